@@ -1,0 +1,1 @@
+//! What each client and model API accepts in a tool.

@@ -1,0 +1,101 @@
+//! Facts and runs: plain data, the same for a live check, a recording and an imported log.
+
+pub mod config;
+mod conversation;
+pub mod http;
+pub mod launch;
+mod log;
+pub mod oauth;
+mod run;
+mod view;
+
+use std::time::Duration;
+
+pub use conversation::{Answer, Conversation, Exchange, Listing, Opening};
+pub use log::Log;
+pub use run::*;
+pub use view::{Attempt, View};
+
+use crate::{
+    diagnosis::Layers,
+    options::Options,
+    rules::Layer,
+    target::{Change, Target},
+};
+
+#[derive(Debug)]
+pub struct Evidence {
+    pub target: Target,
+    pub options: Options,
+    pub source: Source,
+    pub config: Option<config::ConfigFacts>,
+    pub launch: launch::LaunchFacts,
+    pub web: http::WebFacts,
+    pub oauth: oauth::OAuthFacts,
+    pub runs: Vec<Run>,
+    pub trials: Vec<Trial>,
+    /// Whether the user has been offered a choice of tool to call.
+    pub offered_tools: bool,
+}
+
+/// How the evidence came about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Source {
+    Check,
+    /// A check of a changed target, inside another check. It calls no tool and starts no trial of its own.
+    Trial,
+    Conform,
+    /// A `tap` recording. Payloads may have been reduced to their shapes.
+    Recording,
+    /// A client's log, or pasted stderr.
+    Log,
+}
+
+/// The diagnosis, run again with one thing changed.
+#[derive(Debug)]
+pub struct Trial {
+    pub change: Change,
+    pub evidence: Evidence,
+    pub layers: Layers,
+    pub root_cause: Option<&'static str>,
+}
+
+impl Trial {
+    /// Whether the changed target got through `layer`. A process that starts and then says nothing proves no fix.
+    pub fn passed(&self, layer: Layer) -> bool {
+        let heard = || self.evidence.runs.iter().any(|run| run.received().next().is_some());
+        self.layers.get(layer).is_passed() && (layer != Layer::Launch || heard())
+    }
+}
+
+impl Evidence {
+    pub fn new(target: Target, options: Options) -> Self {
+        Self {
+            target,
+            options,
+            source: Source::Check,
+            config: None,
+            launch: Default::default(),
+            web: Default::default(),
+            oauth: Default::default(),
+            runs: Vec::new(),
+            trials: Vec::new(),
+            offered_tools: false,
+        }
+    }
+
+    /// The starting point of a trial of `change`.
+    pub fn changed(&self, change: &Change) -> Self {
+        let options = Options { call: None, quick: true, learn_versions: false, ..self.options.clone() };
+        let fresh = Self::new(self.target.clone(), options);
+        let mut trial = Self { source: Source::Trial, config: self.config.clone(), ..fresh };
+        change.apply(&mut trial);
+        trial
+    }
+
+    /// The longest wait for one answer: the user's choice, or else the client's own limit within bounds.
+    pub fn timeout(&self) -> Duration {
+        let (usual, longest) = (Duration::from_secs(30), Duration::from_secs(120));
+        self.options.timeout.unwrap_or(self.target.start_limit.map_or(usual, |limit| limit.clamp(usual, longest)))
+    }
+}

@@ -1,0 +1,255 @@
+//! A run: the timed events of one process or one HTTP conversation.
+
+use std::{
+    fmt,
+    time::{Duration, Instant, SystemTime},
+};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Log, http::HttpEvent};
+use crate::{limits::Limit, mcp::Message};
+
+#[derive(Debug)]
+pub struct Run {
+    pub purpose: Purpose,
+    pub sender: Sender,
+    pub carrier: Carrier,
+    pub started: SystemTime,
+    pub events: Vec<Timed>,
+    pub stderr: Log,
+    clock: Instant,
+    last_sent: Option<usize>,
+}
+
+/// Why a run was made. Every purpose but `Ordinary` changes one thing on purpose,
+/// so what goes wrong in such a run is never a finding by itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    /// What a client would do.
+    Ordinary,
+    /// The opening, with no client capabilities declared.
+    EmptyCapabilities,
+    /// The opening, with stdin closed straight after it.
+    CloseAtOnce,
+    /// The opening, framed with `Content-Length`.
+    OtherFraming,
+    /// A named probe of the web layer or of `conform`.
+    Probe(&'static str),
+}
+
+/// Who wrote the requests.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sender {
+    Mcptriage,
+    /// The user's own client, seen through `tap` or in a log.
+    Client,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Carrier {
+    Stdio,
+    StreamableHttp,
+    /// The HTTP+SSE transport of 2024-11-05.
+    OldSse,
+}
+
+#[derive(Clone, Debug)]
+pub struct Timed {
+    /// Time since the run began.
+    pub at: Duration,
+    /// The index of the `Sent` request or notification during which this happened.
+    pub during: Option<usize>,
+    pub event: Event,
+}
+
+#[derive(Clone, Debug)]
+pub enum Event {
+    Spawned,
+    SpawnFailed(SpawnError),
+    /// From the client to the server.
+    Sent(Message),
+    /// From the server to the client. A message that had to be dug out of bad framing follows its `Malformed`.
+    Received(Message),
+    Malformed(Malformed),
+    /// The newline of an `Unterminated` message did come, on its own.
+    LateNewline,
+    /// A reply to our request appeared on stderr.
+    ReplyOnStderr(Message),
+    Http(HttpEvent),
+    /// What the process was doing while it was silent.
+    Observed(ProcessState),
+    /// A port of the silent process answered MCP at this URL.
+    ServesHttp(String),
+    /// Stdin was closed to see whether that brings a reply.
+    StdinClosed,
+    /// The server closed its stdout and went on running.
+    StdoutClosed,
+    /// The wait for a reply ended without one.
+    GaveUp(Wait),
+    LimitExceeded(Limit),
+    /// The client has finished with the server. An exit after this is no fault.
+    Finished,
+    Exited(Exit),
+}
+
+#[derive(Clone, Debug)]
+pub struct SpawnError {
+    pub kind: std::io::ErrorKind,
+    pub text: String,
+}
+
+/// Output that is not one JSON-RPC message in its proper frame.
+#[derive(Clone, Debug)]
+pub struct Malformed {
+    pub flaw: Flaw,
+    /// The line of stdout, from 1. 0 over HTTP.
+    pub line: usize,
+    pub text: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Flaw {
+    /// Text, or JSON that is not JSON-RPC.
+    Noise,
+    /// It sets out as a JSON-RPC message, but is not valid JSON.
+    BrokenJson,
+    ByteOrderMark,
+    NotUtf8,
+    /// One message spread over several lines.
+    Multiline,
+    /// A message with no newline after it.
+    Unterminated,
+    /// A `Content-Length` header, as in the Language Server Protocol.
+    LengthHeader,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Wait {
+    /// The whole timeout passed.
+    Full,
+    /// The evidence made further waiting pointless.
+    Short,
+}
+
+/// Hints about a silent process and its descendants. `None` is unknown.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct ProcessState {
+    pub read_request: Option<bool>,
+    pub activity: Option<Activity>,
+    pub listening: Vec<std::net::SocketAddr>,
+    /// The names of the processes that the server has started.
+    pub children: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Activity {
+    /// Asleep until more input comes.
+    Idle,
+    /// Asleep on a timer or a connection.
+    Waiting,
+    Busy,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Exit {
+    Code(i32),
+    Signal(i32),
+}
+
+impl Run {
+    pub fn new(purpose: Purpose, sender: Sender, carrier: Carrier) -> Self {
+        let (started, clock) = (SystemTime::now(), Instant::now());
+        Self { purpose, sender, carrier, started, clock, events: Vec::new(), stderr: Log::default(), last_sent: None }
+    }
+
+    pub fn elapsed(&self) -> Duration {
+        self.clock.elapsed()
+    }
+
+    /// Records an event that happens now.
+    pub fn push(&mut self, event: Event) {
+        self.push_at(self.elapsed(), event);
+    }
+
+    /// Records an event as part of the latest request or notification.
+    pub fn push_at(&mut self, at: Duration, event: Event) {
+        if matches!(&event, Event::Sent(message) if !message.is_response()) {
+            self.last_sent = Some(self.events.len());
+        }
+        self.events.push(Timed { at, during: self.last_sent, event });
+    }
+
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = &Event> {
+        self.events.iter().map(|timed| &timed.event)
+    }
+
+    pub fn received(&self) -> impl Iterator<Item = &Message> {
+        self.iter().filter_map(|event| if let Event::Received(message) = event { Some(message) } else { None })
+    }
+
+    pub fn malformed(&self) -> impl Iterator<Item = &Malformed> {
+        self.iter().filter_map(|event| if let Event::Malformed(malformed) = event { Some(malformed) } else { None })
+    }
+
+    pub fn spawn_error(&self) -> Option<&SpawnError> {
+        self.iter().find_map(|event| if let Event::SpawnFailed(error) = event { Some(error) } else { None })
+    }
+
+    /// How the process ended, if it did so while the client still wanted it.
+    pub fn death(&self) -> Option<Exit> {
+        self.iter()
+            .take_while(|event| !matches!(event, Event::Finished | Event::StdinClosed))
+            .find_map(|event| if let Event::Exited(exit) = event { Some(*exit) } else { None })
+    }
+
+    /// When the first event that satisfies `is_it` happened.
+    pub fn time_of(&self, is_it: impl Fn(&Event) -> bool) -> Option<Duration> {
+        self.events.iter().find(|timed| is_it(&timed.event)).map(|timed| timed.at)
+    }
+
+    /// The latest look at the silent process.
+    pub fn observed(&self) -> Option<&ProcessState> {
+        self.iter().rev().find_map(|event| if let Event::Observed(state) = event { Some(state) } else { None })
+    }
+}
+
+impl From<std::process::ExitStatus> for Exit {
+    fn from(status: std::process::ExitStatus) -> Self {
+        #[cfg(unix)]
+        if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {
+            return Self::Signal(signal);
+        }
+        Self::Code(status.code().unwrap_or(-1))
+    }
+}
+
+impl fmt::Display for Exit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        // Only the numbers that Linux and macOS share.
+        const NAMES: [(i32, &str); 10] = [
+            (1, "SIGHUP"),
+            (2, "SIGINT"),
+            (4, "SIGILL"),
+            (5, "SIGTRAP"),
+            (6, "SIGABRT"),
+            (8, "SIGFPE"),
+            (9, "SIGKILL"),
+            (11, "SIGSEGV"),
+            (13, "SIGPIPE"),
+            (15, "SIGTERM"),
+        ];
+        match *self {
+            // Windows reports a crash as an NTSTATUS, which people look up in hexadecimal.
+            Self::Code(code) if code < -1 => write!(f, "exit status {code:#X}"),
+            Self::Code(code) => write!(f, "exit status {code}"),
+            Self::Signal(signal) => match NAMES.iter().find(|(number, _)| *number == signal) {
+                Some((_, name)) => write!(f, "signal {name}"),
+                None => write!(f, "signal {signal}"),
+            },
+        }
+    }
+}

@@ -1,0 +1,146 @@
+//! The evidence with its runs read as conversations. This is what the plan and the rules look at.
+
+use std::ops::Deref;
+
+use super::{Carrier, Conversation, Evidence, Exchange, Listing, Opening, Purpose, Run, Trial};
+use crate::{
+    mcp::{self, Era, Revision, Tool},
+    rules::Layer,
+    target::Change,
+};
+
+#[derive(Debug)]
+pub struct View<'a> {
+    pub evidence: &'a Evidence,
+    /// Every run, experiments included.
+    pub conversations: Vec<Conversation<'a>>,
+    /// The openings of the ordinary runs, in order.
+    pub openings: Vec<Opening<'a>>,
+    /// The tool listings of the ordinary runs, in order.
+    pub listings: Vec<Listing<'a>>,
+}
+
+/// How far a search through candidate changes has got.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Attempt {
+    Worked(Change),
+    /// The next one to try. Put it in a fix, or propose it, and the probe will.
+    Untried(Change),
+    NoneWorked,
+}
+
+impl<'a> View<'a> {
+    pub fn new(evidence: &'a Evidence) -> Self {
+        let conversations: Vec<_> = evidence.runs.iter().map(Conversation::new).collect();
+        let ordinary = || conversations.iter().filter(|talk| talk.run.purpose == Purpose::Ordinary);
+        let openings = ordinary().flat_map(Conversation::openings).collect();
+        let listings = ordinary().flat_map(Conversation::listings).collect();
+        Self { evidence, conversations, openings, listings }
+    }
+
+    /// The runs made for `purpose`.
+    pub fn made_for(&self, purpose: Purpose) -> impl DoubleEndedIterator<Item = &Conversation<'a>> {
+        self.conversations.iter().filter(move |talk| talk.run.purpose == purpose)
+    }
+
+    /// The runs in which the sender behaved as a client does.
+    pub fn ordinary(&self) -> impl DoubleEndedIterator<Item = &Conversation<'a>> {
+        self.made_for(Purpose::Ordinary)
+    }
+
+    /// Every exchange of the ordinary runs.
+    pub fn exchanges(&self) -> impl DoubleEndedIterator<Item = &Exchange<'a>> {
+        self.ordinary().flat_map(|talk| &talk.exchanges)
+    }
+
+    /// The `tools/call` exchanges: for a check, the rounds of its one call.
+    pub fn calls(&self) -> impl DoubleEndedIterator<Item = &Exchange<'a>> {
+        self.exchanges().filter(|exchange| exchange.method() == mcp::TOOLS_CALL)
+    }
+
+    pub fn carrier(&self) -> Option<Carrier> {
+        self.ordinary().next_back().map(|talk| talk.run.carrier)
+    }
+
+    /// Whether any ordinary run got a JSON-RPC message from the server.
+    pub fn heard(&self) -> bool {
+        self.ordinary().any(|talk| talk.run.received().next().is_some())
+    }
+
+    /// The first ordinary run that failed to spawn or died, if the server never sent a message at all.
+    pub fn failed_start(&self) -> Option<&'a Run> {
+        let mut runs = self.ordinary().map(|talk| talk.run).filter(|_| !self.heard());
+        runs.find(|run| run.spawn_error().is_some() || run.death().is_some())
+    }
+
+    /// The opening that agreed the newest revision of `era`.
+    pub fn agreed_in(&self, era: Era) -> Option<&Opening<'a>> {
+        self.openings
+            .iter()
+            .filter(|opening| opening.era == era && opening.agreed().is_some())
+            .max_by_key(|o| o.agreed())
+    }
+
+    /// The newest revision in which the server spoke. A modern client need not open, so its answered requests count.
+    pub fn revision_in(&self, era: Era) -> Option<Revision> {
+        let is_modern_result = |exchange: &Exchange| {
+            let has_type = exchange.result().is_some_and(|result| result.get("resultType").is_some());
+            exchange.request.era() == Era::Modern && exchange.method() != mcp::DISCOVER && has_type
+        };
+        let unopened = || (era == Era::Modern && self.exchanges().any(is_modern_result)).then_some(Revision::MODERN);
+        self.agreed_in(era).and_then(Opening::agreed).or_else(unopened)
+    }
+
+    /// The newest revision agreed in either era.
+    pub fn revision(&self) -> Option<Revision> {
+        self.revision_in(Era::Modern).or_else(|| self.revision_in(Era::Legacy))
+    }
+
+    /// The listing to judge: the latest complete one, or else the longest.
+    pub fn listing(&self) -> Option<&Listing<'a>> {
+        let complete = self.listings.iter().rfind(|listing| listing.is_complete());
+        complete.or_else(|| self.listings.iter().max_by_key(|listing| listing.tools.len()))
+    }
+
+    pub fn tools(&self) -> &[&'a Tool] {
+        self.listing().map_or(&[], |listing| &listing.tools)
+    }
+
+    pub fn tool(&self, name: &str) -> Option<&'a Tool> {
+        self.tools().iter().copied().find(|tool| tool.name() == name)
+    }
+
+    pub fn trial(&self, change: &Change) -> Option<&'a Trial> {
+        self.evidence.trials.iter().find(|trial| trial.change == *change)
+    }
+
+    /// Goes through `candidates` in order, for the first that gets the target through `layer`.
+    pub fn attempt(&self, candidates: impl IntoIterator<Item = Change>, layer: Layer) -> Attempt {
+        for change in candidates {
+            match self.trial(&change) {
+                Some(trial) if trial.passed(layer) => return Attempt::Worked(change),
+                Some(_) => {}
+                None => return Attempt::Untried(change),
+            }
+        }
+        Attempt::NoneWorked
+    }
+}
+
+impl Attempt {
+    /// The change for a fix to carry: the one that worked, or the next to try.
+    pub fn change(self) -> Option<Change> {
+        match self {
+            Self::Worked(change) | Self::Untried(change) => Some(change),
+            Self::NoneWorked => None,
+        }
+    }
+}
+
+impl Deref for View<'_> {
+    type Target = Evidence;
+
+    fn deref(&self) -> &Evidence {
+        self.evidence
+    }
+}

@@ -1,0 +1,218 @@
+//! One JSON-RPC message, read raw: nothing is repaired, and nothing is assumed about its shape.
+
+use std::{
+    borrow::Cow,
+    collections::BTreeMap,
+    ops::Range,
+    sync::{Arc, OnceLock},
+};
+
+use serde::{Deserialize, de::IgnoredAny};
+use serde_json::{Value, value::RawValue};
+
+use super::{Era, META_VERSION};
+use crate::{limits, schema};
+
+/// A JSON object that claims to be a JSON-RPC message. Cloning is cheap.
+#[derive(Clone, Debug)]
+pub struct Message(Arc<Parsed>);
+
+#[derive(Debug)]
+struct Parsed {
+    text: Arc<str>,
+    json: Value,
+    tools: Vec<Tool>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum ParseError {
+    #[error("{0}")]
+    NotJson(#[from] serde_json::Error),
+    #[error("it is JSON, but not a JSON-RPC message")]
+    NotRpc,
+    #[error("{}", limits::Limit::JsonDepth)]
+    TooDeep,
+}
+
+impl Message {
+    pub fn parse(text: &str) -> Result<Self, ParseError> {
+        let text = text.trim();
+        if is_too_deep(text) {
+            // Only JSON can be too deep: a log line full of brackets is merely not JSON.
+            serde_json::from_str::<IgnoredAny>(text)?;
+            return Err(ParseError::TooDeep);
+        }
+        let text: Arc<str> = text.into();
+        let (json, tools) = match tool_spans(&text) {
+            Some((array, spans)) => {
+                let tools = spans.into_iter().map(|span| Tool::new(text.clone(), span)).collect();
+                (parse_value(&[&text[..array.start], &text[array.end..]].concat())?, tools)
+            }
+            None => (parse_value(&text)?, Vec::new()),
+        };
+        let has = |key| json.get(key).is_some();
+        // A structured log line may well have an `error` or a `method`, but it has no `id` beside a reply's members.
+        let is_rpc = has("jsonrpc") || has("id") && (has("result") || json["error"].get("code").is_some());
+        if is_rpc { Ok(Self(Arc::new(Parsed { text, json, tools }))) } else { Err(ParseError::NotRpc) }
+    }
+
+    /// A message of our own making.
+    pub fn from_json(json: Value) -> Self {
+        let text = json.to_string();
+        Self::parse(&text).unwrap_or_else(|_| Self(Arc::new(Parsed { text: text.into(), json, tools: Vec::new() })))
+    }
+
+    /// The message as it was on the wire.
+    pub fn text(&self) -> &str {
+        &self.0.text
+    }
+
+    /// The message's members. `result.tools` is empty here: see [`Self::tools`].
+    pub fn json(&self) -> &Value {
+        &self.0.json
+    }
+
+    /// The entries of `result.tools`. They stay text until they are read, since a check
+    /// receives each list several times and needs to parse only one copy.
+    pub fn tools(&self) -> &[Tool] {
+        &self.0.tools
+    }
+
+    pub fn id(&self) -> Option<&Value> {
+        self.json().get("id")
+    }
+
+    pub fn method(&self) -> Option<&str> {
+        self.json()["method"].as_str()
+    }
+
+    /// Null when there are none.
+    pub fn params(&self) -> &Value {
+        &self.json()["params"]
+    }
+
+    pub fn result(&self) -> Option<&Value> {
+        self.json().get("result").filter(|result| !result.is_null() || self.error().is_none())
+    }
+
+    pub fn error(&self) -> Option<&Value> {
+        self.json().get("error").filter(|error| !error.is_null())
+    }
+
+    pub fn error_code(&self) -> Option<i64> {
+        self.error()?["code"].as_i64()
+    }
+
+    /// The error as one line, such as `-32601 Method not found`.
+    pub fn error_text(&self) -> Option<String> {
+        let error = self.error()?;
+        let Some(message) = error["message"].as_str() else { return Some(error.to_string()) };
+        Some(match &error["data"] {
+            Value::Null => format!("{} {message}", error["code"]),
+            Value::String(data) => format!("{} {message} {data}", error["code"]).trim_end().to_owned(),
+            data => format!("{} {message} {data}", error["code"]),
+        })
+    }
+
+    pub fn is_response(&self) -> bool {
+        self.method().is_none() || self.result().is_some() || self.error().is_some()
+    }
+
+    pub fn is_request(&self) -> bool {
+        !self.is_response() && self.id().is_some()
+    }
+
+    pub fn is_notification(&self) -> bool {
+        !self.is_response() && self.id().is_none()
+    }
+
+    /// The era that a request belongs to.
+    pub fn era(&self) -> Era {
+        let is_modern = self.params()["_meta"].get(META_VERSION).is_some() || self.method() == Some(super::DISCOVER);
+        if is_modern { Era::Modern } else { Era::Legacy }
+    }
+
+    /// The id as text, so that `1` and `"1"` pair up. Rules compare the ids themselves.
+    pub fn id_key(&self) -> Option<Cow<'_, str>> {
+        match self.id()? {
+            Value::Null => None,
+            Value::String(id) => Some(id.into()),
+            Value::Number(id) => Some(id.to_string().trim_end_matches(".0").to_owned().into()),
+            id => Some(id.to_string().into()),
+        }
+    }
+}
+
+/// One entry of a `tools/list` result, whatever it holds.
+#[derive(Debug)]
+pub struct Tool {
+    message: Arc<str>,
+    span: Range<usize>,
+    json: OnceLock<Value>,
+    lint: OnceLock<schema::ToolLint>,
+}
+
+impl Tool {
+    fn new(message: Arc<str>, span: Range<usize>) -> Self {
+        Self { message, span, json: OnceLock::new(), lint: OnceLock::new() }
+    }
+
+    pub fn text(&self) -> &str {
+        &self.message[self.span.clone()]
+    }
+
+    pub fn json(&self) -> &Value {
+        self.json.get_or_init(|| parse_value(self.text()).unwrap_or_default())
+    }
+
+    /// Empty when the entry has no name.
+    pub fn name(&self) -> &str {
+        self.json()["name"].as_str().unwrap_or_default()
+    }
+
+    /// What is wrong with the tool's schemas, worked out once however often the rules run.
+    pub fn lint(&self) -> &schema::ToolLint {
+        self.lint.get_or_init(|| schema::lint(self.json()))
+    }
+}
+
+/// The span of the contents of `result.tools`, and of each entry in it.
+fn tool_spans(text: &str) -> Option<(Range<usize>, Vec<Range<usize>>)> {
+    #[derive(Deserialize)]
+    struct Reply<'a> {
+        #[serde(borrow)]
+        result: BTreeMap<Cow<'a, str>, &'a RawValue>,
+    }
+    let array = serde_json::from_str::<Reply>(text).ok()?.result.remove("tools")?;
+    let entries: Vec<&RawValue> = serde_json::from_str(array.get()).ok()?;
+    let span = |part: &RawValue| {
+        let start = part.get().as_ptr().addr() - text.as_ptr().addr();
+        start..start + part.get().len()
+    };
+    let array = span(array);
+    Some((array.start + 1..array.end - 1, entries.into_iter().map(span).collect()))
+}
+
+/// Parses text whose depth has been checked: serde's own limit is one level short of ours.
+fn parse_value(text: &str) -> serde_json::Result<Value> {
+    let mut parser = serde_json::Deserializer::from_str(text);
+    parser.disable_recursion_limit();
+    let value = Value::deserialize(&mut parser)?;
+    parser.end().map(|()| value)
+}
+
+fn is_too_deep(text: &str) -> bool {
+    let (mut depth, mut in_string) = (0_usize, false);
+    let mut bytes = text.bytes();
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'"' => in_string = !in_string,
+            b'\\' if in_string => _ = bytes.next(),
+            b'{' | b'[' if !in_string && depth == limits::JSON_DEPTH => return true,
+            b'{' | b'[' if !in_string => depth += 1,
+            b'}' | b']' if !in_string => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+    }
+    false
+}

@@ -1,0 +1,71 @@
+//! The messages that an ordinary client sends.
+
+use rmcp::model::{ClientCapabilities, Implementation, RequestMetaObject};
+use serde_json::{Value, json};
+
+use super::{Message, Revision};
+
+/// What the client says that it can do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Capabilities {
+    /// What today's editors declare. Strict servers choke on it, which `{}` would hide.
+    Usual,
+    Empty,
+}
+
+impl Capabilities {
+    pub fn json(self) -> Value {
+        match self {
+            Self::Usual => {
+                json!({"roots": {"listChanged": true}, "sampling": {}, "elicitation": {"form": {}, "url": {}}})
+            }
+            Self::Empty => json!({}),
+        }
+    }
+}
+
+pub fn request(id: i64, method: &str, params: Value) -> Message {
+    Message::from_json(json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params}))
+}
+
+pub fn notification(method: &str) -> Message {
+    Message::from_json(json!({"jsonrpc": "2.0", "method": method}))
+}
+
+pub fn initialize_params(revision: Revision, capabilities: Capabilities) -> Value {
+    json!({"protocolVersion": revision, "capabilities": capabilities.json(), "clientInfo": identity()})
+}
+
+/// The `_meta` that every modern request carries.
+pub fn meta(revision: Revision, capabilities: Capabilities) -> Value {
+    let version = serde_json::from_value(json!(revision)).unwrap_or_default();
+    let capabilities: ClientCapabilities = serde_json::from_value(capabilities.json()).unwrap_or_default();
+    json!(RequestMetaObject::with_client_context(version, identity(), capabilities))
+}
+
+/// The result that gives a server nothing: no roots, and no input from the user.
+/// `None` for a request that can only be refused.
+pub fn empty_handed(method: &str) -> Option<Value> {
+    match method {
+        "ping" => Some(json!({})),
+        "roots/list" => Some(json!({"roots": []})),
+        "elicitation/create" => Some(json!({"action": "decline"})),
+        _ => None,
+    }
+}
+
+/// The reply to a request that the server sent to us.
+pub fn answer(request: &Message) -> Message {
+    let (member, value) = match request.method().unwrap_or_default() {
+        "sampling/createMessage" => ("error", json!({"code": -1, "message": "User rejected sampling request"})),
+        method => match empty_handed(method) {
+            Some(result) => ("result", result),
+            None => ("error", json!({"code": super::METHOD_NOT_FOUND, "message": "Method not found"})),
+        },
+    };
+    Message::from_json(json!({"jsonrpc": "2.0", "id": request.id(), member: value}))
+}
+
+fn identity() -> Implementation {
+    Implementation::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION"))
+}

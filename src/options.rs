@@ -1,0 +1,59 @@
+//! What the user asked a check to do, and what they permitted.
+
+use std::time::Duration;
+
+use serde_json::{Map, Value};
+
+use crate::mcp::Revision;
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub call: Option<Call>,
+    pub expect_tools: Vec<String>,
+    /// Revisions that the server must speak.
+    pub protocols: Vec<Revision>,
+    /// The longest wait for one answer, when the user chose it.
+    pub timeout: Option<Duration>,
+    /// One opening only: no second era, no restart.
+    pub quick: bool,
+    /// Learn the versions of the runtime and the SDK even when no rule needs them, for a hand-over report.
+    pub learn_versions: bool,
+    /// Codes to leave out of the diagnosis. A stop is never left out.
+    pub ignore: Vec<String>,
+    pub allow: Permissions,
+}
+
+/// The one tool call that a person named.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Call {
+    pub tool: String,
+    pub arguments: Arguments,
+    pub expect_text: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Arguments {
+    /// The echo marker, as the tool's one required string.
+    Echo,
+    /// `--args` as it was given, and `--arg` pairs that the tool's schema will type.
+    Given { json: Map<String, Value>, pairs: Vec<(String, String)> },
+}
+
+/// Each field lifts one gate. The default permits nothing.
+#[derive(Clone, Debug, Default)]
+pub struct Permissions {
+    /// Hosts other than loopback that may be contacted.
+    pub hosts: Vec<String>,
+    /// A package runner may download an unpinned version.
+    pub install: bool,
+    /// The named tool may be called although it writes.
+    pub write: bool,
+    /// Go on past an unstable tool list or a secret in the logs.
+    pub keep_going: bool,
+    /// Experiments may pass on secrets from the shell that the client withholds.
+    pub share_env: bool,
+    /// Discovered entries may be started.
+    pub discovered: bool,
+    /// Configs found in the current project may run commands.
+    pub project: bool,
+}

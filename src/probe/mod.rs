@@ -1,0 +1,28 @@
+//! The plan, its driver and the MCP conversation.
+
+pub mod call;
+pub mod launch;
+pub mod oauth;
+pub mod web;
+
+/// The person who is watching, if there is one.
+pub trait Console {
+    /// Says what is being waited for. The text is ours, never a server's.
+    fn progress(&self, _waiting_for: &str) {}
+
+    /// Tells the user something that they must act on now, such as a page to open.
+    fn tell(&self, _text: &str) {}
+
+    /// Whether [`Self::choose_tool`] can reach a person.
+    fn can_ask(&self) -> bool {
+        false
+    }
+
+    /// Offers tools to call, and returns the index of the chosen one.
+    fn choose_tool(&self, _names: &[crate::redact::Clean]) -> Option<usize> {
+        None
+    }
+}
+
+/// Nobody is watching.
+impl Console for () {}

@@ -1,0 +1,1 @@
+//! `tap` recordings and imported logs, written and read as evidence.

@@ -1,0 +1,124 @@
+//! What a rule reports. The text here is raw: reports mask it first and shorten it afterwards,
+//! so a rule passes whole lines and never cuts one.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Layer, Rule};
+use crate::target::{Change, Location};
+
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub rule: &'static Rule,
+    pub layer: Layer,
+    pub severity: Severity,
+    pub message: String,
+    pub evidence: Vec<String>,
+    pub location: Option<Location>,
+    pub fix: Option<Fix>,
+    /// Nothing more may be started or sent because of this.
+    pub blocks: bool,
+}
+
+/// From most to least serious.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    /// The integration or an acceptance condition fails.
+    Error,
+    /// Going on needs the user's permission.
+    Stop,
+    /// It works here, but breaks a named client or the specification.
+    Warning,
+    Note,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Fix {
+    pub summary: String,
+    /// The change to the target that `summary` describes. The probe tries it.
+    pub change: Option<Change>,
+    /// Options of `check` that lift a stop, for the next command.
+    pub flags: Vec<String>,
+    /// Set by the diagnosis, never by a rule: the trial of `change` got through the finding's layer.
+    pub proven: bool,
+}
+
+impl Finding {
+    pub fn evidence(mut self, line: impl Into<String>) -> Self {
+        self.evidence.push(line.into());
+        self
+    }
+
+    pub fn evidence_lines(mut self, lines: impl IntoIterator<Item = String>) -> Self {
+        self.evidence.extend(lines);
+        self
+    }
+
+    pub fn at(self, location: impl Into<Option<Location>>) -> Self {
+        Self { location: location.into(), ..self }
+    }
+
+    /// For a rule whose fault can turn up in more than one layer.
+    pub fn in_layer(self, layer: Layer) -> Self {
+        Self { layer, ..self }
+    }
+
+    pub fn blocking(self) -> Self {
+        Self { blocks: true, ..self }
+    }
+
+    pub fn fix(mut self, summary: impl Into<String>) -> Self {
+        self.fix.get_or_insert_default().summary = summary.into();
+        self
+    }
+
+    pub fn change(mut self, change: impl Into<Option<Change>>) -> Self {
+        self.fix.get_or_insert_default().change = change.into();
+        self
+    }
+
+    pub fn lifted_by(mut self, flags: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.fix.get_or_insert_default().flags = flags.into_iter().map(Into::into).collect();
+        self
+    }
+
+    /// Whether this can be a root cause.
+    pub fn is_cause(&self) -> bool {
+        self.severity <= Severity::Stop
+    }
+}
+
+/// The findings so far, and the experiments that rules would like before they decide.
+#[derive(Debug, Default)]
+pub struct Findings {
+    pub list: Vec<Finding>,
+    pub proposals: Vec<Change>,
+}
+
+impl Findings {
+    pub fn push(&mut self, finding: Finding) {
+        self.list.push(finding);
+    }
+
+    pub fn extend(&mut self, findings: impl IntoIterator<Item = Finding>) {
+        self.list.extend(findings);
+    }
+
+    /// Asks for a trial. Its outcome is in `View::trial` when the rules next run.
+    pub fn propose(&mut self, change: Change) {
+        self.proposals.push(change);
+    }
+
+    pub fn has(&self, rule: &Rule) -> bool {
+        self.list.iter().any(|finding| finding.rule.code == rule.code)
+    }
+
+    /// Whether an error or a stop has been found. A catch-all rule stays quiet then: one fault gives one error.
+    pub fn has_cause(&self) -> bool {
+        self.list.iter().any(Finding::is_cause)
+    }
+
+    pub fn is_blocked(&self) -> bool {
+        self.list.iter().any(|finding| finding.blocks)
+    }
+}

@@ -1,0 +1,5 @@
+//! Does JSON-RPC arrive intact over stdio?
+
+use super::Group;
+
+pub static GROUPS: &[Group] = groups![];

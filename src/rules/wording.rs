@@ -1,0 +1,36 @@
+//! Phrases that many rules need.
+
+use std::time::Duration;
+
+/// `1 tool`, `2 tools`.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// `a, b and c`, or `a, b, c, d, e and 7 more`.
+pub fn list<T: AsRef<str>>(items: impl IntoIterator<Item = T>) -> String {
+    let mut items = items.into_iter();
+    let mut shown: Vec<String> = items.by_ref().take(5).map(|item| item.as_ref().to_owned()).collect();
+    let last = match items.count() {
+        0 => shown.pop().unwrap_or_default(),
+        more => format!("{more} more"),
+    };
+    if shown.is_empty() { last } else { format!("{} and {last}", shown.join(", ")) }
+}
+
+/// `12 ms`, `2.5 s`.
+pub fn duration(time: Duration) -> String {
+    if time.as_secs() == 0 { format!("{} ms", time.as_millis()) } else { format!("{:.1} s", time.as_secs_f64()) }
+}
+
+/// The candidate that `typed` was most likely meant to be, ignoring case and separators.
+pub fn closest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let fold = |name: &str| name.chars().filter(|c| c.is_alphanumeric()).collect::<String>().to_lowercase();
+    let typed = fold(typed);
+    let allowed = (typed.len() / 3).clamp(1, 4);
+    let folded = candidates.into_iter().map(|candidate| (fold(candidate), candidate));
+    // The distance is at least the difference in length, which spares most comparisons.
+    let near = folded.filter(|(name, _)| name.len().abs_diff(typed.len()) <= allowed);
+    let scored = near.map(|(name, candidate)| (strsim::osa_distance(&typed, &name), candidate));
+    scored.filter(|(distance, _)| *distance <= allowed).min_by_key(|(distance, _)| *distance).map(|(_, name)| name)
+}

@@ -1,0 +1,49 @@
+//! The one thing that an experiment or a fix changes.
+
+use std::path::PathBuf;
+
+use super::{Endpoint, RemoteChange};
+use crate::{clients::ConfigChange, evidence::Evidence};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Change {
+    /// Sets variables to values that are written out.
+    SetEnv(Vec<(String, String)>),
+    /// Passes on variables from the user's shell. Their values are never shown or written.
+    InheritEnv(Vec<String>),
+    Command {
+        program: String,
+        args: Vec<String>,
+    },
+    Cwd(PathBuf),
+    Remote(RemoteChange),
+    /// An edit of the config file's text.
+    Config(ConfigChange),
+}
+
+impl Change {
+    pub fn set_env(name: &str, value: &str) -> Self {
+        Self::SetEnv(vec![(name.to_owned(), value.to_owned())])
+    }
+
+    /// Changes evidence on which nothing has been run yet.
+    pub fn apply(&self, evidence: &mut Evidence) {
+        let target = &mut evidence.target;
+        match (self, &mut target.endpoint) {
+            (Self::SetEnv(pairs), Endpoint::Command(launch)) => {
+                pairs.iter().for_each(|(name, value)| launch.declare(name, value));
+            }
+            (Self::InheritEnv(names), Endpoint::Command(launch)) => {
+                let pairs = names.iter().filter_map(|name| target.host.env.get_key_value(name));
+                pairs.for_each(|(name, value)| launch.declare(name, value));
+            }
+            (Self::Command { program, args }, Endpoint::Command(launch)) => {
+                (launch.program, launch.args) = (program.clone(), args.clone());
+            }
+            (Self::Cwd(folder), Endpoint::Command(launch)) => launch.cwd = folder.clone(),
+            (Self::Remote(change), Endpoint::Url(remote)) => change.apply(remote),
+            (Self::Config(change), _) => change.apply(evidence),
+            _ => {}
+        }
+    }
+}

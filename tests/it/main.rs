@@ -1,0 +1,15 @@
+//! Tests through the real binary. They share one test program, which keeps the build short.
+
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
+
+mod analyze;
+mod auth;
+mod call;
+mod config;
+mod formats;
+mod launch;
+mod privacy;
+mod serve;
+mod tap;
+mod tools;
+mod web;
