@@ -1,0 +1,217 @@
+//! How a client's config is written: its syntax, keys, fields and variables.
+
+use std::time::Duration;
+
+use crate::target::HttpTransport;
+
+#[derive(Debug)]
+pub struct Dialect {
+    pub syntax: Syntax,
+    pub byte_order_mark: Tolerance,
+    /// A number or a boolean where a string belongs.
+    pub unquoted_values: Tolerance,
+    /// The top-level key that holds the servers.
+    pub key: &'static str,
+    /// A top-level key that maps each project's folder to settings of its own, servers among them.
+    pub projects_key: Option<&'static str>,
+    /// Paths of lists that name servers which are switched off.
+    pub off_lists: &'static [&'static [&'static str]],
+    /// Whether an entry may hold just the fields that it changes in another file's entry.
+    pub merges: bool,
+    /// The fields that shape a launch. Of two with one meaning, the first is preferred.
+    pub fields: &'static [(&'static str, Field)],
+    /// The other fields that it knows.
+    pub other_fields: &'static [&'static str],
+    /// A field under which the launch fields may be nested.
+    pub nest: Option<&'static str>,
+    /// The values of its `type` field.
+    pub types: &'static [(&'static str, Kind)],
+    pub untyped: Untyped,
+    /// Whether it refuses an entry that has fields of both a command and a URL.
+    pub refuses_mixing: bool,
+    pub reserved_names: &'static [&'static str],
+    /// If it restricts server names: what it allows besides ASCII letters and digits.
+    pub name_punctuation: Option<&'static str>,
+    pub variables: Variables,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Syntax {
+    Json,
+    JsonWithComments,
+    /// Comments and trailing commas.
+    Jsonc,
+    Toml,
+    Yaml,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tolerance {
+    Accepts,
+    Unconfirmed,
+    Refuses,
+}
+
+/// What a field of an entry means, whatever the client calls it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Field {
+    Type,
+    Command,
+    /// The command and its arguments in one list.
+    CommandLine,
+    Args,
+    Env,
+    EnvFile,
+    /// Names of variables to pass on from the client's own environment.
+    ForwardedEnv,
+    Cwd,
+    Url,
+    /// A URL that is always Streamable HTTP.
+    StreamableUrl,
+    Headers,
+    /// Header names, each with the variable that holds its value.
+    HeaderVariables,
+    /// The variable that holds a bearer token.
+    BearerVariable,
+    Enabled,
+    Disabled,
+    /// The start-up limit, as a number of these units.
+    StartLimit(Duration),
+}
+
+/// What an entry's `type` selects.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Stdio,
+    /// With no transport, the client tries both.
+    Http(Option<HttpTransport>),
+    /// A transport outside the specification, which cannot be checked.
+    Custom,
+    /// A part of the client itself.
+    BuiltIn,
+}
+
+/// What becomes of an entry with no `type`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Untyped {
+    /// It is a command, or else a URL that is reached this way.
+    CommandOr(Option<HttpTransport>),
+    CommandOnly,
+    Refused,
+}
+
+#[derive(Debug)]
+pub struct Variables {
+    /// The placeholders that it expands. The first is how it names a variable.
+    pub forms: &'static [Form],
+    pub unset: Unset,
+    /// Variables that become empty in a URL or a header, so that they never reach a remote server.
+    pub kept_local: &'static [&'static str],
+    /// `.env` files, in a project or the home folder, whose variables it expands too.
+    pub dotenv: &'static [&'static str],
+    pub confirmed: bool,
+}
+
+/// A way of writing a placeholder.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    /// `${NAME}` or `${NAME:-default}`
+    Braced,
+    /// `$NAME`
+    Bare,
+    /// `%NAME%`
+    Percent,
+    /// `${env:NAME}`
+    DollarEnv,
+    /// `{env:NAME}`
+    Env,
+    /// `${file:path}`
+    DollarFile,
+    /// `{file:path}`
+    File,
+    /// `${workspaceFolder}`, `${userHome}` and their like
+    Editor,
+    /// `${input:id}`, `${config:key}` or `${command:id}`, whose value only the editor has
+    Input,
+    /// A leading `~`
+    Tilde,
+}
+
+/// What a placeholder becomes when its variable is not set.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unset {
+    Literal,
+    Empty,
+    EmptyInEnvAndHeaders,
+}
+
+impl Dialect {
+    /// What a profile starts from: the layout that most clients took over from the first one.
+    pub(super) const PLAIN: Self = Self {
+        syntax: Syntax::Json,
+        byte_order_mark: Tolerance::Unconfirmed,
+        unquoted_values: Tolerance::Unconfirmed,
+        key: "mcpServers",
+        projects_key: None,
+        off_lists: &[],
+        merges: false,
+        fields: &[("command", Field::Command), ("args", Field::Args), ("env", Field::Env)],
+        other_fields: &[],
+        nest: None,
+        types: &[],
+        untyped: Untyped::CommandOr(None),
+        refuses_mixing: false,
+        reserved_names: &[],
+        name_punctuation: None,
+        variables: Variables::NONE,
+    };
+
+    pub fn meaning(&self, name: &str) -> Option<Field> {
+        self.fields.iter().find(|(known, _)| *known == name).map(|(_, field)| *field)
+    }
+
+    /// What this client calls `field`, if it has it.
+    pub fn name_of(&self, field: Field) -> Option<&'static str> {
+        self.fields.iter().find(|(_, known)| *known == field).map(|(name, _)| *name)
+    }
+
+    /// The `type` that selects `kind`, or else one that lets the client find the transport itself.
+    pub fn type_for(&self, kind: Kind) -> Option<&'static str> {
+        let named = |wanted| self.types.iter().find(|(_, known)| *known == wanted).map(|(name, _)| *name);
+        named(kind).or_else(|| match kind {
+            Kind::Http(None) => named(Kind::STREAMABLE),
+            Kind::Http(Some(_)) => named(Kind::Http(None)),
+            _ => None,
+        })
+    }
+}
+
+impl Syntax {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Json | Self::JsonWithComments | Self::Jsonc => "JSON",
+            Self::Toml => "TOML",
+            Self::Yaml => "YAML",
+        }
+    }
+}
+
+impl Kind {
+    pub const STREAMABLE: Self = Self::Http(Some(HttpTransport::Streamable));
+    pub const OLD_SSE: Self = Self::Http(Some(HttpTransport::OldSse));
+}
+
+impl Variables {
+    pub(super) const NONE: Self =
+        Self { forms: &[], unset: Unset::Literal, kept_local: &[], dotenv: &[], confirmed: false };
+
+    /// The placeholder that stands for the variable `name`, if this client has one.
+    pub fn reference(&self, name: &str) -> Option<String> {
+        match self.forms.first()? {
+            Form::Braced => Some(format!("${{{name}}}")),
+            Form::DollarEnv => Some(format!("${{env:{name}}}")),
+            Form::Env => Some(format!("{{env:{name}}}")),
+            _ => None,
+        }
+    }
+}

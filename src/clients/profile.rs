@@ -1,0 +1,122 @@
+//! The vocabulary in which a client is described.
+
+use std::time::Duration;
+
+use super::{Dialect, Place};
+use crate::mcp::Revision;
+
+#[derive(Debug)]
+pub struct Profile {
+    /// As `--client` takes it.
+    pub id: &'static str,
+    pub name: &'static str,
+    /// Where the client's config is documented.
+    pub source: &'static str,
+    /// When this description was last compared with its sources.
+    pub as_of: &'static str,
+    /// Its config files, from the highest precedence to the lowest.
+    pub places: &'static [Place],
+    pub dialect: Dialect,
+    pub launcher: Launcher,
+    pub manners: Manners,
+}
+
+/// How a client starts a stdio server.
+#[derive(Debug)]
+pub struct Launcher {
+    pub inherits: Inherits,
+    /// Variables that it sets for every server. `{project}` stands for the project's folder.
+    pub adds: &'static [(&'static str, &'static str)],
+    /// Variables that it refuses to take from an entry.
+    pub discards: &'static [&'static str],
+    /// Whether an entry's `PATH` goes after the inherited one, where other clients replace it.
+    pub appends_path: bool,
+    pub through_shell: bool,
+    /// Whether, on Windows, an argument of a `.cmd` shim breaks at a space.
+    pub splits_shim_arguments: bool,
+    pub folder: Folder,
+    pub start_limit: Option<Duration>,
+    /// A variable that replaces `start_limit`, in milliseconds.
+    pub start_limit_variable: Option<&'static str>,
+    /// Where it logs a server's launches. `{server}` stands for the entry's name.
+    pub logs: &'static [Place],
+    /// What its maker has not confirmed, and is therefore assumed.
+    pub assumed: Option<&'static str>,
+}
+
+/// Which of the client's own variables a server gets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Inherits {
+    Everything,
+    AllButPrefix(&'static str),
+    AllButSecrets,
+    Only { unix: &'static [&'static str], windows: &'static [&'static str] },
+}
+
+/// Where a server starts when its entry names no folder.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Folder {
+    Root,
+    Project,
+    /// The project for an entry in a project's file, and the home folder for any other.
+    ProjectOrHome,
+}
+
+/// How a client speaks MCP.
+#[derive(Debug)]
+pub struct Manners {
+    /// Whether it tries `server/discover` before it falls back to `initialize`.
+    pub probes: bool,
+    /// The revision that its `initialize` asks for.
+    pub asks: Revision,
+    /// The newest legacy revision that it accepts in reply.
+    pub accepts_up_to: Revision,
+    /// Whether its era rests on more than a guess. If not, a mismatch is only a warning.
+    pub era_is_known: bool,
+    pub first_id: Option<i64>,
+    /// Whether it declares elicitation modes, which older servers refuse.
+    pub declares_elicitation: bool,
+    /// The setting that raises its start-up limit, if there is one.
+    pub start_limit_setting: Option<&'static str>,
+}
+
+impl Launcher {
+    /// What a profile starts from.
+    pub(super) const PLAIN: Self = Self {
+        inherits: Inherits::Everything,
+        adds: &[],
+        discards: &[],
+        appends_path: false,
+        through_shell: false,
+        splits_shim_arguments: false,
+        folder: Folder::Project,
+        start_limit: None,
+        start_limit_variable: None,
+        logs: &[],
+        assumed: None,
+    };
+}
+
+impl Inherits {
+    /// The allow-list of the official TypeScript SDK.
+    pub(super) const SDK: Self =
+        Self::Only { unix: &["HOME", "LOGNAME", "PATH", "SHELL", "TERM", "USER"], windows: Self::SDK_ON_WINDOWS };
+    #[rustfmt::skip]
+    pub(super) const SDK_ON_WINDOWS: &[&str] = &[
+        "APPDATA", "HOMEDRIVE", "HOMEPATH", "LOCALAPPDATA", "PATH", "PROCESSOR_ARCHITECTURE", "PROGRAMFILES",
+        "SYSTEMDRIVE", "SYSTEMROOT", "TEMP", "USERNAME", "USERPROFILE",
+    ];
+}
+
+impl Manners {
+    /// A client that is taken to open with `initialize`, for want of evidence either way.
+    pub(super) const ASSUMED: Self = Self {
+        probes: false,
+        asks: Revision::NEWEST_LEGACY,
+        accepts_up_to: Revision::NEWEST_LEGACY,
+        era_is_known: false,
+        first_id: None,
+        declares_elicitation: false,
+        start_limit_setting: None,
+    };
+}

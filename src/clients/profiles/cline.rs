@@ -1,0 +1,35 @@
+//! Cline's editor extension, from its source of August 2026. Its CLI passes on every variable, and waits only 3 s.
+
+use super::*;
+
+pub static PROFILE: Profile = Profile {
+    id: "cline",
+    name: "Cline",
+    source: "https://github.com/cline/cline/blob/21cb8d2/apps/vscode/src/services/mcp/schemas.ts",
+    as_of: "2027-01-02",
+    places: &[
+        Place::new(Base::VariableOr("CLINE_MCP_SETTINGS_PATH", ".cline/data/settings/cline_mcp_settings.json"), ""),
+        Place::new(Base::AppData, "Code/User/globalStorage/saoudrizwan.claude-dev/settings/cline_mcp_settings.json"),
+    ],
+    dialect: Dialect {
+        unquoted_values: Tolerance::Refuses,
+        fields: &[
+            ("type", Field::Type),
+            ("command", Field::Command),
+            ("args", Field::Args),
+            ("env", Field::Env),
+            ("cwd", Field::Cwd),
+            ("url", Field::Url),
+            ("headers", Field::Headers),
+            ("disabled", Field::Disabled),
+        ],
+        other_fields: &["autoApprove", "timeout", "oauth", "metadata", "transportType"],
+        nest: Some("transport"),
+        types: &[("stdio", Kind::Stdio), ("streamableHttp", Kind::STREAMABLE), ("sse", Kind::OLD_SSE)],
+        untyped: Untyped::CommandOr(Some(HttpTransport::OldSse)),
+        variables: Variables { forms: &[Form::DollarEnv], confirmed: true, ..Variables::NONE },
+        ..Dialect::PLAIN
+    },
+    launcher: Launcher { inherits: Inherits::SDK, folder: Folder::Root, ..Launcher::PLAIN },
+    manners: Manners { era_is_known: true, first_id: Some(0), ..Manners::ASSUMED },
+};

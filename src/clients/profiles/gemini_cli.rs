@@ -1,0 +1,81 @@
+//! Gemini CLI 0.61, from its source and its published package.
+
+use super::*;
+
+const SYSTEM: Base = Base::System {
+    linux: "/etc/gemini-cli",
+    macos: "/Library/Application Support/GeminiCli",
+    windows: r"C:\ProgramData\gemini-cli",
+};
+const HOME: Base = Base::VariableOr("GEMINI_CLI_HOME", "");
+
+pub static PROFILE: Profile = Profile {
+    id: "gemini-cli",
+    name: "Gemini CLI",
+    source: "https://github.com/google-gemini/gemini-cli/blob/main/docs/tools/mcp-server.md",
+    as_of: "2027-01-02",
+    places: &[
+        Place::new(Base::Variable("GEMINI_CLI_SYSTEM_SETTINGS_PATH"), ""),
+        Place::new(SYSTEM, "settings.json"),
+        Place::new(Base::Project, ".gemini/settings.json"),
+        Place::new(HOME, ".gemini/settings.json"),
+        Place::new(SYSTEM, "system-defaults.json"),
+        Place::new(HOME, ".gemini/mcp-server-enablement.json").role(Role::Switches),
+    ],
+    dialect: Dialect {
+        syntax: Syntax::JsonWithComments,
+        off_lists: &[&["mcp", "excluded"]],
+        fields: &[
+            ("type", Field::Type),
+            ("command", Field::Command),
+            ("args", Field::Args),
+            ("env", Field::Env),
+            ("cwd", Field::Cwd),
+            ("url", Field::Url),
+            ("httpUrl", Field::StreamableUrl),
+            ("headers", Field::Headers),
+            ("timeout", Field::StartLimit(MILLISECONDS)),
+        ],
+        other_fields: OTHER_FIELDS,
+        types: &[("stdio", Kind::Stdio), ("http", Kind::STREAMABLE), ("sse", Kind::OLD_SSE)],
+        variables: Variables {
+            forms: &[Form::Braced, Form::Bare, Form::Percent],
+            unset: Unset::EmptyInEnvAndHeaders,
+            dotenv: &[".gemini/.env", ".env"],
+            confirmed: true,
+            ..Variables::NONE
+        },
+        ..Dialect::PLAIN
+    },
+    launcher: Launcher {
+        inherits: Inherits::AllButSecrets,
+        adds: &[("GEMINI_CLI", "1")],
+        discards: DISCARDS,
+        start_limit: Some(Duration::from_secs(600)),
+        ..Launcher::PLAIN
+    },
+    manners: Manners {
+        asks: Revision::V2025_06_18,
+        accepts_up_to: Revision::V2025_06_18,
+        era_is_known: true,
+        first_id: Some(0),
+        start_limit_setting: Some("timeout"),
+        ..Manners::ASSUMED
+    },
+};
+
+#[rustfmt::skip]
+const OTHER_FIELDS: &[&str] = &[
+    "trust", "description", "includeTools", "excludeTools", "oauth", "authProviderType", "targetAudience",
+    "targetServiceAccount", "tcp", "extension",
+];
+
+#[rustfmt::skip]
+const DISCARDS: &[&str] = &[
+    "NODE_OPTIONS", "NODE_CLI_FLAGS", "_FORCE_NODE_OPTIONS", "NODE_PATH", "ELECTRON_RUN_AS_NODE", "PYTHONPATH",
+    "PYTHONSTARTUP", "RUBYOPT", "RUBYLIB", "PERL5OPT", "PERL5LIB", "PERL5DB", "LD_PRELOAD", "LD_AUDIT", "LD_DEBUG",
+    "LD_PROFILE", "LD_LIBRARY_PATH", "DYLD_INSERT_LIBRARIES", "DYLD_FORCE_FLAT_NAMESPACE", "DYLD_LIBRARY_PATH",
+    "DYLD_FRAMEWORK_PATH", "DYLD_FALLBACK_LIBRARY_PATH", "DYLD_FALLBACK_FRAMEWORK_PATH", "BASH_ENV", "ENV",
+    "JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS", "CLASSPATH", "DOTNET_STARTUP_HOOKS", "CORECLR_PROFILER_PATH",
+    "CORECLR_ENABLE_PROFILING",
+];

@@ -1,0 +1,54 @@
+//! Goose, from its source of early 2026. That it probes, since 1.50, comes from users' reports.
+
+use super::*;
+
+pub static PROFILE: Profile = Profile {
+    id: "goose",
+    name: "Goose",
+    source: "https://github.com/block/goose/blob/main/documentation/docs/guides/config-files.md",
+    as_of: "2027-01-02",
+    places: &[
+        Place::new(Base::AppData, "Block/goose/config/config.yaml").on(Platform::Windows),
+        Place::new(Base::Xdg, "goose/config.yaml"),
+    ],
+    dialect: Dialect {
+        syntax: Syntax::Yaml,
+        byte_order_mark: Tolerance::Accepts,
+        key: "extensions",
+        fields: &[
+            ("type", Field::Type),
+            ("cmd", Field::Command),
+            ("args", Field::Args),
+            ("envs", Field::Env),
+            ("env_keys", Field::ForwardedEnv),
+            ("uri", Field::Url),
+            ("headers", Field::Headers),
+            ("enabled", Field::Enabled),
+        ],
+        other_fields: &["name", "display_name", "description", "timeout", "available_tools", "bundled"],
+        types: &[
+            ("stdio", Kind::Stdio),
+            ("streamable_http", Kind::STREAMABLE),
+            ("builtin", Kind::BuiltIn),
+            ("platform", Kind::BuiltIn),
+            ("frontend", Kind::BuiltIn),
+            ("inline_python", Kind::BuiltIn),
+        ],
+        untyped: Untyped::Refused,
+        ..Dialect::PLAIN
+    },
+    launcher: Launcher {
+        discards: DISCARDS,
+        assumed: Some("which variables and folder it gives a server, and what its keyring holds for `env_keys`"),
+        ..Launcher::PLAIN
+    },
+    manners: Manners { probes: true, era_is_known: true, first_id: Some(0), ..Manners::ASSUMED },
+};
+
+#[rustfmt::skip]
+const DISCARDS: &[&str] = &[
+    "PATH", "PATHEXT", "SystemRoot", "windir", "LD_LIBRARY_PATH", "LD_PRELOAD", "LD_AUDIT", "LD_DEBUG", "LD_BIND_NOW",
+    "LD_ASSUME_KERNEL", "DYLD_LIBRARY_PATH", "DYLD_INSERT_LIBRARIES", "DYLD_FRAMEWORK_PATH", "PYTHONPATH",
+    "PYTHONHOME", "NODE_OPTIONS", "RUBYOPT", "GEM_PATH", "GEM_HOME", "CLASSPATH", "GO111MODULE", "GOROOT",
+    "APPINIT_DLLS", "SESSIONNAME", "ComSpec", "TEMP", "TMP", "LOCALAPPDATA", "USERPROFILE", "HOMEDRIVE", "HOMEPATH",
+];

@@ -1,0 +1,59 @@
+//! OpenCode, from its source. `cwd` and `disabled` belong to a newer schema, whose first release is unknown.
+
+use super::*;
+
+const MANAGED: Base = Base::System {
+    linux: "/etc/opencode",
+    macos: "/Library/Application Support/opencode",
+    windows: r"C:\ProgramData\opencode",
+};
+
+pub static PROFILE: Profile = Profile {
+    id: "opencode",
+    name: "OpenCode",
+    source: "https://opencode.ai/docs/mcp-servers/",
+    as_of: "2027-01-02",
+    places: &[
+        Place::new(MANAGED, "opencode.jsonc"),
+        Place::new(MANAGED, "opencode.json"),
+        Place::new(Base::Project, ".opencode/opencode.jsonc"),
+        Place::new(Base::Project, ".opencode/opencode.json"),
+        Place::new(Base::Project, "opencode.jsonc"),
+        Place::new(Base::Project, "opencode.json"),
+        Place::new(Base::Variable("OPENCODE_CONFIG"), ""),
+        Place::new(Base::Xdg, "opencode/opencode.jsonc"),
+        Place::new(Base::Xdg, "opencode/opencode.json"),
+    ],
+    dialect: Dialect {
+        syntax: Syntax::Jsonc,
+        key: "mcp",
+        merges: true,
+        fields: &[
+            ("type", Field::Type),
+            ("command", Field::CommandLine),
+            ("environment", Field::Env),
+            ("cwd", Field::Cwd),
+            ("url", Field::Url),
+            ("headers", Field::Headers),
+            ("enabled", Field::Enabled),
+            ("disabled", Field::Disabled),
+            ("timeout", Field::StartLimit(MILLISECONDS)),
+        ],
+        other_fields: &["oauth"],
+        types: &[("local", Kind::Stdio), ("remote", Kind::Http(None))],
+        untyped: Untyped::Refused,
+        variables: Variables {
+            forms: &[Form::Env, Form::File],
+            unset: Unset::Empty,
+            confirmed: true,
+            ..Variables::NONE
+        },
+        ..Dialect::PLAIN
+    },
+    launcher: Launcher {
+        start_limit: Some(Duration::from_secs(30)),
+        assumed: Some("the folder that it starts a server in"),
+        ..Launcher::PLAIN
+    },
+    manners: Manners { first_id: Some(0), start_limit_setting: Some("timeout"), ..Manners::ASSUMED },
+};

@@ -1,0 +1,36 @@
+//! Windsurf, now Devin Desktop. The `devin` paths and the variable syntax are second-hand.
+
+use super::*;
+
+pub static PROFILE: Profile = Profile {
+    id: "windsurf",
+    name: "Windsurf",
+    source: "https://docs.windsurf.com/windsurf/cascade/mcp",
+    as_of: "2027-01-02",
+    places: &[
+        Place::new(Base::Home, ".codeium/windsurf/mcp_config.json"),
+        Place::new(Base::Xdg, "devin/mcp_config.json"),
+        Place::new(Base::AppData, "devin/mcp_config.json").on(Platform::Windows),
+        Place::new(Base::Home, ".codeium/mcp_config.json"),
+    ],
+    dialect: Dialect {
+        fields: &[
+            ("command", Field::Command),
+            ("args", Field::Args),
+            ("env", Field::Env),
+            ("serverUrl", Field::Url),
+            ("url", Field::Url),
+            ("headers", Field::Headers),
+            ("disabled", Field::Disabled),
+        ],
+        other_fields: &["type", "disabledTools"],
+        variables: Variables { forms: &[Form::DollarEnv, Form::DollarFile], unset: Unset::Empty, ..Variables::NONE },
+        ..Dialect::PLAIN
+    },
+    launcher: Launcher {
+        folder: Folder::ProjectOrHome,
+        assumed: Some("which variables, PATH and folder it gives a server"),
+        ..Launcher::PLAIN
+    },
+    manners: Manners::ASSUMED,
+};

@@ -1,0 +1,39 @@
+//! Zed. The key and the launch through a shell are from its source; the paths and most fields are second-hand.
+
+use super::*;
+
+pub static PROFILE: Profile = Profile {
+    id: "zed",
+    name: "Zed",
+    source: "https://zed.dev/docs/ai/mcp",
+    as_of: "2027-01-02",
+    places: &[
+        Place::new(Base::Project, ".zed/settings.json"),
+        Place::new(Base::AppData, "Zed/settings.json").on(Platform::Windows),
+        Place::new(Base::Xdg, "zed/settings.json"),
+    ],
+    dialect: Dialect {
+        syntax: Syntax::Jsonc,
+        key: "context_servers",
+        // An entry with only `settings` configures a server that an extension provides.
+        merges: true,
+        fields: &[
+            ("command", Field::Command),
+            ("path", Field::Command),
+            ("args", Field::Args),
+            ("env", Field::Env),
+            ("url", Field::Url),
+            ("headers", Field::Headers),
+            ("enabled", Field::Enabled),
+        ],
+        other_fields: &["source", "settings", "timeout", "remote", "oauth"],
+        nest: Some("command"),
+        ..Dialect::PLAIN
+    },
+    launcher: Launcher {
+        through_shell: true,
+        assumed: Some("what its shell expands, and the folder that it starts a server in"),
+        ..Launcher::PLAIN
+    },
+    manners: Manners::ASSUMED,
+};
