@@ -1,6 +1,9 @@
 //! An HTTP server's address, and the route to it.
 
-use url::Url;
+use std::{net::IpAddr, path::PathBuf};
+
+use rustls::pki_types::CertificateDer;
+use url::{Host, Url};
 
 #[derive(Clone, Debug)]
 pub struct Remote {
@@ -10,6 +13,9 @@ pub struct Remote {
     /// The transport that the client insists on, if it does.
     pub transport: Option<HttpTransport>,
     pub login: Option<crate::probe::oauth::Login>,
+    pub route: Route,
+    /// The names of the headers whose values were typed on the command line, and so are in the shell's history.
+    pub typed_headers: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,16 +25,84 @@ pub enum HttpTransport {
     OldSse,
 }
 
+/// What the user said about reaching hosts, beside the proxy variables.
+#[derive(Clone, Debug, Default)]
+pub struct Route {
+    pub authorities: Vec<Authorities>,
+    pub pins: Vec<Pin>,
+    /// Loopback hosts are reached without a proxy, whatever the variables say.
+    pub direct_loopback: bool,
+}
+
+/// The certificates of one `--ca-cert` file.
+#[derive(Clone, Debug)]
+pub struct Authorities {
+    pub file: PathBuf,
+    pub certificates: Vec<CertificateDer<'static>>,
+}
+
+/// One `--resolve`: the addresses to use for a host and port, in place of DNS.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Pin {
+    pub host: Host,
+    pub port: u16,
+    pub addresses: Vec<IpAddr>,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum RemoteChange {
     Url(Url),
-    Header { name: String, value: String },
+    Header {
+        name: String,
+        value: String,
+    },
+    /// A header that is tried, and never shown or written.
+    Credential {
+        name: String,
+        value: String,
+    },
     Transport(HttpTransport),
+    /// The effect of naming the loopback hosts in `NO_PROXY`.
+    DirectLoopback,
 }
 
 impl Remote {
     pub fn new(url: Url) -> Self {
-        Self { url, headers: Vec::new(), transport: None, login: None }
+        Self {
+            url,
+            headers: Vec::new(),
+            transport: None,
+            login: None,
+            route: Route::default(),
+            typed_headers: Vec::new(),
+        }
+    }
+
+    pub fn header(&self, name: &str) -> Option<&str> {
+        self.headers.iter().rfind(|(other, _)| other.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
+    }
+
+    /// Replaces any header of that name.
+    pub fn set_header(&mut self, name: &str, value: &str) {
+        self.headers.retain(|(other, _)| !other.eq_ignore_ascii_case(name));
+        self.headers.push((name.to_owned(), value.to_owned()));
+    }
+
+    /// Whether requests to this server carry a credential, in a header or in the URL.
+    pub fn has_credential(&self) -> bool {
+        url_has_credential(&self.url) || self.headers.iter().any(|(name, value)| is_credential_header(name, value))
+    }
+}
+
+impl Route {
+    pub fn pinned(&self, url: &Url) -> Option<&[IpAddr]> {
+        let (host, port) = (url.host()?.to_owned(), url.port_or_known_default()?);
+        self.pins.iter().rfind(|pin| pin.host == host && pin.port == port).map(|pin| pin.addresses.as_slice())
+    }
+
+    /// Whether a direct connection to `url` stays on this machine.
+    pub fn stays_local(&self, url: &Url) -> bool {
+        self.pinned(url).map_or(is_loopback(url), |pinned| pinned.iter().all(|ip| ip.to_canonical().is_loopback()))
     }
 }
 
@@ -36,16 +110,80 @@ impl RemoteChange {
     pub fn apply(&self, remote: &mut Remote) {
         match self {
             Self::Url(url) => remote.url = url.clone(),
-            Self::Header { name, value } => {
-                remote.headers.retain(|(other, _)| !other.eq_ignore_ascii_case(name));
-                remote.headers.push((name.clone(), value.clone()));
-            }
+            Self::Header { name, value } | Self::Credential { name, value } => remote.set_header(name, value),
             Self::Transport(transport) => remote.transport = Some(*transport),
+            Self::DirectLoopback => remote.route.direct_loopback = true,
         }
     }
 
     /// The options of `check` that make this change. A changed URL needs none: it replaces the old one.
+    /// A credential is never offered as something to type.
     pub fn flags(&self) -> Vec<String> {
-        Vec::new()
+        match self {
+            Self::Header { name, value } if !is_credential_header(name, value) => {
+                vec!["--header".to_owned(), format!("{name}: {value}")]
+            }
+            _ => Vec::new(),
+        }
+    }
+}
+
+/// The host gate: `localhost`, a loopback address, or one of the hosts that the user `allowed`.
+/// It goes by the name alone, so that nothing is looked up before there is permission.
+pub fn may_contact(url: &Url, allowed: &[String]) -> bool {
+    let Some(host) = url.host_str() else { return false };
+    let names_it = |entry: &String| {
+        let with_port = entry.rsplit_once(':').filter(|(_, port)| port.parse().ok() == url.port_or_known_default());
+        let name = with_port.map_or(entry.as_str(), |(name, _)| name);
+        let parsed = Host::parse(name).or_else(|_| Host::parse(&format!("[{entry}]")));
+        parsed.is_ok_and(|name| name.to_string().trim_end_matches('.') == host.trim_end_matches('.'))
+    };
+    is_loopback(url) || allowed.iter().any(names_it)
+}
+
+/// Whether the URL's host is `localhost` or a loopback address.
+pub fn is_loopback(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Domain(name)) => name == "localhost",
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.to_canonical().is_loopback(),
+        None => false,
+    }
+}
+
+pub fn is_credential_header(name: &str, value: &str) -> bool {
+    ["authorization", "cookie"].iter().any(|known| name.eq_ignore_ascii_case(known))
+        || crate::redact::is_secret(name, value)
+}
+
+pub fn url_has_credential(url: &Url) -> bool {
+    let has_user = !url.username().is_empty() || url.password().is_some();
+    has_user || url.query_pairs().any(|(name, value)| crate::redact::is_secret(&name, &value))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_gate_goes_by_the_whole_name() {
+        let allowed = ["MCP.Vendor.test", "ported.test:8443", "2001:db8::1"].map(String::from);
+        let cases = [
+            ("http://LOCALHOST:1/", true),
+            ("http://127.8.0.1/", true),
+            ("http://[::1]/", true),
+            ("http://[::ffff:127.0.0.1]/", true),
+            ("https://mcp.vendor.test./mcp", true),
+            ("https://ported.test:8443/", true),
+            ("https://[2001:db8::1]/", true),
+            ("https://ported.test/", false),
+            ("https://sub.mcp.vendor.test/", false),
+            ("http://localhost.other.test/", false),
+            ("http://localhost@other.test/", false),
+            ("http://0.0.0.0/", false),
+        ];
+        for (url, expected) in cases {
+            assert_eq!(may_contact(&url.parse().unwrap(), &allowed), expected, "{url}");
+        }
     }
 }

@@ -1,41 +1,48 @@
-//! Streamable HTTP, and the old HTTP+SSE.
+//! Streamable HTTP and the old HTTP+SSE, on an HTTP client that records how far each request got.
 
+mod body;
+mod client;
+mod connect;
+mod conversation;
+mod dial;
+mod headers;
+mod proxy;
+mod sse;
+mod transfer;
+mod trust;
+
+pub use body::BodyDecoder;
+pub use client::{Body, Client, Request, Response};
+pub use conversation::HttpWire;
+pub use headers::{Channel, wrap};
+pub use sse::{EventTooLarge, SseEvent, SseParser};
 use tokio::time::Instant;
+pub use trust::read_certificates;
 
 use super::Next;
 use crate::{
-    evidence::{Evidence, Run},
-    mcp::Message,
+    evidence::{Carrier, Purpose, Run, Sender},
+    mcp::{
+        self, Revision,
+        requests::{self, Capabilities},
+    },
+    target::{Host, Remote},
 };
 
-/// One client's conversation with an HTTP server. It keeps the session id and the agreed version from the
-/// `initialize` exchange, and adds the headers that each message's era asks for. Dropping it closes it.
-pub struct HttpWire {}
-
-impl HttpWire {
-    /// `None` unless the target is a URL. Nothing is sent yet. The run's `carrier` selects the transport.
-    pub fn new(evidence: &Evidence) -> Option<Self> {
-        evidence.target.remote().map(|_| Self {})
-    }
-
-    /// Sends a message that the caller has recorded, with the call's mirrored arguments (`Mcp-Param-*` names and
-    /// values, not yet encoded). For a notification or a response, it returns when the server has taken it.
-    pub async fn send(
-        &mut self,
-        _run: &mut Run,
-        _message: &Message,
-        _mirrored: &[(String, String)],
-        _deadline: Instant,
-    ) {
-    }
-
-    /// The next message. After `TimedOut` it can be called again with a later deadline.
-    pub async fn next(&mut self, _run: &mut Run, _deadline: Instant) -> Next {
-        Next::Ended
-    }
-}
+const USER_AGENT: &str = concat!(env!("CARGO_PKG_NAME"), "/", env!("CARGO_PKG_VERSION"));
 
 /// Whether an MCP server answers at this loopback URL. It sends no credential.
-pub async fn speaks_mcp(_url: &url::Url, _deadline: Instant) -> bool {
+pub async fn speaks_mcp(url: &url::Url, deadline: Instant) -> bool {
+    let params = requests::initialize_params(Revision::NEWEST_LEGACY, Capabilities::Empty);
+    let opening = requests::request(1, mcp::INITIALIZE, params);
+    let remote = Remote::new(url.clone());
+    for carrier in [Carrier::StreamableHttp, Carrier::OldSse] {
+        let mut wire = HttpWire::with(Client::with(Default::default(), &Host::default(), &[]), Channel::new(&remote));
+        let mut run = Run::new(Purpose::Probe("speaks-mcp"), Sender::Mcptriage, carrier);
+        wire.send(&mut run, &opening, &[], deadline).await;
+        if let Next::Message(_) = wire.next(&mut run, deadline).await {
+            return true;
+        }
+    }
     false
 }

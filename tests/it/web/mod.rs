@@ -1,1 +1,3 @@
-//! The `web` tests.
+//! HTTP, TLS and proxies.
+
+pub mod mock;

@@ -1,0 +1,98 @@
+//! What was seen of HTTP.
+
+mod connection;
+mod trace;
+
+pub use connection::*;
+use http::HeaderMap;
+pub use trace::{Trace, header, media_type};
+use url::Url;
+
+pub const SESSION_HEADER: &str = "mcp-session-id";
+pub const VERSION_HEADER: &str = "mcp-protocol-version";
+pub const JSON: &str = "application/json";
+pub const EVENT_STREAM: &str = "text/event-stream";
+
+#[derive(Clone, Debug)]
+pub enum HttpEvent {
+    Request {
+        verb: String,
+        url: Url,
+        headers: HeaderMap,
+    },
+    /// A new connection was made for the request.
+    Connected(Box<Connection>),
+    /// The request got no response, or the response broke off.
+    Failed(Box<Failure>),
+    Response {
+        status: u16,
+        headers: HeaderMap,
+    },
+    /// A body that held no JSON-RPC message.
+    Body(String),
+    /// The body is a stream of server-sent events, whatever its content type says.
+    StreamBegan,
+    /// Where an HTTP+SSE server wants its messages posted, as it wrote it.
+    Endpoint(String),
+    /// The name of an event that carried a JSON-RPC message. Clients read only those named `message`.
+    MisnamedEvent(String),
+    /// The data of an event that lacks its closing blank line.
+    UnfinishedEvent(String),
+    StreamEnded,
+    /// The status of a request made beside the exchange's own.
+    Aside(Aside, u16),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Aside {
+    /// Our answer to a request from the server.
+    Answer,
+    /// The GET on which a legacy server may send requests during a call.
+    Listen,
+    /// The GET that takes up a broken stream.
+    Resume,
+}
+
+impl HttpEvent {
+    pub fn status(&self) -> Option<u16> {
+        if let Self::Response { status, .. } = self { Some(*status) } else { None }
+    }
+}
+
+/// What was learnt about the route to the server, outside any MCP conversation.
+#[derive(Debug, Default)]
+pub struct WebFacts {
+    pub probes: Vec<(Probe, Vec<HttpEvent>)>,
+}
+
+/// One request beside the conversation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Probe {
+    /// A GET of a URL that refused every POST, to see whether it speaks HTTP+SSE.
+    OldSse,
+    /// The GET that clients send once they are connected, accepting compression as they do.
+    Listen,
+    /// A harmless request with the `Origin` of some other web site.
+    ForeignOrigin,
+    /// A harmless request with every [`Habit`] at once.
+    AllHabits,
+    Habit(Habit),
+}
+
+/// Something that the HTTP library of a well-known client does, and ours does not.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Habit {
+    NoUserAgent,
+    SecFetchMode,
+    Charset,
+}
+
+impl Habit {
+    pub const ALL: [Self; 3] = [Self::NoUserAgent, Self::SecFetchMode, Self::Charset];
+}
+
+impl WebFacts {
+    pub fn probe(&self, probe: Probe) -> Option<Trace<'_>> {
+        self.probes.iter().find(|(made, _)| *made == probe).map(|(_, events)| Trace::new(events))
+    }
+}

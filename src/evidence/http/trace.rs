@@ -1,0 +1,95 @@
+//! The events of one exchange, read as its last request and what became of it.
+
+use http::HeaderMap;
+use url::Url;
+
+use super::{Connection, Failure, HttpEvent};
+
+#[derive(Clone, Debug, Default)]
+pub struct Trace<'a> {
+    pub verb: &'a str,
+    pub url: Option<&'a Url>,
+    pub sent: Option<&'a HeaderMap>,
+    pub status: Option<u16>,
+    pub headers: Option<&'a HeaderMap>,
+    /// A body that held no JSON-RPC message.
+    pub body: Option<&'a str>,
+    pub failure: Option<&'a Failure>,
+    pub connection: Option<&'a Connection>,
+    /// The redirects that were followed: the status, and the URL that gave it.
+    pub redirects: Vec<(u16, &'a Url)>,
+    pub endpoint: Option<&'a str>,
+    pub misnamed_event: Option<&'a str>,
+    pub unfinished_event: Option<&'a str>,
+    pub is_stream: bool,
+    pub stream_ended: bool,
+    /// The status of the last attempt to resume the stream.
+    pub resumed: Option<u16>,
+}
+
+impl<'a> Trace<'a> {
+    pub fn new(events: impl IntoIterator<Item = &'a HttpEvent>) -> Self {
+        let mut trace = Self::default();
+        for event in events {
+            match event {
+                HttpEvent::Request { verb, url, headers } => {
+                    trace.redirects.extend(trace.status.filter(|status| (300..400).contains(status)).zip(trace.url));
+                    let Self { redirects, connection, endpoint, .. } = trace;
+                    let (url, sent) = (Some(url), Some(headers));
+                    trace = Self { verb, url, sent, redirects, connection, endpoint, ..Self::default() };
+                }
+                HttpEvent::Connected(connection) => trace.connection = Some(connection),
+                HttpEvent::Failed(failure) => trace.failure = Some(failure),
+                HttpEvent::Response { status, headers } => {
+                    (trace.status, trace.headers) = (Some(*status), Some(headers))
+                }
+                HttpEvent::Body(body) => trace.body = Some(body),
+                HttpEvent::StreamBegan => trace.is_stream = true,
+                HttpEvent::Endpoint(endpoint) => trace.endpoint = Some(endpoint),
+                HttpEvent::MisnamedEvent(name) => trace.misnamed_event = Some(name),
+                HttpEvent::UnfinishedEvent(data) => trace.unfinished_event = Some(data),
+                HttpEvent::StreamEnded => trace.stream_ended = true,
+                HttpEvent::Aside(super::Aside::Resume, status) => trace.resumed = Some(*status),
+                HttpEvent::Aside(..) => {}
+            }
+        }
+        trace
+    }
+
+    /// A header of the response.
+    pub fn header(&self, name: &str) -> Option<&'a str> {
+        header(self.headers?, name)
+    }
+
+    /// A header of the request.
+    pub fn sent_header(&self, name: &str) -> Option<&'a str> {
+        header(self.sent?, name)
+    }
+
+    pub fn has_type(&self, expected: &str) -> bool {
+        self.headers.and_then(media_type).is_some_and(|found| found.eq_ignore_ascii_case(expected))
+    }
+
+    pub fn is_success(&self) -> bool {
+        matches!(self.status, Some(200..300))
+    }
+
+    /// The compression that the response was given, if any.
+    pub fn encoding(&self) -> Option<&'a str> {
+        self.header("content-encoding").filter(|name| !name.is_empty() && !name.eq_ignore_ascii_case("identity"))
+    }
+
+    /// Where the response redirects to, if it does.
+    pub fn location(&self) -> Option<Url> {
+        self.url?.join(self.header("location").filter(|_| matches!(self.status, Some(300..400)))?).ok()
+    }
+}
+
+pub fn header<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
+    std::str::from_utf8(headers.get(name)?.as_bytes()).ok()
+}
+
+/// The content type without its parameters.
+pub fn media_type(headers: &HeaderMap) -> Option<&str> {
+    header(headers, "content-type")?.split(';').next().map(str::trim)
+}

@@ -1,0 +1,75 @@
+//! A 403 and its like that have nothing to do with credentials.
+
+use crate::evidence::{Exchange, http::Trace};
+
+/// What a refusal is about, when it is not about who is asking.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Refusal {
+    Host,
+    Origin,
+    /// A firewall, by its name.
+    Firewall(&'static str),
+    /// The user's own forward proxy.
+    Proxy,
+}
+
+/// Whether the exchange was refused for its `Host` or `Origin`, or by a firewall or a proxy.
+pub fn is_refused_on_the_way(exchange: &Exchange) -> bool {
+    refusal(exchange).is_some()
+}
+
+pub(super) fn refusal(exchange: &Exchange) -> Option<Refusal> {
+    const HOST: [&str; 8] = [
+        "host header",
+        "invalid host",
+        "host not allowed",
+        "host is not allowed",
+        "this host (",
+        "disallowedhost",
+        "blocked host",
+        "access is only allowed at",
+    ];
+    const ORIGIN: [&str; 6] =
+        ["origin header", "invalid origin", "origin not allowed", "origin is not allowed", "by cors", "cross-origin"];
+    let trace = Trace::new(exchange.http());
+    let status = trace.status.filter(|status| matches!(status, 400 | 403 | 421))?;
+    let said = exchange.reply.and_then(|reply| reply.error_text()).or(trace.body.map(str::to_owned));
+    let said = said.unwrap_or_default().to_lowercase();
+    let says = |phrases: &[&str]| phrases.iter().any(|phrase| said.contains(phrase));
+    if trace.header("www-authenticate").is_some() {
+        None
+    } else if status == 421 || says(&HOST) {
+        Some(Refusal::Host)
+    } else if says(&ORIGIN) || status == 403 && trace.sent_header("origin").is_some() && says(&["origin"]) {
+        Some(Refusal::Origin)
+    } else if status != 403 {
+        None
+    } else if trace.header("x-squid-error").or(trace.header("proxy-status")).is_some() {
+        Some(Refusal::Proxy)
+    } else {
+        firewall(&trace, &said).map(Refusal::Firewall)
+    }
+}
+
+fn firewall(trace: &Trace, said: &str) -> Option<&'static str> {
+    const HEADERS: [(&str, &str); 4] = [
+        ("cf-mitigated", "Cloudflare"),
+        ("x-amzn-waf-action", "AWS WAF"),
+        ("x-vercel-mitigated", "Vercel's firewall"),
+        ("x-sucuri-block", "Sucuri"),
+    ];
+    const PAGES: [(&str, &str); 10] = [
+        ("attention required! | cloudflare", "Cloudflare"),
+        ("<title>just a moment", "Cloudflare"),
+        ("error code: 10", "Cloudflare"),
+        ("the request could not be satisfied", "CloudFront"),
+        ("incapsula incident", "Imperva"),
+        ("edgesuite", "Akamai"),
+        ("the requested url was rejected", "F5"),
+        ("mod_security", "ModSecurity"),
+        ("web application firewall", "a web application firewall"),
+        ("request blocked", "a web application firewall"),
+    ];
+    let by_header = HEADERS.iter().find(|(name, _)| trace.header(name).is_some());
+    by_header.or_else(|| PAGES.iter().find(|(phrase, _)| said.contains(phrase))).map(|(_, name)| *name)
+}

@@ -1,0 +1,163 @@
+//! A response's body as events of a run. Its first bytes decide how it is read, since a wrong
+//! content type is a fault to report and no reason to lose the message.
+
+use serde_json::value::RawValue;
+
+use super::{SseEvent, SseParser};
+use crate::{
+    evidence::{Event, Flaw, Malformed, http::HttpEvent},
+    limits::{Limit, MESSAGE_BYTES},
+    mcp::{Message, ParseError},
+};
+
+/// How much is kept of a page or another body that cannot be JSON.
+const TEXT_BYTES: usize = 256 << 10;
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
+/// A pure decoder of one body.
+#[derive(Debug)]
+pub struct BodyDecoder {
+    declared_stream: bool,
+    form: Option<Form>,
+    bytes: Vec<u8>,
+    parser: SseParser,
+    /// Bytes since the last event, which an endless run of comments would never bring.
+    idle_bytes: usize,
+    is_full: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Form {
+    Json,
+    Stream,
+    Text,
+}
+
+impl BodyDecoder {
+    /// `declared_stream` says whether the content type is that of server-sent events.
+    pub fn new(declared_stream: bool) -> Self {
+        let parser = SseParser::new(MESSAGE_BYTES);
+        Self { declared_stream, form: None, bytes: Vec::new(), parser, idle_bytes: 0, is_full: false }
+    }
+
+    pub fn push(&mut self, chunk: &[u8]) -> Vec<Event> {
+        if self.form == Some(Form::Stream) {
+            return self.push_stream(chunk);
+        }
+        self.bytes.extend(chunk);
+        self.form = self.form.or_else(|| self.sniff());
+        match self.form {
+            Some(Form::Stream) => {
+                let start = std::mem::take(&mut self.bytes);
+                [vec![Event::Http(HttpEvent::StreamBegan)], self.push_stream(&start)].concat()
+            }
+            Some(Form::Text) if self.bytes.len() > TEXT_BYTES => {
+                // At white space, since half of a secret would not be recognised and masked.
+                let end = self.bytes.iter().take(TEXT_BYTES).rposition(u8::is_ascii_whitespace);
+                self.bytes.truncate(end.unwrap_or(0));
+                let events = self.finish();
+                self.is_full = true;
+                events
+            }
+            _ if self.bytes.len() > MESSAGE_BYTES => self.exceed(Limit::MessageSize),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Whether a limit has been reached, so that reading must stop.
+    pub fn is_full(&self) -> bool {
+        self.is_full
+    }
+
+    pub fn stream(&self) -> &SseParser {
+        &self.parser
+    }
+
+    /// The event for a message that is complete but for the blank line after it.
+    pub fn unfinished(&self) -> Option<Event> {
+        let data = String::from_utf8(self.parser.unfinished()?).ok()?;
+        Message::parse(&data).is_ok().then_some(Event::Http(HttpEvent::UnfinishedEvent(data)))
+    }
+
+    /// The events of the body's end.
+    pub fn finish(&mut self) -> Vec<Event> {
+        let bytes = std::mem::take(&mut self.bytes);
+        match self.form {
+            _ if self.is_full => Vec::new(),
+            Some(Form::Json | Form::Text) => {
+                decode(&bytes).unwrap_or_else(|text| vec![Event::Http(HttpEvent::Body(text))])
+            }
+            None if !self.declared_stream => vec![Event::Http(HttpEvent::Body(String::from_utf8_lossy(&bytes).into()))],
+            _ => self.unfinished().into_iter().chain([Event::Http(HttpEvent::StreamEnded)]).collect(),
+        }
+    }
+
+    fn sniff(&self) -> Option<Form> {
+        const FIELDS: [&[u8]; 5] = [b"data:", b"event:", b"id:", b"retry:", b":"];
+        let start = self.bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&self.bytes).trim_ascii_start();
+        let could_become = |word: &&[u8]| word.starts_with(start);
+        match start.first() {
+            Some(b'{' | b'[') => Some(Form::Json),
+            _ if FIELDS.iter().any(|field| start.starts_with(field)) => Some(Form::Stream),
+            _ if self.bytes.len() < 64 && FIELDS.iter().chain([&BYTE_ORDER_MARK]).any(could_become) => None,
+            _ if self.declared_stream && !start.starts_with(b"<") => Some(Form::Stream),
+            None => Some(Form::Json),
+            _ => Some(Form::Text),
+        }
+    }
+
+    fn push_stream(&mut self, chunk: &[u8]) -> Vec<Event> {
+        let Ok(events) = self.parser.push(chunk) else { return self.exceed(Limit::MessageSize) };
+        let events: Vec<_> = events.into_iter().flat_map(decode_event).collect();
+        self.idle_bytes = if events.is_empty() { self.idle_bytes + chunk.len() } else { 0 };
+        if self.idle_bytes > MESSAGE_BYTES + (1 << 20) { self.exceed(Limit::UnaskedMessages) } else { events }
+    }
+
+    fn exceed(&mut self, limit: Limit) -> Vec<Event> {
+        self.is_full = true;
+        vec![Event::LimitExceeded(limit)]
+    }
+}
+
+fn decode_event(SseEvent { name, data }: SseEvent) -> Vec<Event> {
+    match name.as_str() {
+        // An event without data only gives the client an id to resume from.
+        _ if data.trim_ascii().is_empty() => Vec::new(),
+        "endpoint" => vec![Event::Http(HttpEvent::Endpoint(String::from_utf8_lossy(&data).trim().to_owned()))],
+        "message" => decode(&data).unwrap_or_else(|text| vec![malformed(Flaw::Noise, text)]),
+        _ => match decode(&data) {
+            Ok(events) if events.iter().any(|event| matches!(event, Event::Received(m) if m.is_response())) => {
+                [vec![Event::Http(HttpEvent::MisnamedEvent(name))], events].concat()
+            }
+            _ => Vec::new(),
+        },
+    }
+}
+
+/// The messages in one JSON text, and its flaws. The error is the text, if it does not set out to be JSON-RPC.
+fn decode(bytes: &[u8]) -> Result<Vec<Event>, String> {
+    let unmarked = bytes.strip_prefix(BYTE_ORDER_MARK);
+    let text = String::from_utf8_lossy(unmarked.unwrap_or(bytes));
+    let batch = serde_json::from_str::<Vec<&RawValue>>(&text).ok().filter(|batch| !batch.is_empty());
+    let parsed: Result<Vec<_>, _> = match batch {
+        Some(batch) => batch.iter().map(|entry| Message::parse(entry.get())).collect(),
+        None => Message::parse(&text).map(|message| vec![message]),
+    };
+    match parsed {
+        Ok(messages) => {
+            let is_lossy = matches!(text, std::borrow::Cow::Owned(_));
+            let flaw = is_lossy.then_some(Flaw::NotUtf8).or(unmarked.map(|_| Flaw::ByteOrderMark));
+            let flaw = flaw.map(|flaw| malformed(flaw, text.into_owned()));
+            Ok(flaw.into_iter().chain(messages.into_iter().map(Event::Received)).collect())
+        }
+        Err(ParseError::TooDeep) => Ok(vec![Event::LimitExceeded(Limit::JsonDepth)]),
+        Err(ParseError::NotJson(_)) if text.trim_start().starts_with('{') && text.contains("jsonrpc") => {
+            Ok(vec![malformed(Flaw::BrokenJson, text.into_owned())])
+        }
+        Err(_) => Err(text.into_owned()),
+    }
+}
+
+fn malformed(flaw: Flaw, text: String) -> Event {
+    Event::Malformed(Malformed { flaw, line: 0, text })
+}

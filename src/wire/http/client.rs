@@ -1,0 +1,256 @@
+//! Plain HTTP requests, behind the host gate. No redirect is followed, and no credential is added.
+
+use std::{
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    time::Duration,
+};
+
+use bytes::Bytes;
+use http::{
+    HeaderMap, HeaderName, HeaderValue, Method,
+    header::{ACCEPT_ENCODING, HOST, PROXY_AUTHORIZATION, USER_AGENT},
+};
+use http_body_util::{BodyExt, Full};
+use hyper::body::Incoming;
+use tokio::time::{Instant, timeout_at};
+use url::{Origin, Position, Url};
+
+use super::{
+    connect::{Connector, Sender, http_fault},
+    proxy::{Hop, ProxySettings},
+    trust::Stores,
+};
+use crate::{
+    evidence::{
+        Evidence,
+        http::{Connection, Failure, Fault, HttpEvent, Proxy, Stage},
+    },
+    target::{Host, Route, is_credential_header, is_loopback, may_contact, url_has_credential},
+};
+
+/// Node's limit, from DNS to the end of the TLS handshake.
+const CONNECT_LIMIT: Duration = Duration::from_secs(10);
+
+/// Clones share their open connections.
+#[derive(Clone)]
+pub struct Client(Arc<Shared>);
+
+struct Shared {
+    allowed: Vec<String>,
+    proxies: ProxySettings,
+    connector: Connector,
+    open: Mutex<Vec<(Origin, Sender)>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Request {
+    pub verb: Method,
+    pub url: Url,
+    pub headers: HeaderMap,
+    pub body: Bytes,
+    /// The body holds a credential. Those in the headers and the URL are noticed without this.
+    pub has_secret_body: bool,
+    /// Sending it twice does no harm. Only then may it go on a used connection, which the server may just have closed.
+    pub is_repeatable: bool,
+}
+
+/// A response whose body is `Bytes`, or still arriving.
+#[derive(Debug)]
+pub struct Response<B = Bytes> {
+    pub status: u16,
+    pub headers: HeaderMap,
+    pub body: B,
+}
+
+/// Dropping it closes the connection, unless the body has ended.
+#[derive(Debug)]
+pub struct Body {
+    incoming: Incoming,
+    url: Url,
+    proxy: Option<Proxy>,
+}
+
+impl Client {
+    /// With the route and the permissions of a check.
+    pub fn new(evidence: &Evidence) -> Self {
+        let route = evidence.target.remote().map(|remote| remote.route.clone()).unwrap_or_default();
+        Self::with(route, &evidence.target.host, &evidence.options.allow.hosts)
+    }
+
+    pub fn with(route: Route, host: &Host, allowed_hosts: &[String]) -> Self {
+        let connector = Connector { stores: Arc::new(Stores::new(&route, host)), route };
+        let proxies = ProxySettings::new(&host.env);
+        Self(Arc::new(Shared { allowed: allowed_hosts.to_vec(), proxies, connector, open: Mutex::default() }))
+    }
+
+    /// The whole response, if it comes by `deadline` and its body has at most `max_bytes`.
+    pub async fn fetch(&self, request: &Request, max_bytes: usize, deadline: Instant) -> Result<Response, Failure> {
+        let Response { status, headers, mut body } = self.open(request, deadline).await?;
+        let mut bytes = Vec::new();
+        while let Some(chunk) =
+            timeout_at(deadline, body.chunk()).await.map_err(|_| body.failure(Fault::TimedOut(Stage::Response)))??
+        {
+            if bytes.len() + chunk.len() > max_bytes {
+                return Err(body.failure(Fault::TooLarge(max_bytes)));
+            }
+            bytes.extend(chunk);
+        }
+        Ok(Response { status, headers, body: bytes.into() })
+    }
+
+    /// The head of the response, if it comes by `deadline`. The body may take any time.
+    pub async fn open(&self, request: &Request, deadline: Instant) -> Result<Response<Body>, Failure> {
+        let response = timeout_at(deadline, self.send(request, deadline, |_| {})).await;
+        response.unwrap_or_else(|_| Err(self.failure(request, Fault::TimedOut(Stage::Response))))
+    }
+
+    /// Like [`Self::open`], but `deadline` bounds only the making of a connection, which is told to `connected`.
+    pub async fn send(
+        &self,
+        request: &Request,
+        deadline: Instant,
+        mut connected: impl FnMut(Connection),
+    ) -> Result<Response<Body>, Failure> {
+        let hop = self.hop(&request.url);
+        let failure = |fault| self.failure(request, fault);
+        self.admit(request, hop.is_some()).map_err(failure)?;
+        let mut used = self.reusable(request).await;
+        loop {
+            let (is_used, message) = (used.is_some(), request.to_hyper(hop.as_ref()).map_err(failure)?);
+            let mut sender = match used.take() {
+                Some(sender) => sender,
+                None => {
+                    // Just short of the deadline, so that the stage that hangs can still be named.
+                    let allowed = deadline.saturating_duration_since(Instant::now()).mul_f32(0.9).min(CONNECT_LIMIT);
+                    let made = self.0.connector.connect(&request.url, hop.as_ref(), Instant::now() + allowed).await?;
+                    connected(made.1);
+                    made.0
+                }
+            };
+            match sender.send_request(message).await {
+                Ok(response) => {
+                    self.open_connections().push((request.url.origin(), sender));
+                    let (head, incoming) = response.into_parts();
+                    let body = Body { incoming, url: request.url.clone(), proxy: hop.map(|hop| hop.proxy) };
+                    return Ok(Response { status: head.status.as_u16(), headers: head.headers, body });
+                }
+                Err(_) if is_used => {}
+                Err(error) => return Err(failure(http_fault(error))),
+            }
+        }
+    }
+
+    fn hop(&self, url: &Url) -> Option<Hop> {
+        self.0.proxies.hop(url).filter(|_| !(self.0.connector.route.direct_loopback && is_loopback(url)))
+    }
+
+    fn failure(&self, request: &Request, fault: Fault) -> Failure {
+        Failure { url: request.url.clone(), proxy: self.hop(&request.url).map(|hop| hop.proxy), at_proxy: false, fault }
+    }
+
+    fn admit(&self, request: &Request, is_proxied: bool) -> Result<(), Fault> {
+        let is_exposed = is_proxied || !self.0.connector.route.stays_local(&request.url);
+        match request.url.scheme() {
+            "http" | "https" if !may_contact(&request.url, &self.0.allowed) => Err(Fault::NotAllowed),
+            "http" if is_exposed && request.has_credential() => Err(Fault::ClearText),
+            "http" | "https" => Ok(()),
+            other => Err(Fault::Unsendable(format!("`{other}:` is not `http:` or `https:`"))),
+        }
+    }
+
+    /// An idle connection for `request`. Other idle ones are closed: a server may serve one connection at a time.
+    async fn reusable(&self, request: &Request) -> Option<Sender> {
+        if self.open_connections().iter().any(|(_, sender)| !sender.is_ready()) {
+            // Lets a connection whose response has just ended notice that.
+            tokio::task::yield_now().await;
+        }
+        let origin = request.url.origin();
+        let mut open = self.open_connections();
+        open.retain(|(_, sender)| !sender.is_closed());
+        let idle = open.extract_if(.., |(to, sender)| *to == origin && sender.is_ready());
+        idle.last().map(|(_, sender)| sender).filter(|_| request.is_repeatable)
+    }
+
+    fn open_connections(&self) -> MutexGuard<'_, Vec<(Origin, Sender)>> {
+        self.0.open.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Request {
+    /// It names us as its `User-Agent`, and asks for no compression.
+    pub fn new(verb: Method, url: Url) -> Self {
+        let defaults = [(USER_AGENT, super::USER_AGENT), (ACCEPT_ENCODING, "identity")];
+        let headers = defaults.into_iter().map(|(name, value)| (name, HeaderValue::from_static(value))).collect();
+        Self { is_repeatable: verb == Method::GET, verb, url, headers, body: Bytes::new(), has_secret_body: false }
+    }
+
+    /// Replaces any header of that name. As in `fetch`, white space around the value is dropped.
+    /// The error never holds the value.
+    pub fn set_header(&mut self, name: &str, value: &str) -> Result<(), Fault> {
+        let name = HeaderName::try_from(name).map_err(|_| {
+            Fault::Unsendable("a header's name is empty, or holds a space or another forbidden character".to_owned())
+        })?;
+        let value = HeaderValue::try_from(value.trim_ascii()).map_err(|_| {
+            Fault::Unsendable(format!("the value of the `{name}` header holds a line break or a control character"))
+        })?;
+        self.headers.insert(name, value);
+        Ok(())
+    }
+
+    pub fn event(&self) -> HttpEvent {
+        HttpEvent::Request { verb: self.verb.to_string(), url: self.url.clone(), headers: self.headers.clone() }
+    }
+
+    fn has_credential(&self) -> bool {
+        // Those that the protocol adds repeat the body, or what the server itself has sent by the same route.
+        let mut given =
+            self.headers.iter().filter(|(name, _)| !name.as_str().starts_with("mcp-") && *name != "last-event-id");
+        self.has_secret_body
+            || url_has_credential(&self.url)
+            || given
+                .any(|(name, value)| is_credential_header(name.as_str(), &String::from_utf8_lossy(value.as_bytes())))
+    }
+
+    fn to_hyper(&self, hop: Option<&Hop>) -> Result<http::Request<Full<Bytes>>, Fault> {
+        let authority = &self.url[Position::BeforeHost..Position::AfterPort];
+        let path = &self.url[Position::BeforePath..Position::AfterQuery];
+        // A proxy is told the whole URL, unless the request goes through its tunnel.
+        let forwarder = hop.filter(|_| self.url.scheme() == "http");
+        let target = if forwarder.is_some() { format!("http://{authority}{path}") } else { path.to_owned() };
+        let mut request = http::Request::builder().method(&self.verb).uri(target).header(HOST, authority);
+        if let Some(authorization) = forwarder.and_then(|hop| hop.authorization.as_ref()) {
+            request = request.header(PROXY_AUTHORIZATION, authorization);
+        }
+        let mut request =
+            request.body(Full::new(self.body.clone())).map_err(|error| Fault::Unsendable(error.to_string()))?;
+        request.headers_mut().extend(self.headers.clone());
+        Ok(request)
+    }
+}
+
+impl<B> Response<B> {
+    pub fn event(&self) -> HttpEvent {
+        HttpEvent::Response { status: self.status, headers: self.headers.clone() }
+    }
+}
+
+impl Body {
+    /// The next bytes, or `None` at the end. Nothing is lost if the wait is given up.
+    pub async fn chunk(&mut self) -> Result<Option<Bytes>, Failure> {
+        while let Some(frame) = self.incoming.frame().await {
+            if let Ok(bytes) = frame.map_err(|error| self.failure(http_fault(error)))?.into_data() {
+                return Ok(Some(bytes));
+            }
+        }
+        Ok(None)
+    }
+
+    /// For a caller that passes the body on.
+    pub fn into_incoming(self) -> Incoming {
+        self.incoming
+    }
+
+    fn failure(&self, fault: Fault) -> Failure {
+        Failure { url: self.url.clone(), proxy: self.proxy.clone(), at_proxy: false, fault }
+    }
+}

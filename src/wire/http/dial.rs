@@ -1,0 +1,68 @@
+//! From a host name to a TCP connection, with every attempt on record.
+
+use std::{
+    io,
+    net::{IpAddr, SocketAddr, ToSocketAddrs},
+    time::Duration,
+};
+
+use futures_util::{StreamExt, stream::FuturesUnordered};
+use tokio::{
+    net::TcpStream,
+    time::{Instant, timeout_at},
+};
+use url::{Host, Url};
+
+use crate::{
+    evidence::http::{Dial, Fault, Stage},
+    target::{Route, is_loopback},
+};
+
+/// How long an address has to itself before the next is tried beside it (RFC 8305).
+const HEAD_START: Duration = Duration::from_millis(250);
+
+/// The connection, its address, and the attempts that failed before it.
+pub async fn dial(url: &Url, route: &Route, deadline: Instant) -> Result<(TcpStream, SocketAddr, Vec<Dial>), Fault> {
+    let port = url.port_or_known_default().unwrap_or_default();
+    let addresses = timeout_at(deadline, resolve(url, route)).await.map_err(|_| Fault::TimedOut(Stage::Dns))??;
+    let mut untried = addresses.into_iter().map(|address| SocketAddr::new(address, port));
+    let (mut attempts, mut failed) = (FuturesUnordered::new(), Vec::new());
+    loop {
+        attempts.extend(untried.next().map(|address| async move {
+            let outcome = timeout_at(deadline, TcpStream::connect(address)).await;
+            (address, outcome.unwrap_or_else(|_| Err(io::ErrorKind::TimedOut.into())))
+        }));
+        match timeout_at(Instant::now() + HEAD_START, attempts.next()).await {
+            Ok(Some((address, Ok(stream)))) => {
+                // Small messages must not wait for the acknowledgement of earlier ones.
+                _ = stream.set_nodelay(true);
+                return Ok((stream, address, failed));
+            }
+            Ok(Some((address, Err(error)))) => failed.push(Dial { address, error: error.kind() }),
+            Ok(None) => return Err(Fault::Tcp(failed)),
+            Err(_) => {}
+        }
+    }
+}
+
+async fn resolve(url: &Url, route: &Route) -> Result<Vec<IpAddr>, Fault> {
+    let mut addresses = match (route.pinned(url), url.host()) {
+        (Some(pinned), _) => return Ok(pinned.to_vec()),
+        (_, Some(Host::Ipv4(address))) => vec![address.into()],
+        (_, Some(Host::Ipv6(address))) => vec![address.into()],
+        _ => look_up(url.host_str().unwrap_or_default().to_owned()).await.map_err(Fault::Dns)?,
+    };
+    // `localhost` passes the gate on the understanding that it is this machine.
+    addresses.retain(|address| !is_loopback(url) || address.to_canonical().is_loopback());
+    addresses.dedup();
+    if addresses.is_empty() { Err(Fault::Dns("the name has no usable address".to_owned())) } else { Ok(addresses) }
+}
+
+/// On a thread of its own: the runtime would wait at exit for a stuck lookup in its blocking pool.
+async fn look_up(name: String) -> Result<Vec<IpAddr>, String> {
+    let (sender, receiver) = tokio::sync::oneshot::channel();
+    let lookup = move || sender.send((name.as_str(), 0).to_socket_addrs()).is_ok();
+    std::thread::Builder::new().spawn(lookup).map_err(|error| error.to_string())?;
+    let found = receiver.await.map_err(|error| error.to_string())?.map_err(|error| error.to_string())?;
+    Ok(found.map(|address| address.ip()).collect())
+}

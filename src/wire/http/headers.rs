@@ -1,0 +1,123 @@
+//! MCP messages as HTTP requests, with the headers that each era asks for.
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use http::{HeaderValue, Method, header::AUTHORIZATION};
+use url::Url;
+
+use super::Request;
+use crate::{
+    evidence::http::{EVENT_STREAM, Fault, JSON, SESSION_HEADER, VERSION_HEADER},
+    mcp::{self, Era, Message},
+    target::Remote,
+};
+
+/// Where one client's requests go, and what it repeats in each.
+#[derive(Clone, Debug)]
+pub struct Channel {
+    pub url: Url,
+    /// The user's headers. They override ours, as they do in clients.
+    pub given: Vec<(String, String)>,
+    pub session: Option<HeaderValue>,
+    /// The version that `initialize` agreed.
+    pub version: Option<String>,
+    basic: Option<HeaderValue>,
+}
+
+impl Channel {
+    pub fn new(remote: &Remote) -> Self {
+        let (url, given) = (remote.url.clone(), remote.headers.clone());
+        Self { basic: basic_authorization(&url), url, given, session: None, version: None }
+    }
+
+    /// `mirrored` has the names and plain values of a call's `Mcp-Param-*` headers.
+    pub fn post(&self, message: &Message, mirrored: &[(String, String)]) -> Result<Request, Fault> {
+        let mut request = Request::new(Method::POST, self.url.clone());
+        request.body = message.text().to_owned().into();
+        request.is_repeatable = message.method() != Some(mcp::TOOLS_CALL);
+        request.set_header("content-type", JSON)?;
+        request.set_header("accept", "application/json, text/event-stream")?;
+        match message.method() {
+            Some(method) if message.era() == Era::Modern => mirror(&mut request, method, message, mirrored)?,
+            Some(mcp::INITIALIZE) => {}
+            _ => self.add_session(&mut request)?,
+        }
+        self.add_given(request)
+    }
+
+    /// The request for a stream of events.
+    pub fn get(&self) -> Result<Request, Fault> {
+        let mut request = Request::new(Method::GET, self.url.clone());
+        request.set_header("accept", EVENT_STREAM)?;
+        self.add_session(&mut request)?;
+        self.add_given(request)
+    }
+
+    fn add_session(&self, request: &mut Request) -> Result<(), Fault> {
+        if let Some(session) = &self.session {
+            request.headers.insert(SESSION_HEADER, session.clone());
+        }
+        self.version.as_ref().map_or(Ok(()), |version| request.set_header(VERSION_HEADER, version))
+    }
+
+    fn add_given(&self, mut request: Request) -> Result<Request, Fault> {
+        request.headers.extend(self.basic.clone().map(|value| (AUTHORIZATION, value)));
+        // Only the body can say how long it is.
+        let frames_body =
+            |name: &str| ["content-length", "transfer-encoding"].iter().any(|n| name.eq_ignore_ascii_case(n));
+        for (name, value) in self.given.iter().filter(|(name, _)| !frames_body(name)) {
+            request.set_header(name, value)?;
+        }
+        Ok(request)
+    }
+}
+
+/// Repeats parts of a modern request in headers, for gateways that do not read bodies.
+fn mirror(request: &mut Request, method: &str, message: &Message, mirrored: &[(String, String)]) -> Result<(), Fault> {
+    let params = message.params();
+    if let Some(version) = params["_meta"][mcp::META_VERSION].as_str() {
+        request.set_header(VERSION_HEADER, version)?;
+    }
+    request.set_header("mcp-method", method)?;
+    let name = match method {
+        mcp::TOOLS_CALL | "prompts/get" => params["name"].as_str(),
+        "resources/read" => params["uri"].as_str(),
+        "tasks/get" | "tasks/update" | "tasks/cancel" => params["taskId"].as_str(),
+        _ => None,
+    };
+    if let Some(name) = name {
+        request.set_header("mcp-name", &wrap(name))?;
+    }
+    for (name, value) in mirrored {
+        let name = name.strip_prefix("Mcp-Param-").unwrap_or(name);
+        request.set_header(&format!("mcp-param-{name}"), &wrap(value))?;
+    }
+    Ok(())
+}
+
+/// A value as `Mcp-Name` and `Mcp-Param-*` carry it: in base64, if a header would not keep it intact.
+pub fn wrap(value: &str) -> String {
+    let is_plain = value.bytes().all(|byte| (b' '..=b'~').contains(&byte)) && value.trim() == value;
+    let looks_wrapped = value.starts_with("=?base64?") && value.ends_with("?=");
+    if is_plain && !looks_wrapped { value.to_owned() } else { format!("=?base64?{}?=", BASE64_STANDARD.encode(value)) }
+}
+
+/// The header value for the user name and password in a URL.
+pub fn basic_authorization(url: &Url) -> Option<HeaderValue> {
+    let pair = format!("{}:{}", url.username(), url.password().unwrap_or_default());
+    let decoded: Vec<u8> = percent_encoding::percent_decode_str(&pair).collect();
+    HeaderValue::try_from(format!("Basic {}", BASE64_STANDARD.encode(decoded))).ok().filter(|_| pair != ":")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::wrap;
+
+    #[test]
+    fn only_what_a_header_would_damage_is_wrapped() {
+        assert_eq!(wrap("New York"), "New York");
+        assert_eq!(wrap("Zürich"), "=?base64?WsO8cmljaA==?=");
+        for value in [" padded", "two\nlines", "=?base64?eA==?="] {
+            assert_ne!(wrap(value), value);
+        }
+    }
+}

@@ -1,0 +1,168 @@
+//! Server-sent events, parsed as they arrive: in linear time, and in bounded memory however the bytes are cut.
+
+use std::{mem, time::Duration};
+
+#[derive(Debug)]
+pub struct SseParser {
+    max_event_bytes: usize,
+    line: Vec<u8>,
+    name: String,
+    /// Each `data` line so far, with a newline after it.
+    data: Vec<u8>,
+    id: Option<String>,
+    last_id: Option<String>,
+    retry: Option<Duration>,
+    after_cr: bool,
+    is_first_line: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SseEvent {
+    /// `message` unless the event names itself.
+    pub name: String,
+    pub data: Vec<u8>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("one server-sent event is too large")]
+pub struct EventTooLarge;
+
+impl SseParser {
+    pub fn new(max_event_bytes: usize) -> Self {
+        Self {
+            max_event_bytes,
+            line: Vec::new(),
+            name: String::new(),
+            data: Vec::new(),
+            id: None,
+            last_id: None,
+            retry: None,
+            after_cr: false,
+            is_first_line: true,
+        }
+    }
+
+    /// The events that `bytes` complete. One with an empty `data` line is among them; one with none is not.
+    pub fn push(&mut self, mut bytes: &[u8]) -> Result<Vec<SseEvent>, EventTooLarge> {
+        let mut events = Vec::new();
+        while let Some((&first, rest)) = bytes.split_first() {
+            if mem::take(&mut self.after_cr) && first == b'\n' {
+                bytes = rest;
+                continue;
+            }
+            let (part, rest) = bytes.split_at(memchr::memchr2(b'\n', b'\r', bytes).unwrap_or(bytes.len()));
+            if self.data.len() + self.line.len() + part.len() > self.max_event_bytes.saturating_add("data: ".len()) {
+                return Err(EventTooLarge);
+            }
+            self.line.extend(part);
+            let Some((&ending, rest)) = rest.split_first() else { break };
+            (self.after_cr, bytes) = (ending == b'\r', rest);
+            events.extend(self.end_line());
+        }
+        Ok(events)
+    }
+
+    /// The id to resume from: that of the last finished event that had one.
+    pub fn last_id(&self) -> Option<&str> {
+        self.last_id.as_deref().filter(|id| !id.is_empty())
+    }
+
+    /// How long the server wants clients to wait before they reconnect.
+    pub fn retry(&self) -> Option<Duration> {
+        self.retry
+    }
+
+    /// The data of an event that has begun and has no closing blank line yet. Clients discard it at the end.
+    pub fn unfinished(&self) -> Option<Vec<u8>> {
+        let last_line = self.line.strip_prefix(b"data:").unwrap_or_default();
+        let data = [&self.data, last_line].concat();
+        Some(data.trim_ascii().to_vec()).filter(|data| !data.is_empty())
+    }
+
+    fn end_line(&mut self) -> Option<SseEvent> {
+        let whole = mem::take(&mut self.line);
+        let is_first = mem::take(&mut self.is_first_line);
+        let line = whole.strip_prefix("\u{feff}".as_bytes()).filter(|_| is_first).unwrap_or(&whole);
+        if line.is_empty() {
+            return self.end_event();
+        }
+        let (field, rest) = line.split_at(memchr::memchr(b':', line).unwrap_or(line.len()));
+        let value = rest.strip_prefix(b": ").or(rest.strip_prefix(b":")).unwrap_or(rest);
+        let text = || String::from_utf8_lossy(value).into_owned();
+        match field {
+            b"data" => {
+                self.data.extend(value);
+                self.data.push(b'\n');
+            }
+            b"event" => self.name = text(),
+            b"id" if !value.contains(&0) => self.id = Some(text()),
+            b"retry" if value.iter().all(u8::is_ascii_digit) => {
+                self.retry = text().parse().ok().map(Duration::from_millis).or(self.retry);
+            }
+            _ => {}
+        }
+        None
+    }
+
+    fn end_event(&mut self) -> Option<SseEvent> {
+        self.last_id = self.id.take().or(self.last_id.take());
+        let (name, mut data) = (mem::take(&mut self.name), mem::take(&mut self.data));
+        data.pop()?;
+        Some(SseEvent { name: if name.is_empty() { "message".to_owned() } else { name }, data })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::{prelude::*, test_runner::RngSeed};
+
+    use super::*;
+
+    fn parse(stream: &str) -> Vec<String> {
+        let events = SseParser::new(100).push(stream.as_bytes()).unwrap();
+        events.iter().map(|event| format!("{}={}", event.name, String::from_utf8_lossy(&event.data))).collect()
+    }
+
+    #[test]
+    fn follows_the_html_standard() {
+        let cases: [(&str, &[&str]); 7] = [
+            ("data: a\n\n", &["message=a"]),
+            ("\u{feff}data:a\r\ndata:  b\r\n\r\n", &["message=a\n b"]),
+            ("event: endpoint\rdata: /x\r\rdata: y\r\r", &["endpoint=/x", "message=y"]),
+            (": ping\n\nevent: lost\n\ndata: a\n\n", &["message=a"]),
+            ("id: 1\ndata\n\n", &["message="]),
+            ("Data: a\n\n", &[]),
+            ("data: a\n", &[]),
+        ];
+        for (stream, expected) in cases {
+            assert_eq!(parse(stream), expected, "{stream:?}");
+        }
+    }
+
+    #[test]
+    fn only_a_finished_event_moves_the_place_to_resume_from() {
+        let mut parser = SseParser::new(100);
+        parser.push(b"id: 7\nretry: 250\ndata:\n\nid: 8\nretry: soon\ndata: {\ndata: }").unwrap();
+        assert_eq!((parser.last_id(), parser.retry()), (Some("7"), Some(Duration::from_millis(250))));
+        assert_eq!(parser.unfinished().unwrap(), b"{\n }");
+    }
+
+    #[test]
+    fn the_cap_is_on_one_event() {
+        assert_eq!(SseParser::new(4).push(&b"data: 1234\n\n".repeat(50)).unwrap().len(), 50);
+        assert_eq!(SseParser::new(4).push(b"data: 12345"), Err(EventTooLarge));
+        assert_eq!(SseParser::new(4).push(&b"data\n".repeat(50)), Err(EventTooLarge));
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn chunking_changes_nothing(stream in "(data|event|id|: ?|\r|\n|\n\n|é|\u{feff}|x){0,40}", size in 1..9_usize) {
+            let (mut whole, mut cut) = (SseParser::new(1000), SseParser::new(1000));
+            let events: Vec<_> = stream.as_bytes().chunks(size).flat_map(|chunk| cut.push(chunk).unwrap()).collect();
+            prop_assert_eq!(whole.push(stream.as_bytes()).unwrap(), events);
+            prop_assert_eq!((whole.last_id(), whole.unfinished()), (cut.last_id(), cut.unfinished()));
+        }
+    }
+}
