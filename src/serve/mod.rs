@@ -1,1 +1,61 @@
-//! A correct echo server, and a few broken ones, to test a client against.
+//! A correct one-tool MCP server on the official SDK, and a few ways to break it on purpose.
+
+mod echo;
+mod http;
+mod stdio;
+
+pub use http::HttpServer;
+pub use stdio::serve_stdio;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Settings {
+    pub eras: Eras,
+    pub fault: Option<Fault>,
+}
+
+/// The kinds of client that can connect.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Eras {
+    /// Only 2026-07-28, which has no `initialize`
+    Modern,
+    /// Only the revisions up to 2025-11-25
+    Legacy,
+    /// Every revision
+    #[default]
+    Dual,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Fault {
+    /// Print a banner on stdout, unless ECHO_QUIET is set (stdio only)
+    StdoutNoise,
+    /// List the tool with an invalid input schema
+    BadSchema,
+    /// Exit at start, unless ECHO_LANGUAGE is set
+    Crash,
+    /// Keep every reply in a buffer until stdin closes (stdio only)
+    NoFlush,
+}
+
+impl Fault {
+    pub fn needs_stdio(self) -> bool {
+        matches!(self, Self::StdoutNoise | Self::NoFlush)
+    }
+}
+
+impl Settings {
+    /// What the server says as it dies, if it is to crash at start.
+    pub fn crash(self) -> Option<&'static str> {
+        self.has_fault_unless(Fault::Crash, "ECHO_LANGUAGE")
+            .then_some("Error: the environment variable ECHO_LANGUAGE is not set")
+    }
+
+    fn banner(self) -> Option<&'static str> {
+        self.has_fault_unless(Fault::StdoutNoise, "ECHO_QUIET")
+            .then_some("echo server ready (set ECHO_QUIET=1 to hide this line)\n")
+    }
+
+    fn has_fault_unless(self, fault: Fault, variable: &str) -> bool {
+        self.fault == Some(fault) && std::env::var_os(variable).is_none_or(|value| value.is_empty())
+    }
+}
