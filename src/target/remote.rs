@@ -56,11 +56,6 @@ pub enum RemoteChange {
         name: String,
         value: String,
     },
-    /// A header that is tried, and never shown or written.
-    Credential {
-        name: String,
-        value: String,
-    },
     Transport(HttpTransport),
     /// The effect of naming the loopback hosts in `NO_PROXY`.
     DirectLoopback,
@@ -110,7 +105,7 @@ impl RemoteChange {
     pub fn apply(&self, remote: &mut Remote) {
         match self {
             Self::Url(url) => remote.url = url.clone(),
-            Self::Header { name, value } | Self::Credential { name, value } => remote.set_header(name, value),
+            Self::Header { name, value } => remote.set_header(name, value),
             Self::Transport(transport) => remote.transport = Some(*transport),
             Self::DirectLoopback => remote.route.direct_loopback = true,
         }

@@ -1,10 +1,12 @@
 //! What was seen of HTTP.
 
 mod connection;
+mod refusal;
 mod trace;
 
 pub use connection::*;
 use http::HeaderMap;
+pub use refusal::{Refusal, refusal};
 pub use trace::{Trace, header, media_type};
 use url::Url;
 

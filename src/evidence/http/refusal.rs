@@ -1,6 +1,7 @@
 //! A 403 and its like that have nothing to do with credentials.
 
-use crate::evidence::{Exchange, http::Trace};
+use super::Trace;
+use crate::evidence::Exchange;
 
 /// What a refusal is about, when it is not about who is asking.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,12 +14,8 @@ pub enum Refusal {
     Proxy,
 }
 
-/// Whether the exchange was refused for its `Host` or `Origin`, or by a firewall or a proxy.
-pub fn is_refused_on_the_way(exchange: &Exchange) -> bool {
-    refusal(exchange).is_some()
-}
-
-pub(super) fn refusal(exchange: &Exchange) -> Option<Refusal> {
+/// `None` unless the response itself shows that the credential is not the matter.
+pub fn refusal(exchange: &Exchange) -> Option<Refusal> {
     const HOST: [&str; 8] = [
         "host header",
         "invalid host",
