@@ -1,55 +1,167 @@
 //! Masking. [`Clean`] is the only text that a report accepts, and only a [`Redactor`] can make it.
+//!
+//! Each scanner is one pass over the text that says where something private is. They all run on the text as it is,
+//! and again on the text with its escapes decoded. None needs a regular expression, so a redactor costs nothing to make.
 
-use crate::evidence::Evidence;
+mod addresses;
+mod clean;
+mod escapes;
+mod folders;
+mod json;
+mod known;
+mod learn;
+mod names;
+mod pairs;
+#[cfg(test)]
+mod tests;
+mod tokens;
+mod values;
 
-/// Text with every secret masked and no control characters.
-#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, schemars::JsonSchema)]
-#[serde(transparent)]
-pub struct Clean(String);
+use std::{borrow::Cow, ops::Range, path::Path, sync::Arc};
 
-impl std::ops::Deref for Clean {
-    type Target = str;
+pub use clean::Clean;
+pub use json::CleanJson;
+pub use learn::{is_secret, is_surely_secret};
 
-    fn deref(&self) -> &str {
-        &self.0
-    }
+use self::{folders::Folders, known::Known};
+
+#[derive(Clone, Debug, Default)]
+pub struct Redactor {
+    known: Known,
+    folders: Folders,
+    /// The files that have been searched for secrets. One config is shared by all its servers.
+    files: Vec<Arc<str>>,
 }
 
-impl std::fmt::Display for Clean {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.pad(&self.0)
-    }
+/// Something private in a text.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Found<'a> {
+    pub span: Range<usize>,
+    pub kind: Kind<'a>,
 }
 
-#[derive(Debug, Default)]
-pub struct Redactor {}
+/// Where two overlap, the earlier kind names the mask.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Kind<'a> {
+    /// A whole credential that was given, by the name of what held it.
+    Given(&'a str),
+    /// Surely a credential, though nobody gave it to us, by what it is: "a GitHub token".
+    Recognised(&'static str),
+    /// Worth masking, but too unsure to blame anyone for.
+    Suspected,
+    Email,
+    Home,
+    Project,
+}
 
 impl Redactor {
-    /// Learns every credential that was given to the server or seen on the way, in trials too.
-    pub fn learn(&mut self, _evidence: &Evidence) {}
-
-    /// Learns one secret. `name` says where it came from, such as the variable that held it.
-    pub fn learn_secret(&mut self, _name: &str, _value: &str) {}
-
     /// Masks the project's folder too, for a report that will be handed over.
-    pub fn hide_folder(&mut self, _folder: &std::path::Path) {}
+    pub fn hide_folder(&mut self, folder: &Path) {
+        self.folders.add(folder, Kind::Project);
+    }
 
     pub fn clean(&self, text: &str) -> Clean {
-        Clean(text.to_owned())
+        Clean::new(self.mask(text))
     }
 
     /// Masks `text`, and then shortens it to about `chars` characters.
-    pub fn excerpt(&self, text: &str, _chars: usize) -> Clean {
-        self.clean(text)
+    pub fn excerpt(&self, text: &str, chars: usize) -> Clean {
+        self.clean(text).shortened(chars)
     }
 
     /// Masks a line that is given in three parts, such as around a span, without missing a secret that straddles them.
     pub fn clean_parts(&self, (before, inside, after): (&str, &str, &str)) -> [Clean; 3] {
-        [before, inside, after].map(|part| self.clean(part))
+        let line = [before, inside, after].concat();
+        let masks = merged(self.find(&line));
+        let straddled = |at: usize| masks.iter().map(|mask| &mask.span).find(|span| span.start < at && at < span.end);
+        let (start, end) = (before.len(), before.len() + inside.len());
+        let start = straddled(start).map_or(start, |span| span.start);
+        let end = straddled(end).map_or(end, |span| span.end);
+        [0..start, start..end, end..line.len()].map(|part| Clean::new(replace(&line, part, &masks)))
+    }
+
+    /// Masks everything private and leaves control characters, for text that is stored and not shown.
+    pub fn mask<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        replace(text, 0..text.len(), &merged(self.find(text)))
+    }
+
+    /// Masks only the credentials that were learnt, for content that the user asked to see.
+    pub fn mask_known<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        let found = escapes::search(text, &|text, found| self.known.scan(text, found));
+        replace(text, 0..text.len(), &merged(found))
+    }
+
+    /// Everything private in `text`, in no order. One thing may be found several times over.
+    pub fn find(&self, text: &str) -> Vec<Found<'_>> {
+        escapes::search(text, &|text, found| {
+            self.known.scan(text, found);
+            scan_for_credentials(text, &self.known, found);
+            addresses::scan_emails(text, found);
+            self.folders.scan(text, found);
+        })
     }
 }
 
-/// Whether a variable, header, option or field with this name and value holds a secret.
-pub fn is_secret(_name: &str, _value: &str) -> bool {
-    false
+impl Kind<'_> {
+    fn mask(self) -> &'static str {
+        match self {
+            Self::Given(_) | Self::Recognised(_) | Self::Suspected => "<secret>",
+            Self::Email => "<email>",
+            Self::Home => "<home>",
+            Self::Project => "<project>",
+        }
+    }
+
+    fn is_folder(self) -> bool {
+        matches!(self, Self::Home | Self::Project)
+    }
+}
+
+/// Finds credentials by their own shape, or by what stands beside them.
+fn scan_for_credentials(text: &str, known: &Known, found: &mut Vec<Found>) {
+    tokens::scan(text, found);
+    pairs::scan(text, known, found);
+    addresses::scan_passwords(text, found);
+}
+
+/// In order, with those that overlap joined.
+fn merged(mut found: Vec<Found>) -> Vec<Found> {
+    found.sort_unstable_by_key(|found| (found.span.start, std::cmp::Reverse(found.span.end), found.kind));
+    found.dedup_by(|next, joined| {
+        let overlaps = next.span.start < joined.span.end;
+        if overlaps {
+            joined.span.end = joined.span.end.max(next.span.end);
+            // A project inside the home folder keeps its own name.
+            joined.kind = if next.kind.is_folder() { joined.kind } else { joined.kind.min(next.kind) };
+        }
+        overlaps
+    });
+    found
+}
+
+/// A part of `text`, with the masks that lie inside it put in.
+fn replace<'t>(text: &'t str, part: Range<usize>, masks: &[Found]) -> Cow<'t, str> {
+    let (mut masked, mut done) = (String::new(), part.start);
+    for mask in masks.iter().filter(|mask| part.contains(&mask.span.start)) {
+        masked.push_str(&text[done..mask.span.start]);
+        masked.push_str(mask.kind.mask());
+        done = mask.span.end;
+    }
+    let rest = &text[done..part.end];
+    if masked.is_empty() { rest.into() } else { (masked + rest).into() }
+}
+
+/// How many bytes at the start of `text` satisfy `is_part`. It must treat all bytes above ASCII alike.
+fn run_length(text: &str, is_part: impl Fn(u8) -> bool) -> usize {
+    text.bytes().take_while(|&byte| is_part(byte)).count()
+}
+
+/// The same as [`run_length`], at the end of `text`.
+fn run_length_back(text: &str, is_part: impl Fn(u8) -> bool) -> usize {
+    text.bytes().rev().take_while(|&byte| is_part(byte)).count()
+}
+
+/// Whether `byte` is a letter, a digit or one of `others`.
+fn is_alphanumeric_or(byte: u8, others: &[u8]) -> bool {
+    byte.is_ascii_alphanumeric() || others.contains(&byte)
 }

@@ -1,0 +1,208 @@
+//! Finding out which secrets a check involves, so that they are masked wherever they turn up.
+
+use std::sync::Arc;
+
+use super::{
+    Found, Kind, Redactor, escapes,
+    known::Known,
+    names::{self, Hint},
+    scan_for_credentials, values,
+};
+use crate::{
+    evidence::{Event, Evidence, Run, http::HttpEvent},
+    target::{Host, Launch, Target},
+};
+
+/// Whether a variable, header, option or field with this name and value holds a secret. In doubt, it does.
+pub fn is_secret(name: &str, value: &str) -> bool {
+    !secrets_in(name, value).is_empty()
+}
+
+/// The same as [`is_secret`], but in doubt it does not.
+pub fn is_surely_secret(name: &str, value: &str) -> bool {
+    secrets_in(name, value).iter().any(|secret| matches!(secret, Secret::Sure(_)))
+}
+
+impl Redactor {
+    /// Learns every credential that was given to the server or seen on the way, in trials too.
+    pub fn learn(&mut self, evidence: &Evidence) {
+        self.learn_given(evidence);
+        if let Some(origin) = &evidence.target.origin {
+            self.learn_file(&origin.text);
+        }
+        evidence.runs.iter().for_each(|run| self.learn_run(run));
+        evidence.web.probes.iter().flat_map(|(_, events)| events).for_each(|event| self.learn_http(event));
+        evidence.trials.iter().for_each(|trial| self.learn(&trial.evidence));
+    }
+
+    /// Learns only the credentials that came from the user's side.
+    pub fn learn_given(&mut self, evidence: &Evidence) {
+        self.learn_target(&evidence.target);
+    }
+
+    pub fn learn_target(&mut self, target: &Target) {
+        // The first name that a value is learnt under is the one that findings use, so the most specific go first.
+        if let Some(launch) = target.launch() {
+            let own = launch
+                .env
+                .iter()
+                .filter(|(name, value)| target.host.env.get(*name) != Some(value) || launch.declared.contains(*name));
+            own.for_each(|(name, value)| self.learn_pair(name, value));
+        }
+        self.learn_host(&target.host);
+        if let Some(launch) = target.launch() {
+            self.learn_arguments(launch);
+        }
+        if let Some(remote) = target.remote() {
+            remote.headers.iter().for_each(|(name, value)| self.learn_pair(name, value));
+            self.learn_pair("the URL", remote.url.as_str());
+        }
+    }
+
+    /// Learns the home folder and the shell's secret variables.
+    pub fn learn_host(&mut self, host: &Host) {
+        if let Some(home) = &host.home {
+            self.folders.add(home, Kind::Home);
+        }
+        host.env.iter().for_each(|(name, value)| self.learn_pair(name, value));
+    }
+
+    /// Learns one secret. `name` says where it came from, such as the variable that held it.
+    pub fn learn_secret(&mut self, name: &str, value: &str) {
+        let value = values::without_scheme(value.trim());
+        if !value.is_empty() {
+            self.known.add(Some(name), value);
+        }
+    }
+
+    /// Learns what is secret in a variable, header, option or field, if anything is.
+    pub fn learn_pair(&mut self, name: &str, value: &str) {
+        for secret in secrets_in(name, value) {
+            match secret {
+                Secret::Sure(value) => self.known.add(Some(name), &value),
+                Secret::Possible(value) => self.known.add(None, &value),
+            }
+        }
+    }
+
+    /// Learns the credentials that stand out in a text, since a report may quote one without what gave it away.
+    pub fn learn_text(&mut self, text: &str) {
+        // A log can hold any number of session ids, and each is masked where it stands anyway.
+        const MOST: usize = 1000;
+        let credentials = credentials_in(text);
+        let telling =
+            credentials.iter().map(|found| &text[found.span.clone()]).filter(|value| values::is_unlike_a_word(value));
+        telling.take(MOST).for_each(|value| self.known.add(None, value));
+    }
+
+    /// The same as [`Self::learn_text`], but once for each file however often it is called.
+    pub fn learn_file(&mut self, text: &Arc<str>) {
+        if !self.files.iter().any(|file| Arc::ptr_eq(file, text)) {
+            self.files.push(text.clone());
+            self.learn_text(text);
+        }
+    }
+
+    fn learn_arguments(&mut self, launch: &Launch) {
+        let mut option = "";
+        for word in launch.words() {
+            if let Some((name, value)) = named_argument(word) {
+                self.learn_pair(name, value);
+            } else if option.starts_with('-') && !option.contains('=') && !word.starts_with("--") {
+                self.learn_pair(option, word);
+            }
+            self.learn_pair("an argument", word);
+            option = word;
+        }
+    }
+
+    fn learn_run(&mut self, run: &Run) {
+        self.learn_text(&run.stderr.text());
+        for event in run.iter() {
+            match event {
+                Event::Http(http) => self.learn_http(http),
+                Event::Malformed(malformed) => self.learn_text(&malformed.text),
+                _ => {}
+            }
+        }
+    }
+
+    fn learn_http(&mut self, event: &HttpEvent) {
+        if let HttpEvent::Request { headers, .. } | HttpEvent::Response { headers, .. } = event {
+            // Ids and ETags look like keys, so here only a header's name counts.
+            for (name, value) in headers.iter().filter(|(name, _)| names::hint(name.as_str()) != Hint::Ordinary) {
+                self.learn_pair(name.as_str(), &String::from_utf8_lossy(value.as_bytes()));
+            }
+        } else if let HttpEvent::Body(text) = event {
+            self.learn_text(text);
+        }
+    }
+}
+
+/// `--name=value`, `NAME=value` or `Name: value`.
+fn named_argument(word: &str) -> Option<(&str, &str)> {
+    let (name, value) = word.split_once(['=', ':'])?;
+    let is_name = name.bytes().all(|byte| super::is_alphanumeric_or(byte, b"_-."));
+    // With no space after the colon it is an image's tag or a host's port, unless it is clearly a header.
+    let is_tag = word[name.len()..].starts_with(':') && !value.starts_with(' ') && !name.contains(char::is_uppercase);
+    (is_name && !is_tag && !value.is_empty()).then_some((name, value))
+}
+
+enum Secret {
+    Sure(String),
+    Possible(String),
+}
+
+fn secrets_in(name: &str, value: &str) -> Vec<Secret> {
+    let (value, hint) = (value.trim(), names::hint(name));
+    if names::is_cookie(name) && value.contains('=') {
+        return cookies(name, value);
+    }
+    let mut secrets: Vec<_> = credentials_in(value).into_iter().map(|found| embedded(value, found)).collect();
+    let bare = values::without_scheme(value.trim_matches(['"', '\'']));
+    secrets.extend(value.strip_prefix("Basic ").and_then(values::basic_password).map(Secret::Sure));
+    if values::is_url(bare) {
+        let segments = bare.split(['/', '?', '&', '=', '#']).skip(3);
+        let keys = segments.filter(|segment| values::is_opaque(segment) || values::is_uuid(segment));
+        secrets.extend(keys.map(|key| Secret::Possible(key.to_owned())));
+    }
+    // Only the credentials inside a JSON document or a PEM block are secret, not its labels.
+    let is_document = !secrets.is_empty() && (bare.starts_with('{') || bare.starts_with("-----"));
+    if is_document || values::is_harmless(bare) || values::is_scheme(bare) || bare == name {
+        return secrets;
+    }
+    let is_key_like = bare.len() >= 8 && !bare.contains(' ') && values::is_unlike_a_word(bare);
+    match hint {
+        Hint::Password | Hint::Secret => secrets.push(Secret::Sure(bare.to_owned())),
+        Hint::Maybe if is_key_like && bare.len() >= 12 => secrets.push(Secret::Sure(bare.to_owned())),
+        Hint::Maybe | Hint::Session if is_key_like => secrets.push(Secret::Possible(bare.to_owned())),
+        _ if values::is_opaque(bare) => secrets.push(Secret::Possible(bare.to_owned())),
+        _ => {}
+    }
+    secrets
+}
+
+/// A credential inside a longer value, such as a URL or a connection string.
+fn embedded(value: &str, found: Found) -> Secret {
+    let secret = value[found.span].to_owned();
+    if found.kind != Kind::Suspected || values::is_unlike_a_word(&secret) {
+        Secret::Sure(secret)
+    } else {
+        Secret::Possible(secret)
+    }
+}
+
+fn cookies(header: &str, value: &str) -> Vec<Secret> {
+    // What follows the first pair of a `Set-Cookie` is its attributes.
+    let is_set = header.eq_ignore_ascii_case("set-cookie");
+    let pairs = value.split(';').take(if is_set { 1 } else { usize::MAX }).filter_map(|pair| pair.split_once('='));
+    let telling = pairs
+        .map(|(_, value)| value.trim().trim_matches('"'))
+        .filter(|value| value.len() >= 8 && !values::is_stand_in(value));
+    telling.map(str::to_owned).map(if is_set { Secret::Possible } else { Secret::Sure }).collect()
+}
+
+fn credentials_in(text: &str) -> Vec<Found<'static>> {
+    let nothing = Known::default();
+    escapes::search(text, &|text, found| scan_for_credentials(text, &nothing, found))
+}

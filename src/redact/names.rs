@@ -1,0 +1,169 @@
+//! What the name of a variable, header, option or field says about its value.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Hint {
+    /// `LOG_LEVEL`, `max_tokens`, `TOKEN_FILE`.
+    Ordinary,
+    /// It names a conversation or a step in one: `session_id`, `code`. Servers log those freely.
+    Session,
+    /// It may hold a secret, if the value looks like one: `key`, `GITHUB_TOKEN_PROD`.
+    Maybe,
+    /// `API_KEY`, `accessToken`, `Authorization`.
+    Secret,
+    /// A secret that a person chose, so it can look like anything.
+    Password,
+}
+
+const PASSWORDS: &[&str] = &["password", "passwd", "passphrase"];
+const SECRETS: &[&str] =
+    &["token", "secret", "apikey", "accesskey", "secretkey", "privatekey", "authorization", "cookie"];
+const MAYBE: &[&str] = &[
+    "key",
+    "keys",
+    "auth",
+    "pat",
+    "jwt",
+    "bearer",
+    "credential",
+    "credentials",
+    "creds",
+    "secrets",
+    "sig",
+    "signature",
+    "verifier",
+    "assertion",
+];
+const SESSIONS: &[&str] = &["session", "sessionid", "sid", "jsessionid", "phpsessid"];
+/// Before `key`, these make it a credential.
+const SECRET_KEYS: &[&str] = &[
+    "api",
+    "secret",
+    "access",
+    "private",
+    "auth",
+    "license",
+    "signing",
+    "encryption",
+    "master",
+    "admin",
+    "account",
+    "subscription",
+    "role",
+];
+/// Before `key` or `token`, these make it something else.
+const ORDINARY_KINDS: &[&str] = &[
+    "public",
+    "pub",
+    "publishable",
+    "cache",
+    "sort",
+    "partition",
+    "primary",
+    "foreign",
+    "idempotency",
+    "project",
+    "issue",
+    "object",
+    "routing",
+    "progress",
+    "page",
+    "next",
+    "continuation",
+    "pagination",
+    "resumption",
+    "cancellation",
+    "max",
+    "unexpected",
+    "eos",
+    "bos",
+    "pad",
+];
+/// At the end of a name, these describe the secret instead of holding it.
+const DESCRIPTIONS: &[&str] = &[
+    "file",
+    "path",
+    "dir",
+    "sock",
+    "url",
+    "uri",
+    "endpoint",
+    "server",
+    "servers",
+    "host",
+    "domain",
+    "id",
+    "ids",
+    "name",
+    "env",
+    "var",
+    "type",
+    "method",
+    "mode",
+    "provider",
+    "scope",
+    "scopes",
+    "supported",
+    "issuer",
+    "audience",
+    "arn",
+    "user",
+    "username",
+    "version",
+    "ttl",
+    "limit",
+    "count",
+    "length",
+    "at",
+    "in",
+];
+
+pub fn hint(name: &str) -> Hint {
+    let mut words = words_backwards(name);
+    let (last, before) = (words.next().unwrap_or_default(), words.next().unwrap_or_default());
+    let is = |word: &str| last.eq_ignore_ascii_case(word);
+    // A bare `PWD` is the working folder and a bare `pass` a test's result, so only their values can tell.
+    let is_short_password = is("pass") || is("pwd") || is("pw");
+    if ends_with_any(last, PASSWORDS) || is_short_password && !before.is_empty() {
+        Hint::Password
+    } else if (is("key") || is("token")) && is_any(before, ORDINARY_KINDS) {
+        Hint::Ordinary
+    } else if ends_with_any(last, SECRETS) || is("key") && is_any(before, SECRET_KEYS) {
+        Hint::Secret
+    } else if is_any(last, SESSIONS) || is("id") && is_any(before, SESSIONS) || is("code") && before.is_empty() {
+        Hint::Session
+    } else if is_any(last, DESCRIPTIONS) {
+        Hint::Ordinary
+    } else if is_short_password
+        || words_backwards(name).any(|word| [PASSWORDS, SECRETS, MAYBE].iter().any(|list| is_any(word, list)))
+    {
+        Hint::Maybe
+    } else {
+        Hint::Ordinary
+    }
+}
+
+pub fn is_cookie(name: &str) -> bool {
+    ends_with_any(name, &["cookie", "cookies"])
+}
+
+pub fn is_any(word: &str, list: &[&str]) -> bool {
+    list.iter().any(|other| word.eq_ignore_ascii_case(other))
+}
+
+/// Names are often run together, as in `PGPASSWORD`.
+fn ends_with_any(word: &str, endings: &[&str]) -> bool {
+    let ending = |length: usize| word.get(word.len().checked_sub(length)?..);
+    endings.iter().any(|other| ending(other.len()).is_some_and(|ending| ending.eq_ignore_ascii_case(other)))
+}
+
+/// The words of `API_KEY_2`, `x-api-key` or `apiKey`, from the last to the first.
+fn words_backwards(name: &str) -> impl Iterator<Item = &str> {
+    name.rsplit(|c: char| !c.is_ascii_alphabetic()).flat_map(|mut rest| {
+        std::iter::from_fn(move || {
+            let is_hump = |pair: &[u8]| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase();
+            let word;
+            (rest, word) = rest.split_at(rest.as_bytes().windows(2).rposition(is_hump).map_or(0, |at| at + 1));
+            (!word.is_empty()).then_some(word)
+        })
+    })
+}

@@ -1,0 +1,197 @@
+//! Credentials that can be told by the name beside them: `key=value`, `"key": "value"`, `--key value`.
+
+use super::{
+    Found, Kind, is_alphanumeric_or,
+    known::Known,
+    names::{self, Hint},
+    run_length, run_length_back, values,
+};
+
+const LONGEST_NAME: usize = 80;
+/// A value is judged by this much of it, so that the search stays linear.
+const JUDGED: usize = 256;
+
+struct Pair<'t> {
+    name: &'t str,
+    hint: Hint,
+    bond: Bond,
+    /// The text from the start of the value.
+    rest: &'t str,
+    quote: Option<u8>,
+}
+
+/// How surely the value belongs to the name.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Bond {
+    /// `name=value`, or a value in quotes.
+    Firm,
+    /// `name: value`, `name = value` or `--name value`, any of which may be a sentence or a line of code.
+    Loose,
+    /// `name:value`, which is more often a host and a port, or a file and a line.
+    Faint,
+}
+
+pub fn scan(text: &str, known: &Known, found: &mut Vec<Found>) {
+    let mut done = 0;
+    for at in memchr::memchr3_iter(b'=', b':', b'-', text.as_bytes()) {
+        if at < done {
+            continue;
+        }
+        let (head, tail) = text.split_at(at);
+        let pair = if tail.starts_with('-') { Pair::option(head, tail) } else { Pair::assignment(head, tail) };
+        if let Some(pair) = pair
+            && let Some(kind) = pair.judge(known)
+        {
+            let start = text.len() - pair.rest.len();
+            done = start + pair.value(pair.rest).len();
+            found.push(Found { span: start..done, kind });
+        }
+    }
+}
+
+/// What `value` is, as the value of a field called `name`.
+pub fn judge_field(name: &str, value: &str, known: &Known) -> Option<Kind<'static>> {
+    let pair = Pair {
+        name,
+        hint: Some(names::hint(name)).filter(|&hint| hint != Hint::Ordinary)?,
+        bond: Bond::Firm,
+        rest: "",
+        quote: None,
+    };
+    pair.judge_value(values::without_scheme(value), "", known)
+}
+
+impl<'t> Pair<'t> {
+    /// `tail` starts with `=` or `:`.
+    fn assignment(head: &'t str, tail: &'t str) -> Option<Self> {
+        let head = &head[head.ceil_char_boundary(head.len().saturating_sub(LONGEST_NAME))..];
+        let bare = head.trim_end_matches([' ', '\t']).trim_end_matches(['"', '\'']);
+        let (before, name) = bare.split_at(bare.len() - run_length_back(bare, |byte| is_alphanumeric_or(byte, b"_-.")));
+        let hint = names::hint(name);
+        // `${TOKEN:-x}` and `${input:token}` are references.
+        if hint == Hint::Ordinary || before.ends_with("${") && !tail.starts_with(":-") || tail.starts_with("==") {
+            return None;
+        }
+        let after = tail.strip_prefix("=>").or_else(|| tail.strip_prefix(":-")).unwrap_or(&tail[1..]);
+        let rest = after.trim_start_matches([' ', '\t']);
+        let bond = match (tail.starts_with(':'), rest.len() < after.len()) {
+            (true, false) if bare.len() == head.len() => Bond::Faint,
+            (false, false) => Bond::Firm,
+            _ => Bond::Loose,
+        };
+        Some(Self::new(name, hint, bond, rest))
+    }
+
+    /// `--name value`, or `"--name", "value"` in a list.
+    fn option(head: &'t str, tail: &'t str) -> Option<Self> {
+        if !tail.starts_with("--") || head.bytes().next_back().is_some_and(|byte| is_alphanumeric_or(byte, b"_-")) {
+            return None;
+        }
+        let (name, after) = tail.split_at(run_length(tail, |byte| is_alphanumeric_or(byte, b"_-")));
+        let hint = Some(names::hint(name)).filter(|&hint| hint != Hint::Ordinary)?;
+        let rest = match after.strip_prefix("\",").or_else(|| after.strip_prefix("',")) {
+            Some(next_item) => next_item.trim_start(),
+            None => after.strip_prefix(' ')?,
+        };
+        Some(Self::new(name, hint, Bond::Loose, rest)).filter(|pair| !pair.rest.starts_with("--"))
+    }
+
+    fn new(name: &'t str, hint: Hint, bond: Bond, rest: &'t str) -> Self {
+        // Python shows bytes as b'...'.
+        let rest = rest.strip_prefix('b').filter(|rest| rest.starts_with(['"', '\''])).unwrap_or(rest);
+        let quote = rest.bytes().next().filter(|byte| b"\"'".contains(byte));
+        let inner = &rest[usize::from(quote.is_some())..];
+        let rest = values::without_scheme(inner);
+        let bond = match bond {
+            _ if quote.is_some() => Bond::Firm,
+            Bond::Faint if rest.len() < inner.len() => Bond::Loose,
+            bond => bond,
+        };
+        Self { name, hint, bond, rest, quote }
+    }
+
+    fn judge(&self, known: &Known) -> Option<Kind<'static>> {
+        let value = self.value(&self.rest[..self.rest.floor_char_boundary(JUDGED)]);
+        self.judge_value(value, &self.rest[value.len()..], known)
+    }
+
+    fn judge_value(&self, value: &str, after: &str, known: &Known) -> Option<Kind<'static>> {
+        if known.contains(value) {
+            return Some(Kind::Suspected);
+        }
+        if values::is_harmless(value)
+            || values::is_scheme(value)
+            || values::is_variable_name(value)
+            || self.is_code(value, after)
+        {
+            return None;
+        }
+        if names::is_cookie(self.name) {
+            return (value.contains('=') || values::is_random(value)).then_some(Kind::Suspected);
+        }
+        let is_random = values::is_random(value) && !value.contains(' ');
+        if is_random
+            && self.hint >= Hint::Secret
+            && value.len() >= 16
+            && !value.contains(['*', '…'])
+            && !value.contains("..")
+        {
+            return Some(Kind::Recognised("a credential"));
+        }
+        let ends_line = after.is_empty() || after.starts_with(['\r', '\n']);
+        let is_secret = match (self.hint, self.bond) {
+            (Hint::Password, Bond::Firm) => !value.contains(' ') || value.len() < 40,
+            (Hint::Password, Bond::Loose) => {
+                value.len() >= 6
+                    && (ends_line || !value.bytes().all(|byte| byte.is_ascii_alphabetic() || b".-".contains(&byte)))
+            }
+            (Hint::Secret, Bond::Firm) => value.len() >= 4 && !value.contains(' '),
+            (Hint::Secret, Bond::Loose) => values::is_unlike_a_word(value),
+            _ => false,
+        };
+        (is_secret || is_random).then_some(Kind::Suspected)
+    }
+
+    /// Whether this is a line of a traceback, such as `token=self.token` or `password = read()`.
+    fn is_code(&self, value: &str, after: &str) -> bool {
+        let callee = value.split(['(', '[']).next().unwrap_or_default();
+        let is_identifier =
+            !callee.is_empty() && callee.bytes().all(|byte| byte.is_ascii_alphabetic() || b"_.".contains(&byte));
+        let is_expression = callee.len() < value.len() || callee.contains('.') || after.starts_with(['(', '[']);
+        let is_unquoted = self.quote.is_none() && !self.rest.is_empty();
+        is_unquoted
+            && (value.starts_with(['{', '['])
+                || value.eq_ignore_ascii_case(self.name)
+                || is_identifier && is_expression && !values::is_random(value))
+    }
+
+    /// The value that `text` starts with.
+    fn value(&self, text: &'t str) -> &'t str {
+        let bytes = text.as_bytes();
+        let mut at = 0;
+        while let Some(&byte) = bytes.get(at) {
+            match (byte, self.quote) {
+                (b'\r' | b'\n', _) => break,
+                (b'\\', Some(_)) => at += 1,
+                (_, Some(quote)) if byte == quote => break,
+                (b' ' | b';', None) if names::is_cookie(self.name) => {}
+                (b'&' | b';' | b',', None) if starts_next_field(&text[at + 1..]) => break,
+                (b' ' | b'"' | b'\'' | b'`' | b'\\', None) | (0..=0x1f, None) => break,
+                // A closing tag ends the value, and a mask or a stand-in is all of it.
+                (b'<', None) if text[at..].starts_with("</") => break,
+                (b'>', None) if text.starts_with('<') => return &text[..=at],
+                _ => {}
+            }
+            at += 1;
+        }
+        let value = &text[..text.ceil_char_boundary(at)];
+        if self.quote.is_some() { value } else { value.trim_end_matches([')', ']', '}', '>', '.', ':', ' ']) }
+    }
+}
+
+/// Whether the separator before `text` ends a value. If not, it is a character of a password.
+fn starts_next_field(text: &str) -> bool {
+    let name = text.bytes().take(LONGEST_NAME).take_while(|&byte| is_alphanumeric_or(byte, b"_-.;")).count();
+    text.as_bytes().get(name).is_none_or(|byte| name == 0 && b" \"'\r\n".contains(byte) || b"=:".contains(byte))
+        && (name == 0 || name < text.len())
+}
