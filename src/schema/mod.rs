@@ -1,9 +1,66 @@
-//! JSON Schema: what is wrong with a schema, and whether a value fits one.
+//! JSON Schema: what is wrong with a tool's definition, and whether a value fits a schema.
+//!
+//! Both are walks of our own, which property tests hold to the verdicts of the `jsonschema` crate. Setting up its
+//! metaschema takes longer than the rest of a small check, and its error reports can take exponential memory.
 
-/// What is wrong with one tool's schemas.
-#[derive(Debug, Default)]
-pub struct ToolLint {}
+mod dialect;
+mod entry;
+mod flaw;
+mod hazards;
+mod headers;
+mod keyword;
+mod misfit;
+mod path;
+mod refs;
+mod validate;
+mod walk;
 
-pub fn lint(_tool: &serde_json::Value) -> ToolLint {
-    ToolLint::default()
+#[cfg(test)]
+mod tests;
+
+pub use entry::lint;
+pub use flaw::{Flaw, Kind, Side, ToolLint};
+pub use headers::mirrored;
+pub use misfit::{Fit, Misfit, Problem};
+pub use refs::parameters;
+pub use validate::{validate, validate_output, validate_part};
+
+use serde_json::Value;
+
+/// The JSON type of `value`, as a phrase such as `a string`.
+pub fn kind_of(value: &Value) -> &'static str {
+    match value {
+        Value::Null => "null",
+        Value::Bool(_) => "a boolean",
+        Value::Number(_) => "a number",
+        Value::String(_) => "a string",
+        Value::Array(_) => "an array",
+        Value::Object(_) => "an object",
+    }
+}
+
+/// A scalar as it was written, and anything larger by its type.
+pub fn brief(value: &Value) -> String {
+    match value {
+        Value::Array(items) if !items.is_empty() => kind_of(value).to_owned(),
+        Value::Object(members) if !members.is_empty() => kind_of(value).to_owned(),
+        _ => format!("`{value}`"),
+    }
+}
+
+/// The strings of a keyword that holds one or a list of them, such as `type` or `required`.
+pub fn strings(value: &Value) -> impl Iterator<Item = &str> {
+    value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice).iter().filter_map(Value::as_str)
+}
+
+fn members(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    value.as_object().into_iter().flatten()
+}
+
+fn elements(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+fn is_integer(value: &Value) -> bool {
+    value.as_f64().is_some_and(|number| number.fract() == 0.0)
 }

@@ -1,0 +1,145 @@
+//! One entry of `tools/list`: its members, and what MCP asks of its schemas beyond being valid.
+
+use std::collections::HashSet;
+
+use serde_json::Value;
+
+use super::{
+    Kind, Side, ToolLint, brief, elements, flaw::Notes, hazards, members, parameters, path::Path, refs::Refs,
+    walk::walk,
+};
+use crate::rules::wording::{closest, list};
+
+pub fn lint(tool: &Value) -> ToolLint {
+    let mut lint = ToolLint::default();
+    of_members(tool, &mut Notes { lint: &mut lint, side: Side::Entry });
+    for (side, key) in [(Side::Input, "inputSchema"), (Side::Output, "outputSchema")] {
+        if let Some(schema) = tool.get(key).filter(|schema| !schema.is_null()) {
+            of_schema(schema, &Path::Root(key), &mut Notes { lint: &mut lint, side });
+        }
+    }
+    lint
+}
+
+fn of_members(tool: &Value, notes: &mut Notes) {
+    let (entry, top) = (Path::Root("the entry"), Path::Root(""));
+    if !tool.is_object() {
+        return notes.add(Kind::Malformed, &entry, format_args!("is {}, not an object", brief(tool)));
+    }
+    if tool["function"].is_object() && tool.get("name").is_none() {
+        let advice = "Move `name` and `description` out of `function`, and rename `parameters` to `inputSchema`";
+        return notes.advise(Kind::Malformed, &entry, "is in OpenAI's format, not MCP's", Some(advice.to_owned()));
+    }
+    if tool.get("name").is_none_or(|name| name == "") {
+        let advice = "Give each tool a `name`, with the key in lower case";
+        notes.advise(Kind::Malformed, &entry, "has no `name`", Some(advice.to_owned()));
+    }
+    of_types(tool, &top, notes);
+    of_types(&tool["annotations"], &top.member("annotations"), notes);
+    if tool["inputSchema"].is_null() {
+        missing_schema(tool, &entry, notes);
+    }
+}
+
+fn of_types(holder: &Value, path: &Path, notes: &mut Notes) {
+    for (key, value) in members(holder) {
+        let wanted = match key.as_str() {
+            "name" | "title" | "description" if !value.is_string() => "a string",
+            "annotations" | "execution" | "_meta" if !value.is_object() => "an object",
+            "outputSchema" if value.is_null() => "an object",
+            "icons" if !value.is_array() => "an array",
+            "readOnlyHint" | "destructiveHint" | "idempotentHint" | "openWorldHint" if !value.is_boolean() => {
+                "true or false"
+            }
+            _ => continue,
+        };
+        let advice = match value {
+            Value::Null if key != "name" => {
+                format!("Leave `{key}` out when it has no value, instead of writing `null`")
+            }
+            _ => format!("Make `{key}` {wanted}"),
+        };
+        let what = format_args!("is {}, but must be {wanted}", brief(value));
+        notes.advise(Kind::Malformed, &path.member(key), what, Some(advice));
+    }
+}
+
+fn missing_schema(tool: &Value, entry: &Path, notes: &mut Notes) {
+    let keys =
+        || members(tool).map(|(key, _)| key.as_str()).filter(|key| !["inputSchema", "outputSchema"].contains(key));
+    let is_usual_mistake = |key: &&str| ["parameters", "params", "schema", "arguments", "args", "input"].contains(key);
+    match closest("inputSchema", keys()).or_else(|| keys().find(is_usual_mistake)) {
+        Some(key) => {
+            let advice = format!("Rename `{key}` to `inputSchema` in the JSON that the server sends");
+            notes.advise(Kind::SchemaMissing, entry, format_args!("has `{key}`, but no `inputSchema`"), Some(advice));
+        }
+        None => notes.add(Kind::SchemaMissing, entry, "has no `inputSchema`"),
+    }
+}
+
+fn of_schema(schema: &Value, path: &Path, notes: &mut Notes) {
+    if let Some((what, advice)) = root_fault(schema, notes.side) {
+        // What else is wrong with it follows from this.
+        return notes.advise(Kind::RootType, path, what, advice.map(str::to_owned));
+    }
+    if schema["type"] != "object" {
+        notes.add(Kind::OutputNotObject, path, "does not have `\"type\": \"object\"`");
+    }
+    let refs = Refs::new(schema);
+    walk(&refs, path, notes);
+    hazards::of_root(&refs, path, notes);
+    // A result may hold more than its schema describes, but a model can only supply what it is told about.
+    if notes.side == Side::Input || schema["additionalProperties"] == false {
+        of_required(schema, path, notes);
+    }
+}
+
+fn root_fault(schema: &Value, side: Side) -> Option<(String, Option<&'static str>)> {
+    const CONVERT: &str = "Convert it with `z.toJSONSchema(schema)`, or use the version of Zod that the SDK expects";
+    let is_zod = || members(schema).any(|(key, _)| matches!(key.as_str(), "_def" | "def" | "_zod" | "~standard"));
+    let is_blank = || members(schema).all(|(key, _)| key == "$schema" || key == "type");
+    let (what, advice) = match (schema, &schema["type"]) {
+        (Value::String(_), _) => ("is a string", Some("Send the schema as an object, not as JSON text in a string")),
+        (Value::Object(_), _) if is_zod() && schema.get("properties").is_none() => {
+            ("is a Zod object that was never converted to JSON Schema", Some(CONVERT))
+        }
+        (Value::Object(_), name) if name == "object" || side == Side::Output => return None,
+        (Value::Object(_), _) if is_blank() && schema.get("$schema").is_some() => {
+            ("is all but empty, as when a converter made for Zod 3 is given a Zod 4 schema", Some(CONVERT))
+        }
+        (Value::Object(_), Value::Null) if schema.get("$ref").is_some() => {
+            ("is only a `$ref`, with no `type`", Some("Put the definition that it refers to at the top level"))
+        }
+        (Value::Object(keys), _) if !keys.is_empty() && keys.values().all(|its| its["type"].is_string()) => (
+            "lists its parameters at the top level",
+            Some("Wrap them: `{\"type\": \"object\", \"properties\": {...}}`"),
+        ),
+        (Value::Object(_), Value::Null) => ("has no `type`", None),
+        (Value::Object(_), name) => return Some((format!("has the type `{name}`"), None)),
+        _ => return Some((format!("is {}, not an object", brief(schema)), None)),
+    };
+    Some((what.to_owned(), advice))
+}
+
+fn of_required(schema: &Value, path: &Path, notes: &mut Notes) {
+    let properties = &schema["properties"];
+    let required = elements(&schema["required"]).iter().filter_map(Value::as_str);
+    let mut unlisted = required.filter(|name| properties.get(name).is_none()).peekable();
+    let describes_others = || schema.get("patternProperties").is_some() || schema["additionalProperties"].is_object();
+    let is_broken_already = !(properties.is_object() || properties.is_null());
+    if unlisted.peek().is_none() || describes_others() || is_broken_already {
+        return;
+    }
+    let names: Vec<&str> = parameters(schema).into_iter().map(|(name, _)| name).collect();
+    let defined: HashSet<&str> = names.iter().copied().collect();
+    for name in unlisted.filter(|name| !defined.contains(name)) {
+        if !notes.wants(Kind::RequiredUndefined) {
+            break;
+        }
+        let advice = closest(name, names.iter().copied())
+            .map(|meant| format!("Change `{name}` to `{meant}` in `required`, or rename the property"));
+        let known = if names.is_empty() { "none".to_owned() } else { list(&names) };
+        let what = format_args!("names `{name}`, which is not among the properties ({known})");
+        notes.advise(Kind::RequiredUndefined, &path.member("required"), what, advice);
+    }
+}

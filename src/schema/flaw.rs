@@ -1,0 +1,91 @@
+//! What linting a tool finds. How much each kind matters is for the rules to say.
+
+use super::path::Path;
+
+/// What is wrong with one tool's definition, or legal but known to trouble some client.
+#[derive(Debug, Default)]
+pub struct ToolLint {
+    pub flaws: Vec<Flaw>,
+}
+
+#[derive(Debug)]
+pub struct Flaw {
+    pub kind: Kind,
+    pub side: Side,
+    /// The place and what is there: ``inputSchema.properties.count.type is `"int"` ``.
+    pub what: String,
+    /// The exact change, where this case calls for more than its kind's usual fix.
+    pub advice: Option<String>,
+}
+
+/// The part of a tool's definition that a flaw is in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Side {
+    Entry,
+    Input,
+    Output,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Malformed,
+    SchemaMissing,
+    RootType,
+    /// Its dialect's metaschema refuses it.
+    Invalid,
+    /// A form of an older draft in a schema that names no dialect. Only the newer revisions of MCP forbid that.
+    UndeclaredOldDraft,
+    RequiredUndefined,
+    RefUnresolved,
+    RefLoop,
+    HeaderAnnotation,
+    // The rest are legal.
+    ArrayWithoutItems,
+    BooleanBound,
+    BooleanProperty,
+    /// `inputSchema` has no `properties`.
+    NoProperties,
+    /// `outputSchema` names a dialect other than 2020-12.
+    OutputDialect,
+    /// `outputSchema` describes something other than an object, which only the modern era allows.
+    OutputNotObject,
+    OutsideOpenApi,
+    /// A pattern that JavaScript cannot compile.
+    PatternInvalid,
+    /// A pattern that JavaScript compiles, and other engines do not.
+    PatternUnportable,
+    PropertyName,
+    RootCombinator,
+    /// `enum`, `const` or `not` at the root.
+    RootConstraint,
+    TupleItems,
+    UnknownDialect,
+    /// A parameter that cannot be a string, and does not say so in a `type` of its own.
+    UntypedParameter,
+}
+
+/// Collects the flaws of one side.
+pub(super) struct Notes<'a> {
+    pub lint: &'a mut ToolLint,
+    pub side: Side,
+}
+
+impl Notes<'_> {
+    /// A few examples make the point, and keep the lint small whatever the schema's size.
+    const PER_KIND: usize = 3;
+
+    /// Whether another flaw of this kind would be kept. Ask before working out costly advice.
+    pub fn wants(&self, kind: Kind) -> bool {
+        self.lint.flaws.iter().filter(|flaw| flaw.kind == kind && flaw.side == self.side).count() < Self::PER_KIND
+    }
+
+    pub fn add(&mut self, kind: Kind, path: &Path, what: impl std::fmt::Display) {
+        self.advise(kind, path, what, None);
+    }
+
+    pub fn advise(&mut self, kind: Kind, path: &Path, what: impl std::fmt::Display, advice: Option<String>) {
+        if self.wants(kind) {
+            self.lint.flaws.push(Flaw { kind, side: self.side, what: format!("{path} {what}"), advice });
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! Constructs that are legal in a schema, and that some client or model API refuses.
+
+use serde_json::Value;
+
+use super::{Kind, Side, dialect::Dialect, elements, flaw::Notes, members, path::Path, refs::Refs, strings};
+
+/// The hazards of one keyword of the subschema at `path`.
+pub fn of_keyword(schema: &Value, keyword: &str, value: &Value, path: &Path, notes: &mut Notes) {
+    let here = path.member(keyword);
+    match (keyword, value) {
+        ("pattern", Value::String(pattern)) => of_pattern(pattern, &here, notes),
+        ("patternProperties", _) => members(value).for_each(|(pattern, _)| of_pattern(pattern, &here, notes)),
+        // Only inputSchema is sent to the model.
+        _ if notes.side != Side::Input => {}
+        ("type", _) => {
+            if strings(value).any(|name| name == "array") && schema.get("items").is_none() {
+                notes.add(Kind::ArrayWithoutItems, path, "is an array with no `items`");
+            }
+            if value.is_array() {
+                notes.add(Kind::OutsideOpenApi, &here, "is a list of types");
+            }
+        }
+        ("const" | "exclusiveMinimum" | "exclusiveMaximum" | "propertyNames", _) => {
+            notes.add(Kind::OutsideOpenApi, path, format_args!("uses `{keyword}`"));
+        }
+        ("enum", _) if !elements(value).iter().all(Value::is_string) => {
+            notes.add(Kind::OutsideOpenApi, &here, "has values that are not strings");
+        }
+        _ => {}
+    }
+}
+
+pub fn of_root(refs: &Refs, path: &Path, notes: &mut Notes) {
+    let is_input = notes.side == Side::Input;
+    for (keyword, value) in members(refs.root) {
+        let here = path.member(keyword);
+        match (keyword.as_str(), value) {
+            ("$schema", Value::String(uri)) => match Dialect::declared(refs.root) {
+                None => notes.add(Kind::UnknownDialect, &here, format_args!("is `{uri}`")),
+                Some(dialect) if dialect == Dialect::Draft2020 || is_input => {}
+                Some(_) => notes.add(Kind::OutputDialect, &here, format_args!("is `{uri}`")),
+            },
+            ("properties", _) => members(value).for_each(|(name, its)| of_property(refs, name, its, &here, notes)),
+            ("anyOf" | "oneOf" | "allOf", _) if is_input => {
+                notes.add(Kind::RootCombinator, path, format_args!("has `{keyword}` at its top level"));
+            }
+            ("enum" | "const" | "not", _) if is_input => {
+                notes.add(Kind::RootConstraint, path, format_args!("has `{keyword}` at its top level"));
+            }
+            _ => {}
+        }
+    }
+    if is_input && refs.root.get("properties").is_none() {
+        notes.add(Kind::NoProperties, path, "has no `properties`");
+    }
+}
+
+fn of_property<'a>(refs: &Refs<'a>, name: &str, schema: &'a Value, parent: &Path, notes: &mut Notes) {
+    let path = parent.member(name);
+    if let Value::Bool(flag) = schema {
+        notes.add(Kind::BooleanProperty, &path, format_args!("is `{flag}`, not a schema object"));
+    }
+    if notes.side != Side::Input {
+        return;
+    }
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte);
+    if !(1..=64).contains(&name.len()) || !name.bytes().all(is_plain) {
+        notes.add(Kind::PropertyName, parent, format_args!("has the key `{name}`"));
+    }
+    if !members(schema).any(|(keyword, _)| keyword == "type") && is_never_a_string(refs, schema) {
+        notes.add(Kind::UntypedParameter, &path, "has its type only behind a `$ref` or a combinator");
+    }
+}
+
+/// Looks one step deep only, which covers what generators write and keeps the lint linear.
+fn is_never_a_string<'a>(refs: &Refs<'a>, schema: &'a Value) -> bool {
+    let branches = ["anyOf", "oneOf", "allOf"].into_iter().flat_map(|keyword| elements(&schema[keyword]));
+    let target = |part: &'a Value| part["$ref"].as_str().and_then(|to| refs.resolve(refs.root, to).ok());
+    let mut parts = branches.map(|part| target(part).unwrap_or(part)).chain(target(schema)).peekable();
+    parts.peek().is_some() && parts.all(|part| part["type"].as_str().is_some_and(|name| name != "string"))
+}
+
+fn of_pattern(pattern: &str, path: &Path, notes: &mut Notes) {
+    let quirk = first_quirk(pattern);
+    let (kind, why) = match quirk {
+        _ if !jsonschema::formats::is_valid_regex(pattern) => {
+            (Kind::PatternInvalid, "is not a JavaScript regular expression".to_owned())
+        }
+        Some(Quirk::NeedlessEscape(escaped)) => {
+            (Kind::PatternInvalid, format!("escapes `{escaped}`, which JavaScript's Unicode mode forbids"))
+        }
+        _ if notes.side != Side::Input => return,
+        Some(Quirk::UnicodeClass) => (Kind::PatternUnportable, "uses a Unicode class, `\\p{...}`".to_owned()),
+        Some(Quirk::BracketInClass) => (Kind::PatternUnportable, "has an unescaped `[` inside a class".to_owned()),
+        None => return,
+    };
+    notes.add(kind, path, format_args!("{why}: `{pattern}`"));
+}
+
+enum Quirk {
+    NeedlessEscape(char),
+    UnicodeClass,
+    BracketInClass,
+}
+
+/// A needless escape if there is one, since that breaks most, and else the first other quirk.
+fn first_quirk(pattern: &str) -> Option<Quirk> {
+    let (mut chars, mut in_class, mut quirk) = (pattern.chars(), false, None);
+    while let Some(current) = chars.next() {
+        match current {
+            '\\' => match chars.next()? {
+                'p' | 'P' => quirk = quirk.or(Some(Quirk::UnicodeClass)),
+                '-' if in_class => {}
+                escaped if escaped.is_alphanumeric() || "^$\\.*+?()[]{}|/".contains(escaped) => {}
+                escaped => return Some(Quirk::NeedlessEscape(escaped)),
+            },
+            '[' if in_class => quirk = quirk.or(Some(Quirk::BracketInClass)),
+            '[' | ']' => in_class = current == '[',
+            _ => {}
+        }
+    }
+    quirk
+}

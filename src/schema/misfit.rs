@@ -1,0 +1,45 @@
+//! The outcome of validating a value. It names places and keywords, and never holds the value.
+
+use std::fmt;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Fit {
+    Fits,
+    Misfits(Vec<Misfit>),
+    /// The schema is broken, too costly to evaluate, or uses a dynamic keyword.
+    Unknown,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Misfit {
+    /// Such as `filter.tags[2]`. Empty for the value as a whole.
+    pub path: String,
+    pub problem: Problem,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Problem {
+    Type {
+        expected: Vec<String>,
+        found: &'static str,
+    },
+    /// The member at the path is required, and absent.
+    Missing,
+    /// The member at the path is not allowed.
+    Unexpected,
+    Constraint(String),
+}
+
+impl fmt::Display for Misfit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let place = if self.path.is_empty() { "the top level".to_owned() } else { format!("`{}`", self.path) };
+        match &self.problem {
+            Problem::Type { expected, found } => {
+                write!(f, "{place} is {found}, but the schema says {}", expected.join(" or "))
+            }
+            Problem::Missing => write!(f, "{place} is required, but missing"),
+            Problem::Unexpected => write!(f, "{place} is not allowed by the schema"),
+            Problem::Constraint(what) => write!(f, "{place}: {what}"),
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! References within one schema. Nothing is ever fetched.
+
+use std::{
+    cell::OnceCell,
+    collections::{HashMap, HashSet},
+    ptr,
+};
+
+use percent_encoding::percent_decode_str;
+use serde_json::Value;
+
+use super::{elements, members};
+
+pub struct Refs<'a> {
+    pub root: &'a Value,
+    /// Subschemas by their `$id` or `#anchor`. Few schemas refer to either, so it is built on demand.
+    named: OnceCell<HashMap<String, &'a Value>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unresolved {
+    Dangling,
+    External,
+}
+
+impl<'a> Refs<'a> {
+    pub fn new(root: &'a Value) -> Self {
+        Self { root, named: OnceCell::new() }
+    }
+
+    /// `base` is the nearest enclosing schema that has an `$id`, or else the root.
+    pub fn resolve(&self, base: &'a Value, reference: &str) -> Result<&'a Value, Unresolved> {
+        let (document, fragment) = reference.split_once('#').unwrap_or((reference, ""));
+        let base = match document {
+            "" => base,
+            _ => self.named(last_segment(document)).ok_or(Unresolved::External)?,
+        };
+        let fragment = percent_decode_str(fragment).decode_utf8_lossy();
+        let target = match fragment.chars().next() {
+            None | Some('/') => base.pointer(&fragment).or_else(|| self.root.pointer(&fragment)),
+            Some(_) => self.named(&format!("#{fragment}")),
+        };
+        target.filter(|schema| schema.is_object() || schema.is_boolean()).ok_or(Unresolved::Dangling)
+    }
+
+    /// `schema`, and every schema that applies to the same value through it.
+    pub fn family(&self, schema: &'a Value) -> Vec<&'a Value> {
+        let (mut family, mut seen) = (vec![schema], HashSet::from([ptr::from_ref(schema)]));
+        let mut done = 0;
+        while let Some(&member) = family.get(done) {
+            family.extend(self.in_place(member).filter(|next| seen.insert(ptr::from_ref(*next))));
+            done += 1;
+        }
+        family
+    }
+
+    /// A `$ref` that leads back to itself without stepping into the value, so that validation never ends.
+    pub fn find_loop(&self, starts: &[&'a Value]) -> Option<&'a str> {
+        // Iterative, since a chain of references can be as long as the schema.
+        let mut is_open: HashMap<*const Value, bool> = HashMap::new();
+        let mut stack: Vec<(&Value, bool)> = starts.iter().map(|start| (*start, true)).collect();
+        let mut trail: Vec<&Value> = Vec::new();
+        while let Some((schema, is_entering)) = stack.pop() {
+            if !is_entering {
+                is_open.insert(schema, false);
+                trail.pop();
+                continue;
+            }
+            match is_open.get(&ptr::from_ref(schema)) {
+                Some(true) => return trail.iter().rev().find_map(|step| step["$ref"].as_str()),
+                Some(false) => {}
+                None => {
+                    is_open.insert(schema, true);
+                    trail.push(schema);
+                    stack.push((schema, false));
+                    stack.extend(self.in_place(schema).map(|next| (next, true)));
+                }
+            }
+        }
+        None
+    }
+
+    fn in_place(&self, schema: &'a Value) -> impl Iterator<Item = &'a Value> {
+        members(schema).flat_map(|(keyword, value)| match (keyword.as_str(), value) {
+            ("$ref", Value::String(target)) => self.resolve(self.root, target).map_or(&[][..], std::slice::from_ref),
+            ("allOf" | "anyOf" | "oneOf", _) => elements(value),
+            ("not" | "if" | "then" | "else", _) => std::slice::from_ref(value),
+            _ => &[],
+        })
+    }
+
+    fn named(&self, name: &str) -> Option<&'a Value> {
+        let index = || {
+            let (mut named, mut pending) = (HashMap::new(), vec![self.root]);
+            while let Some(value) = pending.pop() {
+                for (keyword, name) in members(value).filter_map(|(keyword, name)| Some((keyword, name.as_str()?))) {
+                    match keyword.as_str() {
+                        "$id" | "id" => named.insert(last_segment(name.trim_end_matches('#')).to_owned(), value),
+                        "$anchor" | "$dynamicAnchor" => named.insert(format!("#{name}"), value),
+                        _ => None,
+                    };
+                }
+                pending.extend(members(value).map(|(_, member)| member).chain(elements(value)));
+            }
+            named
+        };
+        self.named.get_or_init(index).get(name).copied()
+    }
+}
+
+/// The named parameters of an `inputSchema` with their schemas, those behind a combinator or a `$ref` included.
+pub fn parameters(schema: &Value) -> Vec<(&str, &Value)> {
+    let family = Refs::new(schema).family(schema);
+    family.into_iter().flat_map(|part| members(&part["properties"])).map(|(name, its)| (name.as_str(), its)).collect()
+}
+
+/// Whether a subschema starts a document of its own, against which the references inside it resolve.
+pub fn is_resource(schema: &Value) -> bool {
+    schema["$id"].as_str().is_some_and(|id| !id.starts_with('#'))
+}
+
+/// An `$id` and a reference to it may be relative to different bases, but they end alike.
+fn last_segment(uri: &str) -> &str {
+    uri.rsplit('/').next().unwrap_or(uri)
+}

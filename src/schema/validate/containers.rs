@@ -1,0 +1,79 @@
+//! The keywords that step into an object or an array.
+
+use serde_json::{Map, Value};
+
+use super::{Step, Validator};
+use crate::schema::{Problem, dialect::Dialect, elements, members, path::Path};
+
+impl<'s> Validator<'s> {
+    pub(super) fn object(
+        &mut self,
+        schema: &'s Value,
+        whole: &Value,
+        object: &Map<String, Value>,
+        path: &Path,
+    ) -> Step {
+        self.required(&schema["required"], object, path)?;
+        for (name, member) in object {
+            self.member(schema, name, member, &path.member(name))?;
+        }
+        let keywords = ["dependencies", "dependentRequired", "dependentSchemas"];
+        let known = if self.dialect <= Dialect::Draft7 { 1 } else { keywords.len() };
+        for (name, needs) in keywords.into_iter().take(known).flat_map(|keyword| members(&schema[keyword])) {
+            self.spend(1)?;
+            match needs {
+                _ if !object.contains_key(name) => {}
+                Value::Array(_) => self.required(needs, object, path)?,
+                _ => self.check(needs, whole, path)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn required(&mut self, names: &Value, object: &Map<String, Value>, path: &Path) -> Step {
+        self.spend(elements(names).len())?;
+        let mut missing = elements(names).iter().filter_map(Value::as_str).filter(|name| !object.contains_key(*name));
+        missing.try_for_each(|name| self.report(&path.member(name), Problem::Missing))
+    }
+
+    fn member(&mut self, schema: &'s Value, name: &str, member: &Value, path: &Path) -> Step {
+        self.spend(1 + name.len() / 64)?;
+        let mut parts = Vec::from_iter(schema["properties"].get(name));
+        for (pattern, part) in members(&schema["patternProperties"]) {
+            if self.matches(pattern, name)? {
+                parts.push(part);
+            }
+        }
+        if parts.is_empty() {
+            parts.extend(schema.get("additionalProperties"));
+        }
+        if let Some(names) = schema.get("propertyNames")
+            && !self.fits(names, &name.into())?
+        {
+            self.report(path, Problem::Unexpected)?;
+        }
+        parts.into_iter().try_for_each(|part| self.check(part, member, path))
+    }
+
+    pub(super) fn array(&mut self, schema: &'s Value, array: &[Value], path: &Path) -> Step {
+        let (leading, rest) = match schema.get("items") {
+            Some(Value::Array(tuple)) => (tuple.as_slice(), schema.get("additionalItems")),
+            items if self.dialect == Dialect::Draft2020 => (elements(&schema["prefixItems"]), items),
+            items => (&[][..], items),
+        };
+        let parts = leading.iter().chain(rest.into_iter().cycle());
+        for (index, (element, part)) in array.iter().zip(parts).enumerate() {
+            self.check(part, element, &path.element(index))?;
+        }
+        let Some(wanted) = schema.get("contains") else { return Ok(()) };
+        let mut count = 0;
+        for element in array {
+            count += u64::from(self.fits(wanted, element)?);
+        }
+        let bound = |keyword| schema[keyword].as_u64().filter(|_| self.dialect >= Dialect::Draft2019);
+        if (bound("minContains").unwrap_or(1)..=bound("maxContains").unwrap_or(u64::MAX)).contains(&count) {
+            return Ok(());
+        }
+        self.constraint(path, "too few or too many elements fit `contains`")
+    }
+}
