@@ -1,1 +1,0 @@
-//! What each client and model API accepts in a tool.
