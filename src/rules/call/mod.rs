@@ -1,20 +1,60 @@
 //! Are the arguments accepted, and is the result verifiable?
 
+mod arguments;
+mod failure;
+mod gate;
+mod result;
+mod summary;
+
+pub use arguments::arguments;
+pub use gate::{needs_task, reads_only, suspicion};
+pub use result::verification;
+pub use summary::{CHECKED, Checked, shape};
+
+use serde_json::Value;
+
 use super::Group;
+use crate::{
+    evidence::{Exchange, Source, View},
+    mcp::Tool,
+    options::Call,
+};
 
-pub static GROUPS: &[Group] = groups![];
+pub static GROUPS: &[Group] = groups![gate, arguments, failure, result];
 
-/// How the call's result was verified, as a line of evidence. `None` if nothing verified it.
-pub fn verification(_view: &crate::evidence::View) -> Option<String> {
-    None
+/// The final result of the last call, if it came to one.
+pub fn outcome<'a>(view: &View<'a>) -> Option<&'a Value> {
+    view.calls().next_back()?.result().filter(|result| is_final(result))
 }
 
-/// Why a tool is known or suspected to write, send, delete or execute.
-pub fn suspicion(_tool: &crate::mcp::Tool) -> Option<String> {
-    None
+/// The call that the user named, and its tool, once the whole list is there.
+fn planned<'a>(view: &View<'a>) -> Option<(&'a Call, &'a Tool)> {
+    let call = view.evidence.options.call.as_ref().filter(|_| view.listing().is_some_and(|it| it.is_complete()))?;
+    Some((call, view.tool(&call.tool)?))
 }
 
-/// The shape of a call's result, without its content.
-pub fn shape(_result: &serde_json::Value) -> String {
-    String::new()
+/// The calls to judge, latest first: all those of a client, or the last round of our own.
+fn judged<'a, 'v>(view: &'v View<'a>) -> impl Iterator<Item = &'v Exchange<'a>> {
+    view.calls().rev().take(if is_recorded(view) { usize::MAX } else { 1 })
+}
+
+/// Whether the calls are a client's, with their payloads reduced to shapes.
+fn is_recorded(view: &View) -> bool {
+    matches!(view.source, Source::Recording | Source::Log)
+}
+
+fn tool_name<'a>(call: &Exchange<'a>) -> &'a str {
+    call.request.params()["name"].as_str().unwrap_or_default()
+}
+
+/// Whether this is the tool's answer, and not a request for input or the handle of a task.
+fn is_final(result: &Value) -> bool {
+    let is_legacy_task = result["task"].is_object() && result.get("content").is_none();
+    result.get("resultType").is_none_or(|kind| kind == "complete") && !is_legacy_task
+}
+
+/// The text that a model would be shown.
+fn texts(result: &Value) -> impl Iterator<Item = &str> {
+    let blocks = result["content"].as_array().into_iter().flatten();
+    blocks.filter_map(|block| block["text"].as_str().or(block["resource"]["text"].as_str()))
 }

@@ -1,5 +1,55 @@
 //! Is the capability declared, the list stable, each schema valid?
 
-use super::Group;
+mod catalogue;
+mod definitions;
+mod hazard;
+mod listing;
+mod names;
+mod portable;
+mod sizes;
+mod stability;
+mod table;
 
-pub static GROUPS: &[Group] = groups![];
+pub use hazard::{client_of, describe_limit};
+pub use stability::differ;
+pub use table::{Portability, PortabilityCell, PortabilityRow, portability};
+
+pub use crate::clients::tool_limits::Effect;
+
+use super::{
+    Group,
+    wording::{count, list},
+};
+use crate::{evidence::View, mcp::Tool};
+
+pub static GROUPS: &[Group] = groups![listing, stability, definitions, catalogue, portable, names, sizes];
+
+/// The tools to judge. A list that never came to its end has a finding already, and may repeat itself.
+fn listed<'a, 'v>(view: &'v View<'a>) -> &'v [&'a Tool] {
+    view.listing().filter(|listing| listing.is_complete()).map_or(&[], |listing| &listing.tools)
+}
+
+/// The subject of a message about the named tools, and the verb that agrees with it: `` `sum` has``.
+fn subject<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
+    let mut names: Vec<&str> = names.into_iter().collect();
+    names.dedup();
+    match names.as_slice() {
+        [name] => format!("{} has", label(name)),
+        [_, _] => format!("{} have", list(names.iter().map(|name| label(name)))),
+        _ => format!("{} have", count(names.len(), "tool")),
+    }
+}
+
+fn label(name: &str) -> String {
+    if name.is_empty() { "an unnamed tool".to_owned() } else { format!("`{name}`") }
+}
+
+/// The first few of a finding's cases, and how many are left out.
+pub(super) fn examples(mut cases: impl ExactSizeIterator<Item = String>) -> Vec<String> {
+    let mut lines: Vec<String> = cases.by_ref().take(4).collect();
+    match cases.len() {
+        0 | 1 => lines.extend(cases),
+        more => lines.push(format!("and {more} more")),
+    }
+    lines
+}

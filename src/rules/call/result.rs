@@ -1,0 +1,218 @@
+//! A successful result: whether it can be verified, and whether clients can use it.
+
+use std::collections::HashSet;
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::{CHECKED, Checked, is_final, is_recorded, judged, shape, summary::Half, texts, tool_name};
+use crate::{
+    clients::tool_limits::{CONSUMERS, Consumer},
+    evidence::{Exchange, View},
+    mcp::ECHO_MARKER,
+    options::Arguments,
+    rules::{
+        Finding, Findings,
+        tools::{client_of, describe_limit, examples},
+        wording::{closest, duration, list},
+    },
+};
+
+rules! {
+    /// The tool declares an `outputSchema`, and its result has no `structuredContent` or one that does not fit.
+    /// Clients check this, formats such as `date-time` included, and report a call that worked as failed.
+    ///
+    /// Return `structuredContent` that fits, or correct or remove the schema.
+    OUTPUT_SCHEMA_MISMATCH = "output-schema-mismatch", Call,
+        "The result does not fit `outputSchema`", spec!("server/tools#output-schema");
+
+    /// `--echo` sent `MCP_OK_2026`, and the result's content does not have it unchanged. The tool is not an echo,
+    /// does not read the parameter that its schema names, or something alters text on the way.
+    ///
+    /// Return the argument as it came, in a text block. For any other tool, use `--call` with `--expect-text`.
+    ECHO_MISMATCH = "echo-mismatch", Call, "The echo marker did not come back", spec!("server/tools#tool-result");
+
+    /// The call succeeded, but its result does not contain the text given to `--expect-text`, letter for letter.
+    ///
+    /// Reports never show a result's content. See it with `mcptriage inspect`, then correct the tool or the expectation.
+    RESULT_MISMATCH = "result-mismatch", Call, "The result lacks the expected text", spec!("server/tools#tool-result");
+
+    /// A result has two halves, `content` and `structuredContent`, and the answer is in only one. Some clients show
+    /// the model one half and some the other, so in some of them it sees nothing useful.
+    ///
+    /// Put the whole answer in both: the same JSON in a text block will do.
+    RESULT_HALF_EMPTY = "result-half-empty", Call, "The answer is in only half of the result", spec!("server/tools#structured-content");
+
+    /// The result's text is longer than some client passes to the model. It is cut short, or saved to a file.
+    ///
+    /// Give the tool a limit, a filter or pages. Claude Code's own limit is set by `MAX_MCP_OUTPUT_TOKENS`.
+    RESULT_TOO_LARGE = "result-too-large", Call, "The result is too large for a client", "https://code.claude.com/docs/en/mcp";
+
+    /// The result's text starts like an error message, but `isError` is not set. Clients count the call as a
+    /// success, and the model may take the message for data.
+    ///
+    /// Set `isError: true` on a result that reports a failure.
+    ERROR_NOT_FLAGGED = "error-not-flagged", Call, "An error is returned as a success", spec!("server/tools#error-handling");
+
+    /// The call finished, but later than some client waits by default. There it fails with "Request timed out".
+    ///
+    /// Raise the client's timeout, or return a job id at once and let the model poll.
+    SLOW_CALL = "slow-call", Call, "The call outlasts a client's timeout", spec!("basic/patterns/cancellation");
+}
+
+pub fn check(view: &View, found: &mut Findings) {
+    // A result that is malformed has its finding already.
+    let is_malformed =
+        !is_recorded(view) && found.list.iter().any(|it| it.is_cause() && it.rule.code == "result-shape");
+    let mut codes: HashSet<&str> = found.list.iter().map(|finding| finding.rule.code).collect();
+    for (call, result) in successes(view).filter(|_| !is_malformed) {
+        let (tool, checked) = (tool_name(call), checked(view, call, result));
+        let error = unfit(tool, &checked).or_else(|| unechoed(view, call, result)).or_else(|| unexpected(view, result));
+        let half = half_empty(tool, result, &checked).filter(|_| error.is_none());
+        let findings = [error, half, too_large(view, tool, &checked), unflagged(tool, &checked), slow(view, call)];
+        found.extend(findings.into_iter().flatten().filter(|finding| codes.insert(finding.rule.code)));
+    }
+}
+
+/// How the call's result was verified, as a line of evidence. `None` if nothing verified it.
+pub fn verification(view: &View) -> Option<String> {
+    let verified = successes(view).filter_map(|(call, result)| {
+        let (misfits, is_echo) = (checked(view, call, result).misfits, is_echo(view, call));
+        let how = match expected_text(view) {
+            _ if misfits.as_ref().is_some_and(|misfits| !misfits.is_empty()) => return None,
+            _ if is_echo && !has_marker(result) => return None,
+            Some(text) if !has_text(result, text) => return None,
+            _ if is_echo => format!("{ECHO_MARKER} went in and came back unchanged"),
+            Some(_) => "the result contains the expected text".to_owned(),
+            None => misfits.map(|_| "the result fits the tool's `outputSchema`".to_owned())?,
+        };
+        let id = call.request.id().filter(|_| is_recorded(view)).map(|id| format!(" (`{}`, id {id})", tool_name(call)));
+        Some((is_echo, how + &id.unwrap_or_default()))
+    });
+    verified.min_by_key(|(is_echo, _)| !is_echo).map(|(_, how)| how)
+}
+
+pub(super) fn checked(view: &View, call: &Exchange, result: &Value) -> Checked {
+    match is_recorded(view) {
+        true => Checked::deserialize(&result["_meta"][CHECKED]).unwrap_or_default(),
+        false => Checked::of(view.tool(tool_name(call)), result),
+    }
+}
+
+fn successes<'a, 'v>(view: &'v View<'a>) -> impl Iterator<Item = (&'v Exchange<'a>, &'a Value)> {
+    judged(view).filter_map(|call| Some((call, call.result().filter(|it| is_final(it) && it["isError"] != true)?)))
+}
+
+fn is_echo(view: &View, call: &Exchange) -> bool {
+    let mut arguments = call.request.params()["arguments"].as_object().into_iter().flatten();
+    match &view.options.call {
+        Some(named) => named.arguments == Arguments::Echo,
+        None => arguments.any(|(_, argument)| argument.as_str().is_some_and(|text| text.contains(ECHO_MARKER))),
+    }
+}
+
+fn expected_text<'a>(view: &View<'a>) -> Option<&'a str> {
+    view.evidence.options.call.as_ref()?.expect_text.as_deref()
+}
+
+fn has_marker(result: &Value) -> bool {
+    texts(result).any(|text| text.contains(ECHO_MARKER))
+}
+
+fn has_text(result: &Value, wanted: &str) -> bool {
+    texts(result).any(|text| text.contains(wanted))
+        || result.get("structuredContent").is_some_and(|structured| structured.to_string().contains(wanted))
+}
+
+fn unfit(tool: &str, checked: &Checked) -> Option<Finding> {
+    let misfits = checked.misfits.as_ref().filter(|misfits| !misfits.is_empty())?;
+    let message =
+        format!("the result of `{tool}` does not fit its `outputSchema`, so clients report the call as failed");
+    let finding = OUTPUT_SCHEMA_MISMATCH.error(message).evidence_lines(examples(misfits.iter().cloned()));
+    Some(finding.fix("Return `structuredContent` that fits the schema, or correct or remove `outputSchema`"))
+}
+
+fn unechoed(view: &View, call: &Exchange, result: &Value) -> Option<Finding> {
+    if !is_echo(view, call) || has_marker(result) {
+        return None;
+    }
+    // Only the word that resembles the marker is shown: the rest may be anything.
+    let words = || texts(result).flat_map(|text| text.split(|c: char| c.is_whitespace() || "\"':,".contains(c)));
+    let is_blank = |word: &&str| ["undefined", "null", "None", "<nil>"].contains(word);
+    let (seen, fix) = if let Some(word) = closest(ECHO_MARKER, words()) {
+        (format!("`{word}` came back"), "Return the argument exactly as it came, with nothing converted or escaped")
+    } else if has_text(result, ECHO_MARKER) {
+        ("it came back in `structuredContent` only".to_owned(), "Return the text in a `content` block as well")
+    } else if let Some(word) = words().find(is_blank) {
+        (format!("`{word}` came back"), "Make the handler read the argument under the name that `inputSchema` gives it")
+    } else {
+        (
+            format!("the result has {}", shape(result)),
+            "If this tool is no echo, use `--call` with `--expect-text` instead",
+        )
+    };
+    let finding = ECHO_MISMATCH.error(format!("`{}` did not return the echo marker unchanged", tool_name(call)));
+    Some(finding.evidence(format!("`{ECHO_MARKER}` was sent, and {seen}")).fix(fix))
+}
+
+fn unexpected(view: &View, result: &Value) -> Option<Finding> {
+    let wanted = expected_text(view).filter(|wanted| !has_text(result, wanted))?;
+    let is_case = texts(result).any(|text| text.to_lowercase().contains(&wanted.to_lowercase()));
+    let finding = RESULT_MISMATCH
+        .error(format!("the call succeeded, but its result does not contain `{wanted}`"))
+        .evidence(format!("the result has {}", shape(result)))
+        .evidence_lines(is_case.then(|| "it has that text in another letter case".to_owned()));
+    Some(
+        finding.fix("See the result with `mcptriage inspect`, then correct the tool, its arguments or `--expect-text`"),
+    )
+}
+
+fn half_empty(tool: &str, result: &Value, checked: &Checked) -> Option<Finding> {
+    let (half, readers, fix) = match checked.lacking? {
+        Half::Content => ("content", "Cursor and older clients", "Add a text block that holds the same JSON"),
+        Half::StructuredContent => (
+            "structuredContent",
+            "Claude Code and Codex",
+            "Put the whole answer in `structuredContent`, or leave that out",
+        ),
+    };
+    let message = format!("the answer of `{tool}` is missing from `{half}`, which is what {readers} show the model");
+    Some(RESULT_HALF_EMPTY.warning(message).evidence(format!("the result has {}", shape(result))).fix(fix))
+}
+
+fn too_large(view: &View, tool: &str, checked: &Checked) -> Option<Finding> {
+    let limits = concerned(view).filter_map(|consumer| Some((consumer, consumer.result_chars?)));
+    let passed: Vec<_> = limits.filter(|(_, (limit, _))| checked.text_chars > *limit).collect();
+    let victims = (!passed.is_empty()).then(|| list(passed.iter().map(|(consumer, _)| consumer.name)))?;
+    let finding = RESULT_TOO_LARGE
+        .warning(format!("`{tool}` returned {} characters, too many for {victims}", checked.text_chars))
+        .evidence_lines(passed.into_iter().map(|(consumer, limit)| describe_limit(consumer, limit)));
+    Some(finding.fix("Give the tool a limit, a filter or pages, so that each result is smaller"))
+}
+
+fn unflagged(tool: &str, checked: &Checked) -> Option<Finding> {
+    checked.reads_as_error.then(|| {
+        ERROR_NOT_FLAGGED
+            .warning(format!("`{tool}` seems to have failed, but returned that as a success"))
+            .evidence("the result's text starts like an error message, and `isError` is not set")
+            .fix("Read the message with `mcptriage inspect`. In the server, set `isError: true` on such results")
+    })
+}
+
+fn slow(view: &View, call: &Exchange) -> Option<Finding> {
+    // A recorded client that got its answer waited long enough.
+    let taken = call.latency().filter(|_| !is_recorded(view))?;
+    let waits =
+        concerned(view).filter_map(|it| Some((it.name, it.call_seconds.filter(|limit| taken.as_secs() >= *limit)?)));
+    let waits: Vec<String> = waits.map(|(name, limit)| format!("{name} ({limit} s)")).collect();
+    let finding =
+        SLOW_CALL.warning(format!("`{}` took {}, longer than clients wait", tool_name(call), duration(taken)));
+    let finding = finding.evidence(format!("default limits that it passes: {}", list(&waits)));
+    (!waits.is_empty())
+        .then(|| finding.fix("Raise the client's timeout, or return a job id at once for the model to poll"))
+}
+
+/// The user's own client, or else all of them.
+fn concerned(view: &View) -> impl Iterator<Item = &'static Consumer> {
+    client_of(view).map_or(CONSUMERS, std::slice::from_ref).iter()
+}

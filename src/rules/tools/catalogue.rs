@@ -1,0 +1,126 @@
+//! Whether the list holds the tools that it should, once each.
+
+use std::collections::{BTreeSet, HashMap};
+
+use super::{examples, label, listed, listing::opening_of};
+use crate::{
+    evidence::{Source, View},
+    mcp::Tool,
+    rules::{
+        Finding, Findings,
+        wording::{closest, count, list},
+    },
+};
+
+rules! {
+    /// Two tools share a name. A call cannot say which one is meant, and model APIs refuse every request whose
+    /// tool names are not unique.
+    ///
+    /// Rename one of them, or register it only once.
+    DUPLICATE_TOOL = "duplicate-tool", Tools, "Two tools have one name", spec!("server/tools#tool-names");
+
+    /// The tool named by `--expect-tool`, `--call` or `--echo` is not in the server's list. Names are
+    /// case-sensitive, and do not include the prefix that a client adds.
+    ///
+    /// Use the listed name. If the tool should be there, check that the server was rebuilt, and that no option,
+    /// read-only mode or missing credential hides it.
+    TOOL_MISSING = "tool-missing", Tools, "The expected tool is not listed", spec!("server/tools#listing-tools");
+
+    /// The server connects and offers nothing. Many servers hide their tools until they are given a credential or
+    /// a setting, and say nothing about it.
+    ///
+    /// Give it the variables and options that its documentation lists. In your own server, register the tools
+    /// before connecting the transport.
+    NO_TOOLS = "no-tools", Tools, "The server has no tools", spec!("server/tools#listing-tools");
+}
+
+pub fn check(view: &View, found: &mut Findings) {
+    let tools = listed(view);
+    found.extend(duplicates(tools));
+    // Without a list, only the server's own word shows that it has no tools.
+    let opening = view.openings.iter().rfind(|opening| opening.agreed().is_some());
+    let declares = |capability| opening.is_some_and(|opening| !opening.capabilities()[capability].is_null());
+    let is_whole = view.listing().is_some_and(|listing| listing.is_complete());
+    let was_refused = view.listing().and_then(|it| opening_of(view, it.pages.first()?)).is_some() && !declares("tools");
+    if !(is_whole || was_refused) || tools.is_empty() && found.has_cause() {
+        return;
+    }
+    let absence = if is_whole { "tools/list: 0 tools" } else { "the server does not declare the `tools` capability" };
+    match missing(view, tools, absence) {
+        Some(finding) => found.push(finding),
+        None if tools.is_empty() && !offers_something_else(view) && view.source != Source::Log => {
+            found.push(NO_TOOLS.warning("the server connects, but offers no tools").evidence(absence).fix(
+                "Give the server the credentials and settings that its documentation lists; in your own server, \
+                 register the tools before it connects",
+            ));
+        }
+        None => {}
+    }
+}
+
+fn offers_something_else(view: &View) -> bool {
+    let has = |list: &serde_json::Value| list.as_array().is_some_and(|list| !list.is_empty());
+    let mut results = view.exchanges().filter_map(|exchange| exchange.result());
+    results.any(|result| ["resources", "resourceTemplates", "prompts"].into_iter().any(|key| has(&result[key])))
+}
+
+fn duplicates(tools: &[&Tool]) -> Option<Finding> {
+    let mut first = HashMap::with_capacity(tools.len());
+    let named = tools.iter().enumerate().filter(|(_, tool)| !tool.name().is_empty());
+    let repeats: Vec<_> = named
+        .map(|(at, tool)| (*first.entry(tool.name()).or_insert((at, tool)), (at, tool)))
+        .filter(|((earlier, _), (at, _))| earlier != at)
+        .collect();
+    let names: BTreeSet<&str> = repeats.iter().map(|(_, (_, tool))| tool.name()).collect();
+    let message = match names.len() {
+        0 => return None,
+        1 => format!("more than one tool is named {}", list(names.into_iter().map(label))),
+        several => format!("{} are each given to more than one tool", count(several, "name")),
+    };
+    let fix = match repeats.iter().all(|((_, earlier), (_, tool))| earlier.text() == tool.text()) {
+        true => "List each tool once: the entries are identical, so it is registered twice, or two pages overlap",
+        false => "Give each tool a name of its own",
+    };
+    let lines = repeats
+        .iter()
+        .map(|((earlier, _), (at, tool))| format!("tools[{earlier}] and tools[{at}] are both {}", label(tool.name())));
+    Some(DUPLICATE_TOOL.error(message).evidence_lines(examples(lines)).fix(fix))
+}
+
+fn missing(view: &View, tools: &[&Tool], absence: &str) -> Option<Finding> {
+    let wanted = view.options.expect_tools.iter().chain(view.options.call.as_ref().map(|call| &call.tool));
+    let absent: BTreeSet<&str> = wanted.map(String::as_str).filter(|name| view.tool(name).is_none()).collect();
+    // The tool may be the one whose entry has lost its name.
+    if absent.is_empty() || tools.iter().any(|tool| tool.name().is_empty()) {
+        return None;
+    }
+    let finding =
+        TOOL_MISSING.error(format!("the server has no tool named {}", list(absent.iter().copied().map(label))));
+    let swaps: Vec<String> =
+        absent.iter().filter_map(|name| Some(format!("`{}` instead of `{name}`", meant(name, tools)?))).collect();
+    let fix = match (tools, swaps.as_slice()) {
+        ([], _) => "Give the server the credentials and settings that it needs to offer its tools".to_owned(),
+        (_, []) => {
+            "Name a listed tool, or check that the server is up to date and that no setting hides this one".to_owned()
+        }
+        _ => format!("Use {}", list(swaps)),
+    };
+    let listed = match tools {
+        [] => absence.to_owned(),
+        _ => format!("tools/list: {}", list(tools.iter().map(|tool| label(tool.name())))),
+    };
+    Some(finding.evidence(listed).fix(fix))
+}
+
+/// The tool with a name like `name`, with that as its title, or with that name once a prefix is added or removed.
+fn meant<'a>(name: &str, tools: &[&'a Tool]) -> Option<&'a str> {
+    let names = || tools.iter().map(|tool| tool.name());
+    let extends = |long: &str, short: &str| {
+        long.strip_suffix(short).is_some_and(|prefix| prefix.ends_with(['_', '-', '.', '/', ':']))
+    };
+    closest(name, names())
+        .or_else(|| tools.iter().find(|tool| tool.json()["title"] == name).map(|tool| tool.name()))
+        .or_else(|| {
+            names().filter(|listed| extends(name, listed) || extends(listed, name)).max_by_key(|listed| listed.len())
+        })
+}

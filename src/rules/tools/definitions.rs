@@ -1,0 +1,157 @@
+//! Faults in the tools' definitions, as their lints found them.
+
+use super::{examples, label, listed, subject};
+use crate::{
+    evidence::{Carrier, View},
+    mcp::{Era, Revision, Tool},
+    rules::{Findings, Rule, Severity},
+    schema::{Flaw, Kind, Side},
+};
+
+rules! {
+    /// An entry of the tool list is not an object, has no name, or has a member of the wrong type, such as a
+    /// `description` of `null`. Most clients check the list as a whole, so one bad entry hides every tool.
+    ///
+    /// Give each entry a string `name`, and leave out optional members that have no value.
+    TOOL_MALFORMED = "tool-malformed", Tools, "A tool's entry is malformed", spec!("schema#tool");
+
+    /// Every tool needs an `inputSchema`, even one that takes no arguments. It is often there under another
+    /// API's name for it, such as `input_schema` or `parameters`. Clients refuse the whole list.
+    ///
+    /// Send it as `inputSchema`. For no arguments, use `{"type": "object", "properties": {}}`.
+    INPUT_SCHEMA_MISSING = "input-schema-missing", Tools, "A tool has no `inputSchema`", spec!("server/tools#tool");
+
+    /// The top level of an `inputSchema` must say `"type": "object"`, as must that of an `outputSchema` before
+    /// 2026-07-28. Clients refuse the whole list otherwise. The usual cause is a Zod schema that was not converted,
+    /// or was converted by a library made for another version of Zod.
+    ///
+    /// Describe an object, with the parameters under `properties`.
+    SCHEMA_ROOT_TYPE = "schema-root-type", Tools, "A schema does not describe an object", spec!("server/tools#tool");
+
+    /// A schema breaks the rules of its own dialect of JSON Schema, which is 2020-12 unless `$schema` names
+    /// another. Clients drop the tool, and model APIs refuse every request that includes it.
+    ///
+    /// Change the keyword that the evidence points at. The types are `string`, `number`, `integer`, `boolean`,
+    /// `array`, `object` and `null`.
+    SCHEMA_INVALID = "schema-invalid", Tools, "A schema is not valid JSON Schema", spec!("basic#json-schema-usage");
+
+    /// `required` names a parameter that the schema never defines. The model is not told about it and does not
+    /// send it, so every call fails.
+    ///
+    /// Spell the name alike in `required` and `properties`, or remove it from `required`.
+    REQUIRED_NOT_IN_PROPERTIES = "required-not-in-properties", Tools,
+        "A required parameter is never defined", "https://json-schema.org/understanding-json-schema/reference/object";
+
+    /// A `$ref` points at a definition that the schema lacks, or at another document. Clients fetch nothing, and
+    /// those on the TypeScript SDK compile each `outputSchema` as they list, so one such reference hides every tool.
+    ///
+    /// Put the definition in the `$defs` of the same schema, or write it in place.
+    SCHEMA_REF_UNRESOLVED = "schema-ref-unresolved", Tools, "A `$ref` leads nowhere", spec!("basic#json-schema-usage");
+
+    /// A chain of `$ref`s comes back to where it began without stepping into a property or an element, so a
+    /// validator that follows it never finishes. Recursion through `properties` or `items` is fine.
+    ///
+    /// Make one of the definitions describe a value.
+    SCHEMA_REF_LOOP = "schema-ref-loop", Tools, "A `$ref` refers to itself",
+        "https://json-schema.org/draft/2020-12/json-schema-core#name-guarding-against-infinite-r";
+
+    /// `x-mcp-header` asks HTTP clients to copy an argument into a header. They must drop a tool whose annotation
+    /// is not a valid, unique header name on a string, integer or boolean that is reached through `properties` alone.
+    ///
+    /// Correct the annotation, or remove it.
+    HEADER_ANNOTATION_INVALID = "header-annotation-invalid", Tools,
+        "An `x-mcp-header` annotation is invalid", spec!("server/tools#x-mcp-header");
+}
+
+/// Each rule, what a tool that breaks it has, and the fix for a flaw that brings no advice of its own.
+static WORDING: [(&Rule, &str, &str); 8] = [
+    (&TOOL_MALFORMED, "a malformed entry in the tool list", "Make each entry an object with `name` and `inputSchema`"),
+    (
+        &INPUT_SCHEMA_MISSING,
+        "no `inputSchema`",
+        "Add an `inputSchema`; for no arguments, `{\"type\": \"object\", \"properties\": {}}`",
+    ),
+    (
+        &SCHEMA_ROOT_TYPE,
+        "a schema that does not describe an object",
+        "Put `\"type\": \"object\"` at the schema's top level, with the fields under `properties`",
+    ),
+    (&SCHEMA_INVALID, "a schema that is not valid JSON Schema", "Correct that keyword in the tool's schema"),
+    (
+        &REQUIRED_NOT_IN_PROPERTIES,
+        "a required name that the schema never defines",
+        "Define it under `properties`, or remove it from `required`",
+    ),
+    (
+        &SCHEMA_REF_UNRESOLVED,
+        "a `$ref` that leads nowhere",
+        "Add the definition at that place in the same schema, or write it in place of the `$ref`",
+    ),
+    (&SCHEMA_REF_LOOP, "a `$ref` that validators follow for ever", "Make that definition describe a value"),
+    (
+        &HEADER_ANNOTATION_INVALID,
+        "an invalid `x-mcp-header`, so HTTP clients must leave the tool out",
+        "Remove the annotation, or put a unique header name on a plain string, integer or boolean property",
+    ),
+];
+
+pub fn check(view: &View, found: &mut Findings) {
+    let Some(listing) = view.listing() else { return };
+    let mut faults: Vec<_> = faults_of(view, listing.era, listed(view)).collect();
+    faults.extend(legacy_output_roots(view, listing.era));
+    for (rule, has, usual_fix) in WORDING {
+        let cases: Vec<_> = faults.iter().filter(|fault| fault.rule == rule).collect();
+        let Some(worst) = cases.iter().min_by_key(|fault| fault.severity) else { continue };
+        let message = format!("{} {has}", subject(cases.iter().map(|fault| fault.tool.name())));
+        let lines = cases.iter().map(|fault| match fault.tool.name() {
+            "" => format!("tools[{}]: {}", fault.index, fault.flaw.what),
+            name => format!("{}: {}", label(name), fault.flaw.what),
+        });
+        let mut advice: Vec<&str> = Vec::new();
+        for next in cases.iter().take(4).map(|fault| fault.flaw.advice.as_deref().unwrap_or(usual_fix)) {
+            advice.extend(Some(next).filter(|next| !advice.contains(next)));
+        }
+        found.push(rule.finding(worst.severity, message).evidence_lines(examples(lines)).fix(advice.join(". ")));
+    }
+}
+
+struct Fault<'a> {
+    rule: &'static Rule,
+    severity: Severity,
+    tool: &'a Tool,
+    index: usize,
+    flaw: &'a Flaw,
+}
+
+fn faults_of<'a>(view: &View, era: Era, tools: &[&'a Tool]) -> impl Iterator<Item = Fault<'a>> {
+    let assumes_2020 = view.revision() >= Some(Revision::V2025_11_25);
+    let mirrors = era == Era::Modern && view.carrier() == Some(Carrier::StreamableHttp);
+    let error_if = |is_error| if is_error { Severity::Error } else { Severity::Warning };
+    let flaws =
+        tools.iter().enumerate().flat_map(|(at, &tool)| tool.lint().flaws.iter().map(move |flaw| (at, tool, flaw)));
+    flaws.filter_map(move |(index, tool, flaw)| {
+        let (rule, severity) = match flaw.kind {
+            Kind::Malformed => (&TOOL_MALFORMED, Severity::Error),
+            Kind::SchemaMissing => (&INPUT_SCHEMA_MISSING, Severity::Error),
+            Kind::RootType => (&SCHEMA_ROOT_TYPE, Severity::Error),
+            Kind::OutputNotObject if era == Era::Legacy => (&SCHEMA_ROOT_TYPE, Severity::Error),
+            Kind::Invalid => (&SCHEMA_INVALID, Severity::Error),
+            Kind::UndeclaredOldDraft if assumes_2020 => (&SCHEMA_INVALID, Severity::Error),
+            Kind::RequiredUndefined => (&REQUIRED_NOT_IN_PROPERTIES, Severity::Error),
+            Kind::RefUnresolved => (&SCHEMA_REF_UNRESOLVED, Severity::Error),
+            // Clients evaluate an outputSchema, but most only pass an inputSchema on.
+            Kind::RefLoop => (&SCHEMA_REF_LOOP, error_if(flaw.side == Side::Output)),
+            Kind::HeaderAnnotation => (&HEADER_ANNOTATION_INVALID, error_if(mirrors)),
+            _ => return None,
+        };
+        Some(Fault { rule, severity, tool, index, flaw })
+    })
+}
+
+/// An `outputSchema` that only the modern era allows must not be given to legacy clients as well.
+fn legacy_output_roots<'a>(view: &View<'a>, judged: Era) -> Vec<Fault<'a>> {
+    let is_it = |flaw: &Flaw| flaw.kind == Kind::OutputNotObject;
+    let has_any = judged == Era::Modern && listed(view).iter().any(|tool| tool.lint().flaws.iter().any(is_it));
+    let legacy = view.listings.iter().rfind(|listing| has_any && listing.era == Era::Legacy && listing.is_complete());
+    legacy.into_iter().flat_map(|it| faults_of(view, it.era, &it.tools)).filter(|fault| is_it(fault.flaw)).collect()
+}

@@ -1,0 +1,64 @@
+//! Something legal that particular clients cannot take, and how much that matters to this check.
+
+use std::borrow::Cow;
+
+use super::{examples, label, subject};
+use crate::{
+    clients::tool_limits::{self, Basis, Consumer, Reaction},
+    evidence::View,
+    rules::{Finding, Rule, Severity},
+};
+
+/// One hazard in one tool.
+pub struct Case<'a> {
+    pub rule: &'static Rule,
+    pub tool: &'a str,
+    pub what: Cow<'a, str>,
+    pub advice: Option<&'a str>,
+    pub hits: Vec<Hit>,
+}
+
+pub type Hit = (&'static Consumer, Reaction);
+
+/// The limits of the client that the check stands in for.
+pub fn client_of(view: &View) -> Option<&'static Consumer> {
+    tool_limits::find(view.target.client?.id)
+}
+
+/// `None` when it is not worth a line. It is an error only for the user's own client, on its vendor's word.
+pub fn severity(client: Option<&Consumer>, &(consumer, reaction): &Hit) -> Option<Severity> {
+    let is_own = client.is_some_and(|client| client.id == consumer.id);
+    let is_own_api = client.is_some_and(|client| client.apis == [consumer.id]);
+    match (reaction.basis, reaction.effect.is_fatal()) {
+        _ if reaction.effect == tool_limits::Effect::Renamed => None,
+        (Basis::Documented, true) if is_own => Some(Severity::Error),
+        (Basis::Documented | Basis::Observed, is_fatal) => (is_fatal || is_own).then_some(Severity::Warning),
+        (Basis::Occasional, _) => (is_own || client.is_none()).then_some(Severity::Note),
+        (Basis::Unconfirmed, _) => (is_own || is_own_api).then_some(Severity::Note),
+    }
+}
+
+/// The one finding for all the cases of `rule`, in which a tool is said to have what `has` says.
+pub fn finding(view: &View, cases: &[Case], (rule, has, fix): (&'static Rule, &str, &str)) -> Option<Finding> {
+    let client = client_of(view);
+    let matters = |case: &&Case| case.rule == rule && case.hits.iter().any(|hit| severity(client, hit).is_some());
+    let cases: Vec<&Case> = cases.iter().filter(matters).collect();
+    let mut hits: Vec<Hit> = Vec::new();
+    for hit in cases.iter().flat_map(|case| &case.hits).filter(|hit| severity(client, hit).is_some()) {
+        hits.extend(Some(*hit).filter(|(consumer, _)| hits.iter().all(|(known, _)| known.id != consumer.id)));
+    }
+    hits.sort_by_key(|hit| severity(client, hit));
+    let level = severity(client, hits.first()?)?;
+    let victims = crate::rules::wording::list(hits.iter().map(|(consumer, _)| consumer.name));
+    let verb = if level == Severity::Note { "can trouble" } else { "troubles" };
+    let message = format!("{} {has}, which {verb} {victims}", subject(cases.iter().map(|case| case.tool)));
+    let lines = examples(cases.iter().map(|case| format!("{}: {}", label(case.tool), case.what)));
+    let reactions: Vec<String> = hits.iter().map(|(consumer, it)| format!("{} {}", consumer.name, it.does)).collect();
+    let fix = cases.iter().find_map(|case| case.advice).unwrap_or(fix);
+    Some(rule.finding(level, message).evidence_lines(lines).evidence(reactions.join("; ")).fix(fix))
+}
+
+/// A line of evidence for a consumer whose `limit` has been passed.
+pub fn describe_limit(consumer: &Consumer, (limit, reaction): (usize, Reaction)) -> String {
+    format!("past {limit}, {} {}", consumer.name, reaction.does)
+}

@@ -1,0 +1,164 @@
+//! Whether the lists can be had at all.
+
+use std::{collections::HashSet, ptr};
+
+use serde_json::Value;
+
+use crate::{
+    evidence::{Carrier, Exchange, Listing, Opening, View},
+    mcp::{self, Message},
+    rules::{Finding, Findings, launch::telling_lines, wording::count},
+    schema::brief,
+};
+
+rules! {
+    /// The server has tools, but its opening reply does not declare the `tools` capability. Clients ask for the
+    /// tool list only when it is declared, so they connect and show no tools.
+    ///
+    /// Add `"tools": {}` to the capabilities. It must be an object, even when it is empty.
+    TOOLS_CAPABILITY_MISSING = "tools-capability-missing", Tools,
+        "The server does not declare that it has tools", spec!("server/tools#capabilities");
+
+    /// The server answered `tools/list` with an error, never answered it, or died on it. Clients show it as
+    /// connected with no tools, or as failed.
+    ///
+    /// The fault is in the code that builds the list. Read the server's own words in the evidence, and keep slow
+    /// work, such as reaching a database, out of that code.
+    TOOLS_LIST_FAILED = "tools-list-failed", Tools, "The tool list cannot be read", spec!("server/tools#listing-tools");
+
+    /// A page of the tool list names a cursor that an earlier page named. A client that follows cursors never
+    /// reaches the end, or gives up on the server.
+    ///
+    /// Read `params.cursor`, return the page that it names, and leave `nextCursor` out of the last page. An empty
+    /// string is a cursor like any other.
+    PAGINATION_LOOP = "pagination-loop", Tools, "The tool list never ends", spec!("server/utilities/pagination");
+
+    /// The server declares `resources` or `prompts`, but cannot list them. Clients ask for every declared list when
+    /// they connect, and report the failure. If the request kills the server, its tools go with it.
+    ///
+    /// Answer with a list, even an empty one, or stop declaring the capability.
+    DECLARED_LIST_FAILED = "declared-list-failed", Tools,
+        "Declared resources or prompts cannot be listed", spec!("server/resources#capabilities");
+}
+
+pub fn check(view: &View, found: &mut Findings) {
+    found.extend(view.listings.iter().find_map(|listing| undeclared(view, listing)).filter(|_| !found.has_cause()));
+    found.extend(view.listings.iter().find_map(endless));
+    if !found.has_cause() {
+        found.extend(view.listings.iter().find_map(|listing| failed(view, listing)));
+    }
+    if !found.has_cause() {
+        found.extend(other_lists(view));
+    }
+}
+
+/// The opening that succeeded in the run of `exchange`.
+pub(super) fn opening_of<'a, 'v>(view: &'v View<'a>, exchange: &Exchange) -> Option<&'v Opening<'a>> {
+    view.openings.iter().find(|opening| ptr::eq(opening.exchange.run, exchange.run) && opening.agreed().is_some())
+}
+
+fn undeclared(view: &View, listing: &Listing) -> Option<Finding> {
+    let opening = opening_of(view, listing.pages.first()?)?;
+    let capabilities = opening.capabilities();
+    if listing.tools.is_empty() || capabilities["tools"].is_object() {
+        return None;
+    }
+    let (tools, method) = (count(listing.tools.len(), "tool"), opening.exchange.method());
+    let message = match capabilities.get("tools") {
+        Some(value) => format!("the server's `tools` capability is {}, not an object", brief(value)),
+        None => format!("the server has {tools} but does not declare the `tools` capability, so clients never ask"),
+    };
+    let finding = TOOLS_CAPABILITY_MISSING
+        .error(message)
+        .evidence(format!("{method}: the capabilities are {capabilities}"))
+        .evidence(format!("tools/list, sent all the same: {tools}"));
+    Some(finding.fix(format!("Put `\"tools\": {{}}` in the capabilities of the server's `{method}` result")))
+}
+
+fn endless(listing: &Listing) -> Option<Finding> {
+    let mut seen = HashSet::new();
+    let cursors =
+        listing.pages.iter().enumerate().filter_map(|(at, page)| Some((at, page.result()?["nextCursor"].as_str()?)));
+    let (at, cursor) = cursors.filter(|_| !listing.is_complete()).find(|(_, cursor)| !seen.insert(*cursor))?;
+    let fix = match cursor {
+        "" => "Leave `nextCursor` out of the last page: an empty string asks the client for another one",
+        _ => "Return the page that `params.cursor` names, and leave `nextCursor` out of the last page",
+    };
+    let finding = PAGINATION_LOOP.error("the tool list never ends: the server keeps naming the same next page");
+    Some(finding.evidence(format!("page {} repeats the `nextCursor` {}", at + 1, Value::from(cursor))).fix(fix))
+}
+
+fn failed(view: &View, listing: &Listing) -> Option<Finding> {
+    let page = listing.pages.last().filter(|page| has_failed(page))?;
+    let is_unknown = page.reply.and_then(Message::error_code) == Some(mcp::METHOD_NOT_FOUND);
+    let is_declared = opening_of(view, page).is_some_and(|opening| !opening.capabilities()["tools"].is_null());
+    // A server need not answer for what it never declared.
+    if !is_declared && (is_unknown || opening_of(view, page).is_some()) {
+        return None;
+    }
+    let (what, fix) = match (page.death(), page.gave_up()) {
+        (Some(_), _) => ("dies when it is asked for its tools", "Mend the crash in the code that lists the tools"),
+        (_, Some(_)) if page.reply.is_none() => (
+            "never answers the request for its tools",
+            "Make the `tools/list` handler return at once, and move slow work into the tools themselves",
+        ),
+        _ if is_unknown => (
+            "declares tools, but has no handler for `tools/list`",
+            "Register the tools, or a `tools/list` handler, before the server connects to its transport",
+        ),
+        _ if listing.pages.len() > 1 => (
+            "fails on a later page of its tool list",
+            "Accept the server's own `nextCursor` back as `params.cursor`, and leave it out of the last page",
+        ),
+        _ => ("fails when it is asked for its tools", "Mend the error in the code that lists the tools"),
+    };
+    let worked = view.listings.iter().find(|other| other.is_complete()).map(|other| match other.era {
+        era if era == listing.era => "the same request worked at another time".to_owned(),
+        era => format!("it works for {era} clients, and fails for {} ones", listing.era),
+    });
+    let finding = TOOLS_LIST_FAILED.error(format!("the server {what}")).evidence(page.describe());
+    Some(finding.evidence_lines(worked).evidence_lines(last_words(page)).fix(fix))
+}
+
+fn other_lists(view: &View) -> Option<Finding> {
+    let is_owed = |exchange: &&Exchange| {
+        let capability = match exchange.method() {
+            "prompts/list" => "prompts",
+            "resources/list" => "resources",
+            // Many servers that have resources have no templates, and say so with an error.
+            "resources/templates/list" if exchange.reply.is_none() => "resources",
+            _ => return false,
+        };
+        opening_of(view, exchange).is_some_and(|opening| !opening.capabilities()[capability].is_null())
+    };
+    let failures: Vec<&Exchange> = view.exchanges().filter(is_owed).filter(|asked| has_failed(asked)).collect();
+    let worst = failures.iter().find(|exchange| exchange.death().is_some()).or(failures.first())?;
+    let (method, capability) = (worst.method(), worst.method().split('/').next()?);
+    let finding = match worst.death() {
+        Some(_) => {
+            DECLARED_LIST_FAILED.error(format!("the server dies on `{method}`, which clients send as they connect"))
+        }
+        None => DECLARED_LIST_FAILED.warning(format!("the server declares `{capability}`, but `{method}` fails")),
+    };
+    let finding = finding.evidence_lines(super::examples(failures.iter().map(|exchange| exchange.describe())));
+    let fix =
+        format!("Answer `{method}` with a list, even an empty one, or remove `{capability}` from the capabilities");
+    Some(finding.evidence_lines(last_words(worst)).fix(fix))
+}
+
+/// A request that a recording simply ends on has not failed.
+fn has_failed(exchange: &Exchange) -> bool {
+    match exchange.reply {
+        Some(reply) => reply.error().is_some(),
+        None => {
+            let is_ours = exchange.run.sender == crate::evidence::Sender::Mcptriage;
+            is_ours || exchange.death().is_some()
+        }
+    }
+}
+
+/// A server that replied has said what it had to say.
+fn last_words(exchange: &Exchange) -> Vec<String> {
+    let is_wanted = exchange.reply.is_none() && exchange.run.carrier == Carrier::Stdio;
+    if is_wanted { telling_lines(exchange.run) } else { Vec::new() }
+}

@@ -1,0 +1,147 @@
+//! Tool names, as each client and model API sees them after its own renaming.
+
+use std::collections::HashMap;
+
+use super::{
+    hazard::{self, Case, Hit, client_of},
+    listed,
+};
+use crate::{
+    clients::tool_limits::{Basis, CONSUMERS, Consumer, Effect, Odd, Overflow, Reaction},
+    evidence::View,
+    rules::{Findings, Rule},
+};
+
+rules! {
+    /// MCP allows a dot in a tool's name, and only advises against other characters. The Anthropic and OpenAI APIs
+    /// take letters, digits, `_` and `-`, and Gemini wants a letter or `_` first. Most clients rename such a tool.
+    /// Under one that does not, every request fails.
+    ///
+    /// Use letters, digits and `_`, and start with a letter.
+    TOOL_NAME_CHARACTERS = "tool-name-characters", Tools, "A tool's name is not portable", spec!("server/tools#tool-names");
+
+    /// Clients put the server's name in front of a tool's, and model APIs limit the whole to 64 or 128
+    /// characters. Past its limit, a client shortens the name, leaves the tool out, or fails every request.
+    ///
+    /// Shorten the server's name in the client's config, or the tool's, to at most 60 characters together.
+    TOOL_NAME_TOO_LONG = "tool-name-too-long", Tools, "A tool's name is too long", spec!("server/tools#tool-names");
+
+    /// Two tools have different names that become one when a client replaces characters or cuts them short, as
+    /// `files.read` and `files_read` do. The model can then reach only one of them.
+    ///
+    /// Make the names differ early, and in letters or digits.
+    TOOL_NAME_COLLISION = "tool-name-collision", Tools, "Two tools get one name in a client", spec!("server/tools#tool-names");
+}
+
+static WORDING: [(&Rule, &str, &str); 3] = [
+    (
+        &TOOL_NAME_CHARACTERS,
+        "an unusual name",
+        "Rename the tool with letters, digits and `_` only, starting with a letter",
+    ),
+    (
+        &TOOL_NAME_TOO_LONG,
+        "a long name",
+        "Shorten the server's name in the client's config, or the tool's name, to at most 60 characters together",
+    ),
+    (
+        &TOOL_NAME_COLLISION,
+        "a name that turns into another tool's",
+        "Make the names differ early, in letters or digits",
+    ),
+];
+
+/// No consumer changes or refuses a plain name that, with the server's, is no longer than this.
+const SAFE_LENGTH: usize = 57;
+
+const RENAMES: Reaction = Reaction { effect: Effect::Renamed, basis: Basis::Documented, does: "renames the tool" };
+const CONFUSES: Reaction = Reaction { effect: Effect::Dropped, basis: Basis::Observed, does: "gives both one name" };
+
+pub fn check(view: &View, found: &mut Findings) {
+    let cases = cases(view);
+    found.extend(WORDING.into_iter().filter_map(|wording| hazard::finding(view, &cases, wording)));
+}
+
+pub fn cases<'a>(view: &View<'a>) -> Vec<Case<'a>> {
+    let server = view.target.name.as_str();
+    let names = || listed(view).iter().map(|tool| tool.name()).filter(|name| !name.is_empty());
+    let (mut cases, mut any_renamed) = (Vec::new(), false);
+    for tool in names().filter(|name| !is_plain(name) || server.len() + name.len() > SAFE_LENGTH) {
+        any_renamed = true;
+        let (mut odd, mut long) = (Vec::new(), Vec::new());
+        for consumer in CONSUMERS {
+            // A model API is given the name that the user's client made.
+            let relay = client_of(view).filter(|client| client.apis.contains(&consumer.id));
+            let given = relay.map_or_else(|| tool.to_owned(), |client| client.naming.apply(server, tool));
+            odd.extend(on_characters(consumer, &given));
+            long.extend(on_length(consumer, server, &given));
+        }
+        let case = |rule, what: String, hits| Case { rule, tool, what: what.into(), advice: None, hits };
+        if !odd.is_empty() {
+            let what = match tool.chars().find(|c| !is_plain_char(*c)) {
+                Some(character) => format!("the name contains `{character}`"),
+                None => "the name does not start with a letter".to_owned(),
+            };
+            cases.push(case(&TOOL_NAME_CHARACTERS, what, odd));
+        }
+        if !long.is_empty() {
+            let (own, together) = (tool.chars().count(), tool.chars().chain(server.chars()).count());
+            let what = format!("{own} characters, and {together} with the server's name, `{server}`");
+            cases.push(case(&TOOL_NAME_TOO_LONG, what, long));
+        }
+    }
+    for consumer in CONSUMERS.iter().filter(|consumer| any_renamed && consumer.naming.can_clash()) {
+        cases.extend(collisions(consumer, server, names()));
+    }
+    cases
+}
+
+fn is_plain(name: &str) -> bool {
+    name.starts_with(is_plain_start) && name.chars().all(is_plain_char)
+}
+
+fn is_plain_start(character: char) -> bool {
+    character.is_ascii_alphabetic() || character == '_'
+}
+
+fn is_plain_char(character: char) -> bool {
+    character.is_ascii_alphanumeric() || character == '_' || character == '-'
+}
+
+fn on_characters(consumer: &'static Consumer, name: &str) -> Option<Hit> {
+    let naming = &consumer.naming;
+    let reaction = match naming.odd {
+        _ if name.chars().all(|c| naming.accepts(c)) => {
+            naming.odd_start.filter(|_| !name.starts_with(is_plain_start))?
+        }
+        Odd::Unknown => return None,
+        Odd::Replaced => RENAMES,
+        Odd::Refused(reaction) => reaction,
+    };
+    Some((consumer, reaction))
+}
+
+fn on_length(consumer: &'static Consumer, server: &str, name: &str) -> Option<Hit> {
+    let is_passed = |(limit, _): &(usize, _)| consumer.naming.join(server, name).chars().count() > *limit;
+    match consumer.naming.limit.filter(is_passed)? {
+        (_, Overflow::Refused(reaction)) => Some((consumer, reaction)),
+        _ => Some((consumer, RENAMES)),
+    }
+}
+
+fn collisions<'a>(consumer: &'static Consumer, server: &str, names: impl Iterator<Item = &'a str>) -> Vec<Case<'a>> {
+    let mut owners = HashMap::new();
+    let clashes = names.filter_map(|tool| {
+        let renamed = consumer.naming.apply(server, tool);
+        let owner = *owners.entry(renamed.clone()).or_insert(tool);
+        let what = (owner != tool).then(|| format!("it and `{owner}` both become `{renamed}` in {}", consumer.name))?;
+        Some(Case {
+            rule: &TOOL_NAME_COLLISION,
+            tool,
+            what: what.into(),
+            advice: None,
+            hits: vec![(consumer, CONFUSES)],
+        })
+    });
+    clashes.collect()
+}

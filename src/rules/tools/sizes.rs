@@ -1,0 +1,105 @@
+//! Lists and definitions that are larger than some client takes.
+
+use super::{
+    hazard::{self, Case, client_of, describe_limit, severity},
+    listed,
+};
+use crate::{
+    clients::tool_limits::{CONSUMERS, Consumer, Reaction},
+    evidence::View,
+    rules::{
+        Finding, Findings, Rule,
+        wording::{count, list},
+    },
+};
+
+rules! {
+    /// The server lists more tools than some client or model API takes. Those limits count the tools of all the
+    /// user's servers together, so they are reached sooner in practice.
+    ///
+    /// Switch off the tools that are not needed, with the server's own options or in the client.
+    TOO_MANY_TOOLS = "too-many-tools", Tools, "There are more tools than a client takes",
+        "https://code.visualstudio.com/docs/copilot/agents/agent-tools";
+
+    /// The tool list comes in pages, and some clients stop early: Gemini CLI reads only the first page. The later
+    /// tools are missing there, with no error.
+    ///
+    /// Return all the tools in one page.
+    TOOLS_BEYOND_FIRST_PAGE = "tools-beyond-first-page", Tools,
+        "A client does not read every page of tools", spec!("server/utilities/pagination");
+
+    /// A tool's description or schema is longer than the client passes on, so the model sees only part of it. Claude
+    /// Code cuts descriptions at 4,096 characters, and Codex strips schemas of more than 5,000 bytes.
+    ///
+    /// Shorten it, with what matters first, or split the tool.
+    TOOL_TOO_LARGE = "tool-too-large", Tools, "A client shortens a tool's definition", "https://code.claude.com/docs/en/mcp";
+}
+
+pub fn check(view: &View, found: &mut Findings) {
+    let Some(listing) = view.listing().filter(|listing| listing.is_complete()) else { return };
+    let (tools, pages) = (listing.tools.len(), listing.pages.len());
+    let too_many = past(view, &TOO_MANY_TOOLS, tools, |consumer| consumer.tools, &format!("lists {tools} tools"));
+    found.extend(
+        too_many.map(|it| it.fix("Switch off the tools that are not needed, in the server's options or the client")),
+    );
+
+    let on_first = listing.pages.first().and_then(|page| page.reply).map_or(0, |reply| reply.tools().len());
+    if on_first < tools {
+        let paged =
+            past(view, &TOOLS_BEYOND_FIRST_PAGE, pages, |it| it.pages, &format!("lists its tools in {pages} pages"));
+        found.extend(paged.map(|finding| {
+            let later = list(listing.tools.iter().skip(on_first).map(|tool| format!("`{}`", tool.name())));
+            let line = format!("the first page has {}; the others have {later}", count(on_first, "tool"));
+            finding.evidence(line).fix("Return all the tools in the first page of `tools/list`")
+        }));
+    }
+    let wording = (&TOOL_TOO_LARGE, "a long definition", "Shorten it, with what matters first, or split the tool");
+    found.extend(hazard::finding(view, &cases(view), wording));
+}
+
+/// A finding that names the consumers whose limit is less than `amount`.
+fn past(
+    view: &View,
+    rule: &'static Rule,
+    amount: usize,
+    limit_of: fn(&Consumer) -> Option<(usize, Reaction)>,
+    does: &str,
+) -> Option<Finding> {
+    let passed = CONSUMERS.iter().filter_map(|consumer| {
+        let limit = limit_of(consumer).filter(|(limit, _)| amount > *limit)?;
+        Some((severity(client_of(view), &(consumer, limit.1))?, consumer, limit))
+    });
+    let mut passed: Vec<_> = passed.collect();
+    passed.sort_by_key(|(level, ..)| *level);
+    let victims = list(passed.iter().map(|(_, consumer, _)| consumer.name));
+    let finding = rule.finding(passed.first()?.0, format!("the server {does}, too many for {victims}"));
+    Some(finding.evidence_lines(passed.into_iter().map(|(_, consumer, limit)| describe_limit(consumer, limit))))
+}
+
+/// A shortened definition still works, so it is measured for the user's own client only.
+pub fn cases<'a>(view: &View<'a>) -> Vec<Case<'a>> {
+    let Some(client) = client_of(view) else { return Vec::new() };
+    type Measure = fn(&serde_json::Value) -> usize;
+    let measures: [(_, _, Measure); 2] = [
+        ("description", client.description_chars, |text| text.as_str().map_or(0, |text| text.chars().count())),
+        ("inputSchema", client.schema_bytes, |schema| schema.to_string().len()),
+    ];
+    let mut cases = Vec::new();
+    for (member, limit, measure) in measures {
+        let Some((limit, reaction)) = limit else { continue };
+        for tool in listed(view).iter().filter(|tool| tool.text().len() > limit) {
+            let size = measure(&tool.json()[member]);
+            if size > limit {
+                let what = format!("its {member} has {size} characters, and the limit is {limit}").into();
+                cases.push(Case {
+                    rule: &TOOL_TOO_LARGE,
+                    tool: tool.name(),
+                    what,
+                    advice: None,
+                    hits: vec![(client, reaction)],
+                });
+            }
+        }
+    }
+    cases
+}

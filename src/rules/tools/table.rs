@@ -1,0 +1,60 @@
+//! The tool-by-client table: which client or model API does what to which tool.
+
+use std::collections::HashMap;
+
+use super::{
+    hazard::{client_of, severity},
+    listed, names, portable, sizes,
+};
+use crate::{
+    clients::tool_limits::{Basis, CONSUMERS, Effect},
+    evidence::View,
+    rules::Severity,
+};
+
+#[derive(Clone, Debug, Default)]
+pub struct Portability {
+    /// The clients and APIs that do something to a tool.
+    pub columns: Vec<&'static str>,
+    /// The tools that have a warning or an error, in the server's order.
+    pub rows: Vec<PortabilityRow>,
+}
+
+#[derive(Clone, Debug)]
+pub struct PortabilityRow {
+    /// As the server wrote it, not yet masked.
+    pub tool: String,
+    /// One for each column. `None` where nothing is known to happen.
+    pub cells: Vec<Option<PortabilityCell>>,
+}
+
+/// The worst that one client does to one tool, and the code of the finding that explains it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PortabilityCell {
+    pub effect: Effect,
+    pub code: &'static str,
+}
+
+pub fn portability(view: &View) -> Portability {
+    let client = client_of(view);
+    let mut cases =
+        [portable::cases, names::cases, sizes::cases].into_iter().flat_map(|of| of(view)).collect::<Vec<_>>();
+    cases.retain(|case| case.hits.iter().any(|hit| severity(client, hit).is_some_and(|it| it <= Severity::Warning)));
+
+    let mut by_tool: HashMap<&str, HashMap<&str, PortabilityCell>> = HashMap::new();
+    for case in &cases {
+        for (consumer, reaction) in case.hits.iter().filter(|(_, reaction)| reaction.basis <= Basis::Observed) {
+            let cell = PortabilityCell { effect: reaction.effect, code: case.rule.code };
+            let worst = by_tool.entry(case.tool).or_default().entry(consumer.name).or_insert(cell);
+            *worst = std::cmp::min_by_key(*worst, cell, |cell| cell.effect);
+        }
+    }
+    let is_used = |name: &&str| by_tool.values().any(|cells| cells.contains_key(name));
+    let columns: Vec<&str> = CONSUMERS.iter().map(|consumer| consumer.name).filter(is_used).collect();
+    let rows = listed(view).iter().filter_map(|tool| {
+        let cells = by_tool.remove(tool.name())?;
+        let cells = columns.iter().map(|column| cells.get(column).copied()).collect();
+        Some(PortabilityRow { tool: tool.name().to_owned(), cells })
+    });
+    Portability { rows: rows.collect(), columns }
+}
