@@ -1,14 +1,67 @@
 //! The options for logging in.
 
-use mcptriage::target::{Host, Remote};
+use mcptriage::{
+    probe::oauth::{Client, Flow, Login},
+    target::{Host, Remote, is_loopback},
+};
 
 use super::Failure;
 
 #[derive(Default, clap::Args)]
-pub struct LoginArgs {}
+#[command(next_help_heading = "Logging in")]
+pub struct LoginArgs {
+    /// Log in with OAuth. The token is kept in memory, for this run only
+    #[arg(long)]
+    login: bool,
+    /// A registered client's id, or the URL of its metadata document [default: register a new client]
+    #[arg(long, value_name = "ID", requires = "login")]
+    client_id: Option<String>,
+    /// The variable that holds that client's secret
+    #[arg(long, value_name = "VAR", requires = "client_id")]
+    client_secret_env: Option<String>,
+    /// Log in as the client itself, with no browser, as in CI
+    #[arg(long, requires = "client_secret_env", conflicts_with_all = ["redirect_uri", "no_browser"])]
+    client_credentials: bool,
+    /// The scopes to ask for [default: those that the server names]
+    #[arg(long, value_name = "SCOPES", requires = "login")]
+    scope: Vec<String>,
+    /// The loopback address that the browser comes back to [default: /callback on a free port of 127.0.0.1]
+    #[arg(long, value_name = "URL", requires = "login", value_parser = loopback_url)]
+    redirect_uri: Option<String>,
+    /// Print the login page's URL, but do not open it
+    #[arg(long, requires = "login")]
+    no_browser: bool,
+}
 
 impl LoginArgs {
-    pub fn apply(&self, _remote: &mut Remote, _host: &Host) -> Result<(), Failure> {
+    pub fn apply(&self, remote: &mut Remote, host: &Host) -> Result<(), Failure> {
+        if !self.login {
+            return Ok(());
+        }
+        // The name is not repeated in the error: it may be the secret itself, given by mistake.
+        let unset =
+            || "--client-secret-env takes the name of a variable, and that variable is empty or not set".to_owned();
+        let read = |name: &String| {
+            host.env.get(name).filter(|value| !value.is_empty()).map(ToString::to_string).ok_or_else(unset)
+        };
+        let secret = self.client_secret_env.as_ref().map(read).transpose()?;
+        let flow = if self.client_credentials {
+            Flow::ClientCredentials
+        } else {
+            Flow::Browser { redirect: self.redirect_uri.clone(), opens_page: !self.no_browser }
+        };
+        let mut scopes: Vec<String> =
+            self.scope.iter().flat_map(|list| list.split_whitespace()).map(str::to_owned).collect();
+        scopes.sort();
+        scopes.dedup();
+        remote.login = Some(Login { flow, client: self.client_id.clone().map(|id| Client { id, secret }), scopes });
         Ok(())
     }
+}
+
+fn loopback_url(text: &str) -> Result<String, String> {
+    let url =
+        url::Url::parse(text).ok().filter(|url| url.scheme() == "http" && is_loopback(url) && url.port() != Some(0));
+    url.map(|_| text.to_owned())
+        .ok_or_else(|| "it must be an http URL on this machine, such as http://localhost:8765/callback".into())
 }

@@ -1,4 +1,0 @@
-//! What was learnt about the server's OAuth chain.
-
-#[derive(Debug, Default)]
-pub struct OAuthFacts {}

@@ -1,0 +1,171 @@
+//! The two metadata documents that lead from a server to its login page, and how each was looked for.
+
+use std::fmt;
+
+use serde_json::Value;
+use url::Url;
+
+/// What a walk along the chain found. It ends at the first link that does not hold.
+#[derive(Debug, Default)]
+pub struct Chain {
+    /// The challenge's `resource_metadata`, if it had one.
+    pub pointer: Option<Fetch>,
+    /// The well-known places of the resource metadata (RFC 9728), tried when no pointer led to it.
+    pub well_known: Vec<Fetch>,
+    /// The authorization server: the first that the resource metadata lists, or without any, the server's own origin.
+    pub issuer: Option<String>,
+    /// The places of that issuer's metadata (RFC 8414).
+    pub issuer_places: Vec<Fetch>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Fetch {
+    /// As the server wrote it, or as it was derived.
+    pub address: String,
+    pub outcome: Outcome,
+}
+
+#[derive(Clone, Debug)]
+pub enum Outcome {
+    Answered(Box<Reply>),
+    /// No HTTP answer came, for this reason.
+    Failed(String),
+    /// Not sent: this host needs `--allow-host`.
+    NotAllowed(String),
+    /// Not sent: no client could use the address.
+    Unusable(Unusable),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unusable {
+    NotUrl,
+    /// Plain `http`, on a host that is not loopback.
+    ClearText,
+    /// An address that means "this machine", named by a server that is elsewhere.
+    Local,
+}
+
+#[derive(Clone, Debug)]
+pub struct Reply {
+    pub status: u16,
+    pub body: String,
+    /// The body, if it is a JSON object. Otherwise null.
+    pub json: Value,
+    /// Where a redirect leads.
+    pub location: Option<Url>,
+}
+
+/// A metadata document, and where it was found.
+#[derive(Clone, Copy, Debug)]
+pub struct Document<'a> {
+    pub address: &'a str,
+    pub json: &'a Value,
+}
+
+impl Chain {
+    pub fn resource_places(&self) -> impl Iterator<Item = &Fetch> {
+        self.pointer.iter().chain(&self.well_known)
+    }
+
+    pub fn resource_metadata(&self) -> Option<Document<'_>> {
+        let pointed = self.pointer.as_ref().and_then(Fetch::document);
+        pointed.or_else(|| self.well_known.iter().find_map(|fetch| fetch.document_with(Self::RESOURCE_FIELDS)))
+    }
+
+    pub fn issuer_metadata(&self) -> Option<Document<'_>> {
+        self.issuer_places.iter().find_map(|fetch| fetch.document_with(Self::ISSUER_FIELDS))
+    }
+
+    /// The identifier that tokens for this server are issued for.
+    pub fn resource(&self) -> Option<&str> {
+        self.resource_metadata()?.text("resource")
+    }
+
+    /// Whether nothing at all says that the server uses OAuth.
+    pub fn is_absent(&self) -> bool {
+        self.pointer.is_none() && self.resource_metadata().is_none() && self.issuer_metadata().is_none()
+    }
+
+    /// One of these tells each document from the JSON that a catch-all route gives for any path.
+    pub const RESOURCE_FIELDS: &[&str] = &["resource", "authorization_servers"];
+    pub const ISSUER_FIELDS: &[&str] = &["issuer", "authorization_endpoint", "token_endpoint"];
+}
+
+impl Outcome {
+    pub fn reply(&self) -> Option<&Reply> {
+        if let Self::Answered(reply) = self { Some(reply) } else { None }
+    }
+}
+
+impl Fetch {
+    pub fn reply(&self) -> Option<&Reply> {
+        self.outcome.reply()
+    }
+
+    /// The JSON object of a successful answer.
+    pub fn document(&self) -> Option<Document<'_>> {
+        let reply = self.reply().filter(|reply| (200..300).contains(&reply.status) && reply.json.is_object())?;
+        Some(Document { address: &self.address, json: &reply.json })
+    }
+
+    pub fn document_with(&self, any_of: &[&str]) -> Option<Document<'_>> {
+        self.document().filter(|document| any_of.iter().any(|field| document.json.get(field).is_some()))
+    }
+}
+
+impl<'a> Document<'a> {
+    pub fn text(self, field: &str) -> Option<&'a str> {
+        self.json[field].as_str().filter(|text| !text.is_empty())
+    }
+
+    /// `None` unless the field is a list.
+    pub fn list(self, field: &str) -> Option<Vec<&'a str>> {
+        Some(self.json[field].as_array()?.iter().filter_map(Value::as_str).collect())
+    }
+
+    /// Whether the list in `field` has `item`. `None` if there is no list.
+    pub fn lists(self, field: &str, item: &str) -> Option<bool> {
+        Some(self.list(field)?.contains(&item))
+    }
+
+    /// One field, as a line of evidence.
+    pub fn quote(self, field: &str) -> String {
+        match self.json.get(field) {
+            Some(value) => format!("{}: \"{field}\": {value}", self.address),
+            None => format!("{}: no \"{field}\"", self.address),
+        }
+    }
+}
+
+impl fmt::Display for Outcome {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Answered(reply) => write!(f, "{reply}"),
+            Self::Failed(reason) => f.write_str(reason),
+            Self::NotAllowed(host) => write!(f, "not sent, since {host} is not an allowed host"),
+            Self::Unusable(why) => write!(f, "not sent, since it {why}"),
+        }
+    }
+}
+
+impl fmt::Display for Reply {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "HTTP {}", self.status)?;
+        match &self.location {
+            Some(to) => write!(f, ", a redirect to {to}"),
+            None if self.status >= 300 || self.json.is_object() => Ok(()),
+            None if self.body.trim_start().starts_with('<') => f.write_str(", a web page"),
+            None => f.write_str(", not a JSON object"),
+        }
+    }
+}
+
+impl fmt::Display for Unusable {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::NotUrl => "is not a complete http or https URL",
+            Self::ClearText => "is plain http, where OAuth needs https",
+            Self::Local => "is an address that only the server's own machine can use",
+        })
+    }
+}

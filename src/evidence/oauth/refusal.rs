@@ -1,0 +1,171 @@
+//! An answer in which the server turns a request down because of who is asking.
+
+use http::HeaderMap;
+use jiff::Timestamp;
+use serde_json::Value;
+
+use super::Challenge;
+use crate::{
+    evidence::{Exchange, View, http::Trace},
+    mcp,
+};
+
+#[derive(Debug)]
+pub struct Refusal<'a> {
+    pub exchange: Exchange<'a>,
+    /// `None` over stdio.
+    pub status: Option<u16>,
+    headers: Option<&'a HeaderMap>,
+    pub challenge: Option<Challenge>,
+    /// The server's explanation: the body, the JSON-RPC error or the tool's error text.
+    pub reason: String,
+}
+
+/// Words that make a 400 a matter of credentials. A bare "token" is not one: JSON parsers complain of tokens too.
+const CREDENTIAL_WORDS: &[&str] =
+    &["authorization", "bearer", "api key", "apikey", "access token", "auth token", "credential", "credentials"];
+
+/// Phrases that show a refusal where no HTTP status does.
+const REFUSAL_PHRASES: &[&str] = &[
+    "401 unauthorized",
+    "unauthenticated",
+    "not authenticated",
+    "authentication required",
+    "authentication failed",
+    "requires authentication",
+    "bad credentials",
+    "invalid credential",
+    "invalid credentials",
+    "credential invalid",
+    "missing credentials",
+    "invalid api key",
+    "incorrect api key",
+    "missing api key",
+    "api key not valid",
+    "api key is invalid",
+    "api key is missing",
+    "api key is required",
+    "api key required",
+    "invalid auth",
+    "invalid access token",
+    "invalid bearer token",
+    "access token expired",
+    "access token has expired",
+    "insufficient scope",
+    "missing scope",
+    "status code 401",
+    "http 401",
+];
+
+impl<'a> Refusal<'a> {
+    /// The refusal that matters most: the first of a request that a client cannot do without, or else the first.
+    pub fn find(view: &View<'a>) -> Option<Self> {
+        // A gateway that knows only one era's methods refuses the other's opening, whoever asks.
+        let is_other_era = |exchange: &Exchange| {
+            let is_opening = [mcp::DISCOVER, mcp::INITIALIZE].contains(&exchange.method());
+            is_opening && view.openings.iter().any(|o| o.era != exchange.request.era() && o.agreed().is_some())
+        };
+        let refusals = view.exchanges().filter_map(Self::read).filter(|refusal| !is_other_era(&refusal.exchange));
+        refusals.min_by_key(|refusal| !refusal.is_essential())
+    }
+
+    fn read(exchange: &Exchange<'a>) -> Option<Self> {
+        let Trace { status, headers, body, .. } = Trace::new(exchange.http());
+        let reason = match status {
+            Some(400 | 401 | 403) => error_text(exchange).unwrap_or_else(|| body.unwrap_or_default().to_owned()),
+            Some(200..300) | None => error_text(exchange)?,
+            Some(_) => return None,
+        };
+        let challenge = headers.and_then(|headers| Challenge::read(headers, "www-authenticate"));
+        let refusal = Self { exchange: exchange.clone(), status, headers, challenge, reason };
+        refusal.is_about_credentials().then_some(refusal)
+    }
+
+    fn is_about_credentials(&self) -> bool {
+        // A complaint about a call's arguments may well name one called `api_key`.
+        let is_about_arguments =
+            self.is_call() && self.exchange.reply.and_then(mcp::Message::error_code) == Some(mcp::INVALID_PARAMS);
+        match self.status {
+            Some(401) => true,
+            Some(403) => self.challenge.is_some() || crate::evidence::http::refusal(&self.exchange).is_none(),
+            _ if is_about_arguments => false,
+            Some(400) if self.challenge.is_some() || self.says(CREDENTIAL_WORDS) => true,
+            _ => self.says(REFUSAL_PHRASES) || self.says_only_unauthorized(),
+        }
+    }
+
+    /// A tool also calls a path or a table "unauthorized", so the word counts only alone or beside a credential.
+    fn says_only_unauthorized(&self) -> bool {
+        let is_last_word = self.reason.to_lowercase().trim_end_matches(['.', '"', '}']).ends_with("unauthorized");
+        let is_alone = is_last_word && self.reason.split_whitespace().count() <= 4;
+        is_alone || self.says(&["unauthorized"]) && (self.says(&["401", "token"]) || self.says(CREDENTIAL_WORDS))
+    }
+
+    /// Whether tools cannot be used without the refused request.
+    pub fn is_essential(&self) -> bool {
+        [mcp::INITIALIZE, mcp::INITIALIZED, mcp::DISCOVER, mcp::TOOLS_LIST, mcp::TOOLS_CALL]
+            .contains(&self.exchange.method())
+    }
+
+    pub fn is_call(&self) -> bool {
+        self.exchange.method() == mcp::TOOLS_CALL
+    }
+
+    /// Whether only the text of an error shows the refusal. No client offers a login then.
+    pub fn is_in_band(&self) -> bool {
+        self.status.is_none_or(|status| status < 300)
+    }
+
+    /// Whether a client would answer this by logging in. A call qualifies only with a 401: its tool has not run.
+    pub fn invites_login(&self) -> bool {
+        let is_bearer = self.challenge.as_ref().is_some_and(Challenge::is_bearer);
+        self.is_essential() && (self.status == Some(401) || is_bearer && !self.is_call() && !self.is_in_band())
+    }
+
+    /// A parameter of the challenge.
+    pub fn param(&self, name: &str) -> Option<&str> {
+        self.challenge.as_ref()?.param(name)
+    }
+
+    /// Whether the reason or the challenge's error has one of these phrases.
+    pub fn says(&self, phrases: &[&str]) -> bool {
+        self.words().any(|text| mentions(text, phrases))
+    }
+
+    /// Everything that the server said about why.
+    pub fn words(&self) -> impl Iterator<Item = &str> {
+        [self.param("error"), self.param("error_description"), Some(&self.reason)].into_iter().flatten()
+    }
+
+    /// The response's headers, with their names in lower case.
+    pub fn headers(&self) -> impl Iterator<Item = (&'a str, &'a str)> + use<'a> {
+        self.headers.into_iter().flatten().filter_map(|(name, value)| Some((name.as_str(), value.to_str().ok()?)))
+    }
+
+    /// The challenge under a name that a gateway gave it, such as `x-amzn-remapped-www-authenticate`.
+    pub fn renamed_challenge(&self) -> Option<&'a str> {
+        self.headers().map(|(name, _)| name).find(|name| name.ends_with("-www-authenticate"))
+    }
+
+    /// The time by the server's own clock, which is the one that a token is held to.
+    pub fn server_time(&self) -> Option<Timestamp> {
+        let (_, date) = self.headers().find(|(name, _)| *name == "date")?;
+        jiff::fmt::rfc2822::DateTimeParser::new().parse_timestamp(date).ok()
+    }
+}
+
+/// Whether `text` has one of the lower-case `phrases` as whole words, whatever its case and punctuation.
+pub fn mentions(text: &str, phrases: &[&str]) -> bool {
+    let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    let spaced = format!(" {} ", words.collect::<Vec<_>>().join(" ").to_lowercase());
+    phrases.iter().any(|phrase| spaced.contains(&format!(" {phrase} ")))
+}
+
+fn error_text(exchange: &Exchange) -> Option<String> {
+    let reply = exchange.reply?;
+    reply.error_text().or_else(|| {
+        let failed = Some(exchange).filter(|_| exchange.method() == mcp::TOOLS_CALL)?.result()?;
+        let blocks = failed["content"].as_array().filter(|_| failed["isError"] == Value::Bool(true))?;
+        Some(blocks.iter().filter_map(|block| block["text"].as_str()).collect::<Vec<_>>().join(" "))
+    })
+}

@@ -1,0 +1,49 @@
+//! The walk from a challenge to the authorization server's metadata. It only reads, and sends no credential.
+
+use url::Url;
+
+use super::request;
+use crate::evidence::{
+    Evidence,
+    oauth::{Chain, Fetch, Outcome, Unusable, address},
+};
+
+pub async fn walk(pointer: Option<String>, evidence: &Evidence) -> Chain {
+    let mut chain = Chain::default();
+    let Some(remote) = evidence.target.remote() else { return chain };
+    if let Some(pointer) = pointer {
+        chain.pointer = Some(request::get(&pointer, evidence).await);
+    }
+    // After a wrong pointer, the well-known places show where it should have led.
+    if chain.resource_metadata().is_none() {
+        chain.well_known = search(address::resource_places(&remote.url), Chain::RESOURCE_FIELDS, evidence).await;
+    }
+    chain.issuer = match chain.resource_metadata() {
+        Some(metadata) => metadata.list("authorization_servers").and_then(|all| Some((*all.first()?).to_owned())),
+        // In 2025-03-26, a server's origin was its authorization server.
+        None => chain.pointer.is_none().then(|| address::origin(&remote.url)),
+    };
+    if let Some(issuer) = &chain.issuer {
+        chain.issuer_places = match Url::parse(issuer) {
+            Ok(url) => search(address::issuer_places(&url), Chain::ISSUER_FIELDS, evidence).await,
+            Err(_) => vec![Fetch { address: issuer.clone(), outcome: Outcome::Unusable(Unusable::NotUrl) }],
+        };
+    }
+    chain
+}
+
+/// Tries the places, which share an origin, until one has the document or that origin proves out of reach.
+async fn search(places: Vec<String>, fields: &[&str], evidence: &Evidence) -> Vec<Fetch> {
+    let mut tried = Vec::new();
+    for place in places {
+        let fetch = request::get(&place, evidence).await;
+        let is_out_of_reach =
+            matches!(fetch.outcome, Outcome::Failed(_)) || address::vet_metadata(&place, evidence).is_err();
+        let is_last = fetch.document_with(fields).is_some() || is_out_of_reach;
+        tried.push(fetch);
+        if is_last {
+            break;
+        }
+    }
+    tried
+}

@@ -1,0 +1,77 @@
+//! The requests of OAuth. None carries the MCP server's credential, and each address is vetted first.
+
+use std::time::Duration;
+
+use http::Method;
+use serde_json::Value;
+use tokio::time::Instant;
+use url::Url;
+
+use crate::{
+    evidence::{
+        Evidence,
+        http::{JSON, header},
+        oauth::{Fetch, Outcome, Reply, address},
+    },
+    wire::http::{Client, Request},
+};
+
+const MAX_BYTES: usize = 1 << 20;
+const MAX_REDIRECTS: usize = 3;
+/// The longest wait for a document that is a static file nearly everywhere.
+const METADATA_WAIT: Duration = Duration::from_secs(10);
+
+/// Reads a metadata document. A redirect to another origin is followed only if the user named that host.
+pub async fn get(address: &str, evidence: &Evidence) -> Fetch {
+    let follow = async {
+        let mut url = address::vet_metadata(address, evidence)?;
+        for _ in 0..MAX_REDIRECTS {
+            let outcome = get_once(&url, evidence).await;
+            let Some(next) = outcome.reply().and_then(|reply| reply.location.as_ref()) else { return Ok(outcome) };
+            let next = address::vet_metadata(next.as_str(), evidence)?;
+            if next.origin() != url.origin() && !address::is_named(&next, evidence) {
+                return Err(Outcome::NotAllowed(next.host_str().unwrap_or_default().to_owned()));
+            }
+            url = next;
+        }
+        Ok(get_once(&url, evidence).await)
+    };
+    Fetch { address: address.to_owned(), outcome: follow.await.unwrap_or_else(|not_sent| not_sent) }
+}
+
+/// A GET of a URL that has been vetted.
+pub async fn get_once(url: &Url, evidence: &Evidence) -> Outcome {
+    send(Request::new(Method::GET, url.clone()), &[], evidence.timeout().min(METADATA_WAIT), evidence).await
+}
+
+/// A POST whose body or answer holds secrets. It follows no redirect.
+pub async fn post(address: &str, headers: &[(&str, &str)], body: String, evidence: &Evidence) -> Fetch {
+    let outcome = match address::vet_endpoint(address, evidence) {
+        Ok(url) => {
+            let request = Request { body: body.into(), has_secret_body: true, ..Request::new(Method::POST, url) };
+            send(request, headers, evidence.timeout(), evidence).await
+        }
+        Err(not_sent) => not_sent,
+    };
+    Fetch { address: address.to_owned(), outcome }
+}
+
+async fn send(mut request: Request, headers: &[(&str, &str)], wait: Duration, evidence: &Evidence) -> Outcome {
+    if let Err(fault) =
+        headers.iter().chain(&[("accept", JSON)]).try_for_each(|(name, value)| request.set_header(name, value))
+    {
+        return Outcome::Failed(fault.to_string());
+    }
+    match Client::new(evidence).fetch(&request, MAX_BYTES, Instant::now() + wait).await {
+        Ok(response) => {
+            let location = header(&response.headers, "location").filter(|_| (300..400).contains(&response.status));
+            Outcome::Answered(Box::new(Reply {
+                status: response.status,
+                body: String::from_utf8_lossy(&response.body).into_owned(),
+                json: serde_json::from_slice(&response.body).ok().filter(Value::is_object).unwrap_or_default(),
+                location: location.and_then(|location| request.url.join(location).ok()),
+            }))
+        }
+        Err(failure) => Outcome::Failed(failure.to_string()),
+    }
+}

@@ -1,0 +1,60 @@
+//! The request to the token endpoint.
+
+use std::time::Duration;
+
+use base64::{Engine, engine::general_purpose::STANDARD};
+use url::form_urlencoded::{Serializer, byte_serialize};
+
+use super::{Client, login::Attempt, request};
+use crate::evidence::oauth::{Document, Fault, Grant};
+
+impl Attempt<'_> {
+    /// Trades a grant for an access token.
+    pub async fn redeem(&mut self, client: &Client, grant: &[(&str, &str)]) -> Result<(String, Grant), Fault> {
+        let mut fields = [grant, &[("resource", &self.resource)]].concat();
+        let mut basic = None;
+        match (&client.secret, self.method()) {
+            (None, _) | (_, "none") => fields.push(("client_id", &client.id)),
+            (Some(secret), "client_secret_post") => {
+                fields.extend([("client_id", &*client.id), ("client_secret", secret)])
+            }
+            (Some(secret), _) => basic = Some(basic_credentials(&client.id, secret)),
+        }
+        fields.retain(|(_, value)| !value.is_empty());
+        let body = Serializer::new(String::new()).extend_pairs(fields).finish();
+        let authorization = basic.as_ref().map(|encoded| format!("Basic {encoded}"));
+        self.secrets.extend(basic.map(|encoded| ("client secret", encoded)));
+
+        let mut headers = vec![("content-type", "application/x-www-form-urlencoded")];
+        headers.extend(authorization.as_deref().map(|value| ("authorization", value)));
+        let fetch = request::post(self.endpoint("token_endpoint"), &headers, body, self.evidence).await;
+        self.keep_secrets(&fetch, &["access_token", "refresh_token", "id_token"]);
+        fetch.document().and_then(read).ok_or(Fault::Token(fetch))
+    }
+
+    /// How a client that has a secret presents it. HTTP Basic is the default of RFC 8414.
+    fn method(&self) -> &str {
+        let offers = |method| self.metadata.lists("token_endpoint_auth_methods_supported", method) == Some(true);
+        let only_post = offers("client_secret_post") && !offers("client_secret_basic");
+        self.auth_method.as_deref().unwrap_or(if only_post { "client_secret_post" } else { "client_secret_basic" })
+    }
+}
+
+/// RFC 6749 has both parts form-encoded first.
+fn basic_credentials(id: &str, secret: &str) -> String {
+    let encode = |part: &str| byte_serialize(part.as_bytes()).collect::<String>();
+    STANDARD.encode(format!("{}:{}", encode(id), encode(secret)))
+}
+
+fn read(answer: Document) -> Option<(String, Grant)> {
+    // The token goes into a header, so it must be one word.
+    let token = answer.text("access_token").filter(|token| token.bytes().all(|byte| byte.is_ascii_graphic()))?;
+    let grant = Grant {
+        scopes: answer.text("scope").map(|scope| scope.split_whitespace().map(str::to_owned).collect()),
+        lifetime: answer.json["expires_in"].as_u64().map(Duration::from_secs),
+        has_refresh_token: answer.text("refresh_token").is_some(),
+    };
+    // A DPoP token is bound to a key, and is no use as a bearer token. Other names are a provider's habit.
+    let is_bound = answer.text("token_type").is_some_and(|kind| kind.eq_ignore_ascii_case("dpop"));
+    (!is_bound).then(|| (token.to_owned(), grant))
+}

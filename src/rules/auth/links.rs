@@ -1,0 +1,180 @@
+//! Whether each metadata document can be found and reached.
+
+use super::{chain_to_judge, record::with_refusal};
+use crate::{
+    evidence::{
+        View,
+        oauth::{Chain, Document, Fetch, Outcome, Refusal, Unusable, address},
+    },
+    rules::{Finding, Findings},
+};
+
+rules! {
+    /// A client finds the login page through two documents: the server's protected resource metadata, and the
+    /// metadata of the authorization server that it names. One of them is not where clients look, so they show a
+    /// connection error and never open a browser. Usual causes are a proxy that does not route `/.well-known/`, a
+    /// web application that answers every path with its front page, and metadata that itself needs a login.
+    ///
+    /// Serve the document as JSON, to anyone, and name it in the 401:
+    /// `WWW-Authenticate: Bearer resource_metadata="URL"`.
+    METADATA_MISSING = "oauth-metadata-missing", Auth, "OAuth metadata cannot be found",
+        spec!("basic/authorization/authorization-server-discovery");
+
+    /// The 401 does not say where the OAuth metadata is, or a gateway has renamed the header that does. Clients of
+    /// 2025-11-25 and later also look in the well-known places; those of 2025-06-18 need not.
+    ///
+    /// Send `WWW-Authenticate: Bearer resource_metadata="URL"`, and make the gateway pass it on unchanged.
+    NO_POINTER = "oauth-no-pointer", Auth, "The 401 does not point to the OAuth metadata",
+        spec!("2025-06-18", "basic/authorization");
+
+    /// The challenge or the metadata gives an address that no client can use: a relative one, plain `http`, or one
+    /// that means the server's own machine. Behind a proxy that ends TLS, a server that builds its URLs from the
+    /// request sees only the inner address.
+    ///
+    /// Configure the public `https` URL, or make the server trust the proxy's `X-Forwarded-Proto` and `Host`.
+    BAD_ADDRESS = "oauth-bad-address", Auth, "OAuth metadata gives an address that cannot be used",
+        spec!("basic/authorization/security-considerations");
+}
+
+const ENDPOINTS: [&str; 3] = ["authorization_endpoint", "token_endpoint", "registration_endpoint"];
+
+pub fn check(view: &View, found: &mut Findings) {
+    let Some(chain) = chain_to_judge(view) else { return };
+    let refusal = Refusal::find(view).filter(Refusal::is_essential);
+    // The inner address shows in every link, and is one fault: the resource's rule reports it.
+    if !super::resource::is_foreign(chain, view) {
+        found.extend(bad_addresses(chain, view));
+        found.extend(resource_link(chain, refusal.as_ref(), view));
+        found.extend(issuer_link(chain));
+    }
+}
+
+/// The hosts that a login would contact, and that the user has not allowed.
+pub fn unchecked_hosts(chain: &Chain, view: &View) -> Vec<String> {
+    let for_resource = chain.well_known.iter().filter(|_| chain.is_absent());
+    let for_issuer = chain.issuer_places.iter().filter(|_| chain.issuer_metadata().is_none());
+    let fetched = chain.pointer.iter().chain(for_resource).chain(for_issuer).map(|fetch| fetch.outcome.clone());
+    let planned = endpoints(chain).filter_map(|(_, _, address)| address::vet_endpoint(address, view).err());
+    let mut hosts: Vec<String> = (fetched.chain(planned))
+        .filter_map(|outcome| if let Outcome::NotAllowed(host) = outcome { Some(host) } else { None })
+        .collect();
+    hosts.sort();
+    hosts.dedup();
+    hosts
+}
+
+fn endpoints(chain: &Chain) -> impl Iterator<Item = (Document<'_>, &'static str, &str)> {
+    let metadata = chain.issuer_metadata();
+    ENDPOINTS.into_iter().filter_map(move |field| Some((metadata?, field, metadata?.text(field)?)))
+}
+
+fn bad_addresses(chain: &Chain, view: &View) -> Option<Finding> {
+    let unusable = |outcome: &Outcome| if let Outcome::Unusable(why) = outcome { Some(*why) } else { None };
+    let pointer = chain.pointer.as_ref().and_then(|fetch| {
+        let line = format!("WWW-Authenticate: resource_metadata=\"{}\"", fetch.address);
+        Some(("the resource metadata", unusable(&fetch.outcome)?, line))
+    });
+    let issuer = chain.issuer_places.first().zip(chain.resource_metadata()).and_then(|(fetch, metadata)| {
+        Some(("the authorization server", unusable(&fetch.outcome)?, metadata.quote("authorization_servers")))
+    });
+    let endpoints = endpoints(chain).filter_map(|(metadata, field, address)| {
+        Some(("a login endpoint", unusable(&address::vet_endpoint(address, view).err()?)?, metadata.quote(field)))
+    });
+    let all: Vec<(&str, Unusable, String)> = pointer.into_iter().chain(issuer).chain(endpoints).collect();
+    let (what, why, _) = all.first()?;
+    let finding = BAD_ADDRESS
+        .error(format!("the address given for {what} {why}"))
+        .fix("Publish the complete public `https` URL. Behind a proxy, configure it, or trust `X-Forwarded-Proto`");
+    Some(finding.evidence_lines(all.into_iter().map(|(.., line)| line)).blocking())
+}
+
+fn resource_link(chain: &Chain, refusal: Option<&Refusal>, view: &View) -> Option<Finding> {
+    let url = &view.target.remote()?.url;
+    let usual = address::resource_places(url).into_iter().next()?;
+    let publish = format!("Serve the resource metadata at {usual}, and name that URL in the 401's `WWW-Authenticate`");
+    let finding = match (&chain.pointer, chain.resource_metadata()) {
+        (Some(pointer), elsewhere) if pointer.document().is_none() => {
+            let fix = match elsewhere {
+                Some(metadata) => format!("Set `resource_metadata` to {}, where the document is", metadata.address),
+                None => remedy(pointer),
+            };
+            let message = "the resource metadata is not at the address that the server gives for it";
+            is_fault(pointer).then(|| METADATA_MISSING.error(message).fix(fix).blocking())?
+        }
+        (Some(_), _) => return None,
+        (None, Some(metadata)) => return Some(no_pointer(refusal?, metadata)),
+        (None, None) if chain.issuer_metadata().is_some() => METADATA_MISSING
+            .warning("the server has no resource metadata, so only clients that fall back to 2025-03-26 can log in")
+            .fix(publish),
+        (None, None) => return undiscoverable(chain, refusal?, publish, view),
+    };
+    Some(finding.evidence_lines(attempts(chain.resource_places())))
+}
+
+fn no_pointer(refusal: &Refusal, metadata: Document) -> Finding {
+    let finding = match refusal.renamed_challenge() {
+        Some(name) => NO_POINTER
+            .warning(format!("a gateway renames `WWW-Authenticate` to `{name}`, which clients do not read"))
+            .fix("Make the gateway pass `WWW-Authenticate` on under its own name"),
+        None => NO_POINTER
+            .warning("the 401 does not say where the OAuth metadata is, so some clients will not find it")
+            .fix(format!("Send `WWW-Authenticate: Bearer resource_metadata=\"{}\"` with the 401", metadata.address)),
+    };
+    finding.evidence(format!("the metadata was found at {}", metadata.address))
+}
+
+/// No metadata at all. That is right for a server with fixed keys, so it is a fault only with signs of OAuth.
+fn undiscoverable(chain: &Chain, refusal: &Refusal, publish: String, view: &View) -> Option<Finding> {
+    let tries_fixed_paths = view.target.remote()?.login.is_some();
+    let speaks_of_oauth = refusal.says(&["oauth", "oauth2"]) || refusal.param("scope").is_some();
+    let is_bearer = refusal.challenge.as_ref().is_some_and(|challenge| challenge.is_bearer());
+    let finding = match refusal.renamed_challenge() {
+        Some(name) if !tries_fixed_paths => METADATA_MISSING
+            .error(format!("a gateway renames `WWW-Authenticate` to `{name}`, so clients cannot find the login"))
+            .fix("Make the gateway pass `WWW-Authenticate` on under its own name"),
+        _ if refusal.says(&["key", "apikey"]) => return None,
+        _ if speaks_of_oauth && !tries_fixed_paths => {
+            METADATA_MISSING.error("the server asks for OAuth, but publishes no metadata for it").fix(publish)
+        }
+        _ if is_bearer => METADATA_MISSING
+            .warning("the server publishes no OAuth metadata, so a client's offer to log in will fail")
+            .fix(format!("{publish}. A server that takes only fixed tokens needs neither")),
+        _ => return None,
+    };
+    let finding = finding.evidence_lines(attempts(chain.resource_places().chain(&chain.issuer_places)));
+    Some(if finding.is_cause() { with_refusal(finding, refusal, view) } else { finding })
+}
+
+fn issuer_link(chain: &Chain) -> Option<Finding> {
+    let issuer = chain.issuer.as_ref().filter(|_| chain.resource_metadata().is_some())?;
+    let first = chain.issuer_places.first().filter(|_| chain.issuer_metadata().is_none())?;
+    let (message, fix) = match first.outcome {
+        Outcome::Failed(_) => (
+            format!("the authorization server `{issuer}` cannot be reached"),
+            "Start the authorization server, or correct its address in `authorization_servers`".to_owned(),
+        ),
+        _ => (
+            format!("the authorization server `{issuer}` has no metadata where clients look"),
+            format!("{}. Or, if that is not the issuer's exact URL, correct `authorization_servers`", remedy(first)),
+        ),
+    };
+    let finding = METADATA_MISSING.error(message).evidence_lines(attempts(&chain.issuer_places)).fix(fix);
+    chain.issuer_places.iter().all(is_fault).then(|| finding.blocking())
+}
+
+/// Whether a fetch that gave no document shows a fault that is not reported by another rule.
+fn is_fault(fetch: &Fetch) -> bool {
+    matches!(fetch.outcome, Outcome::Answered(_) | Outcome::Failed(_))
+}
+
+fn remedy(fetch: &Fetch) -> String {
+    match fetch.reply().map(|reply| reply.status) {
+        Some(401 | 403) => format!("Let anyone read {}, with no credential", fetch.address),
+        Some(200..=399) => format!("Make {} answer with the JSON itself, ahead of any catch-all route", fetch.address),
+        _ => format!("Serve the JSON at {}, and route that path through any proxy", fetch.address),
+    }
+}
+
+fn attempts<'a>(fetches: impl IntoIterator<Item = &'a Fetch>) -> impl Iterator<Item = String> {
+    fetches.into_iter().map(|fetch| format!("GET {}: {}", fetch.address, fetch.outcome))
+}

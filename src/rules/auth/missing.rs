@@ -1,0 +1,167 @@
+//! The server wants a credential that was not sent.
+
+use super::{access::lacks_scope, is_explained, lists_nothing_anonymously, needs_login, record::with_refusal};
+use crate::{
+    evidence::{
+        Attempt, View,
+        oauth::{Chain, Credential, Refusal},
+    },
+    rules::{Finding, Findings, Layer},
+    target::{Change, RemoteChange},
+};
+
+rules! {
+    /// The server wants an OAuth login, and no link that was checked on the way to its login page is broken. Your
+    /// client keeps its token in a store of its own, which mcptriage does not read.
+    ///
+    /// Run the check again with `--login`, or give a token with `--bearer-env`.
+    LOGIN_REQUIRED = "login-required", Auth, "The server needs a login", spec!("basic/authorization");
+
+    /// The server asks for a key or a token, and none was sent, or it was sent in another header than the one that
+    /// the server reads. Some servers let anyone connect and list tools, and ask only when a tool is called.
+    ///
+    /// Send the credential through the client's setting for headers, or for a local server, its environment.
+    CREDENTIAL_MISSING = "credential-missing", Auth, "No credential was sent", spec!("basic/authorization");
+}
+
+pub fn check(view: &View, found: &mut Findings) {
+    if is_explained(found) {
+        return;
+    }
+    let (refusal, chain) = (Refusal::find(view), view.oauth.chain.as_ref());
+    let is_asked = view.target.remote().is_some_and(|remote| remote.login.is_some());
+    // With no metadata at all, a login can still try the fixed paths of 2025-03-26.
+    let can_log_in = |chain: &&Chain| (!chain.is_absent() || is_asked && refusal.is_some()) && needs_login(view);
+    let finding = match (chain.filter(can_log_in), &refusal) {
+        (Some(chain), _) => Some(login_required(chain, refusal.as_ref(), view)),
+        (None, Some(refusal)) => missing(refusal, view, found),
+        (None, None) => chain.and_then(|chain| without_refusal(chain, view)),
+    };
+    found.extend(finding.map(|finding| match &refusal {
+        Some(refusal) if refusal.is_essential() || finding.rule != &LOGIN_REQUIRED => {
+            with_refusal(finding, refusal, view)
+        }
+        _ => finding,
+    }));
+}
+
+fn login_required(chain: &Chain, refusal: Option<&Refusal>, view: &View) -> Finding {
+    let finding = LOGIN_REQUIRED.stop(format!("the server needs a login{}", refusal.map_or("", when)));
+    let unchecked = super::links::unchecked_hosts(chain, view);
+    let is_asked = view.target.remote().is_some_and(|remote| remote.login.is_some());
+    let flags = (!is_asked).then_some("--login").into_iter();
+    let flags = flags.chain(unchecked.iter().flat_map(|host| ["--allow-host", host]));
+    let by_hand = chain.issuer_metadata().is_some_and(|metadata| metadata.text("registration_endpoint").is_none());
+    let login = if by_hand { "`--login --client-id ID`" } else { "`--login`" };
+    let (state, fix) = match (chain.issuer_metadata(), &chain.issuer) {
+        (Some(_), Some(issuer)) if unchecked.is_empty() => (
+            format!("the OAuth metadata leads to `{issuer}`, and no link is broken"),
+            format!("Log in with {login}, or give a token with `--bearer-env VAR`"),
+        ),
+        (metadata, _) => {
+            let left = match (chain.resource_metadata(), metadata) {
+                (_, Some(_)) => "the login itself",
+                (Some(_), None) => "the authorization server's metadata: its issuer, endpoints, PKCE and registration",
+                (None, None) => "the resource metadata and the authorization server's",
+            };
+            let hosts = crate::rules::wording::list(&unchecked);
+            (
+                format!("not checked, for want of permission to contact {hosts}: {left}"),
+                format!("Allow {hosts} and log in with {login}, or give a token with `--bearer-env VAR`"),
+            )
+        }
+    };
+    finding.evidence(state).fix(fix).lifted_by(flags)
+}
+
+/// What there is to say of a server that refused nothing.
+fn without_refusal(chain: &Chain, view: &View) -> Option<Finding> {
+    if needs_login(view) {
+        return Some(LOGIN_REQUIRED.note("no login was made: the server asks for none and has no OAuth metadata"));
+    }
+    let metadata = chain.resource_metadata().filter(|_| lists_nothing_anonymously(view))?;
+    let finding = LOGIN_REQUIRED
+        .warning("the server lists no tools without a login, and does not ask for one")
+        .evidence(format!("it publishes OAuth metadata at {}", metadata.address))
+        .fix("Log in with `--login`. Clients offer a login only after a 401, so the server should answer with one");
+    Some(finding.lifted_by(["--login"]))
+}
+
+fn missing(refusal: &Refusal, view: &View, found: &mut Findings) -> Option<Finding> {
+    let given = Credential::all(&view.target);
+    let says_absent = refusal.says(&["missing", "required", "requires", "not set", "not provided", "not configured"]);
+    let header = named_header(refusal);
+    if let [sent, ..] = &given[..] {
+        let is_sent =
+            |name: &&str| given.iter().any(|given| given.header().is_some_and(|h| h.eq_ignore_ascii_case(name)));
+        return misplaced(sent, header.filter(|name| says_absent && !is_sent(name))?, view, found);
+    }
+    let asks =
+        refusal.challenge.is_some() || refusal.says(&["key", "apikey", "token", "authentication", "credentials"]);
+    match refusal.status {
+        _ if lacks_scope(refusal) => None,
+        // The credential is the server's own, so only the wording tells an absent one from a refused one.
+        _ if refusal.is_in_band() && (refusal.is_call() || refusal.status.is_none()) => says_absent.then(|| {
+            CREDENTIAL_MISSING
+                .error(format!("the server says that it lacks a credential{}", when(refusal)))
+                .fix("Give the server the key or token that its documentation names, in its environment or a header")
+        }),
+        Some(403) if !asks && header.is_none() => None,
+        _ => Some(not_sent(refusal, header, view)),
+    }
+}
+
+fn not_sent(refusal: &Refusal, header: Option<&str>, view: &View) -> Finding {
+    let scheme = refusal.challenge.as_ref().filter(|challenge| !challenge.is_bearer()).map(|c| c.scheme.as_str());
+    let (wanted, option) = match (header.filter(|name| !name.eq_ignore_ascii_case("authorization")), scheme) {
+        (Some(name), _) => (format!("the `{name}` header"), format!("--header-env {name}=VAR")),
+        (_, Some(scheme)) => (format!("`{scheme}` authentication"), "--header-env Authorization=VAR".to_owned()),
+        _ => ("a credential".to_owned(), "--bearer-env VAR".to_owned()),
+    };
+    let mut fix = format!("Send it in the client's setting for headers. To test it here, add `{option}`");
+    if refusal.says(&["missing authentication token"]) {
+        fix += ". Check the URL's path too: AWS API Gateway gives this answer for a route that does not exist";
+    }
+    let no_oauth = view.oauth.chain.as_ref().filter(|chain| chain.is_absent());
+    CREDENTIAL_MISSING
+        .error(format!("the server asks for {wanted}{}, and none was sent", when(refusal)))
+        .evidence_lines(no_oauth.map(|_| "it publishes no OAuth metadata, so clients cannot offer a login".to_owned()))
+        .fix(fix)
+}
+
+/// A credential that was sent, but not in the header that the server misses.
+fn misplaced(sent: &Credential, header: &str, view: &View, found: &mut Findings) -> Option<Finding> {
+    let is_authorization = header.eq_ignore_ascii_case("authorization");
+    let value = if is_authorization { format!("Bearer {}", sent.token()) } else { sent.token().to_owned() };
+    // A cookie, or one of several credentials, may be meant for a gateway alone, so it is never moved.
+    let is_movable =
+        Credential::all(&view.target).len() == 1 && !sent.header().is_some_and(|h| h.eq_ignore_ascii_case("cookie"));
+    let moved = is_movable.then(|| Change::Remote(RemoteChange::Header { name: header.to_owned(), value }));
+    let finding = CREDENTIAL_MISSING.error(format!("the server reads the `{header}` header, which was not sent"));
+    let form = if is_authorization { ", after `Bearer`" } else { "" };
+    Some(match view.attempt(moved, Layer::Auth) {
+        Attempt::Worked(change) => finding
+            .fix(format!("Move the credential from {} to the `{header}` header{form}", sent.place))
+            .change(change),
+        attempt => {
+            found.proposals.extend(attempt.change());
+            finding.fix(format!("Send the credential that the server asks for in the `{header}` header{form}"))
+        }
+    })
+}
+
+/// The header that the server's explanation names.
+fn named_header<'a>(refusal: &'a Refusal) -> Option<&'a str> {
+    let words = refusal.words().flat_map(|text| text.split(|c: char| !c.is_ascii_alphanumeric() && c != '-'));
+    let says_header = refusal.says(&["header", "headers"]);
+    words.filter(|word| word.len() <= 40).find(|word| {
+        let lower = word.to_ascii_lowercase();
+        let is_custom = ["-key", "-token", "-secret", "-auth"].iter().any(|end| lower.ends_with(end));
+        is_custom && (says_header || lower.starts_with("x-")) || says_header && lower == "authorization"
+    })
+}
+
+/// The words to add when the server let the client in and refused only the call.
+pub(super) fn when(refusal: &Refusal) -> &'static str {
+    if refusal.is_call() { " when a tool is called" } else { "" }
+}

@@ -1,0 +1,70 @@
+//! What every finding about a refusal puts on record.
+
+use serde_json::Value;
+
+use crate::{
+    evidence::{
+        View,
+        oauth::{Credential, Refusal},
+    },
+    rules::{Finding, Severity, wording},
+};
+
+/// Adds the server's decision and what it was based on, and stops the check if the request was one that it needs.
+pub fn with_refusal(finding: Finding, refusal: &Refusal, view: &View) -> Finding {
+    let mut finding = Finding { evidence: [lines(refusal, view), finding.evidence].concat(), ..finding };
+    if refusal.is_essential() {
+        return finding.blocking();
+    }
+    finding.message += &format!(" (for `{}` only; tools are not affected)", refusal.exchange.method());
+    Finding { severity: Severity::Warning, blocks: false, ..finding }
+}
+
+fn lines(refusal: &Refusal, view: &View) -> Vec<String> {
+    let method = refusal.exchange.method();
+    let request = refusal.exchange.request.id().map_or(method.to_owned(), |id| format!("{method} (id {id})"));
+    let outcome = match refusal.status {
+        Some(status) if !refusal.is_in_band() => format!("HTTP {status}"),
+        _ if refusal.exchange.result().is_some() => "the tool reports an error".to_owned(),
+        _ => "error".to_owned(),
+    };
+    let reason = summary(&refusal.reason).map(|reason| format!(": {reason}")).unwrap_or_default();
+    let headers = refusal.headers().filter(|(name, _)| name.ends_with("www-authenticate") || is_correlation_id(name));
+    let given = Credential::all(&view.target);
+    let sent = (!given.is_empty()).then(|| {
+        format!("a credential was sent in {}", wording::list(given.iter().map(|given| given.place.to_string())))
+    });
+    let claims = given.iter().find_map(Credential::claims).and_then(|claims| claims.describe());
+    (std::iter::once(format!("{request}: {outcome}{reason}")))
+        .chain(headers.map(|(name, value)| format!("{name}: {value}")))
+        .chain(correlation_ids(&refusal.reason))
+        .chain(sent)
+        .chain(claims)
+        .collect()
+}
+
+/// The part of an error body that is meant for people: a page's title, or the message in its JSON.
+pub fn summary(body: &str) -> Option<String> {
+    let json: Value = serde_json::from_str(body).unwrap_or_default();
+    let fields = ["/error", "/error/message", "/error_description", "/message", "/detail"];
+    let messages: Vec<&str> = fields.iter().filter_map(|field| json.pointer(field)?.as_str()).collect();
+    let text = match body.trim() {
+        _ if !messages.is_empty() => &messages.join(": "),
+        page if page.starts_with('<') => page.split_once("<title>")?.1.split_once("</title>")?.0,
+        text => text,
+    };
+    Some(text.split_whitespace().collect::<Vec<_>>().join(" ")).filter(|text| !text.is_empty())
+}
+
+/// The ids in a JSON body with which the server's operator can find the request.
+pub fn correlation_ids(body: &str) -> Vec<String> {
+    let json: Value = serde_json::from_str(body).unwrap_or_default();
+    let fields = [&json, &json["error"]].into_iter().filter_map(Value::as_object).flatten();
+    let ids = fields.filter(|(name, _)| is_correlation_id(name));
+    ids.filter_map(|(name, value)| Some(format!("{name}: {}", value.as_str()?))).collect()
+}
+
+fn is_correlation_id(name: &str) -> bool {
+    let name = name.replace(['-', '_'], "").to_ascii_lowercase();
+    ["requestid", "correlationid", "traceid", "traceparent", "cfray"].iter().any(|end| name.ends_with(end))
+}

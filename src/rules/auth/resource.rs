@@ -1,0 +1,109 @@
+//! What the server's protected resource metadata says.
+
+use url::Url;
+
+use super::chain_to_judge;
+use crate::{
+    evidence::{
+        View,
+        oauth::{Chain, Document, address::canonical},
+    },
+    rules::{Finding, Findings},
+};
+
+rules! {
+    /// The `resource` in the server's metadata is not the URL that the client was given. Clients refuse to log in
+    /// then, since the token would be made out to someone else. Typically the server sits behind a proxy and
+    /// publishes its inner scheme, host or port. A `resource` that is only the origin or a parent path is accepted
+    /// by most clients, and is a warning.
+    ///
+    /// Set `resource` to the server's public URL, exactly as clients are given it.
+    RESOURCE_MISMATCH = "oauth-resource-mismatch", Auth, "The OAuth metadata describes another address",
+        "https://www.rfc-editor.org/rfc/rfc9728#section-3.3";
+
+    /// The `resource` has no path and ends in a slash, which URL libraries add by themselves. Providers compare it
+    /// letter by letter with the identifier that was registered, and refuse the login with `invalid_target`.
+    ///
+    /// Publish it without the slash, unless the provider knows it with one.
+    RESOURCE_SLASH = "oauth-resource-slash", Auth, "The resource identifier has gained a trailing slash",
+        spec!("basic/authorization");
+
+    /// A metadata document lacks a field that a login needs, or rules out the kind of login that MCP clients use.
+    ///
+    /// Add the field that the finding names.
+    METADATA_INVALID = "oauth-metadata-invalid", Auth, "OAuth metadata is incomplete",
+        spec!("basic/authorization/authorization-server-discovery");
+}
+
+pub fn check(view: &View, found: &mut Findings) {
+    let (Some(chain), Some(remote)) = (chain_to_judge(view), view.target.remote()) else { return };
+    let Some(metadata) = chain.resource_metadata() else { return };
+    found.extend(match metadata.text("resource") {
+        Some(resource) => compare(resource, &remote.url).map(|finding| finding.evidence(metadata.quote("resource"))),
+        None => Some(lacks(metadata, "resource", &format!("\"{}\"", canonical(&remote.url)))),
+    });
+    if chain.issuer.is_none() {
+        found.push(lacks(metadata, "authorization_servers", "a list that holds the issuer's URL"));
+    }
+}
+
+pub(super) fn lacks(metadata: Document, field: &str, wanted: &str) -> Finding {
+    METADATA_INVALID
+        .error(format!("the OAuth metadata has no usable `{field}`"))
+        .evidence(metadata.quote(field))
+        .fix(format!("Set `{field}` to {wanted}"))
+        .blocking()
+}
+
+/// Whether the metadata describes a server at another origin.
+pub(super) fn is_foreign(chain: &Chain, view: &View) -> bool {
+    let published = chain.resource().and_then(|resource| Url::parse(resource).ok());
+    published.zip(view.target.remote()).is_some_and(|(resource, remote)| resource.origin() != remote.url.origin())
+}
+
+/// Whether `resource` is `url`, its origin, or a parent of its path. That is the test of the official SDKs.
+pub(super) fn covers(resource: &str, url: &Url) -> bool {
+    Url::parse(resource).is_ok_and(|resource| {
+        let below = url.path().strip_prefix(resource.path());
+        let is_parent = |rest: &str| rest.is_empty() || rest.starts_with('/') || resource.path().ends_with('/');
+        resource.origin() == url.origin() && resource.fragment().is_none() && below.is_some_and(is_parent)
+    })
+}
+
+fn compare(resource: &str, url: &Url) -> Option<Finding> {
+    let expected = canonical(url);
+    let set = format!("Set `resource` to `{expected}`");
+    let parsed = Url::parse(resource).ok();
+    if !covers(resource, url) {
+        let proxy = format!("{set}. Behind a proxy, configure the public URL, or trust its `X-Forwarded-*` headers");
+        let either = format!("{set}, or give the client the URL `{resource}`");
+        let (difference, fix) = match &parsed {
+            Some(other) if !other.has_host() => ("it is not a URL", set),
+            Some(other) if other.host() != url.host() => {
+                ("the host differs", if is_same_machine(other, url) { either } else { proxy })
+            }
+            Some(other) if other.scheme() != url.scheme() => ("the scheme differs", proxy),
+            Some(other) if other.origin() != url.origin() => ("the port differs", proxy),
+            Some(other) if other.fragment().is_some() => ("it has a fragment", set),
+            Some(_) if resource.trim_end_matches('/') == expected => ("a trailing slash differs", either),
+            Some(_) => ("the path differs", either),
+            None => ("it is not a URL", set),
+        };
+        let message = format!("the OAuth metadata describes `{resource}`, not `{expected}`: {difference}");
+        return Some(RESOURCE_MISMATCH.error(message).fix(fix).blocking());
+    }
+    let path = parsed.as_ref()?.path();
+    if path == "/" && resource.ends_with('/') {
+        let message = format!("the resource `{resource}` ends in a slash, which some providers refuse");
+        return Some(RESOURCE_SLASH.warning(message).fix(set));
+    }
+    (path.trim_end_matches('/') != url.path().trim_end_matches('/')).then(|| {
+        let message =
+            format!("the OAuth metadata describes `{resource}`, which strict clients refuse for `{expected}`");
+        RESOURCE_MISMATCH.warning(message).fix(set)
+    })
+}
+
+fn is_same_machine(one: &Url, other: &Url) -> bool {
+    crate::target::is_loopback(one) && crate::target::is_loopback(other) && one.port() == other.port()
+}
