@@ -11,6 +11,8 @@ pub const CONFIG_BYTES: usize = 64 << 20;
 pub const LOG_END_BYTES: usize = 256 << 10;
 /// How many messages and stray lines may arrive while one reply is awaited.
 pub const UNASKED_MESSAGES: usize = 100_000;
+/// How much one process or session may send in all.
+pub const RUN_BYTES: usize = 5 * MESSAGE_BYTES;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "snake_case")]

@@ -4,7 +4,7 @@ use std::{collections::HashMap, time::Duration};
 
 use serde_json::Value;
 
-use super::{Carrier, Event, Exit, Run, Timed, Wait, http::HttpEvent};
+use super::{Carrier, Event, Exit, Run, Sender, Timed, Wait, http::HttpEvent};
 use crate::mcp::{self, Era, Message, Revision, Tool};
 
 #[derive(Debug)]
@@ -174,7 +174,12 @@ impl<'a> Exchange<'a> {
     }
 
     pub fn is_dropped_id_zero(&self) -> bool {
-        self.request.id().is_some_and(|id| id == 0) && self.result().is_none() && self.death().is_none()
+        const INVALID_REQUEST: i64 = -32600;
+        let is_dropped = self.reply.is_none_or(|reply| reply.error_code() == Some(INVALID_REQUEST));
+        self.request.id().is_some_and(|id| id == 0)
+            && is_dropped
+            && self.death().is_none()
+            && self.run.sender == Sender::Mcptriage
     }
 
     /// What became of the request, as a line of evidence. A result's content is never part of it.
@@ -232,6 +237,8 @@ impl<'a> Answer<'a> {
             return if offered.is_empty() { Self::Refused } else { Self::Offered(offered) };
         };
         let offered = match era {
+            // The draft before the first revision, which clients still accept as that one.
+            Era::Legacy if result["protocolVersion"] == "2024-10-07" => vec![Revision::V2024_11_05.as_str()],
             Era::Legacy => result["protocolVersion"].as_str().into_iter().collect(),
             Era::Modern => strings(&result["supportedVersions"]),
         };

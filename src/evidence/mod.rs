@@ -3,6 +3,7 @@
 pub mod config;
 mod conversation;
 pub mod http;
+mod intake;
 pub mod launch;
 mod log;
 pub mod oauth;

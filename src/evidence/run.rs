@@ -7,7 +7,7 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-use super::{Log, http::HttpEvent};
+use super::{Log, http::HttpEvent, intake::Intake};
 use crate::{limits::Limit, mcp::Message};
 
 #[derive(Debug)]
@@ -20,6 +20,7 @@ pub struct Run {
     pub stderr: Log,
     clock: Instant,
     last_sent: Option<usize>,
+    intake: Intake,
 }
 
 /// Why a run was made. Every purpose but `Ordinary` changes one thing on purpose,
@@ -163,16 +164,33 @@ pub enum Exit {
 impl Run {
     pub fn new(purpose: Purpose, sender: Sender, carrier: Carrier) -> Self {
         let (started, clock) = (SystemTime::now(), Instant::now());
-        Self { purpose, sender, carrier, started, clock, events: Vec::new(), stderr: Log::default(), last_sent: None }
+        Self {
+            purpose,
+            sender,
+            carrier,
+            started,
+            clock,
+            events: Vec::new(),
+            stderr: Log::default(),
+            last_sent: None,
+            intake: Intake::default(),
+        }
     }
 
     pub fn elapsed(&self) -> Duration {
         self.clock.elapsed()
     }
 
-    /// Records an event that happens now.
+    /// Records an event that happens now. Of a server's chatter, only so much is kept.
     pub fn push(&mut self, event: Event) {
-        self.push_at(self.elapsed(), event);
+        if self.intake.admit(&event) {
+            self.push_at(self.elapsed(), event);
+        }
+    }
+
+    /// Whether the server has written more than any conversation needs.
+    pub fn is_flooded(&self) -> bool {
+        self.intake.is_flood()
     }
 
     /// Records an event as part of the latest request or notification.

@@ -1,8 +1,21 @@
 //! Bytes over stdio and HTTP. Every event is recorded, and no fault is hidden or repaired.
 
+pub mod framer;
 pub mod http;
+pub mod stdio;
 
-use crate::mcp::Message;
+use tokio::time::Instant;
+
+use crate::{
+    evidence::{Event, Run},
+    mcp::Message,
+};
+
+/// A connection to one server, over either transport.
+pub enum Wire {
+    Stdio(Box<stdio::StdioWire>),
+    Http(Box<http::HttpWire>),
+}
 
 /// What came of waiting for the server.
 #[derive(Debug)]
@@ -12,4 +25,29 @@ pub enum Next {
     /// Nothing more can come for the latest request. The reason has been recorded.
     Ended,
     TimedOut,
+}
+
+impl Wire {
+    /// Records a message and sends it. `mirrored` holds the call arguments that HTTP repeats as headers.
+    pub async fn send(&mut self, run: &mut Run, message: &Message, mirrored: &[(String, String)], deadline: Instant) {
+        run.push(Event::Sent(message.clone()));
+        match self {
+            Self::Stdio(wire) => wire.send(message),
+            Self::Http(wire) => wire.send(run, message, mirrored, deadline).await,
+        }
+    }
+
+    pub async fn next(&mut self, run: &mut Run, deadline: Instant) -> Next {
+        match self {
+            Self::Stdio(wire) => wire.next(run, deadline).await,
+            Self::Http(wire) => wire.next(run, deadline).await,
+        }
+    }
+
+    pub async fn close(self, run: &mut Run) {
+        match self {
+            Self::Stdio(wire) => wire.close(run).await,
+            Self::Http(_) => run.push(Event::Finished),
+        }
+    }
 }

@@ -1,0 +1,330 @@
+//! Splits a stdio stream into messages, and says what is wrong with everything else in it.
+//!
+//! A message in bad framing is still delivered, after the event that records the flaw, so that the
+//! layers above the transport can be checked in the same run.
+
+use std::mem;
+
+use serde::de::IgnoredAny;
+use serde_json::value::RawValue;
+
+use crate::{
+    evidence::{Event, Flaw, Malformed},
+    limits::{Limit, MESSAGE_BYTES},
+    mcp::{Message, ParseError},
+};
+
+/// How much of a malformed line is kept as evidence.
+const KEPT_BYTES: usize = 64 << 10;
+/// How many places in a line of noise are tried as the start of a message.
+const DIGS: usize = 16;
+
+/// The same bytes give the same events, however they are cut into chunks.
+#[derive(Debug, Default)]
+pub struct Framer {
+    /// The line, or the length-prefixed body, that has not ended yet.
+    partial: Vec<u8>,
+    lines: usize,
+    state: State,
+}
+
+#[derive(Debug, Default)]
+enum State {
+    #[default]
+    Lines,
+    /// Inside a JSON object that began on an earlier line.
+    Spread(Spread),
+    /// Between a `Content-Length` header and the empty line that follows it.
+    Headers(usize),
+    Body(usize),
+    /// Just after a length-prefixed body, where some servers add a newline.
+    AfterBody,
+    /// Just after a message that was delivered without its newline.
+    Unterminated,
+    /// Dropping the rest of a line that is past the limit.
+    Oversized,
+}
+
+#[derive(Debug, Default)]
+struct Spread {
+    first_line: usize,
+    text: String,
+    depth: usize,
+    in_string: bool,
+}
+
+impl Framer {
+    pub fn push(&mut self, mut bytes: &[u8], emit: &mut impl FnMut(Event)) {
+        while !bytes.is_empty() {
+            let end = match self.state {
+                State::Body(length) => Some(length - self.partial.len()).filter(|wanted| *wanted <= bytes.len()),
+                _ => memchr::memchr(b'\n', bytes).map(|at| at + 1),
+            };
+            let piece;
+            (piece, bytes) = bytes.split_at(end.unwrap_or(bytes.len()));
+            self.keep(piece, emit);
+            if end.is_some() {
+                self.end_line(emit);
+            }
+        }
+    }
+
+    /// Delivers a message that is whole but for its newline. Call it when the stream has been quiet for a while.
+    pub fn take_unterminated(&mut self, emit: &mut impl FnMut(Event)) {
+        if !self.partial.trim_ascii_end().ends_with(b"}") {
+            return;
+        }
+        match self.state {
+            State::Spread(_) | State::Body(_) => self.end_line(emit),
+            _ => {
+                if let Ok(message) = Message::parse(&String::from_utf8_lossy(&self.partial)) {
+                    emit(malformed(Flaw::Unterminated, self.lines + 1, message.text()));
+                    emit(Event::Received(message));
+                    (self.partial, self.state) = (Vec::new(), State::Unterminated);
+                }
+            }
+        }
+    }
+
+    /// Accounts for what is left when nothing more will be read.
+    pub fn finish(&mut self, emit: &mut impl FnMut(Event)) {
+        self.take_unterminated(emit);
+        if !self.partial.is_empty() {
+            self.end_line(emit);
+        }
+        if let State::Spread(spread) = mem::take(&mut self.state) {
+            emit(unreadable(spread.first_line, &spread.text));
+        }
+    }
+
+    fn keep(&mut self, piece: &[u8], emit: &mut impl FnMut(Event)) {
+        let earlier = match &self.state {
+            State::Oversized => return,
+            State::Spread(spread) => spread.text.len(),
+            _ => 0,
+        };
+        if earlier + self.partial.len() + piece.len() > MESSAGE_BYTES + "\r\n".len() {
+            (self.partial, self.state) = (Vec::new(), State::Oversized);
+            emit(Event::LimitExceeded(Limit::MessageSize));
+        } else {
+            self.partial.extend_from_slice(piece);
+        }
+    }
+
+    fn end_line(&mut self, emit: &mut impl FnMut(Event)) {
+        let bytes = mem::take(&mut self.partial);
+        self.lines += 1;
+        let line = self.decode(&bytes, emit);
+        let line = line.trim_end_matches(['\r', '\n']);
+        self.state = match mem::take(&mut self.state) {
+            State::Oversized => State::Lines,
+            State::Headers(length) if line.is_empty() => State::Body(length),
+            State::Headers(length) if line.to_ascii_lowercase().starts_with("content-") => State::Headers(length),
+            State::AfterBody if line.is_empty() => State::Lines,
+            State::Body(_) => {
+                emit(Message::parse(line).map_or_else(|_| unreadable(self.lines, line), Event::Received));
+                State::AfterBody
+            }
+            State::Unterminated if line.is_empty() => {
+                emit(Event::LateNewline);
+                State::Lines
+            }
+            State::Spread(spread) if line.starts_with('{') && Message::parse(line).is_ok() => {
+                emit(unreadable(spread.first_line, &spread.text));
+                self.read_line(line, emit)
+            }
+            State::Spread(spread) => spread.continue_with(line, emit),
+            _ => self.read_line(line, emit),
+        };
+    }
+
+    fn decode<'a>(&self, bytes: &'a [u8], emit: &mut impl FnMut(Event)) -> std::borrow::Cow<'a, str> {
+        let mut text = String::from_utf8_lossy(bytes);
+        // UTF-16, as Windows PowerShell writes it, is ASCII with a zero after each character.
+        let is_wide = text.contains('\0') && text.contains("{\0\"\0");
+        if is_wide {
+            text = text.replace(['\0', char::REPLACEMENT_CHARACTER], "").into();
+        }
+        let is_json = matches!(self.state, State::Spread(_)) || text.trim_start().starts_with('{');
+        if is_json && matches!(text, std::borrow::Cow::Owned(_)) {
+            emit(malformed(Flaw::NotUtf8, self.lines, text.trim_end()));
+        }
+        text
+    }
+
+    fn read_line(&self, line: &str, emit: &mut impl FnMut(Event)) -> State {
+        if let Some(rest) = line.strip_prefix('\u{feff}') {
+            emit(malformed(Flaw::ByteOrderMark, self.lines, ""));
+            return self.read_line(rest.trim_start_matches('\u{feff}'), emit);
+        }
+        match Message::parse(line) {
+            Ok(message) => emit(Event::Received(message)),
+            Err(ParseError::TooDeep) => emit(Event::LimitExceeded(Limit::JsonDepth)),
+            Err(ParseError::NotRpc) => match batch(line) {
+                Some(messages) => messages.into_iter().map(Event::Received).for_each(emit),
+                None => emit(malformed(Flaw::Noise, self.lines, line)),
+            },
+            Err(ParseError::NotJson(error)) if error.is_eof() && line.trim_start().starts_with('{') => {
+                return Spread { first_line: self.lines, ..Spread::default() }.continue_with(line, emit);
+            }
+            Err(ParseError::NotJson(_)) => match content_length(line) {
+                Some(length) => {
+                    emit(malformed(Flaw::LengthHeader, self.lines, line));
+                    return State::Headers(length);
+                }
+                None => self.dig(line, emit),
+            },
+        }
+        State::Lines
+    }
+
+    /// Separates a line that has replies glued to other text, or to each other.
+    fn dig(&self, line: &str, emit: &mut impl FnMut(Event)) {
+        let mut rest = line;
+        for dug in 0..DIGS {
+            let Some((before, message, after)) = first_message(rest) else { break };
+            match before.trim() {
+                "" if dug > 0 => emit(malformed(Flaw::Unterminated, self.lines, message.text())),
+                "" => {}
+                _ => emit(malformed(Flaw::Noise, self.lines, before)),
+            }
+            emit(Event::Received(message));
+            rest = after;
+        }
+        if rest.len() == line.len() || !rest.trim().is_empty() {
+            emit(unreadable(self.lines, rest));
+        }
+    }
+}
+
+impl Spread {
+    fn continue_with(mut self, line: &str, emit: &mut impl FnMut(Event)) -> State {
+        if !self.text.is_empty() {
+            self.text.push_str(if self.in_string { "\\n" } else { "\n" });
+        }
+        self.text.push_str(line);
+        let mut bytes = line.bytes();
+        while let Some(byte) = bytes.next() {
+            match byte {
+                b'"' => self.in_string = !self.in_string,
+                b'\\' if self.in_string => _ = bytes.next(),
+                b'{' | b'[' if !self.in_string => self.depth += 1,
+                b'}' | b']' if !self.in_string => self.depth = self.depth.saturating_sub(1),
+                _ => {}
+            }
+        }
+        if self.depth > 0 {
+            return State::Spread(self);
+        }
+        match Message::parse(&self.text) {
+            Ok(message) => {
+                emit(malformed(Flaw::Multiline, self.first_line, &self.text));
+                emit(Event::Received(message));
+            }
+            Err(_) => emit(unreadable(self.first_line, &self.text)),
+        }
+        State::Lines
+    }
+}
+
+/// The first message inside `text`, with what stands before and after it.
+fn first_message(text: &str) -> Option<(&str, Message, &str)> {
+    text.match_indices("{\"").take(DIGS).find_map(|(start, _)| {
+        let (before, rest) = text.split_at(start);
+        let mut values = serde_json::Deserializer::from_str(rest).into_iter::<IgnoredAny>();
+        values.next()?.ok()?;
+        let (json, after) = rest.split_at_checked(values.byte_offset())?;
+        // A request after other text is a log of what we sent, and answering it would feed the log.
+        let message = Message::parse(json).ok().filter(|message| message.is_response() || before.is_empty())?;
+        Some((before, message, after))
+    })
+}
+
+fn batch(line: &str) -> Option<Vec<Message>> {
+    let entries: Vec<&RawValue> = serde_json::from_str(line).ok().filter(|entries: &Vec<_>| !entries.is_empty())?;
+    entries.iter().map(|entry| Message::parse(entry.get()).ok()).collect()
+}
+
+fn content_length(line: &str) -> Option<usize> {
+    let (name, value) = line.split_once(':')?;
+    value.trim().parse().ok().filter(|length| name.eq_ignore_ascii_case("content-length") && *length > 0)
+}
+
+fn unreadable(line: usize, text: &str) -> Event {
+    let opening = text.trim_start().get(..40).unwrap_or(text.trim_start());
+    let is_attempt =
+        opening.starts_with('{') && ["jsonrpc", "\"id\"", "\"result\""].iter().any(|key| opening.contains(key));
+    malformed(if is_attempt { Flaw::BrokenJson } else { Flaw::Noise }, line, text)
+}
+
+fn malformed(flaw: Flaw, line: usize, text: &str) -> Event {
+    let mut kept = &text[..text.floor_char_boundary(KEPT_BYTES)];
+    if kept.len() < text.len() {
+        // Cut between words, since half of a secret would not be recognised and masked.
+        kept = &kept[..kept.rfind([' ', '"', '\n']).unwrap_or(0)];
+    }
+    Event::Malformed(Malformed { flaw, line, text: kept.to_owned() })
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::{prelude::*, test_runner::RngSeed};
+
+    use super::*;
+
+    const REPLY: &str = r#"{"jsonrpc":"2.0","id":1,"result":{}}"#;
+
+    fn events<'a>(chunks: impl IntoIterator<Item = &'a [u8]>) -> Vec<String> {
+        let (mut framer, mut seen) = (Framer::default(), Vec::new());
+        let mut emit = |event| {
+            seen.push(match event {
+                Event::Received(_) => "message".to_owned(),
+                Event::Malformed(malformed) => format!("{:?}", malformed.flaw),
+                other => format!("{other:?}"),
+            })
+        };
+        chunks.into_iter().for_each(|chunk| framer.push(chunk, &mut emit));
+        framer.finish(&mut emit);
+        seen
+    }
+
+    #[test]
+    fn tells_the_flaws_apart() {
+        let deep = format!(r#"{{"jsonrpc":"2.0","id":1,"result":{}{}}}"#, "[".repeat(128), "]".repeat(128));
+        let cases = [
+            (format!("{REPLY}\r\n{REPLY}\n"), "message message"),
+            (format!("[{REPLY},{REPLY}]\n"), "message message"),
+            (format!("ready\n\n{{\"level\":30}}\n{REPLY}\n"), "Noise Noise Noise message"),
+            (format!("{{\n \"status\": 200\n}}\n{REPLY}\n"), "Noise message"),
+            (format!("{{ unbalanced\n{{\n{REPLY}\n"), "Noise Noise message"),
+            (format!("loading...{REPLY}\n"), "Noise message"),
+            ("got {\"jsonrpc\":\"2.0\",\"id\":1,\"method\":\"ping\"}\n".to_owned(), "Noise"),
+            (format!("\u{feff}{REPLY}\n"), "ByteOrderMark message"),
+            (REPLY.replace(',', ",\n"), "Multiline message"),
+            (REPLY.replace("{}", "\"two\nlines\"") + "\n", "Multiline message"),
+            (REPLY.to_owned(), "Unterminated message"),
+            (format!("{REPLY}{REPLY}\n"), "message Unterminated message"),
+            (format!("Content-Length: {}\r\n\r\n{REPLY}\n", REPLY.len()), "LengthHeader message"),
+            (REPLY.replace('"', "'") + "\n", "BrokenJson"),
+            (REPLY.chars().flat_map(|c| [c, '\0']).collect::<String>() + "\n", "NotUtf8 message"),
+            (deep + "\n", "LimitExceeded(JsonDepth)"),
+        ];
+        for (input, expected) in cases {
+            assert_eq!(events([input.as_bytes()]).join(" "), expected, "{input:?}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn chunking_changes_nothing(
+            parts in prop::collection::vec(prop::sample::select(
+                &[REPLY, "\n", "\r\n", "{", "}", "\"", "\\", "é", "\u{feff}", "Content-Length: 36\r\n\r\n", "text"][..]), 0..24),
+            size in 1..40_usize,
+        ) {
+            let input = parts.concat();
+            prop_assert_eq!(events(input.as_bytes().chunks(size)), events([input.as_bytes()]));
+        }
+    }
+}

@@ -1,0 +1,245 @@
+//! A server's three pipes.
+
+mod container;
+mod inspect;
+mod process;
+
+use std::{collections::VecDeque, time::Duration};
+
+pub use process::{Process, adopt_orphans};
+use tokio::{
+    io::{AsyncRead, AsyncReadExt, AsyncWriteExt},
+    process::{ChildStderr, ChildStdin, ChildStdout},
+    time::{Instant, sleep_until},
+};
+
+use super::{Next, framer::Framer};
+use crate::{
+    evidence::{Event, Exit, ProcessState, Purpose, Run, SpawnError},
+    limits::Limit,
+    mcp::Message,
+    target::Launch,
+};
+
+/// How long a whole message may wait for its newline.
+const NEWLINE_GRACE: Duration = Duration::from_millis(200);
+/// How long the pipes are read after an exit. A grandchild may hold them open for ever.
+const DRAIN: Duration = Duration::from_millis(150);
+/// How long a process may take to exit once it has closed its stdout.
+const EXIT_GRACE: Duration = Duration::from_secs(2);
+/// How long a server gets to leave by itself when its stdin closes, and then after a signal.
+const GOODBYE: [Duration; 2] = [Duration::from_millis(800), Duration::from_millis(400)];
+const LONGEST_STDERR_REPLY: usize = 4 << 20;
+const CHUNK: usize = 64 << 10;
+
+pub struct StdioWire {
+    process: Process,
+    stdin: Option<ChildStdin>,
+    stdout: Option<ChildStdout>,
+    stderr: Option<ChildStderr>,
+    /// Written as the server makes room, so that one that never reads cannot block us.
+    outbox: Vec<u8>,
+    inbox: VecDeque<Message>,
+    framer: Framer,
+    stderr_line: Vec<u8>,
+    buffers: [Vec<u8>; 2],
+    frames_with_length: bool,
+    last_output: Instant,
+    /// When a message without its newline will be taken as it is.
+    newline_due: Option<Instant>,
+    newline_was_late: bool,
+    /// When the process is taken to be gone, after it exited or closed its stdout.
+    gone_at: Option<Instant>,
+    exit: Option<Exit>,
+    ended: bool,
+}
+
+impl StdioWire {
+    /// Starts the server, and records whether that worked.
+    pub fn spawn(launch: &Launch, run: &mut Run) -> Option<Self> {
+        let spawned = Process::spawn(launch);
+        run.push(match &spawned {
+            Ok(_) => Event::Spawned,
+            Err(error) => Event::SpawnFailed(SpawnError { kind: error.kind(), text: error.to_string() }),
+        });
+        let mut process = spawned.ok()?;
+        let (stdin, stdout, stderr) = process.take_pipes();
+        Some(Self {
+            process,
+            stdin,
+            stdout,
+            stderr,
+            outbox: Vec::new(),
+            inbox: VecDeque::new(),
+            framer: Framer::default(),
+            stderr_line: Vec::new(),
+            buffers: [Vec::with_capacity(CHUNK), Vec::with_capacity(CHUNK)],
+            frames_with_length: run.purpose == Purpose::OtherFraming,
+            last_output: Instant::now(),
+            newline_due: None,
+            newline_was_late: false,
+            gone_at: None,
+            exit: None,
+            ended: false,
+        })
+    }
+
+    pub fn send(&mut self, message: &Message) {
+        let text = message.text();
+        let framed = if self.frames_with_length {
+            format!("Content-Length: {}\r\n\r\n{text}", text.len())
+        } else {
+            format!("{text}\n")
+        };
+        self.send_bytes(framed.as_bytes());
+    }
+
+    pub fn send_bytes(&mut self, bytes: &[u8]) {
+        self.outbox.extend_from_slice(bytes);
+    }
+
+    pub async fn next(&mut self, run: &mut Run, deadline: Instant) -> Next {
+        loop {
+            if let Some(message) = self.inbox.pop_front() {
+                return Next::Message(message);
+            } else if self.ended {
+                return Next::Ended;
+            } else if Instant::now() >= deadline {
+                return Next::TimedOut;
+            }
+            self.pump(run, deadline).await;
+        }
+    }
+
+    /// Closes stdin in the middle of a conversation.
+    pub async fn close_stdin(&mut self, run: &mut Run) {
+        self.hang_up().await;
+        run.push(Event::StdinClosed);
+    }
+
+    pub fn observe(&mut self) -> ProcessState {
+        self.process.observe()
+    }
+
+    pub fn last_output(&self) -> Instant {
+        self.last_output
+    }
+
+    /// Records output that is still waiting for its newline, such as a prompt.
+    pub fn settle(&mut self, run: &mut Run) {
+        self.frame(run, |framer, emit| framer.finish(&mut |event| emit(event)));
+    }
+
+    /// Ends the server as a client does: end of input, then a signal, then force.
+    pub async fn close(mut self, run: &mut Run) {
+        let is_stuck = run.iter().any(|event| matches!(event, Event::GaveUp(_) | Event::LimitExceeded(_)));
+        run.push(Event::Finished);
+        self.process.note_descendants();
+        self.hang_up().await;
+        if is_stuck || !self.wait_for_exit(run, GOODBYE[0]).await {
+            self.process.terminate();
+            self.wait_for_exit(run, GOODBYE[1]).await;
+        }
+        self.process.kill().await;
+    }
+
+    async fn hang_up(&mut self) {
+        if let Some(mut stdin) = self.stdin.take() {
+            _ = tokio::time::timeout(DRAIN, stdin.write_all(&self.outbox)).await;
+        }
+    }
+
+    async fn wait_for_exit(&mut self, run: &mut Run, limit: Duration) -> bool {
+        let deadline = Instant::now() + limit;
+        while self.exit.is_none() && Instant::now() < deadline {
+            self.pump(run, deadline).await;
+            self.inbox.clear();
+        }
+        self.exit.is_some()
+    }
+
+    /// Waits for one thing to happen, and records it.
+    async fn pump(&mut self, run: &mut Run, deadline: Instant) {
+        let wake = [self.newline_due, self.gone_at].into_iter().flatten().fold(deadline, Instant::min);
+        let [out, err] = &mut self.buffers;
+        let (stdin, outbox) = (self.stdin.as_mut(), &self.outbox);
+        tokio::select! {
+            Some(written) = async { Some(stdin?.write(outbox).await) }, if !outbox.is_empty() => {
+                self.outbox.drain(..written.unwrap_or(self.outbox.len()));
+            }
+            Some(()) = read(&mut self.stdout, out) => self.take_stdout(run),
+            Some(()) = read(&mut self.stderr, err) => self.take_stderr(run),
+            exit = self.process.wait(), if self.exit.is_none() => {
+                (self.exit, self.gone_at) = (Some(exit), Some(Instant::now() + DRAIN));
+            }
+            () = sleep_until(wake) => {}
+        }
+        let now = Instant::now();
+        if self.newline_due.take_if(|due| *due <= now).is_some() {
+            self.frame(run, |framer, emit| framer.take_unterminated(&mut |event| emit(event)));
+        }
+        let is_drained = self.exit.is_some() && self.stdout.is_none() && self.stderr.is_none();
+        if self.gone_at.take_if(|at| is_drained || *at <= now).is_some() && !self.ended {
+            self.settle(run);
+            run.push(self.exit.map_or(Event::StdoutClosed, Event::Exited));
+            self.ended = true;
+        }
+    }
+
+    fn take_stdout(&mut self, run: &mut Run) {
+        let mut bytes = std::mem::take(&mut self.buffers[0]);
+        self.last_output = Instant::now();
+        if self.stdout.is_none() {
+            self.gone_at.get_or_insert(self.last_output + EXIT_GRACE);
+        }
+        self.frame(run, |framer, emit| framer.push(&bytes, &mut |event| emit(event)));
+        self.newline_due =
+            (!bytes.ends_with(b"\n") && !self.newline_was_late).then(|| self.last_output + NEWLINE_GRACE);
+        bytes.clear();
+        self.buffers[0] = bytes;
+    }
+
+    fn frame(&mut self, run: &mut Run, feed: impl FnOnce(&mut Framer, &mut dyn FnMut(Event))) {
+        feed(&mut self.framer, &mut |event| {
+            match &event {
+                _ if self.ended => return,
+                Event::Received(message) => self.inbox.push_back(message.clone()),
+                Event::LateNewline => self.newline_was_late = true,
+                Event::LimitExceeded(_) => self.ended = true,
+                _ => {}
+            }
+            run.push(event);
+            if run.is_flooded() {
+                run.push(Event::LimitExceeded(Limit::UnaskedMessages));
+                self.ended = true;
+            }
+        });
+    }
+
+    fn take_stderr(&mut self, run: &mut Run) {
+        self.last_output = Instant::now();
+        let bytes = &mut self.buffers[1];
+        run.stderr.push(bytes);
+        for piece in bytes.split_inclusive(|byte| *byte == b'\n') {
+            if self.stderr_line.len() < LONGEST_STDERR_REPLY {
+                self.stderr_line.extend_from_slice(piece);
+            }
+            if piece.ends_with(b"\n") {
+                let json = str::from_utf8(&self.stderr_line).ok().filter(|line| line.starts_with('{'));
+                if let Some(reply) = json.and_then(|line| Message::parse(line).ok()).filter(Message::is_response) {
+                    run.push(Event::ReplyOnStderr(reply));
+                }
+                self.stderr_line.clear();
+            }
+        }
+        bytes.clear();
+    }
+}
+
+/// Reads what there is, and forgets the pipe at its end. `None` if it had ended before.
+async fn read(pipe: &mut Option<impl AsyncRead + Unpin>, buffer: &mut Vec<u8>) -> Option<()> {
+    if !matches!(pipe.as_mut()?.read_buf(buffer).await, Ok(1..)) {
+        *pipe = None;
+    }
+    Some(())
+}
