@@ -16,5 +16,6 @@ pub mod report;
 pub mod rules;
 pub mod schema;
 pub mod serve;
+pub mod tap;
 pub mod target;
 pub mod wire;

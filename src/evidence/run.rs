@@ -93,6 +93,8 @@ pub enum Event {
     /// The client has finished with the server. An exit after this is no fault.
     Finished,
     Exited(Exit),
+    /// Something that only a recording or a client's log can show.
+    Noted(crate::recording::Note),
 }
 
 #[derive(Clone, Debug)]
@@ -159,6 +161,8 @@ pub enum Activity {
 pub enum Exit {
     Code(i32),
     Signal(i32),
+    /// A client's log says that the process ended, but not how.
+    Unknown,
 }
 
 impl Run {
@@ -264,6 +268,7 @@ impl fmt::Display for Exit {
             // Windows reports a crash as an NTSTATUS, which people look up in hexadecimal.
             Self::Code(code) if code < -1 => write!(f, "exit status {code:#X}"),
             Self::Code(code) => write!(f, "exit status {code}"),
+            Self::Unknown => f.write_str("an exit status that the log does not give"),
             Self::Signal(signal) => match NAMES.iter().find(|(number, _)| *number == signal) {
                 Some((_, name)) => write!(f, "signal {name}"),
                 None => write!(f, "signal {signal}"),

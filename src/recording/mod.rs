@@ -1,1 +1,93 @@
-//! `tap` recordings and imported logs, written and read as evidence.
+//! Evidence that was not gathered by a check: what `tap` recorded, and what a client logged.
+//!
+//! A [`Writer`] stores messages that were reduced and masked. [`read`] turns a recording or a log of any size
+//! into [`Evidence`], and keeps a bounded sample of each run.
+
+mod digest;
+mod file;
+pub mod format;
+mod http;
+mod lines;
+pub mod logs;
+mod reader;
+mod reduce;
+mod sample;
+mod shape;
+mod writer;
+
+use std::{
+    io::{self, BufRead},
+    path::Path,
+};
+
+pub use file::RecordFile;
+pub use format::Side;
+pub use writer::{Moment, RunState, Writer};
+
+use crate::{
+    evidence::{Evidence, Malformed},
+    target::Host,
+};
+
+pub const CANCELLED: &str = "notifications/cancelled";
+/// A request that is rightly never answered.
+const LISTEN: &str = "subscriptions/listen";
+/// How many of one run's requests may wait for their replies at once. Further ones are not followed.
+const IN_FLIGHT: usize = 1024;
+/// How many servers of one file are followed.
+const SERVERS: usize = 256;
+
+/// What only a recording or a log can show.
+#[derive(Clone, Debug)]
+pub enum Note {
+    /// Which part of the file this run is, and how the client started it.
+    Scope { summary: String, details: Vec<String> },
+    /// How the arguments of this exchange's call break the tool's schema.
+    Misfits(Vec<String>),
+    /// The client wrote something that is not a message in its proper frame.
+    ClientMalformed(Malformed),
+    /// Traffic is missing here.
+    Gap,
+    /// A line in which the client reports a failure.
+    Complaint(String),
+    /// The line in which the client says that it has connected.
+    Connected(String),
+}
+
+/// Which of a server's starts to read from a recording.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Starts {
+    Latest,
+    /// Each of the most recent ones, as evidence of its own.
+    Recent,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum ReadError {
+    #[error("{0}")]
+    Io(#[from] io::Error),
+    #[error("it is a recording of format version {0}, and this release reads version 1; upgrade mcptriage")]
+    NewerVersion(u32),
+    #[error("it is a recording, but no run's first record is in it; the file may have been cut")]
+    NoStart,
+    #[error("it is empty")]
+    Empty,
+}
+
+/// The evidence for each server in a recording, a client's log or pasted stderr.
+pub fn read(input: impl BufRead, file: Option<&Path>, host: &Host, starts: Starts) -> Result<Vec<Evidence>, ReadError> {
+    let (mut recording, mut log) = (reader::Reader::default(), logs::Reader::new(file));
+    lines::for_each(input, |line| {
+        if line.trim_start().starts_with(format::OPENING) {
+            return recording.push(line);
+        } else if recording.is_empty() {
+            log.push(line);
+        }
+        Ok(())
+    })?;
+    if !recording.is_empty() {
+        return recording.finish(host, starts);
+    }
+    let evidence: Vec<_> = log.finish().into_iter().map(|attempt| attempt.into_evidence(host)).collect();
+    if evidence.is_empty() { Err(ReadError::Empty) } else { Ok(evidence) }
+}

@@ -61,7 +61,7 @@ pub struct Group {
 }
 
 /// In the order in which they are applied. A catch-all rule comes after those that explain the same symptom.
-static GROUPS: [&[Group]; 11] = [
+static GROUPS: [&[Group]; 12] = [
     config::GROUPS,
     launch::GROUPS,
     client::GROUPS,
@@ -73,6 +73,7 @@ static GROUPS: [&[Group]; 11] = [
     call::GROUPS,
     privacy::GROUPS,
     conform::GROUPS,
+    client::LAST,
 ];
 
 /// Applies every rule. The evidence may be partial: the plan calls this between its steps.

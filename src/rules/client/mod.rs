@@ -3,3 +3,4 @@
 use super::Group;
 
 pub static GROUPS: &[Group] = groups![];
+pub static LAST: &[Group] = groups![];

@@ -1,0 +1,95 @@
+//! Events that are kept or left out together: a request with all that came of it, or one event on its own.
+
+use std::time::Duration;
+
+use crate::{
+    evidence::{Event, http::HttpEvent},
+    mcp::{self, Message},
+    recording::{LISTEN, Note},
+    rules::call::CHECKED,
+};
+
+#[derive(Debug, Default)]
+pub struct Group {
+    pub events: Vec<Placed>,
+    /// The request or notification, and when it was sent.
+    pub sent: Option<(Message, Duration)>,
+    pub reply: Option<Message>,
+    /// The HTTP exchange that carries it, until that has ended.
+    pub exchange: Option<u64>,
+    pub status: Option<u16>,
+    /// Its lack of a reply is a fault, and not merely where the evidence ends.
+    pub has_failed: bool,
+}
+
+#[derive(Debug)]
+pub struct Placed {
+    /// The event's place in the whole run.
+    pub order: u64,
+    pub at: Duration,
+    pub event: Event,
+}
+
+/// How a client stopped waiting for a reply.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    /// It said that its time limit had passed.
+    TimedOut,
+    /// It cancelled the request, closed the connection or stopped the server.
+    Left,
+    /// The evidence ends while it still waits.
+    Open,
+}
+
+impl Group {
+    pub fn method(&self) -> &str {
+        self.sent.as_ref().and_then(|(message, _)| message.method()).unwrap_or_default()
+    }
+
+    pub fn is_unanswered(&self) -> bool {
+        self.reply.is_none() && self.sent.as_ref().is_some_and(|(message, _)| message.is_request())
+    }
+
+    /// Whether a wait that ends in this way, now, was a fault. People cancel calls and quit their editors.
+    pub fn was_overdue(&self, ending: Ending, now: Duration) -> bool {
+        let is_start_up = [mcp::INITIALIZE, mcp::DISCOVER, mcp::TOOLS_LIST].contains(&self.method());
+        let patience = match ending {
+            Ending::TimedOut => Duration::ZERO,
+            Ending::Left if is_start_up => Duration::from_millis(250),
+            Ending::Open if is_start_up => Duration::from_secs(4),
+            Ending::Left | Ending::Open => Duration::from_secs(29),
+        };
+        let waited = self.sent.as_ref().map(|(_, sent_at)| now.saturating_sub(*sent_at)).unwrap_or_default();
+        self.is_unanswered() && !self.has_failed && self.method() != LISTEN && waited >= patience
+    }
+
+    /// Whether more pages of a tool list follow this one.
+    pub fn has_next_page(&self) -> bool {
+        let result = self.reply.as_ref().and_then(Message::result);
+        self.method() == mcp::TOOLS_LIST && result.is_some_and(|result| result["nextCursor"].is_string())
+    }
+
+    /// Groups of one kind are alike to the rules, so a few of them stand for all.
+    pub fn kind(&self) -> String {
+        let traits: Vec<String> = self.events.iter().take(8).map(|placed| trait_of(&placed.event)).collect();
+        traits.join(" ")
+    }
+}
+
+fn trait_of(event: &Event) -> String {
+    match event {
+        Event::Sent(message) | Event::Received(message) => {
+            let (name, result) = (message.params()["name"].as_str(), &message.json()["result"]);
+            let is_echo = message.text().contains(mcp::ECHO_MARKER);
+            let misfit = result["_meta"][CHECKED]["misfits"].as_array().map(Vec::is_empty);
+            let outcome = (message.error_code(), result["isError"] == true, is_echo, misfit);
+            format!("{:?}{name:?}{}{outcome:?}", message.method(), message.era())
+        }
+        Event::Malformed(malformed) | Event::Noted(Note::ClientMalformed(malformed)) => format!("{:?}", malformed.flaw),
+        Event::Http(HttpEvent::Response { status, .. }) => status.to_string(),
+        // Times and ids make each complaint differ a little from the last.
+        Event::Noted(Note::Complaint(line)) => line.chars().filter(|c| c.is_alphabetic()).take(60).collect(),
+        Event::Noted(note) => format!("note {:?}", std::mem::discriminant(note)),
+        other => format!("{:?}", std::mem::discriminant(other)),
+    }
+}

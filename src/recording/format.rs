@@ -1,0 +1,156 @@
+//! Version 1 of the recording format: one [`Record`] on each line.
+//!
+//! People keep these files, so these types are not the evidence's own, which may change freely. A member or an
+//! [`Entry`] may be added, since readers pass over what they do not know. Anything else needs a new version.
+
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+pub const VERSION: u32 = 1;
+/// How every record begins.
+pub const OPENING: &str = r#"{"mcptriage":"#;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Record<E> {
+    #[serde(rename = "mcptriage")]
+    pub version: u32,
+    /// One process, or one HTTP session.
+    pub run: String,
+    /// Microseconds since the run began.
+    pub us: u64,
+    /// The HTTP request that this belongs to.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub exchange: Option<u64>,
+    pub event: E,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Entry<M = Box<RawValue>> {
+    Start(Start),
+    SpawnFailed {
+        reason: SpawnReason,
+        text: String,
+    },
+    Message {
+        from: Side,
+        json: M,
+        /// How a call's arguments break the tool's schema.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        misfits: Vec<String>,
+    },
+    Malformed {
+        from: Side,
+        flaw: Flaw,
+        line: usize,
+        text: String,
+    },
+    /// The newline of an unterminated message came on its own.
+    LateNewline,
+    OverLimit {
+        from: Side,
+        limit: Limit,
+    },
+    Stderr(String),
+    Request {
+        verb: String,
+        url: String,
+        headers: Vec<(String, String)>,
+    },
+    Response {
+        status: u16,
+        headers: Vec<(String, String)>,
+    },
+    /// A response's body that held no JSON-RPC message.
+    Body(String),
+    StreamBegan,
+    StreamEnded,
+    /// The `endpoint` event of the HTTP+SSE transport.
+    Endpoint(String),
+    /// The name of an event that carried a message, if it is not `message`.
+    MisnamedEvent(String),
+    /// An event that lacks its closing blank line.
+    UnfinishedEvent(String),
+    /// The server could not be reached, or broke off.
+    Failed {
+        cause: String,
+        text: String,
+        /// The addresses that were tried.
+        addresses: Vec<std::net::SocketAddr>,
+    },
+    /// This side ended its stream, or the HTTP exchange.
+    Closed(Side),
+    /// The client sent this signal.
+    Signal(i32),
+    Exit(Exit),
+    /// Nothing has happened, and a reply is still owed.
+    Waiting,
+    /// Traffic was passed on here, but not recorded.
+    Gap,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Start {
+    pub name: String,
+    /// RFC 3339, in UTC.
+    pub time: String,
+    /// The release that wrote the run.
+    pub release: String,
+    /// `linux`, `macos` or `windows`.
+    pub os: String,
+    /// Whether arguments and results were kept.
+    pub payloads: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub url: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub process: Option<Process>,
+}
+
+/// What the client gave a stdio server.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Process {
+    pub command: Vec<String>,
+    pub cwd: String,
+    pub path: Option<String>,
+    /// Names only.
+    pub variables: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Side {
+    Client,
+    Server,
+}
+
+/// Declares a stored enum, and its conversions to and from the type that the rest of the program uses.
+macro_rules! stored {
+    ($name:ident for $live:ty: $($variant:ident),+) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+        #[serde(rename_all = "snake_case")]
+        pub enum $name { $($variant),+ }
+
+        impl $name {
+            pub fn of(live: $live) -> Option<Self> {
+                [$(Self::$variant),+].into_iter().find(|stored| stored.live() == live)
+            }
+
+            pub fn live(self) -> $live {
+                match self { $(Self::$variant => <$live>::$variant),+ }
+            }
+        }
+    };
+}
+
+stored!(SpawnReason for std::io::ErrorKind: NotFound, PermissionDenied, NotADirectory, InvalidInput, Other);
+stored!(Limit for crate::limits::Limit: MessageSize, JsonDepth);
+stored!(Flaw for crate::evidence::Flaw: Noise, BrokenJson, ByteOrderMark, NotUtf8, Multiline, Unterminated, LengthHeader);
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Exit {
+    Code(i32),
+    Signal(i32),
+}

@@ -1,0 +1,148 @@
+//! HTTP events as they are stored, and back.
+
+use std::io::ErrorKind;
+
+use http::{HeaderMap, HeaderName};
+use url::Url;
+
+use super::{format::Entry, shape};
+use crate::evidence::http::{Dial, Failure, Fault, HttpEvent, SESSION_HEADER, Stage, TlsProblem};
+
+/// Headers whose values are stored. Any other may hold a credential or an argument, so only its name is.
+const PLAIN: [&str; 22] = [
+    "accept",
+    "accept-encoding",
+    "access-control-allow-headers",
+    "access-control-allow-origin",
+    "access-control-expose-headers",
+    "allow",
+    "cache-control",
+    "content-encoding",
+    "content-length",
+    "content-type",
+    "date",
+    "location",
+    "mcp-method",
+    "mcp-protocol-version",
+    "origin",
+    "retry-after",
+    "sec-fetch-mode",
+    "server",
+    "transfer-encoding",
+    "user-agent",
+    "via",
+    "www-authenticate",
+];
+const SCHEMES: [&str; 3] = ["Bearer ", "Basic ", "DPoP "];
+const TLS_CAUSES: [(&str, TlsProblem); 7] = [
+    ("tls_untrusted", TlsProblem::Untrusted),
+    ("tls_expired", TlsProblem::Expired),
+    ("tls_not_yet_valid", TlsProblem::NotYetValid),
+    ("tls_wrong_name", TlsProblem::WrongName),
+    ("not_tls", TlsProblem::NotTls),
+    ("tls_closed", TlsProblem::Closed),
+    ("tls_client_certificate", TlsProblem::WantsClientCertificate),
+];
+
+/// The protocol's own headers repeat the body, where their values are no secret.
+pub fn may_hold_credential(name: &HeaderName) -> bool {
+    !PLAIN.contains(&name.as_str()) && !name.as_str().starts_with("mcp-") && name != "last-event-id"
+}
+
+pub fn to_entry<M>(event: HttpEvent) -> Option<Entry<M>> {
+    Some(match event {
+        HttpEvent::Request { verb, url, headers } => {
+            Entry::Request { verb, url: without_query_values(url.as_str()), headers: stored(&headers) }
+        }
+        HttpEvent::Response { status, headers } => Entry::Response { status, headers: stored(&headers) },
+        HttpEvent::Failed(failure) => failed(failure.fault),
+        HttpEvent::StreamBegan => Entry::StreamBegan,
+        HttpEvent::StreamEnded => Entry::StreamEnded,
+        HttpEvent::Endpoint(endpoint) => Entry::Endpoint(without_query_values(&endpoint)),
+        HttpEvent::MisnamedEvent(name) => Entry::MisnamedEvent(name),
+        _ => return None,
+    })
+}
+
+/// `server` is the URL that the run was recorded for.
+pub fn to_event(entry: Entry, server: &Url) -> Option<HttpEvent> {
+    Some(match entry {
+        Entry::Request { verb, url, headers } => {
+            HttpEvent::Request { verb, url: url.parse().unwrap_or_else(|_| server.clone()), headers: live(&headers) }
+        }
+        Entry::Response { status, headers } => HttpEvent::Response { status, headers: live(&headers) },
+        Entry::Failed { cause, text, addresses } => {
+            let dials = |error| Fault::Tcp(addresses.iter().map(|&address| Dial { address, error }).collect());
+            let tls = TLS_CAUSES.into_iter().find(|(name, _)| *name == cause).map(|(_, problem)| problem);
+            let fault = match (cause.as_str(), tls) {
+                (_, Some(problem)) => Fault::Tls { problem, chain: Vec::new() },
+                ("dns", _) => Fault::Dns(text),
+                ("refused", _) => dials(ErrorKind::ConnectionRefused),
+                ("unreachable", _) => dials(ErrorKind::HostUnreachable),
+                ("tls_timeout", _) => Fault::TimedOut(Stage::Tls),
+                ("clear_text", _) => Fault::ClearText,
+                ("not_http", _) => Fault::NotHttp(text),
+                _ => Fault::Closed(text),
+            };
+            HttpEvent::Failed(Box::new(Failure { url: server.clone(), proxy: None, at_proxy: false, fault }))
+        }
+        Entry::Body(text) => HttpEvent::Body(text),
+        Entry::StreamBegan => HttpEvent::StreamBegan,
+        Entry::StreamEnded => HttpEvent::StreamEnded,
+        Entry::Endpoint(endpoint) => HttpEvent::Endpoint(endpoint),
+        Entry::MisnamedEvent(name) => HttpEvent::MisnamedEvent(name),
+        Entry::UnfinishedEvent(data) => HttpEvent::UnfinishedEvent(data),
+        _ => return None,
+    })
+}
+
+fn failed<M>(fault: Fault) -> Entry<M> {
+    let cause = match &fault {
+        Fault::Tls { problem, .. } => TLS_CAUSES.iter().find(|(_, known)| known == problem).map_or("other", |it| it.0),
+        Fault::Dns(_) | Fault::TimedOut(Stage::Dns) => "dns",
+        Fault::Tcp(dials) if dials.iter().any(|dial| dial.error == ErrorKind::ConnectionRefused) => "refused",
+        Fault::Tcp(_) => "unreachable",
+        Fault::TimedOut(Stage::Tls) => "tls_timeout",
+        Fault::ClearText => "clear_text",
+        Fault::NotHttp(_) => "not_http",
+        _ => "other",
+    };
+    let addresses =
+        if let Fault::Tcp(dials) = &fault { dials.iter().map(|dial| dial.address).collect() } else { vec![] };
+    let text = match fault {
+        Fault::Dns(text) | Fault::NotHttp(text) | Fault::Closed(text) => text,
+        fault => fault.to_string(),
+    };
+    Entry::Failed { cause: cause.to_owned(), text, addresses }
+}
+
+fn stored(headers: &HeaderMap) -> Vec<(String, String)> {
+    let store = |name: &str, value: &[u8]| {
+        let text = String::from_utf8_lossy(value);
+        match name {
+            "location" => without_query_values(&text),
+            SESSION_HEADER => shape::fingerprint(value),
+            _ if PLAIN.contains(&name) || text.is_empty() => text.into_owned(),
+            _ => format!("{}<secret>", SCHEMES.into_iter().find(|scheme| text.starts_with(scheme)).unwrap_or_default()),
+        }
+    };
+    headers.iter().map(|(name, value)| (name.to_string(), store(name.as_str(), value.as_bytes()))).collect()
+}
+
+fn live(headers: &[(String, String)]) -> HeaderMap {
+    let mut map = HeaderMap::new();
+    for (name, value) in headers {
+        if let (Ok(name), Ok(value)) = (HeaderName::try_from(name), value.try_into()) {
+            _ = map.try_append(name, value);
+        }
+    }
+    map
+}
+
+/// A query holds session ids, OAuth codes and keys, under any name.
+fn without_query_values(url: &str) -> String {
+    let Some((place, query)) = url.split_once('?') else { return url.to_owned() };
+    let names =
+        query.split('&').map(|pair| pair.split_once('=').map_or("-".to_owned(), |(name, _)| format!("{name}=-")));
+    format!("{place}?{}", names.collect::<Vec<_>>().join("&"))
+}

@@ -1,0 +1,24 @@
+//! The lines of a file of any size, in bounded memory.
+
+use std::io::{self, BufRead, Read};
+
+use crate::limits::MESSAGE_BYTES;
+
+/// The largest message, and room for what a record or a log line puts around it.
+const LINE_BYTES: u64 = MESSAGE_BYTES as u64 + (64 << 10);
+
+/// Calls `each` with every line, without its ending. The excess of an overlong line is left out.
+pub fn for_each<E: From<io::Error>>(
+    mut input: impl BufRead,
+    mut each: impl FnMut(&str) -> Result<(), E>,
+) -> Result<(), E> {
+    let mut line = Vec::new();
+    while input.by_ref().take(LINE_BYTES).read_until(b'\n', &mut line)? > 0 {
+        if !line.ends_with(b"\n") {
+            input.skip_until(b'\n')?;
+        }
+        each(String::from_utf8_lossy(&line).trim_end_matches(['\r', '\n']))?;
+        line.clear();
+    }
+    Ok(())
+}

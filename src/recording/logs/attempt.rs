@@ -1,0 +1,211 @@
+//! One start of one server, as a client's log tells it.
+
+use jiff::civil::DateTime;
+
+use crate::{
+    clients,
+    evidence::{Carrier, Event, Evidence, Exit, Source},
+    mcp::{self, Message},
+    recording::{
+        Note, Side,
+        digest::{Digest, Ending},
+        reduce::{Reduced, Reducer},
+    },
+    target::{Endpoint, Host, Launch, Platform, Target},
+};
+
+/// What clients say when the process has gone.
+const CLOSED: [&str; 4] = ["Connection closed", "connection closed", "CONNECTION_CLOSED", "Client closed"];
+/// What clients say when the process could not be started.
+const UNSTARTED: [&str; 3] = ["spawn ", "(os error 2)", "program not found"];
+
+/// The text in it is as the log has it, unmasked.
+#[derive(Debug)]
+pub struct Attempt {
+    pub server: String,
+    /// The client that wrote the log, as `--client` takes it. `None` for pasted stderr.
+    pub client: Option<&'static str>,
+    /// The program and its arguments, if the log gives them.
+    pub command: Vec<String>,
+    /// The folders of the `PATH` that the server was given, if the log gives them.
+    pub path: Vec<String>,
+    /// When the attempt began, as the log writes it.
+    pub time: Option<String>,
+    earlier: usize,
+    began: Option<DateTime>,
+    reducer: Reducer,
+    digest: Digest,
+    failure: Option<String>,
+    /// Held back, since it may be the end of the copy before this one. The server's next word refutes it.
+    ended: Option<(Exit, String)>,
+    /// The latest line in which the client says that it is still waiting to connect.
+    waiting: Option<String>,
+    is_stopped: bool,
+    is_blank: bool,
+}
+
+impl Attempt {
+    pub(super) fn new(server: &str, client: Option<&'static str>) -> Self {
+        Self {
+            server: server.to_owned(),
+            client,
+            command: Vec::new(),
+            path: Vec::new(),
+            time: None,
+            earlier: 0,
+            began: None,
+            reducer: Reducer::default(),
+            digest: Digest::new(Carrier::Stdio),
+            failure: None,
+            ended: None,
+            waiting: None,
+            is_stopped: false,
+            is_blank: true,
+        }
+    }
+
+    /// The first line that says how the attempt failed.
+    pub fn failure(&self) -> Option<String> {
+        self.failure.clone().or_else(|| self.ended.as_ref().map(|(_, line)| line.clone()))
+    }
+
+    pub fn into_evidence(mut self, host: &Host) -> Evidence {
+        if let Some((exit, line)) = self.ended.take() {
+            self.note(Note::Complaint(line));
+            self.digest.server_left(Event::Exited(exit));
+        } else if let Some(line) = self.waiting.take() {
+            self.note(Note::Complaint(line));
+        }
+        let client = self.client.and_then(clients::find);
+        if let Some(client) = client {
+            self.note(self.scope(client.name));
+        }
+        let target = Target { client, ..self.target(host) };
+        Evidence { source: Source::Log, runs: vec![self.digest.finish()], ..Evidence::new(target, Default::default()) }
+    }
+
+    pub(super) fn restart(&mut self) {
+        let earlier = self.earlier + usize::from(!self.is_blank);
+        *self = Self { earlier, ..Self::new(&self.server, self.client) };
+    }
+
+    pub(super) fn set_clock(&mut self, time: Option<&str>) {
+        let Some((text, now)) = time.and_then(|text| Some((text, text.trim_end_matches('Z').parse().ok()?))) else {
+            return;
+        };
+        self.time.get_or_insert_with(|| text.to_owned());
+        let began = *self.began.get_or_insert(now);
+        self.digest.now = began.duration_until(now).try_into().unwrap_or(self.digest.now);
+    }
+
+    pub(super) fn stderr(&mut self, text: &str) {
+        if !text.trim().is_empty() {
+            self.is_blank = false;
+            self.digest.run.stderr.push(text.trim_end().as_bytes());
+            self.digest.run.stderr.push(b"\n");
+        }
+    }
+
+    pub(super) fn message(&mut self, from: Side, message: &Message) {
+        self.hear(from);
+        let Reduced { json, misfits } = self.reducer.reduce(from, message);
+        self.digest.message(from, None, Message::from_json(json), misfits);
+    }
+
+    /// A message of which the log gives only the id, the method and any error code.
+    pub(super) fn outline(&mut self, from: Side, outline: &Message) {
+        if from == Side::Client || outline.method().is_some() {
+            // The rules would take the missing parameters for the client's fault, so only an unanswered request stays.
+            if from == Side::Client && (outline.is_request() || outline.method() == Some(super::super::CANCELLED)) {
+                self.message(from, outline);
+            }
+            return;
+        }
+        self.hear(from);
+        self.reducer.reduce(from, outline);
+        match (self.digest.withdraw(outline).as_deref(), outline.error_code()) {
+            (Some(method @ (mcp::INITIALIZE | mcp::TOOLS_LIST)), Some(code)) => {
+                self.complain(&format!("the server answered {method} with error {code}"));
+            }
+            (Some(method @ (mcp::INITIALIZE | mcp::TOOLS_LIST)), None) => {
+                self.connect(&format!("the server answered {method}"));
+            }
+            _ => {}
+        }
+    }
+
+    pub(super) fn connect(&mut self, line: &str) {
+        self.hear(Side::Server);
+        self.note(Note::Connected(line.to_owned()));
+    }
+
+    pub(super) fn wait(&mut self, line: &str) {
+        self.waiting = Some(line.to_owned());
+    }
+
+    /// The client stops the server, which is no fault. It says the same when it tidies up after a crash.
+    pub(super) fn stop(&mut self) {
+        if self.ended.is_none() {
+            self.is_stopped = true;
+            self.digest.client_left();
+        }
+    }
+
+    pub(super) fn end(&mut self, exit: Exit, line: &str) {
+        if !self.is_stopped {
+            self.is_blank = false;
+            self.ended.get_or_insert((exit, line.to_owned()));
+        }
+    }
+
+    pub(super) fn complain(&mut self, text: &str) {
+        let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
+        let says = |phrases: &[&str]| phrases.iter().any(|phrase| line.contains(phrase));
+        if says(&CLOSED) {
+            return self.end(Exit::Unknown, &line);
+        } else if says(&UNSTARTED) {
+            // The signatures of a failed launch read stderr, where a wrapper would report the same.
+            self.stderr(&line);
+        } else if says(&["timed out"]) {
+            self.digest.give_up_all(Ending::Open);
+            self.is_stopped = true;
+        }
+        self.failure.get_or_insert_with(|| line.clone());
+        self.note(Note::Complaint(line));
+    }
+
+    fn hear(&mut self, from: Side) {
+        self.is_blank = false;
+        if from == Side::Server {
+            (self.ended, self.waiting) = (None, None);
+        }
+    }
+
+    fn note(&mut self, note: Note) {
+        self.is_blank = false;
+        self.digest.event(None, Event::Noted(note));
+    }
+
+    fn target(&self, host: &Host) -> Target {
+        let is_windows = self.path.iter().chain(&self.command).any(|word| word.get(1..3) == Some(":\\"));
+        let platform = if is_windows { Platform::Windows } else { host.platform };
+        let endpoint = self.command.split_first().map_or(Endpoint::Absent, |(program, args)| {
+            let mut launch = Launch { program: program.clone(), args: args.to_vec(), ..Launch::default() };
+            if !self.path.is_empty() {
+                launch.env.insert("PATH".to_owned(), self.path.join(&platform.path_separator().to_string()));
+            }
+            Endpoint::Command(launch)
+        });
+        Target::new(&self.server, endpoint, Host { platform, ..host.clone() })
+    }
+
+    fn scope(&self, client: &str) -> Note {
+        let which = match self.earlier {
+            0 => "the only attempt".to_owned(),
+            earlier => format!("the latest of {} attempts", earlier + 1),
+        };
+        let when = self.time.as_ref().map(|time| format!(", at {time}")).unwrap_or_default();
+        let details = Vec::from_iter((!self.path.is_empty()).then(|| format!("PATH: {}", self.path.join(", "))));
+        Note::Scope { summary: format!("this is {which} in {client}'s log{when}"), details }
+    }
+}

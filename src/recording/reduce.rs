@@ -1,0 +1,154 @@
+//! Reduces one conversation's messages to what a diagnosis needs. Arguments and results are checked against
+//! their schemas here, while their values are still there.
+
+use std::collections::HashMap;
+
+use serde_json::{Value, json};
+
+use super::{CANCELLED, IN_FLIGHT, LISTEN, Side, shape};
+use crate::{
+    limits,
+    mcp::{self, Message, Tool},
+    rules::call::{CHECKED, Checked},
+    schema::{self, Fit},
+};
+
+/// Methods whose parameters and results describe the two programs, and hold nothing of the user's.
+const DESCRIPTIVE: [&str; 6] = [mcp::INITIALIZE, mcp::DISCOVER, mcp::TOOLS_LIST, "prompts/list", "ping", CANCELLED];
+const KEPT_MISFITS: usize = 10;
+
+#[derive(Debug, Default)]
+pub struct Reducer {
+    keeps_payloads: bool,
+    /// The client's requests that have no reply yet.
+    asked: HashMap<String, Asked>,
+    /// Each listed tool: the page that holds it, and its place there.
+    tools: HashMap<String, (Message, usize)>,
+}
+
+#[derive(Debug)]
+struct Asked {
+    method: String,
+    tool: Option<String>,
+    is_first_page: bool,
+}
+
+pub struct Reduced {
+    pub json: Value,
+    /// How a call's arguments break the tool's schema.
+    pub misfits: Vec<String>,
+}
+
+impl Reducer {
+    pub fn keeping_payloads() -> Self {
+        Self { keeps_payloads: true, ..Self::default() }
+    }
+
+    pub fn is_waiting(&self) -> bool {
+        self.asked.values().any(|asked| asked.method != LISTEN)
+    }
+
+    /// After a gap, the replies to earlier requests may never be seen.
+    pub fn forget_requests(&mut self) {
+        self.asked.clear();
+    }
+
+    pub fn reduce(&mut self, from: Side, message: &Message) -> Reduced {
+        let is_reply = from == Side::Server && message.is_response();
+        let asked = message.id_key().filter(|_| is_reply).and_then(|id| self.asked.remove(&*id));
+        let method = asked.as_ref().map(|asked| asked.method.as_str()).or(message.method()).or(guess_method(message));
+        let mut json = self.outline(message, method.unwrap_or_default());
+        let mut misfits = Vec::new();
+        match (from, &asked, message.result()) {
+            (Side::Client, ..) if message.is_request() => misfits = self.note_request(message),
+            (_, Some(asked), Some(_)) if asked.method == mcp::TOOLS_LIST => self.note_tools(message, asked),
+            (_, Some(asked), Some(result)) if asked.method == mcp::TOOLS_CALL => {
+                let tool = asked.tool.as_deref().and_then(|name| self.tool(name));
+                add_meta(&mut json["result"], CHECKED, json!(Checked::of(tool, result)));
+            }
+            (Side::Server, ..) if message.method() == Some(mcp::TOOLS_CHANGED) => self.tools.clear(),
+            _ => {}
+        }
+        Reduced { json, misfits }
+    }
+
+    fn outline(&self, message: &Message, method: &str) -> Value {
+        let is_whole = self.keeps_payloads || DESCRIPTIVE.contains(&method);
+        let member = |(name, value): (&String, &Value)| {
+            let mut kept = match name.as_str() {
+                "jsonrpc" | "id" | "method" | "error" => return (name.clone(), value.clone()),
+                _ if is_whole => value.clone(),
+                _ => shape::of_body(value),
+            };
+            restore(&mut kept, value, message);
+            (name.clone(), kept)
+        };
+        Value::Object(message.json().as_object().into_iter().flatten().map(member).collect())
+    }
+
+    fn note_request(&mut self, request: &Message) -> Vec<String> {
+        let (method, params) = (request.method().unwrap_or_default(), request.params());
+        let tool = params["name"].as_str().filter(|_| method == mcp::TOOLS_CALL);
+        if let Some(id) = request.id_key().filter(|_| self.asked.len() < IN_FLIGHT) {
+            let is_first_page = params["cursor"].is_null();
+            self.asked.insert(id.into(), Asked { method: method.into(), tool: tool.map(Into::into), is_first_page });
+        }
+        let Some(tool) = tool.and_then(|name| self.tool(name)) else { return Vec::new() };
+        match schema::validate(&tool.json()["inputSchema"], params.get("arguments").unwrap_or(&json!({}))) {
+            Fit::Misfits(misfits) => misfits.iter().take(KEPT_MISFITS).map(ToString::to_string).collect(),
+            Fit::Fits | Fit::Unknown => Vec::new(),
+        }
+    }
+
+    fn note_tools(&mut self, page: &Message, asked: &Asked) {
+        if asked.is_first_page {
+            self.tools.clear();
+        }
+        let room = limits::TOOLS.saturating_sub(self.tools.len());
+        let tools = page.tools().iter().enumerate().take(room);
+        self.tools.extend(tools.map(|(place, tool)| (tool.name().to_owned(), (page.clone(), place))));
+    }
+
+    fn tool(&self, name: &str) -> Option<&Tool> {
+        self.tools.get(name).and_then(|(page, place)| page.tools().get(*place))
+    }
+}
+
+/// What a reply with a wrong id answers, where its content shows it.
+fn guess_method(reply: &Message) -> Option<&'static str> {
+    let tells =
+        [("tools", mcp::TOOLS_LIST), ("protocolVersion", mcp::INITIALIZE), ("supportedVersions", mcp::DISCOVER)];
+    tells.into_iter().find(|(member, _)| reply.json()["result"].get(member).is_some()).map(|(_, method)| method)
+}
+
+/// Puts back what a diagnosis needs of a message's parameters or result.
+fn restore(kept: &mut Value, body: &Value, message: &Message) {
+    let Some(kept) = kept.as_object_mut() else { return };
+    if let Some(name) = body.get("name").filter(|_| message.is_request()) {
+        kept.insert("name".into(), name.clone());
+    }
+    if !message.tools().is_empty() && body.get("tools").is_some() && body.get("content").is_none() {
+        kept.insert("tools".into(), message.tools().iter().map(|tool| tool.json().clone()).collect());
+    }
+    // A cursor may encode anything, and masking could make two of them equal.
+    for name in ["cursor", "nextCursor"] {
+        if let Some(cursor) = body[name].as_str().filter(|cursor| !cursor.is_empty()) {
+            kept.insert(name.into(), shape::fingerprint(cursor.as_bytes()).into());
+        }
+    }
+    if body["isError"] == true {
+        let blocks = kept.get_mut("content").and_then(Value::as_array_mut).into_iter().flatten();
+        for (block, original) in blocks.zip(body["content"].as_array().into_iter().flatten()) {
+            if let Some(text) = block.get_mut("text") {
+                *text = original["text"].clone();
+            }
+        }
+    }
+}
+
+fn add_meta(result: &mut Value, key: &str, value: Value) {
+    let meta = result.as_object_mut().map(|result| result.entry("_meta").or_insert_with(|| json!({})));
+    if let Some(meta) = meta.and_then(Value::as_object_mut) {
+        meta.insert(key.to_owned(), value);
+    }
+}

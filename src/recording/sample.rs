@@ -1,0 +1,36 @@
+//! Keeps the first and the last few of each kind of thing, so that a million alike take no more room than eight.
+
+use std::collections::{HashMap, VecDeque};
+
+const EACH_END: usize = 4;
+/// Past this many kinds, further ones share one shelf.
+const KINDS: usize = 512;
+
+#[derive(Debug)]
+pub struct Sample<T> {
+    shelves: HashMap<String, VecDeque<T>>,
+    pub left_out: u64,
+}
+
+impl<T> Sample<T> {
+    pub fn push(&mut self, kind: String, item: T) {
+        let has_room = self.shelves.len() < KINDS || self.shelves.contains_key(&kind);
+        let shelf = self.shelves.entry(if has_room { kind } else { String::new() }).or_default();
+        if shelf.len() == 2 * EACH_END {
+            shelf.remove(EACH_END);
+            self.left_out += 1;
+        }
+        shelf.push_back(item);
+    }
+
+    /// In no order.
+    pub fn into_items(self) -> impl Iterator<Item = T> {
+        self.shelves.into_values().flatten()
+    }
+}
+
+impl<T> Default for Sample<T> {
+    fn default() -> Self {
+        Self { shelves: HashMap::new(), left_out: 0 }
+    }
+}

@@ -1,0 +1,167 @@
+//! Stands in front of an HTTP server, on loopback only.
+
+mod passing;
+mod recorder;
+
+use std::{
+    convert::Infallible,
+    io,
+    net::{Ipv4Addr, SocketAddr},
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering},
+    },
+    time::Duration,
+};
+
+use bytes::Bytes;
+use http::{HeaderMap, HeaderValue, StatusCode, Uri, header};
+use http_body_util::{BodyExt, Either, Full, Limited};
+use hyper::{body::Incoming, server::conn::http1, service::service_fn};
+use hyper_util::rt::TokioIo;
+use passing::{Exchange, Passing};
+use recorder::{HttpRecorder, Seen};
+use tokio::{net::TcpListener, time::Instant};
+use url::{Position, Url};
+
+use super::{Recording, tape::Tape};
+use crate::{
+    limits::MESSAGE_BYTES,
+    target::{Remote, Target, is_loopback},
+    wire::http::{Client, Request},
+};
+
+/// Headers about one connection, which no relay may pass on.
+const HOP_BY_HOP: [&str; 7] =
+    ["connection", "keep-alive", "proxy-connection", "proxy-authorization", "te", "transfer-encoding", "upgrade"];
+const CONNECT_LIMIT: Duration = Duration::from_secs(30);
+
+type Reply = http::Response<Either<Passing, Full<Bytes>>>;
+
+pub struct HttpTap {
+    listener: TcpListener,
+    relay: Arc<Relay>,
+}
+
+struct Relay {
+    server: Url,
+    client: Client,
+    tape: Tape<Seen>,
+    exchanges: AtomicU64,
+}
+
+impl HttpTap {
+    /// Port 0 takes any free port. `remote` is the target's, and is contacted only if it is loopback or `allowed`.
+    pub async fn bind(
+        port: u16,
+        (target, remote): (&Target, &Remote),
+        allowed: &[String],
+        recording: Recording,
+    ) -> io::Result<Self> {
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await?;
+        let client = Client::with(remote.route.clone(), &target.host, allowed);
+        let tape = Tape::start(recording.into_writer(target), HttpRecorder::default())?;
+        let relay = Arc::new(Relay { server: remote.url.clone(), client, tape, exchanges: AtomicU64::new(0) });
+        Ok(Self { listener, relay })
+    }
+
+    /// The URL for a client to use in place of `server`. The tap adds the query, which may hold a key.
+    pub fn url_for(server: &Url, port: u16) -> String {
+        format!("http://{}{}", SocketAddr::from((Ipv4Addr::LOCALHOST, port)), server.path())
+    }
+
+    pub fn port(&self) -> io::Result<u16> {
+        Ok(self.listener.local_addr()?.port())
+    }
+
+    /// Relays until `stop` is ready, and then writes what is left to record.
+    pub async fn run<T>(self, stop: impl Future<Output = T>) -> T {
+        let stopped = tokio::select! {
+            stopped = stop => stopped,
+            never = self.accept() => match never {},
+        };
+        self.relay.tape.finish();
+        stopped
+    }
+
+    async fn accept(&self) -> Infallible {
+        loop {
+            let Ok((stream, _)) = self.listener.accept().await else {
+                // Such as too many open files, which passes when a connection ends.
+                tokio::time::sleep(Duration::from_millis(50)).await;
+                continue;
+            };
+            _ = stream.set_nodelay(true);
+            let relay = self.relay.clone();
+            let respond = service_fn(move |request| relay.clone().respond(request));
+            tokio::spawn(http1::Builder::new().auto_date_header(false).serve_connection(TokioIo::new(stream), respond));
+        }
+    }
+}
+
+impl Relay {
+    async fn respond(self: Arc<Self>, request: http::Request<Incoming>) -> Result<Reply, Infallible> {
+        let (head, body) = request.into_parts();
+        // The server never sees this name, so its own defence against DNS rebinding has to be made here.
+        let host = head.headers.get(header::HOST).and_then(|host| host.to_str().ok());
+        let Some(own) = host.and_then(|host| Url::parse(&format!("http://{host}")).ok()).filter(is_loopback) else {
+            return Ok(refusal(StatusCode::FORBIDDEN, "the Host header does not name this machine"));
+        };
+        let Ok(body) = Limited::new(body, MESSAGE_BYTES).collect().await else {
+            return Ok(refusal(StatusCode::PAYLOAD_TOO_LARGE, "the request broke off, or is larger than 64 MiB"));
+        };
+        let mut headers = end_to_end(head.headers);
+        headers.remove(header::HOST);
+        let (url, body) = (self.upstream(&head.uri), body.to_bytes());
+        let request = Request { verb: head.method, url, headers, body, has_secret_body: false, is_repeatable: false };
+
+        let mut exchange = Exchange::begin(&self.tape, self.exchanges.fetch_add(1, Ordering::Relaxed) + 1, &request);
+        match self.client.send(&request, Instant::now() + CONNECT_LIMIT, |_| {}).await {
+            Ok(response) => {
+                exchange.answered(response.status, &response.headers);
+                let mut reply = Reply::new(Either::Left(Passing::new(response.body.into_incoming(), exchange)));
+                *reply.status_mut() = StatusCode::from_u16(response.status).unwrap_or(StatusCode::BAD_GATEWAY);
+                *reply.headers_mut() = self.redirected_to(&own, end_to_end(response.headers));
+                Ok(reply)
+            }
+            Err(failure) => {
+                let reply = refusal(StatusCode::BAD_GATEWAY, &failure.to_string());
+                exchange.failed(failure);
+                Ok(reply)
+            }
+        }
+    }
+
+    /// Only the path and the query come from the client, so no request can reach another host.
+    fn upstream(&self, uri: &Uri) -> Url {
+        let mut url = self.server.clone();
+        url.set_path(uri.path());
+        if uri.query().is_some() || url.path() != self.server.path() {
+            url.set_query(uri.query());
+        }
+        url
+    }
+
+    /// A redirect within the server must stay within the tap, or the client would go round it.
+    fn redirected_to(&self, own: &Url, mut headers: HeaderMap) -> HeaderMap {
+        let location = headers.get(header::LOCATION).and_then(|location| Url::parse(location.to_str().ok()?).ok());
+        let inside = location.filter(|location| location.origin() == self.server.origin());
+        let moved = inside.map(|url| [&own[..Position::BeforePath], &url[Position::BeforePath..]].concat());
+        if let Some(moved) = moved.and_then(|moved| HeaderValue::try_from(moved).ok()) {
+            headers.insert(header::LOCATION, moved);
+        }
+        headers
+    }
+}
+
+fn end_to_end(mut headers: HeaderMap) -> HeaderMap {
+    HOP_BY_HOP.into_iter().for_each(|name| _ = headers.remove(name));
+    headers
+}
+
+fn refusal(status: StatusCode, reason: &str) -> Reply {
+    let mut reply = Reply::new(Either::Right(format!("mcptriage tap: {reason}\n").into()));
+    *reply.status_mut() = status;
+    reply.headers_mut().insert(header::CONTENT_TYPE, HeaderValue::from_static("text/plain; charset=utf-8"));
+    reply
+}

@@ -1,0 +1,115 @@
+//! One HTTP exchange on its way through the tap.
+
+use std::{
+    pin::Pin,
+    task::{Context, Poll, ready},
+};
+
+use bytes::Bytes;
+use http::HeaderMap;
+use hyper::body::{Body, Frame, Incoming, SizeHint};
+use url::Url;
+
+use super::recorder::{Seen, Step};
+use crate::{
+    evidence::http::{Failure, Fault},
+    recording::Side,
+    tap::tape::{Tape, Worth},
+    wire::http::Request,
+};
+
+/// About what a request's or a response's head takes.
+const HEAD_BYTES: usize = 2 << 10;
+
+/// Tells the tape of an exchange. If it is dropped before the server has finished, the client has left.
+pub struct Exchange {
+    tape: Tape<Seen>,
+    number: u64,
+    url: Url,
+    /// The tape has its beginning, and not yet its end.
+    is_open: bool,
+}
+
+impl Exchange {
+    pub fn begin(tape: &Tape<Seen>, number: u64, request: &Request) -> Self {
+        let begin = || Seen { exchange: number, step: Step::Request(Box::new(request.clone())) };
+        let is_open = tape.offer(Worth::Conversation, HEAD_BYTES + request.body.len(), begin);
+        Self { tape: tape.clone(), number, url: request.url.clone(), is_open }
+    }
+
+    pub fn answered(&mut self, status: u16, headers: &HeaderMap) {
+        self.offer(HEAD_BYTES, || Step::Response(status, Box::new(headers.clone())));
+    }
+
+    pub fn failed(&mut self, failure: Failure) {
+        self.end(Step::Failed(Box::new(failure)));
+    }
+
+    fn offer(&mut self, bytes: usize, step: impl FnOnce() -> Step) {
+        let seen = || Seen { exchange: self.number, step: step() };
+        if self.is_open && !self.tape.offer(Worth::Conversation, bytes, seen) {
+            self.end(Step::Lost);
+        }
+    }
+
+    fn end(&mut self, step: Step) {
+        if std::mem::take(&mut self.is_open) {
+            self.tape.tell(Seen { exchange: self.number, step });
+        }
+    }
+}
+
+impl Drop for Exchange {
+    fn drop(&mut self) {
+        self.end(Step::Closed(Side::Client));
+    }
+}
+
+/// A response's body, passed on frame by frame.
+pub struct Passing {
+    body: Incoming,
+    exchange: Exchange,
+}
+
+impl Passing {
+    pub fn new(body: Incoming, mut exchange: Exchange) -> Self {
+        if body.is_end_stream() {
+            exchange.end(Step::Closed(Side::Server));
+        }
+        Self { body, exchange }
+    }
+}
+
+impl Body for Passing {
+    type Data = Bytes;
+    type Error = hyper::Error;
+
+    fn poll_frame(self: Pin<&mut Self>, context: &mut Context) -> Poll<Option<hyper::Result<Frame<Bytes>>>> {
+        let Self { body, exchange } = self.get_mut();
+        let frame = ready!(Pin::new(&mut *body).poll_frame(context));
+        match &frame {
+            Some(Ok(frame)) => {
+                // A copy, since the frame may hold on to the connection's whole buffer.
+                frame.data_ref().into_iter().for_each(|data| exchange.offer(data.len(), || Step::Data(data.to_vec())));
+            }
+            Some(Err(error)) => {
+                let fault = Fault::Closed(error.to_string());
+                exchange.failed(Failure { url: exchange.url.clone(), proxy: None, at_proxy: false, fault });
+            }
+            None => {}
+        }
+        // A body of known length is not polled again after its last byte.
+        if frame.is_none() || body.is_end_stream() {
+            exchange.end(Step::Closed(Side::Server));
+        }
+        Poll::Ready(frame)
+    }
+
+    fn is_end_stream(&self) -> bool {
+        self.body.is_end_stream()
+    }
+
+    fn size_hint(&self) -> SizeHint {
+        self.body.size_hint()
+    }
+}

@@ -1,0 +1,82 @@
+//! Stands in for a stdio server: starts it, copies its three streams, and ends as it ends.
+
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod os;
+mod pump;
+mod recorder;
+
+use std::{
+    ffi::OsString,
+    io::{self, ErrorKind},
+    time::Duration,
+};
+
+pub use os::end_as;
+use pump::Pump;
+use recorder::{Seen, StdioRecorder, Stream};
+use tokio::time::sleep;
+
+use super::{Recording, tape::Tape};
+use crate::{evidence::Exit, target::Target};
+
+/// How long stdout may be closed before the process counts as living on without it.
+const EXIT_GRACE: Duration = Duration::from_millis(200);
+
+/// Relays until the server has ended. `command` is the target's own, byte for byte.
+///
+/// The error is the reason why the server could not be started, which has been recorded too.
+pub async fn relay_stdio(command: &[OsString], target: &Target, recording: Recording) -> io::Result<Exit> {
+    // Before the first write: a file size limit is enforced by a signal.
+    let signals = os::Signals::catch()?;
+    let mut writer = recording.into_writer(target);
+    let recorder = StdioRecorder::new(writer.begin(Duration::ZERO));
+    let tape = Tape::start(writer, recorder)?;
+    let outcome = relay(command, signals, &tape).await;
+    tape.tell(match &outcome {
+        Ok(exit) => Seen::Exited(*exit),
+        Err(error) => Seen::SpawnFailed(error.kind(), error.to_string()),
+    });
+    tape.finish();
+    outcome
+}
+
+async fn relay(command: &[OsString], mut signals: os::Signals, tape: &Tape<Seen>) -> io::Result<Exit> {
+    let (program, args) = command.split_first().ok_or(ErrorKind::InvalidInput)?;
+    let ((its_stdin, stdin), (stdout, its_stdout), (stderr, its_stderr)) = (io::pipe()?, io::pipe()?, io::pipe()?);
+    let mut command = os::command(program);
+    command.args(args).stdin(its_stdin).stdout(its_stdout).stderr(its_stderr);
+    let mut server = os::Server::spawn(command)?;
+    Pump::start(Stream::Stdin, io::stdin(), stdin, tape)?;
+    let mut stdout = Pump::start(Stream::Stdout, stdout, io::stdout(), tape)?;
+    let mut stderr = Pump::start(Stream::Stderr, stderr, io::stderr(), tape)?;
+
+    let mut is_stdout_open = true;
+    let status = loop {
+        let outlived_stdout = async {
+            stdout.ended().await;
+            sleep(EXIT_GRACE).await;
+        };
+        tokio::select! {
+            biased;
+            signal = signals.next() => {
+                if os::asks_to_end(signal) {
+                    tape.tell(Seen::Signal(signal));
+                }
+                server.signal(signal);
+            }
+            status = server.wait() => break status?,
+            () = outlived_stdout, if is_stdout_open => {
+                is_stdout_open = false;
+                tape.tell(Seen::StdoutClosed);
+                os::close_stdout();
+            }
+        }
+    };
+    tape.tell(Seen::Gone);
+    tokio::select! {
+        _ = async { tokio::join!(stdout.drained(), stderr.drained()) } => {}
+        _ = signals.next() => {}
+    }
+    Ok(status.into())
+}

@@ -1,0 +1,90 @@
+//! Copies one stream on a thread of its own. Blocking reads and writes are the shortest path, and need no buffer
+//! beyond one read: a reader that is slow holds up the writer, as it would without the tap.
+
+use std::{
+    io::{self, ErrorKind, Read, Write},
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering},
+    },
+    thread,
+    time::Duration,
+};
+
+use tokio::{sync::mpsc, time::timeout};
+
+use super::recorder::{Seen, Stream};
+use crate::tap::tape::{Tape, Worth};
+
+/// How long a stream may stay open and silent after the server's exit. One of its children may be holding it.
+const LINGER: Duration = Duration::from_secs(2);
+
+pub struct Pump {
+    /// Closes when the stream has ended.
+    running: mpsc::Receiver<()>,
+    /// Counts the starts and the ends of writes, so it is odd during one.
+    steps: Arc<AtomicU64>,
+}
+
+impl Pump {
+    pub fn start(
+        stream: Stream,
+        from: impl Read + Send + 'static,
+        mut to: impl Write + Send + 'static,
+        tape: &Tape<Seen>,
+    ) -> io::Result<Self> {
+        let (alive, running) = mpsc::channel(1);
+        let pump = Self { running, steps: Arc::default() };
+        let (tape, steps) = (tape.clone(), pump.steps.clone());
+        let worth = if stream == Stream::Stderr { Worth::Log } else { Worth::Conversation };
+        thread::Builder::new().spawn(move || {
+            let mut is_losing = false;
+            let has_ended = copy(from, |bytes| {
+                // The copy is queued first. Otherwise a quick reply could be recorded before its request.
+                let is_queued = tape.offer(worth, bytes.len(), || Seen::Bytes(stream, bytes.to_vec()));
+                if !is_queued && !is_losing {
+                    tape.tell(Seen::Lost(stream));
+                }
+                is_losing = !is_queued;
+                steps.fetch_add(1, Ordering::Relaxed);
+                let written = to.write_all(bytes).and_then(|()| to.flush());
+                steps.fetch_add(1, Ordering::Relaxed);
+                written
+            });
+            // A client has left when it ends the server's stdin, or stops reading its stdout.
+            if stream == if has_ended { Stream::Stdin } else { Stream::Stdout } {
+                tape.tell(Seen::ClientLeft);
+            }
+            drop((to, alive));
+        })?;
+        Ok(pump)
+    }
+
+    pub async fn ended(&mut self) {
+        self.running.recv().await;
+    }
+
+    /// Waits until the client has been given all that there is.
+    pub async fn drained(&mut self) {
+        loop {
+            let before = self.steps.load(Ordering::Relaxed);
+            let has_ended = timeout(LINGER, self.ended()).await.is_ok();
+            if has_ended || before.is_multiple_of(2) && self.steps.load(Ordering::Relaxed) == before {
+                return;
+            }
+        }
+    }
+}
+
+/// Returns whether the source ended, rather than the destination.
+fn copy(mut from: impl Read, mut write: impl FnMut(&[u8]) -> io::Result<()>) -> bool {
+    let mut buffer = vec![0; 64 << 10];
+    loop {
+        match from.read(&mut buffer) {
+            Err(error) if error.kind() == ErrorKind::Interrupted => {}
+            Ok(0) | Err(_) => return true,
+            Ok(length) if write(buffer.get(..length).unwrap_or_default()).is_err() => return false,
+            Ok(_) => {}
+        }
+    }
+}

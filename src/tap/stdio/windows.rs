@@ -1,0 +1,62 @@
+//! Windows has no signals to pass on. The console gives Ctrl-C to the server as well as to the tap.
+
+use std::{
+    ffi::OsStr,
+    io,
+    process::{ExitCode, ExitStatus},
+};
+
+use process_wrap::tokio::{ChildWrapper, CommandWrap, JobObject, KillOnDrop};
+use tokio::{process::Command, signal::windows};
+
+use crate::evidence::Exit;
+
+const SIGINT: i32 = 2;
+
+/// The server in a job object, which ends it and its children when the tap ends, however that happens.
+pub struct Server(Box<dyn ChildWrapper>);
+
+impl Server {
+    pub fn spawn(command: Command) -> io::Result<Self> {
+        CommandWrap::from(command).wrap(KillOnDrop).wrap(JobObject).spawn().map(Self)
+    }
+
+    pub async fn wait(&mut self) -> io::Result<ExitStatus> {
+        self.0.inner_mut().wait().await
+    }
+
+    pub fn signal(&mut self, _: i32) {}
+}
+
+pub struct Signals(windows::CtrlC);
+
+impl Signals {
+    pub fn catch() -> io::Result<Self> {
+        windows::ctrl_c().map(Self)
+    }
+
+    pub async fn next(&mut self) -> i32 {
+        self.0.recv().await;
+        SIGINT
+    }
+}
+
+pub fn asks_to_end(_: i32) -> bool {
+    true
+}
+
+/// Clients find `npx.cmd` for `npx`, and the standard library does not.
+pub fn command(program: &OsStr) -> Command {
+    Command::new(which::which(program).unwrap_or_else(|_| program.into()))
+}
+
+/// The handle cannot be closed without unsafe code, so the client sees the end when the tap exits.
+pub fn close_stdout() {}
+
+/// Ends this process with the server's status, which may not fit an `ExitCode`.
+pub fn end_as(exit: Exit) -> ExitCode {
+    match exit {
+        Exit::Code(code) => std::process::exit(code),
+        Exit::Signal(_) | Exit::Unknown => ExitCode::FAILURE,
+    }
+}
