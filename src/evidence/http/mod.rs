@@ -93,6 +93,14 @@ impl Habit {
     pub const ALL: [Self; 3] = [Self::NoUserAgent, Self::SecFetchMode, Self::Charset];
 }
 
+impl<'a> super::View<'a> {
+    /// The first connection of the conversation. Every later one takes the same route.
+    pub fn connection(&self) -> Option<&'a Connection> {
+        let mut events = self.exchanges().flat_map(super::Exchange::http);
+        events.find_map(|event| if let HttpEvent::Connected(connection) = event { Some(&**connection) } else { None })
+    }
+}
+
 impl WebFacts {
     pub fn probe(&self, probe: Probe) -> Option<Trace<'_>> {
         self.probes.iter().find(|(made, _)| *made == probe).map(|(_, events)| Trace::new(events))

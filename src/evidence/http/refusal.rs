@@ -41,11 +41,19 @@ pub fn refusal(exchange: &Exchange) -> Option<Refusal> {
         Some(Refusal::Origin)
     } else if status != 403 {
         None
-    } else if trace.header("x-squid-error").or(trace.header("proxy-status")).is_some() {
+    } else if is_from_proxy(&trace) {
         Some(Refusal::Proxy)
     } else {
         firewall(&trace, &said).map(Refusal::Firewall)
     }
+}
+
+/// A proxy signs its own errors, and one that is asked for a loopback address has good reason to refuse.
+fn is_from_proxy(trace: &Trace) -> bool {
+    let is_proxied = trace.connection.is_some_and(|connection| connection.proxy.is_some());
+    let is_signed = trace.header("x-squid-error").or(trace.header("proxy-status")).is_some();
+    let is_plain_loopback = trace.url.is_some_and(|url| url.scheme() == "http" && crate::target::is_loopback(url));
+    is_proxied && (is_signed || is_plain_loopback && trace.body.is_some())
 }
 
 fn firewall(trace: &Trace, said: &str) -> Option<&'static str> {

@@ -1,25 +1,80 @@
 //! The requests beside the MCP conversation that tell one HTTP fault from another.
 
+mod request;
+mod survey;
+
+use std::time::Duration;
+
 use super::Console;
 use crate::{
-    evidence::{Evidence, View},
+    evidence::{
+        Carrier, Evidence, Opening, View,
+        http::{Probe, Trace},
+    },
     rules::Findings,
+    target::HttpTransport,
+    wire::http::{Channel, Client},
 };
 
+/// An HTTP+SSE server names its endpoint as soon as the stream opens, so this is mostly for the network.
+const ENDPOINT_WAIT: Duration = Duration::from_secs(3);
+
 #[derive(Clone, Debug)]
-pub enum Errand {}
+pub enum Errand {
+    /// See whether a URL that refuses POST speaks HTTP+SSE.
+    TryOldSse,
+    /// See whether a server that works for us would work for other clients, and for no web page.
+    Survey(Box<survey::Survey>),
+}
 
 /// What to do before the next opening or the call, if anything. It is asked even when a finding blocks the
 /// conversation, so it must respect the gates itself.
-pub fn next(_view: &View, _found: &Findings) -> Option<Errand> {
-    None
+pub fn next(view: &View, found: &Findings) -> Option<Errand> {
+    if view.target.remote().is_none() || found.is_blocked() {
+        None
+    } else if may_be_old_sse(view) {
+        Some(Errand::TryOldSse)
+    } else if found.has_cause() {
+        None
+    } else {
+        survey::plan(view).map(|survey| Errand::Survey(Box::new(survey)))
+    }
 }
 
-pub async fn perform(errand: Errand, _evidence: &mut Evidence, _console: &dyn Console) {
-    match errand {}
+pub async fn perform(errand: Errand, evidence: &mut Evidence, console: &dyn Console) {
+    let client = Client::new(evidence);
+    match errand {
+        Errand::TryOldSse => {
+            console.progress("an event stream at the same URL");
+            let Some(get) = evidence.target.remote().map(|remote| Channel::new(remote).get()) else { return };
+            let events = request::observe(&client, get, request::Until::Content, ENDPOINT_WAIT.min(evidence.timeout()));
+            let events = events.await;
+            evidence.web.probes.push((Probe::OldSse, events));
+        }
+        Errand::Survey(survey) => {
+            console.progress("answers to the requests of other clients");
+            survey.perform(&client, &mut evidence.web).await;
+        }
+    }
 }
 
 /// The transport for the next ordinary run. When it changes, the plan starts its openings again.
-pub fn carrier(_view: &View) -> crate::evidence::Carrier {
-    crate::evidence::Carrier::StreamableHttp
+pub fn carrier(view: &View) -> Carrier {
+    match view.target.remote().and_then(|remote| remote.transport) {
+        Some(HttpTransport::OldSse) => Carrier::OldSse,
+        None if view.web.probe(Probe::OldSse).is_some_and(|get| get.endpoint.is_some()) => Carrier::OldSse,
+        _ => Carrier::StreamableHttp,
+    }
+}
+
+fn may_be_old_sse(view: &View) -> bool {
+    let refuses_post = |opening: &Opening| {
+        let trace = Trace::new(opening.exchange.http());
+        let is_bare_400 = trace.status == Some(400) && opening.exchange.reply.is_none();
+        is_bare_400 || matches!(trace.status, Some(404 | 405 | 501)) || trace.endpoint.is_some()
+    };
+    view.carrier() == Some(Carrier::StreamableHttp)
+        && view.web.probe(Probe::OldSse).is_none()
+        && view.openings.iter().all(|opening| opening.agreed().is_none())
+        && view.openings.iter().any(refuses_post)
 }

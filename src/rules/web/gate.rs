@@ -2,10 +2,11 @@
 
 use url::Url;
 
+use super::hitch::{address, blame};
 use crate::{
-    evidence::{Source, View},
+    evidence::{Source, View, http::Fault},
     rules::{Finding, Findings},
-    target::may_contact,
+    target::{is_loopback, may_contact},
 };
 
 rules! {
@@ -16,6 +17,19 @@ rules! {
     /// yours to test.
     REMOTE_NOT_ALLOWED = "remote-not-allowed", Transport, "The host is not on this machine, and was not allowed",
         spec!("basic/security_best_practices");
+
+    /// A credential would travel unencrypted: over `http://` to another machine, or through a proxy.
+    ///
+    /// Anyone on the way could read it, so the request is not sent, and no option changes that. A client
+    /// with this entry does send it. Use the server's `https://` URL, or a tunnel to a local port such as `ssh -L`.
+    CLEARTEXT_CREDENTIAL = "cleartext-credential", Transport, "A credential would be sent unencrypted",
+        spec!("basic/authorization/security-considerations");
+
+    /// The URL or a header cannot be written as HTTP, so no client can send the request.
+    ///
+    /// The usual cause is a line break pasted into a token, or a colon or a space in a header's name.
+    REQUEST_INVALID = "request-invalid", Transport, "The request cannot be written as HTTP",
+        "https://www.rfc-editor.org/rfc/rfc9110#name-fields";
 }
 
 pub fn check(view: &View, found: &mut Findings) {
@@ -25,6 +39,24 @@ pub fn check(view: &View, found: &mut Findings) {
     {
         found.push(not_allowed(url));
     }
+    blame(view, found, |hitch| match &hitch.trace.failure?.fault {
+        // For a loopback server, the proxy is what is wrong.
+        Fault::ClearText if !is_loopback(hitch.url) => Some(
+            CLEARTEXT_CREDENTIAL
+                .error(format!("the credential would go to `{}` unencrypted, so nothing was sent", hitch.host()))
+                .evidence(format!("{} is an http:// URL, and the request carries a credential", address(hitch.url)))
+                .fix("Use the server's `https://` URL, or reach it through a tunnel to a local port, such as `ssh -L`")
+                .blocking(),
+        ),
+        Fault::Unsendable(reason) => Some(
+            REQUEST_INVALID
+                .error("the request cannot be written as HTTP")
+                .evidence(reason)
+                .fix("Correct the URL or the header. A name has no space or colon, and a value is one line")
+                .blocking(),
+        ),
+        _ => None,
+    });
 }
 
 /// The stop for a URL that fails [`may_contact`].

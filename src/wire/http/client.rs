@@ -101,7 +101,7 @@ impl Client {
     /// The head of the response, if it comes by `deadline`. The body may take any time.
     pub async fn open(&self, request: &Request, deadline: Instant) -> Result<Response<Body>, Failure> {
         let response = timeout_at(deadline, self.send(request, deadline, |_| {})).await;
-        response.unwrap_or_else(|_| Err(self.failure(request, Fault::TimedOut(Stage::Response))))
+        response.map_err(|_| self.failure(request, Fault::TimedOut(Stage::Response)))?
     }
 
     /// Like [`Self::open`], but `deadline` bounds only the making of a connection, which is told to `connected`.

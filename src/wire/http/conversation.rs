@@ -231,6 +231,8 @@ impl HttpWire {
                     return Step::Settled;
                 }
             }
+            // An HTTP+SSE server that opens its stream for any verb. No reply will come on it.
+            HttpEvent::Endpoint(_) if !is_stream => self.latest.is_over = true,
             HttpEvent::Endpoint(endpoint) if is_stream && !self.has_endpoint => {
                 // The user's credentials go with each message, so they go to no other origin.
                 match self.channel.url.join(endpoint).ok().filter(|url| url.origin() == self.channel.url.origin()) {

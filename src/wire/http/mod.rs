@@ -17,6 +17,7 @@ pub use conversation::HttpWire;
 pub use headers::{Channel, wrap};
 pub use sse::{EventTooLarge, SseEvent, SseParser};
 use tokio::time::Instant;
+pub use transfer::redirected;
 pub use trust::read_certificates;
 
 use super::Next;

@@ -12,7 +12,7 @@ use tokio::{
 use super::{Body, BodyDecoder, Client, Request, Response};
 use crate::evidence::{
     Event,
-    http::{Aside, EVENT_STREAM, HttpEvent, SESSION_HEADER, Trace},
+    http::{Aside, EVENT_STREAM, HttpEvent, SESSION_HEADER, Trace, header},
 };
 
 const MAX_REDIRECTS: usize = 5;
@@ -54,11 +54,10 @@ impl Transfer {
         _ = self.arrivals.send((self.number, None)).await;
     }
 
-    /// The first response that is not a 307 or 308 within the origin.
+    /// The first response that is not a redirect to follow.
     async fn follow(&self, mut request: Request) -> Option<Response<Body>> {
         for redirects in 0.. {
-            let asked = request.event();
-            self.emit([Event::Http(asked.clone())]).await;
+            self.emit([Event::Http(request.event())]).await;
             // The slot is taken now because the connection is reported from code that cannot wait.
             let mut slot = self.arrivals.reserve().await.ok();
             let connected = move |connection| {
@@ -73,12 +72,8 @@ impl Transfer {
                     break;
                 }
             };
-            let answered = response.event();
-            let location = Trace::new([&asked, &answered]).location();
-            self.emit([Event::Http(answered)]).await;
-            let keeps_verb = matches!(response.status, 307 | 308) || request.verb == http::Method::GET;
-            let may_follow = keeps_verb && request.is_repeatable && redirects < MAX_REDIRECTS;
-            match location.filter(|to| may_follow && to.origin() == request.url.origin()) {
+            self.emit([Event::Http(response.event())]).await;
+            match redirected(&request, &response, redirects) {
                 Some(location) => request.url = location,
                 None => return Some(response),
             }
@@ -147,4 +142,13 @@ impl Transfer {
         }
         has_reply
     }
+}
+
+/// Where to send `request` again, after `followed` redirects: only within its origin, and only if the verb is kept.
+pub fn redirected<B>(request: &Request, response: &Response<B>, followed: usize) -> Option<url::Url> {
+    let keeps_verb = matches!((response.status, &request.verb), (307 | 308, _) | (301..=303, &http::Method::GET));
+    if !keeps_verb || !request.is_repeatable || followed >= MAX_REDIRECTS {
+        return None;
+    }
+    request.url.join(header(&response.headers, "location")?).ok().filter(|to| to.origin() == request.url.origin())
 }

@@ -265,6 +265,7 @@ impl Identity {
 
     fn new(authority_pem: String, certificate: &rcgen::Certificate, key: &KeyPair) -> Self {
         let key = PrivateKeyDer::Pkcs8(key.serialize_der().into());
+        #[allow(deprecated, reason = "it picks the one provider that is built")]
         let config =
             ServerConfig::builder().with_no_client_auth().with_single_cert(vec![certificate.der().clone()], key);
         Self { authority_pem, config: Arc::new(config.unwrap()) }

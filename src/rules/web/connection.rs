@@ -1,0 +1,185 @@
+//! From the host's name to a connection on which HTTP is spoken.
+
+use std::{
+    io::ErrorKind,
+    net::{IpAddr, Ipv4Addr, Ipv6Addr},
+};
+
+use url::Url;
+
+use super::hitch::{Hitch, address, blame, changed_address, last_trace, use_url};
+use crate::{
+    evidence::{
+        Attempt, View,
+        http::{Dial, Fault, Stage, TlsProblem},
+    },
+    rules::{Finding, Findings, Layer},
+    target::is_loopback,
+};
+
+const TRANSPORT: &str = spec!("basic/transports/streamable-http");
+
+rules! {
+    /// The URL's host name has no address.
+    ///
+    /// It is misspelt, or it exists only inside a VPN, a company network or a container network. A Compose
+    /// service's name and `host.docker.internal` resolve inside containers, not where the client runs.
+    DNS_FAILED = "dns-failed", Transport, "The host name cannot be resolved", TRANSPORT;
+
+    /// Nothing is listening at the URL's address and port.
+    ///
+    /// A client starts only the servers that it has a command for: one behind a URL has to be running already.
+    /// If it is running, it listens on another port, on the other of IPv4 and IPv6, only on its own
+    /// machine's loopback, or in a container whose port is not published.
+    CONNECTION_REFUSED = "connection-refused", Transport, "Nothing is listening there", TRANSPORT;
+
+    /// No connection could be made to the host: there is no route, or the attempt got no answer.
+    ///
+    /// A firewall drops it, the host is down, or it can be reached only through a VPN or a proxy.
+    HOST_UNREACHABLE = "host-unreachable", Transport, "The host cannot be reached", TRANSPORT;
+
+    /// The server accepted the connection, and closed it without a complete response.
+    ///
+    /// Its handler crashed. Or a port forwarder such as Docker's has nothing to forward to, as when the
+    /// server inside a container listens on 127.0.0.1 and not on 0.0.0.0.
+    CONNECTION_CLOSED = "connection-closed", Transport, "The connection was closed without an answer", TRANSPORT;
+
+    /// The URL says `https://` and the port speaks plain HTTP, or the reverse.
+    ///
+    /// Clients report a "wrong version number", a reset or an empty reply. Change the scheme.
+    SCHEME_MISMATCH = "scheme-mismatch", Transport, "The URL has the wrong one of http and https", TRANSPORT;
+
+    /// What answers on the port does not speak HTTP/1.1.
+    ///
+    /// It is another service, a bare JSON-RPC socket, or a server that takes only HTTP/2. MCP clients need HTTP/1.1.
+    NOT_HTTP = "not-http", Transport, "The port does not speak HTTP", TRANSPORT;
+
+    /// `localhost` has two addresses, and the server listens only on the second.
+    ///
+    /// Most clients go on to it. Those on Node 17 to 19 fail with `ECONNREFUSED ::1`. The literal address works for all.
+    LOCALHOST_FAMILY = "localhost-family", Transport, "The server listens on one of localhost's two addresses",
+        "https://nodejs.org/api/dns.html#dnssetdefaultresultorderorder";
+}
+
+pub fn check(view: &View, found: &mut Findings) {
+    blame(view, found, |hitch| {
+        let finding = match hitch.fault() {
+            Some(Fault::Dns(_) | Fault::TimedOut(Stage::Dns)) => no_address(hitch).blocking(),
+            Some(Fault::Tcp(dials)) => no_connection(hitch, dials).blocking(),
+            _ => wrong_scheme(hitch).or_else(|| no_http(hitch))?,
+        };
+        Some(finding.evidence_lines(hitch.lines()))
+    });
+    found.extend(second_address(view).filter(|_| view.heard()));
+}
+
+fn no_address(hitch: &Hitch) -> Finding {
+    let host = hitch.host();
+    let fix = if host.ends_with(".docker.internal") || !host.contains('.') {
+        "If that is a name inside a container network, publish the port and write `127.0.0.1`; otherwise give the full name"
+    } else {
+        "Check the spelling. If the name is internal, join its network or VPN; if it is not in DNS yet, use `--resolve`"
+    };
+    DNS_FAILED.error(format!("the name `{host}` cannot be resolved to an address")).fix(fix)
+}
+
+fn no_connection(hitch: &Hitch, dials: &[Dial]) -> Finding {
+    let (authority, port) = (hitch.authority(), hitch.url.port_or_known_default().unwrap_or_default());
+    if !is_loopback(hitch.url) && !dials.iter().any(|dial| dial.error == ErrorKind::ConnectionRefused) {
+        return HOST_UNREACHABLE.error(format!("no connection could be made to `{authority}`")).fix(format!(
+            "Open port {port} in the firewall, or join the server's network. If yours needs a proxy, set `HTTPS_PROXY`"
+        ));
+    }
+    if hitch.view.connection().is_some() {
+        return CONNECTION_REFUSED
+            .error(format!("the server at `{authority}` stopped listening during the check"))
+            .fix("Read the end of the server's log: it exited or restarted after the first requests");
+    }
+    let loopbacks: [IpAddr; 2] = [Ipv4Addr::LOCALHOST.into(), Ipv6Addr::LOCALHOST.into()];
+    let untried =
+        loopbacks.into_iter().filter(|ip| is_loopback(hitch.url) && dials.iter().all(|d| d.address.ip() != *ip));
+    let candidates = untried.filter_map(|ip| {
+        let mut url = hitch.given_url().clone();
+        url.set_ip_host(ip).ok().map(|()| use_url(url))
+    });
+    let change = hitch.view.attempt(candidates, Layer::Transport);
+    let fix = match &change {
+        Attempt::Worked(change) => {
+            format!("Use `{}`: the server listens on that address only", changed_address(change).unwrap_or_default())
+        }
+        _ if hitch.url.port().is_none() => {
+            format!("Add the server's port to the URL: without one it means port {port}")
+        }
+        _ if is_loopback(hitch.url) => {
+            format!(
+                "Start the server, or correct the port: a client does not start a server that has a URL. In a container, publish port {port}"
+            )
+        }
+        _ => format!("Start the server, and have it listen on port {port} of 0.0.0.0, not only on 127.0.0.1"),
+    };
+    CONNECTION_REFUSED.error(format!("nothing is listening at `{authority}`")).fix(fix).change(change.change())
+}
+
+fn wrong_scheme(hitch: &Hitch) -> Option<Finding> {
+    let (is_https, authority) = (hitch.url.scheme() == "https", hitch.authority());
+    let other = with_other_scheme(hitch.given_url())?;
+    let change = use_url(other.clone());
+    let is_certain = match hitch.fault() {
+        Some(Fault::Tls { problem, .. }) => *problem == TlsProblem::NotTls,
+        // How nginx, Go and Tomcat answer plain HTTP on a TLS port.
+        _ => hitch.says(&["sent to https port", "http request to an https server", "port requires tls"]),
+    };
+    let is_shown_by_trial = hitch.view.trial(&change).is_some_and(|trial| {
+        let has_certificate = |fault: &Fault| matches!(fault, Fault::Tls { chain, .. } if !chain.is_empty());
+        trial.passed(Layer::Transport) || last_trace(trial).failure.is_some_and(|f| has_certificate(&f.fault))
+    });
+    let speaks = if is_https {
+        "does not speak TLS, but the URL says `https://`"
+    } else {
+        "speaks TLS, but the URL says `http://`"
+    };
+    let finding = SCHEME_MISMATCH.error(format!("`{authority}` {speaks}")).blocking();
+    if !is_certain && !is_shown_by_trial {
+        None
+    } else if is_https && !is_loopback(hitch.url) {
+        // Dropping encryption on the way to another machine is for the user to decide.
+        Some(finding.fix(format!("Use the port on which the server offers TLS, or else `{}`", address(&other))))
+    } else {
+        Some(finding.fix(format!("Use `{}`", address(&other))).change(change))
+    }
+}
+
+fn no_http(hitch: &Hitch) -> Option<Finding> {
+    let (authority, method) = (hitch.authority(), hitch.exchange.method());
+    let finding = match hitch.fault().filter(|_| !hitch.trace.is_stream)? {
+        Fault::NotHttp(_) => NOT_HTTP
+            .error(format!("what answers at `{authority}` does not speak HTTP/1.1"))
+            .fix("Check the port. If it is the right one, serve Streamable HTTP there, over HTTP/1.1"),
+        Fault::Closed(_) if hitch.view.heard() || hitch.trace.status.is_some() => CONNECTION_CLOSED
+            .error(format!("the server dropped the connection while it handled `{method}`"))
+            .fix("Read the server's log for a crash at that moment, and check any proxy's size and time limits"),
+        Fault::Closed(_) => CONNECTION_CLOSED
+            .error(format!("`{authority}` accepts the connection, and closes it without an answer"))
+            .fix("Read the server's log for a crash. In a container, make it listen on 0.0.0.0, not on 127.0.0.1"),
+        _ => return None,
+    };
+    // A TLS port does either to a plain request.
+    let may_be_tls = hitch.url.scheme() == "http" && !hitch.view.heard() && hitch.trace.status.is_none();
+    let candidate = with_other_scheme(hitch.given_url()).filter(|_| may_be_tls).map(use_url);
+    Some(hitch.blocking_unless_opening(finding.change(hitch.view.attempt(candidate, Layer::Transport).change())))
+}
+
+/// The same host and port, with the other of `http` and `https`.
+fn with_other_scheme(url: &Url) -> Option<Url> {
+    let mut other = url.clone();
+    other.set_scheme(if url.scheme() == "https" { "http" } else { "https" }).ok()?;
+    other.set_port(url.port_or_known_default()).ok().map(|()| other)
+}
+
+fn second_address(view: &View) -> Option<Finding> {
+    let connection = view.connection().filter(|connection| connection.proxy.is_none())?;
+    let first = connection.passed_over.first().filter(|_| view.target.remote().is_some_and(|r| is_loopback(&r.url)))?;
+    let message = format!("`localhost` is tried as {} first, where the server does not listen", first.address.ip());
+    let fix = format!("If the client runs on Node 17 to 19, write `{}` in the URL", connection.address);
+    Some(LOCALHOST_FAMILY.note(message).evidence(first.to_string()).fix(fix))
+}

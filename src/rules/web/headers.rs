@@ -1,0 +1,165 @@
+//! Requests that are refused for one of their headers, or that lose one on the way.
+
+use super::hitch::{Hitch, blame, changed_address, use_url};
+use crate::{
+    evidence::{
+        Attempt, Sender, View,
+        http::{Refusal, SESSION_HEADER, refusal},
+    },
+    mcp::{self, Era},
+    rules::{Finding, Findings, Layer, wording},
+    target::{Change, RemoteChange, is_loopback},
+};
+
+const TRANSPORT: &str = spec!("basic/transports/streamable-http");
+
+rules! {
+    /// The server refuses the host name by which it was reached. This 403 or 421 is not about credentials.
+    ///
+    /// To stop DNS rebinding, the SDKs accept only loopback names unless told otherwise. So a server works
+    /// on `localhost`, and fails under a domain, a LAN address or a container's name. Add that name to its
+    /// allowed hosts, and leave the protection on.
+    HOST_REJECTED = "host-rejected", Transport, "The server refuses the Host header", TRANSPORT;
+
+    /// The server refuses the request's `Origin`, or the lack of one. This is not about credentials.
+    ///
+    /// Clients in a browser or a web view send one, and others do not. Allow the origins that you use,
+    /// and requests that have none.
+    ORIGIN_REJECTED = "origin-rejected", Transport, "The server refuses the Origin header", TRANSPORT;
+
+    /// A firewall or a bot filter in front of the server answered in its place.
+    ///
+    /// An MCP client cannot solve a browser challenge, and a token does not help. Exempt the MCP path.
+    FIREWALL_BLOCKED = "firewall-blocked", Transport, "A web firewall blocks the request", TRANSPORT;
+
+    /// The server answered 406 or 415: it refuses the request's `Accept` or `Content-Type`.
+    ///
+    /// A POST has to accept both `application/json` and `text/event-stream`. If it did, a proxy or a
+    /// serverless adapter changed the header, or the server compares it too strictly.
+    MEDIA_TYPE_REJECTED = "media-type-rejected", Transport, "The server refuses Accept or Content-Type", TRANSPORT;
+
+    /// A header that MCP needs is lost or changed between the client and the server.
+    ///
+    /// Gateways, CDNs and bridges often pass on only the headers that they know. MCP needs `Mcp-Session-Id`
+    /// in both directions, `MCP-Protocol-Version`, and since 2026-07-28 `Mcp-Method`, `Mcp-Name` and `Mcp-Param-*`.
+    HEADER_STRIPPED = "header-stripped", Transport, "An MCP header is lost on the way", TRANSPORT;
+}
+
+pub fn check(view: &View, found: &mut Findings) {
+    blame(view, found, |hitch| {
+        let finding = match refusal(hitch.exchange) {
+            Some(Refusal::Host) => host(hitch),
+            Some(Refusal::Origin) => origin(hitch),
+            Some(Refusal::Firewall(name)) => FIREWALL_BLOCKED
+                .error(format!("{name} blocks the request before it reaches the MCP server"))
+                .fix("Have the server's operator exempt the MCP path from that rule or bot challenge"),
+            _ => media_type(hitch).or_else(|| mirrored(hitch)).or_else(|| session(hitch))?,
+        };
+        Some(finding.evidence_lines(hitch.lines()).blocking())
+    });
+}
+
+fn host(hitch: &Hitch) -> Finding {
+    let written = &hitch.url[url::Position::BeforeHost..url::Position::AfterPort];
+    let name = hitch.trace.sent_header("host").unwrap_or(written);
+    let others =
+        ["localhost", "127.0.0.1"].into_iter().filter(|other| is_loopback(hitch.url) && *other != hitch.host());
+    let candidates = others.filter_map(|other| {
+        let mut url = hitch.given_url().clone();
+        url.set_host(Some(other)).ok().map(|()| use_url(url))
+    });
+    let attempt = hitch.view.attempt(candidates, Layer::Transport);
+    let fix = match &attempt {
+        Attempt::Worked(change) => format!("Use `{}`", changed_address(change).unwrap_or_default()),
+        _ => format!(
+            "Add `{name}` to the server's allowed hosts (`allowed_hosts` in the Python and Rust SDKs, `allowedHosts` \
+             in TypeScript). Behind a proxy, add the `Host` that the proxy sends"
+        ),
+    };
+    let message = format!("the server does not accept the host name `{name}`; credentials are not the problem");
+    HOST_REJECTED.error(message).fix(fix).change(attempt.change())
+}
+
+fn origin(hitch: &Hitch) -> Finding {
+    match hitch.trace.sent_header("origin") {
+        Some(origin) => ORIGIN_REJECTED
+            .error(format!("the server does not accept requests from the origin `{origin}`"))
+            .fix(format!("Add `{origin}` to the server's allowed origins")),
+        None => ORIGIN_REJECTED
+            .error("the server refuses requests that have no `Origin` header, and only browsers send one")
+            .fix("Make the server check `Origin` only when the header is there"),
+    }
+}
+
+fn media_type(hitch: &Hitch) -> Option<Finding> {
+    let (name, proper) = match hitch.trace.status.filter(|_| hitch.trace.verb == "POST")? {
+        406 => ("Accept", "application/json, text/event-stream"),
+        415 => ("Content-Type", "application/json"),
+        400 if hitch.says(&["must accept", "accept header", "accept must"]) => {
+            ("Accept", "application/json, text/event-stream")
+        }
+        400 if hitch.says(&["content type", "content-type"]) => ("Content-Type", "application/json"),
+        _ => return None,
+    };
+    let sent = hitch.trace.sent_header(name).unwrap_or_default();
+    let finding = MEDIA_TYPE_REJECTED.error(format!("the server refuses `{name}: {sent}`"));
+    Some(if sent == proper {
+        finding.fix(format!(
+            "That is what MCP requires. Make any proxy or adapter pass `{name}` on unchanged, and the server accept it"
+        ))
+    } else {
+        let change = Change::Remote(RemoteChange::Header { name: name.to_owned(), value: proper.to_owned() });
+        finding.fix(format!("Send `{name}: {proper}`, as clients do when the entry does not set it")).change(change)
+    })
+}
+
+fn mirrored(hitch: &Hitch) -> Option<Finding> {
+    // Servers from before the revision was final use -32001.
+    let is_mismatch =
+        hitch.code() == Some(mcp::HEADER_MISMATCH) || hitch.code() == Some(-32001) && hitch.says(&["header"]);
+    if !is_mismatch || hitch.exchange.request.era() != Era::Modern || hitch.exchange.run.sender != Sender::Mcptriage {
+        return None;
+    }
+    let sent: Vec<_> =
+        hitch.trace.sent?.keys().map(|name| name.as_str()).filter(|name| name.starts_with("mcp-")).collect();
+    let named: Vec<_> = sent.iter().copied().filter(|name| hitch.says(&[name])).collect();
+    let list = |names: &[&str]| wording::list(names.iter().map(|name| format!("`{}`", capitalized(name))));
+    let finding = if named.is_empty() && hitch.says(&["mcp-param-"]) {
+        HEADER_STRIPPED
+            .error("the server demands an `Mcp-Param-*` header that the tool's schema does not ask for")
+            .fix("Keep `x-mcp-header` in the schema that `tools/list` returns; a gateway may be removing it")
+    } else {
+        let lost = if named.is_empty() { "an `Mcp-*` header".to_owned() } else { list(&named) };
+        HEADER_STRIPPED.error(format!("{lost} was sent, but did not reach the server intact")).fix(
+            "Make the proxy, gateway or bridge in between pass on `MCP-Protocol-Version`, `Mcp-Method`, `Mcp-Name` \
+             and `Mcp-Param-*`",
+        )
+    };
+    Some(finding.evidence(format!("sent, matching the body: {}", list(&sent))))
+}
+
+fn session(hitch: &Hitch) -> Option<Finding> {
+    let is_missed = hitch.says(&["missing session", "missing mcp-session-id", "session-id header is required"]);
+    let is_later =
+        hitch.exchange.request.era() == Era::Legacy && !hitch.is_opening() && hitch.trace.status == Some(400);
+    let what = match hitch.trace.sent_header(SESSION_HEADER) {
+        _ if !is_later || hitch.exchange.run.sender != Sender::Mcptriage => return None,
+        Some(_) if is_missed => "`Mcp-Session-Id` was sent, but did not reach the server",
+        None if hitch.says(&["session"]) => {
+            "the server wants a session id, but no `Mcp-Session-Id` came back with its answer to `initialize`"
+        }
+        _ => return None,
+    };
+    Some(
+        HEADER_STRIPPED
+            .error(what)
+            .fix("Make the proxy or gateway in between pass on `Mcp-Session-Id` in both directions"),
+    )
+}
+
+/// `Mcp-Method` for `mcp-method`.
+fn capitalized(name: &str) -> String {
+    let word =
+        |word: &str| word.split_at_checked(1).map(|(first, rest)| first.to_uppercase() + rest).unwrap_or_default();
+    name.split('-').map(word).collect::<Vec<_>>().join("-")
+}

@@ -1,0 +1,151 @@
+//! The HTTP+SSE transport of 2024-11-05, and its confusion with Streamable HTTP.
+
+use super::hitch::{Hitch, address, blame, gateway_name, outcome};
+use crate::{
+    evidence::{
+        Attempt, Carrier, Source, View,
+        http::{EVENT_STREAM, Fault, Probe, Stage, Trace},
+    },
+    rules::{Finding, Findings, Layer},
+    target::{Change, HttpTransport, RemoteChange},
+};
+
+const OLD_TRANSPORT: &str = spec!("2024-11-05", "basic/transports");
+const UNBUFFER: &str = "Turn off buffering and compression for this path in the proxy (nginx: `proxy_buffering off; \
+    gzip off;`), or have the server send `X-Accel-Buffering: no` and flush each event";
+
+rules! {
+    /// The server speaks HTTP+SSE, which Streamable HTTP replaced in 2025-03-26.
+    ///
+    /// Some clients need the entry's type set to `sse`, and some cannot use it at all. Serve Streamable
+    /// HTTP, beside it if need be. Many servers already do, at `/mcp`.
+    DEPRECATED_SSE = "deprecated-sse", Transport, "The server uses the old HTTP+SSE transport",
+        spec!("2025-11-25", "basic/transports#backwards-compatibility");
+
+    /// The entry names one HTTP transport, and the server speaks the other.
+    ///
+    /// Streamable HTTP posts to the URL; HTTP+SSE opens it with GET. Each gets a 404, a 405 or silence
+    /// from a server of the other kind. Change the entry's type.
+    WRONG_TRANSPORT = "wrong-transport", Transport, "The entry names the wrong HTTP transport",
+        spec!("2025-11-25", "basic/transports#backwards-compatibility");
+
+    /// The stream's `endpoint` event names a URL that does not take the client's messages.
+    ///
+    /// Behind a proxy the server does not know its public host or path prefix, and announces its inner one.
+    /// Clients refuse another origin, and get a 404 without the prefix. Configure the server's public base URL.
+    SSE_ENDPOINT_WRONG = "sse-endpoint-wrong", Transport, "The endpoint event names the wrong URL", OLD_TRANSPORT;
+
+    /// Events do not arrive when they are sent, because something on the way buffers or compresses the stream.
+    ///
+    /// The client waits for an event that sits in a proxy's buffer, and times out. In nginx set
+    /// `proxy_buffering off; gzip off;`, or have the server send `X-Accel-Buffering: no`.
+    STREAM_BUFFERED = "stream-buffered", Transport, "The event stream is held back",
+        spec!("basic/transports/streamable-http");
+}
+
+pub fn check(view: &View, found: &mut Findings) {
+    blame(view, found, |hitch| {
+        let finding = match hitch.exchange.run.carrier {
+            Carrier::OldSse if hitch.trace.verb == "GET" => no_endpoint(hitch)?,
+            Carrier::OldSse => posted(hitch)?,
+            _ => return refused_post(hitch),
+        };
+        Some(finding.evidence_lines(hitch.lines()).blocking())
+    });
+    if view.carrier() == Some(Carrier::OldSse) && view.heard() {
+        found.push(
+            DEPRECATED_SSE
+                .warning("the server uses the old HTTP+SSE transport, which some clients no longer speak")
+                .evidence("a GET of the URL opens a stream that begins with an `endpoint` event")
+                .fix("Use the server's Streamable HTTP URL if it has one, often `/mcp`; otherwise set the entry's type to `sse`"),
+        );
+        found.extend(held_by_compression(view));
+    }
+}
+
+/// What the GET showed of a URL that refused Streamable HTTP.
+fn refused_post(hitch: &Hitch) -> Option<Finding> {
+    let get = hitch.view.web.probe(Probe::OldSse).filter(|_| hitch.view.revision().is_none())?;
+    let insists = hitch.view.target.remote()?.transport == Some(HttpTransport::Streamable);
+    let hangs = get.failure.is_some_and(|failure| matches!(failure.fault, Fault::TimedOut(Stage::Response)));
+    let is_quiet = get.is_success() && get.has_type(EVENT_STREAM) && get.endpoint.is_none();
+    let (finding, seen) = if get.endpoint.is_some() && insists {
+        let finding = WRONG_TRANSPORT
+            .error("the entry asks for Streamable HTTP, but this URL speaks the old HTTP+SSE")
+            .fix("Set the entry's type to `sse`, or use the server's Streamable HTTP URL if it has one")
+            .change(Change::Remote(RemoteChange::Transport(HttpTransport::OldSse)));
+        (finding, "a stream that begins with an `endpoint` event".to_owned())
+    } else if (hangs || is_quiet) && !hitch.view.heard() && hitch.trace.status != Some(400) {
+        (held_back(&hitch.trace, "its `endpoint` event"), format!("{}, and no event", outcome(&get)))
+    } else {
+        return None;
+    };
+    Some(finding.evidence_lines(hitch.lines()).evidence(format!("GET {}: {seen}", hitch.url.path())).blocking())
+}
+
+/// The GET of an HTTP+SSE conversation gave nowhere to post to.
+fn no_endpoint(hitch: &Hitch) -> Option<Finding> {
+    if let Some(endpoint) = hitch.trace.endpoint {
+        let named = hitch.url.join(endpoint).map_or("no URL".to_owned(), |url| format!("`{}`", address(&url)));
+        let origin = hitch.url.origin().ascii_serialization();
+        return Some(
+            SSE_ENDPOINT_WRONG
+                .error(format!(
+                    "the server tells clients to post to {named}, and they refuse any origin but `{origin}`"
+                ))
+                .fix(format!("Make the server announce a path alone, or set its public base URL to `{origin}`")),
+        );
+    }
+    let is_quiet = hitch.exchange.gave_up().is_some() && hitch.trace.status.is_none_or(|status| status == 200);
+    let knows_path = matches!(hitch.trace.status, Some(400 | 405 | 406));
+    let streamable = Change::Remote(RemoteChange::Transport(HttpTransport::Streamable));
+    let could_be = is_quiet || knows_path || hitch.trace.status == Some(404) && hitch.view.source != Source::Trial;
+    match hitch.view.attempt(could_be.then_some(streamable).filter(|_| !hitch.view.heard()), Layer::Transport) {
+        Attempt::NoneWorked => is_quiet.then(|| held_back(&hitch.trace, "its `endpoint` event")),
+        attempt => Some(
+            WRONG_TRANSPORT
+                .error("the entry asks for the old HTTP+SSE, but this URL speaks Streamable HTTP")
+                .fix("Set the entry's type to Streamable HTTP, which most clients call `http`")
+                .change(attempt.change()),
+        ),
+    }
+}
+
+/// A message was posted to the endpoint.
+fn posted(hitch: &Hitch) -> Option<Finding> {
+    let is_lost = matches!(hitch.trace.status?, 404 | 405)
+        || hitch.trace.has_type("text/html") && hitch.trace.status == Some(200);
+    if is_lost && !hitch.view.heard() && !hitch.says(&["session"]) {
+        let (path, stream) = (hitch.url.path(), hitch.given_url().path());
+        let prefix =
+            stream.trim_end_matches('/').rsplit_once('/').map(|(prefix, _)| prefix).filter(|p| !path.starts_with(p));
+        let fix = match prefix {
+            Some(prefix) => format!("Tell the server its public path prefix, so that it announces `{prefix}{path}`"),
+            None => format!("Route POST `{path}` to the server, or make it announce the path that does take messages"),
+        };
+        return Some(
+            SSE_ENDPOINT_WRONG.error(format!("the server tells clients to post to `{path}`, where it is not")).fix(fix),
+        );
+    }
+    let is_swallowed = hitch.trace.is_success() && hitch.exchange.gave_up().is_some() && hitch.is_opening();
+    (is_swallowed && gateway_name(&hitch.trace).is_some()).then(|| held_back(&hitch.trace, "the reply"))
+}
+
+fn held_back(trace: &Trace, what: &str) -> Finding {
+    let holder = gateway_name(trace).unwrap_or("a proxy or the server");
+    STREAM_BUFFERED
+        .error(format!("the URL serves an event stream, but {what} never arrives: {holder} seems to buffer it"))
+        .fix(UNBUFFER)
+}
+
+/// The stream that worked for us, asked for again with the `Accept-Encoding` that clients send.
+fn held_by_compression(view: &View) -> Option<Finding> {
+    let get = view.web.probe(Probe::Listen).filter(|get| get.is_success() && !get.is_stream)?;
+    let finding = STREAM_BUFFERED
+        .warning("the event stream is held back when it may be compressed, and most clients allow that")
+        .evidence(format!(
+            "GET with `Accept-Encoding: gzip, deflate`: `Content-Encoding: {}`, and no event",
+            get.encoding()?
+        ));
+    Some(finding.evidence("the same GET without it brought the `endpoint` event").fix(UNBUFFER))
+}

@@ -1,0 +1,148 @@
+//! A web server answers, but not as an MCP endpoint.
+
+use url::Url;
+
+use super::{
+    hitch::{Hitch, address, blame, changed_address, use_url},
+    old_sse::WRONG_TRANSPORT,
+};
+use crate::{
+    evidence::{Attempt, Carrier, Opening, View},
+    mcp,
+    rules::{Finding, Findings, Layer},
+    target::is_loopback,
+};
+
+const TRANSPORT: &str = spec!("basic/transports/streamable-http");
+
+rules! {
+    /// The web server has no MCP endpoint at this path. A 404 or a 405 is not about credentials.
+    ///
+    /// The URL needs the endpoint's whole path, most often `/mcp`, or `/sse` on older servers. An MCP
+    /// application that is mounted at `/mcp` ends up at `/mcp/mcp`. On this machine the usual paths are tried.
+    ENDPOINT_NOT_FOUND = "endpoint-not-found", Transport, "There is no MCP endpoint at this path", TRANSPORT;
+
+    /// The URL answers with a web page.
+    ///
+    /// It is a sign-in page in front of the server, a site's catch-all route, or the page that describes the
+    /// server. Clients say `Unexpected token '<'` or `Unexpected content type: text/html`.
+    HTML_RESPONSE = "html-response", Transport, "A web page answers in place of MCP", TRANSPORT;
+
+    /// The URL answers with success, but not with JSON-RPC.
+    ///
+    /// It is a health check or another API. Or the handler's reply is wrapped or encoded once more, as a
+    /// serverless gateway does when it is not in proxy mode.
+    NOT_MCP = "not-mcp", Transport, "Something other than MCP answers", TRANSPORT;
+}
+
+pub fn check(view: &View, found: &mut Findings) {
+    blame(view, found, |hitch| {
+        let finding = not_found(hitch).or_else(|| page(hitch)).or_else(|| other_api(hitch))?;
+        Some(with_other_path(hitch, finding.evidence_lines(hitch.lines())))
+    });
+}
+
+fn not_found(hitch: &Hitch) -> Option<Finding> {
+    let (status, path) = (hitch.trace.status?, hitch.url.path());
+    let is_absent = |status| matches!(status, Some(404 | 405 | 410 | 501));
+    // A modern server says 404 for a method that it does not know.
+    let is_mcp = |opening: &Opening| {
+        let reply = opening.exchange.reply;
+        reply.is_some_and(|reply| {
+            !is_absent(opening.exchange.status()) || reply.error_code() == Some(mcp::METHOD_NOT_FOUND)
+        })
+    };
+    if !is_absent(Some(status)) || hitch.view.openings.iter().any(is_mcp) {
+        return None;
+    }
+    let fix = match path {
+        "/" => "Add the endpoint's path to the URL. It is most often `/mcp`, or `/sse` on older servers",
+        _ => {
+            "Take the exact path from the server's documentation or start-up log, and check that any proxy passes it on"
+        }
+    };
+    Some(
+        ENDPOINT_NOT_FOUND
+            .error(format!("the web server is up, but has no MCP endpoint at `{path}` (HTTP {status})"))
+            .fix(fix),
+    )
+}
+
+fn page(hitch: &Hitch) -> Option<Finding> {
+    let body = hitch.trace.body.filter(|_| hitch.trace.is_success() || hitch.trace.status == Some(511))?.trim_start();
+    // Express labels any plain string as HTML.
+    if !body.starts_with('<') {
+        return None;
+    }
+    let finding = if hitch.says(&["type=\"password\"", "sign in", "sign-in", "sign-on", "log in", "login", "saml"]) {
+        HTML_RESPONSE.error("a sign-in page answers in place of the MCP server").fix(
+            "Exempt the MCP path from the browser sign-in and answer 401 there, or send the gateway's service token \
+             as a header: a client cannot fill in a web page",
+        )
+    } else {
+        HTML_RESPONSE
+            .error(format!("`{}` is a web page, not an MCP endpoint", hitch.url.path()))
+            .fix("Use the endpoint's own URL, which often ends in `/mcp`, and route it ahead of any catch-all page")
+    };
+    Some(finding.blocking())
+}
+
+fn other_api(hitch: &Hitch) -> Option<Finding> {
+    let is_foreign = hitch.trace.is_success() && hitch.trace.failure.is_none() && hitch.exchange.request.is_request();
+    hitch
+        .trace
+        .body
+        .filter(|body| is_foreign && !body.trim().is_empty() && hitch.exchange.run.carrier != Carrier::OldSse)?;
+    let finding = NOT_MCP.error(format!("the answer to `{}` is not a JSON-RPC message", hitch.exchange.method()));
+    Some(hitch.blocking_unless_opening(finding.fix(if hitch.says(&["jsonrpc"]) || hitch.view.heard() {
+        "Send the JSON-RPC reply itself as the body: not inside another object, and not encoded as a string"
+    } else {
+        "Use the MCP endpoint's own URL, which often ends in `/mcp`: this one belongs to some other API"
+    })))
+}
+
+/// Looks for the endpoint at the usual paths, but only on this machine.
+fn with_other_path(hitch: &Hitch, finding: Finding) -> Finding {
+    let (view, given) = (hitch.view, hitch.given_url());
+    if !is_loopback(given) || view.revision().is_some() {
+        return finding;
+    }
+    let candidates: Vec<_> = other_paths(given).into_iter().map(use_url).collect();
+    match view.attempt(candidates.clone(), Layer::Transport) {
+        Attempt::Worked(change) => {
+            finding.fix(format!("Use `{}`", changed_address(&change).unwrap_or_default())).change(change)
+        }
+        Attempt::Untried(change) => finding.change(change),
+        Attempt::NoneWorked => {
+            let has_other_transport =
+                |change: &&_| view.trial(change).is_some_and(|t| t.root_cause == Some(WRONG_TRANSPORT.code));
+            match candidates.iter().find(has_other_transport).and_then(changed_address) {
+                Some(url) => finding
+                    .fix(format!("Use `{url}`, and change the entry's type: that URL speaks the other HTTP transport")),
+                None => finding
+                    .evidence(format!("no MCP at the usual paths either, such as {}", address(&at(given, "/mcp")))),
+            }
+        }
+    }
+}
+
+fn other_paths(url: &Url) -> Vec<Url> {
+    let path = url.path().trim_end_matches('/');
+    let parent = path.rsplit_once('/').map_or("", |(parent, _)| parent);
+    let near =
+        [format!("{path}/mcp"), format!("{parent}/mcp"), path.to_owned(), format!("{path}/"), format!("{parent}/sse")];
+    let usual = ["/mcp", "/mcp/", "/sse", "/mcp/mcp", "/mcp/sse", "/api/mcp", "/"];
+    let mut urls = Vec::new();
+    for other in near.iter().map(String::as_str).chain(usual).map(|path| at(url, path)) {
+        if other != *url && !urls.contains(&other) {
+            urls.push(other);
+        }
+    }
+    urls
+}
+
+fn at(url: &Url, path: &str) -> Url {
+    let mut url = url.clone();
+    url.set_path(path);
+    url
+}

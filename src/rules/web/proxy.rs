@@ -1,0 +1,138 @@
+//! The forward proxy that the user's environment names.
+
+use super::hitch::{Hitch, blame, last_trace, outcome};
+use crate::{
+    evidence::{
+        View,
+        http::{Fault, Proxy, Refusal, header, refusal},
+    },
+    rules::{Finding, Findings, Layer},
+    target::{Change, RemoteChange, is_loopback},
+};
+
+const VARIABLES: &str = "https://everything.curl.dev/usingcurl/proxies/env.html";
+
+rules! {
+    /// A proxy variable is set, and `NO_PROXY` does not exempt this machine.
+    ///
+    /// A client that follows the variables hands even a request for `localhost` to the proxy, for which
+    /// that name means the proxy's own machine. The server never sees the request, and the client reports
+    /// a 502, a 503 or a 403. Set `NO_PROXY=localhost,127.0.0.1,::1` where the client is started.
+    LOOPBACK_PROXIED = "loopback-proxied", Transport, "A request for this machine is sent to a proxy", VARIABLES;
+
+    /// The proxy answered 407: it wants a login of its own.
+    ///
+    /// The MCP server was never reached, and its credential is not in question. Put the proxy's user name
+    /// and password in the variable, as in `http://user:password@proxy:8080`, percent-encoded. Few clients
+    /// can do NTLM or Kerberos; those need a local relay such as Px or Cntlm.
+    PROXY_AUTH_REQUIRED = "proxy-auth-required", Transport, "The proxy wants a login",
+        "https://www.rfc-editor.org/rfc/rfc9110#status.407";
+
+    /// The proxy would not, or could not, pass the request on.
+    ///
+    /// Its policy forbids the host or the port (many allow `CONNECT` only to 443), or it cannot reach the
+    /// host itself. Have the host allowed, or name it in `NO_PROXY` if it is on your own network.
+    PROXY_REFUSED = "proxy-refused", Transport, "The proxy refused to connect to the server",
+        "https://www.rfc-editor.org/rfc/rfc9110#name-connect";
+
+    /// The proxy that the environment names cannot be reached, or is not an HTTP proxy.
+    ///
+    /// The variable is often left over from another network or a VPN. Correct it or unset it. SOCKS proxies
+    /// are not supported here, nor by most clients.
+    PROXY_UNREACHABLE = "proxy-unreachable", Transport, "The proxy cannot be used", VARIABLES;
+}
+
+pub fn check(view: &View, found: &mut Findings) {
+    blame(view, found, |hitch| {
+        let proxy = hitch.trace.failure.map_or(view.connection().and_then(|c| c.proxy.as_ref()), |f| f.proxy.as_ref());
+        let finding = proxy.and_then(|proxy| loopback(hitch, proxy).or_else(|| at_proxy(hitch, proxy)));
+        // A proxy that no variable names can still ask for a login.
+        let finding = finding.or_else(|| (hitch.trace.status == Some(407)).then(|| wants_login(hitch, None)))?;
+        Some(finding.evidence_lines(hitch.lines()).blocking())
+    });
+}
+
+fn loopback(hitch: &Hitch, proxy: &Proxy) -> Option<Finding> {
+    if !is_loopback(hitch.url) || hitch.view.heard() {
+        return None;
+    }
+    let direct = Change::Remote(RemoteChange::DirectLoopback);
+    let trial = hitch.view.trial(&direct).filter(|trial| !trial.passed(Layer::Transport));
+    let without = trial.map(last_trace);
+    // The proxy did get through if the server does the very same without it.
+    let stopped_short = hitch.trace.failure.is_some_and(|f| f.at_proxy || matches!(f.fault, Fault::ClearText));
+    let kind = |fault: &Fault| std::mem::discriminant(fault);
+    if without.as_ref().is_some_and(|without| {
+        without.status == hitch.trace.status && without.failure.map(|f| kind(&f.fault)) == hitch.fault().map(kind)
+    }) && !stopped_short
+    {
+        return None;
+    }
+    let (host, variable) = (hitch.host(), proxy.variable);
+    let exempt = if hitch.view.target.host.env.contains_key("no_proxy") { "no_proxy" } else { "NO_PROXY" };
+    let still = without.map(|trace| trace.failure.map_or_else(|| outcome(&trace), ToString::to_string));
+    let finding = LOOPBACK_PROXIED
+        .error(format!("`{variable}` sends requests for `{host}` to a proxy, although the server is on this machine"))
+        .evidence_lines(still.map(|still| format!("without the proxy it fails too, in another way: {still}")))
+        .fix(format!("Add `localhost,127.0.0.1,::1` to `{exempt}` where the client is started"));
+    Some(finding.change(direct))
+}
+
+fn at_proxy(hitch: &Hitch, proxy: &Proxy) -> Option<Finding> {
+    let (variable, authority, host) = (proxy.variable, hitch.authority(), hitch.host());
+    let refused = |status: u16| {
+        let (what, fix) = match status {
+            500.. => ("could not reach", "Check that the server is up, and that the proxy can reach it"),
+            _ => ("refuses to connect to", "Ask the proxy's administrator to allow this host and port"),
+        };
+        PROXY_REFUSED
+            .error(format!("the proxy {what} `{authority}` (HTTP {status})"))
+            .fix(format!("{fix}. If `{host}` is on your own network, add it to `NO_PROXY`"))
+    };
+    let is_proxys_page =
+        refusal(hitch.exchange) == Some(Refusal::Proxy) || hitch.trace.header("x-squid-error").is_some();
+    match (hitch.trace.failure.filter(|failure| failure.at_proxy).map(|failure| &failure.fault), hitch.trace.status) {
+        (Some(Fault::Tunnel { status: 407, .. }), _) | (None, Some(407)) => Some(wants_login(hitch, Some(proxy))),
+        (Some(Fault::Tunnel { status, .. }), _) => Some(refused(*status)),
+        (None, Some(status)) if is_proxys_page => Some(refused(status)),
+        (None, _) => None,
+        (Some(Fault::UnusableProxy), _) => Some(
+            PROXY_UNREACHABLE
+                .error(format!("`{variable}` does not name an HTTP proxy"))
+                .fix(format!("Set `{variable}` to a URL such as `http://proxy:8080`, or add `{host}` to `NO_PROXY`")),
+        ),
+        (Some(Fault::Tls { .. }), _) => {
+            Some(PROXY_UNREACHABLE.error(format!("TLS with the proxy in `{variable}` failed")).fix(format!(
+                "Start `{variable}` with `http://`: most proxies take no TLS themselves, even for HTTPS sites"
+            )))
+        }
+        (Some(_), _) => Some(
+            PROXY_UNREACHABLE
+                .error(format!("the proxy in `{variable}` does not answer, so the server was never asked"))
+                .fix(format!("Start the proxy or join its network, or unset `{variable}` if it is left over")),
+        ),
+    }
+}
+
+fn wants_login(hitch: &Hitch, proxy: Option<&Proxy>) -> Finding {
+    let challenge = match hitch.fault() {
+        Some(Fault::Tunnel { headers, .. }) => header(headers, "proxy-authenticate"),
+        _ => hitch.trace.header("proxy-authenticate"),
+    };
+    let scheme = challenge.and_then(|challenge| challenge.split([' ', ',']).next()).unwrap_or("Basic");
+    let variable = proxy.map_or("HTTP_PROXY", |proxy| proxy.variable);
+    let (what, fix) = if ["ntlm", "negotiate"].contains(&scheme.to_lowercase().as_str()) {
+        (
+            "wants a Windows login",
+            format!("Point `{variable}` at a local relay that does {scheme}, such as Px or Cntlm"),
+        )
+    } else if proxy.is_some_and(|proxy| proxy.has_credential) {
+        ("refused the login", format!("Correct the user name and password in `{variable}`, and percent-encode them"))
+    } else {
+        ("wants a login", format!("Put the proxy's user name and password into the URL in `{variable}`, before an `@`"))
+    };
+    PROXY_AUTH_REQUIRED
+        .error(format!("the proxy {what} (HTTP 407); the MCP server was never reached"))
+        .evidence_lines(challenge.map(|challenge| format!("Proxy-Authenticate: {challenge}")))
+        .fix(fix)
+}

@@ -1,0 +1,159 @@
+//! MCP answers, but in a form that clients cannot read.
+
+use super::hitch::{Hitch, blame, outcome};
+use crate::{
+    evidence::{
+        Carrier, Event, Exchange, Flaw, Malformed, Sender, View,
+        http::{EVENT_STREAM, JSON, Trace, media_type},
+    },
+    mcp::{self, Message},
+    rules::{Finding, Findings},
+};
+
+const TRANSPORT: &str = spec!("basic/transports/streamable-http");
+const EVENTS: &str = "https://html.spec.whatwg.org/multipage/server-sent-events.html#event-stream-interpretation";
+
+rules! {
+    /// The reply's `Content-Type` does not say what its body is.
+    ///
+    /// Clients choose their parser by that header, and give up on anything but `application/json` for
+    /// a JSON body and `text/event-stream` for events.
+    WRONG_CONTENT_TYPE = "wrong-content-type", Transport, "The reply has the wrong content type", TRANSPORT;
+
+    /// The event stream ended, or stalled, before the reply was complete.
+    ///
+    /// An event counts only once a blank line follows it, so clients discard one that ends in a single
+    /// newline. Otherwise the handler crashed or returned early, or a proxy cut the stream.
+    STREAM_ENDED_EARLY = "stream-ended-early", Transport, "The event stream ends without the reply", EVENTS;
+
+    /// The server accepted a request, and sent no reply with its response.
+    ///
+    /// An empty 202 is for notifications. In Streamable HTTP the reply to a request is the response's body.
+    EMPTY_RESPONSE = "empty-response", Transport, "A request gets an empty response", TRANSPORT;
+
+    /// A body or an event is not one well-formed JSON-RPC message.
+    ///
+    /// The JSON is broken or cut short, it is not UTF-8, a newline inside it is not followed by `data:`, or the
+    /// event has a name other than `message`, which clients pass over.
+    INVALID_BODY = "invalid-body", Transport, "A body or an event cannot be read", TRANSPORT;
+
+    /// The response is compressed although the request ruled that out.
+    ///
+    /// Clients that did not ask for compression cannot read it. A check never inflates it, since a few
+    /// bytes can become gigabytes. Make the server or the proxy respect `Accept-Encoding`.
+    COMPRESSION_FORCED = "compression-forced", Transport, "The response is compressed unasked",
+        "https://www.rfc-editor.org/rfc/rfc9110#name-accept-encoding";
+
+    /// A notification is answered with a status other than 202.
+    ///
+    /// Lenient clients go on. Strict ones, Codex among them, try to read a message from the body, and
+    /// close the connection. Answer 202 with no body.
+    NOTIFICATION_STATUS = "notification-status", Transport, "A notification is not answered with 202",
+        spec!("2025-11-25", "basic/transports#sending-messages-to-the-server");
+}
+
+pub fn check(view: &View, found: &mut Findings) {
+    if view.carrier().is_none_or(|carrier| carrier == Carrier::Stdio) {
+        return;
+    }
+    blame(view, found, |hitch| {
+        let finding = no_reply(hitch).filter(|_| hitch.trace.is_success() && hitch.exchange.reply.is_none())?;
+        Some(hitch.blocking_unless_opening(finding.evidence_lines(hitch.lines())))
+    });
+    if !found.has_cause() {
+        let mut answered = view.exchanges().filter(|exchange| exchange.result().is_some());
+        found.extend(answered.find_map(|exchange| mislabelled(exchange, &Trace::new(exchange.http()))));
+    }
+    if !found.has(&INVALID_BODY) {
+        let mut answered = view.exchanges().filter(|exchange| exchange.reply.is_some());
+        found.extend(answered.find_map(|exchange| {
+            let (what, line) = flaw(exchange)?;
+            Some(INVALID_BODY.warning(what).evidence(line).fix(ONE_MESSAGE))
+        }));
+    }
+    found.extend(notification(view));
+}
+
+const ONE_MESSAGE: &str = "Send only JSON-RPC, in UTF-8 with no byte order mark: one whole message in a body, or on one \
+    `data:` line. A keep-alive is a comment line, which starts with `:`";
+
+fn no_reply(hitch: &Hitch) -> Option<Finding> {
+    let (trace, method) = (&hitch.trace, hitch.exchange.method());
+    if let Some(encoding) = trace.encoding() {
+        let finding = COMPRESSION_FORCED
+            .error(format!("the response is compressed with `{encoding}`, which the request ruled out"));
+        Some(finding.fix("Make the server or its proxy compress only when `Accept-Encoding` allows it").blocking())
+    } else if trace.unfinished_event.is_some() {
+        let finding = STREAM_ENDED_EARLY
+            .error(format!("the reply to `{method}` has no blank line after it, so clients discard it"));
+        Some(finding.fix("End every event with two newlines: `data: {...}\\n\\n`").blocking())
+    } else if let Some((what, line)) = flaw(hitch.exchange) {
+        Some(INVALID_BODY.error(what).evidence(line).fix(ONE_MESSAGE))
+    } else if trace.stream_ended {
+        let resumed = trace
+            .resumed
+            .map(|status| format!("a GET with `Last-Event-ID`, to resume it: HTTP {status}, and no reply"));
+        let finding = STREAM_ENDED_EARLY.error(format!("the event stream ended before the reply to `{method}`"));
+        Some(finding.evidence_lines(resumed).fix(
+            "Read the server's log for an exception. Keep the response open until the reply is written, and check any proxy's time limit",
+        ))
+    } else if trace.body.is_some() && hitch.exchange.run.carrier == Carrier::StreamableHttp {
+        let finding = EMPTY_RESPONSE.error(format!("the server accepts `{method}`, but its response is empty"));
+        Some(finding.fix("Return the JSON-RPC reply as the body of the same response. If this is an HTTP+SSE server's message URL, use its `/sse` URL"))
+    } else {
+        None
+    }
+}
+
+/// What is wrong with the first malformed body or event, and a line of evidence.
+fn flaw(exchange: &Exchange) -> Option<(String, String)> {
+    let method = exchange.method();
+    let Malformed { flaw, text, .. } = exchange
+        .iter()
+        .find_map(|event| if let Event::Malformed(malformed) = event { Some(malformed) } else { None })?;
+    let what = match flaw {
+        Flaw::ByteOrderMark => "starts with a byte order mark",
+        Flaw::NotUtf8 => "is not UTF-8",
+        Flaw::Noise => "has an event that is not JSON-RPC",
+        _ => "is not valid JSON",
+    };
+    let line = match Message::parse(text) {
+        Ok(_) => exchange.describe(),
+        // A call's result is content, which a report never shows.
+        Err(error) if method == mcp::TOOLS_CALL => error.to_string(),
+        Err(error) => format!("{error}: {text}"),
+    };
+    Some((format!("the response to `{method}` {what}"), line))
+}
+
+fn mislabelled(exchange: &Exchange, trace: &Trace) -> Option<Finding> {
+    let method = exchange.method();
+    let line = || format!("{} {} ({method}): {}", trace.verb, trace.url.map_or("", |url| url.path()), outcome(trace));
+    if let Some(name) = trace.misnamed_event {
+        let finding = INVALID_BODY
+            .error(format!("the reply to `{method}` is in an event named `{name}`, which clients pass over"));
+        return Some(finding.evidence(line()).fix("Name the event `message`, or leave its `event:` line out"));
+    }
+    // A recording has the header, but need not say which kind of body followed.
+    let is_ours = exchange.run.sender == Sender::Mcptriage;
+    let (proper, body) = if trace.is_stream { (EVENT_STREAM, "an event stream") } else { (JSON, "JSON") };
+    let is_right = trace.has_type(proper) || !is_ours && trace.has_type(EVENT_STREAM);
+    if is_right || !trace.is_success() || exchange.run.carrier != Carrier::StreamableHttp {
+        return None;
+    }
+    let label =
+        trace.headers.and_then(media_type).map_or("has no content type".to_owned(), |t| format!("is labelled `{t}`"));
+    let finding = WRONG_CONTENT_TYPE.error(format!("the reply is {body}, but {label}, so clients do not read it"));
+    Some(finding.evidence(line()).fix(format!("Send `Content-Type: {proper}` with it")))
+}
+
+fn notification(view: &View) -> Option<Finding> {
+    let mut sent = view.exchanges().filter(|e| e.request.is_notification() && e.run.carrier == Carrier::StreamableHttp);
+    let (method, status) =
+        sent.find_map(|e| Some((e.method(), e.status().filter(|s| matches!(s, 200 | 201 | 203..300))?)))?;
+    let message = format!(
+        "a notification is answered with HTTP {status}, not 202, on which strict clients such as Codex can disconnect"
+    );
+    let finding = NOTIFICATION_STATUS.warning(message).evidence(format!("POST ({method}): HTTP {status}"));
+    Some(finding.fix("Answer a notification with 202 and no body"))
+}

@@ -1,0 +1,122 @@
+//! Error statuses that no more exact rule has explained.
+
+use super::hitch::{Hitch, blame, gateway_name};
+use crate::{
+    evidence::View,
+    rules::{Finding, Findings},
+};
+
+const STATUSES: &str = "https://www.rfc-editor.org/rfc/rfc9110#name-status-codes";
+
+rules! {
+    /// A proxy or a gateway answered that the MCP server behind it is down, unreachable or too slow.
+    ///
+    /// The URL and the network are right as far as the gateway. Check that the server is running, and that
+    /// the gateway has its address and port. A 504 is the gateway's own time limit.
+    GATEWAY_ERROR = "gateway-error", Transport, "A gateway cannot reach the server", STATUSES;
+
+    /// The server failed with HTTP 500 while it handled an ordinary request.
+    ///
+    /// The exception is in its log. When every request fails, the usual causes are an MCP application
+    /// mounted in FastAPI or Starlette without its lifespan (`Task group is not initialized`), and one
+    /// transport shared by all requests in TypeScript.
+    SERVER_ERROR = "server-error", Transport, "The server fails with an internal error", STATUSES;
+
+    /// The server answered 429: too many requests. The check stops sending at once.
+    ///
+    /// A client sends several requests in a burst each time it connects, so a limit has to allow for that.
+    RATE_LIMITED = "rate-limited", Transport, "The server limits the rate of requests",
+        "https://www.rfc-editor.org/rfc/rfc6585#section-4";
+
+    /// An ordinary request was refused with an HTTP status, and no MCP reply.
+    ///
+    /// Something in front of the MCP handler refused it. The status and the body in the evidence say why.
+    HTTP_REJECTED = "http-rejected", Transport, "The request is refused before it reaches MCP", STATUSES;
+}
+
+pub fn check(view: &View, found: &mut Findings) {
+    blame(view, found, |hitch| Some(server_side(hitch)?.evidence_lines(hitch.lines())));
+    blame(view, found, |hitch| Some(rejected(hitch)?.evidence_lines(hitch.lines())));
+}
+
+fn server_side(hitch: &Hitch) -> Option<Finding> {
+    match hitch.trace.status? {
+        429 => Some(rate_limited(hitch).blocking()),
+        // An error that MCP gave for this very request is judged by its own code.
+        _ if hitch.is_answered() && !hitch.is_opening() => None,
+        status @ (502..=504 | 520..=530) => Some(gateway(hitch, status).blocking()),
+        status @ 500.. => Some(hitch.blocking_unless_opening(internal(hitch, status))),
+        _ => None,
+    }
+}
+
+fn rate_limited(hitch: &Hitch) -> Finding {
+    let fix = match hitch.trace.header("retry-after") {
+        Some(seconds) if seconds.parse::<u64>().is_ok() => {
+            format!("Wait {seconds} seconds, as `Retry-After` asks, and try again")
+        }
+        Some(date) => format!("Wait until {date}, as `Retry-After` asks, and try again"),
+        None => "Wait a while, and try again".to_owned(),
+    };
+    RATE_LIMITED
+        .error("the server refuses more requests for now (HTTP 429)")
+        .fix(format!("{fix}. If it keeps happening, raise the limit, or look for a client that reconnects in a loop"))
+}
+
+fn gateway(hitch: &Hitch, status: u16) -> Finding {
+    let gateway =
+        gateway_name(&hitch.trace).map_or("a proxy or gateway".to_owned(), |name| format!("the gateway ({name})"));
+    let (message, fix) = match status {
+        503 => (
+            format!("the service is unavailable: it is starting or overloaded, or {gateway} has no healthy server"),
+            "Try again shortly. If it lasts, check that the server is running and passes the gateway's health check",
+        ),
+        504 | 522 | 524 => (
+            format!("{gateway} gave up waiting for the MCP server behind it"),
+            "Find what the server waits for in its log, or raise the gateway's time limit (nginx: `proxy_read_timeout`)",
+        ),
+        525 | 526 => (
+            format!("{gateway} failed in TLS with the MCP server behind it"),
+            "Give the server behind the gateway a valid certificate",
+        ),
+        _ => (
+            format!("{gateway} got no answer from the MCP server behind it"),
+            "Start the server, and check the address and port that the gateway forwards to",
+        ),
+    };
+    GATEWAY_ERROR.error(format!("{message} (HTTP {status})")).fix(fix)
+}
+
+fn internal(hitch: &Hitch, status: u16) -> Finding {
+    const LIFESPAN: &str = "give the outer app the MCP app's lifespan, which runs its session manager";
+    let is_python =
+        hitch.trace.header("server").is_some_and(|server| ["uvicorn", "hypercorn"].iter().any(|s| server.contains(s)));
+    let fix = match hitch.view.heard() {
+        _ if hitch.says(&["task group is not initialized", "task group was not initialized"]) => {
+            format!("The MCP app is mounted but never started: {LIFESPAN}")
+        }
+        false if is_python => {
+            format!("Read the exception in the server's log. If it is `Task group is not initialized`, {LIFESPAN}")
+        }
+        false if hitch.trace.body == Some("") => "Read the exception in the server's log. If it says that a transport \
+            cannot be reused, create a new one for each request"
+            .to_owned(),
+        _ => "Read the exception in the server's log".to_owned(),
+    };
+    SERVER_ERROR.error(format!("the server fails with HTTP {status} on `{}`", hitch.exchange.method())).fix(fix)
+}
+
+fn rejected(hitch: &Hitch) -> Option<Finding> {
+    // If either opening got a JSON-RPC answer, MCP is there, and the protocol rules know more.
+    let is_protocols = hitch.exchange.reply.is_some() || hitch.is_opening() && hitch.view.heard();
+    let status = hitch.trace.status.filter(|status| *status >= 300 && !is_protocols)?;
+    let fix = match status {
+        413 => "Raise the limit on a request's size (nginx: `client_max_body_size`)",
+        422 => "Pass the JSON-RPC body to the MCP SDK as it is: the framework validates it against some other model",
+        426 => "Use the server's Streamable HTTP URL: this one wants a WebSocket, or a proxy speaks HTTP/1.0 to it",
+        431 => "Send fewer or shorter headers, or raise the server's limit for them",
+        _ => "Look for this request in the logs of the server and of any proxy, and check the URL",
+    };
+    let finding = HTTP_REJECTED.error(format!("`{}` is refused with HTTP {status}", hitch.exchange.method())).fix(fix);
+    Some(hitch.blocking_unless_opening(finding))
+}

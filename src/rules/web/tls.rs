@@ -1,0 +1,188 @@
+//! Certificates and the TLS handshake.
+
+use super::hitch::{Hitch, blame, use_url};
+use crate::{
+    evidence::{
+        View,
+        http::{Certificate, Fault, Stage, TlsProblem, Trust},
+    },
+    rules::{Finding, Findings, Severity, wording},
+    target::is_loopback,
+};
+
+const NODE: &str = "https://nodejs.org/api/cli.html#node_extra_ca_certsfile";
+const PATH_VALIDATION: &str = "https://www.rfc-editor.org/rfc/rfc5280#section-6";
+const TRUST_IT: &str = "set `NODE_EXTRA_CA_CERTS` to its PEM file where the client is started (`SSL_CERT_FILE` for a \
+    client that is not on Node), and give this check `--ca-cert FILE`";
+
+/// Words in the names of authorities that re-sign other sites' certificates.
+const INSPECTORS: &[&str] = &[
+    "zscaler",
+    "netskope",
+    "fortinet",
+    "fortigate",
+    "palo alto",
+    "blue coat",
+    "umbrella",
+    "forcepoint",
+    "sophos",
+    "gateway ca",
+    "kaspersky",
+    "eset ssl",
+    "avast",
+    "bitdefender",
+    "mitm",
+    "fiddler",
+    "portswigger",
+    "proxy",
+    "inspect",
+    "intercept",
+    "decrypt",
+    "firewall",
+];
+const PUBLIC_AUTHORITIES: &[&str] =
+    &["let's encrypt", "digicert", "sectigo", "globalsign", "godaddy", "google trust", "amazon", "zerossl", "entrust"];
+
+rules! {
+    /// No authority that this machine trusts vouches for the server's certificate.
+    ///
+    /// It is self-signed, it comes from a private authority, or the server does not send the intermediate
+    /// certificate. Clients say `fetch failed`, `SELF_SIGNED_CERT_IN_CHAIN` or `UNABLE_TO_VERIFY_LEAF_SIGNATURE`.
+    /// Serve the full chain, or trust that one authority. Never switch certificate checks off.
+    TLS_UNTRUSTED = "tls-untrusted", Transport, "The certificate is not trusted", NODE;
+
+    /// A proxy, a firewall or an antivirus program opens the connection and signs a certificate of its own.
+    ///
+    /// The server is not at fault. Browsers work because the inspector's authority is in their store.
+    /// Give it to the client too, or have the host exempted from inspection.
+    TLS_INTERCEPTED = "tls-intercepted", Transport, "Something on the way re-signs the connection", NODE;
+
+    /// A certificate in the chain has expired or is not valid yet, so every client refuses it.
+    ///
+    /// Renew it and reload the server. If the dates look right, this machine's clock is wrong.
+    TLS_EXPIRED = "tls-expired", Transport, "The certificate is out of date", PATH_VALIDATION;
+
+    /// The certificate does not list the URL's host among its subject alternative names.
+    ///
+    /// Use a name that it lists, or issue it again with this one. The common name does not count.
+    TLS_NAME_MISMATCH = "tls-name-mismatch", Transport, "The certificate is for another name",
+        "https://www.rfc-editor.org/rfc/rfc9525";
+
+    /// The TLS handshake failed for a reason other than trust in the certificate.
+    ///
+    /// The server has no certificate for this name, offers nothing newer than TLS 1.1, or demands a client
+    /// certificate; or a firewall cuts the connection when it sees the name.
+    TLS_HANDSHAKE = "tls-handshake", Transport, "The TLS handshake failed", "https://www.rfc-editor.org/rfc/rfc8446#section-6";
+
+    /// The system trusts the certificate's authority, but Node's own list does not have it.
+    ///
+    /// So `curl` and the browser work, while a client or a bridge that runs on Node says `fetch failed`.
+    /// Set `NODE_EXTRA_CA_CERTS`, or `NODE_USE_SYSTEM_CA=1` on a recent Node, where the client is started.
+    TLS_UNTRUSTED_BY_NODE = "tls-untrusted-by-node", Transport, "The system trusts the certificate, and Node does not", NODE;
+}
+
+pub fn check(view: &View, found: &mut Findings) {
+    blame(view, found, |hitch| {
+        let (finding, chain) = match hitch.fault() {
+            Some(Fault::Tls { problem, chain }) => (explain(hitch, problem, chain), chain.as_slice()),
+            Some(Fault::TimedOut(Stage::Tls)) => (explain(hitch, &TlsProblem::Closed, &[]), [].as_slice()),
+            _ if hitch.says(&["no required ssl certificate was sent"]) => {
+                (explain(hitch, &TlsProblem::WantsClientCertificate, &[]), [].as_slice())
+            }
+            _ => return None,
+        };
+        Some(finding.evidence_lines(hitch.lines()).evidence_lines(describe(chain)).blocking())
+    });
+    found.extend(trusted_by_system_only(view));
+}
+
+fn explain(hitch: &Hitch, problem: &TlsProblem, chain: &[Certificate]) -> Finding {
+    let host = hitch.host();
+    let handshake = |what: &str| TLS_HANDSHAKE.error(format!("`{}` {what}", hitch.authority()));
+    match (problem, chain.first()) {
+        (TlsProblem::Untrusted, Some(own)) => untrusted(hitch, own, chain),
+        (TlsProblem::WrongName, Some(own)) => wrong_name(hitch, own),
+        (TlsProblem::Expired, _) => TLS_EXPIRED
+            .error(format!("the certificate of `{host}`, or one in its chain, has expired"))
+            .fix("Renew the certificate and reload the server. If its dates look right, set this machine's clock"),
+        (TlsProblem::NotYetValid, _) => TLS_EXPIRED
+            .error(format!("the certificate of `{host}` is not valid yet"))
+            .fix("Set the clock of this machine, or of the one that issued the certificate"),
+        (TlsProblem::WantsClientCertificate, _) => handshake("demands a client certificate (mutual TLS)")
+            .fix("Connect through a local proxy that holds the certificate, or exempt the MCP path: few clients can send one"),
+        (TlsProblem::Other(_), Some(_)) => handshake("has a certificate that cannot be used for a server")
+            .fix("Issue an X.509 v3 certificate with a `subjectAltName`, the `serverAuth` usage, and `CA:FALSE`"),
+        (TlsProblem::Other(_), None) => handshake("refused the TLS handshake")
+            .fix(format!("Give the server a certificate for `{host}`, and let it offer TLS 1.2 or 1.3")),
+        _ => handshake("accepts the connection, and does not finish the TLS handshake")
+            .fix("Check that this port serves TLS (if not, write `http://`), and that no firewall cuts the connection"),
+    }
+}
+
+fn untrusted(hitch: &Hitch, own: &Certificate, chain: &[Certificate]) -> Finding {
+    let (host, authority) = (hitch.host(), chain.last().map_or(&own.issuer, |top| &top.issuer));
+    let issued_by =
+        |words: &[&str]| chain.iter().any(|c| words.iter().any(|word| c.issuer.to_lowercase().contains(word)));
+    let is_proxied = hitch.trace.failure.is_some_and(|failure| failure.proxy.is_some());
+    if own.is_self_signed() {
+        TLS_UNTRUSTED
+            .error(format!("the certificate of `{host}` is self-signed, so no client trusts it"))
+            .fix(format!("If it is your own certificate, {TRUST_IT}"))
+    } else if issued_by(INSPECTORS) && (is_proxied || !is_loopback(hitch.url)) {
+        TLS_INTERCEPTED
+            .error(format!("the connection to `{host}` is intercepted, and signed again by `{authority}`"))
+            .fix(format!("Get that authority's certificate from whoever runs your network, {TRUST_IT}"))
+    } else if chain.len() == 1 && issued_by(PUBLIC_AUTHORITIES) {
+        TLS_UNTRUSTED
+            .error(format!("`{host}` does not send the intermediate certificate that links its own to a trusted authority"))
+            .fix("Have the server send the full chain (`fullchain.pem`, not `cert.pem`). Browsers fetch it; clients do not")
+    } else {
+        let doubt = "if that is not the server's own authority, the proxy intercepts TLS and signs with it";
+        TLS_UNTRUSTED
+            .error(format!("the certificate of `{host}` comes from `{authority}`, which this machine does not trust"))
+            .evidence_lines(is_proxied.then(|| doubt.to_owned()))
+            .fix(format!("If that is your organisation's authority, {TRUST_IT}"))
+    }
+}
+
+fn wrong_name(hitch: &Hitch, own: &Certificate) -> Finding {
+    let host = hitch.host();
+    let reissue = format!("issue the certificate again with `{host}` in its `subjectAltName`");
+    if own.names.is_empty() {
+        return TLS_NAME_MISMATCH
+            .error("the certificate lists no host name at all")
+            .fix(format!("A common name is not enough: {reissue}"));
+    }
+    let names = wording::list(own.names.iter().map(|name| format!("`{name}`")));
+    let finding = TLS_NAME_MISMATCH.error(format!("the certificate is for {names}, not for `{host}`"));
+    let local = own.names.iter().filter(|_| is_loopback(hitch.url)).find_map(|name| {
+        let mut url = hitch.given_url().clone();
+        url.set_host(Some(name)).ok().filter(|()| is_loopback(&url)).map(|()| (name, url))
+    });
+    match local {
+        Some((name, url)) => finding.fix(format!("Write `{name}` in the URL")).change(use_url(url)),
+        None => finding.fix(format!("Put a name that it lists in the URL, or {reissue}")),
+    }
+}
+
+fn trusted_by_system_only(view: &View) -> Option<Finding> {
+    let tls = view.connection()?.tls.as_ref().filter(|tls| tls.trust == Trust::System)?;
+    let severity = match view.target.client.map(|client| client.id) {
+        Some("codex" | "goose" | "zed") => return None,
+        // It runs on the user's own Node. The editors bring their own, and may load the system's store.
+        Some("gemini-cli") => Severity::Error,
+        _ => Severity::Warning,
+    };
+    let authority = &tls.chain.last()?.issuer;
+    let message =
+        format!("the system trusts `{authority}`, but clients that run on Node do not use the system's store");
+    let fix = "Set `NODE_EXTRA_CA_CERTS` to that authority's PEM file where the client is started";
+    Some(TLS_UNTRUSTED_BY_NODE.finding(severity, message).evidence_lines(describe(&tls.chain)).fix(fix))
+}
+
+fn describe(chain: &[Certificate]) -> impl Iterator<Item = String> {
+    chain.iter().take(4).map(|certificate| match certificate.names.as_slice() {
+        [] => format!("certificate: {certificate}"),
+        names => format!("certificate: {certificate}, for {}", wording::list(names)),
+    })
+}
