@@ -3,6 +3,7 @@
 //! Data flows one way: a [`target::Target`] is probed, the [`evidence::Evidence`] is judged by pure
 //! [`rules`], and the [`diagnosis::Diagnosis`] passes through [`redact`] to become a [`report`].
 
+pub mod acceptance;
 pub mod clients;
 pub mod diagnosis;
 pub mod evidence;

@@ -151,6 +151,11 @@ impl<'a> Exchange<'a> {
         self.events.iter().map(|timed| &timed.event)
     }
 
+    /// The server's own requests and notifications during this exchange.
+    pub fn received(&self) -> impl Iterator<Item = &'a Message> {
+        self.iter().filter_map(|event| if let Event::Received(message) = event { Some(message) } else { None })
+    }
+
     pub fn http(&self) -> impl DoubleEndedIterator<Item = &'a HttpEvent> {
         self.iter().filter_map(|event| if let Event::Http(http) = event { Some(http) } else { None })
     }

@@ -1,5 +1,6 @@
 //! Facts and runs: plain data, the same for a live check, a recording and an imported log.
 
+mod announcement;
 pub mod config;
 mod conversation;
 pub mod http;
@@ -8,6 +9,7 @@ pub mod launch;
 mod log;
 pub mod oauth;
 mod run;
+pub mod silence;
 mod view;
 
 use std::time::Duration;
@@ -35,8 +37,8 @@ pub struct Evidence {
     pub oauth: oauth::OAuthFacts,
     pub runs: Vec<Run>,
     pub trials: Vec<Trial>,
-    /// Whether the user has been offered a choice of tool to call.
-    pub offered_tools: bool,
+    /// Whether a person is there who has yet to be offered a choice of tool to call.
+    pub may_offer_tools: bool,
 }
 
 /// How the evidence came about.
@@ -59,12 +61,14 @@ pub struct Trial {
     pub evidence: Evidence,
     pub layers: Layers,
     pub root_cause: Option<&'static str>,
+    /// The codes of all that was found.
+    pub codes: Vec<&'static str>,
 }
 
 impl Trial {
     /// Whether the changed target got through `layer`. A process that starts and then says nothing proves no fix.
     pub fn passed(&self, layer: Layer) -> bool {
-        let heard = || self.evidence.runs.iter().any(|run| run.received().next().is_some());
+        let heard = || self.evidence.runs.iter().any(Run::has_received);
         self.layers.get(layer).is_passed() && (layer != Layer::Launch || heard())
     }
 }
@@ -81,7 +85,7 @@ impl Evidence {
             oauth: Default::default(),
             runs: Vec::new(),
             trials: Vec::new(),
-            offered_tools: false,
+            may_offer_tools: false,
         }
     }
 

@@ -213,6 +213,10 @@ impl Run {
         self.iter().filter_map(|event| if let Event::Received(message) = event { Some(message) } else { None })
     }
 
+    pub fn has_received(&self) -> bool {
+        self.received().next().is_some()
+    }
+
     pub fn malformed(&self) -> impl Iterator<Item = &Malformed> {
         self.iter().filter_map(|event| if let Event::Malformed(malformed) = event { Some(malformed) } else { None })
     }

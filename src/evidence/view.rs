@@ -64,7 +64,7 @@ impl<'a> View<'a> {
 
     /// Whether any ordinary run got a JSON-RPC message from the server.
     pub fn heard(&self) -> bool {
-        self.ordinary().any(|talk| talk.run.received().next().is_some())
+        self.ordinary().any(|talk| talk.run.has_received())
     }
 
     /// The first ordinary run that failed to spawn or died, if the server never sent a message at all.

@@ -10,6 +10,8 @@ use super::{Message, Revision};
 pub enum Capabilities {
     /// What today's editors declare. Strict servers choke on it, which `{}` would hide.
     Usual,
+    /// What a client without elicitation declares.
+    Plain,
     Empty,
 }
 
@@ -19,6 +21,7 @@ impl Capabilities {
             Self::Usual => {
                 json!({"roots": {"listChanged": true}, "sampling": {}, "elicitation": {"form": {}, "url": {}}})
             }
+            Self::Plain => json!({"roots": {"listChanged": true}}),
             Self::Empty => json!({}),
         }
     }

@@ -1,9 +1,21 @@
 //! The plan, its driver and the MCP conversation.
 
 pub mod call;
+mod driver;
 pub mod launch;
 pub mod oauth;
+mod openings;
+mod patience;
+mod plan;
+mod session;
+mod side_port;
+mod silence;
 pub mod web;
+
+pub use driver::check;
+pub use openings::{Lists, RunPlan};
+pub use patience::Patience;
+pub use session::Session;
 
 /// The person who is watching, if there is one.
 pub trait Console {

@@ -65,6 +65,16 @@ impl Target {
         Self { name: name.into(), endpoint, client: None, start_limit: None, origin: None, host }
     }
 
+    /// A target from the command line, named after its host, or after the script or package that it runs.
+    pub fn from_endpoint(endpoint: Endpoint, host: Host) -> Self {
+        let name = match &endpoint {
+            Endpoint::Command(launch) => launch.short_name(),
+            Endpoint::Url(remote) => remote.url.host_str().unwrap_or("server").to_owned(),
+            Endpoint::Absent => "server".to_owned(),
+        };
+        Self::new(name, endpoint, host)
+    }
+
     pub fn launch(&self) -> Option<&Launch> {
         match &self.endpoint {
             Endpoint::Command(launch) => Some(launch),

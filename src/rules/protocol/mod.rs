@@ -1,5 +1,23 @@
 //! Do both sides share an era and a revision?
 
-use super::Group;
+mod envelope;
+mod era;
+mod probe;
+mod shape;
+mod upgrade;
 
-pub static GROUPS: &[Group] = groups![];
+pub use era::ERA_MISMATCH;
+pub use shape::{RESULT_SHAPE, faults as shape_faults};
+
+use super::Group;
+use crate::{evidence::Opening, mcp};
+
+pub static GROUPS: &[Group] = groups![envelope, shape, probe, era];
+
+/// Whether a refusal says, in one of the usual ways, that the server is of the other era.
+pub fn is_era_refusal(opening: &Opening) -> bool {
+    let Some(reply) = opening.exchange.reply else { return false };
+    let text = reply.error_text().unwrap_or_default().to_lowercase();
+    matches!(reply.error_code(), Some(mcp::METHOD_NOT_FOUND | mcp::UNSUPPORTED_VERSION | mcp::HEADER_MISMATCH))
+        || ["_meta", "protocol version", mcp::Revision::MODERN.as_str()].iter().any(|sign| text.contains(sign))
+}

@@ -1,5 +1,27 @@
 //! Does JSON-RPC arrive intact over stdio?
 
-use super::Group;
+mod framing;
+mod limit;
+mod noise;
+mod silence;
+mod start_time;
 
-pub static GROUPS: &[Group] = groups![];
+pub use limit::LIMIT_EXCEEDED;
+pub use noise::STDOUT_NOISE;
+pub use silence::{NO_RESPONSE, NOT_STDIO};
+pub use start_time::SLOW_START;
+
+use super::Group;
+use crate::evidence::{Carrier, Conversation, View};
+
+pub static GROUPS: &[Group] = groups![limit, framing, silence, noise, start_time];
+
+fn stdio_runs<'v, 'a>(view: &'v View<'a>) -> impl Iterator<Item = &'v Conversation<'a>> {
+    view.ordinary().filter(|talk| talk.run.carrier == Carrier::Stdio)
+}
+
+fn is_python(view: &View) -> bool {
+    let by_name = view.target.launch().map(|launch| launch.program_name());
+    let runtime = view.launch.runtime().map(|runtime| runtime.name.clone());
+    [by_name, runtime].into_iter().flatten().any(|name| name.starts_with("py") || name.starts_with("uv"))
+}

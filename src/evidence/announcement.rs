@@ -1,0 +1,32 @@
+//! Reads from a server's output that it has started to listen on this machine.
+
+use url::Url;
+
+use super::Run;
+
+impl Run {
+    /// The line that says so, and the address in it.
+    pub fn announcement(&self) -> Option<(String, Url)> {
+        let stderr = self.stderr.text();
+        let lines = self.malformed().flat_map(|malformed| malformed.text.lines()).chain(stderr.lines());
+        lines.take(2_000).find_map(|line| Some((line.to_owned(), listening_address(line)?)))
+    }
+
+    pub fn announced_url(&self) -> Option<Url> {
+        self.announcement().map(|(_, url)| url)
+    }
+}
+
+fn listening_address(line: &str) -> Option<Url> {
+    const LOCAL_HOSTS: [&str; 6] = ["localhost:", "127.0.0.1:", "0.0.0.0:", "[::]:", "[::1]:", " :"];
+    let lower = line.to_ascii_lowercase();
+    ["listening", "running", "serving", "start", "available"].iter().find(|verb| lower.contains(*verb))?;
+    let marker = LOCAL_HOSTS.iter().chain(&[" port "]).find_map(|marker| Some(lower.find(marker)? + marker.len()))?;
+    let rest = line.get(marker..)?;
+    let (port, rest) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit()).unwrap_or(rest.len()));
+    let path = rest
+        .split(|c: char| !c.is_ascii_alphanumeric() && !"/-_".contains(c))
+        .next()
+        .filter(|path| path.starts_with('/'));
+    Url::parse(&format!("http://localhost:{}{}", port.parse::<u16>().ok()?, path.unwrap_or_default())).ok()
+}

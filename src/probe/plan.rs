@@ -1,0 +1,75 @@
+//! What to do next, as a pure function of the evidence so far.
+
+use super::{RunPlan, call, launch, oauth, openings, web};
+use crate::{
+    diagnosis,
+    evidence::{Source, View},
+    rules::{self, Findings, Severity},
+    target::{Change, Endpoint},
+};
+
+/// Enough to bisect a large environment, and few enough to end soon whatever the rules ask for.
+const MOST_TRIALS: usize = 24;
+
+#[derive(Debug)]
+pub(super) enum Step {
+    Survey(launch::Survey),
+    Web(web::Errand),
+    OAuth(oauth::Errand),
+    /// End the open conversation, if there is one, and begin another.
+    Run(RunPlan),
+    /// Ask the user whether to call a tool.
+    OfferTools,
+    /// On the open conversation.
+    Call(call::Prepared),
+    /// End the open conversation.
+    Close,
+    Trial(Change),
+    Done,
+}
+
+pub(super) fn plan(view: &View) -> Step {
+    let found = diagnosis::findings(view);
+    // An entry that nobody approved gets no `--version` and no DNS look-up either.
+    let may_probe = !rules::config::is_gated(&found) && !matches!(view.target.endpoint, Endpoint::Absent);
+    may_probe
+        .then(|| probe(view, &found))
+        .flatten()
+        .or_else(|| trial(view, &found).map(Step::Trial))
+        .unwrap_or(Step::Done)
+}
+
+fn probe(view: &View, found: &Findings) -> Option<Step> {
+    launch::first(view)
+        .map(Step::Survey)
+        .or_else(|| web::next(view, found).map(Step::Web))
+        .or_else(|| oauth::next(view, found).map(Step::OAuth))
+        .or_else(|| (!found.is_blocked()).then(|| openings::next(view)).flatten().map(Step::Run))
+        .or_else(|| call(view, found))
+        .or_else(|| view.runs.iter().any(openings::is_open).then_some(Step::Close))
+        .or_else(|| launch::last(view, found).map(Step::Survey))
+}
+
+/// One call, only if a person named it, and never after an error or a stop.
+fn call(view: &View, found: &Findings) -> Option<Step> {
+    if found.has_cause() || view.calls().next().is_some() || openings::live(view).is_none() {
+        return None;
+    }
+    match view.options.call {
+        Some(_) => call::prepare(view).map(Step::Call),
+        None => view.may_offer_tools.then_some(Step::OfferTools),
+    }
+}
+
+fn trial(view: &View, found: &Findings) -> Option<Change> {
+    if view.source != Source::Check || view.trials.len() >= MOST_TRIALS {
+        return None;
+    }
+    let fixes = found
+        .list
+        .iter()
+        .filter(|finding| finding.severity != Severity::Note)
+        .filter_map(|finding| finding.fix.as_ref());
+    let changes = found.proposals.iter().chain(fixes.filter_map(|fix| fix.change.as_ref()));
+    changes.into_iter().find(|change| view.trial(change).is_none()).cloned()
+}

@@ -1,0 +1,80 @@
+//! Walks through the pages of what a server lists.
+
+use std::{collections::HashSet, time::Duration};
+
+use serde_json::{Value, json};
+
+use super::Session;
+use crate::{
+    evidence::{Event, Run},
+    limits::{self, Limit},
+    mcp::{self, Message},
+    probe::Lists,
+};
+
+/// Each capability, with the methods that list what it offers.
+const OTHER_LISTS: [(&str, &str); 3] =
+    [("resources", "resources/list"), ("resources", "resources/templates/list"), ("prompts", "prompts/list")];
+/// How often the tools are listed again because the server said that they changed.
+const MOST_RELISTS: usize = 3;
+
+impl Session<'_> {
+    /// `None` once the server has stopped answering.
+    pub(super) async fn list(&mut self, capabilities: &Value, lists: Lists, run: &mut Run) -> Option<()> {
+        let declares = |name: &str| !capabilities[name].is_null();
+        let offers_something_else = OTHER_LISTS.iter().any(|(capability, _)| declares(capability));
+        if declares("tools") || self.expects_tools || !offers_something_else {
+            self.list_tools(lists, run).await?;
+        }
+        for (_, method) in
+            OTHER_LISTS.iter().filter(|(capability, _)| lists == Lists::Everything && declares(capability))
+        {
+            self.walk(method, None, run).await?;
+        }
+        Some(())
+    }
+
+    async fn list_tools(&mut self, lists: Lists, run: &mut Run) -> Option<()> {
+        let started = run.elapsed();
+        let mut is_whole = self.walk(mcp::TOOLS_LIST, None, run).await?;
+        if is_whole && lists == Lists::Everything {
+            self.tools_changed = false;
+            // Several clients number their first request 0, and some servers take that for no id at all.
+            let wait = ((run.elapsed() - started) * 4).max(Duration::from_millis(400)).min(self.timeout);
+            let request = self.request(0, mcp::TOOLS_LIST, json!({}));
+            let first_page = self.exchange(&request, &[], wait, run).await.filter(|reply| reply.result().is_some());
+            is_whole = self.walk(mcp::TOOLS_LIST, first_page, run).await?;
+        }
+        for _ in 0..MOST_RELISTS {
+            if is_whole && std::mem::take(&mut self.tools_changed) {
+                is_whole = self.walk(mcp::TOOLS_LIST, None, run).await?;
+            }
+        }
+        Some(())
+    }
+
+    /// Follows the cursors from the first page on. Returns whether it reached the last.
+    async fn walk(&mut self, method: &str, first_page: Option<Message>, run: &mut Run) -> Option<bool> {
+        let mut page = match first_page {
+            Some(page) => page,
+            None => self.ask(method, json!({}), &[], run).await?,
+        };
+        let (mut cursors, mut tools) = (HashSet::new(), 0);
+        loop {
+            let Some(result) = page.result() else { return Some(false) };
+            tools += page.tools().len();
+            let cursor = result["nextCursor"].as_str();
+            let has_too_many_pages = cursor.is_some() && cursors.len() + 1 >= limits::PAGES;
+            if tools > limits::TOOLS || has_too_many_pages {
+                run.push(Event::LimitExceeded(if tools > limits::TOOLS { Limit::Tools } else { Limit::Pages }));
+                return None;
+            }
+            match cursor {
+                Some(cursor) if cursors.insert(cursor.to_owned()) => {
+                    page = self.ask(method, json!({"cursor": cursor}), &[], run).await?
+                }
+                _ => return Some(cursor.is_none()),
+            }
+        }
+    }
+}

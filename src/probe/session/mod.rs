@@ -1,0 +1,164 @@
+//! One MCP conversation, held as an ordinary client would hold it.
+
+mod lists;
+mod waiting;
+
+use std::time::Duration;
+
+use serde_json::{Map, Value, json};
+use tokio::time::Instant;
+
+use super::{Console, Lists, Patience, RunPlan, call::Prepared, launch};
+use crate::{
+    evidence::{Answer, Carrier, Event, Evidence, Run, Sender},
+    mcp::{self, Era, Message, Revision, requests},
+    wire::{Wire, http::HttpWire, stdio::StdioWire},
+};
+
+/// How often one call may come back asking for more input.
+const MOST_ROUNDS: usize = 8;
+
+pub struct Session<'c> {
+    wire: Wire,
+    console: &'c dyn Console,
+    timeout: Duration,
+    capabilities: requests::Capabilities,
+    /// Added to each request, once the conversation is modern.
+    meta: Option<Value>,
+    last_id: i64,
+    /// Whether the user has named a tool, so that the list is asked for even if the server declares none.
+    expects_tools: bool,
+    is_launcher: bool,
+    /// Whether a notification was sent since the last reply. A response without an id is then its answer.
+    just_notified: bool,
+    /// Whether the server has announced a change of its tools since this was last reset.
+    tools_changed: bool,
+}
+
+impl<'c> Session<'c> {
+    /// Starts the server or prepares to contact it. The run says why, if there is no session.
+    pub fn start(plan: &RunPlan, evidence: &Evidence, console: &'c dyn Console) -> (Option<Self>, Run) {
+        let mut run = Run::new(plan.purpose, Sender::Mcptriage, plan.carrier);
+        let wire = match plan.carrier {
+            Carrier::Stdio => {
+                let wire = launch::runnable(evidence).and_then(|launch| StdioWire::spawn(&launch, &mut run));
+                wire.map(|wire| Wire::Stdio(Box::new(wire)))
+            }
+            _ => HttpWire::new(evidence).map(|wire| Wire::Http(Box::new(wire))),
+        };
+        let launchers = ["npx", "npm", "pnpm", "bunx", "uvx", "uv", "pipx", "docker", "podman", "cmd", "wsl", "ssh"];
+        let session = wire.map(|wire| Self {
+            wire,
+            console,
+            timeout: evidence.timeout(),
+            capabilities: plan.capabilities,
+            meta: None,
+            last_id: 0,
+            expects_tools: evidence.options.call.is_some() || !evidence.options.expect_tools.is_empty(),
+            is_launcher: evidence
+                .target
+                .launch()
+                .is_some_and(|launch| launchers.contains(&launch.program_name().as_str())),
+            just_notified: false,
+            tools_changed: false,
+        });
+        (session, run)
+    }
+
+    /// Opens and lists as the plan says. Returns the result of the opening that was agreed, if the server is still there.
+    pub async fn converse(&mut self, plan: &RunPlan, run: &mut Run) -> Option<Message> {
+        let (mut era, mut reply) = (plan.revision.era(), self.open(plan.revision, plan.patience, run).await?);
+        if let Some(fallback) = plan.fallback.filter(|_| reply.error().is_some()) {
+            let patience = Patience::GiveUpAfter(run.elapsed());
+            (era, reply) = (fallback.era(), self.open(fallback, patience, run).await?);
+        }
+        if !matches!(Answer::read(era, Some(&reply)), Answer::Agreed(_)) {
+            return None;
+        }
+        if era == Era::Legacy {
+            self.send(&requests::notification(mcp::INITIALIZED), &[], run).await;
+            self.just_notified = true;
+        }
+        if plan.lists != Lists::Nothing {
+            self.list(&reply.result()?["capabilities"], plan.lists, run).await?;
+        }
+        Some(reply)
+    }
+
+    /// Makes one call, with its further rounds, and returns the last reply.
+    pub async fn call(&mut self, call: &Prepared, run: &mut Run) -> Option<Message> {
+        let params = json!({"name": call.tool, "arguments": call.arguments});
+        self.ask_in_rounds(mcp::TOOLS_CALL, params, &call.mirrored, run).await
+    }
+
+    /// Sends a request, and sends it again for as long as the server asks for input that can be declined.
+    pub async fn ask_in_rounds(
+        &mut self,
+        method: &str,
+        params: Value,
+        mirrored: &[(String, String)],
+        run: &mut Run,
+    ) -> Option<Message> {
+        let mut reply = self.ask(method, params.clone(), mirrored, run).await?;
+        for _ in 1..MOST_ROUNDS {
+            let Some(more) = reply.result().filter(|_| self.meta.is_some()).and_then(further_round) else { break };
+            let params = params.as_object().into_iter().flatten().map(|(key, value)| (key.clone(), value.clone()));
+            reply = self.ask(method, params.chain(more).collect(), mirrored, run).await?;
+        }
+        Some(reply)
+    }
+
+    /// Sends one request in this conversation's era, and waits for its reply.
+    pub async fn ask(
+        &mut self,
+        method: &str,
+        params: Value,
+        mirrored: &[(String, String)],
+        run: &mut Run,
+    ) -> Option<Message> {
+        self.last_id += 1;
+        let request = self.request(self.last_id, method, params);
+        self.exchange(&request, mirrored, self.timeout, run).await
+    }
+
+    pub async fn close(self, run: &mut Run) {
+        self.wire.close(run).await;
+    }
+
+    /// The reply to an opening, unless stdin had to be closed to get it.
+    async fn open(&mut self, revision: Revision, patience: Patience, run: &mut Run) -> Option<Message> {
+        self.meta = (revision.era() == Era::Modern).then(|| requests::meta(revision, self.capabilities));
+        let params =
+            if self.meta.is_some() { json!({}) } else { requests::initialize_params(revision, self.capabilities) };
+        self.last_id += 1;
+        let request = self.request(self.last_id, revision.era().opening(), params);
+        let reply = self.first_exchange(&request, patience, run).await;
+        reply.filter(|_| !run.iter().any(|event| matches!(event, Event::StdinClosed)))
+    }
+
+    fn request(&self, id: i64, method: &str, mut params: Value) -> Message {
+        if let (Some(Value::Object(meta)), Some(params)) = (&self.meta, params.as_object_mut())
+            && let Value::Object(given) = params.entry("_meta").or_insert(json!({}))
+        {
+            given.extend(meta.clone());
+        }
+        requests::request(id, method, params)
+    }
+
+    async fn send(&mut self, message: &Message, mirrored: &[(String, String)], run: &mut Run) {
+        self.wire.send(run, message, mirrored, Instant::now() + self.timeout).await;
+    }
+}
+
+/// The members that the next round adds. `None` if the result is final, or asks for what cannot be declined.
+fn further_round(result: &Value) -> Option<Map<String, Value>> {
+    let mut more = Map::new();
+    more.extend(result.get("requestState").map(|state| ("requestState".to_owned(), state.clone())));
+    if let Some(asked) = result["inputRequests"].as_object() {
+        let answer = |(key, request): (&String, &Value)| {
+            Some((key.clone(), requests::empty_handed(request["method"].as_str()?)?))
+        };
+        more.insert("inputResponses".to_owned(), Value::Object(asked.iter().map(answer).collect::<Option<_>>()?));
+    }
+    (result["resultType"] == "input_required" && !more.is_empty()).then_some(more)
+}

@@ -1,0 +1,142 @@
+//! Waits for the reply to one request, and answers what the server asks in the meantime.
+
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use super::Session;
+use crate::{
+    evidence::{Event, Flaw, Run, Wait},
+    limits::Limit,
+    mcp::{self, Message, requests},
+    probe::patience::{Patience, Watch},
+    wire::{Next, Wire},
+};
+
+/// How long the right reply may still take once something that looks like it has gone astray.
+const DOUBT: Duration = Duration::from_millis(600);
+const TICK: Duration = Duration::from_millis(100);
+
+impl Session<'_> {
+    /// Sends any request, and waits at most `wait` for its reply.
+    pub async fn exchange(
+        &mut self,
+        request: &Message,
+        mirrored: &[(String, String)],
+        wait: Duration,
+        run: &mut Run,
+    ) -> Option<Message> {
+        if run.death().is_some() {
+            return None;
+        }
+        let deadline = Instant::now() + wait;
+        self.console.progress(&format!("the reply to {}", request.method().unwrap_or_default()));
+        self.wire.send(run, request, mirrored, deadline).await;
+        let how = if wait < self.timeout { Wait::Short } else { Wait::Full };
+        self.await_reply(request, (deadline, how), None, run).await
+    }
+
+    /// Sends an opening. On stdio the process is watched while it is silent.
+    pub(super) async fn first_exchange(
+        &mut self,
+        request: &Message,
+        patience: Patience,
+        run: &mut Run,
+    ) -> Option<Message> {
+        let Wire::Stdio(_) = self.wire else { return self.exchange(request, &[], self.timeout, run).await };
+        let deadline = Instant::now() + self.timeout;
+        let mut watch = Watch::new(patience, self.is_launcher, deadline);
+        self.console.progress(&format!("the server to start and answer {}", request.method().unwrap_or_default()));
+        self.send(request, &[], run).await;
+        if let (Patience::CloseAtOnce(_), Wire::Stdio(wire)) = (patience, &mut self.wire) {
+            watch.close_stdin(wire, run).await;
+        }
+        self.await_reply(request, (deadline, Wait::Full), Some(watch), run).await
+    }
+
+    async fn await_reply(
+        &mut self,
+        request: &Message,
+        limit: (Instant, Wait),
+        mut watch: Option<Watch>,
+        run: &mut Run,
+    ) -> Option<Message> {
+        let (mut deadline, mut how) = limit;
+        let (mut misaddressed, mut seen) = (None, run.events.len());
+        loop {
+            let wake = watch.as_ref().map_or_else(|| deadline.min(Instant::now() + TICK), |watch| watch.next_look(run));
+            let next = self.wire.next(run, wake).await;
+            match &next {
+                Next::Message(reply) if reply.is_response() && reply.id_key() == request.id_key() => {
+                    self.just_notified = false;
+                    return Some(reply.clone());
+                }
+                Next::Message(reply) if reply.is_response() && self.may_be_meant(reply) => {
+                    misaddressed = Some(reply.clone())
+                }
+                Next::Message(message) => self.attend_to(message, run).await,
+                Next::Ended => return self.ended(misaddressed, run),
+                Next::TimedOut => {}
+            }
+            let has_strayed = run.events.iter().skip(seen).any(|timed| has_strayed(&timed.event, request));
+            seen = run.events.len();
+            if (has_strayed || misaddressed.is_some()) && Instant::now() + DOUBT < deadline {
+                (deadline, how, watch) = (Instant::now() + DOUBT, Wait::Short, None);
+            }
+            if run.is_flooded() {
+                run.push(Event::LimitExceeded(Limit::UnaskedMessages));
+                return None;
+            }
+            match (&mut watch, &mut self.wire) {
+                (Some(watch), Wire::Stdio(wire)) if Instant::now() >= wake.min(deadline) => {
+                    if !watch.look(wire, run).await {
+                        return None;
+                    }
+                }
+                (None, wire) if Instant::now() >= deadline => {
+                    if let Wire::Stdio(wire) = wire {
+                        wire.settle(run);
+                        run.push(Event::Observed(wire.observe()));
+                    }
+                    run.push(Event::GaveUp(how));
+                    return misaddressed;
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// Whether a response with another id may yet be meant for the latest request.
+    fn may_be_meant(&self, reply: &Message) -> bool {
+        match reply.id_key() {
+            None => !(self.just_notified && matches!(self.wire, Wire::Stdio(_))),
+            // The reply to id 0 may simply be late.
+            Some(id) => id != "0" || self.last_id <= 2,
+        }
+    }
+
+    async fn attend_to(&mut self, message: &Message, run: &mut Run) {
+        self.tools_changed |= message.method() == Some(mcp::TOOLS_CHANGED);
+        if message.is_request() {
+            self.send(&requests::answer(message), &[], run).await;
+        }
+    }
+
+    fn ended(&mut self, misaddressed: Option<Message>, run: &mut Run) -> Option<Message> {
+        // Whether a dead server ever read the request tells a crash at start from one that the request caused.
+        if let Wire::Stdio(wire) = &mut self.wire
+            && run.death().is_some()
+        {
+            run.push(Event::Observed(wire.observe()));
+        }
+        misaddressed
+    }
+}
+
+fn has_strayed(event: &Event, request: &Message) -> bool {
+    match event {
+        Event::ReplyOnStderr(reply) => reply.id_key() == request.id_key(),
+        Event::Malformed(malformed) => malformed.flaw == Flaw::BrokenJson,
+        _ => false,
+    }
+}

@@ -1,0 +1,168 @@
+//! JSON-RPC itself: the members of a response, and its id.
+
+use serde_json::Value;
+
+use crate::{
+    evidence::{Carrier, Exchange, View},
+    mcp::{self, Era, Message},
+    rules::{Finding, Findings, Severity},
+};
+
+rules! {
+    /// A response is not valid JSON-RPC 2.0. It needs `"jsonrpc": "2.0"`, the request's `id`, and exactly one of
+    /// `result` and `error`; an error needs an integer `code` and a string `message`. Clients built on the
+    /// official SDKs drop anything else, and then time out.
+    INVALID_JSONRPC = "invalid-jsonrpc", Protocol, "A response is not JSON-RPC 2.0", spec!("basic");
+
+    /// A response does not carry its request's `id` unchanged. A number that comes back as a string counts as
+    /// changed. The client cannot pair the two, and waits until it times out.
+    ID_MISMATCH = "id-mismatch", Protocol, "A response has the wrong id", spec!("basic");
+
+    /// The server answers a notification, which is a message with no `id`. In hand-written servers
+    /// `notifications/initialized` often falls into the branch for unknown methods. Clients report a validation
+    /// error, and some disconnect.
+    ///
+    /// Send nothing for a message that has no `id`.
+    REPLY_TO_NOTIFICATION = "reply-to-notification", Protocol, "A notification was answered", spec!("basic");
+
+    /// The server takes a request with `"id": 0` for a notification, through a test such as `if (!id)`.
+    /// Several clients number their first request 0, so for them the server never starts.
+    ///
+    /// Test whether `id` is present, not whether it is true.
+    ID_ZERO_IGNORED = "id-zero-ignored", Protocol, "A request with id 0 is dropped", spec!("basic");
+
+    /// The server sent a response that no request was waiting for: a second one for the same id, or one with an
+    /// id of its own. Clients log an error, and some disconnect.
+    UNEXPECTED_RESPONSE = "unexpected-response", Protocol, "A response answers no request", spec!("basic");
+
+    /// The server sent a request of its own in a 2026-07-28 conversation, where clients do not answer any.
+    ///
+    /// To ask for input, return a result with `"resultType": "input_required"`.
+    SERVER_REQUEST = "server-request", Protocol, "The server sends requests in the modern era", spec!("basic/patterns");
+}
+
+pub fn check(view: &View, found: &mut Findings) {
+    let judged = || view.exchanges().filter(|exchange| !is_refusal_by_another_layer(exchange));
+    let broken = judged().find_map(invalid).or_else(|| judged().find_map(wrong_id));
+    found.extend(reply_to_notification(view).or(broken));
+    found.extend(id_zero(view));
+    found.extend(server_request(view));
+    if !found.has_cause() {
+        found.extend(unexpected(view));
+    }
+}
+
+/// HTTP errors, and the refusal of an opening from the other era, come in every shape, and clients know it.
+fn is_refusal_by_another_layer(exchange: &Exchange) -> bool {
+    let is_opening = matches!(exchange.method(), mcp::DISCOVER | mcp::INITIALIZE);
+    exchange.status().is_some_and(|status| status >= 400)
+        || is_opening && exchange.reply.is_some_and(|reply| reply.error().is_some())
+}
+
+fn invalid(exchange: &Exchange) -> Option<Finding> {
+    let json = exchange.reply?.json();
+    let (fault, fix) = match (json.get("jsonrpc"), json.get("result"), json.get("error")) {
+        (None, ..) => ("it has no `jsonrpc` member".to_owned(), "Add `\"jsonrpc\": \"2.0\"` to every message"),
+        (Some(version), ..) if version != "2.0" => {
+            (format!("its `jsonrpc` is {version}"), "Set `jsonrpc` to the string \"2.0\"")
+        }
+        (_, Some(_), Some(_)) => (
+            "it has both `result` and `error`".to_owned(),
+            "Leave out the one that does not apply, even when it is null",
+        ),
+        (_, None, None) => {
+            ("it has neither `result` nor `error`".to_owned(), "Put the answer inside a `result` member")
+        }
+        (_, None, Some(error)) if !error["code"].is_i64() || !error["message"].is_string() => {
+            (format!("its `error` is {error}"), "Make `error` an object with an integer `code` and a string `message`")
+        }
+        _ => return None,
+    };
+    let finding = INVALID_JSONRPC.error("the server's responses are not valid JSON-RPC 2.0");
+    Some(finding.evidence(format!("the reply to {}: {fault}", exchange.method())).fix(fix))
+}
+
+fn wrong_id(exchange: &Exchange) -> Option<Finding> {
+    let (sent, returned) = (exchange.request.id()?, exchange.reply?.id());
+    let is_same = |id: &Value| id == sent || id.as_f64().is_some_and(|number| sent.as_f64() == Some(number));
+    if returned.is_some_and(is_same) || sent == 0 {
+        return None;
+    }
+    let returned = returned.map_or("no id".to_owned(), |id| format!("id {id}"));
+    let finding = ID_MISMATCH
+        .error("a response does not carry its request's id, so the client cannot pair them")
+        .evidence(format!("{} was sent with id {sent}, and its reply has {returned}", exchange.method()));
+    Some(finding.fix("Copy the request's `id` into the response unchanged, keeping its JSON type").blocking())
+}
+
+fn reply_to_notification(view: &View) -> Option<Finding> {
+    let (notification, reply) = view.ordinary().find_map(|talk| {
+        talk.unmatched.iter().filter(|(_, reply)| reply.id_key().is_none()).find_map(|(timed, reply)| {
+            let sent = talk
+                .exchanges
+                .iter()
+                .rfind(|exchange| exchange.request.is_notification() && exchange.sent_at <= timed.at)?;
+            (talk.run.carrier != Carrier::StreamableHttp).then_some((sent.method(), *reply))
+        })
+    })?;
+    let finding = REPLY_TO_NOTIFICATION
+        .error(format!("the server answered {notification}, which must get no reply"))
+        .evidence(format!("after {notification} it sent {}", summary(reply)));
+    Some(finding.fix("Send nothing for a message that has no `id`"))
+}
+
+fn id_zero(view: &View) -> Option<Finding> {
+    let exchange = view.ordinary().find_map(|talk| {
+        let zero = talk.exchanges.iter().position(|exchange| exchange.request.id().is_some_and(|id| id == 0))?;
+        let (exchange, later) = talk.exchanges.get(zero..)?.split_first()?;
+        let has_lost_id = exchange.reply.is_some_and(|reply| reply.id_key().as_deref() != Some("0"));
+        let others_work = talk
+            .exchanges
+            .iter()
+            .any(|other| other.result().is_some() && other.reply.and_then(Message::id) == other.request.id());
+        let is_dropped = exchange.is_dropped_id_zero() && later.iter().any(|later| later.result().is_some());
+        (others_work && (is_dropped || has_lost_id)).then_some(exchange)
+    })?;
+    let is_fatal = view.target.client.is_some_and(|client| client.manners.first_id == Some(0));
+    let clients =
+        crate::clients::PROFILES.iter().filter(|client| client.manners.first_id == Some(0)).map(|client| client.name);
+    let finding = ID_ZERO_IGNORED
+        .finding(
+            if is_fatal { Severity::Error } else { Severity::Warning },
+            "the server mishandles a request whose id is 0",
+        )
+        .evidence(format!("{}, while requests with other ids were answered", exchange.describe()))
+        .evidence(format!("the first request has id 0 in {}", crate::rules::wording::list(clients)));
+    Some(
+        finding.fix("Test whether `id` is present, not whether it is true: `id !== undefined`, or `\"id\" in message`"),
+    )
+}
+
+fn server_request(view: &View) -> Option<Finding> {
+    let modern =
+        view.exchanges().filter(|exchange| exchange.request.era() == Era::Modern && exchange.result().is_some());
+    let (exchange, request) =
+        modern.into_iter().find_map(|exchange| Some((exchange, exchange.received().find(|m| m.is_request())?)))?;
+    let finding = SERVER_REQUEST
+        .warning("the server sends requests to the client, which 2026-07-28 clients do not answer")
+        .evidence(format!("during {} it sent {}", exchange.method(), request.method().unwrap_or_default()));
+    Some(finding.fix("In the modern era, ask for input with an `input_required` result, and send no requests"))
+}
+
+fn unexpected(view: &View) -> Option<Finding> {
+    let over_stdio = view
+        .ordinary()
+        .filter(|talk| talk.run.carrier == Carrier::Stdio && talk.run.sender == crate::evidence::Sender::Mcptriage);
+    let (_, reply) = over_stdio.flat_map(|talk| &talk.unmatched).next()?;
+    let finding = UNEXPECTED_RESPONSE.warning("the server sent a response that no request was waiting for");
+    Some(
+        finding
+            .evidence(format!("it sent {}", summary(reply)))
+            .fix("Send exactly one response for each request, and none unasked"),
+    )
+}
+
+fn summary(reply: &Message) -> String {
+    let id = reply.id().map_or("no id".to_owned(), |id| format!("id {id}"));
+    reply.error_text().map_or(format!("a result with {id}"), |error| format!("an error with {id}: {error}"))
+}

@@ -1,0 +1,183 @@
+//! Whether the server speaks a revision that is known, and the one that is wanted.
+
+use super::upgrade;
+use crate::{
+    clients::{PROFILES, Profile},
+    evidence::{Answer, Source, View},
+    mcp::{Era, Revision},
+    rules::{Finding, Findings, Layer, Severity, launch::telling_lines, wording},
+};
+
+rules! {
+    /// The client and the server are of different eras. Up to 2025-11-25 a conversation opens with `initialize`.
+    /// From 2026-07-28 there is no handshake, and each request carries its version in `_meta`. A client of one
+    /// era cannot use a server that speaks only the other.
+    ///
+    /// The official SDKs from version 2 can serve both.
+    ERA_MISMATCH = "era-mismatch", Protocol, "The client and the server are of different eras", VERSIONING;
+
+    /// The server names its protocol versions, and the wanted one is not among them, or none of them is a
+    /// revision of MCP. `protocolVersion` is a date from the specification, not the server's own version.
+    VERSION_UNSUPPORTED = "version-unsupported", Protocol, "No shared protocol version", VERSIONING;
+
+    /// Neither `initialize` nor `server/discover` gave a usable answer, so the era is unknown and nothing more
+    /// is sent. The program may speak JSON-RPC without being an MCP server, or fail inside its opening handler.
+    ERA_UNKNOWN = "era-unknown", Protocol, "The server accepts neither opening", VERSIONING;
+
+    /// The server speaks only 2026-07-28. That is correct, but most clients still open with `initialize`.
+    MODERN_ONLY = "modern-only", Protocol, "Only modern clients can connect", VERSIONING;
+
+    /// The server answered once, and then failed the same opening on a fresh process or session. Clients restart
+    /// servers often. A lock, a port or a state file that the first run leaves behind is the usual reason.
+    RESTART_FAILED = "restart-failed", Protocol, "The server does not work a second time", spec!("2025-11-25", "basic/lifecycle");
+}
+
+const VERSIONING: &str = spec!("basic/versioning");
+
+pub fn check(view: &View, found: &mut Findings) {
+    let has_cause = found.list.iter().any(|finding| finding.is_cause() && finding.layer != Layer::Config);
+    if view.revision().is_none() {
+        if !has_cause && !view.openings.is_empty() && view.source != Source::Log {
+            found.push(unsupported(view).unwrap_or_else(|| unknown(view)));
+        }
+    } else if !found.is_blocked() {
+        let mismatch = view.options.protocols.iter().find_map(|wanted| required(view, *wanted));
+        found.extend(mismatch.or_else(|| for_client(view, view.target.client?)).or_else(|| modern_only(view)));
+        found.extend(restart(view).filter(|_| !has_cause));
+    }
+}
+
+fn openings(view: &View) -> Vec<String> {
+    let latest = |era| view.openings.iter().rfind(|opening| opening.era == era);
+    let describe = |opening: &crate::evidence::Opening| match opening.agreed() {
+        Some(revision) => format!("{}: the server speaks {revision}", opening.era.opening()),
+        None => opening.exchange.describe(),
+    };
+    [Era::Legacy, Era::Modern].into_iter().filter_map(|era| view.agreed_in(era).or(latest(era))).map(describe).collect()
+}
+
+fn unsupported(view: &View) -> Option<Finding> {
+    let offered = view
+        .openings
+        .iter()
+        .find_map(|opening| if let Answer::Offered(all) = &opening.answer { Some(all) } else { None })?;
+    let is_newer = offered
+        .iter()
+        .any(|version| version.len() == 10 && version.starts_with("20") && *version > Revision::MODERN.as_str());
+    let known = offered.iter().filter_map(|version| version.parse::<Revision>().ok()).max();
+    let (fault, fix) = match known {
+        Some(Revision::MODERN) => (
+            "but it does not answer a request in that version",
+            "Accept every version that the server names; 2026-07-28 needs `server/discover`, and is never the answer to `initialize`",
+        ),
+        Some(_) => (
+            "and refuses the version that clients ask for",
+            "Answer `initialize` with a version that the server supports, instead of an error",
+        ),
+        None if is_newer => (
+            "which is newer than any revision known here",
+            "Let the server speak 2026-07-28 or 2025-11-25 as well, or update mcptriage",
+        ),
+        None => (
+            "which is not a revision of MCP",
+            "Answer with the `protocolVersion` that the client asked for, or with one such as 2025-11-25",
+        ),
+    };
+    let finding =
+        VERSION_UNSUPPORTED.error(format!("the server offers protocol version {}, {fault}", wording::list(offered)));
+    Some(finding.evidence_lines(openings(view)).fix(fix))
+}
+
+fn unknown(view: &View) -> Finding {
+    let stderr = view.openings.first().map(|opening| telling_lines(opening.exchange.run)).unwrap_or_default();
+    let knows_neither =
+        view.openings.iter().all(|opening| opening.answer != Answer::Refused || super::is_era_refusal(opening));
+    let fix = match knows_neither {
+        true => "Check that this is an MCP server, and make it answer `initialize` or `server/discover`",
+        false => "Mend what the error names: the server fails inside its handler for the opening",
+    };
+    let finding = ERA_UNKNOWN.error("the server accepted neither of MCP's two openings");
+    finding.evidence_lines(openings(view)).evidence_lines(stderr).fix(fix)
+}
+
+fn required(view: &View, wanted: Revision) -> Option<Finding> {
+    let is_agreed = view.openings.iter().any(|opening| opening.agreed() == Some(wanted))
+        || view.revision_in(wanted.era()) == Some(wanted);
+    let tried = view.openings.iter().find(|opening| opening.asked() == Some(wanted));
+    if is_agreed || tried.is_none() && view.source == Source::Check {
+        return None;
+    }
+    Some(match view.revision_in(wanted.era()) {
+        None => mismatch(view, Severity::Error, &format!("{wanted} is required"), wanted.era())?,
+        Some(other) => VERSION_UNSUPPORTED
+            .error(format!(
+                "{wanted} is required, and the server answers with {}",
+                tried.and_then(|o| o.agreed()).unwrap_or(other)
+            ))
+            .evidence_lines(openings(view))
+            .fix(format!("Make the server accept {wanted}{}", upgrade::or_upgrade(view))),
+    })
+}
+
+fn for_client(view: &View, client: &Profile) -> Option<Finding> {
+    let manners = &client.manners;
+    let severity = if manners.era_is_known { Severity::Error } else { Severity::Warning };
+    match view.revision_in(Era::Legacy) {
+        None if manners.probes || !view.options.protocols.is_empty() => None,
+        None => {
+            let verb = if manners.era_is_known { "opens" } else { "probably opens" };
+            mismatch(view, severity, &format!("{} {verb} with `initialize`", client.name), Era::Legacy)
+        }
+        Some(agreed) if agreed > manners.accepts_up_to && view.options.protocols.is_empty() => Some(
+            VERSION_UNSUPPORTED
+                .finding(
+                    severity,
+                    format!(
+                        "the server answers with {agreed}, and {} accepts nothing after {}",
+                        client.name, manners.accepts_up_to
+                    ),
+                )
+                .evidence(format!("initialize asked for {}, and the answer was {agreed}", manners.asks))
+                .fix("Answer with the `protocolVersion` that the client asked for, when the server supports it"),
+        ),
+        Some(_) => None,
+    }
+}
+
+fn mismatch(view: &View, severity: Severity, need: &str, wanted: Era) -> Option<Finding> {
+    let spoken = view.revision_in(wanted.other())?;
+    let sdk = view.launch.sdk().map(|sdk| format!("the server is built on {} {}", sdk.name, sdk.version));
+    let finding = ERA_MISMATCH
+        .finding(severity, format!("{need}, and the server speaks only the {} era ({spoken})", wanted.other()));
+    Some(finding.evidence_lines(openings(view)).evidence_lines(sdk).fix(upgrade::to_serve(wanted, view.launch.sdk())))
+}
+
+fn modern_only(view: &View) -> Option<Finding> {
+    let is_unasked = view.options.protocols.is_empty() && view.target.client.is_none();
+    let is_refused =
+        view.revision_in(Era::Legacy).is_none() && view.openings.iter().any(|opening| opening.era == Era::Legacy);
+    let able = PROFILES.iter().filter(|client| client.manners.probes).map(|client| client.name);
+    (is_unasked && is_refused).then(|| {
+        let finding = MODERN_ONLY.note(format!(
+            "the server speaks only 2026-07-28, so of the known clients only {} can connect",
+            wording::list(able)
+        ));
+        finding.fix(upgrade::to_serve(Era::Legacy, view.launch.sdk()))
+    })
+}
+
+fn restart(view: &View) -> Option<Finding> {
+    let worked = view.openings.iter().position(|opening| opening.agreed().is_some())?;
+    let (first, later) = view.openings.get(worked..)?.split_first()?;
+    // Only the last try counts: an opening that follows a refused one may have failed because of that.
+    let again = later.last().filter(|again| again.asked() == first.asked() && again.agreed().is_none())?;
+    let is_fresh =
+        again.exchange.run.iter().filter(|event| matches!(event, crate::evidence::Event::Sent(_))).count() == 1;
+    (is_fresh && view.source == Source::Check).then(|| {
+        RESTART_FAILED
+            .error("the server answered the first time, and not the second")
+            .evidence(format!("the second time, {}", again.exchange.describe()))
+            .evidence_lines(telling_lines(again.exchange.run))
+            .fix("Release locks, ports and state files when a client leaves, and start cleanly if they are left over")
+    })
+}

@@ -1,0 +1,83 @@
+//! How a server takes what today's clients open with.
+
+use super::upgrade;
+use crate::{
+    clients::PROFILES,
+    evidence::{Answer, Purpose, Sender, View},
+    mcp::Era,
+    rules::{Finding, Findings, Severity, launch::telling_lines, wording},
+};
+
+rules! {
+    /// The server works with `initialize`, but exits or fails with a 5xx when it is first sent `server/discover`.
+    /// Clients of both eras open with that request. Those that do not start the server again, or that take a 5xx
+    /// for an outage, cannot connect.
+    ///
+    /// Answer an unknown method with error -32601 and carry on. A newer SDK does.
+    PROBE_CRASHES_SERVER = "probe-crashes-server", Protocol, "server/discover crashes the server", VERSIONING;
+
+    /// The server works with `initialize`, but does not answer `server/discover` with an error. Clients of both
+    /// eras wait for about ten seconds before they fall back, and some wait for ever.
+    ///
+    /// Answer an unknown method with error -32601. A newer SDK does.
+    PROBE_IGNORED = "probe-ignored", Protocol, "server/discover gets no answer", VERSIONING;
+
+    /// The server accepts `initialize` with empty client capabilities, and refuses the ones that real clients
+    /// declare. Java SDKs up to 0.17.0 parse them strictly, and fail on `elicitation.form`.
+    ///
+    /// Ignore unknown members, or upgrade the SDK.
+    CAPABILITIES_REJECTED = "capabilities-rejected", Protocol, "The client's capabilities are refused", spec!("2025-11-25", "basic/lifecycle");
+}
+
+const VERSIONING: &str = spec!("basic/versioning");
+
+pub fn check(view: &View, found: &mut Findings) {
+    found.extend(capabilities(view));
+    if view.agreed_in(Era::Legacy).is_some() && view.revision_in(Era::Modern).is_none() {
+        found.extend(discover(view));
+    }
+}
+
+fn discover(view: &View) -> Option<Finding> {
+    let opening = view
+        .openings
+        .iter()
+        .rfind(|opening| opening.era == Era::Modern && opening.exchange.run.sender == Sender::Mcptriage)?;
+    let exchange = &opening.exchange;
+    // Some servers survive the request itself, and fall over at the `initialize` that follows it.
+    let is_fatal = exchange.run.death().is_some()
+        && !view
+            .ordinary()
+            .any(|talk| std::ptr::eq(talk.run, exchange.run) && talk.openings().any(|o| o.agreed().is_some()));
+    let finding = if is_fatal || exchange.status().is_some_and(|status| status >= 500) {
+        let finding =
+            PROBE_CRASHES_SERVER.warning("the server fails on server/discover, which newer clients send first");
+        finding.evidence(exchange.describe()).evidence_lines(telling_lines(exchange.run).into_iter().take(2))
+    } else if exchange.status().is_none_or(|status| status < 400)
+        && matches!(opening.answer, Answer::Missing | Answer::Shapeless)
+    {
+        PROBE_IGNORED
+            .warning("the server does not refuse server/discover, so newer clients stall on it")
+            .evidence(exchange.describe())
+    } else {
+        return None;
+    };
+    let probing = PROFILES.iter().filter(|client| client.manners.probes).map(|client| client.name);
+    let finding = finding.evidence(format!("{} open with it; `initialize` alone works", wording::list(probing)));
+    Some(finding.fix(format!("Answer unknown methods with error -32601 and keep running{}", upgrade::or_upgrade(view))))
+}
+
+fn capabilities(view: &View) -> Option<Finding> {
+    view.made_for(Purpose::EmptyCapabilities)
+        .flat_map(|talk| talk.openings())
+        .find(|opening| opening.agreed().is_some())?;
+    let refused = view.openings.iter().find(|opening| opening.era == Era::Legacy && opening.agreed().is_none())?;
+    let declared = refused.exchange.request.params()["capabilities"].as_object()?.keys();
+    let is_only_way_in = view.revision_in(Era::Modern).is_none();
+    let severity = if is_only_way_in { Severity::Error } else { Severity::Warning };
+    let finding = CAPABILITIES_REJECTED
+        .finding(severity, "the server refuses the capabilities that today's clients declare")
+        .evidence(format!("declaring {}: {}", wording::list(declared), refused.exchange.describe()))
+        .evidence("declaring none, the same request was accepted");
+    Some(finding.fix(format!("Ignore unknown members of the client's capabilities{}", upgrade::or_upgrade(view))))
+}

@@ -1,0 +1,222 @@
+//! The members that each kind of result must have.
+
+use serde_json::Value;
+
+use crate::{
+    evidence::{Exchange, Source, View},
+    mcp::{self, Era},
+    rules::{Findings, Layer, wording},
+};
+
+rules! {
+    /// A result lacks a member that its revision requires, or has one of the wrong type. Clients validate each
+    /// result and discard the whole of it, so the server looks connected and has no tools.
+    ///
+    /// After an SDK upgrade, hand-written handlers often keep the old shape. 2026-07-28 requires `resultType`
+    /// on every result, and `ttlMs` and `cacheScope` on `server/discover` and on each list.
+    RESULT_SHAPE = "result-shape", Protocol, "A result has the wrong shape", spec!("schema");
+}
+
+/// A member that is wrong, and what to write instead.
+#[derive(Debug)]
+pub struct Fault {
+    pub found: String,
+    pub fix: String,
+}
+
+/// What a member must be: its description in a fix, and its test.
+type Kind = (&'static str, fn(&Value) -> bool);
+
+const STRING: Kind = ("a string", Value::is_string);
+const OBJECT: Kind = ("an object", Value::is_object);
+const ARRAY: Kind = ("an array", Value::is_array);
+const BOOLEAN: Kind = ("true or false", Value::is_boolean);
+const TTL: Kind = ("a whole number such as 0", |ttl| ttl.as_f64().is_some_and(|ttl| ttl.fract() == 0.0));
+const SCOPE: Kind = ("\"private\" or \"public\"", |scope| scope == "private" || scope == "public");
+const RESULT_TYPE: Kind =
+    ("\"complete\"", |kind| ["complete", "input_required", "task"].iter().any(|known| kind == known));
+const ROLES: Kind = ("a list of \"user\" and \"assistant\"", |roles| {
+    roles.as_array().is_some_and(|roles| roles.iter().all(|role| role == "user" || role == "assistant"))
+});
+
+/// Each list method, the member that holds its entries, and what an entry needs. Tools have rules of their own.
+const LISTS: [(&str, &str, &[&str]); 4] = [
+    (mcp::TOOLS_LIST, "tools", &[]),
+    ("resources/list", "resources", &["uri", "name"]),
+    ("resources/templates/list", "resourceTemplates", &["uriTemplate", "name"]),
+    ("prompts/list", "prompts", &["name"]),
+];
+
+/// Each type of content block, and the strings that it needs.
+const BLOCKS: [(&str, &[&str]); 5] = [
+    ("text", &["text"]),
+    ("image", &["data", "mimeType"]),
+    ("audio", &["data", "mimeType"]),
+    ("resource_link", &["uri", "name"]),
+    ("resource", &[]),
+];
+
+pub fn check(view: &View, found: &mut Findings) {
+    // A log shortens messages, and an earlier error in the protocol leaves their shapes beside the point.
+    if view.source == Source::Log
+        || found.list.iter().any(|finding| finding.is_cause() && finding.layer == Layer::Protocol)
+    {
+        return;
+    }
+    let mut judged = view.exchanges().filter(|exchange| is_judged(exchange, view));
+    let Some((exchange, faults)) =
+        judged.find_map(|exchange| Some((exchange, faults(exchange))).filter(|(_, faults)| !faults.is_empty()))
+    else {
+        return;
+    };
+    let (method, era) = (exchange.method(), exchange.request.era());
+    let layer = match method {
+        mcp::TOOLS_CALL => Layer::Call,
+        _ => Layer::Protocol,
+    };
+    let who = if era == Era::Modern { "2026-07-28 clients" } else { "clients" };
+    let finding = RESULT_SHAPE
+        .error(format!("the result of {method} has a shape that {who} refuse"))
+        .evidence_lines(faults.iter().take(4).map(|fault| fault.found.clone()))
+        .fix(format!("In the result of {method}, {}", wording::list(faults.iter().map(|fault| &fault.fix))));
+    found.push(finding.in_layer(layer));
+}
+
+/// A lax server of one era may answer the other's opening with anything. That result is not its own.
+fn is_judged(exchange: &Exchange, view: &View) -> bool {
+    let claims = |members: &[&str]| {
+        exchange.result().is_some_and(|result| members.iter().any(|member| result.get(member).is_some()))
+    };
+    match exchange.method() {
+        mcp::DISCOVER => claims(&["supportedVersions", "resultType"]) && !is_legacy_offer(exchange),
+        mcp::INITIALIZE => {
+            view.revision_in(Era::Modern).is_none() && claims(&["protocolVersion", "serverInfo", "capabilities"])
+        }
+        _ => exchange.request.era() == Era::Legacy || view.revision_in(Era::Modern).is_some(),
+    }
+}
+
+fn is_legacy_offer(exchange: &Exchange) -> bool {
+    matches!(crate::evidence::Answer::read(Era::Modern, exchange.reply), crate::evidence::Answer::Offered(_))
+}
+
+/// What is wrong with the result of an exchange, for the era of its request.
+pub fn faults(exchange: &Exchange) -> Vec<Fault> {
+    let Some(result) = exchange.result() else { return Vec::new() };
+    let mut shape = Shape::default();
+    if !shape.value("the result", Some(result), OBJECT) {
+        return shape.faults;
+    }
+    let (method, is_modern) = (exchange.method(), exchange.request.era() == Era::Modern);
+    let list = LISTS.iter().find(|(name, ..)| *name == method);
+    if is_modern {
+        shape.require(result, "", "resultType", RESULT_TYPE);
+    }
+    if is_modern && (list.is_some() || method == mcp::DISCOVER) {
+        shape.require(result, "", "ttlMs", TTL);
+        shape.require(result, "", "cacheScope", SCOPE);
+    }
+    match (method, list) {
+        (mcp::INITIALIZE | mcp::DISCOVER, _) => shape.opening(result, is_modern),
+        (mcp::TOOLS_CALL, _) if result.get("resultType").is_none_or(|kind| kind == "complete") => shape.call(result),
+        (_, Some((_, member, needs))) => {
+            shape.require(result, "", member, ARRAY);
+            shape.allow(result, "", "nextCursor", STRING);
+            for (index, entry) in entries(&result[member]) {
+                needs.iter().for_each(|need| shape.require(entry, &format!("{member}[{index}]."), need, STRING));
+            }
+        }
+        _ => {}
+    }
+    shape.faults
+}
+
+fn entries(list: &Value) -> impl Iterator<Item = (usize, &Value)> {
+    list.as_array().into_iter().flatten().enumerate()
+}
+
+#[derive(Default)]
+struct Shape {
+    faults: Vec<Fault>,
+}
+
+impl Shape {
+    fn opening(&mut self, result: &Value, is_modern: bool) {
+        self.require(result, "", "capabilities", OBJECT);
+        for name in ["tools", "resources", "prompts", "logging", "completions", "experimental"] {
+            self.allow(&result["capabilities"], "capabilities.", name, OBJECT);
+        }
+        self.allow(result, "", "instructions", STRING);
+        if is_modern {
+            return self.require(result, "", "supportedVersions", ARRAY);
+        }
+        self.require(result, "", "protocolVersion", STRING);
+        if self.value(
+            "`serverInfo`",
+            result.get("serverInfo"),
+            ("an object with a `name` and a `version`", Value::is_object),
+        ) {
+            ["name", "version"]
+                .iter()
+                .for_each(|member| self.require(&result["serverInfo"], "serverInfo.", member, STRING));
+        }
+    }
+
+    fn call(&mut self, result: &Value) {
+        // The SDKs read a missing `content` as empty, which is harmless beside structured content.
+        if result.get("structuredContent").is_none() || result.get("content").is_some() {
+            self.require(result, "", "content", ARRAY);
+        }
+        self.allow(result, "", "isError", BOOLEAN);
+        for (index, block) in entries(&result["content"]) {
+            let path = format!("content[{index}].");
+            match BLOCKS.iter().find(|(kind, _)| block["type"] == *kind) {
+                Some(("resource", _)) => self.require(&block["resource"], &format!("{path}resource."), "uri", STRING),
+                Some((_, needs)) => needs.iter().for_each(|need| self.require(block, &path, need, STRING)),
+                None => self.faults.push(Fault {
+                    found: match block["type"].as_str() {
+                        Some(kind) => format!("`{path}type` is \"{kind}\", which is not a type of content"),
+                        None => format!("`content[{index}]` has no `type`"),
+                    },
+                    fix: format!("write `content[{index}]` as {{\"type\": \"text\", \"text\": ...}}"),
+                }),
+            }
+            self.allow(&block["annotations"], &format!("{path}annotations."), "audience", ROLES);
+        }
+    }
+
+    fn require(&mut self, parent: &Value, path: &str, member: &str, kind: Kind) {
+        if !parent.get(member).is_some_and(kind.1) {
+            self.value(&format!("`{path}{member}`"), parent.get(member), kind);
+        }
+    }
+
+    fn allow(&mut self, parent: &Value, path: &str, member: &str, kind: Kind) {
+        match parent.get(member) {
+            Some(Value::Null) => self.faults.push(Fault {
+                found: format!("`{path}{member}` is null"),
+                fix: format!("leave `{path}{member}` out when there is none"),
+            }),
+            Some(_) => self.require(parent, path, member, kind),
+            None => {}
+        }
+    }
+
+    /// Returns whether the value is right. Only its type is ever shown: it may be a tool's content.
+    fn value(&mut self, name: &str, value: Option<&Value>, (wanted, is_right): Kind) -> bool {
+        let (found, verb) = match value {
+            Some(value) if is_right(value) => return true,
+            None => ("missing", "add {} as"),
+            Some(Value::Null) => ("null", "make {}"),
+            Some(Value::Bool(_)) => ("a boolean", "make {}"),
+            Some(Value::Number(_)) => ("a number", "make {}"),
+            Some(Value::String(_)) if wanted.starts_with('"') => ("an unknown word", "make {}"),
+            Some(Value::String(_)) => ("a string", "make {}"),
+            Some(Value::Array(_)) => ("an array", "make {}"),
+            Some(Value::Object(_)) => ("an object", "make {}"),
+        };
+        self.faults
+            .push(Fault { found: format!("{name} is {found}"), fix: format!("{} {wanted}", verb.replace("{}", name)) });
+        false
+    }
+}

@@ -1,0 +1,161 @@
+//! Messages that are there, but not as one line of UTF-8 on stdout.
+
+use super::{is_python, stdio_runs};
+use crate::{
+    evidence::{Event, Flaw, Malformed, Purpose, View},
+    rules::{Finding, Findings},
+    target::Change,
+};
+
+rules! {
+    /// The server frames messages with a `Content-Length` header, as language servers do. MCP has no headers on
+    /// stdio: a message is one line of JSON. A server that waits for a header never sees the client's request,
+    /// so the client hangs with no error.
+    ///
+    /// Read stdin line by line, and write each message as compact JSON followed by `\n`.
+    CONTENT_LENGTH_FRAMING = "content-length-framing", Transport, "Messages are framed with Content-Length", STDIO;
+
+    /// A message is spread over several lines, usually by pretty-printing. Clients read one line at a time, and
+    /// none of the lines is valid JSON.
+    ///
+    /// Serialize without indentation.
+    MULTILINE_JSON = "multiline-json", Transport, "A message spans several lines", STDIO;
+
+    /// A message is not followed by a newline. Clients wait for the end of the line, so they never see it.
+    ///
+    /// Write `\n` after each message, and flush.
+    MISSING_NEWLINE = "missing-newline", Transport, "A message has no newline after it", STDIO;
+
+    /// Stdout is not plain UTF-8: it uses a Windows code page or UTF-16, or starts with a byte order mark.
+    /// Clients show garbled text or drop the message.
+    ///
+    /// Set the stream's encoding to UTF-8 without a mark, or write the encoded bytes yourself.
+    NOT_UTF8 = "not-utf8", Transport, "The output is not UTF-8", STDIO;
+
+    /// A line sets out as a JSON-RPC message but is not valid JSON: it has single quotes, `NaN` or an unescaped
+    /// character, or was cut off. Clients drop it and go on waiting.
+    ///
+    /// Build each message with a JSON serializer, and write it in one piece.
+    INVALID_JSON = "invalid-json", Transport, "A message is not valid JSON", STDIO;
+
+    /// The server writes its replies to stderr, which clients treat as a log.
+    ///
+    /// Write messages to stdout. If stdout was redirected to keep logs off it, keep a handle to the real one.
+    REPLY_ON_STDERR = "reply-on-stderr", Transport, "Replies go to stderr", STDIO;
+}
+
+const STDIO: &str = spec!("basic/transports/stdio");
+
+pub fn check(view: &View, found: &mut Findings) {
+    let rules = [length_header, reply_on_stderr, encoding, multiline, invalid_json, missing_newline];
+    found.extend(rules.into_iter().find_map(|rule| rule(view)));
+}
+
+fn first<'a>(view: &View<'a>, flaw: Flaw) -> Option<&'a Malformed> {
+    stdio_runs(view).flat_map(|talk| talk.run.malformed()).find(|malformed| malformed.flaw == flaw)
+}
+
+fn quote(malformed: &Malformed) -> String {
+    format!("stdout, line {}: {}", malformed.line, malformed.text)
+}
+
+fn length_header(view: &View) -> Option<Finding> {
+    let framed = view.made_for(Purpose::OtherFraming).find(|talk| talk.run.has_received());
+    let evidence = match (framed, first(view, Flaw::LengthHeader)) {
+        (Some(_), _) => vec![
+            "a request sent as one line got no reply".to_owned(),
+            "a fresh process answered the same request behind a `Content-Length` header".to_owned(),
+        ],
+        (None, header) => vec![quote(header.filter(|_| view.heard())?)],
+    };
+    let finding =
+        CONTENT_LENGTH_FRAMING.error("the server frames messages with Content-Length headers, which MCP does not use");
+    let fix = "Read stdin line by line, and write each message as one line of JSON with no header";
+    Some(finding.evidence_lines(evidence).fix(fix).blocking())
+}
+
+fn reply_on_stderr(view: &View) -> Option<Finding> {
+    let exchange = view.exchanges().filter(|exchange| exchange.reply.is_none()).find(|exchange| {
+        let is_its =
+            |event: &Event| matches!(event, Event::ReplyOnStderr(reply) if reply.id_key() == exchange.request.id_key());
+        exchange.request.is_request() && exchange.iter().any(is_its)
+    })?;
+    let finding = REPLY_ON_STDERR
+        .error("the server writes its replies to stderr, where clients only look for logs")
+        .evidence(format!("the reply to {} appeared on stderr, and never on stdout", exchange.method()));
+    Some(finding.fix("Write JSON-RPC messages to stdout, and only logs to stderr").blocking())
+}
+
+fn encoding(view: &View) -> Option<Finding> {
+    if let Some(mark) = first(view, Flaw::ByteOrderMark) {
+        let finding =
+            NOT_UTF8.error("stdout starts with a byte order mark, which makes the first message invalid JSON");
+        let fix =
+            "Write UTF-8 without a mark: `new UTF8Encoding(false)` in .NET, `utf-8` and not `utf-8-sig` in Python";
+        return Some(
+            finding.evidence(format!("stdout, line {}: it begins with the bytes EF BB BF", mark.line)).fix(fix),
+        );
+    }
+    let garbled = first(view, Flaw::NotUtf8)?;
+    let finding = NOT_UTF8
+        .error("the server's output is not UTF-8, as with a Windows code page")
+        .evidence(format!("stdout, line {}: a message holds bytes that are not UTF-8", garbled.line));
+    let change =
+        Change::SetEnv([("PYTHONUTF8", "1"), ("PYTHONIOENCODING", "utf-8")].map(|(n, v)| (n.into(), v.into())).into());
+    Some(match view.attempt(is_python(view).then_some(change), finding.layer).change() {
+        Some(change) => finding.fix("Set PYTHONUTF8=1 and PYTHONIOENCODING=utf-8 in the server's env").change(change),
+        None => finding.fix("Make the server encode what it writes to stdout as UTF-8"),
+    })
+}
+
+fn multiline(view: &View) -> Option<Finding> {
+    let spread = first(view, Flaw::Multiline)?;
+    let lines = spread.text.lines().count().max(2);
+    let finding = MULTILINE_JSON
+        .error("a message is spread over several lines, and clients read one line as one message")
+        .evidence(format!(
+            "stdout, lines {} to {}: together they are one message",
+            spread.line,
+            spread.line + lines - 1
+        ));
+    Some(
+        finding
+            .fix("Serialize without indentation: `JSON.stringify(message)` or `json.dumps(message)`, then one newline"),
+    )
+}
+
+fn invalid_json(view: &View) -> Option<Finding> {
+    let is_broken =
+        |event: &'_ Event| matches!(event, Event::Malformed(malformed) if malformed.flaw == Flaw::BrokenJson);
+    // A server that dies in the middle of a line has a better explanation.
+    let mut exchanges = stdio_runs(view).flat_map(|talk| &talk.exchanges);
+    let exchange = exchanges.find(|exchange| exchange.iter().any(is_broken) && exchange.death().is_none())?;
+    let broken = exchange.run.malformed().find(|malformed| malformed.flaw == Flaw::BrokenJson)?;
+    let error = serde_json::from_str::<serde::de::IgnoredAny>(&broken.text).err().map(|error| error.to_string());
+    let finding = INVALID_JSON
+        .error(format!("the reply to {} is not valid JSON", exchange.method()))
+        // The reply to a call holds the tool's content, which reports never show.
+        .evidence_lines((exchange.method() != crate::mcp::TOOLS_CALL).then(|| quote(broken)))
+        .evidence(format!(
+            "stdout, line {}: {}",
+            broken.line,
+            error.unwrap_or_else(|| "it cannot be parsed".to_owned())
+        ));
+    Some(
+        finding
+            .fix("Build the message with a JSON serializer (in Python `json.dumps`, with `allow_nan=False`)")
+            .blocking(),
+    )
+}
+
+fn missing_newline(view: &View) -> Option<Finding> {
+    let is_only_late = stdio_runs(view).any(|talk| talk.run.iter().any(|event| matches!(event, Event::LateNewline)));
+    let unterminated = first(view, Flaw::Unterminated).filter(|_| !is_only_late)?;
+    // One message may just be slow to end. A second, or the end of the run, settles it.
+    let count = stdio_runs(view).flat_map(|talk| talk.run.malformed()).filter(|m| m.flaw == Flaw::Unterminated).count();
+    let finding = MISSING_NEWLINE
+        .error("the server writes no newline after its messages, so clients wait for the line to end")
+        .evidence(format!("stdout, line {}: a whole message, with no newline after it", unterminated.line))
+        .fix("Write `\\n` after each message, then flush");
+    Some(if count > 1 { finding.blocking() } else { finding })
+}

@@ -1,0 +1,39 @@
+//! Input past what is read.
+
+use crate::{
+    evidence::{Event, View},
+    limits::Limit,
+    rules::{Findings, Layer},
+};
+
+rules! {
+    /// The input is past a limit: 64 MiB for one message or one config file, 50,000 tools, 2,000 pages, 128 levels
+    /// of JSON, or 100,000 messages and stray lines before one reply. Real clients give up well before any of these.
+    ///
+    /// A message that never ends usually lacks its newline, and output that never ends is usually a loop.
+    LIMIT_EXCEEDED = "limit-exceeded", Transport, "The input is past a limit", spec!("basic/transports");
+}
+
+pub fn check(view: &View, found: &mut Findings) {
+    let exceeded = view.exchanges().find_map(|exchange| {
+        exchange
+            .iter()
+            .find_map(|event| if let Event::LimitExceeded(limit) = event { Some((exchange, *limit)) } else { None })
+    });
+    let Some((exchange, limit)) = exceeded else { return };
+    let (layer, fix) = match limit {
+        Limit::Tools => (Layer::Tools, "List fewer tools, or split them over several servers"),
+        Limit::Pages => (Layer::Tools, "Put more entries on a page, and leave `nextCursor` out of the last one"),
+        Limit::JsonDepth => (Layer::Transport, "Flatten the data, and write a recursive schema with `$ref`"),
+        Limit::UnaskedMessages => (Layer::Transport, "Stop the loop that writes this output, and send logs to stderr"),
+        _ => {
+            (Layer::Transport, "End each message with a newline, and return large data in pages or as a resource link")
+        }
+    };
+    let sample = exchange.run.malformed().next().filter(|_| limit == Limit::UnaskedMessages);
+    let finding = LIMIT_EXCEEDED
+        .error(limit.to_string())
+        .evidence(format!("reading stopped during {}", exchange.method()))
+        .evidence_lines(sample.map(|sample| format!("stdout, line {}: {}", sample.line, sample.text)));
+    found.push(finding.fix(fix).in_layer(layer).blocking());
+}

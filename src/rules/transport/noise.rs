@@ -1,0 +1,160 @@
+//! Text on stdout that is no message at all.
+
+use super::{NO_RESPONSE, NOT_STDIO, stdio_runs};
+use crate::{
+    evidence::{Event, Exchange, Flaw, Malformed, View},
+    mcp,
+    rules::{Findings, Layer, wording},
+    target::{Change, Launch},
+};
+
+rules! {
+    /// Something other than JSON-RPC is written to stdout: a banner, a log line, a `print`, an empty line or a
+    /// wrapper script's output. On stdio, stdout belongs to the protocol. Some clients skip such lines, some
+    /// report a parse error, and some close the connection.
+    ///
+    /// Send it to stderr, which clients keep as the server's log.
+    STDOUT_NOISE = "stdout-noise", Transport, "Other text on stdout", spec!("basic/transports/stdio");
+}
+
+/// A known source of noise: any of `signs` in a line names it.
+struct Source {
+    name: &'static str,
+    signs: &'static [&'static str],
+    /// A variable that silences it.
+    setting: Option<(&'static str, &'static str)>,
+    fix: &'static str,
+}
+
+const SOURCES: &[Source] = &[
+    Source {
+        name: "dotenv",
+        signs: &["[dotenv@", "injected env (", "injecting env ("],
+        setting: Some(("DOTENV_CONFIG_QUIET", "true")),
+        fix: "Pass `{ quiet: true }` to dotenv's `config()`",
+    },
+    Source {
+        name: "the .NET console logger",
+        signs: &["info: Microsoft.", "info: ModelContextProtocol"],
+        setting: Some(("Logging__Console__LogToStandardErrorThreshold", "Trace")),
+        fix: "Set `LogToStandardErrorThreshold = LogLevel.Trace` in `AddConsole`",
+    },
+    Source {
+        name: "Spring Boot",
+        signs: &[":: Spring Boot ::", "  .   ____          _"],
+        setting: None,
+        fix: "Set `spring.main.banner-mode=off` and an empty `logging.pattern.console`",
+    },
+    Source {
+        name: "pygame",
+        signs: &["Hello from the pygame community"],
+        setting: Some(("PYGAME_HIDE_SUPPORT_PROMPT", "1")),
+        fix: "Import pygame with stdout redirected to stderr",
+    },
+    Source {
+        name: "a build tool",
+        signs: &["[INFO] Scanning for projects", "> Task :", "Building...", "Using launch settings from", "yarn run v"],
+        setting: None,
+        fix: "Build beforehand, and start the built program directly",
+    },
+    Source {
+        name: "a version manager",
+        signs: &["Now using node v", "Using Node v"],
+        setting: None,
+        fix: "Add `>&2` to that line of the wrapper script or shell profile",
+    },
+    Source {
+        name: "a wrapper or shell profile",
+        signs: &["\u{1b}]"],
+        setting: None,
+        fix: "Start the server directly, or make the script write its terminal escape codes to stderr",
+    },
+    Source {
+        name: "a JSON logger",
+        signs: &["{\"level\":"],
+        setting: None,
+        fix: "Point the logger at stderr; for pino, `pino(pino.destination(2))`",
+    },
+];
+
+const GENERAL_FIX: &str =
+    "Write it to stderr instead: `console.error` in Node, `print(..., file=sys.stderr)` in Python";
+
+pub fn check(view: &View, found: &mut Findings) {
+    // What a dying or deaf server prints is evidence for that fault, and no fault of its own.
+    if !view.heard() && (found.has_cause() || view.failed_start().is_some())
+        || found.has(&NOT_STDIO)
+        || found.has(&NO_RESPONSE)
+    {
+        return;
+    }
+    let Some(talk) = stdio_runs(view).find(|talk| talk.run.malformed().any(|malformed| malformed.flaw == Flaw::Noise))
+    else {
+        return;
+    };
+    let lines: Vec<(&Exchange, &Malformed)> =
+        talk.exchanges.iter().flat_map(|e| noise(e).map(move |line| (e, line))).collect();
+    let Some((exchange, _)) = lines.first() else { return };
+    let text: Vec<&str> =
+        lines.iter().map(|(_, line)| line.text.as_str()).filter(|text| !text.trim().is_empty()).collect();
+    let source =
+        SOURCES.iter().find(|source| text.iter().any(|line| source.signs.iter().any(|sign| line.contains(sign))));
+    let when = match exchange.method() {
+        mcp::INITIALIZE | mcp::DISCOVER => "at start".to_owned(),
+        mcp::INITIALIZED => "after the opening".to_owned(),
+        method => format!("during {method}"),
+    };
+    let what = if text.is_empty() { "an empty line".to_owned() } else { wording::count(text.len(), "line") };
+    let who = source.map_or("the server", |source| source.name);
+    let shown = lines.iter().filter(|(_, line)| text.is_empty() || !line.text.trim().is_empty()).take(3);
+    let finding = STDOUT_NOISE
+        .error(format!("{who} printed {what} on stdout {when}, where clients accept only JSON-RPC"))
+        .evidence_lines(shown.map(|(_, line)| format!("stdout, line {}: {}", line.line, line.text)));
+    // A trial makes no call, so it could prove nothing about what a call prints.
+    let launch = view.target.launch().filter(|_| exchange.method() != mcp::TOOLS_CALL);
+    let cures = launch.map(|launch| cures(launch, source, &text)).unwrap_or_default();
+    let working = view.attempt(cures.iter().map(|(change, _)| change.clone()), Layer::Transport).change();
+    found.push(match cures.into_iter().find(|(change, _)| Some(change) == working.as_ref()) {
+        Some((change, summary)) => finding.fix(summary).change(change),
+        None if text.is_empty() => finding.fix("Write exactly one newline after each message"),
+        None => finding.fix(source.map_or(GENERAL_FIX, |source| source.fix)),
+    });
+}
+
+/// The noise during one exchange. What a server prints once the client has left harms nobody.
+fn noise<'a>(exchange: &Exchange<'a>) -> impl Iterator<Item = &'a Malformed> {
+    let finished = exchange.run.time_of(|event| matches!(event, Event::Finished | Event::StdinClosed));
+    exchange.events.iter().filter_map(move |timed| match &timed.event {
+        Event::Malformed(line) if line.flaw == Flaw::Noise && finished.is_none_or(|at| timed.at < at) => Some(line),
+        _ => None,
+    })
+}
+
+/// Changes that may silence the noise without touching the server's code, each with its description.
+fn cures(launch: &Launch, source: Option<&Source>, lines: &[&str]) -> Vec<(Change, String)> {
+    let settings = source
+        .and_then(|source| source.setting)
+        .into_iter()
+        .chain(lines.iter().find_map(|line| suggested_setting(line)));
+    let set =
+        |(name, value): (&str, &str)| (Change::set_env(name, value), format!("Set {name}={value} in the server's env"));
+    let mut cures: Vec<_> = settings.map(set).collect();
+    let program = launch.program_name();
+    if matches!(program.as_str(), "npm" | "pnpm" | "yarn") && !launch.args.iter().any(|arg| arg == "--silent") {
+        let args = ["--silent".to_owned()].into_iter().chain(launch.args.iter().cloned()).collect();
+        let summary = format!("Add `--silent` after `{program}`, which otherwise prints the script's name");
+        cures.push((Change::Command { program: launch.program.clone(), args }, summary));
+    }
+    cures
+}
+
+/// A `NAME=value` that the line itself offers as the way to hide it. Only names that can do no more than that are tried.
+fn suggested_setting(line: &str) -> Option<(&str, &str)> {
+    const HUSHING: [&str; 6] = ["QUIET", "SILENT", "BANNER", "NOLOGO", "NO_LOGO", "HIDE_"];
+    line.split(|c: char| !c.is_ascii_alphanumeric() && !"_=".contains(c)).filter_map(|word| word.split_once('=')).find(
+        |(name, value)| {
+            HUSHING.iter().any(|part| name.contains(part))
+                && matches!(*value, "0" | "1" | "true" | "false" | "on" | "off")
+        },
+    )
+}

@@ -1,0 +1,169 @@
+//! A server that runs, and does not answer.
+
+use super::{is_python, stdio_runs};
+use crate::{
+    evidence::{Activity, Event, Exchange, Run, View, Wait, silence::Silence},
+    rules::{Finding, Findings, Layer, launch::telling_lines, wording},
+    target::{Change, Launch},
+};
+
+rules! {
+    /// The server's replies stay in its output buffer until it exits. Runtimes buffer stdout when it is a pipe,
+    /// so such a server works with `echo ... | server` and hangs under a client, which keeps stdin open.
+    ///
+    /// Flush stdout after each message.
+    STDOUT_UNFLUSHED = "stdout-unflushed", Transport, "Replies are never flushed", spec!("basic/transports/stdio");
+
+    /// The command starts an HTTP server, and the client waits for it on stdio.
+    ///
+    /// Start it with its option for stdio, or run it yourself and give the client its URL.
+    NOT_STDIO = "not-stdio", Transport, "The server listens on HTTP, not on stdio", spec!("basic/transports");
+
+    /// The server was started or reached, and did not answer in the whole time that it was given. It may be
+    /// waiting for a database, a download or a prompt, or its transport may never have been connected.
+    ///
+    /// The evidence says whether it read the request and what it last logged. If it is only slow, raise `--timeout`.
+    NO_RESPONSE = "no-response", Transport, "The server does not answer", spec!("basic/transports");
+}
+
+pub fn check(view: &View, found: &mut Findings) {
+    if found.list.iter().any(|finding| finding.is_cause() && finding.layer != Layer::Config) {
+        return;
+    }
+    let silence = Silence::read(view);
+    let unflushed =
+        silence.as_ref().filter(|silence| silence.is_unflushed()).and_then(|silence| unflushed(view, silence));
+    found.extend(unflushed.or_else(|| not_stdio(view).filter(|_| silence.is_some())).or_else(|| no_response(view)));
+}
+
+fn unflushed(view: &View, silence: &Silence) -> Option<Finding> {
+    let (held, immediate) = (silence.late.last()?, silence.immediate?);
+    let finding = STDOUT_UNFLUSHED
+        .error("the server does not flush stdout, so its reply arrives only when it exits")
+        .evidence(format!(
+            "with stdin open there was no reply for {}; it came {} after stdin was closed",
+            wording::duration(held.closed_at),
+            wording::duration(held.delay())
+        ))
+        .evidence(format!("with stdin closed at once, a fresh process answered in {}", wording::duration(immediate)))
+        .blocking();
+    let unbuffered = is_python(view).then(|| Change::set_env("PYTHONUNBUFFERED", "1"));
+    Some(match view.attempt(unbuffered, Layer::Transport).change() {
+        Some(change) => {
+            finding.fix("Set PYTHONUNBUFFERED=1 in the server's env, or flush stdout after each message").change(change)
+        }
+        None => finding.fix("Flush stdout after each message"),
+    })
+}
+
+fn not_stdio(view: &View) -> Option<Finding> {
+    let run = stdio_runs(view).next()?.run;
+    let served = run.iter().find_map(|event| if let Event::ServesHttp(url) = event { Some(url.clone()) } else { None });
+    let state = run.observed().cloned().unwrap_or_default();
+    let announcement = run.announcement();
+    // Without an MCP answer on the port, it takes the server's own word, the whole timeout and an unread request.
+    let is_deaf_web_server = announcement.is_some() && state.read_request != Some(true) && timed_out(view).is_some();
+    if served.is_none() && !is_deaf_web_server {
+        return None;
+    }
+    let url = served.clone().or(announcement.as_ref().map(|(_, url)| url.to_string()))?;
+    let finding = NOT_STDIO
+        .error("the server listens on HTTP, and does not answer on stdio")
+        .evidence_lines(announcement.map(|(line, _)| format!("it printed: {}", line.trim())))
+        .evidence_lines(served.map(|url| format!("{url} answered as an MCP server")))
+        .evidence(if state.read_request == Some(false) {
+            "it never read its stdin"
+        } else {
+            "it did not answer on stdout"
+        })
+        .blocking();
+    let candidates = view.target.launch().map(|launch| stdio_variants(launch, view)).unwrap_or_default();
+    Some(match view.attempt(candidates.iter().map(|(change, _)| change.clone()), Layer::Transport).change() {
+        Some(change) => {
+            let how = candidates.iter().find(|(candidate, _)| *candidate == change).map_or("", |(_, how)| how);
+            finding.fix(format!("Start it in stdio mode: {how}")).change(change)
+        }
+        None => finding.fix(format!(
+            "Add the server's option for stdio (often `--stdio`), or run it yourself and give the client {url}"
+        )),
+    })
+}
+
+/// The command with its transport switched, going by its own arguments, variables and source.
+fn stdio_variants(launch: &Launch, view: &View) -> Vec<(Change, String)> {
+    let is_http = |word: &str| {
+        matches!(word.to_lowercase().replace(['-', '_'], "").as_str(), "http" | "sse" | "streamablehttp" | "httpstream")
+    };
+    let with_args = |args| Change::Command { program: launch.program.clone(), args };
+    let mut variants = Vec::new();
+    for (index, arg) in launch.args.iter().enumerate() {
+        let value = arg.rsplit('=').next().unwrap_or_default().trim_start_matches('-');
+        if let Some(option) = arg.strip_suffix(value).filter(|_| is_http(value)) {
+            let mut args = launch.args.clone();
+            args.splice(index..=index, [format!("{option}stdio")]);
+            variants.push((with_args(args), format!("change `{arg}` to `{option}stdio`")));
+        }
+    }
+    for (name, _) in launch.env.iter().filter(|(name, value)| name.contains("TRANSPORT") && is_http(value)) {
+        variants.push((Change::set_env(name, "stdio"), format!("set {name}=stdio in its env")));
+    }
+    for added in [&["--stdio"][..], &["--transport", "stdio"]] {
+        if variants.is_empty() && added.iter().all(|word| view.launch.script_mentions(word)) {
+            let args = launch.args.iter().cloned().chain(added.iter().map(|word| word.to_string())).collect();
+            variants.push((with_args(args), format!("add `{}` to its arguments", added.join(" "))));
+        }
+    }
+    variants
+}
+
+/// The opening that went unanswered for the whole timeout, or until the server closed its stdout.
+fn timed_out<'v, 'a>(view: &'v View<'a>) -> Option<&'v Exchange<'a>> {
+    let is_over = |event: &Event| matches!(event, Event::GaveUp(Wait::Full) | Event::StdoutClosed);
+    let is_late =
+        |exchange: &&Exchange| exchange.reply.is_none() || exchange.iter().any(|e| matches!(e, Event::StdinClosed));
+    let mut openings = view.openings.iter().map(|opening| &opening.exchange);
+    let is_answered = view.listing().is_some() || view.openings.iter().any(|opening| !is_late(&&opening.exchange));
+    openings.rfind(|exchange| !is_answered && exchange.iter().any(is_over))
+}
+
+fn no_response(view: &View) -> Option<Finding> {
+    let exchange = timed_out(view)?;
+    let waited = exchange.run.time_of(|event| matches!(event, Event::GaveUp(_))).map(wording::duration);
+    let message = match waited {
+        Some(waited) => format!("the server did not answer in {waited}"),
+        None => "the server closed its stdout without answering".to_owned(),
+    };
+    let finding = NO_RESPONSE.error(message).evidence(format!("{} was sent, and no reply came", exchange.method()));
+    if view.target.remote().is_some() {
+        let fix = "Look in the server's log for this request, and check any proxy in front of it; if it is only slow, raise --timeout";
+        return Some(finding.fix(fix).blocking());
+    }
+    let (state, fix) = what_it_was_doing(exchange.run);
+    let printed = exchange.run.malformed().last().map(|last| format!("stdout, line {}: {}", last.line, last.text));
+    Some(finding.evidence_lines(state).evidence_lines(printed).evidence_lines(telling_lines(exchange.run)).fix(fix))
+}
+
+fn what_it_was_doing(run: &Run) -> (Option<String>, &'static str) {
+    let state = run.observed().cloned().unwrap_or_default();
+    let prompts = run.malformed().last().is_some_and(|last| last.text.trim_end().ends_with(['?', ':', '>', ')', ']']));
+    let (seen, fix) = match (state.read_request, state.activity) {
+        (Some(false), _) => (
+            Some("it never read its stdin"),
+            "Find what it waits for at start, and connect the stdio transport before that; if it is only slow, raise --timeout",
+        ),
+        (Some(true), _) if prompts => (
+            Some("it read the request as the answer to a prompt"),
+            "Give it the option or setting that makes it start without asking",
+        ),
+        (_, Some(Activity::Idle)) => (
+            Some("it read the request, and went back to waiting for input"),
+            "Make it answer each line as it arrives, without waiting for the end of input, and check that this command is an MCP server",
+        ),
+        (read, _) => (
+            read.map(|_| "it read the request, and was still at work or waiting for something else"),
+            "Answer the first request before any slow set-up; if it is only slow, raise --timeout",
+        ),
+    };
+    let children = (!state.children.is_empty()).then(|| format!("; it had started {}", wording::list(&state.children)));
+    (seen.map(|seen| format!("{seen}{}", children.unwrap_or_default())), fix)
+}

@@ -1,0 +1,43 @@
+//! A server that answers, but later than its client waits.
+
+use super::stdio_runs;
+use crate::{
+    evidence::View,
+    rules::{Findings, wording::duration},
+};
+
+rules! {
+    /// The server's first answer came later than the client waits for it. Downloads by `npx` or `uvx`, a JVM, or
+    /// set-up work before the first reply are the usual reasons, so often only the first start fails.
+    ///
+    /// Install the server beforehand, answer before slow set-up, or raise the client's limit.
+    SLOW_START = "slow-start", Launch, "The server starts too slowly for its client", spec!("2025-11-25", "basic/lifecycle");
+}
+
+pub fn check(view: &View, found: &mut Findings) {
+    let (Some(client), Some(limit)) = (view.target.client, view.target.start_limit) else { return };
+    let times: Vec<_> = stdio_runs(view).filter_map(|talk| talk.exchanges.first()?.replied_at).collect();
+    let (Some(&slowest), Some(&fastest)) = (times.iter().max(), times.iter().min()) else { return };
+    if slowest <= limit || found.list.iter().any(|finding| finding.blocks) {
+        return;
+    }
+    let warm =
+        (fastest <= limit).then(|| format!("another start took {}, so only a cold start fails", duration(fastest)));
+    let enough = (slowest.as_secs() + 1) * 2;
+    let fix = match client.manners.start_limit_setting {
+        Some(setting) => format!("Raise {setting} to allow about {enough} s, or make the server start faster"),
+        None => {
+            "Install the server beforehand and start it directly, and make it answer before any slow set-up".to_owned()
+        }
+    };
+    let finding = SLOW_START
+        .error(format!(
+            "the server took {} to answer, and {} waits {}",
+            duration(slowest),
+            client.name,
+            duration(limit)
+        ))
+        .evidence(format!("the first answer came {} after the start", duration(slowest)))
+        .evidence_lines(warm);
+    found.push(finding.fix(fix).at(view.target.origin.clone()).blocking());
+}
