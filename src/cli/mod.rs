@@ -1,21 +1,31 @@
 //! Arguments, prompts and progress: a file for each command. Nothing here judges a server.
 
 mod analyze;
+mod approval;
+mod check;
+mod completions;
 mod config_args;
 mod conform;
+mod console;
+mod explain;
 mod inspect;
 mod login_args;
+mod output_args;
 mod remote_args;
+mod runtime;
+mod schema;
 mod serve;
 mod tap;
+mod target_args;
 
-use std::process::ExitCode;
+use std::{io::Write, process::ExitCode};
 
 use clap::{Parser, Subcommand};
+use mcptriage::{redact::Redactor, target::Host};
 
-/// Finds out why an MCP server does not work.
+/// Finds out why an MCP server does not work
 #[derive(Parser)]
-#[command(version)]
+#[command(version, max_term_width = 110)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -23,23 +33,45 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    Inspect(inspect::Args),
-    Tap(tap::Args),
-    Analyze(analyze::Args),
-    Conform(conform::Args),
+    Check(Box<check::Args>),
+    Inspect(Box<inspect::Args>),
+    Tap(Box<tap::Args>),
+    Analyze(Box<analyze::Args>),
+    Conform(Box<conform::Args>),
     Serve(serve::Args),
+    Explain(explain::Args),
+    Schema(schema::Args),
+    Completions(completions::Args),
 }
 
 /// Wrong usage, or a fault of the tool itself. The text is masked and printed, and the exit status is 2.
 pub type Failure = String;
 
 pub fn main() -> ExitCode {
-    let outcome = match Cli::parse().command {
-        Command::Inspect(args) => inspect::run(args),
-        Command::Tap(args) => tap::run(args),
-        Command::Analyze(args) => analyze::run(args),
-        Command::Conform(args) => conform::run(args),
-        Command::Serve(args) => serve::run(args),
+    let outcome = match Cli::try_parse() {
+        Ok(cli) => run(cli.command).map_err(|failure| format!("error: {failure}")),
+        Err(help) if !help.use_stderr() => help.exit(),
+        // A usage error quotes the word that it stumbled on, which may be a credential.
+        Err(usage) => Err(usage.to_string()),
     };
-    outcome.unwrap_or(ExitCode::from(2))
+    outcome.unwrap_or_else(|failure| {
+        let mut redactor = Redactor::default();
+        redactor.learn_host(&Host::current());
+        _ = writeln!(std::io::stderr(), "{}", redactor.clean(failure.trim_end()));
+        ExitCode::from(2)
+    })
+}
+
+fn run(command: Command) -> Result<ExitCode, Failure> {
+    match command {
+        Command::Check(args) => check::run(*args),
+        Command::Inspect(args) => inspect::run(*args),
+        Command::Tap(args) => tap::run(*args),
+        Command::Analyze(args) => analyze::run(*args),
+        Command::Conform(args) => conform::run(*args),
+        Command::Serve(args) => serve::run(args),
+        Command::Explain(args) => explain::run(args),
+        Command::Schema(args) => schema::run(args),
+        Command::Completions(args) => completions::run(args),
+    }
 }

@@ -89,11 +89,15 @@ impl Evidence {
         }
     }
 
+    /// The same target and options, with nothing seen yet.
+    pub fn unstarted(&self) -> Self {
+        Self { config: self.config.clone(), ..Self::new(self.target.clone(), self.options.clone()) }
+    }
+
     /// The starting point of a trial of `change`.
     pub fn changed(&self, change: &Change) -> Self {
         let options = Options { call: None, quick: true, learn_versions: false, ..self.options.clone() };
-        let fresh = Self::new(self.target.clone(), options);
-        let mut trial = Self { source: Source::Trial, config: self.config.clone(), ..fresh };
+        let mut trial = Self { source: Source::Trial, options, ..self.unstarted() };
         change.apply(&mut trial);
         trial
     }

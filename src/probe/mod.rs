@@ -1,5 +1,6 @@
 //! The plan, its driver and the MCP conversation.
 
+mod batch;
 pub mod call;
 mod driver;
 pub mod launch;
@@ -12,6 +13,7 @@ mod side_port;
 mod silence;
 pub mod web;
 
+pub use batch::check_all;
 pub use driver::check;
 pub use openings::{Lists, RunPlan};
 pub use patience::Patience;

@@ -26,7 +26,8 @@ pub fn duration(time: Duration) -> String {
 /// The candidate that `typed` was most likely meant to be, ignoring case and separators.
 pub fn closest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let fold = |name: &str| name.chars().filter(|c| c.is_alphanumeric()).collect::<String>().to_lowercase();
-    let typed = fold(typed);
+    // The distance takes quadratic time, and a server chooses its names.
+    let typed = Some(fold(typed)).filter(|typed| typed.len() <= 256)?;
     let allowed = (typed.len() / 3).clamp(1, 4);
     let folded = candidates.into_iter().map(|candidate| (fold(candidate), candidate));
     // The distance is at least the difference in length, which spares most comparisons.

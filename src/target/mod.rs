@@ -1,6 +1,7 @@
 //! What to start or contact, as which client, and where that was written down.
 
 mod change;
+mod env_file;
 mod launch;
 mod location;
 mod platform;
@@ -9,6 +10,7 @@ mod remote;
 use std::time::Duration;
 
 pub use change::Change;
+pub use env_file::read_env_file;
 pub use launch::{Env, Launch};
 pub use location::Location;
 pub use platform::Platform;

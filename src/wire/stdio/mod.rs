@@ -6,7 +6,7 @@ mod process;
 
 use std::{collections::VecDeque, time::Duration};
 
-pub use process::{Process, adopt_orphans};
+pub use process::{Process, adopt_orphans, kill_descendants};
 use tokio::{
     io::{AsyncRead, AsyncReadExt, AsyncWriteExt},
     process::{ChildStderr, ChildStdin, ChildStdout},

@@ -26,6 +26,11 @@ pub fn adopt_orphans() {
         .store(rustix::process::set_child_subreaper(Some(rustix::process::getpid())).is_ok(), Ordering::SeqCst);
 }
 
+/// Kills every server at once, for a program that must exit without unwinding.
+pub fn kill_descendants() {
+    inspect::descendants(std::process::id()).into_iter().for_each(os::kill);
+}
+
 /// Dropping it kills the process and its descendants.
 pub struct Process {
     child: Box<dyn ChildWrapper>,

@@ -1,0 +1,120 @@
+//! The `check` command.
+
+use std::process::ExitCode;
+
+use mcptriage::{
+    evidence::Evidence,
+    mcp::Revision,
+    options::{Arguments, Call, Options},
+    probe,
+    report::{Context, Invocation},
+    target::Host,
+};
+use serde_json::{Map, Value};
+
+use super::{Failure, approval, console::Terminal, output_args::OutputArgs, runtime, target_args::TargetArgs};
+
+/// One fix can uncover the next fault, as when a file first has to parse.
+const MOST_FIX_ROUNDS: usize = 5;
+
+/// Find out why a server does not work
+///
+/// Give a command after `--`, a URL, or `--config FILE`. With none of them, every server in your
+/// clients' configs is checked.
+#[derive(clap::Args)]
+#[command(override_usage = "mcptriage check [OPTIONS] [URL | -- COMMAND...]")]
+pub struct Args {
+    #[command(flatten)]
+    target: TargetArgs,
+    #[command(flatten, next_help_heading = "What to check")]
+    expect: Expectations,
+    #[command(flatten, next_help_heading = "Output")]
+    output: OutputArgs,
+}
+
+#[derive(clap::Args)]
+struct Expectations {
+    /// Call TOOL with a marker as its one required string, and expect the marker back
+    #[arg(long, value_name = "TOOL", num_args = 0..=1, default_missing_value = "echo", conflicts_with_all = ["call", "arg", "args"])]
+    echo: Option<String>,
+    /// Call this tool, once
+    #[arg(long, value_name = "TOOL")]
+    call: Option<String>,
+    /// An argument of the call, typed by the tool's schema
+    #[arg(long, value_name = "KEY=VALUE", requires = "call")]
+    arg: Vec<String>,
+    /// The call's arguments as a JSON object
+    #[arg(long, value_name = "JSON", requires = "call")]
+    args: Option<String>,
+    /// Text that the call's result must contain
+    #[arg(long, value_name = "TEXT", requires = "call", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    expect_text: Option<String>,
+    /// A tool that must be listed
+    #[arg(long, value_name = "NAME")]
+    expect_tool: Vec<String>,
+    /// A revision that the server must speak, such as 2026-07-28
+    #[arg(long, value_name = "VERSION")]
+    protocol: Vec<Revision>,
+    /// One opening only: no second era, no restart
+    #[arg(long)]
+    quick: bool,
+    /// How many servers to check at once [default: twice the number of cores, at most 8]
+    #[arg(long, value_name = "N")]
+    jobs: Option<std::num::NonZeroUsize>,
+}
+
+pub fn run(mut args: Args) -> Result<ExitCode, Failure> {
+    if let Some(url) = args.expect.echo.take_if(|tool| tool.contains("://")) {
+        args.target.set_url(url)?;
+        args.expect.echo = Some("echo".to_owned());
+    }
+    let mut options = Options {
+        call: args.expect.call()?,
+        expect_tools: args.expect.expect_tool.clone(),
+        protocols: args.expect.protocol.clone(),
+        quick: args.expect.quick,
+        ..args.target.options()
+    };
+    args.output.prepare(&mut options)?;
+    let host = Host::current();
+    let context = Context { invocation: Some(Invocation(args.target.other_words())) };
+    let mut approval = approval::Approval::default();
+    for round in 1.. {
+        let mut targets = args.target.load(&host, &options)?;
+        approval.settle(&mut targets);
+        let checked = check(targets, args.expect.jobs)?;
+        let status = args.output.emit(&checked, &context)?;
+        if round > MOST_FIX_ROUNDS || !args.target.config.mend(&checked)? {
+            // Freeing a large tool list takes longer than writing its report.
+            std::mem::forget(checked);
+            return Ok(status);
+        }
+    }
+    Ok(ExitCode::FAILURE)
+}
+
+fn check(targets: Vec<Evidence>, jobs: Option<std::num::NonZeroUsize>) -> Result<Vec<Evidence>, Failure> {
+    let cores = || std::thread::available_parallelism().map_or(2, usize::from);
+    let jobs = jobs.map_or_else(|| if targets.len() > 1 { (cores() * 2).min(8) } else { 1 }, usize::from);
+    let terminal = Terminal::new(targets.len());
+    runtime::until_interrupted(probe::check_all(targets, jobs, |evidence| terminal.line_for(evidence)))
+}
+
+impl Expectations {
+    fn call(&self) -> Result<Option<Call>, Failure> {
+        if let Some(tool) = self.echo.clone() {
+            return Ok(Some(Call { tool, arguments: Arguments::Echo, expect_text: None }));
+        }
+        let Some(tool) = self.call.clone() else { return Ok(None) };
+        let json = match self.args.as_deref().map(serde_json::from_str) {
+            None => Map::new(),
+            Some(Ok(Value::Object(members))) => members,
+            Some(Ok(_)) => return Err("--args must be a JSON object, such as '{\"text\": \"hello\"}'".into()),
+            Some(Err(error)) => return Err(format!("--args is not valid JSON: {error}")),
+        };
+        let pair = |arg: &String| arg.split_once('=').map(|(key, value)| (key.to_owned(), value.to_owned()));
+        let pairs =
+            self.arg.iter().map(pair).collect::<Option<_>>().ok_or("--arg takes KEY=VALUE, and one has no `=`")?;
+        Ok(Some(Call { tool, arguments: Arguments::Given { json, pairs }, expect_text: self.expect_text.clone() }))
+    }
+}

@@ -1,0 +1,96 @@
+//! Spinners and questions, when there is a terminal to show them on.
+
+use std::{
+    cell::Cell,
+    io::{self, IsTerminal, Write},
+    time::Duration,
+};
+
+use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
+use mcptriage::{
+    evidence::Evidence,
+    probe::Console,
+    redact::{Clean, Redactor},
+};
+
+/// All the spinners of one run.
+pub struct Terminal {
+    spinners: Option<MultiProgress>,
+    servers: usize,
+    started: Cell<usize>,
+}
+
+/// One server's spinner. It disappears when dropped.
+pub struct Line<'a> {
+    terminal: &'a Terminal,
+    spinner: Option<ProgressBar>,
+}
+
+impl Terminal {
+    pub fn new(servers: usize) -> Self {
+        Self { spinners: io::stderr().is_terminal().then(MultiProgress::new), servers, started: Cell::new(0) }
+    }
+
+    pub fn line_for(&self, evidence: &Evidence) -> Line<'_> {
+        self.started.set((self.started.get() + 1).min(self.servers));
+        let spinner = self.spinners.as_ref().map(|spinners| {
+            let name = Redactor::default().excerpt(&evidence.target.name, 30).replace('\n', " ");
+            let count =
+                if self.servers > 1 { format!("[{}/{}] ", self.started.get(), self.servers) } else { String::new() };
+            let style = ProgressStyle::with_template("{spinner} {prefix}: {msg} ({elapsed})");
+            let spinner =
+                ProgressBar::new_spinner().with_style(style.unwrap_or_else(|_| ProgressStyle::default_spinner()));
+            let spinner = spinners.add(spinner.with_prefix(count + &name).with_finish(ProgressFinish::AndClear));
+            spinner.enable_steady_tick(Duration::from_millis(100));
+            spinner
+        });
+        Line { terminal: self, spinner }
+    }
+
+    fn paused<T>(&self, speak: impl FnOnce() -> T) -> T {
+        match &self.spinners {
+            Some(spinners) => spinners.suspend(speak),
+            None => speak(),
+        }
+    }
+}
+
+impl Console for Line<'_> {
+    fn progress(&self, waiting_for: &str) {
+        self.spinner.iter().for_each(|spinner| spinner.set_message(format!("waiting for {waiting_for}")));
+    }
+
+    fn tell(&self, text: &str) {
+        self.terminal.paused(|| _ = writeln!(io::stderr(), "{text}"));
+    }
+
+    fn can_ask(&self) -> bool {
+        self.terminal.servers == 1 && is_interactive()
+    }
+
+    fn choose_tool(&self, names: &[Clean]) -> Option<usize> {
+        let choices: String =
+            (1..).zip(names).map(|(number, name)| format!("  {number}  {}\n", name.replace('\n', " "))).collect();
+        let question = format!(
+            "These tools look read-only, though only the server says so:\n{choices}Call one? Its number, or Enter for none: "
+        );
+        self.terminal.paused(|| ask(&question)).parse::<usize>().ok()?.checked_sub(1)
+    }
+}
+
+/// Whether a person is there to answer.
+pub fn is_interactive() -> bool {
+    io::stdin().is_terminal() && io::stderr().is_terminal() && std::env::var_os("CI").is_none()
+}
+
+/// Asks a question whose default answer is no.
+pub fn confirm(question: &str) -> bool {
+    matches!(ask(&format!("{question} [y/N] ")).to_lowercase().as_str(), "y" | "yes")
+}
+
+fn ask(question: &str) -> String {
+    _ = write!(io::stderr(), "{question}");
+    let mut answer = String::new();
+    super::runtime::while_blocked(|| _ = io::stdin().read_line(&mut answer));
+    answer.trim().to_owned()
+}

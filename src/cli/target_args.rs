@@ -1,0 +1,183 @@
+//! The options that name a server and lift gates, for every command that talks to one.
+
+use std::{path::PathBuf, time::Duration};
+
+use mcptriage::{
+    evidence::Evidence,
+    options::{Options, Permissions},
+    target::{Endpoint, Host, Launch, Remote, Target},
+};
+
+use super::{
+    Failure,
+    config_args::ConfigArgs,
+    login_args::LoginArgs,
+    remote_args::{RemoteArgs, parse_url},
+};
+
+#[derive(clap::Args)]
+pub struct TargetArgs {
+    /// The URL of an HTTP server
+    url: Option<String>,
+    /// The command that starts a stdio server
+    #[arg(last = true, conflicts_with = "url")]
+    command: Vec<String>,
+    /// The longest wait for one answer [default: 30, or the client's own limit if that is longer, up to 120]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    timeout: Option<Duration>,
+    #[command(flatten, next_help_heading = "A stdio server")]
+    process: ProcessArgs,
+    #[command(flatten, next_help_heading = "An HTTP server")]
+    remote: RemoteArgs,
+    #[command(flatten, next_help_heading = "Logging in")]
+    login: LoginArgs,
+    #[command(flatten, next_help_heading = "Clients' configs")]
+    pub config: ConfigArgs,
+    #[command(flatten, next_help_heading = "Permissions")]
+    allow: AllowArgs,
+}
+
+#[derive(Default, clap::Args)]
+pub struct ProcessArgs {
+    /// Set a variable for the server; a name alone passes on this shell's value
+    #[arg(long, short, value_name = "NAME[=VALUE]")]
+    env: Vec<String>,
+    /// Read variables for the server from a .env file
+    #[arg(long, value_name = "FILE")]
+    env_file: Vec<PathBuf>,
+    /// The folder to start the server in
+    #[arg(long, value_name = "DIR", overrides_with = "cwd")]
+    cwd: Option<PathBuf>,
+}
+
+#[derive(Default, clap::Args)]
+pub struct AllowArgs {
+    /// Contact this host, although it is not this machine
+    #[arg(long, value_name = "HOST")]
+    allow_host: Vec<String>,
+    /// Let npx, uvx and the like download an unpinned version
+    #[arg(long)]
+    allow_install: bool,
+    /// Call the named tool although it writes, sends, deletes or executes
+    #[arg(long)]
+    allow_write: bool,
+    /// Go on past an unstable tool list or a secret in the logs
+    #[arg(long)]
+    keep_going: bool,
+    /// Let experiments pass on secrets from this shell that the client withholds
+    #[arg(long)]
+    share_env: bool,
+}
+
+impl TargetArgs {
+    pub fn set_url(&mut self, url: String) -> Result<(), Failure> {
+        let is_second = self.url.replace(url).is_some() || !self.command.is_empty();
+        if is_second { Err("give one server: a URL or a command".into()) } else { Ok(()) }
+    }
+
+    pub fn options(&self) -> Options {
+        Options { timeout: self.timeout, allow: self.allow.permissions(), ..Options::default() }
+    }
+
+    /// One starting point for each server that the options name.
+    pub fn load(&self, host: &Host, options: &Options) -> Result<Vec<Evidence>, Failure> {
+        let mut targets = match self.endpoint(host)? {
+            Some(_) if self.config.names_a_config() => {
+                return Err("give one of a command, a URL and a config, not two".into());
+            }
+            Some(endpoint) => {
+                let target = Target { client: self.config.client(), ..Target::from_endpoint(endpoint, host.clone()) };
+                vec![Evidence::new(target, options.clone())]
+            }
+            None => self.config.load(host, options)?,
+        };
+        for evidence in &mut targets {
+            match &mut evidence.target.endpoint {
+                Endpoint::Command(launch) => self.process.apply(launch, host)?,
+                Endpoint::Url(remote) => {
+                    self.remote.apply(remote, host)?;
+                    self.login.apply(remote, host)?;
+                }
+                Endpoint::Absent => {}
+            }
+        }
+        Ok(targets)
+    }
+
+    /// The words of this command line, without its command or URL.
+    pub fn other_words(&self) -> Vec<String> {
+        let words = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
+        let options = words.take_while(|word| word != "--").filter(|word| Some(word) != self.url.as_ref());
+        ["mcptriage".to_owned()].into_iter().chain(options).collect()
+    }
+
+    fn endpoint(&self, host: &Host) -> Result<Option<Endpoint>, Failure> {
+        match (&self.url, self.command.as_slice()) {
+            (Some(word), _) if !word.contains(':') || word.contains('\\') => {
+                Err(format!("`{word}` is not a URL; a command goes after `--`, and a config after `--config`"))
+            }
+            (Some(_), _) if self.process.is_given() => {
+                Err("--env, --env-file and --cwd are for a command, not a URL".into())
+            }
+            (Some(url), _) => Ok(Some(Endpoint::Url(Box::new(Remote::new(parse_url(url)?))))),
+            (None, [_, ..]) if self.remote.is_given() => {
+                Err("headers, credentials and certificates are for a URL; a command takes --env".into())
+            }
+            (None, words) => Ok(command(words, host)),
+        }
+    }
+}
+
+/// A command as this shell would start it.
+pub fn command(words: &[String], host: &Host) -> Option<Endpoint> {
+    let (program, args) = words.split_first()?;
+    let (env, cwd) = (host.env.clone(), host.cwd.clone());
+    Some(Endpoint::Command(Launch { program: program.clone(), args: args.to_vec(), env, cwd, ..Launch::default() }))
+}
+
+impl ProcessArgs {
+    pub fn apply(&self, launch: &mut Launch, host: &Host) -> Result<(), Failure> {
+        for file in &self.env_file {
+            mcptriage::target::read_env_file(file)?.iter().for_each(|(name, value)| launch.declare(name, value));
+        }
+        for setting in &self.env {
+            match (setting.split_once('='), host.env.get(setting)) {
+                (Some(("", _)), _) => return Err("--env needs a name before the `=`".into()),
+                (Some((name, value)), _) => launch.declare(name, value),
+                (None, Some(value)) => launch.declare(setting, value),
+                (None, None) => {
+                    return Err(format!("--env {setting}: this shell has no such variable; give NAME=VALUE"));
+                }
+            }
+        }
+        if let Some(folder) = &self.cwd {
+            launch.cwd = host.cwd.join(folder);
+        }
+        Ok(())
+    }
+
+    fn is_given(&self) -> bool {
+        !self.env.is_empty() || !self.env_file.is_empty() || self.cwd.is_some()
+    }
+}
+
+impl AllowArgs {
+    pub fn permissions(&self) -> Permissions {
+        Permissions {
+            hosts: self.allow_host.clone(),
+            install: self.allow_install,
+            write: self.allow_write,
+            keep_going: self.keep_going,
+            share_env: self.share_env,
+            ..Permissions::default()
+        }
+    }
+}
+
+pub fn seconds(text: &str) -> Result<Duration, String> {
+    const DAY: f64 = 86_400.0;
+    let seconds = text.parse::<f64>().ok().filter(|seconds| *seconds > 0.0 && *seconds <= DAY);
+    seconds
+        .map(Duration::from_secs_f64)
+        .ok_or_else(|| "expected a number of seconds above 0, and at most a day".to_owned())
+}

@@ -1,0 +1,161 @@
+//! Makes the report from the evidence. Every piece of text passes through the redactor here.
+
+use std::time::Duration;
+
+use super::{Invocation, model::*, next, summary};
+use crate::{
+    diagnosis::Diagnosis,
+    evidence::{Carrier, Evidence, Source, View},
+    mcp::{Era, Revision},
+    redact::{Clean, Redactor},
+    rules,
+    target::{self, Endpoint},
+};
+
+const LINE_CHARS: usize = 500;
+const NAME_CHARS: usize = 256;
+const MESSAGE_CHARS: usize = 900;
+
+/// What a report needs beside the evidence.
+#[derive(Clone, Debug, Default)]
+pub struct Context {
+    /// How the check was started, for the next command. `None` where there is none to suggest.
+    pub invocation: Option<Invocation>,
+}
+
+impl Report {
+    pub fn new(checked: &[Evidence], context: &Context) -> Self {
+        // One server's error may quote another's secret, so all are learnt before any is written.
+        let mut redactor = Redactor::default();
+        checked.iter().for_each(|evidence| redactor.learn(evidence));
+        let views: Vec<View> = checked.iter().map(View::new).collect();
+        let diagnoses: Vec<Diagnosis> = views.iter().map(Diagnosis::of).collect();
+        for location in diagnoses.iter().flat_map(|diagnosis| &diagnosis.findings).flat_map(|finding| &finding.location)
+        {
+            redactor.learn_file(&location.text);
+        }
+        let next = context.invocation.as_ref().and_then(|invocation| next::command(invocation, &views, &diagnoses));
+        let platform = checked.first().map(|evidence| evidence.target.host.platform).unwrap_or_default();
+        Self {
+            schema_version: SCHEMA_VERSION,
+            mcptriage: env!("CARGO_PKG_VERSION"),
+            servers: views.iter().zip(&diagnoses).map(|(view, diagnosis)| server(view, diagnosis, &redactor)).collect(),
+            next: next.map(|words| command_line(words.iter().map(String::as_str), platform, &redactor)),
+        }
+    }
+}
+
+fn server(view: &View, diagnosis: &Diagnosis, redactor: &Redactor) -> Server {
+    let line = |text: &str| redactor.excerpt(text, LINE_CHARS);
+    let condition =
+        |it: &crate::acceptance::Condition| Condition { name: it.name, met: it.met, evidence: line(&it.evidence) };
+    let runs = view.runs.iter().chain(view.trials.iter().flat_map(|trial| &trial.evidence.runs));
+    let is_only_listed = view.source == Source::Check && matches!(view.target.endpoint, Endpoint::Absent);
+    Server {
+        name: redactor.excerpt(&view.target.name, NAME_CHARS),
+        verdict: diagnosis.verdict,
+        root_cause: diagnosis.root_cause().map(|cause| cause.rule.code),
+        layers: PerLayer::from_fn(|layer| diagnosis.layers.get(layer)),
+        protocol: protocol(view),
+        tools: view.tools().iter().map(|tool| redactor.excerpt(tool.name(), NAME_CHARS)).collect(),
+        call: call(view, redactor),
+        findings: diagnosis.findings.iter().map(|found| finding(found, redactor)).collect(),
+        checked: !is_only_listed || diagnosis.root_cause().is_some(),
+        summaries: PerLayer::from_fn(|layer| line(&summary::of(layer, view, diagnosis))),
+        acceptance: diagnosis.acceptance.iter().map(condition).collect(),
+        target: target(view, redactor),
+        portability: portability(view, redactor),
+        seconds: milliseconds(runs.filter_map(|run| Some(run.events.last()?.at)).sum()).round() / 1000.0,
+    }
+}
+
+fn protocol(view: &View) -> Protocol {
+    let era = match (view.revision_in(Era::Legacy), view.revision_in(Era::Modern)) {
+        (Some(_), Some(_)) => Some("dual"),
+        (Some(_), None) => Some("legacy"),
+        (None, Some(_)) => Some("modern"),
+        (None, None) => None,
+    };
+    Protocol { era, version: view.revision().map(Revision::as_str) }
+}
+
+fn call(view: &View, redactor: &Redactor) -> Option<Call> {
+    let is_first_round =
+        |params: &serde_json::Value| params.get("requestState").or(params.get("inputResponses")).is_none();
+    let first = view.calls().rfind(|call| is_first_round(call.request.params()))?;
+    let id = first.request.id().and_then(|id| id.as_i64()).map(Id::Number);
+    Some(Call {
+        tool: redactor.excerpt(first.request.params()["name"].as_str().unwrap_or_default(), NAME_CHARS),
+        id: id.unwrap_or_else(|| Id::Text(redactor.excerpt(&first.request.id_key().unwrap_or_default(), NAME_CHARS))),
+        result: rules::call::outcome(view).map(|result| redactor.excerpt(&rules::call::shape(result), LINE_CHARS)),
+        milliseconds: first.latency().map(milliseconds),
+    })
+}
+
+fn finding(found: &rules::Finding, redactor: &Redactor) -> Finding {
+    let location = found.location.as_ref().map(|place| location(place, redactor));
+    let mut evidence: Vec<Clean> = found.evidence.iter().map(|line| redactor.excerpt(line, LINE_CHARS)).collect();
+    if let Some(Location { file, line, column, snippet }) = location.as_ref().filter(|_| evidence.is_empty()) {
+        let text: String = snippet.iter().map(|part| &**part).collect();
+        evidence.push(redactor.excerpt(&format!("{file}:{line}:{column}: {}", text.trim()), LINE_CHARS));
+    }
+    let fix = found.fix.as_ref().filter(|fix| !fix.summary.is_empty());
+    Finding {
+        code: found.rule.code,
+        layer: found.layer,
+        severity: found.severity,
+        message: redactor.excerpt(&found.message, MESSAGE_CHARS),
+        evidence,
+        location,
+        fix: fix.map(|fix| Fix { summary: redactor.excerpt(&fix.summary, MESSAGE_CHARS), proven: fix.proven }),
+        source: found.rule.source,
+    }
+}
+
+fn location(place: &target::Location, redactor: &Redactor) -> Location {
+    const AROUND: usize = 48;
+    let (line, column) = place.position();
+    let [before, inside, after] = redactor.clean_parts(place.line());
+    // A config may be one very long line, so only the neighbourhood of the place is kept.
+    let lead =
+        before.char_indices().nth_back(AROUND).map_or(before.to_string(), |(at, _)| format!("…{}", &before[at..]));
+    let snippet = [redactor.clean(&lead), redactor.excerpt(&inside, 2 * AROUND), redactor.excerpt(&after, AROUND)];
+    Location { file: redactor.clean(&place.file.display().to_string()), line, column, snippet }
+}
+
+fn target(view: &View, redactor: &Redactor) -> Target {
+    let address = match &view.target.endpoint {
+        Endpoint::Command(launch) => Some(command_line(launch.words(), view.target.host.platform, redactor)),
+        Endpoint::Url(remote) => Some(redactor.clean(remote.url.as_str())),
+        Endpoint::Absent => None,
+    };
+    Target {
+        address,
+        transport: view.carrier().map(|carrier| match carrier {
+            Carrier::Stdio => "stdio",
+            Carrier::StreamableHttp => "Streamable HTTP",
+            Carrier::OldSse => "HTTP+SSE",
+        }),
+        client: view.target.client.map(|client| client.name),
+        config: view.target.origin.as_ref().map(|origin| redactor.clean(&origin.file.display().to_string())),
+    }
+}
+
+fn portability(view: &View, redactor: &Redactor) -> Portability {
+    let table = rules::tools::portability(view);
+    let row = |row: &rules::tools::PortabilityRow| PortabilityRow {
+        tool: redactor.excerpt(&row.tool, NAME_CHARS),
+        effects: row.cells.iter().map(|cell| cell.map(|cell| cell.effect)).collect(),
+    };
+    Portability { tools: table.rows.iter().map(row).collect(), clients: table.columns }
+}
+
+/// Masks each word before it is quoted, or else a shell would read `<home>` as a redirection.
+fn command_line<'a>(words: impl Iterator<Item = &'a str>, platform: target::Platform, redactor: &Redactor) -> Clean {
+    let words: Vec<Clean> = words.map(|word| redactor.clean(word)).collect();
+    redactor.clean(&platform.command_line(words.iter().map(|word| &**word)))
+}
+
+fn milliseconds(time: Duration) -> f64 {
+    time.as_micros() as f64 / 1000.0
+}

@@ -1,0 +1,159 @@
+//! The report as data. These types are the JSON format, so they are kept apart from the internal ones.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::{
+    diagnosis::{Status, Verdict},
+    redact::Clean,
+    rules::{Layer, Severity, tools::Effect},
+};
+
+pub const SCHEMA_VERSION: u32 = 1;
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Report {
+    pub schema_version: u32,
+    /// The version of mcptriage that made the report.
+    pub mcptriage: &'static str,
+    pub servers: Vec<Server>,
+    /// The command to run next.
+    pub next: Option<Clean>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Server {
+    pub name: Clean,
+    pub verdict: Verdict,
+    /// The code of the first finding, if that is an error or a stop.
+    pub root_cause: Option<&'static str>,
+    pub layers: PerLayer<Status>,
+    pub protocol: Protocol,
+    pub tools: Vec<Clean>,
+    pub call: Option<Call>,
+    pub findings: Vec<Finding>,
+    /// False for an entry that is only listed, such as a disabled one.
+    pub checked: bool,
+    /// What was seen in each layer, in a few words.
+    pub summaries: PerLayer<Clean>,
+    pub acceptance: Vec<Condition>,
+    pub target: Target,
+    pub portability: Portability,
+    pub seconds: f64,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct PerLayer<T> {
+    pub config: T,
+    pub launch: T,
+    pub transport: T,
+    pub auth: T,
+    pub protocol: T,
+    pub tools: T,
+    pub call: T,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Protocol {
+    /// `modern`, `legacy` or `dual`, as far as it was tried.
+    pub era: Option<&'static str>,
+    /// The newest revision that was agreed.
+    pub version: Option<&'static str>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Call {
+    pub tool: Clean,
+    /// The JSON-RPC id of the call's first request.
+    pub id: Id,
+    /// The shape of the result, never its content.
+    pub result: Option<Clean>,
+    pub milliseconds: Option<f64>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+#[serde(untagged)]
+pub enum Id {
+    Number(i64),
+    Text(Clean),
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Finding {
+    pub code: &'static str,
+    pub layer: Layer,
+    pub severity: Severity,
+    pub message: Clean,
+    pub evidence: Vec<Clean>,
+    pub location: Option<Location>,
+    pub fix: Option<Fix>,
+    /// Where the rule is documented.
+    pub source: &'static str,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Fix {
+    pub summary: Clean,
+    /// The diagnosis was run again with this change, and the finding's layer passed.
+    pub proven: bool,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Location {
+    pub file: Clean,
+    pub line: usize,
+    pub column: usize,
+    /// The line: what stands before the place, the place itself, and what follows it.
+    pub snippet: [Clean; 3],
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Condition {
+    pub name: &'static str,
+    pub met: bool,
+    pub evidence: Clean,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Target {
+    /// The command line or the URL.
+    pub address: Option<Clean>,
+    pub transport: Option<&'static str>,
+    /// The client that the check behaved as.
+    pub client: Option<&'static str>,
+    pub config: Option<Clean>,
+}
+
+/// Which clients and model APIs refuse, drop or alter which tool.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Portability {
+    pub clients: Vec<&'static str>,
+    pub tools: Vec<PortabilityRow>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct PortabilityRow {
+    pub tool: Clean,
+    /// One for each of `clients`.
+    pub effects: Vec<Option<Effect>>,
+}
+
+impl Report {
+    /// 1 if any server failed, else 3 if any was stopped, else 0.
+    pub fn exit_status(&self) -> u8 {
+        let any = |verdict| self.servers.iter().any(|server| server.verdict == verdict);
+        if any(Verdict::Failed) { 1 } else { u8::from(any(Verdict::Stopped)) * 3 }
+    }
+}
+
+impl<T> PerLayer<T> {
+    pub fn from_fn(of: impl FnMut(Layer) -> T) -> Self {
+        let [config, launch, transport, auth, protocol, tools, call] = Layer::ALL.map(of);
+        Self { config, launch, transport, auth, protocol, tools, call }
+    }
+
+    pub fn get(&self, layer: Layer) -> &T {
+        [&self.config, &self.launch, &self.transport, &self.auth, &self.protocol, &self.tools, &self.call]
+            [layer as usize]
+    }
+}

@@ -1,0 +1,78 @@
+//! The command that the user should run next.
+
+use crate::{
+    diagnosis::{Diagnosis, Verdict},
+    evidence::View,
+    probe::call,
+    rules::{Finding, Fix},
+    target::{Change, Endpoint, RemoteChange},
+};
+
+/// The words of the command line that started a check, without its command or URL.
+#[derive(Clone, Debug, Default)]
+pub struct Invocation(pub Vec<String>);
+
+pub(super) fn command(invocation: &Invocation, views: &[View], diagnoses: &[Diagnosis]) -> Option<Vec<String>> {
+    let findings = || diagnoses.iter().flat_map(|diagnosis| &diagnosis.findings);
+    let direct = views.first().filter(|view| view.config.is_none());
+    let cause = diagnoses.iter().find_map(Diagnosis::root_cause);
+    let proven = |finding: &&Finding| finding.fix.as_ref().is_some_and(|fix| fix.proven);
+    let change =
+        cause.filter(proven).and_then(|cause| cause.fix.as_ref()?.change.as_ref()).filter(|_| direct.is_some());
+    let mut added = lifting_flags(findings().filter(|finding| finding.is_cause()).flat_map(|finding| &finding.fix));
+    added.extend(change.map(flags).unwrap_or_default());
+    let is_mendable = direct.is_none() && findings().any(|finding| finding.is_cause() && proven(&finding));
+    if is_mendable && !invocation.0.iter().any(|word| word == "--fix") {
+        added.push("--fix".to_owned());
+    }
+    match (cause, views, diagnoses) {
+        (Some(cause), ..) if added.is_empty() && change.is_none() => {
+            return Some(["mcptriage", "explain", cause.rule.code].map(String::from).into());
+        }
+        (Some(_), ..) => {}
+        (None, [view], [diagnosis]) if diagnosis.verdict == Verdict::Connected => added = call_flags(view)?,
+        _ => return None,
+    }
+    let target = direct.map(|view| target_words(view, change)).unwrap_or_default();
+    Some([invocation.0.clone(), added, target].concat())
+}
+
+fn lifting_flags<'a>(fixes: impl Iterator<Item = &'a Fix>) -> Vec<String> {
+    let mut options: Vec<&[String]> = Vec::new();
+    // An option and its value stay together, so that two hosts both keep their `--allow-host`.
+    for option in fixes.flat_map(|fix| fix.flags.chunk_by(|_, next| !next.starts_with("--"))) {
+        if !options.contains(&option) {
+            options.push(option);
+        }
+    }
+    options.concat()
+}
+
+fn flags(change: &Change) -> Vec<String> {
+    match change {
+        Change::SetEnv(pairs) => {
+            pairs.iter().flat_map(|(name, value)| ["--env".to_owned(), format!("{name}={value}")]).collect()
+        }
+        Change::InheritEnv(names) => names.iter().flat_map(|name| ["--env".to_owned(), name.clone()]).collect(),
+        Change::Cwd(folder) => vec!["--cwd".to_owned(), folder.display().to_string()],
+        Change::Remote(change) => change.flags(),
+        Change::Command { .. } | Change::Config(_) => Vec::new(),
+    }
+}
+
+fn call_flags(view: &View) -> Option<Vec<String>> {
+    let offer = view.tools().iter().find_map(|tool| call::offer(tool).filter(|_| !tool.name().starts_with('-')))?;
+    let option = if offer.arguments == crate::options::Arguments::Echo { "--echo" } else { "--call" };
+    Some(vec![option.to_owned(), offer.tool])
+}
+
+fn target_words(view: &View, change: Option<&Change>) -> Vec<String> {
+    let command = |program: &String, args: &[String]| [&["--".to_owned(), program.clone()], args].concat();
+    match (&view.target.endpoint, change) {
+        (_, Some(Change::Command { program, args })) => command(program, args),
+        (_, Some(Change::Remote(RemoteChange::Url(url)))) => vec![url.to_string()],
+        (Endpoint::Command(launch), _) => command(&launch.program, &launch.args),
+        (Endpoint::Url(remote), _) => vec![remote.url.to_string()],
+        (Endpoint::Absent, _) => Vec::new(),
+    }
+}
