@@ -20,6 +20,8 @@ pub struct Options {
     pub learn_versions: bool,
     /// Codes to leave out of the diagnosis. A stop is never left out.
     pub ignore: Vec<String>,
+    /// An earlier report to compare the tools with.
+    pub baseline: Option<std::sync::Arc<crate::rules::baseline::Baseline>>,
     pub allow: Permissions,
 }
 

@@ -4,7 +4,7 @@ use super::{RunPlan, call, launch, oauth, openings, web};
 use crate::{
     diagnosis,
     evidence::{Source, View},
-    rules::{self, Findings, Severity},
+    rules::{Findings, Severity},
     target::{Change, Endpoint},
 };
 
@@ -31,7 +31,8 @@ pub(super) enum Step {
 pub(super) fn plan(view: &View) -> Step {
     let found = diagnosis::findings(view);
     // An entry that nobody approved gets no `--version` and no DNS look-up either.
-    let may_probe = !rules::config::is_gated(&found) && !matches!(view.target.endpoint, Endpoint::Absent);
+    let may_probe = !found.list.iter().any(|it| matches!(it.rule.code, "launch-not-approved" | "untrusted-project"))
+        && !matches!(view.target.endpoint, Endpoint::Absent);
     may_probe
         .then(|| probe(view, &found))
         .flatten()

@@ -35,6 +35,7 @@ macro_rules! groups {
 }
 
 pub mod auth;
+pub mod baseline;
 pub mod call;
 pub mod client;
 pub mod config;
@@ -61,7 +62,7 @@ pub struct Group {
 }
 
 /// In the order in which they are applied. A catch-all rule comes after those that explain the same symptom.
-static GROUPS: [&[Group]; 12] = [
+static GROUPS: &[&[Group]] = &[
     config::GROUPS,
     launch::GROUPS,
     client::GROUPS,
@@ -71,6 +72,7 @@ static GROUPS: [&[Group]; 12] = [
     protocol::GROUPS,
     tools::GROUPS,
     call::GROUPS,
+    baseline::GROUPS,
     privacy::GROUPS,
     conform::GROUPS,
     client::LAST,
@@ -79,12 +81,12 @@ static GROUPS: [&[Group]; 12] = [
 /// Applies every rule. The evidence may be partial: the plan calls this between its steps.
 pub fn apply(view: &View) -> Findings {
     let mut found = Findings::default();
-    GROUPS.into_iter().flatten().for_each(|group| (group.check)(view, &mut found));
+    GROUPS.iter().copied().flatten().for_each(|group| (group.check)(view, &mut found));
     found
 }
 
 pub fn all() -> impl Iterator<Item = &'static Rule> {
-    GROUPS.into_iter().flatten().flat_map(|group| group.rules.iter().copied())
+    GROUPS.iter().copied().flatten().flat_map(|group| group.rules.iter().copied())
 }
 
 pub fn find(code: &str) -> Option<&'static Rule> {

@@ -10,6 +10,7 @@ mod formats;
 mod launch;
 mod privacy;
 mod serve;
+mod support;
 mod tap;
 mod tools;
 mod web;

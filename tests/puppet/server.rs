@@ -1,0 +1,205 @@
+//! A stdio MCP server that follows a script: `puppet SCRIPT.json`. With the script `{}` it is a healthy
+//! echo server of both eras. Beside the script it keeps a journal of its starts and of what it was sent.
+//!
+//! | Member | Meaning |
+//! |---|---|
+//! | `eras` | a list of `"modern"` and `"legacy"` |
+//! | `tools`, `capabilities`, `version` | what it lists, declares and answers `initialize` with |
+//! | `start`, `start#2`, `end` | actions at every start, at the second start, and at the end of input |
+//! | `on` | actions by `METHOD`, by `METHOD#2` for its second time in this process, or by `*` |
+//! | `framing` | `pretty`, `no-newline`, `unflushed`, `length`, `stderr` |
+//! | `delay` | milliseconds before each reply, spent on another thread as in an asynchronous server |
+//! | `drops_id_zero` | whether id 0 is taken for no id |
+//!
+//! An action is an object with one member. `result`, `error` and `ignore` replace the usual reply; `patch`
+//! and `patch_result` change members of it (`"<absent>"` removes one). The others are `stdout` and `stderr`
+//! (text, with `{pid}` and `{$VARIABLE}` filled in), `bytes`, `flood`, `sleep`, `exit`, `abort`, `spawn`
+//! (a command that is left running), `lock` (a file), and `unless_env`: `[NAME, [actions]]`.
+
+#![allow(clippy::unwrap_used, clippy::panic)]
+
+use std::{
+    collections::HashMap,
+    fs,
+    io::{BufRead, Read, Write, stderr, stdin, stdout},
+    process, thread,
+    time::Duration,
+};
+
+use serde_json::{Value, json};
+
+const VERSION: &str = "io.modelcontextprotocol/protocolVersion";
+
+struct Puppet {
+    script: Value,
+    journal: String,
+    seen: HashMap<String, usize>,
+    unflushed: Vec<u8>,
+    reply: Option<Value>,
+    locks: Vec<fs::File>,
+}
+
+fn main() {
+    let path = std::env::args().nth(1).unwrap();
+    let script = serde_json::from_str(&fs::read_to_string(&path).unwrap()).unwrap();
+    let journal = format!("{path}.journal");
+    let mut puppet =
+        Puppet { script, journal, seen: HashMap::new(), unflushed: Vec::new(), reply: None, locks: Vec::new() };
+    let starts = fs::read_to_string(&puppet.journal).unwrap_or_default().matches("{\"start\"").count() + 1;
+    let env: HashMap<_, _> = std::env::vars().collect();
+    puppet.record(json!({"start": starts, "pid": process::id(), "env": env, "cwd": std::env::current_dir().ok()}));
+    for name in ["start".to_owned(), format!("start#{starts}")] {
+        puppet.act(&puppet.script[name].clone());
+    }
+    while let Some(message) = puppet.read() {
+        puppet.handle(&message);
+    }
+    puppet.act(&puppet.script["end"].clone());
+    write(&puppet.unflushed);
+}
+
+impl Puppet {
+    fn read(&self) -> Option<Value> {
+        let mut lines = stdin().lock().lines().map_while(Result::ok);
+        if self.script["framing"] != "length" {
+            return lines.next().map(|line| serde_json::from_str(&line).unwrap_or(json!({"unreadable": line})));
+        }
+        let length = lines.find_map(|line| line.strip_prefix("Content-Length: ")?.parse().ok())?;
+        lines.next();
+        drop(lines);
+        serde_json::from_reader(stdin().take(length)).ok()
+    }
+
+    fn handle(&mut self, message: &Value) {
+        self.record(json!({"message": message}));
+        let Some(method) = message["method"].as_str() else { return };
+        let id = message.get("id").filter(|id| **id != 0 || self.script["drops_id_zero"] != true);
+        let (member, value) =
+            self.usual_answer(method, &message["params"]).map_or_else(|e| ("error", e), |r| ("result", r));
+        self.reply = id.map(|id| json!({"jsonrpc": "2.0", "id": id, member: value}));
+        let times = *self.seen.entry(method.to_owned()).and_modify(|times| *times += 1).or_insert(1);
+        let keys = [format!("{method}#{times}"), method.to_owned(), "*".to_owned()];
+        self.act(&keys.iter().find_map(|key| self.script["on"].get(key)).cloned().unwrap_or_default());
+        let Some(mut reply) = self.reply.take() else { return };
+        if let Some(result) = reply.get_mut("result").and_then(Value::as_object_mut) {
+            if message["params"]["_meta"].get(VERSION).is_some() {
+                let cache = [("ttlMs", json!(0)), ("cacheScope", json!("private"))]
+                    .into_iter()
+                    .filter(|_| method != "tools/call");
+                cache
+                    .chain([("resultType", json!("complete"))])
+                    .for_each(|(key, value)| _ = result.entry(key).or_insert(value));
+            }
+            result.retain(|_, value| value != "<absent>");
+        }
+        reply.as_object_mut().unwrap().retain(|_, value| value != "<absent>");
+        self.send(&reply);
+    }
+
+    fn usual_answer(&self, method: &str, params: &Value) -> Result<Value, Value> {
+        let or = |name: &str, usual: Value| self.script.get(name).cloned().unwrap_or(usual);
+        let era = if params["_meta"].get(VERSION).is_some() { "modern" } else { "legacy" };
+        let capabilities = or("capabilities", json!({"tools": {}}));
+        let schema = json!({"type": "object", "properties": {"text": {"type": "string"}}, "required": ["text"]});
+        let unknown = json!({"code": -32601, "message": "Method not found"});
+        if !or("eras", json!([era])).as_array().unwrap().contains(&json!(era)) {
+            return Err(unknown);
+        }
+        Ok(match method {
+            "server/discover" => json!({"supportedVersions": ["2026-07-28"], "capabilities": capabilities}),
+            "initialize" => {
+                let version = or("version", params["protocolVersion"].clone());
+                json!({"protocolVersion": version, "capabilities": capabilities, "serverInfo": {"name": "puppet", "version": "1.0.0"}})
+            }
+            "ping" if era == "legacy" => json!({}),
+            "tools/list" => {
+                json!({"tools": or("tools", json!([{"name": "echo", "description": "Echoes.", "inputSchema": schema}]))})
+            }
+            "tools/call" => {
+                json!({"content": [{"type": "text", "text": params["arguments"]["text"].as_str().unwrap_or("done")}]})
+            }
+            _ => return Err(unknown),
+        })
+    }
+
+    fn act(&mut self, actions: &Value) {
+        for (name, value) in actions.as_array().into_iter().flatten().flat_map(|action| action.as_object().unwrap()) {
+            let id = self.reply.as_ref().map(|reply| reply["id"].clone());
+            match name.as_str() {
+                "result" | "error" => self.reply = Some(json!({"jsonrpc": "2.0", "id": id, name: filled(value)})),
+                "ignore" => self.reply = None,
+                "patch" | "patch_result" => {
+                    let target = self
+                        .reply
+                        .as_mut()
+                        .and_then(|reply| if name == "patch" { Some(reply) } else { reply.get_mut("result") });
+                    target
+                        .and_then(Value::as_object_mut)
+                        .into_iter()
+                        .for_each(|it| it.extend(value.as_object().unwrap().clone()));
+                }
+                "stdout" => write(filled(value).as_str().unwrap().as_bytes()),
+                "stderr" => stderr().write_all(filled(value).as_str().unwrap().as_bytes()).unwrap(),
+                "bytes" => write(&serde_json::from_value::<Vec<u8>>(value.clone()).unwrap()),
+                "flood" => {
+                    std::iter::repeat(value.as_str().unwrap().repeat(4096)).for_each(|text| write(text.as_bytes()))
+                }
+                "sleep" => thread::sleep(Duration::from_millis(value.as_u64().unwrap())),
+                "exit" => process::exit(value.as_i64().unwrap() as i32),
+                "abort" => process::abort(),
+                "spawn" => self.spawn(serde_json::from_value(value.clone()).unwrap()),
+                "lock" => {
+                    let file = fs::File::create(value.as_str().unwrap()).unwrap();
+                    file.try_lock().unwrap();
+                    self.locks.push(file);
+                }
+                "unless_env" if std::env::var_os(value[0].as_str().unwrap()).is_none() => self.act(&value[1]),
+                "unless_env" => {}
+                other => panic!("unknown action {other}"),
+            }
+        }
+    }
+
+    #[expect(clippy::zombie_processes, reason = "the test is whether mcptriage ends it")]
+    fn spawn(&self, words: Vec<String>) {
+        let child = process::Command::new(&words[0]).args(&words[1..]).stdin(process::Stdio::null()).spawn().unwrap();
+        self.record(json!({"pid": child.id()}));
+    }
+
+    fn send(&mut self, reply: &Value) {
+        let line = format!("{reply}\n");
+        match (self.script["framing"].as_str(), self.script["delay"].as_u64()) {
+            (Some("pretty"), _) => write(format!("{reply:#}\n").as_bytes()),
+            (Some("no-newline"), _) => write(line.trim_end().as_bytes()),
+            (Some("unflushed"), _) => self.unflushed.extend(line.bytes()),
+            (Some("length"), _) => write(format!("Content-Length: {}\r\n\r\n{reply}", line.len() - 1).as_bytes()),
+            (Some("stderr"), _) => stderr().write_all(line.as_bytes()).unwrap(),
+            (_, Some(delay)) => drop(thread::spawn(move || {
+                thread::sleep(Duration::from_millis(delay));
+                write(line.as_bytes());
+            })),
+            _ => write(line.as_bytes()),
+        }
+    }
+
+    fn record(&self, entry: Value) {
+        let mut journal = fs::OpenOptions::new().create(true).append(true).open(&self.journal).unwrap();
+        journal.write_all(format!("{entry}\n").as_bytes()).unwrap();
+    }
+}
+
+fn filled(value: &Value) -> Value {
+    let fill = |text: String, (name, value): (String, String)| {
+        let quoted = json!(value).to_string();
+        text.replace(&format!("{{${name}}}"), &quoted[1..quoted.len() - 1])
+    };
+    serde_json::from_str(&std::env::vars().fold(value.to_string().replace("{pid}", &process::id().to_string()), fill))
+        .unwrap()
+}
+
+fn write(bytes: &[u8]) {
+    let mut out = stdout().lock();
+    if out.write_all(bytes).and_then(|()| out.flush()).is_err() {
+        process::exit(0);
+    }
+}
