@@ -1,10 +1,35 @@
 //! Does the process start, with that user, PATH, environment and folder?
 
-use super::Group;
+mod advice;
+mod busy;
+mod command;
+mod crash;
+mod difference;
+mod docker;
+mod entry;
+mod failure;
+mod gates;
+mod narrow;
+mod output;
+mod remedy;
+mod signatures;
+mod variables;
 
-pub static GROUPS: &[Group] = groups![];
+pub use gates::{Gate, UNPINNED_INSTALL, foreseen_gates};
+pub use signatures::{Recognised, Topic, recognise};
+
+use super::Group;
+use crate::evidence::{Run, View};
+
+/// Every way in which a started process can die is judged by `crash`, which the other modules advise.
+pub static GROUPS: &[Group] = groups![command, docker, gates, crash];
 
 /// The lines of a server's stderr that say what went wrong, each as a line of evidence.
-pub fn telling_lines(run: &crate::evidence::Run) -> Vec<String> {
-    run.stderr.text().lines().last().map(|line| format!("stderr: {line}")).into_iter().collect()
+pub fn telling_lines(run: &Run) -> Vec<String> {
+    output::Output::read(&run.stderr.text(), []).telling()
+}
+
+/// What the output of the server's failed launch was recognised as.
+pub fn recognised_failure(view: &View) -> Option<Recognised> {
+    failure::Failure::of(view)?.recognised
 }

@@ -1,0 +1,290 @@
+//! The commands inside a launch, seen through `env`, `cmd /c`, `sh -c` and the like, and edits to them.
+
+use std::ops::Range;
+
+use super::shell::{self, Dialect};
+use crate::target::{Change, Launch};
+
+/// One program with its arguments. Positions count from the program, which is 0.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Command {
+    words: Vec<Word>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Word {
+    text: String,
+    /// Which word of the launch this is, or is a part of.
+    index: usize,
+    /// Where it stands in that word, if that is a script.
+    in_script: Option<(Range<usize>, Dialect)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Language {
+    Node,
+    Python,
+    Shell,
+    /// Another runtime that takes a file, and prints its version when given this argument.
+    Other(&'static str),
+}
+
+const SCRIPT_ENDINGS: [&str; 14] =
+    [".js", ".mjs", ".cjs", ".ts", ".mts", ".py", ".sh", ".rb", ".php", ".jar", ".java", ".dll", ".go", ".ps1"];
+
+impl Command {
+    /// Every command that `launch` runs, in order.
+    pub fn all(launch: &Launch) -> Vec<Self> {
+        let word = |(index, text): (usize, &str)| Word { text: text.to_owned(), index, in_script: None };
+        let outer = Self { words: launch.words().enumerate().map(word).collect() }.unwrapped();
+        match outer.script() {
+            Some((script, dialect)) => Self::split(&script.text, script.index, dialect),
+            // `cmd` joins its arguments into a script.
+            None if launch.program_name() == "cmd" => {
+                outer.words.split(|word| word.text == "&&").map(|words| Self { words: words.to_vec() }).collect()
+            }
+            None => vec![outer],
+        }
+    }
+
+    /// The command that becomes the server: the last one, output filters aside.
+    pub fn main(launch: &Launch) -> Self {
+        let is_filter = |command: &Self| ["tee", "grep", "cat", "sed"].contains(&command.name().as_str());
+        Self::all(launch).into_iter().rfind(|command| !is_filter(command)).unwrap_or_default()
+    }
+
+    /// The commands of a shell script's file. They cannot be edited.
+    pub fn in_file(text: &str) -> Vec<Self> {
+        Self::split(text, usize::MAX, Dialect::Posix)
+    }
+
+    pub fn get(&self, position: usize) -> Option<&str> {
+        self.words.get(position).map(|word| word.text.as_str())
+    }
+
+    pub fn words(&self) -> impl Iterator<Item = &str> {
+        self.words.iter().map(|word| word.text.as_str())
+    }
+
+    /// The words from `position` on, each with its position.
+    pub fn from(&self, position: usize) -> impl Iterator<Item = (usize, &str)> {
+        self.words().enumerate().skip(position)
+    }
+
+    pub fn name(&self) -> String {
+        program_name(self.get(0).unwrap_or_default())
+    }
+
+    pub fn is_launcher(&self) -> bool {
+        is_launcher(&self.name())
+    }
+
+    /// Whether this is the launch's own program, with no wrapper around it.
+    pub fn is_direct(&self) -> bool {
+        self.words.first().is_some_and(|word| word.index == 0)
+    }
+
+    /// The position of the first word from `start` on that is neither an option nor the value of one.
+    pub fn operand(&self, start: usize, takes_value: impl Fn(&str) -> bool) -> Option<usize> {
+        let mut position = start;
+        loop {
+            match self.get(position)? {
+                option if option.starts_with('-') => position += 1 + usize::from(takes_value(option)),
+                _ => return Some(position),
+            }
+        }
+    }
+
+    /// The values of the options `names` within `range`, as `--name value` or `--name=value`, with their positions.
+    pub fn values(&self, names: &[&str], range: Range<usize>) -> Vec<(usize, &str)> {
+        let options = self.from(range.start).take(range.len());
+        let values = options.filter_map(|(position, word)| match word.split_once('=') {
+            Some((name, value)) => names.contains(&name).then_some((position, value)),
+            None => names.contains(&word).then_some((position + 1, self.get(position + 1)?)),
+        });
+        values.collect()
+    }
+
+    /// The position of the file that a runtime is told to run.
+    pub fn entry(&self) -> Option<usize> {
+        let language = Language::of(&self.name());
+        if language.is_none() && !["uv", "npx", "tsx", "ts-node", "fastmcp", "mcp"].contains(&self.name().as_str()) {
+            return None;
+        }
+        let names_no_entry = |option: &str| {
+            ["-r", "--require", "--import", "--loader", "--env-file", "-cp", "-classpath", "-W", "-X"].contains(&option)
+        };
+        let code = self.from(1).find(|(_, word)| ["-m", "-c", "-e", "--eval"].contains(word));
+        let is_before_code = |position: &usize| code.is_none_or(|(at, _)| *position < at);
+        let operands = || std::iter::successors(Some(0), |at| self.operand(at + 1, names_no_entry)).skip(1);
+        let is_script = |at: &usize| SCRIPT_ENDINGS.iter().any(|end| self.get(*at).is_some_and(|w| w.ends_with(end)));
+        match language {
+            Some(Language::Node | Language::Python | Language::Shell) => operands().next(),
+            _ => operands().find(is_script),
+        }
+        .filter(is_before_code)
+    }
+
+    /// `launch` with the word at each position replaced by some words, or by none.
+    pub fn edit(&self, launch: &Launch, mut edits: Vec<(usize, Vec<String>)>) -> Launch {
+        let mut words: Vec<String> = launch.words().map(str::to_owned).collect();
+        edits.sort_by_key(|(position, _)| std::cmp::Reverse(*position));
+        for (position, new) in edits {
+            let Some(old) = self.words.get(position).filter(|old| old.index < words.len()) else { continue };
+            match &old.in_script {
+                Some((span, dialect)) => {
+                    let quoted: Vec<_> = new.iter().map(|word| shell::quote(word, *dialect)).collect();
+                    words[old.index].replace_range(span.clone(), &quoted.join(" "));
+                }
+                None => drop(words.splice(old.index..=old.index, new)),
+            }
+        }
+        let mut words = words.into_iter();
+        Launch { program: words.next().unwrap_or_default(), args: words.collect(), ..launch.clone() }
+    }
+
+    /// The same edit, as a change for a fix to carry.
+    pub fn change(&self, launch: &Launch, edits: Vec<(usize, Vec<String>)>) -> Change {
+        let Launch { program, args, .. } = self.edit(launch, edits);
+        Change::Command { program, args }
+    }
+
+    /// The edit that puts `new` after the word at `position`.
+    pub fn insertion(&self, position: usize, new: &[&str]) -> (usize, Vec<String>) {
+        (position, self.get(position).iter().chain(new).map(|word| (*word).to_owned()).collect())
+    }
+
+    fn split(script: &str, index: usize, dialect: Dialect) -> Vec<Self> {
+        let word = |(text, span)| Word { text, index, in_script: Some((span, dialect)) };
+        let command = |tokens: Vec<_>| Self { words: tokens.into_iter().map(word).collect() }.unwrapped();
+        shell::split(script, dialect).into_iter().map(command).filter(|command| !command.words.is_empty()).collect()
+    }
+
+    /// Drops the words that only pass the rest on.
+    fn unwrapped(mut self) -> Self {
+        let mut start = 0;
+        while let Some(next) = self.after_wrapper(start) {
+            start = next;
+        }
+        self.words.drain(..start.min(self.words.len()));
+        self
+    }
+
+    fn after_wrapper(&self, start: usize) -> Option<usize> {
+        let first = self.get(start)?;
+        let after = |is_it: &dyn Fn(&str) -> bool| self.from(start).find(|(_, word)| is_it(word)).map(|(at, _)| at + 1);
+        match program_name(first).as_str() {
+            _ if self.words[start].index > 0 && is_assignment(first) => Some(start + 1),
+            "env" => self.operand(start + 1, |option| ["-u", "-C"].contains(&option)),
+            "exec" | "nohup" | "then" | "else" | "do" => self.operand(start + 1, |_| false),
+            "wsl" => {
+                self.operand(start + 1, |option| ["-d", "--distribution", "-u", "--user", "--cd"].contains(&option))
+            }
+            // A single word after the switch is a script, which `script` finds.
+            "cmd" | "powershell" | "pwsh" => after(&is_windows_switch).filter(|next| next + 1 < self.words.len()),
+            "mcptriage" | "mise" | "op" | "doppler" | "dotenvx" | "dotenv" | "infisical" => after(&|word| word == "--"),
+            _ => None,
+        }
+    }
+
+    /// The word that a shell is told to run as a script.
+    fn script(&self) -> Option<(&Word, Dialect)> {
+        let is_posix_switch = |word: &str| word.starts_with('-') && !word.starts_with("--") && word.ends_with('c');
+        let (switch, dialect) = match self.name().as_str() {
+            "cmd" | "powershell" | "pwsh" => (self.from(1).find(|(_, word)| is_windows_switch(word)), Dialect::Windows),
+            name if Language::of(name) == Some(Language::Shell) => {
+                let mut options = self.from(1).take_while(|(_, word)| word.starts_with('-'));
+                (options.find(|(_, word)| is_posix_switch(word)), Dialect::Posix)
+            }
+            _ => return None,
+        };
+        Some((self.words.get(switch?.0 + 1)?, dialect))
+    }
+}
+
+impl Language {
+    /// The language that the program called `name` runs.
+    pub fn of(name: &str) -> Option<Self> {
+        match name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.') {
+            "node" | "nodejs" => Some(Self::Node),
+            "python" | "pythonw" | "py" | "pypy" => Some(Self::Python),
+            "sh" | "bash" | "zsh" | "dash" | "fish" => Some(Self::Shell),
+            "deno" | "bun" | "ruby" | "php" | "dotnet" => Some(Self::Other("--version")),
+            "java" => Some(Self::Other("-version")),
+            "go" => Some(Self::Other("version")),
+            _ => None,
+        }
+    }
+}
+
+/// Whether `name` is a well-known program that runs others: a runtime, a shell or a package manager.
+pub fn is_launcher(name: &str) -> bool {
+    const MANAGERS: [&str; 11] =
+        ["npx", "npm", "pnpm", "yarn", "bunx", "uv", "uvx", "pipx", "poetry", "cargo", "docker"];
+    Language::of(name).is_some() || MANAGERS.contains(&name)
+}
+
+/// A program without its folder or Windows extension, in lower case.
+pub fn program_name(program: &str) -> String {
+    Launch { program: program.to_owned(), ..Launch::default() }.program_name()
+}
+
+fn is_windows_switch(word: &str) -> bool {
+    ["/c", "/k", "-c", "-command"].iter().any(|switch| word.eq_ignore_ascii_case(switch))
+}
+
+fn is_assignment(word: &str) -> bool {
+    word.split_once('=').is_some_and(|(name, _)| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'))
+}
+
+#[cfg(test)]
+pub(super) mod tests {
+    use super::*;
+
+    pub fn launch(line: &str) -> Launch {
+        let mut words = shlex::split(line).unwrap().into_iter();
+        Launch { program: words.next().unwrap(), args: words.collect(), ..Launch::default() }
+    }
+
+    #[test]
+    fn wrappers_are_seen_through() {
+        for line in [
+            "npx -y notes",
+            "/usr/bin/env -u A B=1 npx -y notes",
+            "CMD.EXE /d /C npx -y notes",
+            "cmd /c 'npx -y notes'",
+            "pwsh -NoProfile -Command 'npx -y notes'",
+            "wsl -d Debian bash -lc 'source ~/.nvm/nvm.sh && A=1 exec npx -y notes | tee log'",
+            "mcptriage tap --record file -- npx -y notes",
+        ] {
+            assert_eq!(Command::main(&launch(line)).words().collect::<Vec<_>>(), ["npx", "-y", "notes"], "{line}");
+        }
+    }
+
+    #[test]
+    fn an_edit_is_quoted_for_the_script_that_it_lands_in() {
+        for (before, after) in [
+            ("uvx notes", "uvx --with 'mcp<2' notes"),
+            ("sh -c 'cd $HOME && uvx notes'", r#"sh -c "cd \$HOME && uvx --with 'mcp<2' notes""#),
+            ("cmd /c 'uvx notes'", r#"cmd /c 'uvx --with "mcp<2" notes'"#),
+        ] {
+            let (before, command) = (launch(before), Command::main(&launch(before)));
+            assert_eq!(command.edit(&before, vec![command.insertion(0, &["--with", "mcp<2"])]), launch(after));
+        }
+    }
+
+    #[test]
+    fn the_entry_is_the_file_that_the_runtime_runs() {
+        for (line, entry) in [
+            ("node -r ./setup.js --no-warnings dist/index --config a.js", Some("dist/index")),
+            ("python3.12 -u server.py -c settings", Some("server.py")),
+            ("python -m notes a.py", None),
+            ("uv --directory app run --with x main.py", Some("main.py")),
+            ("java -cp lib.jar -jar app.jar", Some("app.jar")),
+            ("notes-server plugin.js", None),
+        ] {
+            let command = Command::main(&launch(line));
+            assert_eq!(command.entry().and_then(|position| command.get(position)), entry, "{line}");
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! Faults of the server's entry file: it is not there, or it starts nothing.
+
+use std::path::Path;
+
+use super::{
+    command::with_first,
+    crash::{ENTRYPOINT_MISSING, SILENT_EXIT, WRONG_CWD},
+    difference::start_in,
+    failure::Failure,
+    remedy::{Remedy, mend, text},
+};
+use crate::{
+    evidence::{
+        Exit, View,
+        launch::{Command, Entry, EntryState},
+    },
+    rules::Finding,
+    target::{Change, Launch},
+};
+
+/// Every runtime words this differently, but all of them name the file.
+pub fn missing(view: &View, failure: &Failure) -> Option<Finding> {
+    let (launch, Entry { path, state }) = (view.target.launch()?, view.launch.entry()?);
+    let command = Command::main(launch);
+    let position = command.entry()?;
+    let (written, name) = (command.get(position)?, path.file_name()?.to_str()?);
+    let complaint = failure.output.cause().into_iter().find(|line| line.text.contains(name))?.evidence();
+    match state {
+        EntryState::Present { .. } => None,
+        EntryState::RelativeTo(folder) => {
+            let meant: std::path::PathBuf = folder.join(written).components().collect();
+            let finding = WRONG_CWD
+                .error(format!("`{written}` is a relative path, and the server starts in another folder"))
+                .evidence(complaint)
+                .evidence(format!("the working folder is {}", launch.cwd.display()));
+            let absolute = Remedy::replace(format!("Change it to `{}`", meant.display()), launch, position, &meant);
+            Some(with_first(finding, view, [absolute].into_iter().chain(start_in(view, folder)).collect()))
+        }
+        EntryState::Missing { nearby } => {
+            let build =
+                view.launch.project().and_then(|project| Some((project.build_command.as_ref()?, &project.folder)));
+            let fix = match (nearby, build) {
+                (Some(nearby), _) => format!("Correct the path: did you mean `{}`?", nearby.display()),
+                (None, Some((build, folder))) => format!("Run `{build}` in `{}`", folder.display()),
+                (None, None) => "Correct the path, and make it absolute".to_owned(),
+            };
+            let finding = ENTRYPOINT_MISSING.error(format!("`{written}` does not exist")).evidence(complaint).fix(fix);
+            // A file of another name may be anything, so only one that has moved is run.
+            let moved = nearby.iter().filter(|nearby| nearby.ends_with(name));
+            let remedy =
+                |moved: &Path| Remedy::replace(format!("Change it to `{}`", moved.display()), launch, position, moved);
+            Some(mend(finding, view, moved.map(|moved| remedy(moved)).collect()))
+        }
+    }
+}
+
+pub fn silent_exit(view: &View, exit: Option<Exit>) -> Finding {
+    const NO_DLL: i32 = 0xC000_0135_u32.cast_signed();
+    let fix = match exit {
+        Some(Exit::Code(0)) => {
+            "Check that this file is the entry point, and that it starts the server: \
+            `mcp.run()` in Python, `server.connect(transport)` in Node.js"
+        }
+        Some(Exit::Code(NO_DLL)) => "Install the DLL that the program needs, most often the Visual C++ runtime",
+        Some(Exit::Code(137)) => "Raise the container's memory limit: this status means that it was killed",
+        _ => "Look for a log file of the server's own, or switch on its verbose option. Check its required settings",
+    };
+    let finding =
+        SILENT_EXIT.error("the server exited without a word").evidence("stdout and stderr were empty").fix(fix);
+    if exit == Some(Exit::Code(0)) { behind_main_test(view, finding) } else { finding }
+}
+
+/// Node gives a module its real URL, and `process.argv[1]` the path as it was typed.
+fn behind_main_test(view: &View, finding: Finding) -> Finding {
+    let (Some(launch), Some(entry)) = (view.target.launch(), view.launch.entry()) else { return finding };
+    if !view.launch.script_mentions("process.argv[1]") {
+        return finding;
+    }
+    let finding =
+        finding.evidence(format!("{} compares its own location with `process.argv[1]`", entry.path.display()));
+    let repair = "compare `realpathSync(process.argv[1])` with `fileURLToPath(import.meta.url)`";
+    let EntryState::Present { real_path: Some(real), .. } = &entry.state else {
+        return finding.fix(format!("Mend that test, which fails on Windows and with a space in the path: {repair}"));
+    };
+    let summary = format!("Start the real file, `{}`. In the server's code, {repair}", real.display());
+    let message =
+        "the server exited without a word: started through a symbolic link, it does not see that it is the entry point";
+    let finding = Finding { message: message.to_owned(), ..finding }.fix(&summary);
+    mend(
+        finding,
+        view,
+        start_real_file(view, launch, real).map(|change| Remedy::new(summary, change)).into_iter().collect(),
+    )
+}
+
+fn start_real_file(view: &View, launch: &Launch, real: &Path) -> Option<Change> {
+    let command = Command::main(launch);
+    let mut edits = vec![(0, vec!["node".to_owned(), text(real)])];
+    match (command.entry(), &view.launch.download) {
+        (Some(position), _) => edits = vec![(position, vec![text(real)])],
+        (None, Some(download)) => edits.extend((1..=download.operand).map(|position| (position, Vec::new()))),
+        (None, None) => {}
+    }
+    command.get(0).map(|_| command.change(launch, edits))
+}

@@ -1,0 +1,105 @@
+//! Picks the run whose end the launch layer has to explain.
+
+use super::{
+    crash::CRASHED_AT_START,
+    output::Output,
+    signatures::{Recognised, recognise_output},
+    variables,
+};
+use crate::{
+    evidence::{Carrier, Conversation, Exit, Flaw, Purpose, Run, Source, View},
+    mcp,
+};
+
+pub struct Failure<'a> {
+    pub run: &'a Run,
+    pub moment: Moment,
+    pub output: Output,
+    pub recognised: Option<Recognised>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Moment {
+    Start,
+    /// It answered the opening, and died before it listed its tools.
+    AfterOpening,
+    /// It worked once, and the next process died without a message.
+    Restart,
+}
+
+impl<'a> Failure<'a> {
+    pub fn of(view: &View<'a>) -> Option<Self> {
+        if view.source == Source::Log {
+            return Self::in_log(view.ordinary().next_back()?);
+        }
+        match view.failed_start() {
+            Some(run) => Some(Self::new(run, Moment::Start, output_of(run))).filter(|it| !it.may_be_framing(view)),
+            None => Self::later(view),
+        }
+    }
+
+    pub fn exit(&self) -> Option<Exit> {
+        self.run.death()
+    }
+
+    /// The line of evidence that says how and when the process ended.
+    pub fn ending(&self) -> Option<String> {
+        let when = match self.moment {
+            Moment::Start => "before its first answer",
+            Moment::AfterOpening => "straight after its first answer",
+            Moment::Restart => "when it was started a second time; the first start worked",
+        };
+        self.exit().map(|exit| format!("the process ended with {exit} {when}"))
+    }
+
+    fn new(run: &'a Run, moment: Moment, output: Output) -> Self {
+        // A warning counts for nothing, unless it is the last thing said before a failure.
+        let last_warning = || variables::demanded(&[output.all().next_back()?]);
+        let has_failed = moment == Moment::Start && run.death().is_some_and(|exit| exit != Exit::Code(0));
+        let recognised = recognise_output(&output).or_else(|| last_warning().filter(|_| has_failed));
+        Self { run, moment, output, recognised }
+    }
+
+    /// A log may not say that the process ended. Then only a known fault is one.
+    fn in_log(talk: &Conversation<'a>) -> Option<Self> {
+        let run = talk.run;
+        if run.has_received() {
+            let is_cut_short = run.death().is_some() && !got_going(talk);
+            return Some(Self::new(run, Moment::AfterOpening, output_of(run)))
+                .filter(|it| is_cut_short && it.is_named());
+        }
+        let failure = Self::new(run, Moment::Start, output_of(run));
+        (failure.recognised.is_some() || run.death().is_some() || run.spawn_error().is_some()).then_some(failure)
+    }
+
+    /// A death after the server has spoken belongs to a later layer, unless its output names a fault of this one.
+    fn later(view: &View<'a>) -> Option<Self> {
+        let stdio = || view.ordinary().filter(|talk| talk.run.carrier == Carrier::Stdio);
+        let run = stdio().next_back().filter(|talk| talk.run.death().is_some() && !got_going(talk))?.run;
+        let moment = if run.has_received() { Moment::AfterOpening } else { Moment::Restart };
+        // What a process that worked printed too is not why this one died.
+        let healthy = stdio().filter(|talk| got_going(talk)).map(|talk| output_of(talk.run));
+        let output = healthy.fold(output_of(run), |output, healthy| output.without(&healthy));
+        Some(Self::new(run, moment, output)).filter(Self::is_named)
+    }
+
+    fn is_named(&self) -> bool {
+        self.recognised.as_ref().is_some_and(|recognised| *recognised.rule() != CRASHED_AT_START)
+    }
+
+    /// A server that chokes on a missing `Content-Length` has started well. The transport layer tries that framing.
+    fn may_be_framing(&self, view: &View) -> bool {
+        let has_failed_too = view.made_for(Purpose::OtherFraming).any(|talk| !talk.run.has_received());
+        let mentions_header = || self.run.stderr.text().to_lowercase().contains("content-length");
+        view.source == Source::Check && !has_failed_too && mentions_header()
+    }
+}
+
+fn got_going(talk: &Conversation) -> bool {
+    talk.of(mcp::TOOLS_LIST).any(|page| page.reply.is_some()) || talk.of(mcp::TOOLS_CALL).next().is_some()
+}
+
+fn output_of(run: &Run) -> Output {
+    let stdout = run.malformed().filter(|line| line.flaw != Flaw::ByteOrderMark).map(|line| line.text.as_str());
+    Output::read(&run.stderr.text(), stdout)
+}

@@ -1,0 +1,255 @@
+//! Sorts the lines that a dying process printed: the error itself, stack frames, and routine logging.
+
+use std::collections::HashSet;
+
+/// A crash is at the end, and this is room for a deep stack trace.
+const LINES_READ: usize = 2_000;
+const COMPLAINTS: &str = "error err fatal failed failure cannot can't couldn't unable invalid missing required denied \
+    refused unknown unrecognized exception critical panic not must";
+
+#[derive(Debug, Default)]
+pub struct Output {
+    lines: Vec<Line>,
+}
+
+#[derive(Debug)]
+pub struct Line {
+    pub text: String,
+    stream: &'static str,
+    kind: Kind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Kind {
+    /// The line that names an uncaught exception or a panic.
+    Exception,
+    /// It has a word such as "failed" in it.
+    Complaint,
+    Plain,
+    /// Logged as a warning or less.
+    Aside,
+    /// A file and a line number.
+    Place,
+    /// Any other part of a stack trace, quoted source code included.
+    Frame,
+}
+
+impl Output {
+    pub fn read<'a>(stderr: &'a str, stdout: impl IntoIterator<Item = &'a str>) -> Self {
+        let stdout = stdout.into_iter().flat_map(str::lines).map(|line| ("stdout", line));
+        let all: Vec<_> = stdout.chain(stderr.lines().map(|line| ("stderr", line))).collect();
+        let mut output = Self::default();
+        for (stream, line) in &all[all.len().saturating_sub(LINES_READ)..] {
+            output.push(stream, &anstream::adapter::strip_str(line).to_string());
+        }
+        output
+    }
+
+    /// Drops the lines that `other` has too.
+    pub fn without(mut self, other: &Self) -> Self {
+        let known: HashSet<&str> = other.all().map(|line| line.text.as_str()).collect();
+        self.lines.retain(|line| !known.contains(line.text.as_str()));
+        self
+    }
+
+    pub fn all(&self) -> impl DoubleEndedIterator<Item = &Line> {
+        self.lines.iter()
+    }
+
+    pub fn mentions(&self, needle: &str) -> bool {
+        self.all().any(|line| line.text.contains(needle))
+    }
+
+    pub fn has_complaint(&self) -> bool {
+        self.all().any(Line::complains)
+    }
+
+    /// The lines in which to look for the cause: the last exception with its chain, or else the last that were logged.
+    pub fn cause(&self) -> Vec<&Line> {
+        self.last_exception().unwrap_or_else(|| last(self.all().filter(|line| line.is_statement()), 40))
+    }
+
+    /// The same, but few enough that a vague phrase in them can be trusted.
+    pub fn last_words(&self) -> Vec<&Line> {
+        let from_last_complaints = || {
+            let mut lines = self.cause();
+            let complaints = lines.iter().enumerate().filter(|(_, line)| line.complains()).map(|(at, _)| at);
+            let last = complaints.clone().next_back().unwrap_or(lines.len());
+            let first = complaints.filter(|at| at + 3 >= last).min().unwrap_or(lines.len().saturating_sub(2));
+            lines.split_off(first)
+        };
+        self.last_exception().unwrap_or_else(from_last_complaints)
+    }
+
+    /// A few lines of evidence.
+    pub fn telling(&self) -> Vec<String> {
+        let spoken = || self.lines.iter().enumerate().filter(|(_, line)| !line.is_trace());
+        let mut chosen = last(spoken().filter(|(_, line)| line.complains()), 3);
+        if let Some((at, line)) = spoken().rfind(|(_, line)| line.kind == Kind::Exception) {
+            let is_own = |line: &Line| line.kind == Kind::Place && !line.text.starts_with("node:");
+            chosen.extend(self.lines.iter().enumerate().take(at).rfind(|(_, line)| is_own(line)));
+            chosen.push((at, line));
+            chosen.extend(self.lines.iter().enumerate().skip(at + 1).take(2).take_while(|(_, l)| l.is_statement()));
+        } else {
+            chosen.extend(last(spoken(), if chosen.is_empty() { 3 } else { 2 }));
+        }
+        chosen.sort_by_key(|(at, _)| *at);
+        let mut seen = HashSet::new();
+        chosen.into_iter().filter(|(_, line)| seen.insert(&line.text)).map(|(_, line)| line.evidence()).collect()
+    }
+
+    /// The one line that best says what went wrong.
+    pub fn headline(&self) -> Option<&Line> {
+        let of = |kind| self.all().rfind(|line| line.kind == kind);
+        of(Kind::Exception).or_else(|| of(Kind::Complaint))
+    }
+
+    fn last_exception(&self) -> Option<Vec<&Line>> {
+        let last = self.lines.iter().rposition(|line| line.kind == Kind::Exception)?;
+        let before_chain = self.lines[..last].iter().rposition(|line| !line.is_trace() && line.kind != Kind::Exception);
+        Some(self.lines[before_chain.map_or(0, |at| at + 1)..].iter().filter(|line| line.is_statement()).collect())
+    }
+
+    fn push(&mut self, stream: &'static str, raw: &str) {
+        // Python draws a margin beside the members of an exception group.
+        let raw = raw.trim_start().strip_prefix("| ").unwrap_or(raw);
+        let (text, is_indented) = (raw.trim(), raw.starts_with([' ', '\t']));
+        let follows_trace = self.lines.last().is_some_and(Line::is_trace);
+        let kind = match text {
+            "" => return,
+            _ if text.starts_with('^') && text.chars().all(|c| "^~ ".contains(c)) => {
+                self.relabel(1, Kind::Frame, |line| line.kind != Kind::Exception);
+                Kind::Frame
+            }
+            _ if is_indented && text.starts_with("at ") => {
+                self.relabel(15, Kind::Exception, |line| {
+                    line.text.contains("Error") || line.text.contains("Exception")
+                });
+                Kind::Frame
+            }
+            _ if is_place(text) => Kind::Place,
+            _ if names_exception(text) => Kind::Exception,
+            _ if is_boilerplate(text) || follows_trace && (is_indented || text.starts_with('│')) => Kind::Frame,
+            _ => level(text),
+        };
+        self.lines.push(Line { text: text.to_owned(), stream, kind });
+    }
+
+    /// Changes the kind of the nearest of the last `reach` lines that `is_it`, since the last stack frame.
+    fn relabel(&mut self, reach: usize, kind: Kind, is_it: impl Fn(&Line) -> bool) {
+        let mut recent = self.lines.iter_mut().rev().take(reach).take_while(|line| !line.is_trace());
+        if let Some(line) = recent.find(|line| is_it(line) && (kind == Kind::Frame || line.kind != Kind::Aside)) {
+            line.kind = kind;
+        }
+    }
+}
+
+impl Line {
+    pub fn evidence(&self) -> String {
+        format!("{}: {}", self.stream, self.text)
+    }
+
+    fn complains(&self) -> bool {
+        matches!(self.kind, Kind::Exception | Kind::Complaint)
+    }
+
+    fn is_trace(&self) -> bool {
+        matches!(self.kind, Kind::Place | Kind::Frame)
+    }
+
+    fn is_statement(&self) -> bool {
+        self.complains() || self.kind == Kind::Plain
+    }
+}
+
+fn last<T>(items: impl DoubleEndedIterator<Item = T>, count: usize) -> Vec<T> {
+    let mut items: Vec<T> = items.rev().take(count).collect();
+    items.reverse();
+    items
+}
+
+fn is_place(text: &str) -> bool {
+    let is_node_header = text.rsplit_once(':').is_some_and(|(file, line)| {
+        line.parse::<u32>().is_ok() && (file.starts_with("node:") || file.ends_with("js") || file.ends_with(".ts"))
+    });
+    text.starts_with("File \"") || is_node_header && !text.contains(": ")
+}
+
+fn names_exception(text: &str) -> bool {
+    const OPENINGS: [&str; 5] = ["panic: ", "Exception in thread", "Unhandled exception", "Caused by: ", "[cause]: "];
+    let name = text.split([':', ' ']).next().unwrap_or_default();
+    let is_class = ["Error", "Exception"].iter().any(|ending| name.strip_suffix(ending).is_some_and(|s| !s.is_empty()));
+    is_class || OPENINGS.iter().any(|opening| text.starts_with(opening)) || text.contains(" panicked at ")
+}
+
+fn is_boilerplate(text: &str) -> bool {
+    const OPENINGS: [&str; 13] = [
+        "Node.js v",
+        "During handling of",
+        "The above exception",
+        "Require stack:",
+        "goroutine ",
+        "main.main()",
+        "exit status ",
+        "stack backtrace:",
+        "Stack backtrace:",
+        "note: run with",
+        "note: Some details",
+        "+-",
+        "Run 'docker run --help'",
+    ];
+    OPENINGS.iter().any(|opening| text.starts_with(opening))
+        || ["Traceback (most recent call last)", "A complete log of this run"].iter().any(|part| text.contains(part))
+        || !text.contains(char::is_alphanumeric)
+}
+
+/// A log level comes early in its line, before any word of the message.
+fn level(text: &str) -> Kind {
+    let lower = text.to_lowercase();
+    let words = || lower.split(|c: char| !c.is_alphabetic() && c != '\'').filter(|word| !word.is_empty());
+    let is_complaint = |word: &str| COMPLAINTS.split(' ').any(|known| known == word);
+    let is_aside =
+        |word: &str| ["warn", "info", "debug", "trace", "notice"].contains(&word) || word.ends_with("warning");
+    match words().take(6).find(|word| is_complaint(word) || is_aside(word)) {
+        Some(word) if is_aside(word) => Kind::Aside,
+        _ if words().any(is_complaint) => Kind::Complaint,
+        _ => Kind::Plain,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn telling(stderr: &str) -> Vec<String> {
+        Output::read(stderr, []).telling().iter().map(|line| line.replace("stderr: ", "")).collect()
+    }
+
+    #[test]
+    fn a_python_traceback_gives_its_last_place_and_its_exception() {
+        let trace = "INFO starting\nTraceback (most recent call last):\n  File \"a.py\", line 9, in <module>\n    main()\n  \
+            File \"b.py\", line 2, in main\n    raise Boom('error')\n    ^^^^^\nnotes.BoomError: no luck\n";
+        assert_eq!(telling(trace), ["File \"b.py\", line 2, in main", "notes.BoomError: no luck"]);
+    }
+
+    #[test]
+    fn a_node_error_is_found_above_its_frames() {
+        let frames = "    at run (/app/a.js:1:1)\n".repeat(30);
+        let trace = format!(
+            "/app/a.js:7\n  throw fail();\n  ^\n\nError: no luck\n{frames} {{\n  code: 5\n}}\n\nNode.js v20.1.0\n"
+        );
+        assert_eq!(telling(&trace), ["/app/a.js:7", "Error: no luck"]);
+    }
+
+    #[test]
+    fn a_rust_panic_keeps_its_message() {
+        let trace = "thread 'main' panicked at src/main.rs:2:5:\nno luck\nstack backtrace:\n   0: a\n      at x.rs:1\n";
+        assert_eq!(telling(trace), ["thread 'main' panicked at src/main.rs:2:5:", "no luck"]);
+    }
+
+    #[test]
+    fn a_complaint_outlasts_the_routine_lines_after_it() {
+        let log = format!("\u{1b}[31mERROR\u{1b}[0m no luck\n{}", "INFO could not care less\n".repeat(50));
+        assert_eq!(telling(&log), ["ERROR no luck", "INFO could not care less"]);
+    }
+}

@@ -1,0 +1,127 @@
+//! What runtimes and package runners print when a launch fails, as data.
+//!
+//! To add a signature, put an entry in one of the tables and a line of real output in `samples.rs`.
+
+mod general;
+mod node;
+mod other_runtimes;
+mod python;
+mod runners;
+#[cfg(test)]
+mod samples;
+
+use super::{
+    output::{Line, Output},
+    variables,
+};
+use crate::rules::{Finding, Rule};
+
+#[derive(Debug)]
+pub struct Signature {
+    pub rule: &'static Rule,
+    pub topic: Topic,
+    /// Any one of these, within a line. `*` skips text, and `{}` takes the subject: a word, if it is first or last.
+    pub patterns: &'static [&'static str],
+    /// Here and in `fix`, `{}` stands for the subject.
+    pub message: &'static str,
+    pub fix: &'static str,
+}
+
+/// What a signature is about. It decides which facts sharpen the advice, and which experiments are worth making.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Topic {
+    Other,
+    /// The subject is a program that was not found.
+    Program,
+    /// The subject is the names of unset variables.
+    Variable,
+    NodePackage,
+    PythonModule,
+    /// Code for version 1 of the Python SDK.
+    PythonSdk,
+    /// Another version of the runtime may mend it.
+    Runtime,
+    /// A package or an image could not be had, which is to be expected offline.
+    Unavailable,
+    /// A port or a lock is taken.
+    Busy,
+}
+
+/// A signature, and where it matched.
+#[derive(Clone, Debug)]
+pub struct Recognised {
+    signature: &'static Signature,
+    pub subject: String,
+    evidence: Vec<String>,
+}
+
+/// Phrases that mean one thing, in order of precedence.
+static SPECIFIC: [&[Signature]; 4] =
+    [runners::SIGNATURES, python::SIGNATURES, node::SIGNATURES, other_runtimes::SIGNATURES];
+
+/// The cause that the stderr of a failed launch shows, if it is a known one.
+pub fn recognise(stderr: &str) -> Option<Recognised> {
+    recognise_output(&Output::read(stderr, []))
+}
+
+pub fn recognise_output(output: &Output) -> Option<Recognised> {
+    let (cause, last_words) = (output.cause(), output.last_words());
+    let mut specific = SPECIFIC.into_iter().flatten().chain(general::PROGRAMS_AND_PORTS);
+    specific
+        .find_map(|signature| signature.find_in(&cause))
+        .or_else(|| variables::demanded(&last_words))
+        .or_else(|| general::VAGUE.iter().find_map(|signature| signature.find_in(&last_words)))
+}
+
+impl Signature {
+    fn find_in(&'static self, lines: &[&Line]) -> Option<Recognised> {
+        let mut pairs = self.patterns.iter().flat_map(|pattern| lines.iter().map(move |line| (pattern, line)));
+        pairs.find_map(|(pattern, line)| Some(self.recognised(subject_of(pattern, &line.text)?, &[line])))
+    }
+
+    pub fn recognised(&'static self, subject: &str, lines: &[&Line]) -> Recognised {
+        let evidence = lines.iter().map(|line| line.evidence()).collect();
+        Recognised { signature: self, subject: subject.to_owned(), evidence }
+    }
+}
+
+impl Recognised {
+    pub fn topic(&self) -> Topic {
+        self.signature.topic
+    }
+
+    pub fn rule(&self) -> &'static Rule {
+        self.signature.rule
+    }
+
+    pub fn evidence(&self) -> Vec<String> {
+        self.evidence.clone()
+    }
+
+    /// The error, with the advice that the text alone allows.
+    pub fn finding(&self) -> Finding {
+        let fill = |template: &str| template.replace("{}", &self.subject);
+        self.rule().error(fill(self.signature.message)).evidence_lines(self.evidence()).fix(fill(self.signature.fix))
+    }
+}
+
+/// What `{}` stands for if `line` has `pattern` in it; empty if the pattern takes no subject.
+fn subject_of<'a>(pattern: &str, line: &'a str) -> Option<&'a str> {
+    let Some((before, after)) = pattern.split_once("{}") else { return skip(pattern, line).map(|_| "") };
+    let rest = skip(before, line)?;
+    let (next, later) = after.split_once('*').unwrap_or((after, ""));
+    let subject = if after.is_empty() {
+        rest.split_whitespace().next()?
+    } else {
+        let (subject, rest) = rest.split_once(next)?;
+        skip(later, rest)?;
+        if before.is_empty() { subject.split_whitespace().next_back()? } else { subject }
+    };
+    let is_wrapping = |c: char| c.is_whitespace() || "'\"`‘’".contains(c);
+    Some(subject.trim_end_matches(['.', ',', ':', ';']).trim_matches(is_wrapping)).filter(|subject| !subject.is_empty())
+}
+
+/// What is left of `text` after the parts of `pattern`.
+fn skip<'a>(pattern: &str, text: &'a str) -> Option<&'a str> {
+    pattern.split('*').try_fold(text, |text, part| Some(text.split_once(part)?.1))
+}
