@@ -1,30 +1,100 @@
 //! The options that choose servers from clients' configs.
 
-use mcptriage::{clients::Profile, evidence::Evidence, options::Options, target::Host};
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use mcptriage::{
+    clients::{self, PROFILES, Profile, Selection},
+    evidence::Evidence,
+    options::Options,
+    target::{Env, Host},
+};
 
 use super::Failure;
 
+#[path = "fix.rs"]
+mod fix;
+
 #[derive(Default, clap::Args)]
-pub struct ConfigArgs {}
+#[command(next_help_heading = "Clients and their configs")]
+pub struct ConfigArgs {
+    /// Check the servers in this config, in place of all that are found
+    #[arg(long, value_name = "FILE")]
+    config: Vec<PathBuf>,
+
+    /// Behave as this client, and look only in its configs
+    #[arg(long, value_name = "NAME", value_parser = client_parser())]
+    client: Option<&'static Profile>,
+
+    /// Check only the entry with this name
+    #[arg(long, value_name = "NAME")]
+    server: Vec<String>,
+
+    /// Read machine-wide configs too
+    #[arg(long)]
+    system: bool,
+
+    /// Fill VS Code's ${input:ID} from a variable of this shell
+    #[arg(long, value_name = "ID=VARIABLE")]
+    input: Vec<String>,
+
+    /// Let the current project's configs run their commands
+    #[arg(long)]
+    trust_project: bool,
+
+    /// Show the proven fixes as a diff of the config, and apply them once you agree
+    #[arg(long)]
+    fix: bool,
+
+    /// Start discovered entries and apply --fix without asking; it lifts no other gate
+    #[arg(long, short)]
+    pub yes: bool,
+}
 
 impl ConfigArgs {
     /// The client that `--client` names. It applies to a command or a URL too.
     pub fn client(&self) -> Option<&'static Profile> {
-        None
+        self.client
     }
 
     /// Whether an option was given that makes no sense beside a command or a URL.
     pub fn names_a_config(&self) -> bool {
-        false
+        !(self.config.is_empty() && self.server.is_empty() && self.input.is_empty()) || self.system || self.fix
     }
 
     /// One starting point for each server in the named or discovered configs.
-    pub fn load(&self, _host: &Host, _options: &Options) -> Result<Vec<Evidence>, Failure> {
-        Err("name a command after `--`, or a URL".into())
+    pub fn load(&self, host: &Host, options: &Options) -> Result<Vec<Evidence>, Failure> {
+        let selection = Selection {
+            files: self.config.clone(),
+            client: self.client,
+            servers: self.server.clone(),
+            system: self.system,
+            inputs: self.inputs(host)?,
+        };
+        let mut options = options.clone();
+        options.allow.discovered |= self.yes || !self.server.is_empty();
+        options.allow.project |= self.trust_project;
+        clients::load(&selection, host, &options)
     }
 
     /// Runs after the report, for `--fix`. If a file was changed it returns true, and the check runs again.
-    pub fn mend(&self, _checked: &[Evidence]) -> Result<bool, Failure> {
-        Ok(false)
+    pub fn mend(&self, checked: &[Evidence]) -> Result<bool, Failure> {
+        if self.fix { fix::run(checked, self.yes) } else { Ok(false) }
     }
+
+    fn inputs(&self, host: &Host) -> Result<Env, Failure> {
+        let input = |pair: &String| {
+            let (id, variable) = pair.rsplit_once('=').ok_or("--input takes ID=VARIABLE")?;
+            // What follows the `=` is not repeated: it may be the value, typed by mistake.
+            let value =
+                host.env.get(variable).ok_or(format!("--input {id}: that variable is not set in this shell"))?;
+            Ok((if id.contains(':') { id.to_owned() } else { format!("input:{id}") }, value.clone()))
+        };
+        self.input.iter().map(input).collect()
+    }
+}
+
+fn client_parser() -> impl TypedValueParser<Value = &'static Profile> {
+    let names = PossibleValuesParser::new(PROFILES.iter().map(|client| PossibleValue::new(client.id)));
+    names.try_map(|id| clients::find(&id).ok_or("not a client"))
 }

@@ -104,6 +104,8 @@ pub enum Untyped {
 pub struct Variables {
     /// The placeholders that it expands. The first is how it names a variable.
     pub forms: &'static [Form],
+    /// The fields in which it expands them, if not all. There they see the entry's own variables too.
+    pub only_in: &'static [Field],
     pub unset: Unset,
     /// Variables that become empty in a URL or a header, so that they never reach a remote server.
     pub kept_local: &'static [&'static str],
@@ -203,7 +205,11 @@ impl Kind {
 
 impl Variables {
     pub(super) const NONE: Self =
-        Self { forms: &[], unset: Unset::Literal, kept_local: &[], dotenv: &[], confirmed: false };
+        Self { forms: &[], only_in: &[], unset: Unset::Literal, kept_local: &[], dotenv: &[], confirmed: false };
+
+    pub fn applies_to(&self, field: Field) -> bool {
+        self.only_in.is_empty() || self.only_in.contains(&field)
+    }
 
     /// The placeholder that stands for the variable `name`, if this client has one.
     pub fn reference(&self, name: &str) -> Option<String> {

@@ -1,28 +1,43 @@
 //! Each client's config files, launch rules and limits, as dated data. Nothing here starts anything.
+//!
+//! A [`Profile`] describes a client. [`load`] finds its files, [`syntax`] parses each into a [`ConfigFile`], and every
+//! [`Entry`] in it becomes the target that the client would start. [`rewrite`] goes the other way, from a change to text.
 
+pub mod advice;
+mod change;
+mod command_line;
 mod dialect;
+mod discover;
+mod endpoint;
+mod entry;
+mod expand;
+mod file;
+mod guess;
+mod load;
+mod log;
+pub mod mend;
 mod place;
+mod placeholder;
+mod precedence;
 mod profile;
 mod profiles;
+pub mod rewrite;
+pub mod syntax;
 pub mod tool_limits;
 
+pub use change::ConfigChange;
+pub use command_line::split as split_command_line;
 pub use dialect::{Dialect, Field, Form, Kind, Syntax, Tolerance, Unset, Untyped, Variables};
+pub use entry::{Entry, Given, Setting};
+pub use expand::{Fate, Use, value_of};
+pub use file::{ConfigFile, Origin, Stray, is_server};
+pub use load::{Selection, load};
 pub use place::{Base, Place, Role, Scope};
+pub use placeholder::{Placeholder, has_placeholder};
 pub use profile::{Folder, Inherits, Launcher, Manners, Profile};
 pub use profiles::PROFILES;
-
-use crate::evidence::Evidence;
 
 /// The client that `--client` calls `id`.
 pub fn find(id: &str) -> Option<&'static Profile> {
     PROFILES.iter().copied().find(|profile| profile.id == id)
-}
-
-/// An edit of a config file's text.
-#[derive(Clone, Debug, PartialEq)]
-pub struct ConfigChange {}
-
-impl ConfigChange {
-    /// Reads the target and the config facts again, from the edited text.
-    pub fn apply(&self, _evidence: &mut Evidence) {}
 }

@@ -83,12 +83,17 @@ impl Place {
 
     /// The paths that this place stands for, whether or not they exist. The nearest project folder comes first.
     pub fn paths(&self, host: &Host, project_folders: &[PathBuf]) -> Vec<PathBuf> {
+        self.resolve(self.path, host, project_folders)
+    }
+
+    /// The same for `path`, which is this place's own with its blanks filled in.
+    pub(super) fn resolve(&self, path: &str, host: &Host, project_folders: &[PathBuf]) -> Vec<PathBuf> {
         let bases = match self.base {
             _ if self.only_on.is_some_and(|platform| platform != host.platform) => Vec::new(),
             Base::Project => project_folders.to_vec(),
             base => base.folder(host).into_iter().collect(),
         };
-        self.path.split_terminator('/').fold(bases, |folders, name| match name.strip_suffix('*') {
+        path.split_terminator('/').fold(bases, |folders, name| match name.strip_suffix('*') {
             Some(prefix) => folders.iter().flat_map(|folder| children(folder, prefix)).collect(),
             None => folders.iter().map(|folder| folder.join(name)).collect(),
         })

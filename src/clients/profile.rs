@@ -49,8 +49,15 @@ pub struct Launcher {
 pub enum Inherits {
     Everything,
     AllButPrefix(&'static str),
-    AllButSecrets,
-    Only { unix: &'static [&'static str], windows: &'static [&'static str] },
+    /// All but those with one of `words` in their name, one of `names`, or a value that looks like a credential.
+    AllButSecrets {
+        words: &'static [&'static str],
+        names: &'static [&'static str],
+    },
+    Only {
+        unix: &'static [&'static str],
+        windows: &'static [&'static str],
+    },
 }
 
 /// Where a server starts when its entry names no folder.
@@ -95,6 +102,11 @@ impl Launcher {
         logs: &[],
         assumed: None,
     };
+
+    /// Whether the client ignores this variable in an entry.
+    pub fn drops(&self, name: &str) -> bool {
+        self.discards.iter().any(|discarded| discarded.eq_ignore_ascii_case(name))
+    }
 }
 
 impl Inherits {

@@ -28,6 +28,7 @@ pub static PROFILE: Profile = Profile {
         Place::new(Base::Home, ".claude/mcp.json").role(NOT_IN_HOME),
     ],
     dialect: Dialect {
+        unquoted_values: Tolerance::Refuses,
         projects_key: Some("projects"),
         off_lists: &[&["disabledMcpServers"], &["disabledMcpjsonServers"]],
         fields: &[

@@ -48,7 +48,7 @@ pub static PROFILE: Profile = Profile {
         ..Dialect::PLAIN
     },
     launcher: Launcher {
-        inherits: Inherits::AllButSecrets,
+        inherits: Inherits::AllButSecrets { words: SECRET_WORDS, names: SECRET_NAMES },
         adds: &[("GEMINI_CLI", "1")],
         discards: DISCARDS,
         start_limit: Some(Duration::from_secs(600)),
@@ -68,6 +68,16 @@ pub static PROFILE: Profile = Profile {
 const OTHER_FIELDS: &[&str] = &[
     "trust", "description", "includeTools", "excludeTools", "oauth", "authProviderType", "targetAudience",
     "targetServiceAccount", "tcp", "extension",
+];
+
+const SECRET_WORDS: &[&str] =
+    &["TOKEN", "SECRET", "PASSWORD", "PASSWD", "KEY", "AUTH", "CREDENTIAL", "CREDS", "PRIVATE", "CERT"];
+
+#[rustfmt::skip]
+const SECRET_NAMES: &[&str] = &[
+    "CLIENT_ID", "DB_URI", "CONNECTION_STRING", "DATABASE_URL", "AWS_DEFAULT_REGION", "AZURE_CLIENT_ID",
+    "AZURE_TENANT_ID", "SLACK_WEBHOOK_URL", "TWILIO_ACCOUNT_SID", "GOOGLE_CLOUD_PROJECT", "GOOGLE_CLOUD_ACCOUNT",
+    "FIREBASE_PROJECT_ID",
 ];
 
 #[rustfmt::skip]

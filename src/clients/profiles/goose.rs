@@ -35,6 +35,7 @@ pub static PROFILE: Profile = Profile {
             ("inline_python", Kind::BuiltIn),
         ],
         untyped: Untyped::Refused,
+        variables: Variables { forms: &[Form::Braced, Form::Bare], only_in: &[Field::Headers], ..Variables::NONE },
         ..Dialect::PLAIN
     },
     launcher: Launcher {

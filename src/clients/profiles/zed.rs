@@ -28,6 +28,12 @@ pub static PROFILE: Profile = Profile {
         ],
         other_fields: &["source", "settings", "timeout", "remote", "oauth"],
         nest: Some("command"),
+        variables: Variables {
+            forms: &[Form::Braced, Form::Bare, Form::Tilde],
+            only_in: &[Field::Command, Field::Args],
+            unset: Unset::Empty,
+            ..Variables::NONE
+        },
         ..Dialect::PLAIN
     },
     launcher: Launcher {

@@ -1,5 +1,75 @@
 //! Will the client read this entry as its author meant?
 
-use super::Group;
+mod blame;
+mod chain;
+mod fields;
+mod file;
+mod gates;
+mod keys;
+mod shape;
+mod spelling;
+mod standing;
+mod strings;
+mod surroundings;
+mod values;
+mod variables;
+mod words;
 
-pub static GROUPS: &[Group] = groups![];
+pub use gates::is_gated;
+
+use super::Group;
+use crate::{
+    clients::{ConfigFile, Dialect, Entry, Profile, Setting, syntax::Span},
+    evidence::View,
+    target::Location,
+};
+
+pub static GROUPS: &[Group] =
+    groups![file, keys, standing, shape, strings, words, variables, fields, surroundings, gates, chain];
+
+/// The source of a rule that rests on how clients differ.
+const CLIENTS: &str = "https://modelcontextprotocol.io/docs/develop/connect-local-servers";
+const DEBUGGING: &str = "https://modelcontextprotocol.io/docs/tools/debugging";
+
+/// An entry that the client would use, with what the rules need around it.
+#[derive(Clone, Copy)]
+struct Subject<'a> {
+    view: &'a View<'a>,
+    file: &'a ConfigFile,
+    entry: &'a Entry,
+    client: &'static Profile,
+    dialect: &'static Dialect,
+}
+
+impl<'a> Subject<'a> {
+    fn of(view: &'a View<'a>) -> Option<Self> {
+        let facts = view.config.as_ref()?;
+        let origin = &facts.file.origin;
+        Some(Self {
+            view,
+            file: &facts.file,
+            entry: facts.live_entry()?,
+            client: origin.client,
+            dialect: origin.dialect,
+        })
+    }
+
+    fn at(&self, span: &Span) -> Location {
+        self.file.location(span)
+    }
+
+    /// Where a string is in its entry: `env.TOKEN`, `args[2]`.
+    fn label(&self, setting: &Setting) -> String {
+        let steps = setting.path.0.get(self.entry.path.0.len()..).unwrap_or_default();
+        format!("`{}`", crate::clients::syntax::KeyPath(steps.to_vec()))
+    }
+}
+
+/// `file:line`, to point at a place other than the finding's own.
+fn reference(location: &Location) -> String {
+    format!("{}:{}", location.file.display(), location.position().0)
+}
+
+fn quoted<T: AsRef<str>>(names: impl IntoIterator<Item = T>) -> String {
+    super::wording::list(names.into_iter().map(|name| format!("`{}`", name.as_ref())))
+}

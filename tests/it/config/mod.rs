@@ -1,1 +1,17 @@
-//! The `config` tests.
+//! Clients' configs: finding them, reading them as each client does, and fixing them.
+
+mod edits;
+mod platforms;
+
+#[cfg(unix)]
+mod clients;
+#[cfg(unix)]
+mod discovery;
+#[cfg(unix)]
+mod entries;
+#[cfg(unix)]
+mod files;
+#[cfg(unix)]
+mod fix;
+#[cfg(unix)]
+mod stage;

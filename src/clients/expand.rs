@@ -1,0 +1,117 @@
+//! What a client makes of the placeholders in a string.
+
+use std::path::Path;
+
+use super::{ConfigFile, Field, Form, Placeholder, Unset, place::variable, placeholder, syntax::Node};
+use crate::target::{Host, Platform};
+
+/// A placeholder, and what became of it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Use {
+    pub placeholder: Placeholder,
+    pub fate: Fate,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Fate {
+    Expanded(String),
+    /// The variable is not set, or the file cannot be read.
+    Unset,
+    /// The client does not know this syntax, and passes it on as it stands.
+    Ignored,
+    /// The client keeps this variable from remote servers.
+    Withheld,
+    /// Only the editor has the value.
+    Unknown,
+}
+
+/// `written` as the client passes it on in `field`. `own_env` is the entry's own variables.
+pub(super) fn expand(
+    written: &str,
+    field: Field,
+    own_env: Option<&Node>,
+    file: &ConfigFile,
+    host: &Host,
+) -> (String, Vec<Use>) {
+    let variables = &file.origin.dialect.variables;
+    let becomes_empty = match variables.unset {
+        Unset::Literal => false,
+        Unset::Empty => true,
+        Unset::EmptyInEnvAndHeaders => matches!(field, Field::Env | Field::Headers),
+    };
+    let (mut value, mut uses, mut done) = (String::new(), Vec::new(), 0);
+    for placeholder in placeholder::find(written) {
+        let own = || own_env.filter(|_| !variables.only_in.is_empty())?.get(&placeholder.name)?.scalar();
+        let is_remote = matches!(field, Field::Url | Field::Headers);
+        let fate = if !is_expanded(&placeholder, field, file, host.platform) {
+            Fate::Ignored
+        } else if is_remote && variables.kept_local.contains(&placeholder.name.as_str()) {
+            Fate::Withheld
+        } else {
+            match own().map(str::to_owned).or_else(|| value_of(&placeholder, file, host)) {
+                Some(value) => Fate::Expanded(value),
+                None if placeholder.form == Form::Input => Fate::Unknown,
+                None => Fate::Unset,
+            }
+        };
+        value.push_str(written.get(done..placeholder.span.start).unwrap_or_default());
+        value.push_str(match &fate {
+            Fate::Expanded(text) => text,
+            Fate::Withheld => "",
+            Fate::Unset if becomes_empty => "",
+            _ => written.get(placeholder.span.clone()).unwrap_or_default(),
+        });
+        done = placeholder.span.end;
+        uses.push(Use { placeholder, fate });
+        // No system starts a command this long, and a file of placeholders must not multiply into gigabytes.
+        if value.len() > written.len() + (1 << 20) {
+            break;
+        }
+    }
+    (value + written.get(done..).unwrap_or_default(), uses)
+}
+
+fn is_expanded(placeholder: &Placeholder, field: Field, file: &ConfigFile, platform: Platform) -> bool {
+    let variables = &file.origin.dialect.variables;
+    let suits_field = match placeholder.form {
+        Form::Tilde => {
+            let is_leading = placeholder.span.start == 0 && placeholder.is_deliberate;
+            is_leading && matches!(field, Field::Command | Field::Args | Field::Cwd)
+        }
+        Form::Percent => platform == Platform::Windows && matches!(field, Field::Env | Field::Headers),
+        _ => true,
+    };
+    suits_field && variables.forms.contains(&placeholder.form) && variables.applies_to(field)
+}
+
+/// What a placeholder stands for here, whether or not the client expands it.
+pub fn value_of(placeholder: &Placeholder, file: &ConfigFile, host: &Host) -> Option<String> {
+    let (name, origin) = (placeholder.name.as_str(), &file.origin);
+    let shown = |path: &Path| Some(path.to_string_lossy().into_owned());
+    match (placeholder.form, name) {
+        (Form::Tilde, _) | (Form::Editor, "userHome") => shown(host.home.as_ref()?),
+        (Form::Editor, "pathSeparator" | "/") => {
+            Some(if host.platform == Platform::Windows { "\\" } else { "/" }.into())
+        }
+        (Form::Editor, "workspaceFolderBasename") => shown(origin.project.file_name()?.as_ref()),
+        (Form::Editor, _) => shown(&origin.project),
+        (Form::Input, _) => origin.supplied.get(name).cloned().or_else(|| default_input(file, name)),
+        (Form::File | Form::DollarFile, _) => {
+            let path = match name.strip_prefix("~/") {
+                Some(rest) => host.home.as_ref()?.join(rest),
+                None => origin.path.parent()?.join(name),
+            };
+            Some(String::from_utf8_lossy(&super::file::read(&path).ok()?).trim().to_owned())
+        }
+        _ => {
+            let value = variable(host, name).or(origin.supplied.get(name).map(String::as_str));
+            value.or(placeholder.default.as_deref()).map(str::to_owned)
+        }
+    }
+}
+
+fn default_input(file: &ConfigFile, name: &str) -> Option<String> {
+    let mut inputs = file.root.as_ref().ok()?.get("inputs")?.items().iter();
+    let input = inputs.find(|input| input.get("id").and_then(Node::text) == name.strip_prefix("input:"))?;
+    Some(input.get("default")?.scalar()?.to_owned())
+}

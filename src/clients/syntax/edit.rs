@@ -1,0 +1,215 @@
+//! Changes one thing in a text, and leaves every other byte as it was.
+
+use serde_json::Value as Json;
+
+use super::{
+    BYTE_ORDER_MARK, KeyPath, Layout, Node, Span, Step, Syntax, Value, line_around, parse, repaired, splice,
+    with_blanks, write,
+};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Edit {
+    /// Replaces a value, or adds it with the objects that lead to it.
+    Set(KeyPath, Json),
+    /// Puts an item in a list, at the index that ends the path.
+    Insert(KeyPath, Json),
+    Remove(KeyPath),
+    Rename(KeyPath, String),
+    /// Mends the faults that keep the text from parsing.
+    Repair,
+    RemoveByteOrderMark,
+}
+
+impl Edit {
+    /// The edited text, or `None` if this cannot be done without changing something else.
+    pub fn apply(&self, text: &str, syntax: Syntax) -> Option<String> {
+        match self {
+            Self::Repair => return repaired(text, syntax),
+            Self::RemoveByteOrderMark => return Some(text.trim_start_matches(BYTE_ORDER_MARK).to_owned()),
+            _ => {}
+        }
+        let root = parse(text, syntax).ok()?;
+        let edited = Source { text, syntax }.edit(&root, self)?;
+        // Reading the result back catches every layout that the splices below do not know, YAML's aliases included.
+        let mut intended = root.to_json();
+        self.apply_to_content(&mut intended)?;
+        (parse(&edited, syntax).ok()?.to_json() == intended).then_some(edited)
+    }
+
+    pub fn path(&self) -> Option<&KeyPath> {
+        match self {
+            Self::Set(path, _) | Self::Insert(path, _) | Self::Remove(path) | Self::Rename(path, _) => Some(path),
+            Self::Repair | Self::RemoveByteOrderMark => None,
+        }
+    }
+
+    fn apply_to_content(&self, root: &mut Json) -> Option<()> {
+        let (last, steps) = self.path()?.0.split_last()?;
+        let parent = steps.iter().try_fold(root, |value, step| match step {
+            Step::Key(key) => Some(object(value)?.entry(key).or_insert(Json::Null)),
+            Step::Index(index) => value.get_mut(index),
+        })?;
+        match (self, last) {
+            (Self::Set(_, value), Step::Key(key)) => drop(object(parent)?.insert(key.clone(), value.clone())),
+            (Self::Set(_, value), Step::Index(index)) => *parent.get_mut(index)? = value.clone(),
+            (Self::Insert(_, value), Step::Index(index)) => {
+                parent.as_array_mut().filter(|items| *index <= items.len())?.insert(*index, value.clone());
+            }
+            (Self::Remove(_), Step::Key(key)) => drop(object(parent)?.remove(key)?),
+            (Self::Remove(_), Step::Index(index)) => {
+                parent.as_array_mut().filter(|items| *index < items.len())?.remove(*index);
+            }
+            (Self::Rename(_, new), Step::Key(key)) => {
+                let members = object(parent).filter(|members| !members.contains_key(new))?;
+                let value = members.remove(key)?;
+                members.insert(new.clone(), value);
+            }
+            _ => return None,
+        }
+        Some(())
+    }
+}
+
+/// `value` as an object. An empty value becomes one.
+fn object(value: &mut Json) -> Option<&mut serde_json::Map<String, Json>> {
+    if value.is_null() {
+        *value = Json::Object(Default::default());
+    }
+    value.as_object_mut()
+}
+
+#[derive(Clone, Copy)]
+struct Source<'a> {
+    text: &'a str,
+    syntax: Syntax,
+}
+
+impl Source<'_> {
+    fn edit(self, root: &Node, edit: &Edit) -> Option<String> {
+        let path = &edit.path()?.0;
+        let (last, steps) = path.split_last()?;
+        match (edit, last) {
+            (Edit::Set(_, value), _) => self.set(root, path, value.clone()),
+            (Edit::Insert(_, value), Step::Index(index)) => {
+                self.insert(root.at(steps)?, *index, &write::inline(value, self.syntax))
+            }
+            (Edit::Remove(_), Step::Index(index)) => self.remove(root.at(steps)?, *index),
+            (Edit::Remove(_), Step::Key(key)) => {
+                let parent = root.at(steps)?;
+                self.remove(parent, parent.members().iter().rposition(|member| member.key == *key)?)
+            }
+            (Edit::Rename(_, new), Step::Key(key)) => self.rename(root.at(steps)?, key, new),
+            _ => None,
+        }
+    }
+
+    fn set(self, root: &Node, path: &[Step], value: Json) -> Option<String> {
+        if let Some(node) = root.at(path) {
+            let space = if node.span.is_empty() { " " } else { "" };
+            return splice(self.text, node.span.clone(), &format!("{space}{}", write::inline(&value, self.syntax)));
+        }
+        let (Step::Key(key), steps) = path.split_last()? else { return None };
+        match root.at(steps).filter(|parent| parent.is_map()) {
+            Some(parent) => self.insert(parent, usize::MAX, &write::member(key, &value, self.syntax)),
+            None => self.set(root, steps, Json::from_iter([(key, value)])),
+        }
+    }
+
+    /// TOML repeats a key in the header or dotted key of everything below it, each at the same column.
+    fn rename(self, parent: &Node, key: &str, new: &str) -> Option<String> {
+        let member = parent.member(key)?;
+        let new = write::key(new, self.syntax);
+        if self.syntax != Syntax::Toml {
+            return splice(self.text, member.key_span.clone(), &new);
+        }
+        let start = line_around(self.text, member.key_span.start).start;
+        let (lead, old) = (self.text.get(start..member.key_span.start)?, self.text.get(member.key_span.clone())?);
+        if !lead.trim_start().starts_with('[') && !matches!(member.node.value, Value::Map(_, Layout::Lines)) {
+            return splice(self.text, member.key_span.clone(), &new);
+        }
+        let renamed = |line: &str| match line.strip_prefix(lead).and_then(|rest| rest.strip_prefix(old)) {
+            Some(rest) if rest.starts_with(['.', ']']) => format!("{lead}{new}{rest}"),
+            _ => line.to_owned(),
+        };
+        Some(self.text.split_inclusive('\n').map(renamed).collect())
+    }
+
+    /// Adds `new` before the child at `index`, or after the last one.
+    fn insert(self, parent: &Node, index: usize, new: &str) -> Option<String> {
+        let (children, layout) = children(parent)?;
+        let newline = if self.text.contains("\r\n") { "\r\n" } else { "\n" };
+        let Some(sibling) = children.get(index).or(children.last()) else {
+            return match layout {
+                Layout::Brackets => self.put(parent.span.start + 1, new),
+                _ => self.put(line_around(self.text, parent.span.start).end, &format!("{newline}{new}")),
+            };
+        };
+        // What stands before the sibling on its line: indentation, YAML's dash, or the start of a dotted key.
+        let lead = self.text.get(line_around(self.text, sibling.start).start..sibling.start)?;
+        let lead = lead.trim_start_matches(BYTE_ORDER_MARK);
+        let comma = if layout == Layout::Brackets { "," } else { "" };
+        let has_own_line = layout != Layout::Brackets || lead.trim().is_empty();
+        let gap = if has_own_line { format!("{newline}{lead}") } else { " ".into() };
+        if index < children.len() {
+            return self.put(sibling.start, &format!("{new}{comma}{gap}"));
+        }
+        // The new line goes after the sibling's comment, and keeps its habit of a trailing comma.
+        let line_end = line_around(self.text, sibling.end).end;
+        let rest = self.text.get(sibling.end..line_end)?.trim_start();
+        let remark = rest.trim_start_matches(',').trim_start();
+        match (has_own_line && (remark.is_empty() || remark.starts_with('#') || remark.starts_with("//")), rest) {
+            (true, rest) if rest.starts_with(',') => self.put(line_end, &format!("{gap}{new},")),
+            (true, _) => splice(&self.put(line_end, &format!("{gap}{new}"))?, sibling.end..sibling.end, comma),
+            (false, _) => self.put(sibling.end, &format!("{comma}{gap}{new}")),
+        }
+    }
+
+    fn remove(self, parent: &Node, index: usize) -> Option<String> {
+        let layout = children(parent)?.1;
+        let children = all_children(parent);
+        let child = children.get(index)?.clone();
+        if layout != Layout::Brackets {
+            let line = line_around(self.text, child.start);
+            let lead = self.text.get(line.start..child.start)?;
+            let start = child.start - lead.trim_start().len();
+            return match self.syntax {
+                Syntax::Yaml if children.len() == 1 => {
+                    splice(self.text, start..child.end, if parent.is_map() { " {}" } else { " []" })
+                }
+                _ => splice(self.text, with_blanks(self.text, start..child.end), ""),
+            };
+        }
+        let comma_after = |end: usize| {
+            let rest = self.text.get(end..)?.trim_start();
+            rest.starts_with(',').then(|| self.text.len() - rest.len())
+        };
+        if let Some(comma) = comma_after(child.end) {
+            return splice(self.text, with_blanks(self.text, child.start..comma + 1), "");
+        }
+        let without = splice(self.text, with_blanks(self.text, child), "")?;
+        match index.checked_sub(1).and_then(|previous| comma_after(children.get(previous)?.end)) {
+            Some(comma) => splice(&without, comma..comma + 1, ""),
+            None => Some(without),
+        }
+    }
+
+    fn put(self, at: usize, new: &str) -> Option<String> {
+        splice(self.text, at..at, new)
+    }
+}
+
+/// The spans of the children that are written inside `parent`, which leaves out TOML's tables under own headers.
+fn children(parent: &Node) -> Option<(Vec<Span>, Layout)> {
+    let (Value::List(_, layout) | Value::Map(_, layout)) = parent.value else { return None };
+    let is_inside = |index: usize| {
+        let value = parent.members().get(index).map(|member| &member.node.value);
+        !matches!(value, Some(Value::Map(_, Layout::Section) | Value::List(_, Layout::Section)))
+    };
+    let spans = all_children(parent).into_iter().enumerate().filter(|(index, _)| is_inside(*index));
+    Some((spans.map(|(_, span)| span).collect(), layout))
+}
+
+fn all_children(parent: &Node) -> Vec<Span> {
+    let members = parent.members().iter().map(|member| member.key_span.start..member.node.span.end);
+    members.chain(parent.items().iter().map(|item| item.span.clone())).collect()
+}

@@ -1,0 +1,167 @@
+//! The tree, and paths into it.
+
+use std::fmt;
+
+use serde_json::Value as Json;
+
+use super::Span;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Node {
+    pub span: Span,
+    pub value: Value,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Value {
+    Null,
+    Bool(bool),
+    /// As it was written.
+    Number(String),
+    Text(String),
+    List(Vec<Node>, Layout),
+    /// In the order written, repeated keys included.
+    Map(Vec<Member>, Layout),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Member {
+    pub key: String,
+    pub key_span: Span,
+    pub node: Node,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Layout {
+    /// Between brackets, with commas.
+    Brackets,
+    /// An item to a line: a YAML block, or TOML's dotted keys.
+    Lines,
+    /// A TOML table under a `[header]`, which is its span.
+    Section,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct KeyPath(pub Vec<Step>);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Step {
+    Key(String),
+    Index(usize),
+}
+
+impl Node {
+    /// The members of a map. Anything else has none.
+    pub fn members(&self) -> &[Member] {
+        if let Value::Map(members, _) = &self.value { members } else { &[] }
+    }
+
+    /// The items of a list. Anything else has none.
+    pub fn items(&self) -> &[Node] {
+        if let Value::List(items, _) = &self.value { items } else { &[] }
+    }
+
+    /// Of two members with one key this is the later, as in every client.
+    pub fn member(&self, key: &str) -> Option<&Member> {
+        self.members().iter().rfind(|member| member.key == key)
+    }
+
+    /// The members that no later one with the same key overrides.
+    pub fn effective_members(&self) -> Vec<&Member> {
+        let mut seen = std::collections::HashSet::new();
+        let mut members: Vec<_> = self.members().iter().rev().filter(|member| seen.insert(&member.key)).collect();
+        members.reverse();
+        members
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Node> {
+        self.member(key).map(|member| &member.node)
+    }
+
+    pub fn at(&self, path: &[Step]) -> Option<&Node> {
+        path.iter().try_fold(self, |node, step| match step {
+            Step::Key(key) => node.get(key),
+            Step::Index(index) => node.items().get(*index),
+        })
+    }
+
+    pub fn is_map(&self) -> bool {
+        matches!(self.value, Value::Map(..))
+    }
+
+    pub fn is_list(&self) -> bool {
+        matches!(self.value, Value::List(..))
+    }
+
+    pub fn text(&self) -> Option<&str> {
+        if let Value::Text(text) = &self.value { Some(text) } else { None }
+    }
+
+    /// A string, or a number or boolean as a string.
+    pub fn scalar(&self) -> Option<&str> {
+        match &self.value {
+            Value::Text(text) | Value::Number(text) => Some(text),
+            Value::Bool(true) => Some("true"),
+            Value::Bool(false) => Some("false"),
+            _ => None,
+        }
+    }
+
+    /// What this is, for a message: `a list`.
+    pub fn describe(&self) -> &'static str {
+        match self.value {
+            Value::Null => "empty",
+            Value::Bool(_) => "a boolean",
+            Value::Number(_) => "a number",
+            Value::Text(_) => "a string",
+            Value::List(..) => "a list",
+            Value::Map(..) => "an object",
+        }
+    }
+
+    /// The content alone, without spans or layout.
+    pub fn to_json(&self) -> Json {
+        match &self.value {
+            Value::Null => Json::Null,
+            Value::Bool(value) => Json::Bool(*value),
+            Value::Number(text) => text.parse().map_or_else(|_| text.as_str().into(), Json::Number),
+            Value::Text(text) => text.as_str().into(),
+            Value::List(items, _) => items.iter().map(Self::to_json).collect(),
+            Value::Map(members, _) => members.iter().map(|member| (&member.key, member.node.to_json())).collect(),
+        }
+    }
+}
+
+impl KeyPath {
+    pub fn key(&self, key: &str) -> Self {
+        self.then(Step::Key(key.to_owned()))
+    }
+
+    pub fn index(&self, index: usize) -> Self {
+        self.then(Step::Index(index))
+    }
+
+    pub fn parent(&self) -> Self {
+        Self(self.0.split_last().map(|(_, parent)| parent.to_vec()).unwrap_or_default())
+    }
+
+    fn then(&self, step: Step) -> Self {
+        Self(self.0.iter().cloned().chain([step]).collect())
+    }
+}
+
+impl<'a> FromIterator<&'a str> for KeyPath {
+    fn from_iter<I: IntoIterator<Item = &'a str>>(keys: I) -> Self {
+        Self(keys.into_iter().map(|key| Step::Key(key.to_owned())).collect())
+    }
+}
+
+impl fmt::Display for KeyPath {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.iter().enumerate().try_for_each(|(position, step)| match step {
+            Step::Key(key) if position == 0 => f.write_str(key),
+            Step::Key(key) => write!(f, ".{key}"),
+            Step::Index(index) => write!(f, "[{index}]"),
+        })
+    }
+}

@@ -1,0 +1,45 @@
+//! Much that looks wrong in a config does no harm. It is an error only when the server fails because of it.
+
+use crate::{
+    evidence::{Event, Source, View},
+    rules::{Finding, Severity, launch::telling_lines},
+};
+
+/// `finding` as an error, if the server failed and the trial of its fix does not clear it.
+pub(super) fn weigh(view: &View, finding: Finding) -> Finding {
+    let is_to_blame = || match finding.fix.as_ref().and_then(|fix| fix.change.as_ref()) {
+        // A program that was never found has not seen its arguments or variables.
+        None => view.failed_start().is_none_or(|run| run.spawn_error().is_none()),
+        Some(change) => match view.trial(change) {
+            Some(trial) => symptom(&View::new(&trial.evidence)).is_none(),
+            // As an error, its fix is tried before costlier experiments.
+            None => view.source == Source::Check,
+        },
+    };
+    match symptom(view).filter(|_| is_to_blame()) {
+        Some(lines) => Finding { severity: Severity::Error, ..finding }.evidence_lines(lines),
+        None => finding,
+    }
+}
+
+/// `finding` as an error, but only once the trial of its fix has got the server going.
+pub(super) fn convict(view: &View, finding: Finding) -> Finding {
+    let trial = finding.fix.as_ref().and_then(|fix| view.trial(fix.change.as_ref()?));
+    let is_cured = trial.is_some_and(|trial| View::new(&trial.evidence).revision().is_some());
+    if is_cured { weigh(view, finding) } else { finding }
+}
+
+/// The evidence that the server died at its start, or turned the request away.
+pub(super) fn symptom(view: &View) -> Option<Vec<String>> {
+    if let Some(run) = view.failed_start() {
+        let ending = run.death().map(|exit| format!("the server ended with {exit} before it answered"));
+        let ending = ending.or(run.spawn_error().map(|error| format!("it could not be started: {}", error.text)));
+        return Some(ending.into_iter().chain(telling_lines(run)).collect());
+    }
+    let events = view.ordinary().flat_map(|talk| talk.run.iter());
+    let mut statuses = events.filter_map(|event| if let Event::Http(http) = event { http.status() } else { None });
+    let refusal = statuses
+        .find(|status| matches!(status, 401 | 403))
+        .filter(|_| view.listing().is_none_or(|it| !it.is_complete()))?;
+    Some(vec![format!("the server answered HTTP {refusal}")])
+}

@@ -1,0 +1,115 @@
+//! Can the client read the file at all?
+
+use std::collections::HashMap;
+
+use super::{CLIENTS, quoted, strings::BACKSLASH};
+use crate::{
+    clients::{
+        ConfigChange, ConfigFile, Tolerance,
+        syntax::{BYTE_ORDER_MARK, Edit, Fault, FaultKind, Member, Node},
+    },
+    evidence::{View, config::ConfigFacts},
+    rules::{Finding, Findings, Layer, Severity, transport::LIMIT_EXCEEDED},
+};
+
+rules! {
+    /// The file is not valid JSON, TOML or YAML, so the client loads no server from it, often without a word.
+    ///
+    /// Clients differ: VS Code, Zed and OpenCode accept comments and trailing commas, Gemini CLI only comments, and
+    /// the others neither. Correct the place that the finding points at.
+    SYNTAX = "config-syntax", Config, "The config does not parse", "https://www.rfc-editor.org/rfc/rfc8259";
+
+    /// The file is not UTF-8. Windows PowerShell's `>` and `Out-File` write UTF-16, and old editors a local code page.
+    ///
+    /// Save it again as UTF-8, with no byte-order mark.
+    ENCODING = "config-encoding", Config, "The config is not UTF-8", "https://www.rfc-editor.org/rfc/rfc8259#section-8.1";
+
+    /// The path exists, but it is a folder or a device, or your user may not read it. Neither can the client.
+    UNREADABLE = "config-unreadable", Config, "The config cannot be read", CLIENTS;
+
+    /// The file starts with the invisible bytes `EF BB BF`, which Windows PowerShell's `-Encoding UTF8` writes.
+    /// A strict JSON parser refuses them, so a file that looks correct is called malformed.
+    ///
+    /// Save it as "UTF-8", not "UTF-8 with BOM".
+    BOM = "config-bom", Config, "The config starts with a byte-order mark", "https://www.rfc-editor.org/rfc/rfc8259#section-8.1";
+
+    /// One object has the same key twice. In JSON the later silently replaces the earlier, so an edit of the earlier
+    /// has no effect. TOML and YAML refuse the whole file.
+    ///
+    /// Merge the two, or rename one.
+    DUPLICATE_KEY = "config-duplicate-key", Config, "A key is given twice", "https://www.rfc-editor.org/rfc/rfc8259#section-4";
+}
+
+pub fn check(view: &View, found: &mut Findings) {
+    let Some(facts) = &view.config else { return };
+    match &facts.file.root {
+        Err(fault) => found.push(unparsed(&facts.file, fault)),
+        Ok(root) => {
+            found.extend(byte_order_mark(&facts.file).filter(|_| facts.speaks_for_file));
+            found.extend(duplicates(facts, root));
+        }
+    }
+}
+
+fn unparsed(file: &ConfigFile, fault: &Fault) -> Finding {
+    let (client, syntax, problem) = (file.origin.client.name, file.origin.dialect.syntax.name(), &fault.problem);
+    let invalid = format!("the config is not valid {syntax}: {problem}");
+    let finding = match fault.kind {
+        FaultKind::Syntax => SYNTAX.error(invalid),
+        FaultKind::Backslash => BACKSLASH.error(invalid),
+        FaultKind::DuplicateKey => DUPLICATE_KEY.error(invalid),
+        FaultKind::Encoding => ENCODING.error(format!("the config has the wrong encoding: {problem}")),
+        FaultKind::Unreadable => UNREADABLE.error(format!("the config cannot be read: {problem}")),
+        FaultKind::TooDeep | FaultKind::TooLarge => {
+            LIMIT_EXCEEDED.error(format!("the config was not read: {problem}")).in_layer(Layer::Config)
+        }
+    };
+    let location = (!file.text.is_empty()).then(|| file.location(&fault.span));
+    let evidence = match location.as_ref().map(|location| location.position()) {
+        Some((line, column)) => format!("{client} stops reading at line {line}, column {column}, and loads no server"),
+        None => format!("the file is {}", file.origin.path.display()),
+    };
+    let change = ConfigChange::of(fault.repair.as_ref().map(|_| Edit::Repair));
+    finding.at(location).evidence(evidence).fix(&fault.advice).change(change).blocking()
+}
+
+fn byte_order_mark(file: &ConfigFile) -> Option<Finding> {
+    if !file.text.starts_with(BYTE_ORDER_MARK) {
+        return None;
+    }
+    let (severity, effect) = match file.origin.dialect.byte_order_mark {
+        Tolerance::Accepts => (Severity::Note, "skips"),
+        _ => (Severity::Warning, "may take for invalid JSON"),
+    };
+    let message = format!("the config starts with a byte-order mark (BOM), which {} {effect}", file.origin.client.name);
+    let finding = BOM.finding(severity, message).at(file.location(&(0..BYTE_ORDER_MARK.len_utf8())));
+    let finding = finding.evidence("its first three bytes are EF BB BF").fix("Save the file as UTF-8 without a BOM");
+    Some(finding.change(ConfigChange::of([Edit::RemoveByteOrderMark])))
+}
+
+/// Keys given twice: in the entry, and, once for the file, around the entries.
+fn duplicates(facts: &ConfigFacts, root: &Node) -> Option<Finding> {
+    let (file, key) = (&facts.file, facts.file.origin.dialect.key);
+    let mut pairs = Vec::new();
+    if facts.speaks_for_file {
+        pairs.extend(overridden(root).filter(|(earlier, _)| earlier.key == key));
+        pairs.extend(file.sections().into_iter().filter_map(|(_, section)| section.get(key)).flat_map(overridden));
+    }
+    if let Some(node) = facts.live_entry().map(|entry| &entry.member.node) {
+        pairs.extend(overridden(node).chain(node.members().iter().flat_map(|field| overridden(&field.node))));
+    }
+    pairs.retain(|(earlier, _)| !earlier.key.starts_with(['/', '_']));
+    let (earlier, later) = pairs.first()?;
+    let line = |member: &Member| file.location(&member.key_span).position().0;
+    let names = quoted(pairs.iter().map(|(earlier, _)| &earlier.key));
+    let severity = if facts.entry.is_none() && file.servers().is_empty() { Severity::Error } else { Severity::Warning };
+    let finding = DUPLICATE_KEY.finding(severity, format!("the config has {names} twice, and only the later counts"));
+    let evidence = format!("`{}` on line {} replaces the one on line {}", later.key, line(later), line(earlier));
+    Some(finding.at(file.location(&earlier.key_span)).evidence(evidence).fix("Merge the two, or rename one"))
+}
+
+/// Each member that a later one replaces, with that later one.
+fn overridden(node: &Node) -> impl Iterator<Item = (&Member, &Member)> {
+    let mut seen = HashMap::new();
+    node.members().iter().filter_map(move |member| Some((seen.insert(&member.key, member)?, member)))
+}

@@ -1,0 +1,71 @@
+//! Does the client use this entry, of all those that it reads?
+
+use super::{CLIENTS, keys::NOT_READ, reference};
+use crate::{
+    clients::{ConfigFile, Entry, Kind},
+    evidence::{
+        View,
+        config::{ConfigFacts, Standing},
+    },
+    rules::{Finding, Findings, Severity},
+    target::Location,
+};
+
+rules! {
+    /// The entry is switched off, so it was not started. Switch it on to check it.
+    DISABLED = "config-disabled", Config, "The entry is switched off", CLIENTS;
+
+    /// Another scope has an entry of the same name, and the client uses that one. Edits of this one have no effect.
+    ///
+    /// Remove or rename the entry that you do not want.
+    SHADOWED = "config-shadowed", Config, "Another entry of this name has precedence", "https://code.claude.com/docs/en/mcp";
+
+    /// The entry names no server of its own, or uses a transport that is not in the specification, such as WebSocket.
+    /// It may well work, but it was not checked.
+    UNCHECKED = "config-unchecked", Config, "The entry cannot be checked", spec!("basic/transports");
+}
+
+pub fn check(view: &View, found: &mut Findings) {
+    let Some(facts @ ConfigFacts { file, entry: Some(entry), .. }) = &view.config else { return };
+    let client = file.origin.client.name;
+    let finding = match &facts.standing {
+        Standing::Disabled(switch) => return found.push(disabled(file, entry, switch)),
+        Standing::Shadowed(winner) => {
+            let severity = if facts.live_entry().is_some() { Severity::Warning } else { Severity::Note };
+            SHADOWED
+                .finding(severity, format!("{client} uses another entry called `{}`, not this one", entry.name()))
+                .evidence(format!("the one that counts is at {}", reference(winner)))
+                .fix("Remove or rename the entry that you do not want")
+        }
+        Standing::Replaced { by, confirmed } => {
+            let finding = match confirmed {
+                true => NOT_READ.error(format!("{client} reads a managed config in place of this file")).blocking(),
+                false => NOT_READ.warning(format!("{client} has its own copy of this file, and may read only that")),
+            };
+            finding
+                .evidence(format!("`{}` is not in that file", entry.name()))
+                .fix(format!("Add it to {}", by.display()))
+        }
+        Standing::Partial => UNCHECKED.note("this entry only adjusts a server that is defined elsewhere"),
+        Standing::Active if has_custom_transport(entry, file) => {
+            UNCHECKED.note("this entry uses a transport that is not stdio or HTTP, so it was not checked")
+        }
+        Standing::Active => return,
+    };
+    found.push(finding.at(file.location(&entry.member.key_span)));
+}
+
+fn disabled(file: &ConfigFile, entry: &Entry, switch: &Location) -> Finding {
+    let unknown = entry.off_switch().filter(|given| given.meaning.is_none()).map(|given| {
+        let (client, field) = (file.origin.client.name, &given.member.key);
+        format!("{client} documents no `{field}` field, and may start it all the same")
+    });
+    DISABLED.note("this entry is switched off, so it was not started").at(switch.clone()).evidence_lines(unknown)
+}
+
+pub(super) fn has_custom_transport(entry: &Entry, file: &ConfigFile) -> bool {
+    let is_socket = entry.url().is_some_and(|url| url.value.starts_with("unix://") || url.value.starts_with("pipe://"));
+    let has_address =
+        entry.fields.iter().any(|it| it.member.key == "tcp") && file.origin.dialect.other_fields.contains(&"tcp");
+    is_socket || has_address || entry.kind(file.origin.dialect) == Some(Kind::Custom)
+}

@@ -1,0 +1,123 @@
+//! Strings that hold something other than what their author sees, or something that should not be there.
+
+use super::{CLIENTS, Subject, blame};
+use crate::{
+    clients::{
+        ConfigChange, Field, Scope, Setting, advice,
+        syntax::{Edit, escape_backslashes},
+    },
+    evidence::View,
+    redact::is_surely_secret,
+    rules::{Finding, Findings, wording::list},
+};
+
+rules! {
+    /// Between double quotes a backslash starts an escape. `"C:\Users"` does not parse, and `"C:\temp\notes"` parses
+    /// into a path with a tab and a line break in it.
+    ///
+    /// Double each backslash, or use forward slashes, which Windows accepts too.
+    BACKSLASH = "config-backslash", Config, "A Windows path has single backslashes", "https://www.rfc-editor.org/rfc/rfc8259#section-7";
+
+    /// A variable or a header starts or ends with a space or a line break, usually from pasting. Clients keep it, so
+    /// a good token is refused.
+    ///
+    /// Remove it.
+    WHITESPACE = "config-whitespace", Config, "A value has stray whitespace", CLIENTS;
+
+    /// A project's config is shared with the project, and this one has a credential written into it.
+    ///
+    /// Refer to a variable in its place. If the file has been committed, replace the credential too.
+    SECRET = "secret-in-config", Config, "A project's config holds a secret", "https://code.claude.com/docs/en/mcp";
+}
+
+pub fn check(view: &View, found: &mut Findings) {
+    let Some(it) = Subject::of(view) else { return };
+    found.extend(backslashes(it).or_else(|| whitespace(it)));
+    found.extend(secrets(it));
+}
+
+fn backslashes(it: Subject) -> Option<Finding> {
+    let paths: Vec<_> =
+        it.entry.settings.iter().filter_map(|setting| Some((setting, intended_path(it, setting)?))).collect();
+    let (first, _) = paths.first()?;
+    let labels = list(paths.iter().map(|(setting, _)| it.label(setting)));
+    let escapes =
+        [('\t', r"`\t` became a tab"), ('\n', r"`\n` became a line break"), ('\r', r"`\r` became a carriage return")];
+    let effects =
+        escapes.into_iter().filter(|(character, _)| first.written.contains(*character)).map(|(_, effect)| effect);
+    let effects =
+        Some(list(effects)).filter(|text| !text.is_empty()).unwrap_or("an escape became a control character".into());
+    let edits = paths.iter().map(|(setting, path)| Edit::Set(setting.path.clone(), path.as_str().into()));
+    let finding = BACKSLASH.error(format!("the path in {labels} has single backslashes, which are read as escapes"));
+    let finding = finding.at(it.at(&first.span)).evidence(format!("in {}, {effects}", it.label(first))).blocking();
+    Some(finding.fix("Double each backslash, or use forward slashes").change(ConfigChange::of(edits)))
+}
+
+/// The Windows path that the author typed, if its escapes were read as control characters.
+fn intended_path(it: Subject, setting: &Setting) -> Option<String> {
+    if !setting.written.contains(char::is_control) {
+        return None;
+    }
+    let typed = it.file.text.get(setting.span.clone())?.strip_prefix('"')?.strip_suffix('"')?;
+    let starts_path = |word: &str| match word.as_bytes() {
+        [drive, b':', b'\\', ..] => drive.is_ascii_alphabetic(),
+        _ => [r".\", r"..\", r"\\", r"~\"].iter().any(|start| word.starts_with(start)),
+    };
+    let is_path = matches!(setting.field, Field::Command | Field::Cwd | Field::EnvFile)
+        || typed.split(['=', ';']).any(starts_path)
+        || setting.uses.first().is_some_and(|it| {
+            it.placeholder.span.start == 0
+                && setting.written.len() > it.placeholder.span.end + 1
+                && !typed.contains(' ')
+        });
+    let path: String = serde_json::from_str(&format!("\"{}\"", escape_backslashes(typed))).ok().filter(|_| is_path)?;
+    (path != setting.written).then_some(path)
+}
+
+fn whitespace(it: Subject) -> Option<Finding> {
+    let is_padded = |setting: &&Setting| {
+        let trimmed = setting.written.trim();
+        matches!(setting.field, Field::Env | Field::Headers | Field::Cwd)
+            && trimmed != setting.written
+            && !(trimmed.is_empty() || trimmed.contains('\n'))
+    };
+    let padded: Vec<_> = it.entry.settings.iter().filter(is_padded).collect();
+    let (first, labels) = (padded.first()?, list(padded.iter().map(|setting| it.label(setting))));
+    let edits = padded.iter().map(|setting| Edit::Set(setting.path.clone(), setting.written.trim().into()));
+    let finding =
+        WHITESPACE.warning(format!("the value of {labels} starts or ends with whitespace")).at(it.at(&first.span));
+    let finding =
+        finding.evidence("the server gets it with that whitespace").fix("Remove the whitespace inside the quotes");
+    Some(blame::convict(it.view, finding.change(ConfigChange::of(edits))))
+}
+
+fn secrets(it: Subject) -> Option<Finding> {
+    if it.file.origin.scope != Scope::Project {
+        return None;
+    }
+    let previous = std::iter::once(None).chain(it.entry.settings.iter().map(Some));
+    let holds_secret = |(setting, previous): &(&Setting, Option<&Setting>)| {
+        let (name, value) = match (setting.field, setting.written.split_once('=')) {
+            (Field::Args, Some(pair)) => pair,
+            (Field::Args, None) => (previous.map_or("", |it| &*it.written), &*setting.written),
+            _ => (&*setting.name, &*setting.written),
+        };
+        let name = if setting.field == Field::Args && !setting.written.contains('=') && !name.starts_with('-') {
+            ""
+        } else {
+            name
+        };
+        !setting.uses.iter().any(|it| it.placeholder.is_deliberate) && is_surely_secret(name, value)
+    };
+    let secrets: Vec<_> =
+        it.entry.settings.iter().zip(previous).filter(holds_secret).map(|(setting, _)| setting).collect();
+    let (first, labels) = (secrets.first()?, list(secrets.iter().map(|setting| it.label(setting))));
+    let instead = match (first.field, it.dialect.variables.reference("NAME")) {
+        (Field::Env, _) => advice::pass_on(it.client, &first.name),
+        (_, Some(reference)) => format!("write `{reference}` in its place"),
+        (_, None) => "name that variable in the entry, or move the entry to your own config".into(),
+    };
+    let finding = SECRET.warning(format!("a secret is written into this project's config, in {labels}"));
+    let finding = finding.at(it.at(&first.span)).evidence("anyone who gets the project's files gets the secret");
+    Some(finding.fix(format!("Keep the secret in a variable of your shell, and {instead}")))
+}

@@ -1,0 +1,97 @@
+//! The part of an entry's shape that lies in its values: strings, lists and objects, each where it belongs.
+
+use serde_json::Value as Json;
+
+use super::{Subject, shape::SHAPE};
+use crate::{
+    clients::{
+        ConfigChange, Field, Given, Tolerance, split_command_line,
+        syntax::{Edit, Node, Value},
+    },
+    rules::{Finding, wording::list},
+};
+
+/// The first field whose value is of the wrong kind.
+pub(super) fn misfit(it: Subject) -> Option<Finding> {
+    it.entry.fields.iter().find_map(|given| {
+        let (name, node) = (&given.member.key, &given.member.node);
+        let (expected, fits) = match given.meaning.filter(|_| node.value != Value::Null)? {
+            Field::Args | Field::CommandLine | Field::ForwardedEnv => ("a list of strings", node.is_list()),
+            Field::Env | Field::Headers | Field::HeaderVariables => ("an object of names and strings", node.is_map()),
+            Field::Enabled | Field::Disabled => ("`true` or `false`", matches!(node.value, Value::Bool(_))),
+            Field::StartLimit(_) => ("a number", node.text().is_none()),
+            _ => ("a string", node.text().is_some()),
+        };
+        if fits {
+            return nested(it, given);
+        }
+        let finding =
+            it.refused(&node.span, format!("`{name}` is {}, but {} needs {expected}", node.describe(), it.client.name));
+        let (advice, edits) = conversion(it, given).unwrap_or((format!("Write `{name}` as {expected}"), Vec::new()));
+        Some(finding.fix(advice).change(ConfigChange::of(edits)))
+    })
+}
+
+/// A list or an object among a field's strings.
+fn nested(it: Subject, given: &Given) -> Option<Finding> {
+    let node = &given.member.node;
+    let holds_strings = matches!(given.meaning?, Field::Args | Field::CommandLine | Field::Env | Field::Headers);
+    let mut children = node.items().iter().chain(node.members().iter().map(|member| &member.node));
+    let child = children.find(|child| holds_strings && (child.is_list() || child.is_map()))?;
+    let message = format!("`{}` holds {}, where only strings belong", given.member.key, child.describe());
+    Some(it.refused(&child.span, message).fix("Write that value as one string"))
+}
+
+/// The mechanical way from a value of the wrong kind to one of the right kind.
+fn conversion(it: Subject, given: &Given) -> Option<(String, Vec<Edit>)> {
+    let (name, node) = (&given.member.key, &given.member.node);
+    let set = |value: Json| Edit::Set(given.path.clone(), value);
+    let words = || split_command_line(node.text()?, it.view.target.host.platform);
+    let args = it.entry.fields.iter().find(|other| other.member.key == "args" && other.member.node.is_list());
+    match given.meaning? {
+        Field::Args => {
+            Some((format!("Write `{name}` as a list, with one argument in each string"), vec![set(words()?.into())]))
+        }
+        Field::CommandLine => {
+            let more = args.iter().flat_map(|args| args.member.node.items()).map(Node::to_json);
+            let line = set(words()?.into_iter().map(Json::from).chain(more).collect());
+            let edits = [line].into_iter().chain(args.map(|args| Edit::Remove(args.path.clone())));
+            Some((format!("Write `{name}` as one list: the program, then its arguments"), edits.collect()))
+        }
+        Field::Command => {
+            let (program, rest) = node.items().split_first()?;
+            let (path, rest) = (it.entry.path_of(Field::Args, it.dialect)?, rest.iter().map(Node::to_json));
+            let moved = match args {
+                Some(_) => rest.enumerate().map(|(index, word)| Edit::Insert(path.index(index), word)).collect(),
+                None => vec![Edit::Set(path, rest.collect())],
+            };
+            Some((
+                format!("Keep only the program in `{name}`, and move the rest to `args`"),
+                [vec![set(program.to_json())], moved].concat(),
+            ))
+        }
+        Field::Enabled | Field::Disabled | Field::StartLimit(_) => {
+            Some(("Remove the quotes".into(), vec![set(serde_json::from_str(node.text()?).ok()?)]))
+        }
+        _ => None,
+    }
+}
+
+/// Numbers and booleans among the arguments, variables or headers.
+pub(super) fn unquoted(it: Subject) -> Option<Finding> {
+    let is_unquoted = |setting: &&crate::clients::Setting| {
+        let written = it.file.text.get(setting.span.clone()).unwrap_or_default();
+        written == setting.written && (written.parse::<serde_json::Number>().is_ok() || written.parse::<bool>().is_ok())
+    };
+    let settings: Vec<_> = it.entry.settings.iter().filter(is_unquoted).collect();
+    let (first, labels) = (settings.first()?, list(settings.iter().map(|setting| it.label(setting))));
+    let message = format!("{labels} must be in quotes");
+    let finding = match it.dialect.unquoted_values {
+        Tolerance::Accepts => return None,
+        Tolerance::Refuses => it.refused(&first.span, message),
+        Tolerance::Unconfirmed => (SHAPE.warning(message).at(it.at(&first.span)))
+            .evidence(format!("{} may skip an entry that has a number or a boolean there", it.client.name)),
+    };
+    let edits = settings.iter().map(|setting| Edit::Set(setting.path.clone(), setting.written.as_str().into()));
+    Some(finding.fix(format!("Put the value of {labels} in double quotes")).change(ConfigChange::of(edits)))
+}

@@ -1,0 +1,137 @@
+//! `--fix`.
+
+use std::{fs, os::unix::fs::PermissionsExt};
+
+use super::stage::*;
+use crate::support::{Outcome, Sandbox};
+
+fn fix(sandbox: &Sandbox, file: &str) -> Outcome {
+    sandbox.run(&["check", "--quick", "--config", file, "--fix", "--yes"])
+}
+
+fn backups(sandbox: &Sandbox, folder: &str) -> Vec<String> {
+    let paths = fs::read_dir(sandbox.path(folder)).into_iter().flatten().map(|entry| entry.unwrap().path());
+    paths
+        .filter(|path| path.extension().is_some_and(|it| it == "bak"))
+        .map(|path| fs::read_to_string(path).unwrap())
+        .collect()
+}
+
+#[test]
+fn the_text_changes_only_where_the_fault_is() {
+    let cases = [
+        (
+            VSCODE,
+            "// ours\r\n{\r\n\t\"servers\": {\r\n\t\t\"notes\": {\r\n\t\t\t\"command\": \"notes -v\" // keep\r\n\t\t},\r\n\t},\r\n}",
+            "// ours\r\n{\r\n\t\"servers\": {\r\n\t\t\"notes\": {\r\n\t\t\t\"command\": \"notes\", // keep\r\n\t\t\t\"args\": [\"-v\"]\r\n\t\t},\r\n\t},\r\n}",
+        ),
+        (
+            CODEX,
+            "[mcp_servers.notes]\ncommand  = 'notes' # keep\n\n[mcp_servers.notes.env]\nNOTES_TOKEN = '${NOTES_TOKEN}'\nA = 'b'\n",
+            "[mcp_servers.notes]\ncommand  = 'notes' # keep\nenv_vars = [\"NOTES_TOKEN\"]\n\n[mcp_servers.notes.env]\nA = 'b'\n",
+        ),
+        (
+            GOOSE,
+            "extensions:\n  notes:\n    command: notes # keep\n",
+            "extensions:\n  notes:\n    cmd: notes # keep\n    type: \"stdio\"\n",
+        ),
+        (
+            CLAUDE,
+            "\u{feff}{\"servers\": {\"a\": {\"command\": \"notes a\",}, \"b\": {\"command\": \"notes b\"}}}",
+            "{\"mcpServers\": {\"a\": {\"command\": \"notes\", \"args\": [\"a\"]}, \"b\": {\"command\": \"notes\", \"args\": [\"b\"]}}}",
+        ),
+    ];
+    for (file, before, after) in cases {
+        let sandbox = stage();
+        sandbox.write(file, before);
+        let outcome = fix(&sandbox, file);
+        assert_eq!((outcome.status, sandbox.read(file).as_str()), (0, after), "{outcome}");
+        outcome.assert_hides(&token());
+    }
+}
+
+#[test]
+fn without_consent_the_masked_diff_is_shown_and_nothing_is_written() {
+    let sandbox = Sandbox::new();
+    let text = config(DESKTOP, &format!("\"env\": {{\"API_KEY\": \"{}\"}}, \"command\": \"notes\",", token()));
+    sandbox.write(DESKTOP, &text);
+    let outcome = sandbox.run(&["check", "--config", DESKTOP, "--fix"]);
+    assert!(
+        outcome.stderr.contains(r#"+    "notes": { "env": {"API_KEY": "<secret>"}, "command": "notes" }"#),
+        "{outcome}"
+    );
+    assert_eq!((outcome.assert_hides(&token()).status, sandbox.read(DESKTOP)), (1, text));
+    assert!(backups(&sandbox, "").is_empty());
+}
+
+#[test]
+fn a_link_and_a_mode_survive_and_the_old_text_is_kept() {
+    let (sandbox, text) = (stage(), config(DESKTOP, r#""command": "notes -v""#));
+    let real = sandbox.write("dotfiles/claude.json", &text);
+    fs::set_permissions(&real, fs::Permissions::from_mode(0o640)).unwrap();
+    std::os::unix::fs::symlink(&real, sandbox.path(DESKTOP)).unwrap();
+    assert_eq!(fix(&sandbox, DESKTOP).status, 0);
+    assert!(fs::symlink_metadata(sandbox.path(DESKTOP)).unwrap().is_symlink());
+    assert_eq!(fs::metadata(&real).unwrap().permissions().mode() & 0o777, 0o640);
+    assert_eq!(backups(&sandbox, "dotfiles"), [text]);
+    assert_eq!(fs::read_dir(sandbox.path("dotfiles")).unwrap().count(), 2);
+}
+
+#[test]
+fn no_backup_is_left_in_a_repository() {
+    let (sandbox, text) = (stage(), config(CLAUDE, r#""command": "notes -v""#));
+    sandbox.write(".git/HEAD", "");
+    sandbox.write(CLAUDE, &text);
+    assert_eq!(fix(&sandbox, CLAUDE).status, 0);
+    assert_eq!((backups(&sandbox, ""), backups(&sandbox, "home/.local/state/mcptriage")), (vec![], vec![text]));
+}
+
+#[test]
+fn a_file_that_changed_during_the_check_is_left_alone() {
+    let (sandbox, text) = (stage_needing("echo >> .mcp.json"), config(CLAUDE, r#""command": "notes -v""#));
+    sandbox.write(CLAUDE, &text);
+    let outcome = fix(&sandbox, CLAUDE);
+    assert!(outcome.status == 2 && outcome.stderr.contains("changed since it was checked"), "{outcome}");
+    assert_eq!(sandbox.read(CLAUDE).trim_end(), text.trim_end());
+    assert!(backups(&sandbox, "").is_empty());
+}
+
+#[test]
+fn what_is_unproven_secret_or_harmful_is_not_written() {
+    let cases = [
+        ("false", CLAUDE, config(CLAUDE, r#""command": "notes", "args": ["--port 80"]"#)),
+        (
+            r#"[ "${#NOTES_TOKEN}" = 20 ]"#,
+            DESKTOP,
+            config(DESKTOP, r#""command": "notes", "env": {"NOTES_TOKEN": "${NOTES_TOKEN}"}"#),
+        ),
+        (r#"[ -z "$MODE" ]"#, CLAUDE, config(CLAUDE, r#""command": "notes", "environment": {"MODE": "a"}"#)),
+        (
+            "true",
+            GOOSE,
+            "other: &shared notes -v\nextensions:\n  notes: &entry { type: stdio, cmd: *shared }\nagain: *entry\n"
+                .into(),
+        ),
+    ];
+    for (condition, file, text) in cases {
+        let sandbox = stage_needing(condition);
+        sandbox.write(file, &text);
+        let outcome = sandbox.run(&["check", "--config", file, "--fix", "--yes", "--share-env"]);
+        assert_eq!(sandbox.read(file), text, "{outcome}");
+    }
+}
+
+#[test]
+fn a_variable_that_the_server_needs_is_passed_on_in_the_clients_own_way() {
+    let cases = [
+        (CODEX, "command = 'notes'", r#"env_vars = ["NOTES_TOKEN"]"#),
+        (GEMINI, r#""command": "notes""#, r#""env": { "NOTES_TOKEN": "${NOTES_TOKEN}" }"#),
+        (CLINE, r#""command": "notes""#, r#""env": { "NOTES_TOKEN": "${env:NOTES_TOKEN}" }"#),
+    ];
+    for (file, entry, added) in cases {
+        let sandbox = stage_needing(r#"[ -n "$NOTES_TOKEN" ]"#);
+        sandbox.write(file, config(file, entry));
+        let outcome = sandbox.run(&["check", "--config", file, "--fix", "--yes", "--share-env"]);
+        assert!(outcome.status == 0 && sandbox.read(file).contains(added), "{outcome}");
+    }
+}
