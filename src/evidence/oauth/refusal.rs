@@ -1,12 +1,14 @@
 //! An answer in which the server turns a request down because of who is asking.
 
+use std::collections::HashSet;
+
 use http::HeaderMap;
 use jiff::Timestamp;
 use serde_json::Value;
 
 use super::Challenge;
 use crate::{
-    evidence::{Exchange, View, http::Trace},
+    evidence::{Exchange, Sender, View, http::Trace},
     mcp,
 };
 
@@ -58,15 +60,26 @@ const REFUSAL_PHRASES: &[&str] = &[
 ];
 
 impl<'a> Refusal<'a> {
-    /// The refusal that matters most: the first of a request that a client cannot do without, or else the first.
+    /// The first refusal that keeps a client from the server's tools.
     pub fn find(view: &View<'a>) -> Option<Self> {
+        const NEEDED: [&str; 5] = [mcp::INITIALIZE, mcp::INITIALIZED, mcp::DISCOVER, mcp::TOOLS_LIST, mcp::TOOLS_CALL];
         // A gateway that knows only one era's methods refuses the other's opening, whoever asks.
         let is_other_era = |exchange: &Exchange| {
             let is_opening = [mcp::DISCOVER, mcp::INITIALIZE].contains(&exchange.method());
             is_opening && view.openings.iter().any(|o| o.era != exchange.request.era() && o.agreed().is_some())
         };
-        let refusals = view.exchanges().filter_map(Self::read).filter(|refusal| !is_other_era(&refusal.exchange));
-        refusals.min_by_key(|refusal| !refusal.is_essential())
+        // A recorded client meets a 401, logs in and asks again, so only what it never got past counts.
+        let mut overcome = HashSet::new();
+        let mut first = None;
+        for exchange in view.exchanges().rev().filter(|exchange| NEEDED.contains(&exchange.method())) {
+            match Self::read(exchange) {
+                Some(_) if overcome.contains(exchange.method()) || is_other_era(exchange) => {}
+                Some(refusal) => first = Some(refusal),
+                None if exchange.run.sender == Sender::Client => _ = overcome.insert(exchange.method()),
+                None => {}
+            }
+        }
+        first
     }
 
     fn read(exchange: &Exchange<'a>) -> Option<Self> {
@@ -101,12 +114,6 @@ impl<'a> Refusal<'a> {
         is_alone || self.says(&["unauthorized"]) && (self.says(&["401", "token"]) || self.says(CREDENTIAL_WORDS))
     }
 
-    /// Whether tools cannot be used without the refused request.
-    pub fn is_essential(&self) -> bool {
-        [mcp::INITIALIZE, mcp::INITIALIZED, mcp::DISCOVER, mcp::TOOLS_LIST, mcp::TOOLS_CALL]
-            .contains(&self.exchange.method())
-    }
-
     pub fn is_call(&self) -> bool {
         self.exchange.method() == mcp::TOOLS_CALL
     }
@@ -119,7 +126,7 @@ impl<'a> Refusal<'a> {
     /// Whether a client would answer this by logging in. A call qualifies only with a 401: its tool has not run.
     pub fn invites_login(&self) -> bool {
         let is_bearer = self.challenge.as_ref().is_some_and(Challenge::is_bearer);
-        self.is_essential() && (self.status == Some(401) || is_bearer && !self.is_call() && !self.is_in_band())
+        self.status == Some(401) || is_bearer && !self.is_call() && !self.is_in_band()
     }
 
     /// A parameter of the challenge.

@@ -16,7 +16,9 @@ pub async fn walk(pointer: Option<String>, evidence: &Evidence) -> Chain {
     }
     // After a wrong pointer, the well-known places show where it should have led.
     if chain.resource_metadata().is_none() {
-        chain.well_known = search(address::resource_places(&remote.url), Chain::RESOURCE_FIELDS, evidence).await;
+        let mut places = address::resource_places(&remote.url);
+        places.retain(|place| chain.pointer.as_ref().is_none_or(|pointer| pointer.address != *place));
+        chain.well_known = search(places, Chain::RESOURCE_FIELDS, evidence).await;
     }
     chain.issuer = match chain.resource_metadata() {
         Some(metadata) => metadata.list("authorization_servers").and_then(|all| Some((*all.first()?).to_owned())),

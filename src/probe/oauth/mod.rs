@@ -31,7 +31,7 @@ pub enum Errand {
 /// conversation, so it must respect the gates itself.
 pub fn next(view: &View, found: &Findings) -> Option<Errand> {
     let remote = view.target.remote().filter(|_| !matches!(view.source, Source::Recording | Source::Log))?;
-    let challenged = |name| Refusal::find(view).filter(Refusal::is_essential)?.param(name).map(str::to_owned);
+    let challenged = |name| Refusal::find(view)?.param(name).map(str::to_owned);
     let Some(chain) = &view.oauth.chain else {
         // The metadata also says which audience and issuer a refused token should have had.
         let has_claims = || Credential::all(&view.target).iter().any(|given| given.claims().is_some());

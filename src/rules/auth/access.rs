@@ -31,9 +31,7 @@ rules! {
 }
 
 pub fn check(view: &View, found: &mut Findings) {
-    let is_reported = found.list.iter().any(|finding| super::refused::RULES.contains(&finding.rule))
-        || found.has(&super::missing::CREDENTIAL_MISSING);
-    let Some(refusal) = Refusal::find(view).filter(|_| !is_explained(found) && !is_reported) else { return };
+    let Some(refusal) = Refusal::find(view).filter(|_| !is_explained(found)) else { return };
     let given = Credential::all(&view.target);
     let blames_credential = refusal.says(&["invalid", "incorrect", "wrong", "bad", "unknown", "revoked", "not valid"])
         && refusal.says(&["token", "key", "apikey", "credential", "credentials"]);

@@ -40,7 +40,7 @@ const ENDPOINTS: [&str; 3] = ["authorization_endpoint", "token_endpoint", "regis
 
 pub fn check(view: &View, found: &mut Findings) {
     let Some(chain) = chain_to_judge(view) else { return };
-    let refusal = Refusal::find(view).filter(Refusal::is_essential);
+    let refusal = Refusal::find(view);
     // The inner address shows in every link, and is one fault: the resource's rule reports it.
     if !super::resource::is_foreign(chain, view) {
         found.extend(bad_addresses(chain, view));

@@ -3,7 +3,7 @@
 use super::{access::lacks_scope, is_explained, lists_nothing_anonymously, needs_login, record::with_refusal};
 use crate::{
     evidence::{
-        Attempt, View,
+        Attempt, Source, View,
         oauth::{Chain, Credential, Refusal},
     },
     rules::{Finding, Findings, Layer},
@@ -38,10 +38,8 @@ pub fn check(view: &View, found: &mut Findings) {
         (None, None) => chain.and_then(|chain| without_refusal(chain, view)),
     };
     found.extend(finding.map(|finding| match &refusal {
-        Some(refusal) if refusal.is_essential() || finding.rule != &LOGIN_REQUIRED => {
-            with_refusal(finding, refusal, view)
-        }
-        _ => finding,
+        Some(refusal) => with_refusal(finding, refusal, view),
+        None => finding,
     }));
 }
 
@@ -94,10 +92,19 @@ fn missing(refusal: &Refusal, view: &View, found: &mut Findings) -> Option<Findi
     if let [sent, ..] = &given[..] {
         let is_sent =
             |name: &&str| given.iter().any(|given| given.header().is_some_and(|h| h.eq_ignore_ascii_case(name)));
-        return misplaced(sent, header.filter(|name| says_absent && !is_sent(name))?, view, found);
+        return misplaced(sent, header.filter(|name| says_absent && !is_sent(name))?, refusal, view, found);
     }
-    let asks =
-        refusal.challenge.is_some() || refusal.says(&["key", "apikey", "token", "authentication", "credentials"]);
+    let asks = refusal.challenge.is_some()
+        || refusal.says(&[
+            "key",
+            "apikey",
+            "token",
+            "authentication",
+            "authenticated",
+            "unauthenticated",
+            "unauthorized",
+            "credentials",
+        ]);
     match refusal.status {
         _ if lacks_scope(refusal) => None,
         // The credential is the server's own, so only the wording tells an absent one from a refused one.
@@ -106,6 +113,11 @@ fn missing(refusal: &Refusal, view: &View, found: &mut Findings) -> Option<Findi
                 .error(format!("the server says that it lacks a credential{}", when(refusal)))
                 .fix("Give the server the key or token that its documentation names, in its environment or a header")
         }),
+        Some(401) if view.source == Source::Recording && refusal.param("resource_metadata").is_some() => Some(
+            LOGIN_REQUIRED
+                .error("the server asks for a login, and the client never came back with a token")
+                .fix("Log in from the client. If it offers no login, `mcptriage check URL` shows what is in the way"),
+        ),
         Some(403) if !asks && header.is_none() => None,
         _ => Some(not_sent(refusal, header, view)),
     }
@@ -130,13 +142,14 @@ fn not_sent(refusal: &Refusal, header: Option<&str>, view: &View) -> Finding {
 }
 
 /// A credential that was sent, but not in the header that the server misses.
-fn misplaced(sent: &Credential, header: &str, view: &View, found: &mut Findings) -> Option<Finding> {
+fn misplaced(sent: &Credential, header: &str, refusal: &Refusal, view: &View, found: &mut Findings) -> Option<Finding> {
     let is_authorization = header.eq_ignore_ascii_case("authorization");
     let value = if is_authorization { format!("Bearer {}", sent.token()) } else { sent.token().to_owned() };
     // A cookie, or one of several credentials, may be meant for a gateway alone, so it is never moved.
     let is_movable =
         Credential::all(&view.target).len() == 1 && !sent.header().is_some_and(|h| h.eq_ignore_ascii_case("cookie"));
-    let moved = is_movable.then(|| Change::Remote(RemoteChange::Header { name: header.to_owned(), value }));
+    let moved = (is_movable && !refusal.is_call())
+        .then(|| Change::Remote(RemoteChange::Header { name: header.to_owned(), value }));
     let finding = CREDENTIAL_MISSING.error(format!("the server reads the `{header}` header, which was not sent"));
     let form = if is_authorization { ", after `Bearer`" } else { "" };
     Some(match view.attempt(moved, Layer::Auth) {

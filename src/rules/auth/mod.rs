@@ -12,6 +12,8 @@ mod resource;
 
 pub use links::unchecked_hosts;
 pub use missing::LOGIN_REQUIRED;
+pub use record::is_correlation_id;
+pub use resource::covers;
 
 use super::{Findings, Group, Layer};
 use crate::evidence::{
@@ -33,7 +35,7 @@ pub static GROUPS: &[Group] = &[
 /// Whether the way forward is a login: the server invites one and has no credential to judge, or the user asked.
 pub fn needs_login(view: &View) -> bool {
     let Some(remote) = view.target.remote() else { return false };
-    let is_due = match Refusal::find(view).filter(Refusal::is_essential) {
+    let is_due = match Refusal::find(view) {
         // In a later round of a call, the tool has already begun its work.
         Some(refusal) => refusal.invites_login() && view.calls().count() <= 1,
         // The challenge of a call names the smallest scope, so a login waits for the call if there will be one.

@@ -7,17 +7,17 @@ use crate::{
         View,
         oauth::{Credential, Refusal},
     },
-    rules::{Finding, Severity, wording},
+    mcp::Era,
+    rules::{Finding, wording},
 };
 
-/// Adds the server's decision and what it was based on, and stops the check if the request was one that it needs.
+/// Adds the server's decision and what it was based on, and stops the check.
 pub fn with_refusal(finding: Finding, refusal: &Refusal, view: &View) -> Finding {
-    let mut finding = Finding { evidence: [lines(refusal, view), finding.evidence].concat(), ..finding };
-    if refusal.is_essential() {
-        return finding.blocking();
-    }
-    finding.message += &format!(" (for `{}` only; tools are not affected)", refusal.exchange.method());
-    Finding { severity: Severity::Warning, blocks: false, ..finding }
+    // A gateway may forbid the newer opening only because it does not know it, so the older gets its turn.
+    let may_be_era =
+        refusal.status == Some(403) && view.openings.iter().all(|o| o.era == Era::Modern && o.agreed().is_none());
+    let evidence = [lines(refusal, view), finding.evidence].concat();
+    Finding { evidence, blocks: finding.blocks || !may_be_era, ..finding }
 }
 
 fn lines(refusal: &Refusal, view: &View) -> Vec<String> {
@@ -56,7 +56,7 @@ pub fn summary(body: &str) -> Option<String> {
     Some(text.split_whitespace().collect::<Vec<_>>().join(" ")).filter(|text| !text.is_empty())
 }
 
-/// The ids in a JSON body with which the server's operator can find the request.
+/// The correlation ids in a JSON body.
 pub fn correlation_ids(body: &str) -> Vec<String> {
     let json: Value = serde_json::from_str(body).unwrap_or_default();
     let fields = [&json, &json["error"]].into_iter().filter_map(Value::as_object).flatten();
@@ -64,7 +64,8 @@ pub fn correlation_ids(body: &str) -> Vec<String> {
     ids.filter_map(|(name, value)| Some(format!("{name}: {}", value.as_str()?))).collect()
 }
 
-fn is_correlation_id(name: &str) -> bool {
+/// Whether a header or field of this name holds an id with which the operator can find a request.
+pub fn is_correlation_id(name: &str) -> bool {
     let name = name.replace(['-', '_'], "").to_ascii_lowercase();
     ["requestid", "correlationid", "traceid", "traceparent", "cfray"].iter().any(|end| name.ends_with(end))
 }

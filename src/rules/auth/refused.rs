@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use super::{flaws, is_explained, record::with_refusal, resource::covers};
 use crate::{
     evidence::{
-        Attempt, View,
+        Attempt, Sender, View,
         oauth::{Claims, Credential, Refusal, address::canonical},
     },
     rules::{Finding, Findings, Layer, wording},
@@ -57,9 +57,13 @@ pub fn check(view: &View, found: &mut Findings) {
 }
 
 fn malformed(given: &Credential, refusal: &Refusal, view: &View, found: &mut Findings) -> Option<Finding> {
-    let flaw = flaws::of(given, refusal).filter(|_| view.oauth.login.is_none())?;
+    // A recording holds only a mask of the value, and a login's token is not the user's to mend.
+    let is_as_given = refusal.exchange.run.sender == Sender::Mcptriage && view.oauth.login.is_none();
+    let flaw = flaws::of(given, refusal).filter(|_| is_as_given)?;
+    // A trial calls no tool, so it would pass whatever it changed.
+    let repair = flaw.repair.filter(|_| !refusal.is_call());
     if flaw.needs_proof {
-        match view.attempt(flaw.repair.clone(), Layer::Auth) {
+        match view.attempt(repair.clone(), Layer::Auth) {
             Attempt::Worked(_) => {}
             Attempt::Untried(change) => {
                 found.propose(change);
@@ -68,7 +72,7 @@ fn malformed(given: &Credential, refusal: &Refusal, view: &View, found: &mut Fin
             Attempt::NoneWorked => return None,
         }
     }
-    Some(CREDENTIAL_MALFORMED.error(format!("{} {}", given.place, flaw.what)).fix(flaw.fix).change(flaw.repair))
+    Some(CREDENTIAL_MALFORMED.error(format!("{} {}", given.place, flaw.what)).fix(flaw.fix).change(repair))
 }
 
 fn called_malformed(refusal: &Refusal) -> Option<Finding> {

@@ -62,7 +62,7 @@ pub(super) fn is_foreign(chain: &Chain, view: &View) -> bool {
 }
 
 /// Whether `resource` is `url`, its origin, or a parent of its path. That is the test of the official SDKs.
-pub(super) fn covers(resource: &str, url: &Url) -> bool {
+pub fn covers(resource: &str, url: &Url) -> bool {
     Url::parse(resource).is_ok_and(|resource| {
         let below = url.path().strip_prefix(resource.path());
         let is_parent = |rest: &str| rest.is_empty() || rest.starts_with('/') || resource.path().ends_with('/');
