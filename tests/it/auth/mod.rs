@@ -1,1 +1,6 @@
-//! The `auth` tests.
+//! Credentials, the OAuth chain and logging in.
+
+mod chain;
+mod credentials;
+mod login;
+mod site;
