@@ -103,7 +103,7 @@ fn read_variable<'a>(option: &str, variable: &str, host: &'a Host) -> Result<&'a
     }
 }
 
-fn read_authorities(file: PathBuf) -> Result<Authorities, Failure> {
+pub fn read_authorities(file: PathBuf) -> Result<Authorities, Failure> {
     let problem = match read_certificates(&file) {
         Ok(certificates) if !certificates.is_empty() => return Ok(Authorities { file, certificates }),
         Ok(_) => "it holds no certificate in PEM form (`-----BEGIN CERTIFICATE-----`)".to_owned(),
