@@ -155,6 +155,7 @@ fn no_http(hitch: &Hitch) -> Option<Finding> {
         Fault::NotHttp(_) => NOT_HTTP
             .error(format!("what answers at `{authority}` does not speak HTTP/1.1"))
             .fix("Check the port. If it is the right one, serve Streamable HTTP there, over HTTP/1.1"),
+        Fault::Closed(_) if hitch.is_second_client() => return None,
         Fault::Closed(_) if hitch.view.heard() || hitch.trace.status.is_some() => CONNECTION_CLOSED
             .error(format!("the server dropped the connection while it handled `{method}`"))
             .fix("Read the server's log for a crash at that moment, and check any proxy's size and time limits"),

@@ -4,7 +4,7 @@ use url::Url;
 
 use crate::{
     evidence::{
-        Conversation, Event, Exchange, Sender, Trial, View,
+        Conversation, Event, Exchange, Opening, Purpose, Sender, Trial, View,
         http::{Connection, Failure, Fault, Trace},
     },
     mcp::{self, Era, Message},
@@ -33,6 +33,10 @@ pub fn blame(view: &View, found: &mut Findings, explain: impl Fn(&Hitch) -> Opti
 
 /// Every failed opening while none has succeeded. After one has, only the first hitch: the rest follow from it.
 fn hitches<'a>(view: &'a View<'a>) -> Vec<Hitch<'a>> {
+    // If the opening works once it declares less, HTTP is not at fault.
+    if view.made_for(Purpose::EmptyCapabilities).flat_map(Conversation::openings).any(|it| it.agreed().is_some()) {
+        return Vec::new();
+    }
     let talks = view.ordinary().filter(|talk| Some(talk.run.carrier) == view.carrier());
     let mut hitches = Vec::new();
     for (talk, exchange) in talks.flat_map(|talk| talk.exchanges.iter().map(move |exchange| (talk, exchange))) {
@@ -99,6 +103,16 @@ impl<'a> Hitch<'a> {
 
     pub fn is_opening(&self) -> bool {
         is_opening(self.exchange)
+    }
+
+    /// Whether this is an `initialize` like one that has worked before.
+    pub fn is_second_client(&self) -> bool {
+        let worked = |opening: &Opening| opening.era == Era::Legacy && opening.agreed().is_some();
+        let asked = &self.exchange.request.params()["protocolVersion"];
+        let mut earlier =
+            self.view.openings.iter().take_while(|it| !std::ptr::eq(it.exchange.request, self.exchange.request));
+        self.exchange.method() == mcp::INITIALIZE
+            && earlier.any(|it| worked(it) && it.exchange.request.params()["protocolVersion"] == *asked)
     }
 
     /// Whether MCP itself answered this very request.

@@ -15,6 +15,7 @@ mod status;
 mod tls;
 
 pub use gate::{REMOTE_NOT_ALLOWED, not_allowed};
+pub use hitch::gist;
 
 use super::Group;
 use crate::evidence::{Carrier, View};

@@ -37,8 +37,7 @@ fn single_use(hitch: &Hitch) -> Option<Finding> {
     let admits_it = hitch.says(&["already initialized", "already connected to a transport", "cannot be reused"]);
     let broke = hitch.trace.status.map_or(hitch.trace.failure.is_some(), |status| matches!(status, 400 | 409 | 500));
     let is_initialize = hitch.exchange.method() == mcp::INITIALIZE;
-    let is_second_client = is_initialize && hitch.view.agreed_in(mcp::Era::Legacy).is_some() && (broke || admits_it);
-    let (message, used_by_us) = if is_second_client {
+    let (message, used_by_us) = if hitch.is_second_client() && (broke || admits_it) {
         ("the server accepted one client, and fails for the next", true)
     } else if fails_after_first_request(hitch) {
         ("the server answered one request, and fails on every later one", true)

@@ -203,8 +203,10 @@ impl Request {
 
     fn has_credential(&self) -> bool {
         // Those that the protocol adds repeat the body, or what the server itself has sent by the same route.
-        let mut given =
-            self.headers.iter().filter(|(name, _)| !name.as_str().starts_with("mcp-") && *name != "last-event-id");
+        let mut given = self
+            .headers
+            .iter()
+            .filter(|(name, _)| !name.as_str().starts_with("mcp-") && *name != super::transfer::LAST_ID);
         self.has_secret_body
             || url_has_credential(&self.url)
             || given

@@ -15,6 +15,7 @@ use crate::evidence::{
     http::{Aside, EVENT_STREAM, HttpEvent, SESSION_HEADER, Trace, header},
 };
 
+pub const LAST_ID: &str = "last-event-id";
 const MAX_REDIRECTS: usize = 5;
 const MAX_RESUMPTIONS: usize = 100;
 /// How long a stream may pause in the middle of an event before that is recorded.
@@ -114,10 +115,10 @@ impl Transfer {
     async fn resume(&self, mut request: Request, mut broken: BodyDecoder) {
         let mut pause = Duration::from_millis(100);
         for _ in 0..MAX_RESUMPTIONS {
-            let last_id = broken.stream().last_id().and_then(|id| HeaderValue::try_from(id).ok());
-            request.headers.extend(last_id.map(|id| (http::HeaderName::from_static("last-event-id"), id)));
-            if !request.headers.contains_key("last-event-id") {
-                return;
+            match broken.stream().last_id().and_then(|id| HeaderValue::try_from(id).ok()) {
+                Some(id) => _ = request.headers.insert(LAST_ID, id),
+                None if request.headers.contains_key(LAST_ID) => {}
+                None => return,
             }
             pause = broken.stream().retry().unwrap_or(pause);
             sleep(pause).await;

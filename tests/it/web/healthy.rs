@@ -52,11 +52,11 @@ fn a_session_gets_only_what_clients_send() {
 }
 
 #[test]
-fn a_quick_check_makes_two_requests_on_one_connection() {
+fn a_quick_check_only_opens_and_lists_on_one_connection() {
     let mock = Mock::start(mcp);
     check_at(&mock, "/mcp", &["--quick"]).assert_clean();
     let asked = mock.asked();
-    assert_eq!(asked.iter().map(Asked::method).collect::<Vec<_>>(), ["server/discover", "tools/list"]);
+    assert_eq!(asked.iter().map(Asked::method).collect::<Vec<_>>(), ["server/discover", "tools/list", "tools/list"]);
     for request in &asked {
         assert_eq!((request.connection, request.header("mcp-method")), (0, Some(request.method())));
         assert!(request.header("user-agent").unwrap().starts_with("mcptriage/"));

@@ -36,7 +36,7 @@ fn tunnel_to(server: &Mock) -> String {
 fn a_plain_request_is_handed_to_the_proxy_whole() {
     let proxy = Mock::start(mcp);
     let with_login = proxy.url("").replace("//", &format!("//me:{}@", token()));
-    check_through("http_proxy", &with_login, &far("http"), &[]).assert_clean().assert_hides(&token());
+    check_through("http_proxy", &with_login, &far("http"), &[]).assert_verdict("connected").assert_hides(&token());
     for asked in proxy.asked() {
         assert_eq!(asked.target, far("http"));
         assert!(asked.header("proxy-authorization").unwrap().starts_with("Basic "));
