@@ -52,7 +52,9 @@ pub(super) fn lacks_scope(refusal: &Refusal) -> bool {
 }
 
 fn insufficient_scope(refusal: &Refusal, view: &View) -> Finding {
-    let Some(needed) = refusal.param("scope") else {
+    // The Python SDK names the scope only in its description.
+    let described = || refusal.param("error_description")?.strip_prefix("Required scope: ");
+    let Some(needed) = refusal.param("scope").or_else(described) else {
         return INSUFFICIENT_SCOPE
             .error(format!("the token lacks a scope that `{}` needs", refusal.exchange.method()))
             .fix("Get a token with the scope that the server's answer or its documentation names");

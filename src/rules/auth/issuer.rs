@@ -38,7 +38,7 @@ pub const REGISTER_BY_HAND: &str =
     "Register an application with the provider, and give its id to the client. Here, that is `--client-id ID`";
 
 pub fn check(view: &View, found: &mut Findings) {
-    let Some(chain) = chain_to_judge(view) else { return };
+    let Some(chain) = chain_to_judge(view, found) else { return };
     let (Some(issuer), Some(metadata)) = (&chain.issuer, chain.issuer_metadata()) else { return };
     let login = view.target.remote().and_then(|remote| remote.login.as_ref());
     // Before 2025-06-18 nothing named the issuer, and PKCE did not have to be advertised.

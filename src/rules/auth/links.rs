@@ -39,7 +39,7 @@ rules! {
 const ENDPOINTS: [&str; 3] = ["authorization_endpoint", "token_endpoint", "registration_endpoint"];
 
 pub fn check(view: &View, found: &mut Findings) {
-    let Some(chain) = chain_to_judge(view) else { return };
+    let Some(chain) = chain_to_judge(view, found) else { return };
     let refusal = Refusal::find(view);
     // The inner address shows in every link, and is one fault: the resource's rule reports it.
     if !super::resource::is_foreign(chain, view) {

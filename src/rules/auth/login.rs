@@ -171,7 +171,7 @@ fn named_cause(said: &str, login: &LoginFacts) -> Option<Finding> {
         RESOURCE_REJECTED
             .error(format!("the authorization server does not know the resource `{}`", login.resource))
             .fix("Register exactly that identifier with the provider, or publish the one that it has. Mind a trailing slash")
-    } else if mentions(said, &["invalid scope", "supported scope values"]) {
+    } else if mentions(said, &["invalid scope", "supported scope values", "scopes are not valid"]) {
         SCOPE_REJECTED
             .error(format!("the authorization server refuses the scope `{}`", login.scopes.join(" ")))
             .fix("Permit it for clients, or stop the MCP server from advertising it. `--scope` asks for another")
@@ -179,7 +179,9 @@ fn named_cause(said: &str, login: &LoginFacts) -> Option<Finding> {
         REDIRECT_REJECTED
             .error(format!("the authorization server will not send the browser back to `{uri}`"))
             .fix("Register that address for the client, or give the registered one with `--redirect-uri`")
-    } else if mentions(said, &client) {
+    } else if mentions(said, &client)
+        || mentions(said, &["client id"]) && mentions(said, &["not found", "not registered", "unknown", "invalid"])
+    {
         CLIENT_REJECTED
             .error("the authorization server does not accept the client")
             .fix("Check the client's id and secret, and that the provider permits it this kind of login")

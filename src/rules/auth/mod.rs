@@ -56,11 +56,19 @@ pub fn lists_nothing_anonymously(view: &View) -> bool {
 }
 
 /// The chain, when a login depends on it. Its faults do not matter to someone who brings a token.
-fn chain_to_judge<'a>(view: &View<'a>) -> Option<&'a Chain> {
-    view.evidence.oauth.chain.as_ref().filter(|_| view.oauth.login.is_some() || needs_login(view))
+fn chain_to_judge<'a>(view: &View<'a>, found: &Findings) -> Option<&'a Chain> {
+    view.evidence
+        .oauth
+        .chain
+        .as_ref()
+        .filter(|_| (view.oauth.login.is_some() || needs_login(view)) && !is_config_at_fault(found))
 }
 
-/// Whether this layer already has its error or stop.
+/// Whether this layer already has its error or stop, or the config explains why no credential arrives.
 fn is_explained(found: &Findings) -> bool {
-    found.list.iter().any(|finding| finding.layer == Layer::Auth && finding.is_cause())
+    found.list.iter().any(|finding| finding.layer == Layer::Auth && finding.is_cause()) || is_config_at_fault(found)
+}
+
+fn is_config_at_fault(found: &Findings) -> bool {
+    found.list.iter().any(|finding| finding.layer == Layer::Config && finding.blocks)
 }

@@ -8,7 +8,7 @@ use crate::{
         oauth::{Credential, Refusal},
     },
     mcp::Era,
-    rules::{Finding, wording},
+    rules::{Finding, web, wording},
 };
 
 /// Adds the server's decision and what it was based on, and stops the check.
@@ -28,7 +28,12 @@ fn lines(refusal: &Refusal, view: &View) -> Vec<String> {
         _ if refusal.exchange.result().is_some() => "the tool reports an error".to_owned(),
         _ => "error".to_owned(),
     };
-    let reason = summary(&refusal.reason).map(|reason| format!(": {reason}")).unwrap_or_default();
+    let is_in_challenge =
+        |reason: &String| refusal.param("error_description").is_some_and(|said| reason.ends_with(said));
+    let reason = summary(&refusal.reason)
+        .filter(|reason| !is_in_challenge(reason))
+        .map(|reason| format!(": {reason}"))
+        .unwrap_or_default();
     let headers = refusal.headers().filter(|(name, _)| name.ends_with("www-authenticate") || is_correlation_id(name));
     let given = Credential::all(&view.target);
     let sent = (!given.is_empty()).then(|| {
@@ -50,7 +55,7 @@ pub fn summary(body: &str) -> Option<String> {
     let messages: Vec<&str> = fields.iter().filter_map(|field| json.pointer(field)?.as_str()).collect();
     let text = match body.trim() {
         _ if !messages.is_empty() => &messages.join(": "),
-        page if page.starts_with('<') => page.split_once("<title>")?.1.split_once("</title>")?.0,
+        page if page.starts_with('<') => return web::gist(page),
         text => text,
     };
     Some(text.split_whitespace().collect::<Vec<_>>().join(" ")).filter(|text| !text.is_empty())

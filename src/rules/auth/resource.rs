@@ -36,7 +36,7 @@ rules! {
 }
 
 pub fn check(view: &View, found: &mut Findings) {
-    let (Some(chain), Some(remote)) = (chain_to_judge(view), view.target.remote()) else { return };
+    let (Some(chain), Some(remote)) = (chain_to_judge(view, found), view.target.remote()) else { return };
     let Some(metadata) = chain.resource_metadata() else { return };
     found.extend(match metadata.text("resource") {
         Some(resource) => compare(resource, &remote.url).map(|finding| finding.evidence(metadata.quote("resource"))),

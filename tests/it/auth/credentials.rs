@@ -176,6 +176,13 @@ fn a_refusal_records_the_scope_and_the_correlation_ids() {
 }
 
 #[test]
+fn a_scope_that_is_only_described_is_named_too() {
+    let described = "error=\"insufficient_scope\", error_description=\"Required scope: read\", ";
+    let site = site::start(move |asked| Some(challenge(asked, 403, described)));
+    check(&site, &secret("token"), BEARER).assert_cause("insufficient-scope").assert_says("needs the scope `read`");
+}
+
+#[test]
 fn a_repair_is_not_called_proven_when_only_a_call_could_prove_it() {
     let site = site::start(|asked| (asked.path == "/mcp" && asked.method() != "tools/call").then(|| mcp(asked)));
     let outcome = check(&site, &format!("Bearer {}", secret("stale")), &[BEARER, &["--echo"]].concat());

@@ -180,7 +180,7 @@ fn each_step_that_fails_is_a_finding() {
     fn denied(asked: &Asked, error: &str) -> Option<Reply> {
         callback(asked, &[("iss", &format!("{}/id", asked.origin)), ("error", error)])
     }
-    let cases: [(Fault, &str, &str); 11] = [
+    let cases: [(Fault, &str, &str); 13] = [
         (|asked| at(asked, "/id/register", 401, "invalid_token"), "oauth-no-registration", "HTTP 401"),
         (|asked| at(asked, "/id/register", 400, "invalid_redirect_uri"), "oauth-redirect-rejected", "/callback"),
         (|asked| at(asked, "/id/authorize", 400, "redirect_uri_mismatch"), "oauth-redirect-rejected", "--redirect-uri"),
@@ -189,6 +189,12 @@ fn each_step_that_fails_is_a_finding() {
             |asked| (asked.path == "/id/authorize").then(|| Reply::html(200, "Sign in")),
             "login-failed",
             "did not come back",
+        ),
+        (|asked| at(asked, "/id/authorize", 400, "Client ID 'x' not found"), "oauth-client-rejected", "not found"),
+        (
+            |asked| at(asked, "/id/register", 400, "Requested scopes are not valid"),
+            "oauth-scope-rejected",
+            "files:read",
         ),
         (|asked| denied(asked, "access_denied"), "login-failed", "access_denied"),
         (|asked| denied(asked, "invalid_scope"), "oauth-scope-rejected", "files:read"),
