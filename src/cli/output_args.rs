@@ -1,50 +1,168 @@
-//! The options that say where a report goes, and in which format.
+//! The options that say where a report goes, in which formats, and what makes the run fail.
 
-use std::{io::Write, path::PathBuf, process::ExitCode};
+use std::{
+    fs,
+    io::{self, Write},
+    path::{Path, PathBuf},
+    process::ExitCode,
+};
 
+use clap::ValueEnum;
 use mcptriage::{
     evidence::Evidence,
     options::Options,
-    report::{Context, Report, text},
+    report::{Context, Format, Reader, Report, Warnings},
+    rules::{self, baseline::Baseline, wording},
 };
 
 use super::Failure;
 
 #[derive(clap::Args)]
 pub struct OutputArgs {
-    /// The report's format
-    #[arg(long, value_enum, default_value_t)]
-    format: Format,
-    /// Write the report to a file
+    /// text, json, markdown, html, junit or sarif; repeat it with =FILE to write several
+    #[arg(long, value_name = "FORMAT[=FILE]", value_parser = parse_format)]
+    format: Vec<Destination>,
+    /// Write the report to a file, in the format that its ending names unless --format is given
     #[arg(long, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// Exit with status 1 if there is a warning
+    #[arg(long)]
+    deny_warnings: bool,
+    /// Leave out the findings with this code; a stop is never left out
+    #[arg(long, value_name = "CODE", value_delimiter = ',', value_parser = parse_code)]
+    ignore: Vec<String>,
+    /// Compare the tools with those in an earlier JSON report, and fail if callers would break
+    #[arg(long, value_name = "REPORT")]
+    baseline: Option<PathBuf>,
 }
 
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
-enum Format {
-    #[default]
-    Text,
-    Json,
+#[derive(Clone)]
+struct Destination {
+    format: Format,
+    /// Stdout if there is none.
+    file: Option<PathBuf>,
 }
 
 impl OutputArgs {
     /// Refuses bad options before anything is started, and says what the formats need from the check.
-    pub fn prepare(&self, _options: &mut Options) -> Result<(), Failure> {
+    pub fn prepare(&self, options: &mut Options) -> Result<(), Failure> {
+        let destinations = self.destinations()?;
+        for file in destinations.iter().flat_map(|destination| &destination.file) {
+            let has_folder = file.parent().is_some_and(|folder| folder.as_os_str().is_empty() || folder.is_dir());
+            if !has_folder || file.is_dir() {
+                let why = if has_folder { "it is a folder" } else { "its folder does not exist" };
+                return Err(format!("cannot write {}: {why}", file.display()));
+            }
+        }
+        self.refuse_to_overwrite(self.baseline.as_deref())?;
+        options.learn_versions = destinations.iter().any(|it| matches!(it.format, Format::Markdown | Format::Html));
+        options.ignore.clone_from(&self.ignore);
+        options.baseline = self.baseline.as_deref().map(read_baseline).transpose()?.map(Into::into);
         Ok(())
+    }
+
+    /// Fails if a report would replace one of the files that it is made from.
+    pub fn refuse_to_overwrite<'a>(&self, inputs: impl IntoIterator<Item = &'a Path>) -> Result<(), Failure> {
+        let files = self.format.iter().flat_map(|destination| &destination.file).chain(&self.output);
+        let existing: Vec<_> = files.filter_map(|file| file.canonicalize().ok()).collect();
+        let is_output =
+            |input: &&Path| !existing.is_empty() && input.canonicalize().is_ok_and(|input| existing.contains(&input));
+        match inputs.into_iter().find(is_output) {
+            Some(input) => Err(format!("the report would overwrite {}, which this run reads", input.display())),
+            None => Ok(()),
+        }
     }
 
     /// Writes the report, and returns the exit status that goes with it.
     pub fn emit(&self, checked: &[Evidence], context: &Context) -> Result<ExitCode, Failure> {
-        let report = Report::new(checked, context);
-        let rendered = match self.format {
-            Format::Text => text::render(&report),
-            Format::Json => serde_json::to_string_pretty(&report).map_err(|error| error.to_string())? + "\n",
-        };
-        match &self.output {
-            Some(file) => std::fs::write(file, anstream::adapter::strip_str(&rendered).to_string())
-                .map_err(|error| format!("cannot write {}: {error}", file.display()))?,
-            None => _ = anstream::stdout().write_all(rendered.as_bytes()),
+        self.refuse_to_overwrite(
+            checked.iter().flat_map(|evidence| &evidence.target.origin).map(|origin| &*origin.file),
+        )?;
+        let warnings = if self.deny_warnings { Warnings::Denied } else { Warnings::Allowed };
+        let destinations = self.destinations()?;
+        let (mut status, mut warned) = (0, 0);
+        for reader in [Reader::User, Reader::Program, Reader::Stranger] {
+            let mut wanted = destinations.iter().filter(|destination| destination.format.reader() == reader).peekable();
+            if wanted.peek().is_some() {
+                let report = Report::for_reader(reader, checked, context);
+                wanted.try_for_each(|destination| destination.write(&report, warnings))?;
+                (status, warned) = (report.exit_status(), report.warnings());
+            }
         }
-        Ok(ExitCode::from(report.exit_status()))
+        if warnings == Warnings::Denied && warned > 0 && status != 1 {
+            anstream::eprintln!("error: {} with --deny-warnings", wording::count(warned, "warning"));
+            status = 1;
+        }
+        Ok(ExitCode::from(status))
     }
+
+    fn destinations(&self) -> Result<Vec<Destination>, Failure> {
+        let (mut all, unplaced): (Vec<_>, Vec<_>) = self.format.iter().cloned().partition(|it| it.file.is_some());
+        let format = match unplaced.as_slice() {
+            [] => self.output.as_deref().map(Format::of_file).unwrap_or_default(),
+            [only] => only.format,
+            _ => {
+                return Err(
+                    "only one format can go without a file; give the others one, as in --format junit=report.xml"
+                        .into(),
+                );
+            }
+        };
+        all.push(Destination { format, file: self.output.clone() });
+        let files: Vec<_> = all.iter().flat_map(|destination| &destination.file).collect();
+        match files.iter().enumerate().find(|(index, file)| files[..*index].contains(file)) {
+            Some((_, file)) => Err(format!("two reports would be written to {}", file.display())),
+            None => Ok(all),
+        }
+    }
+}
+
+impl Destination {
+    fn write(&self, report: &Report, warnings: Warnings) -> Result<(), Failure> {
+        let rendered =
+            self.format.render(report, warnings).map_err(|error| format!("cannot make the report: {error}"))?;
+        let Some(file) = &self.file else {
+            return if self.format == Format::Text {
+                print(anstream::stdout(), &rendered)
+            } else {
+                print(io::stdout(), &rendered)
+            };
+        };
+        let plain =
+            if self.format == Format::Text { anstream::adapter::strip_str(&rendered).to_string() } else { rendered };
+        fs::write(file, plain).map_err(|error| format!("cannot write {}: {error}", file.display()))
+    }
+}
+
+/// A reader that has seen enough, such as `head`, is no fault. A full disk is.
+pub fn print(mut stdout: impl Write, text: &str) -> Result<(), Failure> {
+    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(format!("cannot write to stdout: {error}")),
+        _ => Ok(()),
+    }
+}
+
+fn parse_format(text: &str) -> Result<Destination, Failure> {
+    let (name, file) = text.split_once('=').map_or((text, None), |(name, file)| (name, Some(file)));
+    let format =
+        Format::from_str(name, true).map_err(|_| "the formats are text, json, markdown, html, junit and sarif")?;
+    if file == Some("") {
+        return Err("a file's name must follow the `=`".into());
+    }
+    Ok(Destination { format, file: file.map(PathBuf::from) })
+}
+
+fn parse_code(code: &str) -> Result<String, Failure> {
+    rules::find(code).map(|rule| rule.code.to_owned()).ok_or_else(|| {
+        match wording::closest(code, rules::all().map(|rule| rule.code)) {
+            Some(meant) => format!("no finding has this code; did you mean `{meant}`?"),
+            None => "no finding has this code; `mcptriage explain` lists them".to_owned(),
+        }
+    })
+}
+
+fn read_baseline(file: &Path) -> Result<Baseline, Failure> {
+    let text = fs::read_to_string(file).map_err(|error| error.to_string());
+    let baseline = text.and_then(|text| Baseline::parse(text.trim_start_matches('\u{feff}')));
+    baseline.map_err(|why| format!("cannot use {} as a baseline: {why}", file.display()))
 }

@@ -2,12 +2,16 @@
 
 use std::process::ExitCode;
 
-use super::Failure;
+use mcptriage::report::Report;
+use schemars::generate::SchemaSettings;
+
+use super::{Failure, output_args::print};
 
 /// Print the JSON Schema of the JSON report
 #[derive(clap::Args)]
 pub struct Args {}
 
 pub fn run(_args: Args) -> Result<ExitCode, Failure> {
-    Err("this command is not built yet".into())
+    let schema = SchemaSettings::draft2020_12().for_serialize().into_generator().into_root_schema_for::<Report>();
+    print(std::io::stdout(), &format!("{:#}\n", schema.as_value())).map(|()| ExitCode::SUCCESS)
 }

@@ -8,21 +8,8 @@ use std::{borrow::Cow, fmt, fmt::Write};
 pub struct Clean(String);
 
 impl Clean {
-    /// Spells out the characters that would act on a terminal, or hide or reorder the text around them.
     pub(super) fn new(masked: Cow<str>) -> Self {
-        if !masked.contains(is_invisible) {
-            return Self(masked.into_owned());
-        }
-        let mut shown = String::with_capacity(masked.len());
-        for character in masked.replace("\r\n", "\n").chars() {
-            _ = match character {
-                _ if !is_invisible(character) => shown.write_char(character),
-                '\r' => shown.write_str("\\r"),
-                _ if character.is_ascii() => write!(shown, "\\x{:02x}", u32::from(character)),
-                _ => write!(shown, "{}", character.escape_unicode()),
-            };
-        }
-        Self(shown)
+        Self(spelt_out(masked).into_owned())
     }
 
     pub(super) fn shortened(mut self, chars: usize) -> Self {
@@ -32,6 +19,23 @@ impl Clean {
         }
         self
     }
+}
+
+/// Spells out the characters that would act on a terminal, or hide or reorder the text around them.
+pub(super) fn spelt_out(text: Cow<str>) -> Cow<str> {
+    if !text.contains(is_invisible) {
+        return text;
+    }
+    let mut shown = String::with_capacity(text.len());
+    for character in text.replace("\r\n", "\n").chars() {
+        _ = match character {
+            _ if !is_invisible(character) => shown.write_char(character),
+            '\r' => shown.write_str("\\r"),
+            _ if character.is_ascii() => write!(shown, "\\x{:02x}", u32::from(character)),
+            _ => write!(shown, "{}", character.escape_unicode()),
+        };
+    }
+    shown.into()
 }
 
 fn is_invisible(character: char) -> bool {

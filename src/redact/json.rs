@@ -2,68 +2,69 @@
 
 use std::borrow::Cow;
 
-use serde_json::Value;
+use serde::{Serialize, Serializer};
+use serde_json::{Value, value::RawValue};
 
-use super::{Clean, Kind, Redactor, pairs};
+use super::{Redactor, clean::spelt_out, pairs};
 
-/// JSON in which every string and every member's name is [`Clean`].
-#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, schemars::JsonSchema)]
+/// JSON on one line, in which every string and every member's name is as in [`super::Clean`].
+#[derive(Clone, Debug, Default, Serialize, schemars::JsonSchema)]
 #[serde(transparent)]
-pub struct CleanJson(Value);
+pub struct CleanJson(#[schemars(with = "Value")] Box<RawValue>);
 
 impl Redactor {
-    pub fn clean_json(&self, mut json: Value) -> CleanJson {
-        rewrite(&mut json, "", &|name, text| changed(text, &Clean::new(self.mask_field(name, text))));
-        CleanJson(json)
+    pub fn clean_json(&self, json: &Value) -> CleanJson {
+        let masked = Masked { json, name: "", mask: &|name, text| spelt_out(self.mask_field(name, text)) };
+        CleanJson(serde_json::value::to_raw_value(&masked).unwrap_or_default())
     }
 
     /// [`Self::mask`] for every string and name in `json`.
     pub fn mask_json(&self, json: &mut Value) {
-        rewrite(json, "", &|name, text| changed(text, &self.mask_field(name, text)));
+        *json = Masked { json, name: "", mask: &|name, text| self.mask_field(name, text) }.to_value();
     }
 
     /// [`Self::mask_known`] for every string and name in `json`.
     pub fn mask_known_json(&self, json: &mut Value) {
-        rewrite(json, "", &|_, text| changed(text, &self.mask_known(text)));
+        *json = Masked { json, name: "", mask: &|_, text| self.mask_known(text) }.to_value();
     }
 
     fn mask_field<'t>(&self, name: &str, text: &'t str) -> Cow<'t, str> {
-        pairs::judge_field(name, text, &self.known).map_or_else(|| self.mask(text), |kind| Kind::mask(kind).into())
+        pairs::judge_field(name, text, &self.known).map_or_else(|| self.mask(text), |kind| kind.mask().into())
     }
 }
 
-impl std::ops::Deref for CleanJson {
-    type Target = Value;
-
-    fn deref(&self) -> &Value {
-        &self.0
+impl CleanJson {
+    pub fn text(&self) -> &str {
+        self.0.get()
     }
 }
 
-fn changed(old: &str, new: &str) -> Option<String> {
-    (old != new).then(|| new.to_owned())
+/// A value that is masked as it is written, so that a large one is never copied.
+#[derive(Clone, Copy)]
+struct Masked<'a> {
+    json: &'a Value,
+    /// The name that the value stands under.
+    name: &'a str,
+    mask: &'a dyn for<'t> Fn(&str, &'t str) -> Cow<'t, str>,
 }
 
-/// Calls `mask` with each text and the name that it stands under, and puts in what it returns.
-fn rewrite(json: &mut Value, name: &str, mask: &dyn Fn(&str, &str) -> Option<String>) {
-    match json {
-        Value::String(text) => {
-            if let Some(masked) = mask(name, text) {
-                *text = masked;
-            }
-        }
-        Value::Array(items) => items.iter_mut().for_each(|item| rewrite(item, name, mask)),
-        Value::Object(members) => {
-            for (key, value) in members.iter_mut() {
+impl Masked<'_> {
+    fn to_value(self) -> Value {
+        serde_json::to_value(self).unwrap_or_default()
+    }
+}
+
+impl Serialize for Masked<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self.json {
+            Value::String(text) => serializer.serialize_str(&(self.mask)(self.name, text)),
+            Value::Array(items) => serializer.collect_seq(items.iter().map(|json| Self { json, ..*self })),
+            Value::Object(members) => serializer.collect_map(members.iter().map(|(key, json)| {
                 // In a schema, these give a value of the property around them.
                 let is_sample = matches!(key.as_str(), "default" | "const" | "examples");
-                rewrite(value, if is_sample { name } else { key }, mask);
-            }
-            if members.keys().any(|key| mask("", key).is_some()) {
-                let renamed = |(key, value): (String, Value)| (mask("", &key).unwrap_or(key), value);
-                *members = std::mem::take(members).into_iter().map(renamed).collect();
-            }
+                ((self.mask)("", key), Self { json, name: if is_sample { self.name } else { key }, ..*self })
+            })),
+            scalar => scalar.serialize(serializer),
         }
-        _ => {}
     }
 }

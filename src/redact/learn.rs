@@ -38,6 +38,9 @@ impl Redactor {
     /// Learns only the credentials that came from the user's side.
     pub fn learn_given(&mut self, evidence: &Evidence) {
         self.learn_target(&evidence.target);
+        let configured = evidence.config.iter().flat_map(|facts| facts.named_values());
+        configured.for_each(|(name, value)| self.learn_pair(&name, &value));
+        evidence.oauth.secrets().for_each(|(name, value)| self.learn_secret(name, value));
     }
 
     pub fn learn_target(&mut self, target: &Target) {
@@ -56,6 +59,11 @@ impl Redactor {
         if let Some(remote) = target.remote() {
             remote.headers.iter().for_each(|(name, value)| self.learn_pair(name, value));
             self.learn_pair("the URL", remote.url.as_str());
+            remote
+                .login
+                .iter()
+                .flat_map(|login| login.secrets())
+                .for_each(|(name, value)| self.learn_secret(name, value));
         }
     }
 

@@ -93,6 +93,12 @@ impl Redactor {
 
     /// Everything private in `text`, in no order. One thing may be found several times over.
     pub fn find(&self, text: &str) -> Vec<Found<'_>> {
+        // Most texts are one short word, such as a tool's name or a keyword. Only a known secret can be in one.
+        if text.len() < tokens::SHORTEST && text.bytes().all(|byte| is_alphanumeric_or(byte, b"_")) {
+            let mut found = Vec::new();
+            self.known.scan(text, &mut found);
+            return found;
+        }
         escapes::search(text, &|text, found| {
             self.known.scan(text, found);
             scan_for_credentials(text, &self.known, found);

@@ -51,13 +51,11 @@ pub fn scan(text: &str, known: &Known, found: &mut Vec<Found>) {
 
 /// What `value` is, as the value of a field called `name`.
 pub fn judge_field(name: &str, value: &str, known: &Known) -> Option<Kind<'static>> {
-    let pair = Pair {
-        name,
-        hint: Some(names::hint(name)).filter(|&hint| hint != Hint::Ordinary)?,
-        bond: Bond::Firm,
-        rest: "",
-        quote: None,
-    };
+    if name.is_empty() {
+        return None;
+    }
+    let hint = Some(names::hint(name)).filter(|&hint| hint != Hint::Ordinary)?;
+    let pair = Pair { name, hint, bond: Bond::Firm, rest: value, quote: Some(b'"') };
     pair.judge_value(values::without_scheme(value), "", known)
 }
 
@@ -158,8 +156,7 @@ impl<'t> Pair<'t> {
         let is_identifier =
             !callee.is_empty() && callee.bytes().all(|byte| byte.is_ascii_alphabetic() || b"_.".contains(&byte));
         let is_expression = callee.len() < value.len() || callee.contains('.') || after.starts_with(['(', '[']);
-        let is_unquoted = self.quote.is_none() && !self.rest.is_empty();
-        is_unquoted
+        self.quote.is_none()
             && (value.starts_with(['{', '['])
                 || value.eq_ignore_ascii_case(self.name)
                 || is_identifier && is_expression && !values::is_random(value))

@@ -23,7 +23,7 @@ const PREFIXES: &[(&str, &[&str], usize)] = &[
     ("an access token", &["lin_api_", "figd_", "dop_v1_", "shpat_", "hvs.", "dapi", "PMAK-", "apify_api_"], 24),
 ];
 /// No token is shorter, which lets the search pass over ordinary words.
-const SHORTEST: usize = 20;
+pub const SHORTEST: usize = 20;
 /// A word is judged by this much of it, so that the search stays linear.
 const JUDGED: usize = 512;
 

@@ -1,8 +1,8 @@
 //! Makes the report from the evidence. Every piece of text passes through the redactor here.
 
-use std::time::Duration;
+use std::{path::Path, time::Duration};
 
-use super::{Invocation, model::*, next, summary};
+use super::{Invocation, model::*, next, record, summary};
 use crate::{
     diagnosis::Diagnosis,
     evidence::{Carrier, Evidence, Source, View},
@@ -12,8 +12,8 @@ use crate::{
     target::{self, Endpoint},
 };
 
-const LINE_CHARS: usize = 500;
-const NAME_CHARS: usize = 256;
+pub(super) const LINE_CHARS: usize = 500;
+pub(super) const NAME_CHARS: usize = 256;
 const MESSAGE_CHARS: usize = 900;
 
 /// What a report needs beside the evidence.
@@ -23,11 +23,29 @@ pub struct Context {
     pub invocation: Option<Invocation>,
 }
 
+/// Who will read a report, which decides what it holds and what it hides.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reader {
+    /// The person who ran the check.
+    User,
+    /// A program. It gets each tool's definition too.
+    Program,
+    /// Someone else, who is not shown where the project is.
+    Stranger,
+}
+
 impl Report {
     pub fn new(checked: &[Evidence], context: &Context) -> Self {
+        Self::for_reader(Reader::User, checked, context)
+    }
+
+    pub fn for_reader(reader: Reader, checked: &[Evidence], context: &Context) -> Self {
         // One server's error may quote another's secret, so all are learnt before any is written.
         let mut redactor = Redactor::default();
         checked.iter().for_each(|evidence| redactor.learn(evidence));
+        if reader == Reader::Stranger {
+            checked.iter().for_each(|evidence| redactor.hide_folder(&evidence.target.host.cwd));
+        }
         let views: Vec<View> = checked.iter().map(View::new).collect();
         let diagnoses: Vec<Diagnosis> = views.iter().map(Diagnosis::of).collect();
         for location in diagnoses.iter().flat_map(|diagnosis| &diagnosis.findings).flat_map(|finding| &finding.location)
@@ -36,10 +54,17 @@ impl Report {
         }
         let next = context.invocation.as_ref().and_then(|invocation| next::command(invocation, &views, &diagnoses));
         let platform = checked.first().map(|evidence| evidence.target.host.platform).unwrap_or_default();
+        let server = |(view, diagnosis)| Server {
+            reproduce: context.invocation.as_ref().map(|invocation| {
+                command_line(record::reproduction(invocation, view).iter().map(String::as_str), platform, &redactor)
+            }),
+            tool_definitions: (reader == Reader::Program).then(|| record::definitions(view, &redactor)).flatten(),
+            ..server(view, diagnosis, &redactor)
+        };
         Self {
             schema_version: SCHEMA_VERSION,
             mcptriage: env!("CARGO_PKG_VERSION"),
-            servers: views.iter().zip(&diagnoses).map(|(view, diagnosis)| server(view, diagnosis, &redactor)).collect(),
+            servers: views.iter().zip(&diagnoses).map(server).collect(),
             next: next.map(|words| command_line(words.iter().map(String::as_str), platform, &redactor)),
         }
     }
@@ -66,6 +91,11 @@ fn server(view: &View, diagnosis: &Diagnosis, redactor: &Redactor) -> Server {
         target: target(view, redactor),
         portability: portability(view, redactor),
         seconds: milliseconds(runs.filter_map(|run| Some(run.events.last()?.at)).sum()).round() / 1000.0,
+        started: record::started(view),
+        software: record::software(view, redactor),
+        runs: record::runs(view, redactor),
+        reproduce: None,
+        tool_definitions: None,
     }
 }
 
@@ -83,10 +113,9 @@ fn call(view: &View, redactor: &Redactor) -> Option<Call> {
     let is_first_round =
         |params: &serde_json::Value| params.get("requestState").or(params.get("inputResponses")).is_none();
     let first = view.calls().rfind(|call| is_first_round(call.request.params()))?;
-    let id = first.request.id().and_then(|id| id.as_i64()).map(Id::Number);
     Some(Call {
         tool: redactor.excerpt(first.request.params()["name"].as_str().unwrap_or_default(), NAME_CHARS),
-        id: id.unwrap_or_else(|| Id::Text(redactor.excerpt(&first.request.id_key().unwrap_or_default(), NAME_CHARS))),
+        id: record::id(first.request, redactor),
         result: rules::call::outcome(view).map(|result| redactor.excerpt(&rules::call::shape(result), LINE_CHARS)),
         milliseconds: first.latency().map(milliseconds),
     })
@@ -120,7 +149,7 @@ fn location(place: &target::Location, redactor: &Redactor) -> Location {
     let lead =
         before.char_indices().nth_back(AROUND).map_or(before.to_string(), |(at, _)| format!("…{}", &before[at..]));
     let snippet = [redactor.clean(&lead), redactor.excerpt(&inside, 2 * AROUND), redactor.excerpt(&after, AROUND)];
-    Location { file: redactor.clean(&place.file.display().to_string()), line, column, snippet }
+    Location { file: file_name(&place.file, redactor), line, column, snippet }
 }
 
 fn target(view: &View, redactor: &Redactor) -> Target {
@@ -137,7 +166,8 @@ fn target(view: &View, redactor: &Redactor) -> Target {
             Carrier::OldSse => "HTTP+SSE",
         }),
         client: view.target.client.map(|client| client.name),
-        config: view.target.origin.as_ref().map(|origin| redactor.clean(&origin.file.display().to_string())),
+        config: view.target.origin.as_ref().map(|origin| file_name(&origin.file, redactor)),
+        line: view.target.origin.as_ref().map(|origin| origin.position().0),
     }
 }
 
@@ -150,12 +180,16 @@ fn portability(view: &View, redactor: &Redactor) -> Portability {
     Portability { tools: table.rows.iter().map(row).collect(), clients: table.columns }
 }
 
+fn file_name(file: &Path, redactor: &Redactor) -> Clean {
+    redactor.clean(&file.display().to_string())
+}
+
 /// Masks each word before it is quoted, or else a shell would read `<home>` as a redirection.
 fn command_line<'a>(words: impl Iterator<Item = &'a str>, platform: target::Platform, redactor: &Redactor) -> Clean {
     let words: Vec<Clean> = words.map(|word| redactor.clean(word)).collect();
     redactor.clean(&platform.command_line(words.iter().map(|word| &**word)))
 }
 
-fn milliseconds(time: Duration) -> f64 {
+pub(super) fn milliseconds(time: Duration) -> f64 {
     time.as_micros() as f64 / 1000.0
 }

@@ -1,11 +1,19 @@
 //! Reports, a file for each format. They accept only text that has been masked.
 
 mod build;
+mod format;
+mod handover;
+mod html;
+mod junit;
+mod markdown;
 mod model;
 mod next;
+mod record;
+mod sarif;
 mod summary;
 pub mod text;
 
-pub use build::Context;
+pub use build::{Context, Reader};
+pub use format::{Format, Warnings};
 pub use model::*;
 pub use next::Invocation;

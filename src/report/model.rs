@@ -1,11 +1,13 @@
 //! The report as data. These types are the JSON format, so they are kept apart from the internal ones.
 
+use std::fmt;
+
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::{
     diagnosis::{Status, Verdict},
-    redact::Clean,
+    redact::{Clean, CleanJson},
     rules::{Layer, Severity, tools::Effect},
 };
 
@@ -40,6 +42,62 @@ pub struct Server {
     pub target: Target,
     pub portability: Portability,
     pub seconds: f64,
+    /// When the first run began, in RFC 3339 and UTC.
+    pub started: Option<String>,
+    /// The client, the server, its SDK and its runtime, as far as their versions could be learnt.
+    pub software: Vec<Software>,
+    /// A command that repeats the check. Any secret in it is masked.
+    pub reproduce: Option<Clean>,
+    /// The conversations with the server, without those that tried a fix.
+    pub runs: Vec<Run>,
+    /// Each tool as the server defined it, for `--baseline`. Null unless the whole list arrived.
+    pub tool_definitions: Option<Vec<CleanJson>>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Software {
+    /// `client`, `server`, `SDK` or `runtime`.
+    pub role: &'static str,
+    pub name: Clean,
+    pub version: Clean,
+}
+
+/// One process, or one conversation over HTTP.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Run {
+    /// What was changed on purpose. Null for a run in which the sender behaved as a client does.
+    pub experiment: Option<&'static str>,
+    pub steps: Vec<Step>,
+    /// How many steps are missing from the middle of a long run.
+    pub steps_left_out: usize,
+}
+
+/// A request or a notification, and what came of it.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Step {
+    pub method: Clean,
+    pub id: Option<Id>,
+    /// When it was sent, in milliseconds since the run began.
+    pub sent_at: f64,
+    /// How long the reply took, or how long it was awaited.
+    pub milliseconds: Option<f64>,
+    pub outcome: Outcome,
+    /// The error, or why there was no reply.
+    pub detail: Option<Clean>,
+    pub http_status: Option<u16>,
+    /// The header by which the server's operator can find the request, with its value.
+    pub correlation_id: Option<Clean>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Outcome {
+    Answered,
+    /// The reply was a JSON-RPC error or an HTTP error.
+    Refused,
+    Unanswered,
+    /// A notification, which needs no reply.
+    Sent,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -122,6 +180,8 @@ pub struct Target {
     /// The client that the check behaved as.
     pub client: Option<&'static str>,
     pub config: Option<Clean>,
+    /// The line of `config` on which the entry starts.
+    pub line: Option<usize>,
 }
 
 /// Which clients and model APIs refuse, drop or alter which tool.
@@ -139,10 +199,51 @@ pub struct PortabilityRow {
 }
 
 impl Report {
+    pub fn warnings(&self) -> usize {
+        self.servers.iter().flat_map(|server| &server.findings).filter(|it| it.severity == Severity::Warning).count()
+    }
+
     /// 1 if any server failed, else 3 if any was stopped, else 0.
     pub fn exit_status(&self) -> u8 {
         let any = |verdict| self.servers.iter().any(|server| server.verdict == verdict);
         if any(Verdict::Failed) { 1 } else { u8::from(any(Verdict::Stopped)) * 3 }
+    }
+}
+
+impl Server {
+    pub fn cause(&self) -> Option<&Finding> {
+        self.findings.first().filter(|_| self.root_cause.is_some())
+    }
+
+    pub fn verdict_name(&self) -> &'static str {
+        if self.checked { self.verdict.name() } else { "not started" }
+    }
+}
+
+impl Finding {
+    pub fn severity_name(&self) -> &'static str {
+        ["error", "stop", "warning", "note"][self.severity as usize]
+    }
+}
+
+impl Outcome {
+    pub fn name(self) -> &'static str {
+        ["answered", "refused", "unanswered", "sent"][self as usize]
+    }
+}
+
+impl fmt::Display for Id {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Number(id) => id.fmt(f),
+            Self::Text(id) => id.fmt(f),
+        }
+    }
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}:{}", self.file, self.line, self.column)
     }
 }
 

@@ -1,8 +1,19 @@
-//! What changed in the tools since an earlier report.
+//! What has changed in a server's tools since an earlier report.
+
+mod changes;
+mod saved;
+mod schemas;
+
+pub use saved::Baseline;
 
 use super::Group;
+use crate::evidence::View;
 
-pub static GROUPS: &[Group] = groups![];
+pub static GROUPS: &[Group] = groups![changes];
 
-#[derive(Debug)]
-pub struct Baseline {}
+/// Whether all of the server's tools are known. One that declares no tools has none, and is not asked for a list.
+pub fn has_whole_list(view: &View) -> bool {
+    let mut agreed = view.openings.iter().filter(|opening| opening.agreed().is_some()).peekable();
+    let declares_none = agreed.peek().is_some() && agreed.all(|opening| opening.capabilities().get("tools").is_none());
+    declares_none || view.listing().is_some_and(|listing| listing.is_complete())
+}

@@ -121,7 +121,7 @@ impl<'a> Exposed<'a> {
         let mut lines: Vec<_> = self.secrets.values().take(LINES_SHOWN).cloned().collect();
         lines.dedup();
         // What is already over, such as a saved log, cannot be stopped.
-        let is_stop = view.source == Source::Check && !view.options.allow.keep_going;
+        let is_stop = matches!(view.source, Source::Check | Source::Conform) && !view.options.allow.keep_going;
         let finding = SECRET_IN_LOGS
             .finding(if is_stop { Severity::Stop } else { Severity::Warning }, format!("the server prints {}", wording::list(names)))
             .evidence_lines(lines)

@@ -1,0 +1,142 @@
+//! What a reader who did not run the check needs to know first: how far it got, and who can mend it.
+
+use super::{Finding, Server, Step};
+use crate::{
+    diagnosis::Verdict,
+    rules::{self, Layer, Severity},
+};
+
+const CONFIG: &str = "whoever wrote the command or the config";
+const CLIENT: &str = "the client's authors";
+const SERVER: &str = "the server's authors or operators";
+const PROXY: &str = "whoever runs the proxy, gateway or network in between";
+const IDENTITY_PROVIDER: &str = "whoever runs the identity provider";
+
+/// Owners by the start of a code, where the code's layer would name another. The first match counts.
+const OWNERS: [(&str, &[&str]); 4] = [
+    (SERVER, &["crashed-at-start", "silent-exit", "dependency-", "oauth-metadata-", "oauth-resource-mismatch"]),
+    (
+        PROXY,
+        &[
+            "proxy-",
+            "gateway-",
+            "firewall-",
+            "tls-intercepted",
+            "stream-buffered",
+            "header-stripped",
+            "host-unreachable",
+        ],
+    ),
+    (IDENTITY_PROVIDER, &["oauth-", "login-failed", "insufficient-scope", "forbidden"]),
+    (
+        CONFIG,
+        &[
+            "endpoint-not-found",
+            "wrong-transport",
+            "scheme-mismatch",
+            "dns-failed",
+            "localhost-family",
+            "loopback-proxied",
+            "argument-",
+            "redirect",
+        ],
+    ),
+];
+
+/// Labelled facts, in the order in which a bug report needs them. The values are masked text.
+pub fn facts(server: &Server) -> Vec<(&'static str, String)> {
+    let target = &server.target;
+    let cause = server.cause();
+    let protocol = server.protocol.version.zip(server.protocol.era).map(|(version, era)| format!("{version} ({era})"));
+    let config = target
+        .config
+        .as_ref()
+        .map(|file| format!("{file}{}", target.line.map_or(String::new(), |line| format!(":{line}"))));
+    let software = server.software.iter().map(|it| (label(it.role), Some(format!("{} {}", it.name, it.version))));
+    let before = [
+        ("Last good checkpoint", cause.map(|cause| checkpoint(server, cause))),
+        (
+            "Who can fix it",
+            cause.filter(|cause| cause.severity == Severity::Error).map(|cause| owner(cause).to_owned()),
+        ),
+        ("Checked as", target.client.map(str::to_owned)),
+        ("Config", config),
+    ];
+    let after =
+        [("Transport", target.transport.map(str::to_owned)), ("Protocol", protocol), ("Time", server.started.clone())];
+    before.into_iter().chain(software).chain(after).filter_map(|(label, value)| Some((label, value?))).collect()
+}
+
+/// The outcome in a sentence.
+pub fn symptom(server: &Server) -> &str {
+    match (server.cause(), server.verdict) {
+        (Some(cause), _) => &cause.message,
+        _ if !server.checked => "the entry is only listed",
+        (_, Verdict::Accepted) => "a tool was called, and all five acceptance conditions are met",
+        (_, Verdict::Called) => "the call succeeded, but not every acceptance condition is met",
+        _ => "no fault was found, and no tool was called",
+    }
+}
+
+/// What came of a step, with everything by which it can be found in the server's logs.
+pub fn outcome(step: &Step) -> String {
+    let status = step.http_status.map(|status| format!("HTTP {status}"));
+    let parts = [Some(step.outcome.name()), status.as_deref(), step.detail.as_deref(), step.correlation_id.as_deref()];
+    parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+}
+
+pub fn latency(milliseconds: f64) -> String {
+    match milliseconds {
+        ..10.0 => format!("{milliseconds:.1} ms"),
+        ..1000.0 => format!("{milliseconds:.0} ms"),
+        _ => format!("{:.1} s", milliseconds / 1000.0),
+    }
+}
+
+/// A finding's evidence, less the line that only repeats its location.
+pub fn evidence(finding: &Finding) -> impl Iterator<Item = &str> {
+    let place = finding.location.as_ref().map(ToString::to_string);
+    finding
+        .evidence
+        .iter()
+        .map(|line| &**line)
+        .filter(move |line| place.as_ref().is_none_or(|place| !line.starts_with(place)))
+}
+
+/// The pieces of a message, each with whether it stood between backticks.
+pub fn pieces(message: &str) -> impl Iterator<Item = (&str, bool)> {
+    let pairs = message.matches('`').count() / 2;
+    message.splitn(2 * pairs + 1, '`').zip([false, true].into_iter().cycle()).filter(|(piece, _)| !piece.is_empty())
+}
+
+/// The program that wrote the report, and where.
+pub fn maker() -> String {
+    format!("mcptriage {} on {} {}", env!("CARGO_PKG_VERSION"), std::env::consts::OS, std::env::consts::ARCH)
+}
+
+fn label(role: &'static str) -> &'static str {
+    match role {
+        "client" => "Client",
+        "server" => "Server",
+        "runtime" => "Runtime",
+        other => other,
+    }
+}
+
+fn checkpoint(server: &Server, cause: &Finding) -> String {
+    let passed = Layer::ALL.into_iter().rfind(|&layer| layer < cause.layer && server.layers.get(layer).is_passed());
+    passed.map_or("none: the first step fails".to_owned(), |layer| {
+        format!("{} ({})", layer.name(), server.summaries.get(layer))
+    })
+}
+
+fn owner(cause: &Finding) -> &'static str {
+    let blames_client = rules::client::GROUPS.iter().flat_map(|group| group.rules).any(|rule| rule.code == cause.code);
+    let by_code = OWNERS.iter().find(|(_, starts)| starts.iter().any(|start| cause.code.starts_with(start)));
+    match (cause.layer, by_code) {
+        _ if blames_client => CLIENT,
+        (_, Some((owner, _))) => owner,
+        (Layer::Config | Layer::Launch | Layer::Auth, None) => CONFIG,
+        _ => SERVER,
+    }
+}

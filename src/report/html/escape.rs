@@ -1,0 +1,33 @@
+//! The two ways in which text gets into the page.
+
+use std::fmt::{self, Display, Write};
+
+use crate::report::handover;
+
+/// Text that stays text, between tags or in a quoted attribute.
+pub struct Text<'a>(pub &'a str);
+
+/// The same, with what stands between backticks set as code.
+pub struct Prose<'a>(pub &'a str);
+
+impl Display for Text<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.chars().try_for_each(|character| match character {
+            '&' => f.write_str("&amp;"),
+            '<' => f.write_str("&lt;"),
+            '>' => f.write_str("&gt;"),
+            '"' => f.write_str("&quot;"),
+            '\'' => f.write_str("&#39;"),
+            other => f.write_char(other),
+        })
+    }
+}
+
+impl Display for Prose<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        handover::pieces(self.0).try_for_each(|(piece, is_code)| match is_code {
+            true => write!(f, "<code>{}</code>", Text(piece)),
+            false => Text(piece).fmt(f),
+        })
+    }
+}

@@ -1,0 +1,234 @@
+//! One page that loads nothing and runs no script.
+
+mod escape;
+mod timeline;
+
+use std::fmt::{Result, Write};
+
+use self::escape::{Prose, Text};
+use super::{Finding, Portability, Report, Server, handover};
+use crate::{
+    diagnosis::{Status, Verdict},
+    rules::{self, Layer, Severity, wording::count},
+};
+
+/// Should an escape ever be missed, the browser still refuses to run or fetch anything.
+const POLICY: &str =
+    "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'";
+
+pub fn write(out: &mut String, report: &Report) -> Result {
+    let title = match report.servers.as_slice() {
+        [only] => format!("{}: {}", only.name, only.verdict_name()),
+        servers => count(servers.len(), "MCP server"),
+    };
+    writeln!(out, "<!doctype html>\n<html lang=en>\n<meta charset=utf-8>")?;
+    writeln!(out, "<meta http-equiv=Content-Security-Policy content=\"{POLICY}\">")?;
+    writeln!(out, "<meta name=viewport content=\"width=device-width, initial-scale=1\">\n<link rel=icon href=data:,>")?;
+    writeln!(out, "<title>{} · mcptriage</title>\n<style>\n{}</style>", Text(&title), include_str!("style.css"))?;
+    writeln!(out, "<main>\n<p class=brand>mcptriage</p>")?;
+    if let [only] = report.servers.as_slice() {
+        server(out, only, 0, 1)?;
+    } else {
+        overview(out, &title, &report.servers)?;
+        report.servers.iter().enumerate().try_for_each(|(index, it)| server(out, it, index, 2))?;
+    }
+    writeln!(
+        out,
+        "</main>\n<footer>Written by {}. Secrets, e-mail addresses and private folders are masked.</footer>\n</html>",
+        handover::maker()
+    )
+}
+
+fn overview(out: &mut String, title: &str, servers: &[Server]) -> Result {
+    writeln!(out, "<h1>{}</h1>\n<nav aria-label=Servers><ul class=\"overview card\">", Text(title))?;
+    for (index, server) in servers.iter().enumerate() {
+        write!(
+            out,
+            "<li><a href=#s{index}><b>{}</b> <small>{}</small></a>",
+            Text(&server.name),
+            Text(server.target.client.unwrap_or_default())
+        )?;
+        write!(out, "<span class=dots aria-hidden=true>")?;
+        Layer::ALL.iter().try_for_each(|&layer| write!(out, "<i class={}></i>", server.layers.get(layer).name()))?;
+        let detail = server.root_cause.map_or_else(|| count(server.tools.len(), "tool"), str::to_owned);
+        writeln!(
+            out,
+            "</span><span class=detail>{}</span>{}",
+            if server.checked { &detail } else { "" },
+            verdict(server)
+        )?;
+    }
+    writeln!(out, "</ul></nav>")
+}
+
+/// `level` is that of the server's own heading.
+fn server(out: &mut String, server: &Server, index: usize, level: usize) -> Result {
+    let heading = |out: &mut String, title: &str| writeln!(out, "<h{0} class=part>{title}</h{0}>", level + 1);
+    writeln!(
+        out,
+        "<article id=s{index}>\n<h{level} class=name><span>{}</span> {}</h{level}>",
+        Text(&server.name),
+        verdict(server)
+    )?;
+    server.target.address.iter().try_for_each(|address| writeln!(out, "<p class=address>{}</p>", Text(address)))?;
+    writeln!(out, "<p class=symptom>{}</p>", Prose(handover::symptom(server)))?;
+    layers(out, server)?;
+    if !server.findings.is_empty() {
+        heading(out, "Findings")?;
+        server
+            .findings
+            .iter()
+            .enumerate()
+            .try_for_each(|(at, it)| finding(out, it, at == 0 && server.root_cause.is_some()))?;
+    }
+    if matches!(server.verdict, Verdict::Accepted | Verdict::Called) {
+        heading(out, "Acceptance")?;
+        acceptance(out, server)?;
+    }
+    if !server.portability.tools.is_empty() {
+        heading(out, "Tools by client")?;
+        portability(out, &server.portability, index)?;
+    }
+    if !server.runs.is_empty() {
+        heading(out, "Timeline")?;
+        timeline::write(out, &server.runs)?;
+    }
+    heading(out, "Details")?;
+    details(out, server)?;
+    writeln!(out, "</article>")
+}
+
+fn verdict(server: &Server) -> String {
+    let class = match server.verdict {
+        _ if !server.checked => Status::Skipped,
+        Verdict::Failed => Status::Failed,
+        Verdict::Stopped => Status::Stopped,
+        _ => Status::Passed,
+    };
+    format!("<span class=\"pill {}\">{}</span>", class.name(), server.verdict_name())
+}
+
+/// Drawn, so that it does not depend on the reader's fonts.
+fn mark(status: Status) -> String {
+    let path = match status {
+        Status::Passed => "M6 12.5l4 4 8-9",
+        Status::Warned => "M12 6v7M12 18v.1",
+        Status::Failed => "M7 7l10 10M17 7L7 17",
+        Status::Stopped => "M9 7v10M15 7v10",
+        Status::Blocked => "M6 12v.1M12 12v.1M18 12v.1",
+        Status::Skipped => "M8 12h8",
+    };
+    format!("<svg class=mark viewBox=\"0 0 24 24\" aria-hidden=true><path d=\"{path}\"/></svg>")
+}
+
+fn layers(out: &mut String, server: &Server) -> Result {
+    writeln!(out, "<ol class=\"layers card\" aria-label=\"The seven layers\">")?;
+    for layer in Layer::ALL {
+        let (status, seen) = (*server.layers.get(layer), Prose(server.summaries.get(layer)));
+        writeln!(
+            out,
+            "<li class={0}>{1}<b>{2}</b> <em>{0}</em> <small>{seen}</small>",
+            status.name(),
+            mark(status),
+            layer.name()
+        )?;
+    }
+    writeln!(out, "</ol>")
+}
+
+fn finding(out: &mut String, finding: &Finding, is_root_cause: bool) -> Result {
+    let class = match finding.severity {
+        Severity::Error => "failed",
+        Severity::Stop | Severity::Warning => "warned",
+        Severity::Note => "noted",
+    };
+    let open = if finding.severity <= Severity::Stop { " open" } else { "" };
+    let label =
+        if is_root_cause && finding.severity == Severity::Error { "root cause" } else { finding.severity_name() };
+    write!(
+        out,
+        "<details class=\"finding card {class}\"{open}><summary><span class=tags><span class=pill>{label}</span> "
+    )?;
+    writeln!(out, "{} · {}</span> <b>{}</b></summary>", finding.code, finding.layer.name(), Prose(&finding.message))?;
+    if let Some(place) = &finding.location {
+        let [before, inside, after] = &place.snippet;
+        writeln!(
+            out,
+            "<pre><small>{}</small>\n{}<mark>{}</mark>{}</pre>",
+            Text(&place.to_string()),
+            Text(before.trim_start()),
+            Text(inside),
+            Text(after)
+        )?;
+    }
+    let evidence = handover::evidence(finding).collect::<Vec<_>>().join("\n");
+    if !evidence.is_empty() {
+        writeln!(out, "<pre tabindex=0>{}</pre>", Text(&evidence))?;
+    }
+    if let Some(fix) = &finding.fix {
+        let label = if fix.proven { "Fix · tried, and it works" } else { "Fix" };
+        writeln!(out, "<p class=\"fix passed\"><b>{label}</b> {}</p>", Prose(&fix.summary))?;
+    }
+    if let Some(rule) = rules::find(finding.code) {
+        writeln!(out, "<details class=why><summary>About this rule</summary>")?;
+        rule.explanation().split("\n\n").try_for_each(|paragraph| writeln!(out, "<p>{}</p>", Prose(paragraph)))?;
+        if rule.source.starts_with("https://") {
+            writeln!(out, "<p><a rel=noreferrer href=\"{0}\">{0}</a></p>", Text(rule.source))?;
+        }
+        writeln!(out, "</details>")?;
+    }
+    writeln!(out, "</details>")
+}
+
+fn acceptance(out: &mut String, server: &Server) -> Result {
+    writeln!(out, "<ul class=\"conditions card\">")?;
+    for condition in &server.acceptance {
+        let (status, word) = if condition.met { (Status::Passed, "met") } else { (Status::Warned, "not met") };
+        let evidence = Prose(&condition.evidence);
+        writeln!(
+            out,
+            "<li class={}>{}<b>{} <em>{word}</em></b> <span>{evidence}</span>",
+            status.name(),
+            mark(status),
+            condition.name
+        )?;
+    }
+    writeln!(out, "</ul>")
+}
+
+fn portability(out: &mut String, table: &Portability, index: usize) -> Result {
+    write!(
+        out,
+        "<div class=\"scroll card\" tabindex=0 role=region aria-label=\"Tools by client, server {}\">",
+        index + 1
+    )?;
+    write!(out, "<table>\n<thead><tr><th scope=col>Tool")?;
+    table.clients.iter().try_for_each(|client| write!(out, "<th scope=col>{}", Text(client)))?;
+    writeln!(out, "\n<tbody>")?;
+    for row in &table.tools {
+        write!(out, "<tr><th scope=row>{}", Text(&row.tool))?;
+        for effect in &row.effects {
+            match effect {
+                Some(effect) => write!(out, "<td><span class=\"pill {0}\">{0}</span>", effect.word())?,
+                None => write!(out, "<td>·")?,
+            }
+        }
+        writeln!(out)?;
+    }
+    writeln!(out, "</table></div>")
+}
+
+fn details(out: &mut String, server: &Server) -> Result {
+    writeln!(out, "<dl class=\"facts card\">")?;
+    handover::facts(server).iter().try_for_each(|(label, value)| writeln!(out, "<dt>{label}<dd>{}", Prose(value)))?;
+    if !server.tools.is_empty() {
+        write!(out, "<dt>Tools<dd><details><summary>{}</summary><p>", count(server.tools.len(), "tool"))?;
+        server.tools.iter().try_for_each(|name| write!(out, "<code>{}</code> ", Text(name)))?;
+        writeln!(out, "</details>")?;
+    }
+    server
+        .reproduce
+        .iter()
+        .try_for_each(|command| writeln!(out, "<dt>To reproduce<dd><pre class=command>{}</pre>", Text(command)))?;
+    writeln!(out, "</dl>")
+}

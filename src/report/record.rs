@@ -1,0 +1,135 @@
+//! The parts of a report that record what took place: when, with which software, and what was said.
+
+use serde_json::Value;
+
+use super::{
+    Id, Invocation, Outcome, Run, Software, Step,
+    build::{LINE_CHARS, NAME_CHARS, milliseconds},
+};
+use crate::{
+    evidence::{Conversation, Exchange, Purpose, Sender, View, http::HttpEvent},
+    mcp::{self, Message},
+    redact::{CleanJson, Redactor},
+    rules::{auth::is_correlation_id, baseline},
+    target::Endpoint,
+};
+
+/// A recording can be of any length, and its latest part is the one that was asked about.
+const MOST_RUNS: usize = 20;
+const STEPS_AT_EACH_END: usize = 50;
+
+pub fn started(view: &View) -> Option<String> {
+    let time = jiff::Timestamp::try_from(view.runs.first()?.started).ok()?;
+    Some(format!("{time:.0}"))
+}
+
+pub fn software<'a>(view: &'a View, redactor: &Redactor) -> Vec<Software> {
+    let named = |info: &'a Value| Some((info["name"].as_str()?, info["version"].as_str().unwrap_or_default()));
+    let client = view.exchanges().filter(|exchange| exchange.run.sender == Sender::Client).find_map(|exchange| {
+        let params = exchange.request.params();
+        named(params.get("clientInfo").unwrap_or(&params["_meta"][mcp::META_CLIENT]))
+    });
+    let server = view.openings.iter().find_map(|opening| named(opening.server_info()));
+    let [sdk, runtime] = [view.launch.sdk(), view.launch.runtime()].map(|it| it.map(|it| (&*it.name, &*it.version)));
+    let software = [("client", client), ("server", server), ("SDK", sdk), ("runtime", runtime)].map(|(role, known)| {
+        let (name, version) = known?;
+        Some(Software {
+            role,
+            name: redactor.excerpt(name, NAME_CHARS),
+            version: redactor.excerpt(version, NAME_CHARS),
+        })
+    });
+    software.into_iter().flatten().collect()
+}
+
+pub fn definitions(view: &View, redactor: &Redactor) -> Option<Vec<CleanJson>> {
+    baseline::has_whole_list(view).then(|| view.tools().iter().map(|tool| redactor.clean_json(tool.json())).collect())
+}
+
+/// The words that check this one server again, and write no file.
+pub fn reproduction(invocation: &Invocation, view: &View) -> Vec<String> {
+    let mut words = Vec::new();
+    let mut given = invocation.0.iter();
+    while let Some(word) = given.next() {
+        match word.split_once('=').map_or(word.as_str(), |(option, _)| option) {
+            "--format" | "--output" | "--server" if !word.contains('=') => _ = given.next(),
+            "--format" | "--output" | "--server" | "--fix" => {}
+            _ => words.push(word.clone()),
+        }
+    }
+    match &view.target.endpoint {
+        Endpoint::Absent if view.target.origin.is_none() => {}
+        Endpoint::Command(launch) if view.config.is_none() => {
+            words.extend(["--"].into_iter().chain(launch.words()).map(String::from))
+        }
+        Endpoint::Url(remote) if view.config.is_none() => words.push(remote.url.to_string()),
+        _ => words.extend(["--server".to_owned(), view.target.name.clone()]),
+    }
+    words
+}
+
+pub fn runs(view: &View, redactor: &Redactor) -> Vec<Run> {
+    let latest = &view.conversations[view.conversations.len().saturating_sub(MOST_RUNS)..];
+    latest.iter().filter(|talk| !talk.exchanges.is_empty()).map(|talk| run(talk, redactor)).collect()
+}
+
+pub fn id(request: &Message, redactor: &Redactor) -> Id {
+    let text = || Id::Text(redactor.excerpt(&request.id_key().unwrap_or_default(), NAME_CHARS));
+    request.id().and_then(Value::as_i64).map_or_else(text, Id::Number)
+}
+
+fn run(talk: &Conversation, redactor: &Redactor) -> Run {
+    let steps_left_out = talk.exchanges.len().saturating_sub(2 * STEPS_AT_EACH_END);
+    let (first, rest) = talk.exchanges.split_at(talk.exchanges.len().min(STEPS_AT_EACH_END));
+    Run {
+        experiment: match talk.run.purpose {
+            Purpose::Ordinary => None,
+            Purpose::EmptyCapabilities => Some("no client capabilities"),
+            Purpose::CloseAtOnce => Some("stdin closed at once"),
+            Purpose::OtherFraming => Some("Content-Length framing"),
+            Purpose::Probe(name) => Some(name),
+        },
+        steps: first.iter().chain(&rest[steps_left_out..]).map(|exchange| step(exchange, redactor)).collect(),
+        steps_left_out,
+    }
+}
+
+fn step(exchange: &Exchange, redactor: &Redactor) -> Step {
+    let outcome = match exchange.reply {
+        Some(reply) if reply.error().is_none() => Outcome::Answered,
+        Some(_) => Outcome::Refused,
+        None if exchange.status().is_some_and(|status| status >= 400) => Outcome::Refused,
+        None if exchange.request.is_notification() => Outcome::Sent,
+        None => Outcome::Unanswered,
+    };
+    let detail = exchange
+        .reply
+        .and_then(Message::error_text)
+        .or_else(|| Some(format!("the process ended with {}", exchange.death()?)));
+    Step {
+        method: redactor.excerpt(exchange.method(), NAME_CHARS),
+        id: exchange.request.id().map(|_| id(exchange.request, redactor)),
+        sent_at: milliseconds(exchange.sent_at),
+        milliseconds: exchange
+            .latency()
+            .or_else(|| waited(exchange).filter(|_| outcome != Outcome::Sent))
+            .map(milliseconds),
+        outcome,
+        detail: detail.map(|detail| redactor.excerpt(&detail, LINE_CHARS)),
+        http_status: exchange.status(),
+        correlation_id: correlation_id(exchange).map(|id| redactor.excerpt(&id, NAME_CHARS)),
+    }
+}
+
+fn waited(exchange: &Exchange) -> Option<std::time::Duration> {
+    let until_last_event = || Some(exchange.events.last()?.at.saturating_sub(exchange.sent_at));
+    exchange.gave_up().map(|(_, waited)| waited).or_else(until_last_event)
+}
+
+fn correlation_id(exchange: &Exchange) -> Option<String> {
+    exchange.http().rev().find_map(|event| {
+        let HttpEvent::Response { headers, .. } = event else { return None };
+        let (name, value) = headers.iter().find(|(name, _)| is_correlation_id(name.as_str()))?;
+        Some(format!("{name}: {}", value.to_str().ok()?))
+    })
+}
