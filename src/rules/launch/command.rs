@@ -10,9 +10,9 @@ use super::{
 use crate::{
     evidence::{
         Exit, View,
-        launch::{Command, Leads, Obstacle, program_name, variable},
+        launch::{Command, Leads, Obstacle, is_launcher, program_name, variable},
     },
-    rules::{Finding, Findings},
+    rules::{Finding, Findings, wording::list},
     target::{Change, Launch, Platform},
 };
 
@@ -153,7 +153,7 @@ fn reworded(view: &View, launch: &Launch) -> Option<Remedy> {
         ("Take `cmd /c` out: it exists only on Windows", commands.first()?.words().map(str::to_owned).collect())
     } else {
         let words = shlex::split(&launch.program).filter(|words| words.len() > 1)?;
-        words.first().filter(|first| crate::evidence::launch::is_launcher(&program_name(first)))?;
+        words.first().filter(|first| is_launcher(&program_name(first)))?;
         ("Give the program and each of its arguments as separate words", [words, launch.args.clone()].concat())
     };
     let (program, args) = words.split_first()?;
@@ -214,7 +214,7 @@ fn absolute(launch: &Launch, path: &Path) -> Remedy {
 
 fn path_of(view: &View) -> String {
     match view.target.launch().and_then(|launch| variable(&launch.env, "PATH", view.target.host.platform)) {
-        Some((_, path)) => format!("the server's PATH is {path}"),
+        Some((_, path)) => format!("looked in {}", list(path.split(view.target.host.platform.path_separator()))),
         None => "the server gets no PATH".to_owned(),
     }
 }

@@ -10,7 +10,7 @@ use super::{
     signatures::Topic,
 };
 use crate::{
-    clients::Field,
+    clients::{Field, advice::pass_on},
     evidence::{
         Attempt, Source, View,
         launch::{Command, variable},
@@ -62,7 +62,7 @@ pub fn start_in(view: &View, folder: &Path) -> Option<Remedy> {
 /// How to give the server the shell's variables `names`.
 pub fn passing_on(view: &View, names: &[&str]) -> String {
     match view.target.client {
-        Some(_) => format!("Name {} in the entry", list(names)),
+        Some(client) => format!("To pass it on, {}", list(names.iter().map(|name| pass_on(client, name)))),
         None => format!("Give the server your shell's {}", list(names.iter().map(|name| format!("`{name}`")))),
     }
 }

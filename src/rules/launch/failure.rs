@@ -75,7 +75,8 @@ impl<'a> Failure<'a> {
     /// A death after the server has spoken belongs to a later layer, unless its output names a fault of this one.
     fn later(view: &View<'a>) -> Option<Self> {
         let stdio = || view.ordinary().filter(|talk| talk.run.carrier == Carrier::Stdio);
-        let run = stdio().next_back().filter(|talk| talk.run.death().is_some() && !got_going(talk))?.run;
+        let mut since_first_word = stdio().skip_while(|talk| !talk.run.has_received());
+        let run = since_first_word.find(|talk| talk.run.death().is_some() && !got_going(talk))?.run;
         let moment = if run.has_received() { Moment::AfterOpening } else { Moment::Restart };
         // What a process that worked printed too is not why this one died.
         let healthy = stdio().filter(|talk| got_going(talk)).map(|talk| output_of(talk.run));

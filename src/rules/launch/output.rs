@@ -115,6 +115,12 @@ impl Output {
         let raw = raw.trim_start().strip_prefix("| ").unwrap_or(raw);
         let (text, is_indented) = (raw.trim(), raw.starts_with([' ', '\t']));
         let follows_trace = self.lines.last().is_some_and(Line::is_trace);
+        // Node names the file that asked for a missing module two lines further down.
+        if let [.., error, heading] = self.lines.as_mut_slice()
+            && let ("Require stack:", Some(file)) = (heading.text.as_str(), text.strip_prefix("- "))
+        {
+            error.text += &format!(" required by {file}");
+        }
         let kind = match text {
             "" => return,
             _ if text.starts_with('^') && text.chars().all(|c| "^~ ".contains(c)) => {
@@ -128,6 +134,7 @@ impl Output {
                 Kind::Frame
             }
             _ if is_place(text) => Kind::Place,
+            _ if follows_trace && text.starts_with("- ") => Kind::Frame,
             _ if names_exception(text) => Kind::Exception,
             _ if is_boilerplate(text) || follows_trace && (is_indented || text.starts_with('│')) => Kind::Frame,
             _ => level(text),

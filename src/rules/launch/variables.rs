@@ -131,7 +131,9 @@ fn settings_fields(lines: &[&Line]) -> Option<Recognised> {
 
 /// The words of `text` that look like variables. One with no underscore counts only if the line is about variables.
 fn names_in(text: &str, is_about_variables: bool) -> impl Iterator<Item = &str> {
-    let words = text.split(|c: char| !c.is_ascii_alphanumeric() && !"_/-".contains(c));
+    // The marks of paths, files and options stay in a word, which is then no variable.
+    let words = text.split(|c: char| !c.is_ascii_alphanumeric() && !"_/-.".contains(c));
+    let words = words.map(|word| word.trim_start_matches("process.env.").trim_end_matches('.'));
     words.filter(move |word| {
         let is_upper = word.starts_with(|c: char| c.is_ascii_uppercase())
             && word.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_');

@@ -10,9 +10,16 @@ pub static SIGNATURES: &[Signature] = &[
     Signature {
         rule: &CRASHED_AT_START,
         topic: Topic::Other,
-        patterns: &["'{}' is not a package", "partially initialized module '{}'"],
+        patterns: &["; '{}' is not a package", "partially initialized module '{}'"],
         message: "the import of `{}` finds the wrong file, or goes round in a circle",
         fix: "Rename the file or folder of your own that is called `{}`, or break the circular import",
+    },
+    Signature {
+        rule: &CRASHED_AT_START,
+        topic: Topic::Other,
+        patterns: &["No module named 'encodings'", "Could not find platform independent libraries"],
+        message: "Python cannot find its own standard library",
+        fix: "Take `PYTHONHOME` out of the server's environment, or make the virtual environment anew",
     },
     Signature {
         rule: &DEPENDENCY_INCOMPATIBLE,
@@ -111,16 +118,6 @@ pub static SIGNATURES: &[Signature] = &[
         ],
         message: "the server's blocking `run()` was called from inside an event loop",
         fix: "Call `run()` from ordinary code, or await its asynchronous form",
-    },
-    Signature {
-        rule: &CRASHED_AT_START,
-        topic: Topic::Other,
-        patterns: &[
-            "failed to get the Python codec of the filesystem encoding",
-            "Could not find platform independent libraries",
-        ],
-        message: "Python cannot find its own standard library",
-        fix: "Take `PYTHONHOME` out of the server's environment, or make the virtual environment anew",
     },
     Signature {
         rule: &COMMAND_NOT_FOUND,

@@ -15,8 +15,7 @@ pub static SIGNATURES: &[Signature] = &[
         rule: &PACKAGE_CACHE_CORRUPT,
         topic: Topic::Other,
         patterns: &[
-            "Cannot find * imported from *_npx/{}/node_modules",
-            "Cannot find module '*/_npx/{}/node_modules",
+            "Cannot find */_npx/{}/node_modules",
             "Cannot find *\\_npx\\{}\\node_modules",
             "ENOTEMPTY*/_npx/{}/node_modules",
             "ENOTEMPTY*\\_npx\\{}\\node_modules",
