@@ -72,6 +72,8 @@ pub struct WebFacts {
 pub enum Probe {
     /// A GET of a URL that refused every POST, to see whether it speaks HTTP+SSE.
     OldSse,
+    /// A `ping` in the first session, after a second `initialize` has failed.
+    FirstSession,
     /// The GET that clients send once they are connected, accepting compression as they do.
     Listen,
     /// A harmless request with the `Origin` of some other web site.

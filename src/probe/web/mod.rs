@@ -23,22 +23,20 @@ const ENDPOINT_WAIT: Duration = Duration::from_secs(3);
 pub enum Errand {
     /// See whether a URL that refuses POST speaks HTTP+SSE.
     TryOldSse,
-    /// See whether a server that works for us would work for other clients, and for no web page.
+    /// Put a few more requests to a server that has let us in.
     Survey(Box<survey::Survey>),
 }
 
 /// What to do before the next opening or the call, if anything. It is asked even when a finding blocks the
 /// conversation, so it must respect the gates itself.
 pub fn next(view: &View, found: &Findings) -> Option<Errand> {
-    if view.target.remote().is_none() || found.is_blocked() {
-        None
-    } else if may_be_old_sse(view) {
-        Some(Errand::TryOldSse)
-    } else if found.has_cause() {
-        None
-    } else {
-        survey::plan(view).map(|survey| Errand::Survey(Box::new(survey)))
+    view.target.remote()?;
+    if !found.is_blocked() && may_be_old_sse(view) {
+        return Some(Errand::TryOldSse);
     }
+    // A survey follows an opening that worked, so the gates have been passed.
+    let of_other_clients = || survey::of_other_clients(view).filter(|_| !found.has_cause() && !found.is_blocked());
+    survey::of_first_session(view).or_else(of_other_clients).map(|survey| Errand::Survey(Box::new(survey)))
 }
 
 pub async fn perform(errand: Errand, evidence: &mut Evidence, console: &dyn Console) {

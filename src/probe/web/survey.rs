@@ -28,43 +28,56 @@ pub struct Survey {
     channel: Channel,
     carrier: Carrier,
     era: Era,
-    may_try_origin: bool,
+    probes: Vec<Probe>,
     wait: Duration,
 }
 
 /// The survey that is due, if one is. It comes after the call, which it must not disturb.
-pub fn plan(view: &View) -> Option<Survey> {
-    let is_surveyed = view.web.probes.iter().any(|(probe, _)| *probe != Probe::OldSse);
+pub fn of_other_clients(view: &View) -> Option<Survey> {
+    let is_surveyed = view.web.probes.iter().any(|(probe, _)| matches!(probe, Probe::AllHabits | Probe::Listen));
     let awaits_call = view.options.call.is_some() && view.calls().next().is_none();
-    if view.source != Source::Check || view.options.quick || is_surveyed || awaits_call {
+    let is_limited = view.web.probes.iter().any(|(_, events)| Trace::new(events).status == Some(429));
+    if view.source != Source::Check || view.options.quick || is_surveyed || awaits_call || is_limited {
         return None;
     }
-    let remote = view.target.remote()?;
-    let latest = |era| view.openings.iter().rfind(|opening| opening.era == era && opening.agreed().is_some());
-    let opening = latest(Era::Legacy).or_else(|| latest(Era::Modern))?;
-    let (trace, carrier) = (Trace::new(opening.exchange.http()), opening.exchange.run.carrier);
-
-    let mut channel = Channel::new(remote);
-    if carrier == Carrier::StreamableHttp {
-        channel.url = trace.url?.clone();
-        channel.session = trace.headers?.get(SESSION_HEADER).cloned();
-        channel.version = opening.agreed().map(|revision| revision.to_string());
-    }
+    let (remote, mut survey) = (view.target.remote()?, Survey::new(view)?);
     let is_direct = view.connection().is_some_and(|connection| connection.proxy.is_none());
     let may_try_origin = is_loopback(&remote.url) && is_direct && !remote.has_credential();
-    // Measured against the server's own pace, so that one that holds back a stream's head costs little.
-    let wait = (opening.exchange.latency()? * 4).clamp(Duration::from_millis(250), Duration::from_secs(3));
-    Some(Survey { channel, carrier, era: opening.era, may_try_origin, wait })
+    survey.probes.extend((survey.carrier == Carrier::StreamableHttp).then_some(Probe::AllHabits));
+    survey.probes.extend(may_try_origin.then_some(Probe::ForeignOrigin));
+    survey.probes.extend((survey.era == Era::Legacy).then_some(Probe::Listen));
+    Some(survey)
+}
+
+/// When a second client gets a 500, the first one's session shows whether the whole server is down.
+pub fn of_first_session(view: &View) -> Option<Survey> {
+    let last = view.openings.last().filter(|last| last.era == Era::Legacy && last.exchange.status() == Some(500))?;
+    let is_due = last.exchange.run.carrier == Carrier::StreamableHttp && view.web.probe(Probe::FirstSession).is_none();
+    let survey = Survey::new(view).filter(|survey| is_due && survey.channel.session.is_some())?;
+    Some(Survey { probes: vec![Probe::FirstSession], ..survey })
 }
 
 impl Survey {
+    /// In the latest legacy session if there is one, since only that era has the GET.
+    fn new(view: &View) -> Option<Self> {
+        let latest = |era| view.openings.iter().rfind(|opening| opening.era == era && opening.agreed().is_some());
+        let opening = latest(Era::Legacy).or_else(|| latest(Era::Modern))?;
+        let (trace, carrier) = (Trace::new(opening.exchange.http()), opening.exchange.run.carrier);
+        let mut channel = Channel::new(view.target.remote()?);
+        if carrier == Carrier::StreamableHttp {
+            channel.url = trace.url?.clone();
+            channel.session = trace.headers?.get(SESSION_HEADER).cloned();
+            channel.version = opening.agreed().map(|revision| revision.to_string());
+        }
+        // Measured against the server's own pace, so that one that holds back a stream's head costs little.
+        let wait = (opening.exchange.latency()? * 4).clamp(Duration::from_millis(250), Duration::from_secs(3));
+        Some(Self { channel, carrier, era: opening.era, probes: Vec::new(), wait })
+    }
+
     pub async fn perform(&self, client: &Client, facts: &mut WebFacts) {
-        let mut probes = Vec::new();
-        probes.extend((self.carrier == Carrier::StreamableHttp).then_some(Probe::AllHabits));
-        probes.extend(self.may_try_origin.then_some(Probe::ForeignOrigin));
-        probes.extend((self.era == Era::Legacy).then_some(Probe::Listen));
+        let mut probes = self.probes.clone();
         probes.reverse();
-        for id in FIRST_ID.. {
+        for id in (FIRST_ID..).skip(facts.probes.len()) {
             let Some(probe) = probes.pop() else { break };
             let events = observe(client, self.request(probe, id), self.until(probe), self.wait).await;
             let status = Trace::new(&events).status;
@@ -96,7 +109,7 @@ impl Survey {
             Probe::ForeignOrigin => request.set_header("origin", FOREIGN_ORIGIN)?,
             Probe::AllHabits => Habit::ALL.into_iter().try_for_each(|habit| self.adopt(habit, &mut request))?,
             Probe::Habit(habit) => self.adopt(habit, &mut request)?,
-            Probe::OldSse => {}
+            Probe::OldSse | Probe::FirstSession => {}
         }
         Ok(request)
     }

@@ -5,7 +5,7 @@ use url::Url;
 use crate::{
     evidence::{
         Conversation, Event, Exchange, Opening, Purpose, Sender, Trial, View,
-        http::{Connection, Failure, Fault, Trace},
+        http::{Connection, Failure, Fault, Probe, Trace},
     },
     mcp::{self, Era, Message},
     rules::{Finding, Findings, Layer},
@@ -38,12 +38,14 @@ fn hitches<'a>(view: &'a View<'a>) -> Vec<Hitch<'a>> {
         return Vec::new();
     }
     let talks = view.ordinary().filter(|talk| Some(talk.run.carrier) == view.carrier());
+    let survived = view.web.probe(Probe::FirstSession).is_some_and(|ping| ping.is_success());
     let mut hitches = Vec::new();
     for (talk, exchange) in talks.flat_map(|talk| talk.exchanges.iter().map(move |exchange| (talk, exchange))) {
         match Hitch::read(view, talk, exchange) {
             // The user's own client may have met a passing fault, and recovered.
             None if talk.run.sender == Sender::Client && is_opening(exchange) => hitches.clear(),
-            Some(hitch) if hitch.is_other_era() && hitch.has_crashed() && !hitch.is_first() => break,
+            // What follows a crash on the other era's opening is for the protocol rules to explain.
+            Some(hitch) if hitch.is_other_era() && hitch.has_crashed() && !hitch.is_first() && !survived => break,
             Some(hitch) if !hitch.is_other_era() => hitches.push(hitch),
             _ => {}
         }

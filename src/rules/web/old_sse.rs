@@ -52,7 +52,7 @@ pub fn check(view: &View, found: &mut Findings) {
         };
         Some(finding.evidence_lines(hitch.lines()).blocking())
     });
-    if view.carrier() == Some(Carrier::OldSse) && view.heard() {
+    if view.carrier() == Some(Carrier::OldSse) && view.revision().is_some() {
         found.push(
             DEPRECATED_SSE
                 .warning("the server uses the old HTTP+SSE transport, which some clients no longer speak")
@@ -100,7 +100,10 @@ fn no_endpoint(hitch: &Hitch) -> Option<Finding> {
     let knows_path = matches!(hitch.trace.status, Some(400 | 405 | 406));
     let streamable = Change::Remote(RemoteChange::Transport(HttpTransport::Streamable));
     let could_be = is_quiet || knows_path || hitch.trace.status == Some(404) && hitch.view.source != Source::Trial;
-    match hitch.view.attempt(could_be.then_some(streamable).filter(|_| !hitch.view.heard()), Layer::Transport) {
+    match hitch
+        .view
+        .attempt(could_be.then_some(streamable).filter(|_| hitch.view.revision().is_none()), Layer::Transport)
+    {
         Attempt::NoneWorked => is_quiet.then(|| held_back(&hitch.trace, "its `endpoint` event")),
         attempt => Some(
             WRONG_TRANSPORT

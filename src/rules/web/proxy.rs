@@ -92,7 +92,7 @@ fn at_proxy(hitch: &Hitch, proxy: &Proxy) -> Option<Finding> {
     let is_proxys_page =
         refusal(hitch.exchange) == Some(Refusal::Proxy) || hitch.trace.header("x-squid-error").is_some();
     match (hitch.trace.failure.filter(|failure| failure.at_proxy).map(|failure| &failure.fault), hitch.trace.status) {
-        (Some(Fault::Tunnel { status: 407, .. }), _) | (None, Some(407)) => Some(wants_login(hitch, Some(proxy))),
+        (Some(Fault::Tunnel { status: 401 | 407, .. }), _) | (None, Some(407)) => Some(wants_login(hitch, Some(proxy))),
         (Some(Fault::Tunnel { status, .. }), _) => Some(refused(*status)),
         (None, Some(status)) if is_proxys_page => Some(refused(status)),
         (None, _) => None,
@@ -132,7 +132,7 @@ fn wants_login(hitch: &Hitch, proxy: Option<&Proxy>) -> Finding {
         ("wants a login", format!("Put the proxy's user name and password into the URL in `{variable}`, before an `@`"))
     };
     PROXY_AUTH_REQUIRED
-        .error(format!("the proxy {what} (HTTP 407); the MCP server was never reached"))
+        .error(format!("the proxy {what}; the MCP server was never reached"))
         .evidence_lines(challenge.map(|challenge| format!("Proxy-Authenticate: {challenge}")))
         .fix(fix)
 }

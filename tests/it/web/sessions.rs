@@ -43,6 +43,19 @@ fn one_client_only() {
 }
 
 #[test]
+fn a_shared_server_object_is_told_from_a_crash() {
+    for (has_crashed, code) in [(false, "single-use"), (true, "probe-crashes-server")] {
+        let (clients, is_down) = (AtomicUsize::new(0), AtomicBool::new(false));
+        let outcome = check(&[], move |asked| {
+            let is_second = asked.header("mcp-session-id").is_none() && clients.fetch_add(1, Ordering::SeqCst) > 0;
+            let was_down = is_down.fetch_or(is_second && has_crashed, Ordering::SeqCst);
+            if is_second || was_down { Reply::text(500, "Internal Server Error") } else { legacy(asked) }
+        });
+        outcome.assert_cause(code);
+    }
+}
+
+#[test]
 fn one_request_only() {
     for flags in [&[][..], &["--quick"]] {
         let is_used = AtomicBool::new(false);
