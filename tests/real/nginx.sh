@@ -10,7 +10,7 @@ PATH=$PATH:/usr/sbin
 # shellcheck source=tests/real/oauth/node.sh
 . "$here/oauth/node.sh"
 need_programs nginx tinyproxy openssl curl jq npm
-need_packages "$cache/nginx" @modelcontextprotocol/sdk@1.32.3 express@5.3.0 zod@4.6.7
+need_packages "$cache/nginx" @modelcontextprotocol/sdk@1.32.3 compression@1.8.1 express@5.3.0 zod@4.6.7
 cp "$here/nginx/servers.mjs" "$cache/nginx"
 python=$cache/nginx/venv/bin/python
 if ! "$python" -c 'import mcp' 2>/dev/null; then
@@ -72,6 +72,7 @@ expect 'accepted' "$node/mcp"
 expect 'accepted' "$node/asks"
 expect 'accepted' "$node/polls"
 expect 'accepted deprecated-sse' "$node/sse"
+expect 'accepted deprecated-sse stream-buffered' "$node/compressed"
 expect 'accepted get-stream-broken' "$node/post-only"
 expect 'failed single-use' "$node/one-server"
 expect 'failed single-use' "$node/one-transport"
@@ -105,7 +106,7 @@ for lost in session-in session-out method param; do expect 'failed header-stripp
 expect 'accepted client-headers-refused' "$nginx/bot-rules"
 expect 'accepted deprecated-sse' "$nginx/sse"
 expect 'failed stream-buffered' "$nginx/buffered"
-expect 'accepted deprecated-sse stream-buffered' "$nginx/gzip"
+expect 'accepted deprecated-sse' "$nginx/gzip"
 expect 'failed sse-endpoint-wrong' "$nginx/inner-name"
 expect 'failed sse-endpoint-wrong' "http://127.0.0.1:$PREFIXED/tools/sse"
 

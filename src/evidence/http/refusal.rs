@@ -1,7 +1,7 @@
 //! A 403 and its like that have nothing to do with credentials.
 
 use super::Trace;
-use crate::evidence::Exchange;
+use crate::{evidence::Exchange, mcp};
 
 /// What a refusal is about, when it is not about who is asking.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,6 +12,8 @@ pub enum Refusal {
     Firewall(&'static str),
     /// The user's own forward proxy.
     Proxy,
+    /// The AirPlay receiver of macOS, which holds ports 5000 and 7000.
+    AirPlay,
 }
 
 /// `None` unless the response itself shows that the credential is not the matter.
@@ -29,7 +31,13 @@ pub fn refusal(exchange: &Exchange) -> Option<Refusal> {
     const ORIGIN: [&str; 6] =
         ["origin header", "invalid origin", "origin not allowed", "origin is not allowed", "by cors", "cross-origin"];
     let trace = Trace::new(exchange.http());
-    let status = trace.status.filter(|status| matches!(status, 400 | 403 | 421))?;
+    // A firewall that marks its answers uses 202, 405, 429 and 503 as well.
+    if let Some((_, name)) = FIREWALL_HEADERS.iter().find(|(header, _)| trace.header(header).is_some()) {
+        return exchange.reply.is_none().then_some(Refusal::Firewall(name));
+    }
+    // A tool may well complain of an argument named `host` or `origin`.
+    let is_from_tool = exchange.method() == mcp::TOOLS_CALL && exchange.reply.is_some();
+    let status = trace.status.filter(|_| !is_from_tool).filter(|status| matches!(status, 400 | 403 | 421))?;
     let said = exchange.reply.and_then(|reply| reply.error_text()).or(trace.body.map(str::to_owned));
     let said = said.unwrap_or_default().to_lowercase();
     let says = |phrases: &[&str]| phrases.iter().any(|phrase| said.contains(phrase));
@@ -41,10 +49,12 @@ pub fn refusal(exchange: &Exchange) -> Option<Refusal> {
         Some(Refusal::Origin)
     } else if status != 403 {
         None
+    } else if trace.header("server").is_some_and(|server| server.starts_with("AirTunes")) {
+        Some(Refusal::AirPlay)
     } else if is_from_proxy(&trace) {
         Some(Refusal::Proxy)
     } else {
-        firewall(&trace, &said).map(Refusal::Firewall)
+        FIREWALL_PAGES.iter().find(|(phrase, _)| said.contains(phrase)).map(|(_, name)| Refusal::Firewall(name))
     }
 }
 
@@ -56,25 +66,22 @@ fn is_from_proxy(trace: &Trace) -> bool {
     is_proxied && (is_signed || is_plain_loopback && trace.body.is_some())
 }
 
-fn firewall(trace: &Trace, said: &str) -> Option<&'static str> {
-    const HEADERS: [(&str, &str); 4] = [
-        ("cf-mitigated", "Cloudflare"),
-        ("x-amzn-waf-action", "AWS WAF"),
-        ("x-vercel-mitigated", "Vercel's firewall"),
-        ("x-sucuri-block", "Sucuri"),
-    ];
-    const PAGES: [(&str, &str); 10] = [
-        ("attention required! | cloudflare", "Cloudflare"),
-        ("<title>just a moment", "Cloudflare"),
-        ("error code: 10", "Cloudflare"),
-        ("the request could not be satisfied", "CloudFront"),
-        ("incapsula incident", "Imperva"),
-        ("edgesuite", "Akamai"),
-        ("the requested url was rejected", "F5"),
-        ("mod_security", "ModSecurity"),
-        ("web application firewall", "a web application firewall"),
-        ("request blocked", "a web application firewall"),
-    ];
-    let by_header = HEADERS.iter().find(|(name, _)| trace.header(name).is_some());
-    by_header.or_else(|| PAGES.iter().find(|(phrase, _)| said.contains(phrase))).map(|(_, name)| *name)
-}
+const FIREWALL_HEADERS: &[(&str, &str)] = &[
+    ("cf-mitigated", "Cloudflare"),
+    ("x-amzn-waf-action", "AWS WAF"),
+    ("x-vercel-mitigated", "Vercel's firewall"),
+    ("x-sucuri-block", "Sucuri"),
+];
+
+const FIREWALL_PAGES: &[(&str, &str)] = &[
+    ("attention required! | cloudflare", "Cloudflare"),
+    ("<title>just a moment", "Cloudflare"),
+    ("error code: 10", "Cloudflare"),
+    ("the request could not be satisfied", "CloudFront"),
+    ("incapsula incident", "Imperva"),
+    ("edgesuite", "Akamai"),
+    ("the requested url was rejected", "F5"),
+    ("mod_security", "ModSecurity"),
+    ("web application firewall", "a web application firewall"),
+    ("request blocked", "a web application firewall"),
+];

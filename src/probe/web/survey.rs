@@ -22,6 +22,7 @@ use crate::{
 const FOREIGN_ORIGIN: &str = "https://foreign.invalid";
 /// Past the ids of any conversation, since a session may not see one twice.
 const FIRST_ID: i64 = 1_000_000;
+const LONGEST_WAIT: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Debug)]
 pub struct Survey {
@@ -29,12 +30,12 @@ pub struct Survey {
     carrier: Carrier,
     era: Era,
     probes: Vec<Probe>,
-    wait: Duration,
+    stream_wait: Duration,
 }
 
 /// The survey that is due, if one is. It comes after the call, which it must not disturb.
 pub fn of_other_clients(view: &View) -> Option<Survey> {
-    let is_surveyed = view.web.probes.iter().any(|(probe, _)| matches!(probe, Probe::AllHabits | Probe::Listen));
+    let is_surveyed = view.web.probes.iter().any(|(probe, _)| !matches!(probe, Probe::OldSse | Probe::FirstSession));
     let awaits_call = view.options.call.is_some() && view.calls().next().is_none();
     let is_limited = view.web.probes.iter().any(|(_, events)| Trace::new(events).status == Some(429));
     if view.source != Source::Check || view.options.quick || is_surveyed || awaits_call || is_limited {
@@ -70,8 +71,8 @@ impl Survey {
             channel.version = opening.agreed().map(|revision| revision.to_string());
         }
         // Measured against the server's own pace, so that one that holds back a stream's head costs little.
-        let wait = (opening.exchange.latency()? * 4).clamp(Duration::from_millis(250), Duration::from_secs(3));
-        Some(Self { channel, carrier, era: opening.era, probes: Vec::new(), wait })
+        let stream_wait = (opening.exchange.latency()? * 4).clamp(Duration::from_millis(250), LONGEST_WAIT);
+        Some(Self { channel, carrier, era: opening.era, probes: Vec::new(), stream_wait })
     }
 
     pub async fn perform(&self, client: &Client, facts: &mut WebFacts) {
@@ -79,11 +80,12 @@ impl Survey {
         probes.reverse();
         for id in (FIRST_ID..).skip(facts.probes.len()) {
             let Some(probe) = probes.pop() else { break };
-            let events = observe(client, self.request(probe, id), self.until(probe), self.wait).await;
+            let wait = if probe == Probe::Listen { self.stream_wait } else { LONGEST_WAIT };
+            let events = observe(client, self.request(probe, id), self.until(probe), wait).await;
             let status = Trace::new(&events).status;
             facts.probes.push((probe, events));
             match status {
-                Some(429) => break,
+                None | Some(429) => break,
                 Some(400..500) if probe == Probe::AllHabits => probes.extend(Habit::ALL.map(Probe::Habit)),
                 _ => {}
             }

@@ -1,6 +1,9 @@
 //! Requests that are refused for one of their headers, or that lose one on the way.
 
-use super::hitch::{Hitch, blame, changed_address, use_url};
+use super::{
+    hitch::{Hitch, blame, changed_address, gateway_name, use_url},
+    path::NOT_MCP,
+};
 use crate::{
     evidence::{
         Attempt, Sender, View,
@@ -53,6 +56,9 @@ pub fn check(view: &View, found: &mut Findings) {
             Some(Refusal::Firewall(name)) => FIREWALL_BLOCKED
                 .error(format!("{name} blocks the request before it reaches the MCP server"))
                 .fix("Have the server's operator exempt the MCP path from that rule or bot challenge"),
+            Some(Refusal::AirPlay) => NOT_MCP
+                .error(format!("`{}` is the AirPlay receiver of macOS, not the MCP server", hitch.authority()))
+                .fix("Run the server on another port, or turn off AirPlay Receiver in System Settings"),
             _ => media_type(hitch).or_else(|| mirrored(hitch)).or_else(|| session(hitch))?,
         };
         Some(finding.evidence_lines(hitch.lines()).blocking())
@@ -60,8 +66,10 @@ pub fn check(view: &View, found: &mut Findings) {
 }
 
 fn host(hitch: &Hitch) -> Finding {
-    let written = &hitch.url[url::Position::BeforeHost..url::Position::AfterPort];
-    let name = hitch.trace.sent_header("host").unwrap_or(written);
+    const SETTING: &str =
+        "`allowedHosts` in the TypeScript SDK; `allowed_hosts` in Python's, with `:*` after it for any port";
+    let name = hitch.trace.sent_header("host").unwrap_or(hitch.host());
+    let gateway = gateway_name(&hitch.trace);
     let others =
         ["localhost", "127.0.0.1"].into_iter().filter(|other| is_loopback(hitch.url) && *other != hitch.host());
     let candidates = others.filter_map(|other| {
@@ -71,12 +79,13 @@ fn host(hitch: &Hitch) -> Finding {
     let attempt = hitch.view.attempt(candidates, Layer::Transport);
     let fix = match &attempt {
         Attempt::Worked(change) => format!("Use `{}`", changed_address(change).unwrap_or_default()),
-        _ => format!(
-            "Add `{name}` to the server's allowed hosts (`allowed_hosts` in the Python and Rust SDKs, `allowedHosts` \
-             in TypeScript). Behind a proxy, add the `Host` that the proxy sends"
+        _ if gateway.is_some() => format!(
+            "Add the `Host` that the proxy passes on, most likely `{name}`, to the server's allowed hosts ({SETTING})"
         ),
+        _ => format!("Add `{name}` to the server's allowed hosts ({SETTING})"),
     };
-    let message = format!("the server does not accept the host name `{name}`; credentials are not the problem");
+    let refused = gateway.map_or(format!("`{name}`"), |gateway| format!("that it gets from {gateway}"));
+    let message = format!("the server does not accept the host name {refused}; credentials are not the problem");
     HOST_REJECTED.error(message).fix(fix).change(attempt.change())
 }
 
@@ -95,6 +104,7 @@ fn media_type(hitch: &Hitch) -> Option<Finding> {
     let (name, proper) = match hitch.trace.status.filter(|_| hitch.trace.verb == "POST")? {
         406 => ("Accept", "application/json, text/event-stream"),
         415 => ("Content-Type", "application/json"),
+        _ if hitch.is_answered() && !hitch.is_opening() => return None,
         400 if hitch.says(&["must accept", "accept header", "accept must"]) => {
             ("Accept", "application/json, text/event-stream")
         }
@@ -102,10 +112,10 @@ fn media_type(hitch: &Hitch) -> Option<Finding> {
         _ => return None,
     };
     let sent = hitch.trace.sent_header(name).unwrap_or_default();
-    let finding = MEDIA_TYPE_REJECTED.error(format!("the server refuses `{name}: {sent}`"));
+    let finding = MEDIA_TYPE_REJECTED.error(format!("the server refuses the request's `{name}: {sent}`"));
     Some(if sent == proper {
         finding.fix(format!(
-            "That is what MCP requires. Make any proxy or adapter pass `{name}` on unchanged, and the server accept it"
+            "MCP requires that value: check that no proxy or adapter changes `{name}`, and that the server accepts it"
         ))
     } else {
         let change = Change::Remote(RemoteChange::Header { name: name.to_owned(), value: proper.to_owned() });

@@ -127,7 +127,9 @@ fn posted(hitch: &Hitch) -> Option<Finding> {
             None => format!("Route POST `{path}` to the server, or make it announce the path that does take messages"),
         };
         return Some(
-            SSE_ENDPOINT_WRONG.error(format!("the server tells clients to post to `{path}`, where it is not")).fix(fix),
+            SSE_ENDPOINT_WRONG
+                .error(format!("the server tells clients to post to `{path}`, which does not lead to it"))
+                .fix(fix),
         );
     }
     let is_swallowed = hitch.trace.is_success() && hitch.exchange.gave_up().is_some() && hitch.is_opening();

@@ -95,7 +95,7 @@ fn habits(view: &View) -> Option<Finding> {
         Habit::SecFetchMode => ("with `Sec-Fetch-Mode: cors`", "clients on Node"),
         Habit::Charset => ("with a charset in `Content-Type`", ".NET and Java clients"),
     };
-    let traits = wording::list(refused.iter().map(|(habit, _)| words(habit).0));
+    let traits = refused.iter().map(|(habit, _)| words(habit).0).collect::<Vec<_>>().join(" or ");
     let clients = wording::list(refused.iter().map(|(habit, _)| words(habit).1));
     let lines = refused.iter().map(|(habit, trace)| format!("POST {}: {}", words(habit).0, outcome(trace)));
     let finding = CLIENT_HEADERS_REFUSED.warning(format!("requests {traits} are refused, which shuts out {clients}"));

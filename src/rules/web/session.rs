@@ -67,6 +67,7 @@ fn lost(hitch: &Hitch) -> Option<Finding> {
         hitch.trace.sent_header(SESSION_HEADER).is_some() || hitch.exchange.run.carrier == Carrier::OldSse;
     let is_unknown = match hitch.trace.status.filter(|_| has_session && hitch.trace.verb == "POST")? {
         404 if hitch.code() != Some(mcp::METHOD_NOT_FOUND) && !hitch.is_answered() => true,
+        404 => hitch.says(&["session"]),
         400..600 => {
             hitch.says(&["session", "server not initialized", "no transport found"])
                 && hitch.exchange.method() != mcp::TOOLS_CALL

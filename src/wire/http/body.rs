@@ -23,6 +23,7 @@ pub struct BodyDecoder {
     parser: SseParser,
     /// Bytes since the last event, which an endless run of comments would never bring.
     idle_bytes: usize,
+    has_endpoint: bool,
     is_full: bool,
 }
 
@@ -37,7 +38,15 @@ impl BodyDecoder {
     /// `declared_stream` says whether the content type is that of server-sent events.
     pub fn new(declared_stream: bool) -> Self {
         let parser = SseParser::new(MESSAGE_BYTES);
-        Self { declared_stream, form: None, bytes: Vec::new(), parser, idle_bytes: 0, is_full: false }
+        Self {
+            declared_stream,
+            form: None,
+            bytes: Vec::new(),
+            parser,
+            idle_bytes: 0,
+            has_endpoint: false,
+            is_full: false,
+        }
     }
 
     pub fn push(&mut self, chunk: &[u8]) -> Vec<Event> {
@@ -108,7 +117,8 @@ impl BodyDecoder {
 
     fn push_stream(&mut self, chunk: &[u8]) -> Vec<Event> {
         let Ok(events) = self.parser.push(chunk) else { return self.exceed(Limit::MessageSize) };
-        let events: Vec<_> = events.into_iter().flat_map(decode_event).collect();
+        let is_news = |event: &SseEvent| event.name != "endpoint" || !std::mem::replace(&mut self.has_endpoint, true);
+        let events: Vec<_> = events.into_iter().filter(is_news).flat_map(decode_event).collect();
         self.idle_bytes = if events.is_empty() { self.idle_bytes + chunk.len() } else { 0 };
         if self.idle_bytes > MESSAGE_BYTES + (1 << 20) { self.exceed(Limit::UnaskedMessages) } else { events }
     }
@@ -160,4 +170,30 @@ fn decode(bytes: &[u8]) -> Result<Vec<Event>, String> {
 
 fn malformed(flaw: Flaw, text: String) -> Event {
     Event::Malformed(Malformed { flaw, line: 0, text })
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::{prelude::*, test_runner::RngSeed};
+
+    use super::*;
+
+    fn decode_in_chunks(body: &str, size: usize, declared_stream: bool) -> String {
+        let mut decoder = BodyDecoder::new(declared_stream);
+        let events: Vec<_> = body.as_bytes().chunks(size).flat_map(|chunk| decoder.push(chunk)).collect();
+        format!("{events:?} {:?}", decoder.finish())
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn chunking_changes_nothing(
+            body in r#"(\u{feff}|data: |da|event: endpoint|\n|\n\n|\{"jsonrpc":"2.0"\}|\[|\]|<| ){0,12}"#,
+            size in 1..9_usize,
+            declared_stream: bool,
+        ) {
+            prop_assert_eq!(decode_in_chunks(&body, size, declared_stream), decode_in_chunks(&body, 999, declared_stream));
+        }
+    }
 }

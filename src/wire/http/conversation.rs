@@ -17,8 +17,8 @@ use crate::{
         Carrier, Event, Evidence, Run,
         http::{Aside, EVENT_STREAM, Failure, Fault, HttpEvent, SESSION_HEADER, Trace},
     },
-    limits::{self, Limit},
-    mcp::{self, Era, Message, Revision},
+    limits::Limit,
+    mcp::{self, Era, Message},
     wire::Next,
 };
 
@@ -53,8 +53,6 @@ struct Latest {
     is_accepted: bool,
     is_over: bool,
     is_past_limit: bool,
-    events: usize,
-    bytes: usize,
 }
 
 /// What a transfer has just done.
@@ -247,25 +245,16 @@ impl HttpWire {
     }
 
     fn record(&mut self, run: &mut Run, event: Event) {
-        let latest = &mut self.latest;
-        latest.events += 1;
-        match &event {
-            Event::Received(message) => {
-                let agreed = message.result().and_then(|result| result["protocolVersion"].as_str()?.parse().ok());
-                if let Some(agreed) = agreed.filter(|_| latest.is_initialize) {
-                    self.channel.version = Some(Revision::as_str(agreed).to_owned());
-                }
-                latest.bytes += message.text().len();
-                self.unread.push_back(message.clone());
+        if let Event::Received(message) = &event {
+            let version = message.result().and_then(|result| result["protocolVersion"].as_str());
+            if let Some(version) = version.filter(|_| self.latest.is_initialize) {
+                self.channel.version = Some(version.to_owned());
             }
-            Event::Malformed(malformed) => latest.bytes += malformed.text.len(),
-            Event::Http(HttpEvent::Endpoint(text) | HttpEvent::MisnamedEvent(text)) => latest.bytes += text.len(),
-            Event::LimitExceeded(_) => latest.is_past_limit = true,
-            _ => {}
+            self.unread.push_back(message.clone());
         }
+        self.latest.is_past_limit |= matches!(event, Event::LimitExceeded(_));
         run.push(event);
-        if latest.events > limits::UNASKED_MESSAGES || latest.bytes > 2 * limits::MESSAGE_BYTES {
-            latest.is_past_limit = true;
+        if run.is_flooded() && !std::mem::replace(&mut self.latest.is_past_limit, true) {
             run.push(Event::LimitExceeded(Limit::UnaskedMessages));
         }
     }

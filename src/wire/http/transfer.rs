@@ -99,6 +99,8 @@ impl Transfer {
             match timeout(STALL, response.body.chunk()).await {
                 Ok(Ok(Some(chunk))) => is_answered |= self.emit(decoder.push(&chunk)).await,
                 Ok(Ok(None)) => break None,
+                // Servers often reset the connection after an error, without reading the request.
+                Ok(Err(_)) if !head.is_success() => break None,
                 Ok(Err(failure)) => break Some(Event::Http(HttpEvent::Failed(Box::new(failure)))),
                 Err(_) if is_stalled => {}
                 Err(_) => {

@@ -5,7 +5,9 @@ use super::*;
 #[test]
 fn each_refusal_gets_its_own_cause() {
     type Case = (fn() -> Reply, &'static str, &'static str);
-    let cases: [Case; 16] = [
+    let cases: [Case; 18] = [
+        (|| Reply::text(403, "").header("Server", "AirTunes/770.8.1"), "not-mcp", "AirPlay"),
+        (|| Reply::html(202, "").header("x-amzn-waf-action", "challenge"), "firewall-blocked", "AWS WAF"),
         (|| Reply::html(200, "<html><title>\n Staff sign-in </title>"), "html-response", "Staff sign-in"),
         (|| Reply::html(200, "<!doctype html><div id=root></div>"), "html-response", "web page"),
         (|| Reply::json(200, &json!({"status": "ok"})), "not-mcp", "status"),
@@ -38,6 +40,20 @@ fn a_server_may_refuse_the_other_eras_opening_in_any_way() {
                 move |asked: &Asked| if asked.method() == refused { Reply::text(status, "No") } else { mcp(asked) };
             check(flags, handler).assert_verdict("accepted");
         }
+    }
+}
+
+#[test]
+fn a_tools_complaint_about_its_arguments_is_no_http_fault() {
+    for text in ["invalid host", "unsupported content type", "no such session"] {
+        let outcome = check(&["--echo"], move |asked| match asked.method() {
+            "tools/call" => Reply::json(
+                400,
+                &json!({"jsonrpc": "2.0", "id": asked.json["id"], "error": {"code": -32602, "message": text}}),
+            ),
+            _ => legacy(asked),
+        });
+        assert_eq!(outcome.assert_verdict("failed").server()["findings"][0]["layer"], "call", "{outcome}");
     }
 }
 

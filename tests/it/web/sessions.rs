@@ -51,7 +51,8 @@ fn a_shared_server_object_is_told_from_a_crash() {
             let was_down = is_down.fetch_or(is_second && has_crashed, Ordering::SeqCst);
             if is_second || was_down { Reply::text(500, "Internal Server Error") } else { legacy(asked) }
         });
-        outcome.assert_cause(code);
+        outcome.assert_verdict("failed").finding(code);
+        assert_eq!(outcome.codes().contains(&"single-use"), !has_crashed);
     }
 }
 

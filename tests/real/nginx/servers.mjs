@@ -4,6 +4,7 @@ import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { SSEServerTransport } from "@modelcontextprotocol/sdk/server/sse.js";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
 import { InMemoryEventStore } from "@modelcontextprotocol/sdk/examples/shared/inMemoryEventStore.js";
+import compression from "compression";
 import express from "express";
 import { z } from "zod";
 
@@ -55,7 +56,13 @@ app.all("/one-stateless", through(await connected(make(), {})));
 app.all("/forgets", async (request, response) =>
   through(await connected(make(), { sessionIdGenerator: randomUUID }))(request, response),
 );
-app.get("/sse", async (_, response) => {
+// The middleware holds a stream back unless `Cache-Control: no-transform` gets through to it.
+app.get("/compressed", compression(), (_, response, next) => {
+  const writeHead = response.writeHead.bind(response);
+  response.writeHead = (status, headers) => writeHead(status, { ...headers, "Cache-Control": "no-cache" });
+  next();
+});
+app.get(["/sse", "/compressed"], async (_, response) => {
   const transport = new SSEServerTransport("/messages", response);
   streams.set(transport.sessionId, transport);
   await make().connect(transport);
