@@ -1,13 +1,75 @@
 //! The `analyze` command.
 
-use std::process::ExitCode;
+use std::{
+    fs::File,
+    io::{self, BufReader, IsTerminal, Read},
+    path::{Path, PathBuf},
+    process::ExitCode,
+};
 
-use super::Failure;
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use mcptriage::{
+    evidence::Evidence,
+    mcp::Revision,
+    options::Options,
+    recording::{self, ReadError, Starts},
+    report::Context,
+    rules::wording::list,
+    target::Host,
+};
+
+use super::{Failure, output_args::OutputArgs};
 
 /// Diagnose a recording, a client's log or pasted stderr
+///
+/// It reads a recording made by `tap`, and the MCP logs of Claude Desktop, Claude Code, VS Code, Cursor, Codex and
+/// Gemini CLI. It judges each server's latest start, and starts nothing itself.
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// The file to read; without one, or with `-`, stdin
+    file: Option<PathBuf>,
+    /// Report only on the server with this name
+    #[arg(long, value_name = "NAME")]
+    server: Option<String>,
+    /// Report on each of a recording's recent starts, not only on the latest
+    #[arg(long)]
+    all: bool,
+    /// A tool that must have been listed
+    #[arg(long, value_name = "NAME")]
+    expect_tool: Vec<String>,
+    /// The revision that must have been agreed, such as 2026-07-28
+    #[arg(long, value_name = "VERSION")]
+    protocol: Option<Revision>,
+    #[command(flatten, next_help_heading = "Output")]
+    output: OutputArgs,
+}
 
-pub fn run(_args: Args) -> Result<ExitCode, Failure> {
-    Err("this command is not built yet".into())
+pub fn run(args: Args) -> Result<ExitCode, Failure> {
+    let (expect_tools, protocols) = (args.expect_tool, Vec::from_iter(args.protocol));
+    let mut options = Options { expect_tools, protocols, ..Options::default() };
+    args.output.prepare(&mut options)?;
+    let file = args.file.as_deref().filter(|file| *file != Path::new("-"));
+    let mut servers = read(file, if args.all { Starts::Recent } else { Starts::Latest }).map_err(|error| {
+        format!("cannot analyze {}: {error}", file.map_or("stdin".to_owned(), |file| file.display().to_string()))
+    })?;
+    if let Some(name) = &args.server {
+        let names = list(servers.iter().map(|server| format!("`{}`", server.target.name)));
+        servers.retain(|server| server.target.name == *name);
+        servers.first().ok_or(format!("it holds no server named `{name}`, only {names}"))?;
+    }
+    servers.iter_mut().for_each(|server| server.options = options.clone());
+    args.output.emit(&servers, &Context::default())
+}
+
+fn read(file: Option<&Path>, starts: Starts) -> Result<Vec<Evidence>, ReadError> {
+    let bytes: Box<dyn Read> = match file {
+        Some(file) => Box::new(File::open(file)?),
+        None => Box::new(io::stdin()),
+    };
+    if file.is_none() && io::stdin().is_terminal() {
+        let end = if cfg!(windows) { "Ctrl-Z and Enter" } else { "Ctrl-D" };
+        anstream::eprintln!("Paste the log, and then press {end} on an empty line.");
+    }
+    let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
+    recording::read(BufReader::with_capacity(64 << 10, text), file, &Host::current(), starts)
 }

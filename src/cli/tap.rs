@@ -1,13 +1,148 @@
 //! The `tap` command.
 
-use std::process::ExitCode;
+#[path = "tap_entry.rs"]
+mod entry;
 
-use super::Failure;
+use std::{
+    ffi::OsString,
+    io::{self, ErrorKind, Write},
+    path::{Path, PathBuf},
+    process::ExitCode,
+};
+
+use mcptriage::{
+    recording::RecordFile,
+    redact::Redactor,
+    tap::{self, HttpTap, Recording},
+    target::{Endpoint, Host, Remote, Target, may_contact},
+};
+
+use super::{
+    Failure,
+    remote_args::{parse_url, read_authorities},
+    runtime, target_args,
+};
+
+const USAGE: &str = "mcptriage tap --record FILE -- COMMAND...
+       mcptriage tap --record FILE --listen PORT URL
+       mcptriage tap --print-config --client NAME [--server NAME | URL | -- COMMAND...]";
+const DEFAULT_MAX_SIZE: u32 = 64;
 
 /// Stand between a client and a server, and record what passes
+///
+/// Put it in your client's config in place of the server's command, or in front of its URL. Use the client as
+/// usual, and then run `mcptriage analyze FILE`.
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(override_usage = USAGE)]
+pub struct Args {
+    /// The URL of an HTTP server
+    url: Option<String>,
+    /// The command that starts a stdio server
+    #[arg(last = true, conflicts_with_all = ["url", "listen"])]
+    command: Vec<OsString>,
+    /// The file to append to; in a client's config, give an absolute path
+    #[arg(long, value_name = "FILE", required_unless_present = "print_config")]
+    record: Option<PathBuf>,
+    /// Keep arguments and results, masked, and not only their shapes
+    #[arg(long)]
+    payloads: bool,
+    /// The server's name in the recording [default: from its command or URL]
+    #[arg(long)]
+    name: Option<String>,
+    /// The size at which FILE is moved to FILE.1, and begun again
+    #[arg(long, value_name = "MIB", default_value_t = DEFAULT_MAX_SIZE, value_parser = clap::value_parser!(u32).range(1..))]
+    max_size: u32,
+    #[command(flatten, next_help_heading = "For a URL")]
+    http: HttpArgs,
+    #[command(flatten, next_help_heading = "A client's entry")]
+    entry: entry::Args,
+}
 
-pub fn run(_args: Args) -> Result<ExitCode, Failure> {
-    Err("this command is not built yet".into())
+#[derive(clap::Args)]
+struct HttpArgs {
+    /// The loopback port for the client to connect to; 0 takes a free one
+    #[arg(long, value_name = "PORT")]
+    listen: Option<u16>,
+    /// Contact this host, although it is not this machine
+    #[arg(long, value_name = "HOST")]
+    allow_host: Vec<String>,
+    /// Also trust the certificate authorities in this PEM file
+    #[arg(long, value_name = "FILE")]
+    ca_cert: Vec<PathBuf>,
+}
+
+pub fn run(args: Args) -> Result<ExitCode, Failure> {
+    let host = Host::current();
+    let Some(file) = args.record.as_ref().filter(|_| !args.entry.print_config) else {
+        return entry::print(&args, &host);
+    };
+    let target = args.target(&host)?.ok_or("give the server's command after `--`, or its URL and --listen PORT")?;
+    let Some(remote) = target.remote() else { return relay_stdio(&args.command, &target, args.recording(file)?) };
+    let port = args.http.listen.ok_or("a URL needs --listen PORT, for the client to connect to")?;
+    if !may_contact(&remote.url, &args.http.allow_host) {
+        let name = remote.url.host_str().unwrap_or_default();
+        say(&format!("stopped (remote-not-allowed): {name} is not this machine; add --allow-host {name}"));
+        return Ok(ExitCode::from(3));
+    }
+    let recording = args.recording(file)?;
+    runtime::until_interrupted(async {
+        let bound = HttpTap::bind(port, (&target, remote), &args.http.allow_host, recording).await;
+        let tap = bound.map_err(|error| format!("cannot listen on port {port}: {error}"))?;
+        let mut redactor = Redactor::default();
+        redactor.learn_target(&target);
+        say(&format!("point the client at {}", redactor.clean(&HttpTap::url_for(&remote.url, tap.port()))));
+        match tap.run().await {}
+    })?
+}
+
+fn relay_stdio(command: &[OsString], target: &Target, recording: Recording) -> Result<ExitCode, Failure> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+    let runtime = runtime.map_err(|error| format!("cannot start: {error}"))?;
+    Ok(match runtime.block_on(tap::relay_stdio(command, target, recording)) {
+        Ok(exit) => tap::end_as(exit),
+        Err(error) => {
+            say(&format!("cannot start {}: {error}", target.launch().map_or("", |launch| &launch.program)));
+            // The statuses with which a shell says the same.
+            ExitCode::from(if error.kind() == ErrorKind::NotFound { 127 } else { 126 })
+        }
+    })
+}
+
+impl Args {
+    /// `None` if neither a command nor a URL was given.
+    fn target(&self, host: &Host) -> Result<Option<Target>, Failure> {
+        let words: Vec<String> = self.command.iter().map(|word| word.to_string_lossy().into_owned()).collect();
+        let endpoint = match &self.url {
+            Some(url) => Some(Endpoint::Url(Box::new(self.http.remote(url)?))),
+            None => target_args::command(&words, host),
+        };
+        let target = endpoint.map(|endpoint| Target::from_endpoint(endpoint, host.clone()));
+        Ok(target.map(|target| Target { name: self.name.clone().unwrap_or(target.name), ..target }))
+    }
+
+    fn recording(&self, path: &Path) -> Result<Recording, Failure> {
+        let file = RecordFile::open(path, u64::from(self.max_size) << 20).map_err(|error| {
+            format!("cannot record to {}: {error}", std::path::absolute(path).unwrap_or_default().display())
+        })?;
+        let on_failure = |error: &io::Error| say(&format!("the recording cannot be written ({error}); still relaying"));
+        Ok(Recording { file, payloads: self.payloads, on_failure })
+    }
+}
+
+impl HttpArgs {
+    fn remote(&self, url: &str) -> Result<Remote, Failure> {
+        let mut remote = Remote::new(parse_url(url)?);
+        if !remote.url.username().is_empty() || remote.url.password().is_some() {
+            return Err("tap adds no credential: take it out of the URL, and let the client send its header".into());
+        }
+        remote.route.authorities = self.ca_cert.iter().cloned().map(read_authorities).collect::<Result<_, _>>()?;
+        Ok(remote)
+    }
+}
+
+/// The tap's own words go to stderr, which is the client's log.
+fn say(text: &str) {
+    let mut redactor = Redactor::default();
+    redactor.learn_host(&Host::current());
+    _ = writeln!(io::stderr(), "mcptriage tap: {}", redactor.clean(text));
 }

@@ -28,6 +28,7 @@ pub struct Record<E> {
 #[serde(rename_all = "snake_case")]
 pub enum Entry<M = Box<RawValue>> {
     Start(Start),
+    Spawned,
     SpawnFailed {
         reason: SpawnReason,
         text: String,

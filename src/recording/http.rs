@@ -9,7 +9,7 @@ use super::{format::Entry, shape};
 use crate::evidence::http::{Dial, Failure, Fault, HttpEvent, SESSION_HEADER, Stage, TlsProblem};
 
 /// Headers whose values are stored. Any other may hold a credential or an argument, so only its name is.
-const PLAIN: [&str; 22] = [
+const PLAIN: [&str; 23] = [
     "accept",
     "accept-encoding",
     "access-control-allow-headers",
@@ -32,6 +32,7 @@ const PLAIN: [&str; 22] = [
     "user-agent",
     "via",
     "www-authenticate",
+    "x-accel-buffering",
 ];
 const SCHEMES: [&str; 3] = ["Bearer ", "Basic ", "DPoP "];
 const TLS_CAUSES: [(&str, TlsProblem); 7] = [
@@ -94,6 +95,13 @@ pub fn to_event(entry: Entry, server: &Url) -> Option<HttpEvent> {
         Entry::UnfinishedEvent(data) => HttpEvent::UnfinishedEvent(data),
         _ => return None,
     })
+}
+
+/// The headers among stored ones whose names are those of credentials.
+pub fn credentials(headers: &HeaderMap) -> Vec<(String, String)> {
+    let is_credential = |name: &str| ["authorization", "key", "token"].iter().any(|ending| name.ends_with(ending));
+    let named = headers.iter().filter(|(name, _)| may_hold_credential(name) && is_credential(name.as_str()));
+    named.map(|(name, value)| (name.to_string(), String::from_utf8_lossy(value.as_bytes()).into_owned())).collect()
 }
 
 fn failed<M>(fault: Fault) -> Entry<M> {

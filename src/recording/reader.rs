@@ -15,7 +15,6 @@ use super::{
 use crate::{
     evidence::{Carrier, Event, Evidence, Exit, Malformed, Source, SpawnError, http::HttpEvent},
     mcp::{self, Message},
-    rules::wording::count,
     target::{Endpoint, Host, Launch, Platform, Remote, Target},
 };
 
@@ -47,6 +46,8 @@ struct Recorded {
     has_probed: bool,
     /// The name and version that the client gave.
     client: Option<String>,
+    /// The headers of the latest request that held a credential, masked.
+    credentials: Vec<(String, String)>,
 }
 
 impl Reader {
@@ -147,7 +148,18 @@ impl Recorded {
         }
         let url = start.url.as_ref().and_then(|url| url.parse().ok());
         let span = (place, place);
-        Self { id, number, start, url, digest, span, is_past_probe: false, has_probed: false, client: None }
+        Self {
+            id,
+            number,
+            start,
+            url,
+            digest,
+            span,
+            is_past_probe: false,
+            has_probed: false,
+            client: None,
+            credentials: Vec::new(),
+        }
     }
 
     fn read(&mut self, place: u64, us: u64, exchange: Option<u64>, entry: Entry) {
@@ -170,6 +182,7 @@ impl Recorded {
             Entry::SpawnFailed { reason, text } => {
                 digest.event(None, Event::SpawnFailed(SpawnError { kind: reason.live(), text }));
             }
+            Entry::Spawned => digest.event(None, Event::Spawned),
             Entry::LateNewline => digest.event(None, Event::LateNewline),
             Entry::OverLimit { from: Side::Server, limit } => {
                 digest.event(exchange, Event::LimitExceeded(limit.live()))
@@ -181,13 +194,15 @@ impl Recorded {
                 (None, Side::Client) => digest.client_left(),
                 (None, Side::Server) => digest.server_left(Event::StdoutClosed),
             },
-            Entry::Signal(_) => digest.client_left(),
+            Entry::Signal(_) => digest.signalled(),
             Entry::Exit(format::Exit::Code(code)) => digest.server_left(Event::Exited(Exit::Code(code))),
             Entry::Exit(format::Exit::Signal(signal)) => digest.server_left(Event::Exited(Exit::Signal(signal))),
             entry => {
                 let Some(event) = self.url.as_ref().and_then(|url| http::to_event(entry, url)) else { return };
-                if matches!(event, HttpEvent::Endpoint(_)) {
-                    digest.run.carrier = Carrier::OldSse;
+                match &event {
+                    HttpEvent::Endpoint(_) => digest.run.carrier = Carrier::OldSse,
+                    HttpEvent::Request { headers, .. } => self.credentials = http::credentials(headers),
+                    _ => {}
                 }
                 digest.event(exchange, Event::Http(event));
             }
@@ -214,7 +229,9 @@ impl Recorded {
 
     fn target(&self, host: &Host) -> Target {
         let endpoint = match (&self.url, &self.start.process, self.command()) {
-            (Some(url), ..) => Endpoint::Url(Box::new(Remote::new(url.clone()))),
+            (Some(url), ..) => {
+                Endpoint::Url(Box::new(Remote { headers: self.credentials.clone(), ..Remote::new(url.clone()) }))
+            }
             (_, Some(process), [program, args @ ..]) => {
                 let names = process.variables.iter().map(|name| (name.clone(), UNRECORDED.to_owned()));
                 let env = names.chain(process.path.clone().map(|path| ("PATH".to_owned(), path))).collect();
@@ -241,7 +258,7 @@ impl Recorded {
         if let Some(process) = &self.start.process {
             details.push(format!("folder: {}", process.cwd));
             details.push(format!("PATH: {}", process.path.as_deref().unwrap_or("not set")));
-            details.push(format!("{}: {}", count(process.variables.len(), "variable"), process.variables.join(" ")));
+            details.extend(process.variables.chunks(16).map(|names| format!("variables: {}", names.join(" "))));
         }
         details.extend((left_out > 0).then(|| format!("{left_out} more exchanges and events were like those judged")));
         Note::Scope { summary: format!("this is {which} in the recording, at {}", self.start.time), details }

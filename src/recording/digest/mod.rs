@@ -5,6 +5,7 @@
 //! that it belongs to, and a request lacks its reply only where that is a fault.
 
 mod group;
+mod order;
 
 use std::{
     collections::{BTreeMap, HashMap},
@@ -13,10 +14,11 @@ use std::{
 
 pub use group::Ending;
 use group::{Group, Placed};
+use order::in_order;
 
 use super::{CANCELLED, IN_FLIGHT, Note, Side, sample::Sample};
 use crate::{
-    evidence::{Carrier, Event, Purpose, Run, Sender, Timed, Wait, http::HttpEvent},
+    evidence::{Carrier, Event, Exit, Purpose, Run, Sender, Wait, http::HttpEvent},
     limits,
     mcp::{self, Message},
 };
@@ -37,6 +39,10 @@ pub struct Digest {
     /// Replies to requests that were never seen are no fault once something is missing.
     has_gap: bool,
     is_over: bool,
+    /// The client's leaving, held back while it may yet turn out not to be why the server ended.
+    finished: Option<Placed>,
+    /// The server has answered, been given up on or been sent a signal, so an exit after `finished` is no fault.
+    is_exit_explained: bool,
 }
 
 impl Digest {
@@ -52,10 +58,13 @@ impl Digest {
             closed: Sample::default(),
             has_gap: false,
             is_over: false,
+            finished: None,
+            is_exit_explained: false,
         }
     }
 
     pub fn message(&mut self, from: Side, exchange: Option<u64>, message: Message, misfits: Vec<String>) {
+        self.is_exit_explained |= from == Side::Server;
         match from {
             Side::Client if message.is_response() => self.alone(Event::Sent(message)),
             Side::Client => self.sent(exchange, message, misfits),
@@ -88,17 +97,26 @@ impl Digest {
         self.close_if_done(key);
     }
 
-    /// The client has closed stdin, sent a signal, or logged that it stops the server.
+    /// The client has closed stdin, or logged that it stops the server.
     pub fn client_left(&mut self) {
         if !self.is_over {
             self.give_up_all(Ending::Left);
-            self.alone(Event::Finished);
-            self.is_over = true;
+            (self.finished, self.is_over) = (Some(self.place(Event::Finished)), true);
         }
+    }
+
+    /// The client has sent a signal that asks the server to end.
+    pub fn signalled(&mut self) {
+        self.client_left();
+        self.is_exit_explained = true;
     }
 
     /// The server has exited, or closed its stdout. A call is blamed for that before any other request.
     pub fn server_left(&mut self, event: Event) {
+        // The end of its input does not explain why a server fails before it has said a word.
+        if !self.is_exit_explained && matches!(event, Event::Exited(Exit::Code(code)) if code != 0) {
+            (self.finished, self.is_over) = (None, false);
+        }
         let waiting = self.open.iter().filter(|(_, group)| group.is_unanswered() && group.method() != super::LISTEN);
         let blamed = waiting.max_by_key(|(key, group)| (group.method() == mcp::TOOLS_CALL, **key));
         let is_exit = matches!(event, Event::Exited(_));
@@ -139,7 +157,8 @@ impl Digest {
             self.give_up_all(Ending::Open);
         }
         let open = self.open.into_values().filter(|group| !group.is_unanswered() || group.has_failed);
-        self.run.events = in_order(self.closed.into_items().flatten().chain(self.pages).chain(open));
+        let finished = Group { events: Vec::from_iter(self.finished), ..Group::default() };
+        self.run.events = in_order(self.closed.into_items().flatten().chain(self.pages).chain(open).chain([finished]));
         self.run
     }
 
@@ -204,6 +223,7 @@ impl Digest {
 
     fn give_up(&mut self, key: u64, ending: Ending) {
         if self.open.get(&key).is_some_and(|group| group.was_overdue(ending, self.now)) {
+            self.is_exit_explained = true;
             self.fail(key, Event::GaveUp(Wait::Full));
         }
     }
@@ -271,26 +291,4 @@ impl Digest {
             self.closed.push(kind, std::mem::take(&mut self.pages));
         }
     }
-}
-
-/// The groups' events as they happened, each marked with its exchange.
-fn in_order(groups: impl Iterator<Item = Group>) -> Vec<Timed> {
-    let mut events: Vec<(Option<u64>, Placed)> = Vec::new();
-    for group in groups {
-        let is_alone =
-            group.sent.is_none() && !matches!(group.events.first(), Some(Placed { event: Event::Http(_), .. }));
-        let first = group.events.first().map(|placed| placed.order).filter(|_| !is_alone);
-        events.extend(group.events.into_iter().map(|placed| (first, placed)));
-    }
-    events.sort_unstable_by_key(|(_, placed)| placed.order);
-    let (mut sent_by_order, mut last_sent) = (HashMap::new(), None);
-    let timed = |(index, (first, Placed { order, at, event })): (usize, (Option<u64>, Placed))| {
-        if matches!(&event, Event::Sent(message) if !message.is_response()) {
-            sent_by_order.insert(order, index);
-            last_sent = Some(index);
-        }
-        // An HTTP request that carried no message, such as a GET, is part of no exchange.
-        Timed { at, during: first.map_or(last_sent, |first| sent_by_order.get(&first).copied()), event }
-    };
-    events.into_iter().enumerate().map(timed).collect()
 }

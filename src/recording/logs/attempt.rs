@@ -16,8 +16,6 @@ use crate::{
 
 /// What clients say when the process has gone.
 const CLOSED: [&str; 4] = ["Connection closed", "connection closed", "CONNECTION_CLOSED", "Client closed"];
-/// What clients say when the process could not be started.
-const UNSTARTED: [&str; 3] = ["spawn ", "(os error 2)", "program not found"];
 
 /// The text in it is as the log has it, unmasked.
 #[derive(Debug)]
@@ -40,6 +38,8 @@ pub struct Attempt {
     ended: Option<(Exit, String)>,
     /// The latest line in which the client says that it is still waiting to connect.
     waiting: Option<String>,
+    /// The log has something from the server: stderr, a message or a connection.
+    has_spoken: bool,
     is_stopped: bool,
     is_blank: bool,
 }
@@ -59,6 +59,7 @@ impl Attempt {
             failure: None,
             ended: None,
             waiting: None,
+            has_spoken: false,
             is_stopped: false,
             is_blank: true,
         }
@@ -72,7 +73,10 @@ impl Attempt {
     pub fn into_evidence(mut self, host: &Host) -> Evidence {
         if let Some((exit, line)) = self.ended.take() {
             self.note(Note::Complaint(line));
-            self.digest.server_left(Event::Exited(exit));
+            // Some logs hold no stderr, and the launch rules would take that for a server that said nothing.
+            if exit != Exit::Unknown || self.has_spoken {
+                self.digest.server_left(Event::Exited(exit));
+            }
         } else if let Some(line) = self.waiting.take() {
             self.note(Note::Complaint(line));
         }
@@ -100,7 +104,7 @@ impl Attempt {
 
     pub(super) fn stderr(&mut self, text: &str) {
         if !text.trim().is_empty() {
-            self.is_blank = false;
+            (self.is_blank, self.has_spoken) = (false, true);
             self.digest.run.stderr.push(text.trim_end().as_bytes());
             self.digest.run.stderr.push(b"\n");
         }
@@ -163,9 +167,10 @@ impl Attempt {
         let says = |phrases: &[&str]| phrases.iter().any(|phrase| line.contains(phrase));
         if says(&CLOSED) {
             return self.end(Exit::Unknown, &line);
-        } else if says(&UNSTARTED) {
+        } else if says(&["spawn ", "Missing environment variables", "'cmd /c' wrapper"]) {
             // The signatures of a failed launch read stderr, where a wrapper would report the same.
             self.stderr(&line);
+            self.is_stopped = true;
         } else if says(&["timed out"]) {
             self.digest.give_up_all(Ending::Open);
             self.is_stopped = true;
@@ -177,7 +182,7 @@ impl Attempt {
     fn hear(&mut self, from: Side) {
         self.is_blank = false;
         if from == Side::Server {
-            (self.ended, self.waiting) = (None, None);
+            (self.ended, self.waiting, self.has_spoken) = (None, None, true);
         }
     }
 

@@ -43,10 +43,10 @@ fn apply(entry: &Entry, attempt: &mut Attempt) {
         Some((details, after)) if entry.text.ends_with('{') => (details, after.split_once('\n').unwrap_or_default().1),
         _ => ("", entry.rest.as_str()),
     };
-    let text = entry.text.trim_end_matches(" { metadata: undefined }").trim_end_matches(" {");
+    let text = entry.text.rsplit_once(" { metadata: ").map_or(entry.text.trim_end_matches(" {"), |(text, _)| text);
     if let Some(command) = text.strip_prefix("Using MCP server command: ") {
-        let (program, inline) = command.split_once(" with ").unwrap_or((command, ""));
-        let details = [inline, details].concat();
+        let program = command.split(" with ").next().unwrap_or(command);
+        let details = [&entry.text, details].concat();
         attempt.command = [vec![program.to_owned()], strings_of("args", &details)].concat();
         attempt.path = strings_of("paths", &details);
     } else if let Some(message) = text.strip_prefix("Message from client: ") {

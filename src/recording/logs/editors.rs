@@ -86,7 +86,10 @@ fn apply_vs_code(entry: &Entry, attempt: &mut Attempt) {
         let code = status.trim().parse::<i64>().map(|code| Exit::Code(code as i32));
         attempt.end(code.unwrap_or(Exit::Unknown), text);
     } else if text.starts_with("Server exited before responding") {
-        attempt.end(Exit::Unknown, text);
+        // It says this of a URL too, after the error that matters.
+        if attempt.failure().is_none() {
+            attempt.end(Exit::Unknown, text);
+        }
     } else if text.starts_with("Stopping server") {
         attempt.stop();
     } else if text.starts_with("Discovered ") {

@@ -1,6 +1,45 @@
 //! Faults of the user's own client, seen in a recording or a log.
 
-use super::Group;
+mod era;
+mod inconclusive;
+mod manners;
+mod messages;
+mod reported;
+mod scope;
+mod usage;
 
-pub static GROUPS: &[Group] = groups![];
-pub static LAST: &[Group] = groups![];
+use super::Group;
+use crate::{
+    evidence::{Conversation, Event, Exchange, Sender, View},
+    recording::Note,
+};
+
+pub static GROUPS: &[Group] = groups![era, manners, usage, scope];
+/// For what no other rule has explained.
+pub static LAST: &[Group] = groups![reported, inconclusive];
+
+/// The conversations of the user's own client. A check has none.
+fn of_client<'v, 'a>(view: &'v View<'a>) -> impl DoubleEndedIterator<Item = &'v Conversation<'a>> {
+    view.ordinary().filter(|talk| talk.run.sender == Sender::Client)
+}
+
+fn notes<'a>(view: &View<'a>) -> impl DoubleEndedIterator<Item = &'a Note> {
+    let events = of_client(view).flat_map(|talk| talk.run.iter());
+    events.filter_map(|event| if let Event::Noted(note) = event { Some(note) } else { None })
+}
+
+fn is_connected(view: &View) -> bool {
+    view.revision().is_some() || notes(view).any(|note| matches!(note, Note::Connected(_)))
+}
+
+/// Whether the server answered with an error of the protocol's, or of HTTP's.
+fn is_refused(exchange: &Exchange) -> bool {
+    exchange.reply.is_some_and(|reply| reply.error().is_some()) || exchange.status().is_some_and(|status| status >= 400)
+}
+
+/// Whether the server's refusal contains one of `phrases`, which are in lower case.
+fn refusal_says(exchange: &Exchange, phrases: &[&str]) -> bool {
+    let body = crate::evidence::http::Trace::new(exchange.http()).body.map(str::to_owned);
+    let text = exchange.reply.and_then(|reply| reply.error_text()).or(body).unwrap_or_default().to_lowercase();
+    phrases.iter().any(|phrase| text.contains(phrase))
+}

@@ -70,21 +70,12 @@ impl HttpTap {
         format!("http://{}{}", SocketAddr::from((Ipv4Addr::LOCALHOST, port)), server.path())
     }
 
-    pub fn port(&self) -> io::Result<u16> {
-        Ok(self.listener.local_addr()?.port())
+    pub fn port(&self) -> u16 {
+        self.listener.local_addr().map_or(0, |address| address.port())
     }
 
-    /// Relays until `stop` is ready, and then writes what is left to record.
-    pub async fn run<T>(self, stop: impl Future<Output = T>) -> T {
-        let stopped = tokio::select! {
-            stopped = stop => stopped,
-            never = self.accept() => match never {},
-        };
-        self.relay.tape.finish();
-        stopped
-    }
-
-    async fn accept(&self) -> Infallible {
+    /// Relays until it is dropped.
+    pub async fn run(self) -> Infallible {
         loop {
             let Ok((stream, _)) = self.listener.accept().await else {
                 // Such as too many open files, which passes when a connection ends.
@@ -96,6 +87,12 @@ impl HttpTap {
             let respond = service_fn(move |request| relay.clone().respond(request));
             tokio::spawn(http1::Builder::new().auto_date_header(false).serve_connection(TokioIo::new(stream), respond));
         }
+    }
+}
+
+impl Drop for HttpTap {
+    fn drop(&mut self) {
+        self.relay.tape.finish();
     }
 }
 

@@ -47,6 +47,7 @@ async fn relay(command: &[OsString], mut signals: os::Signals, tape: &Tape<Seen>
     let mut command = os::command(program);
     command.args(args).stdin(its_stdin).stdout(its_stdout).stderr(its_stderr);
     let mut server = os::Server::spawn(command)?;
+    tape.tell(Seen::Spawned);
     Pump::start(Stream::Stdin, io::stdin(), stdin, tape)?;
     let mut stdout = Pump::start(Stream::Stdout, stdout, io::stdout(), tape)?;
     let mut stderr = Pump::start(Stream::Stderr, stderr, io::stderr(), tape)?;

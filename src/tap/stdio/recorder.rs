@@ -23,6 +23,7 @@ pub enum Stream {
 }
 
 pub enum Seen {
+    Spawned,
     Bytes(Stream, Vec<u8>),
     /// Bytes were passed on and not queued.
     Lost(Stream),
@@ -52,6 +53,7 @@ impl Recorder for StdioRecorder {
         let entry = match seen {
             Seen::Bytes(stream, bytes) => return self.read(writer, at, stream, &bytes),
             Seen::Lost(stream) => return self.lose(writer, at, stream),
+            Seen::Spawned => Entry::Spawned,
             Seen::Gone => return self.is_gone = true,
             // What the client does about an exit is not what caused it.
             Seen::ClientLeft | Seen::Signal(_) if self.is_gone => return,

@@ -76,7 +76,7 @@ impl Signals {
     pub fn catch() -> io::Result<Self> {
         let catch = |signal: Signal| Ok((signal.as_raw(), unix::signal(SignalKind::from_raw(signal.as_raw()))?));
         // Caught, it makes a write past the file size limit fail instead of ending the process.
-        catch(Signal::XFSZ)?;
+        _ = catch(Signal::XFSZ)?;
         ENDING.into_iter().chain(OTHER).map(catch).collect::<io::Result<_>>().map(Self)
     }
 

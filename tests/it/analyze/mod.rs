@@ -1,1 +1,5 @@
-//! The `analyze` tests.
+//! The `analyze` command, on recordings and on logs.
+
+mod client_rules;
+mod format;
+mod logs;

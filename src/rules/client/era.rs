@@ -1,0 +1,117 @@
+//! A client that speaks the wrong era, or both at once.
+
+use super::{is_refused, of_client, refusal_says};
+use crate::{
+    evidence::{Answer, Carrier, Conversation, Event, Exchange, Opening, View},
+    mcp::{self, Era, Revision},
+    rules::{
+        Finding, Findings, Severity,
+        protocol::{ERA_MISMATCH, is_era_refusal},
+        wording::duration,
+    },
+};
+
+rules! {
+    /// The client sent `server/discover`, stopped waiting while the server was still starting, and sent
+    /// `initialize` to the same process. The server then read both. The first fixed its era as modern, so it
+    /// refused the client that had gone on in the legacy one.
+    ///
+    /// Make the server start faster, or set the client to one era. A client should probe a process of its own.
+    PROBE_RACE = "probe-race", Protocol, "The client's probe and its fallback race", VERSIONING;
+
+    /// The client sent `initialize` to a process that was already speaking 2026-07-28 with it. That era has no
+    /// handshake, and most servers keep to the era of the first message.
+    ///
+    /// After a good answer to `server/discover`, send every request with `_meta`, and no `initialize`.
+    CLIENT_MIXES_ERAS = "client-mixes-eras", Protocol, "The client sends initialize in a modern conversation", VERSIONING;
+}
+
+const VERSIONING: &str = spec!("basic/versioning");
+const ONE_ERA: &str = "Claude Code: MCP_PROTOCOL_NEGOTIATION=legacy";
+
+pub fn check(view: &View, found: &mut Findings) {
+    if of_client(view).next().is_some() && !found.has_cause() {
+        found.extend(of_client(view).find_map(mixed).or_else(|| wrong_era(view)));
+    }
+}
+
+fn mixed(talk: &Conversation) -> Option<Finding> {
+    let initialize = talk.of(mcp::INITIALIZE).next().filter(|_| talk.run.carrier == Carrier::Stdio)?;
+    let is_modern_answer = |exchange: &&Exchange| match exchange.method() {
+        mcp::DISCOVER => matches!(Answer::read(Era::Modern, exchange.reply), Answer::Agreed(_)),
+        _ => exchange.request.era() == Era::Modern && exchange.result().is_some_and(|it| it["resultType"].is_string()),
+    };
+    let mut earlier = talk.exchanges.iter().take_while(|exchange| exchange.method() != mcp::INITIALIZE);
+    let modern = earlier.find(is_modern_answer)?;
+    let mut later = talk.exchanges.iter().skip_while(|exchange| exchange.method() != mcp::INITIALIZE);
+    let is_about_era = |exchange: &Exchange| refusal_says(exchange, &["_meta", Revision::MODERN.as_str()]);
+    let refused = later.find(|it| is_refused(it) && (it.method() == mcp::INITIALIZE || is_about_era(it)));
+    let has_recovered = talk.listings().last().is_some_and(|listing| listing.is_complete());
+    let severity = if refused.is_some() && !has_recovered { Severity::Error } else { Severity::Warning };
+
+    let (asked, answered) = (modern.sent_at, modern.replied_at?);
+    let finding = if initialize.sent_at < answered {
+        let waited = duration(initialize.sent_at.saturating_sub(asked));
+        PROBE_RACE
+            .finding(severity, format!("the client waited only {waited} for its probe, and then changed era"))
+            .evidence(format!("at {}, the client sent {}", duration(asked), modern.method()))
+            .evidence(format!("at {}, it sent initialize to the same process", duration(initialize.sent_at)))
+            .evidence(format!("at {}, the server answered the probe, in 2026-07-28", duration(answered)))
+            .fix(format!(
+                "Install the server beforehand so that it starts faster, or set the client to one era ({ONE_ERA})"
+            ))
+    } else {
+        CLIENT_MIXES_ERAS
+            .finding(severity, "the client sent `initialize` after the server had answered in 2026-07-28")
+            .evidence(modern.describe())
+            .evidence_lines(refused.is_none().then(|| initialize.describe()))
+            .fix(format!("Update the client, or set it to one era ({ONE_ERA}): 2026-07-28 has no `initialize`"))
+    };
+    Some(finding.evidence_lines(refused.map(Exchange::describe)))
+}
+
+/// The client tried one era only, and the server's refusal shows that it speaks the other.
+fn wrong_era(view: &View) -> Option<Finding> {
+    let first =
+        view.exchanges().find(|exchange| exchange.request.is_request()).filter(|_| view.revision().is_none())?;
+    let era = first.request.era();
+    if view.exchanges().any(|exchange| exchange.request.is_request() && exchange.request.era() != era) {
+        return None;
+    }
+    let finding = match (era, view.openings.first()) {
+        (Era::Legacy, Some(opening)) if names_era(opening, Era::Modern) => ERA_MISMATCH
+            .error("the client opens with `initialize`, and the server speaks only 2026-07-28")
+            .fix("Turn on 2026-07-28 in the client, or let the server accept `initialize` too (version 2 SDKs can)"),
+        (Era::Modern, opening) if wants_handshake(first, opening) => ERA_MISMATCH
+            .error("the client speaks only 2026-07-28, and did not fall back to `initialize` when the server refused")
+            .fix(
+                "Let the client fall back (in the SDKs, negotiation `auto`), or upgrade the server to a version 2 SDK",
+            ),
+        _ => return None,
+    };
+    Some(finding.evidence(first.describe()))
+}
+
+fn names_era(opening: &Opening, era: Era) -> bool {
+    match &opening.answer {
+        Answer::Offered(versions) => versions.iter().any(|it| it.parse().is_ok_and(|it: Revision| it.era() == era)),
+        _ => era == Era::Modern && refusal_says(&opening.exchange, &[Revision::MODERN.as_str(), "_meta"]),
+    }
+}
+
+fn wants_handshake(first: &Exchange, opening: Option<&Opening>) -> bool {
+    // On stdio, a client that is still there may yet fall back.
+    let is_final =
+        first.run.carrier != Carrier::Stdio || first.run.iter().any(|event| matches!(event, Event::Finished));
+    let is_legacy_refusal = opening.is_some_and(|opening| {
+        let is_plain = opening.answer == Answer::Refused
+            && (is_era_refusal(opening)
+                || opening.exchange.reply.and_then(|it| it.error_code()) == Some(mcp::INVALID_PARAMS));
+        is_plain || names_era(opening, Era::Legacy)
+    });
+    // A modern server says that it is one when it refuses a request without its headers or its `_meta`.
+    let is_modern = first.reply.and_then(|reply| reply.error_code()) == Some(mcp::HEADER_MISMATCH)
+        || super::manners::lacking_meta(first).is_some();
+    let asks_for_session = is_refused(first) && refusal_says(first, &["session", "initializ", "protocol version"]);
+    is_final && !is_modern && (is_legacy_refusal || asks_for_session)
+}

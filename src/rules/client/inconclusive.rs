@@ -1,0 +1,77 @@
+//! A recording or a log in which no rule found a cause. Finding nothing is not the same as seeing it work.
+
+use super::{is_connected, notes, of_client};
+use crate::{
+    evidence::{Event, Run, View, http::Trace},
+    recording::Note,
+    rules::{Finding, Findings, launch::telling_lines},
+};
+
+rules! {
+    /// The server had connected, and then ended while the client still wanted it. The client loses all of its
+    /// tools, and usually says only that the server disconnected.
+    ///
+    /// Mend what the last lines of stderr show. A server must keep running until its stdin is closed.
+    SERVER_EXITED = "server-exited", Transport, "The server ended by itself", spec!("basic/transports/stdio");
+
+    /// The client opened the URL with a GET, as the old HTTP+SSE transport does, and got no stream of that kind.
+    ///
+    /// Set the entry's type to `http`, or use the server's `/sse` URL.
+    CLIENT_WRONG_TRANSPORT = "client-wrong-transport", Transport,
+        "The client uses HTTP+SSE, and the server does not", spec!("basic/transports/streamable-http");
+
+    /// The file shows no known fault, and no working connection either. It may be the wrong file, end too early,
+    /// or hold an error that has no signature here.
+    ///
+    /// `mcptriage check` starts the server itself. `mcptriage tap` records what your client really sends.
+    NOTHING_RECOGNISED = "nothing-recognised", Launch, "The file shows neither a fault nor a success", "https://modelcontextprotocol.io/docs/tools/debugging";
+}
+
+pub fn check(view: &View, found: &mut Findings) {
+    let Some(run) = of_client(view).next_back().map(|talk| talk.run).filter(|_| !found.has_cause()) else { return };
+    let unconnected = || (!is_connected(view)).then(|| only_a_get(run).unwrap_or_else(|| nothing(view, run)));
+    found.extend(exited(view, run).or_else(unconnected));
+}
+
+fn exited(view: &View, run: &Run) -> Option<Finding> {
+    let exit = run.death()?;
+    let said = notes(view).rev().find_map(|note| if let Note::Complaint(line) = note { Some(line) } else { None });
+    let last = view.exchanges().next_back().map(|exchange| format!("last, {}", exchange.describe()));
+    let finding = SERVER_EXITED
+        .error("the server ended while the client still wanted it")
+        .evidence(said.map_or(format!("the process ended with {exit}"), |line| format!("log: {line}")));
+    let fix = "Mend what its stderr shows, and keep it running until its stdin is closed";
+    Some(finding.evidence_lines(last).evidence_lines(telling_lines(run)).fix(fix))
+}
+
+fn only_a_get(run: &Run) -> Option<Finding> {
+    let trace = last_request(run).filter(|_| !run.iter().any(|event| matches!(event, Event::Sent(_))))?;
+    let wants_stream = trace.verb == "GET" && trace.sent_header("accept").is_some_and(|it| it.contains("event-stream"));
+    let status = trace.status.filter(|status| wants_stream && matches!(status, 400 | 404 | 405))?;
+    let finding =
+        CLIENT_WRONG_TRANSPORT.error("the client uses the old HTTP+SSE transport, which this URL does not serve");
+    let finding = finding.evidence(format!("its only request was a GET, and got HTTP {status}"));
+    Some(finding.fix("Set the entry's type to `http`, or use the server's `/sse` URL"))
+}
+
+fn last_request(run: &Run) -> Option<Trace<'_>> {
+    let trace =
+        Trace::new(run.iter().filter_map(|event| if let Event::Http(http) = event { Some(http) } else { None }));
+    trace.url.is_some().then_some(trace)
+}
+
+fn nothing(view: &View, run: &Run) -> Finding {
+    let request = last_request(run).map(|trace| match (trace.failure, trace.status) {
+        (Some(failure), _) => failure.to_string(),
+        (_, Some(status)) => format!("the last request was a {}, and got HTTP {status}", trace.verb),
+        _ => format!("the last request was a {}, and got no answer", trace.verb),
+    });
+    let mut seen: Vec<String> =
+        view.exchanges().next_back().map(|last| last.describe()).or(request).into_iter().collect();
+    seen.extend(telling_lines(run));
+    if seen.is_empty() {
+        seen.push("it holds no message from the server, and no error".to_owned());
+    }
+    let finding = NOTHING_RECOGNISED.stop("nothing here is a known fault, and nothing shows a working connection");
+    finding.evidence_lines(seen).fix("Run `mcptriage check`, or record the client's next attempt with `mcptriage tap`")
+}

@@ -1,0 +1,33 @@
+//! What part of a file a report is about.
+
+use super::notes;
+use crate::{
+    evidence::View,
+    recording::Note,
+    rules::{Findings, Layer},
+};
+
+rules! {
+    /// A file may hold many starts of one server, and the latest is the one that is judged. This note says which
+    /// that is, and gives the folder, the `PATH` and the variables that the client really gave it.
+    ATTEMPT_JUDGED = "attempt-judged", Launch, "Which start of the server was judged", "https://modelcontextprotocol.io/docs/tools/debugging";
+
+    /// Some traffic passed through `tap` and is not in the file: the file reached its size limit, the disk was full,
+    /// the traffic came faster than it could be written, or a body had a compression that cannot be read.
+    ///
+    /// What is there has been judged. For the rest, record a shorter session or raise `--max-size`.
+    RECORDING_INCOMPLETE = "recording-incomplete", Transport, "Part of the conversation was not recorded", "https://modelcontextprotocol.io/docs/tools/debugging";
+}
+
+pub fn check(view: &View, found: &mut Findings) {
+    let layer = if view.target.remote().is_some() { Layer::Transport } else { Layer::Launch };
+    found.extend(notes(view).find_map(|note| match note {
+        Note::Scope { summary, details } => {
+            Some(ATTEMPT_JUDGED.note(summary).evidence_lines(details.clone()).in_layer(layer))
+        }
+        _ => None,
+    }));
+    if notes(view).any(|note| matches!(note, Note::Gap)) {
+        found.push(RECORDING_INCOMPLETE.note("part of the conversation is not in the recording, and was not judged"));
+    }
+}

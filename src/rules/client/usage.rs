@@ -1,0 +1,138 @@
+//! How the client uses a server that it has reached: what it calls, with what, and how long it waits.
+
+use std::time::Duration;
+
+use super::{is_refused, of_client};
+use crate::{
+    evidence::{Event, Exchange, View},
+    mcp,
+    recording::Note,
+    rules::{
+        Finding, Findings, Layer, Severity,
+        launch::telling_lines,
+        wording::{closest, duration},
+    },
+};
+
+rules! {
+    /// The client stopped waiting, and the server's answer came afterwards. The server works, but more slowly than
+    /// the client allows. A first start that downloads packages is the usual case.
+    ///
+    /// Raise the client's time limit, or make the server faster.
+    CLIENT_GAVE_UP = "client-gave-up", Transport, "The client gave up before the reply", spec!("basic/patterns/cancellation");
+
+    /// The arguments of a call do not fit the `inputSchema` that the server listed. Clients and models send numbers
+    /// and objects as strings, notably for a property with no direct `type`, and null for what should be left out.
+    ///
+    /// Give each property a direct `type` and a description, or let the server convert what it gets.
+    CLIENT_ARGUMENTS_INVALID = "client-arguments-invalid", Call,
+        "The client's arguments break the listed schema", spec!("server/tools#calling-tools");
+
+    /// The client called a tool that the server had not listed. It may have kept an old list, or passed on the
+    /// prefixed name that it shows the model.
+    ///
+    /// Restart the client, so that it lists the tools again.
+    CLIENT_TOOL_UNLISTED = "client-tool-unlisted", Call, "The client calls a tool that is not listed", spec!("server/tools#calling-tools");
+}
+
+pub fn check(view: &View, found: &mut Findings) {
+    if of_client(view).next().is_none() {
+        return;
+    }
+    let rules: [fn(&View) -> Option<Finding>; 4] = [gave_up, hung_call, arguments, unlisted];
+    for finding in rules.into_iter().filter_map(|rule| rule(view)) {
+        if !found.has_cause() {
+            found.push(finding);
+        }
+    }
+}
+
+fn gave_up(view: &View) -> Option<Finding> {
+    // A client that stops waiting for its probe goes on to `initialize`.
+    let mut asked = view.exchanges().filter(|exchange| exchange.method() != mcp::DISCOVER || view.openings.len() == 1);
+    let (exchange, waited, took) = asked.find_map(|it| Some((it, patience(it)?, it.latency()?)))?;
+    let (method, waited, took) = (exchange.method(), duration(waited), duration(took));
+    let setting = view.target.client.and_then(|client| client.manners.start_limit_setting);
+    let (layer, fix) = match method {
+        mcp::TOOLS_CALL => {
+            (Layer::Call, "Raise the client's limit for a call, or return a job id for the model to poll".into())
+        }
+        _ => {
+            let limit = setting.unwrap_or("the client's start-up limit");
+            (
+                Layer::Transport,
+                format!("Raise {limit} above {took}, or install the server beforehand so that it starts faster"),
+            )
+        }
+    };
+    let finding =
+        CLIENT_GAVE_UP.error(format!("the client gave up on {method} after {waited}, and the answer took {took}"));
+    Some(finding.in_layer(layer).evidence(format!("{}, too late", exchange.describe())).fix(fix))
+}
+
+/// How long the client waited, if it then gave up.
+fn patience(exchange: &Exchange) -> Option<Duration> {
+    let gave_up = exchange.events.iter().find(|timed| matches!(timed.event, Event::GaveUp(_)))?;
+    Some(gave_up.at.saturating_sub(exchange.sent_at))
+}
+
+fn hung_call(view: &View) -> Option<Finding> {
+    let (call, (_, waited)) = view.calls().rev().find_map(|call| Some((call, call.gave_up()?)))?;
+    let tool = call.request.params()["name"].as_str().map_or("a tool".to_owned(), |name| format!("`{name}`"));
+    let finding = crate::rules::find("call-timeout")?
+        .error(format!("{tool} gave no result in the {} that the client waited", duration(waited)));
+    let fix = "If the tool is only slow, raise the client's limit. If it hangs, give any child process that it \
+               starts its own stdin, and any request a timeout";
+    Some(finding.evidence(call.describe()).evidence_lines(telling_lines(call.run)).fix(fix))
+}
+
+fn arguments(view: &View) -> Option<Finding> {
+    let misfitting = view.calls().rev().filter_map(|call| Some((call, misfits(call)?)));
+    let (call, misfits) = misfitting.min_by_key(|(call, _)| !is_last_word(view, call))?;
+    let message = format!("the client called `{}` with arguments that break its `inputSchema`", name(call));
+    let finding = CLIENT_ARGUMENTS_INVALID.finding(severity(view, call), message);
+    let fix =
+        "Make the client send what the schema says. For a model, give each property a direct `type` and a description";
+    Some(finding.evidence_lines(misfits.iter().cloned()).evidence(outcome(call)).fix(fix))
+}
+
+fn misfits<'a>(call: &Exchange<'a>) -> Option<&'a [String]> {
+    call.iter().find_map(|event| if let Event::Noted(Note::Misfits(all)) = event { Some(all.as_slice()) } else { None })
+}
+
+fn unlisted(view: &View) -> Option<Finding> {
+    view.listing().filter(|listing| listing.is_complete())?;
+    let listed = || view.listings.iter().flat_map(|listing| &listing.tools).map(|tool| tool.name());
+    let call = view.calls().rev().find(|call| has_failed(call) && listed().all(|listed| listed != name(call)))?;
+    let meant =
+        listed().find(|it| !it.is_empty() && name(call).ends_with(it)).or_else(|| closest(name(call), listed()));
+    let message = format!("the client called `{}`, which the server does not list", name(call));
+    let fix = meant.map_or("Restart the client, so that it lists the tools again".into(), |it| format!("Call `{it}`"));
+    Some(CLIENT_TOOL_UNLISTED.finding(severity(view, call), message).evidence(outcome(call)).fix(fix))
+}
+
+/// A model often gets a call wrong, reads the error and tries again. It is a failure only if it never gets past it.
+fn is_last_word(view: &View, call: &Exchange) -> bool {
+    let mut later = view.calls().filter(|other| other.sent_at > call.sent_at && other.result().is_some());
+    has_failed(call) && later.all(has_failed)
+}
+
+fn severity(view: &View, call: &Exchange) -> Severity {
+    if is_last_word(view, call) { Severity::Error } else { Severity::Warning }
+}
+
+fn has_failed(call: &Exchange) -> bool {
+    is_refused(call) && !matches!(call.status(), Some(401 | 403 | 404 | 429 | 500..))
+        || call.result().is_some_and(|result| result["isError"] == true)
+}
+
+fn name<'a>(call: &Exchange<'a>) -> &'a str {
+    call.request.params()["name"].as_str().unwrap_or_default()
+}
+
+fn outcome(call: &Exchange) -> String {
+    let error = call.result().filter(|result| result["isError"] == true).map(|result| &result["content"][0]["text"]);
+    error
+        .and_then(|text| text.as_str())
+        .map_or(call.describe(), |text| format!("{} with isError, {text}", call.describe()))
+}

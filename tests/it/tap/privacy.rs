@@ -1,0 +1,77 @@
+//! What must never reach the file.
+
+use serde_json::json;
+
+use super::client::*;
+use crate::{
+    support::Sandbox,
+    web::mock::{self, Mock},
+};
+
+const CONTENT: &str = "the merger closes on Friday";
+
+fn secret(label: &str) -> String {
+    format!("{label}{}", "9fK2xQ7b".repeat(3))
+}
+
+#[test]
+fn payloads_are_shapes_unless_they_are_asked_for_and_secrets_are_always_masked() {
+    for flags in [&[][..], &["--payloads"]] {
+        let (given, argument, password) = (secret("env"), secret("arg"), secret("pw"));
+        let sandbox = Sandbox::new().with_env("SERVICE_TOKEN", &given);
+        let (head, tail) = given.split_at(9);
+        let stderr = [
+            json!({"stderr": format!("using {head}")}),
+            json!({"sleep": 50}),
+            json!({"stderr": format!("{tail} as ann@example.com\n")}),
+        ];
+        let structured = json!({"patch_result": {"structuredContent": {"type": CONTENT, "amount": 731_904}}});
+        let script = json!({"start": stderr, "on": {"tools/call": [structured]}});
+        let command = [&sandbox.puppet("puppet", script)[..], &["--api-key".to_owned(), argument.clone()]].concat();
+        let mut client = StdioClient::start(&sandbox, flags, &command);
+        let arguments = json!({"text": format!("{CONTENT} {given}"), "password": password, "name": CONTENT});
+        client.connect().talk(&[call(2, arguments)]);
+        assert!(String::from_utf8_lossy(&client.close().stderr).contains(&given), "the client's own copy is unmasked");
+
+        let recorded = sandbox.read(FILE);
+        for private in [head, tail, &argument, &password, "ann@example.com"] {
+            assert!(!recorded.contains(private), "{private} in {recorded}");
+        }
+        assert_eq!([CONTENT, ":731904"].map(|it| recorded.contains(it)), [!flags.is_empty(); 2], "{recorded}");
+        analyze(&sandbox, &[]).assert_clean().assert_verdict("called");
+    }
+}
+
+#[test]
+fn a_message_in_bad_framing_keeps_its_content_to_itself() {
+    let sandbox = Sandbox::new();
+    let mut client = StdioClient::with_puppet(&sandbox, json!({"framing": "pretty"}));
+    client.write(&format!("{}\n{}\n{}\n", initialize(), initialized(), call(2, json!({"text": CONTENT}))));
+    assert!(String::from_utf8_lossy(&client.close().stdout).contains(CONTENT));
+    assert!(!sandbox.read(FILE).contains(CONTENT));
+    analyze(&sandbox, &[]).assert_cause("multiline-json");
+}
+
+#[test]
+fn headers_queries_and_other_bodies_are_not_stored() {
+    let [token, cookie, key, session, issued] = ["token", "cookie", "key", "session", "issued"].map(secret);
+    let (sandbox, set, answer) = (Sandbox::new(), session.clone(), issued.clone());
+    let server = Mock::start(move |asked| match asked.path.as_str() {
+        "/mcp" => mock::mcp(asked).header("Mcp-Session-Id", &set),
+        _ => mock::Reply::json(200, &json!({"grant": answer})),
+    });
+    let client = HttpClient::start(&sandbox, &server.url(&format!("/mcp?k={key}")));
+    let bearer = format!("Bearer {token}");
+    let headers =
+        [("Authorization", &*bearer), ("Cookie", &cookie), ("Mcp-Session-Id", &session), ("Mcp-Param-Text", CONTENT)];
+    client.post(&initialize(), &headers[..2]);
+    client.post(&initialized(), &headers);
+    client.fetch("POST /token?code=plain-word", &[], b"verifier=plain-word");
+    client.analyze(&sandbox, 3).assert_clean();
+
+    assert_eq!(server.asked()[0].target, format!("/mcp?k={key}"));
+    let recorded = sandbox.read(FILE);
+    for private in [&token, &cookie, &key, &session, &issued, CONTENT, "plain-word"] {
+        assert!(!recorded.contains(private), "{private} in {recorded}");
+    }
+}
