@@ -2,12 +2,69 @@
 
 use std::process::ExitCode;
 
-use super::Failure;
+use mcptriage::{
+    evidence::Evidence,
+    mcp::Revision,
+    options::Options,
+    probe,
+    redact::Redactor,
+    report::{Context, Invocation},
+    rules::conform::needs_approval,
+    target::Host,
+};
 
-/// Check a server against the specification
+use super::{
+    Failure,
+    approval::Approval,
+    console::{self, Terminal},
+    output_args::OutputArgs,
+    runtime,
+    target_args::TargetArgs,
+};
+
+/// Check a server against the specification, in every revision that it speaks
+///
+/// A MUST that is not met fails, and a SHOULD warns. No tool, prompt or resource of the server's is run.
+/// Some probes can take an older HTTP server down, so for a URL it asks first; `--yes` answers that.
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(override_usage = "mcptriage conform [OPTIONS] <URL | -- COMMAND...>")]
+pub struct Args {
+    #[command(flatten)]
+    target: TargetArgs,
+    /// Check only this revision, which the server must speak
+    #[arg(long, value_name = "VERSION", help_heading = "What to check")]
+    protocol: Vec<Revision>,
+    #[command(flatten, next_help_heading = "Output")]
+    output: OutputArgs,
+}
 
-pub fn run(_args: Args) -> Result<ExitCode, Failure> {
-    Err("this command is not built yet".into())
+pub fn run(args: Args) -> Result<ExitCode, Failure> {
+    let mut options = Options { protocols: args.protocol.clone(), ..args.target.options() };
+    args.output.prepare(&mut options)?;
+    let mut targets = args.target.load(&Host::current(), &options)?;
+    if targets.len() != 1 {
+        return Err(
+            "conform checks one server: give a URL, a command after `--`, or an entry's name with --server".into()
+        );
+    }
+    Approval::default().settle(&mut targets);
+    let mut examined = Vec::new();
+    for mut evidence in targets {
+        evidence.conform.is_approved = args.target.config.yes || needs_approval(&evidence) && agrees(&evidence);
+        let terminal = Terminal::new(1);
+        let line = terminal.line_for(&evidence);
+        examined.push(runtime::until_interrupted(probe::conform::examine(evidence, &line))?);
+    }
+    args.output.emit(&examined, &Context { invocation: Some(Invocation(args.target.other_words())) })
+}
+
+fn agrees(evidence: &Evidence) -> bool {
+    let mut redactor = Redactor::default();
+    redactor.learn_given(evidence);
+    let name = redactor.excerpt(&evidence.target.name, 80).replace('\n', " ");
+    console::is_interactive()
+        && console::confirm(&format!(
+            "conform sends invented methods and malformed requests to {name}, and deletes its own sessions there.\n\
+             An older server may then stay down for all of its users until it is restarted. Go on?"
+        ))
 }

@@ -2,6 +2,7 @@
 
 mod announcement;
 pub mod config;
+pub mod conform;
 mod conversation;
 pub mod http;
 mod intake;
@@ -35,6 +36,7 @@ pub struct Evidence {
     pub launch: launch::LaunchFacts,
     pub web: http::WebFacts,
     pub oauth: oauth::OAuthFacts,
+    pub conform: conform::ConformFacts,
     pub runs: Vec<Run>,
     pub trials: Vec<Trial>,
     /// Whether a person is there who has yet to be offered a choice of tool to call.
@@ -83,6 +85,7 @@ impl Evidence {
             launch: Default::default(),
             web: Default::default(),
             oauth: Default::default(),
+            conform: Default::default(),
             runs: Vec::new(),
             trials: Vec::new(),
             may_offer_tools: false,

@@ -2,6 +2,7 @@
 
 mod batch;
 pub mod call;
+pub mod conform;
 mod driver;
 pub mod launch;
 pub mod oauth;

@@ -90,6 +90,7 @@ fn server(view: &View, diagnosis: &Diagnosis, redactor: &Redactor) -> Server {
         acceptance: diagnosis.acceptance.iter().map(condition).collect(),
         target: target(view, redactor),
         portability: portability(view, redactor),
+        conformance: super::conformance::of(view, redactor),
         seconds: milliseconds(runs.filter_map(|run| Some(run.events.last()?.at)).sum()).round() / 1000.0,
         started: record::started(view),
         software: record::software(view, redactor),

@@ -1,6 +1,8 @@
 //! Reports, a file for each format. They accept only text that has been masked.
 
 mod build;
+pub mod conformance;
+mod conformance_text;
 mod format;
 mod handover;
 mod html;

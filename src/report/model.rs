@@ -41,6 +41,9 @@ pub struct Server {
     pub acceptance: Vec<Condition>,
     pub target: Target,
     pub portability: Portability,
+    /// The results of `conform`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub conformance: Option<super::conformance::Conformance>,
     pub seconds: f64,
     /// When the first run began, in RFC 3339 and UTC.
     pub started: Option<String>,

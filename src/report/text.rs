@@ -12,11 +12,11 @@ use crate::{
     rules::{Layer, Severity, wording},
 };
 
-const BOLD: Style = Style::new().bold();
-const DIM: Style = Style::new().dimmed();
-const RED: Style = AnsiColor::Red.on_default().bold();
-const GREEN: Style = AnsiColor::Green.on_default().bold();
-const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
+pub(super) const BOLD: Style = Style::new().bold();
+pub(super) const DIM: Style = Style::new().dimmed();
+pub(super) const RED: Style = AnsiColor::Red.on_default().bold();
+pub(super) const GREEN: Style = AnsiColor::Green.on_default().bold();
+pub(super) const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
 const CYAN: Style = AnsiColor::Cyan.on_default().bold();
 
 const MOST_TABLE_ROWS: usize = 12;
@@ -37,6 +37,7 @@ pub fn render_causes(server: &Server) -> String {
 
 fn write_report(out: &mut String, report: &Report) -> fmt::Result {
     match report.servers.as_slice() {
+        [only @ Server { conformance: Some(results), .. }] => super::conformance_text::write(out, only, results)?,
         [only] => {
             details(out, only)?;
             conclusion(out, only)?;
@@ -129,7 +130,7 @@ fn details(out: &mut String, server: &Server) -> fmt::Result {
     portability(out, &server.portability)
 }
 
-fn finding(out: &mut String, finding: &Finding) -> fmt::Result {
+pub(super) fn finding(out: &mut String, finding: &Finding) -> fmt::Result {
     let (label, style, most_evidence) = match finding.severity {
         Severity::Error => ("error", RED, 12),
         Severity::Stop => ("stop", YELLOW, 12),
@@ -229,6 +230,6 @@ fn verdict_style(server: &Server) -> Style {
 }
 
 /// A server's text must not be able to start a line of the report.
-fn one_line(text: &str) -> String {
+pub(super) fn one_line(text: &str) -> String {
     text.replace('\n', "\\n")
 }

@@ -1,5 +1,104 @@
 //! The specification's own requirements, for the `conform` command.
+//!
+//! Each [`Check`] is judged once for each revision that the server speaks. What fails or warns is then
+//! also a finding, so that every report format, `--ignore` and `explain` treat it like any other.
 
+/// Declares a file's checks, and a rule for each. The doc comment says what is sent and what is expected.
+macro_rules! checks {
+    ($(
+        $(#[doc = $doc:literal])+
+        $name:ident = $code:literal, $layer:ident, $title:literal,
+            $level:expr, $revisions:expr, $source:expr, $judge:expr, $fix:literal $(, replaces $replaced:expr)?;
+    )+) => {
+        rules! {$(
+            $(#[doc = $doc])+
+            ///
+            #[doc = $fix]
+            $name = $code, $layer, $title, $source;
+        )+}
+        pub static CHECKS: &[$crate::rules::conform::Check] = &[$($crate::rules::conform::Check {
+            rule: &$name,
+            level: $level,
+            revisions: $revisions,
+            judge: $judge,
+            fix: $fix,
+            replaces: checks!(@replaced $($replaced)?),
+        }),+];
+    };
+    (@replaced) => { &[] };
+    (@replaced $codes:expr) => { &$codes };
+}
+
+/// Lists the files of checks, in the order of the report.
+macro_rules! files {
+    ($($module:ident),+) => {
+        $(mod $module;)+
+        static CHECKS: &[&[Check]] = &[$($module::CHECKS),+];
+        pub static GROUPS: &[Group] = &[
+            $(Group { rules: $module::RULES, check: |_, _| {} },)+
+            Group { rules: summary::RULES, check: summary::check },
+        ];
+    };
+}
+
+mod case;
+mod check;
+mod probed;
+mod summary;
+
+files![json_rpc, lifecycle, modern, utilities, lists, tools, features, http, headers, sessions, authorization];
+
+pub use check::{Check, Level, Outcome};
+pub use summary::needs_approval;
+
+use self::case::Case;
 use super::Group;
+use crate::{
+    evidence::{View, oauth::Refusal},
+    mcp::Revision,
+};
 
-pub static GROUPS: &[Group] = groups![];
+/// What came of one check in one revision.
+#[derive(Debug)]
+pub struct Judged {
+    pub check: &'static Check,
+    pub revision: Revision,
+    pub outcome: Outcome,
+    /// What was seen, or why nothing could be.
+    pub evidence: String,
+}
+
+pub fn all() -> impl Iterator<Item = &'static Check> {
+    CHECKS.iter().copied().flatten()
+}
+
+/// Every check in every revision that it belongs to and the server speaks. Empty until the probes are over.
+pub fn judge(view: &View) -> Vec<Judged> {
+    let revisions = if view.conform.is_over { revisions(view) } else { Vec::new() };
+    let cases: Vec<Case> = revisions.into_iter().map(|revision| Case::new(view, revision)).collect();
+    let of_check = |check: &'static Check| {
+        cases.iter().filter(move |case| check.revisions.contains(&case.revision)).map(move |case| {
+            let (outcome, evidence) = check.apply(case);
+            Judged { check, revision: case.revision, outcome, evidence }
+        })
+    };
+    all().flat_map(of_check).collect()
+}
+
+/// The revisions to judge by, oldest first.
+fn revisions(view: &View) -> Vec<Revision> {
+    let wanted = &view.options.protocols;
+    let is_wanted = |revision: &Revision| wanted.is_empty() || wanted.contains(revision);
+    let is_spoken = |revision: &Revision| {
+        let mut openings = view.conversations.iter().flat_map(|talk| talk.openings());
+        openings.any(|opening| opening.agreed() == Some(*revision))
+    };
+    // A server that lets nobody in has not said what it speaks, and its way of refusing can be judged all the same.
+    let is_closed = view.revision().is_none() && Refusal::find(view).is_some_and(|refusal| refusal.invites_login());
+    let Some(chain) = view.oauth.chain.as_ref().filter(|_| is_closed) else {
+        return Revision::ALL.into_iter().filter(is_wanted).filter(is_spoken).collect();
+    };
+    let is_early = chain.pointer.is_none() && chain.resource_metadata().is_none() && !chain.is_absent();
+    let likeliest = if is_early { Revision::V2025_03_26 } else { Revision::MODERN };
+    if wanted.is_empty() { vec![likeliest] } else { Revision::ALL.into_iter().filter(is_wanted).collect() }
+}

@@ -59,7 +59,7 @@ fn is_refusal_by_another_layer(exchange: &Exchange) -> bool {
         || is_opening && exchange.reply.is_some_and(|reply| reply.error().is_some())
 }
 
-fn invalid(exchange: &Exchange) -> Option<Finding> {
+pub fn invalid(exchange: &Exchange) -> Option<Finding> {
     let json = exchange.reply?.json();
     let (fault, fix) = match (json.get("jsonrpc"), json.get("result"), json.get("error")) {
         (None, ..) => ("it has no `jsonrpc` member".to_owned(), "Add `\"jsonrpc\": \"2.0\"` to every message"),
@@ -82,7 +82,7 @@ fn invalid(exchange: &Exchange) -> Option<Finding> {
     Some(finding.evidence(format!("the reply to {}: {fault}", exchange.method())).fix(fix))
 }
 
-fn wrong_id(exchange: &Exchange) -> Option<Finding> {
+pub fn wrong_id(exchange: &Exchange) -> Option<Finding> {
     let (sent, returned) = (exchange.request.id()?, exchange.reply?.id());
     let is_same = |id: &Value| id == sent || id.as_f64().is_some_and(|number| sent.as_f64() == Some(number));
     if returned.is_some_and(is_same) || sent == 0 {

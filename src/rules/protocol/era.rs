@@ -104,7 +104,7 @@ fn required(view: &View, wanted: Revision) -> Option<Finding> {
     let is_agreed = view.openings.iter().any(|opening| opening.agreed() == Some(wanted))
         || view.revision_in(wanted.era()) == Some(wanted);
     let tried = view.openings.iter().find(|opening| opening.asked() == Some(wanted));
-    if is_agreed || tried.is_none() && view.source == Source::Check {
+    if is_agreed || tried.is_none() && matches!(view.source, Source::Check | Source::Conform) {
         return None;
     }
     Some(match view.revision_in(wanted.era()) {
@@ -173,7 +173,7 @@ fn restart(view: &View) -> Option<Finding> {
     let again = later.last().filter(|again| again.asked() == first.asked() && again.agreed().is_none())?;
     let is_fresh =
         again.exchange.run.iter().filter(|event| matches!(event, crate::evidence::Event::Sent(_))).count() == 1;
-    (is_fresh && view.source == Source::Check).then(|| {
+    (is_fresh && matches!(view.source, Source::Check | Source::Conform)).then(|| {
         RESTART_FAILED
             .error("the server answered the first time, and not the second")
             .evidence(format!("the second time, {}", again.exchange.describe()))

@@ -6,6 +6,7 @@ mod probe;
 mod shape;
 mod upgrade;
 
+pub use envelope::{invalid, wrong_id};
 pub use era::ERA_MISMATCH;
 pub use shape::{RESULT_SHAPE, faults as shape_faults};
 

@@ -1,0 +1,189 @@
+//! What `conform` sent beyond an ordinary check, and where in the runs each answer is.
+
+use std::{net::SocketAddr, ops::Range};
+
+use super::{Event, Timed, View, http::HttpEvent};
+use crate::mcp::{self, Revision};
+
+#[derive(Debug, Default)]
+pub struct ConformFacts {
+    /// The user has agreed to probes that can take an HTTP server down.
+    pub is_approved: bool,
+    /// Nothing more will be sent, so what is missing could not be tested.
+    pub is_over: bool,
+    pub records: Vec<Record>,
+    /// The probe after which the server could not be opened any more.
+    pub down_after: Option<Probe>,
+    /// Whether a server on this machine listens on every interface. `None` is unknown.
+    pub listens_everywhere: Option<bool>,
+}
+
+/// One probe that was sent.
+#[derive(Debug)]
+pub struct Record {
+    pub probe: Probe,
+    pub revision: Revision,
+    /// An index into the evidence's runs.
+    pub run: usize,
+    /// Indices into that run's events.
+    pub events: Range<usize>,
+    /// How the HTTP body began, for a probe that was sent beside the conversation.
+    pub raw_body: String,
+    /// The process or session answered nothing more after this.
+    pub did_harm: bool,
+}
+
+/// Each has at most one thing wrong with it, since the precedence among errors is unspecified.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Probe {
+    Open,
+    Initialized,
+    /// A harmless request that shows whether the server still answers.
+    Pulse,
+    InventedVersion,
+    InitializeOnModern,
+    ListFirst,
+    Ping,
+    /// One page of a declared list.
+    List(List),
+    /// The same, on another process or connection.
+    Relist(List),
+    CursorAgain,
+    Progress,
+    Listen,
+    EndOfInput,
+    UnknownMethod,
+    Batch,
+    InventedCursor,
+    Undeclared(List),
+    UnknownTool,
+    UnknownResource,
+    UnknownPrompt,
+    UnknownCompletion,
+    UnknownTask,
+    UndeclaredTask,
+    InventedLogLevel,
+    CancelUnknown,
+    NoMetaCapabilities,
+    NoMetaVersion,
+    // The rest are about HTTP itself.
+    Stream,
+    Get,
+    Delete,
+    AfterDelete,
+    ForeignOrigin,
+    Anonymous,
+    InventedToken,
+    Without(Header),
+    Wrong(Header),
+    EncodedName,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum List {
+    Tools,
+    Resources,
+    Templates,
+    Prompts,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Header {
+    Version,
+    Method,
+    Name,
+    Session,
+}
+
+pub const TASKS_EXTENSION: &str = "io.modelcontextprotocol/tasks";
+pub const ACKNOWLEDGED: &str = "notifications/subscriptions/acknowledged";
+pub const META_SUBSCRIPTION: &str = "io.modelcontextprotocol/subscriptionId";
+
+pub fn http_events(events: &[Timed]) -> impl Iterator<Item = &HttpEvent> {
+    events.iter().filter_map(|timed| if let Event::Http(event) = &timed.event { Some(event) } else { None })
+}
+
+impl View<'_> {
+    /// Where an HTTP server was reached, if that is on this machine and no proxy stood between.
+    pub fn local_address(&self) -> Option<SocketAddr> {
+        let direct = self.connection().filter(|connection| connection.proxy.is_none());
+        direct.map(|connection| connection.address).filter(|address| address.ip().to_canonical().is_loopback())
+    }
+}
+
+impl Probe {
+    /// What was sent, as the start of a line of evidence.
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Open => "the opening",
+            Self::Initialized => mcp::INITIALIZED,
+            Self::Pulse => "a harmless request",
+            Self::InventedVersion => "an opening with an invented version",
+            Self::InitializeOnModern => mcp::INITIALIZE,
+            Self::ListFirst => "a first request with no `clientInfo`",
+            Self::Ping => "ping",
+            Self::List(list) | Self::Relist(list) | Self::Undeclared(list) => list.method(),
+            Self::CursorAgain => "a cursor sent again",
+            Self::Progress => "a request with a progress token",
+            Self::Listen => "subscriptions/listen",
+            Self::EndOfInput => "the end of stdin",
+            Self::UnknownMethod => "an invented method",
+            Self::Batch => "a batch of two pings",
+            Self::InventedCursor => "an invented cursor",
+            Self::UnknownTool => "tools/call of an invented name",
+            Self::UnknownResource => "resources/read of an invented URI",
+            Self::UnknownPrompt => "prompts/get of an invented name",
+            Self::UnknownCompletion => "completion/complete for an invented prompt",
+            Self::UnknownTask => "tasks/get of an invented id",
+            Self::UndeclaredTask => "tasks/get from a client that does not declare tasks",
+            Self::InventedLogLevel => "an invented log level",
+            Self::CancelUnknown => "notifications/cancelled for an invented id",
+            Self::NoMetaCapabilities => "a request with no capabilities in `_meta`",
+            Self::NoMetaVersion => "a request with no version in `_meta`",
+            Self::Stream => "a request answered with an event stream",
+            Self::Get => "GET",
+            Self::Delete => "DELETE",
+            Self::AfterDelete => "a request in a deleted session",
+            Self::ForeignOrigin => "a request with a foreign `Origin`",
+            Self::Anonymous => "a request with no credential",
+            Self::InventedToken => "a request with an invented token",
+            Self::Without(Header::Version) => "a request with no `MCP-Protocol-Version`",
+            Self::Without(Header::Method) => "a request with no `Mcp-Method`",
+            Self::Without(Header::Name) => "a request with no `Mcp-Name`",
+            Self::Without(Header::Session) => "a request with no `Mcp-Session-Id`",
+            Self::Wrong(Header::Version) => "a request with a wrong `MCP-Protocol-Version`",
+            Self::Wrong(Header::Method) => "a request with a wrong `Mcp-Method`",
+            Self::Wrong(Header::Name) => "a request with a wrong `Mcp-Name`",
+            Self::Wrong(Header::Session) => "a request with an invented session id and `Last-Event-ID`",
+            Self::EncodedName => "a request with `Mcp-Name` in base64",
+        }
+    }
+}
+
+impl List {
+    pub const ALL: [Self; 4] = [Self::Tools, Self::Resources, Self::Templates, Self::Prompts];
+
+    pub fn method(self) -> &'static str {
+        [mcp::TOOLS_LIST, "resources/list", "resources/templates/list", "prompts/list"][self as usize]
+    }
+
+    pub fn capability(self) -> &'static str {
+        ["tools", "resources", "resources", "prompts"][self as usize]
+    }
+
+    /// The member of the result that holds the entries.
+    pub fn member(self) -> &'static str {
+        ["tools", "resources", "resourceTemplates", "prompts"][self as usize]
+    }
+
+    /// The member of an entry that tells it from the others.
+    pub fn key(self) -> &'static str {
+        ["name", "uri", "uriTemplate", "name"][self as usize]
+    }
+}
+
+impl Header {
+    pub fn name(self) -> &'static str {
+        [super::http::VERSION_HEADER, "mcp-method", "mcp-name", super::http::SESSION_HEADER][self as usize]
+    }
+}

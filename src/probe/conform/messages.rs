@@ -1,0 +1,152 @@
+//! The message that each probe sends. Every name in one is invented, so nothing that the server offers is run.
+
+use serde_json::{Value, json};
+
+use super::peer::Peer;
+use crate::{
+    evidence::conform::{Header, List, Probe, TASKS_EXTENSION},
+    mcp::{
+        self, Message, Revision,
+        requests::{self, Capabilities},
+    },
+};
+
+pub const INVENTED_NAME: &str = "mcptriage_no_such_name";
+const INVENTED_URI: &str = "mcptriage://no-such-resource";
+/// Each era's invented version sorts among its own, since servers of both eras tell them apart by comparing dates.
+pub const INVENTED_LEGACY_VERSION: &str = "1999-01-01";
+const INVENTED_MODERN_VERSION: &str = "2099-01-01";
+/// Past the ids of any conversation.
+const UNUSED_ID: i64 = 1_000_000;
+
+/// What the client says of itself, and what it knows.
+pub struct Author<'a> {
+    pub peer: &'a Peer,
+    pub capabilities: Capabilities,
+    /// Whether `ping` can show that the server is alive.
+    pub answers_ping: bool,
+}
+
+impl Author<'_> {
+    pub fn message(&self, probe: Probe, id: i64) -> Message {
+        match probe {
+            Probe::Initialized => requests::notification(mcp::INITIALIZED),
+            Probe::CancelUnknown => self.cancellation(UNUSED_ID),
+            Probe::Batch => {
+                let ping = |id| json!({"jsonrpc": "2.0", "id": id, "method": "ping"});
+                Message::from_json(json!([ping(UNUSED_ID + 1), ping(UNUSED_ID + 2)]))
+            }
+            Probe::InitializeOnModern => {
+                let params = requests::initialize_params(Revision::NEWEST_LEGACY, self.capabilities);
+                requests::request(id, mcp::INITIALIZE, params)
+            }
+            _ => {
+                let (method, params) = self.subject(probe);
+                let mut params = self.with_meta(params);
+                self.spoil(probe, &mut params);
+                requests::request(id, method, params)
+            }
+        }
+    }
+
+    pub fn page(&self, list: List, cursor: &str, id: i64) -> Message {
+        requests::request(id, list.method(), self.with_meta(json!({"cursor": cursor})))
+    }
+
+    pub fn cancellation(&self, id: i64) -> Message {
+        let params = self.with_meta(json!({"requestId": id}));
+        Message::from_json(json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": params}))
+    }
+
+    /// The method and its own parameters.
+    fn subject(&self, probe: Probe) -> (&'static str, Value) {
+        let is_modern = self.peer.is_modern();
+        match probe {
+            Probe::Open | Probe::InventedVersion | Probe::Anonymous | Probe::InventedToken if !is_modern => {
+                (mcp::INITIALIZE, requests::initialize_params(self.peer.revision, self.capabilities))
+            }
+            Probe::Ping => ("ping", json!({})),
+            Probe::List(list) | Probe::Relist(list) | Probe::Undeclared(list) => (list.method(), json!({})),
+            Probe::ListFirst => (self.a_list(), json!({})),
+            Probe::Progress => (self.a_list(), json!({"_meta": {"progressToken": "mcptriage-progress"}})),
+            Probe::InventedCursor => (self.a_list(), json!({"cursor": "mcptriage-no-such-cursor"})),
+            Probe::Listen => ("subscriptions/listen", json!({"notifications": {self.a_filter(): true}})),
+            Probe::UnknownMethod => ("mcptriage/no-such-method", json!({})),
+            Probe::UnknownTool => named(List::Tools, ""),
+            Probe::UnknownResource => named(List::Resources, ""),
+            Probe::UnknownPrompt => named(List::Prompts, ""),
+            Probe::Wrong(Header::Name) | Probe::Without(Header::Name) => named(self.a_kind(), ""),
+            // A header cannot hold this name as it is, so it travels in base64.
+            Probe::EncodedName => named(self.a_kind(), "_é"),
+            Probe::UnknownCompletion => {
+                let prompt = json!({"type": "ref/prompt", "name": INVENTED_NAME});
+                ("completion/complete", json!({"ref": prompt, "argument": {"name": "text", "value": ""}}))
+            }
+            Probe::UnknownTask | Probe::UndeclaredTask => ("tasks/get", json!({"taskId": INVENTED_NAME})),
+            Probe::InventedLogLevel if is_modern => {
+                (self.a_list(), json!({"_meta": {"io.modelcontextprotocol/logLevel": "loudest"}}))
+            }
+            Probe::InventedLogLevel => ("logging/setLevel", json!({"level": "loudest"})),
+            _ => (self.harmless(), json!({})),
+        }
+    }
+
+    /// Changes what an ordinary client would say of itself.
+    fn spoil(&self, probe: Probe, params: &mut Value) {
+        let mut omit = |key| _ = params["_meta"].as_object_mut().and_then(|meta| meta.remove(key));
+        match (probe, self.peer.is_modern()) {
+            (Probe::ListFirst, true) => omit(mcp::META_CLIENT),
+            (Probe::NoMetaCapabilities, true) => omit(mcp::META_CAPABILITIES),
+            (Probe::NoMetaVersion, true) => omit(mcp::META_VERSION),
+            (Probe::InventedVersion | Probe::Wrong(Header::Version), true) => {
+                params["_meta"][mcp::META_VERSION] = json!(INVENTED_MODERN_VERSION);
+            }
+            (Probe::InventedVersion, false) => params["protocolVersion"] = json!(INVENTED_LEGACY_VERSION),
+            (Probe::UnknownTask, true) => {
+                params["_meta"][mcp::META_CAPABILITIES] = json!({"extensions": {TASKS_EXTENSION: {}}});
+            }
+            _ => {}
+        }
+    }
+
+    fn with_meta(&self, mut params: Value) -> Value {
+        if let (true, Value::Object(meta)) =
+            (self.peer.is_modern(), requests::meta(self.peer.revision, self.capabilities))
+        {
+            meta.into_iter().for_each(|(key, value)| params["_meta"][key] = value);
+        }
+        params
+    }
+
+    fn harmless(&self) -> &'static str {
+        match (self.peer.is_modern(), self.peer.lists().next()) {
+            (true, _) => mcp::DISCOVER,
+            (false, Some(list)) if !self.answers_ping => list.method(),
+            (false, _) => "ping",
+        }
+    }
+
+    fn a_list(&self) -> &'static str {
+        self.peer.lists().next().map_or(self.harmless(), List::method)
+    }
+
+    /// Tools come last: a server that took no notice of a name would do most harm with one of them.
+    fn a_kind(&self) -> List {
+        self.peer.lists().last().unwrap_or(List::Prompts)
+    }
+
+    /// One kind of change, so that there are others that must not be sent.
+    fn a_filter(&self) -> String {
+        let changing = self.peer.lists().find(|list| self.peer.capabilities[list.capability()]["listChanged"] == true);
+        format!("{}ListChanged", changing.unwrap_or(List::Tools).capability())
+    }
+}
+
+/// A request for something of this kind that does not exist.
+fn named(kind: List, suffix: &str) -> (&'static str, Value) {
+    match kind {
+        List::Tools => (mcp::TOOLS_CALL, json!({"name": format!("{INVENTED_NAME}{suffix}"), "arguments": {}})),
+        List::Prompts => ("prompts/get", json!({"name": format!("{INVENTED_NAME}{suffix}")})),
+        List::Resources | List::Templates => ("resources/read", json!({"uri": format!("{INVENTED_URI}{suffix}")})),
+    }
+}

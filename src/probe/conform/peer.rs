@@ -1,0 +1,116 @@
+//! The server as one revision shows it, and which probes that calls for.
+
+use serde_json::Value;
+
+use crate::{
+    evidence::{
+        Carrier,
+        conform::{Header, List, Probe, TASKS_EXTENSION},
+    },
+    mcp::{Era, Revision},
+};
+
+#[derive(Clone, Debug)]
+pub struct Peer {
+    pub revision: Revision,
+    pub carrier: Carrier,
+    pub capabilities: Value,
+    pub has_session: bool,
+}
+
+impl Peer {
+    pub fn stranger(revision: Revision, carrier: Carrier) -> Self {
+        Self { revision, carrier, capabilities: Value::Null, has_session: false }
+    }
+
+    /// What any client might send.
+    pub fn ordinary(&self, has_credential: bool) -> Vec<Probe> {
+        let (is_modern, is_http) = (self.is_modern(), self.carrier != Carrier::Stdio);
+        let streams = self.is_streamable() && self.revision >= Revision::V2025_03_26;
+        let has_version_header = self.has_legacy_version_header();
+        let rest = [
+            (Probe::Progress, true),
+            (Probe::Stream, streams),
+            // A second one, whose event ids must differ from the first's.
+            (Probe::Stream, streams && !is_modern),
+            (Probe::Get, streams && !is_modern),
+            (Probe::Without(Header::Version), has_version_header),
+            (Probe::Without(Header::Session), streams && self.has_session),
+            (Probe::ForeignOrigin, is_http),
+            (Probe::Anonymous, has_credential),
+            // A subscription would mix its messages with the answers to anything after it.
+            (Probe::Listen, is_modern),
+            (Probe::EndOfInput, is_modern && !is_http),
+        ];
+        let ping = (!is_modern).then_some(Probe::Ping);
+        ping.into_iter().chain(self.lists().map(Probe::List)).chain(chosen(rest)).collect()
+    }
+
+    /// What is wrong on purpose, beginning with what an old server is likeliest to survive.
+    pub fn risky(&self, is_modern_only: bool) -> Vec<Probe> {
+        let (is_modern, is_streamable) = (self.is_modern(), self.is_streamable());
+        let has_task_extension = is_modern && self.capabilities["extensions"].get(TASKS_EXTENSION).is_some();
+        let has_old_tasks = self.revision == Revision::V2025_11_25 && self.declares("tasks");
+        let (mirrors, names) = (is_modern && is_streamable, self.lists().next().is_some());
+        let relists = self.lists().filter(|_| is_modern).map(Probe::Relist);
+        let undeclared = [List::Tools, List::Resources, List::Prompts]
+            .map(|list| (Probe::Undeclared(list), !self.declares(list.capability())));
+        let rest = [
+            (Probe::InventedCursor, names),
+            (Probe::UnknownTool, self.declares("tools")),
+            (Probe::UnknownResource, self.declares("resources")),
+            (Probe::UnknownPrompt, self.declares("prompts")),
+            (Probe::UnknownCompletion, self.revision >= Revision::V2025_03_26),
+            (Probe::UnknownTask, has_old_tasks || has_task_extension),
+            (Probe::UndeclaredTask, has_task_extension),
+            (Probe::Wrong(Header::Version), mirrors || self.has_legacy_version_header()),
+            (Probe::Without(Header::Version), mirrors),
+            (Probe::Wrong(Header::Method), mirrors),
+            (Probe::Without(Header::Method), mirrors),
+            (Probe::Wrong(Header::Name), mirrors && names),
+            (Probe::Without(Header::Name), mirrors && names),
+            (Probe::EncodedName, mirrors && names),
+            (Probe::Wrong(Header::Session), mirrors && is_modern_only),
+            (Probe::Get, mirrors && is_modern_only),
+            (Probe::NoMetaCapabilities, is_modern),
+            (Probe::NoMetaVersion, is_modern),
+            (Probe::CancelUnknown, true),
+            (Probe::Batch, self.revision == Revision::V2025_03_26),
+            (Probe::UnknownMethod, true),
+            (Probe::InventedLogLevel, self.declares("logging")),
+        ];
+        relists.chain(chosen(undeclared)).chain(chosen(rest)).collect()
+    }
+
+    /// What has taken whole servers down.
+    pub fn last(&self, is_modern_only: bool) -> Vec<Probe> {
+        let ends_session = self.has_session && !self.is_modern() && self.revision >= Revision::V2025_03_26;
+        let deletes = ends_session || is_modern_only && self.is_streamable();
+        chosen([(Probe::Delete, deletes), (Probe::AfterDelete, ends_session)]).collect()
+    }
+
+    /// The lists that the server declares.
+    pub fn lists(&self) -> impl Iterator<Item = List> {
+        List::ALL.into_iter().filter(|list| self.declares(list.capability()))
+    }
+
+    pub fn declares(&self, capability: &str) -> bool {
+        !self.capabilities[capability].is_null()
+    }
+
+    pub fn is_modern(&self) -> bool {
+        self.revision.era() == Era::Modern
+    }
+
+    pub fn is_streamable(&self) -> bool {
+        self.carrier == Carrier::StreamableHttp
+    }
+
+    fn has_legacy_version_header(&self) -> bool {
+        self.is_streamable() && !self.is_modern() && self.revision >= Revision::V2025_06_18
+    }
+}
+
+fn chosen(probes: impl IntoIterator<Item = (Probe, bool)>) -> impl Iterator<Item = Probe> {
+    probes.into_iter().filter(|(_, applies)| *applies).map(|(probe, _)| probe)
+}

@@ -1,0 +1,86 @@
+//! The report of `conform` for a terminal: a table of checks by revision, the findings, and the count.
+
+use std::fmt::{self, Write};
+
+use anstyle::Style;
+
+use super::{
+    Server,
+    conformance::{Conformance, Outcome, Row},
+    text::{BOLD, DIM, GREEN, RED, YELLOW, finding, one_line},
+};
+use crate::{
+    diagnosis::Verdict,
+    rules::{Severity, wording},
+};
+
+pub(super) fn write(out: &mut String, server: &Server, conformance: &Conformance) -> fmt::Result {
+    let about = [server.target.transport, server.target.address.as_deref()].into_iter().flatten();
+    let about = one_line(&about.collect::<Vec<_>>().join(", "));
+    writeln!(out, "{BOLD}{}{BOLD:#}  {DIM}{about}{DIM:#}\n", one_line(&server.name))?;
+    table(out, conformance)?;
+    for found in &server.findings {
+        finding(out, found)?;
+        // An error's source is always given, and here a warning's is part of the result.
+        if found.severity == Severity::Warning && conformance.results.iter().any(|result| result.code == found.code) {
+            writeln!(out, "   {DIM}= source: {}{DIM:#}", found.source)?;
+        }
+    }
+    conclusion(out, server, conformance)
+}
+
+fn table(out: &mut String, conformance: &Conformance) -> fmt::Result {
+    // Of a run that ended early, only what was learnt is worth a line each.
+    let is_shown = |row: &Row| {
+        row.outcome() != Outcome::Inapplicable && !(conformance.assumed && row.outcome() == Outcome::Untested)
+    };
+    let rows: Vec<Row> = conformance.rows().filter(is_shown).collect();
+    let width = rows.iter().map(|row| row.newest.code.len()).max().unwrap_or_default();
+    // Each date stands above its own column, which keeps the columns narrow.
+    for (column, revision) in conformance.revisions.iter().enumerate() {
+        writeln!(out, "  {DIM}{}┌ {revision}{DIM:#}", "│ ".repeat(column))?;
+    }
+    for row in rows {
+        out.push_str("  ");
+        for cell in &row.cells {
+            let (style, mark) = cell.map_or((DIM, ' '), |cell| (style(cell.outcome), cell.outcome.mark()));
+            write!(out, "{style}{mark}{style:#} ")?;
+        }
+        let (check, ignored) = (row.newest, if row.newest.ignored { " (ignored)" } else { "" });
+        writeln!(out, " {:width$}  {DIM}{:6}{DIM:#}  {}{ignored}", check.code, check.level, check.requirement)?;
+    }
+    Ok(())
+}
+
+fn conclusion(out: &mut String, server: &Server, conformance: &Conformance) -> fmt::Result {
+    let outcomes: Vec<Outcome> = conformance.rows().map(|row| row.outcome()).collect();
+    let counts = Outcome::ALL.map(|outcome| {
+        let (style, count) = (style(outcome), outcomes.iter().filter(|other| **other == outcome).count());
+        let name = if outcome == Outcome::Inapplicable && count != 1 { "do not apply" } else { outcome.name() };
+        format!("{style}{}{style:#} {count} {name}", outcome.mark())
+    });
+    let revisions = wording::list(&conformance.revisions);
+    let has_failure = outcomes.contains(&Outcome::Failed);
+    let (style, label, reason) = match (server.verdict, server.root_cause) {
+        (Verdict::Stopped, Some(gate)) => (YELLOW, "stopped", format!("{gate} applies, so the checks went no further")),
+        (Verdict::Failed, _) if has_failure => (RED, "failed", "a MUST of the specification is not met".to_owned()),
+        (_, Some(cause)) => (RED, "failed", format!("the ordinary check found {cause}")),
+        _ if has_failure => (YELLOW, "done", "only ignored checks failed".to_owned()),
+        _ if outcomes.contains(&Outcome::Untested) => {
+            (YELLOW, "done", "nothing that could be tested failed".to_owned())
+        }
+        _ => (GREEN, "done", "no check failed".to_owned()),
+    };
+    let basis = if conformance.assumed { "assuming" } else { "in" };
+    writeln!(out, "\n{} {basis} {revisions}\n  {}", wording::count(outcomes.len(), "check"), counts.join("   "))?;
+    writeln!(out, "{style}{label}:{style:#} {reason}")
+}
+
+fn style(outcome: Outcome) -> Style {
+    match outcome {
+        Outcome::Passed => GREEN,
+        Outcome::Failed => RED,
+        Outcome::Warned | Outcome::Untested => YELLOW,
+        Outcome::Inapplicable => DIM,
+    }
+}

@@ -1,0 +1,160 @@
+//! The evidence of one revision, which is what a check is judged on.
+
+use serde_json::Value;
+
+use super::{
+    check::{Judgement, Unmet, applies_if, none_of},
+    probed::Probed,
+};
+use crate::{
+    evidence::{
+        Carrier, Conversation, Exchange, Purpose, View,
+        conform::{List, Probe},
+    },
+    mcp::{Era, Message, Revision, Tool},
+    rules::wording::count,
+};
+
+pub struct Case<'a> {
+    pub view: &'a View<'a>,
+    pub revision: Revision,
+    pub probes: Vec<Probed<'a>>,
+    /// The processes or sessions that spoke this revision, in the ordinary check too.
+    pub talks: Vec<&'a Conversation<'a>>,
+    /// The exchanges in which the server was bound by this revision.
+    exchanges: Vec<&'a Exchange<'a>>,
+    capabilities: &'a Value,
+}
+
+impl<'a> Case<'a> {
+    pub fn new(view: &'a View<'a>, revision: Revision) -> Self {
+        let records = view.conform.records.iter().filter(|record| record.revision == revision);
+        let probes: Vec<Probed> = records.filter_map(|record| Probed::new(record, view)).collect();
+        let agreement = |talk: &Conversation<'a>| talk.openings().find(|opening| opening.agreed() == Some(revision));
+        let talks: Vec<_> = view.conversations.iter().filter(|talk| agreement(talk).is_some()).collect();
+        let ordinary = talks.iter().filter(|talk| talk.run.purpose == Purpose::Ordinary);
+        let ordinary = ordinary.flat_map(|talk| &talk.exchanges).filter(|it| it.request.era() == revision.era());
+        let probed = probes.iter().filter(|probed| probed.is_within_revision()).filter_map(|probed| probed.exchange);
+        let exchanges = ordinary.chain(probed).collect();
+        // The probes were chosen by what the server declared to a client that declared nothing.
+        let opened = probes.iter().filter(|probed| probed.probe == Probe::Open).find_map(Probed::result);
+        let first = talks.first().and_then(|talk| agreement(talk)).map(|opening| opening.capabilities());
+        let capabilities = opened.map(|result| &result["capabilities"]).or(first).unwrap_or(&Value::Null);
+        Self { view, revision, probes, talks, exchanges, capabilities }
+    }
+
+    pub fn is_modern(&self) -> bool {
+        self.revision.era() == Era::Modern
+    }
+
+    pub fn all(&self, probe: Probe) -> impl Iterator<Item = &Probed<'a>> {
+        self.probes.iter().filter(move |probed| probed.probe == probe)
+    }
+
+    /// The probe, if it was sent and reached the server.
+    pub fn sent(&self, probe: Probe) -> Result<&Probed<'a>, Unmet> {
+        self.all(probe).next().ok_or_else(|| self.unsent())?.reached()
+    }
+
+    /// The same, if it was not turned away for want of a permission.
+    pub fn answer(&self, probe: Probe) -> Result<&Probed<'a>, Unmet> {
+        self.sent(probe)?.admitted()
+    }
+
+    pub fn unsent(&self) -> Unmet {
+        Unmet::Untested(match self.view.conform.down_after {
+            Some(probe) => format!("the server stopped working after {}", probe.label()),
+            None if self.view.conform.records.is_empty() => "an earlier finding ended the run".to_owned(),
+            None => format!("the probe could not be sent in {}", self.revision),
+        })
+    }
+
+    pub fn capabilities(&self) -> Result<&'a Value, Unmet> {
+        if self.talks.is_empty() { Err(self.unsent()) } else { Ok(self.capabilities) }
+    }
+
+    pub fn declares(&self, capability: &str) -> bool {
+        !self.capabilities[capability].is_null()
+    }
+
+    pub fn needs(&self, capability: &str) -> Result<(), Unmet> {
+        self.capabilities()?;
+        applies_if(self.declares(capability), &format!("the server does not declare `{capability}`"))
+    }
+
+    /// The lists that the server declares, if there are any.
+    pub fn lists(&self) -> Result<Vec<List>, Unmet> {
+        self.capabilities()?;
+        let lists: Vec<List> = List::ALL.into_iter().filter(|list| self.declares(list.capability())).collect();
+        applies_if(!lists.is_empty(), "the server declares no tools, resources or prompts").map(|()| lists)
+    }
+
+    pub fn over(&self, carrier: Carrier) -> Result<(), Unmet> {
+        let name = match carrier {
+            Carrier::Stdio => "it is for stdio",
+            Carrier::StreamableHttp => "it is for Streamable HTTP",
+            Carrier::OldSse => "it is for HTTP+SSE",
+        };
+        applies_if(self.view.carrier() == Some(carrier), name)
+    }
+
+    pub fn over_http(&self) -> Result<(), Unmet> {
+        applies_if(self.view.target.remote().is_some(), "it is for HTTP")
+    }
+
+    pub fn needs_modern_only(&self) -> Result<(), Unmet> {
+        let mut openings = self.view.conversations.iter().flat_map(Conversation::openings);
+        let is_dual = openings.any(|opening| opening.era == Era::Legacy && opening.exchange.result().is_some());
+        applies_if(!is_dual, "the server speaks earlier revisions too")
+    }
+
+    /// Everything that can be observed, if there is anything.
+    pub fn exchanges(&self) -> Result<impl Iterator<Item = &'a Exchange<'a>>, Unmet> {
+        self.capabilities().map(|_| self.exchanges.iter().copied())
+    }
+
+    /// Looks for faults in each exchange.
+    pub fn observe<F>(&self, faults: impl Fn(&'a Exchange<'a>) -> F) -> Judgement
+    where
+        F: IntoIterator<Item = String>,
+    {
+        let labelled = |exchange: &'a Exchange<'a>| {
+            faults(exchange).into_iter().map(move |fault| format!("{}: {fault}", exchange.method()))
+        };
+        none_of(
+            self.exchanges()?.flat_map(labelled),
+            format!("nothing wrong in {}", count(self.exchanges.len(), "exchange")),
+        )
+    }
+
+    /// Looks for a fault in each request and notification that the server sent.
+    pub fn observe_unasked(&self, fault: impl Fn(&'a Message) -> Option<String>) -> Judgement {
+        self.observe(|exchange| exchange.received().filter_map(&fault))
+    }
+
+    /// The entries of every page of a list.
+    pub fn entries(&self, probe: Probe) -> Result<Vec<&'a Value>, Unmet> {
+        Ok(self.pages(probe)?.into_iter().flat_map(|page| page.entries()).collect())
+    }
+
+    pub fn tools(&self) -> Result<Vec<&'a Tool>, Unmet> {
+        self.needs("tools")?;
+        let pages = self.pages(Probe::List(List::Tools))?;
+        let tools: Vec<_> = pages.into_iter().filter_map(Probed::reply).flat_map(Message::tools).collect();
+        applies_if(!tools.is_empty(), "the server lists no tools").map(|()| tools)
+    }
+
+    /// The entries of the lists that were served.
+    pub fn everything_listed(&self) -> Result<Vec<&'a Value>, Unmet> {
+        self.sent(Probe::Open)?;
+        Ok(List::ALL.into_iter().flat_map(|list| self.entries(Probe::List(list)).unwrap_or_default()).collect())
+    }
+
+    fn pages(&self, probe: Probe) -> Result<Vec<&Probed<'a>>, Unmet> {
+        self.answer(probe)?;
+        match self.all(probe).find(|page| page.result().is_none()) {
+            Some(failed) => Err(Unmet::Untested(failed.line())),
+            None => Ok(self.all(probe).collect()),
+        }
+    }
+}

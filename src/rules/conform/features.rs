@@ -1,0 +1,127 @@
+//! Resources, prompts, completions, tasks and icons. Only what does not exist is asked for.
+
+use serde_json::Value;
+
+use super::{
+    case::Case,
+    check::{EVERY, JUL_2026, JUN_2025, Judgement, Level::*, MAR_2025, MODERN, NOV_2025, Unmet, applies_if, none_of},
+};
+use crate::{
+    evidence::conform::{List, Probe, TASKS_EXTENSION},
+    mcp,
+    rules::wording::count,
+};
+
+const RESOURCES: &str = spec!("server/resources");
+const TASKS: &str = "https://modelcontextprotocol.io/seps/2663-tasks-extension";
+
+checks! {
+    /// The icons of the server and of all that it lists are looked at. Clients have to refuse any other scheme.
+    ICON_SCHEME = "spec-icon-scheme", Protocol, "Icons have `https:` or `data:` addresses",
+        Advice, NOV_2025..=JUL_2026, spec!("basic"), icon_scheme,
+        "Serve the icon over HTTPS, or embed it as a `data:` URI.";
+
+    /// Each listed resource with a scheme of the server's own is held to RFC 3986.
+    RESOURCE_URI = "spec-resource-uri", Protocol, "Resources have valid URIs",
+        Must, JUN_2025..=JUL_2026, RESOURCES, resource_uri,
+        "Begin each URI with a scheme, and percent-encode spaces and other special characters.";
+
+    /// An invented URI is read. The error is -32002 before 2026-07-28, and -32602 from then on.
+    RESOURCE_MISSING = "spec-resource-missing", Protocol, "A missing resource gets its own error",
+        MustSince(JUL_2026), EVERY, RESOURCES, resource_missing,
+        "Answer with error -32602, or -32002 before 2026-07-28, and never with empty `contents`.";
+
+    /// An invented prompt is asked for. A real prompt without its arguments is not, since it might run.
+    PROMPT_ERRORS = "spec-prompt-errors", Protocol, "An unknown prompt gets error -32602",
+        Should, EVERY, spec!("server/prompts"), prompt_errors,
+        "Answer `prompts/get` for a name that is not listed with error -32602.";
+
+    /// An argument of an invented prompt is to be completed. The error is -32602, or -32601 from a server that
+    /// declares no `completions`.
+    COMPLETION_ERRORS = "spec-completion-errors", Protocol, "A completion that cannot be made gets a standard error",
+        Should, MAR_2025..=JUL_2026, spec!("server/utilities/completion"), completion_errors,
+        "Answer with error -32602 for an unknown prompt, and with -32601 if there are no completions at all.";
+
+    /// A server that declares tasks is asked for one with an invented id.
+    TASK_UNKNOWN = "spec-task-unknown", Protocol, "An unknown task gets error -32602",
+        Must, NOV_2025..=JUL_2026, TASKS, task_unknown,
+        "Answer `tasks/get` for an id that the server did not issue with error -32602.";
+
+    /// A server with the tasks extension is sent `tasks/get` by a client that does not declare it.
+    TASK_UNDECLARED = "spec-task-undeclared", Protocol, "A client that has not declared tasks gets error -32021",
+        Must, MODERN, TASKS, task_undeclared,
+        "Look for the extension in the request's capabilities first, and answer with error -32021 without it.";
+}
+
+fn icon_scheme(case: &Case) -> Judgement {
+    let openings = case.talks.iter().flat_map(|talk| talk.openings()).filter(|it| it.agreed() == Some(case.revision));
+    let holders = openings.take(1).map(|opening| opening.server_info()).chain(case.everything_listed()?);
+    let icons = holders.filter_map(|holder| holder["icons"].as_array()).flatten();
+    let sources: Vec<&str> = icons.map(|icon| icon["src"].as_str().unwrap_or_default()).collect();
+    applies_if(!sources.is_empty(), "the server has no icons")?;
+    let is_safe = |source: &str| ["https", "data"].iter().any(|safe| scheme(source).eq_ignore_ascii_case(safe));
+    let wrong = sources.iter().filter(|source| !is_safe(source)).map(|source| format!("an icon is at `{source}`"));
+    none_of(wrong, format!("nothing wrong in {}", count(sources.len(), "icon")))
+}
+
+/// Empty if there is none.
+fn scheme(uri: &str) -> &str {
+    uri.split_once(':').map_or("", |(scheme, _)| scheme)
+}
+
+fn resource_uri(case: &Case) -> Judgement {
+    case.needs("resources")?;
+    let listed = case.entries(Probe::List(List::Resources))?;
+    let is_custom = |uri: &&str| !["http", "https", "file", "git"].contains(&scheme(uri));
+    let uris: Vec<&str> = listed.into_iter().filter_map(|entry| entry["uri"].as_str()).filter(is_custom).collect();
+    applies_if(!uris.is_empty(), "no resource has a scheme of the server's own")?;
+    let wrong = uris.iter().filter(|uri| !is_uri(uri)).map(|uri| format!("it lists `{uri}`"));
+    none_of(wrong, format!("nothing wrong in {}", count(uris.len(), "URI")))
+}
+
+/// The characters of RFC 3986. A URL parser will not do, since it repairs what it is given.
+fn is_uri(uri: &str) -> bool {
+    let has_only = |text: &str, others: &str| text.chars().all(|c| c.is_ascii_alphanumeric() || others.contains(c));
+    let is_escape = |rest: &str| rest.bytes().take(2).filter(u8::is_ascii_hexdigit).count() == 2;
+    scheme(uri).starts_with(|c: char| c.is_ascii_alphabetic())
+        && has_only(scheme(uri), "+-.")
+        && has_only(uri, "-._~:/?#[]@!$&'()*+,;=%")
+        && uri.split('%').skip(1).all(is_escape)
+}
+
+fn resource_missing(case: &Case) -> Judgement {
+    const NOT_FOUND: i64 = -32002;
+    case.needs("resources")?;
+    let probed = case.answer(Probe::UnknownResource)?;
+    let takes_any = |template: &&Value| template["uriTemplate"].as_str().is_some_and(|it| it.starts_with('{'));
+    let templates = case.entries(Probe::List(List::Templates)).unwrap_or_default();
+    if probed.result().is_some_and(|result| !result["contents"][0].is_null()) && templates.iter().any(takes_any) {
+        return Err(Unmet::Untested("a template of the server's matches any URI".to_owned()));
+    }
+    probed.is_error(if case.is_modern() { mcp::INVALID_PARAMS } else { NOT_FOUND }, None)
+}
+
+fn prompt_errors(case: &Case) -> Judgement {
+    case.needs("prompts")?;
+    case.answer(Probe::UnknownPrompt)?.is_error(mcp::INVALID_PARAMS, None)
+}
+
+fn completion_errors(case: &Case) -> Judgement {
+    let code = if case.declares("completions") { mcp::INVALID_PARAMS } else { mcp::METHOD_NOT_FOUND };
+    case.answer(Probe::UnknownCompletion)?.is_error(code, None)
+}
+
+fn needs_tasks(case: &Case) -> Result<(), Unmet> {
+    let has_extension = case.capabilities()?["extensions"].get(TASKS_EXTENSION).is_some();
+    applies_if(if case.is_modern() { has_extension } else { case.declares("tasks") }, "the server declares no tasks")
+}
+
+fn task_unknown(case: &Case) -> Judgement {
+    needs_tasks(case)?;
+    case.answer(Probe::UnknownTask)?.is_error(mcp::INVALID_PARAMS, None)
+}
+
+fn task_undeclared(case: &Case) -> Judgement {
+    needs_tasks(case)?;
+    case.answer(Probe::UndeclaredTask)?.is_error(mcp::MISSING_CAPABILITY, None)
+}

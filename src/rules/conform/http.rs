@@ -1,0 +1,195 @@
+//! What HTTP responses look like, and whom the server lets in.
+
+use super::{
+    case::Case,
+    check::{EVERY, JUL_2026, Judgement, LEGACY, Level::*, MAR_2025, MODERN, NOV_2025, Unmet, all_of, applies_if, none_of, verdict},
+    probed::Probed,
+    utilities::{LOG, PROGRESS_REPORT},
+};
+use crate::{
+    evidence::{
+        Carrier, Exchange,
+        conform::Probe,
+        http::{EVENT_STREAM, JSON, Trace, media_type},
+        oauth::Refusal,
+    },
+    wire::http::SseParser,
+};
+
+pub(super) const TRANSPORT: &str = spec!("basic/transports/streamable-http");
+pub(super) const OLD_TRANSPORT: &str = spec!("2025-11-25", "basic/transports");
+
+checks! {
+    /// The `Content-Type` of each successful response to a request is looked at.
+    CONTENT_TYPE = "spec-content-type", Transport, "A request is answered with JSON or an event stream",
+        Must, MAR_2025..=JUL_2026, TRANSPORT, content_type,
+        "Send `Content-Type: application/json` or `text/event-stream`.", replaces ["wrong-content-type"];
+
+    /// A notification is posted. The server either refuses it with an HTTP error, or answers 202 with no body.
+    NOTIFICATION_202 = "spec-notification-202", Transport, "An accepted notification gets an empty 202",
+        Must, MAR_2025..=JUL_2026, TRANSPORT, notification_202,
+        "Answer a message that has no `id` with status 202 and no body.", replaces ["notification-status"];
+
+    /// A harmless request has the `Origin` of a site that cannot exist. From 2025-11-25 the refusal is a 403. A server
+    /// on another machine may allow any origin on purpose, so there an answer proves nothing.
+    ORIGIN = "spec-origin", Transport, "A foreign `Origin` is refused",
+        Must, EVERY, TRANSPORT, origin,
+        "Answer 403 when `Origin` is there and is not one that the server trusts.";
+
+    /// The kernel's table of listening sockets is read, which is possible on Linux. No other address is contacted.
+    LOOPBACK = "spec-loopback", Transport, "A local server listens on loopback only",
+        Should, EVERY, TRANSPORT, loopback,
+        "Listen on 127.0.0.1, not on 0.0.0.0 or `::`.";
+
+    /// The opening is sent with no credential. For a server that is meant to be public, the warning can be ignored.
+    AUTHENTICATED = "spec-authenticated", Auth, "A request with no credential is refused",
+        Should, EVERY, TRANSPORT, authenticated,
+        "Require a credential. If the server is meant to be open to all, add `--ignore spec-authenticated`.";
+
+    /// The event stream that answers a request is read to its end.
+    STREAM_ENDS = "spec-stream-ends", Transport, "An event stream ends after its response",
+        Should, MAR_2025..=JUL_2026, TRANSPORT, stream_ends,
+        "End the HTTP response once the JSON-RPC response is written.";
+
+    /// Only progress and logs come on the stream of a request. Changes belong to `subscriptions/listen`.
+    STREAM_RELATED = "spec-stream-related", Transport, "A request's stream carries only what concerns that request",
+        Must, MODERN, TRANSPORT, stream_related,
+        "Send other notifications on a subscription.";
+
+    /// The headers of each event stream are looked at. Without this one, nginx holds events back.
+    STREAM_UNBUFFERED = "spec-stream-unbuffered", Transport, "An event stream has `X-Accel-Buffering: no`",
+        Should, MODERN, TRANSPORT, stream_unbuffered,
+        "Add the header `X-Accel-Buffering: no` to event streams.";
+
+    /// The first event of a request's stream has an id and empty data, from which a client can resume. A stream that
+    /// ends before its response says with `retry` when to come back.
+    SSE_PRIMING = "spec-sse-priming", Transport, "An event stream opens with an id to resume from",
+        Should, NOV_2025..=NOV_2025, OLD_TRANSPORT, sse_priming,
+        "Begin each stream with an event that has an `id` and empty `data`. The SDKs do so when given an event store.";
+
+    /// Each stream of the old HTTP+SSE transport is looked at.
+    SSE_ENDPOINT = "spec-sse-endpoint", Transport, "An HTTP+SSE stream names its endpoint",
+        Must, LEGACY, spec!("2024-11-05", "basic/transports"), sse_endpoint,
+        "Send an `endpoint` event, with the URI to post to, as soon as a client connects.";
+}
+
+fn content_type(case: &Case) -> Judgement {
+    case.over(Carrier::StreamableHttp)?;
+    case.observe(|exchange| {
+        let trace = Trace::new(exchange.http());
+        let is_right = !exchange.request.is_request() || !trace.is_success() || trace.has_type(JSON) || trace.has_type(EVENT_STREAM);
+        (!is_right).then(|| content_type_of(&trace))
+    })
+}
+
+pub(super) fn content_type_of(trace: &Trace) -> String {
+    let named = trace.headers.and_then(media_type);
+    named.map_or("the response has no content type".to_owned(), |name| format!("the content type is `{name}`"))
+}
+
+fn notification_202(case: &Case) -> Judgement {
+    case.over(Carrier::StreamableHttp)?;
+    let probed = case.answer(if case.is_modern() { Probe::CancelUnknown } else { Probe::Initialized })?;
+    let has_body = probed.trace.body.is_some_and(|body| !body.is_empty()) || probed.received().next().is_some();
+    match probed.trace.status {
+        Some(400..) if case.is_modern() => Err(Unmet::Inapplicable("the server accepts no notification".to_owned())),
+        Some(400..) => Err(Unmet::Untested(probed.line())),
+        Some(202) if has_body => verdict(false, format!("{}, with a body", probed.line())),
+        _ => probed.has_status(202),
+    }
+}
+
+fn origin(case: &Case) -> Judgement {
+    case.over_http()?;
+    let probed = case.sent(Probe::ForeignOrigin)?;
+    match probed.trace.status {
+        Some(200..300) if case.view.local_address().is_none() => {
+            Err(Unmet::Untested("a server on another machine may accept any origin on purpose".to_owned()))
+        }
+        Some(status @ 200..300) => verdict(false, format!("{}: HTTP {status}", probed.probe.label())),
+        Some(400..) if case.revision < NOV_2025 => probed.verdict(true),
+        _ => probed.has_status(403),
+    }
+}
+
+fn loopback(case: &Case) -> Judgement {
+    case.over_http()?;
+    applies_if(case.view.local_address().is_some(), "the server is not on this machine")?;
+    case.sent(Probe::Open)?;
+    match case.view.conform.listens_everywhere {
+        Some(true) => verdict(false, "its port is open on every interface".to_owned()),
+        Some(false) => Ok("its port is not open on every interface".to_owned()),
+        None => Err(Unmet::Untested("this system does not show where a port listens".to_owned())),
+    }
+}
+
+fn authenticated(case: &Case) -> Judgement {
+    case.over_http()?;
+    let has_credential = case.view.target.remote().is_some_and(|remote| remote.has_credential());
+    match Refusal::find(case.view) {
+        _ if has_credential => {
+            let probed = case.sent(Probe::Anonymous)?;
+            probed.verdict(!probed.trace.is_success() || probed.code().is_some())
+        }
+        Some(refusal) => Ok(refusal.exchange.describe()),
+        None => verdict(false, "it served a client with no credential in a header or in the URL's query".to_owned()),
+    }
+}
+
+/// A harmless request, if the server answered it with an event stream.
+fn stream<'c, 'a>(case: &'c Case<'a>) -> Result<&'c Probed<'a>, Unmet> {
+    case.over(Carrier::StreamableHttp)?;
+    let probed = case.answer(Probe::Stream)?;
+    applies_if(probed.trace.has_type(EVENT_STREAM), "the server answers with JSON").map(|()| probed)
+}
+
+fn stream_ends(case: &Case) -> Judgement {
+    let probed = stream(case)?;
+    probed.reply().ok_or_else(|| Unmet::Untested("the response did not come on the request's own stream".into()))?;
+    let has_ended = probed.trace.stream_ended;
+    verdict(has_ended, format!("the stream {} after the response", if has_ended { "ended" } else { "stayed open" }))
+}
+
+fn stream_related(case: &Case) -> Judgement {
+    case.over(Carrier::StreamableHttp)?;
+    case.observe(|exchange| {
+        let notifications = exchange.received().filter(|it| it.is_notification() && exchange.method() != Probe::Listen.label());
+        let unrelated = notifications.filter_map(|it| it.method()).filter(|method| ![LOG, PROGRESS_REPORT].contains(method));
+        unrelated.map(|method| format!("its stream carried {method}"))
+    })
+}
+
+fn stream_unbuffered(case: &Case) -> Judgement {
+    case.over(Carrier::StreamableHttp)?;
+    let is_stream = |exchange: &Exchange| Trace::new(exchange.http()).has_type(EVENT_STREAM);
+    applies_if(case.exchanges()?.any(is_stream), "the server answers with JSON")?;
+    case.observe(|exchange| {
+        let is_set = Trace::new(exchange.http()).header("x-accel-buffering").is_some_and(|it| it.eq_ignore_ascii_case("no"));
+        (is_stream(exchange) && !is_set).then(|| "the stream lacks the header".to_owned())
+    })
+}
+
+fn sse_priming(case: &Case) -> Judgement {
+    let probed = stream(case)?;
+    let (mut parser, mut first) = (SseParser::new(usize::MAX), None);
+    for line in probed.record.raw_body.split_inclusive(['\n', '\r']) {
+        let event = parser.push(line.as_bytes()).unwrap_or_default().pop();
+        first = first.or(event.map(|event| event.data.is_empty() && parser.last_id().is_some()));
+    }
+    let is_left = probed.reply().is_none() && probed.trace.stream_ended && parser.retry().is_none();
+    let unprimed = (first != Some(true)).then_some("the stream's first event is not one with an id and empty data");
+    let faults = unprimed.into_iter().chain(is_left.then_some("the stream ended before its response, with no `retry`"));
+    none_of(faults.map(str::to_owned), "the stream's first event has an id and empty data")
+}
+
+fn sse_endpoint(case: &Case) -> Judgement {
+    case.over(Carrier::OldSse)?;
+    case.sent(Probe::Open)?;
+    all_of(case.all(Probe::Open).map(|probed| {
+        let is_named = probed.reached()?.trace.endpoint.is_some();
+        if !is_named && !probed.trace.is_success() {
+            return Err(Unmet::Untested(probed.line()));
+        }
+        verdict(is_named, format!("a stream had {} `endpoint` event", if is_named { "its" } else { "no" }))
+    }))
+}

@@ -1,0 +1,194 @@
+//! JSON-RPC itself, and the shape of what it carries.
+
+use serde_json::Value;
+
+use super::{
+    case::Case,
+    check::{EVERY, JUL_2026, JUN_2025, Judgement, Level::*, MAR_2025, all_of, none_of, verdict},
+};
+use crate::{
+    evidence::{
+        Carrier, Exchange, Flaw, Malformed,
+        conform::{List, Probe},
+    },
+    mcp::{self, Era, Message},
+    rules::{protocol, wording::count},
+    schema::Kind,
+};
+
+checks! {
+    /// Every response is looked at: it is UTF-8, says `"jsonrpc": "2.0"`, repeats the request's id unchanged,
+    /// and has either a `result` or an `error`.
+    ENVELOPE = "spec-envelope", Protocol, "Responses are JSON-RPC 2.0, with the request's id",
+        Must, EVERY, spec!("basic"), envelope,
+        "Give each response `\"jsonrpc\": \"2.0\"`, the request's `id`, and one of `result` and `error`.",
+        replaces ["invalid-jsonrpc", "id-mismatch"];
+
+    /// Every error that the probes provoke is looked at.
+    ERROR_SHAPE = "spec-error-shape", Protocol, "An error has an integer `code` and a string `message`",
+        Must, EVERY, spec!("basic"), error_shape,
+        "Write errors as `{\"code\": -32601, \"message\": \"...\"}`.";
+
+    /// No response follows a notification of the client's, and the server's own notifications have no `id`.
+    NOTIFICATION_SILENT = "spec-notification-silent", Protocol, "Notifications have no id and get no reply",
+        Must, EVERY, spec!("basic"), notification_silent,
+        "Send nothing for a message that has no `id`, and leave `id` out of notifications.",
+        replaces ["reply-to-notification"];
+
+    /// Each page of each list has the members that its revision requires, with the right types.
+    RESULT_SHAPE = "spec-result-shape", Protocol, "Results have the members that the schema requires",
+        Must, EVERY, spec!("schema"), result_shape,
+        "Add or correct the member that the evidence names, and leave out those that have no value.",
+        replaces ["result-shape", "tool-malformed"];
+
+    /// An invented method is sent. From 2026-07-28 the HTTP status of the error is 404.
+    UNKNOWN_METHOD = "spec-unknown-method", Protocol, "An unknown method gets error -32601",
+        Must, EVERY, spec!("basic"), |case| case.answer(Probe::UnknownMethod)?.is_error(mcp::METHOD_NOT_FOUND, Some(404)),
+        "Answer a method that the server lacks with error -32601, and in 2026-07-28 over HTTP with status 404.";
+
+    /// Two pings are sent as one JSON array. Only 2025-03-26 has batches, and a server that agrees to that
+    /// revision has to accept them.
+    BATCH = "spec-batch", Protocol, "Each request in a batch is answered",
+        Must, MAR_2025..=MAR_2025, spec!("2025-03-26", "basic"), batch,
+        "Accept an array of messages, or stop agreeing to 2025-03-26.";
+
+    /// The `_meta` of results, of listed entries and of notifications is looked at. A key is an optional prefix
+    /// such as `com.example/`, and a name that begins and ends with a letter or a digit.
+    META_KEYS = "spec-meta-keys", Protocol, "Keys in `_meta` are well formed",
+        Must, JUN_2025..=JUL_2026, spec!("basic"), meta_keys,
+        "Rename the key, as in `com.example/name`.";
+
+    /// All that each process writes to stdout is looked at.
+    STDOUT_CLEAN = "spec-stdout-clean", Transport, "Only MCP messages go to stdout, one to a line",
+        Must, EVERY, spec!("basic/transports/stdio"), stdout_clean,
+        "Write logs to stderr, and each message as one line of UTF-8 that ends in a newline.",
+        replaces ["stdout-noise", "multiline-json", "missing-newline", "not-utf8", "content-length-framing"];
+}
+
+/// The members of a result that have checks of their own.
+pub(super) const JUDGED_APART: [&str; 3] = ["`resultType`", "`ttlMs`", "`cacheScope`"];
+
+fn envelope(case: &Case) -> Judgement {
+    let of_response = |exchange: &Exchange| {
+        let reply = exchange.reply?;
+        // The body of an HTTP refusal need not be JSON-RPC, unless the modern era prescribes its code.
+        let prescribed = [mcp::METHOD_NOT_FOUND, mcp::INVALID_PARAMS, mcp::UNSUPPORTED_VERSION];
+        let is_prescribed = case.is_modern() && reply.error_code().is_some_and(|code| prescribed.contains(&code));
+        let is_bound = is_prescribed || exchange.status().is_none_or(|status| status < 400);
+        // A server that could not read a request cannot know its id.
+        let is_unread = matches!(reply.error_code(), Some(-32700 | -32600)) && reply.id_key().is_none();
+        let broken = protocol::invalid(exchange).filter(|_| error_fault(reply).is_none());
+        let finding = broken.or_else(|| protocol::wrong_id(exchange).filter(|_| !is_unread)).filter(|_| is_bound)?;
+        finding.evidence.into_iter().next()
+    };
+    let undecodable = malformed(case).filter(|_| case.over_http().is_ok()).map(describe);
+    let faults = case.exchanges()?.filter_map(of_response).chain(undecodable);
+    none_of(faults, format!("nothing wrong in {}", count(case.exchanges()?.count(), "exchange")))
+}
+
+fn error_shape(case: &Case) -> Judgement {
+    // Without an error there is nothing to look at.
+    let provoked = case.answer(Probe::UnknownMethod).map(|probed| probed.line());
+    all_of([case.observe(|exchange| exchange.reply.and_then(error_fault)), provoked])
+}
+
+fn error_fault(reply: &Message) -> Option<String> {
+    let error = reply.error().filter(|error| !error["code"].is_i64() || !error["message"].is_string())?;
+    Some(format!("its `error` is {error}"))
+}
+
+fn notification_silent(case: &Case) -> Judgement {
+    let answered = case.talks.iter().flat_map(|talk| {
+        talk.exchanges.array_windows().filter_map(|[notification, next]| {
+            // Once the next request has its reply, the server has dealt with the notification.
+            let window = notification.sent_at..=next.replied_at?;
+            let is_accepted = notification.request.is_notification() && notification.status().is_none_or(|it| it < 300);
+            let is_answered = is_accepted && talk.unmatched.iter().any(|(timed, _)| window.contains(&timed.at));
+            is_answered.then(|| format!("{} was answered", notification.method()))
+        })
+    });
+    let numbered = |message: &Message| {
+        let method = message.method().filter(|method| method.starts_with("notifications/") && message.id().is_some())?;
+        Some(format!("it sent {method} with an `id`"))
+    };
+    let sent = case.sent(if case.is_modern() { Probe::CancelUnknown } else { Probe::Initialized });
+    let silent = none_of(answered, "no notification was answered");
+    all_of([silent, case.observe_unasked(numbered), sent.map(|probed| format!("{} was sent", probed.probe.label()))])
+}
+
+fn result_shape(case: &Case) -> Judgement {
+    let of_result = |exchange: &Exchange| {
+        let is_list = List::ALL.iter().any(|list| list.method() == exchange.method());
+        let mut faults = if is_list { shape_faults(exchange) } else { Vec::new() };
+        let lints = exchange.reply.map(Message::tools).unwrap_or_default().iter().flat_map(|tool| &tool.lint().flaws);
+        faults.extend(lints.filter(|flaw| flaw.kind == Kind::Malformed).map(|flaw| flaw.what.clone()));
+        let prompts = exchange.result().and_then(|result| result["prompts"].as_array()).into_iter().flatten();
+        let arguments = prompts.filter_map(|prompt| prompt["arguments"].as_array()).flatten();
+        faults.extend(arguments.filter(|it| !it["name"].is_string()).map(|_| "an argument has no `name`".to_owned()));
+        faults
+    };
+    case.observe(of_result)
+}
+
+/// What is wrong with a result, apart from what the modern era asks of every one.
+pub(super) fn shape_faults(exchange: &Exchange) -> Vec<String> {
+    let faults = protocol::shape_faults(exchange).into_iter().map(|fault| fault.found);
+    let is_interim = exchange.request.era() == Era::Modern
+        && exchange.result().is_some_and(|result| result["resultType"] == "input_required");
+    faults.filter(|found| !is_interim && !JUDGED_APART.iter().any(|member| found.starts_with(member))).collect()
+}
+
+fn batch(case: &Case) -> Judgement {
+    let probed = case.answer(Probe::Batch)?;
+    let is_sent = |id: &Value| {
+        let mut sent = probed.events.iter().filter_map(|timed| match &timed.event {
+            crate::evidence::Event::Sent(batch) => batch.json().as_array(),
+            _ => None,
+        });
+        sent.any(|batch| batch.iter().any(|request| request["id"] == *id))
+    };
+    // Whether `ping` itself works is another check's matter.
+    let answered = probed.talk.run.received().filter(|it| it.is_response() && it.id().is_some_and(is_sent)).count();
+    let seen = if answered == 0 { probed.line() } else { format!("{}: {answered} answered", probed.probe.label()) };
+    verdict(answered == 2 && !probed.record.did_harm, seen)
+}
+
+fn meta_keys(case: &Case) -> Judgement {
+    let of_messages = case.exchanges()?.flat_map(|it| it.result().into_iter().chain(it.received().map(Message::params)));
+    let holders = of_messages.chain(case.everything_listed()?);
+    let keys = holders.filter_map(|holder| holder["_meta"].as_object()).flat_map(|meta| meta.keys());
+    let wrong: std::collections::BTreeSet<&String> = keys.filter(|key| !is_meta_key(key)).collect();
+    none_of(wrong.into_iter().map(|key| format!("`_meta` has the key `{key}`")), "no malformed key was seen")
+}
+
+pub(super) fn is_meta_key(key: &str) -> bool {
+    let is_word = |word: &str, inside: &str| {
+        let is_edge = |c: char| c.is_ascii_alphanumeric();
+        word.starts_with(is_edge) && word.ends_with(is_edge) && word.chars().all(|c| is_edge(c) || inside.contains(c))
+    };
+    let is_label = |label: &str| label.starts_with(|c: char| c.is_ascii_alphabetic()) && is_word(label, "-");
+    let (prefix, name) = key.split_once('/').map_or((None, key), |(prefix, name)| (Some(prefix), name));
+    prefix.is_none_or(|prefix| prefix.split('.').all(is_label)) && (name.is_empty() || is_word(name, "-_."))
+}
+
+fn stdout_clean(case: &Case) -> Judgement {
+    case.over(Carrier::Stdio)?;
+    none_of(malformed(case).map(describe).take(1), "every line was one message")
+}
+
+fn malformed<'a>(case: &Case<'a>) -> impl Iterator<Item = &'a Malformed> {
+    case.talks.iter().flat_map(|talk| talk.run.malformed())
+}
+
+fn describe(malformed: &Malformed) -> String {
+    match malformed.flaw {
+        Flaw::Noise => return format!("it wrote: {}", malformed.text),
+        Flaw::BrokenJson => "a message is not valid JSON",
+        Flaw::ByteOrderMark => "a message starts with a byte order mark",
+        Flaw::NotUtf8 => "a message is not UTF-8",
+        Flaw::Multiline => "a message is spread over several lines",
+        Flaw::Unterminated => "a message has no newline after it",
+        Flaw::LengthHeader => "a message has a `Content-Length` header",
+    }
+    .to_owned()
+}

@@ -1,0 +1,138 @@
+//! One probe, read together with its answer.
+
+use std::ptr;
+
+use serde_json::Value;
+
+use super::check::{Judgement, Unmet, verdict};
+use crate::{
+    evidence::{
+        Answer, Carrier, Conversation, Event, Exchange, Timed, View,
+        conform::{Header, List, Probe, Record, http_events},
+        http::{Fault, Trace},
+    },
+    mcp::{Era, Message},
+};
+
+pub struct Probed<'a> {
+    pub probe: Probe,
+    pub record: &'a Record,
+    pub talk: &'a Conversation<'a>,
+    pub events: &'a [Timed],
+    /// `None` for what is neither one request nor one notification.
+    pub exchange: Option<&'a Exchange<'a>>,
+    pub trace: Trace<'a>,
+}
+
+impl<'a> Probed<'a> {
+    pub fn new(record: &'a Record, view: &'a View<'a>) -> Option<Self> {
+        let talk = view.conversations.get(record.run)?;
+        let events = talk.run.events.get(record.events.clone())?;
+        let exchange = match events.first() {
+            Some(Timed { event: Event::Sent(sent), .. }) => talk.exchanges.iter().find(|it| ptr::eq(it.request, sent)),
+            _ => None,
+        };
+        Some(Self { probe: record.probe, record, talk, events, exchange, trace: Trace::new(http_events(events)) })
+    }
+
+    pub fn reply(&self) -> Option<&'a Message> {
+        self.exchange?.reply
+    }
+
+    pub fn result(&self) -> Option<&'a Value> {
+        self.exchange?.result()
+    }
+
+    pub fn code(&self) -> Option<i64> {
+        self.reply()?.error_code()
+    }
+
+    /// Everything that arrived during the probe, its reply included.
+    pub fn received(&self) -> impl Iterator<Item = &'a Message> + use<'a> {
+        self.events
+            .iter()
+            .filter_map(|timed| if let Event::Received(message) = &timed.event { Some(message) } else { None })
+    }
+
+    /// The entries of a page of any list.
+    pub fn entries(&self) -> Vec<&'a Value> {
+        let (Some(exchange), Some(reply)) = (self.exchange, self.reply()) else { return Vec::new() };
+        match List::ALL.into_iter().find(|list| list.method() == exchange.method()) {
+            Some(List::Tools) => reply.tools().iter().map(|tool| tool.json()).collect(),
+            Some(list) => self.result().and_then(|it| it[list.member()].as_array()).into_iter().flatten().collect(),
+            None => Vec::new(),
+        }
+    }
+
+    /// Expects an error with this code. The modern era also gives some errors an HTTP status.
+    pub fn is_error(&self, code: i64, modern_status: Option<u16>) -> Judgement {
+        let is_bound = self.record.revision.era() == Era::Modern && self.talk.run.carrier == Carrier::StreamableHttp;
+        let has_status = modern_status.is_none_or(|status| !is_bound || self.trace.status == Some(status));
+        self.verdict(self.code() == Some(code) && has_status)
+    }
+
+    pub fn has_status(&self, status: u16) -> Judgement {
+        self.verdict(self.trace.status == Some(status))
+    }
+
+    /// No answer is right if the server has stopped working because of it.
+    pub fn verdict(&self, is_right: bool) -> Judgement {
+        verdict(is_right && !self.record.did_harm, self.line())
+    }
+
+    /// What was sent and what came of it. A result's content is never part of it.
+    pub fn line(&self) -> String {
+        let is_streamable = self.talk.run.carrier == Carrier::StreamableHttp;
+        let error = self.reply().into_iter().chain(self.received()).find_map(Message::error_text);
+        let status = self.trace.status.filter(|status| is_streamable && self.reply().is_none() || *status >= 300);
+        let said = match (error, self.result()) {
+            (Some(error), _) => Some(format!("error {error}")),
+            (None, Some(result)) if result["isError"] == true => Some("a result with `isError`".to_owned()),
+            (None, Some(_)) => Some("a result".to_owned()),
+            (None, None)
+                if status.is_none()
+                    || self.exchange.is_some_and(|it| {
+                        it.request.is_request() && self.trace.is_success() && !self.trace.is_stream
+                    }) =>
+            {
+                Some("no reply".to_owned())
+            }
+            (None, None) => None,
+        };
+        let harm = self.record.did_harm.then(|| match self.talk.run.death() {
+            Some(exit) => format!("and then the process ended with {exit}"),
+            None => "and then the server answered nothing more".to_owned(),
+        });
+        let parts: Vec<String> =
+            [status.map(|status| format!("HTTP {status}")), said, harm].into_iter().flatten().collect();
+        format!("{}: {}", self.probe.label(), parts.join(", "))
+    }
+
+    /// `Untested` if what came back says nothing about the server.
+    pub fn reached(&self) -> Result<&Self, Unmet> {
+        let is_lost =
+            self.trace.failure.is_some_and(|failure| !matches!(failure.fault, Fault::Closed(_) | Fault::TimedOut(_)));
+        match self.trace.status {
+            Some(300..400 | 429 | 502..=504) => Err(Unmet::Untested(self.line())),
+            None if is_lost => Err(Unmet::Untested(format!("{}: it could not be sent", self.probe.label()))),
+            _ => Ok(self),
+        }
+    }
+
+    /// `Untested` if the credential, or a firewall, does not let this request through.
+    pub fn admitted(&self) -> Result<&Self, Unmet> {
+        if matches!(self.trace.status, Some(401 | 403)) { Err(Unmet::Untested(self.line())) } else { Ok(self) }
+    }
+
+    /// Whether the server knew which revision it was to answer in.
+    pub fn is_within_revision(&self) -> bool {
+        let revision = self.record.revision;
+        match self.probe {
+            Probe::Open => Answer::read(revision.era(), self.reply()) == Answer::Agreed(revision),
+            Probe::InventedVersion => revision.era() == Era::Modern,
+            Probe::InitializeOnModern | Probe::ForeignOrigin | Probe::Anonymous | Probe::InventedToken => false,
+            Probe::Without(Header::Version) => false,
+            _ => !matches!(self.trace.status, Some(401 | 403 | 429 | 502..=504)),
+        }
+    }
+}

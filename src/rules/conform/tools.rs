@@ -1,0 +1,146 @@
+//! The definitions of the tools, as their lints found them.
+
+use std::collections::HashSet;
+
+use serde_json::Value;
+
+use super::{
+    case::Case,
+    check::{EVERY, JUL_2026, JUN_2025, Judgement, Level::*, MODERN, NOV_2025, Unmet, applies_if, none_of},
+};
+use crate::{
+    evidence::{conform::Probe, oauth::mentions},
+    mcp::Tool,
+    redact::is_surely_secret,
+    rules::wording::count,
+    schema::{Flaw, Kind, Side},
+};
+
+const TOOLS: &str = spec!("server/tools");
+
+checks! {
+    /// A name has 1 to 128 letters, digits, `_`, `-` and `.`, and no other tool has it.
+    TOOL_NAME = "spec-tool-name", Tools, "Tools have plain, unique names",
+        Should, NOV_2025..=JUL_2026, TOOLS, tool_name,
+        "Rename the tool.", replaces ["duplicate-tool"];
+
+    /// Every tool has an `inputSchema`, with `"type": "object"` at its top.
+    INPUT_ROOT = "spec-input-root", Tools, "An `inputSchema` describes an object",
+        Must, EVERY, spec!("schema"), input_root,
+        "Put `\"type\": \"object\"` at the top of the schema, with the parameters under `properties`.",
+        replaces ["schema-root-type", "input-schema-missing"];
+
+    /// Before 2026-07-28 an `outputSchema` has `"type": "object"` at its top.
+    OUTPUT_ROOT = "spec-output-root", Tools, "An `outputSchema` describes an object",
+        Must, JUN_2025..=NOV_2025, spec!("2025-11-25", "schema"), output_root,
+        "Wrap the value in an object for clients of these revisions.", replaces ["schema-root-type"];
+
+    /// Each schema is held to its own dialect of JSON Schema, which is 2020-12 unless `$schema` names another.
+    SCHEMA_VALID = "spec-schema-valid", Tools, "Schemas are valid in their dialect",
+        Must, NOV_2025..=JUL_2026, spec!("basic"), schema_valid,
+        "Correct the keyword that the evidence names.", replaces ["schema-invalid"];
+
+    /// 2020-12 is the one dialect that every client has to support.
+    SCHEMA_DIALECT = "spec-schema-dialect", Tools, "Schemas are written in JSON Schema 2020-12",
+        Should, NOV_2025..=JUL_2026, spec!("basic"), schema_dialect,
+        "Generate the schemas for 2020-12, and name that in `$schema` or leave `$schema` out.";
+
+    /// Each `x-mcp-header` is a unique header name, on a string, an integer or a boolean that is reached through
+    /// `properties` alone.
+    HEADER_ANNOTATION = "spec-header-annotation", Tools, "Each `x-mcp-header` is valid",
+        Must, MODERN, TOOLS, header_annotation,
+        "Correct the annotation, or remove it.", replaces ["header-annotation-invalid"];
+
+    /// Proxies log headers. This goes by the names of the parameter and of its header, so it is a guess.
+    HEADER_SECRET = "spec-header-secret", Tools, "No secret or personal parameter is copied into a header",
+        Should, MODERN, TOOLS, header_secret,
+        "Remove `x-mcp-header` from that parameter.";
+
+    /// A name that the server does not list is called, with no arguments. The specification counts that among
+    /// protocol errors, but with no keyword, and several SDKs answer with `isError`.
+    TOOL_UNKNOWN = "spec-tool-unknown", Tools, "An unknown tool gets a JSON-RPC error",
+        Advice, EVERY, TOOLS, tool_unknown,
+        "Answer with error -32602, so that the client does not take it for a failure of the tool.";
+}
+
+const ANNOTATION: &str = "x-mcp-header";
+
+/// Looks for faults in each tool.
+fn each_tool<'a, F: IntoIterator<Item = String>>(case: &Case<'a>, mut faults: impl FnMut(&'a Tool) -> F) -> Judgement {
+    let tools = case.tools()?;
+    let named = |tool: &&'a Tool| {
+        let name = tool.name();
+        faults(tool).into_iter().map(move |fault| format!("`{name}`: {fault}"))
+    };
+    none_of(tools.iter().flat_map(named), format!("nothing wrong in {}", count(tools.len(), "tool")))
+}
+
+fn lints(case: &Case, is_it: fn(&Flaw) -> bool) -> Judgement {
+    each_tool(case, |tool| tool.lint().flaws.iter().filter(|flaw| is_it(flaw)).map(|flaw| flaw.what.clone()))
+}
+
+fn tool_name(case: &Case) -> Judgement {
+    let mut seen = HashSet::new();
+    each_tool(case, |tool| {
+        let name = tool.name();
+        match name.chars().find(|c| !c.is_ascii_alphanumeric() && !"_-.".contains(*c)) {
+            Some(odd) => Some(format!("the name contains `{odd}`")),
+            None if !(1..=128).contains(&name.len()) => Some(format!("the name has {}", count(name.len(), "character"))),
+            None => (!seen.insert(name)).then(|| "two tools have this name".to_owned()),
+        }
+    })
+}
+
+fn input_root(case: &Case) -> Judgement {
+    lints(case, |flaw| flaw.kind == Kind::SchemaMissing || (flaw.kind, flaw.side) == (Kind::RootType, Side::Input))
+}
+
+fn output_root(case: &Case) -> Judgement {
+    applies_if(case.tools()?.iter().any(|tool| !tool.json()["outputSchema"].is_null()), "no tool has an `outputSchema`")?;
+    lints(case, |flaw| flaw.side == Side::Output && matches!(flaw.kind, Kind::RootType | Kind::OutputNotObject))
+}
+
+fn schema_valid(case: &Case) -> Judgement {
+    lints(case, |flaw| matches!(flaw.kind, Kind::Invalid | Kind::UndeclaredOldDraft))
+}
+
+fn schema_dialect(case: &Case) -> Judgement {
+    each_tool(case, |tool| {
+        ["inputSchema", "outputSchema"].into_iter().find_map(|member| {
+            let dialect = tool.json()[member]["$schema"].as_str().filter(|it| !it.contains("/draft/2020-12/"))?;
+            Some(format!("`{member}` names {dialect}"))
+        })
+    })
+}
+
+fn needs_annotations(case: &Case) -> Result<(), Unmet> {
+    applies_if(case.tools()?.iter().any(|tool| tool.text().contains(ANNOTATION)), "no tool has an `x-mcp-header`")
+}
+
+fn header_annotation(case: &Case) -> Judgement {
+    needs_annotations(case)?;
+    lints(case, |flaw| flaw.kind == Kind::HeaderAnnotation)
+}
+
+fn header_secret(case: &Case) -> Judgement {
+    needs_annotations(case)?;
+    each_tool(case, |tool| sensitive_parameters(&tool.json()["inputSchema"]))
+}
+
+fn sensitive_parameters(schema: &Value) -> Vec<String> {
+    const PERSONAL: &[&str] = &["email", "e mail", "phone", "ssn", "passport", "birthday", "iban", "card number"];
+    let is_sensitive = |name: &str| is_surely_secret(name, "a sample value") || mentions(name, PERSONAL);
+    let mut found = Vec::new();
+    for (name, property) in schema["properties"].as_object().into_iter().flatten() {
+        let header = property[ANNOTATION].as_str().filter(|header| is_sensitive(name) || is_sensitive(header));
+        found.extend(header.map(|header| format!("`{name}` is copied into `Mcp-Param-{header}`")));
+        found.extend(sensitive_parameters(property));
+    }
+    found
+}
+
+fn tool_unknown(case: &Case) -> Judgement {
+    case.needs("tools")?;
+    let probed = case.answer(Probe::UnknownTool)?;
+    probed.verdict(probed.code().is_some())
+}
