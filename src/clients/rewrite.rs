@@ -128,7 +128,7 @@ impl Entry {
         }
         let (list, first) = match self.given(Field::CommandLine) {
             Some(line) => (line.path.clone(), 1),
-            None if self.given(Field::Args).is_some() || args.is_empty() => (self.path_of(Field::Args, dialect)?, 0),
+            None if args.is_empty() || self.given(Field::Args).is_some_and(|it| it.member.node.is_list()) => (self.path_of(Field::Args, dialect)?, 0),
             None => return Some([edits, vec![Edit::Set(self.path_of(Field::Args, dialect)?, args.into())]].concat()),
         };
         let old: Vec<_> = self.settings_of(Field::Args).collect();

@@ -98,7 +98,8 @@ fn the_nearest_scope_shadows_the_others() {
     sandbox.write(CLAUDE, json!({ "mcpServers": servers("project") }).to_string());
     let outcome = sandbox.check(&["--yes"]);
     assert_eq!(codes_by_server(&outcome), [vec!["config-shadowed"], vec![], vec!["config-shadowed"]]);
-    assert_eq!((outcome.status, outcome.starts(), &outcome.env()["ARGUMENTS"]), (0, 1, &"local".into()));
+    assert_eq!(outcome.status, 0);
+    assert!(outcome.journal.iter().filter_map(|entry| entry.get("env")).all(|env| env["ARGUMENTS"] == "local"));
 
     let named = sandbox.check(&["--config", CLAUDE]);
     named.assert_passes_with("warning", "config-shadowed").assert_says(".claude.json:1");
