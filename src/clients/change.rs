@@ -17,10 +17,10 @@ use crate::{
 pub struct ConfigChange(pub Vec<Edit>);
 
 impl ConfigChange {
-    /// The change that makes `edits`, if there are any.
+    /// The change that makes `edits`, if there are any. Each costs a parse of the file, so there may not be many.
     pub fn of(edits: impl IntoIterator<Item = Edit>) -> Option<Change> {
         let edits: Vec<_> = edits.into_iter().collect();
-        (!edits.is_empty()).then_some(Change::Config(Self(edits)))
+        (1..=100).contains(&edits.len()).then_some(Change::Config(Self(edits)))
     }
 
     /// Reads the target and the config facts again, from the edited text.
@@ -48,9 +48,29 @@ impl ConfigChange {
             }
             None => None,
         };
-        let facts = ConfigFacts { file: Arc::new(file), entry, ..facts.clone() };
-        let target = load::target(&facts, &target.host);
-        Some((facts, target))
+        let edited = ConfigFacts { file: Arc::new(file), entry, ..facts.clone() };
+        let mut new = load::target(&edited, &target.host);
+        keep_options(&load::target(facts, &target.host).endpoint, &target.endpoint, &mut new.endpoint);
+        Some((edited, new))
+    }
+}
+
+/// Gives `new` what options such as `--env` and `--header` added to `written` to make `actual`.
+fn keep_options(written: &Endpoint, actual: &Endpoint, new: &mut Endpoint) {
+    match (written, actual, new) {
+        (Endpoint::Command(written), Endpoint::Command(actual), Endpoint::Command(new)) => {
+            let added = actual.env.iter().filter(|(name, value)| written.env.get(*name) != Some(value));
+            added.for_each(|(name, value)| new.declare(name, value));
+            if actual.cwd != written.cwd {
+                new.cwd = actual.cwd.clone();
+            }
+        }
+        (Endpoint::Url(written), Endpoint::Url(actual), Endpoint::Url(new)) => {
+            let added = actual.headers.iter().filter(|header| !written.headers.contains(header));
+            added.for_each(|(name, value)| new.set_header(name, value));
+            (new.route, new.login) = (actual.route.clone(), actual.login.clone());
+        }
+        _ => {}
     }
 }
 

@@ -111,6 +111,8 @@ pub struct Variables {
     pub kept_local: &'static [&'static str],
     /// `.env` files, in a project or the home folder, whose variables it expands too.
     pub dotenv: &'static [&'static str],
+    /// Whether a variable that the shell lacks may be in a keyring of its own.
+    pub has_keyring: bool,
     pub confirmed: bool,
 }
 
@@ -204,8 +206,15 @@ impl Kind {
 }
 
 impl Variables {
-    pub(super) const NONE: Self =
-        Self { forms: &[], only_in: &[], unset: Unset::Literal, kept_local: &[], dotenv: &[], confirmed: false };
+    pub(super) const NONE: Self = Self {
+        forms: &[],
+        only_in: &[],
+        unset: Unset::Literal,
+        kept_local: &[],
+        dotenv: &[],
+        has_keyring: false,
+        confirmed: false,
+    };
 
     pub fn applies_to(&self, field: Field) -> bool {
         self.only_in.is_empty() || self.only_in.contains(&field)

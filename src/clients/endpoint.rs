@@ -3,8 +3,7 @@
 use std::{path::PathBuf, time::Duration};
 
 use super::{
-    ConfigFile, Entry, Fate, Field, Folder, Inherits, Kind, Scope, Untyped, command_line, place::variable,
-    syntax::Value,
+    ConfigFile, Entry, Field, Folder, Inherits, Kind, Scope, Untyped, command_line, place::variable, syntax::Value,
 };
 use crate::{
     redact::is_secret,
@@ -73,8 +72,7 @@ impl Entry {
 
     fn declare_variables(&self, launch: &mut Launch, file: &ConfigFile, platform: Platform) {
         let launcher = &file.origin.client.launcher;
-        let forwarded =
-            self.settings_of(Field::ForwardedEnv).filter(|it| it.uses.iter().all(|u| u.fate != Fate::Unset));
+        let forwarded = self.settings_of(Field::ForwardedEnv).filter(|it| !it.value.is_empty());
         let written = forwarded.chain(self.settings_of(Field::Env)).map(|setting| (&setting.name, &setting.value));
         for (name, value) in self.env_file.iter().flatten().chain(written).filter(|(name, _)| !launcher.drops(name)) {
             let name = spelling(&launch.env, name, platform);

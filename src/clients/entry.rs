@@ -1,10 +1,9 @@
 //! One server's entry, read as generously as possible. Whether the client accepts it is for the rules to say.
 
 use super::{
-    ConfigFile, Dialect, Fate, Field, Form, Kind, Placeholder, Use, command_line,
-    expand::expand,
+    ConfigFile, Dialect, Fate, Field, Form, Kind, Use, command_line,
+    expand::{expand, look_up},
     file::read_dotenv,
-    place::variable,
     syntax::{KeyPath, Member, Node, Span, Value},
 };
 use crate::target::{Env, Host};
@@ -53,7 +52,7 @@ impl Entry {
         let mut settings: Vec<_> = entry.fields.iter().flat_map(strings).collect();
         for setting in &mut settings {
             (setting.value, setting.uses) = match setting.names_a_variable() {
-                true => look_up(&setting.written, host),
+                true => look_up(&setting.written, file, host),
                 false => expand(&setting.written, setting.field, own_env, file, host),
             };
         }
@@ -173,13 +172,4 @@ fn strings(given: &Given) -> Vec<Setting> {
             .collect(),
         Some(field) => setting(field, key, given.path.clone(), node).into_iter().collect(),
     }
-}
-
-/// The value of the variable that a field names.
-fn look_up(name: &str, host: &Host) -> (String, Vec<Use>) {
-    let value = variable(host, name).filter(|value| !value.is_empty());
-    let placeholder =
-        Placeholder { form: Form::Bare, span: 0..name.len(), name: name.into(), default: None, is_deliberate: true };
-    let fate = value.map_or(Fate::Unset, |value| Fate::Expanded(value.to_owned()));
-    (value.unwrap_or_default().to_owned(), vec![Use { placeholder, fate }])
 }

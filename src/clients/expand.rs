@@ -2,7 +2,13 @@
 
 use std::path::Path;
 
-use super::{ConfigFile, Field, Form, Placeholder, Unset, place::variable, placeholder, syntax::Node};
+use super::{
+    ConfigFile, Field, Form, Placeholder, Unset,
+    file::{VALUES_BYTES, read_at_most},
+    place::variable,
+    placeholder,
+    syntax::Node,
+};
 use crate::target::{Host, Platform};
 
 /// A placeholder, and what became of it.
@@ -21,7 +27,7 @@ pub enum Fate {
     Ignored,
     /// The client keeps this variable from remote servers.
     Withheld,
-    /// Only the editor has the value.
+    /// Only the client has the value.
     Unknown,
 }
 
@@ -50,7 +56,7 @@ pub(super) fn expand(
         } else {
             match own().map(str::to_owned).or_else(|| value_of(&placeholder, file, host)) {
                 Some(value) => Fate::Expanded(value),
-                None if placeholder.form == Form::Input => Fate::Unknown,
+                None if placeholder.form == Form::Input || variables.has_keyring => Fate::Unknown,
                 None => Fate::Unset,
             }
         };
@@ -63,12 +69,25 @@ pub(super) fn expand(
         });
         done = placeholder.span.end;
         uses.push(Use { placeholder, fate });
-        // No system starts a command this long, and a file of placeholders must not multiply into gigabytes.
-        if value.len() > written.len() + (1 << 20) {
+        // A string of placeholders must not multiply into gigabytes.
+        if value.len().saturating_sub(written.len()) as u64 > VALUES_BYTES {
             break;
         }
     }
     (value + written.get(done..).unwrap_or_default(), uses)
+}
+
+/// The value of the variable that a field names.
+pub(super) fn look_up(name: &str, file: &ConfigFile, host: &Host) -> (String, Vec<Use>) {
+    let placeholder =
+        Placeholder { form: Form::Bare, span: 0..name.len(), name: name.into(), default: None, is_deliberate: true };
+    let value = value_of(&placeholder, file, host).unwrap_or_default();
+    let fate = match value.is_empty() {
+        true if file.origin.dialect.variables.has_keyring => Fate::Unknown,
+        true => Fate::Unset,
+        false => Fate::Expanded(value.clone()),
+    };
+    (value, vec![Use { placeholder, fate }])
 }
 
 fn is_expanded(placeholder: &Placeholder, field: Field, file: &ConfigFile, platform: Platform) -> bool {
@@ -101,10 +120,11 @@ pub fn value_of(placeholder: &Placeholder, file: &ConfigFile, host: &Host) -> Op
                 Some(rest) => host.home.as_ref()?.join(rest),
                 None => origin.path.parent()?.join(name),
             };
-            Some(String::from_utf8_lossy(&super::file::read(&path).ok()?).trim().to_owned())
+            Some(String::from_utf8_lossy(&read_at_most(&path, VALUES_BYTES).ok()?).trim().to_owned())
         }
         _ => {
-            let value = variable(host, name).or(origin.supplied.get(name).map(String::as_str));
+            let supplied = origin.supplied.get(&format!("input:{name}")).or(origin.supplied.get(name));
+            let value = variable(host, name).or(supplied.map(String::as_str));
             value.or(placeholder.default.as_deref()).map(str::to_owned)
         }
     }

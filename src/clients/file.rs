@@ -16,6 +16,9 @@ use crate::{
     target::{Env, Location},
 };
 
+/// The most that is read of a file of values. No system starts a command with more.
+pub(super) const VALUES_BYTES: u64 = 1 << 20;
+
 #[derive(Debug)]
 pub struct ConfigFile {
     pub origin: Origin,
@@ -140,16 +143,20 @@ pub fn is_server(node: &Node) -> bool {
 
 /// A file's bytes, if there are not too many.
 pub(super) fn read(path: &Path) -> io::Result<Vec<u8>> {
+    read_at_most(path, CONFIG_BYTES as u64)
+}
+
+pub(super) fn read_at_most(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     let metadata = std::fs::metadata(path)?;
     // Opening a pipe or a device could wait for ever.
     if !metadata.is_file() {
         return Err(io::Error::other("it is not a regular file"));
     }
-    if metadata.len() > CONFIG_BYTES as u64 {
+    if metadata.len() > limit {
         return Err(io::ErrorKind::FileTooLarge.into());
     }
     let mut bytes = Vec::new();
-    std::fs::File::open(path)?.take(CONFIG_BYTES as u64).read_to_end(&mut bytes)?;
+    std::fs::File::open(path)?.take(limit).read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 
@@ -171,7 +178,7 @@ fn decode(content: io::Result<Vec<u8>>) -> Result<String, Fault> {
 /// The variables of a `.env` file as editors read it: unquoted spaces stay, and nothing is expanded.
 pub(super) fn read_dotenv(path: &Path) -> io::Result<Env> {
     const LINE: &str = r#"(?m)^[ \t\x{feff}]*(?:export +)?([\w.-]+)[ \t]*=[ \t]*(?:"([^"]*)"|'([^']*)'|([^#\r\n]*))"#;
-    let (bytes, line) = (read(path)?, regex_lite::Regex::new(LINE).map_err(io::Error::other)?);
+    let (bytes, line) = (read_at_most(path, VALUES_BYTES)?, regex_lite::Regex::new(LINE).map_err(io::Error::other)?);
     let text = String::from_utf8_lossy(&bytes);
     let pairs = line.captures_iter(&text).map(|captures| captures.extract());
     Ok(pairs.map(|(_, [name, value])| (name.to_owned(), value.trim_end().to_owned())).collect())

@@ -47,7 +47,9 @@ pub fn edits(evidence: &Evidence, change: &Change) -> Result<ConfigChange, Unwri
     }
     let is_same = match (change, &target.endpoint, &evidence.changed(change).target.endpoint) {
         (Change::Config(_), ..) => true,
-        (_, Endpoint::Command(written), Endpoint::Command(tried)) => written == tried,
+        (_, Endpoint::Command(written), Endpoint::Command(tried)) => {
+            written.words().eq(tried.words()) && written.env == tried.env && written.cwd == tried.cwd
+        }
         (_, Endpoint::Url(written), Endpoint::Url(tried)) => {
             let has_headers = tried.headers.iter().all(|header| written.headers.contains(header));
             written.url == tried.url && has_headers && written.transport.is_none_or(|it| Some(it) == tried.transport)
@@ -128,7 +130,9 @@ impl Entry {
         }
         let (list, first) = match self.given(Field::CommandLine) {
             Some(line) => (line.path.clone(), 1),
-            None if args.is_empty() || self.given(Field::Args).is_some_and(|it| it.member.node.is_list()) => (self.path_of(Field::Args, dialect)?, 0),
+            None if args.is_empty() || self.given(Field::Args).is_some_and(|it| it.member.node.is_list()) => {
+                (self.path_of(Field::Args, dialect)?, 0)
+            }
             None => return Some([edits, vec![Edit::Set(self.path_of(Field::Args, dialect)?, args.into())]].concat()),
         };
         let old: Vec<_> = self.settings_of(Field::Args).collect();

@@ -35,7 +35,12 @@ pub static PROFILE: Profile = Profile {
             ("inline_python", Kind::BuiltIn),
         ],
         untyped: Untyped::Refused,
-        variables: Variables { forms: &[Form::Braced, Form::Bare], only_in: &[Field::Headers], ..Variables::NONE },
+        variables: Variables {
+            forms: &[Form::Braced, Form::Bare],
+            only_in: &[Field::Headers],
+            has_keyring: true,
+            ..Variables::NONE
+        },
         ..Dialect::PLAIN
     },
     launcher: Launcher {

@@ -83,12 +83,16 @@ fn explain(text: &str, error: &ParseError) -> Fault {
         }
         Error::UnterminatedObject => fault("a `{` is never closed", "Add the missing `}`"),
         Error::UnterminatedArray => fault("a `[` is never closed", "Add the missing `]`"),
+        Error::MultipleRootJsonValues if text.trim_start().starts_with('"') => {
+            fault("the outer braces are missing", "Put `{` before the first key, and `}` at the end")
+        }
         Error::MultipleRootJsonValues => fault(
             "more text follows the end of the top-level value",
             "Keep everything inside one pair of outer braces: merge a pasted block, or remove the extra bracket",
         ),
         other => pasted_character(text, span.start)
-            .or_else(|| bare_word(text, span.clone()))
+            .or_else(|| foreign_mark(text, span.start))
+            .or_else(|| bare_word(text, span.clone(), other))
             .unwrap_or_else(|| fault(&other.to_string().to_lowercase(), "Correct the JSON at this place")),
     }
 }
@@ -114,10 +118,29 @@ fn single_quotes(text: &str, at: usize) -> Fault {
     }
 }
 
+/// Punctuation that was left over from an edit, or came along with a pasted example.
+fn foreign_mark(text: &str, at: usize) -> Option<Fault> {
+    let (mark, line) = (at..at + 1, at..line_around(text, at).end);
+    let without_line = |fault| Fault { repair: Some((with_blanks(text, line.clone()), String::new())), ..fault };
+    Some(match text.get(line.clone())? {
+        rest if rest.starts_with(',') && text.get(..at)?.trim_end().ends_with([',', '{', '[']) => {
+            Fault::syntax(mark, "a comma has no item before it", "Remove the comma").becomes("")
+        }
+        rest if rest.starts_with('#') => {
+            without_line(Fault::syntax(mark, "`#` starts no comment in JSON", "Remove the comment"))
+        }
+        rest if rest.starts_with("```") => {
+            without_line(Fault::syntax(mark, "it has a Markdown fence", "Remove the lines of backticks"))
+        }
+        rest if rest.starts_with("...") => Fault::syntax(mark, "it has the `...` of an example", "Remove the dots"),
+        _ => return None,
+    })
+}
+
 /// A key without quotes, or one of Python's constants.
-fn bare_word(text: &str, span: Span) -> Option<Fault> {
+fn bare_word(text: &str, span: Span, error: &Error) -> Option<Fault> {
     let word = text.get(span.clone()).filter(|word| word.starts_with(char::is_alphabetic))?;
-    if text.get(span.end..)?.trim_start().starts_with(": ") {
+    if *error == Error::ExpectedStringObjectProperty {
         return Some(
             Fault::syntax(span, "a key has no quotes", "Put it in double quotes").becomes(format!("\"{word}\"")),
         );

@@ -1,8 +1,12 @@
 //! Much that looks wrong in a config does no harm. It is an error only when the server fails because of it.
 
 use crate::{
+    clients::{Field, Setting},
     evidence::{Event, Source, View},
-    rules::{Finding, Severity, launch::telling_lines},
+    rules::{
+        Finding, Severity,
+        launch::{Topic, recognised_failure, telling_lines},
+    },
 };
 
 /// `finding` as an error, if the server failed and the trial of its fix does not clear it.
@@ -17,7 +21,7 @@ pub(super) fn weigh(view: &View, finding: Finding) -> Finding {
         },
     };
     match symptom(view).filter(|_| is_to_blame()) {
-        Some(lines) => Finding { severity: Severity::Error, ..finding }.evidence_lines(lines),
+        Some(lines) => Finding { severity: Severity::Error, ..finding }.evidence_lines(lines).blocking(),
         None => finding,
     }
 }
@@ -27,6 +31,17 @@ pub(super) fn convict(view: &View, finding: Finding) -> Finding {
     let trial = finding.fix.as_ref().and_then(|fix| view.trial(fix.change.as_ref()?));
     let is_cured = trial.is_some_and(|trial| View::new(&trial.evidence).revision().is_some());
     if is_cured { weigh(view, finding) } else { finding }
+}
+
+/// Whether a wrong value in `setting` fits what the server said as it died. A missing token explains no missing module.
+pub(super) fn could_explain(view: &View, setting: &Setting) -> bool {
+    let is_plain_variable =
+        matches!(setting.field, Field::Env | Field::ForwardedEnv) && !setting.name.ends_with("PATH");
+    match is_plain_variable.then(|| recognised_failure(view)).flatten() {
+        Some(failure) if failure.topic() == Topic::Variable => failure.subject.contains(&setting.name),
+        Some(failure) => failure.topic() == Topic::Other,
+        None => true,
+    }
 }
 
 /// The evidence that the server died at its start, or turned the request away.

@@ -91,11 +91,11 @@ fn unknown_fields(it: Subject, has_cause: bool) -> Option<Finding> {
     if remedies.is_empty() {
         return Some(finding);
     }
-    let known: Vec<_> = it.dialect.fields.iter().map(|(name, _)| *name).collect();
+
     let renames =
         unknown.iter().filter_map(|given| Some(Edit::Rename(given.path.clone(), intended(it, given)?.into())));
     let finding = finding
-        .evidence(format!("the fields that shape its launch are {}", known.join(", ")))
+        .evidence(format!("`{}` is not one of its fields, so what it holds never reaches the server", first.member.key))
         .fix(remedies.iter().map(|(_, remedy)| remedy.as_str()).collect::<Vec<_>>().join(". "))
         .change(ConfigChange::of(renames));
     let lost_token = it.entry.url().is_some() && unknown.iter().any(|given| holds_secret(given));

@@ -66,7 +66,7 @@ fn unparsed(file: &ConfigFile, fault: &Fault) -> Finding {
     };
     let location = (!file.text.is_empty()).then(|| file.location(&fault.span));
     let evidence = match location.as_ref().map(|location| location.position()) {
-        Some((line, column)) => format!("{client} stops reading at line {line}, column {column}, and loads no server"),
+        Some((line, column)) => format!("{client} cannot parse it at line {line}, column {column}"),
         None => format!("the file is {}", file.origin.path.display()),
     };
     let change = ConfigChange::of(fault.repair.as_ref().map(|_| Edit::Repair));

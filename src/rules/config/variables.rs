@@ -24,26 +24,29 @@ rules! {
     NOT_EXPANDED = "variable-not-expanded", Config, "The client does not expand a placeholder", super::CLIENTS;
 
     /// VS Code asks for an `${input:ID}` and keeps the answer in its own secret storage, which no other program can
-    /// read. The server is tried without it; if that fails, the check stops.
+    /// read. Goose has a keyring, and Claude Code and Codex can get headers from a helper command, which is not run here.
+    /// The server is tried without the value; if that fails, the check stops.
     ///
-    /// Put the value in a variable of your shell, and pass `--input ID=VARIABLE`.
-    INPUT = "input-needed", Config, "Only the editor has a value", "https://code.visualstudio.com/docs/agents/reference/mcp-configuration";
+    /// Put the value in a variable of your shell, and pass `--input ID=VARIABLE`, or `--header-env` for a helper's.
+    INPUT = "input-needed", Config, "Only the client has a value", "https://code.visualstudio.com/docs/agents/reference/mcp-configuration";
 }
 
 type Case<'a> = (&'a Setting, &'a Use);
 
 pub fn check(view: &View, found: &mut Findings) {
     let Some(it) = Subject::of(view).filter(|_| !found.is_blocked()) else { return };
-    for rule in [not_expanded, unset] {
-        let has_cause = found.has_cause();
-        found.extend(rule(it).map(|finding| if has_cause { finding } else { blame::weigh(view, finding) }));
+    let (ignored, missing) = (cases(it, &[Fate::Ignored]), cases(it, &[Fate::Unset, Fate::Withheld]));
+    for (finding, cases) in [(not_expanded(it, &ignored), &ignored), (unset(it, &missing), &missing)] {
+        let is_suspect = !found.has_cause() && cases.iter().any(|(setting, _)| blame::could_explain(view, setting));
+        found.extend(finding.map(|finding| if is_suspect { blame::weigh(view, finding) } else { finding }));
     }
-    found.extend(input(it).filter(|_| !found.has_cause()));
+    found.extend(input(it).or_else(|| helper(it)).filter(|_| !found.has_cause()));
 }
 
 /// The placeholders that met one of `fates`, the surest fault first.
 fn cases<'a>(it: Subject<'a>, fates: &[Fate]) -> Vec<Case<'a>> {
     let matters = |(setting, used): &Case| match is_kept(setting, used) {
+        _ if is_overridden(it.view, setting) => false,
         true => used.placeholder.is_deliberate && !is_expanded_later(it.entry, setting, used),
         false => true,
     };
@@ -59,6 +62,19 @@ fn text<'a>((setting, used): Case<'a>) -> &'a str {
 
 fn is_kept(setting: &Setting, used: &Use) -> bool {
     setting.value.contains(text((setting, used)))
+}
+
+/// Whether an option such as `--env` has replaced the setting.
+fn is_overridden(view: &View, setting: &Setting) -> bool {
+    let actual = match setting.field {
+        Field::Env if setting.name != "PATH" => {
+            view.target.launch().and_then(|it| it.env.get(&setting.name).map(String::as_str))
+        }
+        Field::Headers => view.target.remote().and_then(|remote| remote.header(&setting.name)),
+        Field::BearerVariable => view.target.remote().and_then(|remote| remote.header("Authorization")),
+        _ => None,
+    };
+    actual.is_some_and(|actual| actual != setting.value)
 }
 
 fn is_expanded_later(entry: &Entry, setting: &Setting, used: &Use) -> bool {
@@ -118,8 +134,7 @@ fn report(it: Subject, finding: Finding, cases: &[Case], lesser: Severity) -> Op
     })
 }
 
-fn unset(it: Subject) -> Option<Finding> {
-    let cases = cases(it, &[Fate::Unset, Fate::Withheld]);
+fn unset(it: Subject, cases: &[Case]) -> Option<Finding> {
     let &(setting, used) = cases.first()?;
     let client = it.client.name;
     let alike = cases.iter().filter(|(_, other)| other.fate == used.fate && other.placeholder.is_deliberate);
@@ -142,15 +157,14 @@ fn unset(it: Subject) -> Option<Finding> {
     };
     // A list of variables to pass on may well name optional ones.
     let is_optional = cases.iter().all(|(setting, _)| setting.field == Field::ForwardedEnv);
-    report(it, finding, &cases, if is_optional { Severity::Note } else { Severity::Warning })
+    report(it, finding, cases, if is_optional { Severity::Note } else { Severity::Warning })
 }
 
-fn not_expanded(it: Subject) -> Option<Finding> {
-    let cases = cases(it, &[Fate::Ignored]);
+fn not_expanded(it: Subject, cases: &[Case]) -> Option<Finding> {
     let first = *cases.first()?;
     let verb = if it.dialect.variables.confirmed { "does not" } else { "is not known to" };
     let message = format!("{} {verb} expand `{}` in {}", it.client.name, text(first), it.label(first.0));
-    let (advice, edits) = super::spelling::respell(it, &cases);
+    let (advice, edits) = super::spelling::respell(it, cases);
     let advice = advice.unwrap_or_else(|| match first.0.field {
         Field::Env if it.dialect.variables.forms.is_empty() && it.dialect.name_of(Field::ForwardedEnv).is_some() => {
             format!("Remove it, and {}", advice::pass_on(it.client, &first.0.name))
@@ -160,7 +174,7 @@ fn not_expanded(it: Subject) -> Option<Finding> {
     // Many servers expand a `~` themselves.
     let is_only_tilde = cases.iter().all(|(_, used)| used.placeholder.form == Form::Tilde);
     let finding = NOT_EXPANDED.error(message).fix(advice).change(ConfigChange::of(edits));
-    report(it, finding, &cases, if is_only_tilde { Severity::Note } else { Severity::Warning })
+    report(it, finding, cases, if is_only_tilde { Severity::Note } else { Severity::Warning })
 }
 
 fn input(it: Subject) -> Option<Finding> {
@@ -168,7 +182,9 @@ fn input(it: Subject) -> Option<Finding> {
     let (setting, _) = cases.first()?;
     let message = format!("only {} has the value of {}", it.client.name, quoted(cases.iter().map(|case| text(*case))));
     let is_essential = cases.iter().any(|(it, _)| matches!(it.field, Field::Command | Field::Cwd | Field::Url));
-    let finding = match blame::symptom(it.view).or(is_essential.then(|| vec!["nothing can be tried without it".into()]))
+    let finding = match blame::symptom(it.view)
+        .filter(|_| cases.iter().any(|case| blame::could_explain(it.view, case.0)))
+        .or(is_essential.then(|| vec!["nothing can be tried without it".into()]))
     {
         Some(evidence) => INPUT.stop(message).evidence_lines(evidence),
         None => return Some(INPUT.note(format!("{message}, so the check goes without it")).at(it.at(&setting.span))),
@@ -179,4 +195,15 @@ fn input(it: Subject) -> Option<Finding> {
     });
     let advice = "Put the value in a variable of your shell, and name that with `--input ID=VARIABLE`";
     Some(finding.at(it.at(&setting.span)).fix(advice).lifted_by(flags))
+}
+
+fn helper(it: Subject) -> Option<Finding> {
+    let is_helper = |key: &str| key.to_lowercase().ends_with("helper") && it.dialect.other_fields.contains(&key);
+    let member = it.entry.fields.iter().map(|given| &given.member).find(|member| is_helper(&member.key))?;
+    let evidence =
+        blame::symptom(it.view).filter(|_| it.view.target.remote().is_some_and(|it| !it.has_credential()))?;
+    let finding = INPUT.stop(format!("only {} runs `{}` for the server's headers", it.client.name, member.key));
+    let finding = finding.at(it.at(&member.key_span)).evidence_lines(evidence);
+    let advice = "Put the header's value in a variable of your shell, and name that with `--header-env`";
+    Some(finding.fix(advice).lifted_by(["--header-env", "Authorization=VARIABLE"]))
 }

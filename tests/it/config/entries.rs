@@ -99,6 +99,7 @@ fn a_missing_value_is_named() {
         (CURSOR, r#""url": "${env:GONE}/mcp""#, "variable-unset", "GONE"),
         (VSCODE, r#""command": "notes", "envFile": "gone.env""#, "env-file-missing", "gone.env"),
         (VSCODE, r#""command": "notes", "env": {"DIR": "${input:dir}"}"#, "input-needed", "--input"),
+        (GOOSE, "type: stdio, cmd: notes, env_keys: [DIR]", "input-needed", "only Goose"),
         (GEMINI, r#""command": "notes", "env": {"PYTHONPATH": "src"}"#, "variable-discarded", "PYTHONPATH"),
     ];
     for (file, entry, code, says) in cases {
@@ -182,4 +183,27 @@ fn what_only_looks_like_a_fault_is_left_alone() {
     for (file, entry) in cases {
         sandbox.check_entry(file, entry).assert_quiet();
     }
+}
+
+#[test]
+fn an_unset_variable_does_not_explain_a_missing_module() {
+    let sandbox = stage();
+    sandbox.program("bin/broken", "#!/bin/sh\necho \"ModuleNotFoundError: No module named 'yaml'\" >&2; exit 1\n");
+    let outcome = sandbox.check_entry(VSCODE, r#""command": "broken", "env": {"API_KEY": "${env:GONE}"}"#);
+    assert_eq!([&outcome.server()["layers"]["config"], &outcome.server()["layers"]["launch"]], ["warned", "failed"]);
+}
+
+#[test]
+fn options_override_the_entry_in_trials_too() {
+    let sandbox = stage_needing(r#"[ $# = 2 ] && [ "$API_KEY" = given ]"#);
+    sandbox
+        .write(CLAUDE, config(CLAUDE, r#""command": "notes", "args": ["--port 80"], "env": {"API_KEY": "${GONE}"}"#));
+    sandbox.check(&["--config", CLAUDE, "--env", "API_KEY=given"]).assert_cause("arguments-joined");
+}
+
+#[test]
+fn a_refusal_for_want_of_a_helpers_headers_is_a_stop() {
+    let mock = crate::web::mock::Mock::start(|_| crate::web::mock::Reply::text(401, ""));
+    let entry = format!(r#""type": "http", "url": "{}", "headersHelper": "notes""#, mock.url("/mcp"));
+    assert_eq!(stage().check_entry(CLAUDE, &entry).assert_cause("input-needed").starts(), 0);
 }

@@ -12,7 +12,9 @@ fn a_slip_of_syntax_is_named_and_its_repair_is_proven() {
         (VSCODE, r#""command": "notes" "args": []"#, "config-syntax", "a comma is missing"),
         (DESKTOP, r#""command": "notes" /* mine */"#, "config-syntax", "a comment"),
         (CURSOR, r#"'command': 'notes'"#, "config-syntax", "single quotes"),
-        (CURSOR, r#"command: "notes""#, "config-syntax", "a key has no quotes"),
+        (CURSOR, r#""command": "notes",, "args": []"#, "config-syntax", "no item before it"),
+        (CURSOR, "# mine\n\"command\": \"notes\"", "config-syntax", "starts no comment"),
+        (CURSOR, r#"command:"notes""#, "config-syntax", "a key has no quotes"),
         (CLINE, r#""command": "notes", "disabled": False"#, "config-syntax", "capital letter"),
         (DESKTOP, "“command”: “notes”", "config-syntax", "curly quotes"),
         (CODEX, "command = “notes”", "config-syntax", "curly quotes"),
@@ -32,7 +34,9 @@ fn a_slip_of_syntax_is_named_and_its_repair_is_proven() {
 fn a_file_that_yields_no_server_says_why() {
     let utf16: Vec<u8> = "\u{feff}{}".encode_utf16().flat_map(u16::to_le_bytes).collect();
     let aliases: String = (1..40).map(|level| format!("a{level}: &a{level} [*a{0}, *a{0}]\n", level - 1)).collect();
-    let cases: [(&str, Vec<u8>, &str, &str); 18] = [
+    let cases: [(&str, Vec<u8>, &str, &str); 20] = [
+        (DESKTOP, r#""mcpServers": {}"#.into(), "config-syntax", "outer braces are missing"),
+        (DESKTOP, "```json\n{}\n```".into(), "config-syntax", "Markdown"),
         (DESKTOP, utf16, "config-encoding", "UTF-16"),
         (DESKTOP, "".into(), "config-no-servers", "is empty"),
         (CODEX, "model = 'x'".into(), "config-no-servers", "looked under `mcp_servers`"),
