@@ -123,6 +123,6 @@ fn inherited(inherits: Inherits, host: &Host) -> Env {
 
 /// `name` as `env` already spells it: on Windows, `PATH` replaces `Path`.
 fn spelling(env: &Env, name: &str, platform: Platform) -> String {
-    let same = || env.keys().find(|other| other.eq_ignore_ascii_case(name));
-    (platform == Platform::Windows).then(same).flatten().map_or(name, String::as_str).to_owned()
+    let same = (platform == Platform::Windows).then(|| crate::evidence::launch::variable(env, name, platform));
+    same.flatten().map_or(name, |(spelt, _)| spelt).to_owned()
 }

@@ -3,7 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use super::Dialect;
-use crate::target::{Host, Platform};
+use crate::{
+    evidence::launch,
+    target::{Host, Platform},
+};
 
 #[derive(Debug)]
 pub struct Place {
@@ -119,13 +122,9 @@ impl Base {
     }
 }
 
-/// A variable of the user's shell. Windows ignores the case of names.
+/// A variable of the user's shell.
 pub(super) fn variable<'a>(host: &'a Host, name: &str) -> Option<&'a str> {
-    let in_any_case = || {
-        let mut variables = host.env.iter().filter(|_| host.platform == Platform::Windows);
-        variables.find(|(other, _)| other.eq_ignore_ascii_case(name)).map(|(_, value)| value)
-    };
-    host.env.get(name).or_else(in_any_case).map(String::as_str)
+    launch::variable(&host.env, name, host.platform).map(|(_, value)| value)
 }
 
 fn children(folder: &Path, prefix: &str) -> Vec<PathBuf> {

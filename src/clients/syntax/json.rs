@@ -6,7 +6,7 @@ use jsonc_parser::{
     errors::{ParseError, ParseErrorKind as Error},
 };
 
-use super::{Fault, Layout, Member, Node, Span, Syntax, Value, line_around, pasted_character, with_blanks};
+use super::{Fault, Layout, Member, Node, Span, Syntax, Value, line_around, pasted_character};
 use crate::limits::JSON_DEPTH;
 
 pub fn parse(text: &str, syntax: Syntax) -> Result<Node, Fault> {
@@ -68,10 +68,9 @@ fn explain(text: &str, error: &ParseError) -> Fault {
     match error.kind() {
         Error::TrailingCommasNotAllowed => fault("a comma follows the last item", "Remove the comma").becomes(""),
         Error::ExpectedComma => missing_comma(text, span.start),
-        Error::CommentsNotAllowed => Fault {
-            repair: Some((with_blanks(text, span.clone()), String::new())),
-            ..fault("it has a comment, which this client does not accept", "Remove the comment")
-        },
+        Error::CommentsNotAllowed => {
+            fault("it has a comment, which this client does not accept", "Remove the comment").goes(text)
+        }
         Error::SingleQuotedStringsNotAllowed => single_quotes(text, span.start),
         Error::NestingDepthExceeded => Fault::too_deep(span),
         Error::String(InString::InvalidEscape | InString::ExpectedFourHexDigits) => Fault::backslash(text, span.start),
@@ -121,16 +120,13 @@ fn single_quotes(text: &str, at: usize) -> Fault {
 /// Punctuation that was left over from an edit, or came along with a pasted example.
 fn foreign_mark(text: &str, at: usize) -> Option<Fault> {
     let (mark, line) = (at..at + 1, at..line_around(text, at).end);
-    let without_line = |fault| Fault { repair: Some((with_blanks(text, line.clone()), String::new())), ..fault };
+
     Some(match text.get(line.clone())? {
         rest if rest.starts_with(',') && text.get(..at)?.trim_end().ends_with([',', '{', '[']) => {
             Fault::syntax(mark, "a comma has no item before it", "Remove the comma").becomes("")
         }
         rest if rest.starts_with('#') => {
-            without_line(Fault::syntax(mark, "`#` starts no comment in JSON", "Remove the comment"))
-        }
-        rest if rest.starts_with("```") => {
-            without_line(Fault::syntax(mark, "it has a Markdown fence", "Remove the lines of backticks"))
+            Fault::syntax(line, "`#` starts no comment in JSON", "Remove the comment").goes(text)
         }
         rest if rest.starts_with("...") => Fault::syntax(mark, "it has the `...` of an example", "Remove the dots"),
         _ => return None,

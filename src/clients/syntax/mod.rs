@@ -46,11 +46,12 @@ pub enum FaultKind {
 pub fn parse(text: &str, syntax: Syntax) -> Result<Node, Fault> {
     // Three spaces take the mark's three bytes, so that offsets hold. YAML's parser skips it by itself.
     let unmarked = text.strip_prefix(BYTE_ORDER_MARK).map(|rest| format!("   {rest}"));
-    match syntax {
+    let parsed = match syntax {
         Syntax::Yaml => yaml::parse(text),
         Syntax::Toml => toml::parse(unmarked.as_deref().unwrap_or(text)),
         _ => json::parse(unmarked.as_deref().unwrap_or(text), syntax),
-    }
+    };
+    parsed.map_err(|fault| markdown_fence(text, fault.span.start).unwrap_or(fault))
 }
 
 /// `text` with every fault mended, if each has a repair.
@@ -99,9 +100,19 @@ impl Fault {
         Self::new(FaultKind::Backslash, span, problem, "Double each backslash, or use forward slashes").becomes(escaped)
     }
 
+    fn goes(self, text: &str) -> Self {
+        Self { repair: Some((with_blanks(text, self.span.clone()), String::new())), ..self }
+    }
+
     fn becomes(self, replacement: impl Into<String>) -> Self {
         Self { repair: Some((self.span.clone(), replacement.into())), ..self }
     }
+}
+
+fn markdown_fence(text: &str, at: usize) -> Option<Fault> {
+    let line =
+        Some(line_around(text, at)).filter(|line| text.get(line.clone()).is_some_and(|it| it.starts_with("```")))?;
+    Some(Fault::syntax(line, "it has a Markdown fence", "Remove the lines of backticks").goes(text))
 }
 
 /// The faults that a word processor or a web page puts into any syntax, if one is on the line of `at`.

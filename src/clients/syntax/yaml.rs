@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde_saphyr::granit_parser::{Event, Parser, ScalarStyle, ScanError, StrInput, StructureStyle};
 
-use super::{Fault, FaultKind, Layout, Member, Node, Span, Value, line_around};
+use super::{Fault, FaultKind, Layout, Member, Node, Span, Value, line_around, pasted_character};
 use crate::limits::JSON_DEPTH;
 
 /// How many values and bytes of text all aliases together may copy.
@@ -126,8 +126,12 @@ fn explain(text: &str, error: &ScanError) -> Fault {
         Fault::backslash(text, at + rest.find('\\').unwrap_or(0))
     } else if message.contains("nesting") || message.contains("recursion") {
         Fault::too_deep(at..at)
-    } else if text.get(line).is_some_and(|line| line.trim_start_matches(' ').starts_with('\t')) {
+    } else if text.get(line.clone()).is_some_and(|line| line.trim_start_matches(' ').starts_with('\t')) {
         Fault::syntax(at..at, "a line is indented with a tab", "Indent with spaces")
+    } else if let Some(fault) =
+        pasted_character(text, at).or_else(|| pasted_character(text, line.start.saturating_sub(1)))
+    {
+        fault
     } else {
         Fault::syntax(
             at..at,

@@ -10,6 +10,7 @@ use crate::{
 };
 
 /// `finding` as an error, if the server failed and the trial of its fix does not clear it.
+/// It does not block: a server that died on `server/discover` may yet answer `initialize`, which withdraws the blame.
 pub(super) fn weigh(view: &View, finding: Finding) -> Finding {
     let is_to_blame = || match finding.fix.as_ref().and_then(|fix| fix.change.as_ref()) {
         // A program that was never found has not seen its arguments or variables.
@@ -21,7 +22,7 @@ pub(super) fn weigh(view: &View, finding: Finding) -> Finding {
         },
     };
     match symptom(view).filter(|_| is_to_blame()) {
-        Some(lines) => Finding { severity: Severity::Error, ..finding }.evidence_lines(lines).blocking(),
+        Some(lines) => Finding { severity: Severity::Error, ..finding }.evidence_lines(lines),
         None => finding,
     }
 }

@@ -186,7 +186,7 @@ fn input(it: Subject) -> Option<Finding> {
         .filter(|_| cases.iter().any(|case| blame::could_explain(it.view, case.0)))
         .or(is_essential.then(|| vec!["nothing can be tried without it".into()]))
     {
-        Some(evidence) => INPUT.stop(message).evidence_lines(evidence),
+        Some(evidence) => Finding { blocks: is_essential, ..INPUT.stop(message).evidence_lines(evidence) },
         None => return Some(INPUT.note(format!("{message}, so the check goes without it")).at(it.at(&setting.span))),
     };
     let flags = cases.iter().flat_map(|(_, used)| {

@@ -2,7 +2,8 @@
 
 use mcptriage::{
     clients::{self, Selection, rewrite},
-    evidence::Evidence,
+    evidence::{Evidence, View},
+    rules,
     target::{Change, Host},
 };
 use proptest::{
@@ -51,6 +52,30 @@ proptest! {
         prop_assert_eq!(edited.matches("remark").count(), text.matches("remark").count(), "{}", edited);
         prop_assert_eq!(edited.matches('\n').count(), edited.matches(layout.newline).count());
     }
+
+    #[test]
+    fn no_damage_to_a_config_causes_a_panic(layout in layouts(), args in words(), slips in slips()) {
+        let mut text: String = render(&layout, &args, &args).iter().map(|(_, line)| format!("{line}\n")).collect();
+        for (at, length, typed) in slips {
+            let start = text.floor_char_boundary(at.index(text.len()));
+            text.replace_range(start..text.floor_char_boundary(start + length), typed);
+        }
+        for evidence in load(layout.client, &text) {
+            for finding in rules::apply(&View::new(&evidence)).list {
+                prop_assert!(finding.location.is_none_or(|location| location.position().0 <= text.lines().count() + 1));
+                finding.fix.and_then(|fix| fix.change).inspect(|change| drop(evidence.changed(change)));
+            }
+        }
+    }
+}
+
+/// Places in a text, each with how many bytes are lost there and what is typed.
+fn slips() -> impl Strategy<Value = Vec<(prop::sample::Index, usize, &'static str)>> {
+    const TYPED: &[&str] = &[
+        "", "\"", "'", "\\", ",", "{", "]", "\n", "\r", "“", "\u{a0}", "\u{feff}", " x", "${é}", "$A", "~", "%", "&a ",
+        "*a", "? ",
+    ];
+    prop::collection::vec((any::<prop::sample::Index>(), 0..3usize, prop::sample::select(TYPED)), 1..4)
 }
 
 fn layouts() -> impl Strategy<Value = Layout> {

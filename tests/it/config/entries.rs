@@ -207,3 +207,11 @@ fn a_refusal_for_want_of_a_helpers_headers_is_a_stop() {
     let entry = format!(r#""type": "http", "url": "{}", "headersHelper": "notes""#, mock.url("/mcp"));
     assert_eq!(stage().check_entry(CLAUDE, &entry).assert_cause("input-needed").starts(), 0);
 }
+
+#[test]
+fn dying_on_the_probe_is_not_blamed_on_the_entry() {
+    let sandbox = stage();
+    sandbox.puppet("puppet", serde_json::json!({ "eras": ["legacy"], "on": { "server/discover": [{ "exit": 1 }] } }));
+    sandbox.write(CLAUDE, config(CLAUDE, r#""command": "notes", "env": {"DIR": "${GONE}"}"#));
+    assert_eq!(sandbox.check(&["--config", CLAUDE]).finding("variable-unset")["severity"], "warning");
+}
