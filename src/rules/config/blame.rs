@@ -7,10 +7,11 @@ use crate::{
         Finding, Severity,
         launch::{Topic, recognised_failure, telling_lines},
     },
+    target::is_credential_header,
 };
 
 /// `finding` as an error, if the server failed and the trial of its fix does not clear it.
-/// It does not block: a server that died on `server/discover` may yet answer `initialize`, which withdraws the blame.
+/// It blocks no command: a server that died on `server/discover` may yet answer `initialize`, which withdraws the blame.
 pub(super) fn weigh(view: &View, finding: Finding) -> Finding {
     let is_to_blame = || match finding.fix.as_ref().and_then(|fix| fix.change.as_ref()) {
         // A program that was never found has not seen its arguments or variables.
@@ -22,7 +23,8 @@ pub(super) fn weigh(view: &View, finding: Finding) -> Finding {
         },
     };
     match symptom(view).filter(|_| is_to_blame()) {
-        Some(lines) => Finding { severity: Severity::Error, ..finding }.evidence_lines(lines),
+        Some(lines) => Finding { severity: Severity::Error, blocks: view.target.remote().is_some(), ..finding }
+            .evidence_lines(lines),
         None => finding,
     }
 }
@@ -36,6 +38,11 @@ pub(super) fn convict(view: &View, finding: Finding) -> Finding {
 
 /// Whether a wrong value in `setting` fits what the server said as it died. A missing token explains no missing module.
 pub(super) fn could_explain(view: &View, setting: &Setting) -> bool {
+    if view.target.remote().is_some() {
+        let is_header = matches!(setting.field, Field::Headers | Field::HeaderVariables);
+        return is_header && is_credential(&setting.name)
+            || matches!(setting.field, Field::Url | Field::StreamableUrl | Field::BearerVariable);
+    }
     let is_plain_variable =
         matches!(setting.field, Field::Env | Field::ForwardedEnv) && !setting.name.ends_with("PATH");
     match is_plain_variable.then(|| recognised_failure(view)).flatten() {
@@ -43,6 +50,11 @@ pub(super) fn could_explain(view: &View, setting: &Setting) -> bool {
         Some(failure) => failure.topic() == Topic::Other,
         None => true,
     }
+}
+
+/// Whether a variable or a header of this name would hold a credential.
+pub(super) fn is_credential(name: &str) -> bool {
+    is_credential_header(name, &"a1B2".repeat(3))
 }
 
 /// The evidence that the server died at its start, or turned the request away.

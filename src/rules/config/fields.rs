@@ -45,8 +45,8 @@ const GUESSES: [(&str, Field); 9] = [
 
 pub fn check(view: &View, found: &mut Findings) {
     let Some(it) = Subject::of(view).filter(|_| !(found.has(&SHAPE) && found.is_blocked())) else { return };
-    let has_cause = found.has_cause();
-    let weighed = |finding| if has_cause { finding } else { blame::weigh(view, finding) };
+    let is_suspect = !found.has_cause() && view.target.launch().is_some();
+    let weighed = |finding| if is_suspect { blame::weigh(view, finding) } else { finding };
     found.extend(env_file(it).or_else(|| discarded(it)).map(weighed));
     found.extend(unknown_fields(it, found.has_cause()));
 }

@@ -4,7 +4,6 @@ use super::{Subject, blame, quoted};
 use crate::{
     clients::{ConfigChange, Entry, Fate, Field, Form, Setting, Use, advice},
     evidence::View,
-    redact::is_secret,
     rules::{Finding, Findings, Severity},
 };
 
@@ -47,6 +46,7 @@ pub fn check(view: &View, found: &mut Findings) {
 fn cases<'a>(it: Subject<'a>, fates: &[Fate]) -> Vec<Case<'a>> {
     let matters = |(setting, used): &Case| match is_kept(setting, used) {
         _ if is_overridden(it.view, setting) => false,
+        _ if it.view.target.remote().is_some() && matches!(setting.field, Field::Env | Field::Args) => false,
         true => used.placeholder.is_deliberate && !is_expanded_later(it.entry, setting, used),
         false => true,
     };
@@ -100,7 +100,7 @@ pub(super) fn is_for_a_shell(entry: &Entry, arg: &Setting) -> bool {
 
 /// Whether the server cannot work like this, so that there is no need to try.
 fn is_surely_fatal(it: Subject, (setting, used): Case) -> bool {
-    let is_credential = || is_secret(&setting.name, "0a1B2c3D4e5F6g7H") && used.placeholder.form != Form::Tilde;
+    let is_credential = || blame::is_credential(&setting.name) && used.placeholder.form != Form::Tilde;
     match setting.field {
         Field::Command => !it.client.launcher.through_shell,
         _ if !it.dialect.variables.confirmed => false,
@@ -186,7 +186,10 @@ fn input(it: Subject) -> Option<Finding> {
         .filter(|_| cases.iter().any(|case| blame::could_explain(it.view, case.0)))
         .or(is_essential.then(|| vec!["nothing can be tried without it".into()]))
     {
-        Some(evidence) => Finding { blocks: is_essential, ..INPUT.stop(message).evidence_lines(evidence) },
+        Some(evidence) => Finding {
+            blocks: is_essential || it.view.target.remote().is_some(),
+            ..INPUT.stop(message).evidence_lines(evidence)
+        },
         None => return Some(INPUT.note(format!("{message}, so the check goes without it")).at(it.at(&setting.span))),
     };
     let flags = cases.iter().flat_map(|(_, used)| {

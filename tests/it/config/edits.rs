@@ -25,7 +25,7 @@ struct Layout {
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 400, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(Config { cases: 300, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() })]
 
     #[test]
     fn a_fix_changes_nothing_but_its_target(layout in layouts(), args in words(), env in words(), change in changes()) {

@@ -215,3 +215,17 @@ fn dying_on_the_probe_is_not_blamed_on_the_entry() {
     sandbox.write(CLAUDE, config(CLAUDE, r#""command": "notes", "env": {"DIR": "${GONE}"}"#));
     assert_eq!(sandbox.check(&["--config", CLAUDE]).finding("variable-unset")["severity"], "warning");
 }
+
+#[test]
+fn a_refusal_is_blamed_only_on_a_credential() {
+    let mock = crate::web::mock::Mock::start(|_| crate::web::mock::Reply::text(401, ""));
+    let cases = [
+        (r#""headers": {"Authorization": "Bearer ${env:GONE}"}"#, "variable-unset"),
+        (r#""headers": {"X-Api-Key": "${NOTES_TOKEN}"}"#, "variable-not-expanded"),
+        (r#""headers": {"X-Team": "${env:GONE}"}, "env": {"API_KEY": "${env:GONE}"}"#, "credential-missing"),
+    ];
+    for (fields, code) in cases {
+        stage().check_entry(CURSOR, &format!(r#""url": "{}", {fields}"#, mock.url("/mcp"))).assert_cause(code);
+    }
+    assert!(mock.asked().iter().all(|asked| asked.header("x-api-key") != Some(&token())));
+}
