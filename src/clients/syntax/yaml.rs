@@ -12,7 +12,11 @@ const ALIAS_BUDGET: usize = 1 << 20;
 
 pub fn parse(text: &str) -> Result<Node, Fault> {
     let mut reader = Reader { text, events: Parser::new_from_str(text), anchors: HashMap::new(), copied: 0, end: 0 };
-    Ok(reader.node(0)?.unwrap_or(Node { span: 0..0, value: Value::Null }))
+    let root = reader.node(0)?.unwrap_or(Node { span: 0..0, value: Value::Null });
+    match reader.node(0)?.filter(|more| more.value != Value::Null) {
+        Some(more) => Err(Fault::syntax(more.span, "it holds a second document", "Remove the `---` before this place")),
+        None => Ok(root),
+    }
 }
 
 struct Reader<'a> {

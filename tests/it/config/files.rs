@@ -34,7 +34,8 @@ fn a_slip_of_syntax_is_named_and_its_repair_is_proven() {
 fn a_file_that_yields_no_server_says_why() {
     let utf16: Vec<u8> = "\u{feff}{}".encode_utf16().flat_map(u16::to_le_bytes).collect();
     let aliases: String = (1..40).map(|level| format!("a{level}: &a{level} [*a{0}, *a{0}]\n", level - 1)).collect();
-    let cases: [(&str, Vec<u8>, &str, &str); 22] = [
+    let cases: [(&str, Vec<u8>, &str, &str); 23] = [
+        (GOOSE, "a: 1\n---\nextensions: {}".into(), "config-syntax", "second document"),
         (CODEX, "```toml\na = 1\n```".into(), "config-syntax", "Markdown"),
         (GOOSE, "a:\u{a0}1\nb: 2".into(), "config-syntax", "U+00A0"),
         (DESKTOP, r#""mcpServers": {}"#.into(), "config-syntax", "outer braces are missing"),
