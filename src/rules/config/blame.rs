@@ -44,9 +44,11 @@ pub(super) fn could_explain(view: &View, setting: &Setting) -> bool {
             || matches!(setting.field, Field::Url | Field::StreamableUrl | Field::BearerVariable);
     }
     let is_plain_variable =
-        matches!(setting.field, Field::Env | Field::ForwardedEnv) && !setting.name.ends_with("PATH");
+        matches!(setting.field, Field::Env | Field::ForwardedEnv | Field::EnvFile) && !setting.name.ends_with("PATH");
     match is_plain_variable.then(|| recognised_failure(view)).flatten() {
-        Some(failure) if failure.topic() == Topic::Variable => failure.subject.contains(&setting.name),
+        Some(failure) if failure.topic() == Topic::Variable => {
+            setting.field == Field::EnvFile || failure.subject.contains(&setting.name)
+        }
         Some(failure) => failure.topic() == Topic::Other,
         None => true,
     }

@@ -45,7 +45,14 @@ const GUESSES: [(&str, Field); 9] = [
 
 pub fn check(view: &View, found: &mut Findings) {
     let Some(it) = Subject::of(view).filter(|_| !(found.has(&SHAPE) && found.is_blocked())) else { return };
-    let is_suspect = !found.has_cause() && view.target.launch().is_some();
+
+    let mut lost = it
+        .entry
+        .settings
+        .iter()
+        .filter(|setting| setting.field == Field::EnvFile || it.client.launcher.drops(&setting.name));
+    let is_suspect =
+        !found.has_cause() && view.target.launch().is_some() && lost.any(|it| blame::could_explain(view, it));
     let weighed = |finding| if is_suspect { blame::weigh(view, finding) } else { finding };
     found.extend(env_file(it).or_else(|| discarded(it)).map(weighed));
     found.extend(unknown_fields(it, found.has_cause()));

@@ -14,14 +14,16 @@ rules! {
     /// credentials, so that waits for your approval.
     ///
     /// Pass `--yes`, or name the entry with `--server` or its file with `--config`.
-    NOT_APPROVED = "launch-not-approved", Launch, "A discovered entry was not approved", spec!("basic/security_best_practices");
+    NOT_APPROVED = "launch-not-approved", Launch, "A discovered entry was not approved", PRACTICES;
 
     /// A config in the current project came with the project, so its command is somebody else's. So is a URL to
     /// which it would send the values of your variables.
     ///
     /// Read the entry. If you trust it, pass `--trust-project`, or name the file with `--config`.
-    UNTRUSTED = "untrusted-project", Launch, "The project's config is not trusted", spec!("basic/security_best_practices");
+    UNTRUSTED = "untrusted-project", Launch, "The project's config is not trusted", PRACTICES;
 }
+
+const PRACTICES: &str = "https://modelcontextprotocol.io/docs/tutorials/security/security_best_practices";
 
 /// Whether the target waits for approval, so that nothing of it may be run or contacted.
 pub fn is_gated(found: &Findings) -> bool {

@@ -29,7 +29,7 @@ rules! {
     ///
     /// For `mcp-remote`, write `Authorization:${AUTH_HEADER}` and put `Bearer TOKEN` in `env`. For a path, start the
     /// server's script with `node.exe` itself.
-    HAS_SPACE = "argument-has-space", Config, "An argument with a space breaks on Windows", "https://github.com/geelen/mcp-remote#custom-headers";
+    HAS_SPACE = "argument-has-space", Config, "An argument with a space breaks on Windows", "https://github.com/punkpeye/mcp-remote";
 }
 
 pub fn check(view: &View, found: &mut Findings) {
