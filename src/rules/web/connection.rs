@@ -56,7 +56,8 @@ rules! {
 
     /// `localhost` has two addresses, and the server listens only on the second.
     ///
-    /// Most clients go on to it. Those on Node 17 to 19 fail with `ECONNREFUSED ::1`. The literal address works for all.
+    /// Most clients go on to it. Those on Node 17 to 19 fail with `ECONNREFUSED ::1`.
+    /// The literal address works for all.
     LOCALHOST_FAMILY = "localhost-family", Transport, "The server listens on one of localhost's two addresses",
         "https://nodejs.org/api/dns.html#dnssetdefaultresultorderorder";
 }
@@ -76,7 +77,8 @@ pub fn check(view: &View, found: &mut Findings) {
 fn no_address(hitch: &Hitch) -> Finding {
     let host = hitch.host();
     let fix = if host.ends_with(".docker.internal") || !host.contains('.') {
-        "If that is a name inside a container network, publish the port and write `127.0.0.1`; otherwise give the full name"
+        "If that is a name inside a container network, publish the port and write `127.0.0.1`; otherwise give \
+         the full name"
     } else {
         "Check the spelling. If the name is internal, join its network or VPN; if it is not in DNS yet, use `--resolve`"
     };
@@ -112,7 +114,8 @@ fn no_connection(hitch: &Hitch, dials: &[Dial]) -> Finding {
         }
         _ if is_loopback(hitch.url) => {
             format!(
-                "Start the server, or correct the port: a client does not start a server that has a URL. In a container, publish port {port}"
+                "Start the server, or correct the port: a client does not start a server that has a URL. In a \
+                 container, publish port {port}"
             )
         }
         _ => format!("Start the server, and have it listen on port {port} of 0.0.0.0, not only on 127.0.0.1"),

@@ -57,7 +57,10 @@ pub fn check(view: &View, found: &mut Findings) {
             DEPRECATED_SSE
                 .warning("the server uses the old HTTP+SSE transport, which some clients no longer speak")
                 .evidence("a GET of the URL opens a stream that begins with an `endpoint` event")
-                .fix("Use the server's Streamable HTTP URL if it has one, often `/mcp`; otherwise set the entry's type to `sse`"),
+                .fix(
+                    "Use the server's Streamable HTTP URL if it has one, often `/mcp`; otherwise set the entry's \
+                     type to `sse`",
+                ),
         );
         found.extend(held_by_compression(view));
     }

@@ -29,12 +29,14 @@ rules! {
     ///
     /// Rust clients send no `User-Agent`, Node's `fetch` sends `Sec-Fetch-Mode`, and .NET and Java add
     /// a charset to `Content-Type`. So it works with `curl` and one client, and fails with another.
-    CLIENT_HEADERS_REFUSED = "client-headers-refused", Transport, "Some clients' ordinary headers are refused", TRANSPORT;
+    CLIENT_HEADERS_REFUSED = "client-headers-refused", Transport, "Some clients' ordinary headers are refused",
+        TRANSPORT;
 
     /// A client in a browser could not read the server's responses.
     ///
     /// A page needs `Access-Control-Allow-Origin` on each response, not only on the preflight, and sees the
-    /// session id only with `Access-Control-Expose-Headers: Mcp-Session-Id`. Give `--header 'Origin: ...'` to check for yours.
+    /// session id only with `Access-Control-Expose-Headers: Mcp-Session-Id`.
+    /// Give `--header 'Origin: ...'` to check for yours.
     CORS_INCOMPLETE = "cors-incomplete", Transport, "Browser clients cannot read the response",
         "https://fetch.spec.whatwg.org/#http-responses";
 }
@@ -64,18 +66,28 @@ fn listen(view: &View) -> Option<Finding> {
     let finding = match (get.status, get.failure.map(|failure| &failure.fault)) {
         (Some(401 | 405 | 409 | 429), _) => return None,
         (Some(200), _) if get.has_type(EVENT_STREAM) => GET_STREAM_BROKEN
-            .note(format!("the event stream is compressed with `{}`, which can hold notifications back", get.encoding()?))
+            .note(format!(
+                "the event stream is compressed with `{}`, which can hold notifications back",
+                get.encoding()?
+            ))
             .fix("Exempt `text/event-stream` from compression"),
         (None, Some(Fault::TimedOut(Stage::Response))) => {
             let gateway = view.web.probe(Probe::AllHabits).as_ref().and_then(gateway_name);
-            let finding = GET_STREAM_BROKEN.note("the GET that clients send after connecting gets no prompt response, and some wait for it");
+            let finding = GET_STREAM_BROKEN
+                .note("the GET that clients send after connecting gets no prompt response, and some wait for it");
             finding.fix(match gateway {
-                Some(name) => format!("Turn off response buffering for this path in {name}, or send `X-Accel-Buffering: no`"),
+                Some(name) => format!(
+                    "Turn off response buffering for this path in {name}, or send \
+                     `X-Accel-Buffering: no`"
+                ),
                 None => "Flush the stream's headers at once, or answer 405".to_owned(),
             })
         }
         _ => GET_STREAM_BROKEN
-            .warning("the GET that clients send after connecting gets neither an event stream nor a 405, and some then disconnect")
+            .warning(
+                "the GET that clients send after connecting gets neither an event stream nor a 405, and some \
+                 then disconnect",
+            )
             .fix("Answer GET on this path with 405, or pass it to the MCP transport"),
     };
     Some(finding.evidence(line).evidence_lines(get.body.and_then(gist)))

@@ -61,7 +61,8 @@ fn away(hitch: &Hitch, status: u16, to: &Url) -> Finding {
     if is_sign_in(to) {
         finding.fix(NO_SIGN_IN)
     } else if is_slash && !is_upgrade {
-        let rest = ". The redirect is wrong because the proxy does not pass on `Host` and `X-Forwarded-Proto`, or the application ignores them";
+        let rest = ". The redirect is wrong because the proxy does not pass on `Host` and `X-Forwarded-Proto`, or \
+             the application ignores them";
         on_path(hitch.given_url(), to.path(), finding, rest)
     } else {
         finding.fix(format!("If `{}` is this server's real address, configure that URL", address(to)))

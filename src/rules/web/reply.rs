@@ -74,8 +74,8 @@ pub fn check(view: &View, found: &mut Findings) {
     found.extend(notification(view));
 }
 
-const ONE_MESSAGE: &str = "Send only JSON-RPC, in UTF-8 with no byte order mark: one whole message in a body, or on one \
-    `data:` line. A keep-alive is a comment line, which starts with `:`";
+const ONE_MESSAGE: &str = "Send only JSON-RPC, in UTF-8 with no byte order mark: one whole message in a body, or on \
+    one `data:` line. A keep-alive is a comment line, which starts with `:`";
 
 fn no_reply(hitch: &Hitch) -> Option<Finding> {
     let (trace, method) = (&hitch.trace, hitch.exchange.method());
@@ -95,11 +95,15 @@ fn no_reply(hitch: &Hitch) -> Option<Finding> {
             .map(|status| format!("a GET with `Last-Event-ID`, to resume it: HTTP {status}, and no reply"));
         let finding = STREAM_ENDED_EARLY.error(format!("the event stream ended before the reply to `{method}`"));
         Some(finding.evidence_lines(resumed).fix(
-            "Read the server's log for an exception. Keep the response open until the reply is written, and check any proxy's time limit",
+            "Read the server's log for an exception. Keep the response open until the reply is written, and check \
+             any proxy's time limit",
         ))
     } else if trace.body.is_some() && hitch.exchange.run.carrier == Carrier::StreamableHttp {
         let finding = EMPTY_RESPONSE.error(format!("the server accepts `{method}`, but its response is empty"));
-        Some(finding.fix("Return the JSON-RPC reply as the body of the same response. If this is an HTTP+SSE server's message URL, use its `/sse` URL"))
+        Some(finding.fix(
+            "Return the JSON-RPC reply as the body of the same response. If this is an HTTP+SSE \
+             server's message URL, use its `/sse` URL",
+        ))
     } else {
         None
     }

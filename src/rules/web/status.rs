@@ -73,7 +73,8 @@ fn gateway(hitch: &Hitch, status: u16) -> Finding {
         ),
         504 | 522 | 524 => (
             format!("{gateway} gave up waiting for the MCP server behind it"),
-            "Find what the server waits for in its log, or raise the gateway's time limit (nginx: `proxy_read_timeout`)",
+            "Find what the server waits for in its log, or raise the gateway's time limit (nginx: \
+             `proxy_read_timeout`)",
         ),
         525 | 526 => (
             format!("{gateway} failed in TLS with the MCP server behind it"),

@@ -72,13 +72,15 @@ rules! {
     ///
     /// The server has no certificate for this name, offers nothing newer than TLS 1.1, or demands a client
     /// certificate; or a firewall cuts the connection when it sees the name.
-    TLS_HANDSHAKE = "tls-handshake", Transport, "The TLS handshake failed", "https://www.rfc-editor.org/rfc/rfc8446#section-6";
+    TLS_HANDSHAKE = "tls-handshake", Transport, "The TLS handshake failed",
+        "https://www.rfc-editor.org/rfc/rfc8446#section-6";
 
     /// The system trusts the certificate's authority, but Node's own list does not have it.
     ///
     /// So `curl` and the browser work, while a client or a bridge that runs on Node says `fetch failed`.
     /// Set `NODE_EXTRA_CA_CERTS`, or `NODE_USE_SYSTEM_CA=1` on a recent Node, where the client is started.
-    TLS_UNTRUSTED_BY_NODE = "tls-untrusted-by-node", Transport, "The system trusts the certificate, and Node does not", NODE;
+    TLS_UNTRUSTED_BY_NODE = "tls-untrusted-by-node", Transport, "The system trusts the certificate, and Node does not",
+        NODE;
 }
 
 pub fn check(view: &View, found: &mut Findings) {
@@ -108,8 +110,10 @@ fn explain(hitch: &Hitch, problem: &TlsProblem, chain: &[Certificate]) -> Findin
         (TlsProblem::NotYetValid, _) => TLS_EXPIRED
             .error(format!("the certificate of `{host}` is not valid yet"))
             .fix("Set the clock of this machine, or of the one that issued the certificate"),
-        (TlsProblem::WantsClientCertificate, _) => handshake("demands a client certificate (mutual TLS)")
-            .fix("Connect through a local proxy that holds the certificate, or exempt the MCP path: few clients can send one"),
+        (TlsProblem::WantsClientCertificate, _) => handshake("demands a client certificate (mutual TLS)").fix(
+            "Connect through a local proxy that holds the certificate, or exempt the MCP path: few clients \
+             can send one",
+        ),
         (TlsProblem::Other(_), Some(_)) => handshake("has a certificate that cannot be used for a server")
             .fix("Issue an X.509 v3 certificate with a `subjectAltName`, the `serverAuth` usage, and `CA:FALSE`"),
         (TlsProblem::Other(_), None) => handshake("refused the TLS handshake")
@@ -134,8 +138,13 @@ fn untrusted(hitch: &Hitch, own: &Certificate, chain: &[Certificate]) -> Finding
             .fix(format!("Get that authority's certificate from whoever runs your network, {TRUST_IT}"))
     } else if chain.len() == 1 && issued_by(PUBLIC_AUTHORITIES) {
         TLS_UNTRUSTED
-            .error(format!("`{host}` does not send the intermediate certificate that links its own to a trusted authority"))
-            .fix("Have the server send the full chain (`fullchain.pem`, not `cert.pem`). Browsers fetch it; clients do not")
+            .error(format!(
+                "`{host}` does not send the intermediate certificate that links its own to a trusted authority"
+            ))
+            .fix(
+                "Have the server send the full chain (`fullchain.pem`, not `cert.pem`). Browsers fetch it; \
+                 clients do not",
+            )
     } else {
         let doubt = "if that is not the server's own authority, the proxy intercepts TLS and signs with it";
         TLS_UNTRUSTED

@@ -185,7 +185,11 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..Default::default()
+        })]
 
         #[test]
         fn chunking_changes_nothing(
@@ -193,7 +197,8 @@ mod tests {
             size in 1..9_usize,
             declared_stream: bool,
         ) {
-            prop_assert_eq!(decode_in_chunks(&body, size, declared_stream), decode_in_chunks(&body, 999, declared_stream));
+            let whole = decode_in_chunks(&body, usize::MAX, declared_stream);
+            prop_assert_eq!(decode_in_chunks(&body, size, declared_stream), whole);
         }
     }
 }

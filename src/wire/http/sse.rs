@@ -155,10 +155,17 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..Default::default()
+        })]
 
         #[test]
-        fn chunking_changes_nothing(stream in "(data|event|id|: ?|\r|\n|\n\n|é|\u{feff}|x){0,40}", size in 1..9_usize) {
+        fn chunking_changes_nothing(
+            stream in "(data|event|id|: ?|\r|\n|\n\n|é|\u{feff}|x){0,40}",
+            size in 1..9_usize,
+        ) {
             let (mut whole, mut cut) = (SseParser::new(1000), SseParser::new(1000));
             let events: Vec<_> = stream.as_bytes().chunks(size).flat_map(|chunk| cut.push(chunk).unwrap()).collect();
             prop_assert_eq!(whole.push(stream.as_bytes()).unwrap(), events);

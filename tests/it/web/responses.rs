@@ -145,3 +145,13 @@ fn a_browser_client_needs_cors_headers() {
     assert!(!from_page("ETag, Mcp-Session-Id").codes().contains(&"cors-incomplete"));
     check(&["--header", "Origin: https://app.test"], mcp).assert_cause("origin-rejected").assert_says("app.test");
 }
+
+#[test]
+fn a_real_server_refuses_a_name_that_it_does_not_know() {
+    let sandbox = Sandbox::new();
+    let served = sandbox.serve(&[]);
+    let pin = format!("box.test:{}:127.0.0.1", url::Url::parse(&served.url).unwrap().port().unwrap());
+    let url = served.url.replace("127.0.0.1", "box.test");
+    let outcome = sandbox.check(&["--allow-host", "box.test", "--resolve", &pin, &url]);
+    outcome.assert_cause("host-rejected").assert_says("`box.test`");
+}
