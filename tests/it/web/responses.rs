@@ -118,7 +118,13 @@ fn a_lost_routing_header_is_named() {
 #[test]
 fn what_other_clients_would_meet_is_a_warning() {
     type Case = (fn(&Asked) -> Option<Reply>, &'static str, &'static str);
-    let cases: [Case; 6] = [
+    let cases: [Case; 8] = [
+        (|asked| (asked.verb == "GET").then(|| Reply::raw(mock::hold)), "get-stream-broken", "Flush"),
+        (
+            |asked| asked.header("content-type").filter(|it| it.contains("charset")).map(|_| Reply::text(415, "")),
+            "client-headers-refused",
+            "Java",
+        ),
         (|asked| asked.header("origin").map(|_| Reply::json(200, &json!({}))), "origin-not-checked", "403"),
         (|asked| (asked.verb == "GET").then(|| Reply::text(404, "Cannot GET")), "get-stream-broken", "404"),
         (|asked| (asked.verb == "GET").then(|| Reply::html(200, "<h1>Hi</h1>")), "get-stream-broken", "text/html"),
