@@ -79,7 +79,7 @@ expect_as_client 'failed interpreter-not-found!' 'first on' "{\"command\": \"$wo
 write wrapper.sh 'set -u' "exec notes \"\$NOTES_HOME\""
 expect 'failed env-missing' NOTES_HOME -- bash wrapper.sh
 expect 'failed env-missing' NOTES_HOME -- sh wrapper.sh
-expect 'failed command-not-found' 'program `notes`' --env NOTES_HOME=/ -- bash wrapper.sh
+expect 'failed command-not-found' "notes\` was not found" --env NOTES_HOME=/ -- bash wrapper.sh
 printf 'set -e\r\n\r\nnode\r\n' >crlf.sh
 expect 'failed interpreter-not-found' CRLF -- bash crlf.sh
 
@@ -106,7 +106,9 @@ if has go; then
   go build -o go/panics go/panics.go
   expect 'failed crashed-at-start' 'panic: ledger torn' -- go/panics
   write go/imports.go 'package main' 'import _ "example.com/kit"' 'func main() {}'
-  expect 'failed dependency-missing' example.com/kit -- go run go/imports.go
+  write go/go.mod 'module notes'
+  expect 'failed wrong-cwd' 'go -C' -- go run go/imports.go
+  expect 'failed dependency-missing' example.com/kit --cwd go -- go run imports.go
   expect 'stopped unpinned-install' example.com/notes -- go run example.com/notes@latest
 fi
 
@@ -121,7 +123,7 @@ fi
 if has deno; then
   export DENO_NO_UPDATE_CHECK=1
   write deno/main.ts 'Deno.env.get("HOME");'
-  expect 'failed crashed-at-start' 'Add `--allow-env`' -- deno run deno/main.ts
+  expect 'failed crashed-at-start' 'been given the permission' -- deno run deno/main.ts
   expect 'stopped unpinned-install' npm:notes -- deno run -A npm:notes
 fi
 
@@ -130,7 +132,7 @@ if has docker; then
   export DOCKER_HOST=unix://$work/absent.sock
   expect 'failed docker-unavailable' 'Start Docker' -- docker run -i --rm notes:1
   write docker.sh 'exec docker run -it --rm notes:1'
-  expect 'failed docker-stdin' 'without `-t`' -- sh docker.sh
+  expect 'failed docker-stdin' terminal -- sh docker.sh
 fi
 
 finish

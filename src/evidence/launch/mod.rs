@@ -1,5 +1,6 @@
 //! What was learnt about a command and its runtime without talking to the server.
 
+mod bridge;
 mod command;
 mod container;
 mod runner;
@@ -17,7 +18,9 @@ use crate::target::{Env, Platform};
 pub struct LaunchFacts {
     /// What the command stands for on the child's PATH. It is known before anything is started.
     pub program: Option<Result<Program, Obstacle>>,
-    /// What a package runner would fetch, unless that is installed already.
+    /// The commands in the shell script that the launch starts, if it starts one.
+    pub wrapped: Vec<Command>,
+    /// What a package runner would fetch.
     pub download: Option<Download>,
     /// Gathered after the runs, and only when something needs it.
     pub setup: Option<Setup>,

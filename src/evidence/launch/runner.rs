@@ -33,6 +33,8 @@ pub struct Package {
     pub name: String,
     /// Whether the spec can only ever mean one thing.
     pub is_pinned: bool,
+    /// Whether the project or the user has a copy of their own, which the runner takes first.
+    pub is_installed: bool,
 }
 
 /// How a runner is kept from downloading.
@@ -193,7 +195,7 @@ impl Package {
                 None => (spec, false),
             },
         };
-        Some(Self { spec: spec.to_owned(), name: name.to_owned(), is_pinned })
+        Some(Self { spec: spec.to_owned(), name: name.to_owned(), is_pinned, is_installed: false })
     }
 }
 

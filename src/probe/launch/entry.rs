@@ -11,10 +11,14 @@ use super::{
     project::read_json,
     search::{similar_file, tidy},
 };
-use crate::evidence::launch::{Command, Entry, EntryState, Program};
+use crate::{
+    evidence::launch::{Command, Entry, EntryState, Language, Program, program_name},
+    target::Launch,
+};
 
 /// Bundled servers are large, and what rules look for may be anywhere in them.
 const SCRIPT_BYTES: u64 = 8 << 20;
+const WRAPPER_BYTES: u64 = 64 << 10;
 
 pub fn locate(search: &Search, command: &Command, program: &Program) -> Option<Entry> {
     let Some(written) = command.entry().and_then(|position| command.get(position)) else {
@@ -44,6 +48,18 @@ pub fn of_npm_package(folder: &Path) -> Option<Entry> {
     let modules = folder.ancestors().find(|above| above.ends_with("node_modules"))?;
     let path = modules.join(".bin").join(other_name().map_or(own_name, String::as_str));
     path.exists().then(|| Entry { state: present(&path), path })
+}
+
+/// The commands of the shell script that the launch starts.
+pub fn wrapped_commands(launch: &Launch, program: &Program) -> Option<Vec<Command>> {
+    let is_shell = |name: &str| Language::of(name) == Some(Language::Shell);
+    let command = Command::main(launch);
+    let script = match &program.interpreter {
+        _ if is_shell(&command.name()) => launch.cwd.join(command.get(command.entry()?)?),
+        Some(interpreter) if is_shell(&program_name(&interpreter.to_string_lossy())) => program.path.clone(),
+        _ => return None,
+    };
+    Some(Command::in_file(&read_start(&script, WRAPPER_BYTES)?))
 }
 
 /// The folder from which to look upwards for the server's project.

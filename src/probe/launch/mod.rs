@@ -14,7 +14,7 @@ use search::Search;
 use crate::{
     evidence::{
         Evidence, Source, View,
-        launch::{Command, Download, Language, Offline, Program, Setup, program_name},
+        launch::{Command, Download, Offline, Setup},
     },
     rules::{
         self, Findings, Layer,
@@ -67,8 +67,10 @@ pub async fn perform(survey: Survey, evidence: &mut Evidence) {
     let search = Search { launch, target: &evidence.target };
     if let Survey::Resolve = survey {
         let program = resolve::resolve(&search);
-        let download = Download::of(launch).or_else(|| download_in_wrapper(launch, program.as_ref().ok()?));
-        evidence.launch.download = download.map(|download| packages::without_installed(download, &search));
+        let wrapped = program.as_ref().ok().and_then(|program| entry::wrapped_commands(launch, program));
+        evidence.launch.wrapped = wrapped.unwrap_or_default();
+        let download = Download::of(launch).or_else(|| download_in_wrapper(&evidence.launch.wrapped));
+        evidence.launch.download = download.map(|download| packages::mark_installed(download, &search));
         evidence.launch.program = Some(program);
     } else {
         evidence.launch.setup = Some(look_around(&survey, &search, evidence).await.unwrap_or_default());
@@ -106,15 +108,8 @@ fn set_for_runner(launch: &mut Launch, pairs: &[(&str, &str)]) {
 }
 
 /// A package runner inside the shell script that the command starts. Only variables reach in there.
-fn download_in_wrapper(launch: &Launch, program: &Program) -> Option<Download> {
-    let is_shell = |name: &str| Language::of(name) == Some(Language::Shell);
-    let command = Command::main(launch);
-    let script = match &program.interpreter {
-        _ if is_shell(&command.name()) => launch.cwd.join(command.get(command.entry()?)?),
-        Some(interpreter) if is_shell(&program_name(&interpreter.to_string_lossy())) => program.path.clone(),
-        _ => return None,
-    };
-    let download = Download::among(&Command::in_file(&entry::read_start(&script, 64 << 10)?))?;
+fn download_in_wrapper(commands: &[Command]) -> Option<Download> {
+    let download = Download::among(commands)?;
     let is_literal = download.packages.iter().all(|package| !package.spec.contains('$'));
     (is_literal && matches!(download.offline, Offline::Variables(_))).then_some(download)
 }

@@ -15,16 +15,17 @@ use crate::{
 const NODE_SDKS: [&str; 2] = ["@modelcontextprotocol/server", "@modelcontextprotocol/sdk"];
 const PYTHON_SDKS: [&str; 2] = ["fastmcp", "mcp"];
 
-/// `download` without the packages that the runner would find installed, in the project or for the user.
-pub fn without_installed(mut download: Download, search: &Search) -> Download {
-    let runner = download.runner;
-    download.packages.retain(|package| installed_folder(runner, package, search).is_none());
+/// Marks the packages that the runner would find installed, in the project or for the user.
+pub fn mark_installed(mut download: Download, search: &Search) -> Download {
+    for package in &mut download.packages {
+        package.is_installed = installed_folder(download.runner, package, search).is_some();
+    }
     download
 }
 
 /// The folder of the npm package that `download` ran.
 pub fn npm_folder(download: &Download, search: &Search) -> Option<PathBuf> {
-    let first = download.packages.first().filter(|_| download.runner.starts_with("np"))?;
+    let first = download.packages.first().filter(|first| download.runner.starts_with("np") && !first.is_installed)?;
     let cache =
         match (folder_in(search, "npm_config_cache").or(folder_in(search, "NPM_CONFIG_CACHE")), search.platform()) {
             (Some(cache), _) => cache,

@@ -21,18 +21,22 @@ use crate::{
 
 pub fn sharpen(view: &View, failure: &Failure, recognised: &Recognised) -> Finding {
     let mut finding = recognised.finding();
-    if *finding.rule == CRASHED_AT_START {
-        // A vague signature gives only a part of the story.
+    if *finding.rule == CRASHED_AT_START || recognised.subject.is_empty() {
+        // Such a signature gives only a part of the story.
         let more = failure.output.telling();
         finding.evidence.retain(|line| !more.contains(line));
         finding.evidence.extend(more);
     }
-    let (Some(launch), subject) = (view.target.launch(), recognised.subject.as_str()) else { return finding };
+    // A recording has the command, but not the values of its environment.
+    let launch = view.target.launch().filter(|_| view.launch.resolved().is_some());
+    let (Some(launch), subject) = (launch, recognised.subject.as_str()) else { return finding };
     match recognised.topic() {
         Topic::Program => wanted_program(view, finding),
         Topic::Variable => variables::sharpen(view, launch, recognised).unwrap_or_else(|| {
-            let finding = CRASHED_AT_START.error(format!("the server does not accept the value of `{subject}`"));
-            finding.evidence_lines(failure.output.telling()).fix("Correct the value, as the server's message says")
+            let finding = CRASHED_AT_START.error(format!("the server complains about `{subject}`, although it is set"));
+            finding
+                .evidence_lines(failure.output.telling())
+                .fix("Correct its value. A wrapper such as `wsl` or `ssh` must be told to pass it on")
         }),
         Topic::NodePackage => node_package(view, subject, finding),
         Topic::PythonModule => python_module(view, launch, subject, finding),

@@ -23,6 +23,8 @@ pub enum Moment {
     Start,
     /// It answered the opening, and died before it listed its tools.
     AfterOpening,
+    /// It died without a message, and the next process worked.
+    FirstStartOnly,
     /// It worked once, and the next process died without a message.
     Restart,
 }
@@ -47,6 +49,7 @@ impl<'a> Failure<'a> {
         let when = match self.moment {
             Moment::Start => "before its first answer",
             Moment::AfterOpening => "straight after its first answer",
+            Moment::FirstStartOnly => "at its first start; a later start worked",
             Moment::Restart => "when it was started a second time; the first start worked",
         };
         self.exit().map(|exit| format!("the process ended with {exit} {when}"))
@@ -75,9 +78,13 @@ impl<'a> Failure<'a> {
     /// A death after the server has spoken belongs to a later layer, unless its output names a fault of this one.
     fn later(view: &View<'a>) -> Option<Self> {
         let stdio = || view.ordinary().filter(|talk| talk.run.carrier == Carrier::Stdio);
-        let mut since_first_word = stdio().skip_while(|talk| !talk.run.has_received());
-        let run = since_first_word.find(|talk| talk.run.death().is_some() && !got_going(talk))?.run;
-        let moment = if run.has_received() { Moment::AfterOpening } else { Moment::Restart };
+        let (earlier, talk) = stdio().enumerate().find(|(_, talk)| talk.run.death().is_some() && !got_going(talk))?;
+        let run = talk.run;
+        let moment = match earlier {
+            _ if run.has_received() => Moment::AfterOpening,
+            0 => Moment::FirstStartOnly,
+            _ => Moment::Restart,
+        };
         // What a process that worked printed too is not why this one died.
         let healthy = stdio().filter(|talk| got_going(talk)).map(|talk| output_of(talk.run));
         let output = healthy.fold(output_of(run), |output, healthy| output.without(&healthy));

@@ -24,12 +24,6 @@ rules! {
         "https://docs.npmjs.com/cli/commands/npx";
 }
 
-/// Programs that pass a stdio conversation on to a URL, by a part of their name.
-const BRIDGES: [&str; 7] =
-    ["mcp-remote", "mcp-proxy", "mcp_proxy", "supergateway", "mcp-bridge", "mcp-stdio", "fastmcp"];
-/// Their options whose URL is never contacted.
-const NAMING_OPTIONS: [&str; 5] = ["--resource", "--baseUrl", "--cors", "--allow-origin", "--header"];
-
 /// A permission that checking a target will need.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Gate {
@@ -43,16 +37,22 @@ pub fn foreseen_gates(target: &Target, allow: &Permissions) -> Vec<Gate> {
     let Some(launch) = target.launch() else { return Vec::new() };
     let download = Download::of(launch).filter(|_| !allow.install);
     let specs: Vec<String> = download.iter().flat_map(Download::unpinned).map(|package| package.spec.clone()).collect();
-    let hosts =
-        forbidden_urls(launch, allow).into_iter().filter_map(|url| Some(Gate::Host(url.host_str()?.to_owned())));
+    let forbidden = bridged_urls(launch).into_iter().filter(|url| !may_contact(url, &allow.hosts));
+    let hosts = forbidden.filter_map(|url| Some(Gate::Host(url.host_str()?.to_owned())));
     (!specs.is_empty()).then_some(Gate::Install(specs)).into_iter().chain(hosts).collect()
+}
+
+/// The URLs that a bridge such as `mcp-remote` in the command is given to contact.
+pub fn bridged_urls(launch: &Launch) -> Vec<Url> {
+    Command::all(launch).iter().flat_map(Command::bridged_urls).collect()
 }
 
 pub fn check(view: &View, found: &mut Findings) {
     let Some(launch) = view.target.launch().filter(|_| !matches!(view.source, Source::Log | Source::Recording)) else {
         return;
     };
-    found.extend(forbidden_urls(launch, &view.options.allow).first().map(web::not_allowed));
+    let mut urls = bridged_urls(launch).into_iter().chain(view.launch.wrapped.iter().flat_map(Command::bridged_urls));
+    found.extend(urls.find(|url| !may_contact(url, &view.options.allow.hosts)).as_ref().map(web::not_allowed));
     match view.held_download() {
         Some(download) if download.offline == Offline::Impossible => {
             found.push(stop(download).evidence(format!("`{}` cannot be kept offline", download.runner)));
@@ -80,7 +80,8 @@ fn stop(download: &Download) -> Finding {
 
 /// Which version worked, and how to keep it. The fix carries no change, since trying it would be a download.
 fn ran(view: &View, download: &Download) -> Option<Finding> {
-    download.unpinned().next()?;
+    let floating = || download.unpinned().filter(|package| !package.is_installed);
+    floating().next()?;
     // An engine keeps using the image that it has, unless it is told to pull.
     let pulls = |container: Container| container.values(&["--pull"]).iter().any(|(_, when)| *when == "always");
     if Container::read(&download.command).is_some_and(|container| !pulls(container)) {
@@ -90,17 +91,17 @@ fn ran(view: &View, download: &Download) -> Option<Finding> {
         let chosen = &view.launch.setup.as_ref()?.packages;
         chosen.iter().find(|chosen| chosen.name == package.name).map(|chosen| chosen.version.as_str())
     };
-    let names = list(download.unpinned().map(|package| format!("`{}`", package.name)));
+    let names = list(floating().map(|package| format!("`{}`", package.name)));
     let message = format!("the version of {names} is not pinned, so the client may run another one");
     let (finding, source) = match view.held_download() {
         Some(_) => (UNPINNED_INSTALL.warning(message), "from the cache, offline"),
         None => (UNPINNED_INSTALL.note(message), "with downloads allowed"),
     };
-    let checked = download.unpinned().map(|package| match version(package) {
+    let checked = floating().map(|package| match version(package) {
         Some(version) => format!("checked {} {version}, {source}", package.name),
         None => format!("checked {}, {source}", package.name),
     });
-    let pins = download.unpinned().map(|package| pinned(download, package, version(package).unwrap_or("VERSION")));
+    let pins = floating().map(|package| pinned(download, package, version(package).unwrap_or("VERSION")));
     Some(finding.evidence_lines(checked).fix(format!("Pin it: {}", list(pins))))
 }
 
@@ -113,21 +114,4 @@ fn pinned(download: &Download, package: &Package, version: &str) -> String {
         Registry::Images => format!("`{name}:{version}`"),
         Registry::Npm | Registry::Go | Registry::NuGet => format!("`{name}@{version}`"),
     }
-}
-
-fn forbidden_urls(launch: &Launch, allow: &Permissions) -> Vec<Url> {
-    let mut urls = Vec::new();
-    for command in Command::all(launch) {
-        let is_bridge = |word: &str| !word.contains("://") && BRIDGES.iter().any(|bridge| word.contains(bridge));
-        let Some((bridge, _)) = command.from(0).find(|(_, word)| is_bridge(word)) else { continue };
-        // The options of a runner, such as its registry, are not the bridge's.
-        let start = Download::among(std::slice::from_ref(&command)).map_or(bridge, |runner| runner.operand.max(bridge));
-        let named = command.values(&NAMING_OPTIONS, start..usize::MAX);
-        let words = command.from(start + 1).filter(|(position, _)| named.iter().all(|(at, _)| at != position));
-        let values =
-            words.map(|(_, word)| word.split_once('=').filter(|_| word.starts_with('-')).map_or(word, |(_, v)| v));
-        urls.extend(values.filter_map(|value| Url::parse(value).ok()));
-    }
-    urls.retain(|url| matches!(url.scheme(), "http" | "https" | "ws" | "wss") && !may_contact(url, &allow.hosts));
-    urls
 }

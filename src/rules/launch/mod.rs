@@ -15,7 +15,7 @@ mod remedy;
 mod signatures;
 mod variables;
 
-pub use gates::{Gate, UNPINNED_INSTALL, foreseen_gates};
+pub use gates::{Gate, UNPINNED_INSTALL, bridged_urls, foreseen_gates};
 pub use signatures::{Recognised, Topic, recognise};
 
 use super::Group;

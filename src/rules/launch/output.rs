@@ -119,7 +119,7 @@ impl Output {
         if let [.., error, heading] = self.lines.as_mut_slice()
             && let ("Require stack:", Some(file)) = (heading.text.as_str(), text.strip_prefix("- "))
         {
-            error.text += &format!(" required by {file}");
+            error.text += &format!(" (required by {file})");
         }
         let kind = match text {
             "" => return,

@@ -54,7 +54,9 @@ fn an_exit_with_no_output_is_silent_unless_a_signal_caused_it() {
 #[test]
 fn a_variable_that_is_set_is_not_called_missing() {
     let script = json!({"start": [{"stderr": "NOTES_MODE must be a or b\n"}, {"exit": 1}]});
-    check_puppet(script.clone(), &["--env", "NOTES_MODE=c"]).assert_cause("crashed-at-start").assert_says("value of");
+    check_puppet(script.clone(), &["--env", "NOTES_MODE=c"])
+        .assert_cause("crashed-at-start")
+        .assert_says("although it is set");
     check_puppet(script, &["--env", "NOTE_MODE=a"]).assert_cause("env-missing").assert_says("spelt differently");
 }
 
@@ -72,6 +74,12 @@ fn a_lock_that_is_not_released_fails_the_restart() {
 }
 
 #[test]
+fn a_fault_of_the_first_start_alone_is_not_taken_for_a_missing_era() {
+    let script = json!({"start#1": [{"stderr": "npm error code ETIMEDOUT\n"}, {"exit": 1}]});
+    check_puppet(script, &[]).assert_cause("download-failed").assert_says("a later start worked");
+}
+
+#[test]
 fn a_line_that_a_working_process_printed_too_explains_no_later_death() {
     let script = json!({"start": [{"stderr": "NOTES_KEY is not set\n"}], "on": {"server/discover": [{"exit": 1}]}});
     let outcome = check_puppet(script, &[]);
@@ -81,9 +89,9 @@ fn a_line_that_a_working_process_printed_too_explains_no_later_death() {
 #[test]
 fn a_live_copy_stops_the_check_and_is_no_fault() {
     let sandbox = Sandbox::new();
-    let script = json!({"start#2": [{"stderr": "database is locked\n"}, {"exit": 1}]});
+    let script = json!({"start": [{"unless_env": ["IS_FIRST", [{"stderr": "database is locked\n"}, {"exit": 1}]]}]});
     let [program, script] = sandbox.puppet("puppet", script);
-    let mut copy = Command::new(&program).arg(&script).stdin(Stdio::piped()).spawn().unwrap();
+    let mut copy = Command::new(&program).arg(&script).env("IS_FIRST", "1").stdin(Stdio::piped()).spawn().unwrap();
     while sandbox.journal("puppet").is_empty() {
         std::thread::sleep(std::time::Duration::from_millis(10));
     }

@@ -92,7 +92,8 @@ fn a_bridge_needs_permission_for_its_host() {
     let bridge = "-- npx --registry https://npm.test mcp-remote@1.0.0";
     let outcome = check(&sandbox, &format!("{bridge} https://mcp.test/mcp"));
     outcome.assert_cause("remote-not-allowed").assert_says("mcp.test");
-    assert_eq!(outcome.starts(), 0);
+    sandbox.write("start.sh", "exec npx mcp-remote@1.0.0 https://mcp.test/mcp\n");
+    assert_eq!(check(&sandbox, "-- sh start.sh").assert_cause("remote-not-allowed").starts(), 0);
     check(&sandbox, &format!("--allow-host mcp.test {bridge} https://mcp.test/mcp")).assert_clean();
     check(&sandbox, &format!("{bridge} http://localhost:1/mcp --resource https://mcp.test/")).assert_clean();
     check(&sandbox, "-- npx notes@1.0.0 --api https://mcp.test/").assert_clean();

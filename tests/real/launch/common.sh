@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034
 # What runners.sh and runtimes.sh share: a throwaway home and working folder, and `expect`.
 
 binary=$(realpath "$1")
@@ -26,7 +26,6 @@ cd "$work" || exit
 # The last lines of a script that has got through its start-up: they hand over to a correct server.
 serve_js="import('node:child_process').then(({ spawn }) => spawn('$binary', ['serve'], { stdio: 'inherit' }));"
 serve_py="import os; os.execv('$binary', ['mcptriage', 'serve'])"
-export serve_js serve_py
 
 # write FILE LINE...
 write() {
@@ -50,7 +49,7 @@ confirm() {
 expect() {
   local expected=$1 text=$2 report got
   shift 2
-  report=$("$binary" check --format json "$@" </dev/null | jq '.servers[0] | .findings |= map(select(.layer == "launch"))') || true
+  report=$("$binary" check --format json "$@" </dev/null | jq '.servers[0] | .findings |= map(select(.layer == "launch" and .code != "launch-approximate"))') || true
   got=$(jq -r '[.verdict, (.findings[] | .code + if .fix.proven then "!" else "" end)] | join(" ")' <<<"$report")
   report=$(jq -r '.findings[] | .message, .evidence[], .fix.summary' <<<"$report")
   [ -z "${SHOW-}" ] || printf '\n$ %s\n%s\n%s\n' "$*" "$got" "$report"

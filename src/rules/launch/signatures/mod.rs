@@ -118,7 +118,9 @@ fn subject_of<'a>(pattern: &str, line: &'a str) -> Option<&'a str> {
         if before.is_empty() { subject.split_whitespace().next_back()? } else { subject }
     };
     let is_wrapping = |c: char| c.is_whitespace() || "'\"`‘’".contains(c);
-    Some(subject.trim_end_matches(['.', ',', ':', ';']).trim_matches(is_wrapping)).filter(|subject| !subject.is_empty())
+    // npm adds `@*` to a name that has no version.
+    Some(subject.trim_end_matches("@*").trim_end_matches(['.', ',', ':', ';']).trim_matches(is_wrapping))
+        .filter(|subject| !subject.is_empty())
 }
 
 /// What is left of `text` after the parts of `pattern`.

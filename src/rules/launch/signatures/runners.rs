@@ -64,6 +64,7 @@ pub static SIGNATURES: &[Signature] = &[
         topic: Topic::Runtime,
         patterns: &[
             "does not satisfy Python{}",
+            "Because * Python {} and you require",
             "requires a different Python: * not in {}",
             "incompatible with the project's Python requirement: {}",
             "No interpreter found for Python {}",

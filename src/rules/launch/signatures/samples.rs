@@ -14,6 +14,7 @@ download-failed | refused | npm error code E401
 download-failed | certificate | npm error code SELF_SIGNED_CERT_IN_CHAIN
 download-failed | cannot reach | npm ERR! code ECONNREFUSED
 runtime-too-old | Python >=3.10 | cause: Because the current Python version (3.8.18) does not satisfy Python>=3.10 and notes==1 depends on it
+runtime-too-old | Python >=3.99 | cause: Because notes==1 requires Python >=3.99 and you require notes==1, we can conclude that
 runtime-too-old | too old for npm | ERROR: npm v10.2.4 is known not to run on Node.js v12.22.9.
 package-not-found | called `@acme/notes@1.0.0` | npm error 404  The requested resource '@acme/notes@1.0.0' could not be found or you do not have permission to access it.
 package-not-found | called `notes` | error: No solution found when resolving tool dependencies⏎  cause: Because notes was not found in the package registry and you require notes
