@@ -41,6 +41,8 @@ pub enum Kind {
     HeaderAnnotation,
     // The rest are legal.
     ArrayWithoutItems,
+    /// The same, but in a list of types or in a definition, where fewer validators look.
+    HiddenArrayWithoutItems,
     BooleanBound,
     BooleanProperty,
     /// `inputSchema` has no `properties`.
@@ -49,8 +51,10 @@ pub enum Kind {
     OutputDialect,
     /// `outputSchema` describes something other than an object, which only the modern era allows.
     OutputNotObject,
+    /// A pattern in `outputSchema` that JavaScript cannot compile.
+    OutputPatternInvalid,
     OutsideOpenApi,
-    /// A pattern that JavaScript cannot compile.
+    /// A pattern in `inputSchema` that JavaScript cannot compile.
     PatternInvalid,
     /// A pattern that JavaScript compiles, and other engines do not.
     PatternUnportable,

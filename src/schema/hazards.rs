@@ -5,27 +5,33 @@ use serde_json::Value;
 use super::{Kind, Side, dialect::Dialect, elements, flaw::Notes, members, path::Path, refs::Refs, strings};
 
 /// The hazards of one keyword of the subschema at `path`.
-pub fn of_keyword(schema: &Value, keyword: &str, value: &Value, path: &Path, notes: &mut Notes) {
+pub fn of_keyword(keyword: &str, value: &Value, path: &Path, notes: &mut Notes) {
     let here = path.member(keyword);
     match (keyword, value) {
         ("pattern", Value::String(pattern)) => of_pattern(pattern, &here, notes),
         ("patternProperties", _) => members(value).for_each(|(pattern, _)| of_pattern(pattern, &here, notes)),
         // Only inputSchema is sent to the model.
         _ if notes.side != Side::Input => {}
-        ("type", _) => {
-            if strings(value).any(|name| name == "array") && schema.get("items").is_none() {
-                notes.add(Kind::ArrayWithoutItems, path, "is an array with no `items`");
-            }
-            if value.is_array() {
-                notes.add(Kind::OutsideOpenApi, &here, "is a list of types");
-            }
-        }
+        ("type", Value::Array(_)) => notes.add(Kind::OutsideOpenApi, &here, "is a list of types"),
         ("const" | "exclusiveMinimum" | "exclusiveMaximum" | "propertyNames", _) => {
             notes.add(Kind::OutsideOpenApi, path, format_args!("uses `{keyword}`"));
         }
         ("enum", _) if !elements(value).iter().all(Value::is_string) => {
             notes.add(Kind::OutsideOpenApi, &here, "has values that are not strings");
         }
+        _ => {}
+    }
+}
+
+/// The hazards of a subschema whose `type` is `types`. One that `is_inline` is not inside a definition.
+pub fn of_array(schema: &Value, types: &Value, is_inline: bool, path: &Path, notes: &mut Notes) {
+    if notes.side != Side::Input || strings(types).all(|name| name != "array") {
+        return;
+    }
+    match (schema.get("items"), is_inline && types.is_string()) {
+        (None, true) => notes.add(Kind::ArrayWithoutItems, path, "is an array with no `items`"),
+        (Some(Value::Bool(false)), true) => notes.add(Kind::ArrayWithoutItems, path, "has `false` for its `items`"),
+        (None, false) => notes.add(Kind::HiddenArrayWithoutItems, path, "can be an array, and has no `items`"),
         _ => {}
     }
 }
@@ -81,13 +87,13 @@ fn is_never_a_string<'a>(refs: &Refs<'a>, schema: &'a Value) -> bool {
 }
 
 fn of_pattern(pattern: &str, path: &Path, notes: &mut Notes) {
-    let quirk = first_quirk(pattern);
-    let (kind, why) = match quirk {
+    let invalid = if notes.side == Side::Input { Kind::PatternInvalid } else { Kind::OutputPatternInvalid };
+    let (kind, why) = match first_quirk(pattern) {
         _ if !jsonschema::formats::is_valid_regex(pattern) => {
-            (Kind::PatternInvalid, "is not a JavaScript regular expression".to_owned())
+            (invalid, "is not a JavaScript regular expression".to_owned())
         }
         Some(Quirk::NeedlessEscape(escaped)) => {
-            (Kind::PatternInvalid, format!("escapes `{escaped}`, which JavaScript's Unicode mode forbids"))
+            (invalid, format!("escapes `{escaped}`, which JavaScript's Unicode mode forbids"))
         }
         _ if notes.side != Side::Input => return,
         Some(Quirk::UnicodeClass) => (Kind::PatternUnportable, "uses a Unicode class, `\\p{...}`".to_owned()),

@@ -32,7 +32,7 @@ pub fn fault(property: &Value, is_plain_property: bool, taken: &mut HashSet<Stri
     let Some(name) = annotation.as_str().filter(|name| is_token(name)) else {
         return Some(format!("is {}, which is not a valid header name", brief(annotation)));
     };
-    let types: Vec<&str> = strings(&property["type"]).filter(|name| *name != "null").collect();
+    let types: Vec<&str> = strings(&property["type"]).collect();
     match types.as_slice() {
         _ if !is_plain_property => Some("is not on a property that is reached through `properties` alone".to_owned()),
         [] => Some("is on a property that has no `type` of its own".to_owned()),

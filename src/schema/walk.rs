@@ -22,7 +22,7 @@ pub fn walk<'a>(refs: &Refs<'a>, path: &Path, notes: &mut Notes) {
     let mut walk = Walk { refs, declared, notes, referrers: Vec::new(), has_resources: false, headers: HashSet::new() };
     // Nothing can be called invalid in a dialect that we do not know.
     let is_checked = declared.is_some() || !refs.root["$schema"].is_string();
-    walk.schema(refs.root, path, Place { base: refs.root, is_checked, is_plain_property: true });
+    walk.schema(refs.root, path, Place { base: refs.root, is_checked, is_plain_property: true, is_inline: true });
     if !walk.has_resources
         && let Some(reference) = refs.find_loop(&walk.referrers)
     {
@@ -48,6 +48,8 @@ struct Place<'a> {
     is_checked: bool,
     /// Whether every step from the root was through `properties`.
     is_plain_property: bool,
+    /// Whether it is reached without a `$ref`, by the keywords of draft-07.
+    is_inline: bool,
 }
 
 impl<'a> Walk<'a, '_, '_> {
@@ -72,7 +74,10 @@ impl<'a> Walk<'a, '_, '_> {
                 }
                 _ => self.keyword(keyword, value, &here, place),
             }
-            hazards::of_keyword(schema, keyword, value, path, self.notes);
+            hazards::of_keyword(keyword, value, path, self.notes);
+            if keyword == "type" {
+                hazards::of_array(schema, value, place.is_inline, path, self.notes);
+            }
         }
     }
 
@@ -81,9 +86,11 @@ impl<'a> Walk<'a, '_, '_> {
         let dialect = self.dialect();
         place.is_checked &= since <= dialect && (keyword, dialect) != ("additionalItems", Dialect::Draft2020);
         place.is_plain_property &= keyword == "properties";
+        place.is_inline &= since <= Dialect::Draft7 && keyword != "definitions";
         match (keyword, value) {
             ("items", Value::Array(tuple)) if !tuple.is_empty() => {
-                let advice = "Give `items` one schema, or write the list as `prefixItems`";
+                let advice =
+                    "Give `items` one schema for all elements, and fix the length with `minItems` and `maxItems`";
                 self.old_form(Kind::TupleItems, Dialect::Draft2019, path, place, ("is a list of schemas", advice));
                 form = Form::SchemaList;
             }

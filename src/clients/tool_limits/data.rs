@@ -136,8 +136,7 @@ pub static CONSUMERS: &[Consumer] = &[
     Consumer {
         id: "zed",
         name: "Zed",
-        source: "https://github.com/zed-industries/zed: assets/settings/default.json, issue 44875",
-        schemas: &[(OutsideOpenApi, it(Fails, Occasional, "has passed such schemas on to Gemini models"))],
+        source: "https://github.com/zed-industries/zed: assets/settings/default.json",
         pages: Some((1, it(Dropped, Unconfirmed, "is said never to see the rest"))),
         call_seconds: Some(60),
         ..UNKNOWN
@@ -176,7 +175,11 @@ pub static CONSUMERS: &[Consumer] = &[
         source: "https://github.com/modelcontextprotocol/typescript-sdk: types.ts, client/index.ts",
         schemas: &[
             (BooleanProperty, it(Fails, Documented, "1.x, on which many clients are built, refuses the whole list")),
-            (PatternInvalid, it(Uncallable, Observed, "clients cannot compile the schema")),
+            (
+                OutputPatternInvalid,
+                it(Fails, Documented, "1.x, on which many clients are built, refuses the whole list"),
+            ),
+            (PatternInvalid, it(Uncallable, Observed, "clients that check arguments cannot compile the schema")),
             (UnknownDialect, it(Uncallable, Observed, "2.x clients cannot compile the schema")),
         ],
         call_seconds: Some(60),
@@ -203,6 +206,7 @@ pub static CONSUMERS: &[Consumer] = &[
         naming: strict(64, Documented),
         schemas: &[
             (ArrayWithoutItems, refuses(Observed)),
+            (HiddenArrayWithoutItems, refuses(Observed)),
             (RootCombinator, refuses(Observed)),
             (RootConstraint, refuses(Observed)),
             (PatternUnportable, refuses(Observed)),
@@ -216,7 +220,7 @@ pub static CONSUMERS: &[Consumer] = &[
         name: "Gemini API",
         source: "https://pypi.org/project/google-genai: google/genai/types.py (3.12.0)",
         naming: Naming { punctuation: "_-.:", odd_start: Some(refuses(Documented)), ..strict(128, Documented) },
-        schemas: &[(OutsideOpenApi, it(Fails, Occasional, "refuses it from clients that use its `parameters` field"))],
+        schemas: &[(OutsideOpenApi, it(Fails, Occasional, "refuses it when a client passes it on as `parameters`"))],
         tools: Some((512, refuses(Documented))),
         ..UNKNOWN
     },

@@ -12,9 +12,11 @@ use super::{
 use crate::{
     evidence::{Carrier, Event, Exchange, View, Wait},
     mcp::{self, Era, Message},
+    recording::Note,
     rules::{
         Finding, Findings, Layer, Severity,
         launch::telling_lines,
+        protocol::RESULT_SHAPE,
         wording::{count, duration, list},
     },
 };
@@ -61,14 +63,10 @@ rules! {
 const URL_ELICITATION_REQUIRED: i64 = -32042;
 
 /// What an error's text gives away, in lower case, and the fix for it.
-const HINTS: [(&[&str], &str); 6] = [
+const HINTS: [(&[&str], &str); 5] = [
     (
         &["_parse is not a function", "parseasync is not a function"],
         "Install the version of Zod that the server's MCP SDK expects: the two in use do not match",
-    ),
-    (
-        &["unknown tool", "tool not found", "no such tool", "method not found"],
-        "Make the `tools/call` handler serve every name that `tools/list` gives",
     ),
     (
         &["header mismatch", "mcp-param-"],
@@ -93,6 +91,8 @@ const HINTS: [(&[&str], &str); 6] = [
     ),
 ];
 
+const UNKNOWN_TOOL: [&str; 4] = ["unknown tool", "tool not found", "no such tool", "method not found"];
+
 /// How the official SDKs and common validators word a refusal of arguments, in lower case.
 const REJECTIONS: [&str; 6] = [
     "mcp error -32602",
@@ -107,7 +107,7 @@ pub fn check(view: &View, found: &mut Findings) {
     let is_explained = found.has_cause();
     let is_auth = found.list.iter().any(|finding| finding.layer == Layer::Auth && finding.is_cause());
     let mut codes = HashSet::new();
-    for call in judged(view) {
+    for call in judged(view).filter(|call| !is_clients_fault(view, call)) {
         let finding = match (call.reply, call.result()) {
             (None, _) if !is_explained => unanswered(view, call),
             (Some(reply), None) if !is_explained => reply.error_text().map(|text| failed(view, call, &text)),
@@ -121,6 +121,13 @@ pub fn check(view: &View, found: &mut Findings) {
         };
         found.extend(finding.filter(|finding| codes.insert(finding.rule.code)));
     }
+}
+
+/// A recorded call to an unlisted tool, or with arguments that break the schema, is for the client's rules.
+fn is_clients_fault(view: &View, call: &Exchange) -> bool {
+    let is_unlisted = || view.listing().is_some_and(|it| it.is_complete()) && view.tool(tool_name(call)).is_none();
+    let has_misfits = || call.iter().any(|event| matches!(event, Event::Noted(Note::Misfits(_))));
+    is_recorded(view) && call.reply.is_some() && (has_misfits() || is_unlisted())
 }
 
 fn unanswered(view: &View, call: &Exchange) -> Option<Finding> {
@@ -150,32 +157,66 @@ fn failed(view: &View, call: &Exchange, text: &str) -> Finding {
     let (tool, lower) = (tool_name(call), text.to_lowercase());
     let says = |phrases: &[&str]| phrases.iter().any(|phrase| lower.contains(phrase));
     let code = call.reply.and_then(Message::error_code);
-    let hint = HINTS.iter().find(|(phrases, _)| says(phrases)).map(|(_, fix)| *fix);
-    let is_unlisted = says(HINTS[1].0) || says(&[&format!("tool {} not found", tool.to_lowercase())]);
+    let logged = if is_opaque(&lower, tool) { telling_lines(call.run) } else { Vec::new() };
+    let is_unlisted = says(&UNKNOWN_TOOL) || says(&[&format!("tool {} not found", tool.to_lowercase())]);
+    let is_rejection = code == Some(mcp::INVALID_PARAMS)
+        || says(&REJECTIONS)
+        || is_pydantic_rejection(&lower)
+        || call.request.params()["arguments"].is_null() && says(&["undefined", "required"]);
     let asked = requests_for_input(view);
     let finding = if view.tool(tool).is_some_and(needs_task) && call.request.era() == Era::Legacy {
         as_task(tool)
     } else if matches!(code, Some(mcp::MISSING_CAPABILITY | URL_ELICITATION_REQUIRED)) || !asked.is_empty() {
         needs_input(tool, &asked)
+    } else if says(&["invalid tools/call result"]) {
+        let finding =
+            RESULT_SHAPE.error(format!("the server's SDK refused to send what the handler of `{tool}` returned"));
+        finding
+            .in_layer(Layer::Call)
+            .fix("Return `{\"content\": [{\"type\": \"text\", \"text\": \"...\"}]}` from the handler")
     } else if says(&["output schema", "outputschema", "output validation error"]) {
         let message = format!("the server's SDK found that the result of `{tool}` does not fit its `outputSchema`");
         OUTPUT_SCHEMA_MISMATCH
             .error(message)
             .fix("Return `structuredContent` that fits the schema, or remove `outputSchema`")
-    } else if !is_unlisted && (code == Some(mcp::INVALID_PARAMS) || says(&REJECTIONS) || is_pydantic_rejection(&lower))
-    {
-        let fit = if is_recorded(view) { "" } else { ", although they fit its `inputSchema`" };
-        let finding = ARGUMENTS_REJECTED.error(format!("`{tool}` refused the arguments{fit}"));
-        finding.fix("Make the tool's `inputSchema` say what its handler demands")
+    } else if is_rejection && !is_unlisted {
+        rejected(view, call)
     } else {
-        let usual = "The connection works: mend what the error names, in the tool's settings, its code or the service behind it";
-        let fix = if is_unlisted { HINTS[1].1 } else { hint.unwrap_or(usual) };
+        let fix = match is_unlisted {
+            true => "Make the `tools/call` handler serve every name that `tools/list` gives",
+            false => hint(&(logged.concat().to_lowercase() + &lower)),
+        };
         TOOL_ERROR.error(format!("`{tool}` was reached, and reported an error")).fix(fix)
     };
     // In a client's own use, a tool that reports an error is an everyday event.
-    let is_everyday = is_recorded(view) && finding.rule != &OUTPUT_SCHEMA_MISMATCH;
+    let is_everyday = is_recorded(view) && ![&OUTPUT_SCHEMA_MISMATCH, &RESULT_SHAPE].contains(&finding.rule);
     let severity = if is_everyday { Severity::Warning } else { finding.severity };
-    Finding { severity, ..finding }.evidence_lines(error_lines(view, call, text))
+    Finding { severity, ..finding }.evidence_lines(error_lines(view, call, text)).evidence_lines(logged)
+}
+
+/// Whether an error says nothing of its cause. Several SDKs keep that to stderr.
+fn is_opaque(text: &str, tool: &str) -> bool {
+    const FILLER: &str = "an calling error executing failed internal occurred server tool unexpected unknown";
+    let text = text.replace(&tool.to_lowercase(), " ");
+    text.split(|c: char| !c.is_alphabetic()).all(|word| word.is_empty() || FILLER.split(' ').any(|it| it == word))
+}
+
+fn hint(text: &str) -> &'static str {
+    let usual =
+        "The connection works: mend what the error names, in the tool's settings, its code or the service behind it";
+    HINTS.iter().find(|(phrases, _)| phrases.iter().any(|phrase| text.contains(phrase))).map_or(usual, |(_, fix)| fix)
+}
+
+fn rejected(view: &View, call: &Exchange) -> Finding {
+    let tool = tool_name(call);
+    if call.request.params()["arguments"].is_null() {
+        let finding =
+            ARGUMENTS_REJECTED.error(format!("`{tool}` refused a call that left out `arguments`, as clients may"));
+        return finding.fix("Make the server read missing `arguments` as `{}`; newer SDKs do");
+    }
+    let fit = if is_recorded(view) { "" } else { ", although they fit its `inputSchema`" };
+    let finding = ARGUMENTS_REJECTED.error(format!("`{tool}` refused the arguments{fit}"));
+    finding.fix("Make the tool's `inputSchema` say what its handler demands")
 }
 
 /// Python's SDKs name the model after the tool's function: `1 validation error for echoArguments`.
@@ -185,16 +226,21 @@ fn is_pydantic_rejection(text: &str) -> bool {
 }
 
 fn error_lines(view: &View, call: &Exchange, text: &str) -> Vec<String> {
-    let Some(result) = call.result() else { return vec![call.describe()] };
+    let Some(result) = call.result() else { return vec![unfolded(&call.describe())] };
     let id = call.request.id().unwrap_or(&Value::Null);
     let text = if text.trim().is_empty() { "and no text" } else { text.trim() };
-    let mut lines = vec![format!("tools/call (id {id}): isError, {text}")];
+    let mut lines = vec![format!("tools/call (id {id}): isError, {}", unfolded(text))];
     if checked(view, call, result).misfits.is_some_and(|misfits| !misfits.is_empty()) {
         let hidden =
             "its `structuredContent` does not fit `outputSchema`, so some clients show that instead of this error";
         lines.push(hidden.to_owned());
     }
     lines
+}
+
+/// Zod's errors are indented JSON, whose first lines say nothing. On one line, an excerpt reaches the point.
+fn unfolded(text: &str) -> String {
+    if text.contains("[\n  {") { text.lines().map(str::trim).collect::<Vec<_>>().join(" ") } else { text.to_owned() }
 }
 
 fn unfinished(view: &View, call: &Exchange, result: &Value) -> Option<Finding> {

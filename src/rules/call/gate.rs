@@ -62,12 +62,13 @@ pub fn suspicion(tool: &Tool) -> Option<String> {
     }
 }
 
-/// Whether a tool's name says that it reads, and that what it reads is no secret.
+/// Whether a tool's name says that it reports something without being told what to look for, and no secret.
 pub fn reads_only(tool: &Tool) -> bool {
     const PRIVATE: &str = "cookie credential env environment key password secret token";
     let words = words(tool.name());
-    let is_private = words.iter().any(|word| is_among(word.trim_end_matches('s'), PRIVATE));
-    words.iter().any(|word| is_among(word, READS)) && !is_private && suspicion(tool).is_none()
+    const SEARCHES: &str = "browse diff fetch find lookup preview search validate";
+    let is_unfit = words.iter().any(|word| is_among(word.trim_end_matches('s'), PRIVATE) || is_among(word, SEARCHES));
+    words.iter().any(|word| is_among(word, READS)) && !is_unfit && suspicion(tool).is_none()
 }
 
 pub fn needs_task(tool: &Tool) -> bool {

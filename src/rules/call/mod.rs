@@ -7,6 +7,7 @@ mod result;
 mod summary;
 
 pub use arguments::arguments;
+pub use failure::CALL_TIMEOUT;
 pub use gate::{needs_task, reads_only, suspicion};
 pub use result::verification;
 pub use summary::{CHECKED, Checked, shape};

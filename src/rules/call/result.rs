@@ -13,6 +13,7 @@ use crate::{
     options::Arguments,
     rules::{
         Finding, Findings,
+        protocol::RESULT_SHAPE,
         tools::{client_of, describe_limit, examples},
         wording::{closest, duration, list},
     },
@@ -62,8 +63,7 @@ rules! {
 
 pub fn check(view: &View, found: &mut Findings) {
     // A result that is malformed has its finding already.
-    let is_malformed =
-        !is_recorded(view) && found.list.iter().any(|it| it.is_cause() && it.rule.code == "result-shape");
+    let is_malformed = !is_recorded(view) && found.list.iter().any(|it| it.is_cause() && it.rule == &RESULT_SHAPE);
     let mut codes: HashSet<&str> = found.list.iter().map(|finding| finding.rule.code).collect();
     for (call, result) in successes(view).filter(|_| !is_malformed) {
         let (tool, checked) = (tool_name(call), checked(view, call, result));
@@ -186,7 +186,7 @@ fn too_large(view: &View, tool: &str, checked: &Checked) -> Option<Finding> {
     let victims = (!passed.is_empty()).then(|| list(passed.iter().map(|(consumer, _)| consumer.name)))?;
     let finding = RESULT_TOO_LARGE
         .warning(format!("`{tool}` returned {} characters, too many for {victims}", checked.text_chars))
-        .evidence_lines(passed.into_iter().map(|(consumer, limit)| describe_limit(consumer, limit)));
+        .evidence_lines(passed.into_iter().map(|(consumer, limit)| describe_limit(consumer, limit, "character")));
     Some(finding.fix("Give the tool a limit, a filter or pages, so that each result is smaller"))
 }
 

@@ -119,7 +119,9 @@ fn meant<'a>(name: &str, tools: &[&'a Tool]) -> Option<&'a str> {
         long.strip_suffix(short).is_some_and(|prefix| prefix.ends_with(['_', '-', '.', '/', ':']))
     };
     closest(name, names())
-        .or_else(|| tools.iter().find(|tool| tool.json()["title"] == name).map(|tool| tool.name()))
+        .or_else(|| {
+            tools.iter().find(|tool| tool.text().contains(name) && tool.json()["title"] == name).map(|tool| tool.name())
+        })
         .or_else(|| {
             names().filter(|listed| extends(name, listed) || extends(listed, name)).max_by_key(|listed| listed.len())
         })

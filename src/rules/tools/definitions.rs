@@ -108,7 +108,7 @@ pub fn check(view: &View, found: &mut Findings) {
             name => format!("{}: {}", label(name), fault.flaw.what),
         });
         let mut advice: Vec<&str> = Vec::new();
-        for next in cases.iter().take(4).map(|fault| fault.flaw.advice.as_deref().unwrap_or(usual_fix)) {
+        for next in cases.iter().take(3).map(|fault| fault.flaw.advice.as_deref().unwrap_or(usual_fix)) {
             advice.extend(Some(next).filter(|next| !advice.contains(next)));
         }
         found.push(rule.finding(worst.severity, message).evidence_lines(examples(lines)).fix(advice.join(". ")));

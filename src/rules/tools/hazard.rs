@@ -6,7 +6,10 @@ use super::{examples, label, subject};
 use crate::{
     clients::tool_limits::{self, Basis, Consumer, Reaction},
     evidence::View,
-    rules::{Finding, Rule, Severity},
+    rules::{
+        Finding, Rule, Severity,
+        wording::{count, list},
+    },
 };
 
 /// One hazard in one tool.
@@ -49,16 +52,28 @@ pub fn finding(view: &View, cases: &[Case], (rule, has, fix): (&'static Rule, &s
     }
     hits.sort_by_key(|hit| severity(client, hit));
     let level = severity(client, hits.first()?)?;
-    let victims = crate::rules::wording::list(hits.iter().map(|(consumer, _)| consumer.name));
-    let verb = if level == Severity::Note { "can trouble" } else { "troubles" };
-    let message = format!("{} {has}, which {verb} {victims}", subject(cases.iter().map(|case| case.tool)));
-    let lines = examples(cases.iter().map(|case| format!("{}: {}", label(case.tool), case.what)));
-    let reactions: Vec<String> = hits.iter().map(|(consumer, it)| format!("{} {}", consumer.name, it.does)).collect();
-    let fix = cases.iter().find_map(|case| case.advice).unwrap_or(fix);
-    Some(rule.finding(level, message).evidence_lines(lines).evidence(reactions.join("; ")).fix(fix))
+    let subject = subject(cases.iter().map(|case| case.tool));
+    let victims = list(hits.iter().map(|(consumer, _)| consumer.name));
+    let lines = cases.iter().map(|case| format!("{}: {}", label(case.tool), case.what));
+    let finding = match level {
+        // A note is on many a working server's report, so it is kept short.
+        Severity::Note => rule.note(format!("{subject} {has}")).evidence_lines(lines.take(1)),
+        _ => rule.finding(level, format!("{subject} {has}, a problem for {victims}")).evidence_lines(examples(lines)),
+    };
+    Some(finding.evidence(reactions(&hits)).fix(cases.iter().find_map(|case| case.advice).unwrap_or(fix)))
+}
+
+/// `VS Code fails every chat request; Anthropic API, OpenAI API: each refuses every request`.
+fn reactions(hits: &[Hit]) -> String {
+    let alike = hits.chunk_by(|(_, first), (_, second)| first.does == second.does);
+    let sentences = alike.filter_map(|group| {
+        let names: Vec<&str> = group.iter().map(|(consumer, _)| consumer.name).collect();
+        Some(format!("{}{} {}", names.join(", "), if names.len() > 1 { ": each" } else { "" }, group.first()?.1.does))
+    });
+    sentences.collect::<Vec<_>>().join("; ")
 }
 
 /// A line of evidence for a consumer whose `limit` has been passed.
-pub fn describe_limit(consumer: &Consumer, (limit, reaction): (usize, Reaction)) -> String {
-    format!("past {limit}, {} {}", consumer.name, reaction.does)
+pub fn describe_limit(consumer: &Consumer, (limit, reaction): (usize, Reaction), unit: &str) -> String {
+    format!("past {}, {} {}", count(limit, unit), consumer.name, reaction.does)
 }

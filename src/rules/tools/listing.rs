@@ -5,10 +5,9 @@ use std::{collections::HashSet, ptr};
 use serde_json::Value;
 
 use crate::{
-    evidence::{Carrier, Exchange, Listing, Opening, View},
+    evidence::{Carrier, Exchange, Listing, Opening, Sender, View},
     mcp::{self, Message},
     rules::{Finding, Findings, launch::telling_lines, wording::count},
-    schema::brief,
 };
 
 rules! {
@@ -64,10 +63,7 @@ fn undeclared(view: &View, listing: &Listing) -> Option<Finding> {
         return None;
     }
     let (tools, method) = (count(listing.tools.len(), "tool"), opening.exchange.method());
-    let message = match capabilities.get("tools") {
-        Some(value) => format!("the server's `tools` capability is {}, not an object", brief(value)),
-        None => format!("the server has {tools} but does not declare the `tools` capability, so clients never ask"),
-    };
+    let message = format!("the server has {tools} but does not declare the `tools` capability, so clients never ask");
     let finding = TOOLS_CAPABILITY_MISSING
         .error(message)
         .evidence(format!("{method}: the capabilities are {capabilities}"))
@@ -76,16 +72,22 @@ fn undeclared(view: &View, listing: &Listing) -> Option<Finding> {
 }
 
 fn endless(listing: &Listing) -> Option<Finding> {
+    let pages = listing.pages.iter().zip(1..).filter(|_| !listing.is_complete());
+    let cursors: Vec<(&str, usize)> =
+        pages.filter_map(|(page, number)| Some((page.result()?["nextCursor"].as_str()?, number))).collect();
     let mut seen = HashSet::new();
-    let cursors =
-        listing.pages.iter().enumerate().filter_map(|(at, page)| Some((at, page.result()?["nextCursor"].as_str()?)));
-    let (at, cursor) = cursors.filter(|_| !listing.is_complete()).find(|(_, cursor)| !seen.insert(*cursor))?;
-    let fix = match cursor {
-        "" => "Leave `nextCursor` out of the last page: an empty string asks the client for another one",
-        _ => "Return the page that `params.cursor` names, and leave `nextCursor` out of the last page",
-    };
-    let finding = PAGINATION_LOOP.error("the tool list never ends: the server keeps naming the same next page");
-    Some(finding.evidence(format!("page {} repeats the `nextCursor` {}", at + 1, Value::from(cursor))).fix(fix))
+    let (cursor, number) = cursors.iter().find(|(cursor, _)| !seen.insert(*cursor))?;
+    let finding = PAGINATION_LOOP
+        .error("the tool list never ends: the server keeps naming pages that it has sent")
+        .evidence(format!("page {number} repeats the `nextCursor` {}", Value::from(*cursor)));
+    Some(match cursors.iter().find(|(cursor, _)| cursor.is_empty()) {
+        Some((_, number)) => finding
+            .evidence(format!(
+                "page {number} has an empty `nextCursor`: some clients stop there, and others start again"
+            ))
+            .fix("Leave `nextCursor` out of the last page: an empty string asks the client for another one"),
+        None => finding.fix("Return the page that `params.cursor` names, and leave `nextCursor` out of the last page"),
+    })
 }
 
 fn failed(view: &View, listing: &Listing) -> Option<Finding> {
@@ -151,7 +153,7 @@ fn has_failed(exchange: &Exchange) -> bool {
     match exchange.reply {
         Some(reply) => reply.error().is_some(),
         None => {
-            let is_ours = exchange.run.sender == crate::evidence::Sender::Mcptriage;
+            let is_ours = exchange.run.sender == Sender::Mcptriage;
             is_ours || exchange.death().is_some()
         }
     }

@@ -46,7 +46,7 @@ fn label(name: &str) -> String {
 
 /// The first few of a finding's cases, and how many are left out.
 pub(super) fn examples(mut cases: impl ExactSizeIterator<Item = String>) -> Vec<String> {
-    let mut lines: Vec<String> = cases.by_ref().take(4).collect();
+    let mut lines: Vec<String> = cases.by_ref().take(3).collect();
     match cases.len() {
         0 | 1 => lines.extend(cases),
         more => lines.push(format!("and {more} more")),

@@ -63,7 +63,8 @@ pub fn check(view: &View, found: &mut Findings) {
 }
 
 pub fn cases<'a>(view: &View<'a>) -> Vec<Case<'a>> {
-    let server = view.target.name.as_str();
+    // Outside a config the server has no name yet. A host's or a program's is longer than what people choose.
+    let server = if view.target.origin.is_some() { view.target.name.as_str() } else { "server" };
     let names = || listed(view).iter().map(|tool| tool.name()).filter(|name| !name.is_empty());
     let (mut cases, mut any_renamed) = (Vec::new(), false);
     for tool in names().filter(|name| !is_plain(name) || server.len() + name.len() > SAFE_LENGTH) {
@@ -86,7 +87,7 @@ pub fn cases<'a>(view: &View<'a>) -> Vec<Case<'a>> {
         }
         if !long.is_empty() {
             let (own, together) = (tool.chars().count(), tool.chars().chain(server.chars()).count());
-            let what = format!("{own} characters, and {together} with the server's name, `{server}`");
+            let what = format!("{own} characters, and {together} with a server named `{server}`");
             cases.push(case(&TOOL_NAME_TOO_LONG, what, long));
         }
     }

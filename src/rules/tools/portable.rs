@@ -35,7 +35,7 @@ rules! {
     /// An `inputSchema` has a list under `items`, or a boolean `exclusiveMinimum` or `exclusiveMaximum`. Older
     /// drafts allow those, but the Anthropic API holds every schema to 2020-12, whatever `$schema` says.
     ///
-    /// Use one `items` schema or `prefixItems`, and numeric bounds.
+    /// Use one `items` schema, and numeric bounds.
     SCHEMA_OLD_DRAFT = "schema-old-draft", Tools, "A schema uses a form that 2020-12 dropped", "https://code.claude.com/docs/en/mcp";
 
     /// `$schema` names a dialect that a client may not have. Only 2020-12 is guaranteed. The TypeScript SDK 1 stamps
@@ -64,7 +64,7 @@ rules! {
     ///
     /// This matters only if requests fail with Gemini models. Then write `enum` for `const`, inclusive bounds, and one type.
     SCHEMA_OUTSIDE_GEMINI = "schema-outside-gemini", Tools,
-        "A schema goes beyond Gemini's subset", "https://ai.google.dev/api/caching#Schema";
+        "A schema goes beyond Gemini's subset", "https://pypi.org/project/google-genai";
 
     /// A parameter is a number, boolean, array or object, but says so only behind `$ref`, `anyOf` or `oneOf`.
     /// Some clients then send it as a string, and the server refuses a call that looks right.
@@ -102,7 +102,7 @@ static WORDING: [(&Rule, &str, &str); 10] = [
     ),
     (
         &SCHEMA_DIALECT,
-        "a schema that is not JSON Schema 2020-12",
+        "a `$schema` other than 2020-12",
         "If calls fail with \"unsupported dialect\", update the client or remove `$schema`",
     ),
     (
@@ -139,13 +139,13 @@ pub fn cases<'a>(view: &View<'a>) -> Vec<Case<'a>> {
 
 fn rule_for(kind: Kind) -> Option<&'static Rule> {
     Some(match kind {
-        Kind::ArrayWithoutItems => &ARRAY_WITHOUT_ITEMS,
+        Kind::ArrayWithoutItems | Kind::HiddenArrayWithoutItems => &ARRAY_WITHOUT_ITEMS,
         Kind::RootCombinator | Kind::RootConstraint => &ROOT_COMBINATOR,
         Kind::BooleanProperty => &BOOLEAN_SCHEMA,
         Kind::TupleItems | Kind::BooleanBound => &SCHEMA_OLD_DRAFT,
         Kind::OutputDialect | Kind::UnknownDialect => &SCHEMA_DIALECT,
         Kind::PropertyName => &PROPERTY_NAME_CHARACTERS,
-        Kind::PatternInvalid | Kind::PatternUnportable => &PATTERN_NOT_PORTABLE,
+        Kind::PatternInvalid | Kind::OutputPatternInvalid | Kind::PatternUnportable => &PATTERN_NOT_PORTABLE,
         Kind::OutsideOpenApi => &SCHEMA_OUTSIDE_GEMINI,
         Kind::UntypedParameter => &PARAMETER_WITHOUT_TYPE,
         Kind::NoProperties => &SCHEMA_WITHOUT_PROPERTIES,

@@ -38,15 +38,14 @@ rules! {
 pub fn check(view: &View, found: &mut Findings) {
     let Some(listing) = view.listing().filter(|listing| listing.is_complete()) else { return };
     let (tools, pages) = (listing.tools.len(), listing.pages.len());
-    let too_many = past(view, &TOO_MANY_TOOLS, tools, |consumer| consumer.tools, &format!("lists {tools} tools"));
+    let too_many = past(view, &TOO_MANY_TOOLS, (tools, "tool"), |consumer| consumer.tools);
     found.extend(
         too_many.map(|it| it.fix("Switch off the tools that are not needed, in the server's options or the client")),
     );
 
     let on_first = listing.pages.first().and_then(|page| page.reply).map_or(0, |reply| reply.tools().len());
     if on_first < tools {
-        let paged =
-            past(view, &TOOLS_BEYOND_FIRST_PAGE, pages, |it| it.pages, &format!("lists its tools in {pages} pages"));
+        let paged = past(view, &TOOLS_BEYOND_FIRST_PAGE, (pages, "page"), |consumer| consumer.pages);
         found.extend(paged.map(|finding| {
             let later = list(listing.tools.iter().skip(on_first).map(|tool| format!("`{}`", tool.name())));
             let line = format!("the first page has {}; the others have {later}", count(on_first, "tool"));
@@ -61,9 +60,8 @@ pub fn check(view: &View, found: &mut Findings) {
 fn past(
     view: &View,
     rule: &'static Rule,
-    amount: usize,
+    (amount, unit): (usize, &str),
     limit_of: fn(&Consumer) -> Option<(usize, Reaction)>,
-    does: &str,
 ) -> Option<Finding> {
     let passed = CONSUMERS.iter().filter_map(|consumer| {
         let limit = limit_of(consumer).filter(|(limit, _)| amount > *limit)?;
@@ -72,8 +70,9 @@ fn past(
     let mut passed: Vec<_> = passed.collect();
     passed.sort_by_key(|(level, ..)| *level);
     let victims = list(passed.iter().map(|(_, consumer, _)| consumer.name));
-    let finding = rule.finding(passed.first()?.0, format!("the server {does}, too many for {victims}"));
-    Some(finding.evidence_lines(passed.into_iter().map(|(_, consumer, limit)| describe_limit(consumer, limit))))
+    let finding =
+        rule.finding(passed.first()?.0, format!("the tool list has {}, too many for {victims}", count(amount, unit)));
+    Some(finding.evidence_lines(passed.into_iter().map(|(_, consumer, limit)| describe_limit(consumer, limit, unit))))
 }
 
 /// A shortened definition still works, so it is measured for the user's own client only.

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::{
-    hazard::{client_of, severity},
+    hazard::{Hit, client_of, severity},
     listed, names, portable, sizes,
 };
 use crate::{
@@ -42,8 +42,13 @@ pub fn portability(view: &View) -> Portability {
     cases.retain(|case| case.hits.iter().any(|hit| severity(client, hit).is_some_and(|it| it <= Severity::Warning)));
 
     let mut by_tool: HashMap<&str, HashMap<&str, PortabilityCell>> = HashMap::new();
+    // Most clients rename an odd tool, which would fill the table with harmless columns.
+    let is_shown = |(consumer, reaction): &&Hit| {
+        let is_own = client.is_some_and(|client| client.id == consumer.id);
+        reaction.basis <= Basis::Observed && (reaction.effect != Effect::Renamed || is_own)
+    };
     for case in &cases {
-        for (consumer, reaction) in case.hits.iter().filter(|(_, reaction)| reaction.basis <= Basis::Observed) {
+        for (consumer, reaction) in case.hits.iter().filter(is_shown) {
             let cell = PortabilityCell { effect: reaction.effect, code: case.rule.code };
             let worst = by_tool.entry(case.tool).or_default().entry(consumer.name).or_insert(cell);
             *worst = std::cmp::min_by_key(*worst, cell, |cell| cell.effect);

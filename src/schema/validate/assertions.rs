@@ -11,7 +11,6 @@ use crate::schema::{members, path::Path};
 const BACKTRACK_LIMIT: usize = 10_000;
 const REGEX_BYTES: usize = 1 << 20;
 const COMPILE_STEPS: usize = 200;
-const MATCH_STEPS: usize = 50;
 
 impl Validator<'_> {
     pub(super) fn assertions(&mut self, schema: &Value, value: &Value, path: &Path) -> Step {
@@ -22,7 +21,7 @@ impl Validator<'_> {
             return Ok(());
         }
         let cost = |(keyword, operand): (&String, &Value)| match keyword.as_str() {
-            "pattern" => MATCH_STEPS * size(value),
+            "pattern" => match_steps(operand.as_str().unwrap_or_default()) * size(value),
             "uniqueItems" | "format" | "minLength" | "maxLength" => size(value),
             _ => size(operand),
         };
@@ -36,7 +35,7 @@ impl Validator<'_> {
     }
 
     pub(super) fn matches(&mut self, pattern: &str, name: &str) -> Step<bool> {
-        self.spend(MATCH_STEPS * (1 + name.len() / 256))?;
+        self.spend(match_steps(pattern) * (1 + name.len() / 256))?;
         Ok(self.judge(pattern.as_ptr().addr(), || json!({"pattern": pattern}), &name.into())?.is_none())
     }
 
@@ -46,12 +45,22 @@ impl Validator<'_> {
             self.spend(COMPILE_STEPS)?;
             self.compiled.insert(address, compile(&schema())?);
         }
-        match self.compiled.get(&address).ok_or(GaveUp)?.validate(value) {
-            Ok(()) => Ok(None),
-            Err(error) if matches!(error.kind(), ValidationErrorKind::BacktrackLimitExceeded { .. }) => Err(GaveUp),
-            Err(error) => Ok(Some(error.masked_with("the value").to_string())),
+        let errors = self.compiled.get(&address).ok_or(GaveUp)?.iter_errors(value);
+        // Zod writes a long pattern beside each format, and the format's name says it better.
+        match errors.min_by_key(|error| error.kind().keyword() == "pattern") {
+            None => Ok(None),
+            Some(error) if matches!(error.kind(), ValidationErrorKind::BacktrackLimitExceeded { .. }) => Err(GaveUp),
+            Some(error) => Ok(Some(error.masked_with("the value").to_string())),
         }
     }
+}
+
+/// Only a pattern that looks around or refers back is matched by backtracking.
+fn match_steps(pattern: &str) -> usize {
+    let refers_back =
+        pattern.split('\\').skip(1).any(|escaped| escaped.starts_with(|c: char| c.is_ascii_digit() || c == 'k'));
+    let may_backtrack = refers_back || ["(?=", "(?!", "(?<"].iter().any(|opening| pattern.contains(opening));
+    pattern.len() / 64 + if may_backtrack { 400 } else { 10 }
 }
 
 fn is_assertion(keyword: &str) -> bool {

@@ -21,6 +21,8 @@ use super::{
 
 const BASE_STEPS: usize = 200_000;
 const STEPS_PER_NODE: usize = 200;
+/// Enough for a result of about a million nodes.
+const MOST_STEPS: usize = 4_000_000;
 /// Room for the deepest value that a message may hold, with a reference and a combinator at each level.
 const DEPTH: usize = 400;
 const MISFITS_KEPT: usize = 20;
@@ -62,7 +64,7 @@ impl<'s> Validator<'s> {
             refs: Refs::new(root),
             dialect: Dialect::declared(root).unwrap_or_default(),
             asserts_formats: false,
-            steps_left: BASE_STEPS.saturating_add(size(value).saturating_mul(STEPS_PER_NODE)),
+            steps_left: BASE_STEPS.saturating_add(size(value).saturating_mul(STEPS_PER_NODE)).min(MOST_STEPS),
             depth: 0,
             compiled: HashMap::new(),
             misfits: Vec::new(),
