@@ -1,0 +1,78 @@
+#!/usr/bin/env bash
+# Gives each report format to a real reader: formats.sh BINARY
+# The reports and screenshots stay in target/real/formats/out.
+set -euo pipefail
+
+binary=$(realpath "$1")
+here=$(dirname "$(realpath "$0")")
+cache=$(realpath -m "$here/../../target/real")
+# shellcheck source=tests/real/oauth/node.sh
+. "$here/oauth/node.sh"
+need_programs chromium npm
+need_node "$cache/node22"
+# The SARIF package is here for its copy of the schema.
+need_packages "$cache/formats" playwright-core@1.66.1 axe-core@4.14.1 markdown-it@14.4.1 \
+  ajv@8.17.1 ajv-formats@3.0.1 @microsoft/sarif-multitool-linux@5.7.0
+cp "$here"/formats/*.mjs "$cache/formats"
+junitparser=$cache/formats/venv/bin/junitparser
+if [ ! -x "$junitparser" ]; then
+  python3 -c 'import ensurepip' 2>/dev/null || need_programs python3-venv
+  python3 -m venv "$cache/formats/venv"
+  "$cache/formats/venv/bin/python" -m pip install --quiet --disable-pip-version-check junitparser==5.0.3
+fi
+
+out=$cache/formats/out
+rm -rf "$out"
+mkdir -p "$out/home"
+cp "$here/formats/server.mjs" "$out"
+cd "$out"
+cat >mcp.json <<JSON
+{
+  "mcpServers": {
+    "echo": {"command": "$binary", "args": ["serve"]},
+    "tides": {"command": "node", "args": ["$out/server.mjs", "unportable"]},
+    "notes": {"command": "$binary", "args": ["serve", "--fault", "crash"], "evn": {"ECHO_LANGUAGE": "en"}},
+    "<img src=x>": {"command": "node", "args": ["$out/server.mjs", "markup"]}
+  }
+}
+JSON
+
+passed=0 failed=0
+# expect NAME COMMAND...
+expect() {
+  if "${@:2}" >log 2>&1; then
+    passed=$((passed + 1))
+  else
+    failed=$((failed + 1))
+    echo "$1 failed:"
+    cat log
+  fi
+}
+
+# exits STATUS COMMAND...
+exits() {
+  local status=0
+  "${@:2}" </dev/null || status=$?
+  [ "$status" -eq "$1" ]
+}
+
+# report NAME STATUS OPTION...: one check, written in every format, and each format read back.
+report() {
+  local name=$1 status=$2
+  shift 2
+  expect "$name: check" exits "$status" env HOME="$out/home" "$binary" check --format "html=$name.html" \
+    --format "markdown=$name.md" --format "junit=$name.xml" --format "sarif=$name.sarif" --format "json=$name.json" "$@"
+  expect "$name: JUnit parses" "$junitparser" merge "$name.xml" merged.xml
+  expect "$name: JUnit's outcome" exits "$status" "$junitparser" verify "$name.xml"
+  expect "$name: JSON, SARIF and Markdown" node ../documents.mjs "$name"
+  expect "$name: HTML" node ../page.mjs "$name" "$(command -v chromium)"
+}
+
+"$binary" schema >schema.json
+report accepted 0 --echo -- "$binary" serve
+report noise 1 -- "$binary" serve --fault stdout-noise
+report markup 1 -- node server.mjs markup
+report config 1 --config "$out/mcp.json" --client claude-desktop
+
+echo "$passed passed, $failed failed"
+[ "$failed" -eq 0 ]
