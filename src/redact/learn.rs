@@ -180,13 +180,15 @@ fn secrets_in(name: &str, value: &str) -> Vec<Secret> {
         return secrets;
     }
     let is_key_like = bare.len() >= 8 && !bare.contains(' ') && values::is_unlike_a_word(bare);
-    match hint {
-        Hint::Password | Hint::Secret => secrets.push(Secret::Sure(bare.to_owned())),
-        Hint::Maybe if is_key_like && bare.len() >= 12 => secrets.push(Secret::Sure(bare.to_owned())),
-        Hint::Maybe | Hint::Session if is_key_like => secrets.push(Secret::Possible(bare.to_owned())),
-        _ if values::is_opaque(bare) => secrets.push(Secret::Possible(bare.to_owned())),
-        _ => {}
-    }
+    let (sure, possible) = (Secret::Sure(bare.to_owned()), Secret::Possible(bare.to_owned()));
+    secrets.extend(match hint {
+        Hint::Password | Hint::Secret => Some(sure),
+        Hint::Maybe if is_key_like && values::is_random(bare) => Some(sure),
+        Hint::Maybe | Hint::Session if is_key_like => Some(possible),
+        Hint::Related if values::is_opaque(bare) => Some(sure),
+        Hint::Related if is_key_like && values::is_random(bare) => Some(possible),
+        _ => values::is_opaque(bare).then_some(possible),
+    });
     secrets
 }
 

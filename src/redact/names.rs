@@ -6,7 +6,9 @@ pub enum Hint {
     Ordinary,
     /// It names a conversation or a step in one: `session_id`, `code`. Servers log those freely.
     Session,
-    /// It may hold a secret, if the value looks like one: `key`, `GITHUB_TOKEN_PROD`.
+    /// It mentions a secret, but ends in something else: `GITHUB_TOKEN_PROD`, `TOKEN_MODEL`.
+    Related,
+    /// It may hold a secret, if the value looks like one: `key`, `auth`.
     Maybe,
     /// `API_KEY`, `accessToken`, `Authorization`.
     Secret,
@@ -78,6 +80,8 @@ const ORDINARY_KINDS: &[&str] = &[
     "bos",
     "pad",
 ];
+/// Before any of the words above, these make a switch, as in `--no-auth`.
+const SWITCHES: &[&str] = &["no", "use", "skip", "enable", "disable", "require", "allow", "ask", "has"];
 /// At the end of a name, these describe the secret instead of holding it.
 const DESCRIPTIONS: &[&str] = &[
     "file",
@@ -123,20 +127,19 @@ pub fn hint(name: &str) -> Hint {
     let is = |word: &str| last.eq_ignore_ascii_case(word);
     // A bare `PWD` is the working folder and a bare `pass` a test's result, so only their values can tell.
     let is_short_password = is("pass") || is("pwd") || is("pw");
-    if ends_with_any(last, PASSWORDS) || is_short_password && !before.is_empty() {
-        Hint::Password
-    } else if (is("key") || is("token")) && is_any(before, ORDINARY_KINDS) {
+    let is_telling = |word| [PASSWORDS, SECRETS, MAYBE].iter().any(|list| is_any(word, list));
+    if is_any(before, SWITCHES) || (is("key") || is("token")) && is_any(before, ORDINARY_KINDS) {
         Hint::Ordinary
+    } else if ends_with_any(last, PASSWORDS) || is_short_password && !before.is_empty() {
+        Hint::Password
     } else if ends_with_any(last, SECRETS) || is("key") && is_any(before, SECRET_KEYS) {
         Hint::Secret
     } else if is_any(last, SESSIONS) || is("id") && is_any(before, SESSIONS) || is("code") && before.is_empty() {
         Hint::Session
-    } else if is_any(last, DESCRIPTIONS) {
-        Hint::Ordinary
-    } else if is_short_password
-        || words_backwards(name).any(|word| [PASSWORDS, SECRETS, MAYBE].iter().any(|list| is_any(word, list)))
-    {
+    } else if is_short_password || is_any(last, MAYBE) {
         Hint::Maybe
+    } else if !before.is_empty() && !is_any(last, DESCRIPTIONS) && (is_telling(before) || words.any(is_telling)) {
+        Hint::Related
     } else {
         Hint::Ordinary
     }

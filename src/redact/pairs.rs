@@ -9,7 +9,7 @@ use super::{
 
 const LONGEST_NAME: usize = 80;
 /// A value is judged by this much of it, so that the search stays linear.
-const JUDGED: usize = 256;
+const JUDGED: usize = 96;
 
 struct Pair<'t> {
     name: &'t str,

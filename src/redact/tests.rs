@@ -92,6 +92,7 @@ fn masks_a_private_key_even_without_its_end() {
 fn masks_passwords_that_people_chose() {
     for (text, masked) in [
         ("DB_PASSWORD=abc", "DB_PASSWORD=<secret>"),
+        ("token=LETMEIN42", "token=<secret>"),
         ("password: swordfish", "password: <secret>"),
         ("password=a&b;c next", "password=<secret> next"),
         (r#""password": "two \"big\" words""#, r#""password": "<secret>""#),
@@ -160,7 +161,14 @@ fn a_project_inside_the_home_folder_has_its_own_mask() {
 fn tells_secrets_from_settings() {
     let random = key("value", 32);
     let url = format!("postgres://app:{random}@db/app");
-    let secret = [("API_KEY", "abc"), ("PGPASSWORD", "postgres"), ("STRIPE_KEY", &random), ("DATABASE_URL", &url)];
+    let secret = [
+        ("API_KEY", "abc"),
+        ("PASSWORD", "/x9!kd"),
+        ("SECRET_KEY_BASE", &random),
+        ("PGPASSWORD", "postgres"),
+        ("STRIPE_KEY", &random),
+        ("DATABASE_URL", &url),
+    ];
     for (name, value) in secret {
         assert!(is_surely_secret(name, value), "{name}");
     }
@@ -173,7 +181,10 @@ fn tells_secrets_from_settings() {
         ("Authorization", "Bearer ${TOKEN}"),
         ("MAX_TOKENS", "4096"),
         ("JIRA_PROJECT_KEY", "SHOP2026"),
-        ("USE_TOKEN", "true"),
+        ("USE_TOKEN", "always"),
+        ("--no-auth", "notes-mcp@1.2.3"),
+        ("TOKEN_MODEL", "gpt-4o-mini-2024"),
+        ("SSH_KEY", "/keys/id_ed25519"),
         ("GIT_COMMIT", "3f786850e387550fdab836ed7e6dc881de23001b"),
         ("DATABASE_URL", "postgres://db/app"),
     ] {

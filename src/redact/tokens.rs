@@ -57,7 +57,7 @@ fn prefixed(text: &str, word: &str) -> Option<Found<'static>> {
     })?;
     let rest = &text[prefix.len()..];
     let punctuation: &[u8] = if prefix.ends_with('.') { b"_-." } else { b"_-" };
-    let body = leading(judged(rest), punctuation);
+    let body = leading(&rest[..rest.floor_char_boundary(2 * least + SHORTEST)], punctuation);
     // `npm_config_registry` and `sk-learn-examples` are words, and `ghp_xxxx` is an example.
     let is_aws = prefix.starts_with('A') && body.len() == 16 && !body.contains(char::is_lowercase);
     let is_long_run = || body.split(['_', '-']).any(|run| run.len() >= 20);

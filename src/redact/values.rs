@@ -58,7 +58,8 @@ const STAND_INS: &[&str] = &[
 const DEFAULT_PASSWORDS: &[&str] =
     &["password", "secret", "postgres", "mongodb", "clickhouse", "elastic", "grafana", "rabbitmq", "changeme"];
 const SCHEMES: &[&str] = &["bearer", "basic", "token", "apikey", "dpop", "negotiate"];
-const KEY_FILES: &[&str] = &["json", "pem", "key", "p12", "txt", "env", "yaml", "yml", "toml"];
+const FILE_ENDINGS: &[&str] =
+    &["json", "pem", "key", "p12", "txt", "env", "yaml", "yml", "toml", "js", "mjs", "py", "jar"];
 
 /// Whether `value` cannot be a secret whatever it is called.
 pub fn is_harmless(value: &str) -> bool {
@@ -75,8 +76,7 @@ pub fn is_stand_in(value: &str) -> bool {
         || is_reference(value)
         || value.contains('%') && escapes::readings(value).any(|decoded| is_reference(&decoded))
         || is_blanked && 2 * value.matches(is_filler).count() >= value.chars().count()
-        || is_phrase(value.as_bytes())
-            && ["your", "dummy", "replace", "insert", "not-", "not "].into_iter().any(starts_with)
+        || is_phrase(value.as_bytes()) && ["your", "dummy", "replace", "not set"].into_iter().any(starts_with)
 }
 
 /// `${VAR}`, `$VAR`, `%VAR%`, `{env:VAR}`, `<token>` and the like.
@@ -92,16 +92,19 @@ fn is_reference(value: &str) -> bool {
 pub fn is_variable_name(value: &str) -> bool {
     value.starts_with(|c: char| c.is_ascii_uppercase())
         && value.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b'_')
+        && value.bytes().filter(u8::is_ascii_digit).count() <= usize::from(value.contains('_'))
         && !is_random(value)
 }
 
 fn is_path(value: &str) -> bool {
-    // One base64 key in 64 starts with a slash.
-    let is_rooted = value.starts_with('/') && !is_base64_key(value);
+    // One base64 key in 64 starts with a slash, and so does the odd password.
+    let is_plain = value.bytes().all(|byte| is_alphanumeric_or(byte, b"/._- @") || !byte.is_ascii());
+    let has_folder = value.rfind('/') > Some(0) || !is_unlike_a_word(value);
+    let is_rooted = value.starts_with('/') && is_plain && has_folder && !is_base64_key(value);
     is_rooted
         || ["~/", "./", "../", "<home>", "<project>"].iter().any(|start| value.starts_with(start))
         || matches!(value.as_bytes(), [drive, b':', b'\\' | b'/', ..] if drive.is_ascii_alphabetic())
-        || value.rsplit_once('.').is_some_and(|(_, ending)| is_any(ending, KEY_FILES))
+        || value.rsplit_once('.').is_some_and(|(_, ending)| is_any(ending, FILE_ENDINGS))
 }
 
 fn is_base64_key(value: &str) -> bool {

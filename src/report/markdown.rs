@@ -154,13 +154,23 @@ fn prose(text: &str) -> String {
                 out.extend(out.ends_with('`').then_some(' '));
                 out += &code(bare);
             } else {
-                bare.chars()
-                    .for_each(|c| out.extend("\\`*_[]<>&~$".contains(c).then_some('\\').into_iter().chain([c])));
+                escape(&mut out, bare);
             }
             out.extend((bare.len() < word.len()).then_some(' '));
         }
     }
     out
+}
+
+fn escape(out: &mut String, word: &str) {
+    for (at, character) in word.char_indices() {
+        // An underscore inside a name means nothing, and people read this text unrendered too.
+        let is_in_name = character == '_'
+            && out.ends_with(char::is_alphanumeric)
+            && word[at + 1..].starts_with(char::is_alphanumeric);
+        out.extend(("\\`*_[]<>&~$".contains(character) && !is_in_name).then_some('\\'));
+        out.push(character);
+    }
 }
 
 /// Renderers disagree about an escaped bar in a table, so a look-alike stands in for it.

@@ -25,12 +25,14 @@ pub fn write(out: &mut String, report: &Report) -> Result {
     writeln!(out, "<meta http-equiv=Content-Security-Policy content=\"{POLICY}\">")?;
     writeln!(out, "<meta name=viewport content=\"width=device-width, initial-scale=1\">\n<link rel=icon href=data:,>")?;
     writeln!(out, "<title>{} · mcptriage</title>\n<style>\n{}</style>", Text(&title), include_str!("style.css"))?;
-    writeln!(out, "<main>\n<p class=brand>mcptriage</p>")?;
+    writeln!(out, "<main>\n<p class=brand>mcptriage report</p>")?;
     if let [only] = report.servers.as_slice() {
         server(out, only, 0, 1)?;
     } else {
-        overview(out, &title, &report.servers)?;
-        report.servers.iter().enumerate().try_for_each(|(index, it)| server(out, it, index, 2))?;
+        let mut servers: Vec<_> = report.servers.iter().collect();
+        servers.sort_by_key(|server| (server.root_cause.is_none(), !server.checked));
+        overview(out, &title, &servers)?;
+        servers.iter().enumerate().try_for_each(|(index, it)| server(out, it, index, 2))?;
     }
     writeln!(
         out,
@@ -39,7 +41,7 @@ pub fn write(out: &mut String, report: &Report) -> Result {
     )
 }
 
-fn overview(out: &mut String, title: &str, servers: &[Server]) -> Result {
+fn overview(out: &mut String, title: &str, servers: &[&Server]) -> Result {
     writeln!(out, "<h1>{}</h1>\n<nav aria-label=Servers><ul class=\"overview card\">", Text(title))?;
     for (index, server) in servers.iter().enumerate() {
         write!(
