@@ -49,6 +49,7 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
     let mut options = Options { expect_tools, protocols, ..Options::default() };
     args.output.prepare(&mut options)?;
     let file = args.file.as_deref().filter(|file| *file != Path::new("-"));
+    args.output.refuse_to_overwrite(file)?;
     let mut servers = read(file, if args.all { Starts::Recent } else { Starts::Latest }).map_err(|error| {
         format!("cannot analyze {}: {error}", file.map_or("stdin".to_owned(), |file| file.display().to_string()))
     })?;

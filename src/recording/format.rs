@@ -32,6 +32,8 @@ pub enum Entry<M = Box<RawValue>> {
     SpawnFailed {
         reason: SpawnReason,
         text: String,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        obstacle: Option<Obstacle>,
     },
     Message {
         from: Side,
@@ -78,6 +80,9 @@ pub enum Entry<M = Box<RawValue>> {
         text: String,
         /// The addresses that were tried.
         addresses: Vec<std::net::SocketAddr>,
+        /// The chain that was refused.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        certificates: Vec<Certificate>,
     },
     /// This side ended its stream, or the HTTP exchange.
     Closed(Side),
@@ -117,6 +122,24 @@ pub struct Process {
     pub path: Option<String>,
     /// Names only.
     pub variables: Vec<String>,
+}
+
+/// Why a command cannot be started, worked out while the client's files and `PATH` were there to look at.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Obstacle {
+    pub code: String,
+    pub message: String,
+    pub evidence: Vec<String>,
+    pub fix: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Certificate {
+    pub subject: String,
+    pub issuer: String,
+    pub names: Vec<String>,
+    pub not_before: jiff::Timestamp,
+    pub not_after: jiff::Timestamp,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -5,8 +5,11 @@ use std::io::ErrorKind;
 use http::{HeaderMap, HeaderName};
 use url::Url;
 
-use super::{format::Entry, shape};
-use crate::evidence::http::{Dial, Failure, Fault, HttpEvent, SESSION_HEADER, Stage, TlsProblem};
+use super::{
+    format::{self, Entry},
+    shape,
+};
+use crate::evidence::http::{Certificate, Dial, Failure, Fault, HttpEvent, SESSION_HEADER, Stage, TlsProblem};
 
 /// Headers whose values are stored. Any other may hold a credential or an argument, so only its name is.
 const PLAIN: [&str; 23] = [
@@ -72,11 +75,18 @@ pub fn to_event(entry: Entry, server: &Url) -> Option<HttpEvent> {
             HttpEvent::Request { verb, url: url.parse().unwrap_or_else(|_| server.clone()), headers: live(&headers) }
         }
         Entry::Response { status, headers } => HttpEvent::Response { status, headers: live(&headers) },
-        Entry::Failed { cause, text, addresses } => {
+        Entry::Failed { cause, text, addresses, certificates } => {
+            let live = |format::Certificate { subject, issuer, names, not_before, not_after }| Certificate {
+                subject,
+                issuer,
+                names,
+                not_before,
+                not_after,
+            };
             let dials = |error| Fault::Tcp(addresses.iter().map(|&address| Dial { address, error }).collect());
             let tls = TLS_CAUSES.into_iter().find(|(name, _)| *name == cause).map(|(_, problem)| problem);
             let fault = match (cause.as_str(), tls) {
-                (_, Some(problem)) => Fault::Tls { problem, chain: Vec::new() },
+                (_, Some(problem)) => Fault::Tls { problem, chain: certificates.into_iter().map(live).collect() },
                 ("dns", _) => Fault::Dns(text),
                 ("refused", _) => dials(ErrorKind::ConnectionRefused),
                 ("unreachable", _) => dials(ErrorKind::HostUnreachable),
@@ -117,11 +127,20 @@ fn failed<M>(fault: Fault) -> Entry<M> {
     };
     let addresses =
         if let Fault::Tcp(dials) = &fault { dials.iter().map(|dial| dial.address).collect() } else { vec![] };
+    let stored = |Certificate { subject, issuer, names, not_before, not_after }| format::Certificate {
+        subject,
+        issuer,
+        names,
+        not_before,
+        not_after,
+    };
+    let certificates =
+        if let Fault::Tls { chain, .. } = &fault { chain.iter().cloned().map(stored).collect() } else { vec![] };
     let text = match fault {
         Fault::Dns(text) | Fault::NotHttp(text) | Fault::Closed(text) => text,
         fault => fault.to_string(),
     };
-    Entry::Failed { cause: cause.to_owned(), text, addresses }
+    Entry::Failed { cause: cause.to_owned(), text, addresses, certificates }
 }
 
 fn stored(headers: &HeaderMap) -> Vec<(String, String)> {

@@ -41,11 +41,15 @@ const SERVERS: usize = 256;
 #[derive(Clone, Debug)]
 pub enum Note {
     /// Which part of the file this run is, and how the client started it.
-    Scope { summary: String, details: Vec<String> },
+    Scope {
+        summary: String,
+        details: Vec<String>,
+    },
     /// How the arguments of this exchange's call break the tool's schema.
     Misfits(Vec<String>),
     /// The client wrote something that is not a message in its proper frame.
     ClientMalformed(Malformed),
+    Unstartable(format::Obstacle),
     /// Traffic is missing here.
     Gap,
     /// A line in which the client reports a failure.

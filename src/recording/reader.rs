@@ -117,7 +117,7 @@ fn attempts(runs: Vec<Recorded>) -> Vec<Vec<Recorded>> {
     let mut attempts: Vec<Vec<Recorded>> = Vec::new();
     for run in runs {
         let joins = |earlier: &Recorded| {
-            let is_its_probe = earlier.has_probed && !earlier.is_past_probe && run.is_past_probe;
+            let is_its_probe = earlier.has_probed && !earlier.is_past_probe && (run.is_past_probe || !run.has_probed);
             let gap = run.digest.run.started.duration_since(earlier.digest.run.started).unwrap_or_default();
             let is_same_server = earlier.start.url == run.start.url && earlier.command() == run.command();
             is_same_server && (earlier.span.1 > run.span.0 || is_its_probe && gap < earlier.digest.now + PROBE_GAP)
@@ -179,7 +179,8 @@ impl Recorded {
                     Side::Server => digest.event(exchange, Event::Malformed(malformed)),
                 }
             }
-            Entry::SpawnFailed { reason, text } => {
+            Entry::SpawnFailed { reason, text, obstacle } => {
+                obstacle.into_iter().for_each(|obstacle| digest.event(None, Event::Noted(Note::Unstartable(obstacle))));
                 digest.event(None, Event::SpawnFailed(SpawnError { kind: reason.live(), text }));
             }
             Entry::Spawned => digest.event(None, Event::Spawned),
@@ -188,7 +189,7 @@ impl Recorded {
                 digest.event(exchange, Event::LimitExceeded(limit.live()))
             }
             Entry::OverLimit { from: Side::Client, .. } | Entry::Gap => digest.gap(),
-            Entry::Stderr(text) => digest.run.stderr.push(text.as_bytes()),
+            Entry::Stderr(text) => digest.stderr(&text),
             Entry::Closed(by) => match (exchange, by) {
                 (Some(exchange), _) => digest.close_exchange(exchange, by),
                 (None, Side::Client) => digest.client_left(),

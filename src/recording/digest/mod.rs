@@ -84,6 +84,16 @@ impl Digest {
         }
     }
 
+    pub fn stderr(&mut self, text: &str) {
+        self.run.stderr.push(text.as_bytes());
+        let candidates = text.lines().filter(|line| line.starts_with('{') && line.contains("jsonrpc"));
+        for reply in candidates.filter_map(|line| Message::parse(line).ok()).filter(Message::is_response) {
+            if let Some(&key) = reply.id_key().and_then(|id| self.by_id.get(&*id)) {
+                self.add(key, Event::ReplyOnStderr(reply));
+            }
+        }
+    }
+
     pub fn close_exchange(&mut self, exchange: u64, by: Side) {
         let Some(key) = self.by_exchange.remove(&exchange) else { return };
         if by == Side::Client {

@@ -105,7 +105,7 @@ impl Attempt {
     pub(super) fn stderr(&mut self, text: &str) {
         if !text.trim().is_empty() {
             (self.is_blank, self.has_spoken) = (false, true);
-            self.digest.run.stderr.push(text.trim_end().as_bytes());
+            self.digest.stderr(text.trim_end());
             self.digest.run.stderr.push(b"\n");
         }
     }

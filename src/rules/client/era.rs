@@ -109,8 +109,10 @@ fn wants_handshake(first: &Exchange, opening: Option<&Opening>) -> bool {
                 || opening.exchange.reply.and_then(|it| it.error_code()) == Some(mcp::INVALID_PARAMS));
         is_plain || names_era(opening, Era::Legacy)
     });
-    // A modern server says that it is one when it refuses a request without its headers or its `_meta`.
-    let is_modern = first.reply.and_then(|reply| reply.error_code()) == Some(mcp::HEADER_MISMATCH)
+    // Only a modern server has these codes, or minds a request that lacks part of its `_meta`.
+    let code = first.reply.and_then(|reply| reply.error_code());
+    let is_modern = code == Some(mcp::HEADER_MISMATCH)
+        || code == Some(mcp::UNSUPPORTED_VERSION) && !opening.is_some_and(|opening| names_era(opening, Era::Legacy))
         || super::manners::lacking_meta(first).is_some();
     let asks_for_session = is_refused(first) && refusal_says(first, &["session", "initializ", "protocol version"]);
     is_final && !is_modern && (is_legacy_refusal || asks_for_session)

@@ -2,9 +2,9 @@
 
 use super::{is_connected, notes, of_client};
 use crate::{
-    evidence::{Event, Run, View, http::Trace},
+    evidence::{Carrier, Event, Flaw, Run, View, http::Trace},
     recording::Note,
-    rules::{Finding, Findings, launch::telling_lines},
+    rules::{Finding, Findings, launch::telling_lines, transport::STDOUT_NOISE},
 };
 
 rules! {
@@ -29,7 +29,9 @@ rules! {
 
 pub fn check(view: &View, found: &mut Findings) {
     let Some(run) = of_client(view).next_back().map(|talk| talk.run).filter(|_| !found.has_cause()) else { return };
-    let unconnected = || (!is_connected(view)).then(|| only_a_get(run).unwrap_or_else(|| nothing(view, run)));
+    let unconnected = || {
+        (!is_connected(view)).then(|| only_a_get(run).or_else(|| only_noise(run)).unwrap_or_else(|| nothing(view, run)))
+    };
     found.extend(exited(view, run).or_else(unconnected));
 }
 
@@ -52,6 +54,14 @@ fn only_a_get(run: &Run) -> Option<Finding> {
         CLIENT_WRONG_TRANSPORT.error("the client uses the old HTTP+SSE transport, which this URL does not serve");
     let finding = finding.evidence(format!("its only request was a GET, and got HTTP {status}"));
     Some(finding.fix("Set the entry's type to `http`, or use the server's `/sse` URL"))
+}
+
+/// The transport rules judge noise within an exchange. A flood, or a client that leaves at once, leaves none.
+fn only_noise(run: &Run) -> Option<Finding> {
+    let first = run.malformed().find(|line| line.flaw == Flaw::Noise && run.carrier == Carrier::Stdio)?;
+    let finding = STDOUT_NOISE.error("the server wrote text on stdout, and no JSON-RPC message");
+    let finding = finding.evidence(format!("stdout, line {}: {}", first.line, first.text));
+    Some(finding.fix("Write only JSON-RPC to stdout, and check that this command starts an MCP server on stdio"))
 }
 
 fn last_request(run: &Run) -> Option<Trace<'_>> {

@@ -111,7 +111,7 @@ fn headers(talk: &Conversation) -> Option<Finding> {
         let has_parameter = trace.sent.is_some_and(|sent| sent.keys().any(|it| it.as_str().starts_with("mcp-param-")));
         let needs = [
             (!accepts(JSON) || !accepts(EVENT_STREAM), "`Accept: application/json, text/event-stream`"),
-            (has_session && method != mcp::INITIALIZE && lacks(SESSION_HEADER), "`Mcp-Session-Id`"),
+            (has_session && !is_modern && method != mcp::INITIALIZE && lacks(SESSION_HEADER), "`Mcp-Session-Id`"),
             (
                 (is_modern || needs_version && method != mcp::INITIALIZE) && lacks(VERSION_HEADER),
                 "`MCP-Protocol-Version`",

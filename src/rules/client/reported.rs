@@ -1,4 +1,4 @@
-//! Failures that a client reports in its own words.
+//! Failures that a client, or the tap, reported when they happened.
 
 use super::{
     messages::{SAYINGS, Saying},
@@ -21,20 +21,31 @@ rules! {
 const UNEXPLAINED: [&str; 2] = ["crashed-at-start", "silent-exit"];
 
 pub fn check(view: &View, found: &mut Findings) {
-    if view.source != Source::Log {
+    if let Some(finding) = unstartable(view) {
+        return replace_cause(found, finding);
+    } else if view.source != Source::Log {
         return;
     }
     let is_open = found.list.iter().all(|it| !it.is_cause() || UNEXPLAINED.contains(&it.rule.code));
     // What a dying server prints on stdout is no fault of its own.
     let may_explain = |saying: &Saying| !found.has_cause() || !["stdout-noise", UNEXPLAINED[0]].contains(&saying.code);
     match said(view, may_explain).filter(|_| is_open) {
-        Some(finding) => {
-            found.list.retain(|earlier| !earlier.is_cause());
-            found.push(finding);
-        }
+        Some(finding) => replace_cause(found, finding),
         None if !found.has_cause() => found.extend(unknown(view)),
         None => {}
     }
+}
+
+fn replace_cause(found: &mut Findings, finding: Finding) {
+    found.list.retain(|earlier| !earlier.is_cause());
+    found.push(finding);
+}
+
+/// The tap could look at the files, which the launch rules cannot do afterwards.
+fn unstartable(view: &View) -> Option<Finding> {
+    let obstacle = notes(view).find_map(|note| if let Note::Unstartable(it) = note { Some(it) } else { None })?;
+    let finding = rules::find(&obstacle.code)?.error(&obstacle.message);
+    Some(finding.evidence_lines(obstacle.evidence.clone()).fix(&obstacle.fix))
 }
 
 fn said(view: &View, is_wanted: impl Fn(&Saying) -> bool) -> Option<Finding> {

@@ -4,12 +4,14 @@ use std::time::Duration;
 
 use super::{is_refused, of_client};
 use crate::{
-    evidence::{Event, Exchange, View},
-    mcp,
+    evidence::{Answer, Event, Exchange, Opening, View},
+    mcp::{self, Era},
     recording::Note,
     rules::{
-        Finding, Findings, Layer, Severity,
+        self, Finding, Findings, Layer, Severity,
+        call::CALL_TIMEOUT,
         launch::telling_lines,
+        transport::NO_RESPONSE,
         wording::{closest, duration},
     },
 };
@@ -39,12 +41,41 @@ pub fn check(view: &View, found: &mut Findings) {
     if of_client(view).next().is_none() {
         return;
     }
-    let rules: [fn(&View) -> Option<Finding>; 4] = [gave_up, hung_call, arguments, unlisted];
+    let rules: [fn(&View) -> Option<Finding>; 6] = [unflushed, gave_up, hung_handshake, hung_call, arguments, unlisted];
     for finding in rules.into_iter().filter_map(|rule| rule(view)) {
         if !found.has_cause() {
             found.push(finding);
         }
     }
+}
+
+/// A reply that comes the moment that the client closes stdin, after a long wait, was sitting in a buffer.
+fn unflushed(view: &View) -> Option<Finding> {
+    let (exchange, waited, delay) = view.exchanges().find_map(|exchange| {
+        let closed_at = exchange.run.time_of(|event| matches!(event, Event::Finished))?;
+        let (waited, delay) = (closed_at.checked_sub(exchange.sent_at)?, exchange.replied_at?.checked_sub(closed_at)?);
+        (waited > Duration::from_secs(2) && delay < waited / 20).then_some((exchange, waited, delay))
+    })?;
+    let (method, waited, delay) = (exchange.method(), duration(waited), duration(delay));
+    let finding =
+        rules::find("stdout-unflushed")?.error("the server does not flush stdout, so it answers only as it exits");
+    let finding =
+        finding.evidence(format!("{method} had no reply for {waited}; it came {delay} after stdin was closed"));
+    Some(finding.fix("Flush stdout after each message; for Python, set PYTHONUNBUFFERED=1"))
+}
+
+/// The server refused the probe, so it reads and writes well enough, and then ignored `initialize`.
+fn hung_handshake(view: &View) -> Option<Finding> {
+    let is_refused_probe = |opening: &Opening| opening.era == Era::Modern && opening.answer == Answer::Refused;
+    let is_alive = view.revision().is_none() && view.openings.iter().any(is_refused_probe);
+    let exchange = &view.openings.iter().rfind(|opening| is_alive && opening.era == Era::Legacy)?.exchange;
+    exchange.gave_up().filter(|_| !exchange.iter().any(|event| matches!(event, Event::ReplyOnStderr(_))))?;
+    let fix = match exchange.request.id().is_some_and(|id| id == 0) {
+        true => "Check that the server does not take id 0 for no id: test for null, not for truth",
+        false => "Answer `initialize` before any slow set-up",
+    };
+    let finding = NO_RESPONSE.error("the server answered the client's probe, and not its `initialize`");
+    Some(finding.evidence(exchange.describe()).evidence_lines(telling_lines(exchange.run)).fix(fix))
 }
 
 fn gave_up(view: &View) -> Option<Finding> {
@@ -79,8 +110,8 @@ fn patience(exchange: &Exchange) -> Option<Duration> {
 fn hung_call(view: &View) -> Option<Finding> {
     let (call, (_, waited)) = view.calls().rev().find_map(|call| Some((call, call.gave_up()?)))?;
     let tool = call.request.params()["name"].as_str().map_or("a tool".to_owned(), |name| format!("`{name}`"));
-    let finding = crate::rules::find("call-timeout")?
-        .error(format!("{tool} gave no result in the {} that the client waited", duration(waited)));
+    let finding =
+        CALL_TIMEOUT.error(format!("{tool} gave no result in the {} that the client waited", duration(waited)));
     let fix = "If the tool is only slow, raise the client's limit. If it hangs, give any child process that it \
                starts its own stdin, and any request a timeout";
     Some(finding.evidence(call.describe()).evidence_lines(telling_lines(call.run)).fix(fix))

@@ -18,7 +18,14 @@ use recorder::{Seen, StdioRecorder, Stream};
 use tokio::time::sleep;
 
 use super::{Recording, tape::Tape};
-use crate::{evidence::Exit, target::Target};
+use crate::{
+    evidence::{Evidence, Exit, View},
+    options::Options,
+    probe::launch::{self, Survey},
+    recording::format::Obstacle,
+    rules::{self, Severity},
+    target::Target,
+};
 
 /// How long stdout may be closed before the process counts as living on without it.
 const EXIT_GRACE: Duration = Duration::from_millis(200);
@@ -35,10 +42,19 @@ pub async fn relay_stdio(command: &[OsString], target: &Target, recording: Recor
     let outcome = relay(command, signals, &tape).await;
     tape.tell(match &outcome {
         Ok(exit) => Seen::Exited(*exit),
-        Err(error) => Seen::SpawnFailed(error.kind(), error.to_string()),
+        Err(error) => Seen::SpawnFailed(error.kind(), error.to_string(), obstacle(target).await.map(Box::new)),
     });
     tape.finish();
     outcome
+}
+
+/// What a check would say of the command, here and with this environment.
+async fn obstacle(target: &Target) -> Option<Obstacle> {
+    let mut evidence = Evidence::new(target.clone(), Options::default());
+    launch::perform(Survey::Resolve, &mut evidence).await;
+    let finding = rules::apply(&View::new(&evidence)).list.into_iter().find(|it| it.severity == Severity::Error)?;
+    let (code, fix) = (finding.rule.code.to_owned(), finding.fix?.summary);
+    Some(Obstacle { code, message: finding.message, evidence: finding.evidence, fix })
 }
 
 async fn relay(command: &[OsString], mut signals: os::Signals, tape: &Tape<Seen>) -> io::Result<Exit> {

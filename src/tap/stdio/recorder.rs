@@ -6,7 +6,7 @@ use crate::{
     evidence::{Event, Exit},
     recording::{
         RunState, Side, Writer,
-        format::{self, Entry, SpawnReason},
+        format::{self, Entry, Obstacle, SpawnReason},
     },
     tap::tape::Recorder,
     wire::framer::Framer,
@@ -33,7 +33,7 @@ pub enum Seen {
     /// The process has exited, though its last output may still be on the way.
     Gone,
     Exited(Exit),
-    SpawnFailed(ErrorKind, String),
+    SpawnFailed(ErrorKind, String, Option<Box<Obstacle>>),
 }
 
 pub struct StdioRecorder {
@@ -75,8 +75,9 @@ impl Recorder for StdioRecorder {
                     Exit::Unknown => return,
                 })
             }
-            Seen::SpawnFailed(kind, text) => {
-                Entry::SpawnFailed { reason: SpawnReason::of(kind).unwrap_or(SpawnReason::Other), text }
+            Seen::SpawnFailed(kind, text, obstacle) => {
+                let obstacle = obstacle.map(|obstacle| *obstacle);
+                Entry::SpawnFailed { reason: SpawnReason::of(kind).unwrap_or(SpawnReason::Other), text, obstacle }
             }
         };
         writer.write(&self.run, at.into(), entry);

@@ -52,6 +52,14 @@ fn a_probe_on_a_process_of_its_own_is_part_of_the_same_attempt() {
         client.close();
     }
     analyze(&sandbox, &["--all"]).assert_clean().assert_verdict("accepted");
+
+    // With a modern server, the process after the probe may be asked nothing at all.
+    for messages in [&[discover()][..], &[]] {
+        let mut client = StdioClient::with_puppet(&sandbox, json!({}));
+        client.talk(messages);
+        client.close();
+    }
+    analyze(&sandbox, &[]).assert_clean().assert_says("starts 3 to 4 of 4");
 }
 
 #[test]
@@ -159,6 +167,44 @@ fn the_servers_own_faults_get_the_codes_of_a_check() {
 }
 
 #[test]
+fn a_client_that_times_out_on_the_handshake() {
+    let ignoring = json!({"eras": ["legacy"], "drops_id_zero": true});
+    let timed_out =
+        json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": 0, "reason": "timeout"}});
+    let cases = [
+        (ignoring.clone(), &[discover()][..], "no-response", "id 0"),
+        (ignoring, &[], "no-response", "did not answer"),
+        (json!({"framing": "stderr"}), &[], "reply-on-stderr", "stderr"),
+    ];
+    for (script, first, code, says) in cases {
+        let sandbox = Sandbox::new();
+        let mut client = StdioClient::with_puppet(&sandbox, script);
+        client.talk(first);
+        client.write(&format!("{}\n{timed_out}\n", initialize()));
+        client.close();
+        analyze(&sandbox, &[]).assert_cause(code).assert_says(says);
+    }
+}
+
+#[test]
+fn a_reply_that_comes_only_when_stdin_is_closed() {
+    let sandbox = Sandbox::new();
+    let mut client = StdioClient::with_puppet(&sandbox, json!({"framing": "unflushed"}));
+    client.write(&format!("{}\n", initialize()));
+    client.close();
+    // The client's wait is put into the record, so that the test need not sit through it.
+    let later = |(line, mut record): (usize, Value)| {
+        record["us"] = json!(record["us"].as_u64().unwrap() + if line > 2 { 600_000_000 } else { 0 });
+        format!("{record}\n")
+    };
+    let text = sandbox.read(FILE);
+    let records = text.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+    analyze(&sandbox, &[]).assert_clean();
+    sandbox.write(FILE, records.enumerate().map(later).collect::<String>());
+    analyze(&sandbox, &[]).assert_cause("stdout-unflushed");
+}
+
+#[test]
 fn a_server_that_ends_by_itself() {
     let sandbox = Sandbox::new();
     let mut client = StdioClient::with_puppet(
@@ -209,6 +255,17 @@ fn a_session_id_that_is_not_sent_back() {
     let client = HttpClient::start(&sandbox, &server.url("/mcp"));
     [initialize(), initialized()].iter().for_each(|message| _ = client.post(message, &[]));
     client.analyze(&sandbox, 2).assert_cause("client-header-missing").assert_says("Mcp-Session-Id");
+}
+
+#[test]
+fn a_refused_probe_needs_no_session() {
+    let sandbox = Sandbox::new();
+    let server = sandbox.serve(&["--era", "legacy"]);
+    let client = HttpClient::start(&sandbox, &server.url);
+    client.post(&discover(), &[]);
+    let opened = client.post(&initialize(), &[]);
+    client.post(&initialized(), &[("Mcp-Session-Id", header(&opened, "mcp-session-id"))]);
+    client.analyze(&sandbox, 3).assert_clean().assert_says("the only start");
 }
 
 #[test]

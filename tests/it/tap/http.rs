@@ -185,6 +185,14 @@ fn a_server_that_is_down_gives_a_502_that_says_why() {
 }
 
 #[test]
+fn a_certificate_is_checked_and_its_fault_recorded() {
+    let (sandbox, server) = (Sandbox::new(), Mock::start_tls(&mock::Identity::local(), mock::mcp));
+    let client = HttpClient::start(&sandbox, &server.url("/mcp"));
+    assert!(client.post(&initialize(), &[]).starts_with("HTTP/1.1 502"));
+    client.analyze(&sandbox, 1).assert_cause("tls-untrusted");
+}
+
+#[test]
 fn it_serves_only_this_machine() {
     let (sandbox, server) = (Sandbox::new(), Mock::start(mock::mcp));
     let client = HttpClient::start(&sandbox, &server.url("/mcp"));

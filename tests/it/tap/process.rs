@@ -120,7 +120,7 @@ fn killing_the_tap_leaves_no_process_and_keeps_the_records() {
     signal(&client, Signal::KILL);
     client.close();
     eventually("the end of the server and its child", || !pids.split_whitespace().any(is_running));
-    analyze(&sandbox, &[]).assert_says("the only start");
+    analyze(&sandbox, &[]).assert_cause("stdout-noise").assert_says(pids.trim());
 }
 
 #[test]
@@ -144,10 +144,13 @@ fn a_child_that_holds_stdout_does_not_keep_the_tap_alive() {
 #[test]
 fn a_command_that_cannot_start_is_recorded() {
     let sandbox = Sandbox::new();
+    let stale = sandbox.program("stale.py", "#!/gone/bin/python\n");
     let plain = sandbox.write("plain.js", "");
-    for (program, status, code) in
-        [("no-such-server", 127, "command-not-found"), (&plain, 126, "command-not-executable")]
-    {
+    for (program, status, code) in [
+        ("no-such-server", 127, "command-not-found"),
+        (&stale, 127, "interpreter-not-found"),
+        (&plain, 126, "command-not-executable"),
+    ] {
         let output = StdioClient::start(&sandbox, &["--name", "server"], &[program]).close();
         assert_eq!(output.status.code(), Some(status));
         assert!(String::from_utf8_lossy(&output.stderr).contains("cannot start"));
