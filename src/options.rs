@@ -9,6 +9,7 @@ use crate::mcp::Revision;
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub call: Option<Call>,
+    pub inspection: Option<Inspection>,
     pub expect_tools: Vec<String>,
     /// Revisions that the server must speak.
     pub protocols: Vec<Revision>,
@@ -39,6 +40,17 @@ pub enum Arguments {
     Echo,
     /// `--args` as it was given, and `--arg` pairs that the tool's schema will type.
     Given { json: Map<String, Value>, pairs: Vec<(String, String)> },
+}
+
+/// The one request of `inspect`. For `tools/call`, `Options::call` says what to send.
+#[derive(Clone, Debug)]
+pub struct Inspection {
+    pub method: String,
+    pub params: Value,
+    /// Added to the `_meta` of each request after the opening.
+    pub meta: Map<String, Value>,
+    /// The revision to try first.
+    pub opening: Revision,
 }
 
 /// Each field lifts one gate. The default permits nothing.

@@ -1,10 +1,47 @@
 //! The one question, at a terminal, about every gate that can be foreseen.
 
-use mcptriage::evidence::Evidence;
+use mcptriage::{
+    evidence::Evidence,
+    probe::gates::{self, Gate},
+    redact::Redactor,
+};
 
+use super::console;
+
+/// Remembers the answer, so that the check after a fix does not ask again.
 #[derive(Default)]
-pub struct Approval {}
+pub struct Approval {
+    asked: Vec<Gate>,
+    granted: Vec<Gate>,
+}
 
 impl Approval {
-    pub fn settle(&mut self, _targets: &mut [Evidence]) {}
+    pub fn settle(&mut self, targets: &mut [Evidence]) {
+        if !console::is_interactive() {
+            return;
+        }
+        let foreseen: Vec<Vec<Gate>> = targets.iter().map(gates::foresee).collect();
+        let mut new: Vec<Gate> = foreseen.iter().flatten().filter(|gate| !self.asked.contains(gate)).cloned().collect();
+        new.sort();
+        new.dedup();
+        if !new.is_empty() && console::confirm(&question(&new, targets)) {
+            self.granted.extend(new.clone());
+        }
+        self.asked.extend(new);
+        for (evidence, gates) in targets.iter_mut().zip(foreseen) {
+            gates
+                .iter()
+                .filter(|gate| self.granted.contains(gate))
+                .for_each(|gate| gate.lift(&mut evidence.options.allow));
+        }
+    }
+}
+
+fn question(gates: &[Gate], targets: &[Evidence]) -> String {
+    let mut redactor = Redactor::default();
+    targets.iter().for_each(|evidence| redactor.learn(evidence));
+    // Never shortened: the end of a command is as much a part of what is approved as its start.
+    let lines: String =
+        gates.iter().map(|gate| format!("  {}\n", redactor.clean(&gate.to_string()).replace('\n', "\\n"))).collect();
+    format!("To check, mcptriage would:\n{lines}Go ahead?")
 }

@@ -77,7 +77,7 @@ pub fn run(mut args: Args) -> Result<ExitCode, Failure> {
     };
     args.output.prepare(&mut options)?;
     let host = Host::current();
-    let context = Context { invocation: Some(Invocation(args.target.other_words())) };
+    let context = Context { invocation: Some(Invocation::new(args.target.other_words())) };
     let mut approval = approval::Approval::default();
     for round in 1.. {
         let mut targets = args.target.load(&host, &options)?;
@@ -106,15 +106,22 @@ impl Expectations {
             return Ok(Some(Call { tool, arguments: Arguments::Echo, expect_text: None }));
         }
         let Some(tool) = self.call.clone() else { return Ok(None) };
-        let json = match self.args.as_deref().map(serde_json::from_str) {
-            None => Map::new(),
-            Some(Ok(Value::Object(members))) => members,
-            Some(Ok(_)) => return Err("--args must be a JSON object, such as '{\"text\": \"hello\"}'".into()),
-            Some(Err(error)) => return Err(format!("--args is not valid JSON: {error}")),
-        };
-        let pair = |arg: &String| arg.split_once('=').map(|(key, value)| (key.to_owned(), value.to_owned()));
-        let pairs =
-            self.arg.iter().map(pair).collect::<Option<_>>().ok_or("--arg takes KEY=VALUE, and one has no `=`")?;
-        Ok(Some(Call { tool, arguments: Arguments::Given { json, pairs }, expect_text: self.expect_text.clone() }))
+        let arguments =
+            Arguments::Given { json: json_object("--args", self.args.as_deref())?, pairs: pairs("--arg", &self.arg)? };
+        Ok(Some(Call { tool, arguments, expect_text: self.expect_text.clone() }))
     }
+}
+
+pub fn json_object(option: &str, text: Option<&str>) -> Result<Map<String, Value>, Failure> {
+    match text.map(serde_json::from_str) {
+        None => Ok(Map::new()),
+        Some(Ok(Value::Object(members))) => Ok(members),
+        Some(Ok(_)) => Err(format!("{option} must be a JSON object, such as '{{\"text\": \"hello\"}}'")),
+        Some(Err(error)) => Err(format!("{option} is not valid JSON: {error}")),
+    }
+}
+
+pub fn pairs(option: &str, words: &[String]) -> Result<Vec<(String, String)>, Failure> {
+    let pair = |word: &String| word.split_once('=').map(|(key, value)| (key.to_owned(), value.to_owned()));
+    words.iter().map(pair).collect::<Option<_>>().ok_or_else(|| format!("{option} takes KEY=VALUE, and one has no `=`"))
 }

@@ -31,6 +31,11 @@ impl Terminal {
         Self { spinners: io::stderr().is_terminal().then(MultiProgress::new), servers, started: Cell::new(0) }
     }
 
+    /// For a command that shows no progress and offers no choice.
+    pub fn silent() -> Self {
+        Self { spinners: None, servers: 0, started: Cell::new(0) }
+    }
+
     pub fn line_for(&self, evidence: &Evidence) -> Line<'_> {
         self.started.set((self.started.get() + 1).min(self.servers));
         let spinner = self.spinners.as_ref().map(|spinners| {

@@ -18,7 +18,7 @@ mod serve;
 mod tap;
 mod target_args;
 
-use std::{io::Write, process::ExitCode};
+use std::{ffi::OsString, io::Write, process::ExitCode};
 
 use clap::{Parser, Subcommand};
 use mcptriage::{redact::Redactor, target::Host};
@@ -48,7 +48,7 @@ enum Command {
 pub type Failure = String;
 
 pub fn main() -> ExitCode {
-    let outcome = match Cli::try_parse() {
+    let outcome = match Cli::try_parse_from(words()) {
         Ok(cli) => run(cli.command).map_err(|failure| format!("error: {failure}")),
         Err(help) if !help.use_stderr() => help.exit(),
         // A usage error quotes the word that it stumbled on, which may be a credential.
@@ -60,6 +60,19 @@ pub fn main() -> ExitCode {
         _ = writeln!(std::io::stderr(), "{}", redactor.clean(failure.trim_end()));
         ExitCode::from(2)
     })
+}
+
+/// The command line. That of `inspect` follows the Inspector's rules, so it is put into the usual order.
+fn words() -> Vec<OsString> {
+    let mut words: Vec<OsString> = std::env::args_os().collect();
+    if words.get(1).is_some_and(|command| command == "inspect") {
+        let rest = words.split_off(2);
+        words.extend(inspect::rearrange(
+            &rest,
+            &<inspect::Args as clap::Args>::augment_args(clap::Command::new("inspect")),
+        ));
+    }
+    words
 }
 
 fn run(command: Command) -> Result<ExitCode, Failure> {

@@ -75,6 +75,10 @@ impl TargetArgs {
         if is_second { Err("give one server: a URL or a command".into()) } else { Ok(()) }
     }
 
+    pub fn names_a_server(&self) -> bool {
+        self.url.is_some() || !self.command.is_empty() || self.config.names_a_config()
+    }
+
     pub fn options(&self) -> Options {
         Options { timeout: self.timeout, allow: self.allow.permissions(), ..Options::default() }
     }
@@ -106,7 +110,7 @@ impl TargetArgs {
 
     /// The words of this command line, without its command or URL.
     pub fn other_words(&self) -> Vec<String> {
-        let words = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
+        let words = super::words().into_iter().skip(1).map(|word| word.to_string_lossy().into_owned());
         let options = words.take_while(|word| word != "--").filter(|word| Some(word) != self.url.as_ref());
         ["mcptriage".to_owned()].into_iter().chain(options).collect()
     }

@@ -99,7 +99,8 @@ impl Evidence {
 
     /// The starting point of a trial of `change`.
     pub fn changed(&self, change: &Change) -> Self {
-        let options = Options { call: None, quick: true, learn_versions: false, ..self.options.clone() };
+        let options =
+            Options { call: None, inspection: None, quick: true, learn_versions: false, ..self.options.clone() };
         let mut trial = Self { source: Source::Trial, options, ..self.unstarted() };
         change.apply(&mut trial);
         trial

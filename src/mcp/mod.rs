@@ -1,9 +1,11 @@
 //! The protocol's own vocabulary: revisions, messages as they were on the wire, and the requests we send.
 
+mod list;
 mod message;
 pub mod requests;
 mod revision;
 
+pub use list::List;
 pub use message::{Message, ParseError, Tool};
 pub use revision::{Era, Revision};
 

@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     diagnosis::Diagnosis,
-    evidence::{Evidence, Trial, View},
+    evidence::{Evidence, Source, Trial, View},
     options::Call,
     redact::Redactor,
     target::Change,
@@ -18,7 +18,7 @@ const MOST_OFFERS: usize = 9;
 
 /// Probes the target, and returns the evidence with all that was seen. Dropping the future ends the server.
 pub async fn check(mut evidence: Evidence, console: &dyn Console) -> Evidence {
-    evidence.may_offer_tools = console.can_ask() && evidence.source == crate::evidence::Source::Check;
+    evidence.may_offer_tools = console.can_ask() && evidence.source == Source::Check;
     // The open conversation, with the index of its run.
     let mut open: Option<(Session, usize)> = None;
     loop {
@@ -46,6 +46,10 @@ pub async fn check(mut evidence: Evidence, console: &dyn Console) -> Evidence {
             }
             Step::Call(prepared) => match &mut open {
                 Some((session, run)) => _ = session.call(&prepared, &mut evidence.runs[*run]).await,
+                None => return evidence,
+            },
+            Step::Inspect(inspection) => match &mut open {
+                Some((session, run)) => session.inspect(&inspection, &mut evidence.runs[*run]).await,
                 None => return evidence,
             },
             Step::Close => {}

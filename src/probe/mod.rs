@@ -4,6 +4,7 @@ mod batch;
 pub mod call;
 pub mod conform;
 mod driver;
+pub mod gates;
 pub mod launch;
 pub mod oauth;
 mod openings;

@@ -100,6 +100,7 @@ impl<'a> State<'_, 'a> {
     fn wanted(&self) -> Vec<Revision> {
         let (options, client) = (&self.view.options, self.view.target.client);
         let mut wanted = match client {
+            _ if let Some(inspection) = &options.inspection => vec![inspection.opening],
             _ if !options.protocols.is_empty() => options.protocols.clone(),
             Some(client) if client.manners.probes => vec![Revision::MODERN],
             Some(client) => vec![client.manners.asks],
@@ -213,9 +214,10 @@ impl<'a> State<'_, 'a> {
     }
 
     fn was_cut_short(&self, opening: &Opening) -> bool {
-        let closed_at = opening.exchange.run.time_of(|event| matches!(event, Event::StdinClosed));
-        let had_full_time = opening.exchange.gave_up().is_some_and(|(wait, _)| wait == Wait::Full);
-        opening.exchange.reply.is_none() && !had_full_time && closed_at.is_some_and(|at| at < self.fair_wait())
+        let exchange = &opening.exchange;
+        let ended_at = exchange.run.time_of(|event| matches!(event, Event::StdinClosed | Event::GaveUp(Wait::Short)));
+        let had_full_time = exchange.gave_up().is_some_and(|(wait, _)| wait == Wait::Full);
+        exchange.reply.is_none() && !had_full_time && ended_at.is_some_and(|at| at < self.fair_wait())
     }
 
     /// How long silence must last to mean something, going by the slowest first answer so far.
@@ -240,9 +242,14 @@ impl<'a> State<'_, 'a> {
 
     fn ordinary(&self, revision: Revision) -> RunPlan {
         let mut exchanges = self.runs.iter().flat_map(|talk| talk.of(mcp::TOOLS_LIST));
-        let lists = if exchanges.next().is_some() { Lists::Tools } else { Lists::Everything };
+        let inspected = self.view.options.inspection.as_ref().map(|inspection| inspection.method.as_str());
+        let lists = match inspected {
+            Some(method) if !method.starts_with("tools/") => Lists::Nothing,
+            None if exchanges.next().is_none() => Lists::Everything,
+            _ => Lists::Tools,
+        };
         let declares = self.view.target.client.is_none_or(|client| client.manners.declares_elicitation);
-        let capabilities = if declares { Capabilities::Usual } else { Capabilities::Plain };
+        let capabilities = if declares && inspected.is_none() { Capabilities::Usual } else { Capabilities::Plain };
         let plan = RunPlan::opening(Purpose::Ordinary, self.carrier, revision);
         RunPlan { lists, capabilities, patience: self.calibrated(), ..plan }
     }

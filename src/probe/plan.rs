@@ -4,7 +4,9 @@ use super::{RunPlan, call, launch, oauth, openings, web};
 use crate::{
     diagnosis,
     evidence::{Source, View},
-    rules::{Findings, Severity},
+    mcp,
+    options::Inspection,
+    rules::{self, Findings, Severity},
     target::{Change, Endpoint},
 };
 
@@ -22,6 +24,7 @@ pub(super) enum Step {
     OfferTools,
     /// On the open conversation.
     Call(call::Prepared),
+    Inspect(Inspection),
     /// End the open conversation.
     Close,
     Trial(Change),
@@ -31,8 +34,7 @@ pub(super) enum Step {
 pub(super) fn plan(view: &View) -> Step {
     let found = diagnosis::findings(view);
     // An entry that nobody approved gets no `--version` and no DNS look-up either.
-    let may_probe = !found.list.iter().any(|it| matches!(it.rule.code, "launch-not-approved" | "untrusted-project"))
-        && !matches!(view.target.endpoint, Endpoint::Absent);
+    let may_probe = !rules::config::is_gated(&found) && !matches!(view.target.endpoint, Endpoint::Absent);
     may_probe
         .then(|| probe(view, &found))
         .flatten()
@@ -47,6 +49,7 @@ fn probe(view: &View, found: &Findings) -> Option<Step> {
         .or_else(|| oauth::next(view, found).map(Step::OAuth))
         .or_else(|| (!found.is_blocked()).then(|| openings::next(view)).flatten().map(Step::Run))
         .or_else(|| call(view, found))
+        .or_else(|| inspect(view, found).map(Step::Inspect))
         .or_else(|| view.runs.iter().any(openings::is_open).then_some(Step::Close))
         .or_else(|| launch::last(view, found).map(Step::Survey))
 }
@@ -60,6 +63,20 @@ fn call(view: &View, found: &Findings) -> Option<Step> {
         Some(_) => call::prepare(view).map(Step::Call),
         None => view.may_offer_tools.then_some(Step::OfferTools),
     }
+}
+
+/// The request of `inspect`, unless it is about tools or the opening, which have been asked already.
+fn inspect(view: &View, found: &Findings) -> Option<Inspection> {
+    let inspection = view
+        .options
+        .inspection
+        .as_ref()
+        .filter(|it| !it.method.starts_with("tools/") && it.method != mcp::INITIALIZE)?;
+    let talk = openings::live(view).filter(|talk| talk.of(&inspection.method).next().is_none())?;
+    let is_stopped = found.list.iter().any(|finding| finding.blocks || finding.severity == Severity::Stop);
+    let is_declared =
+        |list: mcp::List| talk.openings().any(|opening| !opening.capabilities()[list.capability].is_null());
+    (!is_stopped && mcp::List::of(&inspection.method).is_none_or(is_declared)).then(|| inspection.clone())
 }
 
 fn trial(view: &View, found: &Findings) -> Option<Change> {

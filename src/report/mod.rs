@@ -6,6 +6,7 @@ mod conformance_text;
 mod format;
 mod handover;
 mod html;
+pub mod inspection;
 mod junit;
 mod markdown;
 mod model;

@@ -10,7 +10,21 @@ use crate::{
 
 /// The words of the command line that started a check, without its command or URL.
 #[derive(Clone, Debug, Default)]
-pub struct Invocation(pub Vec<String>);
+pub struct Invocation {
+    words: Vec<String>,
+    is_check: bool,
+}
+
+impl Invocation {
+    pub fn new(words: Vec<String>) -> Self {
+        Self { words, is_check: true }
+    }
+
+    /// For another command than `check`, which can be told to lift a gate, but not to call or to fix.
+    pub fn for_gates(words: Vec<String>) -> Self {
+        Self { words, is_check: false }
+    }
+}
 
 pub(super) fn command(invocation: &Invocation, views: &[View], diagnoses: &[Diagnosis]) -> Option<Vec<String>> {
     let findings = || diagnoses.iter().flat_map(|diagnosis| &diagnosis.findings);
@@ -22,7 +36,7 @@ pub(super) fn command(invocation: &Invocation, views: &[View], diagnoses: &[Diag
     let mut added = lifting_flags(findings().filter(|finding| finding.is_cause()).flat_map(|finding| &finding.fix));
     added.extend(change.map(flags).unwrap_or_default());
     let is_mendable = direct.is_none() && findings().any(|finding| finding.is_cause() && proven(&finding));
-    if is_mendable && !invocation.0.iter().any(|word| word == "--fix") {
+    if is_mendable && invocation.is_check && !invocation.words.iter().any(|word| word == "--fix") {
         added.push("--fix".to_owned());
     }
     match (cause, views, diagnoses) {
@@ -31,11 +45,13 @@ pub(super) fn command(invocation: &Invocation, views: &[View], diagnoses: &[Diag
         }
         (Some(_), ..) => {}
         (None, [view], _) if view.source == Source::Conform => return None,
-        (None, [view], [diagnosis]) if diagnosis.verdict == Verdict::Connected => added = call_flags(view)?,
+        (None, [view], [diagnosis]) if invocation.is_check && diagnosis.verdict == Verdict::Connected => {
+            added = call_flags(view)?
+        }
         _ => return None,
     }
     let target = direct.map(|view| target_words(view, change)).unwrap_or_default();
-    Some([invocation.0.clone(), added, target].concat())
+    Some([invocation.words.clone(), added, target].concat())
 }
 
 fn lifting_flags<'a>(fixes: impl Iterator<Item = &'a Fix>) -> Vec<String> {

@@ -44,8 +44,7 @@ fn seen(layer: Layer, view: &View) -> Option<String> {
         },
         Layer::Transport => match view.carrier()? {
             Carrier::Stdio => "stdio, one JSON-RPC message a line".to_owned(),
-            Carrier::StreamableHttp => "Streamable HTTP".to_owned(),
-            Carrier::OldSse => "HTTP+SSE".to_owned(),
+            _ => rules::web::route_summary(view)?,
         },
         Layer::Auth => view.revision().map(|_| "the credential was accepted".to_owned())?,
         Layer::Protocol => eras(view)?,

@@ -93,8 +93,11 @@ fn row(server: &Server) -> [String; 4] {
         None if !server.checked => first.map(|note| one_line(&note.message)).unwrap_or_default(),
         None => {
             let warned = warnings(server).next().map(|_| format!("warnings: {}", wording::list(warnings(server))));
-            let parts =
-                [Some(wording::count(server.tools.len(), "tool")), server.protocol.version.map(String::from), warned];
+            let parts = [
+                server.layers.tools.is_passed().then(|| wording::count(server.tools.len(), "tool")),
+                server.protocol.version.map(String::from),
+                warned,
+            ];
             parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
         }
     };

@@ -8,13 +8,10 @@ use super::Session;
 use crate::{
     evidence::{Event, Run},
     limits::{self, Limit},
-    mcp::{self, Message},
+    mcp::{self, List, Message},
     probe::Lists,
 };
 
-/// Each capability, with the methods that list what it offers.
-const OTHER_LISTS: [(&str, &str); 3] =
-    [("resources", "resources/list"), ("resources", "resources/templates/list"), ("prompts", "prompts/list")];
 /// How often the tools are listed again because the server said that they changed.
 const MOST_RELISTS: usize = 3;
 
@@ -22,14 +19,12 @@ impl Session<'_> {
     /// `None` once the server has stopped answering.
     pub(super) async fn list(&mut self, capabilities: &Value, lists: Lists, run: &mut Run) -> Option<()> {
         let declares = |name: &str| !capabilities[name].is_null();
-        let offers_something_else = OTHER_LISTS.iter().any(|(capability, _)| declares(capability));
+        let offers_something_else = List::OTHERS.iter().any(|list| declares(list.capability));
         if declares("tools") || self.expects_tools || !offers_something_else {
             self.list_tools(lists, run).await?;
         }
-        for (_, method) in
-            OTHER_LISTS.iter().filter(|(capability, _)| lists == Lists::Everything && declares(capability))
-        {
-            self.walk(method, None, run).await?;
+        for list in List::OTHERS.iter().filter(|list| lists == Lists::Everything && declares(list.capability)) {
+            self.walk(list.method, None, run).await?;
         }
         Some(())
     }
@@ -54,7 +49,7 @@ impl Session<'_> {
     }
 
     /// Follows the cursors from the first page on. Returns whether it reached the last.
-    async fn walk(&mut self, method: &str, first_page: Option<Message>, run: &mut Run) -> Option<bool> {
+    pub(super) async fn walk(&mut self, method: &str, first_page: Option<Message>, run: &mut Run) -> Option<bool> {
         let mut page = match first_page {
             Some(page) => page,
             None => self.ask(method, json!({}), &[], run).await?,

@@ -12,6 +12,7 @@ use super::{Console, Lists, Patience, RunPlan, call::Prepared, launch};
 use crate::{
     evidence::{Answer, Carrier, Event, Evidence, Run, Sender},
     mcp::{self, Era, Message, Revision, requests},
+    options::Inspection,
     wire::{Wire, http::HttpWire, stdio::StdioWire},
 };
 
@@ -25,6 +26,8 @@ pub struct Session<'c> {
     capabilities: requests::Capabilities,
     /// Added to each request, once the conversation is modern.
     meta: Option<Value>,
+    /// The user's own members of `_meta`.
+    extra_meta: Map<String, Value>,
     last_id: i64,
     /// Whether the user has named a tool, so that the list is asked for even if the server declares none.
     expects_tools: bool,
@@ -53,6 +56,7 @@ impl<'c> Session<'c> {
             timeout: evidence.timeout(),
             capabilities: plan.capabilities,
             meta: None,
+            extra_meta: evidence.options.inspection.as_ref().map(|it| it.meta.clone()).unwrap_or_default(),
             last_id: 0,
             expects_tools: evidence.options.call.is_some() || !evidence.options.expect_tools.is_empty(),
             is_launcher: evidence
@@ -89,6 +93,14 @@ impl<'c> Session<'c> {
     pub async fn call(&mut self, call: &Prepared, run: &mut Run) -> Option<Message> {
         let params = json!({"name": call.tool, "arguments": call.arguments});
         self.ask_in_rounds(mcp::TOOLS_CALL, params, &call.mirrored, run).await
+    }
+
+    /// Sends the one request of `inspect`, through all its pages or rounds.
+    pub async fn inspect(&mut self, inspection: &Inspection, run: &mut Run) {
+        match mcp::List::of(&inspection.method) {
+            Some(list) => _ = self.walk(list.method, None, run).await,
+            None => _ = self.ask_in_rounds(&inspection.method, inspection.params.clone(), &[], run).await,
+        }
     }
 
     /// Sends a request, and sends it again for as long as the server asks for input that can be declined.
@@ -137,10 +149,12 @@ impl<'c> Session<'c> {
     }
 
     fn request(&self, id: i64, method: &str, mut params: Value) -> Message {
-        if let (Some(Value::Object(meta)), Some(params)) = (&self.meta, params.as_object_mut())
+        let mut meta = if method == mcp::INITIALIZE { Map::new() } else { self.extra_meta.clone() };
+        meta.extend(self.meta.as_ref().and_then(Value::as_object).cloned().unwrap_or_default());
+        if let Some(params) = params.as_object_mut().filter(|_| !meta.is_empty())
             && let Value::Object(given) = params.entry("_meta").or_insert(json!({}))
         {
-            given.extend(meta.clone());
+            given.extend(meta);
         }
         requests::request(id, method, params)
     }

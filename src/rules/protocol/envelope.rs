@@ -121,7 +121,8 @@ fn id_zero(view: &View) -> Option<Finding> {
             .iter()
             .any(|other| other.result().is_some() && other.reply.and_then(Message::id) == other.request.id());
         let is_dropped = exchange.is_dropped_id_zero() && later.iter().any(|later| later.result().is_some());
-        (others_work && (is_dropped || has_lost_id)).then_some(exchange)
+        let is_from_mcp = exchange.status().is_none_or(|status| status <= 400);
+        (others_work && is_from_mcp && (is_dropped || has_lost_id)).then_some(exchange)
     })?;
     let is_fatal = view.target.client.is_some_and(|client| client.manners.first_id == Some(0));
     let clients =

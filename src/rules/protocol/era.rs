@@ -24,7 +24,8 @@ rules! {
     /// is sent. The program may speak JSON-RPC without being an MCP server, or fail inside its opening handler.
     ERA_UNKNOWN = "era-unknown", Protocol, "The server accepts neither opening", VERSIONING;
 
-    /// The server speaks only 2026-07-28. That is correct, but most clients still open with `initialize`.
+    /// The server works only with 2026-07-28. That is correct, but most clients still open with `initialize`.
+    /// It is a warning if `initialize` is not refused, but ignored or fatal.
     MODERN_ONLY = "modern-only", Protocol, "Only modern clients can connect", VERSIONING;
 
     /// The server answered once, and then failed the same opening on a fresh process or session. Clients restart
@@ -43,7 +44,7 @@ pub fn check(view: &View, found: &mut Findings) {
     } else if !found.is_blocked() {
         let mismatch = view.options.protocols.iter().find_map(|wanted| required(view, *wanted));
         found.extend(mismatch.or_else(|| for_client(view, view.target.client?)).or_else(|| modern_only(view)));
-        found.extend(restart(view).filter(|_| !has_cause));
+        found.extend(restart(view).filter(|_| !found.has_cause()));
     }
 }
 
@@ -154,15 +155,17 @@ fn mismatch(view: &View, severity: Severity, need: &str, wanted: Era) -> Option<
 
 fn modern_only(view: &View) -> Option<Finding> {
     let is_unasked = view.options.protocols.is_empty() && view.target.client.is_none();
-    let is_refused =
-        view.revision_in(Era::Legacy).is_none() && view.openings.iter().any(|opening| opening.era == Era::Legacy);
-    let able = PROFILES.iter().filter(|client| client.manners.probes).map(|client| client.name);
-    (is_unasked && is_refused).then(|| {
-        let finding = MODERN_ONLY.note(format!(
-            "the server speaks only 2026-07-28, so of the known clients only {} can connect",
-            wording::list(able)
-        ));
+    let refused = view.openings.iter().rfind(|opening| opening.era == Era::Legacy);
+    let refused = refused.filter(|_| is_unasked && view.revision_in(Era::Legacy).is_none())?;
+    let able = wording::list(PROFILES.iter().filter(|client| client.manners.probes).map(|client| client.name));
+    let outlook = format!("so of the known clients only {able} can connect");
+    Some(if super::is_era_refusal(refused) || refused.exchange.status().is_some_and(|status| status < 500) {
+        let finding = MODERN_ONLY.note(format!("the server speaks only 2026-07-28, {outlook}"));
         finding.fix(upgrade::to_serve(Era::Legacy, view.launch.sdk()))
+    } else {
+        let finding = MODERN_ONLY.warning(format!("the server fails on `initialize`, {outlook}"));
+        let finding = finding.evidence(refused.exchange.describe()).evidence_lines(telling_lines(refused.exchange.run));
+        finding.fix("Make it answer `initialize`, if only with an error that names the versions that it speaks")
     })
 }
 

@@ -3,6 +3,7 @@
 mod envelope;
 mod era;
 mod probe;
+mod request;
 mod shape;
 mod upgrade;
 
@@ -13,7 +14,7 @@ pub use shape::{RESULT_SHAPE, faults as shape_faults};
 use super::Group;
 use crate::{evidence::Opening, mcp};
 
-pub static GROUPS: &[Group] = groups![envelope, shape, probe, era];
+pub static GROUPS: &[Group] = groups![envelope, shape, probe, era, request];
 
 /// Whether a refusal says, in one of the usual ways, that the server is of the other era.
 pub fn is_era_refusal(opening: &Opening) -> bool {

@@ -3,7 +3,7 @@
 use super::upgrade;
 use crate::{
     clients::PROFILES,
-    evidence::{Answer, Purpose, Sender, View},
+    evidence::{Answer, Opening, Purpose, Sender, View},
     mcp::Era,
     rules::{Finding, Findings, Severity, launch::telling_lines, wording},
 };
@@ -33,9 +33,26 @@ const VERSIONING: &str = spec!("basic/versioning");
 
 pub fn check(view: &View, found: &mut Findings) {
     found.extend(capabilities(view));
-    if view.agreed_in(Era::Legacy).is_some() && view.revision_in(Era::Modern).is_none() {
-        found.extend(discover(view));
+    let is_explained = found.list.iter().any(|finding| finding.is_cause() && finding.rule.code == "single-use");
+    if view.agreed_in(Era::Legacy).is_some() && view.revision_in(Era::Modern).is_none() && !is_explained {
+        found.extend(lasting_damage(view).filter(|_| !found.has_cause()).or_else(|| discover(view)));
     }
+}
+
+/// An HTTP server that worked, failed on `server/discover`, and has failed everything since.
+fn lasting_damage(view: &View) -> Option<Finding> {
+    let [.., probe, after] = view.openings.as_slice() else { return None };
+    let has_failed = |opening: &Opening| opening.exchange.status().is_some_and(|status| status >= 500);
+    (probe.era == Era::Modern && has_failed(probe) && has_failed(after)).then(|| {
+        PROBE_CRASHES_SERVER
+            .error("server/discover, which newer clients send first, has put the server out of order")
+            .evidence_lines([probe, after].map(|opening| opening.exchange.describe()))
+            .evidence("before that, `initialize` worked")
+            .fix(format!(
+                "Restart the server, and make it answer unknown methods with error -32601{}",
+                upgrade::or_upgrade(view)
+            ))
+    })
 }
 
 fn discover(view: &View) -> Option<Finding> {

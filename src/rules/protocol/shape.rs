@@ -39,14 +39,6 @@ const ROLES: Kind = ("a list of \"user\" and \"assistant\"", |roles| {
     roles.as_array().is_some_and(|roles| roles.iter().all(|role| role == "user" || role == "assistant"))
 });
 
-/// Each list method, the member that holds its entries, and what an entry needs. Tools have rules of their own.
-const LISTS: [(&str, &str, &[&str]); 4] = [
-    (mcp::TOOLS_LIST, "tools", &[]),
-    ("resources/list", "resources", &["uri", "name"]),
-    ("resources/templates/list", "resourceTemplates", &["uriTemplate", "name"]),
-    ("prompts/list", "prompts", &["name"]),
-];
-
 /// Each type of content block, and the strings that it needs.
 const BLOCKS: [(&str, &[&str]); 5] = [
     ("text", &["text"]),
@@ -90,7 +82,8 @@ fn is_judged(exchange: &Exchange, view: &View) -> bool {
     match exchange.method() {
         mcp::DISCOVER => claims(&["supportedVersions", "resultType"]) && !is_legacy_offer(exchange),
         mcp::INITIALIZE => {
-            view.revision_in(Era::Modern).is_none() && claims(&["protocolVersion", "serverInfo", "capabilities"])
+            claims(&["protocolVersion"])
+                || view.revision_in(Era::Modern).is_none() && claims(&["serverInfo", "capabilities"])
         }
         _ => exchange.request.era() == Era::Legacy || view.revision_in(Era::Modern).is_some(),
     }
@@ -108,7 +101,7 @@ pub fn faults(exchange: &Exchange) -> Vec<Fault> {
         return shape.faults;
     }
     let (method, is_modern) = (exchange.method(), exchange.request.era() == Era::Modern);
-    let list = LISTS.iter().find(|(name, ..)| *name == method);
+    let list = mcp::List::of(method);
     if is_modern {
         shape.require(result, "", "resultType", RESULT_TYPE);
     }
@@ -119,7 +112,7 @@ pub fn faults(exchange: &Exchange) -> Vec<Fault> {
     match (method, list) {
         (mcp::INITIALIZE | mcp::DISCOVER, _) => shape.opening(result, is_modern),
         (mcp::TOOLS_CALL, _) if result.get("resultType").is_none_or(|kind| kind == "complete") => shape.call(result),
-        (_, Some((_, member, needs))) => {
+        (_, Some(mcp::List { member, needs, .. })) => {
             shape.require(result, "", member, ARRAY);
             shape.allow(result, "", "nextCursor", STRING);
             for (index, entry) in entries(&result[member]) {

@@ -135,7 +135,7 @@ fn no_response(view: &View) -> Option<Finding> {
     };
     let finding = NO_RESPONSE.error(message).evidence(format!("{} was sent, and no reply came", exchange.method()));
     if view.target.remote().is_some() {
-        let fix = "Look in the server's log for this request, and check any proxy in front of it; if it is only slow, raise --timeout";
+        let fix = "Look in the server's log for this request, and check any proxy in front of it; if it is only slow, allow it more time";
         return Some(finding.fix(fix).blocking());
     }
     let (state, fix) = what_it_was_doing(exchange.run);
@@ -149,7 +149,7 @@ fn what_it_was_doing(run: &Run) -> (Option<String>, &'static str) {
     let (seen, fix) = match (state.read_request, state.activity) {
         (Some(false), _) => (
             Some("it never read its stdin"),
-            "Find what it waits for at start, and connect the stdio transport before that; if it is only slow, raise --timeout",
+            "Find what it waits for at start, and connect the stdio transport before that; if it is only slow, allow it more time",
         ),
         (Some(true), _) if prompts => (
             Some("it read the request as the answer to a prompt"),
@@ -161,7 +161,7 @@ fn what_it_was_doing(run: &Run) -> (Option<String>, &'static str) {
         ),
         (read, _) => (
             read.map(|_| "it read the request, and was still at work or waiting for something else"),
-            "Answer the first request before any slow set-up; if it is only slow, raise --timeout",
+            "Answer the first request before any slow set-up; if it is only slow, allow it more time",
         ),
     };
     let children = (!state.children.is_empty()).then(|| format!("; it had started {}", wording::list(&state.children)));

@@ -1,0 +1,31 @@
+//! The four things that a server can list.
+
+#[derive(Clone, Copy, Debug)]
+pub struct List {
+    pub method: &'static str,
+    /// The capability that offers it.
+    pub capability: &'static str,
+    /// The member of the result that holds the entries.
+    pub member: &'static str,
+    /// The strings that each entry must have.
+    pub needs: &'static [&'static str],
+}
+
+impl List {
+    /// Everything but tools, whose entries have rules of their own.
+    pub const OTHERS: [Self; 3] = [
+        Self { method: "resources/list", capability: "resources", member: "resources", needs: &["uri", "name"] },
+        Self {
+            method: "resources/templates/list",
+            capability: "resources",
+            member: "resourceTemplates",
+            needs: &["uriTemplate", "name"],
+        },
+        Self { method: "prompts/list", capability: "prompts", member: "prompts", needs: &["name"] },
+    ];
+    const TOOLS: Self = Self { method: super::TOOLS_LIST, capability: "tools", member: "tools", needs: &[] };
+
+    pub fn of(method: &str) -> Option<Self> {
+        Self::OTHERS.into_iter().chain([Self::TOOLS]).find(|list| list.method == method)
+    }
+}

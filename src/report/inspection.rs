@@ -1,0 +1,134 @@
+//! The result of `inspect`, printed as the MCP Inspector 2.19 prints it. This is the one output that shows content.
+//!
+//! The Inspector passes each result through the TypeScript SDK's types, which order the members that they
+//! know and drop the rest, and then through `JSON.stringify`.
+
+use serde_json::{Map, Value, json};
+
+use crate::{
+    evidence::{Exchange, View},
+    mcp::{self, Era},
+    redact::Redactor,
+};
+
+/// The members of a type in their order. `*` stands for all the others, which are otherwise dropped.
+fn members(kind: &str, value: &Value, era: Era) -> &'static str {
+    match (kind, value["type"].as_str(), era) {
+        ("result", ..) => "_meta description content structuredContent isError contents messages *",
+        ("tools", _, Era::Legacy) => {
+            "name title icons description inputSchema outputSchema annotations:hints execution _meta"
+        }
+        ("tools", _, Era::Modern) => "name title icons description inputSchema outputSchema annotations:hints _meta",
+        ("inputSchema" | "outputSchema", _, Era::Legacy) => "type properties:any required *",
+        ("inputSchema", _, Era::Modern) => "$schema type *",
+        ("outputSchema", _, Era::Modern) => "$schema *",
+        ("hints", ..) => "title readOnlyHint destructiveHint idempotentHint openWorldHint",
+        ("execution", ..) => "taskSupport",
+        ("icons", ..) => "src mimeType sizes theme",
+        ("annotations", ..) => "audience priority lastModified",
+        ("resources", ..) => "name title icons uri description mimeType size annotations _meta",
+        ("resourceTemplates", ..) => "name title icons uriTemplate description mimeType annotations _meta",
+        ("prompts", ..) => "name title icons description arguments _meta",
+        ("arguments", ..) => "name description required",
+        ("messages", ..) => "role content",
+        ("contents" | "resource", ..) => "uri mimeType _meta text blob",
+        ("content", Some("resource_link"), _) => {
+            "name title icons uri description mimeType size annotations _meta type"
+        }
+        ("content", Some("text" | "image" | "audio" | "resource"), _) => {
+            "type text data mimeType resource annotations _meta"
+        }
+        ("serverInfo", ..) => "name title icons version websiteUrl description",
+        ("capabilities", ..) => "experimental logging completions prompts resources:offer tools:offer tasks extensions",
+        ("offer", ..) => "subscribe listChanged",
+        _ => "*",
+    }
+}
+
+/// What to print, if the request was answered with a result.
+pub fn result(view: &View) -> Option<Value> {
+    let method = view.options.inspection.as_ref()?.method.as_str();
+    let opening = view.openings.iter().rfind(|opening| opening.agreed().is_some())?;
+    let exchanges: Vec<&Exchange> = view.ordinary().next_back()?.of(method).collect();
+    let shaped = |kind, value: &Value| shape(kind, value, opening.era);
+    if method == mcp::INITIALIZE {
+        let (info, capabilities) =
+            (shaped("serverInfo", opening.server_info()), shaped("capabilities", opening.capabilities()));
+        let mut result = json!({"serverInfo": info, "protocolVersion": opening.agreed(), "capabilities": capabilities});
+        if let Some(instructions) = opening.exchange.result()?.get("instructions") {
+            result["instructions"] = instructions.clone();
+        }
+        return Some(result);
+    }
+    let Some(list) = mcp::List::of(method) else {
+        let mut result = shaped("result", exchanges.last()?.result()?);
+        let kind = result.as_object_mut()?.shift_remove("resultType");
+        return kind.is_none_or(|kind| kind == "complete").then_some(result);
+    };
+    let entries: Vec<Value> = match exchanges.last() {
+        None if opening.capabilities()[list.capability].is_null() => Vec::new(),
+        _ if method == mcp::TOOLS_LIST => {
+            let listing = view.listing().filter(|listing| listing.is_complete())?;
+            listing.tools.iter().map(|tool| shaped(list.member, tool.json())).collect()
+        }
+        last => {
+            last?.result().filter(|page| !page["nextCursor"].is_string())?;
+            let pages =
+                exchanges.iter().map(|page| page.result()?[list.member].as_array()).collect::<Option<Vec<_>>>()?;
+            pages.into_iter().flatten().map(|entry| shaped(list.member, entry)).collect()
+        }
+    };
+    Some(Value::Object(Map::from_iter([(list.member.to_owned(), entries.into())])))
+}
+
+/// With the known credentials masked, and no character that a terminal would act on.
+pub fn render(mut result: Value, as_envelope: bool, redactor: &Redactor) -> String {
+    redactor.mask_known_json(&mut result);
+    let text = if as_envelope { format!("{{\"result\":{result}}}\n") } else { format!("{result:#}\n") };
+    // JSON escapes the C0 controls by itself, but not C1.
+    let mut escaped = String::with_capacity(text.len());
+    for character in text.chars() {
+        match character {
+            '\u{80}'..='\u{9f}' => escaped += &format!("\\u{:04x}", u32::from(character)),
+            _ => escaped.push(character),
+        }
+    }
+    escaped
+}
+
+fn shape(kind: &str, value: &Value, era: Era) -> Value {
+    const LARGEST_EXACT: f64 = 9_007_199_254_740_992.0;
+    match value {
+        Value::Array(items) => items.iter().map(|item| shape(kind, item, era)).collect(),
+        Value::Object(given) => {
+            let mut shaped = Map::new();
+            for member in members(kind, value, era).split(' ') {
+                let (name, kind) = member.split_once(':').unwrap_or((member, member));
+                if name == "*" {
+                    let others: Vec<_> = given.iter().filter(|(name, _)| !shaped.contains_key(*name)).collect();
+                    shaped.extend(others.into_iter().map(|(name, value)| (name.clone(), shape("any", value, era))));
+                } else if let Some(value) = given.get(name) {
+                    shaped.insert(name.to_owned(), shape(kind, value, era));
+                }
+            }
+            in_javascript_order(shaped)
+        }
+        // JavaScript has one kind of number, and writes 2.0 as 2.
+        Value::Number(number) if number.is_f64() => {
+            let whole = number.as_f64().filter(|number| number.fract() == 0.0 && number.abs() < LARGEST_EXACT);
+            whole.map_or(value.clone(), |whole| json!(whole as i64))
+        }
+        _ => value.clone(),
+    }
+}
+
+/// JavaScript puts the keys that are array indices first, in ascending order.
+fn in_javascript_order(members: Map<String, Value>) -> Value {
+    let index = |key: &str| key.parse::<u32>().ok().filter(|index| index.to_string() == key);
+    if members.keys().all(|key| index(key).is_none()) {
+        return Value::Object(members);
+    }
+    let mut members: Vec<_> = members.into_iter().collect();
+    members.sort_by_key(|(key, _)| index(key).map_or(u64::MAX, u64::from));
+    members.into_iter().collect()
+}
