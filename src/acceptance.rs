@@ -3,7 +3,7 @@
 use crate::{
     diagnosis::Layers,
     evidence::{Carrier, Sender, View},
-    mcp::Revision,
+    mcp::{ECHO_MARKER, Revision},
     rules::{self, Layer, wording},
 };
 
@@ -72,8 +72,11 @@ fn tool(view: &View) -> Result<String, String> {
 
 fn result(view: &View) -> Result<String, String> {
     view.calls().next().ok_or("no tool was called")?;
-    rules::call::verification(view)
-        .ok_or_else(|| "nothing verified the result: add --expect-text, or use --echo".to_owned())
+    let advice = match view.options.call {
+        Some(_) => "add --expect-text, or use --echo".to_owned(),
+        None => format!("have the client send {ECHO_MARKER} through a tool that returns it"),
+    };
+    rules::call::verification(view).ok_or(format!("nothing verified the result: {advice}"))
 }
 
 fn safety(view: &View) -> Result<String, String> {

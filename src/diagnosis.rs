@@ -107,6 +107,7 @@ fn status(layer: Layer, view: &View, findings: &[Finding]) -> Status {
 /// Whether there is positive evidence for a layer. The absence of findings alone never passes one.
 fn is_reached(layer: Layer, view: &View, findings: &[Finding]) -> bool {
     match layer {
+        Layer::Launch | Layer::Transport | Layer::Protocol if view.is_logged_as_connected() => true,
         Layer::Config => view.config.is_some(),
         Layer::Launch => view.runs.iter().any(|run| run.iter().any(|event| matches!(event, Event::Spawned))),
         // A server that asks for a credential has been reached.

@@ -79,18 +79,22 @@ pub fn run(mut args: Args) -> Result<ExitCode, Failure> {
     let host = Host::current();
     let context = Context { invocation: Some(Invocation::new(args.target.other_words())) };
     let mut approval = approval::Approval::default();
-    for round in 1.. {
+    let mut check_once = || {
         let mut targets = args.target.load(&host, &options)?;
         approval.settle(&mut targets);
-        let checked = check(targets, args.expect.jobs)?;
-        let status = args.output.emit(&checked, &context)?;
-        if round > MOST_FIX_ROUNDS || !args.target.config.mend(&checked)? {
-            // Freeing a large tool list takes longer than writing its report.
-            std::mem::forget(checked);
-            return Ok(status);
+        check(targets, args.expect.jobs)
+    };
+    let mut checked = check_once()?;
+    for _ in 0..MOST_FIX_ROUNDS {
+        if !args.target.config.mend(&checked)? {
+            break;
         }
+        checked = check_once()?;
     }
-    Ok(ExitCode::FAILURE)
+    let status = args.output.emit(&checked, &context);
+    // Freeing a large tool list takes longer than writing its report.
+    std::mem::forget(checked);
+    status
 }
 
 fn check(targets: Vec<Evidence>, jobs: Option<std::num::NonZeroUsize>) -> Result<Vec<Evidence>, Failure> {

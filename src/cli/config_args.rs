@@ -10,10 +10,7 @@ use mcptriage::{
     target::{Env, Host},
 };
 
-use super::Failure;
-
-#[path = "fix.rs"]
-mod fix;
+use super::{Failure, fix};
 
 #[derive(Default, clap::Args)]
 #[command(next_help_heading = "Clients and their configs")]

@@ -8,6 +8,7 @@ mod config_args;
 mod conform;
 mod console;
 mod explain;
+mod fix;
 mod inspect;
 mod login_args;
 mod output_args;

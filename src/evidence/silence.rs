@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Carrier, Conversation, Event, Flaw, Purpose, View};
+use super::{Activity, Carrier, Conversation, Event, Flaw, Purpose, View};
 use crate::mcp::Revision;
 
 /// A reply that follows the closing of stdin this closely may have been caused by it.
@@ -18,6 +18,8 @@ pub struct Silence {
     pub is_explained: bool,
     /// False if the server is known never to have read its stdin.
     pub was_read: bool,
+    /// It read the request, and then waited for nothing but more input.
+    pub went_idle: bool,
     /// How long after its start the server read the request, at most.
     pub read_at: Duration,
 }
@@ -51,6 +53,7 @@ impl Silence {
             immediate: view.made_for(Purpose::CloseAtOnce).find_map(|talk| talk.exchanges.first()?.replied_at),
             is_explained: runs.iter().any(|talk| talk.run.iter().any(explains)),
             was_read: first.run.observed().is_none_or(|state| state.read_request != Some(false)),
+            went_idle: first.run.observed().is_some_and(|state| state.activity == Some(Activity::Idle)),
             read_at: first.run.time_of(has_read).or(gave_up).unwrap_or_default().min(Duration::from_secs(5)),
         })
     }

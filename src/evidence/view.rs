@@ -2,9 +2,10 @@
 
 use std::ops::Deref;
 
-use super::{Carrier, Conversation, Evidence, Exchange, Listing, Opening, Purpose, Run, Trial};
+use super::{Carrier, Conversation, Event, Evidence, Exchange, Listing, Opening, Purpose, Run, Trial};
 use crate::{
     mcp::{self, Era, Revision, Tool},
+    recording::Note,
     rules::Layer,
     target::Change,
 };
@@ -34,7 +35,17 @@ impl<'a> View<'a> {
         let conversations: Vec<_> = evidence.runs.iter().map(Conversation::new).collect();
         let ordinary = || conversations.iter().filter(|talk| talk.run.purpose == Purpose::Ordinary);
         let openings = ordinary().flat_map(Conversation::openings).collect();
-        let listings = ordinary().flat_map(Conversation::listings).collect();
+        let mut listings: Vec<Listing> = Vec::new();
+        for mut listing in ordinary().flat_map(Conversation::listings) {
+            // A list that came again unchanged shares the entries of the one before, so that each is parsed once.
+            let is_same = |earlier: &&Listing| {
+                earlier.tools.iter().map(|it| it.text()).eq(listing.tools.iter().map(|it| it.text()))
+            };
+            if let Some(earlier) = listings.last().filter(is_same) {
+                listing.tools.clone_from(&earlier.tools);
+            }
+            listings.push(listing);
+        }
         Self { evidence, conversations, openings, listings }
     }
 
@@ -65,6 +76,11 @@ impl<'a> View<'a> {
     /// Whether any ordinary run got a JSON-RPC message from the server.
     pub fn heard(&self) -> bool {
         self.ordinary().any(|talk| talk.run.has_received())
+    }
+
+    /// Whether a client's log says that it connected, which may be all that it says.
+    pub fn is_logged_as_connected(&self) -> bool {
+        self.runs.iter().any(|run| run.iter().any(|event| matches!(event, Event::Noted(Note::Connected(_)))))
     }
 
     /// The first ordinary run that failed to spawn or died, if the server never sent a message at all.

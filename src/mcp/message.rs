@@ -149,12 +149,13 @@ pub struct Tool {
     message: Arc<str>,
     span: Range<usize>,
     json: OnceLock<Value>,
-    lint: OnceLock<schema::ToolLint>,
+    /// The name and the lint. They are all that most rules need, and far smaller than the parsed entry.
+    summary: OnceLock<(String, schema::ToolLint)>,
 }
 
 impl Tool {
     fn new(message: Arc<str>, span: Range<usize>) -> Self {
-        Self { message, span, json: OnceLock::new(), lint: OnceLock::new() }
+        Self { message, span, json: OnceLock::new(), summary: OnceLock::new() }
     }
 
     pub fn text(&self) -> &str {
@@ -167,12 +168,19 @@ impl Tool {
 
     /// Empty when the entry has no name.
     pub fn name(&self) -> &str {
-        self.json()["name"].as_str().unwrap_or_default()
+        &self.summary().0
     }
 
     /// What is wrong with the tool's schemas, worked out once however often the rules run.
     pub fn lint(&self) -> &schema::ToolLint {
-        self.lint.get_or_init(|| schema::lint(self.json()))
+        &self.summary().1
+    }
+
+    fn summary(&self) -> &(String, schema::ToolLint) {
+        self.summary.get_or_init(|| {
+            let json = parse_value(self.text()).unwrap_or_default();
+            (json["name"].as_str().unwrap_or_default().to_owned(), schema::lint(&json))
+        })
     }
 }
 

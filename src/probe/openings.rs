@@ -64,7 +64,8 @@ pub(super) fn next(view: &View) -> Option<RunPlan> {
         return None;
     }
     state
-        .wanted_opening()
+        .offered_again()
+        .or_else(|| state.wanted_opening())
         .or_else(|| state.without_capabilities())
         .or_else(|| state.other_era())
         .or_else(|| state.restart())
@@ -125,6 +126,14 @@ impl<'a> State<'_, 'a> {
         };
         // A refusal leaves a process unused. Going on with it spares a start; over HTTP there is none to spare.
         Some(RunPlan { fallback: fallback.filter(|_| self.carrier == Carrier::Stdio), ..self.ordinary(revision) })
+    }
+
+    /// A modern server that refuses a version and offers a known one is asked once more, as the specification says.
+    fn offered_again(&self) -> Option<RunPlan> {
+        let mut modern = self.openings().filter(|opening| opening.era == Era::Modern);
+        let is_offered =
+            matches!(modern.next()?.answer, Answer::Offered(versions) if versions.contains(&Revision::MODERN.as_str()));
+        (is_offered && modern.next().is_none()).then(|| self.ordinary(Revision::MODERN))
     }
 
     /// When a wanted revision failed, the other era shows what the server does speak.

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use super::{Lists, Patience, RunPlan};
 use crate::{
-    evidence::{Carrier, Event, Purpose, View, Wait, silence::Silence},
+    evidence::{Carrier, Event, Purpose, Source, View, Wait, silence::Silence},
     mcp::{Era, Revision},
 };
 
@@ -57,6 +57,10 @@ pub(super) fn next(view: &View, first: Revision) -> Verdict {
                 view.openings.iter().all(|opening| opening.era != other).then(|| ordinary(other.newest(), brief));
             let framing = experiment(Purpose::OtherFraming, Revision::NEWEST_LEGACY);
             let framing = (!is_tried(Purpose::OtherFraming)).then_some(RunPlan { patience: brief, ..framing });
+            // A trial asks only whether a change works, and a server that is back asleep on stdin has said no.
+            if view.source == Source::Trial && silence.went_idle {
+                return other_era.map_or(Verdict::Settled, Verdict::Try);
+            }
             // Healthy old servers ignore `server/discover`, so that silence does not yet allow odd framing.
             let short_tries = if first.era() == Era::Modern { other_era.or(framing) } else { framing.or(other_era) };
             let legacy = if first.era() == Era::Legacy { first } else { Revision::NEWEST_LEGACY };

@@ -39,7 +39,9 @@ fn members(kind: &str, value: &Value, era: Era) -> &'static str {
             "type text data mimeType resource annotations _meta"
         }
         ("serverInfo", ..) => "name title icons version websiteUrl description",
-        ("capabilities", ..) => "experimental logging completions prompts resources:offer tools:offer tasks extensions",
+        ("capabilities", ..) => {
+            "experimental logging completions prompts:offer resources:offer tools:offer tasks extensions"
+        }
         ("offer", ..) => "subscribe listChanged",
         _ => "*",
     }
@@ -58,6 +60,7 @@ pub fn result(view: &View) -> Option<Value> {
         if let Some(instructions) = opening.exchange.result()?.get("instructions") {
             result["instructions"] = instructions.clone();
         }
+        result.as_object_mut()?.retain(|_, value| !value.is_null());
         return Some(result);
     }
     let Some(list) = mcp::List::of(method) else {

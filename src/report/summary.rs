@@ -37,8 +37,11 @@ fn why_skipped(layer: Layer, view: &View) -> &'static str {
 
 fn seen(layer: Layer, view: &View) -> Option<String> {
     Some(match layer {
+        Layer::Transport | Layer::Protocol if !view.heard() && view.is_logged_as_connected() => {
+            "the log says that the client connected".to_owned()
+        }
         Layer::Config => format!("read as {} reads it", view.target.client?.name),
-        Layer::Launch => match view.ordinary().find_map(|talk| talk.exchanges.first()?.replied_at) {
+        Layer::Launch => match view.ordinary().find_map(|talk| talk.exchanges.first()?.latency()) {
             Some(time) => format!("started, and answered in {}", wording::duration(time)),
             None => "started".to_owned(),
         },

@@ -7,6 +7,7 @@
 //! | `tools`, `capabilities`, `version` | what it lists, declares and answers `initialize` with |
 //! | `start`, `start#2`, `end` | actions at every start, at the second start, and at the end of input |
 //! | `on` | actions by `METHOD`, by `METHOD#2` for its second time in this process, or by `*` |
+//! | `if_declared` | `[CAPABILITY, [actions]]`, for an `initialize` that declares it |
 //! | `framing` | `pretty`, `no-newline`, `unflushed`, `length`, `stderr` |
 //! | `delay` | milliseconds before each reply, spent on another thread as in an asynchronous server |
 //! | `drops_id_zero` | whether id 0 is taken for no id |
@@ -80,6 +81,10 @@ impl Puppet {
         let times = *self.seen.entry(method.to_owned()).and_modify(|times| *times += 1).or_insert(1);
         let keys = [format!("{method}#{times}"), method.to_owned(), "*".to_owned()];
         self.act(&keys.iter().find_map(|key| self.script["on"].get(key)).cloned().unwrap_or_default());
+        let condition = self.script["if_declared"].clone();
+        if condition[0].as_str().is_some_and(|name| message["params"]["capabilities"].get(name).is_some()) {
+            self.act(&condition[1]);
+        }
         let Some(mut reply) = self.reply.take() else { return };
         if let Some(result) = reply.get_mut("result").and_then(Value::as_object_mut) {
             if message["params"]["_meta"].get(VERSION).is_some() {

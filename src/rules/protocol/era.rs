@@ -36,7 +36,7 @@ rules! {
 const VERSIONING: &str = spec!("basic/versioning");
 
 pub fn check(view: &View, found: &mut Findings) {
-    let has_cause = found.list.iter().any(|finding| finding.is_cause() && finding.layer != Layer::Config);
+    let has_cause = found.has_cause();
     if view.revision().is_none() {
         if !has_cause && !view.openings.is_empty() && view.source != Source::Log {
             found.push(unsupported(view).unwrap_or_else(|| unknown(view)));

@@ -33,7 +33,11 @@ pub fn check(view: &View, found: &mut Findings) {
     let silence = Silence::read(view);
     let unflushed =
         silence.as_ref().filter(|silence| silence.is_unflushed()).and_then(|silence| unflushed(view, silence));
-    found.extend(unflushed.or_else(|| not_stdio(view).filter(|_| silence.is_some())).or_else(|| no_response(view)));
+    found.extend(
+        unflushed
+            .or_else(|| not_stdio(view).filter(|_| silence.is_some()))
+            .or_else(|| no_response(view).filter(|_| !found.has_cause())),
+    );
 }
 
 fn unflushed(view: &View, silence: &Silence) -> Option<Finding> {

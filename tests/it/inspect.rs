@@ -1,0 +1,92 @@
+//! `inspect`, with command lines written for the Inspector.
+
+use serde_json::{Value, json};
+
+use crate::support::{BINARY, Outcome, Sandbox};
+
+fn inspect(script: Value, options: &str) -> Outcome {
+    let sandbox = Sandbox::new();
+    let words = sandbox.puppet("puppet", script);
+    sandbox.run(&["inspect", "--cli", &words[0], &words[1]].into_iter().chain(options.split(' ')).collect::<Vec<_>>())
+}
+
+#[test]
+fn lists_and_calls_in_either_era_and_transport() {
+    let sandbox = Sandbox::new();
+    for era in ["legacy", "modern"] {
+        let served = sandbox.serve(&["--era", era]);
+        for target in [&[BINARY, "serve", "--era", era][..], &[&served.url, "--transport", "http"]] {
+            let run =
+                |options: &str| sandbox.run(&[&["inspect"], target, &options.split(' ').collect::<Vec<_>>()].concat());
+            assert_eq!(run("--method tools/list").json["tools"][0]["name"], "echo");
+            let called = run("--method tools/call --tool-name echo --tool-arg text=007");
+            assert_eq!((called.status, &called.json["content"][0]["text"]), (0, &json!("007")), "{called}");
+        }
+    }
+}
+
+#[test]
+fn prints_as_the_inspector_does() {
+    let schema = json!({"required": [], "properties": {"b": {}, "1": {"default": 2.0}}, "type": "object"});
+    let outcome = inspect(
+        json!({"tools": [{"inputSchema": schema, "unknown": 1, "name": "a"}]}),
+        "--method tools/list --format json",
+    );
+    let expected = r#"{"result":{"tools":[{"name":"a","inputSchema":{"type":"object","properties":{"1":{"default":2},"b":{}},"required":[]}}]}}"#;
+    assert_eq!(outcome.stdout.trim_end(), expected);
+    assert_eq!(inspect(json!({}), "--method prompts/list").stdout, "{\n  \"prompts\": []\n}\n");
+}
+
+#[test]
+fn sends_what_was_asked() {
+    let script = json!({"capabilities": {"prompts": {}}, "on": {"prompts/get": [{"result": {"messages": []}}]}});
+    let outcome =
+        inspect(script, "--own-flag -e A=b --method prompts/get --prompt-name p --prompt-args x=1 y=2 --metadata n=1");
+    assert_eq!(outcome.json, json!({"messages": []}), "{outcome}");
+    assert_eq!(outcome.journal[0]["env"]["A"], "b");
+    let sent = &outcome.journal.last().unwrap()["message"]["params"];
+    assert_eq!(*sent, json!({"name": "p", "arguments": {"x": "1", "y": "2"}, "_meta": {"n": 1}}));
+}
+
+#[test]
+fn joins_the_pages_of_a_list() {
+    let page = |name: &str| json!({"uri": format!("note://{name}"), "name": name});
+    let on = json!({
+        "resources/list#1": [{"result": {"resources": [page("a")], "nextCursor": "2"}}],
+        "resources/list#2": [{"result": {"resources": [page("b")]}}],
+    });
+    let outcome = inspect(json!({"capabilities": {"resources": {}}, "on": on}), "--method resources/list");
+    assert_eq!(outcome.json, json!({"resources": [page("a"), page("b")]}));
+}
+
+#[test]
+fn takes_a_server_from_a_config() {
+    let sandbox = Sandbox::new();
+    let entry = json!({"command": BINARY, "args": ["serve"]});
+    sandbox.write("mcp.json", json!({"mcpServers": {"one": entry, "two": entry}}).to_string());
+    let run =
+        |more: &[&str]| sandbox.run(&[&["inspect", "--config", "mcp.json", "--method", "tools/list"], more].concat());
+    assert_eq!(run(&["--server", "two"]).json["tools"][0]["name"], "echo");
+    assert!(run(&[]).stderr.contains("--server"));
+}
+
+#[test]
+fn a_failure_is_diagnosed_on_stderr() {
+    let refused = inspect(json!({}), "--method resources/read --uri note://gone");
+    assert!(refused.status == 1 && refused.stdout.is_empty() && refused.stderr.contains("request-failed"), "{refused}");
+    let crashed = inspect(json!({"start": [{"stderr": "boom\n"}, {"exit": 1}]}), "--method tools/list");
+    assert!(crashed.status == 1 && crashed.stderr.contains("boom"), "{crashed}");
+}
+
+#[test]
+fn the_gates_apply_and_credentials_stay_masked() {
+    let tools = json!([{"name": "delete_all", "inputSchema": {"type": "object"}}]);
+    let stopped = inspect(json!({"tools": tools}), "--method tools/call --tool-name delete_all");
+    assert!(stopped.status == 3 && !stopped.methods().contains(&"tools/call"), "{stopped}");
+    assert_eq!(inspect(json!({"tools": tools}), "--allow-write --method tools/call --tool-name delete_all").status, 0);
+
+    let key = "k3y".repeat(8) + "Zq";
+    let leak = json!({"on": {"tools/call": [{"result": {"content": [{"type": "text", "text": "it is {$API_KEY}"}]}}]}});
+    let outcome = inspect(leak, &format!("-e API_KEY={key} --method tools/call --tool-name echo --tool-arg text=x"));
+    assert!(outcome.assert_hides(&key).stdout.contains("it is "));
+}
