@@ -11,7 +11,7 @@ use crate::{
 /// The words of the command line that started a check, without its command or URL.
 #[derive(Clone, Debug, Default)]
 pub struct Invocation {
-    words: Vec<String>,
+    pub(super) words: Vec<String>,
     is_check: bool,
 }
 

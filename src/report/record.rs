@@ -49,7 +49,7 @@ pub fn definitions(view: &View, redactor: &Redactor) -> Option<Vec<CleanJson>> {
 /// The words that check this one server again, and write no file.
 pub fn reproduction(invocation: &Invocation, view: &View) -> Vec<String> {
     let mut words = Vec::new();
-    let mut given = invocation.0.iter();
+    let mut given = invocation.words.iter();
     while let Some(word) = given.next() {
         match word.split_once('=').map_or(word.as_str(), |(option, _)| option) {
             "--format" | "--output" | "--server" if !word.contains('=') => _ = given.next(),

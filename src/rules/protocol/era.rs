@@ -5,7 +5,7 @@ use crate::{
     clients::{PROFILES, Profile},
     evidence::{Answer, Source, View},
     mcp::{Era, Revision},
-    rules::{Finding, Findings, Layer, Severity, launch::telling_lines, wording},
+    rules::{Finding, Findings, Severity, launch::telling_lines, wording},
 };
 
 rules! {
