@@ -1,4 +1,4 @@
-//! The `completions` and `man` commands, which packages run to make their files.
+//! The `completions` command.
 
 use std::{io::Write, process::ExitCode};
 

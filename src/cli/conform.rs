@@ -55,7 +55,7 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
         let line = terminal.line_for(&evidence);
         examined.push(runtime::until_interrupted(probe::conform::examine(evidence, &line))?);
     }
-    args.output.emit(&examined, &Context { invocation: Some(Invocation(args.target.other_words())) })
+    args.output.emit(&examined, &Context { invocation: Some(Invocation::for_gates(args.target.other_words())) })
 }
 
 fn agrees(evidence: &Evidence) -> bool {

@@ -11,6 +11,7 @@ mod explain;
 mod fix;
 mod inspect;
 mod login_args;
+mod man;
 mod output_args;
 mod remote_args;
 mod runtime;
@@ -43,6 +44,7 @@ enum Command {
     Explain(explain::Args),
     Schema(schema::Args),
     Completions(completions::Args),
+    Man(man::Args),
 }
 
 /// Wrong usage, or a fault of the tool itself. The text is masked and printed, and the exit status is 2.
@@ -87,5 +89,6 @@ fn run(command: Command) -> Result<ExitCode, Failure> {
         Command::Explain(args) => explain::run(args),
         Command::Schema(args) => schema::run(args),
         Command::Completions(args) => completions::run(args),
+        Command::Man(args) => man::run(args),
     }
 }

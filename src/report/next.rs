@@ -2,7 +2,7 @@
 
 use crate::{
     diagnosis::{Diagnosis, Verdict},
-    evidence::{Source, View},
+    evidence::View,
     probe::call,
     rules::{Finding, Fix},
     target::{Change, Endpoint, RemoteChange},
@@ -44,7 +44,6 @@ pub(super) fn command(invocation: &Invocation, views: &[View], diagnoses: &[Diag
             return Some(["mcptriage", "explain", cause.rule.code].map(String::from).into());
         }
         (Some(_), ..) => {}
-        (None, [view], _) if view.source == Source::Conform => return None,
         (None, [view], [diagnosis]) if invocation.is_check && diagnosis.verdict == Verdict::Connected => {
             added = call_flags(view)?
         }

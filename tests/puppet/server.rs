@@ -146,9 +146,9 @@ impl Puppet {
                 "stdout" => write(filled(value).as_str().unwrap().as_bytes()),
                 "stderr" => stderr().write_all(filled(value).as_str().unwrap().as_bytes()).unwrap(),
                 "bytes" => write(&serde_json::from_value::<Vec<u8>>(value.clone()).unwrap()),
-                "flood" => {
-                    std::iter::repeat(value.as_str().unwrap().repeat(4096)).for_each(|text| write(text.as_bytes()))
-                }
+                "flood" => loop {
+                    write(value.as_str().unwrap().repeat(4096).as_bytes());
+                },
                 "sleep" => thread::sleep(Duration::from_millis(value.as_u64().unwrap())),
                 "exit" => process::exit(value.as_i64().unwrap() as i32),
                 "abort" => process::abort(),

@@ -1,0 +1,20 @@
+//! The `man` command.
+
+use std::{path::PathBuf, process::ExitCode};
+
+use clap::CommandFactory;
+
+use super::{Cli, Failure};
+
+/// Write the man pages into a folder
+#[derive(clap::Args)]
+pub struct Args {
+    folder: PathBuf,
+}
+
+pub fn run(Args { folder }: Args) -> Result<ExitCode, Failure> {
+    std::fs::create_dir_all(&folder)
+        .and_then(|()| clap_mangen::generate_to(Cli::command(), &folder))
+        .map_err(|error| format!("cannot write into {}: {error}", folder.display()))?;
+    Ok(ExitCode::SUCCESS)
+}
