@@ -1,7 +1,10 @@
 //! Whatever the layout of a config, a fix changes nothing but its target.
 
 use mcptriage::{
-    clients::{self, Selection, rewrite},
+    clients::{
+        self, Selection,
+        rewrite::{self, Written},
+    },
     evidence::{Evidence, View},
     rules,
     target::{Change, Host},
@@ -65,6 +68,27 @@ proptest! {
                 prop_assert!(finding.location.is_none_or(|location| location.position().0 <= text.lines().count() + 1));
                 finding.fix.and_then(|fix| fix.change).inspect(|change| drop(evidence.changed(change)));
             }
+        }
+    }
+}
+
+#[test]
+fn an_entry_written_for_a_client_reads_back_and_can_be_wrapped() {
+    for client in clients::PROFILES {
+        let written = Written::Command(vec!["run".into(), "a \"b\"".into()]);
+        let first = load(client.id, &rewrite::new_entry(client, "notes", &written));
+        let wrapped = rewrite::entry(&first[0], |written| match written {
+            Written::Command(words) => Written::Command([vec!["wrap".into(), "--".into()], words].concat()),
+            url => url,
+        });
+        let second = load(client.id, &wrapped.unwrap());
+        assert!(second[0].target.launch().unwrap().words().eq(["wrap", "--", "run", "a \"b\""]), "{}", client.id);
+
+        let remote =
+            load(client.id, &rewrite::new_entry(client, "notes", &Written::Url("http://localhost/mcp".into())));
+        for evidence in second.iter().chain(&remote) {
+            let found = rules::apply(&View::new(evidence)).list;
+            assert!(found.iter().all(|finding| finding.layer != rules::Layer::Config), "{}: {found:?}", client.id);
         }
     }
 }
