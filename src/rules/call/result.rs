@@ -63,7 +63,7 @@ rules! {
 
 pub fn check(view: &View, found: &mut Findings) {
     // A result that is malformed has its finding already.
-    let is_malformed = !is_recorded(view) && found.list.iter().any(|it| it.is_cause() && it.rule == &RESULT_SHAPE);
+    let is_malformed = found.list.iter().any(|it| it.is_cause() && it.rule == &RESULT_SHAPE);
     let mut codes: HashSet<&str> = found.list.iter().map(|finding| finding.rule.code).collect();
     for (call, result) in successes(view).filter(|_| !is_malformed) {
         let (tool, checked) = (tool_name(call), checked(view, call, result));
