@@ -70,5 +70,5 @@ fn is_explained(found: &Findings) -> bool {
 }
 
 fn is_config_at_fault(found: &Findings) -> bool {
-    found.list.iter().any(|finding| finding.layer == Layer::Config && finding.blocks)
+    found.list.iter().any(|finding| finding.layer == Layer::Config && finding.is_cause())
 }

@@ -243,3 +243,12 @@ fn a_refusal_of_something_that_tools_do_not_need_is_no_error() {
     let outcome = check(&server, &secret("token"), &[BEARER, &["--echo"]].concat());
     assert_eq!(outcome.assert_verdict("accepted").codes(), ["declared-list-failed"], "{outcome}");
 }
+
+#[test]
+fn a_refusal_that_the_config_explains_is_not_reported_twice() {
+    let (site, sandbox) = (site::start(|_| None), Sandbox::new());
+    let entry = json!({"url": site.url("/mcp"), "headers": {"Authorization": "Bearer ${env:NOT_SET}"}});
+    let config = sandbox.write("mcp.json", json!({"mcpServers": {"notes": entry}}).to_string());
+    let outcome = sandbox.check(&["--config", &config, "--client", "cursor"]);
+    assert_eq!(outcome.assert_cause("variable-unset").codes(), ["variable-unset"]);
+}

@@ -36,7 +36,7 @@ case $MCP_CONFORMANCE_SCENARIO in
     for tool in echo_state no_state unrelated no_result_type; do check --ignore result-shape --call "test_mrtr_$tool"; done
     ;;
   json-schema-2020-12-preservation)
-    schema=$("$MCPTRIAGE" inspect --format json "$url" | jq -c '.tools[] | select(.name == "json_schema_2020_12_tool")')
+    schema=$("$MCPTRIAGE" inspect "$url" --method tools/list --protocol-era auto | jq -c '.tools[] | select(.name == "json_schema_2020_12_tool")')
     check --call json_schema_echo --args "$(jq -c '{schema: .inputSchema}' <<<"$schema")"
     ;;
   auth/basic-cimd) check "${login[@]}" --client-id https://conformance-test.local/client-metadata.json ;;
