@@ -1,0 +1,51 @@
+#!/usr/bin/env bash
+# Installs the crate, a git URL, the wheel and the npm packages outside the checkout, and runs the README's
+# diagnosis with each. The builds are unoptimised and share one folder of dependencies, which keeps this short.
+set -euo pipefail
+
+root=$(realpath "$(dirname "$0")/../..")
+# shellcheck source=tests/real/oauth/node.sh
+. "$root/tests/real/oauth/node.sh"
+need_programs npm
+python3 -c 'import ensurepip' 2>/dev/null || need_programs python3-venv
+tools=$root/target/real/maturin
+if [ ! -x "$tools/bin/maturin" ]; then
+  python3 -m venv "$tools"
+  "$tools/bin/pip" install --quiet --disable-pip-version-check 'maturin>=1.8,<2'
+fi
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+export CARGO_TARGET_DIR=$root/target/real/packages
+cd "$work"
+
+cargo package --quiet --locked --allow-dirty --no-verify --manifest-path "$root/Cargo.toml"
+tar xzmf "$CARGO_TARGET_DIR"/package/mcptriage-*.crate
+cargo install --quiet --locked --debug --path mcptriage-*/ --root crate
+git clone --quiet "$root" clone
+git -C clone checkout --quiet -B packaged
+CARGO_NET_GIT_FETCH_WITH_CLI=true cargo install --quiet --locked --debug --git "file://$work/clone" --root git mcptriage
+
+PATH=$tools/bin:$PATH PROFILE=dev "$root/packaging/build.sh" dist --quiet >/dev/null
+python3 -m venv wheel
+wheel/bin/pip install --quiet --disable-pip-version-check --no-index dist/*.whl
+npm install --silent --offline --global --prefix npm ./dist/*.tgz
+
+passed=0 failed=0
+confirm() {
+  if "$@"; then passed=$((passed + 1)); else failed=$((failed + 1)) && echo "FAILED: $*"; fi
+}
+diagnoses() {
+  local report status=0
+  report=$(PATH=$work/$1/bin:$PATH mcptriage check -- mcptriage serve --fault stdout-noise </dev/null) || status=$?
+  [[ $status = 1 && $report == *"error[stdout-noise]"*"tried, and it works"* ]]
+}
+for install in crate git wheel npm; do
+  confirm test -x "$install/bin/mcptriage"
+  confirm diagnoses "$install"
+done
+for share in wheel/share npm/lib/node_modules/mcptriage/share; do
+  confirm test -s "$share/man/man1/mcptriage-check.1"
+  confirm test -s "$share/bash-completion/completions/mcptriage"
+done
+echo "$passed passed, $failed failed"
+[ "$failed" = 0 ]
