@@ -154,7 +154,7 @@ pub(super) fn finding(out: &mut String, finding: &Finding) -> fmt::Result {
         writeln!(out, "   {CYAN}|{CYAN:#} {DIM}and {more} more, in --format json{DIM:#}")?;
     }
     if let Some(fix) = &finding.fix {
-        let label = if fix.proven { "fix (tried, and it works)" } else { "fix" };
+        let label = if fix.proven { "fix (proven)" } else { "fix" };
         writeln!(out, "   {CYAN}={CYAN:#} {GREEN}{label}:{GREEN:#} {}", one_line(&fix.summary))?;
     }
     if finding.severity == Severity::Error && !finding.source.is_empty() {

@@ -37,7 +37,7 @@ confirm() {
 diagnoses() {
   local report status=0
   report=$(PATH=$work/$1/bin:$PATH mcptriage check -- mcptriage serve --fault stdout-noise </dev/null) || status=$?
-  [[ $status = 1 && $report == *"error[stdout-noise]"*"tried, and it works"* ]]
+  [[ $status = 1 && $report == *"error[stdout-noise]"*"fix (proven)"* ]]
 }
 for install in crate git wheel npm; do
   confirm test -x "$install/bin/mcptriage"
