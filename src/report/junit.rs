@@ -1,10 +1,14 @@
-//! JUnit XML: a suite for each server, and a case for each layer.
+//! JUnit XML: a suite for each server, and a case for each layer and each check of `conform`.
 
-use std::time::Duration;
+use std::{collections::HashSet, time::Duration};
 
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
-use super::{Finding, Report, Server, Warnings, handover};
+use super::{
+    Finding, Report, Server, Warnings,
+    conformance::{CheckResult, Outcome},
+    handover,
+};
 use crate::{
     diagnosis::Status,
     rules::{Layer, Severity},
@@ -22,41 +26,70 @@ fn suite(server: &Server, warnings: Warnings) -> TestSuite {
     let mut suite = TestSuite::new(&name);
     suite.set_time(Duration::try_from_secs_f64(server.seconds).unwrap_or_default());
     suite.add_property(("verdict", server.verdict_name()));
-    for layer in Layer::ALL {
-        let findings: Vec<_> = server.findings.iter().filter(|finding| finding.layer == layer).collect();
-        let told = findings.iter().map(|finding| describe(finding)).collect::<Vec<_>>().join("\n\n");
-        let mut case = TestCase::new(layer.name(), status(server, layer, findings.first().copied(), warnings));
+    let results = server.conformance.iter().flat_map(|table| &table.results);
+    let checks: HashSet<_> = results.clone().map(|result| result.code).collect();
+    let layers = Layer::ALL.map(|layer| {
+        // A finding that repeats a check's result would count as a second failure.
+        let own = server.findings.iter().filter(|finding| finding.layer == layer && !checks.contains(finding.code));
+        layer_case(server, layer, &own.collect::<Vec<_>>(), warnings)
+    });
+    for mut case in layers.into_iter().chain(results.map(|result| check_case(result, warnings))) {
         case.set_classname(&name);
-        match case.status {
-            TestCaseStatus::NonSuccess { .. } => _ = case.status.set_description(told),
-            _ if !told.is_empty() => _ = case.set_system_out(told),
-            _ => {}
-        }
         suite.add_test_case(case);
     }
     suite
 }
 
-fn status(server: &Server, layer: Layer, worst: Option<&Finding>, warnings: Warnings) -> TestCaseStatus {
-    let failed = |kind, finding: &Finding| {
-        let mut status = TestCaseStatus::non_success(kind);
-        status.set_message(&*finding.message).set_type(finding.code);
-        status
+fn layer_case(server: &Server, layer: Layer, findings: &[&Finding], warnings: Warnings) -> TestCase {
+    let worst = findings.first().and_then(|worst| failure(worst.severity, worst.code, &worst.message, warnings));
+    let status = worst.unwrap_or_else(|| match server.layers.get(layer) {
+        Status::Passed | Status::Warned => TestCaseStatus::success(),
+        other => skipped(other.name(), server.summaries.get(layer)),
+    });
+    case(layer.name(), status, findings.iter().map(|finding| describe(finding)).collect::<Vec<_>>().join("\n\n"))
+}
+
+fn check_case(result: &CheckResult, warnings: Warnings) -> TestCase {
+    let unmet = |severity| failure(severity, result.code, result.requirement, warnings);
+    let status = match result.outcome {
+        Outcome::Passed => None,
+        Outcome::Untested | Outcome::Inapplicable => Some(skipped(result.outcome.name(), &result.evidence)),
+        _ if result.ignored => Some(skipped("ignored", &result.evidence)),
+        Outcome::Failed => unmet(Severity::Error),
+        Outcome::Warned => unmet(Severity::Warning),
     };
-    match (worst.map(|finding| (finding.severity, finding)), server.layers.get(layer)) {
-        (Some((Severity::Error, finding)), _) => failed(NonSuccessKind::Failure, finding),
-        // JUnit's "error" is a test that could not be carried out. A stopped check must not look green.
-        (Some((Severity::Stop, finding)), _) => failed(NonSuccessKind::Error, finding),
-        (Some((Severity::Warning, finding)), _) if warnings == Warnings::Denied => {
-            failed(NonSuccessKind::Failure, finding)
-        }
-        (_, untested @ (Status::Blocked | Status::Skipped)) => {
-            let mut status = TestCaseStatus::skipped();
-            status.set_message(format!("{}: {}", untested.name(), server.summaries.get(layer)));
-            status
-        }
-        _ => TestCaseStatus::success(),
+    let told =
+        format!("{}: {}\n  | {}\n  source: {}", result.level, result.requirement, result.evidence, result.source);
+    case(&format!("{} ({})", result.code, result.revision), status.unwrap_or_else(TestCaseStatus::success), told)
+}
+
+fn case(name: &str, status: TestCaseStatus, told: String) -> TestCase {
+    let mut case = TestCase::new(name, status);
+    match case.status {
+        TestCaseStatus::NonSuccess { .. } => _ = case.status.set_description(told),
+        _ if !told.is_empty() => _ = case.set_system_out(told),
+        _ => {}
     }
+    case
+}
+
+/// `None` if this severity fails nothing.
+fn failure(severity: Severity, code: &str, message: &str, warnings: Warnings) -> Option<TestCaseStatus> {
+    let mut status = TestCaseStatus::non_success(match severity {
+        Severity::Error => NonSuccessKind::Failure,
+        // JUnit's "error" is a test that could not be carried out. A stopped check must not look green.
+        Severity::Stop => NonSuccessKind::Error,
+        Severity::Warning if warnings == Warnings::Denied => NonSuccessKind::Failure,
+        Severity::Warning | Severity::Note => return None,
+    });
+    status.set_message(message).set_type(code);
+    Some(status)
+}
+
+fn skipped(why: &str, detail: &str) -> TestCaseStatus {
+    let mut status = TestCaseStatus::skipped();
+    status.set_message(format!("{why}: {detail}"));
+    status
 }
 
 fn describe(finding: &Finding) -> String {

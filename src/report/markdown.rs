@@ -2,10 +2,17 @@
 
 use std::fmt::{Result, Write};
 
-use super::{Finding, Portability, Report, Server, handover};
+use super::{
+    Finding, Portability, Report, Server,
+    conformance::{Conformance, Outcome},
+    handover,
+};
 use crate::{
     diagnosis::Verdict,
-    rules::{Layer, Severity, wording::count},
+    rules::{
+        Layer, Severity,
+        wording::{count, list},
+    },
 };
 
 /// Issue trackers limit the length of a post, and the JSON report has the rest.
@@ -57,6 +64,7 @@ fn server(out: &mut String, server: &Server) -> Result {
         writeln!(out)?;
     }
     portability(out, &server.portability)?;
+    server.conformance.iter().try_for_each(|table| conformance(out, table))?;
     exchange(out, server)?;
     if let Some(command) = &server.reproduce {
         writeln!(out, "### To reproduce\n")?;
@@ -105,6 +113,29 @@ fn portability(out: &mut String, table: &Portability) -> Result {
         0 => writeln!(out),
         more => writeln!(out, "\nThe table leaves out {}.\n", count(more, "more tool")),
     }
+}
+
+fn conformance(out: &mut String, table: &Conformance) -> Result {
+    let (passed, open): (Vec<_>, Vec<_>) = table
+        .rows()
+        .filter(|row| row.outcome() != Outcome::Inapplicable)
+        .partition(|row| row.outcome() == Outcome::Passed);
+    writeln!(out, "### Conformance\n\n{} passed in {}.\n", count(passed.len(), "check"), list(&table.revisions))?;
+    if open.is_empty() {
+        return Ok(());
+    }
+    writeln!(
+        out,
+        "| Requirement | Level | {} |\n|---|---|{}",
+        table.revisions.join(" | "),
+        "---|".repeat(table.revisions.len())
+    )?;
+    for row in open {
+        let outcomes: Vec<_> =
+            row.cells.iter().map(|result| result.map_or("", |result| result.outcome.name())).collect();
+        writeln!(out, "| {} | {} | {} |", cell(row.newest.requirement), row.newest.level, outcomes.join(" | "))?;
+    }
+    writeln!(out)
 }
 
 fn exchange(out: &mut String, server: &Server) -> Result {

@@ -7,7 +7,7 @@ use super::{
     build::{LINE_CHARS, NAME_CHARS, milliseconds},
 };
 use crate::{
-    evidence::{Conversation, Exchange, Purpose, Sender, View, http::HttpEvent},
+    evidence::{Conversation, Exchange, Purpose, Sender, Source, View, http::HttpEvent},
     mcp::{self, Message},
     redact::{CleanJson, Redactor},
     rules::{auth::is_correlation_id, baseline},
@@ -69,8 +69,10 @@ pub fn reproduction(invocation: &Invocation, view: &View) -> Vec<String> {
 }
 
 pub fn runs(view: &View, redactor: &Redactor) -> Vec<Run> {
-    let latest = &view.conversations[view.conversations.len().saturating_sub(MOST_RUNS)..];
-    latest.iter().filter(|talk| !talk.exchanges.is_empty()).map(|talk| run(talk, redactor)).collect()
+    // The many probes of `conform` are told by its own results.
+    let is_told = |talk: &Conversation| view.source == Source::Conform && talk.run.purpose != Purpose::Ordinary;
+    let talks: Vec<_> = view.conversations.iter().filter(|talk| !talk.exchanges.is_empty() && !is_told(talk)).collect();
+    talks[talks.len().saturating_sub(MOST_RUNS)..].iter().map(|talk| run(talk, redactor)).collect()
 }
 
 pub fn id(request: &Message, redactor: &Redactor) -> Id {

@@ -6,13 +6,15 @@ use rmcp::{
     ErrorData, RoleServer, ServerHandler,
     model::{
         CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
-        PaginatedRequestParams, ProtocolVersion, ServerCapabilities, ServerConfig, Tool, ToolAnnotations, object,
+        MetaObject, PaginatedRequestParams, ProtocolVersion, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
+        object,
     },
     service::RequestContext,
 };
 use serde_json::json;
 
 use super::{Eras, Fault, Settings};
+use crate::mcp::META_SERVER;
 
 const TOOL: &str = "echo";
 
@@ -37,31 +39,40 @@ impl ServerHandler for Echo {
     async fn list_tools(
         &self,
         request: Option<PaginatedRequestParams>,
-        _: RequestContext<RoleServer>,
+        context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
         if request.is_some_and(|request| request.cursor.is_some()) {
             return Err(ErrorData::invalid_params("unknown cursor: the list has one page", None));
         }
-        Ok(ListToolsResult::with_all_items(vec![self.tool()]))
+        let mut list = ListToolsResult::with_all_items(vec![self.tool()]);
+        list.meta = self.meta(&context);
+        Ok(list)
     }
 
     async fn call_tool(
         &self,
         request: CallToolRequestParams,
-        _: RequestContext<RoleServer>,
+        context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         if request.name != TOOL {
             return Err(ErrorData::invalid_params(format!("unknown tool: {}", request.name), None));
         }
-        let result = match request.arguments.as_ref().and_then(|arguments| arguments.get("text")?.as_str()) {
+        let mut result = match request.arguments.as_ref().and_then(|arguments| arguments.get("text")?.as_str()) {
             Some(text) => CallToolResult::success(vec![ContentBlock::text(text)]),
             None => CallToolResult::error(vec![ContentBlock::text("the argument `text` must be a string")]),
         };
+        result.meta = self.meta(&context);
         Ok(result.into())
     }
 }
 
 impl Echo {
+    /// With no `initialize` to say so once, each modern result says which server it is from.
+    fn meta(&self, context: &RequestContext<RoleServer>) -> Option<MetaObject> {
+        let is_modern = context.protocol_version() == Some(ProtocolVersion::V_2026_07_28);
+        is_modern.then(|| MetaObject(object(json!({META_SERVER: self.get_info().server_info}))))
+    }
+
     fn tool(&self) -> Tool {
         // Python's name for the type is a common slip in schemas written by hand.
         let text_type = if self.settings.fault == Some(Fault::BadSchema) { "str" } else { "string" };

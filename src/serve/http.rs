@@ -3,8 +3,8 @@
 use std::{convert::Infallible, io, net::Ipv4Addr, sync::Arc};
 
 use bytes::Bytes;
-use http::{Request, Response, StatusCode};
-use http_body_util::{BodyExt, Full, combinators::BoxBody};
+use http::{Method, Request, Response, StatusCode};
+use http_body_util::{BodyExt, Full, Limited, combinators::BoxBody};
 use hyper::{body::Incoming, server::conn::http1, service::service_fn};
 use hyper_util::rt::TokioIo;
 use rmcp::transport::streamable_http_server::{
@@ -12,8 +12,11 @@ use rmcp::transport::streamable_http_server::{
 };
 use tokio::net::TcpListener;
 
-use super::{Eras, Settings, echo::Echo};
-use crate::mcp::Revision;
+use super::{Eras, Settings, batch, echo::Echo};
+use crate::{
+    evidence::http::{SESSION_HEADER, VERSION_HEADER},
+    mcp::Revision,
+};
 
 const PATH: &str = "/mcp";
 /// Pages from anywhere else must not reach a local server through the user's browser.
@@ -63,16 +66,45 @@ impl HttpServer {
 }
 
 async fn route(service: Service, eras: Eras, request: Request<Incoming>) -> Result<Reply, Infallible> {
-    let is_modern =
-        request.headers().get("mcp-protocol-version").is_some_and(|asked| asked == Revision::MODERN.as_str());
+    let asked = request.headers().get(VERSION_HEADER);
+    let is_modern = asked.is_some_and(|asked| asked == Revision::MODERN.as_str());
     Ok(if request.uri().path() != PATH {
         refusal(StatusCode::NOT_FOUND, format!("Not Found: the MCP endpoint is {PATH}\n"))
     } else if eras == Eras::Legacy && is_modern {
         // The SDK's own refusal is a modern error, which tells a client not to fall back to `initialize`.
         refusal(StatusCode::BAD_REQUEST, "Bad Request: unsupported protocol version\n".to_owned())
+    } else if request.method() == Method::POST && asked.is_none_or(|asked| asked == batch::REVISION.as_str()) {
+        handle_batch(service, request).await
     } else {
         service.handle(request).await
     })
+}
+
+/// Hands the SDK a batch's messages one at a time. Their event streams, joined, are the batch's reply.
+async fn handle_batch(service: Service, request: Request<Incoming>) -> Reply {
+    let (head, body) = request.into_parts();
+    let Ok(body) = Limited::new(body, service.config.max_request_body_bytes).collect().await else {
+        return refusal(StatusCode::PAYLOAD_TOO_LARGE, "Payload Too Large\n".to_owned());
+    };
+    let (body, post) =
+        (body.to_bytes(), |body: Bytes| service.handle(Request::from_parts(head.clone(), Full::new(body))));
+    let Some(messages) = batch::messages(&body).filter(|_| head.headers.contains_key(SESSION_HEADER)) else {
+        return post(body).await;
+    };
+    let (mut joined, mut events) = (Response::new(()).into_parts().0, Vec::new());
+    for message in messages {
+        let (head, body) = post(message.to_string().into()).await.into_parts();
+        if !head.status.is_success() {
+            return Response::from_parts(head, body);
+        }
+        // A notification's 202 stands only if no message had a reply.
+        if events.is_empty() {
+            joined = head;
+        }
+        let Ok(body) = body.collect().await;
+        events.extend(body.to_bytes());
+    }
+    Response::from_parts(joined, Full::from(events).boxed())
 }
 
 fn refusal(status: StatusCode, text: String) -> Reply {

@@ -1,5 +1,6 @@
 //! A correct one-tool MCP server on the official SDK, and a few ways to break it on purpose.
 
+mod batch;
 mod echo;
 mod http;
 mod stdio;

@@ -1,32 +1,44 @@
 //! The echo server on stdin and stdout.
 
-use std::{borrow::Cow, io};
+use std::{borrow::Cow, cell::RefCell, io};
 
 use rmcp::{
     ErrorData, RoleServer, Service, ServiceExt,
     model::{ClientNotification, ClientRequest, DiscoverRequestMethod, ProtocolVersion, ServerConfig, ServerResult},
     service::{NotificationContext, RequestContext, ServerInitializeError},
 };
-use tokio::io::{AsyncReadExt, AsyncWrite, AsyncWriteExt};
+use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncWrite, AsyncWriteExt, BufReader, DuplexStream};
 
-use super::{Eras, Fault, Settings, echo::Echo};
+use super::{Eras, Fault, Settings, batch::Batches, echo::Echo};
+
+const PIPE_BYTES: usize = 64 << 10;
 
 /// Serves one client, until it closes stdin.
 pub async fn serve_stdio(settings: Settings) -> io::Result<()> {
-    if let Some(banner) = settings.banner() {
-        print(banner.as_bytes()).await?;
-    }
-    if settings.fault != Some(Fault::NoFlush) {
-        return serve(settings, tokio::io::stdout()).await;
-    }
-    let (output, mut buffer) = tokio::io::duplex(8192);
+    let mut stdout = tokio::io::stdout();
+    stdout.write_all(settings.banner().unwrap_or_default().as_bytes()).await?;
+    stdout.flush().await?;
     let mut held = Vec::new();
-    tokio::try_join!(serve(settings, output), buffer.read_to_end(&mut held))?;
-    print(&held).await
+    let output: &mut (dyn AsyncWrite + Unpin) =
+        if settings.fault == Some(Fault::NoFlush) { &mut held } else { &mut stdout };
+    let (ours, sdks) = tokio::io::duplex(PIPE_BYTES);
+    let (from_sdk, mut to_sdk) = tokio::io::split(ours);
+    let batches = RefCell::new(Batches::default());
+    let inward = async {
+        copy_lines(tokio::io::stdin(), &mut to_sdk, |line| batches.borrow_mut().inward(line)).await?;
+        to_sdk.shutdown().await
+    };
+    tokio::try_join!(
+        inward,
+        serve(settings, sdks),
+        copy_lines(from_sdk, output, |line| batches.borrow_mut().outward(line))
+    )?;
+    stdout.write_all(&held).await?;
+    stdout.flush().await
 }
 
-async fn serve(settings: Settings, output: impl AsyncWrite + Send + Unpin + 'static) -> io::Result<()> {
-    match EraGate(Echo { settings }).serve((tokio::io::stdin(), output)).await {
+async fn serve(settings: Settings, pipe: DuplexStream) -> io::Result<()> {
+    match EraGate(Echo { settings }).serve(tokio::io::split(pipe)).await {
         Ok(running) => running.waiting().await.map(drop).map_err(io::Error::other),
         // A client may leave after `server/discover`, or before it has said anything.
         Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
@@ -34,10 +46,17 @@ async fn serve(settings: Settings, output: impl AsyncWrite + Send + Unpin + 'sta
     }
 }
 
-async fn print(bytes: &[u8]) -> io::Result<()> {
-    let mut stdout = tokio::io::stdout();
-    stdout.write_all(bytes).await?;
-    stdout.flush().await
+async fn copy_lines(
+    from: impl AsyncRead + Unpin,
+    mut to: impl AsyncWrite + Unpin,
+    change: impl Fn(Vec<u8>) -> Vec<u8>,
+) -> io::Result<()> {
+    let (mut from, mut line) = (BufReader::new(from), Vec::new());
+    while from.read_until(b'\n', &mut line).await? > 0 {
+        to.write_all(&change(std::mem::take(&mut line))).await?;
+        to.flush().await?;
+    }
+    Ok(())
 }
 
 /// The SDK refuses `server/discover` with a modern error, which tells a client not to fall back to `initialize`.

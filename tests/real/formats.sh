@@ -56,11 +56,11 @@ exits() {
   [ "$status" -eq "$1" ]
 }
 
-# report NAME STATUS OPTION...: one check, written in every format, and each format read back.
+# report NAME STATUS COMMAND OPTION...: one check, written in every format, and each format read back.
 report() {
-  local name=$1 status=$2
-  shift 2
-  expect "$name: check" exits "$status" env HOME="$out/home" "$binary" check --format "html=$name.html" \
+  local name=$1 status=$2 command=$3
+  shift 3
+  expect "$name: $command" exits "$status" env HOME="$out/home" "$binary" "$command" --format "html=$name.html" \
     --format "markdown=$name.md" --format "junit=$name.xml" --format "sarif=$name.sarif" --format "json=$name.json" "$@"
   expect "$name: JUnit parses" "$junitparser" merge "$name.xml" merged.xml
   expect "$name: JUnit's outcome" exits "$status" "$junitparser" verify "$name.xml"
@@ -69,10 +69,11 @@ report() {
 }
 
 "$binary" schema >schema.json
-report accepted 0 --echo -- "$binary" serve
-report noise 1 -- "$binary" serve --fault stdout-noise
-report markup 1 -- node server.mjs markup
-report config 1 --config "$out/mcp.json" --client claude-desktop
+report accepted 0 check --echo -- "$binary" serve
+report noise 1 check -- "$binary" serve --fault stdout-noise
+report markup 1 check -- node server.mjs markup
+report config 1 check --config "$out/mcp.json" --client claude-desktop
+report conform 1 conform -- "$binary" serve --fault bad-schema
 
 echo "$passed passed, $failed failed"
 [ "$failed" -eq 0 ]

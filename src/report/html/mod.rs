@@ -1,12 +1,13 @@
 //! One page that loads nothing and runs no script.
 
 mod escape;
+mod tables;
 mod timeline;
 
 use std::fmt::{Result, Write};
 
 use self::escape::{Prose, Text};
-use super::{Finding, Portability, Report, Server, handover};
+use super::{Finding, Report, Server, handover};
 use crate::{
     diagnosis::{Status, Verdict},
     rules::{self, Layer, Severity, wording::count},
@@ -89,7 +90,11 @@ fn server(out: &mut String, server: &Server, index: usize, level: usize) -> Resu
     }
     if !server.portability.tools.is_empty() {
         heading(out, "Tools by client")?;
-        portability(out, &server.portability, index)?;
+        tables::portability(out, &server.portability, index + 1)?;
+    }
+    if let Some(table) = &server.conformance {
+        heading(out, "Conformance")?;
+        tables::conformance(out, table, index + 1)?;
     }
     if !server.runs.is_empty() {
         heading(out, "Timeline")?;
@@ -196,28 +201,6 @@ fn acceptance(out: &mut String, server: &Server) -> Result {
         )?;
     }
     writeln!(out, "</ul>")
-}
-
-fn portability(out: &mut String, table: &Portability, index: usize) -> Result {
-    write!(
-        out,
-        "<div class=\"scroll card\" tabindex=0 role=region aria-label=\"Tools by client, server {}\">",
-        index + 1
-    )?;
-    write!(out, "<table>\n<thead><tr><th scope=col>Tool")?;
-    table.clients.iter().try_for_each(|client| write!(out, "<th scope=col>{}", Text(client)))?;
-    writeln!(out, "\n<tbody>")?;
-    for row in &table.tools {
-        write!(out, "<tr><th scope=row>{}", Text(&row.tool))?;
-        for effect in &row.effects {
-            match effect {
-                Some(effect) => write!(out, "<td><span class=\"pill {0}\">{0}</span>", effect.word())?,
-                None => write!(out, "<td>·")?,
-            }
-        }
-        writeln!(out)?;
-    }
-    writeln!(out, "</table></div>")
 }
 
 fn details(out: &mut String, server: &Server) -> Result {

@@ -141,3 +141,15 @@ fn json_reports_fit_the_printed_schema() {
     reports[0]["servers"][0]["verdict"] = json!("fine");
     assert!(!validator.is_valid(&reports[0]));
 }
+
+#[test]
+fn each_format_shows_the_checks_of_conform() {
+    let sandbox = Sandbox::new();
+    let formats = ["--format", "junit=a.xml", "--format", "markdown=a.md", "--format", "html=a.html"];
+    sandbox.run(&[&["conform"][..], &formats, &["--", BINARY, "serve", "--fault", "bad-schema"]].concat());
+    let junit = sandbox.read("a.xml");
+    let mut failed = junit.split("<testcase ").filter(|case| case.contains("<failure")).peekable();
+    assert!(failed.peek().is_some() && failed.all(|case| case.starts_with("name=\"spec-schema-valid (")), "{junit}");
+    assert!(sandbox.read("a.md").contains("| MUST |  |  |  | failed | failed |"));
+    assert!(sandbox.read("a.html").contains("MUST · spec-schema-valid"));
+}

@@ -66,3 +66,12 @@ fn bad_options_name_their_cause() {
         assert!(outcome.status == 2 && outcome.stderr.contains(says), "{outcome}");
     }
 }
+
+#[test]
+fn it_conforms_in_every_revision_over_both_transports() {
+    let sandbox = Sandbox::new();
+    let server = sandbox.serve(&[]);
+    for target in [&["--", BINARY, "serve"][..], &["--yes", "--ignore", "spec-authenticated", &server.url]] {
+        sandbox.run(&[&["conform", "--format", "json"], target].concat()).assert_clean();
+    }
+}

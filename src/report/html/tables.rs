@@ -1,0 +1,63 @@
+//! The two tables: tools by client, and the checks of `conform` by revision.
+
+use std::fmt::{Result, Write};
+
+use super::escape::{Prose, Text};
+use crate::report::{
+    Portability,
+    conformance::{Conformance, Outcome},
+};
+
+pub fn portability(out: &mut String, table: &Portability, server: usize) -> Result {
+    open(out, &format!("Tools by client, server {server}"), "Tool", &table.clients)?;
+    for row in &table.tools {
+        write!(out, "<tr><th scope=row class=method>{}", Text(&row.tool))?;
+        row.effects.iter().try_for_each(|effect| cell(out, effect.map(|effect| (effect.word(), effect.word()))))?;
+        writeln!(out)?;
+    }
+    writeln!(out, "</table></div>")
+}
+
+pub fn conformance(out: &mut String, table: &Conformance, server: usize) -> Result {
+    open(out, &format!("Conformance, server {server}"), "Requirement", &table.revisions)?;
+    let mut rows: Vec<_> = table.rows().filter(|row| row.outcome() != Outcome::Inapplicable).collect();
+    rows.sort_by_key(|row| row.outcome());
+    for row in rows {
+        let check = row.newest;
+        write!(
+            out,
+            "<tr><th scope=row class=requirement>{} <small>{} · {}</small>",
+            Prose(check.requirement),
+            check.level,
+            check.code
+        )?;
+        for result in &row.cells {
+            let outcome = result.map(|result| result.outcome).filter(|&outcome| outcome != Outcome::Inapplicable);
+            cell(
+                out,
+                outcome.map(|outcome| {
+                    (outcome.name(), if outcome == Outcome::Untested { "blocked" } else { outcome.name() })
+                }),
+            )?;
+        }
+        writeln!(out)?;
+    }
+    writeln!(out, "</table></div>")
+}
+
+/// The frame scrolls, so it needs a name and a place in the tab order.
+fn open(out: &mut String, name: &str, corner: &str, columns: &[&str]) -> Result {
+    write!(
+        out,
+        "<div class=\"scroll card\" tabindex=0 role=region aria-label=\"{name}\"><table>\n<thead><tr><th scope=col>{corner}"
+    )?;
+    columns.iter().try_for_each(|column| write!(out, "<th scope=col>{}", Text(column)))?;
+    writeln!(out, "\n<tbody>")
+}
+
+fn cell(out: &mut String, word_and_class: Option<(&str, &str)>) -> Result {
+    match word_and_class {
+        Some((word, class)) => write!(out, "<td><span class=\"pill {class}\">{word}</span>"),
+        None => write!(out, "<td>·"),
+    }
+}

@@ -1,0 +1,63 @@
+//! JSON-RPC batches. A server of revision 2025-03-26 must take them, and the SDK does not.
+
+use serde_json::Value;
+
+use crate::mcp::{self, Revision};
+
+/// The only revision that has batches.
+pub const REVISION: Revision = Revision::V2025_03_26;
+
+/// The messages of a batch, or `None` if `text` is not one.
+pub fn messages(text: &[u8]) -> Option<Vec<Value>> {
+    let is_message = |message: &Value| message["jsonrpc"] == "2.0";
+    serde_json::from_slice(text)
+        .ok()
+        .filter(|messages: &Vec<Value>| !messages.is_empty() && messages.iter().all(is_message))
+}
+
+/// Stands between a stdio client and the SDK: it takes batches apart, and puts their replies together again.
+#[derive(Default)]
+pub struct Batches {
+    are_allowed: bool,
+    open: Vec<Open>,
+}
+
+struct Open {
+    unanswered: Vec<Value>,
+    replies: Vec<Value>,
+}
+
+impl Batches {
+    /// What the SDK gets for a line from the client.
+    pub fn inward(&mut self, line: Vec<u8>) -> Vec<u8> {
+        if memchr::memmem::find(&line, mcp::INITIALIZE.as_bytes()).is_some()
+            && let Ok(request) = serde_json::from_slice::<Value>(&line)
+            && request["method"] == mcp::INITIALIZE
+        {
+            self.are_allowed = request["params"]["protocolVersion"] == REVISION.as_str();
+        }
+        let Some(messages) = self.are_allowed.then(|| messages(&line)).flatten() else { return line };
+        let requests = messages.iter().filter(|message| message.get("method").is_some());
+        let unanswered: Vec<_> = requests.filter_map(|request| request.get("id").cloned()).collect();
+        self.open.extend((!unanswered.is_empty()).then_some(Open { unanswered, replies: Vec::new() }));
+        messages.iter().flat_map(|message| format!("{message}\n").into_bytes()).collect()
+    }
+
+    /// What the client gets for a line from the SDK: nothing, while the rest of its batch is awaited.
+    pub fn outward(&mut self, line: Vec<u8>) -> Vec<u8> {
+        if self.open.is_empty() {
+            return line;
+        }
+        let reply: Value = serde_json::from_slice(&line).unwrap_or_default();
+        let Some(index) = self.open.iter().position(|batch| batch.unanswered.contains(&reply["id"])) else {
+            return line;
+        };
+        let batch = &mut self.open[index];
+        batch.unanswered.retain(|id| *id != reply["id"]);
+        batch.replies.push(reply);
+        if !batch.unanswered.is_empty() {
+            return Vec::new();
+        }
+        format!("{}\n", Value::from(self.open.remove(index).replies)).into_bytes()
+    }
+}
