@@ -6,8 +6,8 @@ use super::{
 };
 use crate::{
     evidence::{
-        Attempt, Sender, View,
-        http::{Refusal, SESSION_HEADER, refusal},
+        Attempt, View,
+        http::{Refusal, SESSION_HEADER, Trace, refusal},
     },
     mcp::{self, Era},
     rules::{Finding, Findings, Layer, wording},
@@ -127,7 +127,7 @@ fn mirrored(hitch: &Hitch) -> Option<Finding> {
     // Servers from before the revision was final use -32001.
     let is_mismatch =
         hitch.code() == Some(mcp::HEADER_MISMATCH) || hitch.code() == Some(-32001) && hitch.says(&["header"]);
-    if !is_mismatch || hitch.exchange.request.era() != Era::Modern || hitch.exchange.run.sender != Sender::Mcptriage {
+    if !is_mismatch || hitch.exchange.request.era() != Era::Modern {
         return None;
     }
     let sent: Vec<_> =
@@ -152,10 +152,12 @@ fn session(hitch: &Hitch) -> Option<Finding> {
     let is_missed = hitch.says(&["missing session", "missing mcp-session-id", "session-id header is required"]);
     let is_later =
         hitch.exchange.request.era() == Era::Legacy && !hitch.is_opening() && hitch.trace.status == Some(400);
+    let was_issued =
+        hitch.view.openings.iter().any(|it| Trace::new(it.exchange.http()).header(SESSION_HEADER).is_some());
     let what = match hitch.trace.sent_header(SESSION_HEADER) {
-        _ if !is_later || hitch.exchange.run.sender != Sender::Mcptriage => return None,
+        _ if !is_later => return None,
         Some(_) if is_missed => "`Mcp-Session-Id` was sent, but did not reach the server",
-        None if hitch.says(&["session"]) => {
+        None if !was_issued && hitch.says(&["session"]) => {
             "the server wants a session id, but no `Mcp-Session-Id` came back with its answer to `initialize`"
         }
         _ => return None,

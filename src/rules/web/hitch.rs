@@ -6,6 +6,7 @@ use crate::{
     evidence::{
         Conversation, Event, Exchange, Opening, Purpose, Sender, Trial, View,
         http::{Connection, Failure, Fault, Probe, Trace},
+        oauth,
     },
     mcp::{self, Era, Message},
     rules::{Finding, Findings, Layer},
@@ -27,7 +28,9 @@ pub struct Hitch<'a> {
 pub fn blame(view: &View, found: &mut Findings, explain: impl Fn(&Hitch) -> Option<Finding>) {
     // A fault of the config that lets the check go on says nothing about the network.
     if !found.list.iter().any(|finding| finding.is_cause() && (finding.blocks || finding.layer != Layer::Config)) {
-        found.extend(hitches(view).iter().find_map(explain));
+        // A refused credential is for the auth rules, or for the config rule that explains it.
+        let is_about_credentials = || oauth::Refusal::find(view).is_some();
+        found.extend(hitches(view).iter().find_map(explain).filter(|_| !is_about_credentials()));
     }
 }
 
