@@ -6,6 +6,7 @@ mod analyze;
 mod auth;
 mod call;
 mod config;
+mod conform;
 mod formats;
 mod inspect;
 mod launch;

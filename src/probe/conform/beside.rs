@@ -51,7 +51,7 @@ impl Visit<'_> {
         let mut run = Run::new(Purpose::Probe(probe.label()), Sender::Mcptriage, self.peer.carrier);
         message.into_iter().for_each(|message| run.push(Event::Sent(message)));
         run.push(Event::Http(request.event()));
-        let wait = if probe == Probe::Get { self.waits.reply } else { self.waits.start };
+        let wait = if probe == Probe::Get { self.waits.reply } else { self.waits.long };
         let mut raw_body = Vec::new();
         match Client::new(self.evidence).open(&request, Instant::now() + wait).await {
             Ok(response) => {
@@ -117,7 +117,7 @@ impl Visit<'_> {
         let head = Trace::new(http_events(&run.events));
         let (is_stream, is_get) = (head.has_type(EVENT_STREAM), head.verb == "GET");
         let due = if probe == Probe::Batch { 2 } else { 1 };
-        let mut deadline = Instant::now() + if is_get && is_stream { self.waits.moment } else { self.waits.reply };
+        let mut deadline = Instant::now() + if is_get && is_stream { self.waits.moment } else { self.waits.long };
         let (mut decoder, mut raw, mut replies) = (BodyDecoder::new(is_stream), Vec::new(), 0);
         while !decoder.is_full() && !run.is_flooded() {
             let events = match timeout_at(deadline, body.chunk()).await {

@@ -113,8 +113,7 @@ impl<'a> Visit<'a> {
     }
 
     pub(super) async fn has_pulse(&mut self) -> bool {
-        // An HTTP error may well come as JSON-RPC, with the id of no request.
-        self.ask(Probe::Pulse).await.is_some_and(|reply| reply.id().is_some_and(|id| *id == self.last_id))
+        self.ask(Probe::Pulse).await.is_some()
     }
 
     /// Returns whether the server answered.
@@ -156,7 +155,7 @@ impl<'a> Visit<'a> {
         self.post(&request).await;
         // On stdio, logs and the like may come first without being part of the subscription.
         let is_first = |message: &Message| message.is_response() || message.method() == Some(ACKNOWLEDGED);
-        let first = self.listen(self.waits.reply, is_first).await;
+        let first = self.listen(self.waits.long, is_first).await;
         let is_open = first.as_ref().is_some_and(|message| !message.is_response());
         if is_open {
             self.listen(self.waits.moment, Message::is_response).await;
@@ -188,12 +187,12 @@ impl<'a> Visit<'a> {
     }
 
     fn author(&self) -> Author<'_> {
-        let was_ignored = |record: &Record| {
+        let has_failed = |record: &Record| {
             let events = self.evidence.runs[record.run].events.get(record.events.clone()).unwrap_or_default();
-            !events.iter().any(|timed| matches!(&timed.event, Event::Received(reply) if reply.is_response()))
+            !events.iter().any(|timed| matches!(&timed.event, Event::Received(reply) if reply.result().is_some()))
         };
         let mut pings = self.evidence.conform.records.iter().filter(|record| record.probe == Probe::Ping);
-        Author { peer: &self.peer, capabilities: self.capabilities, answers_ping: !pings.any(was_ignored) }
+        Author { peer: &self.peer, capabilities: self.capabilities, answers_ping: !pings.any(has_failed) }
     }
 }
 

@@ -13,8 +13,8 @@ use crate::{
 
 #[derive(Clone, Copy, Debug)]
 pub struct Waits {
-    /// For the first answer of a process or a connection.
-    pub start: Duration,
+    /// For a first answer, and wherever silence is final.
+    pub long: Duration,
     pub reply: Duration,
     /// For what a server does at once or never. A late answer still counts.
     pub brief: Duration,
@@ -28,8 +28,8 @@ impl Waits {
         let at_least =
             |milliseconds, measured: Duration| measured.max(Duration::from_millis(milliseconds)).min(timeout);
         Self {
-            start: at_least(5000, plan.start * 4),
-            reply: at_least(2000, plan.pace * 10),
+            long: at_least(8000, (plan.start * 4).max(plan.pace * 10)),
+            reply: at_least(1500, plan.pace * 10),
             brief: at_least(400, plan.pace * 4),
             moment: at_least(40, plan.pace.min(Duration::from_millis(250))),
             exit: at_least(3000, plan.start * 2),
@@ -41,7 +41,9 @@ impl Visit<'_> {
     /// Sends a message, waits for its reply if one is due, and records the probe.
     pub(super) async fn exchange(&mut self, probe: Probe, message: &Message) -> Option<Message> {
         let from = self.events();
-        let is_first = !self.evidence.runs[self.run].has_received();
+        // Elsewhere, an answer that comes during the next request still counts. A late HTTP status would be lost.
+        let is_patient =
+            probe == Probe::Pulse || self.peer.is_streamable() || !self.evidence.runs[self.run].has_received();
         self.post(message).await;
         let reply = match probe {
             _ if message.is_notification() => None,
@@ -53,14 +55,14 @@ impl Visit<'_> {
                 };
                 self.listen(self.waits.brief, is_second).await
             }
-            _ => self.await_reply(message, if is_first { self.waits.start } else { self.waits.reply }).await,
+            _ => self.await_reply(message, if is_patient { self.waits.long } else { self.waits.reply }).await,
         };
         self.record(probe, self.run, from, String::new());
         reply
     }
 
     pub(super) async fn post(&mut self, message: &Message) {
-        let deadline = Instant::now() + self.waits.start;
+        let deadline = Instant::now() + self.waits.long;
         self.wire.send(&mut self.evidence.runs[self.run], message, &[], deadline).await;
     }
 
@@ -87,10 +89,8 @@ impl Visit<'_> {
     }
 
     async fn await_reply(&mut self, request: &Message, wait: Duration) -> Option<Message> {
-        let (began, is_streamable) = (Instant::now(), self.peer.is_streamable());
-        // A Streamable HTTP response belongs to its request, whatever id it has.
-        let is_reply = |reply: &Message| reply.is_response() && (is_streamable || reply.id_key() == request.id_key());
-        let reply = self.listen(wait, is_reply).await;
+        let began = Instant::now();
+        let reply = self.listen(wait, |reply| reply.is_response() && reply.id_key() == request.id_key()).await;
         if reply.is_none() && began.elapsed() >= wait {
             self.evidence.runs[self.run].push(Event::GaveUp(Wait::Short));
         }

@@ -1,5 +1,7 @@
 //! The evidence of one revision, which is what a check is judged on.
 
+use std::ptr;
+
 use serde_json::Value;
 
 use super::{
@@ -129,7 +131,14 @@ impl<'a> Case<'a> {
 
     /// Looks for a fault in each request and notification that the server sent.
     pub fn observe_unasked(&self, fault: impl Fn(&'a Message) -> Option<String>) -> Judgement {
-        self.observe(|exchange| exchange.received().filter_map(&fault))
+        // A batch is no exchange, so what it provokes is found by its probe.
+        let provoker = |message| self.probes.iter().find(|it| it.received().any(|other| ptr::eq(other, message)));
+        let unasked = self.exchanges()?.flat_map(|exchange| exchange.received().map(move |it| (exchange, it)));
+        let faults = unasked.filter_map(|(exchange, message)| {
+            let fault = fault(message)?;
+            Some(format!("{}: {fault}", provoker(message).map_or(exchange.method(), |probed| probed.probe.label())))
+        });
+        none_of(faults.take(1), "it sent none")
     }
 
     /// The entries of every page of a list.

@@ -18,8 +18,7 @@ const TOOLS: &str = spec!("server/tools");
 const PAGINATION: &str = spec!("server/utilities/pagination");
 
 checks! {
-    /// Tools, resources, prompts and completions are asked for although the server does not declare them. An empty
-    /// answer, which some SDKs give by default, is only a warning.
+    /// Tools, resources, prompts and completions are asked for although the server does not declare them.
     CAPABILITY_DECLARED = "spec-capability-declared", Protocol, "What is served is also declared",
         Must, EVERY, TOOLS, capability_declared,
         "Declare the capability, or answer its methods with error -32601.", replaces ["tools-capability-missing"];
@@ -56,10 +55,9 @@ fn capability_declared(case: &Case) -> Judgement {
     let of_probe = |probe, capability: &str| {
         applies_if(!case.declares(capability), "the server declares them all")?;
         let probed = case.answer(probe)?;
-        let Some(result) = probed.result() else { return Ok(probed.line()) };
-        let is_empty = probed.entries().is_empty() && result["completion"]["values"][0].is_null();
-        let seen = |what| format!("{}: {what}, although `{capability}` is not declared", probe.label());
-        Err(if is_empty { Unmet::Doubtful(seen("an empty result")) } else { Unmet::Broken(seen("a result")) })
+        let is_served = probed.result().is_some();
+        let declared = if is_served { format!(", although `{capability}` is not declared") } else { String::new() };
+        verdict(!is_served, probed.line() + &declared)
     };
     let lists = [List::Tools, List::Resources, List::Prompts].map(|it| of_probe(Probe::Undeclared(it), it.capability()));
     let completions = (case.revision >= MAR_2025).then(|| of_probe(Probe::UnknownCompletion, "completions"));

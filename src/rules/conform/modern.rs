@@ -33,7 +33,8 @@ checks! {
         "Name the supported versions in the error that `initialize` gets.";
 
     /// One request lacks the client's capabilities in `_meta`, and another the version. The HTTP status is 400.
-    /// Error -32020 will do for the version, since its header then matches nothing.
+    /// Error -32020 will do for the version, since its header then matches nothing. On stdio, any error
+    /// will from a server that also speaks earlier revisions.
     META_REQUIRED = "spec-meta-required", Protocol, "A request without the required `_meta` gets error -32602",
         Must, MODERN, spec!("basic"), meta_required,
         "Refuse such a request with error -32602, over HTTP with status 400.";
@@ -103,11 +104,14 @@ fn init_refusal(case: &Case) -> Judgement {
 }
 
 fn meta_required(case: &Case) -> Judgement {
-    let is_refused = |probe, other_code| {
-        let probed = case.answer(probe)?;
-        probed.is_error(other_code, Some(400)).or_else(|_| probed.is_error(mcp::INVALID_PARAMS, Some(400)))
-    };
-    all_of([is_refused(Probe::NoMetaCapabilities, mcp::INVALID_PARAMS), is_refused(Probe::NoMetaVersion, mcp::HEADER_MISMATCH)])
+    let capabilities = case.answer(Probe::NoMetaCapabilities).and_then(|it| it.is_error(mcp::INVALID_PARAMS, Some(400)));
+    let version = case.answer(Probe::NoMetaVersion).and_then(|probed| match probed.code() {
+        // With no header to go by, a server of both eras may take it for a legacy request.
+        Some(_) if case.over_http().is_err() && case.needs_modern_only().is_err() => probed.verdict(true),
+        Some(mcp::HEADER_MISMATCH) => probed.has_status(400),
+        _ => probed.is_error(mcp::INVALID_PARAMS, Some(400)),
+    });
+    all_of([capabilities, version])
 }
 
 fn stateless(case: &Case) -> Judgement {

@@ -12,6 +12,7 @@ use crate::{
         http::{Fault, Trace},
     },
     mcp::{Era, Message},
+    rules::web::gist,
 };
 
 pub struct Probed<'a> {
@@ -83,22 +84,10 @@ impl<'a> Probed<'a> {
     /// What was sent and what came of it. A result's content is never part of it.
     pub fn line(&self) -> String {
         let is_streamable = self.talk.run.carrier == Carrier::StreamableHttp;
-        let error = self.reply().into_iter().chain(self.received()).find_map(Message::error_text);
         let status = self.trace.status.filter(|status| is_streamable && self.reply().is_none() || *status >= 300);
-        let said = match (error, self.result()) {
-            (Some(error), _) => Some(format!("error {error}")),
-            (None, Some(result)) if result["isError"] == true => Some("a result with `isError`".to_owned()),
-            (None, Some(_)) => Some("a result".to_owned()),
-            (None, None)
-                if status.is_none()
-                    || self.exchange.is_some_and(|it| {
-                        it.request.is_request() && self.trace.is_success() && !self.trace.is_stream
-                    }) =>
-            {
-                Some("no reply".to_owned())
-            }
-            (None, None) => None,
-        };
+        let is_due = self.exchange.is_some_and(|it| it.request.is_request() && !self.trace.is_stream);
+        let silence = (status.is_none() || is_due && self.trace.is_success()).then(|| "no reply".to_owned());
+        let said = self.said().or(silence);
         let harm = self.record.did_harm.then(|| match self.talk.run.death() {
             Some(exit) => format!("and then the process ended with {exit}"),
             None => "and then the server answered nothing more".to_owned(),
@@ -106,6 +95,16 @@ impl<'a> Probed<'a> {
         let parts: Vec<String> =
             [status.map(|status| format!("HTTP {status}")), said, harm].into_iter().flatten().collect();
         format!("{}: {}", self.probe.label(), parts.join(", "))
+    }
+
+    fn said(&self) -> Option<String> {
+        let error = self.reply().into_iter().chain(self.received()).find_map(Message::error_text);
+        match (error, self.result()) {
+            (Some(error), _) => Some(format!("error {}", error.split_whitespace().collect::<Vec<_>>().join(" "))),
+            (None, Some(result)) if result["isError"] == true => Some("a result with `isError`".to_owned()),
+            (None, Some(_)) => Some("a result".to_owned()),
+            (None, None) => self.trace.body.filter(|_| !self.trace.is_success()).and_then(gist),
+        }
     }
 
     /// `Untested` if what came back says nothing about the server.

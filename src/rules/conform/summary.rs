@@ -3,7 +3,7 @@
 use super::{Judged, Outcome, judge};
 use crate::{
     evidence::{Evidence, Source, View},
-    rules::{Finding, Findings, Layer, Severity, baseline, privacy, wording},
+    rules::{Finding, Findings, Layer, Severity, baseline, launch::bridged_urls, privacy, wording},
 };
 
 rules! {
@@ -46,7 +46,8 @@ pub fn check(view: &View, found: &mut Findings) {
 
 /// Whether the probes would reach an HTTP server, directly or through a bridge, and nobody has agreed to that.
 pub fn needs_approval(evidence: &Evidence) -> bool {
-    !evidence.conform.is_approved && evidence.target.remote().is_some()
+    let is_bridged = || evidence.target.launch().is_some_and(|launch| !bridged_urls(launch).is_empty());
+    !evidence.conform.is_approved && (evidence.target.remote().is_some() || is_bridged())
 }
 
 fn not_approved() -> Finding {
