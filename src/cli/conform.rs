@@ -28,6 +28,8 @@ use super::{
 /// Some probes can take an older HTTP server down, so for a URL it asks first; `--yes` answers that.
 #[derive(clap::Args)]
 #[command(override_usage = "mcptriage conform [OPTIONS] <URL | -- COMMAND...>")]
+#[command(mut_arg("yes", |yes| yes.help("Probe an HTTP server, or start a discovered entry, without asking")))]
+#[command(mut_arg("fix", |fix| fix.hide(true)), mut_arg("allow_write", |write| write.hide(true)))]
 pub struct Args {
     #[command(flatten)]
     target: TargetArgs,
@@ -39,6 +41,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode, Failure> {
+    if args.target.other_words().iter().any(|word| word == "--fix") {
+        return Err("conform changes no config; --fix is an option of check".into());
+    }
     let mut options = Options { protocols: args.protocol.clone(), ..args.target.options() };
     args.output.prepare(&mut options)?;
     let mut targets = args.target.load(&Host::current(), &options)?;

@@ -1,5 +1,7 @@
 //! The results of `conform` as data: one for each check in each revision.
 
+use std::collections::BTreeSet;
+
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -59,7 +61,7 @@ pub(super) fn of(view: &View, redactor: &Redactor) -> Option<Conformance> {
         source: check.source_in(revision),
     };
     let results: Vec<CheckResult> = conform::judge(view).into_iter().map(result).collect();
-    let revisions: std::collections::BTreeSet<&str> = results.iter().map(|result| result.revision).collect();
+    let revisions: BTreeSet<&str> = results.iter().map(|result| result.revision).collect();
     let (revisions, assumed) = (revisions.into_iter().collect(), view.revision().is_none());
     (!results.is_empty()).then_some(Conformance { revisions, assumed, results })
 }

@@ -18,7 +18,7 @@ use crate::{
     target::{Remote, is_credential_header},
     wire::{
         Wire,
-        http::{Body, BodyDecoder, Channel, Client, Request},
+        http::{Body, BodyDecoder, Channel, Request},
     },
 };
 
@@ -53,7 +53,7 @@ impl Visit<'_> {
         run.push(Event::Http(request.event()));
         let wait = if probe == Probe::Get { self.waits.reply } else { self.waits.long };
         let mut raw_body = Vec::new();
-        match Client::new(self.evidence).open(&request, Instant::now() + wait).await {
+        match self.client.open(&request, Instant::now() + wait).await {
             Ok(response) => {
                 run.push(Event::Http(response.event()));
                 if probe == Probe::Get && !self.peer.is_modern() {

@@ -18,7 +18,12 @@ use visit::Visit;
 use super::{Console, check, oauth};
 use crate::{
     diagnosis,
-    evidence::{Carrier, Evidence, Source, View, conform::Probe, http::Trace, oauth::Challenge},
+    evidence::{
+        Carrier, Evidence, Source, View,
+        conform::{Probe, http_events},
+        http::Trace,
+        oauth::Challenge,
+    },
     mcp::{Era, Revision, requests::Capabilities},
 };
 
@@ -156,7 +161,7 @@ impl Examiner<'_> {
         let Some(run) = anonymous.and_then(|record| runs.get(record.run)).filter(|_| known.chain.is_none()) else {
             return;
         };
-        let trace = Trace::new(crate::evidence::conform::http_events(&run.events));
+        let trace = Trace::new(http_events(&run.events));
         if matches!(trace.status, Some(401 | 403)) {
             let challenge = trace.headers.and_then(|headers| Challenge::read(headers, "www-authenticate"));
             let pointer = challenge.and_then(|challenge| challenge.param("resource_metadata").map(str::to_owned));

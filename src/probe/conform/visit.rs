@@ -14,14 +14,20 @@ use crate::{
         conform::{ACKNOWLEDGED, List, Probe, Record},
     },
     limits,
-    mcp::{Message, Tool, requests::Capabilities},
+    mcp::{self, Message, Tool, requests::Capabilities},
     probe::{Console, launch},
-    wire::{Wire, http::HttpWire, stdio::StdioWire},
+    wire::{
+        Wire,
+        http::{Channel, Client, HttpWire},
+        stdio::StdioWire,
+    },
 };
 
 pub struct Visit<'a> {
     pub(super) evidence: &'a mut Evidence,
     pub(super) wire: Wire,
+    /// Shares the connections of an HTTP wire.
+    pub(super) client: Client,
     /// The index of this visit's run.
     pub(super) run: usize,
     pub(super) peer: Peer,
@@ -34,13 +40,24 @@ pub struct Visit<'a> {
 impl<'a> Visit<'a> {
     pub(super) fn start(evidence: &'a mut Evidence, console: &'a dyn Console, plan: &Plan, peer: Peer) -> Option<Self> {
         let mut run = Run::new(Purpose::Probe("conform"), Sender::Mcptriage, peer.carrier);
-        let wire = match peer.carrier {
-            Carrier::Stdio => Wire::Stdio(Box::new(StdioWire::spawn(&launch::runnable(evidence)?, &mut run)?)),
-            _ => Wire::Http(Box::new(HttpWire::new(evidence)?)),
+        let client = Client::new(evidence);
+        let wire = match evidence.target.remote() {
+            Some(remote) => Wire::Http(Box::new(HttpWire::with(client.clone(), Channel::new(remote)))),
+            None => Wire::Stdio(Box::new(StdioWire::spawn(&launch::runnable(evidence)?, &mut run)?)),
         };
         let (waits, index) = (Waits::new(plan, evidence.timeout()), evidence.runs.len());
         evidence.runs.push(run);
-        Some(Self { evidence, wire, run: index, peer, waits, console, capabilities: Capabilities::Empty, last_id: 0 })
+        Some(Self {
+            evidence,
+            wire,
+            client,
+            run: index,
+            peer,
+            waits,
+            console,
+            capabilities: Capabilities::Empty,
+            last_id: 0,
+        })
     }
 
     pub fn peer(&self) -> &Peer {
@@ -182,7 +199,7 @@ impl<'a> Visit<'a> {
     fn names_a_real_tool(&self, probe: Probe) -> bool {
         let request = self.author().message(probe, 0);
         let is_ours = |tool: &Tool| tool.text().contains(INVENTED_NAME);
-        request.method() == Some(crate::mcp::TOOLS_CALL)
+        request.method() == Some(mcp::TOOLS_CALL)
             && self.evidence.runs.iter().flat_map(Run::received).flat_map(Message::tools).any(is_ours)
     }
 

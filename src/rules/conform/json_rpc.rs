@@ -1,5 +1,7 @@
 //! JSON-RPC itself, and the shape of what it carries.
 
+use std::collections::BTreeSet;
+
 use serde_json::Value;
 
 use super::{
@@ -8,7 +10,7 @@ use super::{
 };
 use crate::{
     evidence::{
-        Carrier, Exchange, Flaw, Malformed,
+        Carrier, Event, Exchange, Flaw, Malformed,
         conform::{List, Probe},
     },
     mcp::{self, Era, Message},
@@ -66,7 +68,7 @@ checks! {
 }
 
 /// The members of a result that have checks of their own.
-pub(super) const JUDGED_APART: [&str; 3] = ["`resultType`", "`ttlMs`", "`cacheScope`"];
+const JUDGED_APART: [&str; 3] = ["`resultType`", "`ttlMs`", "`cacheScope`"];
 
 fn envelope(case: &Case) -> Judgement {
     let of_response = |exchange: &Exchange| {
@@ -120,14 +122,17 @@ fn result_shape(case: &Case) -> Judgement {
     let of_result = |exchange: &Exchange| {
         let is_list = List::ALL.iter().any(|list| list.method() == exchange.method());
         let mut faults = if is_list { shape_faults(exchange) } else { Vec::new() };
-        let lints = exchange.reply.map(Message::tools).unwrap_or_default().iter().flat_map(|tool| &tool.lint().flaws);
-        faults.extend(lints.filter(|flaw| flaw.kind == Kind::Malformed).map(|flaw| flaw.what.clone()));
         let prompts = exchange.result().and_then(|result| result["prompts"].as_array()).into_iter().flatten();
         let arguments = prompts.filter_map(|prompt| prompt["arguments"].as_array()).flatten();
         faults.extend(arguments.filter(|it| !it["name"].is_string()).map(|_| "an argument has no `name`".to_owned()));
         faults
     };
-    case.observe(of_result)
+    let seen = case.observe(of_result)?;
+    // The list is received many times, and one copy is enough to lint.
+    let tools = case.tools().unwrap_or_else(|_| case.view.tools().to_vec());
+    let flaws = tools.iter().flat_map(|tool| tool.lint().flaws.iter().map(|flaw| (tool.name(), flaw)));
+    let malformed = flaws.filter(|(_, flaw)| flaw.kind == Kind::Malformed);
+    none_of(malformed.map(|(name, flaw)| format!("`{name}`: {}", flaw.what)), seen)
 }
 
 /// What is wrong with a result, apart from what the modern era asks of every one.
@@ -142,7 +147,7 @@ fn batch(case: &Case) -> Judgement {
     let probed = case.answer(Probe::Batch)?;
     let is_sent = |id: &Value| {
         let mut sent = probed.events.iter().filter_map(|timed| match &timed.event {
-            crate::evidence::Event::Sent(batch) => batch.json().as_array(),
+            Event::Sent(batch) => batch.json().as_array(),
             _ => None,
         });
         sent.any(|batch| batch.iter().any(|request| request["id"] == *id))
@@ -157,7 +162,7 @@ fn meta_keys(case: &Case) -> Judgement {
     let of_messages = case.exchanges()?.flat_map(|it| it.result().into_iter().chain(it.received().map(Message::params)));
     let holders = of_messages.chain(case.everything_listed()?);
     let keys = holders.filter_map(|holder| holder["_meta"].as_object()).flat_map(|meta| meta.keys());
-    let wrong: std::collections::BTreeSet<&String> = keys.filter(|key| !is_meta_key(key)).collect();
+    let wrong: BTreeSet<&String> = keys.filter(|key| !is_meta_key(key)).collect();
     none_of(wrong.into_iter().map(|key| format!("`_meta` has the key `{key}`")), "no malformed key was seen")
 }
 

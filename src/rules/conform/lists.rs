@@ -72,7 +72,7 @@ fn capability_served(case: &Case) -> Judgement {
     }))
 }
 
-fn names<'a>(entries: Vec<&'a Value>, list: List) -> Vec<&'a str> {
+fn names(entries: Vec<&Value>, list: List) -> Vec<&str> {
     entries.into_iter().filter_map(|entry| entry[list.key()].as_str()).collect()
 }
 

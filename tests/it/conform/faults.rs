@@ -67,6 +67,7 @@ pub static FAULTS: &[Fault] = &[
     fails("spec-notification-silent", OLD, "prompts/list", |d| d.ask("notifications/prompts/list_changed")),
     fails("spec-result-shape", OLD, "resources/list", |d| d.set("/resources/0/name", NONE)),
     fails("spec-result-shape", NEW, "prompts/list", |d| d.set("/prompts/0/arguments", json!([{}]))),
+    fails("spec-result-shape", OLD, "tools/list", |d| d.set("/tools/1/description", json!(7))),
     fails("spec-unknown-method", OLD, INVENTED, |d| _ = d.refuse(200, -32602)),
     fails("spec-unknown-method", NEW, INVENTED, |d| d.status = 200),
     fails("spec-batch", MAR, "POST", |d| _ = d.reply.as_array_mut().map(Vec::pop)),

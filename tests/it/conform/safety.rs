@@ -37,6 +37,17 @@ fn consent_lifts_no_other_gate() {
 }
 
 #[test]
+fn wrong_usage_is_refused() {
+    let sandbox = Sandbox::new();
+    let entry = json!({"command": "absent"});
+    let config = sandbox.write("mcp.json", json!({"mcpServers": {"one": entry, "two": entry}}).to_string());
+    for (flags, complaint) in [(&[][..], "--server"), (&["--server", "one", "--fix"], "an option of check")] {
+        let outcome = sandbox.run(&[&["conform", "--config", &config], flags].concat());
+        assert!(outcome.status == 2 && outcome.stderr.contains(complaint), "{outcome}");
+    }
+}
+
+#[test]
 fn nothing_that_the_server_offers_is_run() {
     let stage = Stage::healthy();
     stage.conform(&[]).assert_hides(&token());
