@@ -4,7 +4,10 @@ use url::Url;
 
 use super::{
     case::Case,
-    check::{JUL_2026, JUN_2025, Judgement, Level::*, MAR_2025, MODERN, NOV_2025, Unmet, all_of, applies_if, none_of, verdict},
+    check::{
+        JUL_2026, JUN_2025, Judgement, Level::*, MAR_2025, MODERN, NOV_2025, Unmet, all_of, applies_if, none_of,
+        verdict,
+    },
 };
 use crate::{
     evidence::{
@@ -29,7 +32,7 @@ checks! {
     /// place will do in its stead.
     PRM_FOUND = "spec-prm-found", Auth, "The protected resource metadata can be found",
         Must, JUN_2025..=JUL_2026, DISCOVERY, prm_found,
-        "Serve it at `/.well-known/oauth-protected-resource`, and name that URL in the challenge's `resource_metadata`.",
+        "Serve it at `/.well-known/oauth-protected-resource`, and name that in the challenge's `resource_metadata`.",
         replaces ["oauth-metadata-missing"];
 
     /// Its `resource` is the server's URL, and it lists an authorization server. A `resource` that is only the origin
@@ -71,7 +74,8 @@ checks! {
 
     /// With `iss` in the redirect (RFC 9207), a client can tell which server a code came from.
     AS_ISS = "spec-as-iss", Auth, "The authorization server names itself in its redirects",
-        Should, MODERN, AUTHORIZATION, |case| advertises(case, "authorization_response_iss_parameter_supported", is_true),
+        Should, MODERN, AUTHORIZATION,
+        |case| advertises(case, "authorization_response_iss_parameter_supported", is_true),
         "Send `iss`, and add `\"authorization_response_iss_parameter_supported\": true` to its metadata.";
 
     /// Without it, clients ask for every scope that the metadata lists.
@@ -110,7 +114,10 @@ fn auth_401(case: &Case) -> Judgement {
     let (status, challenge) = refusal(case)?;
     let given = case.view.target.remote().and_then(|remote| remote.header("authorization"));
     let is_bearer = given.is_some_and(|value| value.to_ascii_lowercase().starts_with("bearer "));
-    applies_if(is_bearer || challenge.is_some_and(|it| it.is_bearer()) || chain(case).is_ok(), "it is for bearer tokens")?;
+    applies_if(
+        is_bearer || challenge.is_some_and(|it| it.is_bearer()) || chain(case).is_ok(),
+        "it is for bearer tokens",
+    )?;
     let absent = verdict(status == 401, format!("{}: HTTP {status}", Probe::Anonymous.label()));
     all_of([absent, case.sent(Probe::InventedToken).and_then(|probed| probed.has_status(401))])
 }
@@ -129,7 +136,9 @@ fn prm_found(case: &Case) -> Judgement {
     let chain = chain(case)?;
     match (&chain.pointer, chain.resource_metadata()) {
         (Some(pointer), _) if pointer.document().is_none() => Err(missing(chain.pointer.iter())),
-        (None, Some(_)) if case.revision == JUN_2025 => verdict(false, "the challenge has no `resource_metadata`".into()),
+        (None, Some(_)) if case.revision == JUN_2025 => {
+            verdict(false, "the challenge has no `resource_metadata`".into())
+        }
         (_, Some(metadata)) => Ok(format!("it is at {}", metadata.address)),
         (_, None) => Err(missing(chain.resource_places())),
     }
@@ -166,12 +175,15 @@ fn issuer_metadata<'a>(case: &Case<'a>) -> Result<Document<'a>, Unmet> {
 fn as_https(case: &Case) -> Judgement {
     let (chain, metadata) = (chain(case)?, issuer_metadata(case));
     let fields = metadata.iter().filter_map(|it| it.json.as_object()).flatten();
-    let endpoints = fields.filter(|(field, _)| field.ends_with("_endpoint")).filter_map(|(_, address)| address.as_str());
+    let endpoints =
+        fields.filter(|(field, _)| field.ends_with("_endpoint")).filter_map(|(_, address)| address.as_str());
     let urls = chain.issuer.as_deref().into_iter().chain(endpoints).filter_map(|address| Url::parse(address).ok());
     let (local, distant): (Vec<Url>, Vec<Url>) = urls.filter(|url| url.scheme() != "https").partition(is_loopback);
     let seen = none_of(distant.iter().map(|url| format!("it publishes {url}")), "all use HTTPS")?;
     metadata?;
-    local.first().map_or(Ok(seen), |url| Err(Unmet::Doubtful(format!("it publishes {url}, which will do for development only"))))
+    local
+        .first()
+        .map_or(Ok(seen), |url| Err(Unmet::Doubtful(format!("it publishes {url}, which will do for development only"))))
 }
 
 fn advertises(case: &Case, field: &str, is_right: fn(Document, &str) -> bool) -> Judgement {
@@ -190,7 +202,10 @@ fn challenged_scope(case: &Case) -> Result<Option<String>, Unmet> {
 
 fn scope_hint(case: &Case) -> Judgement {
     let scope = challenged_scope(case)?;
-    verdict(scope.is_some(), scope.map_or("the challenge has no `scope`".to_owned(), |it| format!("it asks for `{it}`")))
+    verdict(
+        scope.is_some(),
+        scope.map_or("the challenge has no `scope`".to_owned(), |it| format!("it asks for `{it}`")),
+    )
 }
 
 fn scope_offline(case: &Case) -> Judgement {

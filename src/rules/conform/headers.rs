@@ -58,7 +58,8 @@ fn is_refused(case: &Case, probe: Probe) -> Judgement {
 
 fn header_missing(case: &Case) -> Judgement {
     case.over(Carrier::StreamableHttp)?;
-    let openings = || case.view.conversations.iter().flat_map(Conversation::openings).filter(|it| it.era == Era::Legacy);
+    let openings =
+        || case.view.conversations.iter().flat_map(Conversation::openings).filter(|it| it.era == Era::Legacy);
     let is_early = |revision: Option<_>| revision.is_some_and(|revision| revision <= MAR_2025);
     let refuses_early = openings().any(|it| is_early(it.asked())) && !openings().any(|it| is_early(it.agreed()));
     let version = applies_if(refuses_early || case.needs_modern_only().is_ok(), "the server may serve early clients");

@@ -2,7 +2,10 @@
 
 use super::{
     case::Case,
-    check::{EVERY, JUL_2026, Judgement, LEGACY, Level::*, MAR_2025, MODERN, NOV_2025, Unmet, all_of, applies_if, none_of, verdict},
+    check::{
+        EVERY, JUL_2026, Judgement, LEGACY, Level::*, MAR_2025, MODERN, NOV_2025, Unmet, all_of, applies_if, none_of,
+        verdict,
+    },
     probed::Probed,
     utilities::{LOG, PROGRESS_REPORT},
 };
@@ -77,7 +80,10 @@ fn content_type(case: &Case) -> Judgement {
     case.over(Carrier::StreamableHttp)?;
     case.observe(|exchange| {
         let trace = Trace::new(exchange.http());
-        let is_right = !exchange.request.is_request() || !trace.is_success() || trace.has_type(JSON) || trace.has_type(EVENT_STREAM);
+        let is_right = !exchange.request.is_request()
+            || !trace.is_success()
+            || trace.has_type(JSON)
+            || trace.has_type(EVENT_STREAM);
         (!is_right).then(|| content_type_of(&trace))
     })
 }
@@ -153,8 +159,10 @@ fn stream_ends(case: &Case) -> Judgement {
 fn stream_related(case: &Case) -> Judgement {
     case.over(Carrier::StreamableHttp)?;
     case.observe(|exchange| {
-        let notifications = exchange.received().filter(|it| it.is_notification() && exchange.method() != Probe::Listen.label());
-        let unrelated = notifications.filter_map(|it| it.method()).filter(|method| ![LOG, PROGRESS_REPORT].contains(method));
+        let notifications =
+            exchange.received().filter(|it| it.is_notification() && exchange.method() != Probe::Listen.label());
+        let unrelated =
+            notifications.filter_map(|it| it.method()).filter(|method| ![LOG, PROGRESS_REPORT].contains(method));
         unrelated.map(|method| format!("its stream carried {method}"))
     })
 }
@@ -164,7 +172,8 @@ fn stream_unbuffered(case: &Case) -> Judgement {
     let is_stream = |exchange: &Exchange| Trace::new(exchange.http()).has_type(EVENT_STREAM);
     applies_if(case.exchanges()?.any(is_stream), "the server answers with JSON")?;
     case.observe(|exchange| {
-        let is_set = Trace::new(exchange.http()).header("x-accel-buffering").is_some_and(|it| it.eq_ignore_ascii_case("no"));
+        let is_set =
+            Trace::new(exchange.http()).header("x-accel-buffering").is_some_and(|it| it.eq_ignore_ascii_case("no"));
         (is_stream(exchange) && !is_set).then(|| "the stream lacks the header".to_owned())
     })
 }

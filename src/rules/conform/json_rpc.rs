@@ -45,7 +45,8 @@ checks! {
 
     /// An invented method is sent. From 2026-07-28 the HTTP status of the error is 404.
     UNKNOWN_METHOD = "spec-unknown-method", Protocol, "An unknown method gets error -32601",
-        Must, EVERY, spec!("basic"), |case| case.answer(Probe::UnknownMethod)?.is_error(mcp::METHOD_NOT_FOUND, Some(404)),
+        Must, EVERY, spec!("basic"),
+        |case| case.answer(Probe::UnknownMethod)?.is_error(mcp::METHOD_NOT_FOUND, Some(404)),
         "Answer a method that the server lacks with error -32601, and in 2026-07-28 over HTTP with status 404.";
 
     /// Two pings are sent as one JSON array. Only 2025-03-26 has batches, and a server that agrees to that
@@ -110,7 +111,8 @@ fn notification_silent(case: &Case) -> Judgement {
         })
     });
     let numbered = |message: &Message| {
-        let method = message.method().filter(|method| method.starts_with("notifications/") && message.id().is_some())?;
+        let method =
+            message.method().filter(|method| method.starts_with("notifications/") && message.id().is_some())?;
         Some(format!("it sent {method} with an `id`"))
     };
     let sent = case.sent(if case.is_modern() { Probe::CancelUnknown } else { Probe::Initialized });
@@ -159,7 +161,8 @@ fn batch(case: &Case) -> Judgement {
 }
 
 fn meta_keys(case: &Case) -> Judgement {
-    let of_messages = case.exchanges()?.flat_map(|it| it.result().into_iter().chain(it.received().map(Message::params)));
+    let of_messages =
+        case.exchanges()?.flat_map(|it| it.result().into_iter().chain(it.received().map(Message::params)));
     let holders = of_messages.chain(case.everything_listed()?);
     let keys = holders.filter_map(|holder| holder["_meta"].as_object()).flat_map(|meta| meta.keys());
     let wrong: BTreeSet<&String> = keys.filter(|key| !is_meta_key(key)).collect();

@@ -92,7 +92,8 @@ fn init_quiet(case: &Case) -> Judgement {
 
 fn negotiated_only(case: &Case) -> Judgement {
     let opening = probe_openings(case).find(declares_nothing).ok_or_else(|| case.unsent())?;
-    let needs_capability = |method: &&str| ["roots/list", "sampling/createMessage", "elicitation/create"].contains(method);
+    let needs_capability =
+        |method: &&str| ["roots/list", "sampling/createMessage", "elicitation/create"].contains(method);
     let asked = opening.exchange.run.received().filter_map(Message::method).filter(needs_capability);
     none_of(asked.map(|method| format!("it sent {method} to a client that declared nothing")), "it asked for nothing")
 }
@@ -109,7 +110,9 @@ fn declares_nothing(opening: &Opening) -> bool {
 fn ping(case: &Case) -> Judgement {
     let probed = case.answer(Probe::Ping)?;
     match probed.result().and_then(|result| result.as_object()) {
-        Some(result) if result.keys().any(|key| key != "_meta") => verdict(false, "ping: a result that is not empty".into()),
+        Some(result) if result.keys().any(|key| key != "_meta") => {
+            verdict(false, "ping: a result that is not empty".into())
+        }
         result => probed.verdict(result.is_some()),
     }
 }

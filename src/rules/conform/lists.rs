@@ -59,7 +59,8 @@ fn capability_declared(case: &Case) -> Judgement {
         let declared = if is_served { format!(", although `{capability}` is not declared") } else { String::new() };
         verdict(!is_served, probed.line() + &declared)
     };
-    let lists = [List::Tools, List::Resources, List::Prompts].map(|it| of_probe(Probe::Undeclared(it), it.capability()));
+    let lists =
+        [List::Tools, List::Resources, List::Prompts].map(|it| of_probe(Probe::Undeclared(it), it.capability()));
     let completions = (case.revision >= MAR_2025).then(|| of_probe(Probe::UnknownCompletion, "completions"));
     all_of(lists.into_iter().chain(completions))
 }
@@ -110,11 +111,15 @@ fn cursor_stable(case: &Case) -> Judgement {
         case.answer(Probe::List(list))?;
         let second = case.all(Probe::List(list)).nth(1);
         let second = second.ok_or_else(|| Unmet::Inapplicable("no list has a second page".into()))?;
-        let mut again = case.all(Probe::CursorAgain).filter(|it| it.exchange.is_some_and(|it| it.method() == list.method()));
+        let mut again =
+            case.all(Probe::CursorAgain).filter(|it| it.exchange.is_some_and(|it| it.method() == list.method()));
         let again = again.next().ok_or_else(|| Unmet::Untested(second.line()))?.reached()?;
         again.verdict(again.result().is_some())?;
         let is_same = names(second.entries(), list) == names(again.entries(), list);
-        verdict(is_same, format!("{}: {} page", list.method(), if is_same { "the same" } else { "a cursor gave another" }))
+        verdict(
+            is_same,
+            format!("{}: {} page", list.method(), if is_same { "the same" } else { "a cursor gave another" }),
+        )
     }))
 }
 

@@ -32,7 +32,6 @@ macro_rules! checks {
 /// Lists the files of checks, in the order of the report.
 macro_rules! files {
     ($($module:ident),+) => {
-        $(mod $module;)+
         static CHECKS: &[&[Check]] = &[$($module::CHECKS),+];
         pub static GROUPS: &[Group] = &[
             $(Group { rules: $module::RULES, check: |_, _| {} },)+
@@ -41,10 +40,21 @@ macro_rules! files {
     };
 }
 
+mod authorization;
 mod case;
 mod check;
+mod features;
+mod headers;
+mod http;
+mod json_rpc;
+mod lifecycle;
+mod lists;
+mod modern;
 mod probed;
+mod sessions;
 mod summary;
+mod tools;
+mod utilities;
 
 files![json_rpc, lifecycle, modern, utilities, lists, tools, features, http, headers, sessions, authorization];
 

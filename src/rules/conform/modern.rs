@@ -104,7 +104,8 @@ fn init_refusal(case: &Case) -> Judgement {
 }
 
 fn meta_required(case: &Case) -> Judgement {
-    let capabilities = case.answer(Probe::NoMetaCapabilities).and_then(|it| it.is_error(mcp::INVALID_PARAMS, Some(400)));
+    let capabilities =
+        case.answer(Probe::NoMetaCapabilities).and_then(|it| it.is_error(mcp::INVALID_PARAMS, Some(400)));
     let version = case.answer(Probe::NoMetaVersion).and_then(|probed| match probed.code() {
         // With no header to go by, a server of both eras may take it for a legacy request.
         Some(_) if case.over_http().is_err() && case.needs_modern_only().is_err() => probed.verdict(true),
@@ -144,7 +145,8 @@ fn codes(case: &Case, is_wrong: fn(i64) -> bool) -> Judgement {
 }
 
 fn extension_ids(case: &Case) -> Judgement {
-    let names: Vec<&String> = case.capabilities()?["extensions"].as_object().into_iter().flat_map(|it| it.keys()).collect();
+    let names: Vec<&String> =
+        case.capabilities()?["extensions"].as_object().into_iter().flat_map(|it| it.keys()).collect();
     applies_if(!names.is_empty(), "the server declares no extensions")?;
     let wrong = names.into_iter().filter(|name| !(name.contains('/') && is_meta_key(name)));
     none_of(wrong.map(|name| format!("it declares the extension `{name}`")), "each has a prefix")

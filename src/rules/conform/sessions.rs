@@ -57,8 +57,12 @@ fn get_stream(case: &Case) -> Judgement {
     let probed = case.answer(Probe::Get)?;
     match probed.trace.status {
         None => Err(Unmet::Untested("GET: the head of the response did not come in time".to_owned())),
-        Some(200) if !probed.trace.has_type(EVENT_STREAM) => verdict(false, format!("GET: {}", content_type_of(&probed.trace))),
-        Some(200) if probed.received().any(Message::is_response) => verdict(false, "GET: a response came on its stream".into()),
+        Some(200) if !probed.trace.has_type(EVENT_STREAM) => {
+            verdict(false, format!("GET: {}", content_type_of(&probed.trace)))
+        }
+        Some(200) if probed.received().any(Message::is_response) => {
+            verdict(false, "GET: a response came on its stream".into())
+        }
         status => probed.verdict(matches!(status, Some(200 | 405))),
     }
 }
@@ -75,7 +79,10 @@ fn session_ids<'a>(case: &Case<'a>) -> Result<Vec<&'a [u8]>, Unmet> {
 fn session_chars(case: &Case) -> Judgement {
     let ids = session_ids(case)?;
     let odd = ids.iter().copied().flatten().find(|byte| !byte.is_ascii_graphic());
-    none_of(odd.map(|byte| format!("an id has the byte {byte:#04X}")), format!("nothing wrong in {}", count(ids.len(), "id")))
+    none_of(
+        odd.map(|byte| format!("an id has the byte {byte:#04X}")),
+        format!("nothing wrong in {}", count(ids.len(), "id")),
+    )
 }
 
 fn session_random(case: &Case) -> Judgement {
@@ -107,7 +114,8 @@ fn event_unique(case: &Case) -> Judgement {
     case.answer(Probe::Stream)?;
     let streams = case.all(Probe::Stream).chain(case.all(Probe::Get)).filter(|it| it.trace.has_type(EVENT_STREAM));
     let lines = streams.flat_map(|probed| probed.record.raw_body.split(['\n', '\r']));
-    let ids: Vec<&str> = lines.filter_map(|line| line.strip_prefix("id:")).map(str::trim).filter(|id| !id.is_empty()).collect();
+    let ids: Vec<&str> =
+        lines.filter_map(|line| line.strip_prefix("id:")).map(str::trim).filter(|id| !id.is_empty()).collect();
     applies_if(!ids.is_empty(), "the server gives its events no ids")?;
     let distinct = ids.iter().collect::<HashSet<_>>().len();
     verdict(distinct == ids.len(), format!("{} had {}", count(ids.len(), "event"), count(distinct, "id")))

@@ -85,7 +85,9 @@ fn tool_name(case: &Case) -> Judgement {
         let name = tool.name();
         match name.chars().find(|c| !c.is_ascii_alphanumeric() && !"_-.".contains(*c)) {
             Some(odd) => Some(format!("the name contains `{odd}`")),
-            None if !(1..=128).contains(&name.len()) => Some(format!("the name has {}", count(name.len(), "character"))),
+            None if !(1..=128).contains(&name.len()) => {
+                Some(format!("the name has {}", count(name.len(), "character")))
+            }
             None => (!seen.insert(name)).then(|| "two tools have this name".to_owned()),
         }
     })
@@ -96,7 +98,10 @@ fn input_root(case: &Case) -> Judgement {
 }
 
 fn output_root(case: &Case) -> Judgement {
-    applies_if(case.tools()?.iter().any(|tool| !tool.json()["outputSchema"].is_null()), "no tool has an `outputSchema`")?;
+    applies_if(
+        case.tools()?.iter().any(|tool| !tool.json()["outputSchema"].is_null()),
+        "no tool has an `outputSchema`",
+    )?;
     lints(case, |flaw| flaw.side == Side::Output && matches!(flaw.kind, Kind::RootType | Kind::OutputNotObject))
 }
 

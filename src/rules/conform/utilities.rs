@@ -64,7 +64,8 @@ fn as_log(message: &Message) -> Option<String> {
 }
 
 fn log_opt_in(case: &Case) -> Judgement {
-    let has_asked = |exchange: &Exchange| exchange.request.params()["_meta"].get("io.modelcontextprotocol/logLevel").is_some();
+    let has_asked =
+        |exchange: &Exchange| exchange.request.params()["_meta"].get("io.modelcontextprotocol/logLevel").is_some();
     case.observe(|exchange| exchange.received().filter(move |_| !has_asked(exchange)).filter_map(as_log))
 }
 
@@ -136,8 +137,12 @@ fn listen_filter(case: &Case) -> Judgement {
         match method {
             // That is one of the two ways in which a server ends a subscription.
             "notifications/cancelled" => None,
-            _ if params["_meta"].get(META_SUBSCRIPTION) != request.id() => Some(format!("{method} lacks the subscription's id")),
-            ACKNOWLEDGED => granted.find(|(kind, _)| !is_asked(kind)).map(|(kind, _)| format!("it acknowledged `{kind}` unasked")),
+            _ if params["_meta"].get(META_SUBSCRIPTION) != request.id() => {
+                Some(format!("{method} lacks the subscription's id"))
+            }
+            ACKNOWLEDGED => {
+                granted.find(|(kind, _)| !is_asked(kind)).map(|(kind, _)| format!("it acknowledged `{kind}` unasked"))
+            }
             _ if changed.is_some_and(|list| is_asked(&format!("{list}ListChanged"))) => None,
             _ => Some(format!("it sent {method} unasked")),
         }
