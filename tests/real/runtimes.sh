@@ -22,6 +22,8 @@ write node/key.mjs "if (!process.env.NOTES_KEY) throw new Error('You must provid
 expect 'failed env-missing' NOTES_KEY -- node node/key.mjs
 write node/mixed.mjs "require('fs');"
 expect 'failed crashed-at-start' 'ES module' -- node node/mixed.mjs
+write node/old.mjs "console.error('Notes requires Node.js 99 or higher.'); process.exit(1);"
+expect 'failed runtime-too-old' 'Node.js 99' -- node node/old.mjs
 write node/deep.mjs "const dive = (n) => { if (!n) throw new RangeError('ledger torn'); dive(n - 1); };" 'dive(50);'
 expect 'failed crashed-at-start' 'RangeError: ledger torn' -- node node/deep.mjs
 echo 'struct { int version, flags; void *handle; const char *file; void *load, *load2; const char *name; void *a, *b; } addon = {1};
@@ -47,6 +49,7 @@ write app/pyproject.toml '[project]' 'name = "app"' 'version = "1"'
 write app/src/server.py 'import kit' "$serve_py"
 expect 'failed dependency-missing!' app/.venv/bin/python -- python3 app/src/server.py
 expect connected '' -- app/.venv/bin/python app/src/server.py
+UV_OFFLINE=1 expect 'failed dependency-missing!' --project -- uv run python app/src/server.py
 write py/shadow/email.py 'import email.message'
 expect 'failed crashed-at-start' Rename -- python3 py/shadow/email.py
 write py/args.py 'import argparse' 'parser = argparse.ArgumentParser()' 'parser.add_argument("--db", required=True)' 'parser.parse_args()'

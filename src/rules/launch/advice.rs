@@ -67,6 +67,11 @@ pub fn suspect_runtime(view: &View, failure: &Failure, mut finding: Finding) -> 
             .evidence_lines(finding.evidence)
             .fix(format!("Install a newer `{name}`, and put it first on the server's PATH or give its absolute path"));
     }
+    let is_typescript = view.launch.entry().is_some_and(|entry| entry.path.extension().is_some_and(|end| end == "ts"));
+    if is_typescript && Language::of(&Command::main(launch).name()) == Some(Language::Node) && current < vec![22, 18] {
+        finding = finding
+            .fix("This Node.js cannot run TypeScript: start the built JavaScript, or use `tsx` or Node.js 22.18");
+    }
     mend(finding.evidence(describe(runtime)).evidence_lines(requirement), view, remedies)
 }
 

@@ -144,7 +144,7 @@ fn unrecognised(failure: &Failure) -> Finding {
         ),
         _ => (
             "the server failed as it started".to_owned(),
-            "Mend what its own message names, in its settings or its code",
+            "Deal with the error that the server reports. Look at its arguments and settings first",
         ),
     };
     let message = match failure.output.headline().filter(|line| line.text.len() <= 120) {

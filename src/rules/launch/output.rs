@@ -10,6 +10,8 @@ const COMPLAINTS: &str = "error err fatal failed failure cannot can't couldn't u
 #[derive(Debug, Default)]
 pub struct Output {
     lines: Vec<Line>,
+    /// A help text has begun. What it says of options and variables is no complaint.
+    has_usage: bool,
 }
 
 #[derive(Debug)]
@@ -30,7 +32,7 @@ enum Kind {
     Aside,
     /// A file and a line number.
     Place,
-    /// Any other part of a stack trace, quoted source code included.
+    /// Any other part of a stack trace, quoted source code included, or the body of a help text.
     Frame,
 }
 
@@ -122,11 +124,12 @@ impl Output {
             error.text += &format!(" (required by {file})");
         }
         let kind = match text {
-            "" => return,
             _ if text.starts_with('^') && text.chars().all(|c| "^~ ".contains(c)) => {
                 self.relabel(1, Kind::Frame, |line| line.kind != Kind::Exception);
                 Kind::Frame
             }
+            _ if !text.contains(char::is_alphanumeric) => return,
+            _ if is_indented && self.has_usage => Kind::Frame,
             _ if is_indented && text.starts_with("at ") => {
                 self.relabel(15, Kind::Exception, |line| {
                     line.text.contains("Error") || line.text.contains("Exception")
@@ -139,6 +142,7 @@ impl Output {
             _ if is_boilerplate(text) || follows_trace && (is_indented || text.starts_with('│')) => Kind::Frame,
             _ => level(text),
         };
+        self.has_usage |= text.starts_with("Usage") || text.starts_with("usage:");
         self.lines.push(Line { text: text.to_owned(), stream, kind });
     }
 
@@ -207,7 +211,6 @@ fn is_boilerplate(text: &str) -> bool {
     ];
     OPENINGS.iter().any(|opening| text.starts_with(opening))
         || ["Traceback (most recent call last)", "A complete log of this run"].iter().any(|part| text.contains(part))
-        || !text.contains(char::is_alphanumeric)
 }
 
 /// A log level comes early in its line, before any word of the message.

@@ -75,8 +75,8 @@ fn a_lock_that_is_not_released_fails_the_restart() {
 
 #[test]
 fn a_fault_of_the_first_start_alone_is_not_taken_for_a_missing_era() {
-    let script = json!({"start#1": [{"stderr": "npm error code ETIMEDOUT\n"}, {"exit": 1}]});
-    check_puppet(script, &[]).assert_cause("download-failed").assert_says("a later start worked");
+    let script = json!({"on": {"initialize": [{"stderr": "database is locked\n"}, {"exit": 1}]}});
+    check_puppet(script, &[]).assert_cause("port-in-use").assert_says("a later start worked");
 }
 
 #[test]

@@ -258,6 +258,7 @@ pub static VAGUE: &[Signature] = &[
             "required option",
             "required arguments were not provided",
             "Usage: ",
+            "Usage of ",
             "usage: ",
         ],
         message: "the program wants other arguments",

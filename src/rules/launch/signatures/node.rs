@@ -48,6 +48,13 @@ pub static SIGNATURES: &[Signature] = &[
         fix: "Start it with a newer Node.js: put that first on the server's PATH, or give its absolute path",
     },
     Signature {
+        rule: &RUNTIME_TOO_OLD,
+        topic: Topic::Runtime,
+        patterns: &["equires Node* {} or ", "Node* {} or * is required", "equires Node* >={}"],
+        message: "the server says that it needs Node.js {} or later",
+        fix: "Start it with a newer Node.js: put that first on the server's PATH, or give its absolute path",
+    },
+    Signature {
         rule: &CRASHED_AT_START,
         topic: Topic::Runtime,
         patterns: &["Unknown file extension \".ts\"", "ERR_UNSUPPORTED_TYPESCRIPT_SYNTAX"],

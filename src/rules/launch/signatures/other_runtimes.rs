@@ -1,4 +1,4 @@
-//! Java, .NET, Go, Rust and native programs.
+//! Java, .NET, Go, Rust, Ruby and native programs.
 
 use super::{Signature, Topic};
 use crate::rules::launch::{
@@ -133,5 +133,12 @@ pub static SIGNATURES: &[Signature] = &[
         ],
         message: "the shared library `{}` is missing",
         fix: "Install the system package that has `{}`",
+    },
+    Signature {
+        rule: &DEPENDENCY_MISSING,
+        topic: Topic::Other,
+        patterns: &["cannot load such file -- {}"],
+        message: "Ruby cannot load `{}`",
+        fix: "Run `bundle install` in the server's folder",
     },
 ];

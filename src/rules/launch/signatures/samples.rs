@@ -52,6 +52,7 @@ interpreter-not-found | is gone | No Python at '"C:\Python311\python.exe'
 dependency-incompatible | native module | Error: The module '/a/b.node'⏎was compiled against a different Node.js version using⏎NODE_MODULE_VERSION 137.⏎    at x (node:a:1:1)
 runtime-too-old | this Node.js | ReferenceError: TransformStream is not defined
 runtime-too-old | this Node.js | SyntaxError: Unexpected token '&&='
+runtime-too-old | Node.js 20 or later | You are running Node.js 18.20.5.⏎Playwright requires Node.js 20 or higher.
 crashed-at-start | TypeScript | TypeError [ERR_UNKNOWN_FILE_EXTENSION]: Unknown file extension ".ts" for /a/b.ts
 crashed-at-start | CommonJS | SyntaxError: Cannot use import statement outside a module
 crashed-at-start | `require` does not | ReferenceError: require is not defined in ES module scope, you can use import instead
@@ -79,6 +80,7 @@ runtime-too-old | GLIBC_2.38 | ./notes: /lib/libc.so.6: version `GLIBC_2.38' not
 dependency-missing | `libssl.so.1.1` | ./notes: error while loading shared libraries: libssl.so.1.1: cannot open shared object file: No such file or directory
 port-in-use | port 3000, | Error: listen EADDRINUSE: address already in use :::3000
 port-in-use | port 3000, | Error: listen EADDRINUSE: address already in use 127.0.0.1:3000
+dependency-missing | load `mcp` | server.rb:1:in `require': cannot load such file -- mcp (LoadError)
 port-in-use | port 8080, | 2027/01/02 listen tcp 127.0.0.1:8080: bind: address already in use
 port-in-use | a port that | Error: Os { code: 98, kind: AddrInUse, message: "Address already in use" }
 port-in-use | a lock | sqlite3.OperationalError: database is locked
@@ -101,6 +103,7 @@ env-missing | `NOTES_KEY` | Error: NOTES_KEY environment variable is required
 env-missing | `NOTES_KEY` | thread 'main' panicked at src/main.rs:3:5:⏎NOTES_KEY must be set: NotPresent
 env-missing | `TOKEN` | start.sh: line 2: TOKEN: unbound variable
 env-missing | `A_URL`, `A_KEY` | Missing required environment variables:⏎  - A_URL⏎  - A_KEY
+env-missing | `A_KEY` | ZodError: [⏎  {⏎    "code": "invalid_type",⏎    "path": [⏎      "A_KEY"⏎    ]⏎  }⏎]⏎    at parse (/a.js:1:1)
 env-missing | `API_KEY` | pydantic_core.ValidationError: 1 validation error for Settings⏎api_key⏎  Field required [type=missing]
 crashed-at-start | nothing can be written | OSError: [Errno 30] Read-only file system: 'logs'
 crashed-at-start | not permitted | Error: EACCES: permission denied, mkdir '/.cache'
@@ -110,6 +113,7 @@ crashed-at-start | memory | FATAL ERROR: Reached heap limit Allocation failed - 
 crashed-at-start | certificate | Error: self-signed certificate in certificate chain
 crashed-at-start | cannot reach | Error: connect ECONNREFUSED 127.0.0.1:5432
 crashed-at-start | argument `--sdtio` | usage: notes [-h]⏎notes: error: unrecognized arguments: --sdtio
+crashed-at-start | argument `-bad` | flag provided but not defined: -bad⏎Usage of notes:⏎  -key string⏎    	NOTES_KEY is required
 crashed-at-start | other arguments | notes: error: the following arguments are required: --db
 crashed-at-start | as it was loaded | SyntaxError: invalid syntax
 "#;
