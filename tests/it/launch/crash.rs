@@ -171,3 +171,19 @@ fn a_program_that_a_wrapper_cannot_find_is_put_on_the_path() {
     sandbox.program("start.sh", "#!/bin/sh\nexec notes\n");
     sandbox.check(&["--", "./start.sh"]).assert_cause("command-not-found").assert_proven("command-not-found");
 }
+
+#[test]
+fn a_hand_over_report_names_the_sdk_of_the_servers_project() {
+    let sandbox = Sandbox::new();
+    runtime(&sandbox, "bin/node", "v22.3.4", "");
+    sandbox.write("js/dist/main.js", "");
+    sandbox.write("js/node_modules/@modelcontextprotocol/sdk/package.json", r#"{"version": "1.23.45"}"#);
+    server_after(&sandbox, "rs/target/release/notes", "");
+    sandbox.write("rs/Cargo.lock", "[[package]]\nname = \"rmcp\"\nversion = \"0.67.89\"\n");
+    for (command, versions) in
+        [(&["node", "js/dist/main.js"][..], &["22.3.4", "1.23.45"][..]), (&["rs/target/release/notes"], &["0.67.89"])]
+    {
+        let report = sandbox.run(&[&["check", "--format", "markdown", "--"], command].concat());
+        assert!(versions.iter().all(|version| report.stdout.contains(version)), "{report}");
+    }
+}

@@ -1,5 +1,10 @@
 //! Downloads and bridges that need permission.
 
+use mcptriage::{
+    options::Permissions,
+    rules::launch::{Gate, foreseen_gates},
+    target::{Endpoint, Host, Launch, Target},
+};
 use serde_json::json;
 
 use super::{die, server_after};
@@ -97,4 +102,15 @@ fn a_bridge_needs_permission_for_its_host() {
     check(&sandbox, &format!("--allow-host mcp.test {bridge} https://mcp.test/mcp")).assert_clean();
     check(&sandbox, &format!("{bridge} http://localhost:1/mcp --resource https://mcp.test/")).assert_clean();
     check(&sandbox, "-- npx notes@1.0.0 --api https://mcp.test/").assert_clean();
+}
+
+#[test]
+fn the_gates_can_be_listed_before_anything_is_started() {
+    let args = ["/c", "npx", "-y", "mcp-remote", "https://mcp.test/mcp"].map(str::to_owned).to_vec();
+    let launch = Launch { program: "cmd".to_owned(), args, ..Launch::default() };
+    let target = Target::new("notes", Endpoint::Command(launch), Host::default());
+    let gates = [Gate::Install(vec!["mcp-remote".to_owned()]), Gate::Host("mcp.test".to_owned())];
+    assert_eq!(foreseen_gates(&target, &Permissions::default()), gates);
+    let lifted = Permissions { install: true, hosts: vec!["mcp.test".to_owned()], ..Permissions::default() };
+    assert_eq!(foreseen_gates(&target, &lifted), []);
 }
