@@ -25,16 +25,17 @@ pub async fn serve_stdio(settings: Settings) -> io::Result<()> {
     let (from_sdk, mut to_sdk) = tokio::io::split(ours);
     let batches = RefCell::new(Batches::default());
     let inward = async {
-        copy_lines(tokio::io::stdin(), &mut to_sdk, |line| batches.borrow_mut().inward(line)).await?;
-        to_sdk.shutdown().await
+        // Input that breaks off ends the conversation, as its end does.
+        _ = copy_lines(tokio::io::stdin(), &mut to_sdk, |line| batches.borrow_mut().inward(line)).await;
+        _ = to_sdk.shutdown().await;
+        std::future::pending().await
     };
-    tokio::try_join!(
-        inward,
-        serve(settings, sdks),
-        copy_lines(from_sdk, output, |line| batches.borrow_mut().outward(line))
-    )?;
+    let outward = copy_lines(from_sdk, output, |line| batches.borrow_mut().outward(line));
+    // When the SDK gives up, its last reply says why, so the output is always drained.
+    let conversation = async { tokio::try_join!(async { Ok(serve(settings, sdks).await) }, outward) };
+    let (served, ()) = tokio::select! { ended = conversation => ended?, never = inward => never };
     stdout.write_all(&held).await?;
-    stdout.flush().await
+    stdout.flush().await.and(served)
 }
 
 async fn serve(settings: Settings, pipe: DuplexStream) -> io::Result<()> {

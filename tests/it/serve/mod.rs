@@ -17,7 +17,7 @@ fn it_is_accepted_in_each_era_over_both_transports() {
         let sandbox = Sandbox::new();
         let server = sandbox.serve(&["--era", era]);
         for outcome in [check_stdio(&["--echo"], &["--era", era]), sandbox.check(&["--echo", "echo", &server.url])] {
-            outcome.assert_verdict("accepted");
+            outcome.assert_clean().assert_verdict("accepted");
             assert_eq!(outcome.server()["protocol"]["era"], era);
             assert!(outcome.codes().iter().all(|code| *code == "modern-only"), "{outcome}");
         }
