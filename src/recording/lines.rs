@@ -7,7 +7,7 @@ use crate::limits::MESSAGE_BYTES;
 /// The largest message, and room for what a record or a log line puts around it.
 const LINE_BYTES: u64 = MESSAGE_BYTES as u64 + (64 << 10);
 
-/// Calls `each` with every line, without its ending. The excess of an overlong line is left out.
+/// Calls `each` with every line, without the white space at its end. The excess of an overlong line is left out.
 pub fn for_each<E: From<io::Error>>(
     mut input: impl BufRead,
     mut each: impl FnMut(&str) -> Result<(), E>,
@@ -17,7 +17,7 @@ pub fn for_each<E: From<io::Error>>(
         if !line.ends_with(b"\n") {
             input.skip_until(b'\n')?;
         }
-        each(String::from_utf8_lossy(&line).trim_end_matches(['\r', '\n']))?;
+        String::from_utf8_lossy(&line).trim_end().split('\r').try_for_each(&mut each)?;
         line.clear();
     }
     Ok(())

@@ -72,7 +72,7 @@ pub enum ReadError {
     Io(#[from] io::Error),
     #[error("it is a recording of format version {0}, and this release reads version 1; upgrade mcptriage")]
     NewerVersion(u32),
-    #[error("it is a recording, but no run's first record is in it; the file may have been cut")]
+    #[error("it is a recording, but no run's first record can be read; it may have been cut or reformatted")]
     NoStart,
     #[error("it is empty")]
     Empty,
@@ -82,7 +82,7 @@ pub enum ReadError {
 pub fn read(input: impl BufRead, file: Option<&Path>, host: &Host, starts: Starts) -> Result<Vec<Evidence>, ReadError> {
     let (mut recording, mut log) = (reader::Reader::default(), logs::Reader::new(file));
     lines::for_each(input, |line| {
-        if line.trim_start().starts_with(format::OPENING) {
+        if reader::version_of(line).is_some() {
             return recording.push(line);
         } else if recording.is_empty() {
             log.push(line);

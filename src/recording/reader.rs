@@ -3,7 +3,6 @@
 use std::{collections::BTreeMap, time::Duration};
 
 use jiff::Timestamp;
-use serde::de::IgnoredAny;
 use url::Url;
 
 use super::{
@@ -55,23 +54,25 @@ impl Reader {
         self.records == 0
     }
 
-    /// A line that is torn, or holds an entry of a later release, is passed over.
     pub fn push(&mut self, line: &str) -> Result<(), ReadError> {
         self.records += 1;
-        let record = serde_json::from_str::<Record<Entry>>(line).ok();
-        let version = record.as_ref().map(|record| record.version).or_else(|| version_of(line));
-        if let Some(newer) = version.filter(|version| *version > format::VERSION) {
+        if let Some(newer) = version_of(line).filter(|version| *version > format::VERSION) {
             return Err(ReadError::NewerVersion(newer));
         }
-        match record {
-            Some(Record { run, event: Entry::Start(start), .. }) => self.begin(run, start),
-            Some(record) => {
+        match serde_json::from_str::<Record<Entry>>(line) {
+            Ok(Record { run, event: Entry::Start(start), .. }) => self.begin(run, start),
+            Ok(Record { run, us, exchange, event, .. }) => {
                 let place = self.records;
-                if let Some(run) = self.run(&record.run) {
-                    run.read(place, record.us, record.exchange, record.event);
+                if let Some(run) = self.run(&run) {
+                    run.read(place, us, exchange, event);
                 }
             }
-            None => {}
+            // An entry of a later release is passed over. A torn or damaged one is a gap in its run.
+            Err(error) if error.to_string().starts_with("unknown variant") => {}
+            Err(_) => {
+                let id = line.split_once(r#""run":""#).and_then(|(_, rest)| rest.split('"').next());
+                id.and_then(|id| self.run(id)).into_iter().for_each(|run| run.digest.gap());
+            }
         }
         Ok(())
     }
@@ -107,9 +108,10 @@ impl Reader {
     }
 }
 
-fn version_of(line: &str) -> Option<u32> {
-    serde_json::from_str::<IgnoredAny>(line).ok()?;
-    line.trim_start().strip_prefix(format::OPENING)?.split([',', '}']).next()?.trim().parse().ok()
+/// The format version, if the line is a record or part of one.
+pub fn version_of(line: &str) -> Option<u32> {
+    let (_, rest) = line.split_once(format::OPENING.trim_start_matches('{'))?;
+    rest.split([',', '}']).next()?.trim().parse().ok()
 }
 
 /// Runs that make one attempt to connect: two live copies, or a throwaway probe and the process after it.

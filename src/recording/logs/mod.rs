@@ -102,6 +102,8 @@ impl Reader {
     pub fn push(&mut self, line: &str) {
         let line: Cow<str> =
             if line.contains('\x1b') { anstream::adapter::strip_str(line).to_string().into() } else { line.into() };
+        // Text that was copied from a web page has no-break spaces.
+        let line = if line.contains('\u{a0}') { line.replace('\u{a0}', " ").into() } else { line };
         let Some((dialect, split)) = self.recognise(&line) else {
             let log = if self.dialect.is_some() { &mut self.rest } else { &mut self.unclaimed };
             return push_line(log, &line);

@@ -13,7 +13,7 @@ rules! {
     ATTEMPT_JUDGED = "attempt-judged", Launch, "Which start of the server was judged", "https://modelcontextprotocol.io/docs/tools/debugging";
 
     /// Some traffic passed through `tap` and is not in the file: the file reached its size limit, the disk was full,
-    /// the traffic came faster than it could be written, or a body had a compression that cannot be read.
+    /// the traffic came faster than it could be written, a body had a compression that cannot be read, or a line is damaged.
     ///
     /// What is there has been judged. For the rest, record a shorter session or raise `--max-size`.
     RECORDING_INCOMPLETE = "recording-incomplete", Transport, "Part of the conversation was not recorded", "https://modelcontextprotocol.io/docs/tools/debugging";

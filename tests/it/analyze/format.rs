@@ -40,6 +40,12 @@ fn what_a_later_release_adds_is_passed_over() {
 }
 
 #[test]
+fn a_damaged_line_is_a_gap_and_no_fault_of_the_server() {
+    let outcome = read(VERSION_1.replace(r#""result":{"content""#, "damaged"), &["--server", "echo"]);
+    outcome.assert_clean().assert_verdict("connected").finding("recording-incomplete");
+}
+
+#[test]
 fn the_users_expectations_are_checked() {
     read(VERSION_1, &["--server", "echo", "--expect-tool", "search"]).assert_cause("tool-missing");
     read(VERSION_1, &["--server", "echo", "--protocol", "2026-07-28"]).assert_cause("era-mismatch");

@@ -70,7 +70,14 @@ fn a_log_reads_the_same_however_it_was_saved() {
     let wide = "\u{feff}".encode_utf16().chain(DESKTOP.encode_utf16()).flat_map(u16::to_le_bytes).collect();
     let coloured = DESKTOP.replace("[error]", "\x1b[31m[error]\x1b[0m");
     let pasted = format!("Here is my log:\n```\n{DESKTOP}```\n");
-    let texts = [DESKTOP.replace('\n', "\r\n"), format!("\u{feff}{DESKTOP}"), coloured, pasted];
+    let texts = [
+        DESKTOP.replace('\n', "\r"),
+        DESKTOP.replace(' ', "\u{a0}"),
+        DESKTOP.replace('\n', "\r\n"),
+        format!("\u{feff}{DESKTOP}"),
+        coloured,
+        pasted,
+    ];
     for saved in texts.map(String::into_bytes).into_iter().chain([wide]) {
         assert_eq!(judged(&read("mcp.log", saved)), judged(&read("mcp.log", DESKTOP)));
     }
