@@ -19,6 +19,8 @@ rules! {
 
 /// The launch layer's names for an exit that it cannot explain. The client may have said why.
 const UNEXPLAINED: [&str; 2] = ["crashed-at-start", "silent-exit"];
+/// How much of the end of stderr is searched for a client's words.
+const LAST_LINES: usize = 500;
 
 pub fn check(view: &View, found: &mut Findings) {
     if let Some(finding) = unstartable(view) {
@@ -53,7 +55,7 @@ fn said(view: &View, is_wanted: impl Fn(&Saying) -> bool) -> Option<Finding> {
     // A bridge is a client too, and complains on stderr. So does a client whose message was pasted on its own.
     let stderr = view.runs.last().filter(|_| !is_connected).map(|run| run.stderr.text()).unwrap_or_default();
     let is_bridge = stderr.contains("mcp-remote") || stderr.contains("Connecting to remote server");
-    let unmarked = stderr.lines().map(|line| (line, is_bridge || line.contains("MCP") || line.contains("McpError")));
+    let unmarked = stderr.lines().rev().take(LAST_LINES).map(|line| (line, is_bridge || line.contains("MCP")));
     let lines: Vec<(&str, bool)> = complaints(view).into_iter().map(|line| (line, true)).chain(unmarked).collect();
     let is_about_start = |saying: &Saying| ["no-response", UNEXPLAINED[0]].contains(&saying.code);
     SAYINGS.iter().filter(|saying| is_wanted(saying) && !(is_connected && is_about_start(saying))).find_map(|saying| {
