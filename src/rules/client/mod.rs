@@ -29,7 +29,7 @@ fn notes<'a>(view: &View<'a>) -> impl DoubleEndedIterator<Item = &'a Note> {
 }
 
 fn is_connected(view: &View) -> bool {
-    view.revision().is_some() || notes(view).any(|note| matches!(note, Note::Connected(_)))
+    view.revision().is_some() || view.is_logged_as_connected()
 }
 
 /// Whether the server answered with an error of the protocol's, or of HTTP's.

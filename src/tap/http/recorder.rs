@@ -157,7 +157,7 @@ impl HttpRecorder {
         if let Some(id) = header(&head, SESSION_HEADER).filter(|_| flight.method.as_deref() == Some(mcp::INITIALIZE)) {
             self.sessions.entry(flight.session).and_modify(|session| session.mark = Some(id.to_owned()));
         }
-        let is_stream = media_type(&head).as_deref() == Some(EVENT_STREAM);
+        let is_stream = media_type(&head) == Some(EVENT_STREAM);
         let inflater = Inflater::new(header(&head, "content-encoding"));
         writer.learn_headers(&head);
         let response = HttpEvent::Response { status, headers: head };

@@ -142,7 +142,8 @@ fn a_compressed_body_passes_as_it_is_and_is_still_read() {
 
 #[test]
 fn the_servers_own_faults_get_the_codes_of_a_check() {
-    let cases: [(fn() -> Reply, &str); 4] = [
+    type Answer = fn() -> Reply;
+    let cases: [(Answer, &str); 4] = [
         (|| Reply::text(404, "Not Found"), "endpoint-not-found"),
         (|| Reply::html(200, "<html><title>Sign in</title></html>"), "html-response"),
         (|| Reply::text(502, "Bad Gateway"), "gateway-error"),
