@@ -32,7 +32,7 @@ pub enum Moment {
 impl<'a> Failure<'a> {
     pub fn of(view: &View<'a>) -> Option<Self> {
         if view.source == Source::Log {
-            return Self::in_log(view.ordinary().next_back()?);
+            return Self::in_log(view.ordinary().next_back().filter(|_| !view.is_logged_as_connected())?);
         }
         match view.failed_start() {
             Some(run) => Some(Self::new(run, Moment::Start, output_of(run))).filter(|it| !it.may_be_framing(view)),
@@ -99,7 +99,9 @@ impl<'a> Failure<'a> {
     fn may_be_framing(&self, view: &View) -> bool {
         let has_failed_too = view.made_for(Purpose::OtherFraming).any(|talk| !talk.run.has_received());
         let mentions_header = || self.run.stderr.text().to_lowercase().contains("content-length");
-        view.source == Source::Check && !has_failed_too && mentions_header()
+        let was_answered =
+            view.made_for(Purpose::OtherFraming).any(|talk| talk.openings().any(|it| it.agreed().is_some()));
+        was_answered || view.source == Source::Check && !has_failed_too && mentions_header()
     }
 }
 

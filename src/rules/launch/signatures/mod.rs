@@ -21,6 +21,7 @@ pub struct Signature {
     pub rule: &'static Rule,
     pub topic: Topic,
     /// Any one of these, within a line. `*` skips text, and `{}` takes the subject: a word, if it is first or last.
+    /// A pattern with no subject may end in `$`, for the end of the line.
     pub patterns: &'static [&'static str],
     /// Here and in `fix`, `{}` stands for the subject.
     pub message: &'static str,
@@ -107,6 +108,9 @@ impl Recognised {
 
 /// What `{}` stands for if `line` has `pattern` in it; empty if the pattern takes no subject.
 fn subject_of<'a>(pattern: &str, line: &'a str) -> Option<&'a str> {
+    if let Some(pattern) = pattern.strip_suffix('$') {
+        return skip(pattern, line).filter(|rest| rest.is_empty());
+    }
     let Some((before, after)) = pattern.split_once("{}") else { return skip(pattern, line).map(|_| "") };
     let rest = skip(before, line)?;
     let (next, later) = after.split_once('*').unwrap_or((after, ""));

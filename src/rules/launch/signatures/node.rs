@@ -96,6 +96,13 @@ pub static SIGNATURES: &[Signature] = &[
               server was written for",
     },
     Signature {
+        rule: &ENTRYPOINT_MISSING,
+        topic: Topic::Other,
+        patterns: &["Cannot find module '/*'$", "Cannot find module '*:\\*'$"],
+        message: "the file that Node.js was told to run does not exist",
+        fix: "Build the project, and give the file's absolute path",
+    },
+    Signature {
         rule: &DEPENDENCY_MISSING,
         topic: Topic::NodePackage,
         patterns: &["Cannot find package {}", "Cannot find module '{}'", "Cannot find module \"{}\""],

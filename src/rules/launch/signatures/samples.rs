@@ -58,6 +58,9 @@ crashed-at-start | CommonJS | SyntaxError: Cannot use import statement outside a
 crashed-at-start | `require` does not | ReferenceError: require is not defined in ES module scope, you can use import instead
 dependency-incompatible | with `require` | Error [ERR_REQUIRE_ESM]: require() of ES Module /a/b.js from /a/c.js not supported.
 dependency-incompatible | version of `zod` | Error [ERR_PACKAGE_PATH_NOT_EXPORTED]: Package subpath './v4' is not defined by "exports" in /a/node_modules/zod/package.json imported from /a/b.js
+entrypoint-missing | told to run | Error: Cannot find module '/app/dist/main.js'
+entrypoint-missing | told to run | Error: Cannot find module 'C:\app\main.js'
+dependency-missing | load `/app/part.js` | Error: Cannot find module '/app/part.js' imported from /app/main.js
 dependency-missing | load `@acme/kit` | Error: Cannot find module '@acme/kit'
 entrypoint-missing | `a.ts` | error: Module not found "a.ts"
 crashed-at-start | `--allow-env` | error: Uncaught (in promise) NotCapable: Requires env access to "HOME", run again with the --allow-env flag
