@@ -167,7 +167,7 @@ fn live(headers: &[(String, String)]) -> HeaderMap {
 }
 
 /// A query holds session ids, OAuth codes and keys, under any name.
-fn without_query_values(url: &str) -> String {
+pub fn without_query_values(url: &str) -> String {
     let Some((place, query)) = url.split_once('?') else { return url.to_owned() };
     let names =
         query.split('&').map(|pair| pair.split_once('=').map_or("-".to_owned(), |(name, _)| format!("{name}=-")));

@@ -72,6 +72,7 @@ struct Recap {
 impl Writer {
     pub fn new(file: RecordFile, redactor: Redactor, start: Start, on_failure: fn(&io::Error)) -> Self {
         let (batch, recaps, on_failure) = (Vec::new(), VecDeque::new(), Some(on_failure));
+        let start = Start { url: start.url.as_deref().map(http::without_query_values), ..start };
         let (began, given) = (SystemTime::now(), (redactor.clone(), 0));
         Self { file, redactor, given, start, began, runs_begun: 0, batch, recaps, has_lost: false, on_failure }
     }

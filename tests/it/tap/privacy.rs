@@ -60,7 +60,7 @@ fn headers_queries_and_other_bodies_are_not_stored() {
         "/mcp" => mock::mcp(asked).header("Mcp-Session-Id", &set),
         _ => mock::Reply::json(200, &json!({"grant": answer})),
     });
-    let client = HttpClient::start(&sandbox, &server.url(&format!("/mcp?k={key}")));
+    let client = HttpClient::start(&sandbox, &server.url(&format!("/mcp?k={key}&w=plain-word")));
     let bearer = format!("Bearer {token}");
     let headers =
         [("Authorization", &*bearer), ("Cookie", &cookie), ("Mcp-Session-Id", &session), ("Mcp-Param-Text", CONTENT)];
@@ -69,7 +69,7 @@ fn headers_queries_and_other_bodies_are_not_stored() {
     client.fetch("POST /token?code=plain-word", &[], b"verifier=plain-word");
     client.analyze(&sandbox, 3).assert_clean();
 
-    assert_eq!(server.asked()[0].target, format!("/mcp?k={key}"));
+    assert_eq!(server.asked()[0].target, format!("/mcp?k={key}&w=plain-word"));
     let recorded = sandbox.read(FILE);
     for private in [&token, &cookie, &key, &session, &issued, CONTENT, "plain-word"] {
         assert!(!recorded.contains(private), "{private} in {recorded}");
