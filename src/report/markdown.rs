@@ -87,7 +87,7 @@ fn finding(out: &mut String, finding: &Finding) -> Result {
         block(out, "text", shown.into_iter().chain(more.as_deref()))?;
     }
     if let Some(fix) = &finding.fix {
-        writeln!(out, "**Fix{}:** {}\n", if fix.proven { " (tried, and it works)" } else { "" }, prose(&fix.summary))?;
+        writeln!(out, "**Fix{}:** {}\n", if fix.proven { " (proven)" } else { "" }, prose(&fix.summary))?;
     }
     if finding.severity == Severity::Error && !finding.source.is_empty() {
         writeln!(out, "Source: <{}>\n", finding.source)?;

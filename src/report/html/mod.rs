@@ -173,7 +173,7 @@ fn finding(out: &mut String, finding: &Finding, is_root_cause: bool) -> Result {
         writeln!(out, "<pre tabindex=0>{}</pre>", Text(&evidence))?;
     }
     if let Some(fix) = &finding.fix {
-        let label = if fix.proven { "Fix · tried, and it works" } else { "Fix" };
+        let label = if fix.proven { "Fix · proven" } else { "Fix" };
         writeln!(out, "<p class=\"fix passed\"><b>{label}</b> {}</p>", Prose(&fix.summary))?;
     }
     if let Some(rule) = rules::find(finding.code) {
