@@ -38,8 +38,15 @@ impl ConfigChange {
         self.0.iter().try_fold(text.to_owned(), |text, edit| edit.apply(&text, file.origin.dialect.syntax))
     }
 
+    /// As much of the edited file as the entry's diagnosis needs. Only one entry of a file speaks for all of it.
+    pub(super) fn edited_for(&self, facts: &ConfigFacts) -> Option<String> {
+        let entry = facts.entry.as_ref().filter(|_| !facts.speaks_for_file);
+        let excerpt = entry.and_then(|entry| facts.file.excerpt(entry, &self.0));
+        self.edited(excerpt.as_deref().unwrap_or(&facts.file.text), &facts.file)
+    }
+
     pub(super) fn reread(&self, facts: &ConfigFacts, target: &Target) -> Option<(ConfigFacts, Target)> {
-        let file = ConfigFile::parse(facts.file.origin.clone(), self.edited(&facts.file.text, &facts.file)?);
+        let file = ConfigFile::parse(facts.file.origin.clone(), self.edited_for(facts)?);
         let entry = match &facts.entry {
             Some(entry) => {
                 let path = self.0.iter().fold(entry.path.clone(), renamed);

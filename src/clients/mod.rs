@@ -10,6 +10,7 @@ mod dialect;
 mod discover;
 mod endpoint;
 mod entry;
+mod excerpt;
 mod expand;
 mod file;
 mod guess;

@@ -179,7 +179,7 @@ pub fn entry(evidence: &Evidence, change: impl FnOnce(Written) -> Written) -> Op
         Written::Command(words) => entry.set_words(&words, |setting| &setting.written, dialect)?,
         Written::Url(url) => vec![Edit::Set(entry.url()?.path.clone(), url.into())],
     };
-    let root = syntax::parse(&ConfigChange(edits).edited(&facts.file.text, &facts.file)?, dialect.syntax).ok()?;
+    let root = syntax::parse(&ConfigChange(edits).edited_for(facts)?, dialect.syntax).ok()?;
     Some(syntax::document(dialect.key, entry.name(), &root.at(&entry.path.0)?.to_json(), dialect.syntax))
 }
 
