@@ -3,6 +3,8 @@
 use std::fmt;
 
 pub const MESSAGE_BYTES: usize = 64 << 20;
+/// A parsed value takes far more memory than its text, so the size of a message is not bound enough.
+pub const MESSAGE_VALUES: usize = 3_000_000;
 pub const TOOLS: usize = 50_000;
 pub const PAGES: usize = 2_000;
 pub const JSON_DEPTH: usize = 128;
@@ -11,13 +13,16 @@ pub const CONFIG_BYTES: usize = 64 << 20;
 pub const LOG_END_BYTES: usize = 256 << 10;
 /// How many messages and stray lines may arrive while one reply is awaited.
 pub const UNASKED_MESSAGES: usize = 100_000;
-/// How much one process or session may send in all.
+/// How many of those may be requests, each of which is answered and kept.
+pub const SERVER_REQUESTS: usize = 1_000;
+/// How much memory all that one process or session sends may take.
 pub const RUN_BYTES: usize = 5 * MESSAGE_BYTES;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Limit {
     MessageSize,
+    MessageValues,
     Tools,
     Pages,
     JsonDepth,
@@ -29,6 +34,7 @@ impl fmt::Display for Limit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::MessageSize => write!(f, "one message is larger than {} MiB", MESSAGE_BYTES >> 20),
+            Self::MessageValues => write!(f, "one message holds more than {MESSAGE_VALUES} values"),
             Self::Tools => write!(f, "the server lists more than {TOOLS} tools"),
             Self::Pages => write!(f, "a list has more than {PAGES} pages"),
             Self::JsonDepth => write!(f, "JSON is nested more than {JSON_DEPTH} levels deep"),

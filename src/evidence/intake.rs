@@ -9,6 +9,7 @@ const KEPT_CHATTER_BYTES: usize = 4 << 20;
 #[derive(Debug, Default)]
 pub(super) struct Intake {
     since_request: usize,
+    answers_since_request: usize,
     message_bytes: usize,
     /// Stray lines, and notifications, each with a budget so that one kind cannot crowd out the other.
     chatter: [(usize, usize); 2],
@@ -19,15 +20,20 @@ impl Intake {
     pub fn admit(&mut self, event: &Event) -> bool {
         let (kind, bytes) = match event {
             Event::Sent(message) if message.is_request() => {
-                self.since_request = 0;
+                (self.since_request, self.answers_since_request) = (0, 0);
+                return true;
+            }
+            Event::Sent(answer) if answer.is_response() => {
+                self.answers_since_request += 1;
+                self.message_bytes += answer.footprint();
                 return true;
             }
             Event::Malformed(malformed) if matches!(malformed.flaw, Flaw::Noise) => (Some(0), malformed.text.len()),
             Event::Malformed(malformed) => (Some(1), malformed.text.len()),
-            Event::ReplyOnStderr(message) => (Some(1), message.text().len()),
+            Event::ReplyOnStderr(message) => (Some(1), message.footprint()),
             Event::Received(message) => {
                 let is_chatter = message.is_notification() && message.method() != Some(mcp::TOOLS_CHANGED);
-                (is_chatter.then_some(1), message.text().len())
+                (is_chatter.then_some(1), message.footprint())
             }
             _ => return true,
         };
@@ -43,6 +49,8 @@ impl Intake {
 
     pub fn is_flood(&self) -> bool {
         let bytes = self.chatter.iter().fold(self.message_bytes, |sum, (_, size)| sum.saturating_add(*size));
-        self.since_request > limits::UNASKED_MESSAGES || bytes > limits::RUN_BYTES
+        self.since_request > limits::UNASKED_MESSAGES
+            || self.answers_since_request > limits::SERVER_REQUESTS
+            || bytes > limits::RUN_BYTES
     }
 }

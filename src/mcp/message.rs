@@ -11,7 +11,10 @@ use serde::{Deserialize, de::IgnoredAny};
 use serde_json::{Value, value::RawValue};
 
 use super::{Era, META_VERSION};
-use crate::{limits, schema};
+use crate::{
+    limits::{self, Limit},
+    schema,
+};
 
 /// A JSON object that claims to be a JSON-RPC message. Cloning is cheap.
 #[derive(Clone, Debug)]
@@ -30,17 +33,17 @@ pub enum ParseError {
     NotJson(#[from] serde_json::Error),
     #[error("it is JSON, but not a JSON-RPC message")]
     NotRpc,
-    #[error("{}", limits::Limit::JsonDepth)]
-    TooDeep,
+    #[error("{0}")]
+    Exceeds(Limit),
 }
 
 impl Message {
     pub fn parse(text: &str) -> Result<Self, ParseError> {
         let text = text.trim();
-        if is_too_deep(text) {
-            // Only JSON can be too deep: a log line full of brackets is merely not JSON.
+        if let Some(limit) = exceeded(text) {
+            // Only JSON can be past a limit: a log line full of brackets is merely not JSON.
             serde_json::from_str::<IgnoredAny>(text)?;
-            return Err(ParseError::TooDeep);
+            return Err(ParseError::Exceeds(limit));
         }
         let text: Arc<str> = text.into();
         let (json, tools) = match tool_spans(&text) {
@@ -65,6 +68,11 @@ impl Message {
     /// The message as it was on the wire.
     pub fn text(&self) -> &str {
         &self.0.text
+    }
+
+    /// About how many bytes of memory it takes. A parsed value can take forty times as many as its text.
+    pub fn footprint(&self) -> usize {
+        self.text().len() + count_values(self.json()) * size_of::<Value>() + size_of_val(self.tools())
     }
 
     /// The message's members. `result.tools` is empty here: see [`Self::tools`].
@@ -209,18 +217,28 @@ fn parse_value(text: &str) -> serde_json::Result<Value> {
     parser.end().map(|()| value)
 }
 
-fn is_too_deep(text: &str) -> bool {
-    let (mut depth, mut in_string) = (0_usize, false);
+fn count_values(value: &Value) -> usize {
+    1 + match value {
+        Value::Array(items) => items.iter().map(count_values).sum(),
+        Value::Object(members) => members.values().map(count_values).sum(),
+        _ => 0,
+    }
+}
+
+/// The limit that parsing `text` would pass, found without parsing it.
+fn exceeded(text: &str) -> Option<Limit> {
+    let (mut depth, mut values, mut in_string) = (0_usize, 0_usize, false);
     let mut bytes = text.bytes();
     while let Some(byte) = bytes.next() {
         match byte {
             b'"' => in_string = !in_string,
             b'\\' if in_string => _ = bytes.next(),
-            b'{' | b'[' if !in_string && depth == limits::JSON_DEPTH => return true,
-            b'{' | b'[' if !in_string => depth += 1,
+            b'{' | b'[' if !in_string && depth == limits::JSON_DEPTH => return Some(Limit::JsonDepth),
+            b'{' | b'[' if !in_string => (depth, values) = (depth + 1, values + 1),
+            b',' if !in_string => values += 1,
             b'}' | b']' if !in_string => depth = depth.saturating_sub(1),
             _ => {}
         }
     }
-    false
+    (values > limits::MESSAGE_VALUES).then_some(Limit::MessageValues)
 }

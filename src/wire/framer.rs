@@ -159,7 +159,7 @@ impl Framer {
         }
         match Message::parse(line) {
             Ok(message) => emit(Event::Received(message)),
-            Err(ParseError::TooDeep) => emit(Event::LimitExceeded(Limit::JsonDepth)),
+            Err(ParseError::Exceeds(limit)) => emit(Event::LimitExceeded(limit)),
             Err(ParseError::NotRpc) => match batch(line) {
                 Some(messages) => messages.into_iter().map(Event::Received).for_each(emit),
                 None => emit(malformed(Flaw::Noise, self.lines, line)),

@@ -8,7 +8,7 @@ use crate::{
 
 rules! {
     /// The input is past a limit: 64 MiB for one message or one config file, 50,000 tools, 2,000 pages, 128 levels
-    /// of JSON, or 100,000 messages and stray lines before one reply. Real clients give up well before any of these.
+    /// of JSON, 3,000,000 values in one message, or 100,000 messages or 1,000 requests from the server before one reply.
     ///
     /// A message that never ends usually lacks its newline, and output that never ends is usually a loop.
     LIMIT_EXCEEDED = "limit-exceeded", Transport, "The input is past a limit", spec!("basic/transports");
@@ -24,6 +24,7 @@ pub fn check(view: &View, found: &mut Findings) {
     let (layer, fix) = match limit {
         Limit::Tools => (Layer::Tools, "List fewer tools, or split them over several servers"),
         Limit::Pages => (Layer::Tools, "Put more entries on a page, and leave `nextCursor` out of the last one"),
+        Limit::MessageValues => (Layer::Transport, "Return large data in pages, or as a resource link"),
         Limit::JsonDepth => (Layer::Transport, "Flatten the data, and write a recursive schema with `$ref`"),
         Limit::UnaskedMessages => (Layer::Transport, "Stop the loop that writes this output, and send logs to stderr"),
         _ => {

@@ -160,7 +160,7 @@ fn decode(bytes: &[u8]) -> Result<Vec<Event>, String> {
             let flaw = flaw.map(|flaw| malformed(flaw, text.into_owned()));
             Ok(flaw.into_iter().chain(messages.into_iter().map(Event::Received)).collect())
         }
-        Err(ParseError::TooDeep) => Ok(vec![Event::LimitExceeded(Limit::JsonDepth)]),
+        Err(ParseError::Exceeds(limit)) => Ok(vec![Event::LimitExceeded(limit)]),
         Err(ParseError::NotJson(_)) if text.trim_start().starts_with('{') && text.contains("jsonrpc") => {
             Ok(vec![malformed(Flaw::BrokenJson, text.into_owned())])
         }
