@@ -1,8 +1,14 @@
 //! Removes the container of a `docker run`, which outlives the command that started it.
 
-use std::process::{Command, Stdio};
+use std::{
+    process::{Child, Command, Stdio},
+    time::{Duration, Instant},
+};
 
 use crate::target::Launch;
+
+/// How long the engine gets to remove it. An engine that hangs must not keep us from exiting.
+const REMOVAL: Duration = Duration::from_secs(5);
 
 /// Dropping it removes the container.
 pub struct Container {
@@ -36,7 +42,16 @@ impl Drop for Container {
         if !id.is_empty() && id.bytes().all(|byte| byte.is_ascii_hexdigit()) {
             let mut remove = Command::new(&self.launch.program);
             remove.args(&self.engine_args).args(["rm", "--force", id]).env_clear().envs(&self.launch.env);
-            _ = remove.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).status();
+            _ = remove.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().map(await_removal);
         }
     }
+}
+
+fn await_removal(mut engine: Child) {
+    let deadline = Instant::now() + REMOVAL;
+    while matches!(engine.try_wait(), Ok(None)) && Instant::now() < deadline {
+        std::thread::sleep(Duration::from_millis(2));
+    }
+    _ = engine.kill();
+    _ = engine.wait();
 }

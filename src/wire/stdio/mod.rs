@@ -2,10 +2,12 @@
 
 mod container;
 mod inspect;
+mod output;
 mod process;
 
 use std::{collections::VecDeque, time::Duration};
 
+pub use output::output_of;
 pub use process::{Process, adopt_orphans, kill_descendants};
 use tokio::{
     io::{AsyncRead, AsyncReadExt, AsyncWriteExt},
