@@ -13,6 +13,7 @@ mod launch;
 mod privacy;
 mod protocol;
 mod report;
+mod robustness;
 mod serve;
 mod stdio;
 mod support;

@@ -1,0 +1,13 @@
+#!/usr/bin/env bash
+# Fuzzes each target in turn, starting from its seeds: run.sh SECONDS [TARGET...]
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+seconds=${1:?give the seconds for each target}
+shift
+for target in ${*:-$(cargo fuzz list)}; do
+  seeds=tests/it/robustness/seeds/$target
+  [ "$target" != history ] || seeds=tests/it/analyze/samples
+  mkdir -p "fuzz/corpus/$target"
+  cargo fuzz run --sanitizer none --codegen-units 16 "$target" "fuzz/corpus/$target" "$seeds" -- -max_total_time="$seconds" -timeout=20
+done

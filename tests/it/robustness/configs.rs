@@ -1,0 +1,52 @@
+//! Configs with many faulty entries.
+
+use mcptriage::{
+    clients::{
+        self, ConfigChange, Selection,
+        syntax::{Edit, KeyPath},
+    },
+    evidence::Evidence,
+    target::Host,
+};
+
+use crate::support::Sandbox;
+
+fn load(name: &str, text: &str) -> Vec<Evidence> {
+    let sandbox = Sandbox::new();
+    let selection = Selection { files: vec![sandbox.write(name, text).into()], ..Selection::default() };
+    clients::load(&selection, &Host { cwd: sandbox.root.clone(), ..Host::default() }, &Default::default()).unwrap()
+}
+
+fn tried(server: &Evidence, edit: impl FnOnce(KeyPath) -> Edit) -> Evidence {
+    let path = server.config.as_ref().unwrap().entry.as_ref().unwrap().path.clone();
+    server.changed(&ConfigChange::of([edit(path)]).unwrap())
+}
+
+/// Reading the whole file for each entry's trial would take quadratic time.
+#[test]
+fn a_trial_reads_only_its_own_entry() {
+    let each = |entry: &str, gap: &str| ["a", "b", "c", "d"].map(|name| entry.replace('§', name)).join(gap);
+    let json = format!(r#"{{"mcpServers": {{{}}}}}"#, each(r#""§": {"command": "x", "args": ["§"]}"#, ",\n"));
+    let toml = each("[mcp_servers.§]\ncommand = 'x'\nargs = ['§']\n[mcp_servers.§.env]\nA = 'b'\n", "\n");
+    let yaml = format!("extensions:\n{}", each("  §:\n    type: stdio\n    cmd: x\n    args:\n      - §\n", ""));
+    for (name, text, key) in [("a.json", json, "command"), ("a.toml", toml, "command"), ("a.yaml", yaml, "cmd")] {
+        let servers = load(name, &text);
+        assert_eq!(servers.len(), 4);
+        for server in &servers[1..] {
+            let trial = tried(server, |path| Edit::Set(path.key(key), "y".into()));
+            assert!(trial.target.launch().unwrap().words().eq(["y", &server.target.name]), "{name}");
+            assert_eq!(trial.config.unwrap().file.servers().len(), 1, "{name}");
+        }
+    }
+}
+
+#[test]
+fn a_trial_reads_the_other_entries_where_they_matter() {
+    let text = "extensions:\n  a: {type: stdio, cmd: x, args: &same [z]}\n  b: {type: stdio, cmd: x, args: *same}\n";
+    let trial = tried(&load("a.yaml", text)[1], |path| Edit::Set(path.key("cmd"), "y".into()));
+    assert!(trial.target.launch().unwrap().words().eq(["y", "z"]));
+
+    let servers = load("a.json", r#"{"mcpServers": {"a": {"command": "x"}, "b": {"command": "x"}}}"#);
+    let name_after = |new: &str| tried(&servers[1], |path| Edit::Rename(path, new.into())).target.name;
+    assert_eq!([name_after("a"), name_after("c")], ["b", "c"]);
+}

@@ -1,0 +1,231 @@
+//! What must hold of each parser, whatever its input. Each function panics if it does not.
+//!
+//! `cargo test` calls them on seeded damage to the files in `seeds/`, and each is a target in `fuzz/`.
+
+use base64::{Engine, engine::general_purpose::STANDARD};
+use clap::ValueEnum;
+use http::{HeaderMap, HeaderName, HeaderValue};
+use mcptriage::{
+    clients::{self, PROFILES, Selection},
+    diagnosis::Diagnosis,
+    evidence::{
+        Carrier, Event, Evidence, Exit, Purpose, Run, Sender, Wait,
+        http::{EVENT_STREAM, HttpEvent},
+        oauth::{Challenge, Claims},
+    },
+    mcp::{self, Message, Revision, requests},
+    options::{Arguments, Call, Options},
+    recording::{self, Starts},
+    redact::Redactor,
+    report::{Context, Format, Report, Warnings},
+    schema::{self, Fit},
+    target::{Endpoint, Host, Launch, Remote, Target},
+    wire::{framer::Framer, http::BodyDecoder},
+};
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::{Value, json};
+
+/// Stdout gives the same events however it is cut, and each message is what a plain JSON parser reads.
+pub fn stdio(input: &[u8]) {
+    let events = framed([input]);
+    assert_eq!(format!("{:?}", framed(input.chunks(input.len() % 7 + 1))), format!("{events:?}"));
+    for event in events {
+        let Event::Received(message) = event else { continue };
+        let Ok(plain) = serde_json::from_str::<Value>(message.text()) else { continue };
+        let mut json = message.json().clone();
+        if !message.tools().is_empty() {
+            json["result"]["tools"] = message.tools().iter().map(|tool| tool.json().clone()).collect();
+        }
+        assert_eq!(json, plain);
+    }
+}
+
+/// An HTTP body, as JSON or as server-sent events, gives the same events however it is cut.
+pub fn body(input: &[u8]) {
+    for is_stream in [false, true] {
+        let cut = decoded(input.chunks(input.len() % 7 + 1), is_stream);
+        assert_eq!(format!("{cut:?}"), format!("{:?}", decoded([input], is_stream)));
+    }
+}
+
+/// Any text can be a `WWW-Authenticate` header or a token, and survives being quoted in one.
+pub fn challenge(input: &[u8]) {
+    let read = |bytes: &[u8]| {
+        let headers = HeaderMap::from_iter([(http::header::WWW_AUTHENTICATE, HeaderValue::from_bytes(bytes).ok()?)]);
+        Challenge::read(&headers, "www-authenticate")
+    };
+    let text = String::from_utf8_lossy(input);
+    read(input);
+    let quoted = text.replace('\\', "\\\\").replace('"', "\\\"");
+    if let Some(challenge) = read(format!("Basic realm=\"{quoted}\", Bearer scope=\"x{quoted}\"").as_bytes()) {
+        assert_eq!(challenge.param("scope"), Some(&*format!("x{text}")));
+    }
+    Claims::read(&text);
+    let payload = base64::engine::general_purpose::URL_SAFE_NO_PAD.encode(input);
+    let claims = Claims::read(&format!("e30.{payload}.")).map(|claims| claims.describe());
+    assert_eq!(claims.is_some(), serde_json::from_slice::<Value>(input).is_ok_and(|json| json.is_object()));
+}
+
+/// Any text can be a client's config: it is read, expanded, judged, edited by each fix and reported.
+pub fn config(input: &[u8]) {
+    // `envFile` and `{file:...}` would read this machine's files.
+    if input.to_ascii_lowercase().windows(4).any(|word| word == b"file") {
+        return;
+    }
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("config"), input).unwrap();
+    let env = [("NAME".to_owned(), "value".to_owned()), ("API_KEY".to_owned(), secret())].into();
+    let host = Host { cwd: folder.path().into(), home: Some(folder.path().into()), env, ..Host::default() };
+    for client in [None, Some(PROFILES[input.len() % PROFILES.len()])] {
+        let selection = Selection { files: vec!["config".into()], client, ..Selection::default() };
+        let servers = clients::load(&selection, &host, &Options::default()).unwrap();
+        for server in &servers {
+            let changes = Diagnosis::new(server).findings.into_iter().filter_map(|finding| finding.fix?.change);
+            changes.for_each(|change| drop(Diagnosis::new(&server.changed(&change))));
+        }
+        report(&servers);
+    }
+}
+
+/// Any text can be a recording or a client's log.
+pub fn history(input: &[u8]) {
+    if let Ok(servers) = recording::read(input, None, &Host::default(), Starts::Recent) {
+        report(&servers);
+    }
+}
+
+/// Any pair of a schema and a value is linted and validated, and no value fits both a schema and its negation.
+pub fn schema(input: &[u8]) {
+    let Ok((schema, value)) = serde_json::from_slice::<(Value, Value)>(input) else { return };
+    schema::lint(&json!({"name": "tool", "inputSchema": schema, "outputSchema": schema}));
+    schema::parameters(&schema);
+    schema::mirrored(&schema, &value);
+    schema::validate_output(&schema, &value);
+    let fits = |part: &Value| schema::validate_part(&schema, part, &value) == Fit::Fits;
+    let inner = json!({"allOf": [schema]});
+    assert!(!(fits(&inner) && fits(&json!({"not": inner}))));
+}
+
+/// A secret never comes out, wherever it stands in any text, however it is encoded or cut. Plain words stay.
+pub fn redactor(input: &[u8]) {
+    let [place, length, text @ ..] = input else { return };
+    let (text, secret) = (String::from_utf8_lossy(text), secret());
+    let (before, after) = text.split_at(text.floor_char_boundary(usize::from(*place) % (text.len() + 1)));
+    let mut redactor = Redactor::default();
+    redactor.learn_secret("API_KEY", &secret);
+
+    let words: String = text.chars().filter(|c| c.is_alphabetic()).flat_map(|c| [c, ' ']).collect();
+    assert_eq!(redactor.mask(&words), words);
+
+    redactor.learn_text(&text);
+    for spelling in [
+        secret[..12 + usize::from(*length) % (secret.len() - 11)].to_owned(),
+        STANDARD.encode(&secret),
+        utf8_percent_encode(&secret, NON_ALPHANUMERIC).to_string(),
+        secret.bytes().map(|byte| format!("\\u{byte:04x}")).collect(),
+    ] {
+        // After a backslash, `\u0041` would spell something else.
+        let line = format!("{}{spelling}{after}", before.trim_end_matches('\\'));
+        let start = &spelling[..spelling.len().min(40) / 2];
+        for shown in [redactor.clean(&line), redactor.excerpt(&line, usize::from(*length))] {
+            assert!(text.contains(&start[..4]) && !start.starts_with('\\') || !shown.contains(start), "{shown}");
+        }
+    }
+}
+
+/// Anything that a server sends is judged and reported. A line of `--` ends its output for one request.
+///
+/// Output that starts with a status is an HTTP response. On stdio, a line that starts with `!` goes to stderr.
+pub fn server(input: &[u8]) {
+    let text = String::from_utf8_lossy(input).replace("$SECRET", &secret());
+    let mut remote = Remote::new("http://localhost:3000/mcp".parse().unwrap());
+    let mut launch = Launch { program: "node".into(), args: vec!["server.js".into()], ..Launch::default() };
+    remote.set_header("Authorization", &format!("Bearer {}", secret()));
+    launch.declare("API_KEY", &secret());
+    let (carrier, endpoint) = match text.starts_with(|c: char| c.is_ascii_digit()) {
+        true => (Carrier::StreamableHttp, Endpoint::Url(remote.into())),
+        false => (Carrier::Stdio, Endpoint::Command(launch)),
+    };
+    let call = Call { tool: "echo".into(), arguments: Arguments::Echo, expect_text: None };
+    let options = Options { call: Some(call), ..Options::default() };
+    let mut evidence = Evidence::new(Target::from_endpoint(endpoint, Host::default()), options);
+    let mut run = Run::new(Purpose::Ordinary, Sender::Mcptriage, carrier);
+    if carrier == Carrier::Stdio {
+        run.push(Event::Spawned);
+    }
+    for (request, output) in requests(text.contains("supportedVersions")).into_iter().zip(text.split("\n--\n")) {
+        run.push(Event::Sent(request));
+        match evidence.target.remote() {
+            Some(remote) => answer_over_http(output, remote, &mut run),
+            None => answer_over_stdio(output, &mut run),
+        }
+    }
+    match input.len() % 3 {
+        0 if carrier == Carrier::Stdio => run.push(Event::Exited(Exit::Code(1))),
+        1 => run.push(Event::GaveUp(Wait::Full)),
+        _ => {}
+    }
+    run.push(Event::Finished);
+    evidence.runs.push(run);
+    report(&[evidence]);
+}
+
+fn requests(is_modern: bool) -> Vec<Message> {
+    let (capabilities, mut params) = (requests::Capabilities::Usual, json!({}));
+    let opening = if is_modern {
+        params["_meta"] = requests::meta(Revision::MODERN, capabilities);
+        requests::request(1, mcp::DISCOVER, params.clone())
+    } else {
+        requests::request(1, mcp::INITIALIZE, requests::initialize_params(Revision::NEWEST_LEGACY, capabilities))
+    };
+    let list = |id| requests::request(id, mcp::TOOLS_LIST, params.clone());
+    let mut call = params.clone();
+    (call["name"], call["arguments"]) = (json!("echo"), json!({"text": "marker"}));
+    vec![opening, list(2), list(3), requests::request(4, mcp::TOOLS_CALL, call)]
+}
+
+fn answer_over_stdio(output: &str, run: &mut Run) {
+    let (stderr, stdout): (Vec<_>, Vec<_>) = output.lines().partition(|line| line.starts_with('!'));
+    stderr.iter().for_each(|line| run.stderr.push(format!("{}\n", &line[1..]).as_bytes()));
+    framed(stdout.iter().flat_map(|line| [line.as_bytes(), b"\n"])).into_iter().for_each(|event| run.push(event));
+}
+
+fn answer_over_http(output: &str, remote: &Remote, run: &mut Run) {
+    let (head, body) = output.split_once("\n\n").unwrap_or((output, ""));
+    let status = head.get(..3).and_then(|digits| digits.parse().ok()).unwrap_or(200);
+    let header = |(name, value): (&str, &str)| Some((name.parse::<HeaderName>().ok()?, value.parse().ok()?));
+    let headers = head.lines().filter_map(|line| header(line.split_once(": ")?)).collect();
+    let request = HttpEvent::Request { verb: "POST".into(), url: remote.url.clone(), headers: HeaderMap::new() };
+    let events = [request, HttpEvent::Response { status, headers }].map(Event::Http);
+    events.into_iter().chain(decoded([body.as_bytes()], head.contains(EVENT_STREAM))).for_each(|event| run.push(event));
+}
+
+/// Writes every format. None may show the secret, or pass on a control character.
+fn report(servers: &[Evidence]) {
+    for format in Format::value_variants() {
+        let report = Report::for_reader(format.reader(), servers, &Context::default());
+        let written = format.render(&report, Warnings::Allowed).unwrap();
+        assert!(!written.contains(&secret()), "{format:?} shows the secret: {written}");
+        // The text format has escapes of its own, for colour.
+        let is_allowed = |c: char| matches!(c, '\n' | '\t') || c == '\x1b' && *format == Format::Text;
+        assert!(written.chars().all(|c| !c.is_control() || is_allowed(c)), "{format:?}: {written:?}");
+    }
+}
+
+fn framed<'a>(chunks: impl IntoIterator<Item = &'a [u8]>) -> Vec<Event> {
+    let (mut framer, mut events) = (Framer::default(), Vec::new());
+    chunks.into_iter().for_each(|chunk| framer.push(chunk, &mut |event| events.push(event)));
+    framer.finish(&mut |event| events.push(event));
+    events
+}
+
+fn decoded<'a>(chunks: impl IntoIterator<Item = &'a [u8]>, is_stream: bool) -> Vec<Event> {
+    let mut decoder = BodyDecoder::new(is_stream);
+    let events: Vec<_> = chunks.into_iter().flat_map(|chunk| decoder.push(chunk)).collect();
+    [events, decoder.finish()].concat()
+}
+
+/// It looks random, and is made here so that no credential-shaped literal is committed.
+fn secret() -> String {
+    STANDARD.encode((1..=24_u8).map(|step| step.wrapping_mul(step).wrapping_mul(157)).collect::<Vec<_>>()) + "/7+q"
+}
