@@ -12,7 +12,14 @@ use mcptriage::{
 };
 use serde_json::{Map, Value};
 
-use super::{Failure, approval, console::Terminal, output_args::OutputArgs, runtime, target_args::TargetArgs};
+use super::{
+    Failure, approval,
+    console::{Calls, Terminal},
+    fix,
+    output_args::OutputArgs,
+    runtime,
+    target_args::TargetArgs,
+};
 
 /// One fix can uncover the next fault, as when a file first has to parse.
 const MOST_FIX_ROUNDS: usize = 5;
@@ -79,28 +86,34 @@ pub fn run(mut args: Args) -> Result<ExitCode, Failure> {
     let host = Host::current();
     let context = Context { invocation: Some(Invocation::new(args.target.other_words())) };
     let mut approval = approval::Approval::default();
-    let mut check_once = || {
-        let mut targets = args.target.load(&host, &options)?;
+    let mut check_with = |options: &Options, calls: Calls| {
+        let mut targets = args.target.load(&host, options)?;
         approval.settle(&mut targets);
-        check(targets, args.expect.jobs)
+        check(targets, args.expect.jobs, calls)
     };
-    let mut checked = check_once()?;
-    for _ in 0..MOST_FIX_ROUNDS {
-        if !args.target.config.mend(&checked)? {
-            break;
+    let mut mended = None;
+    if args.target.config.fix {
+        // A fix is followed by another check, and a tool may be called only once, so the call waits for the last.
+        let without_call = Options { call: None, ..options.clone() };
+        for _ in 0..MOST_FIX_ROUNDS {
+            let checked = check_with(&without_call, Calls::OnlyNamed)?;
+            if !fix::run(&checked, args.target.config.yes)? {
+                mended = options.call.is_none().then_some(checked);
+                break;
+            }
         }
-        checked = check_once()?;
     }
+    let checked = mended.map_or_else(|| check_with(&options, Calls::MayOffer), Ok)?;
     let status = args.output.emit(&checked, &context);
     // Freeing a large tool list takes longer than writing its report.
     std::mem::forget(checked);
     status
 }
 
-fn check(targets: Vec<Evidence>, jobs: Option<std::num::NonZeroUsize>) -> Result<Vec<Evidence>, Failure> {
+fn check(targets: Vec<Evidence>, jobs: Option<std::num::NonZeroUsize>, calls: Calls) -> Result<Vec<Evidence>, Failure> {
     let cores = || std::thread::available_parallelism().map_or(2, usize::from);
     let jobs = jobs.map_or_else(|| if targets.len() > 1 { (cores() * 2).min(8) } else { 1 }, usize::from);
-    let terminal = Terminal::new(targets.len());
+    let terminal = Terminal::new(targets.len(), calls);
     runtime::until_interrupted(probe::check_all(targets, jobs, |evidence| terminal.line_for(evidence)))
 }
 

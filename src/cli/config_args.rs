@@ -10,7 +10,7 @@ use mcptriage::{
     target::{Env, Host},
 };
 
-use super::{Failure, fix};
+use super::Failure;
 
 #[derive(Default, clap::Args)]
 #[command(next_help_heading = "Clients and their configs")]
@@ -41,7 +41,7 @@ pub struct ConfigArgs {
 
     /// Show the proven fixes as a diff of the config, and apply them once you agree
     #[arg(long)]
-    fix: bool,
+    pub fix: bool,
 
     /// Start discovered entries and apply --fix without asking; it lifts no other gate
     #[arg(long, short)]
@@ -72,11 +72,6 @@ impl ConfigArgs {
         options.allow.discovered |= self.yes || !self.server.is_empty();
         options.allow.project |= self.trust_project;
         clients::load(&selection, host, &options)
-    }
-
-    /// Runs after the report, for `--fix`. If a file was changed it returns true, and the check runs again.
-    pub fn mend(&self, checked: &[Evidence]) -> Result<bool, Failure> {
-        if self.fix { fix::run(checked, self.yes) } else { Ok(false) }
     }
 
     fn inputs(&self, host: &Host) -> Result<Env, Failure> {

@@ -56,7 +56,7 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
     let mut examined = Vec::new();
     for mut evidence in targets {
         evidence.conform.is_approved = args.target.config.yes || needs_approval(&evidence) && agrees(&evidence);
-        let terminal = Terminal::new(1);
+        let terminal = Terminal::new(1, super::console::Calls::OnlyNamed);
         let line = terminal.line_for(&evidence);
         examined.push(runtime::until_interrupted(probe::conform::examine(evidence, &line))?);
     }

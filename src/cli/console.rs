@@ -18,6 +18,14 @@ pub struct Terminal {
     spinners: Option<MultiProgress>,
     servers: usize,
     started: Cell<usize>,
+    calls: Calls,
+}
+
+/// Whether the user may be asked to choose a tool to call.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Calls {
+    MayOffer,
+    OnlyNamed,
 }
 
 /// One server's spinner. It disappears when dropped.
@@ -27,13 +35,13 @@ pub struct Line<'a> {
 }
 
 impl Terminal {
-    pub fn new(servers: usize) -> Self {
-        Self { spinners: io::stderr().is_terminal().then(MultiProgress::new), servers, started: Cell::new(0) }
+    pub fn new(servers: usize, calls: Calls) -> Self {
+        Self { spinners: io::stderr().is_terminal().then(MultiProgress::new), servers, started: Cell::new(0), calls }
     }
 
     /// For a command that shows no progress and offers no choice.
     pub fn silent() -> Self {
-        Self { spinners: None, servers: 0, started: Cell::new(0) }
+        Self { spinners: None, servers: 1, started: Cell::new(0), calls: Calls::OnlyNamed }
     }
 
     pub fn line_for(&self, evidence: &Evidence) -> Line<'_> {
@@ -70,7 +78,7 @@ impl Console for Line<'_> {
     }
 
     fn can_ask(&self) -> bool {
-        self.terminal.servers == 1 && is_interactive()
+        self.terminal.calls == Calls::MayOffer && self.terminal.servers == 1 && is_interactive()
     }
 
     fn choose_tool(&self, names: &[Clean]) -> Option<usize> {

@@ -22,7 +22,10 @@ mod target_args;
 
 use std::{ffi::OsString, io::Write, process::ExitCode};
 
-use clap::{Parser, Subcommand};
+use clap::{
+    Parser, Subcommand,
+    error::{ContextKind, ErrorKind},
+};
 use mcptriage::{redact::Redactor, target::Host};
 
 /// Finds out why an MCP server does not work
@@ -54,7 +57,11 @@ pub fn main() -> ExitCode {
     let outcome = match Cli::try_parse_from(words()) {
         Ok(cli) => run(cli.command).map_err(|failure| format!("error: {failure}")),
         Err(help) if !help.use_stderr() => help.exit(),
-        // A usage error quotes the word that it stumbled on, which may be a credential.
+        // The word is not repeated: it may be the rest of a credential that lacks its quotes.
+        Err(usage) if is_stray_word(&usage) => {
+            Err("error: there is a word too many; put a command after `--`, and quotes around a value that has spaces"
+                .into())
+        }
         Err(usage) => Err(usage.to_string()),
     };
     outcome.unwrap_or_else(|failure| {
@@ -63,6 +70,11 @@ pub fn main() -> ExitCode {
         _ = writeln!(std::io::stderr(), "{}", redactor.clean(failure.trim_end()));
         ExitCode::from(2)
     })
+}
+
+fn is_stray_word(usage: &clap::Error) -> bool {
+    let word = usage.get(ContextKind::InvalidArg).map(ToString::to_string);
+    usage.kind() == ErrorKind::UnknownArgument && word.is_some_and(|word| !word.starts_with('-'))
 }
 
 /// The command line. That of `inspect` follows the Inspector's rules, so it is put into the usual order.

@@ -118,7 +118,9 @@ impl TargetArgs {
     fn endpoint(&self, host: &Host) -> Result<Option<Endpoint>, Failure> {
         match (&self.url, self.command.as_slice()) {
             (Some(word), _) if !word.contains(':') || word.contains('\\') => {
-                Err(format!("`{word}` is not a URL; a command goes after `--`, and a config after `--config`"))
+                // The word is not repeated: it may be the rest of a credential that lacks its quotes.
+                Err("a word is neither an option nor a URL; a command goes after `--`, and a config after `--config`"
+                    .into())
             }
             (Some(_), _) if self.process.is_given() => {
                 Err("--env, --env-file and --cwd are for a command, not a URL".into())

@@ -171,7 +171,12 @@ impl Tool {
     }
 
     pub fn json(&self) -> &Value {
-        self.json.get_or_init(|| parse_value(self.text()).unwrap_or_default())
+        self.json.get_or_init(|| self.parsed())
+    }
+
+    /// The same as [`Self::json`], but not kept: for a pass over every tool, which would fill the memory.
+    pub fn parsed(&self) -> Value {
+        parse_value(self.text()).unwrap_or_default()
     }
 
     /// Empty when the entry has no name.
@@ -186,7 +191,7 @@ impl Tool {
 
     fn summary(&self) -> &(String, schema::ToolLint) {
         self.summary.get_or_init(|| {
-            let json = parse_value(self.text()).unwrap_or_default();
+            let json = self.parsed();
             (json["name"].as_str().unwrap_or_default().to_owned(), schema::lint(&json))
         })
     }

@@ -128,7 +128,7 @@ fn restore(kept: &mut Value, body: &Value, message: &Message) {
         kept.insert("name".into(), name.clone());
     }
     if !message.tools().is_empty() && body.get("tools").is_some() && body.get("content").is_none() {
-        kept.insert("tools".into(), message.tools().iter().map(|tool| tool.json().clone()).collect());
+        kept.insert("tools".into(), message.tools().iter().map(|tool| tool.parsed()).collect());
     }
     // A cursor may encode anything, and masking could make two of them equal.
     for name in ["cursor", "nextCursor"] {

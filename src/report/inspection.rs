@@ -72,7 +72,7 @@ pub fn result(view: &View) -> Option<Value> {
         None if opening.capabilities()[list.capability].is_null() => Vec::new(),
         _ if method == mcp::TOOLS_LIST => {
             let listing = view.listing().filter(|listing| listing.is_complete())?;
-            listing.tools.iter().map(|tool| shaped(list.member, tool.json())).collect()
+            listing.tools.iter().map(|tool| shaped(list.member, &tool.parsed())).collect()
         }
         last => {
             last?.result().filter(|page| !page["nextCursor"].is_string())?;

@@ -43,7 +43,8 @@ pub fn software<'a>(view: &'a View, redactor: &Redactor) -> Vec<Software> {
 }
 
 pub fn definitions(view: &View, redactor: &Redactor) -> Option<Vec<CleanJson>> {
-    baseline::has_whole_list(view).then(|| view.tools().iter().map(|tool| redactor.clean_json(tool.json())).collect())
+    baseline::has_whole_list(view)
+        .then(|| view.tools().iter().map(|tool| redactor.clean_json(&tool.parsed())).collect())
 }
 
 /// The words that check this one server again, and write no file.

@@ -70,6 +70,27 @@ fn several_servers_get_a_table_and_the_failures_their_details() {
 }
 
 #[test]
+fn a_tool_is_called_once_however_many_fixes_come_first() {
+    let sandbox = Sandbox::new();
+    let [program, script] = sandbox.puppet("puppet", json!({}));
+    let entries =
+        json!({"sound": {"command": program, "args": [script]}, "unsplit": {"command": format!("{BINARY} serve")}});
+    let config = sandbox.write(".mcp.json", json!({"mcpServers": entries}).to_string());
+    let outcome = sandbox.check(&["--config", &config, "--fix", "--yes", "--echo"]);
+    assert_eq!((outcome.status, &outcome.json["servers"][1]["verdict"]), (0, &json!("accepted")), "{outcome}");
+    assert_eq!(outcome.methods().iter().filter(|method| **method == "tools/call").count(), 1);
+}
+
+#[test]
+fn a_stray_word_is_not_repeated() {
+    let sandbox = Sandbox::new();
+    for words in [&["-H", "Authorization:", "Bearer", "opensesame"][..], &["-H", "X-Key:", "opensesame"]] {
+        let outcome = sandbox.check(words);
+        assert!(outcome.assert_hides("opensesame").stderr.contains("after `--`"), "{outcome}");
+    }
+}
+
+#[test]
 fn completions_know_the_options() {
     assert!(Sandbox::new().run(&["completions", "bash"]).stdout.contains("--expect-tool"));
 }

@@ -7,8 +7,8 @@ export MCPTRIAGE
 shift
 here=$(dirname "$(realpath "$0")")
 cache=$(realpath -m "$here/../../target/real")
-# shellcheck source=tests/real/oauth/node.sh
-. "$here/oauth/node.sh"
+# shellcheck source=tests/real/support/install.sh
+. "$here/support/install.sh"
 need_programs curl jq
 need_node "$cache/node22"
 need_packages "$cache/conformance" @modelcontextprotocol/conformance@0.2.0-alpha.12

@@ -5,8 +5,8 @@ set -euo pipefail
 binary=$(realpath "$1")
 here=$(dirname "$(realpath "$0")")
 cache=$(realpath -m "$here/../../target/real")
-# shellcheck source=tests/real/oauth/node.sh
-. "$here/oauth/node.sh"
+# shellcheck source=tests/real/support/install.sh
+. "$here/support/install.sh"
 need_programs jq npm
 need_node "$cache/node22"
 need_packages "$cache/conformance" @modelcontextprotocol/conformance@0.2.0-alpha.12

@@ -6,8 +6,8 @@ set -euo pipefail
 binary=$(realpath "$1")
 here=$(dirname "$(realpath "$0")")
 cache=$(realpath -m "$here/../../target/real")
-# shellcheck source=tests/real/oauth/node.sh
-. "$here/oauth/node.sh"
+# shellcheck source=tests/real/support/install.sh
+. "$here/support/install.sh"
 need_programs chromium npm
 need_node "$cache/node22"
 # The SARIF package is here for its copy of the schema.

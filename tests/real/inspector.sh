@@ -5,8 +5,8 @@ set -euo pipefail
 binary=$(realpath "$1")
 here=$(dirname "$(realpath "$0")")
 cache=$(realpath -m "$here/../../target/real")
-# shellcheck source=tests/real/oauth/node.sh
-. "$here/oauth/node.sh"
+# shellcheck source=tests/real/support/install.sh
+. "$here/support/install.sh"
 packages=$cache/inspector
 if [ -z "${ISOLATED-}" ]; then
   command -v ip >/dev/null || need_programs iproute2

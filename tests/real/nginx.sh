@@ -7,8 +7,8 @@ binary=$(realpath "$1")
 here=$(dirname "$(realpath "$0")")
 cache=$(realpath -m "$here/../../target/real")
 PATH=$PATH:/usr/sbin
-# shellcheck source=tests/real/oauth/node.sh
-. "$here/oauth/node.sh"
+# shellcheck source=tests/real/support/install.sh
+. "$here/support/install.sh"
 need_programs nginx tinyproxy openssl curl jq npm
 need_packages "$cache/nginx" @modelcontextprotocol/sdk@1.32.3 compression@1.8.1 express@5.3.0 zod@4.6.7
 cp "$here/nginx/servers.mjs" "$cache/nginx"

@@ -4,8 +4,8 @@
 set -euo pipefail
 
 root=$(realpath "$(dirname "$0")/../..")
-# shellcheck source=tests/real/oauth/node.sh
-. "$root/tests/real/oauth/node.sh"
+# shellcheck source=tests/real/support/install.sh
+. "$root/tests/real/support/install.sh"
 need_programs npm
 python3 -c 'import ensurepip' 2>/dev/null || need_programs python3-venv
 tools=$root/target/real/maturin

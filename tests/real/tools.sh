@@ -5,8 +5,8 @@ set -euo pipefail
 binary=$(realpath "$1")
 here=$(dirname "$(realpath "$0")")
 cache=$(realpath -m "$here/../../target/real")
-# shellcheck source=tests/real/oauth/node.sh
-. "$here/oauth/node.sh"
+# shellcheck source=tests/real/support/install.sh
+. "$here/support/install.sh"
 need_programs jq npm
 need_packages "$cache/tools" @modelcontextprotocol/sdk@1.32.3 zod@4.6.7 zod-to-json-schema@3.25.2
 cp "$here/tools/server.mjs" "$cache/tools"

@@ -62,7 +62,7 @@ pub fn check(view: &View, found: &mut Findings) {
     // The baseline was masked, so the same masks must not count as changes.
     let mut redactor = Redactor::default();
     redactor.learn(view);
-    let now: Vec<_> = view.tools().iter().map(|tool| redactor.clean_json(tool.json())).collect();
+    let now: Vec<_> = view.tools().iter().map(|tool| redactor.clean_json(&tool.parsed())).collect();
     let (before, now) = (before.iter().map(|tool| tool.get()), now.iter().map(|tool| tool.text()));
     let mut changes = compare_lists(&parsed_unless_in(before.clone(), now.clone()), &parsed_unless_in(now, before));
     changes.sort_by_key(|(impact, _)| *impact);

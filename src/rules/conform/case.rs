@@ -146,6 +146,10 @@ impl<'a> Case<'a> {
         Ok(self.pages(probe)?.into_iter().flat_map(|page| page.entries()).collect())
     }
 
+    pub fn names(&self, probe: Probe) -> Result<Vec<&'a str>, Unmet> {
+        Ok(self.pages(probe)?.into_iter().flat_map(|page| page.names()).collect())
+    }
+
     pub fn tools(&self) -> Result<Vec<&'a Tool>, Unmet> {
         self.needs("tools")?;
         let pages = self.pages(Probe::List(List::Tools))?;
@@ -153,10 +157,12 @@ impl<'a> Case<'a> {
         applies_if(!tools.is_empty(), "the server lists no tools").map(|()| tools)
     }
 
-    /// The entries of the lists that were served.
-    pub fn everything_listed(&self) -> Result<Vec<&'a Value>, Unmet> {
+    /// The entries of the lists that were served, less the tools that do not mention `member`.
+    pub fn listed_with(&self, member: &str) -> Result<Vec<&'a Value>, Unmet> {
         self.sent(Probe::Open)?;
-        Ok(List::ALL.into_iter().flat_map(|list| self.entries(Probe::List(list)).unwrap_or_default()).collect())
+        let tools = self.tools().unwrap_or_default().into_iter().filter(|tool| tool.text().contains(member));
+        let others = List::ALL.into_iter().flat_map(|list| self.entries(Probe::List(list)).unwrap_or_default());
+        Ok(tools.map(Tool::json).chain(others).collect())
     }
 
     fn pages(&self, probe: Probe) -> Result<Vec<&Probed<'a>>, Unmet> {

@@ -55,7 +55,7 @@ checks! {
 
 fn icon_scheme(case: &Case) -> Judgement {
     let openings = case.talks.iter().flat_map(|talk| talk.openings()).filter(|it| it.agreed() == Some(case.revision));
-    let holders = openings.take(1).map(|opening| opening.server_info()).chain(case.everything_listed()?);
+    let holders = openings.take(1).map(|opening| opening.server_info()).chain(case.listed_with("icons")?);
     let icons = holders.filter_map(|holder| holder["icons"].as_array()).flatten();
     let sources: Vec<&str> = icons.map(|icon| icon["src"].as_str().unwrap_or_default()).collect();
     applies_if(!sources.is_empty(), "the server has no icons")?;

@@ -163,7 +163,7 @@ fn batch(case: &Case) -> Judgement {
 fn meta_keys(case: &Case) -> Judgement {
     let of_messages =
         case.exchanges()?.flat_map(|it| it.result().into_iter().chain(it.received().map(Message::params)));
-    let holders = of_messages.chain(case.everything_listed()?);
+    let holders = of_messages.chain(case.listed_with("_meta")?);
     let keys = holders.filter_map(|holder| holder["_meta"].as_object()).flat_map(|meta| meta.keys());
     let wrong: BTreeSet<&String> = keys.filter(|key| !is_meta_key(key)).collect();
     none_of(wrong.into_iter().map(|key| format!("`_meta` has the key `{key}`")), "no malformed key was seen")

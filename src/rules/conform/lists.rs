@@ -2,8 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use serde_json::Value;
-
 use super::{
     case::Case,
     check::{EVERY, Judgement, Level::*, MAR_2025, MODERN, Unmet, all_of, applies_if, verdict},
@@ -73,13 +71,9 @@ fn capability_served(case: &Case) -> Judgement {
     }))
 }
 
-fn names(entries: Vec<&Value>, list: List) -> Vec<&str> {
-    entries.into_iter().filter_map(|entry| entry[list.key()].as_str()).collect()
-}
-
 /// The names in a list, on the first connection and on the second.
 fn twice<'a>(case: &Case<'a>, list: List) -> Result<[Vec<&'a str>; 2], Unmet> {
-    Ok([case.entries(Probe::List(list))?, case.entries(Probe::Relist(list))?].map(|entries| names(entries, list)))
+    Ok([case.names(Probe::List(list))?, case.names(Probe::Relist(list))?])
 }
 
 fn list_invariant(case: &Case) -> Judgement {
@@ -115,7 +109,7 @@ fn cursor_stable(case: &Case) -> Judgement {
             case.all(Probe::CursorAgain).filter(|it| it.exchange.is_some_and(|it| it.method() == list.method()));
         let again = again.next().ok_or_else(|| Unmet::Untested(second.line()))?.reached()?;
         again.verdict(again.result().is_some())?;
-        let is_same = names(second.entries(), list) == names(again.entries(), list);
+        let is_same = second.names() == again.names();
         verdict(
             is_same,
             format!("{}: {} page", list.method(), if is_same { "the same" } else { "a cursor gave another" }),

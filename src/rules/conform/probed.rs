@@ -55,14 +55,21 @@ impl<'a> Probed<'a> {
             .filter_map(|timed| if let Event::Received(message) = &timed.event { Some(message) } else { None })
     }
 
-    /// The entries of a page of any list.
+    /// The entries of a page of any list but the tools, which stay text.
     pub fn entries(&self) -> Vec<&'a Value> {
-        let (Some(exchange), Some(reply)) = (self.exchange, self.reply()) else { return Vec::new() };
-        match List::ALL.into_iter().find(|list| list.method() == exchange.method()) {
-            Some(List::Tools) => reply.tools().iter().map(|tool| tool.json()).collect(),
-            Some(list) => self.result().and_then(|it| it[list.member()].as_array()).into_iter().flatten().collect(),
-            None => Vec::new(),
-        }
+        let entries = self.list().and_then(|list| self.result()?[list.member()].as_array());
+        entries.into_iter().flatten().collect()
+    }
+
+    /// What identifies each entry of a page of any list.
+    pub fn names(&self) -> Vec<&'a str> {
+        let tools = self.reply().into_iter().flat_map(Message::tools).map(|tool| tool.name());
+        let others = self.entries().into_iter().filter_map(|entry| entry[self.list()?.key()].as_str());
+        tools.chain(others).collect()
+    }
+
+    fn list(&self) -> Option<List> {
+        List::ALL.into_iter().find(|list| self.exchange.is_some_and(|exchange| list.method() == exchange.method()))
     }
 
     /// Expects an error with this code. The modern era also gives some errors an HTTP status.

@@ -99,7 +99,9 @@ fn input_root(case: &Case) -> Judgement {
 
 fn output_root(case: &Case) -> Judgement {
     applies_if(
-        case.tools()?.iter().any(|tool| !tool.json()["outputSchema"].is_null()),
+        case.tools()?
+            .iter()
+            .any(|tool| tool.text().contains("outputSchema") && !tool.parsed()["outputSchema"].is_null()),
         "no tool has an `outputSchema`",
     )?;
     lints(case, |flaw| flaw.side == Side::Output && matches!(flaw.kind, Kind::RootType | Kind::OutputNotObject))
@@ -111,8 +113,9 @@ fn schema_valid(case: &Case) -> Judgement {
 
 fn schema_dialect(case: &Case) -> Judgement {
     each_tool(case, |tool| {
+        let json = tool.text().contains("$schema").then(|| tool.parsed())?;
         ["inputSchema", "outputSchema"].into_iter().find_map(|member| {
-            let dialect = tool.json()[member]["$schema"].as_str().filter(|it| !it.contains("/draft/2020-12/"))?;
+            let dialect = json[member]["$schema"].as_str().filter(|it| !it.contains("/draft/2020-12/"))?;
             Some(format!("`{member}` names {dialect}"))
         })
     })
@@ -129,7 +132,7 @@ fn header_annotation(case: &Case) -> Judgement {
 
 fn header_secret(case: &Case) -> Judgement {
     needs_annotations(case)?;
-    each_tool(case, |tool| sensitive_parameters(&tool.json()["inputSchema"]))
+    each_tool(case, |tool| sensitive_parameters(&tool.parsed()["inputSchema"]))
 }
 
 fn sensitive_parameters(schema: &Value) -> Vec<String> {

@@ -4,8 +4,8 @@
 binary=$(realpath "$1")
 here=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
 cache=$(realpath -m "$here/../../../target/real")
-# shellcheck source=tests/real/oauth/node.sh
-. "$here/../oauth/node.sh"
+# shellcheck source=tests/real/support/install.sh
+. "$here/../support/install.sh"
 need_programs jq npm
 python3 -c 'import ensurepip' 2>/dev/null || need_programs python3-venv
 python=$(python3 -c 'import sys; print(sys.executable)')

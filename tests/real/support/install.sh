@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Shared by the scripts that test logging in.
+# Installs what the scripts in the folder above need.
 
 # Installs each Debian package whose program is missing.
 need_programs() {
