@@ -102,10 +102,7 @@ pub fn run(mut args: Args) -> Result<ExitCode, Failure> {
     let console = terminal.line_for(&evidence);
     let checked = [runtime::until_interrupted(probe::check(evidence, &console))?];
     let [evidence] = &checked;
-    let report = Report::new(
-        &checked,
-        &Context { invocation: Some(Invocation::for_gates(args.target.other_words())), ..Context::default() },
-    );
+    let report = Report::new(&checked, &Context { invocation: Some(Invocation::for_gates(args.target.other_words())) });
     let causes = || report.servers.iter().flat_map(|server| &server.findings);
     let result =
         inspection::result(&View::new(evidence)).filter(|_| causes().all(|finding| finding.severity != Severity::Stop));
