@@ -64,7 +64,7 @@ pub fn print(args: &super::Args, host: &Host) -> Result<ExitCode, Failure> {
     if *shown != *entry.trim_end() {
         say("where it shows <home> or <secret>, write the real path and keep your own value");
     }
-    let line = |words: &[String]| redactor.clean(&host.platform.command_line(words.iter().map(String::as_str)));
+    let line = |words: &[String]| redactor.runnable(words.iter().map(String::as_str), host.platform);
     if let Some(url) = target.remote().map(|remote| &remote.url) {
         let allowed = url.host_str().filter(|_| !is_loopback(url)).map(|name| ["--allow-host".into(), name.into()]);
         let listen = vec!["--listen".to_owned(), port.to_string(), url.to_string()];

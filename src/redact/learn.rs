@@ -119,6 +119,12 @@ impl Redactor {
             } else if option.starts_with('-') && !option.contains('=') && !word.starts_with("--") {
                 self.learn_pair(option, word);
             }
+            // As curl takes a login. For `docker`, the same option takes `user:group`.
+            if let ("-u" | "--user", Some((_, password))) = (option, word.split_once(':'))
+                && values::is_unlike_a_word(password)
+            {
+                self.known.add(None, password);
+            }
             self.learn_pair("an argument", word);
             option = word;
         }
@@ -179,12 +185,14 @@ fn secrets_in(name: &str, value: &str) -> Vec<Secret> {
     if is_document || values::is_harmless(bare) || values::is_scheme(bare) || bare == name {
         return secrets;
     }
-    let is_key_like = bare.len() >= 8 && !bare.contains(' ') && values::is_unlike_a_word(bare);
+    let is_one_long_word = bare.len() >= 8 && !bare.contains(' ');
+    let is_key_like = is_one_long_word && values::is_unlike_a_word(bare);
     let (sure, possible) = (Secret::Sure(bare.to_owned()), Secret::Possible(bare.to_owned()));
     secrets.extend(match hint {
         Hint::Password | Hint::Secret => Some(sure),
         Hint::Maybe if is_key_like && values::is_random(bare) => Some(sure),
-        Hint::Maybe | Hint::Session if is_key_like => Some(possible),
+        Hint::Maybe if is_one_long_word => Some(possible),
+        Hint::Session if is_key_like => Some(possible),
         Hint::Related if values::is_opaque(bare) => Some(sure),
         Hint::Related if is_key_like && values::is_random(bare) => Some(possible),
         _ => values::is_opaque(bare).then_some(possible),

@@ -24,6 +24,7 @@ pub use json::CleanJson;
 pub use learn::{is_secret, is_surely_secret};
 
 use self::{folders::Folders, known::Known};
+use crate::target::Platform;
 
 #[derive(Clone, Debug, Default)]
 pub struct Redactor {
@@ -67,6 +68,15 @@ impl Redactor {
     /// Masks `text`, and then shortens it to about `chars` characters.
     pub fn excerpt(&self, text: &str, chars: usize) -> Clean {
         self.clean(text).shortened(chars)
+    }
+
+    /// A masked command that still works when it is pasted, since the shell puts the home folder back.
+    pub fn runnable<'a>(&self, words: impl IntoIterator<Item = &'a str>, platform: Platform) -> Clean {
+        let quote = |word| match self.clean(word).split(Kind::Home.mask()).collect::<Vec<_>>().as_slice() {
+            [whole] => platform.command_line([*whole]),
+            parts => platform.joined_by_home(parts),
+        };
+        self.clean(&words.into_iter().map(quote).collect::<Vec<_>>().join(" "))
     }
 
     /// Masks a line that is given in three parts, such as around a span, without missing a secret that straddles them.

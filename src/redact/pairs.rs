@@ -18,6 +18,8 @@ struct Pair<'t> {
     /// The text from the start of the value.
     rest: &'t str,
     quote: Option<u8>,
+    /// Whether this is a parameter of a URL, where `key` hardly ever means anything but a credential.
+    is_in_query: bool,
 }
 
 /// How surely the value belongs to the name.
@@ -55,7 +57,7 @@ pub fn judge_field(name: &str, value: &str, known: &Known) -> Option<Kind<'stati
         return None;
     }
     let hint = Some(names::hint(name)).filter(|&hint| hint != Hint::Ordinary)?;
-    let pair = Pair { name, hint, bond: Bond::Firm, rest: value, quote: Some(b'"') };
+    let pair = Pair { name, hint, bond: Bond::Firm, rest: value, quote: Some(b'"'), is_in_query: false };
     pair.judge_value(values::without_scheme(value), "", known)
 }
 
@@ -77,7 +79,7 @@ impl<'t> Pair<'t> {
             (false, false) => Bond::Firm,
             _ => Bond::Loose,
         };
-        Some(Self::new(name, hint, bond, rest))
+        Some(Self { is_in_query: before.ends_with(['?', '&']), ..Self::new(name, hint, bond, rest) })
     }
 
     /// `--name value`, or `"--name", "value"` in a list.
@@ -105,7 +107,7 @@ impl<'t> Pair<'t> {
             Bond::Faint if rest.len() < inner.len() => Bond::Loose,
             bond => bond,
         };
-        Self { name, hint, bond, rest, quote }
+        Self { name, hint, bond, rest, quote, is_in_query: false }
     }
 
     fn judge(&self, known: &Known) -> Option<Kind<'static>> {
@@ -145,6 +147,7 @@ impl<'t> Pair<'t> {
             }
             (Hint::Secret, Bond::Firm) => value.len() >= 4 && !value.contains(' '),
             (Hint::Secret, Bond::Loose) => values::is_unlike_a_word(value),
+            (Hint::Maybe, Bond::Firm) => self.is_in_query && value.len() >= 4,
             _ => false,
         };
         (is_secret || is_random).then_some(Kind::Suspected)

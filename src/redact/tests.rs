@@ -7,7 +7,7 @@ use proptest::{
 use serde_json::json;
 
 use super::*;
-use crate::target::{Endpoint, Host, Launch, Remote, Target};
+use crate::target::{Endpoint, Host, Launch, Platform, Remote, Target};
 
 /// A stable value that looks random, so that no credential-shaped literal is committed.
 fn key(label: &str, length: usize) -> String {
@@ -93,6 +93,7 @@ fn masks_passwords_that_people_chose() {
     for (text, masked) in [
         ("DB_PASSWORD=abc", "DB_PASSWORD=<secret>"),
         ("token=LETMEIN42", "token=<secret>"),
+        ("http://a.test/mcp?key=swordfish&page=2&sig=abcd", "http://a.test/mcp?key=<secret>&page=2&sig=<secret>"),
         ("password: swordfish", "password: <secret>"),
         ("password=a&b;c next", "password=<secret> next"),
         (r#""password": "two \"big\" words""#, r#""password": "<secret>""#),
@@ -214,6 +215,29 @@ fn learns_from_a_command_and_a_url() {
     keys.iter().for_each(|key| assert_eq!(redactor.mask_known(key), "<secret>"));
     assert_eq!(redactor.find(env)[0].kind, Kind::Given("NOTES_TOKEN"));
     assert_eq!(redactor.mask("--password abc -v, abc"), "--password <secret> -v, abc");
+}
+
+#[test]
+fn learns_chosen_passwords_under_vague_names() {
+    let args = ["-u", "ann:winter2020", "--user", "node:docker"].map(String::from).into();
+    let mut launch = Launch { args, ..Launch::default() };
+    launch.declare("NOTES_AUTH", "correcthorse");
+    let mut redactor = Redactor::default();
+    redactor.learn_target(&Target::new("a", Endpoint::Command(launch), Host::default()));
+    assert_eq!(redactor.mask("correcthorse ann:winter2020 node:docker"), "<secret> ann:<secret> node:docker");
+}
+
+#[test]
+fn a_command_to_paste_has_the_shells_name_for_the_home_folder() {
+    let line = |home, words: [&str; 3], platform| at_home(home).runnable(words, platform).to_string();
+    assert_eq!(
+        line("/home/a", ["/home/a/bin/node", "--cwd=/home/a", "/home/a/it's $1"], Platform::Linux),
+        r#""$HOME"/bin/node --cwd="$HOME" "$HOME"'/it'\''s $1'"#
+    );
+    assert_eq!(
+        line(r"C:\Users\a", ["node", r"C:\Users\a\my $x.js", ""], Platform::Windows),
+        r#"node "${HOME}\my `$x.js" ''"#
+    );
 }
 
 #[test]

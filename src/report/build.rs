@@ -56,7 +56,7 @@ impl Report {
         let platform = checked.first().map(|evidence| evidence.target.host.platform).unwrap_or_default();
         let server = |(view, diagnosis)| Server {
             reproduce: context.invocation.as_ref().map(|invocation| {
-                command_line(record::reproduction(invocation, view).iter().map(String::as_str), platform, &redactor)
+                redactor.runnable(record::reproduction(invocation, view).iter().map(String::as_str), platform)
             }),
             tool_definitions: (reader == Reader::Program).then(|| record::definitions(view, &redactor)).flatten(),
             ..server(view, diagnosis, &redactor)
@@ -65,7 +65,7 @@ impl Report {
             schema_version: SCHEMA_VERSION,
             mcptriage: env!("CARGO_PKG_VERSION"),
             servers: views.iter().zip(&diagnoses).map(server).collect(),
-            next: next.map(|words| command_line(words.iter().map(String::as_str), platform, &redactor)),
+            next: next.map(|words| redactor.runnable(words.iter().map(String::as_str), platform)),
         }
     }
 }
