@@ -4,7 +4,7 @@ use crate::{
     diagnosis::Layers,
     evidence::{Carrier, Sender, View},
     mcp::{ECHO_MARKER, Revision},
-    rules::{self, Layer, wording},
+    rules::{self, Finding, Layer, wording},
 };
 
 #[derive(Clone, Debug)]
@@ -14,8 +14,10 @@ pub struct Condition {
     pub evidence: String,
 }
 
-pub fn conditions(view: &View, layers: &Layers) -> [Condition; 5] {
+pub fn conditions(view: &View, layers: &Layers, ignored: &[Finding]) -> [Condition; 5] {
     let condition = |name, layer: Option<Layer>, outcome: Result<String, String>| {
+        let error = ignored.iter().find(|error| Some(error.layer) == layer);
+        let outcome = error.map_or(outcome, |error| Err(format!("{} was found, and ignored", error.rule.code)));
         let layer = layer.filter(|layer| !layers.get(*layer).is_passed());
         let outcome = match layer {
             Some(layer) if outcome.is_ok() => {

@@ -63,7 +63,7 @@ impl Diagnosis {
             }
         }
         let layers = Layers(Layer::ALL.map(|layer| status(layer, view, &findings)));
-        let acceptance = acceptance::conditions(view, &layers);
+        let acceptance = acceptance::conditions(view, &layers, &ignored_errors(view));
         let verdict = match findings.first().map(|finding| finding.severity) {
             Some(Severity::Error) => Verdict::Failed,
             Some(Severity::Stop) => Verdict::Stopped,
@@ -91,6 +91,14 @@ pub fn findings(view: &View) -> Findings {
     found
 }
 
+/// `--ignore` keeps an error from failing the check, but cannot make a condition of acceptance true.
+fn ignored_errors(view: &View) -> Vec<Finding> {
+    let ignored = &view.options.ignore;
+    let mut errors = if ignored.is_empty() { Vec::new() } else { rules::apply(view).list };
+    errors.retain(|it| it.severity == Severity::Error && ignored.iter().any(|code| code == it.rule.code));
+    errors
+}
+
 fn status(layer: Layer, view: &View, findings: &[Finding]) -> Status {
     let worst = findings.iter().filter(|finding| finding.layer == layer).map(|finding| finding.severity).min();
     let is_reached = is_reached(layer, view, findings);
@@ -112,7 +120,8 @@ fn is_reached(layer: Layer, view: &View, findings: &[Finding]) -> bool {
         Layer::Launch => view.runs.iter().any(|run| run.iter().any(|event| matches!(event, Event::Spawned))),
         // A server that asks for a credential has been reached.
         Layer::Transport => {
-            view.heard() || !view.runs.is_empty() && findings.iter().any(|f| f.layer == Layer::Auth && f.is_cause())
+            let is_demand = |it: &Finding| it.layer == Layer::Auth && it.is_cause() && it.rule.code != "secret-in-logs";
+            view.heard() || !view.runs.is_empty() && findings.iter().any(is_demand)
         }
         Layer::Auth => applies(layer, view) && view.revision().is_some(),
         Layer::Protocol => view.revision().is_some(),
