@@ -41,7 +41,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode, Failure> {
-    if args.target.other_words().iter().any(|word| word == "--fix") {
+    if args.target.config.fix {
         return Err("conform changes no config; --fix is an option of check".into());
     }
     let mut options = Options { protocols: args.protocol.clone(), ..args.target.options() };

@@ -4,6 +4,7 @@ use std::io::Write;
 
 use mcptriage::{
     clients::mend::{self, Mending},
+    diagnosis::Diagnosis,
     evidence::Evidence,
     redact::Redactor,
 };
@@ -15,7 +16,7 @@ pub fn run(checked: &[Evidence], yes: bool) -> Result<bool, Failure> {
     let mut redactor = Redactor::default();
     checked.iter().for_each(|evidence| redactor.learn(evidence));
     // The report may be JSON on stdout, so all of this goes to stderr.
-    let say = |line: &str| drop(writeln!(std::io::stderr(), "{}", redactor.excerpt(line, 4000)));
+    let say = |line: &str| drop(writeln!(std::io::stderr(), "{}", redactor.excerpt(line, 4000).replace('\n', "\\n")));
 
     let (mendings, left) = mend::plan(checked);
     left.iter().for_each(|reason| say(&format!("Not applied: {reason}")));
@@ -32,7 +33,8 @@ pub fn run(checked: &[Evidence], yes: bool) -> Result<bool, Failure> {
         say(&format!("Written. The old file is at {}. Restart {} to load it", backup.display(), mending.client()));
         is_changed = true;
     }
-    if mendings.is_empty() && left.is_empty() {
+    let has_fault = |evidence| Diagnosis::new(evidence).root_cause().is_some();
+    if mendings.is_empty() && left.is_empty() && checked.iter().any(has_fault) {
         say("--fix has no proven change of a config to apply");
     }
     Ok(is_changed)

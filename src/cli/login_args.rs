@@ -34,6 +34,10 @@ pub struct LoginArgs {
 }
 
 impl LoginArgs {
+    pub fn is_given(&self) -> bool {
+        self.login
+    }
+
     pub fn apply(&self, remote: &mut Remote, host: &Host) -> Result<(), Failure> {
         if !self.login {
             return Ok(());

@@ -162,7 +162,8 @@ fn parse_code(code: &str) -> Result<String, Failure> {
 }
 
 fn read_baseline(file: &Path) -> Result<Baseline, Failure> {
-    let text = fs::read_to_string(file).map_err(|error| error.to_string());
-    let baseline = text.and_then(|text| Baseline::parse(text.trim_start_matches('\u{feff}')));
+    // Windows PowerShell's `>` writes UTF-16.
+    let text = fs::File::open(file).map(encoding_rs_io::DecodeReaderBytes::new).and_then(io::read_to_string);
+    let baseline = text.map_err(|error| error.to_string()).and_then(|text| Baseline::parse(&text));
     baseline.map_err(|why| format!("cannot use {} as a baseline: {why}", file.display()))
 }

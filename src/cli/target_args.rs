@@ -126,7 +126,7 @@ impl TargetArgs {
                 Err("--env, --env-file and --cwd are for a command, not a URL".into())
             }
             (Some(url), _) => Ok(Some(Endpoint::Url(Box::new(Remote::new(parse_url(url)?))))),
-            (None, [_, ..]) if self.remote.is_given() => {
+            (None, [_, ..]) if self.remote.is_given() || self.login.is_given() => {
                 Err("headers, credentials and certificates are for a URL; a command takes --env".into())
             }
             (None, words) => Ok(command(words, host)),
@@ -151,6 +151,9 @@ impl ProcessArgs {
                 (Some(("", _)), _) => return Err("--env needs a name before the `=`".into()),
                 (Some((name, value)), _) => launch.declare(name, value),
                 (None, Some(value)) => launch.declare(setting, value),
+                (None, None) if setting.contains(|c: char| !c.is_ascii_alphanumeric() && c != '_') => {
+                    return Err("--env takes NAME=VALUE, or the name of one of this shell's variables".into());
+                }
                 (None, None) => {
                     return Err(format!("--env {setting}: this shell has no such variable; give NAME=VALUE"));
                 }

@@ -1,10 +1,11 @@
 //! The command that the user should run next.
 
 use crate::{
+    clients::rewrite,
     diagnosis::{Diagnosis, Verdict},
     evidence::View,
     probe::call,
-    rules::{Finding, Fix},
+    rules::{Finding, Fix, Severity},
     target::{Change, Endpoint, RemoteChange},
 };
 
@@ -27,16 +28,17 @@ impl Invocation {
 }
 
 pub(super) fn command(invocation: &Invocation, views: &[View], diagnoses: &[Diagnosis]) -> Option<Vec<String>> {
-    let findings = || diagnoses.iter().flat_map(|diagnosis| &diagnosis.findings);
     let direct = views.first().filter(|view| view.config.is_none());
     let cause = diagnoses.iter().find_map(Diagnosis::root_cause);
     let proven = |finding: &&Finding| finding.fix.as_ref().is_some_and(|fix| fix.proven);
     let change =
         cause.filter(proven).and_then(|cause| cause.fix.as_ref()?.change.as_ref()).filter(|_| direct.is_some());
-    let mut added = lifting_flags(findings().filter(|finding| finding.is_cause()).flat_map(|finding| &finding.fix));
+    let mut words = invocation.words.clone();
+    let mut added = lifting_flags(diagnoses.iter().flat_map(obstacles).flat_map(|finding| &finding.fix));
     added.extend(change.map(flags).unwrap_or_default());
-    let is_mendable = direct.is_none() && findings().any(|finding| finding.is_cause() && proven(&finding));
-    if is_mendable && invocation.is_check && !invocation.words.iter().any(|word| word == "--fix") {
+    // `--yes` also answers the question of `--fix`, so approving a launch must not come with an unseen edit.
+    let may_offer_fix = invocation.is_check && !added.iter().any(|word| word == "--yes");
+    if may_offer_fix && !words.iter().any(|word| word == "--fix") && views.iter().zip(diagnoses).any(is_mendable) {
         added.push("--fix".to_owned());
     }
     match (cause, views, diagnoses) {
@@ -45,12 +47,25 @@ pub(super) fn command(invocation: &Invocation, views: &[View], diagnoses: &[Diag
         }
         (Some(_), ..) => {}
         (None, [view], [diagnosis]) if invocation.is_check && diagnosis.verdict == Verdict::Connected => {
-            added = call_flags(view)?
+            words.retain(|word| word != "--fix");
+            added = call_flags(view)?;
         }
         _ => return None,
     }
     let target = direct.map(|view| target_words(view, change)).unwrap_or_default();
-    Some([invocation.words.clone(), added, target].concat())
+    Some([words, added, target].concat())
+}
+
+/// The errors and stops that stand in the way. After an error, a stop that only withholds the call does not.
+fn obstacles(diagnosis: &Diagnosis) -> impl Iterator<Item = &Finding> {
+    let is_moot = |it: &Finding| diagnosis.verdict == Verdict::Failed && it.severity == Severity::Stop && !it.blocks;
+    diagnosis.findings.iter().filter(move |finding| finding.is_cause() && !is_moot(finding))
+}
+
+/// Whether `--fix` could write the proven fix of an error into the server's config.
+fn is_mendable((view, diagnosis): (&View, &Diagnosis)) -> bool {
+    let fixes = diagnosis.findings.iter().filter(|finding| finding.is_cause()).flat_map(|finding| &finding.fix);
+    fixes.filter(|fix| fix.proven).flat_map(|fix| &fix.change).any(|change| rewrite::edits(view, change).is_ok())
 }
 
 fn lifting_flags<'a>(fixes: impl Iterator<Item = &'a Fix>) -> Vec<String> {

@@ -44,7 +44,11 @@ fn write_report(out: &mut String, report: &Report) -> fmt::Result {
         }
         servers => several(out, servers)?,
     }
-    report.next.iter().try_for_each(|next| writeln!(out, "{BOLD}next:{BOLD:#} {}", one_line(next)))
+    let Some(next) = &report.next else { return Ok(()) };
+    if next.contains("<secret>") || next.contains("<email>") {
+        writeln!(out, "{DIM}In this command, put your own values back where they are masked.{DIM:#}")?;
+    }
+    writeln!(out, "{BOLD}next:{BOLD:#} {}", one_line(next))
 }
 
 fn several(out: &mut String, servers: &[Server]) -> fmt::Result {
@@ -200,14 +204,18 @@ fn portability(out: &mut String, table: &Portability) -> fmt::Result {
 
 fn conclusion(out: &mut String, server: &Server) -> fmt::Result {
     let style = verdict_style(server);
+    // A recording or a log has no command that repeats it.
+    let is_live = server.reproduce.is_some();
     let reason = match (server.verdict, server.findings.first()) {
         _ if !server.checked => "the entry is only listed".to_owned(),
         (Verdict::Failed, Some(cause)) => {
             format!("the root cause is {}, in the {} layer", cause.code, cause.layer.name())
         }
+        (Verdict::Stopped, Some(gate)) if !is_live => format!("{} applies", gate.code),
         (Verdict::Stopped, Some(gate)) => format!("{} applies, so the check went no further", gate.code),
         (Verdict::Accepted, _) => "all five conditions are met".to_owned(),
         (Verdict::Called, _) => "the call succeeded, but not every condition is met".to_owned(),
+        _ if !is_live => "no fault was found, but nothing here shows that a tool works".to_owned(),
         _ => "no fault was found; only a call (--echo or --call) can show that a tool works".to_owned(),
     };
     writeln!(out, "\n{style}{}:{style:#} {reason}", verdict_name(server))?;

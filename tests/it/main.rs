@@ -19,4 +19,5 @@ mod stdio;
 mod support;
 mod tap;
 mod tools;
+mod usage;
 mod web;

@@ -29,6 +29,8 @@ use super::{
 /// Send one request and print its result, as the MCP Inspector's command line does
 #[derive(clap::Args)]
 #[command(override_usage = "mcptriage inspect [COMMAND... | URL] --method METHOD [OPTIONS]")]
+#[command(mut_arg("fix", |fix| fix.hide(true)))]
+#[command(mut_arg("yes", |yes| yes.help("Start a discovered entry without asking; it lifts no other gate")))]
 pub struct Args {
     /// The request to send
     #[arg(long, value_parser = METHODS)]
@@ -94,6 +96,9 @@ const METHODS: [&str; 9] = [
 ];
 
 pub fn run(mut args: Args) -> Result<ExitCode, Failure> {
+    if args.target.config.fix {
+        return Err("inspect changes no config; --fix is an option of check".into());
+    }
     if let Some(url) = args.server_url.take() {
         args.target.set_url(url)?;
     }

@@ -16,7 +16,7 @@ rules! {
     /// told to. Until then nothing is sent, not even a DNS query. Add `--allow-host HOST` if the server is
     /// yours to test.
     REMOTE_NOT_ALLOWED = "remote-not-allowed", Transport, "The host is not on this machine, and was not allowed",
-        spec!("basic/security_best_practices");
+        "https://modelcontextprotocol.io/docs/tutorials/security/security_best_practices";
 
     /// A credential would travel unencrypted: over `http://` to another machine, or through a proxy.
     ///
