@@ -33,6 +33,7 @@ const mistakes = {
   tuple: () => tool({ inputSchema: { position: z.tuple([z.number(), z.number()]) } }),
   literal: () => tool({ inputSchema: { unit: z.literal("metres"), depth: z.number().positive() } }),
   unicodeClass: () => tool({ inputSchema: { port: z.string().regex(/^\p{L}+$/u) } }),
+  // oxlint-disable-next-line no-useless-escape -- the needless escape is the fault under test
   needlessEscape: () => tool({ outputSchema: { at: z.string().regex(/^\d+\:\d+$/) } }),
   dottedName: () => tool({}, undefined, "tides/get.v2"),
   bracketedKey: () => tool({ inputSchema: { "filter[port]": z.string() } }),
