@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use super::{Activity, Carrier, Conversation, Event, Flaw, Purpose, View};
+use serde_json::Value;
+
+use super::{Activity, Carrier, Conversation, Event, Flaw, Malformed, Purpose, Run, View};
 use crate::mcp::Revision;
 
 /// A reply that follows the closing of stdin this closely may have been caused by it.
@@ -14,7 +16,7 @@ pub struct Silence {
     pub late: Vec<LateReply>,
     /// When the reply came in the run that closed stdin at once.
     pub immediate: Option<Duration>,
-    /// The output shows why: a reply went astray, or the server speaks HTTP.
+    /// The output shows why: a reply went astray, the server speaks HTTP, or it waits at a prompt.
     pub is_explained: bool,
     /// False if the server is known never to have read its stdin.
     pub was_read: bool,
@@ -43,7 +45,9 @@ impl Silence {
         let first = runs.first().filter(|_| runs.iter().all(is_silent))?;
         let explains = |event: &Event| match event {
             Event::ReplyOnStderr(_) | Event::ServesHttp(_) | Event::LimitExceeded(_) => true,
-            Event::Malformed(malformed) => matches!(malformed.flaw, Flaw::BrokenJson | Flaw::LengthHeader),
+            Event::Malformed(line) => {
+                matches!(line.flaw, Flaw::BrokenJson | Flaw::LengthHeader) || line.is_bare_result()
+            }
             _ => false,
         };
         let has_read = |event: &Event| matches!(event, Event::Observed(state) if state.read_request == Some(true));
@@ -51,7 +55,7 @@ impl Silence {
         Some(Self {
             late: runs.iter().filter_map(|talk| LateReply::read(talk)).collect(),
             immediate: view.made_for(Purpose::CloseAtOnce).find_map(|talk| talk.exchanges.first()?.replied_at),
-            is_explained: runs.iter().any(|talk| talk.run.iter().any(explains)),
+            is_explained: runs.iter().any(|talk| talk.run.iter().any(explains) || talk.run.prompt().is_some()),
             was_read: first.run.observed().is_none_or(|state| state.read_request != Some(false)),
             went_idle: first.run.observed().is_some_and(|state| state.activity == Some(Activity::Idle)),
             read_at: first.run.time_of(has_read).or(gave_up).unwrap_or_default().min(Duration::from_secs(5)),
@@ -62,6 +66,47 @@ impl Silence {
     pub fn is_unflushed(&self) -> bool {
         let held = self.late.last().filter(|late| late.is_prompt());
         held.zip(self.immediate).is_some_and(|(held, immediate)| immediate.mul_f32(1.5) < held.closed_at)
+    }
+}
+
+impl View<'_> {
+    /// Whether the opening was answered behind a `Content-Length` header. A server that reads lines may complain
+    /// about the header, or take the body for its last line once stdin has closed, and neither counts.
+    pub fn answers_framed(&self) -> bool {
+        self.made_for(Purpose::OtherFraming).flat_map(|talk| talk.exchanges.first()).any(|exchange| {
+            let left = exchange.run.time_of(|event| matches!(event, Event::Finished));
+            let is_in_time = exchange.replied_at.is_some_and(|at| left.is_none_or(|left| at < left));
+            is_in_time && exchange.reply.is_some_and(|reply| reply.id_key() == exchange.request.id_key())
+        })
+    }
+}
+
+impl Run {
+    /// A question for a person, on an unfinished line, from a process that then waited for nothing but input.
+    pub fn prompt(&self) -> Option<&Malformed> {
+        let closed_at = self.time_of(|event| matches!(event, Event::StdinClosed))?;
+        self.observed().filter(|state| state.activity == Some(Activity::Idle))?;
+        // A line without its newline is recorded only at the end.
+        let mut late = self.events.iter().filter(|timed| timed.at >= closed_at);
+        late.find_map(|timed| match &timed.event {
+            Event::Malformed(line) if line.text.ends_with(' ') && line.asks() => Some(line),
+            _ => None,
+        })
+    }
+}
+
+impl Malformed {
+    /// Whether it ends as a prompt does.
+    pub fn asks(&self) -> bool {
+        self.text.trim_end().ends_with(['?', ':', '>', ')', ']'])
+    }
+
+    /// Whether it is the answer to an opening, with no JSON-RPC envelope around it.
+    pub fn is_bare_result(&self) -> bool {
+        let is_answer = |json: &Value| ["serverInfo", "supportedVersions"].iter().any(|key| json.get(key).is_some());
+        self.flaw == Flaw::Noise
+            && self.text.contains("\"capabilities\"")
+            && serde_json::from_str(&self.text).is_ok_and(|json: Value| is_answer(&json) || is_answer(&json["result"]))
     }
 }
 

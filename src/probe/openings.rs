@@ -156,6 +156,8 @@ impl<'a> State<'_, 'a> {
         let is_suspect = |opening: &Opening| {
             let has_failed = match opening.exchange.reply {
                 Some(_) => opening.answer == Answer::Refused && !rules::protocol::is_era_refusal(opening),
+                // A strict parser may also kill the process, or drop the request.
+                None if self.carrier == Carrier::Stdio => self.view.heard() && self.view.revision().is_none(),
                 None => opening.exchange.status().is_some_and(|status| matches!(status, 400 | 422 | 500)),
             };
             // A legacy server refuses `server/discover` in every way that there is.
@@ -226,7 +228,10 @@ impl<'a> State<'_, 'a> {
         let exchange = &opening.exchange;
         let ended_at = exchange.run.time_of(|event| matches!(event, Event::StdinClosed | Event::GaveUp(Wait::Short)));
         let had_full_time = exchange.gave_up().is_some_and(|(wait, _)| wait == Wait::Full);
-        exchange.reply.is_none() && !had_full_time && ended_at.is_some_and(|at| at < self.fair_wait())
+        // Closing stdin can lose a slow reply, and a quick answer to the other opening says nothing about this one.
+        let may_be_lost = opening.era == Era::Legacy
+            && (self.view.revision().is_none() || exchange.iter().any(|event| matches!(event, Event::StdinClosed)));
+        exchange.reply.is_none() && !had_full_time && ended_at.is_some_and(|at| may_be_lost || at < self.fair_wait())
     }
 
     /// How long silence must last to mean something, going by the slowest first answer so far.
@@ -260,6 +265,13 @@ impl<'a> State<'_, 'a> {
         let declares = self.view.target.client.is_none_or(|client| client.manners.declares_elicitation);
         let capabilities = if declares && inspected.is_none() { Capabilities::Usual } else { Capabilities::Plain };
         let plan = RunPlan::opening(Purpose::Ordinary, self.carrier, revision);
-        RunPlan { lists, capabilities, patience: self.calibrated(), ..plan }
+        let patience = if self.is_last_hope(revision.era()) { Patience::Full } else { self.calibrated() };
+        RunPlan { lists, capabilities, patience, ..plan }
+    }
+
+    /// Whether the server has refused the other era, so that silence in this one would fail the check.
+    fn is_last_hope(&self, era: Era) -> bool {
+        let points_here = |opening: Opening| opening.era == Era::Legacy && rules::protocol::is_era_refusal(&opening);
+        self.view.heard() && self.view.revision().is_none() && (era == Era::Legacy || self.openings().any(points_here))
     }
 }

@@ -32,6 +32,8 @@ mod quiet {
     pub const IDLE: Duration = Duration::from_millis(400);
     pub const REQUEST_READ: Duration = Duration::from_millis(700);
     pub const UNKNOWN: Duration = Duration::from_millis(1500);
+    /// Before giving up on a process whose activity cannot be seen.
+    pub const GUESS: Duration = Duration::from_secs(3);
     /// A timer or a connection may yet bring the answer. Clients wait this long on their probe, too.
     pub const WAITING: Duration = Duration::from_secs(10);
 }
@@ -87,14 +89,18 @@ impl Watch {
         let is_due = |hold: Duration| run.elapsed() >= hold && self.looks_deaf();
         match self.patience {
             Patience::CloseStdinAfter(_) if self.stdin_closed => {
-                if self.state.activity == Some(Activity::Idle) && self.looks_deaf() {
+                let is_over = match self.state.activity {
+                    Some(activity) => activity == Activity::Idle,
+                    None => self.lively_at.elapsed() >= quiet::GUESS,
+                };
+                if is_over && self.looks_deaf() {
                     return self.give_up(Wait::Short, wire, run);
                 }
             }
             Patience::CloseStdinAfter(hold) if is_due(hold) => self.close_stdin(wire, run).await,
             // Giving up cannot be taken back as closing stdin can, so a guess needs longer.
             Patience::GiveUpAfter(hold)
-                if is_due(hold + if self.state.activity.is_none() { quiet::UNKNOWN } else { Duration::ZERO }) =>
+                if is_due(hold + if self.state.activity.is_none() { quiet::GUESS } else { Duration::ZERO }) =>
             {
                 return self.give_up(Wait::Short, wire, run);
             }

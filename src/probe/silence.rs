@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use super::{Lists, Patience, RunPlan};
 use crate::{
-    evidence::{Carrier, Event, Purpose, Source, View, Wait, silence::Silence},
+    evidence::{Carrier, Event, Opening, Purpose, Source, View, Wait, silence::Silence},
     mcp::{Era, Revision},
 };
 
@@ -22,10 +22,7 @@ pub(super) enum Verdict {
 pub(super) fn next(view: &View, first: Revision) -> Verdict {
     let is_tried = |purpose| view.made_for(purpose).next().is_some();
     let Some(silence) = Silence::read(view) else {
-        // A server that expects headers may also die on a plain line, and say so.
-        let wants_headers =
-            view.failed_start().is_some_and(|run| run.stderr.text().to_lowercase().contains("content-length"));
-        if wants_headers && !is_tried(Purpose::OtherFraming) {
+        if !is_tried(Purpose::OtherFraming) && chokes_on_lines(view) {
             let patience = Patience::GiveUpAfter(Duration::ZERO);
             return Verdict::Try(RunPlan { patience, ..experiment(Purpose::OtherFraming, Revision::NEWEST_LEGACY) });
         }
@@ -35,8 +32,7 @@ pub(super) fn next(view: &View, first: Revision) -> Verdict {
         |revision, patience| RunPlan { patience, lists: Lists::Everything, ..experiment(Purpose::Ordinary, revision) };
     let had_full_time =
         view.exchanges().any(|exchange| exchange.iter().any(|event| matches!(event, Event::GaveUp(Wait::Full))));
-    let framed_reply = view.made_for(Purpose::OtherFraming).any(|talk| talk.run.has_received());
-    if silence.is_explained || silence.is_unflushed() || framed_reply {
+    if silence.is_explained || silence.is_unflushed() || view.answers_framed() {
         return Verdict::Settled;
     }
     let plan = match silence.late.as_slice() {
@@ -68,6 +64,22 @@ pub(super) fn next(view: &View, first: Revision) -> Verdict {
         }
     };
     plan.map_or(Verdict::Settled, Verdict::Try)
+}
+
+/// A server that expects headers need not be silent on a plain line: it may die, or say that it cannot parse it.
+fn chokes_on_lines(view: &View) -> bool {
+    const PARSE_ERROR: i64 = -32700;
+    let names_header = |text: String| text.to_lowercase().contains("content-length");
+    let has_choked = |opening: &Opening| match opening.exchange.reply {
+        Some(reply) => reply.error_code() == Some(PARSE_ERROR) || reply.error_text().is_some_and(names_header),
+        None => {
+            let has_read = opening.exchange.run.observed().is_some_and(|state| state.read_request == Some(true));
+            has_read && opening.exchange.death().is_some()
+        }
+    };
+    let choked_in = |era| view.openings.iter().any(|opening| opening.era == era && has_choked(opening));
+    view.failed_start().is_some_and(|run| names_header(run.stderr.text()))
+        || view.source == Source::Check && view.revision().is_none() && choked_in(Era::Legacy) && choked_in(Era::Modern)
 }
 
 fn experiment(purpose: Purpose, revision: Revision) -> RunPlan {

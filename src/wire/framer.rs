@@ -71,13 +71,16 @@ impl Framer {
 
     /// Delivers a message that is whole but for its newline. Call it when the stream has been quiet for a while.
     pub fn take_unterminated(&mut self, emit: &mut impl FnMut(Event)) {
-        if !self.partial.trim_ascii_end().ends_with(b"}") {
+        // Some servers end a message with a zero, or with a backslash and an `n`.
+        let trimmed = self.partial.trim_ascii_end();
+        let body = [&b"\0"[..], b"\\n"].iter().find_map(|end| trimmed.strip_suffix(*end)).unwrap_or(trimmed);
+        if !body.ends_with(b"}") {
             return;
         }
         match self.state {
             State::Spread(_) | State::Body(_) => self.end_line(emit),
             _ => {
-                if let Ok(message) = Message::parse(&String::from_utf8_lossy(&self.partial)) {
+                if let Ok(message) = Message::parse(&String::from_utf8_lossy(body)) {
                     emit(malformed(Flaw::Unterminated, self.lines + 1, message.text()));
                     emit(Event::Received(message));
                     (self.partial, self.state) = (Vec::new(), State::Unterminated);
@@ -160,6 +163,7 @@ impl Framer {
         match Message::parse(line) {
             Ok(message) => emit(Event::Received(message)),
             Err(ParseError::Exceeds(limit)) => emit(Event::LimitExceeded(limit)),
+            Err(_) if is_quoted_message(line) => emit(malformed(Flaw::BrokenJson, self.lines, line)),
             Err(ParseError::NotRpc) => match batch(line) {
                 Some(messages) => messages.into_iter().map(Event::Received).for_each(emit),
                 None => emit(malformed(Flaw::Noise, self.lines, line)),
@@ -240,6 +244,11 @@ fn first_message(text: &str) -> Option<(&str, Message, &str)> {
     })
 }
 
+/// A message that was serialized twice, or printed as Python's bytes.
+fn is_quoted_message(line: &str) -> bool {
+    (line.starts_with("\"{") || line.starts_with("b'{")) && line.contains("jsonrpc")
+}
+
 fn batch(line: &str) -> Option<Vec<Message>> {
     let entries: Vec<&RawValue> = serde_json::from_str(line).ok().filter(|entries: &Vec<_>| !entries.is_empty())?;
     entries.iter().map(|entry| Message::parse(entry.get()).ok()).collect()
@@ -303,6 +312,10 @@ mod tests {
             (REPLY.replace(',', ",\n"), "Multiline message"),
             (REPLY.replace("{}", "\"two\nlines\"") + "\n", "Multiline message"),
             (REPLY.to_owned(), "Unterminated message"),
+            (format!("{REPLY}\\n"), "Unterminated message"),
+            (format!("{REPLY}\0"), "Unterminated message"),
+            (format!("{REPLY:?}\n"), "BrokenJson"),
+            (format!("b'{REPLY}'\n"), "BrokenJson"),
             (format!("{REPLY}{REPLY}\n"), "message Unterminated message"),
             (format!("Content-Length: {}\r\n\r\n{REPLY}\n", REPLY.len()), "LengthHeader message"),
             (REPLY.replace('"', "'") + "\n", "BrokenJson"),

@@ -44,6 +44,11 @@ fn versions_are_held_to_the_known_and_the_wanted() {
     check_puppet(fixed("2024-11-05"), &["--protocol", "2025-06-18"]).assert_cause("version-unsupported");
     check_puppet(fixed("2025-11-25"), &["--client", "gemini-cli"]).assert_cause("version-unsupported");
     check_puppet(fixed("2024-11-05"), &[]).assert_clean();
+    let refusal = json!([{"error": {"code": -32602, "message": "Unsupported protocol version"}}]);
+    check_puppet(legacy(json!({"initialize": refusal})), &[]).assert_cause("version-unsupported");
+    let circular = json!([{"error": {"code": -32022, "message": "no", "data": {"supported": ["2026-07-28"]}}}]);
+    let looping = check_puppet(legacy(json!({"server/discover": circular})), &[]);
+    assert_eq!(looping.assert_verdict("connected").codes(), ["version-unsupported"]);
     let future = json!({"code": -32022, "message": "Unsupported", "data": {"supported": ["2040-01-01"]}});
     check_puppet(json!({"on": {"*": [{"error": future}]}}), &[])
         .assert_cause("version-unsupported")
@@ -77,6 +82,10 @@ fn refused_capabilities_are_told_from_a_broken_opening() {
     let refusal = json!([{"error": {"code": -32603, "message": "Unrecognized field"}}]);
     let picky = json!({"eras": ["legacy"], "if_declared": ["elicitation", refusal]});
     check_puppet(picky, &[]).assert_cause("capabilities-rejected").assert_says("elicitation");
+    for action in [json!({"exit": 1}), json!({"ignore": true})] {
+        let script = json!({"eras": ["legacy"], "if_declared": ["elicitation", [action]]});
+        check_puppet(script, &["--timeout", "2"]).assert_cause("capabilities-rejected");
+    }
     check_puppet(legacy(json!({"initialize": refusal})), &[])
         .assert_cause("era-unknown")
         .assert_says("Unrecognized field");
@@ -101,8 +110,24 @@ fn envelopes_are_checked() {
     for (patch, code) in cases {
         check_puppet(legacy(json!({"initialize": [{"patch": patch}]})), &[]).assert_cause(code);
     }
-    let refusal = json!([{"error": {"code": -32601, "message": "no"}}]);
-    check_puppet(legacy(json!({"notifications/initialized": refusal})), &[]).assert_cause("reply-to-notification");
+    assert_eq!(check_puppet(legacy(json!({"*": [{"patch": {"id": 1}}]})), &[]).codes(), ["id-mismatch"]);
+}
+
+#[test]
+fn any_answer_to_a_notification_is_named() {
+    let error = json!({"error": {"code": -32601, "message": "no"}});
+    let with_id = |id: Value| json!([error, {"patch": {"id": id}}]);
+    for actions in [json!([error]), with_id(json!(0)), with_id(json!("unknown")), json!([{"stdout": "null\n"}])] {
+        check_puppet(legacy(json!({"notifications/initialized": actions})), &[]).assert_cause("reply-to-notification");
+    }
+}
+
+#[test]
+fn an_end_straight_after_the_opening_is_not_blamed_on_the_list_alone() {
+    for (status, said) in [(0, "in a loop"), (1, "notifications/initialized")] {
+        let script = legacy(json!({"notifications/initialized": [{"exit": status}]}));
+        assert_eq!(check_puppet(script, &[]).assert_says(said).codes(), ["tools-list-failed"]);
+    }
 }
 
 #[test]

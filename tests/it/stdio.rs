@@ -58,8 +58,14 @@ fn each_framing_fault_is_told_apart() {
 #[test]
 fn a_slow_server_is_never_cut_short() {
     // The puppet drops a delayed reply when its stdin closes, as many asynchronous servers do.
-    let scripts =
-        [json!({"delay": 1200}), at_start(json!([{"sleep": 1800}])), json!({"on": {"initialize": [{"sleep": 1800}]}})];
+    let scripts = [
+        json!({"delay": 1200}),
+        at_start(json!([{"sleep": 1800}])),
+        json!({"on": {"initialize": [{"sleep": 1800}]}}),
+        json!({"eras": ["legacy"], "on": {"initialize": [{"hold": 1800}]}}),
+        json!({"on": {"server/discover": [{"hold": 2000}]}}),
+        json!({"on": {"tools/list#2": [{"hold": 700}]}}),
+    ];
     std::thread::scope(|scope| {
         for script in &scripts {
             for sandbox in with_and_without_proc() {
@@ -100,6 +106,78 @@ fn noise_is_an_error_that_hides_no_other_layer() {
     }
     let in_call = json!({"on": {"tools/call": [{"stdout": "debug\n"}]}});
     check_puppet(in_call, &["--echo"]).assert_cause("stdout-noise").assert_says("during tools/call");
+}
+
+#[test]
+fn a_log_of_the_traffic_is_noise_on_stdout_only() {
+    check_puppet(json!({"on": {"*": [{"repeat": true}]}}), &[]).assert_cause("stdout-noise").assert_says("copies");
+    let printed = json!([{"stdout": "{'jsonrpc': '2.0', 'id': 1, 'method': 'initialize'}\n"}]);
+    check_puppet(json!({"on": {"initialize": printed}}), &[]).assert_cause("stdout-noise");
+    let one_era = json!({"on": {"server/discover": [{"stdout": "unknown\n"}]}});
+    check_puppet(one_era, &[]).assert_cause("stdout-noise").assert_says("during server/discover");
+    let logged = json!([{"stderr": "{\"jsonrpc\":\"2.0\",\"id\":1,\"result\":{}}\n"}, {"hold": 900}]);
+    check_puppet(json!({"on": {"initialize": logged}}), &[]).assert_clean();
+}
+
+#[test]
+fn a_reply_in_the_wrong_wrapping_is_named() {
+    let result = json!({"protocolVersion": "2025-11-25", "capabilities": {}, "serverInfo": {"name": "x"}});
+    let reply = json!({"jsonrpc": "2.0", "id": 1, "result": result}).to_string();
+    let cases = [
+        (format!("{result}\n"), "invalid-jsonrpc", "envelope"),
+        (format!("{}\n", json!(reply)), "invalid-json", "twice"),
+        (format!("b'{reply}'\n"), "invalid-json", "bytes"),
+    ];
+    for (output, code, said) in cases {
+        check_puppet(json!({"on": {"*": [{"stdout": output}, {"ignore": true}]}}), &[])
+            .assert_cause(code)
+            .assert_says(said);
+    }
+}
+
+#[test]
+fn a_server_that_chokes_on_a_plain_line_gets_the_other_framing() {
+    for chokes in ["refuse", "exit"] {
+        check_puppet(json!({"framing": "length", "chokes": chokes}), &[]).assert_cause("content-length-framing");
+    }
+    let two_headers = json!({"on": {"*": [{"stdout": "Content-Type: application/json\r\n"}]}, "framing": "length"});
+    check_puppet(two_headers, &[]).assert_cause("content-length-framing");
+}
+
+#[test]
+fn a_character_outside_the_code_page_is_an_encoding_fault() {
+    let crash = json!([{"stderr": "UnicodeEncodeError: 'charmap' codec can't encode character\n"}, {"exit": 1}]);
+    for method in ["tools/list", "tools/call"] {
+        check_puppet(json!({"on": {method: crash}}), &["--echo"]).assert_cause("not-utf8").assert_says(method);
+    }
+}
+
+#[test]
+fn a_prompt_is_named() {
+    let script = json!({"start": [{"stdout": "Your key: "}], "on": {"*": [{"ignore": true}]}});
+    check_puppet(script, &["--timeout", "2"]).assert_cause("no-response").assert_says("without asking");
+}
+
+#[test]
+fn tools_that_come_late_are_waited_for() {
+    let notice = "{\"jsonrpc\":\"2.0\",\"method\":\"notifications/tools/list_changed\"}\n";
+    let empty = json!({"jsonrpc": "2.0", "id": 2, "result": {"tools": []}});
+    let first = json!([{"stdout": format!("{empty}\n")}, {"sleep": 200}, {"stdout": notice}, {"ignore": true}]);
+    let script = json!({"capabilities": {"tools": {"listChanged": true}}, "on": {"tools/list#1": first}});
+    let late = check_puppet(script, &["--echo", "--protocol", "2025-11-25"]);
+    late.assert_clean().assert_verdict("accepted");
+}
+
+#[test]
+fn a_default_joined_from_a_set_is_no_change() {
+    let listing = |default: &str| {
+        let schema = json!({"type": "object", "properties": {"fields": {"type": "string", "default": default}}});
+        json!([{"patch_result": {"tools": [{"name": "find", "description": "Finds.", "inputSchema": schema}]}}])
+    };
+    let check =
+        |second| check_puppet(json!({"on": {"tools/list": listing("id,name"), "tools/list#2": listing(second)}}), &[]);
+    check("name,id").assert_clean();
+    check("name,age").assert_cause("tools-unstable");
 }
 
 #[test]

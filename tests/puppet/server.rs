@@ -10,12 +10,14 @@
 //! | `if_declared` | `[CAPABILITY, [actions]]`, for an `initialize` that declares it |
 //! | `framing` | `pretty`, `no-newline`, `unflushed`, `length`, `stderr` |
 //! | `delay` | milliseconds before each reply, spent on another thread as in an asynchronous server |
+//! | `chokes` | with `length`: `exit` or `refuse`, for a line that is no header |
 //! | `drops_id_zero` | whether id 0 is taken for no id |
 //!
 //! An action is an object with one member. `result`, `error` and `ignore` replace the usual reply; `patch`
 //! and `patch_result` change members of it (`"<absent>"` removes one). The others are `stdout` and `stderr`
 //! (text, with `{pid}` and `{$VARIABLE}` filled in), `bytes`, `flood`, `sleep`, `exit`, `abort`, `spawn`
-//! (a command that is left running), `lock` (a file), and `unless_env`: `[NAME, [actions]]`.
+//! (a command that is left running), `lock` (a file), `hold` (milliseconds: `delay` for this reply alone),
+//! `repeat` (the request, to stdout), and `unless_env`: `[NAME, [actions]]`.
 
 #![allow(clippy::unwrap_used, clippy::panic)]
 
@@ -36,7 +38,9 @@ struct Puppet {
     journal: String,
     seen: HashMap<String, usize>,
     unflushed: Vec<u8>,
+    request: Value,
     reply: Option<Value>,
+    hold: Option<u64>,
     locks: Vec<fs::File>,
 }
 
@@ -44,8 +48,16 @@ fn main() {
     let path = std::env::args().nth(1).unwrap();
     let script = serde_json::from_str(&fs::read_to_string(&path).unwrap()).unwrap();
     let journal = format!("{path}.journal");
-    let mut puppet =
-        Puppet { script, journal, seen: HashMap::new(), unflushed: Vec::new(), reply: None, locks: Vec::new() };
+    let mut puppet = Puppet {
+        script,
+        journal,
+        seen: HashMap::new(),
+        unflushed: Vec::new(),
+        request: Value::Null,
+        reply: None,
+        hold: None,
+        locks: Vec::new(),
+    };
     let starts = fs::read_to_string(&puppet.journal).unwrap_or_default().matches("{\"start\"").count() + 1;
     let env: HashMap<_, _> = std::env::vars().collect();
     puppet.record(json!({"start": starts, "pid": process::id(), "env": env, "cwd": std::env::current_dir().ok()}));
@@ -65,7 +77,17 @@ impl Puppet {
         if self.script["framing"] != "length" {
             return lines.next().map(|line| serde_json::from_str(&line).unwrap_or(json!({"unreadable": line})));
         }
-        let length = lines.find_map(|line| line.strip_prefix("Content-Length: ")?.parse().ok())?;
+        let length = lines.find_map(|line| {
+            let length = line.strip_prefix("Content-Length: ");
+            match (length, self.script["chokes"].as_str()) {
+                (None, Some("exit")) => process::exit(1),
+                (None, Some(_)) => {
+                    write(b"{\"jsonrpc\":\"2.0\",\"id\":null,\"error\":{\"code\":-32700,\"message\":\"no\"}}\n")
+                }
+                _ => {}
+            }
+            length?.parse().ok()
+        })?;
         lines.next();
         drop(lines);
         serde_json::from_reader(stdin().take(length)).ok()
@@ -73,6 +95,7 @@ impl Puppet {
 
     fn handle(&mut self, message: &Value) {
         self.record(json!({"message": message}));
+        self.request = message.clone();
         let Some(method) = message["method"].as_str() else { return };
         let id = message.get("id").filter(|id| **id != 0 || self.script["drops_id_zero"] != true);
         let (member, value) =
@@ -151,6 +174,8 @@ impl Puppet {
                 },
                 "sleep" => thread::sleep(Duration::from_millis(value.as_u64().unwrap())),
                 "exit" => process::exit(value.as_i64().unwrap() as i32),
+                "hold" => self.hold = value.as_u64(),
+                "repeat" => write(format!("{}\n", self.request).as_bytes()),
                 "abort" => process::abort(),
                 "spawn" => self.spawn(serde_json::from_value(value.clone()).unwrap()),
                 "lock" => {
@@ -173,7 +198,7 @@ impl Puppet {
 
     fn send(&mut self, reply: &Value) {
         let line = format!("{reply}\n");
-        match (self.script["framing"].as_str(), self.script["delay"].as_u64()) {
+        match (self.script["framing"].as_str(), self.hold.take().or(self.script["delay"].as_u64())) {
             (Some("pretty"), _) => write(format!("{reply:#}\n").as_bytes()),
             (Some("no-newline"), _) => write(line.trim_end().as_bytes()),
             (Some("unflushed"), _) => self.unflushed.extend(line.bytes()),

@@ -8,20 +8,23 @@ use super::Session;
 use crate::{
     evidence::{Event, Run},
     limits::{self, Limit},
-    mcp::{self, List, Message},
+    mcp::{self, List, Message, Tool},
     probe::Lists,
+    wire::Wire,
 };
 
 /// How often the tools are listed again because the server said that they changed.
 const MOST_RELISTS: usize = 3;
+/// How long a server that registers its tools late gets to announce them.
+const LATE_TOOLS: Duration = Duration::from_secs(1);
 
 impl Session<'_> {
     /// `None` once the server has stopped answering.
     pub(super) async fn list(&mut self, capabilities: &Value, lists: Lists, run: &mut Run) -> Option<()> {
         let declares = |name: &str| !capabilities[name].is_null();
         let offers_something_else = List::OTHERS.iter().any(|list| declares(list.capability));
-        if declares("tools") || self.expects_tools || !offers_something_else {
-            self.list_tools(lists, run).await?;
+        if declares("tools") || !self.expected_tools.is_empty() || !offers_something_else {
+            self.list_tools(capabilities, lists, run).await?;
         }
         for list in List::OTHERS.iter().filter(|list| lists == Lists::Everything && declares(list.capability)) {
             self.walk(list.method, None, run).await?;
@@ -29,7 +32,7 @@ impl Session<'_> {
         Some(())
     }
 
-    async fn list_tools(&mut self, lists: Lists, run: &mut Run) -> Option<()> {
+    async fn list_tools(&mut self, capabilities: &Value, lists: Lists, run: &mut Run) -> Option<()> {
         let started = run.elapsed();
         let mut is_whole = self.walk(mcp::TOOLS_LIST, None, run).await?;
         if is_whole && lists == Lists::Everything {
@@ -40,12 +43,23 @@ impl Session<'_> {
             let first_page = self.exchange(&request, &[], wait, run).await.filter(|reply| reply.result().is_some());
             is_whole = self.walk(mcp::TOOLS_LIST, first_page, run).await?;
         }
+        let can_announce = capabilities["tools"]["listChanged"] == true && matches!(self.wire, Wire::Stdio(_));
+        if is_whole && can_announce && self.lacks_tools(run) {
+            self.await_change(LATE_TOOLS, run).await;
+        }
         for _ in 0..MOST_RELISTS {
             if is_whole && std::mem::take(&mut self.tools_changed) {
                 is_whole = self.walk(mcp::TOOLS_LIST, None, run).await?;
             }
         }
         Some(())
+    }
+
+    /// Whether the server has listed nothing so far, or not all that the user named.
+    fn lacks_tools(&self, run: &Run) -> bool {
+        let listed = || run.received().flat_map(Message::tools).map(Tool::text);
+        let is_absent = |name: &String| !listed().any(|entry| entry.contains(&format!("\"{name}\"")));
+        listed().next().is_none() || self.expected_tools.iter().any(is_absent)
     }
 
     /// Follows the cursors from the first page on. Returns whether it reached the last.

@@ -29,8 +29,8 @@ pub struct Session<'c> {
     /// The user's own members of `_meta`.
     extra_meta: Map<String, Value>,
     last_id: i64,
-    /// Whether the user has named a tool, so that the list is asked for even if the server declares none.
-    expects_tools: bool,
+    /// The tools that the user has named. With any, the list is asked for even if the server declares none.
+    expected_tools: Vec<String>,
     is_launcher: bool,
     /// Whether a notification was sent since the last reply. A response without an id is then its answer.
     just_notified: bool,
@@ -58,7 +58,14 @@ impl<'c> Session<'c> {
             meta: None,
             extra_meta: evidence.options.inspection.as_ref().map(|it| it.meta.clone()).unwrap_or_default(),
             last_id: 0,
-            expects_tools: evidence.options.call.is_some() || !evidence.options.expect_tools.is_empty(),
+            expected_tools: evidence
+                .options
+                .call
+                .iter()
+                .map(|call| &call.tool)
+                .chain(&evidence.options.expect_tools)
+                .cloned()
+                .collect(),
             is_launcher: evidence
                 .target
                 .launch()
@@ -73,7 +80,8 @@ impl<'c> Session<'c> {
     pub async fn converse(&mut self, plan: &RunPlan, run: &mut Run) -> Option<Message> {
         let (mut era, mut reply) = (plan.revision.era(), self.open(plan.revision, plan.patience, run).await?);
         if let Some(fallback) = plan.fallback.filter(|_| reply.error().is_some()) {
-            let patience = Patience::GiveUpAfter(run.elapsed());
+            let usual = if let Patience::GiveUpAfter(usual) = plan.patience { usual } else { Duration::ZERO };
+            let patience = Patience::GiveUpAfter(run.elapsed() + usual);
             (era, reply) = (fallback.era(), self.open(fallback, patience, run).await?);
         }
         if !matches!(Answer::read(era, Some(&reply)), Answer::Agreed(_)) {

@@ -6,15 +6,17 @@ use tokio::time::Instant;
 
 use super::Session;
 use crate::{
-    evidence::{Event, Flaw, Run, Wait},
+    evidence::{Activity, Event, Flaw, ProcessState, Run, Wait},
     limits::Limit,
     mcp::{self, Message, requests},
     probe::patience::{Patience, Watch},
-    wire::{Next, Wire},
+    wire::{Next, Wire, stdio::StdioWire},
 };
 
 /// How long the right reply may still take once something that looks like it has gone astray.
 const DOUBT: Duration = Duration::from_millis(600);
+/// What is added to a short wait, once, for a server that may still be at work on the reply.
+const STILL_AT_WORK: Duration = Duration::from_millis(1200);
 const TICK: Duration = Duration::from_millis(100);
 
 impl Session<'_> {
@@ -63,6 +65,7 @@ impl Session<'_> {
     ) -> Option<Message> {
         let (mut deadline, mut how) = limit;
         let (mut misaddressed, mut seen) = (None, run.events.len());
+        let (mut is_in_doubt, mut may_extend) = (false, request.id().is_some_and(|id| id == 0));
         loop {
             let wake = watch.as_ref().map_or_else(|| deadline.min(Instant::now() + TICK), |watch| watch.next_look(run));
             let next = self.wire.next(run, wake).await;
@@ -80,8 +83,16 @@ impl Session<'_> {
             }
             let has_strayed = run.events.iter().skip(seen).any(|timed| has_strayed(&timed.event, request));
             seen = run.events.len();
-            if (has_strayed || misaddressed.is_some()) && Instant::now() + DOUBT < deadline {
+            if (has_strayed || misaddressed.is_some()) && !is_in_doubt && Instant::now() + DOUBT < deadline {
                 (deadline, how, watch) = (Instant::now() + DOUBT, Wait::Short, None);
+                (is_in_doubt, may_extend) = (true, true);
+            }
+            if how == Wait::Short
+                && Instant::now() >= deadline
+                && std::mem::take(&mut may_extend)
+                && self.may_be_at_work()
+            {
+                deadline += STILL_AT_WORK;
             }
             if run.is_flooded() {
                 run.push(Event::LimitExceeded(Limit::UnaskedMessages));
@@ -96,7 +107,7 @@ impl Session<'_> {
                 (None, wire) if Instant::now() >= deadline => {
                     if let Wire::Stdio(wire) = wire {
                         wire.settle(run);
-                        run.push(Event::Observed(wire.observe()));
+                        run.push(Event::Observed(look_now(wire)));
                     }
                     run.push(Event::GaveUp(how));
                     return misaddressed;
@@ -104,6 +115,21 @@ impl Session<'_> {
                 _ => {}
             }
         }
+    }
+
+    /// Listens until the server says that its tools have changed, or until `wait` is over.
+    pub(super) async fn await_change(&mut self, wait: Duration, run: &mut Run) {
+        let deadline = Instant::now() + wait;
+        while !self.tools_changed
+            && let Next::Message(message) = self.wire.next(run, deadline).await
+        {
+            self.attend_to(&message, run).await;
+        }
+    }
+
+    fn may_be_at_work(&mut self) -> bool {
+        let Wire::Stdio(wire) = &mut self.wire else { return false };
+        look_now(wire).activity != Some(Activity::Idle)
     }
 
     /// Whether a response with another id may yet be meant for the latest request.
@@ -133,10 +159,16 @@ impl Session<'_> {
     }
 }
 
+/// What the process is doing at this moment. A single look would count all its work since the one before.
+fn look_now(wire: &mut StdioWire) -> ProcessState {
+    wire.observe();
+    wire.observe()
+}
+
 fn has_strayed(event: &Event, request: &Message) -> bool {
     match event {
         Event::ReplyOnStderr(reply) => reply.id_key() == request.id_key(),
-        Event::Malformed(malformed) => malformed.flaw == Flaw::BrokenJson,
+        Event::Malformed(malformed) => malformed.flaw == Flaw::BrokenJson || malformed.is_bare_result(),
         _ => false,
     }
 }

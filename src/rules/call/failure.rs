@@ -63,7 +63,8 @@ rules! {
 const URL_ELICITATION_REQUIRED: i64 = -32042;
 
 /// What an error's text gives away, in lower case, and the fix for it.
-const HINTS: [(&[&str], &str); 5] = [
+const HINTS: [(&[&str], &str); 6] = [
+    (&["codec can't encode"], "Set PYTHONUTF8=1 in the server's env: Python is using a Windows code page"),
     (
         &["_parse is not a function", "parseasync is not a function"],
         "Install the version of Zod that the server's MCP SDK expects: the two in use do not match",
@@ -139,11 +140,20 @@ fn unanswered(view: &View, call: &Exchange) -> Option<Finding> {
         _ if is_recorded(view) => return None,
         (_, Some((Wait::Full, waited))) => {
             let fix = match call.run.carrier {
-                Carrier::Stdio => "give any child process that it starts its own stdin, and any request a timeout",
+                Carrier::Stdio => {
+                    "give any child process its own stdin (`subprocess.DEVNULL`, `stdio: \"ignore\"`), and any request a timeout"
+                }
                 _ => "send requests to the client on the call's own stream, and give any other request a timeout",
             };
             let finding = CALL_TIMEOUT.error(format!("`{tool}` gave no result in {}", duration(waited)));
-            finding.fix(format!("If the tool is only slow, raise `--timeout`. If it hangs, {fix}"))
+            let children = call.run.observed().map(|state| &state.children).filter(|names| !names.is_empty());
+            // The older lines of the log are from before the call.
+            let logged = telling_lines(call.run).pop();
+            let finding = finding
+                .evidence(call.describe())
+                .evidence_lines(children.map(|names| format!("still running under the server: {}", list(names))))
+                .evidence_lines(logged);
+            return Some(finding.fix(format!("If the tool is only slow, raise `--timeout`. If it hangs, {fix}")));
         }
         _ => TOOL_ERROR.error(format!("the server broke off the call to `{tool}` without a result")).fix(
             "Look in the server's log for an uncaught error in the tool's handler, and in any proxy's for a timeout",

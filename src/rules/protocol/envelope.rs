@@ -45,7 +45,7 @@ pub fn check(view: &View, found: &mut Findings) {
     let judged = || view.exchanges().filter(|exchange| !is_refusal_by_another_layer(exchange));
     let broken = judged().find_map(invalid).or_else(|| judged().find_map(wrong_id));
     found.extend(reply_to_notification(view).or(broken));
-    found.extend(id_zero(view));
+    found.extend(id_zero(view).filter(|_| !found.has(&ID_MISMATCH)));
     found.extend(server_request(view));
     if !found.has_cause() {
         found.extend(unexpected(view));
@@ -97,18 +97,25 @@ pub fn wrong_id(exchange: &Exchange) -> Option<Finding> {
 
 fn reply_to_notification(view: &View) -> Option<Finding> {
     let (notification, reply) = view.ordinary().find_map(|talk| {
-        talk.unmatched.iter().filter(|(_, reply)| reply.id_key().is_none()).find_map(|(timed, reply)| {
-            let sent = talk
-                .exchanges
-                .iter()
-                .rfind(|exchange| exchange.request.is_notification() && exchange.sent_at <= timed.at)?;
-            (talk.run.carrier != Carrier::StreamableHttp).then_some((sent.method(), *reply))
+        talk.unmatched.iter().filter(|_| talk.run.carrier != Carrier::StreamableHttp).find_map(|(timed, reply)| {
+            let earlier = || talk.exchanges.iter().filter(|exchange| exchange.sent_at <= timed.at);
+            let sent = earlier().rfind(|exchange| exchange.request.is_notification())?;
+            // Some servers put a default in the place of the missing id.
+            let is_default = |id: &Value| {
+                let is_repeat = earlier().any(|exchange| exchange.request.id() == Some(id));
+                !is_repeat && id.as_i64().is_none_or(|number| number <= 0)
+            };
+            reply.id().is_none_or(is_default).then_some((sent.method(), *reply))
         })
     })?;
-    let finding = REPLY_TO_NOTIFICATION
+    Some(answered_notification(notification, &summary(reply)))
+}
+
+pub fn answered_notification(notification: &str, answer: &str) -> Finding {
+    REPLY_TO_NOTIFICATION
         .error(format!("the server answered {notification}, which must get no reply"))
-        .evidence(format!("after {notification} it sent {}", summary(reply)));
-    Some(finding.fix("Send nothing for a message that has no `id`"))
+        .evidence(format!("after {notification} it sent {answer}"))
+        .fix("Send nothing for a message that has no `id`")
 }
 
 fn id_zero(view: &View) -> Option<Finding> {
@@ -127,12 +134,16 @@ fn id_zero(view: &View) -> Option<Finding> {
     let is_fatal = view.target.client.is_some_and(|client| client.manners.first_id == Some(0));
     let clients =
         crate::clients::PROFILES.iter().filter(|client| client.manners.first_id == Some(0)).map(|client| client.name);
+    let outcome = match exchange.reply {
+        Some(reply) => format!("{} (id 0): {}", exchange.method(), summary(reply)),
+        None => exchange.describe(),
+    };
     let finding = ID_ZERO_IGNORED
         .finding(
             if is_fatal { Severity::Error } else { Severity::Warning },
             "the server mishandles a request whose id is 0",
         )
-        .evidence(format!("{}, while requests with other ids were answered", exchange.describe()))
+        .evidence(format!("{outcome}, while requests with other ids were answered correctly"))
         .evidence(format!("the first request has id 0 in {}", crate::rules::wording::list(clients)));
     Some(
         finding.fix("Test whether `id` is present, not whether it is true: `id !== undefined`, or `\"id\" in message`"),

@@ -4,7 +4,7 @@ use super::upgrade;
 use crate::{
     clients::{PROFILES, Profile},
     evidence::{Answer, Source, View},
-    mcp::{Era, Revision},
+    mcp::{Era, Message, Revision},
     rules::{Finding, Findings, Severity, launch::telling_lines, wording},
 };
 
@@ -39,7 +39,7 @@ pub fn check(view: &View, found: &mut Findings) {
     let has_cause = found.has_cause();
     if view.revision().is_none() {
         if !has_cause && !view.openings.is_empty() && view.source != Source::Log {
-            found.push(unsupported(view).unwrap_or_else(|| unknown(view)));
+            found.push(unsupported(view).or_else(|| refused_version(view)).unwrap_or_else(|| unknown(view)));
         }
     } else if !found.is_blocked() {
         let mismatch = view.options.protocols.iter().find_map(|wanted| required(view, *wanted));
@@ -50,9 +50,12 @@ pub fn check(view: &View, found: &mut Findings) {
 
 fn openings(view: &View) -> Vec<String> {
     let latest = |era| view.openings.iter().rfind(|opening| opening.era == era);
-    let describe = |opening: &crate::evidence::Opening| match opening.agreed() {
-        Some(revision) => format!("{}: the server speaks {revision}", opening.era.opening()),
-        None => opening.exchange.describe(),
+    let describe = |opening: &crate::evidence::Opening| match &opening.answer {
+        Answer::Agreed(revision) => format!("{}: the server speaks {revision}", opening.era.opening()),
+        Answer::Offered(all) if opening.exchange.result().is_some() => {
+            format!("{}: the server offers {}", opening.era.opening(), wording::list(all))
+        }
+        _ => opening.exchange.describe(),
     };
     [Era::Legacy, Era::Modern].into_iter().filter_map(|era| view.agreed_in(era).or(latest(era))).map(describe).collect()
 }
@@ -87,6 +90,23 @@ fn unsupported(view: &View) -> Option<Finding> {
     let finding =
         VERSION_UNSUPPORTED.error(format!("the server offers protocol version {}, {fault}", wording::list(offered)));
     Some(finding.evidence_lines(openings(view)).fix(fix))
+}
+
+/// A legacy server that knows one older version, and refuses the others instead of offering it.
+fn refused_version(view: &View) -> Option<Finding> {
+    let refused = view.openings.iter().find(|opening| {
+        let text = opening.exchange.reply.and_then(Message::error_text).unwrap_or_default().to_lowercase();
+        let is_about_version = text.contains("version") && (text.contains("protocol") || text.contains("support"));
+        opening.era == Era::Legacy
+            && is_about_version
+            && !text.contains("_meta")
+            && !text.contains(Revision::MODERN.as_str())
+    })?;
+    let finding = VERSION_UNSUPPORTED
+        .error(format!("the server refuses protocol version {}, and offers no other", refused.asked()?));
+    let fix =
+        "Answer `initialize` with a version that the server supports, instead of an error: the client then decides";
+    Some(finding.evidence(refused.exchange.describe()).fix(fix))
 }
 
 fn unknown(view: &View) -> Finding {

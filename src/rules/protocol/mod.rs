@@ -7,7 +7,7 @@ mod request;
 mod shape;
 mod upgrade;
 
-pub use envelope::{invalid, wrong_id};
+pub use envelope::{INVALID_JSONRPC, answered_notification, invalid, wrong_id};
 pub use era::ERA_MISMATCH;
 pub use shape::{RESULT_SHAPE, faults as shape_faults};
 

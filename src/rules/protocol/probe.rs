@@ -1,10 +1,10 @@
 //! How a server takes what today's clients open with.
 
-use super::upgrade;
+use super::{era::VERSION_UNSUPPORTED, upgrade};
 use crate::{
     clients::PROFILES,
     evidence::{Answer, Opening, Purpose, Sender, View},
-    mcp::Era,
+    mcp::{Era, Revision},
     rules::{Finding, Findings, Severity, launch::telling_lines, wording},
 };
 
@@ -35,7 +35,9 @@ pub fn check(view: &View, found: &mut Findings) {
     found.extend(capabilities(view));
     let is_explained = found.list.iter().any(|finding| finding.is_cause() && finding.rule.code == "single-use");
     if view.agreed_in(Era::Legacy).is_some() && view.revision_in(Era::Modern).is_none() && !is_explained {
-        found.extend(lasting_damage(view).filter(|_| !found.has_cause()).or_else(|| discover(view)));
+        found.extend(
+            lasting_damage(view).filter(|_| !found.has_cause()).or_else(|| discover(view)).or_else(|| circular(view)),
+        );
     }
 }
 
@@ -62,7 +64,9 @@ fn discover(view: &View) -> Option<Finding> {
         .rfind(|opening| opening.era == Era::Modern && opening.exchange.run.sender == Sender::Mcptriage)?;
     let exchange = &opening.exchange;
     // Some servers survive the request itself, and fall over at the `initialize` that follows it.
+    let dies_anyway = view.agreed_in(Era::Legacy).is_some_and(|legacy| legacy.exchange.run.death().is_some());
     let is_fatal = exchange.run.death().is_some()
+        && !dies_anyway
         && !view
             .ordinary()
             .any(|talk| std::ptr::eq(talk.run, exchange.run) && talk.openings().any(|o| o.agreed().is_some()));
@@ -82,6 +86,23 @@ fn discover(view: &View) -> Option<Finding> {
     let probing = PROFILES.iter().filter(|client| client.manners.probes).map(|client| client.name);
     let finding = finding.evidence(format!("{} open with it; `initialize` alone works", wording::list(probing)));
     Some(finding.fix(format!("Answer unknown methods with error -32601 and keep running{}", upgrade::or_upgrade(view))))
+}
+
+/// A refusal that offers the very version that it refuses, which a client may go on retrying.
+fn circular(view: &View) -> Option<Finding> {
+    let modern = Revision::MODERN.as_str();
+    let refusal = view.openings.iter().find(|opening| {
+        opening.era == Era::Modern && matches!(&opening.answer, Answer::Offered(all) if all.contains(&modern))
+    })?;
+    let finding = VERSION_UNSUPPORTED
+        .warning(format!("the server refuses {modern} and offers it in the same error, so newer clients may loop"))
+        .evidence(refusal.exchange.describe());
+    Some(
+        finding.fix(format!(
+            "Serve {modern}, or take it out of the error's `supported` list{}",
+            upgrade::or_upgrade(view)
+        )),
+    )
 }
 
 fn capabilities(view: &View) -> Option<Finding> {

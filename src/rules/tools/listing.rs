@@ -5,8 +5,8 @@ use std::{collections::HashSet, ptr};
 use serde_json::Value;
 
 use crate::{
-    evidence::{Carrier, Exchange, Listing, Opening, Sender, View},
-    mcp::{self, Message},
+    evidence::{Activity, Carrier, Exchange, Exit, Listing, Opening, Sender, View},
+    mcp::{self, Era, Message},
     rules::{Finding, Findings, launch::telling_lines, wording::count},
 };
 
@@ -98,8 +98,23 @@ fn failed(view: &View, listing: &Listing) -> Option<Finding> {
     if !is_declared && (is_unknown || opening_of(view, page).is_some()) {
         return None;
     }
+    let is_first = listing.pages.len() == 1 && !view.listings.iter().any(|other| other.is_complete());
+    let is_idle = page.run.observed().is_some_and(|state| state.activity == Some(Activity::Idle));
     let (what, fix) = match (page.death(), page.gave_up()) {
+        (Some(Exit::Code(0)), _) if is_first => (
+            "exits after its first answer, before it lists its tools",
+            "Keep reading stdin in a loop until it closes, also after a message that needs no reply",
+        ),
+        // The notification goes out just before the request, so either may be what killed it.
+        (Some(_), _) if is_first && listing.era == Era::Legacy => (
+            "dies straight after the opening, on `notifications/initialized` or `tools/list`",
+            "Mend the crash in the code that lists the tools, or in code that expects an `id`, which a notification lacks",
+        ),
         (Some(_), _) => ("dies when it is asked for its tools", "Mend the crash in the code that lists the tools"),
+        (_, Some(_)) if page.reply.is_none() && is_idle => (
+            "never answers the request for its tools, and sits waiting for more input",
+            "Answer `tools/list` and flush stdout. Split the input at newlines, since two messages can arrive in one read",
+        ),
         (_, Some(_)) if page.reply.is_none() => (
             "never answers the request for its tools",
             "Make the `tools/list` handler return at once, and move slow work into the tools themselves",

@@ -107,8 +107,8 @@ static WORDING: [(&Rule, &str, &str); 10] = [
     ),
     (
         &SCHEMA_OUTSIDE_GEMINI,
-        "keywords outside the OpenAPI subset",
-        "If requests fail with Gemini models, use `enum` for `const`, inclusive bounds, and a single `type`",
+        "a schema that Gemini models may refuse",
+        "If requests fail with Gemini models, remove or rewrite that keyword; otherwise nothing needs to change",
     ),
     (
         &PARAMETER_WITHOUT_TYPE,

@@ -11,7 +11,7 @@ use serde_json::{Value, value::RawValue};
 use super::{examples, label, listing::opening_of};
 use crate::{
     evidence::{Listing, Source, View},
-    mcp::Tool,
+    mcp::{self, Tool},
     rules::{Finding, Findings},
     schema::brief,
 };
@@ -41,7 +41,9 @@ pub fn check(view: &View, found: &mut Findings) {
     for listing in settled() {
         let Some(earlier) = latest.insert((listing.era, revision(listing)), listing) else { continue };
         // Between two launches by a client, the server may have been rebuilt.
-        let is_comparable = view.source != Source::Recording || is_one_run(earlier, listing);
+        // And a process may have been ended just before a change that the other one announced.
+        let is_comparable = is_one_run(earlier, listing)
+            || view.source != Source::Recording && has_announced(earlier) == has_announced(listing);
         let changes = if is_comparable { changes(earlier, listing, Scope::Whole) } else { Vec::new() };
         if !changes.is_empty() {
             return found.push(unstable(view, earlier, listing, changes));
@@ -78,6 +80,11 @@ fn unstable(view: &View, first: &Listing, second: &Listing, changes: Vec<String>
     finding.evidence_lines(examples(lines)).fix(
         "Build the list from fixed definitions before serving, or send `notifications/tools/list_changed` when it changes",
     )
+}
+
+fn has_announced(listing: &Listing) -> bool {
+    let mut messages = listing.pages.first().into_iter().flat_map(|page| page.run.received());
+    messages.any(|message| message.method() == Some(mcp::TOOLS_CHANGED))
 }
 
 fn is_one_run(first: &Listing, second: &Listing) -> bool {
@@ -155,7 +162,7 @@ fn sort_sets(value: &mut Value) {
 /// The first place at which two values differ.
 fn difference(old: &Value, new: &Value, path: &str) -> Option<String> {
     let (Value::Object(before), Value::Object(after)) = (old, new) else {
-        return (old != new).then(|| match (old, new) {
+        return (old != new && !is_reordered(old, new)).then(|| match (old, new) {
             (Value::Array(_), Value::Array(_)) => format!("{path} is {new} instead of {old}"),
             _ => format!("{path} is {} instead of {}", brief(new), brief(old)),
         });
@@ -167,8 +174,19 @@ fn difference(old: &Value, new: &Value, path: &str) -> Option<String> {
         (Some(gone), None) => Some(format!("{} is gone", place(gone))),
         (None, Some(added)) => Some(format!("{} is new", place(added))),
         (None, None) => {
-            let (key, member) = before.iter().find(|(key, member)| new[key] != **member)?;
-            difference(member, &new[key], &place(key))
+            let mut changed = before.iter().filter(|(key, member)| new[key] != **member);
+            changed.find_map(|(key, member)| difference(member, &new[key], &place(key)))
         }
     }
+}
+
+/// The same words in another order, as when a default or a description is joined from a set.
+fn is_reordered(old: &Value, new: &Value) -> bool {
+    fn pieces(text: &str) -> Vec<&str> {
+        let is_mark = |c: char| !c.is_alphanumeric();
+        let mut pieces: Vec<&str> = text.split(is_mark).chain(text.matches(is_mark)).collect();
+        pieces.sort_unstable();
+        pieces
+    }
+    (old.is_string() || old.is_array()) && pieces(&old.to_string()) == pieces(&new.to_string())
 }

@@ -2,8 +2,9 @@
 
 use super::{is_python, stdio_runs};
 use crate::{
-    evidence::{Event, Flaw, Malformed, Purpose, View},
-    rules::{Finding, Findings},
+    evidence::{Event, Exchange, Flaw, Malformed, View},
+    mcp,
+    rules::{Finding, Findings, protocol::INVALID_JSONRPC},
     target::Change,
 };
 
@@ -46,8 +47,11 @@ rules! {
 
 const STDIO: &str = spec!("basic/transports/stdio");
 
+const UTF8_MODE: &str = "Set PYTHONUTF8=1 and PYTHONIOENCODING=utf-8 in the server's env";
+
 pub fn check(view: &View, found: &mut Findings) {
-    let rules = [length_header, reply_on_stderr, encoding, multiline, invalid_json, missing_newline];
+    let rules =
+        [length_header, reply_on_stderr, encoding, unencodable, multiline, invalid_json, bare_result, missing_newline];
     found.extend(rules.into_iter().find_map(|rule| rule(view)));
 }
 
@@ -55,18 +59,22 @@ fn first<'a>(view: &View<'a>, flaw: Flaw) -> Option<&'a Malformed> {
     stdio_runs(view).flat_map(|talk| talk.run.malformed()).find(|malformed| malformed.flaw == flaw)
 }
 
+fn unanswered<'v, 'a>(view: &'v View<'a>) -> impl Iterator<Item = &'v Exchange<'a>> {
+    let exchanges = stdio_runs(view).flat_map(|talk| &talk.exchanges);
+    exchanges.filter(|exchange| exchange.request.is_request() && exchange.reply.is_none())
+}
+
 fn quote(malformed: &Malformed) -> String {
-    format!("stdout, line {}: {}", malformed.line, malformed.text)
+    format!("stdout, line {}: {}", malformed.line, malformed.text.split_whitespace().collect::<Vec<_>>().join(" "))
 }
 
 fn length_header(view: &View) -> Option<Finding> {
-    let framed = view.made_for(Purpose::OtherFraming).find(|talk| talk.run.has_received());
-    let evidence = match (framed, first(view, Flaw::LengthHeader)) {
-        (Some(_), _) => vec![
-            "a request sent as one line got no reply".to_owned(),
+    let evidence = match (view.answers_framed(), first(view, Flaw::LengthHeader)) {
+        (true, _) => vec![
+            "a request sent as one line got no answer".to_owned(),
             "a fresh process answered the same request behind a `Content-Length` header".to_owned(),
         ],
-        (None, header) => vec![quote(header.filter(|_| view.heard())?)],
+        (false, header) => vec![quote(header.filter(|_| view.heard())?)],
     };
     let finding =
         CONTENT_LENGTH_FRAMING.error("the server frames messages with Content-Length headers, which MCP does not use");
@@ -100,12 +108,31 @@ fn encoding(view: &View) -> Option<Finding> {
     let finding = NOT_UTF8
         .error("the server's output is not UTF-8, as with a Windows code page")
         .evidence(format!("stdout, line {}: a message holds bytes that are not UTF-8", garbled.line));
+    Some(with_utf8_mode(view, finding))
+}
+
+/// Python refuses to write a character that its code page lacks, so the reply never comes.
+fn unencodable(view: &View) -> Option<Finding> {
+    let (exchange, error) = unanswered(view).filter(|_| view.heard()).find_map(|exchange| {
+        let stderr = exchange.run.stderr.text();
+        Some((exchange, stderr.lines().rfind(|line| line.contains("codec can't encode"))?.to_owned()))
+    })?;
+    let finding = NOT_UTF8
+        .error(format!("the server cannot write its reply to {}, since its output is not UTF-8", exchange.method()))
+        .evidence(exchange.describe())
+        .evidence(format!("stderr: {error}"))
+        .blocking();
+    // A trial makes no call, so it could prove nothing about one.
+    Some(if exchange.method() == mcp::TOOLS_CALL { finding.fix(UTF8_MODE) } else { with_utf8_mode(view, finding) })
+}
+
+fn with_utf8_mode(view: &View, finding: Finding) -> Finding {
     let change =
         Change::SetEnv([("PYTHONUTF8", "1"), ("PYTHONIOENCODING", "utf-8")].map(|(n, v)| (n.into(), v.into())).into());
-    Some(match view.attempt(is_python(view).then_some(change), finding.layer).change() {
-        Some(change) => finding.fix("Set PYTHONUTF8=1 and PYTHONIOENCODING=utf-8 in the server's env").change(change),
+    match view.attempt(is_python(view).then_some(change), finding.layer).change() {
+        Some(change) => finding.fix(UTF8_MODE).change(change),
         None => finding.fix("Make the server encode what it writes to stdout as UTF-8"),
-    })
+    }
 }
 
 fn multiline(view: &View) -> Option<Finding> {
@@ -125,27 +152,36 @@ fn multiline(view: &View) -> Option<Finding> {
 }
 
 fn invalid_json(view: &View) -> Option<Finding> {
-    let is_broken =
-        |event: &'_ Event| matches!(event, Event::Malformed(malformed) if malformed.flaw == Flaw::BrokenJson);
     // A server that dies in the middle of a line has a better explanation.
-    let mut exchanges = stdio_runs(view).flat_map(|talk| &talk.exchanges);
-    let exchange = exchanges.find(|exchange| exchange.iter().any(is_broken) && exchange.death().is_none())?;
-    let broken = exchange.run.malformed().find(|malformed| malformed.flaw == Flaw::BrokenJson)?;
-    let error = serde_json::from_str::<serde::de::IgnoredAny>(&broken.text).err().map(|error| error.to_string());
+    let (exchange, broken) = unanswered(view)
+        .filter(|exchange| exchange.death().is_none())
+        .find_map(|exchange| Some((exchange, super::stray(exchange).rfind(|line| line.flaw == Flaw::BrokenJson)?)))?;
+    let (error, fix) = match serde_json::from_str::<serde::de::IgnoredAny>(&broken.text) {
+        _ if broken.text.starts_with('"') => {
+            ("the whole message is one quoted string".to_owned(), "Serialize each message once, not twice")
+        }
+        _ if broken.text.starts_with("b'") => (
+            "these are bytes, as Python prints them".to_owned(),
+            "Write bytes with `sys.stdout.buffer.write`, not `print`",
+        ),
+        parsed => (
+            parsed.err().map_or_else(|| "it cannot be parsed".to_owned(), |error| error.to_string()),
+            "Build the message with a JSON serializer: `JSON.stringify`, or `json.dumps` with `allow_nan=False`",
+        ),
+    };
     let finding = INVALID_JSON
         .error(format!("the reply to {} is not valid JSON", exchange.method()))
         // The reply to a call holds the tool's content, which reports never show.
-        .evidence_lines((exchange.method() != crate::mcp::TOOLS_CALL).then(|| quote(broken)))
-        .evidence(format!(
-            "stdout, line {}: {}",
-            broken.line,
-            error.unwrap_or_else(|| "it cannot be parsed".to_owned())
-        ));
-    Some(
-        finding
-            .fix("Build the message with a JSON serializer (in Python `json.dumps`, with `allow_nan=False`)")
-            .blocking(),
-    )
+        .evidence_lines((exchange.method() != mcp::TOOLS_CALL).then(|| quote(broken)))
+        .evidence(format!("stdout, line {}: {error}", broken.line));
+    Some(finding.fix(fix).blocking())
+}
+
+fn bare_result(view: &View) -> Option<Finding> {
+    let bare = unanswered(view).flat_map(super::stray).find(|line| line.is_bare_result())?;
+    let finding = INVALID_JSONRPC.error("the server writes its answer with no JSON-RPC envelope around it");
+    let fix = "Send `{\"jsonrpc\": \"2.0\", \"id\": ID, \"result\": ANSWER}`, with the request's own id";
+    Some(finding.evidence(quote(bare)).fix(fix).blocking())
 }
 
 fn missing_newline(view: &View) -> Option<Finding> {
@@ -156,6 +192,6 @@ fn missing_newline(view: &View) -> Option<Finding> {
     let finding = MISSING_NEWLINE
         .error("the server writes no newline after its messages, so clients wait for the line to end")
         .evidence(format!("stdout, line {}: a whole message, with no newline after it", unterminated.line))
-        .fix("Write `\\n` after each message, then flush");
+        .fix("Write a real newline (`\\n`, byte 0x0A) after each message, then flush");
     Some(if count > 1 { finding.blocking() } else { finding })
 }

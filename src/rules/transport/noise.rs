@@ -1,10 +1,12 @@
 //! Text on stdout that is no message at all.
 
-use super::{NO_RESPONSE, NOT_STDIO, stdio_runs};
+use std::ptr;
+
+use super::{NO_RESPONSE, NOT_STDIO, framing::CONTENT_LENGTH_FRAMING, is_python, stdio_runs};
 use crate::{
-    evidence::{Event, Exchange, Flaw, Malformed, View},
+    evidence::{Conversation, Event, Exchange, Flaw, Malformed, View},
     mcp,
-    rules::{Findings, Layer, wording},
+    rules::{Finding, Findings, Layer, protocol::answered_notification, wording},
     target::{Change, Launch},
 };
 
@@ -77,57 +79,94 @@ const SOURCES: &[Source] = &[
     },
 ];
 
-const GENERAL_FIX: &str =
-    "Write it to stderr instead: `console.error` in Node, `print(..., file=sys.stderr)` in Python";
-
 pub fn check(view: &View, found: &mut Findings) {
     // What a dying or deaf server prints is evidence for that fault, and no fault of its own.
     if !view.heard() && (found.has_cause() || view.failed_start().is_some())
-        || found.has(&NOT_STDIO)
-        || found.has(&NO_RESPONSE)
+        || [&NOT_STDIO, &NO_RESPONSE, &CONTENT_LENGTH_FRAMING].into_iter().any(|rule| found.has(rule))
     {
         return;
     }
-    let Some(talk) = stdio_runs(view).find(|talk| talk.run.malformed().any(|malformed| malformed.flaw == Flaw::Noise))
-    else {
-        return;
-    };
+    let noisy = |talk| empty_answer(talk).or_else(|| printed(view, talk)).or_else(|| echoed(view, talk));
+    found.extend(stdio_runs(view).find_map(noisy));
+}
+
+fn printed(view: &View, talk: &Conversation) -> Option<Finding> {
     let lines: Vec<(&Exchange, &Malformed)> =
         talk.exchanges.iter().flat_map(|e| noise(e).map(move |line| (e, line))).collect();
-    let Some((exchange, _)) = lines.first() else { return };
+    let ((exchange, _), (last, _)) = lines.first().zip(lines.last())?;
     let text: Vec<&str> =
         lines.iter().map(|(_, line)| line.text.as_str()).filter(|text| !text.trim().is_empty()).collect();
     let source =
         SOURCES.iter().find(|source| text.iter().any(|line| source.signs.iter().any(|sign| line.contains(sign))));
+    let is_first = view.exchanges().next().is_some_and(|first| ptr::eq(first, *exchange));
     let when = match exchange.method() {
-        mcp::INITIALIZE | mcp::DISCOVER => "at start".to_owned(),
+        mcp::INITIALIZE | mcp::DISCOVER if is_first => "at start".to_owned(),
         mcp::INITIALIZED => "after the opening".to_owned(),
         method => format!("during {method}"),
     };
+    let later = if last.method() == exchange.method() { "" } else { " and later" };
     let what = if text.is_empty() { "an empty line".to_owned() } else { wording::count(text.len(), "line") };
     let who = source.map_or("the server", |source| source.name);
     let shown = lines.iter().filter(|(_, line)| text.is_empty() || !line.text.trim().is_empty()).take(3);
     let finding = STDOUT_NOISE
-        .error(format!("{who} printed {what} on stdout {when}, where clients accept only JSON-RPC"))
+        .error(format!("{who} printed {what} on stdout {when}{later}, where clients accept only JSON-RPC"))
         .evidence_lines(shown.map(|(_, line)| format!("stdout, line {}: {}", line.line, line.text)));
     // A trial makes no call, so it could prove nothing about what a call prints.
     let launch = view.target.launch().filter(|_| exchange.method() != mcp::TOOLS_CALL);
     let cures = launch.map(|launch| cures(launch, source, &text)).unwrap_or_default();
     let working = view.attempt(cures.iter().map(|(change, _)| change.clone()), Layer::Transport).change();
-    found.push(match cures.into_iter().find(|(change, _)| Some(change) == working.as_ref()) {
+    Some(match cures.into_iter().find(|(change, _)| Some(change) == working.as_ref()) {
         Some((change, summary)) => finding.fix(summary).change(change),
         None if text.is_empty() => finding.fix("Write exactly one newline after each message"),
-        None => finding.fix(source.map_or(GENERAL_FIX, |source| source.fix)),
-    });
+        None if text.iter().all(|line| line.trim() == "data:" || line.starts_with("event:")) => {
+            finding.fix("Write each message as one bare line of JSON: `data:` and `event:` are only for HTTP streams")
+        }
+        None => finding.fix(source.map_or(general_fix(view), |source| source.fix)),
+    })
 }
 
 /// The noise during one exchange. What a server prints once the client has left harms nobody.
 fn noise<'a>(exchange: &Exchange<'a>) -> impl Iterator<Item = &'a Malformed> {
     let finished = exchange.run.time_of(|event| matches!(event, Event::Finished | Event::StdinClosed));
+    // Beside the real reply, something that only looks like a message is a log of one.
+    let lacks_reply = exchange.request.is_request() && exchange.reply.is_none();
+    let is_noise = move |flaw| flaw == Flaw::Noise || flaw == Flaw::BrokenJson && !lacks_reply;
     exchange.events.iter().filter_map(move |timed| match &timed.event {
-        Event::Malformed(line) if line.flaw == Flaw::Noise && finished.is_none_or(|at| timed.at < at) => Some(line),
+        Event::Malformed(line) if is_noise(line.flaw) && finished.is_none_or(|at| timed.at < at) => Some(line),
         _ => None,
     })
+}
+
+/// A log of the client's own messages is valid JSON-RPC, and goes the wrong way.
+fn echoed(view: &View, talk: &Conversation) -> Option<Finding> {
+    let opening = talk.openings().next()?.exchange;
+    opening.received().find(|message| message.method() == Some(opening.method()))?;
+    let finding = STDOUT_NOISE
+        .error("the server copies what it is sent to stdout, where clients take it for the server's own requests")
+        .evidence(format!("the {} request came back on stdout", opening.method()));
+    Some(finding.fix(general_fix(view)).blocking())
+}
+
+/// A handler that returns nothing for a notification, in a loop that prints whatever it returns.
+fn empty_answer(talk: &Conversation) -> Option<Finding> {
+    let notified = talk.exchanges.iter().position(|exchange| exchange.request.is_notification())?;
+    let (before, after) = talk.exchanges.split_at(notified);
+    let line = after.iter().take(2).flat_map(noise).next()?;
+    let is_empty = ["null", "None", "undefined", "{}", "\"\""].contains(&line.text.trim());
+    let method = after.first()?.method();
+    (is_empty && before.iter().flat_map(noise).next().is_none())
+        .then(|| answered_notification(method, &format!("`{}`", line.text.trim())))
+}
+
+fn general_fix(view: &View) -> &'static str {
+    match view.target.launch().map(Launch::program_name).as_deref() {
+        _ if is_python(view) => "Write it to stderr instead: `print(..., file=sys.stderr)`, or the `logging` module",
+        Some("node" | "npx" | "bun" | "deno" | "tsx") => {
+            "Write it to stderr instead: `console.error`, not `console.log`"
+        }
+        Some("java") => "Write it to stderr instead: use `System.err`, also as the target of the console logger",
+        _ => "Write it to stderr instead: `console.error` in Node, `print(..., file=sys.stderr)` in Python",
+    }
 }
 
 /// Changes that may silence the noise without touching the server's code, each with its description.

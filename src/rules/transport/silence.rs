@@ -2,7 +2,7 @@
 
 use super::{is_python, stdio_runs};
 use crate::{
-    evidence::{Activity, Event, Exchange, Run, View, Wait, silence::Silence},
+    evidence::{Activity, Event, Exchange, Malformed, Run, View, Wait, silence::Silence},
     rules::{Finding, Findings, Layer, launch::telling_lines, wording},
     target::{Change, Launch},
 };
@@ -26,6 +26,8 @@ rules! {
     NO_RESPONSE = "no-response", Transport, "The server does not answer", spec!("basic/transports");
 }
 
+const WITHOUT_ASKING: &str = "Give it the option or setting that makes it start without asking";
+
 pub fn check(view: &View, found: &mut Findings) {
     if found.list.iter().any(|finding| finding.is_cause() && finding.layer != Layer::Config) {
         return;
@@ -36,7 +38,7 @@ pub fn check(view: &View, found: &mut Findings) {
     found.extend(
         unflushed
             .or_else(|| not_stdio(view).filter(|_| silence.is_some()))
-            .or_else(|| no_response(view).filter(|_| !found.has_cause())),
+            .or_else(|| no_response(view).or_else(|| prompt(view, silence.as_ref()?)).filter(|_| !found.has_cause())),
     );
 }
 
@@ -56,7 +58,9 @@ fn unflushed(view: &View, silence: &Silence) -> Option<Finding> {
         Some(change) => {
             finding.fix("Set PYTHONUNBUFFERED=1 in the server's env, or flush stdout after each message").change(change)
         }
-        None => finding.fix("Flush stdout after each message"),
+        None => {
+            finding.fix("Flush stdout after each message, and answer each line without waiting for the end of input")
+        }
     })
 }
 
@@ -147,21 +151,30 @@ fn no_response(view: &View) -> Option<Finding> {
     Some(finding.evidence_lines(state).evidence_lines(printed).evidence_lines(telling_lines(exchange.run)).fix(fix))
 }
 
+fn prompt(view: &View, silence: &Silence) -> Option<Finding> {
+    let line = stdio_runs(view).find_map(|talk| talk.run.prompt()).filter(|_| silence.late.is_empty())?;
+    let finding = NO_RESPONSE
+        .error("the server waits for a person at a prompt, and takes the client's request for the answer")
+        .evidence(format!("stdout, line {}: {}", line.line, line.text));
+    Some(finding.fix(WITHOUT_ASKING).blocking())
+}
+
 fn what_it_was_doing(run: &Run) -> (Option<String>, &'static str) {
     let state = run.observed().cloned().unwrap_or_default();
-    let prompts = run.malformed().last().is_some_and(|last| last.text.trim_end().ends_with(['?', ':', '>', ')', ']']));
+    let prompts = run.malformed().last().is_some_and(Malformed::asks);
     let (seen, fix) = match (state.read_request, state.activity) {
         (Some(false), _) => (
             Some("it never read its stdin"),
             "Find what it waits for at start, and connect the stdio transport before that; if it is only slow, allow it more time",
         ),
-        (Some(true), _) if prompts => (
-            Some("it read the request as the answer to a prompt"),
-            "Give it the option or setting that makes it start without asking",
+        (Some(true), _) if prompts => (Some("it read the request as the answer to a prompt"), WITHOUT_ASKING),
+        (_, Some(Activity::Idle)) if run.stderr.text().contains("\"serverInfo\"") => (
+            Some("it logged its answer on stderr, and went back to waiting for input"),
+            "Write the answer to stdout, and flush it",
         ),
         (_, Some(Activity::Idle)) => (
             Some("it read the request, and went back to waiting for input"),
-            "Make it answer each line as it arrives, without waiting for the end of input, and check that this command is an MCP server",
+            "Check that this command is an MCP server, that it answers each line and flushes stdout, and that nothing else reads its stdin",
         ),
         (read, _) => (
             read.map(|_| "it read the request, and was still at work or waiting for something else"),
