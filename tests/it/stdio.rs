@@ -152,6 +152,13 @@ fn a_character_outside_the_code_page_is_an_encoding_fault() {
     }
 }
 
+#[cfg(unix)]
+#[test]
+fn a_wrapper_that_redirects_stdout_is_named() {
+    let outcome = Sandbox::new().check(&["--", "sh", "-c", "exec sleep 60 >/dev/null"]);
+    outcome.assert_cause("no-response").assert_says("redirection");
+}
+
 #[test]
 fn a_prompt_is_named() {
     let script = json!({"start": [{"stdout": "Your key: "}], "on": {"*": [{"ignore": true}]}});

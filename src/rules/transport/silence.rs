@@ -146,6 +146,11 @@ fn no_response(view: &View) -> Option<Finding> {
         let fix = "Look in the server's log for this request, and check any proxy in front of it; if it is only slow, allow it more time";
         return Some(finding.fix(fix).blocking());
     }
+    if exchange.run.iter().any(|event| matches!(event, Event::StdoutClosed)) {
+        let fix =
+            "Keep stdout open for the client: run the server in the foreground, with no `>` redirection in a wrapper";
+        return Some(finding.evidence_lines(telling_lines(exchange.run)).fix(fix));
+    }
     let (state, fix) = what_it_was_doing(exchange.run);
     let printed = exchange.run.malformed().last().map(|last| format!("stdout, line {}: {}", last.line, last.text));
     Some(finding.evidence_lines(state).evidence_lines(printed).evidence_lines(telling_lines(exchange.run)).fix(fix))
