@@ -101,11 +101,13 @@ impl Malformed {
         self.text.trim_end().ends_with(['?', ':', '>', ')', ']'])
     }
 
-    /// Whether it is the answer to an opening, with no JSON-RPC envelope around it.
+    /// Whether it is the answer to an opening or a call, with no JSON-RPC envelope around it.
     pub fn is_bare_result(&self) -> bool {
-        let is_answer = |json: &Value| ["serverInfo", "supportedVersions"].iter().any(|key| json.get(key).is_some());
+        let is_answer = |json: &Value| {
+            json["content"].is_array() || ["serverInfo", "supportedVersions"].iter().any(|key| json.get(key).is_some())
+        };
         self.flaw == Flaw::Noise
-            && self.text.contains("\"capabilities\"")
+            && self.text.starts_with('{')
             && serde_json::from_str(&self.text).is_ok_and(|json: Value| is_answer(&json) || is_answer(&json["result"]))
     }
 }

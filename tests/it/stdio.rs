@@ -160,6 +160,19 @@ fn a_wrapper_that_redirects_stdout_is_named() {
 }
 
 #[test]
+fn a_result_that_is_printed_is_not_shown() {
+    let result = json!({"content": [{"type": "text", "text": "the harbour plan"}]});
+    let cases = [
+        (json!([{"stdout": format!("{result}\n")}, {"ignore": true}]), "invalid-jsonrpc"),
+        (json!([{"stdout": format!("{result}\n")}]), "stdout-noise"),
+        (json!([{"stdout": "returning {\n  text: 'the harbour plan'\n}\n"}]), "stdout-noise"),
+    ];
+    for (actions, code) in cases {
+        check_puppet(json!({"on": {"tools/call": actions}}), &["--echo"]).assert_cause(code).assert_hides("harbour");
+    }
+}
+
+#[test]
 fn a_prompt_is_named() {
     let script = json!({"start": [{"stdout": "Your key: "}], "on": {"*": [{"ignore": true}]}});
     check_puppet(script, &["--timeout", "2"]).assert_cause("no-response").assert_says("without asking");

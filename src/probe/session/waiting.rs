@@ -100,9 +100,7 @@ impl Session<'_> {
             }
             match (&mut watch, &mut self.wire) {
                 (Some(watch), Wire::Stdio(wire)) if Instant::now() >= wake.min(deadline) => {
-                    if !watch.look(wire, run).await {
-                        return None;
-                    }
+                    watch.look(wire, run).await.then_some(())?;
                 }
                 (None, wire) if Instant::now() >= deadline => {
                     if let Wire::Stdio(wire) = wire {

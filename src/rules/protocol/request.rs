@@ -34,6 +34,6 @@ pub fn check(view: &View, found: &mut Findings) {
     };
     let finding =
         REQUEST_FAILED.error(format!("{method} {}", if is_unfinished { "never came to an end" } else { "failed" }));
-    let stderr = last.reply.is_none().then(|| telling_lines(last.run)).unwrap_or_default();
+    let stderr = if last.reply.is_none() { telling_lines(last.run) } else { Vec::new() };
     found.push(finding.evidence(last.describe()).evidence_lines(stderr).fix(fix));
 }

@@ -178,10 +178,16 @@ fn invalid_json(view: &View) -> Option<Finding> {
 }
 
 fn bare_result(view: &View) -> Option<Finding> {
-    let bare = unanswered(view).flat_map(super::stray).find(|line| line.is_bare_result())?;
+    let (exchange, bare) = unanswered(view)
+        .find_map(|exchange| Some((exchange, super::stray(exchange).find(|line| line.is_bare_result())?)))?;
     let finding = INVALID_JSONRPC.error("the server writes its answer with no JSON-RPC envelope around it");
     let fix = "Send `{\"jsonrpc\": \"2.0\", \"id\": ID, \"result\": ANSWER}`, with the request's own id";
-    Some(finding.evidence(quote(bare)).fix(fix).blocking())
+    Some(
+        finding
+            .evidence(format!("stdout, line {}: the bare result of {}", bare.line, exchange.method()))
+            .fix(fix)
+            .blocking(),
+    )
 }
 
 fn missing_newline(view: &View) -> Option<Finding> {

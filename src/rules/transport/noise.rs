@@ -6,7 +6,11 @@ use super::{NO_RESPONSE, NOT_STDIO, framing::CONTENT_LENGTH_FRAMING, is_python, 
 use crate::{
     evidence::{Conversation, Event, Exchange, Flaw, Malformed, View},
     mcp,
-    rules::{Finding, Findings, Layer, protocol::answered_notification, wording},
+    rules::{
+        Finding, Findings, Layer,
+        protocol::{INVALID_JSONRPC, answered_notification},
+        wording,
+    },
     target::{Change, Launch},
 };
 
@@ -82,7 +86,7 @@ const SOURCES: &[Source] = &[
 pub fn check(view: &View, found: &mut Findings) {
     // What a dying or deaf server prints is evidence for that fault, and no fault of its own.
     if !view.heard() && (found.has_cause() || view.failed_start().is_some())
-        || [&NOT_STDIO, &NO_RESPONSE, &CONTENT_LENGTH_FRAMING].into_iter().any(|rule| found.has(rule))
+        || [&NOT_STDIO, &NO_RESPONSE, &CONTENT_LENGTH_FRAMING, &INVALID_JSONRPC].into_iter().any(|rule| found.has(rule))
     {
         return;
     }
@@ -107,10 +111,14 @@ fn printed(view: &View, talk: &Conversation) -> Option<Finding> {
     let later = if last.method() == exchange.method() { "" } else { " and later" };
     let what = if text.is_empty() { "an empty line".to_owned() } else { wording::count(text.len(), "line") };
     let who = source.map_or("the server", |source| source.name);
-    let shown = lines.iter().filter(|(_, line)| text.is_empty() || !line.text.trim().is_empty()).take(3);
+    let shown = lines.iter().filter(|(_, line)| text.is_empty() || !line.text.trim().is_empty());
+    // The lines after the first may be the rest of a printed result.
+    let shown = shown
+        .enumerate()
+        .take_while(|(index, (during, _))| *index == 0 || *index < 3 && during.method() != mcp::TOOLS_CALL);
     let finding = STDOUT_NOISE
         .error(format!("{who} printed {what} on stdout {when}{later}, where clients accept only JSON-RPC"))
-        .evidence_lines(shown.map(|(_, line)| format!("stdout, line {}: {}", line.line, line.text)));
+        .evidence_lines(shown.map(|(_, (during, line))| quote(during, line)));
     // A trial makes no call, so it could prove nothing about what a call prints.
     let launch = view.target.launch().filter(|_| exchange.method() != mcp::TOOLS_CALL);
     let cures = launch.map(|launch| cures(launch, source, &text)).unwrap_or_default();
@@ -123,6 +131,18 @@ fn printed(view: &View, talk: &Conversation) -> Option<Finding> {
         }
         None => finding.fix(source.map_or(general_fix(view), |source| source.fix)),
     })
+}
+
+/// Data that is printed during a call may be the tool's result, which reports never show.
+fn quote(during: &Exchange, line: &Malformed) -> String {
+    let is_log_entry = line.text.starts_with("{\"level\":");
+    let data = ["{", "[\"", "['", "[ "].iter().filter_map(|start| line.text.find(start)).min();
+    match data.filter(|_| during.method() == mcp::TOOLS_CALL && !is_log_entry).map(|at| line.text.split_at(at)) {
+        Some((label, data)) => {
+            format!("stdout, line {}: {label}<{} of data>", line.line, wording::count(data.len(), "byte"))
+        }
+        None => format!("stdout, line {}: {}", line.line, line.text),
+    }
 }
 
 /// The noise during one exchange. What a server prints once the client has left harms nobody.
