@@ -24,8 +24,8 @@ impl Intake {
                 return true;
             }
             Event::Sent(answer) if answer.is_response() => {
-                self.answers_since_request += 1;
-                self.message_bytes += answer.footprint();
+                // An answer repeats the request's id, which may be of any length. A long one counts as several.
+                self.answers_since_request += answer.text().len().div_ceil(4 << 10);
                 return true;
             }
             Event::Malformed(malformed) if matches!(malformed.flaw, Flaw::Noise) => (Some(0), malformed.text.len()),

@@ -135,6 +135,8 @@ impl StdioWire {
     /// Ends the server as a client does: end of input, then a signal, then force.
     pub async fn close(mut self, run: &mut Run) {
         let is_stuck = run.iter().any(|event| matches!(event, Event::GaveUp(_) | Event::LimitExceeded(_)));
+        // The line that a flood was cut off in is no fault of its own.
+        self.ended |= run.is_flooded();
         run.push(Event::Finished);
         self.process.note_descendants();
         self.hang_up().await;

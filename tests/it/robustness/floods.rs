@@ -20,8 +20,8 @@ fn too_many_pages_meet_a_limit() {
 
 #[test]
 fn a_flood_of_requests_meets_a_limit() {
-    for params in [json!({}), json!({"numbers": vec![0; 2000]})] {
-        let request = json!({"jsonrpc": "2.0", "id": "r", "method": "ping", "params": params});
+    for (id, params) in [("r".repeat(10_000), json!({})), ("r".into(), json!({"numbers": vec![0; 200]}))] {
+        let request = json!({"jsonrpc": "2.0", "id": id, "method": "ping", "params": params});
         let outcome = check_puppet(json!({"start": [{"flood": format!("{request}\n")}]}), &[]);
         outcome.assert_cause("limit-exceeded").assert_says("keeps writing");
     }
