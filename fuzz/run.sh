@@ -5,7 +5,9 @@ cd "$(dirname "$0")/.."
 
 seconds=${1:?give the seconds for each target}
 shift
-for target in ${*:-$(cargo fuzz list)}; do
+targets=("$@")
+[ $# -gt 0 ] || read -ra targets <<<"$(cargo fuzz list | xargs)"
+for target in "${targets[@]}"; do
   seeds=tests/it/robustness/seeds/$target
   [ "$target" != history ] || seeds=tests/it/analyze/samples
   mkdir -p "fuzz/corpus/$target"

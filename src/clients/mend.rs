@@ -56,11 +56,12 @@ fn proven_fixes(evidence: &Evidence) -> Vec<(String, Change)> {
     let (view, findings) = (View::new(evidence), Diagnosis::new(evidence).findings);
     let cause = findings.first().filter(|finding| finding.is_cause()).map(|finding| finding.rule.code);
     let proven = |finding: Finding| {
+        let fault = format!("{} [{}]", finding.message, finding.rule.code);
         let fix = finding.fix.filter(|fix| fix.proven)?;
         let outcome = view.trial(fix.change.as_ref()?)?.root_cause;
         // Mending an error may uncover the next one. Mending a warning must not bring one.
         (finding.severity == Severity::Error || outcome.is_none() || outcome == cause)
-            .then_some((fix.summary, fix.change?))
+            .then_some((format!("{fault}. Fix: {}", fix.summary), fix.change?))
     };
     findings.into_iter().filter_map(proven).collect()
 }

@@ -60,6 +60,7 @@ fn without_consent_the_masked_diff_is_shown_and_nothing_is_written() {
         outcome.stderr.contains(r#"+    "notes": { "env": {"API_KEY": "<secret>"}, "command": "notes" }"#),
         "{outcome}"
     );
+    assert!(outcome.stderr.contains("[config-syntax]. Fix: "), "{outcome}");
     assert_eq!((outcome.assert_hides(&token()).status, sandbox.read(DESKTOP)), (1, text));
     assert!(backups(&sandbox, "").is_empty());
 }

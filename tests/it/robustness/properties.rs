@@ -128,7 +128,7 @@ pub fn redactor(input: &[u8]) {
         let line = format!("{}{spelling}{after}", before.trim_end_matches('\\'));
         let start = &spelling[..spelling.len().min(40) / 2];
         for shown in [redactor.clean(&line), redactor.excerpt(&line, usize::from(*length))] {
-            assert!(text.contains(&start[..4]) && !start.starts_with('\\') || !shown.contains(start), "{shown}");
+            assert!(text.contains(start) || !shown.contains(start), "{shown}");
         }
     }
 }
