@@ -12,6 +12,8 @@ use crate::{
 
 /// How much is kept of a page or another body that cannot be JSON.
 const TEXT_BYTES: usize = 256 << 10;
+/// How much of a body decides its form. Looking further would make the form depend on how the body is cut.
+const SNIFFED_BYTES: usize = 64;
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 /// A pure decoder of one body.
@@ -103,12 +105,13 @@ impl BodyDecoder {
 
     fn sniff(&self) -> Option<Form> {
         const FIELDS: [&[u8]; 5] = [b"data:", b"event:", b"id:", b"retry:", b":"];
-        let start = self.bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&self.bytes).trim_ascii_start();
+        let head = self.bytes.get(..SNIFFED_BYTES).unwrap_or(&self.bytes);
+        let start = head.strip_prefix(BYTE_ORDER_MARK).unwrap_or(head).trim_ascii_start();
         let could_become = |word: &&[u8]| word.starts_with(start);
         match start.first() {
             Some(b'{' | b'[') => Some(Form::Json),
             _ if FIELDS.iter().any(|field| start.starts_with(field)) => Some(Form::Stream),
-            _ if self.bytes.len() < 64 && FIELDS.iter().chain([&BYTE_ORDER_MARK]).any(could_become) => None,
+            _ if head.len() < SNIFFED_BYTES && FIELDS.iter().chain([&BYTE_ORDER_MARK]).any(could_become) => None,
             _ if self.declared_stream && !start.starts_with(b"<") => Some(Form::Stream),
             None => Some(Form::Json),
             _ => Some(Form::Text),

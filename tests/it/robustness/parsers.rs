@@ -44,6 +44,7 @@ fn stdout_is_framed_alike_however_it_is_cut() {
 #[test]
 fn a_body_is_decoded_alike_however_it_is_cut() {
     holds(properties::body, "robustness/seeds/body", 500);
+    properties::body(("\n".repeat(100) + r#"{"jsonrpc":"2.0"}"#).as_bytes());
 }
 
 #[test]
