@@ -120,7 +120,10 @@ impl StdioWire {
     }
 
     pub fn observe(&mut self) -> ProcessState {
-        self.process.observe()
+        let state = self.process.observe();
+        // The pipe is also empty when the server has exited before the request could be written.
+        let is_unsent = self.stdin.is_some() && !self.outbox.is_empty();
+        ProcessState { read_request: state.read_request.map(|is_read| is_read && !is_unsent), ..state }
     }
 
     pub fn last_output(&self) -> Instant {
