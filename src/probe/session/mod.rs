@@ -18,6 +18,8 @@ use crate::{
 
 /// How often one call may come back asking for more input.
 const MOST_ROUNDS: usize = 8;
+/// How long the log of a failed call is still read.
+const LATE_LOG: Duration = Duration::from_millis(50);
 
 pub struct Session<'c> {
     wire: Wire,
@@ -100,7 +102,12 @@ impl<'c> Session<'c> {
     /// Makes one call, with its further rounds, and returns the last reply.
     pub async fn call(&mut self, call: &Prepared, run: &mut Run) -> Option<Message> {
         let params = json!({"name": call.tool, "arguments": call.arguments});
-        self.ask_in_rounds(mcp::TOOLS_CALL, params, &call.mirrored, run).await
+        let reply = self.ask_in_rounds(mcp::TOOLS_CALL, params, &call.mirrored, run).await?;
+        // The cause of an error is often on stderr, which is another pipe and may be read after the reply.
+        if reply.result().is_none_or(|result| result["isError"] == true) && matches!(self.wire, Wire::Stdio(_)) {
+            self.wire.next(run, Instant::now() + LATE_LOG).await;
+        }
+        Some(reply)
     }
 
     /// Sends the one request of `inspect`, through all its pages or rounds.
