@@ -76,6 +76,7 @@ fn several(out: &mut String, servers: &[Server]) -> fmt::Result {
         writeln!(out)?;
         details(out, server)?;
     }
+    unpinned(out, servers)?;
     let count = |is_it: fn(&Server) -> bool| servers.iter().filter(|server| is_it(server)).count();
     let counts = [
         (count(|server| server.checked && server.root_cause.is_none()), "working"),
@@ -88,6 +89,22 @@ fn several(out: &mut String, servers: &[Server]) -> fmt::Result {
     let has_hidden = servers.iter().any(|server| server.root_cause.is_none() && warnings(server).next().is_some());
     let hint = if has_hidden { "; --server NAME shows a working server's warnings" } else { "" };
     writeln!(out, "\n{BOLD}{}:{BOLD:#} {}{hint}", wording::count(servers.len(), "server"), counts.join(", "))
+}
+
+/// One note for all the working servers whose version may change, since their details are not shown.
+fn unpinned(out: &mut String, servers: &[Server]) -> fmt::Result {
+    const CODE: &str = "unpinned-install";
+    let line = |server: &Server| {
+        let finding = server.findings.iter().find(|finding| finding.code == CODE)?;
+        let checked: Vec<&str> = finding.evidence.iter().map(|line| &**line).collect();
+        Some(format!("{}: {}. {}", server.name, checked.join("; "), finding.fix.as_ref()?.summary))
+    };
+    let lines: Vec<String> = servers.iter().filter(|server| server.root_cause.is_none()).filter_map(line).collect();
+    if !lines.is_empty() {
+        let message = "these versions work, but are not pinned, so a client may run others";
+        writeln!(out, "\n{CYAN}note[{CODE}]{CYAN:#}{BOLD}: {message}{BOLD:#}")?;
+    }
+    lines.iter().try_for_each(|line| writeln!(out, "   {CYAN}|{CYAN:#} {}", one_line(line)))
 }
 
 fn row(server: &Server) -> [String; 4] {

@@ -114,3 +114,15 @@ fn the_gates_can_be_listed_before_anything_is_started() {
     let lifted = Permissions { install: true, hosts: vec!["mcp.test".to_owned()], ..Permissions::default() };
     assert_eq!(foreseen_gates(&target, &lifted), []);
 }
+
+#[test]
+fn several_unpinned_servers_share_one_note() {
+    let sandbox = Sandbox::new();
+    server_after(&sandbox, "bin/npx", "case $* in *version*) exit 1;; esac");
+    let entry = |package| json!({"command": "npx", "args": ["-y", package]});
+    let servers = json!({"mcpServers": {"a": entry("notes"), "b": entry("maps"), "c": entry("mail@1.2.3")}});
+    let outcome = sandbox.run(&["check", "--quick", "--config", &sandbox.write(".mcp.json", servers.to_string())]);
+    assert_eq!(outcome.stdout.matches("note[unpinned-install]").count(), 1, "{outcome}");
+    let lines = ["| a: checked notes", "Pin it: `maps@", "| c:"];
+    assert_eq!(lines.map(|line| outcome.stdout.contains(line)), [true, true, false], "{outcome}");
+}
