@@ -46,8 +46,10 @@ fn within(hitch: &Hitch, status: u16, to: &Url) -> Finding {
     } else if is_sign_in(to) {
         REDIRECT.error(format!("`{from}` redirects to a sign-in page, `{path}`")).fix(NO_SIGN_IN)
     } else {
-        let finding =
-            REDIRECT.error(format!("`{from}` redirects to `{path}` with HTTP {status}, which loses the message"));
+        // A 307 or a 308 keeps the message, and is left unfollowed only when following would send a call again.
+        let effect =
+            if matches!(status, 307 | 308) { "and a call is never sent twice" } else { "which loses the message" };
+        let finding = REDIRECT.error(format!("`{from}` redirects to `{path}` with HTTP {status}, {effect}"));
         on_path(hitch.given_url(), path, finding, "")
     }
 }
