@@ -35,17 +35,7 @@ impl<'a> View<'a> {
         let conversations: Vec<_> = evidence.runs.iter().map(Conversation::new).collect();
         let ordinary = || conversations.iter().filter(|talk| talk.run.purpose == Purpose::Ordinary);
         let openings = ordinary().flat_map(Conversation::openings).collect();
-        let mut listings: Vec<Listing> = Vec::new();
-        for mut listing in ordinary().flat_map(Conversation::listings) {
-            // A list that came again unchanged shares the entries of the one before, so that each is parsed once.
-            let is_same = |earlier: &&Listing| {
-                earlier.tools.iter().map(|it| it.text()).eq(listing.tools.iter().map(|it| it.text()))
-            };
-            if let Some(earlier) = listings.last().filter(is_same) {
-                listing.tools.clone_from(&earlier.tools);
-            }
-            listings.push(listing);
-        }
+        let listings = ordinary().flat_map(Conversation::listings).collect();
         Self { evidence, conversations, openings, listings }
     }
 

@@ -10,11 +10,8 @@ use std::{
 use serde::{Deserialize, de::IgnoredAny};
 use serde_json::{Value, value::RawValue};
 
-use super::{Era, META_VERSION};
-use crate::{
-    limits::{self, Limit},
-    schema,
-};
+use super::{Era, META_VERSION, Tool, tool::Page};
+use crate::limits::{self, Limit};
 
 /// A JSON object that claims to be a JSON-RPC message. Cloning is cheap.
 #[derive(Clone, Debug)]
@@ -22,9 +19,13 @@ pub struct Message(Arc<Parsed>);
 
 #[derive(Debug)]
 struct Parsed {
-    text: Arc<str>,
+    /// The text, with `[]` in place of `result.tools`.
+    envelope: String,
     json: Value,
-    tools: Vec<Tool>,
+    /// Where that `[]` stands, and the tools that belong there.
+    tools: Option<(usize, Arc<Page>)>,
+    /// The two put together again, which is rarely needed.
+    whole: OnceLock<String>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -45,34 +46,39 @@ impl Message {
             serde_json::from_str::<IgnoredAny>(text)?;
             return Err(ParseError::Exceeds(limit));
         }
-        let text: Arc<str> = text.into();
-        let (json, tools) = match tool_spans(&text) {
-            Some((array, spans)) => {
-                let tools = spans.into_iter().map(|span| Tool::new(text.clone(), span)).collect();
-                (parse_value(&[&text[..array.start], &text[array.end..]].concat())?, tools)
-            }
-            None => (parse_value(&text)?, Vec::new()),
+        let (envelope, tools) = match tools_span(text).and_then(|span| Some((Page::read(&text[span.clone()])?, span))) {
+            Some((page, span)) => ([&text[..span.start], "[]", &text[span.end..]].concat(), Some((span.start, page))),
+            None => (text.to_owned(), None),
         };
+        let json = parse_value(&envelope)?;
         let has = |key| json.get(key).is_some();
         // A structured log line may well have an `error` or a `method`, but it has no `id` beside a reply's members.
         let is_rpc = has("jsonrpc") || has("id") && (has("result") || json["error"].get("code").is_some());
-        if is_rpc { Ok(Self(Arc::new(Parsed { text, json, tools }))) } else { Err(ParseError::NotRpc) }
+        if is_rpc {
+            Ok(Self(Arc::new(Parsed { envelope, json, tools, whole: OnceLock::new() })))
+        } else {
+            Err(ParseError::NotRpc)
+        }
     }
 
     /// A message of our own making.
     pub fn from_json(json: Value) -> Self {
         let text = json.to_string();
-        Self::parse(&text).unwrap_or_else(|_| Self(Arc::new(Parsed { text: text.into(), json, tools: Vec::new() })))
+        Self::parse(&text)
+            .unwrap_or_else(|_| Self(Arc::new(Parsed { envelope: text, json, tools: None, whole: OnceLock::new() })))
     }
 
     /// The message as it was on the wire.
     pub fn text(&self) -> &str {
-        &self.0.text
+        let Parsed { envelope, tools, whole, .. } = &*self.0;
+        let Some((at, page)) = tools else { return envelope };
+        whole.get_or_init(|| [&envelope[..*at], &page.text, &envelope[at + "[]".len()..]].concat())
     }
 
     /// About how many bytes of memory it takes. A parsed value can take forty times as many as its text.
     pub fn footprint(&self) -> usize {
-        self.text().len() + count_values(self.json()) * size_of::<Value>() + size_of_val(self.tools())
+        let text = self.0.envelope.len() + self.0.tools.as_ref().map_or(0, |(_, page)| page.text.len());
+        text + count_values(self.json()) * size_of::<Value>() + size_of_val(self.tools())
     }
 
     /// The message's members. `result.tools` is empty here: see [`Self::tools`].
@@ -80,10 +86,9 @@ impl Message {
         &self.0.json
     }
 
-    /// The entries of `result.tools`. They stay text until they are read, since a check
-    /// receives each list several times and needs to parse only one copy.
+    /// The entries of `result.tools`.
     pub fn tools(&self) -> &[Tool] {
-        &self.0.tools
+        self.0.tools.as_ref().map_or(&[], |(_, page)| &page.tools)
     }
 
     pub fn id(&self) -> Option<&Value> {
@@ -151,71 +156,24 @@ impl Message {
     }
 }
 
-/// One entry of a `tools/list` result, whatever it holds.
-#[derive(Debug)]
-pub struct Tool {
-    message: Arc<str>,
-    span: Range<usize>,
-    json: OnceLock<Value>,
-    /// The name and the lint. They are all that most rules need, and far smaller than the parsed entry.
-    summary: OnceLock<(String, schema::ToolLint)>,
-}
-
-impl Tool {
-    fn new(message: Arc<str>, span: Range<usize>) -> Self {
-        Self { message, span, json: OnceLock::new(), summary: OnceLock::new() }
-    }
-
-    pub fn text(&self) -> &str {
-        &self.message[self.span.clone()]
-    }
-
-    pub fn json(&self) -> &Value {
-        self.json.get_or_init(|| self.parsed())
-    }
-
-    /// The same as [`Self::json`], but not kept: for a pass over every tool, which would fill the memory.
-    pub fn parsed(&self) -> Value {
-        parse_value(self.text()).unwrap_or_default()
-    }
-
-    /// Empty when the entry has no name.
-    pub fn name(&self) -> &str {
-        &self.summary().0
-    }
-
-    /// What is wrong with the tool's schemas, worked out once however often the rules run.
-    pub fn lint(&self) -> &schema::ToolLint {
-        &self.summary().1
-    }
-
-    fn summary(&self) -> &(String, schema::ToolLint) {
-        self.summary.get_or_init(|| {
-            let json = self.parsed();
-            (json["name"].as_str().unwrap_or_default().to_owned(), schema::lint(&json))
-        })
-    }
-}
-
-/// The span of the contents of `result.tools`, and of each entry in it.
-fn tool_spans(text: &str) -> Option<(Range<usize>, Vec<Range<usize>>)> {
+/// Where `result.tools` stands in a message.
+fn tools_span(text: &str) -> Option<Range<usize>> {
     #[derive(Deserialize)]
     struct Reply<'a> {
         #[serde(borrow)]
         result: BTreeMap<Cow<'a, str>, &'a RawValue>,
     }
-    let array = serde_json::from_str::<Reply>(text).ok()?.result.remove("tools")?;
-    let entries: Vec<&RawValue> = serde_json::from_str(array.get()).ok()?;
-    let span = |part: &RawValue| {
-        let start = part.get().as_ptr().addr() - text.as_ptr().addr();
-        start..start + part.get().len()
-    };
-    let array = span(array);
-    Some((array.start + 1..array.end - 1, entries.into_iter().map(span).collect()))
+    Some(span_in(text, serde_json::from_str::<Reply>(text).ok()?.result.remove("tools")?))
+}
+
+/// Where `part`, which was parsed from `text`, stands in it.
+pub(super) fn span_in(text: &str, part: &RawValue) -> Range<usize> {
+    let start = part.get().as_ptr().addr() - text.as_ptr().addr();
+    start..start + part.get().len()
 }
 
 /// Parses text whose depth has been checked: serde's own limit is one level short of ours.
-fn parse_value(text: &str) -> serde_json::Result<Value> {
+pub(super) fn parse_value(text: &str) -> serde_json::Result<Value> {
     let mut parser = serde_json::Deserializer::from_str(text);
     parser.disable_recursion_limit();
     let value = Value::deserialize(&mut parser)?;

@@ -4,10 +4,12 @@ mod list;
 mod message;
 pub mod requests;
 mod revision;
+mod tool;
 
 pub use list::List;
-pub use message::{Message, ParseError, Tool};
+pub use message::{Message, ParseError};
 pub use revision::{Era, Revision};
+pub use tool::Tool;
 
 /// The text that `--echo` sends and expects back.
 pub const ECHO_MARKER: &str = "MCP_OK_2026";

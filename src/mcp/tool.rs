@@ -1,0 +1,86 @@
+//! The tools of a `tools/list` result. They stay text until they are read.
+
+use std::{
+    cell::RefCell,
+    ops::Range,
+    sync::{Arc, OnceLock, Weak},
+};
+
+use serde_json::{Value, value::RawValue};
+
+use super::message::{parse_value, span_in};
+use crate::schema;
+
+/// The `tools` array of one page.
+#[derive(Debug)]
+pub(super) struct Page {
+    pub text: Arc<str>,
+    pub tools: Vec<Tool>,
+}
+
+impl Page {
+    /// `None` unless `array` is a JSON array. A check receives the same list several times, and `conform` dozens of
+    /// times, so a page that is still in memory is shared, and each of its tools is parsed and linted once.
+    pub fn read(array: &str) -> Option<Arc<Self>> {
+        thread_local! {
+            static IN_MEMORY: RefCell<Vec<Weak<Page>>> = const { RefCell::new(Vec::new()) };
+        }
+        IN_MEMORY.with_borrow_mut(|pages| {
+            pages.retain(|page| page.strong_count() > 0);
+            pages.iter().filter_map(Weak::upgrade).find(|page| &*page.text == array).or_else(|| {
+                let entries: Vec<&RawValue> = serde_json::from_str(array).ok()?;
+                let text: Arc<str> = array.into();
+                let tools = entries.into_iter().map(|entry| Tool::new(text.clone(), span_in(array, entry))).collect();
+                let page = Arc::new(Self { text, tools });
+                pages.push(Arc::downgrade(&page));
+                Some(page)
+            })
+        })
+    }
+}
+
+/// One entry of a `tools/list` result, whatever it holds.
+#[derive(Debug)]
+pub struct Tool {
+    list: Arc<str>,
+    span: Range<usize>,
+    json: OnceLock<Value>,
+    /// The name and the lint. They are all that most rules need, and far smaller than the parsed entry.
+    summary: OnceLock<(String, schema::ToolLint)>,
+}
+
+impl Tool {
+    fn new(list: Arc<str>, span: Range<usize>) -> Self {
+        Self { list, span, json: OnceLock::new(), summary: OnceLock::new() }
+    }
+
+    pub fn text(&self) -> &str {
+        &self.list[self.span.clone()]
+    }
+
+    pub fn json(&self) -> &Value {
+        self.json.get_or_init(|| self.parsed())
+    }
+
+    /// The same as [`Self::json`], but not kept: for a pass over every tool, which would fill the memory.
+    pub fn parsed(&self) -> Value {
+        parse_value(self.text()).unwrap_or_default()
+    }
+
+    /// Empty when the entry has no name.
+    pub fn name(&self) -> &str {
+        &self.summary().0
+    }
+
+    /// What is wrong with the tool's schemas, worked out once however often the rules run.
+    pub fn lint(&self) -> &schema::ToolLint {
+        &self.summary().1
+    }
+
+    fn summary(&self) -> &(String, schema::ToolLint) {
+        self.summary.get_or_init(|| {
+            let json = self.parsed();
+            (json["name"].as_str().unwrap_or_default().to_owned(), schema::lint(&json))
+        })
+    }
+}
