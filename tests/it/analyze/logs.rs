@@ -138,3 +138,9 @@ fn an_older_claude_code_writes_one_array() {
         include_str!("samples/claude-code.jsonl").lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     read("mcp-logs-notes/1.txt", format!("{:#}", json!(entries))).assert_cause("entrypoint-missing");
 }
+
+#[test]
+fn only_a_file_says_which_attempt_was_judged() {
+    assert_eq!(read("mcp.log", DESKTOP).finding("attempt-judged")["severity"], "note");
+    assert!(!crate::support::check_puppet(json!({}), &[]).assert_clean().codes().contains(&"attempt-judged"));
+}
