@@ -164,21 +164,26 @@ impl List {
     pub const ALL: [Self; 4] = [Self::Tools, Self::Resources, Self::Templates, Self::Prompts];
 
     pub fn method(self) -> &'static str {
-        [mcp::TOOLS_LIST, "resources/list", "resources/templates/list", "prompts/list"][self as usize]
+        self.described().method
     }
 
     pub fn capability(self) -> &'static str {
-        ["tools", "resources", "resources", "prompts"][self as usize]
+        self.described().capability
     }
 
     /// The member of the result that holds the entries.
     pub fn member(self) -> &'static str {
-        ["tools", "resources", "resourceTemplates", "prompts"][self as usize]
+        self.described().member
     }
 
     /// The member of an entry that tells it from the others.
     pub fn key(self) -> &'static str {
         ["name", "uri", "uriTemplate", "name"][self as usize]
+    }
+
+    fn described(self) -> mcp::List {
+        let [resources, templates, prompts] = mcp::List::OTHERS;
+        [mcp::List::TOOLS, resources, templates, prompts][self as usize]
     }
 }
 

@@ -23,7 +23,7 @@ impl List {
         },
         Self { method: "prompts/list", capability: "prompts", member: "prompts", needs: &["name"] },
     ];
-    const TOOLS: Self = Self { method: super::TOOLS_LIST, capability: "tools", member: "tools", needs: &[] };
+    pub const TOOLS: Self = Self { method: super::TOOLS_LIST, capability: "tools", member: "tools", needs: &[] };
 
     pub fn of(method: &str) -> Option<Self> {
         Self::OTHERS.into_iter().chain([Self::TOOLS]).find(|list| list.method == method)
