@@ -2,14 +2,9 @@
 
 use std::io::Write;
 
-use mcptriage::{
-    clients::mend::{self, Mending},
-    diagnosis::Diagnosis,
-    evidence::Evidence,
-    redact::Redactor,
-};
+use mcptriage::{clients::mend, diagnosis::Diagnosis, evidence::Evidence, redact::Redactor};
 
-use crate::cli::{Failure, console};
+use crate::cli::{Failure, console, diff, runtime};
 
 /// Whether any file was changed.
 pub fn run(checked: &[Evidence], yes: bool) -> Result<bool, Failure> {
@@ -23,13 +18,13 @@ pub fn run(checked: &[Evidence], yes: bool) -> Result<bool, Failure> {
     let mut is_changed = false;
     for mending in &mendings {
         say("");
-        describe(mending, &redactor).iter().for_each(|line| say(line));
+        diff::describe(mending, &redactor).iter().for_each(|line| say(line));
         if !(yes || console::is_interactive() && console::confirm("Apply this change?")) {
             say("Nothing was written. To apply this without being asked, add --yes");
             continue;
         }
-        let backup =
-            mending.save().map_err(|error| format!("{} was not changed: {error}", mending.path().display()))?;
+        let backup = runtime::uninterrupted(|| mending.save())
+            .map_err(|error| format!("{} was not changed: {error}", mending.path().display()))?;
         say(&format!("Written. The old file is at {}. Restart {} to load it", backup.display(), mending.client()));
         is_changed = true;
     }
@@ -38,13 +33,4 @@ pub fn run(checked: &[Evidence], yes: bool) -> Result<bool, Failure> {
         say("--fix has no proven change of a config to apply");
     }
     Ok(is_changed)
-}
-
-fn describe(mending: &Mending, redactor: &Redactor) -> Vec<String> {
-    // Each text is masked whole, since what marks a value as secret can be on a line that the diff leaves out.
-    let [old, new] = [&*mending.file.text, &mending.text].map(|text| redactor.mask(text));
-    let diff = similar::TextDiff::configure().timeout(std::time::Duration::from_secs(1)).diff_lines(&*old, &*new);
-    let path = mending.path().display().to_string();
-    let diff = diff.unified_diff().context_radius(2).missing_newline_hint(false).header(&path, &path).to_string();
-    mending.summaries.iter().cloned().chain(diff.lines().map(str::to_owned)).collect()
 }

@@ -7,6 +7,7 @@ mod completions;
 mod config_args;
 mod conform;
 mod console;
+mod diff;
 mod explain;
 mod fix;
 mod inspect;

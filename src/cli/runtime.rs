@@ -1,11 +1,16 @@
 //! Runs asynchronous work until it ends or the user interrupts it.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{
+    Mutex,
+    atomic::{AtomicBool, Ordering},
+};
 
 use super::Failure;
 
 /// While servers may be running, only the work's own handler may end the program.
 static IS_WORKING: AtomicBool = AtomicBool::new(false);
+/// Held by work that must not be cut short, and taken before a signal ends the program.
+static MAY_EXIT: Mutex<()> = Mutex::new(());
 
 /// On Ctrl-C or a termination signal the work is dropped, which ends every server, and the program exits.
 pub fn until_interrupted<T>(work: impl Future<Output = T>) -> Result<T, Failure> {
@@ -38,7 +43,14 @@ pub fn until_interrupted<T>(work: impl Future<Output = T>) -> Result<T, Failure>
     }
 }
 
+/// Runs `work` to its end, and only then acts on a signal. Signals are caught from the first check on.
+pub fn uninterrupted<T>(work: impl FnOnce() -> T) -> T {
+    let _held = MAY_EXIT.lock();
+    work()
+}
+
 fn exit_for(signal: i32) -> ! {
+    let _held = MAY_EXIT.lock();
     std::process::exit(128 + signal)
 }
 

@@ -8,6 +8,7 @@ mod call;
 mod config;
 mod conform;
 mod formats;
+mod harm;
 mod inspect;
 mod launch;
 mod privacy;

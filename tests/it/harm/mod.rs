@@ -1,0 +1,7 @@
+//! Harm that a diagnosis must not do.
+
+mod files;
+mod processes;
+mod runners;
+mod silence;
+mod surroundings;

@@ -1,0 +1,1 @@
+//! No package is downloaded without consent.
