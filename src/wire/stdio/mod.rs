@@ -30,7 +30,7 @@ const DRAIN: Duration = Duration::from_millis(150);
 /// How long a process may take to exit once it has closed its stdout.
 const EXIT_GRACE: Duration = Duration::from_secs(2);
 /// How long a server gets to leave by itself when its stdin closes, and then after a signal.
-const GOODBYE: [Duration; 2] = [Duration::from_millis(800), Duration::from_millis(400)];
+const GOODBYE: [Duration; 2] = [Duration::from_secs(2), Duration::from_secs(2)];
 const LONGEST_STDERR_REPLY: usize = 4 << 20;
 const CHUNK: usize = 64 << 10;
 
@@ -137,13 +137,12 @@ impl StdioWire {
 
     /// Ends the server as a client does: end of input, then a signal, then force.
     pub async fn close(mut self, run: &mut Run) {
-        let is_stuck = run.iter().any(|event| matches!(event, Event::GaveUp(_) | Event::LimitExceeded(_)));
         // The line that a flood was cut off in is no fault of its own.
         self.ended |= run.is_flooded();
         run.push(Event::Finished);
         self.process.note_descendants();
         self.hang_up().await;
-        if is_stuck || !self.wait_for_exit(run, GOODBYE[0]).await {
+        if !self.wait_for_exit(run, GOODBYE[0]).await {
             self.process.terminate();
             self.wait_for_exit(run, GOODBYE[1]).await;
         }
