@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde_json::{Map, Value};
 
-use crate::mcp::Revision;
+use crate::mcp::{self, Era, Revision, requests::Capabilities};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -15,6 +15,8 @@ pub struct Options {
     pub protocols: Vec<Revision>,
     /// The longest wait for one answer, when the user chose it.
     pub timeout: Option<Duration>,
+    /// The longest wait for the handshake, when the user gave it a limit of its own.
+    pub connect_timeout: Option<Duration>,
     /// One opening only: no second era, no restart.
     pub quick: bool,
     /// Learn the versions of the runtime and the SDK even when no rule needs them, for a hand-over report.
@@ -49,8 +51,43 @@ pub struct Inspection {
     pub params: Value,
     /// Added to the `_meta` of each request after the opening.
     pub meta: Map<String, Value>,
+    /// Added to the `_meta` of the call alone, over `meta`.
+    pub call_meta: Map<String, Value>,
     /// The revision to try first.
     pub opening: Revision,
+    /// The era that the server must speak, if the user insists on one.
+    pub required_era: Option<Era>,
+    pub capabilities: Capabilities,
+    pub app_pages: AppPages,
+}
+
+/// The tools whose MCP App page is read as well.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum AppPages {
+    None,
+    OfTool(String),
+    All,
+}
+
+impl Inspection {
+    /// The user's own members of `_meta` for a request.
+    pub fn meta_for(&self, method: &str) -> Map<String, Value> {
+        match method {
+            mcp::INITIALIZE | mcp::DISCOVER => Map::new(),
+            mcp::TOOLS_CALL => self.meta.clone().into_iter().chain(self.call_meta.clone()).collect(),
+            _ => self.meta.clone(),
+        }
+    }
+}
+
+impl AppPages {
+    pub fn includes(&self, tool: &str) -> bool {
+        match self {
+            Self::None => false,
+            Self::OfTool(name) => name == tool,
+            Self::All => true,
+        }
+    }
 }
 
 /// Each field lifts one gate. The default permits nothing.

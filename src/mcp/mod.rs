@@ -1,5 +1,6 @@
 //! The protocol's own vocabulary: revisions, messages as they were on the wire, and the requests we send.
 
+pub mod apps;
 mod list;
 mod message;
 pub mod requests;
@@ -20,6 +21,9 @@ pub const DISCOVER: &str = "server/discover";
 pub const TOOLS_LIST: &str = "tools/list";
 pub const TOOLS_CALL: &str = "tools/call";
 pub const TOOLS_CHANGED: &str = "notifications/tools/list_changed";
+pub const RESOURCES_READ: &str = "resources/read";
+pub const PROMPTS_GET: &str = "prompts/get";
+pub const SET_LOG_LEVEL: &str = "logging/setLevel";
 
 pub const META_VERSION: &str = "io.modelcontextprotocol/protocolVersion";
 pub const META_CAPABILITIES: &str = "io.modelcontextprotocol/clientCapabilities";

@@ -3,7 +3,7 @@
 use rmcp::model::{ClientCapabilities, Implementation, RequestMetaObject};
 use serde_json::{Value, json};
 
-use super::{Message, Revision};
+use super::{Message, Revision, apps};
 
 /// What the client says that it can do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,6 +12,8 @@ pub enum Capabilities {
     Usual,
     /// What a client without elicitation declares.
     Plain,
+    /// `Plain`, and the MCP Apps extension.
+    Apps,
     Empty,
 }
 
@@ -22,6 +24,10 @@ impl Capabilities {
                 json!({"roots": {"listChanged": true}, "sampling": {}, "elicitation": {"form": {}, "url": {}}})
             }
             Self::Plain => json!({"roots": {"listChanged": true}}),
+            Self::Apps => json!({
+                "roots": {"listChanged": true},
+                "extensions": {apps::EXTENSION: {"mimeTypes": [apps::MIME_TYPE]}},
+            }),
             Self::Empty => json!({}),
         }
     }

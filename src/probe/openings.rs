@@ -263,7 +263,11 @@ impl<'a> State<'_, 'a> {
             _ => Lists::Tools,
         };
         let declares = self.view.target.client.is_none_or(|client| client.manners.declares_elicitation);
-        let capabilities = if declares && inspected.is_none() { Capabilities::Usual } else { Capabilities::Plain };
+        let capabilities = match &self.view.options.inspection {
+            Some(inspection) => inspection.capabilities,
+            None if declares => Capabilities::Usual,
+            None => Capabilities::Plain,
+        };
         let plan = RunPlan::opening(Purpose::Ordinary, self.carrier, revision);
         let patience = if self.is_last_hope(revision.era()) { Patience::Full } else { self.calibrated() };
         RunPlan { lists, capabilities, patience, ..plan }

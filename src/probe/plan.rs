@@ -1,9 +1,13 @@
 //! What to do next, as a pure function of the evidence so far.
 
+use std::collections::HashSet;
+
+use serde_json::json;
+
 use super::{RunPlan, call, launch, oauth, openings, web};
 use crate::{
     diagnosis,
-    evidence::{Source, View},
+    evidence::{Conversation, Source, View},
     mcp,
     options::Inspection,
     rules::{self, Findings, Severity},
@@ -50,6 +54,7 @@ fn probe(view: &View, found: &Findings) -> Option<Step> {
         .or_else(|| (!found.is_blocked()).then(|| openings::next(view)).flatten().map(Step::Run))
         .or_else(|| call(view, found))
         .or_else(|| inspect(view, found).map(Step::Inspect))
+        .or_else(|| app_page(view, found).map(Step::Inspect))
         .or_else(|| view.runs.iter().any(openings::is_open).then_some(Step::Close))
         .or_else(|| launch::last(view, found).map(Step::Survey))
 }
@@ -67,16 +72,36 @@ fn call(view: &View, found: &Findings) -> Option<Step> {
 
 /// The request of `inspect`, unless it is about tools or the opening, which have been asked already.
 fn inspect(view: &View, found: &Findings) -> Option<Inspection> {
-    let inspection = view
-        .options
-        .inspection
-        .as_ref()
-        .filter(|it| !it.method.starts_with("tools/") && it.method != mcp::INITIALIZE)?;
-    let talk = openings::live(view).filter(|talk| talk.of(&inspection.method).next().is_none())?;
-    let is_stopped = found.list.iter().any(|finding| finding.blocks || finding.severity == Severity::Stop);
+    let (inspection, conversation) = inspected(view, found)?;
+    let method = inspection.method.as_str();
+    if method.starts_with("tools/") || method == mcp::INITIALIZE || conversation.of(method).next().is_some() {
+        return None;
+    }
     let is_declared =
-        |list: mcp::List| talk.openings().any(|opening| !opening.capabilities()[list.capability].is_null());
-    (!is_stopped && mcp::List::of(&inspection.method).is_none_or(is_declared)).then(|| inspection.clone())
+        |list: mcp::List| conversation.openings().any(|opening| !opening.capabilities()[list.capability].is_null());
+    mcp::List::of(method).is_none_or(is_declared).then(|| inspection.clone())
+}
+
+/// The request for the next page of an MCP App that `inspect` is to describe.
+fn app_page(view: &View, found: &Findings) -> Option<Inspection> {
+    let (inspection, conversation) = inspected(view, found)?;
+    // A server that has left one request unanswered would cost a timeout for each page.
+    conversation.exchanges.last()?.reply?;
+    let read: HashSet<&str> =
+        conversation.of(mcp::RESOURCES_READ).filter_map(|read| read.request.params()["uri"].as_str()).collect();
+    let tools = view.tools().iter().filter(|tool| inspection.app_pages.includes(tool.name()));
+    let uri = tools.filter_map(|tool| mcp::apps::link(tool.json()).page()).find(|uri| !read.contains(uri))?;
+    Some(Inspection { method: mcp::RESOURCES_READ.to_owned(), params: json!({"uri": uri}), ..inspection.clone() })
+}
+
+/// What `inspect` asks, and the conversation to ask it in, unless something forbids asking.
+fn inspected<'v, 'a>(view: &'v View<'a>, found: &Findings) -> Option<(&'v Inspection, &'v Conversation<'a>)> {
+    let inspection = view.options.inspection.as_ref()?;
+    let is_stopped = found.list.iter().any(|finding| finding.blocks || finding.severity == Severity::Stop);
+    if is_stopped || inspection.required_era.is_some_and(|era| view.revision_in(era).is_none()) {
+        return None;
+    }
+    Some((inspection, openings::live(view)?))
 }
 
 fn trial(view: &View, found: &Findings) -> Option<Change> {

@@ -173,7 +173,16 @@ impl Args {
         let given = self.target.options();
         let connect_timeout = self.connect_timeout.filter(|ms| *ms > 0).map(|ms| Duration::from_millis(ms.into()));
         Ok(Options {
-            inspection: Some(Inspection { method: self.method.clone(), params, meta, opening }),
+            inspection: Some(Inspection {
+                method: self.method.clone(),
+                params,
+                meta,
+                call_meta: Map::new(),
+                opening,
+                required_era: None,
+                capabilities: mcp::requests::Capabilities::Plain,
+                app_pages: mcptriage::options::AppPages::None,
+            }),
             call: tool.map(|tool| Call { tool, arguments, expect_text: None }),
             timeout: given.timeout.or(connect_timeout),
             quick: true,

@@ -43,6 +43,7 @@ pub fn check(view: &View, found: &mut Findings) {
         }
     } else if !found.is_blocked() {
         let mismatch = view.options.protocols.iter().find_map(|wanted| required(view, *wanted));
+        let mismatch = mismatch.or_else(|| required_era(view));
         found.extend(mismatch.or_else(|| for_client(view, view.target.client?)).or_else(|| modern_only(view)));
         found.extend(restart(view).filter(|_| !found.has_cause()));
     }
@@ -138,6 +139,14 @@ fn required(view: &View, wanted: Revision) -> Option<Finding> {
             .evidence_lines(openings(view))
             .fix(format!("Make the server accept {wanted}{}", upgrade::or_upgrade(view))),
     })
+}
+
+fn required_era(view: &View) -> Option<Finding> {
+    let era = view.options.inspection.as_ref()?.required_era?;
+    if view.revision_in(era).is_some() {
+        return None;
+    }
+    mismatch(view, Severity::Error, &format!("the {era} era is required"), era)
 }
 
 fn for_client(view: &View, client: &Profile) -> Option<Finding> {
