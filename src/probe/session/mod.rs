@@ -25,11 +25,13 @@ pub struct Session<'c> {
     wire: Wire,
     console: &'c dyn Console,
     timeout: Duration,
+    /// What `timeout` becomes once the handshake is agreed.
+    request_timeout: Duration,
     capabilities: requests::Capabilities,
     /// Added to each request, once the conversation is modern.
     meta: Option<Value>,
-    /// The user's own members of `_meta`.
-    extra_meta: Map<String, Value>,
+    /// It has the user's own members of `_meta`.
+    inspection: Option<Inspection>,
     last_id: i64,
     /// The tools that the user has named. With any, the list is asked for even if the server declares none.
     expected_tools: Vec<String>,
@@ -55,10 +57,11 @@ impl<'c> Session<'c> {
         let session = wire.map(|wire| Self {
             wire,
             console,
-            timeout: evidence.timeout(),
+            timeout: evidence.options.connect_timeout.unwrap_or(evidence.timeout()),
+            request_timeout: evidence.timeout(),
             capabilities: plan.capabilities,
             meta: None,
-            extra_meta: evidence.options.inspection.as_ref().map(|it| it.meta.clone()).unwrap_or_default(),
+            inspection: evidence.options.inspection.clone(),
             last_id: 0,
             expected_tools: evidence
                 .options
@@ -89,6 +92,7 @@ impl<'c> Session<'c> {
         if !matches!(Answer::read(era, Some(&reply)), Answer::Agreed(_)) {
             return None;
         }
+        self.timeout = self.request_timeout;
         if era == Era::Legacy {
             self.send(&requests::notification(mcp::INITIALIZED), &[], run).await;
             self.just_notified = true;
@@ -164,7 +168,7 @@ impl<'c> Session<'c> {
     }
 
     fn request(&self, id: i64, method: &str, mut params: Value) -> Message {
-        let mut meta = if method == mcp::INITIALIZE { Map::new() } else { self.extra_meta.clone() };
+        let mut meta = self.inspection.as_ref().map(|it| it.meta_for(method)).unwrap_or_default();
         meta.extend(self.meta.as_ref().and_then(Value::as_object).cloned().unwrap_or_default());
         if let Some(params) = params.as_object_mut().filter(|_| !meta.is_empty())
             && let Value::Object(given) = params.entry("_meta").or_insert(json!({}))
