@@ -7,6 +7,7 @@ pub mod acceptance;
 pub mod clients;
 pub mod diagnosis;
 pub mod evidence;
+pub mod files;
 pub mod limits;
 pub mod mcp;
 pub mod options;

@@ -9,6 +9,10 @@ pub const TOOLS: usize = 50_000;
 pub const PAGES: usize = 2_000;
 pub const JSON_DEPTH: usize = 128;
 pub const CONFIG_BYTES: usize = 64 << 20;
+/// A report holds every tool of every server. This is room for three servers that each send all that they may.
+pub const BASELINE_BYTES: u64 = 1 << 30;
+/// The bundle of every public authority takes a quarter of a MiB.
+pub const CERTIFICATES_BYTES: u64 = 16 << 20;
 /// How much of each end of a server's stderr is kept. The rest is drained and dropped.
 pub const LOG_END_BYTES: usize = 256 << 10;
 /// How many messages and stray lines may arrive while one reply is awaited.

@@ -1,8 +1,7 @@
 //! The `analyze` command.
 
 use std::{
-    fs::File,
-    io::{self, BufReader, IsTerminal, Read},
+    io::{self, BufReader, IsTerminal, Read, Write},
     path::{Path, PathBuf},
     process::ExitCode,
 };
@@ -10,6 +9,7 @@ use std::{
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use mcptriage::{
     evidence::Evidence,
+    files::{self, FileId},
     mcp::Revision,
     options::Options,
     recording::{self, ReadError, Starts},
@@ -49,7 +49,11 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
     let mut options = Options { expect_tools, protocols, ..Options::default() };
     args.output.prepare(&mut options)?;
     let file = args.file.as_deref().filter(|file| *file != Path::new("-"));
-    args.output.refuse_to_overwrite(file)?;
+    let input = file.map_or_else(FileId::of_stdin, FileId::of);
+    if let Some(output) = args.output.files().into_iter().find(|output| input.is_some() && FileId::of(output) == input)
+    {
+        return Err(format!("the report would overwrite {}, which this run reads", output.display()));
+    }
     let mut servers = read(file, if args.all { Starts::Recent } else { Starts::Latest }).map_err(|error| {
         format!("cannot analyze {}: {error}", file.map_or("stdin".to_owned(), |file| file.display().to_string()))
     })?;
@@ -64,12 +68,12 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
 
 fn read(file: Option<&Path>, starts: Starts) -> Result<Vec<Evidence>, ReadError> {
     let bytes: Box<dyn Read> = match file {
-        Some(file) => Box::new(File::open(file)?),
+        Some(file) => Box::new(files::open(file)?),
         None => Box::new(io::stdin()),
     };
     if file.is_none() && io::stdin().is_terminal() {
         let end = if cfg!(windows) { "Ctrl-Z and Enter" } else { "Ctrl-D" };
-        anstream::eprintln!("Paste the log, and then press {end} on an empty line.");
+        _ = writeln!(io::stderr(), "Paste the log, and then press {end} on an empty line.");
     }
     let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
     recording::read(BufReader::with_capacity(64 << 10, text), file, &Host::current(), starts)

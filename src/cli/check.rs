@@ -88,6 +88,7 @@ pub fn run(mut args: Args) -> Result<ExitCode, Failure> {
     let mut approval = approval::Approval::default();
     let mut check_with = |options: &Options, calls: Calls| {
         let mut targets = args.target.load(&host, options)?;
+        args.target.check_outputs(&args.output.files(), &targets)?;
         approval.settle(&mut targets);
         check(targets, args.expect.jobs, calls)
     };

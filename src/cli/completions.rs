@@ -1,10 +1,10 @@
 //! The `completions` command.
 
-use std::{io::Write, process::ExitCode};
+use std::process::ExitCode;
 
 use clap::CommandFactory;
 
-use super::{Cli, Failure};
+use super::{Cli, Failure, output_args::print};
 
 /// Print a shell's completion script
 #[derive(clap::Args)]
@@ -15,6 +15,6 @@ pub struct Args {
 pub fn run(args: Args) -> Result<ExitCode, Failure> {
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut Cli::command(), "mcptriage", &mut script);
-    _ = std::io::stdout().write_all(&script);
+    print(std::io::stdout(), &String::from_utf8_lossy(&script))?;
     Ok(ExitCode::SUCCESS)
 }

@@ -61,17 +61,26 @@ impl ConfigArgs {
 
     /// One starting point for each server in the named or discovered configs.
     pub fn load(&self, host: &Host, options: &Options) -> Result<Vec<Evidence>, Failure> {
-        let selection = Selection {
+        let mut options = options.clone();
+        options.allow.discovered |= self.yes || !self.server.is_empty();
+        options.allow.project |= self.trust_project;
+        clients::load(&self.selection(host)?, host, &options)
+    }
+
+    /// The configs that loading reads, and all their entries, those that `--server` leaves out included.
+    pub fn sources(&self, host: &Host) -> Result<(Vec<PathBuf>, Vec<Evidence>), Failure> {
+        let selection = Selection { servers: Vec::new(), ..self.selection(host)? };
+        Ok((clients::files(&selection, host), clients::load(&selection, host, &Options::default())?))
+    }
+
+    fn selection(&self, host: &Host) -> Result<Selection, Failure> {
+        Ok(Selection {
             files: self.config.clone(),
             client: self.client,
             servers: self.server.clone(),
             system: self.system,
             inputs: self.inputs(host)?,
-        };
-        let mut options = options.clone();
-        options.allow.discovered |= self.yes || !self.server.is_empty();
-        options.allow.project |= self.trust_project;
-        clients::load(&selection, host, &options)
+        })
     }
 
     fn inputs(&self, host: &Host) -> Result<Env, Failure> {

@@ -52,6 +52,7 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
             "conform checks one server: give a URL, a command after `--`, or an entry's name with --server".into()
         );
     }
+    args.target.check_outputs(&args.output.files(), &targets)?;
     Approval::default().settle(&mut targets);
     let mut examined = Vec::new();
     for mut evidence in targets {

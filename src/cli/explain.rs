@@ -1,10 +1,10 @@
 //! The `explain` command.
 
-use std::{io::Write, process::ExitCode};
+use std::process::ExitCode;
 
 use mcptriage::rules::{self, Layer, Rule, wording};
 
-use super::Failure;
+use super::{Failure, output_args::print};
 
 /// Say what a finding's code means, or list all the codes
 #[derive(clap::Args)]
@@ -22,7 +22,7 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
         None if args.markdown => page(),
         None => sorted().map(|rule| format!("{:10} {:34} {}\n", rule.layer.name(), rule.code, rule.title)).collect(),
     };
-    _ = std::io::stdout().write_all(text.as_bytes());
+    print(std::io::stdout(), &text)?;
     Ok(ExitCode::SUCCESS)
 }
 

@@ -2,7 +2,7 @@
 
 use std::{
     fs,
-    io::{self, Write},
+    io::{self, Read, Write},
     path::{Path, PathBuf},
     process::ExitCode,
 };
@@ -10,6 +10,8 @@ use std::{
 use clap::ValueEnum;
 use mcptriage::{
     evidence::Evidence,
+    files::{self, FileId, Inputs},
+    limits::BASELINE_BYTES,
     options::Options,
     report::{Context, Format, Reader, Report, Warnings},
     rules::{self, baseline::Baseline, wording},
@@ -47,50 +49,40 @@ impl OutputArgs {
     /// Refuses bad options before anything is started, and says what the formats need from the check.
     pub fn prepare(&self, options: &mut Options) -> Result<(), Failure> {
         let destinations = self.destinations()?;
-        for file in destinations.iter().flat_map(|destination| &destination.file) {
-            let has_folder = file.parent().is_some_and(|folder| folder.as_os_str().is_empty() || folder.is_dir());
-            if !has_folder || file.is_dir() {
-                let why = if has_folder { "it is a folder" } else { "its folder does not exist" };
-                return Err(format!("cannot write {}: {why}", file.display()));
-            }
-        }
-        self.refuse_to_overwrite(self.baseline.as_deref())?;
+        let baseline = Inputs { files: Vec::from_iter(self.baseline.clone()), ..Inputs::default() };
+        self.files().into_iter().try_for_each(|file| check_output(file, &baseline))?;
+        refuse_shared_file(&destinations)?;
         options.learn_versions = destinations.iter().any(|it| matches!(it.format, Format::Markdown | Format::Html));
         options.ignore.clone_from(&self.ignore);
         options.baseline = self.baseline.as_deref().map(read_baseline).transpose()?.map(Into::into);
         Ok(())
     }
 
-    /// Fails if a report would replace one of the files that it is made from.
-    pub fn refuse_to_overwrite<'a>(&self, inputs: impl IntoIterator<Item = &'a Path>) -> Result<(), Failure> {
-        let files = self.format.iter().flat_map(|destination| &destination.file).chain(&self.output);
-        let existing: Vec<_> = files.filter_map(|file| file.canonicalize().ok()).collect();
-        let is_output =
-            |input: &&Path| !existing.is_empty() && input.canonicalize().is_ok_and(|input| existing.contains(&input));
-        match inputs.into_iter().find(is_output) {
-            Some(input) => Err(format!("the report would overwrite {}, which this run reads", input.display())),
-            None => Ok(()),
-        }
+    /// The files that reports go to.
+    pub fn files(&self) -> Vec<&Path> {
+        self.format.iter().flat_map(|destination| &destination.file).chain(&self.output).map(Path::new).collect()
     }
 
     /// Writes the report, and returns the exit status that goes with it.
     pub fn emit(&self, checked: &[Evidence], context: &Context) -> Result<ExitCode, Failure> {
-        self.refuse_to_overwrite(
-            checked.iter().flat_map(|evidence| &evidence.target.origin).map(|origin| &*origin.file),
-        )?;
         let warnings = if self.deny_warnings { Warnings::Denied } else { Warnings::Allowed };
         let destinations = self.destinations()?;
         let (mut status, mut warned) = (0, 0);
+        // One report that cannot be written does not cost the others.
+        let mut failures = Vec::new();
         for reader in [Reader::User, Reader::Program, Reader::Stranger] {
             let mut wanted = destinations.iter().filter(|destination| destination.format.reader() == reader).peekable();
             if wanted.peek().is_some() {
                 let report = Report::for_reader(reader, checked, context);
-                wanted.try_for_each(|destination| destination.write(&report, warnings))?;
+                failures.extend(wanted.filter_map(|destination| destination.write(&report, warnings).err()));
                 (status, warned) = (report.exit_status(), report.warnings());
             }
         }
+        if !failures.is_empty() {
+            return Err(failures.join("; "));
+        }
         if warnings == Warnings::Denied && warned > 0 && status != 1 {
-            anstream::eprintln!("error: {} with --deny-warnings", wording::count(warned, "warning"));
+            _ = writeln!(io::stderr(), "error: {} with --deny-warnings", wording::count(warned, "warning"));
             status = 1;
         }
         Ok(ExitCode::from(status))
@@ -109,12 +101,34 @@ impl OutputArgs {
             }
         };
         all.push(Destination { format, file: self.output.clone() });
-        let files: Vec<_> = all.iter().flat_map(|destination| &destination.file).collect();
-        match files.iter().enumerate().find(|(index, file)| files[..*index].contains(file)) {
-            Some((_, file)) => Err(format!("two reports would be written to {}", file.display())),
-            None => Ok(all),
+        Ok(all)
+    }
+}
+
+/// Fails if a report cannot go to `file`, or would replace one of the files that it is made from.
+pub fn check_output(file: &Path, inputs: &Inputs) -> Result<(), Failure> {
+    if file.is_dir() {
+        return Err(format!("cannot write {}: it is a folder", file.display()));
+    }
+    if !file.parent().is_some_and(|folder| folder.as_os_str().is_empty() || folder.is_dir()) {
+        return Err(format!("cannot write {}: its folder does not exist", file.display()));
+    }
+    match inputs.at(file) {
+        Some(input) => Err(format!("the report would overwrite {}, which this run reads", input.display())),
+        None => Ok(()),
+    }
+}
+
+fn refuse_shared_file(destinations: &[Destination]) -> Result<(), Failure> {
+    let has_stdout = destinations.iter().any(|destination| destination.file.is_none());
+    let files: Vec<_> = destinations.iter().flat_map(|destination| &destination.file).collect();
+    for (index, file) in files.iter().enumerate() {
+        let is_stdout = has_stdout && FileId::of_stdout().is_some_and(|stdout| Some(stdout) == FileId::of(file));
+        if is_stdout || files.iter().take(index).any(|earlier| files::is_same(earlier, file)) {
+            return Err(format!("two reports would be written to {}", file.display()));
         }
     }
+    Ok(())
 }
 
 impl Destination {
@@ -162,8 +176,28 @@ fn parse_code(code: &str) -> Result<String, Failure> {
 }
 
 fn read_baseline(file: &Path) -> Result<Baseline, Failure> {
-    // Windows PowerShell's `>` writes UTF-16.
-    let text = fs::File::open(file).map(encoding_rs_io::DecodeReaderBytes::new).and_then(io::read_to_string);
-    let baseline = text.map_err(|error| error.to_string()).and_then(|text| Baseline::parse(&text));
+    let baseline = read_report(file).map_err(|error| error.to_string()).and_then(|text| Baseline::parse(&text));
     baseline.map_err(|why| format!("cannot use {} as a baseline: {why}", file.display()))
+}
+
+fn read_report(file: &Path) -> io::Result<String> {
+    const HEAD_BYTES: u64 = 4096;
+
+    let file = files::open(file)?;
+    if file.metadata()?.len() > BASELINE_BYTES {
+        return Err(files::too_large(BASELINE_BYTES));
+    }
+    // Windows PowerShell's `>` writes UTF-16.
+    let mut decoded = encoding_rs_io::DecodeReaderBytes::new(file).take(BASELINE_BYTES + 1);
+    let mut bytes = Vec::new();
+    // A pipe has no length, so one that carries something else is told by its start.
+    decoded.by_ref().take(HEAD_BYTES).read_to_end(&mut bytes)?;
+    if !bytes.trim_ascii_start().starts_with(b"{") {
+        return Err(io::Error::other("it is not a JSON report of mcptriage"));
+    }
+    decoded.read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > BASELINE_BYTES {
+        return Err(files::too_large(BASELINE_BYTES));
+    }
+    String::from_utf8(bytes).map_err(io::Error::other)
 }

@@ -28,7 +28,7 @@ pub struct RemoteArgs {
 
     /// Also trust the certificate authorities in this PEM file
     #[arg(long, value_name = "FILE")]
-    ca_cert: Vec<PathBuf>,
+    pub ca_cert: Vec<PathBuf>,
 
     /// Connect to ADDRESS for this host and port, without DNS
     #[arg(long, value_name = "HOST:PORT:ADDRESS")]

@@ -11,6 +11,9 @@ use std::{
 };
 
 use mcptriage::{
+    evidence::Evidence,
+    files::Inputs,
+    options::Options,
     recording::RecordFile,
     redact::Redactor,
     tap::{self, HttpTap, Recording},
@@ -77,6 +80,7 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
         return entry::print(&args, &host);
     };
     let target = args.target(&host)?.ok_or("give the server's command after `--`, or its URL and --listen PORT")?;
+    args.refuse_to_record_over_input(file, &target)?;
     let Some(remote) = target.remote() else { return relay_stdio(&args.command, &target, args.recording(file)?) };
     let port = args.http.listen.ok_or("a URL needs --listen PORT, for the client to connect to")?;
     if !may_contact(&remote.url, &args.http.allow_host) {
@@ -118,6 +122,15 @@ impl Args {
         };
         let target = endpoint.map(|endpoint| Target::from_endpoint(endpoint, host.clone()));
         Ok(target.map(|target| Target { name: self.name.clone().unwrap_or(target.name), ..target }))
+    }
+
+    fn refuse_to_record_over_input(&self, file: &Path, target: &Target) -> Result<(), Failure> {
+        let server = Evidence::new(target.clone(), Options::default());
+        let inputs = Inputs { files: self.http.ca_cert.clone(), servers: vec![&server] };
+        match inputs.at(file) {
+            Some(input) => Err(format!("cannot record to {}: the tap or its server reads that file", input.display())),
+            None => Ok(()),
+        }
     }
 
     fn recording(&self, path: &Path) -> Result<Recording, Failure> {

@@ -1,9 +1,13 @@
 //! The options that name a server and lift gates, for every command that talks to one.
 
-use std::{path::PathBuf, time::Duration};
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use mcptriage::{
     evidence::Evidence,
+    files::Inputs,
     options::{Options, Permissions},
     target::{Endpoint, Host, Launch, Remote, Target},
 };
@@ -12,6 +16,7 @@ use super::{
     Failure,
     config_args::ConfigArgs,
     login_args::LoginArgs,
+    output_args,
     remote_args::{RemoteArgs, parse_url},
 };
 
@@ -95,6 +100,7 @@ impl TargetArgs {
             }
             None => self.config.load(host, options)?,
         };
+        self.refuse_idle_options(&targets)?;
         for evidence in &mut targets {
             match &mut evidence.target.endpoint {
                 Endpoint::Command(launch) => self.process.apply(launch, host)?,
@@ -106,6 +112,38 @@ impl TargetArgs {
             }
         }
         Ok(targets)
+    }
+
+    /// Fails if one of `outputs` cannot be written, or is a file that checking `targets` reads.
+    pub fn check_outputs(&self, outputs: &[&Path], targets: &[Evidence]) -> Result<(), Failure> {
+        if outputs.is_empty() {
+            return Ok(());
+        }
+        let (configs, entries) = match targets.first() {
+            Some(first) if first.config.is_some() => self.config.sources(&first.target.host)?,
+            _ => Default::default(),
+        };
+        let files = [configs, self.process.env_file.clone(), self.remote.ca_cert.clone()].concat();
+        let inputs = Inputs { files, servers: targets.iter().chain(&entries).collect() };
+        outputs.iter().try_for_each(|output| output_args::check_output(output, &inputs))
+    }
+
+    /// An option that applies to none of the servers must not pass in silence.
+    fn refuse_idle_options(&self, targets: &[Evidence]) -> Result<(), Failure> {
+        let has_command = targets.iter().any(|evidence| evidence.target.launch().is_some());
+        let has_url = targets.iter().any(|evidence| evidence.target.remote().is_some());
+        // An entry that is broken now may be of either kind once it is fixed.
+        let has_unknown = targets.iter().any(|evidence| matches!(evidence.target.endpoint, Endpoint::Absent));
+        match (has_command, has_url) {
+            _ if has_unknown => Ok(()),
+            (false, true) if self.process.is_given() => {
+                Err("--env, --env-file and --cwd are for a command, not a URL".into())
+            }
+            (true, false) if self.remote.is_given() || self.login.is_given() => {
+                Err("headers, credentials and certificates are for a URL; a command takes --env".into())
+            }
+            _ => Ok(()),
+        }
     }
 
     /// The words of this command line, without its command or URL.
@@ -122,13 +160,7 @@ impl TargetArgs {
                 Err("a word is neither an option nor a URL; a command goes after `--`, and a config after `--config`"
                     .into())
             }
-            (Some(_), _) if self.process.is_given() => {
-                Err("--env, --env-file and --cwd are for a command, not a URL".into())
-            }
             (Some(url), _) => Ok(Some(Endpoint::Url(Box::new(Remote::new(parse_url(url)?))))),
-            (None, [_, ..]) if self.remote.is_given() || self.login.is_given() => {
-                Err("headers, credentials and certificates are for a URL; a command takes --env".into())
-            }
             (None, words) => Ok(command(words, host)),
         }
     }

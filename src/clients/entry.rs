@@ -1,8 +1,10 @@
 //! One server's entry, read as generously as possible. Whether the client accepts it is for the rules to say.
 
+use std::path::PathBuf;
+
 use super::{
     ConfigFile, Dialect, Fate, Field, Form, Kind, Use, command_line,
-    expand::{expand, look_up},
+    expand::{expand, file_named, look_up},
     file::read_dotenv,
     syntax::{KeyPath, Member, Node, Span, Value},
 };
@@ -113,6 +115,16 @@ impl Entry {
     /// Each placeholder, with the string that it is in.
     pub fn uses(&self) -> impl Iterator<Item = (&Setting, &Use)> {
         self.settings.iter().flat_map(|setting| setting.uses.iter().map(move |it| (setting, it)))
+    }
+
+    /// The files that the client reads for this entry, beside the config.
+    pub fn files(&self, file: &ConfigFile, host: &Host) -> Vec<PathBuf> {
+        let mut paths = file.origin.dotenv_files(host);
+        paths.retain(|path| path.exists());
+        paths.extend(self.setting(Field::EnvFile).map(|setting| file.origin.project.join(&setting.value)));
+        let included = self.uses().filter(|(_, it)| matches!(it.placeholder.form, Form::File | Form::DollarFile));
+        paths.extend(included.filter_map(|(_, it)| file_named(&it.placeholder.name, file, host)));
+        paths
     }
 
     /// The variables and files that it draws on, by name and value.

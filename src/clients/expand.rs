@@ -1,6 +1,6 @@
 //! What a client makes of the placeholders in a string.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::{
     ConfigFile, Field, Form, Placeholder, Unset,
@@ -116,10 +116,7 @@ pub fn value_of(placeholder: &Placeholder, file: &ConfigFile, host: &Host) -> Op
         (Form::Editor, _) => shown(&origin.project),
         (Form::Input, _) => origin.supplied.get(name).cloned().or_else(|| default_input(file, name)),
         (Form::File | Form::DollarFile, _) => {
-            let path = match name.strip_prefix("~/") {
-                Some(rest) => host.home.as_ref()?.join(rest),
-                None => origin.path.parent()?.join(name),
-            };
+            let path = file_named(name, file, host)?;
             Some(String::from_utf8_lossy(&read_at_most(&path, VALUES_BYTES).ok()?).trim().to_owned())
         }
         _ => {
@@ -127,6 +124,14 @@ pub fn value_of(placeholder: &Placeholder, file: &ConfigFile, host: &Host) -> Op
             let value = variable(host, name).or(supplied.map(String::as_str));
             value.or(placeholder.default.as_deref()).map(str::to_owned)
         }
+    }
+}
+
+/// The file that a placeholder such as `{file:NAME}` stands for.
+pub(super) fn file_named(name: &str, file: &ConfigFile, host: &Host) -> Option<PathBuf> {
+    match name.strip_prefix("~/") {
+        Some(rest) => Some(host.home.as_ref()?.join(rest)),
+        None => Some(file.origin.path.parent()?.join(name)),
     }
 }
 

@@ -1,7 +1,7 @@
 //! One config file, and the servers in it.
 
 use std::{
-    io::{self, Read},
+    io,
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -13,7 +13,7 @@ use super::{
 use crate::{
     limits::{CONFIG_BYTES, Limit},
     rules::wording::closest,
-    target::{Env, Location},
+    target::{Env, Host, Location},
 };
 
 /// The most that is read of a file of values. No system starts a command with more.
@@ -128,6 +128,14 @@ impl ConfigFile {
     }
 }
 
+impl Origin {
+    /// The `.env` files whose variables the client expands. A project's feeds only that project's configs.
+    pub(super) fn dotenv_files(&self, host: &Host) -> Vec<PathBuf> {
+        let folders = (self.scope == Scope::Project).then_some(&self.project).into_iter().chain(&host.home);
+        folders.flat_map(|folder| self.dialect.variables.dotenv.iter().map(|name| folder.join(name))).collect()
+    }
+}
+
 impl<'a> Stray<'a> {
     fn group(member: &'a Member, path: KeyPath) -> Self {
         let servers = member.node.members().iter().filter(|server| is_server(&server.node));
@@ -147,17 +155,11 @@ pub(super) fn read(path: &Path) -> io::Result<Vec<u8>> {
 }
 
 pub(super) fn read_at_most(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
-    let metadata = std::fs::metadata(path)?;
-    // Opening a pipe or a device could wait for ever.
-    if !metadata.is_file() {
+    // A client would wait for ever on a pipe or a device.
+    if !std::fs::metadata(path)?.is_file() {
         return Err(io::Error::other("it is not a regular file"));
     }
-    if metadata.len() > limit {
-        return Err(io::ErrorKind::FileTooLarge.into());
-    }
-    let mut bytes = Vec::new();
-    std::fs::File::open(path)?.take(limit).read_to_end(&mut bytes)?;
-    Ok(bytes)
+    crate::files::read_at_most(path, limit)
 }
 
 fn decode(content: io::Result<Vec<u8>>) -> Result<String, Fault> {

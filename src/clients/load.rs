@@ -6,7 +6,7 @@ use std::{
 };
 
 use super::{
-    ConfigFile, Entry, Origin, PROFILES, Profile, Role, Scope,
+    ConfigFile, Entry, Origin, PROFILES, Profile, Role,
     discover::{candidates, is_same},
     file, guess, log, precedence,
 };
@@ -35,8 +35,7 @@ pub struct Selection {
 
 /// One `Evidence` for each server in each file, and one for each file that yields none because of a fault.
 pub fn load(selection: &Selection, host: &Host, options: &Options) -> Result<Vec<Evidence>, String> {
-    let clients = selection.client.as_ref().map_or(PROFILES, std::slice::from_ref);
-    let usual = candidates(clients, host, selection.system);
+    let usual = selection.usual_places(host);
     let mut all = Vec::new();
     for path in &selection.files {
         all.extend(named(&host.cwd.join(path), &usual, selection, host)?);
@@ -55,6 +54,23 @@ pub fn load(selection: &Selection, host: &Host, options: &Options) -> Result<Vec
         of_one_file.iter_mut().take(1).for_each(|facts| facts.speaks_for_file = true);
     }
     Ok(chosen.into_iter().map(|facts| evidence(facts, host, options)).collect())
+}
+
+/// Every file that [`load`] may read for the configs themselves, whether or not it yields a server.
+pub fn files(selection: &Selection, host: &Host) -> Vec<PathBuf> {
+    let mut paths: Vec<_> = selection.files.iter().map(|path| host.cwd.join(path)).collect();
+    for origin in selection.usual_places(host).into_iter().filter(|origin| origin.path.exists()) {
+        paths.extend(origin.dotenv_files(host).into_iter().filter(|path| path.exists()));
+        paths.push(origin.path);
+    }
+    paths
+}
+
+impl Selection {
+    fn usual_places(&self, host: &Host) -> Vec<Origin> {
+        let clients = self.client.as_ref().map_or(PROFILES, std::slice::from_ref);
+        candidates(clients, host, self.system)
+    }
 }
 
 fn named(path: &Path, usual: &[Origin], selection: &Selection, host: &Host) -> Result<Vec<ConfigFacts>, String> {
@@ -86,11 +102,10 @@ fn open_existing(origins: &[Origin], selection: &Selection, host: &Host) -> Vec<
     origins.iter().filter(|origin| origin.path.exists()).map(|origin| Arc::new(open(origin))).collect()
 }
 
-/// Adds the values that placeholders can draw on beside the shell's. A project's `.env` feeds only that project's files.
+/// Adds the values that placeholders can draw on beside the shell's.
 fn supply(origin: Origin, selection: &Selection, host: &Host) -> Origin {
-    let folders = (origin.scope == Scope::Project).then_some(&origin.project).into_iter().chain(&host.home);
-    let mut paths = folders.flat_map(|folder| origin.dialect.variables.dotenv.iter().map(|name| folder.join(name)));
-    let mut supplied = paths.find_map(|path| file::read_dotenv(&path).ok()).unwrap_or_default();
+    let mut supplied =
+        origin.dotenv_files(host).iter().find_map(|path| file::read_dotenv(path).ok()).unwrap_or_default();
     supplied.extend(selection.inputs.clone());
     Origin { supplied, ..origin }
 }

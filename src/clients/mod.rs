@@ -32,7 +32,7 @@ pub use dialect::{Dialect, Field, Form, Kind, Syntax, Tolerance, Unset, Untyped,
 pub use entry::{Entry, Given, Setting};
 pub use expand::{Fate, Use, value_of};
 pub use file::{ConfigFile, Origin, Stray, is_server};
-pub use load::{Selection, load};
+pub use load::{Selection, files, load};
 pub use place::{Base, Place, Role, Scope};
 pub use placeholder::{Placeholder, has_placeholder};
 pub use profile::{Folder, Inherits, Launcher, Manners, Profile};

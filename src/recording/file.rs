@@ -6,7 +6,13 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use same_file::Handle;
+
 use super::format::OPENING;
+use crate::files::FileId;
+
+/// How many names are tried for a full file.
+const MOST_PLACES: u32 = 100;
 
 #[derive(Debug)]
 pub struct RecordFile {
@@ -51,7 +57,7 @@ impl RecordFile {
         Ok(())
     }
 
-    /// The file that is at the path now, and its length. A full one is moved to `FILE.1` first.
+    /// The file that is at the path now, and its length. A full one is moved aside first.
     fn lock_with_room(&mut self, room: u64) -> io::Result<(File, u64)> {
         for _ in 0..8 {
             let file = self.file.take().map_or_else(|| open_private(&self.path), Ok)?;
@@ -62,12 +68,13 @@ impl RecordFile {
             if !metadata.is_file() {
                 return Ok((file, self.left_at));
             }
-            // Nobody writes while we hold the lock, so another length means that another file is at the path.
-            if fs::metadata(&self.path).is_ok_and(|named| named.len() == length) {
+            // Another copy of the tap may have moved it while we waited for the lock.
+            if is_at(&file, &self.path)? {
+                require_recording(&file)?;
                 if length == 0 || length + room <= self.max_bytes {
                     return Ok((file, length));
                 }
-                fs::rename(&self.path, self.path.with_added_extension("1"))?;
+                fs::rename(&self.path, place_for_full(&self.path)?)?;
             }
             self.left_at = 0;
         }
@@ -84,16 +91,48 @@ fn open_private(path: &Path) -> io::Result<File> {
     if !file.metadata()?.is_file() {
         return Ok(file);
     }
-    let mut opening = Vec::new();
-    (&file).take(OPENING.len() as u64).read_to_end(&mut opening)?;
-    if !OPENING.as_bytes().starts_with(opening.split(|byte| *byte == b'\n').next().unwrap_or_default())
-        || opening.starts_with(b"\n")
-    {
-        return Err(io::Error::other("it holds something that is not a recording"));
-    }
+    require_recording(&file)?;
     #[cfg(unix)]
     file.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o600))?;
     Ok(file)
+}
+
+fn is_at(file: &File, path: &Path) -> io::Result<bool> {
+    Ok(FileId::of(path) == Some(FileId::Open(Handle::from_file(file.try_clone()?)?)))
+}
+
+/// `FILE.1`, or if that is somebody else's, the first of `FILE.2` and so on that is not.
+fn place_for_full(path: &Path) -> io::Result<PathBuf> {
+    let mut places = (1..=MOST_PLACES).map(|number| path.with_added_extension(number.to_string()));
+    places.find(|place| may_replace(place)).ok_or_else(|| {
+        io::Error::other(format!("it is full, and other files have its name with .1 to .{MOST_PLACES} after it"))
+    })
+}
+
+fn may_replace(path: &Path) -> bool {
+    match fs::symlink_metadata(path) {
+        Ok(metadata) if metadata.is_file() && metadata.len() > 0 => {
+            File::open(path).and_then(|file| require_recording(&file)).is_ok()
+        }
+        Ok(_) => false,
+        Err(error) => error.kind() == io::ErrorKind::NotFound,
+    }
+}
+
+/// Fails unless the file is empty, or begins with a record.
+fn require_recording(mut file: &File) -> io::Result<()> {
+    let mut head = Vec::new();
+    file.rewind()?;
+    file.take(3 * OPENING.len() as u64).read_to_end(&mut head)?;
+    // A full disk can cut the first record short, and the next then starts a new line.
+    let first_whole =
+        head.split(|byte| *byte == b'\n').find(|line| line.is_empty() || !OPENING.as_bytes().starts_with(line));
+    let is_record =
+        |line: &[u8]| line.strip_prefix(OPENING.as_bytes()).and_then(<[u8]>::first).is_some_and(u8::is_ascii_digit);
+    if head.is_empty() || first_whole.is_none_or(is_record) {
+        return Ok(());
+    }
+    Err(io::Error::other("it holds something that is not a recording"))
 }
 
 /// A writer that was killed, or ran out of disk, may have left half a line.

@@ -19,6 +19,8 @@ use x509_parser::{extensions::GeneralName, parse_x509_certificate};
 
 use crate::{
     evidence::http::{Certificate, Trust},
+    files,
+    limits::CERTIFICATES_BYTES,
     target::{Host, Route},
 };
 
@@ -53,7 +55,8 @@ pub struct Verifier {
 
 /// The certificates of a PEM file.
 pub fn read_certificates(file: &Path) -> Result<Vec<CertificateDer<'static>>, rustls::pki_types::pem::Error> {
-    CertificateDer::pem_file_iter(file)?.collect()
+    let pem = files::read_at_most(file, CERTIFICATES_BYTES).map_err(rustls::pki_types::pem::Error::Io)?;
+    CertificateDer::pem_slice_iter(&pem).collect()
 }
 
 impl Stores {

@@ -1,0 +1,66 @@
+//! Reads a file that the user named. It may be a pipe, as `<(git show main:report.json)` is.
+
+use std::{
+    fs::{self, File},
+    io::{self, IsTerminal, Read},
+    path::Path,
+};
+
+/// All of a file or a pipe, unless it holds more than `limit` bytes.
+pub fn read_at_most(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+    let file = open(path)?;
+    if file.metadata()?.len() > limit {
+        return Err(too_large(limit));
+    }
+    let mut bytes = Vec::new();
+    if file.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
+        return Err(too_large(limit));
+    }
+    Ok(bytes)
+}
+
+pub fn too_large(limit: u64) -> io::Error {
+    io::Error::new(io::ErrorKind::FileTooLarge, format!("it is larger than the limit of {} MiB", limit >> 20))
+}
+
+/// Opens a file, a pipe or a terminal. Another device, such as `/dev/zero`, may never end.
+pub fn open(path: &Path) -> io::Result<File> {
+    let file = open_without_hanging(path)?;
+    if is_device(&file.metadata()?) && !file.is_terminal() {
+        return Err(io::Error::other("it is a device, not a file"));
+    }
+    Ok(file)
+}
+
+/// Opening a named pipe waits for a writer, and there may never be one.
+#[cfg(unix)]
+fn open_without_hanging(path: &Path) -> io::Result<File> {
+    use std::{os::unix::fs::FileTypeExt, sync::mpsc, thread, time::Duration};
+
+    const WAIT_FOR_WRITER: Duration = Duration::from_secs(3);
+
+    if !fs::metadata(path)?.file_type().is_fifo() {
+        return File::open(path);
+    }
+    let (sender, opened) = mpsc::channel();
+    let path = path.to_owned();
+    thread::Builder::new().spawn(move || sender.send(File::open(path)))?;
+    opened.recv_timeout(WAIT_FOR_WRITER).map_err(|_| io::Error::other("it is a pipe that nothing writes to"))?
+}
+
+#[cfg(not(unix))]
+fn open_without_hanging(path: &Path) -> io::Result<File> {
+    File::open(path)
+}
+
+#[cfg(unix)]
+fn is_device(metadata: &fs::Metadata) -> bool {
+    use std::os::unix::fs::FileTypeExt;
+
+    metadata.file_type().is_char_device() || metadata.file_type().is_block_device()
+}
+
+#[cfg(not(unix))]
+fn is_device(_: &fs::Metadata) -> bool {
+    false
+}
