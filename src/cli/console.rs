@@ -103,7 +103,5 @@ pub fn confirm(question: &str) -> bool {
 
 fn ask(question: &str) -> String {
     _ = write!(io::stderr(), "{question}");
-    let mut answer = String::new();
-    super::runtime::while_blocked(|| _ = io::stdin().read_line(&mut answer));
-    answer.trim().to_owned()
+    super::runtime::read_line().trim().to_owned()
 }

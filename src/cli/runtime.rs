@@ -1,52 +1,148 @@
 //! Runs asynchronous work until it ends or the user interrupts it.
 
-use std::sync::{
-    Mutex,
-    atomic::{AtomicBool, Ordering},
+use std::{
+    io::{self, Write},
+    sync::{
+        Mutex, MutexGuard, OnceLock, PoisonError,
+        mpsc::{self, RecvTimeoutError},
+    },
+    thread,
+    time::{Duration, Instant},
 };
+
+use mcptriage::wire::{
+    shortage::{self, Shortage},
+    stdio,
+};
+use tokio::{runtime::Runtime, sync::Notify};
 
 use super::Failure;
 
-/// While servers may be running, only the work's own handler may end the program.
-static IS_WORKING: AtomicBool = AtomicBool::new(false);
+const SIGINT: i32 = 2;
+/// A launcher such as `npx` passes on the Ctrl-C that the terminal has sent us too. So soon after, it is the same one.
+const SAME_KEY_PRESS: Duration = Duration::from_millis(250);
+/// What a runtime takes, and enough to spare that a file which cannot be opened is never our own doing.
+const FEWEST_DESCRIPTORS: u64 = 12;
+
+static STATE: Mutex<State> = Mutex::new(State::Idle);
+static INTERRUPTION: Notify = Notify::const_new();
 /// Held by work that must not be cut short, and taken before a signal ends the program.
 static MAY_EXIT: Mutex<()> = Mutex::new(());
 
-/// On Ctrl-C or a termination signal the work is dropped, which ends every server, and the program exits.
+#[derive(Clone, Copy)]
+enum State {
+    /// No server is running, so a signal ends the program at once.
+    Idle,
+    Working,
+    Interrupted {
+        signal: i32,
+        at: Instant,
+    },
+}
+
+/// On Ctrl-C or a termination signal the work is dropped, every server gets its time to exit, and the program exits.
 pub fn until_interrupted<T>(work: impl Future<Output = T>) -> Result<T, Failure> {
-    mcptriage::wire::stdio::adopt_orphans();
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-    let runtime = runtime.map_err(|error| format!("cannot start: {error}"))?;
-    IS_WORKING.store(true, Ordering::SeqCst);
+    // First of all, so that no signal can come between a spawn and its clean-up.
+    catch_signals()?;
+    stdio::adopt_orphans();
+    let runtime = build()?;
+    *state() = State::Working;
     let outcome = runtime.block_on(async {
-        // The handlers are installed first, so that no signal can come between a spawn and its clean-up.
         tokio::select! {
             biased;
-            Ok(signal) = interruption() => Err(signal),
-            outcome = work => Ok(outcome),
+            () = INTERRUPTION.notified() => None,
+            outcome = work => Some(outcome),
         }
     });
-    IS_WORKING.store(false, Ordering::SeqCst);
-    match outcome {
-        Ok(outcome) => {
-            // Signals stay caught for good, so someone must still act on them, at a prompt for example.
-            std::thread::spawn(move || {
-                while let Ok(signal) = runtime.block_on(interruption()) {
-                    if !IS_WORKING.load(Ordering::SeqCst) {
-                        exit_for(signal);
-                    }
-                }
-            });
-            Ok(outcome)
-        }
-        Err(signal) => exit_for(signal),
+    if outcome.is_none() {
+        announce_wait();
+    }
+    stdio::finish_endings();
+    if let State::Interrupted { signal, .. } = std::mem::replace(&mut *state(), State::Idle) {
+        exit_for(signal);
+    }
+    runtime.shutdown_background();
+    match shortage::unresolved() {
+        Some(shortage) => Err(shortage.to_string()),
+        None => outcome.ok_or_else(|| "interrupted".to_owned()),
     }
 }
 
 /// Runs `work` to its end, and only then acts on a signal. Signals are caught from the first check on.
 pub fn uninterrupted<T>(work: impl FnOnce() -> T) -> T {
-    let _held = MAY_EXIT.lock();
-    work()
+    let held = MAY_EXIT.lock();
+    let outcome = work();
+    drop(held);
+    // A signal that has been waiting holds the state, so nothing more is begun before it ends the program.
+    drop(state());
+    outcome
+}
+
+/// A line from the terminal. It is empty if the user interrupts the work instead, which can then be dropped.
+pub fn read_line() -> String {
+    let (sender, receiver) = mpsc::channel();
+    _ = thread::Builder::new().spawn(move || sender.send(io::stdin().lines().next()));
+    while !matches!(*state(), State::Interrupted { .. }) {
+        match receiver.recv_timeout(Duration::from_millis(20)) {
+            Ok(Some(Ok(line))) => return line,
+            Err(RecvTimeoutError::Timeout) => {}
+            Ok(_) | Err(RecvTimeoutError::Disconnected) => break,
+        }
+    }
+    String::new()
+}
+
+/// A runtime on this thread, or the reason why this machine cannot give one.
+pub fn build() -> Result<Runtime, Failure> {
+    if shortage::free_descriptors().is_some_and(|free| free < FEWEST_DESCRIPTORS) {
+        return Err(Shortage::FileDescriptors.to_string());
+    }
+    tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(cannot_start)
+}
+
+fn cannot_start(error: io::Error) -> Failure {
+    Shortage::of(&error).map_or_else(|| format!("cannot start: {error}"), |shortage| shortage.to_string())
+}
+
+fn announce_wait() {
+    let servers = match stdio::unfinished_endings() {
+        0 => return,
+        1 => "the server".to_owned(),
+        count => format!("{count} servers"),
+    };
+    _ = writeln!(io::stderr(), "\nWaiting for {servers} to save and exit. Press Ctrl-C again to kill at once.");
+}
+
+/// From here on a thread of its own acts on signals, whatever the main thread is blocked in.
+fn catch_signals() -> Result<(), Failure> {
+    static CAUGHT: OnceLock<Result<(), Failure>> = OnceLock::new();
+    let start = || {
+        let runtime = build()?;
+        let mut signals = runtime.block_on(async { os::Signals::catch() }).map_err(cannot_start)?;
+        let listen = move || loop {
+            on_signal(runtime.block_on(signals.next()));
+        };
+        thread::Builder::new().spawn::<_, ()>(listen).map(drop).map_err(cannot_start)
+    };
+    CAUGHT.get_or_init(start).clone()
+}
+
+fn on_signal(signal: i32) {
+    let mut state = state();
+    match *state {
+        State::Idle => exit_for(signal),
+        State::Working => {
+            *state = State::Interrupted { signal, at: Instant::now() };
+            INTERRUPTION.notify_one();
+        }
+        // Only a person may cut the wait short. A closing terminal and `timeout` send their signals twice.
+        State::Interrupted { at, .. } if signal == SIGINT && at.elapsed() > SAME_KEY_PRESS => stdio::hurry_endings(),
+        State::Interrupted { .. } => {}
+    }
+}
+
+fn state() -> MutexGuard<'static, State> {
+    STATE.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn exit_for(signal: i32) -> ! {
@@ -55,44 +151,44 @@ fn exit_for(signal: i32) -> ! {
 }
 
 #[cfg(unix)]
-async fn interruption() -> std::io::Result<i32> {
-    use tokio::signal::unix::{SignalKind, signal};
+mod os {
+    use futures_util::future::select_all;
+    use tokio::signal::unix::{Signal, SignalKind, signal};
 
-    let kinds = [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup(), SignalKind::quit()];
-    let mut waits = Vec::new();
-    for kind in kinds {
-        let mut stream = signal(kind)?;
-        waits.push(Box::pin(async move { stream.recv().await.map_or(0, |()| kind.as_raw_value()) }));
+    pub struct Signals(Vec<(SignalKind, Signal)>);
+
+    impl Signals {
+        pub fn catch() -> std::io::Result<Self> {
+            let kinds = [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup(), SignalKind::quit()];
+            kinds.into_iter().map(|kind| Ok((kind, signal(kind)?))).collect::<Result<_, _>>().map(Self)
+        }
+
+        pub async fn next(&mut self) -> i32 {
+            let (_, index, _) = select_all(self.0.iter_mut().map(|(_, stream)| Box::pin(stream.recv()))).await;
+            self.0[index].0.as_raw_value()
+        }
     }
-    Ok(futures_util::future::select_all(waits).await.0)
 }
 
-#[cfg(not(unix))]
-async fn interruption() -> std::io::Result<i32> {
-    const SIGINT: i32 = 2;
-    tokio::signal::ctrl_c().await.map(|()| SIGINT)
-}
+#[cfg(windows)]
+mod os {
+    use tokio::signal::windows::{CtrlBreak, CtrlC, CtrlClose, ctrl_break, ctrl_c, ctrl_close};
 
-/// Runs a blocking read of the terminal, during which the work's own handler cannot run.
-pub fn while_blocked(read: impl FnOnce() + Send) {
-    if !IS_WORKING.load(Ordering::SeqCst) {
-        return read();
+    const SIGHUP: i32 = 1;
+
+    pub struct Signals(CtrlC, CtrlBreak, CtrlClose);
+
+    impl Signals {
+        pub fn catch() -> std::io::Result<Self> {
+            Ok(Self(ctrl_c()?, ctrl_break()?, ctrl_close()?))
+        }
+
+        pub async fn next(&mut self) -> i32 {
+            tokio::select! {
+                _ = self.0.recv() => super::SIGINT,
+                _ = self.1.recv() => super::SIGINT,
+                _ = self.2.recv() => SIGHUP,
+            }
+        }
     }
-    let (done, is_done) = tokio::sync::oneshot::channel::<()>();
-    std::thread::scope(|scope| {
-        scope.spawn(move || {
-            let Ok(runtime) = tokio::runtime::Builder::new_current_thread().enable_all().build() else { return };
-            runtime.block_on(async {
-                tokio::select! {
-                    Ok(signal) = interruption() => {
-                        mcptriage::wire::stdio::kill_descendants();
-                        exit_for(signal);
-                    }
-                    _ = is_done => {}
-                }
-            });
-        });
-        read();
-        drop(done);
-    });
 }

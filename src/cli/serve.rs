@@ -1,6 +1,9 @@
 //! The `serve` command.
 
-use std::{io, process::ExitCode};
+use std::{
+    io::{self, Write},
+    process::ExitCode,
+};
 
 use mcptriage::serve::{Eras, Fault, HttpServer, Settings, serve_stdio};
 
@@ -26,10 +29,10 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
     }
     let settings = Settings { eras: args.era, fault: args.fault };
     if let Some(last_words) = settings.crash() {
-        anstream::eprintln!("{last_words}");
+        _ = writeln!(io::stderr(), "{last_words}");
         return Ok(ExitCode::FAILURE);
     }
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(stopped)?;
+    let runtime = super::runtime::build()?;
     let outcome = match args.http {
         Some(port) => runtime.block_on(serve_http(port, settings)),
         None => runtime.block_on(serve_stdio(settings)).map_err(stopped),
@@ -42,7 +45,7 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
 async fn serve_http(port: u16, settings: Settings) -> Result<(), Failure> {
     let server =
         HttpServer::bind(port, settings).await.map_err(|error| format!("cannot listen on port {port}: {error}"))?;
-    anstream::eprintln!("listening on {}", server.url().map_err(stopped)?);
+    _ = writeln!(io::stderr(), "listening on {}", server.url().map_err(stopped)?);
     server.run().await.map_err(stopped)
 }
 

@@ -2,6 +2,7 @@
 
 mod batch;
 pub mod call;
+mod capacity;
 pub mod conform;
 mod driver;
 pub mod gates;
@@ -32,6 +33,11 @@ pub trait Console {
     /// Whether [`Self::choose_tool`] can reach a person.
     fn can_ask(&self) -> bool {
         false
+    }
+
+    /// How much time each busy server has lost so far, because those checked beside it took the cores.
+    fn time_lost(&self) -> std::time::Duration {
+        std::time::Duration::ZERO
     }
 
     /// Offers tools to call, and returns the index of the chosen one.

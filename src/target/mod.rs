@@ -1,5 +1,6 @@
 //! What to start or contact, as which client, and where that was written down.
 
+pub mod bytes;
 mod change;
 mod env_file;
 mod launch;

@@ -2,6 +2,7 @@
 
 pub mod framer;
 pub mod http;
+pub mod shortage;
 pub mod stdio;
 
 use tokio::time::Instant;

@@ -15,6 +15,7 @@ use crate::{
     evidence::{
         Evidence, Source, View,
         launch::{Command, Download, Offline, Setup},
+        silence::Silence,
     },
     rules::{
         self, Findings, Layer,
@@ -91,7 +92,10 @@ pub fn runnable(evidence: &Evidence) -> Option<Launch> {
         }
     }
     if let Some(program) = &evidence.launch.program {
-        launch.program = program.as_ref().ok()?.path.to_string_lossy().into_owned();
+        // A path that is not UTF-8 cannot be written here, so the system finds it again from the name.
+        if let Some(path) = program.as_ref().ok()?.path.to_str() {
+            launch.program = path.to_owned();
+        }
     }
     Some(launch)
 }
@@ -135,6 +139,9 @@ async fn look_around(survey: &Survey, search: &Search<'_>, evidence: &Evidence) 
     let code_folder = npm_folder.unwrap_or_else(|| entry::code_folder(search, &command, program, setup.entry.as_ref()));
     setup.project = project::read(&code_folder, search);
     setup.sdk = packages::sdk(&code_folder, &python_path, setup.runtime.as_ref());
+    if matches!(survey, Survey::Setup) && Silence::read(&View::new(evidence)).is_some() {
+        setup.live_copy = processes::live_copy(search, &command, download).await;
+    }
     if let Survey::Failure { wanted_program, is_busy } = survey {
         setup.wanted_program = wanted_program.as_deref().map(|name| search.leads(name)).unwrap_or_default();
         if *is_busy {

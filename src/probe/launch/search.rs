@@ -8,7 +8,7 @@ use std::{
 use crate::{
     evidence::launch::{Leads, is_launcher, program_name, variable, version_numbers},
     rules::wording::closest,
-    target::{Env, Launch, Platform, Target},
+    target::{Env, Launch, Platform, Target, bytes},
 };
 
 pub struct Search<'a> {
@@ -130,7 +130,7 @@ impl Search<'_> {
     fn path_folders(&self, env: &Env) -> Vec<PathBuf> {
         let unset = if self.platform() == Platform::Windows { "" } else { "/usr/bin:/bin" };
         let folders = self.variable(env, "PATH").unwrap_or(unset).split(self.platform().path_separator());
-        folders.map(|folder| self.launch.cwd.join(folder.trim_matches('"'))).collect()
+        folders.map(|folder| self.launch.cwd.join(bytes::path_folder(folder.trim_matches('"')))).collect()
     }
 
     /// The extensions that Windows tries, of those that can be started without a shell's file associations.

@@ -89,7 +89,7 @@ pub fn show(page: &Url, opens_page: bool, console: &dyn Console) {
     if opens_page {
         let page = page.to_string();
         // A text browser returns only when it is closed, and by then it needs the callback to have answered.
-        std::thread::spawn(move || webbrowser::open(&page));
+        _ = std::thread::Builder::new().spawn(move || webbrowser::open(&page));
     }
 }
 

@@ -32,7 +32,8 @@ impl Listener {
         };
         let port = url.as_ref().and_then(Url::port_or_known_default).unwrap_or(0);
         let cannot = |error| format!("cannot listen on port {port} of {address}: {error}");
-        let socket = TcpListener::bind((address, port)).await.map_err(cannot)?;
+        let socket =
+            TcpListener::bind((address, port)).await.inspect_err(crate::wire::shortage::note).map_err(cannot)?;
         let (uri, path) = match chosen.zip(url) {
             Some((chosen, url)) => (chosen.to_owned(), url.path().to_owned()),
             None => (format!("http://{}/callback", socket.local_addr().map_err(cannot)?), "/callback".to_owned()),

@@ -13,7 +13,7 @@ use std::{
 };
 
 pub use os::end_as;
-use pump::Pump;
+use pump::{Inlet, Pump};
 use recorder::{Seen, StdioRecorder, Stream};
 use tokio::time::sleep;
 
@@ -25,6 +25,7 @@ use crate::{
     recording::format::Obstacle,
     rules::{self, Severity},
     target::Target,
+    wire::shortage::Shortage,
 };
 
 /// How long stdout may be closed before the process counts as living on without it.
@@ -32,7 +33,7 @@ const EXIT_GRACE: Duration = Duration::from_millis(200);
 
 /// Relays until the server has ended. `command` is the target's own, byte for byte.
 ///
-/// The error is the reason why the server could not be started, which has been recorded too.
+/// The error is the reason why the server could not be started, which has been recorded too, unless it is a [`Shortage`].
 pub async fn relay_stdio(command: &[OsString], target: &Target, recording: Recording) -> io::Result<Exit> {
     // Before the first write: a file size limit is enforced by a signal.
     let signals = os::Signals::catch()?;
@@ -40,10 +41,14 @@ pub async fn relay_stdio(command: &[OsString], target: &Target, recording: Recor
     let recorder = StdioRecorder::new(writer.begin(Duration::ZERO));
     let tape = Tape::start(writer, recorder)?;
     let outcome = relay(command, signals, &tape).await;
-    tape.tell(match &outcome {
-        Ok(exit) => Seen::Exited(*exit),
-        Err(error) => Seen::SpawnFailed(error.kind(), error.to_string(), obstacle(target).await.map(Box::new)),
-    });
+    match &outcome {
+        Ok(exit) => tape.tell(Seen::Exited(*exit)),
+        // A recording would blame the command for it.
+        Err(error) if Shortage::of(error).is_some() => {}
+        Err(error) => {
+            tape.tell(Seen::SpawnFailed(error.kind(), error.to_string(), obstacle(target).await.map(Box::new)));
+        }
+    }
     tape.finish();
     outcome
 }
@@ -64,7 +69,8 @@ async fn relay(command: &[OsString], mut signals: os::Signals, tape: &Tape<Seen>
     command.args(args).stdin(its_stdin).stdout(its_stdout).stderr(its_stderr);
     let mut server = os::Server::spawn(command)?;
     tape.tell(Seen::Spawned);
-    Pump::start(Stream::Stdin, io::stdin(), stdin, tape)?;
+    let stdin = Inlet::new(stdin);
+    Pump::start(Stream::Stdin, io::stdin(), stdin.writer(), tape)?;
     let mut stdout = Pump::start(Stream::Stdout, stdout, io::stdout(), tape)?;
     let mut stderr = Pump::start(Stream::Stderr, stderr, io::stderr(), tape)?;
 
@@ -91,9 +97,23 @@ async fn relay(command: &[OsString], mut signals: os::Signals, tape: &Tape<Seen>
         }
     };
     tape.tell(Seen::Gone);
-    tokio::select! {
-        _ = async { tokio::join!(stdout.drained(), stderr.drained()) } => {}
-        _ = signals.next() => {}
+    // What has exited may be only a wrapper, with the real server still saving under it.
+    stdin.close();
+    let mut is_signalled = false;
+    loop {
+        tokio::select! {
+            () = server.end_the_rest() => break,
+            signal = signals.next() => {
+                server.signal(signal);
+                is_signalled = true;
+            }
+        }
+    }
+    if !is_signalled {
+        tokio::select! {
+            _ = async { tokio::join!(stdout.drained(), stderr.drained()) } => {}
+            _ = signals.next() => {}
+        }
     }
     Ok(status.into())
 }

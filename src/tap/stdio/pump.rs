@@ -2,9 +2,9 @@
 //! beyond one read: a reader that is slow holds up the writer, as it would without the tap.
 
 use std::{
-    io::{self, ErrorKind, Read, Write},
+    io::{self, ErrorKind, PipeWriter, Read, Write},
     sync::{
-        Arc,
+        Arc, Mutex,
         atomic::{AtomicU64, Ordering},
     },
     thread,
@@ -72,6 +72,42 @@ impl Pump {
             if has_ended || before.is_multiple_of(2) && self.steps.load(Ordering::Relaxed) == before {
                 return;
             }
+        }
+    }
+}
+
+/// The server's stdin, which can be closed while its pump is still waiting for the client.
+pub struct Inlet(Arc<Mutex<Option<PipeWriter>>>);
+
+impl Inlet {
+    pub fn new(pipe: PipeWriter) -> Self {
+        Self(Arc::new(Mutex::new(Some(pipe))))
+    }
+
+    /// The pipe is closed when either of the two is dropped.
+    pub fn writer(&self) -> Self {
+        Self(self.0.clone())
+    }
+
+    pub fn close(self) {}
+}
+
+impl Write for Inlet {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let mut pipe = self.0.lock().map_err(|_| ErrorKind::BrokenPipe)?;
+        pipe.as_mut().ok_or(ErrorKind::BrokenPipe)?.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+impl Drop for Inlet {
+    fn drop(&mut self) {
+        // A write holds the lock for long only if nobody reads, and then nobody would see the end either.
+        if let Ok(mut pipe) = self.0.try_lock() {
+            *pipe = None;
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Signals, process groups and exit statuses on Unix.
 
 use std::{
-    ffi::OsStr,
+    ffi::{OsStr, OsString},
     future::poll_fn,
     io,
     os::unix::process::CommandExt,
@@ -15,59 +15,102 @@ use tokio::{
     signal::unix::{self, SignalKind},
 };
 
-use crate::evidence::Exit;
+use crate::{
+    evidence::Exit,
+    wire::{shortage::Shortage, stdio::GRACE},
+};
 
 const ENDING: [Signal; 4] = [Signal::TERM, Signal::INT, Signal::HUP, Signal::QUIT];
 const OTHER: [Signal; 2] = [Signal::USR1, Signal::USR2];
 
-/// No handler sees SIGKILL, so a second process waits for the end of a pipe that only the tap holds, and then
-/// kills the process group that it shares with the server. It says when its signals are set.
-const GUARD: &str = "trap '' HUP INT QUIT TERM USR1 USR2; echo; read -r _; kill -KILL 0";
+/// Ends the process group `$1` once its input ends, which is when the server exits or the tap dies: no handler of the
+/// tap's own would see SIGKILL. The group gets `$2` tenths of a second before each signal.
+const GUARD: &str = r#"trap '' HUP INT QUIT TERM USR1 USR2
+read -r _
+for signal in TERM KILL; do
+  tenths=0
+  while [ $((tenths += 1)) -le "$2" ]; do kill -0 "-$1" || exit; sleep 0.1; done
+  kill "-$signal" "-$1" || exit
+done"#;
 
-/// The server, with every process that it starts. They end when this is dropped, or when the tap dies.
+/// The server, with the processes that it starts. They are ended when this is dropped, or when the tap dies.
 pub struct Server {
     child: Child,
     /// `None` on a system with no shell.
-    guard: Option<process::Child>,
+    group: Option<Group>,
+}
+
+/// A process group for the server to join. As its leader, a server could not call `setsid`, as it can under a client.
+struct Group {
+    id: Pid,
+    /// An idle first member. Until it is reaped, the id cannot go to another process, whatever the server does.
+    founder: Child,
+    guard: Child,
 }
 
 impl Server {
     pub fn spawn(mut command: Command) -> io::Result<Self> {
-        let guard = guard();
-        if let Some(guard) = &guard {
-            command.process_group(Pid::from_child(guard).as_raw_nonzero().get());
+        let group = match Group::new() {
+            Ok(group) => Some(group),
+            Err(error) if Shortage::of(&error).is_some() => return Err(error),
+            Err(_) => None,
+        };
+        if let Some(group) = &group {
+            command.process_group(group.id.as_raw_nonzero().get());
         }
-        Ok(Self { child: command.spawn()?, guard })
+        Ok(Self { child: command.spawn()?, group })
     }
 
     pub async fn wait(&mut self) -> io::Result<ExitStatus> {
         self.child.wait().await
     }
 
+    /// Once the server has exited, gives what it has left running time to follow, and then ends that.
+    pub async fn end_the_rest(&mut self) {
+        if let Some(group) = &mut self.group {
+            _ = group.founder.kill().await;
+            // Waiting for a child closes its input.
+            _ = group.guard.wait().await;
+        }
+        self.group = None;
+    }
+
     /// The client may have meant the tap's whole group, so the server's whole group gets the signal, once.
     pub fn signal(&mut self, signal: i32) {
-        let id = self.child.id().and_then(|id| Pid::from_raw(id.try_into().ok()?));
-        let (Some(signal), Some(id)) = (Signal::from_named_raw(signal), id) else { return };
-        _ = match self.guard.as_ref().map(Pid::from_child).filter(|group| getpgid(Some(id)) == Ok(*group)) {
-            Some(group) => kill_process_group(group, signal),
-            None => kill_process(id, signal),
+        let Some(signal) = Signal::from_named_raw(signal) else { return };
+        let group = self.group.as_ref().map(|group| group.id);
+        _ = match (pid_of(&self.child), group) {
+            (Some(server), _) if getpgid(Some(server)).ok() != group => kill_process(server, signal),
+            (_, Some(group)) => kill_process_group(group, signal),
+            (_, None) => Ok(()),
         };
     }
 }
 
-impl Drop for Server {
-    fn drop(&mut self) {
-        // Waiting closes the guard's pipe.
-        _ = self.guard.as_mut().map(process::Child::wait);
+impl Group {
+    fn new() -> io::Result<Self> {
+        let founder = shell("read -r _").spawn()?;
+        let id = pid_of(&founder).ok_or(io::ErrorKind::NotFound)?;
+        let tenths = GRACE.as_millis() / 100;
+        let guard = shell(GUARD).args(["guard", &id.to_string(), &tenths.to_string()]).spawn()?;
+        Ok(Self { id, founder, guard })
     }
 }
 
-fn guard() -> Option<process::Child> {
-    let mut command = process::Command::new("/bin/sh");
-    command.args(["-c", GUARD]).env_clear().process_group(0);
-    let mut guard = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().ok()?;
-    io::Read::read_exact(&mut guard.stdout.take()?, &mut [0]).ok()?;
-    Some(guard)
+/// A script in a process group of its own, whose input ends when the tap does.
+fn shell(script: &str) -> Command {
+    // The client's PATH may be the very fault that is being recorded.
+    let mut path = OsString::from("/usr/bin:/bin:");
+    path.push(std::env::var_os("PATH").unwrap_or_default());
+    let mut command = Command::new("/bin/sh");
+    command.args(["-c", script]).env_clear().env("PATH", path).process_group(0);
+    command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+    command
+}
+
+/// `None` once the child has been reaped.
+fn pid_of(child: &Child) -> Option<Pid> {
+    Pid::from_raw(child.id()?.try_into().ok()?)
 }
 
 pub struct Signals(Vec<(i32, unix::Signal)>);

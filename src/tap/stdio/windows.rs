@@ -9,7 +9,7 @@ use std::{
 use process_wrap::tokio::{ChildWrapper, CommandWrap, JobObject, KillOnDrop};
 use tokio::{process::Command, signal::windows};
 
-use crate::evidence::Exit;
+use crate::{evidence::Exit, wire::stdio::GRACE};
 
 const SIGINT: i32 = 2;
 
@@ -23,6 +23,12 @@ impl Server {
 
     pub async fn wait(&mut self) -> io::Result<ExitStatus> {
         self.0.inner_mut().wait().await
+    }
+
+    /// Once the server has exited, gives what it has left running as long as it would have before SIGKILL.
+    pub async fn end_the_rest(&mut self) {
+        _ = tokio::time::timeout(2 * GRACE, self.0.wait()).await;
+        _ = self.0.start_kill();
     }
 
     pub fn signal(&mut self, _: i32) {}

@@ -16,6 +16,7 @@ use url::{Host, Url};
 use crate::{
     evidence::http::{Dial, Fault, Stage},
     target::{Route, is_loopback},
+    wire::shortage,
 };
 
 /// How long an address has to itself before the next is tried beside it (RFC 8305).
@@ -29,7 +30,7 @@ pub async fn dial(url: &Url, route: &Route, deadline: Instant) -> Result<(TcpStr
     let (mut attempts, mut failed) = (FuturesUnordered::new(), Vec::new());
     loop {
         attempts.extend(untried.next().map(|address| async move {
-            let outcome = timeout_at(deadline, TcpStream::connect(address)).await;
+            let outcome = timeout_at(deadline, connect(address)).await;
             (address, outcome.unwrap_or_else(|_| Err(io::ErrorKind::TimedOut.into())))
         }));
         match timeout_at(Instant::now() + HEAD_START, attempts.next()).await {
@@ -43,6 +44,10 @@ pub async fn dial(url: &Url, route: &Route, deadline: Instant) -> Result<(TcpStr
             Err(_) => {}
         }
     }
+}
+
+async fn connect(address: SocketAddr) -> io::Result<TcpStream> {
+    TcpStream::connect(address).await.inspect_err(shortage::note)
 }
 
 async fn resolve(url: &Url, route: &Route) -> Result<Vec<IpAddr>, Fault> {
@@ -62,7 +67,8 @@ async fn resolve(url: &Url, route: &Route) -> Result<Vec<IpAddr>, Fault> {
 async fn look_up(name: String) -> Result<Vec<IpAddr>, String> {
     let (sender, receiver) = tokio::sync::oneshot::channel();
     let lookup = move || sender.send((name.as_str(), 0).to_socket_addrs()).is_ok();
-    std::thread::Builder::new().spawn(lookup).map_err(|error| error.to_string())?;
-    let found = receiver.await.map_err(|error| error.to_string())?.map_err(|error| error.to_string())?;
+    std::thread::Builder::new().spawn(lookup).inspect_err(shortage::note).map_err(|error| error.to_string())?;
+    let answer = receiver.await.map_err(|error| error.to_string())?;
+    let found = answer.inspect_err(shortage::note).map_err(|error| error.to_string())?;
     Ok(found.map(|address| address.ip()).collect())
 }

@@ -1,21 +1,40 @@
 //! Removes the container of a `docker run`, which outlives the command that started it.
 
 use std::{
+    fs::{self, File},
+    io,
     process::{Child, Command, Stdio},
     time::{Duration, Instant},
 };
 
-use crate::target::Launch;
+use super::ending::{self, GRACE, Progress};
+use crate::target::{Launch, bytes};
 
-/// How long the engine gets to remove it. An engine that hangs must not keep us from exiting.
-const REMOVAL: Duration = Duration::from_secs(5);
+/// How long the engine gets for one command. An engine that hangs must not keep us from exiting.
+const ENGINE_LIMIT: Duration = Duration::from_secs(5);
+/// How engines say that `--rm` has been there first.
+const ALREADY_REMOVED: [&str; 2] = ["no such container", "already in progress"];
 
-/// Dropping it removes the container.
 pub struct Container {
     launch: Launch,
     /// The options before `run`, which choose the engine.
     engine_args: Vec<String>,
     folder: tempfile::TempDir,
+    step: Step,
+    /// The engine's command for that step, and when it was started.
+    command: Option<(Child, Instant)>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Step {
+    /// A plain `rm`, which leaves a container alone that is still running.
+    Remove,
+    /// It is, so it gets the rest of its time after the end of input.
+    Wait,
+    /// SIGTERM, time, and SIGKILL.
+    Stop,
+    Force,
+    Done,
 }
 
 impl Container {
@@ -29,29 +48,83 @@ impl Container {
         let container = run.and_then(|run| {
             let folder = tempfile::tempdir().ok()?;
             args.insert(run + 1, format!("--cidfile={}", folder.path().join("id").display()));
-            Some(Self { launch: launch.clone(), engine_args: args[..run].to_vec(), folder })
+            Some(Self {
+                launch: launch.clone(),
+                engine_args: args[..run].to_vec(),
+                folder,
+                step: Step::Remove,
+                command: None,
+            })
         });
         (container, args)
     }
-}
 
-impl Drop for Container {
-    fn drop(&mut self) {
-        let id = std::fs::read_to_string(self.folder.path().join("id")).unwrap_or_default();
+    /// Takes the step of the removal that is due, without blocking. For when the `run` command is gone.
+    pub fn remove(&mut self, stdin_closed: Instant) -> Progress {
+        loop {
+            let next = match self.step {
+                Step::Remove => self.run(&["rm"]).map(|outcome| match outcome {
+                    Outcome::Refused => Step::Wait,
+                    Outcome::Settled => Step::Done,
+                }),
+                Step::Wait if ending::is_over(GRACE, stdin_closed) => Some(Step::Stop),
+                Step::Wait => None,
+                Step::Stop if ending::is_hurried() => Some(Step::Force),
+                Step::Stop => self.run(&["stop", "-t", &GRACE.as_secs().to_string()]).map(|_| Step::Force),
+                Step::Force => self.run(&["rm", "--force"]).map(|_| Step::Done),
+                Step::Done => return Progress::Done,
+            };
+            let Some(next) = next else { return Progress::Waiting };
+            self.end_command();
+            self.step = next;
+        }
+    }
+
+    /// Starts a command on the container, or looks at the one that was started. `None` while it runs.
+    fn run(&mut self, words: &[&str]) -> Option<Outcome> {
+        if self.command.is_none() {
+            self.command = self.start(words).ok().map(|command| (command, Instant::now()));
+        }
+        let Some((command, started)) = &mut self.command else { return Some(Outcome::Settled) };
+        match command.try_wait() {
+            Ok(None) if started.elapsed() < ENGINE_LIMIT => None,
+            Ok(Some(status)) if !status.success() && !self.is_already_removed() => Some(Outcome::Refused),
+            _ => Some(Outcome::Settled),
+        }
+    }
+
+    fn start(&self, words: &[&str]) -> io::Result<Child> {
+        let id = fs::read_to_string(self.folder.path().join("id"))?;
         let id = id.trim();
-        if !id.is_empty() && id.bytes().all(|byte| byte.is_ascii_hexdigit()) {
-            let mut remove = Command::new(&self.launch.program);
-            remove.args(&self.engine_args).args(["rm", "--force", id]).env_clear().envs(&self.launch.env);
-            _ = remove.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().map(await_removal);
+        if id.is_empty() || !id.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+            return Err(io::ErrorKind::InvalidData.into());
+        }
+        let mut command = Command::new(&self.launch.program);
+        command.args(&self.engine_args).args(words).arg(id);
+        command.env_clear().envs(bytes::environment(&self.launch.env)).current_dir(&self.launch.cwd);
+        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(File::create(self.folder.path().join("errors"))?);
+        // Out of the reach of a Ctrl-C.
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        command.spawn()
+    }
+
+    fn is_already_removed(&self) -> bool {
+        let errors = fs::read_to_string(self.folder.path().join("errors")).unwrap_or_default().to_lowercase();
+        ALREADY_REMOVED.iter().any(|words| errors.contains(words))
+    }
+
+    fn end_command(&mut self) {
+        if let Some((mut command, _)) = self.command.take() {
+            _ = command.kill();
+            _ = command.wait();
         }
     }
 }
 
-fn await_removal(mut engine: Child) {
-    let deadline = Instant::now() + REMOVAL;
-    while matches!(engine.try_wait(), Ok(None)) && Instant::now() < deadline {
-        std::thread::sleep(Duration::from_millis(2));
-    }
-    _ = engine.kill();
-    _ = engine.wait();
+enum Outcome {
+    /// The container is still there.
+    Refused,
+    /// It worked, or there is no container, or no engine that answers.
+    Settled,
 }

@@ -1,14 +1,19 @@
 //! A server's three pipes.
 
 mod container;
-mod inspect;
+mod ending;
+mod family;
+pub(crate) mod inspect;
 mod output;
 mod process;
 
 use std::{collections::VecDeque, time::Duration};
 
+use ending::Progress;
+pub use ending::{GRACE, await_endings, finish_endings, hurry_endings, unfinished_endings};
+pub use family::adopt_orphans;
 pub use output::output_of;
-pub use process::{Process, adopt_orphans, kill_descendants};
+pub use process::Process;
 use tokio::{
     io::{AsyncRead, AsyncReadExt, AsyncWriteExt},
     process::{ChildStderr, ChildStdin, ChildStdout},
@@ -29,8 +34,6 @@ const NEWLINE_GRACE: Duration = Duration::from_millis(200);
 const DRAIN: Duration = Duration::from_millis(150);
 /// How long a process may take to exit once it has closed its stdout.
 const EXIT_GRACE: Duration = Duration::from_secs(2);
-/// How long a server gets to leave by itself when its stdin closes, and then after a signal.
-const GOODBYE: [Duration; 2] = [Duration::from_secs(2), Duration::from_secs(2)];
 const LONGEST_STDERR_REPLY: usize = 4 << 20;
 const CHUNK: usize = 64 << 10;
 
@@ -140,28 +143,28 @@ impl StdioWire {
         // The line that a flood was cut off in is no fault of its own.
         self.ended |= run.is_flooded();
         run.push(Event::Finished);
-        self.process.note_descendants();
         self.hang_up().await;
-        if !self.wait_for_exit(run, GOODBYE[0]).await {
-            self.process.terminate();
-            self.wait_for_exit(run, GOODBYE[1]).await;
+        while self.process.advance_ending() == Progress::Waiting {
+            self.listen_until_next_look(run).await;
         }
-        self.process.kill().await;
+        drop(self);
+        await_endings().await;
     }
 
     async fn hang_up(&mut self) {
         if let Some(mut stdin) = self.stdin.take() {
             _ = tokio::time::timeout(DRAIN, stdin.write_all(&self.outbox)).await;
+            self.process.close_stdin(stdin);
         }
     }
 
-    async fn wait_for_exit(&mut self, run: &mut Run, limit: Duration) -> bool {
-        let deadline = Instant::now() + limit;
-        while self.exit.is_none() && Instant::now() < deadline {
+    /// Keeps the pipes empty for a moment, which the exit of the process cuts short.
+    async fn listen_until_next_look(&mut self, run: &mut Run) {
+        let (deadline, known_exit) = (Instant::now() + ending::POLL, self.exit);
+        while self.exit == known_exit && Instant::now() < deadline {
             self.pump(run, deadline).await;
             self.inbox.clear();
         }
-        self.exit.is_some()
     }
 
     /// Waits for one thing to happen, and records it.
@@ -198,7 +201,9 @@ impl StdioWire {
         if self.stdout.is_none() {
             self.gone_at.get_or_insert(self.last_output + EXIT_GRACE);
         }
-        self.frame(run, |framer, emit| framer.push(&bytes, &mut |event| emit(event)));
+        if !self.ended {
+            self.frame(run, |framer, emit| framer.push(&bytes, &mut |event| emit(event)));
+        }
         self.newline_due =
             (!bytes.ends_with(b"\n") && !self.newline_was_late).then(|| self.last_output + NEWLINE_GRACE);
         bytes.clear();
@@ -239,6 +244,15 @@ impl StdioWire {
             }
         }
         bytes.clear();
+    }
+}
+
+impl Drop for StdioWire {
+    fn drop(&mut self) {
+        if let Some(stdin) = self.stdin.take() {
+            self.process.close_stdin(stdin);
+        }
+        self.process.discard_output(self.stdout.take(), self.stderr.take());
     }
 }
 

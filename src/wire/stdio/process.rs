@@ -1,68 +1,63 @@
 //! Starts a process, and makes sure that neither it nor anything that it started outlives us.
 
-use std::{
-    io,
-    process::Stdio,
-    sync::atomic::{AtomicBool, AtomicUsize, Ordering},
-};
+use std::{fs::File, io, process::Stdio, thread};
 
-use process_wrap::tokio::{ChildWrapper, CommandWrap};
 use tokio::process::{ChildStderr, ChildStdin, ChildStdout, Command};
 
-use super::{container::Container, inspect};
+use super::{
+    container::Container,
+    ending::{Progress, Server},
+    family::Family,
+    inspect,
+};
 use crate::{
     evidence::{Exit, ProcessState},
-    target::Launch,
+    target::{Launch, bytes},
+    wire::shortage,
 };
 
-static RUNNING: AtomicUsize = AtomicUsize::new(0);
-static ADOPTS_ORPHANS: AtomicBool = AtomicBool::new(false);
-
-/// Makes this process the parent of any daemon that a server detaches, so that those end too (Linux only).
-/// Only for a program that has no children of its own to keep, which is why the library does not do it.
-pub fn adopt_orphans() {
-    #[cfg(target_os = "linux")]
-    ADOPTS_ORPHANS
-        .store(rustix::process::set_child_subreaper(Some(rustix::process::getpid())).is_ok(), Ordering::SeqCst);
-}
-
-/// Kills every server at once, for a program that must exit without unwinding.
-pub fn kill_descendants() {
-    inspect::descendants(std::process::id()).into_iter().for_each(os::kill);
-}
-
-/// Dropping it kills the process and its descendants.
+/// Dropping it ends the process and its descendants in the background: see [`super::finish_endings`].
 pub struct Process {
-    child: Box<dyn ChildWrapper>,
+    /// `None` once nothing is left of it.
+    server: Option<Server>,
     id: u32,
-    stdin: Option<ChildStdin>,
+    pipes: Pipes,
     /// Our copy of the end of stdin that the server reads, which tells how much it has left unread.
     stdin_gauge: Option<io::PipeReader>,
-    descendants: Vec<u32>,
     inspector: inspect::Inspector,
-    container: Option<Container>,
 }
+
+type Pipes = (Option<ChildStdin>, Option<ChildStdout>, Option<ChildStderr>);
 
 impl Process {
     pub fn spawn(launch: &Launch) -> io::Result<Self> {
-        let (container, args) = Container::track(launch);
-        let mut command = Command::new(&launch.program);
-        command.args(args).env_clear().envs(&launch.env).current_dir(&launch.cwd);
-        command.stdout(Stdio::piped()).stderr(Stdio::piped());
-        let (stdin, stdin_gauge) = os::pipe_stdin(&mut command)?.unzip();
-        let mut child = os::contain(CommandWrap::from(command)).spawn()?;
-        RUNNING.fetch_add(1, Ordering::SeqCst);
-        let (id, stdin) = (child.id().unwrap_or_default(), stdin.or_else(|| child.stdin().take()));
-        Ok(Self { child, id, stdin, stdin_gauge, descendants: Vec::new(), inspector: Default::default(), container })
+        Self::start(launch).inspect_err(shortage::note)
     }
 
-    pub fn take_pipes(&mut self) -> (Option<ChildStdin>, Option<ChildStdout>, Option<ChildStderr>) {
-        (self.stdin.take(), self.child.stdout().take(), self.child.stderr().take())
+    fn start(launch: &Launch) -> io::Result<Self> {
+        let (container, args) = Container::track(launch);
+        let mut command = Command::new(&launch.program);
+        command.args(args).env_clear().envs(bytes::environment(&launch.env)).current_dir(&launch.cwd);
+        command.stdout(Stdio::piped()).stderr(Stdio::piped());
+        let (stdin, stdin_gauge) = os::pipe_stdin(&mut command)?.unzip();
+        let mut family = Family::spawn(command)?;
+        let leader = family.leader();
+        let id = leader.id().unwrap_or_default();
+        let pipes = (stdin.or_else(|| leader.stdin().take()), leader.stdout().take(), leader.stderr().take());
+        let server = Some(Server::new(family, container));
+        Ok(Self { server, id, pipes, stdin_gauge, inspector: Default::default() })
+    }
+
+    pub fn take_pipes(&mut self) -> Pipes {
+        std::mem::take(&mut self.pipes)
     }
 
     /// Waits for the process itself, whatever its children do.
     pub async fn wait(&mut self) -> Exit {
-        self.child.inner_mut().wait().await.map_or(Exit::Code(-1), Exit::from)
+        match &mut self.server {
+            Some(server) => server.family.wait().await,
+            None => Exit::Unknown,
+        }
     }
 
     pub fn observe(&mut self) -> ProcessState {
@@ -70,61 +65,48 @@ impl Process {
         ProcessState { read_request, ..self.inspector.look(self.id) }
     }
 
-    /// Remembers the descendants while they can still be traced to the process. Some leave its group.
-    pub fn note_descendants(&mut self) {
-        self.descendants = inspect::descendants(self.id);
+    /// The time that the server gets to exit counts from here.
+    pub(super) fn close_stdin(&mut self, stdin: ChildStdin) {
+        if let Some(server) = &mut self.server {
+            server.family.trace();
+            server.note_end_of_input();
+        }
+        drop(stdin);
     }
 
-    /// Asks the process and its group to end.
-    pub fn terminate(&mut self) {
-        os::terminate(self.child.as_mut());
+    /// Takes the step of the ending that is due.
+    pub(super) fn advance_ending(&mut self) -> Progress {
+        let progress = self.server.as_mut().map_or(Progress::Done, Server::advance);
+        if progress == Progress::Done {
+            self.server = None;
+        }
+        progress
     }
 
-    /// Kills what is left, and waits until it is gone, so that the next copy finds its locks and ports free.
-    pub async fn kill(mut self) {
-        self.kill_all();
-        _ = tokio::time::timeout(super::EXIT_GRACE, self.wait()).await;
-        for _ in 0..200 {
-            self.descendants.retain(|id| inspect::is_running(*id));
-            if self.descendants.is_empty() {
-                break;
-            }
-            tokio::time::sleep(std::time::Duration::from_millis(2)).await;
+    /// Goes on reading the pipes of a server that has yet to exit, so that a write neither blocks nor fails.
+    pub(super) fn discard_output(&self, stdout: Option<ChildStdout>, stderr: Option<ChildStderr>) {
+        if self.server.is_none() {
+            return;
         }
-    }
-
-    fn kill_all(&mut self) {
-        if self.child.id().is_some() {
-            self.descendants.extend(inspect::descendants(self.id));
+        for mut pipe in os::into_files(stdout, stderr).into_iter().flatten() {
+            _ = thread::Builder::new().spawn(move || io::copy(&mut pipe, &mut io::sink()));
         }
-        // An orphan cannot be traced to its server, so orphans are killed along with the last one.
-        if ADOPTS_ORPHANS.load(Ordering::SeqCst) && RUNNING.load(Ordering::SeqCst) == 1 {
-            self.descendants.extend(inspect::descendants(std::process::id()).into_iter().filter(|id| *id != self.id));
-        }
-        _ = self.child.start_kill();
-        self.descendants.iter().copied().for_each(os::kill);
     }
 }
 
 impl Drop for Process {
     fn drop(&mut self) {
-        self.kill_all();
-        RUNNING.fetch_sub(1, Ordering::SeqCst);
-        drop(self.container.take());
+        self.pipes.0 = None;
+        self.advance_ending();
+        if let Some(server) = self.server.take() {
+            server.end_in_background();
+        }
     }
 }
 
 #[cfg(unix)]
 mod os {
-    use rustix::process::{Pid, Signal, kill_process};
-
     use super::*;
-
-    /// A session of its own also keeps the server away from our terminal, as under an editor.
-    pub fn contain(mut command: CommandWrap) -> CommandWrap {
-        command.wrap(process_wrap::tokio::ProcessSession);
-        command
-    }
 
     pub fn pipe_stdin(command: &mut Command) -> io::Result<Option<(ChildStdin, io::PipeReader)>> {
         let (reader, writer) = io::pipe()?;
@@ -136,26 +118,15 @@ mod os {
         rustix::io::ioctl_fionread(pipe).ok().map(|unread| unread == 0)
     }
 
-    pub fn terminate(child: &mut dyn ChildWrapper) {
-        _ = child.signal(Signal::TERM.as_raw());
-    }
-
-    pub fn kill(id: u32) {
-        if let Some(id) = i32::try_from(id).ok().and_then(Pid::from_raw) {
-            _ = kill_process(id, Signal::KILL);
-        }
+    pub fn into_files(stdout: Option<ChildStdout>, stderr: Option<ChildStderr>) -> [Option<File>; 2] {
+        let pipes = [stdout.map(ChildStdout::into_owned_fd), stderr.map(ChildStderr::into_owned_fd)];
+        pipes.map(|pipe| pipe?.ok().map(File::from))
     }
 }
 
-/// A job object holds every descendant, so there are none to trace or to kill one by one.
 #[cfg(windows)]
 mod os {
     use super::*;
-
-    pub fn contain(mut command: CommandWrap) -> CommandWrap {
-        command.wrap(process_wrap::tokio::KillOnDrop).wrap(process_wrap::tokio::JobObject);
-        command
-    }
 
     pub fn pipe_stdin(command: &mut Command) -> io::Result<Option<(ChildStdin, io::PipeReader)>> {
         command.stdin(Stdio::piped());
@@ -166,9 +137,8 @@ mod os {
         None
     }
 
-    pub fn terminate(child: &mut dyn ChildWrapper) {
-        _ = child.start_kill();
+    pub fn into_files(stdout: Option<ChildStdout>, stderr: Option<ChildStderr>) -> [Option<File>; 2] {
+        let pipes = [stdout.map(ChildStdout::into_owned_handle), stderr.map(ChildStderr::into_owned_handle)];
+        pipes.map(|pipe| pipe?.ok().map(File::from))
     }
-
-    pub fn kill(_: u32) {}
 }

@@ -1,0 +1,182 @@
+//! Ends a server as its client would: end of input, time, SIGTERM, time, and only then SIGKILL.
+
+use std::{
+    sync::{
+        atomic::{AtomicBool, AtomicUsize, Ordering},
+        mpsc,
+    },
+    thread,
+    time::{Duration, Instant},
+};
+
+use super::{
+    container::Container,
+    family::{Family, Remains},
+};
+
+/// How long a server gets to save and leave when its stdin closes, and again after SIGTERM. The official SDKs wait as long.
+pub const GRACE: Duration = Duration::from_secs(2);
+/// How often to look at processes whose exit we are not told of.
+pub const POLL: Duration = Duration::from_millis(5);
+
+/// The servers that a check is still working with.
+static IN_USE: AtomicUsize = AtomicUsize::new(0);
+/// The servers that are being ended on threads of their own.
+static IN_BACKGROUND: AtomicUsize = AtomicUsize::new(0);
+static IS_HURRIED: AtomicBool = AtomicBool::new(false);
+
+/// How many servers have been dropped and have yet to exit.
+pub fn unfinished_endings() -> usize {
+    IN_BACKGROUND.load(Ordering::SeqCst)
+}
+
+/// Blocks until every server that has been dropped is gone. A program calls this before it exits.
+pub fn finish_endings() {
+    while unfinished_endings() > 0 {
+        thread::sleep(POLL);
+    }
+}
+
+/// Waits for what earlier servers have left, so that the next one finds their locks and ports free.
+/// Daemons stay for as long as any server is in use, so there is no waiting then.
+pub async fn await_endings() {
+    while unfinished_endings() > 0 && IN_USE.load(Ordering::SeqCst) == 0 {
+        tokio::time::sleep(POLL).await;
+    }
+}
+
+/// From now on, a server that is being ended is killed without any wait.
+pub fn hurry_endings() {
+    IS_HURRIED.store(true, Ordering::SeqCst);
+}
+
+pub fn is_hurried() -> bool {
+    IS_HURRIED.load(Ordering::SeqCst)
+}
+
+/// Whether `wait` has passed since `start`, or is not to be waited out.
+pub fn is_over(wait: Duration, start: Instant) -> bool {
+    start.elapsed() >= wait || is_hurried()
+}
+
+/// All that was started for one server, and how far its ending has come.
+pub struct Server {
+    pub family: Family,
+    container: Option<Container>,
+    stdin_closed: Option<Instant>,
+    stage: Stage,
+    /// `None` once it is in the background.
+    in_use: Option<Counted>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Stage {
+    Unsignalled,
+    Terminated(Instant),
+    Killed(Instant),
+    Gone,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Progress {
+    Waiting,
+    /// Only daemons are left, and they stay while other servers are in use, which may share them.
+    Deferred,
+    Done,
+}
+
+impl Server {
+    pub fn new(family: Family, container: Option<Container>) -> Self {
+        let in_use = Some(Counted::among(&IN_USE));
+        Self { family, container, stdin_closed: None, stage: Stage::Unsignalled, in_use }
+    }
+
+    /// Starts the clock, unless it is running. Returns when it was started.
+    pub fn note_end_of_input(&mut self) -> Instant {
+        *self.stdin_closed.get_or_insert_with(Instant::now)
+    }
+
+    /// Takes the step that is due, without blocking.
+    pub fn advance(&mut self) -> Progress {
+        let stdin_closed = self.note_end_of_input();
+        if self.stage != Stage::Gone {
+            match self.family.remains() {
+                Remains::Nothing => self.stage = Stage::Gone,
+                Remains::Daemons if self.stage == Stage::Unsignalled && self.has_company() => {
+                    return Progress::Deferred;
+                }
+                Remains::Daemons | Remains::Server => self.escalate(stdin_closed),
+            }
+        }
+        if self.stage != Stage::Gone {
+            return Progress::Waiting;
+        }
+        self.container.as_mut().map_or(Progress::Done, |container| container.remove(stdin_closed))
+    }
+
+    /// Carries the ending on, side by side with those of other servers.
+    pub fn end_in_background(mut self) {
+        self.in_use = None;
+        let counted = Counted::among(&IN_BACKGROUND);
+        let (sender, receiver) = mpsc::channel::<Self>();
+        _ = thread::Builder::new().spawn(move || {
+            receiver.into_iter().for_each(Self::end);
+            drop(counted);
+        });
+        // With no thread to be had, the server still gets its time. A deferral would never end, though.
+        if let Err(mpsc::SendError(mut server)) = sender.send(self) {
+            while server.advance() == Progress::Waiting {
+                thread::sleep(POLL);
+            }
+            server.family.terminate();
+        }
+    }
+
+    fn end(mut self) {
+        loop {
+            match self.advance() {
+                Progress::Waiting => thread::sleep(POLL),
+                Progress::Deferred => thread::sleep(10 * POLL),
+                Progress::Done => return,
+            }
+        }
+    }
+
+    fn escalate(&mut self, stdin_closed: Instant) {
+        match self.stage {
+            Stage::Unsignalled if is_over(GRACE, stdin_closed) => {
+                self.family.terminate();
+                self.stage = Stage::Terminated(Instant::now());
+            }
+            Stage::Terminated(at) if is_over(GRACE, at) => {
+                self.family.kill();
+                self.stage = Stage::Killed(Instant::now());
+            }
+            // Again, for what was forked in the meantime.
+            Stage::Killed(at) if at.elapsed() < GRACE => self.family.kill(),
+            // It is stuck in the kernel, or belongs to another user.
+            Stage::Killed(_) => self.stage = Stage::Gone,
+            Stage::Unsignalled | Stage::Terminated(_) | Stage::Gone => {}
+        }
+    }
+
+    fn has_company(&self) -> bool {
+        IN_USE.load(Ordering::SeqCst) > usize::from(self.in_use.is_some())
+    }
+}
+
+/// Adds one to a counter for as long as it lives.
+struct Counted(&'static AtomicUsize);
+
+impl Counted {
+    fn among(counter: &'static AtomicUsize) -> Self {
+        counter.fetch_add(1, Ordering::SeqCst);
+        Self(counter)
+    }
+}
+
+impl Drop for Counted {
+    fn drop(&mut self) {
+        self.0.fetch_sub(1, Ordering::SeqCst);
+    }
+}

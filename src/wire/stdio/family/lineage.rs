@@ -1,0 +1,115 @@
+//! Tells from `/proc` which processes come from a server. Where there is none, none are found.
+
+use std::{
+    fs,
+    sync::atomic::{AtomicU64, Ordering},
+};
+
+use rustix::process::{Pid, WaitOptions, getpid, getsid, waitpid};
+
+/// A number that a server hands down to every process that comes from it.
+///
+/// An orphan that we adopt may as well come from a job that we inherited from a shell, or from the browser of a
+/// login, and its parent, group and session no longer tell. The number is kept as the limit on file locks, which
+/// Linux has not enforced since 2.4. Unlike a variable, that is out of the server's sight and survives `env -i`.
+#[derive(Clone, Copy)]
+pub struct Mark(u64);
+
+impl Mark {
+    pub fn unique() -> Self {
+        static SERIAL: AtomicU64 = AtomicU64::new(0);
+        Self((u64::from(std::process::id()) << 32) + SERIAL.fetch_add(1, Ordering::Relaxed))
+    }
+
+    /// Bears the mark during `spawn`, so that the child has it from its first instruction on.
+    #[cfg(target_os = "linux")]
+    pub fn pass_on<T>(self, spawn: impl FnOnce() -> T) -> T {
+        use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+
+        static ONE_AT_A_TIME: std::sync::Mutex<()> = std::sync::Mutex::new(());
+        let _held = ONE_AT_A_TIME.lock();
+        let usual = getrlimit(Resource::Locks);
+        _ = setrlimit(Resource::Locks, Rlimit { current: Some(self.0), ..usual });
+        let child = spawn();
+        _ = setrlimit(Resource::Locks, usual);
+        child
+    }
+
+    #[cfg(not(target_os = "linux"))]
+    pub fn pass_on<T>(self, spawn: impl FnOnce() -> T) -> T {
+        spawn()
+    }
+
+    /// Our children that bear the mark.
+    pub fn orphans(self) -> Vec<Pid> {
+        let mut orphans = children(getpid());
+        // What another thread started during `pass_on` has the mark too, but is in our session, as no server is.
+        orphans.retain(|pid| Self::number_on(*pid) == Some(self.0) && getsid(Some(*pid)) != getsid(None));
+        orphans
+    }
+
+    /// Reaps the orphans that have exited, and returns the others. Only for when the leader has been reaped.
+    pub fn living_orphans(self) -> Vec<Pid> {
+        loop {
+            let mut orphans = self.orphans();
+            let found = orphans.len();
+            orphans.retain(|pid| !matches!(waitpid(Some(*pid), WaitOptions::NOHANG), Ok(Some(_))));
+            // One that has just exited may have left us children that the list did not have yet.
+            if found == 0 || !orphans.is_empty() {
+                return orphans;
+            }
+        }
+    }
+
+    fn number_on(pid: Pid) -> Option<u64> {
+        let limits = fs::read_to_string(format!("/proc/{pid}/limits")).ok()?;
+        limits.split_once("Max file locks")?.1.split_whitespace().next()?.parse().ok()
+    }
+}
+
+/// One process, and not a later one that is given its id.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Identity {
+    pub pid: Pid,
+    start_time: u64,
+}
+
+impl Identity {
+    /// `None` if the process has exited.
+    pub fn of(pid: Pid) -> Option<Self> {
+        // The name in it need not be UTF-8.
+        let stat = fs::read(format!("/proc/{pid}/stat")).ok()?;
+        let stat = String::from_utf8_lossy(&stat);
+        let mut fields = stat.rsplit_once(')')?.1.split_whitespace();
+        if fields.next()? == "Z" {
+            return None;
+        }
+        Some(Self { pid, start_time: fields.nth(18)?.parse().ok()? })
+    }
+
+    pub fn is_running(&self) -> bool {
+        Self::of(self.pid) == Some(*self)
+    }
+}
+
+/// The roots and then their descendants, each once.
+pub fn with_descendants(roots: impl IntoIterator<Item = Pid>) -> Vec<Pid> {
+    let mut waiting: std::collections::VecDeque<Pid> = roots.into_iter().collect();
+    let mut found = Vec::new();
+    while let Some(pid) = waiting.pop_front() {
+        if !found.contains(&pid) {
+            found.push(pid);
+            waiting.extend(children(pid));
+        }
+    }
+    found
+}
+
+fn children(parent: Pid) -> Vec<Pid> {
+    let mut children = Vec::new();
+    for thread in fs::read_dir(format!("/proc/{parent}/task")).into_iter().flatten().flatten() {
+        let listed = fs::read_to_string(thread.path().join("children")).unwrap_or_default();
+        children.extend(listed.split_whitespace().filter_map(|id| Pid::from_raw(id.parse().ok()?)));
+    }
+    children
+}
