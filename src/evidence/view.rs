@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 
-use super::{Carrier, Conversation, Event, Evidence, Exchange, Listing, Opening, Purpose, Run, Trial};
+use super::{Carrier, Conversation, Event, Evidence, Exchange, Listing, Opening, Purpose, Run, Trial, Wait};
 use crate::{
     mcp::{self, Era, Revision, Tool},
     recording::Note,
@@ -71,6 +71,12 @@ impl<'a> View<'a> {
     /// Whether a client's log says that it connected, which may be all that it says.
     pub fn is_logged_as_connected(&self) -> bool {
         self.runs.iter().any(|run| run.iter().any(|event| matches!(event, Event::Noted(Note::Connected(_)))))
+    }
+
+    /// Whether a handshake has used up the limit that the user gave it.
+    pub fn missed_connect_timeout(&self) -> bool {
+        let gave_up = |opening: &Opening| opening.exchange.iter().any(|it| matches!(it, Event::GaveUp(Wait::Full)));
+        self.options.connect_timeout.is_some() && self.openings.iter().any(gave_up)
     }
 
     /// The first ordinary run that failed to spawn or died, if the server never sent a message at all.

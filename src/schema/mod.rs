@@ -11,6 +11,7 @@ mod headers;
 mod keyword;
 mod misfit;
 mod path;
+mod portability;
 mod refs;
 mod validate;
 mod walk;
@@ -22,6 +23,7 @@ pub use entry::lint;
 pub use flaw::{Flaw, Kind, Side, ToolLint};
 pub use headers::mirrored;
 pub use misfit::{Fit, Misfit, Problem};
+pub use portability::{Unportable, unportable};
 pub use refs::parameters;
 pub use validate::{validate, validate_output, validate_part};
 

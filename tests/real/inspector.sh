@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# `inspect` beside the MCP Inspector on five published servers, compared byte for byte: inspector.sh BINARY
+# `inspect` beside the MCP Inspector: inspector.sh BINARY
+# Each of its options and methods must work or be refused, and those that work are compared with it, byte for byte.
 set -euo pipefail
 
 binary=$(realpath "$1")
@@ -22,11 +23,81 @@ trap 'rm -rf "$work"' EXIT
 cd "$work"
 export HOME=$work PATH=$packages/node_modules/.bin:$PATH MCP_AUTO_OPEN_ENABLED=false MCP_INSPECTOR_SECRET_STORE=memory
 passed=0 failed=0
-same() {
-  mcp-inspector --cli "$@" >theirs 2>/dev/null || true
-  "$binary" inspect --cli "$@" >ours || true
-  if [ -s theirs ] && diff theirs ours; then passed=$((passed + 1)); else failed=$((failed + 1)) && echo "FAILED: $*"; fi
+fail() { failed=$((failed + 1)) && echo "FAILED: $*"; }
+
+# Prints all that a run leaves: stdout, the --output file, whether a tool ran, and the exit status.
+# The statuses of failures differ, but for 2 (no app) and 6 (--strict). So does the wording of --strict.
+observe() {
+  local status=0
+  rm -f out called
+  "$@" >stdout 2>stderr || status=$?
+  sed -E 's/,"(issue|suggestion)":"([^"\\]|\\.)*"//g' stdout
+  [ ! -e out ] || od -c out
+  [ ! -e called ] || echo "a tool ran"
+  case $status in 0 | 2 | 6) echo "exit $status" ;; *) echo "exit 1" ;; esac
 }
+
+# Both must exit with the given status, and leave the same.
+same_with() {
+  local status=$1
+  shift
+  observe mcp-inspector --cli "$@" >theirs
+  observe "$binary" inspect --cli "$@" >ours
+  if [ "$(tail -n 1 theirs)" = "exit $status" ] && diff theirs ours; then passed=$((passed + 1)); else fail "$@"; fi
+}
+same() { same_with 0 "$@"; }
+
+# A name is supported if our help has it, and otherwise must be refused by name. The manual's table has them all.
+help=$("$binary" inspect --help)
+accounted_for() {
+  local name=$1 status=0
+  shift
+  rm -f given
+  "$binary" inspect "${server[@]}" "$@" >stdout 2>stderr || status=$?
+  if [ -s given ]; then
+    fail "$name reached the server"
+  elif ! grep -qE -- " $name([], ]|\$)" <<<"$help" && ! { [ $status = 2 ] && grep -qF -- "Inspector's $name:" stderr; }; then
+    fail "$name is neither supported nor refused"
+  elif ! grep -qF -e "\`$name\`" -e "\`$name " "$here/../../docs/inspect.md"; then
+    fail "$name is not in docs/inspect.md"
+  else
+    passed=$((passed + 1))
+  fi
+}
+
+server=(node "$here/support/inspected.js")
+options=$(mcp-inspector --cli --help | sed -nE 's/^  (-[-a-zA-Z0-9]+)(, (--[-a-z0-9]+))?( <)?.*/\1\4\n\3\4/p' | grep '^-')
+methods=$(mcp-inspector --cli "${server[@]}" --method none 2>&1 | sed -nE 's/.*--cli methods: ([^.]*)\..*/\1/p' || true)
+[ "$(wc -l <<<"$options")" -gt 50 ] && [ -n "$methods" ] || fail "the Inspector's options and methods were not read"
+while read -r option takes_value; do
+  accounted_for "$option" "$option" ${takes_value:+a=b} --method tools/list
+done <<<"$options"
+for method in ${methods//,/}; do
+  accounted_for "$method" --method "$method"
+done
+
+mirror=(--method tools/call --tool-name mirror)
+same "${server[@]}" --board main -eGIVEN=1 --advertise-apps -q more "${mirror[@]}" --stored-auth-only
+same --format=json "${mirror[@]}" "${server[@]}" -y --board main
+same "${mirror[@]}" -qe GIVEN=2 -- "${server[@]}" --strict --load --cli
+same "${server[@]}" --output x -- "${mirror[@]}" --tool-args-json '{"text":"1"}' --connect-timeout 0
+same "${server[@]}" "${mirror[@]}" --tool-arg text='"a b"' count=2 maybe=null other=[1] --metadata a=1 b=x --tool-metadata b=2
+same "${server[@]}" --method tools/list --app-info
+same "${server[@]}" --app-info --method tools/call --tool-name show_board --format json
+same "${server[@]}" --method tools/call --tool-name show_board --format json --output out
+same_with 2 "${server[@]}" "${mirror[@]}" --app-info
+same_with 1 "${server[@]}" --method tools/call --tool-name absent --app-info
+same "${server[@]}" --method tools/list --strict --format json
+same_with 6 "${server[@]}" loose --strict --method tools/list --format json
+same_with 6 "${server[@]}" loose --method tools/list --strict --output out
+same "${server[@]}" "${mirror[@]}" --output out --output-format raw
+same "${server[@]}" --method resources/read --uri file://logo --output out --output-format raw --format json
+same "${server[@]}" slow:tools/call "${mirror[@]}" --connect-timeout 3000
+same_with 1 "${server[@]}" slow:initialize --method initialize --connect-timeout 500
+same_with 1 "${server[@]}" "${mirror[@]}" --protocol-era modern
+same_with 1 "$binary" serve --era modern --method tools/list --protocol-era legacy
+printf '{"mcpServers": {"one": {"command": "node", "args": ["%s"], "metadata": {"a": 1}}}}' "${server[1]}" >config.json
+same --config config.json --server one --cwd . -e GIVEN=3 "${mirror[@]}" --metadata b=2
 
 for method in initialize tools/list resources/list resources/templates/list prompts/list; do
   same mcp-server-everything stdio --method "$method"
@@ -38,6 +109,7 @@ same mcp-server-filesystem "$work" --method tools/list
 same mcp-server-filesystem "$work" --method tools/call --tool-name list_allowed_directories
 same mcp-server-sequential-thinking --method tools/list
 same mcp-server-github --method tools/list --format json
+same mcp-server-everything stdio --method logging/setLevel --log-level error
 for era in legacy modern; do
   same context7-mcp -e OTEL_SDK_DISABLED=true --method tools/list --protocol-era "$era"
 done

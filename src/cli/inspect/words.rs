@@ -1,90 +1,296 @@
 //! Reads the Inspector's command line, where the server's words and the options are mixed.
+//!
+//! Each option is ours, or the server's, or refused. No message repeats a value, since it may be a credential.
 
-use std::ffi::OsString;
+use std::{collections::VecDeque, ffi::OsString};
 
-/// The options that the Inspector knows too. Until `--method`, any other option belongs to the server's command.
-const SHARED: [&str; 20] = [
-    "cli",
-    "config",
-    "server",
-    "method",
-    "tool-name",
-    "tool-arg",
-    "tool-args-json",
-    "tool-metadata",
-    "uri",
-    "prompt-name",
-    "prompt-args",
-    "log-level",
-    "metadata",
-    "cwd",
-    "transport",
-    "server-url",
-    "header",
-    "protocol-era",
-    "connect-timeout",
-    "format",
-];
+use clap::error::ErrorKind;
+use mcptriage::rules::wording::closest;
 
-/// Options that take several values, and the character that each value has.
-const VARIADIC: [(&str, char); 5] =
-    [("--tool-arg", '='), ("--prompt-args", '='), ("--metadata", '='), ("--tool-metadata", '='), ("--header", ':')];
+use super::inspector;
+use crate::cli::Failure;
+
+const SEPARATE: &str = "If it is the server's, put the options first, then `--`, then the server's command";
+
+/// The words after `inspect`, sorted.
+#[derive(Default)]
+pub struct CommandLine {
+    /// One word each, as in `--name=value`.
+    options: Vec<String>,
+    /// A URL, or a command and its arguments.
+    target: Vec<String>,
+    /// About options that went to the server, but may have been meant for us.
+    pub warnings: Vec<String>,
+}
 
 /// Rewrites the words after `inspect` as options, followed by a URL or by `--` and a command.
-pub fn rearrange(words: &[OsString], command: &clap::Command) -> Vec<OsString> {
-    let words: Vec<String> =
-        words.iter().map(|word| word.to_string_lossy().into_owned()).filter(|word| word != "--cli").collect();
-    let (mut target, mixed) =
-        match words.iter().position(|word| word == "--").map(|dashes| (&words[..dashes], &words[dashes + 1..])) {
-            Some((before, after))
-                if before.first().is_some_and(|first| !first.starts_with('-')) && has_method(after) =>
-            {
-                (before.to_vec(), after)
-            }
-            Some((before, after)) if has_method(before) => (after.to_vec(), before),
-            _ => (Vec::new(), words.as_slice()),
-        };
-    let is_separated = !target.is_empty();
-    let mut options: Vec<String> = Vec::new();
-    let mut rest = mixed.iter().peekable();
-    while let Some(word) = rest.next() {
-        let is_ours = |arg: &&clap::Arg| {
-            let name = arg.get_long().unwrap_or_default();
-            let is_unambiguous =
-                SHARED.contains(&name) || name.starts_with("allow-") || matches!(word.as_str(), "-e" | "-q");
-            is_unambiguous || is_separated || target.is_empty() || has_method(&options)
-        };
-        match find(command, word).filter(is_ours) {
-            Some(arg) if arg.get_action().takes_values() && !word.contains('=') => {
-                options.extend(rest.next().map_or(Some(word.clone()), |value| Some(format!("{word}={value}"))));
-                let mark = VARIADIC.iter().find(|(name, _)| name == word).map(|(_, mark)| *mark);
-                let is_value = |next: &&String| {
-                    mark.is_some_and(|mark| next.contains(mark)) && !next.starts_with('-') && !is_url(next)
-                };
-                options.extend(std::iter::from_fn(|| rest.next_if(is_value)).map(|value| format!("{word}={value}")));
-            }
-            Some(_) => options.push(word.clone()),
-            None if is_separated || word.starts_with('-') && (target.is_empty() || is_url(&target[0])) => {
-                options.push(word.clone())
-            }
-            None => target.push(word.clone()),
-        }
+/// On wrong usage it ends the program, as clap does.
+pub fn rearrange(words: &[OsString], known: &clap::Command) -> Vec<OsString> {
+    let CommandLine { mut options, target, .. } = match read(words, known) {
+        Ok(line) => line,
+        Err(failure) => clap::Error::raw(ErrorKind::UnknownArgument, failure + "\n").exit(),
+    };
+    if target.first().is_some_and(|first| !is_url(first)) {
+        options.push("--".to_owned());
     }
-    let dashes = target.first().is_some_and(|first| !is_url(first)).then(|| "--".to_owned());
-    options.into_iter().chain(dashes).chain(target).map(OsString::from).collect()
+    options.into_iter().chain(target).map(OsString::from).collect()
 }
 
-fn find<'c>(command: &'c clap::Command, word: &str) -> Option<&'c clap::Arg> {
-    let name = word.split('=').next()?;
-    command.get_arguments().find(|arg| {
-        let mut longs = arg.get_long().into_iter().chain(arg.get_all_aliases().unwrap_or_default());
-        longs.any(|long| name.strip_prefix("--") == Some(long))
-            || arg.get_short().is_some_and(|short| name == format!("-{short}"))
-    })
+pub fn read(words: &[OsString], known: &clap::Command) -> Result<CommandLine, Failure> {
+    let words: Option<Vec<&str>> = words.iter().map(|word| word.to_str()).collect();
+    let words = words.ok_or("an argument is not valid UTF-8")?;
+    let (mode, words) = words.split_at(usize::from(words.first() == Some(&"--cli")));
+    if let Some(other) = words.first().filter(|first| inspector::OTHER_MODES.contains(first)) {
+        return Err(format!("inspect does not support the Inspector's {other}: use the Inspector for its interfaces"));
+    }
+    let (leading, mixed, trailing) = split_at_dashes(words);
+    let mut reader = Reader {
+        known,
+        rest: mixed.iter().map(ToString::to_string).collect(),
+        line: CommandLine { target: leading.iter().map(ToString::to_string).collect(), ..CommandLine::default() },
+        place: if leading.is_empty() { Place::BeforeCommand } else { Place::ApartFromCommand },
+        has_mode: !mode.is_empty(),
+    };
+    while let Some(word) = reader.rest.pop_front() {
+        reader.read_word(word)?;
+    }
+    reader.line.target.extend(trailing.iter().map(ToString::to_string));
+    Ok(reader.line)
 }
 
-fn has_method(words: &[String]) -> bool {
-    words.iter().any(|word| word == "--method" || word.starts_with("--method="))
+/// The command before `--`, the words that hold the options, and the command after `--`.
+fn split_at_dashes<'w>(words: &'w [&'w str]) -> (&'w [&'w str], &'w [&'w str], &'w [&'w str]) {
+    let Some(dashes) = words.iter().position(|word| *word == "--") else { return (&[], words, &[]) };
+    let (before, after) = (&words[..dashes], &words[dashes + 1..]);
+    if before.first().is_some_and(|first| !is_option(first)) && has_method(after) {
+        return (before, after, &[]);
+    }
+    if has_method(before) || before.is_empty() {
+        return (&[], before, after);
+    }
+    (&[], words, &[])
+}
+
+/// Where the next word stands.
+#[derive(Clone, Debug, PartialEq, Eq)]
+enum Place {
+    BeforeCommand,
+    /// In a command that comes before `--method`.
+    InCommand,
+    /// In a command that comes after `--method`, with no option of ours since it began.
+    InLateCommand,
+    /// After this option of `check`, which followed such a command, and would be the server's if that went on.
+    AfterOwnOption(String),
+    /// After the command has ended, or after a URL.
+    AfterCommand,
+    /// After a command and `--`.
+    ApartFromCommand,
+}
+
+struct Reader<'c> {
+    /// Our options.
+    known: &'c clap::Command,
+    rest: VecDeque<String>,
+    line: CommandLine,
+    place: Place,
+    /// Whether `--cli` has been read. A second one is the server's.
+    has_mode: bool,
+}
+
+impl Reader<'_> {
+    fn read_word(&mut self, word: String) -> Result<(), Failure> {
+        if !is_option(&word) {
+            return self.add_to_target(word);
+        }
+        if word == "--cli" && !self.has_mode {
+            self.has_mode = true;
+            return Ok(());
+        }
+        if let Some(more) = word.strip_prefix("-q").filter(|more| more.starts_with(['q', 'e'])) {
+            self.rest.push_front(format!("-{more}"));
+            return self.read_word("-q".to_owned());
+        }
+        let (name, value) = name_and_value(&word);
+        if let Some(refusal) = inspector::refusal(name) {
+            return Err(if self.is_in_command() { format!("{refusal}. {SEPARATE}") } else { refusal });
+        }
+        if inspector::ABOUT.contains(&name) {
+            return self.add_about(name);
+        }
+        if inspector::SUPPORTED.contains(&name) {
+            return self.add_shared(name, value);
+        }
+        self.add_other(&word)
+    }
+
+    fn add_to_target(&mut self, word: String) -> Result<(), Failure> {
+        match &self.place {
+            Place::BeforeCommand if is_url(&word) => self.place = Place::AfterCommand,
+            Place::BeforeCommand if has_method(&self.line.options) => self.place = Place::InLateCommand,
+            Place::BeforeCommand => self.place = Place::InCommand,
+            Place::AfterOwnOption(name) => return Err(ambiguous(name)),
+            Place::ApartFromCommand => {
+                return Err("there is a word too many after `--`; put quotes around a value that has spaces".into());
+            }
+            Place::AfterCommand => {
+                let warning = "a word among the options went to the server; put quotes around a value that has spaces";
+                self.line.warnings.push(warning.to_owned());
+            }
+            Place::InCommand | Place::InLateCommand => {}
+        }
+        self.line.target.push(word);
+        Ok(())
+    }
+
+    /// `server -h localhost --method ...` must not print our help and pass for a success.
+    fn add_about(&mut self, name: &str) -> Result<(), Failure> {
+        let is_followed = match self.place {
+            Place::InCommand => has_method(self.rest.make_contiguous()),
+            Place::InLateCommand => !self.rest.is_empty(),
+            _ => false,
+        };
+        if is_followed {
+            return Err(ambiguous(name));
+        }
+        self.line.options.push(name.to_owned());
+        Ok(())
+    }
+
+    /// An option of the Inspector's, which takes it wherever it stands.
+    fn add_shared(&mut self, name: &str, value: Option<&str>) -> Result<(), Failure> {
+        let value = self.add_option(name, value)?;
+        // The Inspector refuses `docker run -e NAME`, where we would take the variable away from Docker.
+        if name == "-e" && self.is_in_command() && !value.contains('=') {
+            return Err(ambiguous(name));
+        }
+        if name == "--method"
+            && let Some(refusal) = inspector::refusal(&value)
+        {
+            return Err(refusal);
+        }
+        if self.place == Place::InLateCommand || self.place == Place::InCommand && name == "--method" {
+            self.place = Place::AfterCommand;
+        }
+        Ok(())
+    }
+
+    /// An option that the Inspector does not have.
+    fn add_other(&mut self, word: &str) -> Result<(), Failure> {
+        let (name, value) = name_and_value(word);
+        let is_ours = self.find(name).is_some();
+        let is_long = name.starts_with("--");
+        match self.place {
+            Place::InCommand => self.pass_to_server(word),
+            Place::InLateCommand if !(is_ours && is_long) => self.pass_to_server(word),
+            // Deno and several servers have this option too, and theirs must not lift our gate.
+            Place::InLateCommand if name == "--allow-write" => return Err(ambiguous(name)),
+            Place::InLateCommand => {
+                self.add_option(name, value)?;
+                self.place = Place::AfterOwnOption(name.to_owned());
+            }
+            _ if is_ours => _ = self.add_option(name, value)?,
+            _ => return Err(self.unknown(name)),
+        }
+        Ok(())
+    }
+
+    fn pass_to_server(&mut self, word: &str) {
+        let (name, _) = name_and_value(word);
+        if name.starts_with("--") && self.find(name).is_some() {
+            self.line.warnings.push(format!("{name} went to the server; for mcptriage, put it after --method"));
+        } else if let Some(meant) = misspelt(name) {
+            self.line.warnings.push(format!("an option like {meant} went to the server; check its spelling"));
+        }
+        self.line.target.push(word.to_owned());
+    }
+
+    /// Adds one of our options with its values, and returns the first, which is empty for a flag.
+    fn add_option(&mut self, name: &str, attached: Option<&str>) -> Result<String, Failure> {
+        let takes_value = self.find(name).is_some_and(|option| option.get_action().takes_values());
+        let value = match (takes_value, attached) {
+            (false, None) => {
+                self.line.options.push(name.to_owned());
+                return Ok(String::new());
+            }
+            (false, Some(_)) => return Err(format!("{name} takes no value")),
+            (true, Some(value)) => value.to_owned(),
+            (true, None) => self.next_value(name)?,
+        };
+        self.line.options.push(format!("{name}={value}"));
+        let is_further =
+            |word: &mut String| inspector::is_further_value(name, word) && !is_option(word) && !is_url(word);
+        while attached.is_none()
+            && let Some(further) = self.rest.pop_front_if(is_further)
+        {
+            self.line.options.push(format!("{name}={further}"));
+        }
+        Ok(value)
+    }
+
+    /// After `--output $UNSET`, the next option must not be taken for a file's name.
+    fn next_value(&mut self, name: &str) -> Result<String, Failure> {
+        let value = self.rest.pop_front().filter(|word| !word.starts_with("--") && self.find(word).is_none());
+        value.ok_or_else(|| format!("{name} needs a value; write one that looks like an option as {name}=VALUE"))
+    }
+
+    fn unknown(&self, name: &str) -> Failure {
+        let subject = if is_plain_name(name) { name } else { "one of the options" };
+        if let Some(meant) = misspelt(name) {
+            return format!("{subject} is not an option of inspect; did you mean {meant}?");
+        }
+        if self.line.target.first().is_some_and(|first| !is_url(first)) {
+            return format!("{subject} is not an option of inspect. {SEPARATE}");
+        }
+        format!("{subject} is not an option of inspect; `mcptriage inspect --help` lists them")
+    }
+
+    fn is_in_command(&self) -> bool {
+        matches!(self.place, Place::InCommand | Place::InLateCommand)
+    }
+
+    fn find(&self, name: &str) -> Option<&clap::Arg> {
+        self.known.get_arguments().find(|option| {
+            option.get_long().is_some_and(|long| name.strip_prefix("--") == Some(long))
+                || option.get_short().is_some_and(|short| name == format!("-{short}"))
+        })
+    }
+}
+
+fn ambiguous(name: &str) -> Failure {
+    format!("{name} could be the server's or ours. If it is ours, put it before the command. {SEPARATE}")
+}
+
+/// The Inspector's option that this one is a slip of the keyboard away from.
+fn misspelt(name: &str) -> Option<&'static str> {
+    let meant = closest(name, inspector::options().filter(|option| option.starts_with("--")))?;
+    (name.starts_with("--") && strsim::osa_distance(name, meant) <= 1).then_some(meant)
+}
+
+/// Splits `--name=value`, and the Inspector's `-eNAME=value`.
+fn name_and_value(word: &str) -> (&str, Option<&str>) {
+    match word.split_once('=') {
+        Some((name, _)) if name.starts_with("-e") && name != "-e" => ("-e", word.strip_prefix("-e")),
+        Some((name, value)) => (name, Some(value)),
+        None => (word, None),
+    }
+}
+
+/// Whether it is safe to show, which `-pPASSWORD` or a pasted key is not.
+fn is_plain_name(name: &str) -> bool {
+    const LONGEST_WORD: usize = 12;
+    let is_word = |word: &str| word.len() <= LONGEST_WORD && word.bytes().all(|byte| byte.is_ascii_lowercase());
+    match name.strip_prefix("--") {
+        Some(long) => long.split('-').all(is_word),
+        None => name.len() == 2,
+    }
+}
+
+fn has_method(words: &[impl AsRef<str>]) -> bool {
+    words.iter().any(|word| name_and_value(word.as_ref()).0 == "--method")
+}
+
+fn is_option(word: &str) -> bool {
+    word.starts_with('-') && word != "-"
 }
 
 fn is_url(word: &str) -> bool {

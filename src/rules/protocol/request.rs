@@ -23,6 +23,10 @@ pub fn check(view: &View, found: &mut Findings) {
     let is_unfinished = last
         .result()
         .is_some_and(|result| result["resultType"] == "input_required" || result["nextCursor"].is_string());
+    if method == mcp::SET_LOG_LEVEL && !found.has_cause() && !declares_logging(view) {
+        let finding = REQUEST_FAILED.error("the server does not declare `logging`, so clients will not set its level");
+        return found.push(finding.evidence(last.describe()).fix("Add `logging` to the server's capabilities"));
+    }
     if found.has_cause() || last.result().is_some() && !is_unfinished {
         return;
     }
@@ -36,4 +40,8 @@ pub fn check(view: &View, found: &mut Findings) {
         REQUEST_FAILED.error(format!("{method} {}", if is_unfinished { "never came to an end" } else { "failed" }));
     let stderr = if last.reply.is_none() { telling_lines(last.run) } else { Vec::new() };
     found.push(finding.evidence(last.describe()).evidence_lines(stderr).fix(fix));
+}
+
+fn declares_logging(view: &View) -> bool {
+    view.openings.iter().any(|opening| !opening.capabilities()["logging"].is_null())
 }

@@ -3,10 +3,17 @@
 //! The Inspector passes each result through the TypeScript SDK's types, which order the members that they
 //! know and drop the rest, and then through `JSON.stringify`.
 
+mod app_info;
+mod portability;
+mod raw;
+
+pub use app_info::app_info;
+pub use portability::Portability;
+pub use raw::raw;
 use serde_json::{Map, Value, json};
 
 use crate::{
-    evidence::{Exchange, View},
+    evidence::{Event, Exchange, Opening, View},
     mcp::{self, Era},
     redact::Redactor,
 };
@@ -49,8 +56,16 @@ fn members(kind: &str, value: &Value, era: Era) -> &'static str {
 
 /// What to print, if the request was answered with a result.
 pub fn result(view: &View) -> Option<Value> {
-    let method = view.options.inspection.as_ref()?.method.as_str();
-    let opening = view.openings.iter().rfind(|opening| opening.agreed().is_some())?;
+    let inspection = view.options.inspection.as_ref()?;
+    let opening = view.openings.iter().rfind(|opening| opening.agreed().is_some() && was_in_time(opening))?;
+    if inspection.required_era.is_some_and(|era| era != opening.era) {
+        return None;
+    }
+    // `--app-info` lists the tool that it is asked about, and never calls it.
+    let method = match inspection.method.as_str() {
+        mcp::TOOLS_CALL if view.options.call.is_none() => mcp::TOOLS_LIST,
+        method => method,
+    };
     let exchanges: Vec<&Exchange> = view.ordinary().next_back()?.of(method).collect();
     let shaped = |kind, value: &Value| shape(kind, value, opening.era);
     if method == mcp::INITIALIZE {
@@ -84,11 +99,26 @@ pub fn result(view: &View) -> Option<Value> {
     Some(Value::Object(Map::from_iter([(list.member.to_owned(), entries.into())])))
 }
 
-/// With the known credentials masked, and no character that a terminal would act on.
-pub fn render(mut result: Value, as_envelope: bool, redactor: &Redactor) -> String {
-    redactor.mask_known_json(&mut result);
-    let text = if as_envelope { format!("{{\"result\":{result}}}\n") } else { format!("{result:#}\n") };
-    // JSON escapes the C0 controls by itself, but not C1.
+/// Whether the answer came while a client would still have been waiting, with the server's stdin open.
+fn was_in_time(opening: &Opening) -> bool {
+    let ended_at = opening.exchange.run.time_of(|event| matches!(event, Event::StdinClosed | Event::GaveUp(_)));
+    ended_at.is_none_or(|ended_at| opening.exchange.replied_at <= Some(ended_at))
+}
+
+/// Indented JSON, with the known credentials masked, and no character that a terminal would act on.
+pub fn pretty(mut json: Value, redactor: &Redactor) -> String {
+    redactor.mask_known_json(&mut json);
+    escape_controls(&format!("{json:#}\n"))
+}
+
+/// The same as [`pretty`], on one line.
+pub fn line(mut json: Value, redactor: &Redactor) -> String {
+    redactor.mask_known_json(&mut json);
+    escape_controls(&format!("{json}\n"))
+}
+
+/// JSON escapes the C0 controls by itself, but not C1.
+fn escape_controls(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
     for character in text.chars() {
         match character {

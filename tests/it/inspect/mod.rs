@@ -1,13 +1,34 @@
 //! `inspect`, with command lines written for the Inspector.
 
+mod apps;
+mod connection;
+mod output;
+#[cfg(unix)]
+mod words;
+
 use serde_json::{Value, json};
 
 use crate::support::{BINARY, Outcome, Sandbox};
 
 fn inspect(script: Value, options: &str) -> Outcome {
-    let sandbox = Sandbox::new();
+    inspect_in(&Sandbox::new(), script, options)
+}
+
+fn inspect_in(sandbox: &Sandbox, script: Value, options: &str) -> Outcome {
     let words = sandbox.puppet("puppet", script);
     sandbox.run(&["inspect", "--cli", &words[0], &words[1]].into_iter().chain(options.split(' ')).collect::<Vec<_>>())
+}
+
+/// The parameters of each request with this method that the puppet got.
+fn sent<'o>(outcome: &'o Outcome, method: &str) -> Vec<&'o Value> {
+    let messages = outcome.journal.iter().map(|entry| &entry["message"]);
+    messages.filter(|message| message["method"] == method).map(|message| &message["params"]).collect()
+}
+
+#[track_caller]
+fn assert_refused(outcome: &Outcome, advice: &str) {
+    assert!(outcome.status == 2 && outcome.stderr.contains(advice), "expected a refusal with {advice:?}: {outcome}");
+    assert!(outcome.stdout.is_empty() && outcome.starts() == 0, "{outcome}");
 }
 
 #[test]
@@ -83,10 +104,69 @@ fn the_gates_apply_and_credentials_stay_masked() {
     let tools = json!([{"name": "delete_all", "inputSchema": {"type": "object"}}]);
     let stopped = inspect(json!({"tools": tools}), "--method tools/call --tool-name delete_all");
     assert!(stopped.status == 3 && !stopped.methods().contains(&"tools/call"), "{stopped}");
-    assert_eq!(inspect(json!({"tools": tools}), "--allow-write --method tools/call --tool-name delete_all").status, 0);
+    assert_eq!(inspect(json!({"tools": tools}), "--method tools/call --tool-name delete_all --allow-write").status, 0);
 
     let key = "k3y".repeat(8) + "Zq";
     let leak = json!({"on": {"tools/call": [{"result": {"content": [{"type": "text", "text": "it is {$API_KEY}"}]}}]}});
     let outcome = inspect(leak, &format!("-e API_KEY={key} --method tools/call --tool-name echo --tool-arg text=x"));
     assert!(outcome.assert_hides(&key).stdout.contains("it is "));
+}
+
+#[test]
+fn an_option_that_the_method_would_ignore_is_refused() {
+    for (options, advice) in [
+        ("tools/list --tool-name echo", "--method tools/call"),
+        ("tools/list --tool-arg a=1", "--method tools/call"),
+        ("tools/list --tool-args-json {}", "--method tools/call"),
+        ("tools/list --tool-metadata a=1", "--method tools/call"),
+        ("resources/list --uri note://a", "--method resources/read"),
+        ("prompts/list --prompt-name p", "--method prompts/get"),
+        ("prompts/list --prompt-args a=1", "--method prompts/get"),
+        ("tools/list --log-level debug", "--method logging/setLevel"),
+        ("logging/setLevel --log-level loud", "emergency"),
+        ("initialize --metadata a=1", "another method"),
+        ("tools/list --metadata =1", "no key"),
+        ("prompts/list --app-info", "--method tools/list"),
+        ("prompts/list --strict", "--method tools/list"),
+        ("tools/list --strict --app-info", "--app-info"),
+        ("tools/list --output a --app-info", "--app-info"),
+        ("tools/list --output-format json", "--output"),
+        ("tools/list --output a --output-format raw", "resources/read"),
+        ("tools/list --stored-auth-only --login", "--login"),
+        ("tools/list --stored-auth-only --client-id me", "--client-id"),
+        ("tools/list --output-format json --app-info", "--app-info"),
+        ("tools/list --client-id me", "--login"),
+        ("skills/list", "use the Inspector"),
+    ] {
+        assert_refused(&inspect(json!({}), &format!("--method {options}")), advice);
+    }
+}
+
+#[test]
+fn tool_metadata_goes_on_the_call_alone() {
+    let options = "--method tools/call --tool-name echo --tool-arg text=x --tool-metadata b=2 --metadata a=1 b=1";
+    let outcome = inspect(json!({}), options);
+    assert_eq!(sent(&outcome, "tools/list")[0]["_meta"], json!({"a": 1, "b": 1}), "{outcome}");
+    assert_eq!(sent(&outcome, "tools/call")[0]["_meta"], json!({"a": 1, "b": 2}));
+}
+
+#[test]
+fn a_result_that_breaks_its_schema_fails() {
+    let schema = json!({"type": "object", "required": ["total"], "properties": {"total": {"type": "number"}}});
+    let tools = json!([{"name": "get_total", "inputSchema": {"type": "object"}, "outputSchema": schema}]);
+    for (total, status) in [(json!(1), 0), (json!("one"), 1)] {
+        let result = json!({"content": [], "structuredContent": {"total": total}});
+        let script = json!({"tools": tools, "on": {"tools/call": [{"result": result}]}});
+        let outcome = inspect(script, "--method tools/call --tool-name get_total");
+        assert_eq!(outcome.status, status, "{outcome}");
+    }
+}
+
+#[test]
+fn a_log_level_needs_the_capability() {
+    for (capabilities, status) in [(json!({"logging": {}}), 0), (json!({"tools": {}}), 1)] {
+        let script = json!({"capabilities": capabilities, "on": {"logging/setLevel": [{"result": {}}]}});
+        let outcome = inspect(script, "--method logging/setLevel --log-level error");
+        assert_eq!(outcome.status, status, "{outcome}");
+    }
 }

@@ -1,0 +1,149 @@
+//! The options that say what `inspect` prints, and where.
+
+use std::{
+    fs, io,
+    path::{Path, PathBuf},
+};
+
+use clap::ValueEnum;
+use mcptriage::{
+    evidence::View,
+    mcp,
+    redact::Redactor,
+    report::inspection::{self, Portability},
+};
+use serde_json::{Value, json};
+
+use super::{Outcome, request::RequestArgs, say};
+use crate::cli::{Failure, output_args};
+
+#[derive(clap::Args)]
+pub struct OutputArgs {
+    /// `json` prints one line, with the result under `result`
+    #[arg(long, default_value = "text")]
+    pub format: Format,
+    /// Write the result to this file, and not to stdout
+    #[arg(long, value_name = "FILE", conflicts_with = "app_info")]
+    pub output: Option<PathBuf>,
+    /// `raw` writes the result's text, or the bytes of its one binary block [default: json]
+    #[arg(long, value_name = "FORMAT", requires = "output", conflicts_with = "app_info")]
+    output_format: Option<FileFormat>,
+    /// With tools/list, report the schemas that some clients cannot take, and exit 6 if one is an error
+    #[arg(long, conflicts_with = "app_info")]
+    strict: bool,
+    /// Print no warning and no diagnosis, unless the request fails
+    #[arg(long, short)]
+    pub quiet: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum FileFormat {
+    Json,
+    Raw,
+}
+
+impl OutputArgs {
+    /// Refuses an option that would have no effect with the method.
+    pub fn validate(&self, method: &str) -> Result<(), Failure> {
+        if self.strict && method != mcp::TOOLS_LIST {
+            return Err("--strict needs --method tools/list".into());
+        }
+        if self.output_format == Some(FileFormat::Raw) && ![mcp::TOOLS_CALL, mcp::RESOURCES_READ].contains(&method) {
+            return Err("--output-format raw needs --method tools/call or resources/read; use json".into());
+        }
+        Ok(())
+    }
+
+    pub fn emit(&self, request: &RequestArgs, view: &View, redactor: &Redactor) -> Result<Outcome, Failure> {
+        let Some(result) = inspection::result(view) else { return Ok(Outcome::Failed) };
+        match &request.tool_name {
+            Some(tool) if request.app_info => self.emit_app(tool, view, redactor),
+            None if request.app_info => emit_every_app(view, redactor),
+            _ => self.emit_result(result, request, view, redactor),
+        }
+    }
+
+    fn emit_app(&self, tool: &str, view: &View, redactor: &Redactor) -> Result<Outcome, Failure> {
+        let Some(tool) = view.tool(tool) else { return Ok(Outcome::Failed) };
+        let info = inspection::app_info(view, tool);
+        let has_app = info["hasApp"] == true;
+        let line = if self.format == Format::Json { json!({"appInfo": info}) } else { info };
+        print(&inspection::line(line, redactor))?;
+        if has_app {
+            return Ok(Outcome::Answered);
+        }
+        say(redactor, "error: the tool has no MCP App: its `_meta.ui.resourceUri` names no ui:// resource");
+        Ok(Outcome::NoApp)
+    }
+
+    fn emit_result(
+        &self,
+        result: Value,
+        request: &RequestArgs,
+        view: &View,
+        redactor: &Redactor,
+    ) -> Result<Outcome, Failure> {
+        let portability = if self.strict { Portability::of(&result) } else { Portability::default() };
+        let outcome = match result["isError"] == true {
+            true => Outcome::Failed,
+            false if portability.errors() > 0 => Outcome::Unportable,
+            false => Outcome::Answered,
+        };
+        let (member, value) = match &self.output {
+            Some(file) => ("output", self.write(file, result, &request.method, redactor)?),
+            None => ("result", result),
+        };
+        match self.format {
+            Format::Text if self.output.is_some() => {}
+            Format::Text => print(&inspection::pretty(value, redactor))?,
+            Format::Json => {
+                let mut envelope = Value::from_iter([(member, value)]);
+                let tool = request.tool_name.as_ref().and_then(|name| view.tool(name));
+                if let Some(info) = tool.map(|tool| inspection::app_info(view, tool))
+                    && info["hasApp"] == true
+                {
+                    envelope["appInfo"] = info;
+                }
+                if !portability.is_empty() {
+                    envelope["schemaFindings"] = portability.json();
+                }
+                print(&inspection::line(envelope, redactor))?;
+            }
+        }
+        portability.lines().iter().for_each(|line| say(redactor, line));
+        Ok(outcome)
+    }
+
+    /// Returns what the JSON envelope says of the file.
+    fn write(&self, file: &Path, result: Value, method: &str, redactor: &Redactor) -> Result<Value, Failure> {
+        let (format, bytes) = match self.output_format {
+            Some(FileFormat::Raw) => {
+                let raw = inspection::raw(result, method, redactor);
+                ("raw", raw.map_err(|why| format!("{why}; use --output-format json"))?)
+            }
+            _ => ("json", inspection::pretty(result, redactor).into_bytes()),
+        };
+        let path = file.display().to_string();
+        fs::write(file, &bytes).map_err(|error| format!("cannot write {path}: {error}"))?;
+        if self.format == Format::Text && !self.quiet {
+            say(redactor, &format!("wrote {} bytes of {format} to {path}", bytes.len()));
+        }
+        Ok(json!({"path": path, "format": format, "bytes": bytes.len()}))
+    }
+}
+
+fn emit_every_app(view: &View, redactor: &Redactor) -> Result<Outcome, Failure> {
+    let lines = view.tools().iter().map(|tool| inspection::line(inspection::app_info(view, tool), redactor));
+    print(&lines.collect::<String>())?;
+    Ok(Outcome::Answered)
+}
+
+fn print(text: &str) -> Result<(), Failure> {
+    output_args::print(io::stdout(), text)
+}

@@ -1,0 +1,190 @@
+//! The options that say what `inspect` asks.
+
+use std::time::Duration;
+
+use clap::ValueEnum;
+use mcptriage::{
+    mcp::{self, Era, Revision, requests::Capabilities},
+    options::{AppPages, Arguments, Call, Inspection, Options},
+};
+use serde_json::{Map, Value, json};
+
+use super::{entry::EntrySettings, output::Format};
+use crate::cli::{Failure, check};
+
+#[derive(clap::Args)]
+pub struct RequestArgs {
+    /// The request to send
+    #[arg(long, value_parser = METHODS)]
+    pub method: String,
+    /// The tool to call
+    #[arg(long, value_name = "NAME", required_if_eq("method", mcp::TOOLS_CALL))]
+    pub tool_name: Option<String>,
+    /// Arguments of the call; a value is read as JSON where the tool's schema takes that
+    #[arg(long, value_name = "KEY=VALUE")]
+    tool_arg: Vec<String>,
+    /// The call's arguments as a JSON object
+    #[arg(long, value_name = "JSON", conflicts_with = "tool_arg")]
+    tool_args_json: Option<String>,
+    /// Members of `_meta` on the call alone
+    #[arg(long, value_name = "KEY=VALUE")]
+    tool_metadata: Vec<String>,
+    /// The resource to read
+    #[arg(long, required_if_eq("method", mcp::RESOURCES_READ))]
+    uri: Option<String>,
+    /// The prompt to get
+    #[arg(long, value_name = "NAME", required_if_eq("method", mcp::PROMPTS_GET))]
+    prompt_name: Option<String>,
+    /// Arguments of the prompt
+    #[arg(long, value_name = "KEY=VALUE")]
+    prompt_args: Vec<String>,
+    /// The level to set
+    #[arg(long, value_name = "LEVEL", value_parser = LOG_LEVELS, required_if_eq("method", mcp::SET_LOG_LEVEL))]
+    log_level: Option<String>,
+    /// Members of `_meta` on each request after the handshake
+    #[arg(long, value_name = "KEY=VALUE")]
+    metadata: Vec<String>,
+    /// Describe the MCP App of the named tool, or of each listed one, and call nothing; exit 2 if the named one has none
+    #[arg(long)]
+    pub app_info: bool,
+    /// Declare the MCP Apps extension to the server
+    #[arg(long)]
+    advertise_apps: bool,
+    /// The era to insist on; `auto` prefers the modern one [default: legacy, or modern if the server speaks nothing else]
+    #[arg(long, value_name = "ERA")]
+    protocol_era: Option<EraChoice>,
+    /// The longest wait for the handshake, in milliseconds; 0 is no limit [default: --timeout]
+    #[arg(long, value_name = "MS", value_parser = connect_timeout)]
+    connect_timeout: Option<Duration>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum EraChoice {
+    Legacy,
+    Auto,
+    Modern,
+}
+
+const METHODS: [&str; 9] = [
+    mcp::INITIALIZE,
+    mcp::TOOLS_LIST,
+    mcp::TOOLS_CALL,
+    "resources/list",
+    "resources/templates/list",
+    mcp::RESOURCES_READ,
+    "prompts/list",
+    mcp::PROMPTS_GET,
+    mcp::SET_LOG_LEVEL,
+];
+
+const LOG_LEVELS: [&str; 8] = ["debug", "info", "notice", "warning", "error", "critical", "alert", "emergency"];
+
+impl RequestArgs {
+    /// Refuses an option that would have no effect with the method.
+    pub fn validate(&self) -> Result<(), Failure> {
+        let needs = [
+            ("--tool-name", self.tool_name.is_some(), mcp::TOOLS_CALL),
+            ("--tool-arg", !self.tool_arg.is_empty(), mcp::TOOLS_CALL),
+            ("--tool-args-json", self.tool_args_json.is_some(), mcp::TOOLS_CALL),
+            ("--tool-metadata", !self.tool_metadata.is_empty(), mcp::TOOLS_CALL),
+            ("--uri", self.uri.is_some(), mcp::RESOURCES_READ),
+            ("--prompt-name", self.prompt_name.is_some(), mcp::PROMPTS_GET),
+            ("--prompt-args", !self.prompt_args.is_empty(), mcp::PROMPTS_GET),
+            ("--log-level", self.log_level.is_some(), mcp::SET_LOG_LEVEL),
+        ];
+        for (option, is_given, method) in needs {
+            if is_given && self.method != method {
+                return Err(format!("{option} has no effect with {}; it needs --method {method}", self.method));
+            }
+        }
+        if self.app_info && !self.method.starts_with("tools/") {
+            return Err("--app-info needs --method tools/list, or tools/call with --tool-name".into());
+        }
+        if !self.metadata.is_empty() && self.method == mcp::INITIALIZE {
+            return Err("--metadata has no effect with initialize; use it with another method".into());
+        }
+        Ok(())
+    }
+
+    /// Adds the request to `options`. What the command line says outranks the config's entry.
+    pub fn apply(&self, options: &mut Options, entry: EntrySettings, format: Format) -> Result<(), Failure> {
+        let (opening, required_era) = match self.protocol_era.or(entry.era) {
+            None => (Revision::NEWEST_LEGACY, None),
+            Some(EraChoice::Legacy) => (Revision::NEWEST_LEGACY, Some(Era::Legacy)),
+            Some(EraChoice::Auto) => (Revision::MODERN, None),
+            Some(EraChoice::Modern) => (Revision::MODERN, Some(Era::Modern)),
+        };
+        options.inspection = Some(Inspection {
+            method: self.method.clone(),
+            params: self.params()?,
+            meta: entry.meta.into_iter().chain(metadata("--metadata", &self.metadata)?).collect(),
+            call_meta: metadata("--tool-metadata", &self.tool_metadata)?,
+            opening,
+            required_era,
+            capabilities: if self.advertise_apps { Capabilities::Apps } else { Capabilities::Plain },
+            app_pages: self.app_pages(format),
+        });
+        if required_era == Some(Era::Modern) {
+            options.protocols = vec![Revision::MODERN];
+        }
+        let arguments = self.arguments()?;
+        match self.tool_name.clone() {
+            Some(tool) if self.app_info => options.expect_tools = vec![tool],
+            Some(tool) => options.call = Some(Call { tool, arguments, expect_text: None }),
+            None => {}
+        }
+        options.connect_timeout = self.connect_timeout.or(entry.connect_timeout);
+        options.quick = true;
+        Ok(())
+    }
+
+    fn params(&self) -> Result<Value, Failure> {
+        Ok(match self.method.as_str() {
+            mcp::RESOURCES_READ => json!({"uri": self.uri}),
+            mcp::PROMPTS_GET => {
+                let arguments = Value::from_iter(pairs("--prompt-args", &self.prompt_args)?);
+                json!({"name": self.prompt_name, "arguments": arguments})
+            }
+            mcp::SET_LOG_LEVEL => json!({"level": self.log_level}),
+            _ => json!({}),
+        })
+    }
+
+    fn arguments(&self) -> Result<Arguments, Failure> {
+        let Some(text) = &self.tool_args_json else {
+            return Ok(Arguments::Given { json: Map::new(), pairs: pairs("--tool-arg", &self.tool_arg)? });
+        };
+        Ok(Arguments::Given { json: check::json_object("--tool-args-json", Some(text))?, pairs: Vec::new() })
+    }
+
+    /// The Inspector's JSON envelope describes the app of the tool that it called, asked or not.
+    fn app_pages(&self, format: Format) -> AppPages {
+        match &self.tool_name {
+            Some(tool) if self.app_info || format == Format::Json => AppPages::OfTool(tool.clone()),
+            None if self.app_info => AppPages::All,
+            _ => AppPages::None,
+        }
+    }
+}
+
+fn metadata(option: &str, words: &[String]) -> Result<Map<String, Value>, Failure> {
+    let typed = |(key, text): (String, String)| (key, serde_json::from_str(&text).unwrap_or(Value::String(text)));
+    Ok(pairs(option, words)?.into_iter().map(typed).collect())
+}
+
+fn pairs(option: &str, words: &[String]) -> Result<Vec<(String, String)>, Failure> {
+    if words.iter().any(|word| word.starts_with('=')) {
+        return Err(format!("{option} takes KEY=VALUE, and one has no key"));
+    }
+    check::pairs(option, words)
+}
+
+pub fn connect_timeout(milliseconds: &str) -> Result<Duration, String> {
+    /// The Inspector's largest value. At 24 days it also stands in for no limit.
+    const LONGEST: f64 = i32::MAX as f64;
+    match milliseconds.trim().parse::<f64>() {
+        Ok(0.0) => Ok(Duration::from_secs_f64(LONGEST / 1000.0)),
+        Ok(limit) if limit > 0.0 && limit <= LONGEST => Ok(Duration::from_secs_f64(limit / 1000.0)),
+        _ => Err(format!("expected a number of milliseconds, from 0 to {LONGEST}")),
+    }
+}
