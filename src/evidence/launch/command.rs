@@ -20,6 +20,13 @@ struct Word {
     in_script: Option<(Range<usize>, Dialect)>,
 }
 
+/// Puts some words, or none, in place of one word of a launch.
+#[derive(Debug)]
+pub struct Edit {
+    old: Word,
+    new: Vec<String>,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
     Node,
@@ -29,16 +36,21 @@ pub enum Language {
     Other(&'static str),
 }
 
+/// The index of a word that is not in the launch, or lies too deep in it to be edited.
+const NOWHERE: usize = usize::MAX;
+
 const SCRIPT_ENDINGS: [&str; 14] =
     [".js", ".mjs", ".cjs", ".ts", ".mts", ".py", ".sh", ".rb", ".php", ".jar", ".java", ".dll", ".go", ".ps1"];
 
 impl Command {
     /// Every command that `launch` runs, in order.
     pub fn all(launch: &Launch) -> Vec<Self> {
-        let word = |(index, text): (usize, &str)| Word { text: text.to_owned(), index, in_script: None };
-        let outer = Self { words: launch.words().enumerate().map(word).collect() }.unwrapped();
+        let outer = Self::whole(launch).unwrapped();
         match outer.script() {
-            Some((script, dialect)) => Self::split(&script.text, script.index, dialect),
+            Some((script, dialect)) => {
+                let commands = Self::split(&script.text, script.index, dialect).into_iter().map(Self::unwrapped);
+                commands.filter(|command| !command.words.is_empty()).collect()
+            }
             // `cmd` joins its arguments into a script.
             None if launch.program_name() == "cmd" => {
                 outer.words.split(|word| word.text == "&&").map(|words| Self { words: words.to_vec() }).collect()
@@ -53,9 +65,44 @@ impl Command {
         Self::all(launch).into_iter().rfind(|command| !is_filter(command)).unwrap_or_default()
     }
 
-    /// The commands of a shell script's file. They cannot be edited.
-    pub fn in_file(text: &str) -> Vec<Self> {
-        Self::split(text, usize::MAX, Dialect::Posix)
+    /// All the words of `launch`, wrappers included.
+    pub fn whole(launch: &Launch) -> Self {
+        let word = |(index, text): (usize, &str)| Word { text: text.to_owned(), index, in_script: None };
+        Self { words: launch.words().enumerate().map(word).collect() }
+    }
+
+    /// The commands of a script's file, wrappers included. They cannot be edited.
+    pub fn in_file(text: &str, dialect: Dialect) -> Vec<Self> {
+        Self::split(text, NOWHERE, dialect)
+    }
+
+    /// The commands that the word at `position` holds if it is a script, wrappers included.
+    pub fn script_at(&self, position: usize, dialect: Dialect) -> Vec<Self> {
+        let Some(script) = self.words.get(position) else { return Vec::new() };
+        let index = if script.in_script.is_some() { NOWHERE } else { script.index };
+        Self::split(&script.text, index, dialect)
+    }
+
+    /// This command of a script, with `$0` and `$@` filled in.
+    pub fn with_arguments(&self, script: &str, arguments: &[&str]) -> Self {
+        let mut words = Vec::new();
+        for word in &self.words {
+            let texts = match word.text.as_str() {
+                "$0" => &[script],
+                "$@" | "${@}" | "$*" | "%*" | "$args" | "@args" => arguments,
+                text => &[text],
+            };
+            words.extend(texts.iter().map(|text| Word { text: (*text).to_owned(), index: NOWHERE, in_script: None }));
+        }
+        Self { words }
+    }
+
+    pub fn part(&self, positions: Range<usize>) -> Self {
+        Self { words: self.words.get(positions).unwrap_or_default().to_vec() }
+    }
+
+    pub fn is_editable(&self) -> bool {
+        self.words.iter().all(|word| word.index != NOWHERE)
     }
 
     pub fn get(&self, position: usize) -> Option<&str> {
@@ -126,21 +173,14 @@ impl Command {
     }
 
     /// `launch` with the word at each position replaced by some words, or by none.
-    pub fn edit(&self, launch: &Launch, mut edits: Vec<(usize, Vec<String>)>) -> Launch {
-        let mut words: Vec<String> = launch.words().map(str::to_owned).collect();
-        edits.sort_by_key(|(position, _)| std::cmp::Reverse(*position));
-        for (position, new) in edits {
-            let Some(old) = self.words.get(position).filter(|old| old.index < words.len()) else { continue };
-            match &old.in_script {
-                Some((span, dialect)) => {
-                    let quoted: Vec<_> = new.iter().map(|word| shell::quote(word, *dialect)).collect();
-                    words[old.index].replace_range(span.clone(), &quoted.join(" "));
-                }
-                None => drop(words.splice(old.index..=old.index, new)),
-            }
-        }
-        let mut words = words.into_iter();
-        Launch { program: words.next().unwrap_or_default(), args: words.collect(), ..launch.clone() }
+    pub fn edit(&self, launch: &Launch, edits: Vec<(usize, Vec<String>)>) -> Launch {
+        Edit::apply(self.edits(edits), launch)
+    }
+
+    /// The same edits, in a form that can be joined with those of the launch's other commands.
+    pub fn edits(&self, edits: Vec<(usize, Vec<String>)>) -> Vec<Edit> {
+        let edit = |(position, new)| self.words.get(position).map(|old: &Word| Edit { old: old.clone(), new });
+        edits.into_iter().filter_map(edit).collect()
     }
 
     /// The same edit, as a change for a fix to carry.
@@ -156,8 +196,9 @@ impl Command {
 
     fn split(script: &str, index: usize, dialect: Dialect) -> Vec<Self> {
         let word = |(text, span)| Word { text, index, in_script: Some((span, dialect)) };
-        let command = |tokens: Vec<_>| Self { words: tokens.into_iter().map(word).collect() }.unwrapped();
-        shell::split(script, dialect).into_iter().map(command).filter(|command| !command.words.is_empty()).collect()
+        let command =
+            |tokens| Self { words: shell::without_redirections(script, tokens).into_iter().map(word).collect() };
+        shell::split(script, dialect).into_iter().map(command).collect()
     }
 
     /// Drops the words that only pass the rest on.
@@ -202,13 +243,43 @@ impl Command {
     }
 }
 
+impl Edit {
+    /// `launch` with all of `edits` made.
+    pub fn apply(mut edits: Vec<Self>, launch: &Launch) -> Launch {
+        let mut words: Vec<String> = launch.words().map(str::to_owned).collect();
+        // The last goes first, so that the places of the others hold.
+        edits.sort_by_key(|edit| std::cmp::Reverse(edit.old.place()));
+        edits.dedup_by_key(|edit| edit.old.place());
+        for Self { old, new } in edits {
+            let Some(word) = words.get_mut(old.index) else { continue };
+            let Some((span, dialect)) = old.in_script else {
+                words.splice(old.index..=old.index, new);
+                continue;
+            };
+            let Some(source) = word.get(span.clone()) else { continue };
+            // A word that stays is kept as it was written, since the shell may expand it.
+            let write = |new: &String| if *new == old.text { source.to_owned() } else { shell::quote(new, dialect) };
+            let written: Vec<String> = new.iter().map(write).collect();
+            word.replace_range(span, &written.join(" "));
+        }
+        let mut words = words.into_iter();
+        Launch { program: words.next().unwrap_or_default(), args: words.collect(), ..launch.clone() }
+    }
+}
+
+impl Word {
+    fn place(&self) -> (usize, Option<usize>) {
+        (self.index, self.in_script.as_ref().map(|(span, _)| span.start))
+    }
+}
+
 impl Language {
     /// The language that the program called `name` runs.
     pub fn of(name: &str) -> Option<Self> {
         match name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.') {
             "node" | "nodejs" => Some(Self::Node),
             "python" | "pythonw" | "py" | "pypy" => Some(Self::Python),
-            "sh" | "bash" | "zsh" | "dash" | "fish" => Some(Self::Shell),
+            "sh" | "bash" | "zsh" | "dash" | "ash" | "ksh" | "fish" => Some(Self::Shell),
             "deno" | "bun" | "ruby" | "php" | "dotnet" => Some(Self::Other("--version")),
             "java" => Some(Self::Other("-version")),
             "go" => Some(Self::Other("version")),

@@ -1,6 +1,9 @@
 //! A `docker run` or `docker exec` command line, or Podman's.
 
-use super::Command;
+use super::{
+    Command,
+    download::{ENGINE_GRAMMAR, ENGINES},
+};
 use crate::target::Launch;
 
 #[derive(Clone, Debug)]
@@ -12,10 +15,6 @@ pub struct Container {
     pub image: usize,
 }
 
-/// Nearly every long option takes a value, so the list is of those that do not.
-const LONG_SWITCHES: &str = "--interactive --tty --detach --rm --init --privileged --read-only --publish-all --quiet \
-    --no-healthcheck --oom-kill-disable --sig-proxy --disable-content-trust --use-api-socket --replace --rmi \
-    --no-hosts --env-host --debug --tls --tlsverify --remote --";
 const SHORT_SWITCHES: &str = "itdPqD";
 
 impl Container {
@@ -24,18 +23,13 @@ impl Container {
     }
 
     pub fn read(command: &Command) -> Option<Self> {
-        if !["docker", "podman", "nerdctl"].contains(&command.name().as_str()) {
+        if !ENGINES.split('|').any(|engine| engine == command.name()) {
             return None;
         }
-        let first = command.operand(1, takes_value)?;
-        let verb = first + usize::from(command.get(first) == Some("container"));
-        let image = command.operand(verb + 1, takes_value)?;
-        matches!(command.get(verb)?, "run" | "exec").then(|| Self { command: command.clone(), verb, image })
-    }
-
-    /// Whether it makes a new container, and does not enter one that is running.
-    pub fn is_new(&self) -> bool {
-        self.command.get(self.verb) == Some("run")
+        let words: Vec<&str> = command.words().collect();
+        let parse = |verbs: &[&str]| ENGINE_GRAMMAR.parse(&words, verbs);
+        let arguments = parse(&["run|exec"]).or_else(|| parse(&["container", "run|exec"]))?;
+        Some(Self { command: command.clone(), verb: arguments.verb, image: arguments.first_operand()? })
     }
 
     pub fn options(&self) -> impl Iterator<Item = (usize, &str)> {
@@ -71,12 +65,4 @@ impl Container {
     pub fn may_pass(&self, name: &str) -> bool {
         self.has("--env-file") || self.variables().iter().any(|given| given.split('=').next() == Some(name))
     }
-}
-
-fn takes_value(option: &str) -> bool {
-    if option.starts_with("--") {
-        return !option.contains('=') && !LONG_SWITCHES.split(' ').any(|switch| switch == option);
-    }
-    // In `-ie NAME` the value is the next word, and in `-eNAME` it is attached.
-    option.trim_start_matches(|c| c == '-' || SHORT_SWITCHES.contains(c)).len() == 1
 }

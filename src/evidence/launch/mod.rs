@@ -3,14 +3,17 @@
 mod bridge;
 mod command;
 mod container;
-mod runner;
+mod download;
 mod shell;
 
 use std::path::PathBuf;
 
-pub use command::{Command, Language, is_launcher, program_name};
+pub use command::{Command, Edit, Language, is_launcher, program_name};
 pub use container::Container;
-pub use runner::{Download, Offline, Package, Registry};
+pub use download::{
+    Download, Leak, Origin, Package, Registry, Restraint, UnknownOption, is_runner, offline_variables, package_specs,
+};
+pub use shell::Dialect;
 
 use crate::target::{Env, Platform};
 
@@ -20,8 +23,8 @@ pub struct LaunchFacts {
     pub program: Option<Result<Program, Obstacle>>,
     /// The commands in the shell script that the launch starts, if it starts one.
     pub wrapped: Vec<Command>,
-    /// What a package runner would fetch.
-    pub download: Option<Download>,
+    /// What each package runner would fetch.
+    pub downloads: Vec<Download>,
     /// Gathered after the runs, and only when something needs it.
     pub setup: Option<Setup>,
 }
@@ -152,6 +155,11 @@ pub struct LiveCopy {
 }
 
 impl LaunchFacts {
+    /// The package runner that starts the server.
+    pub fn download(&self) -> Option<&Download> {
+        Download::main(&self.downloads)
+    }
+
     pub fn runtime(&self) -> Option<&Installed> {
         Some(&self.setup.as_ref()?.runtime.as_ref()?.installed)
     }
@@ -181,10 +189,9 @@ impl LaunchFacts {
 }
 
 impl super::Evidence {
-    /// The download that is held back, because it is unpinned and installing was not allowed.
-    pub fn held_download(&self) -> Option<&Download> {
-        let is_held = |download: &&Download| !self.options.allow.install && download.unpinned().next().is_some();
-        self.launch.download.as_ref().filter(is_held)
+    /// The downloads that are held back, because they may be unpinned and installing was not allowed.
+    pub fn held_downloads(&self) -> impl Iterator<Item = &Download> {
+        self.launch.downloads.iter().filter(|download| !self.options.allow.install && download.needs_consent())
     }
 }
 

@@ -13,7 +13,12 @@ pub type Token = (String, Range<usize>);
 
 pub fn split(script: &str, dialect: Dialect) -> Vec<Vec<Token>> {
     let mut commands = vec![Vec::new()];
-    let mut rest = script;
+    // `cmd /c ""C:\my app\npx" notes"` drops the outer pair of quotes.
+    let is_enclosed = dialect == Dialect::Windows && script.len() > 2 && script.starts_with("\"\"");
+    let (script, mut rest) = match script.strip_suffix('"') {
+        Some(unclosed) if is_enclosed => (unclosed, &unclosed[1..]),
+        _ => (script, script),
+    };
     while let Some(first) = rest.chars().next() {
         let start = script.len() - rest.len();
         let length = match first {
@@ -36,6 +41,21 @@ pub fn split(script: &str, dialect: Dialect) -> Vec<Vec<Token>> {
     }
     commands.retain(|command| !command.is_empty());
     commands
+}
+
+/// The `tokens` of a command in `script`, less those such as `2>&1` and `> log`, which its program never sees.
+pub fn without_redirections(script: &str, tokens: Vec<Token>) -> Vec<Token> {
+    let mut kept = Vec::new();
+    let mut tokens = tokens.into_iter();
+    while let Some(token) = tokens.next() {
+        let source = script[token.1.clone()].trim_start_matches(|c: char| c.is_ascii_digit());
+        if !source.starts_with(['<', '>']) {
+            kept.push(token);
+        } else if source.ends_with(['<', '>']) {
+            tokens.next();
+        }
+    }
+    kept
 }
 
 /// `word` as it must be written inside a script.

@@ -2,14 +2,14 @@
 
 use std::{path::Path, time::Duration};
 
-use crate::{target::Launch, wire::stdio::output_of};
+use super::downloads::set_variables;
+use crate::{evidence::launch::offline_variables, target::Launch, wire::stdio::output_of};
 
 /// What `program` prints on both streams in the server's surroundings, if it soon succeeds.
 pub async fn ask(program: &Path, args: &[&str], surroundings: &Launch) -> Option<String> {
     let (program, args) = (program.to_str()?.to_owned(), args.iter().map(|arg| arg.to_string()).collect());
     let mut question = Launch { program, args, ..surroundings.clone() };
     // A question must not make a tool fetch anything.
-    question.declare("UV_OFFLINE", "1");
-    question.declare("GOTOOLCHAIN", "local");
+    set_variables(&mut question, offline_variables().chain([("GOTOOLCHAIN", "local")]));
     output_of(&question, Duration::from_secs(5)).await
 }

@@ -1,6 +1,7 @@
 //! Looks at a command, its interpreter and its project, without talking to the server.
 
 mod ask;
+mod downloads;
 mod entry;
 mod packages;
 mod processes;
@@ -14,7 +15,7 @@ use search::Search;
 use crate::{
     evidence::{
         Evidence, Source, View,
-        launch::{Command, Download, Offline, Setup},
+        launch::{Command, Setup},
         silence::Silence,
     },
     rules::{
@@ -67,12 +68,8 @@ pub async fn perform(survey: Survey, evidence: &mut Evidence) {
     let Some(launch) = evidence.target.launch() else { return };
     let search = Search { launch, target: &evidence.target };
     if let Survey::Resolve = survey {
-        let program = resolve::resolve(&search);
-        let wrapped = program.as_ref().ok().and_then(|program| entry::wrapped_commands(launch, program));
-        evidence.launch.wrapped = wrapped.unwrap_or_default();
-        let download = Download::of(launch).or_else(|| download_in_wrapper(&evidence.launch.wrapped));
-        evidence.launch.download = download.map(|download| packages::mark_installed(download, &search));
-        evidence.launch.program = Some(program);
+        evidence.launch.program = Some(resolve::resolve(&search));
+        (evidence.launch.wrapped, evidence.launch.downloads) = downloads::survey(&search);
     } else {
         evidence.launch.setup = Some(look_around(&survey, &search, evidence).await.unwrap_or_default());
     }
@@ -81,16 +78,7 @@ pub async fn perform(survey: Survey, evidence: &mut Evidence) {
 /// What to spawn: the resolved program, with a package runner kept offline unless it may install.
 /// `None` if the command cannot be started, or may not be.
 pub fn runnable(evidence: &Evidence) -> Option<Launch> {
-    let mut launch = evidence.target.launch()?.clone();
-    if let Some(download) = evidence.held_download() {
-        match download.offline {
-            Offline::Variables(pairs) => set_for_runner(&mut launch, pairs),
-            Offline::Option(option) => {
-                launch = download.command.edit(&launch, vec![download.command.insertion(download.verb, &[option])]);
-            }
-            Offline::Impossible => return None,
-        }
-    }
+    let mut launch = downloads::restrained(evidence.target.launch()?, evidence)?;
     if let Some(program) = &evidence.launch.program {
         // A path that is not UTF-8 cannot be written here, so the system finds it again from the name.
         if let Some(path) = program.as_ref().ok()?.path.to_str() {
@@ -100,27 +88,9 @@ pub fn runnable(evidence: &Evidence) -> Option<Launch> {
     Some(launch)
 }
 
-fn set_for_runner(launch: &mut Launch, pairs: &[(&str, &str)]) {
-    for (name, value) in pairs {
-        launch.env.retain(|other, _| !other.eq_ignore_ascii_case(name));
-        launch.env.insert((*name).to_owned(), (*value).to_owned());
-        if launch.program_name() == "wsl" {
-            // Only the variables that are listed here cross over to Linux.
-            launch.env.entry("WSLENV".to_owned()).or_default().push_str(&format!(":{name}"));
-        }
-    }
-}
-
-/// A package runner inside the shell script that the command starts. Only variables reach in there.
-fn download_in_wrapper(commands: &[Command]) -> Option<Download> {
-    let download = Download::among(commands)?;
-    let is_literal = download.packages.iter().all(|package| !package.spec.contains('$'));
-    (is_literal && matches!(download.offline, Offline::Variables(_))).then_some(download)
-}
-
 async fn look_around(survey: &Survey, search: &Search<'_>, evidence: &Evidence) -> Option<Setup> {
     let (program, command) = (evidence.launch.resolved()?, Command::main(search.launch));
-    let download = evidence.launch.download.as_ref();
+    let download = evidence.launch.download();
     let needs_python = download.is_some_and(|download| download.runner.starts_with("uv"));
     let mut setup = Setup::default();
     let mut python_path = Vec::new();
@@ -139,13 +109,14 @@ async fn look_around(survey: &Survey, search: &Search<'_>, evidence: &Evidence) 
     let code_folder = npm_folder.unwrap_or_else(|| entry::code_folder(search, &command, program, setup.entry.as_ref()));
     setup.project = project::read(&code_folder, search);
     setup.sdk = packages::sdk(&code_folder, &python_path, setup.runtime.as_ref());
+    let innermost = download.map_or(&command, |download| &download.command);
     if matches!(survey, Survey::Setup) && Silence::read(&View::new(evidence)).is_some() {
-        setup.live_copy = processes::live_copy(search, &command, download).await;
+        setup.live_copy = processes::live_copy(search, innermost, download).await;
     }
     if let Survey::Failure { wanted_program, is_busy } = survey {
         setup.wanted_program = wanted_program.as_deref().map(|name| search.leads(name)).unwrap_or_default();
         if *is_busy {
-            setup.live_copy = processes::live_copy(search, &command, download).await;
+            setup.live_copy = processes::live_copy(search, innermost, download).await;
         } else if let Some(runtime) = &setup.runtime {
             setup.other_runtimes = runtime::others(search, runtime).await;
         }

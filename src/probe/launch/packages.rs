@@ -8,7 +8,7 @@ use super::{
     search::names_in,
 };
 use crate::{
-    evidence::launch::{Download, Installed, Package, Registry, Runtime},
+    evidence::launch::{Download, Installed, Origin, Package, Registry, Runtime},
     target::Platform,
 };
 
@@ -16,11 +16,10 @@ const NODE_SDKS: [&str; 2] = ["@modelcontextprotocol/server", "@modelcontextprot
 const PYTHON_SDKS: [&str; 2] = ["fastmcp", "mcp"];
 
 /// Marks the packages that the runner would find installed, in the project or for the user.
-pub fn mark_installed(mut download: Download, search: &Search) -> Download {
+pub fn mark_installed(download: &mut Download, search: &Search) {
     for package in &mut download.packages {
         package.is_installed = installed_folder(download.runner, package, search).is_some();
     }
-    download
 }
 
 /// The folder of the npm package that `download` ran.
@@ -67,9 +66,11 @@ pub fn sdk(code_folder: &Path, python_path: &[PathBuf], runtime: Option<&Runtime
 
 fn installed_folder(runner: &str, package: &Package, search: &Search) -> Option<PathBuf> {
     // With a tag or a range, the runner asks the registry all the same.
-    let name = Some(&package.name).filter(|name| **name == package.spec)?;
+    if package.name != package.spec || package.origin != Origin::Registry {
+        return None;
+    }
     let mut places: Vec<PathBuf> = Vec::new();
-    if ["npx", "npm exec", "npm x", "bunx", "bun x"].contains(&runner) {
+    if ["npx", "npm exec", "bunx"].contains(&runner) {
         let modules = search.launch.cwd.ancestors().map(|folder| folder.join("node_modules"));
         places.extend(modules.flat_map(|modules| [modules.join(".bin"), modules]));
         let node_folder = search.find("node").and_then(|node| Some(node.parent()?.to_owned()));
@@ -80,7 +81,7 @@ fn installed_folder(runner: &str, package: &Package, search: &Search) -> Option<
         let data = data.into_iter().chain(folder_in(search, "APPDATA"));
         places.extend(folder_in(search, "UV_TOOL_DIR").into_iter().chain(data.map(|data| data.join("uv/tools"))));
     }
-    places.into_iter().map(|place| place.join(name)).find(|path| path.exists())
+    places.into_iter().map(|place| place.join(&package.name)).find(|path| path.exists())
 }
 
 fn node_package(from: &Path, name: &str) -> Option<Installed> {

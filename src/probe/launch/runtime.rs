@@ -72,8 +72,14 @@ async fn version_of(search: &Search<'_>, path: PathBuf) -> Option<Runtime> {
 
 /// Only uv knows which of its environments a command line leads to, so the same line is asked to run Python.
 async fn ask_uv(search: &Search<'_>, download: &Download) -> Option<(Runtime, Vec<PathBuf>)> {
+    // An option that is not understood, or that undoes the offline mode, could make the question a download.
+    if download.unknown_option.is_some() {
+        return None;
+    }
     let command = &download.command;
-    let mut args: Vec<&str> = command.words().take(download.operand).skip(1).collect();
+    let dropped: Vec<usize> = download.conflict_removals().ok()?.into_iter().map(|(position, _)| position).collect();
+    let options = command.from(1).take_while(|(position, _)| *position < download.operand);
+    let mut args: Vec<&str> = options.filter(|(at, _)| !dropped.contains(at)).map(|(_, word)| word).collect();
     if download.runner == "uv run" {
         args.push("--no-sync");
     } else if command.values(&["--from"], 1..download.operand).is_empty() {

@@ -170,7 +170,7 @@ fn python_module(view: &View, launch: &Launch, module: &str, finding: Finding) -
 
 /// `uv run` takes its project from the working folder, not from the script's.
 fn uv_project(view: &View, launch: &Launch, folder: &Path) -> Option<Remedy> {
-    let download = view.launch.download.as_ref().filter(|download| download.runner == "uv run")?;
+    let download = view.launch.download().filter(|download| download.runner == "uv run")?;
     let has_one = !download.command.values(&["--project", "--directory"], 1..download.operand).is_empty();
     let edit = download.command.insertion(download.verb, &["--project", &text(folder)]);
     let summary = format!("Add `--project {}` after `uv run`", quoted(view, folder));
@@ -181,7 +181,7 @@ fn uv_project(view: &View, launch: &Launch, folder: &Path) -> Option<Remedy> {
 fn python_sdk(view: &View, launch: &Launch, finding: Finding) -> Finding {
     let sdk = view.launch.sdk();
     let finding = finding.evidence_lines(sdk.map(|sdk| format!("{} {} is installed", sdk.name, sdk.version)));
-    if let Some(download) = view.launch.download.as_ref().filter(|download| download.runner.starts_with("uv")) {
+    if let Some(download) = view.launch.download().filter(|download| download.runner.starts_with("uv")) {
         let change =
             download.command.change(launch, vec![download.command.insertion(download.verb, &["--with", "mcp<2"])]);
         let summary = format!("Add `--with \"mcp<2\"` after `{}`", download.runner);

@@ -96,9 +96,12 @@ fn behind_main_test(view: &View, finding: Finding) -> Finding {
 fn start_real_file(view: &View, launch: &Launch, real: &Path) -> Option<Change> {
     let command = Command::main(launch);
     let mut edits = vec![(0, vec!["node".to_owned(), text(real)])];
-    match (command.entry(), &view.launch.download) {
+    match (command.entry(), view.launch.download()) {
         (Some(position), _) => edits = vec![(position, vec![text(real)])],
-        (None, Some(download)) => edits.extend((1..=download.operand).map(|position| (position, Vec::new()))),
+        (None, Some(download)) => {
+            edits.extend((1..=download.operand).map(|position| (position, Vec::new())));
+            return Some(download.command.change(launch, edits));
+        }
         (None, None) => {}
     }
     command.get(0).map(|_| command.change(launch, edits))

@@ -6,7 +6,7 @@ use super::{failure::Failure, signatures::Topic};
 use crate::{
     evidence::{
         Source, View,
-        launch::{Command, Container, Download, Offline, Package, Registry},
+        launch::{Command, Download, Leak, Origin, Package},
     },
     options::Permissions,
     rules::{Finding, Findings, web, wording::list},
@@ -19,7 +19,8 @@ rules! {
     ///
     /// A check does not make that download unasked. It keeps the runner offline: a cached copy is checked, with a
     /// warning, and without one the check stops. Pin the version, as in `npx -y notes@1.2.3` or `uvx notes@1.2.3`,
-    /// or pass `--allow-install`.
+    /// or pass `--allow-install`. A runner is also kept offline if one of its options is not understood, and one
+    /// that cannot be kept offline is not started.
     UNPINNED_INSTALL = "unpinned-install", Launch, "The command downloads an unpinned version",
         "https://docs.npmjs.com/cli/commands/npx";
 }
@@ -35,11 +36,20 @@ pub enum Gate {
 /// The gates of a command that can be seen from its words alone, and that `allow` has not lifted.
 pub fn foreseen_gates(target: &Target, allow: &Permissions) -> Vec<Gate> {
     let Some(launch) = target.launch() else { return Vec::new() };
-    let download = Download::of(launch).filter(|_| !allow.install);
-    let specs: Vec<String> = download.iter().flat_map(Download::unpinned).map(|package| package.spec.clone()).collect();
+    let downloads = if allow.install { Vec::new() } else { Download::all(launch) };
+    let specs: Vec<String> = downloads.iter().filter(|download| download.is_sure_to_run()).flat_map(wanted).collect();
     let forbidden = bridged_urls(launch).into_iter().filter(|url| !may_contact(url, &allow.hosts));
     let hosts = forbidden.filter_map(|url| Some(Gate::Host(url.host_str()?.to_owned())));
     (!specs.is_empty()).then_some(Gate::Install(specs)).into_iter().chain(hosts).collect()
+}
+
+/// What a runner needs consent for, as the question names it.
+fn wanted(download: &Download) -> Vec<String> {
+    let specs: Vec<String> = download.unpinned().map(|package| package.spec.clone()).collect();
+    if specs.is_empty() && download.needs_consent() {
+        return vec![format!("what {} is told to run", download.runner)];
+    }
+    specs
 }
 
 /// The URLs that a bridge such as `mcp-remote` in the command is given to contact.
@@ -53,65 +63,101 @@ pub fn check(view: &View, found: &mut Findings) {
     };
     let mut urls = bridged_urls(launch).into_iter().chain(view.launch.wrapped.iter().flat_map(Command::bridged_urls));
     found.extend(urls.find(|url| !may_contact(url, &view.options.allow.hosts)).as_ref().map(web::not_allowed));
-    match view.held_download() {
-        Some(download) if download.offline == Offline::Impossible => {
-            found.push(stop(download).evidence(format!("`{}` cannot be kept offline", download.runner)));
+    if let Some(stop) = view.held_downloads().find_map(cannot_be_held) {
+        // A runner that is not there downloads nothing, and that is the fault to name.
+        if !matches!(view.launch.program, Some(Err(_))) {
+            found.push(stop);
         }
-        _ if view.heard() => found.extend(view.launch.download.as_ref().and_then(|download| ran(view, download))),
-        _ => {}
+    } else if view.heard() {
+        let mut floating = view.launch.downloads.iter().filter(|download| download.follows_newest());
+        found.extend(floating.find_map(|download| ran(view, download).or_else(|| ran_unread(view, download))));
     }
 }
 
 /// The stop, if the launch failed only because its runner was kept offline.
 pub fn not_cached(view: &View, failure: &Failure) -> Option<Finding> {
     let recognised = failure.recognised.as_ref().filter(|recognised| recognised.topic() == Topic::Unavailable)?;
-    let finding = stop(view.held_download()?).evidence("it was kept offline, and found no copy that it could use");
+    // Of several, the likeliest is one that the output names.
+    let is_named = |download: &Download| {
+        download.unpinned().any(|package| failure.output.all().any(|line| line.text.contains(&package.name)))
+    };
+    let download = view.held_downloads().min_by_key(|download| (!is_named(download), !download.follows_newest()))?;
+    let finding = stop(download).evidence("it was kept offline, and found no copy that it could use");
     Some(finding.evidence_lines(recognised.evidence()))
 }
 
+fn cannot_be_held(download: &Download) -> Option<Finding> {
+    let runner = download.runner;
+    let reason = match download.restraint().err()? {
+        Leak::NoOfflineMode => format!("`{runner}` cannot be kept offline"),
+        Leak::Uncovered(spec) => format!("`{runner}` fetches `{spec}` even when it is told to stay offline"),
+        Leak::Overridden(option) => format!("the command's own use of `{option}` would undo the offline mode"),
+        Leak::OptionOutOfReach(option) => format!("`{runner}` needs `{option}` to stay offline, and is in a script"),
+        Leak::VariablesOutOfReach => format!("the variables that keep `{runner}` offline may not reach it"),
+        Leak::TooManyRunners => "the command has too many runners to read".to_owned(),
+    };
+    Some(stop(download).evidence(format!("it was not started: {reason}")))
+}
+
 fn stop(download: &Download) -> Finding {
+    let runner = download.runner;
     let specs = list(download.unpinned().map(|package| format!("`{}`", package.spec)));
-    let example = list(download.unpinned().map(|package| pinned(download, package, "VERSION")));
-    UNPINNED_INSTALL
-        .stop(format!("`{}` would download and run the newest version of {specs}", download.runner))
-        .fix(format!("Check the name and allow the download with `--allow-install`, or pin it: {example}"))
-        .lifted_by(["--allow-install"])
+    let pins = list(download.unpinned().filter_map(|package| pin(download, package, "VERSION")));
+    let finding = if !pins.is_empty() {
+        UNPINNED_INSTALL
+            .stop(format!("`{runner}` would download and run the newest version of {specs}"))
+            .fix(format!("Check the name and allow the download with `--allow-install`, or pin it: {pins}"))
+    } else {
+        let hidden = if specs.is_empty() { String::new() } else { format!(", through {specs}") };
+        UNPINNED_INSTALL
+            .stop(format!("`{runner}` may download and run a version that is not pinned{hidden}"))
+            .fix("Check what the command runs, and allow the download with `--allow-install`")
+    };
+    finding.evidence_lines(unknown_option(download)).lifted_by(["--allow-install"])
+}
+
+fn unknown_option(download: &Download) -> Option<String> {
+    let name = &download.unknown_option.as_ref()?.name;
+    Some(format!("`{name}` is not a known option of `{}`, so what it would download is not certain", download.runner))
 }
 
 /// Which version worked, and how to keep it. The fix carries no change, since trying it would be a download.
 fn ran(view: &View, download: &Download) -> Option<Finding> {
-    let floating = || download.unpinned().filter(|package| !package.is_installed);
+    let floating = || download.unpinned().filter(|package| !package.is_installed && package.origin != Origin::Unread);
     floating().next()?;
-    // An engine keeps using the image that it has, unless it is told to pull.
-    let pulls = |container: Container| container.values(&["--pull"]).iter().any(|(_, when)| *when == "always");
-    if Container::read(&download.command).is_some_and(|container| !pulls(container)) {
-        return None;
-    }
     let version = |package: &Package| {
         let chosen = &view.launch.setup.as_ref()?.packages;
         chosen.iter().find(|chosen| chosen.name == package.name).map(|chosen| chosen.version.as_str())
     };
     let names = list(floating().map(|package| format!("`{}`", package.name)));
     let message = format!("the version of {names} is not pinned, so the client may run another one");
-    let (finding, source) = match view.held_download() {
-        Some(_) => (UNPINNED_INSTALL.warning(message), "from the cache, offline"),
-        None => (UNPINNED_INSTALL.note(message), "with downloads allowed"),
+    let (finding, source) = if view.options.allow.install {
+        (UNPINNED_INSTALL.note(message), "with downloads allowed")
+    } else {
+        (UNPINNED_INSTALL.warning(message), "from the cache, offline")
     };
     let checked = floating().map(|package| match version(package) {
         Some(version) => format!("checked {} {version}, {source}", package.name),
         None => format!("checked {}, {source}", package.name),
     });
-    let pins = floating().map(|package| pinned(download, package, version(package).unwrap_or("VERSION")));
+    let pins = floating().filter_map(|package| pin(download, package, version(package).unwrap_or("VERSION")));
     Some(finding.evidence_lines(checked).fix(format!("Pin it: {}", list(pins))))
 }
 
-fn pinned(download: &Download, package: &Package, version: &str) -> String {
-    // A Python requirement keeps its extras.
-    let name = package.spec.split_inclusive(']').next().filter(|name| name.ends_with(']')).unwrap_or(&package.name);
-    match download.registry {
-        _ if name.contains("://") => "a commit at the end of the URL".to_owned(),
-        Registry::PyPi => format!("`{name}=={version}`"),
-        Registry::Images => format!("`{name}:{version}`"),
-        Registry::Npm | Registry::Go | Registry::NuGet => format!("`{name}@{version}`"),
+/// The warning for a cached copy that worked, when an unknown option hides which package it was.
+fn ran_unread(view: &View, download: &Download) -> Option<Finding> {
+    if view.options.allow.install || !download.unknown_option.as_ref()?.may_take_next {
+        return None;
+    }
+    let message = format!("the version that `{}` ran from its cache may not be pinned", download.runner);
+    let finding = UNPINNED_INSTALL.warning(message).evidence_lines(unknown_option(download));
+    Some(finding.fix("Make sure that the command names an exact version"))
+}
+
+fn pin(download: &Download, package: &Package, version: &str) -> Option<String> {
+    match package.pinned_to(version, download.registry) {
+        Some(spec) => Some(format!("`{spec}`")),
+        None if package.origin == Origin::Unread => None,
+        None => Some("a commit or a release in its address".to_owned()),
     }
 }

@@ -21,7 +21,7 @@ fn with_empty_caches() -> Sandbox {
         ("uv", r#"[ "$UV_OFFLINE" = 1 ]"#, "Because notes was not found in the cache"),
         ("pipx", r#"[ "$PIP_NO_INDEX" = 1 ]"#, "ERROR: No matching distribution found for notes"),
         ("go", r#"[ "$GOPROXY" = off ]"#, "go: module lookup disabled by GOPROXY=off"),
-        ("docker", r#"echo "$*" | grep -q 'pull=never notes$'"#, "docker: Error response from daemon: No such image"),
+        ("docker", r#"echo "$*" | grep -q pull=never"#, "docker: Error response from daemon: No such image"),
         ("dnx", "false", ""),
     ] {
         let before =

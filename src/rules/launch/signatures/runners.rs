@@ -39,6 +39,12 @@ pub static SIGNATURES: &[Signature] = &[
         patterns: &[
             "code ENOTCACHED",
             "ERR_PNPM_NO_OFFLINE",
+            "in package mirror",
+            "Network access disabled by the environment",
+            "Remote Git fetches are not allowed",
+            "offline mode is enabled",
+            "jbang is in offline mode",
+            "in offline mode and the artifact",
             "because the network was disabled",
             "Network connectivity is disabled",
             "was not found in the cache",

@@ -1,0 +1,268 @@
+//! Tells a runner's options from their values, its subcommand and its operands, as the runner itself would.
+
+use std::ops::Range;
+
+/// Some of a runner's options. Spaces separate the options, and `|` the spellings of one. The first spelling is its
+/// name, and a final `*` stands for any ending.
+#[derive(Debug)]
+pub struct Options {
+    /// These take no value, or only one that follows `=`.
+    pub switches: &'static str,
+    /// These take the next word, unless a value is attached.
+    pub values: &'static str,
+}
+
+#[derive(Debug)]
+pub struct Grammar {
+    pub style: Style,
+    pub options: &'static [Options],
+    pub extent: Extent,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Style {
+    /// `--name`, `--name=value`, `-abc` and `-nVALUE`.
+    Gnu,
+    /// The same, and a long name may be abbreviated.
+    Python,
+    /// One dash or two, and no clusters.
+    Go,
+    /// One dash or two, clusters, abbreviations, `--no-` before any name, and `true` or `false` after a switch.
+    Npm,
+    /// npx looks for its operand before npm reads the words, and knows only the exact spellings when it does.
+    Npx,
+}
+
+/// How far the runner looks for options of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extent {
+    FirstOperand,
+    DoubleDash,
+}
+
+/// A command line as its runner reads it. Positions count from the program, which is 0.
+#[derive(Debug, Default)]
+pub struct Arguments<'a> {
+    /// The position of the subcommand's last word.
+    pub verb: usize,
+    pub options: Vec<Given<'a>>,
+    pub unknown: Vec<Unknown>,
+    /// The positions of the operands before any `--`.
+    pub operands: Vec<usize>,
+    /// The positions of the words after `--`.
+    pub rest: Range<usize>,
+}
+
+#[derive(Debug)]
+pub struct Given<'a> {
+    pub name: &'static str,
+    pub value: Option<&'a str>,
+    pub positions: Range<usize>,
+}
+
+/// An option that is not in the table.
+#[derive(Clone, Debug)]
+pub struct Unknown {
+    /// Without any value, which may be a secret.
+    pub name: String,
+    pub position: usize,
+    /// Whether the next word may be its value. The later words are read as if it were, which is only a guess.
+    pub may_take_next: bool,
+}
+
+/// An entry of the table.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Known {
+    spellings: &'static str,
+    takes_value: bool,
+}
+
+/// What one word stands for. Of a cluster, only the last option can take a value, and only that one is kept.
+struct Meaning<'a> {
+    option: Known,
+    attached: Option<&'a str>,
+}
+
+impl Grammar {
+    /// `None` if the subcommand is not `verbs`, each of which may have several spellings.
+    pub fn parse<'a>(&self, words: &[&'a str], mut verbs: &[&str]) -> Option<Arguments<'a>> {
+        let mut parsed = Arguments::default();
+        let mut position = 1;
+        while let Some(&word) = words.get(position) {
+            if word == "--" && verbs.is_empty() {
+                parsed.rest = position + 1..words.len();
+                break;
+            }
+            if word == "--" {
+                position += 1;
+            } else if is_option(word) {
+                position = self.read_option(words, position, verbs.first().copied(), &mut parsed);
+            } else if let [verb, later @ ..] = verbs {
+                if !is_spelling(verb, word) {
+                    return None;
+                }
+                verbs = later;
+                parsed.verb = position;
+                position += 1;
+            } else {
+                parsed.operands.push(position);
+                if !self.reads_past(words, position, &parsed) {
+                    break;
+                }
+                position += 1;
+            }
+        }
+        verbs.is_empty().then_some(parsed)
+    }
+
+    /// Adds the option at `position` to `parsed`, and returns the position after it.
+    fn read_option<'a>(
+        &self,
+        words: &[&'a str],
+        position: usize,
+        next_verb: Option<&str>,
+        parsed: &mut Arguments<'a>,
+    ) -> usize {
+        let word = words[position];
+        let next = words.get(position + 1).copied();
+        match self.meaning(word) {
+            Ok(Meaning { option, attached }) => {
+                let taken = next.filter(|next| attached.is_none() && self.takes(option, next));
+                let end = position + 1 + usize::from(taken.is_some());
+                parsed.options.push(Given { name: option.name(), value: attached.or(taken), positions: position..end });
+                end
+            }
+            Err(name) => {
+                let is_free = |next| !is_option(next) && next_verb.is_none_or(|verb| !is_spelling(verb, next));
+                // Without its last word, the runner would have nothing to run.
+                let is_last = position + 2 == words.len();
+                let may_take_next = !word.contains('=') && !is_last && next.is_some_and(is_free);
+                parsed.unknown.push(Unknown { name, position, may_take_next });
+                position + 1 + usize::from(may_take_next)
+            }
+        }
+    }
+
+    fn takes(&self, option: Known, next: &str) -> bool {
+        if !option.takes_value {
+            return self.style == Style::Npm && ["true", "false", "null", "always"].contains(&next);
+        }
+        // Some values are optional, and most runners take no option for a value.
+        next != "--" && !(is_option(next) && self.meaning(next).is_ok())
+    }
+
+    /// Whether options are still read after the operand at `position`.
+    fn reads_past(&self, words: &[&str], position: usize, parsed: &Arguments) -> bool {
+        if self.style != Style::Npx {
+            return self.extent == Extent::DoubleDash;
+        }
+        // In `npx -yf notes`, npx takes `notes` for a value and goes on looking.
+        let Some(last) = parsed.options.last() else { return false };
+        let before = words[position - 1];
+        last.positions.start == position - 1 && !before.contains('=') && self.exact(before).is_none()
+    }
+
+    /// The error is the name of the option that is not known.
+    fn meaning<'a>(&self, word: &'a str) -> Result<Meaning<'a>, String> {
+        let (name, attached) = match word.split_once('=') {
+            Some((name, value)) => (name, Some(value)),
+            None => (word, None),
+        };
+        let found = self.exact(name).or_else(|| match self.style {
+            Style::Npm | Style::Npx => self.loose_npm_name(name.trim_start_matches('-')),
+            Style::Python if name.starts_with("--") => self.abbreviated(name.trim_start_matches('-')),
+            Style::Python | Style::Gnu | Style::Go => None,
+        });
+        match found {
+            Some(option) => Ok(Meaning { option, attached }),
+            None if matches!(self.style, Style::Gnu | Style::Python) && !word.starts_with("--") => self.cluster(word),
+            None => Err(name.to_owned()),
+        }
+    }
+
+    /// `-it`, `-ie NAME`, `-eNAME` or `-RN=host`.
+    fn cluster<'a>(&self, word: &'a str) -> Result<Meaning<'a>, String> {
+        let mut letters = word.trim_start_matches('-').chars();
+        loop {
+            let name = format!("-{}", letters.next().unwrap_or('-'));
+            let option = self.exact(&name).ok_or(name)?;
+            let rest = letters.as_str();
+            if rest.is_empty() {
+                return Ok(Meaning { option, attached: None });
+            }
+            if option.takes_value || rest.starts_with('=') {
+                return Ok(Meaning { option, attached: Some(rest.strip_prefix('=').unwrap_or(rest)) });
+            }
+        }
+    }
+
+    fn loose_npm_name(&self, name: &str) -> Option<Known> {
+        if let Some(negated) = name.strip_prefix("no-") {
+            let option = self.exact(negated).or_else(|| self.abbreviated(negated))?;
+            return Some(Known { takes_value: false, ..option });
+        }
+        let cluster: Option<Vec<Known>> = name.chars().map(|letter| self.exact(&letter.to_string())).collect();
+        match cluster {
+            Some(options) => options.last().copied(),
+            None => self.abbreviated(name),
+        }
+    }
+
+    fn exact(&self, name: &str) -> Option<Known> {
+        let counts_dashes = matches!(self.style, Style::Gnu | Style::Python);
+        let is_it = |spelling: &str| match spelling.strip_suffix('*') {
+            Some(start) => name.starts_with(start),
+            None if counts_dashes => spelling == name,
+            None => spelling.trim_start_matches('-') == name.trim_start_matches('-'),
+        };
+        self.known().find(|option| option.spellings.split('|').any(is_it))
+    }
+
+    /// The one option whose long name begins with `start`.
+    fn abbreviated(&self, start: &str) -> Option<Known> {
+        let begins = |spelling: &str| spelling.strip_prefix("--").is_some_and(|long| long.starts_with(start));
+        let mut candidates = self.known().filter(|option| option.spellings.split('|').any(begins));
+        let first = candidates.next()?;
+        candidates.next().is_none().then_some(first)
+    }
+
+    fn known(&self) -> impl Iterator<Item = Known> {
+        let list = |list: &'static str, takes_value| {
+            list.split_ascii_whitespace().map(move |spellings| Known { spellings, takes_value })
+        };
+        self.options.iter().flat_map(move |options| list(options.switches, false).chain(list(options.values, true)))
+    }
+}
+
+impl<'a> Arguments<'a> {
+    /// The position of the first operand, whether or not `--` comes before it.
+    pub fn first_operand(&self) -> Option<usize> {
+        self.operands.first().copied().or(self.rest.clone().next())
+    }
+
+    /// Whether the word at `position` was read without a guess at which word is the first operand.
+    pub fn is_sure_of(&self, position: usize) -> bool {
+        let end = self.first_operand().map_or(position, |operand| operand.min(position));
+        !self.unknown.iter().any(|unknown| unknown.may_take_next && unknown.position < end)
+    }
+
+    /// The values that were surely given to the options `names`.
+    pub fn values(&self, names: &[&str]) -> Vec<&'a str> {
+        let given = self.options.iter().filter(|given| names.contains(&given.name));
+        given.filter(|given| self.is_sure_of(given.positions.start)).filter_map(|given| given.value).collect()
+    }
+}
+
+impl Known {
+    fn name(self) -> &'static str {
+        self.spellings.split('|').next().unwrap_or_default()
+    }
+}
+
+pub fn is_spelling(spellings: &str, word: &str) -> bool {
+    spellings.split('|').any(|spelling| spelling == word)
+}
+
+fn is_option(word: &str) -> bool {
+    word.starts_with('-') && word != "-"
+}

@@ -1,0 +1,297 @@
+//! The table of package runners.
+
+use super::{
+    grammar::{Extent, Grammar, Options, Style},
+    options,
+    spec::{Origin, Registry},
+};
+
+#[derive(Debug)]
+pub struct Runner {
+    /// As people call it.
+    pub name: &'static str,
+    /// Each command that starts it, as the program and its subcommands. `|` separates the spellings of a word.
+    pub commands: &'static [&'static [&'static str]],
+    pub grammar: Grammar,
+    pub registry: Registry,
+    pub operands: Operands,
+    /// Options that name the package, in place of the first operand.
+    pub package_options: &'static [&'static str],
+    /// Options that add a list of packages.
+    pub extra_options: &'static [&'static str],
+    pub offline: Offline,
+    pub choice: Choice,
+}
+
+/// What a runner takes its operands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operands {
+    /// The first is a package, and the rest are its arguments.
+    Package,
+    /// The first is a file or a command, and a download only if it is a URL.
+    Program,
+    /// All are packages to install.
+    Packages,
+    /// Those before `--` are packages to install.
+    PackagesThenCommand,
+}
+
+/// Which version a runner takes when it has a copy already.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Choice {
+    Newest,
+    Present,
+}
+
+/// How a runner is kept from downloading. With neither variables nor an option, it cannot be.
+#[derive(Debug)]
+pub struct Offline {
+    pub variables: &'static [(&'static str, &'static str)],
+    /// Added where there are no variables, or where they may not arrive.
+    pub option: Option<&'static str>,
+    /// The options that would undo these, or that cannot stand beside them.
+    pub conflicts: &'static [&'static str],
+    /// What the runner fetches all the same.
+    pub gaps: &'static [Origin],
+}
+
+/// A command is the first runner that it fits.
+pub static RUNNERS: &[Runner] = &[
+    NPX,
+    Runner { name: "npm exec", commands: &[&["npm|npm-cli.js", "exec|exe|x"]], grammar: NPM_GRAMMAR, ..NPX },
+    Runner {
+        name: "npm install",
+        commands: &[&["npm|npm-cli.js", "install|i|add"]],
+        grammar: NPM_GRAMMAR,
+        operands: Operands::Packages,
+        package_options: &[],
+        choice: Choice::Present,
+        ..NPX
+    },
+    Runner {
+        name: "pnpm dlx",
+        commands: &[&["pnpm|pn|pnpm.cjs|pnpm.mjs", "dlx"], &["pnpx|pnx"]],
+        grammar: grammar(Style::Npm, &[options::PNPM]),
+        // pnpm 10 reads the first variable, and pnpm 12 the second.
+        offline: Offline {
+            variables: &[("npm_config_offline", "true"), ("pnpm_config_offline", "true"), COREPACK_OFFLINE],
+            option: None,
+            conflicts: &["--offline", "--config.offline"],
+            gaps: &[Origin::Git, Origin::Url],
+        },
+        ..NPX
+    },
+    Runner {
+        name: "yarn dlx",
+        commands: &[&["yarn|yarnpkg|yarn.js", "dlx"]],
+        grammar: grammar(Style::Gnu, &[options::YARN]),
+        offline: Offline {
+            variables: &[("YARN_ENABLE_NETWORK", "0"), ("YARN_ENABLE_OFFLINE_MODE", "1"), COREPACK_OFFLINE],
+            ..ALWAYS_ONLINE
+        },
+        ..NPX
+    },
+    Runner {
+        name: "bunx",
+        commands: &[&["bunx"], &["bun", "x"]],
+        grammar: grammar(Style::Gnu, &[options::BUN]),
+        offline: Offline { option: Some("--no-install"), ..ALWAYS_ONLINE },
+        ..NPX
+    },
+    Runner {
+        name: "deno x",
+        commands: &[&["deno", "x"]],
+        grammar: DENO_RUN.grammar,
+        offline: Offline { gaps: &[Origin::OtherRegistry, Origin::Url, Origin::Git], ..DENO_RUN.offline },
+        ..NPX
+    },
+    DENO_RUN,
+    UVX,
+    Runner { name: "uv tool run", commands: &[&["uv", "tool", "run|uvx"]], ..UVX },
+    Runner {
+        name: "uv tool install",
+        commands: &[&["uv", "tool", "install"]],
+        grammar: Grammar { extent: Extent::DoubleDash, ..UVX.grammar },
+        operands: Operands::Packages,
+        choice: Choice::Present,
+        ..UVX
+    },
+    Runner {
+        name: "uv run",
+        commands: &[&["uv", "run"]],
+        grammar: grammar(Style::Gnu, &[options::UV, options::UV_RUN]),
+        operands: Operands::Program,
+        package_options: &[],
+        ..UVX
+    },
+    PIPX_RUN,
+    Runner {
+        name: "pipx install",
+        commands: &[&["pipx", "install"]],
+        grammar: anywhere(Style::Python, &[options::PIPX, options::PIPX_INSTALL]),
+        operands: Operands::Packages,
+        extra_options: &["--preinstall"],
+        choice: Choice::Present,
+        ..PIPX_RUN
+    },
+    Runner {
+        name: "pip install",
+        commands: &[&["pip|pip3", "install"]],
+        grammar: anywhere(Style::Python, &[options::PIP]),
+        operands: Operands::Packages,
+        offline: Offline { conflicts: &["--isolated", "--find-links"], ..PIPX_RUN.offline },
+        choice: Choice::Present,
+        ..PIPX_RUN
+    },
+    GO_RUN,
+    Runner {
+        name: "go install",
+        commands: &[&["go", "install"]],
+        grammar: anywhere(Style::Go, &[options::GO]),
+        operands: Operands::Packages,
+        ..GO_RUN
+    },
+    Runner {
+        name: "dnx",
+        commands: &[&["dnx"], &["dotnet", "dnx"], &["dotnet", "tool", "exec|execute"]],
+        grammar: anywhere(Style::Gnu, &[options::DOTNET]),
+        registry: Registry::NuGet,
+        ..PLAIN
+    },
+    Runner {
+        name: "jbang",
+        commands: &[&["jbang", "run"], &["jbang"]],
+        grammar: grammar(Style::Gnu, &[options::JBANG]),
+        registry: Registry::Maven,
+        extra_options: &["--deps"],
+        offline: Offline { option: Some("--offline"), conflicts: &["--offline", "--fresh"], ..ALWAYS_ONLINE },
+        ..PLAIN
+    },
+    Runner {
+        name: "mise exec",
+        commands: &[&["mise", "exec|x"]],
+        grammar: anywhere(Style::Gnu, &[options::MISE]),
+        registry: Registry::Tools,
+        operands: Operands::PackagesThenCommand,
+        offline: Offline { variables: &[("MISE_OFFLINE", "1")], gaps: &[Origin::OtherRegistry], ..ALWAYS_ONLINE },
+        choice: Choice::Present,
+        ..PLAIN
+    },
+    Runner {
+        name: "pixi exec",
+        commands: &[&["pixi", "exec|x"]],
+        grammar: grammar(Style::Gnu, &[options::PIXI]),
+        registry: Registry::Conda,
+        package_options: &["--spec"],
+        extra_options: &["--with"],
+        ..PLAIN
+    },
+    // Its options have not been read, so any of them holds the download back.
+    Runner { name: "nix run", commands: &[&["nix", "run"]], registry: Registry::Flakes, ..PLAIN },
+    Runner {
+        name: "docker run",
+        commands: &[&[ENGINES, "run"], &[ENGINES, "container", "run"]],
+        grammar: ENGINE_GRAMMAR,
+        registry: Registry::Images,
+        offline: Offline { option: Some("--pull=never"), conflicts: &["--pull"], ..ALWAYS_ONLINE },
+        choice: Choice::Present,
+        ..PLAIN
+    },
+];
+
+pub const ENGINES: &str = "docker|podman|nerdctl";
+pub const ENGINE_GRAMMAR: Grammar = grammar(Style::Gnu, &[options::DOCKER, options::PODMAN]);
+
+const NPM_GRAMMAR: Grammar = anywhere(Style::Npm, &[options::NPM]);
+const ALWAYS_ONLINE: Offline = Offline { variables: &[], option: None, conflicts: &[], gaps: &[] };
+/// `pnpm` and `yarn` may be Corepack's stand-ins, which download the real ones.
+const COREPACK_OFFLINE: (&str, &str) = ("COREPACK_ENABLE_NETWORK", "0");
+
+/// What holds for a runner unless it says otherwise.
+const PLAIN: Runner = Runner {
+    name: "",
+    commands: &[],
+    grammar: grammar(Style::Gnu, &[]),
+    registry: Registry::Npm,
+    operands: Operands::Package,
+    package_options: &[],
+    extra_options: &[],
+    offline: ALWAYS_ONLINE,
+    choice: Choice::Newest,
+};
+
+const NPX: Runner = Runner {
+    name: "npx",
+    commands: &[&["npx|npx-cli.js"]],
+    grammar: grammar(Style::Npx, &[options::NPX, options::NPM]),
+    package_options: &["--package"],
+    offline: Offline {
+        variables: &[("npm_config_offline", "true")],
+        option: Some("--offline"),
+        conflicts: &["--offline"],
+        gaps: &[Origin::Git],
+    },
+    ..PLAIN
+};
+
+const DENO_RUN: Runner = Runner {
+    name: "deno run",
+    commands: &[&["deno", "run|serve|watch"], &["deno"]],
+    grammar: grammar(Style::Gnu, &[options::DENO]),
+    registry: Registry::Deno,
+    extra_options: &["--preload"],
+    offline: Offline { option: Some("--cached-only"), ..ALWAYS_ONLINE },
+    ..PLAIN
+};
+
+const UVX: Runner = Runner {
+    name: "uvx",
+    commands: &[&["uvx"]],
+    grammar: grammar(Style::Gnu, &[options::UV, options::UV_TOOL]),
+    registry: Registry::PyPi,
+    package_options: &["--from"],
+    extra_options: &["--with", "--with-executables-from"],
+    offline: Offline {
+        variables: &[("UV_OFFLINE", "1")],
+        option: Some("--offline"),
+        conflicts: &["--offline", "--refresh", "--refresh-package"],
+        gaps: &[],
+    },
+    ..PLAIN
+};
+
+const PIPX_RUN: Runner = Runner {
+    name: "pipx run",
+    commands: &[&["pipx", "run"]],
+    grammar: grammar(Style::Python, &[options::PIPX, options::PIPX_RUN]),
+    registry: Registry::PyPi,
+    package_options: &["--spec"],
+    extra_options: &["--with"],
+    // pipx installs with pip or with uv. Told to refresh, it would delete its copy and then fail to get another.
+    offline: Offline {
+        variables: &[("PIP_NO_INDEX", "1"), ("PIP_FIND_LINKS", ""), ("UV_OFFLINE", "1")],
+        option: None,
+        conflicts: &["--no-cache", "--refresh", "--pip-args", "--fetch-python", "--fetch-missing-python"],
+        gaps: &[Origin::Git, Origin::Url],
+    },
+    ..PLAIN
+};
+
+const GO_RUN: Runner = Runner {
+    name: "go run",
+    commands: &[&["go", "run"]],
+    grammar: grammar(Style::Go, &[options::GO]),
+    registry: Registry::Go,
+    offline: Offline { variables: &[("GOPROXY", "off"), ("GONOPROXY", "none")], ..ALWAYS_ONLINE },
+    ..PLAIN
+};
+
+/// The runner's options end at its first operand.
+const fn grammar(style: Style, options: &'static [Options]) -> Grammar {
+    Grammar { style, options, extent: Extent::FirstOperand }
+}
+
+/// The runner's options may also follow its operands.
+const fn anywhere(style: Style, options: &'static [Options]) -> Grammar {
+    Grammar { style, options, extent: Extent::DoubleDash }
+}
