@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     acceptance::{self, Condition},
-    evidence::{Event, Evidence, View},
+    evidence::{Event, Evidence, Trial, View},
     rules::{self, Finding, Findings, Layer, Severity},
     target::Endpoint,
 };
@@ -58,8 +58,10 @@ impl Diagnosis {
         for finding in &mut findings {
             if let Some(fix) = &mut finding.fix {
                 let trial = fix.change.as_ref().and_then(|change| view.trial(change));
-                fix.proven =
-                    trial.is_some_and(|trial| trial.passed(finding.layer) && !trial.codes.contains(&finding.rule.code));
+                fix.proven = trial.is_some_and(|trial| {
+                    let is_gone = trial.passed(finding.layer) && !trial.codes.contains(&finding.rule.code);
+                    is_gone && is_conclusive(view, trial)
+                });
             }
         }
         let layers = Layers(Layer::ALL.map(|layer| status(layer, view, &findings)));
@@ -77,6 +79,29 @@ impl Diagnosis {
     pub fn root_cause(&self) -> Option<&Finding> {
         self.findings.first().filter(|finding| finding.is_cause())
     }
+}
+
+/// Whether `trial` got far enough to prove anything. A change to what is started needs the server to have answered.
+pub fn is_conclusive(check: &Evidence, trial: &Trial) -> bool {
+    // A demand for a credential is an HTTP server's answer too.
+    let is_reached = trial.evidence.target.remote().is_some() && trial.passed(Layer::Transport);
+    is_reached || View::new(&trial.evidence).heard() || starts_the_same(check, &trial.evidence)
+}
+
+fn starts_the_same(one: &Evidence, other: &Evidence) -> bool {
+    match (&one.target.endpoint, &other.target.endpoint) {
+        (Endpoint::Command(one), Endpoint::Command(other)) => one == other,
+        (Endpoint::Url(one), Endpoint::Url(other)) => {
+            one.url == other.url && one.headers == other.headers && one.transport == other.transport
+        }
+        (Endpoint::Absent, Endpoint::Absent) => entry_values(one) == entry_values(other),
+        _ => false,
+    }
+}
+
+fn entry_values(evidence: &Evidence) -> Vec<&str> {
+    let entry = evidence.config.as_ref().and_then(|facts| facts.entry.as_ref());
+    entry.iter().flat_map(|entry| &entry.settings).map(|setting| setting.value.as_str()).collect()
 }
 
 /// What the rules find, less what the user chose to ignore.

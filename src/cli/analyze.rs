@@ -8,7 +8,8 @@ use std::{
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use mcptriage::{
-    evidence::Evidence,
+    diagnosis::Diagnosis,
+    evidence::{Evidence, View},
     files::{self, FileId},
     mcp::Revision,
     options::Options,
@@ -63,7 +64,16 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
         servers.first().ok_or(format!("it holds no server named `{name}`, only {names}"))?;
     }
     servers.iter_mut().for_each(|server| server.options = options.clone());
+    let asks_about_tools = !options.expect_tools.is_empty() || options.baseline.is_some();
+    if asks_about_tools && servers.iter().all(passes_without_tools) {
+        return Err("it holds no list of tools, so --expect-tool and --baseline cannot be checked".into());
+    }
     args.output.emit(&servers, &Context::default())
+}
+
+fn passes_without_tools(server: &Evidence) -> bool {
+    let view = View::new(server);
+    view.listing().is_none() && Diagnosis::of(&view).root_cause().is_none()
 }
 
 fn read(file: Option<&Path>, starts: Starts) -> Result<Vec<Evidence>, ReadError> {

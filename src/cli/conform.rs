@@ -3,6 +3,7 @@
 use std::process::ExitCode;
 
 use mcptriage::{
+    diagnosis::Diagnosis,
     evidence::Evidence,
     mcp::Revision,
     options::Options,
@@ -10,7 +11,7 @@ use mcptriage::{
     redact::Redactor,
     report::{Context, Invocation},
     rules::conform::needs_approval,
-    target::Host,
+    target::{Endpoint, Host},
 };
 
 use super::{
@@ -52,6 +53,9 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
             "conform checks one server: give a URL, a command after `--`, or an entry's name with --server".into()
         );
     }
+    if targets.iter().any(is_only_listed) {
+        return Err("that entry is switched off or cannot be checked; `mcptriage check` says why".into());
+    }
     args.target.check_outputs(&args.output.files(), &targets)?;
     Approval::default().settle(&mut targets);
     let mut examined = Vec::new();
@@ -62,6 +66,11 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
         examined.push(runtime::until_interrupted(probe::conform::examine(evidence, &line))?);
     }
     args.output.emit(&examined, &Context { invocation: Some(Invocation::for_gates(args.target.other_words())) })
+}
+
+/// Such an entry would pass, although nothing was started.
+fn is_only_listed(evidence: &Evidence) -> bool {
+    matches!(evidence.target.endpoint, Endpoint::Absent) && Diagnosis::new(evidence).root_cause().is_none()
 }
 
 fn agrees(evidence: &Evidence) -> bool {

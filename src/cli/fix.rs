@@ -1,36 +1,104 @@
 //! `--fix`: shows what would change in each config, asks, and writes it.
 
-use std::io::Write;
+use std::{
+    io::Write,
+    path::{Path, PathBuf},
+};
 
-use mcptriage::{clients::mend, diagnosis::Diagnosis, evidence::Evidence, redact::Redactor};
+use mcptriage::{
+    clients::mend::{self, Mending},
+    diagnosis::Diagnosis,
+    evidence::Evidence,
+    files,
+    redact::Redactor,
+};
 
-use crate::cli::{Failure, console, diff, runtime};
+use crate::cli::{console, diff, runtime};
 
-/// Whether any file was changed.
-pub fn run(checked: &[Evidence], yes: bool) -> Result<bool, Failure> {
+/// What the rounds of one `--fix` have come to, so that nothing is asked, tried or said twice.
+#[derive(Default)]
+pub struct Fixer {
+    declined: Vec<PathBuf>,
+    unwritable: Vec<PathBuf>,
+    /// Why proven fixes were left to the user.
+    reasons: Vec<String>,
+}
+
+impl Fixer {
+    /// Applies the proven fixes. Returns whether any file was changed.
+    pub fn round(&mut self, checked: &[Evidence], yes: bool) -> bool {
+        let redactor = redactor_for(checked);
+        let (mendings, left) = mend::plan(checked);
+        let has_fault = |evidence| Diagnosis::new(evidence).root_cause().is_some();
+        if mendings.is_empty() && left.is_empty() && checked.iter().any(has_fault) {
+            say(&redactor, "--fix has no proven change of a config to apply");
+        }
+        for reason in left {
+            if !self.reasons.contains(&reason) {
+                say(&redactor, &format!("Not applied: {reason}"));
+                self.reasons.push(reason);
+            }
+        }
+        let mut is_changed = false;
+        for mending in &mendings {
+            if !self.has_given_up(mending.path()) {
+                is_changed |= self.offer(mending, yes, &redactor);
+            }
+        }
+        is_changed
+    }
+
+    /// Whether a fix that the user agreed to could not be written.
+    pub fn has_failed(&self) -> bool {
+        !self.unwritable.is_empty()
+    }
+
+    fn has_given_up(&self, path: &Path) -> bool {
+        self.declined.iter().chain(&self.unwritable).any(|other| files::is_same(other, path))
+    }
+
+    /// Returns whether the file was written.
+    fn offer(&mut self, mending: &Mending, yes: bool, redactor: &Redactor) -> bool {
+        say(redactor, "");
+        diff::describe(mending, redactor).iter().for_each(|line| say(redactor, line));
+        if !(yes || console::is_interactive() && console::confirm("Apply this change?")) {
+            say(redactor, "Nothing was written. To apply this without being asked, add --yes");
+            self.declined.push(mending.path().to_owned());
+            return false;
+        }
+        // Ctrl-C waits for the message too, since only that tells where the old text is.
+        let is_written = runtime::uninterrupted(|| save(mending, redactor));
+        if !is_written {
+            self.unwritable.push(mending.path().to_owned());
+        }
+        is_written
+    }
+}
+
+fn save(mending: &Mending, redactor: &Redactor) -> bool {
+    let saved = mending.save();
+    let message = match &saved {
+        Ok(backup) => {
+            format!("Written. The old file is at {}. Restart {} to load it", backup.display(), mending.client())
+        }
+        Err(error) => format!("error: {} was not fixed: {error}", mending.path().display()),
+    };
+    say(redactor, &message);
+    saved.is_ok()
+}
+
+/// Says `line` with the secrets of `checked` masked.
+pub fn tell(checked: &[Evidence], line: &str) {
+    say(&redactor_for(checked), line);
+}
+
+fn redactor_for(checked: &[Evidence]) -> Redactor {
     let mut redactor = Redactor::default();
     checked.iter().for_each(|evidence| redactor.learn(evidence));
-    // The report may be JSON on stdout, so all of this goes to stderr.
-    let say = |line: &str| drop(writeln!(std::io::stderr(), "{}", redactor.excerpt(line, 4000).replace('\n', "\\n")));
+    redactor
+}
 
-    let (mendings, left) = mend::plan(checked);
-    left.iter().for_each(|reason| say(&format!("Not applied: {reason}")));
-    let mut is_changed = false;
-    for mending in &mendings {
-        say("");
-        diff::describe(mending, &redactor).iter().for_each(|line| say(line));
-        if !(yes || console::is_interactive() && console::confirm("Apply this change?")) {
-            say("Nothing was written. To apply this without being asked, add --yes");
-            continue;
-        }
-        let backup = runtime::uninterrupted(|| mending.save())
-            .map_err(|error| format!("{} was not changed: {error}", mending.path().display()))?;
-        say(&format!("Written. The old file is at {}. Restart {} to load it", backup.display(), mending.client()));
-        is_changed = true;
-    }
-    let has_fault = |evidence| Diagnosis::new(evidence).root_cause().is_some();
-    if mendings.is_empty() && left.is_empty() && checked.iter().any(has_fault) {
-        say("--fix has no proven change of a config to apply");
-    }
-    Ok(is_changed)
+/// The report may be JSON on stdout, so all of this goes to stderr.
+fn say(redactor: &Redactor, line: &str) {
+    _ = writeln!(std::io::stderr(), "{}", redactor.excerpt(line, 4000).replace('\n', "\\n"));
 }

@@ -18,6 +18,7 @@ use mcptriage::{
     redact::Redactor,
     tap::{self, HttpTap, Recording},
     target::{Endpoint, Host, Remote, Target, may_contact},
+    wire::shortage::Shortage,
 };
 
 use super::{
@@ -100,10 +101,10 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
 }
 
 fn relay_stdio(command: &[OsString], target: &Target, recording: Recording) -> Result<ExitCode, Failure> {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-    let runtime = runtime.map_err(|error| format!("cannot start: {error}"))?;
+    let runtime = runtime::build()?;
     Ok(match runtime.block_on(tap::relay_stdio(command, target, recording)) {
         Ok(exit) => tap::end_as(exit),
+        Err(error) if let Some(shortage) = Shortage::of(&error) => return Err(shortage.to_string()),
         Err(error) => {
             say(&format!("cannot start {}: {error}", target.launch().map_or("", |launch| &launch.program)));
             // The statuses with which a shell says the same.

@@ -7,49 +7,85 @@ use super::{
     syntax::{Edit, KeyPath},
 };
 use crate::{
-    evidence::{Evidence, config::ConfigFacts},
+    evidence::{Evidence, Source, config::ConfigFacts},
     redact::is_secret,
     target::{Change, Endpoint, Target},
 };
 
-/// Edits of a config file's text, made one after the other.
 #[derive(Clone, Debug, PartialEq)]
-pub struct ConfigChange(pub Vec<Edit>);
+pub struct ConfigChange {
+    /// Edits of the file's text, made one after the other.
+    pub edits: Vec<Edit>,
+    pub depth: Depth,
+}
+
+/// How far the trial of a change goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Depth {
+    /// It shows whether the entry now works.
+    Try,
+    /// If the entry still fails, the trial finds out why and tries fixes of its own, as a check does.
+    Diagnose,
+}
 
 impl ConfigChange {
-    /// The change that makes `edits`, if there are any. Each costs a parse of the file, so there may not be many.
+    pub fn new(edits: Vec<Edit>) -> Self {
+        Self { edits, depth: Depth::Try }
+    }
+
+    /// The change that makes `edits`, if there are any.
     pub fn of(edits: impl IntoIterator<Item = Edit>) -> Option<Change> {
-        let edits: Vec<_> = edits.into_iter().collect();
-        (1..=100).contains(&edits.len()).then_some(Change::Config(Self(edits)))
+        Self::new(Vec::new()).then(edits)
+    }
+
+    /// This change, followed by `edits`. Each costs a parse of the file, so there may not be many.
+    pub fn then(&self, edits: impl IntoIterator<Item = Edit>) -> Option<Change> {
+        let edits: Vec<_> = self.edits.iter().cloned().chain(edits).collect();
+        (1..=100).contains(&edits.len()).then_some(Change::Config(Self { edits, depth: self.depth }))
     }
 
     /// Reads the target and the config facts again, from the edited text.
     pub fn apply(&self, evidence: &mut Evidence) {
-        let edited = evidence.config.as_ref().and_then(|facts| Some((facts, self.reread(facts, &evidence.target)?)));
-        let Some((before, (facts, mut target))) = edited else { return };
+        let Some(before) = &evidence.config else { return };
+        let Some((facts, mut target)) = self.reread(before, &evidence.target) else { return };
         // An experiment hands over no secret that the client now withholds. The entry is still judged, but not started.
-        if !evidence.options.allow.share_env && draws_new_secret(before, &facts, &evidence.target) {
+        if is_withheld(evidence, &facts) {
             target.endpoint = Endpoint::Absent;
         }
-        (evidence.target, evidence.config) = (target, Some(facts));
+        if self.depth == Depth::Diagnose {
+            // It stays an experiment, which asks for no login and is compared with no baseline.
+            if let Endpoint::Url(remote) = &mut target.endpoint {
+                remote.login = None;
+            }
+            evidence.options.baseline = None;
+            evidence.source = Source::Check;
+        }
+        evidence.target = target;
+        evidence.config = Some(facts);
+    }
+
+    /// Whether `trial` was not started because it would get a secret that the entry of `check` does not.
+    pub fn withholds_secret(check: &Evidence, trial: &Evidence) -> bool {
+        trial.config.as_ref().is_some_and(|edited| is_withheld(check, edited))
     }
 
     pub fn edited(&self, text: &str, file: &ConfigFile) -> Option<String> {
-        self.0.iter().try_fold(text.to_owned(), |text, edit| edit.apply(&text, file.origin.dialect.syntax))
+        self.edits.iter().try_fold(text.to_owned(), |text, edit| edit.apply(&text, file.origin.dialect.syntax))
     }
 
     /// As much of the edited file as the entry's diagnosis needs. Only one entry of a file speaks for all of it.
     pub(super) fn edited_for(&self, facts: &ConfigFacts) -> Option<String> {
         let entry = facts.entry.as_ref().filter(|_| !facts.speaks_for_file);
-        let excerpt = entry.and_then(|entry| facts.file.excerpt(entry, &self.0));
+        let excerpt = entry.and_then(|entry| facts.file.excerpt(entry, &self.edits));
         self.edited(excerpt.as_deref().unwrap_or(&facts.file.text), &facts.file)
     }
 
     pub(super) fn reread(&self, facts: &ConfigFacts, target: &Target) -> Option<(ConfigFacts, Target)> {
-        let file = ConfigFile::parse(facts.file.origin.clone(), self.edited_for(facts)?);
+        let file =
+            ConfigFile { is_edited: true, ..ConfigFile::parse(facts.file.origin.clone(), self.edited_for(facts)?) };
         let entry = match &facts.entry {
             Some(entry) => {
-                let path = self.0.iter().fold(entry.path.clone(), renamed);
+                let path = self.edits.iter().fold(entry.path.clone(), renamed);
                 let (path, member) = file.servers().into_iter().find(|(other, _)| *other == path)?;
                 Some(Entry::read(&file, path, member, &target.host))
             }
@@ -86,6 +122,11 @@ fn renamed(path: KeyPath, edit: &Edit) -> KeyPath {
         Edit::Rename(old, name) if *old == path => path.parent().key(name),
         _ => path,
     }
+}
+
+fn is_withheld(check: &Evidence, edited: &ConfigFacts) -> bool {
+    let Some(before) = &check.config else { return false };
+    !check.options.allow.share_env && draws_new_secret(before, edited, &check.target)
 }
 
 fn draws_new_secret(before: &ConfigFacts, after: &ConfigFacts, target: &Target) -> bool {

@@ -3,7 +3,7 @@
 use std::{path::PathBuf, time::Duration};
 
 use super::{
-    ConfigFile, Entry, Field, Folder, Inherits, Kind, Scope, Untyped, command_line, place::variable, syntax::Value,
+    ConfigFile, Entry, Field, Folder, Inherits, Kind, Scope, Untyped, expand::expand, place::variable, syntax::Value,
 };
 use crate::{
     redact::is_secret,
@@ -51,8 +51,12 @@ impl Entry {
     fn launch(&self, file: &ConfigFile, host: &Host, logged_path: Option<&str>) -> Option<Launch> {
         let launcher = &file.origin.client.launcher;
         let command = &self.setting(Field::Command).filter(|command| !command.value.trim().is_empty())?.value;
-        let is_divided = launcher.through_shell && self.command_words.is_some();
-        let words = if is_divided { command_line::split(command, host.platform)? } else { vec![command.clone()] };
+        let words = match &self.command_words {
+            Some(words) if launcher.through_shell => {
+                words.iter().map(|word| expand(word, Field::Command, None, file, host).0).collect()
+            }
+            _ => vec![command.clone()],
+        };
         let mut words = words.into_iter().chain(self.settings_of(Field::Args).map(|arg| arg.value.clone()));
         let mut launch = Launch {
             program: words.next()?,

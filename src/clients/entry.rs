@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::{
-    ConfigFile, Dialect, Fate, Field, Form, Kind, Use, command_line,
+    ConfigFile, Dialect, Fate, Field, Form, Kind, Use,
     expand::{expand, file_named, look_up},
     file::read_dotenv,
     syntax::{KeyPath, Member, Node, Span, Value},
@@ -21,6 +21,8 @@ pub struct Entry {
     pub env_file: Result<Env, String>,
     /// The words of `command`, if it is a line for a shell and not the name of a program.
     pub command_words: Option<Vec<String>>,
+    /// The words of each other string that could be meant as several, such as an argument with a space.
+    pub(super) divided: Vec<(KeyPath, Vec<String>)>,
 }
 
 /// A field as it was written.
@@ -49,7 +51,8 @@ impl Entry {
     pub(super) fn read(file: &ConfigFile, path: KeyPath, member: &Member, host: &Host) -> Self {
         let fields = fields(file.origin.dialect, &path, &member.node);
         let (member, env_file) = (member.clone(), Ok(Env::new()));
-        let mut entry = Self { path, member, fields, settings: Vec::new(), env_file, command_words: None };
+        let mut entry =
+            Self { path, member, fields, settings: Vec::new(), env_file, command_words: None, divided: Vec::new() };
         let own_env = entry.given(Field::Env).map(|given| &given.member.node);
         let mut settings: Vec<_> = entry.fields.iter().flat_map(strings).collect();
         for setting in &mut settings {
@@ -62,8 +65,7 @@ impl Entry {
         if let Some(setting) = entry.setting(Field::EnvFile) {
             entry.env_file = read_dotenv(&file.origin.project.join(&setting.value)).map_err(|error| error.to_string());
         }
-        let command = entry.setting(Field::Command);
-        entry.command_words = command.and_then(|it| command_line::words(it, &entry.cwd(file, host), host.platform));
+        entry.divide_strings(file, host);
         entry
     }
 

@@ -24,6 +24,8 @@ pub struct ConfigFile {
     pub origin: Origin,
     pub text: Arc<str>,
     pub root: Result<Node, Fault>,
+    /// Whether this is the text of a trial, and not that on the disk.
+    pub is_edited: bool,
 }
 
 /// Where a file is, and whose.
@@ -54,12 +56,12 @@ impl ConfigFile {
     pub fn new(origin: Origin, content: io::Result<Vec<u8>>) -> Self {
         match decode(content) {
             Ok(text) => Self::parse(origin, text),
-            Err(fault) => Self { origin, text: "".into(), root: Err(fault) },
+            Err(fault) => Self { origin, text: "".into(), root: Err(fault), is_edited: false },
         }
     }
 
     pub fn parse(origin: Origin, text: String) -> Self {
-        Self { root: syntax::parse(&text, origin.dialect.syntax), text: text.into(), origin }
+        Self { root: syntax::parse(&text, origin.dialect.syntax), text: text.into(), origin, is_edited: false }
     }
 
     pub fn location(&self, span: &Span) -> Location {
@@ -159,7 +161,7 @@ pub(super) fn read_at_most(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     if !std::fs::metadata(path)?.is_file() {
         return Err(io::Error::other("it is not a regular file"));
     }
-    crate::files::read_at_most(path, limit)
+    crate::files::read_at_most(path, limit).inspect_err(crate::wire::shortage::note)
 }
 
 fn decode(content: io::Result<Vec<u8>>) -> Result<String, Fault> {

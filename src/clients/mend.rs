@@ -1,13 +1,12 @@
-//! Turns proven fixes into new texts of configs, and puts those in place safely.
+//! Turns proven fixes into new texts of configs.
 
 use std::{
-    fs,
-    io::{self, Write},
+    io,
     path::{Path, PathBuf},
     sync::Arc,
 };
 
-use super::{ConfigChange, ConfigFile, rewrite};
+use super::{ConfigChange, ConfigFile, rewrite, save::save};
 use crate::{
     diagnosis::Diagnosis,
     evidence::{Evidence, View},
@@ -41,7 +40,7 @@ pub fn plan(checked: &[Evidence]) -> (Vec<Mending>, Vec<String>) {
                 }
             };
             // Two clients can share a file through a link, and it is written once.
-            let is_this_file = |it: &Mending| super::discover::is_same(it.path(), &facts.file.origin.path);
+            let is_this_file = |it: &Mending| crate::files::is_same(it.path(), &facts.file.origin.path);
             if !mendings.iter().any(is_this_file) {
                 mendings.push(Mending::new(facts.file.clone(), evidence.target.host.home.clone()));
             }
@@ -91,44 +90,8 @@ impl Mending {
         }
     }
 
-    /// Replaces the file in one step, and returns where its old content is.
+    /// Writes the file, and returns where its old content is.
     pub fn save(&self) -> io::Result<PathBuf> {
-        let real = self.path().canonicalize()?;
-        let metadata = fs::metadata(&real)?;
-        if metadata.permissions().readonly() {
-            return Err(io::Error::other("it is read-only"));
-        }
-        let mut new = tempfile::NamedTempFile::new_in(real.parent().unwrap_or(&real))?;
-        new.write_all(self.text.as_bytes())?;
-        #[cfg(unix)]
-        {
-            use std::os::unix::fs::MetadataExt;
-            std::os::unix::fs::fchown(new.as_file(), Some(metadata.uid()), Some(metadata.gid()))?;
-        }
-        new.as_file().set_permissions(metadata.permissions())?;
-        new.as_file().sync_all()?;
-        let backup = self.back_up(&real)?;
-        // As late as possible: some clients rewrite their config all the time.
-        if super::file::read(&real)? != self.file.text.as_bytes() {
-            return Err(io::Error::other("it has changed since it was checked; run the check again"));
-        }
-        new.persist(&real)?;
-        Ok(backup.keep()?.1)
-    }
-
-    /// A copy that only the user can read. It is beside the file, unless there it could be committed with its secrets.
-    fn back_up(&self, real: &Path) -> io::Result<tempfile::NamedTempFile> {
-        let is_in_repository = real.ancestors().any(|folder| folder.join(".git").exists());
-        let folder = match (&self.home, is_in_repository) {
-            (_, false) => real.parent().unwrap_or(real).to_owned(),
-            (Some(home), true) => home.join(".local").join("state").join("mcptriage"),
-            (None, true) => std::env::temp_dir(),
-        };
-        fs::create_dir_all(&folder)?;
-        let name = format!("{}.", real.file_name().unwrap_or_default().to_string_lossy());
-        let mut backup = tempfile::Builder::new().prefix(&name).suffix(".bak").tempfile_in(folder)?;
-        backup.write_all(self.file.text.as_bytes())?;
-        backup.as_file().sync_all()?;
-        Ok(backup)
+        save(self.path(), &self.file.text, &self.text, self.home.as_deref())
     }
 }

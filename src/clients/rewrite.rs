@@ -37,10 +37,7 @@ pub enum Unwritable {
 /// The edits after which the client does what the trial of `change` did.
 pub fn edits(evidence: &Evidence, change: &Change) -> Result<ConfigChange, Unwritable> {
     let facts = evidence.config.as_ref().ok_or(Unwritable::NoField)?;
-    if matches!(change, Change::Remote(RemoteChange::Header { name, value }) if is_credential_header(name, value)) {
-        return Err(Unwritable::Secret);
-    }
-    let edits = ConfigChange(translate(facts, change).ok_or(Unwritable::NoField)?);
+    let edits = ConfigChange::new(translate(facts, change)?);
     let (after, target) = edits.reread(facts, &evidence.target).ok_or(Unwritable::Layout)?;
     if writes_secret(evidence, facts, &after, change) {
         return Err(Unwritable::Secret);
@@ -59,10 +56,18 @@ pub fn edits(evidence: &Evidence, change: &Change) -> Result<ConfigChange, Unwri
     if is_same { Ok(edits) } else { Err(Unwritable::Differs) }
 }
 
-fn translate(facts: &ConfigFacts, change: &Change) -> Option<Vec<Edit>> {
-    if let Change::Config(ConfigChange(edits)) = change {
-        return Some(edits.clone());
+/// `change` as edits of the config, not yet tested for whether they have that effect.
+pub fn translate(facts: &ConfigFacts, change: &Change) -> Result<Vec<Edit>, Unwritable> {
+    match change {
+        Change::Config(change) => Ok(change.edits.clone()),
+        Change::Remote(RemoteChange::Header { name, value }) if is_credential_header(name, value) => {
+            Err(Unwritable::Secret)
+        }
+        _ => entry_edits(facts, change).ok_or(Unwritable::NoField),
     }
+}
+
+fn entry_edits(facts: &ConfigFacts, change: &Change) -> Option<Vec<Edit>> {
     let (entry, dialect) = (facts.entry.as_ref()?, facts.file.origin.dialect);
     let set = |field, value: &str| Some(vec![Edit::Set(entry.path_of(field, dialect)?, value.into())]);
     let set_in =
@@ -179,7 +184,7 @@ pub fn entry(evidence: &Evidence, change: impl FnOnce(Written) -> Written) -> Op
         Written::Command(words) => entry.set_words(&words, |setting| &setting.written, dialect)?,
         Written::Url(url) => vec![Edit::Set(entry.url()?.path.clone(), url.into())],
     };
-    let root = syntax::parse(&ConfigChange(edits).edited_for(facts)?, dialect.syntax).ok()?;
+    let root = syntax::parse(&ConfigChange::new(edits).edited_for(facts)?, dialect.syntax).ok()?;
     Some(syntax::document(dialect.key, entry.name(), &root.at(&entry.path.0)?.to_json(), dialect.syntax))
 }
 
@@ -217,6 +222,6 @@ pub fn conflict(one: &ConfigChange, other: &ConfigChange) -> bool {
         path.0.split(|step| matches!(step, Step::Index(_))).next().unwrap_or_default()
     }
     let overlap = |a: &[Step], b: &[Step]| a.starts_with(b) || b.starts_with(a);
-    let mut paths = one.0.iter().filter_map(Edit::path);
-    paths.any(|path| other.0.iter().filter_map(Edit::path).any(|second| overlap(touched(path), touched(second))))
+    let mut paths = one.edits.iter().filter_map(Edit::path);
+    paths.any(|path| other.edits.iter().filter_map(Edit::path).any(|second| overlap(touched(path), touched(second))))
 }

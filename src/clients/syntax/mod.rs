@@ -70,7 +70,9 @@ pub fn repaired(text: &str, syntax: Syntax) -> Option<String> {
 /// A Windows path as it was typed between double quotes, with each single backslash escaped.
 pub fn escape_backslashes(typed: &str) -> String {
     // In `\\host\share` the leading pair was not meant as an escape either.
-    if typed.starts_with(r"\\") && !typed.starts_with(r"\\\\") {
+    let starts_a_word = |at: usize| at == 0 || typed[..at].ends_with([' ', '=', ';', '\'']);
+    let is_share = |at: usize| starts_a_word(at) && !typed[at..].starts_with(r"\\\");
+    if typed.match_indices(r"\\").any(|(at, _)| is_share(at)) {
         return typed.replace('\\', r"\\");
     }
     typed.split(r"\\").map(|part| part.replace('\\', r"\\")).collect::<Vec<_>>().join(r"\\")

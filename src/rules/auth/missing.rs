@@ -2,6 +2,7 @@
 
 use super::{access::lacks_scope, is_explained, lists_nothing_anonymously, needs_login, record::with_refusal};
 use crate::{
+    clients::{Field, advice},
     evidence::{
         Attempt, Source, View,
         oauth::{Chain, Credential, Refusal},
@@ -109,9 +110,11 @@ fn missing(refusal: &Refusal, view: &View, found: &mut Findings) -> Option<Findi
         _ if lacks_scope(refusal) => None,
         // The credential is the server's own, so only the wording tells an absent one from a refused one.
         _ if refusal.is_in_band() && (refusal.is_call() || refusal.status.is_none()) => says_absent.then(|| {
+            let field = if view.target.remote().is_some() { Field::Headers } else { Field::Env };
+            let shared = advice::if_shared(view, field, "TOKEN");
             CREDENTIAL_MISSING
                 .error(format!("the server says that it lacks a credential{}", when(refusal)))
-                .fix("Give the server the key or token that its documentation names, in its environment or a header")
+                .fix(format!("Give the server the key or token that its documentation names, in its environment or a header{shared}"))
         }),
         Some(401) if view.source == Source::Recording && refusal.param("resource_metadata").is_some() => Some(
             LOGIN_REQUIRED
@@ -130,7 +133,8 @@ fn not_sent(refusal: &Refusal, header: Option<&str>, view: &View) -> Finding {
         (_, Some(scheme)) => (format!("`{scheme}` authentication"), "--header-env Authorization=VAR".to_owned()),
         _ => ("a credential".to_owned(), "--bearer-env VAR".to_owned()),
     };
-    let mut fix = format!("Send it in the client's setting for headers. To test it here, add `{option}`");
+    let shared = advice::if_shared(view, Field::Headers, "TOKEN");
+    let mut fix = format!("Send it in the client's setting for headers{shared}. To test it here, add `{option}`");
     if refusal.says(&["missing authentication token"]) {
         fix += ". Check the URL's path too: AWS API Gateway gives this answer for a route that does not exist";
     }

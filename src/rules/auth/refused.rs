@@ -4,6 +4,7 @@ use jiff::Timestamp;
 
 use super::{flaws, is_explained, record::with_refusal, resource::covers};
 use crate::{
+    clients::{Field, advice},
     evidence::{
         Attempt, Sender, View,
         oauth::{Claims, Credential, Refusal, address::canonical},
@@ -60,6 +61,7 @@ fn malformed(given: &Credential, refusal: &Refusal, view: &View, found: &mut Fin
     // A recording holds only a mask of the value, and a login's token is not the user's to mend.
     let is_as_given = refusal.exchange.run.sender == Sender::Mcptriage && view.oauth.login.is_none();
     let flaw = flaws::of(given, refusal).filter(|_| is_as_given)?;
+    let needs_new_value = flaw.repair.is_none() && !draws_on_variable(view);
     // A trial calls no tool, so it would pass whatever it changed.
     let repair = flaw.repair.filter(|_| !refusal.is_call());
     if flaw.needs_proof {
@@ -72,7 +74,14 @@ fn malformed(given: &Credential, refusal: &Refusal, view: &View, found: &mut Fin
             Attempt::NoneWorked => return None,
         }
     }
-    Some(CREDENTIAL_MALFORMED.error(format!("{} {}", given.place, flaw.what)).fix(flaw.fix).change(repair))
+    let shared = if needs_new_value { advice::if_shared(view, Field::Headers, "TOKEN") } else { String::new() };
+    let finding = CREDENTIAL_MALFORMED.error(format!("{} {}", given.place, flaw.what));
+    Some(finding.fix(format!("{}{shared}", flaw.fix)).change(repair))
+}
+
+fn draws_on_variable(view: &View) -> bool {
+    let entry = view.config.as_ref().and_then(|facts| facts.entry.as_ref());
+    entry.is_some_and(|entry| entry.uses().any(|(_, used)| used.placeholder.is_deliberate))
 }
 
 fn called_malformed(refusal: &Refusal) -> Option<Finding> {

@@ -55,7 +55,7 @@ pub(super) fn could_explain(view: &View, setting: &Setting) -> bool {
 }
 
 /// Whether a variable or a header of this name would hold a credential.
-pub(super) fn is_credential(name: &str) -> bool {
+pub fn is_credential(name: &str) -> bool {
     is_credential_header(name, &"a1B2".repeat(3))
 }
 

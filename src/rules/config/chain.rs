@@ -1,8 +1,9 @@
-//! One fault can hide another, and then no fix passes alone. The first fix is extended until the config is sound.
+//! One fault can hide another, and then no fix passes alone. The first fix is extended until the server starts.
 
 use crate::{
-    clients::ConfigChange,
-    evidence::{Source, View},
+    clients::{ConfigChange, Depth, rewrite},
+    diagnosis::{self, Diagnosis},
+    evidence::{Source, Trial, View},
     rules::{Finding, Findings, Fix, Layer, Rule, Severity},
     target::Change,
 };
@@ -13,27 +14,68 @@ pub static RULES: &[&Rule] = &[];
 const LONGEST: usize = 6;
 
 pub fn check(view: &View, found: &mut Findings) {
-    if view.source != Source::Check {
+    if view.source != Source::Check || view.config.as_ref().is_none_or(|facts| facts.file.is_edited) {
         return;
     }
-    let Some(fix) = found.list.iter_mut().find(|it| is_config_error(it)).and_then(|it| it.fix.as_mut()) else { return };
-    *fix = std::iter::successors(Some(fix.clone()), |fix| extended(view, fix)).take(LONGEST).last().unwrap_or_default();
+    let is_gated = super::is_gated(found);
+    let Some(finding) = found.list.iter_mut().find(|it| is_config_error(it)) else { return };
+    let Some(mut fix) = finding.fix.clone() else { return };
+    let Some(Change::Config(change)) = &mut fix.change else { return };
+    // The trial is then the server's first start, so whatever else is wrong has yet to be found.
+    if finding.blocks && view.runs.is_empty() {
+        change.depth = Depth::Diagnose;
+    }
+    for _ in 1..LONGEST {
+        let Some(longer) = extended(view, &fix) else { break };
+        fix = longer;
+    }
+    let trial = fix.change.as_ref().and_then(|change| view.trial(change));
+    finding.fix = Some(fix);
+    if let Some(trial) = trial.filter(|trial| !is_gated && !diagnosis::is_conclusive(view, trial)) {
+        *finding = with_obstacle(finding.clone(), view, trial);
+    }
 }
 
-/// `fix`, and after it the fix of the config error that its trial ran into.
+/// `fix`, and after it the fix of the fault that its trial ran into.
 fn extended(view: &View, fix: &Fix) -> Option<Fix> {
-    let trial = view.trial(fix.change.as_ref()?)?;
-    let (after, mut found) = (View::new(&trial.evidence), Findings::default());
-    super::GROUPS.iter().for_each(|group| (group.check)(&after, &mut found));
-    let next = found.list.into_iter().find(is_config_error)?.fix?;
-    let (Some(Change::Config(first)), Some(Change::Config(second))) = (&fix.change, &next.change) else { return None };
-    let is_progress = !first.0.ends_with(&second.0);
-    let (initial, rest) = next.summary.split_at_checked(1).filter(|_| is_progress)?;
+    let change @ Change::Config(first) = fix.change.as_ref()? else { return None };
+    let trial = view.trial(change)?;
+    let cause = cause_of(trial)?;
+    let next = cause.fix.as_ref()?;
+    let is_needed = next.proven && !diagnosis::is_conclusive(view, trial);
+    if !is_config_error(&cause) && !is_needed {
+        return None;
+    }
+    let second = rewrite::translate(trial.evidence.config.as_ref()?, next.change.as_ref()?).ok()?;
+    if first.edits.ends_with(&second) {
+        return None;
+    }
+    let (initial, rest) = next.summary.split_at_checked(1)?;
     Some(Fix {
         summary: format!("{}. Then {}{rest}", fix.summary, initial.to_lowercase()),
-        change: ConfigChange::of([first.0.clone(), second.0.clone()].concat()),
+        change: Some(first.then(second)?),
         ..Fix::default()
     })
+}
+
+/// `finding`, with why the trial of its fix did not get the server started.
+fn with_obstacle(finding: Finding, view: &View, trial: &Trial) -> Finding {
+    if ConfigChange::withholds_secret(view, &trial.evidence) {
+        let finding = finding.evidence("the fix gives the server a secret from your shell, so it was not tried");
+        return finding.lifted_by(["--share-env"]);
+    }
+    let Some(cause) = cause_of(trial) else { return finding };
+    let (code, message) = (cause.rule.code, &cause.message);
+    if cause.severity != Severity::Stop {
+        return finding.evidence(format!("with the fix, the next fault is `{code}`: {message}"));
+    }
+    let finding = finding.evidence(format!("the trial of the fix stopped at `{code}`: {message}"));
+    finding.evidence_lines(cause.evidence).lifted_by(cause.fix.map(|fix| fix.flags).unwrap_or_default())
+}
+
+fn cause_of(trial: &Trial) -> Option<Finding> {
+    trial.root_cause?;
+    Diagnosis::new(&trial.evidence).root_cause().cloned()
 }
 
 fn is_config_error(finding: &Finding) -> bool {

@@ -3,7 +3,7 @@
 use super::{CLIENTS, Subject, blame, quoted, shape::SHAPE};
 use crate::{
     clients::{
-        ConfigChange, Field, Given, PROFILES,
+        ConfigChange, Field, Given, PROFILES, advice,
         syntax::{Edit, Value},
     },
     evidence::View,
@@ -151,11 +151,13 @@ fn remedy(it: Subject, given: &Given) -> Option<String> {
             format!("To allow a slower start, set `{}`", it.client.manners.start_limit_setting?)
         }
         _ if holds_secret(given) && it.entry.url().is_some() => {
-            format!("Send the token of `{name}` in `{}`, as `Authorization: Bearer TOKEN`", own(Field::Headers))
+            let shared = advice::if_shared(it.view, Field::Headers, "TOKEN");
+            format!("Send the token of `{name}` in `{}`, as `Authorization: Bearer TOKEN`{shared}", own(Field::Headers))
         }
-        _ if holds_secret(given) || !name.contains(char::is_lowercase) => {
-            format!("Move `{name}` into `{}`", own(Field::Env))
+        _ if holds_secret(given) => {
+            format!("Move `{name}` into `{}`{}", own(Field::Env), advice::if_shared(it.view, Field::Env, name))
         }
+        _ if !name.contains(char::is_lowercase) => format!("Move `{name}` into `{}`", own(Field::Env)),
         _ => return None,
     })
 }

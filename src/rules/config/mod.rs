@@ -15,6 +15,7 @@ mod values;
 mod variables;
 mod words;
 
+pub use blame::is_credential;
 pub use gates::is_gated;
 
 use super::Group;

@@ -112,12 +112,12 @@ fn secrets(it: Subject) -> Option<Finding> {
     let secrets: Vec<_> =
         it.entry.settings.iter().zip(previous).filter(holds_secret).map(|(setting, _)| setting).collect();
     let (first, labels) = (secrets.first()?, list(secrets.iter().map(|setting| it.label(setting))));
-    let instead = match (first.field, it.dialect.variables.reference("NAME")) {
-        (Field::Env, _) => advice::pass_on(it.client, &first.name),
-        (_, Some(reference)) => format!("write `{reference}` in its place"),
-        (_, None) => "name that variable in the entry, or move the entry to your own config".into(),
+    let variable = if first.field == Field::Env {
+        first.name.clone()
+    } else {
+        advice::variable_for(&format!("{}_KEY", it.entry.name()))
     };
     let finding = SECRET.warning(format!("a secret is written into this project's config, in {labels}"));
     let finding = finding.at(it.at(&first.span)).evidence("anyone who gets the project's files gets the secret");
-    Some(finding.fix(format!("Keep the secret in a variable of your shell, and {instead}")))
+    Some(finding.fix(advice::keep_out_of_project(&it.file.origin, first.field, &variable)))
 }

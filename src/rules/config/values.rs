@@ -5,7 +5,7 @@ use serde_json::Value as Json;
 use super::{Subject, shape::SHAPE};
 use crate::{
     clients::{
-        ConfigChange, Field, Given, Tolerance, split_command_line,
+        ConfigChange, Field, Given, Tolerance,
         syntax::{Edit, Node, Value},
     },
     rules::{Finding, wording::list},
@@ -46,7 +46,7 @@ fn nested(it: Subject, given: &Given) -> Option<Finding> {
 fn conversion(it: Subject, given: &Given) -> Option<(String, Vec<Edit>)> {
     let (name, node) = (&given.member.key, &given.member.node);
     let set = |value: Json| Edit::Set(given.path.clone(), value);
-    let words = || split_command_line(node.text()?, it.view.target.host.platform);
+    let words = || it.entry.words_at(&given.path).map(<[String]>::to_vec);
     let args = it.entry.fields.iter().find(|other| other.member.key == "args" && other.member.node.is_list());
     match given.meaning? {
         Field::Args => {

@@ -2,7 +2,7 @@
 
 use super::{Subject, blame, quoted};
 use crate::{
-    clients::{ConfigChange, Entry, Fate, Field, Form, Setting, Use, advice},
+    clients::{ConfigChange, Entry, Fate, Field, Form, Scope, Setting, Use, advice},
     evidence::View,
     rules::{Finding, Findings, Severity},
 };
@@ -19,7 +19,7 @@ rules! {
     /// expand `${NAME}`; VS Code, Cursor, Windsurf and Cline `${env:NAME}`; OpenCode `{env:NAME}`; Claude Desktop and
     /// Codex nothing. Only VS Code expands `~`.
     ///
-    /// Use the client's own syntax, or write the value out.
+    /// Use the client's own syntax. Where it has none, write the value out, but never a credential in a project's file.
     NOT_EXPANDED = "variable-not-expanded", Config, "The client does not expand a placeholder", super::CLIENTS;
 
     /// VS Code asks for an `${input:ID}` and keeps the answer in its own secret storage, which no other program can
@@ -169,12 +169,34 @@ fn not_expanded(it: Subject, cases: &[Case]) -> Option<Finding> {
         Field::Env if it.dialect.variables.forms.is_empty() && it.dialect.name_of(Field::ForwardedEnv).is_some() => {
             format!("Remove it, and {}", advice::pass_on(it.client, &first.0.name))
         }
-        _ => format!("Write the value itself in place of `{}`", text(first)),
+        _ => without_placeholder(it, first),
     });
     // Many servers expand a `~` themselves.
     let is_only_tilde = cases.iter().all(|(_, used)| used.placeholder.form == Form::Tilde);
     let finding = NOT_EXPANDED.error(message).fix(advice).change(ConfigChange::of(edits));
     report(it, finding, cases, if is_only_tilde { Severity::Note } else { Severity::Warning })
+}
+
+/// What to write for a placeholder that has no mechanical translation. Its value may well be a credential.
+fn without_placeholder(it: Subject, (setting, used): Case) -> String {
+    let (origin, placeholder) = (&it.file.origin, &used.placeholder);
+    let old = text((setting, used));
+    let variable = match placeholder.form {
+        Form::Editor | Form::Tilde => return format!("Write the full path in place of `{old}`"),
+        _ if setting.field == Field::Env && old == setting.written => setting.name.clone(),
+        Form::File | Form::DollarFile => advice::variable_for(&setting.name),
+        Form::Input => advice::variable_for(placeholder.name.split_once(':').map_or(&placeholder.name, |(_, id)| id)),
+        _ => placeholder.name.clone(),
+    };
+    match advice::keep_in_variable(origin, setting.field, &variable) {
+        Some(instead) => format!("Remove `{old}`. {instead}"),
+        None if origin.scope == Scope::Project => format!(
+            "{} takes no variable there. If `{old}` stands for a credential, move the entry to your own config, \
+             and replace it with its value only there",
+            it.client.name
+        ),
+        None => format!("Write the value itself in place of `{old}`"),
+    }
 }
 
 fn input(it: Subject) -> Option<Finding> {
@@ -194,7 +216,7 @@ fn input(it: Subject) -> Option<Finding> {
     };
     let flags = cases.iter().flat_map(|(_, used)| {
         let id = used.placeholder.name.strip_prefix("input:").unwrap_or(&used.placeholder.name);
-        ["--input".to_owned(), format!("{id}={}", id.replace(|c: char| !c.is_ascii_alphanumeric(), "_").to_uppercase())]
+        ["--input".to_owned(), format!("{id}={}", advice::variable_for(id))]
     });
     let advice = "Put the value in a variable of your shell, and name that with `--input ID=VARIABLE`";
     Some(finding.at(it.at(&setting.span)).fix(advice).lifted_by(flags))

@@ -3,7 +3,7 @@
 use super::{DEBUGGING, Subject, blame};
 use crate::{
     clients::{
-        ConfigChange, Field, Setting, split_command_line,
+        ConfigChange, Field, Setting, is_assignment,
         syntax::{Edit, inline},
     },
     evidence::View,
@@ -54,11 +54,10 @@ fn shell_line(it: Subject) -> Option<Finding> {
     let evidence = format!("{} uses no shell, so it looks for one program with that whole name", it.client.name);
     let finding = HAS_ARGUMENTS.error(message).at(it.at(&command.span)).evidence(evidence).blocking();
 
-    let is_assignment = |word: &&String| word.split_once('=').is_some_and(|(name, _)| !name.contains(['/', '\\', '-']));
     let needs_shell =
         words.iter().any(|word| ["&&", "||", "|", ";", ">", "2>", "<"].contains(&word.as_str()) || word.ends_with(';'));
     let (assignments, line) = match (needs_shell, it.view.target.host.platform) {
-        (false, _) => words.split_at(words.iter().take_while(is_assignment).count()),
+        (false, _) => words.split_at(words.iter().take_while(|word| is_assignment(word)).count()),
         (true, _) if it.entry.setting(Field::Args).is_some() => {
             return Some(finding.fix("Put the whole line in a script"));
         }
@@ -92,12 +91,12 @@ fn spelt(it: Subject, words: &[String]) -> String {
 /// The finding that would apply if dividing the arguments as a shell does should get the server going.
 fn joined_arguments(it: Subject) -> Option<Finding> {
     let divided = |arg: &Setting| {
-        let words = split_command_line(&arg.written, it.view.target.host.platform)?;
+        let words = it.entry.words_at(&arg.path)?.to_vec();
         let is_plain_word = |word: &String| word.chars().all(|c| c.is_ascii_lowercase());
         let is_line = arg.written.starts_with(['-', '"', '\''])
             || words.iter().any(|word| word.starts_with('-'))
             || words.first().is_some_and(is_plain_word);
-        let is_divisible = arg.written.contains([' ', '"', '\'']) && words != [arg.written.as_str()];
+        let is_divisible = words != [arg.written.as_str()];
         (is_line && is_divisible && !super::variables::is_for_a_shell(it.entry, arg)).then_some(words)
     };
     let first = it.entry.settings_of(Field::Args).find(|arg| divided(arg).is_some())?;

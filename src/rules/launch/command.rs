@@ -8,6 +8,7 @@ use super::{
     remedy::{Remedy, mend, text},
 };
 use crate::{
+    clients::{Position, Splitter},
     evidence::{
         Exit, View,
         launch::{Command, Leads, Obstacle, is_launcher, program_name, variable},
@@ -152,12 +153,19 @@ fn reworded(view: &View, launch: &Launch) -> Option<Remedy> {
         let commands = Some(Command::all(launch)).filter(|commands| commands.len() == 1)?;
         ("Take `cmd /c` out: it exists only on Windows", commands.first()?.words().map(str::to_owned).collect())
     } else {
-        let words = shlex::split(&launch.program).filter(|words| words.len() > 1)?;
+        let splitter = Splitter { platform: view.target.host.platform, exists: &is_runtime };
+        let words = splitter.split(&launch.program, Position::Program).filter(|words| words.len() > 1)?;
         words.first().filter(|first| is_launcher(&program_name(first)))?;
         ("Give the program and each of its arguments as separate words", [words, launch.args.clone()].concat())
     };
     let (program, args) = words.split_first()?;
     Some(Remedy::new(summary, Change::Command { program: program.clone(), args: args.to_vec() }))
+}
+
+/// A rule cannot look at the disk, but a path that ends in `node` is whole. One that ends in `Docker` may go on.
+fn is_runtime(path: &str, position: Position) -> bool {
+    let name = program_name(path);
+    position == Position::Program && is_launcher(&name) && path.ends_with(&name)
 }
 
 fn no_shebang(view: &View, launch: &Launch, script: &Path, runs_with: Option<&str>, has_bom: bool) -> Finding {

@@ -9,12 +9,14 @@ use super::{
     signatures::{Recognised, Signature, Topic},
 };
 use crate::{
+    clients::{Field, advice},
     evidence::{
         View,
         launch::{Container, variable},
     },
     rules::{
         Finding,
+        config::is_credential,
         wording::{closest, list},
     },
     target::{Change, Launch},
@@ -95,10 +97,12 @@ pub fn sharpen(view: &View, launch: &Launch, recognised: &Recognised) -> Option<
             };
             let place =
                 if view.target.origin.is_some() { "in the entry's environment" } else { "in the server's environment" };
+            let credential = unset.iter().find(|name| is_credential(name));
+            let shared = credential.map(|name| advice::if_shared(view, Field::Env, name)).unwrap_or_default();
             ENV_MISSING
                 .error(format!("the server needs {} in its environment", quoted(&unset)))
                 .evidence_lines(unset.iter().filter_map(|name| near_miss(launch, name)))
-                .fix(format!("Set {} {place}{also}", quoted(&unset)))
+                .fix(format!("Set {} {place}{also}{shared}", quoted(&unset)))
         }
     };
     Some(Finding { evidence: [recognised.evidence(), finding.evidence].concat(), ..finding })

@@ -53,7 +53,8 @@ fn a_projects_entry_waits_for_trust_even_in_a_trial() {
             let outcome = sandbox.check(flags);
             assert!(outcome.stdout.contains("untrusted-project") && outcome.starts() == 0, "{outcome}");
         }
-        sandbox.check(&["--yes", "--trust-project"]).assert_quiet();
+        assert_eq!(sandbox.read(CLAUDE), config(CLAUDE, entry));
+        sandbox.check(&["--yes", "--trust-project", "--fix"]).assert_quiet();
     }
 }
 

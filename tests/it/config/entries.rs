@@ -118,9 +118,10 @@ fn an_input_is_filled_from_the_shell() {
 fn a_trial_hands_over_no_secret_that_the_client_withholds() {
     let sandbox = stage();
     let outcome = sandbox.check_entry(CODEX, "command = 'notes'\nenv = { NOTES_TOKEN = '${NOTES_TOKEN}' }");
-    outcome.assert_cause("variable-not-expanded").assert_says("env_vars").assert_proven("variable-not-expanded");
-    assert_eq!(outcome.starts(), 0);
-    assert_eq!(sandbox.check(&["--config", CODEX, "--share-env"]).env()["NOTES_TOKEN"], token());
+    outcome.assert_cause("variable-not-expanded").assert_says("env_vars");
+    assert_eq!((outcome.starts(), &outcome.finding("variable-not-expanded")["fix"]["proven"]), (0, &false.into()));
+    let shared = sandbox.check(&["--config", CODEX, "--share-env"]);
+    assert_eq!(shared.assert_proven("variable-not-expanded").env()["NOTES_TOKEN"], token());
 }
 
 #[test]

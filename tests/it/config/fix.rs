@@ -1,12 +1,16 @@
 //! `--fix`.
 
-use std::{fs, os::unix::fs::PermissionsExt};
+use std::{
+    fs,
+    os::unix::fs::{MetadataExt, PermissionsExt},
+    process::{Command, Stdio},
+};
 
 use super::stage::*;
-use crate::support::{Outcome, Sandbox};
+use crate::support::{BINARY, Outcome, Sandbox};
 
 fn fix(sandbox: &Sandbox, file: &str) -> Outcome {
-    sandbox.run(&["check", "--quick", "--config", file, "--fix", "--yes"])
+    sandbox.run(&["check", "--quick", "--config", file, "--fix", "--yes", "--share-env"])
 }
 
 fn backups(sandbox: &Sandbox, folder: &str) -> Vec<String> {
@@ -92,9 +96,81 @@ fn a_file_that_changed_during_the_check_is_left_alone() {
     let (sandbox, text) = (stage_needing("echo >> .mcp.json"), config(CLAUDE, r#""command": "notes -v""#));
     sandbox.write(CLAUDE, &text);
     let outcome = fix(&sandbox, CLAUDE);
-    assert!(outcome.status == 2 && outcome.stderr.contains("changed since it was checked"), "{outcome}");
+    assert!(outcome.status == 1 && outcome.stderr.contains("changed since it was checked"), "{outcome}");
     assert_eq!(sandbox.read(CLAUDE).trim_end(), text.trim_end());
     assert!(backups(&sandbox, "").is_empty());
+}
+
+#[test]
+fn a_hard_link_survives_whether_the_text_grows_or_shrinks() {
+    for entry in [r#""command": "notes -v""#, r#""command": "notes     ""#] {
+        let (sandbox, text) = (stage(), config(DESKTOP, entry));
+        fs::hard_link(sandbox.write(DESKTOP, &text), sandbox.path("twin.json")).unwrap();
+        let outcome = sandbox.check(&["--config", DESKTOP, "--config", "twin.json", "--fix", "--yes"]);
+        assert_eq!((outcome.status, fs::metadata(sandbox.path(DESKTOP)).unwrap().nlink()), (0, 2), "{outcome}");
+        assert_eq!(backups(&sandbox, ""), [text]);
+    }
+}
+
+#[test]
+fn a_file_that_cannot_be_written_costs_nothing_else_and_is_tried_once() {
+    let obstacles = [
+        ("chmod 444 a/mcp.json", "it is read-only"),
+        ("mkdir a/.git && touch home/.local", "its backup cannot be written"),
+        ("head -c 200000 /dev/zero | tr '\\0' ' ' >>a/mcp.json && ulimit -f 150", "ulimit"),
+    ];
+    for (obstacle, says) in obstacles {
+        let sandbox = stage();
+        sandbox.write("a/mcp.json", config(CLAUDE, r#""command": "notes -v""#));
+        // This one takes two rounds.
+        sandbox.write("b/mcp.json", config(CLAUDE, r#""command": "notes -v","#));
+        let line = format!("{obstacle} && $0 check --config a/mcp.json --config b/mcp.json --fix --yes --format json");
+        let mut shell = Command::new("sh");
+        let output = shell
+            .args(["-c", &line, BINARY])
+            .current_dir(&sandbox.root)
+            .env_clear()
+            .envs(&sandbox.env)
+            .output()
+            .unwrap();
+        let (report, stderr): (serde_json::Value, _) =
+            (serde_json::from_slice(&output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap());
+        assert_eq!([&report["servers"][0]["verdict"], &report["servers"][1]["verdict"]], ["failed", "connected"]);
+        assert_eq!((output.status.code(), stderr.matches(says).count()), (Some(1), 1), "{stderr}");
+        assert_eq!(fs::read_dir(sandbox.path("a")).unwrap().flatten().filter(|it| it.path().is_file()).count(), 1);
+    }
+}
+
+#[test]
+fn a_warnings_fix_that_cannot_be_written_is_no_success() {
+    let sandbox = stage();
+    let file = sandbox.write(DESKTOP, config(DESKTOP, r#""command": "notes", "env": {"PORT": 80}"#));
+    fs::set_permissions(file, fs::Permissions::from_mode(0o444)).unwrap();
+    let outcome = sandbox.check(&["--config", DESKTOP, "--fix", "--yes"]);
+    assert_eq!(outcome.assert_verdict("connected").status, 2, "{outcome}");
+}
+
+#[test]
+fn ctrl_c_during_the_write_leaves_no_copy_in_the_repository() {
+    let sandbox = stage();
+    sandbox.write("project/.git/HEAD", "");
+    let text = config(CLAUDE, r#""command": "notes -v""#) + &"\n".repeat(200_000);
+    let file = sandbox.write("project/.mcp.json", &text);
+    let files = || fs::read_dir(sandbox.path("project")).unwrap().count();
+    let mut command = sandbox.command();
+    command.args(["check", "--config", &file, "--fix", "--yes"]).stdout(Stdio::null()).stderr(Stdio::null());
+    let mut check = command.spawn().unwrap();
+    // The draft is there only for a moment. If that is missed, the fix is simply completed.
+    while check.try_wait().unwrap().is_none() {
+        if files() > 2 {
+            rustix::process::kill_process(rustix::process::Pid::from_child(&check), rustix::process::Signal::INT)
+                .unwrap();
+            break;
+        }
+    }
+    check.wait().unwrap();
+    assert!(sandbox.read("project/.mcp.json").contains(r#""args": ["-v"]"#));
+    assert_eq!((files(), backups(&sandbox, "home/.local/state/mcptriage")), (2, vec![text]));
 }
 
 #[test]

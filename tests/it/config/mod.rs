@@ -4,6 +4,8 @@ mod edits;
 mod platforms;
 
 #[cfg(unix)]
+mod calls;
+#[cfg(unix)]
 mod clients;
 #[cfg(unix)]
 mod discovery;
@@ -13,5 +15,7 @@ mod entries;
 mod files;
 #[cfg(unix)]
 mod fix;
+#[cfg(unix)]
+mod proof;
 #[cfg(unix)]
 mod stage;

@@ -66,3 +66,19 @@ fn a_warning_fails_the_run_only_if_denied_and_not_ignored() {
         );
     }
 }
+
+#[test]
+fn an_option_that_could_have_no_effect_is_refused() {
+    let sandbox = Sandbox::new();
+    let entries = json!({"on": {"command": "notes"}, "off": {"command": "notes", "disabled": true}, "web": {"url": "http://localhost:1"}});
+    sandbox.write("cline_mcp_settings.json", json!({"mcpServers": entries}).to_string());
+    for (line, says) in [
+        ("check --echo --expect-text a -- notes", "cannot be used with"),
+        ("check --config cline_mcp_settings.json --server on --header A:b", "are for a URL"),
+        ("check --config cline_mcp_settings.json --server web --env A=b", "are for a command"),
+        ("conform --config cline_mcp_settings.json --server off", "switched off"),
+    ] {
+        let outcome = sandbox.run(&line.split(' ').collect::<Vec<_>>());
+        assert!(outcome.status == 2 && outcome.stderr.contains(says), "{line}: {outcome}");
+    }
+}

@@ -66,6 +66,11 @@ fn it_never_appends_to_another_kind_of_file() {
         assert!(outcome.status == 2 && outcome.stderr.contains(says), "{outcome}");
     }
     assert_eq!(sandbox.read("mcp.json"), "{\"mcpServers\": {}}");
+    for text in ["{\n  \"mcpServers\": {}\n}\n", "{\n", "\n", "{\"mcptriage\":{\"command\":\"a\"}}"] {
+        sandbox.write(FILE, text);
+        let outcome = sandbox.run(&["tap", "--record", FILE, "--", BINARY, "serve"]);
+        assert_eq!((outcome.status, sandbox.read(FILE).as_str()), (2, text), "{outcome}");
+    }
 }
 
 #[test]
@@ -118,4 +123,46 @@ fn a_full_file_is_set_aside_and_the_new_one_can_be_judged_alone() {
         assert!((1..(1 << 20) + (1 << 17)).contains(&sandbox.read(name).len()), "{name}");
     }
     analyze(&sandbox, &[]).assert_clean().assert_verdict("accepted").finding("recording-incomplete");
+}
+
+#[test]
+fn a_full_file_is_set_aside_only_over_a_recording() {
+    let sandbox = Sandbox::new();
+    sandbox.write("tap.jsonl.1", "my notes");
+    sandbox.write("tap.jsonl.2", "");
+    let mut client = StdioClient::start(&sandbox, &["--max-size", "1", "--payloads"], &[BINARY, "serve"]);
+    client.connect();
+    (3..600).for_each(|id| _ = client.talk(&[call(id, json!({"text": "a word ".repeat(500)}))]));
+    client.close();
+    assert_eq!([sandbox.read("tap.jsonl.1"), sandbox.read("tap.jsonl.2")], ["my notes", ""]);
+    assert!(sandbox.read("tap.jsonl.3").starts_with("{\"mcptriage\":1"));
+    assert!(!std::fs::exists(sandbox.path("tap.jsonl.4")).unwrap());
+}
+
+#[test]
+fn a_file_that_gets_other_content_meanwhile_is_left_alone() {
+    let sandbox = Sandbox::new();
+    let mut client = StdioClient::start(&sandbox, &[], &[BINARY, "serve"]);
+    client.connect().talk(&[echo()]);
+    eventually("the call to be recorded", || sandbox.read(FILE).contains("tools/call"));
+    // The lock keeps this from falling between the tap's look at the file and its write.
+    let file = std::fs::File::open(sandbox.path(FILE)).unwrap();
+    file.lock().unwrap();
+    sandbox.write("draft", "my notes");
+    std::fs::rename(sandbox.path("draft"), sandbox.path(FILE)).unwrap();
+    file.unlock().unwrap();
+    assert_eq!(client.talk(&[echo()])["result"]["content"][0]["text"], MARKER);
+    client.close();
+    assert_eq!(sandbox.read(FILE), "my notes");
+}
+
+#[test]
+fn a_tool_cannot_be_expected_of_a_recording_without_a_list() {
+    let sandbox = Sandbox::new();
+    let mut client = StdioClient::start(&sandbox, &[], &[BINARY, "serve"]);
+    client.talk(&[initialize(), initialized(), request(1, "ping", json!({}))]);
+    client.close();
+    assert_eq!(analyze(&sandbox, &[]).status, 0);
+    let outcome = analyze(&sandbox, &["--expect-tool", "echo"]);
+    assert!(outcome.status == 2 && outcome.stderr.contains("no list of tools"), "{outcome}");
 }

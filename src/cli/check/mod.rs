@@ -1,5 +1,7 @@
 //! The `check` command.
 
+mod one_write;
+
 use std::process::ExitCode;
 
 use mcptriage::{
@@ -13,9 +15,10 @@ use mcptriage::{
 use serde_json::{Map, Value};
 
 use super::{
-    Failure, approval,
+    Failure,
+    approval::Approval,
     console::{Calls, Terminal},
-    fix,
+    fix::{self, Fixer},
     output_args::OutputArgs,
     runtime,
     target_args::TargetArgs,
@@ -42,7 +45,7 @@ pub struct Args {
 #[derive(clap::Args)]
 struct Expectations {
     /// Call TOOL with a marker as its one required string, and expect the marker back
-    #[arg(long, value_name = "TOOL", num_args = 0..=1, default_missing_value = "echo", conflicts_with_all = ["call", "arg", "args"])]
+    #[arg(long, value_name = "TOOL", num_args = 0..=1, default_missing_value = "echo", conflicts_with_all = ["call", "arg", "args", "expect_text"])]
     echo: Option<String>,
     /// Call this tool, once
     #[arg(long, value_name = "TOOL")]
@@ -83,32 +86,68 @@ pub fn run(mut args: Args) -> Result<ExitCode, Failure> {
         ..args.target.options()
     };
     args.output.prepare(&mut options)?;
-    let host = Host::current();
+    let mut run = Run { args: &args, host: Host::current(), approval: Approval::default(), failure: None };
+    let checked = if args.target.config.fix { run.fix_and_check(&options)? } else { run.check(&options)? };
     let context = Context { invocation: Some(Invocation::new(args.target.other_words())) };
-    let mut approval = approval::Approval::default();
-    let mut check_with = |options: &Options, calls: Calls| {
-        let mut targets = args.target.load(&host, options)?;
-        args.target.check_outputs(&args.output.files(), &targets)?;
-        approval.settle(&mut targets);
-        check(targets, args.expect.jobs, calls)
-    };
-    let mut mended = None;
-    if args.target.config.fix {
-        // A fix is followed by another check, and a tool may be called only once, so the call waits for the last.
-        let without_call = Options { call: None, ..options.clone() };
-        for _ in 0..MOST_FIX_ROUNDS {
-            let checked = check_with(&without_call, Calls::OnlyNamed)?;
-            if !fix::run(&checked, args.target.config.yes)? {
-                mended = options.call.is_none().then_some(checked);
-                break;
-            }
-        }
-    }
-    let checked = mended.map_or_else(|| check_with(&options, Calls::MayOffer), Ok)?;
     let status = args.output.emit(&checked, &context);
     // Freeing a large tool list takes longer than writing its report.
     std::mem::forget(checked);
-    status
+    match run.failure {
+        Some(failure) if status == Ok(ExitCode::SUCCESS) => Err(failure),
+        _ => status,
+    }
+}
+
+/// The checks of one command line.
+struct Run<'a> {
+    args: &'a Args,
+    host: Host,
+    approval: Approval,
+    /// What keeps the run from being a success, even if every server works.
+    failure: Option<Failure>,
+}
+
+impl Run<'_> {
+    fn check(&mut self, options: &Options) -> Result<Vec<Evidence>, Failure> {
+        let targets = self.cleared(self.args.target.load(&self.host, options)?)?;
+        let jobs = self.args.expect.jobs;
+        match one_write::at_risk(&targets) {
+            Some(call) => one_write::check_and_call(targets, &call, |targets| check(targets, jobs, Calls::OnlyNamed)),
+            None => check(targets, jobs, Calls::MayOffer),
+        }
+    }
+
+    fn fix_and_check(&mut self, options: &Options) -> Result<Vec<Evidence>, Failure> {
+        let Args { target, expect, .. } = self.args;
+        // A fix is followed by another check, and a tool may be called only once, so the call waits for the last.
+        let without_call = Options { call: None, ..options.clone() };
+        let mut checked = check(self.cleared(target.load(&self.host, &without_call)?)?, expect.jobs, Calls::OnlyNamed)?;
+        let mut fixer = Fixer::default();
+        for _ in 0..MOST_FIX_ROUNDS {
+            if !fixer.round(&checked, target.config.yes) {
+                break;
+            }
+            match target.load(&self.host, &without_call) {
+                Ok(targets) => checked = check(self.cleared(targets)?, expect.jobs, Calls::OnlyNamed)?,
+                Err(failure) => {
+                    fix::tell(&checked, &format!("error: the report is from before the fix, since {failure}"));
+                    self.failure = Some("the fix was not checked".into());
+                    return Ok(checked);
+                }
+            }
+        }
+        if fixer.has_failed() {
+            self.failure = Some("a fix could not be written".into());
+        }
+        if options.call.is_some() { self.check(options) } else { Ok(checked) }
+    }
+
+    /// `targets`, once it is known that no report would replace one of their files, and with the user's approvals.
+    fn cleared(&mut self, mut targets: Vec<Evidence>) -> Result<Vec<Evidence>, Failure> {
+        self.args.target.check_outputs(&self.args.output.files(), &targets)?;
+        self.approval.settle(&mut targets);
+        Ok(targets)
+    }
 }
 
 fn check(targets: Vec<Evidence>, jobs: Option<std::num::NonZeroUsize>, calls: Calls) -> Result<Vec<Evidence>, Failure> {
