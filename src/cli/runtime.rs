@@ -40,6 +40,15 @@ enum State {
     },
 }
 
+/// Dropping it waits until every server is gone, after a panic too.
+struct AwaitServers;
+
+impl Drop for AwaitServers {
+    fn drop(&mut self) {
+        stdio::finish_endings();
+    }
+}
+
 /// On Ctrl-C or a termination signal the work is dropped, every server gets its time to exit, and the program exits.
 pub fn until_interrupted<T>(work: impl Future<Output = T>) -> Result<T, Failure> {
     // First of all, so that no signal can come between a spawn and its clean-up.
@@ -47,6 +56,7 @@ pub fn until_interrupted<T>(work: impl Future<Output = T>) -> Result<T, Failure>
     stdio::adopt_orphans();
     let runtime = build()?;
     *state() = State::Working;
+    let servers = AwaitServers;
     let outcome = runtime.block_on(async {
         tokio::select! {
             biased;
@@ -57,7 +67,7 @@ pub fn until_interrupted<T>(work: impl Future<Output = T>) -> Result<T, Failure>
     if outcome.is_none() {
         announce_wait();
     }
-    stdio::finish_endings();
+    drop(servers);
     if let State::Interrupted { signal, .. } = std::mem::replace(&mut *state(), State::Idle) {
         exit_for(signal);
     }

@@ -7,21 +7,28 @@ use std::{
     os::unix::process::CommandExt,
     process::{self, ExitCode, ExitStatus, Stdio},
     task::Poll,
+    time::Duration,
 };
 
 use rustix::process::{Pid, Signal, getpgid, kill_process, kill_process_group};
 use tokio::{
     process::{Child, Command},
     signal::unix::{self, SignalKind},
+    time::timeout,
 };
 
 use crate::{
     evidence::Exit,
-    wire::{shortage::Shortage, stdio::GRACE},
+    wire::{
+        shortage::Shortage,
+        stdio::{GRACE, has_group_exited},
+    },
 };
 
 const ENDING: [Signal; 4] = [Signal::TERM, Signal::INT, Signal::HUP, Signal::QUIT];
 const OTHER: [Signal; 2] = [Signal::USR1, Signal::USR2];
+/// How often to look whether all that the guard is waiting for are zombies, which it cannot tell from the living.
+const LOOK_AGAIN: Duration = Duration::from_millis(25);
 
 /// Ends the process group `$1` once its input ends, which is when the server exits or the tap dies: no handler of the
 /// tap's own would see SIGKILL. The group gets `$2` tenths of a second before each signal.
@@ -70,7 +77,7 @@ impl Server {
         if let Some(group) = &mut self.group {
             _ = group.founder.kill().await;
             // Waiting for a child closes its input.
-            _ = group.guard.wait().await;
+            while timeout(LOOK_AGAIN, group.guard.wait()).await.is_err() && !has_group_exited(group.id) {}
         }
         self.group = None;
     }

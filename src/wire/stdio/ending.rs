@@ -14,7 +14,7 @@ use super::{
     family::{Family, Remains},
 };
 
-/// How long a server gets to save and leave when its stdin closes, and again after SIGTERM. The official SDKs wait as long.
+/// How long a server gets to exit when its stdin closes, and again after SIGTERM, as with the official SDK.
 pub const GRACE: Duration = Duration::from_secs(2);
 /// How often to look at processes whose exit we are not told of.
 pub const POLL: Duration = Duration::from_millis(5);
@@ -102,9 +102,7 @@ impl Server {
         if self.stage != Stage::Gone {
             match self.family.remains() {
                 Remains::Nothing => self.stage = Stage::Gone,
-                Remains::Daemons if self.stage == Stage::Unsignalled && self.has_company() => {
-                    return Progress::Deferred;
-                }
+                Remains::Daemons if self.must_spare_daemons(stdin_closed) => return Progress::Deferred,
                 Remains::Daemons | Remains::Server => self.escalate(stdin_closed),
             }
         }
@@ -160,8 +158,10 @@ impl Server {
         }
     }
 
-    fn has_company(&self) -> bool {
-        IN_USE.load(Ordering::SeqCst) > usize::from(self.in_use.is_some())
+    /// Whether their first signal is due while another server is in use.
+    fn must_spare_daemons(&self, stdin_closed: Instant) -> bool {
+        let has_company = IN_USE.load(Ordering::SeqCst) > usize::from(self.in_use.is_some());
+        has_company && self.stage == Stage::Unsignalled && is_over(GRACE, stdin_closed)
     }
 }
 

@@ -11,7 +11,9 @@ use std::{collections::VecDeque, time::Duration};
 
 use ending::Progress;
 pub use ending::{GRACE, await_endings, finish_endings, hurry_endings, unfinished_endings};
-pub use family::adopt_orphans;
+#[cfg(unix)]
+pub(crate) use family::has_group_exited;
+pub use family::{adopt_orphans, descendants};
 pub use output::output_of;
 pub use process::Process;
 use tokio::{

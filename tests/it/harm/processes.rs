@@ -140,6 +140,13 @@ fn what_a_wrapper_leaves_running_may_finish_saving() {
 }
 
 #[test]
+fn a_child_is_ended_where_it_cannot_be_marked() {
+    let sandbox = with_server(r#"sh -c "$idle" ours & await ours; exec mcptriage serve"#);
+    assert!(bash(&sandbox, "ulimit -x 100; exec mcptriage check --quick -- sh server.sh").status.success());
+    assert_gone(&sandbox, 1);
+}
+
+#[test]
 fn a_server_that_exits_is_not_signalled() {
     let sandbox = with_server("trap 'echo signalled >> notes' TERM INT HUP; mcptriage serve; sleep 0.3");
     sandbox.check(&["--", "sh", "server.sh"]).assert_verdict("connected");
@@ -178,8 +185,7 @@ fn a_signal_lets_every_server_save() {
 
 #[test]
 fn a_second_ctrl_c_kills() {
-    let sandbox =
-        with_server("trap '' TERM; echo $$ >> ours; exec 3<&0; (cat <&3 >/dev/null; sleep 3.5; echo late > notes)");
+    let sandbox = with_server("trap '' TERM; echo $$ >> ours; cat >/dev/null; sleep 3.5; echo late > notes");
     let mut check = start(&sandbox, "check -- sh server.sh");
     until(|| !lines(&sandbox, "ours").is_empty());
     while check.try_wait().unwrap().is_none() {

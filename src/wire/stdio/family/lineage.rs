@@ -5,7 +5,7 @@ use std::{
     sync::atomic::{AtomicU64, Ordering},
 };
 
-use rustix::process::{Pid, WaitOptions, getpid, getsid, waitpid};
+use rustix::process::{Pid, WaitOptions, getpid, waitpid};
 
 /// A number that a server hands down to every process that comes from it.
 ///
@@ -44,7 +44,7 @@ impl Mark {
     pub fn orphans(self) -> Vec<Pid> {
         let mut orphans = children(getpid());
         // What another thread started during `pass_on` has the mark too, but is in our session, as no server is.
-        orphans.retain(|pid| Self::number_on(*pid) == Some(self.0) && getsid(Some(*pid)) != getsid(None));
+        orphans.retain(|pid| Self::number_on(*pid) == Some(self.0) && session(*pid) != session(getpid()));
         orphans
     }
 
@@ -77,19 +77,20 @@ pub struct Identity {
 impl Identity {
     /// `None` if the process has exited.
     pub fn of(pid: Pid) -> Option<Self> {
-        // The name in it need not be UTF-8.
-        let stat = fs::read(format!("/proc/{pid}/stat")).ok()?;
-        let stat = String::from_utf8_lossy(&stat);
-        let mut fields = stat.rsplit_once(')')?.1.split_whitespace();
-        if fields.next()? == "Z" {
-            return None;
-        }
-        Some(Self { pid, start_time: fields.nth(18)?.parse().ok()? })
+        let stat = Stat::read(pid).filter(|stat| !stat.is_zombie)?;
+        Some(Self { pid, start_time: stat.start_time })
     }
 
     pub fn is_running(&self) -> bool {
         Self::of(self.pid) == Some(*self)
     }
+}
+
+/// Whether every member of `group` has exited. They stay in it until they are reaped, which some `init`s never do.
+pub fn has_group_exited(group: Pid) -> bool {
+    let Ok(entries) = fs::read_dir("/proc") else { return false };
+    let all = entries.flatten().filter_map(|entry| Pid::from_raw(entry.file_name().to_str()?.parse().ok()?));
+    all.filter_map(Stat::read).filter(|stat| stat.group == group.as_raw_pid()).all(|member| member.is_zombie)
 }
 
 /// The roots and then their descendants, each once.
@@ -105,6 +106,10 @@ pub fn with_descendants(roots: impl IntoIterator<Item = Pid>) -> Vec<Pid> {
     found
 }
 
+fn session(pid: Pid) -> Option<i32> {
+    Stat::read(pid).map(|stat| stat.session)
+}
+
 fn children(parent: Pid) -> Vec<Pid> {
     let mut children = Vec::new();
     for thread in fs::read_dir(format!("/proc/{parent}/task")).into_iter().flatten().flatten() {
@@ -112,4 +117,27 @@ fn children(parent: Pid) -> Vec<Pid> {
         children.extend(listed.split_whitespace().filter_map(|id| Pid::from_raw(id.parse().ok()?)));
     }
     children
+}
+
+/// The group and the session are 0 for a kernel thread, or if they were made outside this PID namespace.
+struct Stat {
+    is_zombie: bool,
+    group: i32,
+    session: i32,
+    start_time: u64,
+}
+
+impl Stat {
+    fn read(pid: Pid) -> Option<Self> {
+        // The name in it need not be UTF-8.
+        let bytes = fs::read(format!("/proc/{pid}/stat")).ok()?;
+        let text = String::from_utf8_lossy(&bytes);
+        let fields: Vec<&str> = text.rsplit_once(')')?.1.split_whitespace().collect();
+        Some(Self {
+            is_zombie: *fields.first()? == "Z",
+            group: fields.get(2)?.parse().ok()?,
+            session: fields.get(3)?.parse().ok()?,
+            start_time: fields.get(19)?.parse().ok()?,
+        })
+    }
 }

@@ -6,6 +6,8 @@ mod lineage;
 #[cfg_attr(windows, path = "windows.rs")]
 mod os;
 
+#[cfg(unix)]
+pub use lineage::has_group_exited;
 pub use os::Family;
 
 /// What is still running of a family.
@@ -17,6 +19,18 @@ pub enum Remains {
     #[cfg_attr(windows, allow(dead_code))]
     Daemons,
     Nothing,
+}
+
+/// All that the process `id` has started and is still an ancestor of. Empty where there is no `/proc`.
+#[cfg(unix)]
+pub fn descendants(id: u32) -> Vec<u32> {
+    let root = i32::try_from(id).ok().and_then(rustix::process::Pid::from_raw);
+    lineage::with_descendants(root).iter().skip(1).map(|pid| pid.as_raw_pid().unsigned_abs()).collect()
+}
+
+#[cfg(windows)]
+pub fn descendants(_: u32) -> Vec<u32> {
+    Vec::new()
 }
 
 /// Makes this process the parent of any daemon that a server detaches, so that those end too (Linux only).

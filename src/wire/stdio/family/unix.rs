@@ -3,7 +3,9 @@
 use std::io;
 
 use process_wrap::tokio::{ChildWrapper, CommandWrap, ProcessSession};
-use rustix::process::{Pid, Signal, getpgid, kill_process, kill_process_group, test_kill_process_group};
+use rustix::process::{
+    Pid, Signal, WaitOptions, getpgid, kill_process, kill_process_group, test_kill_process_group, waitpgid,
+};
 use tokio::process::Command;
 
 use super::{
@@ -87,8 +89,14 @@ impl Family {
         }
     }
 
+    /// Only for when the leader has been reaped, or its exit status would be lost.
     fn forget_empty_group(&mut self) {
-        self.group.take_if(|group| test_kill_process_group(*group).is_err());
+        let Some(group) = self.group else { return };
+        // An orphan that we have adopted stays in the group until it is reaped.
+        while let Ok(Some(_)) = waitpgid(group, WaitOptions::NOHANG) {}
+        if test_kill_process_group(group).is_err() {
+            self.group = None;
+        }
     }
 }
 
