@@ -42,6 +42,8 @@ pub enum Arguments {
     Echo,
     /// `--args` as it was given, and `--arg` pairs that the tool's schema will type.
     Given { json: Map<String, Value>, pairs: Vec<(String, String)> },
+    /// `--tool-arg` pairs. As in the Inspector, a value is read as JSON unless the schema refuses it that way.
+    JsonFirst(Vec<(String, String)>),
 }
 
 /// The one request of `inspect`. For `tools/call`, `Options::call` says what to send.

@@ -52,7 +52,7 @@ pub fn check(view: &View, found: &mut Findings) {
     let schema = &tool.json()["inputSchema"];
     let Some(arguments) = arguments(call, tool) else {
         let finding = ECHO_NOT_POSSIBLE.error(format!("`{}` has no single string parameter to echo", call.tool));
-        let fix = format!("Use `--call {} --arg NAME=VALUE --expect-text TEXT` instead", call.tool);
+        let fix = "Use `--call` with `--arg NAME=VALUE --expect-text TEXT` instead";
         return found.push(finding.evidence(signature(schema)).fix(fix));
     };
     let misfits = match schema::validate(schema, &arguments) {
@@ -68,14 +68,18 @@ pub fn check(view: &View, found: &mut Findings) {
 pub fn arguments(call: &Call, tool: &Tool) -> Option<Value> {
     let schema = &tool.json()["inputSchema"];
     let parameters = schema::parameters(schema);
+    let part_for = |name: &str| {
+        let parameter = parameters.iter().find(|(known, _)| *known == name);
+        parameter.map_or(&schema["additionalProperties"], |(_, part)| *part)
+    };
     let arguments = match &call.arguments {
         Arguments::Echo => Map::from_iter([(echo_parameter(schema, &parameters)?.to_owned(), ECHO_MARKER.into())]),
         Arguments::Given { json, pairs } => {
-            let typed = pairs.iter().map(|(name, text)| {
-                let part = parameters.iter().find(|(known, _)| known == name).map(|(_, part)| *part);
-                (name.clone(), typed(schema, part.unwrap_or(&schema["additionalProperties"]), text))
-            });
+            let typed = pairs.iter().map(|(name, text)| (name.clone(), typed(schema, part_for(name), text)));
             json.clone().into_iter().chain(typed).collect()
+        }
+        Arguments::JsonFirst(pairs) => {
+            pairs.iter().map(|(name, text)| (name.clone(), json_first(schema, part_for(name), text))).collect()
         }
     };
     Some(arguments.into())
@@ -100,6 +104,14 @@ fn typed(schema: &Value, part: &Value, text: &str) -> Value {
     match serde_json::from_str(text) {
         Ok(parsed) if !fits(&string) && (fits(&parsed) || is_wrong_type(schema, part, &string)) => parsed,
         _ => text.into(),
+    }
+}
+
+/// The text as JSON wherever the schema takes that, and otherwise as `--arg` would type it.
+fn json_first(schema: &Value, part: &Value, text: &str) -> Value {
+    match serde_json::from_str(text) {
+        Ok(parsed) if !matches!(schema::validate_part(schema, part, &parsed), Fit::Misfits(_)) => parsed,
+        _ => typed(schema, part, text),
     }
 }
 
