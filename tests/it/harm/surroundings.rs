@@ -65,7 +65,7 @@ fn an_argument_that_is_not_utf8_is_passed_on_or_refused() {
     let sandbox = Sandbox::new();
     let run = |line: &str| sandbox.command().args(line.split(' ')).arg(os(b"a\xff")).output().unwrap();
     assert_eq!(run("tap --record tape -- printf %s").stdout, b"a\xff");
-    for line in ["check -- echo", "conform -- echo"] {
+    for line in ["check -- echo", "conform -- echo", "inspect --method tools/list -- echo"] {
         let output = run(line);
         assert!(output.status.code() == Some(2) && stderr(&output).contains("UTF-8"), "{line}: {output:?}");
     }
@@ -101,6 +101,23 @@ fn few_file_descriptors_make_checks_wait_or_are_named_as_the_cause() {
             assert!(limit < 32, "{limit} file descriptors are enough for one check at a time");
         }
     }
+}
+
+#[test]
+fn a_check_that_runs_short_is_repeated_once_the_others_are_over() {
+    let sandbox = Sandbox::new();
+    // As they first exit, one server takes our descriptors away and the other gives them back a little later.
+    let take = "mkdir taken && prlimit --pid $PPID --nofile=12:";
+    let give = "mkdir given && sleep 1 && prlimit --pid $PPID --nofile=256:";
+    let entry = |own: &str, other: &str, last_act: &str| {
+        let script = format!("{BINARY} serve; touch {own}; until [ -e {other} ]; do sleep 0.02; done; {last_act}");
+        json!({"command": "sh", "args": [sandbox.write(&format!("{own}.sh"), format!("trap '' TERM; {script}"))]})
+    };
+    let servers = json!({"a": entry("a", "b", take), "b": entry("b", "taken", give)});
+    sandbox.write(".mcp.json", json!({"mcpServers": servers}).to_string());
+    let output =
+        with_limit(&sandbox, 256, "check --config .mcp.json --jobs 2 --protocol 2025-06-18 --protocol 2026-07-28");
+    assert!(output.status.success() && sandbox.root.join("taken").exists(), "{output:?}");
 }
 
 #[test]
