@@ -68,7 +68,7 @@ accounted_for() {
 server=(node "$here/support/inspected.js")
 options=$(mcp-inspector --cli --help | sed -nE 's/^  (-[-a-zA-Z0-9]+)(, (--[-a-z0-9]+))?( <)?.*/\1\4\n\3\4/p' | grep '^-')
 methods=$(mcp-inspector --cli "${server[@]}" --method none 2>&1 | sed -nE 's/.*--cli methods: ([^.]*)\..*/\1/p' || true)
-[ "$(wc -l <<<"$options")" -gt 50 ] && [ -n "$methods" ] || fail "the Inspector's options and methods were not read"
+if [ "$(wc -l <<<"$options")" -lt 50 ] || [ -z "$methods" ]; then fail "the Inspector's help was not understood"; fi
 while read -r option takes_value; do
   accounted_for "$option" "$option" ${takes_value:+a=b} --method tools/list
 done <<<"$options"
