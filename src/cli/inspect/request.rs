@@ -152,7 +152,7 @@ impl RequestArgs {
 
     fn arguments(&self) -> Result<Arguments, Failure> {
         let Some(text) = &self.tool_args_json else {
-            return Ok(Arguments::Given { json: Map::new(), pairs: pairs("--tool-arg", &self.tool_arg)? });
+            return Ok(Arguments::JsonFirst(pairs("--tool-arg", &self.tool_arg)?));
         };
         Ok(Arguments::Given { json: check::json_object("--tool-args-json", Some(text))?, pairs: Vec::new() })
     }

@@ -151,6 +151,17 @@ fn tool_metadata_goes_on_the_call_alone() {
 }
 
 #[test]
+fn arguments_are_json_where_the_schema_takes_that() {
+    let (text, nullable) = (json!({"type": "string"}), json!({"type": ["string", "null"]}));
+    let properties = json!({"any": {}, "zip": text, "quoted": text, "none": nullable, "id": nullable});
+    let tools = json!([{"name": "find", "inputSchema": {"type": "object", "properties": properties}}]);
+    let options = r#"--method tools/call --tool-name find --tool-arg any=5 zip=10001 quoted="a" none=null id=7"#;
+    let outcome = inspect(json!({"tools": tools}), options);
+    let expected = json!({"any": 5, "zip": "10001", "quoted": "a", "none": null, "id": "7"});
+    assert_eq!(sent(&outcome, "tools/call")[0]["arguments"], expected, "{outcome}");
+}
+
+#[test]
 fn a_result_that_breaks_its_schema_fails() {
     let schema = json!({"type": "object", "required": ["total"], "properties": {"total": {"type": "number"}}});
     let tools = json!([{"name": "get_total", "inputSchema": {"type": "object"}, "outputSchema": schema}]);
