@@ -67,6 +67,9 @@ expect 'connected unpinned-install' 'notes 1.2.3, from the cache' -- npx -y note
 expect 'connected unpinned-install' 'notes 1.2.3, from the cache' -- npx -y notes@latest
 expect 'connected unpinned-install' 'notes 1.2.3, from the cache' -- uvx notes
 expect 'connected unpinned-install' 'notes 1.2.3, from the cache' -- uvx notes@latest
+expect 'connected unpinned-install' 'notes 1.2.3, from the cache' -- npx -y --no-offline notes
+expect 'connected unpinned-install' 'notes 1.2.3, from the cache' -- uvx --no-offline --refresh notes
+expect 'connected unpinned-install' 'notes 1.2.3, from the cache' -- env -u UV_OFFLINE uvx notes
 confirm 'a cached copy runs offline' [ "$(requests)" = "$before" ]
 
 # Pinned or installed: nothing to say.

@@ -80,17 +80,13 @@ impl Finder {
             if runner.is_some_and(|(_, operand)| position == operand) {
                 context.enter(Place::Operands);
             }
-            let download = Download::read(command, &words, position);
-            if let Some(download) = &download {
+            if let Some(download) = Download::read(command, &words, position) {
                 runner = Some((position + download.verb, position + download.operand));
-            }
-            let is_runner = download.is_some();
-            if let Some(download) = download {
                 self.add(download, context);
             }
             self.search_word(command, &words, position, context);
             context.pass(&words, position);
-            if is_runner {
+            if runner.is_some_and(|(verb, _)| position <= verb) {
                 context.enter(Place::Options);
             }
         }
