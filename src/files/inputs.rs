@@ -24,7 +24,7 @@ const MOST_FOLDERS: usize = 16;
 /// What runtimes and package runners read in a folder without being told to.
 const IMPLIED: [&str; 5] = ["package.json", "index.js", "pyproject.toml", "__main__.py", ".env"];
 /// What the start of a report holds, in one format or another.
-const REPORT_MARKS: [&str; 8] = [
+const REPORT_MARKS: [&str; 9] = [
     "\"schema_version\": 1,\n  \"mcptriage\"",
     "/sarif-schema-",
     "<testsuites name=\"mcptriage\"",
@@ -32,6 +32,7 @@ const REPORT_MARKS: [&str; 8] = [
     "## MCP server",
     "✓ transport  ",
     "  VERDICT\n",
+    "\n\n  ┌ 20",
     "\nnext: mcptriage ",
 ];
 /// This names a file for the run to write, which earlier commands may have written to.

@@ -132,6 +132,9 @@ fn an_earlier_report_is_replaced_although_a_variable_names_it() {
         let outcome = run(&sandbox, &line);
         assert_eq!(outcome.status, 0, "{format}: {outcome}");
     }
+    for _ in 0..2 {
+        assert_eq!(shell(&sandbox, r#""$0" conform --protocol 2026-07-28 --output report -- "$0" serve"#).0, 0);
+    }
     assert_eq!(run(&sandbox, "check --quick --output unrelated --format html=/dev/null -- notes").status, 0);
 }
 
