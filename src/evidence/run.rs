@@ -20,6 +20,8 @@ pub struct Run {
     pub stderr: Log,
     clock: Instant,
     last_sent: Option<usize>,
+    /// The ids of the requests that were sent ahead.
+    ids_ahead: Vec<String>,
     intake: Intake,
 }
 
@@ -83,6 +85,17 @@ pub enum Event {
     Observed(ProcessState),
     /// A port of the silent process answered MCP at this URL.
     ServesHttp(String),
+    /// Sent while an opening was unanswered, only to see whether the server reads and answers at all.
+    SentAhead(Message),
+    /// The server answered such a request. What it said is not judged.
+    AnsweredAhead,
+    /// The end of the silent process's stderr read as a question for a person.
+    AskedOnStderr(String),
+    /// Stdin is to be closed `at` this time, which was drawn at random from a span as long as `window`.
+    ClosingDrawn {
+        at: Duration,
+        window: Duration,
+    },
     /// Stdin was closed to see whether that brings a reply.
     StdinClosed,
     /// The server closed its stdout and went on running.
@@ -145,6 +158,50 @@ pub struct ProcessState {
     pub listening: Vec<std::net::SocketAddr>,
     /// The names of the processes that the server has started.
     pub children: Vec<String>,
+    /// It is not listening to its stdin, so no other input could bring an answer.
+    pub has_stopped_reading: bool,
+    /// It keeps waking and going back to sleep, as one does that retries something.
+    pub is_polling: bool,
+    pub holds_lock: bool,
+    pub wanted_lock: Option<WantedLock>,
+}
+
+/// Another process's lock on a file that the server has open.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct WantedLock {
+    pub path: std::path::PathBuf,
+    /// The kernel has the server queued for it. Otherwise it may be retrying, as SQLite does.
+    pub is_queued: bool,
+    pub holder: LockHolder,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct LockHolder {
+    pub pid: u32,
+    pub name: String,
+    pub kind: HolderKind,
+    /// It is asleep on its own input, so it is not about to let go.
+    pub is_idle: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum HolderKind {
+    /// A copy of the server, with the program that started it unless that has ended.
+    Copy {
+        owner: Option<String>,
+    },
+    /// Something that this check has started.
+    Ours,
+    Other,
+}
+
+impl ProcessState {
+    /// Whether it is queued for a lock that no amount of waiting will free.
+    pub fn is_deadlocked(&self) -> bool {
+        let is_kept = |lock: &WantedLock| lock.is_queued && lock.holder.is_idle && lock.holder.kind != HolderKind::Ours;
+        // An event loop with other work may be waiting for the lock on the side.
+        self.wanted_lock.as_ref().is_some_and(is_kept) && self.has_stopped_reading
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -177,6 +234,7 @@ impl Run {
             events: Vec::new(),
             stderr: Log::default(),
             last_sent: None,
+            ids_ahead: Vec::new(),
             intake: Intake::default(),
         }
     }
@@ -187,9 +245,30 @@ impl Run {
 
     /// Records an event that happens now. Of a server's chatter, only so much is kept.
     pub fn push(&mut self, event: Event) {
-        if self.intake.admit(&event) {
-            self.push_at(self.elapsed(), event);
+        if !self.intake.admit(&event) {
+            return;
         }
+        match &event {
+            Event::SentAhead(message) => self.ids_ahead.extend(message.id_key().map(String::from)),
+            Event::Received(reply) if self.is_answer_ahead(reply) => {
+                return self.push_at(self.elapsed(), Event::AnsweredAhead);
+            }
+            _ => {}
+        }
+        self.push_at(self.elapsed(), event);
+    }
+
+    /// Whether `reply` answers a request that was sent ahead.
+    pub fn is_answer_ahead(&self, reply: &Message) -> bool {
+        reply.is_response() && self.ids_ahead.iter().any(|id| reply.id_key().as_deref() == Some(id))
+    }
+
+    pub fn sent_ahead(&self) -> impl Iterator<Item = &Message> {
+        self.iter().filter_map(|event| if let Event::SentAhead(message) = event { Some(message) } else { None })
+    }
+
+    pub fn has_answered_ahead(&self) -> bool {
+        self.iter().any(|event| matches!(event, Event::AnsweredAhead))
     }
 
     /// Whether the server has written more than any conversation needs.
@@ -235,6 +314,11 @@ impl Run {
     /// When the first event that satisfies `is_it` happened.
     pub fn time_of(&self, is_it: impl Fn(&Event) -> bool) -> Option<Duration> {
         self.events.iter().find(|timed| is_it(&timed.event)).map(|timed| timed.at)
+    }
+
+    /// Whether the latest look found the process waiting for nothing but more input.
+    pub fn went_idle(&self) -> bool {
+        self.observed().is_some_and(|state| state.activity == Some(Activity::Idle))
     }
 
     /// The latest look at the silent process.

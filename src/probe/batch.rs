@@ -1,49 +1,89 @@
 //! Checks many servers side by side.
 
-use std::collections::BTreeMap;
+mod crowd;
+mod recheck;
 
-use futures_util::{StreamExt, stream};
-
-use super::{Console, check};
-use crate::{
-    diagnosis::Diagnosis,
-    evidence::{Evidence, View},
-    target::Endpoint,
+use std::{
+    collections::{BTreeMap, VecDeque},
+    pin::pin,
 };
 
-/// Faults that other servers running at the same time could have caused.
-const MAYBE_CROWDING: [&str; 4] = ["slow-start", "no-response", "port-in-use", "already-running"];
+use crowd::{Crowd, Neighbourly};
+use futures_util::{StreamExt, stream::FuturesUnordered};
+use recheck::Recheck;
 
-/// Checks at most `jobs` targets at once, each with the console made for it, and returns them in their order.
+use super::{Console, check};
+use crate::{evidence::Evidence, target::Endpoint};
+
+/// Targets that are checked one after the other, each with its place in the report.
+type Queue = VecDeque<(usize, Evidence)>;
+
+/// Checks the targets, each with the console made for it, and returns them in their order.
+/// About `jobs` servers are at work at once, and those that only sleep do not count. 1 means one at a time.
 pub async fn check_all<C: Console>(
     targets: Vec<Evidence>,
     jobs: usize,
     console_for: impl Fn(&Evidence) -> C,
 ) -> Vec<Evidence> {
-    // Entries that start the same server wait for each other: two copies may not share a lock or a port.
-    let mut queues: BTreeMap<String, Vec<(usize, Evidence)>> = BTreeMap::new();
-    for (index, evidence) in targets.into_iter().enumerate() {
-        queues.entry(identity(&evidence)).or_default().push((index, evidence));
+    let jobs = if targets.len() > 1 { jobs.max(1) } else { 1 };
+    let crowd = Crowd::new(jobs);
+    let mut checked = side_by_side(targets.into_iter().enumerate().collect(), &crowd, &console_for).await;
+    if crowd.has_overlapped() {
+        let (mut together, mut alone) = (Queue::new(), Queue::new());
+        for (index, how) in recheck::needed(&checked, crowd.load_is_known()) {
+            let queue = if how == Recheck::Alone { &mut alone } else { &mut together };
+            queue.extend(checked.get(&index).map(|evidence| (index, evidence.unstarted())));
+        }
+        checked.extend(side_by_side(together, &Crowd::new(jobs), &console_for).await);
+        checked.extend(side_by_side(alone, &Crowd::new(1), &console_for).await);
     }
-    let is_crowded = jobs > 1 && queues.len() > 1;
-    let mut queues: Vec<_> = queues.into_values().collect();
+    checked.into_values().collect()
+}
+
+async fn side_by_side<C: Console>(
+    targets: Queue,
+    crowd: &Crowd,
+    console_for: &impl Fn(&Evidence) -> C,
+) -> BTreeMap<usize, Evidence> {
+    let mut waiting = queues(targets);
+    let mut running = FuturesUnordered::new();
+    let mut checked = BTreeMap::new();
+    let mut load = pin!(crowd.watch_load().fuse());
+    loop {
+        while crowd.has_room(running.len())
+            && let Some(mut queue) = waiting.pop_front()
+        {
+            let Some((index, evidence)) = queue.pop_front() else { continue };
+            let slot = crowd.enter(running.len());
+            let console = Neighbourly { console: console_for(&evidence), crowd };
+            running.push(async move { (index, check(evidence, &console).await, slot, queue) });
+        }
+        tokio::select! {
+            finished = running.next() => {
+                let Some((index, evidence, slot, rest)) = finished else { return checked };
+                crowd.leave(slot);
+                if !rest.is_empty() && recheck::is_hung(&evidence) {
+                    // The other entries of a hung server would each take as long again.
+                    waiting.extend(rest.into_iter().map(|target| Queue::from([target])));
+                } else {
+                    waiting.push_front(rest);
+                }
+                checked.insert(index, evidence);
+            }
+            Some(runnable) = load.next() => crowd.note_load(runnable, running.len()),
+        }
+    }
+}
+
+/// Entries that start the same server wait for each other: two copies may not share a lock or a port.
+fn queues(targets: Queue) -> VecDeque<Queue> {
+    let mut by_identity: BTreeMap<String, Queue> = BTreeMap::new();
+    for (index, evidence) in targets {
+        by_identity.entry(identity(&evidence)).or_default().push_back((index, evidence));
+    }
+    let mut queues: Vec<Queue> = by_identity.into_values().collect();
     queues.sort_by_key(|queue| std::cmp::Reverse(queue.len()));
-    let check_one = async |evidence: Evidence| {
-        let console = console_for(&evidence);
-        check(evidence, &console).await
-    };
-    let work = stream::iter(queues).map(|queue| {
-        stream::iter(queue)
-            .then(async |(index, evidence)| (index, evidence.unstarted(), check_one(evidence).await))
-            .collect::<Vec<_>>()
-    });
-    let mut done: Vec<_> = work.buffer_unordered(jobs.max(1)).concat().await;
-    done.sort_by_key(|(index, ..)| *index);
-    let mut checked = Vec::with_capacity(done.len());
-    for (_, unstarted, evidence) in done {
-        checked.push(if is_crowded && may_be_crowding(&evidence) { check_one(unstarted).await } else { evidence });
-    }
-    checked
+    queues.into()
 }
 
 /// What makes two entries the same server, however each client spells the program's path.
@@ -56,11 +96,4 @@ fn identity(evidence: &Evidence) -> String {
         Endpoint::Url(remote) => remote.url.to_string(),
         Endpoint::Absent => String::new(),
     }
-}
-
-/// Such a server is checked again on its own, unless that would repeat a call.
-fn may_be_crowding(evidence: &Evidence) -> bool {
-    let view = View::new(evidence);
-    let is_suspect = Diagnosis::of(&view).root_cause().is_some_and(|cause| MAYBE_CROWDING.contains(&cause.rule.code));
-    is_suspect && view.target.launch().is_some() && view.calls().next().is_none()
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::{Patience, silence, web};
 use crate::{
-    evidence::{Answer, Carrier, Conversation, Event, Opening, Purpose, Run, Sender, View, Wait},
+    evidence::{Answer, Carrier, Conversation, Event, Opening, Purpose, Run, Sender, View, Wait, silence::PROBE_WAIT},
     mcp::{self, Era, Revision, requests::Capabilities},
     rules,
 };
@@ -25,6 +25,8 @@ pub struct RunPlan {
     pub fallback: Option<Revision>,
     pub patience: Patience,
     pub lists: Lists,
+    /// For `Purpose::OtherFraming`: whether copies of the request go first, as plain lines.
+    pub has_lines_first: bool,
 }
 
 /// What is listed after the opening.
@@ -41,7 +43,16 @@ impl RunPlan {
     /// An opening and nothing more.
     pub fn opening(purpose: Purpose, carrier: Carrier, revision: Revision) -> Self {
         let (capabilities, patience) = (Capabilities::Usual, Patience::Full);
-        Self { purpose, carrier, revision, capabilities, fallback: None, patience, lists: Lists::Nothing }
+        Self {
+            purpose,
+            carrier,
+            revision,
+            capabilities,
+            fallback: None,
+            patience,
+            lists: Lists::Nothing,
+            has_lines_first: false,
+        }
     }
 }
 
@@ -49,12 +60,11 @@ pub(super) fn next(view: &View) -> Option<RunPlan> {
     let carrier = if view.target.launch().is_some() { Carrier::Stdio } else { web::carrier(view) };
     let runs: Vec<&Conversation> = view.ordinary().filter(|talk| talk.run.carrier == carrier).collect();
     let state = State { view, carrier, runs };
-    let first = state.wanted().first().copied().unwrap_or(Revision::NEWEST_LEGACY);
-    if state.runs.len() >= MOST_RUNS || view.calls().next().is_some() {
+    if state.runs.len() >= MOST_RUNS || view.calls().next().is_some() || view.missed_connect_timeout() {
         return None;
     }
     if carrier == Carrier::Stdio {
-        match silence::next(view, first) {
+        match silence::next(view, state.first_legacy_revision(), |revision| state.ordinary(revision)) {
             silence::Verdict::Try(plan) => return Some(plan),
             silence::Verdict::Settled => return None,
             silence::Verdict::NotSilent => {}
@@ -69,6 +79,14 @@ pub(super) fn next(view: &View) -> Option<RunPlan> {
         .or_else(|| state.without_capabilities())
         .or_else(|| state.other_era())
         .or_else(|| state.restart())
+}
+
+/// One more ordinary run, in a revision that the server has already spoken.
+pub(super) fn again(view: &View, revision: Revision) -> Option<RunPlan> {
+    let carrier = view.carrier()?;
+    let runs = view.ordinary().filter(|talk| talk.run.carrier == carrier).collect();
+    let state = State { view, carrier, runs };
+    Some(RunPlan { patience: Patience::Full, ..state.ordinary(revision) })
 }
 
 /// Whether the driver still holds this run's conversation.
@@ -86,7 +104,13 @@ pub(super) fn live<'v, 'a>(view: &'v View<'a>) -> Option<&'v Conversation<'a>> {
 /// The revision in which a run went on past its opening.
 fn working_revision(talk: &Conversation) -> Option<Revision> {
     let was_cut_short = talk.run.iter().any(|event| matches!(event, Event::StdinClosed));
-    talk.openings().find_map(|opening| opening.agreed()).filter(|_| !was_cut_short)
+    talk.openings().find_map(|opening| opening.agreed()).filter(|_| !was_cut_short && !is_late(talk))
+}
+
+/// Whether a run's first answer came only after the wait for it had ended.
+fn is_late(talk: &Conversation) -> bool {
+    let replied_at = talk.exchanges.first().and_then(|exchange| exchange.replied_at);
+    replied_at.zip(talk.run.stopped_waiting_at()).is_some_and(|(replied, stopped)| replied > stopped)
 }
 
 struct State<'v, 'a> {
@@ -112,6 +136,11 @@ impl<'a> State<'_, 'a> {
         wanted.sort();
         wanted.dedup();
         wanted
+    }
+
+    fn first_legacy_revision(&self) -> Revision {
+        let wanted = self.wanted().into_iter().find(|revision| revision.era() == Era::Legacy);
+        wanted.unwrap_or_else(|| self.legacy_revision())
     }
 
     fn can_carry(&self, era: Era) -> bool {
@@ -190,8 +219,10 @@ impl<'a> State<'_, 'a> {
         let needed = if options.quick { 1 } else { 2 + usize::from(working.len() == 2 && eras_differ()) };
         let wants_call = options.call.is_some() || self.view.may_offer_tools;
         let lacks_session = wants_call && live(self.view).is_none() && working_revision(last).is_none();
-        (working.len() < needed || lacks_session)
-            .then(|| RunPlan { patience: Patience::Full, ..self.ordinary(revision) })
+        // A process that answered late has shown that the server starts, and is not made up for by another.
+        let late = self.runs.iter().filter(|talk| is_late(talk)).count();
+        let lacks_starts = working.is_empty() || working.len() + late < needed;
+        (lacks_starts || lacks_session).then(|| RunPlan { patience: Patience::Full, ..self.ordinary(revision) })
     }
 
     /// Whether a run has ended in a way that another would only repeat, perhaps after another long wait.
@@ -231,7 +262,10 @@ impl<'a> State<'_, 'a> {
         // Closing stdin can lose a slow reply, and a quick answer to the other opening says nothing about this one.
         let may_be_lost = opening.era == Era::Legacy
             && (self.view.revision().is_none() || exchange.iter().any(|event| matches!(event, Event::StdinClosed)));
-        exchange.reply.is_none() && !had_full_time && ended_at.is_some_and(|at| may_be_lost || at < self.fair_wait())
+        // Unless the server is seen to be done, it is owed as long as a client waits, however quick it was before.
+        let is_done = exchange.run.went_idle() || exchange.iter().any(|event| matches!(event, Event::Malformed(_)));
+        let owed = if is_done { self.fair_wait() } else { PROBE_WAIT };
+        exchange.reply.is_none() && !had_full_time && ended_at.is_some_and(|at| may_be_lost || at < owed)
     }
 
     /// How long silence must last to mean something, going by the slowest first answer so far.
@@ -269,13 +303,29 @@ impl<'a> State<'_, 'a> {
             None => Capabilities::Plain,
         };
         let plan = RunPlan::opening(Purpose::Ordinary, self.carrier, revision);
-        let patience = if self.is_last_hope(revision.era()) { Patience::Full } else { self.calibrated() };
-        RunPlan { lists, capabilities, patience, ..plan }
+        RunPlan { lists, capabilities, patience: self.patience_for(revision), ..plan }
     }
 
-    /// Whether the server has refused the other era, so that silence in this one would fail the check.
-    fn is_last_hope(&self, era: Era) -> bool {
-        let points_here = |opening: Opening| opening.era == Era::Legacy && rules::protocol::is_era_refusal(&opening);
-        self.view.heard() && self.view.revision().is_none() && (era == Era::Legacy || self.openings().any(points_here))
+    /// Silence that would fail the check gets the whole timeout, once the server is known to answer at all.
+    fn patience_for(&self, revision: Revision) -> Patience {
+        if !self.view.heard() || self.carrier != Carrier::Stdio {
+            return self.calibrated();
+        }
+        let is_last_hope = match revision.era() {
+            Era::Legacy => self.view.revision().is_none(),
+            Era::Modern => self.has_refused_legacy(),
+        };
+        if is_last_hope {
+            return Patience::Full;
+        }
+        if revision.era() == Era::Legacy || self.view.options.protocols.contains(&revision) {
+            return Patience::UnlessIdleAfter(self.fair_wait());
+        }
+        self.calibrated()
+    }
+
+    fn has_refused_legacy(&self) -> bool {
+        let is_refusal = |opening: Opening| opening.era == Era::Legacy && rules::protocol::is_era_refusal(&opening);
+        self.view.revision().is_none() && self.openings().any(is_refusal)
     }
 }

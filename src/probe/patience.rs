@@ -1,12 +1,18 @@
 //! How long to wait for a process's first answer, and what to do when it seems that none will come.
+//!
+//! Closing stdin can cost a healthy server its reply, so it is done only to one that looks deaf. Where `/proc`
+//! shows what the process sleeps on, that decides. Elsewhere the next messages are sent ahead of their time:
+//! a server that leaves them unread is at work, and one that answers them is neither deaf nor unflushed.
 
 use std::time::Duration;
 
+use ring::rand::{SystemRandom, generate};
 use tokio::time::Instant;
 
 use super::side_port::SidePorts;
 use crate::{
-    evidence::{Activity, Event, ProcessState, Run, Wait},
+    evidence::{Activity, Event, ProcessState, Run, Wait, silence::PROBE_WAIT},
+    mcp::{Era, Message},
     wire::stdio::StdioWire,
 };
 
@@ -15,147 +21,272 @@ use crate::{
 pub enum Patience {
     /// The whole timeout.
     Full,
+    /// The whole timeout, unless this time has passed and the server waits for nothing but more input.
+    UnlessIdleAfter(Duration),
     /// Close stdin once this time has passed and the server looks deaf, and go on listening.
     CloseStdinAfter(Duration),
+    /// Close stdin at a random moment of `window`, which opens once the server has had the request for `hold`.
+    CloseStdinAtRandom { hold: Duration, window: Duration },
     /// Give up once this time has passed and the server looks deaf.
     GiveUpAfter(Duration),
-    /// Give up at this time, however the server looks.
+    /// Give up as soon as the server falls quiet, and at this time in any case.
     Brief(Duration),
-    /// Close stdin straight after the request, and listen until this time.
-    CloseAtOnce(Duration),
 }
 
-/// How long a server must have been quiet to look deaf, by what is known of it.
+/// How long a server must have been quiet for each step.
 mod quiet {
     use super::Duration;
 
+    /// It is asleep on its input.
     pub const IDLE: Duration = Duration::from_millis(400);
-    pub const REQUEST_READ: Duration = Duration::from_millis(700);
+    /// It is known only to have read the request.
+    pub const REQUEST_READ: Duration = Duration::from_millis(500);
+    /// Nothing is known of it.
     pub const UNKNOWN: Duration = Duration::from_millis(1500);
-    /// Before giving up on a process whose activity cannot be seen.
-    pub const GUESS: Duration = Duration::from_secs(3);
-    /// A timer or a connection may yet bring the answer. Clients wait this long on their probe, too.
-    pub const WAITING: Duration = Duration::from_secs(10);
 }
 
+/// The span from which the moment to close stdin is drawn, unless the plan names another.
+pub(super) const WINDOW: Duration = Duration::from_secs(1);
 /// A healthy server has answered by now, and is spared being looked at.
 const FIRST_LOOK: Duration = Duration::from_millis(80);
-/// How long a flush at exit may take after the timeout has passed.
-const LAST_CHANCE: Duration = Duration::from_millis(400);
+/// How long a server gets to read and answer what was sent ahead.
+const READ_AHEAD: Duration = Duration::from_millis(200);
 /// How much longer stdio gets once the server has been found to answer over HTTP.
 const AFTER_HTTP: Duration = Duration::from_millis(2500);
+/// How long a process must be seen blocked by one that is asleep on its own input.
+const DEADLOCK: Duration = Duration::from_secs(1);
+
+/// What a [`Watch`] must know of the request that it waits on.
+pub(super) struct Awaited {
+    pub era: Era,
+    /// What a client sends next. They may be sent before the reply has come.
+    pub next_messages: Vec<Message>,
+    /// Package runners and containers read stdin long before the server that they start.
+    pub is_behind_launcher: bool,
+}
 
 /// Watches one process until its first answer.
 pub(super) struct Watch {
     patience: Patience,
-    /// Package runners and containers take their time, and what they start rarely has framing of its own.
-    is_launcher: bool,
+    awaited: Awaited,
     deadline: Instant,
+    stage: Stage,
     state: ProcessState,
+    state_since: Instant,
     lively_at: Instant,
-    stdin_closed: bool,
-    gave_up: bool,
+    reply_is_on_stderr: bool,
     side_ports: SidePorts,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Stage {
+    Listening,
+    SentAhead(Instant),
+    ClosingAt(Instant),
+    Closed,
+}
+
+enum Action {
+    Wait,
+    SendAhead,
+    DrawClosingTime(Duration),
+    CloseStdin,
+    GiveUp,
+}
+
 impl Watch {
-    pub fn new(patience: Patience, is_launcher: bool, deadline: Instant) -> Self {
+    pub fn new(patience: Patience, awaited: Awaited, deadline: Instant) -> Self {
         let now = Instant::now();
         let deadline = match patience {
-            Patience::Brief(limit) | Patience::CloseAtOnce(limit) => deadline.min(now + limit),
+            Patience::Brief(limit) => deadline.min(now + limit),
             _ => deadline,
         };
-        let (state, side_ports) = Default::default();
-        Self { patience, is_launcher, deadline, state, lively_at: now, stdin_closed: false, gave_up: false, side_ports }
+        Self {
+            patience,
+            awaited,
+            deadline,
+            stage: Stage::Listening,
+            state: ProcessState::default(),
+            state_since: now,
+            lively_at: now,
+            reply_is_on_stderr: false,
+            side_ports: SidePorts::default(),
+        }
     }
 
     /// When to look again.
     pub fn next_look(&self, run: &Run) -> Instant {
         let pause = (run.elapsed() / 10).clamp(Duration::from_millis(25), Duration::from_millis(200));
-        self.deadline.min(Instant::now() + pause.max(FIRST_LOOK.saturating_sub(run.elapsed())))
+        let usual = self.deadline.min(Instant::now() + pause.max(FIRST_LOOK.saturating_sub(run.elapsed())));
+        match self.stage {
+            Stage::ClosingAt(moment) => usual.min(moment),
+            _ => usual,
+        }
+    }
+
+    /// Gives back time in which other servers had the cores. One that was asleep has lost nothing.
+    pub fn make_up_for(&mut self, lost: Duration) {
+        if matches!(self.state.activity, Some(Activity::Busy) | None) {
+            self.deadline += lost;
+        }
+    }
+
+    /// The server has shown its reply on stderr. It may only have logged it, so it is not cut off while at work.
+    pub fn note_reply_on_stderr(&mut self) {
+        self.reply_is_on_stderr = true;
+        self.patience = Patience::GiveUpAfter(Duration::ZERO);
     }
 
     /// Looks at the silent process and acts on what it sees. Returns whether to go on waiting.
     pub async fn look(&mut self, wire: &mut StdioWire, run: &mut Run) -> bool {
+        // The sooner this follows the moment that was drawn, the more a prompt reply proves.
+        if matches!(self.stage, Stage::ClosingAt(moment) if Instant::now() >= moment) {
+            self.close_stdin(wire, run).await;
+        }
         self.observe(wire, run);
         if Instant::now() >= self.deadline {
-            return self.time_is_up(wire, run).await;
+            self.time_is_up(wire, run).await;
+            return false;
         }
         if let Some(url) = self.side_ports.find_mcp(&self.state, run).await {
             run.push(Event::ServesHttp(url.into()));
-            (self.deadline, self.patience) =
-                (self.deadline.min(Instant::now() + AFTER_HTTP), Patience::Brief(AFTER_HTTP));
+            self.deadline = self.deadline.min(Instant::now() + AFTER_HTTP);
+            self.patience = Patience::Brief(AFTER_HTTP);
         }
-        let is_due = |hold: Duration| run.elapsed() >= hold && self.looks_deaf();
-        match self.patience {
-            Patience::CloseStdinAfter(_) if self.stdin_closed => {
-                let is_over = match self.state.activity {
-                    Some(activity) => activity == Activity::Idle,
-                    None => self.lively_at.elapsed() >= quiet::GUESS,
-                };
-                if is_over && self.looks_deaf() {
-                    return self.give_up(Wait::Short, wire, run);
-                }
+        match self.decide(run) {
+            Action::Wait => {}
+            Action::SendAhead => self.send_ahead(wire, run),
+            Action::DrawClosingTime(window) => self.draw_closing_time(window, run),
+            Action::CloseStdin => self.close_stdin(wire, run).await,
+            Action::GiveUp => {
+                self.give_up(Wait::Short, wire, run);
+                return false;
             }
-            Patience::CloseStdinAfter(hold) if is_due(hold) => self.close_stdin(wire, run).await,
-            // Giving up cannot be taken back as closing stdin can, so a guess needs longer.
-            Patience::GiveUpAfter(hold)
-                if is_due(hold + if self.state.activity.is_none() { quiet::GUESS } else { Duration::ZERO }) =>
-            {
-                return self.give_up(Wait::Short, wire, run);
-            }
-            _ => {}
         }
         true
     }
 
-    pub async fn close_stdin(&mut self, wire: &mut StdioWire, run: &mut Run) {
-        wire.close_stdin(run).await;
-        (self.stdin_closed, self.lively_at) = (true, Instant::now());
+    fn decide(&self, run: &Run) -> Action {
+        if self.state.is_deadlocked() && self.state_since.elapsed() >= DEADLOCK {
+            return Action::GiveUp;
+        }
+        match (self.stage, self.patience) {
+            (Stage::ClosingAt(_), _) => Action::Wait,
+            (Stage::SentAhead(at), _) if at.elapsed() < READ_AHEAD || self.state.has_stopped_reading => Action::Wait,
+            (Stage::Closed, _) if self.is_idle() || self.is_quiet_for(PROBE_WAIT) => Action::GiveUp,
+            (Stage::Closed, _) => Action::Wait,
+            (_, Patience::UnlessIdleAfter(hold)) if run.elapsed() >= hold && self.is_idle() => Action::GiveUp,
+            (_, Patience::Brief(_)) if self.is_idle() || self.is_quiet_for(quiet::UNKNOWN) => Action::GiveUp,
+            (_, Patience::CloseStdinAtRandom { hold, window }) if self.is_quiet_for(hold) => {
+                Action::DrawClosingTime(window)
+            }
+            (_, Patience::CloseStdinAfter(hold)) if run.elapsed() >= hold => self.toward_closing(run),
+            (_, Patience::GiveUpAfter(hold)) if run.elapsed() >= hold => self.toward_giving_up(run),
+            _ => Action::Wait,
+        }
+    }
+
+    fn toward_closing(&self, run: &Run) -> Action {
+        if self.is_idle() {
+            return Action::CloseStdin;
+        }
+        if self.state.activity.is_some() || self.awaited.is_behind_launcher || run.has_answered_ahead() {
+            // Healthy servers ignore `server/discover`, and clients do not wait on it for their whole timeout.
+            return if self.awaited.era == Era::Modern { self.toward_giving_up(run) } else { Action::Wait };
+        }
+        match (self.stage, self.state.read_request) {
+            (Stage::Listening, Some(_)) if self.is_quiet_for(quiet::REQUEST_READ) => Action::SendAhead,
+            (Stage::Listening, None) if self.is_quiet_for(quiet::UNKNOWN) => Action::SendAhead,
+            (Stage::SentAhead(_), _) if self.is_quiet_for(READ_AHEAD) => Action::DrawClosingTime(WINDOW),
+            _ => Action::Wait,
+        }
+    }
+
+    fn toward_giving_up(&self, run: &Run) -> Action {
+        if self.is_idle() {
+            return Action::GiveUp;
+        }
+        let is_unseen = self.state.activity.is_none();
+        let may_have_finished = self.reply_is_on_stderr && is_unseen && !run.has_answered_ahead();
+        let enough = if may_have_finished { quiet::REQUEST_READ } else { PROBE_WAIT };
+        if self.state.has_stopped_reading || !self.is_quiet_for(enough) {
+            return Action::Wait;
+        }
+        if is_unseen && self.stage == Stage::Listening { Action::SendAhead } else { Action::GiveUp }
+    }
+
+    fn is_idle(&self) -> bool {
+        self.state.activity == Some(Activity::Idle) && self.is_quiet_for(quiet::IDLE)
+    }
+
+    fn is_quiet_for(&self, time: Duration) -> bool {
+        self.lively_at.elapsed() >= time
     }
 
     fn observe(&mut self, wire: &mut StdioWire, run: &mut Run) {
-        let state = wire.observe();
-        self.lively_at = self.lively_at.max(wire.last_output());
-        if state.read_request == Some(false) || state.activity == Some(Activity::Busy) {
+        let mut state = wire.observe();
+        let has_unread_input = state.read_request == Some(false);
+        if has_unread_input && matches!(self.stage, Stage::SentAhead(_)) {
+            // What is unread is not the request, but what followed it.
+            state.read_request = Some(true);
+            state.has_stopped_reading = true;
+        } else if has_unread_input || state.activity == Some(Activity::Busy) {
             self.lively_at = Instant::now();
         }
-        if state != self.state && !self.stdin_closed {
+        self.lively_at = self.lively_at.max(wire.last_output());
+        if state == self.state {
+            return;
+        }
+        if self.state.has_stopped_reading {
+            self.lively_at = Instant::now();
+        }
+        if self.stage != Stage::Closed {
             run.push(Event::Observed(state.clone()));
         }
         self.state = state;
+        self.state_since = Instant::now();
     }
 
-    fn looks_deaf(&self) -> bool {
-        let needed = match (self.state.activity, self.state.read_request) {
-            (Some(Activity::Idle), _) => quiet::IDLE,
-            (Some(_), _) => quiet::WAITING,
-            (None, _) if self.is_launcher => quiet::WAITING,
-            (None, Some(_)) => quiet::REQUEST_READ,
-            (None, None) => quiet::UNKNOWN,
-        };
-        self.lively_at.elapsed() >= needed
+    fn send_ahead(&mut self, wire: &mut StdioWire, run: &mut Run) {
+        for message in self.awaited.next_messages.drain(..) {
+            wire.send(&message);
+            run.push(Event::SentAhead(message));
+        }
+        self.stage = Stage::SentAhead(Instant::now());
     }
 
-    async fn time_is_up(&mut self, wire: &mut StdioWire, run: &mut Run) -> bool {
-        if matches!(self.patience, Patience::Brief(_) | Patience::CloseAtOnce(_)) {
+    /// No latency of the server's own can follow a moment that is drawn afresh for each process.
+    fn draw_closing_time(&mut self, window: Duration, run: &mut Run) {
+        let Ok(random) = generate::<[u8; 4]>(&SystemRandom::new()) else { return };
+        let pause = window.mul_f64(f64::from(u32::from_ne_bytes(random.expose())) / f64::from(u32::MAX));
+        run.push(Event::ClosingDrawn { at: run.elapsed() + pause, window });
+        self.stage = Stage::ClosingAt(Instant::now() + pause);
+    }
+
+    async fn close_stdin(&mut self, wire: &mut StdioWire, run: &mut Run) {
+        run.note_question_on_stderr();
+        wire.close_stdin(run).await;
+        self.stage = Stage::Closed;
+        self.lively_at = Instant::now();
+    }
+
+    async fn time_is_up(&mut self, wire: &mut StdioWire, run: &mut Run) {
+        // A server whose stdin was closed may have dropped its reply, so it has not had its full time.
+        if matches!(self.patience, Patience::Brief(_)) || self.stage == Stage::Closed {
             return self.give_up(Wait::Short, wire, run);
         }
-        let may_flush =
-            !self.gave_up && !self.stdin_closed && self.state.read_request != Some(false) && !run.has_received();
         self.give_up(Wait::Full, wire, run);
-        if may_flush {
-            self.close_stdin(wire, run).await;
-            self.deadline = Instant::now() + LAST_CHANCE;
+        // What this flushes is recorded while the server is being ended.
+        if self.state.read_request != Some(false) && !run.has_received() {
+            wire.close_stdin(run).await;
         }
-        may_flush
     }
 
-    fn give_up(&mut self, wait: Wait, wire: &mut StdioWire, run: &mut Run) -> bool {
-        if !std::mem::replace(&mut self.gave_up, true) {
-            wire.settle(run);
-            run.push(Event::GaveUp(wait));
+    fn give_up(&self, wait: Wait, wire: &mut StdioWire, run: &mut Run) {
+        if self.stage != Stage::Closed {
+            run.note_question_on_stderr();
         }
-        false
+        wire.settle(run);
+        run.push(Event::GaveUp(wait));
     }
 }

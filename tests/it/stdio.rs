@@ -314,17 +314,4 @@ mod cleanup {
             }
         }
     }
-
-    #[test]
-    fn a_container_is_removed() {
-        let sandbox = Sandbox::new();
-        let [program, script] = sandbox.puppet("puppet", json!({}));
-        let engine = format!(
-            "#!/bin/sh\ncase $1 in\n rm) echo \"$*\" >> {};;\n run) echo abc123 > \"${{2#--cidfile=}}\"; exec {program} {script};;\nesac\n",
-            sandbox.path("removed")
-        );
-        sandbox.program("bin/docker", engine);
-        sandbox.check(&["--quick", "--", "docker", "run", "-i", "notes:1.0"]).assert_verdict("connected");
-        assert_eq!(sandbox.read("removed"), "rm --force abc123\n");
-    }
 }

@@ -8,7 +8,7 @@ use std::time::Duration;
 use serde_json::{Map, Value, json};
 use tokio::time::Instant;
 
-use super::{Console, Lists, Patience, RunPlan, call::Prepared, launch};
+use super::{Console, Lists, Patience, RunPlan, call::Prepared, launch, patience::Awaited};
 use crate::{
     evidence::{Answer, Carrier, Event, Evidence, Run, Sender},
     mcp::{self, Era, Message, Revision, requests},
@@ -18,6 +18,10 @@ use crate::{
 
 /// How often one call may come back asking for more input.
 const MOST_ROUNDS: usize = 8;
+/// Requests that are sent ahead are numbered from here, far from those of the conversation.
+const FIRST_ID_AHEAD: i64 = 900_000;
+/// How many plain lines go before a framed request. With several, one slow answer cannot pass for none.
+const LINES_FIRST: i64 = 3;
 /// How long the log of a failed call is still read.
 const LATE_LOG: Duration = Duration::from_millis(50);
 
@@ -83,9 +87,15 @@ impl<'c> Session<'c> {
 
     /// Opens and lists as the plan says. Returns the result of the opening that was agreed, if the server is still there.
     pub async fn converse(&mut self, plan: &RunPlan, run: &mut Run) -> Option<Message> {
+        if plan.has_lines_first {
+            self.send_lines_first(plan.revision, run);
+        }
         let (mut era, mut reply) = (plan.revision.era(), self.open(plan.revision, plan.patience, run).await?);
         if let Some(fallback) = plan.fallback.filter(|_| reply.error().is_some()) {
-            let usual = if let Patience::GiveUpAfter(usual) = plan.patience { usual } else { Duration::ZERO };
+            let usual = match plan.patience {
+                Patience::GiveUpAfter(usual) | Patience::UnlessIdleAfter(usual) => usual,
+                _ => Duration::ZERO,
+            };
             let patience = Patience::GiveUpAfter(run.elapsed() + usual);
             (era, reply) = (fallback.era(), self.open(fallback, patience, run).await?);
         }
@@ -94,7 +104,7 @@ impl<'c> Session<'c> {
         }
         self.timeout = self.request_timeout;
         if era == Era::Legacy {
-            self.send(&requests::notification(mcp::INITIALIZED), &[], run).await;
+            self.confirm_handshake(run).await;
             self.just_notified = true;
         }
         if plan.lists != Lists::Nothing {
@@ -163,8 +173,40 @@ impl<'c> Session<'c> {
             if self.meta.is_some() { json!({}) } else { requests::initialize_params(revision, self.capabilities) };
         self.last_id += 1;
         let request = self.request(self.last_id, revision.era().opening(), params);
-        let reply = self.first_exchange(&request, patience, run).await;
+        let awaited = Awaited {
+            era: revision.era(),
+            next_messages: self.messages_after_opening(revision.era()),
+            is_behind_launcher: self.is_launcher,
+        };
+        let reply = self.first_exchange(&request, patience, awaited, run).await;
         reply.filter(|_| !run.iter().any(|event| matches!(event, Event::StdinClosed)))
+    }
+
+    fn messages_after_opening(&self, era: Era) -> Vec<Message> {
+        let list = self.request(FIRST_ID_AHEAD + self.last_id, mcp::TOOLS_LIST, json!({}));
+        match era {
+            Era::Legacy => vec![requests::notification(mcp::INITIALIZED), list],
+            Era::Modern => vec![list],
+        }
+    }
+
+    async fn confirm_handshake(&mut self, run: &mut Run) {
+        let initialized = requests::notification(mcp::INITIALIZED);
+        if run.sent_ahead().any(|message| message.method() == Some(mcp::INITIALIZED)) {
+            run.push(Event::Sent(initialized));
+        } else {
+            self.send(&initialized, &[], run).await;
+        }
+    }
+
+    /// Each line ends as a header does, so that a server that expects headers can pass over it.
+    fn send_lines_first(&mut self, revision: Revision, run: &mut Run) {
+        let Wire::Stdio(wire) = &mut self.wire else { return };
+        for id in FIRST_ID_AHEAD..FIRST_ID_AHEAD + LINES_FIRST {
+            let line = requests::request(id, mcp::INITIALIZE, requests::initialize_params(revision, self.capabilities));
+            wire.send_bytes(format!("{}\r\n", line.text()).as_bytes());
+            run.push(Event::SentAhead(line));
+        }
     }
 
     fn request(&self, id: i64, method: &str, mut params: Value) -> Message {
@@ -186,8 +228,13 @@ impl<'c> Session<'c> {
 /// The members that the next round adds. `None` if the result is final, or asks for what cannot be declined.
 fn further_round(result: &Value) -> Option<Map<String, Value>> {
     let mut more = Map::new();
-    more.extend(result.get("requestState").map(|state| ("requestState".to_owned(), state.clone())));
-    if let Some(asked) = result["inputRequests"].as_object() {
+    more.extend(
+        result
+            .get("requestState")
+            .filter(|state| state.is_string())
+            .map(|state| ("requestState".to_owned(), state.clone())),
+    );
+    if let Some(asked) = result["inputRequests"].as_object().filter(|asked| !asked.is_empty()) {
         let answer = |(key, request): (&String, &Value)| {
             Some((key.clone(), requests::empty_handed(request["method"].as_str()?)?))
         };

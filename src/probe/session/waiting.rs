@@ -9,7 +9,7 @@ use crate::{
     evidence::{Activity, Event, Flaw, ProcessState, Run, Wait},
     limits::Limit,
     mcp::{self, Message, requests},
-    probe::patience::{Patience, Watch},
+    probe::patience::{Awaited, Patience, Watch},
     wire::{Next, Wire, stdio::StdioWire},
 };
 
@@ -43,16 +43,14 @@ impl Session<'_> {
         &mut self,
         request: &Message,
         patience: Patience,
+        awaited: Awaited,
         run: &mut Run,
     ) -> Option<Message> {
         let Wire::Stdio(_) = self.wire else { return self.exchange(request, &[], self.timeout, run).await };
         let deadline = Instant::now() + self.timeout;
-        let mut watch = Watch::new(patience, self.is_launcher, deadline);
+        let watch = Watch::new(patience, awaited, deadline);
         self.console.progress(&format!("the server to start and answer {}", request.method().unwrap_or_default()));
         self.send(request, &[], run).await;
-        if let (Patience::CloseAtOnce(_), Wire::Stdio(wire)) = (patience, &mut self.wire) {
-            watch.close_stdin(wire, run).await;
-        }
         self.await_reply(request, (deadline, Wait::Full), Some(watch), run).await
     }
 
@@ -66,6 +64,7 @@ impl Session<'_> {
         let (mut deadline, mut how) = limit;
         let (mut misaddressed, mut seen) = (None, run.events.len());
         let (mut is_in_doubt, mut may_extend) = (false, request.id().is_some_and(|id| id == 0));
+        let mut time_lost = self.console.time_lost();
         loop {
             let wake = watch.as_ref().map_or_else(|| deadline.min(Instant::now() + TICK), |watch| watch.next_look(run));
             let next = self.wire.next(run, wake).await;
@@ -74,6 +73,7 @@ impl Session<'_> {
                     self.just_notified = false;
                     return Some(reply.clone());
                 }
+                Next::Message(reply) if run.is_answer_ahead(reply) => {}
                 Next::Message(reply) if reply.is_response() && self.may_be_meant(reply) => {
                     misaddressed = Some(reply.clone())
                 }
@@ -81,7 +81,20 @@ impl Session<'_> {
                 Next::Ended => return self.ended(misaddressed, run),
                 Next::TimedOut => {}
             }
-            let has_strayed = run.events.iter().skip(seen).any(|timed| has_strayed(&timed.event, request));
+            let newly_lost = self.console.time_lost().saturating_sub(time_lost);
+            time_lost += newly_lost;
+            match (&mut watch, &self.wire) {
+                (Some(watch), _) => watch.make_up_for(newly_lost),
+                (None, Wire::Stdio(_)) => deadline += newly_lost,
+                (None, Wire::Http(_)) => {}
+            }
+            let mut has_strayed = false;
+            for timed in run.events.iter().skip(seen).filter(|timed| is_stray_reply(&timed.event, request)) {
+                match (&timed.event, &mut watch) {
+                    (Event::ReplyOnStderr(_), Some(watch)) => watch.note_reply_on_stderr(),
+                    _ => has_strayed = true,
+                }
+            }
             seen = run.events.len();
             if (has_strayed || misaddressed.is_some()) && !is_in_doubt && Instant::now() + DOUBT < deadline {
                 (deadline, how, watch) = (Instant::now() + DOUBT, Wait::Short, None);
@@ -99,7 +112,7 @@ impl Session<'_> {
                 return None;
             }
             match (&mut watch, &mut self.wire) {
-                (Some(watch), Wire::Stdio(wire)) if Instant::now() >= wake.min(deadline) => {
+                (Some(watch), Wire::Stdio(wire)) if Instant::now() >= wake => {
                     watch.look(wire, run).await.then_some(())?;
                 }
                 (None, wire) if Instant::now() >= deadline => {
@@ -150,6 +163,7 @@ impl Session<'_> {
         // Whether a dead server ever read the request tells a crash at start from one that the request caused.
         if let Wire::Stdio(wire) = &mut self.wire
             && run.death().is_some()
+            && run.sent_ahead().next().is_none()
         {
             run.push(Event::Observed(wire.observe()));
         }
@@ -163,7 +177,7 @@ fn look_now(wire: &mut StdioWire) -> ProcessState {
     wire.observe()
 }
 
-fn has_strayed(event: &Event, request: &Message) -> bool {
+fn is_stray_reply(event: &Event, request: &Message) -> bool {
     match event {
         Event::ReplyOnStderr(reply) => reply.id_key() == request.id_key(),
         Event::Malformed(malformed) => malformed.flaw == Flaw::BrokenJson || malformed.is_bare_result(),

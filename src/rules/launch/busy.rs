@@ -1,32 +1,104 @@
 //! Who has the port or the lock that the server needs.
 
 use super::{
-    crash::ALREADY_RUNNING,
+    crash::{ALREADY_RUNNING, PORT_IN_USE},
     failure::{Failure, Moment},
+    signatures::{Topic, recognise},
+    telling_lines,
 };
 use crate::{
-    evidence::{View, launch::LiveCopy},
+    evidence::{Event, Exchange, HolderKind, Run, View, Wait, WantedLock, launch::LiveCopy},
+    mcp,
     rules::Finding,
 };
 
 pub fn sharpen(view: &View, failure: &Failure, finding: Finding) -> Finding {
-    match view.launch.setup.as_ref().and_then(|setup| setup.live_copy.as_ref()) {
-        _ if failure.moment == Moment::Restart => {
-            let message =
-                format!("the server cannot be restarted: {}", finding.message.replacen("the server", "it", 1));
-            Finding { message, ..finding }.fix(
-                "Make it release the port or the lock when its stdin closes, and take over one whose owner has ended. \
-                 Clients restart their servers often",
-            )
+    if failure.moment == Moment::Restart {
+        let message = format!("the server cannot be restarted: {}", finding.message.replacen("the server", "it", 1));
+        return Finding { message, ..finding }.fix(
+            "Make it release the port or the lock when its stdin closes, and take over one whose owner has ended. \
+             Clients restart their servers often",
+        );
+    }
+    match live_copy(view) {
+        Some(copy) => blame(copy, finding),
+        None => finding,
+    }
+}
+
+/// A server that does not die over a lock, but waits for it and so never answers.
+pub fn waits_for_lock(view: &View) -> Option<Finding> {
+    let mut exchanges = view.exchanges().filter(|exchange| exchange.method() != mcp::TOOLS_CALL);
+    let (run, lock) = exchanges.find_map(|exchange| Some((exchange.run, lock_in_the_way(exchange)?)))?;
+    let (path, holder) = (lock.path.display(), &lock.holder);
+    let seen = if lock.is_queued { "it was waiting for the lock on" } else { "it did not answer, and had open" };
+    let finding = PORT_IN_USE
+        .error("the server waits for a lock that is taken")
+        .evidence(format!("{seen} {path}, which process {} (`{}`) has locked", holder.pid, holder.name))
+        .evidence_lines(telling_lines(run))
+        .fix(format!("Stop process {}, or give the server a file of its own", holder.pid));
+    match &holder.kind {
+        HolderKind::Copy { owner } => {
+            Some(blame(&LiveCopy { pid: holder.pid, owner: owner.clone() }, finding).blocking())
         }
-        Some(LiveCopy { pid, owner: Some(owner) }) => ALREADY_RUNNING
+        _ if lock.is_queued => Some(finding.blocking()),
+        // Having a file open that some other program has locked is too little to go on.
+        _ => None,
+    }
+}
+
+fn lock_in_the_way<'a>(exchange: &Exchange<'a>) -> Option<&'a WantedLock> {
+    let mut last_seen = None;
+    for event in exchange.iter() {
+        match (event, last_seen) {
+            (Event::Observed(state), _) => last_seen = Some(state),
+            (Event::GaveUp(wait), Some(state)) if *wait == Wait::Full || state.is_deadlocked() => {
+                return state.wanted_lock.as_ref();
+            }
+            _ => {}
+        }
+    }
+    None
+}
+
+/// Adds what a running copy means for a server that did not answer, where no lock could be seen.
+pub fn live_copy_beside(view: &View, run: &Run, finding: Finding) -> Finding {
+    match live_copy(view) {
+        Some(copy) if mentions_contention(run) => blame(copy, finding),
+        Some(copy) => finding.evidence(format!(
+            "process {} is a copy of this server; if only one can run at a time, end it and check again",
+            copy.pid
+        )),
+        None => finding,
+    }
+}
+
+/// Whether the last thing that a silent server logged is that a lock or a port is taken.
+pub fn mentions_contention(run: &Run) -> bool {
+    let log = run.stderr.text();
+    let last = log.trim_end().lines().next_back().unwrap_or_default();
+    let lower = last.to_lowercase();
+    let has_word = |wanted: &[&str]| lower.split(|c: char| !c.is_alphanumeric()).any(|word| wanted.contains(&word));
+    let is_taken = has_word(&["busy", "held", "taken"]) || lower.contains("in use");
+    let is_about_lock = has_word(&["lock", "locked", "lockfile"]) && (is_taken || has_word(&["waiting", "retrying"]));
+    let is_about_port = has_word(&["port", "address"]) && is_taken;
+    is_about_lock || is_about_port || recognise(last).is_some_and(|recognised| recognised.topic() == Topic::Busy)
+}
+
+fn live_copy<'a>(view: &View<'a>) -> Option<&'a LiveCopy> {
+    view.evidence.launch.setup.as_ref()?.live_copy.as_ref()
+}
+
+fn blame(copy: &LiveCopy, finding: Finding) -> Finding {
+    let pid = copy.pid;
+    match &copy.owner {
+        Some(owner) => ALREADY_RUNNING
             .stop("a copy of this server is running, and has a port or a lock that a second one needs")
             .evidence_lines(finding.evidence)
             .evidence(format!("that copy is process {pid}, started by `{owner}`"))
             .fix(format!("Quit `{owner}`, or switch the server off in it, and check again")),
-        Some(LiveCopy { pid, owner: None }) => finding
+        None => finding
             .evidence(format!("process {pid} is a copy of this server, and the program that started it has ended"))
             .fix(format!("End process {pid}. The server should exit when its stdin closes")),
-        None => finding,
     }
 }

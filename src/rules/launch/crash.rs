@@ -1,7 +1,7 @@
 //! A process that starts and dies. It gets one error: the most specific that its output and its setup allow.
 
 use super::{
-    advice,
+    advice, busy,
     command::{self, DEBUGGING},
     difference, entry,
     failure::{Failure, Moment},
@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     evidence::{Exit, View},
-    rules::{Finding, Findings},
+    rules::{Finding, Findings, transport::WITHOUT_ASKING},
 };
 
 rules! {
@@ -103,7 +103,9 @@ pub fn check(view: &View, found: &mut Findings) {
     if found.has_cause() {
         return;
     }
-    let Some(failure) = Failure::of(view) else { return };
+    let Some(failure) = Failure::of(view) else {
+        return found.extend(busy::waits_for_lock(view));
+    };
     let finding = gates::not_cached(view, &failure).or_else(|| command::refused(view, &failure)).unwrap_or_else(|| {
         let finding = explain(view, &failure).evidence_lines(failure.ending());
         let has_remedy = finding.fix.as_ref().is_some_and(|fix| fix.change.is_some());
@@ -129,6 +131,13 @@ fn explain(view: &View, failure: &Failure) -> Finding {
 }
 
 fn unrecognised(failure: &Failure) -> Finding {
+    if let Some(prompt) = failure.run.fatal_prompt() {
+        return CRASHED_AT_START
+            .error("the server asked a person a question, took the client's request for the answer, and gave up")
+            .evidence(prompt)
+            .evidence_lines(failure.output.telling())
+            .fix(WITHOUT_ASKING);
+    }
     let (message, fix) = match (failure.exit(), failure.output.has_complaint()) {
         (Some(exit @ Exit::Signal(9)), _) => (
             format!("the server was killed as it started, by {exit}"),

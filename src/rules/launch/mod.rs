@@ -15,6 +15,7 @@ mod remedy;
 mod signatures;
 mod variables;
 
+pub use busy::{live_copy_beside, mentions_contention};
 pub use gates::{Gate, UNPINNED_INSTALL, bridged_urls, foreseen_gates};
 pub use signatures::{Recognised, Topic, recognise};
 

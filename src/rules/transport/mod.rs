@@ -8,7 +8,7 @@ mod start_time;
 
 pub use limit::LIMIT_EXCEEDED;
 pub use noise::STDOUT_NOISE;
-pub use silence::{NO_RESPONSE, NOT_STDIO};
+pub use silence::{NO_RESPONSE, NOT_STDIO, WITHOUT_ASKING};
 pub use start_time::SLOW_START;
 
 use super::Group;

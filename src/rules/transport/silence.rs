@@ -2,8 +2,12 @@
 
 use super::{is_python, stdio_runs};
 use crate::{
-    evidence::{Activity, Event, Exchange, Malformed, Run, View, Wait, silence::Silence},
-    rules::{Finding, Findings, Layer, launch::telling_lines, wording},
+    evidence::{Activity, Event, Exchange, Run, View, Wait, flush::Flush, silence::Silence},
+    rules::{
+        Finding, Findings, Layer,
+        launch::{live_copy_beside, telling_lines},
+        wording,
+    },
     target::{Change, Launch},
 };
 
@@ -26,32 +30,38 @@ rules! {
     NO_RESPONSE = "no-response", Transport, "The server does not answer", spec!("basic/transports");
 }
 
-const WITHOUT_ASKING: &str = "Give it the option or setting that makes it start without asking";
+pub const WITHOUT_ASKING: &str = "Give it the option or setting that makes it start without asking";
 
 pub fn check(view: &View, found: &mut Findings) {
     if found.list.iter().any(|finding| finding.is_cause() && finding.layer != Layer::Config) {
         return;
     }
     let silence = Silence::read(view);
-    let unflushed =
-        silence.as_ref().filter(|silence| silence.is_unflushed()).and_then(|silence| unflushed(view, silence));
-    found.extend(
-        unflushed
-            .or_else(|| not_stdio(view).filter(|_| silence.is_some()))
-            .or_else(|| no_response(view).or_else(|| prompt(view, silence.as_ref()?)).filter(|_| !found.has_cause())),
-    );
+    if let Some(silence) = &silence
+        && let Some(finding) = unflushed(view, silence).or_else(|| not_stdio(view))
+    {
+        return found.push(finding);
+    }
+    if found.has_cause() {
+        return;
+    }
+    found.extend(no_response(view).or_else(|| prompt(&silence?)));
 }
 
 fn unflushed(view: &View, silence: &Silence) -> Option<Finding> {
-    let (held, immediate) = (silence.late.last()?, silence.immediate?);
+    if !matches!(silence.late.judge(), Flush::Missing) {
+        return None;
+    }
+    let observations = silence.late.iter().map(|late| {
+        format!(
+            "with stdin open there was no reply for {}; it came {} after stdin was closed",
+            wording::duration(late.closed_at),
+            wording::duration(late.delay())
+        )
+    });
     let finding = STDOUT_UNFLUSHED
         .error("the server does not flush stdout, so its reply arrives only when it exits")
-        .evidence(format!(
-            "with stdin open there was no reply for {}; it came {} after stdin was closed",
-            wording::duration(held.closed_at),
-            wording::duration(held.delay())
-        ))
-        .evidence(format!("with stdin closed at once, a fresh process answered in {}", wording::duration(immediate)))
+        .evidence_lines(observations)
         .blocking();
     let unbuffered = is_python(view).then(|| Change::set_env("PYTHONUNBUFFERED", "1"));
     Some(match view.attempt(unbuffered, Layer::Transport).change() {
@@ -127,11 +137,17 @@ fn stdio_variants(launch: &Launch, view: &View) -> Vec<(Change, String)> {
 /// The opening that went unanswered for the whole timeout, or until the server closed its stdout.
 fn timed_out<'v, 'a>(view: &'v View<'a>) -> Option<&'v Exchange<'a>> {
     let is_over = |event: &Event| matches!(event, Event::GaveUp(Wait::Full) | Event::StdoutClosed);
-    let is_late =
-        |exchange: &&Exchange| exchange.reply.is_none() || exchange.iter().any(|e| matches!(e, Event::StdinClosed));
     let mut openings = view.openings.iter().map(|opening| &opening.exchange);
-    let is_answered = view.listing().is_some() || view.openings.iter().any(|opening| !is_late(&&opening.exchange));
+    let is_answered =
+        view.listing().is_some() || view.openings.iter().any(|opening| is_answered_in_time(&opening.exchange));
     openings.rfind(|exchange| !is_answered && exchange.iter().any(is_over))
+}
+
+/// A reply may still come while the server is being ended.
+fn is_answered_in_time(exchange: &Exchange) -> bool {
+    let ends_wait = |event: &Event| matches!(event, Event::StdinClosed | Event::GaveUp(Wait::Full));
+    let ended = exchange.events.iter().find(|timed| ends_wait(&timed.event));
+    exchange.replied_at.is_some_and(|replied| ended.is_none_or(|ended| replied < ended.at))
 }
 
 fn no_response(view: &View) -> Option<Finding> {
@@ -153,26 +169,32 @@ fn no_response(view: &View) -> Option<Finding> {
     }
     let (state, fix) = what_it_was_doing(exchange.run);
     let printed = exchange.run.malformed().last().map(|last| format!("stdout, line {}: {}", last.line, last.text));
-    Some(finding.evidence_lines(state).evidence_lines(printed).evidence_lines(telling_lines(exchange.run)).fix(fix))
+    let finding = finding.evidence_lines(state).evidence_lines(printed).evidence_lines(telling_lines(exchange.run));
+    Some(live_copy_beside(view, exchange.run, finding.fix(fix)))
 }
 
-fn prompt(view: &View, silence: &Silence) -> Option<Finding> {
-    let line = stdio_runs(view).find_map(|talk| talk.run.prompt()).filter(|_| silence.late.is_empty())?;
+fn prompt(silence: &Silence) -> Option<Finding> {
+    if !matches!(silence.late.judge(), Flush::NoReply) {
+        return None;
+    }
     let finding = NO_RESPONSE
         .error("the server waits for a person at a prompt, and takes the client's request for the answer")
-        .evidence(format!("stdout, line {}: {}", line.line, line.text));
-    Some(finding.fix(WITHOUT_ASKING).blocking())
+        .evidence(silence.prompt.clone()?);
+    Some(finding.fix(WITHOUT_ASKING))
 }
 
 fn what_it_was_doing(run: &Run) -> (Option<String>, &'static str) {
     let state = run.observed().cloned().unwrap_or_default();
-    let prompts = run.malformed().last().is_some_and(Malformed::asks);
+    let prompts = run.question().is_some();
     let (seen, fix) = match (state.read_request, state.activity) {
+        (Some(false), _) if prompts => {
+            (Some("it never read its stdin, and may be waiting at a prompt"), WITHOUT_ASKING)
+        }
         (Some(false), _) => (
             Some("it never read its stdin"),
             "Find what it waits for at start, and connect the stdio transport before that; if it is only slow, allow it more time",
         ),
-        (Some(true), _) if prompts => (Some("it read the request as the answer to a prompt"), WITHOUT_ASKING),
+        (Some(true), _) if prompts => (Some("it may have read the request as the answer to a prompt"), WITHOUT_ASKING),
         (_, Some(Activity::Idle)) if run.stderr.text().contains("\"serverInfo\"") => (
             Some("it logged its answer on stderr, and went back to waiting for input"),
             "Write the answer to stdout, and flush it",

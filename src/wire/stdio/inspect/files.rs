@@ -1,0 +1,53 @@
+//! The files that processes have open.
+
+use std::{fs, path::PathBuf};
+
+use super::process::numbers_in;
+
+/// A server with more open files than this is not looked through to the end.
+const MOST_FILES: usize = 512;
+
+pub struct OpenFile {
+    pub process: u32,
+    pub descriptor: u32,
+    /// A path, or a name such as `socket:[INODE]`.
+    pub target: PathBuf,
+    /// Its entry in `fdinfo`.
+    details: String,
+}
+
+pub fn open_in(processes: &[u32]) -> Vec<OpenFile> {
+    let mut files = Vec::new();
+    for &process in processes {
+        for descriptor in numbers_in(&format!("/proc/{process}/fd")).into_iter().take(MOST_FILES) {
+            let Ok(target) = fs::read_link(format!("/proc/{process}/fd/{descriptor}")) else { continue };
+            let details = fs::read_to_string(format!("/proc/{process}/fdinfo/{descriptor}")).unwrap_or_default();
+            files.push(OpenFile { process, descriptor, target, details });
+        }
+    }
+    files
+}
+
+impl OpenFile {
+    pub fn socket_inode(&self) -> Option<u64> {
+        self.target.to_str()?.strip_prefix("socket:[")?.strip_suffix(']')?.parse().ok()
+    }
+
+    pub fn inode(&self) -> Option<u64> {
+        self.detail("ino:").next()?.parse().ok()
+    }
+
+    /// The locks that are held through this descriptor, each as a line of `/proc/locks`.
+    pub fn locks(&self) -> impl Iterator<Item = &str> {
+        self.detail("lock:")
+    }
+
+    /// The descriptors that this one watches, if it is an epoll instance.
+    pub fn watched(&self) -> impl Iterator<Item = u32> {
+        self.detail("tfd:").filter_map(|line| line.split_whitespace().next()?.parse().ok())
+    }
+
+    fn detail(&self, name: &'static str) -> impl Iterator<Item = &str> {
+        self.details.lines().filter_map(move |line| Some(line.strip_prefix(name)?.trim()))
+    }
+}

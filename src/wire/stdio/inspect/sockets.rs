@@ -1,0 +1,54 @@
+//! The network sockets among a process's files.
+
+use std::{
+    fs,
+    net::{IpAddr, SocketAddr},
+};
+
+use super::files::OpenFile;
+
+const TCP: [&str; 2] = ["/proc/net/tcp", "/proc/net/tcp6"];
+const UDP: [&str; 2] = ["/proc/net/udp", "/proc/net/udp6"];
+
+struct Socket {
+    local: SocketAddr,
+    is_listening: bool,
+    inode: u64,
+}
+
+/// The TCP addresses on which the files' processes listen.
+pub fn listening(files: &[OpenFile]) -> Vec<SocketAddr> {
+    let owned: Vec<u64> = files.iter().filter_map(OpenFile::socket_inode).collect();
+    if owned.is_empty() {
+        return Vec::new();
+    }
+    let sockets = TCP.into_iter().flat_map(read_table);
+    sockets.filter(|socket| socket.is_listening && owned.contains(&socket.inode)).map(|socket| socket.local).collect()
+}
+
+pub fn is_on_network(inode: u64) -> bool {
+    TCP.into_iter().chain(UDP).flat_map(read_table).any(|socket| socket.inode == inode)
+}
+
+fn read_table(path: &str) -> Vec<Socket> {
+    fs::read_to_string(path).unwrap_or_default().lines().filter_map(read_row).collect()
+}
+
+fn read_row(row: &str) -> Option<Socket> {
+    const LISTEN: &str = "0A";
+    let [_, local, _, state, _, _, _, _, _, inode, ..] = row.split_whitespace().collect::<Vec<_>>()[..] else {
+        return None;
+    };
+    Some(Socket { local: address(local)?, is_listening: state == LISTEN, inode: inode.parse().ok()? })
+}
+
+/// The kernel writes an address as 32-bit words in the machine's own byte order.
+fn address(text: &str) -> Option<SocketAddr> {
+    let (host, port) = text.split_once(':')?;
+    let word = |digits: &[u8]| u32::from_str_radix(str::from_utf8(digits).ok()?, 16).ok().map(u32::to_ne_bytes);
+    let bytes = host.as_bytes().chunks(8).map(word).collect::<Option<Vec<_>>>()?.concat();
+    let ip = <[u8; 4]>::try_from(&bytes[..])
+        .map(IpAddr::from)
+        .or_else(|_| <[u8; 16]>::try_from(&bytes[..]).map(IpAddr::from));
+    Some(SocketAddr::new(ip.ok()?, u16::from_str_radix(port, 16).ok()?))
+}
