@@ -26,6 +26,12 @@ fn the_connect_timeout_limits_the_handshake_in_place_of_the_timeout() {
 }
 
 #[test]
+fn a_quicker_second_start_does_not_make_up_for_a_missed_connect_timeout() {
+    let outcome = inspect(json!({"start#1": [{"sleep": 2500}]}), &format!("{CALL} --connect-timeout 1000"));
+    assert!(outcome.status == 1 && sent(&outcome, "tools/call").is_empty(), "{outcome}");
+}
+
+#[test]
 fn a_named_era_is_required() {
     for (spoken, other) in [("legacy", "modern"), ("modern", "legacy")] {
         for request in [CALL, "--method tools/list", "--method initialize"] {
