@@ -86,7 +86,11 @@ fn safety(view: &View) -> Result<String, String> {
     if called.peek().is_none() {
         return Ok("no tool was called, and credentials are masked".to_owned());
     }
-    match called.find_map(|tool| Some((tool.name(), rules::call::suspicion(tool)?))) {
+    let suspect = match &view.options.call {
+        Some(named) => rules::call::why_call_may_write(view).map(|why| (named.tool.as_str(), why)),
+        None => called.find_map(|tool| Some((tool.name(), rules::call::suspicion(tool)?))),
+    };
+    match suspect {
         Some((name, why)) => Err(format!("`{name}` may have had side effects: {why}")),
         None => Ok("no name or annotation says that the tool writes; from outside, side effects cannot be ruled out"
             .to_owned()),

@@ -1,12 +1,15 @@
-//! Turns the call that the user named into a request.
+//! Turns the call that the user named into a request, and says in which conversations it is made.
+
+use std::collections::BTreeSet;
 
 use serde_json::Map;
 
+use super::openings;
 use crate::{
-    evidence::View,
-    mcp::Tool,
+    evidence::{Conversation, View},
+    mcp::{self, Revision, Tool},
     options::{Arguments, Call},
-    rules::call::{arguments, needs_task, reads_only, suspicion},
+    rules::call::{arguments, may_offer, needs_task, why_call_may_write},
     schema::{self, Fit},
 };
 
@@ -23,15 +26,57 @@ pub struct Prepared {
 pub fn prepare(view: &View) -> Option<Prepared> {
     let call = view.options.call.as_ref()?;
     // The one step with side effects does not depend on a finding having been kept.
-    let tool = view.tool(&call.tool).filter(|tool| view.options.allow.write || suspicion(tool).is_none())?;
+    if !view.options.allow.write && why_call_may_write(view).is_some() {
+        return None;
+    }
+    let tool = view.tool(&call.tool)?;
     let arguments = arguments(call, tool)?;
     let mirrored = schema::mirrored(&tool.json()["inputSchema"], &arguments);
     Some(Prepared { tool: call.tool.clone(), arguments, mirrored })
 }
 
-/// The call to offer for a tool that looks read-only and needs no arguments that only the user could supply.
+/// Whether the open conversation is one to call in: the first that is fit, or one begun for [`next_revision`].
+pub(super) fn is_due(view: &View) -> bool {
+    let Some(open) = openings::live(view) else { return false };
+    if has_call(open) {
+        return false;
+    }
+    view.calls().next().is_none() || agreed(open).is_some_and(|revision| further_revisions(view).contains(&revision))
+}
+
+/// The revision of the next conversation to begin for a call. Each is begun once, whatever comes of it.
+pub(super) fn next_revision(view: &View) -> Option<Revision> {
+    let begun = view.ordinary().skip_while(|talk| !has_call(talk)).skip(1).count();
+    further_revisions(view).into_iter().nth(begun)
+}
+
+/// Whether a call has yet to be made, if nothing goes wrong.
+pub(super) fn is_awaited(view: &View) -> bool {
+    view.options.call.is_some() && (view.calls().next().is_none() || is_due(view) || next_revision(view).is_some())
+}
+
+/// The required revisions beside that of the first call. Each gets a call too, unless the call may write.
+fn further_revisions(view: &View) -> BTreeSet<Revision> {
+    let mut revisions: BTreeSet<Revision> = view.options.protocols.iter().copied().collect();
+    let Some(first) = view.ordinary().find(|talk| has_call(talk)).and_then(agreed) else { return BTreeSet::new() };
+    if revisions.len() < 2 || why_call_may_write(view).is_some() {
+        return BTreeSet::new();
+    }
+    revisions.remove(&first);
+    revisions
+}
+
+fn has_call(talk: &Conversation) -> bool {
+    talk.of(mcp::TOOLS_CALL).next().is_some()
+}
+
+fn agreed(talk: &Conversation) -> Option<Revision> {
+    talk.openings().find_map(|opening| opening.agreed())
+}
+
+/// The call to offer for a tool that declares itself read-only, looks so, and needs no arguments that only the user could supply.
 pub fn offer(tool: &Tool) -> Option<Call> {
-    if !reads_only(tool) || needs_task(tool) {
+    if !may_offer(tool) || needs_task(tool) {
         return None;
     }
     let echo = tool.name().to_lowercase().contains("echo").then_some(Arguments::Echo);

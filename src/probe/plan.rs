@@ -59,10 +59,13 @@ fn probe(view: &View, found: &Findings) -> Option<Step> {
         .or_else(|| launch::last(view, found).map(Step::Survey))
 }
 
-/// One call, only if a person named it, and never after an error or a stop.
+/// One call, or one in each of several required revisions: only if a person named it, and never after an error or a stop.
 fn call(view: &View, found: &Findings) -> Option<Step> {
-    if found.has_cause() || view.calls().next().is_some() || openings::live(view).is_none() {
+    if found.has_cause() {
         return None;
+    }
+    if !call::is_due(view) {
+        return openings::again(view, call::next_revision(view)?).map(Step::Run);
     }
     match view.options.call {
         Some(_) => call::prepare(view).map(Step::Call),

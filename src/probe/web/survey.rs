@@ -14,6 +14,7 @@ use crate::{
         self, Era, Revision,
         requests::{self, Capabilities},
     },
+    probe::call,
     target::is_loopback,
     wire::http::{Channel, Client, Request},
 };
@@ -36,7 +37,7 @@ pub struct Survey {
 /// The survey that is due, if one is. It comes after the call, which it must not disturb.
 pub fn of_other_clients(view: &View) -> Option<Survey> {
     let is_surveyed = view.web.probes.iter().any(|(probe, _)| !matches!(probe, Probe::OldSse | Probe::FirstSession));
-    let awaits_call = view.options.call.is_some() && view.calls().next().is_none();
+    let awaits_call = call::is_awaited(view);
     let is_limited = view.web.probes.iter().any(|(_, events)| Trace::new(events).status == Some(429));
     if view.source != Source::Check || view.options.quick || is_surveyed || awaits_call || is_limited {
         return None;

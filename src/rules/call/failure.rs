@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::{
     is_final, is_recorded, judged, needs_task,
     result::{OUTPUT_SCHEMA_MISMATCH, checked},
-    texts, tool_name,
+    rounds, texts, tool_name, with_revision,
 };
 use crate::{
     evidence::{Carrier, Event, Exchange, View, Wait},
@@ -120,7 +120,8 @@ pub fn check(view: &View, found: &mut Findings) {
             }
             _ => None,
         };
-        found.extend(finding.filter(|finding| codes.insert(finding.rule.code)));
+        let finding = finding.filter(|finding| codes.insert(finding.rule.code));
+        found.extend(finding.map(|finding| with_revision(view, call, finding)));
     }
 }
 
@@ -173,7 +174,7 @@ fn failed(view: &View, call: &Exchange, text: &str) -> Finding {
         || says(&REJECTIONS)
         || is_pydantic_rejection(&lower)
         || call.request.params()["arguments"].is_null() && says(&["undefined", "required"]);
-    let asked = requests_for_input(view);
+    let asked = requests_for_input(view, call);
     let finding = if view.tool(tool).is_some_and(needs_task) && call.request.era() == Era::Legacy {
         as_task(tool)
     } else if matches!(code, Some(mcp::MISSING_CAPABILITY | URL_ELICITATION_REQUIRED)) || !asked.is_empty() {
@@ -254,7 +255,8 @@ fn unfolded(text: &str) -> String {
 }
 
 fn unfinished(view: &View, call: &Exchange, result: &Value) -> Option<Finding> {
-    let (tool, asked, rounds) = (tool_name(call), requests_for_input(view), count(view.calls().count(), "round"));
+    let (tool, asked, rounds) =
+        (tool_name(call), requests_for_input(view, call), count(rounds(view, call).count(), "round"));
     Some(match result["resultType"].as_str() {
         Some("task") | None => {
             as_task(tool).evidence("tools/call: a task instead of a result, although none was asked for")
@@ -284,8 +286,8 @@ fn needs_input(tool: &str, asked: &[&str]) -> Finding {
 }
 
 /// What the server asked of the user or the model during our call, in either era's way.
-fn requests_for_input(view: &View) -> Vec<&'static str> {
-    let rounds = || view.calls().take(if is_recorded(view) { 0 } else { usize::MAX });
+fn requests_for_input(view: &View, call: &Exchange) -> Vec<&'static str> {
+    let rounds = || rounds(view, call).take(if is_recorded(view) { 0 } else { usize::MAX });
     let embedded = rounds().filter_map(|round| round.result()?["inputRequests"].as_object()).flat_map(|it| it.values());
     let sent = rounds().flat_map(Exchange::iter).filter_map(|event| match event {
         Event::Received(message) => Some(message.json()),

@@ -8,16 +8,18 @@ mod summary;
 
 pub use arguments::arguments;
 pub use failure::CALL_TIMEOUT;
-pub use gate::{needs_task, reads_only, suspicion};
+pub use gate::{may_offer, may_suggest, needs_task, suspicion, why_call_may_write};
 pub use result::verification;
 pub use summary::{CHECKED, Checked, shape};
 
+use std::ptr;
+
 use serde_json::Value;
 
-use super::Group;
+use super::{Finding, Group};
 use crate::{
-    evidence::{Exchange, Source, View},
-    mcp::Tool,
+    evidence::{Exchange, Opening, Source, View},
+    mcp::{self, Revision, Tool},
     options::Call,
 };
 
@@ -34,9 +36,34 @@ fn planned<'a>(view: &View<'a>) -> Option<(&'a Call, &'a Tool)> {
     Some((call, view.tool(&call.tool)?))
 }
 
-/// The calls to judge, latest first: all those of a client, or the last round of our own.
+/// The calls to judge, latest first: all those of a client, or the last round of each of our own.
 fn judged<'a, 'v>(view: &'v View<'a>) -> impl Iterator<Item = &'v Exchange<'a>> {
-    view.calls().rev().take(if is_recorded(view) { usize::MAX } else { 1 })
+    let most_in_a_run = if is_recorded(view) { usize::MAX } else { 1 };
+    view.ordinary().rev().flat_map(move |talk| {
+        let calls = talk.exchanges.iter().filter(|exchange| exchange.method() == mcp::TOOLS_CALL);
+        calls.rev().take(most_in_a_run)
+    })
+}
+
+/// The rounds of one of our own calls. A run has at most one call.
+fn rounds<'a, 'v>(view: &'v View<'a>, call: &'v Exchange) -> impl Iterator<Item = &'v Exchange<'a>> {
+    view.calls().filter(|round| ptr::eq(round.run, call.run))
+}
+
+/// With several `--protocol`s, says in which one the call had this finding.
+fn with_revision(view: &View, call: &Exchange, finding: Finding) -> Finding {
+    match revision_of(view, call) {
+        Some(revision) => finding.evidence(format!("this was the call in {revision}")),
+        None => finding,
+    }
+}
+
+/// The revision that one of our own calls was made in, if the user required several.
+fn revision_of(view: &View, call: &Exchange) -> Option<Revision> {
+    if is_recorded(view) || view.options.protocols.len() < 2 {
+        return None;
+    }
+    view.openings.iter().filter(|opening| ptr::eq(opening.exchange.run, call.run)).find_map(Opening::agreed)
 }
 
 /// Whether the calls are a client's, with their payloads reduced to shapes.

@@ -1,15 +1,17 @@
 //! A successful result: whether it can be verified, and whether clients can use it.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{CHECKED, Checked, is_final, is_recorded, judged, shape, summary::Half, texts, tool_name};
+use super::{
+    CHECKED, Checked, is_final, is_recorded, judged, revision_of, shape, summary::Half, texts, tool_name, with_revision,
+};
 use crate::{
     clients::tool_limits::{CONSUMERS, Consumer},
     evidence::{Exchange, View},
-    mcp::ECHO_MARKER,
+    mcp::{ECHO_MARKER, Revision},
     options::Arguments,
     rules::{
         Finding, Findings,
@@ -70,7 +72,8 @@ pub fn check(view: &View, found: &mut Findings) {
         let error = unfit(tool, &checked).or_else(|| unechoed(view, call, result)).or_else(|| unexpected(view, result));
         let half = half_empty(tool, result, &checked).filter(|_| error.is_none());
         let findings = [error, half, too_large(view, tool, &checked), unflagged(tool, &checked), slow(view, call)];
-        found.extend(findings.into_iter().flatten().filter(|finding| codes.insert(finding.rule.code)));
+        let new = findings.into_iter().flatten().filter(|finding| codes.insert(finding.rule.code));
+        found.extend(new.map(|finding| with_revision(view, call, finding)));
     }
 }
 
@@ -89,7 +92,12 @@ pub fn verification(view: &View) -> Option<String> {
         let id = call.request.id().filter(|_| is_recorded(view)).map(|id| format!(" (`{}`, id {id})", tool_name(call)));
         Some((is_echo, how + &id.unwrap_or_default()))
     });
-    verified.min_by_key(|(is_echo, _)| !is_echo).map(|(_, how)| how)
+    let (_, how) = verified.min_by_key(|(is_echo, _)| !is_echo)?;
+    let called: BTreeSet<Revision> = judged(view).filter_map(|call| revision_of(view, call)).collect();
+    if called.is_empty() {
+        return Some(how);
+    }
+    Some(format!("{how} (called in {})", list(called.into_iter().map(Revision::as_str))))
 }
 
 pub(super) fn checked(view: &View, call: &Exchange, result: &Value) -> Checked {

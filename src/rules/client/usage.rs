@@ -9,7 +9,7 @@ use crate::{
     recording::Note,
     rules::{
         self, Finding, Findings, Layer, Severity,
-        call::CALL_TIMEOUT,
+        call::{CALL_TIMEOUT, may_suggest},
         launch::telling_lines,
         transport::NO_RESPONSE,
         wording::{closest, duration},
@@ -138,8 +138,13 @@ fn unlisted(view: &View) -> Option<Finding> {
     let meant =
         listed().find(|it| !it.is_empty() && name(call).ends_with(it)).or_else(|| closest(name(call), listed()));
     let message = format!("the client called `{}`, which the server does not list", name(call));
-    let fix = meant.map_or("Restart the client, so that it lists the tools again".into(), |it| format!("Call `{it}`"));
-    Some(CLIENT_TOOL_UNLISTED.finding(severity(view, call), message).evidence(outcome(call)).fix(fix))
+    let fix = match meant {
+        Some(meant) if view.tool(meant).is_some_and(may_suggest) => format!("Call `{meant}`"),
+        Some(_) => "Have the client use each name exactly as the server lists it".to_owned(),
+        None => "Restart the client, so that it lists the tools again".to_owned(),
+    };
+    let finding = CLIENT_TOOL_UNLISTED.finding(severity(view, call), message).evidence(outcome(call));
+    Some(finding.evidence_lines(meant.map(|meant| format!("tools/list has `{meant}`"))).fix(fix))
 }
 
 /// A model often gets a call wrong, reads the error and tries again. It is a failure only if it never gets past it.

@@ -7,7 +7,7 @@ use crate::{
     evidence::{Source, View},
     mcp::Tool,
     rules::{
-        Finding, Findings,
+        Finding, Findings, call,
         wording::{closest, count, list},
     },
 };
@@ -96,8 +96,17 @@ fn missing(view: &View, tools: &[&Tool], absence: &str) -> Option<Finding> {
     }
     let finding =
         TOOL_MISSING.error(format!("the server has no tool named {}", list(absent.iter().copied().map(label))));
-    let swaps: Vec<String> =
-        absent.iter().filter_map(|name| Some(format!("`{}` instead of `{name}`", meant(name, tools)?))).collect();
+    let mut nearest = Vec::new();
+    let mut swaps = Vec::new();
+    for name in &absent {
+        let Some(meant) = meant(name, tools) else { continue };
+        nearest.push(meant);
+        // Following the advice for `--expect-tool` calls nothing.
+        let is_to_call = view.options.call.as_ref().is_some_and(|call| call.tool == *name);
+        if !is_to_call || view.tool(meant).is_some_and(call::may_suggest) {
+            swaps.push(format!("`{meant}` instead of `{name}`"));
+        }
+    }
     let fix = match (tools, swaps.as_slice()) {
         ([], _) => "Give the server the credentials and settings that it needs to offer its tools".to_owned(),
         (_, []) => {
@@ -105,9 +114,12 @@ fn missing(view: &View, tools: &[&Tool], absence: &str) -> Option<Finding> {
         }
         _ => format!("Use {}", list(swaps)),
     };
+    // A long list is cut short, so the names most like the missing ones come first.
+    let mut names: Vec<&str> = tools.iter().map(|tool| tool.name()).collect();
+    names.sort_by_key(|name| !nearest.contains(name));
     let listed = match tools {
         [] => absence.to_owned(),
-        _ => format!("tools/list: {}", list(tools.iter().map(|tool| label(tool.name())))),
+        _ => format!("tools/list: {}", list(names.into_iter().map(label))),
     };
     Some(finding.evidence(listed).fix(fix))
 }

@@ -123,7 +123,7 @@ fn a_shape_is_never_taken_for_the_value() {
 fn a_tool_that_is_not_listed() {
     let unknown = json!({"on": {"tools/call": [{"error": {"code": -32602, "message": "Unknown tool"}}]}});
     let prefixed = request(2, "tools/call", json!({"name": "mcp__notes__echo"}));
-    connected(unknown, &[&[prefixed]]).assert_cause("client-tool-unlisted").assert_says("Call `echo`");
+    connected(unknown, &[&[prefixed]]).assert_cause("client-tool-unlisted").assert_says("tools/list has `echo`");
 }
 
 #[test]

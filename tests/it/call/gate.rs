@@ -4,6 +4,7 @@ use super::sent;
 use crate::{
     support::{Outcome, Sandbox, check_puppet},
     tools::{tide, tool},
+    web::mock::{Mock, Reply, answer, mcp},
 };
 
 fn call(name: &str, annotations: Value, flags: &[&str]) -> Outcome {
@@ -14,7 +15,9 @@ fn call(name: &str, annotations: Value, flags: &[&str]) -> Outcome {
 #[test]
 fn a_name_that_suggests_a_side_effect_is_withheld_whatever_the_tool_claims() {
     let names = "delete_all sendEmail run_query HTTPPost db-drop-table get_or_create_user list_and_archive deleteall \
-                 git_commit add_note search_replace EXEC";
+                 git_commit add_note search_replace EXEC status_update slack.status.set list_add update_list \
+                 read_and_clear issue_write streams-manage createorupdate userdelete deletewidget unstar_repo \
+                 post_to_list mark_as_read set_status check_in eliminarUsuario deletedb createpr change_log_level";
     for name in names.split_whitespace() {
         let outcome = call(name, json!({"readOnlyHint": true}), &[]);
         assert!(sent(outcome.assert_cause("unsafe-tool")).is_empty(), "{name}");
@@ -23,12 +26,14 @@ fn a_name_that_suggests_a_side_effect_is_withheld_whatever_the_tool_claims() {
 
 #[test]
 fn a_name_that_only_contains_such_letters_is_called() {
-    for name in
-        "get_updates list_runs settings get_commit postgres_version dropbox_list deleted_items updatedAt".split(' ')
-    {
+    let names = "get_updates list_runs settings get_commit postgres_version dropbox_list deleted_items updatedAt \
+                 weather pull_request_read build_status order_list firecrawl_search credit_balance wait_for_build \
+                 display_name list_cancelled_orders list_persistentvolumeclaims convert_time";
+    for name in names.split_whitespace() {
         assert_eq!(sent(call(name, json!({}), &[]).assert_verdict("called")).len(), 1, "{name}");
     }
-    let add = tool("add", json!({"a": {"type": "number"}, "b": {"type": "number"}}));
+    let mut add = tool("add", json!({"a": {"type": "number"}, "b": {"type": "number"}}));
+    add["description"] = json!("Add two numbers.");
     check_puppet(json!({"tools": [add]}), &["--call", "add"]).assert_verdict("called");
 }
 
@@ -48,18 +53,85 @@ fn the_gate_comes_before_the_arguments_and_spares_the_rest_of_the_check() {
 }
 
 #[test]
-fn only_a_tool_that_reads_and_needs_nothing_is_suggested() {
-    let needy = json!({"type": "object", "properties": {"id": {}}, "required": ["id"]});
-    let claim = |name| tide(json!({"name": name, "annotations": {"readOnlyHint": true}}));
-    let tools = [
-        claim("get-env"),
-        claim("churn"),
-        claim("search"),
-        json!({"name": "get_one", "inputSchema": needy}),
-        claim("list_ports"),
-    ];
-    let sandbox = Sandbox::new();
-    let [program, script] = sandbox.puppet("puppet", json!({"tools": tools}));
-    let outcome = sandbox.run(&["check", "--", &program, &script]);
-    assert!(outcome.stdout.contains("--call list_ports") && sent(&outcome).is_empty(), "{outcome}");
+fn the_hint_settles_a_word_that_may_be_a_noun() {
+    for name in ["git_branch", "export_report", "deploy_metadata", "log_workout", "get_edit_history"] {
+        assert!(sent(call(name, json!({}), &[]).assert_cause("unsafe-tool")).is_empty(), "{name}");
+        assert_eq!(sent(&call(name, json!({"readOnlyHint": true}), &[])).len(), 1, "{name}");
+    }
+}
+
+/// Whether a call of `entry` with these `--arg`s is withheld.
+fn is_withheld(entry: &Value, arguments: &[&str]) -> bool {
+    let mut flags = vec!["--quick", "--call", entry["name"].as_str().unwrap()];
+    flags.extend(arguments.iter().flat_map(|argument| ["--arg", argument]));
+    let outcome = check_puppet(json!({"tools": [entry]}), &flags);
+    if sent(&outcome).is_empty() {
+        outcome.assert_cause("unsafe-tool");
+    }
+    sent(&outcome).is_empty()
+}
+
+#[test]
+fn a_description_can_give_away_a_tool_without_annotations() {
+    for (name, description, expected) in [
+        ("tabs", "List, create or close a tab.", true),
+        ("tidy", "[beta] Use this tool to permanently erase old notes", true),
+        ("inbox", "Archives the inbox.", true),
+        ("get_next", "Removes the next job from the queue and returns it.", true),
+        ("get_tide", "Sends a request to the tide service.", false),
+        ("tide", "Gives the tide, start and end included. Update your charts with it.", false),
+        ("tide", "The update of the tide tables", false),
+    ] {
+        let mut entry = tide(json!({"name": name, "description": description}));
+        assert_eq!(is_withheld(&entry, &[]), expected, "{description}");
+        entry["annotations"] = json!({"readOnlyHint": true});
+        assert!(!is_withheld(&entry, &[]), "{description}");
+    }
+}
+
+#[test]
+fn a_choice_of_operations_can_give_it_away() {
+    for (name, values, expected) in [
+        ("notes", json!(["list", "delete"]), true),
+        ("read_console", json!(["get", "clear"]), true),
+        ("notes", json!(["list", "get"]), false),
+        ("list_audit_events", json!(["create", "delete"]), false),
+        ("calculator", json!(["add", "multiply"]), false),
+    ] {
+        let entry = tool(name, json!({"action": {"type": "string", "enum": values}}));
+        assert_eq!(is_withheld(&entry, &[]), expected, "{name}");
+    }
+}
+
+#[test]
+fn so_can_the_arguments_of_the_call() {
+    for (name, argument, expected) in [
+        ("notes", "action=deleteAll", true),
+        ("api", "httpMethod=POST", true),
+        ("query", "sql=select 1; DROP TABLE notes", true),
+        ("query", "sql=with gone as (delete from notes returning *) select * from gone", true),
+        ("query", "query=update notes set text = ''", true),
+        ("graphql", "query=mutation { clear }", true),
+        ("notes", "action=list", false),
+        ("api", "httpMethod=GET", false),
+        ("query", "sql=select updated, truncate(price, 2) from notes where kind = 'delete'", false),
+        ("search_docs", "query=create table", false),
+    ] {
+        let parameter = argument.split_once('=').unwrap().0;
+        let entry = tool(name, json!({parameter: {"type": "string"}}));
+        assert_eq!(is_withheld(&entry, &[argument]), expected, "{argument}");
+    }
+}
+
+#[test]
+fn an_annotation_counts_although_only_one_era_is_given_it() {
+    let mock = Mock::start(|asked| match answer(&asked.json) {
+        Some(mut reply) if asked.method() == "tools/list" && reply["result"]["resultType"].is_null() => {
+            reply["result"]["tools"][0]["annotations"] = json!({"readOnlyHint": false});
+            Reply::json(200, &reply)
+        }
+        _ => mcp(asked),
+    });
+    Sandbox::new().check(&["--echo", "echo", &mock.url("/mcp")]).assert_cause("unsafe-tool");
+    assert!(mock.asked().iter().all(|asked| asked.method() != "tools/call"));
 }

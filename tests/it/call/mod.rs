@@ -2,7 +2,10 @@
 
 mod arguments;
 mod gate;
+mod once;
+mod published;
 mod results;
+mod suggestions;
 
 use serde_json::Value;
 

@@ -68,7 +68,8 @@ fn names_must_be_unique() {
 
 #[test]
 fn a_missing_tool_gets_a_suggestion() {
-    let tools = || [tool("get_tide", json!({})), tide(json!({"name": "moon", "title": "Lunar phase"}))];
+    let reader = |name, title| tide(json!({"name": name, "title": title, "annotations": {"readOnlyHint": true}}));
+    let tools = || [reader("get_tide", "Tide"), reader("moon", "Lunar phase")];
     for (asked, meant) in [("getTide", "get_tide"), ("mcp__sea__get_tide", "get_tide"), ("Lunar phase", "moon")] {
         for flag in ["--expect-tool", "--call"] {
             check_tools(tools(), &[flag, asked]).assert_cause("tool-missing").assert_says(&format!("Use `{meant}`"));

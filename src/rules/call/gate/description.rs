@@ -1,0 +1,71 @@
+//! The verbs that a tool's description opens with.
+
+use super::{
+    vocabulary::{Kind, is_among},
+    words,
+};
+
+/// What comes before the verb in "Use this tool to delete" and "Permanently deletes".
+const PREAMBLE: &str = "a action allow allows an can endpoint function helps it let lets operation the this to tool use \
+    used user will you";
+const DETERMINERS: &str = "a all an any its multiple one the this your";
+/// How much of a description is read.
+const OPENING_CHARS: usize = 200;
+
+/// A verb with a side effect that the first sentence starts with, or has in a row such as "List, create or close".
+pub fn writing_verb(description: &str) -> Option<String> {
+    let sentence = first_sentence(description).replace(" and ", ",").replace(" or ", ",");
+    let mut phrases = sentence.split([',', '/', ':', ';']);
+    let first = phrases.next().and_then(opening_verb);
+    // Further on, "start date" and "end of the range" are more likely than verbs.
+    let is_surely_verb = |verb: &String| !is_among(verb, "change complete end new set start");
+    first.or_else(|| phrases.filter_map(opening_verb).find(is_surely_verb))
+}
+
+/// Like [`writing_verb`], but only for the very first verb, and only if that leaves no doubt.
+pub fn certain_verb(description: &str) -> Option<String> {
+    // A reader may well "execute a query" or "send a request".
+    const MEANS: &str = "apply execute invoke make send submit";
+    let verb = opening_verb(&first_sentence(description))?;
+    (words::listed(&verb) == Some(Kind::Writes) && !is_among(&verb, MEANS)).then_some(verb)
+}
+
+/// In lower case, and without a tag such as `[beta]` before it.
+fn first_sentence(description: &str) -> String {
+    let opening: String = description.trim_start().chars().take(OPENING_CHARS).collect();
+    let untagged = match opening.split_once(']') {
+        Some((tag, rest)) if tag.starts_with('[') => rest.trim_start(),
+        _ => &opening,
+    };
+    let line = untagged.lines().next().unwrap_or_default();
+    line.split(". ").next().unwrap_or_default().to_lowercase()
+}
+
+fn opening_verb(phrase: &str) -> Option<String> {
+    let words = phrase.split_whitespace().map(|word| word.trim_matches(|c: char| !c.is_alphabetic()));
+    let is_preamble = |word: &&str| word.is_empty() || is_among(word, PREAMBLE) || is_adverb(word);
+    let mut words = words.skip_while(is_preamble);
+    let verb = base_form(words.next()?);
+    let has_object = words.next().is_some_and(|word| is_among(word, DETERMINERS));
+    // "The update tool" has no verb.
+    let is_noun = phrase.split_whitespace().next().is_some_and(|first| is_among(first, "a an the"));
+    match words::kind_of(&verb) {
+        _ if is_noun && !has_object => None,
+        _ if verb == "give" => None,
+        Kind::Writes | Kind::MostlyWrites => Some(verb),
+        Kind::ActOrThing | Kind::MostlyThing | Kind::VerbWithObject if has_object => Some(verb),
+        _ => None,
+    }
+}
+
+fn is_adverb(word: &str) -> bool {
+    word.ends_with("ly") && words::listed(word).is_none()
+}
+
+/// `deletes`, `pushes` and `modifies` as the vocabulary has them.
+fn base_form(verb: &str) -> String {
+    let endings = [("s", ""), ("es", ""), ("ies", "y")];
+    let mut forms =
+        endings.into_iter().filter_map(|(ending, base)| Some(format!("{}{base}", verb.strip_suffix(ending)?)));
+    forms.find(|form| words::kind_of(form).can_write()).unwrap_or_else(|| verb.to_owned())
+}
