@@ -73,6 +73,8 @@ pub(super) struct Watch {
     stage: Stage,
     state: ProcessState,
     state_since: Instant,
+    /// When the request was last seen unread.
+    unread_at: Instant,
     lively_at: Instant,
     reply_is_on_stderr: bool,
     side_ports: SidePorts,
@@ -108,6 +110,7 @@ impl Watch {
             stage: Stage::Listening,
             state: ProcessState::default(),
             state_since: now,
+            unread_at: now,
             lively_at: now,
             reply_is_on_stderr: false,
             side_ports: SidePorts::default(),
@@ -177,7 +180,7 @@ impl Watch {
             (Stage::Closed, _) => Action::Wait,
             (_, Patience::UnlessIdleAfter(hold)) if run.elapsed() >= hold && self.is_idle() => Action::GiveUp,
             (_, Patience::Brief(_)) if self.is_idle() || self.is_quiet_for(quiet::UNKNOWN) => Action::GiveUp,
-            (_, Patience::CloseStdinAtRandom { hold, window }) if self.is_quiet_for(hold) => {
+            (_, Patience::CloseStdinAtRandom { hold, window }) if self.unread_at.elapsed() >= hold => {
                 Action::DrawClosingTime(window)
             }
             (_, Patience::CloseStdinAfter(hold)) if run.elapsed() >= hold => self.toward_closing(run),
@@ -215,8 +218,10 @@ impl Watch {
         if is_unseen && self.stage == Stage::Listening { Action::SendAhead } else { Action::GiveUp }
     }
 
+    /// One look is not enough: a server that has just answered is idle too, with its reply still in the pipe.
     fn is_idle(&self) -> bool {
-        self.state.activity == Some(Activity::Idle) && self.is_quiet_for(quiet::IDLE)
+        let has_settled = self.state_since.elapsed() >= quiet::IDLE && self.is_quiet_for(quiet::IDLE);
+        self.state.activity == Some(Activity::Idle) && has_settled
     }
 
     fn is_quiet_for(&self, time: Duration) -> bool {
@@ -230,14 +235,18 @@ impl Watch {
             // What is unread is not the request, but what followed it.
             state.read_request = Some(true);
             state.has_stopped_reading = true;
-        } else if has_unread_input || state.activity == Some(Activity::Busy) {
+        } else if has_unread_input {
+            self.unread_at = Instant::now();
+        }
+        if state.activity == Some(Activity::Busy) {
             self.lively_at = Instant::now();
         }
-        self.lively_at = self.lively_at.max(wire.last_output());
+        self.lively_at = self.lively_at.max(self.unread_at).max(wire.last_output());
         if state == self.state {
             return;
         }
-        if self.state.has_stopped_reading {
+        // One that has only now come back to its input may be about to answer.
+        if self.state.has_stopped_reading && !state.has_stopped_reading {
             self.lively_at = Instant::now();
         }
         if self.stage != Stage::Closed {

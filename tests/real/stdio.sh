@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# stdio.sh BINARY: framing and silence, with the buffers and event loops of real Node.js and Python.
+# stdio.sh BINARY: framing, silence and locks, with the buffers and event loops of real Node.js and Python.
 set -euo pipefail
 # shellcheck source=tests/real/launch/common.sh
 . "$(dirname "$0")/launch/common.sh"
@@ -48,6 +48,9 @@ in_python() {
 in_node connected 'lines((m) => setTimeout(send, m.method === "initialize" ? 1500 : 0, answer(m))).on("close", process.exit);'
 in_node connected 'const ready = new Promise((done) => require("child_process").exec("sleep 1.5", done));
   lines((m) => ready.then(() => send(answer(m)))).on("close", process.exit);'
+in_node connected 'const { Worker } = require("worker_threads");
+  const ready = new Promise((done) => new Worker("setTimeout(() => {}, 1500)", { eval: true }).on("exit", done));
+  lines((m) => ready.then(() => send(answer(m))));'
 in_node 'failed stdout-noise' 'lines((m) => { console.log(m); send(answer(m)); });'
 in_node 'failed invalid-json' 'lines((m) => console.log(answer(m)));'
 in_node 'failed reply-to-notification' 'lines((m) => console.log(JSON.stringify(answer(m))));'
@@ -55,4 +58,22 @@ in_node 'failed stdout-unflushed' 'process.stdout.cork(); lines((m) => send(answ
 in_python 'failed stdout-unflushed!' 'for reply in replies(): print(reply)'
 in_python 'failed invalid-json' 'for reply in replies(): print(reply.encode(), flush=True)'
 in_python 'failed not-utf8!' 'for reply in replies(): print(reply, flush=True)' --env PYTHONIOENCODING=cp1252
+
+write prompt.py 'import getpass' 'while True: getpass.getpass()'
+confirm "getpass is taken for a prompt" grep -q 'waits for a person' <("$binary" check -- python3 prompt.py)
+
+# beside_live_copy STATEMENT: two copies of a server that runs it as it starts.
+beside_live_copy() {
+  rm -f live.log
+  write locking.py 'import fcntl, sqlite3, sys' "$1" 'print("locked", file=sys.stderr, flush=True)' 'sys.stdin.read()'
+  local stdin
+  exec {stdin}> >(exec python3 locking.py 2>live.log)
+  wait_for live.log locked
+  expect 'stopped already-running' "$PWD/notes.db" --timeout 3 -- python3 locking.py
+  exec {stdin}>&-
+  wait $!
+}
+
+beside_live_copy 'file = open("notes.db", "w"); fcntl.lockf(file, fcntl.LOCK_EX)'
+beside_live_copy 'db = sqlite3.connect("notes.db", timeout=60); db.execute("begin exclusive")'
 finish
