@@ -6,7 +6,7 @@
 use mcptriage::{
     evidence::{Evidence, View},
     options::Call,
-    rules::call::suspicion,
+    rules::call::why_call_may_write,
     target::Endpoint,
 };
 
@@ -36,7 +36,7 @@ pub fn check_and_call(
         checked.iter_mut().filter(|evidence| View::new(evidence).tool(&call.tool).is_some()).collect();
     let mut again: Vec<Evidence> = reached.iter().map(|evidence| evidence.unstarted()).collect();
     if reached.len() > 1 {
-        if reached.iter().any(|evidence| writes(evidence, &call.tool)) {
+        if reached.iter().any(|evidence| why_call_may_write(&View::new(evidence)).is_some()) {
             return Err(refusal(&again, &call.tool));
         }
         // A server may describe the tool differently the next time.
@@ -46,10 +46,6 @@ pub fn check_and_call(
         *evidence = called;
     }
     Ok(checked)
-}
-
-fn writes(evidence: &Evidence, tool: &str) -> bool {
-    View::new(evidence).tools().iter().any(|listed| listed.name() == tool && suspicion(listed).is_some())
 }
 
 fn refusal(entries: &[Evidence], tool: &str) -> Failure {
