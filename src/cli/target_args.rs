@@ -2,6 +2,7 @@
 
 use std::{
     path::{Path, PathBuf},
+    sync::OnceLock,
     time::Duration,
 };
 
@@ -42,6 +43,8 @@ pub struct TargetArgs {
     allow: AllowArgs,
 }
 
+type Variables = Vec<(String, String)>;
+
 #[derive(Default, clap::Args)]
 pub struct ProcessArgs {
     /// Set a variable for the server; a name alone passes on this shell's value
@@ -50,6 +53,9 @@ pub struct ProcessArgs {
     /// Read variables for the server from a .env file
     #[arg(long, value_name = "FILE")]
     env_file: Vec<PathBuf>,
+    /// Each file is read once for all entries, since it may be a pipe.
+    #[arg(skip)]
+    read_from_files: OnceLock<Result<Vec<Variables>, Failure>>,
     /// The folder to start the server in
     #[arg(long, value_name = "DIR", overrides_with = "cwd")]
     cwd: Option<PathBuf>,
@@ -175,8 +181,9 @@ pub fn command(words: &[String], host: &Host) -> Option<Endpoint> {
 
 impl ProcessArgs {
     pub fn apply(&self, launch: &mut Launch, host: &Host) -> Result<(), Failure> {
-        for file in &self.env_file {
-            mcptriage::target::read_env_file(file)?.iter().for_each(|(name, value)| launch.declare(name, value));
+        let read = || self.env_file.iter().map(|file| mcptriage::target::read_env_file(file)).collect();
+        for (name, value) in self.read_from_files.get_or_init(read).as_ref()?.iter().flatten() {
+            launch.declare(name, value);
         }
         for setting in &self.env {
             match (setting.split_once('='), host.env.get(setting)) {

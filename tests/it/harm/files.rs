@@ -196,3 +196,13 @@ fn a_reader_that_has_left_is_no_fault() {
         assert_eq!(status.unwrap().code(), Some(0), "{line}");
     }
 }
+
+#[test]
+fn an_env_file_that_is_a_pipe_reaches_every_entry() {
+    let sandbox = stage();
+    let server = sandbox.program("needy", "#!/bin/sh\n[ \"$NOTES\" = precious ] && exec notes\n");
+    let servers = json!({"one": {"command": server, "args": ["1"]}, "two": {"command": server, "args": ["2"]}});
+    sandbox.write("mcp.json", json!({"mcpServers": servers}).to_string());
+    let line = "echo NOTES=precious | \"$0\" check --client cursor --config mcp.json --env-file /dev/stdin";
+    assert_eq!(shell(&sandbox, line).0, 0);
+}
