@@ -47,7 +47,9 @@ impl Terminal {
     pub fn line_for(&self, evidence: &Evidence) -> Line<'_> {
         self.started.set((self.started.get() + 1).min(self.servers));
         let spinner = self.spinners.as_ref().map(|spinners| {
-            let name = Redactor::default().excerpt(&evidence.target.name, 30).replace('\n', " ");
+            let mut redactor = Redactor::default();
+            redactor.learn_target(&evidence.target);
+            let name = redactor.excerpt(&evidence.target.name, 30).replace('\n', " ");
             let count =
                 if self.servers > 1 { format!("[{}/{}] ", self.started.get(), self.servers) } else { String::new() };
             let style = ProgressStyle::with_template("{spinner} {prefix}: {msg} ({elapsed})");

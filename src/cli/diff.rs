@@ -1,12 +1,49 @@
 //! What `--fix` would change in a config, as the user sees it.
 
-use mcptriage::{clients::mend::Mending, redact::Redactor};
+use std::{sync::Arc, time::Duration};
 
+use mcptriage::{clients::mend::Mending, redact::Redactor, target::Location};
+use similar::{ChangeTag, TextDiff};
+
+/// The lines are compared as they are and masked afterwards, so that a change inside a hidden value shows as a change.
 pub fn describe(mending: &Mending, redactor: &Redactor) -> Vec<String> {
-    // Each text is masked whole, since what marks a value as secret can be on a line that the diff leaves out.
-    let [old, new] = [&*mending.file.text, &mending.text].map(|text| redactor.mask(text));
-    let diff = similar::TextDiff::configure().timeout(std::time::Duration::from_secs(1)).diff_lines(&*old, &*new);
-    let path = mending.path().display().to_string();
-    let diff = diff.unified_diff().context_radius(2).missing_newline_hint(false).header(&path, &path).to_string();
-    mending.summaries.iter().cloned().chain(diff.lines().map(str::to_owned)).collect()
+    let (old, new) = (Lines::of(mending, mending.file.text.clone()), Lines::of(mending, mending.text.as_str().into()));
+    let (old_lines, new_lines) = (old.all(), new.all());
+    let diff = TextDiff::configure().timeout(Duration::from_secs(1)).diff_slices(&old_lines, &new_lines);
+    let mut lines = mending.summaries.clone();
+    lines.extend(["---", "+++"].map(|mark| format!("{mark} {}", mending.path().display())));
+    for hunk in diff.unified_diff().context_radius(2).iter_hunks() {
+        lines.push(hunk.header().to_string());
+        for change in hunk.iter_changes() {
+            let line = match change.tag() {
+                ChangeTag::Insert => new.masked(change.new_index(), redactor),
+                ChangeTag::Delete | ChangeTag::Equal => old.masked(change.old_index(), redactor),
+            };
+            lines.push(format!("{}{line}", change.tag()));
+        }
+    }
+    lines
+}
+
+/// One version of the config.
+struct Lines {
+    file: Location,
+    /// Where each line starts.
+    starts: Vec<usize>,
+}
+
+impl Lines {
+    fn of(mending: &Mending, text: Arc<str>) -> Self {
+        let starts = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
+        Self { file: Location { file: mending.path().to_owned(), text, span: 0..0 }, starts }
+    }
+
+    fn all(&self) -> Vec<&str> {
+        self.file.text.split_inclusive('\n').collect()
+    }
+
+    fn masked(&self, index: Option<usize>, redactor: &Redactor) -> String {
+        let Some(&start) = index.and_then(|index| self.starts.get(index)) else { return String::new() };
+        redactor.config_line(&Location { span: start..start, ..self.file.clone() }).iter().map(|part| &**part).collect()
+    }
 }

@@ -156,7 +156,5 @@ impl HttpArgs {
 
 /// The tap's own words go to stderr, which is the client's log.
 fn say(text: &str) {
-    let mut redactor = Redactor::default();
-    redactor.learn_host(&Host::current());
-    _ = writeln!(io::stderr(), "mcptriage tap: {}", redactor.clean(text));
+    _ = writeln!(io::stderr(), "mcptriage tap: {}", super::own_redactor().clean(text));
 }

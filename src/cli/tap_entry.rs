@@ -9,7 +9,7 @@ use mcptriage::{
     },
     evidence::Evidence,
     options::Options,
-    redact::Redactor,
+    redact::{Redactor, Runnable},
     rules::wording::list,
     tap::HttpTap,
     target::{Endpoint, Host, Target, is_loopback},
@@ -62,16 +62,24 @@ pub fn print(args: &super::Args, host: &Host) -> Result<ExitCode, Failure> {
     let shown = redactor.clean(entry.trim_end());
     _ = writeln!(std::io::stdout(), "{shown}");
     if *shown != *entry.trim_end() {
-        say("where it shows <home> or <secret>, write the real path and keep your own value");
+        say("where it shows <home>, <secret> or <hidden>, write the real path and keep your own value");
     }
-    let line = |words: &[String]| redactor.runnable(words.iter().map(String::as_str), host.platform);
+    let suggest = |lead: &str, words: &[String]| say_command(lead, &redactor.runnable(words, host.platform));
     if let Some(url) = target.remote().map(|remote| &remote.url) {
         let allowed = url.host_str().filter(|_| !is_loopback(url)).map(|name| ["--allow-host".into(), name.into()]);
         let listen = vec!["--listen".to_owned(), port.to_string(), url.to_string()];
-        say(&format!("keep this running: {}", line(&[own, allowed.into_iter().flatten().collect(), listen].concat())));
+        suggest("keep this running", &[own, allowed.into_iter().flatten().collect(), listen].concat());
     }
-    say(&format!("restart the client, use it, and run: {}", line(&["mcptriage".into(), "analyze".into(), file])));
+    suggest("restart the client, use it, and run", &["mcptriage".into(), "analyze".into(), file]);
     Ok(ExitCode::SUCCESS)
+}
+
+/// The command is not masked again, which could take its variables for the values that they stand for.
+fn say_command(lead: &str, command: &Runnable) {
+    if !command.unset.is_empty() {
+        say(&format!("set {} in your shell to what you gave, which is not shown here", list(&command.unset)));
+    }
+    _ = writeln!(std::io::stderr(), "mcptriage tap: {lead}: {}", command.line);
 }
 
 impl Args {

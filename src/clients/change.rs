@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     evidence::{Evidence, Source, config::ConfigFacts},
-    redact::is_secret,
+    redact::is_harmless,
     target::{Change, Endpoint, Target},
 };
 
@@ -135,5 +135,7 @@ fn draws_new_secret(before: &ConfigFacts, after: &ConfigFacts, target: &Target) 
     let had: std::collections::HashSet<_> = inherited.chain(drawn).collect();
     let Some(entry) = &after.entry else { return false };
     // A remote server gets nothing new from the shell at all, whatever it is called.
-    entry.drawn_values().any(|(name, value)| !had.contains(value) && (entry.url().is_some() || is_secret(name, value)))
+    entry
+        .drawn_values()
+        .any(|(name, value)| !had.contains(value) && (entry.url().is_some() || !is_harmless(name, value)))
 }

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     evidence::{Evidence, config::ConfigFacts},
-    redact::is_secret,
+    redact::{is_harmless, is_secret},
     target::{Change, Endpoint, RemoteChange, is_credential_header},
 };
 
@@ -110,8 +110,10 @@ fn writes_secret(evidence: &Evidence, before: &ConfigFacts, after: &ConfigFacts,
     let (Some(old), Some(new)) = (&before.entry, &after.entry) else { return false };
     let shell = evidence.target.host.env.iter().map(|(name, value)| (name.as_str(), value.as_str()));
     let set = if let Change::SetEnv(pairs) = change { pairs.as_slice() } else { &[] };
-    let known = shell.chain(old.drawn_values()).chain(set.iter().map(|(name, value)| (name.as_str(), value.as_str())));
-    let mut secrets = known.filter(|(name, value)| !value.is_empty() && is_secret(name, value));
+    let drawn = shell.chain(old.drawn_values()).filter(|(name, value)| !is_harmless(name, value));
+    let advised = set.iter().map(|(name, value)| (name.as_str(), value.as_str()));
+    let advised = advised.filter(|(name, value)| is_secret(name, value));
+    let mut secrets = drawn.chain(advised).filter(|(_, value)| !value.is_empty());
     let [old, new] = [old, new].map(|entry| entry.member.node.to_json().to_string());
     secrets.any(|(_, value)| {
         let spelt = Json::from(value).to_string();

@@ -114,6 +114,25 @@ impl Reducer {
     }
 }
 
+/// The parts of a client's message that are the user's: a call's arguments, a resource's address, an answer.
+pub fn payload_of(message: &Message) -> impl Iterator<Item = &Value> {
+    let params = ["arguments", "argument", "context", "uri", "inputResponses"].map(|name| message.params().get(name));
+    params.into_iter().chain([message.result()]).flatten()
+}
+
+/// What a reduced message keeps of a server's own words, in which it may quote what it was sent.
+pub fn error_texts(json: &mut Value) -> impl Iterator<Item = &mut Value> {
+    let members = json.as_object_mut().into_iter().flatten();
+    members.flat_map(|(name, value)| match name.as_str() {
+        "error" => vec![value],
+        "result" if value["isError"] == true => {
+            let blocks = value.get_mut("content").and_then(Value::as_array_mut).into_iter().flatten();
+            blocks.filter_map(|block| block.get_mut("text")).collect()
+        }
+        _ => Vec::new(),
+    })
+}
+
 /// What a reply with a wrong id answers, where its content shows it.
 fn guess_method(reply: &Message) -> Option<&'static str> {
     let tells =

@@ -12,11 +12,11 @@ use super::{
     RecordFile,
     format::{self, Entry, Record, Side, Start},
     http,
-    reduce::{Reduced, Reducer},
+    reduce::{self, Reduced, Reducer},
 };
 use crate::{
     evidence::{Event, Flaw, Malformed, http::HttpEvent},
-    redact::Redactor,
+    redact::{Payloads, Redactor},
 };
 
 const BATCH_BYTES: usize = 32 << 10;
@@ -32,6 +32,8 @@ pub struct Writer {
     redactor: Redactor,
     /// What the redactor knew at the start, and how many texts it has learnt from since.
     given: (Redactor, usize),
+    /// What the client has sent of late, unless that is recorded anyway. Servers log it, and quote it in errors.
+    payloads: Option<Payloads>,
     /// What every run of this tap starts with.
     start: Start,
     began: SystemTime,
@@ -74,7 +76,20 @@ impl Writer {
         let (batch, recaps, on_failure) = (Vec::new(), VecDeque::new(), Some(on_failure));
         let start = Start { url: start.url.as_deref().map(http::without_query_values), ..start };
         let (began, given) = (SystemTime::now(), (redactor.clone(), 0));
-        Self { file, redactor, given, start, began, runs_begun: 0, batch, recaps, has_lost: false, on_failure }
+        let payloads = (!start.payloads).then(Payloads::default);
+        Self {
+            file,
+            redactor,
+            given,
+            payloads,
+            start,
+            began,
+            runs_begun: 0,
+            batch,
+            recaps,
+            has_lost: false,
+            on_failure,
+        }
     }
 
     pub fn begin(&mut self, at: Duration) -> RunState {
@@ -94,15 +109,21 @@ impl Writer {
 
     /// Records what a framer made of one side's bytes.
     pub fn event(&mut self, run: &mut RunState, moment: Moment, from: Side, event: Event) {
+        if from == Side::Client {
+            self.learn_payload(&event);
+        }
         let entry = match event {
             Event::Received(message) => {
-                let Reduced { json, misfits } = run.reducer.reduce(from, &message);
+                let Reduced { mut json, misfits } = run.reducer.reduce(from, &message);
+                if let Some(payloads) = &self.payloads {
+                    reduce::error_texts(&mut json).for_each(|error| payloads.mask_json(error));
+                }
                 Some(Entry::Message { from, json, misfits })
             }
             Event::Malformed(Malformed { flaw, line, text }) => {
                 self.learner(1).learn_text(&text);
                 let is_message = flaw != Flaw::Noise || from == Side::Client || text.contains("jsonrpc");
-                let text = self.excerpt(if is_message { self.without_payload(&text) } else { &text });
+                let text = if is_message { self.excerpt(self.without_payload(&text)) } else { self.log_excerpt(&text) };
                 format::Flaw::of(flaw).map(|flaw| Entry::Malformed { from, flaw, line, text })
             }
             Event::Http(event) => self.http(event),
@@ -116,7 +137,34 @@ impl Writer {
     /// Whole lines of a server's stderr.
     pub fn stderr(&mut self, run: &RunState, at: Duration, text: &str) {
         self.learner(text.lines().count()).learn_text(text);
-        self.write(run, at.into(), Entry::Stderr(text.to_owned()));
+        self.write(run, at.into(), Entry::Stderr(self.without_arguments(text)));
+    }
+
+    /// Something that the client sent was not seen, so nothing is known of what the server's log may quote.
+    pub fn lose_payload(&mut self) {
+        self.payloads.iter_mut().for_each(Payloads::learn_unknown);
+    }
+
+    fn learn_payload(&mut self, event: &Event) {
+        let Some(payloads) = &mut self.payloads else { return };
+        match event {
+            Event::Received(message) => payloads.learn(reduce::payload_of(message)),
+            Event::Malformed(malformed) => payloads.learn([&Value::from(malformed.text.as_str())]),
+            Event::LimitExceeded(_) => payloads.learn_unknown(),
+            _ => {}
+        }
+    }
+
+    /// Secrets are masked first, since one with a word missing would not be recognised.
+    fn without_arguments(&self, text: &str) -> String {
+        match &self.payloads {
+            Some(payloads) => payloads.mask(&self.redactor.mask(text)).into_owned(),
+            None => text.to_owned(),
+        }
+    }
+
+    fn log_excerpt(&self, text: &str) -> String {
+        self.excerpt(&self.without_arguments(text))
     }
 
     /// Learns the credentials in a request's or a response's headers, in case a body repeats one.
@@ -182,7 +230,7 @@ impl Writer {
 
     fn http(&self, event: HttpEvent) -> Option<Entry<Value>> {
         match event {
-            HttpEvent::Body(text) => Some(Entry::Body(self.excerpt(&text))),
+            HttpEvent::Body(text) => Some(Entry::Body(self.log_excerpt(&text))),
             HttpEvent::UnfinishedEvent(text) => Some(Entry::UnfinishedEvent(self.excerpt(self.without_payload(&text)))),
             event => http::to_entry(event),
         }

@@ -65,8 +65,10 @@ fn bare_password(text: &str, at: usize) -> Option<Found<'static>> {
     });
     let start = at - run_length_back(head, |byte| byte > b' ' && !b":@/\"'`".contains(&byte));
     let user = text[..start].strip_suffix(':')?;
-    let is_login =
-        user.ends_with(char::is_alphanumeric) && (has_port || host.starts_with("tcp(") || &host[..name] == "localhost");
+    let is_login = user.ends_with(char::is_alphanumeric)
+        && (has_port
+            || ["tcp(", "unix("].iter().any(|network| host.starts_with(network))
+            || &host[..name] == "localhost");
     (is_login && !values::is_stand_in(&text[start..at])).then_some(Found { span: start..at, kind: Kind::Suspected })
 }
 

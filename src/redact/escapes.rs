@@ -15,11 +15,9 @@ struct Encoding {
 /// What an escape stands for, if anything, and its length.
 type Escape = (Option<char>, usize);
 
-const ENCODINGS: [Encoding; 3] = [
-    Encoding { starts: *b"\\\x1b", read: backslash_or_colour },
-    Encoding { starts: *b"%%", read: percent },
-    Encoding { starts: *b"&&", read: entity },
-];
+const BACKSLASHES: Encoding = Encoding { starts: *b"\\\x1b", read: backslash_or_colour };
+const ENCODINGS: [Encoding; 3] =
+    [BACKSLASHES, Encoding { starts: *b"%%", read: percent }, Encoding { starts: *b"&&", read: entity }];
 
 type Scan<'s, 'a> = &'s dyn Fn(&str, &mut Vec<Found<'a>>);
 
@@ -33,6 +31,11 @@ pub fn readings(text: &str) -> impl Iterator<Item = String> {
     ENCODINGS.iter().filter_map(|encoding| encoding.decode(text)).map(|decoded| decoded.text)
 }
 
+/// `text` with the escapes of a string literal decoded, if it has any.
+pub fn unescape(text: &str) -> Option<Decoded> {
+    BACKSLASHES.decode(text)
+}
+
 fn search_to<'a>(depth: usize, text: &str, scan: Scan<'_, 'a>) -> Vec<Found<'a>> {
     let mut found = Vec::new();
     scan(text, &mut found);
@@ -44,7 +47,7 @@ fn search_to<'a>(depth: usize, text: &str, scan: Scan<'_, 'a>) -> Vec<Found<'a>>
 }
 
 #[derive(Default)]
-struct Decoded {
+pub struct Decoded {
     text: String,
     /// Where each escape ends: here, and in the original.
     ends: Vec<(usize, usize)>,
@@ -69,7 +72,11 @@ impl Encoding {
 }
 
 impl Decoded {
-    fn origin_of(&self, span: std::ops::Range<usize>) -> std::ops::Range<usize> {
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn origin_of(&self, span: std::ops::Range<usize>) -> std::ops::Range<usize> {
         let origin = |at: usize| {
             let passed = &self.ends[..self.ends.partition_point(|&(here, _)| here <= at)];
             passed.last().map_or(at, |(here, original)| original + (at - here))

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde::{Serialize, Serializer};
 use serde_json::{Value, value::RawValue};
 
-use super::{Redactor, clean::spelt_out, pairs};
+use super::{Kind, Redactor, clean::spelt_out, merged, pairs, replace};
 
 /// JSON on one line, in which every string and every member's name is as in [`super::Clean`].
 #[derive(Clone, Debug, Default, Serialize, schemars::JsonSchema)]
@@ -13,23 +13,31 @@ use super::{Redactor, clean::spelt_out, pairs};
 pub struct CleanJson(#[schemars(with = "Value")] Box<RawValue>);
 
 impl Redactor {
+    /// For a tool's definition.
     pub fn clean_json(&self, json: &Value) -> CleanJson {
-        let masked = Masked { json, name: "", mask: &|name, text| spelt_out(self.mask_field(name, text)) };
+        let place = Place { name: "", is_protocol: true };
+        let masked = Masked { json, place, mask: &|place, text| spelt_out(self.mask_field(place, text)) };
         CleanJson(serde_json::value::to_raw_value(&masked).unwrap_or_default())
     }
 
     /// [`Self::mask`] for every string and name in `json`.
     pub fn mask_json(&self, json: &mut Value) {
-        *json = Masked { json, name: "", mask: &|name, text| self.mask_field(name, text) }.to_value();
+        *json = Masked { json, place: Place::default(), mask: &|place, text| self.mask_field(place, text) }.to_value();
     }
 
     /// [`Self::mask_known`] for every string and name in `json`.
     pub fn mask_known_json(&self, json: &mut Value) {
-        *json = Masked { json, name: "", mask: &|_, text| self.mask_known(text) }.to_value();
+        *json = Masked { json, place: Place::default(), mask: &|_, text| self.mask_known(text) }.to_value();
     }
 
-    fn mask_field<'t>(&self, name: &str, text: &'t str) -> Cow<'t, str> {
-        pairs::judge_field(name, text, &self.known).map_or_else(|| self.mask(text), |kind| kind.mask().into())
+    fn mask_field<'t>(&self, place: Place, text: &'t str) -> Cow<'t, str> {
+        if let Some(kind) = pairs::judge_field(place.name, text, &self.known) {
+            return kind.mask().into();
+        }
+        let mut found = self.find(text);
+        // What is part of the protocol is judged and compared later, so a word that the user happened to give must stay in it.
+        found.retain(|found| !place.is_protocol || found.kind != Kind::HiddenWord);
+        replace(text, 0..text.len(), &merged(found))
     }
 }
 
@@ -43,9 +51,17 @@ impl CleanJson {
 #[derive(Clone, Copy)]
 struct Masked<'a> {
     json: &'a Value,
-    /// The name that the value stands under.
+    place: Place<'a>,
+    mask: &'a dyn for<'t> Fn(Place, &'t str) -> Cow<'t, str>,
+}
+
+/// Where in the JSON a string is.
+#[derive(Clone, Copy, Default)]
+struct Place<'a> {
+    /// The name that it stands under.
     name: &'a str,
-    mask: &'a dyn for<'t> Fn(&str, &'t str) -> Cow<'t, str>,
+    /// Whether it is a member's name, a method, or in a tool's definition.
+    is_protocol: bool,
 }
 
 impl Masked<'_> {
@@ -57,12 +73,15 @@ impl Masked<'_> {
 impl Serialize for Masked<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self.json {
-            Value::String(text) => serializer.serialize_str(&(self.mask)(self.name, text)),
+            Value::String(text) => serializer.serialize_str(&(self.mask)(self.place, text)),
             Value::Array(items) => serializer.collect_seq(items.iter().map(|json| Self { json, ..*self })),
             Value::Object(members) => serializer.collect_map(members.iter().map(|(key, json)| {
                 // In a schema, these give a value of the property around them.
                 let is_sample = matches!(key.as_str(), "default" | "const" | "examples");
-                ((self.mask)("", key), Self { json, name: if is_sample { self.name } else { key }, ..*self })
+                let name = if is_sample { self.place.name } else { key };
+                let is_protocol = self.place.is_protocol || matches!(key.as_str(), "tools" | "method");
+                let place = Place { name, is_protocol };
+                ((self.mask)(Place { name: "", is_protocol: true }, key), Self { json, place, ..*self })
             })),
             scalar => scalar.serialize(serializer),
         }

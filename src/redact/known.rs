@@ -3,28 +3,55 @@
 //! Each spelling of a secret is cut into short pieces. Any long stretch of it holds one of those pieces,
 //! so the search looks for pieces and then sees how far the match extends.
 
-use std::{collections::HashMap, ops::Range};
+use std::{
+    collections::{HashMap, HashSet},
+    ops::Range,
+};
 
 use base64::{Engine, engine::general_purpose as alphabets};
 
-use super::{Found, Kind, escapes, is_alphanumeric_or, run_length, run_length_back, values};
+use super::{Found, Kind, escapes, given, is_alphanumeric_or, run_length, run_length_back, values};
 
 /// The length of a piece. A shorter secret would match all over, so it is masked only beside its name.
 const PIECE: usize = 6;
 /// The shortest part of a secret that is masked by itself, as when a server cuts its own log line.
 const FRAGMENT: usize = 2 * PIECE;
+/// The shortest value that is looked for by itself, and how many of those under a piece's length are.
+pub const SHORTEST: usize = 4;
+const MOST_SHORT: usize = 64;
+const MOST_REPEATS: usize = 8;
 const FILTER_BITS: u32 = 16;
 
 #[derive(Clone, Debug, Default)]
 pub struct Known {
     by_value: HashMap<String, usize>,
-    /// For each secret, the name that it was given under, unless it is only suspected.
-    names: Vec<Option<String>>,
+    secrets: Vec<Secret>,
+    /// Words that the user also gave where they are harmless, such as a folder's or a database's name.
+    public: HashSet<String>,
+    /// The secrets that are shorter than a piece, and are searched for one by one.
+    short: Vec<usize>,
     spellings: Vec<Spelling>,
     /// Where each piece occurs: the index of a spelling, and an offset in it.
     pieces: HashMap<[u8; PIECE], Vec<(usize, usize)>>,
     /// A bit for each piece's hash, which spares nearly every look-up.
     filter: Vec<u64>,
+}
+
+/// How much is known of a value that is to be masked.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Certainty {
+    /// Nothing, and so it is not known to be harmless.
+    Unknown,
+    /// It may well be a credential, but nobody is blamed for showing it.
+    Suspected,
+    /// A credential, by the name that it was given under.
+    Named(String),
+}
+
+#[derive(Clone, Debug)]
+struct Secret {
+    value: String,
+    certainty: Certainty,
 }
 
 #[derive(Clone, Debug)]
@@ -40,30 +67,56 @@ enum Form {
     /// A short word or number, which may well be in a text for another reason.
     Word,
     Base64,
+    /// Too short or too common to be masked everywhere, and so spelt with this many bytes of what comes before it.
+    After(usize),
 }
 
 impl Known {
-    /// Without a name, the value is masked but nobody is blamed for showing it.
-    pub fn add(&mut self, name: Option<&str>, value: &str) {
-        if let Some(&secret) = self.by_value.get(value) {
-            self.names[secret] = self.names[secret].take().or_else(|| name.map(str::to_owned));
-            return;
-        }
-        let secret = self.names.len();
-        self.by_value.insert(value.to_owned(), secret);
-        self.names.push(name.map(str::to_owned));
-        if value.len() < PIECE || values::is_default_password(value) {
+    pub fn add(&mut self, certainty: Certainty, value: &str) {
+        let (secret, is_new) = self.register(certainty, value);
+        if !is_new || !is_distinctive(value) {
             return;
         }
         let mut spellings = Vec::new();
-        for text in escapes::readings(value).chain([value.to_owned(), value.replace(' ', "+")]) {
-            spellings.extend(in_base64(&text).map(|encoded| (encoded, Form::Base64)));
+        let quoted = [value.replace('\'', r"'\''"), value.replace('\'', "''")];
+        for text in escapes::readings(value).chain([value.to_owned(), value.replace(' ', "+")]).chain(quoted) {
             let is_word = text.len() < FRAGMENT && values::is_word_or_number(&text);
             spellings.push((text, if is_word { Form::Word } else { Form::Plain }));
         }
         spellings.sort_unstable_by(|a, b| a.0.cmp(&b.0));
         spellings.dedup();
-        spellings.into_iter().for_each(|(text, form)| self.index(Spelling { text, form, secret }));
+        for (text, form) in spellings {
+            in_base64(&text).for_each(|text| self.index(Spelling { text, form: Form::Base64, secret }));
+            self.index(Spelling { text, form, secret });
+        }
+    }
+
+    /// Adds a value that cannot be masked everywhere, to be masked where it follows one of `contexts`.
+    pub fn add_after(&mut self, certainty: Certainty, value: &str, contexts: impl Iterator<Item = String>) {
+        let (secret, _) = self.register(certainty, value);
+        for context in contexts {
+            let spelling = Spelling { form: Form::After(context.len()), text: context + value, secret };
+            if !self.is_indexed(&spelling) {
+                self.index(spelling);
+            }
+        }
+    }
+
+    /// Adds a value that is shorter than a piece, such as a PIN, unless other texts are likely to have it by chance.
+    pub fn add_short(&mut self, certainty: Certainty, value: &str) {
+        let is_plain =
+            given::is_common_word(value) || certainty == Certainty::Unknown && given::is_made_of_words(value);
+        let (secret, _) = self.register(certainty, value);
+        let has_room = self.short.len() < MOST_SHORT && !self.short.contains(&secret);
+        if (SHORTEST..PIECE).contains(&value.len()) && !is_plain && has_room {
+            self.short.push(secret);
+        }
+    }
+
+    pub fn add_public(&mut self, word: &str) {
+        if word.len() >= SHORTEST && !self.public.contains(word) {
+            self.public.insert(word.to_owned());
+        }
     }
 
     pub fn contains(&self, value: &str) -> bool {
@@ -71,6 +124,7 @@ impl Known {
     }
 
     pub fn scan<'a>(&'a self, text: &str, found: &mut Vec<Found<'a>>) {
+        self.scan_short(text, found);
         if self.spellings.is_empty() {
             return;
         }
@@ -84,6 +138,9 @@ impl Known {
                 let Some(kind) = self.judge(spelling, text, &span) else { continue };
                 // Another secret may overlap this one, but then its last piece ends later.
                 next = next.max(span.end + 1 - PIECE);
+                if let Form::After(context) = spelling.form {
+                    span.start += context;
+                }
                 if spelling.form == Form::Base64 {
                     if span.start < last_word.start || last_word.end < span.end {
                         last_word = base64_word(text, span);
@@ -99,6 +156,34 @@ impl Known {
         }
     }
 
+    fn scan_short(&self, text: &str, found: &mut Vec<Found>) {
+        for Secret { value, certainty } in self.short.iter().map(|secret| &self.secrets[*secret]) {
+            let kind = if *certainty == Certainty::Unknown { Kind::HiddenWord } else { Kind::Suspected };
+            let spans = text.match_indices(value.as_str()).map(|(at, _)| at..at + value.len());
+            let alone = spans.filter(|span| stands_alone(text, span) && !self.public.contains(value));
+            found.extend(alone.map(|span| Found { span, kind }));
+        }
+    }
+
+    /// The value's number, and whether it is new. The first name that a value is learnt under stays.
+    fn register(&mut self, certainty: Certainty, value: &str) -> (usize, bool) {
+        if let Some(&secret) = self.by_value.get(value) {
+            let known = &mut self.secrets[secret].certainty;
+            if !matches!(known, Certainty::Named(_)) {
+                *known = certainty.max(known.clone());
+            }
+            return (secret, false);
+        }
+        self.by_value.insert(value.to_owned(), self.secrets.len());
+        self.secrets.push(Secret { value: value.to_owned(), certainty });
+        (self.secrets.len() - 1, true)
+    }
+
+    fn is_indexed(&self, spelling: &Spelling) -> bool {
+        let places = spelling.text.as_bytes().last_chunk().and_then(|piece| self.pieces.get(piece));
+        places.into_iter().flatten().any(|&(index, _)| self.spellings[index].text == spelling.text)
+    }
+
     fn index(&mut self, spelling: Spelling) {
         self.filter.resize((1 << FILTER_BITS) / 64, 0);
         let bytes = spelling.text.as_bytes();
@@ -107,7 +192,11 @@ impl Known {
             let Some(piece) = bytes[offset..].first_chunk() else { continue };
             let (word, bit) = filter_slot(piece);
             self.filter[word] |= bit;
-            self.pieces.entry(*piece).or_default().push((self.spellings.len(), offset));
+            let places = self.pieces.entry(*piece).or_default();
+            // A long value may repeat one piece without end, and each place costs a comparison in every search.
+            if places.iter().nth_back(MOST_REPEATS - 1).is_none_or(|(index, _)| *index != self.spellings.len()) {
+                places.push((self.spellings.len(), offset));
+            }
         }
         self.spellings.push(spelling);
     }
@@ -118,18 +207,48 @@ impl Known {
     }
 
     fn judge(&self, spelling: &Spelling, text: &str, span: &Range<usize>) -> Option<Kind<'_>> {
-        if span.len() < spelling.text.len() {
+        let Secret { value, certainty } = &self.secrets[spelling.secret];
+        let is_whole = span.len() == spelling.text.len();
+        let touches = |at: usize| text.as_bytes().get(at).is_some_and(u8::is_ascii_alphanumeric);
+        let is_match = match spelling.form {
+            Form::After(_) => is_whole && !touches(span.end),
+            Form::Word if is_whole => !touches(span.start.wrapping_sub(1)) && !touches(span.end),
             // The words of a pass phrase, such as a project's name, are no secret by themselves.
-            let is_telling = span.len() >= FRAGMENT && !values::is_phrase(&text.as_bytes()[span.clone()]);
-            return is_telling.then_some(Kind::Suspected);
+            _ => is_whole || span.len() >= FRAGMENT && !values::is_phrase(&text.as_bytes()[span.clone()]),
+        };
+        if !is_match {
+            return None;
         }
-        if spelling.form == Form::Word {
-            let touches = |at: usize| text.as_bytes().get(at).is_some_and(u8::is_ascii_alphanumeric);
-            let stands_alone = !touches(span.start.wrapping_sub(1)) && !touches(span.end);
-            return stands_alone.then_some(Kind::Suspected);
+        let is_public = self.public.contains(value);
+        match certainty {
+            Certainty::Unknown if is_public => None,
+            Certainty::Unknown if matches!(spelling.form, Form::After(_)) => Some(Kind::HiddenWord),
+            Certainty::Unknown => judge_unknown(text, span, is_whole),
+            Certainty::Named(name) if is_whole && !is_public && matches!(spelling.form, Form::Plain | Form::Base64) => {
+                Some(Kind::Given(name))
+            }
+            _ => Some(Kind::Suspected),
         }
-        Some(self.names[spelling.secret].as_deref().map_or(Kind::Suspected, Kind::Given))
     }
+}
+
+/// Whether `value` can be masked wherever it stands, without masking what only happens to be the same.
+pub fn is_distinctive(value: &str) -> bool {
+    value.len() >= PIECE && !values::is_default_password(value) && !given::is_common_word(value)
+}
+
+/// A value that reads as words is hidden only where it stands whole and alone: `notes` is not in `list_notes`.
+fn judge_unknown(text: &str, span: &Range<usize>, is_whole: bool) -> Option<Kind<'static>> {
+    let span = text.floor_char_boundary(span.start)..text.ceil_char_boundary(span.end);
+    if !given::is_made_of_words(&text[span.clone()]) {
+        return Some(Kind::Hidden);
+    }
+    (is_whole && stands_alone(text, &span)).then_some(Kind::HiddenWord)
+}
+
+fn stands_alone(text: &str, span: &Range<usize>) -> bool {
+    let joins = |c: char| c.is_alphanumeric() || c == '_';
+    !text[..span.start].ends_with(joins) && !text[span.end..].starts_with(joins)
 }
 
 impl Spelling {

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::{
-    Found, Kind, Redactor, escapes,
-    known::Known,
+    Found, Kind, Redactor, escapes, given,
+    known::{Certainty, Known},
     names::{self, Hint},
     scan_for_credentials, values,
 };
@@ -27,23 +27,41 @@ impl Redactor {
     /// Learns every credential that was given to the server or seen on the way, in trials too.
     pub fn learn(&mut self, evidence: &Evidence) {
         self.learn_given(evidence);
+        self.learn_seen(evidence);
+    }
+
+    fn learn_seen(&mut self, evidence: &Evidence) {
         if let Some(origin) = &evidence.target.origin {
             self.learn_file(&origin.text);
         }
         evidence.runs.iter().for_each(|run| self.learn_run(run));
         evidence.web.probes.iter().flat_map(|(_, events)| events).for_each(|event| self.learn_http(event));
-        evidence.trials.iter().for_each(|trial| self.learn(&trial.evidence));
+        for trial in &evidence.trials {
+            // What a trial changes is our own advice, or made of what the user gave, so none of it is hidden anew.
+            self.learn_credentials(&trial.evidence);
+            self.learn_seen(&trial.evidence);
+        }
     }
 
-    /// Learns only the credentials that came from the user's side.
+    /// Learns only what came from the user's side.
     pub fn learn_given(&mut self, evidence: &Evidence) {
-        self.learn_target(&evidence.target);
+        self.learn_credentials(evidence);
+        self.hide_given(evidence);
+    }
+
+    fn learn_credentials(&mut self, evidence: &Evidence) {
+        self.learn_credentials_of(&evidence.target);
         let configured = evidence.config.iter().flat_map(|facts| facts.named_values());
         configured.for_each(|(name, value)| self.learn_pair(&name, &value));
         evidence.oauth.secrets().for_each(|(name, value)| self.learn_secret(name, value));
     }
 
     pub fn learn_target(&mut self, target: &Target) {
+        self.learn_credentials_of(target);
+        self.hide_target(target);
+    }
+
+    fn learn_credentials_of(&mut self, target: &Target) {
         // The first name that a value is learnt under is the one that findings use, so the most specific go first.
         if let Some(launch) = target.launch() {
             let own = launch
@@ -72,14 +90,19 @@ impl Redactor {
         if let Some(home) = &host.home {
             self.folders.add(home, Kind::Home);
         }
-        host.env.iter().for_each(|(name, value)| self.learn_pair(name, value));
+        // All the servers of a run have the same shell.
+        if self.shell != host.env {
+            self.shell.clone_from(&host.env);
+            host.env.iter().for_each(|(name, value)| self.learn_pair(name, value));
+            self.hide_shell(&host.env);
+        }
     }
 
     /// Learns one secret. `name` says where it came from, such as the variable that held it.
     pub fn learn_secret(&mut self, name: &str, value: &str) {
         let value = values::without_scheme(value.trim());
         if !value.is_empty() {
-            self.known.add(Some(name), value);
+            self.known.add(Certainty::Named(name.to_owned()), value);
         }
     }
 
@@ -87,8 +110,8 @@ impl Redactor {
     pub fn learn_pair(&mut self, name: &str, value: &str) {
         for secret in secrets_in(name, value) {
             match secret {
-                Secret::Sure(value) => self.known.add(Some(name), &value),
-                Secret::Possible(value) => self.known.add(None, &value),
+                Secret::Sure(value) => self.known.add(Certainty::Named(name.to_owned()), &value),
+                Secret::Possible(value) => self.known.add(Certainty::Suspected, &value),
             }
         }
     }
@@ -100,7 +123,7 @@ impl Redactor {
         let credentials = credentials_in(text);
         let telling =
             credentials.iter().map(|found| &text[found.span.clone()]).filter(|value| values::is_unlike_a_word(value));
-        telling.take(MOST).for_each(|value| self.known.add(None, value));
+        telling.take(MOST).for_each(|value| self.known.add(Certainty::Suspected, value));
     }
 
     /// The same as [`Self::learn_text`], but once for each file however often it is called.
@@ -118,12 +141,6 @@ impl Redactor {
                 self.learn_pair(name, value);
             } else if option.starts_with('-') && !option.contains('=') && !word.starts_with("--") {
                 self.learn_pair(option, word);
-            }
-            // As curl takes a login. For `docker`, the same option takes `user:group`.
-            if let ("-u" | "--user", Some((_, password))) = (option, word.split_once(':'))
-                && values::is_unlike_a_word(password)
-            {
-                self.known.add(None, password);
             }
             self.learn_pair("an argument", word);
             option = word;
@@ -191,7 +208,7 @@ fn secrets_in(name: &str, value: &str) -> Vec<Secret> {
     secrets.extend(match hint {
         Hint::Password | Hint::Secret => Some(sure),
         Hint::Maybe if is_key_like && values::is_random(bare) => Some(sure),
-        Hint::Maybe if is_one_long_word => Some(possible),
+        Hint::Maybe if is_one_long_word && !given::is_common_word(bare) => Some(possible),
         Hint::Session if is_key_like => Some(possible),
         Hint::Related if values::is_opaque(bare) => Some(sure),
         Hint::Related if is_key_like && values::is_random(bare) => Some(possible),

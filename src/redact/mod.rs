@@ -1,17 +1,25 @@
 //! Masking. [`Clean`] is the only text that a report accepts, and only a [`Redactor`] can make it.
 //!
+//! What the user gave is hidden unless it is known to be harmless (`given`), and is then looked for in every text
+//! (`known`). Credentials that nobody gave are the second line of defence, and are told by their shapes and names.
+//!
 //! Each scanner is one pass over the text that says where something private is. They all run on the text as it is,
 //! and again on the text with its escapes decoded. None needs a regular expression, so a redactor costs nothing to make.
 
 mod addresses;
 mod clean;
+mod command;
 mod escapes;
 mod folders;
+mod given;
+mod hide;
 mod json;
 mod known;
 mod learn;
 mod names;
 mod pairs;
+mod payloads;
+mod quoting;
 #[cfg(test)]
 mod tests;
 mod tokens;
@@ -20,11 +28,17 @@ mod values;
 use std::{borrow::Cow, ops::Range, path::Path, sync::Arc};
 
 pub use clean::Clean;
+pub use command::Runnable;
+pub use hide::is_harmless;
 pub use json::CleanJson;
 pub use learn::{is_secret, is_surely_secret};
+pub use payloads::Payloads;
 
 use self::{folders::Folders, known::Known};
-use crate::target::Platform;
+use crate::target::{Env, Location};
+
+/// How much of a config's line is read on either side of a place. A whole config may be one line.
+const REACH: usize = 8 << 10;
 
 #[derive(Clone, Debug, Default)]
 pub struct Redactor {
@@ -32,6 +46,8 @@ pub struct Redactor {
     folders: Folders,
     /// The files that have been searched for secrets. One config is shared by all its servers.
     files: Vec<Arc<str>>,
+    /// The shell's variables, which a command to paste can name in place of a masked value.
+    shell: Env,
 }
 
 /// Something private in a text.
@@ -51,6 +67,10 @@ pub enum Kind<'a> {
     /// Worth masking, but too unsure to blame anyone for.
     Suspected,
     Email,
+    /// Given by the user, and not known to be harmless.
+    Hidden,
+    /// The same, but it reads as words, so a server may have it for a reason of its own.
+    HiddenWord,
     Home,
     Project,
 }
@@ -70,24 +90,22 @@ impl Redactor {
         self.clean(text).shortened(chars)
     }
 
-    /// A masked command that still works when it is pasted, since the shell puts the home folder back.
-    pub fn runnable<'a>(&self, words: impl IntoIterator<Item = &'a str>, platform: Platform) -> Clean {
-        let quote = |word| match self.clean(word).split(Kind::Home.mask()).collect::<Vec<_>>().as_slice() {
-            [whole] => platform.command_line([*whole]),
-            parts => platform.joined_by_home(parts),
-        };
-        self.clean(&words.into_iter().map(quote).collect::<Vec<_>>().join(" "))
-    }
-
-    /// Masks a line that is given in three parts, such as around a span, without missing a secret that straddles them.
-    pub fn clean_parts(&self, (before, inside, after): (&str, &str, &str)) -> [Clean; 3] {
-        let line = [before, inside, after].concat();
-        let masks = merged(self.find(&line));
+    /// The line of a config on which `place` starts: the text before the place, inside it, and after it.
+    /// Its values are judged where they stand, so the file need not parse, and nothing need have been learnt from it.
+    pub fn config_line(&self, place: &Location) -> [Clean; 3] {
+        let (before, inside, after) = place.line();
+        let line_start = place.text.floor_char_boundary(place.span.start) - before.len();
+        let whole = &place.text[line_start..line_start + before.len() + inside.len() + after.len()];
+        let near = given::whole_tokens(whole, before.len().saturating_sub(REACH)..before.len() + REACH);
+        let line = &whole[near.clone()];
+        let earlier = if near.start == 0 { hide::lines_before(&place.text[..line_start]) } else { "" };
+        let masks = merged([self.find(line), hide::in_config(earlier, line)].concat());
         let straddled = |at: usize| masks.iter().map(|mask| &mask.span).find(|span| span.start < at && at < span.end);
-        let (start, end) = (before.len(), before.len() + inside.len());
+        let start = before.len() - near.start;
+        let end = line.len().min(start + inside.len());
         let start = straddled(start).map_or(start, |span| span.start);
         let end = straddled(end).map_or(end, |span| span.end);
-        [0..start, start..end, end..line.len()].map(|part| Clean::new(replace(&line, part, &masks)))
+        [0..start, start..end, end..line.len()].map(|part| Clean::new(replace(line, part, &masks)))
     }
 
     /// Masks everything private and leaves control characters, for text that is stored and not shown.
@@ -97,7 +115,8 @@ impl Redactor {
 
     /// Masks only the credentials that were learnt, for content that the user asked to see.
     pub fn mask_known<'t>(&self, text: &'t str) -> Cow<'t, str> {
-        let found = escapes::search(text, &|text, found| self.known.scan(text, found));
+        let mut found = escapes::search(text, &|text, found| self.known.scan(text, found));
+        found.retain(|found| found.kind < Kind::Hidden);
         replace(text, 0..text.len(), &merged(found))
     }
 
@@ -123,6 +142,7 @@ impl Kind<'_> {
         match self {
             Self::Given(_) | Self::Recognised(_) | Self::Suspected => "<secret>",
             Self::Email => "<email>",
+            Self::Hidden | Self::HiddenWord => "<hidden>",
             Self::Home => "<home>",
             Self::Project => "<project>",
         }

@@ -145,6 +145,16 @@ pub fn hint(name: &str) -> Hint {
     }
 }
 
+/// The last word of a name: `key` for `API_KEY_2`.
+pub fn last_word(name: &str) -> &str {
+    words_backwards(name).next().unwrap_or_default()
+}
+
+/// Whether the name switches something on or off, as `--no-auth` does.
+pub fn is_switch(name: &str) -> bool {
+    words_backwards(name).nth(1).is_some_and(|before| is_any(before, SWITCHES))
+}
+
 pub fn is_cookie(name: &str) -> bool {
     ends_with_any(name, &["cookie", "cookies"])
 }

@@ -67,7 +67,9 @@ impl<'t> Pair<'t> {
         let head = &head[head.ceil_char_boundary(head.len().saturating_sub(LONGEST_NAME))..];
         let bare = head.trim_end_matches([' ', '\t']).trim_end_matches(['"', '\'']);
         let (before, name) = bare.split_at(bare.len() - run_length_back(bare, |byte| is_alphanumeric_or(byte, b"_-.")));
-        let hint = names::hint(name);
+        // A bare `PWD` is the working directory, except among the fields of a connection string.
+        let is_odbc_password = before.ends_with(';') && name.eq_ignore_ascii_case("pwd");
+        let hint = if is_odbc_password { Hint::Password } else { names::hint(name) };
         // `${TOKEN:-x}` and `${input:token}` are references.
         if hint == Hint::Ordinary || before.ends_with("${") && !tail.starts_with(":-") || tail.starts_with("==") {
             return None;

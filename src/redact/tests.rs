@@ -21,6 +21,10 @@ fn knowing(secret: &str) -> Redactor {
     redactor
 }
 
+fn place(text: &str, span: Range<usize>) -> Location {
+    Location { file: "mcp.json".into(), text: text.into(), span }
+}
+
 fn at_home(home: &str) -> Redactor {
     let mut redactor = Redactor::default();
     redactor.learn_host(&Host { home: Some(home.into()), ..Host::default() });
@@ -224,12 +228,13 @@ fn learns_chosen_passwords_under_vague_names() {
     launch.declare("NOTES_AUTH", "correcthorse");
     let mut redactor = Redactor::default();
     redactor.learn_target(&Target::new("a", Endpoint::Command(launch), Host::default()));
-    assert_eq!(redactor.mask("correcthorse ann:winter2020 node:docker"), "<secret> ann:<secret> node:docker");
+    assert_eq!(redactor.mask("correcthorse ann:winter2020 node:docker"), "<secret> ann:<hidden> node:docker");
 }
 
 #[test]
 fn a_command_to_paste_has_the_shells_name_for_the_home_folder() {
-    let line = |home, words: [&str; 3], platform| at_home(home).runnable(words, platform).to_string();
+    let line =
+        |home, words: [&str; 3], platform| at_home(home).runnable(&words.map(String::from), platform).line.to_string();
     assert_eq!(
         line("/home/a", ["/home/a/bin/node", "--cwd=/home/a", "/home/a/it's $1"], Platform::Linux),
         r#""$HOME"/bin/node --cwd="$HOME" "$HOME"'/it'\''s $1'"#
@@ -258,9 +263,8 @@ fn overlapping_secrets_become_one_mask() {
 #[test]
 fn a_secret_across_the_parts_of_a_line_is_masked() {
     let secret = key("parts", 20);
-    let parts =
-        knowing(&secret).clean_parts((&format!("a {}", &secret[..5]), &secret[5..9], &format!("{} b", &secret[9..])));
-    assert_eq!(parts.map(|part| part.to_string()), ["a ", "<secret>", " b"]);
+    let parts = knowing(&secret).config_line(&place(&format!("a: \"{secret}\", b"), 9..13));
+    assert_eq!(parts.map(|part| part.to_string()), ["a: \"", "<secret>", "\", b"]);
 }
 
 #[test]
@@ -345,8 +349,8 @@ proptest! {
         let mut redactor = at_home("/root");
         redactor.learn_text(&text);
         redactor.learn_pair("TOKEN", &text[text.floor_char_boundary(cut)..]);
-        let (head, tail) = text.split_at(text.floor_char_boundary(cut));
-        for part in redactor.clean_parts((head, tail, head)) {
+        redactor.hide_own_arguments(&text.split('/').map(String::from).collect::<Vec<_>>());
+        for part in redactor.config_line(&place(&text, cut..cut + 9)) {
             prop_assert!(!part.contains(|c: char| c.is_control() && c != '\n' && c != '\t'));
         }
     }

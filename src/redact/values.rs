@@ -72,11 +72,15 @@ pub fn is_stand_in(value: &str) -> bool {
     let is_blanked =
         value.contains(['*', '•', '…']) || value.contains("xxx") || value.contains("XXX") || value.contains("...");
     !value.contains(char::is_alphanumeric)
-        || is_any(value.trim_matches(['[', ']', '(', ')']), STAND_INS)
+        || is_stand_in_word(value)
         || is_reference(value)
         || value.contains('%') && escapes::readings(value).any(|decoded| is_reference(&decoded))
         || is_blanked && 2 * value.matches(is_filler).count() >= value.chars().count()
         || is_phrase(value.as_bytes()) && ["your", "dummy", "replace", "not set"].into_iter().any(starts_with)
+}
+
+pub fn is_stand_in_word(value: &str) -> bool {
+    is_any(value.trim_matches(['[', ']', '(', ')']), STAND_INS)
 }
 
 /// `${VAR}`, `$VAR`, `%VAR%`, `{env:VAR}`, `<token>` and the like.
@@ -87,6 +91,7 @@ fn is_reference(value: &str) -> bool {
         || value.starts_with('<') && value.ends_with('>')
         || value.strip_prefix('{').is_some_and(|rest| is_phrase(rest.trim_end_matches('}').as_bytes()))
         || value.contains("<secret>")
+        || value.contains("<hidden>")
 }
 
 pub fn is_variable_name(value: &str) -> bool {

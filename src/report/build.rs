@@ -48,16 +48,20 @@ impl Report {
         }
         let views: Vec<View> = checked.iter().map(View::new).collect();
         let diagnoses: Vec<Diagnosis> = views.iter().map(Diagnosis::of).collect();
+        views.iter().flat_map(|view| view.tools()).for_each(|tool| redactor.show(tool.name()));
+        diagnoses.iter().flat_map(|diagnosis| &diagnosis.findings).for_each(|it| redactor.show(it.rule.code));
         for location in diagnoses.iter().flat_map(|diagnosis| &diagnosis.findings).flat_map(|finding| &finding.location)
         {
             redactor.learn_file(&location.text);
         }
         let next = context.invocation.as_ref().and_then(|invocation| next::command(invocation, &views, &diagnoses));
         let platform = checked.first().map(|evidence| evidence.target.host.platform).unwrap_or_default();
+        let next = next.map(|words| redactor.runnable(&words, platform));
         let server = |(view, diagnosis)| Server {
-            reproduce: context.invocation.as_ref().map(|invocation| {
-                redactor.runnable(record::reproduction(invocation, view).iter().map(String::as_str), platform)
-            }),
+            reproduce: context
+                .invocation
+                .as_ref()
+                .map(|invocation| redactor.runnable(&record::reproduction(invocation, view), platform).line),
             tool_definitions: (reader == Reader::Program).then(|| record::definitions(view, &redactor)).flatten(),
             ..server(view, diagnosis, &redactor)
         };
@@ -65,7 +69,8 @@ impl Report {
             schema_version: SCHEMA_VERSION,
             mcptriage: env!("CARGO_PKG_VERSION"),
             servers: views.iter().zip(&diagnoses).map(server).collect(),
-            next: next.map(|words| redactor.runnable(words.iter().map(String::as_str), platform)),
+            next_variables: next.iter().flat_map(|next| next.unset.clone()).collect(),
+            next: next.map(|next| next.line),
         }
     }
 }
@@ -145,7 +150,7 @@ fn finding(found: &rules::Finding, redactor: &Redactor) -> Finding {
 fn location(place: &target::Location, redactor: &Redactor) -> Location {
     const AROUND: usize = 48;
     let (line, column) = place.position();
-    let [before, inside, after] = redactor.clean_parts(place.line());
+    let [before, inside, after] = redactor.config_line(place);
     // A config may be one very long line, so only the neighbourhood of the place is kept.
     let lead =
         before.char_indices().nth_back(AROUND).map_or(before.to_string(), |(at, _)| format!("…{}", &before[at..]));
@@ -155,7 +160,7 @@ fn location(place: &target::Location, redactor: &Redactor) -> Location {
 
 fn target(view: &View, redactor: &Redactor) -> Target {
     let address = match &view.target.endpoint {
-        Endpoint::Command(launch) => Some(command_line(launch.words(), view.target.host.platform, redactor)),
+        Endpoint::Command(launch) => Some(redactor.command_line(launch.words(), view.target.host.platform)),
         Endpoint::Url(remote) => Some(redactor.clean(remote.url.as_str())),
         Endpoint::Absent => None,
     };
@@ -183,12 +188,6 @@ fn portability(view: &View, redactor: &Redactor) -> Portability {
 
 fn file_name(file: &Path, redactor: &Redactor) -> Clean {
     redactor.clean(&file.display().to_string())
-}
-
-/// Masks each word before it is quoted, or else a shell would read `<home>` as a redirection.
-fn command_line<'a>(words: impl Iterator<Item = &'a str>, platform: target::Platform, redactor: &Redactor) -> Clean {
-    let words: Vec<Clean> = words.map(|word| redactor.clean(word)).collect();
-    redactor.clean(&platform.command_line(words.iter().map(|word| &**word)))
 }
 
 pub(super) fn milliseconds(time: Duration) -> f64 {

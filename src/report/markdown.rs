@@ -30,7 +30,11 @@ pub fn write(out: &mut String, report: &Report) -> Result {
     let is_worth_telling =
         |server: &&Server| report.servers.len() == 1 || server.findings.iter().any(|it| it.severity != Severity::Note);
     report.servers.iter().filter(is_worth_telling).try_for_each(|it| server(out, it))?;
-    writeln!(out, "Written by {}. Secrets, e-mail addresses and private folders are masked.", handover::maker())
+    writeln!(
+        out,
+        "Written by {}. Values that may be secret, e-mail addresses and private folders are masked.",
+        handover::maker()
+    )
 }
 
 fn server(out: &mut String, server: &Server) -> Result {

@@ -21,6 +21,8 @@ pub struct Report {
     pub servers: Vec<Server>,
     /// The command to run next.
     pub next: Option<Clean>,
+    /// The variables that `next` names in place of masked values, and that have to be set before it is run.
+    pub next_variables: Vec<Clean>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -49,7 +51,7 @@ pub struct Server {
     pub started: Option<String>,
     /// The client, the server, its SDK and its runtime, as far as their versions could be learnt.
     pub software: Vec<Software>,
-    /// A command that repeats the check. Any secret in it is masked.
+    /// A command that repeats the check. It names a variable in place of each masked value.
     pub reproduce: Option<Clean>,
     /// The conversations with the server, without those that tried a fix.
     pub runs: Vec<Run>,

@@ -45,8 +45,9 @@ fn write_report(out: &mut String, report: &Report) -> fmt::Result {
         servers => several(out, servers)?,
     }
     let Some(next) = &report.next else { return Ok(()) };
-    if next.contains("<secret>") || next.contains("<email>") {
-        writeln!(out, "{DIM}In this command, put your own values back where they are masked.{DIM:#}")?;
+    if !report.next_variables.is_empty() {
+        let names = wording::list(&report.next_variables);
+        writeln!(out, "{DIM}First set {names} in your shell to what you gave, which is not shown here.{DIM:#}")?;
     }
     writeln!(out, "{BOLD}next:{BOLD:#} {}", one_line(next))
 }

@@ -35,7 +35,7 @@ impl Recording {
         let mut redactor = Redactor::default();
         redactor.learn_target(target);
         let process = target.launch().map(|launch| Process {
-            command: launch.words().map(str::to_owned).collect(),
+            command: redactor.mask_words(launch.words()),
             cwd: launch.cwd.display().to_string(),
             path: launch.env.iter().find(|(name, _)| name.eq_ignore_ascii_case("PATH")).map(|(_, path)| path.clone()),
             variables: launch.env.keys().cloned().collect(),

@@ -38,16 +38,4 @@ impl Platform {
         };
         words.into_iter().map(quote).collect::<Vec<_>>().join(" ")
     }
-
-    /// One word for this platform's shell, in which the home folder stands between each two `parts`.
-    pub fn joined_by_home(self, parts: &[&str]) -> String {
-        if self == Self::Windows {
-            // PowerShell takes typographic quotes for quotes too.
-            let escaped = |c: char| "`$\"“”„".contains(c).then_some('`').into_iter().chain([c]);
-            let escape = |part: &&str| part.chars().flat_map(escaped).collect::<String>();
-            return format!("\"{}\"", parts.iter().map(escape).collect::<Vec<_>>().join("${HOME}"));
-        }
-        let quote = |part: &&str| if part.is_empty() { String::new() } else { self.command_line([*part]) };
-        parts.iter().map(quote).collect::<Vec<_>>().join("\"$HOME\"")
-    }
 }

@@ -21,12 +21,6 @@ fn the_next_command_works_for_a_server_in_the_home_folder() {
     assert!(next.contains("ECHO_QUIET") && pasted.status.success(), "{next}: {pasted:?}");
 }
 
-#[test]
-fn a_masked_next_command_says_so() {
-    let outcome = Sandbox::new().run(&["check", "--env", "DB_PASSWORD=swordfish", "--", BINARY, "serve"]);
-    assert!(outcome.assert_hides("swordfish").stdout.contains("put your own values back"), "{outcome}");
-}
-
 #[cfg(unix)]
 #[test]
 fn the_next_command_never_approves_a_launch_and_an_edit_at_once() {
@@ -108,7 +102,7 @@ fn a_slip_is_refused_without_repeating_a_credential() {
 fn a_printed_entry_masks_the_key_in_its_url() {
     let url = "http://localhost:3000/mcp?key=swordfish";
     let outcome = Sandbox::new().run(&["tap", "--print-config", "--client", "cursor", url]);
-    assert!(outcome.assert_hides("swordfish").stderr.contains("key=<secret>"), "{outcome}");
+    assert!(outcome.assert_hides("swordfish").stderr.contains("${MCP_KEY:?}"), "{outcome}");
 }
 
 #[test]

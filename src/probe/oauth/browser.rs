@@ -10,6 +10,7 @@ use super::{Client, callback::Listener, login::Attempt, request};
 use crate::{
     evidence::oauth::{Fault, Fetch, address, mentions},
     probe::Console,
+    redact::Redactor,
 };
 
 /// How long a person has to log in, unless `--timeout` says otherwise.
@@ -34,6 +35,12 @@ impl Attempt<'_> {
         ];
         page.query_pairs_mut().extend_pairs(parameters.into_iter().filter(|(_, value)| !value.is_empty()));
         Ok(page)
+    }
+
+    pub fn is_resource_private(&self) -> bool {
+        let mut redactor = Redactor::default();
+        redactor.learn_given(self.evidence);
+        redactor.mask(&self.resource) != self.resource
     }
 
     pub async fn await_code(&mut self, listener: &Listener, page: &Url, state: &str) -> Result<String, Fault> {

@@ -19,6 +19,8 @@ pub struct Listener {
     pub uri: String,
     path: String,
     socket: TcpListener,
+    /// A path at which the browser is sent on to the login page, and that page.
+    forward: Option<(String, HeaderValue)>,
 }
 
 impl Listener {
@@ -38,7 +40,14 @@ impl Listener {
             Some((chosen, url)) => (chosen.to_owned(), url.path().to_owned()),
             None => (format!("http://{}/callback", socket.local_addr().map_err(cannot)?), "/callback".to_owned()),
         };
-        Ok(Self { uri, path, socket })
+        Ok(Self { uri, path, socket, forward: None })
+    }
+
+    /// An address of our own that leads to `page`. Only someone who knows `ticket` can follow it.
+    pub fn link_to(&mut self, page: &Url, ticket: &str) -> Option<Url> {
+        let link = Url::parse(&self.uri).ok()?.join(&format!("/login/{ticket}")).ok()?;
+        self.forward = Some((link.path().to_owned(), HeaderValue::try_from(page.as_str()).ok()?));
+        Some(link)
     }
 
     /// The parameters of the first request that brings a code or an error.
@@ -60,7 +69,12 @@ impl Listener {
                 form_urlencoded::parse(request.uri().query().unwrap_or_default().as_bytes()).into_owned().collect();
             let is_answer =
                 request.uri().path() == self.path && ["code", "error"].iter().any(|name| query.contains_key(*name));
-            let response = if is_answer && answer.set(query).is_ok() {
+            let forward = self.forward.as_ref().filter(|(path, _)| path == request.uri().path());
+            let response = if let Some((_, login_page)) = forward {
+                let mut response = page(StatusCode::FOUND, "");
+                response.headers_mut().insert(header::LOCATION, login_page.clone());
+                response
+            } else if is_answer && answer.set(query).is_ok() {
                 page(StatusCode::OK, "mcptriage has the answer. You can close this page and go back to the terminal.\n")
             } else {
                 page(StatusCode::NOT_FOUND, "mcptriage is waiting for a login here.\n")

@@ -86,7 +86,7 @@ impl Attempt<'_> {
         // A person logs in to one server at a time, and a chosen port can be held only once.
         static TURN: tokio::sync::Mutex<()> = tokio::sync::Mutex::const_new(());
         let _turn = TURN.lock().await;
-        let listener = Listener::open(redirect.as_deref()).await.map_err(Fault::Local)?;
+        let mut listener = Listener::open(redirect.as_deref()).await.map_err(Fault::Local)?;
         self.redirect_uri = Some(listener.uri.clone());
         let client = match login.client {
             Some(client) => client,
@@ -95,7 +95,9 @@ impl Attempt<'_> {
         let (verifier, state) = (random()?, random()?);
         self.secrets.push(("code verifier", verifier.clone()));
         let page = self.page(&client, &listener.uri, &verifier, &state)?;
-        super::browser::show(&page, opens_page, console);
+        // The page's address has the server's URL in it, and that may have a key in it.
+        let link = if self.is_resource_private() { listener.link_to(&page, &random()?) } else { None };
+        super::browser::show(link.as_ref().unwrap_or(&page), opens_page, console);
         let code = self.await_code(&listener, &page, &state).await?;
         console.progress("a token");
         let grant = [

@@ -37,7 +37,7 @@ pub fn write(out: &mut String, report: &Report) -> Result {
     }
     writeln!(
         out,
-        "</main>\n<footer>Written by {}. Secrets, e-mail addresses and private folders are masked.</footer>\n</html>",
+        "</main>\n<footer>Written by {}. Values that may be secret, e-mail addresses and private folders are masked.</footer>\n</html>",
         handover::maker()
     )
 }

@@ -64,7 +64,12 @@ pub fn check(view: &View, found: &mut Findings) {
     redactor.learn(view);
     let now: Vec<_> = view.tools().iter().map(|tool| redactor.clean_json(&tool.parsed())).collect();
     let (before, now) = (before.iter().map(|tool| tool.get()), now.iter().map(|tool| tool.text()));
-    let mut changes = compare_lists(&parsed_unless_in(before.clone(), now.clone()), &parsed_unless_in(now, before));
+    let mut unmatched = parsed_unless_in(before.clone(), now.clone());
+    // A report of an earlier release may show a value that is masked now.
+    for tool in &mut unmatched {
+        *tool = serde_json::from_str(redactor.clean_json(tool).text()).unwrap_or_default();
+    }
+    let mut changes = compare_lists(&unmatched, &parsed_unless_in(now, before));
     changes.sort_by_key(|(impact, _)| *impact);
     let is_unsure = changes.iter().any(|(impact, _)| *impact == Impact::Unsure);
     let (breaking, others): (Vec<_>, Vec<_>) = changes.into_iter().partition(|(impact, _)| *impact == Impact::Breaks);

@@ -3,7 +3,7 @@
 use super::Subject;
 use crate::{
     clients::{Field, Form, Placeholder, Setting, Use, syntax::Edit, value_of},
-    redact::is_secret,
+    redact::is_harmless,
 };
 
 /// The advice for the first of `cases` that can be mended, and the edits for all that can.
@@ -80,6 +80,6 @@ fn literal(it: Subject, setting: &Setting, placeholder: &Placeholder) -> Option<
     let is_plain = placeholder.is_variable() || matches!(placeholder.form, Form::Tilde | Form::Editor);
     let value = (is_local && is_plain).then(|| value_of(placeholder, it.file, &it.view.target.host))??;
     let is_sensitive =
-        placeholder.is_variable() && (is_secret(&placeholder.name, &value) || is_secret(&setting.name, &value));
+        placeholder.is_variable() && !(is_harmless(&placeholder.name, &value) && is_harmless(&setting.name, &value));
     (!is_sensitive).then_some(value)
 }

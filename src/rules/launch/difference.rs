@@ -15,7 +15,7 @@ use crate::{
         Attempt, Source, View,
         launch::{Command, variable},
     },
-    redact::is_secret,
+    redact::is_harmless,
     rules::{Finding, Findings, Layer, wording::list},
     target::{Change, Launch, Platform},
 };
@@ -69,7 +69,7 @@ pub fn passing_on(view: &View, names: &[&str]) -> String {
 
 pub fn is_withheld_secret(view: &View, name: &str) -> bool {
     let value = variable(&view.target.host.env, name, view.target.host.platform).map_or("", |(_, value)| value);
-    !view.options.allow.share_env && (is_secret(name, value) || KEY_AGENTS.contains(&name))
+    !view.options.allow.share_env && (!is_harmless(name, value) || KEY_AGENTS.contains(&name))
 }
 
 struct Experiments<'a> {

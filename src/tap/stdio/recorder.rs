@@ -118,6 +118,9 @@ impl StdioRecorder {
 
     fn lose(&mut self, writer: &mut Writer, at: Duration, stream: Stream) {
         self.is_torn[stream as usize] = true;
+        if stream == Stream::Stdin {
+            writer.lose_payload();
+        }
         match stream.side() {
             Some(side) => {
                 self.framers[side as usize] = Framer::default();

@@ -22,9 +22,13 @@ const ROBOT: &[&str] = &["--login", "--client-credentials", "--client-id", "robo
 
 /// Logs in by following the printed URL, and returns the last page too.
 fn log_in(site: &Mock, flags: &[&str]) -> (Outcome, String) {
+    log_in_at(&site.url("/mcp"), flags)
+}
+
+fn log_in_at(url: &str, flags: &[&str]) -> (Outcome, String) {
     let sandbox = Sandbox::new().with_env("SECRET", &secret("client"));
     let mut command = sandbox.command();
-    command.args(["check", "--format", "json", "--login", "--no-browser"]).args(flags).arg(site.url("/mcp"));
+    command.args(["check", "--format", "json", "--login", "--no-browser"]).args(flags).arg(url);
     let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     let printed = child.stderr.take().unwrap();
     let browser = std::thread::spawn(move || {
@@ -47,7 +51,7 @@ fn visit(url: &Url) -> String {
     write!(stream, "GET {} HTTP/1.1\r\nHost: browser\r\n\r\n", &url[Position::BeforePath..]).unwrap();
     let mut reader = BufReader::new(stream);
     let head: Vec<String> = (&mut reader).lines().map(Result::unwrap).take_while(|line| !line.is_empty()).collect();
-    match head.iter().find_map(|line| line.strip_prefix("Location: ")) {
+    match head.iter().find_map(|line| line.strip_prefix("Location: ").or(line.strip_prefix("location: "))) {
         Some(next) => visit(&url.join(next).unwrap()),
         None if head[0].ends_with("Mock") => String::new(),
         None => head.join("\n") + &io::read_to_string(reader).unwrap(),
@@ -143,6 +147,19 @@ fn a_login_never_steps_up_or_repeats() {
     let site = site::start(|asked| (asked.path == "/mcp").then(|| challenge(asked, 401, "")));
     log_in(&site, &[]).0.assert_cause("credential-rejected").assert_says("its own login");
     assert_eq!(logins(&site), 1);
+}
+
+#[test]
+fn a_key_in_the_url_is_not_printed_with_the_login_page() {
+    let path = format!("/mcp?k={}", secret("key"));
+    let resource = path.clone();
+    let site = site::start(move |asked| {
+        let metadata = || site::resource_metadata(asked, json!({"resource": format!("{}{resource}", asked.origin)}));
+        (asked.path == RESOURCE_METADATA).then(metadata)
+    });
+    log_in_at(&site.url(&path), &[]).0.assert_hides(&secret("key"));
+    let page = site.asked().into_iter().find(|asked| asked.path == "/id/authorize").unwrap();
+    assert!(page.target.contains(&secret("key")), "{}", page.target);
 }
 
 #[test]

@@ -50,6 +50,13 @@ fn a_secret_that_the_server_names_is_not_passed_either() {
 }
 
 #[test]
+fn a_value_that_is_not_known_to_be_harmless_is_not_passed_either() {
+    let sandbox = Sandbox::new().with_env("NOTES_DSN", "scott/walrus@localhost/xe");
+    let entry = needing(&sandbox, r#"[ -n "$NOTES_DSN" ]"#);
+    assert_eq!(check_entry(&sandbox, entry, &[]).assert_hides("walrus").starts(), 0);
+}
+
+#[test]
 fn the_one_folder_of_the_path_is_found() {
     let sandbox = Sandbox::new();
     sandbox.program("bin/notes-helper", "#!/bin/sh\n");

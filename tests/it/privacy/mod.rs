@@ -1,5 +1,7 @@
 //! Secrets and personal data: what stops a check, what is only masked, and what is left alone.
 
+mod given;
+
 use base64::{Engine, engine::general_purpose::STANDARD};
 use serde_json::{Value, json};
 

@@ -19,7 +19,7 @@ use mcptriage::{
     redact::Redactor,
     report::{Context, Format, Report, Warnings},
     schema::{self, Fit},
-    target::{Endpoint, Host, Launch, Remote, Target},
+    target::{Endpoint, Host, Launch, Location, Remote, Target},
     wire::{framer::Framer, http::BodyDecoder},
 };
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
@@ -118,6 +118,13 @@ pub fn redactor(input: &[u8]) {
     assert_eq!(redactor.mask(&words), words);
 
     redactor.learn_text(&text);
+    redactor.hide_own_arguments(&text.split('\t').map(str::to_owned).collect::<Vec<_>>());
+    redactor.hide_stray(after);
+    redactor.runnable(&[before.to_owned(), after.to_owned()], Default::default());
+    let config = format!("{before}\n\"{secret}\"{after}");
+    let place = Location { file: "mcp.json".into(), text: config.into(), span: before.len() + 1..before.len() + 2 };
+    let shown: String = Redactor::default().config_line(&place).iter().map(|part| &**part).collect();
+    assert!(text.contains(&secret[..12]) || !shown.contains(&secret[..12]), "{shown}");
     for spelling in [
         secret[..12 + usize::from(*length) % (secret.len() - 11)].to_owned(),
         STANDARD.encode(&secret),

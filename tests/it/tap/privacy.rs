@@ -75,3 +75,26 @@ fn headers_queries_and_other_bodies_are_not_stored() {
         assert!(!recorded.contains(private), "{private} in {recorded}");
     }
 }
+
+#[test]
+fn what_a_server_repeats_of_its_arguments_is_hidden_unless_payloads_are_asked_for() {
+    let key = secret("q");
+    let arguments = json!({"text": "Zoë's merger\nis in the log", "code": key, "age": 41});
+    let log = format!(
+        "pool opened\nDEBUG {{'text': \"ZOË'S MERGER\\nis in the log\", 'age': 41, 'code': '{}...\n",
+        &key[..9]
+    );
+    let failure = json!({"isError": true, "content": [{"type": "text", "text": "cannot find the merger"}]});
+    let script = json!({"on": {"tools/call": [{"stderr": log}, {"stdout": "got merger\n"}, {"result": failure}]}});
+    for flags in [&[][..], &["--payloads"]] {
+        let sandbox = Sandbox::new();
+        let mut client = StdioClient::start(&sandbox, flags, &sandbox.puppet("puppet", script.clone()));
+        client.connect().send(&[call(2, arguments.clone())]);
+        client.close();
+        let recorded = sandbox.read(FILE);
+        for private in ["ZOË", "MERGER", "merger", "in the log", "'age': 41", &key[..9]] {
+            assert_eq!(recorded.contains(private), !flags.is_empty(), "{private} in {recorded}");
+        }
+        assert!(recorded.contains("pool opened") && recorded.contains("cannot find the"), "{recorded}");
+    }
+}

@@ -1,0 +1,139 @@
+//! URLs, and the addresses of databases that start with a login: `app:password@tcp(host)/db`, `scott/password@host`.
+
+use super::{
+    Judge, Role,
+    references::BLANK,
+    shapes,
+    words::{self, WordSet},
+};
+
+/// What comes before the login in a JDBC address that has no `://`.
+static DRIVERS: WordSet = WordSet::new("jdbc oracle thin oci");
+
+pub fn is_url(text: &str) -> bool {
+    let Some((scheme, _)) = text.split_once("://") else { return false };
+    scheme.chars().all(|c| c.is_ascii_alphanumeric() || c == BLANK || "+:.-".contains(c))
+        && words::is_made_of_words(scheme)
+}
+
+/// What stands around the `@` of an address.
+#[derive(Clone, Copy)]
+pub struct Login<'t> {
+    user: &'t str,
+    password: Option<&'t str>,
+    place: &'t str,
+}
+
+impl<'t> Login<'t> {
+    /// For an address without a scheme.
+    pub fn read(text: &'t str) -> Option<Self> {
+        let (mut login, place) = text.rsplit_once('@')?;
+        while let Some((driver, rest)) = login.split_once(':')
+            && DRIVERS.has(driver)
+        {
+            login = rest;
+        }
+        let host = place.split([':', '/']).next().unwrap_or_default();
+        match login.split_once([':', '/']) {
+            Some((user, password)) if words::is_name(user) => Some(Self { user, password: Some(password), place }),
+            None if login.is_empty() || shapes::is_host(host) => Some(Self { user: login, password: None, place }),
+            _ => None,
+        }
+    }
+
+    /// For what follows `://`. People leave `@`, `/`, `#` and spaces in passwords unescaped.
+    fn in_url(rest: &'t str) -> Option<Self> {
+        let authority = rest.split(['/', '?', '#', ';']).next().unwrap_or_default();
+        let at = match authority.rfind('@') {
+            Some(at) if shapes::is_host(&authority[at + 1..]) => at,
+            None if is_list_of_hosts(authority) => return None,
+            // `/@scope/package` is a path.
+            _ => {
+                rest.rmatch_indices('@').map(|(at, _)| at).find(|at| !rest[..*at].ends_with('/')).or(rest.rfind('@'))?
+            }
+        };
+        let (login, place) = (&rest[..at], &rest[at + 1..]);
+        Some(match login.split_once(':') {
+            Some((user, password)) => Self { user, password: Some(password), place },
+            None => Self { user: login, password: None, place },
+        })
+    }
+}
+
+impl Judge<'_> {
+    pub(super) fn url(&mut self, text: &str) {
+        let rest = text.split_once("://").map_or(text, |(_, rest)| rest);
+        match Login::in_url(rest) {
+            Some(login) => self.login(login),
+            None => self.place(rest),
+        }
+    }
+
+    pub(super) fn login(&mut self, Login { user, password, place }: Login) {
+        // A token often stands in the user's place, and then there is no password to speak of.
+        let has_password = password.is_some_and(|password| !password.is_empty());
+        self.value(user, if has_password { Role::Setting } else { Role::Unknown });
+        self.value(password.unwrap_or_default(), Role::Password);
+        self.place(place.strip_prefix("//").unwrap_or(place));
+    }
+
+    /// A host, a path, and parameters.
+    pub(super) fn place(&mut self, text: &str) {
+        let (address, parameters) = text.split_at(text.find(['?', ';', '#']).unwrap_or(text.len()));
+        let (hosts, path) = address.split_at(address.find('/').unwrap_or(address.len()));
+        hosts.split([',', '(', ')']).for_each(|host| self.host(host));
+        let is_file = |path: &str| hosts.is_empty() && shapes::is_rooted_path(path);
+        // `sqlite:////var/a.db` and `file:///C:/a` have one slash more than their paths.
+        if !is_file(path) && !path.get(1..).is_some_and(is_file) {
+            self.path(path);
+        }
+        self.parameters(parameters);
+    }
+
+    fn host(&mut self, text: &str) {
+        if shapes::is_host(text) {
+            return;
+        }
+        let (name, port) = text.split_once(':').unwrap_or((text, ""));
+        for label in name.split(['.', '\\']) {
+            let is_label = label.chars().all(|c| c.is_alphanumeric() || c == BLANK || "-_".contains(c));
+            if !is_label || shapes::is_key_in_host(label) {
+                self.value(label, Role::Unknown);
+            }
+        }
+        self.value(port, Role::Unknown);
+    }
+
+    fn path(&mut self, path: &str) {
+        let mut role = Role::Setting;
+        for segment in path.split('/') {
+            match segment.split_once('@') {
+                // `repo.git@v1.2`, or a commit.
+                Some((name, revision)) if name.ends_with(".git") || shapes::is_package_name(segment) => {
+                    self.value(name, role);
+                    self.value(revision, Role::Revision);
+                }
+                Some(("", scope)) => self.value(scope, role),
+                _ => segment.split("%20").for_each(|word| self.value(word, role)),
+            }
+            role = if Role::of(segment, Role::Unknown).is_credential() { Role::Unknown } else { Role::Setting };
+        }
+    }
+
+    fn parameters(&mut self, text: &str) {
+        let Some(rest) = text.get(1..) else { return };
+        match super::lists::fields_between(rest, if text.starts_with(';') { &[';'] } else { &['&', '#', ';'] }) {
+            Some(fields) => fields.into_iter().for_each(|field| self.field(field, Role::Unknown)),
+            None => self.value(rest, Role::Unknown),
+        }
+    }
+}
+
+/// Whether no part of `authority` can be the start of a password.
+fn is_list_of_hosts(authority: &str) -> bool {
+    let has_port = |host: &str| {
+        let port = host.rsplit(']').next().and_then(|rest| rest.split_once(':')).map(|(_, port)| port);
+        port.is_none_or(|port| !port.is_empty() && port.chars().all(|c| c.is_ascii_digit() || c == BLANK))
+    };
+    authority.split(',').all(has_port)
+}

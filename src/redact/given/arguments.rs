@@ -1,0 +1,210 @@
+//! The words of a command line, in which an option or a program says what the next word is.
+
+use super::{
+    Judge, Role, shapes, unquoted, values,
+    words::{self, WordSet},
+};
+
+/// Programs whose first operand is a package, an image or a script.
+static STARTERS: WordSet = WordSet::new(
+    "bun bunx cargo deno dnx docker dotnet go java node npm npx pipx pnpm pnpx podman poetry py python \
+                  python3 ruby tsx uv uvx yarn",
+);
+/// What stands between such a program and its operand.
+static VERBS: WordSet = WordSet::new("dlx exec run tool x");
+/// Their switches, after which the operand may come at once.
+static SWITCHES: WordSet = WordSet::new("a i init interactive it q quiet rm t u y yes");
+
+/// Whether `text` is a line for a shell, and not a phrase or a connection string.
+pub fn is_command_line(text: &str) -> bool {
+    let words = || text.split_whitespace();
+    let starts_command = words().next().is_some_and(|first| is_option(first) || shapes::is_rooted_path(first));
+    let has_option = words().any(|word| is_option(word) && is_option_name(word)) && !text.contains(';');
+    words().nth(1).is_some()
+        && (starts_command
+            || has_option
+            || words().any(|word| is_starter(word) || matches!(word, "&&" | "exec" | "export" | "ssh" | "sudo")))
+}
+
+/// Reads words in their order.
+pub struct Arguments {
+    /// The role of a word about which its neighbours say nothing.
+    role: Role,
+    next: Next,
+    /// A runner or a runtime has been named, and not yet what it starts.
+    awaits_package: bool,
+}
+
+/// What the word before says of the next.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Next {
+    Operand,
+    /// The value of an option or a header, if it has one.
+    Value(Role),
+    /// After `-e`: a variable's name, which does not vouch for the word after it.
+    Variable,
+}
+
+impl Arguments {
+    pub fn starting_with(first: Role, role: Role) -> Self {
+        Self { role, next: Next::Value(first), awaits_package: false }
+    }
+
+    /// Goes on under another field of a config. A program's `args` follow its `command`.
+    pub fn enter_field(&mut self, role: Role) {
+        (self.role, self.next) = match role {
+            Role::Program => (Role::Unknown, Next::Value(role)),
+            _ => (role, Next::Operand),
+        };
+    }
+
+    /// A name vouches only for the value that is surely its own. It stays a warning for all that follows.
+    pub fn distrust_field(&mut self, role: Role) {
+        if !self.role.is_credential() {
+            self.role = role;
+        }
+    }
+
+    pub fn word(&mut self, judge: &mut Judge, word: &str) {
+        let word = unquoted(word);
+        let next = std::mem::replace(&mut self.next, Next::Operand);
+        let role = if let Next::Value(role) = next { role } else { self.role };
+        // A key may start with a hyphen too.
+        let may_be_option = match role {
+            _ if self.role.is_credential() => false,
+            Role::Password => words::is_common(word),
+            _ => !role.is_credential() || is_option_name(word),
+        };
+        if is_option(word) && may_be_option {
+            return self.option(judge, word);
+        }
+        if role.is_credential() {
+            if values::is_scheme(word) {
+                return self.next = Next::Value(Role::Password);
+            }
+            return judge.value(word, role);
+        }
+        self.operand(judge, word, next, role);
+    }
+
+    fn operand(&mut self, judge: &mut Judge, word: &str, next: Next, role: Role) {
+        if matches!(word, "&&" | "||" | "|" | ";") {
+            (self.next, self.awaits_package) = (Next::Value(Role::Program), false);
+        } else if is_starter(word) {
+            self.awaits_package = true;
+            judge.value(word, Role::Program);
+        } else if self.awaits_package && next == Next::Operand && !VERBS.has(word) {
+            self.awaits_package = false;
+            judge.value(word, Role::Package);
+        } else if self.awaits_package && role != Role::Package && shapes::is_package_name(word) {
+            // The option before may be a switch, and this the package, but it is read with less trust.
+            self.awaits_package = role == Role::Setting || !word.contains("mcp");
+            judge.value(word, Role::Setting);
+        } else {
+            judge.value(word, role);
+        }
+        // `--headers X-API-Key VALUE`, or a config in which a colon is missing.
+        let name = word.trim_end_matches(':');
+        let is_telling = name.contains(['-', '_']) && words::is_name(name) || name.len() < word.len();
+        if is_telling && next != Next::Variable && Role::of(name, Role::Unknown).is_credential() {
+            self.next = Next::Value(Role::Doubtful);
+        }
+    }
+
+    fn option(&mut self, judge: &mut Judge, word: &str) {
+        let (name, value) = word.split_once('=').map_or((word, None), |(name, value)| (name, Some(value)));
+        if !is_option_name(name) {
+            return self.attached(judge, word);
+        }
+        let role = match name {
+            "-p" if self.awaits_package => Role::Setting,
+            "--from" | "--with" | "--package" | "--spec" if self.awaits_package => Role::Package,
+            _ => Role::of(name, self.role.of_parts()),
+        };
+        match value {
+            Some(value) => judge.value(value, role),
+            None if matches!(name, "-e" | "--env") => self.next = Next::Variable,
+            None if self.awaits_package && is_switch(name) => {}
+            None => self.next = Next::Value(role),
+        }
+    }
+
+    /// `-pPASSWORD`, `-Xmx512m`, `--token:VALUE`, `--token VALUE` in one word, or no option at all.
+    fn attached(&mut self, judge: &mut Judge, word: &str) {
+        if is_command_line(word) {
+            return judge.command_line(word, self.role, self.role);
+        }
+        if let Some((name, value)) = word.split_once(':').filter(|(name, _)| is_option_name(name)) {
+            return judge.value(value, Role::of(name, Role::Unknown));
+        }
+        match word.split_at_checked(2) {
+            Some(("-X", size)) => judge.value(size.trim_start_matches(char::is_lowercase), Role::Unknown),
+            Some((name @ ("-p" | "-P" | "-u" | "-U" | "-h" | "-D" | "-H" | "-e"), value)) => {
+                judge.value(value, Role::of(name, Role::Unknown));
+            }
+            _ => judge.value(word, Role::Unknown),
+        }
+    }
+}
+
+impl Judge<'_> {
+    pub(super) fn command_line(&mut self, text: &str, first: Role, role: Role) {
+        let mut arguments = Arguments::starting_with(first, role);
+        let words: Vec<&str> = shell_words(text).collect();
+        if words.len() < 2 || self.depth >= super::DEPTH {
+            return self.hide(text, role);
+        }
+        self.depth += 1;
+        words.into_iter().for_each(|word| arguments.word(self, word.trim_end_matches(';')));
+        self.depth -= 1;
+    }
+}
+
+/// The words of a line as they are written, quotes included.
+fn shell_words(text: &str) -> impl Iterator<Item = &str> {
+    let mut quote = None;
+    let mut is_escaped = false;
+    let ends_word = move |c: char| {
+        let is_plain = quote.is_none() && !is_escaped;
+        match (c, quote) {
+            _ if is_escaped => {}
+            ('"' | '\'', None) => quote = Some(c),
+            (_, Some(open)) if c == open => quote = None,
+            _ => {}
+        }
+        is_escaped = c == '\\' && !is_escaped;
+        is_plain && c.is_whitespace()
+    };
+    text.split(ends_word).filter(|word| !word.is_empty())
+}
+
+fn is_option(word: &str) -> bool {
+    word.len() > 1 && word.starts_with('-')
+}
+
+fn is_option_name(word: &str) -> bool {
+    let name = word.split('=').next().unwrap_or_default();
+    if let Some(long) = name.strip_prefix("--") {
+        let is_lower_case = long.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-');
+        return is_lower_case || !long.contains(' ') && words::is_name(long);
+    }
+    let Some(short) = name.strip_prefix('-') else { return false };
+    let is_cluster = short.len() <= 3 && !short.starts_with(['p', 'P']) || short.len() == 1;
+    let is_word =
+        words::is_common(short) && !short.contains(' ') || short.contains(['-', '.']) && words::is_name(short);
+    is_cluster && short.bytes().all(|byte| byte.is_ascii_alphanumeric()) || is_word
+}
+
+fn is_switch(name: &str) -> bool {
+    SWITCHES.has(name.trim_start_matches('-'))
+        || name.starts_with("--no-")
+        || name.starts_with("--allow-")
+        || name == "--"
+}
+
+fn is_starter(word: &str) -> bool {
+    let file = word.rsplit(['/', '\\']).next().unwrap_or_default();
+    let is_path = file.len() == word.len() || shapes::is_rooted_path(word);
+    let (name, ending) = file.split_once('.').unwrap_or((file, ""));
+    is_path && STARTERS.has(name) && (matches!(ending, "" | "exe" | "cmd") || ending.parse::<u8>().is_ok())
+}

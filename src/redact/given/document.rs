@@ -1,0 +1,159 @@
+//! JSON, TOML and YAML, read without a parser: a config is quoted most often where it does not parse.
+//!
+//! The text is cut into strings and bare words. Each is a field's name, or else a value under the last such name.
+//! A slip can make that name the wrong one, but a value with no known name is hidden anyway.
+
+use super::{Hidden, Judge, Role, arguments::Arguments, names, search, shapes, values, words};
+use crate::redact::escapes;
+
+pub fn is_document(text: &str) -> bool {
+    let is_json = text.starts_with(['{', '[']) && text.contains(['"', '\'', ':']) && text.ends_with(['}', ']']);
+    is_json || text.lines().filter(|line| line.contains(": ") || line.ends_with(':')).count() > 1
+}
+
+/// Where each token of `line` ends.
+pub fn boundaries(line: &str) -> impl Iterator<Item = usize> {
+    let mut tokens = Tokens(line);
+    std::iter::from_fn(move || tokens.next().map(|_| line.len() - tokens.0.len()))
+}
+
+impl Judge<'_> {
+    pub(super) fn document(&mut self, text: &str, role: Role) {
+        let role = role.of_parts();
+        let mut arguments = Arguments::starting_with(role, role);
+        // A value that is followed by a stray colon is still a value.
+        let mut awaits_value = false;
+        let mut is_in_list = false;
+        for line in text.lines() {
+            let mut may_be_name = true;
+            for token in Tokens(line) {
+                match token {
+                    Token::Punctuation('}') => arguments.enter_field(role),
+                    Token::Punctuation(mark @ ('{' | '[' | ']' | ',')) => {
+                        (may_be_name, awaits_value) = (true, false);
+                        is_in_list = mark == '[' || mark == ',' && is_in_list;
+                        if !is_in_list {
+                            arguments.distrust_field(role);
+                        }
+                    }
+                    Token::Punctuation(_) => {}
+                    Token::Text(it) if it.is_named && (may_be_name || it.is_quoted && !awaits_value) => {
+                        self.name(it.text);
+                        arguments.enter_field(role_of_field(it.text, role));
+                        (may_be_name, awaits_value, is_in_list) = (false, true, false);
+                    }
+                    Token::Text(it) => {
+                        self.scalar(it, &mut arguments);
+                        (may_be_name, awaits_value) = (false, false);
+                        if !is_in_list {
+                            arguments.distrust_field(role);
+                        }
+                    }
+                    Token::Heading(text) => text.split('.').for_each(|name| self.name(name.trim_matches('"'))),
+                }
+            }
+        }
+    }
+
+    /// A name is the user's own choice, and no secret unless one was pasted in its place.
+    fn name(&mut self, text: &str) {
+        let is_plain = text.chars().all(|c| c.is_alphanumeric() || "-_./@$ ".contains(c));
+        if !is_plain || values::is_random(text) && !words::is_made_of_words(text) {
+            self.value(text, Role::Setting);
+        }
+    }
+
+    fn scalar(&mut self, scalar: Text, arguments: &mut Arguments) {
+        // The single backslashes of a Windows path are no escapes, whatever a parser makes of them.
+        let is_escaped = scalar.is_quoted && !shapes::is_rooted_path(scalar.text);
+        let Some(decoded) = escapes::unescape(scalar.text).filter(|_| is_escaped) else {
+            return arguments.word(self, scalar.text);
+        };
+        let start = self.span_of(scalar.text).start;
+        for hidden in search(decoded.text(), self.depth + 1, |judge, text| arguments.word(judge, text)) {
+            let span = decoded.origin_of(hidden.span);
+            self.hidden.push(Hidden { span: start + span.start..start + span.end, ..hidden });
+        }
+    }
+}
+
+fn role_of_field(name: &str, otherwise: Role) -> Role {
+    if names::is_any(name, &["command", "cmd"]) { Role::Program } else { Role::of(name, otherwise) }
+}
+
+enum Token<'t> {
+    Punctuation(char),
+    Text(Text<'t>),
+    /// What stands in the brackets of a TOML table's line.
+    Heading(&'t str),
+}
+
+#[derive(Clone, Copy)]
+struct Text<'t> {
+    /// Without its quotes.
+    text: &'t str,
+    is_quoted: bool,
+    /// Whether `:` or `=` follows it.
+    is_named: bool,
+}
+
+/// The tokens of what is left of one line. A string that lacks its closing quote ends with the line.
+struct Tokens<'t>(&'t str);
+
+impl<'t> Iterator for Tokens<'t> {
+    type Item = Token<'t>;
+
+    fn next(&mut self) -> Option<Token<'t>> {
+        let line = self.0.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
+        // The marks of YAML's items and of comments. What a comment holds is read like the rest.
+        let rest =
+            ["- ", "# ", "// ", "/* "].iter().find_map(|mark| line.strip_prefix(mark)).unwrap_or(line).trim_start();
+        let first = rest.chars().next()?;
+        let after = &rest[first.len_utf8()..];
+        let (token, left) = match first {
+            '"' | '\'' | '“' | '”' => quoted(after, first),
+            '[' if is_heading(rest) => (Token::Heading(rest.trim_end().trim_matches(['[', ']'])), ""),
+            '{' | '}' | '[' | ']' | ',' | ':' | '=' => (Token::Punctuation(first), after),
+            // How YAML opens a block of text.
+            '|' | '>' if matches!(after.trim_end(), "" | "-" | "+") => (Token::Punctuation(first), ""),
+            _ => bare(rest),
+        };
+        self.0 = left;
+        Some(token)
+    }
+}
+
+fn is_heading(text: &str) -> bool {
+    let text = text.trim_end();
+    text.len() < 200
+        && text.ends_with(']')
+        && !text.starts_with("[\"")
+        && text.contains('.')
+        && !text.contains([',', '='])
+}
+
+fn quoted(text: &str, quote: char) -> (Token<'_>, &str) {
+    let mut is_escaped = false;
+    let ends = |c: char| {
+        let is_quote = if quote.is_ascii() { c == quote } else { "\"“”".contains(c) };
+        let is_end = is_quote && !is_escaped;
+        is_escaped = c == '\\' && !is_escaped && quote != '\'';
+        is_end
+    };
+    let (text, rest) = text.split_once(ends).unwrap_or((text.trim_end().trim_end_matches(','), ""));
+    let is_named = rest.trim_start().starts_with([':', '=']);
+    (Token::Text(Text { text, is_quoted: true, is_named }), rest)
+}
+
+/// Text without quotes goes on over spaces, and over a `:` or `=` in the middle of a word.
+fn bare(text: &str) -> (Token<'_>, &str) {
+    let ends = |(at, c): &(usize, char)| match c {
+        ',' | '"' | '“' | '”' | '}' | ']' => true,
+        ':' => text[at + 1..].chars().next().is_none_or(|next| " \t\"'[{".contains(next)),
+        '=' => text[..*at].ends_with(' ') || text[at + 1..].starts_with(['"', '\'', '[']),
+        _ => false,
+    };
+    let (text, rest) = text.split_at(text.char_indices().skip(1).find(ends).map_or(text.len(), |(at, _)| at));
+    let is_named = rest.starts_with([':', '=']);
+    (Token::Text(Text { text: text.trim_end(), is_quoted: false, is_named }), rest)
+}

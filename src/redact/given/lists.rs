@@ -1,0 +1,120 @@
+//! Values that are several values: the fields of a connection string, a header, a list, a sentence.
+
+use super::{Judge, Role, shapes, words};
+
+/// One `name=value`, or text among such that has no name.
+#[derive(Clone, Copy)]
+pub struct Field<'t> {
+    name: Option<&'t str>,
+    value: &'t str,
+}
+
+/// The fields of `a=1;b=2`, `a=1 b=2` or just `a=1`. One text has one kind of separator, and any other is in a value.
+pub fn fields(text: &str) -> Option<Vec<Field<'_>>> {
+    if !text.contains('=') {
+        return None;
+    }
+    let mut ways = [';', '\n', ' ', '&', ','].into_iter().filter_map(|separator| fields_between(text, &[separator]));
+    let first = ways.next()?;
+    if first.len() > 1 { Some(first) } else { ways.find(|fields| fields.len() > 1).or(Some(first)) }
+}
+
+/// `None` if no field has a name.
+pub fn fields_between<'t>(text: &'t str, separators: &[char]) -> Option<Vec<Field<'t>>> {
+    let text = text.trim_end_matches(separators);
+    let mut fields: Vec<Field> = Vec::new();
+    let (mut start, mut value_start) = (0, 0);
+    let mut closer = None;
+    for piece in text.split(separators) {
+        let end = start + piece.len();
+        let next = Field::read(piece).filter(|_| closer.is_none());
+        match (next, fields.last_mut()) {
+            (Some(next), last) if last.as_ref().is_none_or(|last| last.may_end_before(next)) => {
+                value_start = end - next.value.len();
+                closer = opened_by(next.value);
+                fields.push(next);
+            }
+            (_, Some(last)) => {
+                closer = closer.filter(|closer| !piece.ends_with(*closer));
+                last.value = &text[value_start..end];
+            }
+            (_, None) => fields.push(Field { name: None, value: piece }),
+        }
+        start = end + 1;
+    }
+    fields.iter().any(|field| field.name.is_some()).then_some(fields)
+}
+
+impl<'t> Field<'t> {
+    fn read(text: &'t str) -> Option<Self> {
+        let (name, value) = text.split_once('=')?;
+        // The padding of base64 is no assignment, and its data no name.
+        let is_padding = value.bytes().all(|byte| byte == b'=') && !words::has_common_word(name);
+        (words::is_name(name.trim()) && !is_padding).then_some(Self { name: Some(name.trim()), value })
+    }
+
+    /// A password may hold a separator and an `=`, so only a name that we know ends one.
+    fn may_end_before(&self, next: Self) -> bool {
+        let is_credential = self.name.is_some_and(|name| Role::of(name, Role::Unknown).is_credential());
+        !is_credential || next.name.is_some_and(words::has_common_word)
+    }
+}
+
+/// The quote or the brace that `value` opens and does not close.
+fn opened_by(value: &str) -> Option<char> {
+    let closer = match value.chars().next()? {
+        '{' => '}',
+        quote @ ('"' | '\'') => quote,
+        _ => return None,
+    };
+    (!value[1..].ends_with(closer)).then_some(closer)
+}
+
+/// `Name: value`. With no space after the colon, the name must look like a header's.
+pub fn header(text: &str) -> Option<(&str, &str)> {
+    let (name, value) = text.split_once(':')?;
+    let is_telling = Role::of(name, Role::Unknown).is_credential() || name.to_ascii_lowercase().starts_with("x-");
+    let is_header = words::is_name(name) && !name.contains(' ') && (is_telling || value.starts_with(' '));
+    // More lines than one are YAML, or several headers.
+    (is_header && !value.contains('\n')).then_some((name, value))
+}
+
+impl Judge<'_> {
+    pub(super) fn field(&mut self, Field { name, value }: Field, role: Role) {
+        let role = name.map_or(role, |name| Role::of(name, role.of_parts()));
+        let braced = value.trim().strip_prefix('{').and_then(|rest| rest.strip_suffix('}'));
+        self.value(braced.filter(|inside| role.is_credential() || !inside.contains(':')).unwrap_or(value), role);
+    }
+
+    /// `a,b,c`, `user:password`, `/here:/there`. Anything else is hidden whole.
+    pub(super) fn list(&mut self, text: &str, role: Role) {
+        let Some(separator) = ['\n', ',', ';', '|', ':'].into_iter().find(|separator| text.contains(*separator)) else {
+            return self.hide(text, role);
+        };
+        let hidden_before = self.hidden.len();
+        for (index, item) in text.split(separator).enumerate() {
+            if separator != ':' || index == 0 || role == Role::Prose && item.contains('/') {
+                self.value(item, role);
+            } else if shapes::is_stock_password(item) {
+                self.hide(item, Role::Unknown);
+            } else {
+                self.value(item, Role::Unknown);
+            }
+        }
+        // These are more likely the scraps of one password than the items of a list.
+        let has_scraps = text.split(separator).any(|item| item.len() <= 2) && !text.contains(['/', '\\']);
+        if has_scraps && self.hidden.len() > hidden_before && separator != ':' {
+            self.hide(text, role);
+        }
+    }
+
+    /// Prose, in which only what is no word is hidden.
+    pub(super) fn sentence(&mut self, text: &str, role: Role) {
+        let words = text.split_whitespace().map(|word| word.trim_matches(|c: char| ",.;:!?()'\"".contains(c)));
+        let mut next = role;
+        for word in words {
+            self.value(word, next);
+            next = if Role::of(word, role) == Role::Password { Role::Doubtful } else { role };
+        }
+    }
+}

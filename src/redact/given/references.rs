@@ -1,0 +1,89 @@
+//! References to variables, and the slots of templates: `${TOKEN}`, `%TOKEN%`, `<your token>`. They hold no value.
+
+use std::borrow::Cow;
+
+use super::{Hidden, Role, shapes, words};
+use crate::redact::{is_alphanumeric_or, run_length};
+
+/// What stands for each byte of a reference.
+pub const BLANK: char = '\0';
+const LONGEST: usize = 200;
+
+/// Each way to write one, by what opens and closes it. The escaped one is how a URL's parser spells the first.
+const BRACKETS: [(&str, &str); 7] =
+    [("${", "}"), ("$%7B", "%7D"), ("{{", "}}"), ("{", "}"), ("<", ">"), ("%3C", "%3E"), ("%", "%")];
+
+/// `text` with its references blanked out, at the same length, and the defaults that their names make credentials.
+pub fn blank_out(text: &str) -> (Cow<'_, str>, Vec<Hidden>) {
+    let (mut plain, mut hidden) = (String::new(), Vec::new());
+    for (at, _) in text.match_indices(['$', '{', '<', '%']) {
+        if at < plain.len() {
+            continue;
+        }
+        let Some(reference) = Reference::read(&text[..at], &text[at..]) else { continue };
+        plain.push_str(&text[plain.len()..at]);
+        plain.extend(std::iter::repeat_n(BLANK, reference.head));
+        if Role::of(reference.name, Role::Unknown).is_credential()
+            && !shapes::is_harmless(reference.default, Role::Credential)
+        {
+            hidden.push(Hidden { span: plain.len()..plain.len() + reference.default.len(), is_credential: true });
+        }
+        plain.push_str(reference.default);
+        plain.extend(std::iter::repeat_n(BLANK, reference.tail));
+    }
+    if plain.is_empty() {
+        return (text.into(), hidden);
+    }
+    plain.push_str(&text[plain.len()..]);
+    (plain.into(), hidden)
+}
+
+/// `${NAME:-default}` is `head` bytes, the default, and `tail` bytes.
+#[derive(Default)]
+struct Reference<'t> {
+    name: &'t str,
+    head: usize,
+    default: &'t str,
+    tail: usize,
+}
+
+impl<'t> Reference<'t> {
+    fn read(before: &str, text: &'t str) -> Option<Self> {
+        let text = &text[..text.floor_char_boundary(LONGEST)];
+        let bracketed = BRACKETS.iter().find_map(|(open, close)| Self::bracketed(text, open, close));
+        bracketed.or_else(|| Self::bare(before, text))
+    }
+
+    fn bracketed(text: &'t str, open: &str, close: &str) -> Option<Self> {
+        let (inside, _) = text.strip_prefix(open)?.split_once(close)?;
+        let (name, default) = inside.split_once(":-").filter(|_| open == "${").unwrap_or((inside, ""));
+        let is_reference = match open {
+            "${" | "$%7B" | "{{" => is_label(name),
+            // A password may stand in braces or have two percent signs, and people leave their key in the brackets.
+            "{" if name.starts_with("env:") || name.starts_with("file:") => is_label(name),
+            "{" | "%" => is_variable(name),
+            _ => is_label(name) && words::has_common_word(name),
+        };
+        let head = open.len() + inside.len() - default.len();
+        is_reference.then_some(Self { name, head, default, tail: close.len() })
+    }
+
+    /// `$NAME` or `$env:NAME`, unless it is in the middle of a word.
+    fn bare(before: &str, text: &'t str) -> Option<Self> {
+        let rest = text.strip_prefix("$env:").or_else(|| text.strip_prefix('$'))?;
+        let name = &rest[..run_length(rest, |byte| is_alphanumeric_or(byte, b"_"))];
+        let is_reference = is_variable(name) && !before.ends_with(char::is_alphanumeric);
+        is_reference.then(|| Self { name, head: text.len() - rest.len() + name.len(), ..Self::default() })
+    }
+}
+
+/// `input:github-token`, `workspaceFolder`, `file:~/.keys/notes`, `your API key`.
+fn is_label(text: &str) -> bool {
+    text.split([':', '/', '~', '?']).filter(|part| part.contains(char::is_alphanumeric)).all(words::is_name)
+        && text.contains(char::is_alphabetic)
+}
+
+fn is_variable(name: &str) -> bool {
+    let is_part = |byte: u8| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b'_';
+    name.bytes().all(is_part) && words::is_name(name) && (name.contains('_') || words::is_common_word(name))
+}

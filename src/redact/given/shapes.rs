@@ -1,0 +1,233 @@
+//! The values that are known to be harmless as a whole: placeholders, numbers, paths, packages, hosts and words.
+
+use super::{
+    Role,
+    references::BLANK,
+    values,
+    words::{self, WordSet},
+};
+
+/// Folders at the top of a file system. A path under one of them may have any name in it, as temporary folders do.
+static ROOTS: WordSet = WordSet::new(
+    "app applications bin code data dev etc home lib library media mnt nix opt private proc projects root run sbin \
+     snap srv sys system tmp users usr var volumes work workspace workspaces",
+);
+static FILE_ENDINGS: WordSet = WordSet::new(
+    "bat cfg cjs cmd conf crt csproj csv db dll duckdb env exe go html ini jar java js json jsonc jsonl key lock log \
+     md mjs mts p12 parquet pem php ps1 py pyz rb sh sock sql sqlite sqlite3 tgz toml ts tsx txt wasm whl xlsx xml \
+     yaml yml zip",
+);
+static TOP_DOMAINS: WordSet =
+    WordSet::new("app cloud com dev edu example gov info internal invalid lan local localhost net org svc tech test");
+static TAGS: WordSet = WordSet::new("alpha beta canary dev edge latest main master next nightly stable");
+/// A README's way to say "put yours here".
+static INVITATIONS: WordSet = WordSet::new("your here placeholder dummy replace insert paste xxx todo");
+/// What people use for a password until they have a better one.
+static STOCK_PASSWORDS: WordSet = WordSet::new("admin guest login master pass root test user");
+
+pub fn is_harmless(text: &str, role: Role) -> bool {
+    if is_placeholder(text) {
+        return true;
+    }
+    match role {
+        Role::Password => false,
+        Role::Credential => is_rooted_path(text) && is_plain_path(text),
+        Role::Doubtful => is_port(text) || is_rooted_path(text) || is_key_file(text) || is_scoped_package(text),
+        Role::Authentication => is_harmless(text, Role::Doubtful) || words::is_common(text) && !is_stock_password(text),
+        Role::Unknown => is_harmless_anywhere(text),
+        Role::Setting | Role::Prose => is_harmless_anywhere(text) || is_made_up_name(text),
+        Role::Revision => is_harmless(text, Role::Setting) || is_digest(text),
+        Role::Package | Role::Program => is_harmless(text, Role::Setting) || is_operand(text),
+    }
+}
+
+fn is_harmless_anywhere(text: &str) -> bool {
+    let is_operator = text.len() <= 2 && !text.contains(char::is_alphanumeric);
+    is_operator
+        || is_number(text)
+        || is_version(text)
+        || words::is_common(text) && !text.split_once('/').is_some_and(|(_, after)| is_stock_password(after))
+        || is_rooted_path(text)
+        || is_file(text)
+        || is_host(text)
+        || is_package(text)
+        || is_variable_name(text)
+        || is_class(text)
+}
+
+/// What stands where a value would, when there is none.
+fn is_placeholder(text: &str) -> bool {
+    let is_blanked = text.chars().all(|c| c == BLANK || c.is_whitespace() || "*xX.…•-_".contains(c));
+    let is_plain = text.chars().all(|c| c.is_ascii_alphabetic() || "-_. []".contains(c));
+    let invites = text.split(|c: char| !c.is_alphabetic()).any(|word| INVITATIONS.has(word));
+    is_blanked || values::is_stand_in_word(text) || is_plain && invites && words::is_made_of_words(text)
+}
+
+pub fn is_stock_password(text: &str) -> bool {
+    STOCK_PASSWORDS.has(text) || values::is_default_password(text)
+}
+
+/// A port, a count, a size or a duration. A longer number may be a PIN or an account, unless it is round.
+fn is_number(text: &str) -> bool {
+    const UNITS: [&str; 16] = ["", "%", "b", "k", "kb", "m", "mb", "g", "gb", "mi", "gi", "ms", "s", "h", "d", "px"];
+    let text = text.strip_prefix('-').unwrap_or(text);
+    let (digits, unit) = text.split_at(text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len()));
+    let is_round = digits.ends_with("000") || digits.parse::<u64>().is_ok_and(u64::is_power_of_two);
+    let is_resolution = digits.len() <= 4 && unit.strip_prefix('x').is_some_and(|height| is_digits(height, 4));
+    let has_unit = UNITS.iter().any(|known| unit.eq_ignore_ascii_case(known));
+    !digits.is_empty() && (digits.len() <= 5 || is_round) && (has_unit || is_resolution)
+}
+
+/// `8080`, or Docker's `127.0.0.1:8080:80`.
+fn is_port(text: &str) -> bool {
+    text.split(':').all(|part| part.parse::<u16>().is_ok() || part.parse::<std::net::Ipv4Addr>().is_ok())
+}
+
+/// `1.2.3`, `v2`, `^1.0.0-beta.2`, or a date.
+fn is_version(text: &str) -> bool {
+    let text = text.trim_start_matches(['v', '^', '~', '<', '>', '=']);
+    let (release, label) = text.split_at(text.find(|c: char| c.is_alphabetic()).unwrap_or(text.len()));
+    let numbers = || release.trim_end_matches(['-', '.']).split(['.', '-']);
+    let is_label = label.split(['.', '-', '+']).all(|part| {
+        let word = part.trim_end_matches(|c: char| c.is_ascii_digit());
+        part.len() <= 10 && (word.len() <= 2 || words::is_common_word(word))
+    });
+    let is_date = numbers().map(str::len).eq([4, 2, 2]);
+    (is_date || release.contains('.')) && numbers().count() <= 3 && numbers().all(|it| is_digits(it, 8)) && is_label
+}
+
+fn is_digest(text: &str) -> bool {
+    let digits = text.strip_prefix("sha256:").unwrap_or(text);
+    matches!(digits.len(), 7..=12 | 40 | 64) && digits.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
+/// A path whose start shows that it is one.
+pub fn is_rooted_path(text: &str) -> bool {
+    let rest = match text.as_bytes() {
+        [drive, b':', b'/' | b'\\', ..] if drive.is_ascii_alphabetic() => &text[2..],
+        _ => text,
+    };
+    if rest.contains(|c: char| c.is_control() && c != BLANK || ":=?;&|,\"".contains(c)) {
+        return false;
+    }
+    let mut pieces = rest.split(' ');
+    let mut components = pieces.next().unwrap_or_default().split(['/', '\\']);
+    let (Some(first), Some(second)) = (components.next(), components.next()) else { return false };
+    let is_anchored = rest.len() < text.len() || matches!(first, "." | ".." | "~") || first.ends_with(BLANK);
+    let is_under_root = first.is_empty() && (ROOTS.has(second) || rest.starts_with('\\'));
+    // What follows a space may be an argument, so it must read as the rest of a folder's name.
+    let continues_name = |piece: &str| {
+        let name = piece.split(['/', '\\']).next().unwrap_or_default();
+        (name == "-" || !name.starts_with('-')) && !piece.contains('@') && words::is_made_of_words(name)
+    };
+    (is_anchored || is_under_root || first.is_empty() && is_plain_path(rest)) && pieces.all(continues_name)
+}
+
+/// A path that could not be taken for a key with slashes in it, or for a password.
+fn is_plain_path(text: &str) -> bool {
+    let is_part = |c: char| c.is_alphanumeric() || c == BLANK || "/\\:~._-@ ()*".contains(c);
+    let has_root = text.split(['/', '\\']).nth(1).is_some_and(|second| ROOTS.has(second));
+    text.chars().all(is_part) && (has_root || is_file(text) || text.split(['/', '\\']).all(words::is_made_of_words))
+}
+
+/// A path with the ending of a file.
+fn is_file(text: &str) -> bool {
+    let Some((stem, ending)) = text.rsplit_once('.') else { return false };
+    let is_part = |c: char| c.is_alphanumeric() || c == BLANK || "/\\._-@*".contains(c);
+    let is_like_password = |token: &str| {
+        let has = |class: fn(char) -> bool| token.contains(class);
+        has(char::is_numeric) && has(char::is_lowercase) && has(char::is_uppercase) || values::is_random(token)
+    };
+    let name = stem.rsplit(['/', '\\']).next().unwrap_or_default();
+    FILE_ENDINGS.has(ending)
+        && stem.chars().all(is_part)
+        && !stem.split(['/', '\\']).any(|component| component.rfind('@') > Some(0))
+        && !name.split(['.', '-', '_']).any(is_like_password)
+}
+
+fn is_key_file(text: &str) -> bool {
+    is_file(text) && words::is_made_of_words(text)
+}
+
+/// A program, a script or a package, where nothing else can stand. A login in front of a host is none of them.
+fn is_operand(text: &str) -> bool {
+    let is_part = |c: char| c.is_alphanumeric() || c == BLANK || "/\\._-+@[],=<>~^".contains(c);
+    let (name, version) = text.rsplit_once('@').unwrap_or((text, ""));
+    let is_login = name.contains('/') && is_host(version.split('/').next().unwrap_or_default());
+    let is_assignment = text.contains('=') && !["==", ">=", "<=", "~="].iter().any(|sign| text.contains(sign));
+    let is_key = name.rsplit(['/', '\\']).next().is_some_and(values::is_random);
+    is_package_name(text) || text.chars().all(is_part) && !(is_login || is_assignment || is_key)
+}
+
+/// An IP address, or a name that ends in a top-level domain, with or without a port.
+pub fn is_host(text: &str) -> bool {
+    let name = text.rsplit_once(':').filter(|(_, port)| is_digits(port, 5)).map_or(text, |(name, _)| name);
+    let is_address = |text: &str| text.trim_matches(['[', ']']).parse::<std::net::IpAddr>().is_ok();
+    if name == "localhost" || is_address(name) || is_address(text) {
+        return true;
+    }
+    let Some((rest, top)) = name.rsplit_once('.') else { return false };
+    let is_part = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || b"-.*".contains(&byte);
+    let is_country = top.len() == 2 && top.bytes().all(|byte| byte.is_ascii_lowercase());
+    (is_country || TOP_DOMAINS.has(top)) && name.bytes().all(is_part) && !rest.split('.').any(is_key_in_host)
+}
+
+/// Hosts are full of generated ids, and are no secret to the network. Only a long one is taken for a key.
+pub fn is_key_in_host(label: &str) -> bool {
+    values::is_uuid(label) || label.split('-').any(|part| part.len() >= 16 && values::is_random(part))
+}
+
+/// A package or an image that shows what it is: by a scope, a registry, a version, or `mcp` in its name.
+fn is_package(text: &str) -> bool {
+    let Some((name, version)) = package_parts(text) else { return false };
+    let has_registry = name.split_once('/').is_some_and(|(first, _)| is_host(first));
+    let is_about_mcp = name.split(|c: char| !c.is_alphabetic()).any(|word| word.starts_with("mcp"));
+    let is_prefixed = text.starts_with("npm:") || text.starts_with("jsr:");
+    let is_surely_versioned = is_version(version) || TAGS.has(version) || version.starts_with("sha256:");
+    is_scoped_package(text) || has_registry || is_about_mcp || is_prefixed || is_surely_versioned
+}
+
+fn is_scoped_package(text: &str) -> bool {
+    text.starts_with('@') && text.contains('/') && is_package_name(text)
+}
+
+pub fn is_package_name(text: &str) -> bool {
+    package_parts(text).is_some()
+}
+
+/// The name and the version of `name@1.2`, `name[extra]==1.2` or `owner/image:tag`.
+fn package_parts(text: &str) -> Option<(&str, &str)> {
+    let text = text.strip_prefix("npm:").or_else(|| text.strip_prefix("jsr:")).unwrap_or(text);
+    let end = text.char_indices().skip(1).find(|(_, c)| "@:=<>~".contains(*c)).map_or(text.len(), |(at, _)| at);
+    let (name, version) = text.split_at(end);
+    let is_pair = version.starts_with('=') && !version.starts_with("==");
+    let version = version.trim_start_matches(['@', ':', '=', '<', '>', '~', '^']);
+    let is_part = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || b"@/._-[],".contains(&byte);
+    let is_name = name.contains(char::is_alphabetic) && name.bytes().all(is_part) && !values::is_random(name);
+    let is_tag = |part: &str| is_digits(part, 3) || is_version(part) || TAGS.has(part) || words::is_common(part);
+    let is_image = name.split_once('/').is_some_and(|(registry, _)| is_host(registry)) && !values::is_random(version);
+    let is_image = is_image && version.chars().all(|c| c.is_ascii_alphanumeric() || "._-".contains(c));
+    let is_release = version.is_empty() || is_image || is_digest(version) || version.split([',', '/']).all(is_tag);
+    (is_name && is_release && !is_pair && !is_stock_password(version)).then_some((name, version))
+}
+
+/// `com.example.notes.Server`, as `java` takes it.
+fn is_class(text: &str) -> bool {
+    let has_top_domain = text.split_once('.').is_some_and(|(top, _)| matches!(top, "com" | "org" | "io" | "net"));
+    has_top_domain && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '.') && !values::is_random(text)
+}
+
+/// `GITHUB_TOKEN`, as `docker run -e` takes it.
+fn is_variable_name(text: &str) -> bool {
+    values::is_variable_name(text) && text.contains('_') && words::has_common_word(text)
+}
+
+/// A name, a relative path or a pattern. Other punctuation is a sign of a structure, or of a password.
+fn is_made_up_name(text: &str) -> bool {
+    let is_part = |c: char| c.is_alphanumeric() || c == BLANK || "-_./\\ *+()".contains(c);
+    text.chars().all(is_part) && !text.contains(" -") && words::is_made_of_words(text)
+}
+
+fn is_digits(text: &str, most: usize) -> bool {
+    (1..=most).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_digit())
+}

@@ -1,0 +1,213 @@
+//! Learning the values that the user gave and that are not known to be harmless, so that every output hides them.
+
+use super::{
+    Found, Kind, Redactor,
+    given::{self, Hidden, Role, WordSet},
+    known::{self, Certainty},
+};
+use crate::{
+    clients::{Field, syntax::Node},
+    evidence::{Evidence, config::ConfigFacts},
+    options::Arguments,
+    target::{Env, Launch, Target},
+};
+
+/// Variables that the system or the terminal sets, by their whole names and by how they start.
+static SYSTEM: WordSet = WordSet::new(
+    "_ colorterm comspec display home hostname lang language less lessclose lessopen logname ls_colors lscolors oldpwd \
+     path pathext ps1 pwd shell term term_program term_program_version term_session_id user username",
+);
+const SYSTEM_FAMILIES: [&str; 5] = ["BASH_FUNC_", "DBUS_", "LC_", "PROCESSOR_", "XDG_"];
+
+/// What may stand between a name and its value: on a command line, in a config, or in a log.
+const JOINTS: [&str; 8] = [" ", "=", ": ", " '", "\", \"", "\",\"", "', '", "\": \""];
+/// How much of what comes before a short value is taken as its mark.
+const CONTEXT: usize = 8;
+/// How far back a config is read for the name that a value stands under.
+const LOOK_BACK: usize = 2 << 10;
+
+/// Whether all of a variable of the shell is known to be harmless, so that it may be passed on or written down.
+pub fn is_harmless(name: &str, value: &str) -> bool {
+    let is_plain = || is_system_variable(name) || given::in_value(value, Role::of(name, Role::Prose)).is_empty();
+    !super::is_secret(name, value) && is_plain()
+}
+
+/// The last few lines of `text`, in which the name of the next line's value may be.
+pub(super) fn lines_before(text: &str) -> &str {
+    if text.len() <= LOOK_BACK {
+        return text;
+    }
+    text[text.ceil_char_boundary(text.len() - LOOK_BACK)..].split_once('\n').map_or("", |(_, lines)| lines)
+}
+
+/// What to hide of a config's `line`, which follows the lines `earlier`.
+pub(super) fn in_config(earlier: &str, line: &str) -> Vec<Found<'static>> {
+    let on_line = given::in_document(&[earlier, line].concat()).into_iter().filter(|it| it.span.end > earlier.len());
+    let found = |hidden: Hidden| Found {
+        span: hidden.span.start.saturating_sub(earlier.len())..hidden.span.end - earlier.len(),
+        kind: if hidden.is_credential { Kind::Suspected } else { Kind::Hidden },
+    };
+    on_line.map(found).collect()
+}
+
+impl Redactor {
+    /// Declares `name` no secret, as a server's or a tool's is, although the user gave the same word as a value.
+    pub fn show(&mut self, name: &str) {
+        if self.known.contains(name) {
+            self.known.add_public(name);
+        }
+    }
+
+    /// Learns our own command line, whatever is wrong with it. A mistyped word stays readable, and a key does not.
+    pub fn hide_own_arguments(&mut self, words: &[String]) {
+        let words: Vec<&str> = words.iter().map(String::as_str).collect();
+        let (own, servers) = words.split_at(words.iter().position(|word| *word == "--").unwrap_or(words.len()));
+        self.hide_arguments(own, Role::Prose, Role::Prose);
+        self.hide_arguments(servers.get(1..).unwrap_or_default(), Role::Program, Role::Unknown);
+    }
+
+    /// Learns a value that is of no use where it was given, and so may be anything.
+    pub fn hide_stray(&mut self, value: &str) {
+        self.hide_pair("", value, Role::Unknown);
+    }
+
+    pub(super) fn hide_given(&mut self, evidence: &Evidence) {
+        self.hide_target(&evidence.target);
+        if let Some(facts) = &evidence.config {
+            self.hide_entry(facts);
+        }
+        if let Some(Arguments::Given { json, pairs }) = evidence.options.call.as_ref().map(|call| &call.arguments) {
+            pairs.iter().for_each(|(name, value)| self.hide_pair(name, value, Role::Prose));
+            json.iter().for_each(|(name, value)| self.hide_json(name, value));
+        }
+    }
+
+    pub(super) fn hide_target(&mut self, target: &Target) {
+        if target.origin.is_some() {
+            self.known.add_public(&target.name);
+        }
+        if let Some(launch) = target.launch() {
+            self.hide_launch(launch, &target.host.env);
+        }
+        if let Some(remote) = target.remote() {
+            self.hide_pair("", remote.url.as_str(), Role::Unknown);
+            remote.headers.iter().for_each(|(name, value)| self.hide_pair(name, value, Role::Unknown));
+        }
+    }
+
+    /// A server inherits these, and under `tap` they are all that is known of its entry's `env`.
+    pub(super) fn hide_shell(&mut self, env: &Env) {
+        // A shell has many short settings, and none of our own texts quotes them.
+        for (name, value) in
+            env.iter().filter(|(name, value)| value.len() >= known::SHORTEST && !is_system_variable(name))
+        {
+            self.hide_pair(name, value, Role::Unknown);
+        }
+    }
+
+    fn hide_launch(&mut self, launch: &Launch, shell: &Env) {
+        self.hide_arguments(&launch.words().collect::<Vec<_>>(), Role::Program, Role::Unknown);
+        self.learn_public(&launch.cwd.to_string_lossy());
+        for (name, value) in &launch.env {
+            if launch.declared.contains(name) || shell.get(name) != Some(value) && !is_system_variable(name) {
+                self.hide_pair(name, value, Role::Unknown);
+            }
+        }
+    }
+
+    /// The entry as it was written, since a finding may quote it although nothing was started.
+    fn hide_entry(&mut self, facts: &ConfigFacts) {
+        let Some(entry) = &facts.entry else { return };
+        let command = entry.settings_of(Field::Command).chain(entry.settings_of(Field::Args));
+        self.hide_arguments(&command.map(|word| &*word.written).collect::<Vec<_>>(), Role::Program, Role::Unknown);
+        for given in &entry.fields {
+            let is_read = matches!(given.meaning, Some(Field::Command | Field::CommandLine | Field::Args));
+            if !is_read || entry.settings.iter().all(|setting| !setting.path.0.starts_with(&given.path.0)) {
+                self.hide_node(&given.member.key, &given.member.node);
+            }
+        }
+        for (name, value) in entry.drawn_values().filter(|(name, _)| !is_system_variable(name)) {
+            self.hide_pair(name, value, Role::Unknown);
+        }
+    }
+
+    fn hide_node(&mut self, name: &str, node: &Node) {
+        if let Some(value) = node.scalar() {
+            self.hide_pair(name, value, Role::Unknown);
+        }
+        let words: Vec<&str> = node.items().iter().filter_map(Node::scalar).collect();
+        let role = Role::of(name, Role::Unknown);
+        self.hide_arguments(&words, role, role);
+        node.items().iter().filter(|item| item.scalar().is_none()).for_each(|item| self.hide_node(name, item));
+        node.members().iter().for_each(|member| self.hide_node(&member.key, &member.node));
+    }
+
+    fn hide_json(&mut self, name: &str, json: &serde_json::Value) {
+        match json {
+            serde_json::Value::Object(members) => members.iter().for_each(|(name, value)| self.hide_json(name, value)),
+            serde_json::Value::Array(items) => items.iter().for_each(|item| self.hide_json(name, item)),
+            serde_json::Value::String(text) => self.hide_pair(name, text, Role::Prose),
+            scalar => self.hide_pair(name, &scalar.to_string(), Role::Prose),
+        }
+    }
+
+    fn hide_pair(&mut self, name: &str, value: &str, otherwise: Role) {
+        let role = Role::of(name, otherwise);
+        let hidden = given::in_value(value, role);
+        // Where any word passes, that one did proves nothing about the same word in another place.
+        if role != Role::Prose {
+            self.learn_shown(value, &hidden);
+        }
+        hidden.iter().for_each(|part| self.hide_part(value, part, &[name]));
+    }
+
+    fn hide_arguments(&mut self, words: &[&str], first: Role, role: Role) {
+        for (index, (word, hidden)) in words.iter().zip(given::in_arguments(words, first, role)).enumerate() {
+            if role != Role::Prose {
+                self.learn_shown(word, &hidden);
+            }
+            hidden.iter().for_each(|part| self.hide_part(word, part, &words[index.saturating_sub(3)..index]));
+        }
+    }
+
+    /// `before` is the name of `text`, or the words before it.
+    fn hide_part(&mut self, text: &str, part: &Hidden, before: &[&str]) {
+        let certainty = if part.is_credential { Certainty::Suspected } else { Certainty::Unknown };
+        let (head, value) = (&text[..part.span.start], &text[part.span.clone()]);
+        if !known::is_distinctive(value) {
+            self.known.add_short(certainty.clone(), value);
+            let last = before.last().copied().unwrap_or_default();
+            let contexts = JOINTS.iter().map(|joint| [last, joint, head].concat());
+            let contexts = contexts.chain([[&before.join(" "), " ", head].concat(), head.to_owned()]);
+            let ends = contexts.map(|text| text[text.floor_char_boundary(text.len().saturating_sub(CONTEXT))..].into());
+            return self.known.add_after(certainty, value, ends.filter(|end: &String| end.trim().len() > 1));
+        }
+        self.known.add(certainty.clone(), value);
+        // A server that splits the value in the wrong place quotes one piece of it.
+        let pieces = value.split(|c: char| !c.is_alphanumeric()).filter(|piece| piece.len() < value.len());
+        for piece in pieces.filter(|piece| known::is_distinctive(piece) && !given::is_made_of_words(piece)) {
+            self.known.add(certainty.clone(), piece);
+        }
+    }
+
+    /// What is shown of `text` in one place is no secret in another.
+    fn learn_shown(&mut self, text: &str, hidden: &[Hidden]) {
+        let mut spans: Vec<_> = hidden.iter().map(|hidden| &hidden.span).collect();
+        spans.sort_unstable_by_key(|span| span.start);
+        let mut done = 0;
+        for span in spans {
+            self.learn_public(text.get(done..span.start).unwrap_or_default());
+            done = done.max(span.end);
+        }
+        self.learn_public(&text[done..]);
+    }
+
+    fn learn_public(&mut self, text: &str) {
+        let words = text.split(|c: char| !c.is_alphanumeric() && !"-_.".contains(c));
+        words.for_each(|word| self.known.add_public(word));
+    }
+}
+
+fn is_system_variable(name: &str) -> bool {
+    SYSTEM.has(name) || SYSTEM_FAMILIES.iter().any(|family| name.starts_with(family))
+}

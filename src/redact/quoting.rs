@@ -1,0 +1,47 @@
+//! Words for a shell, with variables in them.
+
+use crate::target::Platform;
+
+/// A part of one word of a command to paste.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Piece {
+    Text(String),
+    Home,
+    /// A variable of the shell.
+    Variable(String),
+    /// A variable that the user has yet to set.
+    Unset(String),
+}
+
+/// One word for the platform's shell, which fills in the variables among its `pieces`.
+pub fn word(platform: Platform, pieces: &[Piece]) -> String {
+    match (pieces, platform) {
+        ([], _) => platform.command_line([""]),
+        ([Piece::Text(text)], _) => platform.command_line([text.as_str()]),
+        (_, Platform::Windows) => format!("\"{}\"", pieces.iter().map(Piece::for_powershell).collect::<String>()),
+        _ => pieces.iter().map(Piece::for_posix).collect(),
+    }
+}
+
+impl Piece {
+    fn for_posix(&self) -> String {
+        match self {
+            Self::Text(text) => Platform::Linux.command_line([text.as_str()]),
+            Self::Home => "\"$HOME\"".to_owned(),
+            Self::Variable(name) => format!("\"${name}\""),
+            // The shell then refuses the command and names the variable, where it would pass on an empty value.
+            Self::Unset(name) => format!("\"${{{name}:?}}\""),
+        }
+    }
+
+    /// For use between double quotes.
+    fn for_powershell(&self) -> String {
+        // PowerShell takes typographic quotes for quotes too.
+        let escaped = |c: char| "`$\"“”„".contains(c).then_some('`').into_iter().chain([c]);
+        match self {
+            Self::Text(text) => text.chars().flat_map(escaped).collect(),
+            Self::Home => "${HOME}".to_owned(),
+            Self::Variable(name) | Self::Unset(name) => format!("${{env:{name}}}"),
+        }
+    }
+}
