@@ -1,6 +1,6 @@
 //! Tells words from strings that were drawn at random, and the field's everyday words from all others.
 
-use std::{collections::HashSet, sync::OnceLock};
+use std::sync::OnceLock;
 
 use super::{Role, letters::is_pronounceable, names::is_any};
 
@@ -14,12 +14,13 @@ const ACRONYM: usize = 4;
 /// Words with spaces between them, looked up in any case.
 pub struct WordSet {
     text: &'static str,
-    index: OnceLock<HashSet<&'static [u8]>>,
+    /// Sorting a list that is nearly in order costs far less than hashing it, and most runs look up few words.
+    sorted: OnceLock<Vec<&'static [u8]>>,
 }
 
 impl WordSet {
     pub const fn new(text: &'static str) -> Self {
-        Self { text, index: OnceLock::new() }
+        Self { text, sorted: OnceLock::new() }
     }
 
     /// Whether it has `word`, or the word of which that is the plural.
@@ -32,7 +33,12 @@ impl WordSet {
         let Some(lower) = buffer.get_mut(..word.len()) else { return false };
         lower.copy_from_slice(word.as_bytes());
         lower.make_ascii_lowercase();
-        self.index.get_or_init(|| self.text.split_ascii_whitespace().map(str::as_bytes).collect()).contains(&*lower)
+        let sorted = self.sorted.get_or_init(|| {
+            let mut words: Vec<_> = self.text.split_ascii_whitespace().map(str::as_bytes).collect();
+            words.sort_unstable();
+            words
+        });
+        sorted.binary_search(&&*lower).is_ok()
     }
 }
 
