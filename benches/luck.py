@@ -45,8 +45,8 @@ def latencies(chance: random.Random) -> list[float]:
 def check(binary: Path, env: dict[str, str], kind: str, delays: list[float]) -> Outcome:
     with tempfile.TemporaryDirectory() as directory:
         journal = Path(directory, "starts")
-        server = [sys.executable, "-S", SERVER, kind, journal, *(f"{delay:.3f}" for delay in delays)]
-        command = [binary, "check", "--format", "json", "--", *server]
+        server = [sys.executable, "-S", str(SERVER), kind, str(journal), *(f"{delay:.3f}" for delay in delays)]
+        command = [str(binary), "check", "--format", "json", "--", *server]
         done = subprocess.run(command, cwd=directory, env=env, stdin=subprocess.DEVNULL, capture_output=True)
         findings = json.loads(done.stdout)["servers"][0]["findings"]
         codes = [finding["code"] for finding in findings if finding["severity"] != "note"]

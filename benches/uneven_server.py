@@ -10,7 +10,7 @@ import sys
 import threading
 import time
 
-RESULTS = {
+RESULTS: dict[str, dict[str, object]] = {
     "initialize": {
         "protocolVersion": "2025-11-25",
         "capabilities": {"tools": {}},

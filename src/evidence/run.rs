@@ -33,8 +33,6 @@ pub enum Purpose {
     Ordinary,
     /// The opening, with no client capabilities declared.
     EmptyCapabilities,
-    /// The opening, with stdin closed straight after it.
-    CloseAtOnce,
     /// The opening, framed with `Content-Length`.
     OtherFraming,
     /// A named probe of the web layer or of `conform`.

@@ -88,7 +88,6 @@ fn run(talk: &Conversation, redactor: &Redactor) -> Run {
         experiment: match talk.run.purpose {
             Purpose::Ordinary => None,
             Purpose::EmptyCapabilities => Some("no client capabilities"),
-            Purpose::CloseAtOnce => Some("stdin closed at once"),
             Purpose::OtherFraming => Some("Content-Length framing"),
             Purpose::Probe(name) => Some(name),
         },

@@ -2,7 +2,9 @@
 
 use serde_json::json;
 
-use crate::support::{BINARY, Sandbox, check_puppet};
+#[cfg(unix)]
+use crate::support::BINARY;
+use crate::support::{Sandbox, check_puppet};
 
 fn utf16(text: &str) -> Vec<u8> {
     format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()

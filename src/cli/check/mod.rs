@@ -68,7 +68,7 @@ struct Expectations {
     /// One opening only: no second era, no restart
     #[arg(long)]
     quick: bool,
-    /// How many servers to check at once [default: twice the number of cores, at most 8]
+    /// How many servers may be at work at once [default: twice the number of cores, at most 8]
     #[arg(long, value_name = "N")]
     jobs: Option<std::num::NonZeroUsize>,
 }
