@@ -84,7 +84,7 @@ pub fn own_redactor() -> Redactor {
 fn without_refused_value(usage: &clap::Error) -> String {
     let mut redactor = Redactor::default();
     if let (Some(value), None) = (usage.get(ContextKind::InvalidValue), usage.get(ContextKind::SuggestedValue)) {
-        redactor.hide_stray(&value.to_string());
+        redactor.hide("", &value.to_string());
     }
     redactor.mask(&usage.to_string()).into_owned()
 }

@@ -39,6 +39,8 @@ pub struct Evidence {
     pub web: http::WebFacts,
     pub oauth: oauth::OAuthFacts,
     pub conform: conform::ConformFacts,
+    /// The URLs that a log mentions. The user may have given them, keys and all.
+    pub logged_urls: Vec<String>,
     pub runs: Vec<Run>,
     pub trials: Vec<Trial>,
     /// Whether a person is there who has yet to be offered a choice of tool to call.
@@ -88,6 +90,7 @@ impl Evidence {
             web: Default::default(),
             oauth: Default::default(),
             conform: Default::default(),
+            logged_urls: Vec::new(),
             runs: Vec::new(),
             trials: Vec::new(),
             may_offer_tools: false,

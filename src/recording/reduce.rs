@@ -124,7 +124,12 @@ pub fn payload_of(message: &Message) -> impl Iterator<Item = &Value> {
 pub fn error_texts(json: &mut Value) -> impl Iterator<Item = &mut Value> {
     let members = json.as_object_mut().into_iter().flatten();
     members.flat_map(|(name, value)| match name.as_str() {
-        "error" => vec![value],
+        "error" if !value.is_object() => vec![value],
+        "error" => {
+            let members = value.as_object_mut().into_iter().flatten();
+            members.filter(|(name, _)| *name != "code").map(|(_, member)| member).collect()
+        }
+        "params" => Vec::from_iter(value.get_mut("reason")),
         "result" if value["isError"] == true => {
             let blocks = value.get_mut("content").and_then(Value::as_array_mut).into_iter().flatten();
             blocks.filter_map(|block| block.get_mut("text")).collect()

@@ -115,6 +115,9 @@ impl Writer {
         let entry = match event {
             Event::Received(message) => {
                 let Reduced { mut json, misfits } = run.reducer.reduce(from, &message);
+                for tool in message.tools() {
+                    [&mut self.redactor, &mut self.given.0].into_iter().for_each(|it| it.show(tool.name()));
+                }
                 if let Some(payloads) = &self.payloads {
                     reduce::error_texts(&mut json).for_each(|error| payloads.mask_json(error));
                 }
@@ -145,11 +148,16 @@ impl Writer {
         self.payloads.iter_mut().for_each(Payloads::learn_unknown);
     }
 
+    /// Learns what the client sent that is no message, or not yet one.
+    pub fn learn_unframed(&mut self, text: &str) {
+        self.payloads.iter_mut().for_each(|payloads| payloads.learn([&Value::from(text)]));
+    }
+
     fn learn_payload(&mut self, event: &Event) {
         let Some(payloads) = &mut self.payloads else { return };
         match event {
             Event::Received(message) => payloads.learn(reduce::payload_of(message)),
-            Event::Malformed(malformed) => payloads.learn([&Value::from(malformed.text.as_str())]),
+            Event::Malformed(malformed) => self.learn_unframed(&malformed.text),
             Event::LimitExceeded(_) => payloads.learn_unknown(),
             _ => {}
         }
@@ -172,6 +180,15 @@ impl Writer {
         let redactor = self.learner(1);
         for (name, value) in headers.iter().filter(|(name, _)| http::may_hold_credential(name)) {
             redactor.learn_pair(name.as_str(), &String::from_utf8_lossy(value.as_bytes()));
+        }
+    }
+
+    /// Learns what a client put into a request's URL and headers, as a check does with what the user gives it.
+    pub fn learn_request(&mut self, url: &url::Url, headers: &::http::HeaderMap) {
+        self.learn_headers(headers);
+        self.redactor.hide("", url.as_str());
+        for (name, value) in headers.iter().filter(|(name, _)| http::may_hold_credential(name)) {
+            self.redactor.hide(name.as_str(), &String::from_utf8_lossy(value.as_bytes()));
         }
     }
 

@@ -1,13 +1,13 @@
 //! Masking a command line. It is searched as one text, since an option can say what the word after it is.
 
-use std::{borrow::Cow, ops::Range};
+use std::{borrow::Cow, collections::HashMap, ops::Range};
 
 use super::{
     Clean, Found, Kind, Redactor, given, merged,
     quoting::{self, Piece},
-    replace,
+    replace, run_length,
 };
-use crate::target::Platform;
+use crate::target::{Env, Platform};
 
 /// A command that can be pasted, although its secrets are not in it.
 #[derive(Clone, Debug)]
@@ -30,14 +30,14 @@ impl Redactor {
 
     /// A command to paste. The shell puts back the home folder, and each masked value from a variable.
     pub fn runnable(&self, words: &[String], platform: Platform) -> Runnable {
-        let mut variables = Variables { redactor: self, unset: Vec::new() };
+        let mut variables =
+            Variables { shell: &self.shell, made_up: HashMap::new(), numbers: HashMap::new(), unset: Vec::new() };
         let (mut line, mut before) = (Vec::new(), "");
         for (word, masks) in self.find_in_words(words.iter().map(String::as_str)) {
             line.push(quoting::word(platform, &variables.pieces(before, word, &masks)));
             before = word;
         }
-        let unset = variables.unset.into_iter().map(|(name, _)| Clean::new(name.into())).collect();
-        Runnable { line: Clean::new(line.join(" ").into()), unset }
+        Runnable { line: Clean::new(line.join(" ").into()), unset: variables.unset }
     }
 
     /// Each word, with its masks in order.
@@ -61,14 +61,31 @@ impl Redactor {
 
 /// Chooses the variables of one command.
 struct Variables<'r, 'w> {
-    redactor: &'r Redactor,
-    /// The names that were made up, each with the value that it stands for.
-    unset: Vec<(String, &'w str)>,
+    shell: &'r Env,
+    /// The names that were made up, by the values that they stand for.
+    made_up: HashMap<&'w str, String>,
+    /// For each stem of a name, the last number that it was given.
+    numbers: HashMap<String, usize>,
+    unset: Vec<Clean>,
 }
 
 impl<'w> Variables<'_, 'w> {
     /// `before` is the word before `word`.
     fn pieces(&mut self, before: &str, word: &'w str, masks: &[Found]) -> Vec<Piece> {
+        if let Some(pieces) = self.filled_by_shell(word, masks) {
+            return pieces;
+        }
+        // The user knows the value that they gave, and not which parts of it we would hide.
+        let first_mask = masks.first().map_or(word.len(), |mask| mask.span.start);
+        let (label, value) = word.split_at(label_length(&word[..first_mask]));
+        let mut pieces = Vec::new();
+        push_text(&mut pieces, label);
+        pieces.push(Piece::Unset(self.name_for(if label.is_empty() { before } else { label }, value)));
+        pieces
+    }
+
+    /// `None` if the shell lacks one of the values, or the word could not be printed as it is.
+    fn filled_by_shell(&self, word: &str, masks: &[Found]) -> Option<Vec<Piece>> {
         let (mut pieces, mut done) = (Vec::new(), 0);
         for Found { span, kind } in masks {
             if span.end <= done {
@@ -78,10 +95,7 @@ impl<'w> Variables<'_, 'w> {
             let (span, piece) = match kind {
                 Kind::Home => (span, Piece::Home),
                 Kind::Project => (span, Piece::Text(kind.mask().to_owned())),
-                _ => self.in_shell(word, &span, done).unwrap_or_else(|| {
-                    let label = if span.start == 0 { before } else { &word[done..span.start] };
-                    (span.clone(), Piece::Unset(self.name_for(label, &word[span])))
-                }),
+                _ => self.in_shell(word, &span, done)?,
             };
             push_text(&mut pieces, &word[done..span.start]);
             match piece {
@@ -91,54 +105,65 @@ impl<'w> Variables<'_, 'w> {
             done = span.end;
         }
         push_text(&mut pieces, &word[done..]);
-        pieces
+        let is_unprintable = |piece: &Piece| matches!(piece, Piece::Text(text) if text.contains(char::is_control));
+        if pieces.iter().any(is_unprintable) { None } else { Some(pieces) }
     }
 
     /// A variable of the shell whose value is in `word`, from `earliest` on, and covers `span`.
     fn in_shell(&self, word: &str, span: &Range<usize>, earliest: usize) -> Option<(Range<usize>, Piece)> {
         let is_nameable = |name: &str| name != "_" && name.bytes().all(|byte| super::is_alphanumeric_or(byte, b"_"));
-        let candidates =
-            self.redactor.shell.iter().filter(|(name, value)| is_nameable(name) && value.len() >= span.len());
-        candidates.into_iter().find_map(|(name, value)| {
+        let mut candidates = self.shell.iter().filter(|(name, value)| is_nameable(name) && value.len() >= span.len());
+        candidates.find_map(|(name, value)| {
             let places = word.match_indices(value.as_str()).map(|(start, _)| start..start + value.len());
             let mut covering = places.filter(|it| (earliest..=span.start).contains(&it.start) && span.end <= it.end);
             Some((covering.next()?, Piece::Variable(name.clone())))
         })
     }
 
-    /// A name for `value`, after the option or the field that `label` ends in. It is none of the shell's own, which
-    /// would hand the server another secret without a word.
+    /// A name for `value`, after the option or the variable in `label`. It is none of the shell's own, which would
+    /// hand the server another secret without a word.
     fn name_for(&mut self, label: &str, value: &'w str) -> String {
-        if let Some((name, _)) = self.unset.iter().find(|(_, known)| *known == value) {
+        if let Some(name) = self.made_up.get(value) {
             return name.clone();
         }
-        let stem = stem_of(label);
-        let is_free = |name: &String| {
-            !self
-                .redactor
-                .shell
-                .keys()
-                .chain(self.unset.iter().map(|(name, _)| name))
-                .any(|it| it.eq_ignore_ascii_case(name))
+        let stem = stem_of(label).unwrap_or_else(|| if value.contains("://") { "MCP_URL" } else { "MCP_VALUE" }.into());
+        let number = self.numbers.entry(stem.clone()).or_default();
+        let name = loop {
+            *number += 1;
+            let name = if *number == 1 { stem.clone() } else { format!("{stem}_{number}") };
+            if !self.shell.keys().any(|taken| taken.eq_ignore_ascii_case(&name)) {
+                break name;
+            }
         };
-        let numbered = (2_u64..).map(|number| format!("{stem}_{number}"));
-        let name = [stem.clone()].into_iter().chain(numbered).find(is_free).unwrap_or_default();
-        self.unset.push((name.clone(), value));
+        self.made_up.insert(value, name.clone());
+        self.unset.push(Clean::new(name.as_str().into()));
         name
     }
 }
 
-/// `API_KEY` for `--api-key` or `X: a&api_key=`. A single word gets a prefix, since shells have a `PWD` and a `UID`.
-fn stem_of(label: &str) -> String {
-    let label = label.trim_end_matches("Bearer ").trim_end_matches("Basic ");
-    let is_name = label.starts_with("--") || label.trim_end_matches([' ', '"', '\'']).ends_with(['=', ':']);
-    let is_separator = |c: char| !c.is_ascii_alphanumeric() && !"-_".contains(c);
-    let name = label.trim_end_matches(is_separator).rsplit(is_separator).next().unwrap_or_default().trim_matches('-');
-    if !is_name || !name.starts_with(|c: char| c.is_ascii_alphabetic()) || !given::is_made_of_words(name) {
-        return "MCP_VALUE".to_owned();
+/// How much of a word's readable `start` only names its value: `--key=`, `KEY=`, `Authorization: Bearer `, `-p`.
+fn label_length(start: &str) -> usize {
+    let name = run_length(start, |byte| super::is_alphanumeric_or(byte, b"-_."));
+    let is_one_of_several = start.contains(';');
+    match &start[name..] {
+        rest if rest.starts_with('=') && !is_one_of_several => name + 1,
+        ": " | ": Bearer " | ": Basic " => start.len(),
+        "" if start.len() == 2 && start.starts_with('-') => start.len(),
+        _ => 0,
+    }
+}
+
+/// `API_KEY` for `--api-key`. A single word gets a prefix, since shells have a `PWD` and a `UID`.
+/// No stem ends in a number, so that a numbered name is never another stem.
+fn stem_of(label: &str) -> Option<String> {
+    let name = &label[..run_length(label, |byte| super::is_alphanumeric_or(byte, b"-_"))];
+    let is_name = label.starts_with("--") || label[name.len()..].starts_with(['=', ':']) && label.ends_with(['=', ' ']);
+    let name = name.trim_matches(|c: char| !c.is_ascii_alphabetic());
+    if !is_name || name.is_empty() || !given::is_made_of_words(name) {
+        return None;
     }
     let name = name.to_ascii_uppercase().replace('-', "_");
-    if name.contains('_') { name } else { format!("MCP_{name}") }
+    Some(if name.contains('_') { name } else { format!("MCP_{name}") })
 }
 
 fn push_text(pieces: &mut Vec<Piece>, text: &str) {

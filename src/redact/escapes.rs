@@ -95,7 +95,10 @@ fn backslash_or_colour(text: &str) -> Option<Escape> {
         'n' => '\n',
         'r' => '\r',
         't' => '\t',
-        'x' => return Some((Some(char::from(u8::try_from(hex(text.get(2..4)?)?).ok()?)), 4)),
+        // Python writes bytes so, and JavaScript a character of Latin-1.
+        'x' => {
+            return utf8(text, "\\x").or_else(|| Some((Some(char::from(u8::try_from(hex(text.get(2..4)?)?).ok()?)), 4)));
+        }
         'u' => {
             let unit = |at: usize| hex(text.get(at..at + 6)?.strip_prefix("\\u")?);
             let character = char::decode_utf16([0, 6].into_iter().map_while(unit)).next()?.ok()?;
@@ -107,10 +110,17 @@ fn backslash_or_colour(text: &str) -> Option<Escape> {
 }
 
 fn percent(text: &str) -> Option<Escape> {
-    let byte = |index: usize| u8::try_from(hex(text.get(3 * index..3 * index + 3)?.strip_prefix('%')?)?).ok();
+    utf8(text, "%")
+}
+
+/// One character, with each of its bytes written as `prefix` and two hexadecimal digits.
+fn utf8(text: &str, prefix: &str) -> Option<Escape> {
+    let width = prefix.len() + 2;
+    let byte =
+        |index: usize| u8::try_from(hex(text.get(width * index..width * (index + 1))?.strip_prefix(prefix)?)?).ok();
     let bytes = [0, 1, 2, 3].map(|index| byte(index).unwrap_or(0xff));
     let character = bytes.utf8_chunks().next()?.valid().chars().next()?;
-    Some((Some(character), 3 * character.len_utf8()))
+    Some((Some(character), width * character.len_utf8()))
 }
 
 /// A character reference, as in an HTML error page.

@@ -66,9 +66,9 @@ impl Redactor {
         self.hide_arguments(servers.get(1..).unwrap_or_default(), Role::Program, Role::Unknown);
     }
 
-    /// Learns a value that is of no use where it was given, and so may be anything.
-    pub fn hide_stray(&mut self, value: &str) {
-        self.hide_pair("", value, Role::Unknown);
+    /// Learns a header or a variable that the user gave. A value that stands by itself has an empty name.
+    pub fn hide(&mut self, name: &str, value: &str) {
+        self.hide_pair(name, value, Role::Unknown);
     }
 
     pub(super) fn hide_given(&mut self, evidence: &Evidence) {
@@ -76,7 +76,10 @@ impl Redactor {
         if let Some(facts) = &evidence.config {
             self.hide_entry(facts);
         }
-        if let Some(Arguments::Given { json, pairs }) = evidence.options.call.as_ref().map(|call| &call.arguments) {
+        evidence.logged_urls.iter().for_each(|url| self.hide("", url));
+        let Some(call) = &evidence.options.call else { return };
+        call.expect_text.iter().for_each(|text| self.hide_pair("--expect-text", text, Role::Prose));
+        if let Arguments::Given { json, pairs } = &call.arguments {
             pairs.iter().for_each(|(name, value)| self.hide_pair(name, value, Role::Prose));
             json.iter().for_each(|(name, value)| self.hide_json(name, value));
         }

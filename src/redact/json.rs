@@ -36,7 +36,12 @@ impl Redactor {
         }
         let mut found = self.find(text);
         // What is part of the protocol is judged and compared later, so a word that the user happened to give must stay in it.
-        found.retain(|found| !place.is_protocol || found.kind != Kind::HiddenWord);
+        let is_tools_name = place.is_protocol && place.name == "name";
+        found.retain(|found| match found.kind {
+            Kind::HiddenWord => !place.is_protocol,
+            Kind::Hidden => !is_tools_name,
+            _ => true,
+        });
         replace(text, 0..text.len(), &merged(found))
     }
 }

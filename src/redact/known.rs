@@ -78,7 +78,7 @@ impl Known {
             return;
         }
         let mut spellings = Vec::new();
-        let quoted = [value.replace('\'', r"'\''"), value.replace('\'', "''")];
+        let quoted = [r"'\''", "''", r#"'"'"'"#].map(|quote| value.replace('\'', quote));
         for text in escapes::readings(value).chain([value.to_owned(), value.replace(' ', "+")]).chain(quoted) {
             let is_word = text.len() < FRAGMENT && values::is_word_or_number(&text);
             spellings.push((text, if is_word { Form::Word } else { Form::Plain }));
@@ -88,6 +88,12 @@ impl Known {
         for (text, form) in spellings {
             in_base64(&text).for_each(|text| self.index(Spelling { text, form: Form::Base64, secret }));
             self.index(Spelling { text, form, secret });
+        }
+        // A URL's parser puts what it takes for a host in lower case.
+        if !given::is_made_of_words(value) {
+            for text in [value.to_lowercase(), value.to_uppercase()].into_iter().filter(|text| text != value) {
+                self.index(Spelling { text, form: Form::Word, secret });
+            }
         }
     }
 

@@ -71,12 +71,13 @@ impl Payloads {
         replace(text, 0..text.len(), &merged(escapes::search(text, &|text, found| self.scan(text, found))))
     }
 
-    /// [`Self::mask`] for every string in `json`.
+    /// [`Self::mask`] for every string in `json`. A number that was sent becomes 0.
     pub fn mask_json(&self, json: &mut Value) {
         match json {
             Value::String(text) => *text = self.mask(text).into_owned(),
             Value::Array(items) => items.iter_mut().for_each(|item| self.mask_json(item)),
             Value::Object(members) => members.values_mut().for_each(|member| self.mask_json(member)),
+            Value::Number(number) if matches!(self.mask(&number.to_string()), Cow::Owned(_)) => *json = 0.into(),
             _ => {}
         }
     }

@@ -47,7 +47,10 @@ fn write_report(out: &mut String, report: &Report) -> fmt::Result {
     let Some(next) = &report.next else { return Ok(()) };
     if !report.next_variables.is_empty() {
         let names = wording::list(&report.next_variables);
-        writeln!(out, "{DIM}First set {names} in your shell to what you gave, which is not shown here.{DIM:#}")?;
+        writeln!(
+            out,
+            "{DIM}First set {names} in your shell to what you gave in that place, which is not shown here.{DIM:#}"
+        )?;
     }
     writeln!(out, "{BOLD}next:{BOLD:#} {}", one_line(next))
 }

@@ -69,6 +69,11 @@ impl Framer {
         }
     }
 
+    /// Whether bytes have been taken in of which no event has told yet.
+    pub fn has_unfinished(&self) -> bool {
+        !self.partial.is_empty() || matches!(self.state, State::Spread(_))
+    }
+
     /// Delivers a message that is whole but for its newline. Call it when the stream has been quiet for a while.
     pub fn take_unterminated(&mut self, emit: &mut impl FnMut(Event)) {
         // Some servers end a message with a zero, or with a backslash and an `n`.

@@ -104,7 +104,7 @@ fn a_slip_is_refused_without_repeating_a_credential() {
 fn a_printed_entry_masks_the_key_in_its_url() {
     let url = "http://localhost:3000/mcp?key=swordfish";
     let outcome = Sandbox::new().run(&["tap", "--print-config", "--client", "cursor", url]);
-    assert!(outcome.assert_hides("swordfish").stderr.contains("${MCP_KEY:?}"), "{outcome}");
+    assert!(outcome.assert_hides("swordfish").stderr.contains("${MCP_URL:?}"), "{outcome}");
 }
 
 #[test]

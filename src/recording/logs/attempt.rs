@@ -17,6 +17,8 @@ use crate::{
 /// What clients say when the process has gone.
 const CLOSED: [&str; 4] = ["Connection closed", "connection closed", "CONNECTION_CLOSED", "Client closed"];
 
+const MOST_URLS: usize = 128;
+
 /// The text in it is as the log has it, unmasked.
 #[derive(Debug)]
 pub struct Attempt {
@@ -29,6 +31,7 @@ pub struct Attempt {
     pub path: Vec<String>,
     /// When the attempt began, as the log writes it.
     pub time: Option<String>,
+    urls: Vec<String>,
     earlier: usize,
     began: Option<DateTime>,
     reducer: Reducer,
@@ -52,6 +55,7 @@ impl Attempt {
             command: Vec::new(),
             path: Vec::new(),
             time: None,
+            urls: Vec::new(),
             earlier: 0,
             began: None,
             reducer: Reducer::default(),
@@ -85,7 +89,8 @@ impl Attempt {
             self.note(self.scope(client.name));
         }
         let target = Target { client, ..self.target(host) };
-        Evidence { source: Source::Log, runs: vec![self.digest.finish()], ..Evidence::new(target, Default::default()) }
+        let runs = vec![self.digest.finish()];
+        Evidence { source: Source::Log, logged_urls: self.urls, runs, ..Evidence::new(target, Default::default()) }
     }
 
     pub(super) fn restart(&mut self) {
@@ -102,7 +107,24 @@ impl Attempt {
         self.digest.now = began.duration_until(now).try_into().unwrap_or(self.digest.now);
     }
 
+    /// Keeps the first URLs that the attempt mentions, among which is the server's, and the latest.
+    pub(super) fn note_urls(&mut self, text: &str) {
+        if !text.contains("://") {
+            return;
+        }
+        for word in text.split(|c: char| c.is_whitespace() || "\"'`()<>".contains(c)) {
+            let url = word.trim_end_matches([':', ',', '.', ';']);
+            if url.contains("://") && !url.starts_with("file:") && !self.urls.iter().any(|known| known == url) {
+                if self.urls.len() == MOST_URLS {
+                    self.urls.remove(MOST_URLS / 2);
+                }
+                self.urls.push(url.to_owned());
+            }
+        }
+    }
+
     pub(super) fn stderr(&mut self, text: &str) {
+        self.note_urls(text);
         if !text.trim().is_empty() {
             (self.is_blank, self.has_spoken) = (false, true);
             self.digest.stderr(text.trim_end());

@@ -152,6 +152,7 @@ impl Reader {
             attempt.restart();
         }
         attempt.set_clock(line.time.as_deref());
+        attempt.note_urls(&line.text);
         if !is_start {
             attempt.stderr(&unclaimed);
         }

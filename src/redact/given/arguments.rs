@@ -10,6 +10,8 @@ static STARTERS: WordSet = WordSet::new(
     "bun bunx cargo deno dnx docker dotnet go java node npm npx pipx pnpm pnpx podman poetry py python \
                   python3 ruby tsx uv uvx yarn",
 );
+/// Programs that start the program named after their own options.
+static WRAPPERS: WordSet = WordSet::new("bash cmd env exec nice nohup powershell pwsh sh stdbuf sudo timeout wsl zsh");
 /// What stands between such a program and its operand.
 static VERBS: WordSet = WordSet::new("dlx exec run tool x");
 /// Their switches, after which the operand may come at once.
@@ -31,7 +33,7 @@ pub struct Arguments {
     /// The role of a word about which its neighbours say nothing.
     role: Role,
     next: Next,
-    /// A runner or a runtime has been named, and not yet what it starts.
+    /// A runner, a runtime or a wrapper has been named, and not yet what it starts.
     awaits_package: bool,
 }
 
@@ -90,10 +92,10 @@ impl Arguments {
     fn operand(&mut self, judge: &mut Judge, word: &str, next: Next, role: Role) {
         if matches!(word, "&&" | "||" | "|" | ";") {
             (self.next, self.awaits_package) = (Next::Value(Role::Program), false);
-        } else if is_starter(word) {
+        } else if is_starter(word) || is_program_among(word, &WRAPPERS) {
             self.awaits_package = true;
             judge.value(word, Role::Program);
-        } else if self.awaits_package && next == Next::Operand && !VERBS.has(word) {
+        } else if self.awaits_package && next == Next::Operand && !precedes_package(word) {
             self.awaits_package = false;
             judge.value(word, Role::Package);
         } else if self.awaits_package && role != Role::Package && shapes::is_package_name(word) {
@@ -123,6 +125,8 @@ impl Arguments {
         };
         match value {
             Some(value) => judge.value(value, role),
+            // What follows is often a command: `op run -- server`.
+            None if name == "--" && !self.awaits_package => self.next = Next::Value(Role::Setting),
             None if matches!(name, "-e" | "--env") => self.next = Next::Variable,
             None if self.awaits_package && is_switch(name) => {}
             None => self.next = Next::Value(role),
@@ -178,6 +182,13 @@ fn shell_words(text: &str) -> impl Iterator<Item = &str> {
     text.split(ends_word).filter(|word| !word.is_empty())
 }
 
+/// A verb, or what a wrapper takes: `A=1`, a number of seconds, `/c`.
+fn precedes_package(word: &str) -> bool {
+    let is_assignment = word.split_once('=').is_some_and(|(name, _)| values::is_variable_name(name));
+    let is_duration = word.trim_end_matches(['s', 'm']).parse::<u32>().is_ok();
+    VERBS.has(word) || is_assignment || is_duration || word.len() == 2 && word.starts_with('/')
+}
+
 fn is_option(word: &str) -> bool {
     word.len() > 1 && word.starts_with('-')
 }
@@ -203,8 +214,12 @@ fn is_switch(name: &str) -> bool {
 }
 
 fn is_starter(word: &str) -> bool {
+    is_program_among(word, &STARTERS)
+}
+
+fn is_program_among(word: &str, programs: &WordSet) -> bool {
     let file = word.rsplit(['/', '\\']).next().unwrap_or_default();
     let is_path = file.len() == word.len() || shapes::is_rooted_path(word);
     let (name, ending) = file.split_once('.').unwrap_or((file, ""));
-    is_path && STARTERS.has(name) && (matches!(ending, "" | "exe" | "cmd") || ending.parse::<u8>().is_ok())
+    is_path && programs.has(name) && (matches!(ending, "" | "exe" | "cmd") || ending.parse::<u8>().is_ok())
 }

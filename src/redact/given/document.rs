@@ -58,7 +58,8 @@ impl Judge<'_> {
     /// A name is the user's own choice, and no secret unless one was pasted in its place.
     fn name(&mut self, text: &str) {
         let is_plain = text.chars().all(|c| c.is_alphanumeric() || "-_./@$ ".contains(c));
-        if !is_plain || values::is_random(text) && !words::is_made_of_words(text) {
+        let is_like_key = values::is_random(text) || shapes::is_like_password(text) && !words::has_common_word(text);
+        if !is_plain || is_like_key && !words::is_made_of_words(text) {
             self.value(text, Role::Setting);
         }
     }
@@ -150,7 +151,7 @@ fn bare(text: &str) -> (Token<'_>, &str) {
     let ends = |(at, c): &(usize, char)| match c {
         ',' | '"' | '“' | '”' | '}' | ']' => true,
         ':' => text[at + 1..].chars().next().is_none_or(|next| " \t\"'[{".contains(next)),
-        '=' => text[..*at].ends_with(' ') || text[at + 1..].starts_with(['"', '\'', '[']),
+        '=' => text[..*at].ends_with(' ') || text[at + 1..].starts_with(['"', '\'', '[', '{']),
         _ => false,
     };
     let (text, rest) = text.split_at(text.char_indices().skip(1).find(ends).map_or(text.len(), |(at, _)| at));

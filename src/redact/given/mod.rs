@@ -116,7 +116,7 @@ impl Judge<'_> {
             self.document(text, role);
         } else if address::is_url(text) {
             self.url(text);
-        } else if arguments::is_command_line(text) {
+        } else if arguments::is_command_line(text) || role == Role::Program && text.contains(' ') {
             self.command_line(text, Role::Program, role.of_parts());
         } else if let Some(fields) = lists::fields(text) {
             fields.into_iter().for_each(|field| self.field(field, role));

@@ -56,7 +56,7 @@ impl<'t> Reference<'t> {
 
     fn bracketed(text: &'t str, open: &str, close: &str) -> Option<Self> {
         let (inside, _) = text.strip_prefix(open)?.split_once(close)?;
-        let (name, default) = inside.split_once(":-").filter(|_| open == "${").unwrap_or((inside, ""));
+        let (name, default) = if open == "${" { name_and_default(inside) } else { (inside, "") };
         let is_reference = match open {
             "${" | "$%7B" | "{{" => is_label(name),
             // A password may stand in braces or have two percent signs, and people leave their key in the brackets.
@@ -77,10 +77,27 @@ impl<'t> Reference<'t> {
     }
 }
 
+/// Shells have `-`, `=` and `+`, with or without a colon. Without one, only a variable's name can come before.
+fn name_and_default(inside: &str) -> (&str, &str) {
+    let (name, rest) =
+        inside.split_at(run_length(inside, |byte| byte.is_ascii_uppercase() || b"0123456789_".contains(&byte)));
+    let default = rest.strip_prefix(':').unwrap_or(rest).strip_prefix(['-', '=', '+']);
+    match default {
+        Some(default) if !name.is_empty() => (name, default),
+        _ => inside.split_once(":-").unwrap_or((inside, "")),
+    }
+}
+
 /// `input:github-token`, `workspaceFolder`, `file:~/.keys/notes`, `your API key`.
 fn is_label(text: &str) -> bool {
-    text.split([':', '/', '~', '?']).filter(|part| part.contains(char::is_alphanumeric)).all(words::is_name)
+    let is_name = |part: &str| words::is_name(part) || is_identifier(part);
+    text.split([':', '/', '~', '?']).filter(|part| part.contains(char::is_alphanumeric)).all(is_name)
         && text.contains(char::is_alphabetic)
+}
+
+/// `s3SecretKey`, `e2eAPIKey2`: its last word says what it holds.
+fn is_identifier(text: &str) -> bool {
+    text.bytes().all(|byte| is_alphanumeric_or(byte, b"_-.")) && Role::of(text, Role::Unknown) != Role::Unknown
 }
 
 fn is_variable(name: &str) -> bool {

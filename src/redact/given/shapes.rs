@@ -134,15 +134,16 @@ fn is_plain_path(text: &str) -> bool {
 fn is_file(text: &str) -> bool {
     let Some((stem, ending)) = text.rsplit_once('.') else { return false };
     let is_part = |c: char| c.is_alphanumeric() || c == BLANK || "/\\._-@*".contains(c);
-    let is_like_password = |token: &str| {
-        let has = |class: fn(char) -> bool| token.contains(class);
-        has(char::is_numeric) && has(char::is_lowercase) && has(char::is_uppercase) || values::is_random(token)
-    };
     let name = stem.rsplit(['/', '\\']).next().unwrap_or_default();
     FILE_ENDINGS.has(ending)
         && stem.chars().all(is_part)
         && !stem.split(['/', '\\']).any(|component| component.rfind('@') > Some(0))
-        && !name.split(['.', '-', '_']).any(is_like_password)
+        && !name.split(['.', '-', '_']).any(|token| is_like_password(token) || values::is_random(token))
+}
+
+/// Whether `text` has digits, capitals and small letters, as sites demand of a password.
+pub fn is_like_password(text: &str) -> bool {
+    text.contains(char::is_numeric) && text.contains(char::is_lowercase) && text.contains(char::is_uppercase)
 }
 
 fn is_key_file(text: &str) -> bool {

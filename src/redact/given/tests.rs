@@ -62,6 +62,8 @@ fn hides_what_nothing_is_known_of() {
         "server | https://example.com/mcp#§",
         "server | https://§@example.com/a.git",
         "server | ${GATE:-§}",
+        "server | --password | ${PW-§}",
+        "env | GATE=§ | serena | §",
         "server | scott/§@db.example.com:1521/orcl",
     ];
     assert_hides(command, &SECRETS, &forms);
@@ -105,6 +107,8 @@ fn leaves_settings_readable() {
         "java | -Xmx512m | -jar | target/notes-1.0-SNAPSHOT.jar | com.example.Notes | --ssh-key | /home/ann/.ssh/id",
         "server | --api-key | ${API_KEY} | --token | <your token> | --secret | your-secret-here | --header | Auth:$MY_KEY",
         "server | http://localhost:3000/api/v1/mpc?mode=fast | sqlite:////var/a9Zx.db | mongodb://a:1,b:2/shop",
+        "timeout | 60 | env | DEBUG=1 | terraform | --api-key | ${input:context7ApiKey} | --token | ${s3SecretKey}",
+        "op | run | -- | zotero | --tools | listS3Buckets",
         "dnx | Acme.Notes@1.0.0-preview | --yes",
         "uvx | --from | notes==2025.8.15.91819 | --with | psycopg2-binary | notes | --model | gpt-4o",
         "server | --commit | 3f786850e387550fdab836ed7e6dc881de23001b | ${workspaceFolder}/dist/index.js",

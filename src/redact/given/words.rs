@@ -112,8 +112,9 @@ impl Token {
         }
         let numbers = token.split(|c: char| !c.is_ascii_digit()).filter(|number| !number.is_empty());
         let is_mixed_case = token.contains(char::is_lowercase) && token.contains(char::is_uppercase);
-        // `Summer2024` is how people make passwords, and `neo4j` how they name things.
-        let most_numbers = if is_mixed_case { 0 } else { 1 };
+        // `Summer2024` is how people make passwords, and `neo4j` or `auth0Token` how they name things.
+        let is_identifier = token.starts_with(char::is_lowercase) && has_common_word(token);
+        let most_numbers = if is_mixed_case && !is_identifier { 0 } else { 1 };
         if numbers.clone().count() > most_numbers || numbers.clone().any(|number| number.len() > 4) {
             return Self::Random;
         }

@@ -124,7 +124,7 @@ impl HttpRecorder {
         self.sessions.entry(key).and_modify(|session| session.era = session.era.or(asks.map(Message::era)));
         let method = message.map(|message| message.method().unwrap_or_default().to_owned());
         // The head goes to the redactor first, since the message may repeat a credential from it.
-        writer.learn_headers(&request.headers);
+        writer.learn_request(&request.url, &request.headers);
         self.write(writer, moment, key, Side::Client, events.into_iter().chain([Event::Http(request.event())]));
         let (url, heads, body) = (request.url.clone(), vec![request.event()], BodyDecoder::new(false));
         Flight { session: key, url, heads, method, status: 0, inflater: Inflater::Plain, body }

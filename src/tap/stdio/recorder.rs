@@ -40,6 +40,8 @@ pub struct StdioRecorder {
     run: RunState,
     /// For stdin, and for stdout.
     framers: [Framer; 2],
+    /// What the client has sent since its last whole message. The server may quote it before it is whole.
+    unframed: Vec<u8>,
     stderr: Vec<u8>,
     /// For each stream, whether its next bytes follow a loss, and so begin in the middle of a line.
     is_torn: [bool; 3],
@@ -95,7 +97,14 @@ impl Recorder for StdioRecorder {
 
 impl StdioRecorder {
     pub fn new(run: RunState) -> Self {
-        Self { run, framers: Default::default(), stderr: Vec::new(), is_torn: [false; 3], is_gone: false }
+        Self {
+            run,
+            framers: Default::default(),
+            unframed: Vec::new(),
+            stderr: Vec::new(),
+            is_torn: [false; 3],
+            is_gone: false,
+        }
     }
 
     fn read(&mut self, writer: &mut Writer, at: Duration, stream: Stream, mut bytes: &[u8]) {
@@ -107,12 +116,20 @@ impl StdioRecorder {
                 writer.gap(&mut self.run, at);
             }
         }
+        if stream != Stream::Stdin && !self.unframed.is_empty() {
+            writer.learn_unframed(&String::from_utf8_lossy(&std::mem::take(&mut self.unframed)));
+        }
         match stream.side() {
             Some(side) => self.frame(writer, at, side, |framer, mut emit| framer.push(bytes, &mut emit)),
             None => {
                 self.stderr.extend(bytes);
                 self.write_stderr(writer, at, maskable(&self.stderr));
             }
+        }
+        if !self.framers[Side::Client as usize].has_unfinished() {
+            self.unframed = Vec::new();
+        } else if stream == Stream::Stdin {
+            self.unframed.extend(bytes);
         }
     }
 

@@ -190,3 +190,36 @@ fn a_calls_arguments_are_hidden_unless_they_are_words() {
     let outcome = Sandbox::new().check_puppet(script, &["--call", "echo", "--arg", "text=find Walrus77 in Lisbon"]);
     outcome.assert_hides("Walrus77").assert_says("in Lisbon");
 }
+
+#[test]
+fn in_the_urls_of_a_log() {
+    let (sandbox, key) = (Sandbox::new(), &secret("logged")[..14]);
+    let line = |text: &str| format!("2026-11-02T10:00:00.000Z [DEBUG] MCP server \"notes\": {text}\n");
+    let start = line(&format!("Initializing HTTP transport to http://127.0.0.1:1/s/{key}/mcp"));
+    let end =
+        line(&format!("Connection failed after 10ms: Error POSTing to endpoint (HTTP 404): Cannot POST /s/{key}/mcp"));
+    let outcome = sandbox.run(&["analyze", &sandbox.write("client.log", start + &end)]);
+    assert!(outcome.assert_hides(key).stdout.contains("/s/<hidden>/mcp"), "{outcome}");
+}
+
+#[test]
+fn in_another_case_or_as_bytes() {
+    let script = json!({"start": [{"stderr": "ENOTFOUND zq7ähbb9kk, b'Zq7\\xc3\\xa4Hbb9Kk'\n"}, {"exit": 1}]});
+    let outcome = Sandbox::new().check_puppet(script, &["--env", "GATE=Zq7äHbb9Kk"]);
+    outcome.assert_says("ENOTFOUND <hidden>, b'<hidden>'");
+}
+
+#[test]
+fn a_command_to_paste_has_one_variable_for_one_value() {
+    let outcome = Sandbox::new().run(&[
+        "check",
+        "--env",
+        "DB=postgres://ann:Walrus77@localhost/shop?k=Otter55",
+        "--",
+        BINARY,
+        "serve",
+        "--fault",
+        "stdout-noise",
+    ]);
+    assert!(outcome.stdout.contains(r#" --env DB="${MCP_DB:?}" "#), "{outcome}");
+}

@@ -119,7 +119,7 @@ pub fn redactor(input: &[u8]) {
 
     redactor.learn_text(&text);
     redactor.hide_own_arguments(&text.split('\t').map(str::to_owned).collect::<Vec<_>>());
-    redactor.hide_stray(after);
+    redactor.hide("", after);
     redactor.runnable(&[before.to_owned(), after.to_owned()], Default::default());
     let config = format!("{before}\n\"{secret}\"{after}");
     let place = Location { file: "mcp.json".into(), text: config.into(), span: before.len() + 1..before.len() + 2 };

@@ -98,3 +98,50 @@ fn what_a_server_repeats_of_its_arguments_is_hidden_unless_payloads_are_asked_fo
         assert!(recorded.contains("pool opened") && recorded.contains("cannot find the"), "{recorded}");
     }
 }
+
+#[test]
+fn arguments_are_hidden_in_an_errors_data_in_a_cancellation_and_in_half_a_message() {
+    let error = json!({"code": -32602, "message": "bad", "data": {"card": 41_112_222}});
+    let cancelled = json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": 9, "reason": "no Kowalski"}});
+    let script = json!({"on": {"tools/call": [{"stdout": format!("{cancelled}\n")}, {"error": error}]}});
+    let sandbox = Sandbox::new();
+    let mut client = StdioClient::with_puppet(&sandbox, script);
+    client.connect().send(&[call(2, json!({"text": "Kowalski", "card": 41_112_222, "code": 32602}))]);
+    client.close();
+    let recorded = sandbox.read(FILE);
+    assert!(
+        !recorded.contains("Kowalski") && !recorded.contains("41112222") && recorded.contains("-32602"),
+        "{recorded}"
+    );
+
+    if cfg!(unix) {
+        let mut client = StdioClient::start(&sandbox, &[], &["sh", "-c", r#"read -r l; echo "error: $l" >&2; echo"#]);
+        client.write(&format!("{}\n", call(3, json!({"text": "Nowak"})).to_string().trim_end_matches('}')));
+        client.read_line();
+        assert!(String::from_utf8_lossy(&client.close().stderr).contains("Nowak"));
+        assert!(!sandbox.read(FILE).contains("Nowak"));
+    }
+}
+
+#[test]
+fn what_a_client_puts_into_a_request_is_hidden_where_the_server_repeats_it() {
+    let sandbox = Sandbox::new();
+    let server = Mock::start(|asked| mock::Reply::text(500, &format!("{} {:?}", asked.target, asked.header("x-gate"))));
+    let client = HttpClient::start(&sandbox, &server.url("/mcp"));
+    client.fetch("POST /s/Walrus77/mcp?k=Otter55x", &[("X-Gate", "Heron42y")], initialize().to_string().as_bytes());
+    client.analyze(&sandbox, 1);
+    let recorded = sandbox.read(FILE);
+    assert!(["Walrus77", "Otter55x", "Heron42y"].iter().all(|it| !recorded.contains(it)), "{recorded}");
+    assert!(recorded.contains("/s/<hidden>/mcp?k=<hidden>"), "{recorded}");
+}
+
+#[test]
+fn a_tool_that_a_variable_names_keeps_its_name() {
+    let tools = ["EC2Xq9", "RDS7Zk"]
+        .map(|name| json!({"name": name, "description": "Lists.", "inputSchema": {"type": "object"}}));
+    let sandbox = Sandbox::new().with_env("ENABLED", "EC2Xq9,RDS7Zk");
+    let mut client = StdioClient::with_puppet(&sandbox, json!({"tools": tools}));
+    client.connect();
+    client.close();
+    assert_eq!(analyze(&sandbox, &[]).assert_clean().server()["tools"], json!(["EC2Xq9", "RDS7Zk"]));
+}
