@@ -18,6 +18,8 @@ pub struct Run {
     pub started: SystemTime,
     pub events: Vec<Timed>,
     pub stderr: Log,
+    /// Stdout as it came, until the first message. A prompt there has no newline, so no event shows it yet.
+    pub(super) early_stdout: Log,
     clock: Instant,
     last_sent: Option<usize>,
     /// The ids of the requests that were sent ahead.
@@ -231,6 +233,7 @@ impl Run {
             clock,
             events: Vec::new(),
             stderr: Log::default(),
+            early_stdout: Log::default(),
             last_sent: None,
             ids_ahead: Vec::new(),
             intake: Intake::default(),
@@ -254,6 +257,12 @@ impl Run {
             _ => {}
         }
         self.push_at(self.elapsed(), event);
+    }
+
+    pub fn note_stdout(&mut self, bytes: &[u8]) {
+        if !self.has_received() {
+            self.early_stdout.push(bytes);
+        }
     }
 
     /// Whether `reply` answers a request that was sent ahead.
