@@ -97,7 +97,8 @@ fn backslash_or_colour(text: &str) -> Option<Escape> {
         't' => '\t',
         // Python writes bytes so, and JavaScript a character of Latin-1.
         'x' => {
-            return utf8(text, "\\x").or_else(|| Some((Some(char::from(u8::try_from(hex(text.get(2..4)?)?).ok()?)), 4)));
+            return utf8(text, "\\x")
+                .or_else(|| Some((Some(char::from(u8::try_from(hex(text.get(2..4)?)?).ok()?)), 4)));
         }
         'u' => {
             let unit = |at: usize| hex(text.get(at..at + 6)?.strip_prefix("\\u")?);

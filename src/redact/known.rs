@@ -19,6 +19,8 @@ const FRAGMENT: usize = 2 * PIECE;
 /// The shortest value that is looked for by itself, and how many of those under a piece's length are.
 pub const SHORTEST: usize = 4;
 const MOST_SHORT: usize = 64;
+/// So long a part is no coincidence, even if it is made of words.
+const LONG_FRAGMENT: usize = 32;
 const MOST_REPEATS: usize = 8;
 const FILTER_BITS: u32 = 16;
 
@@ -219,6 +221,7 @@ impl Known {
         let is_match = match spelling.form {
             Form::After(_) => is_whole && !touches(span.end),
             Form::Word if is_whole => !touches(span.start.wrapping_sub(1)) && !touches(span.end),
+            _ if span.len() >= LONG_FRAGMENT => true,
             // The words of a pass phrase, such as a project's name, are no secret by themselves.
             _ => is_whole || span.len() >= FRAGMENT && !values::is_phrase(&text.as_bytes()[span.clone()]),
         };
@@ -246,7 +249,7 @@ pub fn is_distinctive(value: &str) -> bool {
 /// A value that reads as words is hidden only where it stands whole and alone: `notes` is not in `list_notes`.
 fn judge_unknown(text: &str, span: &Range<usize>, is_whole: bool) -> Option<Kind<'static>> {
     let span = text.floor_char_boundary(span.start)..text.ceil_char_boundary(span.end);
-    if !given::is_made_of_words(&text[span.clone()]) {
+    if span.len() >= LONG_FRAGMENT || !given::is_made_of_words(&text[span.clone()]) {
         return Some(Kind::Hidden);
     }
     (is_whole && stands_alone(text, &span)).then_some(Kind::HiddenWord)

@@ -249,6 +249,8 @@ fn a_command_to_paste_has_the_shells_name_for_the_home_folder() {
 fn a_password_made_of_words_does_not_hide_those_words() {
     assert_eq!(knowing("postgres").mask("server-postgres"), "server-postgres");
     assert_eq!(knowing("my-weather-server-pw").mask("the weather-server"), "the weather-server");
+    let phrase = "walrus otter heron badger marten stoat weasel";
+    assert_eq!(knowing(phrase).mask(&format!("bad: {}...", &phrase[..36])), "bad: <secret>...");
     assert_eq!(knowing("winter").mask("winter wintergreen"), "<secret> wintergreen");
 }
 

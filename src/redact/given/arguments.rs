@@ -92,6 +92,8 @@ impl Arguments {
     fn operand(&mut self, judge: &mut Judge, word: &str, next: Next, role: Role) {
         if matches!(word, "&&" | "||" | "|" | ";") {
             (self.next, self.awaits_package) = (Next::Value(Role::Program), false);
+        } else if word == "<<<" {
+            (self.next, self.awaits_package) = (Next::Value(Role::Doubtful), false);
         } else if is_starter(word) || is_program_among(word, &WRAPPERS) {
             self.awaits_package = true;
             judge.value(word, Role::Program);

@@ -63,6 +63,7 @@ fn hides_what_nothing_is_known_of() {
         "server | https://§@example.com/a.git",
         "server | ${GATE:-§}",
         "server | --password | ${PW-§}",
+        "sh | -c | sudo -S <<< '§'",
         "env | GATE=§ | serena | §",
         "server | scott/§@db.example.com:1521/orcl",
     ];
