@@ -4,11 +4,11 @@
 
 use std::{collections::VecDeque, ffi::OsString};
 
-use clap::error::ErrorKind;
+use clap::{Args as _, error::ErrorKind};
 use mcptriage::rules::wording::closest;
 
 use super::inspector;
-use crate::cli::Failure;
+use crate::cli::{Failure, check};
 
 const SEPARATE: &str = "If it is the server's, put the options first, then `--`, then the server's command";
 
@@ -198,6 +198,8 @@ impl Reader<'_> {
         let (name, _) = name_and_value(word);
         if name.starts_with("--") && self.find(name).is_some() {
             self.line.warnings.push(format!("{name} went to the server; for mcptriage, put it after --method"));
+        } else if is_long_option_of_check(name) {
+            self.line.warnings.push(format!("{name} went to the server; it is an option of check, but not of inspect"));
         } else if let Some(meant) = misspelt(name) {
             self.line.warnings.push(format!("an option like {meant} went to the server; check its spelling"));
         }
@@ -254,6 +256,12 @@ impl Reader<'_> {
                 || option.get_short().is_some_and(|short| name == format!("-{short}"))
         })
     }
+}
+
+fn is_long_option_of_check(name: &str) -> bool {
+    let Some(long) = name.strip_prefix("--") else { return false };
+    let check = check::Args::augment_args(clap::Command::new("check"));
+    check.get_arguments().any(|option| option.get_long() == Some(long))
 }
 
 fn ambiguous(name: &str) -> Failure {

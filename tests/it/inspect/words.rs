@@ -98,6 +98,21 @@ fn a_doubtful_word_goes_to_the_server_with_a_warning() {
 }
 
 #[test]
+fn no_long_option_of_check_goes_to_the_server_in_silence() {
+    let help = Sandbox::new().run(&["check", "--help"]).stdout;
+    let options: Vec<_> = help.lines().filter_map(|line| line.strip_prefix("      --")?.split(' ').next()).collect();
+    assert!(options.contains(&"deny-warnings") && options.contains(&"baseline"), "{help}");
+    for option in options {
+        let (outcome, given) = run(&format!("SERVER --{option}=1 --method tools/list"));
+        if given.is_some_and(|given| !given.is_empty()) {
+            assert!(outcome.stderr.contains(&format!("--{option} went to the server")), "{outcome}");
+        }
+    }
+    let (late, _) = run("--method tools/list SERVER --deny-warnings");
+    assert!(late.stderr.contains("--deny-warnings went to the server"), "{late}");
+}
+
+#[test]
 fn the_servers_own_allow_write_lifts_no_gate() {
     let tools = json!([{"name": "delete_all", "inputSchema": {"type": "object"}}]);
     let outcome = inspect(json!({"tools": tools}), "--allow-write --method tools/call --tool-name delete_all");
