@@ -17,7 +17,8 @@ fn a_name_that_suggests_a_side_effect_is_withheld_whatever_the_tool_claims() {
     let names = "delete_all sendEmail run_query HTTPPost db-drop-table get_or_create_user list_and_archive deleteall \
                  git_commit add_note search_replace EXEC status_update slack.status.set list_add update_list \
                  read_and_clear issue_write streams-manage createorupdate userdelete deletewidget unstar_repo \
-                 post_to_list mark_as_read set_status check_in eliminarUsuario deletedb createpr change_log_level";
+                 post_to_list mark_as_read set_status check_in eliminarUsuario deletedb createpr change_log_level \
+                 flushdb dbdrop flushwidgets getset payout git_gc clock_in sign_in archive_list";
     for name in names.split_whitespace() {
         let outcome = call(name, json!({"readOnlyHint": true}), &[]);
         assert!(sent(outcome.assert_cause("unsafe-tool")).is_empty(), "{name}");
@@ -28,7 +29,8 @@ fn a_name_that_suggests_a_side_effect_is_withheld_whatever_the_tool_claims() {
 fn a_name_that_only_contains_such_letters_is_called() {
     let names = "get_updates list_runs settings get_commit postgres_version dropbox_list deleted_items updatedAt \
                  weather pull_request_read build_status order_list firecrawl_search credit_balance wait_for_build \
-                 display_name list_cancelled_orders list_persistentvolumeclaims convert_time";
+                 display_name list_cancelled_orders list_persistentvolumeclaims convert_time \
+                 read_archive search_archive changelog get_sign_in_logs go_to_definition list_payouts gc_stats";
     for name in names.split_whitespace() {
         assert_eq!(sent(call(name, json!({}), &[]).assert_verdict("called")).len(), 1, "{name}");
     }
@@ -54,7 +56,9 @@ fn the_gate_comes_before_the_arguments_and_spares_the_rest_of_the_check() {
 
 #[test]
 fn the_hint_settles_a_word_that_may_be_a_noun() {
-    for name in ["git_branch", "export_report", "deploy_metadata", "log_workout", "get_edit_history"] {
+    let names = "git_branch export_report deploy_metadata log_workout get_edit_history list_archive hover \
+                 page_oncall text_contact punch_out";
+    for name in names.split_whitespace() {
         assert!(sent(call(name, json!({}), &[]).assert_cause("unsafe-tool")).is_empty(), "{name}");
         assert_eq!(sent(&call(name, json!({"readOnlyHint": true}), &[])).len(), 1, "{name}");
     }
@@ -78,6 +82,11 @@ fn a_description_can_give_away_a_tool_without_annotations() {
         ("tidy", "[beta] Use this tool to permanently erase old notes", true),
         ("inbox", "Archives the inbox.", true),
         ("get_next", "Removes the next job from the queue and returns it.", true),
+        ("tidy", "Call this when the user wants to delete a note", true),
+        ("tidy", "Run this command on the host", true),
+        ("weather", "Call this to get the weather", false),
+        ("weather", "Always invoke this tool first.", false),
+        ("weather", "Use this tool to answer any question about the weather", false),
         ("get_tide", "Sends a request to the tide service.", false),
         ("tide", "Gives the tide, start and end included. Update your charts with it.", false),
         ("tide", "The update of the tide tables", false),
@@ -120,6 +129,38 @@ fn so_can_the_arguments_of_the_call() {
         let parameter = argument.split_once('=').unwrap().0;
         let entry = tool(name, json!({parameter: {"type": "string"}}));
         assert_eq!(is_withheld(&entry, &[argument]), expected, "{argument}");
+    }
+}
+
+#[test]
+fn so_can_a_command_line_a_switch_or_a_nested_argument() {
+    for (name, arguments, expected) in [
+        ("kubectl", json!({"args": "-n shop delete pod x"}), true),
+        ("kubectl", json!({"args": "get pods; /bin/rm x"}), true),
+        ("git", json!({"args": ["push", "--force"]}), true),
+        ("git", json!({"argv": ["branch", "--delete", "old"]}), true),
+        ("fetch", json!({"options": {"method": "DELETE"}}), true),
+        ("files", json!({"steps": [{"action": "move"}]}), true),
+        ("files", json!({"delete": true}), true),
+        ("files", json!({"delete": ["a.txt"]}), true),
+        ("get_messages", json!({"markAsRead": true}), true),
+        ("query", json!({"query": "db.users.deleteMany({})"}), true),
+        ("query", json!({"query": "db.a.aggregate([{$out: 'b'}])"}), true),
+        ("query", json!({"pipeline": [{"$out": "copy"}]}), true),
+        ("query", json!({"query": "FLUSHALL"}), true),
+        ("query", json!({"command": "GET a\nDEL a"}), true),
+        ("kubectl", json!({"args": "describe pod kill-switch"}), false),
+        ("git", json!({"args": ["diff", "--merge-base", "main", "src/delete.rs"]}), false),
+        ("fetch", json!({"options": {"method": "GET"}}), false),
+        ("list_requests", json!({"method": "POST"}), false),
+        ("audit", json!({"filter": {"action": "delete"}}), false),
+        ("files", json!({"delete": false, "include_deleted": true, "remove_duplicates": true}), false),
+        ("query", json!({"query": "db.users.find({deleted: true})"}), false),
+        ("query", json!({"query": "del toro in NEW YORK"}), false),
+    ] {
+        let outcome = call(name, json!({}), &["--args", &arguments.to_string()]);
+        assert_eq!(outcome.status == 3, expected, "{arguments}: {outcome}");
+        assert_eq!(sent(&outcome).is_empty(), expected, "{arguments}: {outcome}");
     }
 }
 

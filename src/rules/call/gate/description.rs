@@ -42,7 +42,8 @@ fn first_sentence(description: &str) -> String {
 }
 
 fn opening_verb(phrase: &str) -> Option<String> {
-    let words = phrase.split_whitespace().map(|word| word.trim_matches(|c: char| !c.is_alphabetic()));
+    let words =
+        without_invitation(phrase).split_whitespace().map(|word| word.trim_matches(|c: char| !c.is_alphabetic()));
     let is_preamble = |word: &&str| word.is_empty() || is_among(word, PREAMBLE) || is_adverb(word);
     let mut words = words.skip_while(is_preamble);
     let verb = base_form(words.next()?);
@@ -51,11 +52,25 @@ fn opening_verb(phrase: &str) -> Option<String> {
     let is_noun = phrase.split_whitespace().next().is_some_and(|first| is_among(first, "a an the"));
     match words::kind_of(&verb) {
         _ if is_noun && !has_object => None,
-        _ if verb == "give" => None,
+        _ if is_among(&verb, "answer give") => None,
         Kind::Writes | Kind::MostlyWrites => Some(verb),
         Kind::ActOrThing | Kind::MostlyThing | Kind::VerbWithObject if has_object => Some(verb),
         _ => None,
     }
+}
+
+/// The purpose in "Call this tool when asked to get the weather", whose first verb is the model's and not the tool's.
+fn without_invitation(phrase: &str) -> &str {
+    const INVITATIONS: &str = "call execute invoke run trigger use";
+    const AFTER_THIS: &str = "after before endpoint first for function if once only to tool when whenever with";
+    let mut words = phrase.split_whitespace().skip_while(|word| is_among(word, "always must only please should you"));
+    let is_invitation = words.next().is_some_and(|word| is_among(word, INVITATIONS))
+        && words.next().is_some_and(|word| is_among(word, "it me this"))
+        && words.next().is_none_or(|word| is_among(word.trim_end_matches('.'), AFTER_THIS));
+    if !is_invitation {
+        return phrase;
+    }
+    phrase.split_once(" to ").map_or("", |(_, purpose)| purpose)
 }
 
 fn is_adverb(word: &str) -> bool {

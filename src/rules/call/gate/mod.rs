@@ -4,14 +4,16 @@
 //! what the name leaves open.
 
 mod description;
+mod given;
 mod name;
 mod operation;
+mod statement;
 mod vocabulary;
 mod words;
 
 use serde_json::Value;
 
-use self::{name::Meaning, vocabulary::is_among};
+use self::{given::Arguments, name::Meaning, vocabulary::is_among};
 use super::{arguments, planned};
 use crate::{
     evidence::View,
@@ -140,12 +142,25 @@ fn writing_argument(tool: &Tool, arguments: &Value) -> Option<String> {
     if claims_to_read(tool) {
         return None;
     }
-    match meaning(tool) {
-        Meaning::Silent => operation::selected(arguments).or_else(|| operation::statement(arguments)),
-        // What is searched for may be any text.
-        _ if words::split(tool.name()).iter().any(|word| is_among(word, "docs explain find search validate")) => None,
-        _ => operation::statement(arguments),
+    let arguments = Arguments::new(arguments);
+    if let Some(reason) = arguments.switch() {
+        return Some(reason);
     }
+    if meaning(tool) == Meaning::Silent {
+        return arguments.operation().or_else(|| arguments.command_line()).or_else(|| arguments.statement());
+    }
+    let name = words::split(tool.name());
+    let name_has = |wanted| name.iter().any(|word| is_among(word, wanted));
+    // What is searched for may be any text.
+    if name_has("docs explain find help search validate") {
+        return None;
+    }
+    // To a reader of logs, a method is only something to filter by.
+    let sends_requests = name_has("browse fetch") || arguments.has_url();
+    if sends_requests && let Some(reason) = arguments.http_method() {
+        return Some(reason);
+    }
+    arguments.statement()
 }
 
 /// The `add(a, b)` of every tutorial.

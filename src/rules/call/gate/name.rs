@@ -5,7 +5,7 @@
 //! is about (`commit_history`).
 
 use super::{
-    vocabulary::{KEEPERS, Kind, SETTERS, is_among},
+    vocabulary::{KEEPERS, Kind, READABLES, SETTERS, is_among},
     words::{self, Word},
 };
 
@@ -28,8 +28,13 @@ enum Role {
     Noun,
 }
 
+const MOVES: &str = "go goto jump";
+
 pub fn meaning(name: &str) -> Meaning {
-    let words = words::of_name(name);
+    let mut words = words::of_name(name);
+    if finds_a_symbol(&words) {
+        words.retain(|word| !is_among(&word.text, MOVES));
+    }
     // Each part of `read_and_clear` has a verb of its own.
     let clauses = words.split(|word| word.kind == Kind::Conjunction);
     let roles: Vec<(&Word, Role)> = clauses.flat_map(roles).collect();
@@ -40,8 +45,33 @@ pub fn meaning(name: &str) -> Meaning {
     if let Some(word) = first_used_as(Role::Unclear) {
         return Meaning::MayWrite(word);
     }
+    if let Some(word) = verb_by_position(&words) {
+        return Meaning::MayWrite(word.text.clone());
+    }
     let is_reader = words.iter().any(|word| word.kind.can_read() || word.is_report());
     if is_reader { Meaning::Reads } else { Meaning::Silent }
+}
+
+/// `go_to_definition` moves nothing.
+fn finds_a_symbol(words: &[Word]) -> bool {
+    const SYMBOLS: &str = "declaration definition implementation reference symbol";
+    let Some(last) = words.last().and_then(|word| word.text.rsplit(' ').next()) else { return false };
+    is_among(last.trim_end_matches('s'), SYMBOLS)
+}
+
+/// A word that only what follows it makes a verb of: `page_oncall`, `punch_out`.
+fn verb_by_position(words: &[Word]) -> Option<&Word> {
+    const CHANNELS: &str = "buzz dm fax page phone ping ring text";
+    const PEOPLE: &str = "admin contact customer engineer member oncall responder team user";
+    const PARTICLES: &str = "down in off out up";
+    let [.., verb, last] = words else { return None };
+    if words.iter().any(|word| word.kind.can_read()) {
+        return None;
+    }
+    let is_person = is_among(last.text.replace(' ', "").trim_end_matches('s'), PEOPLE);
+    let is_state = verb.text.ends_with("ed") || is_among(&verb.text, "is whats");
+    let is_verb = is_person && is_among(&verb.text, CHANNELS) || is_among(&last.text, PARTICLES) && !is_state;
+    is_verb.then_some(verb)
 }
 
 /// The role of each word of the clause that can write.
@@ -79,11 +109,15 @@ impl Place<'_> {
     /// `get_commit` reads, but `list_add` adds to a list.
     fn after(&self, reader: &Word) -> Role {
         let is_last = self.rest.is_empty();
+        let is_readable = is_among(&self.word.text, READABLES);
         let describes_things = self.rest.last().is_some_and(|last| last.is_plural() || last.is_report());
         match (self.word.kind, reader.kind) {
             // `get_edit_history`
             (Kind::Writes, _) if reader.text == "get" && describes_things => Role::Unclear,
             (Kind::Writes, _) => Role::Verb,
+            _ if is_readable && is_among(&reader.text, "browse get inspect read search") => Role::Noun,
+            // `list_archive` may archive a list.
+            _ if is_readable && is_last => Role::Unclear,
             (Kind::MostlyWrites, Kind::Reads) if is_last && reader.text != "get" => Role::Unclear,
             (_, Kind::Reads) => Role::Noun,
             (Kind::MostlyWrites, _) if describes_things && self.is_setter() => Role::Unclear,

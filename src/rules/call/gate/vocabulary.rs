@@ -41,9 +41,10 @@ impl Kind {
 }
 
 /// `a+b` is a pair of words that means something else than its parts.
-pub const KINDS: [(Kind, &str); 16] = [
+pub const KINDS: [(Kind, &str); 17] = [
     (Kind::Writes, WRITES),
     (Kind::Writes, COMMANDS),
+    (Kind::Writes, REDIS),
     (Kind::Writes, FOREIGN),
     (Kind::MostlyWrites, MOSTLY_WRITES),
     (Kind::ActOrThing, ACT_OR_THING),
@@ -76,13 +77,18 @@ const WRITES: &str = "\
     rotate rsvp save seal sell send sever shred shutdown snooze spawn spend submit subscribe supersede surrender \
     suspend teardown terminate toggle transmit truncate undo upscale upsert vacate vacuum waive whitelist wipe \
     withdraw write \
-    back+up check+in check+out cherry+pick file+ticket issue+certificate log+in log+out opt+in opt+out power+off \
-    power+on roll+back set+up shut+down sign+in sign+out sign+up tear+down top+up turn+off turn+on wake+up";
+    back+up check+out cherry+pick file+ticket get+rid issue+certificate log+out power+off power+on roll+back set+up \
+    shut+down tear+down top+up turn+off turn+on wake+up";
 
-/// The shell's and Redis's commands.
+/// The shell's commands.
 const COMMANDS: &str = "\
-    chmod chown cp decr del hdel hset incr lpop lpush lrem mkdir mset mv nuke rm rmdir rpop rpush sadd setex srem \
-    sudo xadd xdel zadd zrem";
+    chmod chown cp del mkdir mv nuke rm rmdir sudo";
+
+/// Redis's commands that write, and are no word of any language.
+pub const REDIS: &str = "\
+    blpop brpop decr decrby flushall flushdb getdel getex getset hdel hincrby hmset hset hsetnx incr incrby linsert \
+    lmove lpop lpush lrem lset ltrim mset msetnx pexpire pfadd psetex rpop rpush sadd setbit setex setnx setrange \
+    smove spop srem swapdb xadd xdel xtrim zadd zincrby zpopmax zpopmin zrem";
 
 /// The commonest verbs that write in Spanish, Portuguese, French and German.
 const FOREIGN: &str = "\
@@ -93,10 +99,10 @@ const MOSTLY_WRITES: &str = "\
     ack act advance allow archive arm autofill autofix bash boost boot bootstrap broadcast bump burn buy change \
     checkin checkout click clone close cmd compact complete copy cordon cut dequeue dial dim dispatch downgrade \
     downvote drag drain duplicate emit empty end escalate establish expose extend failover fill finalize finish fire \
-    fix flash follow force fork forward freeze grant grow halt hibernate hide hire hold hover import ingest init \
-    install interact interrupt isolate join launch lift login logout merge migrate mint mount move navigate new \
-    nudge offboard onboard park paste patch pause pay pin pinch play poke postpone powershell press provision pull \
-    push reassign rebase recover redirect refresh reindex reload rent repair replay replicate reply reserve resize \
+    fix flash follow force fork forward freeze grant grow halt hibernate hide hire hold import ingest init install \
+    interact interrupt isolate join launch lift login logout merge migrate mint mount move navigate new nudge \
+    offboard onboard park paste patch pause pay pin pinch play poke postpone powershell press provision pull push \
+    reassign rebase recover redirect refresh reindex reload rent repair replay replicate reply reserve resize \
     respond restock restore resume retire retry revise rewind rollout run scaffold scale scroll seed serve set \
     settle setup shell ship shrink shuffle sign signup slide squash stake start steer stop swap swipe switch sync \
     synchronize taint tap thaw throttle touch transition trash trigger trim tune turn update upgrade upload upvote \
@@ -104,16 +110,19 @@ const MOSTLY_WRITES: &str = "\
     hang+up spin+down spin+up";
 
 const ACT_OR_THING: &str = "\
-    backup bid block book build call charge command comment commit deploy deposit eval invite leave lock order place \
-    post purchase record refund release schedule share store terminal trade transfer tweet vote \
-    check+run dag+run data+set dry+run job+run pipeline+run record+set rule+set test+run workflow+run";
+    backup bid block book build call cashout charge chargeback command comment commit deploy deposit eval gc invite \
+    leave lock lockdown order payout place post purchase record refund release schedule share signin signout store \
+    takedown terminal trade transfer tweet vote writeoff \
+    cash+out check+in check+run clock+in clock+out dag+run data+set job+run log+in opt+in opt+out pipeline+run \
+    record+set rule+set sign+in sign+out sign+up test+run workflow+run";
 
 const MOSTLY_THING: &str = "\
     answer batch bookmark branch bulk checkpoint claim computer creator curl deleter done draft editor email \
-    executor favorite feedback flag label lifecycle like link mail management manager message note override python \
-    react remote repl request route runner script sender sh sms sql ssh stage star stash tag type updater uploader \
-    watch worktree writer zsh \
-    add+on change+event change+request change+set follow+up git+fetch mouse+down mouse+up mouse+wheel";
+    executor favorite feedback flag hover label lifecycle like link mail management manager message note override \
+    python react remote repl request route runner script sender sh sms sql ssh stage star stash tag type updater \
+    uploader watch worktree writer zsh \
+    add+on change+event change+request change+set dry+run follow+up git+fetch mouse+down mouse+up mouse+wheel \
+    patch+notes";
 
 const VERB_WITH_OBJECT: &str = "\
     alert cache fund grade index log mirror plan power process queue rank rate report review score signal silence \
@@ -138,9 +147,9 @@ const READS_OR_THING: &str = "\
     run+list";
 
 const REPORT: &str = "\
-    analytics balance breakdown context current detail details diff diffs docs echo health hello help hierarchy \
-    history id info logs metadata metrics number overview ping policy progress schema stat state statistics stats \
-    status statuses summary usage version whoami \
+    analytics balance breakdown changelog context current detail details diff diffs docs echo health hello help \
+    hierarchy history id info logs metadata metrics number overview ping policy progress schema stat state \
+    statistics stats status statuses summary usage version whoami \
     block+height call+graph call+hierarchy exchange+rate rate+limit type+definition";
 
 /// Words that verbs are often run together with.
@@ -152,16 +161,18 @@ const OBJECTS: &str = "\
 
 /// Words that their form or their parts would make verbs of.
 const NOUNS: &str = "\
-    addition additional address affiliate aggregate allowlist autocomplete bitrate buildkite candidate categorize \
-    certificate checkup climate coordinate corporate correlate createmeta dataset datastore decompile decompose \
-    default delta demo denote depend design display doctype dropbox dropdown dropdowns droplet duedate editorial \
-    enumerate estimate facebook fileshare geolocate indeterminate intermediate investigate issuetype keyset keystore \
-    mailbox membership notebook onenote ownership playbook postman preset private pushover reach recall receipt \
-    recognize reference remark rerank resort return runbook runtime sendgrid setter setting settings settlement \
-    simulate startup summarize template tokenize translate unclear unknown unread unstaged unused visualize \
-    app+store cloud+run content+type data+type event+type file+type how+to issue+type key+store merge+request \
-    mime+type on+call open+search order+book play+store pull+request read+only release+notes remote+url replica+set \
-    request+id result+set result+type to+do vector+store word+press word+processor";
+    addition additional address affiliate aggregate allowlist autocomplete bitrate blocklist buildkite buildlog \
+    candidate categorize certificate changelist changeset checkup climate coordinate corporate correlate createmeta \
+    dataset datastore decompile decompose default delta demo denote depend design display doctype dropbox dropdown \
+    dropdowns droplet duedate editorial enumerate estimate facebook fileshare geolocate indeterminate intermediate \
+    investigate issuetype keyset keystore mailbox membership notebook onenote ownership playbook playlist postcode \
+    postman preset private pushover reach recall receipt recognize reference remark rerank resort return runbook \
+    runtime sendgrid setlist setter setting settings settlement simulate startup summarize template tokenize \
+    translate unclear unknown unread unstaged unused visualize watchlist \
+    app+store bus+stop cloud+run content+type data+type event+type file+type how+to issue+type key+store \
+    merge+request mime+type on+call open+search order+book play+store pull+request read+only release+notes \
+    remote+url replica+set request+id result+set result+type store+locator to+do vector+store word+press \
+    word+processor";
 
 /// Verbs for which a status is something to write, so that `set_status` is not read as `sync_status` is.
 pub const SETTERS: &str = "change fix force move new patch post push set share switch transition update";
@@ -169,6 +180,9 @@ pub const SETTERS: &str = "change fix force move new patch post push set share s
 /// Verbs for keeping things, so that `record_status` may well write one.
 pub const KEEPERS: &str = "log record report store track";
 
+/// Verbs that are what a reader looks at when they follow it, as in `search_archive`.
+pub const READABLES: &str = "archive patch trash upload";
+
 pub fn is_among(word: &str, words: &str) -> bool {
-    words.split_whitespace().any(|known| known == word)
+    words.split_ascii_whitespace().any(|known| known == word)
 }

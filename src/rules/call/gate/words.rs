@@ -1,6 +1,6 @@
 //! Splits a name in any convention into words, and says what kind each one is.
 
-use std::{collections::HashMap, sync::LazyLock};
+use std::sync::LazyLock;
 
 use super::vocabulary::{KINDS, Kind, is_among};
 
@@ -17,8 +17,17 @@ const ENDINGS: &str = "ability able ables al ally als ance ant ation ations dat 
     ible ing ings ion ions ition itional itionally itions itive ive ively ivity ly ment ments ness on or orial ors \
     ress ressed resses rs tle tled tlement tlements utable uted utes uting ution utions utive utor utors";
 
-static VOCABULARY: LazyLock<HashMap<&str, Kind>> = LazyLock::new(|| {
-    KINDS.into_iter().flat_map(|(kind, words)| words.split_whitespace().map(move |word| (word, kind))).collect()
+const INITIALS: usize = 32;
+
+/// The listed words by their initial. Most checks look up only a few, so hashing them all would cost far more.
+static VOCABULARY: LazyLock<[Vec<(&str, Kind)>; INITIALS]> = LazyLock::new(|| {
+    let mut groups = [const { Vec::new() }; INITIALS];
+    for (kind, words) in KINDS {
+        for word in words.split_ascii_whitespace() {
+            groups[initial(word)].push((word, kind));
+        }
+    }
+    groups
 });
 
 #[derive(Clone, Debug)]
@@ -84,7 +93,12 @@ pub fn kind_of(word: &str) -> Kind {
 }
 
 pub fn listed(word: &str) -> Option<Kind> {
-    VOCABULARY.get(word).copied()
+    let (_, kind) = VOCABULARY[initial(word)].iter().find(|(known, _)| *known == word)?;
+    Some(*kind)
+}
+
+fn initial(word: &str) -> usize {
+    usize::from(word.bytes().next().unwrap_or_default()) % INITIALS
 }
 
 /// The two words as one, if they are a fixed pair. `pull requests` is one because `pull request` is.
@@ -136,18 +150,18 @@ fn is_reading_verb(word: &str) -> bool {
 
 /// `run` as a row of listed words, as in `createorupdate`.
 fn listed_words(run: &str) -> Option<Vec<&str>> {
-    if run.len() > 2 && listed(run).is_some() {
+    // Of the shortest words, only these are looked for: the others are in everything.
+    let is_word = |part: &str| part == "db" || part.len() > 2 && listed(part).is_some();
+    if is_word(run) {
         return Some(vec![run]);
     }
-    // Of the shortest words, only `or` is looked for: the others are in everything.
-    let mut starts =
-        halves(run).rev().filter(|(first, _)| *first == "or" || first.len() > 2 && listed(first).is_some());
+    let mut starts = halves(run).rev().filter(|(first, _)| *first == "or" || is_word(first));
     starts.find_map(|(first, rest)| Some([vec![first], listed_words(rest)?].concat()))
 }
 
 /// `run` as a verb with an unknown word after or before it, as in `deletewidget`.
 fn around_verb(run: &str) -> Option<[&str; 2]> {
-    const SHORT_VERBS: &str = "get list send write edit save kill drop clear reset purge wipe exec set add";
+    const SHORT_VERBS: &str = "get list send write edit save kill drop clear reset purge wipe exec set add flush";
     let is_distinct =
         |word: &str| word.len() >= DISTINCT_VERB && matches!(listed(word), Some(Kind::Writes | Kind::MostlyWrites));
     halves(run).find_map(|(first, second)| {
