@@ -3,7 +3,11 @@
 //! People leave out the quotes around such a path, since a config needs none. What is on the disk shows where the path
 //! ends. A path that is not there is judged by its shape.
 
-use crate::{evidence::launch::program_name, target::Platform};
+use super::shell_syntax::{self, Doubt, Reading};
+use crate::{
+    evidence::launch::{is_launcher, program_name},
+    target::Platform,
+};
 
 /// How many spaces a path may have.
 const MOST_SPACES: usize = 15;
@@ -24,6 +28,27 @@ pub struct Splitter<'a> {
     pub exists: &'a dyn Fn(&str, Position) -> bool,
 }
 
+/// The words of a line, and whether they say all that it does.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Division {
+    pub words: Vec<String>,
+    pub reading: Reading,
+}
+
+/// A word of a line as it was written.
+struct Written<'a> {
+    text: &'a str,
+    position: Position,
+    /// Whether it is the name of something that exists.
+    is_on_disk: bool,
+}
+
+impl Written<'_> {
+    fn has_unquoted(&self, c: char) -> bool {
+        self.text.contains(c) && !self.text.contains(['"', '\''])
+    }
+}
+
 /// What a backslash means in a line.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Backslash {
@@ -40,9 +65,10 @@ struct Piece<'a> {
 
 impl Splitter<'_> {
     /// The words of `line`, the first of which is at `position`. `None` if a quote is never closed.
-    pub fn split(&self, line: &str, mut position: Position) -> Option<Vec<String>> {
+    pub fn split(&self, line: &str, mut position: Position) -> Option<Division> {
         let backslash = Backslash::in_line(line, self.platform);
         let (mut words, mut rest) = (Vec::new(), line.trim());
+        let mut written = Vec::new();
         while !rest.is_empty() && !rest.starts_with("# ") {
             let is_setting = position == Position::Program && is_assignment(rest);
             let may_be_path = !is_setting && line.len() <= LONGEST_LINE;
@@ -51,13 +77,43 @@ impl Splitter<'_> {
                 Some((path, after)) => (path.to_owned(), after),
                 None => shell_word(rest, backslash)?,
             };
+            let text = &rest[..rest.len() - after.len()];
+            let is_on_disk = path_end.is_some() && (self.exists)(&text[value_start(text)..], position);
+            written.push(Written { text, position, is_on_disk });
             words.push(word);
             rest = after.trim_start();
             if !is_setting {
                 position = Position::Argument;
             }
         }
-        Some(words)
+        let has_line_break = line.trim().contains('\n');
+        let reading =
+            if has_line_break { Reading::Unsure(Doubt::LineBreak) } else { self.reading(&written, backslash) };
+        Some(Division { words, reading })
+    }
+
+    fn reading(&self, words: &[Written], backslash: Backslash) -> Reading {
+        let mut reading = Reading::Words;
+        for (at, word) in words.iter().enumerate() {
+            if may_go_on(word, &words[at + 1..]) {
+                return Reading::Unsure(Doubt::PathEnd);
+            }
+            if !word.is_on_disk {
+                reading = reading.max(shell_syntax::of_word(word.text, backslash == Backslash::Escape));
+            }
+        }
+        if reading != Reading::Script {
+            return reading;
+        }
+        // A shell would divide a path that was kept whole here, and `sh` would drop its backslashes.
+        if words.iter().any(|word| word.has_unquoted(' ') && !word.text.contains("\\ ")) {
+            return Reading::Unsure(Doubt::PathEnd);
+        }
+        let has_bare_backslash = words.iter().any(|word| word.has_unquoted('\\'));
+        if has_bare_backslash && backslash == Backslash::Separator && self.platform != Platform::Windows {
+            return Reading::Unsure(Doubt::Quoting);
+        }
+        reading
     }
 
     /// Where the first word of `text` ends, if it is a path without quotes, or an option such as `--root=PATH`.
@@ -86,6 +142,42 @@ impl Splitter<'_> {
     }
 }
 
+/// Whether `word` and those after it may be one path that is not there, as `/opt/app v2/run` is beside `/opt/app`.
+fn may_go_on(word: &Written, rest: &[Written]) -> bool {
+    let path = &word.text[value_start(word.text)..];
+    if has_ending(path) || path.ends_with(SEPARATORS) || path.contains(['"', '\'']) {
+        return false;
+    }
+    let is_volume = path.get(2..).is_some_and(|after_drive| after_drive.contains(':'));
+    let reach = match word.position {
+        Position::Program
+            if path.contains(SEPARATORS) && !is_assignment(word.text) && !is_launcher(&program_name(path)) =>
+        {
+            MOST_SPACES
+        }
+        // Further on come a subcommand's own arguments: `uv --directory /srv/app run src/main.py`.
+        Position::Argument if is_rooted(path) && !is_volume => 1,
+        _ => return false,
+    };
+    let is_loose = |next: &&Written| {
+        !next.is_on_disk && may_continue_a_path(next.text) && !next.text.starts_with(['"', '\'', '@', '&'])
+    };
+    let mut loose = rest.iter().take(reach).take_while(is_loose);
+    loose.any(|next| looks_like_a_paths_end(next.text))
+}
+
+/// `v2/run`, `Pro`, `(old)` and `2.0`, but not a subcommand or a port.
+fn looks_like_a_paths_end(text: &str) -> bool {
+    let has_number = text.trim_start_matches('v').starts_with(|c: char| c.is_ascii_digit());
+    let is_version = has_number && (text.starts_with('v') || text.matches('.').count() == 1);
+    is_version || text.contains(SEPARATORS) || text.starts_with(|c: char| c.is_uppercase() || c == '(')
+}
+
+/// Whether it is a path by its shape. `/c` is an option of `cmd`.
+fn is_rooted(text: &str) -> bool {
+    starts_a_path(text) && text.trim_start_matches('/').contains(SEPARATORS)
+}
+
 /// `node dist/index.js` is a line, and `My Tools\notes.exe` is a path.
 fn looks_like_a_path(first: &Piece, rest: &[Piece]) -> bool {
     let is_capitalized = first.text.starts_with(char::is_uppercase) && !is_windows_program(first.text);
@@ -102,8 +194,7 @@ fn missing_program<'a>(line: &'a str, first: &Piece<'a>, rest: &[Piece<'a>]) -> 
 
 /// The last piece of a path that is not there. Subcommands and images, which may follow one, are in lower case.
 fn missing_argument<'p, 'a>(first: &'p Piece<'a>, rest: &'p [Piece<'a>]) -> Option<&'p Piece<'a>> {
-    // `/c` is an option of `cmd`.
-    if !starts_a_path(first.text) || !first.text.trim_start_matches('/').contains(SEPARATORS) {
+    if !is_rooted(first.text) {
         return None;
     }
     let (mut last, mut previous) = (first, first);
@@ -224,7 +315,7 @@ mod tests {
 
     fn words(line: &str, platform: Platform) -> String {
         let splitter = Splitter { platform, exists: &|text, _| ON_DISK.contains(&text) };
-        splitter.split(line, Position::Program).unwrap().join("|")
+        splitter.split(line, Position::Program).unwrap().words.join("|")
     }
 
     #[test]
@@ -257,6 +348,41 @@ mod tests {
             for platform in [Platform::Linux, Platform::MacOs, Platform::Windows] {
                 assert_eq!(words(&line.replace('|', " "), platform), line, "{platform:?}");
             }
+        }
+    }
+
+    #[test]
+    fn a_line_is_more_than_its_words_only_where_a_shell_or_a_path_makes_it_so() {
+        let cases = [
+            (Reading::Words, r#"notes '>' "a|b;c" --json '{"a":"b"}' --name="a b" a\ b 'it'"'"'s'"#),
+            (Reading::Words, "notes http://localhost/?a=1&b=2 pkg[cli] ${DIR:-a,b}"),
+            (Reading::Words, "/usr/bin/node dist/index.js"),
+            (Reading::Words, "/opt/my tools/run serve my project/index.js"),
+            (Reading::Words, "docker run -v /srv/a:/data mcp/notes"),
+            (Reading::Words, "uv --directory /srv/notes run src/main.py"),
+            (Reading::Script, "notes 2>&1"),
+            (Reading::Script, "notes 2>>'my log'"),
+            (Reading::Script, "notes |tee log"),
+            (Reading::Script, "cd /srv/gone; notes"),
+            (Reading::Script, "cd /srv/gone&&notes"),
+            (Reading::Script, r#"notes --key "$(cat key)""#),
+            (Reading::Script, "notes `pwd`"),
+            (Reading::Unsure(Doubt::Symbol), "uvx notes>=1.2"),
+            (Reading::Unsure(Doubt::Symbol), "notes --key <KEY> serve"),
+            (Reading::Unsure(Doubt::Symbol), "notes /srv/notes/*.md"),
+            (Reading::Unsure(Doubt::Symbol), "notes Server=a;User=b;"),
+            (Reading::Unsure(Doubt::Quoting), r#"notes ["a"] 2>log"#),
+            (Reading::Unsure(Doubt::Quoting), "notes Ann's and Bob's"),
+            (Reading::Unsure(Doubt::Quoting), r"notes --match \.md"),
+            (Reading::Unsure(Doubt::LineBreak), "notes\n--stdio"),
+            (Reading::Unsure(Doubt::PathEnd), "/opt/my tools/run old copy/run"),
+            (Reading::Unsure(Doubt::PathEnd), "/opt/my tools/run 2.0"),
+            (Reading::Unsure(Doubt::PathEnd), "notes --root=/srv/notes v2/work"),
+            (Reading::Unsure(Doubt::PathEnd), "notes my project/index.js 2>log"),
+        ];
+        let splitter = Splitter { platform: Platform::Linux, exists: &|text, _| ON_DISK.contains(&text) };
+        for (expected, line) in cases {
+            assert_eq!(splitter.split(line, Position::Program).unwrap().reading, expected, "{line}");
         }
     }
 

@@ -51,9 +51,9 @@ impl Entry {
     fn launch(&self, file: &ConfigFile, host: &Host, logged_path: Option<&str>) -> Option<Launch> {
         let launcher = &file.origin.client.launcher;
         let command = &self.setting(Field::Command).filter(|command| !command.value.trim().is_empty())?.value;
-        let words = match &self.command_words {
-            Some(words) if launcher.through_shell => {
-                words.iter().map(|word| expand(word, Field::Command, None, file, host).0).collect()
+        let words = match &self.command_line {
+            Some(line) if launcher.through_shell => {
+                line.words.iter().map(|word| expand(word, Field::Command, None, file, host).0).collect()
             }
             _ => vec![command.clone()],
         };

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::{
-    ConfigFile, Dialect, Fate, Field, Form, Kind, Use,
+    ConfigFile, Dialect, Division, Fate, Field, Form, Kind, Use,
     expand::{expand, file_named, look_up},
     file::read_dotenv,
     syntax::{KeyPath, Member, Node, Span, Value},
@@ -20,9 +20,9 @@ pub struct Entry {
     /// The variables of its `envFile`, or why that cannot be read.
     pub env_file: Result<Env, String>,
     /// The words of `command`, if it is a line for a shell and not the name of a program.
-    pub command_words: Option<Vec<String>>,
+    pub command_line: Option<Division>,
     /// The words of each other string that could be meant as several, such as an argument with a space.
-    pub(super) divided: Vec<(KeyPath, Vec<String>)>,
+    pub(super) divided: Vec<(KeyPath, Division)>,
 }
 
 /// A field as it was written.
@@ -52,7 +52,7 @@ impl Entry {
         let fields = fields(file.origin.dialect, &path, &member.node);
         let (member, env_file) = (member.clone(), Ok(Env::new()));
         let mut entry =
-            Self { path, member, fields, settings: Vec::new(), env_file, command_words: None, divided: Vec::new() };
+            Self { path, member, fields, settings: Vec::new(), env_file, command_line: None, divided: Vec::new() };
         let own_env = entry.given(Field::Env).map(|given| &given.member.node);
         let mut settings: Vec<_> = entry.fields.iter().flat_map(strings).collect();
         for setting in &mut settings {

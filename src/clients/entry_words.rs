@@ -1,6 +1,9 @@
 //! The words in those strings of an entry that read as lines for a shell.
 
-use super::{ConfigFile, Entry, Field, Position, Splitter, expand::expand, place::variable, syntax::KeyPath};
+use super::{
+    ConfigFile, Division, Doubt, Entry, Field, Position, Reading, Splitter, expand::expand, place::variable,
+    syntax::KeyPath,
+};
 use crate::target::Host;
 
 /// A fix makes no more edits than this.
@@ -8,8 +11,16 @@ const MOST_DIVIDED: usize = 100;
 
 impl Entry {
     /// The words of the string at `path`, as written, if it is an argument or a field that should be a list of them.
+    /// `None` if they may not be what the string means.
     pub fn words_at(&self, path: &KeyPath) -> Option<&[String]> {
-        self.divided.iter().find(|(other, _)| other == path).map(|(_, words)| words.as_slice())
+        let division = self.division_at(path)?;
+        // Among arguments, a stray symbol can only be the program's.
+        let is_plain = matches!(division.reading, Reading::Words | Reading::Unsure(Doubt::Symbol));
+        is_plain.then_some(&division.words)
+    }
+
+    pub fn division_at(&self, path: &KeyPath) -> Option<&Division> {
+        self.divided.iter().find(|(other, _)| other == path).map(|(_, division)| division)
     }
 
     /// Where a path with spaces ends depends on the disk, so this is done as the entry is read.
@@ -31,11 +42,11 @@ impl Entry {
         if let Some(line) = command.filter(|line| line.starts_with(['"', '\'']) || line.contains(char::is_whitespace))
             && !exists(line, Position::Program)
         {
-            self.command_words = splitter.split(line, Position::Program).filter(|words| *words != [line]);
+            self.command_line = splitter.split(line, Position::Program).filter(|division| division.words != [line]);
         }
         let mut divided = Vec::new();
         for (path, line, position) in self.lines().into_iter().take(MOST_DIVIDED) {
-            divided.extend(splitter.split(line, position).map(|words| (path.clone(), words)));
+            divided.extend(splitter.split(line, position).map(|division| (path.clone(), division)));
         }
         self.divided = divided;
     }

@@ -8,6 +8,10 @@ use std::{
 
 use tempfile::NamedTempFile;
 
+use super::access;
+
+const IGNORE_ALL: &[u8] = b"\n*\n";
+
 /// Replaces `old` with `new` in the file at `path`, and returns where the old text now is.
 pub(super) fn save(path: &Path, old: &str, new: &str, home: Option<&Path>) -> io::Result<PathBuf> {
     let real = path.canonicalize()?;
@@ -17,21 +21,26 @@ pub(super) fn save(path: &Path, old: &str, new: &str, home: Option<&Path>) -> io
         return Err(io::Error::other("it is read-only"));
     }
     require_room(old.len().max(new.len()))?;
-    if has_other_names(&real)? { write_in_place(&real, old, new, home) } else { replace(&real, old, new, home) }
+    match draft_like(&real)? {
+        Some(draft) => replace(&real, draft, old, new, home),
+        None => write_in_place(&real, old, new, home),
+    }
+}
+
+/// An empty file that can take the place of `real`. There is none if hard links or access rights would be lost.
+fn draft_like(real: &Path) -> io::Result<Option<NamedTempFile>> {
+    if has_other_names(real)? {
+        return Ok(None);
+    }
+    let draft = NamedTempFile::new_in(real.parent().unwrap_or(real));
+    let draft = draft.map_err(|error| io::Error::other(format!("its folder cannot be written: {}", error.kind())))?;
+    let is_alike = access::try_to_match(draft.as_file(), &File::open(real)?)?;
+    Ok(is_alike.then_some(draft))
 }
 
 /// In one step, so that a client never reads half of it.
-fn replace(real: &Path, old: &str, new: &str, home: Option<&Path>) -> io::Result<PathBuf> {
-    let metadata = fs::metadata(real)?;
-    let draft = NamedTempFile::new_in(real.parent().unwrap_or(real));
-    let draft = draft.map_err(|error| io::Error::other(format!("its folder cannot be written: {}", error.kind())))?;
+fn replace(real: &Path, draft: NamedTempFile, old: &str, new: &str, home: Option<&Path>) -> io::Result<PathBuf> {
     draft.as_file().write_all(new.as_bytes())?;
-    #[cfg(unix)]
-    {
-        use std::os::unix::fs::{MetadataExt, fchown};
-        fchown(draft.as_file(), Some(metadata.uid()), Some(metadata.gid()))?;
-    }
-    draft.as_file().set_permissions(metadata.permissions())?;
     draft.as_file().sync_all()?;
     let backup = back_up(real, old, home)?;
     // As late as possible: some clients rewrite their config all the time.
@@ -40,7 +49,7 @@ fn replace(real: &Path, old: &str, new: &str, home: Option<&Path>) -> io::Result
     Ok(backup.keep()?.1)
 }
 
-/// For a file with hard links. A new file under one of its names would leave the others with the old text.
+/// The file stays the same one, with all its names and attributes.
 fn write_in_place(real: &Path, old: &str, new: &str, home: Option<&Path>) -> io::Result<PathBuf> {
     let file = File::options().write(true).open(real)?;
     let backup = back_up(real, old, home)?;
@@ -76,13 +85,31 @@ fn back_up(real: &Path, old: &str, home: Option<&Path>) -> io::Result<NamedTempF
     let is_in_repository = real.ancestors().any(|folder| folder.join(".git").exists());
     let folder = match (home, is_in_repository) {
         (_, false) => real.parent().unwrap_or(real).to_owned(),
-        (Some(home), true) => home.join(".local").join("state").join("mcptriage"),
+        (Some(home), true) => own_folder(home)?,
         (None, true) => std::env::temp_dir(),
     };
     let name = format!("{}.", real.file_name().unwrap_or_default().to_string_lossy());
-    write_copy(&folder, &name, old).map_err(|error| {
-        io::Error::other(format!("its backup cannot be written in {}: {}", folder.display(), error.kind()))
-    })
+    write_copy(&folder, &name, old).map_err(|error| no_backup(&folder, &error))
+}
+
+fn own_folder(home: &Path) -> io::Result<PathBuf> {
+    let folder = home.join(".local").join("state").join("mcptriage");
+    create_ignored(&folder).map_err(|error| no_backup(&folder, &error))?;
+    Ok(folder)
+}
+
+/// A folder that Git ignores, since the home folder may itself be a repository.
+fn create_ignored(folder: &Path) -> io::Result<()> {
+    fs::create_dir_all(folder)?;
+    let list = folder.join(".gitignore");
+    if fs::read(&list).is_ok_and(|patterns| patterns.ends_with(IGNORE_ALL)) {
+        return Ok(());
+    }
+    File::options().create(true).append(true).open(list)?.write_all(IGNORE_ALL)
+}
+
+fn no_backup(folder: &Path, error: &io::Error) -> io::Error {
+    io::Error::other(format!("its backup cannot be written in {}: {}", folder.display(), error.kind()))
 }
 
 fn write_copy(folder: &Path, name: &str, text: &str) -> io::Result<NamedTempFile> {

@@ -114,7 +114,7 @@ fn given_words(server: &Evidence) -> Vec<String> {
     if let Some(entry) = server.config.as_ref().and_then(|facts| facts.entry.as_ref()) {
         let settings = entry.settings.iter().filter(|it| matches!(it.field, Field::Command | Field::Args | Field::Env));
         words.extend(settings.map(|setting| setting.value.clone()));
-        words.extend(entry.command_words.iter().flatten().cloned());
+        words.extend(entry.command_line.iter().flat_map(|line| line.words.clone()));
     }
     words
 }

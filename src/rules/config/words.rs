@@ -3,7 +3,7 @@
 use super::{DEBUGGING, Subject, blame};
 use crate::{
     clients::{
-        ConfigChange, Field, Setting, is_assignment,
+        ConfigChange, Field, Reading, Setting, is_assignment,
         syntax::{Edit, inline},
     },
     evidence::View,
@@ -42,10 +42,14 @@ pub fn check(view: &View, found: &mut Findings) {
         suspicion.fix.iter().flat_map(|fix| fix.change.clone()).for_each(|change| found.propose(change));
         found.extend(Some(blame::convict(view, suspicion)).filter(|finding| finding.severity == Severity::Error));
     }
+    if !found.has_cause() && blame::symptom(view).is_some() {
+        found.extend(joined_beyond_repair(it));
+    }
 }
 
 fn shell_line(it: Subject) -> Option<Finding> {
-    let (command, words) = (it.entry.setting(Field::Command)?, it.entry.command_words.as_ref()?);
+    let (command, division) = (it.entry.setting(Field::Command)?, it.entry.command_line.as_ref()?);
+    let words = &division.words;
     let label = it.label(command);
     let message = match words.len() {
         1 => format!("{label} has quotes or spaces around the program's name"),
@@ -54,15 +58,17 @@ fn shell_line(it: Subject) -> Option<Finding> {
     let evidence = format!("{} uses no shell, so it looks for one program with that whole name", it.client.name);
     let finding = HAS_ARGUMENTS.error(message).at(it.at(&command.span)).evidence(evidence).blocking();
 
-    let needs_shell =
-        words.iter().any(|word| ["&&", "||", "|", ";", ">", "2>", "<"].contains(&word.as_str()) || word.ends_with(';'));
-    let (assignments, line) = match (needs_shell, it.view.target.host.platform) {
-        (false, _) => words.split_at(words.iter().take_while(|word| is_assignment(word)).count()),
-        (true, _) if it.entry.setting(Field::Args).is_some() => {
+    let (assignments, line) = match (division.reading, it.view.target.host.platform) {
+        (Reading::Unsure(doubt), _) => {
+            let finding = finding.evidence(format!("it can be divided in more than one way: {doubt}"));
+            return Some(finding.fix("Keep only the program's path there, and give each argument a string of its own"));
+        }
+        (Reading::Words, _) => words.split_at(words.iter().take_while(|word| is_assignment(word)).count()),
+        (Reading::Script, _) if it.entry.setting(Field::Args).is_some() => {
             return Some(finding.fix("Put the whole line in a script"));
         }
-        (true, Platform::Windows) => (&[][..], &["cmd", "/c", &command.written].map(String::from)[..]),
-        (true, _) => (&[][..], &["sh", "-c", &command.written].map(String::from)[..]),
+        (Reading::Script, Platform::Windows) => (&[][..], &["cmd", "/c", &command.written].map(String::from)[..]),
+        (Reading::Script, _) => (&[][..], &["sh", "-c", &command.written].map(String::from)[..]),
     };
     let all: Vec<_> =
         line.iter().cloned().chain(it.entry.settings_of(Field::Args).map(|arg| arg.written.clone())).collect();
@@ -102,10 +108,23 @@ fn joined_arguments(it: Subject) -> Option<Finding> {
     let first = it.entry.settings_of(Field::Args).find(|arg| divided(arg).is_some())?;
     let args = it.entry.settings_of(Field::Args).flat_map(|arg| divided(arg).unwrap_or(vec![arg.written.clone()]));
     let words: Vec<_> = [it.entry.setting(Field::Command)?.written.clone()].into_iter().chain(args).collect();
-    let finding =
-        JOINED.warning(format!("{} reaches the program as one argument, spaces and quotes included", it.label(first)));
     let change = ConfigChange::of(it.entry.set_words(&words, |setting| &setting.written, it.dialect)?);
-    Some(finding.at(it.at(&first.span)).fix(format!("Write {}", spelt(it, &words))).change(change))
+    Some(joined(it, first).fix(format!("Write {}", spelt(it, &words))).change(change))
+}
+
+/// An option and its value in one string, which only their author can divide.
+fn joined_beyond_repair(it: Subject) -> Option<Finding> {
+    let is_joined = |arg: &&Setting| {
+        let has_several = it.entry.division_at(&arg.path).is_some_and(|division| division.words.len() > 1);
+        has_several && arg.written.starts_with('-') && it.entry.words_at(&arg.path).is_none()
+    };
+    let arg = it.entry.settings_of(Field::Args).find(is_joined)?;
+    Some(joined(it, arg).fix("If it is several arguments, give each a string of its own"))
+}
+
+fn joined(it: Subject, arg: &Setting) -> Finding {
+    let message = format!("{} reaches the program as one argument, spaces and quotes included", it.label(arg));
+    JOINED.warning(message).at(it.at(&arg.span))
 }
 
 fn spaced_argument(it: Subject) -> Option<Finding> {

@@ -8,7 +8,7 @@ use super::{
     remedy::{Remedy, mend, text},
 };
 use crate::{
-    clients::{Position, Splitter},
+    clients::{Position, Reading, Splitter},
     evidence::{
         Exit, View,
         launch::{Command, Leads, Obstacle, is_launcher, program_name, variable},
@@ -154,7 +154,8 @@ fn reworded(view: &View, launch: &Launch) -> Option<Remedy> {
         ("Take `cmd /c` out: it exists only on Windows", commands.first()?.words().map(str::to_owned).collect())
     } else {
         let splitter = Splitter { platform: view.target.host.platform, exists: &is_runtime };
-        let words = splitter.split(&launch.program, Position::Program).filter(|words| words.len() > 1)?;
+        let line = splitter.split(&launch.program, Position::Program);
+        let words = line.filter(|line| line.words.len() > 1 && line.reading == Reading::Words)?.words;
         words.first().filter(|first| is_launcher(&program_name(first)))?;
         ("Give the program and each of its arguments as separate words", [words, launch.args.clone()].concat())
     };

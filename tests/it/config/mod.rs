@@ -4,6 +4,8 @@ mod edits;
 mod platforms;
 
 #[cfg(unix)]
+mod access;
+#[cfg(unix)]
 mod calls;
 #[cfg(unix)]
 mod clients;

@@ -49,6 +49,33 @@ fn a_line_is_divided_around_its_paths() {
 }
 
 #[test]
+fn a_line_with_shell_syntax_is_given_to_a_shell() {
+    for line in ["notes 2>/dev/null", "notes -v 2>>log", "notes $(echo a)", "true&&notes -v", "notes |cat"] {
+        let sandbox = stage();
+        fix(&sandbox, CLAUDE, &command(line)).assert_verdict("connected");
+        let written: serde_json::Value = serde_json::from_str(&sandbox.read(CLAUDE)).unwrap();
+        assert_eq!(written["mcpServers"]["notes"], json!({"command": "sh", "args": ["-c", line]}));
+    }
+}
+
+#[test]
+fn a_line_that_can_be_divided_in_two_ways_is_left_to_its_author() {
+    let cases = [
+        (command(r#"notes --config {"a":"b"}"#), "command-has-arguments"),
+        (command("bin/notes v2/run"), "command-has-arguments"),
+        (command("notes pkg>=1"), "command-has-arguments"),
+        (command("notes") + r#", "args": "-v 2>/dev/null""#, "config-entry-shape"),
+        (command("notes") + r#", "args": ["--config {\"a\":1}"]"#, "arguments-joined"),
+    ];
+    for (entry, code) in cases {
+        let sandbox = stage_needing(r#"[ $# = 2 ] || [ "$1" = v2/run ]"#);
+        let outcome = fix(&sandbox, CLAUDE, &entry);
+        assert_eq!((outcome.status, &outcome.finding(code)["fix"]["proven"]), (1, &json!(false)), "{outcome}");
+        assert_eq!(sandbox.read(CLAUDE), config(CLAUDE, &entry));
+    }
+}
+
+#[test]
 fn a_fix_that_starts_nothing_is_not_proven_and_says_what_was_in_the_way() {
     let cases = [
         (command(r"C:\Program Files\acme\acme.exe --stdio"), "next fault is `command-not-found`", "explain"),

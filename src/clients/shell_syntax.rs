@@ -1,0 +1,101 @@
+//! Whether a line means no more than the words that it is divided into.
+//!
+//! A trial cannot tell: most servers start although an argument is wrong.
+
+/// In rising order: a line is read as its highest word is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reading {
+    Words,
+    /// It has a redirection, a pipe, a substitution or several commands.
+    Script,
+    Unsure(Doubt),
+}
+
+/// Why a line can be read in two ways.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
+pub enum Doubt {
+    #[error("a character such as `*`, `>` or `;` may be meant for a shell or for the program")]
+    Symbol,
+    #[error("a quote or a backslash may be meant for a shell or for the program")]
+    Quoting,
+    #[error("a line break may start another command")]
+    LineBreak,
+    #[error("a space may be part of a path")]
+    PathEnd,
+}
+
+const OPERATORS: [char; 5] = ['|', '&', ';', '<', '>'];
+/// What is worth a backslash to a shell. Before anything else, as in `\.js`, it belongs to a pattern.
+const ESCAPED: &str = " \"'\\$`()&;|<>#!";
+/// Stands for quoted or escaped text.
+const LITERAL: char = '\0';
+
+/// How to read one word, as it was written. `escapes` says whether a backslash is an escape.
+pub(super) fn of_word(written: &str, escapes: bool) -> Reading {
+    let bare = match without_literals(written, escapes) {
+        Ok(bare) => bare,
+        Err(doubt) => return Reading::Unsure(doubt),
+    };
+    let is_placeholder = bare.starts_with('<') && bare.contains('>');
+    if is_placeholder {
+        return Reading::Unsure(Doubt::Symbol);
+    }
+    if is_script(&bare) {
+        return Reading::Script;
+    }
+    if has_symbol(&bare) { Reading::Unsure(Doubt::Symbol) } else { Reading::Words }
+}
+
+fn is_script(bare: &str) -> bool {
+    let without_descriptor = bare.trim_start_matches(|c: char| c.is_ascii_digit());
+    let ends_command = bare.strip_suffix([';', '&']).is_some_and(|rest| !rest.contains(OPERATORS));
+    without_descriptor.starts_with(OPERATORS)
+        || ends_command
+        || ["&&", "||", "$(", "`"].iter().any(|syntax| bare.contains(syntax))
+}
+
+/// As in `notes>=1.2`, `Server=a;User=b`, `*.md` and `{a,b}`.
+fn has_symbol(bare: &str) -> bool {
+    let is_url = bare.contains("://");
+    let has_operator = bare.contains(['|', '<', '>']) || !is_url && bare.contains(['&', ';']);
+    let has_alternatives = bare.contains('{') && bare.contains(',') && !bare.contains("${");
+    has_operator || has_alternatives || bare.contains('*')
+}
+
+/// The characters of a word that a shell would act on.
+fn without_literals(written: &str, escapes: bool) -> Result<String, Doubt> {
+    let mut bare = String::new();
+    let mut quote = None;
+    let mut chars = written.chars().peekable();
+    while let Some(c) = chars.next() {
+        match (quote, c) {
+            (Some(open), _) if c == open => quote = None,
+            (Some('"'), '\\') if escapes => _ = chars.next(),
+            (Some('"'), '`') => bare.push(c),
+            (Some('"'), '$') if chars.peek() == Some(&'(') => bare.push_str("$("),
+            (Some(_), _) => {}
+            // The apostrophe of `C:\Users\O'Brien`.
+            (None, '\'') if !escapes && bare.ends_with(char::is_alphanumeric) => bare.push(c),
+            (None, '"' | '\'') if may_precede_quote(&bare) => {
+                quote = Some(c);
+                bare.push(LITERAL);
+            }
+            (None, '"' | '\'') => return Err(Doubt::Quoting),
+            (None, '\\') if escapes => {
+                chars.next_if(|next| ESCAPED.contains(*next)).ok_or(Doubt::Quoting)?;
+                bare.push(LITERAL);
+            }
+            (None, _) => bare.push(c),
+        }
+    }
+    Ok(bare)
+}
+
+/// A shell's quotes go around a word, a value or a part of a path. Those of `{"a":"b"}` are the program's.
+fn may_precede_quote(bare: &str) -> bool {
+    if is_script(bare) {
+        return true;
+    }
+    let is_in_data = bare.replace("${", "").contains(['{', '[', '(']);
+    !is_in_data && (bare.is_empty() || bare.ends_with(['=', '/', LITERAL]))
+}
