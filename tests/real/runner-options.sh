@@ -110,10 +110,15 @@ npx -y --no-offline notes
 npx -y --allow-git=all git+$registry/notes.git
 npm exec --yes a@1.0.0 --package notes
 env npm_config_offline=false npx -y notes
+npm create -y notes
+npx -y --@acme:registry=$registry @acme/notes
+pnpm create notes
+pnpm add notes
 pnpm dlx notes
 pnpm dlx --config.offline=false notes
 pnpm dlx $registry/notes.tgz
 yarn dlx notes
+bun add notes
 bun x -y notes
 timeout 60 bunx notes
 deno -A npm:notes
@@ -122,6 +127,7 @@ deno x -y notes
 deno x -y jsr:@acme/notes
 uvx --no-offline notes
 uvx --refresh notes
+uv pip install --target packages notes
 uvx --from git+$registry/notes.git notes
 env -u UV_OFFLINE uvx notes
 uv run inline.py

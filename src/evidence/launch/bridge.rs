@@ -19,7 +19,7 @@ impl Command {
         };
         let Some((bridge, _)) = self.from(0).find(is_bridge) else { return Vec::new() };
         // The options of a runner, such as its registry, are not the bridge's.
-        let runners = Download::among(std::slice::from_ref(self));
+        let runners = Download::within(self);
         let runner = runners.first().filter(|runner| runner.command == *self && runner.unknown_option.is_none());
         let start = runner.map_or(bridge, |runner| runner.operand.max(bridge));
         let named = self.values(&NAMING_OPTIONS, start..usize::MAX);

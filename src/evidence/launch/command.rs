@@ -6,12 +6,12 @@ use super::shell::{self, Dialect};
 use crate::target::{Change, Launch};
 
 /// One program with its arguments. Positions count from the program, which is 0.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Command {
     words: Vec<Word>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 struct Word {
     text: String,
     /// Which word of the launch this is, or is a part of.
@@ -52,9 +52,7 @@ impl Command {
                 commands.filter(|command| !command.words.is_empty()).collect()
             }
             // `cmd` joins its arguments into a script.
-            None if launch.program_name() == "cmd" => {
-                outer.words.split(|word| word.text == "&&").map(|words| Self { words: words.to_vec() }).collect()
-            }
+            None if launch.program_name() == "cmd" => outer.parts(&["&&"]),
             None => vec![outer],
         }
     }
@@ -80,21 +78,34 @@ impl Command {
     pub fn script_at(&self, position: usize, dialect: Dialect) -> Vec<Self> {
         let Some(script) = self.words.get(position) else { return Vec::new() };
         let index = if script.in_script.is_some() { NOWHERE } else { script.index };
-        Self::split(&script.text, index, dialect)
+        let commands = Self::split(&script.text, index, dialect);
+        let is_one_word = |command: &Self| command.words().eq([script.text.as_str()]);
+        let may_be_script = script.text.contains(|c: char| c.is_whitespace() || ";&|".contains(c));
+        if may_be_script && !commands.last().is_some_and(is_one_word) { commands } else { Vec::new() }
     }
 
     /// This command of a script, with `$0` and `$@` filled in.
-    pub fn with_arguments(&self, script: &str, arguments: &[&str]) -> Self {
+    pub fn with_arguments(&self, script: &str, arguments: &Self) -> Self {
         let mut words = Vec::new();
         for word in &self.words {
-            let texts = match word.text.as_str() {
-                "$0" => &[script],
-                "$@" | "${@}" | "$*" | "%*" | "$args" | "@args" => arguments,
-                text => &[text],
-            };
-            words.extend(texts.iter().map(|text| Word { text: (*text).to_owned(), index: NOWHERE, in_script: None }));
+            match word.text.as_str() {
+                "$0" => words.push(Word { text: script.to_owned(), ..word.clone() }),
+                "$@" | "${@}" | "$*" | "%*" | "$args" | "@args" => words.extend(arguments.words.iter().cloned()),
+                _ => words.push(word.clone()),
+            }
         }
         Self { words }
+    }
+
+    /// The words from `position` on, as a command.
+    pub fn tail(&self, position: usize) -> Self {
+        self.part(position..self.words.len())
+    }
+
+    /// The commands between the words that are `separators`.
+    pub fn parts(&self, separators: &[&str]) -> Vec<Self> {
+        let parts = self.words.split(|word| separators.contains(&word.text.as_str()));
+        parts.map(|words| Self { words: words.to_vec() }).collect()
     }
 
     pub fn part(&self, positions: Range<usize>) -> Self {
@@ -304,7 +315,7 @@ fn is_windows_switch(word: &str) -> bool {
     ["/c", "/k", "-c", "-command"].iter().any(|switch| word.eq_ignore_ascii_case(switch))
 }
 
-fn is_assignment(word: &str) -> bool {
+pub(super) fn is_assignment(word: &str) -> bool {
     word.split_once('=').is_some_and(|(name, _)| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'))
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Search, entry, packages};
+use super::{Search, entry, packages, scripts::Scripts};
 use crate::{
     evidence::{
         Evidence,
@@ -16,22 +16,13 @@ const LIST_BYTES: u64 = 1 << 20;
 
 /// The commands of the scripts that the launch starts, and the runners in the launch and in those commands.
 pub fn survey(search: &Search) -> (Vec<Command>, Vec<Download>) {
-    let mut downloads = Download::all(search.launch);
-    let mut wrapped = Vec::new();
-    // A runner among a script's arguments has been found already, and where it can be edited.
-    let has_runner = downloads.iter().any(Download::is_sure_to_run);
-    for command in Command::all(search.launch) {
-        let Some(script) = entry::wrapper_script(search, &command) else { continue };
-        let arguments: Vec<&str> = command.words().skip(script.position + 1).filter(|_| !has_runner).collect();
-        let path = script.path.to_string_lossy();
-        wrapped.extend(script.commands.iter().map(|command| command.with_arguments(&path, &arguments)));
-    }
-    downloads.extend(Download::among(&wrapped));
+    let mut scripts = Scripts::new(search);
+    let mut downloads = Download::through_scripts(search.launch, &mut |command| scripts.started_by(command));
     for download in &mut downloads {
         add_listed_packages(download, search);
         packages::mark_installed(download, search);
     }
-    (wrapped, downloads)
+    (scripts.commands, downloads)
 }
 
 /// `launch` with each held download kept offline. `None` if one cannot be.

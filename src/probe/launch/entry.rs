@@ -11,19 +11,10 @@ use super::{
     project::read_json,
     search::{similar_file, tidy},
 };
-use crate::evidence::launch::{Command, Dialect, Entry, EntryState, Language, Program, is_runner, program_name};
+use crate::evidence::launch::{Command, Entry, EntryState, Program};
 
 /// Bundled servers are large, and what rules look for may be anywhere in them.
 const SCRIPT_BYTES: u64 = 8 << 20;
-const WRAPPER_BYTES: u64 = 64 << 10;
-const SHEBANG_BYTES: u64 = 256;
-
-pub struct WrapperScript {
-    pub path: PathBuf,
-    /// Where it is named in the command. Its arguments follow.
-    pub position: usize,
-    pub commands: Vec<Command>,
-}
 
 pub fn locate(search: &Search, command: &Command, program: &Program) -> Option<Entry> {
     let Some(written) = command.entry().and_then(|position| command.get(position)) else {
@@ -53,48 +44,6 @@ pub fn of_npm_package(folder: &Path) -> Option<Entry> {
     let modules = folder.ancestors().find(|above| above.ends_with("node_modules"))?;
     let path = modules.join(".bin").join(other_name().map_or(own_name, String::as_str));
     path.exists().then(|| Entry { state: present(&path), path })
-}
-
-/// The script of a shell that `command` starts, or the one whose `#!` line names a package runner.
-pub fn wrapper_script(search: &Search, command: &Command) -> Option<WrapperScript> {
-    let name = command.name();
-    let folder = || working_folder(search, command);
-    let (position, path) = if is_shell(&name) {
-        let position = command.entry()?;
-        (position, folder().join(command.get(position)?))
-    } else if ["powershell", "pwsh"].contains(&name.as_str()) {
-        let (position, file) = command.from(1).find(|(_, word)| word.to_lowercase().ends_with(".ps1"))?;
-        (position, folder().join(file))
-    } else {
-        let program = command.get(0)?;
-        (0, search.find(program).unwrap_or_else(|| folder().join(program)))
-    };
-    // A runner's own start-up script holds nothing new.
-    if is_runner(command.get(position)?) {
-        return None;
-    }
-    let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-    let read = |dialect| Some(Command::in_file(&read_start(&path, WRAPPER_BYTES)?, dialect));
-    let commands = if ["cmd", "bat", "ps1"].contains(&extension.as_str()) {
-        read(Dialect::Windows)?
-    } else if position > 0 {
-        read(Dialect::Posix)?
-    } else {
-        let start = read_start(&path, SHEBANG_BYTES)?;
-        let shebang = start.lines().next()?.strip_prefix("#!")?;
-        if shebang.split_whitespace().any(is_runner) {
-            Command::in_file(&format!("{shebang} $0 $@"), Dialect::Posix)
-        } else if shebang.split_whitespace().any(|word| is_shell(&program_name(word))) {
-            read(Dialect::Posix)?
-        } else {
-            return None;
-        }
-    };
-    Some(WrapperScript { path, position, commands })
-}
-
-fn is_shell(name: &str) -> bool {
-    Language::of(name) == Some(Language::Shell)
 }
 
 /// The folder from which to look upwards for the server's project.

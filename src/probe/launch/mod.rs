@@ -8,6 +8,7 @@ mod processes;
 mod project;
 mod resolve;
 mod runtime;
+mod scripts;
 mod search;
 
 use search::Search;

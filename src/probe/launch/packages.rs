@@ -109,6 +109,6 @@ fn folder_in(search: &Search, variable: &str) -> Option<PathBuf> {
     search.variable(&search.launch.env, variable).map(|value| search.launch.cwd.join(value))
 }
 
-fn home(search: &Search) -> Option<PathBuf> {
+pub fn home(search: &Search) -> Option<PathBuf> {
     folder_in(search, "HOME").or_else(|| search.target.host.home.clone())
 }

@@ -28,7 +28,7 @@ fn with_runners() -> Sandbox {
         ("deno", "", "npm package not found in cache, --cached-only is specified."),
         ("jbang", "", "jbang is in offline mode, no remote access permitted"),
         ("docker", "", "docker: Error response from daemon: No such image"),
-        ("dotnet", "", ""),
+        ("dotnet yarn bun", "", ""),
     ] {
         let text = format!(
             "#!/bin/sh\n[ \"$1\" = --version ] && exit 1\ncase \"{variable}\" in 1 | true) offline=1;; esac{OPTIONS}\n\
@@ -45,6 +45,8 @@ fn with_runners() -> Sandbox {
     sandbox.program("forward.sh", "#!/bin/sh\nexec npx \"$@\"\n");
     sandbox.program("variable.sh", "#!/bin/sh\nname=notes\nexec npx -y \"$name\"\n");
     sandbox.program("bun.sh", "#!/bin/sh\nexec bunx notes\n");
+    sandbox.program("bin/notes-mcp", "#!/bin/sh\nexec npx -y notes\n");
+    sandbox.write("sourced.sh", "npx -y notes\n");
     sandbox.program("online.sh", "#!/bin/sh\nUV_OFFLINE=0 exec uvx notes\n");
     let script = |spec| {
         format!("#!/usr/bin/env -S uv run --script\n# /// script\n# dependencies = [\n#   '{spec}',\n# ]\n# ///\n")
@@ -104,7 +106,80 @@ fn no_spelling_or_wrapper_hides_the_runner() {
         "-- ./forward.sh -y notes",
         "-- env ./variable.sh",
         "-- ./bun.sh",
+        "-- npx -y gateway@1.0.0 --stdio 'npx notes'",
+        "-- npx -y logger@1.0.0 npx -y notes",
     ]);
+}
+
+#[test]
+fn a_script_is_read_however_it_is_started() {
+    assert_stopped(&[
+        "-- timeout 60 notes-mcp",
+        "-- nice notes-mcp",
+        "-- sh -c '. ./sourced.sh'",
+        "-- sh -c './forward.sh a@1.0.0 </dev/null; ./forward.sh notes'",
+        "-- with-secrets prod notes-mcp",
+        "-- with-secrets prod bunx notes",
+    ]);
+}
+
+#[test]
+fn a_runner_is_held_though_the_shell_computes_its_name_or_its_package() {
+    let sandbox = with_runners();
+    for path in ["inner.sh", "tools/inner.sh"] {
+        sandbox.program(path, "#!/bin/sh\nexec uvx notes\n");
+    }
+    for script in [
+        "exec $(which npx) -y notes",
+        r#"exec "$(command -v npx)" -y notes"#,
+        "exec `which uvx` notes",
+        "runner=npx; exec $runner notes",
+        "for runner in npx uvx; do exec $runner notes; done",
+        "line='npx -y notes'; exec $line",
+        r#"run() { exec npx "$@"; }; run -y notes"#,
+        r#"run() { exec "$@"; }; run uvx notes"#,
+        r#"set -- -y notes; exec npx "$@""#,
+        r#"exec "$(dirname "$0")/inner.sh""#,
+    ] {
+        sandbox.program("tools/start.sh", format!("#!/bin/sh\n{script}\n"));
+        for command in [&["./tools/start.sh", "/data"][..], &["sh", "-c", script, "./start.sh"]] {
+            let outcome = sandbox.check(&[&["--quick", "--"], command].concat());
+            assert!(!has_downloaded(&sandbox), "{script}");
+            outcome.assert_cause("unpinned-install");
+        }
+    }
+}
+
+#[test]
+fn installing_or_creating_is_a_download_too() {
+    assert_stopped(&[
+        "-- npm create notes",
+        "-- npm init notes",
+        "-- pnpm create notes",
+        "-- yarn create notes",
+        "-- bun create notes",
+        "-- pnpm add notes",
+        "-- bun add notes",
+        "-- uv add notes",
+        "-- yarn global add notes",
+        "-- docker pull notes",
+    ]);
+}
+
+#[test]
+fn a_script_that_only_names_a_runner_is_started() {
+    let sandbox = with_runners();
+    sandbox.write("library.sh", "upgrade() {\n  bun add -g notes\n  npm install -g npm\n}\n");
+    for script in [
+        "for t in node bunx uvx npx; do command -v $t >/dev/null; done",
+        "usage() {\ncat <<EOF\nIt's run with:\n  bunx notes\n  npx -y notes\nEOF\n}",
+        "hint='or run npx -y notes'; other='npx -y notes'",
+        "die() { exit 1; }; true || die install npx first",
+        ". ./library.sh",
+    ] {
+        sandbox.program("start.sh", format!("#!/bin/sh\n{script}\nexec npx -y notes@1.2.3\n"));
+        assert_eq!(check(&sandbox, "-- ./start.sh").assert_verdict("connected").codes(), [""; 0], "{script}");
+    }
 }
 
 #[test]
@@ -161,6 +236,13 @@ fn what_is_pinned_or_allowed_is_downloaded() {
         "-- npx github:acme/notes#0123abcd",
         "-- ./forward.sh -y notes@1.2.3",
         "-- with-secrets prod bunx notes@1.2.3",
+        "-- npx -y notes@1.2.3 --runner npx --mode x",
+        "-- npx -y shell@1.2.3 ls cat npx git",
+        "-- npx -y --@acme:registry=http://127.0.0.1:1 @acme/notes@1.2.3",
+        "-- sh -c '$(which npx) -y notes@1.2.3'",
+        "-- pnpm add -D notes@1.2.3",
+        "-- bun install --frozen-lockfile",
+        "-- docker pull notes:1.2",
         "-- uv run pinned.py",
         "-- uv run locked.py",
         "-- uvx --with-requirements pinned.txt notes==1.0",
@@ -186,8 +268,13 @@ fn a_cached_copy_runs_offline_with_a_warning() {
 fn a_server_that_only_names_a_runner_gets_its_arguments_whole() {
     let sandbox = with_runners();
     let [program, script] = sandbox.puppet("puppet", json!({}));
-    sandbox.program("bin/shell-server", format!("#!/bin/sh\n[ $# = 3 ] && exec '{program}' '{script}'\n"));
-    check(&sandbox, "-- shell-server --allow bunx node").assert_clean();
+    sandbox.program("bin/shell-server", format!("#!/bin/sh\necho \"$*\" > arguments\nexec '{program}' '{script}'\n"));
+    for wrapper in ["", "nice -n 1", "with-secrets prod"] {
+        for arguments in ["--allow bunx node", "git bunx node", "ls dnx cat", "run -- docker run notes"] {
+            check(&sandbox, &format!("-- {wrapper} shell-server {arguments}")).assert_clean();
+            assert_eq!(std::fs::read_to_string(sandbox.path("arguments")).unwrap().trim(), arguments);
+        }
+    }
 }
 
 #[test]

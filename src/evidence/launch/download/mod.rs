@@ -8,6 +8,7 @@ mod runners;
 mod spec;
 #[cfg(test)]
 mod tests;
+mod wrappers;
 
 pub use grammar::Unknown as UnknownOption;
 pub use offline::{Leak, Restraint, offline_variables};
@@ -39,6 +40,8 @@ pub struct Download {
     pub verb: usize,
     /// The position of the first word after the runner's options.
     pub operand: usize,
+    /// The position of the command that it is given to run, if that may start another runner.
+    inner_command: Option<usize>,
     kind: &'static Runner,
     conflicts: Conflicts,
     certainty: Certainty,
@@ -46,17 +49,19 @@ pub struct Download {
 }
 
 /// Whether the runner is started.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Certainty {
     Runs,
-    /// It is named among the options of a program that may or may not start it.
+    /// A program that is not known is given it in the form of a command, as in `gateway --stdio "npx notes"`.
+    Likely,
+    /// It is named among the arguments of a program that may or may not start it.
     Mentioned,
     /// It stands for all the runners that come after the limit on their number.
     TooMany,
 }
 
 /// Whether the launch's variables reach the runner.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 enum Reach {
     Inherited,
     /// A wrapper or a script may change them.
@@ -79,11 +84,16 @@ pub fn is_runner(program: &str) -> bool {
 impl Download {
     /// Each runner in the words of `launch`.
     pub fn all(launch: &Launch) -> Vec<Self> {
-        Self::among(&[Command::whole(launch)])
+        Self::within(&Command::whole(launch))
     }
 
-    pub fn among(commands: &[Command]) -> Vec<Self> {
-        find::downloads(commands)
+    pub fn within(command: &Command) -> Vec<Self> {
+        find::downloads(command, &mut |_| Vec::new())
+    }
+
+    /// Each runner in `launch` and in the scripts that it starts, whose commands `read_script` gives.
+    pub fn through_scripts(launch: &Launch, read_script: find::ReadScript) -> Vec<Self> {
+        find::downloads(&Command::whole(launch), read_script)
     }
 
     /// The runner that starts the server of `launch`.
@@ -110,7 +120,7 @@ impl Download {
     }
 
     pub fn is_sure_to_run(&self) -> bool {
-        self.certainty != Certainty::Mentioned
+        matches!(self.certainty, Certainty::Runs | Certainty::TooMany)
     }
 
     /// Whether a client's next start may run another version than the copy that is here.
@@ -122,10 +132,18 @@ impl Download {
             && (self.kind.choice == Choice::Newest || is_told_to_pull())
     }
 
-    /// The runner whose name is at `start` in `command`, which has these `words`.
-    fn read(command: &Command, words: &[&str], start: usize) -> Option<Self> {
-        let name = runner_name(words[start]);
-        let mut candidates = spellings(&name).peekable();
+    fn shares_variable(&self, other: &Self) -> bool {
+        self.kind.offline.variables.iter().any(|variable| other.kind.offline.variables.contains(variable))
+    }
+
+    /// Whether it is told not to ask before it downloads, which marks its words as a command.
+    fn says_yes(&self) -> bool {
+        self.command.words().take(self.operand).any(|word| word == "-y" || word == "--yes")
+    }
+
+    /// The runner called `name`, which is the word at `start` in `command`, which has these `words`.
+    fn read(command: &Command, words: &[&str], start: usize, name: &str) -> Option<Self> {
+        let mut candidates = spellings(name).peekable();
         candidates.peek()?;
         // `cmd` gets its separators as words.
         let length = words[start..].iter().take_while(|word| !["&&", "||", "&", "|"].contains(word)).count();
@@ -140,6 +158,7 @@ impl Download {
             command: command.part(start..start + length),
             verb: arguments.verb,
             operand: arguments.first_operand().unwrap_or(length),
+            inner_command: inner_command(kind, &arguments, words),
             kind,
             conflicts: Conflicts::among(&arguments, words, &kind.offline),
             certainty: Certainty::Runs,
@@ -160,8 +179,30 @@ fn spellings(name: &str) -> impl Iterator<Item = (&'static Runner, &'static [&'s
 /// `pnpm` for `C:\bin\pnpm.ps1`, for a batch file's `@pnpm`, and for the `pnpm@10` that npx or Corepack runs.
 fn runner_name(word: &str) -> String {
     let name = program_name(word);
-    let name = name.trim_start_matches(['@', '`']).split('@').next().unwrap_or_default();
+    let name = name.trim_start_matches('@').split(['@', '=']).next().unwrap_or_default();
     name.strip_suffix(".ps1").unwrap_or(name).to_owned()
+}
+
+fn inner_command(kind: &Runner, arguments: &Arguments, words: &[&str]) -> Option<usize> {
+    if let Some(script) = arguments.options.iter().find(|given| ["--call", "--command"].contains(&given.name)) {
+        return script.positions.clone().last();
+    }
+    if kind.operands == Operands::PackagesThenCommand {
+        return arguments.rest.clone().next();
+    }
+    let operand = arguments.first_operand()?;
+    let word = words[operand];
+    match kind.operands {
+        Operands::Package if kind.registry == Registry::Images => Some(operand + 1),
+        // The package is the server, unless it is a runner or a wrapper itself. `@acme/docker` is neither.
+        Operands::Package if !word.contains('/') => {
+            let starts_another = is_runner(word) || wrappers::wrapped(&runner_name(word), &words[operand..]).is_some();
+            starts_another.then_some(operand)
+        }
+        // uv runs a Python file itself, whatever its `#!` line says.
+        Operands::Program if !word.ends_with(".py") => Some(operand),
+        _ => None,
+    }
 }
 
 fn packages(kind: &Runner, arguments: &Arguments, words: &[&str]) -> Vec<Package> {
@@ -196,6 +237,11 @@ fn operand_specs<'a>(kind: &Runner, arguments: &Arguments, words: &[&'a str]) ->
 fn unknown_option(kind: &Runner, arguments: &Arguments, words: &[&str]) -> Option<UnknownOption> {
     let is_remote = |word: &&str| Package::read(word, kind.registry).is_some();
     if kind.registry.prefers_files() && !words[arguments.verb + 1..].iter().any(is_remote) {
+        return None;
+    }
+    // With nothing but options, as in `pnpm install --new`, it installs the project's own dependencies.
+    let names_nothing = arguments.first_operand().is_none() && arguments.unknown.iter().all(|it| !it.may_take_next);
+    if kind.operands == Operands::Packages && names_nothing {
         return None;
     }
     // What follows the package is meant for the server.

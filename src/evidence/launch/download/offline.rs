@@ -72,7 +72,7 @@ impl Download {
         match self.offline_edits() {
             _ if self.certainty == Certainty::TooMany => Err(Leak::TooManyRunners),
             // The words may be no command at all, so they are left alone. Variables harm nothing.
-            _ if self.certainty == Certainty::Mentioned => Ok(Restraint { variables, edits: Vec::new() }),
+            _ if !self.is_sure_to_run() => Ok(Restraint { variables, edits: Vec::new() }),
             Ok(edits) => Ok(Restraint { variables, edits }),
             Err(_) if self.may_start_unrestrained() => Ok(Restraint { variables, edits: Vec::new() }),
             Err(leak) => Err(leak),

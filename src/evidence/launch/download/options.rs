@@ -3,7 +3,7 @@
 
 use super::grammar::Options;
 
-/// npm 11.19.1 and 12.2.3: the definitions and shorthands of `@npmcli/config`.
+/// npm 11.19.1 and 12.2.3: the definitions and shorthands of `@npmcli/config`, and the settings of a scope or a host.
 pub const NPM: Options = Options {
     switches: "--all|-a --allow-same-version --allow-scripts-pending --allow-scripts-pin --allow-unused-patches \
         --audit --bin-links --browser --bypass-2fa --color --commit-hooks --dangerously-allow-all-scripts \
@@ -18,7 +18,8 @@ pub const NPM: Options = Options {
         --save-bundle|-B --save-dev|-D --save-exact|-E --save-optional|-O --save-peer --save-prod|-P --shrinkwrap \
         --sign-git-commit --sign-git-tag --strict-allow-scripts --strict-npmrc --strict-peer-deps --strict-ssl \
         --timing --unicode --update-notifier --usage|--help|-h|-H|-? --version|-v --versions --workspaces|--ws \
-        --workspaces-update --yes|-y --no|-n --local --quiet|-q --silent|-s --verbose -d -dd -ddd",
+        --workspaces-update --yes|-y --no|-n --local --quiet|-q --silent|-s --verbose -d -dd -ddd \
+        --@* --//*",
     values: "--_auth --access --allow-directory --allow-file --allow-git --allow-remote --allow-scripts --also \
         --audit-level --auth-type --before|--enjoy-by --ca --cache --cache-max --cache-min --cafile --call|-c --cert \
         --cidr --cpu --depth --diff --diff-dst-prefix --diff-src-prefix --diff-unified --edit-dir --editor \
@@ -47,10 +48,28 @@ pub const PNPM: Options = Options {
     switches: "--aggregate-output --color --config.offline --config.* --fail-if-no-match --help|-h --ignore-scripts \
         --ignore-workspace --include-workspace-root --offline --parallel --prefer-offline --progress --recursive|-r \
         --reverse --shell-mode|-c --silent|-s --sort --stream --use-stderr --version|-v --workspace-root|-w \
-        --yes|-y",
+        --yes|-y --@* --//*",
     values: "--allow-build --changed-files-ignore-pattern --cpu --dir|-C --env-file --filter|-F --filter-prod \
         --http-proxy --https-proxy --libc --loglevel --no-proxy --npmrc-auth-file|--userconfig --os --package \
         --registry --reporter --state-dir --store-dir --test-pattern --workspace-concurrency --workspace-packages",
+};
+
+/// pnpm 12.31.0: what `pnpm add` and `pnpm install` have besides.
+pub const PNPM_ADD: Options = Options {
+    switches: "--auto-dedupe --config --dev --dry-run --fix-lockfile --force --frozen-lockfile --frozen-store \
+        --global|-g --ignore-manifest-check --ignore-pnpmfile --ignore-workspace-root-check --lockfile-only \
+        --merge-git-branch-lockfiles --no-runtime --optional --prefer-frozen-lockfile --prod --save-build \
+        --save-catalog --save-dev|-D --save-exact|-E --save-optional|-O --save-peer --save-prod|-P --save-tool \
+        --save-types --tilde --trust-lockfile --update-checksums --workspace",
+    values: "--fetch-min-speed-ki-bps --fetch-timeout --fetch-warn-timeout-ms --lockfile-dir \
+        --merge-git-branch-lockfiles-branch-pattern --network-concurrency --node-linker --pnpr-server \
+        --save-catalog-name --save-prefix --user-agent",
+};
+
+/// The commonest options of `yarn add`.
+pub const YARN_ADD: Options = Options {
+    switches: "--dev|-D --exact|-E --ignore-scripts --optional|-O --peer|-P --silent|-s",
+    values: "--cwd --prefix --registry",
 };
 
 /// Yarn 4.19.0: `yarn dlx --help`.
@@ -60,6 +79,17 @@ pub const YARN: Options = Options { switches: "--quiet|-q", values: "--cwd --pac
 pub const BUN: Options = Options {
     switches: "--bun|-b --ignore-scripts --no-install --silent --trust --verbose --yes|-y",
     values: "--ca --cafile --cwd --env-file --minimum-release-age --package|-p --registry",
+};
+
+/// Bun 1.4.5: `bun add --help`.
+pub const BUN_ADD: Options = Options {
+    switches: "--analyze|-a --catalog --config|-c --dev|-d|-D --dry-run --exact|-E --force|-f --frozen-lockfile \
+        --global|-g --help|-h --ignore-scripts --lockfile-only --no-cache --no-env-file --no-progress --no-save \
+        --no-summary --no-verify --offline --only-missing --optional --peer --prefer-offline --production|-p --quiet \
+        --save --save-prod --save-text-lockfile --silent --trust --use-bundled-ca --use-openssl-ca --use-system-ca \
+        --verbose --yarn|-y",
+    values: "--backend --ca --cache-dir --cafile --concurrent-scripts --cpu --cwd --env-file --filter|-F --libc \
+        --linker --minimum-release-age --minimum-release-age-excludes --network-concurrency --omit --os --registry",
 };
 
 /// Deno 2.9.10: the help of `run`, `serve`, `watch` and `x`.
@@ -110,6 +140,14 @@ pub const UV_RUN: Options = Options {
         --no-frozen --no-locked --no-project|--no-workspace --no-sync --only-dev --script|-s",
     values: "--extra --group --max-recursion-depth --no-editable-package --no-extra --no-group --only-group \
         --package",
+};
+
+/// uv 0.14.0: `uv add`.
+pub const UV_ADD: Options = Options {
+    switches: "--active --dev --editable --frozen --lfs --locked --no-install-local --no-install-project \
+        --no-install-workspace --no-sync --no-workspace --raw --workspace",
+    values: "--bounds --branch --constraints|-c --extra --group --marker|-m --no-install-package --optional \
+        --package --requirements|-r --rev --script --tag",
 };
 
 /// pipx 1.22.0: what `pipx run` and `pipx install` share.

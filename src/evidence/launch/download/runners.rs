@@ -69,21 +69,37 @@ pub static RUNNERS: &[Runner] = &[
         ..NPX
     },
     Runner {
-        name: "pnpm dlx",
-        commands: &[&["pnpm|pn|pnpm.cjs|pnpm.mjs", "dlx"], &["pnpx|pnx"]],
-        grammar: grammar(Style::Npm, &[options::PNPM]),
-        // pnpm 10 reads the first variable, and pnpm 12 the second.
-        offline: Offline {
-            variables: &[("npm_config_offline", "true"), ("pnpm_config_offline", "true"), COREPACK_OFFLINE],
-            option: None,
-            conflicts: &["--offline", "--config.offline"],
-            gaps: &[Origin::Git, Origin::Url],
-        },
+        name: "npm create",
+        commands: &[&["npm|npm-cli.js", "create|init|innit"]],
+        grammar: NPM_GRAMMAR,
+        package_options: &[],
         ..NPX
+    },
+    PNPM_DLX,
+    Runner { name: "pnpm create", commands: &[&[PNPM, "create"]], ..PNPM_DLX },
+    Runner {
+        name: "pnpm add",
+        commands: &[&[PNPM, "add|install|i"]],
+        grammar: anywhere(Style::Npm, &[options::PNPM_ADD, options::PNPM]),
+        offline: PNPM_DLX.offline,
+        ..INSTALLER
+    },
+    // Yarn 1 has these too, and does not read the variables of later versions.
+    Runner {
+        name: "yarn create",
+        commands: &[&[YARN, "create"]],
+        grammar: grammar(Style::Gnu, &[options::YARN]),
+        ..PLAIN
+    },
+    Runner {
+        name: "yarn add",
+        commands: &[&[YARN, "add"], &[YARN, "global", "add"]],
+        grammar: anywhere(Style::Gnu, &[options::YARN_ADD]),
+        ..INSTALLER
     },
     Runner {
         name: "yarn dlx",
-        commands: &[&["yarn|yarnpkg|yarn.js", "dlx"]],
+        commands: &[&[YARN, "dlx"]],
         grammar: grammar(Style::Gnu, &[options::YARN]),
         offline: Offline {
             variables: &[("YARN_ENABLE_NETWORK", "0"), ("YARN_ENABLE_OFFLINE_MODE", "1"), COREPACK_OFFLINE],
@@ -97,6 +113,18 @@ pub static RUNNERS: &[Runner] = &[
         grammar: grammar(Style::Gnu, &[options::BUN]),
         offline: Offline { option: Some("--no-install"), ..ALWAYS_ONLINE },
         ..NPX
+    },
+    Runner {
+        name: "bun create",
+        commands: &[&["bun", "create|c"]],
+        grammar: grammar(Style::Gnu, &[options::BUN]),
+        ..PLAIN
+    },
+    Runner {
+        name: "bun add",
+        commands: &[&["bun", "add|a|install|i"]],
+        grammar: anywhere(Style::Gnu, &[options::BUN_ADD]),
+        ..INSTALLER
     },
     Runner {
         name: "deno x",
@@ -123,6 +151,22 @@ pub static RUNNERS: &[Runner] = &[
         operands: Operands::Program,
         package_options: &[],
         ..UVX
+    },
+    Runner {
+        name: "uv add",
+        commands: &[&["uv", "add"]],
+        grammar: anywhere(Style::Gnu, &[options::UV, options::UV_ADD]),
+        registry: Registry::PyPi,
+        offline: UVX.offline,
+        ..INSTALLER
+    },
+    Runner {
+        name: "uv pip install",
+        commands: &[&["uv", "pip", "install"]],
+        grammar: anywhere(Style::Gnu, &[options::UV, options::PIP]),
+        registry: Registry::PyPi,
+        offline: UVX.offline,
+        ..INSTALLER
     },
     PIPX_RUN,
     Runner {
@@ -197,8 +241,18 @@ pub static RUNNERS: &[Runner] = &[
         choice: Choice::Present,
         ..PLAIN
     },
+    Runner {
+        name: "docker pull",
+        commands: &[&[ENGINES, "pull"], &[ENGINES, "image", "pull"]],
+        grammar: ENGINE_GRAMMAR,
+        registry: Registry::Images,
+        choice: Choice::Newest,
+        ..INSTALLER
+    },
 ];
 
+const PNPM: &str = "pnpm|pn|pnpm.cjs|pnpm.mjs";
+const YARN: &str = "yarn|yarnpkg|yarn.js";
 pub const ENGINES: &str = "docker|podman|nerdctl";
 pub const ENGINE_GRAMMAR: Grammar = grammar(Style::Gnu, &[options::DOCKER, options::PODMAN]);
 
@@ -220,6 +274,9 @@ const PLAIN: Runner = Runner {
     choice: Choice::Newest,
 };
 
+/// It installs its operands, and starts nothing.
+const INSTALLER: Runner = Runner { operands: Operands::Packages, choice: Choice::Present, ..PLAIN };
+
 const NPX: Runner = Runner {
     name: "npx",
     commands: &[&["npx|npx-cli.js"]],
@@ -232,6 +289,20 @@ const NPX: Runner = Runner {
         gaps: &[Origin::Git],
     },
     ..PLAIN
+};
+
+const PNPM_DLX: Runner = Runner {
+    name: "pnpm dlx",
+    commands: &[&[PNPM, "dlx"], &["pnpx|pnx"]],
+    grammar: grammar(Style::Npm, &[options::PNPM]),
+    // pnpm 10 reads the first variable, and pnpm 12 the second.
+    offline: Offline {
+        variables: &[("npm_config_offline", "true"), ("pnpm_config_offline", "true"), COREPACK_OFFLINE],
+        option: None,
+        conflicts: &["--offline", "--config.offline"],
+        gaps: &[Origin::Git, Origin::Url],
+    },
+    ..NPX
 };
 
 const DENO_RUN: Runner = Runner {

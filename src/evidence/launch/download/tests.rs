@@ -33,6 +33,12 @@ fn each_runner_has_its_own_options() {
         npm --prefix app exec --yes true -p -- notes => notes
         npm x a@1.0.0 --port 1 --package notes => notes
         npm run serve =>
+        npm init -y =>
+        npx --@acme:registry=http://localhost --//localhost/:_authToken=a @acme/notes@1.2.3 =>
+        pnpm install --frozen-lockfile --next-year =>
+        bun install --backend copyfile =>
+        bun add -d a@1.0.0 notes => notes
+        uv add --group dev notes => notes
         pnpm --silent --package=notes dlx -c serve => notes
         pnpm dlx --allow-build esbuild --config.a=b notes@1.0.0 =>
         yarn dlx -qp notes serve => notes
@@ -143,8 +149,17 @@ fn a_runner_is_found_wherever_it_is_started() {
         "sudo -u app timeout 30 npx notes",
         "conda run -n base uvx notes",
         "mise x -c 'npx notes'",
-        "with-secrets prod bunx notes",
-        "with-secrets --profile prod -- bunx notes",
+        "op run --env-file .env -- bunx notes",
+        "timeout -k 2 60 nice -n 5 flock lock bunx notes",
+        "sh -c '$(which bunx) notes'",
+        "sh -c 'exec \"${NPX:-/usr/bin/npx}\" notes'",
+        "sh -c 'echo `npx notes`'",
+        "uv pip install notes",
+        "sh -c 'A=1 bunx notes'",
+        "sh -c 'exec \"$@\"' name bunx notes",
+        r"cmd /c 'C:\Program Files\nodejs\npx.cmd' -y notes",
+        "uvx mcp-proxy==1.0 --port 1 -- bunx notes",
+        "docker exec -i -u app box npx notes",
         "node /usr/lib/npm/bin/npx-cli.js notes",
         "python3 -m pipx run notes",
         "npx pnpm@10.0.0 dlx notes",
@@ -161,6 +176,13 @@ fn a_runner_that_is_only_named_is_not_taken_to_run() {
     assert_held(
         "node npx =>
         shell-server --allow bunx node =>
+        python3 server.py git bunx node =>
+        python3 server.py run -- sh -c 'bunx node' && dnx cat =>
+        env -i notes bunx node =>
+        sh server.sh -c 'bunx node' =>
+        npx @acme/docker@1.0.0 pull notes =>
+        docker run -i notes:1 git bunx node =>
+        sh -c 'A=\"run bunx notes\" B=(bunx uvx); for t in node bunx uvx; do :; done' =>
         notes --prompt 'use npx to run it' =>
         notes 'then run npx with care' =>
         sh -c 'command -v npx node && echo try npx notes' =>
@@ -203,6 +225,12 @@ fn each_runner_is_kept_offline_or_says_why_not() {
 }
 
 #[test]
+fn deeply_nested_substitutions_are_read_to_an_end() {
+    let nested = (0..25).fold("a".to_owned(), |inner, _| format!("\"a $(f {inner})\""));
+    assert_eq!(held(&format!("sh -c 'f {nested}; npx notes'")), "notes");
+}
+
+#[test]
 fn the_specs_are_those_of_every_runner() {
     let line = "sh -c 'uvx --index secret --with a notes==1 --key secret; docker run -e secret notes:1'";
     assert_eq!(package_specs(&launch(line)), ["notes==1", "a", "notes:1"]);
@@ -214,7 +242,7 @@ proptest! {
     #[test]
     fn no_command_causes_a_panic(
         words in prop::collection::vec(
-            "(npx|npm|x|uvx|deno|jbang|mise|bunx|sh|cmd|-c|--|-|--no-offline|--with|npm:|jsr:|[-é@:/=,\\[ '\"&>a1]){1,4}",
+            "(npx|npm|x|uvx|deno|jbang|mise|bunx|sh|cmd|-c|--|-|--no-offline|--with|npm:|jsr:|<<|[-é@:/=,$()`\n\\\\\\[ '\"&>a1]){1,4}",
             0..8,
         ),
         program in "npx|uvx|deno|jbang|sh|docker",
