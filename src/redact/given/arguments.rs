@@ -97,12 +97,12 @@ impl Arguments {
         } else if is_starter(word) || is_program_among(word, &WRAPPERS) {
             self.awaits_package = true;
             judge.value(word, Role::Program);
-        } else if self.awaits_package && next == Next::Operand && !precedes_package(word) {
-            self.awaits_package = false;
-            judge.value(word, Role::Package);
+        } else if self.awaits_package && next == Next::Operand {
+            self.awaits_package = precedes_package(word);
+            judge.value(word, if self.awaits_package { role } else { Role::Package });
         } else if self.awaits_package && role != Role::Package && shapes::is_package_name(word) {
             // The option before may be a switch, and this the package, but it is read with less trust.
-            self.awaits_package = role == Role::Setting || !word.contains("mcp");
+            self.awaits_package = role == Role::Setting || next == Next::Variable;
             judge.value(word, Role::Setting);
         } else {
             judge.value(word, role);
@@ -121,7 +121,11 @@ impl Arguments {
             return self.attached(judge, word);
         }
         let role = match name {
-            "-p" if self.awaits_package => Role::Setting,
+            "-p" | "-P" | "-w" if self.awaits_package => Role::Setting,
+            "-m" | "-jar" if self.awaits_package => {
+                self.awaits_package = false;
+                Role::Package
+            }
             "--from" | "--with" | "--package" | "--spec" if self.awaits_package => Role::Package,
             _ => Role::of(name, self.role.of_parts()),
         };

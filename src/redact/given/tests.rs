@@ -64,6 +64,9 @@ fn hides_what_nothing_is_known_of() {
         "server | ${GATE:-§}",
         "server | --password | ${PW-§}",
         "sh | -c | sudo -S <<< '§'",
+        "python | -u | -m | tides | -p | §",
+        "java | -jar | tides.jar | §",
+        "npx | --silent | tides | -p | §",
         "env | GATE=§ | serena | §",
         "server | scott/§@db.example.com:1521/orcl",
     ];
@@ -110,6 +113,7 @@ fn leaves_settings_readable() {
         "server | http://localhost:3000/api/v1/mpc?mode=fast | sqlite:////var/a9Zx.db | mongodb://a:1,b:2/shop",
         "timeout | 60 | env | DEBUG=1 | terraform | --api-key | ${input:context7ApiKey} | --token | ${s3SecretKey}",
         "op | run | -- | zotero | --tools | listS3Buckets",
+        "deno | run | -P | npm:notes",
         "dnx | Acme.Notes@1.0.0-preview | --yes",
         "uvx | --from | notes==2025.8.15.91819 | --with | psycopg2-binary | notes | --model | gpt-4o",
         "server | --commit | 3f786850e387550fdab836ed7e6dc881de23001b | ${workspaceFolder}/dist/index.js",
