@@ -45,7 +45,7 @@ pub struct Args {
     #[arg(last = true, conflicts_with_all = ["url", "listen"])]
     command: Vec<OsString>,
     /// The file to append to; in a client's config, give an absolute path
-    #[arg(long, value_name = "FILE", required_unless_present = "print_config")]
+    #[arg(long, value_name = "FILE", required_unless_present_any = ["print_config", "end_group"])]
     record: Option<PathBuf>,
     /// Keep arguments and results, masked, and not only their shapes
     #[arg(long)]
@@ -56,6 +56,9 @@ pub struct Args {
     /// The size at which FILE is moved to FILE.1, and begun again
     #[arg(long, value_name = "MIB", default_value_t = DEFAULT_MAX_SIZE, value_parser = clap::value_parser!(u32).range(1..))]
     max_size: u32,
+    /// What a tap's guard runs when the tap has been killed
+    #[arg(long, hide = true, exclusive = true)]
+    end_group: Option<i32>,
     #[command(flatten, next_help_heading = "For a URL")]
     http: HttpArgs,
     #[command(flatten, next_help_heading = "A client's entry")]
@@ -76,6 +79,10 @@ struct HttpArgs {
 }
 
 pub fn run(args: Args) -> Result<ExitCode, Failure> {
+    if let Some(group) = args.end_group {
+        tap::end_group(group);
+        return Ok(ExitCode::SUCCESS);
+    }
     let host = Host::current();
     let Some(file) = args.record.as_ref().filter(|_| !args.entry.print_config) else {
         return entry::print(&args, &host);
@@ -102,7 +109,11 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
 
 fn relay_stdio(command: &[OsString], target: &Target, recording: Recording) -> Result<ExitCode, Failure> {
     let runtime = runtime::build()?;
-    Ok(match runtime.block_on(tap::relay_stdio(command, target, recording)) {
+    let ender = match std::env::current_exe() {
+        Ok(program) => vec![program.into(), "tap".into(), "--end-group".into()],
+        Err(_) => Vec::new(),
+    };
+    Ok(match runtime.block_on(tap::relay_stdio(command, &ender, target, recording)) {
         Ok(exit) => tap::end_as(exit),
         Err(error) if let Some(shortage) = Shortage::of(&error) => return Err(shortage.to_string()),
         Err(error) => {

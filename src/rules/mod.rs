@@ -82,6 +82,7 @@ static GROUPS: &[&[Group]] = &[
 pub fn apply(view: &View) -> Findings {
     let mut found = Findings::default();
     GROUPS.iter().copied().flatten().for_each(|group| (group.check)(view, &mut found));
+    found.list.iter_mut().for_each(launch::withdraw_mangled_fix);
     found
 }
 

@@ -10,7 +10,7 @@ mod tape;
 use std::io;
 
 pub use http::HttpTap;
-pub use stdio::{end_as, relay_stdio};
+pub use stdio::{end_as, end_group, relay_stdio};
 
 use crate::{
     recording::{

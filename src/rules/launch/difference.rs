@@ -52,9 +52,12 @@ pub fn explain(view: &View, failure: &Failure, finding: Finding, found: &mut Fin
 pub fn start_in(view: &View, folder: &Path) -> Option<Remedy> {
     let (launch, shown) = (view.target.launch()?, folder.display());
     let summary = match view.target.client.map(|client| client.dialect.name_of(Field::Cwd)) {
-        None => format!("Start the server in `{shown}`"),
         Some(Some(field)) => format!("Set the entry's `{field}` to `{shown}`"),
-        Some(None) => return Some(start_through_shell(launch, folder, view.target.host.platform)),
+        // A script cannot spell a path that is not UTF-8, and its trial would fail for that alone.
+        Some(None) if folder.to_str().is_some() => {
+            return Some(start_through_shell(launch, folder, view.target.host.platform));
+        }
+        Some(None) | None => format!("Start the server in `{shown}`"),
     };
     Some(Remedy::new(summary, Change::Cwd(folder.to_owned())))
 }

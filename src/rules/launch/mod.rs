@@ -6,6 +6,7 @@ mod command;
 mod crash;
 mod difference;
 mod docker;
+mod encoding;
 mod entry;
 mod failure;
 mod gates;
@@ -16,6 +17,7 @@ mod signatures;
 mod variables;
 
 pub use busy::{live_copy_beside, mentions_contention};
+pub(super) use encoding::withdraw_mangled_fix;
 pub use gates::{Gate, UNPINNED_INSTALL, bridged_urls, foreseen_gates};
 pub use signatures::{Recognised, Topic, recognise};
 
@@ -23,7 +25,7 @@ use super::Group;
 use crate::evidence::{Run, View};
 
 /// Every way in which a started process can die is judged by `crash`, which the other modules advise.
-pub static GROUPS: &[Group] = groups![command, docker, gates, crash];
+pub static GROUPS: &[Group] = groups![encoding, command, docker, gates, crash];
 
 /// The lines of a server's stderr that say what went wrong, each as a line of evidence.
 pub fn telling_lines(run: &Run) -> Vec<String> {

@@ -12,7 +12,7 @@ use std::{
     time::Duration,
 };
 
-pub use os::end_as;
+pub use os::{end_as, end_group};
 use pump::{Inlet, Pump};
 use recorder::{Seen, StdioRecorder, Stream};
 use tokio::time::sleep;
@@ -32,15 +32,21 @@ use crate::{
 const EXIT_GRACE: Duration = Duration::from_millis(200);
 
 /// Relays until the server has ended. `command` is the target's own, byte for byte.
+/// `ender` is a command that calls [`end_group`] with one more argument, for when this process is killed. It may be empty.
 ///
 /// The error is the reason why the server could not be started, which has been recorded too, unless it is a [`Shortage`].
-pub async fn relay_stdio(command: &[OsString], target: &Target, recording: Recording) -> io::Result<Exit> {
+pub async fn relay_stdio(
+    command: &[OsString],
+    ender: &[OsString],
+    target: &Target,
+    recording: Recording,
+) -> io::Result<Exit> {
     // Before the first write: a file size limit is enforced by a signal.
     let signals = os::Signals::catch()?;
     let mut writer = recording.into_writer(target);
     let recorder = StdioRecorder::new(writer.begin(Duration::ZERO));
     let tape = Tape::start(writer, recorder)?;
-    let outcome = relay(command, signals, &tape).await;
+    let outcome = relay(command, ender, signals, &tape).await;
     match &outcome {
         Ok(exit) => tape.tell(Seen::Exited(*exit)),
         // A recording would blame the command for it.
@@ -62,12 +68,17 @@ async fn obstacle(target: &Target) -> Option<Obstacle> {
     Some(Obstacle { code, message: finding.message, evidence: finding.evidence, fix })
 }
 
-async fn relay(command: &[OsString], mut signals: os::Signals, tape: &Tape<Seen>) -> io::Result<Exit> {
+async fn relay(
+    command: &[OsString],
+    ender: &[OsString],
+    mut signals: os::Signals,
+    tape: &Tape<Seen>,
+) -> io::Result<Exit> {
     let (program, args) = command.split_first().ok_or(ErrorKind::InvalidInput)?;
     let ((its_stdin, stdin), (stdout, its_stdout), (stderr, its_stderr)) = (io::pipe()?, io::pipe()?, io::pipe()?);
     let mut command = os::command(program);
     command.args(args).stdin(its_stdin).stdout(its_stdout).stderr(its_stderr);
-    let mut server = os::Server::spawn(command)?;
+    let mut server = os::Server::spawn(command, ender)?;
     tape.tell(Seen::Spawned);
     let stdin = Inlet::new(stdin);
     Pump::start(Stream::Stdin, io::stdin(), stdin.writer(), tape)?;

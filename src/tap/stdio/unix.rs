@@ -7,37 +7,44 @@ use std::{
     os::unix::process::CommandExt,
     process::{self, ExitCode, ExitStatus, Stdio},
     task::Poll,
-    time::Duration,
+    thread,
+    time::{Duration, Instant},
 };
 
-use rustix::process::{Pid, Signal, getpgid, kill_process, kill_process_group};
+use rustix::process::{Pid, Signal, kill_process, kill_process_group, test_kill_process_group};
 use tokio::{
     process::{Child, Command},
     signal::unix::{self, SignalKind},
-    time::timeout,
+    time::{sleep, timeout},
 };
 
 use crate::{
     evidence::Exit,
     wire::{
         shortage::Shortage,
-        stdio::{GRACE, has_group_exited},
+        stdio::{Cascade, GRACE, has_group_exited},
     },
 };
 
 const ENDING: [Signal; 4] = [Signal::TERM, Signal::INT, Signal::HUP, Signal::QUIT];
 const OTHER: [Signal; 2] = [Signal::USR1, Signal::USR2];
-/// How often to look whether all that the guard is waiting for are zombies, which it cannot tell from the living.
-const LOOK_AGAIN: Duration = Duration::from_millis(25);
+/// The signals with which clients and terminals end a whole process group.
+const FOR_ALL: [Signal; 2] = [Signal::TERM, Signal::INT];
+/// How often to look at processes whose exit we are not told of.
+const LOOK_AGAIN: Duration = Duration::from_millis(10);
 
-/// Ends the process group `$1` once its input ends, which is when the server exits or the tap dies: no handler of the
-/// tap's own would see SIGKILL. The group gets `$2` tenths of a second before each signal.
+/// Ends the process group `$1` once its input ends, which is when the tap dies: no handler of the tap's own would see
+/// SIGKILL. The words after `$2` are a command that does so. Should that fail, the whole group gets each signal at
+/// once, after `$2` tenths of a second.
 const GUARD: &str = r#"trap '' HUP INT QUIT TERM USR1 USR2
+group=$1 grace=$2
+shift 2
 read -r _
+[ $# -gt 0 ] && "$@" "$group" && exit
 for signal in TERM KILL; do
   tenths=0
-  while [ $((tenths += 1)) -le "$2" ]; do kill -0 "-$1" || exit; sleep 0.1; done
-  kill "-$signal" "-$1" || exit
+  while [ $((tenths += 1)) -le "$grace" ]; do kill -0 "-$group" || exit; sleep 0.1; done
+  kill "-$signal" "-$group" || exit
 done"#;
 
 /// The server, with the processes that it starts. They are ended when this is dropped, or when the tap dies.
@@ -45,6 +52,9 @@ pub struct Server {
     child: Child,
     /// `None` on a system with no shell.
     group: Option<Group>,
+    /// The client's signals that are on their way down, or that arrived less than [`GRACE`] ago.
+    cascades: Vec<Cascade>,
+    exited: Option<Instant>,
 }
 
 /// A process group for the server to join. As its leader, a server could not call `setsid`, as it can under a client.
@@ -56,8 +66,8 @@ struct Group {
 }
 
 impl Server {
-    pub fn spawn(mut command: Command) -> io::Result<Self> {
-        let group = match Group::new() {
+    pub fn spawn(mut command: Command, ender: &[OsString]) -> io::Result<Self> {
+        let group = match Group::new(ender) {
             Ok(group) => Some(group),
             Err(error) if Shortage::of(&error).is_some() => return Err(error),
             Err(_) => None,
@@ -65,41 +75,91 @@ impl Server {
         if let Some(group) = &group {
             command.process_group(group.id.as_raw_nonzero().get());
         }
-        Ok(Self { child: command.spawn()?, group })
+        Ok(Self { child: command.spawn()?, group, cascades: Vec::new(), exited: None })
     }
 
     pub async fn wait(&mut self) -> io::Result<ExitStatus> {
-        self.child.wait().await
+        loop {
+            self.cascades.retain_mut(|cascade| !has_run_out(cascade));
+            if self.cascades.is_empty() {
+                return self.child.wait().await;
+            }
+            if let Ok(status) = timeout(LOOK_AGAIN, self.child.wait()).await {
+                return status;
+            }
+        }
     }
 
     /// Once the server has exited, gives what it has left running time to follow, and then ends that.
     pub async fn end_the_rest(&mut self) {
+        let exited = *self.exited.get_or_insert_with(Instant::now);
         if let Some(group) = &mut self.group {
             _ = group.founder.kill().await;
-            // Waiting for a child closes its input.
-            while timeout(LOOK_AGAIN, group.guard.wait()).await.is_err() && !has_group_exited(group.id) {}
+            while !advance_ending(group.id, exited, &mut self.cascades) {
+                sleep(LOOK_AGAIN).await;
+            }
+            _ = group.guard.kill().await;
         }
         self.group = None;
     }
 
-    /// The client may have meant the tap's whole group, so the server's whole group gets the signal, once.
+    /// A client that ends the tap may have meant its whole group, so then every process gets the signal, once.
+    /// Any other signal, and one that is repeated, is for the server alone.
     pub fn signal(&mut self, signal: i32) {
         let Some(signal) = Signal::from_named_raw(signal) else { return };
-        let group = self.group.as_ref().map(|group| group.id);
-        _ = match (pid_of(&self.child), group) {
-            (Some(server), _) if getpgid(Some(server)).ok() != group => kill_process(server, signal),
-            (_, Some(group)) => kill_process_group(group, signal),
-            (_, None) => Ok(()),
-        };
+        let server = pid_of(&self.child);
+        if FOR_ALL.contains(&signal) && !is_under_way(signal, &self.cascades) {
+            let mut cascade = Cascade::new(signal, server, self.group.as_ref().map(|group| group.id), &[]);
+            cascade.advance();
+            self.cascades.push(cascade);
+        } else if let Some(server) = server {
+            _ = kill_process(server, signal);
+        }
     }
 }
 
+/// Ends the process group of a tap that has died.
+pub fn end_group(id: i32) {
+    let Some(group) = Pid::from_raw(id.max(0)).filter(|group| !group.is_init()) else { return };
+    let input_ended = Instant::now();
+    let mut cascades = Vec::new();
+    while !advance_ending(group, input_ended, &mut cascades) {
+        thread::sleep(LOOK_AGAIN);
+    }
+}
+
+/// Takes the step that is due in ending `group`, and returns whether that was the last.
+fn advance_ending(group: Pid, input_ended: Instant, cascades: &mut Vec<Cascade>) -> bool {
+    if test_kill_process_group(group).is_err() || has_group_exited(group) {
+        return true;
+    }
+    let unfinished = cascades.iter_mut().map(has_run_out).filter(|has_run_out| !has_run_out).count();
+    if unfinished > 0 || input_ended.elapsed() < GRACE {
+        return false;
+    }
+    if !is_under_way(Signal::TERM, cascades) {
+        cascades.push(Cascade::new(Signal::TERM, None, Some(group), &[]));
+        return false;
+    }
+    _ = kill_process_group(group, Signal::KILL);
+    true
+}
+
+/// Sends the signals that are due, and returns whether every process has had its signal and its time.
+fn has_run_out(cascade: &mut Cascade) -> bool {
+    cascade.advance().is_some_and(|last_sent| last_sent.elapsed() >= GRACE)
+}
+
+fn is_under_way(signal: Signal, cascades: &[Cascade]) -> bool {
+    cascades.iter().any(|cascade| cascade.signal() == signal)
+}
+
 impl Group {
-    fn new() -> io::Result<Self> {
+    fn new(ender: &[OsString]) -> io::Result<Self> {
         let founder = shell("read -r _").spawn()?;
         let id = pid_of(&founder).ok_or(io::ErrorKind::NotFound)?;
         let tenths = GRACE.as_millis() / 100;
-        let guard = shell(GUARD).args(["guard", &id.to_string(), &tenths.to_string()]).spawn()?;
+        let guard = shell(GUARD).args(["guard", &id.to_string(), &tenths.to_string()]).args(ender).spawn()?;
         Ok(Self { id, founder, guard })
     }
 }

@@ -1,7 +1,7 @@
 //! Windows has no signals to pass on. The console gives Ctrl-C to the server as well as to the tap.
 
 use std::{
-    ffi::OsStr,
+    ffi::{OsStr, OsString},
     io,
     process::{ExitCode, ExitStatus},
 };
@@ -17,7 +17,7 @@ const SIGINT: i32 = 2;
 pub struct Server(Box<dyn ChildWrapper>);
 
 impl Server {
-    pub fn spawn(command: Command) -> io::Result<Self> {
+    pub fn spawn(command: Command, _: &[OsString]) -> io::Result<Self> {
         CommandWrap::from(command).wrap(KillOnDrop).wrap(JobObject).spawn().map(Self)
     }
 
@@ -33,6 +33,9 @@ impl Server {
 
     pub fn signal(&mut self, _: i32) {}
 }
+
+/// The job object has done that.
+pub fn end_group(_: i32) {}
 
 pub struct Signals(windows::CtrlC);
 

@@ -7,7 +7,10 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::ending::{self, GRACE, Progress};
+use super::{
+    ending::{self, GRACE, Progress},
+    engine::RunCommand,
+};
 use crate::target::{Launch, bytes};
 
 /// How long the engine gets for one command. An engine that hangs must not keep us from exiting.
@@ -16,13 +19,20 @@ const ENGINE_LIMIT: Duration = Duration::from_secs(5);
 const ALREADY_REMOVED: [&str; 2] = ["no such container", "already in progress"];
 
 pub struct Container {
-    launch: Launch,
-    /// The options before `run`, which choose the engine.
-    engine_args: Vec<String>,
+    run: RunCommand,
+    handle: Handle,
     folder: tempfile::TempDir,
     step: Step,
     /// The engine's command for that step, and when it was started.
     command: Option<(Child, Instant)>,
+}
+
+/// How the container is told from all others.
+enum Handle {
+    /// The engine writes its id to a file.
+    IdFile,
+    /// It is given a name that no other has.
+    Name(String),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -38,25 +48,21 @@ enum Step {
 }
 
 impl Container {
-    /// The arguments to run with: for a container, they make the engine write down its id.
-    pub fn track(launch: &Launch) -> (Option<Self>, Vec<String>) {
-        let mut args = launch.args.clone();
-        let is_engine = matches!(launch.program_name().as_str(), "docker" | "podman" | "nerdctl");
-        let is_other = |arg: &String| matches!(arg.as_str(), "compose" | "mcp" | "exec");
-        let run = args.iter().take_while(|arg| !is_other(arg)).position(|arg| arg == "run");
-        let run = run.filter(|_| is_engine && !args.iter().any(|arg| arg.starts_with("--cidfile")));
-        let container = run.and_then(|run| {
-            let folder = tempfile::tempdir().ok()?;
-            args.insert(run + 1, format!("--cidfile={}", folder.path().join("id").display()));
-            Some(Self {
-                launch: launch.clone(),
-                engine_args: args[..run].to_vec(),
-                folder,
-                step: Step::Remove,
-                command: None,
-            })
-        });
-        (container, args)
+    /// The container that `launch` would start, and the launch to use in its place so that it can be found again.
+    pub fn track(launch: &Launch) -> Option<(Self, Launch)> {
+        let run = RunCommand::find(launch)?;
+        let folder = tempfile::Builder::new().prefix("mcptriage-").rand_bytes(12).tempdir().ok()?;
+        let (handle, option) = if run.takes_paths() && !run.has_option("--cidfile") {
+            (Handle::IdFile, format!("--cidfile={}", folder.path().join("id").to_str()?))
+        } else if !run.has_option("--name") {
+            let name = folder.path().file_name()?.to_str()?;
+            (Handle::Name(name.to_owned()), format!("--name={name}"))
+        } else {
+            // A name that the user chose may be that of their client's container.
+            return None;
+        };
+        let tracked = run.with_option(&option);
+        Some((Self { run, handle, folder, step: Step::Remove, command: None }, tracked))
     }
 
     /// Takes the step of the removal that is due, without blocking. For when the `run` command is gone.
@@ -94,19 +100,28 @@ impl Container {
     }
 
     fn start(&self, words: &[&str]) -> io::Result<Child> {
-        let id = fs::read_to_string(self.folder.path().join("id"))?;
-        let id = id.trim();
-        if id.is_empty() || !id.bytes().all(|byte| byte.is_ascii_hexdigit()) {
-            return Err(io::ErrorKind::InvalidData.into());
-        }
-        let mut command = Command::new(&self.launch.program);
-        command.args(&self.engine_args).args(words).arg(id);
-        command.env_clear().envs(bytes::environment(&self.launch.env)).current_dir(&self.launch.cwd);
+        let mut words: Vec<String> = words.iter().map(|word| (*word).to_owned()).collect();
+        words.push(self.id()?);
+        let launch = self.run.replaced_by(words).ok_or(io::ErrorKind::InvalidInput)?;
+        let mut command = Command::new(&launch.program);
+        command.args(&launch.args).env_clear().envs(bytes::environment(&launch.env)).current_dir(&launch.cwd);
         command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(File::create(self.folder.path().join("errors"))?);
         // Out of the reach of a Ctrl-C.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
         command.spawn()
+    }
+
+    fn id(&self) -> io::Result<String> {
+        if let Handle::Name(name) = &self.handle {
+            return Ok(name.clone());
+        }
+        let id = fs::read_to_string(self.folder.path().join("id"))?;
+        let id = id.trim();
+        if id.is_empty() || !id.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+            return Err(io::ErrorKind::InvalidData.into());
+        }
+        Ok(id.to_owned())
     }
 
     fn is_already_removed(&self) -> bool {
@@ -116,6 +131,12 @@ impl Container {
 
     fn end_command(&mut self) {
         if let Some((mut command, _)) = self.command.take() {
+            // Under a wrapper, the engine's command is not the child itself.
+            #[cfg(unix)]
+            if matches!(command.try_wait(), Ok(None)) {
+                use rustix::process::{Pid, Signal, kill_process_group};
+                _ = kill_process_group(Pid::from_child(&command), Signal::KILL);
+            }
             _ = command.kill();
             _ = command.wait();
         }

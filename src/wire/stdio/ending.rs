@@ -71,7 +71,15 @@ pub struct Server {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Stage {
+    /// The process that was started is running, and has had no signal.
     Unsignalled,
+    /// It has exited by itself. It may have told the rest to stop as it did, so their time counts from then.
+    Left(Instant),
+    /// All that it has left is known to do nothing with that time.
+    LeftIdlers,
+    /// SIGTERM is on its way down the family.
+    Terminating,
+    /// When the last process got it.
     Terminated(Instant),
     Killed(Instant),
     Gone,
@@ -100,7 +108,11 @@ impl Server {
     pub fn advance(&mut self) -> Progress {
         let stdin_closed = self.note_end_of_input();
         if self.stage != Stage::Gone {
-            match self.family.remains() {
+            let remains = self.family.remains();
+            if remains != Remains::Nothing {
+                self.note_exit_of_leader();
+            }
+            match remains {
                 Remains::Nothing => self.stage = Stage::Gone,
                 Remains::Daemons if self.must_spare_daemons(stdin_closed) => return Progress::Deferred,
                 Remains::Daemons | Remains::Server => self.escalate(stdin_closed),
@@ -140,12 +152,32 @@ impl Server {
         }
     }
 
-    fn escalate(&mut self, stdin_closed: Instant) {
+    fn note_exit_of_leader(&mut self) {
+        if self.stage != Stage::Unsignalled || !self.family.has_leader_exited() {
+            return;
+        }
+        self.stage = if self.family.has_only_known_idlers() { Stage::LeftIdlers } else { Stage::Left(Instant::now()) };
+    }
+
+    fn is_first_signal_due(&self, stdin_closed: Instant) -> bool {
         match self.stage {
-            Stage::Unsignalled if is_over(GRACE, stdin_closed) => {
-                self.family.terminate();
-                self.stage = Stage::Terminated(Instant::now());
+            Stage::Unsignalled => is_over(GRACE, stdin_closed),
+            Stage::Left(at) => is_over(GRACE, at),
+            Stage::LeftIdlers => true,
+            Stage::Terminating | Stage::Terminated(_) | Stage::Killed(_) | Stage::Gone => false,
+        }
+    }
+
+    fn escalate(&mut self, stdin_closed: Instant) {
+        if self.is_first_signal_due(stdin_closed) {
+            if let Stage::Left(_) = self.stage {
+                self.family.remember_idlers();
             }
+            self.stage = Stage::Terminating;
+        }
+        match self.stage {
+            Stage::Terminating if is_hurried() => self.stage = Stage::Terminated(Instant::now()),
+            Stage::Terminating => self.stage = self.family.terminate().map_or(Stage::Terminating, Stage::Terminated),
             Stage::Terminated(at) if is_over(GRACE, at) => {
                 self.family.kill();
                 self.stage = Stage::Killed(Instant::now());
@@ -154,14 +186,14 @@ impl Server {
             Stage::Killed(at) if at.elapsed() < GRACE => self.family.kill(),
             // It is stuck in the kernel, or belongs to another user.
             Stage::Killed(_) => self.stage = Stage::Gone,
-            Stage::Unsignalled | Stage::Terminated(_) | Stage::Gone => {}
+            Stage::Unsignalled | Stage::Left(_) | Stage::LeftIdlers | Stage::Terminated(_) | Stage::Gone => {}
         }
     }
 
     /// Whether their first signal is due while another server is in use.
     fn must_spare_daemons(&self, stdin_closed: Instant) -> bool {
         let has_company = IN_USE.load(Ordering::SeqCst) > usize::from(self.in_use.is_some());
-        has_company && self.stage == Stage::Unsignalled && is_over(GRACE, stdin_closed)
+        has_company && self.is_first_signal_due(stdin_closed)
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod container;
 mod ending;
+mod engine;
 mod family;
 pub(crate) mod inspect;
 mod output;
@@ -12,7 +13,7 @@ use std::{collections::VecDeque, time::Duration};
 use ending::Progress;
 pub use ending::{GRACE, await_endings, finish_endings, hurry_endings, unfinished_endings};
 #[cfg(unix)]
-pub(crate) use family::has_group_exited;
+pub(crate) use family::{Cascade, has_group_exited};
 pub use family::{adopt_orphans, descendants};
 pub use output::output_of;
 pub use process::Process;

@@ -35,9 +35,10 @@ impl Process {
     }
 
     fn start(launch: &Launch) -> io::Result<Self> {
-        let (container, args) = Container::track(launch);
+        let (container, tracked) = Container::track(launch).unzip();
+        let launch = tracked.as_ref().unwrap_or(launch);
         let mut command = Command::new(&launch.program);
-        command.args(args).env_clear().envs(bytes::environment(&launch.env)).current_dir(&launch.cwd);
+        command.args(&launch.args).env_clear().envs(bytes::environment(&launch.env)).current_dir(&launch.cwd);
         command.stdout(Stdio::piped()).stderr(Stdio::piped());
         let (stdin, stdin_gauge) = os::pipe_stdin(&mut command)?.unzip();
         let mut family = Family::spawn(command)?;

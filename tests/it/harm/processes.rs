@@ -2,6 +2,9 @@
 
 #![cfg(target_os = "linux")]
 
+mod containers;
+mod wrappers;
+
 use std::{
     fs,
     io::Write,
@@ -213,33 +216,6 @@ fn ctrl_c_at_a_prompt_lets_the_server_save_and_spares_the_rest() {
     assert_eq!(status.code(), Some(130));
     assert_eq!(lines(&sandbox, "notes"), ["saved"]);
     assert_gone(&sandbox, 1);
-}
-
-/// A stand-in for an engine, which notes its commands. `rm` is its answer to a removal without force.
-fn with_engine(rm: &str) -> Sandbox {
-    let sandbox = with_server("");
-    let engine = format!(
-        r#"#!/bin/sh
-        if [ "$1" = run ]; then echo abc123 > "${{2#--cidfile=}}"; exec mcptriage serve; fi
-        echo "$*" >> commands
-        if [ "$*" = "rm abc123" ]; then {rm}; fi"#
-    );
-    sandbox.program("bin/docker", engine);
-    sandbox.check(&["--quick", "--", "docker", "run", "-i", "notes:1.0"]).assert_verdict("connected");
-    sandbox
-}
-
-#[test]
-fn a_running_container_is_stopped_before_it_is_removed_by_force() {
-    let sandbox = with_engine("echo 'cannot remove container: container is running' >&2; exit 1");
-    assert_eq!(lines(&sandbox, "commands"), ["rm abc123", "stop -t 2 abc123", "rm --force abc123"]);
-}
-
-#[test]
-fn a_container_that_has_exited_costs_one_command() {
-    for rm in ["exit 0", "echo 'Error response from daemon: No such container: abc123' >&2; exit 1"] {
-        assert_eq!(lines(&with_engine(rm), "commands"), ["rm abc123"]);
-    }
 }
 
 #[test]

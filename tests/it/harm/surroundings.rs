@@ -9,7 +9,7 @@ use std::{
     process::{Command, Output, Stdio},
 };
 
-use serde_json::{Map, json};
+use serde_json::{Map, Value, json};
 
 use crate::support::{BINARY, Sandbox};
 
@@ -69,6 +69,56 @@ fn an_argument_that_is_not_utf8_is_passed_on_or_refused() {
         let output = run(line);
         assert!(output.status.code() == Some(2) && stderr(&output).contains("UTF-8"), "{line}: {output:?}");
     }
+}
+
+/// The JSON report of a check of `entry` in the file `config`, in a project of that name with a `server.sh`.
+fn check_in_project(name: &[u8], config: &str, entry: Value, options: &str) -> Value {
+    let sandbox = Sandbox::new();
+    let project = sandbox.root.join(os(name));
+    let config_path = project.join(config);
+    fs::create_dir_all(config_path.parent().unwrap()).unwrap();
+    let key = if config.contains("vscode") { "servers" } else { "mcpServers" };
+    let text = json!({key: {"notes": entry}}).to_string();
+    fs::write(&config_path, &text).unwrap();
+    let script = format!("[ -z \"$1\" ] || [ -e \"$1\" ] || exit 1\nexec {BINARY} serve");
+    fs::write(project.join("server.sh"), script).unwrap();
+    let mut check = sandbox.command();
+    check.args(["check", "--format", "json", "--config", config]).args(options.split_whitespace());
+    let output = check.env("X", os(b"a\xffb")).current_dir(&project).output().unwrap();
+    assert_eq!(fs::read_to_string(config_path).unwrap(), text);
+    serde_json::from_slice::<Value>(&output.stdout).unwrap()["servers"][0].take()
+}
+
+#[test]
+fn a_placeholder_that_loses_bytes_is_the_cause_and_not_the_server() {
+    let in_workspace = json!({"command": "sh", "args": ["${workspaceFolder}/server.sh"]});
+    for (project, config, entry) in [
+        (&b"d\xff"[..], ".vscode/mcp.json", in_workspace.clone()),
+        (b"d\xff", ".vscode/mcp.json", json!({"command": "${workspaceFolder}/server.sh"})),
+        (b"d\xff", ".vscode/mcp.json", json!({"command": "sh", "args": ["server.sh"], "cwd": "${workspaceFolder}"})),
+        (b"d", ".cursor/mcp.json", json!({"command": "sh", "args": ["${workspaceFolder}/server.sh", "${env:X}"]})),
+    ] {
+        let report = check_in_project(project, config, entry, "");
+        assert_eq!(report["root_cause"], "value-not-utf8", "{report}");
+    }
+    let report = check_in_project("d\u{fffd}".as_bytes(), ".vscode/mcp.json", in_workspace, "");
+    assert!(report["verdict"] == "connected" && !report.to_string().contains("value-not-utf8"), "{report}");
+}
+
+#[test]
+fn a_server_that_starts_with_an_altered_value_gets_a_warning() {
+    let entry = json!({"command": "sh", "args": ["${workspaceFolder}/server.sh", "", "${env:X}"]});
+    let report = check_in_project(b"d", ".cursor/mcp.json", entry, "");
+    assert!(report["verdict"] == "connected" && report.to_string().contains("value-not-utf8"), "{report}");
+}
+
+#[test]
+fn a_fix_neither_names_nor_writes_a_mangled_path() {
+    let entry = json!({"command": "sh", "args": ["server.sh"]});
+    let report = check_in_project(b"d\xff", "mcp.json", entry, "--client claude-desktop --fix --yes");
+    assert_eq!(report["root_cause"], "wrong-cwd");
+    let fix = report["findings"][0]["fix"].to_string();
+    assert!(fix.contains("not UTF-8") && !fix.contains('\u{fffd}'), "{fix}");
 }
 
 fn with_limit(sandbox: &Sandbox, open_files: u32, line: &str) -> Output {

@@ -7,6 +7,8 @@ use std::{
 
 use rustix::process::{Pid, WaitOptions, getpid, waitpid};
 
+use super::table::Row;
+
 /// A number that a server hands down to every process that comes from it.
 ///
 /// An orphan that we adopt may as well come from a job that we inherited from a shell, or from the browser of a
@@ -88,9 +90,19 @@ impl Identity {
 
 /// Whether every member of `group` has exited. They stay in it until they are reaped, which some `init`s never do.
 pub fn has_group_exited(group: Pid) -> bool {
-    let Ok(entries) = fs::read_dir("/proc") else { return false };
-    let all = entries.flatten().filter_map(|entry| Pid::from_raw(entry.file_name().to_str()?.parse().ok()?));
-    all.filter_map(Stat::read).filter(|stat| stat.group == group.as_raw_pid()).all(|member| member.is_zombie)
+    let all = all_stats();
+    let mut members = all.iter().filter(|(_, stat)| stat.group == group.as_raw_pid());
+    !all.is_empty() && members.all(|(_, member)| member.is_zombie)
+}
+
+pub fn rows() -> Vec<Row> {
+    all_stats().into_iter().filter_map(|(pid, stat)| Row::new(pid.as_raw_pid(), stat.parent, stat.group)).collect()
+}
+
+fn all_stats() -> Vec<(Pid, Stat)> {
+    let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
+    let pids = entries.filter_map(|entry| Pid::from_raw(entry.file_name().to_str()?.parse().ok()?));
+    pids.filter_map(|pid| Some((pid, Stat::read(pid)?))).collect()
 }
 
 /// The roots and then their descendants, each once.
@@ -122,6 +134,7 @@ fn children(parent: Pid) -> Vec<Pid> {
 /// The group and the session are 0 for a kernel thread, or if they were made outside this PID namespace.
 struct Stat {
     is_zombie: bool,
+    parent: i32,
     group: i32,
     session: i32,
     start_time: u64,
@@ -135,6 +148,7 @@ impl Stat {
         let fields: Vec<&str> = text.rsplit_once(')')?.1.split_whitespace().collect();
         Some(Self {
             is_zombie: *fields.first()? == "Z",
+            parent: fields.get(1)?.parse().ok()?,
             group: fields.get(2)?.parse().ok()?,
             session: fields.get(3)?.parse().ok()?,
             start_time: fields.get(19)?.parse().ok()?,

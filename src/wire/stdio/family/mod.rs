@@ -1,14 +1,32 @@
 //! A process together with all that it starts, and nothing else.
 
 #[cfg(unix)]
+mod cascade;
+#[cfg(unix)]
+mod idlers;
+#[cfg(unix)]
 mod lineage;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 mod os;
+#[cfg(unix)]
+mod status;
+#[cfg(unix)]
+mod table;
 
+#[cfg(unix)]
+pub use cascade::Cascade;
 #[cfg(unix)]
 pub use lineage::has_group_exited;
 pub use os::Family;
+
+/// Set to look at processes no more closely than is possible on macOS.
+const SWITCH_OFF: &str = "MCPTRIAGE_NO_PROC";
+
+#[cfg_attr(windows, allow(dead_code))]
+pub fn has_proc() -> bool {
+    cfg!(target_os = "linux") && std::env::var_os(SWITCH_OFF).is_none()
+}
 
 /// What is still running of a family.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

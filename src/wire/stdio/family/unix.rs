@@ -1,16 +1,16 @@
 //! A family on Unix: a process group, and on Linux also those that have left it.
 
-use std::io;
+use std::{io, time::Instant};
 
 use process_wrap::tokio::{ChildWrapper, CommandWrap, ProcessSession};
-use rustix::process::{
-    Pid, Signal, WaitOptions, getpgid, kill_process, kill_process_group, test_kill_process_group, waitpgid,
-};
+use rustix::process::{Pid, Signal, WaitOptions, kill_process, kill_process_group, test_kill_process_group, waitpgid};
 use tokio::process::Command;
 
 use super::{
-    Remains,
+    Cascade, Remains, has_proc,
+    idlers::Sleepers,
     lineage::{self, Identity, Mark},
+    table,
 };
 use crate::evidence::Exit;
 
@@ -21,6 +21,8 @@ pub struct Family {
     mark: Mark,
     /// The leader's descendants when its stdin was closed.
     traced: Vec<Identity>,
+    sleepers: Sleepers,
+    termination: Option<Cascade>,
 }
 
 impl Family {
@@ -30,7 +32,7 @@ impl Family {
         let mark = Mark::unique();
         let leader = mark.pass_on(|| command.wrap(ProcessSession).spawn())?;
         let group = pid_of(leader.as_ref());
-        Ok(Self { leader, group, mark, traced: Vec::new() })
+        Ok(Self { leader, group, mark, traced: Vec::new(), sleepers: Sleepers::default(), termination: None })
     }
 
     pub fn leader(&mut self) -> &mut dyn ChildWrapper {
@@ -46,12 +48,30 @@ impl Family {
 
     /// Remembers the descendants while they can still be traced to the leader.
     pub fn trace(&mut self) {
-        let descendants = lineage::with_descendants(pid_of(self.leader.as_ref()));
+        let leader = pid_of(self.leader.as_ref());
+        let descendants = lineage::with_descendants(leader);
         self.traced = descendants.into_iter().skip(1).filter_map(Identity::of).collect();
+        let mut others = self.traceable();
+        others.retain(|pid| Some(*pid) != leader);
+        self.sleepers = Sleepers::among(&others);
+    }
+
+    pub fn has_leader_exited(&mut self) -> bool {
+        !matches!(self.leader().try_wait(), Ok(None))
+    }
+
+    /// Whether all that the leader has left has been waited for in vain before.
+    pub fn has_only_known_idlers(&self) -> bool {
+        self.sleepers.are_known_idlers(&self.leftovers())
+    }
+
+    /// For when what the leader has left has had its whole time.
+    pub fn remember_idlers(&self) {
+        self.sleepers.remember_if_idle(&self.leftovers());
     }
 
     pub fn remains(&mut self) -> Remains {
-        if matches!(self.leader().try_wait(), Ok(None)) {
+        if !self.has_leader_exited() {
             return Remains::Server;
         }
         let orphans = self.mark.living_orphans();
@@ -66,27 +86,39 @@ impl Family {
         }
     }
 
-    pub fn terminate(&mut self) {
-        self.signal(Signal::TERM);
+    /// Sends the SIGTERMs that are due. Once every process has had one, returns when the last was sent.
+    pub fn terminate(&mut self) -> Option<Instant> {
+        if self.termination.is_none() {
+            let leader = pid_of(self.leader.as_ref());
+            self.termination = Some(Cascade::new(Signal::TERM, leader, self.group, &self.traceable()));
+        }
+        self.termination.as_mut()?.advance()
     }
 
     pub fn kill(&mut self) {
-        self.signal(Signal::KILL);
+        let traceable = self.traceable();
+        if let Some(group) = self.group {
+            _ = kill_process_group(group, Signal::KILL);
+        }
+        for pid in traceable {
+            _ = kill_process(pid, Signal::KILL);
+        }
     }
 
-    /// Each process gets the signal once: many take a second SIGTERM as an order to stop saving.
-    fn signal(&mut self, signal: Signal) {
+    /// The leader, and what is known to come from it, whether in its group or not.
+    fn traceable(&self) -> Vec<Pid> {
         let mut roots = self.mark.orphans();
         roots.extend(pid_of(self.leader.as_ref()));
         roots.extend(self.traced.iter().filter(|traced| traced.is_running()).map(|traced| traced.pid));
-        let mut strays = lineage::with_descendants(roots);
-        strays.retain(|pid| getpgid(Some(*pid)).is_ok_and(|group| Some(group) != self.group));
-        if let Some(group) = self.group {
-            _ = kill_process_group(group, signal);
+        lineage::with_descendants(roots)
+    }
+
+    /// Empty where there is no `/proc` to judge them by.
+    fn leftovers(&self) -> Vec<Pid> {
+        if !has_proc() {
+            return Vec::new();
         }
-        for pid in strays {
-            _ = kill_process(pid, signal);
-        }
+        table::select(self.group, &self.traceable()).into_iter().flatten().map(|row| row.pid).collect()
     }
 
     /// Only for when the leader has been reaped, or its exit status would be lost.

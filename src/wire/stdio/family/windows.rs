@@ -1,6 +1,6 @@
 //! A family on Windows: a job object, which holds every descendant.
 
-use std::io;
+use std::{io, time::Instant};
 
 use process_wrap::tokio::{ChildWrapper, CommandWrap, CreationFlags, JobObject, KillOnDrop};
 use tokio::process::Command;
@@ -31,6 +31,16 @@ impl Family {
 
     pub fn trace(&mut self) {}
 
+    pub fn has_leader_exited(&mut self) -> bool {
+        !matches!(self.leader().try_wait(), Ok(None))
+    }
+
+    pub fn has_only_known_idlers(&self) -> bool {
+        false
+    }
+
+    pub fn remember_idlers(&self) {}
+
     pub fn remains(&mut self) -> Remains {
         match self.0.try_wait() {
             Ok(Some(_)) => Remains::Nothing,
@@ -39,7 +49,9 @@ impl Family {
     }
 
     /// Windows has no SIGTERM, so the server only gets the time that would follow one.
-    pub fn terminate(&mut self) {}
+    pub fn terminate(&mut self) -> Option<Instant> {
+        Some(Instant::now())
+    }
 
     pub fn kill(&mut self) {
         _ = self.0.start_kill();

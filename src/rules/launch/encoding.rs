@@ -1,0 +1,117 @@
+//! Names and values that are not UTF-8, which a client cannot pass on and a fix cannot spell.
+
+use std::char::REPLACEMENT_CHARACTER;
+
+use super::{command::DEBUGGING, failure::Failure};
+use crate::{
+    clients::{ConfigFile, Fate, Field, Form, Setting, Use},
+    evidence::View,
+    rules::{Finding, Findings, Layer, Severity},
+    target::Change,
+};
+
+rules! {
+    /// A placeholder stands for a path or a value whose bytes are not UTF-8. Clients fill placeholders in as text, so
+    /// each such byte reaches the server as U+FFFD, and a path leads nowhere.
+    ///
+    /// Rename the directory, or convert the value to UTF-8.
+    NOT_UTF8 = "value-not-utf8", Config, "A placeholder's value is not UTF-8", DEBUGGING;
+}
+
+pub fn check(view: &View, found: &mut Findings) {
+    let Some(facts) = view.config.as_ref().filter(|_| !found.is_blocked()) else { return };
+    let Some(entry) = facts.live_entry() else { return };
+    let mut altered: Vec<_> = entry.uses().filter(|(_, used)| is_altered(used, &facts.file, view)).collect();
+    altered.sort_by_key(|(setting, _)| !is_in_command(setting));
+    let Some(&(setting, used)) = altered.first() else { return };
+    let placeholder = setting.written.get(used.placeholder.span.clone()).unwrap_or_default();
+    let client = facts.file.origin.client.name;
+    let fix = if is_directory(used) {
+        format!("Rename the directory that `{placeholder}` stands for, so that its whole path is UTF-8")
+    } else {
+        format!("Convert the value of `{placeholder}` to UTF-8. If it is a path, rename what it leads to as well")
+    };
+    let finding = NOT_UTF8
+        .warning(format!("`{placeholder}` stands for bytes that are not UTF-8, which {client} cannot pass on"))
+        .evidence("a client fills a placeholder in as text, with U+FFFD in place of each such byte")
+        .at(facts.file.location(&setting.span))
+        .fix(fix);
+    let is_to_blame = !found.has_cause() && has_failed(view, setting);
+    // It stands in for the finding that would have said that there is nothing to start.
+    let blocks = matches!(view.launch.program, Some(Err(_)));
+    found.push(if is_to_blame { Finding { severity: Severity::Error, blocks, ..finding } } else { finding });
+}
+
+/// Keeps a fix from naming, trying or writing a path that has lost bytes on its way into text.
+pub fn withdraw_mangled_fix(finding: &mut Finding) {
+    let Some(fix) = finding.fix.as_mut().filter(|_| matches!(finding.layer, Layer::Config | Layer::Launch)) else {
+        return;
+    };
+    if !is_mangled(&fix.summary) && !fix.change.as_ref().is_some_and(writes_mangled_text) {
+        return;
+    }
+    let advice = with_new_names(&fix.summary);
+    fix.summary = format!("Part of the path is not UTF-8, so no config can spell it. Rename that part first. {advice}");
+    fix.change = None;
+}
+
+fn is_altered(used: &Use, file: &ConfigFile, view: &View) -> bool {
+    let Fate::Expanded(text) = &used.fate else { return false };
+    if !is_mangled(text) {
+        return false;
+    }
+    // A directory may really have U+FFFD in its name.
+    let mut directories = std::iter::once(&file.origin.project).chain(&view.target.host.home);
+    !is_directory(used) || directories.any(|directory| directory.to_str().is_none())
+}
+
+fn is_directory(used: &Use) -> bool {
+    matches!(used.placeholder.form, Form::Editor | Form::Tilde)
+}
+
+fn is_in_command(setting: &Setting) -> bool {
+    matches!(setting.field, Field::Command | Field::Args | Field::Cwd)
+}
+
+/// Whether the launch has failed in a way that the altered `setting` explains.
+fn has_failed(view: &View, setting: &Setting) -> bool {
+    if matches!(view.launch.program, Some(Err(_))) {
+        let is_path = setting.field == Field::Env && setting.name == "PATH";
+        return is_path || matches!(setting.field, Field::Command | Field::Cwd);
+    }
+    let Some(failure) = Failure::of(view) else { return false };
+    // A known fault that is told without the altered text, such as a missing module, is the server's own.
+    failure.recognised.is_none() || failure.output.all().any(|line| shows_replacement(&line.text))
+}
+
+/// As itself, or escaped as Python, Rust and C would.
+fn shows_replacement(line: &str) -> bool {
+    let line = line.to_lowercase();
+    is_mangled(&line) || ["ufffd", "u{fffd}", r"\xef\xbf\xbd", r"\357\277\275"].iter().any(|form| line.contains(form))
+}
+
+fn writes_mangled_text(change: &Change) -> bool {
+    match change {
+        Change::Cwd(directory) => directory.to_str().is_none(),
+        Change::SetEnv(pairs) => pairs.iter().any(|(_, value)| is_mangled(value)),
+        Change::Command { program, args } => is_mangled(program) || args.iter().any(|arg| is_mangled(arg)),
+        Change::Config(change) => is_mangled(&format!("{:?}", change.edits)),
+        Change::InheritEnv(_) | Change::Remote(_) => false,
+    }
+}
+
+fn is_mangled(text: &str) -> bool {
+    text.contains(REPLACEMENT_CHARACTER)
+}
+
+/// `text` with a stand-in for each mangled part of a path.
+fn with_new_names(text: &str) -> String {
+    const SEPARATORS: [char; 4] = ['/', '\\', '`', '\''];
+    let mut renamed = String::new();
+    for part in text.split_inclusive(SEPARATORS) {
+        let name = part.trim_end_matches(SEPARATORS);
+        renamed.push_str(if is_mangled(name) { "NEW_NAME" } else { name });
+        renamed.push_str(&part[name.len()..]);
+    }
+    renamed
+}

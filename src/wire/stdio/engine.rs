@@ -1,0 +1,123 @@
+//! Finds the `docker run` in a launch, behind those wrappers that would take another command to the same engine.
+
+use crate::{
+    evidence::launch::{Command, Dialect, Language, program_name},
+    target::Launch,
+};
+
+/// Wrappers that only run the rest of their words: the name, the options with a value, and how many operands follow.
+///
+/// `sudo` is not one. Its rules may permit the very command that the user wrote, and no other.
+const WRAPPERS: [(&str, &[&str], usize); 9] = [
+    ("env", &["-u", "--unset", "-C", "--chdir", "-P"], 0),
+    ("exec", &["-a"], 0),
+    ("gtimeout", &["-k", "--kill-after", "-s", "--signal"], 1),
+    ("ionice", &["-c", "--class", "-n", "--classdata"], 0),
+    ("nice", &["-n", "--adjustment"], 0),
+    ("nohup", &[], 0),
+    ("stdbuf", &["-i", "--input", "-o", "--output", "-e", "--error"], 0),
+    ("timeout", &["-k", "--kill-after", "-s", "--signal"], 1),
+    ("wsl", &["-d", "--distribution", "-u", "--user", "--cd", "--shell-type"], 0),
+];
+/// With one of these a script does more than run one command, and a removal would do that again.
+const SHELL_SYNTAX: [char; 9] = [';', '&', '|', '<', '>', '(', ')', '`', '\n'];
+
+pub struct RunCommand {
+    launch: Launch,
+    /// How many words at the front are a tap's, which must not record a removal.
+    tap_words: usize,
+    site: Site,
+}
+
+/// Where the word `run` is.
+struct Site {
+    command: Command,
+    position: usize,
+}
+
+impl RunCommand {
+    pub fn find(launch: &Launch) -> Option<Self> {
+        let tap_words = tap_words(launch).unwrap_or(0);
+        let site = Site::find(Command::whole(launch).part(tap_words..launch.args.len() + 1))?;
+        Some(Self { launch: launch.clone(), tap_words, site })
+    }
+
+    pub fn has_option(&self, name: &str) -> bool {
+        let mut words = self.site.command.from(self.site.position);
+        words.any(|(_, word)| word.split('=').next() == Some(name))
+    }
+
+    /// Whether a path of ours reaches the engine unchanged. WSL has other paths, and `cmd` its own rules for quotes.
+    pub fn takes_paths(&self) -> bool {
+        !self.launch.words().any(|word| ["wsl", "cmd"].contains(&program_name(word).as_str()))
+    }
+
+    /// The launch with one more option for `run`.
+    pub fn with_option(&self, option: &str) -> Launch {
+        let Site { command, position } = &self.site;
+        command.edit(&self.launch, vec![command.insertion(*position, &[option])])
+    }
+
+    /// The launch with `words` in place of `run` and all that follows it.
+    pub fn replaced_by(&self, words: Vec<String>) -> Option<Launch> {
+        let Site { command, position } = &self.site;
+        let mut edits = vec![(*position, words)];
+        edits.extend(command.from(position + 1).map(|(later, _)| (later, Vec::new())));
+        let launch = command.edit(&self.launch, edits);
+        let mut words = launch.words().skip(self.tap_words).map(str::to_owned);
+        Some(Launch { program: words.next()?, args: words.collect(), ..launch.clone() })
+    }
+}
+
+impl Site {
+    fn find(command: Command) -> Option<Self> {
+        let mut start = 0;
+        loop {
+            let word = command.get(start)?;
+            let name = program_name(word);
+            start = match name.as_str() {
+                _ if word.split_once('=').is_some_and(|(variable, _)| !variable.contains(['/', '\\'])) => start + 1,
+                "docker" | "podman" | "nerdctl" => return Self::after_engine(command, start),
+                "cmd" => {
+                    let (switch, _) = command.from(start).find(|(_, word)| word.eq_ignore_ascii_case("/c"))?;
+                    if command.get(switch + 2).is_none() {
+                        return Self::in_script(&command, switch + 1, Dialect::Windows);
+                    }
+                    if command.from(switch).any(|(_, word)| word.contains(SHELL_SYNTAX)) {
+                        return None;
+                    }
+                    switch + 1
+                }
+                _ if Language::of(&name) == Some(Language::Shell) => {
+                    let script = command.operand(start + 1, |_| false)?;
+                    let is_inline = ["-c", "-lc", "-ec"].contains(&command.get(script - 1)?);
+                    return if is_inline { Self::in_script(&command, script, Dialect::Posix) } else { None };
+                }
+                _ => {
+                    let (_, with_value, operands) = WRAPPERS.iter().find(|(wrapper, ..)| *wrapper == name)?;
+                    command.operand(start + 1, |option| with_value.contains(&option))? + operands
+                }
+            };
+        }
+    }
+
+    fn in_script(outer: &Command, position: usize, dialect: Dialect) -> Option<Self> {
+        if outer.get(position)?.contains(SHELL_SYNTAX) {
+            return None;
+        }
+        Self::find(outer.script_at(position, dialect).pop().filter(Command::is_editable)?)
+    }
+
+    fn after_engine(command: Command, engine: usize) -> Option<Self> {
+        let is_verb = |word: &str| ["run", "compose", "mcp", "exec"].contains(&word);
+        let (position, verb) = command.from(engine).find(|(_, word)| is_verb(word))?;
+        (verb == "run").then_some(Self { command, position })
+    }
+}
+
+fn tap_words(launch: &Launch) -> Option<usize> {
+    if launch.program_name() != "mcptriage" || launch.args.first()? != "tap" {
+        return None;
+    }
+    Some(launch.words().position(|word| word == "--")? + 1)
+}

@@ -1,0 +1,59 @@
+//! Recognises a child that a server leaves behind at every start, and that waiting for has already proved useless.
+//!
+//! A child that merely sleeps may be about to save, so it gets its whole time once. It is known as an idler only if
+//! it did not run at all between the end of the server's input and its own SIGTERM.
+
+use std::{
+    fs,
+    path::PathBuf,
+    sync::{Mutex, PoisonError},
+};
+
+use rustix::process::Pid;
+
+use super::status::Sleep;
+
+static KNOWN: Mutex<Vec<Invocation>> = Mutex::new(Vec::new());
+
+/// The processes that were asleep when a server's stdin was closed.
+#[derive(Default)]
+pub struct Sleepers(Vec<(Pid, Sleep)>);
+
+#[derive(PartialEq, Eq)]
+struct Invocation {
+    command_line: Vec<u8>,
+    working_directory: PathBuf,
+}
+
+impl Sleepers {
+    pub fn among(pids: &[Pid]) -> Self {
+        Self(pids.iter().filter_map(|pid| Some((*pid, Sleep::of_all_threads(*pid)?))).collect())
+    }
+
+    /// For when `leftovers` have had their whole time.
+    pub fn remember_if_idle(&self, leftovers: &[Pid]) {
+        let Some(idlers) = self.still_asleep(leftovers) else { return };
+        KNOWN.lock().unwrap_or_else(PoisonError::into_inner).extend(idlers);
+    }
+
+    pub fn are_known_idlers(&self, leftovers: &[Pid]) -> bool {
+        let Some(idlers) = self.still_asleep(leftovers) else { return false };
+        let known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+        !idlers.is_empty() && idlers.iter().all(|idler| known.contains(idler))
+    }
+
+    /// `None` if any of them has run, or is new.
+    fn still_asleep(&self, leftovers: &[Pid]) -> Option<Vec<Invocation>> {
+        let mut invocations = Vec::new();
+        for &pid in leftovers {
+            if !self.0.contains(&(pid, Sleep::of_all_threads(pid)?)) {
+                return None;
+            }
+            invocations.push(Invocation {
+                command_line: fs::read(format!("/proc/{pid}/cmdline")).ok()?,
+                working_directory: fs::read_link(format!("/proc/{pid}/cwd")).ok()?,
+            });
+        }
+        Some(invocations)
+    }
+}
