@@ -201,6 +201,7 @@ impl StdioWire {
     fn take_stdout(&mut self, run: &mut Run) {
         let mut bytes = std::mem::take(&mut self.buffers[0]);
         self.last_output = Instant::now();
+        run.note_stdout(&bytes);
         if self.stdout.is_none() {
             self.gone_at.get_or_insert(self.last_output + EXIT_GRACE);
         }
