@@ -47,11 +47,13 @@ pub(super) fn plan(view: &View) -> Step {
 }
 
 fn probe(view: &View, found: &Findings) -> Option<Step> {
+    // A rule that yields to an earlier cause may leave a missing program unreported, and so not blocking.
+    let may_open = !found.is_blocked() && !matches!(view.launch.program, Some(Err(_)));
     launch::first(view)
         .map(Step::Survey)
         .or_else(|| web::next(view, found).map(Step::Web))
         .or_else(|| oauth::next(view, found).map(Step::OAuth))
-        .or_else(|| (!found.is_blocked()).then(|| openings::next(view)).flatten().map(Step::Run))
+        .or_else(|| may_open.then(|| openings::next(view)).flatten().map(Step::Run))
         .or_else(|| call(view, found))
         .or_else(|| inspect(view, found).map(Step::Inspect))
         .or_else(|| app_page(view, found).map(Step::Inspect))
