@@ -6,7 +6,7 @@ use crate::{limits, mcp};
 const KEPT_CHATTER: usize = 500;
 const KEPT_CHATTER_BYTES: usize = 4 << 20;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Intake {
     since_request: usize,
     answers_since_request: usize,

@@ -4,6 +4,8 @@ use super::{Event, Exit, Flaw, Run};
 
 /// How far from the end of the output a question is looked for. A server may go on after it is answered.
 const LAST_LINES: usize = 5;
+/// A question that is repeated within one line is no longer than this.
+const LONGEST_REPEAT: usize = 300;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Position {
@@ -13,43 +15,92 @@ enum Position {
     Earlier,
 }
 
+/// Output that reads as a question. It may be no more than a line of a log.
+#[derive(Clone, Debug)]
 pub struct Question {
     stream: &'static str,
     text: String,
+    /// How often it has been printed.
+    pub times: usize,
+}
+
+impl Question {
+    fn at_end_of(stream: &'static str, output: &str) -> Option<Self> {
+        let output = anstream::adapter::strip_str(output).to_string();
+        let last = if output.ends_with('\n') { Position::Last } else { Position::Unfinished };
+        let line = find_question(output.trim_end().lines().filter(|line| !line.starts_with('{')), last)?;
+        let text = without_repeats(&line).to_owned();
+        Some(Self { stream, times: output.matches(&text).count(), text })
+    }
+
+    /// Whether its words ask for something, and not only its punctuation.
+    pub fn is_explicit(&self) -> bool {
+        let text = self.text.to_lowercase();
+        is_question(&text, Position::Earlier) || names_credential(&text)
+    }
+
+    /// Whether it may be the `>` of a command loop, which a healthy server can print for each message.
+    pub fn may_be_command_prompt(&self) -> bool {
+        !self.is_explicit() && !self.text.ends_with([':', '?', '：', '？'])
+    }
+
+    /// As a line of evidence.
+    pub fn describe(&self) -> String {
+        format!("{}: {}", self.stream, self.text)
+    }
 }
 
 impl Run {
-    /// Records a question at the end of stderr, before the server's reaction to being ended is added to it.
-    pub fn note_question_on_stderr(&mut self) {
-        let log = self.stderr.text();
-        let last = if log.ends_with('\n') { Position::Last } else { Position::Unfinished };
-        if let Some(text) = find_question(log.trim_end().lines(), last) {
-            self.push(Event::AskedOnStderr(text));
+    /// The question at the end of what the process has written so far.
+    pub fn open_question(&self) -> Option<Question> {
+        Question::at_end_of("stderr", &self.stderr.text())
+            .or_else(|| Question::at_end_of("stdout", &self.early_stdout.text()))
+    }
+
+    /// Records the open question, before the server's reaction to being ended is added to its output.
+    pub fn note_question(&mut self) {
+        if let Some(question) = self.open_question() {
+            self.push(Event::Asked(question));
         }
     }
 
-    /// What the silent process printed that reads as a question. It may be no more than a line of its log.
+    /// What the process had asked when the wait for it ended.
     pub fn question(&self) -> Option<Question> {
         for event in self.iter() {
-            if let Event::AskedOnStderr(text) = event {
-                return Some(Question { stream: "stderr", text: text.clone() });
+            if let Event::Asked(question) = event {
+                return Some(question.clone());
             }
         }
+        // A recording has only the lines of stdout, without their endings. A prompt leaves a space for the answer.
         let noise = self.malformed().filter(|line| line.flaw == Flaw::Noise);
-        let lines: Vec<&str> = noise.map(|line| line.text.as_str()).collect();
-        // A line of stdout is recorded without its ending, but a prompt leaves a space for the answer.
-        let last = if lines.last()?.ends_with(' ') { Position::Unfinished } else { Position::Last };
-        Some(Question { stream: "stdout", text: find_question(lines.into_iter(), last)? })
+        let lines = noise.map(|line| line.text.as_str()).collect::<Vec<_>>().join("\n");
+        let ending = if lines.ends_with(' ') { "" } else { "\n" };
+        Question::at_end_of("stdout", &(lines + ending))
     }
 
-    /// The question as a line of evidence, if the process also behaved as one does that waits for the answer:
-    /// it slept on its input, asked again, or failed when its input ended.
-    pub fn prompt(&self) -> Option<String> {
-        let Question { stream, text } = self.question()?;
+    /// The question, if the process also behaved as only one does that waits for the answer.
+    /// To fail when stdin ends is not enough: so does many a slow server.
+    pub fn prompt(&self) -> Option<Question> {
+        let question = self.question()?;
+        let asked_for_each_line = self.iter().any(|event| matches!(event, Event::AskedForEachLine));
+        let has_waited = self.went_idle() || asked_for_each_line || self.asked_again_after_pause(&question);
+        has_waited.then_some(question)
+    }
+
+    /// Whether it stopped reading to look at an answer, as `sudo` does, and then came back to ask for another.
+    fn asked_again_after_pause(&self, question: &Question) -> bool {
+        let Some(last_look) = self.observed() else { return false };
+        if last_look.activity.is_some() || last_look.has_stopped_reading || question.times < 2 {
+            return false;
+        }
+        let has_paused = self.iter().any(|event| matches!(event, Event::Observed(state) if state.has_stopped_reading));
         let has_failed = self.iter().any(|event| matches!(event, Event::Exited(Exit::Code(code)) if *code != 0));
-        let is_unseen = self.observed().is_none_or(|state| state.activity.is_none() && !state.has_stopped_reading);
-        let has_reacted = is_unseen && (has_failed || self.times_printed(&text) > 1);
-        (self.went_idle() || has_reacted).then(|| format!("{stream}: {text}"))
+        has_paused && (has_failed || self.has_asked_once_for_each_line(question))
+    }
+
+    /// Whether the question came at the start, after the request, and after each message that was sent ahead.
+    pub fn has_asked_once_for_each_line(&self, question: &Question) -> bool {
+        question.times == 2 + self.sent_ahead().count()
     }
 
     /// A question that a process printed before it read the request and died, as a line of evidence.
@@ -64,15 +115,13 @@ impl Run {
         let lines: Vec<&str> = self.malformed().map(|line| line.text.as_str()).collect();
         Some(format!("stdout: {}", find_question(lines.into_iter(), Position::Earlier)?))
     }
+}
 
-    fn times_printed(&self, line: &str) -> usize {
-        // Unfinished prompts run together, so the question is the line up to its first mark.
-        let question = line.split_inclusive([':', '?']).next().unwrap_or(line);
-        let is_repeated_in_line = line.replace(question, "").trim().is_empty();
-        let text = if is_repeated_in_line { question } else { line };
-        let on_stdout: usize = self.malformed().map(|line| line.text.matches(text).count()).sum();
-        on_stdout + self.stderr.text().matches(text).count()
-    }
+/// Unfinished prompts run together on one line, which then ends as it begins.
+fn without_repeats(line: &str) -> &str {
+    let marks = line.char_indices().take(LONGEST_REPEAT).filter(|(_, c)| !c.is_alphanumeric() && !c.is_whitespace());
+    let mut beginnings = marks.filter_map(|(index, mark)| line.get(..index + mark.len_utf8()));
+    beginnings.find(|beginning| line.ends_with(beginning)).unwrap_or(line)
 }
 
 fn find_question<'a>(lines: impl DoubleEndedIterator<Item = &'a str>, last: Position) -> Option<String> {
@@ -90,19 +139,31 @@ fn find_question<'a>(lines: impl DoubleEndedIterator<Item = &'a str>, last: Posi
 fn is_question(line: &str, position: Position) -> bool {
     const CHOICES: [&str; 6] = ["y/n", "yes/no", "? (y)", "press enter", "press return", "press any key"];
     const OPENINGS: [&str; 5] = ["password", "passphrase", "enter ", "please enter ", "[sudo] "];
-    const SUBJECTS: [&str; 9] =
-        ["password", "passphrase", "passcode", "enter ", "username", "login", "token", " key", " code"];
+    const VERBS: [&str; 6] = ["enter", "type", "input", "paste", "provide", "confirm"];
     if CHOICES.iter().any(|choice| line.contains(choice)) {
         return true;
     }
     if line.contains(':') && OPENINGS.iter().any(|opening| line.starts_with(opening)) {
         return true;
     }
+    let is_request = words(line).take(3).any(|word| VERBS.contains(&word));
     match position {
-        Position::Unfinished => line.ends_with([':', '?', '>', ']', ')', '：', '？', '›']) || line.starts_with("? "),
-        Position::Last => {
-            line.ends_with(['?', '？']) || line.ends_with(':') && SUBJECTS.iter().any(|subject| line.contains(subject))
-        }
         Position::Earlier => false,
+        _ if line.ends_with(['?', '？']) => true,
+        Position::Unfinished => {
+            line.ends_with([':', '>', ']', ')', '：', '›']) || line.starts_with("? ") || names_credential(line)
+        }
+        Position::Last if line.ends_with(':') => is_request || names_credential(line),
+        Position::Last => names_credential(line) && (is_request || words(line).count() == 1),
     }
+}
+
+fn names_credential(line: &str) -> bool {
+    const NAMES: [&str; 11] =
+        ["password", "passphrase", "passcode", "pin", "otp", "secret", "username", "login", "token", "key", "code"];
+    words(line).any(|word| NAMES.contains(&word))
+}
+
+fn words(line: &str) -> impl Iterator<Item = &str> {
+    line.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
 }

@@ -7,10 +7,10 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-use super::{Log, http::HttpEvent, intake::Intake};
+use super::{Log, http::HttpEvent, intake::Intake, prompt::Question};
 use crate::{limits::Limit, mcp::Message};
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Run {
     pub purpose: Purpose,
     pub sender: Sender,
@@ -89,8 +89,12 @@ pub enum Event {
     SentAhead(Message),
     /// The server answered such a request. What it said is not judged.
     AnsweredAhead,
-    /// The end of the silent process's stderr read as a question for a person.
-    AskedOnStderr(String),
+    /// The end of the silent process's output read as a question for a person.
+    Asked(Question),
+    /// It asked its question again for each line that was sent to it, and not otherwise.
+    AskedForEachLine,
+    /// When the process last wrote anything before its timeout, counted from its start.
+    FellSilent(Duration),
     /// Stdin is to be closed `at` this time, which was drawn at random from a span as long as `window`.
     ClosingDrawn {
         at: Duration,
@@ -162,6 +166,8 @@ pub struct ProcessState {
     pub has_stopped_reading: bool,
     /// It keeps waking and going back to sleep, as one does that retries something.
     pub is_polling: bool,
+    /// It has not woken once since it first came to rest.
+    pub is_dormant: bool,
     pub holds_lock: bool,
     pub wanted_lock: Option<WantedLock>,
 }

@@ -4,7 +4,9 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use super::{Carrier, Conversation, Event, Flaw, Malformed, Purpose, Run, View, Wait, flush::LateReplies};
+use super::{
+    Carrier, Conversation, Event, Flaw, Malformed, Purpose, Run, View, Wait, flush::LateReplies, prompt::Question,
+};
 use crate::mcp::Era;
 
 /// How long clients wait for the answer to `server/discover`, which healthy older servers never give.
@@ -14,8 +16,8 @@ pub const PROBE_WAIT: Duration = Duration::from_secs(10);
 pub struct Silence {
     /// The replies that came only after stdin was closed.
     pub late: LateReplies,
-    /// The question at which two processes waited for a person, as a line of evidence.
-    pub prompt: Option<String>,
+    /// The question at which two processes waited for a person.
+    pub prompt: Option<Question>,
     /// The evidence shows why: a reply went astray, the server speaks HTTP, or it cannot get a lock.
     pub is_explained: bool,
     /// False if the server is known never to have read its stdin.
@@ -43,10 +45,10 @@ impl Silence {
             .openings
             .iter()
             .filter(|opening| opening.exchange.iter().any(|event| matches!(event, Event::GaveUp(Wait::Full))));
-        let prompts: Vec<String> = runs.iter().filter_map(|talk| talk.run.prompt()).collect();
+        let mut prompts = runs.iter().filter_map(|talk| talk.run.prompt());
         Some(Self {
             late: LateReplies::read(&runs),
-            prompt: prompts.into_iter().nth(1),
+            prompt: prompts.nth(1),
             is_explained: runs.iter().any(|talk| is_explained(talk.run)),
             was_read: first.observed().is_none_or(|state| state.read_request != Some(false)),
             has_stopped_reading: first.observed().is_some_and(|state| state.has_stopped_reading),

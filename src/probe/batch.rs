@@ -2,6 +2,7 @@
 
 mod crowd;
 mod recheck;
+mod twins;
 
 use std::{
     collections::{BTreeMap, VecDeque},
@@ -10,10 +11,10 @@ use std::{
 
 use crowd::{Crowd, Neighbourly};
 use futures_util::{StreamExt, stream::FuturesUnordered};
-use recheck::Recheck;
+use recheck::Round;
 
 use super::{Console, check};
-use crate::{evidence::Evidence, target::Endpoint};
+use crate::evidence::Evidence;
 
 /// Targets that are checked one after the other, each with its place in the report.
 type Queue = VecDeque<(usize, Evidence)>;
@@ -26,17 +27,24 @@ pub async fn check_all<C: Console>(
     console_for: impl Fn(&Evidence) -> C,
 ) -> Vec<Evidence> {
     let jobs = if targets.len() > 1 { jobs.max(1) } else { 1 };
-    let crowd = Crowd::new(jobs);
-    let mut checked = side_by_side(targets.into_iter().enumerate().collect(), &crowd, &console_for).await;
-    if crowd.has_overlapped() {
-        let (mut together, mut alone) = (Queue::new(), Queue::new());
-        for (index, how) in recheck::needed(&checked, crowd.load_is_known()) {
-            let queue = if how == Recheck::Alone { &mut alone } else { &mut together };
-            queue.extend(checked.get(&index).map(|evidence| (index, evidence.unstarted())));
+    let mut queue: Queue = targets.into_iter().enumerate().collect();
+    let mut round = Round::First;
+    let mut checked = BTreeMap::new();
+    let mut alone = Queue::new();
+    // Each round has fewer servers than the one before.
+    while !queue.is_empty() {
+        let crowd = Crowd::new(jobs);
+        let results = side_by_side(std::mem::take(&mut queue), &crowd, &console_for).await;
+        if crowd.has_overlapped() {
+            let rechecks = recheck::needed(&results, round, crowd.load_is_known());
+            let afresh = |index: usize| Some((index, results.get(&index)?.unstarted()));
+            queue.extend(rechecks.together.into_iter().filter_map(afresh));
+            alone.extend(rechecks.alone.into_iter().filter_map(afresh));
         }
-        checked.extend(side_by_side(together, &Crowd::new(jobs), &console_for).await);
-        checked.extend(side_by_side(alone, &Crowd::new(1), &console_for).await);
+        checked.extend(results);
+        round = Round::Later;
     }
+    checked.extend(side_by_side(alone, &Crowd::new(1), &console_for).await);
     checked.into_values().collect()
 }
 
@@ -64,7 +72,10 @@ async fn side_by_side<C: Console>(
                 crowd.leave(slot);
                 if !rest.is_empty() && recheck::is_hung(&evidence) {
                     // The other entries of a hung server would each take as long again.
-                    waiting.extend(rest.into_iter().map(|target| Queue::from([target])));
+                    for (index, mut other) in rest {
+                        twins::share_runs(&evidence, &mut other);
+                        waiting.push_back(Queue::from([(index, other)]));
+                    }
                 } else {
                     waiting.push_front(rest);
                 }
@@ -79,21 +90,9 @@ async fn side_by_side<C: Console>(
 fn queues(targets: Queue) -> VecDeque<Queue> {
     let mut by_identity: BTreeMap<String, Queue> = BTreeMap::new();
     for (index, evidence) in targets {
-        by_identity.entry(identity(&evidence)).or_default().push_back((index, evidence));
+        by_identity.entry(twins::identity(&evidence)).or_default().push_back((index, evidence));
     }
     let mut queues: Vec<Queue> = by_identity.into_values().collect();
     queues.sort_by_key(|queue| std::cmp::Reverse(queue.len()));
     queues.into()
-}
-
-/// What makes two entries the same server, however each client spells the program's path.
-fn identity(evidence: &Evidence) -> String {
-    match &evidence.target.endpoint {
-        Endpoint::Command(launch) => {
-            let args = launch.args.iter().filter(|arg| !matches!(arg.as_str(), "-y" | "--yes"));
-            args.fold(launch.program_name(), |line, arg| line + " " + arg.trim_end_matches("@latest"))
-        }
-        Endpoint::Url(remote) => remote.url.to_string(),
-        Endpoint::Absent => String::new(),
-    }
 }

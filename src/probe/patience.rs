@@ -3,6 +3,7 @@
 //! Closing stdin can cost a healthy server its reply, so it is done only to one that looks deaf. Where `/proc`
 //! shows what the process sleeps on, that decides. Elsewhere the next messages are sent ahead of their time:
 //! a server that leaves them unread is at work, and one that answers them is neither deaf nor unflushed.
+//! One that has asked a question twice gets them too, to see whether it asks again for each.
 
 use std::time::Duration;
 
@@ -76,6 +77,7 @@ pub(super) struct Watch {
     /// When the request was last seen unread.
     unread_at: Instant,
     lively_at: Instant,
+    output_at: Instant,
     reply_is_on_stderr: bool,
     side_ports: SidePorts,
 }
@@ -84,6 +86,8 @@ pub(super) struct Watch {
 enum Stage {
     Listening,
     SentAhead(Instant),
+    /// Lines were sent to a server that seems to be at a prompt, which has until then to ask again for each.
+    Answering(Instant),
     ClosingAt(Instant),
     Closed,
 }
@@ -91,6 +95,11 @@ enum Stage {
 enum Action {
     Wait,
     SendAhead,
+    /// Send ahead, and allow this long for the question to come back.
+    AnswerPrompt(Duration),
+    GiveUpAtPrompt,
+    /// It was no prompt, or that cannot be shown.
+    LeavePrompt,
     DrawClosingTime(Duration),
     CloseStdin,
     GiveUp,
@@ -112,6 +121,7 @@ impl Watch {
             state_since: now,
             unread_at: now,
             lively_at: now,
+            output_at: now,
             reply_is_on_stderr: false,
             side_ports: SidePorts::default(),
         }
@@ -159,6 +169,16 @@ impl Watch {
         match self.decide(run) {
             Action::Wait => {}
             Action::SendAhead => self.send_ahead(wire, run),
+            Action::AnswerPrompt(allowed) => {
+                self.send_ahead(wire, run);
+                self.stage = Stage::Answering(Instant::now() + allowed);
+            }
+            Action::LeavePrompt => self.stage = Stage::SentAhead(Instant::now()),
+            Action::GiveUpAtPrompt => {
+                run.push(Event::AskedForEachLine);
+                self.give_up(Wait::Short, wire, run);
+                return false;
+            }
             Action::DrawClosingTime(window) => self.draw_closing_time(window, run),
             Action::CloseStdin => self.close_stdin(wire, run).await,
             Action::GiveUp => {
@@ -175,6 +195,7 @@ impl Watch {
         }
         match (self.stage, self.patience) {
             (Stage::ClosingAt(_), _) => Action::Wait,
+            (Stage::Answering(due), _) => self.judge_prompt(due, run),
             (Stage::SentAhead(at), _) if at.elapsed() < READ_AHEAD || self.state.has_stopped_reading => Action::Wait,
             (Stage::Closed, _) if self.is_idle() || self.is_quiet_for(PROBE_WAIT) => Action::GiveUp,
             (Stage::Closed, _) => Action::Wait,
@@ -193,6 +214,9 @@ impl Watch {
         if self.is_idle() {
             return Action::CloseStdin;
         }
+        if let Some(action) = self.toward_answering(run) {
+            return action;
+        }
         if self.state.activity.is_some() || self.awaited.is_behind_launcher || run.has_answered_ahead() {
             // Healthy servers ignore `server/discover`, and clients do not wait on it for their whole timeout.
             return if self.awaited.era == Era::Modern { self.toward_giving_up(run) } else { Action::Wait };
@@ -203,6 +227,34 @@ impl Watch {
             (Stage::SentAhead(_), _) if self.is_quiet_for(READ_AHEAD) => Action::DrawClosingTime(WINDOW),
             _ => Action::Wait,
         }
+    }
+
+    /// What to do about a server that asked a question, read the request, and asked again. `None` for any other.
+    fn toward_answering(&self, run: &Run) -> Option<Action> {
+        let is_listening = self.state.read_request != Some(false) && !self.state.has_stopped_reading;
+        // One that is asleep on its input shows enough without being given more wrong answers.
+        if self.stage != Stage::Listening || !is_listening || self.state.activity == Some(Activity::Idle) {
+            return None;
+        }
+        let silent_for = self.output_at.elapsed();
+        if silent_for < READ_AHEAD {
+            return None;
+        }
+        let question = run.open_question()?;
+        if question.may_be_command_prompt() || !run.has_asked_once_for_each_line(&question) {
+            return None;
+        }
+        // A line that is logged at intervals comes back within the time that it took to come twice.
+        let interval = run.elapsed().saturating_sub(silent_for) + quiet::REQUEST_READ;
+        Some(if silent_for < interval { Action::Wait } else { Action::AnswerPrompt(interval * 2) })
+    }
+
+    fn judge_prompt(&self, due: Instant, run: &Run) -> Action {
+        if run.has_answered_ahead() || Instant::now() >= due {
+            return Action::LeavePrompt;
+        }
+        let has_asked = run.open_question().is_some_and(|question| run.has_asked_once_for_each_line(&question));
+        if has_asked && self.output_at.elapsed() >= READ_AHEAD { Action::GiveUpAtPrompt } else { Action::Wait }
     }
 
     fn toward_giving_up(&self, run: &Run) -> Action {
@@ -231,7 +283,7 @@ impl Watch {
     fn observe(&mut self, wire: &mut StdioWire, run: &mut Run) {
         let mut state = wire.observe();
         let has_unread_input = state.read_request == Some(false);
-        if has_unread_input && matches!(self.stage, Stage::SentAhead(_)) {
+        if has_unread_input && matches!(self.stage, Stage::SentAhead(_) | Stage::Answering(_)) {
             // What is unread is not the request, but what followed it.
             state.read_request = Some(true);
             state.has_stopped_reading = true;
@@ -241,7 +293,8 @@ impl Watch {
         if state.activity == Some(Activity::Busy) {
             self.lively_at = Instant::now();
         }
-        self.lively_at = self.lively_at.max(self.unread_at).max(wire.last_output());
+        self.output_at = wire.last_output();
+        self.lively_at = self.lively_at.max(self.unread_at).max(self.output_at);
         if state == self.state {
             return;
         }
@@ -273,7 +326,7 @@ impl Watch {
     }
 
     async fn close_stdin(&mut self, wire: &mut StdioWire, run: &mut Run) {
-        run.note_question_on_stderr();
+        run.note_question();
         wire.close_stdin(run).await;
         self.stage = Stage::Closed;
         self.lively_at = Instant::now();
@@ -284,6 +337,7 @@ impl Watch {
         if matches!(self.patience, Patience::Brief(_)) || self.stage == Stage::Closed {
             return self.give_up(Wait::Short, wire, run);
         }
+        run.push(Event::FellSilent(run.elapsed().saturating_sub(self.output_at.elapsed())));
         self.give_up(Wait::Full, wire, run);
         // What this flushes is recorded while the server is being ended.
         if self.state.read_request != Some(false) && !run.has_received() {
@@ -293,7 +347,7 @@ impl Watch {
 
     fn give_up(&self, wait: Wait, wire: &mut StdioWire, run: &mut Run) {
         if self.stage != Stage::Closed {
-            run.note_question_on_stderr();
+            run.note_question();
         }
         wire.settle(run);
         run.push(Event::GaveUp(wait));

@@ -9,7 +9,7 @@ use std::time::Duration;
 use super::{Lists, Patience, RunPlan, patience::WINDOW};
 use crate::{
     evidence::{
-        Carrier, Opening, Purpose, Source, View,
+        Carrier, Opening, Purpose, Run, Source, View,
         flush::{Closing, Flush, LateReply},
         silence::{PROBE_WAIT, Silence},
     },
@@ -86,16 +86,25 @@ fn next_without_reply(view: &View, silence: &Silence) -> Option<Next> {
     if is_stuck {
         return None;
     }
+    // Neither another framing nor another era answers a question that was asked twice, or for the whole timeout.
+    let has_asked_again = view.runs.iter().filter_map(Run::prompt).any(|question| question.times > 1);
+    let is_asking = view.runs.iter().filter_map(Run::question).any(|question| question.is_explicit());
+    if had_full_time && is_asking {
+        return None;
+    }
     // A trial asks only whether a change works, and a server that is back asleep on stdin has said no.
     let has_said_no = view.source == Source::Trial && silence.went_idle;
-    if !has_said_no && let Some(plan) = framing_to_try(view, silence.went_idle || had_full_time, brief) {
+    if !has_said_no
+        && !has_asked_again
+        && let Some(plan) = framing_to_try(view, silence.went_idle || had_full_time, brief)
+    {
         return Some(Next::Experiment(plan));
+    }
+    if !is_tried(Era::Modern) && !had_full_time && view.runs.iter().any(|run| run.prompt().is_some()) {
+        return Some(Next::Opening(Era::Modern, Patience::CloseStdinAfter(Duration::ZERO)));
     }
     if !is_tried(Era::Modern) && (had_full_time || silence.went_idle) {
         return Some(Next::Opening(Era::Modern, brief));
-    }
-    if !is_tried(Era::Modern) && view.runs.iter().any(|run| run.prompt().is_some()) {
-        return Some(Next::Opening(Era::Modern, Patience::CloseStdinAfter(Duration::ZERO)));
     }
     if had_full_time || has_said_no || silence.prompt.is_some() {
         return None;

@@ -1,41 +1,102 @@
 //! Which failures the other servers of a batch may have caused, by taking a port, a lock or the cores.
 
-use std::collections::BTreeMap;
+use std::{
+    collections::BTreeMap,
+    time::{Duration, SystemTime},
+};
 
+use super::twins::identity;
 use crate::{
     diagnosis::Diagnosis,
-    evidence::{Event, Evidence, ProcessState, Run, View, Wait},
+    evidence::{Event, Evidence, HolderKind, ProcessState, Run, View, Wait},
     rules::launch::mentions_contention,
 };
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Recheck {
-    Alone,
-    /// Beside others of its kind, but without the hung servers that hold a port or a lock.
-    WithoutHolders,
+/// The servers to check again, by their places in the report.
+#[derive(Default)]
+pub(super) struct Rechecks {
+    pub alone: Vec<usize>,
+    /// Side by side, but without the neighbours that may have held what they waited for.
+    pub together: Vec<usize>,
 }
 
-pub(super) fn needed(checked: &BTreeMap<usize, Evidence>, load_is_known: bool) -> Vec<(usize, Recheck)> {
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Round {
+    First,
+    Later,
+}
+
+enum Doubt {
+    /// Only a check with no neighbour can settle it.
+    Strong,
+    /// It was silent, and may have been waiting for a neighbour.
+    MayHaveWaited,
+}
+
+pub(super) fn needed(checked: &BTreeMap<usize, Evidence>, round: Round, load_is_known: bool) -> Rechecks {
     let has_hung_holder = checked.values().any(|evidence| is_hung(evidence) && last_looks(evidence).any(is_holder));
-    let mut needed = Vec::new();
-    for (index, evidence) in checked {
-        let view = View::new(evidence);
-        // A second check would repeat a call.
-        if view.target.launch().is_none() || view.calls().next().is_some() {
-            continue;
-        }
-        let how = match Diagnosis::of(&view).root_cause().map(|cause| cause.rule.code) {
-            Some("slow-start" | "port-in-use" | "already-running") => Recheck::Alone,
-            // Where the load is known, time that was lost to it has been made up for already.
-            Some("no-response") if !load_is_known || shows_contention(evidence) => Recheck::Alone,
-            Some("no-response") if has_hung_holder && last_looks(evidence).any(may_be_retrying) => {
-                Recheck::WithoutHolders
+    let mut rechecks = Rechecks::default();
+    let mut waiters = Vec::new();
+    let mut has_other_holder = false;
+    for (&index, evidence) in checked {
+        match doubt(evidence, has_hung_holder, load_is_known) {
+            Some(Doubt::MayHaveWaited) => {
+                waiters.push((index, evidence));
+                continue;
             }
-            _ => continue,
-        };
-        needed.push((*index, how));
+            Some(Doubt::Strong) => rechecks.alone.push(index),
+            None => {}
+        }
+        has_other_holder |= has_stayed_long(evidence);
     }
-    needed
+    // The same servers would only wait for each other again.
+    let is_everyone = waiters.len() == checked.len();
+    if is_everyone || !has_other_holder && waiters.len() > 1 {
+        waiters = without_holder(waiters, round);
+    }
+    rechecks.together = waiters.into_iter().map(|(index, _)| index).collect();
+    rechecks
+}
+
+fn doubt(evidence: &Evidence, has_hung_holder: bool, load_is_known: bool) -> Option<Doubt> {
+    let view = View::new(evidence);
+    // A second check would repeat a call.
+    if view.target.launch().is_none() || view.calls().next().is_some() {
+        return None;
+    }
+    let wanted_locks = || last_looks(evidence).filter_map(|state| state.wanted_lock.as_ref());
+    let is_kept_by_stranger = wanted_locks().any(|lock| lock.is_queued && lock.holder.kind != HolderKind::Ours);
+    let wants_neighbours_lock = wanted_locks().any(|lock| lock.holder.kind == HolderKind::Ours);
+    let may_have_waited = wants_neighbours_lock
+        || evidence.runs.iter().any(mentions_contention)
+        || has_hung_holder && last_looks(evidence).any(may_be_retrying);
+    match Diagnosis::of(&view).root_cause()?.rule.code {
+        "port-in-use" | "already-running" if is_kept_by_stranger => None,
+        "already-running" if load_is_known && is_hung(evidence) => Some(Doubt::MayHaveWaited),
+        "slow-start" | "port-in-use" | "already-running" => Some(Doubt::Strong),
+        // Where the load is known, time that was lost to it has been made up for already.
+        "no-response" if !load_is_known => Some(Doubt::Strong),
+        "no-response" if may_have_waited && is_hung(evidence) => Some(Doubt::MayHaveWaited),
+        "no-response" if may_have_waited => Some(Doubt::Strong),
+        _ => None,
+    }
+}
+
+/// Leaves out whoever may have had the lock, when that can only be one of those that seem to wait for it.
+fn without_holder(mut waiters: Vec<(usize, &Evidence)>, round: Round) -> Vec<(usize, &Evidence)> {
+    let count = waiters.len();
+    // Whatever it logged, a server that never woke was not retrying, and the kernel had it in no queue.
+    waiters.retain(|(_, evidence)| !last_looks(evidence).any(|state| state.is_dormant && state.wanted_lock.is_none()));
+    if waiters.len() < count {
+        return waiters;
+    }
+    // The first to ask for a lock gets it. That is only a guess, so it is worth one timeout and no more.
+    let first = waiters.iter().filter_map(|(_, evidence)| Some((fell_silent_at(evidence)?, identity(evidence)))).min();
+    match (first, round) {
+        (Some((_, holder)), Round::First) => waiters.retain(|(_, evidence)| identity(evidence) != holder),
+        _ => waiters.clear(),
+    }
+    waiters
 }
 
 /// Whether the server has let the whole timeout pass without a word.
@@ -44,8 +105,16 @@ pub(super) fn is_hung(evidence: &Evidence) -> bool {
     evidence.runs.iter().any(has_timed_out) && !evidence.runs.iter().any(Run::has_received)
 }
 
-fn shows_contention(evidence: &Evidence) -> bool {
-    last_looks(evidence).any(|state| state.wanted_lock.is_some()) || evidence.runs.iter().any(mentions_contention)
+/// Whether a process of this server ran for long enough to use up much of a neighbour's timeout.
+fn has_stayed_long(evidence: &Evidence) -> bool {
+    let lifetime: Duration = evidence.runs.iter().filter_map(|run| run.events.last()).map(|last| last.at).sum();
+    evidence.target.launch().is_some() && lifetime >= evidence.timeout() / 4
+}
+
+fn fell_silent_at(evidence: &Evidence) -> Option<SystemTime> {
+    evidence.runs.iter().find_map(|run| {
+        run.iter().find_map(|event| if let Event::FellSilent(at) = event { Some(run.started + *at) } else { None })
+    })
 }
 
 fn last_looks(evidence: &Evidence) -> impl Iterator<Item = &ProcessState> {

@@ -153,7 +153,9 @@ fn is_answered_in_time(exchange: &Exchange) -> bool {
 fn no_response(view: &View) -> Option<Finding> {
     let exchange = timed_out(view)?;
     let waited = exchange.run.time_of(|event| matches!(event, Event::GaveUp(_))).map(wording::duration);
+    let is_asking = exchange.run.question().is_some_and(|question| question.is_explicit());
     let message = match waited {
+        Some(waited) if is_asking => format!("the server did not answer in {waited}, and seems to wait at a prompt"),
         Some(waited) => format!("the server did not answer in {waited}"),
         None => "the server closed its stdout without answering".to_owned(),
     };
@@ -179,7 +181,7 @@ fn prompt(silence: &Silence) -> Option<Finding> {
     }
     let finding = NO_RESPONSE
         .error("the server waits for a person at a prompt, and takes the client's request for the answer")
-        .evidence(silence.prompt.clone()?);
+        .evidence(silence.prompt.as_ref()?.describe());
     Some(finding.fix(WITHOUT_ASKING))
 }
 

@@ -25,6 +25,15 @@ pub struct Inspector {
     /// How often the threads had gone to sleep, at the last look.
     sleeps: u64,
     polls: usize,
+    motion: Motion,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Motion {
+    #[default]
+    Starting,
+    AtRest,
+    Woken,
 }
 
 impl Inspector {
@@ -41,9 +50,16 @@ impl Inspector {
         let has_worked = std::mem::replace(&mut self.ticks, ticks) != ticks;
         let activity = if has_worked { Some(Activity::Busy) } else { rest.map(|rest| rest.activity) };
         let sleeps = family.iter().map(|id| process::times_slept(*id)).sum();
-        if std::mem::replace(&mut self.sleeps, sleeps) != sleeps && activity != Some(Activity::Busy) {
+        let has_woken = std::mem::replace(&mut self.sleeps, sleeps) != sleeps;
+        let is_busy = activity == Some(Activity::Busy);
+        if has_woken && !is_busy {
             self.polls += 1;
         }
+        self.motion = match self.motion {
+            Motion::Starting if !has_woken && !is_busy => Motion::AtRest,
+            Motion::AtRest if has_woken || is_busy => Motion::Woken,
+            unchanged => unchanged,
+        };
         ProcessState {
             read_request: None,
             activity,
@@ -51,6 +67,7 @@ impl Inspector {
             children: stats.into_iter().skip(1).map(|stat| stat.name).collect(),
             has_stopped_reading: rest.is_some_and(|rest| !rest.awaits_input),
             is_polling: self.polls >= POLLS,
+            is_dormant: self.motion == Motion::AtRest,
             holds_lock: locks::holds_any(&files),
             wanted_lock: locks::wanted(&family, &files),
         }

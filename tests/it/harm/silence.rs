@@ -149,15 +149,66 @@ mod prompts {
     #[test]
     fn a_prompt_costs_no_timeout() {
         let prompts = [
-            "printf 'Password: ' >&2; cat > /dev/null; exit 1",
-            "printf 'Passwort: '; cat > /dev/null; exit 1",
-            "echo 'Enter your API key:' >&2; cat > /dev/null; exit 1",
+            "while printf 'Passwort: '; read -r _; do :; done",
+            "while echo 'Please enter your password' >&2; read -r _; do :; done",
+            "printf '[sudo] password: ' >&2; read -r _; sleep 2; printf 'Sorry.\\n[sudo] password: ' >&2; cat > /dev/null; exit 1",
             r#"while printf "Enter passphrase for key 'id': " >&2; read -r _; do :; done"#,
             "while printf 'Continue connecting (yes/no)? '; read -r _; do :; done",
         ];
         for_each_at_once(&prompts, |body| {
             with_and_without_proc(|sandbox| {
                 check_script(&sandbox, body, &[]).assert_cause("no-response").assert_says(ASKING);
+            });
+        });
+    }
+
+    #[test]
+    fn a_prompt_beside_a_timer_costs_no_timeout_if_it_asks_again() {
+        let prompts = ["printf 'Password: ' >&2", "printf 'Continue? [y/N] '", r"printf '\033[1mPIN:\033[0m '"];
+        for_each_at_once(&prompts, |ask| {
+            with_and_without_proc(|sandbox| {
+                let body = format!("sleep 60 & while {ask}; read -r _; do :; done; kill $!");
+                check_script(&sandbox, &body, &[]).assert_cause("no-response").assert_says(ASKING);
+                assert_eq!(starts(&sandbox, "server"), 2);
+            });
+        });
+    }
+
+    #[cfg(target_os = "linux")]
+    #[test]
+    fn a_prompt_that_is_seen_asleep_on_its_input_need_not_ask_again() {
+        let prompts = ["printf 'Passwort: '", "echo 'Enter your API key:' >&2", "echo 'Please type the token' >&2"];
+        for_each_at_once(&prompts, |ask| {
+            let body = format!("{ask}; cat > /dev/null; exit 1");
+            check_script(&Sandbox::new(), &body, &[]).assert_cause("no-response").assert_says(ASKING);
+        });
+    }
+
+    #[test]
+    fn a_prompt_that_cannot_be_proved_is_named_after_the_timeout() {
+        with_and_without_proc(|sandbox| {
+            let body = "sleep 60 & printf 'Password: ' >&2; cat > /dev/null; kill $!; exit 1";
+            let outcome = check_script(&sandbox, body, &["--timeout", "3"]);
+            outcome.assert_cause("no-response").assert_says("seems to wait at a prompt").assert_says("Password:");
+        });
+    }
+
+    #[test]
+    fn a_slow_server_that_asks_and_fails_when_stdin_ends_is_not_failed() {
+        let logs = [
+            "printf 'Continue? [y/N] '",
+            "while echo 'Enter your password in the dialog'; do sleep 0.7; done",
+            "echo 'Password:'; echo 'Password:'",
+        ];
+        for_each_at_once(&logs, |log| {
+            with_and_without_proc(|sandbox| {
+                let body = format!(
+                    "{{ {log}; }} >&2 &
+                     mkfifo in$$; {{ sleep 4; kill -0 $$ && $SERVE; }} < in$$ &
+                     cat > in$$; exit 1"
+                );
+                let outcome = check_script(&sandbox, &body, &["--quick"]);
+                outcome.assert_verdict("connected");
             });
         });
     }
@@ -221,11 +272,59 @@ mod batches {
     }
 
     #[test]
-    fn the_other_entries_of_a_hung_server_share_one_more_timeout() {
+    fn identical_entries_of_a_hung_server_share_its_timeout() {
         let sandbox = Sandbox::new();
         let entry = json!({"command": "sh", "args": [script(&sandbox, "server", HUNG)]});
-        root_causes(&sandbox, json!({"a": entry, "b": entry, "c": entry}), &["--jobs", "2", "--timeout", "1"]);
+        let causes = root_causes(&sandbox, json!({"a": entry, "b": entry, "c": entry}), &["--timeout", "1"]);
+        assert_eq!(causes, ["no-response"; 3]);
+        assert_eq!(starts(&sandbox, "server"), 1);
+    }
+
+    #[test]
+    fn entries_of_a_hung_server_with_other_variables_share_one_more_timeout() {
+        let sandbox = Sandbox::new();
+        let server = script(&sandbox, "server", HUNG);
+        let entry = |mode| json!({"command": "sh", "args": [server], "env": {"MODE": mode}});
+        let entries = json!({"a": entry("a"), "b": entry("b"), "c": entry("c")});
+        root_causes(&sandbox, entries, &["--jobs", "2", "--timeout", "1"]);
         assert_eq!(sandbox.read("order"), "start\nend\nstart\nstart\nend\nend\n");
+    }
+
+    #[test]
+    fn identical_entries_of_a_hung_url_share_its_timeout() {
+        let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+        listener.set_nonblocking(true).unwrap();
+        let entry = json!({"type": "http", "url": format!("http://{}/mcp", listener.local_addr().unwrap())});
+        let connections = |entries: Value| {
+            let causes = root_causes(&Sandbox::new(), entries, &["--timeout", "1"]);
+            assert!(causes.iter().all(|cause| cause == "no-response"), "{causes:?}");
+            listener.incoming().take_while(Result::is_ok).count()
+        };
+        assert_eq!(connections(json!({"a": entry, "b": entry, "c": entry})), connections(json!({"a": entry})));
+    }
+
+    #[test]
+    fn hung_servers_that_speak_of_a_lock_share_two_timeouts_at_most() {
+        for_each_at_once(&["sleep 60 & wait", "while :; do sleep 0.3 & wait; done"], |hang| {
+            with_and_without_proc(|sandbox| {
+                let body = HUNG.replace("sleep 60 & wait", &format!("echo 'waiting for file lock' >&2; {hang}"));
+                let causes = check_scripts(&sandbox, &[body.as_str(); 4], &["--jobs", "4", "--timeout", "3"]);
+                assert_eq!(causes, ["no-response"; 4]);
+                let order = sandbox.read("order");
+                assert!(order.matches("start\nend").count() <= 2, "{order}");
+            });
+        });
+    }
+
+    #[test]
+    fn a_hung_holder_that_also_speaks_of_the_lock_fails_no_server() {
+        let take = "echo 'waiting for the lock' >&2; until mkdir held 2> /dev/null; do sleep 0.2; done";
+        let holder = format!("{take}; trap 'rmdir held; exit' TERM; touch taken; sleep 60 & wait");
+        let victim = format!("until [ -e taken ]; do sleep 0.1; done; sleep 0.5; {take}; rmdir held; $SERVE");
+        with_and_without_proc(|sandbox| {
+            let causes = check_scripts(&sandbox, &[&victim, &holder, &victim], &["--jobs", "3", "--timeout", "4"]);
+            assert_eq!(causes, [Value::Null, json!("no-response"), Value::Null]);
+        });
     }
 
     #[test]
@@ -320,6 +419,16 @@ mod locks {
         beside(&sandbox, &script(&sandbox, "other", "exec flock -x db $SERVE"), |pid| {
             let outcome = check_script(&sandbox, "exec flock db $SERVE", &[]);
             outcome.assert_cause("port-in-use").assert_says(&format!("process {pid}"));
+        });
+    }
+
+    #[test]
+    fn servers_that_wait_for_another_programs_lock_are_not_checked_again() {
+        let sandbox = Sandbox::new();
+        beside(&sandbox, &script(&sandbox, "other", "exec flock -x db $SERVE"), |_| {
+            let causes = check_scripts(&sandbox, &["exec flock db $SERVE"; 2], &["--jobs", "2"]);
+            assert_eq!(causes, ["port-in-use"; 2]);
+            assert_eq!((starts(&sandbox, "server0"), starts(&sandbox, "server1")), (1, 1));
         });
     }
 

@@ -1,0 +1,45 @@
+//! Entries that lead to one server.
+
+use crate::{
+    diagnosis,
+    evidence::{Evidence, View},
+    rules::config::is_gated,
+    target::Endpoint,
+};
+
+/// What makes two entries the same server, however each client spells the program's path.
+pub(super) fn identity(evidence: &Evidence) -> String {
+    match &evidence.target.endpoint {
+        Endpoint::Command(launch) => {
+            let args = launch.args.iter().filter(|arg| !matches!(arg.as_str(), "-y" | "--yes"));
+            args.fold(launch.program_name(), |line, arg| line + " " + arg.trim_end_matches("@latest"))
+        }
+        Endpoint::Url(remote) => remote.url.to_string(),
+        Endpoint::Absent => String::new(),
+    }
+}
+
+/// Gives `other` the runs of a hung server, if checking it would only repeat them. Its own config is still judged.
+pub(super) fn share_runs(hung: &Evidence, other: &mut Evidence) {
+    if !is_reached_alike(hung, other) {
+        return;
+    }
+    let found = diagnosis::findings(&View::new(other));
+    if is_gated(&found) || found.is_blocked() {
+        return;
+    }
+    other.runs = hung.runs.clone();
+    other.web.probes = hung.web.probes.clone();
+}
+
+fn is_reached_alike(one: &Evidence, other: &Evidence) -> bool {
+    let has_same_endpoint = match (&one.target.endpoint, &other.target.endpoint) {
+        (Endpoint::Command(one), Endpoint::Command(other)) => one == other,
+        (Endpoint::Url(one), Endpoint::Url(other)) => {
+            one.url == other.url && one.headers == other.headers && one.transport == other.transport
+        }
+        _ => false,
+    };
+    let client = |evidence: &Evidence| evidence.target.client.map(|client| client.id);
+    has_same_endpoint && client(one) == client(other) && one.timeout() == other.timeout()
+}
