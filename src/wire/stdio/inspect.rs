@@ -10,11 +10,9 @@ mod sockets;
 pub use load::runnable_descendants;
 use process::{Stat, is_running};
 
-use super::descendants;
+use super::{descendants, family::has_proc};
 use crate::evidence::{Activity, ProcessState};
 
-/// Set to look at processes no more closely than is possible on macOS.
-const SWITCH_OFF: &str = "MCPTRIAGE_NO_PROC";
 /// How often a process must be found to have woken and gone back to sleep, to count as polling.
 const POLLS: usize = 3;
 
@@ -72,10 +70,6 @@ impl Inspector {
             wanted_lock: locks::wanted(&family, &files),
         }
     }
-}
-
-fn has_proc() -> bool {
-    cfg!(target_os = "linux") && std::env::var_os(SWITCH_OFF).is_none()
 }
 
 /// The process, and then its descendants that still run.
