@@ -18,6 +18,9 @@ use crate::wire::stdio::GRACE;
 /// Each stubborn wrapper costs time. After this long, all that are left get the signal together.
 const LONGEST: Duration = Duration::from_secs(12);
 
+/// A process that has just been signalled can still look as if it had slept throughout, so one look is not enough.
+const SETTLE: Duration = Duration::from_millis(100);
+
 pub struct Cascade {
     signal: Signal,
     /// Each comes after the one above it. What is started later is taken to be part of the saving.
@@ -33,6 +36,8 @@ struct Member {
     has_handler: bool,
     /// Whether a forwarded signal may have arrived since the last look.
     is_exposed: bool,
+    /// When one above it was last seen able to forward.
+    last_covered: Option<Instant>,
     sleep: Option<Sleep>,
     may_have_had_it: Option<Instant>,
     sent: Option<Instant>,
@@ -76,7 +81,7 @@ impl Cascade {
             let status = member.recipient.status();
             let has_exited = status.as_ref().is_some_and(Status::is_zombie);
             member.observe(status.as_ref(), self.signal);
-            member.is_exposed = is_covered;
+            member.note_cover(is_covered);
             if member.sent.is_none() && (is_overdue || member.is_due()) {
                 member.recipient.send(self.signal);
                 member.sent = Some(Instant::now());
@@ -125,6 +130,7 @@ impl Cascade {
             above,
             has_handler: false,
             is_exposed: false,
+            last_covered: None,
             sleep: None,
             may_have_had_it: None,
             sent: None,
@@ -144,6 +150,13 @@ impl Member {
         if self.is_exposed && self.has_handler && has_woken {
             self.may_have_had_it = Some(Instant::now());
         }
+    }
+
+    fn note_cover(&mut self, is_covered: bool) {
+        if is_covered {
+            self.last_covered = Some(Instant::now());
+        }
+        self.is_exposed = is_covered || self.last_covered.is_some_and(|at| at.elapsed() < SETTLE);
     }
 
     fn is_due(&self) -> bool {

@@ -27,6 +27,7 @@ pub struct Status {
     state: char,
     blocked: u64,
     caught: u64,
+    pending: u64,
     is_awaiting_signals: bool,
     context_switches: u64,
 }
@@ -50,9 +51,9 @@ impl Status {
         self.is_awaiting_signals || has(self.caught | self.blocked, signal)
     }
 
-    /// The thread's sleep, if `signal` would end it.
+    /// The thread's sleep, if `signal` would end it and is not about to.
     pub fn sleep_until(&self, signal: Signal) -> Option<Sleep> {
-        if has(self.blocked, signal) { None } else { self.sleep() }
+        if has(self.blocked | self.pending, signal) { None } else { self.sleep() }
     }
 
     fn sleep(&self) -> Option<Sleep> {
@@ -72,6 +73,7 @@ impl Status {
             state: field("State:")?.chars().next()?,
             blocked: u64::from_str_radix(field("SigBlk:")?, 16).ok()?,
             caught: u64::from_str_radix(field("SigCgt:")?, 16).ok()?,
+            pending: u64::from_str_radix(field("ShdPnd:")?, 16).ok()?,
             is_awaiting_signals: false,
             context_switches: voluntary + forced,
         })
