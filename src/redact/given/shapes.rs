@@ -183,13 +183,14 @@ fn is_package(text: &str) -> bool {
     let Some((name, version)) = package_parts(text) else { return false };
     let has_registry = name.split_once('/').is_some_and(|(first, _)| is_host(first));
     let is_about_mcp = name.split(|c: char| !c.is_alphabetic()).any(|word| word.starts_with("mcp"));
-    let is_prefixed = text.starts_with("npm:") || text.starts_with("jsr:");
     let is_surely_versioned = is_version(version) || TAGS.has(version) || version.starts_with("sha256:");
-    is_scoped_package(text) || has_registry || is_about_mcp || is_prefixed || is_surely_versioned
+    is_scoped_package(text) || has_registry || is_about_mcp || is_surely_versioned
 }
 
+/// `@scope/name`, or one in a registry that it names: `npm:name`.
 fn is_scoped_package(text: &str) -> bool {
-    text.starts_with('@') && text.contains('/') && is_package_name(text)
+    let has_scope = text.starts_with('@') && text.contains('/');
+    (has_scope || text.starts_with("npm:") || text.starts_with("jsr:")) && is_package_name(text)
 }
 
 pub fn is_package_name(text: &str) -> bool {

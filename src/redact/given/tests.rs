@@ -114,6 +114,7 @@ fn leaves_settings_readable() {
         "timeout | 60 | env | DEBUG=1 | terraform | --api-key | ${input:context7ApiKey} | --token | ${s3SecretKey}",
         "op | run | -- | zotero | --tools | listS3Buckets",
         "deno | run | -P | npm:notes",
+        "deno | serve | -P | npm:notes",
         "dnx | Acme.Notes@1.0.0-preview | --yes",
         "uvx | --from | notes==2025.8.15.91819 | --with | psycopg2-binary | notes | --model | gpt-4o",
         "server | --commit | 3f786850e387550fdab836ed7e6dc881de23001b | ${workspaceFolder}/dist/index.js",
