@@ -1,7 +1,5 @@
 //! The `mcptriage` command.
 
-mod cli;
-
 fn main() -> std::process::ExitCode {
-    cli::main()
+    mcptriage::cli::main()
 }

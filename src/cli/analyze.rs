@@ -6,20 +6,21 @@ use std::{
     process::ExitCode,
 };
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
-use mcptriage::{
+use super::{Failure, output_args::OutputArgs};
+use crate::{
+    base::{
+        Host,
+        files::{self, FileId},
+        wording::list,
+    },
     diagnosis::Diagnosis,
     evidence::{Evidence, View},
-    files::{self, FileId},
     mcp::Revision,
     options::Options,
     recording::{self, ReadError, Starts},
     report::Context,
-    rules::wording::list,
-    target::Host,
 };
-
-use super::{Failure, output_args::OutputArgs};
+use encoding_rs_io::DecodeReaderBytesBuilder;
 
 /// Diagnose a recording, a client's log or pasted stderr
 ///

@@ -1,12 +1,11 @@
 //! The one question, at a terminal, about every gate that can be foreseen.
 
-use mcptriage::{
+use super::console;
+use crate::{
     evidence::Evidence,
-    probe::gates::{self, Gate},
+    policy::consent::{self, Gate},
     redact::Redactor,
 };
-
-use super::console;
 
 /// Remembers the answer, so that the check after a fix does not ask again.
 #[derive(Default)]
@@ -20,7 +19,7 @@ impl Approval {
         if !console::is_interactive() {
             return;
         }
-        let foreseen: Vec<Vec<Gate>> = targets.iter().map(gates::foresee).collect();
+        let foreseen: Vec<Vec<Gate>> = targets.iter().map(consent::foresee).collect();
         let mut new: Vec<Gate> = foreseen.iter().flatten().filter(|gate| !self.asked.contains(gate)).cloned().collect();
         new.sort();
         new.dedup();

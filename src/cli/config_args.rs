@@ -2,15 +2,15 @@
 
 use std::path::PathBuf;
 
-use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use mcptriage::{
-    clients::{self, PROFILES, Profile, Selection},
+use super::Failure;
+use crate::{
+    base::{Env, Host},
+    clients::{self, PROFILES, Profile},
+    config::Selection,
     evidence::Evidence,
     options::Options,
-    target::{Env, Host},
 };
-
-use super::Failure;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 #[derive(Default, clap::Args)]
 #[command(next_help_heading = "Clients and their configs")]
@@ -64,13 +64,13 @@ impl ConfigArgs {
         let mut options = options.clone();
         options.allow.discovered |= self.yes || !self.server.is_empty();
         options.allow.project |= self.trust_project;
-        clients::load(&self.selection(host)?, host, &options)
+        crate::config::load(&self.selection(host)?, host, &options)
     }
 
     /// The configs that loading reads, and all their entries, those that `--server` leaves out included.
     pub fn sources(&self, host: &Host) -> Result<(Vec<PathBuf>, Vec<Evidence>), Failure> {
         let selection = Selection { servers: Vec::new(), ..self.selection(host)? };
-        Ok((clients::files(&selection, host), clients::load(&selection, host, &Options::default())?))
+        Ok((crate::config::files(&selection, host), crate::config::load(&selection, host, &Options::default())?))
     }
 
     fn selection(&self, host: &Host) -> Result<Selection, Failure> {

@@ -2,18 +2,6 @@
 
 use std::process::ExitCode;
 
-use mcptriage::{
-    diagnosis::Diagnosis,
-    evidence::Evidence,
-    mcp::Revision,
-    options::Options,
-    probe,
-    redact::Redactor,
-    report::{Context, Invocation},
-    rules::conform::needs_approval,
-    target::{Endpoint, Host},
-};
-
 use super::{
     Failure,
     approval::Approval,
@@ -21,6 +9,18 @@ use super::{
     output_args::OutputArgs,
     runtime,
     target_args::TargetArgs,
+};
+use crate::{
+    base::Host,
+    diagnosis::Diagnosis,
+    engine,
+    evidence::Evidence,
+    mcp::Revision,
+    options::Options,
+    redact::Redactor,
+    report::{Context, Invocation},
+    rules::conform::needs_approval,
+    target::Endpoint,
 };
 
 /// Check a server against the specification, in every revision that it speaks
@@ -63,7 +63,7 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
         evidence.conform.is_approved = args.target.config.yes || needs_approval(&evidence) && agrees(&evidence);
         let terminal = Terminal::new(1, super::console::Calls::OnlyNamed);
         let line = terminal.line_for(&evidence);
-        examined.push(runtime::until_interrupted(probe::conform::examine(evidence, &line))?);
+        examined.push(runtime::until_interrupted(engine::conform::examine(evidence, &line))?);
     }
     args.output.emit(&examined, &Context { invocation: Some(Invocation::for_gates(args.target.other_words())) })
 }

@@ -6,12 +6,12 @@ use std::{
     time::Duration,
 };
 
-use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
-use mcptriage::{
+use crate::{
+    engine::Console,
     evidence::Evidence,
-    probe::Console,
     redact::{Clean, Redactor},
 };
+use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 
 /// All the spinners of one run.
 pub struct Terminal {

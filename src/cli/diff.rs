@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use mcptriage::{clients::mend::Mending, redact::Redactor, target::Location};
+use crate::{base::Location, engine::fix_loop::Mending, redact::Redactor};
 use similar::{ChangeTag, TextDiff};
 
 /// The lines are compared as they are and masked afterwards, so that a change inside a hidden value shows as a change.

@@ -2,9 +2,11 @@
 
 use std::process::ExitCode;
 
-use mcptriage::rules::{self, Layer, Rule, wording};
-
 use super::{Failure, output_args::print};
+use crate::{
+    base::{Layer, wording},
+    rules::{self, Rule},
+};
 
 /// Say what a finding's code means, or list all the codes
 #[derive(clap::Args)]

@@ -5,15 +5,14 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use mcptriage::{
-    clients::mend::{self, Mending},
+use super::{console, diff, runtime};
+use crate::{
+    base::files,
     diagnosis::Diagnosis,
+    engine::fix_loop::{self, Mending},
     evidence::Evidence,
-    files,
     redact::Redactor,
 };
-
-use crate::cli::{console, diff, runtime};
 
 /// What the rounds of one `--fix` have come to, so that nothing is asked, tried or said twice.
 #[derive(Default)]
@@ -28,7 +27,7 @@ impl Fixer {
     /// Applies the proven fixes. Returns whether any file was changed.
     pub fn round(&mut self, checked: &[Evidence], yes: bool) -> bool {
         let redactor = redactor_for(checked);
-        let (mendings, left) = mend::plan(checked);
+        let (mendings, left) = fix_loop::plan(checked);
         let has_fault = |evidence| Diagnosis::new(evidence).root_cause().is_some();
         if mendings.is_empty() && left.is_empty() && checked.iter().any(has_fault) {
             say(&redactor, "--fix has no proven change of a config to apply");

@@ -1,11 +1,11 @@
 //! The options for logging in.
 
-use mcptriage::{
-    probe::oauth::{Client, Flow, Login},
-    target::{Host, Remote, is_loopback},
-};
-
 use super::Failure;
+use crate::{
+    base::Host,
+    engine::oauth::{Client, Flow, Login},
+    target::{Remote, is_loopback},
+};
 
 #[derive(Default, clap::Args)]
 #[command(next_help_heading = "Logging in")]

@@ -23,11 +23,11 @@ mod target_args;
 
 use std::{ffi::OsString, io::Write, process::ExitCode};
 
+use crate::{base::Host, redact::Redactor};
 use clap::{
     Parser, Subcommand,
     error::{ContextKind, ErrorKind},
 };
-use mcptriage::{redact::Redactor, target::Host};
 
 /// Finds out why an MCP server does not work
 #[derive(Parser)]

@@ -7,17 +7,20 @@ use std::{
     process::ExitCode,
 };
 
-use clap::ValueEnum;
-use mcptriage::{
+use super::Failure;
+use crate::{
+    base::{
+        files::{self, FileId},
+        limits::BASELINE_BYTES,
+        wording,
+    },
+    engine::Inputs,
     evidence::Evidence,
-    files::{self, FileId, Inputs},
-    limits::BASELINE_BYTES,
     options::Options,
     report::{Context, Format, Reader, Report, Warnings},
-    rules::{self, baseline::Baseline, wording},
+    rules::{self, baseline::Baseline},
 };
-
-use super::Failure;
+use clap::ValueEnum;
 
 #[derive(clap::Args)]
 pub struct OutputArgs {

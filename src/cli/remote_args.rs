@@ -2,14 +2,14 @@
 
 use std::{net::IpAddr, path::PathBuf};
 
-use http::{HeaderName, HeaderValue};
-use mcptriage::{
-    target::{Authorities, Host, Pin, Remote, is_loopback},
+use super::Failure;
+use crate::{
+    base::Host,
+    target::{Authorities, Pin, Remote, is_loopback},
     wire::http::read_certificates,
 };
+use http::{HeaderName, HeaderValue};
 use url::Url;
-
-use super::Failure;
 
 #[derive(Default, clap::Args)]
 #[command(next_help_heading = "For a URL")]

@@ -10,13 +10,12 @@ use std::{
     time::{Duration, Instant},
 };
 
-use mcptriage::wire::{
-    shortage::{self, Shortage},
-    stdio,
+use super::Failure;
+use crate::{
+    base::shortage::{self, Shortage},
+    wire::stdio,
 };
 use tokio::{runtime::Runtime, sync::Notify};
-
-use super::Failure;
 
 const SIGINT: i32 = 2;
 /// A launcher such as `npx` passes on the Ctrl-C that the terminal has sent us too. So soon after, it is the same one.

@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use mcptriage::report::Report;
+use crate::report::Report;
 use schemars::generate::SchemaSettings;
 
 use super::{Failure, output_args::print};

@@ -5,7 +5,7 @@ use std::{
     process::ExitCode,
 };
 
-use mcptriage::serve::{Eras, Fault, HttpServer, Settings, serve_stdio};
+use crate::serve::{Eras, Fault, HttpServer, Settings, serve_stdio};
 
 use super::Failure;
 

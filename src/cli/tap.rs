@@ -10,21 +10,20 @@ use std::{
     process::ExitCode,
 };
 
-use mcptriage::{
-    evidence::Evidence,
-    files::Inputs,
-    options::Options,
-    recording::RecordFile,
-    redact::Redactor,
-    tap::{self, HttpTap, Recording},
-    target::{Endpoint, Host, Remote, Target, may_contact},
-    wire::shortage::Shortage,
-};
-
 use super::{
     Failure,
     remote_args::{parse_url, read_authorities},
     runtime, target_args,
+};
+use crate::{
+    base::{Host, shortage::Shortage},
+    engine::Inputs,
+    evidence::Evidence,
+    options::Options,
+    recording::RecordFile,
+    redact::Redactor,
+    tap::{self, HttpTap, Recording},
+    target::{Endpoint, Remote, Target, may_contact},
 };
 
 const USAGE: &str = "mcptriage tap --record FILE -- COMMAND...

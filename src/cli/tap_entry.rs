@@ -2,20 +2,20 @@
 
 use std::{io::Write, path::PathBuf, process::ExitCode};
 
-use mcptriage::{
-    clients::{
-        self, Profile, Selection,
+use super::{DEFAULT_MAX_SIZE, Failure, say};
+use crate::{
+    base::{Host, wording::list},
+    clients::{self, Profile},
+    config::{
+        Selection,
         rewrite::{self, Written},
     },
     evidence::Evidence,
     options::Options,
     redact::{Redactor, Runnable},
-    rules::wording::list,
     tap::HttpTap,
-    target::{Endpoint, Host, Target, is_loopback},
+    target::{Endpoint, Target, is_loopback},
 };
-
-use super::{DEFAULT_MAX_SIZE, Failure, say};
 
 const USUAL_PORT: u16 = 6280;
 
@@ -86,7 +86,7 @@ impl Args {
     fn find(&self, host: &Host) -> Result<Evidence, Failure> {
         let (files, servers) = (Vec::from_iter(self.config.clone()), Vec::from_iter(self.server.clone()));
         let selection = Selection { files, servers, client: self.client, ..Selection::default() };
-        let mut found = clients::load(&selection, host, &Options::default())?;
+        let mut found = crate::config::load(&selection, host, &Options::default())?;
         found.retain(|evidence| !matches!(evidence.target.endpoint, Endpoint::Absent));
         let names = list(found.iter().map(|evidence| format!("`{}`", evidence.target.name)));
         match (found.pop(), found.is_empty()) {

@@ -6,19 +6,19 @@ use std::{
     time::Duration,
 };
 
-use mcptriage::{
-    evidence::Evidence,
-    files::Inputs,
-    options::{Options, Permissions},
-    target::{Endpoint, Host, Launch, Remote, Target},
-};
-
 use super::{
     Failure,
     config_args::ConfigArgs,
     login_args::LoginArgs,
     output_args,
     remote_args::{RemoteArgs, parse_url},
+};
+use crate::{
+    base::Host,
+    engine::Inputs,
+    evidence::Evidence,
+    options::{Options, Permissions},
+    target::{Endpoint, Launch, Remote, Target},
 };
 
 #[derive(clap::Args)]
@@ -181,7 +181,7 @@ pub fn command(words: &[String], host: &Host) -> Option<Endpoint> {
 
 impl ProcessArgs {
     pub fn apply(&self, launch: &mut Launch, host: &Host) -> Result<(), Failure> {
-        let read = || self.env_file.iter().map(|file| mcptriage::target::read_env_file(file)).collect();
+        let read = || self.env_file.iter().map(|file| crate::target::read_env_file(file)).collect();
         for (name, value) in self.read_from_files.get_or_init(read).as_ref()?.iter().flatten() {
             launch.declare(name, value);
         }

@@ -3,10 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::Dialect;
-use crate::{
-    evidence::launch,
-    target::{Host, Platform},
-};
+use crate::base::{Host, Platform};
 
 #[derive(Debug)]
 pub struct Place {
@@ -60,19 +57,19 @@ pub enum Scope {
 }
 
 impl Place {
-    pub(super) const fn new(base: Base, path: &'static str) -> Self {
+    pub const fn new(base: Base, path: &'static str) -> Self {
         Self { base, path, only_on: None, role: Role::Read, dialect: None }
     }
 
-    pub(super) const fn on(self, platform: Platform) -> Self {
+    pub const fn on(self, platform: Platform) -> Self {
         Self { only_on: Some(platform), ..self }
     }
 
-    pub(super) const fn role(self, role: Role) -> Self {
+    pub const fn role(self, role: Role) -> Self {
         Self { role, ..self }
     }
 
-    pub(super) const fn written_in(self, dialect: &'static Dialect) -> Self {
+    pub const fn written_in(self, dialect: &'static Dialect) -> Self {
         Self { dialect: Some(dialect), ..self }
     }
 
@@ -90,7 +87,7 @@ impl Place {
     }
 
     /// The same for `path`, which is this place's own with its blanks filled in.
-    pub(super) fn resolve(&self, path: &str, host: &Host, project_folders: &[PathBuf]) -> Vec<PathBuf> {
+    pub fn resolve(&self, path: &str, host: &Host, project_folders: &[PathBuf]) -> Vec<PathBuf> {
         let bases = match self.base {
             _ if self.only_on.is_some_and(|platform| platform != host.platform) => Vec::new(),
             Base::Project => project_folders.to_vec(),
@@ -123,8 +120,8 @@ impl Base {
 }
 
 /// A variable of the user's shell.
-pub(super) fn variable<'a>(host: &'a Host, name: &str) -> Option<&'a str> {
-    launch::variable(&host.env, name, host.platform).map(|(_, value)| value)
+pub fn variable<'a>(host: &'a Host, name: &str) -> Option<&'a str> {
+    crate::base::variable(&host.env, name, host.platform).map(|(_, value)| value)
 }
 
 fn children(folder: &Path, prefix: &str) -> Vec<PathBuf> {

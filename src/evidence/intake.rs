@@ -1,7 +1,7 @@
 //! Keeps a live run's memory bounded, however much a server writes.
 
 use super::{Event, Flaw};
-use crate::{limits, mcp};
+use crate::{base::limits, mcp};
 
 const KEPT_CHATTER: usize = 500;
 const KEPT_CHATTER_BYTES: usize = 4 << 20;

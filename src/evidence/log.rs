@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use crate::limits::LOG_END_BYTES;
+use crate::base::limits::LOG_END_BYTES;
 
 /// The two ends of a stream of any length.
 #[derive(Clone, Debug, Default)]

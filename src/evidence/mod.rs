@@ -1,7 +1,6 @@
 //! Facts and runs: plain data, the same for a live check, a recording and an imported log.
 
 mod announcement;
-pub mod config;
 pub mod conform;
 mod conversation;
 pub mod flush;
@@ -23,9 +22,10 @@ pub use run::*;
 pub use view::{Attempt, View};
 
 use crate::{
+    base::Layer,
+    config::facts::ConfigFacts,
     diagnosis::Layers,
     options::Options,
-    rules::Layer,
     target::{Change, Target},
 };
 
@@ -34,7 +34,7 @@ pub struct Evidence {
     pub target: Target,
     pub options: Options,
     pub source: Source,
-    pub config: Option<config::ConfigFacts>,
+    pub config: Option<ConfigFacts>,
     pub launch: launch::LaunchFacts,
     pub web: http::WebFacts,
     pub oauth: oauth::OAuthFacts,

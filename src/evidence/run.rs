@@ -8,7 +8,7 @@ use std::{
 use serde::{Deserialize, Serialize};
 
 use super::{Log, http::HttpEvent, intake::Intake, prompt::Question};
-use crate::{limits::Limit, mcp::Message};
+use crate::{base::limits::Limit, mcp::Message};
 
 #[derive(Clone, Debug)]
 pub struct Run {

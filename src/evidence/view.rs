@@ -4,9 +4,9 @@ use std::ops::Deref;
 
 use super::{Carrier, Conversation, Event, Evidence, Exchange, Listing, Opening, Purpose, Run, Trial, Wait};
 use crate::{
+    base::Layer,
     mcp::{self, Era, Revision, Tool},
     recording::Note,
-    rules::Layer,
     target::Change,
 };
 

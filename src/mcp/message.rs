@@ -11,7 +11,7 @@ use serde::{Deserialize, de::IgnoredAny};
 use serde_json::{Value, value::RawValue};
 
 use super::{Era, META_VERSION, Tool, tool::Page};
-use crate::limits::{self, Limit};
+use crate::base::limits::{self, Limit};
 
 /// A JSON object that claims to be a JSON-RPC message. Cloning is cheap.
 #[derive(Clone, Debug)]

@@ -9,7 +9,7 @@ use std::{
 use same_file::Handle;
 
 use super::format::OPENING;
-use crate::files::FileId;
+use crate::base::files::FileId;
 
 /// How many names are tried for a full file.
 const MOST_PLACES: u32 = 100;

@@ -169,7 +169,7 @@ macro_rules! stored {
 }
 
 stored!(SpawnReason for std::io::ErrorKind: NotFound, PermissionDenied, NotADirectory, InvalidInput, Other);
-stored!(Limit for crate::limits::Limit: MessageSize, MessageValues, JsonDepth);
+stored!(Limit for crate::base::limits::Limit: MessageSize, MessageValues, JsonDepth);
 stored!(Flaw for crate::evidence::Flaw: Noise, BrokenJson, ByteOrderMark, NotUtf8, Multiline, Unterminated, LengthHeader);
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]

@@ -2,7 +2,7 @@
 
 use std::io::{self, BufRead, Read};
 
-use crate::limits::MESSAGE_BYTES;
+use crate::base::limits::MESSAGE_BYTES;
 
 /// The largest message, and room for what a record or a log line puts around it.
 const LINE_BYTES: u64 = MESSAGE_BYTES as u64 + (64 << 10);

@@ -25,8 +25,8 @@ pub use format::Side;
 pub use writer::{Moment, RunState, Writer};
 
 use crate::{
+    base::Host,
     evidence::{Evidence, Malformed},
-    target::Host,
 };
 
 pub const CANCELLED: &str = "notifications/cancelled";

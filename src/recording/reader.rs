@@ -12,9 +12,10 @@ use super::{
     http,
 };
 use crate::{
+    base::{Host, Platform},
     evidence::{Carrier, Event, Evidence, Exit, Malformed, Source, SpawnError, http::HttpEvent},
     mcp::{self, Message},
-    target::{Endpoint, Host, Launch, Platform, Remote, Target},
+    target::{Endpoint, Launch, Remote, Target},
 };
 
 /// How many runs of each server are kept.

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::{CANCELLED, IN_FLIGHT, LISTEN, Side, shape};
 use crate::{
-    limits,
+    base::limits,
     mcp::{self, Message, Tool},
     rules::call::{CHECKED, Checked},
     schema::{self, Fit},

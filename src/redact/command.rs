@@ -7,7 +7,7 @@ use super::{
     quoting::{self, Piece},
     replace, run_length,
 };
-use crate::target::{Env, Platform};
+use crate::base::{Env, Platform};
 
 /// A command that can be pasted, although its secrets are not in it.
 #[derive(Clone, Debug)]

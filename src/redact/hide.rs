@@ -6,10 +6,12 @@ use super::{
     known::{self, Certainty},
 };
 use crate::{
-    clients::{Field, syntax::Node},
-    evidence::{Evidence, config::ConfigFacts},
+    base::Env,
+    clients::Field,
+    config::{facts::ConfigFacts, syntax::Node},
+    evidence::Evidence,
     options::Arguments,
-    target::{Env, Launch, Target},
+    target::{Launch, Target},
 };
 
 /// Variables that the system or the terminal sets, by their whole names and by how they start.

@@ -9,8 +9,9 @@ use super::{
     scan_for_credentials, values,
 };
 use crate::{
+    base::Host,
     evidence::{Event, Evidence, Run, http::HttpEvent},
-    target::{Host, Launch, Target},
+    target::{Launch, Target},
 };
 
 /// Whether a variable, header, option or field with this name and value holds a secret. In doubt, it does.

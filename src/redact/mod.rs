@@ -35,7 +35,7 @@ pub use learn::{is_secret, is_surely_secret};
 pub use payloads::Payloads;
 
 use self::{folders::Folders, known::Known};
-use crate::target::{Env, Location};
+use crate::base::{Env, Location};
 
 /// How much of a config's line is read on either side of a place. A whole config may be one line.
 const REACH: usize = 8 << 10;

@@ -1,6 +1,6 @@
 //! Words for a shell, with variables in them.
 
-use crate::target::Platform;
+use crate::base::Platform;
 
 /// A part of one word of a command to paste.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -7,7 +7,10 @@ use proptest::{
 use serde_json::json;
 
 use super::*;
-use crate::target::{Endpoint, Host, Launch, Platform, Remote, Target};
+use crate::{
+    base::{Host, Platform},
+    target::{Endpoint, Launch, Remote, Target},
+};
 
 /// A stable value that looks random, so that no credential-shaped literal is committed.
 fn key(label: &str, length: usize) -> String {

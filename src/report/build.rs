@@ -5,11 +5,11 @@ use std::{path::Path, time::Duration};
 use super::{Invocation, model::*, next, record, summary};
 use crate::{
     diagnosis::Diagnosis,
-    evidence::{Carrier, Evidence, Source, View},
+    evidence::{Carrier, Evidence, Source},
     mcp::{Era, Revision},
     redact::{Clean, Redactor},
-    rules,
-    target::{self, Endpoint},
+    rules::{self, View},
+    target::Endpoint,
 };
 
 pub(super) const LINE_CHARS: usize = 500;
@@ -77,8 +77,11 @@ impl Report {
 
 fn server(view: &View, diagnosis: &Diagnosis, redactor: &Redactor) -> Server {
     let line = |text: &str| redactor.excerpt(text, LINE_CHARS);
-    let condition =
-        |it: &crate::acceptance::Condition| Condition { name: it.name, met: it.met, evidence: line(&it.evidence) };
+    let condition = |it: &crate::diagnosis::acceptance::Condition| Condition {
+        name: it.name,
+        met: it.met,
+        evidence: line(&it.evidence),
+    };
     let runs = view.runs.iter().chain(view.trials.iter().flat_map(|trial| &trial.evidence.runs));
     let is_only_listed = view.source == Source::Check && matches!(view.target.endpoint, Endpoint::Absent);
     Server {
@@ -147,7 +150,7 @@ fn finding(found: &rules::Finding, redactor: &Redactor) -> Finding {
     }
 }
 
-fn location(place: &target::Location, redactor: &Redactor) -> Location {
+fn location(place: &crate::base::Location, redactor: &Redactor) -> Location {
     const AROUND: usize = 48;
     let (line, column) = place.position();
     let [before, inside, after] = redactor.config_line(place);

@@ -7,9 +7,11 @@ use serde::Serialize;
 
 pub use crate::rules::conform::Outcome;
 use crate::{
-    evidence::View,
     redact::{Clean, Redactor},
-    rules::conform::{self, Judged},
+    rules::{
+        View,
+        conform::{self, Judged},
+    },
 };
 
 const EVIDENCE_CHARS: usize = 500;

@@ -9,10 +9,7 @@ use super::{
     conformance::{Conformance, Outcome, Row},
     text::{BOLD, DIM, GREEN, RED, YELLOW, finding, one_line},
 };
-use crate::{
-    diagnosis::Verdict,
-    rules::{Severity, wording},
-};
+use crate::{base::wording, diagnosis::Verdict, rules::Severity};
 
 pub(super) fn write(out: &mut String, server: &Server, conformance: &Conformance) -> fmt::Result {
     let about = [server.target.transport, server.target.address.as_deref()].into_iter().flatten();

@@ -2,8 +2,9 @@
 
 use super::{Finding, Server, Step};
 use crate::{
+    base::Layer,
     diagnosis::Verdict,
-    rules::{self, Layer, Severity},
+    rules::{self, Severity},
 };
 
 const CONFIG: &str = "whoever wrote the command or the config";

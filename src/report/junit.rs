@@ -9,10 +9,7 @@ use super::{
     conformance::{CheckResult, Outcome},
     handover,
 };
-use crate::{
-    diagnosis::Status,
-    rules::{Layer, Severity},
-};
+use crate::{base::Layer, diagnosis::Status, rules::Severity};
 
 pub fn render(report: &Report, warnings: Warnings) -> quick_junit::Report {
     let mut junit = quick_junit::Report::new("mcptriage");

@@ -8,11 +8,12 @@ use super::{
     handover,
 };
 use crate::{
-    diagnosis::Verdict,
-    rules::{
-        Layer, Severity,
+    base::{
+        Layer,
         wording::{count, list},
     },
+    diagnosis::Verdict,
+    rules::Severity,
 };
 
 /// Issue trackers limit the length of a post, and the JSON report has the rest.

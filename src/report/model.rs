@@ -6,9 +6,10 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::{
+    base::Layer,
     diagnosis::{Status, Verdict},
     redact::{Clean, CleanJson},
-    rules::{Layer, Severity, tools::Effect},
+    rules::{Severity, tools::Effect},
 };
 
 pub const SCHEMA_VERSION: u32 = 1;

@@ -1,11 +1,10 @@
 //! The command that the user should run next.
 
 use crate::{
-    clients::rewrite,
+    config::rewrite,
     diagnosis::{Diagnosis, Verdict},
-    evidence::View,
-    probe::call,
-    rules::{Finding, Fix, Severity},
+    engine::call,
+    rules::{Finding, Fix, Severity, View},
     target::{Change, Endpoint, RemoteChange},
 };
 

@@ -7,10 +7,10 @@ use super::{
     build::{LINE_CHARS, NAME_CHARS, milliseconds},
 };
 use crate::{
-    evidence::{Conversation, Exchange, Purpose, Sender, Source, View, http::HttpEvent},
+    evidence::{Conversation, Exchange, Purpose, Sender, Source, http::HttpEvent},
     mcp::{self, Message},
     redact::{CleanJson, Redactor},
-    rules::{auth::is_correlation_id, baseline},
+    rules::{View, auth::is_correlation_id, baseline},
     target::Endpoint,
 };
 

@@ -1,10 +1,11 @@
 //! What was seen in each layer, in a few words.
 
 use crate::{
+    base::{Layer, wording},
     diagnosis::{Diagnosis, Status},
-    evidence::{Carrier, View},
+    evidence::Carrier,
     mcp::Era,
-    rules::{self, Layer, Severity, wording},
+    rules::{self, Severity, View},
 };
 
 pub(super) fn of(layer: Layer, view: &View, diagnosis: &Diagnosis) -> String {

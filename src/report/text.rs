@@ -8,8 +8,9 @@ use anstyle::{AnsiColor, Style};
 
 use super::{Finding, Location, Portability, Report, Server};
 use crate::{
+    base::{Layer, wording},
     diagnosis::{Status, Verdict},
-    rules::{Layer, Severity, wording},
+    rules::Severity,
 };
 
 pub(super) const BOLD: Style = Style::new().bold();

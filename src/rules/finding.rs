@@ -3,8 +3,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Layer, Rule};
-use crate::target::{Change, Location};
+use super::Rule;
+use crate::{
+    base::{Layer, Location},
+    target::Change,
+};
 
 #[derive(Clone, Debug)]
 pub struct Finding {

@@ -7,7 +7,7 @@ macro_rules! rules {
             $(#[doc = $doc])+
             pub static $name: $crate::rules::Rule = $crate::rules::Rule {
                 code: $code,
-                layer: $crate::rules::Layer::$layer,
+                layer: $crate::base::Layer::$layer,
                 title: $title,
                 doc: concat!($($doc, "\n"),+),
                 source: $source,
@@ -34,6 +34,7 @@ macro_rules! groups {
     };
 }
 
+pub mod advice;
 pub mod auth;
 pub mod baseline;
 pub mod call;
@@ -47,13 +48,12 @@ pub mod protocol;
 mod rule;
 pub mod tools;
 pub mod transport;
+mod view;
 pub mod web;
-pub mod wording;
 
 pub use finding::{Finding, Findings, Fix, Severity};
-pub use rule::{Layer, Rule};
-
-use crate::evidence::View;
+pub use rule::Rule;
+pub use view::View;
 
 /// The rules of one file, and the function that applies them.
 pub struct Group {

@@ -1,8 +1,7 @@
-//! A rule's identity and documentation, and the layers that rules belong to.
-
-use serde::{Deserialize, Serialize};
+//! A rule's identity and documentation.
 
 use super::{Finding, Severity};
+use crate::base::Layer;
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Rule {
@@ -12,19 +11,6 @@ pub struct Rule {
     pub(super) doc: &'static str,
     /// Where the requirement or the behaviour is documented.
     pub source: &'static str,
-}
-
-/// In the order in which one layer's fault makes the next fail.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, schemars::JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Layer {
-    Config,
-    Launch,
-    Transport,
-    Auth,
-    Protocol,
-    Tools,
-    Call,
 }
 
 impl Rule {
@@ -60,14 +46,5 @@ impl Rule {
             fix: None,
             blocks: severity == Severity::Stop,
         }
-    }
-}
-
-impl Layer {
-    pub const ALL: [Self; 7] =
-        [Self::Config, Self::Launch, Self::Transport, Self::Auth, Self::Protocol, Self::Tools, Self::Call];
-
-    pub fn name(self) -> &'static str {
-        ["config", "launch", "transport", "auth", "protocol", "tools", "call"][self as usize]
     }
 }

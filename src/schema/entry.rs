@@ -8,7 +8,7 @@ use super::{
     Kind, Side, ToolLint, brief, elements, flaw::Notes, hazards, members, parameters, path::Path, refs::Refs,
     walk::walk,
 };
-use crate::rules::wording::{closest, list};
+use crate::base::wording::{closest, list};
 
 pub fn lint(tool: &Value) -> ToolLint {
     let mut lint = ToolLint::default();

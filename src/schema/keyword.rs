@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use serde_json::Value;
 
 use super::{brief, dialect::Dialect, elements, is_integer, members, strings};
-use crate::rules::wording::closest;
+use crate::base::wording::closest;
 
 const TYPES: [&str; 7] = ["string", "number", "integer", "boolean", "array", "object", "null"];
 

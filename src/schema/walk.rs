@@ -15,7 +15,7 @@ use super::{
     path::Path,
     refs::{self, Refs, Unresolved},
 };
-use crate::rules::wording::closest;
+use crate::base::wording::closest;
 
 pub fn walk<'a>(refs: &Refs<'a>, path: &Path, notes: &mut Notes) {
     let declared = Dialect::declared(refs.root);

@@ -5,7 +5,7 @@ use std::{
     ffi::{OsStr, OsString},
 };
 
-use super::Env;
+use crate::base::Env;
 
 /// `env` for a child process: what it has from this shell, it has byte for byte.
 pub fn environment(env: &Env) -> BTreeMap<OsString, OsString> {

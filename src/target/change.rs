@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::{Endpoint, RemoteChange};
-use crate::{clients::ConfigChange, evidence::Evidence};
+use crate::{config::ConfigChange, evidence::Evidence};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Change {

@@ -2,7 +2,7 @@
 
 use std::{io::Read, path::Path};
 
-use crate::limits::{CONFIG_BYTES, Limit};
+use crate::base::limits::{CONFIG_BYTES, Limit};
 
 /// The error never quotes the file, since any line may hold a secret.
 pub fn read_env_file(path: &Path) -> Result<Vec<(String, String)>, String> {

@@ -1,11 +1,8 @@
 //! A stdio server's command line and surroundings.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    path::PathBuf,
-};
+use std::{collections::BTreeSet, path::PathBuf};
 
-pub type Env = BTreeMap<String, String>;
+use crate::base::Env;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Launch {

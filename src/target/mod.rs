@@ -1,23 +1,29 @@
 //! What to start or contact, as which client, and where that was written down.
 
+mod bridge;
 pub mod bytes;
 mod change;
+mod command;
+mod container;
 mod env_file;
 mod launch;
-mod location;
-mod platform;
 mod remote;
+pub mod runners;
+pub mod shell;
 
 use std::time::Duration;
 
 pub use change::Change;
+pub use command::{Command, Edit, Language, is_launcher, program_name};
+pub use container::Container;
 pub use env_file::read_env_file;
-pub use launch::{Env, Launch};
-pub use location::Location;
-pub use platform::Platform;
+pub use launch::Launch;
 pub use remote::*;
 
-use crate::clients::Profile;
+use crate::{
+    base::{Host, Location},
+    clients::Profile,
+};
 
 #[derive(Clone, Debug)]
 pub struct Target {
@@ -39,28 +45,6 @@ pub enum Endpoint {
     Url(Box<Remote>),
     /// Nothing to start: a config that yields no server, a disabled entry, or a log.
     Absent,
-}
-
-/// The user's own surroundings, passed in so that pure code can be tested for any platform.
-#[derive(Clone, Debug, Default)]
-pub struct Host {
-    pub platform: Platform,
-    pub home: Option<std::path::PathBuf>,
-    pub cwd: std::path::PathBuf,
-    /// The environment of the shell that started us.
-    pub env: Env,
-}
-
-impl Host {
-    pub fn current() -> Self {
-        let text = |value: std::ffi::OsString| value.to_string_lossy().into_owned();
-        Self {
-            platform: Platform::default(),
-            home: std::env::home_dir(),
-            cwd: std::env::current_dir().unwrap_or_default(),
-            env: std::env::vars_os().map(|(name, value)| (text(name), text(value))).collect(),
-        }
-    }
 }
 
 impl Target {

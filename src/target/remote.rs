@@ -12,7 +12,7 @@ pub struct Remote {
     pub headers: Vec<(String, String)>,
     /// The transport that the client insists on, if it does.
     pub transport: Option<HttpTransport>,
-    pub login: Option<crate::probe::oauth::Login>,
+    pub login: Option<crate::engine::oauth::Login>,
     pub route: Route,
     /// The names of the headers whose values were typed on the command line, and so are in the shell's history.
     pub typed_headers: Vec<String>,

@@ -9,8 +9,8 @@ use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
 use crate::{
+    base::limits::{Limit, MESSAGE_BYTES},
     evidence::{Event, Flaw, Malformed},
-    limits::{Limit, MESSAGE_BYTES},
     mcp::{Message, ParseError},
 };
 

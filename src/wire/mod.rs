@@ -2,7 +2,6 @@
 
 pub mod framer;
 pub mod http;
-pub mod shortage;
 pub mod stdio;
 
 use tokio::time::Instant;

@@ -4,16 +4,6 @@ mod one_write;
 
 use std::process::ExitCode;
 
-use mcptriage::{
-    evidence::Evidence,
-    mcp::Revision,
-    options::{Arguments, Call, Options},
-    probe,
-    report::{Context, Invocation},
-    target::Host,
-};
-use serde_json::{Map, Value};
-
 use super::{
     Failure,
     approval::Approval,
@@ -23,6 +13,15 @@ use super::{
     runtime,
     target_args::TargetArgs,
 };
+use crate::{
+    base::Host,
+    engine,
+    evidence::Evidence,
+    mcp::Revision,
+    options::{Arguments, Call, Options},
+    report::{Context, Invocation},
+};
+use serde_json::{Map, Value};
 
 /// One fix can uncover the next fault, as when a file first has to parse.
 const MOST_FIX_ROUNDS: usize = 5;
@@ -154,7 +153,7 @@ fn check(targets: Vec<Evidence>, jobs: Option<std::num::NonZeroUsize>, calls: Ca
     let cores = || std::thread::available_parallelism().map_or(2, usize::from);
     let jobs = jobs.map_or_else(|| if targets.len() > 1 { (cores() * 2).min(8) } else { 1 }, usize::from);
     let terminal = Terminal::new(targets.len(), calls);
-    runtime::until_interrupted(probe::check_all(targets, jobs, |evidence| terminal.line_for(evidence)))
+    runtime::until_interrupted(engine::check_all(targets, jobs, |evidence| terminal.line_for(evidence)))
 }
 
 impl Expectations {

@@ -3,7 +3,7 @@
 //! Only a server's list shows whether it has the tool, and whether that writes. So every entry is checked without
 //! the call first.
 
-use mcptriage::{
+use crate::{
     evidence::{Evidence, View},
     options::Call,
     rules::call::why_call_may_write,

@@ -2,14 +2,10 @@
 
 use std::time::Duration;
 
-use clap::ValueEnum;
-use mcptriage::{
-    clients::{Entry, Field},
-    target::Remote,
-};
-use serde_json::{Map, Value};
-
 use super::request::{EraChoice, connect_timeout};
+use crate::{clients::Field, config::Entry, target::Remote};
+use clap::ValueEnum;
+use serde_json::{Map, Value};
 
 /// The defaults that an entry gives `--protocol-era`, `--connect-timeout` and `--metadata`.
 #[derive(Default)]

@@ -8,21 +8,21 @@ mod words;
 
 use std::{ffi::OsString, io::Write, process::ExitCode};
 
-use clap::{Args as _, ValueEnum};
-use entry::EntrySettings;
-use mcptriage::{
+use super::{Failure, approval::Approval, console::Terminal, runtime, target_args::TargetArgs};
+use crate::{
+    base::{Host, Layer, wording},
+    engine,
     evidence::{Evidence, View},
-    probe,
     redact::Redactor,
     report::{Context, Invocation, Report, text},
-    rules::{Layer, Severity, wording},
-    target::{Endpoint, Host, HttpTransport},
+    rules::Severity,
+    target::{Endpoint, HttpTransport},
 };
+use clap::{Args as _, ValueEnum};
+use entry::EntrySettings;
 use output::OutputArgs;
 use request::RequestArgs;
 pub use words::rearrange;
-
-use super::{Failure, approval::Approval, console::Terminal, runtime, target_args::TargetArgs};
 
 /// Send one request and print its result, as the MCP Inspector's command line does
 #[derive(clap::Args)]
@@ -86,7 +86,7 @@ pub fn run(mut args: Args) -> Result<ExitCode, Failure> {
     let [evidence] = targets;
     let terminal = Terminal::silent();
     let console = terminal.line_for(&evidence);
-    args.conclude(runtime::until_interrupted(probe::check(evidence, &console))?)
+    args.conclude(runtime::until_interrupted(engine::check(evidence, &console))?)
 }
 
 impl Args {

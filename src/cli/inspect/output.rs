@@ -5,13 +5,13 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use clap::ValueEnum;
-use mcptriage::{
+use crate::{
     evidence::View,
     mcp,
     redact::Redactor,
     report::inspection::{self, Portability},
 };
+use clap::ValueEnum;
 use serde_json::{Value, json};
 
 use super::{Outcome, request::RequestArgs, say};

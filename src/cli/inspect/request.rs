@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use clap::ValueEnum;
-use mcptriage::{
+use crate::{
     mcp::{self, Era, Revision, requests::Capabilities},
     options::{AppPages, Arguments, Call, Inspection, Options},
 };
+use clap::ValueEnum;
 use serde_json::{Map, Value, json};
 
 use super::{entry::EntrySettings, output::Format};

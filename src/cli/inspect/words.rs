@@ -4,11 +4,12 @@
 
 use std::{collections::VecDeque, ffi::OsString};
 
-use clap::{Args as _, error::ErrorKind};
-use mcptriage::rules::wording::closest;
-
 use super::inspector;
-use crate::cli::{Failure, check};
+use crate::{
+    base::wording::closest,
+    cli::{Failure, check},
+};
+use clap::{Args as _, error::ErrorKind};
 
 const SEPARATE: &str = "If it is the server's, put the options first, then `--`, then the server's command";
 

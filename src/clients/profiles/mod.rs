@@ -18,10 +18,7 @@ use super::{
     Base, Dialect, Field, Folder, Form, Inherits, Kind, Launcher, Manners, Place, Profile, Role, Syntax, Tolerance,
     Unset, Untyped, Variables,
 };
-use crate::{
-    mcp::Revision,
-    target::{HttpTransport, Platform},
-};
+use crate::{base::Platform, mcp::Revision, target::HttpTransport};
 
 /// A file that two clients read is checked as the earlier one, unless `--client` names the other.
 pub static PROFILES: &[&Profile] = &[

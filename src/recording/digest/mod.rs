@@ -18,8 +18,8 @@ use order::in_order;
 
 use super::{CANCELLED, IN_FLIGHT, Note, Side, sample::Sample};
 use crate::{
+    base::limits,
     evidence::{Carrier, Event, Exit, Purpose, Run, Sender, Wait, http::HttpEvent},
-    limits,
     mcp::{self, Message},
 };
 

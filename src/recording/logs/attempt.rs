@@ -3,6 +3,7 @@
 use jiff::civil::DateTime;
 
 use crate::{
+    base::{Host, Platform},
     clients,
     evidence::{Carrier, Event, Evidence, Exit, Source},
     mcp::{self, Message},
@@ -11,7 +12,7 @@ use crate::{
         digest::{Digest, Ending},
         reduce::{Reduced, Reducer},
     },
-    target::{Endpoint, Host, Launch, Platform, Target},
+    target::{Endpoint, Launch, Target},
 };
 
 /// What clients say when the process has gone.

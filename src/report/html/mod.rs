@@ -9,8 +9,9 @@ use std::fmt::{Result, Write};
 use self::escape::{Prose, Text};
 use super::{Finding, Report, Server, handover};
 use crate::{
+    base::{Layer, wording::count},
     diagnosis::{Status, Verdict},
-    rules::{self, Layer, Severity, wording::count},
+    rules::{self, Severity},
 };
 
 /// Should an escape ever be missed, the browser still refuses to run or fetch anything.

@@ -4,8 +4,8 @@ use std::fmt::{Result, Write};
 
 use super::escape::Text;
 use crate::{
+    base::wording::count,
     report::{Outcome, Run, Step, handover},
-    rules::wording::count,
 };
 
 pub fn write(out: &mut String, runs: &[Run]) -> Result {

@@ -4,8 +4,8 @@ use serde_json::{Value, json};
 
 use super::shape;
 use crate::{
-    evidence::View,
     mcp::{self, Era, Tool, apps::Link},
+    rules::View,
 };
 
 pub fn app_info(view: &View, tool: &Tool) -> Value {

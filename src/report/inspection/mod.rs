@@ -13,9 +13,10 @@ pub use raw::raw;
 use serde_json::{Map, Value, json};
 
 use crate::{
-    evidence::{Event, Exchange, Opening, View},
+    evidence::{Event, Exchange, Opening},
     mcp::{self, Era},
     redact::Redactor,
+    rules::View,
 };
 
 /// The members of a type in their order. `*` stands for all the others, which are otherwise dropped.

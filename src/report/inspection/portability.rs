@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::{
-    rules::wording::count,
+    base::wording::count,
     schema::{self, Unportable},
 };
 

@@ -2,11 +2,8 @@
 
 use super::{is_explained, record::with_refusal};
 use crate::{
-    evidence::{
-        View,
-        oauth::{Credential, Refusal},
-    },
-    rules::{Finding, Findings},
+    evidence::oauth::{Credential, Refusal},
+    rules::{Finding, Findings, View},
 };
 
 rules! {

@@ -5,9 +5,9 @@ use super::{
     resource::{METADATA_INVALID, lacks},
 };
 use crate::{
-    evidence::{View, oauth::Document},
-    probe::oauth::{Flow, Login},
-    rules::{Finding, Findings, Severity},
+    engine::oauth::{Flow, Login},
+    evidence::oauth::Document,
+    rules::{Finding, Findings, Severity, View},
 };
 
 rules! {

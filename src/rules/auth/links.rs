@@ -2,11 +2,8 @@
 
 use super::{chain_to_judge, record::with_refusal};
 use crate::{
-    evidence::{
-        View,
-        oauth::{Chain, Document, Fetch, Outcome, Refusal, Unusable, address},
-    },
-    rules::{Finding, Findings},
+    evidence::oauth::{Chain, Document, Fetch, Outcome, Refusal, Unusable, address},
+    rules::{Finding, Findings, View},
 };
 
 rules! {

@@ -6,11 +6,9 @@ use super::{
     record::{correlation_ids, summary},
 };
 use crate::{
-    evidence::{
-        View,
-        oauth::{Chain, Fault, Fetch, Grant, LoginFacts, mentions},
-    },
-    rules::{Finding, Findings, wording},
+    base::wording,
+    evidence::oauth::{Chain, Fault, Fetch, Grant, LoginFacts, mentions},
+    rules::{Finding, Findings, View},
 };
 
 rules! {

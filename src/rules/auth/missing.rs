@@ -2,12 +2,13 @@
 
 use super::{access::lacks_scope, is_explained, lists_nothing_anonymously, needs_login, record::with_refusal};
 use crate::{
-    clients::{Field, advice},
+    base::Layer,
+    clients::Field,
     evidence::{
-        Attempt, Source, View,
+        Attempt, Source,
         oauth::{Chain, Credential, Refusal},
     },
-    rules::{Finding, Findings, Layer},
+    rules::{Finding, Findings, View, advice},
     target::{Change, RemoteChange},
 };
 
@@ -63,7 +64,7 @@ fn login_required(chain: &Chain, refusal: Option<&Refusal>, view: &View) -> Find
                 (Some(_), None) => "the authorization server's metadata: its issuer, endpoints, PKCE and registration",
                 (None, None) => "the resource metadata and the authorization server's",
             };
-            let hosts = crate::rules::wording::list(&unchecked);
+            let hosts = crate::base::wording::list(&unchecked);
             (
                 format!("not checked, for want of permission to contact {hosts}: {left}"),
                 format!("Allow {hosts} and log in with {login}, or give a token with `--bearer-env VAR`"),

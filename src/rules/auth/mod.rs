@@ -15,10 +15,10 @@ pub use missing::LOGIN_REQUIRED;
 pub use record::is_correlation_id;
 pub use resource::covers;
 
-use super::{Findings, Group, Layer};
-use crate::evidence::{
-    View,
-    oauth::{Chain, Credential, Refusal},
+use super::{Findings, Group, View};
+use crate::{
+    base::Layer,
+    evidence::oauth::{Chain, Credential, Refusal},
 };
 
 /// A broken link or a failed login explains a refusal, so those rules come first.

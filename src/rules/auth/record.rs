@@ -3,12 +3,10 @@
 use serde_json::Value;
 
 use crate::{
-    evidence::{
-        View,
-        oauth::{Credential, Refusal},
-    },
+    base::wording,
+    evidence::oauth::{Credential, Refusal},
     mcp::Era,
-    rules::{Finding, web, wording},
+    rules::{Finding, View, web},
 };
 
 /// Adds the server's decision and what it was based on, and stops the check.

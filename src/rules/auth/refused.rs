@@ -4,12 +4,13 @@ use jiff::Timestamp;
 
 use super::{flaws, is_explained, record::with_refusal, resource::covers};
 use crate::{
-    clients::{Field, advice},
+    base::{Layer, wording},
+    clients::Field,
     evidence::{
-        Attempt, Sender, View,
+        Attempt, Sender,
         oauth::{Claims, Credential, Refusal, address::canonical},
     },
-    rules::{Finding, Findings, Layer, wording},
+    rules::{Finding, Findings, View, advice},
 };
 
 rules! {

@@ -4,11 +4,8 @@ use url::Url;
 
 use super::chain_to_judge;
 use crate::{
-    evidence::{
-        View,
-        oauth::{Chain, Document, address::canonical},
-    },
-    rules::{Finding, Findings},
+    evidence::oauth::{Chain, Document, address::canonical},
+    rules::{Finding, Findings, View},
 };
 
 rules! {

@@ -6,9 +6,10 @@ use serde_json::Value;
 
 use super::schemas::{self, Effect};
 use crate::{
-    evidence::{Source, View},
+    base::wording::count,
+    evidence::Source,
     redact::Redactor,
-    rules::{Findings, wording::count},
+    rules::{Findings, View},
 };
 
 rules! {

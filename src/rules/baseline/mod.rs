@@ -6,8 +6,7 @@ mod schemas;
 
 pub use saved::Baseline;
 
-use super::Group;
-use crate::evidence::View;
+use super::{Group, View};
 
 pub static GROUPS: &[Group] = groups![changes];
 

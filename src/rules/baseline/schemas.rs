@@ -115,7 +115,7 @@ impl<'a> Comparison<'a> {
         };
         let only_in = |these: &[String], those: &[String]| {
             let those: HashSet<_> = those.iter().collect();
-            Some(crate::rules::wording::list(these.iter().filter(|value| !those.contains(value))))
+            Some(crate::base::wording::list(these.iter().filter(|value| !those.contains(value))))
                 .filter(|list| !list.is_empty())
         };
         match (allowed(old), allowed(new)) {

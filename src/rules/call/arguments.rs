@@ -4,14 +4,13 @@ use serde_json::{Map, Value};
 
 use super::{gate::UNSAFE_TOOL, planned};
 use crate::{
-    evidence::View,
-    mcp::{ECHO_MARKER, Tool},
-    options::{Arguments, Call},
-    rules::{
-        Finding, Findings, Layer,
-        tools::examples,
+    base::{
+        Layer,
         wording::{closest, list},
     },
+    mcp::{ECHO_MARKER, Tool},
+    options::{Arguments, Call},
+    rules::{Finding, Findings, View, tools::examples},
     schema::{self, Fit, Misfit, Problem},
 };
 

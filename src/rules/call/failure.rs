@@ -10,15 +10,14 @@ use super::{
     rounds, texts, tool_name, with_revision,
 };
 use crate::{
-    evidence::{Carrier, Event, Exchange, View, Wait},
-    mcp::{self, Era, Message},
-    recording::Note,
-    rules::{
-        Finding, Findings, Layer, Severity,
-        launch::telling_lines,
-        protocol::RESULT_SHAPE,
+    base::{
+        Layer,
         wording::{count, duration, list},
     },
+    evidence::{Carrier, Event, Exchange, Wait},
+    mcp::{self, Era, Message},
+    recording::Note,
+    rules::{Finding, Findings, Severity, View, launch::telling_lines, protocol::RESULT_SHAPE},
 };
 
 rules! {

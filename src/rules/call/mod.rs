@@ -16,9 +16,9 @@ use std::ptr;
 
 use serde_json::Value;
 
-use super::{Finding, Group};
+use super::{Finding, Group, View};
 use crate::{
-    evidence::{Exchange, Opening, Source, View},
+    evidence::{Exchange, Opening, Source},
     mcp::{self, Revision, Tool},
     options::Call,
 };

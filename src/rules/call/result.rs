@@ -9,15 +9,15 @@ use super::{
     CHECKED, Checked, is_final, is_recorded, judged, revision_of, shape, summary::Half, texts, tool_name, with_revision,
 };
 use crate::{
+    base::wording::{closest, duration, list},
     clients::tool_limits::{CONSUMERS, Consumer},
-    evidence::{Exchange, View},
+    evidence::Exchange,
     mcp::{ECHO_MARKER, Revision},
     options::Arguments,
     rules::{
-        Finding, Findings,
+        Finding, Findings, View,
         protocol::RESULT_SHAPE,
         tools::{client_of, describe_limit, examples},
-        wording::{closest, duration, list},
     },
 };
 

@@ -7,8 +7,8 @@ use serde_json::Value;
 
 use super::texts;
 use crate::{
+    base::wording::count,
     mcp::Tool,
-    rules::wording::count,
     schema::{self, Fit},
 };
 

@@ -2,12 +2,12 @@
 
 use super::{is_refused, of_client, refusal_says};
 use crate::{
-    evidence::{Answer, Carrier, Conversation, Event, Exchange, Opening, View},
+    base::wording::duration,
+    evidence::{Answer, Carrier, Conversation, Event, Exchange, Opening},
     mcp::{self, Era, Revision},
     rules::{
-        Finding, Findings, Severity,
+        Finding, Findings, Severity, View,
         protocol::{ERA_MISMATCH, is_era_refusal},
-        wording::duration,
     },
 };
 

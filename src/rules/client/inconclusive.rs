@@ -2,9 +2,9 @@
 
 use super::{is_connected, notes, of_client};
 use crate::{
-    evidence::{Carrier, Event, Flaw, Run, View, http::Trace},
+    evidence::{Carrier, Event, Flaw, Run, http::Trace},
     recording::Note,
-    rules::{Finding, Findings, launch::telling_lines, transport::STDOUT_NOISE},
+    rules::{Finding, Findings, View, launch::telling_lines, transport::STDOUT_NOISE},
 };
 
 rules! {

@@ -8,9 +8,9 @@ mod reported;
 mod scope;
 mod usage;
 
-use super::Group;
+use super::{Group, View};
 use crate::{
-    evidence::{Conversation, Event, Exchange, Sender, View},
+    evidence::{Conversation, Event, Exchange, Sender},
     recording::Note,
 };
 

@@ -5,9 +5,9 @@ use super::{
     notes,
 };
 use crate::{
-    evidence::{Source, View},
+    evidence::Source,
     recording::Note,
-    rules::{self, Finding, Findings, launch::telling_lines},
+    rules::{self, Finding, Findings, View, launch::telling_lines},
 };
 
 rules! {

@@ -2,9 +2,9 @@
 
 use super::notes;
 use crate::{
-    evidence::View,
+    base::Layer,
     recording::Note,
-    rules::{Findings, Layer},
+    rules::{Findings, View},
 };
 
 rules! {

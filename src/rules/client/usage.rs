@@ -4,15 +4,18 @@ use std::time::Duration;
 
 use super::{is_refused, of_client};
 use crate::{
-    evidence::{Answer, Event, Exchange, Opening, View},
+    base::{
+        Layer,
+        wording::{closest, duration},
+    },
+    evidence::{Answer, Event, Exchange, Opening},
     mcp::{self, Era},
     recording::Note,
     rules::{
-        self, Finding, Findings, Layer, Severity,
+        self, Finding, Findings, Severity, View,
         call::{CALL_TIMEOUT, may_suggest},
         launch::telling_lines,
         transport::NO_RESPONSE,
-        wording::{closest, duration},
     },
 };
 

@@ -1,10 +1,11 @@
 //! Much that looks wrong in a config does no harm. It is an error only when the server fails because of it.
 
 use crate::{
-    clients::{Field, Setting},
-    evidence::{Event, Source, View},
+    clients::Field,
+    config::Setting,
+    evidence::{Event, Source},
     rules::{
-        Finding, Severity,
+        Finding, Severity, View,
         launch::{Topic, recognised_failure, telling_lines},
     },
     target::is_credential_header,

@@ -1,10 +1,11 @@
 //! One fault can hide another, and then no fix passes alone. The first fix is extended until the server starts.
 
 use crate::{
-    clients::{ConfigChange, Depth, rewrite},
+    base::Layer,
+    config::{ConfigChange, Depth, rewrite},
     diagnosis::{self, Diagnosis},
-    evidence::{Source, Trial, View},
-    rules::{Finding, Findings, Fix, Layer, Rule, Severity},
+    evidence::{Source, Trial},
+    rules::{Finding, Findings, Fix, Rule, Severity, View},
     target::Change,
 };
 

@@ -2,13 +2,14 @@
 
 use super::{CLIENTS, Subject, blame, quoted, shape::SHAPE};
 use crate::{
-    clients::{
-        ConfigChange, Field, Given, PROFILES, advice,
+    base::wording::closest,
+    clients::{Field, PROFILES},
+    config::{
+        ConfigChange, Given,
         syntax::{Edit, Value},
     },
-    evidence::View,
     redact::is_secret,
-    rules::{Finding, Findings, Severity, wording::closest},
+    rules::{Finding, Findings, Severity, View, advice},
 };
 
 rules! {

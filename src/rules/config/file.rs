@@ -4,12 +4,14 @@ use std::collections::HashMap;
 
 use super::{CLIENTS, quoted, strings::BACKSLASH};
 use crate::{
-    clients::{
-        ConfigChange, ConfigFile, Tolerance,
+    base::Layer,
+    clients::Tolerance,
+    config::{
+        ConfigChange, ConfigFile,
+        facts::ConfigFacts,
         syntax::{BYTE_ORDER_MARK, Edit, Fault, FaultKind, Member, Node},
     },
-    evidence::{View, config::ConfigFacts},
-    rules::{Finding, Findings, Layer, Severity, transport::LIMIT_EXCEEDED},
+    rules::{Finding, Findings, Severity, View, transport::LIMIT_EXCEEDED},
 };
 
 rules! {

@@ -2,10 +2,10 @@
 
 use super::{Subject, quoted};
 use crate::{
-    clients::{Fate, Field, Scope},
-    evidence::View,
+    clients::{Field, Scope},
+    config::Fate,
     redact::is_secret,
-    rules::{Finding, Findings},
+    rules::{Finding, Findings, View},
     target::Endpoint,
 };
 

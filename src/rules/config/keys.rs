@@ -2,12 +2,13 @@
 
 use super::{CLIENTS, quoted};
 use crate::{
-    clients::{
-        ConfigChange, ConfigFile, Role, Stray,
+    base::wording::list,
+    clients::Role,
+    config::{
+        ConfigChange, ConfigFile, Stray,
         syntax::{Edit, KeyPath, Node},
     },
-    evidence::View,
-    rules::{Finding, Findings, Severity, wording::list},
+    rules::{Finding, Findings, Severity, View},
 };
 
 rules! {

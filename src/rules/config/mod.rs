@@ -18,11 +18,11 @@ mod words;
 pub use blame::is_credential;
 pub use gates::is_gated;
 
-use super::Group;
+use super::{Group, View};
 use crate::{
-    clients::{ConfigFile, Dialect, Entry, Profile, Setting, syntax::Span},
-    evidence::View,
-    target::Location,
+    base::Location,
+    clients::{Dialect, Profile},
+    config::{ConfigFile, Entry, Setting, syntax::Span},
 };
 
 pub static GROUPS: &[Group] =
@@ -62,7 +62,7 @@ impl<'a> Subject<'a> {
     /// Where a string is in its entry: `env.TOKEN`, `args[2]`.
     fn label(&self, setting: &Setting) -> String {
         let steps = setting.path.0.get(self.entry.path.0.len()..).unwrap_or_default();
-        format!("`{}`", crate::clients::syntax::KeyPath(steps.to_vec()))
+        format!("`{}`", crate::config::syntax::KeyPath(steps.to_vec()))
     }
 }
 
@@ -72,5 +72,5 @@ fn reference(location: &Location) -> String {
 }
 
 fn quoted<T: AsRef<str>>(names: impl IntoIterator<Item = T>) -> String {
-    super::wording::list(names.into_iter().map(|name| format!("`{}`", name.as_ref())))
+    crate::base::wording::list(names.into_iter().map(|name| format!("`{}`", name.as_ref())))
 }

@@ -2,12 +2,13 @@
 
 use super::{CLIENTS, Subject, fields::intended, quoted, standing::has_custom_transport, values};
 use crate::{
-    clients::{
-        ConfigChange, Fate, Field, Given, Kind, PROFILES, Untyped,
+    base::wording::closest,
+    clients::{Field, Kind, PROFILES, Untyped},
+    config::{
+        ConfigChange, Fate, Given,
         syntax::{Edit, Span},
     },
-    evidence::View,
-    rules::{Finding, Findings, wording::closest},
+    rules::{Finding, Findings, View},
 };
 
 rules! {
@@ -63,7 +64,7 @@ fn outline(it: Subject) -> Option<Finding> {
         return Some(it.refused_whole(message).fix("Put each server's fields in an object, under the server's name"));
     }
     let holds_servers = it.entry.fields.iter().all(|given| given.meaning.is_none())
-        && node.members().iter().any(|member| crate::clients::is_server(&member.node));
+        && node.members().iter().any(|member| crate::config::is_server(&member.node));
     let fix = format!("Move what is inside `{name}` up a level, straight under `{}`", it.dialect.key);
     holds_servers.then(|| it.refused_whole(format!("`{name}` holds other servers, and is not one itself")).fix(fix))
 }

@@ -2,7 +2,8 @@
 
 use super::Subject;
 use crate::{
-    clients::{Field, Form, Placeholder, Setting, Use, syntax::Edit, value_of},
+    clients::{Field, Form},
+    config::{Placeholder, Setting, Use, syntax::Edit, value_of},
     redact::is_harmless,
 };
 

@@ -2,13 +2,13 @@
 
 use super::{CLIENTS, keys::NOT_READ, reference};
 use crate::{
-    clients::{ConfigFile, Entry, Kind},
-    evidence::{
-        View,
-        config::{ConfigFacts, Standing},
+    base::Location,
+    clients::Kind,
+    config::{
+        ConfigFile, Entry,
+        facts::{ConfigFacts, Standing},
     },
-    rules::{Finding, Findings, Severity},
-    target::Location,
+    rules::{Finding, Findings, Severity, View},
 };
 
 rules! {

@@ -2,13 +2,14 @@
 
 use super::{CLIENTS, Subject, blame};
 use crate::{
-    clients::{
-        ConfigChange, Field, Scope, Setting, advice,
+    base::wording::list,
+    clients::{Field, Scope},
+    config::{
+        ConfigChange, Setting,
         syntax::{Edit, escape_backslashes},
     },
-    evidence::View,
     redact::is_surely_secret,
-    rules::{Finding, Findings, wording::list},
+    rules::{Finding, Findings, View, advice},
 };
 
 rules! {

@@ -2,8 +2,8 @@
 
 use super::{DEBUGGING, Subject};
 use crate::{
-    evidence::{View, config::LastLaunch},
-    rules::{Finding, Findings},
+    config::facts::LastLaunch,
+    rules::{Finding, Findings, View},
 };
 
 rules! {

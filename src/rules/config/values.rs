@@ -4,11 +4,13 @@ use serde_json::Value as Json;
 
 use super::{Subject, shape::SHAPE};
 use crate::{
-    clients::{
-        ConfigChange, Field, Given, Tolerance,
+    base::wording::list,
+    clients::{Field, Tolerance},
+    config::{
+        ConfigChange, Given,
         syntax::{Edit, Node, Value},
     },
-    rules::{Finding, wording::list},
+    rules::Finding,
 };
 
 /// The first field whose value is of the wrong kind.
@@ -79,7 +81,7 @@ fn conversion(it: Subject, given: &Given) -> Option<(String, Vec<Edit>)> {
 
 /// Numbers and booleans among the arguments, variables or headers.
 pub(super) fn unquoted(it: Subject) -> Option<Finding> {
-    let is_unquoted = |setting: &&crate::clients::Setting| {
+    let is_unquoted = |setting: &&crate::config::Setting| {
         let written = it.file.text.get(setting.span.clone()).unwrap_or_default();
         written == setting.written && (written.parse::<serde_json::Number>().is_ok() || written.parse::<bool>().is_ok())
     };

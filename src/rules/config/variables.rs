@@ -2,9 +2,9 @@
 
 use super::{Subject, blame, quoted};
 use crate::{
-    clients::{ConfigChange, Entry, Fate, Field, Form, Scope, Setting, Use, advice},
-    evidence::View,
-    rules::{Finding, Findings, Severity},
+    clients::{Field, Form, Scope},
+    config::{ConfigChange, Entry, Fate, Setting, Use},
+    rules::{Finding, Findings, Severity, View, advice},
 };
 
 rules! {

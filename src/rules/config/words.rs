@@ -2,13 +2,13 @@
 
 use super::{DEBUGGING, Subject, blame};
 use crate::{
-    clients::{
-        ConfigChange, Field, Reading, Setting, is_assignment,
+    base::Platform,
+    clients::Field,
+    config::{
+        ConfigChange, Reading, Setting, is_assignment,
         syntax::{Edit, inline},
     },
-    evidence::View,
-    rules::{Finding, Findings, Severity},
-    target::Platform,
+    rules::{Finding, Findings, Severity, View},
 };
 
 rules! {

@@ -9,12 +9,13 @@ use super::{
     probed::Probed,
 };
 use crate::{
+    base::wording::count,
     evidence::{
-        Carrier, Conversation, Exchange, Purpose, View,
+        Carrier, Conversation, Exchange, Purpose,
         conform::{List, Probe},
     },
     mcp::{Era, Message, Revision, Tool},
-    rules::wording::count,
+    rules::View,
 };
 
 pub struct Case<'a> {

@@ -7,9 +7,9 @@ use super::{
     check::{EVERY, JUL_2026, JUN_2025, Judgement, Level::*, MAR_2025, MODERN, NOV_2025, Unmet, applies_if, none_of},
 };
 use crate::{
+    base::wording::count,
     evidence::conform::{List, Probe, TASKS_EXTENSION},
     mcp,
-    rules::wording::count,
 };
 
 const RESOURCES: &str = spec!("server/resources");

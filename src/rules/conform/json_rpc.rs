@@ -9,12 +9,13 @@ use super::{
     check::{EVERY, JUL_2026, JUN_2025, Judgement, Level::*, MAR_2025, all_of, none_of, verdict},
 };
 use crate::{
+    base::wording::count,
     evidence::{
         Carrier, Event, Exchange, Flaw, Malformed,
         conform::{List, Probe},
     },
     mcp::{self, Era, Message},
-    rules::{protocol, wording::count},
+    rules::protocol,
     schema::Kind,
 };
 

@@ -7,9 +7,9 @@ use super::{
     probed::Probed,
 };
 use crate::{
+    base::wording::duration,
     evidence::{Carrier, Event, Opening, Purpose, conform::Probe},
     mcp::{self, Era, Message, Revision},
-    rules::wording::duration,
 };
 
 const LIFECYCLE: &str = spec!("2025-11-25", "basic/lifecycle");

@@ -7,9 +7,9 @@ use super::{
     check::{EVERY, Judgement, Level::*, MAR_2025, MODERN, Unmet, all_of, applies_if, verdict},
 };
 use crate::{
+    base::wording::count,
     evidence::conform::{List, Probe},
     mcp,
-    rules::wording::count,
 };
 
 const TOOLS: &str = spec!("server/tools");

@@ -62,11 +62,8 @@ pub use check::{Check, Level, Outcome};
 pub use summary::needs_approval;
 
 use self::case::Case;
-use super::Group;
-use crate::{
-    evidence::{View, oauth::Refusal},
-    mcp::Revision,
-};
+use super::{Group, View};
+use crate::{evidence::oauth::Refusal, mcp::Revision};
 
 /// What came of one check in one revision.
 #[derive(Debug)]

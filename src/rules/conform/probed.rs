@@ -7,12 +7,12 @@ use serde_json::Value;
 use super::check::{Judgement, Unmet, verdict};
 use crate::{
     evidence::{
-        Answer, Carrier, Conversation, Event, Exchange, Timed, View,
+        Answer, Carrier, Conversation, Event, Exchange, Timed,
         conform::{Header, List, Probe, Record, http_events},
         http::{Fault, Trace},
     },
     mcp::{Era, Message},
-    rules::web::gist,
+    rules::{View, web::gist},
 };
 
 pub struct Probed<'a> {

@@ -8,13 +8,13 @@ use super::{
     http::{OLD_TRANSPORT, content_type_of},
 };
 use crate::{
+    base::wording::count,
     evidence::{
         Carrier,
         conform::{Header, Probe},
         http::{EVENT_STREAM, SESSION_HEADER, Trace},
     },
     mcp::{self, Message, Revision},
-    rules::wording::count,
 };
 
 const WITH_SESSIONS: RangeInclusive<Revision> = MAR_2025..=NOV_2025;

@@ -2,8 +2,9 @@
 
 use super::{Judged, Outcome, judge};
 use crate::{
-    evidence::{Evidence, Source, View},
-    rules::{Finding, Findings, Layer, Severity, baseline, launch::bridged_urls, privacy, wording},
+    base::{Layer, wording},
+    evidence::{Evidence, Source},
+    rules::{Finding, Findings, Severity, View, baseline, launch::bridged_urls, privacy},
 };
 
 rules! {

@@ -11,12 +11,13 @@ use super::{
     variables,
 };
 use crate::{
+    base::Layer,
     evidence::{
-        Attempt, View,
-        launch::{Command, Installed, Language, Runtime, version_numbers},
+        Attempt,
+        launch::{Installed, Runtime, version_numbers},
     },
-    rules::{Finding, Layer},
-    target::Launch,
+    rules::{Finding, View},
+    target::{Command, Language, Launch},
 };
 
 pub fn sharpen(view: &View, failure: &Failure, recognised: &Recognised) -> Finding {

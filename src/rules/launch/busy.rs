@@ -7,9 +7,9 @@ use super::{
     telling_lines,
 };
 use crate::{
-    evidence::{Event, Exchange, HolderKind, Run, View, Wait, WantedLock, launch::LiveCopy},
+    evidence::{Event, Exchange, HolderKind, Run, Wait, WantedLock, launch::LiveCopy},
     mcp,
-    rules::Finding,
+    rules::{Finding, View},
 };
 
 pub fn sharpen(view: &View, failure: &Failure, finding: Finding) -> Finding {

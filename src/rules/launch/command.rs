@@ -8,13 +8,14 @@ use super::{
     remedy::{Remedy, mend, text},
 };
 use crate::{
-    clients::{Position, Reading, Splitter},
+    base::{Platform, variable, wording::list},
+    config::{Position, Reading, Splitter},
     evidence::{
-        Exit, View,
-        launch::{Command, Leads, Obstacle, is_launcher, program_name, variable},
+        Exit,
+        launch::{Leads, Obstacle},
     },
-    rules::{Finding, Findings, wording::list},
-    target::{Change, Launch, Platform},
+    rules::{Finding, Findings, View},
+    target::{Change, Command, Launch, is_launcher, program_name},
 };
 
 pub const DEBUGGING: &str = "https://modelcontextprotocol.io/docs/tools/debugging";

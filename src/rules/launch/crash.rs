@@ -8,8 +8,8 @@ use super::{
     gates,
 };
 use crate::{
-    evidence::{Exit, View},
-    rules::{Finding, Findings, transport::WITHOUT_ASKING},
+    evidence::Exit,
+    rules::{Finding, Findings, View, transport::WITHOUT_ASKING},
 };
 
 rules! {

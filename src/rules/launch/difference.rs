@@ -10,14 +10,12 @@ use super::{
     signatures::Topic,
 };
 use crate::{
-    clients::{Field, advice::pass_on},
-    evidence::{
-        Attempt, Source, View,
-        launch::{Command, variable},
-    },
+    base::{Layer, Platform, variable, wording::list},
+    clients::Field,
+    evidence::{Attempt, Source},
     redact::is_harmless,
-    rules::{Finding, Findings, Layer, wording::list},
-    target::{Change, Launch, Platform},
+    rules::{Finding, Findings, View, advice::pass_on},
+    target::{Change, Command, Launch},
 };
 
 /// A shell sets these for itself, or they describe the folder that it is in.

@@ -2,9 +2,9 @@
 
 use super::remedy::Remedy;
 use crate::{
-    evidence::{View, launch::Container},
-    rules::{Finding, Findings, wording::list},
-    target::Launch,
+    base::wording::list,
+    rules::{Finding, Findings, View},
+    target::{Container, Launch},
 };
 
 const DOCKER_RUN: &str = "https://docs.docker.com/reference/cli/docker/container/run/";

@@ -4,9 +4,10 @@ use std::char::REPLACEMENT_CHARACTER;
 
 use super::{command::DEBUGGING, failure::Failure};
 use crate::{
-    clients::{ConfigFile, Fate, Field, Form, Setting, Use},
-    evidence::View,
-    rules::{Finding, Findings, Layer, Severity},
+    base::Layer,
+    clients::{Field, Form},
+    config::{ConfigFile, Fate, Setting, Use},
+    rules::{Finding, Findings, Severity, View},
     target::Change,
 };
 

@@ -11,11 +11,11 @@ use super::{
 };
 use crate::{
     evidence::{
-        Exit, View,
-        launch::{Command, Entry, EntryState},
+        Exit,
+        launch::{Entry, EntryState},
     },
-    rules::Finding,
-    target::{Change, Launch},
+    rules::{Finding, View},
+    target::{Change, Command, Launch},
 };
 
 /// Every runtime words this differently, but all of them name the file.

@@ -7,8 +7,9 @@ use super::{
     variables,
 };
 use crate::{
-    evidence::{Carrier, Conversation, Exit, Flaw, Purpose, Run, Source, View},
+    evidence::{Carrier, Conversation, Exit, Flaw, Purpose, Run, Source},
     mcp,
+    rules::View,
 };
 
 pub struct Failure<'a> {

@@ -4,13 +4,14 @@ use url::Url;
 
 use super::{failure::Failure, signatures::Topic};
 use crate::{
-    evidence::{
-        Source, View,
-        launch::{Command, Download, Leak, Origin, Package},
-    },
+    base::wording::list,
+    evidence::Source,
     options::Permissions,
-    rules::{Finding, Findings, web, wording::list},
-    target::{Launch, Target, may_contact},
+    rules::{Finding, Findings, View, web},
+    target::{
+        Command, Launch, Target, may_contact,
+        runners::{Download, Leak, Origin, Package},
+    },
 };
 
 rules! {

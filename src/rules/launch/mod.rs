@@ -21,8 +21,8 @@ pub(super) use encoding::withdraw_mangled_fix;
 pub use gates::{Gate, UNPINNED_INSTALL, bridged_urls, foreseen_gates};
 pub use signatures::{Recognised, Topic, recognise};
 
-use super::Group;
-use crate::evidence::{Run, View};
+use super::{Group, View};
+use crate::evidence::Run;
 
 /// Every way in which a started process can die is judged by `crash`, which the other modules advise.
 pub static GROUPS: &[Group] = groups![encoding, command, docker, gates, crash];

@@ -7,12 +7,9 @@ use super::{
     gates::UNPINNED_INSTALL,
 };
 use crate::{
-    evidence::{
-        View,
-        launch::{Command, variable},
-    },
-    rules::{Finding, Layer},
-    target::{Change, Launch},
+    base::{Layer, variable},
+    rules::{Finding, View},
+    target::{Change, Command, Launch},
 };
 
 #[derive(Clone, Debug)]

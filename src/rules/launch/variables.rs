@@ -9,17 +9,13 @@ use super::{
     signatures::{Recognised, Signature, Topic},
 };
 use crate::{
-    clients::{Field, advice},
-    evidence::{
-        View,
-        launch::{Container, variable},
-    },
-    rules::{
-        Finding,
-        config::is_credential,
+    base::{
+        variable,
         wording::{closest, list},
     },
-    target::{Change, Launch},
+    clients::Field,
+    rules::{Finding, View, advice, config::is_credential},
+    target::{Change, Container, Launch},
 };
 
 static DEMANDED: Signature = Signature {

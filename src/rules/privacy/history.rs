@@ -1,9 +1,9 @@
 //! Credentials that were typed on the command line.
 
 use crate::{
-    evidence::View,
+    base::wording,
     redact::is_surely_secret,
-    rules::{Findings, wording},
+    rules::{Findings, View},
 };
 
 rules! {

@@ -3,10 +3,11 @@
 use std::{borrow::Cow, collections::BTreeMap};
 
 use crate::{
-    evidence::{Event, Flaw, Run, Source, View, http::HttpEvent},
+    base::wording,
+    evidence::{Event, Flaw, Run, Source, http::HttpEvent},
     mcp::Message,
     redact::{Kind, Redactor},
-    rules::{Finding, Findings, Severity, wording},
+    rules::{Finding, Findings, Severity, View},
 };
 
 rules! {

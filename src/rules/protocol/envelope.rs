@@ -3,9 +3,9 @@
 use serde_json::Value;
 
 use crate::{
-    evidence::{Carrier, Exchange, View},
+    evidence::{Carrier, Exchange},
     mcp::{self, Era, Message},
-    rules::{Finding, Findings, Severity},
+    rules::{Finding, Findings, Severity, View},
 };
 
 rules! {
@@ -144,7 +144,7 @@ fn id_zero(view: &View) -> Option<Finding> {
             "the server mishandles a request whose id is 0",
         )
         .evidence(format!("{outcome}, while requests with other ids were answered correctly"))
-        .evidence(format!("the first request has id 0 in {}", crate::rules::wording::list(clients)));
+        .evidence(format!("the first request has id 0 in {}", crate::base::wording::list(clients)));
     Some(
         finding.fix("Test whether `id` is present, not whether it is true: `id !== undefined`, or `\"id\" in message`"),
     )

@@ -2,10 +2,11 @@
 
 use super::upgrade;
 use crate::{
+    base::wording,
     clients::{PROFILES, Profile},
-    evidence::{Answer, Source, View},
+    evidence::{Answer, Source},
     mcp::{Era, Message, Revision},
-    rules::{Finding, Findings, Severity, launch::telling_lines, wording},
+    rules::{Finding, Findings, Severity, View, launch::telling_lines},
 };
 
 rules! {

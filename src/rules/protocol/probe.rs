@@ -2,10 +2,11 @@
 
 use super::{era::VERSION_UNSUPPORTED, upgrade};
 use crate::{
+    base::wording,
     clients::PROFILES,
-    evidence::{Answer, Opening, Purpose, Sender, View},
+    evidence::{Answer, Opening, Purpose, Sender},
     mcp::{Era, Revision},
-    rules::{Finding, Findings, Severity, launch::telling_lines, wording},
+    rules::{Finding, Findings, Severity, View, launch::telling_lines},
 };
 
 rules! {

@@ -1,9 +1,8 @@
 //! The one request of `inspect`, when it is not about tools.
 
 use crate::{
-    evidence::View,
     mcp,
-    rules::{Findings, launch::telling_lines},
+    rules::{Findings, View, launch::telling_lines},
 };
 
 rules! {

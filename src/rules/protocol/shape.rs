@@ -3,9 +3,10 @@
 use serde_json::Value;
 
 use crate::{
-    evidence::{Exchange, Source, View},
+    base::{Layer, wording},
+    evidence::{Exchange, Source},
     mcp::{self, Era},
-    rules::{Findings, Layer, wording},
+    rules::{Findings, View},
 };
 
 rules! {

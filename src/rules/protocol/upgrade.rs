@@ -1,9 +1,6 @@
 //! What to change, in the SDK that the server is built on, to serve another era.
 
-use crate::{
-    evidence::{View, launch::Installed},
-    mcp::Era,
-};
+use crate::{evidence::launch::Installed, mcp::Era, rules::View};
 
 pub fn to_serve(era: Era, sdk: Option<&Installed>) -> String {
     let major = sdk.and_then(|sdk| sdk.version.split('.').next()?.parse::<u32>().ok()).unwrap_or_default();

@@ -4,12 +4,10 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::{examples, label, listed, listing::opening_of};
 use crate::{
-    evidence::{Source, View},
+    base::wording::{closest, count, list},
+    evidence::Source,
     mcp::Tool,
-    rules::{
-        Finding, Findings, call,
-        wording::{closest, count, list},
-    },
+    rules::{Finding, Findings, View, call},
 };
 
 rules! {

@@ -2,9 +2,9 @@
 
 use super::{examples, label, listed, subject};
 use crate::{
-    evidence::{Carrier, View},
+    evidence::Carrier,
     mcp::{Era, Revision, Tool},
-    rules::{Findings, Rule, Severity},
+    rules::{Findings, Rule, Severity, View},
     schema::{Flaw, Kind, Side},
 };
 

@@ -4,12 +4,9 @@ use std::borrow::Cow;
 
 use super::{examples, label, subject};
 use crate::{
+    base::wording::{count, list},
     clients::tool_limits::{self, Basis, Consumer, Reaction},
-    evidence::View,
-    rules::{
-        Finding, Rule, Severity,
-        wording::{count, list},
-    },
+    rules::{Finding, Rule, Severity, View},
 };
 
 /// One hazard in one tool.

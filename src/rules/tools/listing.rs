@@ -5,9 +5,10 @@ use std::{collections::HashSet, ptr};
 use serde_json::Value;
 
 use crate::{
-    evidence::{Activity, Carrier, Exchange, Exit, Listing, Opening, Sender, View},
+    base::wording::count,
+    evidence::{Activity, Carrier, Exchange, Exit, Listing, Opening, Sender},
     mcp::{self, Era, Message},
-    rules::{Finding, Findings, launch::telling_lines, wording::count},
+    rules::{Finding, Findings, View, launch::telling_lines},
 };
 
 rules! {

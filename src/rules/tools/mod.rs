@@ -16,11 +16,11 @@ pub use table::{Portability, PortabilityCell, PortabilityRow, portability};
 
 pub use crate::clients::tool_limits::Effect;
 
-use super::{
-    Group,
-    wording::{count, list},
+use super::{Group, View};
+use crate::{
+    base::wording::{count, list},
+    mcp::Tool,
 };
-use crate::{evidence::View, mcp::Tool};
 
 pub static GROUPS: &[Group] = groups![listing, stability, definitions, catalogue, portable, names, sizes];
 

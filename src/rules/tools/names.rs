@@ -8,8 +8,7 @@ use super::{
 };
 use crate::{
     clients::tool_limits::{Basis, CONSUMERS, Consumer, Effect, Odd, Overflow, Reaction},
-    evidence::View,
-    rules::{Findings, Rule},
+    rules::{Findings, Rule, View},
 };
 
 rules! {

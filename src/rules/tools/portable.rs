@@ -7,8 +7,7 @@ use super::{
 };
 use crate::{
     clients::tool_limits::CONSUMERS,
-    evidence::View,
-    rules::{Findings, Rule},
+    rules::{Findings, Rule, View},
     schema::Kind,
 };
 

@@ -5,12 +5,9 @@ use super::{
     listed,
 };
 use crate::{
+    base::wording::{count, list},
     clients::tool_limits::{CONSUMERS, Consumer, Reaction},
-    evidence::View,
-    rules::{
-        Finding, Findings, Rule,
-        wording::{count, list},
-    },
+    rules::{Finding, Findings, Rule, View},
 };
 
 rules! {

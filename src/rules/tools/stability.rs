@@ -10,9 +10,9 @@ use serde_json::{Value, value::RawValue};
 
 use super::{examples, label, listing::opening_of};
 use crate::{
-    evidence::{Listing, Source, View},
+    evidence::{Listing, Source},
     mcp::{self, Tool},
-    rules::{Finding, Findings},
+    rules::{Finding, Findings, View},
     schema::brief,
 };
 

@@ -8,8 +8,7 @@ use super::{
 };
 use crate::{
     clients::tool_limits::{Basis, CONSUMERS, Effect},
-    evidence::View,
-    rules::Severity,
+    rules::{Severity, View},
 };
 
 #[derive(Clone, Debug, Default)]

@@ -2,9 +2,9 @@
 
 use super::{is_python, stdio_runs};
 use crate::{
-    evidence::{Event, Exchange, Flaw, Malformed, View},
+    evidence::{Event, Exchange, Flaw, Malformed},
     mcp,
-    rules::{Finding, Findings, protocol::INVALID_JSONRPC},
+    rules::{Finding, Findings, View, protocol::INVALID_JSONRPC},
     target::Change,
 };
 

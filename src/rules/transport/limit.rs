@@ -1,9 +1,9 @@
 //! Input past what is read.
 
 use crate::{
-    evidence::{Event, View},
-    limits::Limit,
-    rules::{Findings, Layer},
+    base::{Layer, limits::Limit},
+    evidence::Event,
+    rules::{Findings, View},
 };
 
 rules! {

@@ -11,8 +11,8 @@ pub use noise::STDOUT_NOISE;
 pub use silence::{NO_RESPONSE, NOT_STDIO, WITHOUT_ASKING};
 pub use start_time::SLOW_START;
 
-use super::Group;
-use crate::evidence::{Carrier, Conversation, Event, Exchange, Malformed, View};
+use super::{Group, View};
+use crate::evidence::{Carrier, Conversation, Event, Exchange, Malformed};
 
 pub static GROUPS: &[Group] = groups![limit, framing, silence, noise, start_time];
 

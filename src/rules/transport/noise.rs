@@ -4,12 +4,12 @@ use std::ptr;
 
 use super::{NO_RESPONSE, NOT_STDIO, framing::CONTENT_LENGTH_FRAMING, is_python, stdio_runs};
 use crate::{
-    evidence::{Conversation, Event, Exchange, Flaw, Malformed, View},
+    base::{Layer, wording},
+    evidence::{Conversation, Event, Exchange, Flaw, Malformed},
     mcp,
     rules::{
-        Finding, Findings, Layer,
+        Finding, Findings, View,
         protocol::{INVALID_JSONRPC, answered_notification},
-        wording,
     },
     target::{Change, Launch},
 };

@@ -2,11 +2,11 @@
 
 use super::{is_python, stdio_runs};
 use crate::{
-    evidence::{Activity, Event, Exchange, Run, View, Wait, flush::Flush, silence::Silence},
+    base::{Layer, wording},
+    evidence::{Activity, Event, Exchange, Run, Wait, flush::Flush, silence::Silence},
     rules::{
-        Finding, Findings, Layer,
+        Finding, Findings, View,
         launch::{live_copy_beside, telling_lines},
-        wording,
     },
     target::{Change, Launch},
 };

@@ -2,8 +2,8 @@
 
 use super::stdio_runs;
 use crate::{
-    evidence::View,
-    rules::{Findings, wording::duration},
+    base::wording::duration,
+    rules::{Findings, View},
 };
 
 rules! {

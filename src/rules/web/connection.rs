@@ -9,11 +9,12 @@ use url::Url;
 
 use super::hitch::{Hitch, address, blame, changed_address, last_trace, use_url};
 use crate::{
+    base::Layer,
     evidence::{
-        Attempt, View,
+        Attempt,
         http::{Dial, Fault, Stage, TlsProblem},
     },
-    rules::{Finding, Findings, Layer},
+    rules::{Finding, Findings, View},
     target::is_loopback,
 };
 

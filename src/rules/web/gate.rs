@@ -4,8 +4,8 @@ use url::Url;
 
 use super::hitch::{address, blame};
 use crate::{
-    evidence::{Source, View, http::Fault},
-    rules::{Finding, Findings},
+    evidence::{Source, http::Fault},
+    rules::{Finding, Findings, View},
     target::{is_loopback, may_contact},
 };
 

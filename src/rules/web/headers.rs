@@ -5,12 +5,13 @@ use super::{
     path::NOT_MCP,
 };
 use crate::{
+    base::{Layer, wording},
     evidence::{
-        Attempt, View,
+        Attempt,
         http::{Refusal, SESSION_HEADER, Trace, refusal},
     },
     mcp::{self, Era},
-    rules::{Finding, Findings, Layer, wording},
+    rules::{Finding, Findings, View},
     target::{Change, RemoteChange, is_loopback},
 };
 

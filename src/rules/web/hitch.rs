@@ -3,13 +3,14 @@
 use url::Url;
 
 use crate::{
+    base::Layer,
     evidence::{
-        Conversation, Event, Exchange, Opening, Purpose, Sender, Trial, View,
+        Conversation, Event, Exchange, Opening, Purpose, Sender, Trial,
         http::{Connection, Failure, Fault, Probe, Trace},
         oauth,
     },
     mcp::{self, Era, Message},
-    rules::{Finding, Findings, Layer},
+    rules::{Finding, Findings, View},
     target::{Change, RemoteChange},
 };
 

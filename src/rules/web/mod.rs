@@ -17,8 +17,8 @@ mod tls;
 pub use gate::{REMOTE_NOT_ALLOWED, not_allowed};
 pub use hitch::gist;
 
-use super::Group;
-use crate::evidence::{Carrier, View};
+use super::{Group, View};
+use crate::evidence::Carrier;
 
 /// From the user's machine to the server's reply, and then what does not stop a check.
 pub static GROUPS: &[Group] =

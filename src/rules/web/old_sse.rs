@@ -2,11 +2,12 @@
 
 use super::hitch::{Hitch, address, blame, gateway_name, outcome};
 use crate::{
+    base::Layer,
     evidence::{
-        Attempt, Carrier, Source, View,
+        Attempt, Carrier, Source,
         http::{EVENT_STREAM, Fault, Probe, Stage, Trace},
     },
-    rules::{Finding, Findings, Layer},
+    rules::{Finding, Findings, View},
     target::{Change, HttpTransport, RemoteChange},
 };
 

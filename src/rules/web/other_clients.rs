@@ -2,11 +2,12 @@
 
 use super::hitch::{gateway_name, gist, outcome};
 use crate::{
+    base::wording,
     evidence::{
-        Carrier, View,
+        Carrier,
         http::{EVENT_STREAM, Fault, Habit, Probe, SESSION_HEADER, Stage, Trace},
     },
-    rules::{Finding, Findings, wording},
+    rules::{Finding, Findings, View},
 };
 
 const TRANSPORT: &str = spec!("basic/transports/streamable-http");

@@ -7,9 +7,10 @@ use super::{
     old_sse::WRONG_TRANSPORT,
 };
 use crate::{
-    evidence::{Attempt, Carrier, Opening, View},
+    base::Layer,
+    evidence::{Attempt, Carrier, Opening},
     mcp,
-    rules::{Finding, Findings, Layer},
+    rules::{Finding, Findings, View},
     target::is_loopback,
 };
 

@@ -2,11 +2,9 @@
 
 use super::hitch::{Hitch, blame, last_trace, outcome};
 use crate::{
-    evidence::{
-        View,
-        http::{Fault, Proxy, Refusal, header, refusal},
-    },
-    rules::{Finding, Findings, Layer},
+    base::Layer,
+    evidence::http::{Fault, Proxy, Refusal, header, refusal},
+    rules::{Finding, Findings, View},
     target::{Change, RemoteChange, is_loopback},
 };
 

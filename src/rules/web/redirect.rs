@@ -4,8 +4,8 @@ use url::Url;
 
 use super::hitch::{Hitch, address, blame, use_url};
 use crate::{
-    evidence::{View, http::Trace},
-    rules::{Finding, Findings},
+    evidence::http::Trace,
+    rules::{Finding, Findings, View},
     target::is_loopback,
 };
 

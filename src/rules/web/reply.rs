@@ -3,11 +3,11 @@
 use super::hitch::{Hitch, blame, outcome};
 use crate::{
     evidence::{
-        Carrier, Event, Exchange, Flaw, Malformed, Sender, View,
+        Carrier, Event, Exchange, Flaw, Malformed, Sender,
         http::{EVENT_STREAM, JSON, Trace, media_type},
     },
     mcp::{self, Message},
-    rules::{Finding, Findings},
+    rules::{Finding, Findings, View},
 };
 
 const TRANSPORT: &str = spec!("basic/transports/streamable-http");

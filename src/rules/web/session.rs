@@ -2,9 +2,9 @@
 
 use super::hitch::{Hitch, blame};
 use crate::{
-    evidence::{Carrier, Exchange, View, http::SESSION_HEADER},
+    evidence::{Carrier, Exchange, http::SESSION_HEADER},
     mcp,
-    rules::{Finding, Findings},
+    rules::{Finding, Findings, View},
 };
 
 const SESSIONS: &str = spec!("2025-11-25", "basic/transports#session-management");

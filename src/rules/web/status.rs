@@ -1,10 +1,7 @@
 //! Error statuses that no more exact rule has explained.
 
 use super::hitch::{Hitch, blame, gateway_name};
-use crate::{
-    evidence::View,
-    rules::{Finding, Findings},
-};
+use crate::rules::{Finding, Findings, View};
 
 const STATUSES: &str = "https://www.rfc-editor.org/rfc/rfc9110#name-status-codes";
 

@@ -2,11 +2,9 @@
 
 use super::hitch::{Hitch, blame, use_url};
 use crate::{
-    evidence::{
-        View,
-        http::{Certificate, Fault, Stage, TlsProblem, Trust},
-    },
-    rules::{Finding, Findings, Severity, wording},
+    base::wording,
+    evidence::http::{Certificate, Fault, Stage, TlsProblem, Trust},
+    rules::{Finding, Findings, Severity, View},
     target::is_loopback,
 };
 

@@ -26,7 +26,7 @@ use url::{Position, Url};
 
 use super::{Recording, tape::Tape};
 use crate::{
-    limits::MESSAGE_BYTES,
+    base::limits::MESSAGE_BYTES,
     target::{Remote, Target, is_loopback},
     wire::http::{Client, Request},
 };

@@ -19,13 +19,13 @@ use tokio::time::sleep;
 
 use super::{Recording, tape::Tape};
 use crate::{
+    base::shortage::Shortage,
+    engine::launch::{self, Survey},
     evidence::{Evidence, Exit, View},
     options::Options,
-    probe::launch::{self, Survey},
     recording::format::Obstacle,
     rules::{self, Severity},
     target::Target,
-    wire::shortage::Shortage,
 };
 
 /// How long stdout may be closed before the process counts as living on without it.

@@ -19,11 +19,9 @@ use tokio::{
 };
 
 use crate::{
+    base::shortage::Shortage,
     evidence::Exit,
-    wire::{
-        shortage::Shortage,
-        stdio::{Cascade, GRACE, has_group_exited},
-    },
+    wire::stdio::{Cascade, GRACE, has_group_exited},
 };
 
 const ENDING: [Signal; 4] = [Signal::TERM, Signal::INT, Signal::HUP, Signal::QUIT];

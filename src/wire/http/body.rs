@@ -5,8 +5,8 @@ use serde_json::value::RawValue;
 
 use super::{SseEvent, SseParser};
 use crate::{
+    base::limits::{Limit, MESSAGE_BYTES},
     evidence::{Event, Flaw, Malformed, http::HttpEvent},
-    limits::{Limit, MESSAGE_BYTES},
     mcp::{Message, ParseError},
 };
 

@@ -21,11 +21,12 @@ use super::{
     trust::Stores,
 };
 use crate::{
+    base::Host,
     evidence::{
         Evidence,
         http::{Connection, Failure, Fault, HttpEvent, Proxy, Stage},
     },
-    target::{Host, Route, is_credential_header, is_loopback, may_contact, url_has_credential},
+    target::{Route, is_credential_header, is_loopback, may_contact, url_has_credential},
 };
 
 /// Node's limit, from DNS to the end of the TLS handshake.

@@ -13,11 +13,11 @@ use super::{
     transfer::{Arrival, Transfer},
 };
 use crate::{
+    base::limits::Limit,
     evidence::{
         Carrier, Event, Evidence, Run,
         http::{Aside, EVENT_STREAM, Failure, Fault, HttpEvent, SESSION_HEADER, Trace},
     },
-    limits::Limit,
     mcp::{self, Era, Message},
     wire::Next,
 };

@@ -14,9 +14,9 @@ use tokio::{
 use url::{Host, Url};
 
 use crate::{
+    base::shortage,
     evidence::http::{Dial, Fault, Stage},
     target::{Route, is_loopback},
-    wire::shortage,
 };
 
 /// How long an address has to itself before the next is tried beside it (RFC 8305).

@@ -22,12 +22,13 @@ pub use trust::read_certificates;
 
 use super::Next;
 use crate::{
+    base::Host,
     evidence::{Carrier, Purpose, Run, Sender},
     mcp::{
         self, Revision,
         requests::{self, Capabilities},
     },
-    target::{Host, Remote},
+    target::Remote,
 };
 
 const USER_AGENT: &str = concat!(env!("CARGO_PKG_NAME"), "/", env!("CARGO_PKG_VERSION"));

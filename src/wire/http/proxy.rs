@@ -4,7 +4,7 @@ use http::{HeaderValue, Uri};
 use hyper_util::client::proxy::matcher::Matcher;
 use url::Url;
 
-use crate::{evidence::http::Proxy, target::Env};
+use crate::{base::Env, evidence::http::Proxy};
 
 /// The proxy variables that are set. As in curl, Python and Node, the lower-case name wins.
 #[derive(Clone, Debug)]

@@ -18,10 +18,9 @@ use rustls::{
 use x509_parser::{extensions::GeneralName, parse_x509_certificate};
 
 use crate::{
+    base::{Host, files, limits::CERTIFICATES_BYTES},
     evidence::http::{Certificate, Trust},
-    files,
-    limits::CERTIFICATES_BYTES,
-    target::{Host, Route},
+    target::Route,
 };
 
 static PUBLIC: LazyLock<Store> = LazyLock::new(|| Store {

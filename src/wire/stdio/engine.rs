@@ -1,9 +1,6 @@
 //! Finds the `docker run` in a launch, behind those wrappers that would take another command to the same engine.
 
-use crate::{
-    evidence::launch::{Command, Dialect, Language, program_name},
-    target::Launch,
-};
+use crate::target::{Command, Language, Launch, program_name, shell::Dialect};
 
 /// Wrappers that only run the rest of their words: the name, the options with a value, and how many operands follow.
 ///

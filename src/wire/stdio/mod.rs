@@ -25,8 +25,8 @@ use tokio::{
 
 use super::{Next, framer::Framer};
 use crate::{
+    base::limits::Limit,
     evidence::{Event, Exit, ProcessState, Purpose, Run, SpawnError},
-    limits::Limit,
     mcp::Message,
     target::Launch,
 };

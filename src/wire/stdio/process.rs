@@ -11,9 +11,9 @@ use super::{
     inspect,
 };
 use crate::{
+    base::shortage,
     evidence::{Exit, ProcessState},
     target::{Launch, bytes},
-    wire::shortage,
 };
 
 /// Dropping it ends the process and its descendants in the background: see [`super::finish_endings`].

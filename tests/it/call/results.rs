@@ -1,9 +1,10 @@
 use std::time::Duration;
 
 use mcptriage::{
+    base::Layer,
     evidence::{Carrier, Event, Evidence, Purpose, Run, Sender, View},
     mcp::{Message, requests},
-    rules::{self, Finding, Layer},
+    rules::{self, Finding},
     target::{Endpoint, Target},
 };
 use serde_json::{Value, json};

@@ -1,13 +1,15 @@
 //! Whatever the layout of a config, a fix changes nothing but its target.
 
 use mcptriage::{
-    clients::{
-        self, Selection,
+    base::Host,
+    clients,
+    config::{
+        Selection,
         rewrite::{self, Written},
     },
     evidence::{Evidence, View},
     rules,
-    target::{Change, Host},
+    target::Change,
 };
 use proptest::{
     prelude::*,
@@ -88,7 +90,11 @@ fn an_entry_written_for_a_client_reads_back_and_can_be_wrapped() {
             load(client.id, &rewrite::new_entry(client, "notes", &Written::Url("http://localhost/mcp".into())));
         for evidence in second.iter().chain(&remote) {
             let found = rules::apply(&View::new(evidence)).list;
-            assert!(found.iter().all(|finding| finding.layer != rules::Layer::Config), "{}: {found:?}", client.id);
+            assert!(
+                found.iter().all(|finding| finding.layer != mcptriage::base::Layer::Config),
+                "{}: {found:?}",
+                client.id
+            );
         }
     }
 }
@@ -237,5 +243,5 @@ fn load(client: &str, text: &str) -> Vec<Evidence> {
     let selection =
         Selection { files: vec![file.path().into()], client: clients::find(client), ..Selection::default() };
     let host = Host { env: [("NOTES_DIR".into(), "/srv/notes".into())].into(), cwd: "/".into(), ..Host::default() };
-    clients::load(&selection, &host, &Default::default()).unwrap()
+    mcptriage::config::load(&selection, &host, &Default::default()).unwrap()
 }

@@ -1,10 +1,14 @@
 //! The rules of macOS and Windows, on whatever platform runs the tests.
 
 use mcptriage::{
-    clients::{self, Selection},
+    base::{
+        Host,
+        Platform::{self, *},
+    },
+    clients,
+    config::Selection,
     evidence::{Evidence, View},
     rules::{self, Finding, Severity},
-    target::{Host, Platform, Platform::*},
 };
 use serde_json::{Value, json};
 
@@ -104,7 +108,7 @@ fn discover(platform: Platform, files: &[(&str, Value)], shell: &[(&str, &str)])
     }
     let env = shell.iter().map(|(name, value)| (name.to_string(), value.to_string())).collect();
     let host = Host { platform, home: Some(home.path().into()), cwd: home.path().into(), env };
-    clients::load(&Selection::default(), &host, &Default::default()).unwrap_or_default()
+    mcptriage::config::load(&Selection::default(), &host, &Default::default()).unwrap_or_default()
 }
 
 fn find(evidence: &Evidence, code: &str) -> Option<Finding> {

@@ -1,9 +1,10 @@
 //! Downloads and bridges that need permission.
 
 use mcptriage::{
+    base::Host,
     options::Permissions,
     rules::launch::{Gate, foreseen_gates},
-    target::{Endpoint, Host, Launch, Target},
+    target::{Endpoint, Launch, Target},
 };
 use serde_json::json;
 

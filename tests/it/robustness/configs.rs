@@ -1,12 +1,12 @@
 //! Configs with many faulty entries.
 
 use mcptriage::{
-    clients::{
-        self, ConfigChange, Selection,
+    base::Host,
+    config::{
+        ConfigChange, Selection,
         syntax::{Edit, KeyPath},
     },
     evidence::Evidence,
-    target::Host,
 };
 
 use crate::support::Sandbox;
@@ -14,7 +14,8 @@ use crate::support::Sandbox;
 fn load(name: &str, text: &str) -> Vec<Evidence> {
     let sandbox = Sandbox::new();
     let selection = Selection { files: vec![sandbox.write(name, text).into()], ..Selection::default() };
-    clients::load(&selection, &Host { cwd: sandbox.root.clone(), ..Host::default() }, &Default::default()).unwrap()
+    mcptriage::config::load(&selection, &Host { cwd: sandbox.root.clone(), ..Host::default() }, &Default::default())
+        .unwrap()
 }
 
 fn tried(server: &Evidence, edit: impl FnOnce(KeyPath) -> Edit) -> Evidence {

@@ -6,7 +6,9 @@ use base64::{Engine, engine::general_purpose::STANDARD};
 use clap::ValueEnum;
 use http::{HeaderMap, HeaderName, HeaderValue};
 use mcptriage::{
-    clients::{self, PROFILES, Selection},
+    base::{Host, Location},
+    clients::PROFILES,
+    config::Selection,
     diagnosis::Diagnosis,
     evidence::{
         Carrier, Event, Evidence, Exit, Purpose, Run, Sender, Wait,
@@ -19,7 +21,7 @@ use mcptriage::{
     redact::Redactor,
     report::{Context, Format, Report, Warnings},
     schema::{self, Fit},
-    target::{Endpoint, Host, Launch, Location, Remote, Target},
+    target::{Endpoint, Launch, Remote, Target},
     wire::{framer::Framer, http::BodyDecoder},
 };
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
@@ -78,7 +80,7 @@ pub fn config(input: &[u8]) {
     let host = Host { cwd: folder.path().into(), home: Some(folder.path().into()), env, ..Host::default() };
     for client in [None, Some(PROFILES[input.len() % PROFILES.len()])] {
         let selection = Selection { files: vec!["config".into()], client, ..Selection::default() };
-        let servers = clients::load(&selection, &host, &Options::default()).unwrap();
+        let servers = mcptriage::config::load(&selection, &host, &Options::default()).unwrap();
         for server in &servers {
             let changes = Diagnosis::new(server).findings.into_iter().filter_map(|finding| finding.fix?.change);
             changes.for_each(|change| drop(Diagnosis::new(&server.changed(&change))));

@@ -6,6 +6,7 @@ use std::{
 };
 
 use mcptriage::{
+    base::Host,
     evidence::{
         Carrier, Event, Evidence, Purpose, Run, Sender, View,
         http::{Dial, Failure, Fault, HttpEvent},
@@ -13,7 +14,7 @@ use mcptriage::{
     mcp::requests,
     options::{Options, Permissions},
     rules,
-    target::{Endpoint, Host, Remote, Target},
+    target::{Endpoint, Remote, Target},
 };
 
 use super::{mock::hold, *};

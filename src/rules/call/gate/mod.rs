@@ -16,9 +16,8 @@ use serde_json::Value;
 use self::{given::Arguments, name::Meaning, vocabulary::is_among};
 use super::{arguments, planned};
 use crate::{
-    evidence::View,
     mcp::Tool,
-    rules::{Finding, Findings},
+    rules::{Finding, Findings, View},
     schema,
 };
 

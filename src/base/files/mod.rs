@@ -1,0 +1,7 @@
+//! The user's files: which names lead to one file, and reading with a limit.
+
+mod identity;
+mod read;
+
+pub use identity::{FileId, is_same};
+pub use read::{open, read_at_most, too_large};

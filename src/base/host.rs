@@ -1,0 +1,35 @@
+//! The machine and the shell that a check runs in.
+
+use std::collections::BTreeMap;
+
+use super::Platform;
+
+pub type Env = BTreeMap<String, String>;
+
+/// The user's own surroundings, passed in so that pure code can be tested for any platform.
+#[derive(Clone, Debug, Default)]
+pub struct Host {
+    pub platform: Platform,
+    pub home: Option<std::path::PathBuf>,
+    pub cwd: std::path::PathBuf,
+    /// The environment of the shell that started us.
+    pub env: Env,
+}
+
+impl Host {
+    pub fn current() -> Self {
+        let text = |value: std::ffi::OsString| value.to_string_lossy().into_owned();
+        Self {
+            platform: Platform::default(),
+            home: std::env::home_dir(),
+            cwd: std::env::current_dir().unwrap_or_default(),
+            env: std::env::vars_os().map(|(name, value)| (text(name), text(value))).collect(),
+        }
+    }
+}
+
+/// The entry of `env` called `name`. Windows ignores the case of names.
+pub fn variable<'a>(env: &'a Env, name: &str, platform: Platform) -> Option<(&'a str, &'a str)> {
+    let is_it = |other: &str| other == name || platform == Platform::Windows && other.eq_ignore_ascii_case(name);
+    env.iter().map(|(name, value)| (name.as_str(), value.as_str())).find(|(other, _)| is_it(other))
+}

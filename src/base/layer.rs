@@ -1,0 +1,25 @@
+//! The layers that a check walks through.
+
+use serde::{Deserialize, Serialize};
+
+/// In the order in which one layer's fault makes the next fail.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Layer {
+    Config,
+    Launch,
+    Transport,
+    Auth,
+    Protocol,
+    Tools,
+    Call,
+}
+
+impl Layer {
+    pub const ALL: [Self; 7] =
+        [Self::Config, Self::Launch, Self::Transport, Self::Auth, Self::Protocol, Self::Tools, Self::Call];
+
+    pub fn name(self) -> &'static str {
+        ["config", "launch", "transport", "auth", "protocol", "tools", "call"][self as usize]
+    }
+}

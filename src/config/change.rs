@@ -1,0 +1,143 @@
+//! An edit of a config, as the one thing that a trial changes.
+
+use std::sync::Arc;
+
+use super::{
+    ConfigFile, Entry,
+    facts::ConfigFacts,
+    load,
+    syntax::{Edit, KeyPath},
+};
+use crate::{
+    evidence::{Evidence, Source},
+    redact::is_harmless,
+    target::{Change, Endpoint, Target},
+};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ConfigChange {
+    /// Edits of the file's text, made one after the other.
+    pub edits: Vec<Edit>,
+    pub depth: Depth,
+}
+
+/// How far the trial of a change goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Depth {
+    /// It shows whether the entry now works.
+    Try,
+    /// If the entry still fails, the trial finds out why and tries fixes of its own, as a check does.
+    Diagnose,
+}
+
+impl ConfigChange {
+    pub fn new(edits: Vec<Edit>) -> Self {
+        Self { edits, depth: Depth::Try }
+    }
+
+    /// The change that makes `edits`, if there are any.
+    pub fn of(edits: impl IntoIterator<Item = Edit>) -> Option<Change> {
+        Self::new(Vec::new()).then(edits)
+    }
+
+    /// This change, followed by `edits`. Each costs a parse of the file, so there may not be many.
+    pub fn then(&self, edits: impl IntoIterator<Item = Edit>) -> Option<Change> {
+        let edits: Vec<_> = self.edits.iter().cloned().chain(edits).collect();
+        (1..=100).contains(&edits.len()).then_some(Change::Config(Self { edits, depth: self.depth }))
+    }
+
+    /// Reads the target and the config facts again, from the edited text.
+    pub fn apply(&self, evidence: &mut Evidence) {
+        let Some(before) = &evidence.config else { return };
+        let Some((facts, mut target)) = self.reread(before, &evidence.target) else { return };
+        // An experiment hands over no secret that the client now withholds. The entry is still judged, but not started.
+        if is_withheld(evidence, &facts) {
+            target.endpoint = Endpoint::Absent;
+        }
+        if self.depth == Depth::Diagnose {
+            // It stays an experiment, which asks for no login and is compared with no baseline.
+            if let Endpoint::Url(remote) = &mut target.endpoint {
+                remote.login = None;
+            }
+            evidence.options.baseline = None;
+            evidence.source = Source::Check;
+        }
+        evidence.target = target;
+        evidence.config = Some(facts);
+    }
+
+    /// Whether `trial` was not started because it would get a secret that the entry of `check` does not.
+    pub fn withholds_secret(check: &Evidence, trial: &Evidence) -> bool {
+        trial.config.as_ref().is_some_and(|edited| is_withheld(check, edited))
+    }
+
+    pub fn edited(&self, text: &str, file: &ConfigFile) -> Option<String> {
+        self.edits.iter().try_fold(text.to_owned(), |text, edit| edit.apply(&text, file.origin.dialect.syntax))
+    }
+
+    /// As much of the edited file as the entry's diagnosis needs. Only one entry of a file speaks for all of it.
+    pub(super) fn edited_for(&self, facts: &ConfigFacts) -> Option<String> {
+        let entry = facts.entry.as_ref().filter(|_| !facts.speaks_for_file);
+        let excerpt = entry.and_then(|entry| facts.file.excerpt(entry, &self.edits));
+        self.edited(excerpt.as_deref().unwrap_or(&facts.file.text), &facts.file)
+    }
+
+    pub(super) fn reread(&self, facts: &ConfigFacts, target: &Target) -> Option<(ConfigFacts, Target)> {
+        let file =
+            ConfigFile { is_edited: true, ..ConfigFile::parse(facts.file.origin.clone(), self.edited_for(facts)?) };
+        let entry = match &facts.entry {
+            Some(entry) => {
+                let path = self.edits.iter().fold(entry.path.clone(), renamed);
+                let (path, member) = file.servers().into_iter().find(|(other, _)| *other == path)?;
+                Some(Entry::read(&file, path, member, &target.host))
+            }
+            None => None,
+        };
+        let edited = ConfigFacts { file: Arc::new(file), entry, ..facts.clone() };
+        let mut new = load::target(&edited, &target.host);
+        keep_options(&load::target(facts, &target.host).endpoint, &target.endpoint, &mut new.endpoint);
+        Some((edited, new))
+    }
+}
+
+/// Gives `new` what options such as `--env` and `--header` added to `written` to make `actual`.
+fn keep_options(written: &Endpoint, actual: &Endpoint, new: &mut Endpoint) {
+    match (written, actual, new) {
+        (Endpoint::Command(written), Endpoint::Command(actual), Endpoint::Command(new)) => {
+            let added = actual.env.iter().filter(|(name, value)| written.env.get(*name) != Some(value));
+            added.for_each(|(name, value)| new.declare(name, value));
+            if actual.cwd != written.cwd {
+                new.cwd = actual.cwd.clone();
+            }
+        }
+        (Endpoint::Url(written), Endpoint::Url(actual), Endpoint::Url(new)) => {
+            let added = actual.headers.iter().filter(|header| !written.headers.contains(header));
+            added.for_each(|(name, value)| new.set_header(name, value));
+            (new.route, new.login) = (actual.route.clone(), actual.login.clone());
+        }
+        _ => {}
+    }
+}
+
+fn renamed(path: KeyPath, edit: &Edit) -> KeyPath {
+    match edit {
+        Edit::Rename(old, name) if *old == path => path.parent().key(name),
+        _ => path,
+    }
+}
+
+fn is_withheld(check: &Evidence, edited: &ConfigFacts) -> bool {
+    let Some(before) = &check.config else { return false };
+    !check.options.allow.share_env && draws_new_secret(before, edited, &check.target)
+}
+
+fn draws_new_secret(before: &ConfigFacts, after: &ConfigFacts, target: &Target) -> bool {
+    let inherited = target.launch().into_iter().flat_map(|launch| launch.env.values()).map(String::as_str);
+    let drawn = before.entry.iter().flat_map(Entry::drawn_values).map(|(_, value)| value);
+    let had: std::collections::HashSet<_> = inherited.chain(drawn).collect();
+    let Some(entry) = &after.entry else { return false };
+    // A remote server gets nothing new from the shell at all, whatever it is called.
+    entry
+        .drawn_values()
+        .any(|(name, value)| !had.contains(value) && (entry.url().is_some() || !is_harmless(name, value)))
+}

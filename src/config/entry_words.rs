@@ -1,0 +1,63 @@
+//! The words in those strings of an entry that read as lines for a shell.
+
+use super::{ConfigFile, Division, Doubt, Entry, Position, Reading, Splitter, expand::expand, syntax::KeyPath};
+use crate::{
+    base::Host,
+    clients::{Field, place::variable},
+};
+
+/// A fix makes no more edits than this.
+const MOST_DIVIDED: usize = 100;
+
+impl Entry {
+    /// The words of the string at `path`, as written, if it is an argument or a field that should be a list of them.
+    /// `None` if they may not be what the string means.
+    pub fn words_at(&self, path: &KeyPath) -> Option<&[String]> {
+        let division = self.division_at(path)?;
+        // Among arguments, a stray symbol can only be the program's.
+        let is_plain = matches!(division.reading, Reading::Words | Reading::Unsure(Doubt::Symbol));
+        is_plain.then_some(&division.words)
+    }
+
+    pub fn division_at(&self, path: &KeyPath) -> Option<&Division> {
+        self.divided.iter().find(|(other, _)| other == path).map(|(_, division)| division)
+    }
+
+    /// Where a path with spaces ends depends on the disk, so this is done as the entry is read.
+    pub(super) fn divide_strings(&mut self, file: &ConfigFile, host: &Host) {
+        let folder = self.cwd(file, host);
+        let exists = |written: &str, position| {
+            let (value, _) = expand(written, Field::Args, None, file, host);
+            match position {
+                _ if value.is_empty() => false,
+                Position::Argument => folder.join(value).exists(),
+                Position::Program => {
+                    folder.join(&value).is_file() || which::which_in(value, variable(host, "PATH"), &folder).is_ok()
+                }
+            }
+        };
+        let splitter = Splitter { platform: host.platform, exists: &exists };
+
+        let command = self.setting(Field::Command).map(|command| command.written.as_str());
+        if let Some(line) = command.filter(|line| line.starts_with(['"', '\'']) || line.contains(char::is_whitespace))
+            && !exists(line, Position::Program)
+        {
+            self.command_line = splitter.split(line, Position::Program).filter(|division| division.words != [line]);
+        }
+        let mut divided = Vec::new();
+        for (path, line, position) in self.lines().into_iter().take(MOST_DIVIDED) {
+            divided.extend(splitter.split(line, position).map(|division| (path.clone(), division)));
+        }
+        self.divided = divided;
+    }
+
+    fn lines(&self) -> Vec<(&KeyPath, &str, Position)> {
+        let mut lines = Vec::new();
+        for (field, position) in [(Field::CommandLine, Position::Program), (Field::Args, Position::Argument)] {
+            lines.extend(self.given(field).and_then(|given| Some((&given.path, given.member.node.text()?, position))));
+        }
+        let spaced = self.settings_of(Field::Args).filter(|arg| arg.written.contains([' ', '"', '\'']));
+        lines.extend(spaced.map(|arg| (&arg.path, arg.written.as_str(), Position::Argument)));
+        lines
+    }
+}

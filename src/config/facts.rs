@@ -1,0 +1,75 @@
+//! What was read from a client's config.
+
+use std::{path::PathBuf, sync::Arc};
+
+use super::{ConfigFile, Entry, syntax::Node};
+use crate::base::Location;
+
+#[derive(Clone, Debug)]
+pub struct ConfigFacts {
+    pub file: Arc<ConfigFile>,
+    /// None stands for the file itself, when it yields no server.
+    pub entry: Option<Entry>,
+    pub standing: Standing,
+    /// Whether the user named the file, or it was discovered.
+    pub is_named: bool,
+    /// What concerns a whole file is reported once, with the entry for which this is true.
+    pub speaks_for_file: bool,
+    pub last_launch: Option<LastLaunch>,
+}
+
+/// Whether the client uses an entry.
+#[derive(Clone, Debug)]
+pub enum Standing {
+    Active,
+    /// Switched off at this place.
+    Disabled(Location),
+    /// This entry of the same name has precedence.
+    Shadowed(Location),
+    /// The client reads another file in place of this one.
+    Replaced {
+        by: PathBuf,
+        confirmed: bool,
+    },
+    /// It only adjusts a server that is defined elsewhere.
+    Partial,
+}
+
+/// The client's latest launch of the server, from its own log.
+#[derive(Clone, Debug)]
+pub struct LastLaunch {
+    pub log: PathBuf,
+    pub time: Option<String>,
+    /// The `PATH` that it gave the server.
+    pub path: Option<String>,
+    pub failure: Option<String>,
+}
+
+impl ConfigFacts {
+    /// The entry, if it is to be checked. A shadowed one is when the user named its file: that is what they asked for.
+    pub fn live_entry(&self) -> Option<&Entry> {
+        self.entry.as_ref().filter(|_| match self.standing {
+            Standing::Active | Standing::Replaced { confirmed: false, .. } => true,
+            Standing::Shadowed(_) => self.is_named && self.entry.as_ref().is_some_and(|it| it.off_switch().is_none()),
+            _ => false,
+        })
+    }
+
+    /// Each string in the entry and each value that it draws on, with its name. Any of them may be a secret.
+    pub fn named_values(&self) -> Vec<(String, String)> {
+        let Some(entry) = &self.entry else { return Vec::new() };
+        let mut pairs: Vec<_> = entry.drawn_values().map(|(name, value)| (name.to_owned(), value.to_owned())).collect();
+        pairs.extend(entry.settings.iter().map(|setting| (setting.name.clone(), setting.value.clone())));
+        entry.fields.iter().for_each(|given| strings(&given.member.key, &given.member.node, &mut pairs));
+        // A placeholder that was left as it stands is what the report has to show.
+        pairs.retain(|(_, value)| !crate::config::has_placeholder(value));
+        pairs
+    }
+}
+
+fn strings(name: &str, node: &Node, pairs: &mut Vec<(String, String)>) {
+    let is_variable_name = |text: &str| text.chars().all(|c| c.is_ascii_uppercase() || c == '_') && text.contains('_');
+    pairs.extend(node.text().filter(|text| !is_variable_name(text)).map(|text| (name.to_owned(), text.to_owned())));
+    node.items().iter().for_each(|item| strings(name, item, pairs));
+    node.members().iter().for_each(|member| strings(&member.key, &member.node, pairs));
+}

@@ -1,0 +1,189 @@
+//! One config file, and the servers in it.
+
+use std::{
+    io,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use super::syntax::{self, Fault, FaultKind, KeyPath, Member, Node, Span};
+use crate::{
+    base::{
+        Env, Host, Location,
+        limits::{CONFIG_BYTES, Limit},
+        wording::closest,
+    },
+    clients::{Dialect, PROFILES, Profile, Role, Scope},
+};
+
+/// The most that is read of a file of values. No system starts a command with more.
+pub(super) const VALUES_BYTES: u64 = 1 << 20;
+
+#[derive(Debug)]
+pub struct ConfigFile {
+    pub origin: Origin,
+    pub text: Arc<str>,
+    pub root: Result<Node, Fault>,
+    /// Whether this is the text of a trial, and not that on the disk.
+    pub is_edited: bool,
+}
+
+/// Where a file is, and whose.
+#[derive(Clone, Debug)]
+pub struct Origin {
+    pub path: PathBuf,
+    pub client: &'static Profile,
+    pub dialect: &'static Dialect,
+    pub role: Role,
+    pub scope: Scope,
+    /// The folder that the client has open.
+    pub project: PathBuf,
+    /// Values for placeholders that are not in the shell: those of `--input`, as `input:ID`, and of a `.env` file.
+    pub supplied: Env,
+}
+
+/// Servers in a part of the file that the client does not look at.
+#[derive(Debug)]
+pub struct Stray<'a> {
+    /// What holds them, or the one server itself.
+    pub member: &'a Member,
+    pub path: KeyPath,
+    pub is_one_server: bool,
+    pub names: Vec<&'a str>,
+}
+
+impl ConfigFile {
+    pub fn new(origin: Origin, content: io::Result<Vec<u8>>) -> Self {
+        match decode(content) {
+            Ok(text) => Self::parse(origin, text),
+            Err(fault) => Self { origin, text: "".into(), root: Err(fault), is_edited: false },
+        }
+    }
+
+    pub fn parse(origin: Origin, text: String) -> Self {
+        Self { root: syntax::parse(&text, origin.dialect.syntax), text: text.into(), origin, is_edited: false }
+    }
+
+    pub fn location(&self, span: &Span) -> Location {
+        Location { file: self.origin.path.clone(), text: self.text.clone(), span: span.clone() }
+    }
+
+    /// The objects whose settings apply here: the current project's own, if the file has one, and the top level.
+    pub fn sections(&self) -> Vec<(KeyPath, &Node)> {
+        let Ok(root) = &self.root else { return Vec::new() };
+        let nearest = self.projects().filter(|(_, project)| self.origin.project.starts_with(&project.key));
+        let is_project = |folder: &Path| folder == self.origin.project || folder.join(".git").exists();
+        let own = nearest.filter(|(_, project)| is_project(project.key.as_ref())).max_by_key(|(_, p)| p.key.len());
+        own.map(|(path, project)| (path, &project.node)).into_iter().chain([(KeyPath::default(), root)]).collect()
+    }
+
+    /// Every project that has settings of its own in this file.
+    pub fn projects(&self) -> impl Iterator<Item = (KeyPath, &Member)> {
+        let projects = self.origin.dialect.projects_key.and_then(|key| Some((key, self.root.as_ref().ok()?.get(key)?)));
+        projects.into_iter().flat_map(|(key, node)| {
+            node.members().iter().map(move |project| (KeyPath::from_iter([key, &project.key]), project))
+        })
+    }
+
+    /// The entries that the client loads, each with its path.
+    pub fn servers(&self) -> Vec<(KeyPath, &Member)> {
+        if matches!(self.origin.role, Role::Mistaken(_) | Role::Switches) {
+            return Vec::new();
+        }
+        let key = self.origin.dialect.key;
+        let mut servers = Vec::new();
+        for (path, section) in self.sections() {
+            let members = section.get(key).map(Node::effective_members).unwrap_or_default();
+            // A string under a key such as `//` or `_comment` is how people comment JSON.
+            let is_remark = |member: &Member| member.node.text().is_some() && member.key.starts_with(['/', '_', '$']);
+            let entries = members.into_iter().filter(|member| !is_remark(member));
+            servers.extend(entries.map(|member| (path.key(key).key(&member.key), member)));
+        }
+        servers
+    }
+
+    /// The servers under another client's key, under a misspelt key, or under none.
+    pub fn strays(&self) -> Vec<Stray<'_>> {
+        let Ok(root) = &self.root else { return Vec::new() };
+        let own = self.origin.dialect.key;
+        let is_loaded = |key: &str| key == own && !matches!(self.origin.role, Role::Mistaken(_));
+        let is_servers_key =
+            |key: &str| PROFILES.iter().any(|other| other.dialect.key == key) || closest(key, [own]).is_some();
+        let mut strays = Vec::new();
+        for member in root.members().iter().filter(|member| !is_loaded(&member.key)) {
+            let path = KeyPath::default().key(&member.key);
+            if is_server(&member.node) && ["command", "type"].iter().any(|key| member.node.get(key).is_some()) {
+                strays.push(Stray { member, path, is_one_server: true, names: vec![&member.key] });
+            } else if let Some(inner) = member.node.member("servers").filter(|_| member.key == "mcp") {
+                strays.push(Stray::group(inner, path.key("servers")));
+            } else if is_servers_key(&member.key) {
+                strays.push(Stray::group(member, path));
+            }
+        }
+        strays.retain(|stray| !stray.names.is_empty());
+        strays
+    }
+
+    /// Whether the whole file is one entry, with neither a name nor the key around it.
+    pub fn is_bare_entry(&self) -> bool {
+        self.root.as_ref().is_ok_and(is_server)
+    }
+}
+
+impl Origin {
+    /// The `.env` files whose variables the client expands. A project's feeds only that project's configs.
+    pub(super) fn dotenv_files(&self, host: &Host) -> Vec<PathBuf> {
+        let folders = (self.scope == Scope::Project).then_some(&self.project).into_iter().chain(&host.home);
+        folders.flat_map(|folder| self.dialect.variables.dotenv.iter().map(|name| folder.join(name))).collect()
+    }
+}
+
+impl<'a> Stray<'a> {
+    fn group(member: &'a Member, path: KeyPath) -> Self {
+        let servers = member.node.members().iter().filter(|server| is_server(&server.node));
+        Self { member, path, is_one_server: false, names: servers.map(|server| server.key.as_str()).collect() }
+    }
+}
+
+/// Whether `node` reads as a server's entry in any client's dialect.
+pub fn is_server(node: &Node) -> bool {
+    let names_endpoint = |key| node.get(key).is_some_and(|value| !value.is_map() || value.get("path").is_some());
+    ["command", "cmd", "url", "uri", "serverUrl", "httpUrl"].into_iter().any(names_endpoint)
+}
+
+/// A file's bytes, if there are not too many.
+pub(super) fn read(path: &Path) -> io::Result<Vec<u8>> {
+    read_at_most(path, CONFIG_BYTES as u64)
+}
+
+pub(super) fn read_at_most(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+    // A client would wait for ever on a pipe or a device.
+    if !std::fs::metadata(path)?.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    crate::base::files::read_at_most(path, limit).inspect_err(crate::base::shortage::note)
+}
+
+fn decode(content: io::Result<Vec<u8>>) -> Result<String, Fault> {
+    let bytes = content.map_err(|error| match error.kind() {
+        io::ErrorKind::FileTooLarge => {
+            Fault::new(FaultKind::TooLarge, 0..0, Limit::ConfigSize.to_string(), "Remove what has bloated the file")
+        }
+        _ => Fault::new(FaultKind::Unreadable, 0..0, error.to_string(), "Make it a file that your user may read"),
+    })?;
+    String::from_utf8(bytes).map_err(|error| {
+        let valid = error.as_bytes().get(..error.utf8_error().valid_up_to()).unwrap_or_default();
+        let problem = format!("line {} is not UTF-8", memchr::memchr_iter(b'\n', valid).count() + 1);
+        let advice = "Save the file as UTF-8. Windows PowerShell's `>` writes UTF-16, which clients do not read";
+        Fault::new(FaultKind::Encoding, 0..0, problem, advice)
+    })
+}
+
+/// The variables of a `.env` file as editors read it: unquoted spaces stay, and nothing is expanded.
+pub(super) fn read_dotenv(path: &Path) -> io::Result<Env> {
+    const LINE: &str = r#"(?m)^[ \t\x{feff}]*(?:export +)?([\w.-]+)[ \t]*=[ \t]*(?:"([^"]*)"|'([^']*)'|([^#\r\n]*))"#;
+    let (bytes, line) = (read_at_most(path, VALUES_BYTES)?, regex_lite::Regex::new(LINE).map_err(io::Error::other)?);
+    let text = String::from_utf8_lossy(&bytes);
+    let pairs = line.captures_iter(&text).map(|captures| captures.extract());
+    Ok(pairs.map(|(_, [name, value])| (name.to_owned(), value.trim_end().to_owned())).collect())
+}

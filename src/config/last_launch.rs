@@ -1,0 +1,40 @@
+//! What a client's own log says about its latest launch of a server.
+
+use std::{
+    fs::File,
+    io::{BufReader, Seek, SeekFrom},
+    path::PathBuf,
+};
+
+use super::{Origin, facts::LastLaunch};
+use crate::{base::Host, recording::logs};
+
+/// How much of the end of a log is read.
+const TAIL: u64 = 1 << 20;
+
+pub(super) fn last_launch(origin: &Origin, server: &str, host: &Host) -> Option<LastLaunch> {
+    let log = newest_log(origin, server, host)?;
+    let mut file = File::open(&log).ok()?;
+    file.seek(SeekFrom::Start(file.metadata().ok()?.len().saturating_sub(TAIL))).ok()?;
+    let attempts = logs::read(BufReader::new(file), Some(&log)).ok()?;
+    let attempt = attempts.iter().find(|attempt| attempt.server == server).or(attempts.first())?;
+    let path = attempt.path.join(&host.platform.path_separator().to_string());
+    Some(LastLaunch {
+        time: attempt.time.clone(),
+        path: Some(path).filter(|it| !it.is_empty()),
+        failure: attempt.failure(),
+        log,
+    })
+}
+
+fn newest_log(origin: &Origin, server: &str, host: &Host) -> Option<PathBuf> {
+    // The name comes from a config, and must not lead out of the folder of logs.
+    if server.contains(['/', '\\', '*']) {
+        return None;
+    }
+    let project = origin.project.to_string_lossy().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+    let paths = origin.client.launcher.logs.iter().flat_map(|place| {
+        place.resolve(&place.path.replace("{project}", &project).replace("{server}", server), host, &[])
+    });
+    paths.filter(|path| path.is_file()).max_by_key(|path| path.metadata().and_then(|it| it.modified()).ok())
+}

@@ -1,0 +1,192 @@
+//! From what the user selected to one starting point for each server.
+
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use super::{
+    ConfigFile, Entry, Origin,
+    discover::{candidates, is_same},
+    facts::{ConfigFacts, Standing},
+    file, guess, last_launch, precedence,
+};
+use crate::{
+    base::{
+        Env, Host,
+        wording::{closest, list},
+    },
+    clients::{PROFILES, Profile, Role},
+    evidence::Evidence,
+    options::Options,
+    target::{Endpoint, Target},
+};
+
+#[derive(Clone, Debug, Default)]
+pub struct Selection {
+    /// With none, the configs are discovered.
+    pub files: Vec<PathBuf>,
+    pub client: Option<&'static Profile>,
+    /// With none, every server.
+    pub servers: Vec<String>,
+    /// Whether machine-wide configs are read too.
+    pub system: bool,
+    /// Values for placeholders that only an editor can fill, by names such as `input:token`.
+    pub inputs: Env,
+}
+
+/// One `Evidence` for each server in each file, and one for each file that yields none because of a fault.
+pub fn load(selection: &Selection, host: &Host, options: &Options) -> Result<Vec<Evidence>, String> {
+    let usual = selection.usual_places(host);
+    let mut all = Vec::new();
+    for path in &selection.files {
+        all.extend(named(&host.cwd.join(path), &usual, selection, host)?);
+    }
+    if selection.files.is_empty() {
+        for origins in usual.chunk_by(|one, other| one.client.id == other.client.id) {
+            all.extend(facts(&open_existing(origins, selection, host), host));
+        }
+        all.retain(|facts| facts.entry.is_some() || is_worth_reporting(&facts.file));
+    }
+    if all.is_empty() {
+        return Err(nothing_found(&usual));
+    }
+    let mut chosen = choose(all, &selection.servers)?;
+    for of_one_file in chosen.chunk_by_mut(|one, other| Arc::ptr_eq(&one.file, &other.file)) {
+        of_one_file.iter_mut().take(1).for_each(|facts| facts.speaks_for_file = true);
+    }
+    Ok(chosen.into_iter().map(|facts| evidence(facts, host, options)).collect())
+}
+
+/// Every file that [`load`] may read for the configs themselves, whether or not it yields a server.
+pub fn files(selection: &Selection, host: &Host) -> Vec<PathBuf> {
+    let mut paths: Vec<_> = selection.files.iter().map(|path| host.cwd.join(path)).collect();
+    for origin in selection.usual_places(host).into_iter().filter(|origin| origin.path.exists()) {
+        paths.extend(origin.dotenv_files(host).into_iter().filter(|path| path.exists()));
+        paths.push(origin.path);
+    }
+    paths
+}
+
+impl Selection {
+    fn usual_places(&self, host: &Host) -> Vec<Origin> {
+        let clients = self.client.as_ref().map_or(PROFILES, std::slice::from_ref);
+        candidates(clients, host, self.system)
+    }
+}
+
+fn named(path: &Path, usual: &[Origin], selection: &Selection, host: &Host) -> Result<Vec<ConfigFacts>, String> {
+    if let Err(error) = std::fs::metadata(path) {
+        return Err(format!("cannot read the config {}: {error}", path.display()));
+    }
+    let known = usual.iter().find(|origin| origin.path == path).or(usual.iter().find(|o| is_same(&o.path, path)));
+    let mut all = match known {
+        // The client's other files may shadow this one's entries, or switch them off.
+        Some(known) => {
+            let peers: Vec<_> = usual.iter().filter(|origin| origin.client.id == known.client.id).cloned().collect();
+            let mut all = facts(&open_existing(&peers, selection, host), host);
+            all.retain(|facts| facts.file.origin.path == known.path);
+            all
+        }
+        None => {
+            let content = file::read(path);
+            let text = content.as_deref().map(String::from_utf8_lossy).unwrap_or_default();
+            let origin = guess::origin(path, &text, selection.client, host);
+            facts(&[Arc::new(ConfigFile::new(supply(origin, selection, host), content))], host)
+        }
+    };
+    all.iter_mut().for_each(|facts| facts.is_named = true);
+    Ok(all)
+}
+
+fn open_existing(origins: &[Origin], selection: &Selection, host: &Host) -> Vec<Arc<ConfigFile>> {
+    let open = |origin: &Origin| ConfigFile::new(supply(origin.clone(), selection, host), file::read(&origin.path));
+    origins.iter().filter(|origin| origin.path.exists()).map(|origin| Arc::new(open(origin))).collect()
+}
+
+/// Adds the values that placeholders can draw on beside the shell's.
+fn supply(origin: Origin, selection: &Selection, host: &Host) -> Origin {
+    let mut supplied =
+        origin.dotenv_files(host).iter().find_map(|path| file::read_dotenv(path).ok()).unwrap_or_default();
+    supplied.extend(selection.inputs.clone());
+    Origin { supplied, ..origin }
+}
+
+/// The facts of each entry in one client's files, and of each file that has none.
+fn facts(files: &[Arc<ConfigFile>], host: &Host) -> Vec<ConfigFacts> {
+    let mut all = Vec::new();
+    for (file, entries) in files.iter().zip(precedence::entries(files, host)) {
+        let new = |entry: Option<Entry>, standing| ConfigFacts {
+            file: file.clone(),
+            entry,
+            standing,
+            is_named: false,
+            speaks_for_file: false,
+            last_launch: None,
+        };
+        all.extend(entries.is_empty().then(|| new(None, Standing::Active)));
+        all.extend(entries.into_iter().map(|(entry, standing)| new(Some(entry), standing)));
+    }
+    all
+}
+
+/// Whether a discovered file with no servers was meant to have some. Most hold only other settings.
+fn is_worth_reporting(file: &ConfigFile) -> bool {
+    match (&file.root, file.origin.role) {
+        (_, Role::Switches) | (Err(_), Role::Mistaken(_)) => false,
+        (Err(_), _) => file.text.is_empty() || file.text.contains("mcp") || file.text.contains(file.origin.dialect.key),
+        (Ok(root), _) => {
+            let servers = root.members().iter().filter(|member| member.key == file.origin.dialect.key);
+            let is_lost = servers.map(|member| &member.node).any(|node| !node.items().is_empty())
+                || root.members().len() > root.effective_members().len();
+            is_lost || file.is_bare_entry() || !file.strays().is_empty()
+        }
+    }
+}
+
+fn choose(mut all: Vec<ConfigFacts>, servers: &[String]) -> Result<Vec<ConfigFacts>, String> {
+    let concerns = |facts: &ConfigFacts, name: &str| match &facts.entry {
+        Some(entry) => entry.name() == name,
+        None => facts.is_named || facts.file.text.is_empty() || facts.file.text.contains(name),
+    };
+    if let Some(missing) = servers.iter().find(|name| !all.iter().any(|facts| concerns(facts, name))) {
+        let names = || all.iter().filter_map(|facts| facts.entry.as_ref()).map(Entry::name);
+        let hint = match closest(missing, names()) {
+            Some(name) => format!("; did you mean `{name}`?"),
+            None if names().next().is_none() => String::new(),
+            None => format!("; the servers are {}", list(names().map(|name| format!("`{name}`")))),
+        };
+        return Err(format!("no config has a server called `{missing}`{hint}"));
+    }
+    all.retain(|facts| servers.is_empty() || servers.iter().any(|name| concerns(facts, name)));
+    Ok(all)
+}
+
+fn nothing_found(usual: &[Origin]) -> String {
+    let state = |origin: &Origin| if origin.path.exists() { " (it has no servers)" } else { "" };
+    let read = usual.iter().filter(|origin| !matches!(origin.role, Role::Mistaken(_) | Role::Switches));
+    let lines: String = read.map(|o| format!("\n  {:14}  {}{}", o.client.name, o.path.display(), state(o))).collect();
+    format!("found no MCP server in these places:{lines}\nName a config with --config, a URL, or a command after `--`")
+}
+
+fn evidence(mut facts: ConfigFacts, host: &Host, options: &Options) -> Evidence {
+    facts.last_launch =
+        facts.entry.as_ref().and_then(|entry| last_launch::last_launch(&facts.file.origin, entry.name(), host));
+    let mut evidence = Evidence::new(target(&facts, host), options.clone());
+    evidence.options.allow.discovered |= facts.is_named;
+    evidence.options.allow.project |= facts.is_named;
+    Evidence { config: Some(facts), ..evidence }
+}
+
+pub(super) fn target(facts: &ConfigFacts, host: &Host) -> Target {
+    let ConfigFacts { file, entry, .. } = facts;
+    let file_name = file.origin.path.file_name().unwrap_or_default().to_string_lossy();
+    let mut target = Target::new(entry.as_ref().map_or(&*file_name, Entry::name), Endpoint::Absent, host.clone());
+    target.client = Some(file.origin.client);
+    target.origin = Some(file.location(entry.as_ref().map_or(&(0..0), |entry| &entry.member.key_span)));
+    if let Some(entry) = facts.live_entry() {
+        target.endpoint = entry.endpoint(file, host, facts.last_launch.as_ref().and_then(|last| last.path.as_deref()));
+        target.start_limit = entry.start_limit(file, host);
+    }
+    target
+}

@@ -1,0 +1,191 @@
+//! From findings to a verdict: the order of the findings, each layer's status and the five acceptance conditions.
+
+pub mod acceptance;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    base::Layer,
+    diagnosis::acceptance::Condition,
+    evidence::{Event, Evidence, Trial},
+    rules::{self, Finding, Findings, Severity, View},
+    target::Endpoint,
+};
+
+#[derive(Debug)]
+pub struct Diagnosis {
+    pub verdict: Verdict,
+    /// Errors first, then stops, warnings and notes, each in the order of the layers.
+    pub findings: Vec<Finding>,
+    pub layers: Layers,
+    pub acceptance: [Condition; 5],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    /// All five acceptance conditions are met.
+    Accepted,
+    /// The call succeeded, but nothing verified it, or it needed `--allow-write`.
+    Called,
+    /// No fault was found, and no call was asked for.
+    Connected,
+    Failed,
+    Stopped,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    Passed,
+    Warned,
+    Failed,
+    Stopped,
+    /// An earlier fault made it untestable.
+    Blocked,
+    /// It does not apply, or was not asked for.
+    Skipped,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Layers([Status; 7]);
+
+impl Diagnosis {
+    pub fn new(evidence: &Evidence) -> Self {
+        Self::of(&View::new(evidence))
+    }
+
+    pub fn of(view: &View) -> Self {
+        let mut findings = findings(view).list;
+        findings.sort_by_key(|finding| (finding.severity, finding.layer));
+        for finding in &mut findings {
+            if let Some(fix) = &mut finding.fix {
+                let trial = fix.change.as_ref().and_then(|change| view.trial(change));
+                fix.proven = trial.is_some_and(|trial| {
+                    let is_gone = trial.passed(finding.layer) && !trial.codes.contains(&finding.rule.code);
+                    is_gone && is_conclusive(view, trial)
+                });
+            }
+        }
+        let layers = Layers(Layer::ALL.map(|layer| status(layer, view, &findings)));
+        let acceptance = acceptance::conditions(view, &layers, &ignored_errors(view));
+        let verdict = match findings.first().map(|finding| finding.severity) {
+            Some(Severity::Error) => Verdict::Failed,
+            Some(Severity::Stop) => Verdict::Stopped,
+            _ if acceptance.iter().all(|condition| condition.met) => Verdict::Accepted,
+            _ if layers.get(Layer::Call).is_passed() => Verdict::Called,
+            _ => Verdict::Connected,
+        };
+        Self { verdict, findings, layers, acceptance }
+    }
+
+    pub fn root_cause(&self) -> Option<&Finding> {
+        self.findings.first().filter(|finding| finding.is_cause())
+    }
+}
+
+/// Whether `trial` got far enough to prove anything. A change to what is started needs the server to have answered.
+pub fn is_conclusive(check: &Evidence, trial: &Trial) -> bool {
+    // A demand for a credential is an HTTP server's answer too.
+    let is_reached = trial.evidence.target.remote().is_some() && trial.passed(Layer::Transport);
+    is_reached || View::new(&trial.evidence).heard() || starts_the_same(check, &trial.evidence)
+}
+
+fn starts_the_same(one: &Evidence, other: &Evidence) -> bool {
+    match (&one.target.endpoint, &other.target.endpoint) {
+        (Endpoint::Command(one), Endpoint::Command(other)) => one == other,
+        (Endpoint::Url(one), Endpoint::Url(other)) => {
+            one.url == other.url && one.headers == other.headers && one.transport == other.transport
+        }
+        (Endpoint::Absent, Endpoint::Absent) => entry_values(one) == entry_values(other),
+        _ => false,
+    }
+}
+
+fn entry_values(evidence: &Evidence) -> Vec<&str> {
+    let entry = evidence.config.as_ref().and_then(|facts| facts.entry.as_ref());
+    entry.iter().flat_map(|entry| &entry.settings).map(|setting| setting.value.as_str()).collect()
+}
+
+/// What the rules find, less what the user chose to ignore.
+pub fn findings(view: &View) -> Findings {
+    let mut found = rules::apply(view);
+    // Ignoring a gate would lift it, and ignoring why there was no conversation would pass a server never reached.
+    let is_gate = |finding: &Finding| {
+        finding.blocks || finding.severity == Severity::Stop || finding.rule.code == "tools-unstable"
+    };
+    let may_go = |finding: &Finding| !finding.is_cause() || !is_gate(finding) && view.revision().is_some();
+    found.list.retain(|finding| !(view.options.ignore.iter().any(|code| code == finding.rule.code) && may_go(finding)));
+    found
+}
+
+/// `--ignore` keeps an error from failing the check, but cannot make a condition of acceptance true.
+fn ignored_errors(view: &View) -> Vec<Finding> {
+    let ignored = &view.options.ignore;
+    let mut errors = if ignored.is_empty() { Vec::new() } else { rules::apply(view).list };
+    errors.retain(|it| it.severity == Severity::Error && ignored.iter().any(|code| code == it.rule.code));
+    errors
+}
+
+fn status(layer: Layer, view: &View, findings: &[Finding]) -> Status {
+    let worst = findings.iter().filter(|finding| finding.layer == layer).map(|finding| finding.severity).min();
+    let is_reached = is_reached(layer, view, findings);
+    match worst {
+        Some(Severity::Error) => Status::Failed,
+        Some(Severity::Stop) => Status::Stopped,
+        _ if !is_reached && applies(layer, view) && findings.iter().any(Finding::is_cause) => Status::Blocked,
+        Some(Severity::Warning) if is_reached || layer != Layer::Call => Status::Warned,
+        _ if is_reached => Status::Passed,
+        _ => Status::Skipped,
+    }
+}
+
+/// Whether there is positive evidence for a layer. The absence of findings alone never passes one.
+fn is_reached(layer: Layer, view: &View, findings: &[Finding]) -> bool {
+    match layer {
+        Layer::Launch | Layer::Transport | Layer::Protocol if view.is_logged_as_connected() => true,
+        Layer::Config => view.config.is_some(),
+        Layer::Launch => view.runs.iter().any(|run| run.iter().any(|event| matches!(event, Event::Spawned))),
+        // A server that asks for a credential has been reached.
+        Layer::Transport => {
+            let is_demand = |it: &Finding| it.layer == Layer::Auth && it.is_cause() && it.rule.code != "secret-in-logs";
+            view.heard() || !view.runs.is_empty() && findings.iter().any(is_demand)
+        }
+        Layer::Auth => applies(layer, view) && view.revision().is_some(),
+        Layer::Protocol => view.revision().is_some(),
+        Layer::Tools => view.listing().is_some_and(|listing| listing.is_complete()),
+        Layer::Call => view.calls().any(|call| call.result().is_some()),
+    }
+}
+
+fn applies(layer: Layer, view: &View) -> bool {
+    match (layer, &view.target.endpoint) {
+        (Layer::Config, _) | (Layer::Launch, Endpoint::Url(_)) => false,
+        (Layer::Auth, Endpoint::Url(remote)) => !remote.headers.is_empty(),
+        (Layer::Auth, _) => false,
+        (Layer::Call, _) => view.options.call.is_some(),
+        _ => true,
+    }
+}
+
+impl Status {
+    pub fn is_passed(self) -> bool {
+        matches!(self, Self::Passed | Self::Warned)
+    }
+
+    pub fn name(self) -> &'static str {
+        ["passed", "warned", "failed", "stopped", "blocked", "skipped"][self as usize]
+    }
+}
+
+impl Verdict {
+    pub fn name(self) -> &'static str {
+        ["accepted", "called", "connected", "failed", "stopped"][self as usize]
+    }
+}
+
+impl Layers {
+    pub fn get(&self, layer: Layer) -> Status {
+        self.0[layer as usize]
+    }
+}

@@ -1,0 +1,218 @@
+//! One process or session on which probes are sent, and the record of each.
+
+use std::collections::HashSet;
+
+use super::{
+    Manner, Plan,
+    messages::{Author, INVENTED_NAME},
+    peer::Peer,
+    waiting::Waits,
+};
+use crate::{
+    base::limits,
+    engine::{Console, launch},
+    evidence::{
+        Answer, Carrier, Event, Evidence, Purpose, Run, Sender,
+        conform::{ACKNOWLEDGED, List, Probe, Record},
+    },
+    mcp::{self, Message, Tool, requests::Capabilities},
+    wire::{
+        Wire,
+        http::{Channel, Client, HttpWire},
+        stdio::StdioWire,
+    },
+};
+
+pub struct Visit<'a> {
+    pub(super) evidence: &'a mut Evidence,
+    pub(super) wire: Wire,
+    /// Shares the connections of an HTTP wire.
+    pub(super) client: Client,
+    /// The index of this visit's run.
+    pub(super) run: usize,
+    pub(super) peer: Peer,
+    pub(super) waits: Waits,
+    console: &'a dyn Console,
+    capabilities: Capabilities,
+    last_id: i64,
+}
+
+impl<'a> Visit<'a> {
+    pub(super) fn start(evidence: &'a mut Evidence, console: &'a dyn Console, plan: &Plan, peer: Peer) -> Option<Self> {
+        let mut run = Run::new(Purpose::Probe("conform"), Sender::Mcptriage, peer.carrier);
+        let client = Client::new(evidence);
+        let wire = match evidence.target.remote() {
+            Some(remote) => Wire::Http(Box::new(HttpWire::with(client.clone(), Channel::new(remote)))),
+            None => Wire::Stdio(Box::new(StdioWire::spawn(&launch::runnable(evidence)?, &mut run)?)),
+        };
+        let (waits, index) = (Waits::new(plan, evidence.timeout()), evidence.runs.len());
+        evidence.runs.push(run);
+        Some(Self {
+            evidence,
+            wire,
+            client,
+            run: index,
+            peer,
+            waits,
+            console,
+            capabilities: Capabilities::Empty,
+            last_id: 0,
+        })
+    }
+
+    pub fn peer(&self) -> &Peer {
+        &self.peer
+    }
+
+    pub fn has_credential(&self) -> bool {
+        self.evidence.target.remote().is_some_and(|remote| remote.has_credential())
+    }
+
+    /// Returns whether the server agreed to this visit's revision.
+    pub(super) async fn open(&mut self, manner: Manner) -> bool {
+        let (era, is_risky) = (self.peer.revision.era(), manner == Manner::Risky);
+        self.capabilities = manner.capabilities(era);
+        if is_risky && self.peer.is_modern() {
+            self.ask(Probe::ListFirst).await;
+        }
+        let reply = self.ask(Probe::Open).await;
+        if Answer::read(era, reply.as_ref()) != Answer::Agreed(self.peer.revision) {
+            return false;
+        }
+        let result = reply.as_ref().and_then(Message::result);
+        self.peer.capabilities = result.map(|result| result["capabilities"].clone()).unwrap_or_default();
+        self.peer.has_session = matches!(&self.wire, Wire::Http(wire) if wire.channel().session.is_some());
+        if !self.peer.is_modern() {
+            if is_risky {
+                // Time for a server to send what it should keep until `notifications/initialized`.
+                self.listen(self.waits.moment, |_| false).await;
+            }
+            self.ask(Probe::Initialized).await;
+        }
+        true
+    }
+
+    /// Takes probes from the front of the list, up to the first after which the server no longer answers.
+    pub(super) async fn send_until_harm(&mut self, probes: &mut Vec<Probe>, manner: Manner) {
+        while !probes.is_empty() {
+            let probe = probes.remove(0);
+            let is_answered = self.send(probe).await;
+            // These end the process or the session on purpose.
+            let is_last = matches!(probe, Probe::EndOfInput | Probe::Delete | Probe::AfterDelete);
+            let record = self.evidence.conform.records.iter().rposition(|record| record.probe == probe);
+            if !is_last && (manner == Manner::Risky || !is_answered) && !self.has_pulse().await {
+                record.into_iter().for_each(|record| self.evidence.conform.records[record].did_harm = true);
+                return;
+            }
+        }
+    }
+
+    /// Sends a probe's message in the conversation, and returns the reply.
+    pub async fn ask(&mut self, probe: Probe) -> Option<Message> {
+        let message = self.message(probe);
+        self.exchange(probe, &message).await
+    }
+
+    pub async fn close(self) {
+        self.console.progress("the server to exit");
+        self.wire.close(&mut self.evidence.runs[self.run]).await;
+    }
+
+    pub(super) fn message(&mut self, probe: Probe) -> Message {
+        self.last_id += 1;
+        self.console.progress(&format!("the answer to {} in {}", probe.label(), self.peer.revision));
+        self.author().message(probe, self.last_id)
+    }
+
+    pub(super) fn record(&mut self, probe: Probe, run: usize, from: usize, raw_body: String) {
+        let (revision, events) = (self.peer.revision, from..self.evidence.runs[run].events.len());
+        self.evidence.conform.records.push(Record { probe, revision, run, events, raw_body, did_harm: false });
+    }
+
+    pub(super) async fn has_pulse(&mut self) -> bool {
+        self.ask(Probe::Pulse).await.is_some()
+    }
+
+    /// Returns whether the server answered.
+    async fn send(&mut self, probe: Probe) -> bool {
+        match probe {
+            Probe::List(list) | Probe::Relist(list) => self.walk(probe, list).await,
+            Probe::Listen => self.subscribe().await,
+            Probe::EndOfInput => self.end_input().await,
+            _ if self.names_a_real_tool(probe) => true,
+            _ if self.is_beside(probe) => self.send_beside(probe).await,
+            _ => self.ask(probe).await.is_some(),
+        }
+    }
+
+    /// Reads every page, and then the second page again.
+    async fn walk(&mut self, probe: Probe, list: List) -> bool {
+        let (mut page, mut cursors, mut first) = (self.ask(probe).await, HashSet::new(), None);
+        while let Some(cursor) = page.as_ref().and_then(next_cursor) {
+            if cursors.len() >= limits::PAGES || !cursors.insert(cursor.clone()) {
+                break;
+            }
+            page = self.ask_page(probe, list, &cursor).await;
+            first.get_or_insert(cursor);
+        }
+        match first.filter(|_| probe == Probe::List(list) && page.is_some()) {
+            Some(cursor) => self.ask_page(Probe::CursorAgain, list, &cursor).await.is_some(),
+            None => page.is_some(),
+        }
+    }
+
+    async fn ask_page(&mut self, probe: Probe, list: List, cursor: &str) -> Option<Message> {
+        self.last_id += 1;
+        let request = self.author().page(list, cursor, self.last_id);
+        self.exchange(probe, &request).await
+    }
+
+    async fn subscribe(&mut self) -> bool {
+        let (request, from) = (self.message(Probe::Listen), self.events());
+        self.post(&request).await;
+        // On stdio, logs and the like may come first without being part of the subscription.
+        let is_first = |message: &Message| message.is_response() || message.method() == Some(ACKNOWLEDGED);
+        let first = self.listen(self.waits.long, is_first).await;
+        let is_open = first.as_ref().is_some_and(|message| !message.is_response());
+        if is_open {
+            self.listen(self.waits.moment, Message::is_response).await;
+        }
+        self.record(Probe::Listen, self.run, from, String::new());
+        if is_open && self.peer.carrier == Carrier::Stdio {
+            let cancellation = self.author().cancellation(self.last_id);
+            self.post(&cancellation).await;
+        }
+        first.is_some()
+    }
+
+    async fn end_input(&mut self) -> bool {
+        let from = self.events();
+        if let Wire::Stdio(wire) = &mut self.wire {
+            wire.close_stdin(&mut self.evidence.runs[self.run]).await;
+        }
+        self.listen(self.waits.exit, |_| false).await;
+        self.record(Probe::EndOfInput, self.run, from, String::new());
+        true
+    }
+
+    /// However unlikely it is that a server lists the invented name, such a tool is never called.
+    fn names_a_real_tool(&self, probe: Probe) -> bool {
+        let request = self.author().message(probe, 0);
+        let is_ours = |tool: &Tool| tool.text().contains(INVENTED_NAME);
+        request.method() == Some(mcp::TOOLS_CALL)
+            && self.evidence.runs.iter().flat_map(Run::received).flat_map(Message::tools).any(is_ours)
+    }
+
+    fn author(&self) -> Author<'_> {
+        let has_failed = |record: &Record| {
+            let events = self.evidence.runs[record.run].events.get(record.events.clone()).unwrap_or_default();
+            !events.iter().any(|timed| matches!(&timed.event, Event::Received(reply) if reply.result().is_some()))
+        };
+        let mut pings = self.evidence.conform.records.iter().filter(|record| record.probe == Probe::Ping);
+        Author { peer: &self.peer, capabilities: self.capabilities, answers_ping: !pings.any(has_failed) }
+    }
+}
+
+fn next_cursor(page: &Message) -> Option<String> {
+    page.result()?["nextCursor"].as_str().map(str::to_owned)
+}

@@ -1,0 +1,149 @@
+//! Reads the scripts that a launch starts, and those that they start in turn.
+
+use std::{
+    collections::HashSet,
+    path::{Path, PathBuf},
+};
+
+use super::{Search, entry};
+use crate::target::{Command, Language, program_name, runners::is_runner, shell::Dialect};
+
+const SCRIPT_BYTES: u64 = 64 << 10;
+const SHEBANG_BYTES: u64 = 256;
+const MOST_SCRIPTS: usize = 32;
+
+pub struct Scripts<'a> {
+    search: &'a Search<'a>,
+    /// Each script that was read, with its arguments.
+    read: Vec<(PathBuf, Command)>,
+    /// The programs that have proved to be no script.
+    others: HashSet<String>,
+    /// The commands of all the scripts.
+    pub commands: Vec<Command>,
+}
+
+/// How a command starts a file.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Start {
+    Program,
+    ByShell,
+    /// With `.` or `source`.
+    Sourced,
+}
+
+impl<'a> Scripts<'a> {
+    pub fn new(search: &'a Search<'a>) -> Self {
+        Self { search, read: Vec::new(), others: HashSet::new(), commands: Vec::new() }
+    }
+
+    /// The commands of the shell script that `command` starts, or of the `#!` line that names a package runner.
+    pub fn started_by(&mut self, command: &Command) -> Vec<Command> {
+        let Some((position, start)) = file_position(command) else { return Vec::new() };
+        let written = command.get(position).unwrap_or_default();
+        // A runner's own start-up script holds nothing new.
+        if is_runner(written) || self.read.len() == MOST_SCRIPTS {
+            return Vec::new();
+        }
+        if start == Start::Program && self.others.contains(written) {
+            return Vec::new();
+        }
+        let found = self.locate(command, written, start).and_then(|path| Some((commands_in(&path, start)?, path)));
+        let Some((commands, path)) = found else {
+            self.others.insert(written.to_owned());
+            return Vec::new();
+        };
+        let arguments = command.tail(position + 1);
+        if self.read.iter().any(|(other, given)| *other == path && *given == arguments) {
+            return Vec::new();
+        }
+        let commands = filled_in(commands, &path, &arguments, start);
+        self.read.push((path, arguments));
+        self.commands.extend(commands.iter().cloned());
+        commands
+    }
+
+    fn locate(&self, command: &Command, written: &str, start: Start) -> Option<PathBuf> {
+        if let Some(rest) = ["~/", "$HOME/", "${HOME}/"].iter().find_map(|home| written.strip_prefix(home)) {
+            return Some(super::packages::home(self.search)?.join(rest));
+        }
+        if start == Start::Program && !written.contains(['/', '\\']) {
+            return self.search.find(written);
+        }
+        // A directory that a script computes, as in `$(dirname "$0")/run.sh`, is most often its own.
+        let relative = match written.rfind('$') {
+            Some(variable) => written[variable..].split_once('/')?.1,
+            None => written,
+        };
+        let beside_scripts = self.read.iter().rev().filter_map(|(path, _)| Some(path.parent()?.join(relative)));
+        let here = entry::working_folder(self.search, command).join(relative);
+        let mut candidates = std::iter::once(here).chain(beside_scripts);
+        candidates.find(|path| path.is_file()).or_else(|| self.search.find(written))
+    }
+}
+
+/// Where `command` names the file that it starts. `None` for a runtime, whose files are not read.
+fn file_position(command: &Command) -> Option<(usize, Start)> {
+    let name = command.name();
+    match (name.as_str(), Language::of(&name)) {
+        ("." | "source", _) => Some((1, Start::Sourced)),
+        ("powershell" | "pwsh", _) => {
+            let (position, _) = command.from(1).find(|(_, word)| word.to_lowercase().ends_with(".ps1"))?;
+            Some((position, Start::ByShell))
+        }
+        (_, Some(Language::Shell)) => Some((command.entry()?, Start::ByShell)),
+        (_, Some(_)) => None,
+        (_, None) => Some((0, Start::Program)),
+    }
+}
+
+fn commands_in(path: &Path, start: Start) -> Option<Vec<Command>> {
+    let read = |dialect| Some(Command::in_file(&entry::read_start(path, SCRIPT_BYTES)?, dialect));
+    let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    if ["cmd", "bat", "ps1"].contains(&extension.as_str()) {
+        return read(Dialect::Windows);
+    }
+    if start != Start::Program {
+        return read(Dialect::Posix);
+    }
+    let head = entry::read_start(path, SHEBANG_BYTES)?;
+    let shebang = head.lines().next()?.strip_prefix("#!")?;
+    if shebang.split_whitespace().any(is_runner) {
+        return Some(Command::in_file(&format!("{shebang} $0 $@"), Dialect::Posix));
+    }
+    let is_shell = |word| Language::of(&program_name(word)) == Some(Language::Shell);
+    if shebang.split_whitespace().any(is_shell) { read(Dialect::Posix) } else { None }
+}
+
+/// `commands`, with `$0` and `$@` filled in where they are sure to be the script's own.
+fn filled_in(commands: Vec<Command>, path: &Path, arguments: &Command, start: Start) -> Vec<Command> {
+    let path = path.to_string_lossy();
+    let mut arguments = arguments.clone();
+    let mut is_changed = false;
+    let mut open_braces = 0_usize;
+    let mut filled = Vec::new();
+    for command in commands {
+        open_braces += command.words().filter(|word| *word == "{").count();
+        let is_in_function = open_braces > 0;
+        open_braces = open_braces.saturating_sub(command.words().filter(|word| *word == "}").count());
+        if is_in_function {
+            // A function has arguments of its own. Those of a library, such as nvm's, are mostly never called.
+            if start != Start::Sourced {
+                filled.push(command);
+            }
+            continue;
+        }
+        match (command.get(0), command.get(1)) {
+            (Some("set"), Some("--")) => arguments = command.tail(2).with_arguments(&path, &arguments),
+            (Some("shift"), count) => arguments = arguments.tail(count.and_then(|n| n.parse().ok()).unwrap_or(1)),
+            _ => {}
+        }
+        is_changed |= command.words().any(|word| word == "shift") || command.words().take(2).eq(["set", "--"]);
+        // A change may be in a branch or a loop, so what a runner gets after one is not known.
+        if is_changed && command.words().any(is_runner) {
+            filled.push(command);
+        } else {
+            filled.push(command.with_arguments(&path, &arguments));
+        }
+    }
+    filled
+}

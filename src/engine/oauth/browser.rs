@@ -1,0 +1,105 @@
+//! The part of a login that happens in the browser: from the page's URL to a code that can be trusted.
+
+use std::{collections::HashMap, time::Duration};
+
+use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
+use ring::digest::{SHA256, digest};
+use url::Url;
+
+use super::{Client, callback::Listener, login::Attempt, request};
+use crate::{
+    engine::Console,
+    evidence::oauth::{Fault, Fetch, address, mentions},
+    redact::Redactor,
+};
+
+/// How long a person has to log in, unless `--timeout` says otherwise.
+const PATIENCE: Duration = Duration::from_secs(300);
+/// How long the browser is away before we look at the page ourselves.
+const SECOND_LOOK: Duration = Duration::from_secs(3);
+
+impl Attempt<'_> {
+    pub fn page(&self, client: &Client, redirect_uri: &str, verifier: &str, state: &str) -> Result<Url, Fault> {
+        let address = self.endpoint("authorization_endpoint");
+        let mut page = address::vet_endpoint(address, self.evidence)
+            .map_err(|outcome| Fault::Page(Fetch { address: address.to_owned(), outcome }))?;
+        let parameters = [
+            ("response_type", "code"),
+            ("client_id", &client.id),
+            ("redirect_uri", redirect_uri),
+            ("state", state),
+            ("code_challenge", &base64url(digest(&SHA256, verifier.as_bytes()).as_ref())),
+            ("code_challenge_method", "S256"),
+            ("resource", &self.resource),
+            ("scope", &self.scopes.join(" ")),
+        ];
+        page.query_pairs_mut().extend_pairs(parameters.into_iter().filter(|(_, value)| !value.is_empty()));
+        Ok(page)
+    }
+
+    pub fn is_resource_private(&self) -> bool {
+        let mut redactor = Redactor::default();
+        redactor.learn_given(self.evidence);
+        redactor.mask(&self.resource) != self.resource
+    }
+
+    pub async fn await_code(&mut self, listener: &Listener, page: &Url, state: &str) -> Result<String, Fault> {
+        let patience = self.evidence.options.timeout.unwrap_or(PATIENCE);
+        let answer = tokio::select! {
+            answer = listener.answer() => answer,
+            Some(fetch) = self.error_page(page, SECOND_LOOK.min(patience / 2)) => return Err(Fault::Page(fetch)),
+            () = tokio::time::sleep(patience) => return Err(Fault::NoCallback(patience)),
+        };
+        self.secrets.extend(answer.get("code").map(|code| ("authorization code", code.clone())));
+        self.verify(&answer, state)
+    }
+
+    /// A refused client or redirect is shown only in the browser, which then never comes back.
+    async fn error_page(&self, page: &Url, delay: Duration) -> Option<Fetch> {
+        tokio::time::sleep(delay).await;
+        let outcome = request::get_once(page, self.evidence).await;
+        let fetch = Fetch { address: self.endpoint("authorization_endpoint").to_owned(), outcome };
+        let reply = fetch.reply()?;
+        // A bot filter may refuse us and admit the browser, so only an error that speaks of OAuth counts.
+        let topics =
+            ["redirect uri", "redirect url", "callback url", "invalid client", "client id", "client not found"];
+        let is_error = match &reply.location {
+            Some(to) => to.origin() == page.origin() && to.query_pairs().any(|(name, _)| name == "error"),
+            None => matches!(reply.status, 400 | 401 | 404) && mentions(&reply.body, &topics),
+        };
+        is_error.then_some(fetch)
+    }
+
+    /// Nothing in the answer is believed, not even an error, until its `state` and `iss` are right (RFC 9207).
+    fn verify(&self, answer: &HashMap<String, String>, state: &str) -> Result<String, Fault> {
+        let field = |name: &str| answer.get(name).map(String::as_str);
+        if field("state") != Some(state) {
+            return Err(Fault::State);
+        }
+        let is_promised = self.metadata.json["authorization_response_iss_parameter_supported"] == true;
+        if field("iss").map_or(is_promised, |named| Some(named) != self.metadata.text("issuer")) {
+            return Err(Fault::Issuer(field("iss").map(str::to_owned)));
+        }
+        match (field("error"), field("code")) {
+            (None, Some(code)) => Ok(code.to_owned()),
+            (error, _) => {
+                Err(Fault::Denied(error.into_iter().chain(field("error_description")).collect::<Vec<_>>().join(": ")))
+            }
+        }
+    }
+}
+
+/// The URL is always printed, since a browser may be missing or may open unseen.
+pub fn show(page: &Url, opens_page: bool, console: &dyn Console) {
+    console.tell(&format!("To log in, open this page in a browser on this machine:\n{page}"));
+    console.progress("the login in the browser");
+    if opens_page {
+        let page = page.to_string();
+        // A text browser returns only when it is closed, and by then it needs the callback to have answered.
+        _ = std::thread::Builder::new().spawn(move || webbrowser::open(&page));
+    }
+}
+
+pub fn base64url(bytes: &[u8]) -> String {
+    URL_SAFE_NO_PAD.encode(bytes)
+}

@@ -1,0 +1,157 @@
+//! One login: a client's identity, then a token for it.
+
+use ring::rand::{SecureRandom, SystemRandom};
+use serde_json::{Value, json};
+
+use super::{Client, Flow, Login, callback::Listener, request};
+use crate::{
+    engine::Console,
+    evidence::{
+        Evidence,
+        oauth::{Chain, Document, Fault, Grant, LoginFacts, address},
+    },
+};
+
+/// A login under way. Each secret is put into `secrets` as soon as it exists, so that a failure masks it too.
+pub struct Attempt<'a> {
+    pub evidence: &'a Evidence,
+    /// The authorization server's metadata.
+    pub metadata: Document<'a>,
+    pub resource: String,
+    pub scopes: Vec<String>,
+    pub secrets: Vec<(&'static str, String)>,
+    /// How the client proves itself at the token endpoint, if its registration said so.
+    pub auth_method: Option<String>,
+    redirect_uri: Option<String>,
+    registered_client: Option<String>,
+}
+
+/// What happened, and the access token if there is one.
+pub async fn log_in(scope: Option<String>, evidence: &Evidence, console: &dyn Console) -> (LoginFacts, Option<String>) {
+    let (no_chain, remote) = (Chain::default(), evidence.target.remote());
+    let chain = evidence.oauth.chain.as_ref().unwrap_or(&no_chain);
+    let login = remote.and_then(|remote| remote.login.clone()).unwrap_or_default();
+    let fixed_paths = fixed_paths(chain.issuer.as_deref().unwrap_or_default());
+    let own_name = || remote.map(|remote| address::canonical(&remote.url));
+    let mut attempt = Attempt {
+        evidence,
+        metadata: chain.issuer_metadata().unwrap_or(Document { address: "", json: &fixed_paths }),
+        // Providers compare the identifier letter by letter, so it is passed on as it was published.
+        resource: chain.resource().map(str::to_owned).or_else(own_name).unwrap_or_default(),
+        scopes: smallest_scope(&login, scope.as_deref(), chain),
+        secrets: Vec::new(),
+        auth_method: None,
+        redirect_uri: None,
+        registered_client: None,
+    };
+    let outcome = attempt.run(login, console).await;
+    let token = outcome.as_ref().ok().map(|(token, _)| token.clone());
+    let Attempt { resource, scopes, secrets, redirect_uri, registered_client, .. } = attempt;
+    let outcome = outcome.map(|(_, grant)| grant);
+    (LoginFacts { resource, scopes, redirect_uri, registered_client, outcome, secrets }, token)
+}
+
+/// What 2025-03-26 has a client assume of a server with no metadata.
+fn fixed_paths(origin: &str) -> Value {
+    json!({
+        "issuer": origin,
+        "authorization_endpoint": format!("{origin}/authorize"),
+        "token_endpoint": format!("{origin}/token"),
+        "registration_endpoint": format!("{origin}/register"),
+    })
+}
+
+/// The user's choice, or else the challenge's, or else the metadata's. A token that is dropped needs no renewing.
+fn smallest_scope(login: &Login, challenged: Option<&str>, chain: &Chain) -> Vec<String> {
+    if !login.scopes.is_empty() {
+        return login.scopes.clone();
+    }
+    let published = || chain.resource_metadata()?.list("scopes_supported");
+    let named = challenged.map(|scope| scope.split_whitespace().collect()).or_else(published).unwrap_or_default();
+    named.into_iter().filter(|scope| *scope != "offline_access").map(str::to_owned).collect()
+}
+
+impl Attempt<'_> {
+    async fn run(&mut self, login: Login, console: &dyn Console) -> Result<(String, Grant), Fault> {
+        let (redirect, opens_page) = match (login.flow, &login.client) {
+            (Flow::Browser { redirect, opens_page }, _) => (redirect, opens_page),
+            (Flow::ClientCredentials, None) => return Err(Fault::Local("client credentials need a client id".into())),
+            (Flow::ClientCredentials, Some(client)) => {
+                console.progress("a token");
+                return self
+                    .redeem(client, &[("grant_type", "client_credentials"), ("scope", &self.scopes.join(" "))])
+                    .await;
+            }
+        };
+        // A person logs in to one server at a time, and a chosen port can be held only once.
+        static TURN: tokio::sync::Mutex<()> = tokio::sync::Mutex::const_new(());
+        let _turn = TURN.lock().await;
+        let mut listener = Listener::open(redirect.as_deref()).await.map_err(Fault::Local)?;
+        self.redirect_uri = Some(listener.uri.clone());
+        let client = match login.client {
+            Some(client) => client,
+            None => self.register(&listener.uri).await?,
+        };
+        let (verifier, state) = (random()?, random()?);
+        self.secrets.push(("code verifier", verifier.clone()));
+        let page = self.page(&client, &listener.uri, &verifier, &state)?;
+        // The page's address has the server's URL in it, and that may have a key in it.
+        let link = if self.is_resource_private() { listener.link_to(&page, &random()?) } else { None };
+        super::browser::show(link.as_ref().unwrap_or(&page), opens_page, console);
+        let code = self.await_code(&listener, &page, &state).await?;
+        console.progress("a token");
+        let grant = [
+            ("grant_type", "authorization_code"),
+            ("code", &code),
+            ("code_verifier", &verifier),
+            ("redirect_uri", &listener.uri),
+        ];
+        self.redeem(&client, &grant).await
+    }
+
+    /// Registers as an MCP client would (RFC 7591), so that what is refused to them is refused to us.
+    async fn register(&mut self, redirect_uri: &str) -> Result<Client, Fault> {
+        let offers = |field, item| self.metadata.lists(field, item);
+        let method = ["none", "client_secret_basic", "client_secret_post"]
+            .into_iter()
+            .find(|method| offers("token_endpoint_auth_methods_supported", method) != Some(false));
+        let refresh = offers("grant_types_supported", "refresh_token").unwrap_or_default().then_some("refresh_token");
+        let mut wanted = json!({
+            "client_name": "mcptriage",
+            "application_type": "native",
+            "redirect_uris": [redirect_uri],
+            "grant_types": std::iter::once("authorization_code").chain(refresh).collect::<Vec<_>>(),
+            "response_types": ["code"],
+            "token_endpoint_auth_method": method.unwrap_or("none"),
+        });
+        if !self.scopes.is_empty() {
+            wanted["scope"] = self.scopes.join(" ").into();
+        }
+        let headers = [("content-type", "application/json")];
+        let fetch =
+            request::post(self.endpoint("registration_endpoint"), &headers, wanted.to_string(), self.evidence).await;
+        self.keep_secrets(&fetch, &["client_secret", "registration_access_token"]);
+        let Some((answer, id)) = fetch.document().and_then(|answer| Some((answer, answer.text("client_id")?))) else {
+            return Err(Fault::Registration(fetch));
+        };
+        self.auth_method = answer.text("token_endpoint_auth_method").or(method).map(str::to_owned);
+        self.registered_client = Some(id.to_owned());
+        Ok(Client { id: id.to_owned(), secret: answer.text("client_secret").map(str::to_owned) })
+    }
+
+    pub fn endpoint(&self, field: &str) -> &str {
+        self.metadata.text(field).unwrap_or_default()
+    }
+
+    pub fn keep_secrets(&mut self, fetch: &crate::evidence::oauth::Fetch, fields: &[&'static str]) {
+        let value = |field: &str| Some(fetch.reply()?.json[field].as_str()?.to_owned());
+        self.secrets.extend(fields.iter().filter_map(|field| Some((*field, value(field)?))));
+    }
+}
+
+/// 256 bits that cannot be guessed, in characters that PKCE permits.
+fn random() -> Result<String, Fault> {
+    let mut bytes = [0; 32];
+    SystemRandom::new().fill(&mut bytes).map_err(|_| Fault::Local("the system gave no random numbers".into()))?;
+    Ok(super::browser::base64url(&bytes))
+}

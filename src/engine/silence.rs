@@ -1,0 +1,146 @@
+//! The experiments that tell a slow stdio server from one that will never answer, without waiting out the timeout.
+//!
+//! The first run closes stdin once the server looks deaf. If that brings the reply, further runs show whether it
+//! was the closing or only time. If the server just leaves, the other framing and the other era each get a brief
+//! try. With nothing proved, the server gets its full time.
+
+use std::time::Duration;
+
+use super::{Lists, RunPlan};
+use crate::{
+    evidence::{
+        Carrier, Opening, Purpose, Run, Source, View,
+        flush::{Closing, Flush, LateReply},
+        silence::{PROBE_WAIT, Silence},
+    },
+    mcp::{Era, Revision},
+    session::{Patience, patience::WINDOW},
+};
+
+/// The least time that a fresh process has the request before its stdin is closed.
+const LEAST_HOLD: Duration = Duration::from_millis(300);
+
+pub(super) enum Verdict {
+    /// The server answers, if slowly.
+    NotSilent,
+    Try(RunPlan),
+    /// There is nothing more to learn.
+    Settled,
+}
+
+/// `ordinary` makes the plan that a client's own opening in a revision would have.
+pub(super) fn next(view: &View, legacy: Revision, ordinary: impl Fn(Revision) -> RunPlan) -> Verdict {
+    let Some(silence) = Silence::read(view) else {
+        if view.made_for(Purpose::OtherFraming).next().is_none() && chokes_on_lines(view) {
+            return Verdict::Try(other_framing(Patience::Brief(PROBE_WAIT)));
+        }
+        return Verdict::NotSilent;
+    };
+    if silence.is_explained || !silence.was_read || view.answers_framed() {
+        return Verdict::Settled;
+    }
+    let retry = |revision, patience| Verdict::Try(RunPlan { patience, lists: Lists::Everything, ..ordinary(revision) });
+    let last_run_replied = view.openings.last().is_some_and(|opening| opening.exchange.reply.is_some());
+    match silence.late.judge() {
+        Flush::Missing => return Verdict::Settled,
+        Flush::Suspect(late) if last_run_replied => {
+            return retry(late.revision, hold_longer(late, &silence, view.timeout()));
+        }
+        Flush::Suspect(_) | Flush::OnlySlow if silence.has_missed_timeout() => return Verdict::Settled,
+        Flush::Suspect(_) | Flush::OnlySlow => return Verdict::NotSilent,
+        Flush::NoReply => {}
+    }
+    match next_without_reply(view, &silence) {
+        Some(Next::Opening(Era::Legacy, patience)) => retry(legacy, patience),
+        Some(Next::Opening(Era::Modern, patience)) => retry(Revision::MODERN, patience),
+        Some(Next::Experiment(plan)) => Verdict::Try(plan),
+        None => Verdict::Settled,
+    }
+}
+
+/// How a fresh process can show whether it holds its reply until stdin closes, whenever that is.
+fn hold_longer(late: &LateReply, silence: &Silence, timeout: Duration) -> Patience {
+    if late.closing == Closing::WhenIdle {
+        return Patience::CloseStdinAfter(late.replied_at + LEAST_HOLD);
+    }
+    // What made it look alive for the whole timeout, such as a container engine, may also be slow to start.
+    let hold = if silence.timed_out.is_empty() { LEAST_HOLD } else { timeout / 6 };
+    Patience::CloseStdinAtRandom { hold, window: (late.delay() * 20).max(WINDOW).min(timeout / 2) }
+}
+
+enum Next {
+    Opening(Era, Patience),
+    Experiment(RunPlan),
+}
+
+/// What to try on a server that has read the request, and has given no reply even at the end of its input.
+fn next_without_reply(view: &View, silence: &Silence) -> Option<Next> {
+    let is_tried = |era| view.openings.iter().any(|opening| opening.era == era);
+    let is_stuck = silence.has_stopped_reading && !silence.timed_out.is_empty();
+    let had_full_time = is_stuck || silence.timed_out.contains(&Era::Legacy);
+    let brief = Patience::Brief(silence.read_at * 3 + Duration::from_secs(3));
+    // Healthy old servers ignore `server/discover`, so that silence says nothing yet.
+    if !is_tried(Era::Legacy) {
+        let patience = if is_stuck { brief } else { Patience::CloseStdinAfter(Duration::ZERO) };
+        return Some(Next::Opening(Era::Legacy, patience));
+    }
+    if is_stuck {
+        return None;
+    }
+    // Neither another framing nor another era answers a question that was asked twice, or for the whole timeout.
+    let has_asked_again = view.runs.iter().filter_map(Run::prompt).any(|question| question.times > 1);
+    let is_asking = view.runs.iter().filter_map(Run::question).any(|question| question.is_explicit());
+    if had_full_time && is_asking {
+        return None;
+    }
+    // A trial asks only whether a change works, and a server that is back asleep on stdin has said no.
+    let has_said_no = view.source == Source::Trial && silence.went_idle;
+    if !has_said_no
+        && !has_asked_again
+        && let Some(plan) = framing_to_try(view, silence.went_idle || had_full_time, brief)
+    {
+        return Some(Next::Experiment(plan));
+    }
+    if !is_tried(Era::Modern) && !had_full_time && view.runs.iter().any(|run| run.prompt().is_some()) {
+        return Some(Next::Opening(Era::Modern, Patience::CloseStdinAfter(Duration::ZERO)));
+    }
+    if !is_tried(Era::Modern) && (had_full_time || silence.went_idle) {
+        return Some(Next::Opening(Era::Modern, brief));
+    }
+    if had_full_time || has_said_no || silence.prompt.is_some() {
+        return None;
+    }
+    Some(Next::Opening(Era::Legacy, Patience::Full))
+}
+
+/// An answer behind a header proves nothing by itself: a server may know both framings, and have been slow before.
+/// So unless lines are known to have failed, the same process is sent lines first, and must pass over them.
+fn framing_to_try(view: &View, lines_have_failed: bool, patience: Patience) -> Option<RunPlan> {
+    let has_lines_first = !lines_have_failed;
+    let mut tries = view.made_for(Purpose::OtherFraming);
+    let is_tried = tries.any(|talk| has_lines_first || talk.run.sent_ahead().next().is_none());
+    if is_tried || view.answers_lines() {
+        return None;
+    }
+    Some(RunPlan { has_lines_first, ..other_framing(patience) })
+}
+
+fn other_framing(patience: Patience) -> RunPlan {
+    RunPlan { patience, ..RunPlan::opening(Purpose::OtherFraming, Carrier::Stdio, Revision::NEWEST_LEGACY) }
+}
+
+/// A server that expects headers need not be silent on a plain line: it may die, or say that it cannot parse it.
+fn chokes_on_lines(view: &View) -> bool {
+    const PARSE_ERROR: i64 = -32700;
+    let names_header = |text: String| text.to_lowercase().contains("content-length");
+    let has_choked = |opening: &Opening| match opening.exchange.reply {
+        Some(reply) => reply.error_code() == Some(PARSE_ERROR) || reply.error_text().is_some_and(names_header),
+        None => {
+            let has_read = opening.exchange.run.observed().is_some_and(|state| state.read_request == Some(true));
+            has_read && opening.exchange.death().is_some()
+        }
+    };
+    let choked_in = |era| view.openings.iter().any(|opening| opening.era == era && has_choked(opening));
+    view.failed_start().is_some_and(|run| names_header(run.stderr.text()))
+        || view.source == Source::Check && view.revision().is_none() && choked_in(Era::Legacy) && choked_in(Era::Modern)
+}

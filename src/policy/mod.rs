@@ -1,0 +1,3 @@
+//! The gates: what may be started, contacted, downloaded and called.
+
+pub mod consent;

@@ -1,0 +1,64 @@
+//! Advice in a client's own terms.
+
+use crate::{
+    clients::{Field, Inherits, Profile, Scope},
+    config::Origin,
+    evidence::Evidence,
+};
+
+/// How to give a server the shell's variable `name`, as a clause: ``add `env_vars = ["NAME"]` to the entry``.
+pub fn pass_on(client: &Profile, name: &str) -> String {
+    let dialect = &client.dialect;
+    let env = dialect.name_of(Field::Env).unwrap_or("env");
+    let reference = dialect.variables.reference(name).filter(|_| dialect.variables.applies_to(Field::Env));
+    match (dialect.name_of(Field::ForwardedEnv), reference) {
+        (Some(field), _) => format!("list `\"{name}\"` in the entry's `{field}`"),
+        (None, Some(reference)) => format!("add `\"{name}\": \"{reference}\"` to the entry's `{env}`"),
+        (None, None) => format!("add `{name}` with its value to the entry's `{env}`"),
+    }
+}
+
+/// How an entry takes a value in `field` from the variable `name`, so that its file need not hold it.
+pub fn keep_in_variable(origin: &Origin, field: Field, name: &str) -> Option<String> {
+    let Origin { client, dialect, .. } = origin;
+    let reference = dialect.variables.reference(name).filter(|_| dialect.variables.applies_to(field));
+    let how = match (reference, field) {
+        (Some(reference), _) => format!("write `{reference}` in the entry"),
+        (None, Field::Env) => match (dialect.name_of(Field::ForwardedEnv), client.launcher.inherits) {
+            (Some(list), _) => format!("list `\"{name}\"` in the entry's `{list}`"),
+            (None, Inherits::Everything) => "leave it out of the entry, which inherits it".to_owned(),
+            (None, _) => return None,
+        },
+        (None, Field::Headers) => format!("name it in the entry's `{}`", dialect.name_of(Field::HeaderVariables)?),
+        (None, _) => return None,
+    };
+    Some(format!(
+        "Keep the value in the variable `{name}`, in the environment that {} starts in, and {how}",
+        client.name
+    ))
+}
+
+/// How to keep a credential out of a project's config.
+pub fn keep_out_of_project(origin: &Origin, field: Field, name: &str) -> String {
+    keep_in_variable(origin, field, name).unwrap_or_else(|| {
+        format!("{} takes no variable there, so move the entry to your own config", origin.client.name)
+    })
+}
+
+/// A sentence to add to the advice to supply a credential, if the entry's file is shared with a project. Else empty.
+pub fn if_shared(evidence: &Evidence, field: Field, name: &str) -> String {
+    match evidence.config.as_ref().map(|facts| &facts.file.origin) {
+        Some(origin) if origin.scope == Scope::Project => {
+            format!(
+                ". This file is the project's, so no credential belongs in it. {}",
+                keep_out_of_project(origin, field, name)
+            )
+        }
+        _ => String::new(),
+    }
+}
+
+/// A name for the variable that holds `what`, such as a header or an editor's input.
+pub fn variable_for(what: &str) -> String {
+    what.replace(|c: char| !c.is_ascii_alphanumeric(), "_").to_uppercase()
+}

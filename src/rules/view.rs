@@ -1,0 +1,3 @@
+//! What a rule looks at.
+
+pub use crate::evidence::View;

@@ -1,0 +1,67 @@
+//! A `docker run` or `docker exec` command line, or Podman's.
+
+use super::{
+    Command, Launch,
+    runners::{ENGINE_GRAMMAR, ENGINES},
+};
+
+#[derive(Clone, Debug)]
+pub struct Container {
+    pub command: Command,
+    /// The position of `run` or `exec`.
+    pub verb: usize,
+    /// The position of the image, or of the container's name. The options stand between the two.
+    pub image: usize,
+}
+
+const SHORT_SWITCHES: &str = "itdPqD";
+
+impl Container {
+    pub fn of(launch: &Launch) -> Option<Self> {
+        Self::read(&Command::main(launch))
+    }
+
+    pub fn read(command: &Command) -> Option<Self> {
+        if !ENGINES.split('|').any(|engine| engine == command.name()) {
+            return None;
+        }
+        let words: Vec<&str> = command.words().collect();
+        let parse = |verbs: &[&str]| ENGINE_GRAMMAR.parse(&words, verbs);
+        let arguments = parse(&["run|exec"]).or_else(|| parse(&["container", "run|exec"]))?;
+        Some(Self { command: command.clone(), verb: arguments.verb, image: arguments.first_operand()? })
+    }
+
+    pub fn options(&self) -> impl Iterator<Item = (usize, &str)> {
+        self.command.from(self.verb + 1).take_while(|(position, _)| *position < self.image)
+    }
+
+    pub fn values(&self, names: &[&str]) -> Vec<(usize, &str)> {
+        self.command.values(names, self.verb + 1..self.image)
+    }
+
+    pub fn has(&self, long: &str) -> bool {
+        self.options().any(|(_, word)| word.split('=').next() == Some(long))
+    }
+
+    /// The position of a switch that is on, in its long form or among short ones such as `-it`.
+    pub fn switch(&self, short: char, long: &str) -> Option<usize> {
+        let is_it = |word: &str| {
+            let word = word.strip_suffix("=true").unwrap_or(word);
+            let letters = word.strip_prefix('-').filter(|_| !word.ends_with("=false")).unwrap_or_default();
+            word == long || letters.chars().take_while(|c| SHORT_SWITCHES.contains(*c)).any(|c| c == short)
+        };
+        self.options().find(|(_, word)| is_it(word)).map(|(position, _)| position)
+    }
+
+    /// What is given to `-e`: `NAME` or `NAME=value`.
+    pub fn variables(&self) -> Vec<&str> {
+        let attached = self.options().filter_map(|(_, word)| word.strip_prefix("-e"));
+        let attached = attached.filter(|rest| !rest.is_empty() && !rest.starts_with('='));
+        self.values(&["-e", "--env"]).into_iter().map(|(_, value)| value).chain(attached).collect()
+    }
+
+    /// Whether the variable `name` is named on the command line, or may be in a file of variables.
+    pub fn may_pass(&self, name: &str) -> bool {
+        self.has("--env-file") || self.variables().iter().any(|given| given.split('=').next() == Some(name))
+    }
+}

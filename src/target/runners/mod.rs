@@ -1,0 +1,253 @@
+//! Package runners: commands such as `npx` and `uvx`, which download what they run.
+
+mod find;
+mod grammar;
+mod offline;
+mod options;
+mod runners;
+mod spec;
+#[cfg(test)]
+mod tests;
+mod wrappers;
+
+pub use grammar::Unknown as UnknownOption;
+pub use offline::{Leak, Restraint, offline_variables};
+pub(super) use runners::{ENGINE_GRAMMAR, ENGINES};
+pub use spec::{Origin, Package, Registry};
+
+use grammar::{Arguments, is_spelling};
+use offline::Conflicts;
+use runners::{Choice, Operands, RUNNERS, Runner};
+
+use super::{Command, Launch, program_name};
+
+/// One use of a runner.
+#[derive(Clone, Debug)]
+pub struct Download {
+    /// As people call it: `npx`, `uv run`.
+    pub runner: &'static str,
+    pub registry: Registry,
+    /// Those that are surely asked for. A word that may be an option's value is never among them.
+    pub packages: Vec<Package>,
+    /// Files that list more packages.
+    pub requirement_files: Vec<String>,
+    /// An option that is not understood. It may hide a package, or add one.
+    pub unknown_option: Option<UnknownOption>,
+    /// The runner and its arguments.
+    pub command: Command,
+    /// The position of the runner's last word, after which an option can go.
+    pub verb: usize,
+    /// The position of the first word after the runner's options.
+    pub operand: usize,
+    /// The position of the command that it is given to run, if that may start another runner.
+    inner_command: Option<usize>,
+    kind: &'static Runner,
+    conflicts: Conflicts,
+    certainty: Certainty,
+    reach: Reach,
+}
+
+/// Whether the runner is started.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Certainty {
+    Runs,
+    /// A program that is not known is given it in the form of a command, as in `gateway --stdio "npx notes"`.
+    Likely,
+    /// It is named among the arguments of a program that may or may not start it.
+    Mentioned,
+    /// It stands for all the runners that come after the limit on their number.
+    TooMany,
+}
+
+/// Whether the launch's variables reach the runner.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+enum Reach {
+    Inherited,
+    /// A wrapper or a script may change them.
+    Altered,
+    /// It runs in a container, or on another machine.
+    Elsewhere,
+}
+
+/// Every package and image that `launch` names, pinned or not, as it is written there.
+pub fn package_specs(launch: &Launch) -> Vec<String> {
+    let downloads = Download::all(launch).into_iter().filter(Download::is_sure_to_run);
+    downloads.flat_map(|download| download.packages).map(|package| package.spec).collect()
+}
+
+/// Whether `program` is a runner, or has one among its subcommands.
+pub fn is_runner(program: &str) -> bool {
+    spellings(&runner_name(program)).next().is_some()
+}
+
+impl Download {
+    /// Each runner in the words of `launch`.
+    pub fn all(launch: &Launch) -> Vec<Self> {
+        Self::within(&Command::whole(launch))
+    }
+
+    pub fn within(command: &Command) -> Vec<Self> {
+        find::downloads(command, &mut |_| Vec::new())
+    }
+
+    /// Each runner in `launch` and in the scripts that it starts, whose commands `read_script` gives.
+    pub fn through_scripts(launch: &Launch, read_script: find::ReadScript) -> Vec<Self> {
+        find::downloads(&Command::whole(launch), read_script)
+    }
+
+    /// The runner that starts the server of `launch`.
+    pub fn of(launch: &Launch) -> Option<Self> {
+        Self::main(&Self::all(launch)).cloned()
+    }
+
+    /// The one of `downloads` that starts the server on this machine: the first that needs consent, or else the first.
+    pub fn main(downloads: &[Self]) -> Option<&Self> {
+        let starts_server = |download: &&Self| {
+            let only_installs = matches!(download.kind.operands, Operands::Packages | Operands::PackagesThenCommand);
+            download.is_sure_to_run() && download.reach != Reach::Elsewhere && !only_installs
+        };
+        downloads.iter().filter(starts_server).min_by_key(|download| !download.needs_consent())
+    }
+
+    pub fn unpinned(&self) -> impl Iterator<Item = &Package> {
+        self.packages.iter().filter(|package| !package.is_pinned)
+    }
+
+    /// Whether it may fetch something that is not pinned.
+    pub fn needs_consent(&self) -> bool {
+        self.unpinned().next().is_some() || self.unknown_option.is_some() || self.certainty == Certainty::TooMany
+    }
+
+    pub fn is_sure_to_run(&self) -> bool {
+        matches!(self.certainty, Certainty::Runs | Certainty::TooMany)
+    }
+
+    /// Whether a client's next start may run another version than the copy that is here.
+    pub fn follows_newest(&self) -> bool {
+        let is_told_to_pull =
+            || self.command.values(&["--pull"], 1..self.operand).iter().any(|(_, when)| *when == "always");
+        self.certainty == Certainty::Runs
+            && self.reach != Reach::Elsewhere
+            && (self.kind.choice == Choice::Newest || is_told_to_pull())
+    }
+
+    fn shares_variable(&self, other: &Self) -> bool {
+        self.kind.offline.variables.iter().any(|variable| other.kind.offline.variables.contains(variable))
+    }
+
+    /// Whether it is told not to ask before it downloads, which marks its words as a command.
+    fn says_yes(&self) -> bool {
+        self.command.words().take(self.operand).any(|word| word == "-y" || word == "--yes")
+    }
+
+    /// The runner called `name`, which is the word at `start` in `command`, which has these `words`.
+    fn read(command: &Command, words: &[&str], start: usize, name: &str) -> Option<Self> {
+        let mut candidates = spellings(name).peekable();
+        candidates.peek()?;
+        // `cmd` gets its separators as words.
+        let length = words[start..].iter().take_while(|word| !["&&", "||", "&", "|"].contains(word)).count();
+        let words = &words[start..start + length];
+        let (kind, arguments) = candidates.find_map(|(kind, verbs)| Some((kind, kind.grammar.parse(words, verbs)?)))?;
+        Some(Self {
+            runner: kind.name,
+            registry: kind.registry,
+            packages: packages(kind, &arguments, words),
+            requirement_files: arguments.values(&["--with-requirements"]).into_iter().map(str::to_owned).collect(),
+            unknown_option: unknown_option(kind, &arguments, words),
+            command: command.part(start..start + length),
+            verb: arguments.verb,
+            operand: arguments.first_operand().unwrap_or(length),
+            inner_command: inner_command(kind, &arguments, words),
+            kind,
+            conflicts: Conflicts::among(&arguments, words, &kind.offline),
+            certainty: Certainty::Runs,
+            reach: Reach::Inherited,
+        })
+    }
+}
+
+/// The runners that the program `name` may be, each with its subcommands.
+fn spellings(name: &str) -> impl Iterator<Item = (&'static Runner, &'static [&'static str])> {
+    let commands = RUNNERS.iter().flat_map(|runner| runner.commands.iter().map(move |command| (runner, *command)));
+    commands.filter_map(move |(runner, command)| match command {
+        [program, verbs @ ..] if is_spelling(program, name) => Some((runner, verbs)),
+        _ => None,
+    })
+}
+
+/// `pnpm` for `C:\bin\pnpm.ps1`, for a batch file's `@pnpm`, and for the `pnpm@10` that npx or Corepack runs.
+fn runner_name(word: &str) -> String {
+    let name = program_name(word);
+    let name = name.trim_start_matches('@').split(['@', '=']).next().unwrap_or_default();
+    name.strip_suffix(".ps1").unwrap_or(name).to_owned()
+}
+
+fn inner_command(kind: &Runner, arguments: &Arguments, words: &[&str]) -> Option<usize> {
+    if let Some(script) = arguments.options.iter().find(|given| ["--call", "--command"].contains(&given.name)) {
+        return script.positions.clone().last();
+    }
+    if kind.operands == Operands::PackagesThenCommand {
+        return arguments.rest.clone().next();
+    }
+    let operand = arguments.first_operand()?;
+    let word = words[operand];
+    match kind.operands {
+        Operands::Package if kind.registry == Registry::Images => Some(operand + 1),
+        // The package is the server, unless it is a runner or a wrapper itself. `@acme/docker` is neither.
+        Operands::Package if !word.contains('/') => {
+            let starts_another = is_runner(word) || wrappers::wrapped(&runner_name(word), &words[operand..]).is_some();
+            starts_another.then_some(operand)
+        }
+        // uv runs a Python file itself, whatever its `#!` line says.
+        Operands::Program if !word.ends_with(".py") => Some(operand),
+        _ => None,
+    }
+}
+
+fn packages(kind: &Runner, arguments: &Arguments, words: &[&str]) -> Vec<Package> {
+    let mut specs = arguments.values(kind.package_options);
+    if specs.is_empty() {
+        specs = operand_specs(kind, arguments, words);
+    }
+    specs.extend(arguments.values(kind.extra_options).into_iter().flat_map(spec::split_list));
+    let mut packages: Vec<Package> = specs.into_iter().filter_map(|spec| Package::read(spec, kind.registry)).collect();
+    if kind.registry == Registry::NuGet
+        && let (Some(package), Some(version)) = (packages.first_mut(), arguments.values(&["--version"]).last())
+    {
+        package.is_pinned = spec::is_exact_number(version);
+    }
+    packages
+}
+
+fn operand_specs<'a>(kind: &Runner, arguments: &Arguments, words: &[&'a str]) -> Vec<&'a str> {
+    let positions: Vec<usize> = match kind.operands {
+        Operands::Package | Operands::Program => arguments.first_operand().into_iter().collect(),
+        Operands::Packages => arguments.operands.iter().copied().chain(arguments.rest.clone()).collect(),
+        Operands::PackagesThenCommand => arguments.operands.clone(),
+    };
+    let is_download = |spec: &&str| match kind.operands {
+        Operands::Program => spec::is_url(spec),
+        // `uvx python` starts an interpreter.
+        _ => kind.registry != Registry::PyPi || spec.split('@').next() != Some("python"),
+    };
+    positions.into_iter().filter(|at| arguments.is_sure_of(*at)).map(|at| words[at]).filter(is_download).collect()
+}
+
+fn unknown_option(kind: &Runner, arguments: &Arguments, words: &[&str]) -> Option<UnknownOption> {
+    let is_remote = |word: &&str| Package::read(word, kind.registry).is_some();
+    if kind.registry.prefers_files() && !words[arguments.verb + 1..].iter().any(is_remote) {
+        return None;
+    }
+    // With nothing but options, as in `pnpm install --new`, it installs the project's own dependencies.
+    let names_nothing = arguments.first_operand().is_none() && arguments.unknown.iter().all(|it| !it.may_take_next);
+    if kind.operands == Operands::Packages && names_nothing {
+        return None;
+    }
+    // What follows the package is meant for the server.
+    let end = match kind.operands {
+        Operands::Package | Operands::Program => arguments.first_operand().unwrap_or(words.len()),
+        Operands::Packages | Operands::PackagesThenCommand => words.len(),
+    };
+    let own = arguments.unknown.iter().filter(|unknown| unknown.position < end);
+    own.min_by_key(|unknown| !unknown.may_take_next).cloned()
+}

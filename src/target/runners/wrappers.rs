@@ -1,0 +1,139 @@
+//! The table of wrappers: programs that are known to start the command among their arguments.
+
+use super::{Reach, grammar::is_spelling, runners::ENGINES};
+use crate::target::{Language, shell::Dialect};
+
+/// `|` separates the spellings of a word.
+#[derive(Clone, Copy)]
+pub struct Wrapper {
+    names: &'static str,
+    verbs: &'static [&'static str],
+    /// The command follows one of these, if there is one.
+    markers: &'static str,
+    /// The options that take the next word. If one is missing here, its value is taken for an unknown program.
+    values: &'static str,
+    /// How many operands come before the command.
+    operands: usize,
+    reach: Reach,
+    /// The shell that it is, or that it hands the command to.
+    pub shell: Option<Dialect>,
+}
+
+/// The command that a wrapper starts.
+pub struct Wrapped {
+    pub wrapper: Wrapper,
+    /// Its position, counted from the wrapper.
+    pub start: usize,
+    pub reach: Reach,
+}
+
+const WRAPPERS: &[Wrapper] = &[
+    plain("!|{|if|then|else|elif|do|while|until|eval|command|call|nohup|setsid|corepack|cross-env", ""),
+    plain("exec", "-a"),
+    plain("env", "-u|--unset|-C|--chdir"),
+    plain("time", "-f|-o"),
+    plain("nice|ionice", "-n|--adjustment|-c"),
+    plain("stdbuf", "-i|-o|-e"),
+    plain("caffeinate|arch", "-t|-w|-arch"),
+    plain("xargs", "-I|-n|-P|-a|-d"),
+    plain("start", ""),
+    Wrapper { operands: 1, ..plain("timeout|gtimeout", "-k|--kill-after|-s|--signal") },
+    Wrapper { operands: 1, ..plain("flock|taskset", "-w|--timeout|-E") },
+    Wrapper { verbs: &["run"], ..plain("conda|mamba|micromamba|pixi", "-n|--name|-p|--prefix|-e|--manifest-path") },
+    Wrapper { verbs: &["run"], ..plain("poetry|pdm|pipenv|hatch|volta", "-C|--directory|-P|-p|--project|--node") },
+    Wrapper { verbs: &["exec"], ..plain("pnpm|yarn|bundle|asdf|pyenv|nodenv|fnm", "-C|--dir|--cwd|--using") },
+    Wrapper { verbs: &["exec"], operands: 1, ..plain("direnv", "") },
+    Wrapper {
+        verbs: &["run|exec|tap"],
+        markers: "--",
+        ..plain("op|doppler|dotenvx|infisical|aws-vault|mcptriage", "")
+    },
+    Wrapper { markers: "--", ..plain("dotenv|dotenv-cli", "-e|-f|-v") },
+    Wrapper { markers: "--stdio", ..plain("supergateway", "") },
+    plain("mcp-proxy|mcp_proxy", "--port|--host|--sse-port|--sse-host|--cwd"),
+    Wrapper { shell: Some(Dialect::Posix), ..plain("wsl", "-d|--distribution|-u|--user|--cd|--shell-type") },
+    Wrapper { shell: Some(Dialect::Windows), ..plain("cmd", "") },
+    Wrapper {
+        shell: Some(Dialect::Windows),
+        ..plain("powershell|pwsh", "-executionpolicy|-ep|-windowstyle|-workingdirectory|-wd|-inputformat|-outputformat")
+    },
+    Wrapper { reach: Reach::Altered, ..plain("sudo|doas|systemd-run|flatpak-spawn", "-u|--user|-g|--group|-D|-p") },
+    Wrapper { reach: Reach::Altered, markers: "-c|--command|--run|--", ..plain("su|runuser|nix-shell", "-u") },
+    Wrapper {
+        operands: 1,
+        reach: Reach::Elsewhere,
+        shell: Some(Dialect::Posix),
+        ..plain("ssh", "-b|-B|-c|-D|-e|-E|-F|-i|-I|-J|-l|-L|-m|-o|-p|-R|-S|-w")
+    },
+    CONTAINER_EXEC,
+    Wrapper { verbs: &["container|compose", "exec"], ..CONTAINER_EXEC },
+    Wrapper { verbs: &["exec|enter|run"], markers: "--", reach: Reach::Elsewhere, ..plain("kubectl|distrobox", "") },
+    Wrapper { verbs: &["run"], reach: Reach::Elsewhere, ..plain("toolbox", "-c|--container") },
+];
+
+const SHELL: Wrapper = Wrapper { shell: Some(Dialect::Posix), ..plain("", "-o|-O|-eo|-uo|-euo|-euxo|--rcfile") };
+const CONTAINER_EXEC: Wrapper = Wrapper {
+    verbs: &["exec"],
+    operands: 1,
+    reach: Reach::Elsewhere,
+    ..plain(ENGINES, "-e|--env|--env-file|-u|--user|-w|--workdir|-H|--host|--context|-f|--file")
+};
+
+const fn plain(names: &'static str, values: &'static str) -> Wrapper {
+    Wrapper { names, verbs: &[], markers: "", values, operands: 0, reach: Reach::Inherited, shell: None }
+}
+
+/// The command in `words`, if their first, the program called `name`, is a wrapper.
+pub fn wrapped(name: &str, words: &[&str]) -> Option<Wrapped> {
+    let is_shell = Language::of(name) == Some(Language::Shell);
+    let candidates = if is_shell { &[SHELL] } else { WRAPPERS };
+    let mut named = candidates.iter().filter(|wrapper| is_shell || is_spelling(wrapper.names, name));
+    let (wrapper, start) = named.find_map(|wrapper| Some((*wrapper, wrapper.command_start(name, words)?)))?;
+    let clears = |option: &&str| *option == "-" || option.starts_with("-i") || option.starts_with("--ignore-env");
+    let reach = if name == "env" && words[..start].iter().any(clears) { Reach::Altered } else { wrapper.reach };
+    Some(Wrapped { wrapper, start, reach })
+}
+
+impl Wrapper {
+    fn command_start(&self, name: &str, words: &[&str]) -> Option<usize> {
+        let mut verbs = self.verbs;
+        let mut operands = self.operands;
+        let mut position = 1;
+        loop {
+            let word = *words.get(position)?;
+            // `start` takes an empty title.
+            let is_switch = ["cmd", "start"].contains(&name) && (word.rfind('/') == Some(0) || word.is_empty());
+            if verbs.is_empty()
+                && let Some(marker) = self.marker(&words[position..])
+            {
+                return Some(position + marker + 1);
+            } else if word.starts_with('-') || is_switch {
+                position += usize::from(self.takes_value(word));
+            } else if let [verb, later @ ..] = verbs {
+                if !is_spelling(verb, word) {
+                    return None;
+                }
+                verbs = later;
+            } else if operands > 0 {
+                operands -= 1;
+            } else {
+                return Some(position);
+            }
+            position += 1;
+        }
+    }
+
+    fn marker(&self, words: &[&str]) -> Option<usize> {
+        if self.markers.is_empty() {
+            return None;
+        }
+        words.iter().position(|word| is_spelling(self.markers, word))
+    }
+
+    fn takes_value(&self, option: &str) -> bool {
+        match self.shell {
+            Some(Dialect::Windows) => option.len() > 1 && is_spelling(self.values, &option.to_lowercase()),
+            _ => option.len() > 1 && is_spelling(self.values, option),
+        }
+    }
+}
