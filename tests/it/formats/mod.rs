@@ -2,6 +2,7 @@
 
 mod baseline;
 mod options;
+mod released;
 
 use base64::{Engine, engine::general_purpose::STANDARD};
 use serde_json::{Value, json};

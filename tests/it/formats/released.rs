@@ -1,0 +1,32 @@
+//! A JSON report from an earlier release.
+
+use serde_json::{Value, json};
+
+use crate::support::{Outcome, Sandbox};
+
+/// Written by release 0.1.0, of the healthy puppet. Every later release must read it, so it is never regenerated.
+const VERSION_1: &str = include_str!("samples/report-v1.json");
+
+fn check_against_version_1(script: Value) -> Outcome {
+    let sandbox = Sandbox::new();
+    sandbox.write("baseline.json", VERSION_1);
+    sandbox.check_puppet(script, &["--baseline", "baseline.json"])
+}
+
+#[test]
+fn version_1_is_a_baseline_for_the_same_server() {
+    let outcome = check_against_version_1(json!({}));
+    assert!(outcome.assert_clean().codes().is_empty(), "{outcome}");
+}
+
+#[test]
+fn version_1_shows_that_a_tool_is_gone() {
+    check_against_version_1(json!({"tools": []})).assert_cause("breaking-change").assert_says("`echo` is gone");
+}
+
+#[test]
+fn version_1_meets_the_published_schema() {
+    let schema = Sandbox::new().run(&["schema"]).json;
+    let report: Value = VERSION_1.parse().unwrap();
+    jsonschema::validate(&schema, &report).unwrap();
+}
