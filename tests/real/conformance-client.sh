@@ -5,10 +5,8 @@ set -euo pipefail
 MCPTRIAGE=$(realpath "$1")
 export MCPTRIAGE
 shift
-here=$(dirname "$(realpath "$0")")
-cache=$(realpath -m "$here/../../target/real")
-# shellcheck source=tests/real/support/install.sh
-. "$here/support/install.sh"
+# shellcheck source=tests/real/support/common.sh
+. "$(dirname "$0")/support/common.sh"
 need_programs curl jq
 need_node "$cache/node22"
 need_packages "$cache/conformance" @modelcontextprotocol/conformance@0.2.0-alpha.12
@@ -22,7 +20,6 @@ trap 'rm -rf "$work"' EXIT
 # The suite splits its command at spaces, so the adapter is given by a relative path.
 cd "$here/oauth"
 
-passed=0 failed=0
 while read -r _ scenario revisions; do
   [[ $revisions = '[extension]' && $scenario != auth/client-credentials-basic ]] && continue
   [[ " ${excluded[*]} " = *" $scenario "* ]] && continue
@@ -31,13 +28,11 @@ while read -r _ scenario revisions; do
   newest=$(grep -oE '[0-9-]{10}' <<<"$revisions" | tail -n 1 || true)
   if "$suite" client --command ./adapter.sh --scenario "$scenario" ${newest:+--spec-version "$newest"} \
     >"$work/log" 2>&1 </dev/null && grep -q 'OVERALL: PASSED' "$work/log"; then
-    passed=$((passed + 1))
+    pass
   else
-    failed=$((failed + 1))
-    echo "$scenario failed:"
+    fail "$scenario"
     sed -n '/^Stdout:/,/^Checks:/p; /^Test Results:/,$p' "$work/log"
   fi
 done < <("$suite" list --client | grep '^  - ')
 
-echo "$passed passed, $failed failed"
-[ "$failed" -eq 0 ] && [ "$passed" -gt 0 ]
+finish

@@ -3,10 +3,8 @@
 set -euo pipefail
 
 binary=$(realpath "$1")
-here=$(dirname "$(realpath "$0")")
-cache=$(realpath -m "$here/../../target/real")
-# shellcheck source=tests/real/support/install.sh
-. "$here/support/install.sh"
+# shellcheck source=tests/real/support/common.sh
+. "$(dirname "$0")/support/common.sh"
 need_programs jq npm
 need_node "$cache/node22"
 need_packages "$cache/conformance" @modelcontextprotocol/conformance@0.2.0-alpha.12
@@ -14,11 +12,7 @@ need_packages "$cache/conform" @modelcontextprotocol/{sdk@1.32.3,server@2.6.0,no
 suite=$cache/conformance/node_modules/.bin/conformance
 cp "$here/conform/server.mjs" "$cache/conform"
 python=$cache/conform/venv/bin/python
-if ! "$python" -c 'import mcp' 2>/dev/null; then
-  python3 -c 'import ensurepip' 2>/dev/null || need_programs python3-venv
-  python3 -m venv "$cache/conform/venv"
-  "$python" -m pip install --quiet --disable-pip-version-check mcp==2.4.1
-fi
+need_python_package "$cache/conform/venv" mcp==2.4.1
 
 work=$(mktemp -d)
 server=
@@ -54,22 +48,11 @@ overlap='{
 legacy=(server-initialize ping tools-list dns-rebinding-protection server-session-lifecycle)
 modern=(server-stateless tools-list dns-rebinding-protection caching http-header-validation sep-2164-resource-not-found)
 
-passed=0 failed=0
-# tally NAME GOT EXPECTED
-tally() {
-  if [ "$2" = "$3" ]; then
-    passed=$((passed + 1))
-  else
-    failed=$((failed + 1))
-    echo "$1: expected '$3', got '$2'"
-  fi
-}
-
-# expect NAME FAILURES ARGUMENT...: FAILURES are the checks that fail or cannot be tested.
-expect() {
+# expect_failures NAME FAILURES ARGUMENT...: FAILURES are the checks that fail or cannot be tested.
+expect_failures() {
   "$binary" conform --format json "${@:3}" >"$work/report" </dev/null || true
-  tally "$1" "$(jq -r '[.servers[0].conformance.results[] | select(.outcome | IN("failed", "untested")).code]
-    | unique | join(" ")' "$work/report" || echo "no results")" "$2"
+  expect "$1" "$2" "$(jq -r '[.servers[0].conformance.results[] | select(.outcome | IN("failed", "untested")).code]
+    | unique | join(" ")' "$work/report" || echo "no results")"
 }
 
 # compare NAME URL REVISION SCENARIO...: the last report and the suite must agree wherever both have a result.
@@ -82,14 +65,14 @@ compare() {
   done
   while read -r code ours theirs; do
     compared=$((compared + 1))
-    tally "$name, $code in $revision, against the suite" "$ours" "$theirs"
+    expect "$name, $code in $revision, against the suite" "$theirs" "$ours"
   done < <(jq -rs --argjson overlap "$overlap" --arg revision "$revision" '
     (.[1:] | add | map(select(.status | IN("SUCCESS", "FAILURE", "WARNING")))) as $theirs
     | .[0].servers[0].conformance.results[]
     | select(.revision == $revision and .outcome != "inapplicable" and $overlap[.code])
     | $overlap[.code] as $ids | [$theirs[] | select(.id | test($ids)).status] as $statuses | select($statuses != [])
     | "\(.code) \(.outcome == "passed") \($statuses | all(. == "SUCCESS"))"' "$work/report" "$work"/suite/*/checks.json)
-  [ "$compared" -ge 5 ] || tally "$name, checks compared in $revision" "$compared" "5 or more"
+  [ "$compared" -ge 5 ] || fail "$name: only $compared checks were compared in $revision"
 }
 
 # over_http NAME FAILURES COMMAND...
@@ -98,8 +81,9 @@ over_http() {
   : >"$work/url"
   "${@:3}" http >"$work/url" 2>/dev/null </dev/null &
   server=$!
-  for _ in $(seq 600); do read -r url <"$work/url" && break; sleep 0.1; done
-  expect "$name over HTTP" "$failures" --yes "$url"
+  wait_for "$work/url" http
+  url=$(head -n 1 "$work/url")
+  expect_failures "$name over HTTP" "$failures" --yes "$url"
   if grep -q '"revision": "2025-11-25"' "$work/report"; then compare "$name" "$url" 2025-11-25 "${legacy[@]}"; fi
   if grep -q '"revision": "2026-07-28"' "$work/report"; then compare "$name" "$url" 2026-07-28 "${modern[@]}"; fi
   kill "$server"
@@ -115,10 +99,9 @@ over_http "TypeScript 1, careless" 'spec-origin spec-session-ended' "${typescrip
 over_http "Python 2" spec-batch "$python" "$here/conform/server.py"
 
 # These SDKs read no batch from stdin, though they agree to 2025-03-26.
-expect "TypeScript 2 over stdio" spec-batch -- "${typescript[@]}" current
-expect "TypeScript 2 over stdio, modern only" '' -- "${typescript[@]}" modern-only
-expect "TypeScript 1 over stdio" spec-batch -- "${typescript[@]}" legacy
-expect "Python 2 over stdio" '' --protocol 2025-11-25 --protocol 2026-07-28 -- "$python" "$here/conform/server.py"
+expect_failures "TypeScript 2 over stdio" spec-batch -- "${typescript[@]}" current
+expect_failures "TypeScript 2 over stdio, modern only" '' -- "${typescript[@]}" modern-only
+expect_failures "TypeScript 1 over stdio" spec-batch -- "${typescript[@]}" legacy
+expect_failures "Python 2 over stdio" '' --protocol 2025-11-25 --protocol 2026-07-28 -- "$python" "$here/conform/server.py"
 
-echo "$passed passed, $failed failed"
-[ "$failed" -eq 0 ]
+finish

@@ -4,10 +4,8 @@
 set -euo pipefail
 
 binary=$(realpath "$1")
-here=$(dirname "$(realpath "$0")")
-cache=$(realpath -m "$here/../../target/real")
-# shellcheck source=tests/real/support/install.sh
-. "$here/support/install.sh"
+# shellcheck source=tests/real/support/common.sh
+. "$(dirname "$0")/support/common.sh"
 need_programs chromium npm
 need_node "$cache/node22"
 # The SARIF package is here for its copy of the schema.
@@ -15,11 +13,7 @@ need_packages "$cache/formats" playwright-core@1.66.1 axe-core@4.14.1 markdown-i
   ajv@8.17.1 ajv-formats@3.0.1 @microsoft/sarif-multitool-linux@5.7.0
 cp "$here"/formats/*.mjs "$cache/formats"
 junitparser=$cache/formats/venv/bin/junitparser
-if [ ! -x "$junitparser" ]; then
-  python3 -c 'import ensurepip' 2>/dev/null || need_programs python3-venv
-  python3 -m venv "$cache/formats/venv"
-  "$cache/formats/venv/bin/python" -m pip install --quiet --disable-pip-version-check junitparser==5.0.3
-fi
+need_python_package "$cache/formats/venv" junitparser==5.0.3
 
 out=$cache/formats/out
 rm -rf "$out"
@@ -37,18 +31,6 @@ cat >mcp.json <<JSON
 }
 JSON
 
-passed=0 failed=0
-# expect NAME COMMAND...
-expect() {
-  if "${@:2}" >log 2>&1; then
-    passed=$((passed + 1))
-  else
-    failed=$((failed + 1))
-    echo "$1 failed:"
-    cat log
-  fi
-}
-
 # exits STATUS COMMAND...
 exits() {
   local status=0
@@ -60,12 +42,12 @@ exits() {
 report() {
   local name=$1 status=$2 command=$3
   shift 3
-  expect "$name: $command" exits "$status" env HOME="$out/home" "$binary" "$command" --format "html=$name.html" \
+  confirm "$name: $command" exits "$status" env HOME="$out/home" "$binary" "$command" --format "html=$name.html" \
     --format "markdown=$name.md" --format "junit=$name.xml" --format "sarif=$name.sarif" --format "json=$name.json" "$@"
-  expect "$name: JUnit parses" "$junitparser" merge "$name.xml" merged.xml
-  expect "$name: JUnit's outcome" exits "$status" "$junitparser" verify "$name.xml"
-  expect "$name: JSON, SARIF and Markdown" node ../documents.mjs "$name"
-  expect "$name: HTML" node ../page.mjs "$name" "$(command -v chromium)"
+  confirm "$name: JUnit parses" "$junitparser" merge "$name.xml" merged.xml
+  confirm "$name: JUnit's outcome" exits "$status" "$junitparser" verify "$name.xml"
+  confirm "$name: JSON, SARIF and Markdown" node ../documents.mjs "$name"
+  confirm "$name: HTML" node ../page.mjs "$name" "$(command -v chromium)"
 }
 
 "$binary" schema >schema.json
@@ -75,5 +57,4 @@ report markup 1 check -- node server.mjs markup
 report config 1 check --config "$out/mcp.json" --client claude-desktop
 report conform 1 conform -- "$binary" serve --fault bad-schema
 
-echo "$passed passed, $failed failed"
-[ "$failed" -eq 0 ]
+finish

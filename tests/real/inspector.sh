@@ -4,10 +4,8 @@
 set -euo pipefail
 
 binary=$(realpath "$1")
-here=$(dirname "$(realpath "$0")")
-cache=$(realpath -m "$here/../../target/real")
-# shellcheck source=tests/real/support/install.sh
-. "$here/support/install.sh"
+# shellcheck source=tests/real/support/common.sh
+. "$(dirname "$0")/support/common.sh"
 packages=$cache/inspector
 if [ -z "${ISOLATED-}" ]; then
   command -v ip >/dev/null || need_programs iproute2
@@ -22,8 +20,6 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
 export HOME=$work PATH=$packages/node_modules/.bin:$PATH MCP_AUTO_OPEN_ENABLED=false MCP_INSPECTOR_SECRET_STORE=memory
-passed=0 failed=0
-fail() { failed=$((failed + 1)) && echo "FAILED: $*"; }
 
 # Prints all that a run leaves: stdout, the --output file, whether a tool ran, and the exit status.
 # The statuses of failures differ, but for 2 (no app) and 6 (--strict). So does the wording of --strict.
@@ -43,7 +39,7 @@ same_with() {
   shift
   observe mcp-inspector --cli "$@" >theirs
   observe "$binary" inspect --cli "$@" >ours
-  if [ "$(tail -n 1 theirs)" = "exit $status" ] && diff theirs ours; then passed=$((passed + 1)); else fail "$@"; fi
+  if [ "$(tail -n 1 theirs)" = "exit $status" ] && diff theirs ours; then pass; else fail "$*"; fi
 }
 same() { same_with 0 "$@"; }
 
@@ -61,7 +57,7 @@ accounted_for() {
   elif ! grep -qF -e "\`$name\`" -e "\`$name " "$here/../../docs/inspect.md"; then
     fail "$name is not in docs/inspect.md"
   else
-    passed=$((passed + 1))
+    pass
   fi
 }
 
@@ -113,5 +109,4 @@ same mcp-server-everything stdio --method logging/setLevel --log-level error
 for era in legacy modern; do
   same context7-mcp -e OTEL_SDK_DISABLED=true --method tools/list --protocol-era "$era"
 done
-echo "$passed passed, $failed failed"
-[ "$failed" = 0 ]
+finish

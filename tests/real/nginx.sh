@@ -4,20 +4,14 @@
 set -euo pipefail
 
 binary=$(realpath "$1")
-here=$(dirname "$(realpath "$0")")
-cache=$(realpath -m "$here/../../target/real")
 PATH=$PATH:/usr/sbin
-# shellcheck source=tests/real/support/install.sh
-. "$here/support/install.sh"
+# shellcheck source=tests/real/support/common.sh
+. "$(dirname "$0")/support/common.sh"
 need_programs nginx tinyproxy openssl curl jq npm
 need_packages "$cache/nginx" @modelcontextprotocol/sdk@1.32.3 compression@1.8.1 express@5.3.0 zod@4.6.7
 cp "$here/nginx/servers.mjs" "$cache/nginx"
 python=$cache/nginx/venv/bin/python
-if ! "$python" -c 'import mcp' 2>/dev/null; then
-  python3 -c 'import ensurepip' 2>/dev/null || need_programs python3-venv
-  python3 -m venv "$cache/nginx/venv"
-  "$python" -m pip install --quiet --disable-pip-version-check mcp==2.4.1
-fi
+need_python_package "$cache/nginx/venv" mcp==2.4.1
 
 work=$(mktemp -d)
 cd "$work"
@@ -44,21 +38,16 @@ for port in "$NODE" "$REPLICA" "$PYTHON" "$PLAIN" "$PROXY"; do
   curl -s -o /dev/null --noproxy '*' --retry 60 --retry-delay 1 --retry-connrefused "http://127.0.0.1:$port" || { cat log; exit 1; }
 done
 
-passed=0 failed=0 with=()
-# expect OUTCOME ARGUMENT...: OUTCOME is the verdict, then the code of each error and warning, with `!` if its fix is proven.
-expect() {
+with=()
+# expect_outcome OUTCOME ARGUMENT...: OUTCOME is the verdict, then the code of each error and warning, with `!` if its fix is proven.
+expect_outcome() {
   local expected=$1 got check=(env -i "HOME=$work" "${with[@]}" "$binary" check --echo --timeout 10)
   shift
   if [ -n "${SHOW:-}" ]; then "${check[@]}" "$@" </dev/null || true; return; fi
   "${check[@]}" --format json "$@" >report </dev/null || true
-  got=$(jq -r '.servers[0] | [.verdict, (.findings[] | select(.severity != "note")
-    | .code + (if .fix.proven then "!" else "" end))] | join(" ")' report) || true
-  if [ "$got" = "$expected" ] && ! grep -q "$password" report; then
-    passed=$((passed + 1))
-  else
-    failed=$((failed + 1))
-    echo "$*: expected '$expected', got '$got'"
-  fi
+  got=$(outcome '.severity != "note"' <report) || true
+  ! grep -q "$password" report || got="a secret in the output"
+  expect "$*" "$expected" "$got"
 }
 # An entry of a client's config that names its transport.
 entry() {
@@ -68,66 +57,65 @@ entry() {
 
 node=http://127.0.0.1:$NODE py=http://127.0.0.1:$PYTHON nginx=http://127.0.0.1:$PLAIN tls=https://localhost:$TLS
 
-expect 'accepted' "$node/mcp"
-expect 'accepted' "$node/asks"
-expect 'accepted' "$node/polls"
-expect 'accepted deprecated-sse' "$node/sse"
-expect 'accepted deprecated-sse stream-buffered' "$node/compressed"
-expect 'accepted get-stream-broken' "$node/post-only"
-expect 'failed single-use' "$node/one-server"
-expect 'failed single-use' "$node/one-transport"
-expect 'failed single-use' "$node/one-stateless"
-expect 'failed session-lost' "$node/forgets"
-expect 'failed wrong-transport!' --config "$(entry http "$node/sse")"
-expect 'failed wrong-transport!' --config "$(entry sse "$node/mcp")"
-expect 'failed connection-refused!' "http://[::1]:$NODE/mcp"
-expect 'failed scheme-mismatch!' "https://127.0.0.1:$NODE/mcp"
+expect_outcome 'accepted' "$node/mcp"
+expect_outcome 'accepted' "$node/asks"
+expect_outcome 'accepted' "$node/polls"
+expect_outcome 'accepted deprecated-sse' "$node/sse"
+expect_outcome 'accepted deprecated-sse stream-buffered' "$node/compressed"
+expect_outcome 'accepted get-stream-broken' "$node/post-only"
+expect_outcome 'failed single-use' "$node/one-server"
+expect_outcome 'failed single-use' "$node/one-transport"
+expect_outcome 'failed single-use' "$node/one-stateless"
+expect_outcome 'failed session-lost' "$node/forgets"
+expect_outcome 'failed wrong-transport!' --config "$(entry http "$node/sse")"
+expect_outcome 'failed wrong-transport!' --config "$(entry sse "$node/mcp")"
+expect_outcome 'failed connection-refused!' "http://[::1]:$NODE/mcp"
+expect_outcome 'failed scheme-mismatch!' "https://127.0.0.1:$NODE/mcp"
 
-expect 'accepted' "$py/mcp"
-expect 'accepted redirect!' "$py/rooted"
-expect 'failed endpoint-not-found!' "$py/mounted"
-expect 'failed server-error' "$py/unstarted/mcp"
-expect 'failed origin-rejected' --header 'Origin: https://app.example' "$py/mcp"
-expect 'failed host-rejected' --allow-host mcp.example --resolve "mcp.example:$PYTHON:127.0.0.1" "http://mcp.example:$PYTHON/mcp"
+expect_outcome 'accepted' "$py/mcp"
+expect_outcome 'accepted redirect!' "$py/rooted"
+expect_outcome 'failed endpoint-not-found!' "$py/mounted"
+expect_outcome 'failed server-error' "$py/unstarted/mcp"
+expect_outcome 'failed origin-rejected' --header 'Origin: https://app.example' "$py/mcp"
+expect_outcome 'failed host-rejected' --allow-host mcp.example --resolve "mcp.example:$PYTHON:127.0.0.1" "http://mcp.example:$PYTHON/mcp"
 
-expect 'accepted' "$nginx/sound"
-expect 'accepted' "$nginx/python"
-expect 'failed gateway-error' "$nginx/down"
-expect 'failed session-lost' "$nginx/replicas"
-expect 'failed http-rejected' "$nginx/small"
-expect 'failed rate-limited' "$nginx/limited"
-expect 'failed redirect-other-origin' "$nginx/sign-in"
-expect 'failed redirect!' "$nginx/slash"
-expect 'failed redirect-other-origin!' "$nginx/rooted"
-expect 'failed html-response!' "$nginx/site"
-expect 'failed host-rejected' "$nginx/public-name"
-expect 'failed media-type-rejected' "$nginx/no-accept"
-for lost in session-in session-out method param; do expect 'failed header-stripped' "$nginx/no-$lost"; done
-expect 'accepted client-headers-refused' "$nginx/bot-rules"
-expect 'accepted deprecated-sse' "$nginx/sse"
-expect 'failed stream-buffered' "$nginx/buffered"
-expect 'accepted deprecated-sse' "$nginx/gzip"
-expect 'failed sse-endpoint-wrong' "$nginx/inner-name"
-expect 'failed sse-endpoint-wrong' "http://127.0.0.1:$PREFIXED/tools/sse"
+expect_outcome 'accepted' "$nginx/sound"
+expect_outcome 'accepted' "$nginx/python"
+expect_outcome 'failed gateway-error' "$nginx/down"
+expect_outcome 'failed session-lost' "$nginx/replicas"
+expect_outcome 'failed http-rejected' "$nginx/small"
+expect_outcome 'failed rate-limited' "$nginx/limited"
+expect_outcome 'failed redirect-other-origin' "$nginx/sign-in"
+expect_outcome 'failed redirect!' "$nginx/slash"
+expect_outcome 'failed redirect-other-origin!' "$nginx/rooted"
+expect_outcome 'failed html-response!' "$nginx/site"
+expect_outcome 'failed host-rejected' "$nginx/public-name"
+expect_outcome 'failed media-type-rejected' "$nginx/no-accept"
+for lost in session-in session-out method param; do expect_outcome 'failed header-stripped' "$nginx/no-$lost"; done
+expect_outcome 'accepted client-headers-refused' "$nginx/bot-rules"
+expect_outcome 'accepted deprecated-sse' "$nginx/sse"
+expect_outcome 'failed stream-buffered' "$nginx/buffered"
+expect_outcome 'accepted deprecated-sse' "$nginx/gzip"
+expect_outcome 'failed sse-endpoint-wrong' "$nginx/inner-name"
+expect_outcome 'failed sse-endpoint-wrong' "http://127.0.0.1:$PREFIXED/tools/sse"
 
-expect 'accepted' --ca-cert ca.pem "$tls/sound"
-expect 'failed tls-untrusted' "$tls/sound"
-expect 'failed tls-name-mismatch!' --ca-cert ca.pem "https://127.0.0.1:$TLS/sound"
-expect 'failed scheme-mismatch!' --ca-cert ca.pem "http://localhost:$TLS/sound"
-expect 'failed tls-handshake' --ca-cert ca.pem "https://localhost:$MUTUAL/mcp"
+expect_outcome 'accepted' --ca-cert ca.pem "$tls/sound"
+expect_outcome 'failed tls-untrusted' "$tls/sound"
+expect_outcome 'failed tls-name-mismatch!' --ca-cert ca.pem "https://127.0.0.1:$TLS/sound"
+expect_outcome 'failed scheme-mismatch!' --ca-cert ca.pem "http://localhost:$TLS/sound"
+expect_outcome 'failed tls-handshake' --ca-cert ca.pem "https://localhost:$MUTUAL/mcp"
 with=("SSL_CERT_FILE=$work/ca.pem")
-expect 'accepted tls-untrusted-by-node' "$tls/sound"
+expect_outcome 'accepted tls-untrusted-by-node' "$tls/sound"
 
 # The proxy refuses these before it looks the name up.
 far=(--allow-host mcp.invalid https://mcp.invalid/mcp)
 with=("HTTPS_PROXY=http://127.0.0.1:$PROXY" "http_proxy=http://127.0.0.1:$PROXY")
-expect 'failed proxy-auth-required' "${far[@]}"
-expect 'failed loopback-proxied!' "$node/mcp"
+expect_outcome 'failed proxy-auth-required' "${far[@]}"
+expect_outcome 'failed loopback-proxied!' "$node/mcp"
 with=("HTTPS_PROXY=http://me:wrong@127.0.0.1:$PROXY")
-expect 'failed proxy-auth-required' "${far[@]}"
+expect_outcome 'failed proxy-auth-required' "${far[@]}"
 with=("HTTPS_PROXY=http://me:$password@127.0.0.1:$PROXY")
-expect 'failed proxy-refused' "${far[@]}"
-expect 'accepted' --ca-cert ca.pem "$tls/sound"
+expect_outcome 'failed proxy-refused' "${far[@]}"
+expect_outcome 'accepted' --ca-cert ca.pem "$tls/sound"
 
-echo "$passed passed, $failed failed"
-[ "$failed" -eq 0 ]
+finish

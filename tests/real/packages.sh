@@ -3,19 +3,15 @@
 # diagnosis with each. The builds are unoptimised and share one folder of dependencies, which keeps this short.
 set -euo pipefail
 
-root=$(realpath "$(dirname "$0")/../..")
-# shellcheck source=tests/real/support/install.sh
-. "$root/tests/real/support/install.sh"
+# shellcheck source=tests/real/support/common.sh
+. "$(dirname "$0")/support/common.sh"
+root=$(realpath "$here/../..")
 need_programs npm
-python3 -c 'import ensurepip' 2>/dev/null || need_programs python3-venv
-tools=$root/target/real/maturin
-if [ ! -x "$tools/bin/maturin" ]; then
-  python3 -m venv "$tools"
-  "$tools/bin/pip" install --quiet --disable-pip-version-check 'maturin>=1.8,<2'
-fi
+tools=$cache/maturin
+need_python_package "$tools" 'maturin>=1.8,<2'
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-export CARGO_TARGET_DIR=$root/target/real/packages
+export CARGO_TARGET_DIR=$cache/packages
 cd "$work"
 
 cargo package --quiet --locked --allow-dirty --no-verify --manifest-path "$root/Cargo.toml"
@@ -30,22 +26,17 @@ python3 -m venv wheel
 wheel/bin/pip install --quiet --disable-pip-version-check --no-index dist/*.whl
 npm install --silent --offline --global --prefix npm ./dist/*.tgz
 
-passed=0 failed=0
-confirm() {
-  if "$@"; then passed=$((passed + 1)); else failed=$((failed + 1)) && echo "FAILED: $*"; fi
-}
 diagnoses() {
   local report status=0
   report=$(PATH=$work/$1/bin:$PATH mcptriage check -- mcptriage serve --fault stdout-noise </dev/null) || status=$?
   [[ $status = 1 && $report == *"error[stdout-noise]"*"fix (proven)"* ]]
 }
 for install in crate git wheel npm; do
-  confirm test -x "$install/bin/mcptriage"
-  confirm diagnoses "$install"
+  confirm "$install installs the command" test -x "$install/bin/mcptriage"
+  confirm "$install diagnoses" diagnoses "$install"
 done
 for share in wheel/share npm/lib/node_modules/mcptriage/share; do
-  confirm test -s "$share/man/man1/mcptriage-check.1"
-  confirm test -s "$share/bash-completion/completions/mcptriage"
+  confirm "$share has the man pages" test -s "$share/man/man1/mcptriage-check.1"
+  confirm "$share has the completions" test -s "$share/bash-completion/completions/mcptriage"
 done
-echo "$passed passed, $failed failed"
-[ "$failed" = 0 ]
+finish

@@ -16,7 +16,7 @@ if [ -z "${ISOLATED-}" ]; then
   binary=$(realpath "$1")
   # Run by itself, this only installs what it needs.
   bash "$(dirname "$script")/launch/common.sh" "$binary"
-  [ -x "$tools/../uv/bin/pipx" ] || "$tools/../uv/bin/python" -m pip install --quiet --disable-pip-version-check pipx==1.22.0
+  need_python_package "$tools/../uv" pipx==1.22.0
   exec unshare --map-root-user --net sh -c 'ip link set lo up && exec "$@"' sh \
     env -i ISOLATED=1 PATH="$PATH" SHOW="${SHOW-}" bash "$script" "$binary"
 fi
@@ -95,12 +95,11 @@ export npm_config_registry=$registry pnpm_config_registry=$registry NPM_CONFIG_R
   YARN_NPM_REGISTRY_SERVER=$registry YARN_UNSAFE_HTTP_WHITELIST=127.0.0.1 UV_DEFAULT_INDEX=$registry/simple \
   PIP_INDEX_URL=$registry/simple
 write inline.py '# /// script' '# dependencies = ["notes"]' '# ///'
-requests() { grep -c 'GET ' registry.log || true; }
 
 # Each of these asks the registry when it may, and so would download.
 while read -ra command; do
   before=$(requests)
-  expect 'stopped unpinned-install' --allow-install -- "${command[@]}"
+  expect_launch 'stopped unpinned-install' --allow-install -- "${command[@]}"
   confirm "${command[*]} is kept from the registry" [ "$(requests)" = "$before" ]
   "$binary" check --quick --allow-install -- "${command[@]}" >/dev/null </dev/null || true
   confirm "${command[*]} reaches the registry with consent" [ "$(requests)" != "$before" ]

@@ -36,8 +36,6 @@ publish_pypi() {
   (cd wheel && python3 -m zipfile -c "../registry/simple/$1/$1-1.2.3-py3-none-any.whl" "$1.py" "$info")
 }
 
-requests() { grep -c 'GET ' registry.log || true; }
-
 shebang='#!/usr/bin/env node'
 publish_npm notes '{}' "$shebang" "import './part.js';" "$serve_js"
 publish_npm guarded '{}' "$shebang" "if (import.meta.filename === process.argv[1] || import.meta.url === 'file://' + process.argv[1]) $serve_js"
@@ -54,54 +52,54 @@ publish_pypi unbounded unbounded 'Requires-Dist: mcp>=1.30.0,<=2.4.1' \
 for command in 'npx -y notes' 'npx -y notes@latest' 'npm exec --yes -- notes@^1' 'uvx notes' 'uvx notes@latest' \
   'uv tool run --from notes notes' 'uv run --no-project --with notes notes'; do
   # shellcheck disable=SC2086
-  expect 'stopped unpinned-install' --allow-install -- $command
+  expect_launch 'stopped unpinned-install' --allow-install -- $command
 done
-expect 'stopped unpinned-install' notes -- sh -c 'cd / && exec npx -y notes'
+expect_launch 'stopped unpinned-install' notes -- sh -c 'cd / && exec npx -y notes'
 confirm 'nothing is fetched without permission' [ "$(requests)" = 0 ]
 
 # Allowed, and then cached: the report names the version that worked.
-expect 'connected unpinned-install' notes@1.2.3 --allow-install -- npx -y notes
-expect 'connected unpinned-install' notes==1.2.3 --allow-install -- uvx notes
+expect_launch 'connected unpinned-install' notes@1.2.3 --allow-install -- npx -y notes
+expect_launch 'connected unpinned-install' notes==1.2.3 --allow-install -- uvx notes
 before=$(requests)
-expect 'connected unpinned-install' 'notes 1.2.3, from the cache' -- npx -y notes
-expect 'connected unpinned-install' 'notes 1.2.3, from the cache' -- npx -y notes@latest
-expect 'connected unpinned-install' 'notes 1.2.3, from the cache' -- uvx notes
-expect 'connected unpinned-install' 'notes 1.2.3, from the cache' -- uvx notes@latest
-expect 'connected unpinned-install' 'notes 1.2.3, from the cache' -- npx -y --no-offline notes
-expect 'connected unpinned-install' 'notes 1.2.3, from the cache' -- uvx --no-offline --refresh notes
-expect 'connected unpinned-install' 'notes 1.2.3, from the cache' -- env -u UV_OFFLINE uvx notes
+expect_launch 'connected unpinned-install' 'notes 1.2.3, from the cache' -- npx -y notes
+expect_launch 'connected unpinned-install' 'notes 1.2.3, from the cache' -- npx -y notes@latest
+expect_launch 'connected unpinned-install' 'notes 1.2.3, from the cache' -- uvx notes
+expect_launch 'connected unpinned-install' 'notes 1.2.3, from the cache' -- uvx notes@latest
+expect_launch 'connected unpinned-install' 'notes 1.2.3, from the cache' -- npx -y --no-offline notes
+expect_launch 'connected unpinned-install' 'notes 1.2.3, from the cache' -- uvx --no-offline --refresh notes
+expect_launch 'connected unpinned-install' 'notes 1.2.3, from the cache' -- env -u UV_OFFLINE uvx notes
 confirm 'a cached copy runs offline' [ "$(requests)" = "$before" ]
 
 # Pinned or installed: nothing to say.
-expect connected '' -- npx -y notes@1.2.3
-expect connected '' -- uvx notes==1.2.3
+expect_launch connected '' -- npx -y notes@1.2.3
+expect_launch connected '' -- uvx notes==1.2.3
 write project/package.json '{}'
 npm install --silent --prefix project notes
-expect connected '' --cwd project -- npx notes
+expect_launch connected '' --cwd project -- npx notes
 uv tool install --quiet notes
-expect connected '' -- uvx notes
+expect_launch connected '' -- uvx notes
 
 # Names that cannot be run.
-expect 'failed package-not-found' 'no package called' --allow-install -- npx -y absent
-expect 'failed package-not-found' 'no package called' --allow-install -- uvx absent
-expect 'failed package-not-found' 'no version' -- npx -y notes@9.9.9
-expect 'failed package-not-found' 'no version' -- uvx notes==9.9.9
-expect 'failed package-not-found' 'no program' -- npx -y library@1.2.3
-expect 'failed package-not-found' 'uvx --from renamed' -- uvx renamed==1.2.3
-expect 'failed command-not-executable' '#!/usr/bin/env node' -- npx -y headless@1.2.3
-expect 'failed download-failed' 'cannot reach' --env npm_config_fetch_retries=0 -- npx --registry http://127.0.0.1:1 -y notes@1.0.0
+expect_launch 'failed package-not-found' 'no package called' --allow-install -- npx -y absent
+expect_launch 'failed package-not-found' 'no package called' --allow-install -- uvx absent
+expect_launch 'failed package-not-found' 'no version' -- npx -y notes@9.9.9
+expect_launch 'failed package-not-found' 'no version' -- uvx notes==9.9.9
+expect_launch 'failed package-not-found' 'no program' -- npx -y library@1.2.3
+expect_launch 'failed package-not-found' 'uvx --from renamed' -- uvx renamed==1.2.3
+expect_launch 'failed command-not-executable' '#!/usr/bin/env node' -- npx -y headless@1.2.3
+expect_launch 'failed download-failed' 'cannot reach' --env npm_config_fetch_retries=0 -- npx --registry http://127.0.0.1:1 -y notes@1.0.0
 
 # Packages that start and die.
-expect 'failed silent-exit!' 'symbolic link' -- npx -y guarded@1.2.3
-expect 'failed runtime-too-old' '>=99' -- npx -y futuristic@1.2.3
-expect 'failed runtime-too-old' '3.99' -- uvx futuristic==1.2.3
+expect_launch 'failed silent-exit!' 'symbolic link' -- npx -y guarded@1.2.3
+expect_launch 'failed runtime-too-old' '>=99' -- npx -y futuristic@1.2.3
+expect_launch 'failed runtime-too-old' '3.99' -- uvx futuristic==1.2.3
 rm "$HOME"/.npm/_npx/*/node_modules/notes/part.js
-expect 'failed package-cache-corrupt' _npx/ -- npx -y notes@1.2.3
+expect_launch 'failed package-cache-corrupt' _npx/ -- npx -y notes@1.2.3
 
 # The official SDK comes from PyPI.
 unset UV_DEFAULT_INDEX
 export UV_INDEX=$registry/simple
-expect 'failed dependency-incompatible' 'without a download' -- uvx unbounded==1.2.3
-expect 'failed dependency-incompatible!' 'mcp 2.4.1 is installed' --allow-install -- uvx unbounded==1.2.3
+expect_launch 'failed dependency-incompatible' 'without a download' -- uvx unbounded==1.2.3
+expect_launch 'failed dependency-incompatible!' 'mcp 2.4.1 is installed' --allow-install -- uvx unbounded==1.2.3
 
 finish

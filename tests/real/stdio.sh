@@ -29,9 +29,8 @@ def replies():
 judge() {
   local blind got
   for blind in -uMCPTRIAGE_NO_PROC MCPTRIAGE_NO_PROC=1; do
-    got=$(env "$blind" "$binary" check --format json "${@:2}" </dev/null | jq -r '.servers[0] |
-      [.verdict, (.findings[] | select(.severity != "note") | .code + if .fix.proven then "!" else "" end)] | join(" ")') || true
-    confirm "$blind ${*:2}: expected '$1', got '$got'" [ "$got" = "$1" ]
+    got=$(env "$blind" "$binary" check --format json "${@:2}" </dev/null | outcome '.severity != "note"') || true
+    expect "$blind ${*:2}" "$1" "$got"
   done
 }
 
@@ -69,7 +68,7 @@ beside_live_copy() {
   local stdin
   exec {stdin}> >(exec python3 locking.py 2>live.log)
   wait_for live.log locked
-  expect 'stopped already-running' "$PWD/notes.db" --timeout 3 -- python3 locking.py
+  expect_launch 'stopped already-running' "$PWD/notes.db" --timeout 3 -- python3 locking.py
   exec {stdin}>&-
   wait $!
 }

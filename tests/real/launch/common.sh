@@ -1,18 +1,12 @@
 # shellcheck shell=bash disable=SC2034
-# What runners.sh and runtimes.sh share: a throwaway home and working folder, and `expect`.
+# What the scripts that test launches share: a throwaway home and working folder, and `expect_launch`.
 
 binary=$(realpath "$1")
-here=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
-cache=$(realpath -m "$here/../../../target/real")
-# shellcheck source=tests/real/support/install.sh
-. "$here/../support/install.sh"
+# shellcheck source=tests/real/support/common.sh
+. "$(dirname "${BASH_SOURCE[0]}")/../support/common.sh"
 need_programs jq npm
-python3 -c 'import ensurepip' 2>/dev/null || need_programs python3-venv
 python=$(python3 -c 'import sys; print(sys.executable)')
-if [ ! -x "$cache/uv/bin/uvx" ]; then
-  "$python" -m venv "$cache/uv"
-  "$cache/uv/bin/python" -m pip install --quiet --disable-pip-version-check uv==0.14.0
-fi
+need_python_package "$cache/uv" uv==0.14.0
 
 work=$(realpath "$(mktemp -d)")
 started=()
@@ -33,20 +27,9 @@ write() {
   printf '%s\n' "${@:2}" >"$1"
 }
 
-passed=0 failed=0
-# confirm DESCRIPTION COMMAND...
-confirm() {
-  if "${@:2}"; then
-    passed=$((passed + 1))
-  else
-    failed=$((failed + 1))
-    echo "FAILED: $1"
-  fi
-}
-
-# expect 'VERDICT [CODE[!]]...' TEXT ARGUMENT...: the findings of the launch layer, with `!` for a proven fix,
+# expect_launch 'VERDICT [CODE[!]]...' TEXT ARGUMENT...: the findings of the launch layer, with `!` for a proven fix,
 # and a piece of text that one of them must have.
-expect() {
+expect_launch() {
   local expected=$1 text=$2 report got
   shift 2
   report=$("$binary" check --format json "$@" </dev/null | jq '.servers[0] | .findings |= map(select(.layer == "launch" and .code != "launch-approximate"))') || true
@@ -60,20 +43,8 @@ expect() {
 # expect_as_client 'VERDICT [CODE[!]]...' TEXT ENTRY: the same for an entry in Claude Desktop's config.
 expect_as_client() {
   write config.json "{\"mcpServers\": {\"notes\": $3}}"
-  expect "$1" "$2" --config config.json --client claude-desktop
+  expect_launch "$1" "$2" --config config.json --client claude-desktop
 }
 
-# wait_for FILE TEXT
-wait_for() {
-  for _ in $(seq 200); do
-    if grep -qs "$2" "$1"; then return; fi
-    sleep 0.1
-  done
-  echo "$1 never said '$2'"
-  exit 1
-}
-
-finish() {
-  echo "$passed passed, $failed failed"
-  [ "$failed" = 0 ]
-}
+# Prints how many requests the registry on loopback has had.
+requests() { grep -c 'GET ' registry.log || true; }

@@ -25,3 +25,12 @@ need_packages() {
   npm install --prefix "$folder" --silent --no-audit --no-fund --ignore-scripts "$@"
   echo "$*" >"$folder/installed"
 }
+
+# need_python_package FOLDER REQUIREMENT: installs it into a virtual environment there, unless that was done before.
+need_python_package() {
+  grep -qsxF "$2" "$1/installed" && return
+  python3 -c 'import ensurepip' 2>/dev/null || need_programs python3-venv
+  [ -x "$1/bin/python" ] || python3 -m venv "$1"
+  "$1/bin/python" -m pip install --quiet --disable-pip-version-check "$2"
+  echo "$2" >>"$1/installed"
+}
