@@ -16,6 +16,8 @@ mod protocol;
 mod report;
 mod robustness;
 mod serve;
+#[cfg(unix)]
+mod snapshots;
 mod stdio;
 mod support;
 mod tap;
