@@ -84,3 +84,10 @@ impl Tool {
         })
     }
 }
+
+/// A copy shares the text, and parses it again when it is read.
+impl Clone for Tool {
+    fn clone(&self) -> Self {
+        Self::new(self.list.clone(), self.span.clone())
+    }
+}

@@ -1,0 +1,99 @@
+//! One thing to ask of a server, with what is expected of it.
+
+use std::time::Duration;
+
+use serde_json::{Map, Value, json};
+
+use super::{Expectation, Tool, ToolCall};
+use crate::schema;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Operation {
+    pub kind: OperationKind,
+    pub expect: Expectation,
+    /// Members of `_meta` for this operation's requests alone.
+    pub meta: Map<String, Value>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum OperationKind {
+    CallTool(ToolCall),
+    ReadResource {
+        uri: String,
+    },
+    GetPrompt {
+        name: String,
+        arguments: Map<String, Value>,
+    },
+    /// Stay connected for this long, and answer whatever the server asks. It ends early if the server's process does.
+    Wait(Duration),
+    Raw(RawOperation),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum RawOperation {
+    /// Any method, with the id and the `_meta` that a client would add. A list is followed through its pages.
+    Request { method: String, params: Value },
+    /// JSON that is sent once and exactly as it is written, however wrong that is.
+    Verbatim { message: Value, due: Due, within: Duration },
+    /// Close the server's stdin.
+    EndOfInput,
+}
+
+/// What ends the wait after a verbatim message.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Due {
+    /// There is no wait, as after a notification.
+    Nothing,
+    /// The response with the message's id.
+    Reply,
+    /// This many responses to a batch, or one error.
+    Replies(usize),
+    /// The acknowledgement of a subscription, or any response.
+    Acknowledgement,
+}
+
+/// A request without its id and its `_meta`, which are the session's to add.
+#[derive(Clone, Debug, PartialEq)]
+pub struct RequestBody {
+    pub method: String,
+    pub params: Value,
+    /// `Mcp-Param-*` names, with values that are not yet encoded.
+    pub mirrored: Vec<(String, String)>,
+}
+
+impl Operation {
+    pub fn new(kind: OperationKind, expect: Expectation) -> Self {
+        Self { kind, expect, meta: Map::new() }
+    }
+
+    pub fn tool_call(&self) -> Option<&ToolCall> {
+        match &self.kind {
+            OperationKind::CallTool(call) => Some(call),
+            _ => None,
+        }
+    }
+
+    /// The request that a client would make of this. `tool` is the server's entry for the tool that a call names.
+    ///
+    /// `None` for a wait, a verbatim message and the end of input, and for a call whose arguments cannot be made.
+    pub fn request_body(&self, tool: Option<&Tool>) -> Option<RequestBody> {
+        let (method, params) = match &self.kind {
+            OperationKind::CallTool(call) => return call_body(call, tool?),
+            OperationKind::ReadResource { uri } => (super::RESOURCES_READ, json!({"uri": uri})),
+            OperationKind::GetPrompt { name, arguments } => {
+                (super::PROMPTS_GET, json!({"name": name, "arguments": arguments}))
+            }
+            OperationKind::Raw(RawOperation::Request { method, params }) => (method.as_str(), params.clone()),
+            OperationKind::Raw(_) | OperationKind::Wait(_) => return None,
+        };
+        Some(RequestBody { method: method.to_owned(), params, mirrored: Vec::new() })
+    }
+}
+
+fn call_body(call: &ToolCall, tool: &Tool) -> Option<RequestBody> {
+    let arguments = call.arguments_for(tool)?;
+    let mirrored = schema::mirrored(&tool.json()["inputSchema"], &arguments);
+    let params = json!({"name": call.tool, "arguments": arguments});
+    Some(RequestBody { method: super::TOOLS_CALL.to_owned(), params, mirrored })
+}
