@@ -8,7 +8,6 @@ pub mod diagnosis;
 pub mod engine;
 pub mod evidence;
 pub mod mcp;
-pub mod options;
 pub mod policy;
 pub mod recording;
 pub mod redact;

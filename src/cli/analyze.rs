@@ -14,11 +14,12 @@ use crate::{
         wording::list,
     },
     diagnosis::Diagnosis,
-    evidence::{Evidence, View},
+    evidence::Evidence,
     mcp::Revision,
-    options::Options,
+    policy::Options,
     recording::{self, ReadError, Starts},
     report::Context,
+    rules::{Investigation, View},
 };
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
@@ -64,7 +65,7 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
         servers.retain(|server| server.target.name == *name);
         servers.first().ok_or(format!("it holds no server named `{name}`, only {names}"))?;
     }
-    servers.iter_mut().for_each(|server| server.options = options.clone());
+    let servers: Vec<_> = servers.into_iter().map(|evidence| Investigation::new(evidence, options.clone())).collect();
     let asks_about_tools = !options.expect_tools.is_empty() || options.baseline.is_some();
     if asks_about_tools && servers.iter().all(passes_without_tools) {
         return Err("it holds no list of tools, so --expect-tool and --baseline cannot be checked".into());
@@ -72,7 +73,7 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
     args.output.emit(&servers, &Context::default())
 }
 
-fn passes_without_tools(server: &Evidence) -> bool {
+fn passes_without_tools(server: &Investigation) -> bool {
     let view = View::new(server);
     view.listing().is_none() && Diagnosis::of(&view).root_cause().is_none()
 }

@@ -2,9 +2,8 @@
 
 use super::console;
 use crate::{
-    evidence::Evidence,
     policy::consent::{self, Gate},
-    redact::Redactor,
+    rules::Investigation,
 };
 
 /// Remembers the answer, so that the check after a fix does not ask again.
@@ -15,7 +14,7 @@ pub struct Approval {
 }
 
 impl Approval {
-    pub fn settle(&mut self, targets: &mut [Evidence]) {
+    pub fn settle(&mut self, targets: &mut [Investigation]) {
         if !console::is_interactive() {
             return;
         }
@@ -27,18 +26,17 @@ impl Approval {
             self.granted.extend(new.clone());
         }
         self.asked.extend(new);
-        for (evidence, gates) in targets.iter_mut().zip(foreseen) {
+        for (investigation, gates) in targets.iter_mut().zip(foreseen) {
             gates
                 .iter()
                 .filter(|gate| self.granted.contains(gate))
-                .for_each(|gate| gate.lift(&mut evidence.options.allow));
+                .for_each(|gate| gate.lift(&mut investigation.options.allow));
         }
     }
 }
 
-fn question(gates: &[Gate], targets: &[Evidence]) -> String {
-    let mut redactor = Redactor::default();
-    targets.iter().for_each(|evidence| redactor.learn(evidence));
+fn question(gates: &[Gate], targets: &[Investigation]) -> String {
+    let redactor = Investigation::redactor_for_all(targets);
     // Never shortened: the end of a command is as much a part of what is approved as its start.
     let lines: String =
         gates.iter().map(|gate| format!("  {}\n", redactor.clean(&gate.to_string()).replace('\n', "\\n"))).collect();

@@ -7,8 +7,8 @@ use crate::{
     base::{Env, Host},
     clients::{self, PROFILES, Profile},
     config::Selection,
-    evidence::Evidence,
-    options::Options,
+    policy::Options,
+    rules::Investigation,
 };
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
@@ -60,17 +60,17 @@ impl ConfigArgs {
     }
 
     /// One starting point for each server in the named or discovered configs.
-    pub fn load(&self, host: &Host, options: &Options) -> Result<Vec<Evidence>, Failure> {
+    pub fn load(&self, host: &Host, options: &Options) -> Result<Vec<Investigation>, Failure> {
         let mut options = options.clone();
         options.allow.discovered |= self.yes || !self.server.is_empty();
         options.allow.project |= self.trust_project;
-        crate::config::load(&self.selection(host)?, host, &options)
+        crate::engine::load(&self.selection(host)?, host, &options)
     }
 
     /// The configs that loading reads, and all their entries, those that `--server` leaves out included.
-    pub fn sources(&self, host: &Host) -> Result<(Vec<PathBuf>, Vec<Evidence>), Failure> {
+    pub fn sources(&self, host: &Host) -> Result<(Vec<PathBuf>, Vec<Investigation>), Failure> {
         let selection = Selection { servers: Vec::new(), ..self.selection(host)? };
-        Ok((crate::config::files(&selection, host), crate::config::load(&selection, host, &Options::default())?))
+        Ok((crate::config::files(&selection, host), crate::engine::load(&selection, host, &Options::default())?))
     }
 
     fn selection(&self, host: &Host) -> Result<Selection, Failure> {

@@ -14,12 +14,10 @@ use crate::{
     base::Host,
     diagnosis::Diagnosis,
     engine,
-    evidence::Evidence,
     mcp::Revision,
-    options::Options,
-    redact::Redactor,
+    policy::Options,
     report::{Context, Invocation},
-    rules::conform::needs_approval,
+    rules::{Investigation, conform::needs_approval},
     target::Endpoint,
 };
 
@@ -59,24 +57,24 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
     args.target.check_outputs(&args.output.files(), &targets)?;
     Approval::default().settle(&mut targets);
     let mut examined = Vec::new();
-    for mut evidence in targets {
-        evidence.conform.is_approved = args.target.config.yes || needs_approval(&evidence) && agrees(&evidence);
+    for mut investigation in targets {
+        investigation.options.allow.risky_probes =
+            args.target.config.yes || needs_approval(&investigation.situation()) && agrees(&investigation);
         let terminal = Terminal::new(1, super::console::Calls::OnlyNamed);
-        let line = terminal.line_for(&evidence);
-        examined.push(runtime::until_interrupted(engine::conform::examine(evidence, &line))?);
+        let line = terminal.line_for(&investigation);
+        examined.push(runtime::until_interrupted(engine::conform::examine(investigation, &line))?);
     }
     args.output.emit(&examined, &Context { invocation: Some(Invocation::for_gates(args.target.other_words())) })
 }
 
 /// Such an entry would pass, although nothing was started.
-fn is_only_listed(evidence: &Evidence) -> bool {
-    matches!(evidence.target.endpoint, Endpoint::Absent) && Diagnosis::new(evidence).root_cause().is_none()
+fn is_only_listed(investigation: &Investigation) -> bool {
+    matches!(investigation.target.endpoint, Endpoint::Absent) && Diagnosis::new(investigation).root_cause().is_none()
 }
 
-fn agrees(evidence: &Evidence) -> bool {
-    let mut redactor = Redactor::default();
-    redactor.learn_given(evidence);
-    let name = redactor.excerpt(&evidence.target.name, 80).replace('\n', " ");
+fn agrees(investigation: &Investigation) -> bool {
+    let redactor = investigation.situation().redactor_for_given();
+    let name = redactor.excerpt(&investigation.target.name, 80).replace('\n', " ");
     console::is_interactive()
         && console::confirm(&format!(
             "conform sends invented methods and malformed requests to {name}, and deletes its own sessions there.\n\

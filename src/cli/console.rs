@@ -8,8 +8,8 @@ use std::{
 
 use crate::{
     engine::Console,
-    evidence::Evidence,
     redact::{Clean, Redactor},
+    rules::Investigation,
 };
 use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 
@@ -44,12 +44,12 @@ impl Terminal {
         Self { spinners: None, servers: 1, started: Cell::new(0), calls: Calls::OnlyNamed }
     }
 
-    pub fn line_for(&self, evidence: &Evidence) -> Line<'_> {
+    pub fn line_for(&self, investigation: &Investigation) -> Line<'_> {
         self.started.set((self.started.get() + 1).min(self.servers));
         let spinner = self.spinners.as_ref().map(|spinners| {
             let mut redactor = Redactor::default();
-            redactor.learn_target(&evidence.target);
-            let name = redactor.excerpt(&evidence.target.name, 30).replace('\n', " ");
+            redactor.learn_target(&investigation.target);
+            let name = redactor.excerpt(&investigation.target.name, 30).replace('\n', " ");
             let count =
                 if self.servers > 1 { format!("[{}/{}] ", self.started.get(), self.servers) } else { String::new() };
             let style = ProgressStyle::with_template("{spinner} {prefix}: {msg} ({elapsed})");

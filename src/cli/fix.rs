@@ -10,8 +10,8 @@ use crate::{
     base::files,
     diagnosis::Diagnosis,
     engine::fix_loop::{self, Mending},
-    evidence::Evidence,
     redact::Redactor,
+    rules::Investigation,
 };
 
 /// What the rounds of one `--fix` have come to, so that nothing is asked, tried or said twice.
@@ -25,10 +25,10 @@ pub struct Fixer {
 
 impl Fixer {
     /// Applies the proven fixes. Returns whether any file was changed.
-    pub fn round(&mut self, checked: &[Evidence], yes: bool) -> bool {
-        let redactor = redactor_for(checked);
+    pub fn round(&mut self, checked: &[Investigation], yes: bool) -> bool {
+        let redactor = Investigation::redactor_for_all(checked);
         let (mendings, left) = fix_loop::plan(checked);
-        let has_fault = |evidence| Diagnosis::new(evidence).root_cause().is_some();
+        let has_fault = |investigation| Diagnosis::new(investigation).root_cause().is_some();
         if mendings.is_empty() && left.is_empty() && checked.iter().any(has_fault) {
             say(&redactor, "--fix has no proven change of a config to apply");
         }
@@ -87,14 +87,8 @@ fn save(mending: &Mending, redactor: &Redactor) -> bool {
 }
 
 /// Says `line` with the secrets of `checked` masked.
-pub fn tell(checked: &[Evidence], line: &str) {
-    say(&redactor_for(checked), line);
-}
-
-fn redactor_for(checked: &[Evidence]) -> Redactor {
-    let mut redactor = Redactor::default();
-    checked.iter().for_each(|evidence| redactor.learn(evidence));
-    redactor
+pub fn tell(checked: &[Investigation], line: &str) {
+    say(&Investigation::redactor_for_all(checked), line);
 }
 
 /// The report may be JSON on stdout, so all of this goes to stderr.

@@ -15,10 +15,9 @@ use crate::{
         wording,
     },
     engine::Inputs,
-    evidence::Evidence,
-    options::Options,
+    policy::{Baseline, Options},
     report::{Context, Format, Reader, Report, Warnings},
-    rules::{self, baseline::Baseline},
+    rules::{self, Investigation},
 };
 use clap::ValueEnum;
 
@@ -67,7 +66,7 @@ impl OutputArgs {
     }
 
     /// Writes the report, and returns the exit status that goes with it.
-    pub fn emit(&self, checked: &[Evidence], context: &Context) -> Result<ExitCode, Failure> {
+    pub fn emit(&self, checked: &[Investigation], context: &Context) -> Result<ExitCode, Failure> {
         let warnings = if self.deny_warnings { Warnings::Denied } else { Warnings::Allowed };
         let destinations = self.destinations()?;
         let (mut status, mut warned) = (0, 0);

@@ -19,7 +19,6 @@ use crate::{
     base::{Host, shortage::Shortage},
     engine::Inputs,
     evidence::Evidence,
-    options::Options,
     recording::RecordFile,
     redact::Redactor,
     tap::{self, HttpTap, Recording},
@@ -136,7 +135,7 @@ impl Args {
     }
 
     fn refuse_to_record_over_input(&self, file: &Path, target: &Target) -> Result<(), Failure> {
-        let server = Evidence::new(target.clone(), Options::default());
+        let server = Evidence::new(target.clone());
         let inputs = Inputs { files: self.http.ca_cert.clone(), servers: vec![&server] };
         match inputs.at(file) {
             Some(input) => Err(format!("cannot record to {}: the tap or its server reads that file", input.display())),

@@ -10,9 +10,9 @@ use crate::{
         Selection,
         rewrite::{self, Written},
     },
-    evidence::Evidence,
-    options::Options,
-    redact::{Redactor, Runnable},
+    policy::Options,
+    redact::Runnable,
+    rules::Investigation,
     tap::HttpTap,
     target::{Endpoint, Target, is_loopback},
 };
@@ -37,11 +37,11 @@ pub struct Args {
 }
 
 pub fn print(args: &super::Args, host: &Host) -> Result<ExitCode, Failure> {
-    let evidence = match args.target(host)? {
-        Some(target) => Evidence::new(target, Options::default()),
+    let investigation = match args.target(host)? {
+        Some(target) => Investigation::of_target(target, Options::default()),
         None => args.entry.find(host)?,
     };
-    let target = &evidence.target;
+    let target = &investigation.target;
     let file = args.record.clone().unwrap_or_else(|| file_for(&target.name));
     let file = host.cwd.join(file).display().to_string();
     let own = own_words(args, target, &file)?;
@@ -51,14 +51,15 @@ pub fn print(args: &super::Args, host: &Host) -> Result<ExitCode, Failure> {
         (Written::Command(words), _) => Written::Command([own.clone(), vec!["--".to_owned()], words].concat()),
         (written, _) => written,
     };
-    let entry = match (&evidence.config, args.entry.client) {
-        (Some(_), _) => rewrite::entry(&evidence, tapped).ok_or("the entry cannot be rewritten as it stands")?,
+    let entry = match (&investigation.config, args.entry.client) {
+        (Some(facts), _) => {
+            rewrite::entry(facts, target, tapped).ok_or("the entry cannot be rewritten as it stands")?
+        }
         (None, Some(client)) => rewrite::new_entry(client, &target.name, &tapped(written(target))),
         (None, None) => return Err("name the client with --client, since each has a syntax of its own".into()),
     };
 
-    let mut redactor = Redactor::default();
-    redactor.learn(&evidence);
+    let redactor = investigation.redactor();
     let shown = redactor.clean(entry.trim_end());
     _ = writeln!(std::io::stdout(), "{shown}");
     if *shown != *entry.trim_end() {
@@ -83,12 +84,12 @@ fn say_command(lead: &str, command: &Runnable) {
 }
 
 impl Args {
-    fn find(&self, host: &Host) -> Result<Evidence, Failure> {
+    fn find(&self, host: &Host) -> Result<Investigation, Failure> {
         let (files, servers) = (Vec::from_iter(self.config.clone()), Vec::from_iter(self.server.clone()));
         let selection = Selection { files, servers, client: self.client, ..Selection::default() };
-        let mut found = crate::config::load(&selection, host, &Options::default())?;
-        found.retain(|evidence| !matches!(evidence.target.endpoint, Endpoint::Absent));
-        let names = list(found.iter().map(|evidence| format!("`{}`", evidence.target.name)));
+        let mut found = crate::engine::load(&selection, host, &Options::default())?;
+        found.retain(|investigation| !matches!(investigation.target.endpoint, Endpoint::Absent));
+        let names = list(found.iter().map(|investigation| format!("`{}`", investigation.target.name)));
         match (found.pop(), found.is_empty()) {
             (None, _) => Err("no entry was found that the client would start; `mcptriage check` says why".into()),
             (Some(_), false) => Err(format!("choose one entry with --server and --client: there are {names}")),

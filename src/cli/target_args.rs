@@ -16,8 +16,8 @@ use super::{
 use crate::{
     base::Host,
     engine::Inputs,
-    evidence::Evidence,
-    options::{Options, Permissions},
+    policy::{Options, Permissions},
+    rules::Investigation,
     target::{Endpoint, Launch, Remote, Target},
 };
 
@@ -95,20 +95,20 @@ impl TargetArgs {
     }
 
     /// One starting point for each server that the options name.
-    pub fn load(&self, host: &Host, options: &Options) -> Result<Vec<Evidence>, Failure> {
+    pub fn load(&self, host: &Host, options: &Options) -> Result<Vec<Investigation>, Failure> {
         let mut targets = match self.endpoint(host)? {
             Some(_) if self.config.names_a_config() => {
                 return Err("give one of a command, a URL and a config, not two".into());
             }
             Some(endpoint) => {
                 let target = Target { client: self.config.client(), ..Target::from_endpoint(endpoint, host.clone()) };
-                vec![Evidence::new(target, options.clone())]
+                vec![Investigation::of_target(target, options.clone())]
             }
             None => self.config.load(host, options)?,
         };
         self.refuse_idle_options(&targets)?;
-        for evidence in &mut targets {
-            match &mut evidence.target.endpoint {
+        for investigation in &mut targets {
+            match &mut investigation.evidence.target.endpoint {
                 Endpoint::Command(launch) => self.process.apply(launch, host)?,
                 Endpoint::Url(remote) => {
                     self.remote.apply(remote, host)?;
@@ -121,7 +121,7 @@ impl TargetArgs {
     }
 
     /// Fails if one of `outputs` cannot be written, or is a file that checking `targets` reads.
-    pub fn check_outputs(&self, outputs: &[&Path], targets: &[Evidence]) -> Result<(), Failure> {
+    pub fn check_outputs(&self, outputs: &[&Path], targets: &[Investigation]) -> Result<(), Failure> {
         if outputs.is_empty() {
             return Ok(());
         }
@@ -130,16 +130,16 @@ impl TargetArgs {
             _ => Default::default(),
         };
         let files = [configs, self.process.env_file.clone(), self.remote.ca_cert.clone()].concat();
-        let inputs = Inputs { files, servers: targets.iter().chain(&entries).collect() };
+        let inputs = Inputs { files, servers: targets.iter().chain(&entries).map(|server| &server.evidence).collect() };
         outputs.iter().try_for_each(|output| output_args::check_output(output, &inputs))
     }
 
     /// An option that applies to none of the servers must not pass in silence.
-    fn refuse_idle_options(&self, targets: &[Evidence]) -> Result<(), Failure> {
-        let has_command = targets.iter().any(|evidence| evidence.target.launch().is_some());
-        let has_url = targets.iter().any(|evidence| evidence.target.remote().is_some());
+    fn refuse_idle_options(&self, targets: &[Investigation]) -> Result<(), Failure> {
+        let has_command = targets.iter().any(|investigation| investigation.target.launch().is_some());
+        let has_url = targets.iter().any(|investigation| investigation.target.remote().is_some());
         // An entry that is broken now may be of either kind once it is fixed.
-        let has_unknown = targets.iter().any(|evidence| matches!(evidence.target.endpoint, Endpoint::Absent));
+        let has_unknown = targets.iter().any(|investigation| matches!(investigation.target.endpoint, Endpoint::Absent));
         match (has_command, has_url) {
             _ if has_unknown => Ok(()),
             (false, true) if self.process.is_given() => {

@@ -5,11 +5,9 @@ use std::sync::Arc;
 use super::{
     ConfigFile, Entry,
     facts::ConfigFacts,
-    load,
     syntax::{Edit, KeyPath},
 };
 use crate::{
-    evidence::{Evidence, Source},
     redact::is_harmless,
     target::{Change, Endpoint, Target},
 };
@@ -46,31 +44,6 @@ impl ConfigChange {
         (1..=100).contains(&edits.len()).then_some(Change::Config(Self { edits, depth: self.depth }))
     }
 
-    /// Reads the target and the config facts again, from the edited text.
-    pub fn apply(&self, evidence: &mut Evidence) {
-        let Some(before) = &evidence.config else { return };
-        let Some((facts, mut target)) = self.reread(before, &evidence.target) else { return };
-        // An experiment hands over no secret that the client now withholds. The entry is still judged, but not started.
-        if is_withheld(evidence, &facts) {
-            target.endpoint = Endpoint::Absent;
-        }
-        if self.depth == Depth::Diagnose {
-            // It stays an experiment, which asks for no login and is compared with no baseline.
-            if let Endpoint::Url(remote) = &mut target.endpoint {
-                remote.login = None;
-            }
-            evidence.options.baseline = None;
-            evidence.source = Source::Check;
-        }
-        evidence.target = target;
-        evidence.config = Some(facts);
-    }
-
-    /// Whether `trial` was not started because it would get a secret that the entry of `check` does not.
-    pub fn withholds_secret(check: &Evidence, trial: &Evidence) -> bool {
-        trial.config.as_ref().is_some_and(|edited| is_withheld(check, edited))
-    }
-
     pub fn edited(&self, text: &str, file: &ConfigFile) -> Option<String> {
         self.edits.iter().try_fold(text.to_owned(), |text, edit| edit.apply(&text, file.origin.dialect.syntax))
     }
@@ -82,7 +55,8 @@ impl ConfigChange {
         self.edited(excerpt.as_deref().unwrap_or(&facts.file.text), &facts.file)
     }
 
-    pub(super) fn reread(&self, facts: &ConfigFacts, target: &Target) -> Option<(ConfigFacts, Target)> {
+    /// The config facts and the target, read again from the edited text.
+    pub fn reread(&self, facts: &ConfigFacts, target: &Target) -> Option<(ConfigFacts, Target)> {
         let file =
             ConfigFile { is_edited: true, ..ConfigFile::parse(facts.file.origin.clone(), self.edited_for(facts)?) };
         let entry = match &facts.entry {
@@ -94,8 +68,8 @@ impl ConfigChange {
             None => None,
         };
         let edited = ConfigFacts { file: Arc::new(file), entry, ..facts.clone() };
-        let mut new = load::target(&edited, &target.host);
-        keep_options(&load::target(facts, &target.host).endpoint, &target.endpoint, &mut new.endpoint);
+        let mut new = edited.target(&target.host);
+        keep_options(&facts.target(&target.host).endpoint, &target.endpoint, &mut new.endpoint);
         Some((edited, new))
     }
 }
@@ -126,18 +100,16 @@ fn renamed(path: KeyPath, edit: &Edit) -> KeyPath {
     }
 }
 
-fn is_withheld(check: &Evidence, edited: &ConfigFacts) -> bool {
-    let Some(before) = &check.config else { return false };
-    !check.options.allow.share_env && draws_new_secret(before, edited, &check.target)
-}
-
-fn draws_new_secret(before: &ConfigFacts, after: &ConfigFacts, target: &Target) -> bool {
-    let inherited = target.launch().into_iter().flat_map(|launch| launch.env.values()).map(String::as_str);
-    let drawn = before.entry.iter().flat_map(Entry::drawn_values).map(|(_, value)| value);
-    let had: std::collections::HashSet<_> = inherited.chain(drawn).collect();
-    let Some(entry) = &after.entry else { return false };
-    // A remote server gets nothing new from the shell at all, whatever it is called.
-    entry
-        .drawn_values()
-        .any(|(name, value)| !had.contains(value) && (entry.url().is_some() || !is_harmless(name, value)))
+impl ConfigFacts {
+    /// Whether the entry `after` an edit takes a secret from the shell that this one does not.
+    pub fn draws_new_secret(&self, after: &ConfigFacts, target: &Target) -> bool {
+        let inherited = target.launch().into_iter().flat_map(|launch| launch.env.values()).map(String::as_str);
+        let drawn = self.entry.iter().flat_map(Entry::drawn_values).map(|(_, value)| value);
+        let had: std::collections::HashSet<_> = inherited.chain(drawn).collect();
+        let Some(entry) = &after.entry else { return false };
+        // A remote server gets nothing new from the shell at all, whatever it is called.
+        entry
+            .drawn_values()
+            .any(|(name, value)| !had.contains(value) && (entry.url().is_some() || !is_harmless(name, value)))
+    }
 }

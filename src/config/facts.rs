@@ -3,7 +3,10 @@
 use std::{path::PathBuf, sync::Arc};
 
 use super::{ConfigFile, Entry, syntax::Node};
-use crate::base::Location;
+use crate::{
+    base::{Host, Location},
+    target::{Endpoint, Target},
+};
 
 #[derive(Clone, Debug)]
 pub struct ConfigFacts {
@@ -46,6 +49,21 @@ pub struct LastLaunch {
 }
 
 impl ConfigFacts {
+    /// What the client would start or contact.
+    pub fn target(&self, host: &Host) -> Target {
+        let Self { file, entry, .. } = self;
+        let file_name = file.origin.path.file_name().unwrap_or_default().to_string_lossy();
+        let mut target = Target::new(entry.as_ref().map_or(&*file_name, Entry::name), Endpoint::Absent, host.clone());
+        target.client = Some(file.origin.client);
+        target.origin = Some(file.location(entry.as_ref().map_or(&(0..0), |entry| &entry.member.key_span)));
+        if let Some(entry) = self.live_entry() {
+            target.endpoint =
+                entry.endpoint(file, host, self.last_launch.as_ref().and_then(|last| last.path.as_deref()));
+            target.start_limit = entry.start_limit(file, host);
+        }
+        target
+    }
+
     /// The entry, if it is to be checked. A shadowed one is when the user named its file: that is what they asked for.
     pub fn live_entry(&self) -> Option<&Entry> {
         self.entry.as_ref().filter(|_| match self.standing {

@@ -1,4 +1,4 @@
-//! From what the user selected to one starting point for each server.
+//! From what the user selected to the facts of each server.
 
 use std::{
     path::{Path, PathBuf},
@@ -9,7 +9,7 @@ use super::{
     ConfigFile, Entry, Origin,
     discover::{candidates, is_same},
     facts::{ConfigFacts, Standing},
-    file, guess, last_launch, precedence,
+    file, guess, precedence,
 };
 use crate::{
     base::{
@@ -17,9 +17,6 @@ use crate::{
         wording::{closest, list},
     },
     clients::{PROFILES, Profile, Role},
-    evidence::Evidence,
-    options::Options,
-    target::{Endpoint, Target},
 };
 
 #[derive(Clone, Debug, Default)]
@@ -35,8 +32,8 @@ pub struct Selection {
     pub inputs: Env,
 }
 
-/// One `Evidence` for each server in each file, and one for each file that yields none because of a fault.
-pub fn load(selection: &Selection, host: &Host, options: &Options) -> Result<Vec<Evidence>, String> {
+/// The facts of each server in each file, and of each file that yields none because of a fault.
+pub fn load(selection: &Selection, host: &Host) -> Result<Vec<ConfigFacts>, String> {
     let usual = selection.usual_places(host);
     let mut all = Vec::new();
     for path in &selection.files {
@@ -55,7 +52,7 @@ pub fn load(selection: &Selection, host: &Host, options: &Options) -> Result<Vec
     for of_one_file in chosen.chunk_by_mut(|one, other| Arc::ptr_eq(&one.file, &other.file)) {
         of_one_file.iter_mut().take(1).for_each(|facts| facts.speaks_for_file = true);
     }
-    Ok(chosen.into_iter().map(|facts| evidence(facts, host, options)).collect())
+    Ok(chosen)
 }
 
 /// Every file that [`load`] may read for the configs themselves, whether or not it yields a server.
@@ -167,26 +164,4 @@ fn nothing_found(usual: &[Origin]) -> String {
     let read = usual.iter().filter(|origin| !matches!(origin.role, Role::Mistaken(_) | Role::Switches));
     let lines: String = read.map(|o| format!("\n  {:14}  {}{}", o.client.name, o.path.display(), state(o))).collect();
     format!("found no MCP server in these places:{lines}\nName a config with --config, a URL, or a command after `--`")
-}
-
-fn evidence(mut facts: ConfigFacts, host: &Host, options: &Options) -> Evidence {
-    facts.last_launch =
-        facts.entry.as_ref().and_then(|entry| last_launch::last_launch(&facts.file.origin, entry.name(), host));
-    let mut evidence = Evidence::new(target(&facts, host), options.clone());
-    evidence.options.allow.discovered |= facts.is_named;
-    evidence.options.allow.project |= facts.is_named;
-    Evidence { config: Some(facts), ..evidence }
-}
-
-pub(super) fn target(facts: &ConfigFacts, host: &Host) -> Target {
-    let ConfigFacts { file, entry, .. } = facts;
-    let file_name = file.origin.path.file_name().unwrap_or_default().to_string_lossy();
-    let mut target = Target::new(entry.as_ref().map_or(&*file_name, Entry::name), Endpoint::Absent, host.clone());
-    target.client = Some(file.origin.client);
-    target.origin = Some(file.location(entry.as_ref().map_or(&(0..0), |entry| &entry.member.key_span)));
-    if let Some(entry) = facts.live_entry() {
-        target.endpoint = entry.endpoint(file, host, facts.last_launch.as_ref().and_then(|last| last.path.as_deref()));
-        target.start_limit = entry.start_limit(file, host);
-    }
-    target
 }

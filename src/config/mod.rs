@@ -15,7 +15,6 @@ mod expand;
 pub mod facts;
 mod file;
 mod guess;
-mod last_launch;
 mod load;
 mod placeholder;
 mod precedence;

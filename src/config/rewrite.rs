@@ -10,9 +10,8 @@ use super::{
 };
 use crate::{
     clients::{Dialect, Field, Kind, Profile, Untyped},
-    evidence::Evidence,
     redact::{is_harmless, is_secret},
-    target::{Change, Endpoint, RemoteChange, is_credential_header},
+    target::{Change, Endpoint, RemoteChange, Target, is_credential_header},
 };
 
 /// A server's address as a config has it, with nothing expanded.
@@ -37,14 +36,15 @@ pub enum Unwritable {
 }
 
 /// The edits after which the client does what the trial of `change` did.
-pub fn edits(evidence: &Evidence, change: &Change) -> Result<ConfigChange, Unwritable> {
-    let facts = evidence.config.as_ref().ok_or(Unwritable::NoField)?;
+pub fn edits(facts: &ConfigFacts, target: &Target, change: &Change) -> Result<ConfigChange, Unwritable> {
     let edits = ConfigChange::new(translate(facts, change)?);
-    let (after, target) = edits.reread(facts, &evidence.target).ok_or(Unwritable::Layout)?;
-    if writes_secret(evidence, facts, &after, change) {
+    let (after, written) = edits.reread(facts, target).ok_or(Unwritable::Layout)?;
+    if writes_secret(target, facts, &after, change) {
         return Err(Unwritable::Secret);
     }
-    let is_same = match (change, &target.endpoint, &evidence.changed(change).target.endpoint) {
+    let mut tried = target.clone();
+    change.apply(&mut tried);
+    let is_same = match (change, &written.endpoint, &tried.endpoint) {
         (Change::Config(_), ..) => true,
         (_, Endpoint::Command(written), Endpoint::Command(tried)) => {
             written.words().eq(tried.words()) && written.env == tried.env && written.cwd == tried.cwd
@@ -108,9 +108,9 @@ fn with_placeholders(value: &str, old: &Setting) -> String {
 }
 
 /// Whether the edited entry spells out a secret that the entry did not have before.
-fn writes_secret(evidence: &Evidence, before: &ConfigFacts, after: &ConfigFacts, change: &Change) -> bool {
+fn writes_secret(target: &Target, before: &ConfigFacts, after: &ConfigFacts, change: &Change) -> bool {
     let (Some(old), Some(new)) = (&before.entry, &after.entry) else { return false };
-    let shell = evidence.target.host.env.iter().map(|(name, value)| (name.as_str(), value.as_str()));
+    let shell = target.host.env.iter().map(|(name, value)| (name.as_str(), value.as_str()));
     let set = if let Change::SetEnv(pairs) = change { pairs.as_slice() } else { &[] };
     let drawn = shell.chain(old.drawn_values()).filter(|(name, value)| !is_harmless(name, value));
     let advised = set.iter().map(|(name, value)| (name.as_str(), value.as_str()));
@@ -176,11 +176,10 @@ impl Entry {
 }
 
 /// A config with just this server's entry, its command or URL changed by `change`.
-pub fn entry(evidence: &Evidence, change: impl FnOnce(Written) -> Written) -> Option<String> {
-    let facts = evidence.config.as_ref()?;
+pub fn entry(facts: &ConfigFacts, target: &Target, change: impl FnOnce(Written) -> Written) -> Option<String> {
     let (entry, dialect) = (facts.entry.as_ref()?, facts.file.origin.dialect);
     let words = entry.settings_of(Field::Command).chain(entry.settings_of(Field::Args));
-    let old = match entry.url().filter(|_| evidence.target.launch().is_none()) {
+    let old = match entry.url().filter(|_| target.launch().is_none()) {
         Some(url) => Written::Url(url.written.clone()),
         None => Written::Command(words.map(|setting| setting.written.clone()).collect()),
     };

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use crate::{
     base::Layer,
     diagnosis::acceptance::Condition,
-    evidence::{Event, Evidence, Trial},
-    rules::{self, Finding, Findings, Severity, View},
+    evidence::Event,
+    rules::{self, Finding, Findings, Investigation, Severity, View},
     target::Endpoint,
 };
 
@@ -51,8 +51,8 @@ pub enum Status {
 pub struct Layers([Status; 7]);
 
 impl Diagnosis {
-    pub fn new(evidence: &Evidence) -> Self {
-        Self::of(&View::new(evidence))
+    pub fn new(investigation: &Investigation) -> Self {
+        Self::of(&View::new(investigation))
     }
 
     pub fn of(view: &View) -> Self {
@@ -63,7 +63,7 @@ impl Diagnosis {
                 let trial = fix.change.as_ref().and_then(|change| view.trial(change));
                 fix.proven = trial.is_some_and(|trial| {
                     let is_gone = trial.passed(finding.layer) && !trial.codes.contains(&finding.rule.code);
-                    is_gone && is_conclusive(view, trial)
+                    is_gone && trial.is_conclusive(view)
                 });
             }
         }
@@ -82,29 +82,6 @@ impl Diagnosis {
     pub fn root_cause(&self) -> Option<&Finding> {
         self.findings.first().filter(|finding| finding.is_cause())
     }
-}
-
-/// Whether `trial` got far enough to prove anything. A change to what is started needs the server to have answered.
-pub fn is_conclusive(check: &Evidence, trial: &Trial) -> bool {
-    // A demand for a credential is an HTTP server's answer too.
-    let is_reached = trial.evidence.target.remote().is_some() && trial.passed(Layer::Transport);
-    is_reached || View::new(&trial.evidence).heard() || starts_the_same(check, &trial.evidence)
-}
-
-fn starts_the_same(one: &Evidence, other: &Evidence) -> bool {
-    match (&one.target.endpoint, &other.target.endpoint) {
-        (Endpoint::Command(one), Endpoint::Command(other)) => one == other,
-        (Endpoint::Url(one), Endpoint::Url(other)) => {
-            one.url == other.url && one.headers == other.headers && one.transport == other.transport
-        }
-        (Endpoint::Absent, Endpoint::Absent) => entry_values(one) == entry_values(other),
-        _ => false,
-    }
-}
-
-fn entry_values(evidence: &Evidence) -> Vec<&str> {
-    let entry = evidence.config.as_ref().and_then(|facts| facts.entry.as_ref());
-    entry.iter().flat_map(|entry| &entry.settings).map(|setting| setting.value.as_str()).collect()
 }
 
 /// What the rules find, less what the user chose to ignore.

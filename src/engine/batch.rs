@@ -14,18 +14,18 @@ use futures_util::{StreamExt, stream::FuturesUnordered};
 use recheck::Round;
 
 use super::{Console, check};
-use crate::evidence::Evidence;
+use crate::rules::Investigation;
 
 /// Targets that are checked one after the other, each with its place in the report.
-type Queue = VecDeque<(usize, Evidence)>;
+type Queue = VecDeque<(usize, Investigation)>;
 
 /// Checks the targets, each with the console made for it, and returns them in their order.
 /// About `jobs` servers are at work at once, and those that only sleep do not count. 1 means one at a time.
 pub async fn check_all<C: Console>(
-    targets: Vec<Evidence>,
+    targets: Vec<Investigation>,
     jobs: usize,
-    console_for: impl Fn(&Evidence) -> C,
-) -> Vec<Evidence> {
+    console_for: impl Fn(&Investigation) -> C,
+) -> Vec<Investigation> {
     let jobs = if targets.len() > 1 { jobs.max(1) } else { 1 };
     let mut queue: Queue = targets.into_iter().enumerate().collect();
     let mut round = Round::First;
@@ -51,8 +51,8 @@ pub async fn check_all<C: Console>(
 async fn side_by_side<C: Console>(
     targets: Queue,
     crowd: &Crowd,
-    console_for: &impl Fn(&Evidence) -> C,
-) -> BTreeMap<usize, Evidence> {
+    console_for: &impl Fn(&Investigation) -> C,
+) -> BTreeMap<usize, Investigation> {
     let mut waiting = queues(targets);
     let mut running = FuturesUnordered::new();
     let mut checked = BTreeMap::new();
@@ -61,25 +61,25 @@ async fn side_by_side<C: Console>(
         while crowd.has_room(running.len())
             && let Some(mut queue) = waiting.pop_front()
         {
-            let Some((index, evidence)) = queue.pop_front() else { continue };
+            let Some((index, investigation)) = queue.pop_front() else { continue };
             let slot = crowd.enter(running.len());
-            let console = Neighbourly { console: console_for(&evidence), crowd };
-            running.push(async move { (index, check(evidence, &console).await, slot, queue) });
+            let console = Neighbourly { console: console_for(&investigation), crowd };
+            running.push(async move { (index, check(investigation, &console).await, slot, queue) });
         }
         tokio::select! {
             finished = running.next() => {
-                let Some((index, evidence, slot, rest)) = finished else { return checked };
+                let Some((index, investigation, slot, rest)) = finished else { return checked };
                 crowd.leave(slot);
-                if !rest.is_empty() && recheck::is_hung(&evidence) {
+                if !rest.is_empty() && recheck::is_hung(&investigation) {
                     // The other entries of a hung server would each take as long again.
                     for (index, mut other) in rest {
-                        twins::share_runs(&evidence, &mut other);
+                        twins::share_runs(&investigation, &mut other);
                         waiting.push_back(Queue::from([(index, other)]));
                     }
                 } else {
                     waiting.push_front(rest);
                 }
-                checked.insert(index, evidence);
+                checked.insert(index, investigation);
             }
             Some(runnable) = load.next() => crowd.note_load(runnable, running.len()),
         }
@@ -89,8 +89,8 @@ async fn side_by_side<C: Console>(
 /// Entries that start the same server wait for each other: two copies may not share a lock or a port.
 fn queues(targets: Queue) -> VecDeque<Queue> {
     let mut by_identity: BTreeMap<String, Queue> = BTreeMap::new();
-    for (index, evidence) in targets {
-        by_identity.entry(twins::identity(&evidence)).or_default().push_back((index, evidence));
+    for (index, investigation) in targets {
+        by_identity.entry(twins::identity(&investigation)).or_default().push_back((index, investigation));
     }
     let mut queues: Vec<Queue> = by_identity.into_values().collect();
     queues.sort_by_key(|queue| std::cmp::Reverse(queue.len()));

@@ -6,10 +6,12 @@ use serde_json::Map;
 
 use super::openings;
 use crate::{
-    evidence::{Conversation, View},
-    mcp::{self, Revision, Tool},
-    options::{Arguments, Call},
-    rules::call::{arguments, may_offer, needs_task, why_call_may_write},
+    evidence::Conversation,
+    mcp::{self, Arguments, Call, Revision, Tool},
+    rules::{
+        View,
+        call::{arguments, may_offer, needs_task, why_call_may_write},
+    },
     schema::{self, Fit},
 };
 

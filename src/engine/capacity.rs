@@ -7,7 +7,8 @@ use tokio::sync::Semaphore;
 use super::Console;
 use crate::{
     base::shortage::{self, Shortage},
-    evidence::{Evidence, Run, View},
+    evidence::Run,
+    rules::{Investigation, View},
     wire::stdio,
 };
 
@@ -26,25 +27,30 @@ static CAPACITY: LazyLock<u32> = LazyLock::new(|| {
 static SLOTS: LazyLock<Semaphore> = LazyLock::new(|| Semaphore::new(*CAPACITY as usize));
 
 /// Runs `check` when there is room for it. A shortage that a second try meets too is left [`shortage::unresolved`].
-pub async fn within_capacity(evidence: &mut Evidence, console: &dyn Console, check: impl AsyncFn(&mut Evidence)) {
+pub async fn within_capacity(
+    investigation: &mut Investigation,
+    console: &dyn Console,
+    check: impl AsyncFn(&mut Investigation),
+) {
     console.progress("other checks to end");
     let slot = SLOTS.acquire().await;
-    let mut outcome = shortage::watch(check(evidence)).await;
+    let mut outcome = shortage::watch(check(investigation)).await;
     drop(slot);
 
     // A tool is called only once.
-    if outcome.is_err() && View::new(evidence).calls().next().is_none() && shortage::unresolved().is_none() {
+    if outcome.is_err() && View::new(investigation).calls().next().is_none() && shortage::unresolved().is_none() {
         console.progress("other checks to end");
         let _all_slots = SLOTS.acquire_many(*CAPACITY).await;
         stdio::await_endings().await;
         tokio::time::sleep(PAUSE).await;
-        let conform = std::mem::take(&mut evidence.conform);
-        *evidence = Evidence { source: evidence.source, conform, ..evidence.unstarted() };
-        outcome = shortage::watch(check(evidence)).await;
+        let source = investigation.source;
+        *investigation = investigation.unstarted();
+        investigation.evidence.source = source;
+        outcome = shortage::watch(check(investigation)).await;
     }
     match outcome {
         Err(shortage) => shortage.report(),
-        Ok(()) if evidence.runs.iter().any(died_of_our_limit) => Shortage::FileDescriptors.report(),
+        Ok(()) if investigation.runs.iter().any(died_of_our_limit) => Shortage::FileDescriptors.report(),
         Ok(()) => {}
     }
 }

@@ -2,88 +2,102 @@
 
 use super::{
     Console, call, capacity, launch, oauth,
-    plan::{Step, plan},
-    web,
+    plan::{Step, ToolOffer, plan},
+    trial, web,
 };
 use crate::{
-    diagnosis::Diagnosis,
-    evidence::{Evidence, Source, Trial, View},
-    options::Call,
-    redact::Redactor,
-    session::Session,
+    evidence::Source,
+    mcp::Call,
+    rules::{Investigation, Trial, View},
+    session::{Session, Settings},
     target::Change,
 };
 
 /// How many tools are offered at the prompt.
 const MOST_OFFERS: usize = 9;
 
-/// Probes the target, and returns the evidence with all that was seen. Dropping the future ends the server.
+/// Probes the target, and returns the investigation with all that was seen. Dropping the future ends the server.
 ///
 /// The evidence counts for nothing if this machine ran short: see [`crate::base::shortage::unresolved`].
-pub async fn check(mut evidence: Evidence, console: &dyn Console) -> Evidence {
-    capacity::within_capacity(&mut evidence, console, async |evidence| follow_plan(evidence, console).await).await;
-    evidence
+pub async fn check(mut investigation: Investigation, console: &dyn Console) -> Investigation {
+    capacity::within_capacity(&mut investigation, console, async |investigation| {
+        follow_plan(investigation, console).await
+    })
+    .await;
+    investigation
 }
 
-async fn follow_plan(evidence: &mut Evidence, console: &dyn Console) {
-    evidence.may_offer_tools = console.can_ask() && evidence.source == Source::Check;
+async fn follow_plan(investigation: &mut Investigation, console: &dyn Console) {
+    let can_offer = console.can_ask() && investigation.source == Source::Check;
+    let mut offer = if can_offer { ToolOffer::Pending } else { ToolOffer::None };
     // The open conversation, with the index of its run.
     let mut open: Option<(Session, usize)> = None;
     loop {
-        let step = plan(&View::new(evidence));
+        let step = plan(&View::new(investigation), offer);
         if matches!(step, Step::Run(_) | Step::Close | Step::Trial(_) | Step::Done)
             && let Some((session, run)) = open.take()
         {
             console.progress("the server to exit");
-            session.close(&mut evidence.runs[run]).await;
+            session.close(&mut investigation.evidence.runs[run]).await;
         }
         match step {
-            Step::Survey(survey) => launch::perform(survey, evidence).await,
-            Step::Web(errand) => web::perform(errand, evidence, console).await,
-            Step::OAuth(errand) => oauth::perform(errand, evidence, console).await,
+            Step::Survey(survey) => launch::perform(survey, investigation).await,
+            Step::Web(errand) => web::perform(errand, investigation, console).await,
+            Step::OAuth(errand) => oauth::perform(errand, investigation, console).await,
             Step::Run(run_plan) => {
-                let (mut session, mut run) = Session::start(&run_plan, evidence, console);
+                let (mut session, mut run) =
+                    Session::start(&run_plan, &investigation.target, session_settings(investigation), console);
                 if let Some(session) = &mut session {
                     session.converse(&run_plan, &mut run).await;
                 }
-                open = session.map(|session| (session, evidence.runs.len()));
-                evidence.runs.push(run);
+                open = session.map(|session| (session, investigation.runs.len()));
+                investigation.evidence.runs.push(run);
             }
             Step::OfferTools => {
-                (evidence.options.call, evidence.may_offer_tools) = (offer_tools(evidence, console), false)
+                investigation.options.call = offer_tools(investigation, console);
+                offer = ToolOffer::None;
             }
             Step::Call(prepared) => match &mut open {
-                Some((session, run)) => _ = session.call(&prepared, &mut evidence.runs[*run]).await,
+                Some((session, run)) => _ = session.call(&prepared, &mut investigation.evidence.runs[*run]).await,
                 None => return,
             },
             Step::Inspect(inspection) => match &mut open {
-                Some((session, run)) => session.inspect(&inspection, &mut evidence.runs[*run]).await,
+                Some((session, run)) => session.inspect(&inspection, &mut investigation.evidence.runs[*run]).await,
                 None => return,
             },
             Step::Close => {}
             Step::Trial(change) => {
-                let trial = try_change(evidence, change, console).await;
-                evidence.trials.push(trial);
+                let trial = try_change(investigation, change, console).await;
+                investigation.add_trial(trial);
             }
             Step::Done => return,
         }
     }
 }
 
-async fn try_change(evidence: &Evidence, change: Change, console: &dyn Console) -> Trial {
-    let mut evidence = evidence.changed(&change);
-    Box::pin(follow_plan(&mut evidence, &Trying(console))).await;
-    let diagnosis = Diagnosis::new(&evidence);
-    let codes = diagnosis.findings.iter().map(|finding| finding.rule.code).collect();
-    let root_cause = diagnosis.root_cause().map(|cause| cause.rule.code);
-    Trial { change, layers: diagnosis.layers, root_cause, codes, evidence }
+fn session_settings(investigation: &Investigation) -> Settings {
+    let options = &investigation.options;
+    let called = options.call.iter().map(|call| &call.tool);
+    Settings {
+        launch: launch::runnable(investigation),
+        allowed_hosts: options.allow.hosts.clone(),
+        handshake_timeout: options.connect_timeout.unwrap_or(investigation.timeout()),
+        request_timeout: investigation.timeout(),
+        inspection: options.inspection.clone(),
+        expected_tools: called.chain(&options.expect_tools).cloned().collect(),
+    }
 }
 
-fn offer_tools(evidence: &Evidence, console: &dyn Console) -> Option<Call> {
-    let view = View::new(evidence);
+async fn try_change(original: &Investigation, change: Change, console: &dyn Console) -> Trial {
+    let mut investigation = trial::prepare(original, &change);
+    Box::pin(follow_plan(&mut investigation, &Trying(console))).await;
+    trial::conclude(change, investigation)
+}
+
+fn offer_tools(investigation: &Investigation, console: &dyn Console) -> Option<Call> {
+    let view = View::new(investigation);
     let offers: Vec<Call> = view.tools().iter().filter_map(|tool| call::offer(tool)).take(MOST_OFFERS).collect();
-    let mut redactor = Redactor::default();
-    redactor.learn(evidence);
+    let redactor = investigation.redactor();
     let names: Vec<_> = offers.iter().map(|offer| redactor.excerpt(&offer.tool, 60)).collect();
     let chosen = (!names.is_empty()).then(|| console.choose_tool(&names)).flatten()?;
     offers.into_iter().nth(chosen)

@@ -9,8 +9,7 @@ use std::{
 use crate::{
     config::{ConfigChange, ConfigFile, rewrite, save::save},
     diagnosis::Diagnosis,
-    evidence::{Evidence, View},
-    rules::{Finding, Severity},
+    rules::{Finding, Investigation, Severity, View},
     target::Change,
 };
 
@@ -26,13 +25,13 @@ pub struct Mending {
 }
 
 /// A mending for each file that has a proven fix, and why each other proven fix is left to the user.
-pub fn plan(checked: &[Evidence]) -> (Vec<Mending>, Vec<String>) {
+pub fn plan(checked: &[Investigation]) -> (Vec<Mending>, Vec<String>) {
     let (mut mendings, mut left) = (Vec::<Mending>::new(), Vec::new());
-    for evidence in checked {
-        let Some(facts) = &evidence.config else { continue };
-        for (summary, change) in proven_fixes(evidence) {
-            let summary = format!("{}: {summary}", evidence.target.name);
-            let edits = match rewrite::edits(evidence, &change) {
+    for investigation in checked {
+        let Some(facts) = &investigation.config else { continue };
+        for (summary, change) in proven_fixes(investigation) {
+            let summary = format!("{}: {summary}", investigation.target.name);
+            let edits = match rewrite::edits(facts, &investigation.target, &change) {
                 Ok(edits) => edits,
                 Err(reason) => {
                     left.push(format!("{summary} ({reason})"));
@@ -42,7 +41,7 @@ pub fn plan(checked: &[Evidence]) -> (Vec<Mending>, Vec<String>) {
             // Two clients can share a file through a link, and it is written once.
             let is_this_file = |it: &Mending| crate::base::files::is_same(it.path(), &facts.file.origin.path);
             if !mendings.iter().any(is_this_file) {
-                mendings.push(Mending::new(facts.file.clone(), evidence.target.host.home.clone()));
+                mendings.push(Mending::new(facts.file.clone(), investigation.target.host.home.clone()));
             }
             mendings.iter_mut().filter(|it| is_this_file(it)).for_each(|it| it.add(edits.clone(), summary.clone()));
         }
@@ -51,13 +50,13 @@ pub fn plan(checked: &[Evidence]) -> (Vec<Mending>, Vec<String>) {
     (mendings, left)
 }
 
-fn proven_fixes(evidence: &Evidence) -> Vec<(String, Change)> {
-    let (view, findings) = (View::new(evidence), Diagnosis::new(evidence).findings);
+fn proven_fixes(investigation: &Investigation) -> Vec<(String, Change)> {
+    let (view, findings) = (View::new(investigation), Diagnosis::new(investigation).findings);
     let cause = findings.first().filter(|finding| finding.is_cause()).map(|finding| finding.rule.code);
     let proven = |finding: Finding| {
         let fault = format!("{} [{}]", finding.message, finding.rule.code);
         let fix = finding.fix.filter(|fix| fix.proven)?;
-        let outcome = view.trial(fix.change.as_ref()?)?.root_cause;
+        let outcome = view.trial(fix.change.as_ref()?)?.root_cause_code();
         // Mending an error may uncover the next one. Mending a warning must not bring one.
         (finding.severity == Severity::Error || outcome.is_none() || outcome == cause)
             .then_some((format!("{fault}. Fix: {}", fix.summary), fix.change?))

@@ -7,16 +7,20 @@ pub mod conform;
 mod driver;
 pub mod fix_loop;
 mod inputs;
+mod last_launch;
 pub mod launch;
+mod load;
 pub mod oauth;
 mod openings;
 mod plan;
 mod silence;
+pub mod trial;
 pub mod web;
 
 pub use batch::check_all;
 pub use driver::check;
 pub use inputs::Inputs;
+pub use load::load;
 pub use openings::{Lists, RunPlan};
 
 /// The person who is watching, if there is one.

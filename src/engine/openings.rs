@@ -5,11 +5,11 @@
 
 use std::time::Duration;
 
-use super::{silence, web};
+use super::{plan::ToolOffer, silence, web};
 use crate::{
-    evidence::{Answer, Carrier, Conversation, Event, Opening, Purpose, Run, Sender, View, Wait, silence::PROBE_WAIT},
+    evidence::{Answer, Carrier, Conversation, Event, Opening, Purpose, Run, Sender, Wait, silence::PROBE_WAIT},
     mcp::{self, Era, Revision, requests::Capabilities},
-    rules,
+    rules::{self, View},
     session::Patience,
 };
 
@@ -57,7 +57,7 @@ impl RunPlan {
     }
 }
 
-pub(super) fn next(view: &View) -> Option<RunPlan> {
+pub(super) fn next(view: &View, offer: ToolOffer) -> Option<RunPlan> {
     let carrier = if view.target.launch().is_some() { Carrier::Stdio } else { web::carrier(view) };
     let runs: Vec<&Conversation> = view.ordinary().filter(|talk| talk.run.carrier == carrier).collect();
     let state = State { view, carrier, runs };
@@ -79,7 +79,7 @@ pub(super) fn next(view: &View) -> Option<RunPlan> {
         .or_else(|| state.wanted_opening())
         .or_else(|| state.without_capabilities())
         .or_else(|| state.other_era())
-        .or_else(|| state.restart())
+        .or_else(|| state.restart(offer))
 }
 
 /// One more ordinary run, in a revision that the server has already spoken.
@@ -199,7 +199,7 @@ impl<'a> State<'_, 'a> {
         is_new.then_some(RunPlan { capabilities: Capabilities::Empty, patience: self.calibrated(), ..plan })
     }
 
-    fn restart(&self) -> Option<RunPlan> {
+    fn restart(&self, offer: ToolOffer) -> Option<RunPlan> {
         let working: Vec<_> = self.runs.iter().filter(|talk| working_revision(talk).is_some()).collect();
         let agreed = self.openings().filter(|opening| opening.agreed().is_some());
         let revision = agreed.max_by_key(|opening| opening.agreed())?.asked()?;
@@ -218,7 +218,7 @@ impl<'a> State<'_, 'a> {
             _ => false,
         };
         let needed = if options.quick { 1 } else { 2 + usize::from(working.len() == 2 && eras_differ()) };
-        let wants_call = options.call.is_some() || self.view.may_offer_tools;
+        let wants_call = options.call.is_some() || offer == ToolOffer::Pending;
         let lacks_session = wants_call && live(self.view).is_none() && working_revision(last).is_none();
         // A process that answered late has shown that the server starts, and is not made up for by another.
         let late = self.runs.iter().filter(|talk| is_late(talk)).count();

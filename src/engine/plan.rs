@@ -7,10 +7,9 @@ use serde_json::json;
 use super::{RunPlan, call, launch, oauth, openings, web};
 use crate::{
     diagnosis,
-    evidence::{Conversation, Source, View},
-    mcp,
-    options::Inspection,
-    rules::{self, Findings, Severity},
+    evidence::{Conversation, Source},
+    mcp::{self, Inspection},
+    rules::{self, Findings, Severity, View},
     target::{Change, Endpoint},
 };
 
@@ -35,26 +34,33 @@ pub(super) enum Step {
     Done,
 }
 
-pub(super) fn plan(view: &View) -> Step {
+/// Whether a person is there who has yet to be offered a choice of tool to call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum ToolOffer {
+    Pending,
+    None,
+}
+
+pub(super) fn plan(view: &View, offer: ToolOffer) -> Step {
     let found = diagnosis::findings(view);
     // An entry that nobody approved gets no `--version` and no DNS look-up either.
     let may_probe = !rules::config::is_gated(&found) && !matches!(view.target.endpoint, Endpoint::Absent);
     may_probe
-        .then(|| probe(view, &found))
+        .then(|| probe(view, &found, offer))
         .flatten()
         .or_else(|| trial(view, &found).map(Step::Trial))
         .unwrap_or(Step::Done)
 }
 
-fn probe(view: &View, found: &Findings) -> Option<Step> {
+fn probe(view: &View, found: &Findings, offer: ToolOffer) -> Option<Step> {
     // A rule that yields to an earlier cause may leave a missing program unreported, and so not blocking.
     let may_open = !found.is_blocked() && !matches!(view.launch.program, Some(Err(_)));
     launch::first(view)
         .map(Step::Survey)
         .or_else(|| web::next(view, found).map(Step::Web))
         .or_else(|| oauth::next(view, found).map(Step::OAuth))
-        .or_else(|| may_open.then(|| openings::next(view)).flatten().map(Step::Run))
-        .or_else(|| call(view, found))
+        .or_else(|| may_open.then(|| openings::next(view, offer)).flatten().map(Step::Run))
+        .or_else(|| call(view, found, offer))
         .or_else(|| inspect(view, found).map(Step::Inspect))
         .or_else(|| app_page(view, found).map(Step::Inspect))
         .or_else(|| view.runs.iter().any(openings::is_open).then_some(Step::Close))
@@ -62,7 +68,7 @@ fn probe(view: &View, found: &Findings) -> Option<Step> {
 }
 
 /// One call, or one in each of several required revisions: only if a person named it, and never after an error or a stop.
-fn call(view: &View, found: &Findings) -> Option<Step> {
+fn call(view: &View, found: &Findings, offer: ToolOffer) -> Option<Step> {
     if found.has_cause() {
         return None;
     }
@@ -71,7 +77,8 @@ fn call(view: &View, found: &Findings) -> Option<Step> {
     }
     match view.options.call {
         Some(_) => call::prepare(view).map(Step::Call),
-        None => view.may_offer_tools.then_some(Step::OfferTools),
+        None if offer == ToolOffer::Pending => Some(Step::OfferTools),
+        None => None,
     }
 }
 
@@ -110,7 +117,7 @@ fn inspected<'v, 'a>(view: &'v View<'a>, found: &Findings) -> Option<(&'v Inspec
 }
 
 fn trial(view: &View, found: &Findings) -> Option<Change> {
-    if view.source != Source::Check || view.trials.len() >= MOST_TRIALS {
+    if view.source != Source::Check || view.trials().len() >= MOST_TRIALS {
         return None;
     }
     let fixes = found

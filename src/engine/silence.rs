@@ -9,11 +9,12 @@ use std::time::Duration;
 use super::{Lists, RunPlan};
 use crate::{
     evidence::{
-        Carrier, Opening, Purpose, Run, Source, View,
+        Carrier, Opening, Purpose, Run, Source,
         flush::{Closing, Flush, LateReply},
         silence::{PROBE_WAIT, Silence},
     },
     mcp::{Era, Revision},
+    rules::View,
     session::{Patience, patience::WINDOW},
 };
 

@@ -2,13 +2,11 @@
 
 use std::{net::SocketAddr, ops::Range};
 
-use super::{Event, Timed, View, http::HttpEvent};
+use super::{Event, Observations, Timed, http::HttpEvent};
 use crate::mcp::{self, Revision};
 
 #[derive(Debug, Default)]
 pub struct ConformFacts {
-    /// The user has agreed to probes that can take an HTTP server down.
-    pub is_approved: bool,
     /// Nothing more will be sent, so what is missing could not be tested.
     pub is_over: bool,
     pub records: Vec<Record>,
@@ -103,7 +101,7 @@ pub fn http_events(events: &[Timed]) -> impl Iterator<Item = &HttpEvent> {
     events.iter().filter_map(|timed| if let Event::Http(event) = &timed.event { Some(event) } else { None })
 }
 
-impl View<'_> {
+impl Observations<'_> {
     /// Where an HTTP server was reached, if that is on this machine and no proxy stood between.
     pub fn local_address(&self) -> Option<SocketAddr> {
         let direct = self.connection().filter(|connection| connection.proxy.is_none());

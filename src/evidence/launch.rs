@@ -175,13 +175,6 @@ impl LaunchFacts {
     }
 }
 
-impl super::Evidence {
-    /// The downloads that are held back, because they may be unpinned and installing was not allowed.
-    pub fn held_downloads(&self) -> impl Iterator<Item = &Download> {
-        self.launch.downloads.iter().filter(|download| !self.options.allow.install && download.needs_consent())
-    }
-}
-
 /// The first dotted number in `text`, for comparing: `[20, 11]` for `>=20.11`.
 pub fn version_numbers(text: &str) -> Vec<u64> {
     let from_digit = text.trim_start_matches(|c: char| !c.is_ascii_digit());

@@ -5,7 +5,8 @@ use std::time::Duration;
 use serde_json::Value;
 
 use super::{
-    Carrier, Conversation, Event, Flaw, Malformed, Purpose, Run, View, Wait, flush::LateReplies, prompt::Question,
+    Carrier, Conversation, Event, Flaw, Malformed, Observations, Purpose, Run, Wait, flush::LateReplies,
+    prompt::Question,
 };
 use crate::mcp::Era;
 
@@ -34,7 +35,7 @@ pub struct Silence {
 
 impl Silence {
     /// `None` if the server answered in time, died, or has not been started.
-    pub fn read(view: &View) -> Option<Self> {
+    pub fn read(view: &Observations) -> Option<Self> {
         let runs: Vec<&Conversation> = view.ordinary().filter(|talk| talk.run.carrier == Carrier::Stdio).collect();
         if !runs.iter().all(|talk| is_silent(talk)) {
             return None;
@@ -78,7 +79,7 @@ fn is_explained(run: &Run) -> bool {
     run.iter().any(explains) || run.observed().is_some_and(|state| state.is_deadlocked())
 }
 
-impl View<'_> {
+impl Observations<'_> {
     /// Whether the opening was answered behind a `Content-Length` header, and only so. A server that reads lines may
     /// complain about the header, or take the body for its last line once stdin has closed, and neither counts.
     pub fn answers_framed(&self) -> bool {

@@ -1,12 +1,16 @@
 //! The protocol's own vocabulary: revisions, messages as they were on the wire, and the requests we send.
 
 pub mod apps;
+mod call;
+mod inspection;
 mod list;
 mod message;
 pub mod requests;
 mod revision;
 mod tool;
 
+pub use call::{Arguments, Call};
+pub use inspection::{AppPages, Inspection};
 pub use list::List;
 pub use message::{Message, ParseError};
 pub use revision::{Era, Revision};

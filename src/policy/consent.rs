@@ -4,9 +4,9 @@ use std::fmt;
 
 use crate::{
     base::wording,
-    evidence::{Evidence, View},
-    options::Permissions,
-    redact, rules,
+    policy::Permissions,
+    redact,
+    rules::{self, Investigation, View},
     target::{Endpoint, may_contact},
 };
 
@@ -22,23 +22,23 @@ pub enum Gate {
     Host(String),
 }
 
-pub fn foresee(evidence: &Evidence) -> Vec<Gate> {
-    let (target, allow) = (&evidence.target, &evidence.options.allow);
+pub fn foresee(investigation: &Investigation) -> Vec<Gate> {
+    let (target, allow) = (&investigation.target, &investigation.options.allow);
     let remote = target.remote().filter(|remote| !may_contact(&remote.url, &allow.hosts));
     let host = remote.and_then(|remote| remote.url.host_str()).map(|host| Gate::Host(host.to_owned()));
     let of_launch = rules::launch::foreseen_gates(target, allow).into_iter().map(|gate| match gate {
         rules::launch::Gate::Install(packages) => Gate::Install(packages),
         rules::launch::Gate::Host(host) => Gate::Host(host),
     });
-    entry(evidence).into_iter().chain(of_launch).chain(host).collect()
+    entry(investigation).into_iter().chain(of_launch).chain(host).collect()
 }
 
-fn entry(evidence: &Evidence) -> Option<Gate> {
-    let found = rules::apply(&View::new(evidence));
+fn entry(investigation: &Investigation) -> Option<Gate> {
+    let found = rules::apply(&View::new(investigation));
     if !rules::config::is_gated(&found) {
         return None;
     }
-    let target = &evidence.target;
+    let target = &investigation.target;
     let (action, credentials) = match &target.endpoint {
         Endpoint::Command(launch) => {
             let secrets = launch

@@ -140,7 +140,7 @@ fn evidence(mut runs: Vec<Recorded>, total: usize, host: &Host) -> Option<Eviden
     last.digest.event(None, Event::Noted(scope));
     let target = last.target(host);
     let runs = runs.into_iter().map(|run| run.digest.finish()).collect();
-    Some(Evidence { source: Source::Recording, runs, ..Evidence::new(target, Default::default()) })
+    Some(Evidence { source: Source::Recording, runs, ..Evidence::new(target) })
 }
 
 impl Recorded {

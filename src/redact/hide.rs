@@ -10,7 +10,7 @@ use crate::{
     clients::Field,
     config::{facts::ConfigFacts, syntax::Node},
     evidence::Evidence,
-    options::Arguments,
+    mcp::{Arguments, Call},
     target::{Launch, Target},
 };
 
@@ -73,13 +73,13 @@ impl Redactor {
         self.hide_pair(name, value, Role::Unknown);
     }
 
-    pub(super) fn hide_given(&mut self, evidence: &Evidence) {
+    pub(super) fn hide_given(&mut self, evidence: &Evidence, call: Option<&Call>) {
         self.hide_target(&evidence.target);
         if let Some(facts) = &evidence.config {
             self.hide_entry(facts);
         }
         evidence.logged_urls.iter().for_each(|url| self.hide("", url));
-        let Some(call) = &evidence.options.call else { return };
+        let Some(call) = call else { return };
         call.expect_text.iter().for_each(|text| self.hide_pair("--expect-text", text, Role::Prose));
         if let Arguments::Given { json, pairs } = &call.arguments {
             pairs.iter().for_each(|(name, value)| self.hide_pair(name, value, Role::Prose));

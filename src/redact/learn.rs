@@ -11,6 +11,7 @@ use super::{
 use crate::{
     base::Host,
     evidence::{Event, Evidence, Run, http::HttpEvent},
+    mcp::Call,
     target::{Launch, Target},
 };
 
@@ -25,9 +26,15 @@ pub fn is_surely_secret(name: &str, value: &str) -> bool {
 }
 
 impl Redactor {
-    /// Learns every credential that was given to the server or seen on the way, in trials too.
-    pub fn learn(&mut self, evidence: &Evidence) {
-        self.learn_given(evidence);
+    /// Learns every credential that was given to the server or seen on the way.
+    pub fn learn(&mut self, evidence: &Evidence, call: Option<&Call>) {
+        self.learn_given(evidence, call);
+        self.learn_seen(evidence);
+    }
+
+    /// What a trial changes is our own advice, or made of what the user gave, so none of it is hidden anew.
+    pub fn learn_trial(&mut self, evidence: &Evidence) {
+        self.learn_credentials(evidence);
         self.learn_seen(evidence);
     }
 
@@ -37,17 +44,12 @@ impl Redactor {
         }
         evidence.runs.iter().for_each(|run| self.learn_run(run));
         evidence.web.probes.iter().flat_map(|(_, events)| events).for_each(|event| self.learn_http(event));
-        for trial in &evidence.trials {
-            // What a trial changes is our own advice, or made of what the user gave, so none of it is hidden anew.
-            self.learn_credentials(&trial.evidence);
-            self.learn_seen(&trial.evidence);
-        }
     }
 
     /// Learns only what came from the user's side.
-    pub fn learn_given(&mut self, evidence: &Evidence) {
+    pub fn learn_given(&mut self, evidence: &Evidence, call: Option<&Call>) {
         self.learn_credentials(evidence);
-        self.hide_given(evidence);
+        self.hide_given(evidence, call);
     }
 
     fn learn_credentials(&mut self, evidence: &Evidence) {

@@ -5,10 +5,10 @@ use std::{path::Path, time::Duration};
 use super::{Invocation, model::*, next, record, summary};
 use crate::{
     diagnosis::Diagnosis,
-    evidence::{Carrier, Evidence, Source},
+    evidence::{Carrier, Source},
     mcp::{Era, Revision},
     redact::{Clean, Redactor},
-    rules::{self, View},
+    rules::{self, Investigation, View},
     target::Endpoint,
 };
 
@@ -35,16 +35,15 @@ pub enum Reader {
 }
 
 impl Report {
-    pub fn new(checked: &[Evidence], context: &Context) -> Self {
+    pub fn new(checked: &[Investigation], context: &Context) -> Self {
         Self::for_reader(Reader::User, checked, context)
     }
 
-    pub fn for_reader(reader: Reader, checked: &[Evidence], context: &Context) -> Self {
+    pub fn for_reader(reader: Reader, checked: &[Investigation], context: &Context) -> Self {
         // One server's error may quote another's secret, so all are learnt before any is written.
-        let mut redactor = Redactor::default();
-        checked.iter().for_each(|evidence| redactor.learn(evidence));
+        let mut redactor = Investigation::redactor_for_all(checked);
         if reader == Reader::Stranger {
-            checked.iter().for_each(|evidence| redactor.hide_folder(&evidence.target.host.cwd));
+            checked.iter().for_each(|investigation| redactor.hide_folder(&investigation.target.host.cwd));
         }
         let views: Vec<View> = checked.iter().map(View::new).collect();
         let diagnoses: Vec<Diagnosis> = views.iter().map(Diagnosis::of).collect();
@@ -55,7 +54,7 @@ impl Report {
             redactor.learn_file(&location.text);
         }
         let next = context.invocation.as_ref().and_then(|invocation| next::command(invocation, &views, &diagnoses));
-        let platform = checked.first().map(|evidence| evidence.target.host.platform).unwrap_or_default();
+        let platform = checked.first().map(|investigation| investigation.target.host.platform).unwrap_or_default();
         let next = next.map(|words| redactor.runnable(&words, platform));
         let server = |(view, diagnosis)| Server {
             reproduce: context
@@ -82,7 +81,7 @@ fn server(view: &View, diagnosis: &Diagnosis, redactor: &Redactor) -> Server {
         met: it.met,
         evidence: line(&it.evidence),
     };
-    let runs = view.runs.iter().chain(view.trials.iter().flat_map(|trial| &trial.evidence.runs));
+    let runs = view.runs.iter().chain(view.trials().iter().flat_map(|trial| &trial.investigation.runs));
     let is_only_listed = view.source == Source::Check && matches!(view.target.endpoint, Endpoint::Absent);
     Server {
         name: redactor.excerpt(&view.target.name, NAME_CHARS),

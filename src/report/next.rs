@@ -63,8 +63,12 @@ fn obstacles(diagnosis: &Diagnosis) -> impl Iterator<Item = &Finding> {
 
 /// Whether `--fix` could write the proven fix of an error into the server's config.
 fn is_mendable((view, diagnosis): (&View, &Diagnosis)) -> bool {
+    let Some(facts) = &view.config else { return false };
     let fixes = diagnosis.findings.iter().filter(|finding| finding.is_cause()).flat_map(|finding| &finding.fix);
-    fixes.filter(|fix| fix.proven).flat_map(|fix| &fix.change).any(|change| rewrite::edits(view, change).is_ok())
+    fixes
+        .filter(|fix| fix.proven)
+        .flat_map(|fix| &fix.change)
+        .any(|change| rewrite::edits(facts, &view.target, change).is_ok())
 }
 
 fn lifting_flags<'a>(fixes: impl Iterator<Item = &'a Fix>) -> Vec<String> {
@@ -92,7 +96,7 @@ fn flags(change: &Change) -> Vec<String> {
 
 fn call_flags(view: &View) -> Option<Vec<String>> {
     let offer = view.tools().iter().find_map(|tool| call::offer(tool).filter(|_| !tool.name().starts_with('-')))?;
-    let option = if offer.arguments == crate::options::Arguments::Echo { "--echo" } else { "--call" };
+    let option = if offer.arguments == crate::mcp::Arguments::Echo { "--echo" } else { "--call" };
     Some(vec![option.to_owned(), offer.tool])
 }
 

@@ -42,18 +42,22 @@ pub mod client;
 pub mod config;
 pub mod conform;
 mod finding;
+mod investigation;
 pub mod launch;
 pub mod privacy;
 pub mod protocol;
 mod rule;
 pub mod tools;
 pub mod transport;
+mod trial;
 mod view;
 pub mod web;
 
 pub use finding::{Finding, Findings, Fix, Severity};
+pub use investigation::Investigation;
 pub use rule::Rule;
-pub use view::View;
+pub use trial::Trial;
+pub use view::{Attempt, View};
 
 /// The rules of one file, and the function that applies them.
 pub struct Group {

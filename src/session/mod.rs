@@ -13,11 +13,11 @@ use serde_json::{Map, Value, json};
 use tokio::time::Instant;
 
 use crate::{
-    engine::{Console, Lists, RunPlan, call::Prepared, launch},
-    evidence::{Answer, Carrier, Event, Evidence, Run, Sender},
-    mcp::{self, Era, Message, Revision, requests},
-    options::Inspection,
+    engine::{Console, Lists, RunPlan, call::Prepared},
+    evidence::{Answer, Carrier, Event, Run, Sender},
+    mcp::{self, Era, Inspection, Message, Revision, requests},
     session::patience::Awaited,
+    target::{Launch, Target},
     wire::{Wire, http::HttpWire, stdio::StdioWire},
 };
 
@@ -51,39 +51,40 @@ pub struct Session<'c> {
     tools_changed: bool,
 }
 
+/// What the user asked and permitted, as far as a conversation needs to know.
+pub struct Settings {
+    /// What to spawn, if the target is a command that may be started.
+    pub launch: Option<Launch>,
+    pub allowed_hosts: Vec<String>,
+    pub handshake_timeout: Duration,
+    pub request_timeout: Duration,
+    pub inspection: Option<Inspection>,
+    pub expected_tools: Vec<String>,
+}
+
 impl<'c> Session<'c> {
     /// Starts the server or prepares to contact it. The run says why, if there is no session.
-    pub fn start(plan: &RunPlan, evidence: &Evidence, console: &'c dyn Console) -> (Option<Self>, Run) {
+    pub fn start(plan: &RunPlan, target: &Target, settings: Settings, console: &'c dyn Console) -> (Option<Self>, Run) {
         let mut run = Run::new(plan.purpose, Sender::Mcptriage, plan.carrier);
         let wire = match plan.carrier {
             Carrier::Stdio => {
-                let wire = launch::runnable(evidence).and_then(|launch| StdioWire::spawn(&launch, &mut run));
+                let wire = settings.launch.and_then(|launch| StdioWire::spawn(&launch, &mut run));
                 wire.map(|wire| Wire::Stdio(Box::new(wire)))
             }
-            _ => HttpWire::new(evidence).map(|wire| Wire::Http(Box::new(wire))),
+            _ => HttpWire::new(target, &settings.allowed_hosts).map(|wire| Wire::Http(Box::new(wire))),
         };
         let launchers = ["npx", "npm", "pnpm", "bunx", "uvx", "uv", "pipx", "docker", "podman", "cmd", "wsl", "ssh"];
         let session = wire.map(|wire| Self {
             wire,
             console,
-            timeout: evidence.options.connect_timeout.unwrap_or(evidence.timeout()),
-            request_timeout: evidence.timeout(),
+            timeout: settings.handshake_timeout,
+            request_timeout: settings.request_timeout,
             capabilities: plan.capabilities,
             meta: None,
-            inspection: evidence.options.inspection.clone(),
+            inspection: settings.inspection,
             last_id: 0,
-            expected_tools: evidence
-                .options
-                .call
-                .iter()
-                .map(|call| &call.tool)
-                .chain(&evidence.options.expect_tools)
-                .cloned()
-                .collect(),
-            is_launcher: evidence
-                .target
-                .launch()
-                .is_some_and(|launch| launchers.contains(&launch.program_name().as_str())),
+            expected_tools: settings.expected_tools,
+            is_launcher: target.launch().is_some_and(|launch| launchers.contains(&launch.program_name().as_str())),
             just_notified: false,
             tools_changed: false,
         });

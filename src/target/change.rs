@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use super::{Endpoint, RemoteChange};
-use crate::{config::ConfigChange, evidence::Evidence};
+use super::{Endpoint, RemoteChange, Target};
+use crate::config::ConfigChange;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Change {
@@ -26,9 +26,8 @@ impl Change {
         Self::SetEnv(vec![(name.to_owned(), value.to_owned())])
     }
 
-    /// Changes evidence on which nothing has been run yet.
-    pub fn apply(&self, evidence: &mut Evidence) {
-        let target = &mut evidence.target;
+    /// Changes `target`. An edit of a config does nothing here: the target has to be read again from the edited text.
+    pub fn apply(&self, target: &mut Target) {
         match (self, &mut target.endpoint) {
             (Self::SetEnv(pairs), Endpoint::Command(launch)) => {
                 pairs.iter().for_each(|(name, value)| launch.declare(name, value));
@@ -42,7 +41,6 @@ impl Change {
             }
             (Self::Cwd(folder), Endpoint::Command(launch)) => launch.cwd = folder.clone(),
             (Self::Remote(change), Endpoint::Url(remote)) => change.apply(remote),
-            (Self::Config(change), _) => change.apply(evidence),
             _ => {}
         }
     }

@@ -16,10 +16,10 @@ use super::{
 use crate::{
     base::Host,
     engine,
-    evidence::Evidence,
-    mcp::Revision,
-    options::{Arguments, Call, Options},
+    mcp::{Arguments, Call, Revision},
+    policy::Options,
     report::{Context, Invocation},
+    rules::Investigation,
 };
 use serde_json::{Map, Value};
 
@@ -107,7 +107,7 @@ struct Run<'a> {
 }
 
 impl Run<'_> {
-    fn check(&mut self, options: &Options) -> Result<Vec<Evidence>, Failure> {
+    fn check(&mut self, options: &Options) -> Result<Vec<Investigation>, Failure> {
         let targets = self.cleared(self.args.target.load(&self.host, options)?)?;
         let jobs = self.args.expect.jobs;
         match one_write::at_risk(&targets) {
@@ -116,7 +116,7 @@ impl Run<'_> {
         }
     }
 
-    fn fix_and_check(&mut self, options: &Options) -> Result<Vec<Evidence>, Failure> {
+    fn fix_and_check(&mut self, options: &Options) -> Result<Vec<Investigation>, Failure> {
         let Args { target, expect, .. } = self.args;
         // A fix is followed by another check, and a tool may be called only once, so the call waits for the last.
         let without_call = Options { call: None, ..options.clone() };
@@ -142,18 +142,22 @@ impl Run<'_> {
     }
 
     /// `targets`, once it is known that no report would replace one of their files, and with the user's approvals.
-    fn cleared(&mut self, mut targets: Vec<Evidence>) -> Result<Vec<Evidence>, Failure> {
+    fn cleared(&mut self, mut targets: Vec<Investigation>) -> Result<Vec<Investigation>, Failure> {
         self.args.target.check_outputs(&self.args.output.files(), &targets)?;
         self.approval.settle(&mut targets);
         Ok(targets)
     }
 }
 
-fn check(targets: Vec<Evidence>, jobs: Option<std::num::NonZeroUsize>, calls: Calls) -> Result<Vec<Evidence>, Failure> {
+fn check(
+    targets: Vec<Investigation>,
+    jobs: Option<std::num::NonZeroUsize>,
+    calls: Calls,
+) -> Result<Vec<Investigation>, Failure> {
     let cores = || std::thread::available_parallelism().map_or(2, usize::from);
     let jobs = jobs.map_or_else(|| if targets.len() > 1 { (cores() * 2).min(8) } else { 1 }, usize::from);
     let terminal = Terminal::new(targets.len(), calls);
-    runtime::until_interrupted(engine::check_all(targets, jobs, |evidence| terminal.line_for(evidence)))
+    runtime::until_interrupted(engine::check_all(targets, jobs, |investigation| terminal.line_for(investigation)))
 }
 
 impl Expectations {

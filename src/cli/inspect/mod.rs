@@ -12,10 +12,9 @@ use super::{Failure, approval::Approval, console::Terminal, runtime, target_args
 use crate::{
     base::{Host, Layer, wording},
     engine,
-    evidence::{Evidence, View},
     redact::Redactor,
     report::{Context, Invocation, Report, text},
-    rules::Severity,
+    rules::{Investigation, Severity, View},
     target::{Endpoint, HttpTransport},
 };
 use clap::{Args as _, ValueEnum};
@@ -75,7 +74,7 @@ pub fn run(mut args: Args) -> Result<ExitCode, Failure> {
     }
     args.request.validate()?;
     args.output.validate(&args.request.method)?;
-    let mut targets = [args.evidence()?];
+    let mut targets = [args.investigation()?];
     if let Some(file) = &args.output.output {
         args.target.check_outputs(&[file], &targets)?;
     }
@@ -83,45 +82,44 @@ pub fn run(mut args: Args) -> Result<ExitCode, Failure> {
         warn_of_passed_options()?;
     }
     Approval::default().settle(&mut targets);
-    let [evidence] = targets;
+    let [investigation] = targets;
     let terminal = Terminal::silent();
-    let console = terminal.line_for(&evidence);
-    args.conclude(runtime::until_interrupted(engine::check(evidence, &console))?)
+    let console = terminal.line_for(&investigation);
+    args.conclude(runtime::until_interrupted(engine::check(investigation, &console))?)
 }
 
 impl Args {
-    fn evidence(&self) -> Result<Evidence, Failure> {
+    fn investigation(&self) -> Result<Investigation, Failure> {
         if !self.target.names_a_server() {
             return Err("name a server: a command, a URL, or --config FILE with --server NAME".into());
         }
         let mut targets = self.target.load(&Host::current(), &self.target.options())?;
         if targets.len() > 1 {
-            let names = wording::list(targets.iter().map(|evidence| &evidence.target.name));
+            let names = wording::list(targets.iter().map(|investigation| &investigation.target.name));
             return Err(format!("choose one server with --server: there are {names}"));
         }
-        let mut evidence = targets.pop().ok_or("the config has no server")?;
-        let entry = evidence.config.as_ref().and_then(|config| config.entry.as_ref());
+        let mut investigation = targets.pop().ok_or("the config has no server")?;
+        let entry = investigation.evidence.config.as_ref().and_then(|config| config.entry.as_ref());
         let settings = entry.map(EntrySettings::read).unwrap_or_default();
-        self.request.apply(&mut evidence.options, settings, self.output.format)?;
-        if let (Endpoint::Url(remote), Some(entry)) = (&mut evidence.target.endpoint, entry) {
+        self.request.apply(&mut investigation.options, settings, self.output.format)?;
+        if let (Endpoint::Url(remote), Some(entry)) = (&mut investigation.evidence.target.endpoint, entry) {
             entry::replace_headers(remote, entry);
         }
         if let Some(transport) = self.transport {
-            transport.apply(&mut evidence.target.endpoint)?;
+            transport.apply(&mut investigation.evidence.target.endpoint)?;
         }
-        Ok(evidence)
+        Ok(investigation)
     }
 
     /// Prints the result and the diagnosis, and returns the exit status.
-    fn conclude(&self, evidence: Evidence) -> Result<ExitCode, Failure> {
+    fn conclude(&self, investigation: Investigation) -> Result<ExitCode, Failure> {
         let mut words = self.target.other_words();
         // The command that lifts a gate ends with the URL, however that was given.
         words.retain(|word| !word.starts_with("--server-url="));
         let invocation = Some(Invocation::for_gates(words));
-        let report = Report::new(std::slice::from_ref(&evidence), &Context { invocation });
-        let view = View::new(&evidence);
-        let mut redactor = Redactor::default();
-        redactor.learn(&evidence);
+        let report = Report::new(std::slice::from_ref(&investigation), &Context { invocation });
+        let view = View::new(&investigation);
+        let redactor = investigation.redactor();
         let findings = || report.servers.iter().flat_map(|server| &server.findings);
         let mut outcome = match findings().any(|finding| finding.severity == Severity::Stop) {
             true => Outcome::Failed,

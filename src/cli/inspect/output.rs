@@ -6,10 +6,10 @@ use std::{
 };
 
 use crate::{
-    evidence::View,
     mcp,
     redact::Redactor,
     report::inspection::{self, Portability},
+    rules::View,
 };
 use clap::ValueEnum;
 use serde_json::{Value, json};

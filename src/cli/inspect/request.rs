@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use crate::{
-    mcp::{self, Era, Revision, requests::Capabilities},
-    options::{AppPages, Arguments, Call, Inspection, Options},
+    mcp::{self, AppPages, Arguments, Call, Era, Inspection, Revision, requests::Capabilities},
+    policy::Options,
 };
 use clap::ValueEnum;
 use serde_json::{Map, Value, json};

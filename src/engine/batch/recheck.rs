@@ -8,8 +8,8 @@ use std::{
 use super::twins::identity;
 use crate::{
     diagnosis::Diagnosis,
-    evidence::{Event, Evidence, HolderKind, ProcessState, Run, View, Wait},
-    rules::launch::mentions_contention,
+    evidence::{Event, HolderKind, ProcessState, Run, Wait},
+    rules::{Investigation, View, launch::mentions_contention},
 };
 
 /// The servers to check again, by their places in the report.
@@ -33,21 +33,22 @@ enum Doubt {
     MayHaveWaited,
 }
 
-pub(super) fn needed(checked: &BTreeMap<usize, Evidence>, round: Round, load_is_known: bool) -> Rechecks {
-    let has_hung_holder = checked.values().any(|evidence| is_hung(evidence) && last_looks(evidence).any(is_holder));
+pub(super) fn needed(checked: &BTreeMap<usize, Investigation>, round: Round, load_is_known: bool) -> Rechecks {
+    let has_hung_holder =
+        checked.values().any(|investigation| is_hung(investigation) && last_looks(investigation).any(is_holder));
     let mut rechecks = Rechecks::default();
     let mut waiters = Vec::new();
     let mut has_other_holder = false;
-    for (&index, evidence) in checked {
-        match doubt(evidence, has_hung_holder, load_is_known) {
+    for (&index, investigation) in checked {
+        match doubt(investigation, has_hung_holder, load_is_known) {
             Some(Doubt::MayHaveWaited) => {
-                waiters.push((index, evidence));
+                waiters.push((index, investigation));
                 continue;
             }
             Some(Doubt::Strong) => rechecks.alone.push(index),
             None => {}
         }
-        has_other_holder |= has_stayed_long(evidence);
+        has_other_holder |= has_stayed_long(investigation);
     }
     // The same servers would only wait for each other again.
     let is_everyone = waiters.len() == checked.len();
@@ -58,67 +59,72 @@ pub(super) fn needed(checked: &BTreeMap<usize, Evidence>, round: Round, load_is_
     rechecks
 }
 
-fn doubt(evidence: &Evidence, has_hung_holder: bool, load_is_known: bool) -> Option<Doubt> {
-    let view = View::new(evidence);
+fn doubt(investigation: &Investigation, has_hung_holder: bool, load_is_known: bool) -> Option<Doubt> {
+    let view = View::new(investigation);
     // A second check would repeat a call.
     if view.target.launch().is_none() || view.calls().next().is_some() {
         return None;
     }
-    let wanted_locks = || last_looks(evidence).filter_map(|state| state.wanted_lock.as_ref());
+    let wanted_locks = || last_looks(investigation).filter_map(|state| state.wanted_lock.as_ref());
     let is_kept_by_stranger = wanted_locks().any(|lock| lock.is_queued && lock.holder.kind != HolderKind::Ours);
     let wants_neighbours_lock = wanted_locks().any(|lock| lock.holder.kind == HolderKind::Ours);
     let may_have_waited = wants_neighbours_lock
-        || evidence.runs.iter().any(mentions_contention)
-        || has_hung_holder && last_looks(evidence).any(may_be_retrying);
+        || investigation.runs.iter().any(mentions_contention)
+        || has_hung_holder && last_looks(investigation).any(may_be_retrying);
     match Diagnosis::of(&view).root_cause()?.rule.code {
         "port-in-use" | "already-running" if is_kept_by_stranger => None,
-        "already-running" if load_is_known && is_hung(evidence) => Some(Doubt::MayHaveWaited),
+        "already-running" if load_is_known && is_hung(investigation) => Some(Doubt::MayHaveWaited),
         "slow-start" | "port-in-use" | "already-running" => Some(Doubt::Strong),
         // Where the load is known, time that was lost to it has been made up for already.
         "no-response" if !load_is_known => Some(Doubt::Strong),
-        "no-response" if may_have_waited && is_hung(evidence) => Some(Doubt::MayHaveWaited),
+        "no-response" if may_have_waited && is_hung(investigation) => Some(Doubt::MayHaveWaited),
         "no-response" if may_have_waited => Some(Doubt::Strong),
         _ => None,
     }
 }
 
 /// Leaves out whoever may have had the lock, when that can only be one of those that seem to wait for it.
-fn without_holder(mut waiters: Vec<(usize, &Evidence)>, round: Round) -> Vec<(usize, &Evidence)> {
+fn without_holder(mut waiters: Vec<(usize, &Investigation)>, round: Round) -> Vec<(usize, &Investigation)> {
     let count = waiters.len();
     // Whatever it logged, a server that never woke was not retrying, and the kernel had it in no queue.
-    waiters.retain(|(_, evidence)| !last_looks(evidence).any(|state| state.is_dormant && state.wanted_lock.is_none()));
+    waiters.retain(|(_, investigation)| {
+        !last_looks(investigation).any(|state| state.is_dormant && state.wanted_lock.is_none())
+    });
     if waiters.len() < count {
         return waiters;
     }
     // The first to ask for a lock gets it. That is only a guess, so it is worth one timeout and no more.
-    let first = waiters.iter().filter_map(|(_, evidence)| Some((fell_silent_at(evidence)?, identity(evidence)))).min();
+    let first = waiters
+        .iter()
+        .filter_map(|(_, investigation)| Some((fell_silent_at(investigation)?, identity(investigation))))
+        .min();
     match (first, round) {
-        (Some((_, holder)), Round::First) => waiters.retain(|(_, evidence)| identity(evidence) != holder),
+        (Some((_, holder)), Round::First) => waiters.retain(|(_, investigation)| identity(investigation) != holder),
         _ => waiters.clear(),
     }
     waiters
 }
 
 /// Whether the server has let the whole timeout pass without a word.
-pub(super) fn is_hung(evidence: &Evidence) -> bool {
+pub(super) fn is_hung(investigation: &Investigation) -> bool {
     let has_timed_out = |run: &Run| run.iter().any(|event| matches!(event, Event::GaveUp(Wait::Full)));
-    evidence.runs.iter().any(has_timed_out) && !evidence.runs.iter().any(Run::has_received)
+    investigation.runs.iter().any(has_timed_out) && !investigation.runs.iter().any(Run::has_received)
 }
 
 /// Whether a process of this server ran for long enough to use up much of a neighbour's timeout.
-fn has_stayed_long(evidence: &Evidence) -> bool {
-    let lifetime: Duration = evidence.runs.iter().filter_map(|run| run.events.last()).map(|last| last.at).sum();
-    evidence.target.launch().is_some() && lifetime >= evidence.timeout() / 4
+fn has_stayed_long(investigation: &Investigation) -> bool {
+    let lifetime: Duration = investigation.runs.iter().filter_map(|run| run.events.last()).map(|last| last.at).sum();
+    investigation.target.launch().is_some() && lifetime >= investigation.timeout() / 4
 }
 
-fn fell_silent_at(evidence: &Evidence) -> Option<SystemTime> {
-    evidence.runs.iter().find_map(|run| {
+fn fell_silent_at(investigation: &Investigation) -> Option<SystemTime> {
+    investigation.runs.iter().find_map(|run| {
         run.iter().find_map(|event| if let Event::FellSilent(at) = event { Some(run.started + *at) } else { None })
     })
 }
 
-fn last_looks(evidence: &Evidence) -> impl Iterator<Item = &ProcessState> {
-    evidence.runs.iter().filter_map(Run::observed)
+fn last_looks(investigation: &Investigation) -> impl Iterator<Item = &ProcessState> {
+    investigation.runs.iter().filter_map(Run::observed)
 }
 
 fn is_holder(state: &ProcessState) -> bool {

@@ -2,14 +2,13 @@
 
 use crate::{
     diagnosis,
-    evidence::{Evidence, View},
-    rules::config::is_gated,
+    rules::{Investigation, View, config::is_gated},
     target::Endpoint,
 };
 
 /// What makes two entries the same server, however each client spells the program's path.
-pub(super) fn identity(evidence: &Evidence) -> String {
-    match &evidence.target.endpoint {
+pub(super) fn identity(investigation: &Investigation) -> String {
+    match &investigation.target.endpoint {
         Endpoint::Command(launch) => {
             let args = launch.args.iter().filter(|arg| !matches!(arg.as_str(), "-y" | "--yes"));
             args.fold(launch.program_name(), |line, arg| line + " " + arg.trim_end_matches("@latest"))
@@ -20,7 +19,7 @@ pub(super) fn identity(evidence: &Evidence) -> String {
 }
 
 /// Gives `other` the runs of a hung server, if checking it would only repeat them. Its own config is still judged.
-pub(super) fn share_runs(hung: &Evidence, other: &mut Evidence) {
+pub(super) fn share_runs(hung: &Investigation, other: &mut Investigation) {
     if !is_reached_alike(hung, other) {
         return;
     }
@@ -28,11 +27,11 @@ pub(super) fn share_runs(hung: &Evidence, other: &mut Evidence) {
     if is_gated(&found) || found.is_blocked() {
         return;
     }
-    other.runs = hung.runs.clone();
-    other.web.probes = hung.web.probes.clone();
+    other.evidence.runs = hung.runs.clone();
+    other.evidence.web.probes = hung.web.probes.clone();
 }
 
-fn is_reached_alike(one: &Evidence, other: &Evidence) -> bool {
+fn is_reached_alike(one: &Investigation, other: &Investigation) -> bool {
     let has_same_endpoint = match (&one.target.endpoint, &other.target.endpoint) {
         (Endpoint::Command(one), Endpoint::Command(other)) => one == other,
         (Endpoint::Url(one), Endpoint::Url(other)) => {
@@ -40,6 +39,6 @@ fn is_reached_alike(one: &Evidence, other: &Evidence) -> bool {
         }
         _ => false,
     };
-    let client = |evidence: &Evidence| evidence.target.client.map(|client| client.id);
+    let client = |investigation: &Investigation| investigation.target.client.map(|client| client.id);
     has_same_endpoint && client(one) == client(other) && one.timeout() == other.timeout()
 }

@@ -65,14 +65,14 @@ impl Visit<'_> {
             Err(failure) => run.push(Event::Http(HttpEvent::Failed(Box::new(failure)))),
         }
         let status = Trace::new(http_events(&run.events)).status;
-        self.evidence.runs.push(run);
-        self.record(probe, self.evidence.runs.len() - 1, 0, String::from_utf8_lossy(&raw_body).into_owned());
+        self.investigation.evidence.runs.push(run);
+        self.record(probe, self.investigation.runs.len() - 1, 0, String::from_utf8_lossy(&raw_body).into_owned());
         status
     }
 
     /// With no message, it is the request for an event stream.
     fn request(&self, probe: Probe, message: Option<&Message>) -> Option<Result<Request, Fault>> {
-        let (Wire::Http(wire), remote) = (&self.wire, self.evidence.target.remote()?) else { return None };
+        let (Wire::Http(wire), remote) = (&self.wire, self.investigation.target.remote()?) else { return None };
         // A session that the user has named is someone else's.
         if probe == Probe::Delete && remote.header(Header::Session.name()).is_some() {
             return None;

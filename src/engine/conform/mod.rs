@@ -19,30 +19,32 @@ use super::{Console, check, oauth};
 use crate::{
     diagnosis,
     evidence::{
-        Carrier, Evidence, Source, View,
+        Carrier, Evidence, Source,
         conform::{Probe, http_events},
         http::Trace,
         oauth::Challenge,
     },
     mcp::{Era, Revision, requests::Capabilities},
+    rules::{Investigation, View},
 };
 
 /// Probes the target, and returns the evidence with all that was seen. Dropping the future ends the server.
-pub async fn examine(evidence: Evidence, console: &dyn Console) -> Evidence {
-    let mut evidence = check(Evidence { source: Source::Conform, ..evidence }, console).await;
-    let plan = Plan::new(&View::new(&evidence));
+pub async fn examine(mut investigation: Investigation, console: &dyn Console) -> Investigation {
+    investigation.evidence.source = Source::Conform;
+    let mut investigation = check(investigation, console).await;
+    let plan = Plan::new(&View::new(&investigation));
     if let Some(plan) = plan {
-        let mut examiner = Examiner { evidence: &mut evidence, console, plan: &plan };
+        let mut examiner = Examiner { investigation: &mut investigation, console, plan: &plan };
         if examiner.run().await.is_none() {
             let is_aftermath = |probe: &Probe| {
                 matches!(probe, Probe::Open | Probe::Initialized | Probe::Pulse | Probe::ListFirst | Probe::AfterDelete)
             };
-            let sent = evidence.conform.records.iter().map(|record| record.probe);
-            evidence.conform.down_after = sent.rev().find(|probe| !is_aftermath(probe));
+            let sent = investigation.conform.records.iter().map(|record| record.probe);
+            investigation.evidence.conform.down_after = sent.rev().find(|probe| !is_aftermath(probe));
         }
     }
-    evidence.conform.is_over = true;
-    evidence
+    investigation.evidence.conform.is_over = true;
+    investigation
 }
 
 /// What the ordinary check has shown of the server.
@@ -80,7 +82,7 @@ impl Plan {
 }
 
 struct Examiner<'a> {
-    evidence: &'a mut Evidence,
+    investigation: &'a mut Investigation,
     console: &'a dyn Console,
     plan: &'a Plan,
 }
@@ -88,7 +90,8 @@ struct Examiner<'a> {
 impl Examiner<'_> {
     /// `None` once a server that worked cannot be opened any more.
     async fn run(&mut self) -> Option<()> {
-        self.evidence.conform.listens_everywhere = self.plan.local_port.and_then(listeners::is_everywhere);
+        self.investigation.evidence.conform.listens_everywhere =
+            self.plan.local_port.and_then(listeners::is_everywhere);
         let mut peers = Vec::new();
         for &revision in &self.plan.revisions {
             peers.extend(self.meet(revision).await);
@@ -156,7 +159,7 @@ impl Examiner<'_> {
 
     /// A check that was given a working credential has had no reason to read it.
     async fn read_oauth_metadata(&mut self) {
-        let Evidence { conform, runs, oauth: known, .. } = &*self.evidence;
+        let Evidence { conform, runs, oauth: known, .. } = &self.investigation.evidence;
         let anonymous = conform.records.iter().find(|record| record.probe == Probe::Anonymous);
         let Some(run) = anonymous.and_then(|record| runs.get(record.run)).filter(|_| known.chain.is_none()) else {
             return;
@@ -165,12 +168,12 @@ impl Examiner<'_> {
         if matches!(trace.status, Some(401 | 403)) {
             let challenge = trace.headers.and_then(|headers| Challenge::read(headers, "www-authenticate"));
             let pointer = challenge.and_then(|challenge| challenge.param("resource_metadata").map(str::to_owned));
-            oauth::perform(oauth::Errand::Discover { pointer }, self.evidence, self.console).await;
+            oauth::perform(oauth::Errand::Discover { pointer }, self.investigation, self.console).await;
         }
     }
 
     fn visit(&mut self, peer: Peer) -> Option<Visit<'_>> {
-        Visit::start(self.evidence, self.console, self.plan, peer)
+        Visit::start(self.investigation, self.console, self.plan, peer)
     }
 }
 

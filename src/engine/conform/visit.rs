@@ -12,10 +12,11 @@ use crate::{
     base::limits,
     engine::{Console, launch},
     evidence::{
-        Answer, Carrier, Event, Evidence, Purpose, Run, Sender,
+        Answer, Carrier, Event, Purpose, Run, Sender,
         conform::{ACKNOWLEDGED, List, Probe, Record},
     },
     mcp::{self, Message, Tool, requests::Capabilities},
+    rules::Investigation,
     wire::{
         Wire,
         http::{Channel, Client, HttpWire},
@@ -24,7 +25,7 @@ use crate::{
 };
 
 pub struct Visit<'a> {
-    pub(super) evidence: &'a mut Evidence,
+    pub(super) investigation: &'a mut Investigation,
     pub(super) wire: Wire,
     /// Shares the connections of an HTTP wire.
     pub(super) client: Client,
@@ -38,17 +39,22 @@ pub struct Visit<'a> {
 }
 
 impl<'a> Visit<'a> {
-    pub(super) fn start(evidence: &'a mut Evidence, console: &'a dyn Console, plan: &Plan, peer: Peer) -> Option<Self> {
+    pub(super) fn start(
+        investigation: &'a mut Investigation,
+        console: &'a dyn Console,
+        plan: &Plan,
+        peer: Peer,
+    ) -> Option<Self> {
         let mut run = Run::new(Purpose::Probe("conform"), Sender::Mcptriage, peer.carrier);
-        let client = Client::new(evidence);
-        let wire = match evidence.target.remote() {
+        let client = Client::new(&investigation.target, &investigation.options.allow.hosts);
+        let wire = match investigation.target.remote() {
             Some(remote) => Wire::Http(Box::new(HttpWire::with(client.clone(), Channel::new(remote)))),
-            None => Wire::Stdio(Box::new(StdioWire::spawn(&launch::runnable(evidence)?, &mut run)?)),
+            None => Wire::Stdio(Box::new(StdioWire::spawn(&launch::runnable(investigation)?, &mut run)?)),
         };
-        let (waits, index) = (Waits::new(plan, evidence.timeout()), evidence.runs.len());
-        evidence.runs.push(run);
+        let (waits, index) = (Waits::new(plan, investigation.timeout()), investigation.runs.len());
+        investigation.evidence.runs.push(run);
         Some(Self {
-            evidence,
+            investigation,
             wire,
             client,
             run: index,
@@ -65,7 +71,7 @@ impl<'a> Visit<'a> {
     }
 
     pub fn has_credential(&self) -> bool {
-        self.evidence.target.remote().is_some_and(|remote| remote.has_credential())
+        self.investigation.target.remote().is_some_and(|remote| remote.has_credential())
     }
 
     /// Returns whether the server agreed to this visit's revision.
@@ -99,9 +105,11 @@ impl<'a> Visit<'a> {
             let is_answered = self.send(probe).await;
             // These end the process or the session on purpose.
             let is_last = matches!(probe, Probe::EndOfInput | Probe::Delete | Probe::AfterDelete);
-            let record = self.evidence.conform.records.iter().rposition(|record| record.probe == probe);
+            let record = self.investigation.conform.records.iter().rposition(|record| record.probe == probe);
             if !is_last && (manner == Manner::Risky || !is_answered) && !self.has_pulse().await {
-                record.into_iter().for_each(|record| self.evidence.conform.records[record].did_harm = true);
+                record
+                    .into_iter()
+                    .for_each(|record| self.investigation.evidence.conform.records[record].did_harm = true);
                 return;
             }
         }
@@ -115,7 +123,7 @@ impl<'a> Visit<'a> {
 
     pub async fn close(self) {
         self.console.progress("the server to exit");
-        self.wire.close(&mut self.evidence.runs[self.run]).await;
+        self.wire.close(&mut self.investigation.evidence.runs[self.run]).await;
     }
 
     pub(super) fn message(&mut self, probe: Probe) -> Message {
@@ -125,8 +133,15 @@ impl<'a> Visit<'a> {
     }
 
     pub(super) fn record(&mut self, probe: Probe, run: usize, from: usize, raw_body: String) {
-        let (revision, events) = (self.peer.revision, from..self.evidence.runs[run].events.len());
-        self.evidence.conform.records.push(Record { probe, revision, run, events, raw_body, did_harm: false });
+        let (revision, events) = (self.peer.revision, from..self.investigation.runs[run].events.len());
+        self.investigation.evidence.conform.records.push(Record {
+            probe,
+            revision,
+            run,
+            events,
+            raw_body,
+            did_harm: false,
+        });
     }
 
     pub(super) async fn has_pulse(&mut self) -> bool {
@@ -188,7 +203,7 @@ impl<'a> Visit<'a> {
     async fn end_input(&mut self) -> bool {
         let from = self.events();
         if let Wire::Stdio(wire) = &mut self.wire {
-            wire.close_stdin(&mut self.evidence.runs[self.run]).await;
+            wire.close_stdin(&mut self.investigation.evidence.runs[self.run]).await;
         }
         self.listen(self.waits.exit, |_| false).await;
         self.record(Probe::EndOfInput, self.run, from, String::new());
@@ -200,15 +215,15 @@ impl<'a> Visit<'a> {
         let request = self.author().message(probe, 0);
         let is_ours = |tool: &Tool| tool.text().contains(INVENTED_NAME);
         request.method() == Some(mcp::TOOLS_CALL)
-            && self.evidence.runs.iter().flat_map(Run::received).flat_map(Message::tools).any(is_ours)
+            && self.investigation.runs.iter().flat_map(Run::received).flat_map(Message::tools).any(is_ours)
     }
 
     fn author(&self) -> Author<'_> {
         let has_failed = |record: &Record| {
-            let events = self.evidence.runs[record.run].events.get(record.events.clone()).unwrap_or_default();
+            let events = self.investigation.runs[record.run].events.get(record.events.clone()).unwrap_or_default();
             !events.iter().any(|timed| matches!(&timed.event, Event::Received(reply) if reply.result().is_some()))
         };
-        let mut pings = self.evidence.conform.records.iter().filter(|record| record.probe == Probe::Ping);
+        let mut pings = self.investigation.conform.records.iter().filter(|record| record.probe == Probe::Ping);
         Author { peer: &self.peer, capabilities: self.capabilities, answers_ping: !pings.any(has_failed) }
     }
 }

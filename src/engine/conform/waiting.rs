@@ -43,7 +43,7 @@ impl Visit<'_> {
         let from = self.events();
         // Elsewhere, an answer that comes during the next request still counts. A late HTTP status would be lost.
         let is_patient =
-            probe == Probe::Pulse || self.peer.is_streamable() || !self.evidence.runs[self.run].has_received();
+            probe == Probe::Pulse || self.peer.is_streamable() || !self.investigation.runs[self.run].has_received();
         self.post(message).await;
         let reply = match probe {
             _ if message.is_notification() => None,
@@ -63,7 +63,7 @@ impl Visit<'_> {
 
     pub(super) async fn post(&mut self, message: &Message) {
         let deadline = Instant::now() + self.waits.long;
-        self.wire.send(&mut self.evidence.runs[self.run], message, &[], deadline).await;
+        self.wire.send(&mut self.investigation.evidence.runs[self.run], message, &[], deadline).await;
     }
 
     /// The first message that satisfies `is_awaited`. The server's own requests are answered in the meantime.
@@ -73,7 +73,9 @@ impl Visit<'_> {
         mut is_awaited: impl FnMut(&Message) -> bool,
     ) -> Option<Message> {
         let deadline = Instant::now() + wait;
-        while let Next::Message(message) = self.wire.next(&mut self.evidence.runs[self.run], deadline).await {
+        while let Next::Message(message) =
+            self.wire.next(&mut self.investigation.evidence.runs[self.run], deadline).await
+        {
             if is_awaited(&message) {
                 return Some(message);
             } else if message.is_request() {
@@ -85,14 +87,14 @@ impl Visit<'_> {
 
     /// How many events the visit's run has so far.
     pub(super) fn events(&self) -> usize {
-        self.evidence.runs[self.run].events.len()
+        self.investigation.runs[self.run].events.len()
     }
 
     async fn await_reply(&mut self, request: &Message, wait: Duration) -> Option<Message> {
         let began = Instant::now();
         let reply = self.listen(wait, |reply| reply.is_response() && reply.id_key() == request.id_key()).await;
         if reply.is_none() && began.elapsed() >= wait {
-            self.evidence.runs[self.run].push(Event::GaveUp(Wait::Short));
+            self.investigation.evidence.runs[self.run].push(Event::GaveUp(Wait::Short));
         }
         reply
     }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::{Search, entry, packages, scripts::Scripts};
 use crate::{
-    evidence::Evidence,
+    policy::Situation,
     target::{
         Command, Edit, Launch,
         runners::{Download, Package, Registry},
@@ -26,10 +26,10 @@ pub fn survey(search: &Search) -> (Vec<Command>, Vec<Download>) {
 }
 
 /// `launch` with each held download kept offline. `None` if one cannot be.
-pub fn restrained(launch: &Launch, evidence: &Evidence) -> Option<Launch> {
+pub fn restrained(launch: &Launch, situation: &Situation) -> Option<Launch> {
     let mut launch = launch.clone();
     let mut edits = Vec::new();
-    for download in evidence.held_downloads() {
+    for download in situation.held_downloads() {
         let restraint = download.restraint().ok()?;
         set_variables(&mut launch, restraint.variables.iter().copied());
         edits.extend(restraint.edits);

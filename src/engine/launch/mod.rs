@@ -15,9 +15,9 @@ use search::Search;
 
 use crate::{
     base::Layer,
-    evidence::{Evidence, Source, View, launch::Setup, silence::Silence},
+    evidence::{Source, launch::Setup, silence::Silence},
     rules::{
-        self, Findings,
+        self, Findings, Investigation, View,
         launch::{Topic, UNPINNED_INSTALL},
     },
     target::{Command, Launch},
@@ -62,22 +62,25 @@ pub fn last(view: &View, found: &Findings) -> Option<Survey> {
     }
 }
 
-pub async fn perform(survey: Survey, evidence: &mut Evidence) {
-    let Some(launch) = evidence.target.launch() else { return };
-    let search = Search { launch, target: &evidence.target };
+pub async fn perform(survey: Survey, investigation: &mut Investigation) {
+    let Some(launch) = investigation.target.launch() else { return };
+    let search = Search { launch, target: &investigation.target };
     if let Survey::Resolve = survey {
-        evidence.launch.program = Some(resolve::resolve(&search));
-        (evidence.launch.wrapped, evidence.launch.downloads) = downloads::survey(&search);
+        let program = resolve::resolve(&search);
+        let (wrapped, downloads) = downloads::survey(&search);
+        let facts = &mut investigation.evidence.launch;
+        (facts.program, facts.wrapped, facts.downloads) = (Some(program), wrapped, downloads);
     } else {
-        evidence.launch.setup = Some(look_around(&survey, &search, evidence).await.unwrap_or_default());
+        investigation.evidence.launch.setup =
+            Some(look_around(&survey, &search, investigation).await.unwrap_or_default());
     }
 }
 
 /// What to spawn: the resolved program, with a package runner kept offline unless it may install.
 /// `None` if the command cannot be started, or may not be.
-pub fn runnable(evidence: &Evidence) -> Option<Launch> {
-    let mut launch = downloads::restrained(evidence.target.launch()?, evidence)?;
-    if let Some(program) = &evidence.launch.program {
+pub fn runnable(investigation: &Investigation) -> Option<Launch> {
+    let mut launch = downloads::restrained(investigation.target.launch()?, &investigation.situation())?;
+    if let Some(program) = &investigation.launch.program {
         // A path that is not UTF-8 cannot be written here, so the system finds it again from the name.
         if let Some(path) = program.as_ref().ok()?.path.to_str() {
             launch.program = path.to_owned();
@@ -86,9 +89,9 @@ pub fn runnable(evidence: &Evidence) -> Option<Launch> {
     Some(launch)
 }
 
-async fn look_around(survey: &Survey, search: &Search<'_>, evidence: &Evidence) -> Option<Setup> {
-    let (program, command) = (evidence.launch.resolved()?, Command::main(search.launch));
-    let download = evidence.launch.download();
+async fn look_around(survey: &Survey, search: &Search<'_>, investigation: &Investigation) -> Option<Setup> {
+    let (program, command) = (investigation.launch.resolved()?, Command::main(search.launch));
+    let download = investigation.launch.download();
     let needs_python = download.is_some_and(|download| download.runner.starts_with("uv"));
     let mut setup = Setup::default();
     let mut python_path = Vec::new();
@@ -108,7 +111,7 @@ async fn look_around(survey: &Survey, search: &Search<'_>, evidence: &Evidence) 
     setup.project = project::read(&code_folder, search);
     setup.sdk = packages::sdk(&code_folder, &python_path, setup.runtime.as_ref());
     let innermost = download.map_or(&command, |download| &download.command);
-    if matches!(survey, Survey::Setup) && Silence::read(&View::new(evidence)).is_some() {
+    if matches!(survey, Survey::Setup) && Silence::read(&View::new(investigation)).is_some() {
         setup.live_copy = processes::live_copy(search, innermost, download).await;
     }
     if let Survey::Failure { wanted_program, is_busy } = survey {

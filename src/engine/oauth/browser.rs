@@ -9,8 +9,8 @@ use url::Url;
 use super::{Client, callback::Listener, login::Attempt, request};
 use crate::{
     engine::Console,
-    evidence::oauth::{Fault, Fetch, address, mentions},
-    redact::Redactor,
+    evidence::oauth::{Fault, Fetch, mentions},
+    policy::addresses,
 };
 
 /// How long a person has to log in, unless `--timeout` says otherwise.
@@ -21,7 +21,7 @@ const SECOND_LOOK: Duration = Duration::from_secs(3);
 impl Attempt<'_> {
     pub fn page(&self, client: &Client, redirect_uri: &str, verifier: &str, state: &str) -> Result<Url, Fault> {
         let address = self.endpoint("authorization_endpoint");
-        let mut page = address::vet_endpoint(address, self.evidence)
+        let mut page = addresses::vet_endpoint(address, self.situation)
             .map_err(|outcome| Fault::Page(Fetch { address: address.to_owned(), outcome }))?;
         let parameters = [
             ("response_type", "code"),
@@ -38,13 +38,12 @@ impl Attempt<'_> {
     }
 
     pub fn is_resource_private(&self) -> bool {
-        let mut redactor = Redactor::default();
-        redactor.learn_given(self.evidence);
+        let redactor = self.situation.redactor_for_given();
         redactor.mask(&self.resource) != self.resource
     }
 
     pub async fn await_code(&mut self, listener: &Listener, page: &Url, state: &str) -> Result<String, Fault> {
-        let patience = self.evidence.options.timeout.unwrap_or(PATIENCE);
+        let patience = self.situation.options.timeout.unwrap_or(PATIENCE);
         let answer = tokio::select! {
             answer = listener.answer() => answer,
             Some(fetch) = self.error_page(page, SECOND_LOOK.min(patience / 2)) => return Err(Fault::Page(fetch)),
@@ -57,7 +56,7 @@ impl Attempt<'_> {
     /// A refused client or redirect is shown only in the browser, which then never comes back.
     async fn error_page(&self, page: &Url, delay: Duration) -> Option<Fetch> {
         tokio::time::sleep(delay).await;
-        let outcome = request::get_once(page, self.evidence).await;
+        let outcome = request::get_once(page, self.situation).await;
         let fetch = Fetch { address: self.endpoint("authorization_endpoint").to_owned(), outcome };
         let reply = fetch.reply()?;
         // A bot filter may refuse us and admit the browser, so only an error that speaks of OAuth counts.

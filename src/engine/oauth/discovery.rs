@@ -3,22 +3,22 @@
 use url::Url;
 
 use super::request;
-use crate::evidence::{
-    Evidence,
-    oauth::{Chain, Fetch, Outcome, Unusable, address},
+use crate::{
+    evidence::oauth::{Chain, Fetch, Outcome, Unusable, address},
+    policy::{Situation, addresses},
 };
 
-pub async fn walk(pointer: Option<String>, evidence: &Evidence) -> Chain {
+pub async fn walk(pointer: Option<String>, situation: &Situation<'_>) -> Chain {
     let mut chain = Chain::default();
-    let Some(remote) = evidence.target.remote() else { return chain };
+    let Some(remote) = situation.target.remote() else { return chain };
     if let Some(pointer) = pointer {
-        chain.pointer = Some(request::get(&pointer, evidence).await);
+        chain.pointer = Some(request::get(&pointer, situation).await);
     }
     // After a wrong pointer, the well-known places show where it should have led.
     if chain.resource_metadata().is_none() {
         let mut places = address::resource_places(&remote.url);
         places.retain(|place| chain.pointer.as_ref().is_none_or(|pointer| pointer.address != *place));
-        chain.well_known = search(places, Chain::RESOURCE_FIELDS, evidence).await;
+        chain.well_known = search(places, Chain::RESOURCE_FIELDS, situation).await;
     }
     chain.issuer = match chain.resource_metadata() {
         Some(metadata) => metadata.list("authorization_servers").and_then(|all| Some((*all.first()?).to_owned())),
@@ -27,7 +27,7 @@ pub async fn walk(pointer: Option<String>, evidence: &Evidence) -> Chain {
     };
     if let Some(issuer) = &chain.issuer {
         chain.issuer_places = match Url::parse(issuer) {
-            Ok(url) => search(address::issuer_places(&url), Chain::ISSUER_FIELDS, evidence).await,
+            Ok(url) => search(address::issuer_places(&url), Chain::ISSUER_FIELDS, situation).await,
             Err(_) => vec![Fetch { address: issuer.clone(), outcome: Outcome::Unusable(Unusable::NotUrl) }],
         };
     }
@@ -35,12 +35,12 @@ pub async fn walk(pointer: Option<String>, evidence: &Evidence) -> Chain {
 }
 
 /// Tries the places, which share an origin, until one has the document or that origin proves out of reach.
-async fn search(places: Vec<String>, fields: &[&str], evidence: &Evidence) -> Vec<Fetch> {
+async fn search(places: Vec<String>, fields: &[&str], situation: &Situation<'_>) -> Vec<Fetch> {
     let mut tried = Vec::new();
     for place in places {
-        let fetch = request::get(&place, evidence).await;
+        let fetch = request::get(&place, situation).await;
         let is_out_of_reach =
-            matches!(fetch.outcome, Outcome::Failed(_)) || address::vet_metadata(&place, evidence).is_err();
+            matches!(fetch.outcome, Outcome::Failed(_)) || addresses::vet_metadata(&place, situation).is_err();
         let is_last = fetch.document_with(fields).is_some() || is_out_of_reach;
         tried.push(fetch);
         if is_last {

@@ -6,15 +6,13 @@ use serde_json::{Value, json};
 use super::{Client, Flow, Login, callback::Listener, request};
 use crate::{
     engine::Console,
-    evidence::{
-        Evidence,
-        oauth::{Chain, Document, Fault, Grant, LoginFacts, address},
-    },
+    evidence::oauth::{Chain, Document, Fault, Grant, LoginFacts, address},
+    policy::Situation,
 };
 
 /// A login under way. Each secret is put into `secrets` as soon as it exists, so that a failure masks it too.
 pub struct Attempt<'a> {
-    pub evidence: &'a Evidence,
+    pub situation: &'a Situation<'a>,
     /// The authorization server's metadata.
     pub metadata: Document<'a>,
     pub resource: String,
@@ -27,14 +25,18 @@ pub struct Attempt<'a> {
 }
 
 /// What happened, and the access token if there is one.
-pub async fn log_in(scope: Option<String>, evidence: &Evidence, console: &dyn Console) -> (LoginFacts, Option<String>) {
-    let (no_chain, remote) = (Chain::default(), evidence.target.remote());
-    let chain = evidence.oauth.chain.as_ref().unwrap_or(&no_chain);
+pub async fn log_in(
+    scope: Option<String>,
+    situation: &Situation<'_>,
+    console: &dyn Console,
+) -> (LoginFacts, Option<String>) {
+    let (no_chain, remote) = (Chain::default(), situation.target.remote());
+    let chain = situation.oauth.chain.as_ref().unwrap_or(&no_chain);
     let login = remote.and_then(|remote| remote.login.clone()).unwrap_or_default();
     let fixed_paths = fixed_paths(chain.issuer.as_deref().unwrap_or_default());
     let own_name = || remote.map(|remote| address::canonical(&remote.url));
     let mut attempt = Attempt {
-        evidence,
+        situation,
         metadata: chain.issuer_metadata().unwrap_or(Document { address: "", json: &fixed_paths }),
         // Providers compare the identifier letter by letter, so it is passed on as it was published.
         resource: chain.resource().map(str::to_owned).or_else(own_name).unwrap_or_default(),
@@ -129,7 +131,7 @@ impl Attempt<'_> {
         }
         let headers = [("content-type", "application/json")];
         let fetch =
-            request::post(self.endpoint("registration_endpoint"), &headers, wanted.to_string(), self.evidence).await;
+            request::post(self.endpoint("registration_endpoint"), &headers, wanted.to_string(), self.situation).await;
         self.keep_secrets(&fetch, &["client_secret", "registration_access_token"]);
         let Some((answer, id)) = fetch.document().and_then(|answer| Some((answer, answer.text("client_id")?))) else {
             return Err(Fault::Registration(fetch));

@@ -12,10 +12,10 @@ use std::fmt;
 use super::Console;
 use crate::{
     evidence::{
-        Evidence, Purpose, Source, View,
+        Purpose, Source,
         oauth::{Credential, Refusal},
     },
-    rules::{Findings, auth},
+    rules::{Findings, Investigation, View, auth},
     target::Endpoint,
 };
 
@@ -47,19 +47,19 @@ pub fn next(view: &View, found: &Findings) -> Option<Errand> {
         .then(|| Errand::LogIn { scope: challenged("scope") })
 }
 
-pub async fn perform(errand: Errand, evidence: &mut Evidence, console: &dyn Console) {
+pub async fn perform(errand: Errand, investigation: &mut Investigation, console: &dyn Console) {
     match errand {
         Errand::Discover { pointer } => {
             console.progress("the OAuth metadata");
-            evidence.oauth.chain = Some(discovery::walk(pointer, evidence).await);
+            investigation.evidence.oauth.chain = Some(discovery::walk(pointer, &investigation.situation()).await);
         }
         Errand::LogIn { scope } => {
-            let (facts, token) = login::log_in(scope, evidence, console).await;
-            evidence.oauth.login = Some(facts);
-            if let (Some(token), Endpoint::Url(remote)) = (token, &mut evidence.target.endpoint) {
+            let (facts, token) = login::log_in(scope, &investigation.situation(), console).await;
+            investigation.evidence.oauth.login = Some(facts);
+            if let (Some(token), Endpoint::Url(remote)) = (token, &mut investigation.evidence.target.endpoint) {
                 remote.set_header("Authorization", &format!("Bearer {token}"));
                 // With no ordinary run left, the plan starts again from its first opening.
-                let ordinary = evidence.runs.iter_mut().filter(|run| run.purpose == Purpose::Ordinary);
+                let ordinary = investigation.evidence.runs.iter_mut().filter(|run| run.purpose == Purpose::Ordinary);
                 ordinary.for_each(|run| run.purpose = Purpose::Probe("before login"));
             }
         }

@@ -9,10 +9,10 @@ use url::Url;
 
 use crate::{
     evidence::{
-        Evidence,
         http::{JSON, header},
-        oauth::{Fetch, Outcome, Reply, address},
+        oauth::{Fetch, Outcome, Reply},
     },
+    policy::{Situation, addresses},
     wire::http::{Client, Request},
 };
 
@@ -22,47 +22,50 @@ const MAX_REDIRECTS: usize = 3;
 const METADATA_WAIT: Duration = Duration::from_secs(10);
 
 /// Reads a metadata document. A redirect to another origin is followed only if the user named that host.
-pub async fn get(address: &str, evidence: &Evidence) -> Fetch {
+pub async fn get(address: &str, situation: &Situation<'_>) -> Fetch {
     let follow = async {
-        let mut url = address::vet_metadata(address, evidence)?;
+        let mut url = addresses::vet_metadata(address, situation)?;
         for _ in 0..MAX_REDIRECTS {
-            let outcome = get_once(&url, evidence).await;
+            let outcome = get_once(&url, situation).await;
             let Some(next) = outcome.reply().and_then(|reply| reply.location.as_ref()) else { return Ok(outcome) };
-            let next = address::vet_metadata(next.as_str(), evidence)?;
-            if next.origin() != url.origin() && !address::is_named(&next, evidence) {
+            let next = addresses::vet_metadata(next.as_str(), situation)?;
+            if next.origin() != url.origin() && !addresses::is_named(&next, situation) {
                 return Err(Outcome::NotAllowed(next.host_str().unwrap_or_default().to_owned()));
             }
             url = next;
         }
-        Ok(get_once(&url, evidence).await)
+        Ok(get_once(&url, situation).await)
     };
     Fetch { address: address.to_owned(), outcome: follow.await.unwrap_or_else(|not_sent| not_sent) }
 }
 
 /// A GET of a URL that has been vetted.
-pub async fn get_once(url: &Url, evidence: &Evidence) -> Outcome {
-    send(Request::new(Method::GET, url.clone()), &[], evidence.timeout().min(METADATA_WAIT), evidence).await
+pub async fn get_once(url: &Url, situation: &Situation<'_>) -> Outcome {
+    send(Request::new(Method::GET, url.clone()), &[], situation.timeout().min(METADATA_WAIT), situation).await
 }
 
 /// A POST whose body or answer holds secrets. It follows no redirect.
-pub async fn post(address: &str, headers: &[(&str, &str)], body: String, evidence: &Evidence) -> Fetch {
-    let outcome = match address::vet_endpoint(address, evidence) {
+pub async fn post(address: &str, headers: &[(&str, &str)], body: String, situation: &Situation<'_>) -> Fetch {
+    let outcome = match addresses::vet_endpoint(address, situation) {
         Ok(url) => {
             let request = Request { body: body.into(), has_secret_body: true, ..Request::new(Method::POST, url) };
-            send(request, headers, evidence.timeout(), evidence).await
+            send(request, headers, situation.timeout(), situation).await
         }
         Err(not_sent) => not_sent,
     };
     Fetch { address: address.to_owned(), outcome }
 }
 
-async fn send(mut request: Request, headers: &[(&str, &str)], wait: Duration, evidence: &Evidence) -> Outcome {
+async fn send(mut request: Request, headers: &[(&str, &str)], wait: Duration, situation: &Situation<'_>) -> Outcome {
     if let Err(fault) =
         headers.iter().chain(&[("accept", JSON)]).try_for_each(|(name, value)| request.set_header(name, value))
     {
         return Outcome::Failed(fault.to_string());
     }
-    match Client::new(evidence).fetch(&request, MAX_BYTES, Instant::now() + wait).await {
+    match Client::new(&situation.target, &situation.options.allow.hosts)
+        .fetch(&request, MAX_BYTES, Instant::now() + wait)
+        .await
+    {
         Ok(response) => {
             let location = header(&response.headers, "location").filter(|_| (300..400).contains(&response.status));
             Outcome::Answered(Box::new(Reply {

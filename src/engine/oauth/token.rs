@@ -27,7 +27,7 @@ impl Attempt<'_> {
 
         let mut headers = vec![("content-type", "application/x-www-form-urlencoded")];
         headers.extend(authorization.as_deref().map(|value| ("authorization", value)));
-        let fetch = request::post(self.endpoint("token_endpoint"), &headers, body, self.evidence).await;
+        let fetch = request::post(self.endpoint("token_endpoint"), &headers, body, self.situation).await;
         self.keep_secrets(&fetch, &["access_token", "refresh_token", "id_token"]);
         fetch.document().and_then(read).ok_or(Fault::Token(fetch))
     }

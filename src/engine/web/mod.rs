@@ -8,10 +8,10 @@ use std::time::Duration;
 use super::Console;
 use crate::{
     evidence::{
-        Carrier, Evidence, Opening, View,
+        Carrier, Opening,
         http::{Probe, Trace},
     },
-    rules::Findings,
+    rules::{Findings, Investigation, View},
     target::HttpTransport,
     wire::http::{Channel, Client},
 };
@@ -39,19 +39,20 @@ pub fn next(view: &View, found: &Findings) -> Option<Errand> {
     survey::of_first_session(view).or_else(of_other_clients).map(|survey| Errand::Survey(Box::new(survey)))
 }
 
-pub async fn perform(errand: Errand, evidence: &mut Evidence, console: &dyn Console) {
-    let client = Client::new(evidence);
+pub async fn perform(errand: Errand, investigation: &mut Investigation, console: &dyn Console) {
+    let client = Client::new(&investigation.target, &investigation.options.allow.hosts);
     match errand {
         Errand::TryOldSse => {
             console.progress("an event stream at the same URL");
-            let Some(get) = evidence.target.remote().map(|remote| Channel::new(remote).get()) else { return };
-            let events = request::observe(&client, get, request::Until::Content, ENDPOINT_WAIT.min(evidence.timeout()));
+            let Some(get) = investigation.target.remote().map(|remote| Channel::new(remote).get()) else { return };
+            let events =
+                request::observe(&client, get, request::Until::Content, ENDPOINT_WAIT.min(investigation.timeout()));
             let events = events.await;
-            evidence.web.probes.push((Probe::OldSse, events));
+            investigation.evidence.web.probes.push((Probe::OldSse, events));
         }
         Errand::Survey(survey) => {
             console.progress("answers to the requests of other clients");
-            survey.perform(&client, &mut evidence.web).await;
+            survey.perform(&client, &mut investigation.evidence.web).await;
         }
     }
 }

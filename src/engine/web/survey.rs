@@ -8,13 +8,14 @@ use super::request::{Until, observe};
 use crate::{
     engine::call,
     evidence::{
-        Carrier, Source, View,
+        Carrier, Source,
         http::{Fault, Habit, Probe, SESSION_HEADER, Trace, WebFacts},
     },
     mcp::{
         self, Era, Revision,
         requests::{self, Capabilities},
     },
+    rules::View,
     target::is_loopback,
     wire::http::{Channel, Client, Request},
 };

@@ -95,7 +95,7 @@ impl Habit {
     pub const ALL: [Self; 3] = [Self::NoUserAgent, Self::SecFetchMode, Self::Charset];
 }
 
-impl<'a> super::View<'a> {
+impl<'a> super::Observations<'a> {
     /// The first connection of the conversation. Every later one takes the same route.
     pub fn connection(&self) -> Option<&'a Connection> {
         let mut events = self.exchanges().flat_map(super::Exchange::http);

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::Challenge;
 use crate::{
-    evidence::{Exchange, Sender, View, http::Trace},
+    evidence::{Exchange, Observations, Sender, http::Trace},
     mcp,
 };
 
@@ -61,7 +61,7 @@ const REFUSAL_PHRASES: &[&str] = &[
 
 impl<'a> Refusal<'a> {
     /// The first refusal that keeps a client from the server's tools.
-    pub fn find(view: &View<'a>) -> Option<Self> {
+    pub fn find(view: &Observations<'a>) -> Option<Self> {
         const NEEDED: [&str; 5] = [mcp::INITIALIZE, mcp::INITIALIZED, mcp::DISCOVER, mcp::TOOLS_LIST, mcp::TOOLS_CALL];
         // A gateway that knows only one era's methods refuses the other's opening, whoever asks.
         let is_other_era = |exchange: &Exchange| {

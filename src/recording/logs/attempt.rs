@@ -91,7 +91,7 @@ impl Attempt {
         }
         let target = Target { client, ..self.target(host) };
         let runs = vec![self.digest.finish()];
-        Evidence { source: Source::Log, logged_urls: self.urls, runs, ..Evidence::new(target, Default::default()) }
+        Evidence { source: Source::Log, logged_urls: self.urls, runs, ..Evidence::new(target) }
     }
 
     pub(super) fn restart(&mut self) {

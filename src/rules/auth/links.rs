@@ -3,6 +3,7 @@
 use super::{chain_to_judge, record::with_refusal};
 use crate::{
     evidence::oauth::{Chain, Document, Fetch, Outcome, Refusal, Unusable, address},
+    policy::addresses,
     rules::{Finding, Findings, View},
 };
 
@@ -51,7 +52,7 @@ pub fn unchecked_hosts(chain: &Chain, view: &View) -> Vec<String> {
     let for_resource = chain.well_known.iter().filter(|_| chain.is_absent());
     let for_issuer = chain.issuer_places.iter().filter(|_| chain.issuer_metadata().is_none());
     let fetched = chain.pointer.iter().chain(for_resource).chain(for_issuer).map(|fetch| fetch.outcome.clone());
-    let planned = endpoints(chain).filter_map(|(_, _, address)| address::vet_endpoint(address, view).err());
+    let planned = endpoints(chain).filter_map(|(_, _, address)| addresses::vet_endpoint(address, view).err());
     let mut hosts: Vec<String> = (fetched.chain(planned))
         .filter_map(|outcome| if let Outcome::NotAllowed(host) = outcome { Some(host) } else { None })
         .collect();
@@ -75,7 +76,7 @@ fn bad_addresses(chain: &Chain, view: &View) -> Option<Finding> {
         Some(("the authorization server", unusable(&fetch.outcome)?, metadata.quote("authorization_servers")))
     });
     let endpoints = endpoints(chain).filter_map(|(metadata, field, address)| {
-        Some(("a login endpoint", unusable(&address::vet_endpoint(address, view).err()?)?, metadata.quote(field)))
+        Some(("a login endpoint", unusable(&addresses::vet_endpoint(address, view).err()?)?, metadata.quote(field)))
     });
     let all: Vec<(&str, Unusable, String)> = pointer.into_iter().chain(issuer).chain(endpoints).collect();
     let (what, why, _) = all.first()?;

@@ -5,10 +5,10 @@ use crate::{
     base::Layer,
     clients::Field,
     evidence::{
-        Attempt, Source,
+        Source,
         oauth::{Chain, Credential, Refusal},
     },
-    rules::{Finding, Findings, View, advice},
+    rules::{Attempt, Finding, Findings, View, advice},
     target::{Change, RemoteChange},
 };
 

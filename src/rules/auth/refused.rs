@@ -7,10 +7,10 @@ use crate::{
     base::{Layer, wording},
     clients::Field,
     evidence::{
-        Attempt, Sender,
+        Sender,
         oauth::{Claims, Credential, Refusal, address::canonical},
     },
-    rules::{Finding, Findings, View, advice},
+    rules::{Attempt, Finding, Findings, View, advice},
 };
 
 rules! {

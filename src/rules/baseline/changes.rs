@@ -8,7 +8,6 @@ use super::schemas::{self, Effect};
 use crate::{
     base::wording::count,
     evidence::Source,
-    redact::Redactor,
     rules::{Findings, View},
 };
 
@@ -61,8 +60,7 @@ pub fn check(view: &View, found: &mut Findings) {
         );
     };
     // The baseline was masked, so the same masks must not count as changes.
-    let mut redactor = Redactor::default();
-    redactor.learn(view);
+    let redactor = view.investigation.redactor();
     let now: Vec<_> = view.tools().iter().map(|tool| redactor.clean_json(&tool.parsed())).collect();
     let (before, now) = (before.iter().map(|tool| tool.get()), now.iter().map(|tool| tool.text()));
     let mut unmatched = parsed_unless_in(before.clone(), now.clone());

@@ -1,10 +1,7 @@
 //! What has changed in a server's tools since an earlier report.
 
 mod changes;
-mod saved;
 mod schemas;
-
-pub use saved::Baseline;
 
 use super::{Group, View};
 

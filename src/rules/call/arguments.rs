@@ -8,8 +8,7 @@ use crate::{
         Layer,
         wording::{closest, list},
     },
-    mcp::{ECHO_MARKER, Tool},
-    options::{Arguments, Call},
+    mcp::{Arguments, Call, ECHO_MARKER, Tool},
     rules::{Finding, Findings, View, tools::examples},
     schema::{self, Fit, Misfit, Problem},
 };

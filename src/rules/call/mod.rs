@@ -19,8 +19,7 @@ use serde_json::Value;
 use super::{Finding, Group, View};
 use crate::{
     evidence::{Exchange, Opening, Source},
-    mcp::{self, Revision, Tool},
-    options::Call,
+    mcp::{self, Call, Revision, Tool},
 };
 
 pub static GROUPS: &[Group] = groups![gate, arguments, failure, result];
@@ -32,7 +31,7 @@ pub fn outcome<'a>(view: &View<'a>) -> Option<&'a Value> {
 
 /// The call that the user named, and its tool, once the whole list is there.
 fn planned<'a>(view: &View<'a>) -> Option<(&'a Call, &'a Tool)> {
-    let call = view.evidence.options.call.as_ref().filter(|_| view.listing().is_some_and(|it| it.is_complete()))?;
+    let call = view.options.call.as_ref().filter(|_| view.listing().is_some_and(|it| it.is_complete()))?;
     Some((call, view.tool(&call.tool)?))
 }
 

@@ -12,8 +12,7 @@ use crate::{
     base::wording::{closest, duration, list},
     clients::tool_limits::{CONSUMERS, Consumer},
     evidence::Exchange,
-    mcp::{ECHO_MARKER, Revision},
-    options::Arguments,
+    mcp::{Arguments, ECHO_MARKER, Revision},
     rules::{
         Finding, Findings, View,
         protocol::RESULT_SHAPE,
@@ -120,7 +119,7 @@ fn is_echo(view: &View, call: &Exchange) -> bool {
 }
 
 fn expected_text<'a>(view: &View<'a>) -> Option<&'a str> {
-    view.evidence.options.call.as_ref()?.expect_text.as_deref()
+    view.options.call.as_ref()?.expect_text.as_deref()
 }
 
 fn has_marker(result: &Value) -> bool {

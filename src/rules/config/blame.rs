@@ -18,7 +18,7 @@ pub(super) fn weigh(view: &View, finding: Finding) -> Finding {
         // A program that was never found has not seen its arguments or variables.
         None => view.failed_start().is_none_or(|run| run.spawn_error().is_none()),
         Some(change) => match view.trial(change) {
-            Some(trial) => symptom(&View::new(&trial.evidence)).is_none(),
+            Some(trial) => symptom(&View::new(&trial.investigation)).is_none(),
             // As an error, its fix is tried before costlier experiments.
             None => view.source == Source::Check,
         },
@@ -33,7 +33,7 @@ pub(super) fn weigh(view: &View, finding: Finding) -> Finding {
 /// `finding` as an error, but only once the trial of its fix has got the server going.
 pub(super) fn convict(view: &View, finding: Finding) -> Finding {
     let trial = finding.fix.as_ref().and_then(|fix| view.trial(fix.change.as_ref()?));
-    let is_cured = trial.is_some_and(|trial| View::new(&trial.evidence).revision().is_some());
+    let is_cured = trial.is_some_and(|trial| View::new(&trial.investigation).revision().is_some());
     if is_cured { weigh(view, finding) } else { finding }
 }
 

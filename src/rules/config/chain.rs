@@ -2,10 +2,9 @@
 
 use crate::{
     base::Layer,
-    config::{ConfigChange, Depth, rewrite},
-    diagnosis::{self, Diagnosis},
-    evidence::{Source, Trial},
-    rules::{Finding, Findings, Fix, Rule, Severity, View},
+    config::{Depth, rewrite},
+    evidence::Source,
+    rules::{Finding, Findings, Fix, Rule, Severity, Trial, View},
     target::Change,
 };
 
@@ -32,7 +31,7 @@ pub fn check(view: &View, found: &mut Findings) {
     }
     let trial = fix.change.as_ref().and_then(|change| view.trial(change));
     finding.fix = Some(fix);
-    if let Some(trial) = trial.filter(|trial| !is_gated && !diagnosis::is_conclusive(view, trial)) {
+    if let Some(trial) = trial.filter(|trial| !is_gated && !trial.is_conclusive(view)) {
         *finding = with_obstacle(finding.clone(), view, trial);
     }
 }
@@ -41,13 +40,13 @@ pub fn check(view: &View, found: &mut Findings) {
 fn extended(view: &View, fix: &Fix) -> Option<Fix> {
     let change @ Change::Config(first) = fix.change.as_ref()? else { return None };
     let trial = view.trial(change)?;
-    let cause = cause_of(trial)?;
+    let cause = trial.root_cause.as_ref()?;
     let next = cause.fix.as_ref()?;
-    let is_needed = next.proven && !diagnosis::is_conclusive(view, trial);
-    if !is_config_error(&cause) && !is_needed {
+    let is_needed = next.proven && !trial.is_conclusive(view);
+    if !is_config_error(cause) && !is_needed {
         return None;
     }
-    let second = rewrite::translate(trial.evidence.config.as_ref()?, next.change.as_ref()?).ok()?;
+    let second = rewrite::translate(trial.investigation.config.as_ref()?, next.change.as_ref()?).ok()?;
     if first.edits.ends_with(&second) {
         return None;
     }
@@ -61,22 +60,17 @@ fn extended(view: &View, fix: &Fix) -> Option<Fix> {
 
 /// `finding`, with why the trial of its fix did not get the server started.
 fn with_obstacle(finding: Finding, view: &View, trial: &Trial) -> Finding {
-    if ConfigChange::withholds_secret(view, &trial.evidence) {
+    if trial.investigation.config.as_ref().is_some_and(|edited| view.withholds_secret(edited)) {
         let finding = finding.evidence("the fix gives the server a secret from your shell, so it was not tried");
         return finding.lifted_by(["--share-env"]);
     }
-    let Some(cause) = cause_of(trial) else { return finding };
+    let Some(cause) = trial.root_cause.clone() else { return finding };
     let (code, message) = (cause.rule.code, &cause.message);
     if cause.severity != Severity::Stop {
         return finding.evidence(format!("with the fix, the next fault is `{code}`: {message}"));
     }
     let finding = finding.evidence(format!("the trial of the fix stopped at `{code}`: {message}"));
     finding.evidence_lines(cause.evidence).lifted_by(cause.fix.map(|fix| fix.flags).unwrap_or_default())
-}
-
-fn cause_of(trial: &Trial) -> Option<Finding> {
-    trial.root_cause?;
-    Diagnosis::new(&trial.evidence).root_cause().cloned()
 }
 
 fn is_config_error(finding: &Finding) -> bool {

@@ -3,7 +3,8 @@
 use super::{Judged, Outcome, judge};
 use crate::{
     base::{Layer, wording},
-    evidence::{Evidence, Source},
+    evidence::Source,
+    policy::Situation,
     rules::{Finding, Findings, Severity, View, baseline, launch::bridged_urls, privacy},
 };
 
@@ -46,9 +47,9 @@ pub fn check(view: &View, found: &mut Findings) {
 }
 
 /// Whether the probes would reach an HTTP server, directly or through a bridge, and nobody has agreed to that.
-pub fn needs_approval(evidence: &Evidence) -> bool {
-    let is_bridged = || evidence.target.launch().is_some_and(|launch| !bridged_urls(launch).is_empty());
-    !evidence.conform.is_approved && (evidence.target.remote().is_some() || is_bridged())
+pub fn needs_approval(situation: &Situation) -> bool {
+    let is_bridged = || situation.target.launch().is_some_and(|launch| !bridged_urls(launch).is_empty());
+    !situation.options.allow.risky_probes && (situation.target.remote().is_some() || is_bridged())
 }
 
 fn not_approved() -> Finding {

@@ -12,11 +12,8 @@ use super::{
 };
 use crate::{
     base::Layer,
-    evidence::{
-        Attempt,
-        launch::{Installed, Runtime, version_numbers},
-    },
-    rules::{Finding, View},
+    evidence::launch::{Installed, Runtime, version_numbers},
+    rules::{Attempt, Finding, View},
     target::{Command, Language, Launch},
 };
 

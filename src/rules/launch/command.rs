@@ -213,7 +213,7 @@ fn no_interpreter(view: &View, launch: &Launch, script: &Path, interpreter: &str
 pub fn with_first(finding: Finding, view: &View, remedies: Vec<Remedy>) -> Finding {
     let Some(first) = remedies.first().cloned() else { return finding };
     let finding = mend(finding.fix(first.summary), view, remedies);
-    let next = view.trial(&first.change).and_then(|trial| trial.root_cause);
+    let next = view.trial(&first.change).and_then(|trial| trial.root_cause_code());
     let is_unmended = finding.fix.as_ref().is_some_and(|fix| fix.change.is_none());
     finding.evidence_lines(next.filter(|_| is_unmended).map(|code| format!("with the fix, the next fault is `{code}`")))
 }

@@ -12,9 +12,9 @@ use super::{
 use crate::{
     base::{Layer, Platform, variable, wording::list},
     clients::Field,
-    evidence::{Attempt, Source},
+    evidence::Source,
     redact::is_harmless,
-    rules::{Finding, Findings, View, advice::pass_on},
+    rules::{Attempt, Finding, Findings, View, advice::pass_on},
     target::{Change, Command, Launch},
 };
 

@@ -6,7 +6,7 @@ use super::{failure::Failure, signatures::Topic};
 use crate::{
     base::wording::list,
     evidence::Source,
-    options::Permissions,
+    policy::Permissions,
     rules::{Finding, Findings, View, web},
     target::{
         Command, Launch, Target, may_contact,

@@ -28,7 +28,7 @@ pub fn mend(finding: Finding, view: &View, mut remedies: Vec<Remedy>) -> Finding
     // These faults come only once the code has loaded, so a remedy that leads to one has done its part.
     let later = [&ENV_MISSING, &PORT_IN_USE, &ALREADY_RUNNING].map(|rule| rule.code);
     for Remedy { summary, change } in remedies {
-        match view.trial(&change).and_then(|trial| trial.root_cause).filter(|code| *code != finding.rule.code) {
+        match view.trial(&change).and_then(|trial| trial.root_cause_code()).filter(|code| *code != finding.rule.code) {
             Some(code) if code == UNPINNED_INSTALL.code => {
                 let finding = finding.evidence("the fix could not be tried without a download").fix(summary);
                 return finding.change(change).lifted_by(["--allow-install"]);

@@ -53,8 +53,7 @@ pub fn check(view: &View, found: &mut Findings) {
     if outputs.is_empty() {
         return;
     }
-    let mut redactor = Redactor::default();
-    redactor.learn_given(view);
+    let redactor = view.redactor_for_given();
     let mut exposed = Exposed::default();
     outputs.iter().for_each(|output| exposed.search(output, &redactor));
     found.extend(exposed.secret_finding(view));

@@ -10,11 +10,8 @@ use url::Url;
 use super::hitch::{Hitch, address, blame, changed_address, last_trace, use_url};
 use crate::{
     base::Layer,
-    evidence::{
-        Attempt,
-        http::{Dial, Fault, Stage, TlsProblem},
-    },
-    rules::{Finding, Findings, View},
+    evidence::http::{Dial, Fault, Stage, TlsProblem},
+    rules::{Attempt, Finding, Findings, View},
     target::is_loopback,
 };
 

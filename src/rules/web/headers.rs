@@ -6,12 +6,9 @@ use super::{
 };
 use crate::{
     base::{Layer, wording},
-    evidence::{
-        Attempt,
-        http::{Refusal, SESSION_HEADER, Trace, refusal},
-    },
+    evidence::http::{Refusal, SESSION_HEADER, Trace, refusal},
     mcp::{self, Era},
-    rules::{Finding, Findings, View},
+    rules::{Attempt, Finding, Findings, View},
     target::{Change, RemoteChange, is_loopback},
 };
 

@@ -5,12 +5,12 @@ use url::Url;
 use crate::{
     base::Layer,
     evidence::{
-        Conversation, Event, Exchange, Opening, Purpose, Sender, Trial,
+        Conversation, Event, Exchange, Opening, Purpose, Sender,
         http::{Connection, Failure, Fault, Probe, Trace},
         oauth,
     },
     mcp::{self, Era, Message},
-    rules::{Finding, Findings, View},
+    rules::{Finding, Findings, Trial, View},
     target::{Change, RemoteChange},
 };
 
@@ -232,7 +232,7 @@ pub fn changed_address(change: &Change) -> Option<String> {
 
 /// What became of a trial's last opening.
 pub fn last_trace(trial: &Trial) -> Trace<'_> {
-    let events = trial.evidence.runs.last().into_iter().flat_map(|run| run.iter());
+    let events = trial.investigation.runs.last().into_iter().flat_map(|run| run.iter());
     Trace::new(events.filter_map(|event| if let Event::Http(http) = event { Some(http) } else { None }))
 }
 

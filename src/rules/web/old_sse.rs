@@ -4,10 +4,10 @@ use super::hitch::{Hitch, address, blame, gateway_name, outcome};
 use crate::{
     base::Layer,
     evidence::{
-        Attempt, Carrier, Source,
+        Carrier, Source,
         http::{EVENT_STREAM, Fault, Probe, Stage, Trace},
     },
-    rules::{Finding, Findings, View},
+    rules::{Attempt, Finding, Findings, View},
     target::{Change, HttpTransport, RemoteChange},
 };
 

@@ -8,9 +8,9 @@ use super::{
 };
 use crate::{
     base::Layer,
-    evidence::{Attempt, Carrier, Opening},
+    evidence::{Carrier, Opening},
     mcp,
-    rules::{Finding, Findings, View},
+    rules::{Attempt, Finding, Findings, View},
     target::is_loopback,
 };
 
@@ -116,7 +116,7 @@ fn with_other_path(hitch: &Hitch, finding: Finding) -> Finding {
         Attempt::Untried(change) => finding.change(change),
         Attempt::NoneWorked => {
             let has_other_transport =
-                |change: &&_| view.trial(change).is_some_and(|t| t.root_cause == Some(WRONG_TRANSPORT.code));
+                |change: &&_| view.trial(change).is_some_and(|t| t.root_cause_code() == Some(WRONG_TRANSPORT.code));
             match candidates.iter().find(has_other_transport).and_then(changed_address) {
                 Some(url) => finding
                     .fix(format!("Use `{url}`, and change the entry's type: that URL speaks the other HTTP transport")),

@@ -21,10 +21,10 @@ use super::{Recording, tape::Tape};
 use crate::{
     base::shortage::Shortage,
     engine::launch::{self, Survey},
-    evidence::{Evidence, Exit, View},
-    options::Options,
+    evidence::Exit,
+    policy::Options,
     recording::format::Obstacle,
-    rules::{self, Severity},
+    rules::{self, Investigation, Severity, View},
     target::Target,
 };
 
@@ -61,9 +61,10 @@ pub async fn relay_stdio(
 
 /// What a check would say of the command, here and with this environment.
 async fn obstacle(target: &Target) -> Option<Obstacle> {
-    let mut evidence = Evidence::new(target.clone(), Options::default());
-    launch::perform(Survey::Resolve, &mut evidence).await;
-    let finding = rules::apply(&View::new(&evidence)).list.into_iter().find(|it| it.severity == Severity::Error)?;
+    let mut investigation = Investigation::of_target(target.clone(), Options::default());
+    launch::perform(Survey::Resolve, &mut investigation).await;
+    let finding =
+        rules::apply(&View::new(&investigation)).list.into_iter().find(|it| it.severity == Severity::Error)?;
     let (code, fix) = (finding.rule.code.to_owned(), finding.fix?.summary);
     Some(Obstacle { code, message: finding.message, evidence: finding.evidence, fix })
 }

@@ -22,11 +22,8 @@ use super::{
 };
 use crate::{
     base::Host,
-    evidence::{
-        Evidence,
-        http::{Connection, Failure, Fault, HttpEvent, Proxy, Stage},
-    },
-    target::{Route, is_credential_header, is_loopback, may_contact, url_has_credential},
+    evidence::http::{Connection, Failure, Fault, HttpEvent, Proxy, Stage},
+    target::{Route, Target, is_credential_header, is_loopback, may_contact, url_has_credential},
 };
 
 /// Node's limit, from DNS to the end of the TLS handshake.
@@ -72,10 +69,10 @@ pub struct Body {
 }
 
 impl Client {
-    /// With the route and the permissions of a check.
-    pub fn new(evidence: &Evidence) -> Self {
-        let route = evidence.target.remote().map(|remote| remote.route.clone()).unwrap_or_default();
-        Self::with(route, &evidence.target.host, &evidence.options.allow.hosts)
+    /// With the route that leads to `target`.
+    pub fn new(target: &Target, allowed_hosts: &[String]) -> Self {
+        let route = target.remote().map(|remote| remote.route.clone()).unwrap_or_default();
+        Self::with(route, &target.host, allowed_hosts)
     }
 
     pub fn with(route: Route, host: &Host, allowed_hosts: &[String]) -> Self {

@@ -15,10 +15,11 @@ use super::{
 use crate::{
     base::limits::Limit,
     evidence::{
-        Carrier, Event, Evidence, Run,
+        Carrier, Event, Run,
         http::{Aside, EVENT_STREAM, Failure, Fault, HttpEvent, SESSION_HEADER, Trace},
     },
     mcp::{self, Era, Message},
+    target::Target,
     wire::Next,
 };
 
@@ -65,8 +66,8 @@ enum Step {
 
 impl HttpWire {
     /// `None` unless the target is a URL. Nothing is sent yet. The run's `carrier` selects the transport.
-    pub fn new(evidence: &Evidence) -> Option<Self> {
-        evidence.target.remote().map(|remote| Self::with(Client::new(evidence), Channel::new(remote)))
+    pub fn new(target: &Target, allowed_hosts: &[String]) -> Option<Self> {
+        target.remote().map(|remote| Self::with(Client::new(target, allowed_hosts), Channel::new(remote)))
     }
 
     pub fn with(client: Client, channel: Channel) -> Self {

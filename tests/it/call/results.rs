@@ -2,9 +2,9 @@ use std::time::Duration;
 
 use mcptriage::{
     base::Layer,
-    evidence::{Carrier, Event, Evidence, Purpose, Run, Sender, View},
+    evidence::{Carrier, Event, Purpose, Run, Sender},
     mcp::{Message, requests},
-    rules::{self, Finding},
+    rules::{self, Finding, Investigation, View},
     target::{Endpoint, Target},
 };
 use serde_json::{Value, json};
@@ -145,9 +145,10 @@ fn judge(mut reply: Value, seconds: u64) -> Vec<Finding> {
     let mut run = Run::new(Purpose::Ordinary, Sender::Mcptriage, Carrier::Stdio);
     run.push_at(Duration::ZERO, Event::Sent(requests::request(1, "tools/call", json!({"name": "tide"}))));
     run.push_at(Duration::from_secs(seconds), Event::Received(Message::from_json(reply)));
-    let mut evidence = Evidence::new(Target::new("tides", Endpoint::Absent, Default::default()), Default::default());
-    evidence.runs.push(run);
-    let found = rules::apply(&View::new(&evidence)).list;
+    let mut investigation =
+        Investigation::of_target(Target::new("tides", Endpoint::Absent, Default::default()), Default::default());
+    investigation.evidence.runs.push(run);
+    let found = rules::apply(&View::new(&investigation)).list;
     found.into_iter().filter(|finding| finding.layer == Layer::Call).collect()
 }
 

@@ -7,8 +7,7 @@ use mcptriage::{
         Selection,
         rewrite::{self, Written},
     },
-    evidence::{Evidence, View},
-    rules,
+    rules::{self, Investigation, View},
     target::Change,
 };
 use proptest::{
@@ -37,14 +36,14 @@ proptest! {
         let lines = render(&layout, &args, &env);
         let text: String = lines.iter().map(|(_, line)| format!("{line}{}", layout.newline)).collect();
         let before = load(layout.client, &text);
-        let edits = rewrite::edits(&before[1], &change).unwrap();
+        let edits = rewrite::edits(before[1].config.as_ref().unwrap(), &before[1].target, &change).unwrap();
         let edited = edits.edited(&text, &before[1].config.as_ref().unwrap().file).unwrap();
 
         let after = load(layout.client, &edited);
         prop_assert_eq!(after.len(), 3);
         prop_assert_eq!(after[0].target.launch(), before[0].target.launch());
         prop_assert_eq!(after[2].target.launch(), before[2].target.launch());
-        let tried = before[1].changed(&change);
+        let tried = mcptriage::engine::trial::prepare(&before[1], &change);
         prop_assert_eq!(after[1].target.launch(), tried.target.launch());
 
         let touched = if matches!(change, Change::Command { .. }) { "command" } else { "env" };
@@ -65,10 +64,10 @@ proptest! {
             let start = text.floor_char_boundary(at.index(text.len()));
             text.replace_range(start..text.floor_char_boundary(start + length), typed);
         }
-        for evidence in load(layout.client, &text) {
-            for finding in rules::apply(&View::new(&evidence)).list {
+        for investigation in load(layout.client, &text) {
+            for finding in rules::apply(&View::new(&investigation)).list {
                 prop_assert!(finding.location.is_none_or(|location| location.position().0 <= text.lines().count() + 1));
-                finding.fix.and_then(|fix| fix.change).inspect(|change| drop(evidence.changed(change)));
+                finding.fix.and_then(|fix| fix.change).inspect(|change| drop(mcptriage::engine::trial::prepare(&investigation, change)));
             }
         }
     }
@@ -79,7 +78,7 @@ fn an_entry_written_for_a_client_reads_back_and_can_be_wrapped() {
     for client in clients::PROFILES {
         let written = Written::Command(vec!["run".into(), "a \"b\"".into()]);
         let first = load(client.id, &rewrite::new_entry(client, "notes", &written));
-        let wrapped = rewrite::entry(&first[0], |written| match written {
+        let wrapped = rewrite::entry(first[0].config.as_ref().unwrap(), &first[0].target, |written| match written {
             Written::Command(words) => Written::Command([vec!["wrap".into(), "--".into()], words].concat()),
             url => url,
         });
@@ -88,8 +87,8 @@ fn an_entry_written_for_a_client_reads_back_and_can_be_wrapped() {
 
         let remote =
             load(client.id, &rewrite::new_entry(client, "notes", &Written::Url("http://localhost/mcp".into())));
-        for evidence in second.iter().chain(&remote) {
-            let found = rules::apply(&View::new(evidence)).list;
+        for investigation in second.iter().chain(&remote) {
+            let found = rules::apply(&View::new(investigation)).list;
             assert!(
                 found.iter().all(|finding| finding.layer != mcptriage::base::Layer::Config),
                 "{}: {found:?}",
@@ -237,11 +236,11 @@ fn yaml(layout: &Layout, name: &str, args: &[String], env: &[String]) -> Lines {
     lines
 }
 
-fn load(client: &str, text: &str) -> Vec<Evidence> {
+fn load(client: &str, text: &str) -> Vec<Investigation> {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, text).unwrap();
     let selection =
         Selection { files: vec![file.path().into()], client: clients::find(client), ..Selection::default() };
     let host = Host { env: [("NOTES_DIR".into(), "/srv/notes".into())].into(), cwd: "/".into(), ..Host::default() };
-    mcptriage::config::load(&selection, &host, &Default::default()).unwrap()
+    mcptriage::engine::load(&selection, &host, &Default::default()).unwrap()
 }

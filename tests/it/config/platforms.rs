@@ -7,8 +7,7 @@ use mcptriage::{
     },
     clients,
     config::Selection,
-    evidence::{Evidence, View},
-    rules::{self, Finding, Severity},
+    rules::{self, Finding, Investigation, Severity, View},
 };
 use serde_json::{Value, json};
 
@@ -87,7 +86,7 @@ fn a_windows_command_line_keeps_its_backslashes_when_it_is_divided() {
     let line = r#""C:\Program Files\nodejs\node.exe" C:\notes\server.js"#;
     let found = discover(Windows, &[(DESKTOP, servers(json!({ "command": line })))], &[]);
     let change = find(&found[0], "command-has-arguments").unwrap().fix.unwrap().change.unwrap();
-    let fixed = found[0].changed(&change);
+    let fixed = mcptriage::engine::trial::prepare(&found[0], &change);
     let words: Vec<_> = fixed.target.launch().unwrap().words().collect();
     assert_eq!(words, [r"C:\Program Files\nodejs\node.exe", r"C:\notes\server.js"]);
 
@@ -99,7 +98,7 @@ fn servers(entry: Value) -> Value {
     json!({ "mcpServers": { "notes": entry } })
 }
 
-fn discover(platform: Platform, files: &[(&str, Value)], shell: &[(&str, &str)]) -> Vec<Evidence> {
+fn discover(platform: Platform, files: &[(&str, Value)], shell: &[(&str, &str)]) -> Vec<Investigation> {
     let home = tempfile::tempdir().unwrap();
     for (path, content) in files {
         let path = home.path().join(path);
@@ -108,9 +107,9 @@ fn discover(platform: Platform, files: &[(&str, Value)], shell: &[(&str, &str)])
     }
     let env = shell.iter().map(|(name, value)| (name.to_string(), value.to_string())).collect();
     let host = Host { platform, home: Some(home.path().into()), cwd: home.path().into(), env };
-    mcptriage::config::load(&Selection::default(), &host, &Default::default()).unwrap_or_default()
+    mcptriage::engine::load(&Selection::default(), &host, &Default::default()).unwrap_or_default()
 }
 
-fn find(evidence: &Evidence, code: &str) -> Option<Finding> {
-    rules::apply(&View::new(evidence)).list.into_iter().find(|finding| finding.rule.code == code)
+fn find(investigation: &Investigation, code: &str) -> Option<Finding> {
+    rules::apply(&View::new(investigation)).list.into_iter().find(|finding| finding.rule.code == code)
 }

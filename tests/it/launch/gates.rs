@@ -2,7 +2,7 @@
 
 use mcptriage::{
     base::Host,
-    options::Permissions,
+    policy::Permissions,
     rules::launch::{Gate, foreseen_gates},
     target::{Endpoint, Launch, Target},
 };

@@ -6,21 +6,21 @@ use mcptriage::{
         ConfigChange, Selection,
         syntax::{Edit, KeyPath},
     },
-    evidence::Evidence,
+    rules::Investigation,
 };
 
 use crate::support::Sandbox;
 
-fn load(name: &str, text: &str) -> Vec<Evidence> {
+fn load(name: &str, text: &str) -> Vec<Investigation> {
     let sandbox = Sandbox::new();
     let selection = Selection { files: vec![sandbox.write(name, text).into()], ..Selection::default() };
-    mcptriage::config::load(&selection, &Host { cwd: sandbox.root.clone(), ..Host::default() }, &Default::default())
+    mcptriage::engine::load(&selection, &Host { cwd: sandbox.root.clone(), ..Host::default() }, &Default::default())
         .unwrap()
 }
 
-fn tried(server: &Evidence, edit: impl FnOnce(KeyPath) -> Edit) -> Evidence {
+fn tried(server: &Investigation, edit: impl FnOnce(KeyPath) -> Edit) -> Investigation {
     let path = server.config.as_ref().unwrap().entry.as_ref().unwrap().path.clone();
-    server.changed(&ConfigChange::of([edit(path)]).unwrap())
+    mcptriage::engine::trial::prepare(server, &ConfigChange::of([edit(path)]).unwrap())
 }
 
 /// Reading the whole file for each entry's trial would take quadratic time.
@@ -36,7 +36,7 @@ fn a_trial_reads_only_its_own_entry() {
         for server in &servers[1..] {
             let trial = tried(server, |path| Edit::Set(path.key(key), "y".into()));
             assert!(trial.target.launch().unwrap().words().eq(["y", &server.target.name]), "{name}");
-            assert_eq!(trial.config.unwrap().file.servers().len(), 1, "{name}");
+            assert_eq!(trial.evidence.config.unwrap().file.servers().len(), 1, "{name}");
         }
     }
 }
@@ -48,6 +48,6 @@ fn a_trial_reads_the_other_entries_where_they_matter() {
     assert!(trial.target.launch().unwrap().words().eq(["y", "z"]));
 
     let servers = load("a.json", r#"{"mcpServers": {"a": {"command": "x"}, "b": {"command": "x"}}}"#);
-    let name_after = |new: &str| tried(&servers[1], |path| Edit::Rename(path, new.into())).target.name;
+    let name_after = |new: &str| tried(&servers[1], |path| Edit::Rename(path, new.into())).evidence.target.name;
     assert_eq!([name_after("a"), name_after("c")], ["b", "c"]);
 }

@@ -11,15 +11,16 @@ use mcptriage::{
     config::Selection,
     diagnosis::Diagnosis,
     evidence::{
-        Carrier, Event, Evidence, Exit, Purpose, Run, Sender, Wait,
+        Carrier, Event, Exit, Purpose, Run, Sender, Wait,
         http::{EVENT_STREAM, HttpEvent},
         oauth::{Challenge, Claims},
     },
-    mcp::{self, Message, Revision, requests},
-    options::{Arguments, Call, Options},
+    mcp::{self, Arguments, Call, Message, Revision, requests},
+    policy::Options,
     recording::{self, Starts},
     redact::Redactor,
     report::{Context, Format, Report, Warnings},
+    rules::Investigation,
     schema::{self, Fit},
     target::{Endpoint, Launch, Remote, Target},
     wire::{framer::Framer, http::BodyDecoder},
@@ -80,10 +81,10 @@ pub fn config(input: &[u8]) {
     let host = Host { cwd: folder.path().into(), home: Some(folder.path().into()), env, ..Host::default() };
     for client in [None, Some(PROFILES[input.len() % PROFILES.len()])] {
         let selection = Selection { files: vec!["config".into()], client, ..Selection::default() };
-        let servers = mcptriage::config::load(&selection, &host, &Options::default()).unwrap();
+        let servers = mcptriage::engine::load(&selection, &host, &Options::default()).unwrap();
         for server in &servers {
             let changes = Diagnosis::new(server).findings.into_iter().filter_map(|finding| finding.fix?.change);
-            changes.for_each(|change| drop(Diagnosis::new(&server.changed(&change))));
+            changes.for_each(|change| drop(Diagnosis::new(&mcptriage::engine::trial::prepare(server, &change))));
         }
         report(&servers);
     }
@@ -92,7 +93,8 @@ pub fn config(input: &[u8]) {
 /// Any text can be a recording or a client's log.
 pub fn history(input: &[u8]) {
     if let Ok(servers) = recording::read(input, None, &Host::default(), Starts::Recent) {
-        report(&servers);
+        let servers = servers.into_iter().map(|evidence| Investigation::new(evidence, Options::default()));
+        report(&servers.collect::<Vec<_>>());
     }
 }
 
@@ -157,14 +159,14 @@ pub fn server(input: &[u8]) {
     };
     let call = Call { tool: "echo".into(), arguments: Arguments::Echo, expect_text: None };
     let options = Options { call: Some(call), ..Options::default() };
-    let mut evidence = Evidence::new(Target::from_endpoint(endpoint, Host::default()), options);
+    let mut investigation = Investigation::of_target(Target::from_endpoint(endpoint, Host::default()), options);
     let mut run = Run::new(Purpose::Ordinary, Sender::Mcptriage, carrier);
     if carrier == Carrier::Stdio {
         run.push(Event::Spawned);
     }
     for (request, output) in requests(text.contains("supportedVersions")).into_iter().zip(text.split("\n--\n")) {
         run.push(Event::Sent(request));
-        match evidence.target.remote() {
+        match investigation.target.remote() {
             Some(remote) => answer_over_http(output, remote, &mut run),
             None => answer_over_stdio(output, &mut run),
         }
@@ -175,8 +177,8 @@ pub fn server(input: &[u8]) {
         _ => {}
     }
     run.push(Event::Finished);
-    evidence.runs.push(run);
-    report(&[evidence]);
+    investigation.evidence.runs.push(run);
+    report(&[investigation]);
 }
 
 fn requests(is_modern: bool) -> Vec<Message> {
@@ -210,7 +212,7 @@ fn answer_over_http(output: &str, remote: &Remote, run: &mut Run) {
 }
 
 /// Writes every format. None may show the secret, or pass on a control character.
-fn report(servers: &[Evidence]) {
+fn report(servers: &[Investigation]) {
     for format in Format::value_variants() {
         let report = Report::for_reader(format.reader(), servers, &Context::default());
         let written = format.render(&report, Warnings::Allowed).unwrap();

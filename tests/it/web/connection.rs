@@ -8,12 +8,12 @@ use std::{
 use mcptriage::{
     base::Host,
     evidence::{
-        Carrier, Event, Evidence, Purpose, Run, Sender, View,
+        Carrier, Event, Purpose, Run, Sender,
         http::{Dial, Failure, Fault, HttpEvent},
     },
     mcp::requests,
-    options::{Options, Permissions},
-    rules,
+    policy::{Options, Permissions},
+    rules::{self, Investigation, View},
     target::{Endpoint, Remote, Target},
 };
 
@@ -106,12 +106,12 @@ fn a_host_that_drops_connection_attempts() {
     let url: url::Url = "https://mcp.test/mcp".parse().unwrap();
     let target = Target::new("web", Endpoint::Url(Box::new(Remote::new(url.clone()))), Host::default());
     let allow = Permissions { hosts: vec!["mcp.test".to_owned()], ..Permissions::default() };
-    let mut evidence = Evidence::new(target, Options { allow, ..Options::default() });
+    let mut investigation = Investigation::of_target(target, Options { allow, ..Options::default() });
     let fault = Fault::Tcp(vec![Dial { address: ([192, 0, 2, 1], 443).into(), error: ErrorKind::TimedOut }]);
     let mut run = Run::new(Purpose::Ordinary, Sender::Mcptriage, Carrier::StreamableHttp);
     run.push(Event::Sent(requests::request(1, "initialize", json!({}))));
     run.push(Event::Http(HttpEvent::Failed(Box::new(Failure { url, proxy: None, at_proxy: false, fault }))));
-    evidence.runs.push(run);
-    let found = rules::apply(&View::new(&evidence));
+    investigation.evidence.runs.push(run);
+    let found = rules::apply(&View::new(&investigation));
     assert_eq!(found.list.iter().map(|finding| finding.rule.code).collect::<Vec<_>>(), ["host-unreachable"]);
 }

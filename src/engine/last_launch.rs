@@ -6,8 +6,11 @@ use std::{
     path::PathBuf,
 };
 
-use super::{Origin, facts::LastLaunch};
-use crate::{base::Host, recording::logs};
+use crate::{
+    base::Host,
+    config::{Origin, facts::LastLaunch},
+    recording::logs,
+};
 
 /// How much of the end of a log is read.
 const TAIL: u64 = 1 << 20;

@@ -2,16 +2,14 @@
 
 use std::ops::Deref;
 
-use super::{Carrier, Conversation, Event, Evidence, Exchange, Listing, Opening, Purpose, Run, Trial, Wait};
+use super::{Carrier, Conversation, Event, Evidence, Exchange, Listing, Opening, Purpose, Run};
 use crate::{
-    base::Layer,
     mcp::{self, Era, Revision, Tool},
     recording::Note,
-    target::Change,
 };
 
 #[derive(Debug)]
-pub struct View<'a> {
+pub struct Observations<'a> {
     pub evidence: &'a Evidence,
     /// Every run, experiments included.
     pub conversations: Vec<Conversation<'a>>,
@@ -21,16 +19,7 @@ pub struct View<'a> {
     pub listings: Vec<Listing<'a>>,
 }
 
-/// How far a search through candidate changes has got.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Attempt {
-    Worked(Change),
-    /// The next one to try. Put it in a fix, or propose it, and the probe will.
-    Untried(Change),
-    NoneWorked,
-}
-
-impl<'a> View<'a> {
+impl<'a> Observations<'a> {
     pub fn new(evidence: &'a Evidence) -> Self {
         let conversations: Vec<_> = evidence.runs.iter().map(Conversation::new).collect();
         let ordinary = || conversations.iter().filter(|talk| talk.run.purpose == Purpose::Ordinary);
@@ -71,12 +60,6 @@ impl<'a> View<'a> {
     /// Whether a client's log says that it connected, which may be all that it says.
     pub fn is_logged_as_connected(&self) -> bool {
         self.runs.iter().any(|run| run.iter().any(|event| matches!(event, Event::Noted(Note::Connected(_)))))
-    }
-
-    /// Whether a handshake has used up the limit that the user gave it.
-    pub fn missed_connect_timeout(&self) -> bool {
-        let gave_up = |opening: &Opening| opening.exchange.iter().any(|it| matches!(it, Event::GaveUp(Wait::Full)));
-        self.options.connect_timeout.is_some() && self.openings.iter().any(gave_up)
     }
 
     /// The first ordinary run that failed to spawn or died, if the server never sent a message at all.
@@ -121,35 +104,9 @@ impl<'a> View<'a> {
     pub fn tool(&self, name: &str) -> Option<&'a Tool> {
         self.tools().iter().copied().find(|tool| tool.name() == name)
     }
-
-    pub fn trial(&self, change: &Change) -> Option<&'a Trial> {
-        self.evidence.trials.iter().find(|trial| trial.change == *change)
-    }
-
-    /// Goes through `candidates` in order, for the first that gets the target through `layer`.
-    pub fn attempt(&self, candidates: impl IntoIterator<Item = Change>, layer: Layer) -> Attempt {
-        for change in candidates {
-            match self.trial(&change) {
-                Some(trial) if trial.passed(layer) => return Attempt::Worked(change),
-                Some(_) => {}
-                None => return Attempt::Untried(change),
-            }
-        }
-        Attempt::NoneWorked
-    }
 }
 
-impl Attempt {
-    /// The change for a fix to carry: the one that worked, or the next to try.
-    pub fn change(self) -> Option<Change> {
-        match self {
-            Self::Worked(change) | Self::Untried(change) => Some(change),
-            Self::NoneWorked => None,
-        }
-    }
-}
-
-impl Deref for View<'_> {
+impl Deref for Observations<'_> {
     type Target = Evidence;
 
     fn deref(&self) -> &Evidence {

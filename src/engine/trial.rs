@@ -1,0 +1,55 @@
+//! The start and the end of a trial: a check of the target with one thing changed.
+
+use crate::{
+    base::Layer,
+    config::{ConfigChange, Depth},
+    diagnosis::Diagnosis,
+    evidence::Source,
+    policy::Options,
+    rules::{Investigation, Trial},
+    target::{Change, Endpoint},
+};
+
+/// The starting point of a trial of `change`.
+pub fn prepare(original: &Investigation, change: &Change) -> Investigation {
+    let options =
+        Options { call: None, inspection: None, quick: true, learn_versions: false, ..original.options.clone() };
+    let mut trial = Investigation::new(original.evidence.unstarted(), options);
+    trial.evidence.source = Source::Trial;
+    match change {
+        Change::Config(edit) => edit_config(edit, &mut trial),
+        _ => change.apply(&mut trial.evidence.target),
+    }
+    trial
+}
+
+/// Diagnoses a trial that has been run.
+pub(super) fn conclude(change: Change, investigation: Investigation) -> Trial {
+    let diagnosis = Diagnosis::new(&investigation);
+    Trial {
+        change,
+        investigation,
+        passed_layers: Layer::ALL.into_iter().filter(|layer| diagnosis.layers.get(*layer).is_passed()).collect(),
+        root_cause: diagnosis.root_cause().cloned(),
+        codes: diagnosis.findings.iter().map(|finding| finding.rule.code).collect(),
+    }
+}
+
+fn edit_config(edit: &ConfigChange, trial: &mut Investigation) {
+    let Some(before) = &trial.config else { return };
+    let Some((facts, mut target)) = edit.reread(before, &trial.target) else { return };
+    // The entry is still judged, but not started.
+    if trial.situation().withholds_secret(&facts) {
+        target.endpoint = Endpoint::Absent;
+    }
+    if edit.depth == Depth::Diagnose {
+        // It stays an experiment, which asks for no login and is compared with no baseline.
+        if let Endpoint::Url(remote) = &mut target.endpoint {
+            remote.login = None;
+        }
+        trial.options.baseline = None;
+        trial.evidence.source = Source::Check;
+    }
+    trial.evidence.target = target;
+    trial.evidence.config = Some(facts);
+}

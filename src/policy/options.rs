@@ -1,0 +1,63 @@
+//! What the user asked a check to do, and what they permitted.
+
+use std::{sync::Arc, time::Duration};
+
+use super::Baseline;
+use crate::{
+    mcp::{Call, Inspection, Revision},
+    target::Target,
+};
+
+const USUAL_TIMEOUT: Duration = Duration::from_secs(30);
+const LONGEST_TIMEOUT: Duration = Duration::from_secs(120);
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub call: Option<Call>,
+    pub inspection: Option<Inspection>,
+    pub expect_tools: Vec<String>,
+    /// Revisions that the server must speak.
+    pub protocols: Vec<Revision>,
+    /// The longest wait for one answer, when the user chose it.
+    pub timeout: Option<Duration>,
+    /// The longest wait for the handshake, when the user gave it a limit of its own.
+    pub connect_timeout: Option<Duration>,
+    /// One opening only: no second era, no restart.
+    pub quick: bool,
+    /// Learn the versions of the runtime and the SDK even when no rule needs them, for a hand-over report.
+    pub learn_versions: bool,
+    /// Codes to leave out of the diagnosis. A stop is never left out.
+    pub ignore: Vec<String>,
+    /// An earlier report to compare the tools with.
+    pub baseline: Option<Arc<Baseline>>,
+    pub allow: Permissions,
+}
+
+impl Options {
+    /// The longest wait for one answer: the user's choice, or else the client's own limit within bounds.
+    pub fn timeout_for(&self, target: &Target) -> Duration {
+        let client_limit = target.start_limit.map(|limit| limit.clamp(USUAL_TIMEOUT, LONGEST_TIMEOUT));
+        self.timeout.or(client_limit).unwrap_or(USUAL_TIMEOUT)
+    }
+}
+
+/// Each field lifts one gate. The default permits nothing.
+#[derive(Clone, Debug, Default)]
+pub struct Permissions {
+    /// Hosts other than loopback that may be contacted.
+    pub hosts: Vec<String>,
+    /// A package runner may download an unpinned version.
+    pub install: bool,
+    /// The named tool may be called although it writes.
+    pub write: bool,
+    /// Go on past an unstable tool list or a secret in the logs.
+    pub keep_going: bool,
+    /// Experiments may pass on secrets from the shell that the client withholds.
+    pub share_env: bool,
+    /// Discovered entries may be started.
+    pub discovered: bool,
+    /// Configs found in the current project may run commands.
+    pub project: bool,
+    /// `conform` may send requests that can take an HTTP server down.
+    pub risky_probes: bool,
+}

@@ -1,0 +1,61 @@
+//! What a gate decides on.
+
+use std::{ops::Deref, time::Duration};
+
+use super::Options;
+use crate::{
+    config::facts::ConfigFacts,
+    evidence::{Event, Evidence, Observations, Opening, Wait},
+    redact::Redactor,
+    target::runners::Download,
+};
+
+/// What has been seen so far, with what the user asked and permitted.
+#[derive(Debug)]
+pub struct Situation<'a> {
+    observations: Observations<'a>,
+    pub options: &'a Options,
+}
+
+impl<'a> Situation<'a> {
+    pub fn new(evidence: &'a Evidence, options: &'a Options) -> Self {
+        Self { observations: Observations::new(evidence), options }
+    }
+
+    /// The longest wait for one answer.
+    pub fn timeout(&self) -> Duration {
+        self.options.timeout_for(&self.target)
+    }
+
+    /// Whether a handshake has used up the limit that the user gave it.
+    pub fn missed_connect_timeout(&self) -> bool {
+        let gave_up = |opening: &Opening| opening.exchange.iter().any(|it| matches!(it, Event::GaveUp(Wait::Full)));
+        self.options.connect_timeout.is_some() && self.openings.iter().any(gave_up)
+    }
+
+    /// The downloads that are held back, because they may be unpinned and installing was not allowed.
+    pub fn held_downloads(&self) -> impl Iterator<Item = &Download> {
+        self.launch.downloads.iter().filter(|download| !self.options.allow.install && download.needs_consent())
+    }
+
+    /// Whether the entry, as a trial edits it, would get a secret that its client withholds from it.
+    pub fn withholds_secret(&self, edited: &ConfigFacts) -> bool {
+        let Some(before) = &self.config else { return false };
+        !self.options.allow.share_env && before.draws_new_secret(edited, &self.target)
+    }
+
+    /// A redactor that knows only what came from the user's side.
+    pub fn redactor_for_given(&self) -> Redactor {
+        let mut redactor = Redactor::default();
+        redactor.learn_given(self.evidence, self.options.call.as_ref());
+        redactor
+    }
+}
+
+impl<'a> Deref for Situation<'a> {
+    type Target = Observations<'a>;
+
+    fn deref(&self) -> &Observations<'a> {
+        &self.observations
+    }
+}

@@ -1,0 +1,81 @@
+//! Everything about one server that the engine passes around.
+
+use std::{ops::Deref, time::Duration};
+
+use super::Trial;
+use crate::{
+    evidence::Evidence,
+    policy::{Options, Situation},
+    redact::Redactor,
+    target::Target,
+};
+
+/// What the user asked about one server, what has been seen of it, and how it did with one thing changed.
+#[derive(Debug)]
+pub struct Investigation {
+    pub evidence: Evidence,
+    pub options: Options,
+    trials: Vec<Trial>,
+}
+
+impl Investigation {
+    pub fn new(evidence: Evidence, options: Options) -> Self {
+        Self { evidence, options, trials: Vec::new() }
+    }
+
+    /// The investigation of a command or a URL that comes from no config.
+    pub fn of_target(target: Target, options: Options) -> Self {
+        Self::new(Evidence::new(target), options)
+    }
+
+    /// The same target and options, with nothing seen yet.
+    pub fn unstarted(&self) -> Self {
+        Self::new(self.evidence.unstarted(), self.options.clone())
+    }
+
+    pub fn situation(&self) -> Situation<'_> {
+        Situation::new(&self.evidence, &self.options)
+    }
+
+    /// The longest wait for one answer.
+    pub fn timeout(&self) -> Duration {
+        self.options.timeout_for(&self.target)
+    }
+
+    pub fn trials(&self) -> &[Trial] {
+        &self.trials
+    }
+
+    pub fn add_trial(&mut self, trial: Trial) {
+        self.trials.push(trial);
+    }
+
+    pub fn redactor(&self) -> Redactor {
+        Self::redactor_for_all(std::slice::from_ref(self))
+    }
+
+    /// A redactor that knows every credential that was given to these servers or seen on the way, in trials too.
+    pub fn redactor_for_all(investigations: &[Self]) -> Redactor {
+        let mut redactor = Redactor::default();
+        for investigation in investigations {
+            redactor.learn(&investigation.evidence, investigation.options.call.as_ref());
+            investigation.teach_trials(&mut redactor);
+        }
+        redactor
+    }
+
+    fn teach_trials(&self, redactor: &mut Redactor) {
+        for trial in &self.trials {
+            redactor.learn_trial(&trial.investigation.evidence);
+            trial.investigation.teach_trials(redactor);
+        }
+    }
+}
+
+impl Deref for Investigation {
+    type Target = Evidence;
+
+    fn deref(&self) -> &Evidence {
+        &self.evidence
+    }
+}

@@ -1,0 +1,57 @@
+//! What came of checking a server again with one thing changed.
+
+use super::{Finding, Investigation};
+use crate::{
+    base::Layer,
+    evidence::{Evidence, Observations, Run},
+    target::{Change, Endpoint},
+};
+
+/// A finished check of the changed target, with its diagnosis.
+#[derive(Debug)]
+pub struct Trial {
+    pub change: Change,
+    pub investigation: Investigation,
+    pub passed_layers: Vec<Layer>,
+    pub root_cause: Option<Finding>,
+    /// The codes of all that was found.
+    pub codes: Vec<&'static str>,
+}
+
+impl Trial {
+    /// Whether the changed target got through `layer`. A process that starts and then says nothing proves no fix.
+    pub fn passed(&self, layer: Layer) -> bool {
+        if layer == Layer::Launch && !self.investigation.runs.iter().any(Run::has_received) {
+            return false;
+        }
+        self.passed_layers.contains(&layer)
+    }
+
+    pub fn root_cause_code(&self) -> Option<&'static str> {
+        self.root_cause.as_ref().map(|cause| cause.rule.code)
+    }
+
+    /// Whether it got far enough to prove anything. A change to what is started needs the server to have answered.
+    pub fn is_conclusive(&self, check: &Evidence) -> bool {
+        let tried = &self.investigation.evidence;
+        // A demand for a credential is an HTTP server's answer too.
+        let is_reached = tried.target.remote().is_some() && self.passed(Layer::Transport);
+        is_reached || Observations::new(tried).heard() || starts_the_same(check, tried)
+    }
+}
+
+fn starts_the_same(one: &Evidence, other: &Evidence) -> bool {
+    match (&one.target.endpoint, &other.target.endpoint) {
+        (Endpoint::Command(one), Endpoint::Command(other)) => one == other,
+        (Endpoint::Url(one), Endpoint::Url(other)) => {
+            one.url == other.url && one.headers == other.headers && one.transport == other.transport
+        }
+        (Endpoint::Absent, Endpoint::Absent) => entry_values(one) == entry_values(other),
+        _ => false,
+    }
+}
+
+fn entry_values(evidence: &Evidence) -> Vec<&str> {
+    let entry = evidence.config.as_ref().and_then(|facts| facts.entry.as_ref());
+    entry.iter().flat_map(|entry| &entry.settings).map(|setting| setting.value.as_str()).collect()
+}
