@@ -2,19 +2,26 @@
 
 pub mod apps;
 mod call;
+mod expectation;
 mod inspection;
 mod list;
 mod message;
+mod operation;
 pub mod requests;
+pub mod result;
 mod revision;
 mod tool;
+mod tool_call;
 
 pub use call::{Arguments, Call};
+pub use expectation::Expectation;
 pub use inspection::{AppPages, Inspection};
 pub use list::List;
 pub use message::{Message, ParseError};
+pub use operation::{Due, Operation, OperationKind, RawOperation, RequestBody};
 pub use revision::{Era, Revision};
 pub use tool::Tool;
+pub use tool_call::{ToolArguments, ToolCall};
 
 /// The text that `--echo` sends and expects back.
 pub const ECHO_MARKER: &str = "MCP_OK_2026";
