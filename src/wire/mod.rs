@@ -3,6 +3,7 @@
 pub mod framer;
 pub mod http;
 pub mod stdio;
+pub mod system;
 
 use tokio::time::Instant;
 

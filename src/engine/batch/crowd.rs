@@ -8,7 +8,7 @@ use std::{
 
 use futures_util::{Stream, stream};
 
-use crate::{engine::Console, redact::Clean, wire::stdio::inspect};
+use crate::{engine::Console, redact::Clean, wire::system};
 
 /// How often the load is measured.
 const TICK: Duration = Duration::from_millis(250);
@@ -67,7 +67,7 @@ impl Crowd {
                 return None;
             }
             tokio::time::sleep(TICK).await;
-            Some((inspect::runnable_descendants().await, jobs))
+            Some((system::current().runnable_threads().await, jobs))
         })
     }
 

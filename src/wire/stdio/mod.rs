@@ -4,7 +4,7 @@ mod container;
 mod ending;
 mod engine;
 mod family;
-pub(crate) mod inspect;
+mod inspect;
 mod output;
 mod process;
 
@@ -12,9 +12,9 @@ use std::{collections::VecDeque, time::Duration};
 
 use ending::Progress;
 pub use ending::{GRACE, await_endings, finish_endings, hurry_endings, unfinished_endings};
+pub use family::adopt_orphans;
 #[cfg(unix)]
 pub(crate) use family::{Cascade, has_group_exited};
-pub use family::{adopt_orphans, descendants};
 pub use output::output_of;
 pub use process::Process;
 use tokio::{

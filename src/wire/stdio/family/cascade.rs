@@ -2,18 +2,21 @@
 //!
 //! Many servers take a second SIGTERM as an order to stop saving, and many wrappers forward the one that they get.
 //! So a process is signalled only when nothing above it may still do so, and when any signal that it may have had
-//! from there is [`GRACE`] old. `/proc` shortens the wait: a process with no handler forwards nothing, and one that
-//! has slept throughout has been sent nothing.
+//! from there is [`GRACE`] old. What the system tells shortens the wait: a process with no handler forwards
+//! nothing, and one that has slept throughout has been sent nothing.
 
 use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, getpgid, kill_process, kill_process_group, test_kill_process_group};
 
 use super::{
-    status::{Sleep, Status},
-    table::{self, Row},
+    pid::id_of,
+    table::{self, ProcessRow},
 };
-use crate::wire::stdio::GRACE;
+use crate::wire::{
+    stdio::GRACE,
+    system::{self, ExecutionState, SignalStatus, Sleep},
+};
 
 /// Each stubborn wrapper costs time. After this long, all that are left get the signal together.
 const LONGEST: Duration = Duration::from_secs(12);
@@ -45,7 +48,7 @@ struct Member {
 
 #[derive(Clone, Copy)]
 enum Recipient {
-    Process(Row),
+    Process(ProcessRow),
     /// Where processes cannot be listed.
     Group(Pid),
 }
@@ -78,9 +81,9 @@ impl Cascade {
                 may_forward.push(is_covered);
                 continue;
             }
-            let status = member.recipient.status();
-            let has_exited = status.as_ref().is_some_and(Status::is_zombie);
-            member.observe(status.as_ref(), self.signal);
+            let status = member.recipient.status(self.signal);
+            let has_exited = status.as_ref().is_some_and(|status| status.state == ExecutionState::Exited);
+            member.observe(status.as_ref());
             member.note_cover(is_covered);
             if member.sent.is_none() && (is_overdue || member.is_due()) {
                 member.recipient.send(self.signal);
@@ -93,7 +96,7 @@ impl Cascade {
         is_complete.then_some(last_sent.unwrap_or(self.began))
     }
 
-    fn add_tree(&mut self, mut rows: Vec<Row>, leader: Option<Pid>) {
+    fn add_tree(&mut self, mut rows: Vec<ProcessRow>, leader: Option<Pid>) {
         let pids: Vec<Pid> = rows.iter().map(|row| row.pid).collect();
         let leader = leader.filter(|leader| pids.contains(leader));
         for row in &mut rows {
@@ -117,7 +120,7 @@ impl Cascade {
         if let Some(pid) = leader
             && let Ok(group) = getpgid(Some(pid))
         {
-            self.add(Recipient::Process(Row { pid, parent: None, group }), None);
+            self.add(Recipient::Process(ProcessRow { pid, parent: None, group }), None);
         }
         if let Some(group) = group {
             self.add(Recipient::Group(group), self.members.len().checked_sub(1));
@@ -135,16 +138,16 @@ impl Cascade {
             may_have_had_it: None,
             sent: None,
         };
-        member.observe(recipient.status().as_ref(), self.signal);
+        member.observe(recipient.status(self.signal).as_ref());
         self.members.push(member);
     }
 }
 
 impl Member {
     /// With no `status`, it is taken to have a handler and to have woken.
-    fn observe(&mut self, status: Option<&Status>, signal: Signal) {
-        self.has_handler |= status.is_none_or(|status| status.handles(signal));
-        let sleep = status.and_then(|status| status.sleep_until(signal));
+    fn observe(&mut self, status: Option<&SignalStatus>) {
+        self.has_handler |= status.is_none_or(|status| status.has_handler);
+        let sleep = status.and_then(|status| status.sleep);
         let has_woken = sleep.is_none() || sleep != self.sleep;
         self.sleep = sleep;
         if self.is_exposed && self.has_handler && has_woken {
@@ -177,9 +180,9 @@ impl Recipient {
         }
     }
 
-    fn status(self) -> Option<Status> {
+    fn status(self, signal: Signal) -> Option<SignalStatus> {
         match self {
-            Self::Process(row) => Status::of_main_thread(row.pid),
+            Self::Process(row) => system::current().signal_status(id_of(row.pid), signal.as_raw()),
             Self::Group(_) => None,
         }
     }

@@ -4,30 +4,35 @@
 //! it did not run at all between the end of the server's input and its own SIGTERM.
 
 use std::{
-    fs,
+    ffi::OsString,
     path::PathBuf,
     sync::{Mutex, PoisonError},
 };
 
 use rustix::process::Pid;
 
-use super::status::Sleep;
+use super::pid::id_of;
+use crate::wire::system::{self, Sleep};
 
-static KNOWN: Mutex<Vec<Invocation>> = Mutex::new(Vec::new());
+static KNOWN: Mutex<Vec<Idler>> = Mutex::new(Vec::new());
 
 /// The processes that were asleep when a server's stdin was closed.
 #[derive(Default)]
 pub struct Sleepers(Vec<(Pid, Sleep)>);
 
 #[derive(PartialEq, Eq)]
-struct Invocation {
-    command_line: Vec<u8>,
+struct Idler {
+    arguments: Vec<OsString>,
     working_directory: PathBuf,
 }
 
 impl Sleepers {
     pub fn among(pids: &[Pid]) -> Self {
-        Self(pids.iter().filter_map(|pid| Some((*pid, Sleep::of_all_threads(*pid)?))).collect())
+        Self(pids.iter().filter_map(|pid| Some((*pid, system::current().sleep(id_of(*pid))?))).collect())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 
     /// For when `leftovers` have had their whole time.
@@ -43,17 +48,16 @@ impl Sleepers {
     }
 
     /// `None` if any of them has run, or is new.
-    fn still_asleep(&self, leftovers: &[Pid]) -> Option<Vec<Invocation>> {
-        let mut invocations = Vec::new();
+    fn still_asleep(&self, leftovers: &[Pid]) -> Option<Vec<Idler>> {
+        let system = system::current();
+        let mut idlers = Vec::new();
         for &pid in leftovers {
-            if !self.0.contains(&(pid, Sleep::of_all_threads(pid)?)) {
+            let id = id_of(pid);
+            if !self.0.contains(&(pid, system.sleep(id)?)) {
                 return None;
             }
-            invocations.push(Invocation {
-                command_line: fs::read(format!("/proc/{pid}/cmdline")).ok()?,
-                working_directory: fs::read_link(format!("/proc/{pid}/cwd")).ok()?,
-            });
+            idlers.push(Idler { arguments: system.arguments(id)?, working_directory: system.working_directory(id)? });
         }
-        Some(invocations)
+        Some(idlers)
     }
 }

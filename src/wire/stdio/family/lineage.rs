@@ -1,13 +1,11 @@
-//! Tells from `/proc` which processes come from a server. Where there is none, none are found.
+//! Tells which processes come from a server. Where the system does not say, none are found.
 
-use std::{
-    fs,
-    sync::atomic::{AtomicU64, Ordering},
-};
+use std::sync::atomic::{AtomicU64, Ordering};
 
-use rustix::process::{Pid, WaitOptions, getpid, waitpid};
+use rustix::process::{Pid, WaitOptions, waitpid};
 
-use super::table::Row;
+use super::pid::{id_of, pid_from};
+use crate::wire::system::{self, ExecutionState};
 
 /// A number that a server hands down to every process that comes from it.
 ///
@@ -44,10 +42,12 @@ impl Mark {
 
     /// Our children that bear the mark.
     pub fn orphans(self) -> Vec<Pid> {
-        let mut orphans = children(getpid());
+        let system = system::current();
+        let us = std::process::id();
+        let mut orphans = system.children(us);
         // What another thread started during `pass_on` has the mark too, but is in our session, as no server is.
-        orphans.retain(|pid| Self::number_on(*pid) == Some(self.0) && session(*pid) != session(getpid()));
-        orphans
+        orphans.retain(|id| system.inherited_mark(*id) == Some(self.0) && session(*id) != session(us));
+        orphans.into_iter().filter_map(pid_from).collect()
     }
 
     /// Reaps the orphans that have exited, and returns the others. Only for when the leader has been reaped.
@@ -62,11 +62,6 @@ impl Mark {
             }
         }
     }
-
-    fn number_on(pid: Pid) -> Option<u64> {
-        let limits = fs::read_to_string(format!("/proc/{pid}/limits")).ok()?;
-        limits.split_once("Max file locks")?.1.split_whitespace().next()?.parse().ok()
-    }
 }
 
 /// One process, and not a later one that is given its id.
@@ -79,8 +74,11 @@ pub struct Identity {
 impl Identity {
     /// `None` if the process has exited.
     pub fn of(pid: Pid) -> Option<Self> {
-        let stat = Stat::read(pid).filter(|stat| !stat.is_zombie)?;
-        Some(Self { pid, start_time: stat.start_time })
+        let process = system::current().process(id_of(pid))?;
+        if process.state == ExecutionState::Exited {
+            return None;
+        }
+        Some(Self { pid, start_time: process.start_time })
     }
 
     pub fn is_running(&self) -> bool {
@@ -88,70 +86,17 @@ impl Identity {
     }
 }
 
-/// Whether every member of `group` has exited. They stay in it until they are reaped, which some `init`s never do.
+/// Whether all that is left of `group` is known to be waiting to be reaped.
 pub fn has_group_exited(group: Pid) -> bool {
-    let all = all_stats();
-    let mut members = all.iter().filter(|(_, stat)| stat.group == group.as_raw_pid());
-    !all.is_empty() && members.all(|(_, member)| member.is_zombie)
-}
-
-pub fn rows() -> Vec<Row> {
-    all_stats().into_iter().filter_map(|(pid, stat)| Row::new(pid.as_raw_pid(), stat.parent, stat.group)).collect()
-}
-
-fn all_stats() -> Vec<(Pid, Stat)> {
-    let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
-    let pids = entries.filter_map(|entry| Pid::from_raw(entry.file_name().to_str()?.parse().ok()?));
-    pids.filter_map(|pid| Some((pid, Stat::read(pid)?))).collect()
+    system::current().has_group_exited(id_of(group))
 }
 
 /// The roots and then their descendants, each once.
 pub fn with_descendants(roots: impl IntoIterator<Item = Pid>) -> Vec<Pid> {
-    let mut waiting: std::collections::VecDeque<Pid> = roots.into_iter().collect();
-    let mut found = Vec::new();
-    while let Some(pid) = waiting.pop_front() {
-        if !found.contains(&pid) {
-            found.push(pid);
-            waiting.extend(children(pid));
-        }
-    }
-    found
+    let ids = system::current().with_descendants(roots.into_iter().map(id_of));
+    ids.into_iter().filter_map(pid_from).collect()
 }
 
-fn session(pid: Pid) -> Option<i32> {
-    Stat::read(pid).map(|stat| stat.session)
-}
-
-fn children(parent: Pid) -> Vec<Pid> {
-    let mut children = Vec::new();
-    for thread in fs::read_dir(format!("/proc/{parent}/task")).into_iter().flatten().flatten() {
-        let listed = fs::read_to_string(thread.path().join("children")).unwrap_or_default();
-        children.extend(listed.split_whitespace().filter_map(|id| Pid::from_raw(id.parse().ok()?)));
-    }
-    children
-}
-
-/// The group and the session are 0 for a kernel thread, or if they were made outside this PID namespace.
-struct Stat {
-    is_zombie: bool,
-    parent: i32,
-    group: i32,
-    session: i32,
-    start_time: u64,
-}
-
-impl Stat {
-    fn read(pid: Pid) -> Option<Self> {
-        // The name in it need not be UTF-8.
-        let bytes = fs::read(format!("/proc/{pid}/stat")).ok()?;
-        let text = String::from_utf8_lossy(&bytes);
-        let fields: Vec<&str> = text.rsplit_once(')')?.1.split_whitespace().collect();
-        Some(Self {
-            is_zombie: *fields.first()? == "Z",
-            parent: fields.get(1)?.parse().ok()?,
-            group: fields.get(2)?.parse().ok()?,
-            session: fields.get(3)?.parse().ok()?,
-            start_time: fields.get(19)?.parse().ok()?,
-        })
-    }
+fn session(id: u32) -> Option<u32> {
+    system::current().process(id)?.session
 }

@@ -10,7 +10,7 @@ mod lineage;
 #[cfg_attr(windows, path = "windows.rs")]
 mod os;
 #[cfg(unix)]
-mod status;
+mod pid;
 #[cfg(unix)]
 mod table;
 
@@ -19,14 +19,6 @@ pub use cascade::Cascade;
 #[cfg(unix)]
 pub use lineage::has_group_exited;
 pub use os::Family;
-
-/// Set to look at processes no more closely than is possible on macOS.
-const SWITCH_OFF: &str = "MCPTRIAGE_NO_PROC";
-
-#[cfg_attr(windows, allow(dead_code))]
-pub fn has_proc() -> bool {
-    cfg!(target_os = "linux") && std::env::var_os(SWITCH_OFF).is_none()
-}
 
 /// What is still running of a family.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,18 +29,6 @@ pub enum Remains {
     #[cfg_attr(windows, allow(dead_code))]
     Daemons,
     Nothing,
-}
-
-/// All that the process `id` has started and is still an ancestor of. Empty where there is no `/proc`.
-#[cfg(unix)]
-pub fn descendants(id: u32) -> Vec<u32> {
-    let root = i32::try_from(id).ok().and_then(rustix::process::Pid::from_raw);
-    lineage::with_descendants(root).iter().skip(1).map(|pid| pid.as_raw_pid().unsigned_abs()).collect()
-}
-
-#[cfg(windows)]
-pub fn descendants(_: u32) -> Vec<u32> {
-    Vec::new()
 }
 
 /// Makes this process the parent of any daemon that a server detaches, so that those end too (Linux only).

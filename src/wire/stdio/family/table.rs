@@ -1,27 +1,13 @@
-//! The machine's processes, from `/proc` or else from `ps`.
-
-use std::process::{Command, Stdio};
+//! The members of a family among the machine's processes.
 
 use rustix::process::Pid;
 
-use super::{has_proc, lineage};
-
-#[derive(Clone, Copy)]
-pub struct Row {
-    pub pid: Pid,
-    pub parent: Option<Pid>,
-    pub group: Pid,
-}
-
-impl Row {
-    pub fn new(pid: i32, parent: i32, group: i32) -> Option<Self> {
-        Some(Self { pid: positive(pid)?, parent: positive(parent), group: positive(group)? })
-    }
-}
+use super::pid::pid_from;
+use crate::wire::system::{self, TreeEntry};
 
 /// The members of `group`, and `others`. `None` if processes cannot be listed here.
-pub fn select(group: Option<Pid>, others: &[Pid]) -> Option<Vec<Row>> {
-    let mut rows = if has_proc() { lineage::rows() } else { rows_from_ps() };
+pub fn select(group: Option<Pid>, others: &[Pid]) -> Option<Vec<ProcessRow>> {
+    let mut rows: Vec<ProcessRow> = system::current().process_tree().into_iter().filter_map(ProcessRow::new).collect();
     if rows.is_empty() {
         return None;
     }
@@ -29,18 +15,16 @@ pub fn select(group: Option<Pid>, others: &[Pid]) -> Option<Vec<Row>> {
     Some(rows)
 }
 
-fn rows_from_ps() -> Vec<Row> {
-    let mut ps = Command::new("/bin/ps");
-    ps.args(["-A", "-o", "pid=", "-o", "ppid=", "-o", "pgid="]).env_clear().stdin(Stdio::null());
-    let Ok(output) = ps.output() else { return Vec::new() };
-    String::from_utf8_lossy(&output.stdout).lines().filter_map(parse_row).collect()
+/// A process that a signal can be sent to.
+#[derive(Clone, Copy)]
+pub struct ProcessRow {
+    pub pid: Pid,
+    pub parent: Option<Pid>,
+    pub group: Pid,
 }
 
-fn parse_row(line: &str) -> Option<Row> {
-    let mut numbers = line.split_whitespace().map_while(|word| word.parse().ok());
-    Row::new(numbers.next()?, numbers.next()?, numbers.next()?)
-}
-
-fn positive(id: i32) -> Option<Pid> {
-    Pid::from_raw(id.max(0))
+impl ProcessRow {
+    fn new(entry: TreeEntry) -> Option<Self> {
+        Some(Self { pid: pid_from(entry.id)?, parent: pid_from(entry.parent), group: pid_from(entry.group)? })
+    }
 }

@@ -7,9 +7,10 @@ use rustix::process::{Pid, Signal, WaitOptions, kill_process, kill_process_group
 use tokio::process::Command;
 
 use super::{
-    Cascade, Remains, has_proc,
+    Cascade, Remains,
     idlers::Sleepers,
     lineage::{self, Identity, Mark},
+    pid::pid_from,
     table,
 };
 use crate::evidence::Exit;
@@ -113,9 +114,9 @@ impl Family {
         lineage::with_descendants(roots)
     }
 
-    /// Empty where there is no `/proc` to judge them by.
+    /// Listing them may take a run of `ps`, which is spared if none was seen asleep, and so none can be an idler.
     fn leftovers(&self) -> Vec<Pid> {
-        if !has_proc() {
+        if self.sleepers.is_empty() {
             return Vec::new();
         }
         table::select(self.group, &self.traceable()).into_iter().flatten().map(|row| row.pid).collect()
@@ -134,5 +135,5 @@ impl Family {
 
 /// `None` once the child has been reaped.
 fn pid_of(child: &dyn ChildWrapper) -> Option<Pid> {
-    Pid::from_raw(child.id()?.try_into().ok()?)
+    pid_from(child.id()?)
 }

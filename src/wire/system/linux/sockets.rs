@@ -1,4 +1,4 @@
-//! The network sockets among a process's files.
+//! The machine's network sockets.
 
 use std::{
     fs,
@@ -17,17 +17,24 @@ struct Socket {
 }
 
 /// The TCP addresses on which the files' processes listen.
-pub fn listening(files: &[OpenFile]) -> Vec<SocketAddr> {
+pub fn listening_among(files: &[OpenFile]) -> Vec<SocketAddr> {
     let owned: Vec<u64> = files.iter().filter_map(OpenFile::socket_inode).collect();
     if owned.is_empty() {
         return Vec::new();
     }
-    let sockets = TCP.into_iter().flat_map(read_table);
-    sockets.filter(|socket| socket.is_listening && owned.contains(&socket.inode)).map(|socket| socket.local).collect()
+    listeners().filter(|socket| owned.contains(&socket.inode)).map(|socket| socket.local).collect()
+}
+
+pub fn all_listening() -> Vec<SocketAddr> {
+    listeners().map(|socket| socket.local).collect()
 }
 
 pub fn is_on_network(inode: u64) -> bool {
     TCP.into_iter().chain(UDP).flat_map(read_table).any(|socket| socket.inode == inode)
+}
+
+fn listeners() -> impl Iterator<Item = Socket> {
+    TCP.into_iter().flat_map(read_table).filter(|socket| socket.is_listening)
 }
 
 fn read_table(path: &str) -> Vec<Socket> {
@@ -51,4 +58,22 @@ fn address(text: &str) -> Option<SocketAddr> {
         .map(IpAddr::from)
         .or_else(|_| <[u8; 16]>::try_from(&bytes[..]).map(IpAddr::from));
     Some(SocketAddr::new(ip.ok()?, u16::from_str_radix(port, 16).ok()?))
+}
+
+#[cfg(all(test, target_endian = "little"))]
+mod tests {
+    use super::read_row;
+
+    #[test]
+    fn a_row_gives_its_address_and_whether_it_listens() {
+        let rows = [
+            ("0100007F:0BB8 00000000:0000 0A", "127.0.0.1:3000", true),
+            ("00000000000000000000000000000000:0BB9 00000000000000000000000000000000:0000 0A", "[::]:3001", true),
+            ("00000000:0BBA 0100007F:0BB8 01", "0.0.0.0:3002", false),
+        ];
+        for (columns, address, is_listening) in rows {
+            let socket = read_row(&format!("0: {columns} 0:0 0:0 0 1000 0 77")).unwrap();
+            assert_eq!((socket.local, socket.is_listening, socket.inode), (address.parse().unwrap(), is_listening, 77));
+        }
+    }
 }

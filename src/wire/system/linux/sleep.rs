@@ -1,12 +1,15 @@
 //! What the threads of a process are asleep on, and so what can wake them.
 
-use std::fs;
+use std::{fs, os::unix::fs::FileExt};
 
 use super::{
     files::OpenFile,
-    process::{Stat, threads},
+    process::{thread_info, threads},
 };
-use crate::evidence::Activity;
+use crate::{
+    evidence::Activity,
+    wire::system::{ExecutionState, Rest},
+};
 
 /// How the names of a runtime's own threads begin, in the JVM, V8, .NET and jemalloc. Their timers bring no reply.
 const HOUSEKEEPING: [&str; 17] = [
@@ -29,25 +32,15 @@ const HOUSEKEEPING: [&str; 17] = [
     "jemalloc_bg_thd",
 ];
 
-/// The state of a whole family of processes.
-#[derive(Clone, Copy)]
-pub struct Rest {
-    /// That of the liveliest thread.
-    pub activity: Activity,
-    /// Whether any thread reads or polls a descriptor, or is running and may be about to.
-    pub awaits_input: bool,
-}
-
-#[cfg_attr(not(target_os = "linux"), allow(dead_code))]
-enum Sleep {
-    Reading(u32),
+enum SleepingOn {
+    Read(u32),
     /// On the descriptors of an epoll instance, or on descriptors that cannot be seen.
-    Polling {
+    Poll {
         epoll: Option<u32>,
         has_timer: bool,
     },
     /// Until another thread or a child has done something.
-    OnFamily,
+    Family,
     /// On a timer, a lock, a connection, or anything else.
     Other,
 }
@@ -69,7 +62,9 @@ fn rest_of_thread(process: u32, thread: u32, position: usize, files: &[OpenFile]
     const BUSY: Rest = Rest { activity: Activity::Busy, awaits_input: true };
     const IDLE: Rest = Rest { activity: Activity::Idle, awaits_input: false };
     // A thread that has just ended was running a moment ago.
-    let Some(stat) = Stat::of_thread(process, thread).filter(|stat| stat.state == 'S') else { return Some(BUSY) };
+    let Some(stat) = thread_info(process, thread).filter(|stat| stat.state == ExecutionState::Asleep) else {
+        return Some(BUSY);
+    };
     if HOUSEKEEPING.iter().any(|name| stat.name.starts_with(name)) {
         return Some(IDLE);
     }
@@ -77,23 +72,23 @@ fn rest_of_thread(process: u32, thread: u32, position: usize, files: &[OpenFile]
         Ok(call) if call.starts_with("running") => return Some(BUSY),
         Ok(call) => call,
         Err(error) if error.kind() == std::io::ErrorKind::PermissionDenied => return None,
-        Err(_) if Stat::of_thread(process, thread).is_none() => return Some(BUSY),
+        Err(_) if thread_info(process, thread).is_none() => return Some(BUSY),
         Err(_) => return None,
     };
     let own_files = || files.iter().filter(|file| file.process == process);
     let watched: Vec<u32> = match read_call(process, &call)? {
-        Sleep::OnFamily => return Some(IDLE),
-        Sleep::Other => return Some(Rest { activity: Activity::Waiting, awaits_input: false }),
+        SleepingOn::Family => return Some(IDLE),
+        SleepingOn::Other => return Some(Rest { activity: Activity::Waiting, awaits_input: false }),
         // Older versions of Node.js give no name to their first extra thread, which runs V8's timers.
-        Sleep::Polling { epoll: Some(_), .. } if position == 1 && stat.name == "node" => return Some(IDLE),
-        Sleep::Polling { has_timer: true, .. } => {
+        SleepingOn::Poll { epoll: Some(_), .. } if position == 1 && stat.name == "node" => return Some(IDLE),
+        SleepingOn::Poll { has_timer: true, .. } => {
             return Some(Rest { activity: Activity::Waiting, awaits_input: true });
         }
-        Sleep::Polling { epoll: None, .. } => own_files().map(|file| file.descriptor).collect(),
-        Sleep::Polling { epoll: Some(epoll), .. } => {
+        SleepingOn::Poll { epoll: None, .. } => own_files().map(|file| file.descriptor).collect(),
+        SleepingOn::Poll { epoll: Some(epoll), .. } => {
             own_files().filter(|file| file.descriptor == epoll).flat_map(OpenFile::watched).collect()
         }
-        Sleep::Reading(descriptor) => vec![descriptor],
+        SleepingOn::Read(descriptor) => vec![descriptor],
     };
     let hears_outside = own_files().any(|file| watched.contains(&file.descriptor) && leads_outside(file, files));
     Some(Rest { activity: if hears_outside { Activity::Waiting } else { Activity::Idle }, awaits_input: true })
@@ -114,10 +109,7 @@ fn leads_outside(file: &OpenFile, files: &[OpenFile]) -> bool {
 }
 
 /// Reads a line of `/proc/*/syscall`: the call's number, then its arguments in hexadecimal.
-#[cfg(target_os = "linux")]
-fn read_call(process: u32, call: &str) -> Option<Sleep> {
-    use std::os::unix::fs::FileExt;
-
+fn read_call(process: u32, call: &str) -> Option<SleepingOn> {
     /// A timer this far off keeps a process alive or tidies up, as Go's does. It brings no first answer.
     const DISTANT_SECONDS: u64 = 60;
 
@@ -136,25 +128,20 @@ fn read_call(process: u32, call: &str) -> Option<Sleep> {
     };
     let is_relative_wait = arg(1) as i32 & !libc::FUTEX_PRIVATE_FLAG == libc::FUTEX_WAIT;
     Some(match number {
-        libc::SYS_read | libc::SYS_readv => Sleep::Reading(descriptor),
-        libc::SYS_wait4 | libc::SYS_waitid | libc::SYS_rt_sigsuspend => Sleep::OnFamily,
-        libc::SYS_futex if arg(3) == 0 || is_relative_wait && is_distant(arg(3)) => Sleep::OnFamily,
+        libc::SYS_read | libc::SYS_readv => SleepingOn::Read(descriptor),
+        libc::SYS_wait4 | libc::SYS_waitid | libc::SYS_rt_sigsuspend => SleepingOn::Family,
+        libc::SYS_futex if arg(3) == 0 || is_relative_wait && is_distant(arg(3)) => SleepingOn::Family,
         // With no descriptors, these are only a way to sleep.
-        libc::SYS_pselect6 if arg(0) > 0 => Sleep::Polling { epoll: None, has_timer: arg(4) != 0 },
-        libc::SYS_ppoll if arg(1) > 0 => Sleep::Polling { epoll: None, has_timer: arg(2) != 0 },
-        libc::SYS_epoll_pwait => Sleep::Polling { epoll: Some(descriptor), has_timer: has_millisecond_timer(3) },
-        libc::SYS_epoll_pwait2 => Sleep::Polling { epoll: Some(descriptor), has_timer: arg(3) != 0 },
+        libc::SYS_pselect6 if arg(0) > 0 => SleepingOn::Poll { epoll: None, has_timer: arg(4) != 0 },
+        libc::SYS_ppoll if arg(1) > 0 => SleepingOn::Poll { epoll: None, has_timer: arg(2) != 0 },
+        libc::SYS_epoll_pwait => SleepingOn::Poll { epoll: Some(descriptor), has_timer: has_millisecond_timer(3) },
+        libc::SYS_epoll_pwait2 => SleepingOn::Poll { epoll: Some(descriptor), has_timer: arg(3) != 0 },
         #[cfg(target_arch = "x86_64")]
-        libc::SYS_epoll_wait => Sleep::Polling { epoll: Some(descriptor), has_timer: has_millisecond_timer(3) },
+        libc::SYS_epoll_wait => SleepingOn::Poll { epoll: Some(descriptor), has_timer: has_millisecond_timer(3) },
         #[cfg(target_arch = "x86_64")]
-        libc::SYS_poll if arg(1) > 0 => Sleep::Polling { epoll: None, has_timer: has_millisecond_timer(2) },
+        libc::SYS_poll if arg(1) > 0 => SleepingOn::Poll { epoll: None, has_timer: has_millisecond_timer(2) },
         #[cfg(target_arch = "x86_64")]
-        libc::SYS_select if arg(0) > 0 => Sleep::Polling { epoll: None, has_timer: arg(4) != 0 },
-        _ => Sleep::Other,
+        libc::SYS_select if arg(0) > 0 => SleepingOn::Poll { epoll: None, has_timer: arg(4) != 0 },
+        _ => SleepingOn::Other,
     })
-}
-
-#[cfg(not(target_os = "linux"))]
-fn read_call(_: u32, _: &str) -> Option<Sleep> {
-    None
 }
