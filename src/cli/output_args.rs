@@ -185,12 +185,9 @@ fn read_baseline(file: &Path) -> Result<Baseline, Failure> {
 fn read_report(file: &Path) -> io::Result<String> {
     const HEAD_BYTES: u64 = 4096;
 
-    let file = files::open(file)?;
-    if file.metadata()?.len() > BASELINE_BYTES {
-        return Err(files::too_large(BASELINE_BYTES));
-    }
+    let file = files::Limited::new(files::open(file)?, BASELINE_BYTES)?;
     // Windows PowerShell's `>` writes UTF-16.
-    let mut decoded = encoding_rs_io::DecodeReaderBytes::new(file).take(BASELINE_BYTES + 1);
+    let mut decoded = encoding_rs_io::DecodeReaderBytes::new(file);
     let mut bytes = Vec::new();
     // A pipe has no length, so one that carries something else is told by its start.
     decoded.by_ref().take(HEAD_BYTES).read_to_end(&mut bytes)?;
@@ -198,8 +195,5 @@ fn read_report(file: &Path) -> io::Result<String> {
         return Err(io::Error::other("it is not a JSON report of mcptriage"));
     }
     decoded.read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > BASELINE_BYTES {
-        return Err(files::too_large(BASELINE_BYTES));
-    }
     String::from_utf8(bytes).map_err(io::Error::other)
 }

@@ -181,7 +181,7 @@ pub fn command(words: &[String], host: &Host) -> Option<Endpoint> {
 
 impl ProcessArgs {
     pub fn apply(&self, launch: &mut Launch, host: &Host) -> Result<(), Failure> {
-        let read = || self.env_file.iter().map(|file| crate::target::read_env_file(file)).collect();
+        let read = || self.env_file.iter().map(|file| crate::target::env_file::read(file)).collect();
         for (name, value) in self.read_from_files.get_or_init(read).as_ref()?.iter().flatten() {
             launch.declare(name, value);
         }

@@ -2,14 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{
-    ConfigFile, Placeholder,
-    file::{VALUES_BYTES, read_at_most},
-    placeholder,
-    syntax::Node,
-};
+use super::{ConfigFile, Placeholder, file::VALUES_BYTES, placeholder, syntax::Node};
 use crate::{
-    base::{Host, Platform},
+    base::{Host, Platform, files},
     clients::{Field, Form, Unset, place::variable},
 };
 
@@ -119,7 +114,7 @@ pub fn value_of(placeholder: &Placeholder, file: &ConfigFile, host: &Host) -> Op
         (Form::Input, _) => origin.supplied.get(name).cloned().or_else(|| default_input(file, name)),
         (Form::File | Form::DollarFile, _) => {
             let path = file_named(name, file, host)?;
-            Some(String::from_utf8_lossy(&read_at_most(&path, VALUES_BYTES).ok()?).trim().to_owned())
+            Some(String::from_utf8_lossy(&files::read_regular(&path, VALUES_BYTES).ok()?).trim().to_owned())
         }
         _ => {
             let supplied = origin.supplied.get(&format!("input:{name}")).or(origin.supplied.get(name));

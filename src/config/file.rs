@@ -9,11 +9,12 @@ use std::{
 use super::syntax::{self, Fault, FaultKind, KeyPath, Member, Node, Span};
 use crate::{
     base::{
-        Env, Host, Location,
+        Env, Host, Location, files,
         limits::{CONFIG_BYTES, Limit},
         wording::closest,
     },
     clients::{Dialect, PROFILES, Profile, Role, Scope},
+    target::env_file::{self, EnvSyntax},
 };
 
 /// The most that is read of a file of values. No system starts a command with more.
@@ -153,15 +154,7 @@ pub fn is_server(node: &Node) -> bool {
 
 /// A file's bytes, if there are not too many.
 pub(super) fn read(path: &Path) -> io::Result<Vec<u8>> {
-    read_at_most(path, CONFIG_BYTES as u64)
-}
-
-pub(super) fn read_at_most(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
-    // A client would wait for ever on a pipe or a device.
-    if !std::fs::metadata(path)?.is_file() {
-        return Err(io::Error::other("it is not a regular file"));
-    }
-    crate::base::files::read_at_most(path, limit).inspect_err(crate::base::shortage::note)
+    files::read_regular(path, CONFIG_BYTES as u64)
 }
 
 fn decode(content: io::Result<Vec<u8>>) -> Result<String, Fault> {
@@ -179,11 +172,9 @@ fn decode(content: io::Result<Vec<u8>>) -> Result<String, Fault> {
     })
 }
 
-/// The variables of a `.env` file as editors read it: unquoted spaces stay, and nothing is expanded.
+/// The variables of a `.env` file as clients read it: they pass over a line that they do not understand.
 pub(super) fn read_dotenv(path: &Path) -> io::Result<Env> {
-    const LINE: &str = r#"(?m)^[ \t\x{feff}]*(?:export +)?([\w.-]+)[ \t]*=[ \t]*(?:"([^"]*)"|'([^']*)'|([^#\r\n]*))"#;
-    let (bytes, line) = (read_at_most(path, VALUES_BYTES)?, regex_lite::Regex::new(LINE).map_err(io::Error::other)?);
+    let bytes = files::read_regular(path, VALUES_BYTES)?;
     let text = String::from_utf8_lossy(&bytes);
-    let pairs = line.captures_iter(&text).map(|captures| captures.extract());
-    Ok(pairs.map(|(_, [name, value])| (name.to_owned(), value.trim_end().to_owned())).collect())
+    Ok(env_file::parse(&text, EnvSyntax::Editor).variables.into_iter().collect())
 }

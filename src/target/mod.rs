@@ -5,7 +5,7 @@ pub mod bytes;
 mod change;
 mod command;
 mod container;
-mod env_file;
+pub mod env_file;
 mod launch;
 mod remote;
 pub mod runners;
@@ -16,7 +16,6 @@ use std::time::Duration;
 pub use change::Change;
 pub use command::{Command, Edit, Language, is_launcher, program_name};
 pub use container::Container;
-pub use env_file::read_env_file;
 pub use launch::Launch;
 pub use remote::*;
 

@@ -148,12 +148,12 @@ pub fn is_loopback(url: &Url) -> bool {
 
 pub fn is_credential_header(name: &str, value: &str) -> bool {
     ["authorization", "cookie"].iter().any(|known| name.eq_ignore_ascii_case(known))
-        || crate::redact::is_secret(name, value)
+        || crate::base::secrets::is_secret(name, value)
 }
 
 pub fn url_has_credential(url: &Url) -> bool {
     let has_user = !url.username().is_empty() || url.password().is_some();
-    has_user || url.query_pairs().any(|(name, value)| crate::redact::is_secret(&name, &value))
+    has_user || url.query_pairs().any(|(name, value)| crate::base::secrets::is_secret(&name, &value))
 }
 
 #[cfg(test)]

@@ -4,4 +4,4 @@ mod identity;
 mod read;
 
 pub use identity::{FileId, is_same};
-pub use read::{open, read_at_most, too_large};
+pub use read::{Limited, open, read_at_most, read_regular};

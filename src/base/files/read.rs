@@ -6,20 +6,50 @@ use std::{
     path::Path,
 };
 
+use crate::base::shortage;
+
 /// All of a file or a pipe, unless it holds more than `limit` bytes.
 pub fn read_at_most(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
-    let file = open(path)?;
-    if file.metadata()?.len() > limit {
-        return Err(too_large(limit));
-    }
     let mut bytes = Vec::new();
-    if file.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
-        return Err(too_large(limit));
-    }
+    Limited::new(open(path)?, limit)?.read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 
-pub fn too_large(limit: u64) -> io::Error {
+/// The same for a file that a client reads, which would wait for ever on a pipe or a device.
+pub fn read_regular(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+    if !fs::metadata(path)?.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    read_at_most(path, limit).inspect_err(shortage::note)
+}
+
+/// A file that fails with [`io::ErrorKind::FileTooLarge`] past a limit.
+pub struct Limited {
+    /// It yields one byte more than the limit, which shows that there is more.
+    file: io::Take<File>,
+    limit: u64,
+}
+
+impl Limited {
+    pub fn new(file: File, limit: u64) -> io::Result<Self> {
+        if file.metadata()?.len() > limit {
+            return Err(too_large(limit));
+        }
+        Ok(Self { file: file.take(limit + 1), limit })
+    }
+}
+
+impl Read for Limited {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let length = self.file.read(buffer)?;
+        if self.file.limit() == 0 {
+            return Err(too_large(self.limit));
+        }
+        Ok(length)
+    }
+}
+
+fn too_large(limit: u64) -> io::Error {
     io::Error::new(io::ErrorKind::FileTooLarge, format!("it is larger than the limit of {} MiB", limit >> 20))
 }
 
