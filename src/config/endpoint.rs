@@ -4,9 +4,8 @@ use std::{path::PathBuf, time::Duration};
 
 use super::{ConfigFile, Entry, expand::expand, syntax::Value};
 use crate::{
-    base::{Env, Host, Platform},
+    base::{Env, Host, Platform, secrets::is_secret},
     clients::{Field, Folder, Inherits, Kind, Scope, Untyped, place::variable},
-    redact::is_secret,
     target::{Endpoint, HttpTransport, Launch, Remote},
 };
 

@@ -9,8 +9,8 @@ use super::{
     syntax::{self, Edit, KeyPath, Step},
 };
 use crate::{
+    base::secrets::{is_harmless, is_secret},
     clients::{Dialect, Field, Kind, Profile, Untyped},
-    redact::{is_harmless, is_secret},
     target::{Change, Endpoint, RemoteChange, Target, is_credential_header},
 };
 

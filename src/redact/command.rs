@@ -3,11 +3,17 @@
 use std::{borrow::Cow, collections::HashMap, ops::Range};
 
 use super::{
-    Clean, Found, Kind, Redactor, given, merged,
+    Clean, Redactor,
     quoting::{self, Piece},
-    replace, run_length,
+    replace,
 };
-use crate::base::{Env, Platform};
+use crate::base::{
+    Env, Platform,
+    secrets::{
+        Found, Kind, given, merged,
+        text::{is_alphanumeric_or, run_length},
+    },
+};
 
 /// A command that can be pasted, although its secrets are not in it.
 #[derive(Clone, Debug)]
@@ -111,7 +117,7 @@ impl<'w> Variables<'_, 'w> {
 
     /// A variable of the shell whose value is in `word`, from `earliest` on, and covers `span`.
     fn in_shell(&self, word: &str, span: &Range<usize>, earliest: usize) -> Option<(Range<usize>, Piece)> {
-        let is_nameable = |name: &str| name != "_" && name.bytes().all(|byte| super::is_alphanumeric_or(byte, b"_"));
+        let is_nameable = |name: &str| name != "_" && name.bytes().all(|byte| is_alphanumeric_or(byte, b"_"));
         let mut candidates = self.shell.iter().filter(|(name, value)| is_nameable(name) && value.len() >= span.len());
         candidates.find_map(|(name, value)| {
             let places = word.match_indices(value.as_str()).map(|(start, _)| start..start + value.len());
@@ -143,7 +149,7 @@ impl<'w> Variables<'_, 'w> {
 
 /// How much of a word's readable `start` only names its value: `--key=`, `KEY=`, `Authorization: Bearer `, `-p`.
 fn label_length(start: &str) -> usize {
-    let name = run_length(start, |byte| super::is_alphanumeric_or(byte, b"-_."));
+    let name = run_length(start, |byte| is_alphanumeric_or(byte, b"-_."));
     let is_one_of_several = start.contains(';');
     match &start[name..] {
         rest if rest.starts_with('=') && !is_one_of_several => name + 1,
@@ -156,7 +162,7 @@ fn label_length(start: &str) -> usize {
 /// `API_KEY` for `--api-key`. A single word gets a prefix, since shells have a `PWD` and a `UID`.
 /// No stem ends in a number, so that a numbered name is never another stem.
 fn stem_of(label: &str) -> Option<String> {
-    let name = &label[..run_length(label, |byte| super::is_alphanumeric_or(byte, b"-_"))];
+    let name = &label[..run_length(label, |byte| is_alphanumeric_or(byte, b"-_"))];
     let is_name = label.starts_with("--") || label[name.len()..].starts_with(['=', ':']) && label.ends_with(['=', ' ']);
     let name = name.trim_matches(|c: char| !c.is_ascii_alphabetic());
     if !is_name || name.is_empty() || !given::is_made_of_words(name) {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use memchr::memmem::Finder;
 
-use super::{Found, Kind};
+use crate::base::secrets::{Found, Kind};
 
 #[derive(Clone, Debug, Default)]
 pub struct Folders(Vec<(Finder<'static>, Kind<'static>)>);

@@ -1,12 +1,18 @@
 //! Learning the values that the user gave and that are not known to be harmless, so that every output hides them.
 
 use super::{
-    Found, Kind, Redactor,
-    given::{self, Hidden, Role, WordSet},
+    Redactor,
     known::{self, Certainty},
 };
 use crate::{
-    base::Env,
+    base::{
+        Env,
+        secrets::{
+            Found, Kind,
+            given::{self, Hidden, Role},
+            is_system_variable,
+        },
+    },
     clients::Field,
     config::{facts::ConfigFacts, syntax::Node},
     evidence::Evidence,
@@ -14,25 +20,12 @@ use crate::{
     target::{Launch, Target},
 };
 
-/// Variables that the system or the terminal sets, by their whole names and by how they start.
-static SYSTEM: WordSet = WordSet::new(
-    "_ colorterm comspec display home hostname lang language less lessclose lessopen logname ls_colors lscolors oldpwd \
-     path pathext ps1 pwd shell term term_program term_program_version term_session_id user username",
-);
-const SYSTEM_FAMILIES: [&str; 5] = ["BASH_FUNC_", "DBUS_", "LC_", "PROCESSOR_", "XDG_"];
-
 /// What may stand between a name and its value: on a command line, in a config, or in a log.
 const JOINTS: [&str; 8] = [" ", "=", ": ", " '", "\", \"", "\",\"", "', '", "\": \""];
 /// How much of what comes before a short value is taken as its mark.
 const CONTEXT: usize = 8;
 /// How far back a config is read for the name that a value stands under.
 const LOOK_BACK: usize = 2 << 10;
-
-/// Whether all of a variable of the shell is known to be harmless, so that it may be passed on or written down.
-pub fn is_harmless(name: &str, value: &str) -> bool {
-    let is_plain = || is_system_variable(name) || given::in_value(value, Role::of(name, Role::Prose)).is_empty();
-    !super::is_secret(name, value) && is_plain()
-}
 
 /// The last few lines of `text`, in which the name of the next line's value may be.
 pub(super) fn lines_before(text: &str) -> &str {
@@ -211,8 +204,4 @@ impl Redactor {
         let words = text.split(|c: char| !c.is_alphanumeric() && !"-_.".contains(c));
         words.for_each(|word| self.known.add_public(word));
     }
-}
-
-fn is_system_variable(name: &str) -> bool {
-    SYSTEM.has(name) || SYSTEM_FAMILIES.iter().any(|family| name.starts_with(family))
 }

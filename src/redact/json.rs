@@ -5,7 +5,8 @@ use std::borrow::Cow;
 use serde::{Serialize, Serializer};
 use serde_json::{Value, value::RawValue};
 
-use super::{Kind, Redactor, clean::spelt_out, merged, pairs, replace};
+use super::{Redactor, clean::spelt_out, replace};
+use crate::base::secrets::{Kind, merged, pairs};
 
 /// JSON on one line, in which every string and every member's name is as in [`super::Clean`].
 #[derive(Clone, Debug, Default, Serialize, schemars::JsonSchema)]
@@ -31,7 +32,7 @@ impl Redactor {
     }
 
     fn mask_field<'t>(&self, place: Place, text: &'t str) -> Cow<'t, str> {
-        if let Some(kind) = pairs::judge_field(place.name, text, &self.known) {
+        if let Some(kind) = pairs::judge_field(place.name, text, &|value| self.known.contains(value)) {
             return kind.mask().into();
         }
         let mut found = self.find(text);

@@ -10,7 +10,11 @@ use std::{
 
 use base64::{Engine, engine::general_purpose as alphabets};
 
-use super::{Found, Kind, escapes, given, is_alphanumeric_or, run_length, run_length_back, values};
+use crate::base::secrets::{
+    Found, Kind, escapes, given,
+    text::{is_alphanumeric_or, run_length, run_length_back},
+    values,
+};
 
 /// The length of a piece. A shorter secret would match all over, so it is masked only beside its name.
 const PIECE: usize = 6;

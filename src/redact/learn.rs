@@ -2,28 +2,22 @@
 
 use std::sync::Arc;
 
-use super::{
-    Found, Kind, Redactor, escapes, given,
-    known::{Certainty, Known},
-    names::{self, Hint},
-    scan_for_credentials, values,
-};
+use super::{Redactor, known::Certainty};
 use crate::{
-    base::Host,
+    base::{
+        Host,
+        secrets::{
+            Kind, Secret, credentials_in,
+            names::{self, Hint},
+            secrets_in,
+            text::is_alphanumeric_or,
+            values,
+        },
+    },
     evidence::{Event, Evidence, Run, http::HttpEvent},
     mcp::Call,
     target::{Launch, Target},
 };
-
-/// Whether a variable, header, option or field with this name and value holds a secret. In doubt, it does.
-pub fn is_secret(name: &str, value: &str) -> bool {
-    !secrets_in(name, value).is_empty()
-}
-
-/// The same as [`is_secret`], but in doubt it does not.
-pub fn is_surely_secret(name: &str, value: &str) -> bool {
-    secrets_in(name, value).iter().any(|secret| matches!(secret, Secret::Sure(_)))
-}
 
 impl Redactor {
     /// Learns every credential that was given to the server or seen on the way.
@@ -176,71 +170,8 @@ impl Redactor {
 /// `--name=value`, `NAME=value` or `Name: value`.
 fn named_argument(word: &str) -> Option<(&str, &str)> {
     let (name, value) = word.split_once(['=', ':'])?;
-    let is_name = name.bytes().all(|byte| super::is_alphanumeric_or(byte, b"_-."));
+    let is_name = name.bytes().all(|byte| is_alphanumeric_or(byte, b"_-."));
     // With no space after the colon it is an image's tag or a host's port, unless it is clearly a header.
     let is_tag = word[name.len()..].starts_with(':') && !value.starts_with(' ') && !name.contains(char::is_uppercase);
     (is_name && !is_tag && !value.is_empty()).then_some((name, value))
-}
-
-enum Secret {
-    Sure(String),
-    Possible(String),
-}
-
-fn secrets_in(name: &str, value: &str) -> Vec<Secret> {
-    let (value, hint) = (value.trim(), names::hint(name));
-    if names::is_cookie(name) && value.contains('=') {
-        return cookies(name, value);
-    }
-    let mut secrets: Vec<_> = credentials_in(value).into_iter().map(|found| embedded(value, found)).collect();
-    let bare = values::without_scheme(value.trim_matches(['"', '\'']));
-    secrets.extend(value.strip_prefix("Basic ").and_then(values::basic_password).map(Secret::Sure));
-    if values::is_url(bare) {
-        let segments = bare.split(['/', '?', '&', '=', '#']).skip(3);
-        let keys = segments.filter(|segment| values::is_opaque(segment) || values::is_uuid(segment));
-        secrets.extend(keys.map(|key| Secret::Possible(key.to_owned())));
-    }
-    // Only the credentials inside a JSON document or a PEM block are secret, not its labels.
-    let is_document = !secrets.is_empty() && (bare.starts_with('{') || bare.starts_with("-----"));
-    if is_document || values::is_harmless(bare) || values::is_scheme(bare) || bare == name {
-        return secrets;
-    }
-    let is_one_long_word = bare.len() >= 8 && !bare.contains(' ');
-    let is_key_like = is_one_long_word && values::is_unlike_a_word(bare);
-    let (sure, possible) = (Secret::Sure(bare.to_owned()), Secret::Possible(bare.to_owned()));
-    secrets.extend(match hint {
-        Hint::Password | Hint::Secret => Some(sure),
-        Hint::Maybe if is_key_like && values::is_random(bare) => Some(sure),
-        Hint::Maybe if is_one_long_word && !given::is_common_word(bare) => Some(possible),
-        Hint::Session if is_key_like => Some(possible),
-        Hint::Related if values::is_opaque(bare) => Some(sure),
-        Hint::Related if is_key_like && values::is_random(bare) => Some(possible),
-        _ => values::is_opaque(bare).then_some(possible),
-    });
-    secrets
-}
-
-/// A credential inside a longer value, such as a URL or a connection string.
-fn embedded(value: &str, found: Found) -> Secret {
-    let secret = value[found.span].to_owned();
-    if found.kind != Kind::Suspected || values::is_unlike_a_word(&secret) {
-        Secret::Sure(secret)
-    } else {
-        Secret::Possible(secret)
-    }
-}
-
-fn cookies(header: &str, value: &str) -> Vec<Secret> {
-    // What follows the first pair of a `Set-Cookie` is its attributes.
-    let is_set = header.eq_ignore_ascii_case("set-cookie");
-    let pairs = value.split(';').take(if is_set { 1 } else { usize::MAX }).filter_map(|pair| pair.split_once('='));
-    let telling = pairs
-        .map(|(_, value)| value.trim().trim_matches('"'))
-        .filter(|value| value.len() >= 8 && !values::is_stand_in(value));
-    telling.map(str::to_owned).map(if is_set { Secret::Possible } else { Secret::Sure }).collect()
-}
-
-fn credentials_in(text: &str) -> Vec<Found<'static>> {
-    let nothing = Known::default();
-    escapes::search(text, &|text, found| scan_for_credentials(text, &nothing, found))
 }

@@ -1,41 +1,34 @@
 //! Masking. [`Clean`] is the only text that a report accepts, and only a [`Redactor`] can make it.
 //!
-//! What the user gave is hidden unless it is known to be harmless (`given`), and is then looked for in every text
-//! (`known`). Credentials that nobody gave are the second line of defence, and are told by their shapes and names.
-//!
-//! Each scanner is one pass over the text that says where something private is. They all run on the text as it is,
-//! and again on the text with its escapes decoded. None needs a regular expression, so a redactor costs nothing to make.
+//! [`secrets`] says what is private in the values that the user gave, and each such value is then looked for in every
+//! text (`known`). Credentials that nobody gave are the second line of defence, and are told by their shapes and names.
 
-mod addresses;
 mod clean;
 mod command;
-mod escapes;
 mod folders;
-mod given;
 mod hide;
 mod json;
 mod known;
 mod learn;
-mod names;
-mod pairs;
 mod payloads;
 mod quoting;
 #[cfg(test)]
 mod tests;
-mod tokens;
-mod values;
 
 use std::{borrow::Cow, ops::Range, path::Path, sync::Arc};
 
 pub use clean::Clean;
 pub use command::Runnable;
-pub use hide::is_harmless;
 pub use json::CleanJson;
-pub use learn::{is_secret, is_surely_secret};
 pub use payloads::Payloads;
 
+pub use crate::base::secrets::{Kind, is_harmless, is_secret, is_surely_secret};
+
 use self::{folders::Folders, known::Known};
-use crate::base::{Env, Location};
+use crate::base::{
+    Env, Location,
+    secrets::{self, Found, addresses, escapes, given, merged, text::is_alphanumeric_or, tokens},
+};
 
 /// How much of a config's line is read on either side of a place. A whole config may be one line.
 const REACH: usize = 8 << 10;
@@ -48,31 +41,6 @@ pub struct Redactor {
     files: Vec<Arc<str>>,
     /// The shell's variables, which a command to paste can name in place of a masked value.
     shell: Env,
-}
-
-/// Something private in a text.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Found<'a> {
-    pub span: Range<usize>,
-    pub kind: Kind<'a>,
-}
-
-/// Where two overlap, the earlier kind names the mask.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Kind<'a> {
-    /// A whole credential that was given, by the name of what held it.
-    Given(&'a str),
-    /// Surely a credential, though nobody gave it to us, by what it is: "a GitHub token".
-    Recognised(&'static str),
-    /// Worth masking, but too unsure to blame anyone for.
-    Suspected,
-    Email,
-    /// Given by the user, and not known to be harmless.
-    Hidden,
-    /// The same, but it reads as words, so a server may have it for a reason of its own.
-    HiddenWord,
-    Home,
-    Project,
 }
 
 impl Redactor {
@@ -130,7 +98,7 @@ impl Redactor {
         }
         escapes::search(text, &|text, found| {
             self.known.scan(text, found);
-            scan_for_credentials(text, &self.known, found);
+            secrets::scan(text, &|value| self.known.contains(value), found);
             addresses::scan_emails(text, found);
             self.folders.scan(text, found);
         })
@@ -147,32 +115,6 @@ impl Kind<'_> {
             Self::Project => "<project>",
         }
     }
-
-    fn is_folder(self) -> bool {
-        matches!(self, Self::Home | Self::Project)
-    }
-}
-
-/// Finds credentials by their own shape, or by what stands beside them.
-fn scan_for_credentials(text: &str, known: &Known, found: &mut Vec<Found>) {
-    tokens::scan(text, found);
-    pairs::scan(text, known, found);
-    addresses::scan_passwords(text, found);
-}
-
-/// In order, with those that overlap joined.
-fn merged(mut found: Vec<Found>) -> Vec<Found> {
-    found.sort_unstable_by_key(|found| (found.span.start, std::cmp::Reverse(found.span.end), found.kind));
-    found.dedup_by(|next, joined| {
-        let overlaps = next.span.start < joined.span.end;
-        if overlaps {
-            joined.span.end = joined.span.end.max(next.span.end);
-            // A project inside the home folder keeps its own name.
-            joined.kind = if next.kind.is_folder() { joined.kind } else { joined.kind.min(next.kind) };
-        }
-        overlaps
-    });
-    found
 }
 
 /// A part of `text`, with the masks that lie inside it put in.
@@ -185,19 +127,4 @@ fn replace<'t>(text: &'t str, part: Range<usize>, masks: &[Found]) -> Cow<'t, st
     }
     let rest = &text[done..part.end];
     if masked.is_empty() { rest.into() } else { (masked + rest).into() }
-}
-
-/// How many bytes at the start of `text` satisfy `is_part`. It must treat all bytes above ASCII alike.
-fn run_length(text: &str, is_part: impl Fn(u8) -> bool) -> usize {
-    text.bytes().take_while(|&byte| is_part(byte)).count()
-}
-
-/// The same as [`run_length`], at the end of `text`.
-fn run_length_back(text: &str, is_part: impl Fn(u8) -> bool) -> usize {
-    text.bytes().rev().take_while(|&byte| is_part(byte)).count()
-}
-
-/// Whether `byte` is a letter, a digit or one of `others`.
-fn is_alphanumeric_or(byte: u8, others: &[u8]) -> bool {
-    byte.is_ascii_alphanumeric() || others.contains(&byte)
 }

@@ -11,8 +11,11 @@ use std::{
 
 use serde_json::Value;
 
-use super::{Found, Kind, escapes, given, merged, replace};
-use crate::mcp::ECHO_MARKER;
+use super::replace;
+use crate::{
+    base::secrets::{Found, Kind, escapes, given, merged},
+    mcp::ECHO_MARKER,
+};
 
 /// A generation ends after this many messages or marks. Two are kept, so at least one whole one is remembered.
 const MESSAGES: usize = 500;

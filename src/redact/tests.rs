@@ -8,7 +8,10 @@ use serde_json::json;
 
 use super::*;
 use crate::{
-    base::{Host, Platform},
+    base::{
+        Host, Platform,
+        secrets::{is_secret, is_surely_secret},
+    },
     target::{Endpoint, Launch, Remote, Target},
 };
 

@@ -8,13 +8,13 @@ use super::{
     visit::Visit,
 };
 use crate::{
+    base::secrets::is_secret,
     evidence::{
         Carrier, Event, Purpose, Run, Sender, Wait,
         conform::{Header, Probe, http_events},
         http::{EVENT_STREAM, Fault, HttpEvent, Trace},
     },
     mcp::Message,
-    redact::is_secret,
     target::{Remote, is_credential_header},
     wire::{
         Wire,

@@ -56,7 +56,7 @@ fn is_credential(name: &str, value: &str) -> bool {
     let lower = name.to_ascii_lowercase();
     let parts = ["auth", "key", "token", "secret", "password", "cookie", "credential", "jwt", "bearer"];
     parts.iter().any(|part| lower.contains(part)) && !lower.contains("idempotency")
-        || crate::redact::is_secret(name, value)
+        || crate::base::secrets::is_secret(name, value)
 }
 
 impl fmt::Display for Place {

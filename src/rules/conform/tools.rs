@@ -9,10 +9,9 @@ use super::{
     check::{EVERY, JUL_2026, JUN_2025, Judgement, Level::*, MODERN, NOV_2025, Unmet, applies_if, none_of},
 };
 use crate::{
-    base::wording::count,
+    base::{secrets::is_surely_secret, wording::count},
     evidence::{conform::Probe, oauth::mentions},
     mcp::Tool,
-    redact::is_surely_secret,
     schema::{Flaw, Kind, Side},
 };
 

@@ -1,8 +1,7 @@
 //! Credentials that were typed on the command line.
 
 use crate::{
-    base::wording,
-    redact::is_surely_secret,
+    base::{secrets::is_surely_secret, wording},
     rules::{Findings, View},
 };
 

@@ -1,11 +1,7 @@
 //! The values that are known to be harmless as a whole: placeholders, numbers, paths, packages, hosts and words.
 
-use super::{
-    Role,
-    references::BLANK,
-    values,
-    words::{self, WordSet},
-};
+use super::{Role, references::BLANK, values, words};
+use crate::base::WordSet;
 
 /// Folders at the top of a file system. A path under one of them may have any name in it, as temporary folders do.
 static ROOTS: WordSet = WordSet::new(

@@ -1,11 +1,7 @@
 //! URLs, and the addresses of databases that start with a login: `app:password@tcp(host)/db`, `scott/password@host`.
 
-use super::{
-    Judge, Role,
-    references::BLANK,
-    shapes,
-    words::{self, WordSet},
-};
+use super::{Judge, Role, references::BLANK, shapes, words};
+use crate::base::WordSet;
 
 /// What comes before the login in a JDBC address that has no `://`.
 static DRIVERS: WordSet = WordSet::new("jdbc oracle thin oci");

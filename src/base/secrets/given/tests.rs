@@ -4,11 +4,15 @@ use proptest::{
 };
 
 use super::*;
-use crate::redact::{Found, Kind, merged, replace};
+use crate::base::secrets::{Found, Kind, merged};
 
 fn with_marks(text: &str, hidden: Vec<Hidden>) -> String {
     let found = hidden.into_iter().map(|hidden| Found { span: hidden.span, kind: Kind::Hidden }).collect();
-    replace(text, 0..text.len(), &merged(found)).replace("<hidden>", "§")
+    let mut marked = text.to_owned();
+    for found in merged(found).into_iter().rev() {
+        marked.replace_range(found.span, "§");
+    }
+    marked
 }
 
 /// A command whose words are parted by ` | `, with a `§` for each part that is hidden.

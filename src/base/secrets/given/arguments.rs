@@ -1,9 +1,7 @@
 //! The words of a command line, in which an option or a program says what the next word is.
 
-use super::{
-    Judge, Role, shapes, unquoted, values,
-    words::{self, WordSet},
-};
+use super::{Judge, Role, shapes, unquoted, values, words};
+use crate::base::WordSet;
 
 /// Programs whose first operand is a package, an image or a script.
 static STARTERS: WordSet = WordSet::new(

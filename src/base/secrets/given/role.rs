@@ -1,9 +1,7 @@
 //! What the name of a variable, option, header or field says about how far its value can be trusted.
 
-use super::{
-    names::{self, Hint},
-    words::WordSet,
-};
+use super::names::{self, Hint};
+use crate::base::WordSet;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {

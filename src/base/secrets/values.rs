@@ -2,7 +2,7 @@
 
 use base64::{Engine, engine::general_purpose::STANDARD};
 
-use super::{escapes, is_alphanumeric_or, names::is_any};
+use super::{escapes, names::is_any, text::is_alphanumeric_or};
 
 /// What stands where a secret would, when there is none.
 const STAND_INS: &[&str] = &[

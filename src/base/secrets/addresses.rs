@@ -1,6 +1,11 @@
 //! What stands around an `@`: the password in a URL, or an e-mail address.
 
-use super::{Found, Kind, is_alphanumeric_or, names::is_any, run_length, run_length_back, values};
+use super::{
+    Found, Kind,
+    names::is_any,
+    text::{is_alphanumeric_or, run_length, run_length_back},
+    values,
+};
 
 /// What ends a file's or a unit's name, as in `icon@2x.png`.
 const NOT_DOMAINS: &[&str] =

@@ -1,10 +1,10 @@
 //! Credentials that can be told by the name beside them: `key=value`, `"key": "value"`, `--key value`.
 
 use super::{
-    Found, Kind, is_alphanumeric_or,
-    known::Known,
+    Found, IsKnown, Kind,
     names::{self, Hint},
-    run_length, run_length_back, values,
+    text::{is_alphanumeric_or, run_length, run_length_back},
+    values,
 };
 
 const LONGEST_NAME: usize = 80;
@@ -33,7 +33,7 @@ enum Bond {
     Faint,
 }
 
-pub fn scan(text: &str, known: &Known, found: &mut Vec<Found>) {
+pub fn scan(text: &str, is_known: IsKnown, found: &mut Vec<Found>) {
     let mut done = 0;
     for at in memchr::memchr3_iter(b'=', b':', b'-', text.as_bytes()) {
         if at < done {
@@ -42,7 +42,7 @@ pub fn scan(text: &str, known: &Known, found: &mut Vec<Found>) {
         let (head, tail) = text.split_at(at);
         let pair = if tail.starts_with('-') { Pair::option(head, tail) } else { Pair::assignment(head, tail) };
         if let Some(pair) = pair
-            && let Some(kind) = pair.judge(known)
+            && let Some(kind) = pair.judge(is_known)
         {
             let start = text.len() - pair.rest.len();
             done = start + pair.value(pair.rest).len();
@@ -52,13 +52,13 @@ pub fn scan(text: &str, known: &Known, found: &mut Vec<Found>) {
 }
 
 /// What `value` is, as the value of a field called `name`.
-pub fn judge_field(name: &str, value: &str, known: &Known) -> Option<Kind<'static>> {
+pub fn judge_field(name: &str, value: &str, is_known: IsKnown) -> Option<Kind<'static>> {
     if name.is_empty() {
         return None;
     }
     let hint = Some(names::hint(name)).filter(|&hint| hint != Hint::Ordinary)?;
     let pair = Pair { name, hint, bond: Bond::Firm, rest: value, quote: Some(b'"'), is_in_query: false };
-    pair.judge_value(values::without_scheme(value), "", known)
+    pair.judge_value(values::without_scheme(value), "", is_known)
 }
 
 impl<'t> Pair<'t> {
@@ -112,13 +112,13 @@ impl<'t> Pair<'t> {
         Self { name, hint, bond, rest, quote, is_in_query: false }
     }
 
-    fn judge(&self, known: &Known) -> Option<Kind<'static>> {
+    fn judge(&self, is_known: IsKnown) -> Option<Kind<'static>> {
         let value = self.value(&self.rest[..self.rest.floor_char_boundary(JUDGED)]);
-        self.judge_value(value, &self.rest[value.len()..], known)
+        self.judge_value(value, &self.rest[value.len()..], is_known)
     }
 
-    fn judge_value(&self, value: &str, after: &str, known: &Known) -> Option<Kind<'static>> {
-        if known.contains(value) {
+    fn judge_value(&self, value: &str, after: &str, is_known: IsKnown) -> Option<Kind<'static>> {
+        if is_known(value) {
             return Some(Kind::Suspected);
         }
         if values::is_harmless(value)

@@ -1,7 +1,7 @@
 //! Searching through escapes. Encoders disagree about which characters to escape, so the text is decoded
 //! instead of each secret being encoded in every possible way.
 
-use super::{Found, run_length};
+use super::{Found, text::run_length};
 
 /// How many encodings may lie on top of each other, as with a URL inside JSON.
 const DEPTH: usize = 2;

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::{Hidden, Role, shapes, words};
-use crate::redact::{is_alphanumeric_or, run_length};
+use crate::base::secrets::text::{is_alphanumeric_or, run_length};
 
 /// What stands for each byte of a reference.
 pub const BLANK: char = '\0';

@@ -1,8 +1,7 @@
 //! Tells words from strings that were drawn at random, and the field's everyday words from all others.
 
-use std::sync::OnceLock;
-
 use super::{Role, letters::is_pronounceable, names::is_any};
+use crate::base::WordSet;
 
 /// Words that are shown wherever they stand: modes, levels, commands, products, and the glue of sentences.
 static VOCABULARY: WordSet = WordSet::new(include_str!("vocabulary.txt"));
@@ -10,37 +9,6 @@ static VOCABULARY: WordSet = WordSet::new(include_str!("vocabulary.txt"));
 /// No word is longer, and one that is no longer than `ACRONYM` needs no vowel.
 const LONGEST: usize = 24;
 const ACRONYM: usize = 4;
-
-/// Words with spaces between them, looked up in any case.
-pub struct WordSet {
-    text: &'static str,
-    /// Sorting a list that is nearly in order costs far less than hashing it, and most runs look up few words.
-    sorted: OnceLock<Vec<&'static [u8]>>,
-}
-
-impl WordSet {
-    pub const fn new(text: &'static str) -> Self {
-        Self { text, sorted: OnceLock::new() }
-    }
-
-    /// Whether it has `word`, or the word of which that is the plural.
-    pub fn has_in_any_number(&self, word: &str) -> bool {
-        self.has(word) || word.strip_suffix(['s', 'S']).is_some_and(|singular| self.has(singular))
-    }
-
-    pub fn has(&self, word: &str) -> bool {
-        let mut buffer = [0; LONGEST];
-        let Some(lower) = buffer.get_mut(..word.len()) else { return false };
-        lower.copy_from_slice(word.as_bytes());
-        lower.make_ascii_lowercase();
-        let sorted = self.sorted.get_or_init(|| {
-            let mut words: Vec<_> = self.text.split_ascii_whitespace().map(str::as_bytes).collect();
-            words.sort_unstable();
-            words
-        });
-        sorted.binary_search(&&*lower).is_ok()
-    }
-}
 
 pub fn is_common_word(word: &str) -> bool {
     VOCABULARY.has_in_any_number(word)

@@ -17,7 +17,7 @@ mod words;
 use std::ops::Range;
 
 pub use role::Role;
-pub use words::{WordSet, is_common_word, is_made_of_words};
+pub use words::{is_common_word, is_made_of_words};
 
 use super::{names, values};
 

@@ -2,7 +2,11 @@
 
 use std::ops::Range;
 
-use super::{Found, Kind, is_alphanumeric_or, run_length, values};
+use super::{
+    Found, Kind,
+    text::{is_alphanumeric_or, run_length},
+    values,
+};
 
 /// What the token is, how it starts, and the fewest characters that follow.
 const PREFIXES: &[(&str, &[&str], usize)] = &[

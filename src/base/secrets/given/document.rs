@@ -4,7 +4,7 @@
 //! A slip can make that name the wrong one, but a value with no known name is hidden anyway.
 
 use super::{Hidden, Judge, Role, arguments::Arguments, names, search, shapes, values, words};
-use crate::redact::escapes;
+use crate::base::secrets::escapes;
 
 pub fn is_document(text: &str) -> bool {
     let is_json = text.starts_with(['{', '[']) && text.contains(['"', '\'', ':']) && text.ends_with(['}', ']']);
