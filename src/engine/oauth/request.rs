@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use http::Method;
 use serde_json::Value;
-use tokio::time::Instant;
 use url::Url;
 
 use crate::{
@@ -13,7 +12,7 @@ use crate::{
         oauth::{Fetch, Outcome, Reply},
     },
     policy::{Situation, addresses},
-    wire::http::{Client, Request},
+    wire::http::{Client, Request, SideRequest},
 };
 
 const MAX_BYTES: usize = 1 << 20;
@@ -62,17 +61,16 @@ async fn send(mut request: Request, headers: &[(&str, &str)], wait: Duration, si
     {
         return Outcome::Failed(fault.to_string());
     }
-    match Client::new(&situation.target, &situation.options.allow.hosts)
-        .fetch(&request, MAX_BYTES, Instant::now() + wait)
-        .await
-    {
+    let client = Client::new(&situation.target, &situation.options.allow.hosts);
+    let url = request.url.clone();
+    match SideRequest::new(&client, request, wait).fetch(MAX_BYTES).await {
         Ok(response) => {
             let location = header(&response.headers, "location").filter(|_| (300..400).contains(&response.status));
             Outcome::Answered(Box::new(Reply {
                 status: response.status,
                 body: String::from_utf8_lossy(&response.body).into_owned(),
                 json: serde_json::from_slice(&response.body).ok().filter(Value::is_object).unwrap_or_default(),
-                location: location.and_then(|location| request.url.join(location).ok()),
+                location: location.and_then(|location| url.join(location).ok()),
             }))
         }
         Err(failure) => Outcome::Failed(failure.to_string()),

@@ -28,7 +28,7 @@ use super::{Recording, tape::Tape};
 use crate::{
     base::limits::MESSAGE_BYTES,
     target::{Remote, Target, is_loopback},
-    wire::http::{Client, Request},
+    wire::http::{Client, Request, Unrecorded},
 };
 
 /// Headers about one connection, which no relay may pass on.
@@ -113,7 +113,7 @@ impl Relay {
         let request = Request { verb: head.method, url, headers, body, has_secret_body: false, is_repeatable: false };
 
         let mut exchange = Exchange::begin(&self.tape, self.exchanges.fetch_add(1, Ordering::Relaxed) + 1, &request);
-        match self.client.send(&request, Instant::now() + CONNECT_LIMIT, |_| {}).await {
+        match self.client.send(&request, Instant::now() + CONNECT_LIMIT, &mut Unrecorded).await {
             Ok(response) => {
                 exchange.answered(response.status, &response.headers);
                 let mut reply = Reply::new(Either::Left(Passing::new(response.body.into_incoming(), exchange)));

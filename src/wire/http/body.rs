@@ -19,55 +19,56 @@ const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 /// A pure decoder of one body.
 #[derive(Debug)]
 pub struct BodyDecoder {
-    declared_stream: bool,
-    form: Option<Form>,
+    form: Form,
     bytes: Vec<u8>,
     parser: SseParser,
     /// Bytes since the last event, which an endless run of comments would never bring.
     idle_bytes: usize,
-    has_endpoint: bool,
-    is_full: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Form {
+    /// Too few bytes have come to tell.
+    Undecided,
+    /// Likewise, but the content type is that of server-sent events.
+    DeclaredStream,
     Json,
-    Stream,
     Text,
+    Stream,
+    /// A stream that has named an endpoint. Any further one is ignored.
+    StreamWithEndpoint,
+    /// A limit has been reached, and the rest is not read.
+    Full,
 }
 
 impl BodyDecoder {
     /// `declared_stream` says whether the content type is that of server-sent events.
     pub fn new(declared_stream: bool) -> Self {
-        let parser = SseParser::new(MESSAGE_BYTES);
-        Self {
-            declared_stream,
-            form: None,
-            bytes: Vec::new(),
-            parser,
-            idle_bytes: 0,
-            has_endpoint: false,
-            is_full: false,
-        }
+        let form = if declared_stream { Form::DeclaredStream } else { Form::Undecided };
+        Self { form, bytes: Vec::new(), parser: SseParser::new(MESSAGE_BYTES), idle_bytes: 0 }
     }
 
     pub fn push(&mut self, chunk: &[u8]) -> Vec<Event> {
-        if self.form == Some(Form::Stream) {
-            return self.push_stream(chunk);
-        }
-        self.bytes.extend(chunk);
-        self.form = self.form.or_else(|| self.sniff());
         match self.form {
-            Some(Form::Stream) => {
+            Form::Full => return Vec::new(),
+            Form::Stream | Form::StreamWithEndpoint => return self.push_stream(chunk),
+            Form::Json | Form::Text => self.bytes.extend(chunk),
+            Form::Undecided | Form::DeclaredStream => {
+                self.bytes.extend(chunk);
+                self.form = self.sniff().unwrap_or(self.form);
+            }
+        }
+        match self.form {
+            Form::Stream => {
                 let start = std::mem::take(&mut self.bytes);
                 [vec![Event::Http(HttpEvent::StreamBegan)], self.push_stream(&start)].concat()
             }
-            Some(Form::Text) if self.bytes.len() > TEXT_BYTES => {
+            Form::Text if self.bytes.len() > TEXT_BYTES => {
                 // At white space, since half of a secret would not be recognised and masked.
                 let end = self.bytes.iter().take(TEXT_BYTES).rposition(u8::is_ascii_whitespace);
                 self.bytes.truncate(end.unwrap_or(0));
                 let events = self.finish();
-                self.is_full = true;
+                self.form = Form::Full;
                 events
             }
             _ if self.bytes.len() > MESSAGE_BYTES => self.exceed(Limit::MessageSize),
@@ -77,7 +78,7 @@ impl BodyDecoder {
 
     /// Whether a limit has been reached, so that reading must stop.
     pub fn is_full(&self) -> bool {
-        self.is_full
+        self.form == Form::Full
     }
 
     pub fn stream(&self) -> &SseParser {
@@ -94,12 +95,12 @@ impl BodyDecoder {
     pub fn finish(&mut self) -> Vec<Event> {
         let bytes = std::mem::take(&mut self.bytes);
         match self.form {
-            _ if self.is_full => Vec::new(),
-            Some(Form::Json | Form::Text) => {
-                decode(&bytes).unwrap_or_else(|text| vec![Event::Http(HttpEvent::Body(text))])
+            Form::Full => Vec::new(),
+            Form::Json | Form::Text => decode(&bytes).unwrap_or_else(|text| vec![Event::Http(HttpEvent::Body(text))]),
+            Form::Undecided => vec![Event::Http(HttpEvent::Body(String::from_utf8_lossy(&bytes).into()))],
+            Form::DeclaredStream | Form::Stream | Form::StreamWithEndpoint => {
+                self.unfinished().into_iter().chain([Event::Http(HttpEvent::StreamEnded)]).collect()
             }
-            None if !self.declared_stream => vec![Event::Http(HttpEvent::Body(String::from_utf8_lossy(&bytes).into()))],
-            _ => self.unfinished().into_iter().chain([Event::Http(HttpEvent::StreamEnded)]).collect(),
         }
     }
 
@@ -112,22 +113,30 @@ impl BodyDecoder {
             Some(b'{' | b'[') => Some(Form::Json),
             _ if FIELDS.iter().any(|field| start.starts_with(field)) => Some(Form::Stream),
             _ if head.len() < SNIFFED_BYTES && FIELDS.iter().chain([&BYTE_ORDER_MARK]).any(could_become) => None,
-            _ if self.declared_stream && !start.starts_with(b"<") => Some(Form::Stream),
+            _ if self.form == Form::DeclaredStream && !start.starts_with(b"<") => Some(Form::Stream),
             None => Some(Form::Json),
             _ => Some(Form::Text),
         }
     }
 
     fn push_stream(&mut self, chunk: &[u8]) -> Vec<Event> {
-        let Ok(events) = self.parser.push(chunk) else { return self.exceed(Limit::MessageSize) };
-        let is_news = |event: &SseEvent| event.name != "endpoint" || !std::mem::replace(&mut self.has_endpoint, true);
-        let events: Vec<_> = events.into_iter().filter(is_news).flat_map(decode_event).collect();
+        let Ok(parsed) = self.parser.push(chunk) else { return self.exceed(Limit::MessageSize) };
+        let mut events = Vec::new();
+        for event in parsed {
+            if event.name == "endpoint" {
+                if self.form == Form::StreamWithEndpoint {
+                    continue;
+                }
+                self.form = Form::StreamWithEndpoint;
+            }
+            events.extend(decode_event(event));
+        }
         self.idle_bytes = if events.is_empty() { self.idle_bytes + chunk.len() } else { 0 };
         if self.idle_bytes > MESSAGE_BYTES + (1 << 20) { self.exceed(Limit::UnaskedMessages) } else { events }
     }
 
     fn exceed(&mut self, limit: Limit) -> Vec<Event> {
-        self.is_full = true;
+        self.form = Form::Full;
         vec![Event::LimitExceeded(limit)]
     }
 }

@@ -18,11 +18,12 @@ use url::{Origin, Position, Url};
 use super::{
     connect::{Connector, Sender, http_fault},
     proxy::{Hop, ProxySettings},
+    round_trip::HttpLog,
     trust::Stores,
 };
 use crate::{
     base::Host,
-    evidence::http::{Connection, Failure, Fault, HttpEvent, Proxy, Stage},
+    evidence::http::{EVENT_STREAM, Failure, Fault, HttpEvent, Proxy, media_type},
     target::{Route, Target, is_credential_header, is_loopback, may_contact, url_has_credential},
 };
 
@@ -68,6 +69,14 @@ pub struct Body {
     proxy: Option<Proxy>,
 }
 
+/// What came of waiting for more of a body.
+pub(super) enum BodyPart {
+    Chunk(Bytes),
+    End,
+    Broken(Box<Failure>),
+    TimedOut,
+}
+
 impl Client {
     /// With the route that leads to `target`.
     pub fn new(target: &Target, allowed_hosts: &[String]) -> Self {
@@ -81,33 +90,18 @@ impl Client {
         Self(Arc::new(Shared { allowed: allowed_hosts.to_vec(), proxies, connector, open: Mutex::default() }))
     }
 
-    /// The whole response, if it comes by `deadline` and its body has at most `max_bytes`.
-    pub async fn fetch(&self, request: &Request, max_bytes: usize, deadline: Instant) -> Result<Response, Failure> {
-        let Response { status, headers, mut body } = self.open(request, deadline).await?;
-        let mut bytes = Vec::new();
-        while let Some(chunk) =
-            timeout_at(deadline, body.chunk()).await.map_err(|_| body.failure(Fault::TimedOut(Stage::Response)))??
-        {
-            if bytes.len() + chunk.len() > max_bytes {
-                return Err(body.failure(Fault::TooLarge(max_bytes)));
-            }
-            bytes.extend(chunk);
-        }
-        Ok(Response { status, headers, body: bytes.into() })
-    }
-
     /// The head of the response, if it comes by `deadline`. The body may take any time.
     pub async fn open(&self, request: &Request, deadline: Instant) -> Result<Response<Body>, Failure> {
-        let response = timeout_at(deadline, self.send(request, deadline, |_| {})).await;
-        response.map_err(|_| self.failure(request, Fault::TimedOut(Stage::Response)))?
+        let response = timeout_at(deadline, self.send(request, deadline, &mut super::Unrecorded)).await;
+        response.map_err(|_| self.failure(request, Fault::TimedOut(crate::evidence::http::Stage::Response)))?
     }
 
-    /// Like [`Self::open`], but `deadline` bounds only the making of a connection, which is told to `connected`.
+    /// The head of the response. `deadline` bounds only the making of a connection, which is all that `log` is told.
     pub async fn send(
         &self,
         request: &Request,
         deadline: Instant,
-        mut connected: impl FnMut(Connection),
+        log: &mut impl HttpLog,
     ) -> Result<Response<Body>, Failure> {
         let hop = self.hop(&request.url);
         let failure = |fault| self.failure(request, fault);
@@ -121,7 +115,7 @@ impl Client {
                     // Just short of the deadline, so that the stage that hangs can still be named.
                     let allowed = deadline.saturating_duration_since(Instant::now()).mul_f32(0.9).min(CONNECT_LIMIT);
                     let made = self.0.connector.connect(&request.url, hop.as_ref(), Instant::now() + allowed).await?;
-                    connected(made.1);
+                    log.record(HttpEvent::Connected(Box::new(made.1))).await;
                     made.0
                 }
             };
@@ -142,7 +136,7 @@ impl Client {
         self.0.proxies.hop(url).filter(|_| !(self.0.connector.route.direct_loopback && is_loopback(url)))
     }
 
-    fn failure(&self, request: &Request, fault: Fault) -> Failure {
+    pub(super) fn failure(&self, request: &Request, fault: Fault) -> Failure {
         Failure { url: request.url.clone(), proxy: self.hop(&request.url).map(|hop| hop.proxy), at_proxy: false, fault }
     }
 
@@ -232,6 +226,10 @@ impl<B> Response<B> {
     pub fn event(&self) -> HttpEvent {
         HttpEvent::Response { status: self.status, headers: self.headers.clone() }
     }
+
+    pub fn is_event_stream(&self) -> bool {
+        media_type(&self.headers).is_some_and(|declared| declared.eq_ignore_ascii_case(EVENT_STREAM))
+    }
 }
 
 impl Body {
@@ -245,12 +243,28 @@ impl Body {
         Ok(None)
     }
 
+    /// Nothing is lost at the deadline, and a flood of bytes cannot put it off.
+    pub(super) async fn next(&mut self, deadline: Instant) -> BodyPart {
+        while Instant::now() < deadline {
+            let frame = match timeout_at(deadline, self.incoming.frame()).await {
+                Ok(Some(Ok(frame))) => frame,
+                Ok(Some(Err(error))) => return BodyPart::Broken(Box::new(self.failure(http_fault(error)))),
+                Ok(None) => return BodyPart::End,
+                Err(_) => break,
+            };
+            if let Ok(bytes) = frame.into_data() {
+                return BodyPart::Chunk(bytes);
+            }
+        }
+        BodyPart::TimedOut
+    }
+
     /// For a caller that passes the body on.
     pub fn into_incoming(self) -> Incoming {
         self.incoming
     }
 
-    fn failure(&self, fault: Fault) -> Failure {
+    pub(super) fn failure(&self, fault: Fault) -> Failure {
         Failure { url: self.url.clone(), proxy: self.proxy.clone(), at_proxy: false, fault }
     }
 }

@@ -10,6 +10,7 @@ use tokio::{
 
 use super::{
     Channel, Client, Request,
+    state::{LatestRequest, RequestState, StreamState},
     transfer::{Arrival, Transfer},
 };
 use crate::{
@@ -39,26 +40,15 @@ pub struct HttpWire {
     /// Recorded messages that the caller has not had yet.
     unread: VecDeque<Message>,
     transfers: usize,
-    /// The GET that stays open: the one stream of HTTP+SSE, or the optional one of Streamable HTTP.
-    stream: Option<usize>,
-    is_stream_over: bool,
-    has_endpoint: bool,
-    latest: Latest,
-}
-
-/// The state of the latest request or notification.
-#[derive(Default)]
-struct Latest {
-    transfer: usize,
-    is_initialize: bool,
-    is_accepted: bool,
-    is_over: bool,
-    is_past_limit: bool,
+    /// The transfer of the GET that stays open.
+    stream_transfer: Option<usize>,
+    stream: StreamState,
+    latest: LatestRequest,
 }
 
 /// What a transfer has just done.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Step {
+enum Headway {
     Progressed,
     /// It has brought what can be waited for: a stream's head, an endpoint, or its end.
     Settled,
@@ -79,10 +69,9 @@ impl HttpWire {
             arrivals: mpsc::channel(16),
             unread: VecDeque::new(),
             transfers: 0,
-            stream: None,
-            is_stream_over: false,
-            has_endpoint: false,
-            latest: Latest::default(),
+            stream_transfer: None,
+            stream: StreamState::Unopened,
+            latest: LatestRequest::default(),
         }
     }
 
@@ -95,12 +84,13 @@ impl HttpWire {
     /// values, not yet encoded). For a notification or a response, it returns when the server has taken it.
     pub async fn send(&mut self, run: &mut Run, message: &Message, mirrored: &[(String, String)], deadline: Instant) {
         if !message.is_response() {
-            self.latest = Latest { is_initialize: message.method() == Some(mcp::INITIALIZE), ..Latest::default() };
+            self.latest =
+                LatestRequest { is_initialize: message.method() == Some(mcp::INITIALIZE), ..LatestRequest::default() };
         }
         if let Err(fault) = self.try_send(run, message, mirrored, deadline).await {
             let failure = Failure { url: self.channel.url.clone(), proxy: None, at_proxy: false, fault };
             run.push(Event::Http(HttpEvent::Failed(Box::new(failure))));
-            self.latest.is_over = true;
+            self.latest.state.end();
         }
     }
 
@@ -110,16 +100,22 @@ impl HttpWire {
             if let Some(message) = self.unread.pop_front() {
                 return Next::Message(message);
             }
-            let Latest { is_over, is_accepted, is_past_limit, .. } = self.latest;
-            let has_ended = match run.carrier {
-                Carrier::OldSse => self.is_stream_over || is_over && !is_accepted,
-                _ => is_over,
-            };
-            if has_ended || is_past_limit {
+            if self.has_ended(run.carrier) {
                 return Next::Ended;
-            } else if self.receive(run, deadline).await.is_none() {
+            }
+            if self.receive(run, deadline).await.is_none() {
                 return Next::TimedOut;
             }
+        }
+    }
+
+    /// Whether nothing more can come for the latest request.
+    fn has_ended(&self, carrier: Carrier) -> bool {
+        match self.latest.state {
+            RequestState::Failed | RequestState::PastLimit => true,
+            _ if carrier == Carrier::OldSse => self.stream.is_over(),
+            RequestState::Completed => true,
+            RequestState::Pending | RequestState::Accepted => false,
         }
     }
 
@@ -132,10 +128,10 @@ impl HttpWire {
     ) -> Result<(), Fault> {
         let is_old = run.carrier == Carrier::OldSse;
         let is_legacy_call = message.method() == Some(mcp::TOOLS_CALL) && message.era() == Era::Legacy;
-        if self.stream.is_none() && (is_old || is_legacy_call && self.channel.session.is_some()) {
+        if self.stream == StreamState::Unopened && (is_old || is_legacy_call && self.channel.session.is_some()) {
             self.open_stream(run, deadline).await?;
         }
-        if is_old && !self.has_endpoint {
+        if is_old && !self.stream.has_endpoint() {
             return Ok(());
         }
         let request = self.channel.post(message, mirrored)?;
@@ -146,7 +142,7 @@ impl HttpWire {
         } else {
             let can_resume = !is_old && message.is_request() && message.era() == Era::Legacy;
             let resume: Option<Request> = can_resume.then(|| self.channel.get()).transpose()?;
-            self.latest.transfer = number;
+            self.latest.transfer = Some(number);
             let task = self.tasks.spawn(transfer.run(request, resume));
             self.linger(task.clone());
             task
@@ -163,8 +159,11 @@ impl HttpWire {
     }
 
     async fn open_stream(&mut self, run: &mut Run, deadline: Instant) -> Result<(), Fault> {
-        let (request, transfer) = (self.channel.get()?, self.transfer(deadline));
-        let number = *self.stream.insert(transfer.number);
+        let request = self.channel.get()?;
+        let transfer = self.transfer(deadline);
+        let number = transfer.number;
+        self.stream_transfer = Some(number);
+        self.stream = StreamState::Opened;
         if run.carrier == Carrier::OldSse {
             self.tasks.spawn(transfer.run(request, None));
             self.wait_for(number, run, deadline).await;
@@ -188,75 +187,108 @@ impl HttpWire {
     }
 
     async fn wait_for(&mut self, number: usize, run: &mut Run, deadline: Instant) {
-        while !self.latest.is_past_limit
-            && self.receive(run, deadline).await.is_some_and(|step| step != (number, Step::Settled))
-        {}
+        while self.latest.state != RequestState::PastLimit {
+            let Some(arrival) = self.receive(run, deadline).await else { return };
+            if arrival == (number, Headway::Settled) {
+                return;
+            }
+        }
     }
 
     /// Takes in one arrival. `None` at the deadline, which a flood of arrivals cannot put off.
-    async fn receive(&mut self, run: &mut Run, deadline: Instant) -> Option<(usize, Step)> {
+    async fn receive(&mut self, run: &mut Run, deadline: Instant) -> Option<(usize, Headway)> {
         if Instant::now() >= deadline {
             return None;
         }
         let (number, event) = timeout_at(deadline, self.arrivals.1.recv()).await.ok()??;
-        let (is_latest, is_stream) = (number == self.latest.transfer, Some(number) == self.stream);
-        let is_old = run.carrier == Carrier::OldSse;
         let Some(event) = event else {
-            self.latest.is_over |= is_latest;
-            self.is_stream_over |= is_stream;
-            return Some((number, Step::Settled));
+            self.note_end_of(number);
+            return Some((number, Headway::Settled));
         };
-        let step = match &event {
-            Event::Http(http) if is_latest || is_stream && is_old => self.learn(http, is_old, is_stream),
-            Event::Http(HttpEvent::Aside(..)) => Step::Settled,
+        let headway = match &event {
+            Event::Http(http) if self.latest.transfer == Some(number) => self.learn_from_request(http, run.carrier),
+            Event::Http(http) if self.stream_transfer == Some(number) && run.carrier == Carrier::OldSse => {
+                self.learn_from_stream(http)
+            }
+            Event::Http(HttpEvent::Aside(..)) => Headway::Settled,
             // How an earlier response ends says nothing about the present exchange.
-            Event::Http(_) => return Some((number, Step::Progressed)),
-            _ => Step::Progressed,
+            Event::Http(_) => return Some((number, Headway::Progressed)),
+            _ => Headway::Progressed,
         };
         self.record(run, event);
-        Some((number, step))
+        Some((number, headway))
     }
 
-    fn learn(&mut self, event: &HttpEvent, is_old: bool, is_stream: bool) -> Step {
+    fn note_end_of(&mut self, transfer: usize) {
+        if self.latest.transfer == Some(transfer) {
+            self.latest.state.end();
+        }
+        if self.stream_transfer == Some(transfer) {
+            self.stream.end();
+        }
+    }
+
+    fn learn_from_request(&mut self, event: &HttpEvent, carrier: Carrier) -> Headway {
         match event {
             HttpEvent::Request { url, .. } => self.channel.url = url.clone(),
-            HttpEvent::Response { headers, .. } if !is_stream => {
-                let head = Trace::new([event]);
-                self.latest.is_accepted = head.is_success();
-                if self.latest.is_initialize && head.is_success() && !is_old {
+            HttpEvent::Response { status: 200..300, headers } => {
+                self.latest.state.accept();
+                if self.latest.is_initialize && carrier != Carrier::OldSse {
                     self.channel.session = headers.get(SESSION_HEADER).cloned();
                 }
-                if head.is_success() && head.has_type(EVENT_STREAM) {
-                    return Step::Settled;
+                if Trace::new([event]).has_type(EVENT_STREAM) {
+                    return Headway::Settled;
                 }
             }
             // An HTTP+SSE server that opens its stream for any verb. No reply will come on it.
-            HttpEvent::Endpoint(_) if !is_stream => self.latest.is_over = true,
-            HttpEvent::Endpoint(endpoint) if is_stream && !self.has_endpoint => {
-                // The user's credentials go with each message, so they go to no other origin.
-                match self.channel.url.join(endpoint).ok().filter(|url| url.origin() == self.channel.url.origin()) {
-                    Some(url) => (self.channel.url, self.has_endpoint) = (url, true),
-                    None => self.is_stream_over = true,
-                }
-                return Step::Settled;
+            HttpEvent::Endpoint(_) => self.latest.state.end(),
+            _ => {}
+        }
+        Headway::Progressed
+    }
+
+    fn learn_from_stream(&mut self, event: &HttpEvent) -> Headway {
+        match event {
+            HttpEvent::Request { url, .. } => self.channel.url = url.clone(),
+            HttpEvent::Endpoint(endpoint) if self.stream == StreamState::Opened => {
+                self.adopt_endpoint(endpoint);
+                return Headway::Settled;
             }
             _ => {}
         }
-        Step::Progressed
+        Headway::Progressed
+    }
+
+    /// The user's credentials go with each message, so they go to no other origin.
+    fn adopt_endpoint(&mut self, endpoint: &str) {
+        match self.channel.url.join(endpoint) {
+            Ok(url) if url.origin() == self.channel.url.origin() => {
+                self.channel.url = url;
+                self.stream = StreamState::Ready;
+            }
+            _ => self.stream = StreamState::Unusable,
+        }
     }
 
     fn record(&mut self, run: &mut Run, event: Event) {
-        if let Event::Received(message) = &event {
-            let version = message.result().and_then(|result| result["protocolVersion"].as_str());
-            if let Some(version) = version.filter(|_| self.latest.is_initialize) {
-                self.channel.version = Some(version.to_owned());
-            }
-            self.unread.push_back(message.clone());
+        match &event {
+            Event::Received(message) => self.take_message(message),
+            Event::LimitExceeded(_) => self.latest.state = RequestState::PastLimit,
+            _ => {}
         }
-        self.latest.is_past_limit |= matches!(event, Event::LimitExceeded(_));
         run.push(event);
-        if run.is_flooded() && !std::mem::replace(&mut self.latest.is_past_limit, true) {
+        if run.is_flooded() && self.latest.state != RequestState::PastLimit {
+            self.latest.state = RequestState::PastLimit;
             run.push(Event::LimitExceeded(Limit::UnaskedMessages));
         }
+    }
+
+    fn take_message(&mut self, message: &Message) {
+        if self.latest.is_initialize
+            && let Some(version) = message.result().and_then(|result| result["protocolVersion"].as_str())
+        {
+            self.channel.version = Some(version.to_owned());
+        }
+        self.unread.push_back(message.clone());
     }
 }

@@ -7,7 +7,10 @@ mod conversation;
 mod dial;
 mod headers;
 mod proxy;
+mod round_trip;
+mod side_request;
 mod sse;
+mod state;
 mod transfer;
 mod trust;
 
@@ -15,9 +18,10 @@ pub use body::BodyDecoder;
 pub use client::{Body, Client, Request, Response};
 pub use conversation::HttpWire;
 pub use headers::{Channel, wrap};
+pub use round_trip::Unrecorded;
+pub use side_request::{ExpectedReplies, Observe, SideRequest};
 pub use sse::{EventTooLarge, SseEvent, SseParser};
 use tokio::time::Instant;
-pub use transfer::redirected;
 pub use trust::read_certificates;
 
 use super::Next;

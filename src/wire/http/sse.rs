@@ -12,8 +12,16 @@ pub struct SseParser {
     id: Option<String>,
     last_id: Option<String>,
     retry: Option<Duration>,
-    after_cr: bool,
-    is_first_line: bool,
+    position: LinePosition,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum LinePosition {
+    /// It may begin with a byte order mark.
+    FirstLine,
+    /// A line feed that comes next belongs to the same line ending.
+    AfterCarriageReturn,
+    LaterLine,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -37,8 +45,7 @@ impl SseParser {
             id: None,
             last_id: None,
             retry: None,
-            after_cr: false,
-            is_first_line: true,
+            position: LinePosition::FirstLine,
         }
     }
 
@@ -46,9 +53,12 @@ impl SseParser {
     pub fn push(&mut self, mut bytes: &[u8]) -> Result<Vec<SseEvent>, EventTooLarge> {
         let mut events = Vec::new();
         while let Some((&first, rest)) = bytes.split_first() {
-            if mem::take(&mut self.after_cr) && first == b'\n' {
-                bytes = rest;
-                continue;
+            if self.position == LinePosition::AfterCarriageReturn {
+                self.position = LinePosition::LaterLine;
+                if first == b'\n' {
+                    bytes = rest;
+                    continue;
+                }
             }
             let (part, rest) = bytes.split_at(memchr::memchr2(b'\n', b'\r', bytes).unwrap_or(bytes.len()));
             if self.data.len() + self.line.len() + part.len() > self.max_event_bytes.saturating_add("data: ".len()) {
@@ -56,8 +66,9 @@ impl SseParser {
             }
             self.line.extend(part);
             let Some((&ending, rest)) = rest.split_first() else { break };
-            (self.after_cr, bytes) = (ending == b'\r', rest);
             events.extend(self.end_line());
+            self.position = if ending == b'\r' { LinePosition::AfterCarriageReturn } else { LinePosition::LaterLine };
+            bytes = rest;
         }
         Ok(events)
     }
@@ -81,8 +92,10 @@ impl SseParser {
 
     fn end_line(&mut self) -> Option<SseEvent> {
         let whole = mem::take(&mut self.line);
-        let is_first = mem::take(&mut self.is_first_line);
-        let line = whole.strip_prefix("\u{feff}".as_bytes()).filter(|_| is_first).unwrap_or(&whole);
+        let line = match whole.strip_prefix("\u{feff}".as_bytes()) {
+            Some(unmarked) if self.position == LinePosition::FirstLine => unmarked,
+            _ => &whole,
+        };
         if line.is_empty() {
             return self.end_event();
         }

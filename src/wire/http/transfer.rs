@@ -6,17 +6,20 @@ use std::time::Duration;
 use http::HeaderValue;
 use tokio::{
     sync::mpsc,
-    time::{Instant, sleep, timeout},
+    time::{Instant, sleep},
 };
 
-use super::{Body, BodyDecoder, Client, Request, Response};
+use super::{
+    Body, BodyDecoder, Client, Request, Response,
+    client::BodyPart,
+    round_trip::{Deadline, HttpLog, Redirects, RoundTrip, Unrecorded},
+};
 use crate::evidence::{
     Event,
-    http::{Aside, EVENT_STREAM, HttpEvent, SESSION_HEADER, Trace, header},
+    http::{Aside, HttpEvent, SESSION_HEADER, Trace},
 };
 
 pub const LAST_ID: &str = "last-event-id";
-const MAX_REDIRECTS: usize = 5;
 const MAX_RESUMPTIONS: usize = 100;
 /// How long a stream may pause in the middle of an event before that is recorded.
 const STALL: Duration = Duration::from_millis(300);
@@ -36,8 +39,14 @@ pub struct Transfer {
 
 impl Transfer {
     /// `resume` is the GET that takes up the stream if it ends before the reply.
-    pub async fn run(self, request: Request, resume: Option<Request>) {
-        if let Some(response) = self.follow(request).await {
+    pub async fn run(mut self, request: Request, resume: Option<Request>) {
+        let client = self.client.clone();
+        let trip = RoundTrip {
+            client: &client,
+            redirects: Redirects::SameOrigin,
+            deadline: Deadline::ToConnect(self.deadline),
+        };
+        if let Ok(response) = trip.send(request, &mut self).await {
             let session = response.headers.get(SESSION_HEADER).cloned();
             if let (Some(broken), Some(mut resume)) = (self.read(response).await, resume) {
                 if let Some(session) = session {
@@ -55,33 +64,6 @@ impl Transfer {
         _ = self.arrivals.send((self.number, None)).await;
     }
 
-    /// The first response that is not a redirect to follow.
-    async fn follow(&self, mut request: Request) -> Option<Response<Body>> {
-        for redirects in 0.. {
-            self.emit([Event::Http(request.event())]).await;
-            // The slot is taken now because the connection is reported from code that cannot wait.
-            let mut slot = self.arrivals.reserve().await.ok();
-            let connected = move |connection| {
-                if let Some(slot) = slot.take() {
-                    slot.send((self.number, Some(Event::Http(HttpEvent::Connected(Box::new(connection))))));
-                }
-            };
-            let response = match self.client.send(&request, self.deadline, connected).await {
-                Ok(response) => response,
-                Err(failure) => {
-                    self.emit([Event::Http(HttpEvent::Failed(Box::new(failure)))]).await;
-                    break;
-                }
-            };
-            self.emit([Event::Http(response.event())]).await;
-            match redirected(&request, &response, redirects) {
-                Some(location) => request.url = location,
-                None => return Some(response),
-            }
-        }
-        None
-    }
-
     /// Reads a body to its end. Returns the decoder of a stream that ended without a reply.
     async fn read(&self, mut response: Response<Body>) -> Option<BodyDecoder> {
         let head = response.event();
@@ -90,20 +72,22 @@ impl Transfer {
         if head.encoding().is_some() {
             return None;
         }
-        let mut decoder = BodyDecoder::new(head.has_type(EVENT_STREAM));
-        let (began, mut is_answered, mut is_stalled) = (Instant::now(), false, false);
+        let mut decoder = BodyDecoder::new(response.is_event_stream());
+        let began = Instant::now();
+        let mut is_answered = false;
+        let mut is_stalled = false;
         let failure = loop {
             if decoder.is_full() || !head.is_success() && began.elapsed() > ERROR_BODY_WAIT {
                 break None;
             }
-            match timeout(STALL, response.body.chunk()).await {
-                Ok(Ok(Some(chunk))) => is_answered |= self.emit(decoder.push(&chunk)).await,
-                Ok(Ok(None)) => break None,
+            match response.body.next(Instant::now() + STALL).await {
+                BodyPart::Chunk(chunk) => is_answered |= self.emit(decoder.push(&chunk)).await,
+                BodyPart::End => break None,
                 // Servers often reset the connection after an error, without reading the request.
-                Ok(Err(_)) if !head.is_success() => break None,
-                Ok(Err(failure)) => break Some(Event::Http(HttpEvent::Failed(Box::new(failure)))),
-                Err(_) if is_stalled => {}
-                Err(_) => {
+                BodyPart::Broken(_) if !head.is_success() => break None,
+                BodyPart::Broken(failure) => break Some(Event::Http(HttpEvent::Failed(failure))),
+                BodyPart::TimedOut if is_stalled => {}
+                BodyPart::TimedOut => {
                     let unfinished = decoder.unfinished();
                     is_stalled = unfinished.is_some();
                     self.emit(unfinished).await;
@@ -130,9 +114,9 @@ impl Transfer {
     }
 
     async fn aside(&self, request: &Request, aside: Aside) -> Option<BodyDecoder> {
-        let response = self.client.send(request, self.deadline, |_| {}).await.ok()?;
+        let response = self.client.send(request, self.deadline, &mut Unrecorded).await.ok()?;
         self.emit([Event::Http(HttpEvent::Aside(aside, response.status))]).await;
-        let is_stream = response.status == 200 && Trace::new([&response.event()]).has_type(EVENT_STREAM);
+        let is_stream = response.status == 200 && response.is_event_stream();
         if is_stream && aside != Aside::Answer { self.read(response).await } else { None }
     }
 
@@ -147,11 +131,8 @@ impl Transfer {
     }
 }
 
-/// Where to send `request` again, after `followed` redirects: only within its origin, and only if the verb is kept.
-pub fn redirected<B>(request: &Request, response: &Response<B>, followed: usize) -> Option<url::Url> {
-    let keeps_verb = matches!((response.status, &request.verb), (307 | 308, _) | (301..=303, &http::Method::GET));
-    if !keeps_verb || !request.is_repeatable || followed >= MAX_REDIRECTS {
-        return None;
+impl HttpLog for Transfer {
+    async fn record(&mut self, event: HttpEvent) {
+        self.emit([Event::Http(event)]).await;
     }
-    request.url.join(header(&response.headers, "location")?).ok().filter(|to| to.origin() == request.url.origin())
 }

@@ -51,15 +51,37 @@ pub struct StdioWire {
     framer: Framer,
     stderr_line: Vec<u8>,
     buffers: [Vec<u8>; 2],
-    frames_with_length: bool,
+    framing: Framing,
     last_output: Instant,
-    /// When a message without its newline will be taken as it is.
-    newline_due: Option<Instant>,
-    newline_was_late: bool,
-    /// When the process is taken to be gone, after it exited or closed its stdout.
-    gone_at: Option<Instant>,
+    newline: Newline,
     exit: Option<Exit>,
-    ended: bool,
+    output: OutputState,
+}
+
+/// How our messages are delimited.
+#[derive(Clone, Copy)]
+enum Framing {
+    Lines,
+    ContentLength,
+}
+
+/// What is known of the newline that ends the server's last line.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Newline {
+    NotAwaited,
+    /// From then on, a message without it is taken as it is.
+    DueAt(Instant),
+    /// One has come after its time, so from here on each is waited for.
+    ComesLate,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum OutputState {
+    Open,
+    /// The process has exited or closed its stdout, and by then is taken to be gone.
+    DrainingUntil(Instant),
+    /// It is gone, or past a limit. No more messages are taken from it.
+    Ended,
 }
 
 impl StdioWire {
@@ -82,22 +104,19 @@ impl StdioWire {
             framer: Framer::default(),
             stderr_line: Vec::new(),
             buffers: [Vec::with_capacity(CHUNK), Vec::with_capacity(CHUNK)],
-            frames_with_length: run.purpose == Purpose::OtherFraming,
+            framing: if run.purpose == Purpose::OtherFraming { Framing::ContentLength } else { Framing::Lines },
             last_output: Instant::now(),
-            newline_due: None,
-            newline_was_late: false,
-            gone_at: None,
+            newline: Newline::NotAwaited,
             exit: None,
-            ended: false,
+            output: OutputState::Open,
         })
     }
 
     pub fn send(&mut self, message: &Message) {
         let text = message.text();
-        let framed = if self.frames_with_length {
-            format!("Content-Length: {}\r\n\r\n{text}", text.len())
-        } else {
-            format!("{text}\n")
+        let framed = match self.framing {
+            Framing::Lines => format!("{text}\n"),
+            Framing::ContentLength => format!("Content-Length: {}\r\n\r\n{text}", text.len()),
         };
         self.send_bytes(framed.as_bytes());
     }
@@ -110,7 +129,7 @@ impl StdioWire {
         loop {
             if let Some(message) = self.inbox.pop_front() {
                 return Next::Message(message);
-            } else if self.ended {
+            } else if self.output == OutputState::Ended {
                 return Next::Ended;
             } else if Instant::now() >= deadline {
                 return Next::TimedOut;
@@ -144,7 +163,9 @@ impl StdioWire {
     /// Ends the server as a client does: end of input, then a signal, then force.
     pub async fn close(mut self, run: &mut Run) {
         // The line that a flood was cut off in is no fault of its own.
-        self.ended |= run.is_flooded();
+        if run.is_flooded() {
+            self.output = OutputState::Ended;
+        }
         run.push(Event::Finished);
         self.hang_up().await;
         while self.process.advance_ending() == Progress::Waiting {
@@ -172,7 +193,7 @@ impl StdioWire {
 
     /// Waits for one thing to happen, and records it.
     async fn pump(&mut self, run: &mut Run, deadline: Instant) {
-        let wake = [self.newline_due, self.gone_at].into_iter().flatten().fold(deadline, Instant::min);
+        let wake = self.next_timer(deadline);
         let [out, err] = &mut self.buffers;
         let (stdin, outbox) = (self.stdin.as_mut(), &self.outbox);
         tokio::select! {
@@ -182,34 +203,53 @@ impl StdioWire {
             Some(()) = read(&mut self.stdout, out) => self.take_stdout(run),
             Some(()) = read(&mut self.stderr, err) => self.take_stderr(run),
             exit = self.process.wait(), if self.exit.is_none() => {
-                (self.exit, self.gone_at) = (Some(exit), Some(Instant::now() + DRAIN));
+                self.exit = Some(exit);
+                if self.output != OutputState::Ended {
+                    self.output = OutputState::DrainingUntil(Instant::now() + DRAIN);
+                }
             }
             () = sleep_until(wake) => {}
         }
         let now = Instant::now();
-        if self.newline_due.take_if(|due| *due <= now).is_some() {
+        if matches!(self.newline, Newline::DueAt(due) if due <= now) {
+            self.newline = Newline::NotAwaited;
             self.frame(run, |framer, emit| framer.take_unterminated(&mut |event| emit(event)));
         }
         let is_drained = self.exit.is_some() && self.stdout.is_none() && self.stderr.is_none();
-        if self.gone_at.take_if(|at| is_drained || *at <= now).is_some() && !self.ended {
+        if matches!(self.output, OutputState::DrainingUntil(at) if is_drained || at <= now) {
             self.settle(run);
             run.push(self.exit.map_or(Event::StdoutClosed, Event::Exited));
-            self.ended = true;
+            self.output = OutputState::Ended;
         }
+    }
+
+    /// The earliest of `deadline` and the wire's own timers.
+    fn next_timer(&self, deadline: Instant) -> Instant {
+        let mut wake = deadline;
+        if let Newline::DueAt(due) = self.newline {
+            wake = wake.min(due);
+        }
+        if let OutputState::DrainingUntil(gone) = self.output {
+            wake = wake.min(gone);
+        }
+        wake
     }
 
     fn take_stdout(&mut self, run: &mut Run) {
         let mut bytes = std::mem::take(&mut self.buffers[0]);
         self.last_output = Instant::now();
         run.note_stdout(&bytes);
-        if self.stdout.is_none() {
-            self.gone_at.get_or_insert(self.last_output + EXIT_GRACE);
+        if self.stdout.is_none() && self.output == OutputState::Open {
+            self.output = OutputState::DrainingUntil(self.last_output + EXIT_GRACE);
         }
-        if !self.ended {
+        if self.output != OutputState::Ended {
             self.frame(run, |framer, emit| framer.push(&bytes, &mut |event| emit(event)));
         }
-        self.newline_due =
-            (!bytes.ends_with(b"\n") && !self.newline_was_late).then(|| self.last_output + NEWLINE_GRACE);
+        self.newline = match self.newline {
+            Newline::ComesLate => Newline::ComesLate,
+            _ if bytes.ends_with(b"\n") => Newline::NotAwaited,
+            _ => Newline::DueAt(self.last_output + NEWLINE_GRACE),
+        };
         bytes.clear();
         self.buffers[0] = bytes;
     }
@@ -217,16 +257,16 @@ impl StdioWire {
     fn frame(&mut self, run: &mut Run, feed: impl FnOnce(&mut Framer, &mut dyn FnMut(Event))) {
         feed(&mut self.framer, &mut |event| {
             match &event {
-                _ if self.ended => return,
+                _ if self.output == OutputState::Ended => return,
                 Event::Received(message) => self.inbox.push_back(message.clone()),
-                Event::LateNewline => self.newline_was_late = true,
-                Event::LimitExceeded(_) => self.ended = true,
+                Event::LateNewline => self.newline = Newline::ComesLate,
+                Event::LimitExceeded(_) => self.output = OutputState::Ended,
                 _ => {}
             }
             run.push(event);
             if run.is_flooded() {
                 run.push(Event::LimitExceeded(Limit::UnaskedMessages));
-                self.ended = true;
+                self.output = OutputState::Ended;
             }
         });
     }
