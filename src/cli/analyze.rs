@@ -16,7 +16,7 @@ use crate::{
     diagnosis::Diagnosis,
     evidence::Evidence,
     mcp::Revision,
-    policy::Options,
+    policy::{Mode, Options},
     recording::{self, ReadError, Starts},
     report::Context,
     rules::{Investigation, View},
@@ -49,7 +49,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode, Failure> {
     let (expect_tools, protocols) = (args.expect_tool, Vec::from_iter(args.protocol));
-    let mut options = Options { expect_tools, protocols, ..Options::default() };
+    let mut options = Options { mode: Mode::Analyze, expect_tools, protocols, ..Options::default() };
     args.output.prepare(&mut options)?;
     let file = args.file.as_deref().filter(|file| *file != Path::new("-"));
     let input = file.map_or_else(FileId::of_stdin, FileId::of);

@@ -43,9 +43,7 @@ pub async fn within_capacity(
         let _all_slots = SLOTS.acquire_many(*CAPACITY).await;
         stdio::await_endings().await;
         tokio::time::sleep(PAUSE).await;
-        let source = investigation.source;
         *investigation = investigation.unstarted();
-        investigation.evidence.source = source;
         outcome = shortage::watch(check(investigation)).await;
     }
     match outcome {

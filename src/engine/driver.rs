@@ -6,8 +6,8 @@ use super::{
     trial, web,
 };
 use crate::{
-    evidence::Source,
     mcp::Call,
+    policy::Mode,
     rules::{Investigation, Trial, View},
     session::{Session, Settings},
     target::Change,
@@ -28,7 +28,7 @@ pub async fn check(mut investigation: Investigation, console: &dyn Console) -> I
 }
 
 async fn follow_plan(investigation: &mut Investigation, console: &dyn Console) {
-    let can_offer = console.can_ask() && investigation.source == Source::Check;
+    let can_offer = console.can_ask() && investigation.options.mode == Mode::Check;
     let mut offer = if can_offer { ToolOffer::Pending } else { ToolOffer::None };
     // The open conversation, with the index of its run.
     let mut open: Option<(Session, usize)> = None;

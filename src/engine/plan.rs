@@ -7,8 +7,9 @@ use serde_json::json;
 use super::{RunPlan, call, launch, oauth, openings, web};
 use crate::{
     diagnosis,
-    evidence::{Conversation, Source},
+    evidence::Conversation,
     mcp::{self, Inspection},
+    policy::Mode,
     rules::{self, Findings, Severity, View},
     target::{Change, Endpoint},
 };
@@ -117,7 +118,7 @@ fn inspected<'v, 'a>(view: &'v View<'a>, found: &Findings) -> Option<(&'v Inspec
 }
 
 fn trial(view: &View, found: &Findings) -> Option<Change> {
-    if view.source != Source::Check || view.trials().len() >= MOST_TRIALS {
+    if view.options.mode != Mode::Check || view.trials().len() >= MOST_TRIALS {
         return None;
     }
     let fixes = found

@@ -9,11 +9,12 @@ use std::time::Duration;
 use super::{Lists, RunPlan};
 use crate::{
     evidence::{
-        Carrier, Opening, Purpose, Run, Source,
+        Carrier, Opening, Purpose, Run,
         flush::{Closing, Flush, LateReply},
         silence::{PROBE_WAIT, Silence},
     },
     mcp::{Era, Revision},
+    policy::Mode,
     rules::View,
     session::{Patience, patience::WINDOW},
 };
@@ -95,7 +96,7 @@ fn next_without_reply(view: &View, silence: &Silence) -> Option<Next> {
         return None;
     }
     // A trial asks only whether a change works, and a server that is back asleep on stdin has said no.
-    let has_said_no = view.source == Source::Trial && silence.went_idle;
+    let has_said_no = view.options.mode == Mode::Trial && silence.went_idle;
     if !has_said_no
         && !has_asked_again
         && let Some(plan) = framing_to_try(view, silence.went_idle || had_full_time, brief)
@@ -143,5 +144,8 @@ fn chokes_on_lines(view: &View) -> bool {
     };
     let choked_in = |era| view.openings.iter().any(|opening| opening.era == era && has_choked(opening));
     view.failed_start().is_some_and(|run| names_header(run.stderr.text()))
-        || view.source == Source::Check && view.revision().is_none() && choked_in(Era::Legacy) && choked_in(Era::Modern)
+        || view.options.mode == Mode::Check
+            && view.revision().is_none()
+            && choked_in(Era::Legacy)
+            && choked_in(Era::Modern)
 }

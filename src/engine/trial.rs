@@ -4,18 +4,22 @@ use crate::{
     base::Layer,
     config::{ConfigChange, Depth},
     diagnosis::Diagnosis,
-    evidence::Source,
-    policy::Options,
+    policy::{Mode, Options},
     rules::{Investigation, Trial},
     target::{Change, Endpoint},
 };
 
 /// The starting point of a trial of `change`.
 pub fn prepare(original: &Investigation, change: &Change) -> Investigation {
-    let options =
-        Options { call: None, inspection: None, quick: true, learn_versions: false, ..original.options.clone() };
+    let options = Options {
+        mode: Mode::Trial,
+        call: None,
+        inspection: None,
+        quick: true,
+        learn_versions: false,
+        ..original.options.clone()
+    };
     let mut trial = Investigation::new(original.evidence.unstarted(), options);
-    trial.evidence.source = Source::Trial;
     match change {
         Change::Config(edit) => edit_config(edit, &mut trial),
         _ => change.apply(&mut trial.evidence.target),
@@ -48,7 +52,7 @@ fn edit_config(edit: &ConfigChange, trial: &mut Investigation) {
             remote.login = None;
         }
         trial.options.baseline = None;
-        trial.evidence.source = Source::Check;
+        trial.options.mode = Mode::Check;
     }
     trial.evidence.target = target;
     trial.evidence.config = Some(facts);

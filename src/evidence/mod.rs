@@ -24,7 +24,6 @@ use crate::{config::facts::ConfigFacts, target::Target};
 #[derive(Debug)]
 pub struct Evidence {
     pub target: Target,
-    pub source: Source,
     pub config: Option<ConfigFacts>,
     pub launch: launch::LaunchFacts,
     pub web: http::WebFacts,
@@ -35,24 +34,10 @@ pub struct Evidence {
     pub runs: Vec<Run>,
 }
 
-/// How the evidence came about.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Source {
-    Check,
-    /// A check of a changed target, inside another check. It calls no tool and starts no trial of its own.
-    Trial,
-    Conform,
-    /// A `tap` recording. Payloads may have been reduced to their shapes.
-    Recording,
-    /// A client's log, or pasted stderr.
-    Log,
-}
-
 impl Evidence {
     pub fn new(target: Target) -> Self {
         Self {
             target,
-            source: Source::Check,
             config: None,
             launch: Default::default(),
             web: Default::default(),

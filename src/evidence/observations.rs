@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 
-use super::{Carrier, Conversation, Event, Evidence, Exchange, Listing, Opening, Purpose, Run};
+use super::{Carrier, Conversation, Event, Evidence, Exchange, Listing, Opening, Purpose, Run, Source};
 use crate::{
     mcp::{self, Era, Revision, Tool},
     recording::Note,
@@ -46,6 +46,11 @@ impl<'a> Observations<'a> {
     /// The `tools/call` exchanges: for a check, the rounds of its one call.
     pub fn calls(&self) -> impl DoubleEndedIterator<Item = &Exchange<'a>> {
         self.exchanges().filter(|exchange| exchange.method() == mcp::TOOLS_CALL)
+    }
+
+    /// Whether there are runs, and every one comes from `source`.
+    pub fn is_only_from(&self, source: Source) -> bool {
+        !self.runs.is_empty() && self.runs.iter().all(|run| run.source == source)
     }
 
     pub fn carrier(&self) -> Option<Carrier> {

@@ -13,6 +13,7 @@ use crate::{base::limits::Limit, mcp::Message};
 #[derive(Clone, Debug)]
 pub struct Run {
     pub purpose: Purpose,
+    pub source: Source,
     pub sender: Sender,
     pub carrier: Carrier,
     pub started: SystemTime,
@@ -39,6 +40,17 @@ pub enum Purpose {
     OtherFraming,
     /// A named probe of the web layer or of `conform`.
     Probe(&'static str),
+}
+
+/// How a run came to be known.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Source {
+    /// This process held the conversation itself.
+    Check,
+    /// A `tap` recording. Payloads may have been reduced to their shapes.
+    Recording,
+    /// A client's log, or pasted stderr.
+    Log,
 }
 
 /// Who wrote the requests.
@@ -233,6 +245,7 @@ impl Run {
         let (started, clock) = (SystemTime::now(), Instant::now());
         Self {
             purpose,
+            source: Source::Check,
             sender,
             carrier,
             started,

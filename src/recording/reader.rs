@@ -140,12 +140,13 @@ fn evidence(mut runs: Vec<Recorded>, total: usize, host: &Host) -> Option<Eviden
     last.digest.event(None, Event::Noted(scope));
     let target = last.target(host);
     let runs = runs.into_iter().map(|run| run.digest.finish()).collect();
-    Some(Evidence { source: Source::Recording, runs, ..Evidence::new(target) })
+    Some(Evidence { runs, ..Evidence::new(target) })
 }
 
 impl Recorded {
     fn new(id: String, number: usize, start: Start, place: u64) -> Self {
-        let mut digest = Digest::new(if start.url.is_some() { Carrier::StreamableHttp } else { Carrier::Stdio });
+        let mut digest =
+            Digest::new(Source::Recording, if start.url.is_some() { Carrier::StreamableHttp } else { Carrier::Stdio });
         if let Ok(time) = start.time.parse::<Timestamp>().and_then(TryInto::try_into) {
             digest.run.started = time;
         }

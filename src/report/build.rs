@@ -5,8 +5,9 @@ use std::{path::Path, time::Duration};
 use super::{Invocation, model::*, next, record, summary};
 use crate::{
     diagnosis::Diagnosis,
-    evidence::{Carrier, Source},
+    evidence::Carrier,
     mcp::{Era, Revision},
+    policy::Mode,
     redact::{Clean, Redactor},
     rules::{self, Investigation, View},
     target::Endpoint,
@@ -82,7 +83,7 @@ fn server(view: &View, diagnosis: &Diagnosis, redactor: &Redactor) -> Server {
         evidence: line(&it.evidence),
     };
     let runs = view.runs.iter().chain(view.trials().iter().flat_map(|trial| &trial.investigation.runs));
-    let is_only_listed = view.source == Source::Check && matches!(view.target.endpoint, Endpoint::Absent);
+    let is_only_listed = view.options.mode == Mode::Check && matches!(view.target.endpoint, Endpoint::Absent);
     Server {
         name: redactor.excerpt(&view.target.name, NAME_CHARS),
         verdict: diagnosis.verdict,

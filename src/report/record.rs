@@ -7,8 +7,9 @@ use super::{
     build::{LINE_CHARS, NAME_CHARS, milliseconds},
 };
 use crate::{
-    evidence::{Conversation, Exchange, Purpose, Sender, Source, http::HttpEvent},
+    evidence::{Conversation, Exchange, Purpose, Sender, http::HttpEvent},
     mcp::{self, Message},
+    policy::Mode,
     redact::{CleanJson, Redactor},
     rules::{View, auth::is_correlation_id, baseline},
     target::Endpoint,
@@ -71,7 +72,7 @@ pub fn reproduction(invocation: &Invocation, view: &View) -> Vec<String> {
 
 pub fn runs(view: &View, redactor: &Redactor) -> Vec<Run> {
     // The many probes of `conform` are told by its own results.
-    let is_told = |talk: &Conversation| view.source == Source::Conform && talk.run.purpose != Purpose::Ordinary;
+    let is_told = |talk: &Conversation| view.options.mode == Mode::Conform && talk.run.purpose != Purpose::Ordinary;
     let talks: Vec<_> = view.conversations.iter().filter(|talk| !talk.exchanges.is_empty() && !is_told(talk)).collect();
     talks[talks.len().saturating_sub(MOST_RUNS)..].iter().map(|talk| run(talk, redactor)).collect()
 }

@@ -19,18 +19,19 @@ use super::{Console, check, oauth};
 use crate::{
     diagnosis,
     evidence::{
-        Carrier, Evidence, Source,
+        Carrier, Evidence,
         conform::{Probe, http_events},
         http::Trace,
         oauth::Challenge,
     },
     mcp::{Era, Revision, requests::Capabilities},
+    policy::Mode,
     rules::{Investigation, View},
 };
 
 /// Probes the target, and returns the evidence with all that was seen. Dropping the future ends the server.
 pub async fn examine(mut investigation: Investigation, console: &dyn Console) -> Investigation {
-    investigation.evidence.source = Source::Conform;
+    investigation.options.mode = Mode::Conform;
     let mut investigation = check(investigation, console).await;
     let plan = Plan::new(&View::new(&investigation));
     if let Some(plan) = plan {

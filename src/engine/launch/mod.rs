@@ -15,7 +15,8 @@ use search::Search;
 
 use crate::{
     base::Layer,
-    evidence::{Source, launch::Setup, silence::Silence},
+    evidence::{launch::Setup, silence::Silence},
+    policy::Mode,
     rules::{
         self, Findings, Investigation, View,
         launch::{Topic, UNPINNED_INSTALL},
@@ -49,8 +50,8 @@ pub fn last(view: &View, found: &Findings) -> Option<Survey> {
         return None;
     }
     let errors = || found.list.iter().filter(|finding| finding.severity == rules::Severity::Error);
-    match view.source {
-        Source::Trial => None,
+    match view.options.mode {
+        Mode::Trial => None,
         _ if errors().any(|finding| finding.layer == Layer::Launch) => {
             let recognised = rules::launch::recognised_failure(view);
             let about = |topic| recognised.as_ref().filter(|recognised| recognised.topic() == topic);

@@ -12,9 +12,10 @@ use std::fmt;
 use super::Console;
 use crate::{
     evidence::{
-        Purpose, Source,
+        Purpose,
         oauth::{Credential, Refusal},
     },
+    policy::Mode,
     rules::{Findings, Investigation, View, auth},
     target::Endpoint,
 };
@@ -30,7 +31,7 @@ pub enum Errand {
 /// What to do before the next opening or the call, if anything. It is asked even when a finding blocks the
 /// conversation, so it must respect the gates itself.
 pub fn next(view: &View, found: &Findings) -> Option<Errand> {
-    let remote = view.target.remote().filter(|_| !matches!(view.source, Source::Recording | Source::Log))?;
+    let remote = view.target.remote().filter(|_| view.options.mode != Mode::Analyze)?;
     let challenged = |name| Refusal::find(view)?.param(name).map(str::to_owned);
     let Some(chain) = &view.oauth.chain else {
         // The metadata also says which audience and issuer a refused token should have had.
@@ -42,7 +43,7 @@ pub fn next(view: &View, found: &Findings) -> Option<Errand> {
     };
     let mut blocking = found.list.iter().filter(|finding| finding.blocks).peekable();
     let awaits_login = blocking.peek().is_some() && blocking.all(|finding| finding.rule == &auth::LOGIN_REQUIRED);
-    let may_log_in = remote.login.is_some() && view.oauth.login.is_none() && view.source != Source::Trial;
+    let may_log_in = remote.login.is_some() && view.oauth.login.is_none() && view.options.mode != Mode::Trial;
     (awaits_login && may_log_in && auth::unchecked_hosts(chain, view).is_empty())
         .then(|| Errand::LogIn { scope: challenged("scope") })
 }

@@ -8,13 +8,14 @@ use super::request::{Until, observe};
 use crate::{
     engine::call,
     evidence::{
-        Carrier, Source,
+        Carrier,
         http::{Fault, Habit, Probe, SESSION_HEADER, Trace, WebFacts},
     },
     mcp::{
         self, Era, Revision,
         requests::{self, Capabilities},
     },
+    policy::Mode,
     rules::View,
     target::is_loopback,
     wire::http::{Channel, Client, Request},
@@ -40,7 +41,7 @@ pub fn of_other_clients(view: &View) -> Option<Survey> {
     let is_surveyed = view.web.probes.iter().any(|(probe, _)| !matches!(probe, Probe::OldSse | Probe::FirstSession));
     let awaits_call = call::is_awaited(view);
     let is_limited = view.web.probes.iter().any(|(_, events)| Trace::new(events).status == Some(429));
-    if view.source != Source::Check || view.options.quick || is_surveyed || awaits_call || is_limited {
+    if view.options.mode != Mode::Check || view.options.quick || is_surveyed || awaits_call || is_limited {
         return None;
     }
     let (remote, mut survey) = (view.target.remote()?, Survey::new(view)?);

@@ -19,7 +19,7 @@ use order::in_order;
 use super::{CANCELLED, IN_FLIGHT, Note, Side, sample::Sample};
 use crate::{
     base::limits,
-    evidence::{Carrier, Event, Exit, Purpose, Run, Sender, Wait, http::HttpEvent},
+    evidence::{Carrier, Event, Exit, Purpose, Run, Sender, Source, Wait, http::HttpEvent},
     mcp::{self, Message},
 };
 
@@ -46,9 +46,11 @@ pub struct Digest {
 }
 
 impl Digest {
-    pub fn new(carrier: Carrier) -> Self {
+    pub fn new(source: Source, carrier: Carrier) -> Self {
+        let mut run = Run::new(Purpose::Ordinary, Sender::Client, carrier);
+        run.source = source;
         Self {
-            run: Run::new(Purpose::Ordinary, Sender::Client, carrier),
+            run,
             now: Duration::ZERO,
             events_seen: 0,
             open: BTreeMap::new(),

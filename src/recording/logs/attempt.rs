@@ -60,7 +60,7 @@ impl Attempt {
             earlier: 0,
             began: None,
             reducer: Reducer::default(),
-            digest: Digest::new(Carrier::Stdio),
+            digest: Digest::new(Source::Log, Carrier::Stdio),
             failure: None,
             ended: None,
             waiting: None,
@@ -91,7 +91,7 @@ impl Attempt {
         }
         let target = Target { client, ..self.target(host) };
         let runs = vec![self.digest.finish()];
-        Evidence { source: Source::Log, logged_urls: self.urls, runs, ..Evidence::new(target) }
+        Evidence { logged_urls: self.urls, runs, ..Evidence::new(target) }
     }
 
     pub(super) fn restart(&mut self) {

@@ -117,7 +117,7 @@ fn missing(refusal: &Refusal, view: &View, found: &mut Findings) -> Option<Findi
                 .error(format!("the server says that it lacks a credential{}", when(refusal)))
                 .fix(format!("Give the server the key or token that its documentation names, in its environment or a header{shared}"))
         }),
-        Some(401) if view.source == Source::Recording && refusal.param("resource_metadata").is_some() => Some(
+        Some(401) if refusal.exchange.run.source == Source::Recording && refusal.param("resource_metadata").is_some() => Some(
             LOGIN_REQUIRED
                 .error("the server asks for a login, and the client never came back with a token")
                 .fix("Log in from the client. If it offers no login, `mcptriage check URL` shows what is in the way"),

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::schemas::{self, Effect};
 use crate::{
     base::wording::count,
-    evidence::Source,
+    policy::Mode,
     rules::{Findings, View},
 };
 
@@ -46,7 +46,7 @@ enum Impact {
 type Change = (Impact, String);
 
 pub fn check(view: &View, found: &mut Findings) {
-    let Some(baseline) = view.options.baseline.as_ref().filter(|_| view.source != Source::Trial) else { return };
+    let Some(baseline) = view.options.baseline.as_ref().filter(|_| view.options.mode != Mode::Trial) else { return };
     if !super::has_whole_list(view) {
         return;
     }

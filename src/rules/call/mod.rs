@@ -18,8 +18,9 @@ use serde_json::Value;
 
 use super::{Finding, Group, View};
 use crate::{
-    evidence::{Exchange, Opening, Source},
+    evidence::{Exchange, Opening},
     mcp::{self, Call, Revision, Tool},
+    policy::Mode,
 };
 
 pub static GROUPS: &[Group] = groups![gate, arguments, failure, result];
@@ -67,7 +68,7 @@ fn revision_of(view: &View, call: &Exchange) -> Option<Revision> {
 
 /// Whether the calls are a client's, with their payloads reduced to shapes.
 fn is_recorded(view: &View) -> bool {
-    matches!(view.source, Source::Recording | Source::Log)
+    view.options.mode == Mode::Analyze
 }
 
 fn tool_name<'a>(call: &Exchange<'a>) -> &'a str {

@@ -46,7 +46,7 @@ pub fn check(view: &View, found: &mut Findings) {
     }
     let each: [fn(&Conversation) -> Option<Finding>; 3] = [meta, headers, handshake];
     // A log may begin after the handshake, and leaves out what its client does not print.
-    let recorded = || of_client(view).filter(|_| view.source == Source::Recording);
+    let recorded = || of_client(view).filter(|talk| talk.run.source == Source::Recording);
     for finding in framing(view).into_iter().chain(each.into_iter().filter_map(|rule| recorded().find_map(rule))) {
         if !found.has_cause() {
             found.push(finding);

@@ -25,7 +25,7 @@ const LAST_LINES: usize = 500;
 pub fn check(view: &View, found: &mut Findings) {
     if let Some(finding) = unstartable(view) {
         return replace_cause(found, finding);
-    } else if view.source != Source::Log {
+    } else if !view.is_only_from(Source::Log) {
         return;
     }
     let is_open = found.list.iter().all(|it| !it.is_cause() || UNEXPLAINED.contains(&it.rule.code));

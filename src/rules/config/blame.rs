@@ -3,7 +3,8 @@
 use crate::{
     clients::Field,
     config::Setting,
-    evidence::{Event, Source},
+    evidence::Event,
+    policy::Mode,
     rules::{
         Finding, Severity, View,
         launch::{Topic, recognised_failure, telling_lines},
@@ -20,7 +21,7 @@ pub(super) fn weigh(view: &View, finding: Finding) -> Finding {
         Some(change) => match view.trial(change) {
             Some(trial) => symptom(&View::new(&trial.investigation)).is_none(),
             // As an error, its fix is tried before costlier experiments.
-            None => view.source == Source::Check,
+            None => view.options.mode == Mode::Check,
         },
     };
     match symptom(view).filter(|_| is_to_blame()) {

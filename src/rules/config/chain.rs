@@ -3,7 +3,7 @@
 use crate::{
     base::Layer,
     config::{Depth, rewrite},
-    evidence::Source,
+    policy::Mode,
     rules::{Finding, Findings, Fix, Rule, Severity, Trial, View},
     target::Change,
 };
@@ -14,7 +14,7 @@ pub static RULES: &[&Rule] = &[];
 const LONGEST: usize = 6;
 
 pub fn check(view: &View, found: &mut Findings) {
-    if view.source != Source::Check || view.config.as_ref().is_none_or(|facts| facts.file.is_edited) {
+    if view.options.mode != Mode::Check || view.config.as_ref().is_none_or(|facts| facts.file.is_edited) {
         return;
     }
     let is_gated = super::is_gated(found);

@@ -3,8 +3,7 @@
 use super::{Judged, Outcome, judge};
 use crate::{
     base::{Layer, wording},
-    evidence::Source,
-    policy::Situation,
+    policy::{Mode, Situation},
     rules::{Finding, Findings, Severity, View, baseline, launch::bridged_urls, privacy},
 };
 
@@ -30,7 +29,7 @@ rules! {
 }
 
 pub fn check(view: &View, found: &mut Findings) {
-    if view.source != Source::Conform {
+    if view.options.mode != Mode::Conform {
         return;
     } else if needs_approval(view) {
         return found.push(not_approved());

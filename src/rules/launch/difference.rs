@@ -12,7 +12,7 @@ use super::{
 use crate::{
     base::{Layer, Platform, variable, wording::list},
     clients::Field,
-    evidence::Source,
+    policy::Mode,
     redact::is_harmless,
     rules::{Attempt, Finding, Findings, View, advice::pass_on},
     target::{Change, Command, Launch},
@@ -26,7 +26,7 @@ const KEY_AGENTS: [&str; 2] = ["SSH_AUTH_SOCK", "GPG_AGENT_INFO"];
 /// The one difference that explains the failure, or else `finding` as it is.
 pub fn explain(view: &View, failure: &Failure, finding: Finding, found: &mut Findings) -> Finding {
     let is_elsewhere = [&PORT_IN_USE, &ALREADY_RUNNING].contains(&finding.rule) || !finding.is_cause();
-    let Some(launch) = view.target.launch().filter(|_| view.source == Source::Check && !is_elsewhere) else {
+    let Some(launch) = view.target.launch().filter(|_| view.options.mode == Mode::Check && !is_elsewhere) else {
         return finding;
     };
     let mut trials = Experiments { view, launch, found };

@@ -9,6 +9,7 @@ use super::{
 use crate::{
     evidence::{Carrier, Conversation, Exit, Flaw, Purpose, Run, Source},
     mcp,
+    policy::Mode,
     rules::View,
 };
 
@@ -32,7 +33,7 @@ pub enum Moment {
 
 impl<'a> Failure<'a> {
     pub fn of(view: &View<'a>) -> Option<Self> {
-        if view.source == Source::Log {
+        if view.is_only_from(Source::Log) {
             return Self::in_log(view.ordinary().next_back().filter(|_| !view.is_logged_as_connected())?);
         }
         match view.failed_start() {
@@ -102,7 +103,7 @@ impl<'a> Failure<'a> {
         let mentions_header = || self.run.stderr.text().to_lowercase().contains("content-length");
         let was_answered =
             view.made_for(Purpose::OtherFraming).any(|talk| talk.openings().any(|it| it.agreed().is_some()));
-        was_answered || view.source == Source::Check && !has_failed_too && mentions_header()
+        was_answered || view.options.mode == Mode::Check && !has_failed_too && mentions_header()
     }
 }
 

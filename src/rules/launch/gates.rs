@@ -5,8 +5,7 @@ use url::Url;
 use super::{failure::Failure, signatures::Topic};
 use crate::{
     base::wording::list,
-    evidence::Source,
-    policy::Permissions,
+    policy::{Mode, Permissions},
     rules::{Finding, Findings, View, web},
     target::{
         Command, Launch, Target, may_contact,
@@ -59,7 +58,7 @@ pub fn bridged_urls(launch: &Launch) -> Vec<Url> {
 }
 
 pub fn check(view: &View, found: &mut Findings) {
-    let Some(launch) = view.target.launch().filter(|_| !matches!(view.source, Source::Log | Source::Recording)) else {
+    let Some(launch) = view.target.launch().filter(|_| view.options.mode != Mode::Analyze) else {
         return;
     };
     let mut urls = bridged_urls(launch).into_iter().chain(view.launch.wrapped.iter().flat_map(Command::bridged_urls));

@@ -4,8 +4,9 @@ use std::{borrow::Cow, collections::BTreeMap};
 
 use crate::{
     base::wording,
-    evidence::{Event, Flaw, Run, Source, http::HttpEvent},
+    evidence::{Event, Flaw, Run, http::HttpEvent},
     mcp::Message,
+    policy::Mode,
     redact::{Kind, Redactor},
     rules::{Finding, Findings, Severity, View},
 };
@@ -46,7 +47,7 @@ const HTTP_BODY: &str = "HTTP body";
 
 pub fn check(view: &View, found: &mut Findings) {
     // A trial is judged by whether its one change worked, and the check around it reports this already.
-    if view.source == Source::Trial {
+    if view.options.mode == Mode::Trial {
         return;
     }
     let outputs: Vec<_> = view.ordinary().flat_map(|talk| outputs(talk.run)).collect();
@@ -121,7 +122,7 @@ impl<'a> Exposed<'a> {
         let mut lines: Vec<_> = self.secrets.values().take(LINES_SHOWN).cloned().collect();
         lines.dedup();
         // What is already over, such as a saved log, cannot be stopped.
-        let is_stop = matches!(view.source, Source::Check | Source::Conform) && !view.options.allow.keep_going;
+        let is_stop = matches!(view.options.mode, Mode::Check | Mode::Conform) && !view.options.allow.keep_going;
         let finding = SECRET_IN_LOGS
             .finding(if is_stop { Severity::Stop } else { Severity::Warning }, format!("the server prints {}", wording::list(names)))
             .evidence_lines(lines)

@@ -6,6 +6,7 @@ use crate::{
     clients::{PROFILES, Profile},
     evidence::{Answer, Source},
     mcp::{Era, Message, Revision},
+    policy::Mode,
     rules::{Finding, Findings, Severity, View, launch::telling_lines},
 };
 
@@ -39,7 +40,7 @@ const VERSIONING: &str = spec!("basic/versioning");
 pub fn check(view: &View, found: &mut Findings) {
     let has_cause = found.has_cause();
     if view.revision().is_none() {
-        if !has_cause && !view.openings.is_empty() && view.source != Source::Log {
+        if !has_cause && view.openings.iter().any(|opening| opening.exchange.run.source != Source::Log) {
             found.push(unsupported(view).or_else(|| refused_version(view)).unwrap_or_else(|| unknown(view)));
         }
     } else if !found.is_blocked() {
@@ -127,7 +128,7 @@ fn required(view: &View, wanted: Revision) -> Option<Finding> {
     let is_agreed = view.openings.iter().any(|opening| opening.agreed() == Some(wanted))
         || view.revision_in(wanted.era()) == Some(wanted);
     let tried = view.openings.iter().find(|opening| opening.asked() == Some(wanted));
-    if is_agreed || tried.is_none() && matches!(view.source, Source::Check | Source::Conform) {
+    if is_agreed || tried.is_none() && matches!(view.options.mode, Mode::Check | Mode::Conform) {
         return None;
     }
     Some(match view.revision_in(wanted.era()) {
@@ -206,7 +207,7 @@ fn restart(view: &View) -> Option<Finding> {
     let again = later.last().filter(|again| again.asked() == first.asked() && again.agreed().is_none())?;
     let is_fresh =
         again.exchange.run.iter().filter(|event| matches!(event, crate::evidence::Event::Sent(_))).count() == 1;
-    (is_fresh && matches!(view.source, Source::Check | Source::Conform)).then(|| {
+    (is_fresh && matches!(view.options.mode, Mode::Check | Mode::Conform)).then(|| {
         RESTART_FAILED
             .error("the server answered the first time, and not the second")
             .evidence(format!("the second time, {}", again.exchange.describe()))

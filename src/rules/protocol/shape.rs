@@ -50,13 +50,13 @@ const BLOCKS: [(&str, &[&str]); 5] = [
 ];
 
 pub fn check(view: &View, found: &mut Findings) {
-    // A log shortens messages, and an earlier error in the protocol leaves their shapes beside the point.
-    if view.source == Source::Log
-        || found.list.iter().any(|finding| finding.is_cause() && finding.layer == Layer::Protocol)
-    {
+    // An earlier error in the protocol leaves their shapes beside the point.
+    if found.list.iter().any(|finding| finding.is_cause() && finding.layer == Layer::Protocol) {
         return;
     }
-    let mut judged = view.exchanges().filter(|exchange| is_judged(exchange, view));
+    // A log shortens messages.
+    let whole = view.exchanges().filter(|exchange| exchange.run.source != Source::Log);
+    let mut judged = whole.filter(|exchange| is_judged(exchange, view));
     let Some((exchange, faults)) =
         judged.find_map(|exchange| Some((exchange, faults(exchange))).filter(|(_, faults)| !faults.is_empty()))
     else {

@@ -46,7 +46,7 @@ pub fn check(view: &View, found: &mut Findings) {
     let absence = if is_whole { "tools/list: 0 tools" } else { "the server does not declare the `tools` capability" };
     match missing(view, tools, absence) {
         Some(finding) => found.push(finding),
-        None if tools.is_empty() && !offers_something_else(view) && view.source != Source::Log => {
+        None if tools.is_empty() && !offers_something_else(view) && !view.is_only_from(Source::Log) => {
             found.push(NO_TOOLS.warning("the server connects, but offers no tools").evidence(absence).fix(
                 "Give the server the credentials and settings that its documentation lists; in your own server, \
                  register the tools before it connects",

@@ -43,7 +43,7 @@ pub fn check(view: &View, found: &mut Findings) {
         // Between two launches by a client, the server may have been rebuilt.
         // And a process may have been ended just before a change that the other one announced.
         let is_comparable = is_one_run(earlier, listing)
-            || view.source != Source::Recording && has_announced(earlier) == has_announced(listing);
+            || !view.is_only_from(Source::Recording) && has_announced(earlier) == has_announced(listing);
         let changes = if is_comparable { changes(earlier, listing, Scope::Whole) } else { Vec::new() };
         if !changes.is_empty() {
             return found.push(unstable(view, earlier, listing, changes));
@@ -72,7 +72,7 @@ fn unstable(view: &View, first: &Listing, second: &Listing, changes: Vec<String>
     let when =
         if is_one_run(first, second) { "from one request to the next" } else { "from one connection to the next" };
     let message = format!("the tool list changes {when}, with no notice to the client");
-    let finding = match view.options.allow.keep_going || view.source == Source::Recording {
+    let finding = match view.options.allow.keep_going || view.is_only_from(Source::Recording) {
         true => TOOLS_UNSTABLE.warning(message),
         false => TOOLS_UNSTABLE.error(message).blocking().lifted_by(["--keep-going"]),
     };

@@ -4,7 +4,8 @@ use url::Url;
 
 use super::hitch::{address, blame};
 use crate::{
-    evidence::{Source, http::Fault},
+    evidence::http::Fault,
+    policy::Mode,
     rules::{Finding, Findings, View},
     target::{is_loopback, may_contact},
 };
@@ -33,7 +34,7 @@ rules! {
 }
 
 pub fn check(view: &View, found: &mut Findings) {
-    let is_live = !matches!(view.source, Source::Recording | Source::Log);
+    let is_live = view.options.mode != Mode::Analyze;
     let url = view.target.remote().map(|remote| &remote.url).filter(|url| matches!(url.scheme(), "http" | "https"));
     if let Some(url) = url.filter(|url| is_live && !found.is_blocked() && !may_contact(url, &view.options.allow.hosts))
     {

@@ -4,9 +4,10 @@ use super::hitch::{Hitch, address, blame, gateway_name, outcome};
 use crate::{
     base::Layer,
     evidence::{
-        Carrier, Source,
+        Carrier,
         http::{EVENT_STREAM, Fault, Probe, Stage, Trace},
     },
+    policy::Mode,
     rules::{Attempt, Finding, Findings, View},
     target::{Change, HttpTransport, RemoteChange},
 };
@@ -103,7 +104,7 @@ fn no_endpoint(hitch: &Hitch) -> Option<Finding> {
     let is_quiet = hitch.exchange.gave_up().is_some() && hitch.trace.status.is_none_or(|status| status == 200);
     let knows_path = matches!(hitch.trace.status, Some(400 | 405 | 406));
     let streamable = Change::Remote(RemoteChange::Transport(HttpTransport::Streamable));
-    let could_be = is_quiet || knows_path || hitch.trace.status == Some(404) && hitch.view.source != Source::Trial;
+    let could_be = is_quiet || knows_path || hitch.trace.status == Some(404) && hitch.view.options.mode != Mode::Trial;
     match hitch
         .view
         .attempt(could_be.then_some(streamable).filter(|_| hitch.view.revision().is_none()), Layer::Transport)

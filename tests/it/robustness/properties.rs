@@ -16,7 +16,7 @@ use mcptriage::{
         oauth::{Challenge, Claims},
     },
     mcp::{self, Arguments, Call, Message, Revision, requests},
-    policy::Options,
+    policy::{Mode, Options},
     recording::{self, Starts},
     redact::Redactor,
     report::{Context, Format, Report, Warnings},
@@ -93,7 +93,8 @@ pub fn config(input: &[u8]) {
 /// Any text can be a recording or a client's log.
 pub fn history(input: &[u8]) {
     if let Ok(servers) = recording::read(input, None, &Host::default(), Starts::Recent) {
-        let servers = servers.into_iter().map(|evidence| Investigation::new(evidence, Options::default()));
+        let options = Options { mode: Mode::Analyze, ..Options::default() };
+        let servers = servers.into_iter().map(|evidence| Investigation::new(evidence, options.clone()));
         report(&servers.collect::<Vec<_>>());
     }
 }
