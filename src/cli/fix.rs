@@ -1,77 +1,41 @@
-//! `--fix`: shows what would change in each config, asks, and writes it.
+//! What `--fix` shows, asks and says.
 
-use std::{
-    io::Write,
-    path::{Path, PathBuf},
-};
+use std::io::Write;
 
 use super::{console, diff, runtime};
 use crate::{
-    base::files,
-    diagnosis::Diagnosis,
-    engine::fix_loop::{self, Mending},
+    engine::fix_loop::{FixNotice, Mending},
     redact::Redactor,
-    rules::Investigation,
 };
 
-/// What the rounds of one `--fix` have come to, so that nothing is asked, tried or said twice.
-#[derive(Default)]
-pub struct Fixer {
-    declined: Vec<PathBuf>,
-    unwritable: Vec<PathBuf>,
-    /// Why proven fixes were left to the user.
-    reasons: Vec<String>,
+pub fn tell(notice: FixNotice, redactor: &Redactor) {
+    let line = match notice {
+        FixNotice::NothingProven => "--fix has no proven change of a config to apply".to_owned(),
+        FixNotice::NotApplied(reason) => format!("Not applied: {reason}"),
+        FixNotice::NotLoaded(reason) => format!("error: the report is from before the fix, since {reason}"),
+    };
+    say(redactor, &line);
 }
 
-impl Fixer {
-    /// Applies the proven fixes. Returns whether any file was changed.
-    pub fn round(&mut self, checked: &[Investigation], yes: bool) -> bool {
-        let redactor = Investigation::redactor_for_all(checked);
-        let (mendings, left) = fix_loop::plan(checked);
-        let has_fault = |investigation| Diagnosis::new(investigation).root_cause().is_some();
-        if mendings.is_empty() && left.is_empty() && checked.iter().any(has_fault) {
-            say(&redactor, "--fix has no proven change of a config to apply");
-        }
-        for reason in left {
-            if !self.reasons.contains(&reason) {
-                say(&redactor, &format!("Not applied: {reason}"));
-                self.reasons.push(reason);
-            }
-        }
-        let mut is_changed = false;
-        for mending in &mendings {
-            if !self.has_given_up(mending.path()) {
-                is_changed |= self.offer(mending, yes, &redactor);
-            }
-        }
-        is_changed
+pub fn show(mending: &Mending, redactor: &Redactor) {
+    say(redactor, "");
+    for line in diff::describe(mending, redactor) {
+        say(redactor, &line);
     }
+}
 
-    /// Whether a fix that the user agreed to could not be written.
-    pub fn has_failed(&self) -> bool {
-        !self.unwritable.is_empty()
+/// Asks whether to apply the change that was shown.
+pub fn confirm(redactor: &Redactor) -> bool {
+    let is_confirmed = console::is_interactive() && console::confirm("Apply this change?");
+    if !is_confirmed {
+        say(redactor, "Nothing was written. To apply this without being asked, add --yes");
     }
+    is_confirmed
+}
 
-    fn has_given_up(&self, path: &Path) -> bool {
-        self.declined.iter().chain(&self.unwritable).any(|other| files::is_same(other, path))
-    }
-
-    /// Returns whether the file was written.
-    fn offer(&mut self, mending: &Mending, yes: bool, redactor: &Redactor) -> bool {
-        say(redactor, "");
-        diff::describe(mending, redactor).iter().for_each(|line| say(redactor, line));
-        if !(yes || console::is_interactive() && console::confirm("Apply this change?")) {
-            say(redactor, "Nothing was written. To apply this without being asked, add --yes");
-            self.declined.push(mending.path().to_owned());
-            return false;
-        }
-        // Ctrl-C waits for the message too, since only that tells where the old text is.
-        let is_written = runtime::uninterrupted(|| save(mending, redactor));
-        if !is_written {
-            self.unwritable.push(mending.path().to_owned());
-        }
-        is_written
-    }
+/// Returns whether the file was written. Ctrl-C waits for the message too, since only that tells where the old text is.
+pub fn write(mending: &Mending, redactor: &Redactor) -> bool {
+    runtime::uninterrupted(|| save(mending, redactor))
 }
 
 fn save(mending: &Mending, redactor: &Redactor) -> bool {
@@ -84,11 +48,6 @@ fn save(mending: &Mending, redactor: &Redactor) -> bool {
     };
     say(redactor, &message);
     saved.is_ok()
-}
-
-/// Says `line` with the secrets of `checked` masked.
-pub fn tell(checked: &[Investigation], line: &str) {
-    say(&Investigation::redactor_for_all(checked), line);
 }
 
 /// The report may be JSON on stdout, so all of this goes to stderr.

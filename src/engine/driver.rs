@@ -91,7 +91,7 @@ fn session_settings(investigation: &Investigation) -> Settings {
 async fn try_change(original: &Investigation, change: Change, console: &dyn Console) -> Trial {
     let mut investigation = trial::prepare(original, &change);
     Box::pin(follow_plan(&mut investigation, &Trying(console))).await;
-    trial::conclude(change, investigation)
+    trial::conclude(original, change, investigation)
 }
 
 fn offer_tools(investigation: &Investigation, console: &dyn Console) -> Option<Call> {

@@ -2,7 +2,10 @@
 
 use crate::{
     base::Layer,
-    config::{ConfigChange, Depth},
+    config::{
+        ConfigChange, Depth,
+        rewrite::{self, Unwritable},
+    },
     diagnosis::Diagnosis,
     policy::{Mode, Options},
     rules::{Investigation, Trial},
@@ -28,10 +31,15 @@ pub fn prepare(original: &Investigation, change: &Change) -> Investigation {
 }
 
 /// Diagnoses a trial that has been run.
-pub(super) fn conclude(change: Change, investigation: Investigation) -> Trial {
+pub(super) fn conclude(original: &Investigation, change: Change, investigation: Investigation) -> Trial {
     let diagnosis = Diagnosis::new(&investigation);
+    let config_edit = match &original.config {
+        Some(facts) => rewrite::edits(facts, &original.target, &change),
+        None => Err(Unwritable::NoField),
+    };
     Trial {
         change,
+        config_edit,
         investigation,
         passed_layers: Layer::ALL.into_iter().filter(|layer| diagnosis.layers.get(*layer).is_passed()).collect(),
         root_cause: diagnosis.root_cause().cloned(),

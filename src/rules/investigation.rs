@@ -58,10 +58,15 @@ impl Investigation {
     pub fn redactor_for_all(investigations: &[Self]) -> Redactor {
         let mut redactor = Redactor::default();
         for investigation in investigations {
-            redactor.learn(&investigation.evidence, investigation.options.call.as_ref());
-            investigation.teach_trials(&mut redactor);
+            investigation.teach(&mut redactor);
         }
         redactor
+    }
+
+    /// Adds this server's credentials to those that `redactor` knows.
+    pub fn teach(&self, redactor: &mut Redactor) {
+        redactor.learn(&self.evidence, self.options.call.as_ref());
+        self.teach_trials(redactor);
     }
 
     fn teach_trials(&self, redactor: &mut Redactor) {

@@ -3,6 +3,7 @@
 use super::{Finding, Investigation};
 use crate::{
     base::Layer,
+    config::{ConfigChange, rewrite::Unwritable},
     evidence::{Evidence, Observations, Run},
     target::{Change, Endpoint},
 };
@@ -11,6 +12,8 @@ use crate::{
 #[derive(Debug)]
 pub struct Trial {
     pub change: Change,
+    /// The edits after which the client would do what the trial did.
+    pub config_edit: Result<ConfigChange, Unwritable>,
     pub investigation: Investigation,
     pub passed_layers: Vec<Layer>,
     pub root_cause: Option<Finding>,

@@ -8,23 +8,24 @@ use super::{
     Failure,
     approval::Approval,
     console::{Calls, Terminal},
-    fix::{self, Fixer},
+    fix,
     output_args::OutputArgs,
     runtime,
     target_args::TargetArgs,
 };
 use crate::{
     base::Host,
-    engine,
+    engine::{
+        self,
+        fix_loop::{self, FixFrontend, FixNotice, FixOutcome, Fixed, Mending},
+    },
     mcp::{Arguments, Call, Revision},
     policy::Options,
+    redact::Redactor,
     report::{Context, Invocation},
     rules::Investigation,
 };
 use serde_json::{Map, Value};
-
-/// One fix can uncover the next fault, as when a file first has to parse.
-const MOST_FIX_ROUNDS: usize = 5;
 
 /// Find out why a server does not work
 ///
@@ -86,7 +87,7 @@ pub fn run(mut args: Args) -> Result<ExitCode, Failure> {
     };
     args.output.prepare(&mut options)?;
     let mut run = Run { args: &args, host: Host::current(), approval: Approval::default(), failure: None };
-    let checked = if args.target.config.fix { run.fix_and_check(&options)? } else { run.check(&options)? };
+    let checked = if args.target.config.fix { run.fix_and_check(&options)? } else { run.check_and_call(&options)? };
     let context = Context { invocation: Some(Invocation::new(args.target.other_words())) };
     let status = args.output.emit(&checked, &context);
     // Freeing a large tool list takes longer than writing its report.
@@ -107,7 +108,7 @@ struct Run<'a> {
 }
 
 impl Run<'_> {
-    fn check(&mut self, options: &Options) -> Result<Vec<Investigation>, Failure> {
+    fn check_and_call(&mut self, options: &Options) -> Result<Vec<Investigation>, Failure> {
         let targets = self.cleared(self.args.target.load(&self.host, options)?)?;
         let jobs = self.args.expect.jobs;
         match one_write::at_risk(&targets) {
@@ -117,28 +118,18 @@ impl Run<'_> {
     }
 
     fn fix_and_check(&mut self, options: &Options) -> Result<Vec<Investigation>, Failure> {
-        let Args { target, expect, .. } = self.args;
         // A fix is followed by another check, and a tool may be called only once, so the call waits for the last.
         let without_call = Options { call: None, ..options.clone() };
-        let mut checked = check(self.cleared(target.load(&self.host, &without_call)?)?, expect.jobs, Calls::OnlyNamed)?;
-        let mut fixer = Fixer::default();
-        for _ in 0..MOST_FIX_ROUNDS {
-            if !fixer.round(&checked, target.config.yes) {
-                break;
-            }
-            match target.load(&self.host, &without_call) {
-                Ok(targets) => checked = check(self.cleared(targets)?, expect.jobs, Calls::OnlyNamed)?,
-                Err(failure) => {
-                    fix::tell(&checked, &format!("error: the report is from before the fix, since {failure}"));
-                    self.failure = Some("the fix was not checked".into());
-                    return Ok(checked);
-                }
+        let Fixed { checked, outcome } = fix_loop::run(&without_call, self)?;
+        match outcome {
+            FixOutcome::Settled => {}
+            FixOutcome::NotWritten => self.failure = Some("a fix could not be written".into()),
+            FixOutcome::NotChecked => {
+                self.failure = Some("the fix was not checked".into());
+                return Ok(checked);
             }
         }
-        if fixer.has_failed() {
-            self.failure = Some("a fix could not be written".into());
-        }
-        if options.call.is_some() { self.check(options) } else { Ok(checked) }
+        if options.call.is_some() { self.check_and_call(options) } else { Ok(checked) }
     }
 
     /// `targets`, once it is known that no report would replace one of their files, and with the user's approvals.
@@ -146,6 +137,29 @@ impl Run<'_> {
         self.args.target.check_outputs(&self.args.output.files(), &targets)?;
         self.approval.settle(&mut targets);
         Ok(targets)
+    }
+}
+
+impl FixFrontend for Run<'_> {
+    fn load(&mut self, options: &Options) -> Result<Vec<Investigation>, Failure> {
+        self.args.target.load(&self.host, options)
+    }
+
+    fn check(&mut self, servers: Vec<Investigation>) -> Result<Vec<Investigation>, Failure> {
+        check(self.cleared(servers)?, self.args.expect.jobs, Calls::OnlyNamed)
+    }
+
+    fn tell(&mut self, notice: FixNotice, redactor: &Redactor) {
+        fix::tell(notice, redactor);
+    }
+
+    fn approve(&mut self, mending: &Mending, redactor: &Redactor) -> bool {
+        fix::show(mending, redactor);
+        self.args.target.config.yes || fix::confirm(redactor)
+    }
+
+    fn write(&mut self, mending: &Mending, redactor: &Redactor) -> bool {
+        fix::write(mending, redactor)
     }
 }
 

@@ -1,0 +1,119 @@
+//! Turns proven fixes into new texts of configs.
+
+use std::{
+    io,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use crate::{
+    base::{Host, files},
+    config::{ConfigChange, ConfigFile, rewrite, save::save},
+    diagnosis::Diagnosis,
+    rules::{Finding, Fix, Investigation, Severity, Trial, View},
+};
+
+/// One config with its proven fixes made.
+#[derive(Debug)]
+pub struct Mending {
+    pub file: Arc<ConfigFile>,
+    pub text: String,
+    /// A line for each fix.
+    pub summaries: Vec<String>,
+    made: Vec<ConfigChange>,
+    home: Option<PathBuf>,
+}
+
+/// What the proven fixes of a check come to.
+#[derive(Default)]
+pub(super) struct FixPlan {
+    /// One for each file that has a proven fix.
+    pub mendings: Vec<Mending>,
+    /// Why each other proven fix is left to the user.
+    pub left: Vec<String>,
+    /// Whether any server has a root cause.
+    pub has_fault: bool,
+}
+
+impl FixPlan {
+    pub fn new(checked: &[Investigation]) -> Self {
+        let mut plan = Self::default();
+        for investigation in checked {
+            plan.add_server(investigation);
+        }
+        plan.mendings.retain(|mending| mending.text != *mending.file.text);
+        plan
+    }
+
+    fn add_server(&mut self, investigation: &Investigation) {
+        let view = View::new(investigation);
+        let diagnosis = Diagnosis::of(&view);
+        self.has_fault |= diagnosis.root_cause().is_some();
+        let Some(facts) = &investigation.config else { return };
+        for finding in &diagnosis.findings {
+            let Some((fix, trial)) = proven_fix(finding, &diagnosis, &view) else { continue };
+            let name = &investigation.target.name;
+            let summary = format!("{name}: {} [{}]. Fix: {}", finding.message, finding.rule.code, fix.summary);
+            match &trial.config_edit {
+                Ok(edits) => self.add_edits(&facts.file, &investigation.target.host, edits, summary),
+                Err(reason) => self.left.push(format!("{summary} ({reason})")),
+            }
+        }
+    }
+
+    fn add_edits(&mut self, file: &Arc<ConfigFile>, host: &Host, edits: &ConfigChange, summary: String) {
+        // Two clients can share a file through a link, and it is written once.
+        match self.mendings.iter_mut().find(|mending| files::is_same(mending.path(), &file.origin.path)) {
+            Some(mending) => mending.add(edits.clone(), summary),
+            None => {
+                let mut mending = Mending::new(file.clone(), host.home.clone());
+                mending.add(edits.clone(), summary);
+                self.mendings.push(mending);
+            }
+        }
+    }
+}
+
+/// The fix of `finding` with the trial that proved it, if it is worth making.
+fn proven_fix<'f, 'a>(finding: &'f Finding, diagnosis: &Diagnosis, view: &View<'a>) -> Option<(&'f Fix, &'a Trial)> {
+    let fix = finding.fix.as_ref().filter(|fix| fix.proven)?;
+    let trial = view.trial(fix.change.as_ref()?)?;
+    let old_cause = diagnosis.root_cause().map(|cause| cause.rule.code);
+    let brings_new_cause = trial.root_cause.is_some() && trial.root_cause_code() != old_cause;
+    // Fixing an error may uncover the next one. Fixing a warning must not bring one.
+    if brings_new_cause && finding.severity != Severity::Error {
+        return None;
+    }
+    Some((fix, trial))
+}
+
+impl Mending {
+    fn new(file: Arc<ConfigFile>, home: Option<PathBuf>) -> Self {
+        Self { text: file.text.to_string(), file, summaries: Vec::new(), made: Vec::new(), home }
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.file.origin.path
+    }
+
+    pub fn client(&self) -> &'static str {
+        self.file.origin.client.name
+    }
+
+    /// A fix of a field that an earlier fix has changed was proven on the old text, so it waits for the next check.
+    fn add(&mut self, edits: ConfigChange, summary: String) {
+        if self.made.iter().any(|made| *made == edits || rewrite::conflict(made, &edits)) {
+            return;
+        }
+        if let Some(text) = edits.edited(&self.text, &self.file) {
+            self.text = text;
+            self.made.push(edits);
+            self.summaries.push(summary);
+        }
+    }
+
+    /// Writes the file, and returns where its old content is.
+    pub fn save(&self) -> io::Result<PathBuf> {
+        save(self.path(), &self.file.text, &self.text, self.home.as_deref())
+    }
+}
