@@ -8,6 +8,7 @@ pub mod http;
 mod intake;
 pub mod launch;
 mod log;
+mod note;
 pub mod oauth;
 mod observations;
 mod prompt;
@@ -16,6 +17,7 @@ pub mod silence;
 
 pub use conversation::{Answer, Conversation, Exchange, Listing, Opening};
 pub use log::Log;
+pub use note::{Note, StartFailure};
 pub use observations::Observations;
 pub use run::*;
 

@@ -2,11 +2,8 @@
 
 use std::ops::Deref;
 
-use super::{Carrier, Conversation, Event, Evidence, Exchange, Listing, Opening, Purpose, Run, Source};
-use crate::{
-    mcp::{self, Era, Revision, Tool},
-    recording::Note,
-};
+use super::{Carrier, Conversation, Event, Evidence, Exchange, Listing, Note, Opening, Purpose, Run, Source};
+use crate::mcp::{self, Era, Revision, Tool};
 
 #[derive(Debug)]
 pub struct Observations<'a> {

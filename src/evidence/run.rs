@@ -7,7 +7,7 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-use super::{Log, http::HttpEvent, intake::Intake, prompt::Question};
+use super::{Log, Note, http::HttpEvent, intake::Intake, prompt::Question};
 use crate::{base::limits::Limit, mcp::Message};
 
 #[derive(Clone, Debug)]
@@ -123,7 +123,7 @@ pub enum Event {
     Finished,
     Exited(Exit),
     /// Something that only a recording or a client's log can show.
-    Noted(crate::recording::Note),
+    Noted(Note),
 }
 
 #[derive(Clone, Debug)]

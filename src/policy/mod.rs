@@ -7,5 +7,5 @@ mod options;
 mod situation;
 
 pub use baseline::Baseline;
-pub use options::{Options, Permissions};
+pub use options::{Mode, Options, Permissions};
 pub use situation::Situation;

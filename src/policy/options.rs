@@ -13,6 +13,7 @@ const LONGEST_TIMEOUT: Duration = Duration::from_secs(120);
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
+    pub mode: Mode,
     pub call: Option<Call>,
     pub inspection: Option<Inspection>,
     pub expect_tools: Vec<String>,
@@ -31,6 +32,18 @@ pub struct Options {
     /// An earlier report to compare the tools with.
     pub baseline: Option<Arc<Baseline>>,
     pub allow: Permissions,
+}
+
+/// What kind of investigation was asked for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Mode {
+    #[default]
+    Check,
+    /// A check of a changed target, inside another check. It calls no tool and starts no trial of its own.
+    Trial,
+    Conform,
+    /// Only runs that a client made are judged. Nothing is started or contacted.
+    Analyze,
 }
 
 impl Options {

@@ -3,6 +3,7 @@
 //! People keep these files, so these types are not the evidence's own, which may change freely. A member or an
 //! [`Entry`] may be added, since readers pass over what they do not know. Anything else needs a new version.
 
+use crate::evidence::StartFailure;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
@@ -33,7 +34,7 @@ pub enum Entry<M = Box<RawValue>> {
         reason: SpawnReason,
         text: String,
         #[serde(default, skip_serializing_if = "Option::is_none")]
-        obstacle: Option<Obstacle>,
+        obstacle: Option<StartFailure>,
     },
     Message {
         from: Side,
@@ -122,15 +123,6 @@ pub struct Process {
     pub path: Option<String>,
     /// Names only.
     pub variables: Vec<String>,
-}
-
-/// Why a command cannot be started, worked out while the client's files and `PATH` were there to look at.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Obstacle {
-    pub code: String,
-    pub message: String,
-    pub evidence: Vec<String>,
-    pub fix: String,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

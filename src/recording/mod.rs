@@ -24,10 +24,7 @@ pub use file::RecordFile;
 pub use format::Side;
 pub use writer::{Moment, RunState, Writer};
 
-use crate::{
-    base::Host,
-    evidence::{Evidence, Malformed},
-};
+use crate::{base::Host, evidence::Evidence};
 
 pub const CANCELLED: &str = "notifications/cancelled";
 /// A request that is rightly never answered.
@@ -36,27 +33,6 @@ const LISTEN: &str = "subscriptions/listen";
 const IN_FLIGHT: usize = 1024;
 /// How many servers of one file are followed.
 const SERVERS: usize = 256;
-
-/// What only a recording or a log can show.
-#[derive(Clone, Debug)]
-pub enum Note {
-    /// Which part of the file this run is, and how the client started it.
-    Scope {
-        summary: String,
-        details: Vec<String>,
-    },
-    /// How the arguments of this exchange's call break the tool's schema.
-    Misfits(Vec<String>),
-    /// The client wrote something that is not a message in its proper frame.
-    ClientMalformed(Malformed),
-    Unstartable(format::Obstacle),
-    /// Traffic is missing here.
-    Gap,
-    /// A line in which the client reports a failure.
-    Complaint(String),
-    /// The line in which the client says that it has connected.
-    Connected(String),
-}
 
 /// Which of a server's starts to read from a recording.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -6,14 +6,14 @@ use jiff::Timestamp;
 use url::Url;
 
 use super::{
-    Note, ReadError, SERVERS, Side, Starts,
+    ReadError, SERVERS, Side, Starts,
     digest::Digest,
     format::{self, Entry, Record, Start},
     http,
 };
 use crate::{
     base::{Host, Platform},
-    evidence::{Carrier, Event, Evidence, Exit, Malformed, Source, SpawnError, http::HttpEvent},
+    evidence::{Carrier, Event, Evidence, Exit, Malformed, Note, Source, SpawnError, http::HttpEvent},
     mcp::{self, Message},
     target::{Endpoint, Launch, Remote, Target},
 };

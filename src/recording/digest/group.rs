@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use crate::{
-    evidence::{Event, http::HttpEvent},
+    evidence::{Event, Note, http::HttpEvent},
     mcp::{self, Message},
-    recording::{LISTEN, Note},
+    recording::LISTEN,
     rules::call::CHECKED,
 };
 

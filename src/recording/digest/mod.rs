@@ -16,10 +16,10 @@ pub use group::Ending;
 use group::{Group, Placed};
 use order::in_order;
 
-use super::{CANCELLED, IN_FLIGHT, Note, Side, sample::Sample};
+use super::{CANCELLED, IN_FLIGHT, Side, sample::Sample};
 use crate::{
     base::limits,
-    evidence::{Carrier, Event, Exit, Purpose, Run, Sender, Source, Wait, http::HttpEvent},
+    evidence::{Carrier, Event, Exit, Note, Purpose, Run, Sender, Source, Wait, http::HttpEvent},
     mcp::{self, Message},
 };
 

@@ -5,10 +5,10 @@ use jiff::civil::DateTime;
 use crate::{
     base::{Host, Platform},
     clients,
-    evidence::{Carrier, Event, Evidence, Exit, Source},
+    evidence::{Carrier, Event, Evidence, Exit, Note, Source},
     mcp::{self, Message},
     recording::{
-        Note, Side,
+        Side,
         digest::{Digest, Ending},
         reduce::{Reduced, Reducer},
     },

@@ -14,9 +14,8 @@ use crate::{
         Layer,
         wording::{count, duration, list},
     },
-    evidence::{Carrier, Event, Exchange, Wait},
+    evidence::{Carrier, Event, Exchange, Note, Wait},
     mcp::{self, Era, Message},
-    recording::Note,
     rules::{Finding, Findings, Severity, View, launch::telling_lines, protocol::RESULT_SHAPE},
 };
 

@@ -2,8 +2,7 @@
 
 use super::{is_connected, notes, of_client};
 use crate::{
-    evidence::{Carrier, Event, Flaw, Run, http::Trace},
-    recording::Note,
+    evidence::{Carrier, Event, Flaw, Note, Run, http::Trace},
     rules::{Finding, Findings, View, launch::telling_lines, transport::STDOUT_NOISE},
 };
 

@@ -4,11 +4,10 @@ use super::{is_refused, notes, of_client, refusal_says};
 use crate::{
     base::wording::list,
     evidence::{
-        Carrier, Conversation, Exchange, Flaw, Source,
+        Carrier, Conversation, Exchange, Flaw, Note, Source,
         http::{EVENT_STREAM, JSON, SESSION_HEADER, Trace, VERSION_HEADER},
     },
     mcp::{self, Era, Revision},
-    recording::Note,
     rules::{Finding, Findings, Severity, View},
 };
 

@@ -9,10 +9,7 @@ mod scope;
 mod usage;
 
 use super::{Group, View};
-use crate::{
-    evidence::{Conversation, Event, Exchange, Sender},
-    recording::Note,
-};
+use crate::evidence::{Conversation, Event, Exchange, Note, Sender};
 
 pub static GROUPS: &[Group] = groups![era, manners, usage, scope];
 /// For what no other rule has explained.

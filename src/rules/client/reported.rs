@@ -5,8 +5,7 @@ use super::{
     notes,
 };
 use crate::{
-    evidence::Source,
-    recording::Note,
+    evidence::{Note, Source},
     rules::{self, Finding, Findings, View, launch::telling_lines},
 };
 

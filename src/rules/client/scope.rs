@@ -3,7 +3,7 @@
 use super::notes;
 use crate::{
     base::Layer,
-    recording::Note,
+    evidence::Note,
     rules::{Findings, View},
 };
 

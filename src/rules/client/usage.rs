@@ -8,9 +8,8 @@ use crate::{
         Layer,
         wording::{closest, duration},
     },
-    evidence::{Answer, Event, Exchange, Opening},
+    evidence::{Answer, Event, Exchange, Note, Opening},
     mcp::{self, Era},
-    recording::Note,
     rules::{
         self, Finding, Findings, Severity, View,
         call::{CALL_TIMEOUT, may_suggest},

@@ -21,9 +21,8 @@ use super::{Recording, tape::Tape};
 use crate::{
     base::shortage::Shortage,
     engine::launch::{self, Survey},
-    evidence::Exit,
+    evidence::{Exit, StartFailure},
     policy::Options,
-    recording::format::Obstacle,
     rules::{self, Investigation, Severity, View},
     target::Target,
 };
@@ -60,13 +59,13 @@ pub async fn relay_stdio(
 }
 
 /// What a check would say of the command, here and with this environment.
-async fn obstacle(target: &Target) -> Option<Obstacle> {
+async fn obstacle(target: &Target) -> Option<StartFailure> {
     let mut investigation = Investigation::of_target(target.clone(), Options::default());
     launch::perform(Survey::Resolve, &mut investigation).await;
     let finding =
         rules::apply(&View::new(&investigation)).list.into_iter().find(|it| it.severity == Severity::Error)?;
     let (code, fix) = (finding.rule.code.to_owned(), finding.fix?.summary);
-    Some(Obstacle { code, message: finding.message, evidence: finding.evidence, fix })
+    Some(StartFailure { code, message: finding.message, evidence: finding.evidence, fix })
 }
 
 async fn relay(

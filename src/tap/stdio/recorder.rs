@@ -3,10 +3,10 @@
 use std::{io::ErrorKind, time::Duration};
 
 use crate::{
-    evidence::{Event, Exit},
+    evidence::{Event, Exit, StartFailure},
     recording::{
         RunState, Side, Writer,
-        format::{self, Entry, Obstacle, SpawnReason},
+        format::{self, Entry, SpawnReason},
     },
     tap::tape::Recorder,
     wire::framer::Framer,
@@ -33,7 +33,7 @@ pub enum Seen {
     /// The process has exited, though its last output may still be on the way.
     Gone,
     Exited(Exit),
-    SpawnFailed(ErrorKind, String, Option<Box<Obstacle>>),
+    SpawnFailed(ErrorKind, String, Option<Box<StartFailure>>),
 }
 
 pub struct StdioRecorder {

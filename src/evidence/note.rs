@@ -1,0 +1,35 @@
+//! Events that no live check has.
+
+use serde::{Deserialize, Serialize};
+
+use super::Malformed;
+
+/// What only a recording or a log can show.
+#[derive(Clone, Debug)]
+pub enum Note {
+    /// Which part of the file this run is, and how the client started it.
+    Scope {
+        summary: String,
+        details: Vec<String>,
+    },
+    /// How the arguments of this exchange's call break the tool's schema.
+    Misfits(Vec<String>),
+    /// The client wrote something that is not a message in its proper frame.
+    ClientMalformed(Malformed),
+    Unstartable(StartFailure),
+    /// Traffic is missing here.
+    Gap,
+    /// A line in which the client reports a failure.
+    Complaint(String),
+    /// The line in which the client says that it has connected.
+    Connected(String),
+}
+
+/// What a tap said of a command that it could not start, while the client's files and `PATH` were there to look at.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct StartFailure {
+    pub code: String,
+    pub message: String,
+    pub evidence: Vec<String>,
+    pub fix: String,
+}
