@@ -26,6 +26,11 @@ impl Host {
             env: std::env::vars_os().map(|(name, value)| (text(name), text(value))).collect(),
         }
     }
+
+    /// A variable of the user's shell.
+    pub fn variable(&self, name: &str) -> Option<&str> {
+        variable(&self.env, name, self.platform).map(|(_, value)| value)
+    }
 }
 
 /// The entry of `env` called `name`. Windows ignores the case of names.

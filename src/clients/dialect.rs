@@ -24,6 +24,8 @@ pub struct Dialect {
     pub other_fields: &'static [&'static str],
     /// A field under which the launch fields may be nested.
     pub nest: Option<&'static str>,
+    /// The field in which an entry must give its name once more. Such an entry must also say that it is enabled.
+    pub repeats_name_in: Option<&'static str>,
     /// The values of its `type` field.
     pub types: &'static [(&'static str, Kind)],
     pub untyped: Untyped,
@@ -162,6 +164,7 @@ impl Dialect {
         fields: &[("command", Field::Command), ("args", Field::Args), ("env", Field::Env)],
         other_fields: &[],
         nest: None,
+        repeats_name_in: None,
         types: &[],
         untyped: Untyped::CommandOr(None),
         refuses_mixing: false,

@@ -1,17 +1,48 @@
-//! Each client's config files, launch rules and limits, as dated data.
+//! Each client's config files, launch rules, limits and log, as dated data. A client is one file in `profiles/`.
 
+mod apis;
 mod dialect;
-pub mod place;
+mod errors;
+pub mod log;
+mod place;
 mod profile;
 mod profiles;
 pub mod tool_limits;
 
 pub use dialect::{Dialect, Field, Form, Kind, Syntax, Tolerance, Unset, Untyped, Variables};
+pub use errors::{ErrorWording, Symptom};
 pub use place::{Base, Place, Role, Scope};
-pub use profile::{Folder, Inherits, Launcher, Manners, Profile};
-pub use profiles::PROFILES;
+pub use profile::{FileName, Folder, Inherits, Launcher, Manners, Profile, Quirk, TrustStore};
+pub use profiles::{PROFILES, USUAL};
 
 /// The client that `--client` calls `id`.
 pub fn find(id: &str) -> Option<&'static Profile> {
     PROFILES.iter().copied().find(|profile| profile.id == id)
+}
+
+/// The names of the clients that have `quirk`.
+pub fn names_with(quirk: Quirk) -> impl Iterator<Item = &'static str> {
+    PROFILES.iter().filter(move |client| client.manners.quirks.contains(&quirk)).map(|client| client.name)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+
+    #[test]
+    fn no_two_clients_or_apis_share_an_id_or_a_name() {
+        let ids: HashSet<_> = PROFILES.iter().map(|client| client.id).collect();
+        assert_eq!(ids.len(), PROFILES.len());
+        let names: HashSet<_> = tool_limits::consumers().map(|consumer| consumer.name).collect();
+        assert_eq!(names.len(), tool_limits::consumers().count());
+    }
+
+    #[test]
+    fn a_client_has_one_name() {
+        for client in PROFILES {
+            assert_eq!(client.tools.name, client.name);
+        }
+    }
 }

@@ -1,9 +1,7 @@
 //! Where a client keeps a file, on any platform.
 
-use std::path::{Path, PathBuf};
-
 use super::Dialect;
-use crate::base::{Host, Platform};
+use crate::base::Platform;
 
 #[derive(Debug)]
 pub struct Place {
@@ -80,54 +78,4 @@ impl Place {
             _ => Scope::User,
         }
     }
-
-    /// The paths that this place stands for, whether or not they exist. The nearest project folder comes first.
-    pub fn paths(&self, host: &Host, project_folders: &[PathBuf]) -> Vec<PathBuf> {
-        self.resolve(self.path, host, project_folders)
-    }
-
-    /// The same for `path`, which is this place's own with its blanks filled in.
-    pub fn resolve(&self, path: &str, host: &Host, project_folders: &[PathBuf]) -> Vec<PathBuf> {
-        let bases = match self.base {
-            _ if self.only_on.is_some_and(|platform| platform != host.platform) => Vec::new(),
-            Base::Project => project_folders.to_vec(),
-            base => base.folder(host).into_iter().collect(),
-        };
-        path.split_terminator('/').fold(bases, |folders, name| match name.strip_suffix('*') {
-            Some(prefix) => folders.iter().flat_map(|folder| children(folder, prefix)).collect(),
-            None => folders.iter().map(|folder| folder.join(name)).collect(),
-        })
-    }
-}
-
-impl Base {
-    fn folder(self, host: &Host) -> Option<PathBuf> {
-        let named = |name| variable(host, name).filter(|value| !value.is_empty()).map(|value| host.cwd.join(value));
-        let in_home = |path: &str| Some(host.home.as_ref()?.join(path).components().collect());
-        match (self, host.platform) {
-            (Self::Project, _) => None,
-            (Self::Home, _) => host.home.clone(),
-            (Self::AppData, Platform::MacOs) => in_home("Library/Application Support"),
-            (Self::AppData, Platform::Windows) => named("APPDATA").or_else(|| in_home("AppData/Roaming")),
-            (Self::AppData | Self::Xdg, _) => named("XDG_CONFIG_HOME").or_else(|| in_home(".config")),
-            (Self::VariableOr(name, path), _) => named(name).or_else(|| in_home(path)),
-            (Self::Variable(name), _) => named(name),
-            (Self::System { linux: path, .. }, Platform::Linux)
-            | (Self::System { macos: path, .. }, Platform::MacOs)
-            | (Self::System { windows: path, .. }, Platform::Windows) => (!path.is_empty()).then(|| path.into()),
-        }
-    }
-}
-
-/// A variable of the user's shell.
-pub fn variable<'a>(host: &'a Host, name: &str) -> Option<&'a str> {
-    crate::base::variable(&host.env, name, host.platform).map(|(_, value)| value)
-}
-
-fn children(folder: &Path, prefix: &str) -> Vec<PathBuf> {
-    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
-    let matching = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(prefix));
-    let mut paths: Vec<_> = matching.map(|entry| entry.path()).collect();
-    paths.sort();
-    paths
 }

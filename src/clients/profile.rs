@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use super::{Dialect, Place};
-use crate::mcp::Revision;
+use super::{Dialect, ErrorWording, Place, log::LogFormat, tool_limits::Consumer};
+use crate::mcp::{Revision, result::Half};
 
 #[derive(Debug)]
 pub struct Profile {
@@ -16,9 +16,42 @@ pub struct Profile {
     pub as_of: &'static str,
     /// Its config files, from the highest precedence to the lowest.
     pub places: &'static [Place],
+    /// What marks a file as its config, wherever that file lies.
+    pub recognised_by: &'static [FileName],
     pub dialect: Dialect,
     pub launcher: Launcher,
     pub manners: Manners,
+    pub trust: TrustStore,
+    pub tools: Consumer,
+    pub log: Option<LogFormat>,
+    /// What it says, in its own words, when something fails.
+    pub errors: &'static [ErrorWording],
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum FileName {
+    Exactly(&'static str),
+    Extension(&'static str),
+}
+
+/// Where a client gets the certificate authorities that it trusts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TrustStore {
+    System,
+    /// It runs on the user's own Node, which knows only its built-in authorities.
+    Node,
+    /// It brings its own Node or Electron, and may load the system's store too.
+    BundledNode,
+}
+
+/// A habit for which findings name a client.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Quirk {
+    SendsNoUserAgent,
+    /// It can disconnect when a notification is answered with another HTTP status.
+    NeedsStatus202,
+    /// Of a result that has both halves, the model gets only this one.
+    ShowsOnly(Half),
 }
 
 /// How a client starts a stdio server.
@@ -85,6 +118,9 @@ pub struct Manners {
     pub declares_elicitation: bool,
     /// The setting that raises its start-up limit, if there is one.
     pub start_limit_setting: Option<&'static str>,
+    /// The setting that keeps it from probing, if there is one.
+    pub one_era_setting: Option<&'static str>,
+    pub quirks: &'static [Quirk],
 }
 
 impl Launcher {
@@ -130,5 +166,7 @@ impl Manners {
         first_id: None,
         declares_elicitation: false,
         start_limit_setting: None,
+        one_era_setting: None,
+        quirks: &[],
     };
 }

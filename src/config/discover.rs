@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Origin;
+use super::{Origin, places};
 use crate::{
     base::Host,
     clients::{Place, Profile, Scope},
@@ -14,7 +14,9 @@ pub(super) fn candidates(clients: &[&'static Profile], host: &Host, system: bool
     let mut all = Vec::new();
     for client in clients {
         for place in client.places.iter().filter(|place| system || place.scope() != Scope::System) {
-            all.extend(place.paths(host, &folders).into_iter().map(|path| Origin::at(path, client, place, host)));
+            all.extend(
+                places::paths(place, host, &folders).into_iter().map(|path| Origin::at(path, client, place, host)),
+            );
         }
     }
     // In the home folder, `.cursor/mcp.json` is the user's own file and not a project's.

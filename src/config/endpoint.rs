@@ -5,7 +5,7 @@ use std::{path::PathBuf, time::Duration};
 use super::{ConfigFile, Entry, expand::expand, syntax::Value};
 use crate::{
     base::{Env, Host, Platform, secrets::is_secret},
-    clients::{Field, Folder, Inherits, Kind, Scope, Untyped, place::variable},
+    clients::{Field, Folder, Inherits, Kind, Scope, Untyped},
     target::{Endpoint, HttpTransport, Launch, Remote},
 };
 
@@ -33,7 +33,7 @@ impl Entry {
             _ => None,
         });
         let launcher = &file.origin.client.launcher;
-        let from_shell = || times(Duration::from_millis(1), variable(host, launcher.start_limit_variable?)?);
+        let from_shell = || times(Duration::from_millis(1), host.variable(launcher.start_limit_variable?)?);
         own.or_else(from_shell).or(launcher.start_limit)
     }
 

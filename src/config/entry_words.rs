@@ -1,10 +1,7 @@
 //! The words in those strings of an entry that read as lines for a shell.
 
 use super::{ConfigFile, Division, Doubt, Entry, Position, Reading, Splitter, expand::expand, syntax::KeyPath};
-use crate::{
-    base::Host,
-    clients::{Field, place::variable},
-};
+use crate::{base::Host, clients::Field};
 
 /// A fix makes no more edits than this.
 const MOST_DIVIDED: usize = 100;
@@ -32,7 +29,7 @@ impl Entry {
                 _ if value.is_empty() => false,
                 Position::Argument => folder.join(value).exists(),
                 Position::Program => {
-                    folder.join(&value).is_file() || which::which_in(value, variable(host, "PATH"), &folder).is_ok()
+                    folder.join(&value).is_file() || which::which_in(value, host.variable("PATH"), &folder).is_ok()
                 }
             }
         };

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::{ConfigFile, Placeholder, file::VALUES_BYTES, placeholder, syntax::Node};
 use crate::{
     base::{Host, Platform, files},
-    clients::{Field, Form, Unset, place::variable},
+    clients::{Field, Form, Unset},
 };
 
 /// A placeholder, and what became of it.
@@ -118,7 +118,7 @@ pub fn value_of(placeholder: &Placeholder, file: &ConfigFile, host: &Host) -> Op
         }
         _ => {
             let supplied = origin.supplied.get(&format!("input:{name}")).or(origin.supplied.get(name));
-            let value = variable(host, name).or(supplied.map(String::as_str));
+            let value = host.variable(name).or(supplied.map(String::as_str));
             value.or(placeholder.default.as_deref()).map(str::to_owned)
         }
     }

@@ -1,9 +1,10 @@
 //! One config file, and the servers in it.
 
 use std::{
+    collections::BTreeSet,
     io,
     path::{Path, PathBuf},
-    sync::Arc,
+    sync::{Arc, LazyLock},
 };
 
 use super::syntax::{self, Fault, FaultKind, KeyPath, Member, Node, Span};
@@ -13,9 +14,15 @@ use crate::{
         limits::{CONFIG_BYTES, Limit},
         wording::closest,
     },
-    clients::{Dialect, PROFILES, Profile, Role, Scope},
+    clients::{Dialect, Field, PROFILES, Profile, Role, Scope},
     target::env_file::{self, EnvSyntax},
 };
+
+/// What the clients call an entry's command or URL.
+static ENDPOINT_KEYS: LazyLock<BTreeSet<&str>> = LazyLock::new(|| {
+    let fields = [Field::Command, Field::CommandLine, Field::Url, Field::StreamableUrl];
+    PROFILES.iter().flat_map(|client| fields.map(|field| client.dialect.name_of(field))).flatten().collect()
+});
 
 /// The most that is read of a file of values. No system starts a command with more.
 pub(super) const VALUES_BYTES: u64 = 1 << 20;
@@ -148,8 +155,8 @@ impl<'a> Stray<'a> {
 
 /// Whether `node` reads as a server's entry in any client's dialect.
 pub fn is_server(node: &Node) -> bool {
-    let names_endpoint = |key| node.get(key).is_some_and(|value| !value.is_map() || value.get("path").is_some());
-    ["command", "cmd", "url", "uri", "serverUrl", "httpUrl"].into_iter().any(names_endpoint)
+    let mut values = ENDPOINT_KEYS.iter().filter_map(|key| node.get(key));
+    values.any(|value| !value.is_map() || value.get("path").is_some())
 }
 
 /// A file's bytes, if there are not too many.

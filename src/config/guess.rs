@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     base::Host,
-    clients::{Base, Field, PROFILES, Place, Profile, Syntax, Untyped},
+    clients::{Base, Field, FileName, PROFILES, Place, Profile, Syntax, USUAL, Untyped},
 };
 
 /// The origin of a file that is not in one of this machine's usual places. Its path counts for more than its content.
@@ -26,15 +26,14 @@ pub(super) fn origin(path: &Path, text: &str, chosen: Option<&'static Profile>, 
 }
 
 fn by_name(path: &Path) -> Option<&'static Profile> {
-    crate::clients::find(match (path.file_name()?.to_str()?, path.extension()?.to_str()?) {
-        ("claude_desktop_config.json", _) => "claude-desktop",
-        (".claude.json" | "managed-mcp.json", _) => "claude-code",
-        ("cline_mcp_settings.json", _) => "cline",
-        ("mcp_config.json", _) => "windsurf",
-        (_, "toml") => "codex",
-        (_, "yaml" | "yml") => "goose",
-        _ => return None,
-    })
+    PROFILES.iter().copied().find(|client| client.recognised_by.iter().any(|name| has_name(path, *name)))
+}
+
+fn has_name(path: &Path, name: FileName) -> bool {
+    match name {
+        FileName::Exactly(name) => path.file_name().is_some_and(|own| own == name),
+        FileName::Extension(extension) => path.extension().is_some_and(|own| own == extension),
+    }
 }
 
 /// The client that understands the most of `text`.
@@ -48,9 +47,7 @@ fn by_content(text: &str) -> &'static Profile {
             None => (root.is_none() && text.contains(&format!("\"{}\"", dialect.key))).then_some(0),
         }
     };
-    // Claude Code wins a tie: it assumes the least about a launch, so it raises the fewest false alarms.
-    let usual = crate::clients::find("claude-code").unwrap_or(PROFILES[0]);
-    PROFILES.iter().copied().rev().chain([usual]).max_by_key(|client| score(client)).unwrap_or(usual)
+    PROFILES.iter().copied().rev().chain([USUAL]).max_by_key(|client| score(client)).unwrap_or(USUAL)
 }
 
 /// How many of an entry's fields and placeholders the client knows, if it accepts the entry's type.

@@ -17,6 +17,7 @@ mod file;
 mod guess;
 mod load;
 mod placeholder;
+pub mod places;
 mod precedence;
 pub mod rewrite;
 pub mod save;

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     base::secrets::{is_harmless, is_secret},
-    clients::{Dialect, Field, Kind, Profile, Untyped},
+    clients::{Dialect, Field, Kind, Profile},
     target::{Change, Endpoint, RemoteChange, Target, is_credential_header},
 };
 
@@ -212,9 +212,11 @@ pub fn new_entry(client: &Profile, name: &str, written: &Written) -> String {
     let typed = dialect.type_for(kind).map(|name| (Field::Type, json!(name)));
     let fields = typed.into_iter().chain(values).filter_map(|(field, value)| Some((dialect.name_of(field)?, value)));
     let mut entry = Json::from_iter(fields);
-    // Goose wants the name once more, and the switch.
-    if dialect.untyped == Untyped::Refused && dialect.other_fields.contains(&"name") {
-        (entry["name"], entry["enabled"]) = (name.into(), true.into());
+    if let Some(field) = dialect.repeats_name_in {
+        entry[field] = name.into();
+        if let Some(switch) = dialect.name_of(Field::Enabled) {
+            entry[switch] = true.into();
+        }
     }
     syntax::document(dialect.key, name, &entry, dialect.syntax)
 }

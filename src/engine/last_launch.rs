@@ -8,7 +8,7 @@ use std::{
 
 use crate::{
     base::Host,
-    config::{Origin, facts::LastLaunch},
+    config::{Origin, facts::LastLaunch, places},
     recording::logs,
 };
 
@@ -37,7 +37,7 @@ fn newest_log(origin: &Origin, server: &str, host: &Host) -> Option<PathBuf> {
     }
     let project = origin.project.to_string_lossy().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
     let paths = origin.client.launcher.logs.iter().flat_map(|place| {
-        place.resolve(&place.path.replace("{project}", &project).replace("{server}", server), host, &[])
+        places::resolve(place, &place.path.replace("{project}", &project).replace("{server}", server), host, &[])
     });
     paths.filter(|path| path.is_file()).max_by_key(|path| path.metadata().and_then(|it| it.modified()).ok())
 }

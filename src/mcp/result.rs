@@ -1,8 +1,17 @@
 //! Reads the result of a tool call, a resource or a prompt.
 
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Message;
+
+/// One of the two members in which a tool's result can carry its answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Half {
+    Content,
+    StructuredContent,
+}
 
 /// Whether this is the answer, and not a request for input or the handle of a task.
 pub fn is_final(result: &Value) -> bool {

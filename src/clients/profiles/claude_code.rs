@@ -2,6 +2,7 @@
 
 use super::*;
 
+const NAME: &str = "Claude Code";
 const MANAGED: Base = Base::System {
     linux: "/etc/claude-code",
     macos: "/Library/Application Support/ClaudeCode",
@@ -12,7 +13,7 @@ const NOT_IN_HOME: Role = Role::Mistaken("~/.claude.json");
 
 pub static PROFILE: Profile = Profile {
     id: "claude-code",
-    name: "Claude Code",
+    name: NAME,
     source: "https://code.claude.com/docs/en/mcp",
     as_of: "2027-01-02",
     places: &[
@@ -27,6 +28,7 @@ pub static PROFILE: Profile = Profile {
         Place::new(Base::Home, ".claude/.mcp.json").role(NOT_IN_HOME),
         Place::new(Base::Home, ".claude/mcp.json").role(NOT_IN_HOME),
     ],
+    recognised_by: &[FileName::Exactly(".claude.json"), FileName::Exactly("managed-mcp.json")],
     dialect: Dialect {
         unquoted_values: Tolerance::Refuses,
         projects_key: Some("projects"),
@@ -77,6 +79,94 @@ pub static PROFILE: Profile = Profile {
         first_id: Some(0),
         declares_elicitation: true,
         start_limit_setting: Some("MCP_TIMEOUT"),
+        one_era_setting: Some("MCP_PROTOCOL_NEGOTIATION=legacy"),
+        quirks: &[Quirk::ShowsOnly(Half::StructuredContent)],
         ..Manners::ASSUMED
     },
+    trust: TrustStore::BundledNode,
+    tools: TOOLS,
+    log: Some(LOG),
+    errors: ERRORS,
 };
+
+const TOOLS: Consumer = Consumer {
+    source: "https://code.claude.com/docs/en/mcp",
+    apis: &[&apis::ANTHROPIC],
+    naming: Naming::prefixed("mcp__", "__", Some((128, Overflow::Refused(Reaction::drops(Basis::Documented))))),
+    schemas: &[
+        (
+            schema::Kind::RootCombinator,
+            Reaction::new(
+                Effect::Degraded,
+                Basis::Documented,
+                "flattens the schema, and leaves the tool out if it cannot",
+            ),
+        ),
+        (schema::Kind::PropertyName, Reaction::drops(Basis::Documented)),
+        (
+            schema::Kind::TupleItems,
+            Reaction::new(Effect::Degraded, Basis::Documented, "leaves out the tool or its parameters"),
+        ),
+        (
+            schema::Kind::BooleanBound,
+            Reaction::new(Effect::Degraded, Basis::Documented, "leaves out the tool or its parameters"),
+        ),
+        (schema::Kind::OutputDialect, Reaction::OLD_OUTPUT_DIALECT),
+        (
+            schema::Kind::UntypedParameter,
+            Reaction::new(Effect::Uncallable, Basis::Occasional, "can send such a value as a string"),
+        ),
+    ],
+    description_chars: Some((4096, Reaction::new(Effect::Degraded, Basis::Documented, "cuts it short"))),
+    result_chars: Some((
+        50_000,
+        Reaction::new(Effect::Degraded, Basis::Documented, "hands the model a file in its place"),
+    )),
+    ..Consumer::unlimited(NAME)
+};
+
+/// The debug log, and the JSON files under `mcp-logs-NAME`.
+const LOG: LogFormat = LogFormat {
+    own: &[
+        Text::Starts("Starting connection"),
+        Text::Starts("Server stderr: "),
+        Text::Starts("Connection failed"),
+        Text::Starts("Failed to fetch tools"),
+        Text::Starts("Calling MCP tool"),
+        Text::Starts("HTTP transport"),
+        Text::Starts("SSE transport"),
+        Text::Starts("Successfully connected"),
+        Text::Starts("Connection established"),
+    ],
+    starts: &[Text::Starts("Starting connection")],
+    meanings: &[
+        (Text::Starts("Server stderr: "), Meaning::Stderr),
+        (Text::Starts("Successfully connected"), Meaning::Connected),
+        (Text::Starts("Connection established"), Meaning::Connected),
+        (Text::Starts("Sending SIG"), Meaning::Stopped),
+        (Text::Starts("MCP server process exited cleanly"), Meaning::Stopped),
+        (Text::Starts("Connection failed"), Meaning::Complaint),
+        (Text::Starts("Connection error"), Meaning::Complaint),
+        (Text::Starts("Ignoring non-JSON"), Meaning::Complaint),
+        (Text::Contains("onnection failed after "), Meaning::Complaint),
+        (Text::AnyError, Meaning::Complaint),
+    ],
+    closed: &["CONNECTION_CLOSED"],
+    not_started: &["Missing environment variables", "'cmd /c' wrapper"],
+    ..LogFormat::new(Layout::Debug { marker: "MCP server " })
+};
+
+const ERRORS: &[ErrorWording] = &[
+    ErrorWording::new(Symptom::ConfigSyntax, &["MCP config is not a valid JSON"]),
+    ErrorWording::new(Symptom::EntryRefused, &["has a \"url\" but no \"type\""])
+        .means("the entry has a `url` and no `type`, so the client skips it")
+        .fix("Add `\"type\": \"http\"` to the entry"),
+    ErrorWording::new(Symptom::EntryRefused, &["adhere to MCP server configuration schema"]),
+    ErrorWording::new(Symptom::StdoutNoise, &["Ignoring non-JSON line"]),
+    ErrorWording::new(Symptom::ResultTooLarge, &["exceeds maximum allowed tokens"])
+        .fix("Return less, or raise MAX_MCP_OUTPUT_TOKENS"),
+    ErrorWording::new(Symptom::CallTimedOut, &["Tool '…timed out"]),
+    ErrorWording::new(Symptom::StartTimedOut, &["onnection…timed out after …ms"])
+        .fix("Raise MCP_TIMEOUT, or install the server beforehand so that it starts faster"),
+    ErrorWording::new(Symptom::ServerEnded, &["CONNECTION_CLOSED"]),
+];

@@ -2,11 +2,12 @@
 
 use super::*;
 
+const NAME: &str = "Claude Desktop";
 const LOCAL_APP_DATA: Base = Base::VariableOr("LOCALAPPDATA", "AppData/Local");
 
 pub static PROFILE: Profile = Profile {
     id: "claude-desktop",
-    name: "Claude Desktop",
+    name: NAME,
     source: "https://modelcontextprotocol.io/docs/develop/connect-local-servers",
     as_of: "2027-01-02",
     places: &[
@@ -16,6 +17,7 @@ pub static PROFILE: Profile = Profile {
             .role(Role::Replaces { confirmed: false }),
         Place::new(Base::AppData, "Claude/claude_desktop_config.json"),
     ],
+    recognised_by: &[FileName::Exactly("claude_desktop_config.json")],
     dialect: Dialect { other_fields: &["type"], untyped: Untyped::CommandOnly, ..Dialect::PLAIN },
     launcher: Launcher {
         inherits: Inherits::Only {
@@ -37,4 +39,64 @@ pub static PROFILE: Profile = Profile {
         ..Launcher::PLAIN
     },
     manners: Manners { first_id: Some(0), ..Manners::ASSUMED },
+    trust: TrustStore::BundledNode,
+    tools: TOOLS,
+    log: Some(LOG),
+    errors: ERRORS,
 };
+
+const TOOLS: Consumer = Consumer {
+    source: "https://claude.com/docs/connectors/building",
+    apis: &[&apis::ANTHROPIC],
+    naming: Naming::strict(64, Basis::Observed),
+    schemas: &[(schema::Kind::OutputDialect, Reaction::OLD_OUTPUT_DIALECT)],
+    result_chars: Some((
+        150_000,
+        Reaction::new(Effect::Degraded, Basis::Documented, "does not pass it all to the model"),
+    )),
+    // Its chat waits for 240 s, but its Code tab and older builds do not.
+    call_seconds: Some(60),
+    ..Consumer::unlimited(NAME)
+};
+
+/// `mcp.log`, and `mcp-server-NAME.log`.
+const LOG: LogFormat = LogFormat {
+    own: &[
+        Text::Starts("Initializing server..."),
+        Text::Starts("Using MCP server command"),
+        Text::Starts("Server started and connected"),
+        Text::Starts("Message from "),
+        Text::Starts("Server transport closed"),
+        Text::Starts("Client transport closed"),
+        Text::Starts("Server disconnected"),
+        Text::Starts("Shutting down server"),
+        Text::Starts("spawn "),
+        Text::Contains(" { metadata: "),
+        Text::Ends(" is not valid JSON {"),
+    ],
+    starts: &[Text::Starts("Initializing server...")],
+    meanings: &[
+        (Text::Starts("Using MCP server command: "), Meaning::CommandWithDetails),
+        (Text::Starts("Message from client: "), Meaning::SentInPart),
+        (Text::Starts("Message from server: "), Meaning::ReceivedInPart),
+        (Text::Starts("Client transport closed"), Meaning::Stopped),
+        (Text::Starts("Shutting down server"), Meaning::Stopped),
+        (Text::Starts("Server transport closed ("), Meaning::Stopped),
+        (Text::Starts("Server transport closed"), Meaning::EndedWithAdvice),
+        (Text::Starts("Server disconnected"), Meaning::EndedWithAdvice),
+        (Text::AnyError, Meaning::Complaint),
+    ],
+    ..LogFormat::new(Layout::Tagged)
+};
+
+const ERRORS: &[ErrorWording] = &[
+    ErrorWording::new(Symptom::ConfigSyntax, &["Could not load app settings"]),
+    ErrorWording::new(
+        Symptom::EntryRefused,
+        &["are not valid MCP server configurations", "Skipped invalid MCP server config"],
+    )
+    .means("Claude Desktop skipped the entry: its file takes only `command`, `args` and `env`")
+    .fix("Add a remote server under Connectors, or start it through a stdio bridge such as `mcp-remote`"),
+    ErrorWording::new(Symptom::CallTimedOut, &["No result received from the Claude Desktop app"]),
+    ErrorWording::new(Symptom::ServerEnded, &["Server transport closed"]),
+];

@@ -2,15 +2,18 @@
 
 use super::*;
 
+const NAME: &str = "Cline";
+
 pub static PROFILE: Profile = Profile {
     id: "cline",
-    name: "Cline",
+    name: NAME,
     source: "https://github.com/cline/cline/blob/21cb8d2/apps/vscode/src/services/mcp/schemas.ts",
     as_of: "2027-01-02",
     places: &[
         Place::new(Base::VariableOr("CLINE_MCP_SETTINGS_PATH", ".cline/data/settings/cline_mcp_settings.json"), ""),
         Place::new(Base::AppData, "Code/User/globalStorage/saoudrizwan.claude-dev/settings/cline_mcp_settings.json"),
     ],
+    recognised_by: &[FileName::Exactly("cline_mcp_settings.json")],
     dialect: Dialect {
         unquoted_values: Tolerance::Refuses,
         fields: &[
@@ -32,4 +35,18 @@ pub static PROFILE: Profile = Profile {
     },
     launcher: Launcher { inherits: Inherits::SDK, folder: Folder::Root, ..Launcher::PLAIN },
     manners: Manners { era_is_known: true, first_id: Some(0), ..Manners::ASSUMED },
+    trust: TrustStore::BundledNode,
+    tools: TOOLS,
+    log: None,
+    errors: &[],
+};
+
+const TOOLS: Consumer = Consumer {
+    source: "https://github.com/cline/cline: name-transform.ts, schemas.ts",
+    apis: apis::ALL,
+    naming: Naming::prefixed("", "__", Some((64, Overflow::Hashed(8)))),
+    // Its extension is built on the TypeScript SDK 1, but its command line is not.
+    schemas: &[(schema::Kind::BooleanProperty, Reaction::refuses_list(Basis::Observed))],
+    call_seconds: Some(60),
+    ..Consumer::unlimited(NAME)
 };

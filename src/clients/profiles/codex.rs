@@ -2,9 +2,11 @@
 
 use super::*;
 
+const NAME: &str = "Codex";
+
 pub static PROFILE: Profile = Profile {
     id: "codex",
-    name: "Codex",
+    name: NAME,
     source: "https://developers.openai.com/codex/mcp",
     as_of: "2027-01-02",
     places: &[
@@ -12,6 +14,7 @@ pub static PROFILE: Profile = Profile {
         Place::new(Base::VariableOr("CODEX_HOME", ".codex"), "config.toml"),
         Place::new(Base::System { linux: "/etc/codex", macos: "/etc/codex", windows: "" }, "config.toml"),
     ],
+    recognised_by: &[FileName::Extension("toml")],
     dialect: Dialect {
         syntax: Syntax::Toml,
         byte_order_mark: Tolerance::Accepts,
@@ -48,9 +51,57 @@ pub static PROFILE: Profile = Profile {
         asks: Revision::V2025_06_18,
         era_is_known: true,
         start_limit_setting: Some("startup_timeout_sec"),
+        quirks: &[Quirk::SendsNoUserAgent, Quirk::NeedsStatus202, Quirk::ShowsOnly(Half::StructuredContent)],
         ..Manners::ASSUMED
     },
+    trust: TrustStore::System,
+    tools: TOOLS,
+    log: Some(LOG),
+    errors: ERRORS,
 };
+
+const TOOLS: Consumer = Consumer {
+    source: "https://github.com/openai/codex: codex-mcp/src/tools.rs, pagination.rs, json_schema/compaction.rs",
+    apis: &[&apis::OPENAI],
+    // Newer builds are reported to allow 128 characters and 2,048 tools.
+    naming: Naming::prefixed("mcp__", "__", Some((64, Overflow::Hashed(12)))),
+    tools: Some((1024, Reaction::refuses_list(Basis::Observed))),
+    pages: Some((100, Reaction::refuses_list(Basis::Documented))),
+    schema_bytes: Some((
+        5000,
+        Reaction::new(Effect::Degraded, Basis::Documented, "strips descriptions and then structure until it fits"),
+    )),
+    call_seconds: Some(300),
+    ..Consumer::unlimited(NAME)
+};
+
+/// What it prints in the terminal, and its log file.
+const LOG: LogFormat = LogFormat {
+    meanings: &[(Text::Any, Meaning::Complaint)],
+    ..LogFormat::new(Layout::WrappedTerminal(Markers {
+        stderr: ("MCP server stderr (", "): "),
+        failures: &[
+            ("MCP client for `", "` "),
+            ("MCP client for ", " "),
+            ("required MCP servers failed to initialize: ", ": "),
+        ],
+    }))
+};
+
+const ERRORS: &[ErrorWording] = &[
+    ErrorWording::new(
+        Symptom::EntryRefused,
+        &["is not supported for stdio", "is not supported for streamable_http", "Invalid MCP server name"],
+    ),
+    ErrorWording::new(Symptom::VariableUnset, &["for MCP server '…' is not set", "for MCP server '…' is empty"]),
+    ErrorWording::new(
+        Symptom::CommandNotFound,
+        &["failed to start: …(os error 2)", "failed to start: …program not found"],
+    ),
+    ErrorWording::new(Symptom::CommandNotExecutable, &["failed to start: …(os error 13)"]),
+    ErrorWording::new(Symptom::StartTimedOut, &["Add or adjust `startup_timeout_sec`"])
+        .fix("Raise `startup_timeout_sec` in the entry, or install the server beforehand so that it starts faster"),
+];
 
 #[rustfmt::skip]
 const OTHER_FIELDS: &[&str] = &[

@@ -2,6 +2,7 @@
 
 use super::*;
 
+const NAME: &str = "Gemini CLI";
 const SYSTEM: Base = Base::System {
     linux: "/etc/gemini-cli",
     macos: "/Library/Application Support/GeminiCli",
@@ -11,7 +12,7 @@ const HOME: Base = Base::VariableOr("GEMINI_CLI_HOME", "");
 
 pub static PROFILE: Profile = Profile {
     id: "gemini-cli",
-    name: "Gemini CLI",
+    name: NAME,
     source: "https://github.com/google-gemini/gemini-cli/blob/main/docs/tools/mcp-server.md",
     as_of: "2027-01-02",
     places: &[
@@ -22,6 +23,7 @@ pub static PROFILE: Profile = Profile {
         Place::new(SYSTEM, "system-defaults.json"),
         Place::new(HOME, ".gemini/mcp-server-enablement.json").role(Role::Switches),
     ],
+    recognised_by: &[],
     dialect: Dialect {
         syntax: Syntax::JsonWithComments,
         off_lists: &[&["mcp", "excluded"]],
@@ -62,7 +64,43 @@ pub static PROFILE: Profile = Profile {
         start_limit_setting: Some("timeout"),
         ..Manners::ASSUMED
     },
+    trust: TrustStore::Node,
+    tools: TOOLS,
+    log: Some(LOG),
+    errors: ERRORS,
 };
+
+const TOOLS: Consumer = Consumer {
+    source: "https://github.com/google-gemini/gemini-cli: mcp-client.ts, mcp-tool.ts (0.61.0)",
+    apis: &[&apis::GEMINI],
+    naming: Naming { punctuation: "_-.:", ..Naming::prefixed("mcp_", "_", Some((63, Overflow::Elided))) },
+    pages: Some((1, Reaction::new(Effect::Dropped, Basis::Documented, "never sees the rest"))),
+    result_chars: Some((40_000, Reaction::new(Effect::Degraded, Basis::Documented, "cuts it short"))),
+    call_seconds: Some(600),
+    ..Consumer::unlimited(NAME)
+};
+
+/// What it prints in the terminal, its debug console included.
+const LOG: LogFormat = LogFormat {
+    meanings: &[(Text::AnyError, Meaning::Complaint), (Text::Any, Meaning::Stderr)],
+    ..LogFormat::new(Layout::BoxedTerminal(Markers {
+        stderr: ("[MCP STDERR (", ")]:"),
+        failures: &[
+            ("Error during discovery for MCP server '", "':"),
+            ("Error during discovery for server '", "':"),
+            ("Error connecting to MCP server '", "':"),
+            ("Error discovering tools from '", "':"),
+        ],
+    }))
+};
+
+const ERRORS: &[ErrorWording] = &[
+    ErrorWording::new(Symptom::VariableDiscarded, &["Blocked dangerous environment variable override"])
+        .means("Gemini CLI dropped a variable from the entry's `env`"),
+    ErrorWording::new(Symptom::UntrustedDirectory, &["but current folder is not trusted"])
+        .means("Gemini CLI starts no stdio server in a folder that it does not trust")
+        .fix("Trust the folder with `/permissions`"),
+];
 
 #[rustfmt::skip]
 const OTHER_FIELDS: &[&str] = &[

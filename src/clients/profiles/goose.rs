@@ -2,15 +2,18 @@
 
 use super::*;
 
+const NAME: &str = "Goose";
+
 pub static PROFILE: Profile = Profile {
     id: "goose",
-    name: "Goose",
+    name: NAME,
     source: "https://github.com/block/goose/blob/main/documentation/docs/guides/config-files.md",
     as_of: "2027-01-02",
     places: &[
         Place::new(Base::AppData, "Block/goose/config/config.yaml").on(Platform::Windows),
         Place::new(Base::Xdg, "goose/config.yaml"),
     ],
+    recognised_by: &[FileName::Extension("yaml"), FileName::Extension("yml")],
     dialect: Dialect {
         syntax: Syntax::Yaml,
         byte_order_mark: Tolerance::Accepts,
@@ -26,6 +29,7 @@ pub static PROFILE: Profile = Profile {
             ("enabled", Field::Enabled),
         ],
         other_fields: &["name", "display_name", "description", "timeout", "available_tools", "bundled"],
+        repeats_name_in: Some("name"),
         types: &[
             ("stdio", Kind::Stdio),
             ("streamable_http", Kind::STREAMABLE),
@@ -49,6 +53,16 @@ pub static PROFILE: Profile = Profile {
         ..Launcher::PLAIN
     },
     manners: Manners { probes: true, era_is_known: true, first_id: Some(0), ..Manners::ASSUMED },
+    trust: TrustStore::System,
+    tools: TOOLS,
+    log: None,
+    errors: &[],
+};
+
+const TOOLS: Consumer = Consumer {
+    source: "https://github.com/block/goose: DEFAULT_EXTENSION_TIMEOUT",
+    call_seconds: Some(300),
+    ..Consumer::unlimited(NAME)
 };
 
 #[rustfmt::skip]

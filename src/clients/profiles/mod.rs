@@ -15,10 +15,17 @@ mod zed;
 use std::time::Duration;
 
 use super::{
-    Base, Dialect, Field, Folder, Form, Inherits, Kind, Launcher, Manners, Place, Profile, Role, Syntax, Tolerance,
-    Unset, Untyped, Variables,
+    Base, Dialect, ErrorWording, Field, FileName, Folder, Form, Inherits, Kind, Launcher, Manners, Place, Profile,
+    Quirk, Role, Symptom, Syntax, Tolerance, TrustStore, Unset, Untyped, Variables, apis,
+    log::{Layout, LogFormat, Markers, Meaning, Text},
+    tool_limits::{Basis, Consumer, Effect, Naming, Odd, Overflow, Reaction},
 };
-use crate::{base::Platform, mcp::Revision, target::HttpTransport};
+use crate::{
+    base::Platform,
+    mcp::{Revision, result::Half},
+    schema,
+    target::HttpTransport,
+};
 
 /// A file that two clients read is checked as the earlier one, unless `--client` names the other.
 pub static PROFILES: &[&Profile] = &[
@@ -34,6 +41,10 @@ pub static PROFILES: &[&Profile] = &[
     &opencode::PROFILE,
     &goose::PROFILE,
 ];
+
+/// Whose config a file is taken for when it fits several clients equally. This one assumes the least about a launch,
+/// so it raises the fewest false alarms.
+pub static USUAL: &Profile = &claude_code::PROFILE;
 
 const SECONDS: Duration = Duration::from_secs(1);
 const MILLISECONDS: Duration = Duration::from_millis(1);

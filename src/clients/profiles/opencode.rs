@@ -2,6 +2,7 @@
 
 use super::*;
 
+const NAME: &str = "OpenCode";
 const MANAGED: Base = Base::System {
     linux: "/etc/opencode",
     macos: "/Library/Application Support/opencode",
@@ -10,7 +11,7 @@ const MANAGED: Base = Base::System {
 
 pub static PROFILE: Profile = Profile {
     id: "opencode",
-    name: "OpenCode",
+    name: NAME,
     source: "https://opencode.ai/docs/mcp-servers/",
     as_of: "2027-01-02",
     places: &[
@@ -24,6 +25,7 @@ pub static PROFILE: Profile = Profile {
         Place::new(Base::Xdg, "opencode/opencode.jsonc"),
         Place::new(Base::Xdg, "opencode/opencode.json"),
     ],
+    recognised_by: &[],
     dialect: Dialect {
         syntax: Syntax::Jsonc,
         key: "mcp",
@@ -56,4 +58,17 @@ pub static PROFILE: Profile = Profile {
         ..Launcher::PLAIN
     },
     manners: Manners { first_id: Some(0), start_limit_setting: Some("timeout"), ..Manners::ASSUMED },
+    trust: TrustStore::BundledNode,
+    tools: TOOLS,
+    log: None,
+    errors: &[],
+};
+
+const TOOLS: Consumer = Consumer {
+    source: "https://github.com/anomalyco/opencode: packages/opencode/src/mcp/catalog.ts",
+    apis: apis::ALL,
+    naming: Naming::prefixed("", "_", None),
+    schemas: &[(schema::Kind::OutputDialect, Reaction::OLD_OUTPUT_DIALECT)],
+    call_seconds: Some(60),
+    ..Consumer::unlimited(NAME)
 };

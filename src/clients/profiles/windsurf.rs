@@ -2,9 +2,11 @@
 
 use super::*;
 
+const NAME: &str = "Windsurf";
+
 pub static PROFILE: Profile = Profile {
     id: "windsurf",
-    name: "Windsurf",
+    name: NAME,
     source: "https://docs.windsurf.com/windsurf/cascade/mcp",
     as_of: "2027-01-02",
     places: &[
@@ -13,6 +15,7 @@ pub static PROFILE: Profile = Profile {
         Place::new(Base::AppData, "devin/mcp_config.json").on(Platform::Windows),
         Place::new(Base::Home, ".codeium/mcp_config.json"),
     ],
+    recognised_by: &[FileName::Exactly("mcp_config.json")],
     dialect: Dialect {
         fields: &[
             ("command", Field::Command),
@@ -33,4 +36,14 @@ pub static PROFILE: Profile = Profile {
         ..Launcher::PLAIN
     },
     manners: Manners::ASSUMED,
+    trust: TrustStore::BundledNode,
+    tools: TOOLS,
+    log: None,
+    errors: &[],
+};
+
+const TOOLS: Consumer = Consumer {
+    source: "https://docs.windsurf.com/windsurf/cascade/mcp",
+    tools: Some((100, Reaction::new(Effect::Dropped, Basis::Documented, "cannot use the rest"))),
+    ..Consumer::unlimited(NAME)
 };

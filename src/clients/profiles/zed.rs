@@ -2,9 +2,11 @@
 
 use super::*;
 
+const NAME: &str = "Zed";
+
 pub static PROFILE: Profile = Profile {
     id: "zed",
-    name: "Zed",
+    name: NAME,
     source: "https://zed.dev/docs/ai/mcp",
     as_of: "2027-01-02",
     places: &[
@@ -12,6 +14,7 @@ pub static PROFILE: Profile = Profile {
         Place::new(Base::AppData, "Zed/settings.json").on(Platform::Windows),
         Place::new(Base::Xdg, "zed/settings.json"),
     ],
+    recognised_by: &[],
     dialect: Dialect {
         syntax: Syntax::Jsonc,
         key: "context_servers",
@@ -42,4 +45,15 @@ pub static PROFILE: Profile = Profile {
         ..Launcher::PLAIN
     },
     manners: Manners::ASSUMED,
+    trust: TrustStore::System,
+    tools: TOOLS,
+    log: None,
+    errors: &[],
+};
+
+const TOOLS: Consumer = Consumer {
+    source: "https://github.com/zed-industries/zed: assets/settings/default.json",
+    pages: Some((1, Reaction::new(Effect::Dropped, Basis::Unconfirmed, "is said never to see the rest"))),
+    call_seconds: Some(60),
+    ..Consumer::unlimited(NAME)
 };

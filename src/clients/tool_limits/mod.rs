@@ -1,22 +1,19 @@
 //! What each client and model API accepts in a tool.
 
-mod data;
 mod naming;
 
-pub use data::CONSUMERS;
 pub use naming::{Naming, Odd, Overflow};
 
+use super::{PROFILES, apis};
 use crate::schema::Kind;
 
 /// Something that reads tool definitions: a client, an SDK that clients are built on, or a model API.
 #[derive(Debug)]
 pub struct Consumer {
-    /// For a client, the id of its profile.
-    pub id: &'static str,
     pub name: &'static str,
     pub source: &'static str,
     /// The model APIs to which it passes tools, under its own names for them.
-    pub apis: &'static [&'static str],
+    pub apis: &'static [&'static Consumer],
     pub naming: Naming,
     pub schemas: &'static [(Kind, Reaction)],
     pub tools: Option<(usize, Reaction)>,
@@ -67,8 +64,56 @@ pub enum Basis {
     Unconfirmed,
 }
 
-pub fn find(id: &str) -> Option<&'static Consumer> {
-    CONSUMERS.iter().find(|consumer| consumer.id == id)
+/// Every client, and then what stands behind them.
+pub fn consumers() -> impl Iterator<Item = &'static Consumer> {
+    let clients = PROFILES.iter().map(|client| &client.tools);
+    clients.chain([&apis::TYPESCRIPT_SDK]).chain(apis::ALL.iter().copied())
+}
+
+impl Consumer {
+    /// What a description starts from: no limit is known.
+    pub(super) const fn unlimited(name: &'static str) -> Self {
+        Self {
+            name,
+            source: "",
+            apis: &[],
+            naming: Naming::BARE,
+            schemas: &[],
+            tools: None,
+            pages: None,
+            description_chars: None,
+            schema_bytes: None,
+            result_chars: None,
+            call_seconds: None,
+        }
+    }
+}
+
+impl PartialEq for Consumer {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
+impl Reaction {
+    pub(super) const OLD_OUTPUT_DIALECT: Self =
+        Self::new(Effect::Uncallable, Basis::Occasional, "failed every call in builds of mid-2026");
+
+    pub(super) const fn new(effect: Effect, basis: Basis, does: &'static str) -> Self {
+        Self { effect, basis, does }
+    }
+
+    pub(super) const fn refuses(basis: Basis) -> Self {
+        Self::new(Effect::Fails, basis, "refuses every request")
+    }
+
+    pub(super) const fn refuses_list(basis: Basis) -> Self {
+        Self::new(Effect::Fails, basis, "refuses the whole tool list")
+    }
+
+    pub(super) const fn drops(basis: Basis) -> Self {
+        Self::new(Effect::Dropped, basis, "leaves the tool out")
+    }
 }
 
 impl Effect {
@@ -85,35 +130,5 @@ impl Effect {
     /// Whether the tool cannot be used at all.
     pub fn is_fatal(self) -> bool {
         self <= Self::Uncallable
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn every_client_and_every_api_that_it_names_has_limits() {
-        for profile in crate::clients::PROFILES {
-            let consumer = find(profile.id).expect(profile.id);
-            assert!(consumer.apis.iter().all(|api| find(api).is_some()), "{}", profile.id);
-        }
-    }
-
-    #[test]
-    fn clients_rename_tools_in_their_own_ways() {
-        let long = "x".repeat(70);
-        for (client, server, tool, expected) in [
-            ("claude-desktop", "my files", "files.read", "files.read".to_owned()),
-            ("claude-code", "my files", "files.read", "mcp__my_files__files_read".to_owned()),
-            ("vscode", "A Very Long Server", "files.read", "mcp_a_very_long_s_files_read".to_owned()),
-            ("vscode", "s", &long, format!("mcp_s_{}", "x".repeat(58))),
-            ("gemini-cli", "s", "files.read", "mcp_s_files.read".to_owned()),
-            ("gemini-cli", "s", &long, format!("mcp_s_{}...{}", "x".repeat(24), "x".repeat(30))),
-            ("cline", "s", &long, format!("s__{}_00000000", "x".repeat(52))),
-            ("opencode", "s", "東京", "s___".to_owned()),
-        ] {
-            assert_eq!(find(client).unwrap().naming.apply(server, tool), expected, "{client}");
-        }
     }
 }

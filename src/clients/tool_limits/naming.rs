@@ -1,6 +1,6 @@
 //! The name under which a consumer shows a tool to the model.
 
-use super::Reaction;
+use super::{Basis, Reaction};
 
 #[derive(Debug)]
 pub struct Naming {
@@ -40,32 +40,15 @@ impl Naming {
     pub const BARE: Self =
         Self { affixes: None, server_chars: None, punctuation: "_-", odd: Odd::Unknown, odd_start: None, limit: None };
 
-    /// The name that the model sees. Zeros stand in for a hash.
-    pub fn apply(&self, server: &str, tool: &str) -> String {
-        let joined = self.join(server, tool);
-        let replace = |c| if matches!(self.odd, Odd::Replaced) && !self.accepts(c) { '_' } else { c };
-        let chars: Vec<char> = joined.chars().map(replace).collect();
-        let head = |length: usize| chars.iter().take(length).collect::<String>();
-        match self.limit.filter(|(limit, _)| chars.len() > *limit) {
-            Some((limit, Overflow::Cut)) => head(limit),
-            Some((limit, Overflow::Elided)) => {
-                let kept = (limit - 3) / 2;
-                format!("{}...{}", head(kept), chars.iter().skip(chars.len() - kept).collect::<String>())
-            }
-            Some((limit, Overflow::Hashed(digits))) => format!("{}_{}", head(limit - digits - 1), "0".repeat(digits)),
-            Some((_, Overflow::Refused(_))) | None => head(chars.len()),
-        }
+    /// The server's name goes before the tool's, and characters that are not accepted are replaced.
+    pub const fn prefixed(prefix: &'static str, separator: &'static str, limit: Option<(usize, Overflow)>) -> Self {
+        Self { affixes: Some((prefix, separator)), odd: Odd::Replaced, limit, ..Self::BARE }
     }
 
-    /// The tool's name with the server's, before anything is replaced or cut.
-    pub fn join(&self, server: &str, tool: &str) -> String {
-        let Some((prefix, separator)) = self.affixes else { return tool.to_owned() };
-        match self.server_chars {
-            Some(length) => {
-                format!("{prefix}{}{separator}{tool}", server.to_lowercase().chars().take(length).collect::<String>())
-            }
-            None => format!("{prefix}{server}{separator}{tool}"),
-        }
+    /// The name stays as it is, and one that is odd or too long fails every request.
+    pub const fn strict(length: usize, basis: Basis) -> Self {
+        let refusal = Reaction::refuses(basis);
+        Self { odd: Odd::Refused(refusal), limit: Some((length, Overflow::Refused(refusal))), ..Self::BARE }
     }
 
     pub fn accepts(&self, character: char) -> bool {

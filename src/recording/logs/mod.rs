@@ -1,17 +1,16 @@
 //! Clients' own logs, and pasted stderr.
 //!
-//! A log is a series of entries: a line that the client wrote, and the unmarked lines after it. Each client's
-//! [`Dialect`] finds the entries and says what they mean for the [`Attempt`] that they belong to.
+//! A log is a series of entries: a line that the client wrote, and the unmarked lines after it. A client's
+//! [`LogFormat`] says how to find the entries (`layouts`), and what they mean for their [`Attempt`] (`meanings`).
 
 mod attempt;
-mod claude_code;
-mod claude_desktop;
-mod editors;
-mod terminals;
+mod layouts;
+mod meanings;
 
 use std::{
     borrow::Cow,
     collections::BTreeMap,
+    ffi::OsStr,
     io::{self, BufRead},
     path::Path,
 };
@@ -19,16 +18,13 @@ use std::{
 pub use attempt::Attempt;
 
 use super::{SERVERS, lines};
-use crate::evidence::Log;
-
-static DIALECTS: [&Dialect; 6] = [
-    &claude_desktop::DIALECT,
-    &claude_code::DIALECT,
-    &editors::VS_CODE,
-    &editors::CURSOR,
-    &terminals::CODEX,
-    &terminals::GEMINI,
-];
+use crate::{
+    clients::{
+        PROFILES, Profile,
+        log::{LogFormat, Text},
+    },
+    evidence::Log,
+};
 
 /// The latest attempt of each server in a log. The file's path names the server where the log itself does not.
 pub fn read(input: impl BufRead, file: Option<&Path>) -> io::Result<Vec<Attempt>> {
@@ -40,17 +36,18 @@ pub fn read(input: impl BufRead, file: Option<&Path>) -> io::Result<Vec<Attempt>
     Ok(reader.finish())
 }
 
-/// How one client writes its log.
-struct Dialect {
-    /// The client, as `--client` takes it.
-    client: &'static str,
-    /// Takes a line apart, if it has this client's form.
-    split: fn(&str) -> Option<Line<'_>>,
-    /// Whether this text shows that the client wrote the line. A server's own logger may use the same form.
-    is_own: fn(&str) -> bool,
-    /// How the client announces that it starts a server.
-    starts: &'static [&'static str],
-    apply: fn(&Entry, &mut Attempt),
+/// The clients whose logs can be read, in the order in which a line is tried against them.
+pub fn clients() -> Vec<LoggingClient> {
+    let with_log = PROFILES.iter().filter_map(|profile| Some(LoggingClient { profile, format: profile.log.as_ref()? }));
+    let mut clients: Vec<_> = with_log.collect();
+    clients.sort_by_key(|client| layouts::looseness(client.format.layout));
+    clients
+}
+
+#[derive(Clone, Copy)]
+pub struct LoggingClient {
+    pub profile: &'static Profile,
+    format: &'static LogFormat,
 }
 
 /// A line that a client wrote.
@@ -59,6 +56,8 @@ struct Line<'a> {
     about: About<'a>,
     time: Option<Cow<'a, str>>,
     is_error: bool,
+    /// Its layout alone shows that the client wrote it.
+    is_surely_own: bool,
     text: Cow<'a, str>,
 }
 
@@ -82,7 +81,8 @@ struct Entry {
 
 /// Reads a log line by line.
 pub(super) struct Reader {
-    dialect: Option<&'static Dialect>,
+    candidates: Vec<LoggingClient>,
+    client: Option<LoggingClient>,
     attempts: BTreeMap<String, Attempt>,
     server: String,
     /// The entry that further unmarked lines belong to.
@@ -96,7 +96,7 @@ impl Reader {
     pub fn new(file: Option<&Path>) -> Self {
         let server = file.and_then(server_named_by).unwrap_or("server").to_owned();
         let (rest, unclaimed) = Default::default();
-        Self { dialect: None, attempts: BTreeMap::new(), server, open: None, rest, unclaimed }
+        Self { candidates: clients(), client: None, attempts: BTreeMap::new(), server, open: None, rest, unclaimed }
     }
 
     pub fn push(&mut self, line: &str) {
@@ -104,12 +104,12 @@ impl Reader {
             if line.contains('\x1b') { anstream::adapter::strip_str(line).to_string().into() } else { line.into() };
         // Text that was copied from a web page has no-break spaces.
         let line = if line.contains('\u{a0}') { line.replace('\u{a0}', " ").into() } else { line };
-        let Some((dialect, split)) = self.recognise(&line) else {
-            let log = if self.dialect.is_some() { &mut self.rest } else { &mut self.unclaimed };
+        let Some((client, split)) = self.recognise(&line) else {
+            let log = if self.client.is_some() { &mut self.rest } else { &mut self.unclaimed };
             return push_line(log, &line);
         };
         self.close_entry();
-        self.dialect = Some(dialect);
+        self.client = Some(client);
         match split.about {
             About::SomethingElse => return,
             About::UnnamedServer => return push_line(&mut self.unclaimed, &split.text),
@@ -117,38 +117,43 @@ impl Reader {
             About::Server(name) => name.clone_into(&mut self.server),
             About::SameServer => {}
         }
-        self.open_entry(dialect, split);
+        self.open_entry(client, split);
     }
 
     pub fn finish(mut self) -> Vec<Attempt> {
         self.close_entry();
         if self.attempts.is_empty() {
-            let mut pasted = Attempt::new(&self.server, self.dialect.map(|dialect| dialect.client));
+            let mut pasted = Attempt::new(&self.server, self.client.map(|client| client.profile.id));
             let text = self.unclaimed.text();
             pasted.stderr(&text);
-            return if text.trim().is_empty() && self.dialect.is_none() { Vec::new() } else { vec![pasted] };
+            return if text.trim().is_empty() && self.client.is_none() { Vec::new() } else { vec![pasted] };
         }
         self.attempts.into_values().collect()
     }
 
-    /// The first line that only one client can have written decides the dialect of the whole log.
-    fn recognise<'a>(&self, line: &'a str) -> Option<(&'static Dialect, Line<'a>)> {
-        let Some(dialect) = self.dialect else {
-            let own = |dialect: &'static Dialect| (dialect.split)(line).filter(|split| (dialect.is_own)(&split.text));
-            return DIALECTS.into_iter().find_map(|dialect| Some((dialect, own(dialect)?)));
+    /// The first line that only one client can have written decides whose the whole log is.
+    fn recognise<'a>(&self, text: &'a str) -> Option<(LoggingClient, Line<'a>)> {
+        let Some(client) = self.client else {
+            return self.candidates.iter().find_map(|client| {
+                let line = layouts::split(text, client.format).filter(|line| line.is_own(client.format))?;
+                Some((*client, line))
+            });
         };
-        let split = (dialect.split)(line)?;
-        let is_stranger = matches!(split.about, About::Server(name) if !self.attempts.contains_key(name));
-        (!is_stranger || (dialect.is_own)(&split.text)).then_some((dialect, split))
+        let line = layouts::split(text, client.format)?;
+        let is_stranger = matches!(line.about, About::Server(name) if !self.attempts.contains_key(name));
+        if is_stranger && !line.is_own(client.format) {
+            return None;
+        }
+        Some((client, line))
     }
 
-    fn open_entry(&mut self, dialect: &'static Dialect, line: Line) {
-        let fresh = || Attempt::new(&self.server, Some(dialect.client));
+    fn open_entry(&mut self, client: LoggingClient, line: Line) {
+        let fresh = || Attempt::new(&self.server, Some(client.profile.id));
         let attempt = self.attempts.entry(self.server.clone()).or_insert_with(fresh);
         let unclaimed = std::mem::take(&mut self.unclaimed).text();
-        let is_start = starts_with_any(&line.text, dialect.starts);
+        let is_start = fits_any(&line.text, client.format.starts);
         // Where a client announces no start, a failure is the last word of an attempt.
-        if is_start || dialect.starts.is_empty() && attempt.failure().is_some() {
+        if is_start || client.format.starts.is_empty() && attempt.failure().is_some() {
             attempt.restart();
         }
         attempt.set_clock(line.time.as_deref());
@@ -161,11 +166,17 @@ impl Reader {
 
     fn close_entry(&mut self) {
         let rest = std::mem::take(&mut self.rest).text();
-        if let (Some(entry), Some(dialect), Some(attempt)) =
-            (self.open.take(), self.dialect, self.attempts.get_mut(&self.server))
+        if let (Some(entry), Some(client), Some(attempt)) =
+            (self.open.take(), self.client, self.attempts.get_mut(&self.server))
         {
-            (dialect.apply)(&Entry { rest, ..entry }, attempt);
+            meanings::apply(&Entry { rest, ..entry }, client.format, attempt);
         }
+    }
+}
+
+impl Line<'_> {
+    fn is_own(&self, format: &LogFormat) -> bool {
+        self.is_surely_own || fits_any(&self.text, format.own)
     }
 }
 
@@ -174,27 +185,33 @@ fn push_line(log: &mut Log, line: &str) {
     log.push(b"\n");
 }
 
-/// The server in `mcp-server-NAME.log` or `mcp-logs-NAME/DATE.jsonl`, or else the file's own name.
+/// The server in a path such as a client gives its logs, or else the file's own name.
 fn server_named_by(file: &Path) -> Option<&str> {
     let stem = file.file_stem()?.to_str()?;
-    let by_folder = || file.parent()?.file_name()?.to_str()?.strip_prefix("mcp-logs-");
-    Some(stem.strip_prefix("mcp-server-").or_else(by_folder).unwrap_or(stem))
+    let directory = file.parent().and_then(Path::file_name).and_then(OsStr::to_str).unwrap_or_default();
+    Some(server_in(stem, 0).or_else(|| server_in(directory, 1)).unwrap_or(stem))
 }
 
-/// Splits off a leading `2026-08-13T09:49:30.567Z` or `2026-08-13 09:49:30.567`.
-fn split_time(line: &str) -> Option<(&str, &str)> {
-    let is_date =
-        matches!(line.as_bytes(), [b'0'..=b'9', _, _, _, b'-', _, _, b'-', _, _, b'T' | b' ', _, _, b':', ..]);
-    let end = 11 + line.get(11..).filter(|_| is_date)?.find(' ')?;
-    Some((line.get(..end)?, line.get(end..)?.trim_start()))
+/// The server in one `name` of a path, which has `depth` more names below it.
+fn server_in(name: &str, depth: usize) -> Option<&str> {
+    PROFILES.iter().flat_map(|client| client.launcher.logs).find_map(|place| {
+        let (prefix, _) = place.path.rsplit('/').nth(depth)?.split_once("{server}")?;
+        name.strip_prefix(prefix)
+    })
 }
 
-/// Splits off a leading `[tag]`.
-fn split_tag(text: &str) -> Option<(&str, &str)> {
-    let (tag, rest) = text.strip_prefix('[')?.split_once(']')?;
-    Some((tag, rest.strip_prefix(' ').unwrap_or(rest)))
+fn fits_any(text: &str, patterns: &[Text]) -> bool {
+    patterns.iter().any(|pattern| fits(text, *pattern))
 }
 
-fn starts_with_any(text: &str, beginnings: &[&str]) -> bool {
-    beginnings.iter().any(|beginning| text.starts_with(beginning))
+fn fits(text: &str, pattern: Text) -> bool {
+    match pattern {
+        Text::Starts(start) => text.starts_with(start),
+        Text::Contains(part) => text.contains(part),
+        Text::Ends(end) => text.ends_with(end),
+        Text::StartsAndContains(start, part) => text.starts_with(start) && text.contains(part),
+        Text::Any => true,
+        // The level is no part of the text.
+        Text::AnyError => false,
+    }
 }

@@ -5,14 +5,15 @@ use std::collections::{BTreeSet, HashSet};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{
-    CHECKED, Checked, is_final, is_recorded, judged, revision_of, shape, summary::Half, texts, tool_name, with_revision,
-};
+use super::{CHECKED, Checked, is_final, is_recorded, judged, revision_of, shape, texts, tool_name, with_revision};
 use crate::{
     base::wording::{closest, duration, list},
-    clients::tool_limits::{CONSUMERS, Consumer},
+    clients::{
+        self, Quirk,
+        tool_limits::{Consumer, consumers},
+    },
     evidence::Exchange,
-    mcp::{Arguments, ECHO_MARKER, Revision},
+    mcp::{Arguments, ECHO_MARKER, Revision, result::Half},
     rules::{
         Finding, Findings, View,
         protocol::RESULT_SHAPE,
@@ -175,14 +176,18 @@ fn unexpected(view: &View, result: &Value) -> Option<Finding> {
 }
 
 fn half_empty(tool: &str, result: &Value, checked: &Checked) -> Option<Finding> {
-    let (half, readers, fix) = match checked.lacking? {
-        Half::Content => ("content", "Cursor and older clients", "Add a text block that holds the same JSON"),
-        Half::StructuredContent => (
-            "structuredContent",
-            "Claude Code and Codex",
-            "Put the whole answer in `structuredContent`, or leave that out",
-        ),
+    let lacking = checked.lacking?;
+    let mut readers: Vec<&str> = clients::names_with(Quirk::ShowsOnly(lacking)).collect();
+    let (half, fix) = match lacking {
+        Half::Content => {
+            readers.push("older clients");
+            ("content", "Add a text block that holds the same JSON")
+        }
+        Half::StructuredContent => {
+            ("structuredContent", "Put the whole answer in `structuredContent`, or leave that out")
+        }
     };
+    let readers = list(readers);
     let message = format!("the answer of `{tool}` is missing from `{half}`, which is what {readers} show the model");
     Some(RESULT_HALF_EMPTY.warning(message).evidence(format!("the result has {}", shape(result))).fix(fix))
 }
@@ -221,5 +226,6 @@ fn slow(view: &View, call: &Exchange) -> Option<Finding> {
 
 /// The user's own client, or else all of them.
 fn concerned(view: &View) -> impl Iterator<Item = &'static Consumer> {
-    client_of(view).map_or(CONSUMERS, std::slice::from_ref).iter()
+    let client = client_of(view);
+    consumers().filter(move |consumer| client.is_none_or(|client| client == *consumer))
 }

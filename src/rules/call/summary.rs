@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::texts;
 use crate::{
     base::wording::count,
-    mcp::Tool,
+    mcp::{Tool, result::Half},
     schema::{self, Fit},
 };
 
@@ -26,13 +26,6 @@ pub struct Checked {
     pub lacking: Option<Half>,
     /// Its text starts like an error message.
     pub reads_as_error: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub enum Half {
-    Content,
-    StructuredContent,
 }
 
 impl Checked {

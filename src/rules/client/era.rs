@@ -3,6 +3,7 @@
 use super::{is_refused, of_client, refusal_says};
 use crate::{
     base::wording::duration,
+    clients::PROFILES,
     evidence::{Answer, Carrier, Conversation, Event, Exchange, Opening},
     mcp::{self, Era, Revision},
     rules::{
@@ -27,7 +28,6 @@ rules! {
 }
 
 const VERSIONING: &str = spec!("basic/versioning");
-const ONE_ERA: &str = "Claude Code: MCP_PROTOCOL_NEGOTIATION=legacy";
 
 pub fn check(view: &View, found: &mut Findings) {
     if of_client(view).next().is_some() && !found.has_cause() {
@@ -49,6 +49,7 @@ fn mixed(talk: &Conversation) -> Option<Finding> {
     let has_recovered = talk.listings().last().is_some_and(|listing| listing.is_complete());
     let severity = if refused.is_some() && !has_recovered { Severity::Error } else { Severity::Warning };
 
+    let settings = one_era_settings();
     let (asked, answered) = (modern.sent_at, modern.replied_at?);
     let finding = if initialize.sent_at < answered {
         let waited = duration(initialize.sent_at.saturating_sub(asked));
@@ -58,16 +59,23 @@ fn mixed(talk: &Conversation) -> Option<Finding> {
             .evidence(format!("at {}, it sent initialize to the same process", duration(initialize.sent_at)))
             .evidence(format!("at {}, the server answered the probe, in 2026-07-28", duration(answered)))
             .fix(format!(
-                "Install the server beforehand so that it starts faster, or set the client to one era ({ONE_ERA})"
+                "Install the server beforehand so that it starts faster, or set the client to one era ({settings})"
             ))
     } else {
         CLIENT_MIXES_ERAS
             .finding(severity, "the client sent `initialize` after the server had answered in 2026-07-28")
             .evidence(modern.describe())
             .evidence_lines(refused.is_none().then(|| initialize.describe()))
-            .fix(format!("Update the client, or set it to one era ({ONE_ERA}): 2026-07-28 has no `initialize`"))
+            .fix(format!("Update the client, or set it to one era ({settings}): 2026-07-28 has no `initialize`"))
     };
     Some(finding.evidence_lines(refused.map(Exchange::describe)))
+}
+
+/// How each client that can be is kept to one era.
+fn one_era_settings() -> String {
+    let settings =
+        PROFILES.iter().filter_map(|client| Some(format!("{}: {}", client.name, client.manners.one_era_setting?)));
+    settings.collect::<Vec<_>>().join("; ")
 }
 
 /// The client tried one era only, and the server's refusal shows that it speaks the other.

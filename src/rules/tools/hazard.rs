@@ -22,13 +22,13 @@ pub type Hit = (&'static Consumer, Reaction);
 
 /// The limits of the client that the check stands in for.
 pub fn client_of(view: &View) -> Option<&'static Consumer> {
-    tool_limits::find(view.target.client?.id)
+    Some(&view.target.client?.tools)
 }
 
 /// `None` when it is not worth a line. It is an error only for the user's own client, on its vendor's word.
 pub fn severity(client: Option<&Consumer>, &(consumer, reaction): &Hit) -> Option<Severity> {
-    let is_own = client.is_some_and(|client| client.id == consumer.id);
-    let is_own_api = client.is_some_and(|client| client.apis == [consumer.id]);
+    let is_own = client == Some(consumer);
+    let is_own_api = client.is_some_and(|client| client.apis == [consumer]);
     match (reaction.basis, reaction.effect.is_fatal()) {
         _ if reaction.effect == tool_limits::Effect::Renamed => None,
         (Basis::Documented, true) if is_own => Some(Severity::Error),
@@ -45,7 +45,7 @@ pub fn finding(view: &View, cases: &[Case], (rule, has, fix): (&'static Rule, &s
     let cases: Vec<&Case> = cases.iter().filter(matters).collect();
     let mut hits: Vec<Hit> = Vec::new();
     for hit in cases.iter().flat_map(|case| &case.hits).filter(|hit| severity(client, hit).is_some()) {
-        hits.extend(Some(*hit).filter(|(consumer, _)| hits.iter().all(|(known, _)| known.id != consumer.id)));
+        hits.extend(Some(*hit).filter(|(consumer, _)| hits.iter().all(|(known, _)| known != consumer)));
     }
     hits.sort_by_key(|hit| severity(client, hit));
     let level = severity(client, hits.first()?)?;

@@ -7,7 +7,7 @@ use super::{
     listed,
 };
 use crate::{
-    clients::tool_limits::{Basis, CONSUMERS, Consumer, Effect, Odd, Overflow, Reaction},
+    clients::tool_limits::{Basis, Consumer, Effect, Naming, Odd, Overflow, Reaction, consumers},
     rules::{Findings, Rule, View},
 };
 
@@ -69,10 +69,10 @@ pub fn cases<'a>(view: &View<'a>) -> Vec<Case<'a>> {
     for tool in names().filter(|name| !is_plain(name) || server.len() + name.len() > SAFE_LENGTH) {
         any_renamed = true;
         let (mut odd, mut long) = (Vec::new(), Vec::new());
-        for consumer in CONSUMERS {
+        for consumer in consumers() {
             // A model API is given the name that the user's client made.
-            let relay = client_of(view).filter(|client| client.apis.contains(&consumer.id));
-            let given = relay.map_or_else(|| tool.to_owned(), |client| client.naming.apply(server, tool));
+            let relay = client_of(view).filter(|client| client.apis.contains(&consumer));
+            let given = relay.map_or_else(|| tool.to_owned(), |client| renamed(&client.naming, server, tool));
             odd.extend(on_characters(consumer, &given));
             long.extend(on_length(consumer, server, &given));
         }
@@ -90,7 +90,7 @@ pub fn cases<'a>(view: &View<'a>) -> Vec<Case<'a>> {
             cases.push(case(&TOOL_NAME_TOO_LONG, what, long));
         }
     }
-    for consumer in CONSUMERS.iter().filter(|consumer| any_renamed && consumer.naming.can_clash()) {
+    for consumer in consumers().filter(|consumer| any_renamed && consumer.naming.can_clash()) {
         cases.extend(collisions(consumer, server, names()));
     }
     cases
@@ -122,7 +122,7 @@ fn on_characters(consumer: &'static Consumer, name: &str) -> Option<Hit> {
 }
 
 fn on_length(consumer: &'static Consumer, server: &str, name: &str) -> Option<Hit> {
-    let is_passed = |(limit, _): &(usize, _)| consumer.naming.join(server, name).chars().count() > *limit;
+    let is_passed = |(limit, _): &(usize, _)| joined(&consumer.naming, server, name).chars().count() > *limit;
     match consumer.naming.limit.filter(is_passed)? {
         (_, Overflow::Refused(reaction)) => Some((consumer, reaction)),
         _ => Some((consumer, RENAMES)),
@@ -132,9 +132,9 @@ fn on_length(consumer: &'static Consumer, server: &str, name: &str) -> Option<Hi
 fn collisions<'a>(consumer: &'static Consumer, server: &str, names: impl Iterator<Item = &'a str>) -> Vec<Case<'a>> {
     let mut owners = HashMap::new();
     let clashes = names.filter_map(|tool| {
-        let renamed = consumer.naming.apply(server, tool);
-        let owner = *owners.entry(renamed.clone()).or_insert(tool);
-        let what = (owner != tool).then(|| format!("it and `{owner}` both become `{renamed}` in {}", consumer.name))?;
+        let shown = renamed(&consumer.naming, server, tool);
+        let owner = *owners.entry(shown.clone()).or_insert(tool);
+        let what = (owner != tool).then(|| format!("it and `{owner}` both become `{shown}` in {}", consumer.name))?;
         Some(Case {
             rule: &TOOL_NAME_COLLISION,
             tool,
@@ -144,4 +144,62 @@ fn collisions<'a>(consumer: &'static Consumer, server: &str, names: impl Iterato
         })
     });
     clashes.collect()
+}
+
+/// The name that the model sees. Zeros stand in for a hash.
+fn renamed(naming: &Naming, server: &str, tool: &str) -> String {
+    let mut name = joined(naming, server, tool);
+    if matches!(naming.odd, Odd::Replaced) {
+        name = name.replace(|character| !naming.accepts(character), "_");
+    }
+    let length = name.chars().count();
+    match naming.limit.filter(|(limit, _)| length > *limit) {
+        Some((limit, Overflow::Cut)) => head(&name, limit),
+        Some((limit, Overflow::Elided)) => {
+            let kept = (limit - 3) / 2;
+            let tail: String = name.chars().skip(length - kept).collect();
+            format!("{}...{tail}", head(&name, kept))
+        }
+        Some((limit, Overflow::Hashed(digits))) => {
+            format!("{}_{}", head(&name, limit - digits - 1), "0".repeat(digits))
+        }
+        Some((_, Overflow::Refused(_))) | None => name,
+    }
+}
+
+/// The tool's name with the server's, before anything is replaced or cut.
+fn joined(naming: &Naming, server: &str, tool: &str) -> String {
+    let Some((prefix, separator)) = naming.affixes else { return tool.to_owned() };
+    let server = match naming.server_chars {
+        Some(length) => head(&server.to_lowercase(), length),
+        None => server.to_owned(),
+    };
+    format!("{prefix}{server}{separator}{tool}")
+}
+
+fn head(text: &str, chars: usize) -> String {
+    text.chars().take(chars).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::clients;
+
+    #[test]
+    fn clients_rename_tools_in_their_own_ways() {
+        let long = "x".repeat(70);
+        for (client, server, tool, expected) in [
+            ("claude-desktop", "my files", "files.read", "files.read".to_owned()),
+            ("claude-code", "my files", "files.read", "mcp__my_files__files_read".to_owned()),
+            ("vscode", "A Very Long Server", "files.read", "mcp_a_very_long_s_files_read".to_owned()),
+            ("vscode", "s", &long, format!("mcp_s_{}", "x".repeat(58))),
+            ("gemini-cli", "s", "files.read", "mcp_s_files.read".to_owned()),
+            ("gemini-cli", "s", &long, format!("mcp_s_{}...{}", "x".repeat(24), "x".repeat(30))),
+            ("cline", "s", &long, format!("s__{}_00000000", "x".repeat(52))),
+            ("opencode", "s", "東京", "s___".to_owned()),
+        ] {
+            assert_eq!(renamed(&clients::find(client).unwrap().tools.naming, server, tool), expected, "{client}");
+        }
+    }
 }

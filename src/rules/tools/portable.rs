@@ -6,7 +6,7 @@ use super::{
     listed,
 };
 use crate::{
-    clients::tool_limits::CONSUMERS,
+    clients::tool_limits::consumers,
     rules::{Findings, Rule, View},
     schema::Kind,
 };
@@ -128,7 +128,7 @@ pub fn cases<'a>(view: &View<'a>) -> Vec<Case<'a>> {
     let flaws = listed(view).iter().flat_map(|&tool| tool.lint().flaws.iter().map(move |flaw| (tool, flaw)));
     let cases = flaws.filter_map(|(tool, flaw)| {
         let rule = rule_for(flaw.kind)?;
-        let reactions = CONSUMERS.iter().flat_map(|consumer| consumer.schemas.iter().map(move |its| (consumer, its)));
+        let reactions = consumers().flat_map(|consumer| consumer.schemas.iter().map(move |its| (consumer, its)));
         let hits = reactions.filter(|(_, (kind, _))| *kind == flaw.kind).map(|(consumer, (_, it))| (consumer, *it));
         let (what, advice) = (flaw.what.as_str().into(), flaw.advice.as_deref());
         Some(Case { rule, tool: tool.name(), what, advice, hits: hits.collect() })

@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     base::wording::{count, list},
-    clients::tool_limits::{CONSUMERS, Consumer, Reaction},
+    clients::tool_limits::{Consumer, Reaction, consumers},
     rules::{Finding, Findings, Rule, View},
 };
 
@@ -60,7 +60,7 @@ fn past(
     (amount, unit): (usize, &str),
     limit_of: fn(&Consumer) -> Option<(usize, Reaction)>,
 ) -> Option<Finding> {
-    let passed = CONSUMERS.iter().filter_map(|consumer| {
+    let passed = consumers().filter_map(|consumer| {
         let limit = limit_of(consumer).filter(|(limit, _)| amount > *limit)?;
         Some((severity(client_of(view), &(consumer, limit.1))?, consumer, limit))
     });

@@ -7,7 +7,7 @@ use super::{
     listed, names, portable, sizes,
 };
 use crate::{
-    clients::tool_limits::{Basis, CONSUMERS, Effect},
+    clients::tool_limits::{Basis, Effect, consumers},
     rules::{Severity, View},
 };
 
@@ -43,7 +43,7 @@ pub fn portability(view: &View) -> Portability {
     let mut by_tool: HashMap<&str, HashMap<&str, PortabilityCell>> = HashMap::new();
     // Most clients rename an odd tool, which would fill the table with harmless columns.
     let is_shown = |(consumer, reaction): &&Hit| {
-        let is_own = client.is_some_and(|client| client.id == consumer.id);
+        let is_own = client == Some(consumer);
         reaction.basis <= Basis::Observed && (reaction.effect != Effect::Renamed || is_own)
     };
     for case in &cases {
@@ -54,7 +54,7 @@ pub fn portability(view: &View) -> Portability {
         }
     }
     let is_used = |name: &&str| by_tool.values().any(|cells| cells.contains_key(name));
-    let columns: Vec<&str> = CONSUMERS.iter().map(|consumer| consumer.name).filter(is_used).collect();
+    let columns: Vec<&str> = consumers().map(|consumer| consumer.name).filter(is_used).collect();
     let rows = listed(view).iter().filter_map(|tool| {
         let cells = by_tool.remove(tool.name())?;
         let cells = columns.iter().map(|column| cells.get(column).copied()).collect();

@@ -3,6 +3,7 @@
 use super::hitch::{gateway_name, gist, outcome};
 use crate::{
     base::wording,
+    clients::{self, Quirk},
     evidence::{
         Carrier,
         http::{EVENT_STREAM, Fault, Habit, Probe, SESSION_HEADER, Stage, Trace},
@@ -103,8 +104,9 @@ fn habits(view: &View) -> Option<Finding> {
     if refused.is_empty() || !traces.iter().any(|(_, trace)| trace.is_success()) {
         return None;
     }
+    let rust_clients = format!("Rust clients such as {}", wording::list(clients::names_with(Quirk::SendsNoUserAgent)));
     let words = |habit: &Habit| match habit {
-        Habit::NoUserAgent => ("with no `User-Agent`", "Rust clients such as Codex"),
+        Habit::NoUserAgent => ("with no `User-Agent`", rust_clients.as_str()),
         Habit::SecFetchMode => ("with `Sec-Fetch-Mode: cors`", "clients on Node"),
         Habit::Charset => ("with a charset in `Content-Type`", ".NET and Java clients"),
     };

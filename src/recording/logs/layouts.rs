@@ -1,0 +1,183 @@
+//! Takes a line of a log apart, in each [`Layout`] that clients use.
+
+use serde::Deserialize;
+
+use super::{About, Line, fits_any};
+use crate::clients::log::{Layout, LogFormat, Markers};
+
+/// `None` if the line is not in the layout of `format`.
+pub(super) fn split<'a>(line: &'a str, format: &LogFormat) -> Option<Line<'a>> {
+    match format.layout {
+        Layout::Tagged => tagged(line),
+        Layout::Debug { marker } => debug(line, marker).or_else(|| json(line)).or_else(|| indented_json(line)),
+        Layout::Panel { names_server } => panel(line, names_server),
+        Layout::SharedPanel { name_prefixes, padding } => shared_panel(line, format, name_prefixes, padding),
+        Layout::WrappedTerminal(markers) => wrapped_terminal(line, markers),
+        Layout::BoxedTerminal(markers) => boxed_terminal(line, markers),
+    }
+}
+
+/// A looser layout could claim a line of a stricter one, in which a server's own words are quoted.
+pub(super) fn looseness(layout: Layout) -> u8 {
+    match layout {
+        Layout::Tagged | Layout::Debug { .. } | Layout::Panel { .. } => 0,
+        Layout::SharedPanel { .. } => 1,
+        Layout::WrappedTerminal(_) | Layout::BoxedTerminal(_) => 2,
+    }
+}
+
+fn tagged(line: &str) -> Option<Line<'_>> {
+    const LEVELS: [&str; 4] = ["info", "warn", "error", "debug"];
+    let (time, rest) = split_time(line)?;
+    let (first, rest) = split_tag(rest)?;
+    let (second, text) = split_tag(rest)?;
+    let (server, level) = if LEVELS.contains(&second) { (first, second) } else { (second, first) };
+    if !LEVELS.contains(&level) {
+        return None;
+    }
+    Some(Line { time: Some(time.into()), is_error: level == "error", ..Line::about(server, text) })
+}
+
+/// A terminal shows no time, and errors have no colon.
+fn debug<'a>(line: &'a str, marker: &str) -> Option<Line<'a>> {
+    let (time, rest) = split_time(line).map_or((None, line), |(time, rest)| (Some(time.into()), rest));
+    let (level, rest) = split_tag(rest).filter(|(level, _)| ["DEBUG", "INFO", "WARN", "ERROR"].contains(level))?;
+    match rest.strip_prefix(marker).and_then(|rest| rest.strip_prefix('"')?.split_once('"')) {
+        Some((server, text)) => {
+            let text = text.trim_start_matches([':', ' ']);
+            Some(Line { time, is_error: level == "ERROR", ..Line::about(server, text) })
+        }
+        None if time.is_some() || level == "DEBUG" => Some(Line::about_something_else()),
+        // Without the time, this may as well be a line of a server's stderr.
+        None => None,
+    }
+}
+
+fn json(line: &str) -> Option<Line<'_>> {
+    #[derive(Deserialize)]
+    struct Logged {
+        debug: Option<String>,
+        error: Option<String>,
+        timestamp: Option<String>,
+    }
+    if !line.starts_with('{') {
+        return None;
+    }
+    let Logged { debug, error, timestamp } = serde_json::from_str(line).ok()?;
+    let is_error = error.is_some();
+    Some(Line { time: timestamp.map(Into::into), is_error, text: error.or(debug)?.into(), ..Line::default() })
+}
+
+/// Older builds write one indented array, with each member on a line of its own.
+fn indented_json(line: &str) -> Option<Line<'_>> {
+    let member = line.strip_prefix("    \"")?.trim_end_matches(',');
+    let (name, value) = member.split_once("\": ")?;
+    match name {
+        "debug" | "error" => {
+            let text = serde_json::from_str::<String>(value).ok()?.into();
+            Some(Line { is_error: name == "error", text, ..Line::default() })
+        }
+        "timestamp" | "sessionId" | "cwd" => Some(Line::about_something_else()),
+        _ => None,
+    }
+}
+
+fn panel<'a>(line: &'a str, names_server: &str) -> Option<Line<'a>> {
+    let (line, text) = time_and_level(line)?;
+    match text.strip_prefix(names_server).filter(|name| is_name(name)) {
+        Some(name) => Some(Line { about: About::Server(name), is_surely_own: true, ..line }),
+        None => Some(Line { text: text.into(), ..line }),
+    }
+}
+
+/// A name has no port or address in it, as the `Starting server on :8080` of a server's own log does.
+fn is_name(text: &str) -> bool {
+    !starts_with_any(text, &["from ", "on ", "at ", "with ", "in "])
+}
+
+fn shared_panel<'a>(
+    line: &'a str,
+    format: &LogFormat,
+    name_prefixes: &[&str],
+    (before, after): (&str, &str),
+) -> Option<Line<'a>> {
+    const CUT_NAME: usize = 4;
+    let (line, text) = time_and_level(line)?;
+    let text = text.trim_end_matches(after).trim_start_matches(before);
+    if !fits_any(text, format.own)
+        && let Some((name, rest)) = text.split_once(": ")
+        && (starts_with_any(name, name_prefixes) || name.len() == CUT_NAME || fits_any(rest, format.own))
+    {
+        return Some(Line { about: About::Server(name.trim()), text: rest.into(), ..line });
+    }
+    Some(Line { text: text.into(), ..line })
+}
+
+/// `TIME [LEVEL] TEXT`, with the text apart.
+fn time_and_level(line: &str) -> Option<(Line<'_>, &str)> {
+    let (time, rest) = split_time(line)?;
+    let (level, text) = split_tag(rest)?;
+    if !["trace", "debug", "info", "warning", "error"].contains(&level) {
+        return None;
+    }
+    Some((Line { time: Some(time.into()), is_error: level == "error", ..Line::default() }, text))
+}
+
+fn wrapped_terminal(line: &str, markers: Markers) -> Option<Line<'_>> {
+    if let Some((_, text)) = between(line, markers.stderr) {
+        let is_surely_own = !text.is_empty();
+        return Some(Line { about: About::UnnamedServer, is_surely_own, text: text.into(), ..Line::default() });
+    }
+    let time = split_time(line).map(|(time, _)| time.into());
+    match failure(line, markers) {
+        Some((server, text)) => {
+            Some(Line { time, is_error: true, is_surely_own: !text.is_empty(), ..Line::about(server, text) })
+        }
+        None if time.is_some() => Some(Line::about_something_else()),
+        None => None,
+    }
+}
+
+fn boxed_terminal(line: &str, markers: Markers) -> Option<Line<'_>> {
+    let stderr = between(line, markers.stderr);
+    let (server, text) = stderr.or_else(|| failure(line, markers))?;
+    let text = text.trim_end_matches('│').trim();
+    Some(Line { is_error: stderr.is_none(), is_surely_own: true, ..Line::about(server, text) })
+}
+
+fn failure(line: &str, markers: Markers) -> Option<(&str, &str)> {
+    markers.failures.iter().find_map(|marker| between(line, *marker))
+}
+
+/// What stands between `opening` and `closing`, and what follows.
+fn between<'a>(line: &'a str, (opening, closing): (&str, &str)) -> Option<(&'a str, &'a str)> {
+    line.split_once(opening)?.1.split_once(closing)
+}
+
+/// Splits off a leading `2026-08-13T09:49:30.567Z` or `2026-08-13 09:49:30.567`.
+fn split_time(line: &str) -> Option<(&str, &str)> {
+    let is_date =
+        matches!(line.as_bytes(), [b'0'..=b'9', _, _, _, b'-', _, _, b'-', _, _, b'T' | b' ', _, _, b':', ..]);
+    let end = 11 + line.get(11..).filter(|_| is_date)?.find(' ')?;
+    Some((line.get(..end)?, line.get(end..)?.trim_start()))
+}
+
+/// Splits off a leading `[tag]`.
+fn split_tag(text: &str) -> Option<(&str, &str)> {
+    let (tag, rest) = text.strip_prefix('[')?.split_once(']')?;
+    Some((tag, rest.strip_prefix(' ').unwrap_or(rest)))
+}
+
+fn starts_with_any(text: &str, beginnings: &[&str]) -> bool {
+    beginnings.iter().any(|beginning| text.starts_with(beginning))
+}
+
+impl<'a> Line<'a> {
+    fn about(server: &'a str, text: &'a str) -> Self {
+        Self { about: About::Server(server), text: text.into(), ..Self::default() }
+    }
+
+    fn about_something_else() -> Self {
+        Self { about: About::SomethingElse, ..Self::default() }
+    }
+}

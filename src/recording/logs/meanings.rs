@@ -1,0 +1,156 @@
+//! Tells an [`Attempt`] what an entry of the log means, by the client's own table.
+
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
+use serde_json::{Value, json};
+
+use super::{Attempt, Entry, fits};
+use crate::{
+    clients::log::{Layout, LogFormat, Meaning, Text},
+    evidence::Exit,
+    mcp::Message,
+    recording::Side,
+};
+
+pub(super) fn apply(entry: &Entry, format: &LogFormat, attempt: &mut Attempt) {
+    let body = Body::of(entry, format.layout);
+    for &(pattern, meaning) in format.meanings {
+        let value = match pattern {
+            Text::Starts(start) => body.text.strip_prefix(start),
+            Text::AnyError if entry.is_error => Some(body.text),
+            _ if fits(body.text, pattern) => Some(body.text),
+            _ => None,
+        };
+        if let Some(value) = value
+            && tell(attempt, meaning, value, &body).is_some()
+        {
+            break;
+        }
+    }
+    attempt.stderr(body.unmarked_stderr);
+}
+
+/// An entry, with the lines after it sorted by what they belong to.
+#[derive(Default)]
+struct Body<'a> {
+    text: &'a str,
+    /// An object that the client printed with the text.
+    details: String,
+    /// How the text goes on, if it is a complaint.
+    more_complaint: String,
+    /// How it goes on if it is stderr.
+    more_stderr: &'a str,
+    /// What is stderr whatever the text is.
+    unmarked_stderr: &'a str,
+}
+
+impl<'a> Body<'a> {
+    fn of(entry: &'a Entry, layout: Layout) -> Self {
+        let plain = Self { text: &entry.text, more_stderr: &entry.rest, ..Self::default() };
+        match layout {
+            Layout::Tagged => Self::with_details(entry),
+            Layout::Debug { .. } | Layout::Panel { .. } => Self { more_complaint: format!(" {}", entry.rest), ..plain },
+            Layout::SharedPanel { padding: (_, after), .. } => Self {
+                more_complaint: format!(" {}", entry.rest),
+                more_stderr: entry.rest.trim_end().trim_end_matches(after),
+                ..plain
+            },
+            // The terminal indents what it carries over.
+            Layout::WrappedTerminal(_) => {
+                Self { more_complaint: entry.rest.lines().take_while(|line| line.starts_with("  ")).collect(), ..plain }
+            }
+            Layout::BoxedTerminal(_) => plain,
+        }
+    }
+
+    /// Whatever comes after the details is the server's stderr.
+    fn with_details(entry: &'a Entry) -> Self {
+        let (details, after) = match entry.rest.split_once("\n}") {
+            Some((details, after)) if entry.text.ends_with('{') => {
+                (details, after.split_once('\n').unwrap_or_default().1)
+            }
+            _ => ("", entry.rest.as_str()),
+        };
+        let text = entry.text.rsplit_once(" { metadata: ").map_or(entry.text.trim_end_matches(" {"), |(text, _)| text);
+        // A refused message is logged as a list of validation issues, over many lines.
+        let issues = if entry.is_error && text == "[" { after.split("\n]").next().unwrap_or_default() } else { "" };
+        Self {
+            text,
+            details: [&entry.text, details].concat(),
+            more_complaint: issues.to_owned(),
+            more_stderr: "",
+            unmarked_stderr: if issues.is_empty() { after } else { "" },
+        }
+    }
+}
+
+/// `None` if `value` is not what `meaning` needs, so that the entry must mean something else.
+fn tell(attempt: &mut Attempt, meaning: Meaning, value: &str, body: &Body) -> Option<()> {
+    let text = body.text;
+    match meaning {
+        Meaning::Stderr => {
+            attempt.stderr(value);
+            attempt.stderr(body.more_stderr);
+        }
+        Meaning::CommandLine => attempt.command = value.split_whitespace().map(str::to_owned).collect(),
+        Meaning::CommandWithDetails => {
+            let program = value.split(" with ").next().unwrap_or(value);
+            attempt.command = [vec![program.to_owned()], strings_of("args", &body.details)].concat();
+            attempt.path = strings_of("paths", &body.details);
+        }
+        Meaning::Sent => attempt.message(Side::Client, &Message::parse(value).ok()?),
+        Meaning::Received => attempt.message(Side::Server, &Message::parse(value).ok()?),
+        Meaning::SentInPart => tell_in_part(attempt, Side::Client, value),
+        Meaning::ReceivedInPart => tell_in_part(attempt, Side::Server, value),
+        Meaning::Connected => attempt.connect(text),
+        Meaning::Waiting => attempt.wait(text),
+        Meaning::Stopped => attempt.stop(),
+        Meaning::ExitStatus => {
+            // Windows reports a crash as an unsigned number.
+            let exit = value.trim().parse::<i64>().map(|code| Exit::Code(code as i32));
+            attempt.end(exit.unwrap_or(Exit::Unknown), text);
+        }
+        Meaning::EndedUnlessFailed if attempt.failure().is_some() => {}
+        Meaning::Ended | Meaning::EndedUnlessFailed => attempt.end(Exit::Unknown, text),
+        Meaning::EndedWithAdvice => attempt.end(Exit::Unknown, text.split([',', '.']).next().unwrap_or(text)),
+        Meaning::Complaint => attempt.complain(&[text, &body.more_complaint].concat()),
+        Meaning::Nothing => {}
+    }
+    Some(())
+}
+
+fn tell_in_part(attempt: &mut Attempt, from: Side, text: &str) {
+    static MEMBER: LazyLock<Option<Regex>> =
+        LazyLock::new(|| Regex::new(r#"\b(method|id|code)"?[=:]("[^"]*"|-?\d+)"#).ok());
+    if let Ok(message) = Message::parse(text) {
+        return attempt.message(from, &message);
+    }
+    let head = text.get(..text.floor_char_boundary(200)).unwrap_or_default();
+    let member = |name: &str| -> Option<Value> {
+        let found = MEMBER.as_ref()?.captures_iter(head).find(|found| &found[1] == name)?;
+        serde_json::from_str(&found[2]).ok()
+    };
+    let mut outline = json!({"jsonrpc": "2.0"});
+    for (name, value) in ["id", "method"].into_iter().filter_map(|name| Some((name, member(name)?))) {
+        outline[name] = value;
+    }
+    if let Some(code) = member("code").filter(|_| head.contains(" error")) {
+        outline["error"] = json!({"code": code, "message": "(the log gives no text)"});
+    }
+    attempt.outline(from, &Message::from_json(outline));
+}
+
+/// The strings of the array `name` in an object as Node prints it.
+fn strings_of(name: &str, details: &str) -> Vec<String> {
+    let Some((_, array)) = details.split_once(&format!("{name}: [")) else { return Vec::new() };
+    let (mut strings, mut chars) = (Vec::new(), array.chars());
+    while let Some(quote) = chars.find(|c| "'\"`]".contains(*c)).filter(|c| *c != ']') {
+        let mut string = String::new();
+        while let Some(c) = chars.next().filter(|c| *c != quote) {
+            string.extend(if c == '\\' { chars.next() } else { Some(c) });
+        }
+        strings.push(string);
+    }
+    strings
+}
