@@ -17,17 +17,16 @@ use crate::{
     evidence::Evidence,
     mcp::Revision,
     policy::{Mode, Options},
-    recording::{self, ReadError, Starts},
+    recording::{self, ReadError, Starts, logs},
     report::Context,
     rules::{Investigation, View},
 };
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-/// Diagnose a recording, a client's log or pasted stderr
-///
-/// It reads a recording made by `tap`, and the MCP logs of Claude Desktop, Claude Code, VS Code, Cursor, Codex and
-/// Gemini CLI. It judges each server's latest start, and starts nothing itself.
+const ABOUT: &str = "Diagnose a recording, a client's log or pasted stderr";
+
 #[derive(clap::Args)]
+#[command(about = ABOUT, long_about = long_about())]
 pub struct Args {
     /// The file to read; without one, or with `-`, stdin
     file: Option<PathBuf>,
@@ -45,6 +44,16 @@ pub struct Args {
     protocol: Option<Revision>,
     #[command(flatten, next_help_heading = "Output")]
     output: OutputArgs,
+}
+
+fn long_about() -> String {
+    let mut names: Vec<&str> = logs::clients().iter().map(|client| client.profile.name).collect();
+    let last = names.pop().unwrap_or_default();
+    format!(
+        "{ABOUT}\n\nIt reads a recording made by `tap`, and the MCP logs of {} and {last}. \
+         It judges each server's latest start, and starts nothing itself.",
+        names.join(", ")
+    )
 }
 
 pub fn run(args: Args) -> Result<ExitCode, Failure> {

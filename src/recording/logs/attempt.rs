@@ -4,7 +4,7 @@ use jiff::civil::DateTime;
 
 use crate::{
     base::{Host, Platform},
-    clients,
+    clients::{PROFILES, Profile},
     evidence::{Carrier, Event, Evidence, Exit, Note, Source},
     mcp::{self, Message},
     recording::{
@@ -15,8 +15,10 @@ use crate::{
     target::{Endpoint, Launch, Target},
 };
 
-/// What clients say when the process has gone.
-const CLOSED: [&str; 4] = ["Connection closed", "connection closed", "CONNECTION_CLOSED", "Client closed"];
+/// What the SDKs say when the process has gone.
+const CLOSED: [&str; 2] = ["Connection closed", "connection closed"];
+/// What Node says when it cannot start the process.
+const NOT_STARTED: [&str; 1] = ["spawn "];
 
 const MOST_URLS: usize = 128;
 
@@ -24,8 +26,8 @@ const MOST_URLS: usize = 128;
 #[derive(Debug)]
 pub struct Attempt {
     pub server: String,
-    /// The client that wrote the log, as `--client` takes it. `None` for pasted stderr.
-    pub client: Option<&'static str>,
+    /// The client that wrote the log. `None` for pasted stderr.
+    pub client: Option<&'static Profile>,
     /// The program and its arguments, if the log gives them.
     pub command: Vec<String>,
     /// The folders of the `PATH` that the server was given, if the log gives them.
@@ -49,7 +51,7 @@ pub struct Attempt {
 }
 
 impl Attempt {
-    pub(super) fn new(server: &str, client: Option<&'static str>) -> Self {
+    pub(super) fn new(server: &str, client: Option<&'static Profile>) -> Self {
         Self {
             server: server.to_owned(),
             client,
@@ -85,7 +87,7 @@ impl Attempt {
         } else if let Some(line) = self.waiting.take() {
             self.note(Note::Complaint(line));
         }
-        let client = self.client.and_then(clients::find);
+        let client = self.client;
         if let Some(client) = client {
             self.note(self.scope(client.name));
         }
@@ -188,9 +190,10 @@ impl Attempt {
     pub(super) fn complain(&mut self, text: &str) {
         let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
         let says = |phrases: &[&str]| phrases.iter().any(|phrase| line.contains(phrase));
-        if says(&CLOSED) {
+        let formats = || PROFILES.iter().flat_map(|client| &client.log);
+        if says(&CLOSED) || formats().any(|format| says(format.closed)) {
             return self.end(Exit::Unknown, &line);
-        } else if says(&["spawn ", "Missing environment variables", "'cmd /c' wrapper"]) {
+        } else if says(&NOT_STARTED) || formats().any(|format| says(format.not_started)) {
             // The signatures of a failed launch read stderr, where a wrapper would report the same.
             self.stderr(&line);
             self.is_stopped = true;

@@ -123,7 +123,7 @@ impl Reader {
     pub fn finish(mut self) -> Vec<Attempt> {
         self.close_entry();
         if self.attempts.is_empty() {
-            let mut pasted = Attempt::new(&self.server, self.client.map(|client| client.profile.id));
+            let mut pasted = Attempt::new(&self.server, self.client.map(|client| client.profile));
             let text = self.unclaimed.text();
             pasted.stderr(&text);
             return if text.trim().is_empty() && self.client.is_none() { Vec::new() } else { vec![pasted] };
@@ -148,7 +148,7 @@ impl Reader {
     }
 
     fn open_entry(&mut self, client: LoggingClient, line: Line) {
-        let fresh = || Attempt::new(&self.server, Some(client.profile.id));
+        let fresh = || Attempt::new(&self.server, Some(client.profile));
         let attempt = self.attempts.entry(self.server.clone()).or_insert_with(fresh);
         let unclaimed = std::mem::take(&mut self.unclaimed).text();
         let is_start = fits_any(&line.text, client.format.starts);

@@ -1,14 +1,47 @@
 //! What clients say when they fail, and what each saying means. The first entry that matches is taken.
+//!
+//! The phrases here are those of SDKs, runtimes and model APIs. A client's own are in its profile.
 
+use std::{borrow::Cow, sync::LazyLock};
+
+use crate::clients::{PROFILES, Symptom};
+
+/// The table below, with each client's own wordings in the place of their symptom.
+pub static SAYINGS: LazyLock<Vec<Saying>> = LazyLock::new(|| TABLE.iter().flat_map(with_own_wordings).collect());
+
+#[derive(Clone)]
 pub struct Saying {
     /// A line must contain one of these. `…` stands for any text.
-    pub phrases: &'static [&'static str],
+    pub phrases: Cow<'static, [&'static str]>,
     /// Only an MCP client says it, so it counts in pasted text that does not mention MCP.
     pub is_telling: bool,
     /// The finding that a check would give for the same fault.
     pub code: &'static str,
     pub meaning: &'static str,
     pub fix: &'static str,
+    /// The clients' own wordings that mean the same.
+    symptom: Option<Symptom>,
+}
+
+/// A wording with advice of its own goes first, as a saying by itself. Any other only adds its phrases.
+fn with_own_wordings(shared: &Saying) -> Vec<Saying> {
+    let mut sayings = Vec::new();
+    let mut general = shared.clone();
+    let wordings = PROFILES.iter().flat_map(|client| client.errors);
+    for wording in wordings.filter(|wording| Some(wording.symptom) == shared.symptom) {
+        if wording.meaning.is_none() && wording.fix.is_none() {
+            general.phrases.to_mut().extend(wording.phrases);
+            continue;
+        }
+        sayings.push(Saying {
+            phrases: Cow::Borrowed(wording.phrases),
+            meaning: wording.meaning.unwrap_or(shared.meaning),
+            fix: wording.fix.unwrap_or(shared.fix),
+            ..*shared
+        });
+    }
+    sayings.push(general);
+    sayings
 }
 
 const fn telling(
@@ -17,7 +50,7 @@ const fn telling(
     meaning: &'static str,
     fix: &'static str,
 ) -> Saying {
-    Saying { phrases, is_telling: true, code, meaning, fix }
+    Saying { phrases: Cow::Borrowed(phrases), is_telling: true, code, meaning, fix, symptom: None }
 }
 
 const fn common(
@@ -26,56 +59,67 @@ const fn common(
     meaning: &'static str,
     fix: &'static str,
 ) -> Saying {
-    Saying { phrases, is_telling: false, code, meaning, fix }
+    Saying { phrases: Cow::Borrowed(phrases), is_telling: false, code, meaning, fix, symptom: None }
+}
+
+impl Saying {
+    const fn and_clients(mut self, symptom: Symptom) -> Self {
+        self.symptom = Some(symptom);
+        self
+    }
 }
 
 #[rustfmt::skip]
-pub static SAYINGS: &[Saying] = &[
+static TABLE: &[Saying] = &[
     // The config.
-    telling("config-syntax", &["MCP config is not a valid JSON", "Could not load app settings"],
+    telling("config-syntax", &[],
         "the client cannot parse its config file",
-        "Run `mcptriage check`, which points at the character; a trailing comma or a byte-order mark is usual"),
-    telling("config-entry-shape", &["has a \"url\" but no \"type\""],
-        "the entry has a `url` and no `type`, so the client skips it",
-        "Add `\"type\": \"http\"` to the entry"),
-    telling("config-entry-shape", &["are not valid MCP server configurations", "Skipped invalid MCP server config"],
-        "Claude Desktop skipped the entry: its file takes only `command`, `args` and `env`",
-        "Add a remote server under Connectors, or start it through a stdio bridge such as `mcp-remote`"),
-    telling("config-entry-shape", &["adhere to MCP server configuration schema", "is not supported for stdio",
-            "is not supported for streamable_http", "Invalid MCP server name"],
+        "Run `mcptriage check`, which points at the character; a trailing comma or a byte-order mark is usual")
+        .and_clients(Symptom::ConfigSyntax),
+    telling("config-entry-shape", &[],
         "the client does not accept the entry as it is written",
-        "Run `mcptriage check`, which points at the field"),
-    telling("config-not-read", &["MCP servers should not be configured in user settings"],
-        "the entry is in `settings.json`, where VS Code no longer wants it",
-        "Move it to `mcp.json`, under `servers`"),
-    telling("env-file-missing", &["Failed to read envFile"],
-        "the entry's `envFile` cannot be read", "Correct the path, or remove `envFile`"),
-    telling("variable-unset", &["for MCP server '…' is not set", "for MCP server '…' is empty"],
+        "Run `mcptriage check`, which points at the field")
+        .and_clients(Symptom::EntryRefused),
+    telling("config-not-read", &[],
+        "the entry is in a file that the client does not load servers from",
+        "Run `mcptriage check`, which names the right file")
+        .and_clients(Symptom::WrongFile),
+    telling("env-file-missing", &[],
+        "the entry's `envFile` cannot be read", "Correct the path, or remove `envFile`")
+        .and_clients(Symptom::EnvFileUnreadable),
+    telling("variable-unset", &[],
         "a variable that the entry names is not set in the client's own environment",
-        "Set the variable before the client starts"),
-    telling("variable-discarded", &["Blocked dangerous environment variable override"],
-        "Gemini CLI dropped a variable from the entry's `env`",
-        "Set the variable in a wrapper script, and make that the `command`"),
-    telling("untrusted-project", &["but current folder is not trusted"],
-        "Gemini CLI starts no stdio server in a folder that it does not trust",
-        "Trust the folder with `/permissions`"),
+        "Set the variable before the client starts")
+        .and_clients(Symptom::VariableUnset),
+    telling("variable-discarded", &[],
+        "the client dropped a variable from the entry's `env`",
+        "Set the variable in a wrapper script, and make that the `command`")
+        .and_clients(Symptom::VariableDiscarded),
+    telling("untrusted-project", &[],
+        "the client starts no server in a directory that it does not trust", "Trust the directory in the client")
+        .and_clients(Symptom::UntrustedDirectory),
 
     // Stdio.
-    common("command-not-found", &["failed to start: …(os error 2)", "failed to start: …program not found"],
+    common("command-not-found", &[],
         "the client cannot find the entry's program, or its working folder",
-        "Give the program's absolute path: a client does not read your shell's start-up files"),
-    common("command-not-executable", &["failed to start: …(os error 13)"],
-        "the client may not run the entry's program", "Make it executable, or start it through its interpreter"),
+        "Give the program's absolute path: a client does not read your shell's start-up files")
+        .and_clients(Symptom::CommandNotFound),
+    common("command-not-executable", &[],
+        "the client may not run the entry's program", "Make it executable, or start it through its interpreter")
+        .and_clients(Symptom::CommandNotExecutable),
     telling("stdout-noise", &["\"[dotenv@", "injecting env (…not valid JSON", "\"◇ injecte"],
         "dotenv prints a line on stdout, where the client expects only JSON-RPC",
         "Set DOTENV_CONFIG_QUIET=true in the server's env"),
-    telling("content-length-framing", &["\"Content-Le…not valid JSON", "Failed to parse message: \"Content-Length"],
+    telling("content-length-framing", &["\"Content-Le…not valid JSON"],
         "the server puts a `Content-Length` header before its messages, which MCP does not use",
-        "Write each message as one line of JSON, with no header"),
+        "Write each message as one line of JSON, with no header")
+        .and_clients(Symptom::LengthHeader),
     common("html-response", &["\"<!DOCTYPE", "\"<!doctype", "\"<html", "nexpected content type: text/html"],
         "the URL answers with a web page, not with MCP",
         "Use the server's MCP endpoint, often `/mcp`, and check for a login page in front of it"),
-    telling("stdout-noise", &["Failed to parse message:", "Ignoring non-JSON line"], NOISE, NOISE_FIX),
+    telling("stdout-noise", &[],
+        NOISE, NOISE_FIX)
+        .and_clients(Symptom::StdoutNoise),
     common("stdout-noise", &["is not valid JSON", "in JSON at position", "after JSON at position", "JSON Parse error",
             "Unexpected end of JSON input", "looking for beginning of value", "Failed to parse JSONRPC message"],
         NOISE, NOISE_FIX),
@@ -117,15 +161,17 @@ pub static SAYINGS: &[Saying] = &[
     telling("root-combinator", &["does not support oneOf, allOf, or anyOf at the top level", "/'not' at the top level"],
         "a tool's `inputSchema` has `oneOf`, `anyOf` or `allOf` at its root, which the model's API refuses",
         "Flatten the schema into one object"),
-    telling("array-without-items", &["array type must have items", "array schema missing items"],
-        "an array in a tool's `inputSchema` has no `items`", "Add `items` with the elements' real type"),
+    telling("array-without-items", &["array schema missing items"],
+        "an array in a tool's `inputSchema` has no `items`", "Add `items` with the elements' real type")
+        .and_clients(Symptom::ArrayWithoutItems),
     telling("schema-dialect", &["declares an unsupported dialect"],
         "a tool's `outputSchema` declares a dialect that this client does not accept",
         "Remove `$schema` or declare 2020-12, or update the client"),
     telling("schema-ref-unresolved", &["can't resolve reference #"],
         "a tool's schema refers to a definition that it does not contain", "Include the definition, or inline it"),
-    telling("schema-invalid", &["It must match JSON Schema draft 2020-12", "tools have invalid JSON schemas"],
-        "a tool's schema is not valid JSON Schema", "Run `mcptriage check`, which names the tool and the place"),
+    telling("schema-invalid", &["It must match JSON Schema draft 2020-12"],
+        "a tool's schema is not valid JSON Schema", "Run `mcptriage check`, which names the tool and the place")
+        .and_clients(Symptom::InvalidSchema),
     telling("schema-root-type", &["inputSchema…expected \\\"object\\\"", "inputSchema…expected \"object\""],
         "a tool's `inputSchema` is not of type `object`", "Give it `\"type\": \"object\"`; check that Zod and the SDK match"),
     telling("schema-outside-gemini", &["Unknown name …function_declarations", "Proto field is not repeating"],
@@ -134,17 +180,21 @@ pub static SAYINGS: &[Saying] = &[
         "a parameter's name has characters that the model's API refuses", "Use only letters, digits, `_`, `.` and `-`"),
     telling("tool-name-characters", &["name: String should match pattern", "name': string does not match pattern"],
         "a tool's name has characters that the model's API refuses", "Use only letters, digits, `_` and `-`"),
-    telling("tool-name-too-long", &["Combined server and tool name length", "name: String should have at most"],
-        "a tool's name is too long once the client adds the server's", "Shorten the server's key in the config"),
+    telling("tool-name-too-long", &["name: String should have at most"],
+        "a tool's name is too long once the client adds the server's", "Shorten the server's key in the config")
+        .and_clients(Symptom::ToolNameTooLong),
     telling("duplicate-tool", &["Tool names must be unique"], "two tools have one name", "Rename one of them"),
-    telling("too-many-tools", &["Cannot have more than 128 tools", "function declarations can be specified"],
-        "there are more tools than one request may carry", "Turn off the tools or the servers that you do not need"),
+    telling("too-many-tools", &["function declarations can be specified"],
+        "there are more tools than one request may carry", "Turn off the tools or the servers that you do not need")
+        .and_clients(Symptom::TooManyTools),
     telling("output-schema-mismatch", &["has an output schema but", "does not match the tool's output schema"],
         "a tool's result does not fit its `outputSchema`", "Return `structuredContent` that fits, or remove the schema"),
-    telling("result-too-large", &["exceeds maximum allowed tokens"],
-        "a tool's result is larger than the client allows", "Return less, or raise MAX_MCP_OUTPUT_TOKENS"),
-    telling("call-timeout", &["No result received from the Claude Desktop app", "Tool '…timed out"],
-        "a call outlasted the client's limit", "Raise the client's limit, or return a job id for the model to poll"),
+    telling("result-too-large", &[],
+        "a tool's result is larger than the client allows", "Return less, or raise the client's limit")
+        .and_clients(Symptom::ResultTooLarge),
+    telling("call-timeout", &[],
+        "a call outlasted the client's limit", "Raise the client's limit, or return a job id for the model to poll")
+        .and_clients(Symptom::CallTimedOut),
 
     // Auth.
     telling("oauth-no-registration", &["does not support dynamic client registration"],
@@ -194,18 +244,29 @@ pub static SAYINGS: &[Saying] = &[
         "the client could not open a connection to the server's URL",
         "Start the server, or run `mcptriage check URL`, which tells DNS, TCP and TLS apart"),
 
-    telling("no-response", &["Add or adjust `startup_timeout_sec`"], SILENCE,
-        "Raise `startup_timeout_sec` in the entry, or install the server beforehand so that it starts faster"),
-    telling("no-response", &["onnection…timed out after …ms"], SILENCE,
-        "Raise MCP_TIMEOUT, or install the server beforehand so that it starts faster"),
-    telling("no-response", &["-32001: Request timed out", "Waiting for server to respond to"], SILENCE,
-        "Run `mcptriage check`, which tells a slow start from a server that never answers on stdio"),
-    telling("crashed-at-start", &["-32000: Connection closed", "CONNECTION_CLOSED", "connection closed: initialize response",
-            "Server transport closed", "Client closed for command", "Server exited before responding"],
+    telling("no-response", &["-32001: Request timed out"],
+        SILENCE,
+        "Run `mcptriage check`, which tells a slow start from a server that never answers on stdio")
+        .and_clients(Symptom::StartTimedOut),
+    telling("crashed-at-start", &["-32000: Connection closed", "connection closed: initialize response"],
         "the server ended before it answered, and this log has none of its output",
-        "Run `mcptriage check`, which starts it as this client does and reads its stderr"),
+        "Run `mcptriage check`, which starts it as this client does and reads its stderr")
+        .and_clients(Symptom::ServerEnded),
 ];
 
 const NOISE: &str = "the server prints something on stdout that is not JSON-RPC";
 const NOISE_FIX: &str = "Send every log line and banner to stderr";
 const SILENCE: &str = "the server did not answer in the time that the client waited";
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_wording_of_a_client_has_one_place() {
+        for wording in PROFILES.iter().flat_map(|client| client.errors) {
+            let places = TABLE.iter().filter(|saying| saying.symptom == Some(wording.symptom));
+            assert_eq!(places.count(), 1, "{:?}", wording.symptom);
+        }
+    }
+}

@@ -102,9 +102,9 @@ mod tests {
 
     #[test]
     fn every_saying_has_a_rule_and_is_not_hidden_by_an_earlier_one() {
-        for saying in SAYINGS {
+        for saying in SAYINGS.iter() {
             assert!(rules::find(saying.code).is_some(), "{} is not a code", saying.code);
-            for phrase in saying.phrases {
+            for phrase in saying.phrases.iter() {
                 let first = SAYINGS.iter().find(|other| other.is_in(phrase)).unwrap();
                 assert_eq!(first.meaning, saying.meaning, "{phrase}");
             }
