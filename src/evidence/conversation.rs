@@ -4,8 +4,8 @@ use std::{collections::HashMap, time::Duration};
 
 use serde_json::Value;
 
-use super::{Carrier, Event, Exit, Run, Sender, Timed, Wait, http::HttpEvent};
-use crate::mcp::{self, Era, Message, Revision, Tool};
+use super::{Carrier, Event, Exit, Performed, Run, Sender, Timed, Wait, http::HttpEvent};
+use crate::mcp::{self, Era, Expectation, Message, Operation, Revision, Tool};
 
 #[derive(Debug)]
 pub struct Conversation<'a> {
@@ -20,6 +20,8 @@ pub struct Conversation<'a> {
 pub struct Exchange<'a> {
     pub run: &'a Run,
     pub request: &'a Message,
+    /// The request's place among the run's events.
+    index: usize,
     pub sent_at: Duration,
     pub reply: Option<&'a Message>,
     pub replied_at: Option<Duration>,
@@ -69,7 +71,7 @@ impl<'a> Conversation<'a> {
                     by_event.insert(index, exchanges.len());
                     waiting.extend(request.id_key().map(|id| (id, exchanges.len())));
                     let (sent_at, events) = (timed.at, Vec::new());
-                    exchanges.push(Exchange { run, request, sent_at, reply: None, replied_at: None, events });
+                    exchanges.push(Exchange { run, request, index, sent_at, reply: None, replied_at: None, events });
                 }
                 Event::Received(reply) if reply.is_response() => {
                     match reply.id_key().and_then(|id| waiting.remove(&id)) {
@@ -101,6 +103,13 @@ impl<'a> Conversation<'a> {
 
     pub fn of(&self, method: &str) -> impl Iterator<Item = &Exchange<'a>> {
         self.exchanges.iter().filter(move |exchange| exchange.method() == method)
+    }
+
+    /// The rounds or the pages of an operation.
+    pub fn exchanges_of(&self, performed: &Performed) -> &[Exchange<'a>] {
+        let start = self.exchanges.partition_point(|exchange| exchange.index < performed.events.start);
+        let end = self.exchanges.partition_point(|exchange| exchange.index < performed.events.end);
+        &self.exchanges[start..end]
     }
 
     pub fn openings(&self) -> impl Iterator<Item = Opening<'a>> {
@@ -137,6 +146,29 @@ impl<'a> Exchange<'a> {
 
     pub fn method(&self) -> &'a str {
         self.request.method().unwrap_or_default()
+    }
+
+    /// The operation that this is a round or a page of. `None` for a handshake, a check's own lists and a client's requests.
+    pub fn performed(&self) -> Option<&'a Performed> {
+        self.run.performed_at(self.index)
+    }
+
+    pub fn operation(&self) -> Option<&'a Operation> {
+        Some(&self.performed()?.operation)
+    }
+
+    /// Whether an operation that ended with this exchange came to what was expected.
+    pub fn meets(&self, expectation: &Expectation) -> bool {
+        match self.reply {
+            Some(reply) => {
+                expectation.is_met_by(reply) && (*expectation == Expectation::AnyReply || !self.has_next_page())
+            }
+            None => self.request.is_notification(),
+        }
+    }
+
+    pub fn has_next_page(&self) -> bool {
+        mcp::List::of(self.method()).is_some() && self.result().is_some_and(|page| page["nextCursor"].is_string())
     }
 
     pub fn result(&self) -> Option<&'a Value> {

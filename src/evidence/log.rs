@@ -22,6 +22,13 @@ impl Log {
         self.dropped += excess as u64;
     }
 
+    /// Adds a later part of the same stream.
+    pub fn append(&mut self, mut later: Self) {
+        self.push(&later.head);
+        self.push(later.tail.make_contiguous());
+        self.dropped += later.dropped;
+    }
+
     pub fn text(&self) -> String {
         let (front, back) = self.tail.as_slices();
         if self.dropped == 0 {

@@ -1,10 +1,13 @@
 //! A run: the timed events of one process or one HTTP conversation.
 
+mod performed;
+
 use std::{
     fmt,
     time::{Duration, Instant, SystemTime},
 };
 
+pub use performed::{Occasion, Performed};
 use serde::{Deserialize, Serialize};
 
 use super::{Log, Note, http::HttpEvent, intake::Intake, prompt::Question};
@@ -18,6 +21,7 @@ pub struct Run {
     pub carrier: Carrier,
     pub started: SystemTime,
     pub events: Vec<Timed>,
+    performed: Vec<Performed>,
     pub stderr: Log,
     /// Stdout as it came, until the first message. A prompt there has no newline, so no event shows it yet.
     pub(super) early_stdout: Log,
@@ -251,6 +255,7 @@ impl Run {
             started,
             clock,
             events: Vec::new(),
+            performed: Vec::new(),
             stderr: Log::default(),
             early_stdout: Log::default(),
             last_sent: None,

@@ -7,6 +7,7 @@ mod digest;
 mod file;
 pub mod format;
 mod http;
+mod kind;
 mod lines;
 pub mod logs;
 mod reader;
@@ -22,6 +23,8 @@ use std::{
 
 pub use file::RecordFile;
 pub use format::Side;
+pub use kind::kind_of;
+pub use sample::Sample;
 pub use writer::{Moment, RunState, Writer};
 
 use crate::{base::Host, evidence::Evidence};

@@ -3,10 +3,9 @@
 use std::time::Duration;
 
 use crate::{
-    evidence::{Event, Note, http::HttpEvent},
+    evidence::Event,
     mcp::{self, Message},
-    recording::LISTEN,
-    rules::call::CHECKED,
+    recording::{LISTEN, kind_of},
 };
 
 #[derive(Debug, Default)]
@@ -71,25 +70,6 @@ impl Group {
 
     /// Groups of one kind are alike to the rules, so a few of them stand for all.
     pub fn kind(&self) -> String {
-        let traits: Vec<String> = self.events.iter().take(8).map(|placed| trait_of(&placed.event)).collect();
-        traits.join(" ")
-    }
-}
-
-fn trait_of(event: &Event) -> String {
-    match event {
-        Event::Sent(message) | Event::Received(message) => {
-            let (name, result) = (message.params()["name"].as_str(), &message.json()["result"]);
-            let is_echo = message.text().contains(mcp::ECHO_MARKER);
-            let misfit = result["_meta"][CHECKED]["misfits"].as_array().map(Vec::is_empty);
-            let outcome = (message.error_code(), result["isError"] == true, is_echo, misfit);
-            format!("{:?}{name:?}{}{outcome:?}", message.method(), message.era())
-        }
-        Event::Malformed(malformed) | Event::Noted(Note::ClientMalformed(malformed)) => format!("{:?}", malformed.flaw),
-        Event::Http(HttpEvent::Response { status, .. }) => status.to_string(),
-        // Times and ids make each complaint differ a little from the last.
-        Event::Noted(Note::Complaint(line)) => line.chars().filter(|c| c.is_alphabetic()).take(60).collect(),
-        Event::Noted(note) => format!("note {:?}", std::mem::discriminant(note)),
-        other => format!("{:?}", std::mem::discriminant(other)),
+        kind_of(self.events.iter().map(|placed| &placed.event))
     }
 }

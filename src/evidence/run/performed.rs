@@ -1,0 +1,79 @@
+//! The operations of a run, each tied to the events that came of it.
+
+use std::ops::Range;
+
+use super::Run;
+use crate::{evidence::Log, mcp::Operation};
+
+/// An operation that was carried out.
+#[derive(Clone, Debug)]
+pub struct Performed {
+    pub operation: Operation,
+    pub occasion: Occasion,
+    /// Indices into the run's events.
+    pub events: Range<usize>,
+}
+
+/// Why an operation was carried out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Occasion {
+    /// The user listed it. `earlier` of their operations came before it in this run, whether or not they were kept.
+    Listed { earlier: u64 },
+    /// It reads the page of an MCP App that a tool links to.
+    AppPage,
+}
+
+impl Run {
+    /// An empty run that goes on from this one. An operation is recorded there, and appended if it is worth keeping.
+    pub fn continuation(&self) -> Self {
+        Self {
+            events: Vec::new(),
+            performed: Vec::new(),
+            stderr: Log::default(),
+            early_stdout: Log::default(),
+            last_sent: None,
+            ids_ahead: self.ids_ahead.clone(),
+            intake: self.intake.clone(),
+            ..*self
+        }
+    }
+
+    /// Adds the events of a [continuation](Self::continuation), as those of `operation`.
+    pub fn append(&mut self, operation: Operation, occasion: Occasion, continuation: Self) {
+        let start = self.events.len();
+        for timed in continuation.events {
+            if self.intake.admit(&timed.event) {
+                self.push_at(timed.at, timed.event);
+            }
+        }
+        // Most of a flood was never kept, so its events alone would not show it.
+        if continuation.intake.is_flood() {
+            self.intake = continuation.intake;
+        }
+        self.performed.push(Performed { operation, occasion, events: start..self.events.len() });
+    }
+
+    /// The operations that were kept, in order. Of many that are alike, a few stand for all.
+    pub fn performed(&self) -> &[Performed] {
+        &self.performed
+    }
+
+    /// Those of them that the user listed.
+    pub fn listed_operations(&self) -> impl DoubleEndedIterator<Item = &Performed> {
+        self.performed.iter().filter(|performed| performed.occasion != Occasion::AppPage)
+    }
+
+    /// How many of the user's operations were carried out, kept or not. The last one is always kept.
+    pub fn operation_count(&self) -> u64 {
+        match self.listed_operations().next_back().map(|performed| performed.occasion) {
+            Some(Occasion::Listed { earlier }) => earlier + 1,
+            Some(Occasion::AppPage) | None => 0,
+        }
+    }
+
+    /// The operation that the event at `index` is part of.
+    pub fn performed_at(&self, index: usize) -> Option<&Performed> {
+        let next = self.performed.partition_point(|performed| performed.events.end <= index);
+        self.performed.get(next).filter(|performed| performed.events.contains(&index))
+    }
+}
