@@ -10,6 +10,7 @@ use crate::{
     engine::Console,
     redact::{Clean, Redactor},
     rules::Investigation,
+    session::Monitor,
 };
 use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 
@@ -70,11 +71,13 @@ impl Terminal {
     }
 }
 
-impl Console for Line<'_> {
+impl Monitor for Line<'_> {
     fn progress(&self, waiting_for: &str) {
         self.spinner.iter().for_each(|spinner| spinner.set_message(format!("waiting for {waiting_for}")));
     }
+}
 
+impl Console for Line<'_> {
     fn tell(&self, text: &str) {
         self.terminal.paused(|| _ = writeln!(io::stderr(), "{text}"));
     }

@@ -1,15 +1,15 @@
 //! Carries out the plan's steps until it says "done".
 
 use super::{
-    Console, call, capacity, launch, oauth,
+    Console, call, capacity, connect, launch, oauth,
     plan::{Step, ToolOffer, plan},
     trial, web,
 };
 use crate::{
-    mcp::Call,
+    mcp::{Call, Expectation, Operation, OperationKind, RawOperation, ToolArguments, ToolCall},
     policy::Mode,
     rules::{Investigation, Trial, View},
-    session::{Session, Settings},
+    session::{Monitor, Session},
     target::Change,
 };
 
@@ -37,7 +37,6 @@ async fn follow_plan(investigation: &mut Investigation, console: &dyn Console) {
         if matches!(step, Step::Run(_) | Step::Close | Step::Trial(_) | Step::Done)
             && let Some((session, run)) = open.take()
         {
-            console.progress("the server to exit");
             session.close(&mut investigation.evidence.runs[run]).await;
         }
         match step {
@@ -45,11 +44,7 @@ async fn follow_plan(investigation: &mut Investigation, console: &dyn Console) {
             Step::Web(errand) => web::perform(errand, investigation, console).await,
             Step::OAuth(errand) => oauth::perform(errand, investigation, console).await,
             Step::Run(run_plan) => {
-                let (mut session, mut run) =
-                    Session::start(&run_plan, &investigation.target, session_settings(investigation), console);
-                if let Some(session) = &mut session {
-                    session.converse(&run_plan, &mut run).await;
-                }
+                let (session, run) = connect::open(&run_plan, investigation, console).await;
                 open = session.map(|session| (session, investigation.runs.len()));
                 investigation.evidence.runs.push(run);
             }
@@ -58,11 +53,19 @@ async fn follow_plan(investigation: &mut Investigation, console: &dyn Console) {
                 offer = ToolOffer::None;
             }
             Step::Call(prepared) => match &mut open {
-                Some((session, run)) => _ = session.call(&prepared, &mut investigation.evidence.runs[*run]).await,
+                Some((session, run)) => {
+                    let tool = View::new(investigation).tool(&prepared.tool).cloned();
+                    let operation = call_operation(prepared, investigation);
+                    session.perform(&operation, tool.as_ref(), &mut investigation.evidence.runs[*run]).await;
+                }
                 None => return,
             },
             Step::Inspect(inspection) => match &mut open {
-                Some((session, run)) => session.inspect(&inspection, &mut investigation.evidence.runs[*run]).await,
+                Some((session, run)) => {
+                    let request = RawOperation::Request { method: inspection.method, params: inspection.params };
+                    let operation = Operation::new(OperationKind::Raw(request), Expectation::AnyReply);
+                    session.perform(&operation, None, &mut investigation.evidence.runs[*run]).await;
+                }
                 None => return,
             },
             Step::Close => {}
@@ -75,17 +78,11 @@ async fn follow_plan(investigation: &mut Investigation, console: &dyn Console) {
     }
 }
 
-fn session_settings(investigation: &Investigation) -> Settings {
-    let options = &investigation.options;
-    let called = options.call.iter().map(|call| &call.tool);
-    Settings {
-        launch: launch::runnable(investigation),
-        allowed_hosts: options.allow.hosts.clone(),
-        handshake_timeout: options.connect_timeout.unwrap_or(investigation.timeout()),
-        request_timeout: investigation.timeout(),
-        inspection: options.inspection.clone(),
-        expected_tools: called.chain(&options.expect_tools).cloned().collect(),
-    }
+fn call_operation(call: call::Prepared, investigation: &Investigation) -> Operation {
+    let json = call.arguments.as_object().cloned().unwrap_or_default();
+    let call = ToolCall { tool: call.tool, arguments: ToolArguments::Given { json, pairs: Vec::new() } };
+    let meta = investigation.options.inspection.as_ref().map(|inspection| inspection.call_meta.clone());
+    Operation { kind: OperationKind::CallTool(call), expect: Expectation::Success, meta: meta.unwrap_or_default() }
 }
 
 async fn try_change(original: &Investigation, change: Change, console: &dyn Console) -> Trial {
@@ -106,7 +103,9 @@ fn offer_tools(investigation: &Investigation, console: &dyn Console) -> Option<C
 /// The console during a trial, which asks nothing.
 struct Trying<'a>(&'a dyn Console);
 
-impl Console for Trying<'_> {
+impl Console for Trying<'_> {}
+
+impl Monitor for Trying<'_> {
     fn progress(&self, waiting_for: &str) {
         self.0.progress(&format!("{waiting_for}, with one thing changed"));
     }

@@ -4,6 +4,7 @@ mod batch;
 pub mod call;
 mod capacity;
 pub mod conform;
+mod connect;
 mod driver;
 pub mod fix_loop;
 mod inputs;
@@ -23,22 +24,16 @@ pub use inputs::Inputs;
 pub use load::load;
 pub use openings::{Lists, RunPlan};
 
-/// The person who is watching, if there is one.
-pub trait Console {
-    /// Says what is being waited for. The text is ours, never a server's.
-    fn progress(&self, _waiting_for: &str) {}
+use crate::session::Monitor;
 
+/// The person who is watching, if there is one.
+pub trait Console: Monitor {
     /// Tells the user something that they must act on now, such as a page to open.
     fn tell(&self, _text: &str) {}
 
     /// Whether [`Self::choose_tool`] can reach a person.
     fn can_ask(&self) -> bool {
         false
-    }
-
-    /// How much time each busy server has lost so far, because those checked beside it took the cores.
-    fn time_lost(&self) -> std::time::Duration {
-        std::time::Duration::ZERO
     }
 
     /// Offers tools to call, and returns the index of the chosen one.

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use crate::mcp::{self, Era, Revision, requests::Capabilities};
+use crate::mcp::{Era, Revision, requests::Capabilities};
 
 /// The one request of `inspect`. For `tools/call`, `Options::call` says what to send.
 #[derive(Clone, Debug)]
@@ -27,17 +27,6 @@ pub enum AppPages {
     None,
     OfTool(String),
     All,
-}
-
-impl Inspection {
-    /// The user's own members of `_meta` for a request.
-    pub fn meta_for(&self, method: &str) -> Map<String, Value> {
-        match method {
-            mcp::INITIALIZE | mcp::DISCOVER => Map::new(),
-            mcp::TOOLS_CALL => self.meta.clone().into_iter().chain(self.call_meta.clone()).collect(),
-            _ => self.meta.clone(),
-        }
-    }
 }
 
 impl AppPages {

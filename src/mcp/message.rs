@@ -64,8 +64,17 @@ impl Message {
     /// A message of our own making.
     pub fn from_json(json: Value) -> Self {
         let text = json.to_string();
-        Self::parse(&text)
-            .unwrap_or_else(|_| Self(Arc::new(Parsed { envelope: text, json, tools: None, whole: OnceLock::new() })))
+        Self::parse(&text).unwrap_or_else(|_| Self::unchecked(text, json))
+    }
+
+    /// Text of our own making, which is sent as it is even if it is not one JSON-RPC message, or no JSON at all.
+    pub fn verbatim(text: &str) -> Self {
+        Self::parse(text)
+            .unwrap_or_else(|_| Self::unchecked(text.to_owned(), serde_json::from_str(text).unwrap_or_default()))
+    }
+
+    fn unchecked(envelope: String, json: Value) -> Self {
+        Self(Arc::new(Parsed { envelope, json, tools: None, whole: OnceLock::new() }))
     }
 
     /// The message as it was on the wire.
@@ -137,6 +146,16 @@ impl Message {
 
     pub fn is_notification(&self) -> bool {
         !self.is_response() && self.id().is_none()
+    }
+
+    /// Whether this is a response with the id of `request`.
+    pub fn answers(&self, request: &Self) -> bool {
+        self.is_response() && self.id_key() == request.id_key()
+    }
+
+    /// The cursor of the page after this one.
+    pub fn next_cursor(&self) -> Option<&str> {
+        self.result()?["nextCursor"].as_str()
     }
 
     /// The era that a request belongs to.

@@ -34,8 +34,10 @@ pub enum OperationKind {
 pub enum RawOperation {
     /// Any method, with the id and the `_meta` that a client would add. A list is followed through its pages.
     Request { method: String, params: Value },
-    /// JSON that is sent once and exactly as it is written, however wrong that is.
-    Verbatim { message: Value, due: Due, within: Duration },
+    /// Text that is sent once and exactly as it is written, however wrong that is.
+    Verbatim { text: String, due: Due, within: Duration },
+    /// Send nothing, and wait for what earlier messages have left due. This is how several can be in flight.
+    Listen { due: Due, within: Duration },
     /// Close the server's stdin.
     EndOfInput,
 }
@@ -47,10 +49,12 @@ pub enum Due {
     Nothing,
     /// The response with the message's id.
     Reply,
-    /// This many responses to a batch, or one error.
+    /// This many responses, or one error.
     Replies(usize),
     /// The acknowledgement of a subscription, or any response.
     Acknowledgement,
+    /// No message ends it: only the time does, or the end of the process or of the HTTP response.
+    End,
 }
 
 /// A request without its id and its `_meta`, which are the session's to add.
@@ -76,7 +80,7 @@ impl Operation {
 
     /// The request that a client would make of this. `tool` is the server's entry for the tool that a call names.
     ///
-    /// `None` for a wait, a verbatim message and the end of input, and for a call whose arguments cannot be made.
+    /// `None` for an operation that makes no such request, and for a call whose arguments cannot be made.
     pub fn request_body(&self, tool: Option<&Tool>) -> Option<RequestBody> {
         let (method, params) = match &self.kind {
             OperationKind::CallTool(call) => return call_body(call, tool?),

@@ -2,88 +2,159 @@
 
 use std::{collections::HashSet, time::Duration};
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
+use tokio::time::Instant;
 
 use super::Session;
 use crate::{
     base::limits::{self, Limit},
-    engine::Lists,
     evidence::{Event, Run},
-    mcp::{self, List, Message, Tool},
-    wire::Wire,
+    mcp::{List, Message, Tool},
+    wire::Next,
 };
 
 /// How often the tools are listed again because the server said that they changed.
 const MOST_RELISTS: usize = 3;
 /// How long a server that registers its tools late gets to announce them.
 const LATE_TOOLS: Duration = Duration::from_secs(1);
+/// The least time that a request with id 0 gets.
+const ID_ZERO_WAIT: Duration = Duration::from_millis(400);
+
+/// What is listed after the handshake.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lists {
+    Nothing,
+    /// The tools, once.
+    Tools,
+    /// The tools twice, and whatever else the server declares.
+    Everything,
+}
 
 impl Session<'_> {
+    /// Lists as a client does after the handshake in which the server declared `capabilities`.
+    /// With any `expected_tools`, the tools are asked for even if it declared none.
+    ///
     /// `None` once the server has stopped answering.
-    pub(super) async fn list(&mut self, capabilities: &Value, lists: Lists, run: &mut Run) -> Option<()> {
-        let declares = |name: &str| !capabilities[name].is_null();
-        let offers_something_else = List::OTHERS.iter().any(|list| declares(list.capability));
-        if declares("tools") || !self.expected_tools.is_empty() || !offers_something_else {
-            self.list_tools(capabilities, lists, run).await?;
+    pub async fn list(
+        &mut self,
+        lists: Lists,
+        capabilities: &Value,
+        expected_tools: &[String],
+        run: &mut Run,
+    ) -> Option<()> {
+        if lists == Lists::Nothing {
+            return Some(());
         }
-        for list in List::OTHERS.iter().filter(|list| lists == Lists::Everything && declares(list.capability)) {
-            self.walk(list.method, None, run).await?;
+        let mut others = Vec::from(List::OTHERS);
+        others.retain(|list| !capabilities[list.capability].is_null());
+        if !capabilities["tools"].is_null() || !expected_tools.is_empty() || others.is_empty() {
+            self.list_tools(lists, capabilities, expected_tools, run).await?;
+        }
+        if lists == Lists::Everything {
+            for list in others {
+                self.walk(list, &Map::new(), run).await?;
+            }
         }
         Some(())
     }
 
-    async fn list_tools(&mut self, capabilities: &Value, lists: Lists, run: &mut Run) -> Option<()> {
+    /// Asks for each page in turn, and returns the last reply. `None` if one did not come, or a limit was passed.
+    pub(super) async fn walk(&mut self, list: List, meta: &Map<String, Value>, run: &mut Run) -> Option<Message> {
+        let first_page = self.ask_for_page(list, json!({}), meta, run).await?;
+        self.walk_from(first_page, list, meta, run).await
+    }
+
+    async fn list_tools(
+        &mut self,
+        lists: Lists,
+        capabilities: &Value,
+        expected_tools: &[String],
+        run: &mut Run,
+    ) -> Option<()> {
         let started = run.elapsed();
-        let mut is_whole = self.walk(mcp::TOOLS_LIST, None, run).await?;
-        if is_whole && lists == Lists::Everything {
+        let mut reply = self.walk(List::TOOLS, &Map::new(), run).await?;
+        if is_last_page(&reply) && lists == Lists::Everything {
             self.tools_changed = false;
-            // Several clients number their first request 0, and some servers take that for no id at all.
-            let wait = ((run.elapsed() - started) * 4).max(Duration::from_millis(400)).min(self.timeout);
-            let request = self.request(0, mcp::TOOLS_LIST, json!({}));
-            let first_page = self.exchange(&request, &[], wait, run).await.filter(|reply| reply.result().is_some());
-            is_whole = self.walk(mcp::TOOLS_LIST, first_page, run).await?;
+            reply = self.relist_with_id_zero(run.elapsed() - started, run).await?;
         }
-        let can_announce = capabilities["tools"]["listChanged"] == true && matches!(self.wire, Wire::Stdio(_));
-        if is_whole && can_announce && self.lacks_tools(run) {
-            self.await_change(LATE_TOOLS, run).await;
+        let can_announce = capabilities["tools"]["listChanged"] == true && self.is_stdio();
+        if is_last_page(&reply) && can_announce && lacks_tools(expected_tools, run) {
+            self.await_change(run).await;
         }
         for _ in 0..MOST_RELISTS {
-            if is_whole && std::mem::take(&mut self.tools_changed) {
-                is_whole = self.walk(mcp::TOOLS_LIST, None, run).await?;
+            if is_last_page(&reply) && std::mem::take(&mut self.tools_changed) {
+                reply = self.walk(List::TOOLS, &Map::new(), run).await?;
             }
         }
         Some(())
     }
 
-    /// Whether the server has listed nothing so far, or not all that the user named.
-    fn lacks_tools(&self, run: &Run) -> bool {
-        let listed = || run.received().flat_map(Message::tools).map(Tool::text);
-        let is_absent = |name: &String| !listed().any(|entry| entry.contains(&format!("\"{name}\"")));
-        listed().next().is_none() || self.expected_tools.iter().any(is_absent)
-    }
-
-    /// Follows the cursors from the first page on. Returns whether it reached the last.
-    pub(super) async fn walk(&mut self, method: &str, first_page: Option<Message>, run: &mut Run) -> Option<bool> {
-        let mut page = match first_page {
-            Some(page) => page,
-            None => self.ask(method, json!({}), &[], run).await?,
-        };
-        let (mut cursors, mut tools) = (HashSet::new(), 0);
-        loop {
-            let Some(result) = page.result() else { return Some(false) };
-            tools += page.tools().len();
-            let cursor = result["nextCursor"].as_str();
-            let has_too_many_pages = cursor.is_some() && cursors.len() + 1 >= limits::PAGES;
-            if tools > limits::TOOLS || has_too_many_pages {
-                run.push(Event::LimitExceeded(if tools > limits::TOOLS { Limit::Tools } else { Limit::Pages }));
-                return None;
-            }
-            match cursor {
-                Some(cursor) if cursors.insert(cursor.to_owned()) => {
-                    page = self.ask(method, json!({"cursor": cursor}), &[], run).await?
-                }
-                _ => return Some(cursor.is_none()),
-            }
+    /// Several clients number their first request 0, and some servers take that for no id at all.
+    async fn relist_with_id_zero(&mut self, usual_time: Duration, run: &mut Run) -> Option<Message> {
+        let limit = (usual_time * 4).max(ID_ZERO_WAIT).min(self.timeout);
+        match self.exchange(self.requests.tools_list(0), &[], limit, run).await {
+            Some(page) if page.result().is_some() => self.walk_from(page, List::TOOLS, &Map::new(), run).await,
+            _ => self.walk(List::TOOLS, &Map::new(), run).await,
         }
     }
+
+    /// Listens for a while, until the server says that its tools have changed.
+    async fn await_change(&mut self, run: &mut Run) {
+        let deadline = Instant::now() + LATE_TOOLS;
+        while !self.tools_changed && matches!(self.receive(deadline, run).await, Next::Message(_)) {}
+    }
+
+    async fn walk_from(
+        &mut self,
+        mut page: Message,
+        list: List,
+        meta: &Map<String, Value>,
+        run: &mut Run,
+    ) -> Option<Message> {
+        let mut cursors = HashSet::new();
+        let mut tools = 0;
+        loop {
+            tools += page.tools().len();
+            if tools > limits::TOOLS {
+                run.push(Event::LimitExceeded(Limit::Tools));
+                return None;
+            }
+            let Some(cursor) = page.next_cursor() else { return Some(page) };
+            if cursors.len() + 1 >= limits::PAGES {
+                run.push(Event::LimitExceeded(Limit::Pages));
+                return None;
+            }
+            if !cursors.insert(cursor.to_owned()) {
+                return Some(page);
+            }
+            page = self.ask_for_page(list, json!({"cursor": cursor}), meta, run).await?;
+        }
+    }
+
+    async fn ask_for_page(
+        &mut self,
+        list: List,
+        params: Value,
+        meta: &Map<String, Value>,
+        run: &mut Run,
+    ) -> Option<Message> {
+        let request = self.requests.next(list.method, params, meta);
+        self.exchange(request, &[], self.timeout, run).await
+    }
+}
+
+/// Whether a walk that ended with this reply has seen the whole list.
+fn is_last_page(reply: &Message) -> bool {
+    reply.result().is_some() && reply.next_cursor().is_none()
+}
+
+/// Whether the server has listed nothing so far, or not all that the user named.
+fn lacks_tools(expected_tools: &[String], run: &Run) -> bool {
+    let listed: Vec<&str> = run.received().flat_map(Message::tools).map(Tool::text).collect();
+    listed.is_empty() || expected_tools.iter().any(|name| !is_mentioned(name, &listed))
+}
+
+fn is_mentioned(name: &str, entries: &[&str]) -> bool {
+    let quoted = format!("\"{name}\"");
+    entries.iter().any(|entry| entry.contains(&quoted))
 }

@@ -8,7 +8,7 @@ use std::{
 
 use futures_util::{Stream, stream};
 
-use crate::{engine::Console, redact::Clean, wire::system};
+use crate::{engine::Console, redact::Clean, session::Monitor, wire::system};
 
 /// How often the load is measured.
 const TICK: Duration = Duration::from_millis(250);
@@ -103,11 +103,17 @@ pub(super) struct Neighbourly<'a, C> {
     pub crowd: &'a Crowd,
 }
 
-impl<C: Console> Console for Neighbourly<'_, C> {
+impl<C: Console> Monitor for Neighbourly<'_, C> {
     fn progress(&self, waiting_for: &str) {
         self.console.progress(waiting_for);
     }
 
+    fn time_lost(&self) -> Duration {
+        self.crowd.time_lost.get()
+    }
+}
+
+impl<C: Console> Console for Neighbourly<'_, C> {
     fn tell(&self, text: &str) {
         self.console.tell(text);
     }
@@ -118,9 +124,5 @@ impl<C: Console> Console for Neighbourly<'_, C> {
 
     fn choose_tool(&self, names: &[Clean]) -> Option<usize> {
         self.console.choose_tool(names)
-    }
-
-    fn time_lost(&self) -> Duration {
-        self.crowd.time_lost.get()
     }
 }

@@ -1,7 +1,6 @@
 //! Probes of HTTP itself. Each is the conversation's own request with one thing changed, in a run of its own.
 
 use http::Method;
-use tokio::time::{Instant, timeout_at};
 
 use super::{
     messages::{INVENTED_LEGACY_VERSION, INVENTED_NAME},
@@ -10,20 +9,14 @@ use super::{
 use crate::{
     base::secrets::is_secret,
     evidence::{
-        Carrier, Event, Purpose, Run, Sender, Wait,
+        Carrier, Event, Purpose, Run, Sender,
         conform::{Header, Probe, http_events},
-        http::{EVENT_STREAM, Fault, HttpEvent, Trace},
+        http::{Fault, Trace},
     },
     mcp::Message,
     target::{Remote, is_credential_header},
-    wire::{
-        Wire,
-        http::{Body, BodyDecoder, Channel, Request},
-    },
+    wire::http::{Channel, ExpectedReplies, Request, SideRequest},
 };
-
-/// Enough for the first events of a stream.
-const RAW_BYTES: usize = 16 << 10;
 
 impl Visit<'_> {
     pub(super) fn is_beside(&self, probe: Probe) -> bool {
@@ -45,39 +38,41 @@ impl Visit<'_> {
     }
 
     async fn fetch(&mut self, probe: Probe) -> Option<u16> {
+        let message = self.message(probe);
         let has_body = self.peer.is_streamable() && !matches!(probe, Probe::Get | Probe::Delete);
-        let message = Some(self.message(probe)).filter(|_| has_body);
+        let message = if has_body { Some(message) } else { None };
         let request = self.request(probe, message.as_ref())?.ok()?;
+        let is_get = request.verb == Method::GET;
         let mut run = Run::new(Purpose::Probe(probe.label()), Sender::Mcptriage, self.peer.carrier);
-        message.into_iter().for_each(|message| run.push(Event::Sent(message)));
-        run.push(Event::Http(request.event()));
+        if let Some(message) = message {
+            run.push(Event::Sent(message));
+        }
+        let (client, _) = self.session.http()?;
         let wait = if probe == Probe::Get { self.waits.reply } else { self.waits.long };
-        let mut raw_body = Vec::new();
-        match self.client.open(&request, Instant::now() + wait).await {
-            Ok(response) => {
-                run.push(Event::Http(response.event()));
-                if probe == Probe::Get && !self.peer.is_modern() {
-                    // Its reply must not turn up on the stream that is now open.
-                    self.has_pulse().await;
-                }
-                raw_body = self.read(probe, response.body, &mut run).await;
+        let mut raw_body = String::new();
+        if let Some(response) = SideRequest::new(client, request, wait).open(&mut run).await {
+            if probe == Probe::Get && !self.peer.is_modern() {
+                // Its reply must not turn up on the stream that is now open.
+                self.has_pulse().await;
             }
-            Err(failure) => run.push(Event::Http(HttpEvent::Failed(Box::new(failure)))),
+            let expected = self.expected_replies(probe, is_get && response.is_event_stream());
+            raw_body = response.record_replies(expected, &mut run).await;
         }
         let status = Trace::new(http_events(&run.events)).status;
         self.investigation.evidence.runs.push(run);
-        self.record(probe, self.investigation.runs.len() - 1, 0, String::from_utf8_lossy(&raw_body).into_owned());
+        self.record(probe, self.investigation.runs.len() - 1, 0, raw_body);
         status
     }
 
     /// With no message, it is the request for an event stream.
     fn request(&self, probe: Probe, message: Option<&Message>) -> Option<Result<Request, Fault>> {
-        let (Wire::Http(wire), remote) = (&self.wire, self.investigation.target.remote()?) else { return None };
+        let (_, channel) = self.session.http()?;
+        let remote = self.investigation.target.remote()?;
         // A session that the user has named is someone else's.
         if probe == Probe::Delete && remote.header(Header::Session.name()).is_some() {
             return None;
         }
-        let own = if self.peer.carrier == Carrier::OldSse { Channel::new(remote) } else { wire.channel().clone() };
+        let own = if self.peer.carrier == Carrier::OldSse { Channel::new(remote) } else { channel.clone() };
         let channel = if matches!(probe, Probe::Anonymous | Probe::InventedToken) { anonymous(own) } else { own };
         let request = message.map_or_else(|| channel.get(), |message| channel.post(message, &[]));
         Some(request.and_then(|request| self.spoil(probe, request)))
@@ -112,39 +107,12 @@ impl Visit<'_> {
         Ok(request)
     }
 
-    /// Reads a body for as long as it can still tell something, and returns its first bytes.
-    async fn read(&self, probe: Probe, mut body: Body, run: &mut Run) -> Vec<u8> {
-        let head = Trace::new(http_events(&run.events));
-        let (is_stream, is_get) = (head.has_type(EVENT_STREAM), head.verb == "GET");
-        let due = if probe == Probe::Batch { 2 } else { 1 };
-        let mut deadline = Instant::now() + if is_get && is_stream { self.waits.moment } else { self.waits.long };
-        let (mut decoder, mut raw, mut replies) = (BodyDecoder::new(is_stream), Vec::new(), 0);
-        while !decoder.is_full() && !run.is_flooded() {
-            let events = match timeout_at(deadline, body.chunk()).await {
-                Ok(Ok(Some(chunk))) if Instant::now() < deadline => {
-                    raw.extend(chunk.iter().take(RAW_BYTES.saturating_sub(raw.len())));
-                    decoder.push(&chunk)
-                }
-                Ok(Ok(None) | Err(_)) => {
-                    decoder.finish().into_iter().for_each(|event| run.push(event));
-                    break;
-                }
-                _ => {
-                    run.push(Event::GaveUp(Wait::Short));
-                    break;
-                }
-            };
-            for event in events {
-                replies += usize::from(matches!(&event, Event::Received(reply) if reply.is_response()));
-                run.push(event);
-            }
-            match probe {
-                _ if replies < due => {}
-                Probe::Stream => deadline = deadline.min(Instant::now() + self.waits.brief),
-                _ => break,
-            }
+    fn expected_replies(&self, probe: Probe, is_open_stream: bool) -> ExpectedReplies {
+        ExpectedReplies {
+            count: if probe == Probe::Batch { 2 } else { 1 },
+            within: if is_open_stream { self.waits.moment } else { self.waits.long },
+            linger: if probe == Probe::Stream { Some(self.waits.brief) } else { None },
         }
-        raw
     }
 }
 

@@ -1,6 +1,6 @@
-//! One process or session on which probes are sent, and the record of each.
+//! Sends probes through one session, and records where in its run the answer to each is.
 
-use std::collections::HashSet;
+use std::{collections::HashSet, time::Duration};
 
 use super::{
     Manner, Plan,
@@ -10,25 +10,19 @@ use super::{
 };
 use crate::{
     base::limits,
-    engine::{Console, launch},
+    engine::{Console, connect},
     evidence::{
         Answer, Carrier, Event, Purpose, Run, Sender,
-        conform::{ACKNOWLEDGED, List, Probe, Record},
+        conform::{List, Probe, Record},
     },
-    mcp::{self, Message, Tool, requests::Capabilities},
+    mcp::{self, Due, Expectation, Message, Operation, OperationKind, RawOperation, Tool, requests::Capabilities},
     rules::Investigation,
-    wire::{
-        Wire,
-        http::{Channel, Client, HttpWire},
-        stdio::StdioWire,
-    },
+    session::{Session, SessionSettings},
 };
 
 pub struct Visit<'a> {
     pub(super) investigation: &'a mut Investigation,
-    pub(super) wire: Wire,
-    /// Shares the connections of an HTTP wire.
-    pub(super) client: Client,
+    pub(super) session: Session<'a>,
     /// The index of this visit's run.
     pub(super) run: usize,
     pub(super) peer: Peer,
@@ -45,18 +39,19 @@ impl<'a> Visit<'a> {
         plan: &Plan,
         peer: Peer,
     ) -> Option<Self> {
-        let mut run = Run::new(Purpose::Probe("conform"), Sender::Mcptriage, peer.carrier);
-        let client = Client::new(&investigation.target, &investigation.options.allow.hosts);
-        let wire = match investigation.target.remote() {
-            Some(remote) => Wire::Http(Box::new(HttpWire::with(client.clone(), Channel::new(remote)))),
-            None => Wire::Stdio(Box::new(StdioWire::spawn(&launch::runnable(investigation)?, &mut run)?)),
+        let waits = Waits::new(plan, investigation.timeout());
+        let settings = SessionSettings {
+            handshake_timeout: waits.long,
+            request_timeout: waits.long,
+            ..connect::settings(investigation)
         };
-        let (waits, index) = (Waits::new(plan, investigation.timeout()), investigation.runs.len());
+        let mut run = Run::new(Purpose::Probe("conform"), Sender::Mcptriage, peer.carrier);
+        let session = Session::start(&investigation.target, settings, console, &mut run)?;
+        let index = investigation.runs.len();
         investigation.evidence.runs.push(run);
         Some(Self {
             investigation,
-            wire,
-            client,
+            session,
             run: index,
             peer,
             waits,
@@ -87,11 +82,11 @@ impl<'a> Visit<'a> {
         }
         let result = reply.as_ref().and_then(Message::result);
         self.peer.capabilities = result.map(|result| result["capabilities"].clone()).unwrap_or_default();
-        self.peer.has_session = matches!(&self.wire, Wire::Http(wire) if wire.channel().session.is_some());
+        self.peer.has_session = self.session.http().is_some_and(|(_, channel)| channel.session.is_some());
         if !self.peer.is_modern() {
             if is_risky {
                 // Time for a server to send what it should keep until `notifications/initialized`.
-                self.listen(self.waits.moment, |_| false).await;
+                self.perform(RawOperation::Listen { due: Due::End, within: self.waits.moment }).await;
             }
             self.ask(Probe::Initialized).await;
         }
@@ -122,8 +117,7 @@ impl<'a> Visit<'a> {
     }
 
     pub async fn close(self) {
-        self.console.progress("the server to exit");
-        self.wire.close(&mut self.investigation.evidence.runs[self.run]).await;
+        self.session.close(&mut self.investigation.evidence.runs[self.run]).await;
     }
 
     pub(super) fn message(&mut self, probe: Probe) -> Message {
@@ -163,7 +157,7 @@ impl<'a> Visit<'a> {
     /// Reads every page, and then the second page again.
     async fn walk(&mut self, probe: Probe, list: List) -> bool {
         let (mut page, mut cursors, mut first) = (self.ask(probe).await, HashSet::new(), None);
-        while let Some(cursor) = page.as_ref().and_then(next_cursor) {
+        while let Some(cursor) = page.as_ref().and_then(Message::next_cursor).map(str::to_owned) {
             if cursors.len() >= limits::PAGES || !cursors.insert(cursor.clone()) {
                 break;
             }
@@ -183,31 +177,65 @@ impl<'a> Visit<'a> {
     }
 
     async fn subscribe(&mut self) -> bool {
-        let (request, from) = (self.message(Probe::Listen), self.events());
-        self.post(&request).await;
-        // On stdio, logs and the like may come first without being part of the subscription.
-        let is_first = |message: &Message| message.is_response() || message.method() == Some(ACKNOWLEDGED);
-        let first = self.listen(self.waits.long, is_first).await;
+        let request = self.message(Probe::Listen);
+        let from = self.events();
+        let first = self.send_verbatim(&request, Due::Acknowledgement, self.waits.long).await;
         let is_open = first.as_ref().is_some_and(|message| !message.is_response());
         if is_open {
-            self.listen(self.waits.moment, Message::is_response).await;
+            self.perform(RawOperation::Listen { due: Due::Replies(1), within: self.waits.moment }).await;
         }
         self.record(Probe::Listen, self.run, from, String::new());
         if is_open && self.peer.carrier == Carrier::Stdio {
             let cancellation = self.author().cancellation(self.last_id);
-            self.post(&cancellation).await;
+            self.send_verbatim(&cancellation, Due::Nothing, Duration::ZERO).await;
         }
         first.is_some()
     }
 
     async fn end_input(&mut self) -> bool {
         let from = self.events();
-        if let Wire::Stdio(wire) = &mut self.wire {
-            wire.close_stdin(&mut self.investigation.evidence.runs[self.run]).await;
-        }
-        self.listen(self.waits.exit, |_| false).await;
+        self.perform(RawOperation::EndOfInput).await;
+        self.perform(RawOperation::Listen { due: Due::End, within: self.waits.exit }).await;
         self.record(Probe::EndOfInput, self.run, from, String::new());
         true
+    }
+
+    /// Sends a message, waits for its reply if one is due, and records the probe.
+    async fn exchange(&mut self, probe: Probe, message: &Message) -> Option<Message> {
+        let (due, within) = match probe {
+            _ if message.is_notification() => (Due::Nothing, Duration::ZERO),
+            Probe::Batch => (Due::Replies(2), self.waits.brief),
+            _ => (Due::Reply, self.time_to_reply(probe)),
+        };
+        let from = self.events();
+        let reply = self.send_verbatim(message, due, within).await;
+        self.record(probe, self.run, from, String::new());
+        reply
+    }
+
+    /// A short wait will do wherever an answer that comes during the next request still counts.
+    /// A late HTTP status would be lost.
+    fn time_to_reply(&self, probe: Probe) -> Duration {
+        let is_first_answer = !self.investigation.runs[self.run].has_received();
+        if probe == Probe::Pulse || self.peer.is_streamable() || is_first_answer {
+            return self.waits.long;
+        }
+        self.waits.reply
+    }
+
+    async fn send_verbatim(&mut self, message: &Message, due: Due, within: Duration) -> Option<Message> {
+        self.perform(RawOperation::Verbatim { text: message.text().to_owned(), due, within }).await
+    }
+
+    /// The rules of `conform` judge each answer from its record, so any will do here.
+    async fn perform(&mut self, raw: RawOperation) -> Option<Message> {
+        let operation = Operation::new(OperationKind::Raw(raw), Expectation::AnyReply);
+        self.session.perform(&operation, None, &mut self.investigation.evidence.runs[self.run]).await
+    }
+
+    /// How many events the visit's run has so far.
+    fn events(&self) -> usize {
+        self.investigation.runs[self.run].events.len()
     }
 
     /// However unlikely it is that a server lists the invented name, such a tool is never called.
@@ -226,8 +254,4 @@ impl<'a> Visit<'a> {
         let mut pings = self.investigation.conform.records.iter().filter(|record| record.probe == Probe::Ping);
         Author { peer: &self.peer, capabilities: self.capabilities, answers_ping: !pings.any(has_failed) }
     }
-}
-
-fn next_cursor(page: &Message) -> Option<String> {
-    page.result()?["nextCursor"].as_str().map(str::to_owned)
 }

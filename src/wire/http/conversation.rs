@@ -75,6 +75,10 @@ impl HttpWire {
         }
     }
 
+    pub fn client(&self) -> &Client {
+        &self.client
+    }
+
     /// Where requests go now, with the session and the version that they carry.
     pub fn channel(&self) -> &Channel {
         &self.channel
@@ -101,6 +105,21 @@ impl HttpWire {
                 return Next::Message(message);
             }
             if self.has_ended(run.carrier) {
+                return Next::Ended;
+            }
+            if self.receive(run, deadline).await.is_none() {
+                return Next::TimedOut;
+            }
+        }
+    }
+
+    /// The next message on any response that is still open, whatever has become of the latest request.
+    pub async fn next_unasked(&mut self, run: &mut Run, deadline: Instant) -> Next {
+        loop {
+            if let Some(message) = self.unread.pop_front() {
+                return Next::Message(message);
+            }
+            if self.latest.state == RequestState::PastLimit {
                 return Next::Ended;
             }
             if self.receive(run, deadline).await.is_none() {

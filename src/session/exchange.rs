@@ -1,0 +1,207 @@
+//! Sends a request, and runs the wait for its reply against the real wire and the real clock.
+//!
+//! What to do while waiting is decided in [`super::waiting`], never here.
+
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use super::{
+    Session,
+    waiting::{Awaited, Instruction, Observation, ReplyWait, SideEffect, Startup},
+};
+use crate::{
+    evidence::{Event, ProcessState, Run},
+    mcp::{self, Message, requests},
+    wire::{Next, Wire, http::speaks_mcp, stdio::StdioWire},
+};
+
+/// How long a port of a silent process gets to answer.
+const SIDE_PORT_WAIT: Duration = Duration::from_millis(400);
+
+impl Session<'_> {
+    /// Sends a request, and waits at most `limit` for its reply. `mirrored` has the arguments that HTTP repeats.
+    pub(super) async fn exchange(
+        &mut self,
+        request: Message,
+        mirrored: &[(String, String)],
+        limit: Duration,
+        run: &mut Run,
+    ) -> Option<Message> {
+        if self.has_exited {
+            return None;
+        }
+        let clock = RunClock::of(run);
+        let deadline = clock.now() + limit;
+        self.monitor.progress(&format!("the reply to {}", request.method().unwrap_or_default()));
+        self.wire.send(run, &request, mirrored, clock.instant(deadline)).await;
+        let awaited = self.awaited(&request);
+        let wait = if limit < self.timeout {
+            ReplyWait::short(awaited, deadline, run)
+        } else {
+            ReplyWait::full(awaited, deadline, run)
+        };
+        self.await_reply(&request, wait, clock, run).await
+    }
+
+    /// Sends a handshake request to a process, which is watched while it is silent.
+    pub(super) async fn watched_exchange(
+        &mut self,
+        request: Message,
+        startup: Startup,
+        run: &mut Run,
+    ) -> Option<Message> {
+        let clock = RunClock::of(run);
+        let sent_at = clock.now();
+        self.monitor.progress(&format!("the server to start and answer {}", request.method().unwrap_or_default()));
+        self.send(&request, run).await;
+        let wait = ReplyWait::watching(self.awaited(&request), startup, sent_at, sent_at + self.timeout, run);
+        self.await_reply(&request, wait, clock, run).await
+    }
+
+    /// Sends a message, and waits for no reply.
+    pub(super) async fn send(&mut self, message: &Message, run: &mut Run) {
+        self.wire.send(run, message, &[], Instant::now() + self.timeout).await;
+    }
+
+    /// The next message. One that is a request has been answered.
+    pub(super) async fn receive(&mut self, deadline: Instant, run: &mut Run) -> Next {
+        let known_events = run.events.len();
+        let next = self.wire.next(run, deadline).await;
+        self.has_exited |= run.events.iter().skip(known_events).any(|timed| matches!(timed.event, Event::Exited(_)));
+        if let Next::Message(message) = &next {
+            self.attend_to(message, run).await;
+        }
+        next
+    }
+
+    pub(super) async fn attend_to(&mut self, message: &Message, run: &mut Run) {
+        self.tools_changed |= message.method() == Some(mcp::TOOLS_CHANGED);
+        if message.is_request() {
+            self.send(&requests::answer(message), run).await;
+        }
+    }
+
+    fn awaited(&self, request: &Message) -> Awaited {
+        Awaited { request: request.clone(), last_id: self.requests.last_id(), follows_notification: self.just_notified }
+    }
+
+    async fn await_reply(
+        &mut self,
+        request: &Message,
+        wait: ReplyWait,
+        clock: RunClock,
+        run: &mut Run,
+    ) -> Option<Message> {
+        let reply = self.drive(wait, clock, run).await?;
+        if reply.answers(request) {
+            self.just_notified = false;
+        }
+        Some(reply)
+    }
+
+    async fn drive(&mut self, mut wait: ReplyWait, clock: RunClock, run: &mut Run) -> Option<Message> {
+        let mut made_up_for = self.monitor.time_lost();
+        let mut step = wait.begin(clock.now());
+        loop {
+            for effect in step.effects {
+                self.carry_out(effect, run).await;
+            }
+            let observation = match (step.instruction, &mut self.wire) {
+                (Instruction::Finish(reply), _) => return reply,
+                (Instruction::Listen(until), _) => {
+                    let next = self.receive(clock.instant(until), run).await;
+                    let newly_lost = self.monitor.time_lost().saturating_sub(made_up_for);
+                    wait.make_up_for(newly_lost, run);
+                    made_up_for += newly_lost;
+                    Observation::from(next)
+                }
+                (Instruction::TryHttp(url), _) => try_http(url).await,
+                (Instruction::Look, Wire::Stdio(wire)) => {
+                    Observation::Process { state: wire.observe(), output_at: clock.time_of(wire.last_output()) }
+                }
+                (Instruction::LookAfresh, Wire::Stdio(wire)) => {
+                    Observation::Process { state: look_afresh(wire), output_at: clock.time_of(wire.last_output()) }
+                }
+                (Instruction::CloseStdin, Wire::Stdio(wire)) => {
+                    wire.close_stdin(run).await;
+                    Observation::StdinClosed
+                }
+                // These are asked only of a process.
+                (Instruction::Look | Instruction::LookAfresh | Instruction::CloseStdin, Wire::Http(_)) => {
+                    Observation::Ended
+                }
+            };
+            step = wait.step(clock.now(), observation, run);
+        }
+    }
+
+    async fn carry_out(&mut self, effect: SideEffect, run: &mut Run) {
+        match (effect, &mut self.wire) {
+            (SideEffect::Record(event), _) => run.push(event),
+            (SideEffect::SendAhead(message), Wire::Stdio(wire)) => {
+                wire.send(&message);
+                run.push(Event::SentAhead(message));
+            }
+            (SideEffect::Settle, Wire::Stdio(wire)) => wire.settle(run),
+            (SideEffect::RecordActivity, Wire::Stdio(wire)) => run.push(Event::Observed(look_afresh(wire))),
+            (SideEffect::RecordRemains, Wire::Stdio(wire)) => run.push(Event::Observed(wire.observe())),
+            (SideEffect::CloseStdinUnlessHeard, Wire::Stdio(wire)) => {
+                if !run.has_received() {
+                    wire.close_stdin(run).await;
+                }
+            }
+            // The rest are asked only of a process.
+            (_, Wire::Http(_)) => {}
+        }
+    }
+}
+
+/// Converts between the runtime's instants and times since a run began.
+#[derive(Clone, Copy)]
+struct RunClock {
+    start: Instant,
+}
+
+impl RunClock {
+    /// The run's clock is read first, so that this one is never ahead of it.
+    fn of(run: &Run) -> Self {
+        let elapsed = run.elapsed();
+        Self { start: Instant::now() - elapsed }
+    }
+
+    fn now(self) -> Duration {
+        self.start.elapsed()
+    }
+
+    fn instant(self, time: Duration) -> Instant {
+        self.start + time
+    }
+
+    fn time_of(self, instant: Instant) -> Duration {
+        instant.saturating_duration_since(self.start)
+    }
+}
+
+impl From<Next> for Observation {
+    fn from(next: Next) -> Self {
+        match next {
+            Next::Message(message) => Self::Message(message),
+            Next::TimedOut => Self::Silence,
+            Next::Ended => Self::Ended,
+        }
+    }
+}
+
+async fn try_http(url: url::Url) -> Observation {
+    if speaks_mcp(&url, Instant::now() + SIDE_PORT_WAIT).await {
+        return Observation::ServesHttp(url);
+    }
+    Observation::NoHttpAnswer
+}
+
+/// What the process is doing at this moment. A single look would count all its work since the one before.
+fn look_afresh(wire: &mut StdioWire) -> ProcessState {
+    wire.observe();
+    wire.observe()
+}

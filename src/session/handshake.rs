@@ -1,0 +1,120 @@
+//! Opens a conversation, in either era.
+
+use std::time::Duration;
+
+use ring::rand::{SystemRandom, generate};
+
+use super::{Patience, Session, request::IDS_AHEAD, waiting::Startup};
+use crate::{
+    evidence::{Answer, Event, Run},
+    mcp::{
+        self, Era, Message, Revision,
+        requests::{self, Capabilities},
+    },
+    wire::Wire,
+};
+
+/// How many plain lines go before a framed request. With several, one slow answer cannot pass for none.
+const LINES_FIRST: usize = 3;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Handshake {
+    pub revision: Revision,
+    pub capabilities: Capabilities,
+    /// What to ask for next, on the same process, if `revision` is refused.
+    pub fallback: Option<Revision>,
+    pub patience: Patience,
+    /// Whether copies of the request go first, as plain lines, on a wire with another framing.
+    pub has_lines_first: bool,
+}
+
+impl Session<'_> {
+    /// Returns the reply in which the server agreed, if it did so and the conversation can go on.
+    pub async fn handshake(&mut self, handshake: Handshake, run: &mut Run) -> Option<Message> {
+        if handshake.has_lines_first {
+            self.send_lines_first(handshake, run);
+        }
+        let mut era = handshake.revision.era();
+        let mut reply = self.propose(handshake, run).await?;
+        if let Some(revision) = handshake.fallback
+            && reply.error().is_some()
+        {
+            let patience = patience_after_refusal(handshake.patience, run.elapsed());
+            era = revision.era();
+            reply = self.propose(Handshake { revision, patience, ..handshake }, run).await?;
+        }
+        if !matches!(Answer::read(era, Some(&reply)), Answer::Agreed(_)) {
+            return None;
+        }
+        self.timeout = self.request_timeout;
+        if era == Era::Legacy {
+            self.confirm(run).await;
+        }
+        Some(reply)
+    }
+
+    /// The reply to one handshake request, unless stdin had to be closed to get it.
+    async fn propose(&mut self, handshake: Handshake, run: &mut Run) -> Option<Message> {
+        let request = self.requests.handshake(handshake.revision, handshake.capabilities);
+        if !self.is_stdio() {
+            return self.exchange(request, &[], self.timeout, run).await;
+        }
+        let era = handshake.revision.era();
+        let startup = Startup {
+            patience: handshake.patience,
+            era,
+            next_messages: self.messages_after_handshake(era),
+            is_behind_launcher: self.is_behind_launcher,
+            closing_draw: random_fraction(),
+        };
+        let reply = self.watched_exchange(request, startup, run).await;
+        if run.iter().any(|event| matches!(event, Event::StdinClosed)) {
+            return None;
+        }
+        reply
+    }
+
+    fn messages_after_handshake(&self, era: Era) -> Vec<Message> {
+        let list = self.requests.tools_list(IDS_AHEAD.start + self.requests.last_id());
+        match era {
+            Era::Legacy => vec![requests::notification(mcp::INITIALIZED), list],
+            Era::Modern => vec![list],
+        }
+    }
+
+    /// Sends `notifications/initialized`, unless it was sent ahead.
+    async fn confirm(&mut self, run: &mut Run) {
+        let initialized = requests::notification(mcp::INITIALIZED);
+        if run.sent_ahead().any(|message| message.method() == Some(mcp::INITIALIZED)) {
+            run.push(Event::Sent(initialized));
+        } else {
+            self.send(&initialized, run).await;
+        }
+        self.just_notified = true;
+    }
+
+    /// Each line ends as a header does, so that a server that expects headers can pass over it.
+    fn send_lines_first(&mut self, handshake: Handshake, run: &mut Run) {
+        let Wire::Stdio(wire) = &mut self.wire else { return };
+        let params = requests::initialize_params(handshake.revision, handshake.capabilities);
+        for id in IDS_AHEAD.take(LINES_FIRST) {
+            let line = requests::request(id, mcp::INITIALIZE, params.clone());
+            wire.send_bytes(format!("{}\r\n", line.text()).as_bytes());
+            run.push(Event::SentAhead(line));
+        }
+    }
+}
+
+/// A process that has just refused one handshake is running, so the next one needs no time for a start.
+fn patience_after_refusal(first: Patience, now: Duration) -> Patience {
+    match first {
+        Patience::GiveUpAfter(usual) | Patience::UnlessIdleAfter(usual) => Patience::GiveUpAfter(now + usual),
+        _ => Patience::GiveUpAfter(now),
+    }
+}
+
+/// From 0 to 1.
+fn random_fraction() -> Option<f64> {
+    let random = generate::<[u8; 4]>(&SystemRandom::new()).ok()?;
+    Some(f64::from(u32::from_ne_bytes(random.expose())) / f64::from(u32::MAX))
+}

@@ -1,0 +1,114 @@
+//! Gives each of a conversation's requests its id and its `_meta`.
+
+use std::ops::Range;
+
+use serde_json::{Map, Value, json};
+
+use crate::mcp::{
+    self, Era, Message, Revision,
+    requests::{self, Capabilities},
+};
+
+/// The ids of requests that are sent ahead of their time. The conversation itself passes over them.
+pub const IDS_AHEAD: Range<i64> = 900_000..900_010;
+
+pub struct Requests {
+    last_id: i64,
+    user_meta: Map<String, Value>,
+    /// What each request says of the client, while the conversation is modern.
+    modern_meta: Option<Map<String, Value>>,
+}
+
+impl Requests {
+    pub fn new(user_meta: Map<String, Value>) -> Self {
+        Self { last_id: 0, user_meta, modern_meta: None }
+    }
+
+    pub fn last_id(&self) -> i64 {
+        self.last_id
+    }
+
+    pub fn is_modern(&self) -> bool {
+        self.modern_meta.is_some()
+    }
+
+    /// The request that opens a conversation in `revision`. Those after it are in the same era.
+    pub fn handshake(&mut self, revision: Revision, capabilities: Capabilities) -> Message {
+        let params = match revision.era() {
+            Era::Legacy => {
+                self.modern_meta = None;
+                requests::initialize_params(revision, capabilities)
+            }
+            Era::Modern => {
+                self.modern_meta = requests::meta(revision, capabilities).as_object().cloned();
+                json!({})
+            }
+        };
+        self.next(revision.era().opening(), params, &Map::new())
+    }
+
+    /// `own_meta` goes over the user's members of `_meta`.
+    pub fn next(&mut self, method: &str, params: Value, own_meta: &Map<String, Value>) -> Message {
+        self.last_id += 1;
+        if self.last_id == IDS_AHEAD.start {
+            self.last_id = IDS_AHEAD.end;
+        }
+        self.build(self.last_id, method, params, own_meta)
+    }
+
+    /// The first page of the tools, with an id from outside the conversation's sequence.
+    pub fn tools_list(&self, id: i64) -> Message {
+        self.build(id, mcp::TOOLS_LIST, json!({}), &Map::new())
+    }
+
+    fn build(&self, id: i64, method: &str, mut params: Value, own_meta: &Map<String, Value>) -> Message {
+        let mut meta = Map::new();
+        if !matches!(method, mcp::INITIALIZE | mcp::DISCOVER) {
+            meta.extend(self.user_meta.clone());
+            meta.extend(own_meta.clone());
+        }
+        meta.extend(self.modern_meta.clone().unwrap_or_default());
+        if !meta.is_empty()
+            && let Some(params) = params.as_object_mut()
+            && let Value::Object(given) = params.entry("_meta").or_insert(json!({}))
+        {
+            given.extend(meta);
+        }
+        requests::request(id, method, params)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn members(json: Value) -> Map<String, Value> {
+        json.as_object().unwrap().clone()
+    }
+
+    #[test]
+    fn a_long_conversation_never_uses_an_id_that_was_sent_ahead() {
+        let mut requests = Requests { last_id: IDS_AHEAD.start - 2, ..Requests::new(Map::new()) };
+        let ids = [(); 3].map(|()| requests.next("ping", json!({}), &Map::new()).id().unwrap().as_i64().unwrap());
+        assert_eq!(ids, [IDS_AHEAD.start - 1, IDS_AHEAD.end, IDS_AHEAD.end + 1]);
+    }
+
+    #[test]
+    fn the_users_meta_follows_the_handshake_and_cannot_change_the_version() {
+        let mut requests = Requests::new(members(json!({"tenant": "a", "trace": "1", mcp::META_VERSION: "other"})));
+        let handshake = requests.handshake(Revision::MODERN, Capabilities::Empty);
+        assert_eq!(handshake.params()["_meta"].get("tenant"), None);
+
+        let call = requests.next(mcp::TOOLS_CALL, json!({}), &members(json!({"trace": "2"})));
+        let meta = &call.params()["_meta"];
+        assert_eq!([&meta["tenant"], &meta["trace"], &meta[mcp::META_VERSION]], ["a", "2", Revision::MODERN.as_str()]);
+    }
+
+    #[test]
+    fn a_fallback_to_the_legacy_era_carries_nothing_modern() {
+        let mut requests = Requests::new(Map::new());
+        requests.handshake(Revision::MODERN, Capabilities::Empty);
+        assert_eq!(requests.handshake(Revision::NEWEST_LEGACY, Capabilities::Empty).era(), Era::Legacy);
+        assert_eq!(requests.tools_list(0).params(), &json!({}));
+    }
+}
