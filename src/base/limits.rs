@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use super::Layer;
+
 pub const MESSAGE_BYTES: usize = 64 << 20;
 /// A parsed value takes far more memory than its text, so the size of a message is not bound enough.
 pub const MESSAGE_VALUES: usize = 3_000_000;
@@ -32,6 +34,15 @@ pub enum Limit {
     JsonDepth,
     ConfigSize,
     UnaskedMessages,
+}
+
+impl Limit {
+    pub fn layer(self) -> Layer {
+        match self {
+            Self::Tools | Self::Pages => Layer::Tools,
+            _ => Layer::Transport,
+        }
+    }
 }
 
 impl fmt::Display for Limit {

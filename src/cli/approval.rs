@@ -2,15 +2,19 @@
 
 use super::console;
 use crate::{
-    policy::consent::{self, Gate},
+    base::wording,
+    policy::{
+        consent::{self, Consent, EntryAction},
+        install::Unpinned,
+    },
     rules::Investigation,
 };
 
 /// Remembers the answer, so that the check after a fix does not ask again.
 #[derive(Default)]
 pub struct Approval {
-    asked: Vec<Gate>,
-    granted: Vec<Gate>,
+    asked: Vec<Consent>,
+    granted: Vec<Consent>,
 }
 
 impl Approval {
@@ -18,8 +22,9 @@ impl Approval {
         if !console::is_interactive() {
             return;
         }
-        let foreseen: Vec<Vec<Gate>> = targets.iter().map(consent::foresee).collect();
-        let mut new: Vec<Gate> = foreseen.iter().flatten().filter(|gate| !self.asked.contains(gate)).cloned().collect();
+        let foreseen: Vec<Vec<Consent>> = targets.iter().map(|it| consent::foresee(&it.situation())).collect();
+        let mut new: Vec<Consent> =
+            foreseen.iter().flatten().filter(|gate| !self.asked.contains(gate)).cloned().collect();
         new.sort();
         new.dedup();
         if !new.is_empty() && console::confirm(&question(&new, targets)) {
@@ -30,15 +35,44 @@ impl Approval {
             gates
                 .iter()
                 .filter(|gate| self.granted.contains(gate))
-                .for_each(|gate| gate.lift(&mut investigation.options.allow));
+                .for_each(|gate| gate.grant(&mut investigation.options.allow));
         }
     }
 }
 
-fn question(gates: &[Gate], targets: &[Investigation]) -> String {
+fn question(gates: &[Consent], targets: &[Investigation]) -> String {
     let redactor = Investigation::redactor_for_all(targets);
     // Never shortened: the end of a command is as much a part of what is approved as its start.
     let lines: String =
-        gates.iter().map(|gate| format!("  {}\n", redactor.clean(&gate.to_string()).replace('\n', "\\n"))).collect();
+        gates.iter().map(|gate| format!("  {}\n", redactor.clean(&describe(gate)).replace('\n', "\\n"))).collect();
     format!("To check, mcptriage would:\n{lines}Go ahead?")
+}
+
+fn describe(consent: &Consent) -> String {
+    match consent {
+        Consent::Entry { action, credentials, project_file } => {
+            let mut text = match action {
+                EntryAction::Run(command) => format!("run {command}"),
+                EntryAction::Contact(url) => format!("contact {url}"),
+            };
+            if !credentials.is_empty() {
+                text += &format!(", with {}", credentials.join(", "));
+            }
+            if let Some(file) = project_file {
+                text += &format!(" (this project's own {} says so)", file.display());
+            }
+            text
+        }
+        Consent::Install(unpinned) => {
+            format!("download the latest version of {}", wording::list(unpinned.iter().map(name_download)))
+        }
+        Consent::Host(host) => format!("send requests to {host}"),
+    }
+}
+
+fn name_download(unpinned: &Unpinned) -> String {
+    match unpinned {
+        Unpinned::Package(spec) => spec.clone(),
+        Unpinned::UnreadBy(runner) => format!("what {runner} is told to run"),
+    }
 }

@@ -15,9 +15,9 @@ use crate::{
     diagnosis::Diagnosis,
     engine,
     mcp::Revision,
-    policy::Options,
+    policy::{Options, probes},
     report::{Context, Invocation},
-    rules::{Investigation, conform::needs_approval},
+    rules::Investigation,
     target::Endpoint,
 };
 
@@ -59,7 +59,7 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
     let mut examined = Vec::new();
     for mut investigation in targets {
         investigation.options.allow.risky_probes =
-            args.target.config.yes || needs_approval(&investigation.situation()) && agrees(&investigation);
+            args.target.config.yes || probes::need_approval(&investigation.situation()) && agrees(&investigation);
         let terminal = Terminal::new(1, super::console::Calls::OnlyNamed);
         let line = terminal.line_for(&investigation);
         examined.push(runtime::until_interrupted(engine::conform::examine(investigation, &line))?);

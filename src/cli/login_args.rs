@@ -3,8 +3,7 @@
 use super::Failure;
 use crate::{
     base::Host,
-    engine::oauth::{Client, Flow, Login},
-    target::{Remote, is_loopback},
+    target::{Flow, Login, OAuthClient, Remote, is_loopback},
 };
 
 #[derive(Default, clap::Args)]
@@ -58,7 +57,8 @@ impl LoginArgs {
             self.scope.iter().flat_map(|list| list.split_whitespace()).map(str::to_owned).collect();
         scopes.sort();
         scopes.dedup();
-        remote.login = Some(Login { flow, client: self.client_id.clone().map(|id| Client { id, secret }), scopes });
+        remote.login =
+            Some(Login { flow, client: self.client_id.clone().map(|id| OAuthClient { id, secret }), scopes });
         Ok(())
     }
 }

@@ -19,10 +19,11 @@ use crate::{
     base::{Host, shortage::Shortage},
     engine::Inputs,
     evidence::Evidence,
+    policy::host::may_contact,
     recording::RecordFile,
     redact::Redactor,
     tap::{self, HttpTap, Recording},
-    target::{Endpoint, Remote, Target, may_contact},
+    target::{Endpoint, Remote, Target},
 };
 
 const USAGE: &str = "mcptriage tap --record FILE -- COMMAND...

@@ -7,10 +7,7 @@ use super::{
     facts::ConfigFacts,
     syntax::{Edit, KeyPath},
 };
-use crate::{
-    redact::is_harmless,
-    target::{Change, Endpoint, Target},
-};
+use crate::target::{Change, Endpoint, Target};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct ConfigChange {
@@ -97,19 +94,5 @@ fn renamed(path: KeyPath, edit: &Edit) -> KeyPath {
     match edit {
         Edit::Rename(old, name) if *old == path => path.parent().key(name),
         _ => path,
-    }
-}
-
-impl ConfigFacts {
-    /// Whether the entry `after` an edit takes a secret from the shell that this one does not.
-    pub fn draws_new_secret(&self, after: &ConfigFacts, target: &Target) -> bool {
-        let inherited = target.launch().into_iter().flat_map(|launch| launch.env.values()).map(String::as_str);
-        let drawn = self.entry.iter().flat_map(Entry::drawn_values).map(|(_, value)| value);
-        let had: std::collections::HashSet<_> = inherited.chain(drawn).collect();
-        let Some(entry) = &after.entry else { return false };
-        // A remote server gets nothing new from the shell at all, whatever it is called.
-        entry
-            .drawn_values()
-            .any(|(name, value)| !had.contains(value) && (entry.url().is_some() || !is_harmless(name, value)))
     }
 }

@@ -5,6 +5,7 @@ use crate::{
     base::{Layer, wording},
     evidence::{Carrier, Sender},
     mcp::{ECHO_MARKER, Revision},
+    policy::write,
     rules::{self, Finding, View},
 };
 
@@ -89,10 +90,12 @@ fn safety(view: &View) -> Result<String, String> {
     }
     let suspect = match &view.options.call {
         Some(named) => rules::call::why_call_may_write(view).map(|why| (named.tool.as_str(), why)),
-        None => called.find_map(|tool| Some((tool.name(), rules::call::suspicion(tool)?))),
+        None => called.find_map(|tool| Some((tool.name(), write::suspicion(tool)?))),
     };
     match suspect {
-        Some((name, why)) => Err(format!("`{name}` may have had side effects: {why}")),
+        Some((name, why)) => {
+            Err(format!("`{name}` may have had side effects: {}", rules::call::describe_suspicion(&why)))
+        }
         None => Ok("no name or annotation says that the tool writes; from outside, side effects cannot be ruled out"
             .to_owned()),
     }

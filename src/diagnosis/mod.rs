@@ -1,6 +1,8 @@
 //! From findings to a verdict: the order of the findings, each layer's status and the five acceptance conditions.
 
 pub mod acceptance;
+pub mod guidance;
+mod ignore;
 
 use serde::{Deserialize, Serialize};
 
@@ -87,12 +89,7 @@ impl Diagnosis {
 /// What the rules find, less what the user chose to ignore.
 pub fn findings(view: &View) -> Findings {
     let mut found = rules::apply(view);
-    // Ignoring a gate would lift it, and ignoring why there was no conversation would pass a server never reached.
-    let is_gate = |finding: &Finding| {
-        finding.blocks || finding.severity == Severity::Stop || finding.rule.code == "tools-unstable"
-    };
-    let may_go = |finding: &Finding| !finding.is_cause() || !is_gate(finding) && view.revision().is_some();
-    found.list.retain(|finding| !(view.options.ignore.iter().any(|code| code == finding.rule.code) && may_go(finding)));
+    ignore::apply(view, &mut found.list);
     found
 }
 

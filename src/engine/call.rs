@@ -8,9 +8,10 @@ use super::openings;
 use crate::{
     evidence::Conversation,
     mcp::{self, Arguments, Call, Revision, Tool},
+    policy::write,
     rules::{
         View,
-        call::{arguments, may_offer, needs_task, why_call_may_write},
+        call::{arguments, needs_task, why_call_may_write},
     },
     schema::{self, Fit},
 };
@@ -24,15 +25,14 @@ pub struct Prepared {
     pub mirrored: Vec<(String, String)>,
 }
 
-/// The plan asks only when no rule has found an error or a stop, so the arguments have been checked.
+/// `None` if the write gate holds. The plan asks only when there is no root cause, so the arguments have been checked.
 pub fn prepare(view: &View) -> Option<Prepared> {
     let call = view.options.call.as_ref()?;
-    // The one step with side effects does not depend on a finding having been kept.
-    if !view.options.allow.write && why_call_may_write(view).is_some() {
-        return None;
-    }
     let tool = view.tool(&call.tool)?;
     let arguments = arguments(call, tool)?;
+    if write::withheld(view, &call.tool, &arguments).is_some() {
+        return None;
+    }
     let mirrored = schema::mirrored(&tool.json()["inputSchema"], &arguments);
     Some(Prepared { tool: call.tool.clone(), arguments, mirrored })
 }
@@ -78,7 +78,7 @@ fn agreed(talk: &Conversation) -> Option<Revision> {
 
 /// The call to offer for a tool that declares itself read-only, looks so, and needs no arguments that only the user could supply.
 pub fn offer(tool: &Tool) -> Option<Call> {
-    if !may_offer(tool) || needs_task(tool) {
+    if !write::may_offer(tool) || needs_task(tool) {
         return None;
     }
     let echo = tool.name().to_lowercase().contains("echo").then_some(Arguments::Echo);

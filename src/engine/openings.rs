@@ -7,7 +7,10 @@ use std::time::Duration;
 
 use super::{plan::ToolOffer, silence, web};
 use crate::{
-    evidence::{Answer, Carrier, Conversation, Event, Opening, Purpose, Run, Sender, Wait, silence::PROBE_WAIT},
+    evidence::{
+        Answer, Carrier, Conversation, Event, Opening, Purpose, Run, Sender, Wait, list_changes::Compared,
+        silence::PROBE_WAIT,
+    },
     mcp::{self, Era, Revision, requests::Capabilities},
     rules::{self, View},
     session::Patience,
@@ -214,7 +217,7 @@ impl<'a> State<'_, 'a> {
         }
         let options = &self.view.options;
         let eras_differ = || match (self.view.listings.first(), self.view.listings.last()) {
-            (Some(first), Some(last)) => first.era != last.era && rules::tools::differ(first, last),
+            (Some(first), Some(last)) => first.era != last.era && !first.changes_in(last, Compared::Inputs).is_empty(),
             _ => false,
         };
         let needed = if options.quick { 1 } else { 2 + usize::from(working.len() == 2 && eras_differ()) };

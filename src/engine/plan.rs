@@ -6,11 +6,11 @@ use serde_json::json;
 
 use super::{RunPlan, call, launch, oauth, openings, web};
 use crate::{
-    diagnosis,
+    diagnosis::guidance::Guidance,
     evidence::Conversation,
     mcp::{self, Inspection},
-    policy::Mode,
-    rules::{self, Findings, Severity, View},
+    policy::{self, Mode, entry},
+    rules::{View, call::why_call_may_write},
     target::{Change, Endpoint},
 };
 
@@ -43,34 +43,51 @@ pub(super) enum ToolOffer {
 }
 
 pub(super) fn plan(view: &View, offer: ToolOffer) -> Step {
-    let found = diagnosis::findings(view);
-    // An entry that nobody approved gets no `--version` and no DNS look-up either.
-    let may_probe = !rules::config::is_gated(&found) && !matches!(view.target.endpoint, Endpoint::Absent);
-    may_probe
-        .then(|| probe(view, &found, offer))
-        .flatten()
-        .or_else(|| trial(view, &found).map(Step::Trial))
-        .unwrap_or(Step::Done)
+    let guidance = Guidance::of(view);
+    if let Some(step) = probe(view, &guidance, offer) {
+        return step;
+    }
+    trial(view, guidance.trials).map_or(Step::Done, Step::Trial)
 }
 
-fn probe(view: &View, found: &Findings, offer: ToolOffer) -> Option<Step> {
-    // A rule that yields to an earlier cause may leave a missing program unreported, and so not blocking.
-    let may_open = !found.is_blocked() && !matches!(view.launch.program, Some(Err(_)));
-    launch::first(view)
-        .map(Step::Survey)
-        .or_else(|| web::next(view, found).map(Step::Web))
-        .or_else(|| oauth::next(view, found).map(Step::OAuth))
-        .or_else(|| may_open.then(|| openings::next(view, offer)).flatten().map(Step::Run))
-        .or_else(|| call(view, found, offer))
-        .or_else(|| inspect(view, found).map(Step::Inspect))
-        .or_else(|| app_page(view, found).map(Step::Inspect))
-        .or_else(|| view.runs.iter().any(openings::is_open).then_some(Step::Close))
-        .or_else(|| launch::last(view, found).map(Step::Survey))
+fn probe(view: &View, guidance: &Guidance, offer: ToolOffer) -> Option<Step> {
+    if entry::unapproved(view).is_some() || matches!(view.target.endpoint, Endpoint::Absent) {
+        return None;
+    }
+    if let Some(survey) = launch::first(view) {
+        return Some(Step::Survey(survey));
+    }
+    let halt = policy::halt(view);
+    if let Some(errand) = web::next(view, halt, guidance) {
+        return Some(Step::Web(errand));
+    }
+    if let Some(errand) = oauth::next(view, halt) {
+        return Some(Step::OAuth(errand));
+    }
+    if halt.is_none()
+        && let Some(step) = converse(view, guidance, offer)
+    {
+        return Some(step);
+    }
+    if view.runs.iter().any(openings::is_open) {
+        return Some(Step::Close);
+    }
+    launch::last(view, guidance.facts).map(Step::Survey)
+}
+
+/// The next conversation to begin, or else the next thing to ask in the open one.
+fn converse(view: &View, guidance: &Guidance, offer: ToolOffer) -> Option<Step> {
+    if let Some(run) = openings::next(view, offer) {
+        return Some(Step::Run(run));
+    }
+    let step = call(view, guidance, offer).or_else(|| inspect(view).or_else(|| app_page(view)).map(Step::Inspect))?;
+    // Asked last, since it searches all that the server has logged.
+    if policy::bar_to_operations(view).is_some() { None } else { Some(step) }
 }
 
 /// One call, or one in each of several required revisions: only if a person named it, and never after an error or a stop.
-fn call(view: &View, found: &Findings, offer: ToolOffer) -> Option<Step> {
-    if found.has_cause() {
+fn call(view: &View, guidance: &Guidance, offer: ToolOffer) -> Option<Step> {
+    if guidance.has_root_cause {
         return None;
     }
     if !call::is_due(view) {
@@ -84,8 +101,8 @@ fn call(view: &View, found: &Findings, offer: ToolOffer) -> Option<Step> {
 }
 
 /// The request of `inspect`, unless it is about tools or the opening, which have been asked already.
-fn inspect(view: &View, found: &Findings) -> Option<Inspection> {
-    let (inspection, conversation) = inspected(view, found)?;
+fn inspect(view: &View) -> Option<Inspection> {
+    let (inspection, conversation) = inspected(view)?;
     let method = inspection.method.as_str();
     if method.starts_with("tools/") || method == mcp::INITIALIZE || conversation.of(method).next().is_some() {
         return None;
@@ -96,8 +113,8 @@ fn inspect(view: &View, found: &Findings) -> Option<Inspection> {
 }
 
 /// The request for the next page of an MCP App that `inspect` is to describe.
-fn app_page(view: &View, found: &Findings) -> Option<Inspection> {
-    let (inspection, conversation) = inspected(view, found)?;
+fn app_page(view: &View) -> Option<Inspection> {
+    let (inspection, conversation) = inspected(view)?;
     // A server that has left one request unanswered would cost a timeout for each page.
     conversation.exchanges.last()?.reply?;
     let read: HashSet<&str> =
@@ -108,24 +125,18 @@ fn app_page(view: &View, found: &Findings) -> Option<Inspection> {
 }
 
 /// What `inspect` asks, and the conversation to ask it in, unless something forbids asking.
-fn inspected<'v, 'a>(view: &'v View<'a>, found: &Findings) -> Option<(&'v Inspection, &'v Conversation<'a>)> {
+fn inspected<'v, 'a>(view: &'v View<'a>) -> Option<(&'v Inspection, &'v Conversation<'a>)> {
     let inspection = view.options.inspection.as_ref()?;
-    let is_stopped = found.list.iter().any(|finding| finding.blocks || finding.severity == Severity::Stop);
-    if is_stopped || inspection.required_era.is_some_and(|era| view.revision_in(era).is_none()) {
+    let is_call_withheld = !view.options.allow.write && why_call_may_write(view).is_some();
+    if is_call_withheld || inspection.required_era.is_some_and(|era| view.revision_in(era).is_none()) {
         return None;
     }
     Some((inspection, openings::live(view)?))
 }
 
-fn trial(view: &View, found: &Findings) -> Option<Change> {
+fn trial(view: &View, wanted: Vec<Change>) -> Option<Change> {
     if view.options.mode != Mode::Check || view.trials().len() >= MOST_TRIALS {
         return None;
     }
-    let fixes = found
-        .list
-        .iter()
-        .filter(|finding| finding.severity != Severity::Note)
-        .filter_map(|finding| finding.fix.as_ref());
-    let changes = found.proposals.iter().chain(fixes.filter_map(|fix| fix.change.as_ref()));
-    changes.into_iter().find(|change| view.trial(change).is_none()).cloned()
+    wanted.into_iter().find(|change| view.trial(change).is_none())
 }

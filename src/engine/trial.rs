@@ -7,7 +7,7 @@ use crate::{
         rewrite::{self, Unwritable},
     },
     diagnosis::Diagnosis,
-    policy::{Mode, Options},
+    policy::{Mode, Options, share},
     rules::{Investigation, Trial},
     target::{Change, Endpoint},
 };
@@ -51,7 +51,7 @@ fn edit_config(edit: &ConfigChange, trial: &mut Investigation) {
     let Some(before) = &trial.config else { return };
     let Some((facts, mut target)) = edit.reread(before, &trial.target) else { return };
     // The entry is still judged, but not started.
-    if trial.situation().withholds_secret(&facts) {
+    if share::withholds_edit(&trial.situation(), &facts) {
         target.endpoint = Endpoint::Absent;
     }
     if edit.depth == Depth::Diagnose {

@@ -3,14 +3,18 @@
 mod announcement;
 pub mod conform;
 mod conversation;
+pub mod entry;
 pub mod flush;
 pub mod http;
 mod intake;
 pub mod launch;
+pub mod list_changes;
 mod log;
+mod lost_reply;
 mod note;
 pub mod oauth;
 mod observations;
+mod overdue;
 mod prompt;
 mod run;
 pub mod silence;

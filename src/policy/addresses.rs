@@ -2,10 +2,10 @@
 
 use url::Url;
 
-use super::Situation;
+use super::{Situation, host::may_contact};
 use crate::{
     evidence::oauth::{Outcome, Unusable},
-    target::{is_loopback, may_contact},
+    target::is_loopback,
 };
 
 /// A metadata address that may be read. The server's own origin has already passed the gates.

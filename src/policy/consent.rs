@@ -1,67 +1,56 @@
 //! The gates that can be seen before anything is started, so that one question covers them all.
 
-use std::fmt;
+use std::path::PathBuf;
 
+use url::Url;
+
+use super::{
+    Permissions, Situation,
+    entry::{self, Unapproved},
+    host,
+    install::{self, Unpinned},
+};
 use crate::{
-    base::wording,
-    policy::Permissions,
-    redact,
-    rules::{self, Investigation, View},
-    target::{Endpoint, may_contact},
+    base::secrets::is_secret,
+    target::{Endpoint, Launch, runners::Download},
 };
 
+/// A permission that checking a target will need.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Gate {
-    /// An entry that was found in a config, and that nobody has named.
+pub enum Consent {
+    /// To use an entry that was found in a config, with the credentials of these names.
     Entry {
-        action: String,
+        action: EntryAction,
         credentials: Vec<String>,
-        project_file: Option<String>,
+        project_file: Option<PathBuf>,
     },
-    Install(Vec<String>),
+    /// To download these, if they are not cached.
+    Install(Vec<Unpinned>),
     Host(String),
 }
 
-pub fn foresee(investigation: &Investigation) -> Vec<Gate> {
-    let (target, allow) = (&investigation.target, &investigation.options.allow);
-    let remote = target.remote().filter(|remote| !may_contact(&remote.url, &allow.hosts));
-    let host = remote.and_then(|remote| remote.url.host_str()).map(|host| Gate::Host(host.to_owned()));
-    let of_launch = rules::launch::foreseen_gates(target, allow).into_iter().map(|gate| match gate {
-        rules::launch::Gate::Install(packages) => Gate::Install(packages),
-        rules::launch::Gate::Host(host) => Gate::Host(host),
-    });
-    entry(investigation).into_iter().chain(of_launch).chain(host).collect()
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum EntryAction {
+    Contact(Url),
+    /// The whole command line.
+    Run(String),
 }
 
-fn entry(investigation: &Investigation) -> Option<Gate> {
-    let found = rules::apply(&View::new(investigation));
-    if !rules::config::is_gated(&found) {
-        return None;
-    }
-    let target = &investigation.target;
-    let (action, credentials) = match &target.endpoint {
-        Endpoint::Command(launch) => {
-            let secrets = launch
-                .declared
-                .iter()
-                .filter(|name| launch.env.get(*name).is_some_and(|value| redact::is_secret(name, value)));
-            (format!("run {}", target.host.platform.command_line(launch.words())), secrets.cloned().collect())
-        }
-        Endpoint::Url(remote) => {
-            (format!("contact {}", remote.url), remote.headers.iter().map(|(name, _)| name.clone()).collect())
-        }
-        Endpoint::Absent => return None,
-    };
-    let is_project = found.list.iter().any(|finding| finding.rule.code == "untrusted-project");
-    let project_file = target.origin.as_ref().filter(|_| is_project).map(|origin| origin.file.display().to_string());
-    Some(Gate::Entry { action, credentials, project_file })
+/// What the user has yet to permit, as far as the target's own words show.
+pub fn foresee(situation: &Situation) -> Vec<Consent> {
+    let mut needed = Vec::from_iter(for_entry(situation));
+    needed.extend(for_downloads(situation));
+    let forbidden = host::forbidden(situation);
+    needed.extend(forbidden.iter().filter_map(Url::host_str).map(|host| Consent::Host(host.to_owned())));
+    needed
 }
 
-impl Gate {
-    pub fn lift(&self, allow: &mut Permissions) {
+impl Consent {
+    pub fn grant(&self, allow: &mut Permissions) {
         match self {
             Self::Entry { project_file, .. } => {
-                (allow.discovered, allow.project) = (true, allow.project || project_file.is_some())
+                allow.discovered = true;
+                allow.project |= project_file.is_some();
             }
             Self::Install(_) => allow.install = true,
             Self::Host(host) => allow.hosts.push(host.clone()),
@@ -69,18 +58,32 @@ impl Gate {
     }
 }
 
-impl fmt::Display for Gate {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Entry { action, credentials, project_file } => {
-                write!(f, "{action}")?;
-                if !credentials.is_empty() {
-                    write!(f, ", with {}", credentials.join(", "))?;
-                }
-                project_file.iter().try_for_each(|file| write!(f, " (this project's own {file} says so)"))
-            }
-            Self::Install(packages) => write!(f, "download the latest version of {}", wording::list(packages)),
-            Self::Host(host) => write!(f, "send requests to {host}"),
+fn for_entry(situation: &Situation) -> Option<Consent> {
+    let target = &situation.target;
+    let project_file = match entry::unapproved(situation)? {
+        Unapproved::Project => target.origin.as_ref().map(|origin| origin.file.to_path_buf()),
+        Unapproved::Discovered => None,
+    };
+    let (action, credentials) = match &target.endpoint {
+        Endpoint::Command(launch) => {
+            (EntryAction::Run(target.host.platform.command_line(launch.words())), secret_variables(launch))
         }
-    }
+        Endpoint::Url(remote) => {
+            (EntryAction::Contact(remote.url.clone()), remote.headers.iter().map(|(name, _)| name.clone()).collect())
+        }
+        Endpoint::Absent => return None,
+    };
+    Some(Consent::Entry { action, credentials, project_file })
+}
+
+fn secret_variables(launch: &Launch) -> Vec<String> {
+    let declared = launch.declared.iter().filter_map(|name| launch.env.get_key_value(name));
+    declared.filter(|(name, value)| is_secret(name, value)).map(|(name, _)| name.clone()).collect()
+}
+
+fn for_downloads(situation: &Situation) -> Option<Consent> {
+    let downloads = Download::all(situation.target.launch()?);
+    let held = install::held(&downloads, &situation.options.allow).filter(|download| download.is_sure_to_run());
+    let unpinned: Vec<_> = held.flat_map(install::unpinned).collect();
+    if unpinned.is_empty() { None } else { Some(Consent::Install(unpinned)) }
 }

@@ -4,10 +4,8 @@ use std::{ops::Deref, time::Duration};
 
 use super::Options;
 use crate::{
-    config::facts::ConfigFacts,
     evidence::{Event, Evidence, Observations, Opening, Wait},
     redact::Redactor,
-    target::runners::Download,
 };
 
 /// What has been seen so far, with what the user asked and permitted.
@@ -31,17 +29,6 @@ impl<'a> Situation<'a> {
     pub fn missed_connect_timeout(&self) -> bool {
         let gave_up = |opening: &Opening| opening.exchange.iter().any(|it| matches!(it, Event::GaveUp(Wait::Full)));
         self.options.connect_timeout.is_some() && self.openings.iter().any(gave_up)
-    }
-
-    /// The downloads that are held back, because they may be unpinned and installing was not allowed.
-    pub fn held_downloads(&self) -> impl Iterator<Item = &Download> {
-        self.launch.downloads.iter().filter(|download| !self.options.allow.install && download.needs_consent())
-    }
-
-    /// Whether the entry, as a trial edits it, would get a secret that its client withholds from it.
-    pub fn withholds_secret(&self, edited: &ConfigFacts) -> bool {
-        let Some(before) = &self.config else { return false };
-        !self.options.allow.share_env && before.draws_new_secret(edited, &self.target)
     }
 
     /// A redactor that knows only what came from the user's side.

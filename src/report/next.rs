@@ -4,7 +4,7 @@ use crate::{
     config::rewrite,
     diagnosis::{Diagnosis, Verdict},
     engine::call,
-    rules::{Finding, Fix, Severity, View},
+    rules::{Finding, Fix, View, call::UNSAFE_TOOL, privacy::SECRET_IN_LOGS},
     target::{Change, Endpoint, RemoteChange},
 };
 
@@ -57,8 +57,12 @@ pub(super) fn command(invocation: &Invocation, views: &[View], diagnoses: &[Diag
 
 /// The errors and stops that stand in the way. After an error, a stop that only withholds the call does not.
 fn obstacles(diagnosis: &Diagnosis) -> impl Iterator<Item = &Finding> {
-    let is_moot = |it: &Finding| diagnosis.verdict == Verdict::Failed && it.severity == Severity::Stop && !it.blocks;
-    diagnosis.findings.iter().filter(move |finding| finding.is_cause() && !is_moot(finding))
+    let causes = diagnosis.findings.iter().filter(|finding| finding.is_cause());
+    causes.filter(|cause| diagnosis.verdict != Verdict::Failed || !only_withholds_call(cause))
+}
+
+fn only_withholds_call(finding: &Finding) -> bool {
+    [&UNSAFE_TOOL, &SECRET_IN_LOGS].contains(&finding.rule)
 }
 
 /// Whether `--fix` could write the proven fix of an error into the server's config.

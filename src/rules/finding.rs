@@ -18,8 +18,6 @@ pub struct Finding {
     pub evidence: Vec<String>,
     pub location: Option<Location>,
     pub fix: Option<Fix>,
-    /// Nothing more may be started or sent because of this.
-    pub blocks: bool,
 }
 
 /// From most to least serious.
@@ -64,10 +62,6 @@ impl Finding {
     /// For a rule whose fault can turn up in more than one layer.
     pub fn in_layer(self, layer: Layer) -> Self {
         Self { layer, ..self }
-    }
-
-    pub fn blocking(self) -> Self {
-        Self { blocks: true, ..self }
     }
 
     pub fn fix(mut self, summary: impl Into<String>) -> Self {
@@ -119,9 +113,5 @@ impl Findings {
     /// Whether an error or a stop has been found. A catch-all rule stays quiet then: one fault gives one error.
     pub fn has_cause(&self) -> bool {
         self.list.iter().any(Finding::is_cause)
-    }
-
-    pub fn is_blocked(&self) -> bool {
-        self.list.iter().any(|finding| finding.blocks)
     }
 }

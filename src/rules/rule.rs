@@ -44,7 +44,6 @@ impl Rule {
             evidence: Vec::new(),
             location: None,
             fix: None,
-            blocks: severity == Severity::Stop,
         }
     }
 }

@@ -14,6 +14,14 @@ pub struct Container {
     pub image: usize,
 }
 
+/// Why a container's stdin and stdout cannot carry MCP.
+#[derive(Clone, Copy, Debug)]
+pub enum StreamFault {
+    Detached,
+    Terminal,
+    NoStdin,
+}
+
 const SHORT_SWITCHES: &str = "itdPqD";
 
 impl Container {
@@ -51,6 +59,18 @@ impl Container {
             word == long || letters.chars().take_while(|c| SHORT_SWITCHES.contains(*c)).any(|c| c == short)
         };
         self.options().find(|(_, word)| is_it(word)).map(|(position, _)| position)
+    }
+
+    pub fn stream_fault(&self) -> Option<StreamFault> {
+        if self.switch('d', "--detach").is_some() {
+            Some(StreamFault::Detached)
+        } else if self.switch('t', "--tty").is_some() {
+            Some(StreamFault::Terminal)
+        } else if self.switch('i', "--interactive").is_none() {
+            Some(StreamFault::NoStdin)
+        } else {
+            None
+        }
     }
 
     /// What is given to `-e`: `NAME` or `NAME=value`.

@@ -7,6 +7,7 @@ mod command;
 mod container;
 pub mod env_file;
 mod launch;
+mod login;
 mod remote;
 pub mod runners;
 pub mod shell;
@@ -15,8 +16,9 @@ use std::time::Duration;
 
 pub use change::Change;
 pub use command::{Command, Edit, Language, is_launcher, program_name};
-pub use container::Container;
+pub use container::{Container, StreamFault};
 pub use launch::Launch;
+pub use login::{Flow, Login, OAuthClient};
 pub use remote::*;
 
 use crate::{

@@ -12,7 +12,7 @@ pub struct Remote {
     pub headers: Vec<(String, String)>,
     /// The transport that the client insists on, if it does.
     pub transport: Option<HttpTransport>,
-    pub login: Option<crate::engine::oauth::Login>,
+    pub login: Option<super::Login>,
     pub route: Route,
     /// The names of the headers whose values were typed on the command line, and so are in the shell's history.
     pub typed_headers: Vec<String>,
@@ -123,9 +123,8 @@ impl RemoteChange {
     }
 }
 
-/// The host gate: `localhost`, a loopback address, or one of the hosts that the user `allowed`.
-/// It goes by the name alone, so that nothing is looked up before there is permission.
-pub fn may_contact(url: &Url, allowed: &[String]) -> bool {
+/// Whether one of `hosts`, each a name with or without a port, is the URL's. Nothing is looked up.
+pub fn names_host(hosts: &[String], url: &Url) -> bool {
     let Some(host) = url.host_str() else { return false };
     let names_it = |entry: &String| {
         let with_port = entry.rsplit_once(':').filter(|(_, port)| port.parse().ok() == url.port_or_known_default());
@@ -133,7 +132,7 @@ pub fn may_contact(url: &Url, allowed: &[String]) -> bool {
         let parsed = Host::parse(name).or_else(|_| Host::parse(&format!("[{entry}]")));
         parsed.is_ok_and(|name| name.to_string().trim_end_matches('.') == host.trim_end_matches('.'))
     };
-    is_loopback(url) || allowed.iter().any(names_it)
+    hosts.iter().any(names_it)
 }
 
 /// Whether the URL's host is `localhost` or a loopback address.
@@ -154,31 +153,4 @@ pub fn is_credential_header(name: &str, value: &str) -> bool {
 pub fn url_has_credential(url: &Url) -> bool {
     let has_user = !url.username().is_empty() || url.password().is_some();
     has_user || url.query_pairs().any(|(name, value)| crate::base::secrets::is_secret(&name, &value))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_gate_goes_by_the_whole_name() {
-        let allowed = ["MCP.Vendor.test", "ported.test:8443", "2001:db8::1"].map(String::from);
-        let cases = [
-            ("http://LOCALHOST:1/", true),
-            ("http://127.8.0.1/", true),
-            ("http://[::1]/", true),
-            ("http://[::ffff:127.0.0.1]/", true),
-            ("https://mcp.vendor.test./mcp", true),
-            ("https://ported.test:8443/", true),
-            ("https://[2001:db8::1]/", true),
-            ("https://ported.test/", false),
-            ("https://sub.mcp.vendor.test/", false),
-            ("http://localhost.other.test/", false),
-            ("http://localhost@other.test/", false),
-            ("http://0.0.0.0/", false),
-        ];
-        for (url, expected) in cases {
-            assert_eq!(may_contact(&url.parse().unwrap(), &allowed), expected, "{url}");
-        }
-    }
 }

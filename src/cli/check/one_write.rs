@@ -1,21 +1,16 @@
-//! A call that needs `--allow-write` reaches one entry, or none.
-//!
-//! Only a server's list shows whether it has the tool, and whether that writes. So every entry is checked without
-//! the call first.
+//! Checks several entries first, and then makes the call where [`one_write`] permits it.
 
 use crate::{
+    cli::Failure,
     mcp::Call,
+    policy::one_write::{self, CallReach},
     rules::{Investigation, View, call::why_call_may_write},
-    target::Endpoint,
 };
-
-use crate::cli::Failure;
 
 /// The call, if checking `targets` as they are could make it write more than once.
 pub fn at_risk(targets: &[Investigation]) -> Option<Call> {
     let options = &targets.first()?.options;
-    let servers = targets.iter().filter(|investigation| !matches!(investigation.target.endpoint, Endpoint::Absent));
-    if !options.allow.write || servers.count() < 2 {
+    if !one_write::is_at_risk(targets.iter().map(|it| &it.target), &options.allow) {
         return None;
     }
     options.call.clone()
@@ -34,12 +29,11 @@ pub fn check_and_call(
     let reached: Vec<&mut Investigation> =
         checked.iter_mut().filter(|investigation| View::new(investigation).tool(&call.tool).is_some()).collect();
     let mut again: Vec<Investigation> = reached.iter().map(|investigation| investigation.unstarted()).collect();
-    if reached.len() > 1 {
-        if reached.iter().any(|investigation| why_call_may_write(&View::new(investigation)).is_some()) {
-            return Err(refusal(&again, &call.tool));
-        }
-        // A server may describe the tool differently the next time.
-        again.iter_mut().for_each(|investigation| investigation.options.allow.write = false);
+    let suspicions: Vec<_> = reached.iter().map(|it| why_call_may_write(&View::new(it))).collect();
+    match one_write::reach(&suspicions) {
+        CallReach::One => {}
+        CallReach::SeveralReaders => again.iter_mut().for_each(|it| it.options.allow.write = false),
+        CallReach::Refused => return Err(refusal(&again, &call.tool)),
     }
     for (investigation, called) in reached.into_iter().zip(check(again)?) {
         *investigation = called;

@@ -7,7 +7,7 @@ use std::{
 
 use super::twins::identity;
 use crate::{
-    diagnosis::Diagnosis,
+    diagnosis::guidance::{Contention, Guidance},
     evidence::{Event, HolderKind, ProcessState, Run, Wait},
     rules::{Investigation, View, launch::mentions_contention},
 };
@@ -71,15 +71,15 @@ fn doubt(investigation: &Investigation, has_hung_holder: bool, load_is_known: bo
     let may_have_waited = wants_neighbours_lock
         || investigation.runs.iter().any(mentions_contention)
         || has_hung_holder && last_looks(investigation).any(may_be_retrying);
-    match Diagnosis::of(&view).root_cause()?.rule.code {
-        "port-in-use" | "already-running" if is_kept_by_stranger => None,
-        "already-running" if load_is_known && is_hung(investigation) => Some(Doubt::MayHaveWaited),
-        "slow-start" | "port-in-use" | "already-running" => Some(Doubt::Strong),
+    match Guidance::of(&view).contention? {
+        Contention::PortOrLock | Contention::LiveCopy if is_kept_by_stranger => None,
+        Contention::LiveCopy if load_is_known && is_hung(investigation) => Some(Doubt::MayHaveWaited),
+        Contention::SlowStart | Contention::PortOrLock | Contention::LiveCopy => Some(Doubt::Strong),
         // Where the load is known, time that was lost to it has been made up for already.
-        "no-response" if !load_is_known => Some(Doubt::Strong),
-        "no-response" if may_have_waited && is_hung(investigation) => Some(Doubt::MayHaveWaited),
-        "no-response" if may_have_waited => Some(Doubt::Strong),
-        _ => None,
+        Contention::Silence if !load_is_known => Some(Doubt::Strong),
+        Contention::Silence if may_have_waited && is_hung(investigation) => Some(Doubt::MayHaveWaited),
+        Contention::Silence if may_have_waited => Some(Doubt::Strong),
+        Contention::Silence => None,
     }
 }
 

@@ -1,10 +1,6 @@
 //! Entries that lead to one server.
 
-use crate::{
-    diagnosis,
-    rules::{Investigation, View, config::is_gated},
-    target::Endpoint,
-};
+use crate::{policy, rules::Investigation, target::Endpoint};
 
 /// What makes two entries the same server, however each client spells the program's path.
 pub(super) fn identity(investigation: &Investigation) -> String {
@@ -23,8 +19,7 @@ pub(super) fn share_runs(hung: &Investigation, other: &mut Investigation) {
     if !is_reached_alike(hung, other) {
         return;
     }
-    let found = diagnosis::findings(&View::new(other));
-    if is_gated(&found) || found.is_blocked() {
+    if policy::halt(&other.situation()).is_some() {
         return;
     }
     other.evidence.runs = hung.runs.clone();

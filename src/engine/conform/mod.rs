@@ -17,7 +17,6 @@ use visit::Visit;
 
 use super::{Console, check, oauth};
 use crate::{
-    diagnosis,
     evidence::{
         Carrier, Evidence,
         conform::{Probe, http_events},
@@ -25,7 +24,7 @@ use crate::{
         oauth::Challenge,
     },
     mcp::{Era, Revision, requests::Capabilities},
-    policy::Mode,
+    policy::{self, Mode},
     rules::{Investigation, View},
 };
 
@@ -64,8 +63,10 @@ struct Plan {
 impl Plan {
     /// `None` if a gate or a fault forbids going on.
     fn new(view: &View) -> Option<Self> {
-        let carrier =
-            view.carrier().filter(|_| view.revision().is_some() && !diagnosis::findings(view).is_blocked())?;
+        if view.revision().is_none() || policy::halt(view).is_some() {
+            return None;
+        }
+        let carrier = view.carrier()?;
         let is_refused = |era| view.revision_in(era).is_none() && view.openings.iter().any(|it| it.era == era);
         let is_possible = |revision: &Revision| match revision.era() {
             Era::Modern if carrier == Carrier::OldSse => false,

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::{Search, entry, packages, scripts::Scripts};
 use crate::{
-    policy::Situation,
+    policy::{Situation, install},
     target::{
         Command, Edit, Launch,
         runners::{Download, Package, Registry},
@@ -29,7 +29,7 @@ pub fn survey(search: &Search) -> (Vec<Command>, Vec<Download>) {
 pub fn restrained(launch: &Launch, situation: &Situation) -> Option<Launch> {
     let mut launch = launch.clone();
     let mut edits = Vec::new();
-    for download in situation.held_downloads() {
+    for download in install::held(&situation.launch.downloads, &situation.options.allow) {
         let restraint = download.restraint().ok()?;
         set_variables(&mut launch, restraint.variables.iter().copied());
         edits.extend(restraint.edits);

@@ -14,13 +14,10 @@ mod search;
 use search::Search;
 
 use crate::{
-    base::Layer,
+    diagnosis::guidance::WantedFacts,
     evidence::{launch::Setup, silence::Silence},
-    policy::Mode,
-    rules::{
-        self, Findings, Investigation, View,
-        launch::{Topic, UNPINNED_INSTALL},
-    },
+    policy::{Mode, install},
+    rules::{self, Investigation, View, launch::Topic},
     target::{Command, Launch},
 };
 
@@ -44,22 +41,24 @@ pub fn first(view: &View) -> Option<Survey> {
 }
 
 /// What to find out once the runs are over. It is costly, so only for a fault or a hand-over report.
-pub fn last(view: &View, found: &Findings) -> Option<Survey> {
+pub fn last(view: &View, wanted: Option<WantedFacts>) -> Option<Survey> {
     // A survey runs the server's runtime, so it needs the permission that a run has had.
     if view.launch.setup.is_some() || view.launch.resolved().is_none() || view.runs.is_empty() {
         return None;
     }
-    let errors = || found.list.iter().filter(|finding| finding.severity == rules::Severity::Error);
     match view.options.mode {
         Mode::Trial => None,
-        _ if errors().any(|finding| finding.layer == Layer::Launch) => {
+        _ if wanted == Some(WantedFacts::AboutLaunch) => {
             let recognised = rules::launch::recognised_failure(view);
             let about = |topic| recognised.as_ref().filter(|recognised| recognised.topic() == topic);
             let wanted_program = about(Topic::Program).map(|recognised| recognised.subject.clone());
             Some(Survey::Failure { wanted_program, is_busy: about(Topic::Busy).is_some() })
         }
-        _ if view.options.learn_versions || errors().next().is_some() => Some(Survey::Setup),
-        _ => (found.has(&UNPINNED_INSTALL) && view.heard()).then_some(Survey::Packages),
+        _ if view.options.learn_versions || wanted.is_some() => Some(Survey::Setup),
+        _ if view.heard() && view.launch.downloads.iter().any(|it| !install::floating(it).is_empty()) => {
+            Some(Survey::Packages)
+        }
+        _ => None,
     }
 }
 

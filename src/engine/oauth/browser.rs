@@ -6,11 +6,12 @@ use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use ring::digest::{SHA256, digest};
 use url::Url;
 
-use super::{Client, callback::Listener, login::Attempt, request};
+use super::{callback::Listener, login::Attempt, request};
 use crate::{
     engine::Console,
     evidence::oauth::{Fault, Fetch, mentions},
     policy::addresses,
+    target::OAuthClient,
 };
 
 /// How long a person has to log in, unless `--timeout` says otherwise.
@@ -19,7 +20,7 @@ const PATIENCE: Duration = Duration::from_secs(300);
 const SECOND_LOOK: Duration = Duration::from_secs(3);
 
 impl Attempt<'_> {
-    pub fn page(&self, client: &Client, redirect_uri: &str, verifier: &str, state: &str) -> Result<Url, Fault> {
+    pub fn page(&self, client: &OAuthClient, redirect_uri: &str, verifier: &str, state: &str) -> Result<Url, Fault> {
         let address = self.endpoint("authorization_endpoint");
         let mut page = addresses::vet_endpoint(address, self.situation)
             .map_err(|outcome| Fault::Page(Fetch { address: address.to_owned(), outcome }))?;

@@ -3,11 +3,12 @@
 use ring::rand::{SecureRandom, SystemRandom};
 use serde_json::{Value, json};
 
-use super::{Client, Flow, Login, callback::Listener, request};
+use super::{callback::Listener, request};
 use crate::{
     engine::Console,
     evidence::oauth::{Chain, Document, Fault, Grant, LoginFacts, address},
     policy::Situation,
+    target::{Flow, Login, OAuthClient},
 };
 
 /// A login under way. Each secret is put into `secrets` as soon as it exists, so that a failure masks it too.
@@ -112,7 +113,7 @@ impl Attempt<'_> {
     }
 
     /// Registers as an MCP client would (RFC 7591), so that what is refused to them is refused to us.
-    async fn register(&mut self, redirect_uri: &str) -> Result<Client, Fault> {
+    async fn register(&mut self, redirect_uri: &str) -> Result<OAuthClient, Fault> {
         let offers = |field, item| self.metadata.lists(field, item);
         let method = ["none", "client_secret_basic", "client_secret_post"]
             .into_iter()
@@ -138,7 +139,7 @@ impl Attempt<'_> {
         };
         self.auth_method = answer.text("token_endpoint_auth_method").or(method).map(str::to_owned);
         self.registered_client = Some(id.to_owned());
-        Ok(Client { id: id.to_owned(), secret: answer.text("client_secret").map(str::to_owned) })
+        Ok(OAuthClient { id: id.to_owned(), secret: answer.text("client_secret").map(str::to_owned) })
     }
 
     pub fn endpoint(&self, field: &str) -> &str {

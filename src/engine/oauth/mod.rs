@@ -7,16 +7,17 @@ mod login;
 mod request;
 mod token;
 
-use std::fmt;
-
 use super::Console;
 use crate::{
     evidence::{
         Purpose,
         oauth::{Credential, Refusal},
     },
-    policy::Mode,
-    rules::{Findings, Investigation, View, auth},
+    policy::{
+        Gate, Halt, Mode,
+        login::{is_the_way_forward, lists_nothing_anonymously, unchecked_hosts},
+    },
+    rules::{Investigation, View},
     target::Endpoint,
 };
 
@@ -28,23 +29,21 @@ pub enum Errand {
     LogIn { scope: Option<String> },
 }
 
-/// What to do before the next opening or the call, if anything. It is asked even when a finding blocks the
-/// conversation, so it must respect the gates itself.
-pub fn next(view: &View, found: &Findings) -> Option<Errand> {
+/// What to do before the next opening or the call, if anything.
+pub fn next(view: &View, halt: Option<Halt>) -> Option<Errand> {
     let remote = view.target.remote().filter(|_| view.options.mode != Mode::Analyze)?;
     let challenged = |name| Refusal::find(view)?.param(name).map(str::to_owned);
     let Some(chain) = &view.oauth.chain else {
         // The metadata also says which audience and issuer a refused token should have had.
         let has_claims = || Credential::all(&view.target).iter().any(|given| given.claims().is_some());
-        let is_useful = auth::needs_login(view)
-            || auth::lists_nothing_anonymously(view)
+        let is_useful = is_the_way_forward(view)
+            || lists_nothing_anonymously(view)
             || Refusal::find(view).is_some_and(|refusal| refusal.invites_login()) && has_claims();
         return is_useful.then(|| Errand::Discover { pointer: challenged("resource_metadata") });
     };
-    let mut blocking = found.list.iter().filter(|finding| finding.blocks).peekable();
-    let awaits_login = blocking.peek().is_some() && blocking.all(|finding| finding.rule == &auth::LOGIN_REQUIRED);
+    let awaits_login = halt == Some(Halt::Gate(Gate::Login));
     let may_log_in = remote.login.is_some() && view.oauth.login.is_none() && view.options.mode != Mode::Trial;
-    (awaits_login && may_log_in && auth::unchecked_hosts(chain, view).is_empty())
+    (awaits_login && may_log_in && unchecked_hosts(chain, view).is_empty())
         .then(|| Errand::LogIn { scope: challenged("scope") })
 }
 
@@ -64,48 +63,5 @@ pub async fn perform(errand: Errand, investigation: &mut Investigation, console:
                 ordinary.for_each(|run| run.purpose = Purpose::Probe("before login"));
             }
         }
-    }
-}
-
-/// How to log in, when the user asked for that.
-#[derive(Clone, Debug, Default)]
-pub struct Login {
-    pub flow: Flow,
-    /// A registered client, or the URL of a client's metadata document. Without one, a client is registered.
-    pub client: Option<Client>,
-    /// The scopes to ask for, in place of those that the server names.
-    pub scopes: Vec<String>,
-}
-
-#[derive(Clone, Debug)]
-pub enum Flow {
-    /// The authorization code flow. The redirect is a loopback URL as the provider knows it, by default on a free port.
-    Browser { redirect: Option<String>, opens_page: bool },
-    /// The client logs in as itself, with no person.
-    ClientCredentials,
-}
-
-#[derive(Clone)]
-pub struct Client {
-    pub id: String,
-    pub secret: Option<String>,
-}
-
-impl Login {
-    /// The name and the value of each secret that the user gave for the login.
-    pub fn secrets(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.client.iter().filter_map(|client| Some(("client secret", client.secret.as_deref()?)))
-    }
-}
-
-impl Default for Flow {
-    fn default() -> Self {
-        Self::Browser { redirect: None, opens_page: true }
-    }
-}
-
-impl fmt::Debug for Client {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Client").field("id", &self.id).finish_non_exhaustive()
     }
 }

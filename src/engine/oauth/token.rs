@@ -5,12 +5,15 @@ use std::time::Duration;
 use base64::{Engine, engine::general_purpose::STANDARD};
 use url::form_urlencoded::{Serializer, byte_serialize};
 
-use super::{Client, login::Attempt, request};
-use crate::evidence::oauth::{Document, Fault, Grant};
+use super::{login::Attempt, request};
+use crate::{
+    evidence::oauth::{Document, Fault, Grant},
+    target::OAuthClient,
+};
 
 impl Attempt<'_> {
     /// Trades a grant for an access token.
-    pub async fn redeem(&mut self, client: &Client, grant: &[(&str, &str)]) -> Result<(String, Grant), Fault> {
+    pub async fn redeem(&mut self, client: &OAuthClient, grant: &[(&str, &str)]) -> Result<(String, Grant), Fault> {
         let mut fields = [grant, &[("resource", &self.resource)]].concat();
         let mut basic = None;
         match (&client.secret, self.method()) {

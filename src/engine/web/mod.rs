@@ -7,11 +7,13 @@ use std::time::Duration;
 
 use super::Console;
 use crate::{
+    diagnosis::guidance::Guidance,
     evidence::{
         Carrier, Opening,
         http::{Probe, Trace},
     },
-    rules::{Findings, Investigation, View},
+    policy::Halt,
+    rules::{Investigation, View},
     target::HttpTransport,
     wire::http::{Channel, Client},
 };
@@ -27,16 +29,20 @@ pub enum Errand {
     Survey(Box<survey::Survey>),
 }
 
-/// What to do before the next opening or the call, if anything. It is asked even when a finding blocks the
-/// conversation, so it must respect the gates itself.
-pub fn next(view: &View, found: &Findings) -> Option<Errand> {
+/// What to do before the next opening or the call, if anything.
+pub fn next(view: &View, halt: Option<Halt>, guidance: &Guidance) -> Option<Errand> {
     view.target.remote()?;
-    if !found.is_blocked() && may_be_old_sse(view) {
+    if halt.is_none() && may_be_old_sse(view) {
         return Some(Errand::TryOldSse);
     }
-    // A survey follows an opening that worked, so the gates have been passed.
-    let of_other_clients = || survey::of_other_clients(view).filter(|_| !found.has_cause() && !found.is_blocked());
-    survey::of_first_session(view).or_else(of_other_clients).map(|survey| Errand::Survey(Box::new(survey)))
+    // This one asks in a session that has worked, to explain the halt that a second session came to.
+    if let Some(survey) = survey::of_first_session(view) {
+        return Some(Errand::Survey(Box::new(survey)));
+    }
+    if halt.is_some() || guidance.has_root_cause {
+        return None;
+    }
+    survey::of_other_clients(view).map(|survey| Errand::Survey(Box::new(survey)))
 }
 
 pub async fn perform(errand: Errand, investigation: &mut Investigation, console: &dyn Console) {

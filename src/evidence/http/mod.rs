@@ -1,12 +1,16 @@
 //! What was seen of HTTP.
 
 mod connection;
+mod failed;
 mod refusal;
+mod signs;
 mod trace;
 
 pub use connection::*;
+pub use failed::FailedExchange;
 use http::HeaderMap;
 pub use refusal::{Refusal, refusal};
+pub use signs::{EventStream, LostSessionHeader, MediaHeader};
 pub use trace::{Trace, header, media_type};
 use url::Url;
 

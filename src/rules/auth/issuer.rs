@@ -5,9 +5,10 @@ use super::{
     resource::{METADATA_INVALID, lacks},
 };
 use crate::{
-    engine::oauth::{Flow, Login},
-    evidence::oauth::Document,
+    evidence::oauth::{Chain, Document},
+    policy::login::{BrokenLink, broken_links},
     rules::{Finding, Findings, Severity, View},
+    target::{Flow, Login},
 };
 
 rules! {
@@ -34,38 +35,61 @@ rules! {
         spec!("basic/authorization/client-registration");
 }
 
+const PKCE_METHODS: &str = "code_challenge_methods_supported";
+
 pub const REGISTER_BY_HAND: &str =
     "Register an application with the provider, and give its id to the client. Here, that is `--client-id ID`";
 
 pub fn check(view: &View, found: &mut Findings) {
     let Some(chain) = chain_to_judge(view, found) else { return };
-    let (Some(issuer), Some(metadata)) = (&chain.issuer, chain.issuer_metadata()) else { return };
-    let login = view.target.remote().and_then(|remote| remote.login.as_ref());
-    // Before 2025-06-18 nothing named the issuer, and PKCE did not have to be advertised.
-    let severity = if chain.resource_metadata().is_some() { Severity::Error } else { Severity::Warning };
-    let named = match metadata.text("issuer") {
-        Some(named) => named,
-        None => return found.push(lacks(metadata, "issuer", &format!("\"{issuer}\""))),
-    };
-    if named != issuer && severity == Severity::Error {
-        // Clients discard such a document, so the rest of it is not judged.
-        let lines = chain.resource_metadata().map(|resource| resource.quote("authorization_servers"));
-        return found.push(mismatch(issuer, named).evidence_lines(lines).evidence(metadata.quote("issuer")));
+    let Some((issuer, metadata)) = chain.issuer.as_ref().zip(chain.issuer_metadata()) else { return };
+    for link in broken_links(chain, view) {
+        match link {
+            // Clients discard such a document, so the rest of it is not judged.
+            BrokenLink::MissingField(metadata, field @ "issuer") => {
+                return found.push(lacks(metadata, field, &format!("\"{issuer}\"")));
+            }
+            BrokenLink::OtherIssuer { metadata, listed, named } => {
+                let lines = chain.resource_metadata().map(|resource| resource.quote("authorization_servers"));
+                return found.push(mismatch(listed, named).evidence_lines(lines).evidence(metadata.quote("issuer")));
+            }
+            BrokenLink::MissingField(metadata, field @ "token_endpoint") => {
+                found.push(lacks(metadata, field, "the URL at which tokens are issued"));
+            }
+            BrokenLink::MissingField(metadata, field @ "authorization_endpoint") => {
+                found.push(lacks(metadata, field, "the URL of the login page"));
+            }
+            BrokenLink::NoCodeFlow { metadata, field, item } => found.push(no_code_flow(metadata, field, item)),
+            BrokenLink::NoPkce(metadata) => found.push(no_pkce(metadata, Severity::Error)),
+            BrokenLink::NoRegistration(metadata) => {
+                found.push(Finding { severity: Severity::Error, ..no_registration(metadata) });
+            }
+            _ => {}
+        }
     }
-    if metadata.text("token_endpoint").is_none() {
-        found.push(lacks(metadata, "token_endpoint", "the URL at which tokens are issued"));
+    found.extend(hazards(chain, metadata, view.target.remote().and_then(|remote| remote.login.as_ref())));
+}
+
+/// What keeps some clients from logging in, but not this check.
+fn hazards(chain: &Chain, metadata: Document, login: Option<&Login>) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    if login.is_some_and(|login| matches!(login.flow, Flow::ClientCredentials)) {
+        return findings;
     }
-    if login.is_none_or(|login| matches!(login.flow, Flow::Browser { .. })) {
-        found.extend(code_flow(metadata));
-        found.extend(pkce(metadata, severity));
-        found.extend(registration(metadata, login));
+    let has_login_page = metadata.text("authorization_endpoint").is_some();
+    if has_login_page && chain.resource_metadata().is_none() && metadata.list(PKCE_METHODS).is_none() {
+        findings.push(no_pkce(metadata, Severity::Warning));
     }
+    if login.is_none() && metadata.text("registration_endpoint").is_none() {
+        findings.push(no_registration(metadata));
+    }
+    findings
 }
 
 fn mismatch(listed: &str, named: &str) -> Finding {
     let message = format!("the server lists the issuer `{listed}`, which calls itself `{named}`");
     let copy = format!("List exactly `{named}` in `authorization_servers`, or make the provider's `issuer` `{listed}`");
-    let finding = if listed.trim_end_matches('/') == named.trim_end_matches('/') {
+    if listed.trim_end_matches('/') == named.trim_end_matches('/') {
         ISSUER_MISMATCH.error(format!("{message}: they differ by a trailing slash")).fix(copy)
     } else if named.contains('{') {
         ISSUER_MISMATCH
@@ -73,60 +97,35 @@ fn mismatch(listed: &str, named: &str) -> Finding {
             .fix("List one tenant's own issuer in `authorization_servers`, not the shared one")
     } else {
         ISSUER_MISMATCH.error(message).fix(copy)
-    };
-    finding.blocking()
+    }
 }
 
-fn code_flow(metadata: Document) -> Option<Finding> {
-    let needs = [("response_types_supported", "code"), ("grant_types_supported", "authorization_code")];
-    let Some((field, item)) = needs.into_iter().find(|(field, item)| metadata.lists(field, item) == Some(false)) else {
-        let absent = metadata.text("authorization_endpoint").is_none();
-        return absent.then(|| lacks(metadata, "authorization_endpoint", "the URL of the login page"));
-    };
+fn no_code_flow(metadata: Document, field: &str, item: &str) -> Finding {
     let machine = match metadata.lists("grant_types_supported", "client_credentials") {
         Some(true) => ". A machine can log in as it is, with `--login --client-credentials`",
         _ => "",
     };
     let finding = METADATA_INVALID.error("the authorization server does not offer the login that MCP clients use");
     let fix = format!("Enable the authorization code flow, and list `{item}` in `{field}`{machine}");
-    Some(finding.evidence(metadata.quote(field)).fix(fix).blocking())
+    finding.evidence(metadata.quote(field)).fix(fix)
 }
 
-fn pkce(metadata: Document, when_absent: Severity) -> Option<Finding> {
-    const FIELD: &str = "code_challenge_methods_supported";
-    let severity = match metadata.lists(FIELD, "S256") {
-        Some(true) => return None,
-        // With no login page, PKCE has nothing to protect.
-        _ if metadata.text("authorization_endpoint").is_none() => return None,
-        Some(false) => Severity::Error,
-        None => when_absent,
-    };
-    let finding = NO_PKCE
+fn no_pkce(metadata: Document, severity: Severity) -> Finding {
+    NO_PKCE
         .finding(severity, "the authorization server does not advertise PKCE with `S256`, so clients refuse to log in")
-        .evidence(metadata.quote(FIELD))
-        .fix(format!("Add `\"{FIELD}\": [\"S256\"]` to its metadata, provided that it implements that method"));
-    Some(if finding.is_cause() { finding.blocking() } else { finding })
+        .evidence(metadata.quote(PKCE_METHODS))
+        .fix(format!("Add `\"{PKCE_METHODS}\": [\"S256\"]` to its metadata, provided that it implements that method"))
 }
 
-fn registration(metadata: Document, login: Option<&Login>) -> Option<Finding> {
-    if metadata.text("registration_endpoint").is_some() || login.is_some_and(|login| login.client.is_some()) {
-        return None;
-    }
-    let takes_documents = metadata.json["client_id_metadata_document_supported"] == true;
-    let (message, fix, usual) = if takes_documents {
-        let fix = "Use a client that has such a document, or a client id. Here, give either with `--client-id`";
-        (
-            "the authorization server admits only registered clients and those with a metadata document",
-            fix,
-            Severity::Note,
-        )
+fn no_registration(metadata: Document) -> Finding {
+    let finding = if metadata.json["client_id_metadata_document_supported"] == true {
+        NO_REGISTRATION
+            .note("the authorization server admits only registered clients and those with a metadata document")
+            .fix("Use a client that has such a document, or a client id. Here, give either with `--client-id`")
     } else {
-        ("the authorization server does not let clients register themselves", REGISTER_BY_HAND, Severity::Warning)
+        NO_REGISTRATION
+            .warning("the authorization server does not let clients register themselves")
+            .fix(REGISTER_BY_HAND)
     };
-    let finding = if login.is_some() {
-        NO_REGISTRATION.error(message).blocking()
-    } else {
-        NO_REGISTRATION.finding(usual, message)
-    };
-    Some(finding.evidence(metadata.quote("registration_endpoint")).fix(fix))
+    finding.evidence(metadata.quote("registration_endpoint"))
 }

@@ -3,7 +3,7 @@
 use super::{chain_to_judge, record::with_refusal};
 use crate::{
     evidence::oauth::{Chain, Document, Fetch, Outcome, Refusal, Unusable, address},
-    policy::addresses,
+    policy::login::{BrokenLink, Published, broken_links, is_foreign},
     rules::{Finding, Findings, View},
 };
 
@@ -34,77 +34,60 @@ rules! {
         spec!("basic/authorization/security-considerations");
 }
 
-const ENDPOINTS: [&str; 3] = ["authorization_endpoint", "token_endpoint", "registration_endpoint"];
-
 pub fn check(view: &View, found: &mut Findings) {
     let Some(chain) = chain_to_judge(view, found) else { return };
-    let refusal = Refusal::find(view);
-    // The inner address shows in every link, and is one fault: the resource's rule reports it.
-    if !super::resource::is_foreign(chain, view) {
-        found.extend(bad_addresses(chain, view));
-        found.extend(resource_link(chain, refusal.as_ref(), view));
-        found.extend(issuer_link(chain));
+    for link in broken_links(chain, view) {
+        match link {
+            BrokenLink::BadAddresses(addresses) => found.extend(bad_addresses(&addresses)),
+            BrokenLink::NoResourceMetadata(pointer) => found.push(wrong_pointer(chain, pointer)),
+            BrokenLink::NoIssuerMetadata(issuer, first) => found.push(issuer_link(chain, issuer, first)),
+            _ => {}
+        }
+    }
+    if chain.pointer.is_none() && view.target.remote().is_some_and(|remote| !is_foreign(chain, remote)) {
+        found.extend(without_pointer(chain, Refusal::find(view).as_ref(), view));
     }
 }
 
-/// The hosts that a login would contact, and that the user has not allowed.
-pub fn unchecked_hosts(chain: &Chain, view: &View) -> Vec<String> {
-    let for_resource = chain.well_known.iter().filter(|_| chain.is_absent());
-    let for_issuer = chain.issuer_places.iter().filter(|_| chain.issuer_metadata().is_none());
-    let fetched = chain.pointer.iter().chain(for_resource).chain(for_issuer).map(|fetch| fetch.outcome.clone());
-    let planned = endpoints(chain).filter_map(|(_, _, address)| addresses::vet_endpoint(address, view).err());
-    let mut hosts: Vec<String> = (fetched.chain(planned))
-        .filter_map(|outcome| if let Outcome::NotAllowed(host) = outcome { Some(host) } else { None })
-        .collect();
-    hosts.sort();
-    hosts.dedup();
-    hosts
-}
-
-fn endpoints(chain: &Chain) -> impl Iterator<Item = (Document<'_>, &'static str, &str)> {
-    let metadata = chain.issuer_metadata();
-    ENDPOINTS.into_iter().filter_map(move |field| Some((metadata?, field, metadata?.text(field)?)))
-}
-
-fn bad_addresses(chain: &Chain, view: &View) -> Option<Finding> {
-    let unusable = |outcome: &Outcome| if let Outcome::Unusable(why) = outcome { Some(*why) } else { None };
-    let pointer = chain.pointer.as_ref().and_then(|fetch| {
-        let line = format!("WWW-Authenticate: resource_metadata=\"{}\"", fetch.address);
-        Some(("the resource metadata", unusable(&fetch.outcome)?, line))
+fn bad_addresses(addresses: &[(Published, Unusable)]) -> Option<Finding> {
+    let (first, why) = addresses.first()?;
+    let what = match first {
+        Published::InChallenge(_) => "the resource metadata",
+        Published::AsIssuer(_) => "the authorization server",
+        Published::AsEndpoint(..) => "a login endpoint",
+    };
+    let lines = addresses.iter().map(|(place, _)| match place {
+        Published::InChallenge(address) => format!("WWW-Authenticate: resource_metadata=\"{address}\""),
+        Published::AsIssuer(metadata) => metadata.quote("authorization_servers"),
+        Published::AsEndpoint(metadata, field) => metadata.quote(field),
     });
-    let issuer = chain.issuer_places.first().zip(chain.resource_metadata()).and_then(|(fetch, metadata)| {
-        Some(("the authorization server", unusable(&fetch.outcome)?, metadata.quote("authorization_servers")))
-    });
-    let endpoints = endpoints(chain).filter_map(|(metadata, field, address)| {
-        Some(("a login endpoint", unusable(&addresses::vet_endpoint(address, view).err()?)?, metadata.quote(field)))
-    });
-    let all: Vec<(&str, Unusable, String)> = pointer.into_iter().chain(issuer).chain(endpoints).collect();
-    let (what, why, _) = all.first()?;
     let finding = BAD_ADDRESS
         .error(format!("the address given for {what} {why}"))
         .fix("Publish the complete public `https` URL. Behind a proxy, configure it, or trust `X-Forwarded-Proto`");
-    Some(finding.evidence_lines(all.into_iter().map(|(.., line)| line)).blocking())
+    Some(finding.evidence_lines(lines))
 }
 
-fn resource_link(chain: &Chain, refusal: Option<&Refusal>, view: &View) -> Option<Finding> {
+fn wrong_pointer(chain: &Chain, pointer: &Fetch) -> Finding {
+    let fix = match chain.resource_metadata() {
+        Some(metadata) => format!("Set `resource_metadata` to {}, where the document is", metadata.address),
+        None => remedy(pointer),
+    };
+    METADATA_MISSING
+        .error("the resource metadata is not at the address that the server gives for it")
+        .fix(fix)
+        .evidence_lines(attempts(chain.resource_places()))
+}
+
+fn without_pointer(chain: &Chain, refusal: Option<&Refusal>, view: &View) -> Option<Finding> {
     let url = &view.target.remote()?.url;
     let usual = address::resource_places(url).into_iter().next()?;
     let publish = format!("Serve the resource metadata at {usual}, and name that URL in the 401's `WWW-Authenticate`");
-    let finding = match (&chain.pointer, chain.resource_metadata()) {
-        (Some(pointer), elsewhere) if pointer.document().is_none() => {
-            let fix = match elsewhere {
-                Some(metadata) => format!("Set `resource_metadata` to {}, where the document is", metadata.address),
-                None => remedy(pointer),
-            };
-            let message = "the resource metadata is not at the address that the server gives for it";
-            is_fault(pointer).then(|| METADATA_MISSING.error(message).fix(fix).blocking())?
-        }
-        (Some(_), _) => return None,
-        (None, Some(metadata)) => return Some(no_pointer(refusal?, metadata)),
-        (None, None) if chain.issuer_metadata().is_some() => METADATA_MISSING
+    let finding = match chain.resource_metadata() {
+        Some(metadata) => return Some(no_pointer(refusal?, metadata)),
+        None if chain.issuer_metadata().is_some() => METADATA_MISSING
             .warning("the server has no resource metadata, so only clients that fall back to 2025-03-26 can log in")
             .fix(publish),
-        (None, None) => return undiscoverable(chain, refusal?, publish, view),
+        None => return undiscoverable(chain, refusal?, publish, view),
     };
     Some(finding.evidence_lines(attempts(chain.resource_places())))
 }
@@ -143,9 +126,7 @@ fn undiscoverable(chain: &Chain, refusal: &Refusal, publish: String, view: &View
     Some(if finding.is_cause() { with_refusal(finding, refusal, view) } else { finding })
 }
 
-fn issuer_link(chain: &Chain) -> Option<Finding> {
-    let issuer = chain.issuer.as_ref().filter(|_| chain.resource_metadata().is_some())?;
-    let first = chain.issuer_places.first().filter(|_| chain.issuer_metadata().is_none())?;
+fn issuer_link(chain: &Chain, issuer: &str, first: &Fetch) -> Finding {
     let (message, fix) = match first.outcome {
         Outcome::Failed(_) => (
             format!("the authorization server `{issuer}` cannot be reached"),
@@ -156,13 +137,7 @@ fn issuer_link(chain: &Chain) -> Option<Finding> {
             format!("{}. Or, if that is not the issuer's exact URL, correct `authorization_servers`", remedy(first)),
         ),
     };
-    let finding = METADATA_MISSING.error(message).evidence_lines(attempts(&chain.issuer_places)).fix(fix);
-    chain.issuer_places.iter().all(is_fault).then(|| finding.blocking())
-}
-
-/// Whether a fetch that gave no document shows a fault that is not reported by another rule.
-fn is_fault(fetch: &Fetch) -> bool {
-    matches!(fetch.outcome, Outcome::Answered(_) | Outcome::Failed(_))
+    METADATA_MISSING.error(message).evidence_lines(attempts(&chain.issuer_places)).fix(fix)
 }
 
 fn remedy(fetch: &Fetch) -> String {

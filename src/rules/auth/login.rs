@@ -65,7 +65,7 @@ pub fn check(view: &View, found: &mut Findings) {
             found.push(logged_in(login, grant, chain).evidence_lines(registered));
             found.extend(no_refresh(login, grant, chain));
         }
-        Err(fault) => found.push(failed(fault, login, chain).evidence_lines(registered).blocking()),
+        Err(fault) => found.push(failed(fault, login, chain).evidence_lines(registered)),
     }
 }
 

@@ -1,6 +1,6 @@
 //! The server wants a credential that was not sent.
 
-use super::{access::lacks_scope, is_explained, lists_nothing_anonymously, needs_login, record::with_refusal};
+use super::{access::lacks_scope, is_explained, record::with_refusal};
 use crate::{
     base::Layer,
     clients::Field,
@@ -8,6 +8,7 @@ use crate::{
         Source,
         oauth::{Chain, Credential, Refusal},
     },
+    policy::login,
     rules::{Attempt, Finding, Findings, View, advice},
     target::{Change, RemoteChange},
 };
@@ -31,10 +32,7 @@ pub fn check(view: &View, found: &mut Findings) {
         return;
     }
     let (refusal, chain) = (Refusal::find(view), view.oauth.chain.as_ref());
-    let is_asked = view.target.remote().is_some_and(|remote| remote.login.is_some());
-    // With no metadata at all, a login can still try the fixed paths of 2025-03-26.
-    let can_log_in = |chain: &&Chain| (!chain.is_absent() || is_asked && refusal.is_some()) && needs_login(view);
-    let finding = match (chain.filter(can_log_in), &refusal) {
+    let finding = match (login::required(view), &refusal) {
         (Some(chain), _) => Some(login_required(chain, refusal.as_ref(), view)),
         (None, Some(refusal)) => missing(refusal, view, found),
         (None, None) => chain.and_then(|chain| without_refusal(chain, view)),
@@ -47,7 +45,7 @@ pub fn check(view: &View, found: &mut Findings) {
 
 fn login_required(chain: &Chain, refusal: Option<&Refusal>, view: &View) -> Finding {
     let finding = LOGIN_REQUIRED.stop(format!("the server needs a login{}", refusal.map_or("", when)));
-    let unchecked = super::links::unchecked_hosts(chain, view);
+    let unchecked = login::unchecked_hosts(chain, view);
     let is_asked = view.target.remote().is_some_and(|remote| remote.login.is_some());
     let flags = (!is_asked).then_some("--login").into_iter();
     let flags = flags.chain(unchecked.iter().flat_map(|host| ["--allow-host", host]));
@@ -76,10 +74,10 @@ fn login_required(chain: &Chain, refusal: Option<&Refusal>, view: &View) -> Find
 
 /// What there is to say of a server that refused nothing.
 fn without_refusal(chain: &Chain, view: &View) -> Option<Finding> {
-    if needs_login(view) {
+    if login::is_the_way_forward(view) {
         return Some(LOGIN_REQUIRED.note("no login was made: the server asks for none and has no OAuth metadata"));
     }
-    let metadata = chain.resource_metadata().filter(|_| lists_nothing_anonymously(view))?;
+    let metadata = chain.resource_metadata().filter(|_| login::lists_nothing_anonymously(view))?;
     let finding = LOGIN_REQUIRED
         .warning("the server lists no tools without a login, and does not ask for one")
         .evidence(format!("it publishes OAuth metadata at {}", metadata.address))

@@ -5,17 +5,13 @@ use serde_json::Value;
 use crate::{
     base::wording,
     evidence::oauth::{Credential, Refusal},
-    mcp::Era,
     rules::{Finding, View, web},
 };
 
-/// Adds the server's decision and what it was based on, and stops the check.
+/// Adds the server's decision and what it was based on.
 pub fn with_refusal(finding: Finding, refusal: &Refusal, view: &View) -> Finding {
-    // A gateway may forbid the newer opening only because it does not know it, so the older gets its turn.
-    let may_be_era =
-        refusal.status == Some(403) && view.openings.iter().all(|o| o.era == Era::Modern && o.agreed().is_none());
     let evidence = [lines(refusal, view), finding.evidence].concat();
-    Finding { evidence, blocks: finding.blocks || !may_be_era, ..finding }
+    Finding { evidence, ..finding }
 }
 
 fn lines(refusal: &Refusal, view: &View) -> Vec<String> {

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use super::{flaws, is_explained, record::with_refusal, resource::covers};
+use super::{flaws, is_explained, record::with_refusal};
 use crate::{
     base::{Layer, wording},
     clients::Field,
@@ -10,6 +10,7 @@ use crate::{
         Sender,
         oauth::{Claims, Credential, Refusal, address::canonical},
     },
+    policy::login::covers,
     rules::{Attempt, Finding, Findings, View, advice},
 };
 

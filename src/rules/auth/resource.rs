@@ -4,7 +4,8 @@ use url::Url;
 
 use super::chain_to_judge;
 use crate::{
-    evidence::oauth::{Chain, Document, address::canonical},
+    evidence::oauth::{Document, address::canonical},
+    policy::login::{BrokenLink, broken_links, covers},
     rules::{Finding, Findings, View},
 };
 
@@ -34,13 +35,24 @@ rules! {
 
 pub fn check(view: &View, found: &mut Findings) {
     let (Some(chain), Some(remote)) = (chain_to_judge(view, found), view.target.remote()) else { return };
-    let Some(metadata) = chain.resource_metadata() else { return };
-    found.extend(match metadata.text("resource") {
-        Some(resource) => compare(resource, &remote.url).map(|finding| finding.evidence(metadata.quote("resource"))),
-        None => Some(lacks(metadata, "resource", &format!("\"{}\"", canonical(&remote.url)))),
-    });
-    if chain.issuer.is_none() {
-        found.push(lacks(metadata, "authorization_servers", "a list that holds the issuer's URL"));
+    for link in broken_links(chain, view) {
+        match link {
+            BrokenLink::OtherResource(metadata, resource) => {
+                found.push(mismatch(resource, &remote.url).evidence(metadata.quote("resource")));
+            }
+            BrokenLink::MissingField(metadata, field @ "resource") => {
+                found.push(lacks(metadata, field, &format!("\"{}\"", canonical(&remote.url))));
+            }
+            BrokenLink::MissingField(metadata, field @ "authorization_servers") => {
+                found.push(lacks(metadata, field, "a list that holds the issuer's URL"));
+            }
+            _ => {}
+        }
+    }
+    if let Some((metadata, resource)) = chain.resource_metadata().zip(chain.resource())
+        && covers(resource, &remote.url)
+    {
+        found.extend(inexact(resource, &remote.url).map(|finding| finding.evidence(metadata.quote("resource"))));
     }
 }
 
@@ -49,47 +61,37 @@ pub(super) fn lacks(metadata: Document, field: &str, wanted: &str) -> Finding {
         .error(format!("the OAuth metadata has no usable `{field}`"))
         .evidence(metadata.quote(field))
         .fix(format!("Set `{field}` to {wanted}"))
-        .blocking()
 }
 
-/// Whether the metadata describes a server at another origin.
-pub(super) fn is_foreign(chain: &Chain, view: &View) -> bool {
-    let published = chain.resource().and_then(|resource| Url::parse(resource).ok());
-    published.zip(view.target.remote()).is_some_and(|(resource, remote)| resource.origin() != remote.url.origin())
-}
-
-/// Whether `resource` is `url`, its origin, or a parent of its path. That is the test of the official SDKs.
-pub fn covers(resource: &str, url: &Url) -> bool {
-    Url::parse(resource).is_ok_and(|resource| {
-        let below = url.path().strip_prefix(resource.path());
-        let is_parent = |rest: &str| rest.is_empty() || rest.starts_with('/') || resource.path().ends_with('/');
-        resource.origin() == url.origin() && resource.fragment().is_none() && below.is_some_and(is_parent)
-    })
-}
-
-fn compare(resource: &str, url: &Url) -> Option<Finding> {
+fn mismatch(resource: &str, url: &Url) -> Finding {
     let expected = canonical(url);
     let set = format!("Set `resource` to `{expected}`");
     let parsed = Url::parse(resource).ok();
-    if !covers(resource, url) {
-        let proxy = format!("{set}. Behind a proxy, configure the public URL, or trust its `X-Forwarded-*` headers");
-        let either = format!("{set}, or give the client the URL `{resource}`");
-        let (difference, fix) = match &parsed {
-            Some(other) if !other.has_host() => ("it is not a URL", set),
-            Some(other) if other.host() != url.host() => {
-                ("the host differs", if is_same_machine(other, url) { either } else { proxy })
-            }
-            Some(other) if other.scheme() != url.scheme() => ("the scheme differs", proxy),
-            Some(other) if other.origin() != url.origin() => ("the port differs", proxy),
-            Some(other) if other.fragment().is_some() => ("it has a fragment", set),
-            Some(_) if resource.trim_end_matches('/') == expected => ("a trailing slash differs", either),
-            Some(_) => ("the path differs", either),
-            None => ("it is not a URL", set),
-        };
-        let message = format!("the OAuth metadata describes `{resource}`, not `{expected}`: {difference}");
-        return Some(RESOURCE_MISMATCH.error(message).fix(fix).blocking());
-    }
-    let path = parsed.as_ref()?.path();
+
+    let proxy = format!("{set}. Behind a proxy, configure the public URL, or trust its `X-Forwarded-*` headers");
+    let either = format!("{set}, or give the client the URL `{resource}`");
+    let (difference, fix) = match &parsed {
+        Some(other) if !other.has_host() => ("it is not a URL", set),
+        Some(other) if other.host() != url.host() => {
+            ("the host differs", if is_same_machine(other, url) { either } else { proxy })
+        }
+        Some(other) if other.scheme() != url.scheme() => ("the scheme differs", proxy),
+        Some(other) if other.origin() != url.origin() => ("the port differs", proxy),
+        Some(other) if other.fragment().is_some() => ("it has a fragment", set),
+        Some(_) if resource.trim_end_matches('/') == expected => ("a trailing slash differs", either),
+        Some(_) => ("the path differs", either),
+        None => ("it is not a URL", set),
+    };
+    let message = format!("the OAuth metadata describes `{resource}`, not `{expected}`: {difference}");
+    RESOURCE_MISMATCH.error(message).fix(fix)
+}
+
+/// A resource that covers the URL, and that some clients or providers refuse all the same.
+fn inexact(resource: &str, url: &Url) -> Option<Finding> {
+    let expected = canonical(url);
+    let set = format!("Set `resource` to `{expected}`");
+    let parsed = Url::parse(resource).ok()?;
+    let path = parsed.path();
     if path == "/" && resource.ends_with('/') {
         let message = format!("the resource `{resource}` ends in a slash, which some providers refuse");
         return Some(RESOURCE_SLASH.warning(message).fix(set));

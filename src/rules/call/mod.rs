@@ -8,7 +8,7 @@ mod summary;
 
 pub use arguments::arguments;
 pub use failure::CALL_TIMEOUT;
-pub use gate::{may_offer, may_suggest, needs_task, suspicion, why_call_may_write};
+pub use gate::{UNSAFE_TOOL, describe_suspicion, why_call_may_write};
 pub use result::verification;
 pub use summary::{CHECKED, Checked, shape};
 
@@ -28,6 +28,10 @@ pub static GROUPS: &[Group] = groups![gate, arguments, failure, result];
 /// The final result of the last call, if it came to one.
 pub fn outcome<'a>(view: &View<'a>) -> Option<&'a Value> {
     view.calls().next_back()?.result().filter(|result| is_final(result))
+}
+
+pub fn needs_task(tool: &Tool) -> bool {
+    tool.json()["execution"]["taskSupport"] == "required"
 }
 
 /// The call that the user named, and its tool, once the whole list is there.

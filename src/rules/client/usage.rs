@@ -10,11 +10,9 @@ use crate::{
     },
     evidence::{Answer, Event, Exchange, Note, Opening},
     mcp::{self, Era},
+    policy::write::may_suggest,
     rules::{
-        self, Finding, Findings, Severity, View,
-        call::{CALL_TIMEOUT, may_suggest},
-        launch::telling_lines,
-        transport::NO_RESPONSE,
+        self, Finding, Findings, Severity, View, call::CALL_TIMEOUT, launch::telling_lines, transport::NO_RESPONSE,
     },
 };
 

@@ -3,17 +3,16 @@
 use crate::{
     clients::Field,
     config::Setting,
-    evidence::Event,
+    evidence::{Event, entry::is_credential},
     policy::Mode,
     rules::{
         Finding, Severity, View,
         launch::{Topic, recognised_failure, telling_lines},
     },
-    target::is_credential_header,
 };
 
 /// `finding` as an error, if the server failed and the trial of its fix does not clear it.
-/// It blocks no command: a server that died on `server/discover` may yet answer `initialize`, which withdraws the blame.
+/// A server that died on `server/discover` may yet answer `initialize`, which withdraws the blame.
 pub(super) fn weigh(view: &View, finding: Finding) -> Finding {
     let is_to_blame = || match finding.fix.as_ref().and_then(|fix| fix.change.as_ref()) {
         // A program that was never found has not seen its arguments or variables.
@@ -25,8 +24,7 @@ pub(super) fn weigh(view: &View, finding: Finding) -> Finding {
         },
     };
     match symptom(view).filter(|_| is_to_blame()) {
-        Some(lines) => Finding { severity: Severity::Error, blocks: view.target.remote().is_some(), ..finding }
-            .evidence_lines(lines),
+        Some(lines) => Finding { severity: Severity::Error, ..finding }.evidence_lines(lines),
         None => finding,
     }
 }
@@ -54,11 +52,6 @@ pub(super) fn could_explain(view: &View, setting: &Setting) -> bool {
         Some(failure) => failure.topic() == Topic::Other,
         None => true,
     }
-}
-
-/// Whether a variable or a header of this name would hold a credential.
-pub fn is_credential(name: &str) -> bool {
-    is_credential_header(name, &"a1B2".repeat(3))
 }
 
 /// The evidence that the server died at its start, or turned the request away.

@@ -3,7 +3,7 @@
 use crate::{
     base::Layer,
     config::{Depth, rewrite},
-    policy::Mode,
+    policy::{Mode, entry, share},
     rules::{Finding, Findings, Fix, Rule, Severity, Trial, View},
     target::Change,
 };
@@ -17,12 +17,12 @@ pub fn check(view: &View, found: &mut Findings) {
     if view.options.mode != Mode::Check || view.config.as_ref().is_none_or(|facts| facts.file.is_edited) {
         return;
     }
-    let is_gated = super::is_gated(found);
+    let is_gated = entry::unapproved(view).is_some();
     let Some(finding) = found.list.iter_mut().find(|it| is_config_error(it)) else { return };
     let Some(mut fix) = finding.fix.clone() else { return };
     let Some(Change::Config(change)) = &mut fix.change else { return };
     // The trial is then the server's first start, so whatever else is wrong has yet to be found.
-    if finding.blocks && view.runs.is_empty() {
+    if view.runs.is_empty() {
         change.depth = Depth::Diagnose;
     }
     for _ in 1..LONGEST {
@@ -60,7 +60,7 @@ fn extended(view: &View, fix: &Fix) -> Option<Fix> {
 
 /// `finding`, with why the trial of its fix did not get the server started.
 fn with_obstacle(finding: Finding, view: &View, trial: &Trial) -> Finding {
-    if trial.investigation.config.as_ref().is_some_and(|edited| view.withholds_secret(edited)) {
+    if trial.investigation.config.as_ref().is_some_and(|edited| share::withholds_edit(view, edited)) {
         let finding = finding.evidence("the fix gives the server a secret from your shell, so it was not tried");
         return finding.lifted_by(["--share-env"]);
     }

@@ -1,6 +1,6 @@
 //! Parts of an entry that the client passes over.
 
-use super::{CLIENTS, Subject, blame, quoted, shape::SHAPE};
+use super::{CLIENTS, Subject, blame, quoted};
 use crate::{
     base::wording::closest,
     clients::{Field, PROFILES},
@@ -45,7 +45,7 @@ const GUESSES: [(&str, Field); 9] = [
 ];
 
 pub fn check(view: &View, found: &mut Findings) {
-    let Some(it) = Subject::of(view).filter(|_| !(found.has(&SHAPE) && found.is_blocked())) else { return };
+    let Some(it) = Subject::of(view).filter(|it| it.rejection().is_none()) else { return };
 
     let mut lost = it
         .entry
@@ -176,8 +176,7 @@ fn discarded(it: Subject) -> Option<Finding> {
 fn env_file(it: Subject) -> Option<Finding> {
     let (setting, problem) = (it.entry.setting(Field::EnvFile)?, it.entry.env_file.as_ref().err()?);
     let message = format!("the file that `{}` names cannot be read", setting.name);
-    let finding =
-        if it.dialect.variables.confirmed { ENV_FILE.error(message).blocking() } else { ENV_FILE.warning(message) };
+    let finding = if it.lacks_required_env_file() { ENV_FILE.error(message) } else { ENV_FILE.warning(message) };
     let evidence = format!("{}: {problem}", it.file.origin.project.join(&setting.value).display());
     Some(finding.at(it.at(&setting.span)).evidence(evidence).fix("Create the file, or correct its path"))
 }

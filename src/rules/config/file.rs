@@ -72,7 +72,7 @@ fn unparsed(file: &ConfigFile, fault: &Fault) -> Finding {
         None => format!("the file is {}", file.origin.path.display()),
     };
     let change = ConfigChange::of(fault.repair.as_ref().map(|_| Edit::Repair));
-    finding.at(location).evidence(evidence).fix(&fault.advice).change(change).blocking()
+    finding.at(location).evidence(evidence).fix(&fault.advice).change(change)
 }
 
 fn byte_order_mark(file: &ConfigFile) -> Option<Finding> {

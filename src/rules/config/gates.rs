@@ -1,9 +1,9 @@
-//! Nothing that was merely found is started without the user's word.
+//! An entry that waits for approval, in words.
 
 use super::{Subject, quoted};
 use crate::{
     clients::{Field, Scope},
-    config::Fate,
+    policy::entry::{self, Unapproved},
     redact::is_secret,
     rules::{Finding, Findings, View},
     target::Endpoint,
@@ -25,23 +25,12 @@ rules! {
 
 const PRACTICES: &str = "https://modelcontextprotocol.io/docs/tutorials/security/security_best_practices";
 
-/// Whether the target waits for approval, so that nothing of it may be run or contacted.
-pub fn is_gated(found: &Findings) -> bool {
-    found.has(&NOT_APPROVED) || found.has(&UNTRUSTED)
-}
-
 pub fn check(view: &View, found: &mut Findings) {
     found.extend(Subject::of(view).and_then(gate));
 }
 
 fn gate(it: Subject) -> Option<Finding> {
-    let allow = &it.view.options.allow;
-    let draws = it.entry.uses().any(|(_, used)| matches!(used.fate, Fate::Expanded(_)));
-    let is_risky = draws || it.view.target.launch().is_some();
-    let is_untrusted = it.file.origin.scope == Scope::Project && is_risky && !allow.project;
-    if allow.discovered && !is_untrusted {
-        return None;
-    }
+    let unapproved = entry::unapproved(it.view)?;
     // As written, so that no variable's value is shown.
     let words = it.entry.settings_of(Field::Command).chain(it.entry.settings_of(Field::Args));
     let action = match &it.view.target.endpoint {
@@ -51,12 +40,16 @@ fn gate(it: Subject) -> Option<Finding> {
         Endpoint::Url(_) => format!("contact: {}", it.entry.url()?.written),
         Endpoint::Absent => return None,
     };
-    let finding = match is_untrusted {
-        true => UNTRUSTED
+    let finding = match unapproved {
+        Unapproved::Project => UNTRUSTED
             .stop("this entry came with the project, and was not started")
             .fix("Read the entry, and pass `--trust-project` if you trust it")
-            .lifted_by((!allow.discovered).then_some("--yes").into_iter().chain(["--trust-project"])),
-        false => NOT_APPROVED
+            .lifted_by(if it.view.options.allow.discovered {
+                vec!["--trust-project"]
+            } else {
+                vec!["--yes", "--trust-project"]
+            }),
+        Unapproved::Discovered => NOT_APPROVED
             .stop(format!("this entry of {} was found, and waits for your approval", it.client.name))
             .fix("Pass `--yes`, or name it with `--server`")
             .lifted_by(["--yes"]),

@@ -40,9 +40,9 @@ pub fn check(view: &View, found: &mut Findings) {
     strays.retain(|stray| stray.names.iter().any(|name| !loaded.contains(name)));
     match (strays.first(), file.origin.role) {
         (Some(stray), Role::Mistaken(instead)) => found.push(not_read(file, stray, instead)),
-        (Some(stray), _) if servers.is_empty() => found.push(wrong_key(file, root, stray, Severity::Error).blocking()),
+        (Some(stray), _) if servers.is_empty() => found.push(wrong_key(file, root, stray, Severity::Error)),
         (Some(stray), _) => found.push(wrong_key(file, root, stray, Severity::Warning)),
-        (None, _) if servers.is_empty() && !found.has_cause() => found.push(no_servers(file, root).blocking()),
+        (None, _) if servers.is_empty() && !found.has_cause() => found.push(no_servers(file, root)),
         (None, _) => {}
     }
 }
@@ -54,7 +54,6 @@ fn not_read(file: &ConfigFile, stray: &Stray, instead: &str) -> Finding {
         .at(file.location(&stray.member.key_span))
         .evidence(format!("left out: {}", quoted(&stray.names)))
         .fix(format!("Move them to `{instead}`, under `{key}`"))
-        .blocking()
 }
 
 fn wrong_key(file: &ConfigFile, root: &Node, stray: &Stray, severity: Severity) -> Finding {

@@ -15,14 +15,13 @@ mod values;
 mod variables;
 mod words;
 
-pub use blame::is_credential;
-pub use gates::is_gated;
+use std::ops::Deref;
 
 use super::{Group, View};
 use crate::{
     base::Location,
-    clients::{Dialect, Profile},
-    config::{ConfigFile, Entry, Setting, syntax::Span},
+    config::{Setting, syntax::Span},
+    evidence::entry::LiveEntry,
 };
 
 pub static GROUPS: &[Group] =
@@ -36,23 +35,20 @@ const DEBUGGING: &str = "https://modelcontextprotocol.io/docs/tools/debugging";
 #[derive(Clone, Copy)]
 struct Subject<'a> {
     view: &'a View<'a>,
-    file: &'a ConfigFile,
-    entry: &'a Entry,
-    client: &'static Profile,
-    dialect: &'static Dialect,
+    live: LiveEntry<'a>,
+}
+
+impl<'a> Deref for Subject<'a> {
+    type Target = LiveEntry<'a>;
+
+    fn deref(&self) -> &LiveEntry<'a> {
+        &self.live
+    }
 }
 
 impl<'a> Subject<'a> {
     fn of(view: &'a View<'a>) -> Option<Self> {
-        let facts = view.config.as_ref()?;
-        let origin = &facts.file.origin;
-        Some(Self {
-            view,
-            file: &facts.file,
-            entry: facts.live_entry()?,
-            client: origin.client,
-            dialect: origin.dialect,
-        })
+        Some(Self { view, live: LiveEntry::of(view.evidence)? })
     }
 
     fn at(&self, span: &Span) -> Location {

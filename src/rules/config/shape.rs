@@ -1,13 +1,14 @@
 //! Does the client accept the entry: its name, its type, and the command or URL that goes with that?
 
-use super::{CLIENTS, Subject, fields::intended, quoted, standing::has_custom_transport, values};
+use super::{CLIENTS, Subject, fields::intended, quoted, values};
 use crate::{
     base::wording::closest,
-    clients::{Field, Kind, PROFILES, Untyped},
+    clients::{Field, Kind, PROFILES},
     config::{
-        ConfigChange, Fate, Given,
+        ConfigChange, Given, Setting,
         syntax::{Edit, Span},
     },
+    evidence::entry::Rejection,
     rules::{Finding, Findings, View},
 };
 
@@ -21,16 +22,58 @@ rules! {
 }
 
 pub fn check(view: &View, found: &mut Findings) {
-    let Some(it) = Subject::of(view).filter(|it| !has_custom_transport(it.entry, it.file)) else { return };
-    let checks = [outline, name, values::misfit, unknown_type, endpoint, missing_type, mixed, url];
-    found.extend(checks.into_iter().find_map(|check| check(it)).or_else(|| values::unquoted(it)));
+    let Some(it) = Subject::of(view).filter(|it| !it.has_custom_transport()) else { return };
+    found.extend(match it.rejection() {
+        Some(rejection) => describe(it, rejection),
+        None => values::unquoted(it),
+    });
+}
+
+fn describe(it: Subject, rejection: Rejection) -> Option<Finding> {
+    let name = it.entry.name();
+    let client = it.client.name;
+    Some(match rejection {
+        Rejection::NotAnObject => {
+            let value = it.entry.member.node.describe();
+            it.refused_whole(format!("`{name}` is {value}, where the object of a server belongs"))
+                .fix("Put each server's fields in an object, under the server's name")
+        }
+        Rejection::HoldsServers => it
+            .refused_whole(format!("`{name}` holds other servers, and is not one itself"))
+            .fix(format!("Move what is inside `{name}` up a level, straight under `{}`", it.dialect.key)),
+        Rejection::ReservedName => rename(it, format!("{client} reserves the name `{name}`"), format!("{name}-server")),
+        Rejection::ForbiddenCharacterInName => {
+            let allowed = it.dialect.name_punctuation.unwrap_or_default();
+            let message = format!("a server's name may hold only ASCII letters, digits and `{allowed}`");
+            rename(it, message, name.replace(|character| !it.is_allowed_in_name(character), "-"))
+        }
+        Rejection::WrongValue(given, kind) => values::misfit(it, given, kind),
+        Rejection::NestedValue(given, child) => values::nested(it, given, child),
+        Rejection::UnknownType(given) => unknown_type(it, given),
+        Rejection::CommandIsUrl(command) => {
+            it.refused(&command.span, "the command is a URL, not a program".into()).fix(remote_advice(it))
+        }
+        Rejection::NoEndpoint => no_endpoint(it),
+        Rejection::TypeNeedsCommand(given) => {
+            wrong_type(it, given, "`type` asks for a command, but the entry has a URL")
+        }
+        Rejection::TypeNeedsUrl(given) => wrong_type(it, given, "`type` asks for a URL, but the entry has a command"),
+        Rejection::NoType => missing_type(it, format!("the entry has no `type`, which {client} needs")),
+        Rejection::UrlWithoutType => {
+            missing_type(it, format!("the entry has a `url` but no `type`, so {client} skips it"))
+        }
+        Rejection::MixedFields(given) => mixed(it, given),
+        Rejection::InvalidUrl(url, error) => bad_url(it, url, &error.to_string()),
+        Rejection::NotHttpUrl(url) => bad_url(it, url, "it does not start with `http://` or `https://`"),
+        Rejection::UnquotedValues => values::unquoted(it)?,
+    })
 }
 
 impl Subject<'_> {
     /// The error for an entry that the client refuses because of what is at `span`.
     pub(super) fn refused(&self, span: &Span, message: String) -> Finding {
         let evidence = format!("{} does not load `{}` as it is written", self.client.name, self.entry.name());
-        SHAPE.error(message).at(self.at(span)).evidence(evidence).blocking()
+        SHAPE.error(message).at(self.at(span)).evidence(evidence)
     }
 
     fn refused_whole(&self, message: String) -> Finding {
@@ -46,74 +89,25 @@ impl Subject<'_> {
             None => finding.fix(format!("Use one of the types {}", quoted(self.dialect.types.iter().map(|it| it.0)))),
         }
     }
-
-    /// The type that the entry's other fields imply.
-    fn implied_kind(&self) -> Kind {
-        match self.entry.url().filter(|_| self.entry.setting(Field::Command).is_none()) {
-            None => Kind::Stdio,
-            Some(url) if url.value.trim_end_matches('/').ends_with("/sse") => Kind::OLD_SSE,
-            Some(_) => Kind::STREAMABLE,
-        }
-    }
 }
 
-fn outline(it: Subject) -> Option<Finding> {
-    let (node, name) = (&it.entry.member.node, it.entry.name());
-    if !node.is_map() {
-        let message = format!("`{name}` is {}, where the object of a server belongs", node.describe());
-        return Some(it.refused_whole(message).fix("Put each server's fields in an object, under the server's name"));
-    }
-    let holds_servers = it.entry.fields.iter().all(|given| given.meaning.is_none())
-        && node.members().iter().any(|member| crate::config::is_server(&member.node));
-    let fix = format!("Move what is inside `{name}` up a level, straight under `{}`", it.dialect.key);
-    holds_servers.then(|| it.refused_whole(format!("`{name}` holds other servers, and is not one itself")).fix(fix))
-}
-
-fn name(it: Subject) -> Option<Finding> {
-    let name = it.entry.name();
-    let is_allowed = |c: char| c.is_ascii_alphanumeric() || it.dialect.name_punctuation.is_none_or(|it| it.contains(c));
-    let (message, new) = if it.dialect.reserved_names.contains(&name) {
-        (format!("{} reserves the name `{name}`", it.client.name), format!("{name}-server"))
-    } else if !name.chars().all(is_allowed) {
-        let allowed = it.dialect.name_punctuation.unwrap_or_default();
-        (
-            format!("a server's name may hold only ASCII letters, digits and `{allowed}`"),
-            name.replace(|c| !is_allowed(c), "-"),
-        )
-    } else {
-        return None;
-    };
+fn rename(it: Subject, message: String, new: String) -> Finding {
     let finding = it.refused_whole(message).fix(format!("Rename the server to `{new}`"));
-    Some(finding.change(ConfigChange::of([Edit::Rename(it.entry.path.clone(), new)])))
+    finding.change(ConfigChange::of([Edit::Rename(it.entry.path.clone(), new)]))
 }
 
-fn unknown_type(it: Subject) -> Option<Finding> {
-    let given = it.entry.given(Field::Type).filter(|_| it.entry.kind(it.dialect).is_none())?;
-    let name = given.member.node.text()?;
+fn unknown_type(it: Subject, given: &Given) -> Finding {
+    let name = given.member.node.text().unwrap_or_default();
     let known = || PROFILES.iter().flat_map(|client| client.dialect.types);
     let meant =
         closest(name, known().map(|(name, _)| *name)).and_then(|meant| known().find(|(name, _)| *name == meant));
     let kind = meant.map_or(it.implied_kind(), |(_, kind)| *kind);
     let finding = it.refused(&given.member.node.span, format!("{} has no `type` called `{name}`", it.client.name));
-    Some(it.retyped(finding, Some(kind)))
+    it.retyped(finding, Some(kind))
 }
 
-/// An entry with no command or URL, or with the one that its type does not use.
-fn endpoint(it: Subject) -> Option<Finding> {
-    let command = it.entry.setting(Field::Command).filter(|command| !command.written.trim().is_empty());
-    let mismatch = match (it.entry.kind(it.dialect), command, it.entry.url()) {
-        (_, Some(command), _) if command.value.starts_with("http://") || command.value.starts_with("https://") => {
-            return Some(
-                it.refused(&command.span, "the command is a URL, not a program".into()).fix(remote_advice(it)),
-            );
-        }
-        (_, None, None) => return Some(no_endpoint(it)),
-        (Some(Kind::Stdio), None, Some(_)) => "`type` asks for a command, but the entry has a URL",
-        (Some(Kind::Http(_)), Some(_), None) => "`type` asks for a URL, but the entry has a command",
-        _ => return None,
-    };
-    let finding = it.refused(&it.entry.given(Field::Type)?.member.node.span, mismatch.into());
-    Some(it.retyped(finding, Some(it.implied_kind())))
+fn wrong_type(it: Subject, given: &Given, message: &str) -> Finding {
+    it.retyped(it.refused(&given.member.node.span, message.into()), Some(it.implied_kind()))
 }
 
 fn no_endpoint(it: Subject) -> Finding {
@@ -157,49 +151,27 @@ fn remote_advice(it: Subject) -> String {
     }
 }
 
-fn missing_type(it: Subject) -> Option<Finding> {
-    let message = match (it.dialect.untyped, it.implied_kind()) {
-        _ if it.entry.given(Field::Type).is_some() => return None,
-        (Untyped::Refused, _) => format!("the entry has no `type`, which {} needs", it.client.name),
-        (Untyped::CommandOnly, Kind::Http(_)) => {
-            format!("the entry has a `url` but no `type`, so {} skips it", it.client.name)
-        }
-        _ => return None,
-    };
-    Some(it.retyped(it.refused_whole(message), Some(it.implied_kind())))
+fn missing_type(it: Subject, message: String) -> Finding {
+    it.retyped(it.refused_whole(message), Some(it.implied_kind()))
 }
 
-fn mixed(it: Subject) -> Option<Finding> {
-    let is_local = it.implied_kind() == Kind::Stdio;
-    let is_misplaced = |given: &&Given| match given.meaning {
-        Some(Field::Args | Field::Env | Field::ForwardedEnv | Field::Cwd) => !is_local,
-        Some(Field::Url | Field::Headers | Field::HeaderVariables | Field::BearerVariable) => is_local,
-        _ => given.member.key == "bearer_token",
+fn mixed(it: Subject, given: &Given) -> Finding {
+    let field = &given.member.key;
+    let (beside, instead) = match it.implied_kind() {
+        Kind::Stdio => ("command", ""),
+        _ => ("url", "; for a token, name its variable in `bearer_token_env_var`"),
     };
-    let member = &it.entry.fields.iter().filter(|_| it.dialect.refuses_mixing).find(is_misplaced)?.member;
-    let (field, beside) = (&member.key, if is_local { "command" } else { "url" });
-    let instead = if is_local { "" } else { "; for a token, name its variable in `bearer_token_env_var`" };
     let message = format!("{} refuses `{field}` beside `{beside}`", it.client.name);
-    Some(it.refused(&member.key_span, message).fix(format!("Remove `{field}`{instead}")))
+    it.refused(&given.member.key_span, message).fix(format!("Remove `{field}`{instead}"))
 }
 
-fn url(it: Subject) -> Option<Finding> {
-    let url = it.entry.url().filter(|_| it.implied_kind() != Kind::Stdio)?;
-    // A placeholder that was not filled in is the better explanation.
-    if url.uses.iter().any(|it| it.placeholder.is_deliberate && !matches!(it.fate, Fate::Expanded(_))) {
-        return None;
-    }
-    let problem = match url::Url::parse(&url.value) {
-        Ok(parsed) if matches!(parsed.scheme(), "http" | "https") => return None,
-        Err(error) if url.value.contains("://") => error.to_string(),
-        _ => "it does not start with `http://` or `https://`".into(),
-    };
+fn bad_url(it: Subject, url: &Setting, problem: &str) -> Finding {
     let finding = it.refused(&url.span, format!("{} is not a server's address: {problem}", it.label(url)));
     if url.value.contains("://") || !url.value.starts_with(|c: char| c.is_alphanumeric() || c == '[') {
-        return Some(finding.fix("Write the whole address, such as `https://example.com/mcp`"));
+        return finding.fix("Write the whole address, such as `https://example.com/mcp`");
     }
     let is_local = ["localhost", "127.", "[::1]"].iter().any(|host| url.value.starts_with(host));
     let scheme = if is_local { "http://" } else { "https://" };
     let edit = Edit::Set(url.path.clone(), format!("{scheme}{}", url.written).into());
-    Some(finding.fix(format!("Put `{scheme}` before it")).change(ConfigChange::of([edit])))
+    finding.fix(format!("Put `{scheme}` before it")).change(ConfigChange::of([edit]))
 }

@@ -3,15 +3,16 @@
 use super::Subject;
 use crate::{
     clients::{Field, Form},
-    config::{Placeholder, Setting, Use, syntax::Edit, value_of},
+    config::{Placeholder, Setting, syntax::Edit, value_of},
+    evidence::entry::Unfilled,
     redact::is_harmless,
 };
 
 /// The advice for the first of `cases` that can be mended, and the edits for all that can.
-pub(super) fn respell(it: Subject, cases: &[(&Setting, &Use)]) -> (Option<String>, Vec<Edit>) {
+pub(super) fn respell(it: Subject, cases: &[Unfilled]) -> (Option<String>, Vec<Edit>) {
     let (mut advice, mut edits, mut forwarded) = (Vec::new(), Vec::new(), Vec::new());
-    for same in cases.chunk_by(|(one, _), (other, _)| one.path == other.path) {
-        let Some(&(setting, used)) = same.first() else { continue };
+    for same in cases.chunk_by(|one, other| one.setting.path == other.setting.path) {
+        let Some(&Unfilled { setting, used }) = same.first() else { continue };
         if is_forwardable(it, setting, &used.placeholder) {
             forwarded.push(setting.name.clone());
             let field = it.dialect.name_of(Field::ForwardedEnv).unwrap_or_default();
@@ -54,9 +55,9 @@ fn header_from_variable(it: Subject, setting: &Setting, placeholder: &Placeholde
 }
 
 /// The setting with each foreign placeholder in the client's own syntax, or else as its value if that is no secret.
-fn replaced(it: Subject, setting: &Setting, cases: &[(&Setting, &Use)]) -> Option<(String, Edit)> {
+fn replaced(it: Subject, setting: &Setting, cases: &[Unfilled]) -> Option<(String, Edit)> {
     let (mut written, mut advice) = (setting.written.clone(), String::new());
-    for (_, Use { placeholder, .. }) in cases.iter().rev() {
+    for placeholder in cases.iter().rev().map(|case| &case.used.placeholder) {
         let variables = &it.dialect.variables;
         let own = placeholder.is_variable() && placeholder.default.is_none() && variables.applies_to(setting.field);
         let old = setting.written.get(placeholder.span.clone())?;

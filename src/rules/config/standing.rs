@@ -3,11 +3,11 @@
 use super::{CLIENTS, keys::NOT_READ, reference};
 use crate::{
     base::Location,
-    clients::Kind,
     config::{
         ConfigFile, Entry,
         facts::{ConfigFacts, Standing},
     },
+    evidence::entry::LiveEntry,
     rules::{Finding, Findings, Severity, View},
 };
 
@@ -39,7 +39,7 @@ pub fn check(view: &View, found: &mut Findings) {
         }
         Standing::Replaced { by, confirmed } => {
             let finding = match confirmed {
-                true => NOT_READ.error(format!("{client} reads a managed config in place of this file")).blocking(),
+                true => NOT_READ.error(format!("{client} reads a managed config in place of this file")),
                 false => NOT_READ.warning(format!("{client} has its own copy of this file, and may read only that")),
             };
             finding
@@ -47,7 +47,7 @@ pub fn check(view: &View, found: &mut Findings) {
                 .fix(format!("Add it to {}", by.display()))
         }
         Standing::Partial => UNCHECKED.note("this entry only adjusts a server that is defined elsewhere"),
-        Standing::Active if has_custom_transport(entry, file) => {
+        Standing::Active if LiveEntry::of(view).is_some_and(LiveEntry::has_custom_transport) => {
             UNCHECKED.note("this entry uses a transport that is not stdio or HTTP, so it was not checked")
         }
         Standing::Active => return,
@@ -61,11 +61,4 @@ fn disabled(file: &ConfigFile, entry: &Entry, switch: &Location) -> Finding {
         format!("{client} documents no `{field}` field, and may start it all the same")
     });
     DISABLED.note("this entry is switched off, so it was not started").at(switch.clone()).evidence_lines(unknown)
-}
-
-pub(super) fn has_custom_transport(entry: &Entry, file: &ConfigFile) -> bool {
-    let is_socket = entry.url().is_some_and(|url| url.value.starts_with("unix://") || url.value.starts_with("pipe://"));
-    let has_address =
-        entry.fields.iter().any(|it| it.member.key == "tcp") && file.origin.dialect.other_fields.contains(&"tcp");
-    is_socket || has_address || entry.kind(file.origin.dialect) == Some(Kind::Custom)
 }

@@ -4,10 +4,7 @@ use super::{CLIENTS, Subject, blame};
 use crate::{
     base::wording::list,
     clients::{Field, Scope},
-    config::{
-        ConfigChange, Setting,
-        syntax::{Edit, escape_backslashes},
-    },
+    config::{ConfigChange, Setting, syntax::Edit},
     redact::is_surely_secret,
     rules::{Finding, Findings, View, advice},
 };
@@ -38,8 +35,7 @@ pub fn check(view: &View, found: &mut Findings) {
 }
 
 fn backslashes(it: Subject) -> Option<Finding> {
-    let paths: Vec<_> =
-        it.entry.settings.iter().filter_map(|setting| Some((setting, intended_path(it, setting)?))).collect();
+    let paths = it.mangled_paths();
     let (first, _) = paths.first()?;
     let labels = list(paths.iter().map(|(setting, _)| it.label(setting)));
     let escapes =
@@ -50,29 +46,8 @@ fn backslashes(it: Subject) -> Option<Finding> {
         Some(list(effects)).filter(|text| !text.is_empty()).unwrap_or("an escape became a control character".into());
     let edits = paths.iter().map(|(setting, path)| Edit::Set(setting.path.clone(), path.as_str().into()));
     let finding = BACKSLASH.error(format!("the path in {labels} has single backslashes, which are read as escapes"));
-    let finding = finding.at(it.at(&first.span)).evidence(format!("in {}, {effects}", it.label(first))).blocking();
+    let finding = finding.at(it.at(&first.span)).evidence(format!("in {}, {effects}", it.label(first)));
     Some(finding.fix("Double each backslash, or use forward slashes").change(ConfigChange::of(edits)))
-}
-
-/// The Windows path that the author typed, if its escapes were read as control characters.
-fn intended_path(it: Subject, setting: &Setting) -> Option<String> {
-    if !setting.written.contains(char::is_control) {
-        return None;
-    }
-    let typed = it.file.text.get(setting.span.clone())?.strip_prefix('"')?.strip_suffix('"')?;
-    let starts_path = |word: &str| match word.as_bytes() {
-        [drive, b':', b'\\', ..] => drive.is_ascii_alphabetic(),
-        _ => [r".\", r"..\", r"\\", r"~\"].iter().any(|start| word.starts_with(start)),
-    };
-    let is_path = matches!(setting.field, Field::Command | Field::Cwd | Field::EnvFile)
-        || typed.split(['=', ';']).any(starts_path)
-        || setting.uses.first().is_some_and(|it| {
-            it.placeholder.span.start == 0
-                && setting.written.len() > it.placeholder.span.end + 1
-                && !typed.contains(' ')
-        });
-    let path: String = serde_json::from_str(&format!("\"{}\"", escape_backslashes(typed))).ok().filter(|_| is_path)?;
-    (path != setting.written).then_some(path)
 }
 
 fn whitespace(it: Subject) -> Option<Finding> {

@@ -8,40 +8,32 @@ use crate::{
     clients::{Field, Tolerance},
     config::{
         ConfigChange, Given,
-        syntax::{Edit, Node, Value},
+        syntax::{Edit, Node},
     },
+    evidence::entry::ValueKind,
     rules::Finding,
 };
 
-/// The first field whose value is of the wrong kind.
-pub(super) fn misfit(it: Subject) -> Option<Finding> {
-    it.entry.fields.iter().find_map(|given| {
-        let (name, node) = (&given.member.key, &given.member.node);
-        let (expected, fits) = match given.meaning.filter(|_| node.value != Value::Null)? {
-            Field::Args | Field::CommandLine | Field::ForwardedEnv => ("a list of strings", node.is_list()),
-            Field::Env | Field::Headers | Field::HeaderVariables => ("an object of names and strings", node.is_map()),
-            Field::Enabled | Field::Disabled => ("`true` or `false`", matches!(node.value, Value::Bool(_))),
-            Field::StartLimit(_) => ("a number", node.text().is_none()),
-            _ => ("a string", node.text().is_some()),
-        };
-        if fits {
-            return nested(it, given);
-        }
-        let finding =
-            it.refused(&node.span, format!("`{name}` is {}, but {} needs {expected}", node.describe(), it.client.name));
-        let (advice, edits) = conversion(it, given).unwrap_or((format!("Write `{name}` as {expected}"), Vec::new()));
-        Some(finding.fix(advice).change(ConfigChange::of(edits)))
-    })
+/// A field whose value is of the wrong kind.
+pub(super) fn misfit(it: Subject, given: &Given, kind: ValueKind) -> Finding {
+    let name = &given.member.key;
+    let node = &given.member.node;
+    let expected = match kind {
+        ValueKind::Strings => "a list of strings",
+        ValueKind::NamedStrings => "an object of names and strings",
+        ValueKind::Boolean => "`true` or `false`",
+        ValueKind::Number => "a number",
+        ValueKind::String => "a string",
+    };
+    let message = format!("`{name}` is {}, but {} needs {expected}", node.describe(), it.client.name);
+    let (advice, edits) = conversion(it, given).unwrap_or((format!("Write `{name}` as {expected}"), Vec::new()));
+    it.refused(&node.span, message).fix(advice).change(ConfigChange::of(edits))
 }
 
 /// A list or an object among a field's strings.
-fn nested(it: Subject, given: &Given) -> Option<Finding> {
-    let node = &given.member.node;
-    let holds_strings = matches!(given.meaning?, Field::Args | Field::CommandLine | Field::Env | Field::Headers);
-    let mut children = node.items().iter().chain(node.members().iter().map(|member| &member.node));
-    let child = children.find(|child| holds_strings && (child.is_list() || child.is_map()))?;
+pub(super) fn nested(it: Subject, given: &Given, child: &Node) -> Finding {
     let message = format!("`{}` holds {}, where only strings belong", given.member.key, child.describe());
-    Some(it.refused(&child.span, message).fix("Write that value as one string"))
+    it.refused(&child.span, message).fix("Write that value as one string")
 }
 
 /// The mechanical way from a value of the wrong kind to one of the right kind.
@@ -81,11 +73,7 @@ fn conversion(it: Subject, given: &Given) -> Option<(String, Vec<Edit>)> {
 
 /// Numbers and booleans among the arguments, variables or headers.
 pub(super) fn unquoted(it: Subject) -> Option<Finding> {
-    let is_unquoted = |setting: &&crate::config::Setting| {
-        let written = it.file.text.get(setting.span.clone()).unwrap_or_default();
-        written == setting.written && (written.parse::<serde_json::Number>().is_ok() || written.parse::<bool>().is_ok())
-    };
-    let settings: Vec<_> = it.entry.settings.iter().filter(is_unquoted).collect();
+    let settings = it.unquoted_values();
     let (first, labels) = (settings.first()?, list(settings.iter().map(|setting| it.label(setting))));
     let message = format!("{labels} must be in quotes");
     let finding = match it.dialect.unquoted_values {

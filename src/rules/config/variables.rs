@@ -3,7 +3,8 @@
 use super::{Subject, blame, quoted};
 use crate::{
     clients::{Field, Form, Scope},
-    config::{ConfigChange, Entry, Fate, Setting, Use},
+    config::{ConfigChange, Fate},
+    evidence::entry::Unfilled,
     rules::{Finding, Findings, Severity, View, advice},
 };
 
@@ -30,115 +31,41 @@ rules! {
     INPUT = "input-needed", Config, "Only the client has a value", "https://code.visualstudio.com/docs/agents/reference/mcp-configuration";
 }
 
-type Case<'a> = (&'a Setting, &'a Use);
-
 pub fn check(view: &View, found: &mut Findings) {
-    let Some(it) = Subject::of(view).filter(|_| !found.is_blocked()) else { return };
-    let (ignored, missing) = (cases(it, &[Fate::Ignored]), cases(it, &[Fate::Unset, Fate::Withheld]));
+    let Some(it) = Subject::of(view).filter(|it| !it.is_misread() && !it.has_line_for_program()) else { return };
+    let ignored = it.unexpanded();
+    let missing = it.unset();
     for (finding, cases) in [(not_expanded(it, &ignored), &ignored), (unset(it, &missing), &missing)] {
-        let is_suspect = !found.has_cause() && cases.iter().any(|(setting, _)| blame::could_explain(view, setting));
+        let is_suspect = !found.has_cause() && cases.iter().any(|case| blame::could_explain(view, case.setting));
         found.extend(finding.map(|finding| if is_suspect { blame::weigh(view, finding) } else { finding }));
     }
     found.extend(input(it).or_else(|| helper(it)).filter(|_| !found.has_cause()));
 }
 
-/// The placeholders that met one of `fates`, the surest fault first.
-fn cases<'a>(it: Subject<'a>, fates: &[Fate]) -> Vec<Case<'a>> {
-    let matters = |(setting, used): &Case| match is_kept(setting, used) {
-        _ if is_overridden(it.view, setting) => false,
-        _ if it.view.target.remote().is_some() && matches!(setting.field, Field::Env | Field::Args) => false,
-        true => used.placeholder.is_deliberate && !is_expanded_later(it.entry, setting, used),
-        false => true,
-    };
-    let mut cases: Vec<_> =
-        it.entry.uses().filter(|(_, used)| fates.contains(&used.fate)).take(100).filter(matters).collect();
-    cases.sort_by_key(|case| !is_surely_fatal(it, *case));
-    cases
-}
-
-fn text<'a>((setting, used): Case<'a>) -> &'a str {
-    setting.written.get(used.placeholder.span.clone()).unwrap_or_default()
-}
-
-fn is_kept(setting: &Setting, used: &Use) -> bool {
-    setting.value.contains(text((setting, used)))
-}
-
-/// Whether an option such as `--env` has replaced the setting.
-fn is_overridden(view: &View, setting: &Setting) -> bool {
-    let actual = match setting.field {
-        Field::Env if setting.name != "PATH" => {
-            view.target.launch().and_then(|it| it.env.get(&setting.name).map(String::as_str))
-        }
-        Field::Headers => view.target.remote().and_then(|remote| remote.header(&setting.name)),
-        Field::BearerVariable => view.target.remote().and_then(|remote| remote.header("Authorization")),
-        _ => None,
-    };
-    actual.is_some_and(|actual| actual != setting.value)
-}
-
-fn is_expanded_later(entry: &Entry, setting: &Setting, used: &Use) -> bool {
-    let is_bridged = || entry.settings.iter().any(|word| word.value.contains("mcp-remote"));
-    let is_for_bridge = used.placeholder.form == Form::Braced
-        && entry.settings_of(Field::Env).any(|it| it.name == used.placeholder.name);
-    let is_address = matches!(setting.field, Field::Url | Field::StreamableUrl | Field::Headers);
-    let is_shell_syntax = matches!(used.placeholder.form, Form::Braced | Form::Bare | Form::Percent | Form::Tilde);
-    match setting.field {
-        Field::Args => is_shell_syntax && is_for_a_shell(entry, setting) || is_for_bridge && is_bridged(),
-        _ => is_address && used.placeholder.form == Form::Tilde,
-    }
-}
-
-/// Whether an argument is a script, or is handed to a shell, which does its own dividing and expanding.
-pub(super) fn is_for_a_shell(entry: &Entry, arg: &Setting) -> bool {
-    let words = entry.settings_of(Field::Command).chain(entry.settings_of(Field::Args));
-    words.take_while(|word| word.path != arg.path).any(|word| {
-        let name = word.value.rsplit(['/', '\\']).next().unwrap_or_default().to_ascii_lowercase();
-        ["-c", "-lc", "-ic", "-lic", "-command", "--eval", "cmd", "ssh", "wsl"].contains(&name.trim_end_matches(".exe"))
-    })
-}
-
-/// Whether the server cannot work like this, so that there is no need to try.
-fn is_surely_fatal(it: Subject, (setting, used): Case) -> bool {
-    let is_credential = || blame::is_credential(&setting.name) && used.placeholder.form != Form::Tilde;
-    match setting.field {
-        Field::Command => !it.client.launcher.through_shell,
-        _ if !it.dialect.variables.confirmed => false,
-        Field::Url | Field::StreamableUrl | Field::Cwd | Field::BearerVariable => true,
-        Field::Env | Field::Headers => is_kept(setting, used) && is_credential(),
-        _ => false,
-    }
-}
-
-/// The finding for `cases`: a blocking error if the first is surely fatal, and otherwise `lesser`.
-fn report(it: Subject, finding: Finding, cases: &[Case], lesser: Severity) -> Option<Finding> {
+/// The finding for `cases`: an error if the first is surely fatal, and otherwise `lesser`.
+fn report(it: Subject, finding: Finding, cases: &[Unfilled], lesser: Severity) -> Option<Finding> {
     let first = *cases.first()?;
-    let finding = finding.at(it.at(&first.0.span)).evidence_lines(cases.iter().take(5).map(|&(setting, used)| {
+    let finding = finding.at(it.at(&first.setting.span)).evidence_lines(cases.iter().take(5).map(|case| {
+        let Unfilled { setting, used } = case;
         let label = it.label(setting);
         match used.placeholder.is_deliberate {
             _ if setting.names_a_variable() => format!("{label} names it, so nothing is passed on"),
             false => format!("{label} loses what follows a `$` in its value"),
-            true if is_kept(setting, used) => {
-                format!("{label} is passed on with `{}` in it, unchanged", text((setting, used)))
+            true if case.is_kept() => {
+                format!("{label} is passed on with `{}` in it, unchanged", case.text())
             }
-            true => format!("{label} gets nothing in place of `{}`", text((setting, used))),
+            true => format!("{label} gets nothing in place of `{}`", case.text()),
         }
     }));
-    // An address with a gap in it leaves nothing to contact, whatever is known of the client.
-    let is_unusable =
-        matches!(first.0.field, Field::Url | Field::StreamableUrl) && url::Url::parse(&first.0.value).is_err();
-    Some(if is_surely_fatal(it, first) || is_unusable {
-        finding.blocking()
-    } else {
-        Finding { severity: lesser, ..finding }
-    })
+    Some(if it.is_defeated_by(cases) { finding } else { Finding { severity: lesser, ..finding } })
 }
 
-fn unset(it: Subject, cases: &[Case]) -> Option<Finding> {
-    let &(setting, used) = cases.first()?;
+fn unset(it: Subject, cases: &[Unfilled]) -> Option<Finding> {
+    let Unfilled { setting, used } = cases.first()?;
     let client = it.client.name;
-    let alike = cases.iter().filter(|(_, other)| other.fate == used.fate && other.placeholder.is_deliberate);
-    let mut names: Vec<_> = alike.map(|(_, used)| used.placeholder.name.as_str()).collect();
+    let alike =
+        cases.iter().map(|case| case.used).filter(|other| other.fate == used.fate && other.placeholder.is_deliberate);
+    let mut names: Vec<_> = alike.map(|used| used.placeholder.name.as_str()).collect();
     names.dedup();
     let names = quoted(names);
     let finding = match used.fate {
@@ -156,31 +83,32 @@ fn unset(it: Subject, cases: &[Case]) -> Option<Finding> {
             .fix(format!("Set {names} in the shell that starts {client}, and restart it")),
     };
     // A list of variables to pass on may well name optional ones.
-    let is_optional = cases.iter().all(|(setting, _)| setting.field == Field::ForwardedEnv);
+    let is_optional = cases.iter().all(|case| case.setting.field == Field::ForwardedEnv);
     report(it, finding, cases, if is_optional { Severity::Note } else { Severity::Warning })
 }
 
-fn not_expanded(it: Subject, cases: &[Case]) -> Option<Finding> {
+fn not_expanded(it: Subject, cases: &[Unfilled]) -> Option<Finding> {
     let first = *cases.first()?;
     let verb = if it.dialect.variables.confirmed { "does not" } else { "is not known to" };
-    let message = format!("{} {verb} expand `{}` in {}", it.client.name, text(first), it.label(first.0));
+    let message = format!("{} {verb} expand `{}` in {}", it.client.name, first.text(), it.label(first.setting));
     let (advice, edits) = super::spelling::respell(it, cases);
-    let advice = advice.unwrap_or_else(|| match first.0.field {
+    let advice = advice.unwrap_or_else(|| match first.setting.field {
         Field::Env if it.dialect.variables.forms.is_empty() && it.dialect.name_of(Field::ForwardedEnv).is_some() => {
-            format!("Remove it, and {}", advice::pass_on(it.client, &first.0.name))
+            format!("Remove it, and {}", advice::pass_on(it.client, &first.setting.name))
         }
         _ => without_placeholder(it, first),
     });
     // Many servers expand a `~` themselves.
-    let is_only_tilde = cases.iter().all(|(_, used)| used.placeholder.form == Form::Tilde);
+    let is_only_tilde = cases.iter().all(|case| case.used.placeholder.form == Form::Tilde);
     let finding = NOT_EXPANDED.error(message).fix(advice).change(ConfigChange::of(edits));
     report(it, finding, cases, if is_only_tilde { Severity::Note } else { Severity::Warning })
 }
 
 /// What to write for a placeholder that has no mechanical translation. Its value may well be a credential.
-fn without_placeholder(it: Subject, (setting, used): Case) -> String {
+fn without_placeholder(it: Subject, case: Unfilled) -> String {
+    let Unfilled { setting, used } = case;
     let (origin, placeholder) = (&it.file.origin, &used.placeholder);
-    let old = text((setting, used));
+    let old = case.text();
     let variable = match placeholder.form {
         Form::Editor | Form::Tilde => return format!("Write the full path in place of `{old}`"),
         _ if setting.field == Field::Env && old == setting.written => setting.name.clone(),
@@ -200,21 +128,18 @@ fn without_placeholder(it: Subject, (setting, used): Case) -> String {
 }
 
 fn input(it: Subject) -> Option<Finding> {
-    let cases = cases(it, &[Fate::Unknown]);
-    let (setting, _) = cases.first()?;
-    let message = format!("only {} has the value of {}", it.client.name, quoted(cases.iter().map(|case| text(*case))));
-    let is_essential = cases.iter().any(|(it, _)| matches!(it.field, Field::Command | Field::Cwd | Field::Url));
+    let cases = it.known_to_client_only();
+    let setting = cases.first()?.setting;
+    let message = format!("only {} has the value of {}", it.client.name, quoted(cases.iter().map(|case| case.text())));
+    let is_essential = cases.iter().any(|case| case.is_essential());
     let finding = match blame::symptom(it.view)
-        .filter(|_| cases.iter().any(|case| blame::could_explain(it.view, case.0)))
+        .filter(|_| cases.iter().any(|case| blame::could_explain(it.view, case.setting)))
         .or(is_essential.then(|| vec!["nothing can be tried without it".into()]))
     {
-        Some(evidence) => Finding {
-            blocks: is_essential || it.view.target.remote().is_some(),
-            ..INPUT.stop(message).evidence_lines(evidence)
-        },
+        Some(evidence) => INPUT.stop(message).evidence_lines(evidence),
         None => return Some(INPUT.note(format!("{message}, so the check goes without it")).at(it.at(&setting.span))),
     };
-    let flags = cases.iter().flat_map(|(_, used)| {
+    let flags = cases.iter().flat_map(|Unfilled { used, .. }| {
         let id = used.placeholder.name.strip_prefix("input:").unwrap_or(&used.placeholder.name);
         ["--input".to_owned(), format!("{id}={}", advice::variable_for(id))]
     });

@@ -33,7 +33,7 @@ rules! {
 }
 
 pub fn check(view: &View, found: &mut Findings) {
-    let Some(it) = Subject::of(view).filter(|it| !found.is_blocked() && !it.client.launcher.through_shell) else {
+    let Some(it) = Subject::of(view).filter(|it| !it.is_misread() && !it.client.launcher.through_shell) else {
         return;
     };
     found.extend(shell_line(it));
@@ -56,7 +56,7 @@ fn shell_line(it: Subject) -> Option<Finding> {
         _ => format!("{label} holds a whole command line, where only the program belongs"),
     };
     let evidence = format!("{} uses no shell, so it looks for one program with that whole name", it.client.name);
-    let finding = HAS_ARGUMENTS.error(message).at(it.at(&command.span)).evidence(evidence).blocking();
+    let finding = HAS_ARGUMENTS.error(message).at(it.at(&command.span)).evidence(evidence);
 
     let (assignments, line) = match (division.reading, it.view.target.host.platform) {
         (Reading::Unsure(doubt), _) => {
@@ -103,7 +103,7 @@ fn joined_arguments(it: Subject) -> Option<Finding> {
             || words.iter().any(|word| word.starts_with('-'))
             || words.first().is_some_and(is_plain_word);
         let is_divisible = words != [arg.written.as_str()];
-        (is_line && is_divisible && !super::variables::is_for_a_shell(it.entry, arg)).then_some(words)
+        (is_line && is_divisible && !it.is_for_a_shell(arg)).then_some(words)
     };
     let first = it.entry.settings_of(Field::Args).find(|arg| divided(arg).is_some())?;
     let args = it.entry.settings_of(Field::Args).flat_map(|arg| divided(arg).unwrap_or(vec![arg.written.clone()]));

@@ -14,7 +14,7 @@ use crate::{
         conform::Probe,
         oauth::{Chain, Challenge, Document, Fetch, Outcome, Refusal, Unusable, address::canonical},
     },
-    rules::auth::covers,
+    policy::login::covers,
     target::is_loopback,
 };
 

@@ -59,7 +59,6 @@ mod utilities;
 files![json_rpc, lifecycle, modern, utilities, lists, tools, features, http, headers, sessions, authorization];
 
 pub use check::{Check, Level, Outcome};
-pub use summary::needs_approval;
 
 use self::case::Case;
 use super::{Group, View};

@@ -3,8 +3,8 @@
 use super::{Judged, Outcome, judge};
 use crate::{
     base::{Layer, wording},
-    policy::{Mode, Situation},
-    rules::{Finding, Findings, Severity, View, baseline, launch::bridged_urls, privacy},
+    policy::{self, Mode, probes},
+    rules::{Finding, Findings, Severity, View, baseline, privacy},
 };
 
 rules! {
@@ -31,7 +31,7 @@ rules! {
 pub fn check(view: &View, found: &mut Findings) {
     if view.options.mode != Mode::Conform {
         return;
-    } else if needs_approval(view) {
+    } else if probes::need_approval(view) {
         return found.push(not_approved());
     }
     let results = judge(view);
@@ -40,15 +40,9 @@ pub fn check(view: &View, found: &mut Findings) {
     }
     found.list.retain(|finding| finding.is_cause() || is_not_about_the_protocol(finding));
     for of_check in results.chunk_by(|one, next| one.check.rule == next.check.rule) {
-        report(of_check, found);
+        report(view, of_check, found);
     }
     found.extend(taken_down(view).or_else(|| untested(&results).filter(|_| !view.conform.records.is_empty())));
-}
-
-/// Whether the probes would reach an HTTP server, directly or through a bridge, and nobody has agreed to that.
-pub fn needs_approval(situation: &Situation) -> bool {
-    let is_bridged = || situation.target.launch().is_some_and(|launch| !bridged_urls(launch).is_empty());
-    !situation.options.allow.risky_probes && (situation.target.remote().is_some() || is_bridged())
 }
 
 fn not_approved() -> Finding {
@@ -66,7 +60,7 @@ fn is_not_about_the_protocol(finding: &Finding) -> bool {
 }
 
 /// One finding for all the revisions in which a check is not met.
-fn report(results: &[Judged], found: &mut Findings) {
+fn report(view: &View, results: &[Judged], found: &mut Findings) {
     let Some(worst) = results.iter().rev().min_by_key(|result| result.outcome) else { return };
     let (check, level) = (worst.check, worst.check.level_in(worst.revision).name());
     let severity = match worst.outcome {
@@ -86,8 +80,9 @@ fn report(results: &[Judged], found: &mut Findings) {
     finding = finding.fix(check.fix.trim().trim_end_matches('.'));
     // One fault gives one finding. That of the ordinary check has the more specific fix.
     for earlier in found.list.extract_if(.., |earlier| check.replaces.contains(&earlier.rule.code)).take(1) {
-        let severity = if earlier.blocks { earlier.severity } else { severity };
-        finding = Finding { severity, fix: earlier.fix.or(finding.fix), blocks: earlier.blocks, ..finding };
+        let has_ended_check = earlier.is_cause() && policy::halt(view).is_some();
+        let severity = if has_ended_check { earlier.severity } else { severity };
+        finding = Finding { severity, fix: earlier.fix.or(finding.fix), ..finding };
     }
     found.push(finding);
 }

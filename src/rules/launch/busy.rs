@@ -7,8 +7,8 @@ use super::{
     telling_lines,
 };
 use crate::{
-    evidence::{Event, Exchange, HolderKind, Run, Wait, WantedLock, launch::LiveCopy},
-    mcp,
+    evidence::{Run, launch::LiveCopy},
+    policy::live_copy,
     rules::{Finding, View},
 };
 
@@ -28,8 +28,7 @@ pub fn sharpen(view: &View, failure: &Failure, finding: Finding) -> Finding {
 
 /// A server that does not die over a lock, but waits for it and so never answers.
 pub fn waits_for_lock(view: &View) -> Option<Finding> {
-    let mut exchanges = view.exchanges().filter(|exchange| exchange.method() != mcp::TOOLS_CALL);
-    let (run, lock) = exchanges.find_map(|exchange| Some((exchange.run, lock_in_the_way(exchange)?)))?;
+    let (run, lock) = live_copy::awaited_lock(view)?;
     let (path, holder) = (lock.path.display(), &lock.holder);
     let seen = if lock.is_queued { "it was waiting for the lock on" } else { "it did not answer, and had open" };
     let finding = PORT_IN_USE
@@ -37,28 +36,10 @@ pub fn waits_for_lock(view: &View) -> Option<Finding> {
         .evidence(format!("{seen} {path}, which process {} (`{}`) has locked", holder.pid, holder.name))
         .evidence_lines(telling_lines(run))
         .fix(format!("Stop process {}, or give the server a file of its own", holder.pid));
-    match &holder.kind {
-        HolderKind::Copy { owner } => {
-            Some(blame(&LiveCopy { pid: holder.pid, owner: owner.clone() }, finding).blocking())
-        }
-        _ if lock.is_queued => Some(finding.blocking()),
-        // Having a file open that some other program has locked is too little to go on.
-        _ => None,
-    }
-}
-
-fn lock_in_the_way<'a>(exchange: &Exchange<'a>) -> Option<&'a WantedLock> {
-    let mut last_seen = None;
-    for event in exchange.iter() {
-        match (event, last_seen) {
-            (Event::Observed(state), _) => last_seen = Some(state),
-            (Event::GaveUp(wait), Some(state)) if *wait == Wait::Full || state.is_deadlocked() => {
-                return state.wanted_lock.as_ref();
-            }
-            _ => {}
-        }
-    }
-    None
+    Some(match live_copy::holder_of(lock) {
+        Some(copy) => blame(&copy, finding),
+        None => finding,
+    })
 }
 
 /// Adds what a running copy means for a server that did not answer, where no lock could be seen.

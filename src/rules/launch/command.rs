@@ -49,7 +49,7 @@ rules! {
 pub fn check(view: &View, found: &mut Findings) {
     if let (Some(launch), Some(Err(obstacle)), false) = (view.target.launch(), &view.launch.program, found.has_cause())
     {
-        found.push(explain(view, launch, obstacle).blocking());
+        found.push(explain(view, launch, obstacle));
     }
 }
 

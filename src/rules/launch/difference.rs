@@ -10,18 +10,15 @@ use super::{
     signatures::Topic,
 };
 use crate::{
-    base::{Layer, Platform, variable, wording::list},
+    base::{Layer, Platform, wording::list},
     clients::Field,
-    policy::Mode,
-    redact::is_harmless,
+    policy::{Mode, share},
     rules::{Attempt, Finding, Findings, View, advice::pass_on},
     target::{Change, Command, Launch},
 };
 
 /// A shell sets these for itself, or they describe the folder that it is in.
 const SHELL_STATE: [&str; 4] = ["_", "PWD", "OLDPWD", "SHLVL"];
-/// These hold no secret, but lead to one.
-const KEY_AGENTS: [&str; 2] = ["SSH_AUTH_SOCK", "GPG_AGENT_INFO"];
 
 /// The one difference that explains the failure, or else `finding` as it is.
 pub fn explain(view: &View, failure: &Failure, finding: Finding, found: &mut Findings) -> Finding {
@@ -68,11 +65,6 @@ pub fn passing_on(view: &View, names: &[&str]) -> String {
     }
 }
 
-pub fn is_withheld_secret(view: &View, name: &str) -> bool {
-    let value = variable(&view.target.host.env, name, view.target.host.platform).map_or("", |(_, value)| value);
-    !view.options.allow.share_env && (!is_harmless(name, value) || KEY_AGENTS.contains(&name))
-}
-
 struct Experiments<'a> {
     view: &'a View<'a>,
     launch: &'a Launch,
@@ -103,7 +95,7 @@ impl<'a> Experiments<'a> {
     /// The variables to try, and how many at the front are likely.
     fn candidates(&self, failure: &Failure) -> (Vec<&'a str>, usize) {
         let is_likely = |name: &&str| name.eq_ignore_ascii_case("PATH") || self.is_mentioned(failure, name);
-        let allowed = self.differing().filter(|name| !is_withheld_secret(self.view, name));
+        let allowed = self.differing().filter(|name| !share::withholds_variable(self.view, name));
         let (likely, rest): (Vec<_>, Vec<_>) = allowed.partition(is_likely);
         ([likely.as_slice(), &rest].concat(), likely.len())
     }
@@ -170,7 +162,8 @@ impl<'a> Experiments<'a> {
 
     /// A failure with no explanation may be down to a secret, which no experiment was allowed to pass on.
     fn mention_secrets(&self, failure: &Failure, finding: Finding) -> Finding {
-        let mut secrets: Vec<&str> = self.differing().filter(|name| is_withheld_secret(self.view, name)).collect();
+        let mut secrets: Vec<&str> =
+            self.differing().filter(|name| share::withholds_variable(self.view, name)).collect();
         if secrets.is_empty() || failure.recognised.is_some() {
             return finding;
         }

@@ -4,7 +4,7 @@ use super::remedy::Remedy;
 use crate::{
     base::wording::list,
     rules::{Finding, Findings, View},
-    target::{Container, Launch},
+    target::{Container, Launch, StreamFault},
 };
 
 const DOCKER_RUN: &str = "https://docs.docker.com/reference/cli/docker/container/run/";
@@ -51,15 +51,17 @@ pub fn pass_in(launch: &Launch, container: &Container, names: &[&str]) -> Remedy
     Remedy::new(format!("Add `{}` before the image's name", options.join(" ")), change)
 }
 
-/// This blocks the launch, since a detached container would be left running.
 fn streams(launch: &Launch, container: &Container) -> Option<Finding> {
     let unwanted = [('t', "--tty"), ('d', "--detach")].map(|(short, long)| container.switch(short, long));
     let has_stdin = container.switch('i', "--interactive").is_some();
-    let (message, fix) = match unwanted {
-        [_, Some(_)] => ("`-d` detaches the container from the client", "Use `-i`, with neither `-d` nor `-t`"),
-        [Some(_), _] => ("`-t` asks for a terminal, and a client gives the container a pipe", "Use `-i` without `-t`"),
-        _ if has_stdin => return None,
-        _ => (
+    let (message, fix) = match container.stream_fault()? {
+        StreamFault::Detached => {
+            ("`-d` detaches the container from the client", "Use `-i`, with neither `-d` nor `-t`")
+        }
+        StreamFault::Terminal => {
+            ("`-t` asks for a terminal, and a client gives the container a pipe", "Use `-i` without `-t`")
+        }
+        StreamFault::NoStdin => (
             "without `-i` the container's stdin is closed, so the server gets no request",
             "Add `-i` before the image's name",
         ),
@@ -75,7 +77,7 @@ fn streams(launch: &Launch, container: &Container) -> Option<Finding> {
         "the options before the image are: {}",
         if switches.is_empty() { "none".to_owned() } else { switches.join(" ") }
     );
-    Some(DOCKER_STDIN.error(message).evidence(evidence).fix(fix).change(command.change(launch, edits)).blocking())
+    Some(DOCKER_STDIN.error(message).evidence(evidence).fix(fix).change(command.change(launch, edits)))
 }
 
 /// What is left of an option such as `-itd` without its `t` and `d`.

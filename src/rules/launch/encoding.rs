@@ -7,6 +7,7 @@ use crate::{
     base::Layer,
     clients::{Field, Form},
     config::{ConfigFile, Fate, Setting, Use},
+    policy::{dead_end, entry},
     rules::{Finding, Findings, Severity, View},
     target::Change,
 };
@@ -20,7 +21,10 @@ rules! {
 }
 
 pub fn check(view: &View, found: &mut Findings) {
-    let Some(facts) = view.config.as_ref().filter(|_| !found.is_blocked()) else { return };
+    if dead_end::is_entry_unusable(view) || entry::unapproved(view).is_some() {
+        return;
+    }
+    let Some(facts) = &view.config else { return };
     let Some(entry) = facts.live_entry() else { return };
     let mut altered: Vec<_> = entry.uses().filter(|(_, used)| is_altered(used, &facts.file, view)).collect();
     altered.sort_by_key(|(setting, _)| !is_in_command(setting));
@@ -38,9 +42,7 @@ pub fn check(view: &View, found: &mut Findings) {
         .at(facts.file.location(&setting.span))
         .fix(fix);
     let is_to_blame = !found.has_cause() && has_failed(view, setting);
-    // It stands in for the finding that would have said that there is nothing to start.
-    let blocks = matches!(view.launch.program, Some(Err(_)));
-    found.push(if is_to_blame { Finding { severity: Severity::Error, blocks, ..finding } } else { finding });
+    found.push(if is_to_blame { Finding { severity: Severity::Error, ..finding } } else { finding });
 }
 
 /// Keeps a fix from naming, trying or writing a path that has lost bytes on its way into text.

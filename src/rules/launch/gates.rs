@@ -1,16 +1,11 @@
-//! What a command may not do without permission: download an unpinned package, or bridge to another host.
-
-use url::Url;
+//! The downloads that were held back or allowed, and a bridge to another host, in words.
 
 use super::{failure::Failure, signatures::Topic};
 use crate::{
     base::wording::list,
-    policy::{Mode, Permissions},
+    policy::{Mode, host, install},
     rules::{Finding, Findings, View, web},
-    target::{
-        Command, Launch, Target, may_contact,
-        runners::{Download, Leak, Origin, Package},
-    },
+    target::runners::{Download, Leak, Origin, Package},
 };
 
 rules! {
@@ -25,48 +20,15 @@ rules! {
         "https://docs.npmjs.com/cli/commands/npx";
 }
 
-/// A permission that checking a target will need.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Gate {
-    /// To download these packages, if they are not cached.
-    Install(Vec<String>),
-    Host(String),
-}
-
-/// The gates of a command that can be seen from its words alone, and that `allow` has not lifted.
-pub fn foreseen_gates(target: &Target, allow: &Permissions) -> Vec<Gate> {
-    let Some(launch) = target.launch() else { return Vec::new() };
-    let downloads = if allow.install { Vec::new() } else { Download::all(launch) };
-    let specs: Vec<String> = downloads.iter().filter(|download| download.is_sure_to_run()).flat_map(wanted).collect();
-    let forbidden = bridged_urls(launch).into_iter().filter(|url| !may_contact(url, &allow.hosts));
-    let hosts = forbidden.filter_map(|url| Some(Gate::Host(url.host_str()?.to_owned())));
-    (!specs.is_empty()).then_some(Gate::Install(specs)).into_iter().chain(hosts).collect()
-}
-
-/// What a runner needs consent for, as the question names it.
-fn wanted(download: &Download) -> Vec<String> {
-    let specs: Vec<String> = download.unpinned().map(|package| package.spec.clone()).collect();
-    if specs.is_empty() && download.needs_consent() {
-        return vec![format!("what {} is told to run", download.runner)];
-    }
-    specs
-}
-
-/// The URLs that a bridge such as `mcp-remote` in the command is given to contact.
-pub fn bridged_urls(launch: &Launch) -> Vec<Url> {
-    Command::all(launch).iter().flat_map(Command::bridged_urls).collect()
-}
-
 pub fn check(view: &View, found: &mut Findings) {
-    let Some(launch) = view.target.launch().filter(|_| view.options.mode != Mode::Analyze) else {
+    if view.target.launch().is_none() || view.options.mode == Mode::Analyze {
         return;
-    };
-    let mut urls = bridged_urls(launch).into_iter().chain(view.launch.wrapped.iter().flat_map(Command::bridged_urls));
-    found.extend(urls.find(|url| !may_contact(url, &view.options.allow.hosts)).as_ref().map(web::not_allowed));
-    if let Some(stop) = view.held_downloads().find_map(cannot_be_held) {
+    }
+    found.extend(host::forbidden(view).first().map(web::not_allowed));
+    if let Some((download, leak)) = install::unstoppable(view) {
         // A runner that is not there downloads nothing, and that is the fault to name.
         if !matches!(view.launch.program, Some(Err(_))) {
-            found.push(stop);
+            found.push(cannot_be_held(download, leak));
         }
     } else if view.heard() {
         let mut floating = view.launch.downloads.iter().filter(|download| download.follows_newest());
@@ -81,14 +43,15 @@ pub fn not_cached(view: &View, failure: &Failure) -> Option<Finding> {
     let is_named = |download: &Download| {
         download.unpinned().any(|package| failure.output.all().any(|line| line.text.contains(&package.name)))
     };
-    let download = view.held_downloads().min_by_key(|download| (!is_named(download), !download.follows_newest()))?;
+    let download = install::held(&view.launch.downloads, &view.options.allow)
+        .min_by_key(|download| (!is_named(download), !download.follows_newest()))?;
     let finding = stop(download).evidence("it was kept offline, and found no copy that it could use");
     Some(finding.evidence_lines(recognised.evidence()))
 }
 
-fn cannot_be_held(download: &Download) -> Option<Finding> {
+fn cannot_be_held(download: &Download, leak: Leak) -> Finding {
     let runner = download.runner;
-    let reason = match download.restraint().err()? {
+    let reason = match leak {
         Leak::NoOfflineMode => format!("`{runner}` cannot be kept offline"),
         Leak::Uncovered(spec) => format!("`{runner}` fetches `{spec}` even when it is told to stay offline"),
         Leak::Overridden(option) => format!("the command's own use of `{option}` would undo the offline mode"),
@@ -96,7 +59,7 @@ fn cannot_be_held(download: &Download) -> Option<Finding> {
         Leak::VariablesOutOfReach => format!("the variables that keep `{runner}` offline may not reach it"),
         Leak::TooManyRunners => "the command has too many runners to read".to_owned(),
     };
-    Some(stop(download).evidence(format!("it was not started: {reason}")))
+    stop(download).evidence(format!("it was not started: {reason}"))
 }
 
 fn stop(download: &Download) -> Finding {
@@ -123,24 +86,26 @@ fn unknown_option(download: &Download) -> Option<String> {
 
 /// Which version worked, and how to keep it. The fix carries no change, since trying it would be a download.
 fn ran(view: &View, download: &Download) -> Option<Finding> {
-    let floating = || download.unpinned().filter(|package| !package.is_installed && package.origin != Origin::Unread);
-    floating().next()?;
+    let floating = install::floating(download);
+    if floating.is_empty() {
+        return None;
+    }
     let version = |package: &Package| {
         let chosen = &view.launch.setup.as_ref()?.packages;
         chosen.iter().find(|chosen| chosen.name == package.name).map(|chosen| chosen.version.as_str())
     };
-    let names = list(floating().map(|package| format!("`{}`", package.name)));
+    let names = list(floating.iter().map(|package| format!("`{}`", package.name)));
     let message = format!("the version of {names} is not pinned, so the client may run another one");
     let (finding, source) = if view.options.allow.install {
         (UNPINNED_INSTALL.note(message), "with downloads allowed")
     } else {
         (UNPINNED_INSTALL.warning(message), "from the cache, offline")
     };
-    let checked = floating().map(|package| match version(package) {
+    let checked = floating.iter().map(|package| match version(package) {
         Some(version) => format!("checked {} {version}, {source}", package.name),
         None => format!("checked {}, {source}", package.name),
     });
-    let pins = floating().filter_map(|package| pin(download, package, version(package).unwrap_or("VERSION")));
+    let pins = floating.iter().filter_map(|package| pin(download, package, version(package).unwrap_or("VERSION")));
     Some(finding.evidence_lines(checked).fix(format!("Pin it: {}", list(pins))))
 }
 

@@ -17,8 +17,9 @@ mod signatures;
 mod variables;
 
 pub use busy::{live_copy_beside, mentions_contention};
+pub use crash::{ALREADY_RUNNING, PORT_IN_USE};
 pub(super) use encoding::withdraw_mangled_fix;
-pub use gates::{Gate, UNPINNED_INSTALL, bridged_urls, foreseen_gates};
+pub use gates::UNPINNED_INSTALL;
 pub use signatures::{Recognised, Topic, recognise};
 
 use super::{Group, View};

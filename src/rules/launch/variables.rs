@@ -2,7 +2,7 @@
 
 use super::{
     crash::{ENV_MISSING, ENV_NOT_INHERITED},
-    difference::{is_withheld_secret, passing_on},
+    difference::passing_on,
     docker,
     output::Line,
     remedy::{Remedy, mend},
@@ -14,7 +14,9 @@ use crate::{
         wording::{closest, list},
     },
     clients::Field,
-    rules::{Finding, View, advice, config::is_credential},
+    evidence::entry::is_credential,
+    policy::share,
+    rules::{Finding, View, advice},
     target::{Change, Container, Launch},
 };
 
@@ -106,7 +108,7 @@ pub fn sharpen(view: &View, launch: &Launch, recognised: &Recognised) -> Option<
 
 fn not_inherited(view: &View, finding: Finding, names: &[&str]) -> Finding {
     let summary = passing_on(view, names);
-    if names.iter().any(|name| is_withheld_secret(view, name)) {
+    if names.iter().any(|name| share::withholds_variable(view, name)) {
         return finding.evidence("it holds a secret, so the fix was not tried").fix(summary).lifted_by(["--share-env"]);
     }
     let change = Change::InheritEnv(names.iter().map(|name| (*name).to_owned()).collect());

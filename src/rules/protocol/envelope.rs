@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::{
     evidence::{Carrier, Exchange},
-    mcp::{self, Era, Message},
+    mcp::{Era, Message},
     rules::{Finding, Findings, Severity, View},
 };
 
@@ -42,7 +42,7 @@ rules! {
 }
 
 pub fn check(view: &View, found: &mut Findings) {
-    let judged = || view.exchanges().filter(|exchange| !is_refusal_by_another_layer(exchange));
+    let judged = || view.exchanges().filter(|exchange| !exchange.is_refused_outside_json_rpc());
     let broken = judged().find_map(invalid).or_else(|| judged().find_map(wrong_id));
     found.extend(reply_to_notification(view).or(broken));
     found.extend(id_zero(view).filter(|_| !found.has(&ID_MISMATCH)));
@@ -50,13 +50,6 @@ pub fn check(view: &View, found: &mut Findings) {
     if !found.has_cause() {
         found.extend(unexpected(view));
     }
-}
-
-/// HTTP errors, and the refusal of an opening from the other era, come in every shape, and clients know it.
-fn is_refusal_by_another_layer(exchange: &Exchange) -> bool {
-    let is_opening = matches!(exchange.method(), mcp::DISCOVER | mcp::INITIALIZE);
-    exchange.status().is_some_and(|status| status >= 400)
-        || is_opening && exchange.reply.is_some_and(|reply| reply.error().is_some())
 }
 
 pub fn invalid(exchange: &Exchange) -> Option<Finding> {
@@ -83,16 +76,15 @@ pub fn invalid(exchange: &Exchange) -> Option<Finding> {
 }
 
 pub fn wrong_id(exchange: &Exchange) -> Option<Finding> {
-    let (sent, returned) = (exchange.request.id()?, exchange.reply?.id());
-    let is_same = |id: &Value| id == sent || id.as_f64().is_some_and(|number| sent.as_f64() == Some(number));
-    if returned.is_some_and(is_same) || sent == 0 {
+    if !exchange.has_wrong_id() {
         return None;
     }
-    let returned = returned.map_or("no id".to_owned(), |id| format!("id {id}"));
+    let sent = exchange.request.id()?;
+    let returned = exchange.reply?.id().map_or("no id".to_owned(), |id| format!("id {id}"));
     let finding = ID_MISMATCH
         .error("a response does not carry its request's id, so the client cannot pair them")
         .evidence(format!("{} was sent with id {sent}, and its reply has {returned}", exchange.method()));
-    Some(finding.fix("Copy the request's `id` into the response unchanged, keeping its JSON type").blocking())
+    Some(finding.fix("Copy the request's `id` into the response unchanged, keeping its JSON type"))
 }
 
 fn reply_to_notification(view: &View) -> Option<Finding> {

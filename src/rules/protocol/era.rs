@@ -6,7 +6,7 @@ use crate::{
     clients::{PROFILES, Profile},
     evidence::{Answer, Source},
     mcp::{Era, Message, Revision},
-    policy::Mode,
+    policy::{self, Gate, Halt, Mode},
     rules::{Finding, Findings, Severity, View, launch::telling_lines},
 };
 
@@ -43,7 +43,7 @@ pub fn check(view: &View, found: &mut Findings) {
         if !has_cause && view.openings.iter().any(|opening| opening.exchange.run.source != Source::Log) {
             found.push(unsupported(view).or_else(|| refused_version(view)).unwrap_or_else(|| unknown(view)));
         }
-    } else if !found.is_blocked() {
+    } else if policy::halt(view).is_none_or(|halt| halt == Halt::Gate(Gate::UnstableTools)) {
         let mismatch = view.options.protocols.iter().find_map(|wanted| required(view, *wanted));
         let mismatch = mismatch.or_else(|| required_era(view));
         found.extend(mismatch.or_else(|| for_client(view, view.target.client?)).or_else(|| modern_only(view)));

@@ -7,7 +7,8 @@ use crate::{
     base::wording::{closest, count, list},
     evidence::Source,
     mcp::Tool,
-    rules::{Finding, Findings, View, call},
+    policy::write::may_suggest,
+    rules::{Finding, Findings, View},
 };
 
 rules! {
@@ -101,7 +102,7 @@ fn missing(view: &View, tools: &[&Tool], absence: &str) -> Option<Finding> {
         nearest.push(meant);
         // Following the advice for `--expect-tool` calls nothing.
         let is_to_call = view.options.call.as_ref().is_some_and(|call| call.tool == *name);
-        if !is_to_call || view.tool(meant).is_some_and(call::may_suggest) {
+        if !is_to_call || view.tool(meant).is_some_and(may_suggest) {
             swaps.push(format!("`{meant}` instead of `{name}`"));
         }
     }

@@ -11,7 +11,7 @@ mod stability;
 mod table;
 
 pub use hazard::{client_of, describe_limit};
-pub use stability::differ;
+
 pub use table::{Portability, PortabilityCell, PortabilityRow, portability};
 
 pub use crate::clients::tool_limits::Effect;

@@ -1,8 +1,8 @@
 //! Messages that are there, but not as one line of UTF-8 on stdout.
 
-use super::{is_python, stdio_runs};
+use super::is_python;
 use crate::{
-    evidence::{Event, Exchange, Flaw, Malformed},
+    evidence::{Flaw, Malformed},
     mcp,
     rules::{Finding, Findings, View, protocol::INVALID_JSONRPC},
     target::Change,
@@ -55,47 +55,34 @@ pub fn check(view: &View, found: &mut Findings) {
     found.extend(rules.into_iter().find_map(|rule| rule(view)));
 }
 
-fn first<'a>(view: &View<'a>, flaw: Flaw) -> Option<&'a Malformed> {
-    stdio_runs(view).flat_map(|talk| talk.run.malformed()).find(|malformed| malformed.flaw == flaw)
-}
-
-fn unanswered<'v, 'a>(view: &'v View<'a>) -> impl Iterator<Item = &'v Exchange<'a>> {
-    let exchanges = stdio_runs(view).flat_map(|talk| &talk.exchanges);
-    exchanges.filter(|exchange| exchange.request.is_request() && exchange.reply.is_none())
-}
-
 fn quote(malformed: &Malformed) -> String {
     format!("stdout, line {}: {}", malformed.line, malformed.text.split_whitespace().collect::<Vec<_>>().join(" "))
 }
 
 fn length_header(view: &View) -> Option<Finding> {
-    let evidence = match (view.answers_framed(), first(view, Flaw::LengthHeader)) {
+    let evidence = match (view.answers_framed(), view.length_header()) {
         (true, _) => vec![
             "a request sent as one line got no answer".to_owned(),
             "a fresh process answered the same request behind a `Content-Length` header".to_owned(),
         ],
-        (false, header) => vec![quote(header.filter(|_| view.heard())?)],
+        (false, header) => vec![quote(header?)],
     };
     let finding =
         CONTENT_LENGTH_FRAMING.error("the server frames messages with Content-Length headers, which MCP does not use");
     let fix = "Read stdin line by line, and write each message as one line of JSON with no header";
-    Some(finding.evidence_lines(evidence).fix(fix).blocking())
+    Some(finding.evidence_lines(evidence).fix(fix))
 }
 
 fn reply_on_stderr(view: &View) -> Option<Finding> {
-    let exchange = view.exchanges().filter(|exchange| exchange.reply.is_none()).find(|exchange| {
-        let is_its =
-            |event: &Event| matches!(event, Event::ReplyOnStderr(reply) if reply.id_key() == exchange.request.id_key());
-        exchange.request.is_request() && exchange.iter().any(is_its)
-    })?;
+    let exchange = view.answered_on_stderr()?;
     let finding = REPLY_ON_STDERR
         .error("the server writes its replies to stderr, where clients only look for logs")
         .evidence(format!("the reply to {} appeared on stderr, and never on stdout", exchange.method()));
-    Some(finding.fix("Write JSON-RPC messages to stdout, and only logs to stderr").blocking())
+    Some(finding.fix("Write JSON-RPC messages to stdout, and only logs to stderr"))
 }
 
 fn encoding(view: &View) -> Option<Finding> {
-    if let Some(mark) = first(view, Flaw::ByteOrderMark) {
+    if let Some(mark) = view.output_with(Flaw::ByteOrderMark).next() {
         let finding =
             NOT_UTF8.error("stdout starts with a byte order mark, which makes the first message invalid JSON");
         let fix =
@@ -104,7 +91,7 @@ fn encoding(view: &View) -> Option<Finding> {
             finding.evidence(format!("stdout, line {}: it begins with the bytes EF BB BF", mark.line)).fix(fix),
         );
     }
-    let garbled = first(view, Flaw::NotUtf8)?;
+    let garbled = view.output_with(Flaw::NotUtf8).next()?;
     let finding = NOT_UTF8
         .error("the server's output is not UTF-8, as with a Windows code page")
         .evidence(format!("stdout, line {}: a message holds bytes that are not UTF-8", garbled.line));
@@ -113,15 +100,11 @@ fn encoding(view: &View) -> Option<Finding> {
 
 /// Python refuses to write a character that its code page lacks, so the reply never comes.
 fn unencodable(view: &View) -> Option<Finding> {
-    let (exchange, error) = unanswered(view).filter(|_| view.heard()).find_map(|exchange| {
-        let stderr = exchange.run.stderr.text();
-        Some((exchange, stderr.lines().rfind(|line| line.contains("codec can't encode"))?.to_owned()))
-    })?;
+    let (exchange, error) = view.unencodable_reply()?;
     let finding = NOT_UTF8
         .error(format!("the server cannot write its reply to {}, since its output is not UTF-8", exchange.method()))
         .evidence(exchange.describe())
-        .evidence(format!("stderr: {error}"))
-        .blocking();
+        .evidence(format!("stderr: {error}"));
     // A trial makes no call, so it could prove nothing about one.
     Some(if exchange.method() == mcp::TOOLS_CALL { finding.fix(UTF8_MODE) } else { with_utf8_mode(view, finding) })
 }
@@ -136,7 +119,7 @@ fn with_utf8_mode(view: &View, finding: Finding) -> Finding {
 }
 
 fn multiline(view: &View) -> Option<Finding> {
-    let spread = first(view, Flaw::Multiline)?;
+    let spread = view.output_with(Flaw::Multiline).next()?;
     let lines = spread.text.lines().count().max(2);
     let finding = MULTILINE_JSON
         .error("a message is spread over several lines, and clients read one line as one message")
@@ -152,10 +135,7 @@ fn multiline(view: &View) -> Option<Finding> {
 }
 
 fn invalid_json(view: &View) -> Option<Finding> {
-    // A server that dies in the middle of a line has a better explanation.
-    let (exchange, broken) = unanswered(view)
-        .filter(|exchange| exchange.death().is_none())
-        .find_map(|exchange| Some((exchange, super::stray(exchange).rfind(|line| line.flaw == Flaw::BrokenJson)?)))?;
+    let (exchange, broken) = view.broken_reply()?;
     let (error, fix) = match serde_json::from_str::<serde::de::IgnoredAny>(&broken.text) {
         _ if broken.text.starts_with('"') => {
             ("the whole message is one quoted string".to_owned(), "Serialize each message once, not twice")
@@ -174,30 +154,21 @@ fn invalid_json(view: &View) -> Option<Finding> {
         // The reply to a call holds the tool's content, which reports never show.
         .evidence_lines((exchange.method() != mcp::TOOLS_CALL).then(|| quote(broken)))
         .evidence(format!("stdout, line {}: {error}", broken.line));
-    Some(finding.fix(fix).blocking())
+    Some(finding.fix(fix))
 }
 
 fn bare_result(view: &View) -> Option<Finding> {
-    let (exchange, bare) = unanswered(view)
-        .find_map(|exchange| Some((exchange, super::stray(exchange).find(|line| line.is_bare_result())?)))?;
+    let (exchange, bare) = view.bare_reply()?;
     let finding = INVALID_JSONRPC.error("the server writes its answer with no JSON-RPC envelope around it");
     let fix = "Send `{\"jsonrpc\": \"2.0\", \"id\": ID, \"result\": ANSWER}`, with the request's own id";
-    Some(
-        finding
-            .evidence(format!("stdout, line {}: the bare result of {}", bare.line, exchange.method()))
-            .fix(fix)
-            .blocking(),
-    )
+    Some(finding.evidence(format!("stdout, line {}: the bare result of {}", bare.line, exchange.method())).fix(fix))
 }
 
 fn missing_newline(view: &View) -> Option<Finding> {
-    let is_only_late = stdio_runs(view).any(|talk| talk.run.iter().any(|event| matches!(event, Event::LateNewline)));
-    let unterminated = first(view, Flaw::Unterminated).filter(|_| !is_only_late)?;
-    // One message may just be slow to end. A second, or the end of the run, settles it.
-    let count = stdio_runs(view).flat_map(|talk| talk.run.malformed()).filter(|m| m.flaw == Flaw::Unterminated).count();
+    let unterminated = *view.unterminated_messages().first()?;
     let finding = MISSING_NEWLINE
         .error("the server writes no newline after its messages, so clients wait for the line to end")
         .evidence(format!("stdout, line {}: a whole message, with no newline after it", unterminated.line))
         .fix("Write a real newline (`\\n`, byte 0x0A) after each message, then flush");
-    Some(if count > 1 { finding.blocking() } else { finding })
+    Some(finding)
 }

@@ -1,8 +1,7 @@
 //! Input past what is read.
 
 use crate::{
-    base::{Layer, limits::Limit},
-    evidence::Event,
+    base::limits::Limit,
     rules::{Findings, View},
 };
 
@@ -15,26 +14,19 @@ rules! {
 }
 
 pub fn check(view: &View, found: &mut Findings) {
-    let exceeded = view.exchanges().find_map(|exchange| {
-        exchange
-            .iter()
-            .find_map(|event| if let Event::LimitExceeded(limit) = event { Some((exchange, *limit)) } else { None })
-    });
-    let Some((exchange, limit)) = exceeded else { return };
-    let (layer, fix) = match limit {
-        Limit::Tools => (Layer::Tools, "List fewer tools, or split them over several servers"),
-        Limit::Pages => (Layer::Tools, "Put more entries on a page, and leave `nextCursor` out of the last one"),
-        Limit::MessageValues => (Layer::Transport, "Return large data in pages, or as a resource link"),
-        Limit::JsonDepth => (Layer::Transport, "Flatten the data, and write a recursive schema with `$ref`"),
-        Limit::UnaskedMessages => (Layer::Transport, "Stop the loop that writes this output, and send logs to stderr"),
-        _ => {
-            (Layer::Transport, "End each message with a newline, and return large data in pages or as a resource link")
-        }
+    let Some((exchange, limit)) = view.exceeded_limit() else { return };
+    let fix = match limit {
+        Limit::Tools => "List fewer tools, or split them over several servers",
+        Limit::Pages => "Put more entries on a page, and leave `nextCursor` out of the last one",
+        Limit::MessageValues => "Return large data in pages, or as a resource link",
+        Limit::JsonDepth => "Flatten the data, and write a recursive schema with `$ref`",
+        Limit::UnaskedMessages => "Stop the loop that writes this output, and send logs to stderr",
+        _ => "End each message with a newline, and return large data in pages or as a resource link",
     };
     let sample = exchange.run.malformed().next().filter(|_| limit == Limit::UnaskedMessages);
     let finding = LIMIT_EXCEEDED
         .error(limit.to_string())
         .evidence(format!("reading stopped during {}", exchange.method()))
         .evidence_lines(sample.map(|sample| format!("stdout, line {}: {}", sample.line, sample.text)));
-    found.push(finding.fix(fix).in_layer(layer).blocking());
+    found.push(finding.fix(fix).in_layer(limit.layer()));
 }

@@ -2,7 +2,7 @@
 
 use std::ptr;
 
-use super::{NO_RESPONSE, NOT_STDIO, framing::CONTENT_LENGTH_FRAMING, is_python, stdio_runs};
+use super::{NO_RESPONSE, NOT_STDIO, framing::CONTENT_LENGTH_FRAMING, is_python};
 use crate::{
     base::{Layer, wording},
     evidence::{Conversation, Event, Exchange, Flaw, Malformed},
@@ -91,7 +91,7 @@ pub fn check(view: &View, found: &mut Findings) {
         return;
     }
     let noisy = |talk| empty_answer(talk).or_else(|| printed(view, talk)).or_else(|| echoed(view, talk));
-    found.extend(stdio_runs(view).find_map(noisy));
+    found.extend(view.stdio_runs().find_map(noisy));
 }
 
 fn printed(view: &View, talk: &Conversation) -> Option<Finding> {
@@ -159,12 +159,11 @@ fn noise<'a>(exchange: &Exchange<'a>) -> impl Iterator<Item = &'a Malformed> {
 
 /// A log of the client's own messages is valid JSON-RPC, and goes the wrong way.
 fn echoed(view: &View, talk: &Conversation) -> Option<Finding> {
-    let opening = talk.openings().next()?.exchange;
-    opening.received().find(|message| message.method() == Some(opening.method()))?;
+    let method = talk.echoed_handshake()?;
     let finding = STDOUT_NOISE
         .error("the server copies what it is sent to stdout, where clients take it for the server's own requests")
-        .evidence(format!("the {} request came back on stdout", opening.method()));
-    Some(finding.fix(general_fix(view)).blocking())
+        .evidence(format!("the {method} request came back on stdout"));
+    Some(finding.fix(general_fix(view)))
 }
 
 /// A handler that returns nothing for a notification, in a loop that prints whatever it returns.

@@ -1,9 +1,9 @@
 //! A server that runs, and does not answer.
 
-use super::{is_python, stdio_runs};
+use super::is_python;
 use crate::{
     base::{Layer, wording},
-    evidence::{Activity, Event, Exchange, Run, Wait, flush::Flush, silence::Silence},
+    evidence::{Activity, Event, Run, flush::Flush, silence::Silence},
     rules::{
         Finding, Findings, View,
         launch::{live_copy_beside, telling_lines},
@@ -61,8 +61,7 @@ fn unflushed(view: &View, silence: &Silence) -> Option<Finding> {
     });
     let finding = STDOUT_UNFLUSHED
         .error("the server does not flush stdout, so its reply arrives only when it exits")
-        .evidence_lines(observations)
-        .blocking();
+        .evidence_lines(observations);
     let unbuffered = is_python(view).then(|| Change::set_env("PYTHONUNBUFFERED", "1"));
     Some(match view.attempt(unbuffered, Layer::Transport).change() {
         Some(change) => {
@@ -75,13 +74,12 @@ fn unflushed(view: &View, silence: &Silence) -> Option<Finding> {
 }
 
 fn not_stdio(view: &View) -> Option<Finding> {
-    let run = stdio_runs(view).next()?.run;
+    let run = view.stdio_runs().next()?.run;
     let served = run.iter().find_map(|event| if let Event::ServesHttp(url) = event { Some(url.clone()) } else { None });
     let state = run.observed().cloned().unwrap_or_default();
     let announcement = run.announcement();
     // Without an MCP answer on the port, it takes the server's own word, the whole timeout and an unread request.
-    let is_deaf_web_server = announcement.is_some() && state.read_request != Some(true) && timed_out(view).is_some();
-    if served.is_none() && !is_deaf_web_server {
+    if served.is_none() && !view.is_deaf_web_server() {
         return None;
     }
     let url = served.clone().or(announcement.as_ref().map(|(_, url)| url.to_string()))?;
@@ -93,8 +91,7 @@ fn not_stdio(view: &View) -> Option<Finding> {
             "it never read its stdin"
         } else {
             "it did not answer on stdout"
-        })
-        .blocking();
+        });
     let candidates = view.target.launch().map(|launch| stdio_variants(launch, view)).unwrap_or_default();
     Some(match view.attempt(candidates.iter().map(|(change, _)| change.clone()), Layer::Transport).change() {
         Some(change) => {
@@ -134,24 +131,8 @@ fn stdio_variants(launch: &Launch, view: &View) -> Vec<(Change, String)> {
     variants
 }
 
-/// The opening that went unanswered for the whole timeout, or until the server closed its stdout.
-fn timed_out<'v, 'a>(view: &'v View<'a>) -> Option<&'v Exchange<'a>> {
-    let is_over = |event: &Event| matches!(event, Event::GaveUp(Wait::Full) | Event::StdoutClosed);
-    let mut openings = view.openings.iter().map(|opening| &opening.exchange);
-    let is_answered =
-        view.listing().is_some() || view.openings.iter().any(|opening| is_answered_in_time(&opening.exchange));
-    openings.rfind(|exchange| !is_answered && exchange.iter().any(is_over))
-}
-
-/// A reply may still come while the server is being ended.
-fn is_answered_in_time(exchange: &Exchange) -> bool {
-    let ends_wait = |event: &Event| matches!(event, Event::StdinClosed | Event::GaveUp(Wait::Full));
-    let ended = exchange.events.iter().find(|timed| ends_wait(&timed.event));
-    exchange.replied_at.is_some_and(|replied| ended.is_none_or(|ended| replied < ended.at))
-}
-
 fn no_response(view: &View) -> Option<Finding> {
-    let exchange = timed_out(view)?;
+    let exchange = view.timed_out_handshake()?;
     let waited = exchange.run.time_of(|event| matches!(event, Event::GaveUp(_))).map(wording::duration);
     let is_asking = exchange.run.question().is_some_and(|question| question.is_explicit());
     let message = match waited {
@@ -162,7 +143,7 @@ fn no_response(view: &View) -> Option<Finding> {
     let finding = NO_RESPONSE.error(message).evidence(format!("{} was sent, and no reply came", exchange.method()));
     if view.target.remote().is_some() {
         let fix = "Look in the server's log for this request, and check any proxy in front of it; if it is only slow, allow it more time";
-        return Some(finding.fix(fix).blocking());
+        return Some(finding.fix(fix));
     }
     if exchange.run.iter().any(|event| matches!(event, Event::StdoutClosed)) {
         let fix =

@@ -1,8 +1,8 @@
 //! A server that answers, but later than its client waits.
 
-use super::stdio_runs;
 use crate::{
     base::wording::duration,
+    policy::{self, Halt, dead_end::DeadEnd},
     rules::{Findings, View},
 };
 
@@ -16,9 +16,9 @@ rules! {
 
 pub fn check(view: &View, found: &mut Findings) {
     let (Some(client), Some(limit)) = (view.target.client, view.target.start_limit) else { return };
-    let times: Vec<_> = stdio_runs(view).filter_map(|talk| talk.exchanges.first()?.replied_at).collect();
-    let (Some(&slowest), Some(&fastest)) = (times.iter().max(), times.iter().min()) else { return };
-    if slowest <= limit || found.list.iter().any(|finding| finding.blocks) {
+    let Some((slowest, fastest)) = view.slow_start().zip(view.start_times().min()) else { return };
+    // A fault that a client would meet first explains the time as well.
+    if policy::halt(view) != Some(Halt::DeadEnd(DeadEnd::SlowStart)) {
         return;
     }
     let warm =
@@ -39,5 +39,5 @@ pub fn check(view: &View, found: &mut Findings) {
         ))
         .evidence(format!("the first answer came {} after the start", duration(slowest)))
         .evidence_lines(warm);
-    found.push(finding.fix(fix).at(view.target.origin.clone()).blocking());
+    found.push(finding.fix(fix).at(view.target.origin.clone()));
 }

@@ -10,7 +10,7 @@ use url::Url;
 use super::hitch::{Hitch, address, blame, changed_address, last_trace, use_url};
 use crate::{
     base::Layer,
-    evidence::http::{Dial, Fault, Stage, TlsProblem},
+    evidence::http::{Dial, Fault, Stage},
     rules::{Attempt, Finding, Findings, View},
     target::is_loopback,
 };
@@ -63,8 +63,8 @@ rules! {
 pub fn check(view: &View, found: &mut Findings) {
     blame(view, found, |hitch| {
         let finding = match hitch.fault() {
-            Some(Fault::Dns(_) | Fault::TimedOut(Stage::Dns)) => no_address(hitch).blocking(),
-            Some(Fault::Tcp(dials)) => no_connection(hitch, dials).blocking(),
+            Some(Fault::Dns(_) | Fault::TimedOut(Stage::Dns)) => no_address(hitch),
+            Some(Fault::Tcp(dials)) => no_connection(hitch, dials),
             _ => wrong_scheme(hitch).or_else(|| no_http(hitch))?,
         };
         Some(finding.evidence_lines(hitch.lines()))
@@ -125,11 +125,6 @@ fn wrong_scheme(hitch: &Hitch) -> Option<Finding> {
     let (is_https, authority) = (hitch.url.scheme() == "https", hitch.authority());
     let other = with_other_scheme(hitch.given_url())?;
     let change = use_url(other.clone());
-    let is_certain = match hitch.fault() {
-        Some(Fault::Tls { problem, .. }) => *problem == TlsProblem::NotTls,
-        // How nginx, Go and Tomcat answer plain HTTP on a TLS port.
-        _ => hitch.says(&["sent to https port", "http request to an https server", "port requires tls"]),
-    };
     let is_shown_by_trial = hitch.view.trial(&change).is_some_and(|trial| {
         let has_certificate = |fault: &Fault| matches!(fault, Fault::Tls { chain, .. } if !chain.is_empty());
         trial.passed(Layer::Transport) || last_trace(trial).failure.is_some_and(|f| has_certificate(&f.fault))
@@ -139,8 +134,8 @@ fn wrong_scheme(hitch: &Hitch) -> Option<Finding> {
     } else {
         "speaks TLS, but the URL says `http://`"
     };
-    let finding = SCHEME_MISMATCH.error(format!("`{authority}` {speaks}")).blocking();
-    if !is_certain && !is_shown_by_trial {
+    let finding = SCHEME_MISMATCH.error(format!("`{authority}` {speaks}"));
+    if !hitch.has_wrong_scheme() && !is_shown_by_trial {
         None
     } else if is_https && !is_loopback(hitch.url) {
         // Dropping encryption on the way to another machine is for the user to decide.
@@ -168,7 +163,7 @@ fn no_http(hitch: &Hitch) -> Option<Finding> {
     // A TLS port does either to a plain request.
     let may_be_tls = hitch.url.scheme() == "http" && !hitch.view.heard() && hitch.trace.status.is_none();
     let candidate = with_other_scheme(hitch.given_url()).filter(|_| may_be_tls).map(use_url);
-    Some(hitch.blocking_unless_opening(finding.change(hitch.view.attempt(candidate, Layer::Transport).change())))
+    Some(finding.change(hitch.view.attempt(candidate, Layer::Transport).change()))
 }
 
 /// The same host and port, with the other of `http` and `https`.

@@ -5,9 +5,9 @@ use url::Url;
 use super::hitch::{address, blame};
 use crate::{
     evidence::http::Fault,
-    policy::Mode,
+    policy::{self, Gate, Halt},
     rules::{Finding, Findings, View},
-    target::{is_loopback, may_contact},
+    target::is_loopback,
 };
 
 rules! {
@@ -34,11 +34,10 @@ rules! {
 }
 
 pub fn check(view: &View, found: &mut Findings) {
-    let is_live = view.options.mode != Mode::Analyze;
-    let url = view.target.remote().map(|remote| &remote.url).filter(|url| matches!(url.scheme(), "http" | "https"));
-    if let Some(url) = url.filter(|url| is_live && !found.is_blocked() && !may_contact(url, &view.options.allow.hosts))
+    if let Some(remote) = view.target.remote()
+        && policy::halt(view) == Some(Halt::Gate(Gate::Host))
     {
-        found.push(not_allowed(url));
+        found.push(not_allowed(&remote.url));
     }
     blame(view, found, |hitch| match &hitch.trace.failure?.fault {
         // For a loopback server, the proxy is what is wrong.
@@ -46,21 +45,19 @@ pub fn check(view: &View, found: &mut Findings) {
             CLEARTEXT_CREDENTIAL
                 .error(format!("the credential would go to `{}` unencrypted, so nothing was sent", hitch.host()))
                 .evidence(format!("{} is an http:// URL, and the request carries a credential", address(hitch.url)))
-                .fix("Use the server's `https://` URL, or reach it through a tunnel to a local port, such as `ssh -L`")
-                .blocking(),
+                .fix("Use the server's `https://` URL, or reach it through a tunnel to a local port, such as `ssh -L`"),
         ),
         Fault::Unsendable(reason) => Some(
             REQUEST_INVALID
                 .error("the request cannot be written as HTTP")
                 .evidence(reason)
-                .fix("Correct the URL or the header. A name has no space or colon, and a value is one line")
-                .blocking(),
+                .fix("Correct the URL or the header. A name has no space or colon, and a value is one line"),
         ),
         _ => None,
     });
 }
 
-/// The stop for a URL that fails [`may_contact`].
+/// The stop for a URL on a host that was not allowed.
 pub fn not_allowed(url: &Url) -> Finding {
     let host = url.host_str().unwrap_or_default();
     let fix = match host {

@@ -6,8 +6,7 @@ use super::{
 };
 use crate::{
     base::{Layer, wording},
-    evidence::http::{Refusal, SESSION_HEADER, Trace, refusal},
-    mcp::{self, Era},
+    evidence::http::{LostSessionHeader, MediaHeader, Refusal, refusal},
     rules::{Attempt, Finding, Findings, View},
     target::{Change, RemoteChange, is_loopback},
 };
@@ -59,7 +58,7 @@ pub fn check(view: &View, found: &mut Findings) {
                 .fix("Run the server on another port, or turn off AirPlay Receiver in System Settings"),
             _ => media_type(hitch).or_else(|| mirrored(hitch)).or_else(|| session(hitch))?,
         };
-        Some(finding.evidence_lines(hitch.lines()).blocking())
+        Some(finding.evidence_lines(hitch.lines()))
     });
 }
 
@@ -99,15 +98,9 @@ fn origin(hitch: &Hitch) -> Finding {
 }
 
 fn media_type(hitch: &Hitch) -> Option<Finding> {
-    let (name, proper) = match hitch.trace.status.filter(|_| hitch.trace.verb == "POST")? {
-        406 => ("Accept", "application/json, text/event-stream"),
-        415 => ("Content-Type", "application/json"),
-        _ if hitch.is_answered() && !hitch.is_opening() => return None,
-        400 if hitch.says(&["must accept", "accept header", "accept must"]) => {
-            ("Accept", "application/json, text/event-stream")
-        }
-        400 if hitch.says(&["content type", "content-type"]) => ("Content-Type", "application/json"),
-        _ => return None,
+    let (name, proper) = match hitch.refused_media_header()? {
+        MediaHeader::Accept => ("Accept", "application/json, text/event-stream"),
+        MediaHeader::ContentType => ("Content-Type", "application/json"),
     };
     let sent = hitch.trace.sent_header(name).unwrap_or_default();
     let finding = MEDIA_TYPE_REJECTED.error(format!("the server refuses the request's `{name}: {sent}`"));
@@ -122,10 +115,7 @@ fn media_type(hitch: &Hitch) -> Option<Finding> {
 }
 
 fn mirrored(hitch: &Hitch) -> Option<Finding> {
-    // Servers from before the revision was final use -32001.
-    let is_mismatch =
-        hitch.code() == Some(mcp::HEADER_MISMATCH) || hitch.code() == Some(-32001) && hitch.says(&["header"]);
-    if !is_mismatch || hitch.exchange.request.era() != Era::Modern {
+    if !hitch.lacks_mirrored_header() {
         return None;
     }
     let sent: Vec<_> =
@@ -147,18 +137,11 @@ fn mirrored(hitch: &Hitch) -> Option<Finding> {
 }
 
 fn session(hitch: &Hitch) -> Option<Finding> {
-    let is_missed = hitch.says(&["missing session", "missing mcp-session-id", "session-id header is required"]);
-    let is_later =
-        hitch.exchange.request.era() == Era::Legacy && !hitch.is_opening() && hitch.trace.status == Some(400);
-    let was_issued =
-        hitch.view.openings.iter().any(|it| Trace::new(it.exchange.http()).header(SESSION_HEADER).is_some());
-    let what = match hitch.trace.sent_header(SESSION_HEADER) {
-        _ if !is_later => return None,
-        Some(_) if is_missed => "`Mcp-Session-Id` was sent, but did not reach the server",
-        None if !was_issued && hitch.says(&["session"]) => {
+    let what = match hitch.lost_session_header()? {
+        LostSessionHeader::InRequest => "`Mcp-Session-Id` was sent, but did not reach the server",
+        LostSessionHeader::InResponse => {
             "the server wants a session id, but no `Mcp-Session-Id` came back with its answer to `initialize`"
         }
-        _ => return None,
     };
     Some(
         HEADER_STRIPPED

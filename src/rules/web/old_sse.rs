@@ -5,7 +5,7 @@ use crate::{
     base::Layer,
     evidence::{
         Carrier,
-        http::{EVENT_STREAM, Fault, Probe, Stage, Trace},
+        http::{EventStream, Probe, Trace},
     },
     policy::Mode,
     rules::{Attempt, Finding, Findings, View},
@@ -52,7 +52,7 @@ pub fn check(view: &View, found: &mut Findings) {
             Carrier::OldSse => posted(hitch)?,
             _ => return refused_post(hitch),
         };
-        Some(finding.evidence_lines(hitch.lines()).blocking())
+        Some(finding.evidence_lines(hitch.lines()))
     });
     if view.carrier() == Some(Carrier::OldSse) && view.revision().is_some() {
         found.push(
@@ -70,22 +70,20 @@ pub fn check(view: &View, found: &mut Findings) {
 
 /// What the GET showed of a URL that refused Streamable HTTP.
 fn refused_post(hitch: &Hitch) -> Option<Finding> {
-    let get = hitch.view.web.probe(Probe::OldSse).filter(|_| hitch.view.revision().is_none())?;
-    let insists = hitch.view.target.remote()?.transport == Some(HttpTransport::Streamable);
-    let hangs = get.failure.is_some_and(|failure| matches!(failure.fault, Fault::TimedOut(Stage::Response)));
-    let is_quiet = get.is_success() && get.has_type(EVENT_STREAM) && get.endpoint.is_none();
-    let (finding, seen) = if get.endpoint.is_some() && insists {
-        let finding = WRONG_TRANSPORT
-            .error("the entry asks for Streamable HTTP, but this URL speaks the old HTTP+SSE")
-            .fix("Set the entry's type to `sse`, or use the server's Streamable HTTP URL if it has one")
-            .change(Change::Remote(RemoteChange::Transport(HttpTransport::OldSse)));
-        (finding, "a stream that begins with an `endpoint` event".to_owned())
-    } else if (hangs || is_quiet) && !hitch.view.heard() && hitch.trace.status != Some(400) {
-        (held_back(&hitch.trace, "its `endpoint` event"), format!("{}, and no event", outcome(&get)))
-    } else {
-        return None;
+    let get = hitch.view.web.probe(Probe::OldSse)?;
+    let (finding, seen) = match hitch.event_stream()? {
+        EventStream::Unwanted => {
+            let finding = WRONG_TRANSPORT
+                .error("the entry asks for Streamable HTTP, but this URL speaks the old HTTP+SSE")
+                .fix("Set the entry's type to `sse`, or use the server's Streamable HTTP URL if it has one")
+                .change(Change::Remote(RemoteChange::Transport(HttpTransport::OldSse)));
+            (finding, "a stream that begins with an `endpoint` event".to_owned())
+        }
+        EventStream::HeldBack => {
+            (held_back(&hitch.trace, "its `endpoint` event"), format!("{}, and no event", outcome(&get)))
+        }
     };
-    Some(finding.evidence_lines(hitch.lines()).evidence(format!("GET {}: {seen}", hitch.url.path())).blocking())
+    Some(finding.evidence_lines(hitch.lines()).evidence(format!("GET {}: {seen}", hitch.url.path())))
 }
 
 /// The GET of an HTTP+SSE conversation gave nowhere to post to.

@@ -70,9 +70,7 @@ fn not_found(hitch: &Hitch) -> Option<Finding> {
 }
 
 fn page(hitch: &Hitch) -> Option<Finding> {
-    let body = hitch.trace.body.filter(|_| hitch.trace.is_success() || hitch.trace.status == Some(511))?.trim_start();
-    // Express labels any plain string as HTML.
-    if !body.starts_with('<') {
+    if !hitch.is_web_page() {
         return None;
     }
     let finding = if hitch.says(&["type=\"password\"", "sign in", "sign-in", "sign-on", "log in", "login", "saml"]) {
@@ -85,7 +83,7 @@ fn page(hitch: &Hitch) -> Option<Finding> {
             .error(format!("`{}` is a web page, not an MCP endpoint", hitch.url.path()))
             .fix("Use the endpoint's own URL, which often ends in `/mcp`, and route it ahead of any catch-all page")
     };
-    Some(finding.blocking())
+    Some(finding)
 }
 
 fn other_api(hitch: &Hitch) -> Option<Finding> {
@@ -95,11 +93,11 @@ fn other_api(hitch: &Hitch) -> Option<Finding> {
         .body
         .filter(|body| is_foreign && !body.trim().is_empty() && hitch.exchange.run.carrier != Carrier::OldSse)?;
     let finding = NOT_MCP.error(format!("the answer to `{}` is not a JSON-RPC message", hitch.exchange.method()));
-    Some(hitch.blocking_unless_opening(finding.fix(if hitch.says(&["jsonrpc"]) || hitch.view.heard() {
+    Some(finding.fix(if hitch.says(&["jsonrpc"]) || hitch.view.heard() {
         "Send the JSON-RPC reply itself as the body: not inside another object, and not encoded as a string"
     } else {
         "Use the MCP endpoint's own URL, which often ends in `/mcp`: this one belongs to some other API"
-    })))
+    }))
 }
 
 /// Looks for the endpoint at the usual paths, but only on this machine.

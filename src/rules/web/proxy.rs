@@ -3,9 +3,9 @@
 use super::hitch::{Hitch, blame, last_trace, outcome};
 use crate::{
     base::Layer,
-    evidence::http::{Fault, Proxy, Refusal, header, refusal},
+    evidence::http::{Fault, Proxy, header},
     rules::{Finding, Findings, View},
-    target::{Change, RemoteChange, is_loopback},
+    target::{Change, RemoteChange},
 };
 
 const VARIABLES: &str = "https://everything.curl.dev/usingcurl/proxies/env.html";
@@ -42,16 +42,15 @@ rules! {
 
 pub fn check(view: &View, found: &mut Findings) {
     blame(view, found, |hitch| {
-        let proxy = hitch.trace.failure.map_or(view.connection().and_then(|c| c.proxy.as_ref()), |f| f.proxy.as_ref());
-        let finding = proxy.and_then(|proxy| loopback(hitch, proxy).or_else(|| at_proxy(hitch, proxy)));
+        let finding = hitch.proxy().and_then(|proxy| loopback(hitch, proxy).or_else(|| at_proxy(hitch, proxy)));
         // A proxy that no variable names can still ask for a login.
         let finding = finding.or_else(|| (hitch.trace.status == Some(407)).then(|| wants_login(hitch, None)))?;
-        Some(finding.evidence_lines(hitch.lines()).blocking())
+        Some(finding.evidence_lines(hitch.lines()))
     });
 }
 
 fn loopback(hitch: &Hitch, proxy: &Proxy) -> Option<Finding> {
-    if !is_loopback(hitch.url) || hitch.view.heard() {
+    if !hitch.is_loopback_proxied() {
         return None;
     }
     let direct = Change::Remote(RemoteChange::DirectLoopback);
@@ -87,12 +86,10 @@ fn at_proxy(hitch: &Hitch, proxy: &Proxy) -> Option<Finding> {
             .error(format!("the proxy {what} `{authority}` (HTTP {status})"))
             .fix(format!("{fix}. If `{host}` is on your own network, add it to `NO_PROXY`"))
     };
-    let is_proxys_page =
-        refusal(hitch.exchange) == Some(Refusal::Proxy) || hitch.trace.header("x-squid-error").is_some();
     match (hitch.trace.failure.filter(|failure| failure.at_proxy).map(|failure| &failure.fault), hitch.trace.status) {
         (Some(Fault::Tunnel { status: 401 | 407, .. }), _) | (None, Some(407)) => Some(wants_login(hitch, Some(proxy))),
         (Some(Fault::Tunnel { status, .. }), _) => Some(refused(*status)),
-        (None, Some(status)) if is_proxys_page => Some(refused(status)),
+        (None, Some(status)) if hitch.is_proxys_page() => Some(refused(status)),
         (None, _) => None,
         (Some(Fault::UnusableProxy), _) => Some(
             PROXY_UNREACHABLE

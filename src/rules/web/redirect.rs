@@ -32,7 +32,7 @@ pub fn check(view: &View, found: &mut Findings) {
         let finding =
             if to.origin() == hitch.url.origin() { within(hitch, status, &to) } else { away(hitch, status, &to) };
         let lines = hitch.lines().into_iter().take(2);
-        Some(finding.evidence_lines(lines).evidence(format!("Location: {}", address(&to))).blocking())
+        Some(finding.evidence_lines(lines).evidence(format!("Location: {}", address(&to))))
     });
     found.extend(followed(view));
 }

@@ -58,7 +58,7 @@ pub fn check(view: &View, found: &mut Findings) {
     }
     blame(view, found, |hitch| {
         let finding = no_reply(hitch).filter(|_| hitch.trace.is_success() && hitch.exchange.reply.is_none())?;
-        Some(hitch.blocking_unless_opening(finding.evidence_lines(hitch.lines())))
+        Some(finding.evidence_lines(hitch.lines()))
     });
     if !found.has_cause() {
         let mut answered = view.exchanges().filter(|exchange| exchange.result().is_some());
@@ -82,11 +82,11 @@ fn no_reply(hitch: &Hitch) -> Option<Finding> {
     if let Some(encoding) = trace.encoding() {
         let finding = COMPRESSION_FORCED
             .error(format!("the response is compressed with `{encoding}`, which the request ruled out"));
-        Some(finding.fix("Make the server or its proxy compress only when `Accept-Encoding` allows it").blocking())
+        Some(finding.fix("Make the server or its proxy compress only when `Accept-Encoding` allows it"))
     } else if trace.unfinished_event.is_some() {
         let finding = STREAM_ENDED_EARLY
             .error(format!("the reply to `{method}` has no blank line after it, so clients discard it"));
-        Some(finding.fix("End every event with two newlines: `data: {...}\\n\\n`").blocking())
+        Some(finding.fix("End every event with two newlines: `data: {...}\\n\\n`"))
     } else if let Some((what, line)) = flaw(hitch.exchange) {
         Some(INVALID_BODY.error(what).evidence(line).fix(ONE_MESSAGE))
     } else if trace.stream_ended {

@@ -2,7 +2,7 @@
 
 use super::hitch::{Hitch, blame};
 use crate::{
-    evidence::{Carrier, Exchange, http::SESSION_HEADER},
+    evidence::Exchange,
     mcp,
     rules::{Finding, Findings, View},
 };
@@ -28,20 +28,15 @@ rules! {
 }
 
 pub fn check(view: &View, found: &mut Findings) {
-    blame(view, found, |hitch| {
-        Some(single_use(hitch).or_else(|| lost(hitch))?.evidence_lines(hitch.lines()).blocking())
-    });
+    blame(view, found, |hitch| Some(single_use(hitch).or_else(|| lost(hitch))?.evidence_lines(hitch.lines())));
 }
 
 fn single_use(hitch: &Hitch) -> Option<Finding> {
-    let admits_it = hitch.says(&["already initialized", "already connected to a transport", "cannot be reused"]);
-    let broke = hitch.trace.status.map_or(hitch.trace.failure.is_some(), |status| matches!(status, 400 | 409 | 500));
-    let is_initialize = hitch.exchange.method() == mcp::INITIALIZE;
-    let (message, used_by_us) = if hitch.is_second_client() && (broke || admits_it) {
+    let (message, used_by_us) = if hitch.refuses_second_client() {
         ("the server accepted one client, and fails for the next", true)
     } else if fails_after_first_request(hitch) {
         ("the server answered one request, and fails on every later one", true)
-    } else if admits_it && (is_initialize || hitch.trace.status == Some(500)) {
+    } else if hitch.is_used_up() {
         ("the server has had a client already, and accepts no other", false)
     } else {
         return None;
@@ -63,17 +58,9 @@ fn fails_after_first_request(hitch: &Hitch) -> bool {
 }
 
 fn lost(hitch: &Hitch) -> Option<Finding> {
-    let has_session =
-        hitch.trace.sent_header(SESSION_HEADER).is_some() || hitch.exchange.run.carrier == Carrier::OldSse;
-    let is_unknown = match hitch.trace.status.filter(|_| has_session && hitch.trace.verb == "POST")? {
-        404 if hitch.code() != Some(mcp::METHOD_NOT_FOUND) && !hitch.is_answered() => true,
-        404 => hitch.says(&["session"]),
-        400..600 => {
-            hitch.says(&["session", "server not initialized", "no transport found"])
-                && hitch.exchange.method() != mcp::TOOLS_CALL
-        }
-        _ => false,
-    };
+    if !hitch.has_unknown_session() {
+        return None;
+    }
     let mut later =
         hitch.view.exchanges().filter(|exchange| ![mcp::INITIALIZE, mcp::DISCOVER].contains(&exchange.method()));
     let fix = if later.any(|exchange| exchange.status().is_some_and(|status| status < 300)) {
@@ -82,5 +69,5 @@ fn lost(hitch: &Hitch) -> Option<Finding> {
         "Run the server stateless, or keep each session's transport between requests. With several replicas or \
          workers, make the load balancer sticky on `Mcp-Session-Id`"
     };
-    is_unknown.then(|| SESSION_LOST.error("the server does not know the session that it issued a moment ago").fix(fix))
+    Some(SESSION_LOST.error("the server does not know the session that it issued a moment ago").fix(fix))
 }

@@ -38,11 +38,11 @@ pub fn check(view: &View, found: &mut Findings) {
 
 fn server_side(hitch: &Hitch) -> Option<Finding> {
     match hitch.trace.status? {
-        429 => Some(rate_limited(hitch).blocking()),
+        429 => Some(rate_limited(hitch)),
         // An error that MCP gave for this very request is judged by its own code.
-        _ if hitch.is_answered() && !hitch.is_opening() => None,
-        status @ (502..=504 | 520..=530) => Some(gateway(hitch, status).blocking()),
-        status @ 500.. => Some(hitch.blocking_unless_opening(internal(hitch, status))),
+        _ if hitch.is_mcps_own_error() => None,
+        status if hitch.is_gateway_error() => Some(gateway(hitch, status)),
+        status @ 500.. => Some(internal(hitch, status)),
         _ => None,
     }
 }
@@ -116,5 +116,5 @@ fn rejected(hitch: &Hitch) -> Option<Finding> {
         _ => "Look for this request in the logs of the server and of any proxy, and check the URL",
     };
     let finding = HTTP_REJECTED.error(format!("`{}` is refused with HTTP {status}", hitch.exchange.method())).fix(fix);
-    Some(hitch.blocking_unless_opening(finding))
+    Some(finding)
 }

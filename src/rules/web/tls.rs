@@ -86,12 +86,12 @@ pub fn check(view: &View, found: &mut Findings) {
         let (finding, chain) = match hitch.fault() {
             Some(Fault::Tls { problem, chain }) => (explain(hitch, problem, chain), chain.as_slice()),
             Some(Fault::TimedOut(Stage::Tls)) => (explain(hitch, &TlsProblem::Closed, &[]), [].as_slice()),
-            _ if hitch.says(&["no required ssl certificate was sent"]) => {
+            _ if hitch.page_wants_client_certificate() => {
                 (explain(hitch, &TlsProblem::WantsClientCertificate, &[]), [].as_slice())
             }
             _ => return None,
         };
-        Some(finding.evidence_lines(hitch.lines()).evidence_lines(describe(chain)).blocking())
+        Some(finding.evidence_lines(hitch.lines()).evidence_lines(describe(chain)))
     });
     found.extend(trusted_by_system_only(view));
 }

@@ -24,7 +24,7 @@ use super::{
 use crate::{
     base::Host,
     evidence::http::{EVENT_STREAM, Failure, Fault, HttpEvent, Proxy, media_type},
-    target::{Route, Target, is_credential_header, is_loopback, may_contact, url_has_credential},
+    target::{Route, Target, is_credential_header, is_loopback, names_host, url_has_credential},
 };
 
 /// Node's limit, from DNS to the end of the TLS handshake.
@@ -143,7 +143,9 @@ impl Client {
     fn admit(&self, request: &Request, is_proxied: bool) -> Result<(), Fault> {
         let is_exposed = is_proxied || !self.0.connector.route.stays_local(&request.url);
         match request.url.scheme() {
-            "http" | "https" if !may_contact(&request.url, &self.0.allowed) => Err(Fault::NotAllowed),
+            "http" | "https" if !is_loopback(&request.url) && !names_host(&self.0.allowed, &request.url) => {
+                Err(Fault::NotAllowed)
+            }
             "http" if is_exposed && request.has_credential() => Err(Fault::ClearText),
             "http" | "https" => Ok(()),
             other => Err(Fault::Unsendable(format!("`{other}:` is not `http:` or `https:`"))),

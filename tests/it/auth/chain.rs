@@ -142,6 +142,14 @@ fn a_broken_chain_does_not_matter_to_someone_with_a_token() {
 }
 
 #[test]
+fn ignoring_a_finding_neither_passes_a_login_nor_makes_one() {
+    check_changed(ISSUER_METADATA, json!({}), &["--ignore", "login-required"]).assert_cause("login-required");
+    let flags = ["--login", "--no-browser", "--ignore", "oauth-issuer-mismatch"];
+    let outcome = check_changed(ISSUER_METADATA, json!({"issuer": "ORIGIN/other"}), &flags);
+    assert_eq!(outcome.assert_cause("oauth-issuer-mismatch").codes(), ["oauth-issuer-mismatch"], "{outcome}");
+}
+
+#[test]
 fn another_host_is_left_unchecked_without_permission() {
     for flags in [&[][..], &["--login", "--no-browser"]] {
         let outcome = check_changed(RESOURCE_METADATA, json!({"authorization_servers": ["https://id.test"]}), flags);

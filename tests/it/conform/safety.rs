@@ -21,6 +21,13 @@ fn nothing_is_sent_without_consent() {
 }
 
 #[test]
+fn ignoring_the_stop_is_no_consent() {
+    let stage = Stage::healthy();
+    stage.run(&["--format", "json", "--ignore", "probes-not-approved"]).assert_cause("probes-not-approved");
+    assert!(stage.mock.asked().is_empty());
+}
+
+#[test]
 fn a_bridge_to_a_url_needs_consent_too() {
     let (stage, sandbox) = (Stage::healthy(), Sandbox::new());
     let [program, script] = sandbox.puppet("puppet", json!({}));

@@ -409,6 +409,7 @@ mod locks {
                 let outcome = sandbox.check(&["--", "sh", &server]);
                 outcome.assert_cause("already-running").assert_verdict("stopped");
                 outcome.assert_says(&format!("process {pid}")).assert_says("/db");
+                sandbox.check(&["--ignore", "already-running", "--", "sh", &server]).assert_cause("already-running");
             });
         });
     }

@@ -2,8 +2,12 @@
 
 use mcptriage::{
     base::Host,
-    policy::Permissions,
-    rules::launch::{Gate, foreseen_gates},
+    evidence::Evidence,
+    policy::{
+        Options, Permissions, Situation,
+        consent::{Consent, foresee},
+        install::Unpinned,
+    },
     target::{Endpoint, Launch, Target},
 };
 use serde_json::json;
@@ -110,10 +114,12 @@ fn the_gates_can_be_listed_before_anything_is_started() {
     let args = ["/c", "npx", "-y", "mcp-remote", "https://mcp.test/mcp"].map(str::to_owned).to_vec();
     let launch = Launch { program: "cmd".to_owned(), args, ..Launch::default() };
     let target = Target::new("notes", Endpoint::Command(launch), Host::default());
-    let gates = [Gate::Install(vec!["mcp-remote".to_owned()]), Gate::Host("mcp.test".to_owned())];
-    assert_eq!(foreseen_gates(&target, &Permissions::default()), gates);
+    let evidence = Evidence::new(target);
+    let gates =
+        [Consent::Install(vec![Unpinned::Package("mcp-remote".to_owned())]), Consent::Host("mcp.test".to_owned())];
+    assert_eq!(foresee(&Situation::new(&evidence, &Options::default())), gates);
     let lifted = Permissions { install: true, hosts: vec!["mcp.test".to_owned()], ..Permissions::default() };
-    assert_eq!(foreseen_gates(&target, &lifted), []);
+    assert_eq!(foresee(&Situation::new(&evidence, &Options { allow: lifted, ..Options::default() })), []);
 }
 
 #[test]

@@ -4,7 +4,7 @@
 
 use std::collections::BTreeSet;
 
-use mcptriage::{mcp::Message, rules::call::suspicion};
+use mcptriage::{mcp::Message, policy::write::suspicion};
 use serde_json::{Value, json};
 
 const TOOLS: &str = include_str!("tools.txt");

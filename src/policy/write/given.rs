@@ -1,8 +1,9 @@
-//! Arguments, at any depth, that tell a tool to write. No reason quotes a value, since it may hold a secret.
+//! Arguments, at any depth, that tell a tool to write.
 
 use serde_json::Value;
 
 use super::{
+    Suspicion,
     operation::{SELECTORS, is_named, writing_verb},
     statement,
     vocabulary::{Kind, is_among},
@@ -22,9 +23,9 @@ const ACTS: &str = "append apply archive clear commit create delete destroy drop
 const PLAIN_ACTS: &str = "create delete destroy erase mark overwrite purge save send wipe write";
 
 /// The members of a call's arguments and of the objects in them, each with its name.
-pub struct Arguments<'a>(Vec<(&'a str, &'a Value)>);
+pub struct GivenArguments<'a>(Vec<(&'a str, &'a Value)>);
 
-impl<'a> Arguments<'a> {
+impl<'a> GivenArguments<'a> {
     pub fn new(arguments: &'a Value) -> Self {
         let mut members = Vec::new();
         let mut pending = vec![arguments];
@@ -39,7 +40,7 @@ impl<'a> Arguments<'a> {
     }
 
     /// `action=delete`
-    pub fn operation(&self) -> Option<String> {
+    pub fn operation(&self) -> Option<Suspicion> {
         let has_operands = self.0.iter().filter(|(_, value)| value.is_number()).count() >= 2;
         self.texts(SELECTORS).find_map(|(name, text)| {
             let verb = writing_verb(text).filter(|verb| !(verb == "add" && has_operands))?;
@@ -48,7 +49,7 @@ impl<'a> Arguments<'a> {
     }
 
     /// `args=["push", "--force"]`
-    pub fn command_line(&self) -> Option<String> {
+    pub fn command_line(&self) -> Option<Suspicion> {
         self.named(COMMAND_LINES).find_map(|(name, value)| {
             let line = schema::strings(value).collect::<Vec<_>>().join(" ");
             let verb = line.split([';', '|', '&', '\n']).find_map(command_verb)?;
@@ -61,7 +62,7 @@ impl<'a> Arguments<'a> {
     }
 
     /// `method=DELETE`
-    pub fn http_method(&self) -> Option<String> {
+    pub fn http_method(&self) -> Option<Suspicion> {
         self.texts("method verb").find_map(|(name, text)| {
             let method = text.to_ascii_lowercase();
             is_among(&method, "delete patch post put").then(|| tells(name, &method))
@@ -69,15 +70,15 @@ impl<'a> Arguments<'a> {
     }
 
     /// `delete=true`
-    pub fn switch(&self) -> Option<String> {
+    pub fn switch(&self) -> Option<Suspicion> {
         self.0.iter().find_map(|(name, value)| Some(tells(name, &switched_on(name, value)?)))
     }
 
     /// `sql=DROP TABLE notes`
-    pub fn statement(&self) -> Option<String> {
+    pub fn statement(&self) -> Option<Suspicion> {
         self.texts(STATEMENTS).find_map(|(name, text)| {
             let keyword = statement::writing_keyword(text)?;
-            Some(format!("the argument `{name}` has a statement that writes: `{keyword}`"))
+            Some(Suspicion::Statement { name: name.to_owned(), keyword })
         })
     }
 
@@ -90,8 +91,8 @@ impl<'a> Arguments<'a> {
     }
 }
 
-fn tells(name: &str, verb: &str) -> String {
-    format!("the argument `{name}` tells it to `{verb}`")
+fn tells(name: &str, verb: &str) -> Suspicion {
+    Suspicion::Argument { name: name.to_owned(), verb: verb.to_owned() }
 }
 
 /// The verb of one command. Operands that are paths are left out, and so are options, unless they are verbs as `--delete` is.

@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::{
+    Suspicion,
     name::{self, Meaning},
     vocabulary::is_among,
     words,
@@ -22,13 +23,13 @@ impl Choice<'_> {
         self.values.iter().any(|value| name::meaning(value) == Meaning::Reads)
     }
 
-    pub fn why_it_writes(&self) -> Option<String> {
+    pub fn why_it_writes(&self) -> Option<Suspicion> {
         // The `add` of a calculator changes nothing.
         if self.values.contains(&"multiply") {
             return None;
         }
         let verb = self.values.iter().find_map(|value| writing_verb(value))?;
-        Some(format!("its parameter `{}` can tell it to `{verb}`", self.parameter))
+        Some(Suspicion::Parameter { name: self.parameter.to_owned(), verb })
     }
 }
 

@@ -13,64 +13,73 @@ mod words;
 
 use serde_json::Value;
 
-use self::{given::Arguments, name::Meaning, vocabulary::is_among};
-use super::{arguments, planned};
-use crate::{
-    mcp::Tool,
-    rules::{Finding, Findings, View},
-    schema,
-};
+use self::{given::GivenArguments, name::Meaning, vocabulary::is_among};
+use super::Situation;
+use crate::{evidence::Observations, mcp::Tool, schema};
 
-rules! {
-    /// The tool to call says that it changes something, or its name does. Without `readOnlyHint`, its description
-    /// and the call's arguments count too. A diagnosis should have no side effects, so it was not called.
-    /// `readOnlyHint` does not permit a tool whose name says that it writes, since a server can claim anything.
-    ///
-    /// Name a tool that only reads. To call this one all the same, add `--allow-write`; the verdict is then
-    /// `called` at best, never `accepted`.
-    UNSAFE_TOOL = "unsafe-tool", Call, "The tool may write, send, delete or execute", spec!("server/tools#security-considerations");
+/// Why a call is known or suspected to write, send, delete or execute. None holds a value, which may be a secret.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Suspicion {
+    /// `destructiveHint: true`
+    Destructive,
+    /// `readOnlyHint: false`
+    NotReadOnly,
+    /// The name has this verb.
+    NameWrites(String),
+    /// The name has this word, which may be such a verb, and there is no `readOnlyHint`.
+    NameMayWrite(String),
+    /// The name reads, but the description starts with this verb.
+    DescriptionStartsWith(String),
+    /// The name says nothing, and the `description` or the `title` has this verb.
+    TextHasVerb {
+        member: &'static str,
+        verb: String,
+    },
+    /// The schema offers this verb as a value of the parameter.
+    Parameter {
+        name: String,
+        verb: String,
+    },
+    Argument {
+        name: String,
+        verb: String,
+    },
+    /// The argument holds a statement in a database's language, which writes by this keyword.
+    Statement {
+        name: String,
+        keyword: String,
+    },
 }
 
-pub fn check(view: &View, found: &mut Findings) {
-    if view.options.allow.write {
-        return;
+/// Why the call of the tool `name` with `arguments` is not made. `None` if it may be.
+pub fn withheld(situation: &Situation, name: &str, arguments: &Value) -> Option<Suspicion> {
+    if situation.options.allow.write {
+        return None;
     }
-    let Some((call, _)) = planned(view) else { return };
-    let Some(reason) = why_call_may_write(view) else { return };
-    let finding = UNSAFE_TOOL
-        .stop(format!("`{}` was not called, because it may change something", call.tool))
-        .evidence(reason)
-        .fix("Name a tool that only reads, or add `--allow-write` if its side effects are acceptable")
-        .lifted_by(["--allow-write"]);
-    // Only the call is withheld: the rest of the check goes on.
-    found.push(Finding { blocks: false, ..finding });
+    suspicion_of_call(situation, name, arguments)
 }
 
-/// Why the call that the user named needs `--allow-write`. `None` if it does not, or if there is no such call.
-pub fn why_call_may_write(view: &View) -> Option<String> {
-    let call = view.options.call.as_ref()?;
+/// Why that call needs the permission to write, whether or not it has it.
+pub fn suspicion_of_call(seen: &Observations, name: &str, arguments: &Value) -> Option<Suspicion> {
     // One protocol version may have annotations that another lacks, and a name may be listed twice.
-    let listed = view.listings.iter().flat_map(|listing| &listing.tools);
-    listed
-        .filter(|tool| tool.name() == call.tool)
-        .find_map(|tool| suspicion(tool).or_else(|| writing_argument(tool, &arguments(call, tool)?)))
+    let listed = seen.listings.iter().flat_map(|listing| &listing.tools);
+    let mut definitions = listed.filter(|tool| tool.name() == name);
+    definitions.find_map(|tool| suspicion(tool).or_else(|| writing_argument(tool, arguments)))
 }
 
-/// Why a tool is known or suspected to write, send, delete or execute.
-pub fn suspicion(tool: &Tool) -> Option<String> {
+/// Why any call of a tool needs the permission to write.
+pub fn suspicion(tool: &Tool) -> Option<Suspicion> {
     let annotations = &tool.json()["annotations"];
     if annotations["destructiveHint"] == true {
-        return Some("its annotations say `destructiveHint: true`".to_owned());
+        return Some(Suspicion::Destructive);
     }
     if annotations["readOnlyHint"] == false {
-        return Some("its annotations say `readOnlyHint: false`".to_owned());
+        return Some(Suspicion::NotReadOnly);
     }
     match meaning(tool) {
-        Meaning::Writes(verb) => Some(format!("its name has the word `{verb}`")),
+        Meaning::Writes(verb) => Some(Suspicion::NameWrites(verb)),
         _ if claims_to_read(tool) => None,
-        Meaning::MayWrite(word) => {
-            Some(format!("its name has the word `{word}`, and it does not declare `readOnlyHint`"))
-        }
+        Meaning::MayWrite(word) => Some(Suspicion::NameMayWrite(word)),
         Meaning::Reads => despite_name(tool.json()),
         Meaning::Silent => beyond_name(tool.json()),
     }
@@ -95,10 +104,6 @@ pub fn may_offer(tool: &Tool) -> bool {
         && despite_name(tool.json()).is_none()
 }
 
-pub fn needs_task(tool: &Tool) -> bool {
-    tool.json()["execution"]["taskSupport"] == "required"
-}
-
 fn claims_to_read(tool: &Tool) -> bool {
     tool.json()["annotations"]["readOnlyHint"] == true
 }
@@ -108,9 +113,9 @@ fn meaning(tool: &Tool) -> Meaning {
 }
 
 /// What gives away a tool whose name says that it reads.
-fn despite_name(tool: &Value) -> Option<String> {
+fn despite_name(tool: &Value) -> Option<Suspicion> {
     if let Some(verb) = opening_verb(tool, &tool["description"], description::certain_verb) {
-        return Some(format!("its description starts with the verb `{verb}`"));
+        return Some(Suspicion::DescriptionStartsWith(verb));
     }
     // Choices that all write, as in an audit log's `action`, are only a filter.
     let choices = operation::choices(&tool["inputSchema"]);
@@ -118,12 +123,12 @@ fn despite_name(tool: &Value) -> Option<String> {
 }
 
 /// What gives away a tool whose name says nothing.
-fn beyond_name(tool: &Value) -> Option<String> {
+fn beyond_name(tool: &Value) -> Option<Suspicion> {
     let texts =
         [("description", &tool["description"]), ("title", &tool["title"]), ("title", &tool["annotations"]["title"])];
     for (member, text) in texts {
         if let Some(verb) = opening_verb(tool, text, description::writing_verb) {
-            return Some(format!("its {member} has the verb `{verb}`"));
+            return Some(Suspicion::TextHasVerb { member, verb });
         }
     }
     operation::choices(&tool["inputSchema"]).iter().find_map(operation::Choice::why_it_writes)
@@ -137,11 +142,11 @@ fn opening_verb(tool: &Value, text: &Value, find: fn(&str) -> Option<String>) ->
 }
 
 /// An argument that tells a tool of many uses to write.
-fn writing_argument(tool: &Tool, arguments: &Value) -> Option<String> {
+fn writing_argument(tool: &Tool, arguments: &Value) -> Option<Suspicion> {
     if claims_to_read(tool) {
         return None;
     }
-    let arguments = Arguments::new(arguments);
+    let arguments = GivenArguments::new(arguments);
     if let Some(reason) = arguments.switch() {
         return Some(reason);
     }

@@ -1,0 +1,28 @@
+//! `--ignore` shortens the report. It cannot take the check any further, since `policy` decides that without findings.
+
+use crate::{
+    policy,
+    rules::{Finding, Severity, View},
+};
+
+/// Leaves out what the user chose to ignore, but never the reason why the check did not get to its end.
+pub fn apply(view: &View, findings: &mut Vec<Finding>) {
+    if view.options.ignore.is_empty() {
+        return;
+    }
+    let mut unexplained_layer = policy::halt(view).map(policy::Halt::layer);
+    let mut kept_causes = findings.iter().filter(|finding| finding.is_cause() && !is_named(view, finding));
+    if kept_causes.any(|cause| Some(cause.layer) == unexplained_layer) {
+        unexplained_layer = None;
+    }
+    findings.retain(|finding| match finding.severity {
+        _ if !is_named(view, finding) => true,
+        Severity::Stop => true,
+        Severity::Error => view.revision().is_none() || Some(finding.layer) == unexplained_layer,
+        Severity::Warning | Severity::Note => false,
+    });
+}
+
+fn is_named(view: &View, finding: &Finding) -> bool {
+    view.options.ignore.iter().any(|code| code == finding.rule.code)
+}

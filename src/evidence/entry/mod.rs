@@ -1,0 +1,107 @@
+//! What its client makes of a config's entry, as far as that shows before anything is started.
+
+mod placeholders;
+mod rejection;
+
+pub use placeholders::{Unfilled, is_credential};
+pub use rejection::{Rejection, ValueKind};
+
+use super::Evidence;
+use crate::{
+    clients::{Dialect, Field, Kind, Profile},
+    config::{ConfigFile, Entry, Setting, syntax::escape_backslashes},
+    target::Target,
+};
+
+/// An entry that the client would use, with its file and the target that was made of it.
+#[derive(Clone, Copy)]
+pub struct LiveEntry<'a> {
+    pub entry: &'a Entry,
+    pub file: &'a ConfigFile,
+    pub target: &'a Target,
+    pub client: &'static Profile,
+    pub dialect: &'static Dialect,
+}
+
+impl<'a> LiveEntry<'a> {
+    pub fn of(evidence: &'a Evidence) -> Option<Self> {
+        let facts = evidence.config.as_ref()?;
+        Some(Self {
+            entry: facts.live_entry()?,
+            file: &facts.file,
+            target: &evidence.target,
+            client: facts.file.origin.client,
+            dialect: facts.file.origin.dialect,
+        })
+    }
+
+    /// Whether it uses a transport that is neither stdio nor HTTP.
+    pub fn has_custom_transport(self) -> bool {
+        let is_socket =
+            self.entry.url().is_some_and(|url| url.value.starts_with("unix://") || url.value.starts_with("pipe://"));
+        let has_address =
+            self.entry.fields.iter().any(|it| it.member.key == "tcp") && self.dialect.other_fields.contains(&"tcp");
+        is_socket || has_address || self.entry.kind(self.dialect) == Some(Kind::Custom)
+    }
+
+    /// The type that the entry's other fields imply.
+    pub fn implied_kind(self) -> Kind {
+        if self.entry.setting(Field::Command).is_some() {
+            return Kind::Stdio;
+        }
+        match self.entry.url() {
+            None => Kind::Stdio,
+            Some(url) if url.value.trim_end_matches('/').ends_with("/sse") => Kind::OLD_SSE,
+            Some(_) => Kind::STREAMABLE,
+        }
+    }
+
+    /// Whether the client skips the entry, or reads other strings in it than its author typed.
+    pub fn is_misread(self) -> bool {
+        self.rejection().is_some() || !self.mangled_paths().is_empty()
+    }
+
+    /// Whether the client takes a whole command line for the name of a program.
+    pub fn has_line_for_program(self) -> bool {
+        self.entry.command_line.is_some() && !self.client.launcher.through_shell
+    }
+
+    /// Whether the client refuses to start the server for want of its `envFile`.
+    pub fn lacks_required_env_file(self) -> bool {
+        self.entry.env_file.is_err() && self.dialect.variables.confirmed
+    }
+
+    /// The Windows paths whose backslashes were read as escapes, each as its author typed it.
+    pub fn mangled_paths(self) -> Vec<(&'a Setting, String)> {
+        self.entry.settings.iter().filter_map(|setting| Some((setting, self.intended_path(setting)?))).collect()
+    }
+
+    fn intended_path(self, setting: &Setting) -> Option<String> {
+        if !setting.written.contains(char::is_control) {
+            return None;
+        }
+        let typed = self.file.text.get(setting.span.clone())?.strip_prefix('"')?.strip_suffix('"')?;
+        if !is_path(setting, typed) {
+            return None;
+        }
+        let path: String = serde_json::from_str(&format!("\"{}\"", escape_backslashes(typed))).ok()?;
+        if path == setting.written { None } else { Some(path) }
+    }
+}
+
+fn is_path(setting: &Setting, typed: &str) -> bool {
+    let follows_placeholder = setting.uses.first().is_some_and(|used| {
+        let span = &used.placeholder.span;
+        span.start == 0 && setting.written.len() > span.end + 1 && !typed.contains(' ')
+    });
+    matches!(setting.field, Field::Command | Field::Cwd | Field::EnvFile)
+        || typed.split(['=', ';']).any(starts_windows_path)
+        || follows_placeholder
+}
+
+fn starts_windows_path(word: &str) -> bool {
+    match word.as_bytes() {
+        [drive, b':', b'\\', ..] => drive.is_ascii_alphabetic(),
+        _ => [r".\", r"..\", r"\\", r"~\"].iter().any(|start| word.starts_with(start)),
+    }
+}

@@ -1,0 +1,136 @@
+//! Placeholders that reach the server unfilled.
+
+use super::LiveEntry;
+use crate::{
+    clients::{Field, Form},
+    config::{Fate, Setting, Use},
+    target::is_credential_header,
+};
+
+/// No more of an entry's placeholders are looked at.
+const MOST: usize = 100;
+
+/// One placeholder, and the string that it is in.
+#[derive(Clone, Copy, Debug)]
+pub struct Unfilled<'a> {
+    pub setting: &'a Setting,
+    pub used: &'a Use,
+}
+
+impl<'a> Unfilled<'a> {
+    /// The placeholder as it was written.
+    pub fn text(self) -> &'a str {
+        self.setting.written.get(self.used.placeholder.span.clone()).unwrap_or_default()
+    }
+
+    /// Whether the server gets the placeholder's own characters.
+    pub fn is_kept(self) -> bool {
+        self.setting.value.contains(self.text())
+    }
+
+    /// Whether it is part of what to start or contact.
+    pub fn is_essential(self) -> bool {
+        matches!(self.setting.field, Field::Command | Field::Cwd | Field::Url)
+    }
+}
+
+impl<'a> LiveEntry<'a> {
+    /// The placeholders that the client does not expand, the surest fault first.
+    pub fn unexpanded(self) -> Vec<Unfilled<'a>> {
+        self.unfilled(&[Fate::Ignored])
+    }
+
+    /// The placeholders for which the client has no value, the surest fault first.
+    pub fn unset(self) -> Vec<Unfilled<'a>> {
+        self.unfilled(&[Fate::Unset, Fate::Withheld])
+    }
+
+    /// The placeholders whose values only the client has.
+    pub fn known_to_client_only(self) -> Vec<Unfilled<'a>> {
+        self.unfilled(&[Fate::Unknown])
+    }
+
+    /// Whether the server cannot work with the first of `unfilled`, so that there is no need to try.
+    pub fn is_defeated_by(self, unfilled: &[Unfilled]) -> bool {
+        let Some(&first) = unfilled.first() else { return false };
+        // An address with a gap in it leaves nothing to contact, whatever is known of the client.
+        let is_address = matches!(first.setting.field, Field::Url | Field::StreamableUrl);
+        self.is_surely_fatal(first) || is_address && url::Url::parse(&first.setting.value).is_err()
+    }
+
+    /// Whether an argument is a script, or is handed to a shell, which does its own dividing and expanding.
+    pub fn is_for_a_shell(self, arg: &Setting) -> bool {
+        const SHELL_WORDS: [&str; 9] = ["-c", "-lc", "-ic", "-lic", "-command", "--eval", "cmd", "ssh", "wsl"];
+        let words = self.entry.settings_of(Field::Command).chain(self.entry.settings_of(Field::Args));
+        words.take_while(|word| word.path != arg.path).any(|word| {
+            let name = word.value.rsplit(['/', '\\']).next().unwrap_or_default().to_ascii_lowercase();
+            SHELL_WORDS.contains(&name.trim_end_matches(".exe"))
+        })
+    }
+
+    fn unfilled(self, fates: &[Fate]) -> Vec<Unfilled<'a>> {
+        let uses = self.entry.uses().filter(|(_, used)| fates.contains(&used.fate)).take(MOST);
+        let mut unfilled: Vec<_> = uses.map(|(setting, used)| Unfilled { setting, used }).collect();
+        unfilled.retain(|it| self.matters(*it));
+        unfilled.sort_by_key(|it| !self.is_surely_fatal(*it));
+        unfilled
+    }
+
+    fn matters(self, it: Unfilled) -> bool {
+        let is_unused = self.target.remote().is_some() && matches!(it.setting.field, Field::Env | Field::Args);
+        if is_unused || self.is_overridden(it.setting) {
+            return false;
+        }
+        !it.is_kept() || it.used.placeholder.is_deliberate && !self.is_expanded_later(it)
+    }
+
+    /// Whether an option such as `--env` has replaced the setting.
+    fn is_overridden(self, setting: &Setting) -> bool {
+        let actual = match setting.field {
+            Field::Env if setting.name != "PATH" => {
+                self.target.launch().and_then(|launch| launch.env.get(&setting.name).map(String::as_str))
+            }
+            Field::Headers => self.target.remote().and_then(|remote| remote.header(&setting.name)),
+            Field::BearerVariable => self.target.remote().and_then(|remote| remote.header("Authorization")),
+            _ => None,
+        };
+        actual.is_some_and(|actual| actual != setting.value)
+    }
+
+    fn is_expanded_later(self, it: Unfilled) -> bool {
+        let form = it.used.placeholder.form;
+        match it.setting.field {
+            Field::Args => {
+                let is_shell_syntax = matches!(form, Form::Braced | Form::Bare | Form::Percent | Form::Tilde);
+                is_shell_syntax && self.is_for_a_shell(it.setting) || self.is_for_a_bridge(it)
+            }
+            Field::Url | Field::StreamableUrl | Field::Headers => form == Form::Tilde,
+            _ => false,
+        }
+    }
+
+    /// `mcp-remote` fills in the entry's own variables.
+    fn is_for_a_bridge(self, it: Unfilled) -> bool {
+        let placeholder = &it.used.placeholder;
+        placeholder.form == Form::Braced
+            && self.entry.settings_of(Field::Env).any(|variable| variable.name == placeholder.name)
+            && self.entry.settings.iter().any(|word| word.value.contains("mcp-remote"))
+    }
+
+    fn is_surely_fatal(self, it: Unfilled) -> bool {
+        match it.setting.field {
+            Field::Command => !self.client.launcher.through_shell,
+            _ if !self.dialect.variables.confirmed => false,
+            Field::Url | Field::StreamableUrl | Field::Cwd | Field::BearerVariable => true,
+            Field::Env | Field::Headers => {
+                it.is_kept() && is_credential(&it.setting.name) && it.used.placeholder.form != Form::Tilde
+            }
+            _ => false,
+        }
+    }
+}
+
+/// Whether a variable or a header of this name would hold a credential.
+pub fn is_credential(name: &str) -> bool {
+    is_credential_header(name, &"a1B2".repeat(3))
+}

@@ -1,0 +1,207 @@
+//! Why a client does not load an entry: its name, its type, its values, or the command or URL that goes with those.
+
+use super::LiveEntry;
+use crate::{
+    clients::{Field, Kind, Tolerance, Untyped},
+    config::{
+        Fate, Given, Setting, is_server,
+        syntax::{Node, Value},
+    },
+};
+
+#[derive(Debug)]
+pub enum Rejection<'a> {
+    NotAnObject,
+    /// It is a level too high: its members are the servers.
+    HoldsServers,
+    ReservedName,
+    ForbiddenCharacterInName,
+    WrongValue(&'a Given, ValueKind),
+    /// A list or an object stands among this field's strings.
+    NestedValue(&'a Given, &'a Node),
+    UnknownType(&'a Given),
+    CommandIsUrl(&'a Setting),
+    NoEndpoint,
+    /// This `type` asks for a command, and there is a URL.
+    TypeNeedsCommand(&'a Given),
+    /// This `type` asks for a URL, and there is a command.
+    TypeNeedsUrl(&'a Given),
+    NoType,
+    UrlWithoutType,
+    /// This field belongs to the other kind of server.
+    MixedFields(&'a Given),
+    InvalidUrl(&'a Setting, url::ParseError),
+    NotHttpUrl(&'a Setting),
+    UnquotedValues,
+}
+
+/// What a field has to hold.
+#[derive(Clone, Copy, Debug)]
+pub enum ValueKind {
+    Strings,
+    NamedStrings,
+    Boolean,
+    Number,
+    String,
+}
+
+impl<'a> LiveEntry<'a> {
+    /// The first reason for which the client skips the entry.
+    pub fn rejection(self) -> Option<Rejection<'a>> {
+        if self.has_custom_transport() {
+            return None;
+        }
+        let parts = [outline, name, values, unknown_type, endpoint, missing_type, mixed_fields, address, quoting];
+        parts.into_iter().find_map(|part| part(self))
+    }
+
+    pub fn is_allowed_in_name(self, character: char) -> bool {
+        character.is_ascii_alphanumeric() || self.dialect.name_punctuation.is_none_or(|it| it.contains(character))
+    }
+
+    /// Numbers and booleans among the arguments, variables or headers.
+    pub fn unquoted_values(self) -> Vec<&'a Setting> {
+        self.entry.settings.iter().filter(|setting| self.is_unquoted(setting)).collect()
+    }
+
+    fn is_unquoted(self, setting: &Setting) -> bool {
+        let written = self.file.text.get(setting.span.clone()).unwrap_or_default();
+        written == setting.written && (written.parse::<serde_json::Number>().is_ok() || written.parse::<bool>().is_ok())
+    }
+}
+
+impl ValueKind {
+    fn of(field: Field) -> Self {
+        match field {
+            Field::Args | Field::CommandLine | Field::ForwardedEnv => Self::Strings,
+            Field::Env | Field::Headers | Field::HeaderVariables => Self::NamedStrings,
+            Field::Enabled | Field::Disabled => Self::Boolean,
+            Field::StartLimit(_) => Self::Number,
+            _ => Self::String,
+        }
+    }
+
+    fn admits(self, node: &Node) -> bool {
+        match self {
+            Self::Strings => node.is_list(),
+            Self::NamedStrings => node.is_map(),
+            Self::Boolean => matches!(node.value, Value::Bool(_)),
+            Self::Number => node.text().is_none(),
+            Self::String => node.text().is_some(),
+        }
+    }
+}
+
+fn outline(it: LiveEntry<'_>) -> Option<Rejection<'_>> {
+    let node = &it.entry.member.node;
+    if !node.is_map() {
+        return Some(Rejection::NotAnObject);
+    }
+    let has_no_known_field = it.entry.fields.iter().all(|given| given.meaning.is_none());
+    if has_no_known_field && node.members().iter().any(|member| is_server(&member.node)) {
+        return Some(Rejection::HoldsServers);
+    }
+    None
+}
+
+fn name(it: LiveEntry<'_>) -> Option<Rejection<'_>> {
+    let name = it.entry.name();
+    if it.dialect.reserved_names.contains(&name) {
+        return Some(Rejection::ReservedName);
+    }
+    if !name.chars().all(|character| it.is_allowed_in_name(character)) {
+        return Some(Rejection::ForbiddenCharacterInName);
+    }
+    None
+}
+
+fn values(it: LiveEntry<'_>) -> Option<Rejection<'_>> {
+    it.entry.fields.iter().find_map(value)
+}
+
+fn value(given: &Given) -> Option<Rejection<'_>> {
+    let field = given.meaning?;
+    let node = &given.member.node;
+    if node.value == Value::Null {
+        return None;
+    }
+    let kind = ValueKind::of(field);
+    if !kind.admits(node) {
+        return Some(Rejection::WrongValue(given, kind));
+    }
+    if !matches!(field, Field::Args | Field::CommandLine | Field::Env | Field::Headers) {
+        return None;
+    }
+    let mut children = node.items().iter().chain(node.members().iter().map(|member| &member.node));
+    let nested = children.find(|child| child.is_list() || child.is_map())?;
+    Some(Rejection::NestedValue(given, nested))
+}
+
+fn unknown_type(it: LiveEntry<'_>) -> Option<Rejection<'_>> {
+    let given = it.entry.given(Field::Type)?;
+    if given.member.node.text().is_none() || it.entry.kind(it.dialect).is_some() {
+        return None;
+    }
+    Some(Rejection::UnknownType(given))
+}
+
+fn endpoint(it: LiveEntry<'_>) -> Option<Rejection<'_>> {
+    let command = it.entry.setting(Field::Command).filter(|command| !command.written.trim().is_empty());
+    match (it.entry.kind(it.dialect), command, it.entry.url()) {
+        (_, Some(command), _) if command.value.starts_with("http://") || command.value.starts_with("https://") => {
+            Some(Rejection::CommandIsUrl(command))
+        }
+        (_, None, None) => Some(Rejection::NoEndpoint),
+        (Some(Kind::Stdio), None, Some(_)) => it.entry.given(Field::Type).map(Rejection::TypeNeedsCommand),
+        (Some(Kind::Http(_)), Some(_), None) => it.entry.given(Field::Type).map(Rejection::TypeNeedsUrl),
+        _ => None,
+    }
+}
+
+fn missing_type(it: LiveEntry<'_>) -> Option<Rejection<'_>> {
+    if it.entry.given(Field::Type).is_some() {
+        return None;
+    }
+    match (it.dialect.untyped, it.implied_kind()) {
+        (Untyped::Refused, _) => Some(Rejection::NoType),
+        (Untyped::CommandOnly, Kind::Http(_)) => Some(Rejection::UrlWithoutType),
+        _ => None,
+    }
+}
+
+fn mixed_fields(it: LiveEntry<'_>) -> Option<Rejection<'_>> {
+    if !it.dialect.refuses_mixing {
+        return None;
+    }
+    let kind = it.implied_kind();
+    it.entry.fields.iter().find(|given| is_misplaced(given, kind)).map(Rejection::MixedFields)
+}
+
+fn is_misplaced(given: &Given, kind: Kind) -> bool {
+    match given.meaning {
+        Some(Field::Args | Field::Env | Field::ForwardedEnv | Field::Cwd) => kind != Kind::Stdio,
+        Some(Field::Url | Field::Headers | Field::HeaderVariables | Field::BearerVariable) => kind == Kind::Stdio,
+        _ => given.member.key == "bearer_token",
+    }
+}
+
+fn address(it: LiveEntry<'_>) -> Option<Rejection<'_>> {
+    let url = it.entry.url()?;
+    // A placeholder that was not filled in is the better explanation.
+    let has_gap = url.uses.iter().any(|it| it.placeholder.is_deliberate && !matches!(it.fate, Fate::Expanded(_)));
+    if it.implied_kind() == Kind::Stdio || has_gap {
+        return None;
+    }
+    match url::Url::parse(&url.value) {
+        Ok(parsed) if matches!(parsed.scheme(), "http" | "https") => None,
+        Err(error) if url.value.contains("://") => Some(Rejection::InvalidUrl(url, error)),
+        _ => Some(Rejection::NotHttpUrl(url)),
+    }
+}
+
+fn quoting(it: LiveEntry<'_>) -> Option<Rejection<'_>> {
+    match it.dialect.unquoted_values {
+        Tolerance::Refuses if !it.unquoted_values().is_empty() => Some(Rejection::UnquotedValues),
+        _ => None,
+    }
+}

@@ -1,0 +1,28 @@
+//! Nothing that was merely found in a config is started or contacted without the user's word.
+
+use super::Situation;
+use crate::{clients::Scope, config::Fate, evidence::entry::LiveEntry, target::Endpoint};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Unapproved {
+    /// The entry was found, and nobody has named it.
+    Discovered,
+    /// It came with the project, and runs a command or sends the values of the user's variables.
+    Project,
+}
+
+/// Why the entry waits for approval. Until then it gets no `--version` and no DNS look-up either.
+pub fn unapproved(situation: &Situation) -> Option<Unapproved> {
+    let it = LiveEntry::of(situation)?;
+    if matches!(it.target.endpoint, Endpoint::Absent) {
+        return None;
+    }
+    if it.file.origin.scope == Scope::Project && is_risky(it) && !situation.options.allow.project {
+        return Some(Unapproved::Project);
+    }
+    if situation.options.allow.discovered { None } else { Some(Unapproved::Discovered) }
+}
+
+fn is_risky(it: LiveEntry) -> bool {
+    it.target.launch().is_some() || it.entry.uses().any(|(_, used)| matches!(used.fate, Fate::Expanded(_)))
+}

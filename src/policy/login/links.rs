@@ -1,0 +1,204 @@
+//! The links from a server's refusal to its token endpoint, and those of them that clients will not follow.
+
+use url::Url;
+
+use crate::{
+    evidence::oauth::{Chain, Document, Fetch, Outcome, Unusable},
+    policy::{Situation, addresses::vet_endpoint},
+    target::{Flow, Remote},
+};
+
+const ENDPOINTS: [&str; 3] = ["authorization_endpoint", "token_endpoint", "registration_endpoint"];
+
+#[derive(Debug)]
+pub enum BrokenLink<'a> {
+    /// Addresses to which nothing may be sent. There is at least one.
+    BadAddresses(Vec<(Published<'a>, Unusable)>),
+    /// The resource metadata is not where the challenge points.
+    NoResourceMetadata(&'a Fetch),
+    /// This issuer has no metadata in any of its places, of which that is the first.
+    NoIssuerMetadata(&'a str, &'a Fetch),
+    /// The document lacks this field.
+    MissingField(Document<'a>, &'static str),
+    /// The resource metadata describes this other resource.
+    OtherResource(Document<'a>, &'a str),
+    /// The issuer's metadata calls it by another name than the one that the server lists.
+    OtherIssuer {
+        metadata: Document<'a>,
+        listed: &'a str,
+        named: &'a str,
+    },
+    /// The list in `field` lacks `item`, which the authorization code flow needs.
+    NoCodeFlow {
+        metadata: Document<'a>,
+        field: &'static str,
+        item: &'static str,
+    },
+    NoPkce(Document<'a>),
+    /// The login has no client id, and cannot get one.
+    NoRegistration(Document<'a>),
+}
+
+/// Where an address is given.
+#[derive(Debug)]
+pub enum Published<'a> {
+    /// As the challenge's `resource_metadata`, which is this.
+    InChallenge(&'a str),
+    /// In this resource metadata, as the authorization server.
+    AsIssuer(Document<'a>),
+    /// In this field of the issuer's metadata.
+    AsEndpoint(Document<'a>, &'static str),
+}
+
+/// In the order in which a client meets them.
+pub fn broken_links<'a>(chain: &'a Chain, situation: &Situation) -> Vec<BrokenLink<'a>> {
+    let Some(remote) = situation.target.remote() else { return Vec::new() };
+    let mut broken = Vec::new();
+    // An inner address shows in every link, and is one fault: that of the resource.
+    if !is_foreign(chain, remote) {
+        broken.extend(bad_addresses(chain, situation));
+        broken.extend(chain.pointer.as_ref().filter(|it| is_missing(it)).map(BrokenLink::NoResourceMetadata));
+        broken.extend(missing_issuer_metadata(chain));
+    }
+    broken.extend(of_resource(chain, remote));
+    broken.extend(of_issuer(chain, remote));
+    broken
+}
+
+/// The hosts that a login would contact, and that the user has not allowed.
+pub fn unchecked_hosts(chain: &Chain, situation: &Situation) -> Vec<String> {
+    let mut fetches: Vec<&Fetch> = chain.pointer.iter().collect();
+    if chain.is_absent() {
+        fetches.extend(&chain.well_known);
+    }
+    if chain.issuer_metadata().is_none() {
+        fetches.extend(&chain.issuer_places);
+    }
+    let fetched = fetches.into_iter().map(|fetch| fetch.outcome.clone());
+    let planned = refused_endpoints(chain, situation).into_iter().map(|(_, outcome)| outcome);
+    let mut hosts: Vec<String> = (fetched.chain(planned))
+        .filter_map(|outcome| if let Outcome::NotAllowed(host) = outcome { Some(host) } else { None })
+        .collect();
+    hosts.sort();
+    hosts.dedup();
+    hosts
+}
+
+/// Whether the metadata describes a server at another origin.
+pub fn is_foreign(chain: &Chain, remote: &Remote) -> bool {
+    let published = chain.resource().and_then(|resource| Url::parse(resource).ok());
+    published.is_some_and(|resource| resource.origin() != remote.url.origin())
+}
+
+/// Whether `resource` is `url`, its origin, or a parent of its path. That is the test of the official SDKs.
+pub fn covers(resource: &str, url: &Url) -> bool {
+    let Ok(resource) = Url::parse(resource) else { return false };
+    let Some(rest) = url.path().strip_prefix(resource.path()) else { return false };
+    let is_parent = rest.is_empty() || rest.starts_with('/') || resource.path().ends_with('/');
+    is_parent && resource.origin() == url.origin() && resource.fragment().is_none()
+}
+
+fn bad_addresses<'a>(chain: &'a Chain, situation: &Situation) -> Option<BrokenLink<'a>> {
+    let mut outcomes = Vec::new();
+    if let Some(pointer) = &chain.pointer {
+        outcomes.push((Published::InChallenge(&pointer.address), pointer.outcome.clone()));
+    }
+    if let Some((fetch, metadata)) = chain.issuer_places.first().zip(chain.resource_metadata()) {
+        outcomes.push((Published::AsIssuer(metadata), fetch.outcome.clone()));
+    }
+    outcomes.extend(refused_endpoints(chain, situation));
+    let bad: Vec<_> = (outcomes.into_iter())
+        .filter_map(|(place, outcome)| if let Outcome::Unusable(why) = outcome { Some((place, why)) } else { None })
+        .collect();
+    if bad.is_empty() { None } else { Some(BrokenLink::BadAddresses(bad)) }
+}
+
+/// The endpoints of the login to which nothing may be sent, each with the reason.
+fn refused_endpoints<'a>(chain: &'a Chain, situation: &Situation) -> Vec<(Published<'a>, Outcome)> {
+    let Some(metadata) = chain.issuer_metadata() else { return Vec::new() };
+    let refused = ENDPOINTS.into_iter().filter_map(|field| {
+        let reason = vet_endpoint(metadata.text(field)?, situation).err()?;
+        Some((Published::AsEndpoint(metadata, field), reason))
+    });
+    refused.collect()
+}
+
+/// Whether the document was asked for, and did not come.
+fn is_missing(fetch: &Fetch) -> bool {
+    fetch.document().is_none() && was_sent(fetch)
+}
+
+fn was_sent(fetch: &Fetch) -> bool {
+    matches!(fetch.outcome, Outcome::Answered(_) | Outcome::Failed(_))
+}
+
+fn missing_issuer_metadata(chain: &Chain) -> Option<BrokenLink<'_>> {
+    chain.resource_metadata()?;
+    if chain.issuer_metadata().is_some() || !chain.issuer_places.iter().all(was_sent) {
+        return None;
+    }
+    Some(BrokenLink::NoIssuerMetadata(chain.issuer.as_ref()?, chain.issuer_places.first()?))
+}
+
+fn of_resource<'a>(chain: &'a Chain, remote: &Remote) -> Vec<BrokenLink<'a>> {
+    let Some(metadata) = chain.resource_metadata() else { return Vec::new() };
+    let mut broken = Vec::new();
+    match metadata.text("resource") {
+        Some(resource) if covers(resource, &remote.url) => {}
+        Some(resource) => broken.push(BrokenLink::OtherResource(metadata, resource)),
+        None => broken.push(BrokenLink::MissingField(metadata, "resource")),
+    }
+    if chain.issuer.is_none() {
+        broken.push(BrokenLink::MissingField(metadata, "authorization_servers"));
+    }
+    broken
+}
+
+fn of_issuer<'a>(chain: &'a Chain, remote: &Remote) -> Vec<BrokenLink<'a>> {
+    let Some((listed, metadata)) = chain.issuer.as_deref().zip(chain.issuer_metadata()) else { return Vec::new() };
+    let Some(named) = metadata.text("issuer") else { return vec![BrokenLink::MissingField(metadata, "issuer")] };
+    // Before 2025-06-18 nothing named the issuer. Since then, clients discard the rest of such a document.
+    if named != listed && chain.resource_metadata().is_some() {
+        return vec![BrokenLink::OtherIssuer { metadata, listed, named }];
+    }
+    let mut broken = Vec::new();
+    if metadata.text("token_endpoint").is_none() {
+        broken.push(BrokenLink::MissingField(metadata, "token_endpoint"));
+    }
+    let login = remote.login.as_ref();
+    if login.is_some_and(|login| matches!(login.flow, Flow::ClientCredentials)) {
+        return broken;
+    }
+    broken.extend(code_flow(metadata));
+    if lacks_pkce(chain, metadata) {
+        broken.push(BrokenLink::NoPkce(metadata));
+    }
+    if login.is_some_and(|login| login.client.is_none()) && metadata.text("registration_endpoint").is_none() {
+        broken.push(BrokenLink::NoRegistration(metadata));
+    }
+    broken
+}
+
+fn code_flow(metadata: Document<'_>) -> Option<BrokenLink<'_>> {
+    for (field, item) in [("response_types_supported", "code"), ("grant_types_supported", "authorization_code")] {
+        if metadata.lists(field, item) == Some(false) {
+            return Some(BrokenLink::NoCodeFlow { metadata, field, item });
+        }
+    }
+    match metadata.text("authorization_endpoint") {
+        Some(_) => None,
+        None => Some(BrokenLink::MissingField(metadata, "authorization_endpoint")),
+    }
+}
+
+fn lacks_pkce(chain: &Chain, metadata: Document) -> bool {
+    // With no login page, PKCE has nothing to protect.
+    if metadata.text("authorization_endpoint").is_none() {
+        return false;
+    }
+    match metadata.lists("code_challenge_methods_supported", "S256") {
+        Some(is_listed) => !is_listed,
+        // Before 2025-06-18 it did not have to be advertised.
+        None => chain.resource_metadata().is_some(),
+    }
+}

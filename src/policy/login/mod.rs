@@ -1,0 +1,51 @@
+//! A login is made only when the user asks for one, and only along OAuth metadata in which no link is broken.
+
+mod links;
+
+pub use links::{BrokenLink, Published, broken_links, covers, is_foreign, unchecked_hosts};
+
+use super::Situation;
+use crate::evidence::oauth::{Chain, Credential, Refusal};
+
+/// The metadata along which the login would go, if the server cannot be checked any further without one.
+pub fn required<'a>(situation: &Situation<'a>) -> Option<&'a Chain> {
+    let chain = situation.evidence.oauth.chain.as_ref()?;
+    let is_asked_for = situation.target.remote()?.login.is_some();
+    // With no metadata at all, a login can still try the fixed paths of 2025-03-26.
+    let has_way_in = !chain.is_absent() || is_asked_for && Refusal::find(situation).is_some();
+    if has_way_in && is_the_way_forward(situation) { Some(chain) } else { None }
+}
+
+/// The metadata, when a login depends on it. Its faults do not matter to someone who brings a token.
+pub fn chain_in_use<'a>(situation: &Situation<'a>) -> Option<&'a Chain> {
+    let chain = situation.evidence.oauth.chain.as_ref()?;
+    if situation.oauth.login.is_some() || is_the_way_forward(situation) { Some(chain) } else { None }
+}
+
+/// Whether a login has failed, or one is needed and would fail.
+pub(super) fn is_hopeless(situation: &Situation) -> bool {
+    let has_failed = situation.oauth.login.as_ref().is_some_and(|login| login.outcome.is_err());
+    has_failed || chain_in_use(situation).is_some_and(|chain| !broken_links(chain, situation).is_empty())
+}
+
+/// Whether the server invites a login and has no credential to judge, or the user asked for one.
+pub fn is_the_way_forward(situation: &Situation) -> bool {
+    let Some(remote) = situation.target.remote() else { return false };
+    let is_due = match Refusal::find(situation) {
+        // In a later round of a call, the tool has already begun its work.
+        Some(refusal) => refusal.invites_login() && situation.calls().count() <= 1,
+        // The challenge of a call names the smallest scope, so a login waits for the call if there will be one.
+        None => {
+            let will_call = situation.options.call.is_some() && !situation.tools().is_empty();
+            remote.login.is_some() && situation.revision().is_some() && !will_call && situation.calls().next().is_none()
+        }
+    };
+    // A token that was given is what the user's client sends, so a login would hide its fault.
+    is_due && !Credential::all(&situation.target).iter().any(|given| remote.login.is_none() || given.is_authorization())
+}
+
+/// Whether a server that was given no credential lists no tools, as one does that hides them from strangers.
+pub fn lists_nothing_anonymously(situation: &Situation) -> bool {
+    let is_empty = situation.listing().is_some_and(|listing| listing.is_complete() && listing.tools.is_empty());
+    is_empty && situation.target.remote().is_some() && Credential::all(&situation.target).is_empty()
+}

@@ -1,0 +1,76 @@
+//! A check ends when the tool list changes by itself: what was judged need not be what would be called.
+
+use std::{collections::BTreeMap, ptr};
+
+use super::Situation;
+use crate::{
+    evidence::{
+        Listing, Source,
+        list_changes::{Compared, ToolChange},
+    },
+    mcp::{self, Era, Revision},
+};
+
+/// Two listings in one revision that differ, with no notice from the server.
+pub struct Instability {
+    pub between: Between,
+    pub changes: Vec<ToolChange>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Between {
+    Requests,
+    Connections,
+}
+
+/// Whether an unstable list ends the check. What was recorded is over already.
+pub fn is_enforced(situation: &Situation) -> bool {
+    !situation.options.allow.keep_going && !situation.is_only_from(Source::Recording)
+}
+
+pub fn instability(situation: &Situation) -> Option<Instability> {
+    // Each listing is compared with the one before it in its revision, so that the work stays linear.
+    let mut latest = BTreeMap::new();
+    for (revision, listing) in settled_listings(situation) {
+        let Some(earlier) = latest.insert(revision, listing) else { continue };
+        let Some(between) = comparison(earlier, listing) else { continue };
+        let changes = earlier.changes_in(listing, Compared::Definitions);
+        if !changes.is_empty() {
+            return Some(Instability { between, changes });
+        }
+    }
+    None
+}
+
+/// The complete listings that no announced change has overtaken, each with the era and revision that it was made in.
+pub fn settled_listings<'v, 'a>(
+    situation: &'v Situation<'a>,
+) -> impl Iterator<Item = ((Era, Option<Revision>), &'v Listing<'a>)> {
+    let settled = situation.listings.iter().filter(|listing| listing.is_complete() && !listing.superseded);
+    settled.map(|listing| ((listing.era, revision_of(situation, listing)), listing))
+}
+
+fn revision_of(situation: &Situation, listing: &Listing) -> Option<Revision> {
+    let run = listing.pages.first()?.run;
+    situation.openings.iter().filter(|opening| ptr::eq(opening.exchange.run, run)).find_map(|opening| opening.agreed())
+}
+
+/// `None` if the two listings may rightly differ.
+fn comparison(first: &Listing, second: &Listing) -> Option<Between> {
+    let pages = first.pages.first().zip(second.pages.first());
+    if pages.is_some_and(|(first, second)| ptr::eq(first.run, second.run)) {
+        return Some(Between::Requests);
+    }
+    let is_recorded = pages.is_some_and(|(first, _)| first.run.source == Source::Recording);
+    // Between two launches by a client, the server may have been rebuilt.
+    // And a process may have been ended just before a change that the other one announced.
+    if is_recorded || has_announced(first) != has_announced(second) {
+        return None;
+    }
+    Some(Between::Connections)
+}
+
+fn has_announced(listing: &Listing) -> bool {
+    let mut messages = listing.pages.first().into_iter().flat_map(|page| page.run.received());
+    messages.any(|message| message.method() == Some(mcp::TOOLS_CHANGED))
+}

@@ -1,0 +1,53 @@
+//! The write gate's answer, in words.
+
+use super::{arguments, planned};
+use crate::{
+    policy::write::{self, Suspicion},
+    rules::{Findings, View},
+};
+
+rules! {
+    /// The tool to call says that it changes something, or its name does. Without `readOnlyHint`, its description
+    /// and the call's arguments count too. A diagnosis should have no side effects, so it was not called.
+    /// `readOnlyHint` does not permit a tool whose name says that it writes, since a server can claim anything.
+    ///
+    /// Name a tool that only reads. To call this one all the same, add `--allow-write`; the verdict is then
+    /// `called` at best, never `accepted`.
+    UNSAFE_TOOL = "unsafe-tool", Call, "The tool may write, send, delete or execute", spec!("server/tools#security-considerations");
+}
+
+pub fn check(view: &View, found: &mut Findings) {
+    let Some((call, tool)) = planned(view) else { return };
+    let Some(suspicion) = write::withheld(view, &call.tool, &arguments(call, tool).unwrap_or_default()) else { return };
+    let finding = UNSAFE_TOOL
+        .stop(format!("`{}` was not called, because it may change something", call.tool))
+        .evidence(describe_suspicion(&suspicion))
+        .fix("Name a tool that only reads, or add `--allow-write` if its side effects are acceptable")
+        .lifted_by(["--allow-write"]);
+    found.push(finding);
+}
+
+/// Why the call that the user named needs `--allow-write`. `None` if it does not, or if there is no such call.
+pub fn why_call_may_write(view: &View) -> Option<Suspicion> {
+    let call = view.options.call.as_ref()?;
+    let sent = view.tool(&call.tool).and_then(|tool| arguments(call, tool));
+    write::suspicion_of_call(view, &call.tool, &sent.unwrap_or_default())
+}
+
+pub fn describe_suspicion(suspicion: &Suspicion) -> String {
+    match suspicion {
+        Suspicion::Destructive => "its annotations say `destructiveHint: true`".to_owned(),
+        Suspicion::NotReadOnly => "its annotations say `readOnlyHint: false`".to_owned(),
+        Suspicion::NameWrites(verb) => format!("its name has the word `{verb}`"),
+        Suspicion::NameMayWrite(word) => {
+            format!("its name has the word `{word}`, and it does not declare `readOnlyHint`")
+        }
+        Suspicion::DescriptionStartsWith(verb) => format!("its description starts with the verb `{verb}`"),
+        Suspicion::TextHasVerb { member, verb } => format!("its {member} has the verb `{verb}`"),
+        Suspicion::Parameter { name, verb } => format!("its parameter `{name}` can tell it to `{verb}`"),
+        Suspicion::Argument { name, verb } => format!("the argument `{name}` tells it to `{verb}`"),
+        Suspicion::Statement { name, keyword } => {
+            format!("the argument `{name}` has a statement that writes: `{keyword}`")
+        }
+    }
+}

@@ -1,0 +1,46 @@
+//! The login that the user asked for.
+
+use std::fmt;
+
+/// How to log in, when the user asked for that.
+#[derive(Clone, Debug, Default)]
+pub struct Login {
+    pub flow: Flow,
+    /// A registered client, or the URL of a client's metadata document. Without one, a client is registered.
+    pub client: Option<OAuthClient>,
+    /// The scopes to ask for, in place of those that the server names.
+    pub scopes: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Flow {
+    /// The authorization code flow. The redirect is a loopback URL as the provider knows it, by default on a free port.
+    Browser { redirect: Option<String>, opens_page: bool },
+    /// The client logs in as itself, with no person.
+    ClientCredentials,
+}
+
+#[derive(Clone)]
+pub struct OAuthClient {
+    pub id: String,
+    pub secret: Option<String>,
+}
+
+impl Login {
+    /// The name and the value of each secret that the user gave for the login.
+    pub fn secrets(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.client.iter().filter_map(|client| Some(("client secret", client.secret.as_deref()?)))
+    }
+}
+
+impl Default for Flow {
+    fn default() -> Self {
+        Self::Browser { redirect: None, opens_page: true }
+    }
+}
+
+impl fmt::Debug for OAuthClient {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("OAuthClient").field("id", &self.id).finish_non_exhaustive()
+    }
+}
