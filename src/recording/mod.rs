@@ -1,20 +1,19 @@
 //! Evidence that was not gathered by a check: what `tap` recorded, and what a client logged.
 //!
-//! A [`Writer`] stores messages that were reduced and masked. [`read`] turns a recording or a log of any size
+//! `tap` stores messages that were reduced and masked, in the [`mod@format`] here. [`read`] turns a recording or a log of any size
 //! into [`Evidence`], and keeps a bounded sample of each run.
 
 mod digest;
 mod file;
 pub mod format;
-mod http;
+pub mod http;
 mod kind;
 mod lines;
 pub mod logs;
 mod reader;
-mod reduce;
+pub mod reduce;
 mod sample;
 mod shape;
-mod writer;
 
 use std::{
     io::{self, BufRead},
@@ -25,7 +24,6 @@ pub use file::RecordFile;
 pub use format::Side;
 pub use kind::kind_of;
 pub use sample::Sample;
-pub use writer::{Moment, RunState, Writer};
 
 use crate::{base::Host, evidence::Evidence};
 

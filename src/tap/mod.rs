@@ -6,15 +6,17 @@
 mod http;
 mod stdio;
 mod tape;
+mod writer;
 
 use std::io;
 
 pub use http::HttpTap;
 pub use stdio::{end_as, end_group, relay_stdio};
+use writer::Writer;
 
 use crate::{
     recording::{
-        RecordFile, Writer,
+        RecordFile,
         format::{Process, Start},
     },
     redact::Redactor,

@@ -11,7 +11,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use crate::recording::Writer;
+use super::writer::Writer;
 
 /// How many bytes may wait to be recorded.
 const BACKLOG: usize = 16 << 20;

@@ -16,8 +16,11 @@ use crate::{
         http::{EVENT_STREAM, Failure, HttpEvent, SESSION_HEADER, header, media_type},
     },
     mcp::{self, Era, Message},
-    recording::{Moment, RunState, Side, Writer, format::Entry},
-    tap::tape::Recorder,
+    recording::{Side, format::Entry},
+    tap::{
+        tape::Recorder,
+        writer::{Moment, RunState, Writer},
+    },
     wire::http::{BodyDecoder, Request},
 };
 

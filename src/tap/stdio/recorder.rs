@@ -5,10 +5,13 @@ use std::{io::ErrorKind, time::Duration};
 use crate::{
     evidence::{Event, Exit, StartFailure},
     recording::{
-        RunState, Side, Writer,
+        Side,
         format::{self, Entry, SpawnReason},
     },
-    tap::tape::Recorder,
+    tap::{
+        tape::Recorder,
+        writer::{RunState, Writer},
+    },
     wire::framer::Framer,
 };
 

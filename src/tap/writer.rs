@@ -8,14 +8,14 @@ use std::{
 
 use serde_json::Value;
 
-use super::{
-    RecordFile,
-    format::{self, Entry, Record, Side, Start},
-    http,
-    reduce::{self, Reduced, Reducer},
-};
 use crate::{
     evidence::{Event, Flaw, Malformed, http::HttpEvent},
+    recording::{
+        RecordFile,
+        format::{self, Entry, Record, Side, Start},
+        http,
+        reduce::{self, Reduced, Reducer},
+    },
     redact::{Payloads, Redactor},
 };
 
