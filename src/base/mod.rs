@@ -6,6 +6,7 @@ mod layer;
 pub mod limits;
 mod location;
 mod platform;
+pub mod programs;
 pub mod secrets;
 pub mod shortage;
 mod word_set;

@@ -5,8 +5,8 @@
 
 use super::shell_syntax::{self, Doubt, Reading};
 use crate::{
-    base::Platform,
-    target::{is_launcher, program_name},
+    base::{Platform, programs::is_launcher},
+    target::program_name,
 };
 
 /// How many spaces a path may have.

@@ -22,12 +22,10 @@ pub use command::Runnable;
 pub use json::CleanJson;
 pub use payloads::Payloads;
 
-pub use crate::base::secrets::{Kind, is_harmless, is_secret, is_surely_secret};
-
 use self::{folders::Folders, known::Known};
 use crate::base::{
     Env, Location,
-    secrets::{self, Found, addresses, escapes, given, merged, text::is_alphanumeric_or, tokens},
+    secrets::{self, Found, Kind, addresses, escapes, given, merged, text::is_alphanumeric_or, tokens},
 };
 
 /// How much of a config's line is read on either side of a place. A whole config may be one line.

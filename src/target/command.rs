@@ -4,8 +4,10 @@ use std::ops::Range;
 
 use super::{
     Change, Launch,
+    runners::{self, Sight},
     shell::{self, Dialect},
 };
+use crate::base::programs::{self, Language, Trait};
 
 /// One program with its arguments. Positions count from the program, which is 0.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -27,15 +29,6 @@ struct Word {
 pub struct Edit {
     old: Word,
     new: Vec<String>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Language {
-    Node,
-    Python,
-    Shell,
-    /// Another runtime that takes a file, and prints its version when given this argument.
-    Other(&'static str),
 }
 
 /// The index of a word that is not in the launch, or lies too deep in it to be edited.
@@ -136,7 +129,7 @@ impl Command {
     }
 
     pub fn is_launcher(&self) -> bool {
-        is_launcher(&self.name())
+        programs::is_launcher(&self.name())
     }
 
     /// Whether this is the launch's own program, with no wrapper around it.
@@ -168,7 +161,7 @@ impl Command {
     /// The position of the file that a runtime is told to run.
     pub fn entry(&self) -> Option<usize> {
         let language = Language::of(&self.name());
-        if language.is_none() && !["uv", "npx", "tsx", "ts-node", "fastmcp", "mcp"].contains(&self.name().as_str()) {
+        if language.is_none() && !programs::has(&self.name(), Trait::TakesScript) {
             return None;
         }
         let names_no_entry = |option: &str| {
@@ -227,17 +220,16 @@ impl Command {
     fn after_wrapper(&self, start: usize) -> Option<usize> {
         let first = self.get(start)?;
         let after = |is_it: &dyn Fn(&str) -> bool| self.from(start).find(|(_, word)| is_it(word)).map(|(at, _)| at + 1);
-        match program_name(first).as_str() {
-            _ if self.words[start].index > 0 && is_assignment(first) => Some(start + 1),
-            "env" => self.operand(start + 1, |option| ["-u", "-C"].contains(&option)),
-            "exec" | "nohup" | "then" | "else" | "do" => self.operand(start + 1, |_| false),
-            "wsl" => {
-                self.operand(start + 1, |option| ["-d", "--distribution", "-u", "--user", "--cd"].contains(&option))
-            }
+        if self.words[start].index > 0 && is_assignment(first) {
+            return Some(start + 1);
+        }
+        let name = program_name(first);
+        match runners::sight(&name) {
+            Sight::Opaque => None,
+            Sight::AfterOptions => Some(start + runners::command_start(&name, &self.tail(start))?),
             // A single word after the switch is a script, which `script` finds.
-            "cmd" | "powershell" | "pwsh" => after(&is_windows_switch).filter(|next| next + 1 < self.words.len()),
-            "mcptriage" | "mise" | "op" | "doppler" | "dotenvx" | "dotenv" | "infisical" => after(&|word| word == "--"),
-            _ => None,
+            Sight::AfterSwitch => after(&is_windows_switch).filter(|next| next + 1 < self.words.len()),
+            Sight::AfterDoubleDash => after(&|word| word == "--"),
         }
     }
 
@@ -245,7 +237,9 @@ impl Command {
     fn script(&self) -> Option<(&Word, Dialect)> {
         let is_posix_switch = |word: &str| word.starts_with('-') && !word.starts_with("--") && word.ends_with('c');
         let (switch, dialect) = match self.name().as_str() {
-            "cmd" | "powershell" | "pwsh" => (self.from(1).find(|(_, word)| is_windows_switch(word)), Dialect::Windows),
+            name if runners::sight(name) == Sight::AfterSwitch => {
+                (self.from(1).find(|(_, word)| is_windows_switch(word)), Dialect::Windows)
+            }
             name if Language::of(name) == Some(Language::Shell) => {
                 let mut options = self.from(1).take_while(|(_, word)| word.starts_with('-'));
                 (options.find(|(_, word)| is_posix_switch(word)), Dialect::Posix)
@@ -284,28 +278,6 @@ impl Word {
     fn place(&self) -> (usize, Option<usize>) {
         (self.index, self.in_script.as_ref().map(|(span, _)| span.start))
     }
-}
-
-impl Language {
-    /// The language that the program called `name` runs.
-    pub fn of(name: &str) -> Option<Self> {
-        match name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.') {
-            "node" | "nodejs" => Some(Self::Node),
-            "python" | "pythonw" | "py" | "pypy" => Some(Self::Python),
-            "sh" | "bash" | "zsh" | "dash" | "ash" | "ksh" | "fish" => Some(Self::Shell),
-            "deno" | "bun" | "ruby" | "php" | "dotnet" => Some(Self::Other("--version")),
-            "java" => Some(Self::Other("-version")),
-            "go" => Some(Self::Other("version")),
-            _ => None,
-        }
-    }
-}
-
-/// Whether `name` is a well-known program that runs others: a runtime, a shell or a package manager.
-pub fn is_launcher(name: &str) -> bool {
-    const MANAGERS: [&str; 11] =
-        ["npx", "npm", "pnpm", "yarn", "bunx", "uv", "uvx", "pipx", "poetry", "cargo", "docker"];
-    Language::of(name).is_some() || MANAGERS.contains(&name)
 }
 
 /// A program without its folder or Windows extension, in lower case.

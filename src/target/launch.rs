@@ -2,7 +2,10 @@
 
 use std::{collections::BTreeSet, path::PathBuf};
 
-use crate::base::Env;
+use crate::base::{
+    Env,
+    programs::{self, Trait},
+};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Launch {
@@ -30,21 +33,20 @@ impl Launch {
 
     /// A name for the server: the script or package that a runtime is given, or else the program.
     pub fn short_name(&self) -> String {
-        const RUNTIMES: [&str; 12] =
-            ["node", "npx", "bun", "deno", "tsx", "python", "py", "uv", "pipx", "java", "dotnet", "pnpm"];
         const VERBS: [&str; 5] = ["run", "tool", "dlx", "x", "exec"];
         let program = self.program_name();
-        let is_runtime = RUNTIMES.contains(&program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.'))
-            || matches!(program.as_str(), "uvx" | "bunx");
+        if !programs::has(&program, Trait::NamesServer) {
+            return program;
+        }
         // A word after a long option is that option's value, and may be a secret.
         let operands =
             self.words().zip(&self.args).filter(|(before, _)| !before.starts_with("--") || *before == "--yes");
         let mut operands =
             operands.map(|(_, word)| word).filter(|word| !word.starts_with('-') && !VERBS.contains(&word.as_str()));
-        let file = operands.next().filter(|_| is_runtime).and_then(|word| word.rsplit(['/', '\\']).next());
+        let file = operands.next().and_then(|word| word.rsplit(['/', '\\']).next());
         let name = file.and_then(|file| file.split(['.', '@', '=']).next());
         let is_name = |name: &&str| !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || "-_".contains(c));
-        name.filter(is_name).map_or(program.clone(), str::to_owned)
+        name.filter(is_name).map_or(program, str::to_owned)
     }
 
     pub fn declare(&mut self, name: &str, value: &str) {

@@ -15,7 +15,7 @@ pub mod shell;
 use std::time::Duration;
 
 pub use change::Change;
-pub use command::{Command, Edit, Language, is_launcher, program_name};
+pub use command::{Command, Edit, program_name};
 pub use container::{Container, StreamFault};
 pub use launch::Launch;
 pub use login::{Flow, Login, OAuthClient};

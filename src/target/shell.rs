@@ -2,7 +2,8 @@
 
 use std::{mem::take, ops::Range};
 
-use super::{Language, program_name};
+use super::program_name;
+use crate::base::programs::Language;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Dialect {

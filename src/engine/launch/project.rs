@@ -5,7 +5,10 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::{Search, entry::read_start};
-use crate::evidence::launch::Project;
+use crate::{
+    base::programs::{self, Ecosystem},
+    evidence::launch::Project,
+};
 
 const MANIFEST_BYTES: u64 = 16 << 20;
 
@@ -17,7 +20,7 @@ pub fn read(folder: &Path, search: &Search) -> Option<Project> {
         let venvs = [".venv", "venv", "env"].map(|name| folder.join(name));
         let mut pythons = venvs.iter().flat_map(|venv| [venv.join("bin/python"), venv.join("Scripts/python.exe")]);
         let venv_python = pythons.find(|python| python.is_file());
-        let is_python = ["node", "npx", "npm"].iter().all(|name| search.launch.program_name() != *name);
+        let is_python = programs::ecosystem(&search.launch.program_name()) != Some(Ecosystem::Node);
         let project = (python(folder).filter(|_| is_python)).or_else(|| node(folder)).or_else(|| compiled(folder));
         let project = project.or_else(|| venv_python.as_ref().map(|_| Project::default()))?;
         Some(Project { folder: folder.to_owned(), venv_python, ..project })

@@ -7,9 +7,9 @@ use std::{
 
 use super::{Search, entry::read_bytes};
 use crate::{
-    base::Platform,
+    base::{Platform, programs::Language},
     evidence::launch::{Obstacle, Program},
-    target::{Language, program_name},
+    target::program_name,
 };
 
 const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";

@@ -10,8 +10,9 @@ use futures_util::future::join_all;
 
 use super::{Search, ask::ask};
 use crate::{
+    base::programs::{self, Language},
     evidence::launch::{Installed, Program, Runtime},
-    target::{Command, Language, program_name, runners::Download},
+    target::{Command, program_name, runners::Download},
 };
 
 /// Prints the version, the executable and the import path, a line each, in any version of Python.
@@ -52,7 +53,7 @@ fn runtime_path(search: &Search, command: &Command, program: &Program) -> Option
         return None;
     }
     let started = if command.is_direct() { program.path.clone() } else { search.find(command.get(0)?)? };
-    let of_launcher = || ["npx", "npm", "pnpm", "yarn"].contains(&&*command.name()).then(|| search.find("node"))?;
+    let of_launcher = || programs::is_node_runner(&command.name()).then(|| search.find("node"))?;
     let of_venv = || {
         let folder = started.parent().filter(|folder| folder.with_file_name("pyvenv.cfg").exists())?;
         search.in_folders(vec![folder.to_owned()], "python").find(|path| path.exists())

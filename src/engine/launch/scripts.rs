@@ -6,7 +6,10 @@ use std::{
 };
 
 use super::{Search, entry};
-use crate::target::{Command, Language, program_name, runners::is_runner, shell::Dialect};
+use crate::{
+    base::programs::Language,
+    target::{Command, program_name, runners::is_runner, shell::Dialect},
+};
 
 const SCRIPT_BYTES: u64 = 64 << 10;
 const SHEBANG_BYTES: u64 = 256;

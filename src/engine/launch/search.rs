@@ -6,9 +6,9 @@ use std::{
 };
 
 use crate::{
-    base::{Env, Platform, variable, wording::closest},
+    base::{Env, Platform, programs::is_launcher, variable, wording::closest},
     evidence::launch::{Leads, version_numbers},
-    target::{Launch, Target, bytes, is_launcher, program_name},
+    target::{Launch, Target, bytes, program_name},
 };
 
 pub struct Search<'a> {

@@ -2,13 +2,12 @@
 
 use super::{CLIENTS, Subject, blame, quoted};
 use crate::{
-    base::wording::closest,
+    base::{secrets::is_secret, wording::closest},
     clients::{Field, PROFILES},
     config::{
         ConfigChange, Given,
         syntax::{Edit, Value},
     },
-    redact::is_secret,
     rules::{Finding, Findings, Severity, View, advice},
 };
 

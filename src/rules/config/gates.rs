@@ -2,9 +2,9 @@
 
 use super::{Subject, quoted};
 use crate::{
+    base::secrets::is_secret,
     clients::{Field, Scope},
     policy::entry::{self, Unapproved},
-    redact::is_secret,
     rules::{Finding, Findings, View},
     target::Endpoint,
 };

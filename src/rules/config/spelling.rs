@@ -2,10 +2,10 @@
 
 use super::Subject;
 use crate::{
+    base::secrets::is_harmless,
     clients::{Field, Form},
     config::{Placeholder, Setting, syntax::Edit, value_of},
     evidence::entry::Unfilled,
-    redact::is_harmless,
 };
 
 /// The advice for the first of `cases` that can be mended, and the edits for all that can.

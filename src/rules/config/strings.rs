@@ -2,10 +2,9 @@
 
 use super::{CLIENTS, Subject, blame};
 use crate::{
-    base::wording::list,
+    base::{secrets::is_surely_secret, wording::list},
     clients::{Field, Scope},
     config::{ConfigChange, Setting, syntax::Edit},
-    redact::is_surely_secret,
     rules::{Finding, Findings, View, advice},
 };
 

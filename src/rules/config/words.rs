@@ -2,7 +2,7 @@
 
 use super::{DEBUGGING, Subject, blame};
 use crate::{
-    base::Platform,
+    base::{Platform, programs},
     clients::Field,
     config::{
         ConfigChange, Reading, Setting, is_assignment,
@@ -129,8 +129,7 @@ fn joined(it: Subject, arg: &Setting) -> Finding {
 
 fn spaced_argument(it: Subject) -> Option<Finding> {
     let launch = it.view.target.launch()?;
-    let is_shim =
-        ["npx", "npm", "pnpm", "yarn"].contains(&launch.program_name().as_str()) || launch.program.ends_with(".cmd");
+    let is_shim = programs::is_node_runner(&launch.program_name()) || launch.program.ends_with(".cmd");
     if !(is_shim && it.client.launcher.splits_shim_arguments && it.view.target.host.platform == Platform::Windows) {
         return None;
     }

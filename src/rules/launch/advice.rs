@@ -11,10 +11,10 @@ use super::{
     variables,
 };
 use crate::{
-    base::Layer,
+    base::{Layer, programs::Language},
     evidence::launch::{Installed, Runtime, version_numbers},
     rules::{Attempt, Finding, View},
-    target::{Command, Language, Launch},
+    target::{Command, Launch},
 };
 
 pub fn sharpen(view: &View, failure: &Failure, recognised: &Recognised) -> Finding {

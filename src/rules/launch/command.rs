@@ -8,14 +8,19 @@ use super::{
     remedy::{Remedy, mend, text},
 };
 use crate::{
-    base::{Platform, variable, wording::list},
+    base::{
+        Platform,
+        programs::{self, is_launcher},
+        variable,
+        wording::list,
+    },
     config::{Position, Reading, Splitter},
     evidence::{
         Exit,
         launch::{Leads, Obstacle},
     },
     rules::{Finding, Findings, View},
-    target::{Change, Command, Launch, is_launcher, program_name},
+    target::{Change, Command, Launch, program_name},
 };
 
 pub const DEBUGGING: &str = "https://modelcontextprotocol.io/docs/tools/debugging";
@@ -230,15 +235,8 @@ fn path_of(view: &View) -> String {
 }
 
 fn install_advice(program: &str) -> String {
-    let package = match program_name(program).as_str() {
-        "node" | "npx" | "npm" => "Node.js",
-        "uv" | "uvx" => "uv",
-        "bun" | "bunx" => "Bun",
-        "python" | "python3" => "Python",
-        "java" => "a JDK",
-        "dotnet" | "dnx" => ".NET",
-        "cargo" => "Rust",
-        _ => return format!("Install `{program}`, or give its absolute path"),
-    };
-    format!("Install {package}, which provides `{program}`, or give its absolute path")
+    match programs::exactly(&program_name(program)).and_then(|known| known.comes_with) {
+        Some(product) => format!("Install {product}, which provides `{program}`, or give its absolute path"),
+        None => format!("Install `{program}`, or give its absolute path"),
+    }
 }

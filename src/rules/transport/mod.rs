@@ -12,11 +12,15 @@ pub use silence::{NO_RESPONSE, NOT_STDIO, WITHOUT_ASKING};
 pub use start_time::SLOW_START;
 
 use super::{Group, View};
+use crate::base::programs::{self, Ecosystem};
 
 pub static GROUPS: &[Group] = groups![limit, framing, silence, noise, start_time];
 
 fn is_python(view: &View) -> bool {
     let by_name = view.target.launch().map(|launch| launch.program_name());
     let runtime = view.launch.runtime().map(|runtime| runtime.name.clone());
-    [by_name, runtime].into_iter().flatten().any(|name| name.starts_with("py") || name.starts_with("uv"))
+    [by_name, runtime]
+        .into_iter()
+        .flatten()
+        .any(|name| name.starts_with("py") || programs::ecosystem(&name) == Some(Ecosystem::Python))
 }

@@ -4,7 +4,11 @@ use std::ptr;
 
 use super::{NO_RESPONSE, NOT_STDIO, framing::CONTENT_LENGTH_FRAMING, is_python};
 use crate::{
-    base::{Layer, wording},
+    base::{
+        Layer,
+        programs::{self, Ecosystem, Trait},
+        wording,
+    },
     evidence::{Conversation, Event, Exchange, Flaw, Malformed},
     mcp,
     rules::{
@@ -178,12 +182,14 @@ fn empty_answer(talk: &Conversation) -> Option<Finding> {
 }
 
 fn general_fix(view: &View) -> &'static str {
-    match view.target.launch().map(Launch::program_name).as_deref() {
+    match view.target.launch().and_then(|launch| programs::ecosystem(&launch.program_name())) {
         _ if is_python(view) => "Write it to stderr instead: `print(..., file=sys.stderr)`, or the `logging` module",
-        Some("node" | "npx" | "bun" | "deno" | "tsx") => {
+        Some(Ecosystem::Node | Ecosystem::JavaScript) => {
             "Write it to stderr instead: `console.error`, not `console.log`"
         }
-        Some("java") => "Write it to stderr instead: use `System.err`, also as the target of the console logger",
+        Some(Ecosystem::Java) => {
+            "Write it to stderr instead: use `System.err`, also as the target of the console logger"
+        }
         _ => "Write it to stderr instead: `console.error` in Node, `print(..., file=sys.stderr)` in Python",
     }
 }
@@ -198,7 +204,7 @@ fn cures(launch: &Launch, source: Option<&Source>, lines: &[&str]) -> Vec<(Chang
         |(name, value): (&str, &str)| (Change::set_env(name, value), format!("Set {name}={value} in the server's env"));
     let mut cures: Vec<_> = settings.map(set).collect();
     let program = launch.program_name();
-    if matches!(program.as_str(), "npm" | "pnpm" | "yarn") && !launch.args.iter().any(|arg| arg == "--silent") {
+    if programs::has(&program, Trait::RunsPackageScripts) && !launch.args.iter().any(|arg| arg == "--silent") {
         let args = ["--silent".to_owned()].into_iter().chain(launch.args.iter().cloned()).collect();
         let summary = format!("Add `--silent` after `{program}`, which otherwise prints the script's name");
         cures.push((Change::Command { program: launch.program.clone(), args }, summary));

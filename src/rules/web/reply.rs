@@ -2,6 +2,8 @@
 
 use super::hitch::{Hitch, blame, outcome};
 use crate::{
+    base::wording::list,
+    clients::{self, Quirk},
     evidence::{
         Carrier, Event, Exchange, Flaw, Malformed, Sender,
         http::{EVENT_STREAM, JSON, Trace, media_type},
@@ -155,8 +157,9 @@ fn notification(view: &View) -> Option<Finding> {
     let mut sent = view.exchanges().filter(|e| e.request.is_notification() && e.run.carrier == Carrier::StreamableHttp);
     let (method, status) =
         sent.find_map(|e| Some((e.method(), e.status().filter(|s| matches!(s, 200 | 201 | 203..300))?)))?;
+    let strict = list(clients::names_with(Quirk::NeedsStatus202));
     let message = format!(
-        "a notification is answered with HTTP {status}, not 202, on which strict clients such as Codex can disconnect"
+        "a notification is answered with HTTP {status}, not 202, on which strict clients such as {strict} can disconnect"
     );
     let finding = NOTIFICATION_STATUS.warning(message).evidence(format!("POST ({method}): HTTP {status}"));
     Some(finding.fix("Answer a notification with 202 and no body"))

@@ -3,6 +3,7 @@
 use super::hitch::{Hitch, blame, use_url};
 use crate::{
     base::wording,
+    clients::TrustStore,
     evidence::http::{Certificate, Fault, Stage, TlsProblem, Trust},
     rules::{Finding, Findings, Severity, View},
     target::is_loopback,
@@ -174,11 +175,10 @@ fn wrong_name(hitch: &Hitch, own: &Certificate) -> Finding {
 
 fn trusted_by_system_only(view: &View) -> Option<Finding> {
     let tls = view.connection()?.tls.as_ref().filter(|tls| tls.trust == Trust::System)?;
-    let severity = match view.target.client.map(|client| client.id) {
-        Some("codex" | "goose" | "zed") => return None,
-        // It runs on the user's own Node. The editors bring their own, and may load the system's store.
-        Some("gemini-cli") => Severity::Error,
-        _ => Severity::Warning,
+    let severity = match view.target.client.map(|client| client.trust) {
+        Some(TrustStore::System) => return None,
+        Some(TrustStore::Node) => Severity::Error,
+        Some(TrustStore::BundledNode) | None => Severity::Warning,
     };
     let authority = &tls.chain.last()?.issuer;
     let message =

@@ -8,7 +8,10 @@ use std::collections::{BTreeSet, HashSet};
 use base64::{Engine, prelude::BASE64_STANDARD};
 
 use super::{Certainty, Download, Reach, Registry, is_runner, runner_name, wrappers};
-use crate::target::{Command, Language, command::is_assignment, shell::Dialect};
+use crate::{
+    base::programs::Language,
+    target::{Command, command::is_assignment, shell::Dialect},
+};
 
 /// These only speak of the programs that they are given.
 const NON_STARTERS: [&str; 13] =

@@ -4,20 +4,21 @@ mod find;
 mod grammar;
 mod offline;
 mod options;
-mod runners;
 mod spec;
+mod table;
 #[cfg(test)]
 mod tests;
 mod wrappers;
 
 pub use grammar::Unknown as UnknownOption;
 pub use offline::{Leak, Restraint, offline_variables};
-pub(super) use runners::{ENGINE_GRAMMAR, ENGINES};
 pub use spec::{Origin, Package, Registry};
+pub(super) use table::{ENGINE_GRAMMAR, ENGINES};
+pub use wrappers::{Sight, can_rerun, command_start, sight};
 
 use grammar::{Arguments, is_spelling};
 use offline::Conflicts;
-use runners::{Choice, Operands, RUNNERS, Runner};
+use table::{Choice, Operands, RUNNERS, Runner};
 
 use super::{Command, Launch, program_name};
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{
     Certainty, Download, Reach, Registry,
     grammar::Arguments,
-    runners::{Offline, RUNNERS},
+    table::{Offline, RUNNERS},
 };
 use crate::target::command::Edit;
 

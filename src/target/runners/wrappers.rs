@@ -1,7 +1,15 @@
 //! The table of wrappers: programs that are known to start the command among their arguments.
 
-use super::{Reach, grammar::is_spelling, runners::ENGINES};
-use crate::target::{Language, shell::Dialect};
+use super::{
+    Reach,
+    grammar::is_spelling,
+    spellings,
+    table::{ENGINES, Operands},
+};
+use crate::{
+    base::programs::Language,
+    target::{Command, shell::Dialect},
+};
 
 /// `|` separates the spellings of a word.
 #[derive(Clone, Copy)]
@@ -15,8 +23,22 @@ pub struct Wrapper {
     /// How many operands come before the command.
     operands: usize,
     reach: Reach,
+    sight: Sight,
+    /// Whether it would take any other command to the same place. `sudo` may permit only the one that the user wrote.
+    can_rerun: bool,
     /// The shell that it is, or that it hands the command to.
     pub shell: Option<Dialect>,
+}
+
+/// Where a wrapper's command starts, if that command counts as the server's own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sight {
+    /// The wrapper counts as the server.
+    Opaque,
+    AfterOptions,
+    /// After `/c` or its like.
+    AfterSwitch,
+    AfterDoubleDash,
 }
 
 /// The command that a wrapper starts.
@@ -28,16 +50,18 @@ pub struct Wrapped {
 }
 
 const WRAPPERS: &[Wrapper] = &[
-    plain("!|{|if|then|else|elif|do|while|until|eval|command|call|nohup|setsid|corepack|cross-env", ""),
-    plain("exec", "-a"),
-    plain("env", "-u|--unset|-C|--chdir"),
+    plain("!|{|if|elif|while|until|eval|command|call|setsid|corepack|cross-env", ""),
+    Wrapper { sight: Sight::AfterOptions, ..plain("then|else|do", "") },
+    transparent("nohup", ""),
+    transparent("exec", "-a"),
+    transparent("env", "-u|--unset|-C|--chdir|-P"),
     plain("time", "-f|-o"),
-    plain("nice|ionice", "-n|--adjustment|-c"),
-    plain("stdbuf", "-i|-o|-e"),
+    Wrapper { can_rerun: true, ..plain("nice|ionice", "-n|--adjustment|--classdata|-c|--class") },
+    Wrapper { can_rerun: true, ..plain("stdbuf", "-i|--input|-o|--output|-e|--error") },
     plain("caffeinate|arch", "-t|-w|-arch"),
     plain("xargs", "-I|-n|-P|-a|-d"),
     plain("start", ""),
-    Wrapper { operands: 1, ..plain("timeout|gtimeout", "-k|--kill-after|-s|--signal") },
+    Wrapper { operands: 1, can_rerun: true, ..plain("timeout|gtimeout", "-k|--kill-after|-s|--signal") },
     Wrapper { operands: 1, ..plain("flock|taskset", "-w|--timeout|-E") },
     Wrapper { verbs: &["run"], ..plain("conda|mamba|micromamba|pixi", "-n|--name|-p|--prefix|-e|--manifest-path") },
     Wrapper { verbs: &["run"], ..plain("poetry|pdm|pipenv|hatch|volta", "-C|--directory|-P|-p|--project|--node") },
@@ -46,15 +70,17 @@ const WRAPPERS: &[Wrapper] = &[
     Wrapper {
         verbs: &["run|exec|tap"],
         markers: "--",
+        sight: Sight::AfterDoubleDash,
         ..plain("op|doppler|dotenvx|infisical|aws-vault|mcptriage", "")
     },
-    Wrapper { markers: "--", ..plain("dotenv|dotenv-cli", "-e|-f|-v") },
+    Wrapper { markers: "--", sight: Sight::AfterDoubleDash, ..plain("dotenv|dotenv-cli", "-e|-f|-v") },
     Wrapper { markers: "--stdio", ..plain("supergateway", "") },
     plain("mcp-proxy|mcp_proxy", "--port|--host|--sse-port|--sse-host|--cwd"),
-    Wrapper { shell: Some(Dialect::Posix), ..plain("wsl", "-d|--distribution|-u|--user|--cd|--shell-type") },
-    Wrapper { shell: Some(Dialect::Windows), ..plain("cmd", "") },
+    Wrapper { shell: Some(Dialect::Posix), ..transparent("wsl", "-d|--distribution|-u|--user|--cd|--shell-type") },
+    Wrapper { shell: Some(Dialect::Windows), sight: Sight::AfterSwitch, ..plain("cmd", "") },
     Wrapper {
         shell: Some(Dialect::Windows),
+        sight: Sight::AfterSwitch,
         ..plain("powershell|pwsh", "-executionpolicy|-ep|-windowstyle|-workingdirectory|-wd|-inputformat|-outputformat")
     },
     Wrapper { reach: Reach::Altered, ..plain("sudo|doas|systemd-run|flatpak-spawn", "-u|--user|-g|--group|-D|-p") },
@@ -80,7 +106,44 @@ const CONTAINER_EXEC: Wrapper = Wrapper {
 };
 
 const fn plain(names: &'static str, values: &'static str) -> Wrapper {
-    Wrapper { names, verbs: &[], markers: "", values, operands: 0, reach: Reach::Inherited, shell: None }
+    Wrapper {
+        names,
+        verbs: &[],
+        markers: "",
+        values,
+        operands: 0,
+        reach: Reach::Inherited,
+        sight: Sight::Opaque,
+        can_rerun: false,
+        shell: None,
+    }
+}
+
+/// It only runs the rest of its words.
+const fn transparent(names: &'static str, values: &'static str) -> Wrapper {
+    Wrapper { sight: Sight::AfterOptions, can_rerun: true, ..plain(names, values) }
+}
+
+pub fn sight(name: &str) -> Sight {
+    if spellings(name).any(|(runner, _)| runner.operands == Operands::PackagesThenCommand) {
+        return Sight::AfterDoubleDash;
+    }
+    named(name).map_or(Sight::Opaque, |wrapper| wrapper.sight)
+}
+
+/// Whether the program is a wrapper that can be given another command in place of the user's.
+pub fn can_rerun(name: &str) -> bool {
+    named(name).is_some_and(|wrapper| wrapper.can_rerun)
+}
+
+/// The position in `command` of what its program, the wrapper called `name`, starts.
+pub fn command_start(name: &str, command: &Command) -> Option<usize> {
+    let words: Vec<&str> = command.words().collect();
+    Some(wrapped(name, &words)?.start)
+}
+
+fn named(name: &str) -> Option<&'static Wrapper> {
+    WRAPPERS.iter().find(|wrapper| is_spelling(wrapper.names, name))
 }
 
 /// The command in `words`, if their first, the program called `name`, is a wrapper.

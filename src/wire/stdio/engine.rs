@@ -1,21 +1,10 @@
 //! Finds the `docker run` in a launch, behind those wrappers that would take another command to the same engine.
 
-use crate::target::{Command, Language, Launch, program_name, shell::Dialect};
+use crate::{
+    base::programs::{self, Language, ProgramKind},
+    target::{Command, Launch, program_name, runners, shell::Dialect},
+};
 
-/// Wrappers that only run the rest of their words: the name, the options with a value, and how many operands follow.
-///
-/// `sudo` is not one. Its rules may permit the very command that the user wrote, and no other.
-const WRAPPERS: [(&str, &[&str], usize); 9] = [
-    ("env", &["-u", "--unset", "-C", "--chdir", "-P"], 0),
-    ("exec", &["-a"], 0),
-    ("gtimeout", &["-k", "--kill-after", "-s", "--signal"], 1),
-    ("ionice", &["-c", "--class", "-n", "--classdata"], 0),
-    ("nice", &["-n", "--adjustment"], 0),
-    ("nohup", &[], 0),
-    ("stdbuf", &["-i", "--input", "-o", "--output", "-e", "--error"], 0),
-    ("timeout", &["-k", "--kill-after", "-s", "--signal"], 1),
-    ("wsl", &["-d", "--distribution", "-u", "--user", "--cd", "--shell-type"], 0),
-];
 /// With one of these a script does more than run one command, and a removal would do that again.
 const SHELL_SYNTAX: [char; 9] = [';', '&', '|', '<', '>', '(', ')', '`', '\n'];
 
@@ -74,7 +63,9 @@ impl Site {
             let name = program_name(word);
             start = match name.as_str() {
                 _ if word.split_once('=').is_some_and(|(variable, _)| !variable.contains(['/', '\\'])) => start + 1,
-                "docker" | "podman" | "nerdctl" => return Self::after_engine(command, start),
+                _ if programs::kind(&name) == Some(ProgramKind::ContainerEngine) => {
+                    return Self::after_engine(command, start);
+                }
                 "cmd" => {
                     let (switch, _) = command.from(start).find(|(_, word)| word.eq_ignore_ascii_case("/c"))?;
                     if command.get(switch + 2).is_none() {
@@ -90,10 +81,8 @@ impl Site {
                     let is_inline = ["-c", "-lc", "-ec"].contains(&command.get(script - 1)?);
                     return if is_inline { Self::in_script(&command, script, Dialect::Posix) } else { None };
                 }
-                _ => {
-                    let (_, with_value, operands) = WRAPPERS.iter().find(|(wrapper, ..)| *wrapper == name)?;
-                    command.operand(start + 1, |option| with_value.contains(&option))? + operands
-                }
+                _ if runners::can_rerun(&name) => start + runners::command_start(&name, &command.tail(start))?,
+                _ => return None,
             };
         }
     }

@@ -1,16 +1,12 @@
 //! The words of a command line, in which an option or a program says what the next word is.
 
 use super::{Judge, Role, shapes, unquoted, values, words};
-use crate::base::WordSet;
+use crate::base::{
+    WordSet,
+    programs::{self, KnownProgram, Trait},
+};
 
-/// Programs whose first operand is a package, an image or a script.
-static STARTERS: WordSet = WordSet::new(
-    "bun bunx cargo deno dnx docker dotnet go java node npm npx pipx pnpm pnpx podman poetry py python \
-                  python3 ruby tsx uv uvx yarn",
-);
-/// Programs that start the program named after their own options.
-static WRAPPERS: WordSet = WordSet::new("bash cmd env exec nice nohup powershell pwsh sh stdbuf sudo timeout wsl zsh");
-/// What stands between such a program and its operand.
+/// What stands between a runner and its operand.
 static VERBS: WordSet = WordSet::new("dlx exec run tool x");
 /// Their switches, after which the operand may come at once.
 static SWITCHES: WordSet = WordSet::new("a i init interactive it q quiet rm t u y yes");
@@ -92,7 +88,7 @@ impl Arguments {
             (self.next, self.awaits_package) = (Next::Value(Role::Program), false);
         } else if word == "<<<" {
             (self.next, self.awaits_package) = (Next::Value(Role::Doubtful), false);
-        } else if is_starter(word) || is_program_among(word, &WRAPPERS) {
+        } else if program_of(word).is_some() {
             self.awaits_package = true;
             judge.value(word, Role::Program);
         } else if self.awaits_package && next == Next::Operand {
@@ -217,13 +213,19 @@ fn is_switch(name: &str) -> bool {
         || name == "--"
 }
 
+/// Whether `word` is a program whose first operand is a package, an image or a script.
 fn is_starter(word: &str) -> bool {
-    is_program_among(word, &STARTERS)
+    program_of(word).is_some_and(|program| !program.takes_command())
 }
 
-fn is_program_among(word: &str, programs: &WordSet) -> bool {
+/// The program that `word` surely names, if what that program starts may be shown.
+fn program_of(word: &str) -> Option<&'static KnownProgram> {
     let file = word.rsplit(['/', '\\']).next().unwrap_or_default();
     let is_path = file.len() == word.len() || shapes::is_rooted_path(word);
     let (name, ending) = file.split_once('.').unwrap_or((file, ""));
-    is_path && programs.has(name) && (matches!(ending, "" | "exe" | "cmd") || ending.parse::<u8>().is_ok())
+    let is_executable = matches!(ending, "" | "exe" | "cmd") || ending.parse::<u8>().is_ok();
+    if !is_path || !is_executable {
+        return None;
+    }
+    programs::exactly(&name.to_ascii_lowercase()).filter(|program| program.has(Trait::ShowsOperand))
 }

@@ -366,3 +366,20 @@ const fn grammar(style: Style, options: &'static [Options]) -> Grammar {
 const fn anywhere(style: Style, options: &'static [Options]) -> Grammar {
     Grammar { style, options, extent: Extent::DoubleDash }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::programs::{self, ProgramKind};
+
+    #[test]
+    fn every_runner_is_a_known_launcher() {
+        for runner in RUNNERS {
+            let program = runner.name.split(' ').next().unwrap();
+            assert!(programs::is_launcher(program), "{program} is missing from base/programs.rs");
+        }
+        for engine in ENGINES.split('|') {
+            assert_eq!(programs::kind(engine), Some(ProgramKind::ContainerEngine), "{engine}");
+        }
+    }
+}
