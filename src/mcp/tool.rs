@@ -9,7 +9,7 @@ use std::{
 use serde_json::{Value, value::RawValue};
 
 use super::message::{parse_value, span_in};
-use crate::schema;
+use crate::schema::{self, Fit, Validator};
 
 /// The `tools` array of one page.
 #[derive(Debug)]
@@ -47,11 +47,20 @@ pub struct Tool {
     json: OnceLock<Value>,
     /// The name and the lint. They are all that most rules need, and far smaller than the parsed entry.
     summary: OnceLock<(String, schema::ToolLint)>,
+    arguments_validator: OnceLock<Box<Validator>>,
+    results_validator: OnceLock<Box<Validator>>,
 }
 
 impl Tool {
     fn new(list: Arc<str>, span: Range<usize>) -> Self {
-        Self { list, span, json: OnceLock::new(), summary: OnceLock::new() }
+        Self {
+            list,
+            span,
+            json: OnceLock::new(),
+            summary: OnceLock::new(),
+            arguments_validator: OnceLock::new(),
+            results_validator: OnceLock::new(),
+        }
     }
 
     pub fn text(&self) -> &str {
@@ -75,6 +84,20 @@ impl Tool {
     /// What is wrong with the tool's schemas, worked out once however often the rules run.
     pub fn lint(&self) -> &schema::ToolLint {
         &self.summary().1
+    }
+
+    /// Holds a call's arguments to the `inputSchema`, which is compiled once however many calls there are.
+    pub fn validate_arguments(&self, arguments: &Value) -> Fit {
+        let validator =
+            self.arguments_validator.get_or_init(|| Box::new(Validator::for_arguments(&self.json()["inputSchema"])));
+        validator.validate(arguments)
+    }
+
+    /// The same for a result's `structuredContent` and the `outputSchema`. Without one there is no verdict.
+    pub fn validate_output(&self, structured: &Value) -> Fit {
+        let validator =
+            self.results_validator.get_or_init(|| Box::new(Validator::for_results(&self.json()["outputSchema"])));
+        validator.validate(structured)
     }
 
     fn summary(&self) -> &(String, schema::ToolLint) {

@@ -10,7 +10,7 @@ use crate::{
     base::limits,
     mcp::{self, Message, Tool},
     rules::call::{CHECKED, Checked},
-    schema::{self, Fit},
+    schema::Fit,
 };
 
 /// Methods whose parameters and results describe the two programs, and hold nothing of the user's.
@@ -94,7 +94,7 @@ impl Reducer {
             self.asked.insert(id.into(), Asked { method: method.into(), tool: tool.map(Into::into), is_first_page });
         }
         let Some(tool) = tool.and_then(|name| self.tool(name)) else { return Vec::new() };
-        match schema::validate(&tool.json()["inputSchema"], params.get("arguments").unwrap_or(&json!({}))) {
+        match tool.validate_arguments(params.get("arguments").unwrap_or(&json!({}))) {
             Fit::Misfits(misfits) => misfits.iter().take(KEPT_MISFITS).map(ToString::to_string).collect(),
             Fit::Fits | Fit::Unknown => Vec::new(),
         }

@@ -1,7 +1,7 @@
 //! JSON Schema: what is wrong with a tool's definition, and whether a value fits a schema.
 //!
-//! Both are walks of our own, which property tests hold to the verdicts of the `jsonschema` crate. Setting up its
-//! metaschema takes longer than the rest of a small check, and its error reports can take exponential memory.
+//! Both begin with walks of our own, which property tests hold to the verdicts of the `jsonschema` crate. Setting it
+//! up adds a fifth to a small check, and its error reports can take exponential memory.
 
 mod dialect;
 mod entry;
@@ -25,7 +25,7 @@ pub use headers::mirrored;
 pub use misfit::{Fit, Misfit, Problem};
 pub use portability::{Unportable, unportable};
 pub use refs::parameters;
-pub use validate::{validate, validate_output, validate_part};
+pub use validate::{Validator, validate, validate_part};
 
 use serde_json::Value;
 

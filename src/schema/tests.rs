@@ -18,6 +18,19 @@ const DIALECTS: [(&str, Draft); 5] = [
     ("https://json-schema.org/draft/2020-12/schema", Draft::Draft202012),
 ];
 
+fn validate(schema: &Value, value: &Value) -> Fit {
+    Validator::for_arguments(schema).validate(value)
+}
+
+fn validate_output(schema: &Value, value: &Value) -> Fit {
+    Validator::for_results(schema).validate(value)
+}
+
+fn messages(fit: Fit) -> Vec<String> {
+    let Fit::Misfits(misfits) = fit else { panic!("{fit:?}") };
+    misfits.iter().map(Misfit::to_string).collect()
+}
+
 fn words(text: &'static str) -> impl Strategy<Value = String> + Clone {
     select(text.split_whitespace().collect::<Vec<_>>()).prop_map(str::to_owned)
 }
@@ -113,6 +126,19 @@ proptest! {
             prop_assert_eq!(fit == Fit::Fits, theirs.is_valid(&value), "{} {} {:?}", schema, value, fit);
         }
     }
+
+    #[test]
+    fn a_value_that_is_handed_over_gets_the_crates_verdict(part in schemas(sound_keyword()), value in values()) {
+        let list = json!({"type": ["array", "string"], "items": {"$ref": "#/definitions/list"}});
+        let schema = json!({
+            "allOf": [part], "unevaluatedProperties": false, "unevaluatedItems": false, "definitions": {"list": list}
+        });
+        if let Ok(theirs) = jsonschema::options().should_validate_formats(true).build(&schema) {
+            let fit = validate_output(&schema, &value);
+            prop_assert_ne!(&fit, &Fit::Unknown, "{} {}", schema, value);
+            prop_assert_eq!(fit == Fit::Fits, theirs.is_valid(&value), "{} {} {:?}", schema, value, fit);
+        }
+    }
 }
 
 /// Each definition refers to the next one twice, so a naive evaluation takes 2^`levels` steps.
@@ -137,6 +163,96 @@ fn exponential_schemas_are_linted_and_given_up_on() {
 fn loops_and_catastrophic_patterns_give_no_verdict() {
     assert_eq!(validate(&json!({"allOf": [{"$ref": "#"}]}), &json!(1)), Fit::Unknown);
     assert_eq!(validate(&json!({"pattern": "^(a+)+\\1(?=b)$"}), &json!("a".repeat(60) + "!")), Fit::Unknown);
+}
+
+/// The same schema under a nested `$id`, so that the direct walk hands every value over.
+fn handed_over(schema: &Value) -> Value {
+    let mut nested = schema.clone();
+    nested["$id"] = "nested".into();
+    json!({"allOf": [nested]})
+}
+
+#[test]
+fn errors_read_the_same_after_a_handover() {
+    let cases = [
+        (json!({"required": ["a"]}), json!({})),
+        (json!({"properties": {"a": {"items": {"type": "integer"}}}}), json!({"a": [1, "private"]})),
+        (json!({"properties": {"0": {"properties": {"a/b": false}}}}), json!({"0": {"a/b": 1}})),
+        (json!({"properties": {"a": {}}, "additionalProperties": false}), json!({"b": 1})),
+        (json!({"propertyNames": {"maxLength": 1}}), json!({"long": 1})),
+        (json!({"anyOf": [{"type": "string"}, {"type": "null"}]}), json!(1)),
+        (json!({"oneOf": [{"type": "string"}, {"required": ["a"]}]}), json!({})),
+        (json!({"oneOf": [{}, {}]}), json!("private")),
+        (json!({"not": {}}), json!("private")),
+        (json!({"contains": {"const": 1}}), json!(["private"])),
+        (json!({"enum": ["a", "b"]}), json!("private")),
+        (json!({"format": "date"}), json!("private")),
+    ];
+    for (schema, value) in cases {
+        let direct = messages(validate_output(&schema, &value));
+        assert_eq!(messages(validate_output(&handed_over(&schema), &value)), direct);
+    }
+}
+
+#[test]
+fn what_no_subschema_has_evaluated_is_found() {
+    let closed = json!({"allOf": [{"properties": {"a": {}}}], "unevaluatedProperties": false});
+    let validator = Validator::for_results(&closed);
+    assert_eq!(validator.validate(&json!({"a": 1})), Fit::Fits);
+    assert_eq!(messages(validator.validate(&json!({"a": 1, "b": 2}))), ["`b` is not allowed by the schema"]);
+
+    let pair = json!({"prefixItems": [{}], "unevaluatedItems": false});
+    let said = messages(validate(&pair, &json!([1, "private"])));
+    assert_eq!(said, ["the top level: the value has elements that the schema does not allow"]);
+}
+
+#[test]
+fn a_reference_under_a_nested_id_is_resolved_there() {
+    let inner = json!({"$id": "inner", "$ref": "#/$defs/n", "$defs": {"n": {"type": "integer"}}});
+    let schema =
+        json!({"$id": "https://example.org/", "properties": {"a b/c": inner}, "$defs": {"n": {"type": "string"}}});
+    assert_eq!(validate(&schema, &json!({"a b/c": 5})), Fit::Fits);
+    let said = messages(validate_part(&schema, &schema["properties"]["a b/c"], &json!("5")));
+    assert_eq!(said, ["the top level is a string, but the schema says integer"]);
+}
+
+#[test]
+fn a_dynamic_reference_is_followed() {
+    let tree = json!({"$dynamicAnchor": "node", "type": "array", "items": {"$dynamicRef": "#node"}});
+    assert_eq!(validate(&tree, &json!([[], [[]]])), Fit::Fits);
+    assert_eq!(messages(validate(&tree, &json!([[1]]))), ["`[0][0]` is a number, but the schema says array"]);
+}
+
+#[test]
+fn what_is_costly_or_foreign_is_not_handed_over() {
+    let value = json!({"a": "a".repeat(60) + "!"});
+    let schemas = [
+        doubling("anyOf", 60),
+        doubling("allOf", 60),
+        doubling("oneOf", 5000),
+        json!({"allOf": [{"$ref": "#"}]}),
+        json!({"properties": {"a": {"pattern": "^(a+)+\\1(?=b)$"}}}),
+        json!({"$ref": "https://schema.invalid/other"}),
+        json!({"properties": {"a": {"type": "string", "nullable": true}}}),
+    ];
+    for schema in schemas {
+        assert_eq!(validate(&handed_over(&schema), &value), Fit::Unknown);
+    }
+}
+
+#[test]
+fn the_longest_chains_and_deepest_values_that_are_handed_over_fit_the_stack() {
+    let mut links: Map<_, _> =
+        (0..2000).map(|at| (at.to_string(), json!({"$ref": format!("#/$defs/{}", at + 1)}))).collect();
+    links.insert("2000".to_owned(), json!({}));
+    let unreached = json!({"$ref": "#/$defs/0", "unevaluatedProperties": false});
+    let schema = json!({"properties": {"a": unreached}, "$defs": links});
+    assert_eq!(validate(&handed_over(&schema), &json!({})), Fit::Fits);
+    assert_eq!(validate(&handed_over(&schema), &json!({"a": {}})), Fit::Unknown);
+
+    let deep = (0..120).fold(json!(1), |inner, _| json!([inner]));
+    let nested_lists = json!({"type": "array", "items": {"allOf": [{"$ref": "#"}]}});
+    assert_eq!(messages(validate(&handed_over(&nested_lists), &deep)).len(), 1);
 }
 
 #[test]

@@ -53,7 +53,7 @@ pub fn check(view: &View, found: &mut Findings) {
         let fix = "Use `--call` with `--arg NAME=VALUE --expect-text TEXT` instead";
         return found.push(finding.evidence(signature(schema)).fix(fix));
     };
-    let misfits = match schema::validate(schema, &arguments) {
+    let misfits = match tool.validate_arguments(&arguments) {
         Fit::Misfits(misfits) => misfits,
         Fit::Fits | Fit::Unknown => Vec::new(),
     };

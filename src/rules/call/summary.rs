@@ -30,11 +30,11 @@ pub struct Checked {
 
 impl Checked {
     pub fn of(tool: Option<&Tool>, result: &Value) -> Self {
-        let schema = tool.and_then(|tool| tool.json().get("outputSchema")).filter(|schema| schema.is_object());
+        let with_schema = tool.filter(|tool| tool.json()["outputSchema"].is_object());
         let text_chars = texts(result).map(|text| text.chars().count()).sum();
         let opening: String = texts(result).next().unwrap_or_default().trim_start().chars().take(40).collect();
         Self {
-            misfits: schema.filter(|_| super::is_final(result)).and_then(|schema| misfits(schema, result)),
+            misfits: with_schema.filter(|_| super::is_final(result)).and_then(|tool| misfits(tool, result)),
             text_chars,
             lacking: lacking(result, text_chars),
             reads_as_error: [
@@ -75,8 +75,8 @@ pub fn shape(result: &Value) -> String {
     parts.join(", ")
 }
 
-fn misfits(schema: &Value, result: &Value) -> Option<Vec<String>> {
-    match result.get("structuredContent").map(|structured| schema::validate_output(schema, structured)) {
+fn misfits(tool: &Tool, result: &Value) -> Option<Vec<String>> {
+    match result.get("structuredContent").map(|structured| tool.validate_output(structured)) {
         None if result["isError"] == true => None,
         None => Some(vec!["the result has no `structuredContent`".to_owned()]),
         Some(Fit::Fits) => Some(Vec::new()),

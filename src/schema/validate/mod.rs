@@ -1,232 +1,117 @@
-//! Whether a value fits a schema, in work that is linear in the value.
+//! Whether a value fits a schema, in bounded time and memory whatever the two hold.
 //!
-//! The keywords that apply subschemas are where the cost can explode, so they are evaluated here, on a budget.
-//! Those that look at a single value (bounds, patterns, formats) are left to the `jsonschema` crate.
+//! A [`direct`] walk judges the keywords that nearly all tools keep to. It needs no setup, and a fault in one part of
+//! a schema costs no verdict on a value that does not reach it. Where it meets any other keyword, there is a
+//! [`handover`] of the whole value to the `jsonschema` crate.
 
-mod assertions;
-mod containers;
+mod budget;
+mod direct;
+mod explain;
+mod handover;
 
-use std::{collections::HashMap, ptr};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
+use direct::{CompiledAssertions, Evaluation};
+use handover::Handover;
+use jsonschema::{Draft, PatternOptions, ValidationOptions};
 use serde_json::Value;
 
-use super::{
-    Fit, Misfit, Problem,
-    dialect::Dialect,
-    elements, is_integer, kind_of, members,
-    path::Path,
-    refs::{self, Refs},
-    strings,
-};
+use super::{Fit, Misfit, dialect::Dialect};
 
-const BASE_STEPS: usize = 200_000;
-const STEPS_PER_NODE: usize = 200;
-/// Enough for a result of about a million nodes.
-const MOST_STEPS: usize = 4_000_000;
-/// Room for the deepest value that a message may hold, with a reference and a combinator at each level.
-const DEPTH: usize = 400;
-const MISFITS_KEPT: usize = 20;
+const BACKTRACK_LIMIT: usize = 10_000;
+const REGEX_BYTES: usize = 1 << 20;
 
-/// Validates arguments. `format` is only a hint there, and the server may well accept more.
+/// A schema, with what has been compiled of it so far. Keep it for as long as there are values to judge.
+#[derive(Debug)]
+pub struct Validator {
+    /// Boxed, since `assertions` knows its parts by their addresses.
+    schema: Box<Value>,
+    formats: Formats,
+    assertions: Mutex<CompiledAssertions>,
+    handover: OnceLock<Option<Handover>>,
+}
+
+/// What the keyword `format` does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Formats {
+    Ignored,
+    Asserted,
+}
+
+/// Why there is no verdict.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum GaveUp {
+    TooCostly,
+    BrokenSchema,
+    /// It rests on `unevaluatedProperties`, `unevaluatedItems`, a dynamic reference or a nested `$id`.
+    NeedsHandover,
+}
+
+type Judged<T = ()> = Result<T, GaveUp>;
+
+impl Validator {
+    /// `format` is only a hint in arguments, and the server may well accept more.
+    pub fn for_arguments(schema: &Value) -> Self {
+        Self::new(schema, Formats::Ignored)
+    }
+
+    /// Results are validated as clients do it, `format` included.
+    pub fn for_results(schema: &Value) -> Self {
+        Self::new(schema, Formats::Asserted)
+    }
+
+    pub fn validate(&self, value: &Value) -> Fit {
+        let mut assertions = self.assertions.lock().unwrap_or_else(PoisonError::into_inner);
+        let direct = Evaluation::new(&self.schema, self.formats, &mut assertions).run(&self.schema, value);
+        assertions.limit_memory();
+        if direct != Err(GaveUp::NeedsHandover) {
+            return verdict(direct);
+        }
+        let handover = self.handover.get_or_init(|| Handover::compile(&self.schema, &self.schema, self.formats));
+        handover.as_ref().map_or(Fit::Unknown, |handover| verdict(handover.run(value)))
+    }
+
+    fn new(schema: &Value, formats: Formats) -> Self {
+        Self { schema: Box::new(schema.clone()), formats, assertions: Mutex::default(), handover: OnceLock::new() }
+    }
+}
+
 pub fn validate(schema: &Value, value: &Value) -> Fit {
     validate_part(schema, schema, value)
 }
 
-/// Validates one argument against `part`, a subschema of `root`.
+/// Validates one argument against `part`, a subschema of `root`. Nothing is kept for a next time.
 pub fn validate_part(root: &Value, part: &Value, value: &Value) -> Fit {
-    Validator::new(root, value).run(part, value)
+    let direct = Evaluation::new(root, Formats::Ignored, &mut CompiledAssertions::default()).run(part, value);
+    if direct != Err(GaveUp::NeedsHandover) {
+        return verdict(direct);
+    }
+    Handover::compile(root, part, Formats::Ignored).map_or(Fit::Unknown, |handover| verdict(handover.run(value)))
 }
 
-/// Validates a result as clients do, `format` included.
-pub fn validate_output(schema: &Value, value: &Value) -> Fit {
-    Validator { asserts_formats: true, ..Validator::new(schema, value) }.run(schema, value)
-}
-
-struct Validator<'s> {
-    refs: Refs<'s>,
-    dialect: Dialect,
-    asserts_formats: bool,
-    steps_left: usize,
-    depth: usize,
-    /// By the address of the subschema or pattern that each was compiled from.
-    compiled: HashMap<usize, jsonschema::Validator>,
-    misfits: Vec<Misfit>,
-}
-
-/// No verdict can be reached.
-struct GaveUp;
-
-type Step<T = ()> = Result<T, GaveUp>;
-
-impl<'s> Validator<'s> {
-    fn new(root: &'s Value, value: &Value) -> Self {
-        Self {
-            refs: Refs::new(root),
-            dialect: Dialect::declared(root).unwrap_or_default(),
-            asserts_formats: false,
-            steps_left: BASE_STEPS.saturating_add(size(value).saturating_mul(STEPS_PER_NODE)).min(MOST_STEPS),
-            depth: 0,
-            compiled: HashMap::new(),
-            misfits: Vec::new(),
-        }
-    }
-
-    fn run(mut self, schema: &'s Value, value: &Value) -> Fit {
-        match self.check(schema, value, &Path::Root("")) {
-            // What was found before giving up holds all the same.
-            _ if !self.misfits.is_empty() => Fit::Misfits(self.misfits),
-            Ok(()) => Fit::Fits,
-            Err(GaveUp) => Fit::Unknown,
-        }
-    }
-
-    fn check(&mut self, schema: &'s Value, value: &Value, path: &Path) -> Step {
-        self.spend(1 + members(schema).count())?;
-        match schema {
-            Value::Bool(true) => Ok(()),
-            Value::Bool(false) => self.report(path, Problem::Unexpected),
-            Value::Object(_) if self.depth < DEPTH => {
-                self.depth += 1;
-                let outcome = self.keywords(schema, value, path);
-                self.depth -= 1;
-                outcome
-            }
-            _ => Err(GaveUp),
-        }
-    }
-
-    fn keywords(&mut self, schema: &'s Value, value: &Value, path: &Path) -> Step {
-        if refs::is_resource(schema) && !ptr::eq(schema, self.refs.root) {
-            return Err(GaveUp);
-        }
-        if let Some(reference) = schema["$ref"].as_str() {
-            self.spend(reference.len() / 8)?;
-            self.check(self.refs.resolve(self.refs.root, reference).map_err(|_| GaveUp)?, value, path)?;
-            if self.dialect <= Dialect::Draft7 {
-                return Ok(());
-            }
-        }
-        self.spend(elements(&schema["type"]).len())?;
-        if !has_type(schema, value) {
-            let expected = strings(&schema["type"]).map(str::to_owned).collect();
-            return self.report(path, Problem::Type { expected, found: kind_of(value) });
-        }
-        match value {
-            Value::Object(object) => self.object(schema, value, object, path)?,
-            Value::Array(array) => self.array(schema, array, path)?,
-            _ => {}
-        }
-        self.assertions(schema, value, path)?;
-        self.combinators(schema, value, path)?;
-        let is_dynamic = |keyword: &String| match keyword.as_str() {
-            "unevaluatedProperties" => members(value).any(|(name, _)| schema["properties"].get(name).is_none()),
-            "unevaluatedItems" => value.is_array(),
-            other => matches!(other, "$dynamicRef" | "$recursiveRef"),
-        };
-        if members(schema).any(|(keyword, _)| is_dynamic(keyword)) { Err(GaveUp) } else { Ok(()) }
-    }
-
-    fn combinators(&mut self, schema: &'s Value, value: &Value, path: &Path) -> Step {
-        for (keyword, part) in members(schema) {
-            match keyword.as_str() {
-                "allOf" => elements(part).iter().try_for_each(|part| self.check(part, value, path))?,
-                "anyOf" => self.alternatives(elements(part), usize::MAX, value, path)?,
-                "oneOf" => self.alternatives(elements(part), 1, value, path)?,
-                "not" if self.fits(part, value)? => self.constraint(path, "the value is one that `not` rules out")?,
-                "if" if self.dialect >= Dialect::Draft7 => {
-                    let branch = if self.fits(part, value)? { "then" } else { "else" };
-                    schema.get(branch).map_or(Ok(()), |branch| self.check(branch, value, path))?;
-                }
-                _ => {}
-            }
-        }
-        Ok(())
-    }
-
-    /// At least one of `branches` must fit, and at most `most`.
-    fn alternatives(&mut self, branches: &'s [Value], most: usize, value: &Value, path: &Path) -> Step {
-        let mut failures = Vec::new();
-        for branch in branches {
-            match self.aside(branch, value, path)? {
-                misfits if !misfits.is_empty() => failures.push(misfits),
-                _ if most >= branches.len() => return Ok(()),
-                _ => {}
-            }
-        }
-        match branches.len() - failures.len() {
-            0 => nearest(failures, &path.to_string()).into_iter().for_each(|misfit| self.keep(misfit)),
-            fitting if fitting > most => self.constraint(path, "the value fits more than one branch of `oneOf`")?,
-            _ => {}
-        }
-        Ok(())
-    }
-
-    fn fits(&mut self, schema: &'s Value, value: &Value) -> Step<bool> {
-        Ok(self.aside(schema, value, &Path::Root(""))?.is_empty())
-    }
-
-    /// Checks a subschema whose failure need not be the value's.
-    fn aside(&mut self, schema: &'s Value, value: &Value, path: &Path) -> Step<Vec<Misfit>> {
-        let outer = std::mem::take(&mut self.misfits);
-        let outcome = self.check(schema, value, path);
-        let inner = std::mem::replace(&mut self.misfits, outer);
-        outcome.map(|()| inner)
-    }
-
-    fn constraint(&mut self, path: &Path, what: impl Into<String>) -> Step {
-        let what = what.into();
-        self.spend(what.len() / 16)?;
-        self.report(path, Problem::Constraint(what))
-    }
-
-    fn report(&mut self, path: &Path, problem: Problem) -> Step {
-        let path = path.to_string();
-        self.spend(path.len() / 16)?;
-        self.keep(Misfit { path, problem });
-        Ok(())
-    }
-
-    fn keep(&mut self, misfit: Misfit) {
-        if self.misfits.len() < MISFITS_KEPT && !self.misfits.contains(&misfit) {
-            self.misfits.push(misfit);
-        }
-    }
-
-    fn spend(&mut self, steps: usize) -> Step {
-        self.steps_left = self.steps_left.checked_sub(steps).ok_or(GaveUp)?;
-        Ok(())
+fn verdict(outcome: Judged<Vec<Misfit>>) -> Fit {
+    match outcome {
+        Ok(misfits) if misfits.is_empty() => Fit::Fits,
+        Ok(misfits) => Fit::Misfits(misfits),
+        Err(_) => Fit::Unknown,
     }
 }
 
-fn has_type(schema: &Value, value: &Value) -> bool {
-    let is_it = |name| match (name, value) {
-        ("integer", _) => is_integer(value),
-        _ => kind_of(value).rsplit(' ').next() == Some(name),
-    };
-    // `nullable` comes from OpenAPI, and the TypeScript SDK's validator honours it.
-    schema["type"].is_null() || strings(&schema["type"]).any(is_it) || value.is_null() && schema["nullable"] == true
+/// How the crate is always set up: it fetches nothing, and bounds what a pattern may cost.
+fn crate_options<'a>(dialect: Dialect, formats: Formats) -> ValidationOptions<'a> {
+    jsonschema::options()
+        .offline()
+        .with_draft(draft_of(dialect))
+        .should_validate_formats(formats == Formats::Asserted)
+        .with_pattern_options(PatternOptions::fancy_regex().backtrack_limit(BACKTRACK_LIMIT).size_limit(REGEX_BYTES))
 }
 
-/// Explains why no alternative fits: by the one that came closest, or else by the types that they accept.
-fn nearest(failures: Vec<Vec<Misfit>>, path: &str) -> Vec<Misfit> {
-    let (mut types, mut found, mut close) = (Vec::new(), "", Vec::new());
-    for misfits in failures {
-        match misfits.as_slice() {
-            [Misfit { path: at, problem: Problem::Type { expected, found: kind } }] if at == path => {
-                types.extend_from_slice(expected);
-                found = kind;
-            }
-            _ => close.push(misfits),
-        }
+fn draft_of(dialect: Dialect) -> Draft {
+    match dialect {
+        Dialect::Draft4 => Draft::Draft4,
+        Dialect::Draft6 => Draft::Draft6,
+        Dialect::Draft7 => Draft::Draft7,
+        Dialect::Draft2019 => Draft::Draft201909,
+        Dialect::Draft2020 => Draft::Draft202012,
     }
-    types.sort();
-    types.dedup();
-    let by_type = || vec![Misfit { path: path.to_owned(), problem: Problem::Type { expected: types, found } }];
-    close.into_iter().min_by_key(Vec::len).unwrap_or_else(by_type)
-}
-
-/// The number of nodes in `value`, with long strings counting as several.
-fn size(value: &Value) -> usize {
-    let children = members(value).map(|(_, member)| member).chain(elements(value));
-    1 + value.as_str().map_or(0, |text| text.len() / 256) + children.map(size).sum::<usize>()
 }

@@ -105,7 +105,7 @@ pub fn schema(input: &[u8]) {
     schema::lint(&json!({"name": "tool", "inputSchema": schema, "outputSchema": schema}));
     schema::parameters(&schema);
     schema::mirrored(&schema, &value);
-    schema::validate_output(&schema, &value);
+    schema::Validator::for_results(&schema).validate(&value);
     let fits = |part: &Value| schema::validate_part(&schema, part, &value) == Fit::Fits;
     let inner = json!({"allOf": [schema]});
     assert!(!(fits(&inner) && fits(&json!({"not": inner}))));

@@ -2,17 +2,23 @@
 
 use serde_json::{Map, Value};
 
-use super::{Step, Validator};
-use crate::schema::{Problem, dialect::Dialect, elements, members, path::Path};
+use super::Evaluation;
+use crate::schema::{
+    Problem,
+    dialect::Dialect,
+    elements, members,
+    path::Path,
+    validate::{Judged, explain},
+};
 
-impl<'s> Validator<'s> {
+impl<'s> Evaluation<'s> {
     pub(super) fn object(
         &mut self,
         schema: &'s Value,
         whole: &Value,
         object: &Map<String, Value>,
         path: &Path,
-    ) -> Step {
+    ) -> Judged {
         self.required(&schema["required"], object, path)?;
         for (name, member) in object {
             self.member(schema, name, member, &path.member(name))?;
@@ -20,7 +26,7 @@ impl<'s> Validator<'s> {
         let keywords = ["dependencies", "dependentRequired", "dependentSchemas"];
         let known = if self.dialect <= Dialect::Draft7 { 1 } else { keywords.len() };
         for (name, needs) in keywords.into_iter().take(known).flat_map(|keyword| members(&schema[keyword])) {
-            self.spend(1)?;
+            self.budget.spend(1)?;
             match needs {
                 _ if !object.contains_key(name) => {}
                 Value::Array(_) => self.required(needs, object, path)?,
@@ -30,14 +36,14 @@ impl<'s> Validator<'s> {
         Ok(())
     }
 
-    fn required(&mut self, names: &Value, object: &Map<String, Value>, path: &Path) -> Step {
-        self.spend(elements(names).len())?;
+    fn required(&mut self, names: &Value, object: &Map<String, Value>, path: &Path) -> Judged {
+        self.budget.spend(elements(names).len())?;
         let mut missing = elements(names).iter().filter_map(Value::as_str).filter(|name| !object.contains_key(*name));
         missing.try_for_each(|name| self.report(&path.member(name), Problem::Missing))
     }
 
-    fn member(&mut self, schema: &'s Value, name: &str, member: &Value, path: &Path) -> Step {
-        self.spend(1 + name.len() / 64)?;
+    fn member(&mut self, schema: &'s Value, name: &str, member: &Value, path: &Path) -> Judged {
+        self.budget.spend(1 + name.len() / 64)?;
         let mut parts = Vec::from_iter(schema["properties"].get(name));
         for (pattern, part) in members(&schema["patternProperties"]) {
             if self.matches(pattern, name)? {
@@ -55,7 +61,7 @@ impl<'s> Validator<'s> {
         parts.into_iter().try_for_each(|part| self.check(part, member, path))
     }
 
-    pub(super) fn array(&mut self, schema: &'s Value, array: &[Value], path: &Path) -> Step {
+    pub(super) fn array(&mut self, schema: &'s Value, array: &[Value], path: &Path) -> Judged {
         let (leading, rest) = match schema.get("items") {
             Some(Value::Array(tuple)) => (tuple.as_slice(), schema.get("additionalItems")),
             items if self.dialect == Dialect::Draft2020 => (elements(&schema["prefixItems"]), items),
@@ -74,6 +80,6 @@ impl<'s> Validator<'s> {
         if (bound("minContains").unwrap_or(1)..=bound("maxContains").unwrap_or(u64::MAX)).contains(&count) {
             return Ok(());
         }
-        self.constraint(path, "too few or too many elements fit `contains`")
+        self.constraint(path, explain::CONTAINS)
     }
 }

@@ -1,0 +1,43 @@
+//! What is said of a value that fails a combinator, whoever has judged it.
+
+use crate::schema::{Misfit, Problem};
+
+const ERRORS_KEPT: usize = 20;
+
+pub const RULED_OUT: &str = "the value is one that `not` rules out";
+pub const SEVERAL_BRANCHES: &str = "the value fits more than one branch of `oneOf`";
+pub const CONTAINS: &str = "too few or too many elements fit `contains`";
+
+/// Explains why no alternative fits: by the one that came closest, or else by the types that they accept.
+pub fn nearest(failures: Vec<Vec<Misfit>>, path: &str) -> Vec<Misfit> {
+    let mut expected = Vec::new();
+    let mut found = "";
+    let mut close = Vec::new();
+    for misfits in failures {
+        match misfits.as_slice() {
+            [Misfit { path: at, problem: Problem::Type { expected: types, found: kind } }] if at == path => {
+                expected.extend_from_slice(types);
+                found = kind;
+            }
+            _ => close.push(misfits),
+        }
+    }
+    if let Some(closest) = close.into_iter().min_by_key(Vec::len) {
+        return closest;
+    }
+    expected.sort();
+    expected.dedup();
+    vec![Misfit { path: path.to_owned(), problem: Problem::Type { expected, found } }]
+}
+
+/// Adds an error to those that are kept, unless there are enough or it is among them.
+pub fn keep(kept: &mut Vec<Misfit>, misfit: Misfit) {
+    if kept.len() < ERRORS_KEPT && !kept.contains(&misfit) {
+        kept.push(misfit);
+    }
+}
+
+/// The crate's own words, without the value.
+pub fn masked(error: &jsonschema::ValidationError) -> String {
+    error.masked_with("the value").to_string()
+}
