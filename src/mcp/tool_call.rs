@@ -90,10 +90,10 @@ fn json_first(schema: &Value, part: &Value, text: &str) -> Value {
 }
 
 fn fits(schema: &Value, part: &Value, value: &Value) -> bool {
-    !matches!(schema::validate_part(schema, part, value), Fit::Misfits(_))
+    !matches!(schema::validate_part(schema, part, value), Fit::Errors(_))
 }
 
 fn is_wrong_type(schema: &Value, part: &Value, value: &Value) -> bool {
-    let Fit::Misfits(misfits) = schema::validate_part(schema, part, value) else { return false };
-    misfits.iter().any(|misfit| matches!(misfit.problem, Problem::Type { .. }))
+    let Fit::Errors(errors) = schema::validate_part(schema, part, value) else { return false };
+    errors.iter().any(|error| matches!(error.problem, Problem::Type { .. }))
 }

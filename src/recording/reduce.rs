@@ -95,7 +95,7 @@ impl Reducer {
         }
         let Some(tool) = tool.and_then(|name| self.tool(name)) else { return Vec::new() };
         match tool.validate_arguments(params.get("arguments").unwrap_or(&json!({}))) {
-            Fit::Misfits(misfits) => misfits.iter().take(KEPT_MISFITS).map(ToString::to_string).collect(),
+            Fit::Errors(errors) => errors.iter().take(KEPT_MISFITS).map(ToString::to_string).collect(),
             Fit::Fits | Fit::Unknown => Vec::new(),
         }
     }

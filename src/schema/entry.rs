@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use serde_json::Value;
 
 use super::{
-    Kind, Side, ToolLint, brief, elements, flaw::Notes, hazards, members, parameters, path::Path, refs::Refs,
+    Kind, Side, ToolLint, brief, elements, hazards, issue::Notes, members, parameters, path::Path, refs::Refs,
     walk::walk,
 };
 use crate::base::wording::{closest, list};

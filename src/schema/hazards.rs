@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Kind, Side, dialect::Dialect, elements, flaw::Notes, members, path::Path, refs::Refs, strings};
+use super::{Kind, Side, dialect::Dialect, elements, issue::Notes, members, path::Path, refs::Refs, strings};
 
 /// The hazards of one keyword of the subschema at `path`.
 pub fn of_keyword(keyword: &str, value: &Value, path: &Path, notes: &mut Notes) {

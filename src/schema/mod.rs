@@ -5,11 +5,11 @@
 
 mod dialect;
 mod entry;
-mod flaw;
 mod hazards;
 mod headers;
+mod issue;
 mod keyword;
-mod misfit;
+mod outcome;
 mod path;
 mod portability;
 mod refs;
@@ -20,9 +20,9 @@ mod walk;
 mod tests;
 
 pub use entry::lint;
-pub use flaw::{Flaw, Kind, Side, ToolLint};
 pub use headers::mirrored;
-pub use misfit::{Fit, Misfit, Problem};
+pub use issue::{Kind, SchemaIssue, Side, ToolLint};
+pub use outcome::{Fit, Problem, ValidationError};
 pub use portability::{Unportable, unportable};
 pub use refs::parameters;
 pub use validate::{Validator, validate, validate_part};

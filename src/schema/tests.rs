@@ -27,8 +27,8 @@ fn validate_output(schema: &Value, value: &Value) -> Fit {
 }
 
 fn messages(fit: Fit) -> Vec<String> {
-    let Fit::Misfits(misfits) = fit else { panic!("{fit:?}") };
-    misfits.iter().map(Misfit::to_string).collect()
+    let Fit::Errors(errors) = fit else { panic!("{fit:?}") };
+    errors.iter().map(ValidationError::to_string).collect()
 }
 
 fn words(text: &'static str) -> impl Strategy<Value = String> + Clone {
@@ -108,7 +108,7 @@ proptest! {
     fn a_schema_is_invalid_when_its_metaschema_says_so(part in schemas(any_keyword()), dialect in select(&DIALECTS[..])) {
         let schema = json!({"$schema": dialect.0, "type": "object", "properties": {"a": part}});
         let lint = lint(&json!({"name": "t", "inputSchema": schema}));
-        let is_valid = lint.flaws.iter().all(|flaw| flaw.kind != Kind::Invalid);
+        let is_valid = lint.issues.iter().all(|issue| issue.kind != Kind::Invalid);
         prop_assert_eq!(is_valid, jsonschema::meta::is_valid(&schema), "{} {:?}", schema, lint);
     }
 
@@ -154,7 +154,9 @@ fn doubling(keyword: &str, levels: usize) -> Value {
 fn exponential_schemas_are_linted_and_given_up_on() {
     for (keyword, levels) in [("anyOf", 60), ("oneOf", 60), ("anyOf", 5000)] {
         let schema = doubling(keyword, levels);
-        assert!(lint(&json!({"name": "t", "inputSchema": schema})).flaws.iter().all(|flaw| flaw.kind != Kind::RefLoop));
+        assert!(
+            lint(&json!({"name": "t", "inputSchema": schema})).issues.iter().all(|issue| issue.kind != Kind::RefLoop)
+        );
         assert_eq!(validate(&schema, &json!({"a": "text"})), Fit::Unknown);
     }
 }
@@ -260,8 +262,8 @@ fn a_large_result_is_validated_in_full() {
     let row = json!({"type": "object", "properties": {"id": {"type": "string", "pattern": "^r"}}});
     let mut rows = vec![json!({"id": "r"}); 20_000];
     rows.push(json!({"id": "private"}));
-    let Fit::Misfits(misfits) = validate_output(&json!({"items": row}), &rows.into()) else { panic!("no misfit") };
-    assert_eq!(misfits[0].to_string(), "`[20000].id`: the value does not match \"^r\"");
+    let Fit::Errors(errors) = validate_output(&json!({"items": row}), &rows.into()) else { panic!("no error") };
+    assert_eq!(errors[0].to_string(), "`[20000].id`: the value does not match \"^r\"");
 }
 
 #[test]

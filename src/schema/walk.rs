@@ -7,9 +7,8 @@ use serde_json::Value;
 use super::{
     Kind, Side,
     dialect::Dialect,
-    elements,
-    flaw::Notes,
-    hazards, headers,
+    elements, hazards, headers,
+    issue::Notes,
     keyword::{self, Form},
     members,
     path::Path,

@@ -10,7 +10,7 @@ use crate::{
     },
     mcp::{Arguments, Call, ECHO_MARKER, Tool},
     rules::{Finding, Findings, View, tools::examples},
-    schema::{self, Fit, Misfit, Problem},
+    schema::{self, Fit, Problem, ValidationError},
 };
 
 rules! {
@@ -53,13 +53,13 @@ pub fn check(view: &View, found: &mut Findings) {
         let fix = "Use `--call` with `--arg NAME=VALUE --expect-text TEXT` instead";
         return found.push(finding.evidence(signature(schema)).fix(fix));
     };
-    let misfits = match tool.validate_arguments(&arguments) {
-        Fit::Misfits(misfits) => misfits,
+    let errors = match tool.validate_arguments(&arguments) {
+        Fit::Errors(errors) => errors,
         Fit::Fits | Fit::Unknown => Vec::new(),
     };
-    let naming = misnamed(call, schema, &arguments, &misfits);
+    let naming = misnamed(call, schema, &arguments, &errors);
     let is_explained = naming.as_ref().is_some_and(Finding::is_cause);
-    found.extend(naming.into_iter().chain(unfit(call, schema, &misfits).filter(|_| !is_explained)));
+    found.extend(naming.into_iter().chain(unfit(call, schema, &errors).filter(|_| !is_explained)));
 }
 
 /// What to send for `call`. `None` if the tool has no place for the echo marker.
@@ -98,7 +98,7 @@ fn echo_parameter<'a>(schema: &'a Value, parameters: &[(&'a str, &'a Value)]) ->
 /// Text stays text wherever the schema takes it, so that `01234` and `true` can be strings.
 fn typed(schema: &Value, part: &Value, text: &str) -> Value {
     let string = Value::from(text);
-    let fits = |value| !matches!(schema::validate_part(schema, part, value), Fit::Misfits(_));
+    let fits = |value| !matches!(schema::validate_part(schema, part, value), Fit::Errors(_));
     match serde_json::from_str(text) {
         Ok(parsed) if !fits(&string) && (fits(&parsed) || is_wrong_type(schema, part, &string)) => parsed,
         _ => text.into(),
@@ -108,19 +108,19 @@ fn typed(schema: &Value, part: &Value, text: &str) -> Value {
 /// The text as JSON wherever the schema takes that, and otherwise as `--arg` would type it.
 fn json_first(schema: &Value, part: &Value, text: &str) -> Value {
     match serde_json::from_str(text) {
-        Ok(parsed) if !matches!(schema::validate_part(schema, part, &parsed), Fit::Misfits(_)) => parsed,
+        Ok(parsed) if !matches!(schema::validate_part(schema, part, &parsed), Fit::Errors(_)) => parsed,
         _ => typed(schema, part, text),
     }
 }
 
 fn is_wrong_type(schema: &Value, part: &Value, value: &Value) -> bool {
-    let is_it = |misfit: &Misfit| matches!(misfit.problem, Problem::Type { .. });
-    matches!(schema::validate_part(schema, part, value), Fit::Misfits(misfits) if misfits.iter().any(is_it))
+    let is_it = |error: &ValidationError| matches!(error.problem, Problem::Type { .. });
+    matches!(schema::validate_part(schema, part, value), Fit::Errors(errors) if errors.iter().any(is_it))
 }
 
-fn misnamed(call: &Call, schema: &Value, arguments: &Value, misfits: &[Misfit]) -> Option<Finding> {
+fn misnamed(call: &Call, schema: &Value, arguments: &Value, errors: &[ValidationError]) -> Option<Finding> {
     let known: Vec<&str> = schema::parameters(schema).into_iter().map(|(name, _)| name).collect();
-    let has = |path: &str, problem| misfits.iter().any(|misfit| misfit.path == path && misfit.problem == problem);
+    let has = |path: &str, problem| errors.iter().any(|error| error.path == path && error.problem == problem);
     let unknown = arguments.as_object()?.keys().filter(|name| !known.contains(&name.as_str()));
     let takes_any = schema.get("patternProperties").is_some()
         || schema.get("additionalProperties").map_or(known.is_empty(), |others| others != false);
@@ -145,11 +145,11 @@ fn misnamed(call: &Call, schema: &Value, arguments: &Value, misfits: &[Misfit]) 
     findings.min_by_key(|finding| finding.severity)
 }
 
-fn unfit(call: &Call, schema: &Value, misfits: &[Misfit]) -> Option<Finding> {
-    let (Misfit { path, problem }, tool) = (misfits.first()?, &call.tool);
+fn unfit(call: &Call, schema: &Value, errors: &[ValidationError]) -> Option<Finding> {
+    let (ValidationError { path, problem }, tool) = (errors.first()?, &call.tool);
     let finding = match problem {
         Problem::Missing => {
-            let missing = || misfits.iter().filter(|it| it.problem == Problem::Missing).map(|it| it.path.as_str());
+            let missing = || errors.iter().filter(|it| it.problem == Problem::Missing).map(|it| it.path.as_str());
             let fix = match missing().any(|path| path.contains(['.', '['])) {
                 true => "Add it to that argument's JSON".to_owned(),
                 false => format!(
@@ -179,7 +179,7 @@ fn unfit(call: &Call, schema: &Value, misfits: &[Misfit]) -> Option<Finding> {
             .error(format!("the schema of `{tool}` does not allow these arguments"))
             .fix("Give a value that the schema allows"),
     };
-    Some(finding.evidence_lines(examples(misfits.iter().map(Misfit::to_string))).evidence(signature(schema)))
+    Some(finding.evidence_lines(examples(errors.iter().map(ValidationError::to_string))).evidence(signature(schema)))
 }
 
 /// The tool's parameters, as a line of evidence.

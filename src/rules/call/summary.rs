@@ -80,7 +80,7 @@ fn misfits(tool: &Tool, result: &Value) -> Option<Vec<String>> {
         None if result["isError"] == true => None,
         None => Some(vec!["the result has no `structuredContent`".to_owned()]),
         Some(Fit::Fits) => Some(Vec::new()),
-        Some(Fit::Misfits(misfits)) => Some(misfits.iter().map(|it| format!("in structuredContent, {it}")).collect()),
+        Some(Fit::Errors(errors)) => Some(errors.iter().map(|it| format!("in structuredContent, {it}")).collect()),
         Some(Fit::Unknown) => None,
     }
 }

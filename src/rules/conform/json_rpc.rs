@@ -133,9 +133,9 @@ fn result_shape(case: &Case) -> Judgement {
     let seen = case.observe(of_result)?;
     // The list is received many times, and one copy is enough to lint.
     let tools = case.tools().unwrap_or_else(|_| case.view.tools().to_vec());
-    let flaws = tools.iter().flat_map(|tool| tool.lint().flaws.iter().map(|flaw| (tool.name(), flaw)));
-    let malformed = flaws.filter(|(_, flaw)| flaw.kind == Kind::Malformed);
-    none_of(malformed.map(|(name, flaw)| format!("`{name}`: {}", flaw.what)), seen)
+    let issues = tools.iter().flat_map(|tool| tool.lint().issues.iter().map(|issue| (tool.name(), issue)));
+    let malformed = issues.filter(|(_, issue)| issue.kind == Kind::Malformed);
+    none_of(malformed.map(|(name, issue)| format!("`{name}`: {}", issue.what)), seen)
 }
 
 /// What is wrong with a result, apart from what the modern era asks of every one.

@@ -12,7 +12,7 @@ use crate::{
     base::{secrets::is_surely_secret, wording::count},
     evidence::{conform::Probe, oauth::mentions},
     mcp::Tool,
-    schema::{Flaw, Kind, Side},
+    schema::{Kind, SchemaIssue, Side},
 };
 
 const TOOLS: &str = spec!("server/tools");
@@ -74,8 +74,8 @@ fn each_tool<'a, F: IntoIterator<Item = String>>(case: &Case<'a>, mut faults: im
     none_of(tools.iter().flat_map(named), format!("nothing wrong in {}", count(tools.len(), "tool")))
 }
 
-fn lints(case: &Case, is_it: fn(&Flaw) -> bool) -> Judgement {
-    each_tool(case, |tool| tool.lint().flaws.iter().filter(|flaw| is_it(flaw)).map(|flaw| flaw.what.clone()))
+fn lints(case: &Case, is_it: fn(&SchemaIssue) -> bool) -> Judgement {
+    each_tool(case, |tool| tool.lint().issues.iter().filter(|issue| is_it(issue)).map(|issue| issue.what.clone()))
 }
 
 fn tool_name(case: &Case) -> Judgement {
@@ -93,7 +93,7 @@ fn tool_name(case: &Case) -> Judgement {
 }
 
 fn input_root(case: &Case) -> Judgement {
-    lints(case, |flaw| flaw.kind == Kind::SchemaMissing || (flaw.kind, flaw.side) == (Kind::RootType, Side::Input))
+    lints(case, |issue| issue.kind == Kind::SchemaMissing || (issue.kind, issue.side) == (Kind::RootType, Side::Input))
 }
 
 fn output_root(case: &Case) -> Judgement {
@@ -103,11 +103,11 @@ fn output_root(case: &Case) -> Judgement {
             .any(|tool| tool.text().contains("outputSchema") && !tool.parsed()["outputSchema"].is_null()),
         "no tool has an `outputSchema`",
     )?;
-    lints(case, |flaw| flaw.side == Side::Output && matches!(flaw.kind, Kind::RootType | Kind::OutputNotObject))
+    lints(case, |issue| issue.side == Side::Output && matches!(issue.kind, Kind::RootType | Kind::OutputNotObject))
 }
 
 fn schema_valid(case: &Case) -> Judgement {
-    lints(case, |flaw| matches!(flaw.kind, Kind::Invalid | Kind::UndeclaredOldDraft))
+    lints(case, |issue| matches!(issue.kind, Kind::Invalid | Kind::UndeclaredOldDraft))
 }
 
 fn schema_dialect(case: &Case) -> Judgement {
@@ -126,7 +126,7 @@ fn needs_annotations(case: &Case) -> Result<(), Unmet> {
 
 fn header_annotation(case: &Case) -> Judgement {
     needs_annotations(case)?;
-    lints(case, |flaw| flaw.kind == Kind::HeaderAnnotation)
+    lints(case, |issue| issue.kind == Kind::HeaderAnnotation)
 }
 
 fn header_secret(case: &Case) -> Judgement {

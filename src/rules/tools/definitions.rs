@@ -5,7 +5,7 @@ use crate::{
     evidence::Carrier,
     mcp::{Era, Revision, Tool},
     rules::{Findings, Rule, Severity, View},
-    schema::{Flaw, Kind, Side},
+    schema::{Kind, SchemaIssue, Side},
 };
 
 rules! {
@@ -63,7 +63,7 @@ rules! {
         "An `x-mcp-header` annotation is invalid", spec!("server/tools#x-mcp-header");
 }
 
-/// Each rule, what a tool that breaks it has, and the fix for a flaw that brings no advice of its own.
+/// Each rule, what a tool that breaks it has, and the fix for an issue that brings no advice of its own.
 static WORDING: [(&Rule, &str, &str); 8] = [
     (&TOOL_MALFORMED, "a malformed entry in the tool list", "Make each entry an object with `name` and `inputSchema`"),
     (
@@ -104,11 +104,11 @@ pub fn check(view: &View, found: &mut Findings) {
         let Some(worst) = cases.iter().min_by_key(|fault| fault.severity) else { continue };
         let message = format!("{} {has}", subject(cases.iter().map(|fault| fault.tool.name())));
         let lines = cases.iter().map(|fault| match fault.tool.name() {
-            "" => format!("tools[{}]: {}", fault.index, fault.flaw.what),
-            name => format!("{}: {}", label(name), fault.flaw.what),
+            "" => format!("tools[{}]: {}", fault.index, fault.issue.what),
+            name => format!("{}: {}", label(name), fault.issue.what),
         });
         let mut advice: Vec<&str> = Vec::new();
-        for next in cases.iter().take(3).map(|fault| fault.flaw.advice.as_deref().unwrap_or(usual_fix)) {
+        for next in cases.iter().take(3).map(|fault| fault.issue.advice.as_deref().unwrap_or(usual_fix)) {
             advice.extend(Some(next).filter(|next| !advice.contains(next)));
         }
         found.push(rule.finding(worst.severity, message).evidence_lines(examples(lines)).fix(advice.join(". ")));
@@ -120,17 +120,17 @@ struct Fault<'a> {
     severity: Severity,
     tool: &'a Tool,
     index: usize,
-    flaw: &'a Flaw,
+    issue: &'a SchemaIssue,
 }
 
 fn faults_of<'a>(view: &View, era: Era, tools: &[&'a Tool]) -> impl Iterator<Item = Fault<'a>> {
     let assumes_2020 = view.revision() >= Some(Revision::V2025_11_25);
     let mirrors = era == Era::Modern && view.carrier() == Some(Carrier::StreamableHttp);
     let error_if = |is_error| if is_error { Severity::Error } else { Severity::Warning };
-    let flaws =
-        tools.iter().enumerate().flat_map(|(at, &tool)| tool.lint().flaws.iter().map(move |flaw| (at, tool, flaw)));
-    flaws.filter_map(move |(index, tool, flaw)| {
-        let (rule, severity) = match flaw.kind {
+    let issues =
+        tools.iter().enumerate().flat_map(|(at, &tool)| tool.lint().issues.iter().map(move |issue| (at, tool, issue)));
+    issues.filter_map(move |(index, tool, issue)| {
+        let (rule, severity) = match issue.kind {
             Kind::Malformed => (&TOOL_MALFORMED, Severity::Error),
             Kind::SchemaMissing => (&INPUT_SCHEMA_MISSING, Severity::Error),
             Kind::RootType => (&SCHEMA_ROOT_TYPE, Severity::Error),
@@ -140,18 +140,18 @@ fn faults_of<'a>(view: &View, era: Era, tools: &[&'a Tool]) -> impl Iterator<Ite
             Kind::RequiredUndefined => (&REQUIRED_NOT_IN_PROPERTIES, Severity::Error),
             Kind::RefUnresolved => (&SCHEMA_REF_UNRESOLVED, Severity::Error),
             // Clients evaluate an outputSchema, but most only pass an inputSchema on.
-            Kind::RefLoop => (&SCHEMA_REF_LOOP, error_if(flaw.side == Side::Output)),
+            Kind::RefLoop => (&SCHEMA_REF_LOOP, error_if(issue.side == Side::Output)),
             Kind::HeaderAnnotation => (&HEADER_ANNOTATION_INVALID, error_if(mirrors)),
             _ => return None,
         };
-        Some(Fault { rule, severity, tool, index, flaw })
+        Some(Fault { rule, severity, tool, index, issue })
     })
 }
 
 /// An `outputSchema` that only the modern era allows must not be given to legacy clients as well.
 fn legacy_output_roots<'a>(view: &View<'a>, judged: Era) -> Vec<Fault<'a>> {
-    let is_it = |flaw: &Flaw| flaw.kind == Kind::OutputNotObject;
-    let has_any = judged == Era::Modern && listed(view).iter().any(|tool| tool.lint().flaws.iter().any(is_it));
+    let is_it = |issue: &SchemaIssue| issue.kind == Kind::OutputNotObject;
+    let has_any = judged == Era::Modern && listed(view).iter().any(|tool| tool.lint().issues.iter().any(is_it));
     let legacy = view.listings.iter().rfind(|listing| has_any && listing.era == Era::Legacy && listing.is_complete());
-    legacy.into_iter().flat_map(|it| faults_of(view, it.era, &it.tools)).filter(|fault| is_it(fault.flaw)).collect()
+    legacy.into_iter().flat_map(|it| faults_of(view, it.era, &it.tools)).filter(|fault| is_it(fault.issue)).collect()
 }

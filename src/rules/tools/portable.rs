@@ -125,12 +125,12 @@ pub fn check(view: &View, found: &mut Findings) {
 }
 
 pub fn cases<'a>(view: &View<'a>) -> Vec<Case<'a>> {
-    let flaws = listed(view).iter().flat_map(|&tool| tool.lint().flaws.iter().map(move |flaw| (tool, flaw)));
-    let cases = flaws.filter_map(|(tool, flaw)| {
-        let rule = rule_for(flaw.kind)?;
+    let issues = listed(view).iter().flat_map(|&tool| tool.lint().issues.iter().map(move |issue| (tool, issue)));
+    let cases = issues.filter_map(|(tool, issue)| {
+        let rule = rule_for(issue.kind)?;
         let reactions = consumers().flat_map(|consumer| consumer.schemas.iter().map(move |its| (consumer, its)));
-        let hits = reactions.filter(|(_, (kind, _))| *kind == flaw.kind).map(|(consumer, (_, it))| (consumer, *it));
-        let (what, advice) = (flaw.what.as_str().into(), flaw.advice.as_deref());
+        let hits = reactions.filter(|(_, (kind, _))| *kind == issue.kind).map(|(consumer, (_, it))| (consumer, *it));
+        let (what, advice) = (issue.what.as_str().into(), issue.advice.as_deref());
         Some(Case { rule, tool: tool.name(), what, advice, hits: hits.collect() })
     });
     cases.collect()

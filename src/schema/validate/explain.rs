@@ -1,6 +1,6 @@
 //! What is said of a value that fails a combinator, whoever has judged it.
 
-use crate::schema::{Misfit, Problem};
+use crate::schema::{Problem, ValidationError};
 
 const ERRORS_KEPT: usize = 20;
 
@@ -9,17 +9,17 @@ pub const SEVERAL_BRANCHES: &str = "the value fits more than one branch of `oneO
 pub const CONTAINS: &str = "too few or too many elements fit `contains`";
 
 /// Explains why no alternative fits: by the one that came closest, or else by the types that they accept.
-pub fn nearest(failures: Vec<Vec<Misfit>>, path: &str) -> Vec<Misfit> {
+pub fn nearest(failures: Vec<Vec<ValidationError>>, path: &str) -> Vec<ValidationError> {
     let mut expected = Vec::new();
     let mut found = "";
     let mut close = Vec::new();
-    for misfits in failures {
-        match misfits.as_slice() {
-            [Misfit { path: at, problem: Problem::Type { expected: types, found: kind } }] if at == path => {
+    for errors in failures {
+        match errors.as_slice() {
+            [ValidationError { path: at, problem: Problem::Type { expected: types, found: kind } }] if at == path => {
                 expected.extend_from_slice(types);
                 found = kind;
             }
-            _ => close.push(misfits),
+            _ => close.push(errors),
         }
     }
     if let Some(closest) = close.into_iter().min_by_key(Vec::len) {
@@ -27,13 +27,13 @@ pub fn nearest(failures: Vec<Vec<Misfit>>, path: &str) -> Vec<Misfit> {
     }
     expected.sort();
     expected.dedup();
-    vec![Misfit { path: path.to_owned(), problem: Problem::Type { expected, found } }]
+    vec![ValidationError { path: path.to_owned(), problem: Problem::Type { expected, found } }]
 }
 
 /// Adds an error to those that are kept, unless there are enough or it is among them.
-pub fn keep(kept: &mut Vec<Misfit>, misfit: Misfit) {
-    if kept.len() < ERRORS_KEPT && !kept.contains(&misfit) {
-        kept.push(misfit);
+pub fn keep(kept: &mut Vec<ValidationError>, error: ValidationError) {
+    if kept.len() < ERRORS_KEPT && !kept.contains(&error) {
+        kept.push(error);
     }
 }
 

@@ -16,7 +16,7 @@ use handover::Handover;
 use jsonschema::{Draft, PatternOptions, ValidationOptions};
 use serde_json::Value;
 
-use super::{Fit, Misfit, dialect::Dialect};
+use super::{Fit, ValidationError, dialect::Dialect};
 
 const BACKTRACK_LIMIT: usize = 10_000;
 const REGEX_BYTES: usize = 1 << 20;
@@ -89,10 +89,10 @@ pub fn validate_part(root: &Value, part: &Value, value: &Value) -> Fit {
     Handover::compile(root, part, Formats::Ignored).map_or(Fit::Unknown, |handover| verdict(handover.run(value)))
 }
 
-fn verdict(outcome: Judged<Vec<Misfit>>) -> Fit {
+fn verdict(outcome: Judged<Vec<ValidationError>>) -> Fit {
     match outcome {
-        Ok(misfits) if misfits.is_empty() => Fit::Fits,
-        Ok(misfits) => Fit::Misfits(misfits),
+        Ok(errors) if errors.is_empty() => Fit::Fits,
+        Ok(errors) => Fit::Errors(errors),
         Err(_) => Fit::Unknown,
     }
 }

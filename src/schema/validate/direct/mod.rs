@@ -17,7 +17,7 @@ use super::{
     explain,
 };
 use crate::schema::{
-    Misfit, Problem,
+    Problem, ValidationError,
     dialect::Dialect,
     elements, is_integer, kind_of, members,
     path::Path,
@@ -38,7 +38,7 @@ pub struct Evaluation<'s> {
     compiled: &'s mut CompiledAssertions,
     /// The addresses of the assertions whose compiling has been charged to the budget.
     paid_for: HashSet<usize>,
-    misfits: Vec<Misfit>,
+    errors: Vec<ValidationError>,
 }
 
 impl<'s> Evaluation<'s> {
@@ -51,16 +51,16 @@ impl<'s> Evaluation<'s> {
             depth: 0,
             compiled,
             paid_for: HashSet::new(),
-            misfits: Vec::new(),
+            errors: Vec::new(),
         }
     }
 
-    pub fn run(mut self, schema: &'s Value, value: &Value) -> Judged<Vec<Misfit>> {
+    pub fn run(mut self, schema: &'s Value, value: &Value) -> Judged<Vec<ValidationError>> {
         self.budget = Budget::for_value(value, MOST_STEPS);
         match self.check(schema, value, &Path::Root("")) {
-            Err(reason) if self.misfits.is_empty() => Err(reason),
+            Err(reason) if self.errors.is_empty() => Err(reason),
             // What was found before giving up holds all the same.
-            _ => Ok(self.misfits),
+            _ => Ok(self.errors),
         }
     }
 
@@ -131,15 +131,15 @@ impl<'s> Evaluation<'s> {
         let mut failures = Vec::new();
         for branch in branches {
             match self.aside(branch, value, path)? {
-                misfits if !misfits.is_empty() => failures.push(misfits),
+                errors if !errors.is_empty() => failures.push(errors),
                 _ if most >= branches.len() => return Ok(()),
                 _ => {}
             }
         }
         match branches.len() - failures.len() {
             0 => {
-                for misfit in explain::nearest(failures, &path.to_string()) {
-                    explain::keep(&mut self.misfits, misfit);
+                for error in explain::nearest(failures, &path.to_string()) {
+                    explain::keep(&mut self.errors, error);
                 }
             }
             fitting if fitting > most => self.constraint(path, explain::SEVERAL_BRANCHES)?,
@@ -153,10 +153,10 @@ impl<'s> Evaluation<'s> {
     }
 
     /// Checks a subschema whose failure need not be the value's.
-    fn aside(&mut self, schema: &'s Value, value: &Value, path: &Path) -> Judged<Vec<Misfit>> {
-        let outer = std::mem::take(&mut self.misfits);
+    fn aside(&mut self, schema: &'s Value, value: &Value, path: &Path) -> Judged<Vec<ValidationError>> {
+        let outer = std::mem::take(&mut self.errors);
         let outcome = self.check(schema, value, path);
-        let inner = std::mem::replace(&mut self.misfits, outer);
+        let inner = std::mem::replace(&mut self.errors, outer);
         outcome.map(|()| inner)
     }
 
@@ -169,7 +169,7 @@ impl<'s> Evaluation<'s> {
     fn report(&mut self, path: &Path, problem: Problem) -> Judged {
         let path = path.to_string();
         self.budget.spend(path.len() / 16)?;
-        explain::keep(&mut self.misfits, Misfit { path, problem });
+        explain::keep(&mut self.errors, ValidationError { path, problem });
         Ok(())
     }
 }

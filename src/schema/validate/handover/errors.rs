@@ -6,22 +6,22 @@ use jsonschema::{
 };
 
 use crate::schema::{
-    Misfit, Problem, kind_of,
+    Problem, ValidationError, kind_of,
     path::Path,
     validate::{GaveUp, Judged, explain},
 };
 
-pub fn translate(errors: &[jsonschema::ValidationError]) -> Judged<Vec<Misfit>> {
+pub fn translate(errors: &[jsonschema::ValidationError]) -> Judged<Vec<ValidationError>> {
     let mut kept = Vec::new();
     for error in errors {
-        for misfit in translate_one(error)? {
-            explain::keep(&mut kept, misfit);
+        for error in translate_one(error)? {
+            explain::keep(&mut kept, error);
         }
     }
     Ok(kept)
 }
 
-fn translate_one(error: &jsonschema::ValidationError) -> Judged<Vec<Misfit>> {
+fn translate_one(error: &jsonschema::ValidationError) -> Judged<Vec<ValidationError>> {
     let path = path_of(error);
     let problem = match error.kind() {
         Kind::BacktrackLimitExceeded { .. } => return Err(GaveUp::TooCostly),
@@ -48,7 +48,7 @@ fn translate_one(error: &jsonschema::ValidationError) -> Judged<Vec<Misfit>> {
         }
         _ => Problem::Constraint(explain::masked(error)),
     };
-    Ok(vec![Misfit { path, problem }])
+    Ok(vec![ValidationError { path, problem }])
 }
 
 fn path_of(error: &jsonschema::ValidationError) -> String {
@@ -62,9 +62,9 @@ fn path_of(error: &jsonschema::ValidationError) -> String {
     path
 }
 
-fn at_members<'a>(path: &str, names: impl IntoIterator<Item = &'a str>, problem: &Problem) -> Vec<Misfit> {
+fn at_members<'a>(path: &str, names: impl IntoIterator<Item = &'a str>, problem: &Problem) -> Vec<ValidationError> {
     let paths = names.into_iter().map(|name| Path::Root(path).member(name).to_string());
-    paths.map(|path| Misfit { path, problem: problem.clone() }).collect()
+    paths.map(|path| ValidationError { path, problem: problem.clone() }).collect()
 }
 
 fn type_names(kind: &TypeKind) -> Vec<String> {

@@ -10,7 +10,7 @@ use referencing::{Draft, Registry};
 use serde_json::{Value, json};
 
 use super::{Formats, GaveUp, Judged, crate_options, draft_of};
-use crate::schema::{Misfit, dialect::Dialect, elements, members};
+use crate::schema::{ValidationError, dialect::Dialect, elements, members};
 
 /// The address that the schema is known by. Its references are resolved against it, and nothing is fetched.
 const SCHEMA_URI: &str = "https://schema.invalid/root";
@@ -42,7 +42,7 @@ impl Handover {
         Some(Self { registry, reference, validator })
     }
 
-    pub fn run(&self, value: &Value) -> Judged<Vec<Misfit>> {
+    pub fn run(&self, value: &Value) -> Judged<Vec<ValidationError>> {
         let base = referencing::uri::from_str(SCHEMA_URI).map_err(|_| GaveUp::BrokenSchema)?;
         guard::bound_work(&self.registry.resolver(base), &self.reference, value)?;
         errors::translate(&self.validator.iter_errors(value).collect::<Vec<_>>())

@@ -5,13 +5,13 @@ use std::fmt;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Fit {
     Fits,
-    Misfits(Vec<Misfit>),
+    Errors(Vec<ValidationError>),
     /// The schema is broken, too costly to evaluate, or uses a dynamic keyword.
     Unknown,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Misfit {
+pub struct ValidationError {
     /// Such as `filter.tags[2]`. Empty for the value as a whole.
     pub path: String,
     pub problem: Problem,
@@ -30,7 +30,7 @@ pub enum Problem {
     Constraint(String),
 }
 
-impl fmt::Display for Misfit {
+impl fmt::Display for ValidationError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let place = if self.path.is_empty() { "the top level".to_owned() } else { format!("`{}`", self.path) };
         match &self.problem {

@@ -5,11 +5,11 @@ use super::path::Path;
 /// What is wrong with one tool's definition, or legal but known to trouble some client.
 #[derive(Debug, Default)]
 pub struct ToolLint {
-    pub flaws: Vec<Flaw>,
+    pub issues: Vec<SchemaIssue>,
 }
 
 #[derive(Debug)]
-pub struct Flaw {
+pub struct SchemaIssue {
     pub kind: Kind,
     pub side: Side,
     /// The place and what is there: ``inputSchema.properties.count.type is `"int"` ``.
@@ -18,7 +18,7 @@ pub struct Flaw {
     pub advice: Option<String>,
 }
 
-/// The part of a tool's definition that a flaw is in.
+/// The part of a tool's definition that an issue is in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Side {
     Entry,
@@ -68,7 +68,7 @@ pub enum Kind {
     UntypedParameter,
 }
 
-/// Collects the flaws of one side.
+/// Collects the issues of one side.
 pub(super) struct Notes<'a> {
     pub lint: &'a mut ToolLint,
     pub side: Side,
@@ -78,9 +78,9 @@ impl Notes<'_> {
     /// A few examples make the point, and keep the lint small whatever the schema's size.
     const PER_KIND: usize = 3;
 
-    /// Whether another flaw of this kind would be kept. Ask before working out costly advice.
+    /// Whether another issue of this kind would be kept. Ask before working out costly advice.
     pub fn wants(&self, kind: Kind) -> bool {
-        self.lint.flaws.iter().filter(|flaw| flaw.kind == kind && flaw.side == self.side).count() < Self::PER_KIND
+        self.lint.issues.iter().filter(|issue| issue.kind == kind && issue.side == self.side).count() < Self::PER_KIND
     }
 
     pub fn add(&mut self, kind: Kind, path: &Path, what: impl std::fmt::Display) {
@@ -89,7 +89,7 @@ impl Notes<'_> {
 
     pub fn advise(&mut self, kind: Kind, path: &Path, what: impl std::fmt::Display, advice: Option<String>) {
         if self.wants(kind) {
-            self.lint.flaws.push(Flaw { kind, side: self.side, what: format!("{path} {what}"), advice });
+            self.lint.issues.push(SchemaIssue { kind, side: self.side, what: format!("{path} {what}"), advice });
         }
     }
 }
