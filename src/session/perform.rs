@@ -1,5 +1,8 @@
 //! Carries out one operation. Whether it came to what was expected is for the rules to say.
 
+#[cfg(test)]
+mod tests;
+
 use std::time::Duration;
 
 use serde_json::{Map, Value};
