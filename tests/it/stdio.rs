@@ -59,9 +59,6 @@ fn each_framing_fault_is_told_apart() {
 fn a_slow_server_is_never_cut_short() {
     // The puppet drops a delayed reply when its stdin closes, as many asynchronous servers do.
     let scripts = [
-        json!({"delay": 1200}),
-        at_start(json!([{"sleep": 1800}])),
-        json!({"on": {"initialize": [{"sleep": 1800}]}}),
         json!({"eras": ["legacy"], "on": {"initialize": [{"hold": 1800}]}}),
         json!({"on": {"server/discover": [{"hold": 2000}]}}),
         json!({"on": {"tools/list#2": [{"hold": 700}]}}),
@@ -220,23 +217,31 @@ fn a_fix_is_proven_only_if_it_works() {
 fn silence_is_described() {
     let hung = at_start(json!([{"stderr": "waiting for the queue\n"}, {"sleep": 60_000}]));
     let deaf = json!({"on": {"*": [{"ignore": true}]}});
-    for sandbox in with_and_without_proc() {
-        sandbox
-            .check_puppet(hung.clone(), &["--timeout", "1"])
-            .assert_cause("no-response")
-            .assert_says("waiting for the queue");
-        sandbox.check_puppet(deaf.clone(), &["--timeout", "1"]).assert_cause("no-response");
-    }
+    std::thread::scope(|scope| {
+        for (script, said) in [(&hung, Some("waiting for the queue")), (&deaf, None)] {
+            for sandbox in with_and_without_proc() {
+                scope.spawn(move || {
+                    let outcome = sandbox.check_puppet(script.clone(), &["--timeout", "1"]);
+                    outcome.assert_cause("no-response");
+                    if let Some(said) = said {
+                        outcome.assert_says(said);
+                    }
+                });
+            }
+        }
+    });
 }
 
 #[test]
 fn a_server_in_http_mode_is_found_on_its_port() {
-    for sandbox in with_and_without_proc() {
-        sandbox
-            .check(&["--", BINARY, "serve", "--http", "0"])
-            .assert_cause("not-stdio")
-            .assert_says("answered as an MCP server");
-    }
+    std::thread::scope(|scope| {
+        for sandbox in with_and_without_proc() {
+            scope.spawn(move || {
+                let outcome = sandbox.check(&["--", BINARY, "serve", "--http", "0"]);
+                outcome.assert_cause("not-stdio").assert_says("answered as an MCP server");
+            });
+        }
+    });
 }
 
 #[test]

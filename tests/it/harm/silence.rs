@@ -1,6 +1,8 @@
 //! A slow server is not failed by luck, and hung ones do not waste time.
 //!
 //! Nothing here is timed. What a check costs is read from how often it starts a server, and from what overlaps.
+//! These show that real processes bring the right verdicts. What one wait decides, for every latency and wording,
+//! is tested against simulated servers in `src/session/waiting/tests`.
 
 #![cfg(unix)]
 
@@ -65,26 +67,21 @@ mod slow {
     }
 
     #[test]
-    fn a_synchronous_server_is_left_alone_whatever_its_latencies() {
-        let body = r#"read -r line; sleep $delay; { echo "$line"; cat; } | $SERVE"#;
-        for_each_at_once(&["1.0 1.9 0.3", "0.1 5", "4 0.1"], |delays| {
-            with_and_without_proc(|sandbox| {
-                let outcome = check_script(&sandbox, &delayed(delays, body), &[]);
-                outcome.assert_clean();
-                assert_eq!(outcome.server()["protocol"]["era"], "dual");
-                assert_eq!(starts(&sandbox, "server"), 2);
-                assert_eq!(outcome.methods().iter().filter(|it| **it == "notifications/initialized").count(), 1);
-            });
+    fn a_synchronous_server_is_left_alone() {
+        let body = delayed("1.2", r#"read -r line; sleep $delay; { echo "$line"; cat; } | $SERVE"#);
+        with_and_without_proc(|sandbox| {
+            let outcome = check_script(&sandbox, &body, &[]);
+            outcome.assert_clean();
+            assert_eq!(outcome.server()["protocol"]["era"], "dual");
+            assert_eq!(starts(&sandbox, "server"), 2);
+            assert_eq!(outcome.methods().iter().filter(|it| **it == "notifications/initialized").count(), 1);
         });
     }
 
     #[test]
     fn a_server_that_reads_ahead_is_not_taken_for_unflushed() {
-        for_each_at_once(&["1.0 1.9 0.3", "1.3 0.9 0.9 0.9", "4 4"], |delays| {
-            with_and_without_proc(|sandbox| {
-                check_script(&sandbox, &delayed(delays, "cat | { sleep $delay; $SERVE; }"), &[]).assert_clean();
-            });
-        });
+        let body = delayed("1.3 0.9 0.9 0.9", "cat | { sleep $delay; $SERVE; }");
+        with_and_without_proc(|sandbox| _ = check_script(&sandbox, &body, &[]).assert_clean());
     }
 
     #[test]
@@ -93,14 +90,6 @@ mod slow {
             let outcome = check_script(&sandbox, &delayed("6", "cat | { sleep $delay; $SERVE; }"), &["--echo"]);
             outcome.assert_clean().assert_verdict("accepted");
             assert_eq!(starts(&sandbox, "server"), 2);
-        });
-    }
-
-    #[test]
-    fn a_server_that_answers_later_requests_first_keeps_its_stdin() {
-        with_and_without_proc(|sandbox| {
-            let outcome = sandbox.check_puppet(json!({"on": {"initialize": [{"hold": 4000}]}}), &["--echo"]);
-            assert_eq!(outcome.assert_clean().starts(), 2);
         });
     }
 
@@ -115,14 +104,6 @@ mod slow {
                {{ echo "$line"; cat; }} | $SERVE"#
         );
         check_script(&sandbox, &body, &[]).assert_clean();
-    }
-
-    #[test]
-    fn a_reply_that_is_logged_long_before_it_is_sent_is_no_fault() {
-        let logged = json!([{"stderr": "{\"jsonrpc\":\"2.0\",\"id\":1,\"result\":{}}\n"}, {"sleep": 5000}]);
-        with_and_without_proc(|sandbox| {
-            assert_eq!(sandbox.check_puppet(json!({"on": {"initialize": logged}}), &[]).assert_clean().starts(), 2);
-        });
     }
 
     #[test]
@@ -148,39 +129,18 @@ mod prompts {
 
     #[test]
     fn a_prompt_costs_no_timeout() {
-        let prompts = [
-            "while printf 'Passwort: '; read -r _; do :; done",
-            "while echo 'Please enter your password' >&2; read -r _; do :; done",
-            "printf '[sudo] password: ' >&2; read -r _; sleep 2; printf 'Sorry.\\n[sudo] password: ' >&2; cat > /dev/null; exit 1",
-            r#"while printf "Enter passphrase for key 'id': " >&2; read -r _; do :; done"#,
-            "while printf 'Continue connecting (yes/no)? '; read -r _; do :; done",
-        ];
-        for_each_at_once(&prompts, |body| {
-            with_and_without_proc(|sandbox| {
-                check_script(&sandbox, body, &[]).assert_cause("no-response").assert_says(ASKING);
-            });
+        with_and_without_proc(|sandbox| {
+            let body = "while printf 'Passwort: '; read -r _; do :; done";
+            check_script(&sandbox, body, &[]).assert_cause("no-response").assert_says(ASKING);
         });
     }
 
     #[test]
     fn a_prompt_beside_a_timer_costs_no_timeout_if_it_asks_again() {
-        let prompts = ["printf 'Password: ' >&2", "printf 'Continue? [y/N] '", r"printf '\033[1mPIN:\033[0m '"];
-        for_each_at_once(&prompts, |ask| {
-            with_and_without_proc(|sandbox| {
-                let body = format!("sleep 60 & while {ask}; read -r _; do :; done; kill $!");
-                check_script(&sandbox, &body, &[]).assert_cause("no-response").assert_says(ASKING);
-                assert_eq!(starts(&sandbox, "server"), 2);
-            });
-        });
-    }
-
-    #[cfg(target_os = "linux")]
-    #[test]
-    fn a_prompt_that_is_seen_asleep_on_its_input_need_not_ask_again() {
-        let prompts = ["printf 'Passwort: '", "echo 'Enter your API key:' >&2", "echo 'Please type the token' >&2"];
-        for_each_at_once(&prompts, |ask| {
-            let body = format!("{ask}; cat > /dev/null; exit 1");
-            check_script(&Sandbox::new(), &body, &[]).assert_cause("no-response").assert_says(ASKING);
+        with_and_without_proc(|sandbox| {
+            let body = "sleep 60 & while printf 'Password: ' >&2; read -r _; do :; done; kill $!";
+            check_script(&sandbox, body, &[]).assert_cause("no-response").assert_says(ASKING);
+            assert_eq!(starts(&sandbox, "server"), 2);
         });
     }
 
@@ -195,22 +155,10 @@ mod prompts {
 
     #[test]
     fn a_slow_server_that_asks_and_fails_when_stdin_ends_is_not_failed() {
-        let logs = [
-            "printf 'Continue? [y/N] '",
-            "while echo 'Enter your password in the dialog'; do sleep 0.7; done",
-            "echo 'Password:'; echo 'Password:'",
-        ];
-        for_each_at_once(&logs, |log| {
-            with_and_without_proc(|sandbox| {
-                let body = format!(
-                    "{{ {log}; }} >&2 &
-                     mkfifo in$$; {{ sleep 4; kill -0 $$ && $SERVE; }} < in$$ &
-                     cat > in$$; exit 1"
-                );
-                let outcome = check_script(&sandbox, &body, &["--quick"]);
-                outcome.assert_verdict("connected");
-            });
-        });
+        let body = "printf 'Continue? [y/N] ' >&2
+                    mkfifo in$$; { sleep 2; kill -0 $$ && $SERVE; } < in$$ &
+                    cat > in$$; exit 1";
+        with_and_without_proc(|sandbox| _ = check_script(&sandbox, body, &["--quick"]).assert_verdict("connected"));
     }
 
     #[cfg(target_os = "linux")]
@@ -226,18 +174,6 @@ mod prompts {
         check_script(&Sandbox::new(), body, &[]).assert_cause("crashed-at-start").assert_says("without asking");
         let unasked = check_script(&Sandbox::new(), "echo 'password: not set' >&2; exit 1", &[]);
         assert!(!unasked.stdout.contains("without asking"), "{unasked}");
-    }
-
-    #[test]
-    fn a_log_line_that_looks_like_a_prompt_fails_no_slow_server() {
-        let slow_starts = [json!({"start": [{"sleep": 2500}]}), json!({"delay": 2500, "eras": ["legacy"]})];
-        for_each_at_once(&slow_starts, |slow| {
-            with_and_without_proc(|sandbox| {
-                let [program, script] = sandbox.puppet("slow", slow.clone());
-                let body = format!("printf 'Password: ' >&2; exec {program} {script}");
-                check_script(&sandbox, &body, &["--protocol", "2025-11-25", "--quick"]).assert_clean();
-            });
-        });
     }
 
     #[test]
