@@ -16,7 +16,7 @@ use crate::{
     },
     engine::Inputs,
     policy::{Baseline, Options},
-    report::{Context, Format, Reader, Report, Warnings},
+    report::{Context, Format, Reader, Report, Warnings, is_report},
     rules::{self, Investigation},
 };
 use clap::ValueEnum;
@@ -115,7 +115,7 @@ pub fn check_output(file: &Path, inputs: &Inputs) -> Result<(), Failure> {
     if !file.parent().is_some_and(|folder| folder.as_os_str().is_empty() || folder.is_dir()) {
         return Err(format!("cannot write {}: its folder does not exist", file.display()));
     }
-    match inputs.at(file) {
+    match inputs.at(file, is_report) {
         Some(input) => Err(format!("the report would overwrite {}, which this run reads", input.display())),
         None => Ok(()),
     }

@@ -22,6 +22,7 @@ use crate::{
     policy::host::may_contact,
     recording::RecordFile,
     redact::Redactor,
+    report::is_report,
     tap::{self, HttpTap, Recording},
     target::{Endpoint, Remote, Target},
 };
@@ -138,7 +139,7 @@ impl Args {
     fn refuse_to_record_over_input(&self, file: &Path, target: &Target) -> Result<(), Failure> {
         let server = Evidence::new(target.clone());
         let inputs = Inputs { files: self.http.ca_cert.clone(), servers: vec![&server] };
-        match inputs.at(file) {
+        match inputs.at(file, is_report) {
             Some(input) => Err(format!("cannot record to {}: the tap or its server reads that file", input.display())),
             None => Ok(()),
         }

@@ -1,46 +1,14 @@
-//! An edit of a config, as the one thing that a trial changes.
+//! What a config and its target become when a change is made.
 
 use std::sync::Arc;
 
-use super::{
-    ConfigFile, Entry,
-    facts::ConfigFacts,
-    syntax::{Edit, KeyPath},
+use super::{ConfigFile, Entry, facts::ConfigFacts};
+use crate::target::{
+    Endpoint, Target,
+    config_change::{ConfigChange, Edit, KeyPath},
 };
-use crate::target::{Change, Endpoint, Target};
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct ConfigChange {
-    /// Edits of the file's text, made one after the other.
-    pub edits: Vec<Edit>,
-    pub depth: Depth,
-}
-
-/// How far the trial of a change goes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Depth {
-    /// It shows whether the entry now works.
-    Try,
-    /// If the entry still fails, the trial finds out why and tries fixes of its own, as a check does.
-    Diagnose,
-}
 
 impl ConfigChange {
-    pub fn new(edits: Vec<Edit>) -> Self {
-        Self { edits, depth: Depth::Try }
-    }
-
-    /// The change that makes `edits`, if there are any.
-    pub fn of(edits: impl IntoIterator<Item = Edit>) -> Option<Change> {
-        Self::new(Vec::new()).then(edits)
-    }
-
-    /// This change, followed by `edits`. Each costs a parse of the file, so there may not be many.
-    pub fn then(&self, edits: impl IntoIterator<Item = Edit>) -> Option<Change> {
-        let edits: Vec<_> = self.edits.iter().cloned().chain(edits).collect();
-        (1..=100).contains(&edits.len()).then_some(Change::Config(Self { edits, depth: self.depth }))
-    }
-
     pub fn edited(&self, text: &str, file: &ConfigFile) -> Option<String> {
         self.edits.iter().try_fold(text.to_owned(), |text, edit| edit.apply(&text, file.origin.dialect.syntax))
     }

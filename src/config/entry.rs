@@ -6,11 +6,12 @@ use super::{
     ConfigFile, Division, Fate, Use,
     expand::{expand, file_named, look_up},
     file::read_dotenv,
-    syntax::{KeyPath, Member, Node, Span, Value},
+    syntax::{Member, Node, Span, Value},
 };
 use crate::{
     base::{Env, Host},
     clients::{Dialect, Field, Form, Kind},
+    target::config_change::KeyPath,
 };
 
 #[derive(Clone, Debug)]

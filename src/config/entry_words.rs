@@ -1,7 +1,7 @@
 //! The words in those strings of an entry that read as lines for a shell.
 
-use super::{ConfigFile, Division, Doubt, Entry, Position, Reading, Splitter, expand::expand, syntax::KeyPath};
-use crate::{base::Host, clients::Field};
+use super::{ConfigFile, Division, Doubt, Entry, Position, Reading, Splitter, expand::expand};
+use crate::{base::Host, clients::Field, target::config_change::KeyPath};
 
 /// A fix makes no more edits than this.
 const MOST_DIVIDED: usize = 100;

@@ -1,9 +1,7 @@
 //! A config with only one of its servers, so that trying an edit of each of them does not take quadratic time.
 
-use super::{
-    ConfigFile, Entry,
-    syntax::{Edit, Node},
-};
+use super::{ConfigFile, Entry, syntax::Node};
+use crate::target::config_change::Edit;
 
 impl ConfigFile {
     /// The text without the other servers, if `edits` do not concern them and `entry` reads the same on its own.

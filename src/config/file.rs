@@ -7,7 +7,7 @@ use std::{
     sync::{Arc, LazyLock},
 };
 
-use super::syntax::{self, Fault, FaultKind, KeyPath, Member, Node, Span};
+use super::syntax::{self, Fault, FaultKind, Member, Node, Span};
 use crate::{
     base::{
         Env, Host, Location, files,
@@ -15,7 +15,10 @@ use crate::{
         wording::closest,
     },
     clients::{Dialect, Field, PROFILES, Profile, Role, Scope},
-    target::env_file::{self, EnvSyntax},
+    target::{
+        config_change::KeyPath,
+        env_file::{self, EnvSyntax},
+    },
 };
 
 /// What the clients call an entry's command or URL.

@@ -4,6 +4,7 @@
 //! target that the client would start. [`rewrite`] goes the other way, from a change to text.
 
 mod access;
+pub mod advice;
 mod change;
 mod command_line;
 mod discover;
@@ -24,7 +25,7 @@ pub mod save;
 mod shell_syntax;
 pub mod syntax;
 
-pub use change::{ConfigChange, Depth};
+pub use crate::target::config_change::{ConfigChange, Depth};
 pub use command_line::{Division, Position, Splitter, is_assignment};
 pub use entry::{Entry, Given, Setting};
 pub use expand::{Fate, Use, value_of};

@@ -5,11 +5,12 @@ use std::{collections::HashMap, sync::Arc};
 use super::{
     ConfigFile, Entry,
     facts::Standing,
-    syntax::{KeyPath, Node, Value},
+    syntax::{Node, Value},
 };
 use crate::{
     base::{Host, Location},
     clients::{Kind, Role},
+    target::config_change::KeyPath,
 };
 
 /// The entries of each of one client's `files`, which come in order of precedence.

@@ -3,15 +3,15 @@
 use serde_json::{Value as Json, json};
 use similar::{Algorithm, DiffTag};
 
-use super::{
-    ConfigChange, Entry, Setting,
-    facts::ConfigFacts,
-    syntax::{self, Edit, KeyPath, Step},
-};
+use super::{Entry, Setting, facts::ConfigFacts, syntax};
 use crate::{
     base::secrets::{is_harmless, is_secret},
     clients::{Dialect, Field, Kind, Profile},
-    target::{Change, Endpoint, RemoteChange, Target, is_credential_header},
+    target::{
+        Change, Endpoint, RemoteChange, Target,
+        config_change::{ConfigChange, Edit, KeyPath, Step},
+        is_credential_header,
+    },
 };
 
 /// A server's address as a config has it, with nothing expanded.

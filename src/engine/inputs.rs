@@ -23,18 +23,6 @@ const HEAD_BYTES: u64 = 64 << 10;
 const MOST_FOLDERS: usize = 16;
 /// What runtimes and package runners read in a folder without being told to.
 const IMPLIED: [&str; 5] = ["package.json", "index.js", "pyproject.toml", "__main__.py", ".env"];
-/// What the start of a report holds, in one format or another.
-const REPORT_MARKS: [&str; 9] = [
-    "\"schema_version\": 1,\n  \"mcptriage\"",
-    "/sarif-schema-",
-    "<testsuites name=\"mcptriage\"",
-    "mcptriage</title>",
-    "## MCP server",
-    "✓ transport  ",
-    "  VERDICT\n",
-    "\n\n  ┌ 20",
-    "\nnext: mcptriage ",
-];
 /// This names a file for the run to write, which earlier commands may have written to.
 const JOB_SUMMARY: &str = "GITHUB_STEP_SUMMARY";
 
@@ -47,15 +35,21 @@ pub struct Inputs<'a> {
 
 impl Inputs<'_> {
     /// The input that writing to `output` would destroy, by the name under which the run knows it.
-    pub fn at(&self, output: &Path) -> Option<PathBuf> {
+    /// `is_report` recognises an earlier report by its start.
+    pub fn at(&self, output: &Path, is_report: fn(&str) -> bool) -> Option<PathBuf> {
         let id = FileId::of(output)?;
         let mut paths: BTreeSet<PathBuf> = self.files.iter().cloned().collect();
-        paths.extend(self.servers.iter().flat_map(|server| certain(server)));
+        let may_be_likely = output.exists() && !is_expendable(output, is_report);
+        for server in &self.servers {
+            let certain = certain(server);
+            if may_be_likely {
+                paths.extend(likely(server, &certain).into_iter().filter(|path| path.is_file()));
+            }
+            paths.extend(certain);
+        }
         if !output.exists() {
             // The server may be about to create it, but a word such as `serve` is no file's name.
             paths.retain(|path| path.extension().is_some());
-        } else if !is_expendable(output) {
-            paths.extend(self.servers.iter().flat_map(|server| likely(server)).filter(|path| path.is_file()));
         }
         paths.into_iter().find(|path| FileId::of(path).as_ref() == Some(&id))
     }
@@ -76,7 +70,7 @@ fn certain(server: &Evidence) -> Vec<PathBuf> {
     paths
 }
 
-fn likely(server: &Evidence) -> Vec<PathBuf> {
+fn likely(server: &Evidence, certain: &[PathBuf]) -> Vec<PathBuf> {
     let host = &server.target.host;
     let home = format!("{}/", host.home.clone().unwrap_or_default().display());
     let mut texts = given_words(server);
@@ -84,13 +78,13 @@ fn likely(server: &Evidence) -> Vec<PathBuf> {
     // A fix is tried with a relative path taken from the config's folder.
     let configs = server.target.origin.iter();
     folders.extend(configs.flat_map(|origin| origin.file.ancestors().skip(1).take(2)).map(Path::to_owned));
-    for path in certain(server) {
-        if let Some(script) = shell_script(&path) {
+    for path in certain {
+        if let Some(script) = shell_script(path) {
             texts.push(script);
             folders.extend(path.parent().map(Path::to_owned));
         } else if path.is_dir() && folders.len() < MOST_FOLDERS {
             // As after `cd` or `uv --directory`.
-            folders.push(path);
+            folders.push(path.clone());
         }
     }
     texts.extend(host.env.iter().filter(|(name, _)| *name != JOB_SUMMARY).map(|(_, value)| value.clone()));
@@ -158,9 +152,9 @@ fn shell_script(path: &Path) -> Option<String> {
 }
 
 /// Whether the file is empty, or holds a report or a recording.
-fn is_expendable(path: &Path) -> bool {
+fn is_expendable(path: &Path, is_report: fn(&str) -> bool) -> bool {
     let Some(text) = head(path) else { return false };
-    text.is_empty() || text.starts_with(OPENING) || REPORT_MARKS.iter().any(|mark| text.contains(mark))
+    text.is_empty() || text.starts_with(OPENING) || is_report(&text)
 }
 
 fn head(path: &Path) -> Option<String> {

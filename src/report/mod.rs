@@ -9,6 +9,7 @@ mod html;
 pub mod inspection;
 mod junit;
 mod markdown;
+mod marks;
 mod model;
 mod next;
 mod record;
@@ -18,5 +19,6 @@ pub mod text;
 
 pub use build::{Context, Reader};
 pub use format::{Format, Warnings};
+pub use marks::is_report;
 pub use model::*;
 pub use next::Invocation;

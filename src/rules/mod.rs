@@ -34,7 +34,6 @@ macro_rules! groups {
     };
 }
 
-pub mod advice;
 pub mod auth;
 pub mod baseline;
 pub mod call;

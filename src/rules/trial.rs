@@ -3,9 +3,9 @@
 use super::{Finding, Investigation};
 use crate::{
     base::Layer,
-    config::{ConfigChange, rewrite::Unwritable},
+    config::rewrite::Unwritable,
     evidence::{Evidence, Observations, Run},
-    target::{Change, Endpoint},
+    target::{Change, Endpoint, config_change::ConfigChange},
 };
 
 /// A finished check of the changed target, with its diagnosis.

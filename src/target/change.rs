@@ -2,8 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{Endpoint, RemoteChange, Target};
-use crate::config::ConfigChange;
+use super::{Endpoint, RemoteChange, Target, config_change::ConfigChange};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Change {

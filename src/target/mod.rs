@@ -4,6 +4,7 @@ mod bridge;
 pub mod bytes;
 mod change;
 mod command;
+pub mod config_change;
 mod container;
 pub mod env_file;
 mod launch;

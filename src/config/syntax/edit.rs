@@ -3,22 +3,9 @@
 use serde_json::Value as Json;
 
 use super::{
-    BYTE_ORDER_MARK, KeyPath, Layout, Node, Span, Step, Syntax, Value, line_around, parse, repaired, splice,
-    with_blanks, write,
+    BYTE_ORDER_MARK, Layout, Node, Span, Syntax, Value, line_around, parse, repaired, splice, with_blanks, write,
 };
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Edit {
-    /// Replaces a value, or adds it with the objects that lead to it.
-    Set(KeyPath, Json),
-    /// Puts an item in a list, at the index that ends the path.
-    Insert(KeyPath, Json),
-    Remove(KeyPath),
-    Rename(KeyPath, String),
-    /// Mends the faults that keep the text from parsing.
-    Repair,
-    RemoveByteOrderMark,
-}
+use crate::target::config_change::{Edit, Step};
 
 impl Edit {
     /// The edited text, or `None` if this cannot be done without changing something else.
@@ -34,13 +21,6 @@ impl Edit {
         let mut intended = root.to_json();
         self.apply_to_content(&mut intended)?;
         (parse(&edited, syntax).ok()?.to_json() == intended).then_some(edited)
-    }
-
-    pub fn path(&self) -> Option<&KeyPath> {
-        match self {
-            Self::Set(path, _) | Self::Insert(path, _) | Self::Remove(path) | Self::Rename(path, _) => Some(path),
-            Self::Repair | Self::RemoveByteOrderMark => None,
-        }
     }
 
     fn apply_to_content(&self, root: &mut Json) -> Option<()> {

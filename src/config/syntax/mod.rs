@@ -9,8 +9,7 @@ mod yaml;
 
 use std::ops::Range;
 
-pub use edit::Edit;
-pub use tree::{KeyPath, Layout, Member, Node, Step, Value};
+pub use tree::{Layout, Member, Node, Value};
 pub use write::{document, inline};
 
 use crate::clients::Syntax;

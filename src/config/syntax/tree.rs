@@ -1,10 +1,9 @@
 //! The tree, and paths into it.
 
-use std::fmt;
-
 use serde_json::Value as Json;
 
 use super::Span;
+use crate::target::config_change::Step;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Node {
@@ -39,15 +38,6 @@ pub enum Layout {
     Lines,
     /// A TOML table under a `[header]`, which is its span.
     Section,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct KeyPath(pub Vec<Step>);
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Step {
-    Key(String),
-    Index(usize),
 }
 
 impl Node {
@@ -129,39 +119,5 @@ impl Node {
             Value::List(items, _) => items.iter().map(Self::to_json).collect(),
             Value::Map(members, _) => members.iter().map(|member| (&member.key, member.node.to_json())).collect(),
         }
-    }
-}
-
-impl KeyPath {
-    pub fn key(&self, key: &str) -> Self {
-        self.then(Step::Key(key.to_owned()))
-    }
-
-    pub fn index(&self, index: usize) -> Self {
-        self.then(Step::Index(index))
-    }
-
-    pub fn parent(&self) -> Self {
-        Self(self.0.split_last().map(|(_, parent)| parent.to_vec()).unwrap_or_default())
-    }
-
-    fn then(&self, step: Step) -> Self {
-        Self(self.0.iter().cloned().chain([step]).collect())
-    }
-}
-
-impl<'a> FromIterator<&'a str> for KeyPath {
-    fn from_iter<I: IntoIterator<Item = &'a str>>(keys: I) -> Self {
-        Self(keys.into_iter().map(|key| Step::Key(key.to_owned())).collect())
-    }
-}
-
-impl fmt::Display for KeyPath {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.iter().enumerate().try_for_each(|(position, step)| match step {
-            Step::Key(key) if position == 0 => f.write_str(key),
-            Step::Key(key) => write!(f, ".{key}"),
-            Step::Index(index) => write!(f, "[{index}]"),
-        })
     }
 }

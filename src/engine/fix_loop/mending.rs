@@ -8,9 +8,10 @@ use std::{
 
 use crate::{
     base::{Host, files},
-    config::{ConfigChange, ConfigFile, rewrite, save::save},
+    config::{ConfigFile, rewrite, save::save},
     diagnosis::Diagnosis,
     rules::{Finding, Fix, Investigation, Severity, Trial, View},
+    target::config_change::ConfigChange,
 };
 
 /// One config with its proven fixes made.

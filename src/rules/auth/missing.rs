@@ -4,12 +4,13 @@ use super::{access::lacks_scope, is_explained, record::with_refusal};
 use crate::{
     base::Layer,
     clients::Field,
+    config::advice,
     evidence::{
         Source,
         oauth::{Chain, Credential, Refusal},
     },
     policy::login,
-    rules::{Attempt, Finding, Findings, View, advice},
+    rules::{Attempt, Finding, Findings, View},
     target::{Change, RemoteChange},
 };
 
@@ -110,7 +111,7 @@ fn missing(refusal: &Refusal, view: &View, found: &mut Findings) -> Option<Findi
         // The credential is the server's own, so only the wording tells an absent one from a refused one.
         _ if refusal.is_in_band() && (refusal.is_call() || refusal.status.is_none()) => says_absent.then(|| {
             let field = if view.target.remote().is_some() { Field::Headers } else { Field::Env };
-            let shared = advice::if_shared(view, field, "TOKEN");
+            let shared = advice::if_shared(view.config.as_ref(), field, "TOKEN");
             CREDENTIAL_MISSING
                 .error(format!("the server says that it lacks a credential{}", when(refusal)))
                 .fix(format!("Give the server the key or token that its documentation names, in its environment or a header{shared}"))
@@ -132,7 +133,7 @@ fn not_sent(refusal: &Refusal, header: Option<&str>, view: &View) -> Finding {
         (_, Some(scheme)) => (format!("`{scheme}` authentication"), "--header-env Authorization=VAR".to_owned()),
         _ => ("a credential".to_owned(), "--bearer-env VAR".to_owned()),
     };
-    let shared = advice::if_shared(view, Field::Headers, "TOKEN");
+    let shared = advice::if_shared(view.config.as_ref(), Field::Headers, "TOKEN");
     let mut fix = format!("Send it in the client's setting for headers{shared}. To test it here, add `{option}`");
     if refusal.says(&["missing authentication token"]) {
         fix += ". Check the URL's path too: AWS API Gateway gives this answer for a route that does not exist";

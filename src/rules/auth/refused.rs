@@ -6,12 +6,13 @@ use super::{flaws, is_explained, record::with_refusal};
 use crate::{
     base::{Layer, wording},
     clients::Field,
+    config::advice,
     evidence::{
         Sender,
         oauth::{Claims, Credential, Refusal, address::canonical},
     },
     policy::login::covers,
-    rules::{Attempt, Finding, Findings, View, advice},
+    rules::{Attempt, Finding, Findings, View},
 };
 
 rules! {
@@ -76,7 +77,8 @@ fn malformed(given: &Credential, refusal: &Refusal, view: &View, found: &mut Fin
             Attempt::NoneWorked => return None,
         }
     }
-    let shared = if needs_new_value { advice::if_shared(view, Field::Headers, "TOKEN") } else { String::new() };
+    let shared =
+        if needs_new_value { advice::if_shared(view.config.as_ref(), Field::Headers, "TOKEN") } else { String::new() };
     let finding = CREDENTIAL_MALFORMED.error(format!("{} {}", given.place, flaw.what));
     Some(finding.fix(format!("{}{shared}", flaw.fix)).change(repair))
 }

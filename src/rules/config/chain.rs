@@ -2,10 +2,10 @@
 
 use crate::{
     base::Layer,
-    config::{Depth, rewrite},
+    config::rewrite,
     policy::{Mode, entry, share},
     rules::{Finding, Findings, Fix, Rule, Severity, Trial, View},
-    target::Change,
+    target::{Change, config_change::Depth},
 };
 
 pub static RULES: &[&Rule] = &[];

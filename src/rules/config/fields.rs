@@ -4,11 +4,9 @@ use super::{CLIENTS, Subject, blame, quoted};
 use crate::{
     base::{secrets::is_secret, wording::closest},
     clients::{Field, PROFILES},
-    config::{
-        ConfigChange, Given,
-        syntax::{Edit, Value},
-    },
-    rules::{Finding, Findings, Severity, View, advice},
+    config::{Given, advice, syntax::Value},
+    rules::{Finding, Findings, Severity, View},
+    target::config_change::{ConfigChange, Edit},
 };
 
 rules! {
@@ -151,11 +149,15 @@ fn remedy(it: Subject, given: &Given) -> Option<String> {
             format!("To allow a slower start, set `{}`", it.client.manners.start_limit_setting?)
         }
         _ if holds_secret(given) && it.entry.url().is_some() => {
-            let shared = advice::if_shared(it.view, Field::Headers, "TOKEN");
+            let shared = advice::if_shared(it.view.config.as_ref(), Field::Headers, "TOKEN");
             format!("Send the token of `{name}` in `{}`, as `Authorization: Bearer TOKEN`{shared}", own(Field::Headers))
         }
         _ if holds_secret(given) => {
-            format!("Move `{name}` into `{}`{}", own(Field::Env), advice::if_shared(it.view, Field::Env, name))
+            format!(
+                "Move `{name}` into `{}`{}",
+                own(Field::Env),
+                advice::if_shared(it.view.config.as_ref(), Field::Env, name)
+            )
         }
         _ if !name.contains(char::is_lowercase) => format!("Move `{name}` into `{}`", own(Field::Env)),
         _ => return None,

@@ -7,11 +7,12 @@ use crate::{
     base::Layer,
     clients::Tolerance,
     config::{
-        ConfigChange, ConfigFile,
+        ConfigFile,
         facts::ConfigFacts,
-        syntax::{BYTE_ORDER_MARK, Edit, Fault, FaultKind, Member, Node},
+        syntax::{BYTE_ORDER_MARK, Fault, FaultKind, Member, Node},
     },
     rules::{Finding, Findings, Severity, View, transport::LIMIT_EXCEEDED},
+    target::config_change::{ConfigChange, Edit},
 };
 
 rules! {

@@ -4,11 +4,9 @@ use super::{CLIENTS, quoted};
 use crate::{
     base::wording::list,
     clients::Role,
-    config::{
-        ConfigChange, ConfigFile, Stray,
-        syntax::{Edit, KeyPath, Node},
-    },
+    config::{ConfigFile, Stray, syntax::Node},
     rules::{Finding, Findings, Severity, View},
+    target::config_change::{ConfigChange, Edit, KeyPath},
 };
 
 rules! {

@@ -22,6 +22,7 @@ use crate::{
     base::Location,
     config::{Setting, syntax::Span},
     evidence::entry::LiveEntry,
+    target::config_change::KeyPath,
 };
 
 pub static GROUPS: &[Group] =
@@ -58,7 +59,7 @@ impl<'a> Subject<'a> {
     /// Where a string is in its entry: `env.TOKEN`, `args[2]`.
     fn label(&self, setting: &Setting) -> String {
         let steps = setting.path.0.get(self.entry.path.0.len()..).unwrap_or_default();
-        format!("`{}`", crate::config::syntax::KeyPath(steps.to_vec()))
+        format!("`{}`", KeyPath(steps.to_vec()))
     }
 }
 

@@ -4,12 +4,10 @@ use super::{CLIENTS, Subject, fields::intended, quoted, values};
 use crate::{
     base::wording::closest,
     clients::{Field, Kind, PROFILES},
-    config::{
-        ConfigChange, Given, Setting,
-        syntax::{Edit, Span},
-    },
+    config::{Given, Setting, syntax::Span},
     evidence::entry::Rejection,
     rules::{Finding, Findings, View},
+    target::config_change::{ConfigChange, Edit},
 };
 
 rules! {

@@ -4,8 +4,9 @@ use super::Subject;
 use crate::{
     base::secrets::is_harmless,
     clients::{Field, Form},
-    config::{Placeholder, Setting, syntax::Edit, value_of},
+    config::{Placeholder, Setting, value_of},
     evidence::entry::Unfilled,
+    target::config_change::Edit,
 };
 
 /// The advice for the first of `cases` that can be mended, and the edits for all that can.

@@ -4,8 +4,9 @@ use super::{CLIENTS, Subject, blame};
 use crate::{
     base::{secrets::is_surely_secret, wording::list},
     clients::{Field, Scope},
-    config::{ConfigChange, Setting, syntax::Edit},
-    rules::{Finding, Findings, View, advice},
+    config::{Setting, advice},
+    rules::{Finding, Findings, View},
+    target::config_change::{ConfigChange, Edit},
 };
 
 rules! {

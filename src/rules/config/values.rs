@@ -6,12 +6,10 @@ use super::{Subject, shape::SHAPE};
 use crate::{
     base::wording::list,
     clients::{Field, Tolerance},
-    config::{
-        ConfigChange, Given,
-        syntax::{Edit, Node},
-    },
+    config::{Given, syntax::Node},
     evidence::entry::ValueKind,
     rules::Finding,
+    target::config_change::{ConfigChange, Edit},
 };
 
 /// A field whose value is of the wrong kind.

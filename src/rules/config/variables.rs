@@ -3,9 +3,10 @@
 use super::{Subject, blame, quoted};
 use crate::{
     clients::{Field, Form, Scope},
-    config::{ConfigChange, Fate},
+    config::{Fate, advice},
     evidence::entry::Unfilled,
-    rules::{Finding, Findings, Severity, View, advice},
+    rules::{Finding, Findings, Severity, View},
+    target::config_change::ConfigChange,
 };
 
 rules! {

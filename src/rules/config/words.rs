@@ -4,11 +4,9 @@ use super::{DEBUGGING, Subject, blame};
 use crate::{
     base::{Platform, programs},
     clients::Field,
-    config::{
-        ConfigChange, Reading, Setting, is_assignment,
-        syntax::{Edit, inline},
-    },
+    config::{Reading, Setting, is_assignment, syntax::inline},
     rules::{Finding, Findings, Severity, View},
+    target::config_change::{ConfigChange, Edit},
 };
 
 rules! {

@@ -12,8 +12,9 @@ use super::{
 use crate::{
     base::{Layer, Platform, wording::list},
     clients::Field,
+    config::advice::pass_on,
     policy::{Mode, share},
-    rules::{Attempt, Finding, Findings, View, advice::pass_on},
+    rules::{Attempt, Finding, Findings, View},
     target::{Change, Command, Launch},
 };
 

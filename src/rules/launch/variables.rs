@@ -14,9 +14,10 @@ use crate::{
         wording::{closest, list},
     },
     clients::Field,
+    config::advice,
     evidence::entry::is_credential,
     policy::share,
-    rules::{Finding, View, advice},
+    rules::{Finding, View},
     target::{Change, Container, Launch},
 };
 
@@ -96,7 +97,8 @@ pub fn sharpen(view: &View, launch: &Launch, recognised: &Recognised) -> Option<
             let place =
                 if view.target.origin.is_some() { "in the entry's environment" } else { "in the server's environment" };
             let credential = unset.iter().find(|name| is_credential(name));
-            let shared = credential.map(|name| advice::if_shared(view, Field::Env, name)).unwrap_or_default();
+            let shared =
+                credential.map(|name| advice::if_shared(view.config.as_ref(), Field::Env, name)).unwrap_or_default();
             ENV_MISSING
                 .error(format!("the server needs {} in its environment", quoted(&unset)))
                 .evidence_lines(unset.iter().filter_map(|name| near_miss(launch, name)))

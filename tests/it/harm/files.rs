@@ -139,6 +139,17 @@ fn an_earlier_report_is_replaced_although_a_variable_names_it() {
 }
 
 #[test]
+fn an_earlier_report_of_a_failure_or_of_several_servers_is_replaced() {
+    let sandbox = stage().with_env("REPORT", "report");
+    let absent = json!({"command": "absent-program"});
+    sandbox.write("two.json", json!({"mcpServers": {"one": absent, "other": absent}}).to_string());
+    for line in ["check --output report -- absent-program", "check --output report --config two.json"].repeat(2) {
+        let outcome = run(&sandbox, line);
+        assert_eq!(outcome.status, 1, "{line}: {outcome}");
+    }
+}
+
+#[test]
 fn endless_or_huge_input_is_refused() {
     let sandbox = stage();
     File::create(sandbox.path("huge")).unwrap().set_len(2 << 30).unwrap();

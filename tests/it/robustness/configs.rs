@@ -2,11 +2,9 @@
 
 use mcptriage::{
     base::Host,
-    config::{
-        ConfigChange, Selection,
-        syntax::{Edit, KeyPath},
-    },
+    config::Selection,
     rules::Investigation,
+    target::config_change::{ConfigChange, Edit, KeyPath},
 };
 
 use crate::support::Sandbox;

@@ -1,10 +1,7 @@
-//! Advice in a client's own terms.
+//! How to write something in an entry, in its client's own terms.
 
-use crate::{
-    clients::{Field, Inherits, Profile, Scope},
-    config::Origin,
-    evidence::Evidence,
-};
+use super::{Origin, facts::ConfigFacts};
+use crate::clients::{Field, Inherits, Profile, Scope};
 
 /// How to give a server the shell's variable `name`, as a clause: ``add `env_vars = ["NAME"]` to the entry``.
 pub fn pass_on(client: &Profile, name: &str) -> String {
@@ -46,8 +43,8 @@ pub fn keep_out_of_project(origin: &Origin, field: Field, name: &str) -> String 
 }
 
 /// A sentence to add to the advice to supply a credential, if the entry's file is shared with a project. Else empty.
-pub fn if_shared(evidence: &Evidence, field: Field, name: &str) -> String {
-    match evidence.config.as_ref().map(|facts| &facts.file.origin) {
+pub fn if_shared(config: Option<&ConfigFacts>, field: Field, name: &str) -> String {
+    match config.map(|facts| &facts.file.origin) {
         Some(origin) if origin.scope == Scope::Project => {
             format!(
                 ". This file is the project's, so no credential belongs in it. {}",

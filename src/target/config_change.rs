@@ -1,0 +1,106 @@
+//! An edit of a config, as the one thing that a trial or a fix changes. Making it is the job of `config`.
+
+use std::fmt;
+
+use serde_json::Value as Json;
+
+use super::Change;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ConfigChange {
+    /// Edits of the file's text, made one after the other.
+    pub edits: Vec<Edit>,
+    pub depth: Depth,
+}
+
+/// How far the trial of a change goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Depth {
+    /// It shows whether the entry now works.
+    Try,
+    /// If the entry still fails, the trial finds out why and tries fixes of its own, as a check does.
+    Diagnose,
+}
+
+impl ConfigChange {
+    pub fn new(edits: Vec<Edit>) -> Self {
+        Self { edits, depth: Depth::Try }
+    }
+
+    /// The change that makes `edits`, if there are any.
+    pub fn of(edits: impl IntoIterator<Item = Edit>) -> Option<Change> {
+        Self::new(Vec::new()).then(edits)
+    }
+
+    /// This change, followed by `edits`. Each costs a parse of the file, so there may not be many.
+    pub fn then(&self, edits: impl IntoIterator<Item = Edit>) -> Option<Change> {
+        let edits: Vec<_> = self.edits.iter().cloned().chain(edits).collect();
+        (1..=100).contains(&edits.len()).then_some(Change::Config(Self { edits, depth: self.depth }))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Edit {
+    /// Replaces a value, or adds it with the objects that lead to it.
+    Set(KeyPath, Json),
+    /// Puts an item in a list, at the index that ends the path.
+    Insert(KeyPath, Json),
+    Remove(KeyPath),
+    Rename(KeyPath, String),
+    /// Mends the faults that keep the text from parsing.
+    Repair,
+    RemoveByteOrderMark,
+}
+
+impl Edit {
+    pub fn path(&self) -> Option<&KeyPath> {
+        match self {
+            Self::Set(path, _) | Self::Insert(path, _) | Self::Remove(path) | Self::Rename(path, _) => Some(path),
+            Self::Repair | Self::RemoveByteOrderMark => None,
+        }
+    }
+}
+
+/// The way from the root of a config to one value.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct KeyPath(pub Vec<Step>);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Step {
+    Key(String),
+    Index(usize),
+}
+
+impl KeyPath {
+    pub fn key(&self, key: &str) -> Self {
+        self.then(Step::Key(key.to_owned()))
+    }
+
+    pub fn index(&self, index: usize) -> Self {
+        self.then(Step::Index(index))
+    }
+
+    pub fn parent(&self) -> Self {
+        Self(self.0.split_last().map(|(_, parent)| parent.to_vec()).unwrap_or_default())
+    }
+
+    fn then(&self, step: Step) -> Self {
+        Self(self.0.iter().cloned().chain([step]).collect())
+    }
+}
+
+impl<'a> FromIterator<&'a str> for KeyPath {
+    fn from_iter<I: IntoIterator<Item = &'a str>>(keys: I) -> Self {
+        Self(keys.into_iter().map(|key| Step::Key(key.to_owned())).collect())
+    }
+}
+
+impl fmt::Display for KeyPath {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.iter().enumerate().try_for_each(|(position, step)| match step {
+            Step::Key(key) if position == 0 => f.write_str(key),
+            Step::Key(key) => write!(f, ".{key}"),
+            Step::Index(index) => write!(f, "[{index}]"),
+        })
+    }
+}
