@@ -34,3 +34,17 @@ pub fn reach(suspicions: &[Option<Suspicion>]) -> CallReach {
         CallReach::SeveralReaders
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn one_suspicion_among_several_entries_refuses_them_all() {
+        let writes = Some(Suspicion::Destructive);
+        assert_eq!(reach(&[]), CallReach::One);
+        assert_eq!(reach(std::slice::from_ref(&writes)), CallReach::One);
+        assert_eq!(reach(&[None, None]), CallReach::SeveralReaders);
+        assert_eq!(reach(&[None, writes]), CallReach::Refused);
+    }
+}
