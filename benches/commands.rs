@@ -1,6 +1,7 @@
 //! Time and peak memory of each command and format, on small and large inputs: `cargo bench --bench commands`.
 //!
 //! The server is this program again. Its answers are prepared in advance, so that the client is what is measured.
+//! `--operations N` measures only a list of N calls, which takes the library since no option repeats a call.
 //! `mcp-doctor` and `mcp-inspector` are raced too if they are on PATH. Memory needs GNU time.
 
 #![allow(clippy::unwrap_used, clippy::print_stdout)]
@@ -9,12 +10,22 @@ use std::{
     fs,
     io::{self, BufRead, BufReader, Read, Write},
     net::TcpListener,
+    num::NonZeroU64,
     path::Path,
     process::{Command, Stdio},
     thread,
     time::Instant,
 };
 
+use mcptriage::{
+    base::Host,
+    diagnosis::{Diagnosis, Verdict},
+    engine,
+    mcp::Operation,
+    policy::Options,
+    rules::Investigation,
+    target::{Endpoint, Launch, Target},
+};
 use serde_json::{Value, json};
 
 const BINARY: &str = env!("CARGO_BIN_EXE_mcptriage");
@@ -28,11 +39,29 @@ fn main() {
         let lines = io::stdin().lines().map_while(Result::ok);
         return lines.filter_map(|line| server.answer(line.as_bytes())).for_each(|reply| println!("{reply}"));
     }
+    if let [me, mode, count, ..] = words.as_slice()
+        && mode == "--operations"
+    {
+        return perform_operations(me, count.parse().unwrap());
+    }
     let folder = tempfile::tempdir().unwrap();
     let bench = Bench { folder: folder.path(), me: &words[0] };
     bench.race();
     bench.tools();
     bench.configs();
+    bench.operations();
+}
+
+/// Checks the server with `count` echo calls, each of which is verified.
+fn perform_operations(me: &str, count: u64) {
+    let launch = Launch { program: me.to_owned(), args: vec!["--serve".into(), "1".into()], ..Launch::default() };
+    let target = Target::from_endpoint(Endpoint::Command(launch), Host::current());
+    let options =
+        Options { operations: vec![Operation::echo("echo")], repeat: NonZeroU64::new(count), ..Options::default() };
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+    let checked = runtime.block_on(engine::check(Investigation::of_target(target, options), &()));
+    assert_eq!(checked.situation().operation_count(), count);
+    assert_eq!(Diagnosis::new(&checked).verdict, Verdict::Accepted);
 }
 
 struct Bench<'a> {
@@ -100,13 +129,30 @@ impl Bench<'_> {
         });
     }
 
+    fn operations(&self) {
+        self.scale_of(self.me, "a list of echo calls", "calls", &[10_000, 100_000, 1_000_000], |calls| {
+            vec!["--operations".to_owned(), calls.to_string()]
+        });
+    }
+
     /// `prepare` runs before each measurement, and gives the arguments.
     fn scale(&self, title: &str, unit: &str, sizes: &[usize], prepare: impl Fn(usize) -> Vec<String>) {
+        self.scale_of(BINARY, title, unit, sizes, prepare);
+    }
+
+    fn scale_of(
+        &self,
+        program: &str,
+        title: &str,
+        unit: &str,
+        sizes: &[usize],
+        prepare: impl Fn(usize) -> Vec<String>,
+    ) {
         let peak_file = self.folder.join("peak");
         let measure = |size: &usize| {
             let run = |_| {
                 let args = prepare(*size);
-                let timed = ["time", "--quiet", "--format=%M", "--output", peak_file.to_str().unwrap(), BINARY];
+                let timed = ["time", "--quiet", "--format=%M", "--output", peak_file.to_str().unwrap(), program];
                 self.milliseconds(&timed.into_iter().chain(args.iter().map(String::as_str)).collect::<Vec<_>>())
             };
             let time = median((0..3).map(run).collect());

@@ -1,11 +1,13 @@
 //! The five conditions under which an integration counts as working, each with its evidence.
 
+use std::collections::HashSet;
+
 use super::Layers;
 use crate::{
     base::{Layer, wording},
     evidence::{Carrier, Sender},
     mcp::{ECHO_MARKER, Revision},
-    policy::write,
+    policy::{operations, write},
     rules::{self, Finding, View},
 };
 
@@ -60,10 +62,13 @@ fn framing(view: &View) -> Result<String, String> {
 }
 
 fn tool(view: &View) -> Result<String, String> {
-    let called = view.calls().next_back().and_then(|call| call.request.params()["name"].as_str());
-    let named = view.options.call.as_ref().map(|call| call.tool.as_str()).or(called);
-    let mut names: Vec<&str> = named.into_iter().chain(view.options.expect_tools.iter().map(String::as_str)).collect();
-    names.dedup();
+    let mut names: Vec<&str> = view.options.calls().map(|call| call.tool.as_str()).collect();
+    if names.is_empty() {
+        names.extend(view.calls().next_back().and_then(|call| call.request.params()["name"].as_str()));
+    }
+    names.extend(view.options.expect_tools.iter().map(String::as_str));
+    let mut seen = HashSet::new();
+    names.retain(|name| seen.insert(*name));
     match names.iter().find(|name| view.tool(name).is_none()) {
         _ if names.is_empty() => Err("no tool was named".to_owned()),
         Some(name) => Err(format!("`{name}` was not listed")),
@@ -76,11 +81,20 @@ fn tool(view: &View) -> Result<String, String> {
 
 fn result(view: &View) -> Result<String, String> {
     view.calls().next().ok_or("no tool was called")?;
-    let advice = match view.options.call {
+    let advice = match view.options.calls().next() {
         Some(_) => "add --expect-text, or use --echo".to_owned(),
         None => format!("have the client send {ECHO_MARKER} through a tool that returns it"),
     };
-    rules::call::verification(view).ok_or(format!("nothing verified the result: {advice}"))
+    let verification = rules::call::verification(view).ok_or(format!("nothing verified the result: {advice}"))?;
+    let listed = view.options.operation_count();
+    if listed < 2 {
+        return Ok(verification);
+    }
+    let counts = view.ordinary().map(|conversation| conversation.run.operation_count());
+    match counts.filter(|count| *count > 0).min() {
+        Some(count) if count < listed => Err(format!("only {count} of {listed} operations were performed")),
+        _ => Ok(format!("{verification}; all {listed} operations were performed")),
+    }
 }
 
 fn safety(view: &View) -> Result<String, String> {
@@ -88,8 +102,9 @@ fn safety(view: &View) -> Result<String, String> {
     if called.peek().is_none() {
         return Ok("no tool was called, and credentials are masked".to_owned());
     }
-    let suspect = match &view.options.call {
-        Some(named) => rules::call::why_call_may_write(view).map(|why| (named.tool.as_str(), why)),
+    let writing = operations::first_writing(view);
+    let suspect = match &writing {
+        Some(writing) => Some((writing.name(), writing.suspicion.clone())),
         None => called.find_map(|tool| Some((tool.name(), write::suspicion(tool)?))),
     };
     match suspect {

@@ -137,7 +137,7 @@ fn applies(layer: Layer, view: &View) -> bool {
         (Layer::Config, _) | (Layer::Launch, Endpoint::Url(_)) => false,
         (Layer::Auth, Endpoint::Url(remote)) => !remote.headers.is_empty(),
         (Layer::Auth, _) => false,
-        (Layer::Call, _) => view.options.call.is_some(),
+        (Layer::Call, _) => view.options.calls().next().is_some(),
         _ => true,
     }
 }

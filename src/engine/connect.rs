@@ -4,7 +4,7 @@ use super::{Console, RunPlan, launch};
 use crate::{
     evidence::{Run, Sender},
     rules::Investigation,
-    session::{Handshake, Lists, Session, SessionSettings},
+    session::{Handshake, Session, SessionSettings},
 };
 
 /// Starts, shakes hands and lists. There is a session to close whenever the server was started.
@@ -27,12 +27,7 @@ pub(super) async fn open<'c>(
     if let Some(reply) = session.handshake(handshake, &mut run).await
         && let Some(result) = reply.result()
     {
-        let lists = match plan.lists {
-            super::Lists::Nothing => Lists::Nothing,
-            super::Lists::Tools => Lists::Tools,
-            super::Lists::Everything => Lists::Everything,
-        };
-        session.list(lists, &result["capabilities"], &expected_tools(investigation), &mut run).await;
+        session.list(plan.lists, &result["capabilities"], &expected_tools(investigation), &mut run).await;
     }
     (Some(session), run)
 }
@@ -44,12 +39,12 @@ pub(super) fn settings(investigation: &Investigation) -> SessionSettings {
         allowed_hosts: options.allow.hosts.clone(),
         handshake_timeout: options.connect_timeout.unwrap_or(investigation.timeout()),
         request_timeout: investigation.timeout(),
-        meta: options.inspection.as_ref().map(|inspection| inspection.meta.clone()).unwrap_or_default(),
+        meta: options.meta.clone(),
     }
 }
 
 fn expected_tools(investigation: &Investigation) -> Vec<String> {
     let options = &investigation.options;
-    let called = options.call.iter().map(|call| &call.tool);
+    let called = options.calls().map(|call| &call.tool);
     called.chain(&options.expect_tools).cloned().collect()
 }

@@ -1,20 +1,17 @@
 //! Carries out the plan's steps until it says "done".
 
 use super::{
-    Console, call, capacity, connect, launch, oauth,
+    Console, RunPlan, capacity, connect, launch, oauth, offer,
+    operations::Stretch,
     plan::{Step, ToolOffer, plan},
     trial, web,
 };
 use crate::{
-    mcp::{Call, Expectation, Operation, OperationKind, RawOperation, ToolArguments, ToolCall},
     policy::Mode,
-    rules::{Investigation, Trial, View},
+    rules::{Investigation, View},
     session::{Monitor, Session},
     target::Change,
 };
-
-/// How many tools are offered at the prompt.
-const MOST_OFFERS: usize = 9;
 
 /// Probes the target, and returns the investigation with all that was seen. Dropping the future ends the server.
 ///
@@ -29,75 +26,76 @@ pub async fn check(mut investigation: Investigation, console: &dyn Console) -> I
 
 async fn follow_plan(investigation: &mut Investigation, console: &dyn Console) {
     let can_offer = console.can_ask() && investigation.options.mode == Mode::Check;
-    let mut offer = if can_offer { ToolOffer::Pending } else { ToolOffer::None };
-    // The open conversation, with the index of its run.
-    let mut open: Option<(Session, usize)> = None;
-    loop {
-        let step = plan(&View::new(investigation), offer);
-        if matches!(step, Step::Run(_) | Step::Close | Step::Trial(_) | Step::Done)
-            && let Some((session, run)) = open.take()
-        {
-            session.close(&mut investigation.evidence.runs[run]).await;
-        }
-        match step {
-            Step::Survey(survey) => launch::perform(survey, investigation).await,
-            Step::Web(errand) => web::perform(errand, investigation, console).await,
-            Step::OAuth(errand) => oauth::perform(errand, investigation, console).await,
-            Step::Run(run_plan) => {
-                let (session, run) = connect::open(&run_plan, investigation, console).await;
-                open = session.map(|session| (session, investigation.runs.len()));
-                investigation.evidence.runs.push(run);
-            }
-            Step::OfferTools => {
-                investigation.options.call = offer_tools(investigation, console);
-                offer = ToolOffer::None;
-            }
-            Step::Call(prepared) => match &mut open {
-                Some((session, run)) => {
-                    let tool = View::new(investigation).tool(&prepared.tool).cloned();
-                    let operation = call_operation(prepared, investigation);
-                    session.perform(&operation, tool.as_ref(), &mut investigation.evidence.runs[*run]).await;
+    let offer = if can_offer { ToolOffer::Pending } else { ToolOffer::None };
+    Driver { investigation, console, offer, open: None }.run().await;
+}
+
+struct Driver<'a> {
+    investigation: &'a mut Investigation,
+    console: &'a dyn Console,
+    offer: ToolOffer,
+    open: Option<OpenConversation<'a>>,
+}
+
+struct OpenConversation<'a> {
+    session: Session<'a>,
+    /// An index into the evidence's runs.
+    run: usize,
+}
+
+impl Driver<'_> {
+    async fn run(mut self) {
+        loop {
+            match plan(&View::new(self.investigation), self.offer) {
+                Step::Launch(action) => launch::perform(action, self.investigation).await,
+                Step::Web(action) => web::perform(action, self.investigation, self.console).await,
+                Step::OAuth(action) => oauth::perform(action, self.investigation, self.console).await,
+                Step::Run(run_plan) => self.begin(&run_plan).await,
+                Step::OfferTools => self.offer_tools(),
+                Step::Perform(stretch) => {
+                    // Without a session the plan would ask for the same step for ever.
+                    let Some(open) = &mut self.open else { return };
+                    open.perform(stretch, self.investigation).await;
                 }
-                None => return,
-            },
-            Step::Inspect(inspection) => match &mut open {
-                Some((session, run)) => {
-                    let request = RawOperation::Request { method: inspection.method, params: inspection.params };
-                    let operation = Operation::new(OperationKind::Raw(request), Expectation::AnyReply);
-                    session.perform(&operation, None, &mut investigation.evidence.runs[*run]).await;
-                }
-                None => return,
-            },
-            Step::Close => {}
-            Step::Trial(change) => {
-                let trial = try_change(investigation, change, console).await;
-                investigation.add_trial(trial);
+                Step::Close => self.close().await,
+                Step::Trial(change) => self.try_change(change).await,
+                Step::Done => return self.close().await,
             }
-            Step::Done => return,
         }
+    }
+
+    async fn begin(&mut self, plan: &RunPlan) {
+        self.close().await;
+        let (session, run) = connect::open(plan, self.investigation, self.console).await;
+        self.open = session.map(|session| OpenConversation { session, run: self.investigation.runs.len() });
+        self.investigation.evidence.runs.push(run);
+    }
+
+    async fn close(&mut self) {
+        let Some(OpenConversation { session, run }) = self.open.take() else { return };
+        session.close(&mut self.investigation.evidence.runs[run]).await;
+    }
+
+    fn offer_tools(&mut self) {
+        let chosen = offer::ask(self.investigation, self.console);
+        self.investigation.options.operations.extend(chosen);
+        self.offer = ToolOffer::None;
+    }
+
+    async fn try_change(&mut self, change: Change) {
+        self.close().await;
+        let mut changed = trial::prepare(self.investigation, &change);
+        Box::pin(follow_plan(&mut changed, &Trying(self.console))).await;
+        let trial = trial::conclude(self.investigation, change, changed);
+        self.investigation.add_trial(trial);
     }
 }
 
-fn call_operation(call: call::Prepared, investigation: &Investigation) -> Operation {
-    let json = call.arguments.as_object().cloned().unwrap_or_default();
-    let call = ToolCall { tool: call.tool, arguments: ToolArguments::Given { json, pairs: Vec::new() } };
-    let meta = investigation.options.inspection.as_ref().map(|inspection| inspection.call_meta.clone());
-    Operation { kind: OperationKind::CallTool(call), expect: Expectation::Success, meta: meta.unwrap_or_default() }
-}
-
-async fn try_change(original: &Investigation, change: Change, console: &dyn Console) -> Trial {
-    let mut investigation = trial::prepare(original, &change);
-    Box::pin(follow_plan(&mut investigation, &Trying(console))).await;
-    trial::conclude(original, change, investigation)
-}
-
-fn offer_tools(investigation: &Investigation, console: &dyn Console) -> Option<Call> {
-    let view = View::new(investigation);
-    let offers: Vec<Call> = view.tools().iter().filter_map(|tool| call::offer(tool)).take(MOST_OFFERS).collect();
-    let redactor = investigation.redactor();
-    let names: Vec<_> = offers.iter().map(|offer| redactor.excerpt(&offer.tool, 60)).collect();
-    let chosen = (!names.is_empty()).then(|| console.choose_tool(&names)).flatten()?;
-    offers.into_iter().nth(chosen)
+impl OpenConversation<'_> {
+    async fn perform(&mut self, stretch: Stretch, investigation: &mut Investigation) {
+        let run = &mut investigation.evidence.runs[self.run];
+        stretch.perform(&investigation.options.operations, &mut self.session, run).await;
+    }
 }
 
 /// The console during a trial, which asks nothing.

@@ -1,7 +1,6 @@
 //! The plan and its driver, trials, the fix loop and the script of `conform`.
 
 mod batch;
-pub mod call;
 mod capacity;
 pub mod conform;
 mod connect;
@@ -12,7 +11,9 @@ mod last_launch;
 pub mod launch;
 mod load;
 pub mod oauth;
+mod offer;
 mod openings;
+mod operations;
 mod plan;
 mod silence;
 pub mod trial;
@@ -22,7 +23,7 @@ pub use batch::check_all;
 pub use driver::check;
 pub use inputs::Inputs;
 pub use load::load;
-pub use openings::{Lists, RunPlan};
+pub use openings::RunPlan;
 
 use crate::session::Monitor;
 

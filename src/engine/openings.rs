@@ -13,7 +13,7 @@ use crate::{
     },
     mcp::{self, Era, Revision, requests::Capabilities},
     rules::{self, View},
-    session::Patience,
+    session::{Lists, Patience},
 };
 
 /// More ordinary runs than any server's behaviour calls for.
@@ -31,16 +31,6 @@ pub struct RunPlan {
     pub lists: Lists,
     /// For `Purpose::OtherFraming`: whether copies of the request go first, as plain lines.
     pub has_lines_first: bool,
-}
-
-/// What is listed after the opening.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Lists {
-    Nothing,
-    /// The tools, once.
-    Tools,
-    /// The tools twice, and whatever else the server declares.
-    Everything,
 }
 
 impl RunPlan {
@@ -64,7 +54,7 @@ pub(super) fn next(view: &View, offer: ToolOffer) -> Option<RunPlan> {
     let carrier = if view.target.launch().is_some() { Carrier::Stdio } else { web::carrier(view) };
     let runs: Vec<&Conversation> = view.ordinary().filter(|talk| talk.run.carrier == carrier).collect();
     let state = State { view, carrier, runs };
-    if state.runs.len() >= MOST_RUNS || view.calls().next().is_some() || view.missed_connect_timeout() {
+    if state.runs.len() >= MOST_RUNS || view.operation_count() > 0 || view.missed_connect_timeout() {
         return None;
     }
     if carrier == Carrier::Stdio {
@@ -99,7 +89,7 @@ pub(super) fn is_open(run: &Run) -> bool {
     is_ours && run.spawn_error().is_none() && !run.iter().any(|event| matches!(event, Event::Finished))
 }
 
-/// The open conversation, if it is fit for a call.
+/// The open conversation, if it is fit for an operation.
 pub(super) fn live<'v, 'a>(view: &'v View<'a>) -> Option<&'v Conversation<'a>> {
     let is_over = |event: &Event| matches!(event, Event::Finished | Event::Exited(_));
     view.ordinary().next_back().filter(|talk| working_revision(talk).is_some() && !talk.run.iter().any(is_over))
@@ -129,7 +119,7 @@ impl<'a> State<'_, 'a> {
     fn wanted(&self) -> Vec<Revision> {
         let (options, client) = (&self.view.options, self.view.target.client);
         let mut wanted = match client {
-            _ if let Some(inspection) = &options.inspection => vec![inspection.opening],
+            _ if let Some(fixed) = options.handshake => vec![fixed.revision],
             _ if !options.protocols.is_empty() => options.protocols.clone(),
             Some(client) if client.manners.probes => vec![Revision::MODERN],
             Some(client) => vec![client.manners.asks],
@@ -221,8 +211,8 @@ impl<'a> State<'_, 'a> {
             _ => false,
         };
         let needed = if options.quick { 1 } else { 2 + usize::from(working.len() == 2 && eras_differ()) };
-        let wants_call = options.call.is_some() || offer == ToolOffer::Pending;
-        let lacks_session = wants_call && live(self.view).is_none() && working_revision(last).is_none();
+        let needs_session = !options.operations.is_empty() || offer == ToolOffer::Pending;
+        let lacks_session = needs_session && live(self.view).is_none() && working_revision(last).is_none();
         // A process that answered late has shown that the server starts, and is not made up for by another.
         let late = self.runs.iter().filter(|talk| is_late(talk)).count();
         let lacks_starts = working.is_empty() || working.len() + late < needed;
@@ -294,15 +284,15 @@ impl<'a> State<'_, 'a> {
 
     fn ordinary(&self, revision: Revision) -> RunPlan {
         let mut exchanges = self.runs.iter().flat_map(|talk| talk.of(mcp::TOOLS_LIST));
-        let inspected = self.view.options.inspection.as_ref().map(|inspection| inspection.method.as_str());
-        let lists = match inspected {
-            Some(method) if !method.starts_with("tools/") => Lists::Nothing,
+        let fixed = self.view.options.handshake;
+        let lists = match fixed {
+            Some(fixed) => fixed.lists,
             None if exchanges.next().is_none() => Lists::Everything,
-            _ => Lists::Tools,
+            None => Lists::Tools,
         };
         let declares = self.view.target.client.is_none_or(|client| client.manners.declares_elicitation);
-        let capabilities = match &self.view.options.inspection {
-            Some(inspection) => inspection.capabilities,
+        let capabilities = match fixed {
+            Some(fixed) => fixed.capabilities,
             None if declares => Capabilities::Usual,
             None => Capabilities::Plain,
         };

@@ -6,7 +6,7 @@
 
 use std::time::Duration;
 
-use super::{Lists, RunPlan};
+use super::RunPlan;
 use crate::{
     evidence::{
         Carrier, Opening, Purpose, Run,
@@ -16,7 +16,7 @@ use crate::{
     mcp::{Era, Revision},
     policy::Mode,
     rules::View,
-    session::{Patience, patience::WINDOW},
+    session::{Lists, Patience, patience::WINDOW},
 };
 
 /// The least time that a fresh process has the request before its stdin is closed.

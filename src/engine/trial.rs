@@ -1,5 +1,7 @@
 //! The start and the end of a trial: a check of the target with one thing changed.
 
+use serde_json::Map;
+
 use crate::{
     base::Layer,
     config::{
@@ -7,6 +9,7 @@ use crate::{
         rewrite::{self, Unwritable},
     },
     diagnosis::Diagnosis,
+    mcp::apps::AppPages,
     policy::{Mode, Options, share},
     rules::{Investigation, Trial},
     target::{Change, Endpoint},
@@ -16,8 +19,10 @@ use crate::{
 pub fn prepare(original: &Investigation, change: &Change) -> Investigation {
     let options = Options {
         mode: Mode::Trial,
-        call: None,
-        inspection: None,
+        operations: Vec::new(),
+        app_pages: AppPages::None,
+        meta: Map::new(),
+        handshake: None,
         quick: true,
         learn_versions: false,
         ..original.options.clone()

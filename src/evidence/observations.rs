@@ -40,7 +40,7 @@ impl<'a> Observations<'a> {
         self.ordinary().flat_map(|talk| &talk.exchanges)
     }
 
-    /// The `tools/call` exchanges: for a check, the rounds of its one call.
+    /// The `tools/call` exchanges: for a check, the rounds of the calls that were kept.
     pub fn calls(&self) -> impl DoubleEndedIterator<Item = &Exchange<'a>> {
         self.exchanges().filter(|exchange| exchange.method() == mcp::TOOLS_CALL)
     }
@@ -48,6 +48,11 @@ impl<'a> Observations<'a> {
     /// Whether there are runs, and every one comes from `source`.
     pub fn is_only_from(&self, source: Source) -> bool {
         !self.runs.is_empty() && self.runs.iter().all(|run| run.source == source)
+    }
+
+    /// How many of the user's operations were carried out, in all the ordinary runs.
+    pub fn operation_count(&self) -> u64 {
+        self.ordinary().map(|conversation| conversation.run.operation_count()).sum()
     }
 
     pub fn carrier(&self) -> Option<Carrier> {

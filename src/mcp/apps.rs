@@ -29,3 +29,22 @@ impl<'a> Link<'a> {
         if let Self::Page(uri) = self { Some(uri) } else { None }
     }
 }
+
+/// The tools whose page is read.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum AppPages {
+    #[default]
+    None,
+    OfTool(String),
+    All,
+}
+
+impl AppPages {
+    pub fn includes(&self, tool: &str) -> bool {
+        match self {
+            Self::None => false,
+            Self::OfTool(name) => name == tool,
+            Self::All => true,
+        }
+    }
+}

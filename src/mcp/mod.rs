@@ -1,9 +1,7 @@
 //! The protocol's own vocabulary: revisions, messages as they were on the wire, and the requests we send.
 
 pub mod apps;
-mod call;
 mod expectation;
-mod inspection;
 mod list;
 mod message;
 mod operation;
@@ -13,9 +11,7 @@ mod revision;
 mod tool;
 mod tool_call;
 
-pub use call::{Arguments, Call};
 pub use expectation::Expectation;
-pub use inspection::{AppPages, Inspection};
 pub use list::List;
 pub use message::{Message, ParseError};
 pub use operation::{Due, Operation, OperationKind, RawOperation, RequestBody};

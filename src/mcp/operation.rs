@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde_json::{Map, Value, json};
 
-use super::{Expectation, Tool, ToolCall};
+use super::{Expectation, Tool, ToolArguments, ToolCall};
 use crate::schema;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -69,6 +69,12 @@ pub struct RequestBody {
 impl Operation {
     pub fn new(kind: OperationKind, expect: Expectation) -> Self {
         Self { kind, expect, meta: Map::new() }
+    }
+
+    /// Sends the echo marker through `tool`, and expects it back.
+    pub fn echo(tool: &str) -> Self {
+        let call = ToolCall { tool: tool.to_owned(), arguments: ToolArguments::Echo };
+        Self::new(OperationKind::CallTool(call), Expectation::Echo)
     }
 
     pub fn tool_call(&self) -> Option<&ToolCall> {

@@ -81,6 +81,11 @@ impl Tool {
         &self.summary().0
     }
 
+    /// Whether it runs only as a task, which the client starts and then polls.
+    pub fn needs_task(&self) -> bool {
+        self.json()["execution"]["taskSupport"] == "required"
+    }
+
     /// What is wrong with the tool's schemas, worked out once however often the rules run.
     pub fn lint(&self) -> &schema::ToolLint {
         &self.summary().1

@@ -13,7 +13,9 @@ pub mod host;
 pub mod install;
 pub mod live_copy;
 pub mod login;
+pub mod offer;
 pub mod one_write;
+pub mod operations;
 mod options;
 pub mod probes;
 pub mod secret_in_logs;
@@ -24,5 +26,5 @@ pub mod write;
 
 pub use baseline::Baseline;
 pub use gate::{Gate, Halt, bar_to_operations, halt};
-pub use options::{Mode, Options, Permissions};
+pub use options::{FixedHandshake, Mode, Options, Permissions};
 pub use situation::Situation;

@@ -1,10 +1,13 @@
 //! What the user asked a check to do, and what they permitted.
 
-use std::{sync::Arc, time::Duration};
+use std::{num::NonZeroU64, sync::Arc, time::Duration};
+
+use serde_json::{Map, Value};
 
 use super::Baseline;
 use crate::{
-    mcp::{Call, Inspection, Revision},
+    mcp::{Era, Operation, Revision, ToolCall, apps::AppPages, requests::Capabilities},
+    session::Lists,
     target::Target,
 };
 
@@ -14,8 +17,15 @@ const LONGEST_TIMEOUT: Duration = Duration::from_secs(120);
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub mode: Mode,
-    pub call: Option<Call>,
-    pub inspection: Option<Inspection>,
+    /// What to ask of the server once it is connected, in order. The first failure ends the list.
+    pub operations: Vec<Operation>,
+    /// How often the whole list is performed, if more than once.
+    pub repeat: Option<NonZeroU64>,
+    /// The pages of MCP Apps that are read after the list.
+    pub app_pages: AppPages,
+    /// Added to the `_meta` of each request after the handshake.
+    pub meta: Map<String, Value>,
+    pub handshake: Option<FixedHandshake>,
     pub expect_tools: Vec<String>,
     /// Revisions that the server must speak.
     pub protocols: Vec<Revision>,
@@ -34,6 +44,17 @@ pub struct Options {
     pub allow: Permissions,
 }
 
+/// One way to connect, in place of those that a check would try.
+#[derive(Clone, Copy, Debug)]
+pub struct FixedHandshake {
+    /// The revision to try first.
+    pub revision: Revision,
+    /// The era that the server must speak, if the user insists on one.
+    pub required_era: Option<Era>,
+    pub capabilities: Capabilities,
+    pub lists: Lists,
+}
+
 /// What kind of investigation was asked for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Mode {
@@ -47,6 +68,20 @@ pub enum Mode {
 }
 
 impl Options {
+    /// The listed calls of tools.
+    pub fn calls(&self) -> impl Iterator<Item = &ToolCall> {
+        self.operations.iter().filter_map(Operation::tool_call)
+    }
+
+    /// How many operations the list comes to, with its repetitions.
+    pub fn operation_count(&self) -> u64 {
+        (self.operations.len() as u64).saturating_mul(self.repeat.map_or(1, NonZeroU64::get))
+    }
+
+    pub fn required_era(&self) -> Option<Era> {
+        self.handshake?.required_era
+    }
+
     /// The longest wait for one answer: the user's choice, or else the client's own limit within bounds.
     pub fn timeout_for(&self, target: &Target) -> Duration {
         let client_limit = target.start_limit.map(|limit| limit.clamp(USUAL_TIMEOUT, LONGEST_TIMEOUT));

@@ -34,7 +34,7 @@ impl<'a> Situation<'a> {
     /// A redactor that knows only what came from the user's side.
     pub fn redactor_for_given(&self) -> Redactor {
         let mut redactor = Redactor::default();
-        redactor.learn_given(self.evidence, self.options.call.as_ref());
+        redactor.learn_given(self.evidence, &self.options.operations);
         redactor
     }
 }

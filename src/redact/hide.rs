@@ -16,7 +16,7 @@ use crate::{
     clients::Field,
     config::{facts::ConfigFacts, syntax::Node},
     evidence::Evidence,
-    mcp::{Arguments, Call},
+    mcp::{Operation, ToolArguments},
     target::{Launch, Target},
 };
 
@@ -66,15 +66,22 @@ impl Redactor {
         self.hide_pair(name, value, Role::Unknown);
     }
 
-    pub(super) fn hide_given(&mut self, evidence: &Evidence, call: Option<&Call>) {
+    pub(super) fn hide_given(&mut self, evidence: &Evidence, operations: &[Operation]) {
         self.hide_target(&evidence.target);
         if let Some(facts) = &evidence.config {
             self.hide_entry(facts);
         }
         evidence.logged_urls.iter().for_each(|url| self.hide("", url));
-        let Some(call) = call else { return };
-        call.expect_text.iter().for_each(|text| self.hide_pair("--expect-text", text, Role::Prose));
-        if let Arguments::Given { json, pairs } = &call.arguments {
+        operations.iter().for_each(|operation| self.hide_operation(operation));
+    }
+
+    fn hide_operation(&mut self, operation: &Operation) {
+        if let Some(text) = operation.expect.text() {
+            self.hide_pair("--expect-text", text, Role::Prose);
+        }
+        if let Some(call) = operation.tool_call()
+            && let ToolArguments::Given { json, pairs } = &call.arguments
+        {
             pairs.iter().for_each(|(name, value)| self.hide_pair(name, value, Role::Prose));
             json.iter().for_each(|(name, value)| self.hide_json(name, value));
         }

@@ -15,14 +15,14 @@ use crate::{
         },
     },
     evidence::{Event, Evidence, Run, http::HttpEvent},
-    mcp::Call,
+    mcp::Operation,
     target::{Launch, Target},
 };
 
 impl Redactor {
     /// Learns every credential that was given to the server or seen on the way.
-    pub fn learn(&mut self, evidence: &Evidence, call: Option<&Call>) {
-        self.learn_given(evidence, call);
+    pub fn learn(&mut self, evidence: &Evidence, operations: &[Operation]) {
+        self.learn_given(evidence, operations);
         self.learn_seen(evidence);
     }
 
@@ -41,9 +41,9 @@ impl Redactor {
     }
 
     /// Learns only what came from the user's side.
-    pub fn learn_given(&mut self, evidence: &Evidence, call: Option<&Call>) {
+    pub fn learn_given(&mut self, evidence: &Evidence, operations: &[Operation]) {
         self.learn_credentials(evidence);
-        self.hide_given(evidence, call);
+        self.hide_given(evidence, operations);
     }
 
     fn learn_credentials(&mut self, evidence: &Evidence) {

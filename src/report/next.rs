@@ -1,9 +1,8 @@
 //! The command that the user should run next.
 
 use crate::{
-    config::rewrite,
     diagnosis::{Diagnosis, Verdict},
-    engine::call,
+    policy::offer,
     rules::{Finding, Fix, View, call::UNSAFE_TOOL, privacy::SECRET_IN_LOGS},
     target::{Change, Endpoint, RemoteChange},
 };
@@ -67,12 +66,11 @@ fn only_withholds_call(finding: &Finding) -> bool {
 
 /// Whether `--fix` could write the proven fix of an error into the server's config.
 fn is_mendable((view, diagnosis): (&View, &Diagnosis)) -> bool {
-    let Some(facts) = &view.config else { return false };
     let fixes = diagnosis.findings.iter().filter(|finding| finding.is_cause()).flat_map(|finding| &finding.fix);
     fixes
         .filter(|fix| fix.proven)
         .flat_map(|fix| &fix.change)
-        .any(|change| rewrite::edits(facts, &view.target, change).is_ok())
+        .any(|change| view.trial(change).is_some_and(|trial| trial.config_edit.is_ok()))
 }
 
 fn lifting_flags<'a>(fixes: impl Iterator<Item = &'a Fix>) -> Vec<String> {
@@ -99,8 +97,8 @@ fn flags(change: &Change) -> Vec<String> {
 }
 
 fn call_flags(view: &View) -> Option<Vec<String>> {
-    let offer = view.tools().iter().find_map(|tool| call::offer(tool).filter(|_| !tool.name().starts_with('-')))?;
-    let option = if offer.arguments == crate::mcp::Arguments::Echo { "--echo" } else { "--call" };
+    let offer = view.tools().iter().find_map(|tool| offer::call_for(tool).filter(|_| !tool.name().starts_with('-')))?;
+    let option = if offer.arguments == crate::mcp::ToolArguments::Echo { "--echo" } else { "--call" };
     Some(vec![option.to_owned(), offer.tool])
 }
 

@@ -65,7 +65,7 @@ impl Investigation {
 
     /// Adds this server's credentials to those that `redactor` knows.
     pub fn teach(&self, redactor: &mut Redactor) {
-        redactor.learn(&self.evidence, self.options.call.as_ref());
+        redactor.learn(&self.evidence, &self.options.operations);
         self.teach_trials(redactor);
     }
 

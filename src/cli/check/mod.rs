@@ -19,7 +19,7 @@ use crate::{
         self,
         fix_loop::{self, FixFrontend, FixNotice, FixOutcome, Fixed, Mending},
     },
-    mcp::{Arguments, Call, Revision},
+    mcp::{Expectation, Operation, OperationKind, Revision, ToolArguments, ToolCall},
     policy::Options,
     redact::Redactor,
     report::{Context, Invocation},
@@ -79,7 +79,7 @@ pub fn run(mut args: Args) -> Result<ExitCode, Failure> {
         args.expect.echo = Some("echo".to_owned());
     }
     let mut options = Options {
-        call: args.expect.call()?,
+        operations: Vec::from_iter(args.expect.call()?),
         expect_tools: args.expect.expect_tool.clone(),
         protocols: args.expect.protocol.clone(),
         quick: args.expect.quick,
@@ -119,7 +119,7 @@ impl Run<'_> {
 
     fn fix_and_check(&mut self, options: &Options) -> Result<Vec<Investigation>, Failure> {
         // A fix is followed by another check, and a tool may be called only once, so the call waits for the last.
-        let without_call = Options { call: None, ..options.clone() };
+        let without_call = Options { operations: Vec::new(), ..options.clone() };
         let Fixed { checked, outcome } = fix_loop::run(&without_call, self)?;
         match outcome {
             FixOutcome::Settled => {}
@@ -129,7 +129,7 @@ impl Run<'_> {
                 return Ok(checked);
             }
         }
-        if options.call.is_some() { self.check_and_call(options) } else { Ok(checked) }
+        if options.operations.is_empty() { Ok(checked) } else { self.check_and_call(options) }
     }
 
     /// `targets`, once it is known that no report would replace one of their files, and with the user's approvals.
@@ -175,14 +175,17 @@ fn check(
 }
 
 impl Expectations {
-    fn call(&self) -> Result<Option<Call>, Failure> {
-        if let Some(tool) = self.echo.clone() {
-            return Ok(Some(Call { tool, arguments: Arguments::Echo, expect_text: None }));
+    fn call(&self) -> Result<Option<Operation>, Failure> {
+        if let Some(tool) = &self.echo {
+            return Ok(Some(Operation::echo(tool)));
         }
         let Some(tool) = self.call.clone() else { return Ok(None) };
-        let arguments =
-            Arguments::Given { json: json_object("--args", self.args.as_deref())?, pairs: pairs("--arg", &self.arg)? };
-        Ok(Some(Call { tool, arguments, expect_text: self.expect_text.clone() }))
+        let arguments = ToolArguments::Given {
+            json: json_object("--args", self.args.as_deref())?,
+            pairs: pairs("--arg", &self.arg)?,
+        };
+        let expect = self.expect_text.clone().map_or(Expectation::Success, Expectation::Text);
+        Ok(Some(Operation::new(OperationKind::CallTool(ToolCall { tool, arguments }), expect)))
     }
 }
 

@@ -2,43 +2,54 @@
 
 use crate::{
     cli::Failure,
-    mcp::Call,
-    policy::one_write::{self, CallReach},
-    rules::{Investigation, View, call::why_call_may_write},
+    mcp::Operation,
+    policy::{
+        one_write::{self, CallReach},
+        operations,
+    },
+    rules::Investigation,
 };
 
-/// The call, if checking `targets` as they are could make it write more than once.
-pub fn at_risk(targets: &[Investigation]) -> Option<Call> {
+/// The operations, if checking `targets` as they are could make one of them write more than once.
+pub fn at_risk(targets: &[Investigation]) -> Option<Vec<Operation>> {
     let options = &targets.first()?.options;
-    if !one_write::is_at_risk(targets.iter().map(|it| &it.target), &options.allow) {
+    if options.operations.is_empty() || !one_write::is_at_risk(targets.iter().map(|it| &it.target), &options.allow) {
         return None;
     }
-    options.call.clone()
+    Some(options.operations.clone())
 }
 
-/// Makes `call` in the entries that have its tool, by handing them to `check`. Fails if it would write in several.
+/// Performs `list` in the entries that have its tools, by handing them to `check`. Fails if it would write in several.
 pub fn check_and_call(
     mut targets: Vec<Investigation>,
-    call: &Call,
+    list: &[Operation],
     check: impl Fn(Vec<Investigation>) -> Result<Vec<Investigation>, Failure>,
 ) -> Result<Vec<Investigation>, Failure> {
-    targets.iter_mut().for_each(|investigation| investigation.options.call = None);
+    targets.iter_mut().for_each(|investigation| investigation.options.operations.clear());
     let mut checked = check(targets)?;
-    checked.iter_mut().for_each(|investigation| investigation.options.call = Some(call.clone()));
+    checked.iter_mut().for_each(|investigation| investigation.options.operations = list.to_vec());
 
-    let reached: Vec<&mut Investigation> =
-        checked.iter_mut().filter(|investigation| View::new(investigation).tool(&call.tool).is_some()).collect();
+    let reached: Vec<&mut Investigation> = checked.iter_mut().filter(|it| has_called_tools(it)).collect();
     let mut again: Vec<Investigation> = reached.iter().map(|investigation| investigation.unstarted()).collect();
-    let suspicions: Vec<_> = reached.iter().map(|it| why_call_may_write(&View::new(it))).collect();
+    let writing: Vec<_> = reached.iter().map(|it| operations::first_writing(&it.situation())).collect();
+    let suspicions: Vec<_> = writing.iter().map(|it| Some(it.as_ref()?.suspicion.clone())).collect();
     match one_write::reach(&suspicions) {
         CallReach::One => {}
         CallReach::SeveralReaders => again.iter_mut().for_each(|it| it.options.allow.write = false),
-        CallReach::Refused => return Err(refusal(&again, &call.tool)),
+        CallReach::Refused => {
+            let tool = writing.iter().flatten().next().map(|it| it.name());
+            return Err(refusal(&again, tool.unwrap_or_default()));
+        }
     }
     for (investigation, called) in reached.into_iter().zip(check(again)?) {
         *investigation = called;
     }
     Ok(checked)
+}
+
+fn has_called_tools(investigation: &Investigation) -> bool {
+    let situation = investigation.situation();
+    investigation.options.calls().all(|call| situation.tool(&call.tool).is_some())
 }
 
 fn refusal(entries: &[Investigation], tool: &str) -> Failure {

@@ -61,7 +61,9 @@ impl OutputArgs {
     }
 
     pub fn emit(&self, request: &RequestArgs, view: &View, redactor: &Redactor) -> Result<Outcome, Failure> {
-        let Some(result) = inspection::result(view) else { return Ok(Outcome::Failed) };
+        // `--app-info` lists the tool that it is asked about, and never calls it.
+        let method = if request.app_info { mcp::TOOLS_LIST } else { &request.method };
+        let Some(result) = inspection::result(view, method) else { return Ok(Outcome::Failed) };
         match &request.tool_name {
             Some(tool) if request.app_info => self.emit_app(tool, view, redactor),
             None if request.app_info => emit_every_app(view, redactor),

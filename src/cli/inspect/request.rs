@@ -3,8 +3,12 @@
 use std::time::Duration;
 
 use crate::{
-    mcp::{self, AppPages, Arguments, Call, Era, Inspection, Revision, requests::Capabilities},
-    policy::Options,
+    mcp::{
+        self, Era, Expectation, Operation, OperationKind, RawOperation, Revision, ToolArguments, ToolCall,
+        apps::AppPages, requests::Capabilities,
+    },
+    policy::{FixedHandshake, Options},
+    session::Lists,
 };
 use clap::ValueEnum;
 use serde_json::{Map, Value, json};
@@ -108,53 +112,65 @@ impl RequestArgs {
 
     /// Adds the request to `options`. What the command line says outranks the config's entry.
     pub fn apply(&self, options: &mut Options, entry: EntrySettings, format: Format) -> Result<(), Failure> {
-        let (opening, required_era) = match self.protocol_era.or(entry.era) {
+        let (revision, required_era) = match self.protocol_era.or(entry.era) {
             None => (Revision::NEWEST_LEGACY, None),
             Some(EraChoice::Legacy) => (Revision::NEWEST_LEGACY, Some(Era::Legacy)),
             Some(EraChoice::Auto) => (Revision::MODERN, None),
             Some(EraChoice::Modern) => (Revision::MODERN, Some(Era::Modern)),
         };
-        options.inspection = Some(Inspection {
-            method: self.method.clone(),
-            params: self.params()?,
-            meta: entry.meta.into_iter().chain(metadata("--metadata", &self.metadata)?).collect(),
-            call_meta: metadata("--tool-metadata", &self.tool_metadata)?,
-            opening,
+        options.handshake = Some(FixedHandshake {
+            revision,
             required_era,
             capabilities: if self.advertise_apps { Capabilities::Apps } else { Capabilities::Plain },
-            app_pages: self.app_pages(format),
+            lists: if self.method.starts_with("tools/") { Lists::Tools } else { Lists::Nothing },
         });
         if required_era == Some(Era::Modern) {
             options.protocols = vec![Revision::MODERN];
         }
-        let arguments = self.arguments()?;
-        match self.tool_name.clone() {
-            Some(tool) if self.app_info => options.expect_tools = vec![tool],
-            Some(tool) => options.call = Some(Call { tool, arguments, expect_text: None }),
-            None => {}
+        options.meta = entry.meta.into_iter().chain(metadata("--metadata", &self.metadata)?).collect();
+        options.app_pages = self.app_pages(format);
+        let operation = self.operation()?;
+        if self.app_info {
+            options.expect_tools = Vec::from_iter(self.tool_name.clone());
+        } else {
+            options.operations = Vec::from_iter(operation);
         }
         options.connect_timeout = self.connect_timeout.or(entry.connect_timeout);
         options.quick = true;
         Ok(())
     }
 
-    fn params(&self) -> Result<Value, Failure> {
-        Ok(match self.method.as_str() {
-            mcp::RESOURCES_READ => json!({"uri": self.uri}),
-            mcp::PROMPTS_GET => {
-                let arguments = Value::from_iter(pairs("--prompt-args", &self.prompt_args)?);
-                json!({"name": self.prompt_name, "arguments": arguments})
+    /// `None` for the handshake and the list of tools, which come with the connection.
+    fn operation(&self) -> Result<Option<Operation>, Failure> {
+        let kind = match self.method.as_str() {
+            mcp::INITIALIZE | mcp::TOOLS_LIST => return Ok(None),
+            mcp::TOOLS_CALL => {
+                let tool = self.tool_name.clone().unwrap_or_default();
+                OperationKind::CallTool(ToolCall { tool, arguments: self.arguments()? })
             }
-            mcp::SET_LOG_LEVEL => json!({"level": self.log_level}),
-            _ => json!({}),
-        })
+            mcp::RESOURCES_READ => OperationKind::ReadResource { uri: self.uri.clone().unwrap_or_default() },
+            mcp::PROMPTS_GET => {
+                let name = self.prompt_name.clone().unwrap_or_default();
+                let pairs = pairs("--prompt-args", &self.prompt_args)?;
+                let arguments = pairs.into_iter().map(|(name, text)| (name, Value::String(text))).collect();
+                OperationKind::GetPrompt { name, arguments }
+            }
+            mcp::SET_LOG_LEVEL => self.raw(json!({"level": self.log_level})),
+            _ => self.raw(json!({})),
+        };
+        let meta = metadata("--tool-metadata", &self.tool_metadata)?;
+        Ok(Some(Operation { kind, expect: Expectation::Success, meta }))
     }
 
-    fn arguments(&self) -> Result<Arguments, Failure> {
+    fn raw(&self, params: Value) -> OperationKind {
+        OperationKind::Raw(RawOperation::Request { method: self.method.clone(), params })
+    }
+
+    fn arguments(&self) -> Result<ToolArguments, Failure> {
         let Some(text) = &self.tool_args_json else {
-            return Ok(Arguments::JsonFirst(pairs("--tool-arg", &self.tool_arg)?));
+            return Ok(ToolArguments::JsonFirst(pairs("--tool-arg", &self.tool_arg)?));
         };
-        Ok(Arguments::Given { json: check::json_object("--tool-args-json", Some(text))?, pairs: Vec::new() })
+        Ok(ToolArguments::Given { json: check::json_object("--tool-args-json", Some(text))?, pairs: Vec::new() })
     }
 
     /// The Inspector's JSON envelope describes the app of the tool that it called, asked or not.

@@ -170,7 +170,7 @@ impl Examiner<'_> {
         if matches!(trace.status, Some(401 | 403)) {
             let challenge = trace.headers.and_then(|headers| Challenge::read(headers, "www-authenticate"));
             let pointer = challenge.and_then(|challenge| challenge.param("resource_metadata").map(str::to_owned));
-            oauth::perform(oauth::Errand::Discover { pointer }, self.investigation, self.console).await;
+            oauth::perform(oauth::OAuthAction::Discover { pointer }, self.investigation, self.console).await;
         }
     }
 

@@ -22,7 +22,7 @@ use crate::{
 };
 
 #[derive(Clone, Debug)]
-pub enum Survey {
+pub enum LaunchAction {
     Resolve,
     /// Only which versions a package runner chose.
     Packages,
@@ -36,43 +36,55 @@ pub enum Survey {
 }
 
 /// What to find out before anything else happens: first of all, what the command resolves to.
-pub fn first(view: &View) -> Option<Survey> {
-    (view.target.launch().is_some() && view.launch.program.is_none()).then_some(Survey::Resolve)
+pub fn first(view: &View) -> Option<LaunchAction> {
+    if view.target.launch().is_none() || view.launch.program.is_some() {
+        return None;
+    }
+    Some(LaunchAction::Resolve)
+}
+
+/// Whether there is anything left to find out about the command. That runs the server's runtime, so it needs the
+/// permission that a run has had.
+pub fn may_look_around(view: &View) -> bool {
+    let has_run = view.launch.resolved().is_some() && !view.runs.is_empty();
+    has_run && view.launch.setup.is_none() && view.options.mode != Mode::Trial
 }
 
 /// What to find out once the runs are over. It is costly, so only for a fault or a hand-over report.
-pub fn last(view: &View, wanted: Option<WantedFacts>) -> Option<Survey> {
-    // A survey runs the server's runtime, so it needs the permission that a run has had.
-    if view.launch.setup.is_some() || view.launch.resolved().is_none() || view.runs.is_empty() {
-        return None;
+pub fn last(view: &View, wanted: Option<WantedFacts>) -> Option<LaunchAction> {
+    if wanted == Some(WantedFacts::AboutLaunch) {
+        return Some(explain_failure(view));
     }
-    match view.options.mode {
-        Mode::Trial => None,
-        _ if wanted == Some(WantedFacts::AboutLaunch) => {
-            let recognised = rules::launch::recognised_failure(view);
-            let about = |topic| recognised.as_ref().filter(|recognised| recognised.topic() == topic);
-            let wanted_program = about(Topic::Program).map(|recognised| recognised.subject.clone());
-            Some(Survey::Failure { wanted_program, is_busy: about(Topic::Busy).is_some() })
-        }
-        _ if view.options.learn_versions || wanted.is_some() => Some(Survey::Setup),
-        _ if view.heard() && view.launch.downloads.iter().any(|it| !install::floating(it).is_empty()) => {
-            Some(Survey::Packages)
-        }
-        _ => None,
+    if view.options.learn_versions || wanted.is_some() {
+        return Some(LaunchAction::Setup);
     }
+    if view.heard() && view.launch.downloads.iter().any(|download| !install::floating(download).is_empty()) {
+        return Some(LaunchAction::Packages);
+    }
+    None
 }
 
-pub async fn perform(survey: Survey, investigation: &mut Investigation) {
+fn explain_failure(view: &View) -> LaunchAction {
+    let recognised = rules::launch::recognised_failure(view);
+    let topic = recognised.as_ref().map(|recognised| recognised.topic());
+    let wanted_program = match recognised {
+        Some(recognised) if topic == Some(Topic::Program) => Some(recognised.subject),
+        _ => None,
+    };
+    LaunchAction::Failure { wanted_program, is_busy: topic == Some(Topic::Busy) }
+}
+
+pub async fn perform(action: LaunchAction, investigation: &mut Investigation) {
     let Some(launch) = investigation.target.launch() else { return };
     let search = Search { launch, target: &investigation.target };
-    if let Survey::Resolve = survey {
+    if let LaunchAction::Resolve = action {
         let program = resolve::resolve(&search);
         let (wrapped, downloads) = downloads::survey(&search);
         let facts = &mut investigation.evidence.launch;
         (facts.program, facts.wrapped, facts.downloads) = (Some(program), wrapped, downloads);
     } else {
         investigation.evidence.launch.setup =
-            Some(look_around(&survey, &search, investigation).await.unwrap_or_default());
+            Some(look_around(&action, &search, investigation).await.unwrap_or_default());
     }
 }
 
@@ -89,20 +101,20 @@ pub fn runnable(investigation: &Investigation) -> Option<Launch> {
     Some(launch)
 }
 
-async fn look_around(survey: &Survey, search: &Search<'_>, investigation: &Investigation) -> Option<Setup> {
+async fn look_around(action: &LaunchAction, search: &Search<'_>, investigation: &Investigation) -> Option<Setup> {
     let (program, command) = (investigation.launch.resolved()?, Command::main(search.launch));
     let download = investigation.launch.download();
     let needs_python = download.is_some_and(|download| download.runner.starts_with("uv"));
     let mut setup = Setup::default();
     let mut python_path = Vec::new();
-    if (needs_python || !matches!(survey, Survey::Packages))
+    if (needs_python || !matches!(action, LaunchAction::Packages))
         && let Some((runtime, path)) = runtime::identify(search, &command, program, download).await
     {
         (setup.runtime, python_path) = (Some(runtime), path);
     }
     let npm_folder = download.and_then(|download| packages::npm_folder(download, search));
     setup.packages = download.map(|d| packages::chosen(d, npm_folder.as_deref(), &python_path)).unwrap_or_default();
-    if let Survey::Packages = survey {
+    if let LaunchAction::Packages = action {
         return Some(setup);
     }
 
@@ -111,10 +123,10 @@ async fn look_around(survey: &Survey, search: &Search<'_>, investigation: &Inves
     setup.project = project::read(&code_folder, search);
     setup.sdk = packages::sdk(&code_folder, &python_path, setup.runtime.as_ref());
     let innermost = download.map_or(&command, |download| &download.command);
-    if matches!(survey, Survey::Setup) && Silence::read(&View::new(investigation)).is_some() {
+    if matches!(action, LaunchAction::Setup) && Silence::read(&View::new(investigation)).is_some() {
         setup.live_copy = processes::live_copy(search, innermost, download).await;
     }
-    if let Survey::Failure { wanted_program, is_busy } = survey {
+    if let LaunchAction::Failure { wanted_program, is_busy } = action {
         setup.wanted_program = wanted_program.as_deref().map(|name| search.leads(name)).unwrap_or_default();
         if *is_busy {
             setup.live_copy = processes::live_copy(search, innermost, download).await;

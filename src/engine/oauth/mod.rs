@@ -22,7 +22,7 @@ use crate::{
 };
 
 #[derive(Clone, Debug)]
-pub enum Errand {
+pub enum OAuthAction {
     /// Read the metadata, starting from the challenge's `resource_metadata` if it had one.
     Discover { pointer: Option<String> },
     /// Log in, for the challenge's `scope` if it had one.
@@ -30,7 +30,7 @@ pub enum Errand {
 }
 
 /// What to do before the next opening or the call, if anything.
-pub fn next(view: &View, halt: Option<Halt>) -> Option<Errand> {
+pub fn next(view: &View, halt: Option<Halt>) -> Option<OAuthAction> {
     let remote = view.target.remote().filter(|_| view.options.mode != Mode::Analyze)?;
     let challenged = |name| Refusal::find(view)?.param(name).map(str::to_owned);
     let Some(chain) = &view.oauth.chain else {
@@ -39,21 +39,21 @@ pub fn next(view: &View, halt: Option<Halt>) -> Option<Errand> {
         let is_useful = is_the_way_forward(view)
             || lists_nothing_anonymously(view)
             || Refusal::find(view).is_some_and(|refusal| refusal.invites_login()) && has_claims();
-        return is_useful.then(|| Errand::Discover { pointer: challenged("resource_metadata") });
+        return is_useful.then(|| OAuthAction::Discover { pointer: challenged("resource_metadata") });
     };
     let awaits_login = halt == Some(Halt::Gate(Gate::Login));
     let may_log_in = remote.login.is_some() && view.oauth.login.is_none() && view.options.mode != Mode::Trial;
     (awaits_login && may_log_in && unchecked_hosts(chain, view).is_empty())
-        .then(|| Errand::LogIn { scope: challenged("scope") })
+        .then(|| OAuthAction::LogIn { scope: challenged("scope") })
 }
 
-pub async fn perform(errand: Errand, investigation: &mut Investigation, console: &dyn Console) {
-    match errand {
-        Errand::Discover { pointer } => {
+pub async fn perform(action: OAuthAction, investigation: &mut Investigation, console: &dyn Console) {
+    match action {
+        OAuthAction::Discover { pointer } => {
             console.progress("the OAuth metadata");
             investigation.evidence.oauth.chain = Some(discovery::walk(pointer, &investigation.situation()).await);
         }
-        Errand::LogIn { scope } => {
+        OAuthAction::LogIn { scope } => {
             let (facts, token) = login::log_in(scope, &investigation.situation(), console).await;
             investigation.evidence.oauth.login = Some(facts);
             if let (Some(token), Endpoint::Url(remote)) = (token, &mut investigation.evidence.target.endpoint) {

@@ -1,13 +1,11 @@
 //! The requests beside the MCP conversation that tell one HTTP fault from another.
 
-mod request;
 mod survey;
 
 use std::time::Duration;
 
 use super::Console;
 use crate::{
-    diagnosis::guidance::Guidance,
     evidence::{
         Carrier, Opening,
         http::{Probe, Trace},
@@ -15,50 +13,54 @@ use crate::{
     policy::Halt,
     rules::{Investigation, View},
     target::HttpTransport,
-    wire::http::{Channel, Client},
+    wire::http::{Channel, Client, Observe, SideRequest},
 };
 
 /// An HTTP+SSE server names its endpoint as soon as the stream opens, so this is mostly for the network.
 const ENDPOINT_WAIT: Duration = Duration::from_secs(3);
 
 #[derive(Clone, Debug)]
-pub enum Errand {
+pub enum WebAction {
     /// See whether a URL that refuses POST speaks HTTP+SSE.
     TryOldSse,
     /// Put a few more requests to a server that has let us in.
-    Survey(Box<survey::Survey>),
+    Ask(Box<survey::WebProbes>),
 }
 
-/// What to do before the next opening or the call, if anything.
-pub fn next(view: &View, halt: Option<Halt>, guidance: &Guidance) -> Option<Errand> {
+/// What would explain a fault in the conversations so far, if anything.
+pub fn about_a_fault(view: &View, halt: Option<Halt>) -> Option<WebAction> {
     view.target.remote()?;
     if halt.is_none() && may_be_old_sse(view) {
-        return Some(Errand::TryOldSse);
+        return Some(WebAction::TryOldSse);
     }
     // This one asks in a session that has worked, to explain the halt that a second session came to.
-    if let Some(survey) = survey::of_first_session(view) {
-        return Some(Errand::Survey(Box::new(survey)));
-    }
-    if halt.is_some() || guidance.has_root_cause {
-        return None;
-    }
-    survey::of_other_clients(view).map(|survey| Errand::Survey(Box::new(survey)))
+    let requests = survey::of_first_session(view)?;
+    Some(WebAction::Ask(Box::new(requests)))
 }
 
-pub async fn perform(errand: Errand, investigation: &mut Investigation, console: &dyn Console) {
+/// What other clients would ask of a server that works, if that is due.
+pub fn as_other_clients(view: &View) -> Option<WebAction> {
+    view.target.remote()?;
+    let requests = survey::of_other_clients(view)?;
+    Some(WebAction::Ask(Box::new(requests)))
+}
+
+pub async fn perform(action: WebAction, investigation: &mut Investigation, console: &dyn Console) {
     let client = Client::new(&investigation.target, &investigation.options.allow.hosts);
-    match errand {
-        Errand::TryOldSse => {
+    match action {
+        WebAction::TryOldSse => {
             console.progress("an event stream at the same URL");
             let Some(get) = investigation.target.remote().map(|remote| Channel::new(remote).get()) else { return };
-            let events =
-                request::observe(&client, get, request::Until::Content, ENDPOINT_WAIT.min(investigation.timeout()));
-            let events = events.await;
+            let wait = ENDPOINT_WAIT.min(investigation.timeout());
+            let events = match get {
+                Ok(get) => SideRequest::new(&client, get, wait).observe(Observe::FirstContent).await,
+                Err(_) => Vec::new(),
+            };
             investigation.evidence.web.probes.push((Probe::OldSse, events));
         }
-        Errand::Survey(survey) => {
+        WebAction::Ask(requests) => {
             console.progress("answers to the requests of other clients");
-            survey.perform(&client, &mut investigation.evidence.web).await;
+            requests.perform(&client, &mut investigation.evidence.web).await;
         }
     }
 }

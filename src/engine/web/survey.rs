@@ -4,9 +4,8 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use super::request::{Until, observe};
 use crate::{
-    engine::call,
+    engine::operations,
     evidence::{
         Carrier,
         http::{Fault, Habit, Probe, SESSION_HEADER, Trace, WebFacts},
@@ -18,33 +17,34 @@ use crate::{
     policy::Mode,
     rules::View,
     target::is_loopback,
-    wire::http::{Channel, Client, Request},
+    wire::http::{Channel, Client, Observe, Request, SideRequest},
 };
 
 /// A name that cannot exist (RFC 2606).
 const FOREIGN_ORIGIN: &str = "https://foreign.invalid";
-/// Past the ids of any conversation, since a session may not see one twice.
+/// Past the ids of any ordinary conversation, since a session may not see one twice.
 const FIRST_ID: i64 = 1_000_000;
 const LONGEST_WAIT: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Debug)]
-pub struct Survey {
+pub struct WebProbes {
     channel: Channel,
     carrier: Carrier,
     era: Era,
     probes: Vec<Probe>,
     stream_wait: Duration,
+    first_id: i64,
 }
 
-/// The survey that is due, if one is. It comes after the call, which it must not disturb.
-pub fn of_other_clients(view: &View) -> Option<Survey> {
+/// The requests that are due, if any are. They come after the operations, which they must not disturb.
+pub fn of_other_clients(view: &View) -> Option<WebProbes> {
     let is_surveyed = view.web.probes.iter().any(|(probe, _)| !matches!(probe, Probe::OldSse | Probe::FirstSession));
-    let awaits_call = call::is_awaited(view);
+    let awaits_operations = operations::are_awaited(view);
     let is_limited = view.web.probes.iter().any(|(_, events)| Trace::new(events).status == Some(429));
-    if view.options.mode != Mode::Check || view.options.quick || is_surveyed || awaits_call || is_limited {
+    if view.options.mode != Mode::Check || view.options.quick || is_surveyed || awaits_operations || is_limited {
         return None;
     }
-    let (remote, mut survey) = (view.target.remote()?, Survey::new(view)?);
+    let (remote, mut survey) = (view.target.remote()?, WebProbes::new(view)?);
     let is_direct = view.connection().is_some_and(|connection| connection.proxy.is_none());
     let may_try_origin = is_loopback(&remote.url) && is_direct && !remote.has_credential();
     survey.probes.extend((survey.carrier == Carrier::StreamableHttp).then_some(Probe::AllHabits));
@@ -54,14 +54,14 @@ pub fn of_other_clients(view: &View) -> Option<Survey> {
 }
 
 /// When a second client gets a 500, the first one's session shows whether the whole server is down.
-pub fn of_first_session(view: &View) -> Option<Survey> {
+pub fn of_first_session(view: &View) -> Option<WebProbes> {
     let last = view.openings.last().filter(|last| last.era == Era::Legacy && last.exchange.status() == Some(500))?;
     let is_due = last.exchange.run.carrier == Carrier::StreamableHttp && view.web.probe(Probe::FirstSession).is_none();
-    let survey = Survey::new(view).filter(|survey| is_due && survey.channel.session.is_some())?;
-    Some(Survey { probes: vec![Probe::FirstSession], ..survey })
+    let survey = WebProbes::new(view).filter(|survey| is_due && survey.channel.session.is_some())?;
+    Some(WebProbes { probes: vec![Probe::FirstSession], ..survey })
 }
 
-impl Survey {
+impl WebProbes {
     /// In the latest legacy session if there is one, since only that era has the GET.
     fn new(view: &View) -> Option<Self> {
         let latest = |era| view.openings.iter().rfind(|opening| opening.era == era && opening.agreed().is_some());
@@ -75,16 +75,21 @@ impl Survey {
         }
         // Measured against the server's own pace, so that one that holds back a stream's head costs little.
         let stream_wait = (opening.exchange.latency()? * 4).clamp(Duration::from_millis(250), LONGEST_WAIT);
-        Some(Self { channel, carrier, era: opening.era, probes: Vec::new(), stream_wait })
+        let ids = view.exchanges().filter_map(|exchange| exchange.request.id()?.as_i64());
+        let first_id = ids.max().map_or(FIRST_ID, |highest| FIRST_ID.max(highest.saturating_add(1)));
+        Some(Self { channel, carrier, era: opening.era, probes: Vec::new(), stream_wait, first_id })
     }
 
     pub async fn perform(&self, client: &Client, facts: &mut WebFacts) {
         let mut probes = self.probes.clone();
         probes.reverse();
-        for id in (FIRST_ID..).skip(facts.probes.len()) {
+        for id in (self.first_id..=i64::MAX).skip(facts.probes.len()) {
             let Some(probe) = probes.pop() else { break };
             let wait = if probe == Probe::Listen { self.stream_wait } else { LONGEST_WAIT };
-            let events = observe(client, self.request(probe, id), self.until(probe), wait).await;
+            let events = match self.request(probe, id) {
+                Ok(request) => SideRequest::new(client, request, wait).observe(self.extent(probe)).await,
+                Err(_) => Vec::new(),
+            };
             let status = Trace::new(&events).status;
             facts.probes.push((probe, events));
             match status {
@@ -95,9 +100,13 @@ impl Survey {
         }
     }
 
-    fn until(&self, probe: Probe) -> Until {
+    fn extent(&self, probe: Probe) -> Observe {
         // An HTTP+SSE stream is read up to its endpoint, to see whether compression holds that back.
-        if probe == Probe::Listen && self.carrier == Carrier::StreamableHttp { Until::Head } else { Until::Content }
+        if probe == Probe::Listen && self.carrier == Carrier::StreamableHttp {
+            Observe::Head
+        } else {
+            Observe::FirstContent
+        }
     }
 
     fn request(&self, probe: Probe, id: i64) -> Result<Request, Fault> {

@@ -32,11 +32,11 @@ pub(super) fn is_hopeless(situation: &Situation) -> bool {
 pub fn is_the_way_forward(situation: &Situation) -> bool {
     let Some(remote) = situation.target.remote() else { return false };
     let is_due = match Refusal::find(situation) {
-        // In a later round of a call, the tool has already begun its work.
-        Some(refusal) => refusal.invites_login() && situation.calls().count() <= 1,
+        // A login starts the check again, which must not repeat a call's first round or an earlier operation.
+        Some(refusal) => refusal.invites_login() && situation.calls().count() <= 1 && situation.operation_count() <= 1,
         // The challenge of a call names the smallest scope, so a login waits for the call if there will be one.
         None => {
-            let will_call = situation.options.call.is_some() && !situation.tools().is_empty();
+            let will_call = situation.options.calls().next().is_some() && !situation.tools().is_empty();
             remote.login.is_some() && situation.revision().is_some() && !will_call && situation.calls().next().is_none()
         }
     };

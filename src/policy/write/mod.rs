@@ -14,12 +14,13 @@ mod words;
 use serde_json::Value;
 
 use self::{given::GivenArguments, name::Meaning, vocabulary::is_among};
-use super::Situation;
 use crate::{evidence::Observations, mcp::Tool, schema};
 
 /// Why a call is known or suspected to write, send, delete or execute. None holds a value, which may be a secret.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Suspicion {
+    /// It is a raw operation, so the server's description of the tool is not consulted.
+    Raw,
     /// `destructiveHint: true`
     Destructive,
     /// `readOnlyHint: false`
@@ -51,15 +52,7 @@ pub enum Suspicion {
     },
 }
 
-/// Why the call of the tool `name` with `arguments` is not made. `None` if it may be.
-pub fn withheld(situation: &Situation, name: &str, arguments: &Value) -> Option<Suspicion> {
-    if situation.options.allow.write {
-        return None;
-    }
-    suspicion_of_call(situation, name, arguments)
-}
-
-/// Why that call needs the permission to write, whether or not it has it.
+/// Why the call of the tool `name` with `arguments` needs the permission to write, whether or not it has it.
 pub fn suspicion_of_call(seen: &Observations, name: &str, arguments: &Value) -> Option<Suspicion> {
     // One protocol version may have annotations that another lacks, and a name may be listed twice.
     let listed = seen.listings.iter().flat_map(|listing| &listing.tools);

@@ -55,18 +55,12 @@ fn members(kind: &str, value: &Value, era: Era) -> &'static str {
     }
 }
 
-/// What to print, if the request was answered with a result.
-pub fn result(view: &View) -> Option<Value> {
-    let inspection = view.options.inspection.as_ref()?;
+/// What to print, if the request with this method was answered with a result.
+pub fn result(view: &View, method: &str) -> Option<Value> {
     let opening = view.openings.iter().rfind(|opening| opening.agreed().is_some() && was_in_time(opening))?;
-    if inspection.required_era.is_some_and(|era| era != opening.era) {
+    if view.options.required_era().is_some_and(|era| era != opening.era) {
         return None;
     }
-    // `--app-info` lists the tool that it is asked about, and never calls it.
-    let method = match inspection.method.as_str() {
-        mcp::TOOLS_CALL if view.options.call.is_none() => mcp::TOOLS_LIST,
-        method => method,
-    };
     let exchanges: Vec<&Exchange> = view.ordinary().next_back()?.of(method).collect();
     let shaped = |kind, value: &Value| shape(kind, value, opening.era);
     if method == mcp::INITIALIZE {

@@ -1,14 +1,14 @@
 //! The arguments of the call: typed by the tool's schema, and checked against it before anything is sent.
 
-use serde_json::{Map, Value};
+use serde_json::Value;
 
-use super::{gate::UNSAFE_TOOL, planned};
+use super::{gate::UNSAFE_TOOL, listed_tool};
 use crate::{
     base::{
         Layer,
         wording::{closest, list},
     },
-    mcp::{Arguments, Call, ECHO_MARKER, Tool},
+    mcp::{Expectation, Operation, Tool, ToolCall},
     rules::{Finding, Findings, View, tools::examples},
     schema::{self, Fit, Problem, ValidationError},
 };
@@ -46,79 +46,42 @@ rules! {
 pub fn check(view: &View, found: &mut Findings) {
     // Arguments cannot be held to a schema that is itself at fault, and do not matter for a call that is withheld.
     let is_list_sound = !found.list.iter().any(|finding| finding.is_cause() && finding.layer == Layer::Tools);
-    let Some((call, tool)) = planned(view).filter(|_| is_list_sound && !found.has(&UNSAFE_TOOL)) else { return };
+    if !is_list_sound || found.has(&UNSAFE_TOOL) {
+        return;
+    }
+    // Where an error is expected, the arguments may be wrong on purpose.
+    let operations = view.options.operations.iter().filter(|it| !matches!(it.expect, Expectation::Error(_)));
+    let mut findings: Vec<Finding> = Vec::new();
+    for call in operations.filter_map(Operation::tool_call) {
+        let Some(tool) = listed_tool(view, call) else { continue };
+        for finding in faults(call, tool) {
+            if !findings.iter().any(|known| known.rule == finding.rule && known.severity == finding.severity) {
+                findings.push(finding);
+            }
+        }
+    }
+    found.extend(findings);
+}
+
+fn faults(call: &ToolCall, tool: &Tool) -> Vec<Finding> {
     let schema = &tool.json()["inputSchema"];
-    let Some(arguments) = arguments(call, tool) else {
+    let Some(arguments) = call.arguments_for(tool) else {
         let finding = ECHO_NOT_POSSIBLE.error(format!("`{}` has no single string parameter to echo", call.tool));
         let fix = "Use `--call` with `--arg NAME=VALUE --expect-text TEXT` instead";
-        return found.push(finding.evidence(signature(schema)).fix(fix));
+        return vec![finding.evidence(signature(schema)).fix(fix)];
     };
     let errors = match tool.validate_arguments(&arguments) {
         Fit::Errors(errors) => errors,
         Fit::Fits | Fit::Unknown => Vec::new(),
     };
     let naming = misnamed(call, schema, &arguments, &errors);
-    let is_explained = naming.as_ref().is_some_and(Finding::is_cause);
-    found.extend(naming.into_iter().chain(unfit(call, schema, &errors).filter(|_| !is_explained)));
-}
-
-/// What to send for `call`. `None` if the tool has no place for the echo marker.
-pub fn arguments(call: &Call, tool: &Tool) -> Option<Value> {
-    let schema = &tool.json()["inputSchema"];
-    let parameters = schema::parameters(schema);
-    let part_for = |name: &str| {
-        let parameter = parameters.iter().find(|(known, _)| *known == name);
-        parameter.map_or(&schema["additionalProperties"], |(_, part)| *part)
-    };
-    let arguments = match &call.arguments {
-        Arguments::Echo => Map::from_iter([(echo_parameter(schema, &parameters)?.to_owned(), ECHO_MARKER.into())]),
-        Arguments::Given { json, pairs } => {
-            let typed = pairs.iter().map(|(name, text)| (name.clone(), typed(schema, part_for(name), text)));
-            json.clone().into_iter().chain(typed).collect()
-        }
-        Arguments::JsonFirst(pairs) => {
-            pairs.iter().map(|(name, text)| (name.clone(), json_first(schema, part_for(name), text))).collect()
-        }
-    };
-    Some(arguments.into())
-}
-
-/// The one required string or, if nothing is required, the one string.
-fn echo_parameter<'a>(schema: &'a Value, parameters: &[(&'a str, &'a Value)]) -> Option<&'a str> {
-    let required: Vec<&str> = schema::strings(&schema["required"]).collect();
-    let candidates = match required.as_slice() {
-        [] if parameters.len() <= 20 => parameters.iter().collect(),
-        [only] => Vec::from_iter(parameters.iter().find(|(name, _)| name == only)),
-        _ => Vec::new(),
-    };
-    let mut strings = candidates.into_iter().filter(|(_, part)| !is_wrong_type(schema, part, &ECHO_MARKER.into()));
-    strings.next().filter(|_| strings.next().is_none()).map(|(name, _)| *name)
-}
-
-/// Text stays text wherever the schema takes it, so that `01234` and `true` can be strings.
-fn typed(schema: &Value, part: &Value, text: &str) -> Value {
-    let string = Value::from(text);
-    let fits = |value| !matches!(schema::validate_part(schema, part, value), Fit::Errors(_));
-    match serde_json::from_str(text) {
-        Ok(parsed) if !fits(&string) && (fits(&parsed) || is_wrong_type(schema, part, &string)) => parsed,
-        _ => text.into(),
+    if naming.as_ref().is_some_and(Finding::is_cause) {
+        return Vec::from_iter(naming);
     }
+    naming.into_iter().chain(unfit(call, schema, &errors)).collect()
 }
 
-/// The text as JSON wherever the schema takes that, and otherwise as `--arg` would type it.
-fn json_first(schema: &Value, part: &Value, text: &str) -> Value {
-    match serde_json::from_str(text) {
-        Ok(parsed) if !matches!(schema::validate_part(schema, part, &parsed), Fit::Errors(_)) => parsed,
-        _ => typed(schema, part, text),
-    }
-}
-
-fn is_wrong_type(schema: &Value, part: &Value, value: &Value) -> bool {
-    let is_it = |error: &ValidationError| matches!(error.problem, Problem::Type { .. });
-    matches!(schema::validate_part(schema, part, value), Fit::Errors(errors) if errors.iter().any(is_it))
-}
-
-fn misnamed(call: &Call, schema: &Value, arguments: &Value, errors: &[ValidationError]) -> Option<Finding> {
+fn misnamed(call: &ToolCall, schema: &Value, arguments: &Value, errors: &[ValidationError]) -> Option<Finding> {
     let known: Vec<&str> = schema::parameters(schema).into_iter().map(|(name, _)| name).collect();
     let has = |path: &str, problem| errors.iter().any(|error| error.path == path && error.problem == problem);
     let unknown = arguments.as_object()?.keys().filter(|name| !known.contains(&name.as_str()));
@@ -145,7 +108,7 @@ fn misnamed(call: &Call, schema: &Value, arguments: &Value, errors: &[Validation
     findings.min_by_key(|finding| finding.severity)
 }
 
-fn unfit(call: &Call, schema: &Value, errors: &[ValidationError]) -> Option<Finding> {
+fn unfit(call: &ToolCall, schema: &Value, errors: &[ValidationError]) -> Option<Finding> {
     let (ValidationError { path, problem }, tool) = (errors.first()?, &call.tool);
     let finding = match problem {
         Problem::Missing => {

@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use serde_json::Value;
 
 use super::{
-    is_final, is_recorded, judged, needs_task,
-    result::{OUTPUT_SCHEMA_MISMATCH, checked},
+    expectation, is_final, is_recorded, judged,
+    result::{OUTPUT_SCHEMA_MISMATCH, RESULT_MISMATCH, checked},
     rounds, texts, tool_name, with_revision,
 };
 use crate::{
@@ -15,7 +15,7 @@ use crate::{
         wording::{count, duration, list},
     },
     evidence::{Carrier, Event, Exchange, Note, Wait},
-    mcp::{self, Era, Message},
+    mcp::{self, Era, Expectation, Message, Tool},
     rules::{Finding, Findings, Severity, View, launch::telling_lines, protocol::RESULT_SHAPE},
 };
 
@@ -106,7 +106,7 @@ pub fn check(view: &View, found: &mut Findings) {
     let is_explained = found.has_cause();
     let is_auth = found.list.iter().any(|finding| finding.layer == Layer::Auth && finding.is_cause());
     let mut codes = HashSet::new();
-    for call in judged(view).filter(|call| !is_clients_fault(view, call)) {
+    for call in judged(view).filter(|call| !is_clients_fault(view, call) && !call.meets(expectation(call))) {
         let finding = match (call.reply, call.result()) {
             (None, _) if !is_explained => unanswered(view, call),
             (Some(reply), None) if !is_explained => reply.error_text().map(|text| failed(view, call, &text)),
@@ -163,6 +163,12 @@ fn unanswered(view: &View, call: &Exchange) -> Option<Finding> {
 
 /// `text` is the JSON-RPC error, or the text of a result with `isError`.
 fn failed(view: &View, call: &Exchange, text: &str) -> Finding {
+    if let Expectation::Error(Some(wanted)) = expectation(call) {
+        return RESULT_MISMATCH
+            .error(format!("the call failed as expected, but its error does not contain `{wanted}`"))
+            .evidence_lines(error_lines(view, call, text))
+            .fix("Correct the tool's error, or the text that is expected of it");
+    }
     let (tool, lower) = (tool_name(call), text.to_lowercase());
     let says = |phrases: &[&str]| phrases.iter().any(|phrase| lower.contains(phrase));
     let code = call.reply.and_then(Message::error_code);
@@ -173,7 +179,7 @@ fn failed(view: &View, call: &Exchange, text: &str) -> Finding {
         || is_pydantic_rejection(&lower)
         || call.request.params()["arguments"].is_null() && says(&["undefined", "required"]);
     let asked = requests_for_input(view, call);
-    let finding = if view.tool(tool).is_some_and(needs_task) && call.request.era() == Era::Legacy {
+    let finding = if view.tool(tool).is_some_and(Tool::needs_task) && call.request.era() == Era::Legacy {
         as_task(tool)
     } else if matches!(code, Some(mcp::MISSING_CAPABILITY | URL_ELICITATION_REQUIRED)) || !asked.is_empty() {
         needs_input(tool, &asked)
@@ -254,7 +260,7 @@ fn unfolded(text: &str) -> String {
 
 fn unfinished(view: &View, call: &Exchange, result: &Value) -> Option<Finding> {
     let (tool, asked, rounds) =
-        (tool_name(call), requests_for_input(view, call), count(rounds(view, call).count(), "round"));
+        (tool_name(call), requests_for_input(view, call), count(rounds(view, call).len(), "round"));
     Some(match result["resultType"].as_str() {
         Some("task") | None => {
             as_task(tool).evidence("tools/call: a task instead of a result, although none was asked for")
@@ -285,7 +291,7 @@ fn needs_input(tool: &str, asked: &[&str]) -> Finding {
 
 /// What the server asked of the user or the model during our call, in either era's way.
 fn requests_for_input(view: &View, call: &Exchange) -> Vec<&'static str> {
-    let rounds = || rounds(view, call).take(if is_recorded(view) { 0 } else { usize::MAX });
+    let rounds = || rounds(view, call).iter();
     let embedded = rounds().filter_map(|round| round.result()?["inputRequests"].as_object()).flat_map(|it| it.values());
     let sent = rounds().flat_map(Exchange::iter).filter_map(|event| match event {
         Event::Received(message) => Some(message.json()),

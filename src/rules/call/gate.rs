@@ -1,8 +1,8 @@
 //! The write gate's answer, in words.
 
-use super::{arguments, planned};
+use super::listed_tool;
 use crate::{
-    policy::write::{self, Suspicion},
+    policy::{operations, write::Suspicion},
     rules::{Findings, View},
 };
 
@@ -17,25 +17,21 @@ rules! {
 }
 
 pub fn check(view: &View, found: &mut Findings) {
-    let Some((call, tool)) = planned(view) else { return };
-    let Some(suspicion) = write::withheld(view, &call.tool, &arguments(call, tool).unwrap_or_default()) else { return };
+    let Some(withheld) = operations::withheld(view) else { return };
+    if withheld.operation.tool_call().is_some_and(|call| listed_tool(view, call).is_none()) {
+        return;
+    }
     let finding = UNSAFE_TOOL
-        .stop(format!("`{}` was not called, because it may change something", call.tool))
-        .evidence(describe_suspicion(&suspicion))
+        .stop(format!("`{}` was not called, because it may change something", withheld.name()))
+        .evidence(describe_suspicion(&withheld.suspicion))
         .fix("Name a tool that only reads, or add `--allow-write` if its side effects are acceptable")
         .lifted_by(["--allow-write"]);
     found.push(finding);
 }
 
-/// Why the call that the user named needs `--allow-write`. `None` if it does not, or if there is no such call.
-pub fn why_call_may_write(view: &View) -> Option<Suspicion> {
-    let call = view.options.call.as_ref()?;
-    let sent = view.tool(&call.tool).and_then(|tool| arguments(call, tool));
-    write::suspicion_of_call(view, &call.tool, &sent.unwrap_or_default())
-}
-
 pub fn describe_suspicion(suspicion: &Suspicion) -> String {
     match suspicion {
+        Suspicion::Raw => "it is a raw operation, which could call any tool".to_owned(),
         Suspicion::Destructive => "its annotations say `destructiveHint: true`".to_owned(),
         Suspicion::NotReadOnly => "its annotations say `readOnlyHint: false`".to_owned(),
         Suspicion::NameWrites(verb) => format!("its name has the word `{verb}`"),

@@ -6,9 +6,8 @@ mod gate;
 mod result;
 mod summary;
 
-pub use arguments::arguments;
 pub use failure::CALL_TIMEOUT;
-pub use gate::{UNSAFE_TOOL, describe_suspicion, why_call_may_write};
+pub use gate::{UNSAFE_TOOL, describe_suspicion};
 pub use result::verification;
 pub use summary::{CHECKED, Checked, shape};
 
@@ -19,7 +18,10 @@ use serde_json::Value;
 use super::{Finding, Group, View};
 use crate::{
     evidence::{Exchange, Opening},
-    mcp::{self, Call, Revision, Tool},
+    mcp::{
+        ECHO_MARKER, Expectation, Revision, Tool, ToolCall,
+        result::{is_final, texts},
+    },
     policy::Mode,
 };
 
@@ -30,28 +32,41 @@ pub fn outcome<'a>(view: &View<'a>) -> Option<&'a Value> {
     view.calls().next_back()?.result().filter(|result| is_final(result))
 }
 
-pub fn needs_task(tool: &Tool) -> bool {
-    tool.json()["execution"]["taskSupport"] == "required"
+/// The tool of a call that the user named, once the whole list is there.
+fn listed_tool<'a>(view: &View<'a>, call: &ToolCall) -> Option<&'a Tool> {
+    if !view.listing()?.is_complete() {
+        return None;
+    }
+    view.tool(&call.tool)
 }
 
-/// The call that the user named, and its tool, once the whole list is there.
-fn planned<'a>(view: &View<'a>) -> Option<(&'a Call, &'a Tool)> {
-    let call = view.options.call.as_ref().filter(|_| view.listing().is_some_and(|it| it.is_complete()))?;
-    Some((call, view.tool(&call.tool)?))
-}
-
-/// The calls to judge, latest first: all those of a client, or the last round of each of our own.
+/// The calls to judge, latest first: all those of a client, and the last round of each of our own.
 fn judged<'a, 'v>(view: &'v View<'a>) -> impl Iterator<Item = &'v Exchange<'a>> {
-    let most_in_a_run = if is_recorded(view) { usize::MAX } else { 1 };
-    view.ordinary().rev().flat_map(move |talk| {
-        let calls = talk.exchanges.iter().filter(|exchange| exchange.method() == mcp::TOOLS_CALL);
-        calls.rev().take(most_in_a_run)
+    view.calls().rev().filter(|call| match call.operation() {
+        Some(operation) => {
+            operation.tool_call().is_some() && rounds(view, call).last().is_some_and(|last| ptr::eq(last, *call))
+        }
+        None => true,
     })
 }
 
-/// The rounds of one of our own calls. A run has at most one call.
-fn rounds<'a, 'v>(view: &'v View<'a>, call: &'v Exchange) -> impl Iterator<Item = &'v Exchange<'a>> {
-    view.calls().filter(|round| ptr::eq(round.run, call.run))
+/// The rounds of one of our own calls. Those of a client's cannot be told.
+fn rounds<'a, 'v>(view: &'v View<'a>, call: &Exchange) -> &'v [Exchange<'a>] {
+    let conversation = view.ordinary().find(|conversation| ptr::eq(conversation.run, call.run));
+    match (conversation, call.performed()) {
+        (Some(conversation), Some(performed)) => conversation.exchanges_of(performed),
+        _ => &[],
+    }
+}
+
+/// What was expected of a call. A client that sends the echo marker expects it back.
+fn expectation<'a>(call: &Exchange<'a>) -> &'a Expectation {
+    if let Some(operation) = call.operation() {
+        return &operation.expect;
+    }
+    let arguments = call.request.params()["arguments"].as_object().into_iter().flatten();
+    let mut strings = arguments.filter_map(|(_, argument)| argument.as_str());
+    if strings.any(|text| text.contains(ECHO_MARKER)) { &Expectation::Echo } else { &Expectation::Success }
 }
 
 /// With several `--protocol`s, says in which one the call had this finding.
@@ -77,16 +92,4 @@ fn is_recorded(view: &View) -> bool {
 
 fn tool_name<'a>(call: &Exchange<'a>) -> &'a str {
     call.request.params()["name"].as_str().unwrap_or_default()
-}
-
-/// Whether this is the tool's answer, and not a request for input or the handle of a task.
-fn is_final(result: &Value) -> bool {
-    let is_legacy_task = result["task"].is_object() && result.get("content").is_none();
-    result.get("resultType").is_none_or(|kind| kind == "complete") && !is_legacy_task
-}
-
-/// The text that a model would be shown.
-fn texts(result: &Value) -> impl Iterator<Item = &str> {
-    let blocks = result["content"].as_array().into_iter().flatten();
-    blocks.filter_map(|block| block["text"].as_str().or(block["resource"]["text"].as_str()))
 }

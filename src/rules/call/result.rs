@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{CHECKED, Checked, is_final, is_recorded, judged, revision_of, shape, texts, tool_name, with_revision};
+use super::{CHECKED, Checked, expectation, is_recorded, judged, revision_of, shape, texts, tool_name, with_revision};
 use crate::{
     base::wording::{closest, duration, list},
     clients::{
@@ -13,7 +13,10 @@ use crate::{
         tool_limits::{Consumer, consumers},
     },
     evidence::Exchange,
-    mcp::{Arguments, ECHO_MARKER, Revision, result::Half},
+    mcp::{
+        ECHO_MARKER, Expectation, Revision,
+        result::{self, Half},
+    },
     rules::{
         Finding, Findings, View,
         protocol::RESULT_SHAPE,
@@ -69,7 +72,7 @@ pub fn check(view: &View, found: &mut Findings) {
     let mut codes: HashSet<&str> = found.list.iter().map(|finding| finding.rule.code).collect();
     for (call, result) in successes(view).filter(|_| !is_malformed) {
         let (tool, checked) = (tool_name(call), checked(view, call, result));
-        let error = unfit(tool, &checked).or_else(|| unechoed(view, call, result)).or_else(|| unexpected(view, result));
+        let error = unfit(tool, &checked).or_else(|| unexpected(call, result));
         let half = half_empty(tool, result, &checked).filter(|_| error.is_none());
         let findings = [error, half, too_large(view, tool, &checked), unflagged(tool, &checked), slow(view, call)];
         let new = findings.into_iter().flatten().filter(|finding| codes.insert(finding.rule.code));
@@ -79,25 +82,31 @@ pub fn check(view: &View, found: &mut Findings) {
 
 /// How the call's result was verified, as a line of evidence. `None` if nothing verified it.
 pub fn verification(view: &View) -> Option<String> {
-    let verified = successes(view).filter_map(|(call, result)| {
-        let (misfits, is_echo) = (checked(view, call, result).misfits, is_echo(view, call));
-        let how = match expected_text(view) {
-            _ if misfits.as_ref().is_some_and(|misfits| !misfits.is_empty()) => return None,
-            _ if is_echo && !has_marker(result) => return None,
-            Some(text) if !has_text(result, text) => return None,
-            _ if is_echo => format!("{ECHO_MARKER} went in and came back unchanged"),
-            Some(_) => "the result contains the expected text".to_owned(),
-            None => misfits.map(|_| "the result fits the tool's `outputSchema`".to_owned())?,
-        };
-        let id = call.request.id().filter(|_| is_recorded(view)).map(|id| format!(" (`{}`, id {id})", tool_name(call)));
-        Some((is_echo, how + &id.unwrap_or_default()))
-    });
-    let (_, how) = verified.min_by_key(|(is_echo, _)| !is_echo)?;
+    let verified = successes(view).filter_map(|(call, result)| Some((call, how_verified(view, call, result)?)));
+    let (call, mut how) = verified.min_by_key(|(call, _)| *expectation(call) != Expectation::Echo)?;
+    if is_recorded(view)
+        && let Some(id) = call.request.id()
+    {
+        how += &format!(" (`{}`, id {id})", tool_name(call));
+    }
     let called: BTreeSet<Revision> = judged(view).filter_map(|call| revision_of(view, call)).collect();
     if called.is_empty() {
         return Some(how);
     }
     Some(format!("{how} (called in {})", list(called.into_iter().map(Revision::as_str))))
+}
+
+fn how_verified(view: &View, call: &Exchange, result: &Value) -> Option<String> {
+    let misfits = checked(view, call, result).misfits;
+    if !call.meets(expectation(call)) || misfits.as_ref().is_some_and(|misfits| !misfits.is_empty()) {
+        return None;
+    }
+    match expectation(call) {
+        Expectation::Echo => Some(format!("{ECHO_MARKER} went in and came back unchanged")),
+        Expectation::Text(_) => Some("the result contains the expected text".to_owned()),
+        _ if misfits.is_some() => Some("the result fits the tool's `outputSchema`".to_owned()),
+        _ => None,
+    }
 }
 
 pub(super) fn checked(view: &View, call: &Exchange, result: &Value) -> Checked {
@@ -108,28 +117,7 @@ pub(super) fn checked(view: &View, call: &Exchange, result: &Value) -> Checked {
 }
 
 fn successes<'a, 'v>(view: &'v View<'a>) -> impl Iterator<Item = (&'v Exchange<'a>, &'a Value)> {
-    judged(view).filter_map(|call| Some((call, call.result().filter(|it| is_final(it) && it["isError"] != true)?)))
-}
-
-fn is_echo(view: &View, call: &Exchange) -> bool {
-    let mut arguments = call.request.params()["arguments"].as_object().into_iter().flatten();
-    match &view.options.call {
-        Some(named) => named.arguments == Arguments::Echo,
-        None => arguments.any(|(_, argument)| argument.as_str().is_some_and(|text| text.contains(ECHO_MARKER))),
-    }
-}
-
-fn expected_text<'a>(view: &View<'a>) -> Option<&'a str> {
-    view.options.call.as_ref()?.expect_text.as_deref()
-}
-
-fn has_marker(result: &Value) -> bool {
-    texts(result).any(|text| text.contains(ECHO_MARKER))
-}
-
-fn has_text(result: &Value, wanted: &str) -> bool {
-    texts(result).any(|text| text.contains(wanted))
-        || result.get("structuredContent").is_some_and(|structured| structured.to_string().contains(wanted))
+    judged(view).filter_map(|call| Some((call, call.result().filter(|it| result::is_success(it))?)))
 }
 
 fn unfit(tool: &str, checked: &Checked) -> Option<Finding> {
@@ -140,16 +128,26 @@ fn unfit(tool: &str, checked: &Checked) -> Option<Finding> {
     Some(finding.fix("Return `structuredContent` that fits the schema, or correct or remove `outputSchema`"))
 }
 
-fn unechoed(view: &View, call: &Exchange, result: &Value) -> Option<Finding> {
-    if !is_echo(view, call) || has_marker(result) {
+/// How a successful result misses the expectation of its call, if it does.
+fn unexpected(call: &Exchange, result: &Value) -> Option<Finding> {
+    if call.meets(expectation(call)) {
         return None;
     }
+    match expectation(call) {
+        Expectation::Echo => Some(unechoed(call, result)),
+        Expectation::Text(wanted) => Some(lacks_text(result, wanted)),
+        Expectation::Error(_) => Some(not_an_error(call, result)),
+        Expectation::Success | Expectation::AnyReply => None,
+    }
+}
+
+fn unechoed(call: &Exchange, result: &Value) -> Finding {
     // Only the word that resembles the marker is shown: the rest may be anything.
     let words = || texts(result).flat_map(|text| text.split(|c: char| c.is_whitespace() || "\"':,".contains(c)));
     let is_blank = |word: &&str| ["undefined", "null", "None", "<nil>"].contains(word);
     let (seen, fix) = if let Some(word) = closest(ECHO_MARKER, words()) {
         (format!("`{word}` came back"), "Return the argument exactly as it came, with nothing converted or escaped")
-    } else if has_text(result, ECHO_MARKER) {
+    } else if result::contains(result, ECHO_MARKER) {
         ("it came back in `structuredContent` only".to_owned(), "Return the text in a `content` block as well")
     } else if let Some(word) = words().find(is_blank) {
         (format!("`{word}` came back"), "Make the handler read the argument under the name that `inputSchema` gives it")
@@ -160,19 +158,23 @@ fn unechoed(view: &View, call: &Exchange, result: &Value) -> Option<Finding> {
         )
     };
     let finding = ECHO_MISMATCH.error(format!("`{}` did not return the echo marker unchanged", tool_name(call)));
-    Some(finding.evidence(format!("`{ECHO_MARKER}` was sent, and {seen}")).fix(fix))
+    finding.evidence(format!("`{ECHO_MARKER}` was sent, and {seen}")).fix(fix)
 }
 
-fn unexpected(view: &View, result: &Value) -> Option<Finding> {
-    let wanted = expected_text(view).filter(|wanted| !has_text(result, wanted))?;
+fn lacks_text(result: &Value, wanted: &str) -> Finding {
     let is_case = texts(result).any(|text| text.to_lowercase().contains(&wanted.to_lowercase()));
     let finding = RESULT_MISMATCH
         .error(format!("the call succeeded, but its result does not contain `{wanted}`"))
         .evidence(format!("the result has {}", shape(result)))
         .evidence_lines(is_case.then(|| "it has that text in another letter case".to_owned()));
-    Some(
-        finding.fix("See the result with `mcptriage inspect`, then correct the tool, its arguments or `--expect-text`"),
-    )
+    finding.fix("See the result with `mcptriage inspect`, then correct the tool, its arguments or `--expect-text`")
+}
+
+fn not_an_error(call: &Exchange, result: &Value) -> Finding {
+    RESULT_MISMATCH
+        .error(format!("`{}` succeeded, but an error was expected", tool_name(call)))
+        .evidence(format!("the result has {}", shape(result)))
+        .fix("Make the tool refuse these arguments, or correct what is expected of it")
 }
 
 fn half_empty(tool: &str, result: &Value, checked: &Checked) -> Option<Finding> {

@@ -144,7 +144,7 @@ fn required(view: &View, wanted: Revision) -> Option<Finding> {
 }
 
 fn required_era(view: &View) -> Option<Finding> {
-    let era = view.options.inspection.as_ref()?.required_era?;
+    let era = view.options.required_era()?;
     if view.revision_in(era).is_some() {
         return None;
     }

@@ -1,8 +1,9 @@
-//! The one request of `inspect`, when it is not about tools.
+//! An operation that is not the call of a tool, such as the request of `inspect`.
 
 use crate::{
-    mcp,
-    rules::{Findings, View, launch::telling_lines},
+    evidence::{Conversation, Event, Exchange, Performed},
+    mcp::{self, Expectation},
+    rules::{Finding, Findings, View, launch::telling_lines},
 };
 
 rules! {
@@ -13,32 +14,77 @@ rules! {
 }
 
 pub fn check(view: &View, found: &mut Findings) {
-    let is_ours = |method: &&str| !method.starts_with("tools/") && *method != mcp::INITIALIZE;
-    let Some(method) = view.options.inspection.as_ref().map(|inspection| inspection.method.as_str()).filter(is_ours)
-    else {
-        return;
-    };
-    let Some(last) = view.exchanges().rfind(|exchange| exchange.method() == method) else { return };
-    let is_unfinished = last
-        .result()
-        .is_some_and(|result| result["resultType"] == "input_required" || result["nextCursor"].is_string());
-    if method == mcp::SET_LOG_LEVEL && !found.has_cause() && !declares_logging(view) {
+    if !found.has_cause() {
+        found.extend(first_failure(view));
+    }
+}
+
+fn first_failure(view: &View) -> Option<Finding> {
+    for conversation in view.ordinary() {
+        let mut others = conversation.run.listed_operations().filter(|it| it.operation.tool_call().is_none());
+        if let Some(finding) = others.find_map(|performed| failure(view, conversation, performed)) {
+            return Some(finding);
+        }
+    }
+    None
+}
+
+fn failure(view: &View, conversation: &Conversation, performed: &Performed) -> Option<Finding> {
+    let Some(last) = conversation.exchanges_of(performed).last() else { return died_waiting(conversation, performed) };
+    let expectation = &performed.operation.expect;
+    if last.method() == mcp::SET_LOG_LEVEL && *expectation == Expectation::Success && !declares_logging(view) {
         let finding = REQUEST_FAILED.error("the server does not declare `logging`, so clients will not set its level");
-        return found.push(finding.evidence(last.describe()).fix("Add `logging` to the server's capabilities"));
+        return Some(finding.evidence(last.describe()).fix("Add `logging` to the server's capabilities"));
     }
-    if found.has_cause() || last.result().is_some() && !is_unfinished {
-        return;
+    if last.meets(expectation) {
+        return None;
     }
-    let fix = match method {
-        _ if is_unfinished => "Use a client that can give the server its input, or make the server's cursor advance",
-        "resources/read" => "Compare the URI with those that `--method resources/list` prints",
-        "prompts/get" => "Compare the name and the arguments with those that `--method prompts/list` prints",
+    let finding = missed(last, expectation).evidence(last.describe());
+    match last.reply {
+        Some(_) => Some(finding),
+        None => Some(finding.evidence_lines(telling_lines(last.run))),
+    }
+}
+
+fn missed(last: &Exchange, expectation: &Expectation) -> Finding {
+    const EITHER: &str = "Correct the server's handler, or what is expected of it";
+    let method = last.method();
+    if last.has_next_page() || last.result().is_some_and(|result| result["resultType"] == "input_required") {
+        return REQUEST_FAILED
+            .error(format!("{method} never came to an end"))
+            .fix("Use a client that can give the server its input, or make the server's cursor advance");
+    }
+    let has_succeeded = last.meets(&Expectation::Success);
+    match expectation {
+        Expectation::Error(_) if has_succeeded => {
+            REQUEST_FAILED.error(format!("{method} succeeded, but an error was expected")).fix(EITHER)
+        }
+        Expectation::Error(Some(wanted)) if last.reply.is_some() => {
+            REQUEST_FAILED.error(format!("the error of {method} does not contain `{wanted}`")).fix(EITHER)
+        }
+        _ if has_succeeded => {
+            let wanted = expectation.text().unwrap_or(mcp::ECHO_MARKER);
+            REQUEST_FAILED.error(format!("the result of {method} does not contain `{wanted}`")).fix(EITHER)
+        }
+        _ => REQUEST_FAILED.error(format!("{method} failed")).fix(fix_for(method)),
+    }
+}
+
+fn fix_for(method: &str) -> &'static str {
+    match method {
+        mcp::RESOURCES_READ => "Compare the URI with those that `--method resources/list` prints",
+        mcp::PROMPTS_GET => "Compare the name and the arguments with those that `--method prompts/list` prints",
         _ => "Mend what the error names in the server's handler",
-    };
-    let finding =
-        REQUEST_FAILED.error(format!("{method} {}", if is_unfinished { "never came to an end" } else { "failed" }));
-    let stderr = if last.reply.is_none() { telling_lines(last.run) } else { Vec::new() };
-    found.push(finding.evidence(last.describe()).evidence_lines(stderr).fix(fix));
+    }
+}
+
+fn died_waiting(conversation: &Conversation, performed: &Performed) -> Option<Finding> {
+    let run = conversation.run;
+    let exit = run.death()?;
+    let mut events = run.iter().take(performed.events.end).skip(performed.events.start);
+    events.find(|event| matches!(event, Event::Exited(_)))?;
+    let finding = REQUEST_FAILED.error(format!("the server ended with {exit} while nothing was asked of it"));
+    Some(finding.evidence_lines(telling_lines(run)).fix("Look for a timer or a background task that ends the process"))
 }
 
 fn declares_logging(view: &View) -> bool {

@@ -87,7 +87,7 @@ fn duplicates(tools: &[&Tool]) -> Option<Finding> {
 }
 
 fn missing(view: &View, tools: &[&Tool], absence: &str) -> Option<Finding> {
-    let wanted = view.options.expect_tools.iter().chain(view.options.call.as_ref().map(|call| &call.tool));
+    let wanted = view.options.expect_tools.iter().chain(view.options.calls().map(|call| &call.tool));
     let absent: BTreeSet<&str> = wanted.map(String::as_str).filter(|name| view.tool(name).is_none()).collect();
     // The tool may be the one whose entry has lost its name.
     if absent.is_empty() || tools.iter().any(|tool| tool.name().is_empty()) {
@@ -101,7 +101,7 @@ fn missing(view: &View, tools: &[&Tool], absence: &str) -> Option<Finding> {
         let Some(meant) = meant(name, tools) else { continue };
         nearest.push(meant);
         // Following the advice for `--expect-tool` calls nothing.
-        let is_to_call = view.options.call.as_ref().is_some_and(|call| call.tool == *name);
+        let is_to_call = view.options.calls().any(|call| call.tool == *name);
         if !is_to_call || view.tool(meant).is_some_and(may_suggest) {
             swaps.push(format!("`{meant}` instead of `{name}`"));
         }

@@ -20,7 +20,7 @@ use tokio::time::sleep;
 use super::{Recording, tape::Tape};
 use crate::{
     base::shortage::Shortage,
-    engine::launch::{self, Survey},
+    engine::launch::{self, LaunchAction},
     evidence::{Exit, StartFailure},
     policy::Options,
     rules::{self, Investigation, Severity, View},
@@ -61,7 +61,7 @@ pub async fn relay_stdio(
 /// What a check would say of the command, here and with this environment.
 async fn obstacle(target: &Target) -> Option<StartFailure> {
     let mut investigation = Investigation::of_target(target.clone(), Options::default());
-    launch::perform(Survey::Resolve, &mut investigation).await;
+    launch::perform(LaunchAction::Resolve, &mut investigation).await;
     let finding =
         rules::apply(&View::new(&investigation)).list.into_iter().find(|it| it.severity == Severity::Error)?;
     let (code, fix) = (finding.rule.code.to_owned(), finding.fix?.summary);

@@ -11,11 +11,11 @@ use mcptriage::{
     config::Selection,
     diagnosis::Diagnosis,
     evidence::{
-        Carrier, Event, Exit, Purpose, Run, Sender, Wait,
+        Carrier, Event, Exit, Occasion, Purpose, Run, Sender, Wait,
         http::{EVENT_STREAM, HttpEvent},
         oauth::{Challenge, Claims},
     },
-    mcp::{self, Arguments, Call, Message, Revision, requests},
+    mcp::{self, Message, Operation, Revision, requests},
     policy::{Mode, Options},
     recording::{self, Starts},
     redact::Redactor,
@@ -158,18 +158,27 @@ pub fn server(input: &[u8]) {
         true => (Carrier::StreamableHttp, Endpoint::Url(remote.into())),
         false => (Carrier::Stdio, Endpoint::Command(launch)),
     };
-    let call = Call { tool: "echo".into(), arguments: Arguments::Echo, expect_text: None };
-    let options = Options { call: Some(call), ..Options::default() };
+    let options = Options { operations: vec![Operation::echo("echo")], ..Options::default() };
     let mut investigation = Investigation::of_target(Target::from_endpoint(endpoint, Host::default()), options);
     let mut run = Run::new(Purpose::Ordinary, Sender::Mcptriage, carrier);
     if carrier == Carrier::Stdio {
         run.push(Event::Spawned);
     }
     for (request, output) in requests(text.contains("supportedVersions")).into_iter().zip(text.split("\n--\n")) {
-        run.push(Event::Sent(request));
-        match investigation.target.remote() {
-            Some(remote) => answer_over_http(output, remote, &mut run),
-            None => answer_over_stdio(output, &mut run),
+        let answer = |run: &mut Run| {
+            run.push(Event::Sent(request.clone()));
+            match investigation.target.remote() {
+                Some(remote) => answer_over_http(output, remote, run),
+                None => answer_over_stdio(output, run),
+            }
+        };
+        if request.method() == Some(mcp::TOOLS_CALL) {
+            let mut call = run.continuation();
+            answer(&mut call);
+            run.stderr.append(std::mem::take(&mut call.stderr));
+            run.append(Operation::echo("echo"), Occasion::Listed { earlier: 0 }, call);
+        } else {
+            answer(&mut run);
         }
     }
     match input.len() % 3 {

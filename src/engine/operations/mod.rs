@@ -1,0 +1,141 @@
+//! Which operations are due, and in which conversation.
+//!
+//! The user's list is performed in the first conversation that is fit for it, and again in each further revision that
+//! they require. It goes in stretches. Within one, each reply is held to its expectation, and no rule runs. Between
+//! two, the plan asks the gates again. The stretches grow tenfold, so a million operations take about fourteen.
+
+#[cfg(test)]
+mod mock;
+mod outcome;
+mod stretch;
+#[cfg(test)]
+mod tests;
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use stretch::ListedStretch;
+pub(super) use stretch::Stretch;
+
+use super::openings;
+use crate::{
+    evidence::{Conversation, Occasion},
+    mcp::{self, Expectation, Operation, OperationKind, Revision, Tool},
+    policy,
+    rules::View,
+};
+
+/// This many operations go one at a time, so that a short list meets the gates before each.
+const ONE_AT_A_TIME: u64 = 8;
+
+/// The next part of the user's list, if it is due in the open conversation.
+pub(super) fn next_listed(view: &View) -> Option<Stretch> {
+    let conversation = due_conversation(view)?;
+    let done = conversation.run.operation_count();
+    let opening = conversation.openings().find(|opening| opening.agreed().is_some())?;
+    Some(Stretch::Listed(ListedStretch {
+        positions: done..end_of_stretch(done).min(view.options.operation_count()),
+        tools: called_tools(view)?,
+        capabilities: opening.capabilities().clone(),
+    }))
+}
+
+/// The next pages of MCP Apps to read.
+pub(super) fn next_app_pages(view: &View) -> Option<Stretch> {
+    let conversation = openings::live(view)?;
+    // A server that has left one request unanswered would cost a timeout for each page.
+    conversation.exchanges.last()?.reply?;
+    let mut known = pages_read(conversation);
+    let done = known.len() as u64;
+    let tools = view.tools().iter().filter(|tool| view.options.app_pages.includes(tool.name()));
+    let linked = tools.filter_map(|tool| mcp::apps::link(tool.json()).page());
+    let unread = linked.filter(|uri| known.insert(uri));
+    let pages: Vec<Operation> = unread.take((end_of_stretch(done) - done) as usize).map(page_read).collect();
+    if pages.is_empty() { None } else { Some(Stretch::AppPages(pages)) }
+}
+
+/// The revision of the next conversation to begin for the list. Each is begun once, whatever comes of it.
+pub(super) fn next_revision(view: &View) -> Option<Revision> {
+    let begun = view.ordinary().skip_while(|conversation| !has_begun(conversation)).skip(1).count();
+    further_revisions(view).into_iter().nth(begun)
+}
+
+/// Whether any of the list has yet to be performed, if nothing goes wrong.
+pub(super) fn are_awaited(view: &View) -> bool {
+    if view.options.operations.is_empty() {
+        return false;
+    }
+    view.operation_count() == 0 || due_conversation(view).is_some() || next_revision(view).is_some()
+}
+
+/// The open conversation, if the list is to begin or to go on there.
+fn due_conversation<'v, 'a>(view: &'v View<'a>) -> Option<&'v Conversation<'a>> {
+    let open = openings::live(view)?;
+    if open.run.operation_count() >= view.options.operation_count() {
+        return None;
+    }
+    let is_due = if has_begun(open) {
+        !has_failed(view, open)
+    } else {
+        view.operation_count() == 0 || agreed(open).is_some_and(|revision| further_revisions(view).contains(&revision))
+    };
+    if is_due { Some(open) } else { None }
+}
+
+/// The required revisions beside that in which the list began. It is performed in each, unless it may write.
+fn further_revisions(view: &View) -> BTreeSet<Revision> {
+    let mut revisions: BTreeSet<Revision> = view.options.protocols.iter().copied().collect();
+    let first = view.ordinary().find(|conversation| has_begun(conversation));
+    let Some(first) = first.and_then(agreed) else { return BTreeSet::new() };
+    if revisions.len() < 2 || policy::operations::first_writing(view).is_some() {
+        return BTreeSet::new();
+    }
+    revisions.remove(&first);
+    revisions
+}
+
+fn has_begun(conversation: &Conversation) -> bool {
+    conversation.run.operation_count() > 0
+}
+
+/// A failure ends its stretch, so only the latest operation can be one.
+fn has_failed(view: &View, conversation: &Conversation) -> bool {
+    let Some(latest) = conversation.run.listed_operations().next_back() else { return false };
+    let tool = latest.operation.tool_call().and_then(|call| view.tool(&call.tool));
+    outcome::has_failed(&latest.operation, conversation.exchanges_of(latest).last(), tool)
+}
+
+fn agreed(conversation: &Conversation) -> Option<Revision> {
+    conversation.openings().find_map(|opening| opening.agreed())
+}
+
+fn end_of_stretch(done: u64) -> u64 {
+    if done < ONE_AT_A_TIME { done + 1 } else { done.saturating_mul(10) }
+}
+
+/// The tools that the list calls, by name. `None` if one of its calls cannot be made.
+fn called_tools(view: &View) -> Option<HashMap<String, Tool>> {
+    let mut tools = HashMap::new();
+    for call in view.options.calls() {
+        let tool = view.tool(&call.tool)?;
+        call.arguments_for(tool)?;
+        tools.insert(call.tool.clone(), tool.clone());
+    }
+    Some(tools)
+}
+
+fn pages_read<'a>(conversation: &Conversation<'a>) -> HashSet<&'a str> {
+    let mut uris = HashSet::new();
+    for performed in conversation.run.performed() {
+        if let (Occasion::AppPage, OperationKind::ReadResource { uri }) =
+            (performed.occasion, &performed.operation.kind)
+        {
+            uris.insert(uri.as_str());
+        }
+    }
+    uris
+}
+
+/// A page that cannot be read is described with its error, and fails nothing.
+fn page_read(uri: &str) -> Operation {
+    Operation::new(OperationKind::ReadResource { uri: uri.to_owned() }, Expectation::AnyReply)
+}

@@ -1,0 +1,45 @@
+//! Judges one operation by itself, so that a long list need not wait for the rules to know when to stop.
+
+use std::fmt::Write;
+
+use crate::{
+    evidence::{Event, Exchange, Run},
+    mcp::{self, Expectation, Operation, Tool},
+    recording,
+    rules::{self, call::Checked},
+};
+
+/// Whether an operation missed its expectation, or got a result that clients refuse. `last` is its last exchange.
+pub fn has_failed(operation: &Operation, last: Option<&Exchange>, tool: Option<&Tool>) -> bool {
+    let Some(last) = last else { return false };
+    if !last.meets(&operation.expect) {
+        return true;
+    }
+    if operation.expect == Expectation::AnyReply {
+        return false;
+    }
+    !rules::protocol::shape_faults(last).is_empty() || breaks_output_schema(last, tool)
+}
+
+/// Whether nothing more can be asked in a run.
+pub fn has_ended(run: &Run) -> bool {
+    run.iter().any(|event| matches!(event, Event::Exited(_) | Event::StdinClosed | Event::LimitExceeded(_)))
+}
+
+/// Operations of one kind are alike to the rules, so a few of them stand for all.
+pub fn kind(operation: &Operation, run: &Run, last: Option<&Exchange>) -> String {
+    let mut kind = recording::kind_of(run.iter());
+    _ = write!(kind, " {:?}", std::mem::discriminant(&operation.expect));
+    let Some(last) = last else { return kind };
+    // The rules warn of results that are slow or large, so each order of magnitude is a kind of its own.
+    let seconds = last.latency().and_then(|latency| latency.as_secs().checked_ilog2());
+    let checked = last.result().map(|result| Checked::of(None, result)).unwrap_or_default();
+    let characters = checked.text_chars.checked_ilog2();
+    _ = write!(kind, " {:?}", (seconds, characters, checked.lacking, checked.reads_as_error));
+    kind
+}
+
+fn breaks_output_schema(call: &Exchange, tool: Option<&Tool>) -> bool {
+    let Some(result) = call.result().filter(|result| mcp::result::is_success(result)) else { return false };
+    Checked::of(tool, result).misfits.is_some_and(|misfits| !misfits.is_empty())
+}
