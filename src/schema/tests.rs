@@ -243,6 +243,29 @@ fn what_is_costly_or_foreign_is_not_handed_over() {
 }
 
 #[test]
+fn a_schema_with_exponentially_many_routes_is_not_compiled() {
+    let mut resources = Map::new();
+    for level in 0..=40 {
+        for side in ["a", "b"] {
+            let mut resource = json!({"$id": format!("{side}{level}")});
+            if level < 40 {
+                let next = level + 1;
+                resource["properties"] = json!({"a": {"$ref": format!("a{next}")}, "b": {"$ref": format!("b{next}")}});
+            }
+            resources.insert(format!("{side}{level}"), resource);
+        }
+    }
+    assert_eq!(validate(&json!({"$ref": "a0", "$defs": resources}), &json!({})), Fit::Unknown);
+}
+
+#[test]
+fn a_resource_may_refer_to_itself() {
+    let node = json!({"$id": "Node", "type": "object", "properties": {"next": {"$ref": "Node"}}});
+    let said = messages(validate(&json!({"properties": {"list": node}}), &json!({"list": {"next": {"next": 1}}})));
+    assert_eq!(said, ["`list.next.next` is a number, but the schema says object"]);
+}
+
+#[test]
 fn the_longest_chains_and_deepest_values_that_are_handed_over_fit_the_stack() {
     let mut links: Map<_, _> =
         (0..2000).map(|at| (at.to_string(), json!({"$ref": format!("#/$defs/{}", at + 1)}))).collect();

@@ -90,12 +90,6 @@ impl Client {
         Self(Arc::new(Shared { allowed: allowed_hosts.to_vec(), proxies, connector, open: Mutex::default() }))
     }
 
-    /// The head of the response, if it comes by `deadline`. The body may take any time.
-    pub async fn open(&self, request: &Request, deadline: Instant) -> Result<Response<Body>, Failure> {
-        let response = timeout_at(deadline, self.send(request, deadline, &mut super::Unrecorded)).await;
-        response.map_err(|_| self.failure(request, Fault::TimedOut(crate::evidence::http::Stage::Response)))?
-    }
-
     /// The head of the response. `deadline` bounds only the making of a connection, which is all that `log` is told.
     pub async fn send(
         &self,
@@ -235,16 +229,6 @@ impl<B> Response<B> {
 }
 
 impl Body {
-    /// The next bytes, or `None` at the end. Nothing is lost if the wait is given up.
-    pub async fn chunk(&mut self) -> Result<Option<Bytes>, Failure> {
-        while let Some(frame) = self.incoming.frame().await {
-            if let Ok(bytes) = frame.map_err(|error| self.failure(http_fault(error)))?.into_data() {
-                return Ok(Some(bytes));
-            }
-        }
-        Ok(None)
-    }
-
     /// Nothing is lost at the deadline, and a flood of bytes cannot put it off.
     pub(super) async fn next(&mut self, deadline: Instant) -> BodyPart {
         while Instant::now() < deadline {

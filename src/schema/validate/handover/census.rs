@@ -5,28 +5,13 @@ use serde_json::Value;
 use crate::schema::{elements, members, validate::budget::size};
 
 const MOST_NODES: usize = 5_000;
-/// Each `unevaluated*` keyword compiles once more what it can reach, which may be the whole schema.
+/// Each `unevaluated*` keyword compiles once more what it can reach, which may be everything.
 const MOST_COMPILED_NODES: usize = 100_000;
 const MOST_PATTERNS: usize = 256;
 
-pub fn admits(schema: &Value) -> bool {
-    let nodes = size(schema);
-    if nodes > MOST_NODES {
-        return false;
-    }
-    let mut census = Census::default();
-    census.count(schema);
-    nodes * (1 + census.unevaluated) <= MOST_COMPILED_NODES
-        && census.patterns <= MOST_PATTERNS
-        // With several, a reference's target depends on the way to it, and the ways can be exponentially many.
-        && census.dynamic_anchors <= 1
-        // The crate does not know this keyword of OpenAPI, and would refuse a `null` that clients accept.
-        && census.nullable == 0
-}
-
 /// Members are counted wherever they stand, since a reference can make a schema of any object.
 #[derive(Default)]
-struct Census {
+pub struct Census {
     unevaluated: usize,
     patterns: usize,
     dynamic_anchors: usize,
@@ -34,6 +19,28 @@ struct Census {
 }
 
 impl Census {
+    /// `None` if the counts alone rule the schema out.
+    pub fn of(schema: &Value) -> Option<Self> {
+        if size(schema) > MOST_NODES {
+            return None;
+        }
+        let mut census = Self::default();
+        census.count(schema);
+        // With several dynamic anchors, a reference's target depends on the way to it.
+        if census.patterns > MOST_PATTERNS || census.dynamic_anchors > 1 {
+            return None;
+        }
+        // The crate does not know this keyword of OpenAPI, and would refuse a `null` that clients accept.
+        if census.nullable > 0 {
+            return None;
+        }
+        Some(census)
+    }
+
+    pub fn allows_compiling(&self, nodes: usize) -> bool {
+        nodes * (1 + self.unevaluated) <= MOST_COMPILED_NODES
+    }
+
     fn count(&mut self, value: &Value) {
         for (name, member) in members(value) {
             match name.as_str() {

@@ -1,9 +1,8 @@
 //! Counts the most work that the crate can do on a value, by applying every subschema that might apply.
-//! It judges nothing, and resolves references with the crate's own resolver, so that the two meet the same schemas.
 
-use referencing::{Draft, Resolver};
 use serde_json::Value;
 
+use super::subschema::Subschema;
 use crate::schema::{
     elements,
     keyword::{self, Form},
@@ -17,19 +16,13 @@ use crate::schema::{
 /// The crate holds all of its errors at once, so this bounds memory too.
 const MOST_STEPS: usize = 500_000;
 
-pub fn bound_work(resolver: &Resolver, reference: &str, value: &Value) -> Judged {
+pub fn bound_work(schema: &Subschema, value: &Value) -> Judged {
     let mut guard = Guard { budget: Budget::for_value(value, MOST_STEPS) };
-    guard.follow(resolver, reference, value, Load { depth: 0, repeats: 1, path_bytes: 0, is_in_alternative: false })
+    guard.visit(schema, value, Load { depth: 0, repeats: 1, path_bytes: 0, is_in_alternative: false })
 }
 
 struct Guard {
     budget: Budget,
-}
-
-/// Where a subschema stands in its document.
-struct SchemaScope<'r> {
-    resolver: Resolver<'r>,
-    draft: Draft,
 }
 
 /// What the way to a subschema adds to its cost.
@@ -45,23 +38,7 @@ struct Load {
 }
 
 impl Guard {
-    fn follow(&mut self, resolver: &Resolver, reference: &str, value: &Value, load: Load) -> Judged {
-        let (target, resolver, draft) = resolver.lookup(reference).map_err(|_| GaveUp::BrokenSchema)?.into_inner();
-        // The crate has the metaschemas built in, and their dynamic anchors are not in the census.
-        if resolver.base_uri().as_str().contains("//json-schema.org/") {
-            return Err(GaveUp::TooCostly);
-        }
-        self.visit(target, &SchemaScope { resolver, draft }, value, load)
-    }
-
-    fn descend(&mut self, subschema: &Value, outer: &SchemaScope, value: &Value, load: Load) -> Judged {
-        let draft = outer.draft.detect(subschema);
-        let resolver =
-            outer.resolver.in_subresource(draft.create_resource_ref(subschema)).map_err(|_| GaveUp::BrokenSchema)?;
-        self.visit(subschema, &SchemaScope { resolver, draft }, value, load)
-    }
-
-    fn visit(&mut self, schema: &Value, scope: &SchemaScope, value: &Value, mut load: Load) -> Judged {
+    fn visit(&mut self, schema: &Subschema, value: &Value, mut load: Load) -> Judged {
         load.depth += 1;
         if load.depth > DEEPEST {
             return Err(GaveUp::TooCostly);
@@ -70,38 +47,38 @@ impl Guard {
         if load.is_in_alternative {
             error_steps += size(value);
         }
-        self.spend(error_steps.saturating_mul(most_errors(schema)), load)?;
-        for (keyword, operand) in members(schema) {
+        self.spend(error_steps.saturating_mul(most_errors(schema.json)), load)?;
+        for (keyword, operand) in members(schema.json) {
             self.spend(own_steps(keyword, operand, value), load)?;
         }
-        self.in_place(schema, scope, value, load)?;
+        self.in_place(schema, value, load)?;
         for (name, member) in members(value) {
-            self.member(schema, scope, name, member, Load { path_bytes: load.path_bytes + name.len(), ..load })?;
+            self.member(schema, name, member, Load { path_bytes: load.path_bytes + name.len(), ..load })?;
         }
         for (index, element) in elements(value).iter().enumerate() {
-            self.element(schema, scope, index, element, load)?;
+            self.element(schema, index, element, load)?;
         }
         Ok(())
     }
 
     /// The subschemas that apply to the same value.
-    fn in_place(&mut self, schema: &Value, scope: &SchemaScope, value: &Value, mut load: Load) -> Judged {
-        if schema.get("unevaluatedProperties").is_some() || schema.get("unevaluatedItems").is_some() {
+    fn in_place(&mut self, schema: &Subschema, value: &Value, mut load: Load) -> Judged {
+        if schema.json.get("unevaluatedProperties").is_some() || schema.json.get("unevaluatedItems").is_some() {
             // They are applied again, to see what they evaluate.
             load.repeats = load.repeats.saturating_mul(2);
         }
-        for (keyword, operand) in members(schema) {
+        for target in schema.targets() {
+            self.visit(&target?, value, load)?;
+        }
+        for (keyword, operand) in members(schema.json) {
             match (keyword.as_str(), operand) {
-                ("$ref" | "$dynamicRef" | "$recursiveRef", Value::String(reference)) => {
-                    self.follow(&scope.resolver, reference, value, load)?;
-                }
-                ("allOf", Value::Array(parts)) => self.descend_each(parts, scope, value, load)?,
+                ("allOf", Value::Array(parts)) => self.visit_each(parts, schema, value, load)?,
                 ("anyOf" | "oneOf", Value::Array(branches)) => {
-                    self.descend_each(branches, scope, value, Load { is_in_alternative: true, ..load })?;
+                    self.visit_each(branches, schema, value, Load { is_in_alternative: true, ..load })?;
                 }
-                ("not" | "if" | "then" | "else", _) => self.descend(operand, scope, value, load)?,
+                ("not" | "if" | "then" | "else", _) => self.visit(&schema.nested(operand)?, value, load)?,
                 ("dependencies" | "dependentSchemas", Value::Object(parts)) => {
-                    self.descend_each(parts.values(), scope, value, load)?;
+                    self.visit_each(parts.values(), schema, value, load)?;
                 }
                 _ => {}
             }
@@ -109,42 +86,42 @@ impl Guard {
         Ok(())
     }
 
-    fn member(&mut self, schema: &Value, scope: &SchemaScope, name: &str, member: &Value, load: Load) -> Judged {
+    fn member(&mut self, schema: &Subschema, name: &str, member: &Value, load: Load) -> Judged {
         self.spend(1 + load.path_bytes / NODE_BYTES, load)?;
-        for (pattern, part) in members(&schema["patternProperties"]) {
+        for (pattern, part) in members(&schema.json["patternProperties"]) {
             self.spend(name_match_steps(pattern, name), load)?;
-            self.descend(part, scope, member, load)?;
+            self.visit(&schema.nested(part)?, member, load)?;
         }
-        if let Some(names) = schema.get("propertyNames") {
-            self.descend(names, scope, &name.into(), load)?;
+        if let Some(names) = schema.json.get("propertyNames") {
+            self.visit(&schema.nested(names)?, &name.into(), load)?;
         }
-        if let Some(part) = schema["properties"].get(name) {
-            return self.descend(part, scope, member, load);
+        if let Some(part) = schema.json["properties"].get(name) {
+            return self.visit(&schema.nested(part)?, member, load);
         }
-        let others = ["additionalProperties", "unevaluatedProperties"].map(|keyword| schema.get(keyword));
-        self.descend_each(others.into_iter().flatten(), scope, member, load)
+        let others = ["additionalProperties", "unevaluatedProperties"].map(|keyword| schema.json.get(keyword));
+        self.visit_each(others.into_iter().flatten(), schema, member, load)
     }
 
-    fn element(&mut self, schema: &Value, scope: &SchemaScope, index: usize, element: &Value, load: Load) -> Judged {
+    fn element(&mut self, schema: &Subschema, index: usize, element: &Value, load: Load) -> Judged {
         self.spend(1, load)?;
         for keyword in ["prefixItems", "items", "additionalItems", "unevaluatedItems", "contains"] {
-            let part = match schema.get(keyword) {
+            let part = match schema.json.get(keyword) {
                 Some(Value::Array(tuple)) => tuple.get(index),
                 single => single,
             };
-            self.descend_each(part, scope, element, load)?;
+            self.visit_each(part, schema, element, load)?;
         }
         Ok(())
     }
 
-    fn descend_each<'s>(
+    fn visit_each<'s>(
         &mut self,
         subschemas: impl IntoIterator<Item = &'s Value>,
-        scope: &SchemaScope,
+        outer: &Subschema<'s>,
         value: &Value,
         load: Load,
     ) -> Judged {
-        subschemas.into_iter().try_for_each(|subschema| self.descend(subschema, scope, value, load))
+        subschemas.into_iter().try_for_each(|subschema| self.visit(&outer.nested(subschema)?, value, load))
     }
 
     fn spend(&mut self, steps: usize, load: Load) -> Judged {

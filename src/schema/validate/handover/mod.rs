@@ -3,11 +3,15 @@
 mod census;
 mod errors;
 mod guard;
+mod routes;
+mod subschema;
 
 use std::ptr;
 
+use census::Census;
 use referencing::{Draft, Registry};
 use serde_json::{Value, json};
+use subschema::Subschema;
 
 use super::{Formats, GaveUp, Judged, crate_options, draft_of};
 use crate::schema::{ValidationError, dialect::Dialect, elements, members};
@@ -26,12 +30,14 @@ pub struct Handover {
 impl Handover {
     /// `part` is `root` or a subschema of it. `None` if the schema is broken, or may not be handed over.
     pub fn compile(root: &Value, part: &Value, formats: Formats) -> Option<Self> {
-        if !census::admits(root) {
-            return None;
-        }
+        let census = Census::of(root)?;
         let dialect = Dialect::declared(root).unwrap_or_default();
         let registry = registry_of(root, draft_of(dialect))?;
         let reference = format!("{SCHEMA_URI}{}", referencing::uri::pointer_reference(&pointer_to(part, root)?));
+        let nodes = routes::compiled_nodes(look_up(&reference, &registry).ok()?)?;
+        if !census.allows_compiling(nodes) {
+            return None;
+        }
         let validator = crate_options(dialect, formats)
             .with_registry(&registry)
             // Older drafts let a validator decode strings, which no client's does.
@@ -43,14 +49,18 @@ impl Handover {
     }
 
     pub fn run(&self, value: &Value) -> Judged<Vec<ValidationError>> {
-        let base = referencing::uri::from_str(SCHEMA_URI).map_err(|_| GaveUp::BrokenSchema)?;
-        guard::bound_work(&self.registry.resolver(base), &self.reference, value)?;
+        guard::bound_work(&look_up(&self.reference, &self.registry)?, value)?;
         errors::translate(&self.validator.iter_errors(value).collect::<Vec<_>>())
     }
 }
 
 fn registry_of(root: &Value, draft: Draft) -> Option<Registry<'static>> {
     Registry::new().draft(draft).add(SCHEMA_URI, draft.create_resource(root.clone())).ok()?.prepare().ok()
+}
+
+fn look_up<'r>(reference: &str, registry: &'r Registry) -> Judged<Subschema<'r>> {
+    let base = referencing::uri::from_str(SCHEMA_URI).map_err(|_| GaveUp::BrokenSchema)?;
+    Subschema::at(reference, &registry.resolver(base))
 }
 
 /// The JSON pointer from `parent` to `part`, which is found by its address.
