@@ -137,7 +137,7 @@ impl Args {
     }
 
     fn refuse_to_record_over_input(&self, file: &Path, target: &Target) -> Result<(), Failure> {
-        let server = Evidence::new(target.clone());
+        let server = Evidence::new(target.clone(), None);
         let inputs = Inputs { files: self.http.ca_cert.clone(), servers: vec![&server] };
         match inputs.at(file, is_report) {
             Some(input) => Err(format!("cannot record to {}: the tap or its server reads that file", input.display())),

@@ -108,7 +108,8 @@ impl TargetArgs {
         };
         self.refuse_idle_options(&targets)?;
         for investigation in &mut targets {
-            match &mut investigation.evidence.target.endpoint {
+            let mut target = investigation.target.clone();
+            match &mut target.endpoint {
                 Endpoint::Command(launch) => self.process.apply(launch, host)?,
                 Endpoint::Url(remote) => {
                     self.remote.apply(remote, host)?;
@@ -116,6 +117,7 @@ impl TargetArgs {
                 }
                 Endpoint::Absent => {}
             }
+            investigation.evidence = investigation.unstarted_for(target);
         }
         Ok(targets)
     }

@@ -25,7 +25,6 @@ pub mod save;
 mod shell_syntax;
 pub mod syntax;
 
-pub use crate::target::config_change::{ConfigChange, Depth};
 pub use command_line::{Division, Position, Splitter, is_assignment};
 pub use entry::{Entry, Given, Setting};
 pub use expand::{Fate, Use, value_of};

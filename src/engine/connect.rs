@@ -2,9 +2,10 @@
 
 use super::{Console, RunPlan, launch};
 use crate::{
-    evidence::{Run, Sender},
+    evidence::Run,
     rules::Investigation,
     session::{Handshake, Session, SessionSettings},
+    wire::begin_run,
 };
 
 /// Starts, shakes hands and lists. There is a session to close whenever the server was started.
@@ -13,7 +14,7 @@ pub(super) async fn open<'c>(
     investigation: &Investigation,
     console: &'c dyn Console,
 ) -> (Option<Session<'c>>, Run) {
-    let mut run = Run::new(plan.purpose, Sender::Mcptriage, plan.carrier);
+    let mut run = begin_run(plan.purpose, plan.carrier);
     let Some(mut session) = Session::start(&investigation.target, settings(investigation), console, &mut run) else {
         return (None, run);
     };

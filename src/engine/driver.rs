@@ -67,13 +67,13 @@ impl Driver<'_> {
     async fn begin(&mut self, plan: &RunPlan) {
         self.close().await;
         let (session, run) = connect::open(plan, self.investigation, self.console).await;
-        self.open = session.map(|session| OpenConversation { session, run: self.investigation.runs.len() });
-        self.investigation.evidence.runs.push(run);
+        let run = self.investigation.evidence.add_run(run);
+        self.open = session.map(|session| OpenConversation { session, run });
     }
 
     async fn close(&mut self) {
         let Some(OpenConversation { session, run }) = self.open.take() else { return };
-        session.close(&mut self.investigation.evidence.runs[run]).await;
+        session.close(self.investigation.evidence.extend_run(run)).await;
     }
 
     fn offer_tools(&mut self) {
@@ -93,7 +93,7 @@ impl Driver<'_> {
 
 impl OpenConversation<'_> {
     async fn perform(&mut self, stretch: Stretch, investigation: &mut Investigation) {
-        let run = &mut investigation.evidence.runs[self.run];
+        let run = investigation.evidence.extend_run(self.run);
         stretch.perform(&investigation.options.operations, &mut self.session, run).await;
     }
 }

@@ -22,7 +22,6 @@ fn investigation(mut facts: ConfigFacts, host: &Host, mut options: Options) -> I
     // Whoever names a file has approved what is in it.
     options.allow.discovered |= facts.is_named;
     options.allow.project |= facts.is_named;
-    let mut evidence = Evidence::new(facts.target(host));
-    evidence.config = Some(facts);
-    Investigation::new(evidence, options)
+    let target = facts.target(host);
+    Investigation::new(Evidence::new(target, Some(facts)), options)
 }

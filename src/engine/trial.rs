@@ -4,15 +4,16 @@ use serde_json::Map;
 
 use crate::{
     base::Layer,
-    config::{
-        ConfigChange, Depth,
-        rewrite::{self, Unwritable},
-    },
+    config::rewrite::{self, Unwritable},
     diagnosis::Diagnosis,
+    evidence::Evidence,
     mcp::apps::AppPages,
     policy::{Mode, Options, share},
     rules::{Investigation, Trial},
-    target::{Change, Endpoint},
+    target::{
+        Change, Endpoint,
+        config_change::{ConfigChange, Depth},
+    },
 };
 
 /// The starting point of a trial of `change`.
@@ -27,12 +28,12 @@ pub fn prepare(original: &Investigation, change: &Change) -> Investigation {
         learn_versions: false,
         ..original.options.clone()
     };
-    let mut trial = Investigation::new(original.evidence.unstarted(), options);
-    match change {
-        Change::Config(edit) => edit_config(edit, &mut trial),
-        _ => change.apply(&mut trial.evidence.target),
+    if let Change::Config(edit) = change {
+        return with_edited_config(original, edit, options);
     }
-    trial
+    let mut target = original.target.clone();
+    change.apply(&mut target);
+    Investigation::new(original.unstarted_for(target), options)
 }
 
 /// Diagnoses a trial that has been run.
@@ -52,11 +53,13 @@ pub(super) fn conclude(original: &Investigation, change: Change, investigation: 
     }
 }
 
-fn edit_config(edit: &ConfigChange, trial: &mut Investigation) {
-    let Some(before) = &trial.config else { return };
-    let Some((facts, mut target)) = edit.reread(before, &trial.target) else { return };
+fn with_edited_config(original: &Investigation, edit: &ConfigChange, mut options: Options) -> Investigation {
+    let edited = original.config.as_ref().and_then(|before| edit.reread(before, &original.target));
+    let Some((facts, mut target)) = edited else {
+        return Investigation::new(original.evidence.unstarted(), options);
+    };
     // The entry is still judged, but not started.
-    if share::withholds_edit(&trial.situation(), &facts) {
+    if share::withholds_edit(&original.situation(), &facts) {
         target.endpoint = Endpoint::Absent;
     }
     if edit.depth == Depth::Diagnose {
@@ -64,9 +67,8 @@ fn edit_config(edit: &ConfigChange, trial: &mut Investigation) {
         if let Endpoint::Url(remote) = &mut target.endpoint {
             remote.login = None;
         }
-        trial.options.baseline = None;
-        trial.options.mode = Mode::Check;
+        options.baseline = None;
+        options.mode = Mode::Check;
     }
-    trial.evidence.target = target;
-    trial.evidence.config = Some(facts);
+    Investigation::new(Evidence::new(target, Some(facts)), options)
 }

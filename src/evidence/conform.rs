@@ -10,10 +10,19 @@ pub struct ConformFacts {
     /// Nothing more will be sent, so what is missing could not be tested.
     pub is_over: bool,
     pub records: Vec<Record>,
+    /// Indices into `records`: the process or session answered nothing more after each of these.
+    pub harmful: Vec<usize>,
     /// The probe after which the server could not be opened any more.
     pub down_after: Option<Probe>,
     /// Whether a server on this machine listens on every interface. `None` is unknown.
     pub listens_everywhere: Option<bool>,
+}
+
+impl ConformFacts {
+    /// Whether the process or session answered nothing more after `record`, which is one of the records here.
+    pub fn did_harm(&self, record: &Record) -> bool {
+        self.harmful.iter().filter_map(|index| self.records.get(*index)).any(|harmful| std::ptr::eq(harmful, record))
+    }
 }
 
 /// One probe that was sent.
@@ -27,8 +36,6 @@ pub struct Record {
     pub events: Range<usize>,
     /// How the HTTP body began, for a probe that was sent beside the conversation.
     pub raw_body: String,
-    /// The process or session answered nothing more after this.
-    pub did_harm: bool,
 }
 
 /// Each has at most one thing wrong with it, since the precedence among errors is unspecified.

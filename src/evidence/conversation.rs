@@ -4,12 +4,14 @@ use std::{collections::HashMap, time::Duration};
 
 use serde_json::Value;
 
-use super::{Carrier, Event, Exit, Performed, Run, Sender, Timed, Wait, http::HttpEvent};
+use super::{Carrier, Event, Exit, Performed, Purpose, Run, Sender, Timed, Wait, http::HttpEvent};
 use crate::mcp::{self, Era, Expectation, Message, Operation, Revision, Tool};
 
 #[derive(Debug)]
 pub struct Conversation<'a> {
     pub run: &'a Run,
+    /// What the run counts as. That is its own purpose, unless a later login has set it aside.
+    pub purpose: Purpose,
     /// One for each request or notification that the client sent.
     pub exchanges: Vec<Exchange<'a>>,
     /// Responses that answer no request.
@@ -98,7 +100,7 @@ impl<'a> Conversation<'a> {
             }
             !is_its_reply
         });
-        Self { run, exchanges, unmatched }
+        Self { run, purpose: run.purpose, exchanges, unmatched }
     }
 
     pub fn of(&self, method: &str) -> impl Iterator<Item = &Exchange<'a>> {

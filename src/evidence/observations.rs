@@ -18,8 +18,11 @@ pub struct Observations<'a> {
 
 impl<'a> Observations<'a> {
     pub fn new(evidence: &'a Evidence) -> Self {
-        let conversations: Vec<_> = evidence.runs.iter().map(Conversation::new).collect();
-        let ordinary = || conversations.iter().filter(|talk| talk.run.purpose == Purpose::Ordinary);
+        let conversations: Vec<_> = evidence
+            .runs_with_purposes()
+            .map(|(run, purpose)| Conversation { purpose, ..Conversation::new(run) })
+            .collect();
+        let ordinary = || conversations.iter().filter(|talk| talk.purpose == Purpose::Ordinary);
         let openings = ordinary().flat_map(Conversation::openings).collect();
         let listings = ordinary().flat_map(Conversation::listings).collect();
         Self { evidence, conversations, openings, listings }
@@ -27,7 +30,7 @@ impl<'a> Observations<'a> {
 
     /// The runs made for `purpose`.
     pub fn made_for(&self, purpose: Purpose) -> impl DoubleEndedIterator<Item = &Conversation<'a>> {
-        self.conversations.iter().filter(move |talk| talk.run.purpose == purpose)
+        self.conversations.iter().filter(move |talk| talk.purpose == purpose)
     }
 
     /// The runs in which the sender behaved as a client does.

@@ -57,13 +57,6 @@ impl Run {
             .or_else(|| Question::at_end_of("stdout", &self.early_stdout.text()))
     }
 
-    /// Records the open question, before the server's reaction to being ended is added to its output.
-    pub fn note_question(&mut self) {
-        if let Some(question) = self.open_question() {
-            self.push(Event::Asked(question));
-        }
-    }
-
     /// What the process had asked when the wait for it ended.
     pub fn question(&self) -> Option<Question> {
         for event in self.iter() {

@@ -4,7 +4,8 @@ mod performed;
 
 use std::{
     fmt,
-    time::{Duration, Instant, SystemTime},
+    ops::Deref,
+    time::{Duration, SystemTime},
 };
 
 pub use performed::{Occasion, Performed};
@@ -13,23 +14,29 @@ use serde::{Deserialize, Serialize};
 use super::{Log, Note, http::HttpEvent, intake::Intake, prompt::Question};
 use crate::{base::limits::Limit, mcp::Message};
 
+/// A run can be read through its [`RunFacts`], and added to, but not changed.
 #[derive(Clone, Debug)]
 pub struct Run {
-    pub purpose: Purpose,
-    pub source: Source,
-    pub sender: Sender,
-    pub carrier: Carrier,
-    pub started: SystemTime,
-    pub events: Vec<Timed>,
+    facts: RunFacts,
     performed: Vec<Performed>,
-    pub stderr: Log,
     /// Stdout as it came, until the first message. A prompt there has no newline, so no event shows it yet.
     pub(super) early_stdout: Log,
-    clock: Instant,
     last_sent: Option<usize>,
     /// The ids of the requests that were sent ahead.
     ids_ahead: Vec<String>,
     intake: Intake,
+}
+
+#[derive(Clone, Debug)]
+pub struct RunFacts {
+    pub purpose: Purpose,
+    pub source: Source,
+    pub sender: Sender,
+    pub carrier: Carrier,
+    /// Each event's time counts from this one. Where the source gives none, it is when the source was read.
+    pub started: SystemTime,
+    pub events: Vec<Timed>,
+    pub stderr: Log,
 }
 
 /// Why a run was made. Every purpose but `Ordinary` changes one thing on purpose,
@@ -245,48 +252,40 @@ pub enum Exit {
 }
 
 impl Run {
-    pub fn new(purpose: Purpose, sender: Sender, carrier: Carrier) -> Self {
-        let (started, clock) = (SystemTime::now(), Instant::now());
-        Self {
+    /// A run of our own, with no event yet.
+    pub fn new(purpose: Purpose, carrier: Carrier, started: SystemTime) -> Self {
+        Self::from(RunFacts {
             purpose,
             source: Source::Check,
-            sender,
+            sender: Sender::Mcptriage,
             carrier,
             started,
-            clock,
             events: Vec::new(),
-            performed: Vec::new(),
             stderr: Log::default(),
-            early_stdout: Log::default(),
-            last_sent: None,
-            ids_ahead: Vec::new(),
-            intake: Intake::default(),
-        }
+        })
     }
 
-    pub fn elapsed(&self) -> Duration {
-        self.clock.elapsed()
-    }
-
-    /// Records an event that happens now. Of a server's chatter, only so much is kept.
-    pub fn push(&mut self, event: Event) {
+    /// Records an event that happened `at` this time since the start. Of a server's chatter, only so much is kept.
+    pub fn record(&mut self, at: Duration, event: Event) {
         if !self.intake.admit(&event) {
             return;
         }
         match &event {
             Event::SentAhead(message) => self.ids_ahead.extend(message.id_key().map(String::from)),
-            Event::Received(reply) if self.is_answer_ahead(reply) => {
-                return self.push_at(self.elapsed(), Event::AnsweredAhead);
-            }
+            Event::Received(reply) if self.is_answer_ahead(reply) => return self.push_at(at, Event::AnsweredAhead),
             _ => {}
         }
-        self.push_at(self.elapsed(), event);
+        self.push_at(at, event);
     }
 
-    pub fn note_stdout(&mut self, bytes: &[u8]) {
+    pub fn record_stdout(&mut self, bytes: &[u8]) {
         if !self.has_received() {
             self.early_stdout.push(bytes);
         }
+    }
+
+    pub fn record_stderr(&mut self, bytes: &[u8]) {
+        self.facts.stderr.push(bytes);
     }
 
     /// Whether `reply` answers a request that was sent ahead.
@@ -308,11 +307,11 @@ impl Run {
     }
 
     /// Records an event as part of the latest request or notification.
-    pub fn push_at(&mut self, at: Duration, event: Event) {
+    fn push_at(&mut self, at: Duration, event: Event) {
         if matches!(&event, Event::Sent(message) if !message.is_response()) {
             self.last_sent = Some(self.events.len());
         }
-        self.events.push(Timed { at, during: self.last_sent, event });
+        self.facts.events.push(Timed { at, during: self.last_sent, event });
     }
 
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = &Event> {
@@ -355,6 +354,28 @@ impl Run {
     /// The latest look at the silent process.
     pub fn observed(&self) -> Option<&ProcessState> {
         self.iter().rev().find_map(|event| if let Event::Observed(state) = event { Some(state) } else { None })
+    }
+}
+
+/// A run that was put together from a recording or a log.
+impl From<RunFacts> for Run {
+    fn from(facts: RunFacts) -> Self {
+        Self {
+            facts,
+            performed: Vec::new(),
+            early_stdout: Log::default(),
+            last_sent: None,
+            ids_ahead: Vec::new(),
+            intake: Intake::default(),
+        }
+    }
+}
+
+impl Deref for Run {
+    type Target = RunFacts;
+
+    fn deref(&self) -> &RunFacts {
+        &self.facts
     }
 }
 

@@ -138,9 +138,11 @@ fn evidence(mut runs: Vec<Recorded>, total: usize, host: &Host) -> Option<Eviden
     let last = runs.last_mut()?;
     let scope = last.scope(first, total, left_out);
     last.digest.event(None, Event::Noted(scope));
-    let target = last.target(host);
-    let runs = runs.into_iter().map(|run| run.digest.finish()).collect();
-    Some(Evidence { runs, ..Evidence::new(target) })
+    let mut evidence = Evidence::new(last.target(host), None);
+    for run in runs {
+        evidence.add_run(run.digest.finish());
+    }
+    Some(evidence)
 }
 
 impl Recorded {

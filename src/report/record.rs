@@ -72,7 +72,7 @@ pub fn reproduction(invocation: &Invocation, view: &View) -> Vec<String> {
 
 pub fn runs(view: &View, redactor: &Redactor) -> Vec<Run> {
     // The many probes of `conform` are told by its own results.
-    let is_told = |talk: &Conversation| view.options.mode == Mode::Conform && talk.run.purpose != Purpose::Ordinary;
+    let is_told = |talk: &Conversation| view.options.mode == Mode::Conform && talk.purpose != Purpose::Ordinary;
     let talks: Vec<_> = view.conversations.iter().filter(|talk| !talk.exchanges.is_empty() && !is_told(talk)).collect();
     talks[talks.len().saturating_sub(MOST_RUNS)..].iter().map(|talk| run(talk, redactor)).collect()
 }
@@ -86,7 +86,7 @@ fn run(talk: &Conversation, redactor: &Redactor) -> Run {
     let steps_left_out = talk.exchanges.len().saturating_sub(2 * STEPS_AT_EACH_END);
     let (first, rest) = talk.exchanges.split_at(talk.exchanges.len().min(STEPS_AT_EACH_END));
     Run {
-        experiment: match talk.run.purpose {
+        experiment: match talk.purpose {
             Purpose::Ordinary => None,
             Purpose::EmptyCapabilities => Some("no client capabilities"),
             Purpose::OtherFraming => Some("Content-Length framing"),

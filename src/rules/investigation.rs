@@ -25,7 +25,7 @@ impl Investigation {
 
     /// The investigation of a command or a URL that comes from no config.
     pub fn of_target(target: Target, options: Options) -> Self {
-        Self::new(Evidence::new(target), options)
+        Self::new(Evidence::new(target, None), options)
     }
 
     /// The same target and options, with nothing seen yet.

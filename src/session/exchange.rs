@@ -11,9 +11,9 @@ use super::{
     waiting::{Awaited, Instruction, Observation, ReplyWait, SideEffect, Startup},
 };
 use crate::{
-    evidence::{Event, ProcessState, Run},
+    evidence::{Event, ProcessState},
     mcp::{self, Message, requests},
-    wire::{Next, Wire, http::speaks_mcp, stdio::StdioWire},
+    wire::{Next, Recorder, Wire, http::speaks_mcp, stdio::StdioWire},
 };
 
 /// How long a port of a silent process gets to answer.
@@ -26,12 +26,12 @@ impl Session<'_> {
         request: Message,
         mirrored: &[(String, String)],
         limit: Duration,
-        run: &mut Run,
+        run: &mut Recorder<'_>,
     ) -> Option<Message> {
         if self.has_exited {
             return None;
         }
-        let clock = RunClock::of(run);
+        let clock = run.clock();
         let deadline = clock.now() + limit;
         self.monitor.progress(&format!("the reply to {}", request.method().unwrap_or_default()));
         self.wire.send(run, &request, mirrored, clock.instant(deadline)).await;
@@ -41,7 +41,7 @@ impl Session<'_> {
         } else {
             ReplyWait::full(awaited, deadline, run)
         };
-        self.await_reply(&request, wait, clock, run).await
+        self.await_reply(&request, wait, run).await
     }
 
     /// Sends a handshake request to a process, which is watched while it is silent.
@@ -49,23 +49,22 @@ impl Session<'_> {
         &mut self,
         request: Message,
         startup: Startup,
-        run: &mut Run,
+        run: &mut Recorder<'_>,
     ) -> Option<Message> {
-        let clock = RunClock::of(run);
-        let sent_at = clock.now();
+        let sent_at = run.elapsed();
         self.monitor.progress(&format!("the server to start and answer {}", request.method().unwrap_or_default()));
         self.send(&request, run).await;
         let wait = ReplyWait::watching(self.awaited(&request), startup, sent_at, sent_at + self.timeout, run);
-        self.await_reply(&request, wait, clock, run).await
+        self.await_reply(&request, wait, run).await
     }
 
     /// Sends a message, and waits for no reply.
-    pub(super) async fn send(&mut self, message: &Message, run: &mut Run) {
+    pub(super) async fn send(&mut self, message: &Message, run: &mut Recorder<'_>) {
         self.wire.send(run, message, &[], Instant::now() + self.timeout).await;
     }
 
     /// The next message. One that is a request has been answered.
-    pub(super) async fn receive(&mut self, deadline: Instant, run: &mut Run) -> Next {
+    pub(super) async fn receive(&mut self, deadline: Instant, run: &mut Recorder<'_>) -> Next {
         let known_events = run.events.len();
         let next = self.wire.next(run, deadline).await;
         self.has_exited |= run.events.iter().skip(known_events).any(|timed| matches!(timed.event, Event::Exited(_)));
@@ -75,7 +74,7 @@ impl Session<'_> {
         next
     }
 
-    pub(super) async fn attend_to(&mut self, message: &Message, run: &mut Run) {
+    pub(super) async fn attend_to(&mut self, message: &Message, run: &mut Recorder<'_>) {
         self.tools_changed |= message.method() == Some(mcp::TOOLS_CHANGED);
         if message.is_request() {
             self.send(&requests::answer(message), run).await;
@@ -86,21 +85,16 @@ impl Session<'_> {
         Awaited { request: request.clone(), last_id: self.requests.last_id(), follows_notification: self.just_notified }
     }
 
-    async fn await_reply(
-        &mut self,
-        request: &Message,
-        wait: ReplyWait,
-        clock: RunClock,
-        run: &mut Run,
-    ) -> Option<Message> {
-        let reply = self.drive(wait, clock, run).await?;
+    async fn await_reply(&mut self, request: &Message, wait: ReplyWait, run: &mut Recorder<'_>) -> Option<Message> {
+        let reply = self.drive(wait, run).await?;
         if reply.answers(request) {
             self.just_notified = false;
         }
         Some(reply)
     }
 
-    async fn drive(&mut self, mut wait: ReplyWait, clock: RunClock, run: &mut Run) -> Option<Message> {
+    async fn drive(&mut self, mut wait: ReplyWait, run: &mut Recorder<'_>) -> Option<Message> {
+        let clock = run.clock();
         let mut made_up_for = self.monitor.time_lost();
         let mut step = wait.begin(clock.now());
         loop {
@@ -136,7 +130,7 @@ impl Session<'_> {
         }
     }
 
-    async fn carry_out(&mut self, effect: SideEffect, run: &mut Run) {
+    async fn carry_out(&mut self, effect: SideEffect, run: &mut Recorder<'_>) {
         match (effect, &mut self.wire) {
             (SideEffect::Record(event), _) => run.push(event),
             (SideEffect::SendAhead(message), Wire::Stdio(wire)) => {
@@ -154,32 +148,6 @@ impl Session<'_> {
             // The rest are asked only of a process.
             (_, Wire::Http(_)) => {}
         }
-    }
-}
-
-/// Converts between the runtime's instants and times since a run began.
-#[derive(Clone, Copy)]
-struct RunClock {
-    start: Instant,
-}
-
-impl RunClock {
-    /// The run's clock is read first, so that this one is never ahead of it.
-    fn of(run: &Run) -> Self {
-        let elapsed = run.elapsed();
-        Self { start: Instant::now() - elapsed }
-    }
-
-    fn now(self) -> Duration {
-        self.start.elapsed()
-    }
-
-    fn instant(self, time: Duration) -> Instant {
-        self.start + time
-    }
-
-    fn time_of(self, instant: Instant) -> Duration {
-        instant.saturating_duration_since(self.start)
     }
 }
 

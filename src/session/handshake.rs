@@ -11,7 +11,7 @@ use crate::{
         self, Era, Message, Revision,
         requests::{self, Capabilities},
     },
-    wire::Wire,
+    wire::{Recorder, Wire},
 };
 
 /// How many plain lines go before a framed request. With several, one slow answer cannot pass for none.
@@ -31,6 +31,7 @@ pub struct Handshake {
 impl Session<'_> {
     /// Returns the reply in which the server agreed, if it did so and the conversation can go on.
     pub async fn handshake(&mut self, handshake: Handshake, run: &mut Run) -> Option<Message> {
+        let run = &mut Recorder::new(run, self.clock);
         if handshake.has_lines_first {
             self.send_lines_first(handshake, run);
         }
@@ -54,7 +55,7 @@ impl Session<'_> {
     }
 
     /// The reply to one handshake request, unless stdin had to be closed to get it.
-    async fn propose(&mut self, handshake: Handshake, run: &mut Run) -> Option<Message> {
+    async fn propose(&mut self, handshake: Handshake, run: &mut Recorder<'_>) -> Option<Message> {
         let request = self.requests.handshake(handshake.revision, handshake.capabilities);
         if !self.is_stdio() {
             return self.exchange(request, &[], self.timeout, run).await;
@@ -83,7 +84,7 @@ impl Session<'_> {
     }
 
     /// Sends `notifications/initialized`, unless it was sent ahead.
-    async fn confirm(&mut self, run: &mut Run) {
+    async fn confirm(&mut self, run: &mut Recorder<'_>) {
         let initialized = requests::notification(mcp::INITIALIZED);
         if run.sent_ahead().any(|message| message.method() == Some(mcp::INITIALIZED)) {
             run.push(Event::Sent(initialized));
@@ -94,7 +95,7 @@ impl Session<'_> {
     }
 
     /// Each line ends as a header does, so that a server that expects headers can pass over it.
-    fn send_lines_first(&mut self, handshake: Handshake, run: &mut Run) {
+    fn send_lines_first(&mut self, handshake: Handshake, run: &mut Recorder) {
         let Wire::Stdio(wire) = &mut self.wire else { return };
         let params = requests::initialize_params(handshake.revision, handshake.capabilities);
         for id in IDS_AHEAD.take(LINES_FIRST) {

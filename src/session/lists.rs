@@ -10,7 +10,7 @@ use crate::{
     base::limits::{self, Limit},
     evidence::{Event, Run},
     mcp::{List, Message, Tool},
-    wire::Next,
+    wire::{Next, Recorder},
 };
 
 /// How often the tools are listed again because the server said that they changed.
@@ -42,6 +42,7 @@ impl Session<'_> {
         expected_tools: &[String],
         run: &mut Run,
     ) -> Option<()> {
+        let run = &mut Recorder::new(run, self.clock);
         if lists == Lists::Nothing {
             return Some(());
         }
@@ -59,7 +60,12 @@ impl Session<'_> {
     }
 
     /// Asks for each page in turn, and returns the last reply. `None` if one did not come, or a limit was passed.
-    pub(super) async fn walk(&mut self, list: List, meta: &Map<String, Value>, run: &mut Run) -> Option<Message> {
+    pub(super) async fn walk(
+        &mut self,
+        list: List,
+        meta: &Map<String, Value>,
+        run: &mut Recorder<'_>,
+    ) -> Option<Message> {
         let first_page = self.ask_for_page(list, json!({}), meta, run).await?;
         self.walk_from(first_page, list, meta, run).await
     }
@@ -69,7 +75,7 @@ impl Session<'_> {
         lists: Lists,
         capabilities: &Value,
         expected_tools: &[String],
-        run: &mut Run,
+        run: &mut Recorder<'_>,
     ) -> Option<()> {
         let started = run.elapsed();
         let mut reply = self.walk(List::TOOLS, &Map::new(), run).await?;
@@ -90,7 +96,7 @@ impl Session<'_> {
     }
 
     /// Several clients number their first request 0, and some servers take that for no id at all.
-    async fn relist_with_id_zero(&mut self, usual_time: Duration, run: &mut Run) -> Option<Message> {
+    async fn relist_with_id_zero(&mut self, usual_time: Duration, run: &mut Recorder<'_>) -> Option<Message> {
         let limit = (usual_time * 4).max(ID_ZERO_WAIT).min(self.timeout);
         match self.exchange(self.requests.tools_list(0), &[], limit, run).await {
             Some(page) if page.result().is_some() => self.walk_from(page, List::TOOLS, &Map::new(), run).await,
@@ -99,7 +105,7 @@ impl Session<'_> {
     }
 
     /// Listens for a while, until the server says that its tools have changed.
-    async fn await_change(&mut self, run: &mut Run) {
+    async fn await_change(&mut self, run: &mut Recorder<'_>) {
         let deadline = Instant::now() + LATE_TOOLS;
         while !self.tools_changed && matches!(self.receive(deadline, run).await, Next::Message(_)) {}
     }
@@ -109,7 +115,7 @@ impl Session<'_> {
         mut page: Message,
         list: List,
         meta: &Map<String, Value>,
-        run: &mut Run,
+        run: &mut Recorder<'_>,
     ) -> Option<Message> {
         let mut cursors = HashSet::new();
         let mut tools = 0;
@@ -136,7 +142,7 @@ impl Session<'_> {
         list: List,
         params: Value,
         meta: &Map<String, Value>,
-        run: &mut Run,
+        run: &mut Recorder<'_>,
     ) -> Option<Message> {
         let request = self.requests.next(list.method, params, meta);
         self.exchange(request, &[], self.timeout, run).await

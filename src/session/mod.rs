@@ -23,7 +23,7 @@ use crate::{
     evidence::{Carrier, Run},
     target::{Launch, Target},
     wire::{
-        Wire,
+        Recorder, RunClock, Wire,
         http::{Channel, Client, HttpWire},
         stdio::StdioWire,
     },
@@ -32,6 +32,7 @@ use crate::{
 /// One conversation with one server. Nothing in it grows with the number of requests.
 pub struct Session<'m> {
     wire: Wire,
+    clock: RunClock,
     monitor: &'m dyn Monitor,
     requests: Requests,
     timeout: Duration,
@@ -73,6 +74,8 @@ impl Monitor for () {}
 impl<'m> Session<'m> {
     /// Starts the server or prepares to contact it, over the run's transport. The run says why, if there is no session.
     pub fn start(target: &Target, settings: SessionSettings, monitor: &'m dyn Monitor, run: &mut Run) -> Option<Self> {
+        let clock = RunClock::start();
+        let run = &mut Recorder::new(run, clock);
         let wire = match run.carrier {
             Carrier::Stdio => Wire::Stdio(Box::new(StdioWire::spawn(&settings.launch?, run)?)),
             Carrier::StreamableHttp | Carrier::OldSse => {
@@ -82,6 +85,7 @@ impl<'m> Session<'m> {
         let launchers = ["npx", "npm", "pnpm", "bunx", "uvx", "uv", "pipx", "docker", "podman", "cmd", "wsl", "ssh"];
         Some(Self {
             wire,
+            clock,
             monitor,
             requests: Requests::new(settings.meta),
             timeout: settings.handshake_timeout,
@@ -105,6 +109,7 @@ impl<'m> Session<'m> {
 
     /// Ends a process as its client would. An HTTP session is left, and not deleted.
     pub async fn close(self, run: &mut Run) {
+        let run = &mut Recorder::new(run, self.clock);
         self.monitor.progress("the server to exit");
         self.wire.close(run).await;
     }

@@ -12,7 +12,7 @@ use super::Session;
 use crate::{
     evidence::{Event, Run, Wait, conform::ACKNOWLEDGED},
     mcp::{Due, Expectation, List, Message, Operation, OperationKind, RawOperation, RequestBody, Tool, requests},
-    wire::{Next, Wire},
+    wire::{Next, Recorder, Wire},
 };
 
 /// How often one request may come back asking for more input.
@@ -25,6 +25,7 @@ impl Session<'_> {
     ///
     /// No event from before the operation is read, so `run` need not hold them.
     pub async fn perform(&mut self, operation: &Operation, tool: Option<&Tool>, run: &mut Run) -> Option<Message> {
+        let run = &mut Recorder::new(run, self.clock);
         match &operation.kind {
             OperationKind::CallTool(_) => self.call(operation, tool, run).await,
             OperationKind::ReadResource { .. }
@@ -55,7 +56,7 @@ impl Session<'_> {
         }
     }
 
-    async fn call(&mut self, operation: &Operation, tool: Option<&Tool>, run: &mut Run) -> Option<Message> {
+    async fn call(&mut self, operation: &Operation, tool: Option<&Tool>, run: &mut Recorder<'_>) -> Option<Message> {
         let body = operation.request_body(tool)?;
         let reply = self.ask_in_rounds(&body, &operation.meta, run).await?;
         let has_failed = reply.result().is_none_or(|result| result["isError"] == true);
@@ -68,7 +69,12 @@ impl Session<'_> {
     }
 
     /// Sends a request, and sends it again for as long as the server asks for input that can be declined.
-    async fn ask_in_rounds(&mut self, body: &RequestBody, meta: &Map<String, Value>, run: &mut Run) -> Option<Message> {
+    async fn ask_in_rounds(
+        &mut self,
+        body: &RequestBody,
+        meta: &Map<String, Value>,
+        run: &mut Recorder<'_>,
+    ) -> Option<Message> {
         let request = self.requests.next(&body.method, body.params.clone(), meta);
         let mut reply = self.exchange(request, &body.mirrored, self.timeout, run).await?;
         if !self.requests.is_modern() {
@@ -85,7 +91,13 @@ impl Session<'_> {
     }
 
     /// The message that is due after `sent`, if it comes in time. No other is taken for it, however much it looks so.
-    async fn listen(&mut self, due: Due, sent: Option<&Message>, within: Duration, run: &mut Run) -> Option<Message> {
+    async fn listen(
+        &mut self,
+        due: Due,
+        sent: Option<&Message>,
+        within: Duration,
+        run: &mut Recorder<'_>,
+    ) -> Option<Message> {
         if due == Due::Nothing {
             return None;
         }
@@ -110,7 +122,7 @@ impl Session<'_> {
         None
     }
 
-    async fn stay_connected(&mut self, time: Duration, run: &mut Run) {
+    async fn stay_connected(&mut self, time: Duration, run: &mut Recorder<'_>) {
         if self.is_stdio() {
             self.listen(Due::End, None, time, run).await;
             return;

@@ -2,15 +2,14 @@
 
 pub mod framer;
 pub mod http;
+mod recorder;
 pub mod stdio;
 pub mod system;
 
+pub use recorder::{Recorder, RunClock, begin_run};
 use tokio::time::Instant;
 
-use crate::{
-    evidence::{Event, Run},
-    mcp::Message,
-};
+use crate::{evidence::Event, mcp::Message};
 
 /// A connection to one server, over either transport.
 pub enum Wire {
@@ -30,7 +29,13 @@ pub enum Next {
 
 impl Wire {
     /// Records a message and sends it. `mirrored` holds the call arguments that HTTP repeats as headers.
-    pub async fn send(&mut self, run: &mut Run, message: &Message, mirrored: &[(String, String)], deadline: Instant) {
+    pub async fn send(
+        &mut self,
+        run: &mut Recorder<'_>,
+        message: &Message,
+        mirrored: &[(String, String)],
+        deadline: Instant,
+    ) {
         run.push(Event::Sent(message.clone()));
         match self {
             Self::Stdio(wire) => wire.send(message),
@@ -38,14 +43,14 @@ impl Wire {
         }
     }
 
-    pub async fn next(&mut self, run: &mut Run, deadline: Instant) -> Next {
+    pub async fn next(&mut self, run: &mut Recorder<'_>, deadline: Instant) -> Next {
         match self {
             Self::Stdio(wire) => wire.next(run, deadline).await,
             Self::Http(wire) => wire.next(run, deadline).await,
         }
     }
 
-    pub async fn close(self, run: &mut Run) {
+    pub async fn close(self, run: &mut Recorder<'_>) {
         match self {
             Self::Stdio(wire) => wire.close(run).await,
             Self::Http(_) => run.push(Event::Finished),

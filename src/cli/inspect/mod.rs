@@ -102,12 +102,14 @@ impl Args {
         let entry = investigation.evidence.config.as_ref().and_then(|config| config.entry.as_ref());
         let settings = entry.map(EntrySettings::read).unwrap_or_default();
         self.request.apply(&mut investigation.options, settings, self.output.format)?;
-        if let (Endpoint::Url(remote), Some(entry)) = (&mut investigation.evidence.target.endpoint, entry) {
+        let mut target = investigation.target.clone();
+        if let (Endpoint::Url(remote), Some(entry)) = (&mut target.endpoint, entry) {
             entry::replace_headers(remote, entry);
         }
         if let Some(transport) = self.transport {
-            transport.apply(&mut investigation.evidence.target.endpoint)?;
+            transport.apply(&mut target.endpoint)?;
         }
+        investigation.evidence = investigation.unstarted_for(target);
         Ok(investigation)
     }
 

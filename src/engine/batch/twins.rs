@@ -22,8 +22,12 @@ pub(super) fn share_runs(hung: &Investigation, other: &mut Investigation) {
     if policy::halt(&other.situation()).is_some() {
         return;
     }
-    other.evidence.runs = hung.runs.clone();
-    other.evidence.web.probes = hung.web.probes.clone();
+    for run in &hung.runs {
+        other.evidence.add_run(run.clone());
+    }
+    for (probe, events) in &hung.web.probes {
+        other.evidence.add_web_probe(*probe, events.clone());
+    }
 }
 
 fn is_reached_alike(one: &Investigation, other: &Investigation) -> bool {

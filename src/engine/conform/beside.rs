@@ -9,13 +9,16 @@ use super::{
 use crate::{
     base::secrets::is_secret,
     evidence::{
-        Carrier, Event, Purpose, Run, Sender,
+        Carrier, Event, Purpose,
         conform::{Header, Probe, http_events},
         http::{Fault, Trace},
     },
     mcp::Message,
     target::{Remote, is_credential_header},
-    wire::http::{Channel, ExpectedReplies, Request, SideRequest},
+    wire::{
+        Recorder, RunClock, begin_run,
+        http::{Channel, ExpectedReplies, Request, SideRequest},
+    },
 };
 
 impl Visit<'_> {
@@ -43,24 +46,25 @@ impl Visit<'_> {
         let message = if has_body { Some(message) } else { None };
         let request = self.request(probe, message.as_ref())?.ok()?;
         let is_get = request.verb == Method::GET;
-        let mut run = Run::new(Purpose::Probe(probe.label()), Sender::Mcptriage, self.peer.carrier);
+        let mut run = begin_run(Purpose::Probe(probe.label()), self.peer.carrier);
+        let mut recorder = Recorder::new(&mut run, RunClock::start());
         if let Some(message) = message {
-            run.push(Event::Sent(message));
+            recorder.push(Event::Sent(message));
         }
         let (client, _) = self.session.http()?;
         let wait = if probe == Probe::Get { self.waits.reply } else { self.waits.long };
         let mut raw_body = String::new();
-        if let Some(response) = SideRequest::new(client, request, wait).open(&mut run).await {
+        if let Some(response) = SideRequest::new(client, request, wait).open(&mut recorder).await {
             if probe == Probe::Get && !self.peer.is_modern() {
                 // Its reply must not turn up on the stream that is now open.
                 self.has_pulse().await;
             }
             let expected = self.expected_replies(probe, is_get && response.is_event_stream());
-            raw_body = response.record_replies(expected, &mut run).await;
+            raw_body = response.record_replies(expected, &mut recorder).await;
         }
         let status = Trace::new(http_events(&run.events)).status;
-        self.investigation.evidence.runs.push(run);
-        self.record(probe, self.investigation.runs.len() - 1, 0, raw_body);
+        let index = self.investigation.evidence.add_run(run);
+        self.record(probe, index, 0, raw_body);
         status
     }
 

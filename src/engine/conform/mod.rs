@@ -18,7 +18,7 @@ use visit::Visit;
 use super::{Console, check, oauth};
 use crate::{
     evidence::{
-        Carrier, Evidence,
+        Carrier, Facts,
         conform::{Probe, http_events},
         http::Trace,
         oauth::Challenge,
@@ -33,6 +33,7 @@ pub async fn examine(mut investigation: Investigation, console: &dyn Console) ->
     investigation.options.mode = Mode::Conform;
     let mut investigation = check(investigation, console).await;
     let plan = Plan::new(&View::new(&investigation));
+    let mut down_after = None;
     if let Some(plan) = plan {
         let mut examiner = Examiner { investigation: &mut investigation, console, plan: &plan };
         if examiner.run().await.is_none() {
@@ -40,10 +41,10 @@ pub async fn examine(mut investigation: Investigation, console: &dyn Console) ->
                 matches!(probe, Probe::Open | Probe::Initialized | Probe::Pulse | Probe::ListFirst | Probe::AfterDelete)
             };
             let sent = investigation.conform.records.iter().map(|record| record.probe);
-            investigation.evidence.conform.down_after = sent.rev().find(|probe| !is_aftermath(probe));
+            down_after = sent.rev().find(|probe| !is_aftermath(probe));
         }
     }
-    investigation.evidence.conform.is_over = true;
+    investigation.evidence.record_conform_end(down_after);
     investigation
 }
 
@@ -92,8 +93,9 @@ struct Examiner<'a> {
 impl Examiner<'_> {
     /// `None` once a server that worked cannot be opened any more.
     async fn run(&mut self) -> Option<()> {
-        self.investigation.evidence.conform.listens_everywhere =
-            self.plan.local_port.and_then(listeners::is_everywhere);
+        if let Some(is_everywhere) = self.plan.local_port.and_then(listeners::is_everywhere) {
+            self.investigation.evidence.record_listens_everywhere(is_everywhere);
+        }
         let mut peers = Vec::new();
         for &revision in &self.plan.revisions {
             peers.extend(self.meet(revision).await);
@@ -161,7 +163,7 @@ impl Examiner<'_> {
 
     /// A check that was given a working credential has had no reason to read it.
     async fn read_oauth_metadata(&mut self) {
-        let Evidence { conform, runs, oauth: known, .. } = &self.investigation.evidence;
+        let Facts { conform, runs, oauth: known, .. } = &*self.investigation.evidence;
         let anonymous = conform.records.iter().find(|record| record.probe == Probe::Anonymous);
         let Some(run) = anonymous.and_then(|record| runs.get(record.run)).filter(|_| known.chain.is_none()) else {
             return;

@@ -12,12 +12,13 @@ use crate::{
     base::limits,
     engine::{Console, connect},
     evidence::{
-        Answer, Carrier, Event, Purpose, Run, Sender,
+        Answer, Carrier, Event, Purpose, Run,
         conform::{List, Probe, Record},
     },
     mcp::{self, Due, Expectation, Message, Operation, OperationKind, RawOperation, Tool, requests::Capabilities},
     rules::Investigation,
     session::{Session, SessionSettings},
+    wire::begin_run,
 };
 
 pub struct Visit<'a> {
@@ -45,10 +46,9 @@ impl<'a> Visit<'a> {
             request_timeout: waits.long,
             ..connect::settings(investigation)
         };
-        let mut run = Run::new(Purpose::Probe("conform"), Sender::Mcptriage, peer.carrier);
+        let mut run = begin_run(Purpose::Probe("conform"), peer.carrier);
         let session = Session::start(&investigation.target, settings, console, &mut run)?;
-        let index = investigation.runs.len();
-        investigation.evidence.runs.push(run);
+        let index = investigation.evidence.add_run(run);
         Some(Self {
             investigation,
             session,
@@ -102,9 +102,9 @@ impl<'a> Visit<'a> {
             let is_last = matches!(probe, Probe::EndOfInput | Probe::Delete | Probe::AfterDelete);
             let record = self.investigation.conform.records.iter().rposition(|record| record.probe == probe);
             if !is_last && (manner == Manner::Risky || !is_answered) && !self.has_pulse().await {
-                record
-                    .into_iter()
-                    .for_each(|record| self.investigation.evidence.conform.records[record].did_harm = true);
+                if let Some(record) = record {
+                    self.investigation.evidence.add_conform_harm(record);
+                }
                 return;
             }
         }
@@ -117,7 +117,7 @@ impl<'a> Visit<'a> {
     }
 
     pub async fn close(self) {
-        self.session.close(&mut self.investigation.evidence.runs[self.run]).await;
+        self.session.close(self.investigation.evidence.extend_run(self.run)).await;
     }
 
     pub(super) fn message(&mut self, probe: Probe) -> Message {
@@ -128,14 +128,7 @@ impl<'a> Visit<'a> {
 
     pub(super) fn record(&mut self, probe: Probe, run: usize, from: usize, raw_body: String) {
         let (revision, events) = (self.peer.revision, from..self.investigation.runs[run].events.len());
-        self.investigation.evidence.conform.records.push(Record {
-            probe,
-            revision,
-            run,
-            events,
-            raw_body,
-            did_harm: false,
-        });
+        self.investigation.evidence.add_conform_probe(Record { probe, revision, run, events, raw_body });
     }
 
     pub(super) async fn has_pulse(&mut self) -> bool {
@@ -230,7 +223,7 @@ impl<'a> Visit<'a> {
     /// The rules of `conform` judge each answer from its record, so any will do here.
     async fn perform(&mut self, raw: RawOperation) -> Option<Message> {
         let operation = Operation::new(OperationKind::Raw(raw), Expectation::AnyReply);
-        self.session.perform(&operation, None, &mut self.investigation.evidence.runs[self.run]).await
+        self.session.perform(&operation, None, self.investigation.evidence.extend_run(self.run)).await
     }
 
     /// How many events the visit's run has so far.

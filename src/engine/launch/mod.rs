@@ -80,11 +80,10 @@ pub async fn perform(action: LaunchAction, investigation: &mut Investigation) {
     if let LaunchAction::Resolve = action {
         let program = resolve::resolve(&search);
         let (wrapped, downloads) = downloads::survey(&search);
-        let facts = &mut investigation.evidence.launch;
-        (facts.program, facts.wrapped, facts.downloads) = (Some(program), wrapped, downloads);
+        investigation.evidence.record_program(program, wrapped, downloads);
     } else {
-        investigation.evidence.launch.setup =
-            Some(look_around(&action, &search, investigation).await.unwrap_or_default());
+        let setup = look_around(&action, &search, investigation).await.unwrap_or_default();
+        investigation.evidence.record_setup(setup);
     }
 }
 

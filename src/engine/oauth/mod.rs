@@ -9,16 +9,12 @@ mod token;
 
 use super::Console;
 use crate::{
-    evidence::{
-        Purpose,
-        oauth::{Credential, Refusal},
-    },
+    evidence::oauth::{Credential, Refusal},
     policy::{
         Gate, Halt, Mode,
         login::{is_the_way_forward, lists_nothing_anonymously, unchecked_hosts},
     },
     rules::{Investigation, View},
-    target::Endpoint,
 };
 
 #[derive(Clone, Debug)]
@@ -51,17 +47,13 @@ pub async fn perform(action: OAuthAction, investigation: &mut Investigation, con
     match action {
         OAuthAction::Discover { pointer } => {
             console.progress("the OAuth metadata");
-            investigation.evidence.oauth.chain = Some(discovery::walk(pointer, &investigation.situation()).await);
+            let chain = discovery::walk(pointer, &investigation.situation()).await;
+            investigation.evidence.record_oauth_chain(chain);
         }
         OAuthAction::LogIn { scope } => {
             let (facts, token) = login::log_in(scope, &investigation.situation(), console).await;
-            investigation.evidence.oauth.login = Some(facts);
-            if let (Some(token), Endpoint::Url(remote)) = (token, &mut investigation.evidence.target.endpoint) {
-                remote.set_header("Authorization", &format!("Bearer {token}"));
-                // With no ordinary run left, the plan starts again from its first opening.
-                let ordinary = investigation.evidence.runs.iter_mut().filter(|run| run.purpose == Purpose::Ordinary);
-                ordinary.for_each(|run| run.purpose = Purpose::Probe("before login"));
-            }
+            // A token leaves no run that counts as ordinary, so the plan starts again from its first handshake.
+            investigation.evidence.record_login(facts, token.as_deref());
         }
     }
 }

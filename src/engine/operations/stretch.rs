@@ -95,7 +95,7 @@ async fn read_pages(pages: Vec<Operation>, session: &mut Session<'_>, run: &mut 
 async fn record(operation: &Operation, tool: Option<&Tool>, session: &mut Session<'_>, run: &mut Run) -> Run {
     let mut record = run.continuation();
     session.perform(operation, tool, &mut record).await;
-    run.stderr.append(std::mem::take(&mut record.stderr));
+    run.move_stderr_from(&mut record);
     record
 }
 

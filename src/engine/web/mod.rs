@@ -56,11 +56,11 @@ pub async fn perform(action: WebAction, investigation: &mut Investigation, conso
                 Ok(get) => SideRequest::new(&client, get, wait).observe(Observe::FirstContent).await,
                 Err(_) => Vec::new(),
             };
-            investigation.evidence.web.probes.push((Probe::OldSse, events));
+            investigation.evidence.add_web_probe(Probe::OldSse, events);
         }
         WebAction::Ask(requests) => {
             console.progress("answers to the requests of other clients");
-            requests.perform(&client, &mut investigation.evidence.web).await;
+            requests.perform(&client, &mut investigation.evidence).await;
         }
     }
 }

@@ -7,8 +7,8 @@ use serde_json::json;
 use crate::{
     engine::operations,
     evidence::{
-        Carrier,
-        http::{Fault, Habit, Probe, SESSION_HEADER, Trace, WebFacts},
+        Carrier, Evidence,
+        http::{Fault, Habit, Probe, SESSION_HEADER, Trace},
     },
     mcp::{
         self, Era, Revision,
@@ -80,10 +80,10 @@ impl WebProbes {
         Some(Self { channel, carrier, era: opening.era, probes: Vec::new(), stream_wait, first_id })
     }
 
-    pub async fn perform(&self, client: &Client, facts: &mut WebFacts) {
+    pub async fn perform(&self, client: &Client, evidence: &mut Evidence) {
         let mut probes = self.probes.clone();
         probes.reverse();
-        for id in (self.first_id..=i64::MAX).skip(facts.probes.len()) {
+        for id in (self.first_id..=i64::MAX).skip(evidence.web.probes.len()) {
             let Some(probe) = probes.pop() else { break };
             let wait = if probe == Probe::Listen { self.stream_wait } else { LONGEST_WAIT };
             let events = match self.request(probe, id) {
@@ -91,7 +91,7 @@ impl WebProbes {
                 Err(_) => Vec::new(),
             };
             let status = Trace::new(&events).status;
-            facts.probes.push((probe, events));
+            evidence.add_web_probe(probe, events);
             match status {
                 None | Some(429) => break,
                 Some(400..500) if probe == Probe::AllHabits => probes.extend(Habit::ALL.map(Probe::Habit)),

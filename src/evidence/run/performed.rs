@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Run;
+use super::{Run, RunFacts};
 use crate::{evidence::Log, mcp::Operation};
 
 /// An operation that was carried out.
@@ -26,22 +26,19 @@ pub enum Occasion {
 impl Run {
     /// An empty run that goes on from this one. An operation is recorded there, and appended if it is worth keeping.
     pub fn continuation(&self) -> Self {
-        Self {
-            events: Vec::new(),
-            performed: Vec::new(),
-            stderr: Log::default(),
-            early_stdout: Log::default(),
-            last_sent: None,
-            ids_ahead: self.ids_ahead.clone(),
-            intake: self.intake.clone(),
-            ..*self
-        }
+        let facts = RunFacts { events: Vec::new(), stderr: Log::default(), ..self.facts };
+        Self { ids_ahead: self.ids_ahead.clone(), intake: self.intake.clone(), ..Self::from(facts) }
+    }
+
+    /// Takes over the log of a continuation, which is kept even if the continuation is not.
+    pub fn move_stderr_from(&mut self, continuation: &mut Self) {
+        self.facts.stderr.append(std::mem::take(&mut continuation.facts.stderr));
     }
 
     /// Adds the events of a [continuation](Self::continuation), as those of `operation`.
     pub fn append(&mut self, operation: Operation, occasion: Occasion, continuation: Self) {
         let start = self.events.len();
-        for timed in continuation.events {
+        for timed in continuation.facts.events {
             if self.intake.admit(&timed.event) {
                 self.push_at(timed.at, timed.event);
             }

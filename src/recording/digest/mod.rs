@@ -9,7 +9,7 @@ mod order;
 
 use std::{
     collections::{BTreeMap, HashMap},
-    time::Duration,
+    time::{Duration, SystemTime},
 };
 
 pub use group::Ending;
@@ -19,13 +19,13 @@ use order::in_order;
 use super::{CANCELLED, IN_FLIGHT, Side, sample::Sample};
 use crate::{
     base::limits,
-    evidence::{Carrier, Event, Exit, Note, Purpose, Run, Sender, Source, Wait, http::HttpEvent},
+    evidence::{Carrier, Event, Exit, Log, Note, Purpose, Run, RunFacts, Sender, Source, Wait, http::HttpEvent},
     mcp::{self, Message},
 };
 
 #[derive(Debug)]
 pub struct Digest {
-    pub run: Run,
+    pub run: RunFacts,
     /// The time of the latest event.
     pub now: Duration,
     events_seen: u64,
@@ -47,8 +47,15 @@ pub struct Digest {
 
 impl Digest {
     pub fn new(source: Source, carrier: Carrier) -> Self {
-        let mut run = Run::new(Purpose::Ordinary, Sender::Client, carrier);
-        run.source = source;
+        let run = RunFacts {
+            purpose: Purpose::Ordinary,
+            source,
+            sender: Sender::Client,
+            carrier,
+            started: SystemTime::now(),
+            events: Vec::new(),
+            stderr: Log::default(),
+        };
         Self {
             run,
             now: Duration::ZERO,
@@ -171,7 +178,7 @@ impl Digest {
         let open = self.open.into_values().filter(|group| !group.is_unanswered() || group.has_failed);
         let finished = Group { events: Vec::from_iter(self.finished), ..Group::default() };
         self.run.events = in_order(self.closed.into_items().flatten().chain(self.pages).chain(open).chain([finished]));
-        self.run
+        Run::from(self.run)
     }
 
     fn sent(&mut self, exchange: Option<u64>, message: Message, misfits: Vec<String>) {

@@ -92,8 +92,10 @@ impl Attempt {
             self.note(self.scope(client.name));
         }
         let target = Target { client, ..self.target(host) };
-        let runs = vec![self.digest.finish()];
-        Evidence { logged_urls: self.urls, runs, ..Evidence::new(target) }
+        let mut evidence = Evidence::new(target, None);
+        evidence.add_logged_urls(self.urls);
+        evidence.add_run(self.digest.finish());
+        evidence
     }
 
     pub(super) fn restart(&mut self) {

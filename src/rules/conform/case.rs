@@ -35,7 +35,7 @@ impl<'a> Case<'a> {
         let probes: Vec<Probed> = records.filter_map(|record| Probed::new(record, view)).collect();
         let agreement = |talk: &Conversation<'a>| talk.openings().find(|opening| opening.agreed() == Some(revision));
         let talks: Vec<_> = view.conversations.iter().filter(|talk| agreement(talk).is_some()).collect();
-        let ordinary = talks.iter().filter(|talk| talk.run.purpose == Purpose::Ordinary);
+        let ordinary = talks.iter().filter(|talk| talk.purpose == Purpose::Ordinary);
         let ordinary = ordinary.flat_map(|talk| &talk.exchanges).filter(|it| it.request.era() == revision.era());
         let probed = probes.iter().filter(|probed| probed.is_within_revision()).filter_map(|probed| probed.exchange);
         let exchanges = ordinary.chain(probed).collect();

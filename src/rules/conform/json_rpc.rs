@@ -158,7 +158,7 @@ fn batch(case: &Case) -> Judgement {
     // Whether `ping` itself works is another check's matter.
     let answered = probed.talk.run.received().filter(|it| it.is_response() && it.id().is_some_and(is_sent)).count();
     let seen = if answered == 0 { probed.line() } else { format!("{}: {answered} answered", probed.probe.label()) };
-    verdict(answered == 2 && !probed.record.did_harm, seen)
+    verdict(answered == 2 && !probed.did_harm, seen)
 }
 
 fn meta_keys(case: &Case) -> Judgement {

@@ -99,7 +99,7 @@ fn negotiated_only(case: &Case) -> Judgement {
 }
 
 fn probe_openings<'a>(case: &Case<'a>) -> impl Iterator<Item = Opening<'a>> {
-    let talks = case.talks.iter().filter(|talk| talk.run.purpose != Purpose::Ordinary);
+    let talks = case.talks.iter().filter(|talk| talk.purpose != Purpose::Ordinary);
     talks.filter(|talk| talk.of(mcp::INITIALIZED).next().is_some()).flat_map(|talk| talk.openings())
 }
 

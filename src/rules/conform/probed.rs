@@ -18,6 +18,7 @@ use crate::{
 pub struct Probed<'a> {
     pub probe: Probe,
     pub record: &'a Record,
+    pub did_harm: bool,
     pub talk: &'a Conversation<'a>,
     pub events: &'a [Timed],
     /// `None` for what is neither one request nor one notification.
@@ -33,7 +34,15 @@ impl<'a> Probed<'a> {
             Some(Timed { event: Event::Sent(sent), .. }) => talk.exchanges.iter().find(|it| ptr::eq(it.request, sent)),
             _ => None,
         };
-        Some(Self { probe: record.probe, record, talk, events, exchange, trace: Trace::new(http_events(events)) })
+        Some(Self {
+            probe: record.probe,
+            record,
+            did_harm: view.conform.did_harm(record),
+            talk,
+            events,
+            exchange,
+            trace: Trace::new(http_events(events)),
+        })
     }
 
     pub fn reply(&self) -> Option<&'a Message> {
@@ -85,7 +94,7 @@ impl<'a> Probed<'a> {
 
     /// No answer is right if the server has stopped working because of it.
     pub fn verdict(&self, is_right: bool) -> Judgement {
-        verdict(is_right && !self.record.did_harm, self.line())
+        verdict(is_right && !self.did_harm, self.line())
     }
 
     /// What was sent and what came of it. A result's content is never part of it.
@@ -95,7 +104,7 @@ impl<'a> Probed<'a> {
         let is_due = self.exchange.is_some_and(|it| it.request.is_request() && !self.trace.is_stream);
         let silence = (status.is_none() || is_due && self.trace.is_success()).then(|| "no reply".to_owned());
         let said = self.said().or(silence);
-        let harm = self.record.did_harm.then(|| match self.talk.run.death() {
+        let harm = self.did_harm.then(|| match self.talk.run.death() {
             Some(exit) => format!("and then the process ended with {exit}"),
             None => "and then the server answered nothing more".to_owned(),
         });

@@ -10,16 +10,17 @@ use tokio::{
 
 use crate::{
     base::Host,
-    evidence::{Carrier, Purpose, Run, Sender},
+    evidence::{Carrier, Purpose, Run},
     mcp::{Expectation, Message, Operation, OperationKind, RawOperation},
     session::{Session, SessionSettings},
     target::{Endpoint, Remote, Target},
+    wire::begin_run,
 };
 
 const LIMIT: Duration = Duration::from_secs(60);
 
 fn new_run(carrier: Carrier) -> Run {
-    Run::new(Purpose::Ordinary, Sender::Mcptriage, carrier)
+    begin_run(Purpose::Ordinary, carrier)
 }
 
 fn start(endpoint: Endpoint, run: &mut Run) -> Session<'static> {

@@ -16,12 +16,12 @@ use super::{
 use crate::{
     base::limits::Limit,
     evidence::{
-        Carrier, Event, Run,
+        Carrier, Event,
         http::{Aside, EVENT_STREAM, Failure, Fault, HttpEvent, SESSION_HEADER, Trace},
     },
     mcp::{self, Era, Message},
     target::Target,
-    wire::Next,
+    wire::{Next, Recorder},
 };
 
 /// How many earlier responses may stay open. Servers can leave a stream open after its reply.
@@ -86,7 +86,13 @@ impl HttpWire {
 
     /// Sends a message that the caller has recorded, with the call's mirrored arguments (`Mcp-Param-*` names and
     /// values, not yet encoded). For a notification or a response, it returns when the server has taken it.
-    pub async fn send(&mut self, run: &mut Run, message: &Message, mirrored: &[(String, String)], deadline: Instant) {
+    pub async fn send(
+        &mut self,
+        run: &mut Recorder<'_>,
+        message: &Message,
+        mirrored: &[(String, String)],
+        deadline: Instant,
+    ) {
         if !message.is_response() {
             self.latest =
                 LatestRequest { is_initialize: message.method() == Some(mcp::INITIALIZE), ..LatestRequest::default() };
@@ -99,7 +105,7 @@ impl HttpWire {
     }
 
     /// The next message. After `TimedOut` it can be called again with a later deadline.
-    pub async fn next(&mut self, run: &mut Run, deadline: Instant) -> Next {
+    pub async fn next(&mut self, run: &mut Recorder<'_>, deadline: Instant) -> Next {
         loop {
             if let Some(message) = self.unread.pop_front() {
                 return Next::Message(message);
@@ -114,7 +120,7 @@ impl HttpWire {
     }
 
     /// The next message on any response that is still open, whatever has become of the latest request.
-    pub async fn next_unasked(&mut self, run: &mut Run, deadline: Instant) -> Next {
+    pub async fn next_unasked(&mut self, run: &mut Recorder<'_>, deadline: Instant) -> Next {
         loop {
             if let Some(message) = self.unread.pop_front() {
                 return Next::Message(message);
@@ -140,7 +146,7 @@ impl HttpWire {
 
     async fn try_send(
         &mut self,
-        run: &mut Run,
+        run: &mut Recorder<'_>,
         message: &Message,
         mirrored: &[(String, String)],
         deadline: Instant,
@@ -177,7 +183,7 @@ impl HttpWire {
         Ok(())
     }
 
-    async fn open_stream(&mut self, run: &mut Run, deadline: Instant) -> Result<(), Fault> {
+    async fn open_stream(&mut self, run: &mut Recorder<'_>, deadline: Instant) -> Result<(), Fault> {
         let request = self.channel.get()?;
         let transfer = self.transfer(deadline);
         let number = transfer.number;
@@ -205,7 +211,7 @@ impl HttpWire {
         self.lingering.drain(..excess).for_each(|task| task.abort());
     }
 
-    async fn wait_for(&mut self, number: usize, run: &mut Run, deadline: Instant) {
+    async fn wait_for(&mut self, number: usize, run: &mut Recorder<'_>, deadline: Instant) {
         while self.latest.state != RequestState::PastLimit {
             let Some(arrival) = self.receive(run, deadline).await else { return };
             if arrival == (number, Headway::Settled) {
@@ -215,7 +221,7 @@ impl HttpWire {
     }
 
     /// Takes in one arrival. `None` at the deadline, which a flood of arrivals cannot put off.
-    async fn receive(&mut self, run: &mut Run, deadline: Instant) -> Option<(usize, Headway)> {
+    async fn receive(&mut self, run: &mut Recorder<'_>, deadline: Instant) -> Option<(usize, Headway)> {
         if Instant::now() >= deadline {
             return None;
         }
@@ -289,7 +295,7 @@ impl HttpWire {
         }
     }
 
-    fn record(&mut self, run: &mut Run, event: Event) {
+    fn record(&mut self, run: &mut Recorder, event: Event) {
         match &event {
             Event::Received(message) => self.take_message(message),
             Event::LimitExceeded(_) => self.latest.state = RequestState::PastLimit,

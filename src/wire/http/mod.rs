@@ -27,12 +27,13 @@ pub use trust::read_certificates;
 use super::Next;
 use crate::{
     base::Host,
-    evidence::{Carrier, Purpose, Run, Sender},
+    evidence::{Carrier, Purpose},
     mcp::{
         self, Revision,
         requests::{self, Capabilities},
     },
     target::Remote,
+    wire::{Recorder, RunClock, begin_run},
 };
 
 const USER_AGENT: &str = concat!(env!("CARGO_PKG_NAME"), "/", env!("CARGO_PKG_VERSION"));
@@ -44,9 +45,10 @@ pub async fn speaks_mcp(url: &url::Url, deadline: Instant) -> bool {
     let remote = Remote::new(url.clone());
     for carrier in [Carrier::StreamableHttp, Carrier::OldSse] {
         let mut wire = HttpWire::with(Client::with(Default::default(), &Host::default(), &[]), Channel::new(&remote));
-        let mut run = Run::new(Purpose::Probe("speaks-mcp"), Sender::Mcptriage, carrier);
-        wire.send(&mut run, &opening, &[], deadline).await;
-        if let Next::Message(_) = wire.next(&mut run, deadline).await {
+        let mut run = begin_run(Purpose::Probe("speaks-mcp"), carrier);
+        let mut recorder = Recorder::new(&mut run, RunClock::start());
+        wire.send(&mut recorder, &opening, &[], deadline).await;
+        if let Next::Message(_) = wire.next(&mut recorder, deadline).await {
             return true;
         }
     }

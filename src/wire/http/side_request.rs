@@ -9,9 +9,12 @@ use super::{
     client::BodyPart,
     round_trip::{Deadline, HttpLog, Redirects, RoundTrip, Unrecorded},
 };
-use crate::evidence::{
-    Event, Run, Wait,
-    http::{Failure, Fault, HttpEvent, Stage, Trace},
+use crate::{
+    evidence::{
+        Event, Wait,
+        http::{Failure, Fault, HttpEvent, Stage, Trace},
+    },
+    wire::Recorder,
 };
 
 /// Enough for the first events of a stream.
@@ -84,7 +87,7 @@ impl<'a> SideRequest<'a> {
     }
 
     /// Records the request and its head in `run`, and follows no redirect. See [`Response::record_replies`].
-    pub async fn open(self, run: &mut Run) -> Option<Response<Body>> {
+    pub async fn open(self, run: &mut Recorder<'_>) -> Option<Response<Body>> {
         self.send(Redirects::NotFollowed, run).await.ok()
     }
 
@@ -96,7 +99,7 @@ impl<'a> SideRequest<'a> {
 
 impl Response<Body> {
     /// Records the body in `run` for as long as it can still tell something, and returns its first bytes.
-    pub async fn record_replies(mut self, expected: ExpectedReplies, run: &mut Run) -> String {
+    pub async fn record_replies(mut self, expected: ExpectedReplies, run: &mut Recorder<'_>) -> String {
         let mut deadline = Instant::now() + expected.within;
         let mut decoder = BodyDecoder::new(self.is_event_stream());
         let mut raw = Vec::new();
@@ -164,7 +167,7 @@ fn content(event: Event) -> Option<HttpEvent> {
     }
 }
 
-impl HttpLog for Run {
+impl HttpLog for Recorder<'_> {
     fn record(&mut self, event: HttpEvent) -> impl Future<Output = ()> + Send {
         self.push(Event::Http(event));
         ready(())

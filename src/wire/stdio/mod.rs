@@ -26,9 +26,10 @@ use tokio::{
 use super::{Next, framer::Framer};
 use crate::{
     base::limits::Limit,
-    evidence::{Event, Exit, ProcessState, Purpose, Run, SpawnError},
+    evidence::{Event, Exit, ProcessState, Purpose, SpawnError},
     mcp::Message,
     target::Launch,
+    wire::Recorder,
 };
 
 /// How long a whole message may wait for its newline.
@@ -86,7 +87,7 @@ enum OutputState {
 
 impl StdioWire {
     /// Starts the server, and records whether that worked.
-    pub fn spawn(launch: &Launch, run: &mut Run) -> Option<Self> {
+    pub fn spawn(launch: &Launch, run: &mut Recorder) -> Option<Self> {
         let spawned = Process::spawn(launch);
         run.push(match &spawned {
             Ok(_) => Event::Spawned,
@@ -125,7 +126,7 @@ impl StdioWire {
         self.outbox.extend_from_slice(bytes);
     }
 
-    pub async fn next(&mut self, run: &mut Run, deadline: Instant) -> Next {
+    pub async fn next(&mut self, run: &mut Recorder<'_>, deadline: Instant) -> Next {
         loop {
             if let Some(message) = self.inbox.pop_front() {
                 return Next::Message(message);
@@ -139,7 +140,7 @@ impl StdioWire {
     }
 
     /// Closes stdin in the middle of a conversation.
-    pub async fn close_stdin(&mut self, run: &mut Run) {
+    pub async fn close_stdin(&mut self, run: &mut Recorder<'_>) {
         self.hang_up().await;
         run.push(Event::StdinClosed);
     }
@@ -156,12 +157,12 @@ impl StdioWire {
     }
 
     /// Records output that is still waiting for its newline, such as a prompt.
-    pub fn settle(&mut self, run: &mut Run) {
+    pub fn settle(&mut self, run: &mut Recorder) {
         self.frame(run, |framer, emit| framer.finish(&mut |event| emit(event)));
     }
 
     /// Ends the server as a client does: end of input, then a signal, then force.
-    pub async fn close(mut self, run: &mut Run) {
+    pub async fn close(mut self, run: &mut Recorder<'_>) {
         // The line that a flood was cut off in is no fault of its own.
         if run.is_flooded() {
             self.output = OutputState::Ended;
@@ -183,7 +184,7 @@ impl StdioWire {
     }
 
     /// Keeps the pipes empty for a moment, which the exit of the process cuts short.
-    async fn listen_until_next_look(&mut self, run: &mut Run) {
+    async fn listen_until_next_look(&mut self, run: &mut Recorder<'_>) {
         let (deadline, known_exit) = (Instant::now() + ending::POLL, self.exit);
         while self.exit == known_exit && Instant::now() < deadline {
             self.pump(run, deadline).await;
@@ -192,7 +193,7 @@ impl StdioWire {
     }
 
     /// Waits for one thing to happen, and records it.
-    async fn pump(&mut self, run: &mut Run, deadline: Instant) {
+    async fn pump(&mut self, run: &mut Recorder<'_>, deadline: Instant) {
         let wake = self.next_timer(deadline);
         let [out, err] = &mut self.buffers;
         let (stdin, outbox) = (self.stdin.as_mut(), &self.outbox);
@@ -235,10 +236,10 @@ impl StdioWire {
         wake
     }
 
-    fn take_stdout(&mut self, run: &mut Run) {
+    fn take_stdout(&mut self, run: &mut Recorder) {
         let mut bytes = std::mem::take(&mut self.buffers[0]);
         self.last_output = Instant::now();
-        run.note_stdout(&bytes);
+        run.push_stdout(&bytes);
         if self.stdout.is_none() && self.output == OutputState::Open {
             self.output = OutputState::DrainingUntil(self.last_output + EXIT_GRACE);
         }
@@ -254,7 +255,7 @@ impl StdioWire {
         self.buffers[0] = bytes;
     }
 
-    fn frame(&mut self, run: &mut Run, feed: impl FnOnce(&mut Framer, &mut dyn FnMut(Event))) {
+    fn frame(&mut self, run: &mut Recorder, feed: impl FnOnce(&mut Framer, &mut dyn FnMut(Event))) {
         feed(&mut self.framer, &mut |event| {
             match &event {
                 _ if self.output == OutputState::Ended => return,
@@ -271,10 +272,10 @@ impl StdioWire {
         });
     }
 
-    fn take_stderr(&mut self, run: &mut Run) {
+    fn take_stderr(&mut self, run: &mut Recorder) {
         self.last_output = Instant::now();
         let bytes = &mut self.buffers[1];
-        run.stderr.push(bytes);
+        run.push_stderr(bytes);
         for piece in bytes.split_inclusive(|byte| *byte == b'\n') {
             if self.stderr_line.len() < LONGEST_STDERR_REPLY {
                 self.stderr_line.extend_from_slice(piece);

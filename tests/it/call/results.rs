@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use mcptriage::{
     base::Layer,
-    evidence::{Carrier, Event, Purpose, Run, Sender},
+    evidence::{Carrier, Event, Purpose, Run},
     mcp::{Message, requests},
     rules::{self, Finding, Investigation, View},
     target::{Endpoint, Target},
@@ -142,12 +142,12 @@ fn a_result_that_some_clients_mishandle_gets_a_warning() {
 /// What the rules make of a call without `arguments` that got `reply` after `seconds`. A check never makes such a call.
 fn judge(mut reply: Value, seconds: u64) -> Vec<Finding> {
     (reply["jsonrpc"], reply["id"]) = (json!("2.0"), json!(1));
-    let mut run = Run::new(Purpose::Ordinary, Sender::Mcptriage, Carrier::Stdio);
-    run.push_at(Duration::ZERO, Event::Sent(requests::request(1, "tools/call", json!({"name": "tide"}))));
-    run.push_at(Duration::from_secs(seconds), Event::Received(Message::from_json(reply)));
+    let mut run = Run::new(Purpose::Ordinary, Carrier::Stdio, std::time::SystemTime::UNIX_EPOCH);
+    run.record(Duration::ZERO, Event::Sent(requests::request(1, "tools/call", json!({"name": "tide"}))));
+    run.record(Duration::from_secs(seconds), Event::Received(Message::from_json(reply)));
     let mut investigation =
         Investigation::of_target(Target::new("tides", Endpoint::Absent, Default::default()), Default::default());
-    investigation.evidence.runs.push(run);
+    investigation.evidence.add_run(run);
     let found = rules::apply(&View::new(&investigation)).list;
     found.into_iter().filter(|finding| finding.layer == Layer::Call).collect()
 }

@@ -114,7 +114,7 @@ fn the_gates_can_be_listed_before_anything_is_started() {
     let args = ["/c", "npx", "-y", "mcp-remote", "https://mcp.test/mcp"].map(str::to_owned).to_vec();
     let launch = Launch { program: "cmd".to_owned(), args, ..Launch::default() };
     let target = Target::new("notes", Endpoint::Command(launch), Host::default());
-    let evidence = Evidence::new(target);
+    let evidence = Evidence::new(target, None);
     let gates =
         [Consent::Install(vec![Unpinned::Package("mcp-remote".to_owned())]), Consent::Host("mcp.test".to_owned())];
     assert_eq!(foresee(&Situation::new(&evidence, &Options::default())), gates);

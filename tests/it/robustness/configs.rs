@@ -34,7 +34,7 @@ fn a_trial_reads_only_its_own_entry() {
         for server in &servers[1..] {
             let trial = tried(server, |path| Edit::Set(path.key(key), "y".into()));
             assert!(trial.target.launch().unwrap().words().eq(["y", &server.target.name]), "{name}");
-            assert_eq!(trial.evidence.config.unwrap().file.servers().len(), 1, "{name}");
+            assert_eq!(trial.config.as_ref().unwrap().file.servers().len(), 1, "{name}");
         }
     }
 }
@@ -46,6 +46,6 @@ fn a_trial_reads_the_other_entries_where_they_matter() {
     assert!(trial.target.launch().unwrap().words().eq(["y", "z"]));
 
     let servers = load("a.json", r#"{"mcpServers": {"a": {"command": "x"}, "b": {"command": "x"}}}"#);
-    let name_after = |new: &str| tried(&servers[1], |path| Edit::Rename(path, new.into())).evidence.target.name;
+    let name_after = |new: &str| tried(&servers[1], |path| Edit::Rename(path, new.into())).target.name.clone();
     assert_eq!([name_after("a"), name_after("c")], ["b", "c"]);
 }

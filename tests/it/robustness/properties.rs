@@ -2,6 +2,8 @@
 //!
 //! `cargo test` calls them on seeded damage to the files in `seeds/`, and each is a target in `fuzz/`.
 
+use std::time::{Duration, SystemTime};
+
 use base64::{Engine, engine::general_purpose::STANDARD};
 use clap::ValueEnum;
 use http::{HeaderMap, HeaderName, HeaderValue};
@@ -11,7 +13,7 @@ use mcptriage::{
     config::Selection,
     diagnosis::Diagnosis,
     evidence::{
-        Carrier, Event, Exit, Occasion, Purpose, Run, Sender, Wait,
+        Carrier, Event, Exit, Occasion, Purpose, Run, Wait,
         http::{EVENT_STREAM, HttpEvent},
         oauth::{Challenge, Claims},
     },
@@ -160,13 +162,13 @@ pub fn server(input: &[u8]) {
     };
     let options = Options { operations: vec![Operation::echo("echo")], ..Options::default() };
     let mut investigation = Investigation::of_target(Target::from_endpoint(endpoint, Host::default()), options);
-    let mut run = Run::new(Purpose::Ordinary, Sender::Mcptriage, carrier);
+    let mut run = Run::new(Purpose::Ordinary, carrier, SystemTime::UNIX_EPOCH);
     if carrier == Carrier::Stdio {
-        run.push(Event::Spawned);
+        run.record(Duration::ZERO, Event::Spawned);
     }
     for (request, output) in requests(text.contains("supportedVersions")).into_iter().zip(text.split("\n--\n")) {
         let answer = |run: &mut Run| {
-            run.push(Event::Sent(request.clone()));
+            run.record(Duration::ZERO, Event::Sent(request.clone()));
             match investigation.target.remote() {
                 Some(remote) => answer_over_http(output, remote, run),
                 None => answer_over_stdio(output, run),
@@ -175,19 +177,19 @@ pub fn server(input: &[u8]) {
         if request.method() == Some(mcp::TOOLS_CALL) {
             let mut call = run.continuation();
             answer(&mut call);
-            run.stderr.append(std::mem::take(&mut call.stderr));
+            run.move_stderr_from(&mut call);
             run.append(Operation::echo("echo"), Occasion::Listed { earlier: 0 }, call);
         } else {
             answer(&mut run);
         }
     }
     match input.len() % 3 {
-        0 if carrier == Carrier::Stdio => run.push(Event::Exited(Exit::Code(1))),
-        1 => run.push(Event::GaveUp(Wait::Full)),
+        0 if carrier == Carrier::Stdio => run.record(Duration::ZERO, Event::Exited(Exit::Code(1))),
+        1 => run.record(Duration::ZERO, Event::GaveUp(Wait::Full)),
         _ => {}
     }
-    run.push(Event::Finished);
-    investigation.evidence.runs.push(run);
+    run.record(Duration::ZERO, Event::Finished);
+    investigation.evidence.add_run(run);
     report(&[investigation]);
 }
 
@@ -207,8 +209,10 @@ fn requests(is_modern: bool) -> Vec<Message> {
 
 fn answer_over_stdio(output: &str, run: &mut Run) {
     let (stderr, stdout): (Vec<_>, Vec<_>) = output.lines().partition(|line| line.starts_with('!'));
-    stderr.iter().for_each(|line| run.stderr.push(format!("{}\n", &line[1..]).as_bytes()));
-    framed(stdout.iter().flat_map(|line| [line.as_bytes(), b"\n"])).into_iter().for_each(|event| run.push(event));
+    stderr.iter().for_each(|line| run.record_stderr(format!("{}\n", &line[1..]).as_bytes()));
+    framed(stdout.iter().flat_map(|line| [line.as_bytes(), b"\n"]))
+        .into_iter()
+        .for_each(|event| run.record(Duration::ZERO, event));
 }
 
 fn answer_over_http(output: &str, remote: &Remote, run: &mut Run) {
@@ -218,7 +222,10 @@ fn answer_over_http(output: &str, remote: &Remote, run: &mut Run) {
     let headers = head.lines().filter_map(|line| header(line.split_once(": ")?)).collect();
     let request = HttpEvent::Request { verb: "POST".into(), url: remote.url.clone(), headers: HeaderMap::new() };
     let events = [request, HttpEvent::Response { status, headers }].map(Event::Http);
-    events.into_iter().chain(decoded([body.as_bytes()], head.contains(EVENT_STREAM))).for_each(|event| run.push(event));
+    events
+        .into_iter()
+        .chain(decoded([body.as_bytes()], head.contains(EVENT_STREAM)))
+        .for_each(|event| run.record(Duration::ZERO, event));
 }
 
 /// Writes every format. None may show the secret, or pass on a control character.

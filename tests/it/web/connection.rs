@@ -3,12 +3,13 @@
 use std::{
     io::ErrorKind,
     net::{TcpListener, TcpStream},
+    time::{Duration, SystemTime},
 };
 
 use mcptriage::{
     base::Host,
     evidence::{
-        Carrier, Event, Purpose, Run, Sender,
+        Carrier, Event, Purpose, Run,
         http::{Dial, Failure, Fault, HttpEvent},
     },
     mcp::requests,
@@ -108,10 +109,13 @@ fn a_host_that_drops_connection_attempts() {
     let allow = Permissions { hosts: vec!["mcp.test".to_owned()], ..Permissions::default() };
     let mut investigation = Investigation::of_target(target, Options { allow, ..Options::default() });
     let fault = Fault::Tcp(vec![Dial { address: ([192, 0, 2, 1], 443).into(), error: ErrorKind::TimedOut }]);
-    let mut run = Run::new(Purpose::Ordinary, Sender::Mcptriage, Carrier::StreamableHttp);
-    run.push(Event::Sent(requests::request(1, "initialize", json!({}))));
-    run.push(Event::Http(HttpEvent::Failed(Box::new(Failure { url, proxy: None, at_proxy: false, fault }))));
-    investigation.evidence.runs.push(run);
+    let mut run = Run::new(Purpose::Ordinary, Carrier::StreamableHttp, SystemTime::UNIX_EPOCH);
+    run.record(Duration::ZERO, Event::Sent(requests::request(1, "initialize", json!({}))));
+    run.record(
+        Duration::ZERO,
+        Event::Http(HttpEvent::Failed(Box::new(Failure { url, proxy: None, at_proxy: false, fault }))),
+    );
+    investigation.evidence.add_run(run);
     let found = rules::apply(&View::new(&investigation));
     assert_eq!(found.list.iter().map(|finding| finding.rule.code).collect::<Vec<_>>(), ["host-unreachable"]);
 }

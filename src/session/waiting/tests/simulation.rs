@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use url::Url;
 
 use crate::{
-    evidence::{Activity, Carrier, Event, Exit, ProcessState, Purpose, Run, Sender, Wait, WantedLock},
+    evidence::{Activity, Carrier, Event, Exit, ProcessState, Purpose, Run, Wait, WantedLock},
     mcp::{
         self, Era, Message, Revision,
         requests::{self, Capabilities},
@@ -231,7 +231,7 @@ impl Simulation {
 
     fn new(scene: Scene, server: FakeServer) -> Self {
         Self {
-            run: Run::new(Purpose::Ordinary, Sender::Mcptriage, scene.carrier),
+            run: Run::new(Purpose::Ordinary, scene.carrier, std::time::SystemTime::UNIX_EPOCH),
             reply: None,
             now: Duration::ZERO,
             looks: 0,
@@ -366,8 +366,8 @@ impl Simulation {
                 self.record(Event::Received(message.clone()));
                 return Some(Observation::Message(message));
             }
-            Act::Prints(text) => self.run.note_stdout(text.as_bytes()),
-            Act::Logs(text) => self.run.stderr.push(text.as_bytes()),
+            Act::Prints(text) => self.run.record_stdout(text.as_bytes()),
+            Act::Logs(text) => self.run.record_stderr(text.as_bytes()),
             Act::Shows(event) => self.record(event),
             Act::ListensOn(port) => self.surroundings.listening.push(([127, 0, 0, 1], port).into()),
             Act::WaitsFor(lock) => self.surroundings.wanted_lock = Some(lock),
@@ -409,10 +409,6 @@ impl Simulation {
     }
 
     fn record(&mut self, event: Event) {
-        let index = self.run.events.len();
-        self.run.push(event);
-        if let Some(timed) = self.run.events.get_mut(index) {
-            timed.at = self.now;
-        }
+        self.run.record(self.now, event);
     }
 }
