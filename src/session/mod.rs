@@ -20,6 +20,7 @@ use request::Requests;
 use serde_json::{Map, Value};
 
 use crate::{
+    base::programs,
     evidence::{Carrier, Run},
     target::{Launch, Target},
     wire::{
@@ -82,7 +83,6 @@ impl<'m> Session<'m> {
                 Wire::Http(Box::new(HttpWire::new(target, &settings.allowed_hosts)?))
             }
         };
-        let launchers = ["npx", "npm", "pnpm", "bunx", "uvx", "uv", "pipx", "docker", "podman", "cmd", "wsl", "ssh"];
         Some(Self {
             wire,
             clock,
@@ -90,9 +90,7 @@ impl<'m> Session<'m> {
             requests: Requests::new(settings.meta),
             timeout: settings.handshake_timeout,
             request_timeout: settings.request_timeout,
-            is_behind_launcher: target
-                .launch()
-                .is_some_and(|launch| launchers.contains(&launch.program_name().as_str())),
+            is_behind_launcher: target.launch().is_some_and(|launch| programs::reads_ahead(&launch.program_name())),
             just_notified: false,
             tools_changed: false,
             has_exited: false,
