@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::target::HttpTransport;
+use crate::mcp::HttpTransport;
 
 #[derive(Debug)]
 pub struct Dialect {

@@ -6,7 +6,8 @@ use super::{ConfigFile, Entry, expand::expand, syntax::Value};
 use crate::{
     base::{Env, Host, Platform, secrets::is_secret},
     clients::{Field, Folder, Inherits, Kind, Scope, Untyped},
-    target::{Endpoint, HttpTransport, Launch, Remote},
+    mcp::HttpTransport,
+    target::{Endpoint, Launch, Remote},
 };
 
 impl Entry {

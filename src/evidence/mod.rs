@@ -21,6 +21,7 @@ mod prompt;
 mod run;
 pub mod silence;
 mod store;
+pub mod summary;
 
 pub use conversation::{Answer, Conversation, Exchange, Listing, Opening};
 pub use log::Log;

@@ -10,6 +10,7 @@ pub mod result;
 mod revision;
 mod tool;
 mod tool_call;
+mod transport;
 
 pub use expectation::Expectation;
 pub use list::List;
@@ -18,6 +19,7 @@ pub use operation::{Due, Operation, OperationKind, RawOperation, RequestBody};
 pub use revision::{Era, Revision};
 pub use tool::Tool;
 pub use tool_call::{ToolArguments, ToolCall};
+pub use transport::HttpTransport;
 
 /// The text that `--echo` sends and expects back.
 pub const ECHO_MARKER: &str = "MCP_OK_2026";

@@ -1,9 +1,8 @@
 //! Tells which events are alike to the rules, so that a few of them can stand for all.
 
 use crate::{
-    evidence::{Event, Note, http::HttpEvent},
+    evidence::{Event, Note, http::HttpEvent, summary::CHECKED},
     mcp,
-    rules::call::CHECKED,
 };
 
 /// A name that is the same for a request and all that came of it as for any others like them.

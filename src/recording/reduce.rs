@@ -8,8 +8,8 @@ use serde_json::{Value, json};
 use super::{CANCELLED, IN_FLIGHT, LISTEN, Side, shape};
 use crate::{
     base::limits,
+    evidence::summary::{CHECKED, Checked},
     mcp::{self, Message, Tool},
-    rules::call::{CHECKED, Checked},
     schema::Fit,
 };
 

@@ -3,7 +3,7 @@
 use crate::{
     base::{Layer, wording},
     diagnosis::{Diagnosis, Status},
-    evidence::Carrier,
+    evidence::{Carrier, summary::shape},
     mcp::Era,
     rules::{self, Severity, View},
 };
@@ -57,9 +57,7 @@ fn seen(layer: Layer, view: &View) -> Option<String> {
             let count = wording::count(view.tools().len(), "tool");
             if (1..=4).contains(&view.tools().len()) { format!("{count}: {}", wording::list(names)) } else { count }
         }
-        Layer::Call => {
-            rules::call::verification(view).or_else(|| Some(rules::call::shape(rules::call::outcome(view)?)))?
-        }
+        Layer::Call => rules::call::verification(view).or_else(|| Some(shape(rules::call::outcome(view)?)))?,
     })
 }
 

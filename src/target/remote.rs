@@ -18,12 +18,7 @@ pub struct Remote {
     pub typed_headers: Vec<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum HttpTransport {
-    Streamable,
-    /// The HTTP+SSE transport of 2024-11-05.
-    OldSse,
-}
+pub use crate::mcp::HttpTransport;
 
 /// What the user said about reaching hosts, beside the proxy variables.
 #[derive(Clone, Debug, Default)]

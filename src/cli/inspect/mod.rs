@@ -12,10 +12,11 @@ use super::{Failure, approval::Approval, console::Terminal, runtime, target_args
 use crate::{
     base::{Host, Layer, wording},
     engine,
+    mcp::HttpTransport,
     redact::Redactor,
     report::{Context, Invocation, Report, text},
     rules::{Investigation, Severity, View},
-    target::{Endpoint, HttpTransport},
+    target::Endpoint,
 };
 use clap::{Args as _, ValueEnum};
 use entry::EntrySettings;

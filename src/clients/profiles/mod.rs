@@ -22,9 +22,8 @@ use super::{
 };
 use crate::{
     base::Platform,
-    mcp::{Revision, result::Half},
+    mcp::{HttpTransport, Revision, result::Half},
     schema,
-    target::HttpTransport,
 };
 
 /// A file that two clients read is checked as the earlier one, unless `--client` names the other.

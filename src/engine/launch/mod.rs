@@ -103,7 +103,7 @@ pub fn runnable(investigation: &Investigation) -> Option<Launch> {
 async fn look_around(action: &LaunchAction, search: &Search<'_>, investigation: &Investigation) -> Option<Setup> {
     let (program, command) = (investigation.launch.resolved()?, Command::main(search.launch));
     let download = investigation.launch.download();
-    let needs_python = download.is_some_and(|download| download.runner.starts_with("uv"));
+    let needs_python = download.is_some_and(|download| download.is_uv());
     let mut setup = Setup::default();
     let mut python_path = Vec::new();
     if (needs_python || !matches!(action, LaunchAction::Packages))

@@ -10,7 +10,7 @@ use super::{
 use crate::{
     base::Platform,
     evidence::launch::{Installed, Runtime},
-    target::runners::{Download, Origin, Package, Registry},
+    target::runners::{Download, LocalCopy, Origin, Package, Registry},
 };
 
 const NODE_SDKS: [&str; 2] = ["@modelcontextprotocol/server", "@modelcontextprotocol/sdk"];
@@ -18,8 +18,9 @@ const PYTHON_SDKS: [&str; 2] = ["fastmcp", "mcp"];
 
 /// Marks the packages that the runner would find installed, in the project or for the user.
 pub fn mark_installed(download: &mut Download, search: &Search) {
+    let local = download.prefers();
     for package in &mut download.packages {
-        package.is_installed = installed_folder(download.runner, package, search).is_some();
+        package.is_installed = installed_folder(local, package, search).is_some();
     }
 }
 
@@ -65,19 +66,19 @@ pub fn sdk(code_folder: &Path, python_path: &[PathBuf], runtime: Option<&Runtime
     }
 }
 
-fn installed_folder(runner: &str, package: &Package, search: &Search) -> Option<PathBuf> {
+fn installed_folder(local: Option<LocalCopy>, package: &Package, search: &Search) -> Option<PathBuf> {
     // With a tag or a range, the runner asks the registry all the same.
     if package.name != package.spec || package.origin != Origin::Registry {
         return None;
     }
     let mut places: Vec<PathBuf> = Vec::new();
-    if ["npx", "npm exec", "bunx"].contains(&runner) {
+    if local == Some(LocalCopy::NodeModule) {
         let modules = search.launch.cwd.ancestors().map(|folder| folder.join("node_modules"));
         places.extend(modules.flat_map(|modules| [modules.join(".bin"), modules]));
         let node_folder = search.find("node").and_then(|node| Some(node.parent()?.to_owned()));
         places.extend(node_folder.into_iter().flat_map(|bin| [bin.with_file_name("lib").join("node_modules"), bin]));
         places.extend(folder_in(search, "APPDATA").map(|data| data.join("npm/node_modules")));
-    } else if ["uvx", "uv tool run"].contains(&runner) {
+    } else if local == Some(LocalCopy::UvTool) {
         let data = folder_in(search, "XDG_DATA_HOME").or_else(|| Some(home(search)?.join(".local/share")));
         let data = data.into_iter().chain(folder_in(search, "APPDATA"));
         places.extend(folder_in(search, "UV_TOOL_DIR").into_iter().chain(data.map(|data| data.join("uv/tools"))));

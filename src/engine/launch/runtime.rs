@@ -26,7 +26,7 @@ pub async fn identify(
     program: &Program,
     download: Option<&Download>,
 ) -> Option<(Runtime, Vec<PathBuf>)> {
-    if let Some(download) = download.filter(|download| download.runner.starts_with("uv")) {
+    if let Some(download) = download.filter(|download| download.is_uv()) {
         return ask_uv(search, download).await;
     }
     let path = runtime_path(search, command, program)?;

@@ -3,10 +3,9 @@
 use std::fmt::Write;
 
 use crate::{
-    evidence::{Event, Exchange, Run},
+    evidence::{Event, Exchange, Run, summary::Checked},
     mcp::{self, Expectation, Operation, Tool},
-    recording,
-    rules::{self, call::Checked},
+    recording, rules,
 };
 
 /// Whether an operation missed its expectation, or got a result that clients refuse. `last` is its last exchange.

@@ -10,9 +10,9 @@ use crate::{
         Carrier, Opening,
         http::{Probe, Trace},
     },
+    mcp::HttpTransport,
     policy::Halt,
     rules::{Investigation, View},
-    target::HttpTransport,
     wire::http::{Channel, Client, Observe, SideRequest},
 };
 

@@ -5,8 +5,8 @@ use super::{
 };
 use crate::{
     evidence::Carrier,
-    mcp::{self, Era},
-    target::{HttpTransport, is_loopback},
+    mcp::{self, Era, HttpTransport},
+    target::is_loopback,
 };
 
 /// A header that names media types.

@@ -179,7 +179,7 @@ fn uv_project(view: &View, launch: &Launch, folder: &Path) -> Option<Remedy> {
 fn python_sdk(view: &View, launch: &Launch, finding: Finding) -> Finding {
     let sdk = view.launch.sdk();
     let finding = finding.evidence_lines(sdk.map(|sdk| format!("{} {} is installed", sdk.name, sdk.version)));
-    if let Some(download) = view.launch.download().filter(|download| download.runner.starts_with("uv")) {
+    if let Some(download) = view.launch.download().filter(|download| download.is_uv()) {
         let change =
             download.command.change(launch, vec![download.command.insertion(download.verb, &["--with", "mcp<2"])]);
         let summary = format!("Add `--with \"mcp<2\"` after `{}`", download.runner);

@@ -13,6 +13,7 @@ mod wrappers;
 pub use grammar::Unknown as UnknownOption;
 pub use offline::{Leak, Restraint, offline_variables};
 pub use spec::{Origin, Package, Registry};
+pub use table::LocalCopy;
 pub(super) use table::{ENGINE_GRAMMAR, ENGINES};
 pub use wrappers::{Sight, can_rerun, command_start, sight};
 
@@ -117,6 +118,15 @@ impl Download {
     /// Whether it may fetch something that is not pinned.
     pub fn needs_consent(&self) -> bool {
         self.unpinned().next().is_some() || self.unknown_option.is_some() || self.certainty == Certainty::TooMany
+    }
+
+    pub fn prefers(&self) -> Option<LocalCopy> {
+        self.kind.prefers
+    }
+
+    /// Whether it is `uvx` or another of uv's commands, which choose a Python of their own.
+    pub fn is_uv(&self) -> bool {
+        self.runner.starts_with("uv")
     }
 
     pub fn is_sure_to_run(&self) -> bool {

@@ -21,6 +21,15 @@ pub struct Runner {
     pub extra_options: &'static [&'static str],
     pub offline: Offline,
     pub choice: Choice,
+    pub prefers: Option<LocalCopy>,
+}
+
+/// An installed package that a runner takes in place of a download.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LocalCopy {
+    /// In a project's `node_modules`, or in the global one.
+    NodeModule,
+    UvTool,
 }
 
 /// What a runner takes its operands for.
@@ -57,8 +66,14 @@ pub struct Offline {
 
 /// A command is the first runner that it fits.
 pub static RUNNERS: &[Runner] = &[
-    NPX,
-    Runner { name: "npm exec", commands: &[&["npm|npm-cli.js", "exec|exe|x"]], grammar: NPM_GRAMMAR, ..NPX },
+    Runner { prefers: Some(LocalCopy::NodeModule), ..NPX },
+    Runner {
+        name: "npm exec",
+        commands: &[&["npm|npm-cli.js", "exec|exe|x"]],
+        grammar: NPM_GRAMMAR,
+        prefers: Some(LocalCopy::NodeModule),
+        ..NPX
+    },
     Runner {
         name: "npm install",
         commands: &[&["npm|npm-cli.js", "install|i|add"]],
@@ -112,6 +127,7 @@ pub static RUNNERS: &[Runner] = &[
         commands: &[&["bunx"], &["bun", "x"]],
         grammar: grammar(Style::Gnu, &[options::BUN]),
         offline: Offline { option: Some("--no-install"), ..ALWAYS_ONLINE },
+        prefers: Some(LocalCopy::NodeModule),
         ..NPX
     },
     Runner {
@@ -134,8 +150,8 @@ pub static RUNNERS: &[Runner] = &[
         ..NPX
     },
     DENO_RUN,
-    UVX,
-    Runner { name: "uv tool run", commands: &[&["uv", "tool", "run|uvx"]], ..UVX },
+    Runner { prefers: Some(LocalCopy::UvTool), ..UVX },
+    Runner { name: "uv tool run", commands: &[&["uv", "tool", "run|uvx"]], prefers: Some(LocalCopy::UvTool), ..UVX },
     Runner {
         name: "uv tool install",
         commands: &[&["uv", "tool", "install"]],
@@ -272,6 +288,7 @@ const PLAIN: Runner = Runner {
     extra_options: &[],
     offline: ALWAYS_ONLINE,
     choice: Choice::Newest,
+    prefers: None,
 };
 
 /// It installs its operands, and starts nothing.

@@ -1,0 +1,8 @@
+//! The ways in which MCP is carried over HTTP.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum HttpTransport {
+    Streamable,
+    /// The HTTP+SSE transport of 2024-11-05.
+    OldSse,
+}
