@@ -42,14 +42,11 @@ pub enum Contention {
 impl Guidance {
     pub fn of(view: &View) -> Self {
         let found = findings(view);
-        let causes = found.list.iter().filter(|finding| finding.is_cause());
-        let root_cause = causes.min_by_key(|finding| (finding.severity, finding.layer));
-        let faults = found.list.iter().filter(|finding| finding.severity != Severity::Note);
-        let fixes = faults.filter_map(|finding| finding.fix.as_ref()?.change.as_ref());
+        let root_cause = found.root_cause();
         Self {
             has_root_cause: root_cause.is_some(),
-            trials: found.proposals.iter().chain(fixes).cloned().collect(),
-            facts: wanted_facts(&found.list),
+            trials: found.trials().cloned().collect(),
+            facts: wanted_facts(&found.findings),
             contention: root_cause.and_then(contention),
         }
     }

@@ -1,16 +1,20 @@
-//! From findings to a verdict: the order of the findings, each layer's status and the five acceptance conditions.
+//! From findings to a verdict: the root cause, each layer's status and the five acceptance conditions.
 
 pub mod acceptance;
+mod conform;
+mod fixes;
 pub mod guidance;
 mod ignore;
+mod resolver;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::resolver::Resolution;
 use crate::{
     base::Layer,
     diagnosis::acceptance::Condition,
     evidence::Event,
-    rules::{self, Finding, Findings, Investigation, Severity, View},
+    rules::{self, Finding, Investigation, Severity, View, privacy::logs::SECRET_IN_LOGS},
     target::Endpoint,
 };
 
@@ -58,17 +62,7 @@ impl Diagnosis {
     }
 
     pub fn of(view: &View) -> Self {
-        let mut findings = findings(view).list;
-        findings.sort_by_key(|finding| (finding.severity, finding.layer));
-        for finding in &mut findings {
-            if let Some(fix) = &mut finding.fix {
-                let trial = fix.change.as_ref().and_then(|change| view.trial(change));
-                fix.proven = trial.is_some_and(|trial| {
-                    let is_gone = trial.passed(finding.layer) && !trial.codes.contains(&finding.rule.code);
-                    is_gone && trial.is_conclusive(view)
-                });
-            }
-        }
+        let findings = findings(view).into_sorted();
         let layers = Layers(Layer::ALL.map(|layer| status(layer, view, &findings)));
         let acceptance = acceptance::conditions(view, &layers, &ignored_errors(view));
         let verdict = match findings.first().map(|finding| finding.severity) {
@@ -86,17 +80,24 @@ impl Diagnosis {
     }
 }
 
-/// What the rules find, less what the user chose to ignore.
-pub fn findings(view: &View) -> Findings {
-    let mut found = rules::apply(view);
-    ignore::apply(view, &mut found.list);
-    found
+/// What is left of the rules' findings, less what the user chose to ignore.
+pub fn findings(view: &View) -> Resolution {
+    let mut resolution = resolve(view);
+    ignore::apply(view, &mut resolution.findings);
+    resolution
+}
+
+fn resolve(view: &View) -> Resolution {
+    let mut resolution = resolver::resolve(rules::apply(view));
+    conform::drop_client_advice(view, &mut resolution.findings);
+    fixes::complete(view, &mut resolution.findings);
+    resolution
 }
 
 /// `--ignore` keeps an error from failing the check, but cannot make a condition of acceptance true.
 fn ignored_errors(view: &View) -> Vec<Finding> {
     let ignored = &view.options.ignore;
-    let mut errors = if ignored.is_empty() { Vec::new() } else { rules::apply(view).list };
+    let mut errors = if ignored.is_empty() { Vec::new() } else { resolve(view).findings };
     errors.retain(|it| it.severity == Severity::Error && ignored.iter().any(|code| code == it.rule.code));
     errors
 }
@@ -122,7 +123,7 @@ fn is_reached(layer: Layer, view: &View, findings: &[Finding]) -> bool {
         Layer::Launch => view.runs.iter().any(|run| run.iter().any(|event| matches!(event, Event::Spawned))),
         // A server that asks for a credential has been reached.
         Layer::Transport => {
-            let is_demand = |it: &Finding| it.layer == Layer::Auth && it.is_cause() && it.rule.code != "secret-in-logs";
+            let is_demand = |it: &Finding| it.layer == Layer::Auth && it.is_cause() && it.rule != &SECRET_IN_LOGS;
             view.heard() || !view.runs.is_empty() && findings.iter().any(is_demand)
         }
         Layer::Auth => applies(layer, view) && view.revision().is_some(),

@@ -49,7 +49,7 @@ pub(super) fn conclude(original: &Investigation, change: Change, investigation: 
         investigation,
         passed_layers: Layer::ALL.into_iter().filter(|layer| diagnosis.layers.get(*layer).is_passed()).collect(),
         root_cause: diagnosis.root_cause().cloned(),
-        codes: diagnosis.findings.iter().map(|finding| finding.rule.code).collect(),
+        rules: diagnosis.findings.iter().map(|finding| finding.rule).collect(),
     }
 }
 

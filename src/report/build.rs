@@ -147,6 +147,8 @@ fn finding(found: &rules::Finding, redactor: &Redactor) -> Finding {
         location,
         fix: fix.map(|fix| Fix { summary: redactor.excerpt(&fix.summary, MESSAGE_CHARS), proven: fix.proven }),
         source: found.rule.source,
+        rule: found.rule,
+        owner: found.owner,
     }
 }
 

@@ -4,45 +4,8 @@ use super::{Finding, Server, Step};
 use crate::{
     base::Layer,
     diagnosis::Verdict,
-    rules::{self, Severity},
+    rules::{Owner, Severity},
 };
-
-const CONFIG: &str = "whoever wrote the command or the config";
-const CLIENT: &str = "the client's authors";
-const SERVER: &str = "the server's authors or operators";
-const PROXY: &str = "whoever runs the proxy, gateway or network in between";
-const IDENTITY_PROVIDER: &str = "whoever runs the identity provider";
-
-/// Owners by the start of a code, where the code's layer would name another. The first match counts.
-const OWNERS: [(&str, &[&str]); 4] = [
-    (SERVER, &["crashed-at-start", "silent-exit", "dependency-", "oauth-metadata-", "oauth-resource-mismatch"]),
-    (
-        PROXY,
-        &[
-            "proxy-",
-            "gateway-",
-            "firewall-",
-            "tls-intercepted",
-            "stream-buffered",
-            "header-stripped",
-            "host-unreachable",
-        ],
-    ),
-    (IDENTITY_PROVIDER, &["oauth-", "login-failed", "insufficient-scope", "forbidden"]),
-    (
-        CONFIG,
-        &[
-            "endpoint-not-found",
-            "wrong-transport",
-            "scheme-mismatch",
-            "dns-failed",
-            "localhost-family",
-            "loopback-proxied",
-            "argument-",
-            "redirect",
-        ],
-    ),
-];
 
 /// Labelled facts, in the order in which a bug report needs them. The values are masked text.
 pub fn facts(server: &Server) -> Vec<(&'static str, String)> {
@@ -58,7 +21,7 @@ pub fn facts(server: &Server) -> Vec<(&'static str, String)> {
         ("Last good checkpoint", cause.map(|cause| checkpoint(server, cause))),
         (
             "Who can fix it",
-            cause.filter(|cause| cause.severity == Severity::Error).map(|cause| owner(cause).to_owned()),
+            cause.filter(|cause| cause.severity == Severity::Error).map(|cause| describe(cause.owner).to_owned()),
         ),
         ("Checked as", target.client.map(str::to_owned)),
         ("Config", config),
@@ -132,13 +95,12 @@ fn checkpoint(server: &Server, cause: &Finding) -> String {
     })
 }
 
-fn owner(cause: &Finding) -> &'static str {
-    let blames_client = rules::client::GROUPS.iter().flat_map(|group| group.rules).any(|rule| rule.code == cause.code);
-    let by_code = OWNERS.iter().find(|(_, starts)| starts.iter().any(|start| cause.code.starts_with(start)));
-    match (cause.layer, by_code) {
-        _ if blames_client => CLIENT,
-        (_, Some((owner, _))) => owner,
-        (Layer::Config | Layer::Launch | Layer::Auth, None) => CONFIG,
-        _ => SERVER,
+fn describe(owner: Owner) -> &'static str {
+    match owner {
+        Owner::User => "whoever wrote the command or the config",
+        Owner::Client => "the client's authors",
+        Owner::Server => "the server's authors or operators",
+        Owner::Proxy => "whoever runs the proxy, gateway or network in between",
+        Owner::IdentityProvider => "whoever runs the identity provider",
     }
 }

@@ -9,7 +9,7 @@ use crate::{
     base::Layer,
     diagnosis::{Status, Verdict},
     redact::{Clean, CleanJson},
-    rules::{Severity, tools::Effect},
+    rules::{Owner, Rule, Severity, tools::Effect},
 };
 
 pub const SCHEMA_VERSION: u32 = 1;
@@ -153,6 +153,10 @@ pub struct Finding {
     pub fix: Option<Fix>,
     /// Where the rule is documented.
     pub source: &'static str,
+    #[serde(skip)]
+    pub rule: &'static Rule,
+    #[serde(skip)]
+    pub owner: Owner,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]

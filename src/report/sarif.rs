@@ -1,12 +1,12 @@
 //! SARIF 2.1.0, which code hosts and editors show beside the config's own lines.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use super::{Finding, Report, Server, handover};
-use crate::rules::{self, Rule, Severity};
+use crate::rules::{Rule, Severity};
 
 const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 const ESCAPED_IN_PATHS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
@@ -14,8 +14,8 @@ const MOST_EVIDENCE: usize = 20;
 
 pub fn render(report: &Report) -> Value {
     let findings = || report.servers.iter().flat_map(|server| server.findings.iter().map(move |it| (server, it)));
-    let codes: BTreeSet<_> = findings().map(|(_, finding)| finding.code).collect();
-    let described: Vec<_> = codes.into_iter().filter_map(rules::find).map(rule).collect();
+    let rules: BTreeMap<_, _> = findings().map(|(_, finding)| (finding.code, finding.rule)).collect();
+    let described: Vec<_> = rules.into_values().map(rule).collect();
     json!({
         "$schema": SCHEMA,
         "version": "2.1.0",

@@ -10,7 +10,7 @@ use super::{Finding, Location, Portability, Report, Server};
 use crate::{
     base::{Layer, wording},
     diagnosis::{Status, Verdict},
-    rules::Severity,
+    rules::{Severity, launch::UNPINNED_INSTALL},
 };
 
 pub(super) const BOLD: Style = Style::new().bold();
@@ -98,16 +98,16 @@ fn several(out: &mut String, servers: &[Server]) -> fmt::Result {
 
 /// One note for all the working servers whose version may change, since their details are not shown.
 fn unpinned(out: &mut String, servers: &[Server]) -> fmt::Result {
-    const CODE: &str = "unpinned-install";
+    let code = UNPINNED_INSTALL.code;
     let line = |server: &Server| {
-        let finding = server.findings.iter().find(|finding| finding.code == CODE)?;
+        let finding = server.findings.iter().find(|finding| finding.rule == &UNPINNED_INSTALL)?;
         let checked: Vec<&str> = finding.evidence.iter().map(|line| &**line).collect();
         Some(format!("{}: {}. {}", server.name, checked.join("; "), finding.fix.as_ref()?.summary))
     };
     let lines: Vec<String> = servers.iter().filter(|server| server.root_cause.is_none()).filter_map(line).collect();
     if !lines.is_empty() {
         let message = "these versions work, but are not pinned, so a client may run others";
-        writeln!(out, "\n{CYAN}note[{CODE}]{CYAN:#}{BOLD}: {message}{BOLD:#}")?;
+        writeln!(out, "\n{CYAN}note[{code}]{CYAN:#}{BOLD}: {message}{BOLD:#}")?;
     }
     lines.iter().try_for_each(|line| writeln!(out, "   {CYAN}|{CYAN:#} {}", one_line(line)))
 }

@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Rule;
+use super::{Owner, Precedence, Rank, Rule};
 use crate::{
     base::{Layer, Location},
     target::Change,
@@ -13,6 +13,8 @@ use crate::{
 pub struct Finding {
     pub rule: &'static Rule,
     pub layer: Layer,
+    pub owner: Owner,
+    pub precedence: Precedence,
     pub severity: Severity,
     pub message: String,
     pub evidence: Vec<String>,
@@ -64,6 +66,22 @@ impl Finding {
         Self { layer, ..self }
     }
 
+    /// For a rule whose fault can be another party's.
+    pub fn owned_by(self, owner: Owner) -> Self {
+        Self { owner, ..self }
+    }
+
+    /// For a finding that is more or less sure than its rule's usual one.
+    pub fn ranked(mut self, rank: Rank) -> Self {
+        self.precedence.rank = rank;
+        self
+    }
+
+    /// For a finding that borrows another rule's code: it supersedes, and gives way, as `rule` declares.
+    pub fn ranked_as(self, rule: &Rule) -> Self {
+        Self { precedence: rule.precedence, ..self }
+    }
+
     pub fn fix(mut self, summary: impl Into<String>) -> Self {
         self.fix.get_or_insert_default().summary = summary.into();
         self
@@ -82,36 +100,5 @@ impl Finding {
     /// Whether this can be a root cause.
     pub fn is_cause(&self) -> bool {
         self.severity <= Severity::Stop
-    }
-}
-
-/// The findings so far, and the experiments that rules would like before they decide.
-#[derive(Debug, Default)]
-pub struct Findings {
-    pub list: Vec<Finding>,
-    pub proposals: Vec<Change>,
-}
-
-impl Findings {
-    pub fn push(&mut self, finding: Finding) {
-        self.list.push(finding);
-    }
-
-    pub fn extend(&mut self, findings: impl IntoIterator<Item = Finding>) {
-        self.list.extend(findings);
-    }
-
-    /// Asks for a trial. Its outcome is in `View::trial` when the rules next run.
-    pub fn propose(&mut self, change: Change) {
-        self.proposals.push(change);
-    }
-
-    pub fn has(&self, rule: &Rule) -> bool {
-        self.list.iter().any(|finding| finding.rule.code == rule.code)
-    }
-
-    /// Whether an error or a stop has been found. A catch-all rule stays quiet then: one fault gives one error.
-    pub fn has_cause(&self) -> bool {
-        self.list.iter().any(Finding::is_cause)
     }
 }

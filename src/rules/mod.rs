@@ -1,8 +1,24 @@
 //! Pure functions from evidence to findings. Each file holds a few related rules with their logic.
+//!
+//! A rule reports what it sees, whatever other rules find. Which findings stay is for `diagnosis` to resolve, by the
+//! [`Precedence`] that each rule declares.
 
 /// Declares a file's rules and lists them in its `RULES`. The doc comment is the text of `explain`.
+///
+/// ```text
+/// /// What the fault is, and how to fix it.
+/// NOT_STDIO = "not-stdio", Transport, "The server listens on HTTP", spec!("basic/transports"),
+///     owner: Server, rank: Symptom, supersedes: [transport::noise::STDOUT_NOISE];
+/// ```
+///
+/// `owner` is an [`Owner`]. `rank` is a [`Rank`], and may be left out, as may `supersedes`. That names rules or a
+/// file's `RULES`, by their paths from this module, whose findings an error or a stop of this rule makes needless.
 macro_rules! rules {
-    ($($(#[doc = $doc:literal])+ $name:ident = $code:literal, $layer:ident, $title:literal, $source:expr;)+) => {
+    ($(
+        $(#[doc = $doc:literal])+
+        $name:ident = $code:literal, $layer:ident, $title:literal, $source:expr,
+            owner: $owner:ident $(, rank: $rank:ident)? $(, supersedes: [$($superseded:path),+])?;
+    )+) => {
         $(
             $(#[doc = $doc])+
             pub static $name: $crate::rules::Rule = $crate::rules::Rule {
@@ -11,10 +27,18 @@ macro_rules! rules {
                 title: $title,
                 doc: concat!($($doc, "\n"),+),
                 source: $source,
+                owner: $crate::rules::Owner::$owner,
+                precedence: {
+                    #[allow(unused_imports)]
+                    use $crate::rules::*;
+                    Precedence { rank: rules!(@rank $($rank)?), supersedes: &[$($(&$superseded),+)?] }
+                },
             };
         )+
         pub static RULES: &[&$crate::rules::Rule] = &[$(&$name),+];
     };
+    (@rank) => { Rank::Cause };
+    (@rank $rank:ident) => { Rank::$rank };
 }
 
 /// A page of the specification: `spec!("basic/transports/stdio")`, or `spec!("2025-11-25", "basic/lifecycle")`.
@@ -43,28 +67,32 @@ pub mod conform;
 mod finding;
 mod investigation;
 pub mod launch;
+mod precedence;
 pub mod privacy;
 pub mod protocol;
 mod rule;
+mod sink;
 pub mod tools;
 pub mod transport;
 mod trial;
 mod view;
 pub mod web;
 
-pub use finding::{Finding, Findings, Fix, Severity};
+pub use finding::{Finding, Fix, Severity};
 pub use investigation::Investigation;
-pub use rule::Rule;
+pub use precedence::{Precedence, Rank, RuleSet};
+pub use rule::{Owner, Rule};
+pub use sink::{Findings, Proposal, Reported};
 pub use trial::Trial;
 pub use view::{Attempt, View};
 
 /// The rules of one file, and the function that applies them.
 pub struct Group {
     pub rules: &'static [&'static Rule],
-    pub check: fn(&View, &mut Findings),
+    check: fn(&View, &mut Findings),
 }
 
-/// In the order in which they are applied. A catch-all rule comes after those that explain the same symptom.
+/// The order decides only how equally serious findings of one layer are listed, and which stays in a tie.
 static GROUPS: &[&[Group]] = &[
     config::GROUPS,
     launch::GROUPS,
@@ -78,21 +106,18 @@ static GROUPS: &[&[Group]] = &[
     baseline::GROUPS,
     privacy::GROUPS,
     conform::GROUPS,
-    client::LAST,
 ];
 
-/// Applies every rule. The evidence may be partial: the plan calls this between its steps.
-pub fn apply(view: &View) -> Findings {
-    let mut found = Findings::default();
-    GROUPS.iter().copied().flatten().for_each(|group| (group.check)(view, &mut found));
-    found.list.iter_mut().for_each(launch::withdraw_mangled_fix);
-    found
+/// What each file of rules finds, before any is superseded. The evidence may be partial.
+pub fn apply(view: &View) -> Vec<Reported> {
+    GROUPS.iter().copied().flatten().map(|group| Findings::collect(group, view)).collect()
 }
 
 pub fn all() -> impl Iterator<Item = &'static Rule> {
     GROUPS.iter().copied().flatten().flat_map(|group| group.rules.iter().copied())
 }
 
+/// The rule of a code that a user typed or a file holds. The program itself refers to rules by their names.
 pub fn find(code: &str) -> Option<&'static Rule> {
     all().find(|rule| rule.code == code)
 }

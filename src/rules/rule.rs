@@ -1,9 +1,10 @@
 //! A rule's identity and documentation.
 
-use super::{Finding, Severity};
+use std::fmt;
+
+use super::{Finding, Precedence, Severity};
 use crate::base::Layer;
 
-#[derive(Debug, PartialEq, Eq)]
 pub struct Rule {
     pub code: &'static str,
     pub layer: Layer,
@@ -11,6 +12,20 @@ pub struct Rule {
     pub(super) doc: &'static str,
     /// Where the requirement or the behaviour is documented.
     pub source: &'static str,
+    pub owner: Owner,
+    pub precedence: Precedence,
+}
+
+/// Who has to fix a fault.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Owner {
+    /// Whoever wrote the command or the config.
+    User,
+    Client,
+    Server,
+    /// Whoever runs a proxy, a gateway or the network in between.
+    Proxy,
+    IdentityProvider,
 }
 
 impl Rule {
@@ -39,11 +54,27 @@ impl Rule {
         Finding {
             rule: self,
             layer: self.layer,
+            owner: self.owner,
+            precedence: self.precedence,
             severity,
             message: message.into(),
             evidence: Vec::new(),
             location: None,
             fix: None,
         }
+    }
+}
+
+impl PartialEq for Rule {
+    fn eq(&self, other: &Self) -> bool {
+        self.code == other.code
+    }
+}
+
+impl Eq for Rule {}
+
+impl fmt::Debug for Rule {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(self.code)
     }
 }

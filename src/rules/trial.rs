@@ -1,6 +1,6 @@
 //! What came of checking a server again with one thing changed.
 
-use super::{Finding, Investigation};
+use super::{Finding, Investigation, Rule};
 use crate::{
     base::Layer,
     config::rewrite::Unwritable,
@@ -17,8 +17,8 @@ pub struct Trial {
     pub investigation: Investigation,
     pub passed_layers: Vec<Layer>,
     pub root_cause: Option<Finding>,
-    /// The codes of all that was found.
-    pub codes: Vec<&'static str>,
+    /// The rules of all that was found.
+    pub rules: Vec<&'static Rule>,
 }
 
 impl Trial {
@@ -30,8 +30,8 @@ impl Trial {
         self.passed_layers.contains(&layer)
     }
 
-    pub fn root_cause_code(&self) -> Option<&'static str> {
-        self.root_cause.as_ref().map(|cause| cause.rule.code)
+    pub fn root_cause_rule(&self) -> Option<&'static Rule> {
+        self.root_cause.as_ref().map(|cause| cause.rule)
     }
 
     /// Whether it got far enough to prove anything. A change to what is started needs the server to have answered.

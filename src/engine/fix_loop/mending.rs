@@ -79,8 +79,8 @@ impl FixPlan {
 fn proven_fix<'f, 'a>(finding: &'f Finding, diagnosis: &Diagnosis, view: &View<'a>) -> Option<(&'f Fix, &'a Trial)> {
     let fix = finding.fix.as_ref().filter(|fix| fix.proven)?;
     let trial = view.trial(fix.change.as_ref()?)?;
-    let old_cause = diagnosis.root_cause().map(|cause| cause.rule.code);
-    let brings_new_cause = trial.root_cause.is_some() && trial.root_cause_code() != old_cause;
+    let old_cause = diagnosis.root_cause().map(|cause| cause.rule);
+    let brings_new_cause = trial.root_cause.is_some() && trial.root_cause_rule() != old_cause;
     // Fixing an error may uncover the next one. Fixing a warning must not bring one.
     if brings_new_cause && finding.severity != Severity::Error {
         return None;

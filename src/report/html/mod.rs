@@ -11,7 +11,7 @@ use super::{Finding, Report, Server, handover};
 use crate::{
     base::{Layer, wording::count},
     diagnosis::{Status, Verdict},
-    rules::{self, Severity},
+    rules::Severity,
 };
 
 /// Should an escape ever be missed, the browser still refuses to run or fetch anything.
@@ -177,14 +177,13 @@ fn finding(out: &mut String, finding: &Finding, is_root_cause: bool) -> Result {
         let label = if fix.proven { "Fix · proven" } else { "Fix" };
         writeln!(out, "<p class=\"fix passed\"><b>{label}</b> {}</p>", Prose(&fix.summary))?;
     }
-    if let Some(rule) = rules::find(finding.code) {
-        writeln!(out, "<details class=why><summary>About this rule</summary>")?;
-        rule.explanation().split("\n\n").try_for_each(|paragraph| writeln!(out, "<p>{}</p>", Prose(paragraph)))?;
-        if rule.source.starts_with("https://") {
-            writeln!(out, "<p><a rel=noreferrer href=\"{0}\">{0}</a></p>", Text(rule.source))?;
-        }
-        writeln!(out, "</details>")?;
+    let rule = finding.rule;
+    writeln!(out, "<details class=why><summary>About this rule</summary>")?;
+    rule.explanation().split("\n\n").try_for_each(|paragraph| writeln!(out, "<p>{}</p>", Prose(paragraph)))?;
+    if rule.source.starts_with("https://") {
+        writeln!(out, "<p><a rel=noreferrer href=\"{0}\">{0}</a></p>", Text(rule.source))?;
     }
+    writeln!(out, "</details>")?;
     writeln!(out, "</details>")
 }
 

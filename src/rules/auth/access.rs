@@ -1,6 +1,6 @@
 //! The refusals that remain when nothing is visibly wrong with the credential.
 
-use super::{is_explained, record::with_refusal};
+use super::record::with_refusal;
 use crate::{
     evidence::oauth::{Credential, Refusal},
     rules::{Finding, Findings, View},
@@ -11,24 +11,27 @@ rules! {
     /// often show this as an expired token, or log in again and again.
     ///
     /// Log in again and ask for the named scope as well as the old ones. mcptriage never widens a scope by itself.
-    INSUFFICIENT_SCOPE = "insufficient-scope", Auth, "The token lacks a scope", spec!("basic/authorization");
+    INSUFFICIENT_SCOPE = "insufficient-scope", Auth, "The token lacks a scope", spec!("basic/authorization"),
+        owner: IdentityProvider;
 
     /// The server answered 403 and named no scope. A new token will not help: the account, the workspace or the
     /// network address is not permitted.
     ///
     /// Ask the server's operator for access, and give them the correlation id if there is one.
-    FORBIDDEN = "forbidden", Auth, "The server denies access", "https://www.rfc-editor.org/rfc/rfc9110#section-15.5.4";
+    FORBIDDEN = "forbidden", Auth, "The server denies access", "https://www.rfc-editor.org/rfc/rfc9110#section-15.5.4",
+        owner: IdentityProvider;
 
     /// The server did not accept the credential, and nothing in its form says why. It may be revoked, mistyped, or
     /// made for another environment. A server that passes its key on to another service lists its tools as usual,
     /// and shows the refusal only in the error text of a call.
     ///
     /// Make a new credential for this server.
-    CREDENTIAL_REJECTED = "credential-rejected", Auth, "The credential is not accepted", spec!("basic/authorization");
+    CREDENTIAL_REJECTED = "credential-rejected", Auth, "The credential is not accepted", spec!("basic/authorization"),
+        owner: User;
 }
 
 pub fn check(view: &View, found: &mut Findings) {
-    let Some(refusal) = Refusal::find(view).filter(|_| !is_explained(found)) else { return };
+    let Some(refusal) = Refusal::find(view) else { return };
     let given = Credential::all(&view.target);
     let blames_credential = refusal.says(&["invalid", "incorrect", "wrong", "bad", "unknown", "revoked", "not valid"])
         && refusal.says(&["token", "key", "apikey", "credential", "credentials"]);

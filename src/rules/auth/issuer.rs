@@ -1,12 +1,9 @@
 //! What the authorization server's metadata says.
 
-use super::{
-    chain_to_judge,
-    resource::{METADATA_INVALID, lacks},
-};
+use super::resource::{METADATA_INVALID, lacks};
 use crate::{
     evidence::oauth::{Chain, Document},
-    policy::login::{BrokenLink, broken_links},
+    policy::login::{BrokenLink, broken_links, chain_in_use},
     rules::{Finding, Findings, Severity, View},
     target::{Flow, Login},
 };
@@ -18,21 +15,24 @@ rules! {
     ///
     /// Make `authorization_servers`, `issuer` and `iss` the same string.
     ISSUER_MISMATCH = "oauth-issuer-mismatch", Auth, "The authorization server's name does not match",
-        "https://www.rfc-editor.org/rfc/rfc8414#section-3.3";
+        "https://www.rfc-editor.org/rfc/rfc8414#section-3.3",
+        owner: IdentityProvider, supersedes: [auth::REFUSALS];
 
     /// The authorization server does not advertise PKCE with `S256`. Since 2025-11-25, clients must refuse to log
     /// in then, even where the provider supports it without saying so.
     ///
     /// Add `"code_challenge_methods_supported": ["S256"]` to its metadata, provided that it is implemented.
     NO_PKCE = "oauth-no-pkce", Auth, "The authorization server does not advertise PKCE",
-        spec!("basic/authorization/security-considerations");
+        spec!("basic/authorization/security-considerations"),
+        owner: IdentityProvider, supersedes: [auth::REFUSALS];
 
     /// A client needs a client id before it can open the login page, and this authorization server gives none out:
     /// it has no registration endpoint, or refuses to register. Clients fail before a browser opens.
     ///
     /// Register an application with the provider by hand, and put its id into the client's OAuth settings.
     NO_REGISTRATION = "oauth-no-registration", Auth, "Clients cannot register themselves",
-        spec!("basic/authorization/client-registration");
+        spec!("basic/authorization/client-registration"),
+        owner: IdentityProvider, supersedes: [auth::REFUSALS];
 }
 
 const PKCE_METHODS: &str = "code_challenge_methods_supported";
@@ -41,7 +41,7 @@ pub const REGISTER_BY_HAND: &str =
     "Register an application with the provider, and give its id to the client. Here, that is `--client-id ID`";
 
 pub fn check(view: &View, found: &mut Findings) {
-    let Some(chain) = chain_to_judge(view, found) else { return };
+    let Some(chain) = chain_in_use(view) else { return };
     let Some((issuer, metadata)) = chain.issuer.as_ref().zip(chain.issuer_metadata()) else { return };
     for link in broken_links(chain, view) {
         match link {

@@ -1,9 +1,9 @@
 //! Whether each metadata document can be found and reached.
 
-use super::{chain_to_judge, record::with_refusal};
+use super::record::with_refusal;
 use crate::{
     evidence::oauth::{Chain, Document, Fetch, Outcome, Refusal, Unusable, address},
-    policy::login::{BrokenLink, Published, broken_links, is_foreign},
+    policy::login::{BrokenLink, Published, broken_links, chain_in_use, is_foreign},
     rules::{Finding, Findings, View},
 };
 
@@ -16,14 +16,16 @@ rules! {
     /// Serve the document as JSON, to anyone, and name it in the 401:
     /// `WWW-Authenticate: Bearer resource_metadata="URL"`.
     METADATA_MISSING = "oauth-metadata-missing", Auth, "OAuth metadata cannot be found",
-        spec!("basic/authorization/authorization-server-discovery");
+        spec!("basic/authorization/authorization-server-discovery"),
+        owner: Server, supersedes: [auth::REFUSALS];
 
     /// The 401 does not say where the OAuth metadata is, or a gateway has renamed the header that does. Clients of
     /// 2025-11-25 and later also look in the well-known places; those of 2025-06-18 need not.
     ///
     /// Send `WWW-Authenticate: Bearer resource_metadata="URL"`, and make the gateway pass it on unchanged.
     NO_POINTER = "oauth-no-pointer", Auth, "The 401 does not point to the OAuth metadata",
-        spec!("2025-06-18", "basic/authorization");
+        spec!("2025-06-18", "basic/authorization"),
+        owner: IdentityProvider;
 
     /// The challenge or the metadata gives an address that no client can use: a relative one, plain `http`, or one
     /// that means the server's own machine. Behind a proxy that ends TLS, a server that builds its URLs from the
@@ -31,11 +33,12 @@ rules! {
     ///
     /// Configure the public `https` URL, or make the server trust the proxy's `X-Forwarded-Proto` and `Host`.
     BAD_ADDRESS = "oauth-bad-address", Auth, "OAuth metadata gives an address that cannot be used",
-        spec!("basic/authorization/security-considerations");
+        spec!("basic/authorization/security-considerations"),
+        owner: IdentityProvider, supersedes: [auth::REFUSALS];
 }
 
 pub fn check(view: &View, found: &mut Findings) {
-    let Some(chain) = chain_to_judge(view, found) else { return };
+    let Some(chain) = chain_in_use(view) else { return };
     for link in broken_links(chain, view) {
         match link {
             BrokenLink::BadAddresses(addresses) => found.extend(bad_addresses(&addresses)),

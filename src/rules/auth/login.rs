@@ -14,46 +14,53 @@ use crate::{
 rules! {
     /// The login worked. The token was kept in memory for this check only. If a client was registered for the
     /// login, it remains at the authorization server, where its operator can delete it.
-    LOGGED_IN = "logged-in", Auth, "A login was made", spec!("basic/authorization");
+    LOGGED_IN = "logged-in", Auth, "A login was made", spec!("basic/authorization"),
+        owner: User;
 
     /// The login gave a token that expires, and no refresh token. A client that is treated in the same way has to
     /// ask for a new login each time. Many providers issue one only for the scope `offline_access`.
     ///
     /// Permit the `refresh_token` grant for clients, and add `offline_access` to the client's scopes.
-    NO_REFRESH = "oauth-no-refresh", Auth, "The login cannot be renewed", spec!("basic/authorization");
+    NO_REFRESH = "oauth-no-refresh", Auth, "The login cannot be renewed", spec!("basic/authorization"),
+        owner: IdentityProvider;
 
     /// The authorization server will not send the browser back to the client's address. It compares that address
     /// letter by letter, so `localhost` is not `127.0.0.1`, and for many providers the port counts too.
     ///
     /// Register the address with the provider, or make the client use one that is registered.
     REDIRECT_REJECTED = "oauth-redirect-rejected", Auth, "The redirect address is refused",
-        "https://www.rfc-editor.org/rfc/rfc8252#section-7.3";
+        "https://www.rfc-editor.org/rfc/rfc8252#section-7.3",
+        owner: IdentityProvider, supersedes: [auth::REFUSALS];
 
     /// The authorization server does not know the client id, does not accept its secret, or does not permit it this
     /// kind of login.
     ///
     /// Compare the id and the secret with the provider's, and check the grants that the client may use.
     CLIENT_REJECTED = "oauth-client-rejected", Auth, "The client is refused",
-        "https://www.rfc-editor.org/rfc/rfc6749#section-5.2";
+        "https://www.rfc-editor.org/rfc/rfc6749#section-5.2",
+        owner: IdentityProvider, supersedes: [auth::REFUSALS];
 
     /// The authorization server refuses a scope. Clients ask for those that the MCP server advertises, so each of
     /// them must be one that a client may have.
     ///
     /// Make the advertised scopes and the permitted ones the same.
-    SCOPE_REJECTED = "oauth-scope-rejected", Auth, "A scope is refused", spec!("basic/authorization");
+    SCOPE_REJECTED = "oauth-scope-rejected", Auth, "A scope is refused", spec!("basic/authorization"),
+        owner: IdentityProvider, supersedes: [auth::REFUSALS];
 
     /// The authorization server does not know the `resource` that the MCP server publishes. It is often registered
     /// with or without a trailing slash that the other side lacks.
     ///
     /// Register exactly that identifier with the provider.
     RESOURCE_REJECTED = "oauth-resource-rejected", Auth, "The resource is refused",
-        "https://www.rfc-editor.org/rfc/rfc8707#section-2";
+        "https://www.rfc-editor.org/rfc/rfc8707#section-2",
+        owner: IdentityProvider, supersedes: [auth::REFUSALS];
 
     /// The login did not end with a token: it was declined, the browser never came back, it came back with another
     /// `state` than was sent, or the token endpoint refused the code.
     ///
     /// The finding names the step and gives the authorization server's own words.
-    LOGIN_FAILED = "login-failed", Auth, "The login did not finish", spec!("basic/authorization");
+    LOGIN_FAILED = "login-failed", Auth, "The login did not finish", spec!("basic/authorization"),
+        owner: IdentityProvider, supersedes: [auth::REFUSALS];
 }
 
 pub fn check(view: &View, found: &mut Findings) {

@@ -1,6 +1,6 @@
 //! The server wants a credential that was not sent.
 
-use super::{access::lacks_scope, is_explained, record::with_refusal};
+use super::{access::lacks_scope, record::with_refusal};
 use crate::{
     base::Layer,
     clients::Field,
@@ -19,19 +19,18 @@ rules! {
     /// client keeps its token in a store of its own, which mcptriage does not read.
     ///
     /// Run the check again with `--login`, or give a token with `--bearer-env`.
-    LOGIN_REQUIRED = "login-required", Auth, "The server needs a login", spec!("basic/authorization");
+    LOGIN_REQUIRED = "login-required", Auth, "The server needs a login", spec!("basic/authorization"),
+        owner: User, supersedes: [auth::refused::RULES, auth::access::RULES];
 
     /// The server asks for a key or a token, and none was sent, or it was sent in another header than the one that
     /// the server reads. Some servers let anyone connect and list tools, and ask only when a tool is called.
     ///
     /// Send the credential through the client's setting for headers, or for a local server, its environment.
-    CREDENTIAL_MISSING = "credential-missing", Auth, "No credential was sent", spec!("basic/authorization");
+    CREDENTIAL_MISSING = "credential-missing", Auth, "No credential was sent", spec!("basic/authorization"),
+        owner: User, supersedes: [auth::refused::RULES, auth::access::RULES];
 }
 
 pub fn check(view: &View, found: &mut Findings) {
-    if is_explained(found) {
-        return;
-    }
     let (refusal, chain) = (Refusal::find(view), view.oauth.chain.as_ref());
     let finding = match (login::required(view), &refusal) {
         (Some(chain), _) => Some(login_required(chain, refusal.as_ref(), view)),
@@ -161,7 +160,9 @@ fn misplaced(sent: &Credential, header: &str, refusal: &Refusal, view: &View, fo
             .fix(format!("Move the credential from {} to the `{header}` header{form}", sent.place))
             .change(change),
         attempt => {
-            found.proposals.extend(attempt.change());
+            if let Attempt::Untried(change) = attempt {
+                found.propose(&CREDENTIAL_MISSING, change);
+            }
             finding.fix(format!("Send the credential that the server asks for in the `{header}` header{form}"))
         }
     })

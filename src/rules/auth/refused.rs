@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use super::{flaws, is_explained, record::with_refusal};
+use super::{flaws, record::with_refusal};
 use crate::{
     base::{Layer, wording},
     clients::Field,
@@ -22,31 +22,35 @@ rules! {
     ///
     /// Send exactly `Authorization: Bearer`, one space and the token.
     CREDENTIAL_MALFORMED = "credential-malformed", Auth, "The credential is written wrongly",
-        "https://www.rfc-editor.org/rfc/rfc6750#section-2.1";
+        "https://www.rfc-editor.org/rfc/rfc6750#section-2.1",
+        owner: User, supersedes: [auth::access::RULES];
 
     /// The token's `exp` claim lies in the past by the server's clock, or the server says that it has expired. A
     /// token that is pasted into a config is never refreshed, so it works for an hour or a day and then stops.
     ///
     /// Get a new token, or remove the header so that the client logs in and refreshes by itself.
-    CREDENTIAL_EXPIRED = "credential-expired", Auth, "The token has expired", spec!("basic/authorization");
+    CREDENTIAL_EXPIRED = "credential-expired", Auth, "The token has expired", spec!("basic/authorization"),
+        owner: User, supersedes: [auth::access::RULES];
 
     /// The token's `nbf` claim lies in the future by the server's clock. With a fresh token, that means that the
     /// clocks of the server and of the token's issuer differ.
     ///
     /// Set both clocks right, or wait until the token's time has come.
     CREDENTIAL_NOT_YET_VALID = "credential-not-yet-valid", Auth, "The token is not valid yet",
-        "https://www.rfc-editor.org/rfc/rfc7519#section-4.1.5";
+        "https://www.rfc-editor.org/rfc/rfc7519#section-4.1.5",
+        owner: User, supersedes: [auth::access::RULES];
 
     /// The token was issued for another service: its `aud` claim does not name this server. A server must refuse
     /// it. The login succeeds and every request then gets 401, because the client sent no `resource` parameter or
     /// the authorization server ignored it.
     ///
     /// Ask for the token with `resource` set to the server's identifier, or set that audience at the provider.
-    WRONG_AUDIENCE = "wrong-audience", Auth, "The token is for another service", spec!("basic/authorization");
+    WRONG_AUDIENCE = "wrong-audience", Auth, "The token is for another service", spec!("basic/authorization"),
+        owner: User, supersedes: [auth::access::RULES];
 }
 
 pub fn check(view: &View, found: &mut Findings) {
-    let Some(refusal) = Refusal::find(view).filter(|_| !is_explained(found)) else { return };
+    let Some(refusal) = Refusal::find(view) else { return };
     let given = Credential::all(&view.target);
     // A refusal for want of scope shows that the token itself was understood.
     if given.is_empty() || super::access::lacks_scope(&refusal) {
@@ -71,7 +75,7 @@ fn malformed(given: &Credential, refusal: &Refusal, view: &View, found: &mut Fin
         match view.attempt(repair.clone(), Layer::Auth) {
             Attempt::Worked(_) => {}
             Attempt::Untried(change) => {
-                found.propose(change);
+                found.propose(&CREDENTIAL_MALFORMED, change);
                 return None;
             }
             Attempt::NoneWorked => return None,

@@ -2,10 +2,9 @@
 
 use url::Url;
 
-use super::chain_to_judge;
 use crate::{
     evidence::oauth::{Document, address::canonical},
-    policy::login::{BrokenLink, broken_links, covers},
+    policy::login::{BrokenLink, broken_links, chain_in_use, covers},
     rules::{Finding, Findings, View},
 };
 
@@ -17,24 +16,27 @@ rules! {
     ///
     /// Set `resource` to the server's public URL, exactly as clients are given it.
     RESOURCE_MISMATCH = "oauth-resource-mismatch", Auth, "The OAuth metadata describes another address",
-        "https://www.rfc-editor.org/rfc/rfc9728#section-3.3";
+        "https://www.rfc-editor.org/rfc/rfc9728#section-3.3",
+        owner: Server, supersedes: [auth::REFUSALS];
 
     /// The `resource` has no path and ends in a slash, which URL libraries add by themselves. Providers compare it
     /// letter by letter with the identifier that was registered, and refuse the login with `invalid_target`.
     ///
     /// Publish it without the slash, unless the provider knows it with one.
     RESOURCE_SLASH = "oauth-resource-slash", Auth, "The resource identifier has gained a trailing slash",
-        spec!("basic/authorization");
+        spec!("basic/authorization"),
+        owner: IdentityProvider;
 
     /// A metadata document lacks a field that a login needs, or rules out the kind of login that MCP clients use.
     ///
     /// Add the field that the finding names.
     METADATA_INVALID = "oauth-metadata-invalid", Auth, "OAuth metadata is incomplete",
-        spec!("basic/authorization/authorization-server-discovery");
+        spec!("basic/authorization/authorization-server-discovery"),
+        owner: Server, supersedes: [auth::REFUSALS];
 }
 
 pub fn check(view: &View, found: &mut Findings) {
-    let (Some(chain), Some(remote)) = (chain_to_judge(view, found), view.target.remote()) else { return };
+    let (Some(chain), Some(remote)) = (chain_in_use(view), view.target.remote()) else { return };
     for link in broken_links(chain, view) {
         match link {
             BrokenLink::OtherResource(metadata, resource) => {

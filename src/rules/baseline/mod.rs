@@ -1,6 +1,6 @@
 //! What has changed in a server's tools since an earlier report.
 
-mod changes;
+pub(crate) mod changes;
 mod schemas;
 
 use super::{Group, View};

@@ -2,12 +2,9 @@
 
 use serde_json::Value;
 
-use super::{gate::UNSAFE_TOOL, listed_tool};
+use super::listed_tool;
 use crate::{
-    base::{
-        Layer,
-        wording::{closest, list},
-    },
+    base::wording::{closest, list},
     mcp::{Expectation, Operation, Tool, ToolCall},
     rules::{Finding, Findings, View, tools::examples},
     schema::{self, Fit, Problem, ValidationError},
@@ -18,37 +15,37 @@ rules! {
     /// those that they do not know, so the call would not do what was meant.
     ///
     /// Use the name as the tool's `inputSchema` spells it.
-    ARGUMENT_NAME = "argument-name", Call, "An argument has the wrong name", spec!("server/tools#calling-tools");
+    ARGUMENT_NAME = "argument-name", Call, "An argument has the wrong name", spec!("server/tools#calling-tools"),
+        owner: User;
 
     /// The tool's `inputSchema` requires an argument that was not given. The call was not sent.
     ///
     /// Add it with `--arg NAME=VALUE`, or give all the arguments with `--args JSON`.
-    ARGUMENT_MISSING = "argument-missing", Call, "A required argument is missing", spec!("server/tools#calling-tools");
+    ARGUMENT_MISSING = "argument-missing", Call, "A required argument is missing", spec!("server/tools#calling-tools"),
+        owner: User;
 
     /// An argument is not of the type that the tool's `inputSchema` asks for. The call was not sent.
     ///
     /// `--arg` converts its value to the schema's type, and takes JSON for an array or an object. `--args` is sent as
     /// it is written. Leave an optional argument out instead of giving `null`.
-    ARGUMENT_TYPE = "argument-type", Call, "An argument has the wrong type", spec!("server/tools#calling-tools");
+    ARGUMENT_TYPE = "argument-type", Call, "An argument has the wrong type", spec!("server/tools#calling-tools"),
+        owner: User;
 
     /// An argument has the right type, but breaks another rule of the tool's `inputSchema`, such as an `enum`, a
     /// bound or a pattern. The call was not sent.
     ///
     /// Give a value that the schema allows.
-    ARGUMENT_INVALID = "argument-invalid", Call, "An argument's value is not allowed", spec!("server/tools#calling-tools");
+    ARGUMENT_INVALID = "argument-invalid", Call, "An argument's value is not allowed", spec!("server/tools#calling-tools"),
+        owner: User;
 
     /// `--echo` sends its marker as the tool's one string parameter, and this tool does not have exactly one.
     ///
     /// Use `--call TOOL --arg NAME=VALUE --expect-text TEXT` instead.
-    ECHO_NOT_POSSIBLE = "echo-not-possible", Call, "The tool cannot take the echo marker", spec!("server/tools#calling-tools");
+    ECHO_NOT_POSSIBLE = "echo-not-possible", Call, "The tool cannot take the echo marker", spec!("server/tools#calling-tools"),
+        owner: Server;
 }
 
 pub fn check(view: &View, found: &mut Findings) {
-    // Arguments cannot be held to a schema that is itself at fault, and do not matter for a call that is withheld.
-    let is_list_sound = !found.list.iter().any(|finding| finding.is_cause() && finding.layer == Layer::Tools);
-    if !is_list_sound || found.has(&UNSAFE_TOOL) {
-        return;
-    }
     // Where an error is expected, the arguments may be wrong on purpose.
     let operations = view.options.operations.iter().filter(|it| !matches!(it.expect, Expectation::Error(_)));
     let mut findings: Vec<Finding> = Vec::new();

@@ -14,9 +14,9 @@ use crate::{
         Layer,
         wording::{count, duration, list},
     },
-    evidence::{Carrier, Event, Exchange, Note, Wait},
+    evidence::{Carrier, Event, Exchange, Note, Wait, oauth::Refusal},
     mcp::{self, Era, Expectation, Message, Tool},
-    rules::{Finding, Findings, Severity, View, launch::telling_lines, protocol::RESULT_SHAPE},
+    rules::{Finding, Findings, Rank, Severity, View, launch::telling_lines, protocol::RESULT_SHAPE},
 };
 
 rules! {
@@ -24,38 +24,44 @@ rules! {
     /// says only that the connection closed.
     ///
     /// Mend the crash that stderr shows. Catch errors in the handler, and return them with `isError: true`.
-    CRASHED_ON_CALL = "crashed-on-call", Call, "The server died during the call", spec!("server/tools#error-handling");
+    CRASHED_ON_CALL = "crashed-on-call", Call, "The server died during the call", spec!("server/tools#error-handling"),
+        owner: Server, rank: Symptom;
 
     /// The call got no result in time, or went on asking to be retried. Many clients give up after 60 seconds.
     ///
     /// If the tool is only slow, raise `--timeout` and the client's limit, or return a job id to poll. If it hangs,
     /// look for a request with no timeout, or a child process that has inherited the server's stdin.
-    CALL_TIMEOUT = "call-timeout", Call, "The call never finished", spec!("basic/patterns/cancellation");
+    CALL_TIMEOUT = "call-timeout", Call, "The call never finished", spec!("basic/patterns/cancellation"),
+        owner: Server, rank: Symptom;
 
     /// The server refused arguments that fit the schema that it lists. A model knows only that schema, so its calls
     /// fail in the same way.
     ///
     /// Generate `inputSchema` from the definition that the handler validates with, so that the two cannot differ.
     ARGUMENTS_REJECTED = "arguments-rejected", Call,
-        "The server refuses arguments that fit its schema", spec!("server/tools#error-handling");
+        "The server refuses arguments that fit its schema", spec!("server/tools#error-handling"),
+        owner: Server, rank: Symptom;
 
     /// The call reached the server, which answered with an error. Everything up to the tool works: the fault is in
     /// the tool's own code, its settings, or the service behind it.
     ///
     /// The evidence has the server's own words.
-    TOOL_ERROR = "tool-error", Call, "The tool reported an error", spec!("server/tools#error-handling");
+    TOOL_ERROR = "tool-error", Call, "The tool reported an error", spec!("server/tools#error-handling"),
+        owner: Server, rank: Symptom;
 
     /// The tool needs something from the client that a check does not give: an answer from the user, a completion
     /// from the model, or a capability that was not declared. Clients without that feature cannot use it either.
     ///
     /// Test with another tool. In your own server, fall back to plain arguments when the client declines.
-    INPUT_REQUIRED = "input-required", Call, "The tool needs input from the client", spec!("basic/patterns/mrtr");
+    INPUT_REQUIRED = "input-required", Call, "The tool needs input from the client", spec!("basic/patterns/mrtr"),
+        owner: Server, rank: Symptom;
 
     /// The tool runs only as a task, which the client starts and then polls. A check makes a plain call, as most
     /// clients do, and those cannot use this tool.
     ///
     /// Test with another tool. In your own server, return a task only to a client that asked for one.
-    TASK_REQUIRED = "task-required", Call, "The tool runs only as a task", spec!("2025-11-25", "basic/utilities/tasks");
+    TASK_REQUIRED = "task-required", Call, "The tool runs only as a task", spec!("2025-11-25", "basic/utilities/tasks"),
+        owner: Server, rank: Symptom;
 }
 
 const URL_ELICITATION_REQUIRED: i64 = -32042;
@@ -103,19 +109,18 @@ const REJECTIONS: [&str; 6] = [
 ];
 
 pub fn check(view: &View, found: &mut Findings) {
-    let is_explained = found.has_cause();
-    let is_auth = found.list.iter().any(|finding| finding.layer == Layer::Auth && finding.is_cause());
+    // A refused credential is for the auth rules.
+    let is_about_credentials = Refusal::find(view).is_some();
     let mut codes = HashSet::new();
     for call in judged(view).filter(|call| !is_clients_fault(view, call) && !call.meets(expectation(call))) {
         let finding = match (call.reply, call.result()) {
-            (None, _) if !is_explained => unanswered(view, call),
-            (Some(reply), None) if !is_explained => reply.error_text().map(|text| failed(view, call, &text)),
-            (_, Some(result)) if result["isError"] == true && !is_auth => {
-                Some(failed(view, call, &texts(result).collect::<Vec<_>>().join("\n")))
+            (None, _) => unanswered(view, call),
+            (Some(reply), None) => reply.error_text().map(|text| failed(view, call, &text)),
+            // The tool's own word stands, whatever else is wrong.
+            (_, Some(result)) if result["isError"] == true && !is_about_credentials => {
+                Some(failed(view, call, &texts(result).collect::<Vec<_>>().join("\n")).ranked(Rank::Cause))
             }
-            (_, Some(result)) if !is_final(result) && !is_explained && !is_recorded(view) => {
-                unfinished(view, call, result)
-            }
+            (_, Some(result)) if !is_final(result) && !is_recorded(view) => unfinished(view, call, result),
             _ => None,
         };
         let finding = finding.filter(|finding| codes.insert(finding.rule.code));

@@ -13,7 +13,8 @@ rules! {
     ///
     /// Name a tool that only reads. To call this one all the same, add `--allow-write`; the verdict is then
     /// `called` at best, never `accepted`.
-    UNSAFE_TOOL = "unsafe-tool", Call, "The tool may write, send, delete or execute", spec!("server/tools#security-considerations");
+    UNSAFE_TOOL = "unsafe-tool", Call, "The tool may write, send, delete or execute", spec!("server/tools#security-considerations"),
+        owner: Server, supersedes: [call::arguments::RULES];
 }
 
 pub fn check(view: &View, found: &mut Findings) {

@@ -1,9 +1,9 @@
 //! Are the arguments accepted, and is the result verifiable?
 
-mod arguments;
-mod failure;
-mod gate;
-mod result;
+pub(crate) mod arguments;
+pub(crate) mod failure;
+pub(crate) mod gate;
+pub(crate) mod result;
 mod summary;
 
 pub use failure::CALL_TIMEOUT;

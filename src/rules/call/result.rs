@@ -19,7 +19,6 @@ use crate::{
     },
     rules::{
         Finding, Findings, View,
-        protocol::RESULT_SHAPE,
         tools::{client_of, describe_limit, examples},
     },
 };
@@ -30,47 +29,52 @@ rules! {
     ///
     /// Return `structuredContent` that fits, or correct or remove the schema.
     OUTPUT_SCHEMA_MISMATCH = "output-schema-mismatch", Call,
-        "The result does not fit `outputSchema`", spec!("server/tools#output-schema");
+        "The result does not fit `outputSchema`", spec!("server/tools#output-schema"),
+        owner: Server;
 
     /// `--echo` sent `MCP_OK_2026`, and the result's content does not have it unchanged. The tool is not an echo,
     /// does not read the parameter that its schema names, or something alters text on the way.
     ///
     /// Return the argument as it came, in a text block. For any other tool, use `--call` with `--expect-text`.
-    ECHO_MISMATCH = "echo-mismatch", Call, "The echo marker did not come back", spec!("server/tools#tool-result");
+    ECHO_MISMATCH = "echo-mismatch", Call, "The echo marker did not come back", spec!("server/tools#tool-result"),
+        owner: Server;
 
     /// The call succeeded, but its result does not contain the text given to `--expect-text`, letter for letter.
     ///
     /// Reports never show a result's content. See it with `mcptriage inspect`, then correct the tool or the expectation.
-    RESULT_MISMATCH = "result-mismatch", Call, "The result lacks the expected text", spec!("server/tools#tool-result");
+    RESULT_MISMATCH = "result-mismatch", Call, "The result lacks the expected text", spec!("server/tools#tool-result"),
+        owner: Server;
 
     /// A result has two halves, `content` and `structuredContent`, and the answer is in only one. Some clients show
     /// the model one half and some the other, so in some of them it sees nothing useful.
     ///
     /// Put the whole answer in both: the same JSON in a text block will do.
-    RESULT_HALF_EMPTY = "result-half-empty", Call, "The answer is in only half of the result", spec!("server/tools#structured-content");
+    RESULT_HALF_EMPTY = "result-half-empty", Call, "The answer is in only half of the result", spec!("server/tools#structured-content"),
+        owner: Server;
 
     /// The result's text is longer than some client passes to the model. It is cut short, or saved to a file.
     ///
     /// Give the tool a limit, a filter or pages. Claude Code's own limit is set by `MAX_MCP_OUTPUT_TOKENS`.
-    RESULT_TOO_LARGE = "result-too-large", Call, "The result is too large for a client", "https://code.claude.com/docs/en/mcp";
+    RESULT_TOO_LARGE = "result-too-large", Call, "The result is too large for a client", "https://code.claude.com/docs/en/mcp",
+        owner: Server;
 
     /// The result's text starts like an error message, but `isError` is not set. Clients count the call as a
     /// success, and the model may take the message for data.
     ///
     /// Set `isError: true` on a result that reports a failure.
-    ERROR_NOT_FLAGGED = "error-not-flagged", Call, "An error is returned as a success", spec!("server/tools#error-handling");
+    ERROR_NOT_FLAGGED = "error-not-flagged", Call, "An error is returned as a success", spec!("server/tools#error-handling"),
+        owner: Server;
 
     /// The call finished, but later than some client waits by default. There it fails with "Request timed out".
     ///
     /// Raise the client's timeout, or return a job id at once and let the model poll.
-    SLOW_CALL = "slow-call", Call, "The call outlasts a client's timeout", spec!("basic/patterns/cancellation");
+    SLOW_CALL = "slow-call", Call, "The call outlasts a client's timeout", spec!("basic/patterns/cancellation"),
+        owner: Server;
 }
 
 pub fn check(view: &View, found: &mut Findings) {
-    // A result that is malformed has its finding already.
-    let is_malformed = found.list.iter().any(|it| it.is_cause() && it.rule == &RESULT_SHAPE);
-    let mut codes: HashSet<&str> = found.list.iter().map(|finding| finding.rule.code).collect();
-    for (call, result) in successes(view).filter(|_| !is_malformed) {
+    let mut codes = HashSet::new();
+    for (call, result) in successes(view) {
         let (tool, checked) = (tool_name(call), checked(view, call, result));
         let error = unfit(tool, &checked).or_else(|| unexpected(call, result));
         let half = half_empty(tool, result, &checked).filter(|_| error.is_none());

@@ -18,19 +18,21 @@ rules! {
     /// refused the client that had gone on in the legacy one.
     ///
     /// Make the server start faster, or set the client to one era. A client should probe a process of its own.
-    PROBE_RACE = "probe-race", Protocol, "The client's probe and its fallback race", VERSIONING;
+    PROBE_RACE = "probe-race", Protocol, "The client's probe and its fallback race", VERSIONING,
+        owner: Client, supersedes: [client::manners::RULES, client::usage::RULES, client::PROVOKED];
 
     /// The client sent `initialize` to a process that was already speaking 2026-07-28 with it. That era has no
     /// handshake, and most servers keep to the era of the first message.
     ///
     /// After a good answer to `server/discover`, send every request with `_meta`, and no `initialize`.
-    CLIENT_MIXES_ERAS = "client-mixes-eras", Protocol, "The client sends initialize in a modern conversation", VERSIONING;
+    CLIENT_MIXES_ERAS = "client-mixes-eras", Protocol, "The client sends initialize in a modern conversation", VERSIONING,
+        owner: Client, supersedes: [client::manners::RULES, client::usage::RULES, client::PROVOKED];
 }
 
 const VERSIONING: &str = spec!("basic/versioning");
 
 pub fn check(view: &View, found: &mut Findings) {
-    if of_client(view).next().is_some() && !found.has_cause() {
+    if super::can_be_judged(view) {
         found.extend(of_client(view).find_map(mixed).or_else(|| wrong_era(view)));
     }
 }
@@ -97,7 +99,7 @@ fn wrong_era(view: &View) -> Option<Finding> {
             ),
         _ => return None,
     };
-    Some(finding.evidence(first.describe()))
+    Some(finding.evidence(first.describe()).ranked_as(&CLIENT_MIXES_ERAS))
 }
 
 fn names_era(opening: &Opening, era: Era) -> bool {

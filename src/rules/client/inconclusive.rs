@@ -11,23 +11,26 @@ rules! {
     /// tools, and usually says only that the server disconnected.
     ///
     /// Mend what the last lines of stderr show. A server must keep running until its stdin is closed.
-    SERVER_EXITED = "server-exited", Transport, "The server ended by itself", spec!("basic/transports/stdio");
+    SERVER_EXITED = "server-exited", Transport, "The server ended by itself", spec!("basic/transports/stdio"),
+        owner: Server, rank: LastResort;
 
     /// The client opened the URL with a GET, as the old HTTP+SSE transport does, and got no stream of that kind.
     ///
     /// Set the entry's type to `http`, or use the server's `/sse` URL.
     CLIENT_WRONG_TRANSPORT = "client-wrong-transport", Transport,
-        "The client uses HTTP+SSE, and the server does not", spec!("basic/transports/streamable-http");
+        "The client uses HTTP+SSE, and the server does not", spec!("basic/transports/streamable-http"),
+        owner: Server, rank: LastResort;
 
     /// The file shows no known fault, and no working connection either. It may be the wrong file, end too early,
     /// or hold an error that has no signature here.
     ///
     /// `mcptriage check` starts the server itself. `mcptriage tap` records what your client really sends.
-    NOTHING_RECOGNISED = "nothing-recognised", Launch, "The file shows neither a fault nor a success", "https://modelcontextprotocol.io/docs/tools/debugging";
+    NOTHING_RECOGNISED = "nothing-recognised", Launch, "The file shows neither a fault nor a success", "https://modelcontextprotocol.io/docs/tools/debugging",
+        owner: User, rank: LastResort;
 }
 
 pub fn check(view: &View, found: &mut Findings) {
-    let Some(run) = of_client(view).next_back().map(|talk| talk.run).filter(|_| !found.has_cause()) else { return };
+    let Some(run) = of_client(view).next_back().map(|talk| talk.run) else { return };
     let unconnected = || {
         (!is_connected(view)).then(|| only_a_get(run).or_else(|| only_noise(run)).unwrap_or_else(|| nothing(view, run)))
     };
@@ -58,7 +61,8 @@ fn only_a_get(run: &Run) -> Option<Finding> {
 /// The transport rules judge noise within an exchange. A flood, or a client that leaves at once, leaves none.
 fn only_noise(run: &Run) -> Option<Finding> {
     let first = run.malformed().find(|line| line.flaw == Flaw::Noise && run.carrier == Carrier::Stdio)?;
-    let finding = STDOUT_NOISE.error("the server wrote text on stdout, and no JSON-RPC message");
+    let finding =
+        STDOUT_NOISE.error("the server wrote text on stdout, and no JSON-RPC message").ranked_as(&NOTHING_RECOGNISED);
     let finding = finding.evidence(format!("stdout, line {}: {}", first.line, first.text));
     Some(finding.fix("Write only JSON-RPC to stdout, and check that this command starts an MCP server on stdio"))
 }

@@ -16,40 +16,47 @@ rules! {
     /// for the rest of it, or exit.
     ///
     /// Write compact JSON in UTF-8 with one newline after it, and no `Content-Length` header.
-    CLIENT_BAD_FRAMING = "client-bad-framing", Transport, "The client's own output is malformed", spec!("basic/transports/stdio");
+    CLIENT_BAD_FRAMING = "client-bad-framing", Transport, "The client's own output is malformed", spec!("basic/transports/stdio"),
+        owner: Client,
+        supersedes: [
+            CLIENT_META_MISSING, CLIENT_HEADER_MISSING, CLIENT_HANDSHAKE_INCOMPLETE, client::usage::RULES,
+            client::PROVOKED
+        ];
 
     /// In 2026-07-28 there is no handshake, so every request must carry the protocol version and the client's
     /// capabilities in `params._meta`. The client left one out.
     ///
     /// Update the client. In your own, send requests through the SDK's client, which adds them.
-    CLIENT_META_MISSING = "client-meta-missing", Protocol, "The client's request lacks `_meta`", spec!("basic");
+    CLIENT_META_MISSING = "client-meta-missing", Protocol, "The client's request lacks `_meta`", spec!("basic"),
+        owner: Client,
+        supersedes: [CLIENT_HEADER_MISSING, CLIENT_HANDSHAKE_INCOMPLETE, client::usage::RULES, client::PROVOKED];
 
     /// The client's request lacks a header that Streamable HTTP requires: `Accept` with both types, the session's
     /// id, `MCP-Protocol-Version`, or in 2026-07-28 `Mcp-Method`, `Mcp-Name` or an `Mcp-Param-*`.
     ///
     /// Update the client, or the bridge between it and the server.
     CLIENT_HEADER_MISSING = "client-header-missing", Transport,
-        "The client's request lacks a header", spec!("basic/transports/streamable-http");
+        "The client's request lacks a header", spec!("basic/transports/streamable-http"),
+        owner: Client, supersedes: [CLIENT_HANDSHAKE_INCOMPLETE, client::usage::RULES, client::PROVOKED];
 
     /// The client sent requests without finishing the handshake: `initialize`, and after its result
     /// `notifications/initialized`. Strict servers refuse them, and others list fewer tools.
     ///
     /// Send both before any other request.
     CLIENT_HANDSHAKE_INCOMPLETE = "client-handshake-incomplete", Protocol,
-        "The client does not finish the handshake", spec!("2025-11-25", "basic/lifecycle");
+        "The client does not finish the handshake", spec!("2025-11-25", "basic/lifecycle"),
+        owner: Client, supersedes: [client::usage::RULES, client::PROVOKED];
 }
 
 pub fn check(view: &View, found: &mut Findings) {
-    if of_client(view).next().is_none() {
+    if !super::can_be_judged(view) {
         return;
     }
-    let each: [fn(&Conversation) -> Option<Finding>; 3] = [meta, headers, handshake];
+    found.extend(framing(view));
     // A log may begin after the handshake, and leaves out what its client does not print.
-    let recorded = || of_client(view).filter(|talk| talk.run.source == Source::Recording);
-    for finding in framing(view).into_iter().chain(each.into_iter().filter_map(|rule| recorded().find_map(rule))) {
-        if !found.has_cause() {
-            found.push(finding);
-        }
+    let recorded = of_client(view).filter(|talk| talk.run.source == Source::Recording).collect::<Vec<_>>();
+    for rule in [meta, headers, handshake] {
+        found.extend(recorded.iter().copied().find_map(rule));
     }
 }
 

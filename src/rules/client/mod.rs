@@ -1,19 +1,32 @@
 //! Faults of the user's own client, seen in a recording or a log.
 
-mod era;
-mod inconclusive;
-mod manners;
+pub(crate) mod era;
+pub(crate) mod inconclusive;
+pub(crate) mod manners;
 mod messages;
-mod reported;
-mod scope;
-mod usage;
+pub(crate) mod reported;
+pub(crate) mod scope;
+pub(crate) mod usage;
 
-use super::{Group, View};
+use super::{Group, RuleSet, View, launch, protocol, transport, web};
 use crate::evidence::{Conversation, Event, Exchange, Note, Sender};
 
-pub static GROUPS: &[Group] = groups![era, manners, usage, scope];
-/// For what no other rule has explained.
-pub static LAST: &[Group] = groups![reported, inconclusive];
+pub static GROUPS: &[Group] = groups![era, manners, usage, scope, reported, inconclusive];
+
+/// What a sound server does when its client is at fault.
+pub static PROVOKED: &[&dyn RuleSet] = &[
+    &web::headers::RULES,
+    &web::session::RULES,
+    &web::path::RULES,
+    &web::status::RULES,
+    &transport::silence::RULES,
+    &protocol::era::VERSION_UNSUPPORTED,
+];
+
+/// Whether there is a client to judge. A server that failed to start shows nothing about its client.
+fn can_be_judged(view: &View) -> bool {
+    of_client(view).next().is_some() && !launch::has_failed(view)
+}
 
 /// The conversations of the user's own client. A check has none.
 fn of_client<'v, 'a>(view: &'v View<'a>) -> impl DoubleEndedIterator<Item = &'v Conversation<'a>> {

@@ -1,4 +1,4 @@
-//! Failures that a client, or the tap, reported when they happened.
+//! Failures that a client reported when they happened.
 
 use super::{
     messages::{SAYINGS, Saying},
@@ -6,62 +6,57 @@ use super::{
 };
 use crate::{
     evidence::{Note, Source},
-    rules::{self, Finding, Findings, View, launch::telling_lines},
+    rules::{
+        Finding, Findings, Rule, View,
+        launch::{self, crash::CRASHED_AT_START, telling_lines},
+        transport::{NO_RESPONSE, STDOUT_NOISE},
+    },
 };
 
 rules! {
     /// The client's log reports an error, in words that name no known cause.
     ///
     /// `mcptriage check` starts the server as that client does, and sees more than the log can tell.
-    CLIENT_REPORTED_ERROR = "client-reported-error", Transport, "The client reports an error", "https://modelcontextprotocol.io/docs/tools/debugging";
+    CLIENT_REPORTED_ERROR = "client-reported-error", Transport, "The client reports an error", "https://modelcontextprotocol.io/docs/tools/debugging",
+        owner: Server, rank: LastResort,
+        supersedes: [launch::crash::CRASHED_AT_START, launch::crash::SILENT_EXIT, client::inconclusive::RULES];
 }
 
-/// The launch layer's names for an exit that it cannot explain. The client may have said why.
-const UNEXPLAINED: [&str; 2] = ["crashed-at-start", "silent-exit"];
 /// How much of the end of stderr is searched for a client's words.
 const LAST_LINES: usize = 500;
 
 pub fn check(view: &View, found: &mut Findings) {
-    if let Some(finding) = unstartable(view) {
-        return replace_cause(found, finding);
-    } else if !view.is_only_from(Source::Log) {
+    if !view.is_only_from(Source::Log) {
         return;
     }
-    let is_open = found.list.iter().all(|it| !it.is_cause() || UNEXPLAINED.contains(&it.rule.code));
-    // What a dying server prints on stdout is no fault of its own.
-    let may_explain = |saying: &Saying| !found.has_cause() || !["stdout-noise", UNEXPLAINED[0]].contains(&saying.code);
-    match said(view, may_explain).filter(|_| is_open) {
-        Some(finding) => replace_cause(found, finding),
-        None if !found.has_cause() => found.extend(unknown(view)),
-        None => {}
+    if launch::has_failed(view) {
+        // What a dying server prints on stdout is no fault of its own, and that it died is known.
+        found.extend(said(view, &[&STDOUT_NOISE, &CRASHED_AT_START]));
+    } else {
+        found.extend(said(view, &[]).or_else(|| unknown(view)));
     }
 }
 
-fn replace_cause(found: &mut Findings, finding: Finding) {
-    found.list.retain(|earlier| !earlier.is_cause());
-    found.push(finding);
-}
-
-/// The tap could look at the files, which the launch rules cannot do afterwards.
-fn unstartable(view: &View) -> Option<Finding> {
-    let obstacle = notes(view).find_map(|note| if let Note::Unstartable(it) = note { Some(it) } else { None })?;
-    let finding = rules::find(&obstacle.code)?.error(&obstacle.message);
-    Some(finding.evidence_lines(obstacle.evidence.clone()).fix(&obstacle.fix))
-}
-
-fn said(view: &View, is_wanted: impl Fn(&Saying) -> bool) -> Option<Finding> {
+/// The fault that the client's words name, other than those of the rules `ruled_out`.
+fn said(view: &View, ruled_out: &[&Rule]) -> Option<Finding> {
     let is_connected = super::is_connected(view);
     // A bridge is a client too, and complains on stderr. So does a client whose message was pasted on its own.
     let stderr = view.runs.last().filter(|_| !is_connected).map(|run| run.stderr.text()).unwrap_or_default();
     let is_bridge = stderr.contains("mcp-remote") || stderr.contains("Connecting to remote server");
     let unmarked = stderr.lines().rev().take(LAST_LINES).map(|line| (line, is_bridge || line.contains("MCP")));
     let lines: Vec<(&str, bool)> = complaints(view).into_iter().map(|line| (line, true)).chain(unmarked).collect();
-    let is_about_start = |saying: &Saying| ["no-response", UNEXPLAINED[0]].contains(&saying.code);
-    SAYINGS.iter().filter(|saying| is_wanted(saying) && !(is_connected && is_about_start(saying))).find_map(|saying| {
-        let (line, _) =
-            lines.iter().find(|(line, is_of_mcp)| (saying.is_telling || *is_of_mcp) && saying.is_in(line))?;
-        Some(rules::find(saying.code)?.error(saying.meaning).evidence(format!("log: {}", line.trim())).fix(saying.fix))
-    })
+    for saying in SAYINGS.iter() {
+        let is_about_start = [&NO_RESPONSE, &CRASHED_AT_START].contains(&saying.rule);
+        if ruled_out.contains(&saying.rule) || is_connected && is_about_start {
+            continue;
+        }
+        let matching = lines.iter().find(|(line, is_of_mcp)| (saying.is_telling || *is_of_mcp) && saying.is_in(line));
+        if let Some((line, _)) = matching {
+            let finding = saying.rule.error(saying.meaning).evidence(format!("log: {}", line.trim())).fix(saying.fix);
+            return Some(finding.ranked_as(&CLIENT_REPORTED_ERROR));
+        }
+    }
+    None
 }
 
 fn unknown(view: &View) -> Option<Finding> {
@@ -76,7 +71,7 @@ fn unknown(view: &View) -> Option<Finding> {
 
 /// What went wrong before the client connected after all was no failure, but stray output stays a fault.
 fn complaints<'a>(view: &View<'a>) -> Vec<&'a str> {
-    let is_noise = |line: &&str| SAYINGS.iter().any(|saying| saying.code == "stdout-noise" && saying.is_in(line));
+    let is_noise = |line: &&str| SAYINGS.iter().any(|saying| saying.rule == &STDOUT_NOISE && saying.is_in(line));
     let mut complaints = Vec::new();
     for note in notes(view) {
         match note {
@@ -101,9 +96,8 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_saying_has_a_rule_and_is_not_hidden_by_an_earlier_one() {
+    fn no_saying_is_hidden_by_an_earlier_one() {
         for saying in SAYINGS.iter() {
-            assert!(rules::find(saying.code).is_some(), "{} is not a code", saying.code);
             for phrase in saying.phrases.iter() {
                 let first = SAYINGS.iter().find(|other| other.is_in(phrase)).unwrap();
                 assert_eq!(first.meaning, saying.meaning, "{phrase}");

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{is_refused, of_client};
+use super::is_refused;
 use crate::{
     base::{
         Layer,
@@ -12,7 +12,8 @@ use crate::{
     mcp::{self, Era},
     policy::write::may_suggest,
     rules::{
-        self, Finding, Findings, Severity, View, call::CALL_TIMEOUT, launch::telling_lines, transport::NO_RESPONSE,
+        Finding, Findings, Rank, Severity, View, call::CALL_TIMEOUT, launch::telling_lines, transport::NO_RESPONSE,
+        transport::silence::STDOUT_UNFLUSHED,
     },
 };
 
@@ -21,32 +22,35 @@ rules! {
     /// the client allows. A first start that downloads packages is the usual case.
     ///
     /// Raise the client's time limit, or make the server faster.
-    CLIENT_GAVE_UP = "client-gave-up", Transport, "The client gave up before the reply", spec!("basic/patterns/cancellation");
+    CLIENT_GAVE_UP = "client-gave-up", Transport, "The client gave up before the reply", spec!("basic/patterns/cancellation"),
+        owner: Client, supersedes: [client::PROVOKED];
 
     /// The arguments of a call do not fit the `inputSchema` that the server listed. Clients and models send numbers
     /// and objects as strings, notably for a property with no direct `type`, and null for what should be left out.
     ///
     /// Give each property a direct `type` and a description, or let the server convert what it gets.
     CLIENT_ARGUMENTS_INVALID = "client-arguments-invalid", Call,
-        "The client's arguments break the listed schema", spec!("server/tools#calling-tools");
+        "The client's arguments break the listed schema", spec!("server/tools#calling-tools"),
+        owner: Client, supersedes: [CLIENT_TOOL_UNLISTED, client::PROVOKED];
 
     /// The client called a tool that the server had not listed. It may have kept an old list, or passed on the
     /// prefixed name that it shows the model.
     ///
     /// Restart the client, so that it lists the tools again.
-    CLIENT_TOOL_UNLISTED = "client-tool-unlisted", Call, "The client calls a tool that is not listed", spec!("server/tools#calling-tools");
+    CLIENT_TOOL_UNLISTED = "client-tool-unlisted", Call, "The client calls a tool that is not listed", spec!("server/tools#calling-tools"),
+        owner: Client, supersedes: [client::PROVOKED];
 }
 
 pub fn check(view: &View, found: &mut Findings) {
-    if of_client(view).next().is_none() {
+    if !super::can_be_judged(view) {
         return;
     }
-    let rules: [fn(&View) -> Option<Finding>; 6] = [unflushed, gave_up, hung_handshake, hung_call, arguments, unlisted];
-    for finding in rules.into_iter().filter_map(|rule| rule(view)) {
-        if !found.has_cause() {
-            found.push(finding);
-        }
+    if let Some(finding) = [unflushed, gave_up, hung_handshake, hung_call].into_iter().find_map(|rule| rule(view)) {
+        // The client's own wait is on record, so this is no guess from silence.
+        return found.push(finding.ranked(Rank::Cause));
     }
+    found.extend(arguments(view));
+    found.extend(unlisted(view));
 }
 
 /// A reply that comes the moment that the client closes stdin, after a long wait, was sitting in a buffer.
@@ -57,8 +61,7 @@ fn unflushed(view: &View) -> Option<Finding> {
         (waited > Duration::from_secs(2) && delay < waited / 20).then_some((exchange, waited, delay))
     })?;
     let (method, waited, delay) = (exchange.method(), duration(waited), duration(delay));
-    let finding =
-        rules::find("stdout-unflushed")?.error("the server does not flush stdout, so it answers only as it exits");
+    let finding = STDOUT_UNFLUSHED.error("the server does not flush stdout, so it answers only as it exits");
     let finding =
         finding.evidence(format!("{method} had no reply for {waited}; it came {delay} after stdin was closed"));
     Some(finding.fix("Flush stdout after each message; for Python, set PYTHONUNBUFFERED=1"))

@@ -6,10 +6,21 @@ use crate::{
     evidence::{Event, entry::is_credential},
     policy::Mode,
     rules::{
-        Finding, Severity, View,
+        Finding, Findings, Rank, Severity, View,
         launch::{Topic, recognised_failure, telling_lines},
     },
 };
+
+/// Reports `hazard`, and also as an error if `judge` blames the server's failure on it.
+/// Any other cause in the config supersedes that error, and leaves the hazard.
+pub(super) fn suspect(view: &View, found: &mut Findings, hazard: Finding, judge: fn(&View, Finding) -> Finding) {
+    let judged = judge(view, hazard.clone());
+    let is_blamed = judged.is_cause() && !hazard.is_cause();
+    found.push(hazard);
+    if is_blamed {
+        found.push(judged.ranked(Rank::CatchAll));
+    }
+}
 
 /// `finding` as an error, if the server failed and the trial of its fix does not clear it.
 /// A server that died on `server/discover` may yet answer `initialize`, which withdraws the blame.

@@ -14,18 +14,21 @@ rules! {
     /// field was to give the server, a variable, a folder or a token, never arrives.
     ///
     /// Use this client's name for it. This is an error when the server fails without the field.
-    UNKNOWN_FIELD = "config-unknown-field", Config, "The client ignores a field", CLIENTS;
+    UNKNOWN_FIELD = "config-unknown-field", Config, "The client ignores a field", CLIENTS,
+        owner: User, supersedes: [auth::FAULTS];
 
     /// Gemini CLI and Goose drop variables that could load foreign code, such as `PYTHONPATH` and `NODE_OPTIONS`, even
     /// when the entry itself sets them.
     ///
     /// Install the server so that it needs no such variable, or set it in a wrapper script.
-    DISCARDED = "variable-discarded", Config, "The client drops a variable of the entry", "https://github.com/google-gemini/gemini-cli/blob/main/docs/tools/mcp-server.md";
+    DISCARDED = "variable-discarded", Config, "The client drops a variable of the entry", "https://github.com/google-gemini/gemini-cli/blob/main/docs/tools/mcp-server.md",
+        owner: User;
 
     /// The file that `envFile` names cannot be read. VS Code then refuses to start the server.
     ///
     /// Create the file, or correct the path. A relative one starts at the project's folder.
-    ENV_FILE = "env-file-missing", Config, "The entry's env file cannot be read", "https://code.visualstudio.com/docs/agents/reference/mcp-configuration";
+    ENV_FILE = "env-file-missing", Config, "The entry's env file cannot be read", "https://code.visualstudio.com/docs/agents/reference/mcp-configuration",
+        owner: User;
 }
 
 /// Names that no client has, and people write all the same.
@@ -43,17 +46,26 @@ const GUESSES: [(&str, Field); 9] = [
 
 pub fn check(view: &View, found: &mut Findings) {
     let Some(it) = Subject::of(view).filter(|it| it.rejection().is_none()) else { return };
+    match env_file(it).or_else(|| discarded(it)) {
+        Some(hazard) if loses_what_may_matter(it) => blame::suspect(view, found, hazard, blame::weigh),
+        hazard => found.extend(hazard),
+    }
+    let unknown = unknown_fields(it);
+    let Some(hazard) = ignored(it, &unknown) else { return };
+    let loses_token = it.entry.url().is_some() && unknown.iter().any(|given| holds_secret(given));
+    match hazard.severity {
+        Severity::Note => found.push(hazard),
+        _ if loses_token => blame::suspect(view, found, hazard, blame::weigh),
+        _ => blame::suspect(view, found, hazard, blame::convict),
+    }
+}
 
-    let mut lost = it
-        .entry
-        .settings
-        .iter()
-        .filter(|setting| setting.field == Field::EnvFile || it.client.launcher.drops(&setting.name));
-    let is_suspect =
-        !found.has_cause() && view.target.launch().is_some() && lost.any(|it| blame::could_explain(view, it));
-    let weighed = |finding| if is_suspect { blame::weigh(view, finding) } else { finding };
-    found.extend(env_file(it).or_else(|| discarded(it)).map(weighed));
-    found.extend(unknown_fields(it, found.has_cause()));
+/// Whether a variable that never reaches the server could explain its failure.
+fn loses_what_may_matter(it: Subject) -> bool {
+    let settings = it.entry.settings.iter();
+    let mut lost =
+        settings.filter(|setting| setting.field == Field::EnvFile || it.client.launcher.drops(&setting.name));
+    it.view.target.launch().is_some() && lost.any(|setting| blame::could_explain(it.view, setting))
 }
 
 /// The client's own name for a field that it does not know, if the entry has nothing under that name.
@@ -83,10 +95,13 @@ fn meaning_elsewhere(name: &str) -> Option<Field> {
     known.into_iter().find(|(other, _)| *other == name).map(|(_, field)| *field)
 }
 
-fn unknown_fields(it: Subject, has_cause: bool) -> Option<Finding> {
+fn unknown_fields(it: Subject<'_>) -> Vec<&Given> {
     let is_unknown =
         |given: &&Given| given.meaning.is_none() && !it.dialect.other_fields.contains(&given.member.key.as_str());
-    let unknown: Vec<_> = it.entry.fields.iter().filter(is_unknown).filter(|given| !is_idle(given)).take(50).collect();
+    it.entry.fields.iter().filter(is_unknown).filter(|given| !is_idle(given)).take(50).collect()
+}
+
+fn ignored(it: Subject, unknown: &[&Given]) -> Option<Finding> {
     let remedies: Vec<_> = unknown.iter().filter_map(|given| Some((*given, remedy(it, given)?))).collect();
     let first = remedies.first().map(|(given, _)| given).or(unknown.first())?;
     let message =
@@ -103,12 +118,7 @@ fn unknown_fields(it: Subject, has_cause: bool) -> Option<Finding> {
         .evidence(format!("`{}` is not one of its fields, so what it holds never reaches the server", first.member.key))
         .fix(remedies.iter().map(|(_, remedy)| remedy.as_str()).collect::<Vec<_>>().join(". "))
         .change(ConfigChange::of(renames));
-    let lost_token = it.entry.url().is_some() && unknown.iter().any(|given| holds_secret(given));
-    Some(match (has_cause, lost_token) {
-        (true, _) => finding,
-        (false, true) => blame::weigh(it.view, finding),
-        (false, false) => blame::convict(it.view, finding),
-    })
+    Some(finding)
 }
 
 /// A remark, or a field that only asks for what happens anyway.

@@ -11,7 +11,7 @@ use crate::{
         facts::ConfigFacts,
         syntax::{BYTE_ORDER_MARK, Fault, FaultKind, Member, Node},
     },
-    rules::{Finding, Findings, Severity, View, transport::LIMIT_EXCEEDED},
+    rules::{Finding, Findings, Owner, Severity, View, transport::LIMIT_EXCEEDED},
     target::config_change::{ConfigChange, Edit},
 };
 
@@ -20,27 +20,32 @@ rules! {
     ///
     /// Clients differ: VS Code, Zed and OpenCode accept comments and trailing commas, Gemini CLI only comments, and
     /// the others neither. Correct the place that the finding points at.
-    SYNTAX = "config-syntax", Config, "The config does not parse", "https://www.rfc-editor.org/rfc/rfc8259";
+    SYNTAX = "config-syntax", Config, "The config does not parse", "https://www.rfc-editor.org/rfc/rfc8259",
+        owner: User;
 
     /// The file is not UTF-8. Windows PowerShell's `>` and `Out-File` write UTF-16, and old editors a local code page.
     ///
     /// Save it again as UTF-8, with no byte-order mark.
-    ENCODING = "config-encoding", Config, "The config is not UTF-8", "https://www.rfc-editor.org/rfc/rfc8259#section-8.1";
+    ENCODING = "config-encoding", Config, "The config is not UTF-8", "https://www.rfc-editor.org/rfc/rfc8259#section-8.1",
+        owner: User;
 
     /// The path exists, but it is a folder or a device, or your user may not read it. Neither can the client.
-    UNREADABLE = "config-unreadable", Config, "The config cannot be read", CLIENTS;
+    UNREADABLE = "config-unreadable", Config, "The config cannot be read", CLIENTS,
+        owner: User;
 
     /// The file starts with the invisible bytes `EF BB BF`, which Windows PowerShell's `-Encoding UTF8` writes.
     /// A strict JSON parser refuses them, so a file that looks correct is called malformed.
     ///
     /// Save it as "UTF-8", not "UTF-8 with BOM".
-    BOM = "config-bom", Config, "The config starts with a byte-order mark", "https://www.rfc-editor.org/rfc/rfc8259#section-8.1";
+    BOM = "config-bom", Config, "The config starts with a byte-order mark", "https://www.rfc-editor.org/rfc/rfc8259#section-8.1",
+        owner: User;
 
     /// One object has the same key twice. In JSON the later silently replaces the earlier, so an edit of the earlier
     /// has no effect. TOML and YAML refuse the whole file.
     ///
     /// Merge the two, or rename one.
-    DUPLICATE_KEY = "config-duplicate-key", Config, "A key is given twice", "https://www.rfc-editor.org/rfc/rfc8259#section-4";
+    DUPLICATE_KEY = "config-duplicate-key", Config, "A key is given twice", "https://www.rfc-editor.org/rfc/rfc8259#section-4",
+        owner: User, supersedes: [config::keys::NO_SERVERS, config::shape::SHAPE];
 }
 
 pub fn check(view: &View, found: &mut Findings) {
@@ -63,9 +68,10 @@ fn unparsed(file: &ConfigFile, fault: &Fault) -> Finding {
         FaultKind::DuplicateKey => DUPLICATE_KEY.error(invalid),
         FaultKind::Encoding => ENCODING.error(format!("the config has the wrong encoding: {problem}")),
         FaultKind::Unreadable => UNREADABLE.error(format!("the config cannot be read: {problem}")),
-        FaultKind::TooDeep | FaultKind::TooLarge => {
-            LIMIT_EXCEEDED.error(format!("the config was not read: {problem}")).in_layer(Layer::Config)
-        }
+        FaultKind::TooDeep | FaultKind::TooLarge => LIMIT_EXCEEDED
+            .error(format!("the config was not read: {problem}"))
+            .in_layer(Layer::Config)
+            .owned_by(Owner::User),
     };
     let location = (!file.text.is_empty()).then(|| file.location(&fault.span));
     let evidence = match location.as_ref().map(|location| location.position()) {

@@ -14,13 +14,15 @@ rules! {
     /// credentials, so that waits for your approval.
     ///
     /// Pass `--yes`, or name the entry with `--server` or its file with `--config`.
-    NOT_APPROVED = "launch-not-approved", Launch, "A discovered entry was not approved", PRACTICES;
+    NOT_APPROVED = "launch-not-approved", Launch, "A discovered entry was not approved", PRACTICES,
+        owner: User;
 
     /// A config in the current project came with the project, so its command is somebody else's. So is a URL to
     /// which it would send the values of your variables.
     ///
     /// Read the entry. If you trust it, pass `--trust-project`, or name the file with `--config`.
-    UNTRUSTED = "untrusted-project", Launch, "The project's config is not trusted", PRACTICES;
+    UNTRUSTED = "untrusted-project", Launch, "The project's config is not trusted", PRACTICES,
+        owner: User;
 }
 
 const PRACTICES: &str = "https://modelcontextprotocol.io/docs/tutorials/security/security_best_practices";

@@ -14,19 +14,22 @@ rules! {
     ///
     /// Most clients read `mcpServers`. VS Code reads `servers`, Codex `mcp_servers`, Zed `context_servers`, OpenCode
     /// `mcp` and Goose `extensions`. Rename the key, or move the entry under it.
-    WRONG_KEY = "config-wrong-key", Config, "The servers are under the wrong key", CLIENTS;
+    WRONG_KEY = "config-wrong-key", Config, "The servers are under the wrong key", CLIENTS,
+        owner: User;
 
     /// The client never loads servers from this file. Claude Code ignores them in `settings.json` and anywhere in
     /// `.claude/`, and VS Code in its settings. A managed config, or the copy that Claude Desktop's Microsoft Store
     /// build keeps, takes the place of the usual file.
     ///
     /// Move the entry to the file that the finding names.
-    NOT_READ = "config-not-read", Config, "The client does not read this file", "https://code.claude.com/docs/en/debug-your-config";
+    NOT_READ = "config-not-read", Config, "The client does not read this file", "https://code.claude.com/docs/en/debug-your-config",
+        owner: User;
 
     /// The named config is empty, or has no entry under the client's key.
     ///
     /// Add a server, or name the right file. If the client was guessed wrongly, name it with `--client`.
-    NO_SERVERS = "config-no-servers", Config, "The config has no servers", CLIENTS;
+    NO_SERVERS = "config-no-servers", Config, "The config has no servers", CLIENTS,
+        owner: User;
 }
 
 pub fn check(view: &View, found: &mut Findings) {
@@ -40,7 +43,7 @@ pub fn check(view: &View, found: &mut Findings) {
         (Some(stray), Role::Mistaken(instead)) => found.push(not_read(file, stray, instead)),
         (Some(stray), _) if servers.is_empty() => found.push(wrong_key(file, root, stray, Severity::Error)),
         (Some(stray), _) => found.push(wrong_key(file, root, stray, Severity::Warning)),
-        (None, _) if servers.is_empty() && !found.has_cause() => found.push(no_servers(file, root)),
+        (None, _) if servers.is_empty() => found.push(no_servers(file, root)),
         (None, _) => {}
     }
 }

@@ -1,19 +1,19 @@
 //! Will the client read this entry as its author meant?
 
 mod blame;
-mod chain;
-mod fields;
-mod file;
-mod gates;
-mod keys;
-mod shape;
+
+pub(crate) mod fields;
+pub(crate) mod file;
+pub(crate) mod gates;
+pub(crate) mod keys;
+pub(crate) mod shape;
 mod spelling;
-mod standing;
-mod strings;
-mod surroundings;
+pub(crate) mod standing;
+pub(crate) mod strings;
+pub(crate) mod surroundings;
 mod values;
-mod variables;
-mod words;
+pub(crate) mod variables;
+pub(crate) mod words;
 
 use std::ops::Deref;
 
@@ -26,7 +26,7 @@ use crate::{
 };
 
 pub static GROUPS: &[Group] =
-    groups![file, keys, standing, shape, strings, words, variables, fields, surroundings, gates, chain];
+    groups![file, keys, standing, shape, strings, words, variables, fields, surroundings, gates];
 
 /// The source of a rule that rests on how clients differ.
 const CLIENTS: &str = "https://modelcontextprotocol.io/docs/develop/connect-local-servers";

@@ -16,7 +16,8 @@ rules! {
     /// has `serverUrl`, OpenCode wants `command` as a list, and Claude Desktop's file takes no URL at all.
     ///
     /// Write the entry as the finding says.
-    SHAPE = "config-entry-shape", Config, "The client does not accept this entry", CLIENTS;
+    SHAPE = "config-entry-shape", Config, "The client does not accept this entry", CLIENTS,
+        owner: User;
 }
 
 pub fn check(view: &View, found: &mut Findings) {

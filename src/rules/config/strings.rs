@@ -14,18 +14,21 @@ rules! {
     /// into a path with a tab and a line break in it.
     ///
     /// Double each backslash, or use forward slashes, which Windows accepts too.
-    BACKSLASH = "config-backslash", Config, "A Windows path has single backslashes", "https://www.rfc-editor.org/rfc/rfc8259#section-7";
+    BACKSLASH = "config-backslash", Config, "A Windows path has single backslashes", "https://www.rfc-editor.org/rfc/rfc8259#section-7",
+        owner: User;
 
     /// A variable or a header starts or ends with a space or a line break, usually from pasting. Clients keep it, so
     /// a good token is refused.
     ///
     /// Remove it.
-    WHITESPACE = "config-whitespace", Config, "A value has stray whitespace", CLIENTS;
+    WHITESPACE = "config-whitespace", Config, "A value has stray whitespace", CLIENTS,
+        owner: User, supersedes: [auth::FAULTS];
 
     /// A project's config is shared with the project, and this one has a credential written into it.
     ///
     /// Refer to a variable in its place. If the file has been committed, replace the credential too.
-    SECRET = "secret-in-config", Config, "A project's config holds a secret", "https://code.claude.com/docs/en/mcp";
+    SECRET = "secret-in-config", Config, "A project's config holds a secret", "https://code.claude.com/docs/en/mcp",
+        owner: User;
 }
 
 pub fn check(view: &View, found: &mut Findings) {

@@ -11,13 +11,15 @@ rules! {
     /// that works here can still fail there, most often because the client's `PATH` lacks the command.
     ///
     /// An absolute `command` removes that doubt. `mcptriage tap` records what the client really does.
-    APPROXIMATE = "launch-approximate", Launch, "The client's launch is an approximation", DEBUGGING;
+    APPROXIMATE = "launch-approximate", Launch, "The client's launch is an approximation", DEBUGGING,
+        owner: User;
 
     /// The client's own log holds its latest launch of this server. The check uses the `PATH` that is logged there, and
     /// sets the logged failure beside its own result.
     ///
     /// If the server works now, quit the client completely and start it again.
-    LOG = "client-log", Launch, "What the client's log says", DEBUGGING;
+    LOG = "client-log", Launch, "What the client's log says", DEBUGGING,
+        owner: User;
 }
 
 pub fn check(view: &View, found: &mut Findings) {

@@ -15,21 +15,24 @@ rules! {
     ///
     /// Set the variable where the client starts, and restart the client. Claude Code keeps a few credentials, such as
     /// `ANTHROPIC_API_KEY`, out of URLs and headers even when they are set.
-    UNSET = "variable-unset", Config, "A variable is not set", "https://code.claude.com/docs/en/mcp";
+    UNSET = "variable-unset", Config, "A variable is not set", "https://code.claude.com/docs/en/mcp",
+        owner: User, supersedes: [auth::FAULTS];
 
     /// The client does not expand this placeholder, so the server gets its very characters. Claude Code and Gemini CLI
     /// expand `${NAME}`; VS Code, Cursor, Windsurf and Cline `${env:NAME}`; OpenCode `{env:NAME}`; Claude Desktop and
     /// Codex nothing. Only VS Code expands `~`.
     ///
     /// Use the client's own syntax. Where it has none, write the value out, but never a credential in a project's file.
-    NOT_EXPANDED = "variable-not-expanded", Config, "The client does not expand a placeholder", super::CLIENTS;
+    NOT_EXPANDED = "variable-not-expanded", Config, "The client does not expand a placeholder", super::CLIENTS,
+        owner: User, supersedes: [auth::FAULTS];
 
     /// VS Code asks for an `${input:ID}` and keeps the answer in its own secret storage, which no other program can
     /// read. Goose has a keyring, and Claude Code and Codex can get headers from a helper command, which is not run here.
     /// The server is tried without the value; if that fails, the check stops.
     ///
     /// Put the value in a variable of your shell, and pass `--input ID=VARIABLE`, or `--header-env` for a helper's.
-    INPUT = "input-needed", Config, "Only the client has a value", "https://code.visualstudio.com/docs/agents/reference/mcp-configuration";
+    INPUT = "input-needed", Config, "Only the client has a value", "https://code.visualstudio.com/docs/agents/reference/mcp-configuration",
+        owner: User, rank: CatchAll, supersedes: [auth::FAULTS];
 }
 
 pub fn check(view: &View, found: &mut Findings) {
@@ -37,10 +40,14 @@ pub fn check(view: &View, found: &mut Findings) {
     let ignored = it.unexpanded();
     let missing = it.unset();
     for (finding, cases) in [(not_expanded(it, &ignored), &ignored), (unset(it, &missing), &missing)] {
-        let is_suspect = !found.has_cause() && cases.iter().any(|case| blame::could_explain(view, case.setting));
-        found.extend(finding.map(|finding| if is_suspect { blame::weigh(view, finding) } else { finding }));
+        let Some(hazard) = finding else { continue };
+        if cases.iter().any(|case| blame::could_explain(view, case.setting)) {
+            blame::suspect(view, found, hazard, blame::weigh);
+        } else {
+            found.push(hazard);
+        }
     }
-    found.extend(input(it).or_else(|| helper(it)).filter(|_| !found.has_cause()));
+    found.extend(input(it).or_else(|| helper(it)));
 }
 
 /// The finding for `cases`: an error if the first is surely fatal, and otherwise `lesser`.

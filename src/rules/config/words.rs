@@ -14,20 +14,23 @@ rules! {
     /// included. It reports `ENOENT` for a line that works in a terminal.
     ///
     /// Keep only the program in `command`, and put each argument in `args` as a string of its own.
-    HAS_ARGUMENTS = "command-has-arguments", Config, "The command is a whole shell line", DEBUGGING;
+    HAS_ARGUMENTS = "command-has-arguments", Config, "The command is a whole shell line", DEBUGGING,
+        owner: User;
 
     /// Each string in `args` reaches the program as one argument. `"--port 3000"` is then an unknown option, and
     /// quotes inside the string become part of a file's name.
     ///
     /// Give each argument a string of its own, with no quotes inside.
-    JOINED = "arguments-joined", Config, "Several arguments share one string", DEBUGGING;
+    JOINED = "arguments-joined", Config, "Several arguments share one string", DEBUGGING,
+        owner: User, rank: CatchAll;
 
     /// On Windows, Claude Desktop and Cursor pass the arguments of `npx` and other `.cmd` shims through `cmd.exe`, and
     /// one with a space breaks the quoting: `'C:\Program' is not recognized`, or a header that arrives empty.
     ///
     /// For `mcp-remote`, write `Authorization:${AUTH_HEADER}` and put `Bearer TOKEN` in `env`. For a path, start the
     /// server's script with `node.exe` itself.
-    HAS_SPACE = "argument-has-space", Config, "An argument with a space breaks on Windows", "https://github.com/punkpeye/mcp-remote";
+    HAS_SPACE = "argument-has-space", Config, "An argument with a space breaks on Windows", "https://github.com/punkpeye/mcp-remote",
+        owner: User;
 }
 
 pub fn check(view: &View, found: &mut Findings) {
@@ -36,13 +39,16 @@ pub fn check(view: &View, found: &mut Findings) {
     };
     found.extend(shell_line(it));
     found.extend(spaced_argument(it));
-    if let Some(suspicion) = joined_arguments(it).filter(|_| !found.has_cause() && blame::symptom(view).is_some()) {
-        suspicion.fix.iter().flat_map(|fix| fix.change.clone()).for_each(|change| found.propose(change));
+    if blame::symptom(view).is_none() {
+        return;
+    }
+    if let Some(suspicion) = joined_arguments(it) {
+        if let Some(change) = suspicion.fix.as_ref().and_then(|fix| fix.change.clone()) {
+            found.propose(&JOINED, change);
+        }
         found.extend(Some(blame::convict(view, suspicion)).filter(|finding| finding.severity == Severity::Error));
     }
-    if !found.has_cause() && blame::symptom(view).is_some() {
-        found.extend(joined_beyond_repair(it));
-    }
+    found.extend(joined_beyond_repair(it));
 }
 
 fn shell_line(it: Subject) -> Option<Finding> {

@@ -23,8 +23,6 @@ pub struct Check {
     pub(super) level: Level,
     pub(super) judge: fn(&Case) -> Judgement,
     pub(super) fix: &'static str,
-    /// The codes under which an ordinary check reports the same fault.
-    pub(super) replaces: &'static [&'static str],
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

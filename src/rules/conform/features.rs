@@ -19,38 +19,45 @@ checks! {
     /// The icons of the server and of all that it lists are looked at. Clients have to refuse any other scheme.
     ICON_SCHEME = "spec-icon-scheme", Protocol, "Icons have `https:` or `data:` addresses",
         Advice, NOV_2025..=JUL_2026, spec!("basic"), icon_scheme,
-        "Serve the icon over HTTPS, or embed it as a `data:` URI.";
+        "Serve the icon over HTTPS, or embed it as a `data:` URI.",
+        owner: Server;
 
     /// Each listed resource with a scheme of the server's own is held to RFC 3986.
     RESOURCE_URI = "spec-resource-uri", Protocol, "Resources have valid URIs",
         Must, JUN_2025..=JUL_2026, RESOURCES, resource_uri,
-        "Begin each URI with a scheme, and percent-encode spaces and other special characters.";
+        "Begin each URI with a scheme, and percent-encode spaces and other special characters.",
+        owner: Server;
 
     /// An invented URI is read. The error is -32002 before 2026-07-28, and -32602 from then on.
     RESOURCE_MISSING = "spec-resource-missing", Protocol, "A missing resource gets its own error",
         MustSince(JUL_2026), EVERY, RESOURCES, resource_missing,
-        "Answer with error -32602, or -32002 before 2026-07-28, and never with empty `contents`.";
+        "Answer with error -32602, or -32002 before 2026-07-28, and never with empty `contents`.",
+        owner: Server;
 
     /// An invented prompt is asked for. A real prompt without its arguments is not, since it might run.
     PROMPT_ERRORS = "spec-prompt-errors", Protocol, "An unknown prompt gets error -32602",
         Should, EVERY, spec!("server/prompts"), prompt_errors,
-        "Answer `prompts/get` for a name that is not listed with error -32602.";
+        "Answer `prompts/get` for a name that is not listed with error -32602.",
+        owner: Server;
 
     /// An argument of an invented prompt is to be completed. The error is -32602, or -32601 from a server that
     /// declares no `completions`.
     COMPLETION_ERRORS = "spec-completion-errors", Protocol, "A completion that cannot be made gets a standard error",
         Should, MAR_2025..=JUL_2026, spec!("server/utilities/completion"), completion_errors,
-        "Answer with error -32602 for an unknown prompt, and with -32601 if there are no completions at all.";
+        "Answer with error -32602 for an unknown prompt, and with -32601 if there are no completions at all.",
+        owner: Server;
 
     /// A server that declares tasks is asked for one with an invented id.
     TASK_UNKNOWN = "spec-task-unknown", Protocol, "An unknown task gets error -32602",
         Must, NOV_2025..=JUL_2026, TASKS, task_unknown,
-        "Answer `tasks/get` for an id that the server did not issue with error -32602.";
+        "Answer `tasks/get` for an id that the server did not issue with error -32602.",
+        owner: Server;
 
     /// A server with the tasks extension is sent `tasks/get` by a client that does not declare it.
     TASK_UNDECLARED = "spec-task-undeclared", Protocol, "A client that has not declared tasks gets error -32021",
         Must, MODERN, TASKS, task_undeclared,
-        "Look for the extension in the request's capabilities first, and answer with error -32021 without it.";
+        "Look for the extension in the request's capabilities first, and answer with error -32021 without it.",
+        owner: Server;
 }
 
 fn icon_scheme(case: &Case) -> Judgement {

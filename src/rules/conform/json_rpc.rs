@@ -25,48 +25,56 @@ checks! {
     ENVELOPE = "spec-envelope", Protocol, "Responses are JSON-RPC 2.0, with the request's id",
         Must, EVERY, spec!("basic"), envelope,
         "Give each response `\"jsonrpc\": \"2.0\"`, the request's `id`, and one of `result` and `error`.",
-        replaces ["invalid-jsonrpc", "id-mismatch"];
+        owner: Server, supersedes: [protocol::envelope::INVALID_JSONRPC, protocol::envelope::ID_MISMATCH];
 
     /// Every error that the probes provoke is looked at.
     ERROR_SHAPE = "spec-error-shape", Protocol, "An error has an integer `code` and a string `message`",
         Must, EVERY, spec!("basic"), error_shape,
-        "Write errors as `{\"code\": -32601, \"message\": \"...\"}`.";
+        "Write errors as `{\"code\": -32601, \"message\": \"...\"}`.",
+        owner: Server;
 
     /// No response follows a notification of the client's, and the server's own notifications have no `id`.
     NOTIFICATION_SILENT = "spec-notification-silent", Protocol, "Notifications have no id and get no reply",
         Must, EVERY, spec!("basic"), notification_silent,
         "Send nothing for a message that has no `id`, and leave `id` out of notifications.",
-        replaces ["reply-to-notification"];
+        owner: Server, supersedes: [protocol::envelope::REPLY_TO_NOTIFICATION];
 
     /// Each page of each list has the members that its revision requires, with the right types.
     RESULT_SHAPE = "spec-result-shape", Protocol, "Results have the members that the schema requires",
         Must, EVERY, spec!("schema"), result_shape,
         "Add or correct the member that the evidence names, and leave out those that have no value.",
-        replaces ["result-shape", "tool-malformed"];
+        owner: Server, supersedes: [protocol::shape::RESULT_SHAPE, tools::definitions::TOOL_MALFORMED];
 
     /// An invented method is sent. From 2026-07-28 the HTTP status of the error is 404.
     UNKNOWN_METHOD = "spec-unknown-method", Protocol, "An unknown method gets error -32601",
         Must, EVERY, spec!("basic"),
         |case| case.answer(Probe::UnknownMethod)?.is_error(mcp::METHOD_NOT_FOUND, Some(404)),
-        "Answer a method that the server lacks with error -32601, and in 2026-07-28 over HTTP with status 404.";
+        "Answer a method that the server lacks with error -32601, and in 2026-07-28 over HTTP with status 404.",
+        owner: Server;
 
     /// Two pings are sent as one JSON array. Only 2025-03-26 has batches, and a server that agrees to that
     /// revision has to accept them.
     BATCH = "spec-batch", Protocol, "Each request in a batch is answered",
         Must, MAR_2025..=MAR_2025, spec!("2025-03-26", "basic"), batch,
-        "Accept an array of messages, or stop agreeing to 2025-03-26.";
+        "Accept an array of messages, or stop agreeing to 2025-03-26.",
+        owner: Server;
 
     /// The `_meta` of results, of listed entries and of notifications is looked at. A key is an optional prefix
     /// such as `com.example/`, and a name that begins and ends with a letter or a digit.
     META_KEYS = "spec-meta-keys", Protocol, "Keys in `_meta` are well formed",
         Must, JUN_2025..=JUL_2026, spec!("basic"), meta_keys,
-        "Rename the key, as in `com.example/name`.";
+        "Rename the key, as in `com.example/name`.",
+        owner: Server;
 
     /// All that each process writes to stdout is looked at.
     STDOUT_CLEAN = "spec-stdout-clean", Transport, "Only MCP messages go to stdout, one to a line",
         Must, EVERY, spec!("basic/transports/stdio"), stdout_clean,
         "Write logs to stderr, and each message as one line of UTF-8 that ends in a newline.",
-        replaces ["stdout-noise", "multiline-json", "missing-newline", "not-utf8", "content-length-framing"];
+        owner: Server,
+        supersedes: [
+            transport::noise::STDOUT_NOISE, transport::framing::MULTILINE_JSON, transport::framing::MISSING_NEWLINE,
+            transport::framing::NOT_UTF8, transport::framing::CONTENT_LENGTH_FRAMING
+        ];
 }
 
 /// The members of a result that have checks of their own.

@@ -19,33 +19,38 @@ checks! {
     /// Tools, resources, prompts and completions are asked for although the server does not declare them.
     CAPABILITY_DECLARED = "spec-capability-declared", Protocol, "What is served is also declared",
         Must, EVERY, TOOLS, capability_declared,
-        "Declare the capability, or answer its methods with error -32601.", replaces ["tools-capability-missing"];
+        "Declare the capability, or answer its methods with error -32601.",
+        owner: Server, supersedes: [tools::listing::TOOLS_CAPABILITY_MISSING];
 
     /// Tools, resources and prompts are listed, where they are declared.
     CAPABILITY_SERVED = "spec-capability-served", Protocol, "What is declared can be listed",
         Must, MODERN, TOOLS, capability_served,
         "Answer the list, even if it is empty, or stop declaring the capability.",
-        replaces ["tools-list-failed", "declared-list-failed"];
+        owner: Server, supersedes: [tools::listing::TOOLS_LIST_FAILED, tools::listing::DECLARED_LIST_FAILED];
 
     /// Each list is read on two processes or connections, with the same credential, and the names are compared.
     LIST_INVARIANT = "spec-list-invariant", Tools, "The lists do not depend on the connection",
         Must, MODERN, TOOLS, list_invariant,
-        "Build each list from nothing but the server's own state and the request's credential.";
+        "Build each list from nothing but the server's own state and the request's credential.",
+        owner: Server;
 
     /// The tools are listed twice. A stable order lets clients and model providers cache them.
     TOOL_ORDER = "spec-tool-order", Tools, "The tools come in the same order each time",
         Should, MODERN, TOOLS, tool_order,
-        "Sort the tools, or keep them in a list.";
+        "Sort the tools, or keep them in a list.",
+        owner: Server;
 
     /// The second page of each list is asked for twice.
     CURSOR_STABLE = "spec-cursor-stable", Protocol, "A cursor gives the same page again",
         Should, EVERY, PAGINATION, cursor_stable,
-        "Make a cursor name a place in the list, which using it does not move.";
+        "Make a cursor name a place in the list, which using it does not move.",
+        owner: Server;
 
     /// A list is asked for with an invented cursor.
     CURSOR_INVALID = "spec-cursor-invalid", Protocol, "An unknown cursor gets error -32602",
         Should, EVERY, PAGINATION, cursor_invalid,
-        "Refuse a cursor that the server did not issue with error -32602.";
+        "Refuse a cursor that the server did not issue with error -32602.",
+        owner: Server;
 }
 
 fn capability_declared(case: &Case) -> Judgement {

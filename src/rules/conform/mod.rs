@@ -4,17 +4,20 @@
 //! also a finding, so that every report format, `--ignore` and `explain` treat it like any other.
 
 /// Declares a file's checks, and a rule for each. The doc comment says what is sent and what is expected.
+/// `supersedes` names the rules under which an ordinary check reports the same fault.
 macro_rules! checks {
     ($(
         $(#[doc = $doc:literal])+
         $name:ident = $code:literal, $layer:ident, $title:literal,
-            $level:expr, $revisions:expr, $source:expr, $judge:expr, $fix:literal $(, replaces $replaced:expr)?;
+            $level:expr, $revisions:expr, $source:expr, $judge:expr, $fix:literal,
+            owner: $owner:ident $(, supersedes: [$($superseded:path),+])?;
     )+) => {
         rules! {$(
             $(#[doc = $doc])+
             ///
             #[doc = $fix]
-            $name = $code, $layer, $title, $source;
+            $name = $code, $layer, $title, $source,
+                owner: $owner, rank: Aside $(, supersedes: [$($superseded),+])?;
         )+}
         pub static CHECKS: &[$crate::rules::conform::Check] = &[$($crate::rules::conform::Check {
             rule: &$name,
@@ -22,11 +25,8 @@ macro_rules! checks {
             revisions: $revisions,
             judge: $judge,
             fix: $fix,
-            replaces: checks!(@replaced $($replaced)?),
         }),+];
     };
-    (@replaced) => { &[] };
-    (@replaced $codes:expr) => { &$codes };
 }
 
 /// Lists the files of checks, in the order of the report.
@@ -40,21 +40,21 @@ macro_rules! files {
     };
 }
 
-mod authorization;
+pub(crate) mod authorization;
 mod case;
 mod check;
-mod features;
-mod headers;
-mod http;
-mod json_rpc;
-mod lifecycle;
-mod lists;
-mod modern;
+pub(crate) mod features;
+pub(crate) mod headers;
+pub(crate) mod http;
+pub(crate) mod json_rpc;
+pub(crate) mod lifecycle;
+pub(crate) mod lists;
+pub(crate) mod modern;
 mod probed;
-mod sessions;
-mod summary;
-mod tools;
-mod utilities;
+pub(crate) mod sessions;
+pub(crate) mod summary;
+pub(crate) mod tools;
+pub(crate) mod utilities;
 
 files![json_rpc, lifecycle, modern, utilities, lists, tools, features, http, headers, sessions, authorization];
 
@@ -89,6 +89,11 @@ pub fn judge(view: &View) -> Vec<Judged> {
         })
     };
     all().flat_map(of_check).collect()
+}
+
+/// Whether the probes are over, and there was a revision to judge them by.
+pub fn has_results(view: &View) -> bool {
+    view.conform.is_over && !revisions(view).is_empty()
 }
 
 /// The revisions to judge by, oldest first.

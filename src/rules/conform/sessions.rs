@@ -24,32 +24,38 @@ checks! {
     /// come on that stream.
     GET_STREAM = "spec-get-stream", Transport, "A GET opens an event stream or gets HTTP 405",
         Must, WITH_SESSIONS, OLD_TRANSPORT, get_stream,
-        "Answer GET with 405, or with a stream that carries only the server's own requests and notifications.";
+        "Answer GET with 405, or with a stream that carries only the server's own requests and notifications.",
+        owner: Server;
 
     /// Each `Mcp-Session-Id` is looked at.
     SESSION_CHARS = "spec-session-chars", Transport, "A session id is visible ASCII",
         Must, WITH_SESSIONS, OLD_TRANSPORT, session_chars,
-        "Use only the characters from `!` to `~`, with no spaces.";
+        "Use only the characters from `!` to `~`, with no spaces.",
+        owner: Server;
 
     /// The ids of two sessions are compared. A counter or a clock changes few characters, so this is a guess.
     SESSION_RANDOM = "spec-session-random", Transport, "Session ids cannot be guessed",
         Should, WITH_SESSIONS, OLD_TRANSPORT, session_random,
-        "Make each id from a secure random source, such as a version 4 UUID.";
+        "Make each id from a secure random source, such as a version 4 UUID.",
+        owner: Server;
 
     /// A server that issues session ids is sent a request without one. It may also serve that.
     SESSION_REQUIRED = "spec-session-required", Transport, "A request that lacks its session id gets HTTP 400",
         Should, WITH_SESSIONS, OLD_TRANSPORT, session_required,
-        "Answer 400 when `Mcp-Session-Id` is missing.";
+        "Answer 400 when `Mcp-Session-Id` is missing.",
+        owner: Server;
 
     /// A session of `conform`'s own is deleted, and then used. Only a 404 tells a client to start a new one.
     SESSION_ENDED = "spec-session-ended", Transport, "A session that has ended gets HTTP 404",
         Must, WITH_SESSIONS, OLD_TRANSPORT, session_ended,
-        "Answer 404 for a session id that is not, or no longer, known.";
+        "Answer 404 for a session id that is not, or no longer, known.",
+        owner: Server;
 
     /// The event ids on two requests' streams and on the GET stream of one session are compared.
     EVENT_UNIQUE = "spec-event-unique", Transport, "No two events of a session have one id",
         Must, WITH_SESSIONS, OLD_TRANSPORT, event_unique,
-        "Make each event's id from the stream that it is on and its place there.";
+        "Make each event's id from the stream that it is on and its place there.",
+        owner: Server;
 }
 
 fn get_stream(case: &Case) -> Judgement {

@@ -2,9 +2,9 @@
 
 use super::{Judged, Outcome, judge};
 use crate::{
-    base::{Layer, wording},
-    policy::{self, Mode, probes},
-    rules::{Finding, Findings, Severity, View, baseline, privacy},
+    base::wording,
+    policy::{Mode, probes},
+    rules::{Finding, Findings, Severity, View},
 };
 
 rules! {
@@ -13,19 +13,22 @@ rules! {
     ///
     /// Run it against a test instance, with `--yes`. `check` sends only what ordinary clients send.
     PROBES_NOT_APPROVED = "probes-not-approved", Transport, "Probes that can take a server down need consent",
-        spec!("basic/transports/streamable-http");
+        spec!("basic/transports/streamable-http"),
+        owner: Server;
 
     /// After a probe of `conform`, the server no longer accepts a new connection. Any client that sent the same
     /// would do the same to it. An HTTP server in this state is down for all of its users.
     ///
     /// Restart it. Then upgrade its SDK, or make it answer that request with an error.
-    SERVER_TAKEN_DOWN = "server-taken-down", Protocol, "A probe left the server broken", spec!("basic");
+    SERVER_TAKEN_DOWN = "server-taken-down", Protocol, "A probe left the server broken", spec!("basic"),
+        owner: Server, rank: Aside;
 
     /// Some requirements could not be tested, so nothing is known about them: they have not passed.
     /// Typically a credential lacks a permission, a rate limit was reached, or an earlier fault is in the way.
     ///
     /// Remove the obstacle that the evidence names, and run `conform` again.
-    CHECKS_UNTESTED = "checks-untested", Protocol, "Some requirements could not be tested", spec!("basic");
+    CHECKS_UNTESTED = "checks-untested", Protocol, "Some requirements could not be tested", spec!("basic"),
+        owner: Server, rank: Aside;
 }
 
 pub fn check(view: &View, found: &mut Findings) {
@@ -38,9 +41,9 @@ pub fn check(view: &View, found: &mut Findings) {
     if results.is_empty() {
         return;
     }
-    found.list.retain(|finding| finding.is_cause() || is_not_about_the_protocol(finding));
+
     for of_check in results.chunk_by(|one, next| one.check.rule == next.check.rule) {
-        report(view, of_check, found);
+        found.extend(unmet(of_check));
     }
     found.extend(taken_down(view).or_else(|| untested(&results).filter(|_| !view.conform.records.is_empty())));
 }
@@ -53,20 +56,14 @@ fn not_approved() -> Finding {
         .lifted_by(["--yes"])
 }
 
-/// How well the server suits each client is the business of `check`.
-fn is_not_about_the_protocol(finding: &Finding) -> bool {
-    let mut kept = privacy::GROUPS.iter().chain(baseline::GROUPS).flat_map(|group| group.rules);
-    finding.layer <= Layer::Launch || kept.any(|rule| *rule == finding.rule)
-}
-
 /// One finding for all the revisions in which a check is not met.
-fn report(view: &View, results: &[Judged], found: &mut Findings) {
-    let Some(worst) = results.iter().rev().min_by_key(|result| result.outcome) else { return };
+fn unmet(results: &[Judged]) -> Option<Finding> {
+    let worst = results.iter().rev().min_by_key(|result| result.outcome)?;
     let (check, level) = (worst.check, worst.check.level_in(worst.revision).name());
     let severity = match worst.outcome {
         Outcome::Failed => Severity::Error,
         Outcome::Warned => Severity::Warning,
-        _ => return,
+        _ => return None,
     };
     let mut title = check.rule.title.chars();
     let title: String = title.next().into_iter().flat_map(char::to_lowercase).chain(title).collect();
@@ -76,15 +73,8 @@ fn report(view: &View, results: &[Judged], found: &mut Findings) {
         Some(format!("in {revisions}, {}", same.first()?.evidence))
     });
     let how = if (severity, level) == (Severity::Warning, "MUST") { "met only in part" } else { "not met" };
-    let mut finding = check.rule.finding(severity, format!("{how} ({level}): {title}")).evidence_lines(lines);
-    finding = finding.fix(check.fix.trim().trim_end_matches('.'));
-    // One fault gives one finding. That of the ordinary check has the more specific fix.
-    for earlier in found.list.extract_if(.., |earlier| check.replaces.contains(&earlier.rule.code)).take(1) {
-        let has_ended_check = earlier.is_cause() && policy::halt(view).is_some();
-        let severity = if has_ended_check { earlier.severity } else { severity };
-        finding = Finding { severity, fix: earlier.fix.or(finding.fix), ..finding };
-    }
-    found.push(finding);
+    let finding = check.rule.finding(severity, format!("{how} ({level}): {title}")).evidence_lines(lines);
+    Some(finding.fix(check.fix.trim().trim_end_matches('.')))
 }
 
 fn taken_down(view: &View) -> Option<Finding> {

@@ -21,45 +21,52 @@ checks! {
     /// A name has 1 to 128 letters, digits, `_`, `-` and `.`, and no other tool has it.
     TOOL_NAME = "spec-tool-name", Tools, "Tools have plain, unique names",
         Should, NOV_2025..=JUL_2026, TOOLS, tool_name,
-        "Rename the tool.", replaces ["duplicate-tool"];
+        "Rename the tool.",
+        owner: Server;
 
     /// Every tool has an `inputSchema`, with `"type": "object"` at its top.
     INPUT_ROOT = "spec-input-root", Tools, "An `inputSchema` describes an object",
         Must, EVERY, spec!("schema"), input_root,
         "Put `\"type\": \"object\"` at the top of the schema, with the parameters under `properties`.",
-        replaces ["schema-root-type", "input-schema-missing"];
+        owner: Server, supersedes: [tools::definitions::SCHEMA_ROOT_TYPE, tools::definitions::INPUT_SCHEMA_MISSING];
 
     /// Before 2026-07-28 an `outputSchema` has `"type": "object"` at its top.
     OUTPUT_ROOT = "spec-output-root", Tools, "An `outputSchema` describes an object",
         Must, JUN_2025..=NOV_2025, spec!("2025-11-25", "schema"), output_root,
-        "Wrap the value in an object for clients of these revisions.", replaces ["schema-root-type"];
+        "Wrap the value in an object for clients of these revisions.",
+        owner: Server, supersedes: [tools::definitions::SCHEMA_ROOT_TYPE];
 
     /// Each schema is held to its own dialect of JSON Schema, which is 2020-12 unless `$schema` names another.
     SCHEMA_VALID = "spec-schema-valid", Tools, "Schemas are valid in their dialect",
         Must, NOV_2025..=JUL_2026, spec!("basic"), schema_valid,
-        "Correct the keyword that the evidence names.", replaces ["schema-invalid"];
+        "Correct the keyword that the evidence names.",
+        owner: Server, supersedes: [tools::definitions::SCHEMA_INVALID];
 
     /// 2020-12 is the one dialect that every client has to support.
     SCHEMA_DIALECT = "spec-schema-dialect", Tools, "Schemas are written in JSON Schema 2020-12",
         Should, NOV_2025..=JUL_2026, spec!("basic"), schema_dialect,
-        "Generate the schemas for 2020-12, and name that in `$schema` or leave `$schema` out.";
+        "Generate the schemas for 2020-12, and name that in `$schema` or leave `$schema` out.",
+        owner: Server;
 
     /// Each `x-mcp-header` is a unique header name, on a string, an integer or a boolean that is reached through
     /// `properties` alone.
     HEADER_ANNOTATION = "spec-header-annotation", Tools, "Each `x-mcp-header` is valid",
         Must, MODERN, TOOLS, header_annotation,
-        "Correct the annotation, or remove it.", replaces ["header-annotation-invalid"];
+        "Correct the annotation, or remove it.",
+        owner: Server, supersedes: [tools::definitions::HEADER_ANNOTATION_INVALID];
 
     /// Proxies log headers. This goes by the names of the parameter and of its header, so it is a guess.
     HEADER_SECRET = "spec-header-secret", Tools, "No secret or personal parameter is copied into a header",
         Should, MODERN, TOOLS, header_secret,
-        "Remove `x-mcp-header` from that parameter.";
+        "Remove `x-mcp-header` from that parameter.",
+        owner: Server;
 
     /// A name that the server does not list is called, with no arguments. The specification counts that among
     /// protocol errors, but with no keyword, and several SDKs answer with `isError`.
     TOOL_UNKNOWN = "spec-tool-unknown", Tools, "An unknown tool gets a JSON-RPC error",
         Advice, EVERY, TOOLS, tool_unknown,
-        "Answer with error -32602, so that the client does not take it for a failure of the tool.";
+        "Answer with error -32602, so that the client does not take it for a failure of the tool.",
+        owner: Server;
 }
 
 const ANNOTATION: &str = "x-mcp-header";

@@ -22,38 +22,45 @@ checks! {
     /// A server that sends `notifications/message` at any time declares `logging`.
     LOG_CAPABILITY = "spec-log-capability", Protocol, "Logs are sent only if `logging` is declared",
         Must, EVERY, LOGGING, |case| case.observe_unasked(|it| as_log(it).filter(|_| !case.declares("logging"))),
-        "Add `\"logging\": {}` to the capabilities, or write logs to stderr.";
+        "Add `\"logging\": {}` to the capabilities, or write logs to stderr.",
+        owner: Server;
 
     /// No request names a log level in its `_meta`, so no `notifications/message` may come.
     LOG_OPT_IN = "spec-log-opt-in", Protocol, "Logs are sent only to a request that asks for them",
         Must, MODERN, LOGGING, log_opt_in,
-        "Send logs only for a request whose `_meta` has `io.modelcontextprotocol/logLevel`.";
+        "Send logs only for a request whose `_meta` has `io.modelcontextprotocol/logLevel`.",
+        owner: Server;
 
     /// An invented level is named in `logging/setLevel`, or from 2026-07-28 in a request's `_meta`.
     LOG_LEVEL = "spec-log-level", Protocol, "An unknown log level gets error -32602",
         Should, EVERY, LOGGING, log_level,
-        "Refuse a level that is not one of the eight with error -32602.";
+        "Refuse a level that is not one of the eight with error -32602.",
+        owner: Server;
 
     /// One list is asked for with a progress token, and every `notifications/progress` is looked at.
     PROGRESS = "spec-progress", Protocol, "Progress is reported for an active token, and increases",
         Must, EVERY, spec!("basic/patterns/progress"), progress,
-        "Report progress only with the token of a request in flight, and with a larger value each time.";
+        "Report progress only with the token of a request in flight, and with a larger value each time.",
+        owner: Server;
 
     /// `notifications/cancelled` names a request that was never sent. The server says nothing, and goes on working.
     CANCEL_UNKNOWN = "spec-cancel-unknown", Protocol, "The cancellation of an unknown request is ignored",
         Should, EVERY, spec!("basic/patterns/cancellation"), cancel_unknown,
-        "Do nothing when `requestId` is not that of a request in flight.";
+        "Do nothing when `requestId` is not that of a request in flight.",
+        owner: Server;
 
     /// `subscriptions/listen` asks for one kind of change. A server that declares none may refuse the method.
     LISTEN_ACK = "spec-listen-ack", Protocol, "A subscription begins with its acknowledgment",
         Must, MODERN, SUBSCRIPTIONS, listen_ack,
-        "Answer `subscriptions/listen` with `notifications/subscriptions/acknowledged` before anything else.";
+        "Answer `subscriptions/listen` with `notifications/subscriptions/acknowledged` before anything else.",
+        owner: Server;
 
     /// What is acknowledged and sent on the subscription is of the one kind that was asked for, and carries the
     /// request's id in `_meta`.
     LISTEN_FILTER = "spec-listen-filter", Protocol, "A subscription carries only what was asked for, under its id",
         Must, MODERN, SUBSCRIPTIONS, listen_filter,
-        "Send only the requested kinds, each with `io.modelcontextprotocol/subscriptionId` in its `_meta`.";
+        "Send only the requested kinds, each with `io.modelcontextprotocol/subscriptionId` in its `_meta`.",
+        owner: Server;
 }
 
 pub(super) const LOG: &str = "notifications/message";

@@ -16,10 +16,10 @@ use crate::{
     },
     config::{Position, Reading, Splitter},
     evidence::{
-        Exit,
+        Event, Exit, Note, Run,
         launch::{Leads, Obstacle},
     },
-    rules::{Finding, Findings, View},
+    rules::{self, Finding, Findings, View},
     target::{Change, Command, Launch, program_name},
 };
 
@@ -30,32 +30,47 @@ rules! {
     ///
     /// A client that was opened from the desktop does not read your shell's start-up files, so the folders that nvm,
     /// mise or Homebrew add may be missing. Give the program's absolute path, or install it.
-    COMMAND_NOT_FOUND = "command-not-found", Launch, "The command was not found", DEBUGGING;
+    COMMAND_NOT_FOUND = "command-not-found", Launch, "The command was not found", DEBUGGING,
+        owner: User, rank: Symptom;
 
     /// The file exists, but the system cannot start it: it lacks the execute permission, is a folder, is a script
     /// with no `#!` line, or was built for another system or processor.
     ///
     /// Run `chmod +x` on it, or make its interpreter the command and the file an argument.
-    COMMAND_NOT_EXECUTABLE = "command-not-executable", Launch, "The command cannot be executed", DEBUGGING;
+    COMMAND_NOT_EXECUTABLE = "command-not-executable", Launch, "The command cannot be executed", DEBUGGING,
+        owner: User, rank: Symptom;
 
     /// The script exists, but the program on its `#!` line does not. The system reports this as "no such file" for
     /// the script itself, which misleads.
     ///
     /// The usual reasons are a virtual environment that was moved or deleted, Windows line endings, and a `node` that
     /// is not on the client's `PATH`.
-    INTERPRETER_NOT_FOUND = "interpreter-not-found", Launch, "The script's interpreter was not found", DEBUGGING;
+    INTERPRETER_NOT_FOUND = "interpreter-not-found", Launch, "The script's interpreter was not found", DEBUGGING,
+        owner: User, rank: Symptom;
 
     /// The folder that the server should start in does not exist. Clients report this as if the command were missing.
     ///
     /// Create the folder, or correct its path.
-    CWD_MISSING = "cwd-missing", Launch, "The working folder does not exist", DEBUGGING;
+    CWD_MISSING = "cwd-missing", Launch, "The working folder does not exist", DEBUGGING,
+        owner: User, rank: Symptom;
 }
 
 pub fn check(view: &View, found: &mut Findings) {
-    if let (Some(launch), Some(Err(obstacle)), false) = (view.target.launch(), &view.launch.program, found.has_cause())
+    if let Some(launch) = view.target.launch()
+        && let Some(Err(obstacle)) = &view.launch.program
     {
         found.push(explain(view, launch, obstacle));
     }
+}
+
+/// Why the tap could not start the command. It could look at the files, which cannot be done afterwards.
+pub fn noted_by_tap(view: &View) -> Option<Finding> {
+    let obstacle = view.runs.iter().flat_map(Run::iter).find_map(|event| match event {
+        Event::Noted(Note::Unstartable(obstacle)) => Some(obstacle),
+        _ => None,
+    })?;
+    let finding = rules::find(&obstacle.code)?.error(&obstacle.message);
+    Some(finding.evidence_lines(obstacle.evidence.clone()).fix(&obstacle.fix))
 }
 
 /// A file that looked fit to start, and that the system refused.
@@ -218,9 +233,11 @@ fn no_interpreter(view: &View, launch: &Launch, script: &Path, interpreter: &str
 pub fn with_first(finding: Finding, view: &View, remedies: Vec<Remedy>) -> Finding {
     let Some(first) = remedies.first().cloned() else { return finding };
     let finding = mend(finding.fix(first.summary), view, remedies);
-    let next = view.trial(&first.change).and_then(|trial| trial.root_cause_code());
+    let next = view.trial(&first.change).and_then(|trial| trial.root_cause_rule());
     let is_unmended = finding.fix.as_ref().is_some_and(|fix| fix.change.is_none());
-    finding.evidence_lines(next.filter(|_| is_unmended).map(|code| format!("with the fix, the next fault is `{code}`")))
+    finding.evidence_lines(
+        next.filter(|_| is_unmended).map(|rule| format!("with the fix, the next fault is `{}`", rule.code)),
+    )
 }
 
 fn absolute(launch: &Launch, path: &Path) -> Remedy {

@@ -27,7 +27,7 @@ pub fn explain(view: &View, failure: &Failure, finding: Finding, found: &mut Fin
     let Some(launch) = view.target.launch().filter(|_| view.options.mode == Mode::Check && !is_elsewhere) else {
         return finding;
     };
-    let mut trials = Experiments { view, launch, found };
+    let mut trials = Experiments { view, launch, found, is_waiting: false };
     let (names, likely) = trials.candidates(failure);
     let inherit = |names: &[&str]| Change::InheritEnv(names.iter().map(|name| (*name).to_owned()).collect());
     let specific = match narrow(&names, likely, |names| trials.works(inherit(names))) {
@@ -35,7 +35,7 @@ pub fn explain(view: &View, failure: &Failure, finding: Finding, found: &mut Fin
             trials.path_entry(&names).unwrap_or_else(|| trials.not_inherited(&names).change(inherit(&names)))
         }
         Narrowed::Unneeded => return finding.evidence("started again with nothing changed, it worked"),
-        Narrowed::Nothing if !trials.found.proposals.is_empty() => return finding,
+        Narrowed::Nothing if trials.is_waiting => return finding,
         Narrowed::Nothing => match trials.folder(failure, &finding) {
             Some(specific) if trials.works(inherit(&[])) != Some(true) => specific,
             _ => return trials.mention_secrets(failure, finding),
@@ -70,6 +70,8 @@ struct Experiments<'a> {
     view: &'a View<'a>,
     launch: &'a Launch,
     found: &'a mut Findings,
+    /// A trial has been asked for, and the search cannot go on without its outcome.
+    is_waiting: bool,
 }
 
 impl<'a> Experiments<'a> {
@@ -77,7 +79,8 @@ impl<'a> Experiments<'a> {
     fn works(&mut self, change: Change) -> Option<bool> {
         let outcome = self.view.trial(&change).map(|trial| trial.passed(Layer::Launch));
         if outcome.is_none() {
-            self.found.propose(change);
+            self.found.propose(&ENV_NOT_INHERITED, change);
+            self.is_waiting = true;
         }
         outcome
     }
@@ -148,7 +151,7 @@ impl<'a> Experiments<'a> {
         let remedies: Vec<Remedy> =
             folders.filter(|f| *f != launch.cwd && !is_installed(f)).filter_map(|f| start_in(view, f)).collect();
         match view.attempt(remedies.iter().map(|remedy| remedy.change.clone()), Layer::Launch) {
-            Attempt::Untried(change) => self.found.propose(change),
+            Attempt::Untried(change) => self.found.propose(&WRONG_CWD, change),
             Attempt::NoneWorked => {}
             Attempt::Worked(change) => {
                 let remedy = remedies.into_iter().find(|remedy| remedy.change == change)?;

@@ -14,17 +14,20 @@ rules! {
     /// the server ends at once. With `-t` it demands a terminal, and with `-d` it lets go of both streams.
     ///
     /// Use `docker run -i --rm`, with neither `-t` nor `-d`.
-    DOCKER_STDIN = "docker-stdin", Launch, "The container is not connected to the client", DOCKER_RUN;
+    DOCKER_STDIN = "docker-stdin", Launch, "The container is not connected to the client", DOCKER_RUN,
+        owner: User, rank: Symptom;
 
     /// The variables of a config entry go to the `docker` command, not into the container. Each one needs `-e NAME`
     /// as well, before the image's name. `-e` takes a name or `NAME=value`, never a bare value.
-    DOCKER_ENV = "docker-env", Launch, "A variable does not reach the container", DOCKER_RUN;
+    DOCKER_ENV = "docker-env", Launch, "A variable does not reach the container", DOCKER_RUN,
+        owner: User;
 
     /// The `docker` command is only a client. The engine behind it is not running, or this user may not use it.
     ///
     /// Start Docker before the MCP client, and check it with `docker info`.
     DOCKER_UNAVAILABLE = "docker-unavailable", Launch, "The container engine cannot be reached",
-        "https://docs.docker.com/engine/daemon/troubleshoot/";
+        "https://docs.docker.com/engine/daemon/troubleshoot/",
+        owner: User, rank: Symptom;
 }
 
 /// Variables that are meant for the engine's own command.
@@ -35,9 +38,7 @@ const ENGINE_VARIABLES: [&str; 8] =
 pub fn check(view: &View, found: &mut Findings) {
     let Some(launch) = view.target.launch().filter(|_| view.launch.resolved().is_some()) else { return };
     let Some(container) = Container::of(launch) else { return };
-    if !found.has_cause() {
-        found.extend(streams(launch, &container));
-    }
+    found.extend(streams(launch, &container));
     // After a failure, the rule for a missing variable says this better.
     if view.heard() {
         found.extend(variables(launch, &container));

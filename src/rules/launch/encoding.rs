@@ -1,15 +1,13 @@
-//! Names and values that are not UTF-8, which a client cannot pass on and a fix cannot spell.
+//! Names and values that are not UTF-8, which a client cannot pass on.
 
 use std::char::REPLACEMENT_CHARACTER;
 
 use super::{command::DEBUGGING, failure::Failure};
 use crate::{
-    base::Layer,
     clients::{Field, Form},
     config::{ConfigFile, Fate, Setting, Use},
     policy::{dead_end, entry},
-    rules::{Finding, Findings, Severity, View},
-    target::Change,
+    rules::{Finding, Findings, Rank, Severity, View},
 };
 
 rules! {
@@ -17,7 +15,8 @@ rules! {
     /// each such byte reaches the server as U+FFFD, and a path leads nowhere.
     ///
     /// Rename the directory, or convert the value to UTF-8.
-    NOT_UTF8 = "value-not-utf8", Config, "A placeholder's value is not UTF-8", DEBUGGING;
+    NOT_UTF8 = "value-not-utf8", Config, "A placeholder's value is not UTF-8", DEBUGGING,
+        owner: User;
 }
 
 pub fn check(view: &View, found: &mut Findings) {
@@ -41,21 +40,11 @@ pub fn check(view: &View, found: &mut Findings) {
         .evidence("a client fills a placeholder in as text, with U+FFFD in place of each such byte")
         .at(facts.file.location(&setting.span))
         .fix(fix);
-    let is_to_blame = !found.has_cause() && has_failed(view, setting);
-    found.push(if is_to_blame { Finding { severity: Severity::Error, ..finding } } else { finding });
-}
-
-/// Keeps a fix from naming, trying or writing a path that has lost bytes on its way into text.
-pub fn withdraw_mangled_fix(finding: &mut Finding) {
-    let Some(fix) = finding.fix.as_mut().filter(|_| matches!(finding.layer, Layer::Config | Layer::Launch)) else {
-        return;
-    };
-    if !is_mangled(&fix.summary) && !fix.change.as_ref().is_some_and(writes_mangled_text) {
-        return;
+    found.push(finding.clone());
+    if has_failed(view, setting) {
+        // Any other cause in the config supersedes this, and leaves the warning.
+        found.push(Finding { severity: Severity::Error, ..finding }.ranked(Rank::CatchAll));
     }
-    let advice = with_new_names(&fix.summary);
-    fix.summary = format!("Part of the path is not UTF-8, so no config can spell it. Rename that part first. {advice}");
-    fix.change = None;
 }
 
 fn is_altered(used: &Use, file: &ConfigFile, view: &View) -> bool {
@@ -93,28 +82,7 @@ fn shows_replacement(line: &str) -> bool {
     is_mangled(&line) || ["ufffd", "u{fffd}", r"\xef\xbf\xbd", r"\357\277\275"].iter().any(|form| line.contains(form))
 }
 
-fn writes_mangled_text(change: &Change) -> bool {
-    match change {
-        Change::Cwd(directory) => directory.to_str().is_none(),
-        Change::SetEnv(pairs) => pairs.iter().any(|(_, value)| is_mangled(value)),
-        Change::Command { program, args } => is_mangled(program) || args.iter().any(|arg| is_mangled(arg)),
-        Change::Config(change) => is_mangled(&format!("{:?}", change.edits)),
-        Change::InheritEnv(_) | Change::Remote(_) => false,
-    }
-}
-
-fn is_mangled(text: &str) -> bool {
+/// Whether bytes that are not UTF-8 were replaced on their way into `text`.
+pub fn is_mangled(text: &str) -> bool {
     text.contains(REPLACEMENT_CHARACTER)
-}
-
-/// `text` with a stand-in for each mangled part of a path.
-fn with_new_names(text: &str) -> String {
-    const SEPARATORS: [char; 4] = ['/', '\\', '`', '\''];
-    let mut renamed = String::new();
-    for part in text.split_inclusive(SEPARATORS) {
-        let name = part.trim_end_matches(SEPARATORS);
-        renamed.push_str(if is_mangled(name) { "NEW_NAME" } else { name });
-        renamed.push_str(&part[name.len()..]);
-    }
-    renamed
 }

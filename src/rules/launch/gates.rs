@@ -17,7 +17,8 @@ rules! {
     /// or pass `--allow-install`. A runner is also kept offline if one of its options is not understood, and one
     /// that cannot be kept offline is not started.
     UNPINNED_INSTALL = "unpinned-install", Launch, "The command downloads an unpinned version",
-        "https://docs.npmjs.com/cli/commands/npx";
+        "https://docs.npmjs.com/cli/commands/npx",
+        owner: User;
 }
 
 pub fn check(view: &View, found: &mut Findings) {

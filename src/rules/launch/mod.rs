@@ -2,14 +2,14 @@
 
 mod advice;
 mod busy;
-mod command;
-mod crash;
+pub(crate) mod command;
+pub(crate) mod crash;
 mod difference;
-mod docker;
-mod encoding;
+pub(crate) mod docker;
+pub(crate) mod encoding;
 mod entry;
 mod failure;
-mod gates;
+pub(crate) mod gates;
 mod narrow;
 mod output;
 mod remedy;
@@ -18,7 +18,7 @@ mod variables;
 
 pub use busy::{live_copy_beside, mentions_contention};
 pub use crash::{ALREADY_RUNNING, PORT_IN_USE};
-pub(super) use encoding::withdraw_mangled_fix;
+
 pub use gates::UNPINNED_INSTALL;
 pub use signatures::{Recognised, Topic, recognise};
 
@@ -36,4 +36,9 @@ pub fn telling_lines(run: &Run) -> Vec<String> {
 /// What the output of the server's failed launch was recognised as.
 pub fn recognised_failure(view: &View) -> Option<Recognised> {
     failure::Failure::of(view)?.recognised
+}
+
+/// Whether the server's process failed in a way that belongs to this layer.
+pub fn has_failed(view: &View) -> bool {
+    failure::Failure::of(view).is_some()
 }

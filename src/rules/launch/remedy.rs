@@ -26,16 +26,16 @@ pub fn mend(finding: Finding, view: &View, mut remedies: Vec<Remedy>) -> Finding
         return finding.fix(&remedy.summary).change(chosen);
     }
     // These faults come only once the code has loaded, so a remedy that leads to one has done its part.
-    let later = [&ENV_MISSING, &PORT_IN_USE, &ALREADY_RUNNING].map(|rule| rule.code);
+    let later = [&ENV_MISSING, &PORT_IN_USE, &ALREADY_RUNNING];
     for Remedy { summary, change } in remedies {
-        match view.trial(&change).and_then(|trial| trial.root_cause_code()).filter(|code| *code != finding.rule.code) {
-            Some(code) if code == UNPINNED_INSTALL.code => {
+        match view.trial(&change).and_then(|trial| trial.root_cause_rule()).filter(|next| *next != finding.rule) {
+            Some(next) if next == &UNPINNED_INSTALL => {
                 let finding = finding.evidence("the fix could not be tried without a download").fix(summary);
                 return finding.change(change).lifted_by(["--allow-install"]);
             }
-            Some(code) if later.contains(&code) => {
+            Some(next) if later.contains(&next) => {
                 return finding
-                    .evidence(format!("with the fix it gets further, to `{code}`"))
+                    .evidence(format!("with the fix it gets further, to `{}`", next.code))
                     .fix(summary)
                     .change(change);
             }

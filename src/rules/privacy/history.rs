@@ -11,7 +11,8 @@ rules! {
     /// The shell saves the command in its history, and other users of the machine can see it in the list of
     /// processes. Put the credential in a variable and pass `--bearer-env VAR` or `--header-env Name=VAR`.
     CREDENTIAL_IN_HISTORY = "credential-in-history", Auth, "A credential was typed on the command line",
-        "https://cwe.mitre.org/data/definitions/214.html";
+        "https://cwe.mitre.org/data/definitions/214.html",
+        owner: User;
 }
 
 pub fn check(view: &View, found: &mut Findings) {

@@ -18,14 +18,16 @@ rules! {
     /// Remove the line that prints it, or turn off the server's debug logging, and replace the credential if a log
     /// has been shared. `--keep-going` goes on with the check and makes this a warning.
     SECRET_IN_LOGS = "secret-in-logs", Auth, "The server's logs or errors contain a secret",
-        spec!("server/utilities/logging");
+        spec!("server/utilities/logging"),
+        owner: User, rank: Aside;
 
     /// The server printed an e-mail address in its logs or in an error.
     ///
     /// The report masks it, but the client's own log files keep it. Log an opaque id instead, and read those files
     /// before you share them.
     PERSONAL_DATA_IN_LOGS = "personal-data-in-logs", Transport, "The server's logs or errors contain personal data",
-        spec!("server/utilities/logging");
+        spec!("server/utilities/logging"),
+        owner: Server;
 }
 
 const LINES_SHOWN: usize = 3;

@@ -1,7 +1,7 @@
 //! Secrets and personal data where they should not be.
 
-mod history;
-mod logs;
+pub(crate) mod history;
+pub(crate) mod logs;
 
 pub use logs::SECRET_IN_LOGS;
 

@@ -12,44 +12,48 @@ rules! {
     /// A response is not valid JSON-RPC 2.0. It needs `"jsonrpc": "2.0"`, the request's `id`, and exactly one of
     /// `result` and `error`; an error needs an integer `code` and a string `message`. Clients built on the
     /// official SDKs drop anything else, and then time out.
-    INVALID_JSONRPC = "invalid-jsonrpc", Protocol, "A response is not JSON-RPC 2.0", spec!("basic");
+    INVALID_JSONRPC = "invalid-jsonrpc", Protocol, "A response is not JSON-RPC 2.0", spec!("basic"),
+        owner: Server, supersedes: [protocol::shape::RESULT_SHAPE];
 
     /// A response does not carry its request's `id` unchanged. A number that comes back as a string counts as
     /// changed. The client cannot pair the two, and waits until it times out.
-    ID_MISMATCH = "id-mismatch", Protocol, "A response has the wrong id", spec!("basic");
+    ID_MISMATCH = "id-mismatch", Protocol, "A response has the wrong id", spec!("basic"),
+        owner: Server, supersedes: [protocol::shape::RESULT_SHAPE, ID_ZERO_IGNORED];
 
     /// The server answers a notification, which is a message with no `id`. In hand-written servers
     /// `notifications/initialized` often falls into the branch for unknown methods. Clients report a validation
     /// error, and some disconnect.
     ///
     /// Send nothing for a message that has no `id`.
-    REPLY_TO_NOTIFICATION = "reply-to-notification", Protocol, "A notification was answered", spec!("basic");
+    REPLY_TO_NOTIFICATION = "reply-to-notification", Protocol, "A notification was answered", spec!("basic"),
+        owner: Server, supersedes: [protocol::shape::RESULT_SHAPE];
 
     /// The server takes a request with `"id": 0` for a notification, through a test such as `if (!id)`.
     /// Several clients number their first request 0, so for them the server never starts.
     ///
     /// Test whether `id` is present, not whether it is true.
-    ID_ZERO_IGNORED = "id-zero-ignored", Protocol, "A request with id 0 is dropped", spec!("basic");
+    ID_ZERO_IGNORED = "id-zero-ignored", Protocol, "A request with id 0 is dropped", spec!("basic"),
+        owner: Server, supersedes: [protocol::shape::RESULT_SHAPE];
 
     /// The server sent a response that no request was waiting for: a second one for the same id, or one with an
     /// id of its own. Clients log an error, and some disconnect.
-    UNEXPECTED_RESPONSE = "unexpected-response", Protocol, "A response answers no request", spec!("basic");
+    UNEXPECTED_RESPONSE = "unexpected-response", Protocol, "A response answers no request", spec!("basic"),
+        owner: Server, rank: CatchAll;
 
     /// The server sent a request of its own in a 2026-07-28 conversation, where clients do not answer any.
     ///
     /// To ask for input, return a result with `"resultType": "input_required"`.
-    SERVER_REQUEST = "server-request", Protocol, "The server sends requests in the modern era", spec!("basic/patterns");
+    SERVER_REQUEST = "server-request", Protocol, "The server sends requests in the modern era", spec!("basic/patterns"),
+        owner: Server;
 }
 
 pub fn check(view: &View, found: &mut Findings) {
     let judged = || view.exchanges().filter(|exchange| !exchange.is_refused_outside_json_rpc());
     let broken = judged().find_map(invalid).or_else(|| judged().find_map(wrong_id));
     found.extend(reply_to_notification(view).or(broken));
-    found.extend(id_zero(view).filter(|_| !found.has(&ID_MISMATCH)));
+    found.extend(id_zero(view));
     found.extend(server_request(view));
-    if !found.has_cause() {
-        found.extend(unexpected(view));
-    }
+    found.extend(unexpected(view));
 }
 
 pub fn invalid(exchange: &Exchange) -> Option<Finding> {

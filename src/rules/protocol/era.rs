@@ -7,7 +7,7 @@ use crate::{
     evidence::{Answer, Source},
     mcp::{Era, Message, Revision},
     policy::{self, Gate, Halt, Mode},
-    rules::{Finding, Findings, Severity, View, launch::telling_lines},
+    rules::{Finding, Findings, Rank, Severity, View, launch::telling_lines},
 };
 
 rules! {
@@ -16,38 +16,43 @@ rules! {
     /// era cannot use a server that speaks only the other.
     ///
     /// The official SDKs from version 2 can serve both.
-    ERA_MISMATCH = "era-mismatch", Protocol, "The client and the server are of different eras", VERSIONING;
+    ERA_MISMATCH = "era-mismatch", Protocol, "The client and the server are of different eras", VERSIONING,
+        owner: Server;
 
     /// The server names its protocol versions, and the wanted one is not among them, or none of them is a
     /// revision of MCP. `protocolVersion` is a date from the specification, not the server's own version.
-    VERSION_UNSUPPORTED = "version-unsupported", Protocol, "No shared protocol version", VERSIONING;
+    VERSION_UNSUPPORTED = "version-unsupported", Protocol, "No shared protocol version", VERSIONING,
+        owner: Server;
 
     /// Neither `initialize` nor `server/discover` gave a usable answer, so the era is unknown and nothing more
     /// is sent. The program may speak JSON-RPC without being an MCP server, or fail inside its opening handler.
-    ERA_UNKNOWN = "era-unknown", Protocol, "The server accepts neither opening", VERSIONING;
+    ERA_UNKNOWN = "era-unknown", Protocol, "The server accepts neither opening", VERSIONING,
+        owner: Server, rank: CatchAll;
 
     /// The server works only with 2026-07-28. That is correct, but most clients still open with `initialize`.
     /// It is a warning if `initialize` is not refused, but ignored or fatal.
-    MODERN_ONLY = "modern-only", Protocol, "Only modern clients can connect", VERSIONING;
+    MODERN_ONLY = "modern-only", Protocol, "Only modern clients can connect", VERSIONING,
+        owner: Server;
 
     /// The server answered once, and then failed the same opening on a fresh process or session. Clients restart
     /// servers often. A lock, a port or a state file that the first run leaves behind is the usual reason.
-    RESTART_FAILED = "restart-failed", Protocol, "The server does not work a second time", spec!("2025-11-25", "basic/lifecycle");
+    RESTART_FAILED = "restart-failed", Protocol, "The server does not work a second time", spec!("2025-11-25", "basic/lifecycle"),
+        owner: Server, rank: CatchAll;
 }
 
 const VERSIONING: &str = spec!("basic/versioning");
 
 pub fn check(view: &View, found: &mut Findings) {
-    let has_cause = found.has_cause();
     if view.revision().is_none() {
-        if !has_cause && view.openings.iter().any(|opening| opening.exchange.run.source != Source::Log) {
-            found.push(unsupported(view).or_else(|| refused_version(view)).unwrap_or_else(|| unknown(view)));
+        if view.openings.iter().any(|opening| opening.exchange.run.source != Source::Log) {
+            let finding = unsupported(view).or_else(|| refused_version(view)).unwrap_or_else(|| unknown(view));
+            found.push(finding.ranked(Rank::CatchAll));
         }
     } else if policy::halt(view).is_none_or(|halt| halt == Halt::Gate(Gate::UnstableTools)) {
         let mismatch = view.options.protocols.iter().find_map(|wanted| required(view, *wanted));
         let mismatch = mismatch.or_else(|| required_era(view));
         found.extend(mismatch.or_else(|| for_client(view, view.target.client?)).or_else(|| modern_only(view)));
-        found.extend(restart(view).filter(|_| !found.has_cause()));
+        found.extend(restart(view));
     }
 }
 

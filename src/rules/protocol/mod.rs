@@ -1,10 +1,10 @@
 //! Do both sides share an era and a revision?
 
-mod envelope;
-mod era;
-mod probe;
-mod request;
-mod shape;
+pub(crate) mod envelope;
+pub(crate) mod era;
+pub(crate) mod probe;
+pub(crate) mod request;
+pub(crate) mod shape;
 mod upgrade;
 
 pub use envelope::{INVALID_JSONRPC, answered_notification, invalid, wrong_id};

@@ -6,7 +6,7 @@ use crate::{
     clients::PROFILES,
     evidence::{Answer, Opening, Purpose, Sender},
     mcp::{Era, Revision},
-    rules::{Finding, Findings, Severity, View, launch::telling_lines},
+    rules::{Finding, Findings, Rank, Severity, View, launch::telling_lines},
 };
 
 rules! {
@@ -15,30 +15,31 @@ rules! {
     /// for an outage, cannot connect.
     ///
     /// Answer an unknown method with error -32601 and carry on. A newer SDK does.
-    PROBE_CRASHES_SERVER = "probe-crashes-server", Protocol, "server/discover crashes the server", VERSIONING;
+    PROBE_CRASHES_SERVER = "probe-crashes-server", Protocol, "server/discover crashes the server", VERSIONING,
+        owner: Server, supersedes: [protocol::era::RESTART_FAILED];
 
     /// The server works with `initialize`, but does not answer `server/discover` with an error. Clients of both
     /// eras wait for about ten seconds before they fall back, and some wait for ever.
     ///
     /// Answer an unknown method with error -32601. A newer SDK does.
-    PROBE_IGNORED = "probe-ignored", Protocol, "server/discover gets no answer", VERSIONING;
+    PROBE_IGNORED = "probe-ignored", Protocol, "server/discover gets no answer", VERSIONING,
+        owner: Server;
 
     /// The server accepts `initialize` with empty client capabilities, and refuses the ones that real clients
     /// declare. Java SDKs up to 0.17.0 parse them strictly, and fail on `elicitation.form`.
     ///
     /// Ignore unknown members, or upgrade the SDK.
-    CAPABILITIES_REJECTED = "capabilities-rejected", Protocol, "The client's capabilities are refused", spec!("2025-11-25", "basic/lifecycle");
+    CAPABILITIES_REJECTED = "capabilities-rejected", Protocol, "The client's capabilities are refused", spec!("2025-11-25", "basic/lifecycle"),
+        owner: Server;
 }
 
 const VERSIONING: &str = spec!("basic/versioning");
 
 pub fn check(view: &View, found: &mut Findings) {
     found.extend(capabilities(view));
-    let is_explained = found.list.iter().any(|finding| finding.is_cause() && finding.rule.code == "single-use");
-    if view.agreed_in(Era::Legacy).is_some() && view.revision_in(Era::Modern).is_none() && !is_explained {
-        found.extend(
-            lasting_damage(view).filter(|_| !found.has_cause()).or_else(|| discover(view)).or_else(|| circular(view)),
-        );
+    if view.agreed_in(Era::Legacy).is_some() && view.revision_in(Era::Modern).is_none() {
+        found.extend(lasting_damage(view).map(|finding| finding.ranked(Rank::CatchAll)));
+        found.extend(discover(view).or_else(|| circular(view)));
     }
 }
 

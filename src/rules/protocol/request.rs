@@ -10,13 +10,12 @@ rules! {
     /// The request that `inspect` sent got an error, or no answer.
     ///
     /// The evidence has the server's own words. Compare the URI, the name and the arguments with what it lists.
-    REQUEST_FAILED = "request-failed", Call, "The inspected request failed", spec!("server");
+    REQUEST_FAILED = "request-failed", Call, "The inspected request failed", spec!("server"),
+        owner: Server, rank: CatchAll;
 }
 
 pub fn check(view: &View, found: &mut Findings) {
-    if !found.has_cause() {
-        found.extend(first_failure(view));
-    }
+    found.extend(first_failure(view));
 }
 
 fn first_failure(view: &View) -> Option<Finding> {

@@ -15,7 +15,8 @@ rules! {
     ///
     /// After an SDK upgrade, hand-written handlers often keep the old shape. 2026-07-28 requires `resultType`
     /// on every result, and `ttlMs` and `cacheScope` on `server/discover` and on each list.
-    RESULT_SHAPE = "result-shape", Protocol, "A result has the wrong shape", spec!("schema");
+    RESULT_SHAPE = "result-shape", Protocol, "A result has the wrong shape", spec!("schema"),
+        owner: Server, supersedes: [call::result::RULES];
 }
 
 /// A member that is wrong, and what to write instead.
@@ -50,10 +51,6 @@ const BLOCKS: [(&str, &[&str]); 5] = [
 ];
 
 pub fn check(view: &View, found: &mut Findings) {
-    // An earlier error in the protocol leaves their shapes beside the point.
-    if found.list.iter().any(|finding| finding.is_cause() && finding.layer == Layer::Protocol) {
-        return;
-    }
     // A log shortens messages.
     let whole = view.exchanges().filter(|exchange| exchange.run.source != Source::Log);
     let mut judged = whole.filter(|exchange| is_judged(exchange, view));

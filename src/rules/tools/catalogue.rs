@@ -8,7 +8,7 @@ use crate::{
     evidence::Source,
     mcp::Tool,
     policy::write::may_suggest,
-    rules::{Finding, Findings, View},
+    rules::{Finding, Findings, Rank, View},
 };
 
 rules! {
@@ -16,21 +16,24 @@ rules! {
     /// tool names are not unique.
     ///
     /// Rename one of them, or register it only once.
-    DUPLICATE_TOOL = "duplicate-tool", Tools, "Two tools have one name", spec!("server/tools#tool-names");
+    DUPLICATE_TOOL = "duplicate-tool", Tools, "Two tools have one name", spec!("server/tools#tool-names"),
+        owner: Server, supersedes: [call::arguments::RULES];
 
     /// The tool named by `--expect-tool`, `--call` or `--echo` is not in the server's list. Names are
     /// case-sensitive, and do not include the prefix that a client adds.
     ///
     /// Use the listed name. If the tool should be there, check that the server was rebuilt, and that no option,
     /// read-only mode or missing credential hides it.
-    TOOL_MISSING = "tool-missing", Tools, "The expected tool is not listed", spec!("server/tools#listing-tools");
+    TOOL_MISSING = "tool-missing", Tools, "The expected tool is not listed", spec!("server/tools#listing-tools"),
+        owner: Server, supersedes: [call::arguments::RULES];
 
     /// The server connects and offers nothing. Many servers hide their tools until they are given a credential or
     /// a setting, and say nothing about it.
     ///
     /// Give it the variables and options that its documentation lists. In your own server, register the tools
     /// before connecting the transport.
-    NO_TOOLS = "no-tools", Tools, "The server has no tools", spec!("server/tools#listing-tools");
+    NO_TOOLS = "no-tools", Tools, "The server has no tools", spec!("server/tools#listing-tools"),
+        owner: Server, rank: CatchAll;
 }
 
 pub fn check(view: &View, found: &mut Findings) {
@@ -41,11 +44,13 @@ pub fn check(view: &View, found: &mut Findings) {
     let declares = |capability| opening.is_some_and(|opening| !opening.capabilities()[capability].is_null());
     let is_whole = view.listing().is_some_and(|listing| listing.is_complete());
     let was_refused = view.listing().and_then(|it| opening_of(view, it.pages.first()?)).is_some() && !declares("tools");
-    if !(is_whole || was_refused) || tools.is_empty() && found.has_cause() {
+    if !(is_whole || was_refused) {
         return;
     }
     let absence = if is_whole { "tools/list: 0 tools" } else { "the server does not declare the `tools` capability" };
     match missing(view, tools, absence) {
+        // Almost any fault can leave the list empty.
+        Some(finding) if tools.is_empty() => found.push(finding.ranked(Rank::CatchAll)),
         Some(finding) => found.push(finding),
         None if tools.is_empty() && !offers_something_else(view) && !view.is_only_from(Source::Log) => {
             found.push(NO_TOOLS.warning("the server connects, but offers no tools").evidence(absence).fix(

@@ -17,39 +17,39 @@ rules! {
     ///
     /// Add `"tools": {}` to the capabilities. It must be an object, even when it is empty.
     TOOLS_CAPABILITY_MISSING = "tools-capability-missing", Tools,
-        "The server does not declare that it has tools", spec!("server/tools#capabilities");
+        "The server does not declare that it has tools", spec!("server/tools#capabilities"),
+        owner: Server, rank: Symptom, supersedes: [TOOLS_LIST_FAILED, DECLARED_LIST_FAILED, call::arguments::RULES];
 
     /// The server answered `tools/list` with an error, never answered it, or died on it. Clients show it as
     /// connected with no tools, or as failed.
     ///
     /// The fault is in the code that builds the list. Read the server's own words in the evidence, and keep slow
     /// work, such as reaching a database, out of that code.
-    TOOLS_LIST_FAILED = "tools-list-failed", Tools, "The tool list cannot be read", spec!("server/tools#listing-tools");
+    TOOLS_LIST_FAILED = "tools-list-failed", Tools, "The tool list cannot be read", spec!("server/tools#listing-tools"),
+        owner: Server, rank: Symptom, supersedes: [DECLARED_LIST_FAILED, call::arguments::RULES];
 
     /// A page of the tool list names a cursor that an earlier page named. A client that follows cursors never
     /// reaches the end, or gives up on the server.
     ///
     /// Read `params.cursor`, return the page that it names, and leave `nextCursor` out of the last page. An empty
     /// string is a cursor like any other.
-    PAGINATION_LOOP = "pagination-loop", Tools, "The tool list never ends", spec!("server/utilities/pagination");
+    PAGINATION_LOOP = "pagination-loop", Tools, "The tool list never ends", spec!("server/utilities/pagination"),
+        owner: Server, supersedes: [TOOLS_LIST_FAILED, DECLARED_LIST_FAILED, call::arguments::RULES];
 
     /// The server declares `resources` or `prompts`, but cannot list them. Clients ask for every declared list when
     /// they connect, and report the failure. If the request kills the server, its tools go with it.
     ///
     /// Answer with a list, even an empty one, or stop declaring the capability.
     DECLARED_LIST_FAILED = "declared-list-failed", Tools,
-        "Declared resources or prompts cannot be listed", spec!("server/resources#capabilities");
+        "Declared resources or prompts cannot be listed", spec!("server/resources#capabilities"),
+        owner: Server, rank: Symptom, supersedes: [call::arguments::RULES];
 }
 
 pub fn check(view: &View, found: &mut Findings) {
-    found.extend(view.listings.iter().find_map(|listing| undeclared(view, listing)).filter(|_| !found.has_cause()));
+    found.extend(view.listings.iter().find_map(|listing| undeclared(view, listing)));
     found.extend(view.listings.iter().find_map(endless));
-    if !found.has_cause() {
-        found.extend(view.listings.iter().find_map(|listing| failed(view, listing)));
-    }
-    if !found.has_cause() {
-        found.extend(other_lists(view));
-    }
+    found.extend(view.listings.iter().find_map(|listing| failed(view, listing)));
+    found.extend(other_lists(view));
 }
 
 /// The opening that succeeded in the run of `exchange`.

@@ -1,13 +1,13 @@
 //! Is the capability declared, the list stable, each schema valid?
 
-mod catalogue;
-mod definitions;
+pub(crate) mod catalogue;
+pub(crate) mod definitions;
 mod hazard;
-mod listing;
-mod names;
-mod portable;
-mod sizes;
-mod stability;
+pub(crate) mod listing;
+pub(crate) mod names;
+pub(crate) mod portable;
+pub(crate) mod sizes;
+pub(crate) mod stability;
 mod table;
 
 pub use hazard::{client_of, describe_limit};

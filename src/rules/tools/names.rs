@@ -17,19 +17,22 @@ rules! {
     /// Under one that does not, every request fails.
     ///
     /// Use letters, digits and `_`, and start with a letter.
-    TOOL_NAME_CHARACTERS = "tool-name-characters", Tools, "A tool's name is not portable", spec!("server/tools#tool-names");
+    TOOL_NAME_CHARACTERS = "tool-name-characters", Tools, "A tool's name is not portable", spec!("server/tools#tool-names"),
+        owner: Server;
 
     /// Clients put the server's name in front of a tool's, and model APIs limit the whole to 64 or 128
     /// characters. Past its limit, a client shortens the name, leaves the tool out, or fails every request.
     ///
     /// Shorten the server's name in the client's config, or the tool's, to at most 60 characters together.
-    TOOL_NAME_TOO_LONG = "tool-name-too-long", Tools, "A tool's name is too long", spec!("server/tools#tool-names");
+    TOOL_NAME_TOO_LONG = "tool-name-too-long", Tools, "A tool's name is too long", spec!("server/tools#tool-names"),
+        owner: Server;
 
     /// Two tools have different names that become one when a client replaces characters or cuts them short, as
     /// `files.read` and `files_read` do. The model can then reach only one of them.
     ///
     /// Make the names differ early, and in letters or digits.
-    TOOL_NAME_COLLISION = "tool-name-collision", Tools, "Two tools get one name in a client", spec!("server/tools#tool-names");
+    TOOL_NAME_COLLISION = "tool-name-collision", Tools, "Two tools get one name in a client", spec!("server/tools#tool-names"),
+        owner: Server;
 }
 
 static WORDING: [(&Rule, &str, &str); 3] = [

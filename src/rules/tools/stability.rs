@@ -17,14 +17,16 @@ rules! {
     ///
     /// Build the list from fixed definitions, with no time, counter or process id in them. If it must change, send
     /// `notifications/tools/list_changed`.
-    TOOLS_UNSTABLE = "tools-unstable", Tools, "The tool list changes by itself", spec!("server/tools#listing-tools");
+    TOOLS_UNSTABLE = "tools-unstable", Tools, "The tool list changes by itself", spec!("server/tools#listing-tools"),
+        owner: Server, supersedes: [call::arguments::RULES];
 
     /// The server gives clients of one protocol version other tools, or other parameters, than those of another.
     /// A tool then works in one editor and is missing in the next.
     ///
     /// Register the same tools for every version, unless the difference is meant.
     TOOLS_DIFFER_BY_VERSION = "tools-differ-by-version", Tools,
-        "The tools depend on the protocol version", spec!("basic/versioning");
+        "The tools depend on the protocol version", spec!("basic/versioning"),
+        owner: Server;
 }
 
 pub fn check(view: &View, found: &mut Findings) {

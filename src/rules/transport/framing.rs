@@ -14,35 +14,41 @@ rules! {
     /// so the client hangs with no error.
     ///
     /// Read stdin line by line, and write each message as compact JSON followed by `\n`.
-    CONTENT_LENGTH_FRAMING = "content-length-framing", Transport, "Messages are framed with Content-Length", STDIO;
+    CONTENT_LENGTH_FRAMING = "content-length-framing", Transport, "Messages are framed with Content-Length", STDIO,
+        owner: Server, supersedes: [transport::noise::STDOUT_NOISE, transport::silence::RULES];
 
     /// A message is spread over several lines, usually by pretty-printing. Clients read one line at a time, and
     /// none of the lines is valid JSON.
     ///
     /// Serialize without indentation.
-    MULTILINE_JSON = "multiline-json", Transport, "A message spans several lines", STDIO;
+    MULTILINE_JSON = "multiline-json", Transport, "A message spans several lines", STDIO,
+        owner: Server, supersedes: [transport::silence::RULES];
 
     /// A message is not followed by a newline. Clients wait for the end of the line, so they never see it.
     ///
     /// Write `\n` after each message, and flush.
-    MISSING_NEWLINE = "missing-newline", Transport, "A message has no newline after it", STDIO;
+    MISSING_NEWLINE = "missing-newline", Transport, "A message has no newline after it", STDIO,
+        owner: Server, supersedes: [transport::silence::RULES];
 
     /// Stdout is not plain UTF-8: it uses a Windows code page or UTF-16, or starts with a byte order mark.
     /// Clients show garbled text or drop the message.
     ///
     /// Set the stream's encoding to UTF-8 without a mark, or write the encoded bytes yourself.
-    NOT_UTF8 = "not-utf8", Transport, "The output is not UTF-8", STDIO;
+    NOT_UTF8 = "not-utf8", Transport, "The output is not UTF-8", STDIO,
+        owner: Server, supersedes: [transport::silence::RULES];
 
     /// A line sets out as a JSON-RPC message but is not valid JSON: it has single quotes, `NaN` or an unescaped
     /// character, or was cut off. Clients drop it and go on waiting.
     ///
     /// Build each message with a JSON serializer, and write it in one piece.
-    INVALID_JSON = "invalid-json", Transport, "A message is not valid JSON", STDIO;
+    INVALID_JSON = "invalid-json", Transport, "A message is not valid JSON", STDIO,
+        owner: Server, supersedes: [transport::silence::RULES];
 
     /// The server writes its replies to stderr, which clients treat as a log.
     ///
     /// Write messages to stdout. If stdout was redirected to keep logs off it, keep a handle to the real one.
-    REPLY_ON_STDERR = "reply-on-stderr", Transport, "Replies go to stderr", STDIO;
+    REPLY_ON_STDERR = "reply-on-stderr", Transport, "Replies go to stderr", STDIO,
+        owner: Server, supersedes: [transport::silence::RULES];
 }
 
 const STDIO: &str = spec!("basic/transports/stdio");
@@ -159,7 +165,9 @@ fn invalid_json(view: &View) -> Option<Finding> {
 
 fn bare_result(view: &View) -> Option<Finding> {
     let (exchange, bare) = view.bare_reply()?;
-    let finding = INVALID_JSONRPC.error("the server writes its answer with no JSON-RPC envelope around it");
+    let finding = INVALID_JSONRPC
+        .error("the server writes its answer with no JSON-RPC envelope around it")
+        .ranked_as(&CONTENT_LENGTH_FRAMING);
     let fix = "Send `{\"jsonrpc\": \"2.0\", \"id\": ID, \"result\": ANSWER}`, with the request's own id";
     Some(finding.evidence(format!("stdout, line {}: the bare result of {}", bare.line, exchange.method())).fix(fix))
 }

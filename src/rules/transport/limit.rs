@@ -10,7 +10,8 @@ rules! {
     /// of JSON, 3,000,000 values in one message, or 100,000 messages or 1,000 requests from the server before one reply.
     ///
     /// A message that never ends usually lacks its newline, and output that never ends is usually a loop.
-    LIMIT_EXCEEDED = "limit-exceeded", Transport, "The input is past a limit", spec!("basic/transports");
+    LIMIT_EXCEEDED = "limit-exceeded", Transport, "The input is past a limit", spec!("basic/transports"),
+        owner: Server, supersedes: [transport::silence::RULES];
 }
 
 pub fn check(view: &View, found: &mut Findings) {

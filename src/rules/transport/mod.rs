@@ -1,10 +1,10 @@
 //! Does JSON-RPC arrive intact over stdio?
 
-mod framing;
-mod limit;
-mod noise;
-mod silence;
-mod start_time;
+pub(crate) mod framing;
+pub(crate) mod limit;
+pub(crate) mod noise;
+pub(crate) mod silence;
+pub(crate) mod start_time;
 
 pub use limit::LIMIT_EXCEEDED;
 pub use noise::STDOUT_NOISE;

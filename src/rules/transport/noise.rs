@@ -2,7 +2,7 @@
 
 use std::ptr;
 
-use super::{NO_RESPONSE, NOT_STDIO, framing::CONTENT_LENGTH_FRAMING, is_python};
+use super::is_python;
 use crate::{
     base::{
         Layer,
@@ -11,10 +11,7 @@ use crate::{
     },
     evidence::{Conversation, Event, Exchange, Flaw, Malformed},
     mcp,
-    rules::{
-        Finding, Findings, View,
-        protocol::{INVALID_JSONRPC, answered_notification},
-    },
+    rules::{Finding, Findings, Rank, View, protocol::answered_notification},
     target::{Change, Launch},
 };
 
@@ -24,7 +21,8 @@ rules! {
     /// report a parse error, and some close the connection.
     ///
     /// Send it to stderr, which clients keep as the server's log.
-    STDOUT_NOISE = "stdout-noise", Transport, "Other text on stdout", spec!("basic/transports/stdio");
+    STDOUT_NOISE = "stdout-noise", Transport, "Other text on stdout", spec!("basic/transports/stdio"),
+        owner: Server;
 }
 
 /// A known source of noise: any of `signs` in a line names it.
@@ -89,13 +87,12 @@ const SOURCES: &[Source] = &[
 
 pub fn check(view: &View, found: &mut Findings) {
     // What a dying or deaf server prints is evidence for that fault, and no fault of its own.
-    if !view.heard() && (found.has_cause() || view.failed_start().is_some())
-        || [&NOT_STDIO, &NO_RESPONSE, &CONTENT_LENGTH_FRAMING, &INVALID_JSONRPC].into_iter().any(|rule| found.has(rule))
-    {
+    if view.failed_start().is_some() {
         return;
     }
+    let rank = if view.heard() { Rank::Cause } else { Rank::CatchAll };
     let noisy = |talk| empty_answer(talk).or_else(|| printed(view, talk)).or_else(|| echoed(view, talk));
-    found.extend(view.stdio_runs().find_map(noisy));
+    found.extend(view.stdio_runs().find_map(noisy).map(|finding| finding.ranked(rank)));
 }
 
 fn printed(view: &View, talk: &Conversation) -> Option<Finding> {

@@ -3,7 +3,7 @@
 use super::is_python;
 use crate::{
     base::{Layer, wording},
-    evidence::{Activity, Event, Run, flush::Flush, silence::Silence},
+    evidence::{Activity, Event, Run, flush::Flush, oauth::Refusal, silence::Silence},
     rules::{
         Finding, Findings, View,
         launch::{live_copy_beside, telling_lines},
@@ -16,36 +16,36 @@ rules! {
     /// so such a server works with `echo ... | server` and hangs under a client, which keeps stdin open.
     ///
     /// Flush stdout after each message.
-    STDOUT_UNFLUSHED = "stdout-unflushed", Transport, "Replies are never flushed", spec!("basic/transports/stdio");
+    STDOUT_UNFLUSHED = "stdout-unflushed", Transport, "Replies are never flushed", spec!("basic/transports/stdio"),
+        owner: Server, rank: Symptom;
 
     /// The command starts an HTTP server, and the client waits for it on stdio.
     ///
     /// Start it with its option for stdio, or run it yourself and give the client its URL.
-    NOT_STDIO = "not-stdio", Transport, "The server listens on HTTP, not on stdio", spec!("basic/transports");
+    NOT_STDIO = "not-stdio", Transport, "The server listens on HTTP, not on stdio", spec!("basic/transports"),
+        owner: Server, rank: Symptom, supersedes: [transport::noise::STDOUT_NOISE];
 
     /// The server was started or reached, and did not answer in the whole time that it was given. It may be
     /// waiting for a database, a download or a prompt, or its transport may never have been connected.
     ///
     /// The evidence says whether it read the request and what it last logged. If it is only slow, raise `--timeout`.
-    NO_RESPONSE = "no-response", Transport, "The server does not answer", spec!("basic/transports");
+    NO_RESPONSE = "no-response", Transport, "The server does not answer", spec!("basic/transports"),
+        owner: Server, rank: CatchAll, supersedes: [transport::noise::STDOUT_NOISE];
 }
 
 pub const WITHOUT_ASKING: &str = "Give it the option or setting that makes it start without asking";
 
 pub fn check(view: &View, found: &mut Findings) {
-    if found.list.iter().any(|finding| finding.is_cause() && finding.layer != Layer::Config) {
-        return;
+    let Some(finding) = explain(view) else { return };
+    // A server that has refused a credential may well ignore what follows.
+    if Refusal::find(view).is_none() {
+        found.push(finding);
     }
-    let silence = Silence::read(view);
-    if let Some(silence) = &silence
-        && let Some(finding) = unflushed(view, silence).or_else(|| not_stdio(view))
-    {
-        return found.push(finding);
-    }
-    if found.has_cause() {
-        return;
-    }
-    found.extend(no_response(view).or_else(|| prompt(&silence?)));
+}
+
+fn explain(view: &View) -> Option<Finding> {
+    let Some(silence) = Silence::read(view) else { return no_response(view) };
+    unflushed(view, &silence).or_else(|| not_stdio(view)).or_else(|| no_response(view)).or_else(|| prompt(&silence))
 }
 
 fn unflushed(view: &View, silence: &Silence) -> Option<Finding> {

@@ -11,7 +11,8 @@ rules! {
     /// set-up work before the first reply are the usual reasons, so often only the first start fails.
     ///
     /// Install the server beforehand, answer before slow set-up, or raise the client's limit.
-    SLOW_START = "slow-start", Launch, "The server starts too slowly for its client", spec!("2025-11-25", "basic/lifecycle");
+    SLOW_START = "slow-start", Launch, "The server starts too slowly for its client", spec!("2025-11-25", "basic/lifecycle"),
+        owner: User;
 }
 
 pub fn check(view: &View, found: &mut Findings) {

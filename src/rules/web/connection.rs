@@ -22,42 +22,49 @@ rules! {
     ///
     /// It is misspelt, or it exists only inside a VPN, a company network or a container network. A Compose
     /// service's name and `host.docker.internal` resolve inside containers, not where the client runs.
-    DNS_FAILED = "dns-failed", Transport, "The host name cannot be resolved", TRANSPORT;
+    DNS_FAILED = "dns-failed", Transport, "The host name cannot be resolved", TRANSPORT,
+        owner: User, rank: Symptom;
 
     /// Nothing is listening at the URL's address and port.
     ///
     /// A client starts only the servers that it has a command for: one behind a URL has to be running already.
     /// If it is running, it listens on another port, on the other of IPv4 and IPv6, only on its own
     /// machine's loopback, or in a container whose port is not published.
-    CONNECTION_REFUSED = "connection-refused", Transport, "Nothing is listening there", TRANSPORT;
+    CONNECTION_REFUSED = "connection-refused", Transport, "Nothing is listening there", TRANSPORT,
+        owner: Server, rank: Symptom;
 
     /// No connection could be made to the host: there is no route, or the attempt got no answer.
     ///
     /// A firewall drops it, the host is down, or it can be reached only through a VPN or a proxy.
-    HOST_UNREACHABLE = "host-unreachable", Transport, "The host cannot be reached", TRANSPORT;
+    HOST_UNREACHABLE = "host-unreachable", Transport, "The host cannot be reached", TRANSPORT,
+        owner: Proxy, rank: Symptom;
 
     /// The server accepted the connection, and closed it without a complete response.
     ///
     /// Its handler crashed. Or a port forwarder such as Docker's has nothing to forward to, as when the
     /// server inside a container listens on 127.0.0.1 and not on 0.0.0.0.
-    CONNECTION_CLOSED = "connection-closed", Transport, "The connection was closed without an answer", TRANSPORT;
+    CONNECTION_CLOSED = "connection-closed", Transport, "The connection was closed without an answer", TRANSPORT,
+        owner: Server, rank: Symptom, supersedes: [web::session::SINGLE_USE];
 
     /// The URL says `https://` and the port speaks plain HTTP, or the reverse.
     ///
     /// Clients report a "wrong version number", a reset or an empty reply. Change the scheme.
-    SCHEME_MISMATCH = "scheme-mismatch", Transport, "The URL has the wrong one of http and https", TRANSPORT;
+    SCHEME_MISMATCH = "scheme-mismatch", Transport, "The URL has the wrong one of http and https", TRANSPORT,
+        owner: User, rank: Symptom, supersedes: [web::tls::TLS_HANDSHAKE];
 
     /// What answers on the port does not speak HTTP/1.1.
     ///
     /// It is another service, a bare JSON-RPC socket, or a server that takes only HTTP/2. MCP clients need HTTP/1.1.
-    NOT_HTTP = "not-http", Transport, "The port does not speak HTTP", TRANSPORT;
+    NOT_HTTP = "not-http", Transport, "The port does not speak HTTP", TRANSPORT,
+        owner: Server, rank: Symptom;
 
     /// `localhost` has two addresses, and the server listens only on the second.
     ///
     /// Most clients go on to it. Those on Node 17 to 19 fail with `ECONNREFUSED ::1`.
     /// The literal address works for all.
     LOCALHOST_FAMILY = "localhost-family", Transport, "The server listens on one of localhost's two addresses",
-        "https://nodejs.org/api/dns.html#dnssetdefaultresultorderorder";
+        "https://nodejs.org/api/dns.html#dnssetdefaultresultorderorder",
+        owner: User;
 }
 
 pub fn check(view: &View, found: &mut Findings) {

@@ -17,20 +17,23 @@ rules! {
     /// told to. Until then nothing is sent, not even a DNS query. Add `--allow-host HOST` if the server is
     /// yours to test.
     REMOTE_NOT_ALLOWED = "remote-not-allowed", Transport, "The host is not on this machine, and was not allowed",
-        "https://modelcontextprotocol.io/docs/tutorials/security/security_best_practices";
+        "https://modelcontextprotocol.io/docs/tutorials/security/security_best_practices",
+        owner: Server;
 
     /// A credential would travel unencrypted: over `http://` to another machine, or through a proxy.
     ///
     /// Anyone on the way could read it, so the request is not sent, and no option changes that. A client
     /// with this entry does send it. Use the server's `https://` URL, or a tunnel to a local port such as `ssh -L`.
     CLEARTEXT_CREDENTIAL = "cleartext-credential", Transport, "A credential would be sent unencrypted",
-        spec!("basic/authorization/security-considerations");
+        spec!("basic/authorization/security-considerations"),
+        owner: Server, rank: Symptom, supersedes: [web::proxy::RULES];
 
     /// The URL or a header cannot be written as HTTP, so no client can send the request.
     ///
     /// The usual cause is a line break pasted into a token, or a colon or a space in a header's name.
     REQUEST_INVALID = "request-invalid", Transport, "The request cannot be written as HTTP",
-        "https://www.rfc-editor.org/rfc/rfc9110#name-fields";
+        "https://www.rfc-editor.org/rfc/rfc9110#name-fields",
+        owner: Server, rank: Symptom, supersedes: [web::proxy::RULES];
 }
 
 pub fn check(view: &View, found: &mut Findings) {

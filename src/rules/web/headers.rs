@@ -19,30 +19,35 @@ rules! {
     /// To stop DNS rebinding, the SDKs accept only loopback names unless told otherwise. So a server works
     /// on `localhost`, and fails under a domain, a LAN address or a container's name. Add that name to its
     /// allowed hosts, and leave the protection on.
-    HOST_REJECTED = "host-rejected", Transport, "The server refuses the Host header", TRANSPORT;
+    HOST_REJECTED = "host-rejected", Transport, "The server refuses the Host header", TRANSPORT,
+        owner: Server, rank: Symptom;
 
     /// The server refuses the request's `Origin`, or the lack of one. This is not about credentials.
     ///
     /// Clients in a browser or a web view send one, and others do not. Allow the origins that you use,
     /// and requests that have none.
-    ORIGIN_REJECTED = "origin-rejected", Transport, "The server refuses the Origin header", TRANSPORT;
+    ORIGIN_REJECTED = "origin-rejected", Transport, "The server refuses the Origin header", TRANSPORT,
+        owner: Server, rank: Symptom;
 
     /// A firewall or a bot filter in front of the server answered in its place.
     ///
     /// An MCP client cannot solve a browser challenge, and a token does not help. Exempt the MCP path.
-    FIREWALL_BLOCKED = "firewall-blocked", Transport, "A web firewall blocks the request", TRANSPORT;
+    FIREWALL_BLOCKED = "firewall-blocked", Transport, "A web firewall blocks the request", TRANSPORT,
+        owner: Proxy, rank: Symptom, supersedes: [web::path::RULES, web::reply::UNREADABLE];
 
     /// The server answered 406 or 415: it refuses the request's `Accept` or `Content-Type`.
     ///
     /// A POST has to accept both `application/json` and `text/event-stream`. If it did, a proxy or a
     /// serverless adapter changed the header, or the server compares it too strictly.
-    MEDIA_TYPE_REJECTED = "media-type-rejected", Transport, "The server refuses Accept or Content-Type", TRANSPORT;
+    MEDIA_TYPE_REJECTED = "media-type-rejected", Transport, "The server refuses Accept or Content-Type", TRANSPORT,
+        owner: Server, rank: Symptom;
 
     /// A header that MCP needs is lost or changed between the client and the server.
     ///
     /// Gateways, CDNs and bridges often pass on only the headers that they know. MCP needs `Mcp-Session-Id`
     /// in both directions, `MCP-Protocol-Version`, and since 2026-07-28 `Mcp-Method`, `Mcp-Name` and `Mcp-Param-*`.
-    HEADER_STRIPPED = "header-stripped", Transport, "An MCP header is lost on the way", TRANSPORT;
+    HEADER_STRIPPED = "header-stripped", Transport, "An MCP header is lost on the way", TRANSPORT,
+        owner: Proxy, rank: Symptom, supersedes: [web::session::SESSION_LOST];
 }
 
 pub fn check(view: &View, found: &mut Findings) {

@@ -5,7 +5,6 @@ use std::ops::Deref;
 use url::Url;
 
 use crate::{
-    base::Layer,
     evidence::{
         Event,
         http::{Connection, FailedExchange, Failure, Trace},
@@ -30,14 +29,13 @@ impl<'a> Deref for Hitch<'a> {
     }
 }
 
-/// Reports the first hitch that `explain` has a finding for, unless the cause is already known.
+/// Reports the first hitch that `explain` has a finding for.
 pub fn blame(view: &View, found: &mut Findings, explain: impl Fn(&Hitch) -> Option<Finding>) {
-    // A fault of the config says nothing about the network.
-    if !found.list.iter().any(|finding| finding.is_cause() && finding.layer != Layer::Config) {
-        // A refused credential is for the auth rules, or for the config rule that explains it.
-        let is_about_credentials = || oauth::Refusal::find(view).is_some();
-        let mut hitches = FailedExchange::all(view).into_iter().map(|failed| Hitch { view, failed });
-        found.extend(hitches.find_map(|hitch| explain(&hitch)).filter(|_| !is_about_credentials()));
+    let mut hitches = FailedExchange::all(view).into_iter().map(|failed| Hitch { view, failed });
+    let Some(finding) = hitches.find_map(|hitch| explain(&hitch)) else { return };
+    // A refused credential is for the auth rules, or for the config rule that explains it.
+    if oauth::Refusal::find(view).is_none() {
+        found.push(finding);
     }
 }
 

@@ -1,28 +1,40 @@
 //! Does the HTTP request reach MCP, and does the answer come back?
 
-mod connection;
-mod gate;
-mod headers;
+pub(crate) mod connection;
+pub(crate) mod gate;
+pub(crate) mod headers;
 mod hitch;
-mod old_sse;
-mod other_clients;
-mod path;
-mod proxy;
-mod redirect;
-mod reply;
-mod session;
-mod status;
-mod tls;
+pub(crate) mod old_sse;
+pub(crate) mod other_clients;
+pub(crate) mod path;
+pub(crate) mod proxy;
+pub(crate) mod redirect;
+pub(crate) mod reply;
+pub(crate) mod session;
+pub(crate) mod status;
+pub(crate) mod tls;
 
 pub use gate::{REMOTE_NOT_ALLOWED, not_allowed};
 pub use hitch::gist;
 
-use super::{Group, View};
+use super::{Group, RuleSet, View};
 use crate::evidence::Carrier;
 
 /// From the user's machine to the server's reply, and then what does not stop a check.
 pub static GROUPS: &[Group] =
     groups![gate, proxy, connection, tls, redirect, headers, old_sse, session, path, status, reply, other_clients];
+
+/// The rules about the server's end of the connection, which a request that stops at a proxy never reaches.
+pub static BEYOND_PROXY: &[&dyn RuleSet] = &[
+    &connection::RULES,
+    &tls::RULES,
+    &redirect::RULES,
+    &headers::RULES,
+    &old_sse::RULES,
+    &session::RULES,
+    &path::RULES,
+    &reply::RULES,
+];
 
 /// The transport and the route that was taken, as one line. `None` until a connection has been made.
 pub fn route_summary(view: &View) -> Option<String> {

@@ -22,27 +22,31 @@ rules! {
     /// Some clients need the entry's type set to `sse`, and some cannot use it at all. Serve Streamable
     /// HTTP, beside it if need be. Many servers already do, at `/mcp`.
     DEPRECATED_SSE = "deprecated-sse", Transport, "The server uses the old HTTP+SSE transport",
-        spec!("2025-11-25", "basic/transports#backwards-compatibility");
+        spec!("2025-11-25", "basic/transports#backwards-compatibility"),
+        owner: Server;
 
     /// The entry names one HTTP transport, and the server speaks the other.
     ///
     /// Streamable HTTP posts to the URL; HTTP+SSE opens it with GET. Each gets a 404, a 405 or silence
     /// from a server of the other kind. Change the entry's type.
     WRONG_TRANSPORT = "wrong-transport", Transport, "The entry names the wrong HTTP transport",
-        spec!("2025-11-25", "basic/transports#backwards-compatibility");
+        spec!("2025-11-25", "basic/transports#backwards-compatibility"),
+        owner: User, rank: Symptom, supersedes: [web::session::SESSION_LOST, web::path::RULES];
 
     /// The stream's `endpoint` event names a URL that does not take the client's messages.
     ///
     /// Behind a proxy the server does not know its public host or path prefix, and announces its inner one.
     /// Clients refuse another origin, and get a 404 without the prefix. Configure the server's public base URL.
-    SSE_ENDPOINT_WRONG = "sse-endpoint-wrong", Transport, "The endpoint event names the wrong URL", OLD_TRANSPORT;
+    SSE_ENDPOINT_WRONG = "sse-endpoint-wrong", Transport, "The endpoint event names the wrong URL", OLD_TRANSPORT,
+        owner: Server, rank: Symptom, supersedes: [web::session::SESSION_LOST, web::path::RULES];
 
     /// Events do not arrive when they are sent, because something on the way buffers or compresses the stream.
     ///
     /// The client waits for an event that sits in a proxy's buffer, and times out. In nginx set
     /// `proxy_buffering off; gzip off;`, or have the server send `X-Accel-Buffering: no`.
     STREAM_BUFFERED = "stream-buffered", Transport, "The event stream is held back",
-        spec!("basic/transports/streamable-http");
+        spec!("basic/transports/streamable-http"),
+        owner: Proxy, rank: Symptom, supersedes: [web::session::SESSION_LOST, web::path::RULES];
 }
 
 pub fn check(view: &View, found: &mut Findings) {

@@ -18,21 +18,24 @@ rules! {
     ///
     /// Through DNS rebinding, a web page that you visit can then call its tools. The specification
     /// requires a 403 for a foreign origin. The SDKs have the check, but older ones leave it off.
-    ORIGIN_NOT_CHECKED = "origin-not-checked", Transport, "The server accepts a foreign Origin", TRANSPORT;
+    ORIGIN_NOT_CHECKED = "origin-not-checked", Transport, "The server accepts a foreign Origin", TRANSPORT,
+        owner: Server;
 
     /// The GET that clients send after connecting gets neither an event stream nor a 405.
     ///
     /// Clients then report `Failed to open SSE stream`, and some disconnect or reconnect in a loop.
     /// A server that has nothing to push answers 405.
     GET_STREAM_BROKEN = "get-stream-broken", Transport, "The optional GET is answered wrongly",
-        spec!("2025-11-25", "basic/transports#listening-for-messages-from-the-server");
+        spec!("2025-11-25", "basic/transports#listening-for-messages-from-the-server"),
+        owner: Server;
 
     /// The server, or a firewall before it, refuses a harmless trait of some clients' requests.
     ///
     /// Rust clients send no `User-Agent`, Node's `fetch` sends `Sec-Fetch-Mode`, and .NET and Java add
     /// a charset to `Content-Type`. So it works with `curl` and one client, and fails with another.
     CLIENT_HEADERS_REFUSED = "client-headers-refused", Transport, "Some clients' ordinary headers are refused",
-        TRANSPORT;
+        TRANSPORT,
+        owner: Server;
 
     /// A client in a browser could not read the server's responses.
     ///
@@ -40,7 +43,8 @@ rules! {
     /// session id only with `Access-Control-Expose-Headers: Mcp-Session-Id`.
     /// Give `--header 'Origin: ...'` to check for yours.
     CORS_INCOMPLETE = "cors-incomplete", Transport, "Browser clients cannot read the response",
-        "https://fetch.spec.whatwg.org/#http-responses";
+        "https://fetch.spec.whatwg.org/#http-responses",
+        owner: Server;
 }
 
 pub fn check(view: &View, found: &mut Findings) {

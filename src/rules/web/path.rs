@@ -21,19 +21,22 @@ rules! {
     ///
     /// The URL needs the endpoint's whole path, most often `/mcp`, or `/sse` on older servers. An MCP
     /// application that is mounted at `/mcp` ends up at `/mcp/mcp`. On this machine the usual paths are tried.
-    ENDPOINT_NOT_FOUND = "endpoint-not-found", Transport, "There is no MCP endpoint at this path", TRANSPORT;
+    ENDPOINT_NOT_FOUND = "endpoint-not-found", Transport, "There is no MCP endpoint at this path", TRANSPORT,
+        owner: User, rank: Symptom;
 
     /// The URL answers with a web page.
     ///
     /// It is a sign-in page in front of the server, a site's catch-all route, or the page that describes the
     /// server. Clients say `Unexpected token '<'` or `Unexpected content type: text/html`.
-    HTML_RESPONSE = "html-response", Transport, "A web page answers in place of MCP", TRANSPORT;
+    HTML_RESPONSE = "html-response", Transport, "A web page answers in place of MCP", TRANSPORT,
+        owner: Server, rank: Symptom, supersedes: [web::reply::INVALID_BODY, web::reply::EMPTY_RESPONSE];
 
     /// The URL answers with success, but not with JSON-RPC.
     ///
     /// It is a health check or another API. Or the handler's reply is wrapped or encoded once more, as a
     /// serverless gateway does when it is not in proxy mode.
-    NOT_MCP = "not-mcp", Transport, "Something other than MCP answers", TRANSPORT;
+    NOT_MCP = "not-mcp", Transport, "Something other than MCP answers", TRANSPORT,
+        owner: Server, rank: Symptom, supersedes: [web::reply::INVALID_BODY, web::reply::EMPTY_RESPONSE];
 }
 
 pub fn check(view: &View, found: &mut Findings) {
@@ -114,7 +117,7 @@ fn with_other_path(hitch: &Hitch, finding: Finding) -> Finding {
         Attempt::Untried(change) => finding.change(change),
         Attempt::NoneWorked => {
             let has_other_transport =
-                |change: &&_| view.trial(change).is_some_and(|t| t.root_cause_code() == Some(WRONG_TRANSPORT.code));
+                |change: &&_| view.trial(change).is_some_and(|t| t.root_cause_rule() == Some(&WRONG_TRANSPORT));
             match candidates.iter().find(has_other_transport).and_then(changed_address) {
                 Some(url) => finding
                     .fix(format!("Use `{url}`, and change the entry's type: that URL speaks the other HTTP transport")),

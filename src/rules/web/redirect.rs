@@ -5,7 +5,7 @@ use url::Url;
 use super::hitch::{Hitch, address, blame, use_url};
 use crate::{
     evidence::http::Trace,
-    rules::{Finding, Findings, View},
+    rules::{Finding, Findings, Rank, View},
     target::is_loopback,
 };
 
@@ -16,14 +16,16 @@ rules! {
     ///
     /// Some clients follow a 307 or a 308, and others fail without a word. After a 301, 302 or 303 a client
     /// turns its POST into a GET and loses the message, so those are errors, as a loop is. Configure the final URL.
-    REDIRECT = "redirect", Transport, "The URL redirects", REDIRECTION;
+    REDIRECT = "redirect", Transport, "The URL redirects", REDIRECTION,
+        owner: User, rank: Symptom;
 
     /// The URL redirects to another scheme, host or port.
     ///
     /// Clients drop their credentials on such a redirect, and a check does not follow it. It leads to a
     /// sign-in page, to the server's new address, or, behind a proxy, to the address that the application
     /// wrongly takes for its own.
-    REDIRECT_OTHER_ORIGIN = "redirect-other-origin", Transport, "The URL redirects to another origin", REDIRECTION;
+    REDIRECT_OTHER_ORIGIN = "redirect-other-origin", Transport, "The URL redirects to another origin", REDIRECTION,
+        owner: User, rank: Symptom;
 }
 
 pub fn check(view: &View, found: &mut Findings) {
@@ -94,5 +96,5 @@ fn followed(view: &View) -> Option<Finding> {
     let message = format!("`{}` redirects to `{}`, and not every client follows a redirect", from.path(), to.path());
     let finding =
         REDIRECT.warning(message).evidence(format!("POST {}: HTTP {status}, Location: {}", from.path(), to.path()));
-    Some(on_path(from, to.path(), finding, ""))
+    Some(on_path(from, to.path(), finding, "").ranked(Rank::Cause))
 }

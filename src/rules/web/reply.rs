@@ -9,7 +9,7 @@ use crate::{
         http::{EVENT_STREAM, JSON, Trace, media_type},
     },
     mcp::{self, Message},
-    rules::{Finding, Findings, View},
+    rules::{Finding, Findings, Rank, Rule, View},
 };
 
 const TRANSPORT: &str = spec!("basic/transports/streamable-http");
@@ -20,39 +20,48 @@ rules! {
     ///
     /// Clients choose their parser by that header, and give up on anything but `application/json` for
     /// a JSON body and `text/event-stream` for events.
-    WRONG_CONTENT_TYPE = "wrong-content-type", Transport, "The reply has the wrong content type", TRANSPORT;
+    WRONG_CONTENT_TYPE = "wrong-content-type", Transport, "The reply has the wrong content type", TRANSPORT,
+        owner: Server, rank: Symptom;
 
     /// The event stream ended, or stalled, before the reply was complete.
     ///
     /// An event counts only once a blank line follows it, so clients discard one that ends in a single
     /// newline. Otherwise the handler crashed or returned early, or a proxy cut the stream.
-    STREAM_ENDED_EARLY = "stream-ended-early", Transport, "The event stream ends without the reply", EVENTS;
+    STREAM_ENDED_EARLY = "stream-ended-early", Transport, "The event stream ends without the reply", EVENTS,
+        owner: Server, rank: Symptom;
 
     /// The server accepted a request, and sent no reply with its response.
     ///
     /// An empty 202 is for notifications. In Streamable HTTP the reply to a request is the response's body.
-    EMPTY_RESPONSE = "empty-response", Transport, "A request gets an empty response", TRANSPORT;
+    EMPTY_RESPONSE = "empty-response", Transport, "A request gets an empty response", TRANSPORT,
+        owner: Server, rank: Symptom;
 
     /// A body or an event is not one well-formed JSON-RPC message.
     ///
     /// The JSON is broken or cut short, it is not UTF-8, a newline inside it is not followed by `data:`, or the
     /// event has a name other than `message`, which clients pass over.
-    INVALID_BODY = "invalid-body", Transport, "A body or an event cannot be read", TRANSPORT;
+    INVALID_BODY = "invalid-body", Transport, "A body or an event cannot be read", TRANSPORT,
+        owner: Server, rank: Symptom;
 
     /// The response is compressed although the request ruled that out.
     ///
     /// Clients that did not ask for compression cannot read it. A check never inflates it, since a few
     /// bytes can become gigabytes. Make the server or the proxy respect `Accept-Encoding`.
     COMPRESSION_FORCED = "compression-forced", Transport, "The response is compressed unasked",
-        "https://www.rfc-editor.org/rfc/rfc9110#name-accept-encoding";
+        "https://www.rfc-editor.org/rfc/rfc9110#name-accept-encoding",
+        owner: Server, rank: Symptom;
 
     /// A notification is answered with a status other than 202.
     ///
     /// Lenient clients go on. Strict ones, Codex among them, try to read a message from the body, and
     /// close the connection. Answer 202 with no body.
     NOTIFICATION_STATUS = "notification-status", Transport, "A notification is not answered with 202",
-        spec!("2025-11-25", "basic/transports#sending-messages-to-the-server");
+        spec!("2025-11-25", "basic/transports#sending-messages-to-the-server"),
+        owner: Server;
 }
+
+/// The rules for a reply that clients cannot read. A request that was refused outright matters more.
+pub static UNREADABLE: &[&Rule] = &[&WRONG_CONTENT_TYPE, &STREAM_ENDED_EARLY, &EMPTY_RESPONSE, &COMPRESSION_FORCED];
 
 pub fn check(view: &View, found: &mut Findings) {
     if view.carrier().is_none_or(|carrier| carrier == Carrier::Stdio) {
@@ -62,16 +71,10 @@ pub fn check(view: &View, found: &mut Findings) {
         let finding = no_reply(hitch).filter(|_| hitch.trace.is_success() && hitch.exchange.reply.is_none())?;
         Some(finding.evidence_lines(hitch.lines()))
     });
-    if !found.has_cause() {
-        let mut answered = view.exchanges().filter(|exchange| exchange.result().is_some());
-        found.extend(answered.find_map(|exchange| mislabelled(exchange, &Trace::new(exchange.http()))));
-    }
-    if !found.has(&INVALID_BODY) {
-        let mut answered = view.exchanges().filter(|exchange| exchange.reply.is_some());
-        found.extend(answered.find_map(|exchange| {
-            let (what, line) = flaw(exchange)?;
-            Some(INVALID_BODY.warning(what).evidence(line).fix(ONE_MESSAGE))
-        }));
+    let mut successes = view.exchanges().filter(|exchange| exchange.result().is_some());
+    found.extend(successes.find_map(|exchange| mislabelled(exchange, &Trace::new(exchange.http()))));
+    if let Some((what, line)) = view.exchanges().filter(|exchange| exchange.reply.is_some()).find_map(flaw) {
+        found.push(INVALID_BODY.warning(what).evidence(line).fix(ONE_MESSAGE).ranked(Rank::Cause));
     }
     found.extend(notification(view));
 }

@@ -17,14 +17,17 @@ rules! {
     /// Sessions live in one process's memory, and the next request reached another replica, worker or
     /// serverless instance. It fails now and then, and only in production. Run the server stateless, route
     /// each session to one replica, or run one replica.
-    SESSION_LOST = "session-lost", Transport, "The server forgets its sessions", SESSIONS;
+    SESSION_LOST = "session-lost", Transport, "The server forgets its sessions", SESSIONS,
+        owner: Server, rank: Symptom, supersedes: [web::path::ENDPOINT_NOT_FOUND];
 
     /// The server works once: for its first client, or its first request.
     ///
     /// One transport or server object is shared by all. The log says `Server already initialized`,
     /// `Already connected to a transport` or `Stateless transport cannot be reused across requests`. Create
     /// them for each session or request. A check uses up that one turn, so restart the server after it.
-    SINGLE_USE = "single-use", Transport, "The server serves only one client or request", SESSIONS;
+    SINGLE_USE = "single-use", Transport, "The server serves only one client or request", SESSIONS,
+        owner: Server, rank: Symptom,
+        supersedes: [protocol::probe::PROBE_CRASHES_SERVER, protocol::probe::PROBE_IGNORED];
 }
 
 pub fn check(view: &View, found: &mut Findings) {

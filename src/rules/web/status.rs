@@ -10,25 +10,32 @@ rules! {
     ///
     /// The URL and the network are right as far as the gateway. Check that the server is running, and that
     /// the gateway has its address and port. A 504 is the gateway's own time limit.
-    GATEWAY_ERROR = "gateway-error", Transport, "A gateway cannot reach the server", STATUSES;
+    GATEWAY_ERROR = "gateway-error", Transport, "A gateway cannot reach the server", STATUSES,
+        owner: Proxy, rank: CatchAll,
+        supersedes: [HTTP_REJECTED, transport::silence::NO_RESPONSE, web::reply::UNREADABLE];
 
     /// The server failed with HTTP 500 while it handled an ordinary request.
     ///
     /// The exception is in its log. When every request fails, the usual causes are an MCP application
     /// mounted in FastAPI or Starlette without its lifespan (`Task group is not initialized`), and one
     /// transport shared by all requests in TypeScript.
-    SERVER_ERROR = "server-error", Transport, "The server fails with an internal error", STATUSES;
+    SERVER_ERROR = "server-error", Transport, "The server fails with an internal error", STATUSES,
+        owner: Server, rank: CatchAll,
+        supersedes: [HTTP_REJECTED, transport::silence::NO_RESPONSE, web::reply::UNREADABLE];
 
     /// The server answered 429: too many requests. The check stops sending at once.
     ///
     /// A client sends several requests in a burst each time it connects, so a limit has to allow for that.
     RATE_LIMITED = "rate-limited", Transport, "The server limits the rate of requests",
-        "https://www.rfc-editor.org/rfc/rfc6585#section-4";
+        "https://www.rfc-editor.org/rfc/rfc6585#section-4",
+        owner: Server, rank: CatchAll,
+        supersedes: [HTTP_REJECTED, transport::silence::NO_RESPONSE, web::reply::UNREADABLE];
 
     /// An ordinary request was refused with an HTTP status, and no MCP reply.
     ///
     /// Something in front of the MCP handler refused it. The status and the body in the evidence say why.
-    HTTP_REJECTED = "http-rejected", Transport, "The request is refused before it reaches MCP", STATUSES;
+    HTTP_REJECTED = "http-rejected", Transport, "The request is refused before it reaches MCP", STATUSES,
+        owner: Server, rank: CatchAll, supersedes: [transport::silence::NO_RESPONSE, web::reply::UNREADABLE];
 }
 
 pub fn check(view: &View, found: &mut Findings) {

@@ -48,38 +48,44 @@ rules! {
     /// It is self-signed, it comes from a private authority, or the server does not send the intermediate
     /// certificate. Clients say `fetch failed`, `SELF_SIGNED_CERT_IN_CHAIN` or `UNABLE_TO_VERIFY_LEAF_SIGNATURE`.
     /// Serve the full chain, or trust that one authority. Never switch certificate checks off.
-    TLS_UNTRUSTED = "tls-untrusted", Transport, "The certificate is not trusted", NODE;
+    TLS_UNTRUSTED = "tls-untrusted", Transport, "The certificate is not trusted", NODE,
+        owner: Server, rank: Symptom;
 
     /// A proxy, a firewall or an antivirus program opens the connection and signs a certificate of its own.
     ///
     /// The server is not at fault. Browsers work because the inspector's authority is in their store.
     /// Give it to the client too, or have the host exempted from inspection.
-    TLS_INTERCEPTED = "tls-intercepted", Transport, "Something on the way re-signs the connection", NODE;
+    TLS_INTERCEPTED = "tls-intercepted", Transport, "Something on the way re-signs the connection", NODE,
+        owner: Proxy, rank: Symptom;
 
     /// A certificate in the chain has expired or is not valid yet, so every client refuses it.
     ///
     /// Renew it and reload the server. If the dates look right, this machine's clock is wrong.
-    TLS_EXPIRED = "tls-expired", Transport, "The certificate is out of date", PATH_VALIDATION;
+    TLS_EXPIRED = "tls-expired", Transport, "The certificate is out of date", PATH_VALIDATION,
+        owner: Server, rank: Symptom;
 
     /// The certificate does not list the URL's host among its subject alternative names.
     ///
     /// Use a name that it lists, or issue it again with this one. The common name does not count.
     TLS_NAME_MISMATCH = "tls-name-mismatch", Transport, "The certificate is for another name",
-        "https://www.rfc-editor.org/rfc/rfc9525";
+        "https://www.rfc-editor.org/rfc/rfc9525",
+        owner: Server, rank: Symptom;
 
     /// The TLS handshake failed for a reason other than trust in the certificate.
     ///
     /// The server has no certificate for this name, offers nothing newer than TLS 1.1, or demands a client
     /// certificate; or a firewall cuts the connection when it sees the name.
     TLS_HANDSHAKE = "tls-handshake", Transport, "The TLS handshake failed",
-        "https://www.rfc-editor.org/rfc/rfc8446#section-6";
+        "https://www.rfc-editor.org/rfc/rfc8446#section-6",
+        owner: Server, rank: Symptom;
 
     /// The system trusts the certificate's authority, but Node's own list does not have it.
     ///
     /// So `curl` and the browser work, while a client or a bridge that runs on Node says `fetch failed`.
     /// Set `NODE_EXTRA_CA_CERTS`, or `NODE_USE_SYSTEM_CA=1` on a recent Node, where the client is started.
     TLS_UNTRUSTED_BY_NODE = "tls-untrusted-by-node", Transport, "The system trusts the certificate, and Node does not",
-        NODE;
+        NODE,
+        owner: Server;
 }
 
 pub fn check(view: &View, found: &mut Findings) {

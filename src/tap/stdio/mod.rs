@@ -20,10 +20,11 @@ use tokio::time::sleep;
 use super::{Recording, tape::Tape};
 use crate::{
     base::shortage::Shortage,
+    diagnosis,
     engine::launch::{self, LaunchAction},
     evidence::{Exit, StartFailure},
     policy::Options,
-    rules::{self, Investigation, Severity, View},
+    rules::{Investigation, Severity, View},
     target::Target,
 };
 
@@ -62,8 +63,10 @@ pub async fn relay_stdio(
 async fn obstacle(target: &Target) -> Option<StartFailure> {
     let mut investigation = Investigation::of_target(target.clone(), Options::default());
     launch::perform(LaunchAction::Resolve, &mut investigation).await;
-    let finding =
-        rules::apply(&View::new(&investigation)).list.into_iter().find(|it| it.severity == Severity::Error)?;
+    let finding = diagnosis::findings(&View::new(&investigation))
+        .findings
+        .into_iter()
+        .find(|it| it.severity == Severity::Error)?;
     let (code, fix) = (finding.rule.code.to_owned(), finding.fix?.summary);
     Some(StartFailure { code, message: finding.message, evidence: finding.evidence, fix })
 }

@@ -2,9 +2,10 @@ use std::time::Duration;
 
 use mcptriage::{
     base::Layer,
+    diagnosis,
     evidence::{Carrier, Event, Purpose, Run},
     mcp::{Message, requests},
-    rules::{self, Finding, Investigation, View},
+    rules::{Finding, Investigation, View},
     target::{Endpoint, Target},
 };
 use serde_json::{Value, json};
@@ -148,7 +149,7 @@ fn judge(mut reply: Value, seconds: u64) -> Vec<Finding> {
     let mut investigation =
         Investigation::of_target(Target::new("tides", Endpoint::Absent, Default::default()), Default::default());
     investigation.evidence.add_run(run);
-    let found = rules::apply(&View::new(&investigation)).list;
+    let found = diagnosis::findings(&View::new(&investigation)).findings;
     found.into_iter().filter(|finding| finding.layer == Layer::Call).collect()
 }
 

@@ -7,7 +7,8 @@ use mcptriage::{
         Selection,
         rewrite::{self, Written},
     },
-    rules::{self, Investigation, View},
+    diagnosis,
+    rules::{Investigation, View},
     target::Change,
 };
 use proptest::{
@@ -65,7 +66,7 @@ proptest! {
             text.replace_range(start..text.floor_char_boundary(start + length), typed);
         }
         for investigation in load(layout.client, &text) {
-            for finding in rules::apply(&View::new(&investigation)).list {
+            for finding in diagnosis::findings(&View::new(&investigation)).findings {
                 prop_assert!(finding.location.is_none_or(|location| location.position().0 <= text.lines().count() + 1));
                 finding.fix.and_then(|fix| fix.change).inspect(|change| drop(mcptriage::engine::trial::prepare(&investigation, change)));
             }
@@ -88,7 +89,7 @@ fn an_entry_written_for_a_client_reads_back_and_can_be_wrapped() {
         let remote =
             load(client.id, &rewrite::new_entry(client, "notes", &Written::Url("http://localhost/mcp".into())));
         for investigation in second.iter().chain(&remote) {
-            let found = rules::apply(&View::new(investigation)).list;
+            let found = diagnosis::findings(&View::new(investigation)).findings;
             assert!(
                 found.iter().all(|finding| finding.layer != mcptriage::base::Layer::Config),
                 "{}: {found:?}",

@@ -7,7 +7,8 @@ use mcptriage::{
     },
     clients,
     config::Selection,
-    rules::{self, Finding, Investigation, Severity, View},
+    diagnosis,
+    rules::{Finding, Investigation, Severity, View},
 };
 use serde_json::{Value, json};
 
@@ -111,5 +112,5 @@ fn discover(platform: Platform, files: &[(&str, Value)], shell: &[(&str, &str)])
 }
 
 fn find(investigation: &Investigation, code: &str) -> Option<Finding> {
-    rules::apply(&View::new(investigation)).list.into_iter().find(|finding| finding.rule.code == code)
+    diagnosis::findings(&View::new(investigation)).findings.into_iter().find(|finding| finding.rule.code == code)
 }

@@ -122,7 +122,6 @@ pub static FAULTS: &[Fault] = &[
     }),
     warns("spec-cursor-invalid", OLD, "tools/list", |d| if d.reply.get("error").is_some() { d.serve(json!({"tools": []})) }),
     warns("spec-tool-name", OLD, "tools/list", |d| d.set("/tools/1/name", json!("two words"))),
-    warns("spec-tool-name", NEW, "tools/list", |d| d.set("/tools/1/name", json!("tide"))),
     fails("spec-input-root", MAR, "tools/list", |d| d.set("/tools/1/inputSchema/type", json!("array"))),
     fails("spec-output-root", JUN, "tools/list", |d| d.set("/tools/1/outputSchema/type", json!("array"))),
     fails("spec-schema-valid", NEW, "tools/list", |d| d.set("/tools/1/inputSchema/minProperties", json!("one"))),
@@ -190,6 +189,16 @@ fn each_fault_upsets_its_own_check_and_no_other() {
         threads.into_iter().flat_map(|thread| thread.join().unwrap()).collect()
     });
     assert!(wrong.is_empty(), "{}", wrong.join("\n\n"));
+}
+
+#[test]
+fn two_tools_with_one_name_fail_although_the_specification_only_advises_against_it() {
+    let stage = Stage::new(Model::default(), "tools/list", |d| d.set("/tools/1/name", json!("tide")));
+    let outcome = stage.conform(&["--protocol", "2026-07-28"]);
+    assert_eq!(with(&outcome, "warned"), ["spec-tool-name"].into(), "{outcome}");
+    assert!(with(&outcome, "failed").is_empty(), "{outcome}");
+    assert_eq!(outcome.server()["root_cause"], "duplicate-tool", "{outcome}");
+    assert_eq!(outcome.status, 1);
 }
 
 fn misjudged(fault: &Fault) -> Option<String> {

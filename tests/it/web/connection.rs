@@ -8,13 +8,14 @@ use std::{
 
 use mcptriage::{
     base::Host,
+    diagnosis,
     evidence::{
         Carrier, Event, Purpose, Run,
         http::{Dial, Failure, Fault, HttpEvent},
     },
     mcp::requests,
     policy::{Options, Permissions},
-    rules::{self, Investigation, View},
+    rules::{Investigation, View},
     target::{Endpoint, Remote, Target},
 };
 
@@ -116,6 +117,6 @@ fn a_host_that_drops_connection_attempts() {
         Event::Http(HttpEvent::Failed(Box::new(Failure { url, proxy: None, at_proxy: false, fault }))),
     );
     investigation.evidence.add_run(run);
-    let found = rules::apply(&View::new(&investigation));
-    assert_eq!(found.list.iter().map(|finding| finding.rule.code).collect::<Vec<_>>(), ["host-unreachable"]);
+    let found = diagnosis::findings(&View::new(&investigation));
+    assert_eq!(found.findings.iter().map(|finding| finding.rule.code).collect::<Vec<_>>(), ["host-unreachable"]);
 }

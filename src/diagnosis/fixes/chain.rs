@@ -4,21 +4,19 @@ use crate::{
     base::Layer,
     config::rewrite,
     policy::{Mode, entry, share},
-    rules::{Finding, Findings, Fix, Rule, Severity, Trial, View},
+    rules::{Finding, Fix, Severity, Trial, View},
     target::{Change, config_change::Depth},
 };
-
-pub static RULES: &[&Rule] = &[];
 
 /// How many hidden faults are followed.
 const LONGEST: usize = 6;
 
-pub fn check(view: &View, found: &mut Findings) {
+pub fn extend(view: &View, findings: &mut [Finding]) {
     if view.options.mode != Mode::Check || view.config.as_ref().is_none_or(|facts| facts.file.is_edited) {
         return;
     }
     let is_gated = entry::unapproved(view).is_some();
-    let Some(finding) = found.list.iter_mut().find(|it| is_config_error(it)) else { return };
+    let Some(finding) = findings.iter_mut().find(|it| is_config_error(it)) else { return };
     let Some(mut fix) = finding.fix.clone() else { return };
     let Some(Change::Config(change)) = &mut fix.change else { return };
     // The trial is then the server's first start, so whatever else is wrong has yet to be found.
