@@ -2,7 +2,7 @@
 
 use crate::{
     base::Layer,
-    rules::{Finding, RuleSet, View, baseline, conform, privacy},
+    rules::{Finding, RuleSet, View, conform, privacy, tools::baseline},
 };
 
 /// Drops the warnings and notes on how well the server suits each client, which is the business of `check`.

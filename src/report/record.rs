@@ -11,7 +11,7 @@ use crate::{
     mcp::{self, Message},
     policy::Mode,
     redact::{CleanJson, Redactor},
-    rules::{View, auth::is_correlation_id, baseline},
+    rules::{View, auth::is_correlation_id, tools::baseline},
     target::Endpoint,
 };
 

@@ -48,7 +48,7 @@ fn seen(layer: Layer, view: &View) -> Option<String> {
         },
         Layer::Transport => match view.carrier()? {
             Carrier::Stdio => "stdio, one JSON-RPC message a line".to_owned(),
-            _ => rules::web::route_summary(view)?,
+            _ => rules::transport::http::route_summary(view)?,
         },
         Layer::Auth => view.revision().map(|_| "the credential was accepted".to_owned())?,
         Layer::Protocol => eras(view)?,

@@ -59,7 +59,6 @@ macro_rules! groups {
 }
 
 pub mod auth;
-pub mod baseline;
 pub mod call;
 pub mod client;
 pub mod config;
@@ -76,7 +75,6 @@ pub mod tools;
 pub mod transport;
 mod trial;
 mod view;
-pub mod web;
 
 pub use finding::{Finding, Fix, Severity};
 pub use investigation::Investigation;
@@ -98,12 +96,12 @@ static GROUPS: &[&[Group]] = &[
     launch::GROUPS,
     client::GROUPS,
     auth::GROUPS,
-    web::GROUPS,
+    transport::http::GROUPS,
     transport::GROUPS,
     protocol::GROUPS,
     tools::GROUPS,
     call::GROUPS,
-    baseline::GROUPS,
+    tools::baseline::GROUPS,
     privacy::GROUPS,
     conform::GROUPS,
 ];

@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::{
     base::wording,
     evidence::oauth::{Credential, Refusal},
-    rules::{Finding, View, web},
+    rules::{Finding, View, transport::http},
 };
 
 /// Adds the server's decision and what it was based on.
@@ -49,7 +49,7 @@ pub fn summary(body: &str) -> Option<String> {
     let messages: Vec<&str> = fields.iter().filter_map(|field| json.pointer(field)?.as_str()).collect();
     let text = match body.trim() {
         _ if !messages.is_empty() => &messages.join(": "),
-        page if page.starts_with('<') => return web::gist(page),
+        page if page.starts_with('<') => return http::gist(page),
         text => text,
     };
     Some(text.split_whitespace().collect::<Vec<_>>().join(" ")).filter(|text| !text.is_empty())

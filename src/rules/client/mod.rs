@@ -8,17 +8,20 @@ pub(crate) mod reported;
 pub(crate) mod scope;
 pub(crate) mod usage;
 
-use super::{Group, RuleSet, View, launch, protocol, transport, web};
+use super::{
+    Group, RuleSet, View, launch, protocol,
+    transport::{self, http},
+};
 use crate::evidence::{Conversation, Event, Exchange, Note, Sender};
 
 pub static GROUPS: &[Group] = groups![era, manners, usage, scope, reported, inconclusive];
 
 /// What a sound server does when its client is at fault.
 pub static PROVOKED: &[&dyn RuleSet] = &[
-    &web::headers::RULES,
-    &web::session::RULES,
-    &web::path::RULES,
-    &web::status::RULES,
+    &http::headers::RULES,
+    &http::session::RULES,
+    &http::path::RULES,
+    &http::status::RULES,
     &transport::silence::RULES,
     &protocol::era::VERSION_UNSUPPORTED,
 ];

@@ -27,13 +27,13 @@ checks! {
     CONTENT_TYPE = "spec-content-type", Transport, "A request is answered with JSON or an event stream",
         Must, MAR_2025..=JUL_2026, TRANSPORT, content_type,
         "Send `Content-Type: application/json` or `text/event-stream`.",
-        owner: Server, supersedes: [web::reply::WRONG_CONTENT_TYPE];
+        owner: Server, supersedes: [transport::http::reply::WRONG_CONTENT_TYPE];
 
     /// A notification is posted. The server either refuses it with an HTTP error, or answers 202 with no body.
     NOTIFICATION_202 = "spec-notification-202", Transport, "An accepted notification gets an empty 202",
         Must, MAR_2025..=JUL_2026, TRANSPORT, notification_202,
         "Answer a message that has no `id` with status 202 and no body.",
-        owner: Server, supersedes: [web::reply::NOTIFICATION_STATUS];
+        owner: Server, supersedes: [transport::http::reply::NOTIFICATION_STATUS];
 
     /// A harmless request has the `Origin` of a site that cannot exist. From 2025-11-25 the refusal is a 403. A server
     /// on another machine may allow any origin on purpose, so there an answer proves nothing.

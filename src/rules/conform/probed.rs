@@ -12,7 +12,7 @@ use crate::{
         http::{Fault, Trace},
     },
     mcp::{Era, Message},
-    rules::{View, web::gist},
+    rules::{View, transport::http::gist},
 };
 
 pub struct Probed<'a> {

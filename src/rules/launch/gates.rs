@@ -4,7 +4,7 @@ use super::{failure::Failure, signatures::Topic};
 use crate::{
     base::wording::list,
     policy::{Mode, host, install},
-    rules::{Finding, Findings, View, web},
+    rules::{Finding, Findings, View, transport::http},
     target::runners::{Download, Leak, Origin, Package},
 };
 
@@ -25,7 +25,7 @@ pub fn check(view: &View, found: &mut Findings) {
     if view.target.launch().is_none() || view.options.mode == Mode::Analyze {
         return;
     }
-    found.extend(host::forbidden(view).first().map(web::not_allowed));
+    found.extend(host::forbidden(view).first().map(http::not_allowed));
     if let Some((download, leak)) = install::unstoppable(view) {
         // A runner that is not there downloads nothing, and that is the fault to name.
         if !matches!(view.launch.program, Some(Err(_))) {

@@ -1,5 +1,6 @@
 //! Is the capability declared, the list stable, each schema valid?
 
+pub mod baseline;
 pub(crate) mod catalogue;
 pub(crate) mod definitions;
 mod hazard;

@@ -1,6 +1,7 @@
-//! Does JSON-RPC arrive intact over stdio?
+//! Does JSON-RPC arrive intact? The rules here are for stdio or for any transport, and `http` has its own.
 
 pub(crate) mod framing;
+pub mod http;
 pub(crate) mod limit;
 pub(crate) mod noise;
 pub(crate) mod silence;

@@ -29,14 +29,16 @@ rules! {
     /// It is a sign-in page in front of the server, a site's catch-all route, or the page that describes the
     /// server. Clients say `Unexpected token '<'` or `Unexpected content type: text/html`.
     HTML_RESPONSE = "html-response", Transport, "A web page answers in place of MCP", TRANSPORT,
-        owner: Server, rank: Symptom, supersedes: [web::reply::INVALID_BODY, web::reply::EMPTY_RESPONSE];
+        owner: Server, rank: Symptom,
+        supersedes: [transport::http::reply::INVALID_BODY, transport::http::reply::EMPTY_RESPONSE];
 
     /// The URL answers with success, but not with JSON-RPC.
     ///
     /// It is a health check or another API. Or the handler's reply is wrapped or encoded once more, as a
     /// serverless gateway does when it is not in proxy mode.
     NOT_MCP = "not-mcp", Transport, "Something other than MCP answers", TRANSPORT,
-        owner: Server, rank: Symptom, supersedes: [web::reply::INVALID_BODY, web::reply::EMPTY_RESPONSE];
+        owner: Server, rank: Symptom,
+        supersedes: [transport::http::reply::INVALID_BODY, transport::http::reply::EMPTY_RESPONSE];
 }
 
 pub fn check(view: &View, found: &mut Findings) {

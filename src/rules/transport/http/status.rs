@@ -12,7 +12,7 @@ rules! {
     /// the gateway has its address and port. A 504 is the gateway's own time limit.
     GATEWAY_ERROR = "gateway-error", Transport, "A gateway cannot reach the server", STATUSES,
         owner: Proxy, rank: CatchAll,
-        supersedes: [HTTP_REJECTED, transport::silence::NO_RESPONSE, web::reply::UNREADABLE];
+        supersedes: [HTTP_REJECTED, transport::silence::NO_RESPONSE, transport::http::reply::UNREADABLE];
 
     /// The server failed with HTTP 500 while it handled an ordinary request.
     ///
@@ -21,7 +21,7 @@ rules! {
     /// transport shared by all requests in TypeScript.
     SERVER_ERROR = "server-error", Transport, "The server fails with an internal error", STATUSES,
         owner: Server, rank: CatchAll,
-        supersedes: [HTTP_REJECTED, transport::silence::NO_RESPONSE, web::reply::UNREADABLE];
+        supersedes: [HTTP_REJECTED, transport::silence::NO_RESPONSE, transport::http::reply::UNREADABLE];
 
     /// The server answered 429: too many requests. The check stops sending at once.
     ///
@@ -29,13 +29,14 @@ rules! {
     RATE_LIMITED = "rate-limited", Transport, "The server limits the rate of requests",
         "https://www.rfc-editor.org/rfc/rfc6585#section-4",
         owner: Server, rank: CatchAll,
-        supersedes: [HTTP_REJECTED, transport::silence::NO_RESPONSE, web::reply::UNREADABLE];
+        supersedes: [HTTP_REJECTED, transport::silence::NO_RESPONSE, transport::http::reply::UNREADABLE];
 
     /// An ordinary request was refused with an HTTP status, and no MCP reply.
     ///
     /// Something in front of the MCP handler refused it. The status and the body in the evidence say why.
     HTTP_REJECTED = "http-rejected", Transport, "The request is refused before it reaches MCP", STATUSES,
-        owner: Server, rank: CatchAll, supersedes: [transport::silence::NO_RESPONSE, web::reply::UNREADABLE];
+        owner: Server, rank: CatchAll,
+        supersedes: [transport::silence::NO_RESPONSE, transport::http::reply::UNREADABLE];
 }
 
 pub fn check(view: &View, found: &mut Findings) {

@@ -3,7 +3,7 @@
 pub(crate) mod changes;
 mod schemas;
 
-use super::{Group, View};
+use crate::rules::{Group, View};
 
 pub static GROUPS: &[Group] = groups![changes];
 

@@ -17,8 +17,10 @@ pub(crate) mod tls;
 pub use gate::{REMOTE_NOT_ALLOWED, not_allowed};
 pub use hitch::gist;
 
-use super::{Group, RuleSet, View};
-use crate::evidence::Carrier;
+use crate::{
+    evidence::Carrier,
+    rules::{Group, RuleSet, View},
+};
 
 /// From the user's machine to the server's reply, and then what does not stop a check.
 pub static GROUPS: &[Group] =

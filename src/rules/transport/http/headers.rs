@@ -33,7 +33,7 @@ rules! {
     ///
     /// An MCP client cannot solve a browser challenge, and a token does not help. Exempt the MCP path.
     FIREWALL_BLOCKED = "firewall-blocked", Transport, "A web firewall blocks the request", TRANSPORT,
-        owner: Proxy, rank: Symptom, supersedes: [web::path::RULES, web::reply::UNREADABLE];
+        owner: Proxy, rank: Symptom, supersedes: [transport::http::path::RULES, transport::http::reply::UNREADABLE];
 
     /// The server answered 406 or 415: it refuses the request's `Accept` or `Content-Type`.
     ///
@@ -47,7 +47,7 @@ rules! {
     /// Gateways, CDNs and bridges often pass on only the headers that they know. MCP needs `Mcp-Session-Id`
     /// in both directions, `MCP-Protocol-Version`, and since 2026-07-28 `Mcp-Method`, `Mcp-Name` and `Mcp-Param-*`.
     HEADER_STRIPPED = "header-stripped", Transport, "An MCP header is lost on the way", TRANSPORT,
-        owner: Proxy, rank: Symptom, supersedes: [web::session::SESSION_LOST];
+        owner: Proxy, rank: Symptom, supersedes: [transport::http::session::SESSION_LOST];
 }
 
 pub fn check(view: &View, found: &mut Findings) {

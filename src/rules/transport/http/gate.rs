@@ -26,14 +26,14 @@ rules! {
     /// with this entry does send it. Use the server's `https://` URL, or a tunnel to a local port such as `ssh -L`.
     CLEARTEXT_CREDENTIAL = "cleartext-credential", Transport, "A credential would be sent unencrypted",
         spec!("basic/authorization/security-considerations"),
-        owner: Server, rank: Symptom, supersedes: [web::proxy::RULES];
+        owner: Server, rank: Symptom, supersedes: [transport::http::proxy::RULES];
 
     /// The URL or a header cannot be written as HTTP, so no client can send the request.
     ///
     /// The usual cause is a line break pasted into a token, or a colon or a space in a header's name.
     REQUEST_INVALID = "request-invalid", Transport, "The request cannot be written as HTTP",
         "https://www.rfc-editor.org/rfc/rfc9110#name-fields",
-        owner: Server, rank: Symptom, supersedes: [web::proxy::RULES];
+        owner: Server, rank: Symptom, supersedes: [transport::http::proxy::RULES];
 }
 
 pub fn check(view: &View, found: &mut Findings) {

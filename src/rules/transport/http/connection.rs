@@ -44,13 +44,13 @@ rules! {
     /// Its handler crashed. Or a port forwarder such as Docker's has nothing to forward to, as when the
     /// server inside a container listens on 127.0.0.1 and not on 0.0.0.0.
     CONNECTION_CLOSED = "connection-closed", Transport, "The connection was closed without an answer", TRANSPORT,
-        owner: Server, rank: Symptom, supersedes: [web::session::SINGLE_USE];
+        owner: Server, rank: Symptom, supersedes: [transport::http::session::SINGLE_USE];
 
     /// The URL says `https://` and the port speaks plain HTTP, or the reverse.
     ///
     /// Clients report a "wrong version number", a reset or an empty reply. Change the scheme.
     SCHEME_MISMATCH = "scheme-mismatch", Transport, "The URL has the wrong one of http and https", TRANSPORT,
-        owner: User, rank: Symptom, supersedes: [web::tls::TLS_HANDSHAKE];
+        owner: User, rank: Symptom, supersedes: [transport::http::tls::TLS_HANDSHAKE];
 
     /// What answers on the port does not speak HTTP/1.1.
     ///

@@ -18,7 +18,7 @@ rules! {
     /// serverless instance. It fails now and then, and only in production. Run the server stateless, route
     /// each session to one replica, or run one replica.
     SESSION_LOST = "session-lost", Transport, "The server forgets its sessions", SESSIONS,
-        owner: Server, rank: Symptom, supersedes: [web::path::ENDPOINT_NOT_FOUND];
+        owner: Server, rank: Symptom, supersedes: [transport::http::path::ENDPOINT_NOT_FOUND];
 
     /// The server works once: for its first client, or its first request.
     ///

@@ -17,7 +17,7 @@ rules! {
     /// that name means the proxy's own machine. The server never sees the request, and the client reports
     /// a 502, a 503 or a 403. Set `NO_PROXY=localhost,127.0.0.1,::1` where the client is started.
     LOOPBACK_PROXIED = "loopback-proxied", Transport, "A request for this machine is sent to a proxy", VARIABLES,
-        owner: User, rank: Symptom, supersedes: [web::BEYOND_PROXY];
+        owner: User, rank: Symptom, supersedes: [transport::http::BEYOND_PROXY];
 
     /// The proxy answered 407: it wants a login of its own.
     ///
@@ -26,7 +26,7 @@ rules! {
     /// can do NTLM or Kerberos; those need a local relay such as Px or Cntlm.
     PROXY_AUTH_REQUIRED = "proxy-auth-required", Transport, "The proxy wants a login",
         "https://www.rfc-editor.org/rfc/rfc9110#status.407",
-        owner: Proxy, rank: Symptom, supersedes: [web::BEYOND_PROXY];
+        owner: Proxy, rank: Symptom, supersedes: [transport::http::BEYOND_PROXY];
 
     /// The proxy would not, or could not, pass the request on.
     ///
@@ -34,14 +34,14 @@ rules! {
     /// host itself. Have the host allowed, or name it in `NO_PROXY` if it is on your own network.
     PROXY_REFUSED = "proxy-refused", Transport, "The proxy refused to connect to the server",
         "https://www.rfc-editor.org/rfc/rfc9110#name-connect",
-        owner: Proxy, rank: Symptom, supersedes: [web::BEYOND_PROXY];
+        owner: Proxy, rank: Symptom, supersedes: [transport::http::BEYOND_PROXY];
 
     /// The proxy that the environment names cannot be reached, or is not an HTTP proxy.
     ///
     /// The variable is often left over from another network or a VPN. Correct it or unset it. SOCKS proxies
     /// are not supported here, nor by most clients.
     PROXY_UNREACHABLE = "proxy-unreachable", Transport, "The proxy cannot be used", VARIABLES,
-        owner: Proxy, rank: Symptom, supersedes: [web::BEYOND_PROXY];
+        owner: Proxy, rank: Symptom, supersedes: [transport::http::BEYOND_PROXY];
 }
 
 pub fn check(view: &View, found: &mut Findings) {

@@ -31,14 +31,15 @@ rules! {
     /// from a server of the other kind. Change the entry's type.
     WRONG_TRANSPORT = "wrong-transport", Transport, "The entry names the wrong HTTP transport",
         spec!("2025-11-25", "basic/transports#backwards-compatibility"),
-        owner: User, rank: Symptom, supersedes: [web::session::SESSION_LOST, web::path::RULES];
+        owner: User, rank: Symptom, supersedes: [transport::http::session::SESSION_LOST, transport::http::path::RULES];
 
     /// The stream's `endpoint` event names a URL that does not take the client's messages.
     ///
     /// Behind a proxy the server does not know its public host or path prefix, and announces its inner one.
     /// Clients refuse another origin, and get a 404 without the prefix. Configure the server's public base URL.
     SSE_ENDPOINT_WRONG = "sse-endpoint-wrong", Transport, "The endpoint event names the wrong URL", OLD_TRANSPORT,
-        owner: Server, rank: Symptom, supersedes: [web::session::SESSION_LOST, web::path::RULES];
+        owner: Server, rank: Symptom,
+        supersedes: [transport::http::session::SESSION_LOST, transport::http::path::RULES];
 
     /// Events do not arrive when they are sent, because something on the way buffers or compresses the stream.
     ///
@@ -46,7 +47,7 @@ rules! {
     /// `proxy_buffering off; gzip off;`, or have the server send `X-Accel-Buffering: no`.
     STREAM_BUFFERED = "stream-buffered", Transport, "The event stream is held back",
         spec!("basic/transports/streamable-http"),
-        owner: Proxy, rank: Symptom, supersedes: [web::session::SESSION_LOST, web::path::RULES];
+        owner: Proxy, rank: Symptom, supersedes: [transport::http::session::SESSION_LOST, transport::http::path::RULES];
 }
 
 pub fn check(view: &View, found: &mut Findings) {
