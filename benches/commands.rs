@@ -54,7 +54,8 @@ fn main() {
 
 /// Checks the server with `count` echo calls, each of which is verified.
 fn perform_operations(me: &str, count: u64) {
-    let launch = Launch { program: me.to_owned(), args: vec!["--serve".into(), "1".into()], ..Launch::default() };
+    let args = vec!["--serve".to_owned(), "1".to_owned()];
+    let launch = Launch { program: me.to_owned(), args, cwd: std::env::current_dir().unwrap(), ..Launch::default() };
     let target = Target::from_endpoint(Endpoint::Command(launch), Host::current());
     let options =
         Options { operations: vec![Operation::echo("echo")], repeat: NonZeroU64::new(count), ..Options::default() };

@@ -10,12 +10,13 @@ use super::{
 };
 use crate::{
     base::limits,
-    engine::{Console, connect},
+    engine::{Console, connect, operations},
     evidence::{
-        Answer, Carrier, Event, Purpose, Run,
+        Answer, Carrier, Event, Occasion, Purpose,
         conform::{List, Probe, Record},
     },
-    mcp::{self, Due, Expectation, Message, Operation, OperationKind, RawOperation, Tool, requests::Capabilities},
+    mcp::{Due, Expectation, Message, Operation, OperationKind, RawOperation, requests::Capabilities},
+    policy::probes,
     rules::Investigation,
     session::{Session, SessionSettings},
     wire::begin_run,
@@ -141,7 +142,7 @@ impl<'a> Visit<'a> {
             Probe::List(list) | Probe::Relist(list) => self.walk(probe, list).await,
             Probe::Listen => self.subscribe().await,
             Probe::EndOfInput => self.end_input().await,
-            _ if self.names_a_real_tool(probe) => true,
+            _ if !self.is_permitted(probe) => true,
             _ if self.is_beside(probe) => self.send_beside(probe).await,
             _ => self.ask(probe).await.is_some(),
         }
@@ -223,7 +224,8 @@ impl<'a> Visit<'a> {
     /// The rules of `conform` judge each answer from its record, so any will do here.
     async fn perform(&mut self, raw: RawOperation) -> Option<Message> {
         let operation = Operation::new(OperationKind::Raw(raw), Expectation::AnyReply);
-        self.session.perform(&operation, None, self.investigation.evidence.extend_run(self.run)).await
+        let run = self.investigation.evidence.extend_run(self.run);
+        operations::perform(operation, Occasion::Probe, &mut self.session, run).await
     }
 
     /// How many events the visit's run has so far.
@@ -231,12 +233,8 @@ impl<'a> Visit<'a> {
         self.investigation.runs[self.run].events.len()
     }
 
-    /// However unlikely it is that a server lists the invented name, such a tool is never called.
-    fn names_a_real_tool(&self, probe: Probe) -> bool {
-        let request = self.author().message(probe, 0);
-        let is_ours = |tool: &Tool| tool.text().contains(INVENTED_NAME);
-        request.method() == Some(mcp::TOOLS_CALL)
-            && self.investigation.runs.iter().flat_map(Run::received).flat_map(Message::tools).any(is_ours)
+    fn is_permitted(&self, probe: Probe) -> bool {
+        probes::may_send(&self.author().message(probe, 0), INVENTED_NAME, self.investigation)
     }
 
     fn author(&self) -> Author<'_> {

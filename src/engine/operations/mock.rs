@@ -1,4 +1,4 @@
-//! A server on loopback with two tools, a resource and a prompt. It remembers what it was asked to do.
+//! The servers that the tests of operations run against.
 
 use std::{
     convert::Infallible,
@@ -18,6 +18,7 @@ use url::Url;
 /// Changes the result of the request that comes after this many others.
 pub type Fault = (usize, fn(&mut Value));
 
+/// A server on loopback with two tools, a resource and a prompt. It remembers what it was asked to do.
 #[derive(Clone)]
 pub struct Mock {
     pub url: Url,
@@ -101,6 +102,34 @@ impl Mock {
         }
         Ok(result)
     }
+}
+
+/// A stdio server in the shell's language. It runs `on_call` before it answers each call, which `$calls` counts.
+#[cfg(unix)]
+pub fn script(on_call: &str) -> crate::target::Launch {
+    let handshake = json!({
+        "protocolVersion": "2025-11-25",
+        "capabilities": {"tools": {}},
+        "serverInfo": {"name": "script", "version": "1"},
+    });
+    let tools = json!({"tools": [tool("echo")]});
+    let echo = json!({"content": [text_block(&crate::mcp::ECHO_MARKER.into())]});
+    let script = format!(
+        r#"calls=0
+        while read -r line; do
+            case $line in
+                *'"initialize"'*) result='{handshake}' ;;
+                *tools/list*) result='{tools}' ;;
+                *tools/call*) result='{echo}'; calls=$((calls + 1)); {on_call}
+                    ;;
+                *) continue ;;
+            esac
+            id=${{line#*'"id":'}}
+            echo '{{"jsonrpc":"2.0","id":'"${{id%%,*}}"',"result":'"$result"'}}'
+        done"#
+    );
+    let args = vec!["-c".to_owned(), script];
+    crate::target::Launch { program: "/bin/sh".to_owned(), args, cwd: std::env::temp_dir(), ..Default::default() }
 }
 
 fn tool(name: &str) -> Value {

@@ -7,12 +7,14 @@
 #[cfg(test)]
 mod mock;
 mod outcome;
+mod single;
 mod stretch;
 #[cfg(test)]
 mod tests;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
+pub(super) use single::perform;
 use stretch::ListedStretch;
 pub(super) use stretch::Stretch;
 

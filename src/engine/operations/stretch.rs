@@ -4,7 +4,7 @@ use std::{collections::HashMap, ops::Range};
 
 use serde_json::Value;
 
-use super::outcome;
+use super::{outcome, single};
 use crate::{
     evidence::{Conversation, Occasion, Run},
     mcp::{List, Operation, OperationKind, RawOperation, Tool},
@@ -50,7 +50,7 @@ impl ListedStretch {
             let record = if self.is_undeclared_list(operation) {
                 run.continuation()
             } else {
-                record(operation, tool, session, run).await
+                single::record(operation, tool, session, run).await.1
             };
 
             let conversation = Conversation::new(&record);
@@ -82,21 +82,10 @@ impl ListedStretch {
 /// Every page is kept, since each is described.
 async fn read_pages(pages: Vec<Operation>, session: &mut Session<'_>, run: &mut Run) {
     for page in pages {
-        let record = record(&page, None, session, run).await;
-        let has_failed = outcome::has_failed(&page, Conversation::new(&record).exchanges.last(), None);
-        run.append(page, Occasion::AppPage, record);
-        if has_failed {
+        if single::perform(page, Occasion::AppPage, session, run).await.is_none() {
             return;
         }
     }
-}
-
-/// Performs one operation, and returns its events. The server's log goes straight to `run`, which bounds it.
-async fn record(operation: &Operation, tool: Option<&Tool>, session: &mut Session<'_>, run: &mut Run) -> Run {
-    let mut record = run.continuation();
-    session.perform(operation, tool, &mut record).await;
-    run.move_stderr_from(&mut record);
-    record
 }
 
 /// Whether the server broke its framing in a way that it has not before.

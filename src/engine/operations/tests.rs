@@ -143,6 +143,26 @@ async fn a_healthy_check_runs_the_rules_only_where_it_needs_them() {
     assert_eq!(check(Options { quick: true, ..Options::default() }).await.rule_passes, 1);
 }
 
+#[cfg(unix)]
+#[tokio::test]
+async fn noise_deep_in_a_long_list_ends_it() {
+    let options = Options { repeat: NonZeroU64::new(1_000_000), ..listing([echo()]) };
+    let checked = check_script(r#"if [ "$calls" = 30 ]; then echo "cache warmed"; fi"#, options).await;
+
+    assert_eq!((checked.root_cause(), checked.run().operation_count()), (Some("stdout-noise"), 30));
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn a_server_that_dies_during_a_wait_fails_and_ends_the_list() {
+    let wait = Operation::new(OperationKind::Wait(Duration::from_secs(60)), Expectation::Success);
+    let checked = check_script("(sleep 1; kill $$) >/dev/null 2>&1 &", listing([echo(), wait, echo()])).await;
+
+    assert_eq!(checked.diagnosis.verdict, Verdict::Failed);
+    assert!(checked.run().death().is_some());
+    assert!(checked.run().operation_count() < 3);
+}
+
 struct Checked {
     investigation: Investigation,
     diagnosis: Diagnosis,
@@ -167,11 +187,22 @@ async fn check(options: Options) -> Checked {
 
 async fn check_with_fault(options: Options, fault: Option<Fault>) -> Checked {
     let mock = Mock::start(fault).await;
-    let target = Target::from_endpoint(Endpoint::Url(Remote::new(mock.url.clone()).into()), Host::default());
+    let checked = check_endpoint(Endpoint::Url(Remote::new(mock.url.clone()).into()), options).await;
+    Checked { served: mock.served(), ..checked }
+}
+
+#[cfg(unix)]
+async fn check_script(on_call: &str, options: Options) -> Checked {
+    let options = Options { protocols: vec![Revision::V2025_11_25], quick: true, ..options };
+    check_endpoint(Endpoint::Command(super::mock::script(on_call)), options).await
+}
+
+async fn check_endpoint(endpoint: Endpoint, options: Options) -> Checked {
+    let target = Target::from_endpoint(endpoint, Host::default());
     RULE_PASSES.set(0);
     let investigation = engine::check(Investigation::of_target(target, options), &()).await;
     let rule_passes = RULE_PASSES.get();
-    Checked { diagnosis: Diagnosis::new(&investigation), investigation, served: mock.served(), rule_passes }
+    Checked { diagnosis: Diagnosis::new(&investigation), investigation, served: Vec::new(), rule_passes }
 }
 
 fn listing(operations: impl Into<Vec<Operation>>) -> Options {

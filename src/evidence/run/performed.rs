@@ -21,6 +21,8 @@ pub enum Occasion {
     Listed { earlier: u64 },
     /// It reads the page of an MCP App that a tool links to.
     AppPage,
+    /// It is part of a probe of `conform`.
+    Probe,
 }
 
 impl Run {
@@ -57,14 +59,14 @@ impl Run {
 
     /// Those of them that the user listed.
     pub fn listed_operations(&self) -> impl DoubleEndedIterator<Item = &Performed> {
-        self.performed.iter().filter(|performed| performed.occasion != Occasion::AppPage)
+        self.performed.iter().filter(|performed| matches!(performed.occasion, Occasion::Listed { .. }))
     }
 
     /// How many of the user's operations were carried out, kept or not. The last one is always kept.
     pub fn operation_count(&self) -> u64 {
         match self.listed_operations().next_back().map(|performed| performed.occasion) {
             Some(Occasion::Listed { earlier }) => earlier + 1,
-            Some(Occasion::AppPage) | None => 0,
+            Some(Occasion::AppPage | Occasion::Probe) | None => 0,
         }
     }
 
