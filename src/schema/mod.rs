@@ -25,7 +25,7 @@ pub use issue::{Kind, SchemaIssue, Side, ToolLint};
 pub use outcome::{Fit, Problem, ValidationError};
 pub use portability::{Unportable, unportable};
 pub use refs::parameters;
-pub use validate::{Validator, validate, validate_part};
+pub use validate::{Validator, validate_part};
 
 use serde_json::Value;
 

@@ -76,10 +76,6 @@ impl Validator {
     }
 }
 
-pub fn validate(schema: &Value, value: &Value) -> Fit {
-    validate_part(schema, schema, value)
-}
-
 /// Validates one argument against `part`, a subschema of `root`. Nothing is kept for a next time.
 pub fn validate_part(root: &Value, part: &Value, value: &Value) -> Fit {
     let direct = Evaluation::new(root, Formats::Ignored, &mut CompiledAssertions::default()).run(part, value);
