@@ -1,6 +1,6 @@
 //! Events that no live check has.
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use super::Malformed;
 
@@ -25,8 +25,8 @@ pub enum Note {
     Connected(String),
 }
 
-/// What a tap said of a command that it could not start, while the client's files and `PATH` were there to look at.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+/// What a tap of release 0.1.0 said of a command that it could not start. Its recordings hold no facts about it.
+#[derive(Clone, Debug, Deserialize)]
 pub struct StartFailure {
     pub code: String,
     pub message: String,

@@ -34,6 +34,9 @@ pub enum Entry<M = Box<RawValue>> {
         reason: SpawnReason,
         text: String,
         #[serde(default, skip_serializing_if = "Option::is_none")]
+        on_disk: Option<OnDisk>,
+        /// Release 0.1.0 stored a finding here, in place of `on_disk`.
+        #[serde(default, skip_serializing)]
         obstacle: Option<StartFailure>,
     },
     Message {
@@ -123,6 +126,30 @@ pub struct Process {
     pub path: Option<String>,
     /// Names only.
     pub variables: Vec<String>,
+}
+
+/// Why a command cannot be started, as seen while the client's files and `PATH` were there to look at.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum OnDisk {
+    NoWorkingDirectory {},
+    NotFound(Candidates),
+    RelativeToOtherDirectory { path: String },
+    DanglingLink { link: String, target: String, candidates: Candidates },
+    Directory { path: String },
+    NoPermission { path: String },
+    NoShebang { script: String, runs_with: Option<String>, has_bom: bool },
+    CarriageReturn { script: String, interpreter: String },
+    NoInterpreter { script: String, interpreter: String, candidates: Candidates },
+}
+
+/// What a program that was not found may have been meant to be.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Candidates {
+    pub elsewhere: Option<String>,
+    pub on_shell_path: bool,
+    pub similar: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -10,6 +10,7 @@ pub mod http;
 mod kind;
 mod lines;
 pub mod logs;
+mod obstacle;
 mod reader;
 pub mod reduce;
 mod sample;

@@ -13,7 +13,9 @@ use super::{
 };
 use crate::{
     base::{Host, Platform},
-    evidence::{Carrier, Event, Evidence, Exit, Malformed, Note, Source, SpawnError, http::HttpEvent},
+    evidence::{
+        Carrier, Event, Evidence, Exit, Malformed, Note, Source, SpawnError, http::HttpEvent, launch::Obstacle,
+    },
     mcp::{self, Message},
     target::{Endpoint, Launch, Remote, Target},
 };
@@ -48,6 +50,8 @@ struct Recorded {
     client: Option<String>,
     /// The headers of the latest request that held a credential, masked.
     credentials: Vec<(String, String)>,
+    /// Why its command could not be started.
+    obstacle: Option<Obstacle>,
 }
 
 impl Reader {
@@ -139,6 +143,9 @@ fn evidence(mut runs: Vec<Recorded>, total: usize, host: &Host) -> Option<Eviden
     let scope = last.scope(first, total, left_out);
     last.digest.event(None, Event::Noted(scope));
     let mut evidence = Evidence::new(last.target(host), None);
+    if let Some(obstacle) = last.obstacle.take() {
+        evidence.record_program(Err(obstacle), Vec::new(), Vec::new());
+    }
     for run in runs {
         evidence.add_run(run.digest.finish());
     }
@@ -165,6 +172,7 @@ impl Recorded {
             has_probed: false,
             client: None,
             credentials: Vec::new(),
+            obstacle: None,
         }
     }
 
@@ -185,7 +193,8 @@ impl Recorded {
                     Side::Server => digest.event(exchange, Event::Malformed(malformed)),
                 }
             }
-            Entry::SpawnFailed { reason, text, obstacle } => {
+            Entry::SpawnFailed { reason, text, on_disk, obstacle } => {
+                self.obstacle = on_disk.map(Obstacle::from);
                 obstacle.into_iter().for_each(|obstacle| digest.event(None, Event::Noted(Note::Unstartable(obstacle))));
                 digest.event(None, Event::SpawnFailed(SpawnError { kind: reason.live(), text }));
             }

@@ -5,7 +5,7 @@ use std::{path::Path, time::Duration};
 use super::{Invocation, model::*, next, record, summary};
 use crate::{
     diagnosis::Diagnosis,
-    evidence::Carrier,
+    evidence::{Carrier, summary::shape},
     mcp::{Era, Revision},
     policy::Mode,
     redact::{Clean, Redactor},
@@ -125,7 +125,7 @@ fn call(view: &View, redactor: &Redactor) -> Option<Call> {
     Some(Call {
         tool: redactor.excerpt(first.request.params()["name"].as_str().unwrap_or_default(), NAME_CHARS),
         id: record::id(first.request, redactor),
-        result: rules::call::outcome(view).map(|result| redactor.excerpt(&rules::call::shape(result), LINE_CHARS)),
+        result: rules::call::outcome(view).map(|result| redactor.excerpt(&shape(result), LINE_CHARS)),
         milliseconds: first.latency().map(milliseconds),
     })
 }

@@ -5,6 +5,8 @@ use std::{net::IpAddr, path::PathBuf};
 use rustls::pki_types::CertificateDer;
 use url::{Host, Url};
 
+use crate::mcp::HttpTransport;
+
 #[derive(Clone, Debug)]
 pub struct Remote {
     pub url: Url,
@@ -17,8 +19,6 @@ pub struct Remote {
     /// The names of the headers whose values were typed on the command line, and so are in the shell's history.
     pub typed_headers: Vec<String>,
 }
-
-pub use crate::mcp::HttpTransport;
 
 /// What the user said about reaching hosts, beside the proxy variables.
 #[derive(Clone, Debug, Default)]

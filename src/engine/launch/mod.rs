@@ -15,10 +15,13 @@ use search::Search;
 
 use crate::{
     diagnosis::guidance::WantedFacts,
-    evidence::{launch::Setup, silence::Silence},
+    evidence::{
+        launch::{Obstacle, Setup},
+        silence::Silence,
+    },
     policy::{Mode, install},
     rules::{self, Investigation, View, launch::Topic},
-    target::{Command, Launch},
+    target::{Command, Launch, Target},
 };
 
 #[derive(Clone, Debug)]
@@ -85,6 +88,11 @@ pub async fn perform(action: LaunchAction, investigation: &mut Investigation) {
         let setup = look_around(&action, &search, investigation).await.unwrap_or_default();
         investigation.evidence.record_setup(setup);
     }
+}
+
+/// Why the target's command cannot be started, if the files show it.
+pub fn obstacle(target: &Target) -> Option<Obstacle> {
+    resolve::resolve(&Search { launch: target.launch()?, target }).err()
 }
 
 /// What to spawn: the resolved program, with a package runner kept offline unless it may install.

@@ -4,12 +4,10 @@ pub(crate) mod arguments;
 pub(crate) mod failure;
 pub(crate) mod gate;
 pub(crate) mod result;
-mod summary;
 
 pub use failure::CALL_TIMEOUT;
 pub use gate::{UNSAFE_TOOL, describe_suspicion};
 pub use result::verification;
-pub use summary::{CHECKED, Checked, shape};
 
 use std::ptr;
 

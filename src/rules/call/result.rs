@@ -5,14 +5,17 @@ use std::collections::{BTreeSet, HashSet};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{CHECKED, Checked, expectation, is_recorded, judged, revision_of, shape, texts, tool_name, with_revision};
+use super::{expectation, is_recorded, judged, revision_of, texts, tool_name, with_revision};
 use crate::{
     base::wording::{closest, duration, list},
     clients::{
         self, Quirk,
         tool_limits::{Consumer, consumers},
     },
-    evidence::Exchange,
+    evidence::{
+        Exchange,
+        summary::{CHECKED, Checked, shape},
+    },
     mcp::{
         ECHO_MARKER, Expectation, Revision,
         result::{self, Half},

@@ -18,15 +18,7 @@ use recorder::{Seen, StdioRecorder, Stream};
 use tokio::time::sleep;
 
 use super::{Recording, tape::Tape};
-use crate::{
-    base::shortage::Shortage,
-    diagnosis,
-    engine::launch::{self, LaunchAction},
-    evidence::{Exit, StartFailure},
-    policy::Options,
-    rules::{Investigation, Severity, View},
-    target::Target,
-};
+use crate::{base::shortage::Shortage, engine::launch, evidence::Exit, target::Target};
 
 /// How long stdout may be closed before the process counts as living on without it.
 const EXIT_GRACE: Duration = Duration::from_millis(200);
@@ -52,23 +44,11 @@ pub async fn relay_stdio(
         // A recording would blame the command for it.
         Err(error) if Shortage::of(error).is_some() => {}
         Err(error) => {
-            tape.tell(Seen::SpawnFailed(error.kind(), error.to_string(), obstacle(target).await.map(Box::new)));
+            tape.tell(Seen::SpawnFailed(error.kind(), error.to_string(), launch::obstacle(target).map(Box::new)));
         }
     }
     tape.finish();
     outcome
-}
-
-/// What a check would say of the command, here and with this environment.
-async fn obstacle(target: &Target) -> Option<StartFailure> {
-    let mut investigation = Investigation::of_target(target.clone(), Options::default());
-    launch::perform(LaunchAction::Resolve, &mut investigation).await;
-    let finding = diagnosis::findings(&View::new(&investigation))
-        .findings
-        .into_iter()
-        .find(|it| it.severity == Severity::Error)?;
-    let (code, fix) = (finding.rule.code.to_owned(), finding.fix?.summary);
-    Some(StartFailure { code, message: finding.message, evidence: finding.evidence, fix })
 }
 
 async fn relay(

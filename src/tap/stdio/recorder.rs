@@ -3,7 +3,7 @@
 use std::{io::ErrorKind, time::Duration};
 
 use crate::{
-    evidence::{Event, Exit, StartFailure},
+    evidence::{Event, Exit, launch::Obstacle},
     recording::{
         Side,
         format::{self, Entry, SpawnReason},
@@ -36,7 +36,7 @@ pub enum Seen {
     /// The process has exited, though its last output may still be on the way.
     Gone,
     Exited(Exit),
-    SpawnFailed(ErrorKind, String, Option<Box<StartFailure>>),
+    SpawnFailed(ErrorKind, String, Option<Box<Obstacle>>),
 }
 
 pub struct StdioRecorder {
@@ -81,8 +81,9 @@ impl Recorder for StdioRecorder {
                 })
             }
             Seen::SpawnFailed(kind, text, obstacle) => {
-                let obstacle = obstacle.map(|obstacle| *obstacle);
-                Entry::SpawnFailed { reason: SpawnReason::of(kind).unwrap_or(SpawnReason::Other), text, obstacle }
+                let on_disk = obstacle.map(|obstacle| (*obstacle).into());
+                let reason = SpawnReason::of(kind).unwrap_or(SpawnReason::Other);
+                Entry::SpawnFailed { reason, text, on_disk, obstacle: None }
             }
         };
         writer.write(&self.run, at.into(), entry);

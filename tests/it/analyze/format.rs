@@ -1,6 +1,6 @@
 //! Recordings that were made by other releases, or have been damaged.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::{
     support::{Outcome, Sandbox},
@@ -9,6 +9,8 @@ use crate::{
 
 /// Written by release 0.1.0. Every later release must read it, so it is never regenerated.
 const VERSION_1: &str = include_str!("samples/recording-v1.jsonl");
+/// The same, of commands that could not be started. That release stored its finding about each.
+const UNSTARTABLE: &str = include_str!("samples/unstartable-v1.jsonl");
 
 fn read(text: impl AsRef<[u8]>, flags: &[&str]) -> Outcome {
     let sandbox = Sandbox::new();
@@ -30,6 +32,23 @@ fn version_1_still_opens() {
         ["wrong-arguments", "failed", "client-arguments-invalid"],
     ]);
     assert_eq!(json!(judged), expected);
+}
+
+#[test]
+fn a_finding_that_was_stored_is_reported_as_it_was_stored() {
+    let records: Vec<Value> = UNSTARTABLE.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert_eq!(records.len(), 22);
+    for run in records.chunks(2) {
+        let name = run[0]["event"]["start"]["name"].as_str().unwrap();
+        let stored = &run[1]["event"]["spawn_failed"]["obstacle"];
+        let code = stored["code"].as_str().unwrap();
+        let outcome = read(UNSTARTABLE, &["--server", name]);
+        assert_eq!(outcome.codes(), [code, "attempt-judged"], "{name}");
+        let finding = outcome.assert_cause(code).finding(code);
+        assert_eq!(finding["message"], stored["message"]);
+        assert_eq!(finding["evidence"], stored["evidence"]);
+        assert_eq!(finding["fix"], json!({"summary": stored["fix"], "proven": false}));
+    }
 }
 
 #[test]

@@ -146,15 +146,22 @@ fn a_command_that_cannot_start_is_recorded() {
     let sandbox = Sandbox::new();
     let stale = sandbox.program("stale.py", "#!/gone/bin/python\n");
     let plain = sandbox.write("plain.js", "");
+    let crlf = sandbox.program("crlf.sh", "#!/bin/sh\r\n");
     for (program, status, code) in [
         ("no-such-server", 127, "command-not-found"),
         (&stale, 127, "interpreter-not-found"),
         (&plain, 126, "command-not-executable"),
+        (&crlf, 127, "interpreter-not-found"),
+        ("./", 126, "command-not-executable"),
     ] {
         let output = StdioClient::start(&sandbox, &["--name", "server"], &[program]).close();
         assert_eq!(output.status.code(), Some(status));
         assert!(String::from_utf8_lossy(&output.stderr).contains("cannot start"));
-        analyze(&sandbox, &[]).assert_cause(code);
+        let recorded = analyze(&sandbox, &[]).assert_cause(code).finding(code).clone();
+        let live = sandbox.check(&["--", program]).finding(code).clone();
+        assert_eq!(recorded["message"], live["message"]);
+        assert_eq!(recorded["evidence"], live["evidence"]);
+        assert!(!sandbox.read(FILE).contains(code), "a recording holds facts, and no finding");
     }
 }
 

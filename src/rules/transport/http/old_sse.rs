@@ -7,9 +7,10 @@ use crate::{
         Carrier,
         http::{EventStream, Probe, Trace},
     },
+    mcp::HttpTransport,
     policy::Mode,
     rules::{Attempt, Finding, Findings, View},
-    target::{Change, HttpTransport, RemoteChange},
+    target::{Change, RemoteChange},
 };
 
 const OLD_TRANSPORT: &str = spec!("2024-11-05", "basic/transports");

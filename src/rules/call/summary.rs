@@ -1,1 +1,0 @@
-pub use crate::evidence::summary::{CHECKED, Checked, shape};
