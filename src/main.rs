@@ -1,5 +1,5 @@
 //! The `mcptriage` command.
 
 fn main() -> std::process::ExitCode {
-    mcptriage::cli::main()
+    mcptriage::run_command_line()
 }

@@ -1,6 +1,6 @@
 //! How much input is accepted. Passing a limit ends the work quickly with `limit-exceeded`.
 
-use std::fmt;
+use std::{fmt, time::Duration};
 
 use super::Layer;
 
@@ -13,6 +13,8 @@ pub const JSON_DEPTH: usize = 128;
 pub const CONFIG_BYTES: usize = 64 << 20;
 /// A report holds every tool of every server. This is room for three servers that each send all that they may.
 pub const BASELINE_BYTES: u64 = 1 << 30;
+/// The most that a timeout or a wait may be set to.
+pub const LONGEST_WAIT: Duration = Duration::from_secs(24 * 60 * 60);
 /// The bundle of every public authority takes a quarter of a MiB.
 pub const CERTIFICATES_BYTES: u64 = 16 << 20;
 /// How much of each end of a server's stderr is kept. The rest is drained and dropped.

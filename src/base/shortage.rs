@@ -1,6 +1,15 @@
 //! This machine running out of file descriptors, processes or memory, which says nothing about a server.
 
-use std::{cell::Cell, fmt, future::poll_fn, io, pin::pin, sync::OnceLock, task::Poll};
+use std::{
+    cell::Cell,
+    fmt,
+    future::poll_fn,
+    io,
+    pin::pin,
+    sync::{Mutex, MutexGuard, PoisonError},
+    task::Poll,
+    time::Instant,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shortage {
@@ -17,11 +26,24 @@ tokio::task_local! {
     static MET: Cell<Option<Shortage>>;
 }
 
-static UNRESOLVED: OnceLock<Shortage> = OnceLock::new();
+/// The latest shortage that no retry got round, and when it was met.
+static UNRESOLVED: Mutex<Option<(Shortage, Instant)>> = Mutex::new(None);
 
 /// A shortage that no retry has got round. Evidence that was gathered by this process is then not to be judged.
 pub fn unresolved() -> Option<Shortage> {
-    UNRESOLVED.get().copied()
+    latest_unresolved().map(|(shortage, _)| shortage)
+}
+
+/// As [`unresolved`], for a process that outlives a shortage and checks again.
+pub fn unresolved_since(start: Instant) -> Option<Shortage> {
+    match *latest_unresolved() {
+        Some((shortage, met)) if met >= start => Some(shortage),
+        _ => None,
+    }
+}
+
+fn latest_unresolved() -> MutexGuard<'static, Option<(Shortage, Instant)>> {
+    UNRESOLVED.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// To be told of each failure to get a file, pipe, socket, process or thread. Other errors are ignored.
@@ -55,7 +77,7 @@ impl Shortage {
     /// Inside [`watch`] it ends the work. Elsewhere nobody will try again, so it is [`unresolved`].
     pub fn report(self) {
         if MET.try_with(|met| met.set(Some(self))).is_err() {
-            _ = UNRESOLVED.set(self);
+            *latest_unresolved() = Some((self, Instant::now()));
         }
     }
 }

@@ -1,27 +1,20 @@
 //! The `analyze` command.
 
 use std::{
-    io::{self, BufReader, IsTerminal, Read, Write},
+    io::{self, IsTerminal, Write},
     path::{Path, PathBuf},
     process::ExitCode,
 };
 
 use super::{Failure, output_args::OutputArgs};
 use crate::{
-    base::{
-        Host,
-        files::{self, FileId},
-        wording::list,
-    },
-    diagnosis::Diagnosis,
-    evidence::Evidence,
+    base::files::FileId,
+    engine::analyze::{self, HistoryInput},
     mcp::Revision,
-    policy::{Mode, Options},
-    recording::{self, ReadError, Starts, logs},
+    policy::Options,
+    recording::{Starts, logs},
     report::Context,
-    rules::{Investigation, View},
 };
-use encoding_rs_io::DecodeReaderBytesBuilder;
 
 const ABOUT: &str = "Diagnose a recording, a client's log or pasted stderr";
 
@@ -58,7 +51,7 @@ fn long_about() -> String {
 
 pub fn run(args: Args) -> Result<ExitCode, Failure> {
     let (expect_tools, protocols) = (args.expect_tool, Vec::from_iter(args.protocol));
-    let mut options = Options { mode: Mode::Analyze, expect_tools, protocols, ..Options::default() };
+    let mut options = Options { expect_tools, protocols, ..Options::default() };
     args.output.prepare(&mut options)?;
     let file = args.file.as_deref().filter(|file| *file != Path::new("-"));
     let input = file.map_or_else(FileId::of_stdin, FileId::of);
@@ -66,36 +59,22 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
     {
         return Err(format!("the report would overwrite {}, which this run reads", output.display()));
     }
-    let mut servers = read(file, if args.all { Starts::Recent } else { Starts::Latest }).map_err(|error| {
-        format!("cannot analyze {}: {error}", file.map_or("stdin".to_owned(), |file| file.display().to_string()))
-    })?;
-    if let Some(name) = &args.server {
-        let names = list(servers.iter().map(|server| format!("`{}`", server.target.name)));
-        servers.retain(|server| server.target.name == *name);
-        servers.first().ok_or(format!("it holds no server named `{name}`, only {names}"))?;
-    }
-    let servers: Vec<_> = servers.into_iter().map(|evidence| Investigation::new(evidence, options.clone())).collect();
-    let asks_about_tools = !options.expect_tools.is_empty() || options.baseline.is_some();
-    if asks_about_tools && servers.iter().all(passes_without_tools) {
-        return Err("it holds no list of tools, so --expect-tool and --baseline cannot be checked".into());
-    }
+    let mut stdin = io::stdin();
+    let input = match file {
+        Some(file) => HistoryInput::File(file),
+        None => {
+            invite_paste();
+            HistoryInput::Stream { name: "stdin", bytes: &mut stdin }
+        }
+    };
+    let starts = if args.all { Starts::Recent } else { Starts::Latest };
+    let servers = analyze::load(input, args.server.as_deref(), starts, &options)?;
     args.output.emit(&servers, &Context::default())
 }
 
-fn passes_without_tools(server: &Investigation) -> bool {
-    let view = View::new(server);
-    view.listing().is_none() && Diagnosis::of(&view).root_cause().is_none()
-}
-
-fn read(file: Option<&Path>, starts: Starts) -> Result<Vec<Evidence>, ReadError> {
-    let bytes: Box<dyn Read> = match file {
-        Some(file) => Box::new(files::open(file)?),
-        None => Box::new(io::stdin()),
-    };
-    if file.is_none() && io::stdin().is_terminal() {
+fn invite_paste() {
+    if io::stdin().is_terminal() {
         let end = if cfg!(windows) { "Ctrl-Z and Enter" } else { "Ctrl-D" };
         _ = writeln!(io::stderr(), "Paste the log, and then press {end} on an empty line.");
     }
-    let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
-    recording::read(BufReader::with_capacity(64 << 10, text), file, &Host::current(), starts)
 }

@@ -7,8 +7,6 @@ use crate::{
     base::{Env, Host},
     clients::{self, PROFILES, Profile},
     config::Selection,
-    policy::Options,
-    rules::Investigation,
 };
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
@@ -37,7 +35,7 @@ pub struct ConfigArgs {
 
     /// Let the current project's configs run their commands
     #[arg(long)]
-    trust_project: bool,
+    pub trust_project: bool,
 
     /// Show the proven fixes as a diff of the config, and apply them once you agree
     #[arg(long)]
@@ -49,31 +47,12 @@ pub struct ConfigArgs {
 }
 
 impl ConfigArgs {
-    /// The client that `--client` names. It applies to a command or a URL too.
-    pub fn client(&self) -> Option<&'static Profile> {
-        self.client
-    }
-
     /// Whether an option was given that makes no sense beside a command or a URL.
     pub fn names_a_config(&self) -> bool {
         !(self.config.is_empty() && self.server.is_empty() && self.input.is_empty()) || self.system || self.fix
     }
 
-    /// One starting point for each server in the named or discovered configs.
-    pub fn load(&self, host: &Host, options: &Options) -> Result<Vec<Investigation>, Failure> {
-        let mut options = options.clone();
-        options.allow.discovered |= self.yes || !self.server.is_empty();
-        options.allow.project |= self.trust_project;
-        crate::engine::load(&self.selection(host)?, host, &options)
-    }
-
-    /// The configs that loading reads, and all their entries, those that `--server` leaves out included.
-    pub fn sources(&self, host: &Host) -> Result<(Vec<PathBuf>, Vec<Investigation>), Failure> {
-        let selection = Selection { servers: Vec::new(), ..self.selection(host)? };
-        Ok((crate::config::files(&selection, host), crate::engine::load(&selection, host, &Options::default())?))
-    }
-
-    fn selection(&self, host: &Host) -> Result<Selection, Failure> {
+    pub fn selection(&self, host: &Host) -> Result<Selection, Failure> {
         Ok(Selection {
             files: self.config.clone(),
             client: self.client,
@@ -97,5 +76,5 @@ impl ConfigArgs {
 
 fn client_parser() -> impl TypedValueParser<Value = &'static Profile> {
     let names = PossibleValuesParser::new(PROFILES.iter().map(|client| PossibleValue::new(client.id)));
-    names.try_map(|id| clients::find(&id).ok_or("not a client"))
+    names.try_map(|id| clients::parse(&id))
 }

@@ -5,20 +5,18 @@ use std::process::ExitCode;
 use super::{
     Failure,
     approval::Approval,
-    console::{self, Terminal},
-    output_args::OutputArgs,
+    console::{self, Calls, Terminal},
+    output_args::{self, OutputArgs},
     runtime,
     target_args::TargetArgs,
 };
 use crate::{
     base::Host,
-    diagnosis::Diagnosis,
     engine,
     mcp::Revision,
     policy::{Options, probes},
     report::{Context, Invocation},
     rules::Investigation,
-    target::Endpoint,
 };
 
 /// Check a server against the specification, in every revision that it speaks
@@ -45,31 +43,22 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
     }
     let mut options = Options { protocols: args.protocol.clone(), ..args.target.options() };
     args.output.prepare(&mut options)?;
-    let mut targets = args.target.load(&Host::current(), &options)?;
-    if targets.len() != 1 {
-        return Err(
-            "conform checks one server: give a URL, a command after `--`, or an entry's name with --server".into()
-        );
-    }
-    if targets.iter().any(is_only_listed) {
-        return Err("that entry is switched off or cannot be checked; `mcptriage check` says why".into());
-    }
-    args.target.check_outputs(&args.output.files(), &targets)?;
+    let host = Host::current();
+    let setup = args.target.setup(&host)?;
+    let mut targets = [setup.load_for_conform(&host, &options)?];
+    output_args::check_outputs(&args.output.files(), &setup, &targets)?;
     Approval::default().settle(&mut targets);
-    let mut examined = Vec::new();
-    for mut investigation in targets {
-        investigation.options.allow.risky_probes =
-            args.target.config.yes || probes::need_approval(&investigation.situation()) && agrees(&investigation);
-        let terminal = Terminal::new(1, super::console::Calls::OnlyNamed);
-        let line = terminal.line_for(&investigation);
-        examined.push(runtime::until_interrupted(engine::conform::examine(investigation, &line))?);
-    }
-    args.output.emit(&examined, &Context { invocation: Some(Invocation::for_gates(args.target.other_words())) })
+    let [mut investigation] = targets;
+    investigation.options.allow.risky_probes =
+        args.target.config.yes || probes::need_approval(&investigation.situation()) && agrees(&investigation);
+    let examined = examine(investigation)?;
+    args.output.emit(&[examined], &Context { invocation: Some(Invocation::for_gates(args.target.other_words())) })
 }
 
-/// Such an entry would pass, although nothing was started.
-fn is_only_listed(investigation: &Investigation) -> bool {
-    matches!(investigation.target.endpoint, Endpoint::Absent) && Diagnosis::new(investigation).root_cause().is_none()
+fn examine(investigation: Investigation) -> Result<Investigation, Failure> {
+    let terminal = Terminal::new(1, Calls::OnlyNamed);
+    let line = terminal.line_for(&investigation);
+    runtime::until_interrupted(engine::conform::examine(investigation, &line))
 }
 
 fn agrees(investigation: &Investigation) -> bool {

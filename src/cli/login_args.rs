@@ -1,9 +1,8 @@
 //! The options for logging in.
 
-use super::Failure;
 use crate::{
-    base::Host,
-    target::{Flow, Login, OAuthClient, Remote, is_loopback},
+    engine::setup::LoginSetup,
+    target::{Flow, is_loopback},
 };
 
 #[derive(Default, clap::Args)]
@@ -33,33 +32,21 @@ pub struct LoginArgs {
 }
 
 impl LoginArgs {
-    pub fn is_given(&self) -> bool {
-        self.login
-    }
-
-    pub fn apply(&self, remote: &mut Remote, host: &Host) -> Result<(), Failure> {
+    pub fn setup(&self) -> Option<LoginSetup> {
         if !self.login {
-            return Ok(());
+            return None;
         }
-        // The name is not repeated in the error: it may be the secret itself, given by mistake.
-        let unset =
-            || "--client-secret-env takes the name of a variable, and that variable is empty or not set".to_owned();
-        let read = |name: &String| {
-            host.env.get(name).filter(|value| !value.is_empty()).map(ToString::to_string).ok_or_else(unset)
-        };
-        let secret = self.client_secret_env.as_ref().map(read).transpose()?;
         let flow = if self.client_credentials {
             Flow::ClientCredentials
         } else {
             Flow::Browser { redirect: self.redirect_uri.clone(), opens_page: !self.no_browser }
         };
-        let mut scopes: Vec<String> =
-            self.scope.iter().flat_map(|list| list.split_whitespace()).map(str::to_owned).collect();
-        scopes.sort();
-        scopes.dedup();
-        remote.login =
-            Some(Login { flow, client: self.client_id.clone().map(|id| OAuthClient { id, secret }), scopes });
-        Ok(())
+        Some(LoginSetup {
+            flow,
+            client_id: self.client_id.clone(),
+            secret_variable: self.client_secret_env.clone(),
+            scopes: self.scope.clone(),
+        })
     }
 }
 

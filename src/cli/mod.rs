@@ -23,7 +23,7 @@ mod target_args;
 
 use std::{ffi::OsString, io::Write, process::ExitCode};
 
-use crate::{base::Host, redact::Redactor};
+use crate::redact::Redactor;
 use clap::{
     Parser, Subcommand,
     error::{ContextKind, ErrorKind},
@@ -54,6 +54,7 @@ enum Command {
 /// Wrong usage, or a fault of the tool itself. The text is masked and printed, and the exit status is 2.
 pub type Failure = String;
 
+/// Runs the command line of this process.
 pub fn main() -> ExitCode {
     let outcome = match Cli::try_parse_from(words()) {
         Ok(cli) => run(cli.command).map_err(|failure| format!("error: {failure}")),
@@ -74,10 +75,7 @@ pub fn main() -> ExitCode {
 /// For our own messages, which may quote any word of the command line: a key in the wrong place, for one.
 pub fn own_redactor() -> Redactor {
     let words: Vec<String> = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
-    let mut redactor = Redactor::default();
-    redactor.learn_host(&Host::current());
-    redactor.hide_own_arguments(&words);
-    redactor
+    Redactor::for_own_message(&words)
 }
 
 /// A value that is not even close to what its option takes may have been meant for another option.

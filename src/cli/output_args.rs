@@ -2,7 +2,7 @@
 
 use std::{
     fs,
-    io::{self, Read, Write},
+    io::{self, Write},
     path::{Path, PathBuf},
     process::ExitCode,
 };
@@ -11,13 +11,15 @@ use super::Failure;
 use crate::{
     base::{
         files::{self, FileId},
-        limits::BASELINE_BYTES,
         wording,
     },
-    engine::Inputs,
-    policy::{Baseline, Options},
+    engine::{
+        Inputs,
+        setup::{ServerSetup, parse_code, read_baseline},
+    },
+    policy::Options,
     report::{Context, Format, Reader, Report, Warnings, is_report},
-    rules::{self, Investigation},
+    rules::Investigation,
 };
 use clap::ValueEnum;
 
@@ -107,8 +109,19 @@ impl OutputArgs {
     }
 }
 
+/// Fails if one of `outputs` cannot be written, or is a file that checking `targets` reads.
+pub fn check_outputs(outputs: &[&Path], setup: &ServerSetup, targets: &[Investigation]) -> Result<(), Failure> {
+    if outputs.is_empty() {
+        return Ok(());
+    }
+    let Some(first) = targets.first() else { return Ok(()) };
+    let (files, entries) = setup.sources(&first.target.host)?;
+    let inputs = Inputs { files, servers: targets.iter().chain(&entries).map(|server| &server.evidence).collect() };
+    outputs.iter().try_for_each(|output| check_output(output, &inputs))
+}
+
 /// Fails if a report cannot go to `file`, or would replace one of the files that it is made from.
-pub fn check_output(file: &Path, inputs: &Inputs) -> Result<(), Failure> {
+fn check_output(file: &Path, inputs: &Inputs) -> Result<(), Failure> {
     if file.is_dir() {
         return Err(format!("cannot write {}: it is a folder", file.display()));
     }
@@ -135,17 +148,15 @@ fn refuse_shared_file(destinations: &[Destination]) -> Result<(), Failure> {
 
 impl Destination {
     fn write(&self, report: &Report, warnings: Warnings) -> Result<(), Failure> {
-        let rendered =
-            self.format.render(report, warnings).map_err(|error| format!("cannot make the report: {error}"))?;
         let Some(file) = &self.file else {
+            let rendered = self.format.render(report, warnings)?;
             return if self.format == Format::Text {
                 print(anstream::stdout(), &rendered)
             } else {
                 print(io::stdout(), &rendered)
             };
         };
-        let plain =
-            if self.format == Format::Text { anstream::adapter::strip_str(&rendered).to_string() } else { rendered };
+        let plain = self.format.render_plain(report, warnings)?;
         fs::write(file, plain).map_err(|error| format!("cannot write {}: {error}", file.display()))
     }
 }
@@ -166,34 +177,4 @@ fn parse_format(text: &str) -> Result<Destination, Failure> {
         return Err("a file's name must follow the `=`".into());
     }
     Ok(Destination { format, file: file.map(PathBuf::from) })
-}
-
-fn parse_code(code: &str) -> Result<String, Failure> {
-    rules::find(code).map(|rule| rule.code.to_owned()).ok_or_else(|| {
-        match wording::closest(code, rules::all().map(|rule| rule.code)) {
-            Some(meant) => format!("no finding has this code; did you mean `{meant}`?"),
-            None => "no finding has this code; `mcptriage explain` lists them".to_owned(),
-        }
-    })
-}
-
-fn read_baseline(file: &Path) -> Result<Baseline, Failure> {
-    let baseline = read_report(file).map_err(|error| error.to_string()).and_then(|text| Baseline::parse(&text));
-    baseline.map_err(|why| format!("cannot use {} as a baseline: {why}", file.display()))
-}
-
-fn read_report(file: &Path) -> io::Result<String> {
-    const HEAD_BYTES: u64 = 4096;
-
-    let file = files::Limited::new(files::open(file)?, BASELINE_BYTES)?;
-    // Windows PowerShell's `>` writes UTF-16.
-    let mut decoded = encoding_rs_io::DecodeReaderBytes::new(file);
-    let mut bytes = Vec::new();
-    // A pipe has no length, so one that carries something else is told by its start.
-    decoded.by_ref().take(HEAD_BYTES).read_to_end(&mut bytes)?;
-    if !bytes.trim_ascii_start().starts_with(b"{") {
-        return Err(io::Error::other("it is not a JSON report of mcptriage"));
-    }
-    decoded.read_to_end(&mut bytes)?;
-    String::from_utf8(bytes).map_err(io::Error::other)
 }

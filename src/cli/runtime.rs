@@ -12,16 +12,15 @@ use std::{
 
 use super::Failure;
 use crate::{
-    base::shortage::{self, Shortage},
+    base::shortage,
+    engine::runtime::{self, AwaitServers, cannot_start},
     wire::stdio,
 };
-use tokio::{runtime::Runtime, sync::Notify};
+use tokio::sync::Notify;
 
 const SIGINT: i32 = 2;
 /// A launcher such as `npx` passes on the Ctrl-C that the terminal has sent us too. So soon after, it is the same one.
 const SAME_KEY_PRESS: Duration = Duration::from_millis(250);
-/// What a runtime takes, and enough to spare that a file which cannot be opened is never our own doing.
-const FEWEST_DESCRIPTORS: u64 = 12;
 
 static STATE: Mutex<State> = Mutex::new(State::Idle);
 static INTERRUPTION: Notify = Notify::const_new();
@@ -39,21 +38,12 @@ enum State {
     },
 }
 
-/// Dropping it waits until every server is gone, after a panic too.
-struct AwaitServers;
-
-impl Drop for AwaitServers {
-    fn drop(&mut self) {
-        stdio::finish_endings();
-    }
-}
-
 /// On Ctrl-C or a termination signal the work is dropped, every server gets its time to exit, and the program exits.
 pub fn until_interrupted<T>(work: impl Future<Output = T>) -> Result<T, Failure> {
     // First of all, so that no signal can come between a spawn and its clean-up.
     catch_signals()?;
     stdio::adopt_orphans();
-    let runtime = build()?;
+    let runtime = runtime::build()?;
     *state() = State::Working;
     let servers = AwaitServers;
     let outcome = runtime.block_on(async {
@@ -101,18 +91,6 @@ pub fn read_line() -> String {
     String::new()
 }
 
-/// A runtime on this thread, or the reason why this machine cannot give one.
-pub fn build() -> Result<Runtime, Failure> {
-    if shortage::free_descriptors().is_some_and(|free| free < FEWEST_DESCRIPTORS) {
-        return Err(Shortage::FileDescriptors.to_string());
-    }
-    tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(cannot_start)
-}
-
-fn cannot_start(error: io::Error) -> Failure {
-    Shortage::of(&error).map_or_else(|| format!("cannot start: {error}"), |shortage| shortage.to_string())
-}
-
 fn announce_wait() {
     let servers = match stdio::unfinished_endings() {
         0 => return,
@@ -126,7 +104,7 @@ fn announce_wait() {
 fn catch_signals() -> Result<(), Failure> {
     static CAUGHT: OnceLock<Result<(), Failure>> = OnceLock::new();
     let start = || {
-        let runtime = build()?;
+        let runtime = runtime::build()?;
         let mut signals = runtime.block_on(async { os::Signals::catch() }).map_err(cannot_start)?;
         let listen = move || loop {
             on_signal(runtime.block_on(signals.next()));

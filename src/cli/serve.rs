@@ -32,7 +32,7 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
         _ = writeln!(io::stderr(), "{last_words}");
         return Ok(ExitCode::FAILURE);
     }
-    let runtime = super::runtime::build()?;
+    let runtime = crate::engine::runtime::build()?;
     let outcome = match args.http {
         Some(port) => runtime.block_on(serve_http(port, settings)),
         None => runtime.block_on(serve_stdio(settings)).map_err(stopped),

@@ -10,14 +10,13 @@ use std::{
     process::ExitCode,
 };
 
-use super::{
-    Failure,
-    remote_args::{parse_url, read_authorities},
-    runtime, target_args,
-};
+use super::{Failure, runtime};
 use crate::{
     base::{Host, shortage::Shortage},
-    engine::Inputs,
+    engine::{
+        self, Inputs,
+        setup::{self, parse_url, read_authorities},
+    },
     evidence::Evidence,
     policy::host::may_contact,
     recording::RecordFile,
@@ -108,7 +107,7 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
 }
 
 fn relay_stdio(command: &[OsString], target: &Target, recording: Recording) -> Result<ExitCode, Failure> {
-    let runtime = runtime::build()?;
+    let runtime = engine::runtime::build()?;
     let ender = match std::env::current_exe() {
         Ok(program) => vec![program.into(), "tap".into(), "--end-group".into()],
         Err(_) => Vec::new(),
@@ -130,7 +129,7 @@ impl Args {
         let words: Vec<String> = self.command.iter().map(|word| word.to_string_lossy().into_owned()).collect();
         let endpoint = match &self.url {
             Some(url) => Some(Endpoint::Url(Box::new(self.http.remote(url)?))),
-            None => target_args::command(&words, host),
+            None => setup::command(&words, host),
         };
         let target = endpoint.map(|endpoint| Target::from_endpoint(endpoint, host.clone()));
         Ok(target.map(|target| Target { name: self.name.clone().unwrap_or(target.name), ..target }))

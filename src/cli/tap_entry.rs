@@ -26,7 +26,7 @@ pub struct Args {
     #[arg(long)]
     pub print_config: bool,
     /// The client whose entry to show
-    #[arg(long, value_name = "NAME", requires = "print_config", value_parser = client)]
+    #[arg(long, value_name = "NAME", requires = "print_config", value_parser = clients::parse)]
     client: Option<&'static Profile>,
     /// The config that holds the entry [default: the client's own]
     #[arg(long, value_name = "FILE", requires = "print_config", conflicts_with_all = ["url", "command"])]
@@ -126,9 +126,4 @@ fn is_tapped(target: &Target) -> bool {
 
 fn file_for(server: &str) -> PathBuf {
     format!("{}.tap.jsonl", server.replace(|c: char| !c.is_alphanumeric(), "-")).into()
-}
-
-fn client(id: &str) -> Result<&'static Profile, String> {
-    let ids = || clients::PROFILES.iter().map(|client| client.id).collect::<Vec<_>>().join(", ");
-    clients::find(id).ok_or_else(|| format!("the clients are {}", ids()))
 }

@@ -20,6 +20,14 @@ pub fn find(id: &str) -> Option<&'static Profile> {
     PROFILES.iter().copied().find(|profile| profile.id == id)
 }
 
+/// As [`find`], for a name that a user gave. The error lists the names.
+pub fn parse(id: &str) -> Result<&'static Profile, String> {
+    find(id).ok_or_else(|| {
+        let ids: Vec<&str> = PROFILES.iter().map(|profile| profile.id).collect();
+        format!("the clients are {}", ids.join(", "))
+    })
+}
+
 /// The names of the clients that have `quirk`.
 pub fn names_with(quirk: Quirk) -> impl Iterator<Item = &'static str> {
     PROFILES.iter().filter(move |client| client.manners.quirks.contains(&quirk)).map(|client| client.name)

@@ -1,5 +1,6 @@
 //! The plan and its driver, trials, the fix loop and the script of `conform`.
 
+pub mod analyze;
 mod batch;
 mod capacity;
 pub mod conform;
@@ -12,9 +13,12 @@ pub mod launch;
 mod load;
 pub mod oauth;
 mod offer;
+pub mod one_write;
 mod openings;
 mod operations;
 mod plan;
+pub mod runtime;
+pub mod setup;
 mod silence;
 pub mod trial;
 pub mod web;

@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     base::{
-        Env,
+        Env, Host,
         secrets::{
             Found, Kind,
             given::{self, Hidden, Role},
@@ -51,6 +51,14 @@ impl Redactor {
         if self.known.contains(name) {
             self.known.add_public(name);
         }
+    }
+
+    /// For a message of our own, which may quote this machine's folders and variables, and any of the user's `words`.
+    pub fn for_own_message(words: &[String]) -> Self {
+        let mut redactor = Self::default();
+        redactor.learn_host(&Host::current());
+        redactor.hide_own_arguments(words);
+        redactor
     }
 
     /// Learns our own command line, whatever is wrong with it. A mistyped word stays readable, and a key does not.

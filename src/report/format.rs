@@ -4,14 +4,22 @@ use std::{fmt, path::Path};
 
 use super::{Reader, Report, html, junit, markdown, sarif, text};
 
+/// A way to write a report.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[non_exhaustive]
 pub enum Format {
+    /// For a person at a terminal.
     #[default]
     Text,
+    /// For programs. `mcptriage schema` prints its schema.
     Json,
+    /// For handing over, as in an issue. It hides the project's folder too.
     Markdown,
+    /// One page, for handing over. It hides the project's folder too.
     Html,
+    /// JUnit XML, for CI.
     Junit,
+    /// For code scanning. It hides the project's folder too.
     Sarif,
 }
 
@@ -24,7 +32,7 @@ pub enum Warnings {
 
 impl Format {
     /// The format that a file's ending asks for.
-    pub fn of_file(file: &Path) -> Self {
+    pub(crate) fn of_file(file: &Path) -> Self {
         match file.extension().map(|ending| ending.to_string_lossy().to_lowercase()).as_deref() {
             Some("json") => Self::Json,
             Some("md") => Self::Markdown,
@@ -44,7 +52,20 @@ impl Format {
     }
 
     /// `report` should have been made for [`Self::reader`].
-    pub fn render(self, report: &Report, warnings: Warnings) -> Result<String, Box<dyn std::error::Error>> {
+    pub fn render(self, report: &Report, warnings: Warnings) -> Result<String, String> {
+        self.write(report, warnings).map_err(|error| format!("cannot make the report: {error}"))
+    }
+
+    /// As [`Self::render`], without a terminal's colours.
+    pub(crate) fn render_plain(self, report: &Report, warnings: Warnings) -> Result<String, String> {
+        let rendered = self.render(report, warnings)?;
+        if self == Self::Text {
+            return Ok(anstream::adapter::strip_str(&rendered).to_string());
+        }
+        Ok(rendered)
+    }
+
+    fn write(self, report: &Report, warnings: Warnings) -> Result<String, Box<dyn std::error::Error>> {
         Ok(match self {
             Self::Text => text::render(report),
             Self::Json => serde_json::to_string_pretty(report)? + "\n",

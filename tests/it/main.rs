@@ -1,4 +1,4 @@
-//! Tests through the real binary. They share one test program, which keeps the build short.
+//! Tests through the real binary and the public library. They share one test program, which keeps the build short.
 
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
@@ -11,6 +11,8 @@ mod formats;
 mod harm;
 mod inspect;
 mod launch;
+mod layers;
+mod library;
 mod privacy;
 mod protocol;
 mod report;

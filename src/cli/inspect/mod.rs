@@ -8,10 +8,10 @@ mod words;
 
 use std::{ffi::OsString, io::Write, process::ExitCode};
 
-use super::{Failure, approval::Approval, console::Terminal, runtime, target_args::TargetArgs};
+use super::{Failure, approval::Approval, console::Terminal, output_args, runtime, target_args::TargetArgs};
 use crate::{
     base::{Host, Layer, wording},
-    engine,
+    engine::{self, setup::ServerSetup},
     mcp::HttpTransport,
     redact::Redactor,
     report::{Context, Invocation, Report, text},
@@ -75,9 +75,14 @@ pub fn run(mut args: Args) -> Result<ExitCode, Failure> {
     }
     args.request.validate()?;
     args.output.validate(&args.request.method)?;
-    let mut targets = [args.investigation()?];
+    if !args.target.names_a_server() {
+        return Err("name a server: a command, a URL, or --config FILE with --server NAME".into());
+    }
+    let host = Host::current();
+    let setup = args.target.setup(&host)?;
+    let mut targets = [args.investigation(&setup, &host)?];
     if let Some(file) = &args.output.output {
-        args.target.check_outputs(&[file], &targets)?;
+        output_args::check_outputs(&[file], &setup, &targets)?;
     }
     if !args.output.quiet {
         warn_of_passed_options()?;
@@ -90,11 +95,8 @@ pub fn run(mut args: Args) -> Result<ExitCode, Failure> {
 }
 
 impl Args {
-    fn investigation(&self) -> Result<Investigation, Failure> {
-        if !self.target.names_a_server() {
-            return Err("name a server: a command, a URL, or --config FILE with --server NAME".into());
-        }
-        let mut targets = self.target.load(&Host::current(), &self.target.options())?;
+    fn investigation(&self, setup: &ServerSetup, host: &Host) -> Result<Investigation, Failure> {
+        let mut targets = setup.load(host, &self.target.options())?;
         if targets.len() > 1 {
             let names = wording::list(targets.iter().map(|investigation| &investigation.target.name));
             return Err(format!("choose one server with --server: there are {names}"));

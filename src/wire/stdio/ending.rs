@@ -1,11 +1,12 @@
 //! Ends a server as its client would: end of input, time, SIGTERM, time, and only then SIGKILL.
 
 use std::{
+    cell::RefCell,
     sync::{
         atomic::{AtomicBool, AtomicUsize, Ordering},
         mpsc,
     },
-    thread,
+    thread::{self, JoinHandle},
     time::{Duration, Instant},
 };
 
@@ -25,15 +26,20 @@ static IN_USE: AtomicUsize = AtomicUsize::new(0);
 static IN_BACKGROUND: AtomicUsize = AtomicUsize::new(0);
 static IS_HURRIED: AtomicBool = AtomicBool::new(false);
 
+thread_local! {
+    /// The threads that end the servers which this thread has dropped.
+    static OWN_ENDINGS: RefCell<Vec<JoinHandle<()>>> = const { RefCell::new(Vec::new()) };
+}
+
 /// How many servers have been dropped and have yet to exit.
 pub fn unfinished_endings() -> usize {
     IN_BACKGROUND.load(Ordering::SeqCst)
 }
 
-/// Blocks until every server that has been dropped is gone. A program calls this before it exits.
+/// Blocks until every server that this thread has dropped is gone. A program calls this before it exits.
 pub fn finish_endings() {
-    while unfinished_endings() > 0 {
-        thread::sleep(POLL);
+    for ending in OWN_ENDINGS.take() {
+        _ = ending.join();
     }
 }
 
@@ -129,9 +135,13 @@ impl Server {
         self.in_use = None;
         let counted = Counted::among(&IN_BACKGROUND);
         let (sender, receiver) = mpsc::channel::<Self>();
-        _ = thread::Builder::new().spawn(move || {
+        let ending = thread::Builder::new().spawn(move || {
             receiver.into_iter().for_each(Self::end);
             drop(counted);
+        });
+        OWN_ENDINGS.with_borrow_mut(|endings| {
+            endings.retain(|earlier| !earlier.is_finished());
+            endings.extend(ending);
         });
         // With no thread to be had, the server still gets its time. A deferral would never end, though.
         if let Err(mpsc::SendError(mut server)) = sender.send(self) {

@@ -1,7 +1,5 @@
 //! The `check` command.
 
-mod one_write;
-
 use std::process::ExitCode;
 
 use super::{
@@ -9,7 +7,7 @@ use super::{
     approval::Approval,
     console::{Calls, Terminal},
     fix,
-    output_args::OutputArgs,
+    output_args::{self, OutputArgs},
     runtime,
     target_args::TargetArgs,
 };
@@ -18,6 +16,8 @@ use crate::{
     engine::{
         self,
         fix_loop::{self, FixFrontend, FixNotice, FixOutcome, Fixed, Mending},
+        one_write,
+        setup::ServerSetup,
     },
     mcp::{Expectation, Operation, OperationKind, Revision, ToolArguments, ToolCall},
     policy::Options,
@@ -86,7 +86,9 @@ pub fn run(mut args: Args) -> Result<ExitCode, Failure> {
         ..args.target.options()
     };
     args.output.prepare(&mut options)?;
-    let mut run = Run { args: &args, host: Host::current(), approval: Approval::default(), failure: None };
+    let host = Host::current();
+    let setup = args.target.setup(&host)?;
+    let mut run = Run { args: &args, setup, host, approval: Approval::default(), failure: None };
     let checked = if args.target.config.fix { run.fix_and_check(&options)? } else { run.check_and_call(&options)? };
     let context = Context { invocation: Some(Invocation::new(args.target.other_words())) };
     let status = args.output.emit(&checked, &context);
@@ -101,6 +103,7 @@ pub fn run(mut args: Args) -> Result<ExitCode, Failure> {
 /// The checks of one command line.
 struct Run<'a> {
     args: &'a Args,
+    setup: ServerSetup,
     host: Host,
     approval: Approval,
     /// What keeps the run from being a success, even if every server works.
@@ -109,12 +112,9 @@ struct Run<'a> {
 
 impl Run<'_> {
     fn check_and_call(&mut self, options: &Options) -> Result<Vec<Investigation>, Failure> {
-        let targets = self.cleared(self.args.target.load(&self.host, options)?)?;
+        let targets = self.cleared(self.setup.load(&self.host, options)?)?;
         let jobs = self.args.expect.jobs;
-        match one_write::at_risk(&targets) {
-            Some(call) => one_write::check_and_call(targets, &call, |targets| check(targets, jobs, Calls::OnlyNamed)),
-            None => check(targets, jobs, Calls::MayOffer),
-        }
+        one_write::check(targets, |targets| check(targets, jobs, Calls::MayOffer), Failure::from)
     }
 
     fn fix_and_check(&mut self, options: &Options) -> Result<Vec<Investigation>, Failure> {
@@ -134,7 +134,7 @@ impl Run<'_> {
 
     /// `targets`, once it is known that no report would replace one of their files, and with the user's approvals.
     fn cleared(&mut self, mut targets: Vec<Investigation>) -> Result<Vec<Investigation>, Failure> {
-        self.args.target.check_outputs(&self.args.output.files(), &targets)?;
+        output_args::check_outputs(&self.args.output.files(), &self.setup, &targets)?;
         self.approval.settle(&mut targets);
         Ok(targets)
     }
@@ -142,7 +142,7 @@ impl Run<'_> {
 
 impl FixFrontend for Run<'_> {
     fn load(&mut self, options: &Options) -> Result<Vec<Investigation>, Failure> {
-        self.args.target.load(&self.host, options)
+        self.setup.load(&self.host, options)
     }
 
     fn check(&mut self, servers: Vec<Investigation>) -> Result<Vec<Investigation>, Failure> {

@@ -1,7 +1,6 @@
 //! Checks several entries first, and then makes the call where [`one_write`] permits it.
 
 use crate::{
-    cli::Failure,
     mcp::Operation,
     policy::{
         one_write::{self, CallReach},
@@ -10,8 +9,21 @@ use crate::{
     rules::Investigation,
 };
 
+/// Checks `targets` by handing them to `check_each`, in two rounds if one of their operations could write in several.
+/// If it would, nothing is performed, and `refuse` makes the error from the reason.
+pub fn check<E>(
+    targets: Vec<Investigation>,
+    check_each: impl Fn(Vec<Investigation>) -> Result<Vec<Investigation>, E>,
+    refuse: fn(String) -> E,
+) -> Result<Vec<Investigation>, E> {
+    match at_risk(&targets) {
+        Some(list) => check_then_perform(targets, &list, check_each, refuse),
+        None => check_each(targets),
+    }
+}
+
 /// The operations, if checking `targets` as they are could make one of them write more than once.
-pub fn at_risk(targets: &[Investigation]) -> Option<Vec<Operation>> {
+fn at_risk(targets: &[Investigation]) -> Option<Vec<Operation>> {
     let options = &targets.first()?.options;
     if options.operations.is_empty() || !one_write::is_at_risk(targets.iter().map(|it| &it.target), &options.allow) {
         return None;
@@ -20,11 +32,12 @@ pub fn at_risk(targets: &[Investigation]) -> Option<Vec<Operation>> {
 }
 
 /// Performs `list` in the entries that have its tools, by handing them to `check`. Fails if it would write in several.
-pub fn check_and_call(
+fn check_then_perform<E>(
     mut targets: Vec<Investigation>,
     list: &[Operation],
-    check: impl Fn(Vec<Investigation>) -> Result<Vec<Investigation>, Failure>,
-) -> Result<Vec<Investigation>, Failure> {
+    check: impl Fn(Vec<Investigation>) -> Result<Vec<Investigation>, E>,
+    refuse: fn(String) -> E,
+) -> Result<Vec<Investigation>, E> {
     targets.iter_mut().for_each(|investigation| investigation.options.operations.clear());
     let mut checked = check(targets)?;
     checked.iter_mut().for_each(|investigation| investigation.options.operations = list.to_vec());
@@ -38,7 +51,7 @@ pub fn check_and_call(
         CallReach::SeveralReaders => again.iter_mut().for_each(|it| it.options.allow.write = false),
         CallReach::Refused => {
             let tool = writing.iter().flatten().next().map(|it| it.name());
-            return Err(refusal(&again, tool.unwrap_or_default()));
+            return Err(refuse(refusal(&again, tool.unwrap_or_default())));
         }
     }
     for (investigation, called) in reached.into_iter().zip(check(again)?) {
@@ -52,7 +65,7 @@ fn has_called_tools(investigation: &Investigation) -> bool {
     investigation.options.calls().all(|call| situation.tool(&call.tool).is_some())
 }
 
-fn refusal(entries: &[Investigation], tool: &str) -> Failure {
+fn refusal(entries: &[Investigation], tool: &str) -> String {
     let mut text = format!(
         "`{tool}` may change something, and {} entries have it, so none was called. \
          Pick one with --server, --client or --config:",

@@ -1,0 +1,84 @@
+//! From a recording, a client's log or pasted stderr to one investigation for each server in it.
+
+use std::{
+    io::{BufReader, Read},
+    path::Path,
+};
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use crate::{
+    base::{Host, files, wording},
+    diagnosis::Diagnosis,
+    evidence::Evidence,
+    policy::{Mode, Options},
+    recording::{self, ReadError, Starts},
+    rules::{Investigation, View},
+};
+
+const BUFFER_BYTES: usize = 64 << 10;
+
+pub enum HistoryInput<'a> {
+    File(&'a Path),
+    /// `name` stands for it in a refusal.
+    Stream {
+        name: &'a str,
+        bytes: &'a mut dyn Read,
+    },
+}
+
+/// The servers in `input`, or those with the name `only`. Nothing is started or contacted.
+pub fn load(
+    input: HistoryInput,
+    only: Option<&str>,
+    starts: Starts,
+    options: &Options,
+) -> Result<Vec<Investigation>, String> {
+    let name = input.name();
+    let mut servers = input.read(starts).map_err(|error| format!("cannot analyze {name}: {error}"))?;
+    if let Some(only) = only {
+        keep_named(&mut servers, only)?;
+    }
+    let options = Options { mode: Mode::Analyze, ..options.clone() };
+    let servers: Vec<_> = servers.into_iter().map(|evidence| Investigation::new(evidence, options.clone())).collect();
+    let asks_about_tools = !options.expect_tools.is_empty() || options.baseline.is_some();
+    if asks_about_tools && servers.iter().all(passes_without_tools) {
+        return Err("it holds no list of tools, so --expect-tool and --baseline cannot be checked".into());
+    }
+    Ok(servers)
+}
+
+impl HistoryInput<'_> {
+    fn name(&self) -> String {
+        match self {
+            Self::File(file) => file.display().to_string(),
+            Self::Stream { name, .. } => (*name).to_owned(),
+        }
+    }
+
+    fn read(self, starts: Starts) -> Result<Vec<Evidence>, ReadError> {
+        match self {
+            Self::File(file) => decode(&mut files::open(file)?, Some(file), starts),
+            Self::Stream { bytes, .. } => decode(bytes, None, starts),
+        }
+    }
+}
+
+fn decode(bytes: &mut dyn Read, file: Option<&Path>, starts: Starts) -> Result<Vec<Evidence>, ReadError> {
+    let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
+    recording::read(BufReader::with_capacity(BUFFER_BYTES, text), file, &Host::current(), starts)
+}
+
+fn keep_named(servers: &mut Vec<Evidence>, name: &str) -> Result<(), String> {
+    let names = wording::list(servers.iter().map(|server| format!("`{}`", server.target.name)));
+    servers.retain(|server| server.target.name == name);
+    if servers.is_empty() {
+        return Err(format!("it holds no server named `{name}`, only {names}"));
+    }
+    Ok(())
+}
+
+fn passes_without_tools(server: &Investigation) -> bool {
+    let view = View::new(server);
+    view.listing().is_none() && Diagnosis::of(&view).root_cause().is_none()
+}

@@ -1,0 +1,89 @@
+//! Each kind of operation, and the gates before them.
+
+use std::time::Duration;
+
+use super::*;
+
+fn library_server(sandbox: &Sandbox) -> McpServer {
+    let note = json!({"contents": [{"uri": "note://1", "text": "high tide"}]});
+    let prompt = json!({"messages": [{"role": "user", "content": {"type": "text", "text": "Sum up the tides"}}]});
+    let script = json!({
+        "eras": ["legacy"],
+        "capabilities": {"tools": {}, "resources": {}, "prompts": {}},
+        "on": {
+            "resources/list": [{"result": {"resources": []}}],
+            "resources/templates/list": [{"result": {"resourceTemplates": []}}],
+            "prompts/list": [{"result": {"prompts": [{"name": "summary"}]}}],
+            "resources/read": [{"result": note}],
+            "prompts/get": [{"result": prompt}],
+            "tides/next": [{"result": {"at": "noon"}}],
+        },
+    });
+    puppet(sandbox, script)
+}
+
+#[test]
+fn each_kind_is_performed_in_order() {
+    let sandbox = Sandbox::new();
+    let options = CheckOptions::new().operations([
+        McpOperation::call("echo", json!({"text": "hello"})).expect_text("hello"),
+        McpOperation::read("note://1").expect_text("high tide"),
+        McpOperation::wait(Duration::from_millis(20)),
+        McpOperation::prompt("summary", json!({"topic": "tides"})).expect_text("Sum up"),
+        McpOperation::raw("tides/next", json!({"port": "Brest"})),
+        McpOperation::raw("tides/last", json!({})).expect_error_text("not found"),
+    ]);
+    let report = check(library_server(&sandbox), options);
+    assert_eq!(report.verdict(), Verdict::Accepted, "{report}");
+
+    let expected = ["tools/call", "resources/read", "prompts/get", "tides/next", "tides/last"];
+    let journal = sandbox.journal("puppet");
+    let methods = journal.iter().filter_map(|entry| entry["message"]["method"].as_str());
+    assert_eq!(methods.filter(|method| expected.contains(method)).collect::<Vec<_>>(), expected);
+    assert_eq!(sent(&sandbox, "prompts/get")[0]["params"]["arguments"], json!({"topic": "tides"}));
+    assert_eq!(sent(&sandbox, "tides/next")[0]["params"]["port"], "Brest");
+}
+
+#[test]
+fn a_missed_expectation_fails_and_ends_the_list() {
+    for missed in [
+        McpOperation::read("note://1").expect_text("low tide"),
+        McpOperation::prompt("summary", json!({})).expect_error(),
+        McpOperation::raw("tides/last", json!({})),
+    ] {
+        let sandbox = Sandbox::new();
+        let options = CheckOptions::new().operation(missed).operation(McpOperation::echo("echo"));
+        let report = check(library_server(&sandbox), options);
+        assert_eq!(report.verdict(), Verdict::Failed, "{report}");
+        assert!(sent(&sandbox, "tools/call").is_empty());
+    }
+}
+
+#[test]
+fn a_call_that_outlasts_the_timeout_fails() {
+    let sandbox = Sandbox::new();
+    let server = puppet(&sandbox, json!({"on": {"tools/call": [{"ignore": true}]}}));
+    let options = CheckOptions::new().timeout(Duration::from_secs(3)).operation(McpOperation::echo("echo"));
+    assert_eq!(cause(&check(server, options)), Some("call-timeout"));
+}
+
+#[test]
+fn a_tool_that_writes_is_called_only_with_permission() {
+    let tools = json!([{"name": "delete_note", "description": "Deletes.", "inputSchema": {"type": "object"}}]);
+    for operation in [
+        McpOperation::call("delete_note", json!({})),
+        McpOperation::raw("tools/call", json!({"name": "delete_note", "arguments": {}})),
+    ] {
+        let sandbox = Sandbox::new();
+        let server = puppet(&sandbox, json!({"tools": tools}));
+        let options = CheckOptions::new().operation(operation);
+
+        let stopped = check(server.clone(), options.clone());
+        assert_eq!((stopped.verdict(), cause(&stopped)), (Verdict::Stopped, Some("unsafe-tool")), "{stopped}");
+        assert!(sent(&sandbox, "tools/call").is_empty());
+
+        let called = check(server, options.allow(Permission::Write));
+        assert_eq!(called.verdict(), Verdict::Called, "{called}");
+        assert_eq!(sent(&sandbox, "tools/call").len(), 1);
+    }
+}
