@@ -45,12 +45,12 @@ pub enum Step {
 #[derive(Default)]
 pub struct HttpRecorder {
     /// By the exchange that began each one.
-    sessions: BTreeMap<u64, Session>,
+    sessions: BTreeMap<u64, RecordedSession>,
     flights: HashMap<u64, Flight>,
     last_exchange: u64,
 }
 
-struct Session {
+struct RecordedSession {
     run: RunState,
     /// What marks its requests: a session id, or the place to which HTTP+SSE messages are posted.
     mark: Option<String>,
@@ -152,7 +152,7 @@ impl HttpRecorder {
         if self.sessions.len() >= SESSIONS {
             self.sessions.pop_first();
         }
-        self.sessions.insert(exchange, Session { run: writer.begin(at), mark: None, era: None });
+        self.sessions.insert(exchange, RecordedSession { run: writer.begin(at), mark: None, era: None });
         exchange
     }
 
