@@ -3,7 +3,7 @@
 //! Over HTTP a probe's damage can outlast its session, so the order is by risk: first what any client might
 //! send, in every revision; then what is wrong on purpose; and last the deletion of sessions.
 
-mod beside;
+mod http_probes;
 mod listeners;
 mod messages;
 mod peer;

@@ -143,7 +143,7 @@ impl<'a> Visit<'a> {
             Probe::Listen => self.subscribe().await,
             Probe::EndOfInput => self.end_input().await,
             _ if !self.is_permitted(probe) => true,
-            _ if self.is_beside(probe) => self.send_beside(probe).await,
+            _ if self.is_http_probe(probe) => self.send_http_probe(probe).await,
             _ => self.ask(probe).await.is_some(),
         }
     }

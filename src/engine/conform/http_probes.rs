@@ -22,7 +22,7 @@ use crate::{
 };
 
 impl Visit<'_> {
-    pub(super) fn is_beside(&self, probe: Probe) -> bool {
+    pub(super) fn is_http_probe(&self, probe: Probe) -> bool {
         match probe {
             Probe::Batch | Probe::NoMetaVersion => self.peer.is_streamable(),
             Probe::Stream | Probe::Get | Probe::Delete | Probe::AfterDelete | Probe::ForeignOrigin => true,
@@ -32,7 +32,7 @@ impl Visit<'_> {
     }
 
     /// Returns whether a response came that is no server error.
-    pub(super) async fn send_beside(&mut self, probe: Probe) -> bool {
+    pub(super) async fn send_http_probe(&mut self, probe: Probe) -> bool {
         let status = self.fetch(probe).await;
         if probe == Probe::Anonymous && matches!(status, Some(401 | 403)) {
             self.fetch(Probe::InventedToken).await;
