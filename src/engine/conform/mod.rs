@@ -8,7 +8,7 @@ mod listeners;
 mod messages;
 mod peer;
 mod visit;
-mod waiting;
+mod waits;
 
 use std::time::Duration;
 

@@ -6,7 +6,7 @@ use super::{
     Manner, Plan,
     messages::{Author, INVENTED_NAME},
     peer::Peer,
-    waiting::Waits,
+    waits::Waits,
 };
 use crate::{
     base::limits,
