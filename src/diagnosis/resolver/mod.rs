@@ -28,7 +28,7 @@ pub fn resolve(reports: Vec<Reported>) -> Resolution {
     let (asides, entries) = split_off_rank(entries, Rank::Aside);
     let (last_resorts, entries) = split_off_rank(entries, Rank::LastResort);
 
-    let mut standing = without_explained(without_named(entries));
+    let mut standing = without_superseded(entries);
     let proposals = still_wanted(proposals, &standing);
     for entry in last_resorts {
         add_last_resort(&mut standing, entry);
@@ -123,22 +123,36 @@ fn split_off_rank(entries: Vec<Entry>, rank: Rank) -> (Vec<Entry>, Vec<Entry>) {
     entries.into_iter().partition(|entry| entry.rank() == rank)
 }
 
-fn without_named(mut entries: Vec<Entry>) -> Vec<Entry> {
-    let named = entries.iter().filter(|entry| entries.iter().any(|other| other.names(entry)));
-    let named: Vec<Position> = named.map(|entry| entry.position).collect();
-    entries.retain(|entry| !named.contains(&entry.position));
-    entries
+/// A symptom that another cause explains counts for nothing, so what it names is looked at again without it.
+fn without_superseded(mut entries: Vec<Entry>) -> Vec<Entry> {
+    entries.sort_by_key(Entry::order);
+    loop {
+        let named = named(&entries);
+        let explained = explained(entries.iter().filter(|entry| !named.contains(&entry.position)));
+        if explained.is_empty() {
+            entries.retain(|entry| !named.contains(&entry.position));
+            return entries;
+        }
+        entries.retain(|entry| !explained.contains(&entry.position));
+    }
 }
 
-fn without_explained(mut entries: Vec<Entry>) -> Vec<Entry> {
-    entries.sort_by_key(Entry::order);
-    let mut standing: Vec<Entry> = Vec::new();
-    for entry in entries {
-        if !standing.iter().any(|cause| cause.explains(&entry)) {
+fn named(entries: &[Entry]) -> Vec<Position> {
+    let named = entries.iter().filter(|entry| entries.iter().any(|other| other.names(entry)));
+    named.map(|entry| entry.position).collect()
+}
+
+fn explained<'a>(in_order: impl Iterator<Item = &'a Entry>) -> Vec<Position> {
+    let mut standing: Vec<&Entry> = Vec::new();
+    let mut explained = Vec::new();
+    for entry in in_order {
+        if standing.iter().any(|cause| cause.explains(entry)) {
+            explained.push(entry.position);
+        } else {
             standing.push(entry);
         }
     }
-    standing
+    explained
 }
 
 /// The proposals whose fault, if the trial showed it, would not be superseded by another `check`'s finding.

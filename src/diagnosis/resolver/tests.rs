@@ -6,6 +6,7 @@ use super::*;
 use crate::rules::{
     self, Rule,
     auth::{missing::LOGIN_REQUIRED, refused::CREDENTIAL_MALFORMED},
+    call::arguments::ARGUMENT_NAME,
     client::{inconclusive::SERVER_EXITED, reported::CLIENT_REPORTED_ERROR},
     config::{fields::ENV_FILE, variables::UNSET, words::JOINED},
     conform::tools::SCHEMA_VALID,
@@ -50,6 +51,13 @@ fn a_rule_supersedes_those_that_it_names() {
 fn a_symptom_yields_to_an_earlier_layer_and_a_cause_does_not() {
     assert_leaves([error(&STDOUT_NOISE), error(&TOOLS_LIST_FAILED)], &[&STDOUT_NOISE]);
     assert_leaves([error(&STDOUT_NOISE), error(&SCHEMA_INVALID)], &[&STDOUT_NOISE, &SCHEMA_INVALID]);
+}
+
+#[test]
+fn a_symptom_that_is_explained_hides_nothing() {
+    assert_leaves([error(&TOOLS_LIST_FAILED), error(&ARGUMENT_NAME)], &[&TOOLS_LIST_FAILED]);
+    let all = [error(&STDOUT_NOISE), error(&TOOLS_LIST_FAILED), error(&ARGUMENT_NAME)];
+    assert_leaves(all, &[&STDOUT_NOISE, &ARGUMENT_NAME]);
 }
 
 #[test]

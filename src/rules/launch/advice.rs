@@ -147,8 +147,12 @@ fn python_module(view: &View, launch: &Launch, module: &str, finding: Finding) -
         None => format!("Install the package that provides `{top}` for this Python: `{python} -m pip install PACKAGE`"),
     };
     let is_main = command.values(&["-m"], 1..usize::MAX).first().is_some_and(|(_, main)| *main == module);
-    let rule = if is_main && module.contains('.') { &ENTRYPOINT_MISSING } else { finding.rule };
-    let finding = Finding { rule, ..finding }.evidence_lines(setup.runtime.as_ref().map(describe)).fix(fix);
+    let finding = if is_main && module.contains('.') {
+        ENTRYPOINT_MISSING.error(finding.message).evidence_lines(finding.evidence)
+    } else {
+        finding
+    };
+    let finding = finding.evidence_lines(setup.runtime.as_ref().map(describe)).fix(fix);
 
     let venv = project.and_then(|project| project.venv_python.as_ref());
     let remedies = match Language::of(&command.name()) {

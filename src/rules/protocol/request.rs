@@ -11,7 +11,7 @@ rules! {
     ///
     /// The evidence has the server's own words. Compare the URI, the name and the arguments with what it lists.
     REQUEST_FAILED = "request-failed", Call, "The inspected request failed", spec!("server"),
-        owner: Server, rank: CatchAll;
+        owner: Server, rank: CatchAll, supersedes: [tools::listing::DECLARED_LIST_FAILED];
 }
 
 pub fn check(view: &View, found: &mut Findings) {

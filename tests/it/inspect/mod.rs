@@ -100,6 +100,13 @@ fn a_failure_is_diagnosed_on_stderr() {
 }
 
 #[test]
+fn a_list_that_fails_is_one_fault() {
+    let script = json!({"capabilities": {"resources": {}}, "on": {"resources/list": [{"exit": 1}]}});
+    let outcome = inspect(script, "--method resources/list");
+    assert!(outcome.stderr.contains("request-failed") && !outcome.stderr.contains("declared-list-failed"), "{outcome}");
+}
+
+#[test]
 fn the_gates_apply_and_credentials_stay_masked() {
     let tools = json!([{"name": "delete_all", "inputSchema": {"type": "object"}}]);
     let stopped = inspect(json!({"tools": tools}), "--method tools/call --tool-name delete_all");
