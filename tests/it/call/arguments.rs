@@ -48,6 +48,19 @@ fn arguments_that_do_not_fit_are_never_sent() {
 }
 
 #[test]
+fn arguments_are_held_to_a_nested_id_and_to_unevaluated_properties() {
+    let days = json!({"$id": "urn:tide:days", "type": "integer"});
+    let schema = json!({"type": "object", "properties": {"days": days}, "unevaluatedProperties": false});
+    let script = json!({"tools": [tide(json!({"inputSchema": schema}))]});
+
+    let typed = check_puppet(script.clone(), &["--call", "tide", "--arg", "days=3"]);
+    assert_eq!(sent(typed.assert_verdict("called")), [&json!({"days": 3})]);
+
+    let extra = check_puppet(script, &["--call", "tide", "--arg", "colour=red"]);
+    assert_eq!(sent(extra.assert_cause("argument-name").assert_says("`colour`")), [&Value::Null; 0]);
+}
+
+#[test]
 fn an_extra_argument_that_the_schema_allows_is_sent_with_a_warning() {
     let outcome = call(&["--arg", "port=a", "--arg", "colour=red"]);
     assert_severity(outcome.assert_verdict("called"), "argument-name", "warning");
