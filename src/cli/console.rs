@@ -78,7 +78,8 @@ impl Monitor for Line<'_> {
 }
 
 impl Console for Line<'_> {
-    fn tell(&self, text: &str) {
+    fn show_login_page(&self, url: &str) {
+        let text = format!("To log in, open this page in a browser on this machine:\n{url}");
         self.terminal.paused(|| _ = writeln!(io::stderr(), "{text}"));
     }
 

@@ -33,8 +33,8 @@ use crate::session::Monitor;
 
 /// The person who is watching, if there is one.
 pub trait Console: Monitor {
-    /// Tells the user something that they must act on now, such as a page to open.
-    fn tell(&self, _text: &str) {}
+    /// Asks the user to open `url` in a browser.
+    fn show_login_page(&self, _url: &str) {}
 
     /// Whether [`Self::choose_tool`] can reach a person.
     fn can_ask(&self) -> bool {

@@ -114,8 +114,8 @@ impl<C: Console> Monitor for Neighbourly<'_, C> {
 }
 
 impl<C: Console> Console for Neighbourly<'_, C> {
-    fn tell(&self, text: &str) {
-        self.console.tell(text);
+    fn show_login_page(&self, url: &str) {
+        self.console.show_login_page(url);
     }
 
     fn can_ask(&self) -> bool {

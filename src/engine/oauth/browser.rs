@@ -91,7 +91,7 @@ impl Attempt<'_> {
 
 /// The URL is always printed, since a browser may be missing or may open unseen.
 pub fn show(page: &Url, opens_page: bool, console: &dyn Console) {
-    console.tell(&format!("To log in, open this page in a browser on this machine:\n{page}"));
+    console.show_login_page(page.as_str());
     console.progress("the login in the browser");
     if opens_page {
         let page = page.to_string();

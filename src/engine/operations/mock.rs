@@ -16,7 +16,8 @@ use tokio::net::TcpListener;
 use url::Url;
 
 /// Changes the result of the request that comes after this many others.
-pub type Fault = (usize, fn(&mut Value));
+pub type Fault = (usize, Spoil);
+pub type Spoil = fn(&mut Value);
 
 /// A server on loopback with two tools, a resource and a prompt. It remembers what it was asked to do.
 #[derive(Clone)]

@@ -2,7 +2,7 @@ use std::{num::NonZeroU64, time::Duration};
 
 use serde_json::{Value, json};
 
-use super::mock::{Fault, Mock};
+use super::mock::{Fault, Mock, Spoil};
 use crate::{
     base::Host,
     diagnosis::{Diagnosis, Verdict},
@@ -117,7 +117,7 @@ async fn a_long_list_keeps_few_events_and_seldom_runs_the_rules() {
 
 #[tokio::test]
 async fn a_failure_deep_in_a_long_list_ends_it_and_is_kept() {
-    let faults: [(fn(&mut Value), &str); 3] = [
+    let faults: [(Spoil, &str); 3] = [
         (|result| result["content"][0]["text"] = "other".into(), "echo-mismatch"),
         (|result| result["isError"] = true.into(), "tool-error"),
         (|result| result["content"][0]["type"] = "prose".into(), "result-shape"),
@@ -131,7 +131,7 @@ async fn a_failure_deep_in_a_long_list_ends_it_and_is_kept() {
 
 #[tokio::test]
 async fn a_result_that_only_deserves_a_warning_is_kept_too() {
-    let unflagged: fn(&mut Value) = |result| result["content"][0]["text"] = "Error: MCP_OK_2026".into();
+    let unflagged: Spoil = |result| result["content"][0]["text"] = "Error: MCP_OK_2026".into();
     let checked = check_with_fault(repeating(100), Some((40, unflagged))).await;
 
     assert_eq!((checked.root_cause(), checked.served.len()), (None, 200));
