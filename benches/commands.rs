@@ -10,22 +10,13 @@ use std::{
     fs,
     io::{self, BufRead, BufReader, Read, Write},
     net::TcpListener,
-    num::NonZeroU64,
     path::Path,
     process::{Command, Stdio},
     thread,
     time::Instant,
 };
 
-use mcptriage::{
-    base::Host,
-    diagnosis::{Diagnosis, Verdict},
-    engine,
-    mcp::Operation,
-    policy::Options,
-    rules::Investigation,
-    target::{Endpoint, Launch, Target},
-};
+use mcptriage::{CheckOptions, Format, McpOperation, McpServer, Verdict};
 use serde_json::{Value, json};
 
 const BINARY: &str = env!("CARGO_BIN_EXE_mcptriage");
@@ -54,15 +45,14 @@ fn main() {
 
 /// Checks the server with `count` echo calls, each of which is verified.
 fn perform_operations(me: &str, count: u64) {
-    let args = vec!["--serve".to_owned(), "1".to_owned()];
-    let launch = Launch { program: me.to_owned(), args, cwd: std::env::current_dir().unwrap(), ..Launch::default() };
-    let target = Target::from_endpoint(Endpoint::Command(launch), Host::current());
-    let options =
-        Options { operations: vec![Operation::echo("echo")], repeat: NonZeroU64::new(count), ..Options::default() };
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
-    let checked = runtime.block_on(engine::check(Investigation::of_target(target, options), &()));
-    assert_eq!(checked.situation().operation_count(), count);
-    assert_eq!(Diagnosis::new(&checked).verdict, Verdict::Accepted);
+    let server = McpServer::command(me).args(["--serve", "1"]);
+    let options = CheckOptions::new().operation(McpOperation::echo("echo")).repeat(count);
+    let runtime = tokio::runtime::Builder::new_current_thread().build().unwrap();
+    let report = runtime.block_on(mcptriage::check(server, options)).unwrap();
+    assert_eq!(report.verdict(), Verdict::Accepted);
+    // Each request takes the next id, so the last call's shows that all were made.
+    let json: Value = serde_json::from_str(&report.render(Format::Json).unwrap()).unwrap();
+    assert!(json["servers"][0]["call"]["id"].as_u64().unwrap() > count);
 }
 
 struct Bench<'a> {

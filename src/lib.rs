@@ -39,26 +39,31 @@
 //! # }
 //! ```
 
+#![warn(missing_docs)]
+
 mod api;
-pub mod base;
+mod base;
 mod cli;
-pub mod clients;
-pub mod config;
-pub mod diagnosis;
-pub mod engine;
-pub mod evidence;
-pub mod mcp;
-pub mod policy;
-pub mod recording;
-pub mod redact;
-pub mod report;
-pub mod rules;
-pub mod schema;
-pub mod serve;
-pub mod session;
-pub mod tap;
-pub mod target;
-pub mod wire;
+mod clients;
+mod config;
+mod diagnosis;
+mod engine;
+mod evidence;
+#[cfg(any(test, feature = "fuzzing"))]
+#[doc(hidden)]
+pub mod fuzzing;
+mod mcp;
+mod policy;
+mod recording;
+mod redact;
+mod report;
+mod rules;
+mod schema;
+mod serve;
+mod session;
+mod tap;
+mod target;
+mod wire;
 
 pub use api::{
     AnalyzeOptions, CheckOptions, ConformOptions, Error, McpOperation, McpServer, Permission, ReportedFinding,

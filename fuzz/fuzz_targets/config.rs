@@ -1,3 +1,3 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|input: &[u8]| mcptriage_fuzz::config(input));
+libfuzzer_sys::fuzz_target!(|input: &[u8]| mcptriage::fuzzing::config(input));

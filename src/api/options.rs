@@ -1,6 +1,6 @@
 //! What a caller expects of a server, and what they permit.
 
-use std::{path::PathBuf, sync::Arc, time::Duration};
+use std::{num::NonZeroU64, path::PathBuf, sync::Arc, time::Duration};
 
 use super::{Error, McpOperation};
 use crate::{
@@ -34,6 +34,7 @@ pub enum Permission {
 pub struct CheckOptions {
     common: CommonOptions,
     operations: Vec<McpOperation>,
+    repeat: Option<u64>,
     quick: bool,
 }
 
@@ -68,6 +69,12 @@ impl CheckOptions {
     /// Adds several operations.
     pub fn operations(mut self, operations: impl IntoIterator<Item = McpOperation>) -> Self {
         self.operations.extend(operations);
+        self
+    }
+
+    /// Performs the whole list this many times. Memory does not grow with the number.
+    pub fn repeat(mut self, times: u64) -> Self {
+        self.repeat = Some(times);
         self
     }
 
@@ -116,8 +123,12 @@ impl CheckOptions {
     }
 
     pub(super) fn resolve(self) -> Result<Options, Error> {
+        if self.repeat.is_some_and(|times| times == 0 || self.operations.is_empty()) {
+            return Err(Error::input("repeat needs a number above 0, and an operation to repeat"));
+        }
+        let repeat = self.repeat.and_then(NonZeroU64::new);
         let operations = self.operations.into_iter().map(McpOperation::resolve).collect::<Result<_, _>>()?;
-        Ok(Options { operations, quick: self.quick, ..self.common.resolve()? })
+        Ok(Options { operations, repeat, quick: self.quick, ..self.common.resolve()? })
     }
 }
 

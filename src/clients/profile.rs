@@ -11,8 +11,10 @@ pub struct Profile {
     pub id: &'static str,
     pub name: &'static str,
     /// Where the client's config is documented.
+    #[expect(dead_code, reason = "it is for whoever checks this data against the client")]
     pub source: &'static str,
     /// When this description was last compared with its sources.
+    #[expect(dead_code, reason = "it is for whoever checks this data against the client")]
     pub as_of: &'static str,
     /// Its config files, from the highest precedence to the lowest.
     pub places: &'static [Place],

@@ -6,6 +6,8 @@ mod fixes;
 pub mod guidance;
 mod ignore;
 mod resolver;
+#[cfg(test)]
+mod tests;
 
 use serde::{Deserialize, Serialize};
 
@@ -29,6 +31,8 @@ pub struct Diagnosis {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "a doc comment here becomes part of the report's JSON Schema")]
 pub enum Verdict {
     /// All five acceptance conditions are met.
     Accepted,
@@ -42,6 +46,8 @@ pub enum Verdict {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "a doc comment here becomes part of the report's JSON Schema")]
 pub enum Status {
     Passed,
     Warned,
@@ -144,16 +150,18 @@ fn applies(layer: Layer, view: &View) -> bool {
 }
 
 impl Status {
-    pub fn is_passed(self) -> bool {
+    pub(crate) fn is_passed(self) -> bool {
         matches!(self, Self::Passed | Self::Warned)
     }
 
+    /// As a report spells it.
     pub fn name(self) -> &'static str {
         ["passed", "warned", "failed", "stopped", "blocked", "skipped"][self as usize]
     }
 }
 
 impl Verdict {
+    /// As a report spells it.
     pub fn name(self) -> &'static str {
         ["accepted", "called", "connected", "failed", "stopped"][self as usize]
     }

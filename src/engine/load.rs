@@ -1,5 +1,8 @@
 //! From the configs that the user selected to one investigation for each server.
 
+#[cfg(test)]
+mod tests;
+
 use super::last_launch::last_launch;
 use crate::{
     base::Host,

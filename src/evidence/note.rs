@@ -21,8 +21,8 @@ pub enum Note {
     Gap,
     /// A line in which the client reports a failure.
     Complaint(String),
-    /// The line in which the client says that it has connected.
-    Connected(String),
+    /// The client says that it has connected.
+    Connected,
 }
 
 /// What a tap of release 0.1.0 said of a command that it could not start. Its recordings hold no facts about it.

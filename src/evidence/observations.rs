@@ -69,7 +69,7 @@ impl<'a> Observations<'a> {
 
     /// Whether a client's log says that it connected, which may be all that it says.
     pub fn is_logged_as_connected(&self) -> bool {
-        self.runs.iter().any(|run| run.iter().any(|event| matches!(event, Event::Noted(Note::Connected(_)))))
+        self.runs.iter().any(|run| run.iter().any(|event| matches!(event, Event::Noted(Note::Connected))))
     }
 
     /// The first ordinary run that failed to spawn or died, if the server never sent a message at all.

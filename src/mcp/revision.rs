@@ -49,13 +49,6 @@ impl Revision {
 }
 
 impl Era {
-    pub fn newest(self) -> Revision {
-        match self {
-            Self::Legacy => Revision::NEWEST_LEGACY,
-            Self::Modern => Revision::MODERN,
-        }
-    }
-
     pub fn other(self) -> Self {
         match self {
             Self::Legacy => Self::Modern,

@@ -87,3 +87,27 @@ fn for_downloads(situation: &Situation) -> Option<Consent> {
     let unpinned: Vec<_> = held.flat_map(install::unpinned).collect();
     if unpinned.is_empty() { None } else { Some(Consent::Install(unpinned)) }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{
+        base::Host,
+        evidence::Evidence,
+        policy::{Options, Permissions},
+        target::{Endpoint, Launch, Target},
+    };
+
+    #[test]
+    fn the_gates_can_be_listed_before_anything_is_started() {
+        let args = ["/c", "npx", "-y", "mcp-remote", "https://mcp.test/mcp"].map(str::to_owned).to_vec();
+        let launch = Launch { program: "cmd".to_owned(), args, ..Launch::default() };
+        let target = Target::new("notes", Endpoint::Command(launch), Host::default());
+        let evidence = Evidence::new(target, None);
+        let gates =
+            [Consent::Install(vec![Unpinned::Package("mcp-remote".to_owned())]), Consent::Host("mcp.test".to_owned())];
+        assert_eq!(foresee(&Situation::new(&evidence, &Options::default())), gates);
+        let lifted = Permissions { install: true, hosts: vec!["mcp.test".to_owned()], ..Permissions::default() };
+        assert_eq!(foresee(&Situation::new(&evidence, &Options { allow: lifted, ..Options::default() })), []);
+    }
+}

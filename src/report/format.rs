@@ -43,7 +43,7 @@ impl Format {
         }
     }
 
-    pub fn reader(self) -> Reader {
+    pub(crate) fn reader(self) -> Reader {
         match self {
             Self::Text | Self::Junit => Reader::User,
             Self::Json => Reader::Program,
@@ -52,7 +52,7 @@ impl Format {
     }
 
     /// `report` should have been made for [`Self::reader`].
-    pub fn render(self, report: &Report, warnings: Warnings) -> Result<String, String> {
+    pub(crate) fn render(self, report: &Report, warnings: Warnings) -> Result<String, String> {
         self.write(report, warnings).map_err(|error| format!("cannot make the report: {error}"))
     }
 

@@ -25,6 +25,8 @@ pub struct Finding {
 /// From most to least serious.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "a doc comment here becomes part of the report's JSON Schema")]
 pub enum Severity {
     /// The integration or an acceptance condition fails.
     Error,

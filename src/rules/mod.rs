@@ -119,3 +119,23 @@ pub fn all() -> impl Iterator<Item = &'static Rule> {
 pub fn find(code: &str) -> Option<&'static Rule> {
     all().find(|rule| rule.code == code)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_code_is_unique_and_explained() {
+        let mut codes: Vec<_> = all().map(|rule| rule.code).collect();
+        codes.sort_unstable();
+        assert_eq!(codes.windows(2).find(|pair| pair[0] == pair[1]), None);
+        assert!(all().all(|rule| rule.source.starts_with("https://") && rule.explanation().len() > 40));
+    }
+
+    /// Users, and the tests of `conform`, tell its checks by that start.
+    #[test]
+    fn the_codes_that_start_with_spec_are_the_checks_of_conform() {
+        let with_prefix = all().map(|rule| rule.code).filter(|code| code.starts_with("spec-"));
+        assert!(with_prefix.eq(conform::all().map(|check| check.rule.code)));
+    }
+}

@@ -1,6 +1,6 @@
 //! An HTTP server's address, and the route to it.
 
-use std::{net::IpAddr, path::PathBuf};
+use std::net::IpAddr;
 
 use rustls::pki_types::CertificateDer;
 use url::{Host, Url};
@@ -32,7 +32,6 @@ pub struct Route {
 /// The certificates of one `--ca-cert` file.
 #[derive(Clone, Debug)]
 pub struct Authorities {
-    pub file: PathBuf,
     pub certificates: Vec<CertificateDer<'static>>,
 }
 

@@ -27,12 +27,7 @@ fn the_page_of_codes_is_current() {
 }
 
 #[test]
-fn each_code_is_unique_and_explained() {
-    let mut codes: Vec<_> = mcptriage::rules::all().map(|rule| rule.code).collect();
-    codes.sort_unstable();
-    assert_eq!(codes.windows(2).find(|pair| pair[0] == pair[1]), None);
-    assert!(mcptriage::rules::all().all(|rule| rule.source.starts_with("https://") && rule.explanation().len() > 40));
-
+fn a_code_is_explained_and_a_misspelt_one_is_corrected() {
     let sandbox = Sandbox::new();
     assert!(sandbox.run(&["explain", "stdout-noise"]).stdout.contains("stderr"));
     assert!(sandbox.run(&["explain", "stdout-nosie"]).stderr.contains("did you mean `stdout-noise`"));

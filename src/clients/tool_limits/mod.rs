@@ -11,6 +11,7 @@ use crate::schema::Kind;
 #[derive(Debug)]
 pub struct Consumer {
     pub name: &'static str,
+    #[expect(dead_code, reason = "it is for whoever checks this data against its source")]
     pub source: &'static str,
     /// The model APIs to which it passes tools, under its own names for them.
     pub apis: &'static [&'static Consumer],

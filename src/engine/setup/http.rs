@@ -112,7 +112,7 @@ fn read_variable<'a>(option: &str, variable: &str, host: &'a Host) -> Result<&'a
 
 pub fn read_authorities(file: PathBuf) -> Result<Authorities, String> {
     let problem = match read_certificates(&file) {
-        Ok(certificates) if !certificates.is_empty() => return Ok(Authorities { file, certificates }),
+        Ok(certificates) if !certificates.is_empty() => return Ok(Authorities { certificates }),
         Ok(_) => "it holds no certificate in PEM form (`-----BEGIN CERTIFICATE-----`)".to_owned(),
         Err(rustls::pki_types::pem::Error::Io(error)) => error.to_string(),
         Err(_) => "it is not valid PEM".to_owned(),

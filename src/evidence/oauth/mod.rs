@@ -11,7 +11,7 @@ mod refusal;
 pub use chain::{Chain, Document, Fetch, Outcome, Reply, Unusable};
 pub use challenge::Challenge;
 pub use claims::Claims;
-pub use credential::{Credential, Place};
+pub use credential::Credential;
 pub use login::{Fault, Grant, LoginFacts};
 pub use refusal::{Refusal, mentions};
 

@@ -8,6 +8,8 @@ mod given;
 mod name;
 mod operation;
 mod statement;
+#[cfg(test)]
+mod tests;
 mod vocabulary;
 mod words;
 

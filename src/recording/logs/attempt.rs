@@ -158,16 +158,16 @@ impl Attempt {
             (Some(method @ (mcp::INITIALIZE | mcp::TOOLS_LIST)), Some(code)) => {
                 self.complain(&format!("the server answered {method} with error {code}"));
             }
-            (Some(method @ (mcp::INITIALIZE | mcp::TOOLS_LIST)), None) => {
-                self.connect(&format!("the server answered {method}"));
+            (Some(mcp::INITIALIZE | mcp::TOOLS_LIST), None) => {
+                self.connect();
             }
             _ => {}
         }
     }
 
-    pub(super) fn connect(&mut self, line: &str) {
+    pub(super) fn connect(&mut self) {
         self.hear(Side::Server);
-        self.note(Note::Connected(line.to_owned()));
+        self.note(Note::Connected);
     }
 
     pub(super) fn wait(&mut self, line: &str) {

@@ -103,7 +103,7 @@ fn tell(attempt: &mut Attempt, meaning: Meaning, value: &str, body: &Body) -> Op
         Meaning::Received => attempt.message(Side::Server, &Message::parse(value).ok()?),
         Meaning::SentInPart => tell_in_part(attempt, Side::Client, value),
         Meaning::ReceivedInPart => tell_in_part(attempt, Side::Server, value),
-        Meaning::Connected => attempt.connect(text),
+        Meaning::Connected => attempt.connect(),
         Meaning::Waiting => attempt.wait(text),
         Meaning::Stopped => attempt.stop(),
         Meaning::ExitStatus => {

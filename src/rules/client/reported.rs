@@ -76,7 +76,7 @@ fn complaints<'a>(view: &View<'a>) -> Vec<&'a str> {
     for note in notes(view) {
         match note {
             Note::Complaint(line) => complaints.push(line.as_str()),
-            Note::Connected(_) => complaints.retain(is_noise),
+            Note::Connected => complaints.retain(is_noise),
             _ => {}
         }
     }

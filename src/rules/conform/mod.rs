@@ -58,7 +58,7 @@ pub(crate) mod utilities;
 
 files![json_rpc, lifecycle, modern, utilities, lists, tools, features, http, headers, sessions, authorization];
 
-pub use check::{Check, Level, Outcome};
+pub use check::{Check, Outcome};
 
 use self::case::Case;
 use super::{Group, View};

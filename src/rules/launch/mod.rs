@@ -20,7 +20,7 @@ pub use busy::{live_copy_beside, mentions_contention};
 pub use crash::{ALREADY_RUNNING, PORT_IN_USE};
 
 pub use gates::UNPINNED_INSTALL;
-pub use signatures::{Recognised, Topic, recognise};
+pub use signatures::{Recognised, Topic};
 
 use super::{Group, View};
 use crate::evidence::Run;

@@ -13,7 +13,7 @@ mod table;
 
 pub use hazard::{client_of, describe_limit};
 
-pub use table::{Portability, PortabilityCell, PortabilityRow, portability};
+pub use table::{PortabilityRow, portability};
 
 pub use crate::clients::tool_limits::Effect;
 

@@ -9,7 +9,7 @@ pub(crate) mod start_time;
 
 pub use limit::LIMIT_EXCEEDED;
 pub use noise::STDOUT_NOISE;
-pub use silence::{NO_RESPONSE, NOT_STDIO, WITHOUT_ASKING};
+pub use silence::{NO_RESPONSE, WITHOUT_ASKING};
 pub use start_time::SLOW_START;
 
 use super::{Group, View};

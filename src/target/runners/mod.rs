@@ -11,7 +11,7 @@ mod tests;
 mod wrappers;
 
 pub use grammar::Unknown as UnknownOption;
-pub use offline::{Leak, Restraint, offline_variables};
+pub use offline::{Leak, offline_variables};
 pub use spec::{Origin, Package, Registry};
 pub use table::LocalCopy;
 pub(super) use table::{ENGINE_GRAMMAR, ENGINES};
@@ -71,12 +71,6 @@ enum Reach {
     Elsewhere,
 }
 
-/// Every package and image that `launch` names, pinned or not, as it is written there.
-pub fn package_specs(launch: &Launch) -> Vec<String> {
-    let downloads = Download::all(launch).into_iter().filter(Download::is_sure_to_run);
-    downloads.flat_map(|download| download.packages).map(|package| package.spec).collect()
-}
-
 /// Whether `program` is a runner, or has one among its subcommands.
 pub fn is_runner(program: &str) -> bool {
     spellings(&runner_name(program)).next().is_some()
@@ -95,11 +89,6 @@ impl Download {
     /// Each runner in `launch` and in the scripts that it starts, whose commands `read_script` gives.
     pub fn through_scripts(launch: &Launch, read_script: find::ReadScript) -> Vec<Self> {
         find::downloads(&Command::whole(launch), read_script)
-    }
-
-    /// The runner that starts the server of `launch`.
-    pub fn of(launch: &Launch) -> Option<Self> {
-        Self::main(&Self::all(launch)).cloned()
     }
 
     /// The one of `downloads` that starts the server on this machine: the first that needs consent, or else the first.

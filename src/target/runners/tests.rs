@@ -231,7 +231,9 @@ fn deeply_nested_substitutions_are_read_to_an_end() {
 #[test]
 fn the_specs_are_those_of_every_runner() {
     let line = "sh -c 'uvx --index secret --with a notes==1 --key secret; docker run -e secret notes:1'";
-    assert_eq!(package_specs(&launch(line)), ["notes==1", "a", "notes:1"]);
+    let downloads = Download::all(&launch(line)).into_iter().filter(Download::is_sure_to_run);
+    let specs: Vec<String> = downloads.flat_map(|download| download.packages).map(|package| package.spec).collect();
+    assert_eq!(specs, ["notes==1", "a", "notes:1"]);
 }
 
 proptest! {

@@ -17,10 +17,10 @@ mod trust;
 pub use body::BodyDecoder;
 pub use client::{Body, Client, Request, Response};
 pub use conversation::HttpWire;
-pub use headers::{Channel, wrap};
+pub use headers::Channel;
 pub use round_trip::Unrecorded;
 pub use side_request::{ExpectedReplies, Observe, SideRequest};
-pub use sse::{EventTooLarge, SseEvent, SseParser};
+pub use sse::{SseEvent, SseParser};
 use tokio::time::Instant;
 pub use trust::read_certificates;
 

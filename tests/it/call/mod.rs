@@ -3,7 +3,6 @@
 mod arguments;
 mod gate;
 mod once;
-mod published;
 mod results;
 mod suggestions;
 

@@ -1,13 +1,3 @@
-use std::time::Duration;
-
-use mcptriage::{
-    base::Layer,
-    diagnosis,
-    evidence::{Carrier, Event, Purpose, Run},
-    mcp::{Message, requests},
-    rules::{Finding, Investigation, View},
-    target::{Endpoint, Target},
-};
 use serde_json::{Value, json};
 
 use crate::{
@@ -138,30 +128,4 @@ fn a_result_that_some_clients_mishandle_gets_a_warning() {
     for sound in [json!({"content": [], "structuredContent": {"result": []}}), json!({"content": text("Errors: 0")})] {
         assert_silent(&returning(json!({}), sound, &[]));
     }
-}
-
-/// What the rules make of a call without `arguments` that got `reply` after `seconds`. A check never makes such a call.
-fn judge(mut reply: Value, seconds: u64) -> Vec<Finding> {
-    (reply["jsonrpc"], reply["id"]) = (json!("2.0"), json!(1));
-    let mut run = Run::new(Purpose::Ordinary, Carrier::Stdio, std::time::SystemTime::UNIX_EPOCH);
-    run.record(Duration::ZERO, Event::Sent(requests::request(1, "tools/call", json!({"name": "tide"}))));
-    run.record(Duration::from_secs(seconds), Event::Received(Message::from_json(reply)));
-    let mut investigation =
-        Investigation::of_target(Target::new("tides", Endpoint::Absent, Default::default()), Default::default());
-    investigation.evidence.add_run(run);
-    let found = diagnosis::findings(&View::new(&investigation)).findings;
-    found.into_iter().filter(|finding| finding.layer == Layer::Call).collect()
-}
-
-#[test]
-fn a_call_that_outlasts_a_clients_limit_gets_a_warning() {
-    let after = |seconds| judge(json!({"result": {"content": text("done")}}), seconds);
-    assert!(after(59).is_empty());
-    assert_eq!(after(61)[0].rule.code, "slow-call");
-}
-
-#[test]
-fn a_server_that_insists_on_an_arguments_member_is_named() {
-    let found = judge(error(-32603, "Invalid input: expected object, received undefined")[0].clone(), 0);
-    assert!(found[0].message.contains("left out `arguments`"), "{found:?}");
 }

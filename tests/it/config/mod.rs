@@ -1,8 +1,5 @@
 //! Clients' configs: finding them, reading them as each client does, and fixing them.
 
-mod edits;
-mod platforms;
-
 #[cfg(unix)]
 mod access;
 #[cfg(unix)]

@@ -9,7 +9,7 @@ mod stdio;
 
 use std::{
     collections::{BTreeSet, HashMap},
-    sync::Mutex,
+    sync::{LazyLock, Mutex},
 };
 
 use model::{Draft, Model, subject, token};
@@ -74,7 +74,9 @@ fn with<'a>(outcome: &'a Outcome, wanted: &str) -> BTreeSet<&'a str> {
 }
 
 fn all_codes() -> BTreeSet<&'static str> {
-    mcptriage::rules::conform::all().map(|check| check.rule.code).collect()
+    static LISTING: LazyLock<String> = LazyLock::new(|| Sandbox::new().run(&["explain"]).stdout);
+    let codes = LISTING.lines().filter_map(|line| line.split_whitespace().nth(1));
+    codes.filter(|code| code.starts_with("spec-")).collect()
 }
 
 #[test]

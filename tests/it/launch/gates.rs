@@ -1,15 +1,5 @@
 //! Downloads and bridges that need permission.
 
-use mcptriage::{
-    base::Host,
-    evidence::Evidence,
-    policy::{
-        Options, Permissions, Situation,
-        consent::{Consent, foresee},
-        install::Unpinned,
-    },
-    target::{Endpoint, Launch, Target},
-};
 use serde_json::json;
 
 use super::{die, server_after};
@@ -107,19 +97,6 @@ fn a_bridge_needs_permission_for_its_host() {
     check(&sandbox, &format!("--allow-host mcp.test {bridge} https://mcp.test/mcp")).assert_clean();
     check(&sandbox, &format!("{bridge} http://localhost:1/mcp --resource https://mcp.test/")).assert_clean();
     check(&sandbox, "-- npx notes@1.0.0 --api https://mcp.test/").assert_clean();
-}
-
-#[test]
-fn the_gates_can_be_listed_before_anything_is_started() {
-    let args = ["/c", "npx", "-y", "mcp-remote", "https://mcp.test/mcp"].map(str::to_owned).to_vec();
-    let launch = Launch { program: "cmd".to_owned(), args, ..Launch::default() };
-    let target = Target::new("notes", Endpoint::Command(launch), Host::default());
-    let evidence = Evidence::new(target, None);
-    let gates =
-        [Consent::Install(vec![Unpinned::Package("mcp-remote".to_owned())]), Consent::Host("mcp.test".to_owned())];
-    assert_eq!(foresee(&Situation::new(&evidence, &Options::default())), gates);
-    let lifted = Permissions { install: true, hosts: vec!["mcp.test".to_owned()], ..Permissions::default() };
-    assert_eq!(foresee(&Situation::new(&evidence, &Options { allow: lifted, ..Options::default() })), []);
 }
 
 #[test]

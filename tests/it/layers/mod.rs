@@ -31,6 +31,7 @@ const ORDER: &[&str] = &[
     "serve",
     "api",
     "cli",
+    "fuzzing",
 ];
 
 /// These only compute. Their unit tests may do more.

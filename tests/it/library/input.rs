@@ -47,6 +47,8 @@ fn options_that_make_no_sense() {
         (CheckOptions::new().ignore("stdout-nosie"), "`stdout-noise`"),
         (CheckOptions::new().baseline(sandbox.write("notes.txt", "notes")), "baseline"),
         (only(McpOperation::call("echo", json!(["hello"]))), "JSON object"),
+        (only(McpOperation::echo("echo")).repeat(0), "above 0"),
+        (CheckOptions::new().repeat(2), "an operation"),
         (only(McpOperation::wait(Duration::MAX)), "a day"),
         (only(McpOperation::wait(Duration::ZERO).expect_error()), "no reply"),
         (only(McpOperation::echo("echo").expect_text("hello")), "one expectation"),

@@ -45,6 +45,14 @@ fn each_kind_is_performed_in_order() {
 }
 
 #[test]
+fn a_list_is_repeated() {
+    let sandbox = Sandbox::new();
+    let report =
+        check(puppet(&sandbox, json!({})), CheckOptions::new().operation(McpOperation::echo("echo")).repeat(30));
+    assert_eq!((report.verdict(), sent(&sandbox, "tools/call").len()), (Verdict::Accepted, 30), "{report}");
+}
+
+#[test]
 fn a_missed_expectation_fails_and_ends_the_list() {
     for missed in [
         McpOperation::read("note://1").expect_text("low tide"),

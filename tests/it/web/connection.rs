@@ -1,23 +1,6 @@
 //! The gates, and faults before any response.
 
-use std::{
-    io::ErrorKind,
-    net::{TcpListener, TcpStream},
-    time::{Duration, SystemTime},
-};
-
-use mcptriage::{
-    base::Host,
-    diagnosis,
-    evidence::{
-        Carrier, Event, Purpose, Run,
-        http::{Dial, Failure, Fault, HttpEvent},
-    },
-    mcp::requests,
-    policy::{Options, Permissions},
-    rules::{Investigation, View},
-    target::{Endpoint, Remote, Target},
-};
+use std::net::{TcpListener, TcpStream};
 
 use super::{mock::hold, *};
 
@@ -100,23 +83,4 @@ fn a_header_from_a_config_cannot_add_another() {
     let config = sandbox.write(".mcp.json", json!({"mcpServers": {"web": entry}}).to_string());
     sandbox.check(&["--config", &config]).assert_cause("request-invalid").assert_says("x-team");
     assert!(mock.asked().is_empty());
-}
-
-/// No loopback address behaves like this, so the evidence is written out.
-#[test]
-fn a_host_that_drops_connection_attempts() {
-    let url: url::Url = "https://mcp.test/mcp".parse().unwrap();
-    let target = Target::new("web", Endpoint::Url(Box::new(Remote::new(url.clone()))), Host::default());
-    let allow = Permissions { hosts: vec!["mcp.test".to_owned()], ..Permissions::default() };
-    let mut investigation = Investigation::of_target(target, Options { allow, ..Options::default() });
-    let fault = Fault::Tcp(vec![Dial { address: ([192, 0, 2, 1], 443).into(), error: ErrorKind::TimedOut }]);
-    let mut run = Run::new(Purpose::Ordinary, Carrier::StreamableHttp, SystemTime::UNIX_EPOCH);
-    run.record(Duration::ZERO, Event::Sent(requests::request(1, "initialize", json!({}))));
-    run.record(
-        Duration::ZERO,
-        Event::Http(HttpEvent::Failed(Box::new(Failure { url, proxy: None, at_proxy: false, fault }))),
-    );
-    investigation.evidence.add_run(run);
-    let found = diagnosis::findings(&View::new(&investigation));
-    assert_eq!(found.findings.iter().map(|finding| finding.rule.code).collect::<Vec<_>>(), ["host-unreachable"]);
 }

@@ -14,7 +14,7 @@ pub(crate) mod session;
 pub(crate) mod status;
 pub(crate) mod tls;
 
-pub use gate::{REMOTE_NOT_ALLOWED, not_allowed};
+pub use gate::not_allowed;
 pub use hitch::gist;
 
 use crate::{

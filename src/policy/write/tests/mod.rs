@@ -4,8 +4,9 @@
 
 use std::collections::BTreeSet;
 
-use mcptriage::{mcp::Message, policy::write::suspicion};
 use serde_json::{Value, json};
+
+use crate::{mcp::Message, policy::write::suspicion};
 
 const TOOLS: &str = include_str!("tools.txt");
 const EXCEPTIONS: &str = include_str!("exceptions.txt");

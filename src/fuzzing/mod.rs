@@ -1,17 +1,27 @@
 //! What must hold of each parser, whatever its input. Each function panics if it does not.
 //!
-//! `cargo test` calls them on seeded damage to the files in `seeds/`, and each is a target in `fuzz/`.
+//! `cargo test` calls them on seeded damage to the files in `tests/it/robustness/seeds/`, and each is a target in
+//! `fuzz/`. They are built only for those two, and are no part of the public interface.
+
+#![allow(clippy::unwrap_used, reason = "a panic is how a property fails")]
+
+#[cfg(test)]
+mod tests;
 
 use std::time::{Duration, SystemTime};
 
 use base64::{Engine, engine::general_purpose::STANDARD};
 use clap::ValueEnum;
 use http::{HeaderMap, HeaderName, HeaderValue};
-use mcptriage::{
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::{Value, json};
+
+use crate::{
     base::{Host, Location},
     clients::PROFILES,
     config::Selection,
     diagnosis::Diagnosis,
+    engine,
     evidence::{
         Carrier, Event, Exit, Occasion, Purpose, Run, Wait,
         http::{EVENT_STREAM, HttpEvent},
@@ -27,8 +37,6 @@ use mcptriage::{
     target::{Endpoint, Launch, Remote, Target},
     wire::{framer::Framer, http::BodyDecoder},
 };
-use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
-use serde_json::{Value, json};
 
 /// Stdout gives the same events however it is cut, and each message is what a plain JSON parser reads.
 pub fn stdio(input: &[u8]) {
@@ -83,10 +91,10 @@ pub fn config(input: &[u8]) {
     let host = Host { cwd: folder.path().into(), home: Some(folder.path().into()), env, ..Host::default() };
     for client in [None, Some(PROFILES[input.len() % PROFILES.len()])] {
         let selection = Selection { files: vec!["config".into()], client, ..Selection::default() };
-        let servers = mcptriage::engine::load(&selection, &host, &Options::default()).unwrap();
+        let servers = engine::load(&selection, &host, &Options::default()).unwrap();
         for server in &servers {
             let changes = Diagnosis::new(server).findings.into_iter().filter_map(|finding| finding.fix?.change);
-            changes.for_each(|change| drop(Diagnosis::new(&mcptriage::engine::trial::prepare(server, &change))));
+            changes.for_each(|change| drop(Diagnosis::new(&engine::trial::prepare(server, &change))));
         }
         report(&servers);
     }

@@ -1,24 +1,23 @@
 //! Configs with many faulty entries.
 
-use mcptriage::{
+use crate::{
     base::Host,
     config::Selection,
+    engine,
     rules::Investigation,
     target::config_change::{ConfigChange, Edit, KeyPath},
 };
 
-use crate::support::Sandbox;
-
 fn load(name: &str, text: &str) -> Vec<Investigation> {
-    let sandbox = Sandbox::new();
-    let selection = Selection { files: vec![sandbox.write(name, text).into()], ..Selection::default() };
-    mcptriage::engine::load(&selection, &Host { cwd: sandbox.root.clone(), ..Host::default() }, &Default::default())
-        .unwrap()
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join(name), text).unwrap();
+    let selection = Selection { files: vec![name.into()], ..Selection::default() };
+    engine::load(&selection, &Host { cwd: folder.path().into(), ..Host::default() }, &Default::default()).unwrap()
 }
 
 fn tried(server: &Investigation, edit: impl FnOnce(KeyPath) -> Edit) -> Investigation {
     let path = server.config.as_ref().unwrap().entry.as_ref().unwrap().path.clone();
-    mcptriage::engine::trial::prepare(server, &ConfigChange::of([edit(path)]).unwrap())
+    engine::trial::prepare(server, &ConfigChange::of([edit(path)]).unwrap())
 }
 
 /// Reading the whole file for each entry's trial would take quadratic time.

@@ -1,16 +1,17 @@
 //! The rules of macOS and Windows, on whatever platform runs the tests.
 
-use mcptriage::{
+use serde_json::{Value, json};
+
+use crate::{
     base::{
         Host,
         Platform::{self, *},
     },
     clients,
     config::Selection,
-    diagnosis,
+    diagnosis, engine,
     rules::{Finding, Investigation, Severity, View},
 };
-use serde_json::{Value, json};
 
 const DESKTOP: &str = "AppData/Roaming/Claude/claude_desktop_config.json";
 const MSIX: &str = "AppData/Local/Packages/Claude_pzs8sxrjxfjjc/LocalCache/Roaming/Claude/claude_desktop_config.json";
@@ -87,7 +88,7 @@ fn a_windows_command_line_keeps_its_backslashes_when_it_is_divided() {
     let line = r#""C:\Program Files\nodejs\node.exe" C:\notes\server.js"#;
     let found = discover(Windows, &[(DESKTOP, servers(json!({ "command": line })))], &[]);
     let change = find(&found[0], "command-has-arguments").unwrap().fix.unwrap().change.unwrap();
-    let fixed = mcptriage::engine::trial::prepare(&found[0], &change);
+    let fixed = engine::trial::prepare(&found[0], &change);
     let words: Vec<_> = fixed.target.launch().unwrap().words().collect();
     assert_eq!(words, [r"C:\Program Files\nodejs\node.exe", r"C:\notes\server.js"]);
 
@@ -108,7 +109,7 @@ fn discover(platform: Platform, files: &[(&str, Value)], shell: &[(&str, &str)])
     }
     let env = shell.iter().map(|(name, value)| (name.to_string(), value.to_string())).collect();
     let host = Host { platform, home: Some(home.path().into()), cwd: home.path().into(), env };
-    mcptriage::engine::load(&Selection::default(), &host, &Default::default()).unwrap_or_default()
+    engine::load(&Selection::default(), &host, &Default::default()).unwrap_or_default()
 }
 
 fn find(investigation: &Investigation, code: &str) -> Option<Finding> {

@@ -1,19 +1,20 @@
 //! Whatever the layout of a config, a fix changes nothing but its target.
 
-use mcptriage::{
+use proptest::{
+    prelude::*,
+    test_runner::{Config, RngSeed},
+};
+
+use crate::{
     base::Host,
     clients,
     config::{
         Selection,
         rewrite::{self, Written},
     },
-    diagnosis,
+    diagnosis, engine,
     rules::{Investigation, View},
     target::Change,
-};
-use proptest::{
-    prelude::*,
-    test_runner::{Config, RngSeed},
 };
 
 /// A config as its lines, each with the field of the middle server that it belongs to, if any.
@@ -44,7 +45,7 @@ proptest! {
         prop_assert_eq!(after.len(), 3);
         prop_assert_eq!(after[0].target.launch(), before[0].target.launch());
         prop_assert_eq!(after[2].target.launch(), before[2].target.launch());
-        let tried = mcptriage::engine::trial::prepare(&before[1], &change);
+        let tried = engine::trial::prepare(&before[1], &change);
         prop_assert_eq!(after[1].target.launch(), tried.target.launch());
 
         let touched = if matches!(change, Change::Command { .. }) { "command" } else { "env" };
@@ -68,7 +69,7 @@ proptest! {
         for investigation in load(layout.client, &text) {
             for finding in diagnosis::findings(&View::new(&investigation)).findings {
                 prop_assert!(finding.location.is_none_or(|location| location.position().0 <= text.lines().count() + 1));
-                finding.fix.and_then(|fix| fix.change).inspect(|change| drop(mcptriage::engine::trial::prepare(&investigation, change)));
+                finding.fix.and_then(|fix| fix.change).inspect(|change| drop(engine::trial::prepare(&investigation, change)));
             }
         }
     }
@@ -91,7 +92,7 @@ fn an_entry_written_for_a_client_reads_back_and_can_be_wrapped() {
         for investigation in second.iter().chain(&remote) {
             let found = diagnosis::findings(&View::new(investigation)).findings;
             assert!(
-                found.iter().all(|finding| finding.layer != mcptriage::base::Layer::Config),
+                found.iter().all(|finding| finding.layer != crate::base::Layer::Config),
                 "{}: {found:?}",
                 client.id
             );
@@ -243,5 +244,5 @@ fn load(client: &str, text: &str) -> Vec<Investigation> {
     let selection =
         Selection { files: vec![file.path().into()], client: clients::find(client), ..Selection::default() };
     let host = Host { env: [("NOTES_DIR".into(), "/srv/notes".into())].into(), cwd: "/".into(), ..Host::default() };
-    mcptriage::engine::load(&selection, &host, &Default::default()).unwrap()
+    engine::load(&selection, &host, &Default::default()).unwrap()
 }

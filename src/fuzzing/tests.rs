@@ -8,8 +8,6 @@ use proptest::{
     test_runner::{Config, RngSeed, TestRunner},
 };
 
-use super::properties;
-
 /// What is put in: values of each type, and whatever has a meaning in one of the syntaxes.
 const PIECES: &str = "|null|true|-1|1e999|18446744073709551615|0.5|[]|{}|[[1]]|\"\"|\"é😀\"|\"\\u001b\\u0000\"|\"\\ud800\"|\
     \"#\"|\"$SECRET\"|$SECRET|\"|\\|{|}|[|]|,|:|=|%|${|\n|\r|\n\n| |é|\u{feff}|\u{1b}|\0";
@@ -38,41 +36,41 @@ fn holds(property: fn(&[u8]), folder: &str, cases: u32) {
 
 #[test]
 fn stdout_is_framed_alike_however_it_is_cut() {
-    holds(properties::stdio, "robustness/seeds/stdio", 500);
+    holds(super::stdio, "robustness/seeds/stdio", 500);
 }
 
 #[test]
 fn a_body_is_decoded_alike_however_it_is_cut() {
-    holds(properties::body, "robustness/seeds/body", 500);
-    properties::body(("\n".repeat(100) + r#"{"jsonrpc":"2.0"}"#).as_bytes());
+    holds(super::body, "robustness/seeds/body", 500);
+    super::body(("\n".repeat(100) + r#"{"jsonrpc":"2.0"}"#).as_bytes());
 }
 
 #[test]
 fn any_challenge_or_token_is_read() {
-    holds(properties::challenge, "robustness/seeds/challenge", 300);
+    holds(super::challenge, "robustness/seeds/challenge", 300);
 }
 
 #[test]
 fn any_config_is_reported() {
-    holds(properties::config, "robustness/seeds/config", 60);
+    holds(super::config, "robustness/seeds/config", 60);
 }
 
 #[test]
 fn any_recording_or_log_is_reported() {
-    holds(properties::history, "analyze/samples", 40);
+    holds(super::history, "analyze/samples", 40);
 }
 
 #[test]
 fn any_schema_is_linted_and_applied() {
-    holds(properties::schema, "robustness/seeds/schema", 500);
+    holds(super::schema, "robustness/seeds/schema", 500);
 }
 
 #[test]
 fn no_surroundings_let_a_secret_out() {
-    holds(properties::redactor, "robustness/seeds/redactor", 200);
+    holds(super::redactor, "robustness/seeds/redactor", 200);
 }
 
 #[test]
 fn anything_that_a_server_sends_is_reported() {
-    holds(properties::server, "robustness/seeds/server", 200);
+    holds(super::server, "robustness/seeds/server", 200);
 }
