@@ -6,7 +6,7 @@ use super::Error;
 use crate::{
     base::Layer,
     diagnosis::{Status, Verdict},
-    report::{self, Context, Format, Reader, Warnings},
+    report::{self, Audience, Format, ReportContext, Warnings},
     rules::{Investigation, Severity},
 };
 
@@ -33,10 +33,10 @@ pub struct ReportedFix<'a>(&'a report::Fix);
 
 impl TriageReport {
     pub(super) fn new(checked: &[Investigation]) -> Self {
-        let context = Context::default();
+        let context = ReportContext::default();
         Self {
-            full: report::Report::for_reader(Reader::Program, checked, &context),
-            for_strangers: report::Report::for_reader(Reader::Stranger, checked, &context),
+            full: report::Report::for_reader(Audience::Program, checked, &context),
+            for_strangers: report::Report::for_reader(Audience::Stranger, checked, &context),
         }
     }
 
@@ -72,8 +72,8 @@ impl TriageReport {
     /// [`Error::System`] if the format's writer fails.
     pub fn render(&self, format: Format) -> Result<String, Error> {
         let report = match format.reader() {
-            Reader::User | Reader::Program => &self.full,
-            Reader::Stranger => &self.for_strangers,
+            Audience::User | Audience::Program => &self.full,
+            Audience::Stranger => &self.for_strangers,
         };
         format.render_plain(report, Warnings::Allowed).map_err(Error::System)
     }

@@ -6,14 +6,14 @@ use std::{
     process::ExitCode,
 };
 
-use super::{Failure, output_args::OutputArgs};
+use super::{CommandError, output_args::OutputArgs};
 use crate::{
     base::files::FileId,
     engine::analyze::{self, HistoryInput},
     mcp::Revision,
     policy::Options,
     recording::{Starts, logs},
-    report::Context,
+    report::ReportContext,
 };
 
 const ABOUT: &str = "Diagnose a recording, a client's log or pasted stderr";
@@ -49,7 +49,7 @@ fn long_about() -> String {
     )
 }
 
-pub fn run(args: Args) -> Result<ExitCode, Failure> {
+pub fn run(args: Args) -> Result<ExitCode, CommandError> {
     let (expect_tools, protocols) = (args.expect_tool, Vec::from_iter(args.protocol));
     let mut options = Options { expect_tools, protocols, ..Options::default() };
     args.output.prepare(&mut options)?;
@@ -69,7 +69,7 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
     };
     let starts = if args.all { Starts::Recent } else { Starts::Latest };
     let servers = analyze::load(input, args.server.as_deref(), starts, &options)?;
-    args.output.emit(&servers, &Context::default())
+    args.output.emit(&servers, &ReportContext::default())
 }
 
 fn invite_paste() {

@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use super::{
-    Failure,
+    CommandError,
     approval::Approval,
     console::{Calls, Terminal},
     fix,
@@ -15,14 +15,14 @@ use crate::{
     base::Host,
     engine::{
         self,
-        fix_loop::{self, FixFrontend, FixNotice, FixOutcome, Fixed, Mending},
+        fix_loop::{self, FixFrontend, FixNotice, FixOutcome, Fixed, FixedConfig},
         one_write,
         setup::ServerSetup,
     },
     mcp::{Expectation, Operation, OperationKind, Revision, ToolArguments, ToolCall},
     policy::Options,
     redact::Redactor,
-    report::{Context, Invocation},
+    report::{Invocation, ReportContext},
     rules::Investigation,
 };
 use serde_json::{Map, Value};
@@ -65,7 +65,7 @@ struct Expectations {
     /// A revision that the server must speak, such as 2026-07-28
     #[arg(long, value_name = "VERSION")]
     protocol: Vec<Revision>,
-    /// One opening only: no second era, no restart
+    /// One handshake only: no second era, no restart
     #[arg(long)]
     quick: bool,
     /// How many servers may be at work at once [default: twice the number of cores, at most 8]
@@ -73,7 +73,7 @@ struct Expectations {
     jobs: Option<std::num::NonZeroUsize>,
 }
 
-pub fn run(mut args: Args) -> Result<ExitCode, Failure> {
+pub fn run(mut args: Args) -> Result<ExitCode, CommandError> {
     if let Some(url) = args.expect.echo.take_if(|tool| tool.contains("://")) {
         args.target.set_url(url)?;
         args.expect.echo = Some("echo".to_owned());
@@ -88,9 +88,9 @@ pub fn run(mut args: Args) -> Result<ExitCode, Failure> {
     args.output.prepare(&mut options)?;
     let host = Host::current();
     let setup = args.target.setup(&host)?;
-    let mut run = Run { args: &args, setup, host, approval: Approval::default(), failure: None };
+    let mut run = CheckCommand { args: &args, setup, host, approval: Approval::default(), failure: None };
     let checked = if args.target.config.fix { run.fix_and_check(&options)? } else { run.check_and_call(&options)? };
-    let context = Context { invocation: Some(Invocation::new(args.target.other_words())) };
+    let context = ReportContext { invocation: Some(Invocation::new(args.target.other_words())) };
     let status = args.output.emit(&checked, &context);
     // Freeing a large tool list takes longer than writing its report.
     std::mem::forget(checked);
@@ -101,23 +101,23 @@ pub fn run(mut args: Args) -> Result<ExitCode, Failure> {
 }
 
 /// The checks of one command line.
-struct Run<'a> {
+struct CheckCommand<'a> {
     args: &'a Args,
     setup: ServerSetup,
     host: Host,
     approval: Approval,
     /// What keeps the run from being a success, even if every server works.
-    failure: Option<Failure>,
+    failure: Option<CommandError>,
 }
 
-impl Run<'_> {
-    fn check_and_call(&mut self, options: &Options) -> Result<Vec<Investigation>, Failure> {
+impl CheckCommand<'_> {
+    fn check_and_call(&mut self, options: &Options) -> Result<Vec<Investigation>, CommandError> {
         let targets = self.cleared(self.setup.load(&self.host, options)?)?;
         let jobs = self.args.expect.jobs;
-        one_write::check(targets, |targets| check(targets, jobs, Calls::MayOffer), Failure::from)
+        one_write::check(targets, |targets| check(targets, jobs, Calls::MayOffer), CommandError::from)
     }
 
-    fn fix_and_check(&mut self, options: &Options) -> Result<Vec<Investigation>, Failure> {
+    fn fix_and_check(&mut self, options: &Options) -> Result<Vec<Investigation>, CommandError> {
         // A fix is followed by another check, and a tool may be called only once, so the call waits for the last.
         let without_call = Options { operations: Vec::new(), ..options.clone() };
         let Fixed { checked, outcome } = fix_loop::run(&without_call, self)?;
@@ -133,19 +133,19 @@ impl Run<'_> {
     }
 
     /// `targets`, once it is known that no report would replace one of their files, and with the user's approvals.
-    fn cleared(&mut self, mut targets: Vec<Investigation>) -> Result<Vec<Investigation>, Failure> {
+    fn cleared(&mut self, mut targets: Vec<Investigation>) -> Result<Vec<Investigation>, CommandError> {
         output_args::check_outputs(&self.args.output.files(), &self.setup, &targets)?;
         self.approval.settle(&mut targets);
         Ok(targets)
     }
 }
 
-impl FixFrontend for Run<'_> {
-    fn load(&mut self, options: &Options) -> Result<Vec<Investigation>, Failure> {
+impl FixFrontend for CheckCommand<'_> {
+    fn load(&mut self, options: &Options) -> Result<Vec<Investigation>, CommandError> {
         self.setup.load(&self.host, options)
     }
 
-    fn check(&mut self, servers: Vec<Investigation>) -> Result<Vec<Investigation>, Failure> {
+    fn check(&mut self, servers: Vec<Investigation>) -> Result<Vec<Investigation>, CommandError> {
         check(self.cleared(servers)?, self.args.expect.jobs, Calls::OnlyNamed)
     }
 
@@ -153,13 +153,13 @@ impl FixFrontend for Run<'_> {
         fix::tell(notice, redactor);
     }
 
-    fn approve(&mut self, mending: &Mending, redactor: &Redactor) -> bool {
-        fix::show(mending, redactor);
+    fn approve(&mut self, fixed_config: &FixedConfig, redactor: &Redactor) -> bool {
+        fix::show(fixed_config, redactor);
         self.args.target.config.yes || fix::confirm(redactor)
     }
 
-    fn write(&mut self, mending: &Mending, redactor: &Redactor) -> bool {
-        fix::write(mending, redactor)
+    fn write(&mut self, fixed_config: &FixedConfig, redactor: &Redactor) -> bool {
+        fix::write(fixed_config, redactor)
     }
 }
 
@@ -167,7 +167,7 @@ fn check(
     targets: Vec<Investigation>,
     jobs: Option<std::num::NonZeroUsize>,
     calls: Calls,
-) -> Result<Vec<Investigation>, Failure> {
+) -> Result<Vec<Investigation>, CommandError> {
     let cores = || std::thread::available_parallelism().map_or(2, usize::from);
     let jobs = jobs.map_or_else(|| if targets.len() > 1 { (cores() * 2).min(8) } else { 1 }, usize::from);
     let terminal = Terminal::new(targets.len(), calls);
@@ -175,7 +175,7 @@ fn check(
 }
 
 impl Expectations {
-    fn call(&self) -> Result<Option<Operation>, Failure> {
+    fn call(&self) -> Result<Option<Operation>, CommandError> {
         if let Some(tool) = &self.echo {
             return Ok(Some(Operation::echo(tool)));
         }
@@ -189,7 +189,7 @@ impl Expectations {
     }
 }
 
-pub fn json_object(option: &str, text: Option<&str>) -> Result<Map<String, Value>, Failure> {
+pub fn json_object(option: &str, text: Option<&str>) -> Result<Map<String, Value>, CommandError> {
     match text.map(serde_json::from_str) {
         None => Ok(Map::new()),
         Some(Ok(Value::Object(members))) => Ok(members),
@@ -198,7 +198,7 @@ pub fn json_object(option: &str, text: Option<&str>) -> Result<Map<String, Value
     }
 }
 
-pub fn pairs(option: &str, words: &[String]) -> Result<Vec<(String, String)>, Failure> {
+pub fn pairs(option: &str, words: &[String]) -> Result<Vec<(String, String)>, CommandError> {
     let pair = |word: &String| word.split_once('=').map(|(key, value)| (key.to_owned(), value.to_owned()));
     words.iter().map(pair).collect::<Option<_>>().ok_or_else(|| format!("{option} takes KEY=VALUE, and one has no `=`"))
 }

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use clap::CommandFactory;
 
-use super::{Cli, Failure, output_args::print};
+use super::{Cli, CommandError, output_args::print};
 
 /// Print a shell's completion script
 #[derive(clap::Args)]
@@ -12,7 +12,7 @@ pub struct Args {
     shell: clap_complete::Shell,
 }
 
-pub fn run(args: Args) -> Result<ExitCode, Failure> {
+pub fn run(args: Args) -> Result<ExitCode, CommandError> {
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut Cli::command(), "mcptriage", &mut script);
     print(std::io::stdout(), &String::from_utf8_lossy(&script))?;

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::Failure;
+use super::CommandError;
 use crate::{
     base::{Env, Host},
     clients::{self, PROFILES, Profile},
@@ -52,7 +52,7 @@ impl ConfigArgs {
         !(self.config.is_empty() && self.server.is_empty() && self.input.is_empty()) || self.system || self.fix
     }
 
-    pub fn selection(&self, host: &Host) -> Result<Selection, Failure> {
+    pub fn selection(&self, host: &Host) -> Result<Selection, CommandError> {
         Ok(Selection {
             files: self.config.clone(),
             client: self.client,
@@ -62,7 +62,7 @@ impl ConfigArgs {
         })
     }
 
-    fn inputs(&self, host: &Host) -> Result<Env, Failure> {
+    fn inputs(&self, host: &Host) -> Result<Env, CommandError> {
         let input = |pair: &String| {
             let (id, variable) = pair.rsplit_once('=').ok_or("--input takes ID=VARIABLE")?;
             // What follows the `=` is not repeated: it may be the value, typed by mistake.

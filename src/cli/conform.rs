@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use super::{
-    Failure,
+    CommandError,
     approval::Approval,
     console::{self, Calls, Terminal},
     output_args::{self, OutputArgs},
@@ -15,7 +15,7 @@ use crate::{
     engine,
     mcp::Revision,
     policy::{Options, probes},
-    report::{Context, Invocation},
+    report::{Invocation, ReportContext},
     rules::Investigation,
 };
 
@@ -37,7 +37,7 @@ pub struct Args {
     output: OutputArgs,
 }
 
-pub fn run(args: Args) -> Result<ExitCode, Failure> {
+pub fn run(args: Args) -> Result<ExitCode, CommandError> {
     if args.target.config.fix {
         return Err("conform changes no config; --fix is an option of check".into());
     }
@@ -52,10 +52,10 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
     investigation.options.allow.risky_probes =
         args.target.config.yes || probes::need_approval(&investigation.situation()) && agrees(&investigation);
     let examined = examine(investigation)?;
-    args.output.emit(&[examined], &Context { invocation: Some(Invocation::for_gates(args.target.other_words())) })
+    args.output.emit(&[examined], &ReportContext { invocation: Some(Invocation::for_gates(args.target.other_words())) })
 }
 
-fn examine(investigation: Investigation) -> Result<Investigation, Failure> {
+fn examine(investigation: Investigation) -> Result<Investigation, CommandError> {
     let terminal = Terminal::new(1, Calls::OnlyNamed);
     let line = terminal.line_for(&investigation);
     runtime::until_interrupted(engine::conform::examine(investigation, &line))

@@ -30,7 +30,7 @@ pub enum Calls {
 }
 
 /// One server's spinner. It disappears when dropped.
-pub struct Line<'a> {
+pub struct ProgressLine<'a> {
     terminal: &'a Terminal,
     spinner: Option<ProgressBar>,
 }
@@ -45,7 +45,7 @@ impl Terminal {
         Self { spinners: None, servers: 1, started: Cell::new(0), calls: Calls::OnlyNamed }
     }
 
-    pub fn line_for(&self, investigation: &Investigation) -> Line<'_> {
+    pub fn line_for(&self, investigation: &Investigation) -> ProgressLine<'_> {
         self.started.set((self.started.get() + 1).min(self.servers));
         let spinner = self.spinners.as_ref().map(|spinners| {
             let mut redactor = Redactor::default();
@@ -60,7 +60,7 @@ impl Terminal {
             spinner.enable_steady_tick(Duration::from_millis(100));
             spinner
         });
-        Line { terminal: self, spinner }
+        ProgressLine { terminal: self, spinner }
     }
 
     fn paused<T>(&self, speak: impl FnOnce() -> T) -> T {
@@ -71,13 +71,13 @@ impl Terminal {
     }
 }
 
-impl Monitor for Line<'_> {
+impl Monitor for ProgressLine<'_> {
     fn progress(&self, waiting_for: &str) {
         self.spinner.iter().for_each(|spinner| spinner.set_message(format!("waiting for {waiting_for}")));
     }
 }
 
-impl Console for Line<'_> {
+impl Console for ProgressLine<'_> {
     fn show_login_page(&self, url: &str) {
         let text = format!("To log in, open this page in a browser on this machine:\n{url}");
         self.terminal.paused(|| _ = writeln!(io::stderr(), "{text}"));

@@ -2,16 +2,19 @@
 
 use std::{sync::Arc, time::Duration};
 
-use crate::{base::Location, engine::fix_loop::Mending, redact::Redactor};
+use crate::{base::Location, engine::fix_loop::FixedConfig, redact::Redactor};
 use similar::{ChangeTag, TextDiff};
 
 /// The lines are compared as they are and masked afterwards, so that a change inside a hidden value shows as a change.
-pub fn describe(mending: &Mending, redactor: &Redactor) -> Vec<String> {
-    let (old, new) = (Lines::of(mending, mending.file.text.clone()), Lines::of(mending, mending.text.as_str().into()));
+pub fn describe(fixed_config: &FixedConfig, redactor: &Redactor) -> Vec<String> {
+    let (old, new) = (
+        Lines::of(fixed_config, fixed_config.file.text.clone()),
+        Lines::of(fixed_config, fixed_config.text.as_str().into()),
+    );
     let (old_lines, new_lines) = (old.all(), new.all());
     let diff = TextDiff::configure().timeout(Duration::from_secs(1)).diff_slices(&old_lines, &new_lines);
-    let mut lines = mending.summaries.clone();
-    lines.extend(["---", "+++"].map(|mark| format!("{mark} {}", mending.path().display())));
+    let mut lines = fixed_config.summaries.clone();
+    lines.extend(["---", "+++"].map(|mark| format!("{mark} {}", fixed_config.path().display())));
     for hunk in diff.unified_diff().context_radius(2).iter_hunks() {
         lines.push(hunk.header().to_string());
         for change in hunk.iter_changes() {
@@ -33,9 +36,9 @@ struct Lines {
 }
 
 impl Lines {
-    fn of(mending: &Mending, text: Arc<str>) -> Self {
+    fn of(fixed_config: &FixedConfig, text: Arc<str>) -> Self {
         let starts = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
-        Self { file: Location { file: mending.path().to_owned(), text, span: 0..0 }, starts }
+        Self { file: Location { file: fixed_config.path().to_owned(), text, span: 0..0 }, starts }
     }
 
     fn all(&self) -> Vec<&str> {

@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use super::{Failure, output_args::print};
+use super::{CommandError, output_args::print};
 use crate::{
     base::{Layer, wording},
     rules::{self, Rule},
@@ -18,7 +18,7 @@ pub struct Args {
     markdown: bool,
 }
 
-pub fn run(args: Args) -> Result<ExitCode, Failure> {
+pub fn run(args: Args) -> Result<ExitCode, CommandError> {
     let text = match args.code {
         Some(code) => explanation(rules::find(&code).ok_or_else(|| unknown(&code))?),
         None if args.markdown => page(),
@@ -28,7 +28,7 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
     Ok(ExitCode::SUCCESS)
 }
 
-pub fn unknown(code: &str) -> Failure {
+pub fn unknown(code: &str) -> CommandError {
     match wording::closest(code, rules::all().map(|rule| rule.code)) {
         Some(meant) => format!("there is no code `{code}`; did you mean `{meant}`?"),
         None => format!("there is no code `{code}`; `mcptriage explain` lists them all"),

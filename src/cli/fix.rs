@@ -4,7 +4,7 @@ use std::io::Write;
 
 use super::{console, diff, runtime};
 use crate::{
-    engine::fix_loop::{FixNotice, Mending},
+    engine::fix_loop::{FixNotice, FixedConfig},
     redact::Redactor,
 };
 
@@ -17,9 +17,9 @@ pub fn tell(notice: FixNotice, redactor: &Redactor) {
     say(redactor, &line);
 }
 
-pub fn show(mending: &Mending, redactor: &Redactor) {
+pub fn show(fixed_config: &FixedConfig, redactor: &Redactor) {
     say(redactor, "");
-    for line in diff::describe(mending, redactor) {
+    for line in diff::describe(fixed_config, redactor) {
         say(redactor, &line);
     }
 }
@@ -34,17 +34,17 @@ pub fn confirm(redactor: &Redactor) -> bool {
 }
 
 /// Returns whether the file was written. Ctrl-C waits for the message too, since only that tells where the old text is.
-pub fn write(mending: &Mending, redactor: &Redactor) -> bool {
-    runtime::uninterrupted(|| save(mending, redactor))
+pub fn write(fixed_config: &FixedConfig, redactor: &Redactor) -> bool {
+    runtime::uninterrupted(|| save(fixed_config, redactor))
 }
 
-fn save(mending: &Mending, redactor: &Redactor) -> bool {
-    let saved = mending.save();
+fn save(fixed_config: &FixedConfig, redactor: &Redactor) -> bool {
+    let saved = fixed_config.save();
     let message = match &saved {
         Ok(backup) => {
-            format!("Written. The old file is at {}. Restart {} to load it", backup.display(), mending.client())
+            format!("Written. The old file is at {}. Restart {} to load it", backup.display(), fixed_config.client())
         }
-        Err(error) => format!("error: {} was not fixed: {error}", mending.path().display()),
+        Err(error) => format!("error: {} was not fixed: {error}", fixed_config.path().display()),
     };
     say(redactor, &message);
     saved.is_ok()

@@ -4,7 +4,7 @@ use std::{path::PathBuf, process::ExitCode};
 
 use clap::CommandFactory;
 
-use super::{Cli, Failure};
+use super::{Cli, CommandError};
 
 /// Write the man pages into a folder
 #[derive(clap::Args)]
@@ -12,7 +12,7 @@ pub struct Args {
     folder: PathBuf,
 }
 
-pub fn run(Args { folder }: Args) -> Result<ExitCode, Failure> {
+pub fn run(Args { folder }: Args) -> Result<ExitCode, CommandError> {
     std::fs::create_dir_all(&folder)
         .and_then(|()| clap_mangen::generate_to(Cli::command(), &folder))
         .map_err(|error| format!("cannot write into {}: {error}", folder.display()))?;

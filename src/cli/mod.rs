@@ -34,11 +34,11 @@ use clap::{
 #[command(version, max_term_width = 110)]
 struct Cli {
     #[command(subcommand)]
-    command: Command,
+    command: CliCommand,
 }
 
 #[derive(Subcommand)]
-enum Command {
+enum CliCommand {
     Check(Box<check::Args>),
     Inspect(Box<inspect::Args>),
     Tap(Box<tap::Args>),
@@ -52,7 +52,7 @@ enum Command {
 }
 
 /// Wrong usage, or a fault of the tool itself. The text is masked and printed, and the exit status is 2.
-pub type Failure = String;
+pub type CommandError = String;
 
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
@@ -105,17 +105,17 @@ fn words() -> Vec<OsString> {
     words
 }
 
-fn run(command: Command) -> Result<ExitCode, Failure> {
+fn run(command: CliCommand) -> Result<ExitCode, CommandError> {
     match command {
-        Command::Check(args) => check::run(*args),
-        Command::Inspect(args) => inspect::run(*args),
-        Command::Tap(args) => tap::run(*args),
-        Command::Analyze(args) => analyze::run(*args),
-        Command::Conform(args) => conform::run(*args),
-        Command::Serve(args) => serve::run(args),
-        Command::Explain(args) => explain::run(args),
-        Command::Schema(args) => schema::run(args),
-        Command::Completions(args) => completions::run(args),
-        Command::Man(args) => man::run(args),
+        CliCommand::Check(args) => check::run(*args),
+        CliCommand::Inspect(args) => inspect::run(*args),
+        CliCommand::Tap(args) => tap::run(*args),
+        CliCommand::Analyze(args) => analyze::run(*args),
+        CliCommand::Conform(args) => conform::run(*args),
+        CliCommand::Serve(args) => serve::run(args),
+        CliCommand::Explain(args) => explain::run(args),
+        CliCommand::Schema(args) => schema::run(args),
+        CliCommand::Completions(args) => completions::run(args),
+        CliCommand::Man(args) => man::run(args),
     }
 }

@@ -7,7 +7,7 @@ use std::{
     process::ExitCode,
 };
 
-use super::Failure;
+use super::CommandError;
 use crate::{
     base::{
         files::{self, FileId},
@@ -18,7 +18,7 @@ use crate::{
         setup::{ServerSetup, parse_code, read_baseline},
     },
     policy::Options,
-    report::{Context, Format, Reader, Report, Warnings, is_report},
+    report::{Audience, Format, Report, ReportContext, Warnings, is_report},
     rules::Investigation,
 };
 use clap::ValueEnum;
@@ -51,7 +51,7 @@ struct Destination {
 
 impl OutputArgs {
     /// Refuses bad options before anything is started, and says what the formats need from the check.
-    pub fn prepare(&self, options: &mut Options) -> Result<(), Failure> {
+    pub fn prepare(&self, options: &mut Options) -> Result<(), CommandError> {
         let destinations = self.destinations()?;
         let baseline = Inputs { files: Vec::from_iter(self.baseline.clone()), ..Inputs::default() };
         self.files().into_iter().try_for_each(|file| check_output(file, &baseline))?;
@@ -68,13 +68,13 @@ impl OutputArgs {
     }
 
     /// Writes the report, and returns the exit status that goes with it.
-    pub fn emit(&self, checked: &[Investigation], context: &Context) -> Result<ExitCode, Failure> {
+    pub fn emit(&self, checked: &[Investigation], context: &ReportContext) -> Result<ExitCode, CommandError> {
         let warnings = if self.deny_warnings { Warnings::Denied } else { Warnings::Allowed };
         let destinations = self.destinations()?;
         let (mut status, mut warned) = (0, 0);
         // One report that cannot be written does not cost the others.
         let mut failures = Vec::new();
-        for reader in [Reader::User, Reader::Program, Reader::Stranger] {
+        for reader in [Audience::User, Audience::Program, Audience::Stranger] {
             let mut wanted = destinations.iter().filter(|destination| destination.format.reader() == reader).peekable();
             if wanted.peek().is_some() {
                 let report = Report::for_reader(reader, checked, context);
@@ -92,7 +92,7 @@ impl OutputArgs {
         Ok(ExitCode::from(status))
     }
 
-    fn destinations(&self) -> Result<Vec<Destination>, Failure> {
+    fn destinations(&self) -> Result<Vec<Destination>, CommandError> {
         let (mut all, unplaced): (Vec<_>, Vec<_>) = self.format.iter().cloned().partition(|it| it.file.is_some());
         let format = match unplaced.as_slice() {
             [] => self.output.as_deref().map(Format::of_file).unwrap_or_default(),
@@ -110,7 +110,7 @@ impl OutputArgs {
 }
 
 /// Fails if one of `outputs` cannot be written, or is a file that checking `targets` reads.
-pub fn check_outputs(outputs: &[&Path], setup: &ServerSetup, targets: &[Investigation]) -> Result<(), Failure> {
+pub fn check_outputs(outputs: &[&Path], setup: &ServerSetup, targets: &[Investigation]) -> Result<(), CommandError> {
     if outputs.is_empty() {
         return Ok(());
     }
@@ -121,7 +121,7 @@ pub fn check_outputs(outputs: &[&Path], setup: &ServerSetup, targets: &[Investig
 }
 
 /// Fails if a report cannot go to `file`, or would replace one of the files that it is made from.
-fn check_output(file: &Path, inputs: &Inputs) -> Result<(), Failure> {
+fn check_output(file: &Path, inputs: &Inputs) -> Result<(), CommandError> {
     if file.is_dir() {
         return Err(format!("cannot write {}: it is a folder", file.display()));
     }
@@ -134,7 +134,7 @@ fn check_output(file: &Path, inputs: &Inputs) -> Result<(), Failure> {
     }
 }
 
-fn refuse_shared_file(destinations: &[Destination]) -> Result<(), Failure> {
+fn refuse_shared_file(destinations: &[Destination]) -> Result<(), CommandError> {
     let has_stdout = destinations.iter().any(|destination| destination.file.is_none());
     let files: Vec<_> = destinations.iter().flat_map(|destination| &destination.file).collect();
     for (index, file) in files.iter().enumerate() {
@@ -147,7 +147,7 @@ fn refuse_shared_file(destinations: &[Destination]) -> Result<(), Failure> {
 }
 
 impl Destination {
-    fn write(&self, report: &Report, warnings: Warnings) -> Result<(), Failure> {
+    fn write(&self, report: &Report, warnings: Warnings) -> Result<(), CommandError> {
         let Some(file) = &self.file else {
             let rendered = self.format.render(report, warnings)?;
             return if self.format == Format::Text {
@@ -162,14 +162,14 @@ impl Destination {
 }
 
 /// A reader that has seen enough, such as `head`, is no fault. A full disk is.
-pub fn print(mut stdout: impl Write, text: &str) -> Result<(), Failure> {
+pub fn print(mut stdout: impl Write, text: &str) -> Result<(), CommandError> {
     match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(format!("cannot write to stdout: {error}")),
         _ => Ok(()),
     }
 }
 
-fn parse_format(text: &str) -> Result<Destination, Failure> {
+fn parse_format(text: &str) -> Result<Destination, CommandError> {
     let (name, file) = text.split_once('=').map_or((text, None), |(name, file)| (name, Some(file)));
     let format =
         Format::from_str(name, true).map_err(|_| "the formats are text, json, markdown, html, junit and sarif")?;

@@ -10,7 +10,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::Failure;
+use super::CommandError;
 use crate::{
     base::shortage,
     engine::runtime::{self, AwaitServers, cannot_start},
@@ -22,13 +22,13 @@ const SIGINT: i32 = 2;
 /// A launcher such as `npx` passes on the Ctrl-C that the terminal has sent us too. So soon after, it is the same one.
 const SAME_KEY_PRESS: Duration = Duration::from_millis(250);
 
-static STATE: Mutex<State> = Mutex::new(State::Idle);
+static STATE: Mutex<SignalState> = Mutex::new(SignalState::Idle);
 static INTERRUPTION: Notify = Notify::const_new();
 /// Held by work that must not be cut short, and taken before a signal ends the program.
 static MAY_EXIT: Mutex<()> = Mutex::new(());
 
 #[derive(Clone, Copy)]
-enum State {
+enum SignalState {
     /// No server is running, so a signal ends the program at once.
     Idle,
     Working,
@@ -39,12 +39,12 @@ enum State {
 }
 
 /// On Ctrl-C or a termination signal the work is dropped, every server gets its time to exit, and the program exits.
-pub fn until_interrupted<T>(work: impl Future<Output = T>) -> Result<T, Failure> {
+pub fn until_interrupted<T>(work: impl Future<Output = T>) -> Result<T, CommandError> {
     // First of all, so that no signal can come between a spawn and its clean-up.
     catch_signals()?;
     stdio::adopt_orphans();
     let runtime = runtime::build()?;
-    *state() = State::Working;
+    *state() = SignalState::Working;
     let servers = AwaitServers;
     let outcome = runtime.block_on(async {
         tokio::select! {
@@ -57,7 +57,7 @@ pub fn until_interrupted<T>(work: impl Future<Output = T>) -> Result<T, Failure>
         announce_wait();
     }
     drop(servers);
-    if let State::Interrupted { signal, .. } = std::mem::replace(&mut *state(), State::Idle) {
+    if let SignalState::Interrupted { signal, .. } = std::mem::replace(&mut *state(), SignalState::Idle) {
         exit_for(signal);
     }
     runtime.shutdown_background();
@@ -81,7 +81,7 @@ pub fn uninterrupted<T>(work: impl FnOnce() -> T) -> T {
 pub fn read_line() -> String {
     let (sender, receiver) = mpsc::channel();
     _ = thread::Builder::new().spawn(move || sender.send(io::stdin().lines().next()));
-    while !matches!(*state(), State::Interrupted { .. }) {
+    while !matches!(*state(), SignalState::Interrupted { .. }) {
         match receiver.recv_timeout(Duration::from_millis(20)) {
             Ok(Some(Ok(line))) => return line,
             Err(RecvTimeoutError::Timeout) => {}
@@ -101,8 +101,8 @@ fn announce_wait() {
 }
 
 /// From here on a thread of its own acts on signals, whatever the main thread is blocked in.
-fn catch_signals() -> Result<(), Failure> {
-    static CAUGHT: OnceLock<Result<(), Failure>> = OnceLock::new();
+fn catch_signals() -> Result<(), CommandError> {
+    static CAUGHT: OnceLock<Result<(), CommandError>> = OnceLock::new();
     let start = || {
         let runtime = runtime::build()?;
         let mut signals = runtime.block_on(async { os::Signals::catch() }).map_err(cannot_start)?;
@@ -117,18 +117,20 @@ fn catch_signals() -> Result<(), Failure> {
 fn on_signal(signal: i32) {
     let mut state = state();
     match *state {
-        State::Idle => exit_for(signal),
-        State::Working => {
-            *state = State::Interrupted { signal, at: Instant::now() };
+        SignalState::Idle => exit_for(signal),
+        SignalState::Working => {
+            *state = SignalState::Interrupted { signal, at: Instant::now() };
             INTERRUPTION.notify_one();
         }
         // Only a person may cut the wait short. A closing terminal and `timeout` send their signals twice.
-        State::Interrupted { at, .. } if signal == SIGINT && at.elapsed() > SAME_KEY_PRESS => stdio::hurry_endings(),
-        State::Interrupted { .. } => {}
+        SignalState::Interrupted { at, .. } if signal == SIGINT && at.elapsed() > SAME_KEY_PRESS => {
+            stdio::hurry_endings()
+        }
+        SignalState::Interrupted { .. } => {}
     }
 }
 
-fn state() -> MutexGuard<'static, State> {
+fn state() -> MutexGuard<'static, SignalState> {
     STATE.lock().unwrap_or_else(PoisonError::into_inner)
 }
 

@@ -7,7 +7,7 @@ use std::{
 
 use crate::serve::{Eras, Fault, HttpServer, Settings, serve_stdio};
 
-use super::Failure;
+use super::CommandError;
 
 /// Run a correct echo server, to test a client against
 #[derive(clap::Args)]
@@ -23,7 +23,7 @@ pub struct Args {
     fault: Option<Fault>,
 }
 
-pub fn run(args: Args) -> Result<ExitCode, Failure> {
+pub fn run(args: Args) -> Result<ExitCode, CommandError> {
     if args.http.is_some() && args.fault.is_some_and(Fault::needs_stdio) {
         return Err("this fault happens on stdout, so it cannot be combined with --http".into());
     }
@@ -42,13 +42,13 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
     outcome.map(|()| ExitCode::SUCCESS)
 }
 
-async fn serve_http(port: u16, settings: Settings) -> Result<(), Failure> {
+async fn serve_http(port: u16, settings: Settings) -> Result<(), CommandError> {
     let server =
         HttpServer::bind(port, settings).await.map_err(|error| format!("cannot listen on port {port}: {error}"))?;
     _ = writeln!(io::stderr(), "listening on {}", server.url().map_err(stopped)?);
     server.run().await.map_err(stopped)
 }
 
-fn stopped(error: io::Error) -> Failure {
+fn stopped(error: io::Error) -> CommandError {
     format!("the echo server stopped: {error}")
 }

@@ -10,7 +10,7 @@ use std::{
     process::ExitCode,
 };
 
-use super::{Failure, runtime};
+use super::{CommandError, runtime};
 use crate::{
     base::{Host, shortage::Shortage},
     engine::{
@@ -77,7 +77,7 @@ struct HttpArgs {
     ca_cert: Vec<PathBuf>,
 }
 
-pub fn run(args: Args) -> Result<ExitCode, Failure> {
+pub fn run(args: Args) -> Result<ExitCode, CommandError> {
     if let Some(group) = args.end_group {
         tap::end_group(group);
         return Ok(ExitCode::SUCCESS);
@@ -106,7 +106,7 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
     })?
 }
 
-fn relay_stdio(command: &[OsString], target: &Target, recording: Recording) -> Result<ExitCode, Failure> {
+fn relay_stdio(command: &[OsString], target: &Target, recording: Recording) -> Result<ExitCode, CommandError> {
     let runtime = engine::runtime::build()?;
     let ender = match std::env::current_exe() {
         Ok(program) => vec![program.into(), "tap".into(), "--end-group".into()],
@@ -125,7 +125,7 @@ fn relay_stdio(command: &[OsString], target: &Target, recording: Recording) -> R
 
 impl Args {
     /// `None` if neither a command nor a URL was given.
-    fn target(&self, host: &Host) -> Result<Option<Target>, Failure> {
+    fn target(&self, host: &Host) -> Result<Option<Target>, CommandError> {
         let words: Vec<String> = self.command.iter().map(|word| word.to_string_lossy().into_owned()).collect();
         let endpoint = match &self.url {
             Some(url) => Some(Endpoint::Url(Box::new(self.http.remote(url)?))),
@@ -135,7 +135,7 @@ impl Args {
         Ok(target.map(|target| Target { name: self.name.clone().unwrap_or(target.name), ..target }))
     }
 
-    fn refuse_to_record_over_input(&self, file: &Path, target: &Target) -> Result<(), Failure> {
+    fn refuse_to_record_over_input(&self, file: &Path, target: &Target) -> Result<(), CommandError> {
         let server = Evidence::new(target.clone(), None);
         let inputs = Inputs { files: self.http.ca_cert.clone(), servers: vec![&server] };
         match inputs.at(file, is_report) {
@@ -144,7 +144,7 @@ impl Args {
         }
     }
 
-    fn recording(&self, path: &Path) -> Result<Recording, Failure> {
+    fn recording(&self, path: &Path) -> Result<Recording, CommandError> {
         let file = RecordFile::open(path, u64::from(self.max_size) << 20).map_err(|error| {
             format!("cannot record to {}: {error}", std::path::absolute(path).unwrap_or_default().display())
         })?;
@@ -154,7 +154,7 @@ impl Args {
 }
 
 impl HttpArgs {
-    fn remote(&self, url: &str) -> Result<Remote, Failure> {
+    fn remote(&self, url: &str) -> Result<Remote, CommandError> {
         let mut remote = Remote::new(parse_url(url)?);
         if !remote.url.username().is_empty() || remote.url.password().is_some() {
             return Err("tap adds no credential: take it out of the URL, and let the client send its header".into());

@@ -2,13 +2,13 @@
 
 use std::{io::Write, path::PathBuf, process::ExitCode};
 
-use super::{DEFAULT_MAX_SIZE, Failure, say};
+use super::{CommandError, DEFAULT_MAX_SIZE, say};
 use crate::{
     base::{Host, wording::list},
     clients::{self, Profile},
     config::{
         Selection,
-        rewrite::{self, Written},
+        rewrite::{self, WrittenAddress},
     },
     policy::Options,
     redact::Runnable,
@@ -36,7 +36,7 @@ pub struct Args {
     server: Option<String>,
 }
 
-pub fn print(args: &super::Args, host: &Host) -> Result<ExitCode, Failure> {
+pub fn print(args: &super::Args, host: &Host) -> Result<ExitCode, CommandError> {
     let investigation = match args.target(host)? {
         Some(target) => Investigation::of_target(target, Options::default()),
         None => args.entry.find(host)?,
@@ -47,8 +47,10 @@ pub fn print(args: &super::Args, host: &Host) -> Result<ExitCode, Failure> {
     let own = own_words(args, target, &file)?;
     let port = args.http.listen.filter(|port| *port != 0).unwrap_or(USUAL_PORT);
     let tapped = |written| match (written, target.remote()) {
-        (Written::Url(_), Some(remote)) => Written::Url(HttpTap::url_for(&remote.url, port)),
-        (Written::Command(words), _) => Written::Command([own.clone(), vec!["--".to_owned()], words].concat()),
+        (WrittenAddress::Url(_), Some(remote)) => WrittenAddress::Url(HttpTap::url_for(&remote.url, port)),
+        (WrittenAddress::Command(words), _) => {
+            WrittenAddress::Command([own.clone(), vec!["--".to_owned()], words].concat())
+        }
         (written, _) => written,
     };
     let entry = match (&investigation.config, args.entry.client) {
@@ -84,7 +86,7 @@ fn say_command(lead: &str, command: &Runnable) {
 }
 
 impl Args {
-    fn find(&self, host: &Host) -> Result<Investigation, Failure> {
+    fn find(&self, host: &Host) -> Result<Investigation, CommandError> {
         let (files, servers) = (Vec::from_iter(self.config.clone()), Vec::from_iter(self.server.clone()));
         let selection = Selection { files, servers, client: self.client, ..Selection::default() };
         let mut found = crate::engine::load(&selection, host, &Options::default())?;
@@ -100,7 +102,7 @@ impl Args {
 }
 
 /// The tap's command line, up to what it stands in front of. Every path is absolute, as clients need.
-fn own_words(args: &super::Args, target: &Target, file: &str) -> Result<Vec<String>, Failure> {
+fn own_words(args: &super::Args, target: &Target, file: &str) -> Result<Vec<String>, CommandError> {
     let program = std::env::current_exe().map_err(|error| format!("cannot find this program's path: {error}"))?;
     let name = args.name.as_ref().unwrap_or(&target.name);
     let mut words = vec![program.display().to_string(), "tap".into(), "--record".into(), file.into()];
@@ -111,10 +113,10 @@ fn own_words(args: &super::Args, target: &Target, file: &str) -> Result<Vec<Stri
     Ok(words)
 }
 
-fn written(target: &Target) -> Written {
+fn written(target: &Target) -> WrittenAddress {
     match target.remote() {
-        Some(remote) => Written::Url(remote.url.to_string()),
-        None => Written::Command(target.launch().iter().flat_map(|it| it.words()).map(str::to_owned).collect()),
+        Some(remote) => WrittenAddress::Url(remote.url.to_string()),
+        None => WrittenAddress::Command(target.launch().iter().flat_map(|it| it.words()).map(str::to_owned).collect()),
     }
 }
 

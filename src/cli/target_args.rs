@@ -2,7 +2,7 @@
 
 use std::{path::PathBuf, time::Duration};
 
-use super::{Failure, config_args::ConfigArgs, login_args::LoginArgs, remote_args::RemoteArgs};
+use super::{CommandError, config_args::ConfigArgs, login_args::LoginArgs, remote_args::RemoteArgs};
 use crate::{
     base::{Host, limits::LONGEST_WAIT},
     engine::setup::{ProcessSetup, ServerChoice, ServerSetup, VariableSetting},
@@ -64,7 +64,7 @@ pub struct AllowArgs {
 }
 
 impl TargetArgs {
-    pub fn set_url(&mut self, url: String) -> Result<(), Failure> {
+    pub fn set_url(&mut self, url: String) -> Result<(), CommandError> {
         let is_second = self.url.replace(url).is_some() || !self.command.is_empty();
         if is_second { Err("give one server: a URL or a command".into()) } else { Ok(()) }
     }
@@ -79,7 +79,7 @@ impl TargetArgs {
         Options { timeout: self.timeout, allow, ..Options::default() }
     }
 
-    pub fn setup(&self, host: &Host) -> Result<ServerSetup, Failure> {
+    pub fn setup(&self, host: &Host) -> Result<ServerSetup, CommandError> {
         let choice = self.choice()?;
         if !matches!(choice, ServerChoice::Configs) && self.config.names_a_config() {
             return Err("give one of a command, a URL and a config, not two".into());
@@ -99,7 +99,7 @@ impl TargetArgs {
         ["mcptriage".to_owned()].into_iter().chain(options).collect()
     }
 
-    fn choice(&self) -> Result<ServerChoice, Failure> {
+    fn choice(&self) -> Result<ServerChoice, CommandError> {
         match &self.url {
             Some(word) if !word.contains(':') || word.contains('\\') => {
                 // The word is not repeated: it may be the rest of a credential that lacks its quotes.

@@ -1,6 +1,6 @@
 //! What reads tools behind a client: the model APIs, and the SDK that many clients are built on. As of 2027-01-02.
 
-use super::tool_limits::{Basis, Consumer, Effect, Naming, Reaction};
+use super::tool_limits::{Basis, Consumer, LimitEffect, Naming, Reaction};
 use crate::schema;
 
 /// For a client that lets the user choose the model.
@@ -10,10 +10,10 @@ pub static ANTHROPIC: Consumer = Consumer {
     source: "https://platform.claude.com/docs/en/agents-and-tools/tool-use/define-tools",
     naming: Naming::strict(128, Basis::Documented),
     schemas: &[
-        (schema::Kind::RootCombinator, Reaction::refuses(Basis::Documented)),
-        (schema::Kind::PropertyName, Reaction::refuses(Basis::Documented)),
-        (schema::Kind::TupleItems, Reaction::refuses(Basis::Documented)),
-        (schema::Kind::BooleanBound, Reaction::refuses(Basis::Documented)),
+        (schema::IssueKind::RootCombinator, Reaction::refuses(Basis::Documented)),
+        (schema::IssueKind::PropertyName, Reaction::refuses(Basis::Documented)),
+        (schema::IssueKind::TupleItems, Reaction::refuses(Basis::Documented)),
+        (schema::IssueKind::BooleanBound, Reaction::refuses(Basis::Documented)),
     ],
     ..Consumer::unlimited("Anthropic API")
 };
@@ -23,12 +23,15 @@ pub static OPENAI: Consumer = Consumer {
     // The limits of Chat Completions. Responses takes names of 128 characters.
     naming: Naming::strict(64, Basis::Documented),
     schemas: &[
-        (schema::Kind::ArrayWithoutItems, Reaction::refuses(Basis::Observed)),
-        (schema::Kind::HiddenArrayWithoutItems, Reaction::refuses(Basis::Observed)),
-        (schema::Kind::RootCombinator, Reaction::refuses(Basis::Observed)),
-        (schema::Kind::RootConstraint, Reaction::refuses(Basis::Observed)),
-        (schema::Kind::PatternUnportable, Reaction::refuses(Basis::Observed)),
-        (schema::Kind::NoProperties, Reaction::new(Effect::Fails, Basis::Unconfirmed, "has refused it with GPT-5")),
+        (schema::IssueKind::ArrayWithoutItems, Reaction::refuses(Basis::Observed)),
+        (schema::IssueKind::HiddenArrayWithoutItems, Reaction::refuses(Basis::Observed)),
+        (schema::IssueKind::RootCombinator, Reaction::refuses(Basis::Observed)),
+        (schema::IssueKind::RootConstraint, Reaction::refuses(Basis::Observed)),
+        (schema::IssueKind::PatternUnportable, Reaction::refuses(Basis::Observed)),
+        (
+            schema::IssueKind::NoProperties,
+            Reaction::new(LimitEffect::Fails, Basis::Unconfirmed, "has refused it with GPT-5"),
+        ),
     ],
     tools: Some((128, Reaction::refuses(Basis::Observed))),
     ..Consumer::unlimited("OpenAI API")
@@ -42,8 +45,8 @@ pub static GEMINI: Consumer = Consumer {
         ..Naming::strict(128, Basis::Documented)
     },
     schemas: &[(
-        schema::Kind::OutsideOpenApi,
-        Reaction::new(Effect::Fails, Basis::Occasional, "refuses it when a client passes it on as `parameters`"),
+        schema::IssueKind::OutsideOpenApi,
+        Reaction::new(LimitEffect::Fails, Basis::Occasional, "refuses it when a client passes it on as `parameters`"),
     )],
     tools: Some((512, Reaction::refuses(Basis::Documented))),
     ..Consumer::unlimited("Gemini API")
@@ -53,32 +56,32 @@ pub static TYPESCRIPT_SDK: Consumer = Consumer {
     source: "https://github.com/modelcontextprotocol/typescript-sdk: types.ts, client/index.ts",
     schemas: &[
         (
-            schema::Kind::BooleanProperty,
+            schema::IssueKind::BooleanProperty,
             Reaction::new(
-                Effect::Fails,
+                LimitEffect::Fails,
                 Basis::Documented,
                 "1.x, on which many clients are built, refuses the whole list",
             ),
         ),
         (
-            schema::Kind::OutputPatternInvalid,
+            schema::IssueKind::OutputPatternInvalid,
             Reaction::new(
-                Effect::Fails,
+                LimitEffect::Fails,
                 Basis::Documented,
                 "1.x, on which many clients are built, refuses the whole list",
             ),
         ),
         (
-            schema::Kind::PatternInvalid,
+            schema::IssueKind::PatternInvalid,
             Reaction::new(
-                Effect::Uncallable,
+                LimitEffect::Uncallable,
                 Basis::Observed,
                 "clients that check arguments cannot compile the schema",
             ),
         ),
         (
-            schema::Kind::UnknownDialect,
-            Reaction::new(Effect::Uncallable, Basis::Observed, "2.x clients cannot compile the schema"),
+            schema::IssueKind::UnknownDialect,
+            Reaction::new(LimitEffect::Uncallable, Basis::Observed, "2.x clients cannot compile the schema"),
         ),
     ],
     call_seconds: Some(60),

@@ -27,7 +27,7 @@ pub struct Dialect {
     /// The field in which an entry must give its name once more. Such an entry must also say that it is enabled.
     pub repeats_name_in: Option<&'static str>,
     /// The values of its `type` field.
-    pub types: &'static [(&'static str, Kind)],
+    pub types: &'static [(&'static str, EntryKind)],
     pub untyped: Untyped,
     /// Whether it refuses an entry that has fields of both a command and a URL.
     pub refuses_mixing: bool,
@@ -83,7 +83,7 @@ pub enum Field {
 
 /// What an entry's `type` selects.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum EntryKind {
     Stdio,
     /// With no transport, the client tries both.
     Http(Option<HttpTransport>),
@@ -105,7 +105,7 @@ pub enum Untyped {
 #[derive(Debug)]
 pub struct Variables {
     /// The placeholders that it expands. The first is how it names a variable.
-    pub forms: &'static [Form],
+    pub forms: &'static [PlaceholderForm],
     /// The fields in which it expands them, if not all. There they see the entry's own variables too.
     pub only_in: &'static [Field],
     pub unset: Unset,
@@ -120,7 +120,7 @@ pub struct Variables {
 
 /// A way of writing a placeholder.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Form {
+pub enum PlaceholderForm {
     /// `${NAME}` or `${NAME:-default}`
     Braced,
     /// `$NAME`
@@ -183,11 +183,11 @@ impl Dialect {
     }
 
     /// The `type` that selects `kind`, or else one that lets the client find the transport itself.
-    pub fn type_for(&self, kind: Kind) -> Option<&'static str> {
+    pub fn type_for(&self, kind: EntryKind) -> Option<&'static str> {
         let named = |wanted| self.types.iter().find(|(_, known)| *known == wanted).map(|(name, _)| *name);
         named(kind).or_else(|| match kind {
-            Kind::Http(None) => named(Kind::STREAMABLE),
-            Kind::Http(Some(_)) => named(Kind::Http(None)),
+            EntryKind::Http(None) => named(EntryKind::STREAMABLE),
+            EntryKind::Http(Some(_)) => named(EntryKind::Http(None)),
             _ => None,
         })
     }
@@ -203,7 +203,7 @@ impl Syntax {
     }
 }
 
-impl Kind {
+impl EntryKind {
     pub const STREAMABLE: Self = Self::Http(Some(HttpTransport::Streamable));
     pub const OLD_SSE: Self = Self::Http(Some(HttpTransport::OldSse));
 }
@@ -226,9 +226,9 @@ impl Variables {
     /// The placeholder that stands for the variable `name`, if this client has one.
     pub fn reference(&self, name: &str) -> Option<String> {
         match self.forms.first()? {
-            Form::Braced => Some(format!("${{{name}}}")),
-            Form::DollarEnv => Some(format!("${{env:{name}}}")),
-            Form::Env => Some(format!("{{env:{name}}}")),
+            PlaceholderForm::Braced => Some(format!("${{{name}}}")),
+            PlaceholderForm::DollarEnv => Some(format!("${{env:{name}}}")),
+            PlaceholderForm::Env => Some(format!("{{env:{name}}}")),
             _ => None,
         }
     }

@@ -2,13 +2,13 @@
 
 #[derive(Debug)]
 pub struct LogFormat {
-    pub layout: Layout,
+    pub layout: LogLayout,
     /// What shows that the client wrote a line. A server's own logger may use the same layout.
-    pub own: &'static [Text],
+    pub own: &'static [TextMatch],
     /// How the client announces that it starts a server. Without any, a failure ends an attempt.
-    pub starts: &'static [Text],
+    pub starts: &'static [TextMatch],
     /// What an entry means. The first that fits is taken.
-    pub meanings: &'static [(Text, Meaning)],
+    pub meanings: &'static [(TextMatch, LogMeaning)],
     /// The words by which a complaint says that the process has gone.
     pub closed: &'static [&'static str],
     /// The words by which a complaint says that the process was never started.
@@ -17,7 +17,7 @@ pub struct LogFormat {
 
 /// How the time, the level and the server's name stand around the text of a line.
 #[derive(Clone, Copy, Debug)]
-pub enum Layout {
+pub enum LogLayout {
     /// `TIME [NAME] [LEVEL] TEXT`, with the tags in either order and details as Node prints an object.
     /// The server's stderr is mixed in, unmarked.
     Tagged,
@@ -47,7 +47,7 @@ pub struct Markers {
 
 /// A test of an entry's text.
 #[derive(Clone, Copy, Debug)]
-pub enum Text {
+pub enum TextMatch {
     Starts(&'static str),
     Contains(&'static str),
     Ends(&'static str),
@@ -57,9 +57,9 @@ pub enum Text {
     Any,
 }
 
-/// What an entry says. Where a value is needed, it is what follows the [`Text::Starts`].
+/// What an entry says. Where a value is needed, it is what follows the [`TextMatch::Starts`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Meaning {
+pub enum LogMeaning {
     Stderr,
     /// The program and its arguments, unquoted.
     CommandLine,
@@ -91,7 +91,7 @@ pub enum Meaning {
 
 impl LogFormat {
     /// What a description starts from.
-    pub(super) const fn new(layout: Layout) -> Self {
+    pub(super) const fn new(layout: LogLayout) -> Self {
         Self { layout, own: &[], starts: &[], meanings: &[], closed: &[], not_started: &[] }
     }
 }

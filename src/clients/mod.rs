@@ -9,10 +9,10 @@ mod profile;
 mod profiles;
 pub mod tool_limits;
 
-pub use dialect::{Dialect, Field, Form, Kind, Syntax, Tolerance, Unset, Untyped, Variables};
+pub use dialect::{Dialect, EntryKind, Field, PlaceholderForm, Syntax, Tolerance, Unset, Untyped, Variables};
 pub use errors::{ErrorWording, Symptom};
-pub use place::{Base, Place, Role, Scope};
-pub use profile::{FileName, Folder, Inherits, Launcher, Manners, Profile, Quirk, TrustStore};
+pub use place::{Base, Place, PlaceRole, Scope};
+pub use profile::{FileName, Folder, Inherits, Launcher, Profile, ProtocolBehavior, Quirk, TrustStore};
 pub use profiles::{PROFILES, USUAL};
 
 /// The client that `--client` calls `id`.
@@ -30,7 +30,7 @@ pub fn parse(id: &str) -> Result<&'static Profile, String> {
 
 /// The names of the clients that have `quirk`.
 pub fn names_with(quirk: Quirk) -> impl Iterator<Item = &'static str> {
-    PROFILES.iter().filter(move |client| client.manners.quirks.contains(&quirk)).map(|client| client.name)
+    PROFILES.iter().filter(move |client| client.behavior.quirks.contains(&quirk)).map(|client| client.name)
 }
 
 #[cfg(test)]

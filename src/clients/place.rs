@@ -9,7 +9,7 @@ pub struct Place {
     /// Below `base`. A folder name that ends in `*` matches any ending.
     pub path: &'static str,
     pub only_on: Option<Platform>,
-    pub role: Role,
+    pub role: PlaceRole,
     /// The dialect of this one file, where it is not the client's usual one.
     pub dialect: Option<&'static Dialect>,
 }
@@ -35,7 +35,7 @@ pub enum Base {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+pub enum PlaceRole {
     Read,
     /// While this file exists, the client reads none of lower precedence.
     Replaces {
@@ -56,14 +56,14 @@ pub enum Scope {
 
 impl Place {
     pub const fn new(base: Base, path: &'static str) -> Self {
-        Self { base, path, only_on: None, role: Role::Read, dialect: None }
+        Self { base, path, only_on: None, role: PlaceRole::Read, dialect: None }
     }
 
     pub const fn on(self, platform: Platform) -> Self {
         Self { only_on: Some(platform), ..self }
     }
 
-    pub const fn role(self, role: Role) -> Self {
+    pub const fn role(self, role: PlaceRole) -> Self {
         Self { role, ..self }
     }
 

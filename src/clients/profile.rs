@@ -22,7 +22,7 @@ pub struct Profile {
     pub recognised_by: &'static [FileName],
     pub dialect: Dialect,
     pub launcher: Launcher,
-    pub manners: Manners,
+    pub behavior: ProtocolBehavior,
     pub trust: TrustStore,
     pub tools: Consumer,
     pub log: Option<LogFormat>,
@@ -106,7 +106,7 @@ pub enum Folder {
 
 /// How a client speaks MCP.
 #[derive(Debug)]
-pub struct Manners {
+pub struct ProtocolBehavior {
     /// Whether it tries `server/discover` before it falls back to `initialize`.
     pub probes: bool,
     /// The revision that its `initialize` asks for.
@@ -158,7 +158,7 @@ impl Inherits {
     ];
 }
 
-impl Manners {
+impl ProtocolBehavior {
     /// A client that is taken to open with `initialize`, for want of evidence either way.
     pub(super) const ASSUMED: Self = Self {
         probes: false,

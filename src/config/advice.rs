@@ -1,6 +1,6 @@
 //! How to write something in an entry, in its client's own terms.
 
-use super::{Origin, facts::ConfigFacts};
+use super::{FileOrigin, facts::ConfigFacts};
 use crate::clients::{Field, Inherits, Profile, Scope};
 
 /// How to give a server the shell's variable `name`, as a clause: ``add `env_vars = ["NAME"]` to the entry``.
@@ -16,8 +16,8 @@ pub fn pass_on(client: &Profile, name: &str) -> String {
 }
 
 /// How an entry takes a value in `field` from the variable `name`, so that its file need not hold it.
-pub fn keep_in_variable(origin: &Origin, field: Field, name: &str) -> Option<String> {
-    let Origin { client, dialect, .. } = origin;
+pub fn keep_in_variable(origin: &FileOrigin, field: Field, name: &str) -> Option<String> {
+    let FileOrigin { client, dialect, .. } = origin;
     let reference = dialect.variables.reference(name).filter(|_| dialect.variables.applies_to(field));
     let how = match (reference, field) {
         (Some(reference), _) => format!("write `{reference}` in the entry"),
@@ -36,7 +36,7 @@ pub fn keep_in_variable(origin: &Origin, field: Field, name: &str) -> Option<Str
 }
 
 /// How to keep a credential out of a project's config.
-pub fn keep_out_of_project(origin: &Origin, field: Field, name: &str) -> String {
+pub fn keep_out_of_project(origin: &FileOrigin, field: Field, name: &str) -> String {
     keep_in_variable(origin, field, name).unwrap_or_else(|| {
         format!("{} takes no variable there, so move the entry to your own config", origin.client.name)
     })

@@ -3,7 +3,7 @@
 //! People leave out the quotes around such a path, since a config needs none. What is on the disk shows where the path
 //! ends. A path that is not there is judged by its shape.
 
-use super::shell_syntax::{self, Doubt, Reading};
+use super::shell_syntax::{self, Ambiguity, Reading};
 use crate::{
     base::{Platform, programs::is_launcher},
     target::program_name,
@@ -17,7 +17,7 @@ const SEPARATORS: [char; 2] = ['/', '\\'];
 
 /// What a word of a command line is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Position {
+pub enum WordPurpose {
     Program,
     Argument,
 }
@@ -25,7 +25,7 @@ pub enum Position {
 pub struct Splitter<'a> {
     pub platform: Platform,
     /// Whether the text names a program or, for an argument, any file or folder.
-    pub exists: &'a dyn Fn(&str, Position) -> bool,
+    pub exists: &'a dyn Fn(&str, WordPurpose) -> bool,
 }
 
 /// The words of a line, and whether they say all that it does.
@@ -36,14 +36,14 @@ pub struct Division {
 }
 
 /// A word of a line as it was written.
-struct Written<'a> {
+struct WrittenWord<'a> {
     text: &'a str,
-    position: Position,
+    position: WordPurpose,
     /// Whether it is the name of something that exists.
     is_on_disk: bool,
 }
 
-impl Written<'_> {
+impl WrittenWord<'_> {
     fn has_unquoted(&self, c: char) -> bool {
         self.text.contains(c) && !self.text.contains(['"', '\''])
     }
@@ -57,7 +57,7 @@ enum Backslash {
 }
 
 /// A stretch of a line between spaces.
-struct Piece<'a> {
+struct LinePiece<'a> {
     text: &'a str,
     /// The path, if it ends with this piece.
     path: &'a str,
@@ -65,12 +65,12 @@ struct Piece<'a> {
 
 impl Splitter<'_> {
     /// The words of `line`, the first of which is at `position`. `None` if a quote is never closed.
-    pub fn split(&self, line: &str, mut position: Position) -> Option<Division> {
+    pub fn split(&self, line: &str, mut position: WordPurpose) -> Option<Division> {
         let backslash = Backslash::in_line(line, self.platform);
         let (mut words, mut rest) = (Vec::new(), line.trim());
         let mut written = Vec::new();
         while !rest.is_empty() && !rest.starts_with("# ") {
-            let is_setting = position == Position::Program && is_assignment(rest);
+            let is_setting = position == WordPurpose::Program && is_assignment(rest);
             let may_be_path = !is_setting && line.len() <= LONGEST_LINE;
             let path_end = if may_be_path { self.path_end(rest, position, backslash) } else { None };
             let (word, after) = match path_end.and_then(|end| rest.split_at_checked(end)) {
@@ -79,24 +79,24 @@ impl Splitter<'_> {
             };
             let text = &rest[..rest.len() - after.len()];
             let is_on_disk = path_end.is_some() && (self.exists)(&text[value_start(text)..], position);
-            written.push(Written { text, position, is_on_disk });
+            written.push(WrittenWord { text, position, is_on_disk });
             words.push(word);
             rest = after.trim_start();
             if !is_setting {
-                position = Position::Argument;
+                position = WordPurpose::Argument;
             }
         }
         let has_line_break = line.trim().contains('\n');
         let reading =
-            if has_line_break { Reading::Unsure(Doubt::LineBreak) } else { self.reading(&written, backslash) };
+            if has_line_break { Reading::Unsure(Ambiguity::LineBreak) } else { self.reading(&written, backslash) };
         Some(Division { words, reading })
     }
 
-    fn reading(&self, words: &[Written], backslash: Backslash) -> Reading {
+    fn reading(&self, words: &[WrittenWord], backslash: Backslash) -> Reading {
         let mut reading = Reading::Words;
         for (at, word) in words.iter().enumerate() {
             if may_go_on(word, &words[at + 1..]) {
-                return Reading::Unsure(Doubt::PathEnd);
+                return Reading::Unsure(Ambiguity::PathEnd);
             }
             if !word.is_on_disk {
                 reading = reading.max(shell_syntax::of_word(word.text, backslash == Backslash::Escape));
@@ -107,17 +107,17 @@ impl Splitter<'_> {
         }
         // A shell would divide a path that was kept whole here, and `sh` would drop its backslashes.
         if words.iter().any(|word| word.has_unquoted(' ') && !word.text.contains("\\ ")) {
-            return Reading::Unsure(Doubt::PathEnd);
+            return Reading::Unsure(Ambiguity::PathEnd);
         }
         let has_bare_backslash = words.iter().any(|word| word.has_unquoted('\\'));
         if has_bare_backslash && backslash == Backslash::Separator && self.platform != Platform::Windows {
-            return Reading::Unsure(Doubt::Quoting);
+            return Reading::Unsure(Ambiguity::Quoting);
         }
         reading
     }
 
     /// Where the first word of `text` ends, if it is a path without quotes, or an option such as `--root=PATH`.
-    fn path_end(&self, text: &str, position: Position, backslash: Backslash) -> Option<usize> {
+    fn path_end(&self, text: &str, position: WordPurpose, backslash: Backslash) -> Option<usize> {
         let start = value_start(text);
         let value = text.get(start..)?;
         let pieces = unquoted_pieces(value, backslash);
@@ -128,38 +128,38 @@ impl Splitter<'_> {
         let rest = &rest[..rest.iter().take_while(|piece| may_continue_a_path(piece.text)).count()];
         let in_known_folder = rest.iter().rfind(|piece| self.is_in_a_folder(piece));
         let path = match position {
-            Position::Program if in_known_folder.is_none() && !looks_like_a_path(first, rest) => return None,
-            Position::Program => missing_program(value, first, rest),
-            Position::Argument => in_known_folder.or_else(|| missing_argument(first, rest))?.path,
+            WordPurpose::Program if in_known_folder.is_none() && !looks_like_a_path(first, rest) => return None,
+            WordPurpose::Program => missing_program(value, first, rest),
+            WordPurpose::Argument => in_known_folder.or_else(|| missing_argument(first, rest))?.path,
         };
         Some(start + path.len())
     }
 
     /// Whether the path leads into a folder that exists, and whose name ends in this piece.
-    fn is_in_a_folder(&self, piece: &Piece) -> bool {
+    fn is_in_a_folder(&self, piece: &LinePiece) -> bool {
         let Some((folder, _)) = piece.path.rsplit_once(SEPARATORS) else { return false };
-        piece.text.contains(SEPARATORS) && (self.exists)(folder, Position::Argument)
+        piece.text.contains(SEPARATORS) && (self.exists)(folder, WordPurpose::Argument)
     }
 }
 
 /// Whether `word` and those after it may be one path that is not there, as `/opt/app v2/run` is beside `/opt/app`.
-fn may_go_on(word: &Written, rest: &[Written]) -> bool {
+fn may_go_on(word: &WrittenWord, rest: &[WrittenWord]) -> bool {
     let path = &word.text[value_start(word.text)..];
     if has_ending(path) || path.ends_with(SEPARATORS) || path.contains(['"', '\'']) {
         return false;
     }
     let is_volume = path.get(2..).is_some_and(|after_drive| after_drive.contains(':'));
     let reach = match word.position {
-        Position::Program
+        WordPurpose::Program
             if path.contains(SEPARATORS) && !is_assignment(word.text) && !is_launcher(&program_name(path)) =>
         {
             MOST_SPACES
         }
         // Further on come a subcommand's own arguments: `uv --directory /srv/app run src/main.py`.
-        Position::Argument if is_rooted(path) && !is_volume => 1,
+        WordPurpose::Argument if is_rooted(path) && !is_volume => 1,
         _ => return false,
     };
-    let is_loose = |next: &&Written| {
+    let is_loose = |next: &&WrittenWord| {
         !next.is_on_disk && may_continue_a_path(next.text) && !next.text.starts_with(['"', '\'', '@', '&'])
     };
     let mut loose = rest.iter().take(reach).take_while(is_loose);
@@ -179,13 +179,13 @@ fn is_rooted(text: &str) -> bool {
 }
 
 /// `node dist/index.js` is a line, and `My Tools\notes.exe` is a path.
-fn looks_like_a_path(first: &Piece, rest: &[Piece]) -> bool {
+fn looks_like_a_path(first: &LinePiece, rest: &[LinePiece]) -> bool {
     let is_capitalized = first.text.starts_with(char::is_uppercase) && !is_windows_program(first.text);
     first.text.contains(SEPARATORS) || is_capitalized && rest.iter().any(|piece| is_windows_program(piece.text))
 }
 
 /// The path of a program that is not there. If its end cannot be told, the whole line stays as it is.
-fn missing_program<'a>(line: &'a str, first: &Piece<'a>, rest: &[Piece<'a>]) -> &'a str {
+fn missing_program<'a>(line: &'a str, first: &LinePiece<'a>, rest: &[LinePiece<'a>]) -> &'a str {
     if is_windows_program(first.text) || rest.is_empty() {
         return first.path;
     }
@@ -193,7 +193,7 @@ fn missing_program<'a>(line: &'a str, first: &Piece<'a>, rest: &[Piece<'a>]) -> 
 }
 
 /// The last piece of a path that is not there. Subcommands and images, which may follow one, are in lower case.
-fn missing_argument<'p, 'a>(first: &'p Piece<'a>, rest: &'p [Piece<'a>]) -> Option<&'p Piece<'a>> {
+fn missing_argument<'p, 'a>(first: &'p LinePiece<'a>, rest: &'p [LinePiece<'a>]) -> Option<&'p LinePiece<'a>> {
     if !is_rooted(first.text) {
         return None;
     }
@@ -214,7 +214,7 @@ fn missing_argument<'p, 'a>(first: &'p Piece<'a>, rest: &'p [Piece<'a>]) -> Opti
 }
 
 /// The first pieces of `text`, up to one that has quotes or escapes. The apostrophe of `Ann's` is no quote.
-fn unquoted_pieces(text: &str, backslash: Backslash) -> Vec<Piece<'_>> {
+fn unquoted_pieces(text: &str, backslash: Backslash) -> Vec<LinePiece<'_>> {
     let (mut pieces, mut start) = (Vec::new(), 0);
     let ends = text.match_indices(char::is_whitespace).map(|(at, _)| at).chain([text.len()]);
     for end in ends.take(MOST_SPACES + 1) {
@@ -224,7 +224,7 @@ fn unquoted_pieces(text: &str, backslash: Backslash) -> Vec<Piece<'_>> {
             break;
         }
         if !piece.is_empty() {
-            pieces.push(Piece { text: piece, path: &text[..end] });
+            pieces.push(LinePiece { text: piece, path: &text[..end] });
         }
         start = end;
     }
@@ -315,7 +315,7 @@ mod tests {
 
     fn words(line: &str, platform: Platform) -> String {
         let splitter = Splitter { platform, exists: &|text, _| ON_DISK.contains(&text) };
-        splitter.split(line, Position::Program).unwrap().words.join("|")
+        splitter.split(line, WordPurpose::Program).unwrap().words.join("|")
     }
 
     #[test]
@@ -367,22 +367,22 @@ mod tests {
             (Reading::Script, "cd /srv/gone&&notes"),
             (Reading::Script, r#"notes --key "$(cat key)""#),
             (Reading::Script, "notes `pwd`"),
-            (Reading::Unsure(Doubt::Symbol), "uvx notes>=1.2"),
-            (Reading::Unsure(Doubt::Symbol), "notes --key <KEY> serve"),
-            (Reading::Unsure(Doubt::Symbol), "notes /srv/notes/*.md"),
-            (Reading::Unsure(Doubt::Symbol), "notes Server=a;User=b;"),
-            (Reading::Unsure(Doubt::Quoting), r#"notes ["a"] 2>log"#),
-            (Reading::Unsure(Doubt::Quoting), "notes Ann's and Bob's"),
-            (Reading::Unsure(Doubt::Quoting), r"notes --match \.md"),
-            (Reading::Unsure(Doubt::LineBreak), "notes\n--stdio"),
-            (Reading::Unsure(Doubt::PathEnd), "/opt/my tools/run old copy/run"),
-            (Reading::Unsure(Doubt::PathEnd), "/opt/my tools/run 2.0"),
-            (Reading::Unsure(Doubt::PathEnd), "notes --root=/srv/notes v2/work"),
-            (Reading::Unsure(Doubt::PathEnd), "notes my project/index.js 2>log"),
+            (Reading::Unsure(Ambiguity::Symbol), "uvx notes>=1.2"),
+            (Reading::Unsure(Ambiguity::Symbol), "notes --key <KEY> serve"),
+            (Reading::Unsure(Ambiguity::Symbol), "notes /srv/notes/*.md"),
+            (Reading::Unsure(Ambiguity::Symbol), "notes Server=a;User=b;"),
+            (Reading::Unsure(Ambiguity::Quoting), r#"notes ["a"] 2>log"#),
+            (Reading::Unsure(Ambiguity::Quoting), "notes Ann's and Bob's"),
+            (Reading::Unsure(Ambiguity::Quoting), r"notes --match \.md"),
+            (Reading::Unsure(Ambiguity::LineBreak), "notes\n--stdio"),
+            (Reading::Unsure(Ambiguity::PathEnd), "/opt/my tools/run old copy/run"),
+            (Reading::Unsure(Ambiguity::PathEnd), "/opt/my tools/run 2.0"),
+            (Reading::Unsure(Ambiguity::PathEnd), "notes --root=/srv/notes v2/work"),
+            (Reading::Unsure(Ambiguity::PathEnd), "notes my project/index.js 2>log"),
         ];
         let splitter = Splitter { platform: Platform::Linux, exists: &|text, _| ON_DISK.contains(&text) };
         for (expected, line) in cases {
-            assert_eq!(splitter.split(line, Position::Program).unwrap().reading, expected, "{line}");
+            assert_eq!(splitter.split(line, WordPurpose::Program).unwrap().reading, expected, "{line}");
         }
     }
 
@@ -400,6 +400,6 @@ mod tests {
             assert_eq!(words(line, Platform::Linux), expected);
         }
         let splitter = Splitter { platform: Platform::Linux, exists: &|_, _| false };
-        assert_eq!(splitter.split("notes 'a b", Position::Program), None);
+        assert_eq!(splitter.split("notes 'a b", WordPurpose::Program), None);
     }
 }

@@ -2,20 +2,20 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Origin, places};
+use super::{FileOrigin, places};
 use crate::{
     base::Host,
     clients::{Place, Profile, Scope},
 };
 
 /// Every file that one of `clients` may have, whether or not it exists, by client and then by precedence.
-pub(super) fn candidates(clients: &[&'static Profile], host: &Host, system: bool) -> Vec<Origin> {
+pub(super) fn candidates(clients: &[&'static Profile], host: &Host, system: bool) -> Vec<FileOrigin> {
     let folders = project_folders(host);
     let mut all = Vec::new();
     for client in clients {
         for place in client.places.iter().filter(|place| system || place.scope() != Scope::System) {
             all.extend(
-                places::paths(place, host, &folders).into_iter().map(|path| Origin::at(path, client, place, host)),
+                places::paths(place, host, &folders).into_iter().map(|path| FileOrigin::at(path, client, place, host)),
             );
         }
     }
@@ -41,7 +41,7 @@ pub(super) fn is_same(one: &Path, other: &Path) -> bool {
     one == other || one.canonicalize().is_ok_and(|one| other.canonicalize().is_ok_and(|other| one == other))
 }
 
-impl Origin {
+impl FileOrigin {
     pub(super) fn at(path: PathBuf, client: &'static Profile, place: &Place, host: &Host) -> Self {
         let above = path.ancestors().nth(place.path.split('/').count()).filter(|_| place.scope() == Scope::Project);
         Self {

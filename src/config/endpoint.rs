@@ -5,7 +5,7 @@ use std::{path::PathBuf, time::Duration};
 use super::{ConfigFile, Entry, expand::expand, syntax::Value};
 use crate::{
     base::{Env, Host, Platform, secrets::is_secret},
-    clients::{Field, Folder, Inherits, Kind, Scope, Untyped},
+    clients::{EntryKind, Field, Folder, Inherits, Scope, Untyped},
     mcp::HttpTransport,
     target::{Endpoint, Launch, Remote},
 };
@@ -16,10 +16,10 @@ impl Entry {
         let command = || self.launch(file, host, logged_path).map(Endpoint::Command);
         let url = |transport| self.remote(transport).map(|remote| Endpoint::Url(Box::new(remote)));
         let endpoint = match (self.kind(file.origin.dialect), file.origin.dialect.untyped) {
-            (Some(Kind::Custom | Kind::BuiltIn), _) => None,
-            (Some(Kind::Http(transport)), _) => url(transport),
+            (Some(EntryKind::Custom | EntryKind::BuiltIn), _) => None,
+            (Some(EntryKind::Http(transport)), _) => url(transport),
             (None, Untyped::CommandOr(transport)) => command().or_else(|| url(transport)),
-            (Some(Kind::Stdio) | None, _) => command(),
+            (Some(EntryKind::Stdio) | None, _) => command(),
         };
         endpoint.unwrap_or(Endpoint::Absent)
     }

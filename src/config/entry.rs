@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     base::{Env, Host},
-    clients::{Dialect, Field, Form, Kind},
+    clients::{Dialect, EntryKind, Field, PlaceholderForm},
     target::config_change::KeyPath,
 };
 
@@ -18,7 +18,7 @@ use crate::{
 pub struct Entry {
     pub path: KeyPath,
     pub member: Member,
-    pub fields: Vec<Given>,
+    pub fields: Vec<GivenField>,
     /// Every string that shapes the launch, in the order written.
     pub settings: Vec<Setting>,
     /// The variables of its `envFile`, or why that cannot be read.
@@ -31,7 +31,7 @@ pub struct Entry {
 
 /// A field as it was written.
 #[derive(Clone, Debug)]
-pub struct Given {
+pub struct GivenField {
     pub path: KeyPath,
     pub member: Member,
     pub meaning: Option<Field>,
@@ -77,7 +77,7 @@ impl Entry {
         &self.member.key
     }
 
-    pub fn given(&self, field: Field) -> Option<&Given> {
+    pub fn given(&self, field: Field) -> Option<&GivenField> {
         self.fields.iter().find(|given| given.meaning == Some(field))
     }
 
@@ -94,13 +94,13 @@ impl Entry {
     }
 
     /// What its `type` selects, if it has one that the client knows.
-    pub fn kind(&self, dialect: &Dialect) -> Option<Kind> {
+    pub fn kind(&self, dialect: &Dialect) -> Option<EntryKind> {
         let name = self.given(Field::Type)?.member.node.text()?;
         dialect.types.iter().find(|(known, _)| *known == name).map(|(_, kind)| *kind)
     }
 
     /// The field that switches it off. It counts even where the client does not know it: its author wants it left alone.
-    pub fn off_switch(&self) -> Option<&Given> {
+    pub fn off_switch(&self) -> Option<&GivenField> {
         self.fields.iter().find(|given| {
             matches!(
                 (given.member.key.as_str(), &given.member.node.value),
@@ -128,7 +128,9 @@ impl Entry {
         let mut paths = file.origin.dotenv_files(host);
         paths.retain(|path| path.exists());
         paths.extend(self.setting(Field::EnvFile).map(|setting| file.origin.project.join(&setting.value)));
-        let included = self.uses().filter(|(_, it)| matches!(it.placeholder.form, Form::File | Form::DollarFile));
+        let included = self
+            .uses()
+            .filter(|(_, it)| matches!(it.placeholder.form, PlaceholderForm::File | PlaceholderForm::DollarFile));
         paths.extend(included.filter_map(|(_, it)| file_named(&it.placeholder.name, file, host)));
         paths
     }
@@ -136,7 +138,7 @@ impl Entry {
     /// The variables and files that it draws on, by name and value.
     pub fn drawn_values(&self) -> impl Iterator<Item = (&str, &str)> {
         let expanded = self.uses().filter_map(|(_, it)| match (&it.fate, it.placeholder.form) {
-            (_, Form::Editor | Form::Tilde) => None,
+            (_, PlaceholderForm::Editor | PlaceholderForm::Tilde) => None,
             (Fate::Expanded(value), _) => Some((it.placeholder.name.as_str(), value.as_str())),
             _ => None,
         });
@@ -151,21 +153,21 @@ impl Setting {
     }
 }
 
-fn fields(dialect: &Dialect, path: &KeyPath, node: &Node) -> Vec<Given> {
+fn fields(dialect: &Dialect, path: &KeyPath, node: &Node) -> Vec<GivenField> {
     let mut fields = Vec::new();
     for member in node.effective_members() {
         let path = path.key(&member.key);
         if dialect.nest == Some(&member.key) && member.node.is_map() {
             fields.extend(self::fields(dialect, &path, &member.node));
         } else {
-            fields.push(Given { path, member: member.clone(), meaning: dialect.meaning(&member.key) });
+            fields.push(GivenField { path, member: member.clone(), meaning: dialect.meaning(&member.key) });
         }
     }
     fields
 }
 
 /// The strings in a field, not yet expanded.
-fn strings(given: &Given) -> Vec<Setting> {
+fn strings(given: &GivenField) -> Vec<Setting> {
     let Member { key, node, .. } = &given.member;
     let setting = |field, name: &str, path, node: &Node| {
         let written = node.scalar()?.to_owned();

@@ -1,6 +1,6 @@
 //! The words in those strings of an entry that read as lines for a shell.
 
-use super::{ConfigFile, Division, Doubt, Entry, Position, Reading, Splitter, expand::expand};
+use super::{Ambiguity, ConfigFile, Division, Entry, Reading, Splitter, WordPurpose, expand::expand};
 use crate::{base::Host, clients::Field, target::config_change::KeyPath};
 
 /// A fix makes no more edits than this.
@@ -12,7 +12,7 @@ impl Entry {
     pub fn words_at(&self, path: &KeyPath) -> Option<&[String]> {
         let division = self.division_at(path)?;
         // Among arguments, a stray symbol can only be the program's.
-        let is_plain = matches!(division.reading, Reading::Words | Reading::Unsure(Doubt::Symbol));
+        let is_plain = matches!(division.reading, Reading::Words | Reading::Unsure(Ambiguity::Symbol));
         is_plain.then_some(&division.words)
     }
 
@@ -27,8 +27,8 @@ impl Entry {
             let (value, _) = expand(written, Field::Args, None, file, host);
             match position {
                 _ if value.is_empty() => false,
-                Position::Argument => folder.join(value).exists(),
-                Position::Program => {
+                WordPurpose::Argument => folder.join(value).exists(),
+                WordPurpose::Program => {
                     folder.join(&value).is_file() || which::which_in(value, host.variable("PATH"), &folder).is_ok()
                 }
             }
@@ -37,9 +37,9 @@ impl Entry {
 
         let command = self.setting(Field::Command).map(|command| command.written.as_str());
         if let Some(line) = command.filter(|line| line.starts_with(['"', '\'']) || line.contains(char::is_whitespace))
-            && !exists(line, Position::Program)
+            && !exists(line, WordPurpose::Program)
         {
-            self.command_line = splitter.split(line, Position::Program).filter(|division| division.words != [line]);
+            self.command_line = splitter.split(line, WordPurpose::Program).filter(|division| division.words != [line]);
         }
         let mut divided = Vec::new();
         for (path, line, position) in self.lines().into_iter().take(MOST_DIVIDED) {
@@ -48,13 +48,13 @@ impl Entry {
         self.divided = divided;
     }
 
-    fn lines(&self) -> Vec<(&KeyPath, &str, Position)> {
+    fn lines(&self) -> Vec<(&KeyPath, &str, WordPurpose)> {
         let mut lines = Vec::new();
-        for (field, position) in [(Field::CommandLine, Position::Program), (Field::Args, Position::Argument)] {
+        for (field, position) in [(Field::CommandLine, WordPurpose::Program), (Field::Args, WordPurpose::Argument)] {
             lines.extend(self.given(field).and_then(|given| Some((&given.path, given.member.node.text()?, position))));
         }
         let spaced = self.settings_of(Field::Args).filter(|arg| arg.written.contains([' ', '"', '\'']));
-        lines.extend(spaced.map(|arg| (&arg.path, arg.written.as_str(), Position::Argument)));
+        lines.extend(spaced.map(|arg| (&arg.path, arg.written.as_str(), WordPurpose::Argument)));
         lines
     }
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::{ConfigFile, Placeholder, file::VALUES_BYTES, placeholder, syntax::Node};
 use crate::{
     base::{Host, Platform, files},
-    clients::{Field, Form, Unset},
+    clients::{Field, PlaceholderForm, Unset},
 };
 
 /// A placeholder, and what became of it.
@@ -53,7 +53,7 @@ pub(super) fn expand(
         } else {
             match own().map(str::to_owned).or_else(|| value_of(&placeholder, file, host)) {
                 Some(value) => Fate::Expanded(value),
-                None if placeholder.form == Form::Input || variables.has_keyring => Fate::Unknown,
+                None if placeholder.form == PlaceholderForm::Input || variables.has_keyring => Fate::Unknown,
                 None => Fate::Unset,
             }
         };
@@ -76,8 +76,13 @@ pub(super) fn expand(
 
 /// The value of the variable that a field names.
 pub(super) fn look_up(name: &str, file: &ConfigFile, host: &Host) -> (String, Vec<Use>) {
-    let placeholder =
-        Placeholder { form: Form::Bare, span: 0..name.len(), name: name.into(), default: None, is_deliberate: true };
+    let placeholder = Placeholder {
+        form: PlaceholderForm::Bare,
+        span: 0..name.len(),
+        name: name.into(),
+        default: None,
+        is_deliberate: true,
+    };
     let value = value_of(&placeholder, file, host).unwrap_or_default();
     let fate = match value.is_empty() {
         true if file.origin.dialect.variables.has_keyring => Fate::Unknown,
@@ -90,11 +95,11 @@ pub(super) fn look_up(name: &str, file: &ConfigFile, host: &Host) -> (String, Ve
 fn is_expanded(placeholder: &Placeholder, field: Field, file: &ConfigFile, platform: Platform) -> bool {
     let variables = &file.origin.dialect.variables;
     let suits_field = match placeholder.form {
-        Form::Tilde => {
+        PlaceholderForm::Tilde => {
             let is_leading = placeholder.span.start == 0 && placeholder.is_deliberate;
             is_leading && matches!(field, Field::Command | Field::Args | Field::Cwd)
         }
-        Form::Percent => platform == Platform::Windows && matches!(field, Field::Env | Field::Headers),
+        PlaceholderForm::Percent => platform == Platform::Windows && matches!(field, Field::Env | Field::Headers),
         _ => true,
     };
     suits_field && variables.forms.contains(&placeholder.form) && variables.applies_to(field)
@@ -105,14 +110,14 @@ pub fn value_of(placeholder: &Placeholder, file: &ConfigFile, host: &Host) -> Op
     let (name, origin) = (placeholder.name.as_str(), &file.origin);
     let shown = |path: &Path| Some(path.to_string_lossy().into_owned());
     match (placeholder.form, name) {
-        (Form::Tilde, _) | (Form::Editor, "userHome") => shown(host.home.as_ref()?),
-        (Form::Editor, "pathSeparator" | "/") => {
+        (PlaceholderForm::Tilde, _) | (PlaceholderForm::Editor, "userHome") => shown(host.home.as_ref()?),
+        (PlaceholderForm::Editor, "pathSeparator" | "/") => {
             Some(if host.platform == Platform::Windows { "\\" } else { "/" }.into())
         }
-        (Form::Editor, "workspaceFolderBasename") => shown(origin.project.file_name()?.as_ref()),
-        (Form::Editor, _) => shown(&origin.project),
-        (Form::Input, _) => origin.supplied.get(name).cloned().or_else(|| default_input(file, name)),
-        (Form::File | Form::DollarFile, _) => {
+        (PlaceholderForm::Editor, "workspaceFolderBasename") => shown(origin.project.file_name()?.as_ref()),
+        (PlaceholderForm::Editor, _) => shown(&origin.project),
+        (PlaceholderForm::Input, _) => origin.supplied.get(name).cloned().or_else(|| default_input(file, name)),
+        (PlaceholderForm::File | PlaceholderForm::DollarFile, _) => {
             let path = file_named(name, file, host)?;
             Some(String::from_utf8_lossy(&files::read_regular(&path, VALUES_BYTES).ok()?).trim().to_owned())
         }

@@ -13,7 +13,7 @@ pub struct ConfigFacts {
     pub file: Arc<ConfigFile>,
     /// None stands for the file itself, when it yields no server.
     pub entry: Option<Entry>,
-    pub standing: Standing,
+    pub status: EntryStatus,
     /// Whether the user named the file, or it was discovered.
     pub is_named: bool,
     /// What concerns a whole file is reported once, with the entry for which this is true.
@@ -23,7 +23,7 @@ pub struct ConfigFacts {
 
 /// Whether the client uses an entry.
 #[derive(Clone, Debug)]
-pub enum Standing {
+pub enum EntryStatus {
     Active,
     /// Switched off at this place.
     Disabled(Location),
@@ -66,9 +66,11 @@ impl ConfigFacts {
 
     /// The entry, if it is to be checked. A shadowed one is when the user named its file: that is what they asked for.
     pub fn live_entry(&self) -> Option<&Entry> {
-        self.entry.as_ref().filter(|_| match self.standing {
-            Standing::Active | Standing::Replaced { confirmed: false, .. } => true,
-            Standing::Shadowed(_) => self.is_named && self.entry.as_ref().is_some_and(|it| it.off_switch().is_none()),
+        self.entry.as_ref().filter(|_| match self.status {
+            EntryStatus::Active | EntryStatus::Replaced { confirmed: false, .. } => true,
+            EntryStatus::Shadowed(_) => {
+                self.is_named && self.entry.as_ref().is_some_and(|it| it.off_switch().is_none())
+            }
             _ => false,
         })
     }

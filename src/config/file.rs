@@ -7,14 +7,14 @@ use std::{
     sync::{Arc, LazyLock},
 };
 
-use super::syntax::{self, Fault, FaultKind, Member, Node, Span};
+use super::syntax::{self, FaultKind, Member, Node, Span, SyntaxError};
 use crate::{
     base::{
         Env, Host, Location, files,
         limits::{CONFIG_BYTES, Limit},
         wording::closest,
     },
-    clients::{Dialect, Field, PROFILES, Profile, Role, Scope},
+    clients::{Dialect, Field, PROFILES, PlaceRole, Profile, Scope},
     target::{
         config_change::KeyPath,
         env_file::{self, EnvSyntax},
@@ -32,20 +32,20 @@ pub(super) const VALUES_BYTES: u64 = 1 << 20;
 
 #[derive(Debug)]
 pub struct ConfigFile {
-    pub origin: Origin,
+    pub origin: FileOrigin,
     pub text: Arc<str>,
-    pub root: Result<Node, Fault>,
+    pub root: Result<Node, SyntaxError>,
     /// Whether this is the text of a trial, and not that on the disk.
     pub is_edited: bool,
 }
 
 /// Where a file is, and whose.
 #[derive(Clone, Debug)]
-pub struct Origin {
+pub struct FileOrigin {
     pub path: PathBuf,
     pub client: &'static Profile,
     pub dialect: &'static Dialect,
-    pub role: Role,
+    pub role: PlaceRole,
     pub scope: Scope,
     /// The folder that the client has open.
     pub project: PathBuf,
@@ -64,14 +64,14 @@ pub struct Stray<'a> {
 }
 
 impl ConfigFile {
-    pub fn new(origin: Origin, content: io::Result<Vec<u8>>) -> Self {
+    pub fn new(origin: FileOrigin, content: io::Result<Vec<u8>>) -> Self {
         match decode(content) {
             Ok(text) => Self::parse(origin, text),
             Err(fault) => Self { origin, text: "".into(), root: Err(fault), is_edited: false },
         }
     }
 
-    pub fn parse(origin: Origin, text: String) -> Self {
+    pub fn parse(origin: FileOrigin, text: String) -> Self {
         Self { root: syntax::parse(&text, origin.dialect.syntax), text: text.into(), origin, is_edited: false }
     }
 
@@ -98,7 +98,7 @@ impl ConfigFile {
 
     /// The entries that the client loads, each with its path.
     pub fn servers(&self) -> Vec<(KeyPath, &Member)> {
-        if matches!(self.origin.role, Role::Mistaken(_) | Role::Switches) {
+        if matches!(self.origin.role, PlaceRole::Mistaken(_) | PlaceRole::Switches) {
             return Vec::new();
         }
         let key = self.origin.dialect.key;
@@ -117,7 +117,7 @@ impl ConfigFile {
     pub fn strays(&self) -> Vec<Stray<'_>> {
         let Ok(root) = &self.root else { return Vec::new() };
         let own = self.origin.dialect.key;
-        let is_loaded = |key: &str| key == own && !matches!(self.origin.role, Role::Mistaken(_));
+        let is_loaded = |key: &str| key == own && !matches!(self.origin.role, PlaceRole::Mistaken(_));
         let is_servers_key =
             |key: &str| PROFILES.iter().any(|other| other.dialect.key == key) || closest(key, [own]).is_some();
         let mut strays = Vec::new();
@@ -141,7 +141,7 @@ impl ConfigFile {
     }
 }
 
-impl Origin {
+impl FileOrigin {
     /// The `.env` files whose variables the client expands. A project's feeds only that project's configs.
     pub(super) fn dotenv_files(&self, host: &Host) -> Vec<PathBuf> {
         let folders = (self.scope == Scope::Project).then_some(&self.project).into_iter().chain(&host.home);
@@ -167,18 +167,21 @@ pub(super) fn read(path: &Path) -> io::Result<Vec<u8>> {
     files::read_regular(path, CONFIG_BYTES as u64)
 }
 
-fn decode(content: io::Result<Vec<u8>>) -> Result<String, Fault> {
+fn decode(content: io::Result<Vec<u8>>) -> Result<String, SyntaxError> {
     let bytes = content.map_err(|error| match error.kind() {
-        io::ErrorKind::FileTooLarge => {
-            Fault::new(FaultKind::TooLarge, 0..0, Limit::ConfigSize.to_string(), "Remove what has bloated the file")
-        }
-        _ => Fault::new(FaultKind::Unreadable, 0..0, error.to_string(), "Make it a file that your user may read"),
+        io::ErrorKind::FileTooLarge => SyntaxError::new(
+            FaultKind::TooLarge,
+            0..0,
+            Limit::ConfigSize.to_string(),
+            "Remove what has bloated the file",
+        ),
+        _ => SyntaxError::new(FaultKind::Unreadable, 0..0, error.to_string(), "Make it a file that your user may read"),
     })?;
     String::from_utf8(bytes).map_err(|error| {
         let valid = error.as_bytes().get(..error.utf8_error().valid_up_to()).unwrap_or_default();
         let problem = format!("line {} is not UTF-8", memchr::memchr_iter(b'\n', valid).count() + 1);
         let advice = "Save the file as UTF-8. Windows PowerShell's `>` writes UTF-16, which clients do not read";
-        Fault::new(FaultKind::Encoding, 0..0, problem, advice)
+        SyntaxError::new(FaultKind::Encoding, 0..0, problem, advice)
     })
 }
 

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::{
-    Origin,
+    FileOrigin,
     syntax::{self, Node},
 };
 use crate::{
@@ -12,17 +12,17 @@ use crate::{
 };
 
 /// The origin of a file that is not in one of this machine's usual places. Its path counts for more than its content.
-pub(super) fn origin(path: &Path, text: &str, chosen: Option<&'static Profile>, host: &Host) -> Origin {
+pub(super) fn origin(path: &Path, text: &str, chosen: Option<&'static Profile>, host: &Host) -> FileOrigin {
     let clients = || PROFILES.iter().copied().filter(|client| chosen.is_none_or(|chosen| chosen.id == client.id));
     let places = clients().flat_map(|client| client.places.iter().map(move |place| (client, place)));
     // `settings.json` or `config.toml` alone could be anybody's.
     let is_telling = |place: &Place| place.path.contains('/') || place.base == Base::Project;
     let matching = places.filter(|(_, place)| is_telling(place) && path.ends_with(place.path));
     if let Some((client, place)) = matching.min_by_key(|(_, place)| std::cmp::Reverse(place.path.len())) {
-        return Origin::at(path.to_owned(), client, place, host);
+        return FileOrigin::at(path.to_owned(), client, place, host);
     }
     let client = chosen.or_else(|| by_name(path)).unwrap_or_else(|| by_content(text));
-    Origin::at(path.to_owned(), client, &Place::new(Base::Home, ""), host)
+    FileOrigin::at(path.to_owned(), client, &Place::new(Base::Home, ""), host)
 }
 
 fn by_name(path: &Path) -> Option<&'static Profile> {

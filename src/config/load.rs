@@ -6,9 +6,9 @@ use std::{
 };
 
 use super::{
-    ConfigFile, Entry, Origin,
+    ConfigFile, Entry, FileOrigin,
     discover::{candidates, is_same},
-    facts::{ConfigFacts, Standing},
+    facts::{ConfigFacts, EntryStatus},
     file, guess, precedence,
 };
 use crate::{
@@ -16,7 +16,7 @@ use crate::{
         Env, Host,
         wording::{closest, list},
     },
-    clients::{PROFILES, Profile, Role},
+    clients::{PROFILES, PlaceRole, Profile},
 };
 
 #[derive(Clone, Debug, Default)]
@@ -66,13 +66,13 @@ pub fn files(selection: &Selection, host: &Host) -> Vec<PathBuf> {
 }
 
 impl Selection {
-    fn usual_places(&self, host: &Host) -> Vec<Origin> {
+    fn usual_places(&self, host: &Host) -> Vec<FileOrigin> {
         let clients = self.client.as_ref().map_or(PROFILES, std::slice::from_ref);
         candidates(clients, host, self.system)
     }
 }
 
-fn named(path: &Path, usual: &[Origin], selection: &Selection, host: &Host) -> Result<Vec<ConfigFacts>, String> {
+fn named(path: &Path, usual: &[FileOrigin], selection: &Selection, host: &Host) -> Result<Vec<ConfigFacts>, String> {
     if let Err(error) = std::fs::metadata(path) {
         return Err(format!("cannot read the config {}: {error}", path.display()));
     }
@@ -96,33 +96,33 @@ fn named(path: &Path, usual: &[Origin], selection: &Selection, host: &Host) -> R
     Ok(all)
 }
 
-fn open_existing(origins: &[Origin], selection: &Selection, host: &Host) -> Vec<Arc<ConfigFile>> {
-    let open = |origin: &Origin| ConfigFile::new(supply(origin.clone(), selection, host), file::read(&origin.path));
+fn open_existing(origins: &[FileOrigin], selection: &Selection, host: &Host) -> Vec<Arc<ConfigFile>> {
+    let open = |origin: &FileOrigin| ConfigFile::new(supply(origin.clone(), selection, host), file::read(&origin.path));
     origins.iter().filter(|origin| origin.path.exists()).map(|origin| Arc::new(open(origin))).collect()
 }
 
 /// Adds the values that placeholders can draw on beside the shell's.
-fn supply(origin: Origin, selection: &Selection, host: &Host) -> Origin {
+fn supply(origin: FileOrigin, selection: &Selection, host: &Host) -> FileOrigin {
     let mut supplied =
         origin.dotenv_files(host).iter().find_map(|path| file::read_dotenv(path).ok()).unwrap_or_default();
     supplied.extend(selection.inputs.clone());
-    Origin { supplied, ..origin }
+    FileOrigin { supplied, ..origin }
 }
 
 /// The facts of each entry in one client's files, and of each file that has none.
 fn facts(files: &[Arc<ConfigFile>], host: &Host) -> Vec<ConfigFacts> {
     let mut all = Vec::new();
     for (file, entries) in files.iter().zip(precedence::entries(files, host)) {
-        let new = |entry: Option<Entry>, standing| ConfigFacts {
+        let new = |entry: Option<Entry>, status| ConfigFacts {
             file: file.clone(),
             entry,
-            standing,
+            status,
             is_named: false,
             speaks_for_file: false,
             last_launch: None,
         };
-        all.extend(entries.is_empty().then(|| new(None, Standing::Active)));
-        all.extend(entries.into_iter().map(|(entry, standing)| new(Some(entry), standing)));
+        all.extend(entries.is_empty().then(|| new(None, EntryStatus::Active)));
+        all.extend(entries.into_iter().map(|(entry, status)| new(Some(entry), status)));
     }
     all
 }
@@ -130,7 +130,7 @@ fn facts(files: &[Arc<ConfigFile>], host: &Host) -> Vec<ConfigFacts> {
 /// Whether a discovered file with no servers was meant to have some. Most hold only other settings.
 fn is_worth_reporting(file: &ConfigFile) -> bool {
     match (&file.root, file.origin.role) {
-        (_, Role::Switches) | (Err(_), Role::Mistaken(_)) => false,
+        (_, PlaceRole::Switches) | (Err(_), PlaceRole::Mistaken(_)) => false,
         (Err(_), _) => file.text.is_empty() || file.text.contains("mcp") || file.text.contains(file.origin.dialect.key),
         (Ok(root), _) => {
             let servers = root.members().iter().filter(|member| member.key == file.origin.dialect.key);
@@ -159,9 +159,9 @@ fn choose(mut all: Vec<ConfigFacts>, servers: &[String]) -> Result<Vec<ConfigFac
     Ok(all)
 }
 
-fn nothing_found(usual: &[Origin]) -> String {
-    let state = |origin: &Origin| if origin.path.exists() { " (it has no servers)" } else { "" };
-    let read = usual.iter().filter(|origin| !matches!(origin.role, Role::Mistaken(_) | Role::Switches));
+fn nothing_found(usual: &[FileOrigin]) -> String {
+    let state = |origin: &FileOrigin| if origin.path.exists() { " (it has no servers)" } else { "" };
+    let read = usual.iter().filter(|origin| !matches!(origin.role, PlaceRole::Mistaken(_) | PlaceRole::Switches));
     let lines: String = read.map(|o| format!("\n  {:14}  {}{}", o.client.name, o.path.display(), state(o))).collect();
     format!("found no MCP server in these places:{lines}\nName a config with --config, a URL, or a command after `--`")
 }

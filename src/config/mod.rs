@@ -25,10 +25,10 @@ pub mod save;
 mod shell_syntax;
 pub mod syntax;
 
-pub use command_line::{Division, Position, Splitter, is_assignment};
-pub use entry::{Entry, Given, Setting};
+pub use command_line::{Division, Splitter, WordPurpose, is_assignment};
+pub use entry::{Entry, GivenField, Setting};
 pub use expand::{Fate, Use, value_of};
-pub use file::{ConfigFile, Origin, Stray, is_server};
+pub use file::{ConfigFile, FileOrigin, Stray, is_server};
 pub use load::{Selection, files, load};
 pub use placeholder::{Placeholder, has_placeholder};
-pub use shell_syntax::{Doubt, Reading};
+pub use shell_syntax::{Ambiguity, Reading};

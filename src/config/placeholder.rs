@@ -1,7 +1,7 @@
 //! Finds placeholders in a string, in the syntax of any client or shell.
 
 use super::syntax::Span;
-use crate::clients::Form;
+use crate::clients::PlaceholderForm;
 
 /// The editor's own variables, which look like those of the environment.
 const EDITOR: [&str; 7] =
@@ -11,7 +11,7 @@ const LONGEST: usize = 512;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Placeholder {
-    pub form: Form,
+    pub form: PlaceholderForm,
     /// Where it is in the string.
     pub span: Span,
     /// The variable or the file. For an input, it includes the kind: `input:token`.
@@ -54,38 +54,38 @@ fn starting_at(text: &str, at: usize) -> Option<Placeholder> {
     let word = after.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next().filter(|word| is_name(word));
     match sign {
         "~" if before.is_empty() || before.ends_with('=') => {
-            placeholder(Form::Tilde, 1, "~", ends_word(1) && rest != "~:")
+            placeholder(PlaceholderForm::Tilde, 1, "~", ends_word(1) && rest != "~:")
         }
         "{" => {
             let inner = after.split_once('}')?.0;
             match inner.split_once(':')? {
-                ("env", name) if is_name(name) => placeholder(Form::Env, inner.len() + 2, name, true),
-                ("file", path) => placeholder(Form::File, inner.len() + 2, path, true),
+                ("env", name) if is_name(name) => placeholder(PlaceholderForm::Env, inner.len() + 2, name, true),
+                ("file", path) => placeholder(PlaceholderForm::File, inner.len() + 2, path, true),
                 _ => None,
             }
         }
         "$" => {
             let (word, length) = (word?, word?.len() + 1);
-            placeholder(Form::Bare, length, word, starts_word && ends_word(length) && is_shouted(word))
+            placeholder(PlaceholderForm::Bare, length, word, starts_word && ends_word(length) && is_shouted(word))
         }
         "%" if after.get(word?.len()..)?.starts_with('%') => {
-            placeholder(Form::Percent, word?.len() + 2, word?, starts_word && is_shouted(word?))
+            placeholder(PlaceholderForm::Percent, word?.len() + 2, word?, starts_word && is_shouted(word?))
         }
         _ => None,
     }
 }
 
-fn braced(inner: &str) -> Option<(Form, &str, Option<String>)> {
+fn braced(inner: &str) -> Option<(PlaceholderForm, &str, Option<String>)> {
     match inner.split_once(':') {
-        None if EDITOR.contains(&inner) => Some((Form::Editor, inner, None)),
-        None => is_name(inner).then_some((Form::Braced, inner, None)),
+        None if EDITOR.contains(&inner) => Some((PlaceholderForm::Editor, inner, None)),
+        None => is_name(inner).then_some((PlaceholderForm::Braced, inner, None)),
         Some((name, rest)) if rest.starts_with('-') && is_name(name) => {
-            Some((Form::Braced, name, rest.get(1..).map(str::to_owned)))
+            Some((PlaceholderForm::Braced, name, rest.get(1..).map(str::to_owned)))
         }
-        Some(("env", name)) => Some((Form::DollarEnv, name, None)),
-        Some(("file", path)) => Some((Form::DollarFile, path, None)),
-        Some(("workspaceFolder", _)) => Some((Form::Editor, "workspaceFolder", None)),
-        Some(("input" | "config" | "command", _)) => Some((Form::Input, inner, None)),
+        Some(("env", name)) => Some((PlaceholderForm::DollarEnv, name, None)),
+        Some(("file", path)) => Some((PlaceholderForm::DollarFile, path, None)),
+        Some(("workspaceFolder", _)) => Some((PlaceholderForm::Editor, "workspaceFolder", None)),
+        Some(("input" | "config" | "command", _)) => Some((PlaceholderForm::Input, inner, None)),
         Some(_) => None,
     }
 }
@@ -101,6 +101,13 @@ fn is_shouted(word: &str) -> bool {
 impl Placeholder {
     /// Whether it stands for a variable of the environment.
     pub fn is_variable(&self) -> bool {
-        matches!(self.form, Form::Braced | Form::Bare | Form::Percent | Form::DollarEnv | Form::Env)
+        matches!(
+            self.form,
+            PlaceholderForm::Braced
+                | PlaceholderForm::Bare
+                | PlaceholderForm::Percent
+                | PlaceholderForm::DollarEnv
+                | PlaceholderForm::Env
+        )
     }
 }

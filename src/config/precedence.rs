@@ -4,20 +4,20 @@ use std::{collections::HashMap, sync::Arc};
 
 use super::{
     ConfigFile, Entry,
-    facts::Standing,
+    facts::EntryStatus,
     syntax::{Node, Value},
 };
 use crate::{
     base::{Host, Location},
-    clients::{Kind, Role},
+    clients::{EntryKind, PlaceRole},
     target::config_change::KeyPath,
 };
 
 /// The entries of each of one client's `files`, which come in order of precedence.
-pub(super) fn entries(files: &[Arc<ConfigFile>], host: &Host) -> Vec<Vec<(Entry, Standing)>> {
+pub(super) fn entries(files: &[Arc<ConfigFile>], host: &Host) -> Vec<Vec<(Entry, EntryStatus)>> {
     let mut all: Vec<_> = files.iter().map(|file| read(file, host)).collect();
     let switched_off: HashMap<_, _> = files.iter().flat_map(|file| switched_off(file)).collect();
-    let replacing = files.iter().position(|file| matches!(file.origin.role, Role::Replaces { .. }));
+    let replacing = files.iter().position(|file| matches!(file.origin.role, PlaceRole::Replaces { .. }));
     let replacement = |index: usize| files.get(replacing.filter(|replacing| *replacing < index)?);
 
     let mut ranked: Vec<_> = (files.iter().zip(&mut all).enumerate())
@@ -26,34 +26,34 @@ pub(super) fn entries(files: &[Arc<ConfigFile>], host: &Host) -> Vec<Vec<(Entry,
     // What a user's file says about this one project outranks even the project's own file.
     ranked.sort_by_key(|(index, _, (entry, _))| (replacement(*index).is_some(), entry.path.0.len() <= 2));
     let mut winners: HashMap<String, Location> = HashMap::new();
-    for (index, file, (entry, standing)) in ranked {
+    for (index, file, (entry, status)) in ranked {
         let is_partial = file.origin.dialect.merges && entry.is_partial();
-        *standing = if let Some(winner) = winners.get(entry.name()) {
-            Standing::Shadowed(winner.clone())
+        *status = if let Some(winner) = winners.get(entry.name()) {
+            EntryStatus::Shadowed(winner.clone())
         } else if let Some(switch) = entry.off_switch() {
-            Standing::Disabled(file.location(&switch.member.key_span))
+            EntryStatus::Disabled(file.location(&switch.member.key_span))
         } else if let Some(switch) = switched_off.get(entry.name()) {
-            Standing::Disabled(switch.clone())
+            EntryStatus::Disabled(switch.clone())
         } else if let Some(other) = replacement(index) {
-            Standing::Replaced { by: other.origin.path.clone(), confirmed: other.origin.role == CERTAIN }
+            EntryStatus::Replaced { by: other.origin.path.clone(), confirmed: other.origin.role == CERTAIN }
         } else if is_partial {
-            Standing::Partial
+            EntryStatus::Partial
         } else {
-            Standing::Active
+            EntryStatus::Active
         };
-        if !matches!(standing, Standing::Partial) {
+        if !matches!(status, EntryStatus::Partial) {
             winners.entry(entry.name().to_owned()).or_insert_with(|| file.location(&entry.member.key_span));
         }
     }
     all
 }
 
-const CERTAIN: Role = Role::Replaces { confirmed: true };
+const CERTAIN: PlaceRole = PlaceRole::Replaces { confirmed: true };
 
-fn read(file: &ConfigFile, host: &Host) -> Vec<(Entry, Standing)> {
+fn read(file: &ConfigFile, host: &Host) -> Vec<(Entry, EntryStatus)> {
     let entries = file.servers().into_iter().map(|(path, member)| Entry::read(file, path, member, host));
-    let servers = entries.filter(|entry| entry.kind(file.origin.dialect) != Some(Kind::BuiltIn));
-    servers.map(|entry| (entry, Standing::Active)).collect()
+    let servers = entries.filter(|entry| entry.kind(file.origin.dialect) != Some(EntryKind::BuiltIn));
+    servers.map(|entry| (entry, EntryStatus::Active)).collect()
 }
 
 /// The servers that `file` switches off by name.
@@ -63,7 +63,7 @@ fn switched_off(file: &ConfigFile) -> Vec<(&str, Location)> {
         let paths = file.origin.dialect.off_lists.iter().map(|keys| keys.iter().copied().collect::<KeyPath>());
         let listed = paths.filter_map(|path| section.at(&path.0)).flat_map(Node::items);
         names.extend(listed.filter_map(|item| Some((item.text()?, file.location(&item.span)))));
-        let switches = section.members().iter().filter(|_| file.origin.role == Role::Switches);
+        let switches = section.members().iter().filter(|_| file.origin.role == PlaceRole::Switches);
         let off = switches.filter(|it| it.node.get("enabled").is_some_and(|on| on.value == Value::Bool(false)));
         names.extend(off.map(|switch| (switch.key.as_str(), file.location(&switch.key_span))));
     }

@@ -6,17 +6,17 @@ use similar::{Algorithm, DiffTag};
 use super::{Entry, Setting, facts::ConfigFacts, syntax};
 use crate::{
     base::secrets::{is_harmless, is_secret},
-    clients::{Dialect, Field, Kind, Profile},
+    clients::{Dialect, EntryKind, Field, Profile},
     target::{
         Change, Endpoint, RemoteChange, Target,
-        config_change::{ConfigChange, Edit, KeyPath, Step},
+        config_change::{ConfigChange, Edit, KeyPath, PathStep},
         is_credential_header,
     },
 };
 
 /// A server's address as a config has it, with nothing expanded.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Written {
+pub enum WrittenAddress {
     /// The program first.
     Command(Vec<String>),
     Url(String),
@@ -93,7 +93,7 @@ fn entry_edits(facts: &ConfigFacts, change: &Change) -> Option<Vec<Edit>> {
             }
         }
         Change::Remote(RemoteChange::Transport(transport)) => {
-            set(Field::Type, dialect.type_for(Kind::Http(Some(*transport)))?)
+            set(Field::Type, dialect.type_for(EntryKind::Http(Some(*transport)))?)
         }
         _ => None,
     }
@@ -176,38 +176,42 @@ impl Entry {
 }
 
 /// A config with just this server's entry, its command or URL changed by `change`.
-pub fn entry(facts: &ConfigFacts, target: &Target, change: impl FnOnce(Written) -> Written) -> Option<String> {
+pub fn entry(
+    facts: &ConfigFacts,
+    target: &Target,
+    change: impl FnOnce(WrittenAddress) -> WrittenAddress,
+) -> Option<String> {
     let (entry, dialect) = (facts.entry.as_ref()?, facts.file.origin.dialect);
     let words = entry.settings_of(Field::Command).chain(entry.settings_of(Field::Args));
     let old = match entry.url().filter(|_| target.launch().is_none()) {
-        Some(url) => Written::Url(url.written.clone()),
-        None => Written::Command(words.map(|setting| setting.written.clone()).collect()),
+        Some(url) => WrittenAddress::Url(url.written.clone()),
+        None => WrittenAddress::Command(words.map(|setting| setting.written.clone()).collect()),
     };
     let edits = match change(old) {
-        Written::Command(words) => entry.set_words(&words, |setting| &setting.written, dialect)?,
-        Written::Url(url) => vec![Edit::Set(entry.url()?.path.clone(), url.into())],
+        WrittenAddress::Command(words) => entry.set_words(&words, |setting| &setting.written, dialect)?,
+        WrittenAddress::Url(url) => vec![Edit::Set(entry.url()?.path.clone(), url.into())],
     };
     let root = syntax::parse(&ConfigChange::new(edits).edited_for(facts)?, dialect.syntax).ok()?;
     Some(syntax::document(dialect.key, entry.name(), &root.at(&entry.path.0)?.to_json(), dialect.syntax))
 }
 
 /// A config for `client` with one server in it.
-pub fn new_entry(client: &Profile, name: &str, written: &Written) -> String {
+pub fn new_entry(client: &Profile, name: &str, written: &WrittenAddress) -> String {
     let dialect = &client.dialect;
     let (kind, values) = match written {
-        Written::Command(words) => {
+        WrittenAddress::Command(words) => {
             let (program, args) = (json!(words.first()), json!(words.get(1..)));
-            (Kind::Stdio, vec![(Field::CommandLine, json!(words)), (Field::Command, program), (Field::Args, args)])
+            (EntryKind::Stdio, vec![(Field::CommandLine, json!(words)), (Field::Command, program), (Field::Args, args)])
         }
         // A client that starts only commands reaches a URL through a bridge.
-        Written::Url(url) if dialect.name_of(Field::Url).is_none() => {
+        WrittenAddress::Url(url) if dialect.name_of(Field::Url).is_none() => {
             return new_entry(
                 client,
                 name,
-                &Written::Command(["npx", "-y", "mcp-remote", url].map(String::from).into()),
+                &WrittenAddress::Command(["npx", "-y", "mcp-remote", url].map(String::from).into()),
             );
         }
-        Written::Url(url) => (Kind::STREAMABLE, vec![(Field::Url, json!(url))]),
+        WrittenAddress::Url(url) => (EntryKind::STREAMABLE, vec![(Field::Url, json!(url))]),
     };
     let typed = dialect.type_for(kind).map(|name| (Field::Type, json!(name)));
     let fields = typed.into_iter().chain(values).filter_map(|(field, value)| Some((dialect.name_of(field)?, value)));
@@ -223,10 +227,10 @@ pub fn new_entry(client: &Profile, name: &str, written: &Written) -> String {
 
 /// Whether two changes touch the same field, so that the second cannot be made after the first.
 pub fn conflict(one: &ConfigChange, other: &ConfigChange) -> bool {
-    fn touched(path: &KeyPath) -> &[Step] {
-        path.0.split(|step| matches!(step, Step::Index(_))).next().unwrap_or_default()
+    fn touched(path: &KeyPath) -> &[PathStep] {
+        path.0.split(|step| matches!(step, PathStep::Index(_))).next().unwrap_or_default()
     }
-    let overlap = |a: &[Step], b: &[Step]| a.starts_with(b) || b.starts_with(a);
+    let overlap = |a: &[PathStep], b: &[PathStep]| a.starts_with(b) || b.starts_with(a);
     let mut paths = one.edits.iter().filter_map(Edit::path);
     paths.any(|path| other.edits.iter().filter_map(Edit::path).any(|second| overlap(touched(path), touched(second))))
 }

@@ -8,12 +8,12 @@ pub enum Reading {
     Words,
     /// It has a redirection, a pipe, a substitution or several commands.
     Script,
-    Unsure(Doubt),
+    Unsure(Ambiguity),
 }
 
 /// Why a line can be read in two ways.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
-pub enum Doubt {
+pub enum Ambiguity {
     #[error("a character such as `*`, `>` or `;` may be meant for a shell or for the program")]
     Symbol,
     #[error("a quote or a backslash may be meant for a shell or for the program")]
@@ -38,12 +38,12 @@ pub(super) fn of_word(written: &str, escapes: bool) -> Reading {
     };
     let is_placeholder = bare.starts_with('<') && bare.contains('>');
     if is_placeholder {
-        return Reading::Unsure(Doubt::Symbol);
+        return Reading::Unsure(Ambiguity::Symbol);
     }
     if is_script(&bare) {
         return Reading::Script;
     }
-    if has_symbol(&bare) { Reading::Unsure(Doubt::Symbol) } else { Reading::Words }
+    if has_symbol(&bare) { Reading::Unsure(Ambiguity::Symbol) } else { Reading::Words }
 }
 
 fn is_script(bare: &str) -> bool {
@@ -63,7 +63,7 @@ fn has_symbol(bare: &str) -> bool {
 }
 
 /// The characters of a word that a shell would act on.
-fn without_literals(written: &str, escapes: bool) -> Result<String, Doubt> {
+fn without_literals(written: &str, escapes: bool) -> Result<String, Ambiguity> {
     let mut bare = String::new();
     let mut quote = None;
     let mut chars = written.chars().peekable();
@@ -80,9 +80,9 @@ fn without_literals(written: &str, escapes: bool) -> Result<String, Doubt> {
                 quote = Some(c);
                 bare.push(LITERAL);
             }
-            (None, '"' | '\'') => return Err(Doubt::Quoting),
+            (None, '"' | '\'') => return Err(Ambiguity::Quoting),
             (None, '\\') if escapes => {
-                chars.next_if(|next| ESCAPED.contains(*next)).ok_or(Doubt::Quoting)?;
+                chars.next_if(|next| ESCAPED.contains(*next)).ok_or(Ambiguity::Quoting)?;
                 bare.push(LITERAL);
             }
             (None, _) => bare.push(c),

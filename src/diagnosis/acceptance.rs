@@ -5,20 +5,20 @@ use std::collections::HashSet;
 use super::Layers;
 use crate::{
     base::{Layer, wording},
-    evidence::{Carrier, Sender},
+    evidence::{Sender, Transport},
     mcp::{ECHO_MARKER, Revision},
     policy::{operations, write},
     rules::{self, Finding, View},
 };
 
 #[derive(Clone, Debug)]
-pub struct Condition {
+pub struct AcceptanceCondition {
     pub name: &'static str,
     pub met: bool,
     pub evidence: String,
 }
 
-pub fn conditions(view: &View, layers: &Layers, ignored: &[Finding]) -> [Condition; 5] {
+pub fn conditions(view: &View, layers: &Layers, ignored: &[Finding]) -> [AcceptanceCondition; 5] {
     let condition = |name, layer: Option<Layer>, outcome: Result<String, String>| {
         let error = ignored.iter().find(|error| Some(error.layer) == layer);
         let outcome = error.map_or(outcome, |error| Err(format!("{} was found, and ignored", error.rule.code)));
@@ -29,7 +29,7 @@ pub fn conditions(view: &View, layers: &Layers, ignored: &[Finding]) -> [Conditi
             }
             _ => outcome,
         };
-        Condition { name, met: outcome.is_ok(), evidence: outcome.unwrap_or_else(|why| why) }
+        AcceptanceCondition { name, met: outcome.is_ok(), evidence: outcome.unwrap_or_else(|why| why) }
     };
     [
         condition("version", Some(Layer::Protocol), version(view)),
@@ -42,10 +42,10 @@ pub fn conditions(view: &View, layers: &Layers, ignored: &[Finding]) -> [Conditi
 
 fn version(view: &View) -> Result<String, String> {
     let revision = view.revision().ok_or("no version was agreed")?;
-    let is_users_client = view.ordinary().any(|talk| talk.run.sender == Sender::Client);
+    let is_users_client = view.ordinary().any(|conversation| conversation.run.sender == Sender::Client);
     Ok(match (view.options.protocols.as_slice(), view.target.client) {
         ([], _) if is_users_client => format!("the client and the server agreed on {revision}"),
-        ([], Some(client)) => format!("{revision} was agreed, opening as {} does", client.name),
+        ([], Some(client)) => format!("{revision} was agreed, with the handshake that {} uses", client.name),
         ([], None) => format!("{revision} was agreed; your client's era was not checked (see --client and --protocol)"),
         (required, _) => {
             format!("agreed as required: {}", wording::list(required.iter().copied().map(Revision::as_str)))
@@ -54,9 +54,10 @@ fn version(view: &View) -> Result<String, String> {
 }
 
 fn framing(view: &View) -> Result<String, String> {
-    let messages = wording::count(view.ordinary().map(|talk| talk.run.received().count()).sum(), "message");
-    match view.carrier().filter(|_| view.heard()).ok_or("no message arrived")? {
-        Carrier::Stdio => Ok(format!("stdout held {messages} and nothing else")),
+    let messages =
+        wording::count(view.ordinary().map(|conversation| conversation.run.received().count()).sum(), "message");
+    match view.transport().filter(|_| view.heard()).ok_or("no message arrived")? {
+        Transport::Stdio => Ok(format!("stdout held {messages} and nothing else")),
         _ => Ok(format!("the MCP endpoint itself sent {messages}")),
     }
 }

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 pub use self::resolver::Resolution;
 use crate::{
     base::Layer,
-    diagnosis::acceptance::Condition,
+    diagnosis::acceptance::AcceptanceCondition,
     evidence::Event,
     rules::{self, Finding, Investigation, Severity, View, privacy::logs::SECRET_IN_LOGS},
     target::Endpoint,
@@ -26,7 +26,7 @@ pub struct Diagnosis {
     /// Errors first, then stops, warnings and notes, each in the order of the layers.
     pub findings: Vec<Finding>,
     pub layers: Layers,
-    pub acceptance: [Condition; 5],
+    pub acceptance: [AcceptanceCondition; 5],
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]

@@ -11,8 +11,8 @@ use crate::{
     base::{Host, Layer},
     diagnosis,
     evidence::{
-        Carrier, Event, Purpose, Run,
-        http::{Dial, Failure, Fault, HttpEvent},
+        Event, Purpose, Run, Transport,
+        http::{ConnectionFault, Dial, HttpEvent, RequestFailure},
     },
     mcp::{Message, requests},
     policy::{Options, Permissions},
@@ -23,7 +23,7 @@ use crate::{
 /// What the rules make of a call without `arguments` that got `reply` after `seconds`. A check never makes such a call.
 fn judge(mut reply: Value, seconds: u64) -> Vec<Finding> {
     (reply["jsonrpc"], reply["id"]) = (json!("2.0"), json!(1));
-    let mut run = Run::new(Purpose::Ordinary, Carrier::Stdio, SystemTime::UNIX_EPOCH);
+    let mut run = Run::new(Purpose::Ordinary, Transport::Stdio, SystemTime::UNIX_EPOCH);
     run.record(Duration::ZERO, Event::Sent(requests::request(1, "tools/call", json!({"name": "tide"}))));
     run.record(Duration::from_secs(seconds), Event::Received(Message::from_json(reply)));
     let mut investigation =
@@ -54,12 +54,12 @@ fn a_host_that_drops_connection_attempts() {
     let target = Target::new("web", Endpoint::Url(Box::new(Remote::new(url.clone()))), Host::default());
     let allow = Permissions { hosts: vec!["mcp.test".to_owned()], ..Permissions::default() };
     let mut investigation = Investigation::of_target(target, Options { allow, ..Options::default() });
-    let fault = Fault::Tcp(vec![Dial { address: ([192, 0, 2, 1], 443).into(), error: ErrorKind::TimedOut }]);
-    let mut run = Run::new(Purpose::Ordinary, Carrier::StreamableHttp, SystemTime::UNIX_EPOCH);
+    let fault = ConnectionFault::Tcp(vec![Dial { address: ([192, 0, 2, 1], 443).into(), error: ErrorKind::TimedOut }]);
+    let mut run = Run::new(Purpose::Ordinary, Transport::StreamableHttp, SystemTime::UNIX_EPOCH);
     run.record(Duration::ZERO, Event::Sent(requests::request(1, "initialize", json!({}))));
     run.record(
         Duration::ZERO,
-        Event::Http(HttpEvent::Failed(Box::new(Failure { url, proxy: None, at_proxy: false, fault }))),
+        Event::Http(HttpEvent::Failed(Box::new(RequestFailure { url, proxy: None, at_proxy: false, fault }))),
     );
     investigation.evidence.add_run(run);
     let found = diagnosis::findings(&View::new(&investigation));

@@ -4,7 +4,7 @@ use super::{Console, RunPlan, launch};
 use crate::{
     evidence::Run,
     rules::Investigation,
-    session::{Handshake, Session, SessionSettings},
+    session::{HandshakePlan, Session, SessionSettings},
     wire::begin_run,
 };
 
@@ -14,15 +14,15 @@ pub(super) async fn open<'c>(
     investigation: &Investigation,
     console: &'c dyn Console,
 ) -> (Option<Session<'c>>, Run) {
-    let mut run = begin_run(plan.purpose, plan.carrier);
+    let mut run = begin_run(plan.purpose, plan.transport);
     let Some(mut session) = Session::start(&investigation.target, settings(investigation), console, &mut run) else {
         return (None, run);
     };
-    let handshake = Handshake {
+    let handshake = HandshakePlan {
         revision: plan.revision,
         capabilities: plan.capabilities,
         fallback: plan.fallback,
-        patience: plan.patience,
+        wait_policy: plan.wait_policy,
         has_lines_first: plan.has_lines_first,
     };
     if let Some(reply) = session.handshake(handshake, &mut run).await

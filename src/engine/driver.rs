@@ -3,7 +3,7 @@
 use super::{
     Console, RunPlan, capacity, connect, launch, oauth, offer,
     operations::Stretch,
-    plan::{Step, ToolOffer, plan},
+    plan::{Action, ToolOffer, plan},
     trial, web,
 };
 use crate::{
@@ -47,19 +47,19 @@ impl Driver<'_> {
     async fn run(mut self) {
         loop {
             match plan(&View::new(self.investigation), self.offer) {
-                Step::Launch(action) => launch::perform(action, self.investigation).await,
-                Step::Web(action) => web::perform(action, self.investigation, self.console).await,
-                Step::OAuth(action) => oauth::perform(action, self.investigation, self.console).await,
-                Step::Run(run_plan) => self.begin(&run_plan).await,
-                Step::OfferTools => self.offer_tools(),
-                Step::Perform(stretch) => {
+                Action::Launch(action) => launch::perform(action, self.investigation).await,
+                Action::Web(action) => web::perform(action, self.investigation, self.console).await,
+                Action::OAuth(action) => oauth::perform(action, self.investigation, self.console).await,
+                Action::Run(run_plan) => self.begin(&run_plan).await,
+                Action::OfferTools => self.offer_tools(),
+                Action::Perform(stretch) => {
                     // Without a session the plan would ask for the same step for ever.
                     let Some(open) = &mut self.open else { return };
                     open.perform(stretch, self.investigation).await;
                 }
-                Step::Close => self.close().await,
-                Step::Trial(change) => self.try_change(change).await,
-                Step::Done => return self.close().await,
+                Action::Close => self.close().await,
+                Action::Trial(change) => self.try_change(change).await,
+                Action::Done => return self.close().await,
             }
         }
     }

@@ -14,7 +14,7 @@ use crate::{
     base::files::FileId,
     clients::Field,
     evidence::Evidence,
-    recording::format::OPENING,
+    recording::format::FIRST_BYTES,
     target::{Command, Launch},
 };
 
@@ -154,7 +154,7 @@ fn shell_script(path: &Path) -> Option<String> {
 /// Whether the file is empty, or holds a report or a recording.
 fn is_expendable(path: &Path, is_report: fn(&str) -> bool) -> bool {
     let Some(text) = head(path) else { return false };
-    text.is_empty() || text.starts_with(OPENING) || is_report(&text)
+    text.is_empty() || text.starts_with(FIRST_BYTES) || is_report(&text)
 }
 
 fn head(path: &Path) -> Option<String> {

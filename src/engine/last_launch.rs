@@ -8,14 +8,14 @@ use std::{
 
 use crate::{
     base::Host,
-    config::{Origin, facts::LastLaunch, places},
+    config::{FileOrigin, facts::LastLaunch, places},
     recording::logs,
 };
 
 /// How much of the end of a log is read.
 const TAIL: u64 = 1 << 20;
 
-pub(super) fn last_launch(origin: &Origin, server: &str, host: &Host) -> Option<LastLaunch> {
+pub(super) fn last_launch(origin: &FileOrigin, server: &str, host: &Host) -> Option<LastLaunch> {
     let log = newest_log(origin, server, host)?;
     let mut file = File::open(&log).ok()?;
     file.seek(SeekFrom::Start(file.metadata().ok()?.len().saturating_sub(TAIL))).ok()?;
@@ -30,7 +30,7 @@ pub(super) fn last_launch(origin: &Origin, server: &str, host: &Host) -> Option<
     })
 }
 
-fn newest_log(origin: &Origin, server: &str, host: &Host) -> Option<PathBuf> {
+fn newest_log(origin: &FileOrigin, server: &str, host: &Host) -> Option<PathBuf> {
     // The name comes from a config, and must not lead out of the folder of logs.
     if server.contains(['/', '\\', '*']) {
         return None;

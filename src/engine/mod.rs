@@ -7,6 +7,7 @@ pub mod conform;
 mod connect;
 mod driver;
 pub mod fix_loop;
+mod handshakes;
 mod inputs;
 mod last_launch;
 pub mod launch;
@@ -14,7 +15,6 @@ mod load;
 pub mod oauth;
 mod offer;
 pub mod one_write;
-mod openings;
 mod operations;
 mod plan;
 pub mod runtime;
@@ -25,9 +25,9 @@ pub mod web;
 
 pub use batch::check_all;
 pub use driver::check;
+pub use handshakes::RunPlan;
 pub use inputs::Inputs;
 pub use load::load;
-pub use openings::RunPlan;
 
 use crate::session::Monitor;
 

@@ -3,10 +3,9 @@
 use std::cell::OnceCell;
 
 use super::{
-    RunPlan,
+    RunPlan, handshakes,
     launch::{self, LaunchAction},
     oauth::{self, OAuthAction},
-    openings,
     operations::{self, Stretch},
     web::{self, WebAction},
 };
@@ -27,7 +26,7 @@ thread_local! {
 }
 
 #[derive(Debug)]
-pub(super) enum Step {
+pub(super) enum Action {
     Launch(LaunchAction),
     Web(WebAction),
     OAuth(OAuthAction),
@@ -50,14 +49,14 @@ pub(super) enum ToolOffer {
     None,
 }
 
-pub(super) fn plan(view: &View, offer: ToolOffer) -> Step {
+pub(super) fn plan(view: &View, offer: ToolOffer) -> Action {
     let planner = Planner { view, offer, guidance: OnceCell::new() };
     if let Some(step) = planner.probe() {
         return step;
     }
     match planner.trial() {
-        Some(change) => Step::Trial(change),
-        None => Step::Done,
+        Some(change) => Action::Trial(change),
+        None => Action::Done,
     }
 }
 
@@ -70,33 +69,33 @@ struct Planner<'v, 'a> {
 
 impl Planner<'_, '_> {
     /// The next thing to find out about the target as it is.
-    fn probe(&self) -> Option<Step> {
+    fn probe(&self) -> Option<Action> {
         let view = self.view;
         if entry::unapproved(view).is_some() || matches!(view.target.endpoint, Endpoint::Absent) {
             return None;
         }
         if let Some(action) = launch::first(view) {
-            return Some(Step::Launch(action));
+            return Some(Action::Launch(action));
         }
         let halt = policy::halt(view);
         if let Some(action) = self.web_action(halt) {
-            return Some(Step::Web(action));
+            return Some(Action::Web(action));
         }
         if let Some(action) = oauth::next(view, halt) {
-            return Some(Step::OAuth(action));
+            return Some(Action::OAuth(action));
         }
         if halt.is_none()
             && let Some(step) = self.converse()
         {
             return Some(step);
         }
-        if view.runs.iter().any(openings::is_open) {
-            return Some(Step::Close);
+        if view.runs.iter().any(handshakes::is_open) {
+            return Some(Action::Close);
         }
         if !launch::may_look_around(view) {
             return None;
         }
-        launch::last(view, self.guidance().facts).map(Step::Launch)
+        launch::last(view, self.guidance().facts).map(Action::Launch)
     }
 
     fn web_action(&self, halt: Option<Halt>) -> Option<WebAction> {
@@ -111,9 +110,9 @@ impl Planner<'_, '_> {
     }
 
     /// The next conversation to begin, or else the next thing to ask in the open one.
-    fn converse(&self) -> Option<Step> {
-        if let Some(run) = openings::next(self.view, self.offer) {
-            return Some(Step::Run(run));
+    fn converse(&self) -> Option<Action> {
+        if let Some(run) = handshakes::next(self.view, self.offer) {
+            return Some(Action::Run(run));
         }
         let step = self.operate()?;
         // Asked last, since it searches all that the server has logged.
@@ -123,31 +122,31 @@ impl Planner<'_, '_> {
         Some(step)
     }
 
-    fn operate(&self) -> Option<Step> {
+    fn operate(&self) -> Option<Action> {
         if let Some(step) = self.toward_the_list()
             && !self.is_after_error(&step)
         {
             return Some(step);
         }
-        operations::next_app_pages(self.view).map(Step::Perform)
+        operations::next_app_pages(self.view).map(Action::Perform)
     }
 
     /// The next part of the user's list, a conversation for it, or the offer of a call if they have listed nothing.
-    fn toward_the_list(&self) -> Option<Step> {
+    fn toward_the_list(&self) -> Option<Action> {
         let view = self.view;
         if view.options.operations.is_empty() {
-            let can_offer = self.offer == ToolOffer::Pending && openings::live(view).is_some();
-            return if can_offer { Some(Step::OfferTools) } else { None };
+            let can_offer = self.offer == ToolOffer::Pending && handshakes::live(view).is_some();
+            return if can_offer { Some(Action::OfferTools) } else { None };
         }
         if let Some(stretch) = operations::next_listed(view) {
-            return Some(Step::Perform(stretch));
+            return Some(Action::Perform(stretch));
         }
-        openings::again(view, operations::next_revision(view)?).map(Step::Run)
+        handshakes::again(view, operations::next_revision(view)?).map(Action::Run)
     }
 
     /// No tool is called or offered after an error or a stop. A list that calls none is sent all the same.
-    fn is_after_error(&self, step: &Step) -> bool {
-        if matches!(step, Step::Perform(_)) && !policy::operations::may_call_tools(self.view.options) {
+    fn is_after_error(&self, step: &Action) -> bool {
+        if matches!(step, Action::Perform(_)) && !policy::operations::may_call_tools(self.view.options) {
             return false;
         }
         self.guidance().has_root_cause

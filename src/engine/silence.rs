@@ -9,20 +9,20 @@ use std::time::Duration;
 use super::RunPlan;
 use crate::{
     evidence::{
-        Carrier, Opening, Purpose, Run,
+        Handshake, Purpose, Run, Transport,
         flush::{Closing, Flush, LateReply},
         silence::{PROBE_WAIT, Silence},
     },
     mcp::{Era, Revision},
     policy::Mode,
     rules::View,
-    session::{Lists, Patience, patience::WINDOW},
+    session::{Lists, WaitPolicy, wait_policy::WINDOW},
 };
 
 /// The least time that a fresh process has the request before its stdin is closed.
 const LEAST_HOLD: Duration = Duration::from_millis(300);
 
-pub(super) enum Verdict {
+pub(super) enum SilenceVerdict {
     /// The server answers, if slowly.
     NotSilent,
     Try(RunPlan),
@@ -30,61 +30,63 @@ pub(super) enum Verdict {
     Settled,
 }
 
-/// `ordinary` makes the plan that a client's own opening in a revision would have.
-pub(super) fn next(view: &View, legacy: Revision, ordinary: impl Fn(Revision) -> RunPlan) -> Verdict {
+/// `ordinary` makes the plan that a client's own handshake in a revision would have.
+pub(super) fn next(view: &View, legacy: Revision, ordinary: impl Fn(Revision) -> RunPlan) -> SilenceVerdict {
     let Some(silence) = Silence::read(view) else {
         if view.made_for(Purpose::OtherFraming).next().is_none() && chokes_on_lines(view) {
-            return Verdict::Try(other_framing(Patience::Brief(PROBE_WAIT)));
+            return SilenceVerdict::Try(other_framing(WaitPolicy::Brief(PROBE_WAIT)));
         }
-        return Verdict::NotSilent;
+        return SilenceVerdict::NotSilent;
     };
     if silence.is_explained || !silence.was_read || view.answers_framed() {
-        return Verdict::Settled;
+        return SilenceVerdict::Settled;
     }
-    let retry = |revision, patience| Verdict::Try(RunPlan { patience, lists: Lists::Everything, ..ordinary(revision) });
-    let last_run_replied = view.openings.last().is_some_and(|opening| opening.exchange.reply.is_some());
+    let retry = |revision, wait_policy| {
+        SilenceVerdict::Try(RunPlan { wait_policy, lists: Lists::Everything, ..ordinary(revision) })
+    };
+    let last_run_replied = view.handshakes.last().is_some_and(|handshake| handshake.exchange.reply.is_some());
     match silence.late.judge() {
-        Flush::Missing => return Verdict::Settled,
+        Flush::Missing => return SilenceVerdict::Settled,
         Flush::Suspect(late) if last_run_replied => {
             return retry(late.revision, hold_longer(late, &silence, view.timeout()));
         }
-        Flush::Suspect(_) | Flush::OnlySlow if silence.has_missed_timeout() => return Verdict::Settled,
-        Flush::Suspect(_) | Flush::OnlySlow => return Verdict::NotSilent,
+        Flush::Suspect(_) | Flush::OnlySlow if silence.has_missed_timeout() => return SilenceVerdict::Settled,
+        Flush::Suspect(_) | Flush::OnlySlow => return SilenceVerdict::NotSilent,
         Flush::NoReply => {}
     }
     match next_without_reply(view, &silence) {
-        Some(Next::Opening(Era::Legacy, patience)) => retry(legacy, patience),
-        Some(Next::Opening(Era::Modern, patience)) => retry(Revision::MODERN, patience),
-        Some(Next::Experiment(plan)) => Verdict::Try(plan),
-        None => Verdict::Settled,
+        Some(NextExperiment::Handshake(Era::Legacy, wait_policy)) => retry(legacy, wait_policy),
+        Some(NextExperiment::Handshake(Era::Modern, wait_policy)) => retry(Revision::MODERN, wait_policy),
+        Some(NextExperiment::Experiment(plan)) => SilenceVerdict::Try(plan),
+        None => SilenceVerdict::Settled,
     }
 }
 
 /// How a fresh process can show whether it holds its reply until stdin closes, whenever that is.
-fn hold_longer(late: &LateReply, silence: &Silence, timeout: Duration) -> Patience {
+fn hold_longer(late: &LateReply, silence: &Silence, timeout: Duration) -> WaitPolicy {
     if late.closing == Closing::WhenIdle {
-        return Patience::CloseStdinAfter(late.replied_at + LEAST_HOLD);
+        return WaitPolicy::CloseStdinAfter(late.replied_at + LEAST_HOLD);
     }
     // What made it look alive for the whole timeout, such as a container engine, may also be slow to start.
     let hold = if silence.timed_out.is_empty() { LEAST_HOLD } else { timeout / 6 };
-    Patience::CloseStdinAtRandom { hold, window: (late.delay() * 20).max(WINDOW).min(timeout / 2) }
+    WaitPolicy::CloseStdinAtRandom { hold, window: (late.delay() * 20).max(WINDOW).min(timeout / 2) }
 }
 
-enum Next {
-    Opening(Era, Patience),
+enum NextExperiment {
+    Handshake(Era, WaitPolicy),
     Experiment(RunPlan),
 }
 
 /// What to try on a server that has read the request, and has given no reply even at the end of its input.
-fn next_without_reply(view: &View, silence: &Silence) -> Option<Next> {
-    let is_tried = |era| view.openings.iter().any(|opening| opening.era == era);
+fn next_without_reply(view: &View, silence: &Silence) -> Option<NextExperiment> {
+    let is_tried = |era| view.handshakes.iter().any(|handshake| handshake.era == era);
     let is_stuck = silence.has_stopped_reading && !silence.timed_out.is_empty();
     let had_full_time = is_stuck || silence.timed_out.contains(&Era::Legacy);
-    let brief = Patience::Brief(silence.read_at * 3 + Duration::from_secs(3));
+    let brief = WaitPolicy::Brief(silence.read_at * 3 + Duration::from_secs(3));
     // Healthy old servers ignore `server/discover`, so that silence says nothing yet.
     if !is_tried(Era::Legacy) {
-        let patience = if is_stuck { brief } else { Patience::CloseStdinAfter(Duration::ZERO) };
-        return Some(Next::Opening(Era::Legacy, patience));
+        let wait_policy = if is_stuck { brief } else { WaitPolicy::CloseStdinAfter(Duration::ZERO) };
+        return Some(NextExperiment::Handshake(Era::Legacy, wait_policy));
     }
     if is_stuck {
         return None;
@@ -101,48 +103,48 @@ fn next_without_reply(view: &View, silence: &Silence) -> Option<Next> {
         && !has_asked_again
         && let Some(plan) = framing_to_try(view, silence.went_idle || had_full_time, brief)
     {
-        return Some(Next::Experiment(plan));
+        return Some(NextExperiment::Experiment(plan));
     }
     if !is_tried(Era::Modern) && !had_full_time && view.runs.iter().any(|run| run.prompt().is_some()) {
-        return Some(Next::Opening(Era::Modern, Patience::CloseStdinAfter(Duration::ZERO)));
+        return Some(NextExperiment::Handshake(Era::Modern, WaitPolicy::CloseStdinAfter(Duration::ZERO)));
     }
     if !is_tried(Era::Modern) && (had_full_time || silence.went_idle) {
-        return Some(Next::Opening(Era::Modern, brief));
+        return Some(NextExperiment::Handshake(Era::Modern, brief));
     }
     if had_full_time || has_said_no || silence.prompt.is_some() {
         return None;
     }
-    Some(Next::Opening(Era::Legacy, Patience::Full))
+    Some(NextExperiment::Handshake(Era::Legacy, WaitPolicy::Full))
 }
 
 /// An answer behind a header proves nothing by itself: a server may know both framings, and have been slow before.
 /// So unless lines are known to have failed, the same process is sent lines first, and must pass over them.
-fn framing_to_try(view: &View, lines_have_failed: bool, patience: Patience) -> Option<RunPlan> {
+fn framing_to_try(view: &View, lines_have_failed: bool, wait_policy: WaitPolicy) -> Option<RunPlan> {
     let has_lines_first = !lines_have_failed;
     let mut tries = view.made_for(Purpose::OtherFraming);
-    let is_tried = tries.any(|talk| has_lines_first || talk.run.sent_ahead().next().is_none());
+    let is_tried = tries.any(|conversation| has_lines_first || conversation.run.sent_ahead().next().is_none());
     if is_tried || view.answers_lines() {
         return None;
     }
-    Some(RunPlan { has_lines_first, ..other_framing(patience) })
+    Some(RunPlan { has_lines_first, ..other_framing(wait_policy) })
 }
 
-fn other_framing(patience: Patience) -> RunPlan {
-    RunPlan { patience, ..RunPlan::opening(Purpose::OtherFraming, Carrier::Stdio, Revision::NEWEST_LEGACY) }
+fn other_framing(wait_policy: WaitPolicy) -> RunPlan {
+    RunPlan { wait_policy, ..RunPlan::handshake(Purpose::OtherFraming, Transport::Stdio, Revision::NEWEST_LEGACY) }
 }
 
 /// A server that expects headers need not be silent on a plain line: it may die, or say that it cannot parse it.
 fn chokes_on_lines(view: &View) -> bool {
     const PARSE_ERROR: i64 = -32700;
     let names_header = |text: String| text.to_lowercase().contains("content-length");
-    let has_choked = |opening: &Opening| match opening.exchange.reply {
+    let has_choked = |handshake: &Handshake| match handshake.exchange.reply {
         Some(reply) => reply.error_code() == Some(PARSE_ERROR) || reply.error_text().is_some_and(names_header),
         None => {
-            let has_read = opening.exchange.run.observed().is_some_and(|state| state.read_request == Some(true));
-            has_read && opening.exchange.death().is_some()
+            let has_read = handshake.exchange.run.observed().is_some_and(|state| state.read_request == Some(true));
+            has_read && handshake.exchange.death().is_some()
         }
     };
-    let choked_in = |era| view.openings.iter().any(|opening| opening.era == era && has_choked(opening));
+    let choked_in = |era| view.handshakes.iter().any(|handshake| handshake.era == era && has_choked(handshake));
     view.failed_start().is_some_and(|run| names_header(run.stderr.text()))
         || view.options.mode == Mode::Check
             && view.revision().is_none()

@@ -9,7 +9,7 @@ use crate::mcp::{self, Revision};
 pub struct ConformFacts {
     /// Nothing more will be sent, so what is missing could not be tested.
     pub is_over: bool,
-    pub records: Vec<Record>,
+    pub records: Vec<ProbeRecord>,
     /// Indices into `records`: the process or session answered nothing more after each of these.
     pub harmful: Vec<usize>,
     /// The probe after which the server could not be opened any more.
@@ -20,14 +20,14 @@ pub struct ConformFacts {
 
 impl ConformFacts {
     /// Whether the process or session answered nothing more after `record`, which is one of the records here.
-    pub fn did_harm(&self, record: &Record) -> bool {
+    pub fn did_harm(&self, record: &ProbeRecord) -> bool {
         self.harmful.iter().filter_map(|index| self.records.get(*index)).any(|harmful| std::ptr::eq(harmful, record))
     }
 }
 
 /// One probe that was sent.
 #[derive(Debug)]
-pub struct Record {
+pub struct ProbeRecord {
     pub probe: Probe,
     pub revision: Revision,
     /// An index into the evidence's runs.
@@ -50,9 +50,9 @@ pub enum Probe {
     ListFirst,
     Ping,
     /// One page of a declared list.
-    List(List),
+    List(ProbedList),
     /// The same, on another process or connection.
-    Relist(List),
+    Relist(ProbedList),
     CursorAgain,
     Progress,
     Listen,
@@ -60,7 +60,7 @@ pub enum Probe {
     UnknownMethod,
     Batch,
     InventedCursor,
-    Undeclared(List),
+    Undeclared(ProbedList),
     UnknownTool,
     UnknownResource,
     UnknownPrompt,
@@ -85,7 +85,7 @@ pub enum Probe {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum List {
+pub enum ProbedList {
     Tools,
     Resources,
     Templates,
@@ -120,10 +120,10 @@ impl Probe {
     /// What was sent, as the start of a line of evidence.
     pub fn label(self) -> &'static str {
         match self {
-            Self::Open => "the opening",
+            Self::Open => "the handshake",
             Self::Initialized => mcp::INITIALIZED,
             Self::Pulse => "a harmless request",
-            Self::InventedVersion => "an opening with an invented version",
+            Self::InventedVersion => "a handshake with an invented version",
             Self::InitializeOnModern => mcp::INITIALIZE,
             Self::ListFirst => "a first request with no `clientInfo`",
             Self::Ping => "ping",
@@ -165,7 +165,7 @@ impl Probe {
     }
 }
 
-impl List {
+impl ProbedList {
     pub const ALL: [Self; 4] = [Self::Tools, Self::Resources, Self::Templates, Self::Prompts];
 
     pub fn method(self) -> &'static str {

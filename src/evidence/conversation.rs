@@ -1,10 +1,10 @@
-//! A run read as MCP: requests paired with their replies, openings and tool lists.
+//! A run read as MCP: requests paired with their replies, handshakes and tool lists.
 
 use std::{collections::HashMap, time::Duration};
 
 use serde_json::Value;
 
-use super::{Carrier, Event, Exit, Performed, Purpose, Run, Sender, Timed, Wait, http::HttpEvent};
+use super::{Event, Exit, Performed, Purpose, Run, Sender, Timed, Transport, Wait, http::HttpEvent};
 use crate::mcp::{self, Era, Expectation, Message, Operation, Revision, Tool};
 
 #[derive(Debug)]
@@ -33,7 +33,7 @@ pub struct Exchange<'a> {
 
 /// An `initialize` or a `server/discover`.
 #[derive(Clone, Debug)]
-pub struct Opening<'a> {
+pub struct Handshake<'a> {
     pub era: Era,
     pub answer: Answer<'a>,
     pub exchange: Exchange<'a>,
@@ -92,7 +92,8 @@ impl<'a> Conversation<'a> {
         unmatched.retain(|&(timed, reply)| {
             let Some(&current) = timed.during.and_then(|sent| by_event.get(&sent)) else { return true };
             let follows_notification = current > 0 && exchanges[current - 1].request.is_notification();
-            let is_for_notification = run.carrier == Carrier::Stdio && follows_notification && reply.id_key().is_none();
+            let is_for_notification =
+                run.transport == Transport::Stdio && follows_notification && reply.id_key().is_none();
             let exchange = &mut exchanges[current];
             let is_its_reply = exchange.request.is_request() && exchange.reply.is_none() && !is_for_notification;
             if is_its_reply {
@@ -114,10 +115,10 @@ impl<'a> Conversation<'a> {
         &self.exchanges[start..end]
     }
 
-    pub fn openings(&self) -> impl Iterator<Item = Opening<'a>> {
+    pub fn handshakes(&self) -> impl Iterator<Item = Handshake<'a>> {
         self.exchanges.iter().filter_map(|exchange| {
-            let era = [Era::Legacy, Era::Modern].into_iter().find(|era| era.opening() == exchange.method())?;
-            Some(Opening { era, answer: Answer::read(era, exchange.reply), exchange: exchange.clone() })
+            let era = [Era::Legacy, Era::Modern].into_iter().find(|era| era.handshake() == exchange.method())?;
+            Some(Handshake { era, answer: Answer::read(era, exchange.reply), exchange: exchange.clone() })
         })
     }
 
@@ -242,7 +243,7 @@ impl<'a> Exchange<'a> {
     }
 }
 
-impl<'a> Opening<'a> {
+impl<'a> Handshake<'a> {
     pub fn agreed(&self) -> Option<Revision> {
         if let Answer::Agreed(revision) = self.answer { Some(revision) } else { None }
     }

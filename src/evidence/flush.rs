@@ -49,7 +49,7 @@ pub enum Flush<'a> {
 
 impl LateReplies {
     pub fn read(runs: &[&Conversation]) -> Self {
-        Self(runs.iter().filter_map(|talk| LateReply::read(talk)).collect())
+        Self(runs.iter().filter_map(|conversation| LateReply::read(conversation)).collect())
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &LateReply> {
@@ -73,11 +73,11 @@ impl LateReplies {
 }
 
 impl LateReply {
-    fn read(talk: &Conversation) -> Option<Self> {
-        let opening = talk.openings().next()?;
-        let mut closed_at = talk.run.time_of(|event| matches!(event, Event::StdinClosed))?;
+    fn read(conversation: &Conversation) -> Option<Self> {
+        let handshake = conversation.handshakes().next()?;
+        let mut closed_at = conversation.run.time_of(|event| matches!(event, Event::StdinClosed))?;
         let mut closing = Closing::WhenIdle;
-        for event in talk.run.iter() {
+        for event in conversation.run.iter() {
             match *event {
                 // Counting from the moment drawn keeps a stall of this program from making a reply look prompt.
                 Event::ClosingDrawn { at, window } if at <= closed_at => {
@@ -88,7 +88,7 @@ impl LateReply {
                 _ => {}
             }
         }
-        Some(Self { revision: opening.asked()?, closing, closed_at, replied_at: opening.exchange.replied_at? })
+        Some(Self { revision: handshake.asked()?, closing, closed_at, replied_at: handshake.exchange.replied_at? })
     }
 
     pub fn delay(&self) -> Duration {

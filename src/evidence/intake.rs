@@ -1,6 +1,6 @@
 //! Keeps a live run's memory bounded, however much a server writes.
 
-use super::{Event, Flaw};
+use super::{Event, FramingError};
 use crate::{base::limits, mcp};
 
 const KEPT_CHATTER: usize = 500;
@@ -28,7 +28,9 @@ impl Intake {
                 self.answers_since_request += answer.text().len().div_ceil(4 << 10);
                 return true;
             }
-            Event::Malformed(malformed) if matches!(malformed.flaw, Flaw::Noise) => (Some(0), malformed.text.len()),
+            Event::Malformed(malformed) if matches!(malformed.flaw, FramingError::Noise) => {
+                (Some(0), malformed.text.len())
+            }
             Event::Malformed(malformed) => (Some(1), malformed.text.len()),
             Event::ReplyOnStderr(message) => (Some(1), message.footprint()),
             Event::Received(message) => {

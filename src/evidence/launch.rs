@@ -30,7 +30,7 @@ pub struct Program {
 /// Why a command cannot be started.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Obstacle {
-    NoWorkingFolder,
+    NoWorkingDirectory,
     NotFound(Leads),
     /// The relative path leads to this file, but from another folder.
     RelativeToOtherFolder(PathBuf),
@@ -78,7 +78,7 @@ pub struct Setup {
     pub sdk: Option<Installed>,
     /// The versions that a package runner chose.
     pub packages: Vec<Installed>,
-    pub entry: Option<Entry>,
+    pub entry: Option<EntryPoint>,
     pub project: Option<Project>,
     /// Where to find a program that the server, or its wrapper, said it could not find.
     pub wanted_program: Leads,
@@ -101,7 +101,7 @@ pub struct Runtime {
 
 /// The file that holds the server's code.
 #[derive(Debug)]
-pub struct Entry {
+pub struct EntryPoint {
     pub path: PathBuf,
     pub state: EntryState,
 }
@@ -166,7 +166,7 @@ impl LaunchFacts {
         self.program.as_ref()?.as_ref().ok()
     }
 
-    pub fn entry(&self) -> Option<&Entry> {
+    pub fn entry(&self) -> Option<&EntryPoint> {
         self.setup.as_ref()?.entry.as_ref()
     }
 

@@ -2,18 +2,18 @@
 
 use serde_json::Value;
 
-use super::{Carrier, Conversation, Event, Exchange, Flaw, Malformed, Observations};
+use super::{Conversation, Event, Exchange, FramingError, Malformed, Observations, Transport};
 use crate::mcp;
 
 impl<'a> Observations<'a> {
     /// The ordinary runs over stdio.
     pub fn stdio_runs(&self) -> impl Iterator<Item = &Conversation<'a>> {
-        self.ordinary().filter(|talk| talk.run.carrier == Carrier::Stdio)
+        self.ordinary().filter(|conversation| conversation.run.transport == Transport::Stdio)
     }
 
     /// The output on stdout that has `flaw`.
-    pub fn output_with(&self, flaw: Flaw) -> impl Iterator<Item = &'a Malformed> {
-        self.stdio_runs().flat_map(|talk| talk.run.malformed()).filter(move |line| line.flaw == flaw)
+    pub fn output_with(&self, flaw: FramingError) -> impl Iterator<Item = &'a Malformed> {
+        self.stdio_runs().flat_map(|conversation| conversation.run.malformed()).filter(move |line| line.flaw == flaw)
     }
 
     /// The `Content-Length` header that stands before one of the server's messages.
@@ -21,7 +21,7 @@ impl<'a> Observations<'a> {
         if !self.heard() {
             return None;
         }
-        self.output_with(Flaw::LengthHeader).next()
+        self.output_with(FramingError::LengthHeader).next()
     }
 
     /// The request whose reply appeared on stderr, and never on stdout.
@@ -44,7 +44,9 @@ impl<'a> Observations<'a> {
     /// The request that got broken JSON for its reply. A server that dies in the middle of a line does not count.
     pub fn broken_reply(&self) -> Option<(&Exchange<'a>, &'a Malformed)> {
         let mut survived = self.unanswered().filter(|exchange| exchange.death().is_none());
-        survived.find_map(|exchange| Some((exchange, exchange.stray().rfind(|line| line.flaw == Flaw::BrokenJson)?)))
+        survived.find_map(|exchange| {
+            Some((exchange, exchange.stray().rfind(|line| line.flaw == FramingError::BrokenJson)?))
+        })
     }
 
     /// The request that got its result with no JSON-RPC envelope around it.
@@ -54,22 +56,22 @@ impl<'a> Observations<'a> {
 
     /// The whole messages that no newline followed. None, if a newline is known to come late.
     pub fn unterminated_messages(&self) -> Vec<&'a Malformed> {
-        let mut events = self.stdio_runs().flat_map(|talk| talk.run.iter());
+        let mut events = self.stdio_runs().flat_map(|conversation| conversation.run.iter());
         if events.any(|event| matches!(event, Event::LateNewline)) {
             return Vec::new();
         }
-        self.output_with(Flaw::Unterminated).collect()
+        self.output_with(FramingError::Unterminated).collect()
     }
 
     fn unanswered(&self) -> impl Iterator<Item = &Exchange<'a>> {
-        self.stdio_runs().flat_map(|talk| &talk.exchanges).filter(|exchange| exchange.is_unanswered())
+        self.stdio_runs().flat_map(|conversation| &conversation.exchanges).filter(|exchange| exchange.is_unanswered())
     }
 }
 
 impl Conversation<'_> {
     /// The method of the handshake, if the server copied that request to its stdout.
     pub fn echoed_handshake(&self) -> Option<&str> {
-        let handshake = self.openings().next()?.exchange;
+        let handshake = self.handshakes().next()?.exchange;
         let copy = handshake.received().find(|message| message.method() == Some(handshake.method()))?;
         copy.method()
     }

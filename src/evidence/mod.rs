@@ -23,7 +23,7 @@ pub mod silence;
 mod store;
 pub mod summary;
 
-pub use conversation::{Answer, Conversation, Exchange, Listing, Opening};
+pub use conversation::{Answer, Conversation, Exchange, Handshake, Listing};
 pub use log::Log;
 pub use note::{Note, StartFailure};
 pub use observations::Observations;

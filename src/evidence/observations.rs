@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 
-use super::{Carrier, Conversation, Event, Evidence, Exchange, Listing, Note, Opening, Purpose, Run, Source};
+use super::{Conversation, Event, Evidence, Exchange, Handshake, Listing, Note, Purpose, Run, Source, Transport};
 use crate::mcp::{self, Era, Revision, Tool};
 
 #[derive(Debug)]
@@ -10,8 +10,8 @@ pub struct Observations<'a> {
     pub evidence: &'a Evidence,
     /// Every run, experiments included.
     pub conversations: Vec<Conversation<'a>>,
-    /// The openings of the ordinary runs, in order.
-    pub openings: Vec<Opening<'a>>,
+    /// The handshakes of the ordinary runs, in order.
+    pub handshakes: Vec<Handshake<'a>>,
     /// The tool listings of the ordinary runs, in order.
     pub listings: Vec<Listing<'a>>,
 }
@@ -22,15 +22,15 @@ impl<'a> Observations<'a> {
             .runs_with_purposes()
             .map(|(run, purpose)| Conversation { purpose, ..Conversation::new(run) })
             .collect();
-        let ordinary = || conversations.iter().filter(|talk| talk.purpose == Purpose::Ordinary);
-        let openings = ordinary().flat_map(Conversation::openings).collect();
+        let ordinary = || conversations.iter().filter(|conversation| conversation.purpose == Purpose::Ordinary);
+        let handshakes = ordinary().flat_map(Conversation::handshakes).collect();
         let listings = ordinary().flat_map(Conversation::listings).collect();
-        Self { evidence, conversations, openings, listings }
+        Self { evidence, conversations, handshakes, listings }
     }
 
     /// The runs made for `purpose`.
     pub fn made_for(&self, purpose: Purpose) -> impl DoubleEndedIterator<Item = &Conversation<'a>> {
-        self.conversations.iter().filter(move |talk| talk.purpose == purpose)
+        self.conversations.iter().filter(move |conversation| conversation.purpose == purpose)
     }
 
     /// The runs in which the sender behaved as a client does.
@@ -40,7 +40,7 @@ impl<'a> Observations<'a> {
 
     /// Every exchange of the ordinary runs.
     pub fn exchanges(&self) -> impl DoubleEndedIterator<Item = &Exchange<'a>> {
-        self.ordinary().flat_map(|talk| &talk.exchanges)
+        self.ordinary().flat_map(|conversation| &conversation.exchanges)
     }
 
     /// The `tools/call` exchanges: for a check, the rounds of the calls that were kept.
@@ -58,13 +58,13 @@ impl<'a> Observations<'a> {
         self.ordinary().map(|conversation| conversation.run.operation_count()).sum()
     }
 
-    pub fn carrier(&self) -> Option<Carrier> {
-        self.ordinary().next_back().map(|talk| talk.run.carrier)
+    pub fn transport(&self) -> Option<Transport> {
+        self.ordinary().next_back().map(|conversation| conversation.run.transport)
     }
 
     /// Whether any ordinary run got a JSON-RPC message from the server.
     pub fn heard(&self) -> bool {
-        self.ordinary().any(|talk| talk.run.has_received())
+        self.ordinary().any(|conversation| conversation.run.has_received())
     }
 
     /// Whether a client's log says that it connected, which may be all that it says.
@@ -74,15 +74,15 @@ impl<'a> Observations<'a> {
 
     /// The first ordinary run that failed to spawn or died, if the server never sent a message at all.
     pub fn failed_start(&self) -> Option<&'a Run> {
-        let mut runs = self.ordinary().map(|talk| talk.run).filter(|_| !self.heard());
+        let mut runs = self.ordinary().map(|conversation| conversation.run).filter(|_| !self.heard());
         runs.find(|run| run.spawn_error().is_some() || run.death().is_some())
     }
 
-    /// The opening that agreed the newest revision of `era`.
-    pub fn agreed_in(&self, era: Era) -> Option<&Opening<'a>> {
-        self.openings
+    /// The handshake that agreed the newest revision of `era`.
+    pub fn agreed_in(&self, era: Era) -> Option<&Handshake<'a>> {
+        self.handshakes
             .iter()
-            .filter(|opening| opening.era == era && opening.agreed().is_some())
+            .filter(|handshake| handshake.era == era && handshake.agreed().is_some())
             .max_by_key(|o| o.agreed())
     }
 
@@ -93,7 +93,7 @@ impl<'a> Observations<'a> {
             exchange.request.era() == Era::Modern && exchange.method() != mcp::DISCOVER && has_type
         };
         let unopened = || (era == Era::Modern && self.exchanges().any(is_modern_result)).then_some(Revision::MODERN);
-        self.agreed_in(era).and_then(Opening::agreed).or_else(unopened)
+        self.agreed_in(era).and_then(Handshake::agreed).or_else(unopened)
     }
 
     /// The newest revision agreed in either era.

@@ -8,7 +8,7 @@ use crate::base::limits::Limit;
 impl<'a> Observations<'a> {
     /// The handshake that went unanswered for the whole timeout, or until the server closed its stdout.
     pub fn timed_out_handshake(&self) -> Option<&Exchange<'a>> {
-        let handshakes = self.openings.iter().map(|opening| &opening.exchange);
+        let handshakes = self.handshakes.iter().map(|handshake| &handshake.exchange);
         if self.listing().is_some() || handshakes.clone().any(is_answered_in_time) {
             return None;
         }
@@ -24,7 +24,7 @@ impl<'a> Observations<'a> {
 
     /// How long each process took to give its first answer.
     pub fn start_times(&self) -> impl Iterator<Item = Duration> {
-        self.stdio_runs().filter_map(|talk| talk.exchanges.first()?.replied_at)
+        self.stdio_runs().filter_map(|conversation| conversation.exchanges.first()?.replied_at)
     }
 
     /// The slowest start, if that took longer than the client waits.

@@ -1,6 +1,6 @@
 //! A server that asks a person for something, and takes the client's request for the answer.
 
-use super::{Event, Exit, Flaw, Run};
+use super::{Event, Exit, FramingError, Run};
 
 /// How far from the end of the output a question is looked for. A server may go on after it is answered.
 const LAST_LINES: usize = 5;
@@ -8,7 +8,7 @@ const LAST_LINES: usize = 5;
 const LONGEST_REPEAT: usize = 300;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Position {
+enum PromptPosition {
     /// The last line, with no newline after it: the cursor waits there.
     Unfinished,
     Last,
@@ -27,7 +27,7 @@ pub struct Question {
 impl Question {
     fn at_end_of(stream: &'static str, output: &str) -> Option<Self> {
         let output = anstream::adapter::strip_str(output).to_string();
-        let last = if output.ends_with('\n') { Position::Last } else { Position::Unfinished };
+        let last = if output.ends_with('\n') { PromptPosition::Last } else { PromptPosition::Unfinished };
         let line = find_question(output.trim_end().lines().filter(|line| !line.starts_with('{')), last)?;
         let text = without_repeats(&line).to_owned();
         Some(Self { stream, times: output.matches(&text).count(), text })
@@ -36,7 +36,7 @@ impl Question {
     /// Whether its words ask for something, and not only its punctuation.
     pub fn is_explicit(&self) -> bool {
         let text = self.text.to_lowercase();
-        is_question(&text, Position::Earlier) || names_credential(&text)
+        is_question(&text, PromptPosition::Earlier) || names_credential(&text)
     }
 
     /// Whether it may be the `>` of a command loop, which a healthy server can print for each message.
@@ -65,7 +65,7 @@ impl Run {
             }
         }
         // A recording has only the lines of stdout, without their endings. A prompt leaves a space for the answer.
-        let noise = self.malformed().filter(|line| line.flaw == Flaw::Noise);
+        let noise = self.malformed().filter(|line| line.flaw == FramingError::Noise);
         let lines = noise.map(|line| line.text.as_str()).collect::<Vec<_>>().join("\n");
         let ending = if lines.ends_with(' ') { "" } else { "\n" };
         Question::at_end_of("stdout", &(lines + ending))
@@ -102,11 +102,11 @@ impl Run {
             return None;
         }
         // Its complaint about the answer comes last, so only unmistakable wording counts.
-        if let Some(text) = find_question(self.stderr.text().trim_end().lines(), Position::Earlier) {
+        if let Some(text) = find_question(self.stderr.text().trim_end().lines(), PromptPosition::Earlier) {
             return Some(format!("stderr: {text}"));
         }
         let lines: Vec<&str> = self.malformed().map(|line| line.text.as_str()).collect();
-        Some(format!("stdout: {}", find_question(lines.into_iter(), Position::Earlier)?))
+        Some(format!("stdout: {}", find_question(lines.into_iter(), PromptPosition::Earlier)?))
     }
 }
 
@@ -117,19 +117,19 @@ fn without_repeats(line: &str) -> &str {
     beginnings.find(|beginning| line.ends_with(beginning)).unwrap_or(line)
 }
 
-fn find_question<'a>(lines: impl DoubleEndedIterator<Item = &'a str>, last: Position) -> Option<String> {
+fn find_question<'a>(lines: impl DoubleEndedIterator<Item = &'a str>, last: PromptPosition) -> Option<String> {
     let mut position = last;
     for line in lines.rev().take(LAST_LINES) {
         let plain = anstream::adapter::strip_str(line).to_string();
         if is_question(&plain.trim().to_lowercase(), position) {
             return Some(plain.trim().to_owned());
         }
-        position = Position::Earlier;
+        position = PromptPosition::Earlier;
     }
     None
 }
 
-fn is_question(line: &str, position: Position) -> bool {
+fn is_question(line: &str, position: PromptPosition) -> bool {
     const CHOICES: [&str; 6] = ["y/n", "yes/no", "? (y)", "press enter", "press return", "press any key"];
     const OPENINGS: [&str; 5] = ["password", "passphrase", "enter ", "please enter ", "[sudo] "];
     const VERBS: [&str; 6] = ["enter", "type", "input", "paste", "provide", "confirm"];
@@ -141,13 +141,13 @@ fn is_question(line: &str, position: Position) -> bool {
     }
     let is_request = words(line).take(3).any(|word| VERBS.contains(&word));
     match position {
-        Position::Earlier => false,
+        PromptPosition::Earlier => false,
         _ if line.ends_with(['?', '？']) => true,
-        Position::Unfinished => {
+        PromptPosition::Unfinished => {
             line.ends_with([':', '>', ']', ')', '：', '›']) || line.starts_with("? ") || names_credential(line)
         }
-        Position::Last if line.ends_with(':') => is_request || names_credential(line),
-        Position::Last => names_credential(line) && (is_request || words(line).count() == 1),
+        PromptPosition::Last if line.ends_with(':') => is_request || names_credential(line),
+        PromptPosition::Last => names_credential(line) && (is_request || words(line).count() == 1),
     }
 }
 

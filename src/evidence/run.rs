@@ -32,7 +32,7 @@ pub struct RunFacts {
     pub purpose: Purpose,
     pub source: Source,
     pub sender: Sender,
-    pub carrier: Carrier,
+    pub transport: Transport,
     /// Each event's time counts from this one. Where the source gives none, it is when the source was read.
     pub started: SystemTime,
     pub events: Vec<Timed>,
@@ -45,9 +45,9 @@ pub struct RunFacts {
 pub enum Purpose {
     /// What a client would do.
     Ordinary,
-    /// The opening, with no client capabilities declared.
+    /// The handshake, with no client capabilities declared.
     EmptyCapabilities,
-    /// The opening, framed with `Content-Length`.
+    /// The handshake, framed with `Content-Length`.
     OtherFraming,
     /// A named probe of the web layer or of `conform`.
     Probe(&'static str),
@@ -74,7 +74,7 @@ pub enum Sender {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Carrier {
+pub enum Transport {
     Stdio,
     StreamableHttp,
     /// The HTTP+SSE transport of 2024-11-05.
@@ -108,7 +108,7 @@ pub enum Event {
     Observed(ProcessState),
     /// A port of the silent process answered MCP at this URL.
     ServesHttp(String),
-    /// Sent while an opening was unanswered, only to see whether the server reads and answers at all.
+    /// Sent while a handshake was unanswered, only to see whether the server reads and answers at all.
     SentAhead(Message),
     /// The server answered such a request. What it said is not judged.
     AnsweredAhead,
@@ -146,7 +146,7 @@ pub struct SpawnError {
 /// Output that is not one JSON-RPC message in its proper frame.
 #[derive(Clone, Debug)]
 pub struct Malformed {
-    pub flaw: Flaw,
+    pub flaw: FramingError,
     /// The line of stdout, from 1. 0 over HTTP.
     pub line: usize,
     pub text: String,
@@ -154,7 +154,7 @@ pub struct Malformed {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Flaw {
+pub enum FramingError {
     /// Text, or JSON that is not JSON-RPC.
     Noise,
     /// It sets out as a JSON-RPC message, but is not valid JSON.
@@ -253,12 +253,12 @@ pub enum Exit {
 
 impl Run {
     /// A run of our own, with no event yet.
-    pub fn new(purpose: Purpose, carrier: Carrier, started: SystemTime) -> Self {
+    pub fn new(purpose: Purpose, transport: Transport, started: SystemTime) -> Self {
         Self::from(RunFacts {
             purpose,
             source: Source::Check,
             sender: Sender::Mcptriage,
-            carrier,
+            transport,
             started,
             events: Vec::new(),
             stderr: Log::default(),

@@ -1,11 +1,11 @@
-//! The runs of a stdio server that has not answered any opening in time.
+//! The runs of a stdio server that has not answered any handshake in time.
 
 use std::time::Duration;
 
 use serde_json::Value;
 
 use super::{
-    Carrier, Conversation, Event, Flaw, Malformed, Observations, Purpose, Run, Wait, flush::LateReplies,
+    Conversation, Event, FramingError, Malformed, Observations, Purpose, Run, Transport, Wait, flush::LateReplies,
     prompt::Question,
 };
 use crate::mcp::Era;
@@ -27,7 +27,7 @@ pub struct Silence {
     pub has_stopped_reading: bool,
     /// It read the request, and then waited for nothing but more input.
     pub went_idle: bool,
-    /// The eras whose opening has had the whole timeout, undisturbed.
+    /// The eras whose handshake has had the whole timeout, undisturbed.
     pub timed_out: Vec<Era>,
     /// How long after its start the server read the request, at most.
     pub read_at: Duration,
@@ -36,54 +36,57 @@ pub struct Silence {
 impl Silence {
     /// `None` if the server answered in time, died, or has not been started.
     pub fn read(view: &Observations) -> Option<Self> {
-        let runs: Vec<&Conversation> = view.ordinary().filter(|talk| talk.run.carrier == Carrier::Stdio).collect();
-        if !runs.iter().all(|talk| is_silent(talk)) {
+        let runs: Vec<&Conversation> =
+            view.ordinary().filter(|conversation| conversation.run.transport == Transport::Stdio).collect();
+        if !runs.iter().all(|conversation| is_silent(conversation)) {
             return None;
         }
         let first = runs.first()?.run;
         let has_read = |event: &Event| matches!(event, Event::Observed(state) if state.read_request == Some(true));
         let timed_out = view
-            .openings
+            .handshakes
             .iter()
-            .filter(|opening| opening.exchange.iter().any(|event| matches!(event, Event::GaveUp(Wait::Full))));
-        let mut prompts = runs.iter().filter_map(|talk| talk.run.prompt());
+            .filter(|handshake| handshake.exchange.iter().any(|event| matches!(event, Event::GaveUp(Wait::Full))));
+        let mut prompts = runs.iter().filter_map(|conversation| conversation.run.prompt());
         Some(Self {
             late: LateReplies::read(&runs),
             prompt: prompts.nth(1),
-            is_explained: runs.iter().any(|talk| is_explained(talk.run)),
+            is_explained: runs.iter().any(|conversation| is_explained(conversation.run)),
             was_read: first.observed().is_none_or(|state| state.read_request != Some(false)),
             has_stopped_reading: first.observed().is_some_and(|state| state.has_stopped_reading),
-            went_idle: runs.iter().all(|talk| talk.run.went_idle()),
-            timed_out: timed_out.map(|opening| opening.era).collect(),
+            went_idle: runs.iter().all(|conversation| conversation.run.went_idle()),
+            timed_out: timed_out.map(|handshake| handshake.era).collect(),
             read_at: first.time_of(has_read).or(first.stopped_waiting_at()).unwrap_or_default(),
         })
     }
 
-    /// Whether an opening that the server does answer has gone unanswered for the whole timeout.
+    /// Whether a handshake that the server does answer has gone unanswered for the whole timeout.
     pub fn has_missed_timeout(&self) -> bool {
         self.late.iter().any(|late| self.timed_out.contains(&late.revision.era()))
     }
 }
 
-fn is_silent(talk: &Conversation) -> bool {
-    let Some(waited) = talk.run.stopped_waiting_at() else { return false };
-    talk.exchanges.first().and_then(|exchange| exchange.replied_at).is_none_or(|replied| replied > waited)
+fn is_silent(conversation: &Conversation) -> bool {
+    let Some(waited) = conversation.run.stopped_waiting_at() else { return false };
+    conversation.exchanges.first().and_then(|exchange| exchange.replied_at).is_none_or(|replied| replied > waited)
 }
 
 fn is_explained(run: &Run) -> bool {
     let explains = |event: &Event| match event {
         Event::ReplyOnStderr(_) | Event::ServesHttp(_) | Event::LimitExceeded(_) => true,
-        Event::Malformed(line) => matches!(line.flaw, Flaw::BrokenJson | Flaw::LengthHeader) || line.is_bare_result(),
+        Event::Malformed(line) => {
+            matches!(line.flaw, FramingError::BrokenJson | FramingError::LengthHeader) || line.is_bare_result()
+        }
         _ => false,
     };
     run.iter().any(explains) || run.observed().is_some_and(|state| state.is_deadlocked())
 }
 
 impl Observations<'_> {
-    /// Whether the opening was answered behind a `Content-Length` header, and only so. A server that reads lines may
+    /// Whether the handshake was answered behind a `Content-Length` header, and only so. A server that reads lines may
     /// complain about the header, or take the body for its last line once stdin has closed, and neither counts.
     pub fn answers_framed(&self) -> bool {
-        let mut tries = self.made_for(Purpose::OtherFraming).flat_map(|talk| talk.exchanges.first());
+        let mut tries = self.made_for(Purpose::OtherFraming).flat_map(|conversation| conversation.exchanges.first());
         let is_answered = tries.any(|exchange| {
             let left = exchange.run.time_of(|event| matches!(event, Event::Finished));
             let is_in_time = exchange.replied_at.is_some_and(|at| left.is_none_or(|left| at < left));
@@ -106,12 +109,12 @@ impl Run {
 }
 
 impl Malformed {
-    /// Whether it is the answer to an opening or a call, with no JSON-RPC envelope around it.
+    /// Whether it is the answer to a handshake or a call, with no JSON-RPC envelope around it.
     pub fn is_bare_result(&self) -> bool {
         let is_answer = |json: &Value| {
             json["content"].is_array() || ["serverInfo", "supportedVersions"].iter().any(|key| json.get(key).is_some())
         };
-        self.flaw == Flaw::Noise
+        self.flaw == FramingError::Noise
             && self.text.starts_with('{')
             && serde_json::from_str(&self.text).is_ok_and(|json: Value| is_answer(&json) || is_answer(&json["result"]))
     }

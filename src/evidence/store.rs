@@ -4,7 +4,7 @@ use std::ops::Deref;
 
 use super::{
     Purpose, Run,
-    conform::{self, ConformFacts, Record},
+    conform::{self, ConformFacts, ProbeRecord},
     http::{self, HttpEvent, WebFacts},
     launch::{LaunchFacts, Obstacle, Program, Setup},
     oauth::{Chain, LoginFacts, OAuthFacts},
@@ -87,7 +87,7 @@ impl Evidence {
         self.facts.logged_urls.extend(urls);
     }
 
-    pub fn add_web_probe(&mut self, probe: http::Probe, events: Vec<HttpEvent>) {
+    pub fn add_web_probe(&mut self, probe: http::HttpProbe, events: Vec<HttpEvent>) {
         self.facts.web.probes.push((probe, events));
     }
 
@@ -128,7 +128,7 @@ impl Evidence {
         }
     }
 
-    pub fn add_conform_probe(&mut self, record: Record) {
+    pub fn add_conform_probe(&mut self, record: ProbeRecord) {
         self.facts.conform.records.push(record);
     }
 
@@ -166,7 +166,7 @@ mod tests {
     use super::*;
     use crate::{
         base::Host,
-        evidence::{Carrier, Observations, RunFacts, Source, oauth::Fault},
+        evidence::{Observations, RunFacts, Source, Transport, oauth::LoginFault},
         target::Remote,
     };
 
@@ -176,7 +176,7 @@ mod tests {
     }
 
     fn ordinary_run() -> Run {
-        Run::new(Purpose::Ordinary, Carrier::StreamableHttp, SystemTime::UNIX_EPOCH)
+        Run::new(Purpose::Ordinary, Transport::StreamableHttp, SystemTime::UNIX_EPOCH)
     }
 
     fn login(resource: &str) -> LoginFacts {
@@ -185,7 +185,7 @@ mod tests {
             scopes: Vec::new(),
             redirect_uri: None,
             registered_client: None,
-            outcome: Err(Fault::State),
+            outcome: Err(LoginFault::State),
             secrets: Vec::new(),
         }
     }

@@ -23,7 +23,7 @@ use crate::{
     diagnosis::Diagnosis,
     engine,
     evidence::{
-        Carrier, Event, Exit, Occasion, Purpose, Run, Wait,
+        Event, Exit, Occasion, Purpose, Run, Transport, Wait,
         http::{EVENT_STREAM, HttpEvent},
         oauth::{Challenge, Claims},
     },
@@ -31,7 +31,7 @@ use crate::{
     policy::{Mode, Options},
     recording::{self, Starts},
     redact::Redactor,
-    report::{Context, Format, Report, Warnings},
+    report::{Format, Report, ReportContext, Warnings},
     rules::Investigation,
     schema::{self, Fit},
     target::{Endpoint, Launch, Remote, Target},
@@ -164,14 +164,14 @@ pub fn server(input: &[u8]) {
     let mut launch = Launch { program: "node".into(), args: vec!["server.js".into()], ..Launch::default() };
     remote.set_header("Authorization", &format!("Bearer {}", secret()));
     launch.declare("API_KEY", &secret());
-    let (carrier, endpoint) = match text.starts_with(|c: char| c.is_ascii_digit()) {
-        true => (Carrier::StreamableHttp, Endpoint::Url(remote.into())),
-        false => (Carrier::Stdio, Endpoint::Command(launch)),
+    let (transport, endpoint) = match text.starts_with(|c: char| c.is_ascii_digit()) {
+        true => (Transport::StreamableHttp, Endpoint::Url(remote.into())),
+        false => (Transport::Stdio, Endpoint::Command(launch)),
     };
     let options = Options { operations: vec![Operation::echo("echo")], ..Options::default() };
     let mut investigation = Investigation::of_target(Target::from_endpoint(endpoint, Host::default()), options);
-    let mut run = Run::new(Purpose::Ordinary, carrier, SystemTime::UNIX_EPOCH);
-    if carrier == Carrier::Stdio {
+    let mut run = Run::new(Purpose::Ordinary, transport, SystemTime::UNIX_EPOCH);
+    if transport == Transport::Stdio {
         run.record(Duration::ZERO, Event::Spawned);
     }
     for (request, output) in requests(text.contains("supportedVersions")).into_iter().zip(text.split("\n--\n")) {
@@ -192,7 +192,7 @@ pub fn server(input: &[u8]) {
         }
     }
     match input.len() % 3 {
-        0 if carrier == Carrier::Stdio => run.record(Duration::ZERO, Event::Exited(Exit::Code(1))),
+        0 if transport == Transport::Stdio => run.record(Duration::ZERO, Event::Exited(Exit::Code(1))),
         1 => run.record(Duration::ZERO, Event::GaveUp(Wait::Full)),
         _ => {}
     }
@@ -203,7 +203,7 @@ pub fn server(input: &[u8]) {
 
 fn requests(is_modern: bool) -> Vec<Message> {
     let (capabilities, mut params) = (requests::Capabilities::Usual, json!({}));
-    let opening = if is_modern {
+    let handshake = if is_modern {
         params["_meta"] = requests::meta(Revision::MODERN, capabilities);
         requests::request(1, mcp::DISCOVER, params.clone())
     } else {
@@ -212,7 +212,7 @@ fn requests(is_modern: bool) -> Vec<Message> {
     let list = |id| requests::request(id, mcp::TOOLS_LIST, params.clone());
     let mut call = params.clone();
     (call["name"], call["arguments"]) = (json!("echo"), json!({"text": "marker"}));
-    vec![opening, list(2), list(3), requests::request(4, mcp::TOOLS_CALL, call)]
+    vec![handshake, list(2), list(3), requests::request(4, mcp::TOOLS_CALL, call)]
 }
 
 fn answer_over_stdio(output: &str, run: &mut Run) {
@@ -239,7 +239,7 @@ fn answer_over_http(output: &str, remote: &Remote, run: &mut Run) {
 /// Writes every format. None may show the secret, or pass on a control character.
 fn report(servers: &[Investigation]) {
     for format in Format::value_variants() {
-        let report = Report::for_reader(format.reader(), servers, &Context::default());
+        let report = Report::for_reader(format.reader(), servers, &ReportContext::default());
         let written = format.render(&report, Warnings::Allowed).unwrap();
         assert!(!written.contains(&secret()), "{format:?} shows the secret: {written}");
         // The text format has escapes of its own, for colour.

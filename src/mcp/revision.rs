@@ -57,7 +57,7 @@ impl Era {
     }
 
     /// The method with which a client of this era opens.
-    pub fn opening(self) -> &'static str {
+    pub fn handshake(self) -> &'static str {
         match self {
             Self::Legacy => super::INITIALIZE,
             Self::Modern => super::DISCOVER,

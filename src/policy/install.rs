@@ -1,7 +1,7 @@
 //! A package runner downloads no unpinned version unasked. It is kept offline, or else it is not started.
 
 use super::{Permissions, Situation};
-use crate::target::runners::{Download, Leak, Origin, Package};
+use crate::target::runners::{Download, Leak, Package, PackageOrigin};
 
 /// What a runner would download.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -34,5 +34,5 @@ pub fn floating(download: &Download) -> Vec<&Package> {
     if !download.follows_newest() {
         return Vec::new();
     }
-    download.unpinned().filter(|package| !package.is_installed && package.origin != Origin::Unread).collect()
+    download.unpinned().filter(|package| !package.is_installed && package.origin != PackageOrigin::Unread).collect()
 }

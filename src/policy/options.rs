@@ -33,7 +33,7 @@ pub struct Options {
     pub timeout: Option<Duration>,
     /// The longest wait for the handshake, when the user gave it a limit of its own.
     pub connect_timeout: Option<Duration>,
-    /// One opening only: no second era, no restart.
+    /// One handshake only: no second era, no restart.
     pub quick: bool,
     /// Learn the versions of the runtime and the SDK even when no rule needs them, for a hand-over report.
     pub learn_versions: bool,

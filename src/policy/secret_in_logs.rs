@@ -4,8 +4,8 @@ use std::{borrow::Cow, collections::BTreeMap};
 
 use super::{Mode, Situation};
 use crate::{
-    base::secrets::Kind,
-    evidence::{Event, Flaw, Run, http::HttpEvent},
+    base::secrets::PrivateKind,
+    evidence::{Event, FramingError, Run, http::HttpEvent},
     mcp::Message,
     redact::Redactor,
 };
@@ -58,7 +58,7 @@ pub fn is_enforced(situation: &Situation) -> bool {
 
 pub fn exposed(situation: &Situation) -> Exposed {
     let mut exposed = Exposed::default();
-    let outputs: Vec<_> = situation.ordinary().flat_map(|talk| outputs(talk.run)).collect();
+    let outputs: Vec<_> = situation.ordinary().flat_map(|conversation| outputs(conversation.run)).collect();
     if outputs.is_empty() {
         return exposed;
     }
@@ -71,7 +71,9 @@ pub fn exposed(situation: &Situation) -> Exposed {
 
 fn outputs(run: &Run) -> impl Iterator<Item = (Outlet, Cow<'_, str>)> {
     let events = run.iter().filter_map(|event| match event {
-        Event::Malformed(noise) if noise.flaw == Flaw::Noise => Some((Outlet::StrayOutput, noise.text.as_str().into())),
+        Event::Malformed(noise) if noise.flaw == FramingError::Noise => {
+            Some((Outlet::StrayOutput, noise.text.as_str().into()))
+        }
         Event::Http(HttpEvent::Body(body)) => Some((Outlet::HttpBody, body.as_str().into())),
         Event::Received(message) => error_or_log(message).map(|(outlet, text)| (outlet, text.into())),
         _ => None,
@@ -94,17 +96,17 @@ fn error_or_log(message: &Message) -> Option<(Outlet, String)> {
 impl Exposed {
     fn search(&mut self, outlet: Outlet, text: &str, redactor: &Redactor) {
         let matches = redactor.find(text);
-        let of_given = matches.iter().filter(|found| matches!(found.kind, Kind::Given(_)));
+        let of_given = matches.iter().filter(|found| matches!(found.kind, PrivateKind::Given(_)));
         let given: BTreeMap<_, _> = of_given.map(|found| (found.span.start, found.span.end)).collect();
         for found in &matches {
             let span = &found.span;
             let overlaps_given = given.range(..span.end).next_back().is_some_and(|(_, &end)| end > span.start);
             let secret = match found.kind {
-                Kind::Given(name) => PrintedSecret::Given(name.to_owned()),
+                PrivateKind::Given(name) => PrintedSecret::Given(name.to_owned()),
                 // A web page may rightly hold a public key or an address, so there only the user's own count.
                 _ if outlet == Outlet::HttpBody => continue,
-                Kind::Recognised(what) if !overlaps_given => PrintedSecret::Recognised(what),
-                Kind::Email if is_personal(&text[span.clone()]) => {
+                PrivateKind::Recognised(what) if !overlaps_given => PrintedSecret::Recognised(what),
+                PrivateKind::Email if is_personal(&text[span.clone()]) => {
                     self.email.get_or_insert_with(|| line_at(outlet, text, span.start));
                     continue;
                 }

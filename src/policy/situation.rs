@@ -4,7 +4,7 @@ use std::{ops::Deref, time::Duration};
 
 use super::Options;
 use crate::{
-    evidence::{Event, Evidence, Observations, Opening, Wait},
+    evidence::{Event, Evidence, Handshake, Observations, Wait},
     redact::Redactor,
 };
 
@@ -27,8 +27,9 @@ impl<'a> Situation<'a> {
 
     /// Whether a handshake has used up the limit that the user gave it.
     pub fn missed_connect_timeout(&self) -> bool {
-        let gave_up = |opening: &Opening| opening.exchange.iter().any(|it| matches!(it, Event::GaveUp(Wait::Full)));
-        self.options.connect_timeout.is_some() && self.openings.iter().any(gave_up)
+        let gave_up =
+            |handshake: &Handshake| handshake.exchange.iter().any(|it| matches!(it, Event::GaveUp(Wait::Full)));
+        self.options.connect_timeout.is_some() && self.handshakes.iter().any(gave_up)
     }
 
     /// A redactor that knows only what came from the user's side.

@@ -52,7 +52,11 @@ pub fn settled_listings<'v, 'a>(
 
 fn revision_of(situation: &Situation, listing: &Listing) -> Option<Revision> {
     let run = listing.pages.first()?.run;
-    situation.openings.iter().filter(|opening| ptr::eq(opening.exchange.run, run)).find_map(|opening| opening.agreed())
+    situation
+        .handshakes
+        .iter()
+        .filter(|handshake| ptr::eq(handshake.exchange.run, run))
+        .find_map(|handshake| handshake.agreed())
 }
 
 /// `None` if the two listings may rightly differ.

@@ -8,7 +8,7 @@ use std::{
 
 use same_file::Handle;
 
-use super::format::OPENING;
+use super::format::FIRST_BYTES;
 use crate::base::files::FileId;
 
 /// How many names are tried for a full file.
@@ -123,12 +123,12 @@ fn may_replace(path: &Path) -> bool {
 fn require_recording(mut file: &File) -> io::Result<()> {
     let mut head = Vec::new();
     file.rewind()?;
-    file.take(3 * OPENING.len() as u64).read_to_end(&mut head)?;
+    file.take(3 * FIRST_BYTES.len() as u64).read_to_end(&mut head)?;
     // A full disk can cut the first record short, and the next then starts a new line.
     let first_whole =
-        head.split(|byte| *byte == b'\n').find(|line| line.is_empty() || !OPENING.as_bytes().starts_with(line));
+        head.split(|byte| *byte == b'\n').find(|line| line.is_empty() || !FIRST_BYTES.as_bytes().starts_with(line));
     let is_record =
-        |line: &[u8]| line.strip_prefix(OPENING.as_bytes()).and_then(<[u8]>::first).is_some_and(u8::is_ascii_digit);
+        |line: &[u8]| line.strip_prefix(FIRST_BYTES.as_bytes()).and_then(<[u8]>::first).is_some_and(u8::is_ascii_digit);
     if head.is_empty() || first_whole.is_none_or(is_record) {
         return Ok(());
     }

@@ -1,7 +1,7 @@
 //! Version 1 of the recording format: one [`Record`] on each line.
 //!
 //! People keep these files, so these types are not the evidence's own, which may change freely. A member or an
-//! [`Entry`] may be added, since readers pass over what they do not know. Anything else needs a new version.
+//! [`RecordBody`] may be added, since readers pass over what they do not know. Anything else needs a new version.
 
 use crate::evidence::StartFailure;
 use serde::{Deserialize, Serialize};
@@ -9,7 +9,7 @@ use serde_json::value::RawValue;
 
 pub const VERSION: u32 = 1;
 /// How every record begins.
-pub const OPENING: &str = r#"{"mcptriage":"#;
+pub const FIRST_BYTES: &str = r#"{"mcptriage":"#;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Record<E> {
@@ -27,7 +27,7 @@ pub struct Record<E> {
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Entry<M = Box<RawValue>> {
+pub enum RecordBody<M = Box<RawValue>> {
     Start(Start),
     Spawned,
     SpawnFailed {
@@ -48,7 +48,7 @@ pub enum Entry<M = Box<RawValue>> {
     },
     Malformed {
         from: Side,
-        flaw: Flaw,
+        flaw: FramingError,
         line: usize,
         text: String,
     },
@@ -86,13 +86,13 @@ pub enum Entry<M = Box<RawValue>> {
         addresses: Vec<std::net::SocketAddr>,
         /// The chain that was refused.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
-        certificates: Vec<Certificate>,
+        certificates: Vec<StoredCertificate>,
     },
     /// This side ended its stream, or the HTTP exchange.
     Closed(Side),
     /// The client sent this signal.
     Signal(i32),
-    Exit(Exit),
+    Exit(StoredExit),
     /// Nothing has happened, and a reply is still owed.
     Waiting,
     /// Traffic was passed on here, but not recorded.
@@ -114,13 +114,13 @@ pub struct Start {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub url: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub process: Option<Process>,
+    pub process: Option<StoredProcess>,
 }
 
 /// What the client gave a stdio server.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Process {
+pub struct StoredProcess {
     pub command: Vec<String>,
     pub cwd: String,
     pub path: Option<String>,
@@ -153,7 +153,7 @@ pub struct Candidates {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Certificate {
+pub struct StoredCertificate {
     pub subject: String,
     pub issuer: String,
     pub names: Vec<String>,
@@ -189,11 +189,11 @@ macro_rules! stored {
 
 stored!(SpawnReason for std::io::ErrorKind: NotFound, PermissionDenied, NotADirectory, InvalidInput, Other);
 stored!(Limit for crate::base::limits::Limit: MessageSize, MessageValues, JsonDepth);
-stored!(Flaw for crate::evidence::Flaw: Noise, BrokenJson, ByteOrderMark, NotUtf8, Multiline, Unterminated, LengthHeader);
+stored!(FramingError for crate::evidence::FramingError: Noise, BrokenJson, ByteOrderMark, NotUtf8, Multiline, Unterminated, LengthHeader);
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Exit {
+pub enum StoredExit {
     Code(i32),
     Signal(i32),
 }

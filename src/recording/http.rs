@@ -6,10 +6,12 @@ use http::{HeaderMap, HeaderName};
 use url::Url;
 
 use super::{
-    format::{self, Entry},
+    format::{self, RecordBody},
     shape,
 };
-use crate::evidence::http::{Certificate, Dial, Failure, Fault, HttpEvent, SESSION_HEADER, Stage, TlsProblem};
+use crate::evidence::http::{
+    Certificate, ConnectionFault, Dial, HttpEvent, RequestFailure, SESSION_HEADER, Stage, TlsProblem,
+};
 
 /// Headers whose values are stored. Any other may hold a credential or an argument, so only its name is.
 const PLAIN: [&str; 23] = [
@@ -53,56 +55,59 @@ pub fn may_hold_credential(name: &HeaderName) -> bool {
     !PLAIN.contains(&name.as_str()) && !name.as_str().starts_with("mcp-") && name != "last-event-id"
 }
 
-pub fn to_entry<M>(event: HttpEvent) -> Option<Entry<M>> {
+pub fn to_entry<M>(event: HttpEvent) -> Option<RecordBody<M>> {
     Some(match event {
         HttpEvent::Request { verb, url, headers } => {
-            Entry::Request { verb, url: without_query_values(url.as_str()), headers: stored(&headers) }
+            RecordBody::Request { verb, url: without_query_values(url.as_str()), headers: stored(&headers) }
         }
-        HttpEvent::Response { status, headers } => Entry::Response { status, headers: stored(&headers) },
+        HttpEvent::Response { status, headers } => RecordBody::Response { status, headers: stored(&headers) },
         HttpEvent::Failed(failure) => failed(failure.fault),
-        HttpEvent::StreamBegan => Entry::StreamBegan,
-        HttpEvent::StreamEnded => Entry::StreamEnded,
-        HttpEvent::Endpoint(endpoint) => Entry::Endpoint(without_query_values(&endpoint)),
-        HttpEvent::MisnamedEvent(name) => Entry::MisnamedEvent(name),
+        HttpEvent::StreamBegan => RecordBody::StreamBegan,
+        HttpEvent::StreamEnded => RecordBody::StreamEnded,
+        HttpEvent::Endpoint(endpoint) => RecordBody::Endpoint(without_query_values(&endpoint)),
+        HttpEvent::MisnamedEvent(name) => RecordBody::MisnamedEvent(name),
         _ => return None,
     })
 }
 
 /// `server` is the URL that the run was recorded for.
-pub fn to_event(entry: Entry, server: &Url) -> Option<HttpEvent> {
+pub fn to_event(entry: RecordBody, server: &Url) -> Option<HttpEvent> {
     Some(match entry {
-        Entry::Request { verb, url, headers } => {
+        RecordBody::Request { verb, url, headers } => {
             HttpEvent::Request { verb, url: url.parse().unwrap_or_else(|_| server.clone()), headers: live(&headers) }
         }
-        Entry::Response { status, headers } => HttpEvent::Response { status, headers: live(&headers) },
-        Entry::Failed { cause, text, addresses, certificates } => {
-            let live = |format::Certificate { subject, issuer, names, not_before, not_after }| Certificate {
+        RecordBody::Response { status, headers } => HttpEvent::Response { status, headers: live(&headers) },
+        RecordBody::Failed { cause, text, addresses, certificates } => {
+            let live = |format::StoredCertificate { subject, issuer, names, not_before, not_after }| Certificate {
                 subject,
                 issuer,
                 names,
                 not_before,
                 not_after,
             };
-            let dials = |error| Fault::Tcp(addresses.iter().map(|&address| Dial { address, error }).collect());
+            let dials =
+                |error| ConnectionFault::Tcp(addresses.iter().map(|&address| Dial { address, error }).collect());
             let tls = TLS_CAUSES.into_iter().find(|(name, _)| *name == cause).map(|(_, problem)| problem);
             let fault = match (cause.as_str(), tls) {
-                (_, Some(problem)) => Fault::Tls { problem, chain: certificates.into_iter().map(live).collect() },
-                ("dns", _) => Fault::Dns(text),
+                (_, Some(problem)) => {
+                    ConnectionFault::Tls { problem, chain: certificates.into_iter().map(live).collect() }
+                }
+                ("dns", _) => ConnectionFault::Dns(text),
                 ("refused", _) => dials(ErrorKind::ConnectionRefused),
                 ("unreachable", _) => dials(ErrorKind::HostUnreachable),
-                ("tls_timeout", _) => Fault::TimedOut(Stage::Tls),
-                ("clear_text", _) => Fault::ClearText,
-                ("not_http", _) => Fault::NotHttp(text),
-                _ => Fault::Closed(text),
+                ("tls_timeout", _) => ConnectionFault::TimedOut(Stage::Tls),
+                ("clear_text", _) => ConnectionFault::ClearText,
+                ("not_http", _) => ConnectionFault::NotHttp(text),
+                _ => ConnectionFault::Closed(text),
             };
-            HttpEvent::Failed(Box::new(Failure { url: server.clone(), proxy: None, at_proxy: false, fault }))
+            HttpEvent::Failed(Box::new(RequestFailure { url: server.clone(), proxy: None, at_proxy: false, fault }))
         }
-        Entry::Body(text) => HttpEvent::Body(text),
-        Entry::StreamBegan => HttpEvent::StreamBegan,
-        Entry::StreamEnded => HttpEvent::StreamEnded,
-        Entry::Endpoint(endpoint) => HttpEvent::Endpoint(endpoint),
-        Entry::MisnamedEvent(name) => HttpEvent::MisnamedEvent(name),
-        Entry::UnfinishedEvent(data) => HttpEvent::UnfinishedEvent(data),
+        RecordBody::Body(text) => HttpEvent::Body(text),
+        RecordBody::StreamBegan => HttpEvent::StreamBegan,
+        RecordBody::StreamEnded => HttpEvent::StreamEnded,
+        RecordBody::Endpoint(endpoint) => HttpEvent::Endpoint(endpoint),
+        RecordBody::MisnamedEvent(name) => HttpEvent::MisnamedEvent(name),
+        RecordBody::UnfinishedEvent(data) => HttpEvent::UnfinishedEvent(data),
         _ => return None,
     })
 }
@@ -114,33 +119,38 @@ pub fn credentials(headers: &HeaderMap) -> Vec<(String, String)> {
     named.map(|(name, value)| (name.to_string(), String::from_utf8_lossy(value.as_bytes()).into_owned())).collect()
 }
 
-fn failed<M>(fault: Fault) -> Entry<M> {
+fn failed<M>(fault: ConnectionFault) -> RecordBody<M> {
     let cause = match &fault {
-        Fault::Tls { problem, .. } => TLS_CAUSES.iter().find(|(_, known)| known == problem).map_or("other", |it| it.0),
-        Fault::Dns(_) | Fault::TimedOut(Stage::Dns) => "dns",
-        Fault::Tcp(dials) if dials.iter().any(|dial| dial.error == ErrorKind::ConnectionRefused) => "refused",
-        Fault::Tcp(_) => "unreachable",
-        Fault::TimedOut(Stage::Tls) => "tls_timeout",
-        Fault::ClearText => "clear_text",
-        Fault::NotHttp(_) => "not_http",
+        ConnectionFault::Tls { problem, .. } => {
+            TLS_CAUSES.iter().find(|(_, known)| known == problem).map_or("other", |it| it.0)
+        }
+        ConnectionFault::Dns(_) | ConnectionFault::TimedOut(Stage::Dns) => "dns",
+        ConnectionFault::Tcp(dials) if dials.iter().any(|dial| dial.error == ErrorKind::ConnectionRefused) => "refused",
+        ConnectionFault::Tcp(_) => "unreachable",
+        ConnectionFault::TimedOut(Stage::Tls) => "tls_timeout",
+        ConnectionFault::ClearText => "clear_text",
+        ConnectionFault::NotHttp(_) => "not_http",
         _ => "other",
     };
     let addresses =
-        if let Fault::Tcp(dials) = &fault { dials.iter().map(|dial| dial.address).collect() } else { vec![] };
-    let stored = |Certificate { subject, issuer, names, not_before, not_after }| format::Certificate {
+        if let ConnectionFault::Tcp(dials) = &fault { dials.iter().map(|dial| dial.address).collect() } else { vec![] };
+    let stored = |Certificate { subject, issuer, names, not_before, not_after }| format::StoredCertificate {
         subject,
         issuer,
         names,
         not_before,
         not_after,
     };
-    let certificates =
-        if let Fault::Tls { chain, .. } = &fault { chain.iter().cloned().map(stored).collect() } else { vec![] };
+    let certificates = if let ConnectionFault::Tls { chain, .. } = &fault {
+        chain.iter().cloned().map(stored).collect()
+    } else {
+        vec![]
+    };
     let text = match fault {
-        Fault::Dns(text) | Fault::NotHttp(text) | Fault::Closed(text) => text,
+        ConnectionFault::Dns(text) | ConnectionFault::NotHttp(text) | ConnectionFault::Closed(text) => text,
         fault => fault.to_string(),
     };
-    Entry::Failed { cause: cause.to_owned(), text, addresses, certificates }
+    RecordBody::Failed { cause: cause.to_owned(), text, addresses, certificates }
 }
 
 fn stored(headers: &HeaderMap) -> Vec<(String, String)> {

@@ -58,7 +58,7 @@ pub enum ReadError {
 
 /// The evidence for each server in a recording, a client's log or pasted stderr.
 pub fn read(input: impl BufRead, file: Option<&Path>, host: &Host, starts: Starts) -> Result<Vec<Evidence>, ReadError> {
-    let (mut recording, mut log) = (reader::Reader::default(), logs::Reader::new(file));
+    let (mut recording, mut log) = (reader::RecordingReader::default(), logs::LogReader::new(file));
     lines::for_each(input, |line| {
         if reader::version_of(line).is_some() {
             return recording.push(line);

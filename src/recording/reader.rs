@@ -8,13 +8,13 @@ use url::Url;
 use super::{
     ReadError, SERVERS, Side, Starts,
     digest::Digest,
-    format::{self, Entry, Record, Start},
+    format::{self, Record, RecordBody, Start},
     http,
 };
 use crate::{
     base::{Host, Platform},
     evidence::{
-        Carrier, Event, Evidence, Exit, Malformed, Note, Source, SpawnError, http::HttpEvent, launch::Obstacle,
+        Event, Evidence, Exit, Malformed, Note, Source, SpawnError, Transport, http::HttpEvent, launch::Obstacle,
     },
     mcp::{self, Message},
     target::{Endpoint, Launch, Remote, Target},
@@ -28,7 +28,7 @@ const PROBE_GAP: Duration = Duration::from_secs(15);
 const UNRECORDED: &str = "<secret>";
 
 #[derive(Default)]
-pub struct Reader {
+pub struct RecordingReader {
     /// Each server's runs, in the order of their starts.
     servers: BTreeMap<String, Vec<Recorded>>,
     records: u64,
@@ -54,7 +54,7 @@ struct Recorded {
     obstacle: Option<Obstacle>,
 }
 
-impl Reader {
+impl RecordingReader {
     pub fn is_empty(&self) -> bool {
         self.records == 0
     }
@@ -64,8 +64,8 @@ impl Reader {
         if let Some(newer) = version_of(line).filter(|version| *version > format::VERSION) {
             return Err(ReadError::NewerVersion(newer));
         }
-        match serde_json::from_str::<Record<Entry>>(line) {
-            Ok(Record { run, event: Entry::Start(start), .. }) => self.begin(run, start),
+        match serde_json::from_str::<Record<RecordBody>>(line) {
+            Ok(Record { run, event: RecordBody::Start(start), .. }) => self.begin(run, start),
             Ok(Record { run, us, exchange, event, .. }) => {
                 let place = self.records;
                 if let Some(run) = self.run(&run) {
@@ -115,7 +115,7 @@ impl Reader {
 
 /// The format version, if the line is a record or part of one.
 pub fn version_of(line: &str) -> Option<u32> {
-    let (_, rest) = line.split_once(format::OPENING.trim_start_matches('{'))?;
+    let (_, rest) = line.split_once(format::FIRST_BYTES.trim_start_matches('{'))?;
     rest.split([',', '}']).next()?.trim().parse().ok()
 }
 
@@ -154,8 +154,10 @@ fn evidence(mut runs: Vec<Recorded>, total: usize, host: &Host) -> Option<Eviden
 
 impl Recorded {
     fn new(id: String, number: usize, start: Start, place: u64) -> Self {
-        let mut digest =
-            Digest::new(Source::Recording, if start.url.is_some() { Carrier::StreamableHttp } else { Carrier::Stdio });
+        let mut digest = Digest::new(
+            Source::Recording,
+            if start.url.is_some() { Transport::StreamableHttp } else { Transport::Stdio },
+        );
         if let Ok(time) = start.time.parse::<Timestamp>().and_then(TryInto::try_into) {
             digest.run.started = time;
         }
@@ -176,47 +178,49 @@ impl Recorded {
         }
     }
 
-    fn read(&mut self, place: u64, us: u64, exchange: Option<u64>, entry: Entry) {
+    fn read(&mut self, place: u64, us: u64, exchange: Option<u64>, entry: RecordBody) {
         let digest = &mut self.digest;
         digest.now = digest.now.max(Duration::from_micros(us));
         match entry {
-            Entry::Message { from, json, misfits } => {
+            RecordBody::Message { from, json, misfits } => {
                 let Ok(message) = Message::parse(json.get()) else { return digest.gap() };
                 self.span.1 = place;
                 self.note(from, &message);
                 self.digest.message(from, exchange, message, misfits);
             }
-            Entry::Malformed { from, flaw, line, text } => {
+            RecordBody::Malformed { from, flaw, line, text } => {
                 let malformed = Malformed { flaw: flaw.live(), line, text };
                 match from {
                     Side::Client => digest.event(None, Event::Noted(Note::ClientMalformed(malformed))),
                     Side::Server => digest.event(exchange, Event::Malformed(malformed)),
                 }
             }
-            Entry::SpawnFailed { reason, text, on_disk, obstacle } => {
+            RecordBody::SpawnFailed { reason, text, on_disk, obstacle } => {
                 self.obstacle = on_disk.map(Obstacle::from);
                 obstacle.into_iter().for_each(|obstacle| digest.event(None, Event::Noted(Note::Unstartable(obstacle))));
                 digest.event(None, Event::SpawnFailed(SpawnError { kind: reason.live(), text }));
             }
-            Entry::Spawned => digest.event(None, Event::Spawned),
-            Entry::LateNewline => digest.event(None, Event::LateNewline),
-            Entry::OverLimit { from: Side::Server, limit } => {
+            RecordBody::Spawned => digest.event(None, Event::Spawned),
+            RecordBody::LateNewline => digest.event(None, Event::LateNewline),
+            RecordBody::OverLimit { from: Side::Server, limit } => {
                 digest.event(exchange, Event::LimitExceeded(limit.live()))
             }
-            Entry::OverLimit { from: Side::Client, .. } | Entry::Gap => digest.gap(),
-            Entry::Stderr(text) => digest.stderr(&text),
-            Entry::Closed(by) => match (exchange, by) {
+            RecordBody::OverLimit { from: Side::Client, .. } | RecordBody::Gap => digest.gap(),
+            RecordBody::Stderr(text) => digest.stderr(&text),
+            RecordBody::Closed(by) => match (exchange, by) {
                 (Some(exchange), _) => digest.close_exchange(exchange, by),
                 (None, Side::Client) => digest.client_left(),
                 (None, Side::Server) => digest.server_left(Event::StdoutClosed),
             },
-            Entry::Signal(_) => digest.signalled(),
-            Entry::Exit(format::Exit::Code(code)) => digest.server_left(Event::Exited(Exit::Code(code))),
-            Entry::Exit(format::Exit::Signal(signal)) => digest.server_left(Event::Exited(Exit::Signal(signal))),
+            RecordBody::Signal(_) => digest.signalled(),
+            RecordBody::Exit(format::StoredExit::Code(code)) => digest.server_left(Event::Exited(Exit::Code(code))),
+            RecordBody::Exit(format::StoredExit::Signal(signal)) => {
+                digest.server_left(Event::Exited(Exit::Signal(signal)))
+            }
             entry => {
                 let Some(event) = self.url.as_ref().and_then(|url| http::to_event(entry, url)) else { return };
                 match &event {
-                    HttpEvent::Endpoint(_) => digest.run.carrier = Carrier::OldSse,
+                    HttpEvent::Endpoint(_) => digest.run.transport = Transport::OldSse,
                     HttpEvent::Request { headers, .. } => self.credentials = http::credentials(headers),
                     _ => {}
                 }

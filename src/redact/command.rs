@@ -4,13 +4,13 @@ use std::{borrow::Cow, collections::HashMap, ops::Range};
 
 use super::{
     Clean, Redactor,
-    quoting::{self, Piece},
+    quoting::{self, WordPiece},
     replace,
 };
 use crate::base::{
     Env, Platform,
     secrets::{
-        Found, Kind, given, merged,
+        Found, PrivateKind, given, merged,
         text::{is_alphanumeric_or, run_length},
     },
 };
@@ -37,7 +37,7 @@ impl Redactor {
     /// A command to paste. The shell puts back the home folder, and each masked value from a variable.
     pub fn runnable(&self, words: &[String], platform: Platform) -> Runnable {
         let mut variables =
-            Variables { shell: &self.shell, made_up: HashMap::new(), numbers: HashMap::new(), unset: Vec::new() };
+            VariableChooser { shell: &self.shell, made_up: HashMap::new(), numbers: HashMap::new(), unset: Vec::new() };
         let (mut line, mut before) = (Vec::new(), "");
         for (word, masks) in self.find_in_words(words.iter().map(String::as_str)) {
             line.push(quoting::word(platform, &variables.pieces(before, word, &masks)));
@@ -66,7 +66,7 @@ impl Redactor {
 }
 
 /// Chooses the variables of one command.
-struct Variables<'r, 'w> {
+struct VariableChooser<'r, 'w> {
     shell: &'r Env,
     /// The names that were made up, by the values that they stand for.
     made_up: HashMap<&'w str, String>,
@@ -75,9 +75,9 @@ struct Variables<'r, 'w> {
     unset: Vec<Clean>,
 }
 
-impl<'w> Variables<'_, 'w> {
+impl<'w> VariableChooser<'_, 'w> {
     /// `before` is the word before `word`.
-    fn pieces(&mut self, before: &str, word: &'w str, masks: &[Found]) -> Vec<Piece> {
+    fn pieces(&mut self, before: &str, word: &'w str, masks: &[Found]) -> Vec<WordPiece> {
         if let Some(pieces) = self.filled_by_shell(word, masks) {
             return pieces;
         }
@@ -86,12 +86,12 @@ impl<'w> Variables<'_, 'w> {
         let (label, value) = word.split_at(label_length(&word[..first_mask]));
         let mut pieces = Vec::new();
         push_text(&mut pieces, label);
-        pieces.push(Piece::Unset(self.name_for(if label.is_empty() { before } else { label }, value)));
+        pieces.push(WordPiece::Unset(self.name_for(if label.is_empty() { before } else { label }, value)));
         pieces
     }
 
     /// `None` if the shell lacks one of the values, or the word could not be printed as it is.
-    fn filled_by_shell(&self, word: &str, masks: &[Found]) -> Option<Vec<Piece>> {
+    fn filled_by_shell(&self, word: &str, masks: &[Found]) -> Option<Vec<WordPiece>> {
         let (mut pieces, mut done) = (Vec::new(), 0);
         for Found { span, kind } in masks {
             if span.end <= done {
@@ -99,30 +99,31 @@ impl<'w> Variables<'_, 'w> {
             }
             let span = span.start.max(done)..span.end;
             let (span, piece) = match kind {
-                Kind::Home => (span, Piece::Home),
-                Kind::Project => (span, Piece::Text(kind.mask().to_owned())),
+                PrivateKind::Home => (span, WordPiece::Home),
+                PrivateKind::Project => (span, WordPiece::Text(kind.mask().to_owned())),
                 _ => self.in_shell(word, &span, done)?,
             };
             push_text(&mut pieces, &word[done..span.start]);
             match piece {
-                Piece::Text(text) => push_text(&mut pieces, &text),
+                WordPiece::Text(text) => push_text(&mut pieces, &text),
                 piece => pieces.push(piece),
             }
             done = span.end;
         }
         push_text(&mut pieces, &word[done..]);
-        let is_unprintable = |piece: &Piece| matches!(piece, Piece::Text(text) if text.contains(char::is_control));
+        let is_unprintable =
+            |piece: &WordPiece| matches!(piece, WordPiece::Text(text) if text.contains(char::is_control));
         if pieces.iter().any(is_unprintable) { None } else { Some(pieces) }
     }
 
     /// A variable of the shell whose value is in `word`, from `earliest` on, and covers `span`.
-    fn in_shell(&self, word: &str, span: &Range<usize>, earliest: usize) -> Option<(Range<usize>, Piece)> {
+    fn in_shell(&self, word: &str, span: &Range<usize>, earliest: usize) -> Option<(Range<usize>, WordPiece)> {
         let is_nameable = |name: &str| name != "_" && name.bytes().all(|byte| is_alphanumeric_or(byte, b"_"));
         let mut candidates = self.shell.iter().filter(|(name, value)| is_nameable(name) && value.len() >= span.len());
         candidates.find_map(|(name, value)| {
             let places = word.match_indices(value.as_str()).map(|(start, _)| start..start + value.len());
             let mut covering = places.filter(|it| (earliest..=span.start).contains(&it.start) && span.end <= it.end);
-            Some((covering.next()?, Piece::Variable(name.clone())))
+            Some((covering.next()?, WordPiece::Variable(name.clone())))
         })
     }
 
@@ -172,10 +173,10 @@ fn stem_of(label: &str) -> Option<String> {
     Some(if name.contains('_') { name } else { format!("MCP_{name}") })
 }
 
-fn push_text(pieces: &mut Vec<Piece>, text: &str) {
+fn push_text(pieces: &mut Vec<WordPiece>, text: &str) {
     match pieces.last_mut() {
-        Some(Piece::Text(last)) => last.push_str(text),
+        Some(WordPiece::Text(last)) => last.push_str(text),
         _ if text.is_empty() => {}
-        _ => pieces.push(Piece::Text(text.to_owned())),
+        _ => pieces.push(WordPiece::Text(text.to_owned())),
     }
 }

@@ -4,13 +4,13 @@ use std::path::Path;
 
 use memchr::memmem::Finder;
 
-use crate::base::secrets::{Found, Kind};
+use crate::base::secrets::{Found, PrivateKind};
 
 #[derive(Clone, Debug, Default)]
-pub struct Folders(Vec<(Finder<'static>, Kind<'static>)>);
+pub struct Folders(Vec<(Finder<'static>, PrivateKind<'static>)>);
 
 impl Folders {
-    pub fn add(&mut self, folder: &Path, kind: Kind<'static>) {
+    pub fn add(&mut self, folder: &Path, kind: PrivateKind<'static>) {
         let path = folder.to_string_lossy();
         let path = path.trim_end_matches(['/', '\\']);
         // The root of a file system or a drive tells nothing, and starts every path.

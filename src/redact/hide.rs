@@ -2,14 +2,14 @@
 
 use super::{
     Redactor,
-    known::{self, Certainty},
+    known::{self, SecretCertainty},
 };
 use crate::{
     base::{
         Env, Host,
         secrets::{
-            Found, Kind,
-            given::{self, Hidden, Role},
+            Found, PrivateKind,
+            given::{self, Hidden, ValueRole},
             is_system_variable,
         },
     },
@@ -40,7 +40,7 @@ pub(super) fn in_config(earlier: &str, line: &str) -> Vec<Found<'static>> {
     let on_line = given::in_document(&[earlier, line].concat()).into_iter().filter(|it| it.span.end > earlier.len());
     let found = |hidden: Hidden| Found {
         span: hidden.span.start.saturating_sub(earlier.len())..hidden.span.end - earlier.len(),
-        kind: if hidden.is_credential { Kind::Suspected } else { Kind::Hidden },
+        kind: if hidden.is_credential { PrivateKind::Suspected } else { PrivateKind::Hidden },
     };
     on_line.map(found).collect()
 }
@@ -65,13 +65,13 @@ impl Redactor {
     pub fn hide_own_arguments(&mut self, words: &[String]) {
         let words: Vec<&str> = words.iter().map(String::as_str).collect();
         let (own, servers) = words.split_at(words.iter().position(|word| *word == "--").unwrap_or(words.len()));
-        self.hide_arguments(own, Role::Prose, Role::Prose);
-        self.hide_arguments(servers.get(1..).unwrap_or_default(), Role::Program, Role::Unknown);
+        self.hide_arguments(own, ValueRole::Prose, ValueRole::Prose);
+        self.hide_arguments(servers.get(1..).unwrap_or_default(), ValueRole::Program, ValueRole::Unknown);
     }
 
     /// Learns a header or a variable that the user gave. A value that stands by itself has an empty name.
     pub fn hide(&mut self, name: &str, value: &str) {
-        self.hide_pair(name, value, Role::Unknown);
+        self.hide_pair(name, value, ValueRole::Unknown);
     }
 
     pub(super) fn hide_given(&mut self, evidence: &Evidence, operations: &[Operation]) {
@@ -85,12 +85,12 @@ impl Redactor {
 
     fn hide_operation(&mut self, operation: &Operation) {
         if let Some(text) = operation.expect.text() {
-            self.hide_pair("--expect-text", text, Role::Prose);
+            self.hide_pair("--expect-text", text, ValueRole::Prose);
         }
         if let Some(call) = operation.tool_call()
             && let ToolArguments::Given { json, pairs } = &call.arguments
         {
-            pairs.iter().for_each(|(name, value)| self.hide_pair(name, value, Role::Prose));
+            pairs.iter().for_each(|(name, value)| self.hide_pair(name, value, ValueRole::Prose));
             json.iter().for_each(|(name, value)| self.hide_json(name, value));
         }
     }
@@ -103,8 +103,8 @@ impl Redactor {
             self.hide_launch(launch, &target.host.env);
         }
         if let Some(remote) = target.remote() {
-            self.hide_pair("", remote.url.as_str(), Role::Unknown);
-            remote.headers.iter().for_each(|(name, value)| self.hide_pair(name, value, Role::Unknown));
+            self.hide_pair("", remote.url.as_str(), ValueRole::Unknown);
+            remote.headers.iter().for_each(|(name, value)| self.hide_pair(name, value, ValueRole::Unknown));
         }
     }
 
@@ -114,16 +114,16 @@ impl Redactor {
         for (name, value) in
             env.iter().filter(|(name, value)| value.len() >= known::SHORTEST && !is_system_variable(name))
         {
-            self.hide_pair(name, value, Role::Unknown);
+            self.hide_pair(name, value, ValueRole::Unknown);
         }
     }
 
     fn hide_launch(&mut self, launch: &Launch, shell: &Env) {
-        self.hide_arguments(&launch.words().collect::<Vec<_>>(), Role::Program, Role::Unknown);
+        self.hide_arguments(&launch.words().collect::<Vec<_>>(), ValueRole::Program, ValueRole::Unknown);
         self.learn_public(&launch.cwd.to_string_lossy());
         for (name, value) in &launch.env {
             if launch.declared.contains(name) || shell.get(name) != Some(value) && !is_system_variable(name) {
-                self.hide_pair(name, value, Role::Unknown);
+                self.hide_pair(name, value, ValueRole::Unknown);
             }
         }
     }
@@ -132,7 +132,11 @@ impl Redactor {
     fn hide_entry(&mut self, facts: &ConfigFacts) {
         let Some(entry) = &facts.entry else { return };
         let command = entry.settings_of(Field::Command).chain(entry.settings_of(Field::Args));
-        self.hide_arguments(&command.map(|word| &*word.written).collect::<Vec<_>>(), Role::Program, Role::Unknown);
+        self.hide_arguments(
+            &command.map(|word| &*word.written).collect::<Vec<_>>(),
+            ValueRole::Program,
+            ValueRole::Unknown,
+        );
         for given in &entry.fields {
             let is_read = matches!(given.meaning, Some(Field::Command | Field::CommandLine | Field::Args));
             if !is_read || entry.settings.iter().all(|setting| !setting.path.0.starts_with(&given.path.0)) {
@@ -140,16 +144,16 @@ impl Redactor {
             }
         }
         for (name, value) in entry.drawn_values().filter(|(name, _)| !is_system_variable(name)) {
-            self.hide_pair(name, value, Role::Unknown);
+            self.hide_pair(name, value, ValueRole::Unknown);
         }
     }
 
     fn hide_node(&mut self, name: &str, node: &Node) {
         if let Some(value) = node.scalar() {
-            self.hide_pair(name, value, Role::Unknown);
+            self.hide_pair(name, value, ValueRole::Unknown);
         }
         let words: Vec<&str> = node.items().iter().filter_map(Node::scalar).collect();
-        let role = Role::of(name, Role::Unknown);
+        let role = ValueRole::of(name, ValueRole::Unknown);
         self.hide_arguments(&words, role, role);
         node.items().iter().filter(|item| item.scalar().is_none()).for_each(|item| self.hide_node(name, item));
         node.members().iter().for_each(|member| self.hide_node(&member.key, &member.node));
@@ -159,24 +163,24 @@ impl Redactor {
         match json {
             serde_json::Value::Object(members) => members.iter().for_each(|(name, value)| self.hide_json(name, value)),
             serde_json::Value::Array(items) => items.iter().for_each(|item| self.hide_json(name, item)),
-            serde_json::Value::String(text) => self.hide_pair(name, text, Role::Prose),
-            scalar => self.hide_pair(name, &scalar.to_string(), Role::Prose),
+            serde_json::Value::String(text) => self.hide_pair(name, text, ValueRole::Prose),
+            scalar => self.hide_pair(name, &scalar.to_string(), ValueRole::Prose),
         }
     }
 
-    fn hide_pair(&mut self, name: &str, value: &str, otherwise: Role) {
-        let role = Role::of(name, otherwise);
+    fn hide_pair(&mut self, name: &str, value: &str, otherwise: ValueRole) {
+        let role = ValueRole::of(name, otherwise);
         let hidden = given::in_value(value, role);
         // Where any word passes, that one did proves nothing about the same word in another place.
-        if role != Role::Prose {
+        if role != ValueRole::Prose {
             self.learn_shown(value, &hidden);
         }
         hidden.iter().for_each(|part| self.hide_part(value, part, &[name]));
     }
 
-    fn hide_arguments(&mut self, words: &[&str], first: Role, role: Role) {
+    fn hide_arguments(&mut self, words: &[&str], first: ValueRole, role: ValueRole) {
         for (index, (word, hidden)) in words.iter().zip(given::in_arguments(words, first, role)).enumerate() {
-            if role != Role::Prose {
+            if role != ValueRole::Prose {
                 self.learn_shown(word, &hidden);
             }
             hidden.iter().for_each(|part| self.hide_part(word, part, &words[index.saturating_sub(3)..index]));
@@ -185,7 +189,7 @@ impl Redactor {
 
     /// `before` is the name of `text`, or the words before it.
     fn hide_part(&mut self, text: &str, part: &Hidden, before: &[&str]) {
-        let certainty = if part.is_credential { Certainty::Suspected } else { Certainty::Unknown };
+        let certainty = if part.is_credential { SecretCertainty::Suspected } else { SecretCertainty::Unknown };
         let (head, value) = (&text[..part.span.start], &text[part.span.clone()]);
         if !known::is_distinctive(value) {
             self.known.add_short(certainty.clone(), value);

@@ -6,7 +6,7 @@ use serde::{Serialize, Serializer};
 use serde_json::{Value, value::RawValue};
 
 use super::{Redactor, clean::spelt_out, replace};
-use crate::base::secrets::{Kind, merged, pairs};
+use crate::base::secrets::{PrivateKind, merged, pairs};
 
 /// JSON on one line, in which every string and every member's name is as in [`super::Clean`].
 #[derive(Clone, Debug, Default, Serialize, schemars::JsonSchema)]
@@ -16,22 +16,23 @@ pub struct CleanJson(#[schemars(with = "Value")] Box<RawValue>);
 impl Redactor {
     /// For a tool's definition.
     pub fn clean_json(&self, json: &Value) -> CleanJson {
-        let place = Place { name: "", is_protocol: true };
+        let place = JsonPlace { name: "", is_protocol: true };
         let masked = Masked { json, place, mask: &|place, text| spelt_out(self.mask_field(place, text)) };
         CleanJson(serde_json::value::to_raw_value(&masked).unwrap_or_default())
     }
 
     /// [`Self::mask`] for every string and name in `json`.
     pub fn mask_json(&self, json: &mut Value) {
-        *json = Masked { json, place: Place::default(), mask: &|place, text| self.mask_field(place, text) }.to_value();
+        *json =
+            Masked { json, place: JsonPlace::default(), mask: &|place, text| self.mask_field(place, text) }.to_value();
     }
 
     /// [`Self::mask_known`] for every string and name in `json`.
     pub fn mask_known_json(&self, json: &mut Value) {
-        *json = Masked { json, place: Place::default(), mask: &|_, text| self.mask_known(text) }.to_value();
+        *json = Masked { json, place: JsonPlace::default(), mask: &|_, text| self.mask_known(text) }.to_value();
     }
 
-    fn mask_field<'t>(&self, place: Place, text: &'t str) -> Cow<'t, str> {
+    fn mask_field<'t>(&self, place: JsonPlace, text: &'t str) -> Cow<'t, str> {
         if let Some(kind) = pairs::judge_field(place.name, text, &|value| self.known.contains(value)) {
             return kind.mask().into();
         }
@@ -39,8 +40,8 @@ impl Redactor {
         // What is part of the protocol is judged and compared later, so a word that the user happened to give must stay in it.
         let is_tools_name = place.is_protocol && place.name == "name";
         found.retain(|found| match found.kind {
-            Kind::HiddenWord => !place.is_protocol,
-            Kind::Hidden => !is_tools_name,
+            PrivateKind::HiddenWord => !place.is_protocol,
+            PrivateKind::Hidden => !is_tools_name,
             _ => true,
         });
         replace(text, 0..text.len(), &merged(found))
@@ -57,13 +58,13 @@ impl CleanJson {
 #[derive(Clone, Copy)]
 struct Masked<'a> {
     json: &'a Value,
-    place: Place<'a>,
-    mask: &'a dyn for<'t> Fn(Place, &'t str) -> Cow<'t, str>,
+    place: JsonPlace<'a>,
+    mask: &'a dyn for<'t> Fn(JsonPlace, &'t str) -> Cow<'t, str>,
 }
 
 /// Where in the JSON a string is.
 #[derive(Clone, Copy, Default)]
-struct Place<'a> {
+struct JsonPlace<'a> {
     /// The name that it stands under.
     name: &'a str,
     /// Whether it is a member's name, a method, or in a tool's definition.
@@ -86,8 +87,8 @@ impl Serialize for Masked<'_> {
                 let is_sample = matches!(key.as_str(), "default" | "const" | "examples");
                 let name = if is_sample { self.place.name } else { key };
                 let is_protocol = self.place.is_protocol || matches!(key.as_str(), "tools" | "method");
-                let place = Place { name, is_protocol };
-                ((self.mask)(Place { name: "", is_protocol: true }, key), Self { json, place, ..*self })
+                let place = JsonPlace { name, is_protocol };
+                ((self.mask)(JsonPlace { name: "", is_protocol: true }, key), Self { json, place, ..*self })
             })),
             scalar => scalar.serialize(serializer),
         }

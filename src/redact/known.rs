@@ -11,7 +11,7 @@ use std::{
 use base64::{Engine, engine::general_purpose as alphabets};
 
 use crate::base::secrets::{
-    Found, Kind, escapes, given,
+    Found, PrivateKind, escapes, given,
     text::{is_alphanumeric_or, run_length, run_length_back},
     values,
 };
@@ -29,9 +29,9 @@ const MOST_REPEATS: usize = 8;
 const FILTER_BITS: u32 = 16;
 
 #[derive(Clone, Debug, Default)]
-pub struct Known {
+pub struct KnownSecrets {
     by_value: HashMap<String, usize>,
-    secrets: Vec<Secret>,
+    secrets: Vec<KnownSecret>,
     /// Words that the user also gave where they are harmless, such as a folder's or a database's name.
     public: HashSet<String>,
     /// The secrets that are shorter than a piece, and are searched for one by one.
@@ -45,7 +45,7 @@ pub struct Known {
 
 /// How much is known of a value that is to be masked.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Certainty {
+pub enum SecretCertainty {
     /// Nothing, and so it is not known to be harmless.
     Unknown,
     /// It may well be a credential, but nobody is blamed for showing it.
@@ -55,20 +55,20 @@ pub enum Certainty {
 }
 
 #[derive(Clone, Debug)]
-struct Secret {
+struct KnownSecret {
     value: String,
-    certainty: Certainty,
+    certainty: SecretCertainty,
 }
 
 #[derive(Clone, Debug)]
 struct Spelling {
     text: String,
-    form: Form,
+    form: SecretEncoding,
     secret: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Form {
+enum SecretEncoding {
     Plain,
     /// A short word or number, which may well be in a text for another reason.
     Word,
@@ -77,8 +77,8 @@ enum Form {
     After(usize),
 }
 
-impl Known {
-    pub fn add(&mut self, certainty: Certainty, value: &str) {
+impl KnownSecrets {
+    pub fn add(&mut self, certainty: SecretCertainty, value: &str) {
         let (secret, is_new) = self.register(certainty, value);
         if !is_new || !is_distinctive(value) {
             return;
@@ -87,27 +87,27 @@ impl Known {
         let quoted = [r"'\''", "''", r#"'"'"'"#].map(|quote| value.replace('\'', quote));
         for text in escapes::readings(value).chain([value.to_owned(), value.replace(' ', "+")]).chain(quoted) {
             let is_word = text.len() < FRAGMENT && values::is_word_or_number(&text);
-            spellings.push((text, if is_word { Form::Word } else { Form::Plain }));
+            spellings.push((text, if is_word { SecretEncoding::Word } else { SecretEncoding::Plain }));
         }
         spellings.sort_unstable_by(|a, b| a.0.cmp(&b.0));
         spellings.dedup();
         for (text, form) in spellings {
-            in_base64(&text).for_each(|text| self.index(Spelling { text, form: Form::Base64, secret }));
+            in_base64(&text).for_each(|text| self.index(Spelling { text, form: SecretEncoding::Base64, secret }));
             self.index(Spelling { text, form, secret });
         }
         // A URL's parser puts what it takes for a host in lower case.
         if !given::is_made_of_words(value) {
             for text in [value.to_lowercase(), value.to_uppercase()].into_iter().filter(|text| text != value) {
-                self.index(Spelling { text, form: Form::Word, secret });
+                self.index(Spelling { text, form: SecretEncoding::Word, secret });
             }
         }
     }
 
     /// Adds a value that cannot be masked everywhere, to be masked where it follows one of `contexts`.
-    pub fn add_after(&mut self, certainty: Certainty, value: &str, contexts: impl Iterator<Item = String>) {
+    pub fn add_after(&mut self, certainty: SecretCertainty, value: &str, contexts: impl Iterator<Item = String>) {
         let (secret, _) = self.register(certainty, value);
         for context in contexts {
-            let spelling = Spelling { form: Form::After(context.len()), text: context + value, secret };
+            let spelling = Spelling { form: SecretEncoding::After(context.len()), text: context + value, secret };
             if !self.is_indexed(&spelling) {
                 self.index(spelling);
             }
@@ -115,9 +115,9 @@ impl Known {
     }
 
     /// Adds a value that is shorter than a piece, such as a PIN, unless other texts are likely to have it by chance.
-    pub fn add_short(&mut self, certainty: Certainty, value: &str) {
+    pub fn add_short(&mut self, certainty: SecretCertainty, value: &str) {
         let is_plain =
-            given::is_common_word(value) || certainty == Certainty::Unknown && given::is_made_of_words(value);
+            given::is_common_word(value) || certainty == SecretCertainty::Unknown && given::is_made_of_words(value);
         let (secret, _) = self.register(certainty, value);
         let has_room = self.short.len() < MOST_SHORT && !self.short.contains(&secret);
         if (SHORTEST..PIECE).contains(&value.len()) && !is_plain && has_room {
@@ -150,10 +150,10 @@ impl Known {
                 let Some(kind) = self.judge(spelling, text, &span) else { continue };
                 // Another secret may overlap this one, but then its last piece ends later.
                 next = next.max(span.end + 1 - PIECE);
-                if let Form::After(context) = spelling.form {
+                if let SecretEncoding::After(context) = spelling.form {
                     span.start += context;
                 }
-                if spelling.form == Form::Base64 {
+                if spelling.form == SecretEncoding::Base64 {
                     if span.start < last_word.start || last_word.end < span.end {
                         last_word = base64_word(text, span);
                     }
@@ -169,8 +169,9 @@ impl Known {
     }
 
     fn scan_short(&self, text: &str, found: &mut Vec<Found>) {
-        for Secret { value, certainty } in self.short.iter().map(|secret| &self.secrets[*secret]) {
-            let kind = if *certainty == Certainty::Unknown { Kind::HiddenWord } else { Kind::Suspected };
+        for KnownSecret { value, certainty } in self.short.iter().map(|secret| &self.secrets[*secret]) {
+            let kind =
+                if *certainty == SecretCertainty::Unknown { PrivateKind::HiddenWord } else { PrivateKind::Suspected };
             let spans = text.match_indices(value.as_str()).map(|(at, _)| at..at + value.len());
             let alone = spans.filter(|span| stands_alone(text, span) && !self.public.contains(value));
             found.extend(alone.map(|span| Found { span, kind }));
@@ -178,16 +179,16 @@ impl Known {
     }
 
     /// The value's number, and whether it is new. The first name that a value is learnt under stays.
-    fn register(&mut self, certainty: Certainty, value: &str) -> (usize, bool) {
+    fn register(&mut self, certainty: SecretCertainty, value: &str) -> (usize, bool) {
         if let Some(&secret) = self.by_value.get(value) {
             let known = &mut self.secrets[secret].certainty;
-            if !matches!(known, Certainty::Named(_)) {
+            if !matches!(known, SecretCertainty::Named(_)) {
                 *known = certainty.max(known.clone());
             }
             return (secret, false);
         }
         self.by_value.insert(value.to_owned(), self.secrets.len());
-        self.secrets.push(Secret { value: value.to_owned(), certainty });
+        self.secrets.push(KnownSecret { value: value.to_owned(), certainty });
         (self.secrets.len() - 1, true)
     }
 
@@ -218,13 +219,13 @@ impl Known {
         if self.filter[word] & bit == 0 { &[] } else { self.pieces.get(piece).map_or(&[], Vec::as_slice) }
     }
 
-    fn judge(&self, spelling: &Spelling, text: &str, span: &Range<usize>) -> Option<Kind<'_>> {
-        let Secret { value, certainty } = &self.secrets[spelling.secret];
+    fn judge(&self, spelling: &Spelling, text: &str, span: &Range<usize>) -> Option<PrivateKind<'_>> {
+        let KnownSecret { value, certainty } = &self.secrets[spelling.secret];
         let is_whole = span.len() == spelling.text.len();
         let touches = |at: usize| text.as_bytes().get(at).is_some_and(u8::is_ascii_alphanumeric);
         let is_match = match spelling.form {
-            Form::After(_) => is_whole && !touches(span.end),
-            Form::Word if is_whole => !touches(span.start.wrapping_sub(1)) && !touches(span.end),
+            SecretEncoding::After(_) => is_whole && !touches(span.end),
+            SecretEncoding::Word if is_whole => !touches(span.start.wrapping_sub(1)) && !touches(span.end),
             _ if span.len() >= LONG_FRAGMENT => true,
             // The words of a pass phrase, such as a project's name, are no secret by themselves.
             _ => is_whole || span.len() >= FRAGMENT && !values::is_phrase(&text.as_bytes()[span.clone()]),
@@ -234,13 +235,19 @@ impl Known {
         }
         let is_public = self.public.contains(value);
         match certainty {
-            Certainty::Unknown if is_public => None,
-            Certainty::Unknown if matches!(spelling.form, Form::After(_)) => Some(Kind::HiddenWord),
-            Certainty::Unknown => judge_unknown(text, span, is_whole),
-            Certainty::Named(name) if is_whole && !is_public && matches!(spelling.form, Form::Plain | Form::Base64) => {
-                Some(Kind::Given(name))
+            SecretCertainty::Unknown if is_public => None,
+            SecretCertainty::Unknown if matches!(spelling.form, SecretEncoding::After(_)) => {
+                Some(PrivateKind::HiddenWord)
             }
-            _ => Some(Kind::Suspected),
+            SecretCertainty::Unknown => judge_unknown(text, span, is_whole),
+            SecretCertainty::Named(name)
+                if is_whole
+                    && !is_public
+                    && matches!(spelling.form, SecretEncoding::Plain | SecretEncoding::Base64) =>
+            {
+                Some(PrivateKind::Given(name))
+            }
+            _ => Some(PrivateKind::Suspected),
         }
     }
 }
@@ -251,12 +258,12 @@ pub fn is_distinctive(value: &str) -> bool {
 }
 
 /// A value that reads as words is hidden only where it stands whole and alone: `notes` is not in `list_notes`.
-fn judge_unknown(text: &str, span: &Range<usize>, is_whole: bool) -> Option<Kind<'static>> {
+fn judge_unknown(text: &str, span: &Range<usize>, is_whole: bool) -> Option<PrivateKind<'static>> {
     let span = text.floor_char_boundary(span.start)..text.ceil_char_boundary(span.end);
     if span.len() >= LONG_FRAGMENT || !given::is_made_of_words(&text[span.clone()]) {
-        return Some(Kind::Hidden);
+        return Some(PrivateKind::Hidden);
     }
-    (is_whole && stands_alone(text, &span)).then_some(Kind::HiddenWord)
+    (is_whole && stands_alone(text, &span)).then_some(PrivateKind::HiddenWord)
 }
 
 fn stands_alone(text: &str, span: &Range<usize>) -> bool {

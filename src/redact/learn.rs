@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use super::{Redactor, known::Certainty};
+use super::{Redactor, known::SecretCertainty};
 use crate::{
     base::{
         Host,
         secrets::{
-            Kind, Secret, credentials_in,
+            PrivateKind, Secret, credentials_in,
             names::{self, Hint},
             secrets_in,
             text::is_alphanumeric_or,
@@ -85,7 +85,7 @@ impl Redactor {
     /// Learns the home folder and the shell's secret variables.
     pub fn learn_host(&mut self, host: &Host) {
         if let Some(home) = &host.home {
-            self.folders.add(home, Kind::Home);
+            self.folders.add(home, PrivateKind::Home);
         }
         // All the servers of a run have the same shell.
         if self.shell != host.env {
@@ -99,7 +99,7 @@ impl Redactor {
     pub fn learn_secret(&mut self, name: &str, value: &str) {
         let value = values::without_scheme(value.trim());
         if !value.is_empty() {
-            self.known.add(Certainty::Named(name.to_owned()), value);
+            self.known.add(SecretCertainty::Named(name.to_owned()), value);
         }
     }
 
@@ -107,8 +107,8 @@ impl Redactor {
     pub fn learn_pair(&mut self, name: &str, value: &str) {
         for secret in secrets_in(name, value) {
             match secret {
-                Secret::Sure(value) => self.known.add(Certainty::Named(name.to_owned()), &value),
-                Secret::Possible(value) => self.known.add(Certainty::Suspected, &value),
+                Secret::Sure(value) => self.known.add(SecretCertainty::Named(name.to_owned()), &value),
+                Secret::Possible(value) => self.known.add(SecretCertainty::Suspected, &value),
             }
         }
     }
@@ -120,7 +120,7 @@ impl Redactor {
         let credentials = credentials_in(text);
         let telling =
             credentials.iter().map(|found| &text[found.span.clone()]).filter(|value| values::is_unlike_a_word(value));
-        telling.take(MOST).for_each(|value| self.known.add(Certainty::Suspected, value));
+        telling.take(MOST).for_each(|value| self.known.add(SecretCertainty::Suspected, value));
     }
 
     /// The same as [`Self::learn_text`], but once for each file however often it is called.

@@ -22,10 +22,10 @@ pub use command::Runnable;
 pub use json::CleanJson;
 pub use payloads::Payloads;
 
-use self::{folders::Folders, known::Known};
+use self::{folders::Folders, known::KnownSecrets};
 use crate::base::{
     Env, Location,
-    secrets::{self, Found, Kind, addresses, escapes, given, merged, text::is_alphanumeric_or, tokens},
+    secrets::{self, Found, PrivateKind, addresses, escapes, given, merged, text::is_alphanumeric_or, tokens},
 };
 
 /// How much of a config's line is read on either side of a place. A whole config may be one line.
@@ -33,7 +33,7 @@ const REACH: usize = 8 << 10;
 
 #[derive(Clone, Debug, Default)]
 pub struct Redactor {
-    known: Known,
+    known: KnownSecrets,
     folders: Folders,
     /// The files that have been searched for secrets. One config is shared by all its servers.
     files: Vec<Arc<str>>,
@@ -44,7 +44,7 @@ pub struct Redactor {
 impl Redactor {
     /// Masks the project's folder too, for a report that will be handed over.
     pub fn hide_folder(&mut self, folder: &Path) {
-        self.folders.add(folder, Kind::Project);
+        self.folders.add(folder, PrivateKind::Project);
     }
 
     pub fn clean(&self, text: &str) -> Clean {
@@ -82,7 +82,7 @@ impl Redactor {
     /// Masks only the credentials that were learnt, for content that the user asked to see.
     pub fn mask_known<'t>(&self, text: &'t str) -> Cow<'t, str> {
         let mut found = escapes::search(text, &|text, found| self.known.scan(text, found));
-        found.retain(|found| found.kind < Kind::Hidden);
+        found.retain(|found| found.kind < PrivateKind::Hidden);
         replace(text, 0..text.len(), &merged(found))
     }
 
@@ -103,7 +103,7 @@ impl Redactor {
     }
 }
 
-impl Kind<'_> {
+impl PrivateKind<'_> {
     fn mask(self) -> &'static str {
         match self {
             Self::Given(_) | Self::Recognised(_) | Self::Suspected => "<secret>",

@@ -13,7 +13,7 @@ use serde_json::Value;
 
 use super::replace;
 use crate::{
-    base::secrets::{Found, Kind, escapes, given, merged},
+    base::secrets::{Found, PrivateKind, escapes, given, merged},
     mcp::ECHO_MARKER,
 };
 
@@ -42,7 +42,7 @@ struct Generation {
 
 /// Something to recognise, with its words in lower case.
 #[derive(Hash)]
-enum Mark<'a> {
+enum PayloadMark<'a> {
     Word(&'a str),
     Start(&'a str),
     End(&'a str),
@@ -109,8 +109,8 @@ impl Payloads {
         let mut before: Option<Cow<str>> = None;
         for (_, word) in words(text) {
             match &before {
-                Some(before) => self.insert(&Mark::Neighbours(before, &word)),
-                None => self.insert(&Mark::Named(&name, &word)),
+                Some(before) => self.insert(&PayloadMark::Neighbours(before, &word)),
+                None => self.insert(&PayloadMark::Named(&name, &word)),
             }
             if is_rare(&word) {
                 marks_of(&word).for_each(|mark| self.insert(&mark));
@@ -123,35 +123,35 @@ impl Payloads {
         let mut last: Option<(Range<usize>, Cow<str>)> = None;
         for (span, word) in words(text).filter(|(span, _)| !is_mask(text, span)) {
             let (last_span, before) = last.unwrap_or_default();
-            if !before.is_empty() && self.has(&Mark::Neighbours(&before, &word)) {
+            if !before.is_empty() && self.has(&PayloadMark::Neighbours(&before, &word)) {
                 // What is between them goes too, unless that would join two lines.
                 let is_one_line = !text[last_span.end..span.start].contains('\n');
                 let end = if is_one_line { span.end } else { last_span.end };
-                found.push(Found { span: last_span.start..end, kind: Kind::Hidden });
-                found.push(Found { span: span.clone(), kind: Kind::Hidden });
-            } else if self.has(&Mark::Named(&before, &word))
+                found.push(Found { span: last_span.start..end, kind: PrivateKind::Hidden });
+                found.push(Found { span: span.clone(), kind: PrivateKind::Hidden });
+            } else if self.has(&PayloadMark::Named(&before, &word))
                 || is_rare(&word) && marks_of(&word).any(|it| self.has(&it))
             {
-                found.push(Found { span: span.clone(), kind: Kind::Hidden });
+                found.push(Found { span: span.clone(), kind: PrivateKind::Hidden });
             }
             last = Some((span, word));
         }
     }
 
-    fn insert(&mut self, mark: &Mark) {
+    fn insert(&mut self, mark: &PayloadMark) {
         let slots = self.slots(mark);
         let current = &mut self.generations[0];
         slots.into_iter().for_each(|slot| current.bits[slot / 64] |= 1 << (slot % 64));
         current.marks += 1;
     }
 
-    fn has(&self, mark: &Mark) -> bool {
+    fn has(&self, mark: &PayloadMark) -> bool {
         let slots = self.slots(mark);
         let is_set = |bits: &[u64], slot: usize| bits.get(slot / 64).is_some_and(|word| word & (1 << (slot % 64)) != 0);
         self.generations.iter().any(|generation| slots.iter().all(|slot| is_set(&generation.bits, *slot)))
     }
 
-    fn slots(&self, mark: &Mark) -> [usize; PROBES] {
+    fn slots(&self, mark: &PayloadMark) -> [usize; PROBES] {
         let hash = self.hasher.hash_one(mark);
         let step = (hash >> 32) | 1;
         std::array::from_fn(|probe| (hash.wrapping_add(probe as u64 * step) % BITS as u64) as usize)
@@ -168,12 +168,16 @@ fn words(text: &str) -> impl Iterator<Item = (Range<usize>, Cow<'_, str>)> {
 }
 
 /// The marks of a rare word. A word that could be said gets none for its ends, which many other words share.
-fn marks_of(word: &str) -> impl Iterator<Item = Mark<'_>> {
+fn marks_of(word: &str) -> impl Iterator<Item = PayloadMark<'_>> {
     let start = word.char_indices().nth(END).map_or(word, |(at, _)| &word[..at]);
     let end = word.char_indices().nth_back(END - 1).map_or(word, |(at, _)| &word[at..]);
     let has_ends = word.len() >= END
         && !(word.is_ascii() && word.bytes().all(|byte| byte.is_ascii_alphabetic()) && given::is_made_of_words(word));
-    [Mark::Word(word), Mark::Start(start), Mark::End(end)].into_iter().take(if has_ends { 3 } else { 1 })
+    [PayloadMark::Word(word), PayloadMark::Start(start), PayloadMark::End(end)].into_iter().take(if has_ends {
+        3
+    } else {
+        1
+    })
 }
 
 fn is_rare(word: &str) -> bool {
@@ -183,5 +187,7 @@ fn is_rare(word: &str) -> bool {
 /// Whether the word at `span` is that of a mask, such as `<secret>`.
 fn is_mask(text: &str, span: &Range<usize>) -> bool {
     let whole = text.get(span.start.saturating_sub(1)..span.end + 1);
-    [Kind::Suspected, Kind::Hidden, Kind::Email, Kind::Home].iter().any(|kind| whole == Some(kind.mask()))
+    [PrivateKind::Suspected, PrivateKind::Hidden, PrivateKind::Email, PrivateKind::Home]
+        .iter()
+        .any(|kind| whole == Some(kind.mask()))
 }

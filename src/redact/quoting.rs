@@ -4,7 +4,7 @@ use crate::base::Platform;
 
 /// A part of one word of a command to paste.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Piece {
+pub enum WordPiece {
     Text(String),
     Home,
     /// A variable of the shell.
@@ -14,16 +14,16 @@ pub enum Piece {
 }
 
 /// One word for the platform's shell, which fills in the variables among its `pieces`.
-pub fn word(platform: Platform, pieces: &[Piece]) -> String {
+pub fn word(platform: Platform, pieces: &[WordPiece]) -> String {
     match (pieces, platform) {
         ([], _) => platform.command_line([""]),
-        ([Piece::Text(text)], _) => platform.command_line([text.as_str()]),
-        (_, Platform::Windows) => format!("\"{}\"", pieces.iter().map(Piece::for_powershell).collect::<String>()),
-        _ => pieces.iter().map(Piece::for_posix).collect(),
+        ([WordPiece::Text(text)], _) => platform.command_line([text.as_str()]),
+        (_, Platform::Windows) => format!("\"{}\"", pieces.iter().map(WordPiece::for_powershell).collect::<String>()),
+        _ => pieces.iter().map(WordPiece::for_posix).collect(),
     }
 }
 
-impl Piece {
+impl WordPiece {
     fn for_posix(&self) -> String {
         match self {
             Self::Text(text) => Platform::Linux.command_line([text.as_str()]),

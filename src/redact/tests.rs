@@ -223,7 +223,7 @@ fn learns_from_a_command_and_a_url() {
         redactor.learn_target(&Target::new("a", endpoint, Host::default()));
     }
     keys.iter().for_each(|key| assert_eq!(redactor.mask_known(key), "<secret>"));
-    assert_eq!(redactor.find(env)[0].kind, Kind::Given("NOTES_TOKEN"));
+    assert_eq!(redactor.find(env)[0].kind, PrivateKind::Given("NOTES_TOKEN"));
     assert_eq!(redactor.mask("--password abc -v, abc"), "--password <secret> -v, abc");
 }
 

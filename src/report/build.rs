@@ -5,7 +5,7 @@ use std::{path::Path, time::Duration};
 use super::{Invocation, model::*, next, record, summary};
 use crate::{
     diagnosis::Diagnosis,
-    evidence::{Carrier, summary::shape},
+    evidence::{Transport, summary::shape},
     mcp::{Era, Revision},
     policy::Mode,
     redact::{Clean, Redactor},
@@ -19,14 +19,14 @@ const MESSAGE_CHARS: usize = 900;
 
 /// What a report needs beside the evidence.
 #[derive(Clone, Debug, Default)]
-pub struct Context {
+pub struct ReportContext {
     /// How the check was started, for the next command. `None` where there is none to suggest.
     pub invocation: Option<Invocation>,
 }
 
 /// Who will read a report, which decides what it holds and what it hides.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reader {
+pub enum Audience {
     /// The person who ran the check.
     User,
     /// A program. It gets each tool's definition too.
@@ -36,14 +36,14 @@ pub enum Reader {
 }
 
 impl Report {
-    pub fn new(checked: &[Investigation], context: &Context) -> Self {
-        Self::for_reader(Reader::User, checked, context)
+    pub fn new(checked: &[Investigation], context: &ReportContext) -> Self {
+        Self::for_reader(Audience::User, checked, context)
     }
 
-    pub fn for_reader(reader: Reader, checked: &[Investigation], context: &Context) -> Self {
+    pub fn for_reader(reader: Audience, checked: &[Investigation], context: &ReportContext) -> Self {
         // One server's error may quote another's secret, so all are learnt before any is written.
         let mut redactor = Investigation::redactor_for_all(checked);
-        if reader == Reader::Stranger {
+        if reader == Audience::Stranger {
             checked.iter().for_each(|investigation| redactor.hide_folder(&investigation.target.host.cwd));
         }
         let views: Vec<View> = checked.iter().map(View::new).collect();
@@ -62,7 +62,7 @@ impl Report {
                 .invocation
                 .as_ref()
                 .map(|invocation| redactor.runnable(&record::reproduction(invocation, view), platform).line),
-            tool_definitions: (reader == Reader::Program).then(|| record::definitions(view, &redactor)).flatten(),
+            tool_definitions: (reader == Audience::Program).then(|| record::definitions(view, &redactor)).flatten(),
             ..server(view, diagnosis, &redactor)
         };
         Self {
@@ -77,7 +77,7 @@ impl Report {
 
 fn server(view: &View, diagnosis: &Diagnosis, redactor: &Redactor) -> Server {
     let line = |text: &str| redactor.excerpt(text, LINE_CHARS);
-    let condition = |it: &crate::diagnosis::acceptance::Condition| Condition {
+    let condition = |it: &crate::diagnosis::acceptance::AcceptanceCondition| Condition {
         name: it.name,
         met: it.met,
         evidence: line(&it.evidence),
@@ -171,10 +171,10 @@ fn target(view: &View, redactor: &Redactor) -> Target {
     };
     Target {
         address,
-        transport: view.carrier().map(|carrier| match carrier {
-            Carrier::Stdio => "stdio",
-            Carrier::StreamableHttp => "Streamable HTTP",
-            Carrier::OldSse => "HTTP+SSE",
+        transport: view.transport().map(|transport| match transport {
+            Transport::Stdio => "stdio",
+            Transport::StreamableHttp => "Streamable HTTP",
+            Transport::OldSse => "HTTP+SSE",
         }),
         client: view.target.client.map(|client| client.name),
         config: view.target.origin.as_ref().map(|origin| file_name(&origin.file, redactor)),
@@ -184,7 +184,7 @@ fn target(view: &View, redactor: &Redactor) -> Target {
 
 fn portability(view: &View, redactor: &Redactor) -> Portability {
     let table = rules::tools::portability(view);
-    let row = |row: &rules::tools::PortabilityRow| PortabilityRow {
+    let row = |row: &rules::tools::EffectRow| PortabilityRow {
         tool: redactor.excerpt(&row.tool, NAME_CHARS),
         effects: row.cells.iter().map(|cell| cell.map(|cell| cell.effect)).collect(),
     };

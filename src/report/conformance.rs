@@ -5,12 +5,12 @@ use std::collections::BTreeSet;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-pub use crate::rules::conform::Outcome;
+pub use crate::rules::conform::CheckOutcome;
 use crate::{
     redact::{Clean, Redactor},
     rules::{
         View,
-        conform::{self, Judged},
+        conform::{self, JudgedCheck},
     },
 };
 
@@ -33,7 +33,7 @@ pub struct CheckResult {
     pub revision: &'static str,
     /// `MUST`, `SHOULD`, or `advice` where the specification binds the server with no keyword.
     pub level: &'static str,
-    pub outcome: Outcome,
+    pub outcome: CheckOutcome,
     /// The user named this code with `--ignore`.
     pub ignored: bool,
     /// What was seen, or why nothing could be.
@@ -52,7 +52,7 @@ pub struct Row<'a> {
 
 /// `None` unless this is the evidence of `conform`, and it got far enough to judge by some revision.
 pub(super) fn of(view: &View, redactor: &Redactor) -> Option<Conformance> {
-    let result = |Judged { check, revision, outcome, evidence }| CheckResult {
+    let result = |JudgedCheck { check, revision, outcome, evidence }| CheckResult {
         code: check.rule.code,
         requirement: check.rule.title,
         revision: revision.as_str(),
@@ -79,7 +79,7 @@ impl Conformance {
 
 impl Row<'_> {
     /// The worst of its cells.
-    pub fn outcome(&self) -> Outcome {
-        self.cells.iter().flatten().map(|cell| cell.outcome).min().unwrap_or(Outcome::Inapplicable)
+    pub fn outcome(&self) -> CheckOutcome {
+        self.cells.iter().flatten().map(|cell| cell.outcome).min().unwrap_or(CheckOutcome::Inapplicable)
     }
 }

@@ -6,7 +6,7 @@ use anstyle::Style;
 
 use super::{
     Server,
-    conformance::{Conformance, Outcome, Row},
+    conformance::{CheckOutcome, Conformance, Row},
     text::{BOLD, DIM, GREEN, RED, YELLOW, finding, one_line},
 };
 use crate::{base::wording, diagnosis::Verdict, rules::Severity};
@@ -29,7 +29,7 @@ pub(super) fn write(out: &mut String, server: &Server, conformance: &Conformance
 fn table(out: &mut String, conformance: &Conformance) -> fmt::Result {
     // Of a run that ended early, only what was learnt is worth a line each.
     let is_shown = |row: &Row| {
-        row.outcome() != Outcome::Inapplicable && !(conformance.assumed && row.outcome() == Outcome::Untested)
+        row.outcome() != CheckOutcome::Inapplicable && !(conformance.assumed && row.outcome() == CheckOutcome::Untested)
     };
     let rows: Vec<Row> = conformance.rows().filter(is_shown).collect();
     let width = rows.iter().map(|row| row.newest.code.len()).max().unwrap_or_default();
@@ -50,20 +50,20 @@ fn table(out: &mut String, conformance: &Conformance) -> fmt::Result {
 }
 
 fn conclusion(out: &mut String, server: &Server, conformance: &Conformance) -> fmt::Result {
-    let outcomes: Vec<Outcome> = conformance.rows().map(|row| row.outcome()).collect();
-    let counts = Outcome::ALL.map(|outcome| {
+    let outcomes: Vec<CheckOutcome> = conformance.rows().map(|row| row.outcome()).collect();
+    let counts = CheckOutcome::ALL.map(|outcome| {
         let (style, count) = (style(outcome), outcomes.iter().filter(|other| **other == outcome).count());
-        let name = if outcome == Outcome::Inapplicable && count != 1 { "do not apply" } else { outcome.name() };
+        let name = if outcome == CheckOutcome::Inapplicable && count != 1 { "do not apply" } else { outcome.name() };
         format!("{style}{}{style:#} {count} {name}", outcome.mark())
     });
     let revisions = wording::list(&conformance.revisions);
-    let has_failure = outcomes.contains(&Outcome::Failed);
+    let has_failure = outcomes.contains(&CheckOutcome::Failed);
     let (style, label, reason) = match (server.verdict, server.root_cause) {
         (Verdict::Stopped, Some(gate)) => (YELLOW, "stopped", format!("{gate} applies, so the checks went no further")),
         (Verdict::Failed, _) if has_failure => (RED, "failed", "a MUST of the specification is not met".to_owned()),
         (_, Some(cause)) => (RED, "failed", format!("the ordinary check found {cause}")),
         _ if has_failure => (YELLOW, "done", "only ignored checks failed".to_owned()),
-        _ if outcomes.contains(&Outcome::Untested) => {
+        _ if outcomes.contains(&CheckOutcome::Untested) => {
             (YELLOW, "done", "nothing that could be tested failed".to_owned())
         }
         _ => (GREEN, "done", "no check failed".to_owned()),
@@ -73,11 +73,11 @@ fn conclusion(out: &mut String, server: &Server, conformance: &Conformance) -> f
     writeln!(out, "{style}{label}:{style:#} {reason}")
 }
 
-fn style(outcome: Outcome) -> Style {
+fn style(outcome: CheckOutcome) -> Style {
     match outcome {
-        Outcome::Passed => GREEN,
-        Outcome::Failed => RED,
-        Outcome::Warned | Outcome::Untested => YELLOW,
-        Outcome::Inapplicable => DIM,
+        CheckOutcome::Passed => GREEN,
+        CheckOutcome::Failed => RED,
+        CheckOutcome::Warned | CheckOutcome::Untested => YELLOW,
+        CheckOutcome::Inapplicable => DIM,
     }
 }

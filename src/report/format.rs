@@ -2,7 +2,7 @@
 
 use std::{fmt, path::Path};
 
-use super::{Reader, Report, html, junit, markdown, sarif, text};
+use super::{Audience, Report, html, junit, markdown, sarif, text};
 
 /// A way to write a report.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -43,11 +43,11 @@ impl Format {
         }
     }
 
-    pub(crate) fn reader(self) -> Reader {
+    pub(crate) fn reader(self) -> Audience {
         match self {
-            Self::Text | Self::Junit => Reader::User,
-            Self::Json => Reader::Program,
-            Self::Markdown | Self::Html | Self::Sarif => Reader::Stranger,
+            Self::Text | Self::Junit => Audience::User,
+            Self::Json => Audience::Program,
+            Self::Markdown | Self::Html | Self::Sarif => Audience::Stranger,
         }
     }
 

@@ -1,4 +1,4 @@
-//! What a reader who did not run the check needs to know first: how far it got, and who can mend it.
+//! What a reader who did not run the check needs to know first: how far it got, and who can fix it.
 
 use super::{Finding, Server, Step};
 use crate::{

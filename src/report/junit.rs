@@ -6,7 +6,7 @@ use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
 use super::{
     Finding, Report, Server, Warnings,
-    conformance::{CheckResult, Outcome},
+    conformance::{CheckOutcome, CheckResult},
     handover,
 };
 use crate::{base::Layer, diagnosis::Status, rules::Severity};
@@ -49,11 +49,11 @@ fn layer_case(server: &Server, layer: Layer, findings: &[&Finding], warnings: Wa
 fn check_case(result: &CheckResult, warnings: Warnings) -> TestCase {
     let unmet = |severity| failure(severity, result.code, result.requirement, warnings);
     let status = match result.outcome {
-        Outcome::Passed => None,
-        Outcome::Untested | Outcome::Inapplicable => Some(skipped(result.outcome.name(), &result.evidence)),
+        CheckOutcome::Passed => None,
+        CheckOutcome::Untested | CheckOutcome::Inapplicable => Some(skipped(result.outcome.name(), &result.evidence)),
         _ if result.ignored => Some(skipped("ignored", &result.evidence)),
-        Outcome::Failed => unmet(Severity::Error),
-        Outcome::Warned => unmet(Severity::Warning),
+        CheckOutcome::Failed => unmet(Severity::Error),
+        CheckOutcome::Warned => unmet(Severity::Warning),
     };
     let told =
         format!("{}: {}\n  | {}\n  source: {}", result.level, result.requirement, result.evidence, result.source);

@@ -4,7 +4,7 @@ use std::fmt::{Result, Write};
 
 use super::{
     Finding, Portability, Report, Server,
-    conformance::{Conformance, Outcome},
+    conformance::{CheckOutcome, Conformance},
     handover,
 };
 use crate::{
@@ -123,8 +123,8 @@ fn portability(out: &mut String, table: &Portability) -> Result {
 fn conformance(out: &mut String, table: &Conformance) -> Result {
     let (passed, open): (Vec<_>, Vec<_>) = table
         .rows()
-        .filter(|row| row.outcome() != Outcome::Inapplicable)
-        .partition(|row| row.outcome() == Outcome::Passed);
+        .filter(|row| row.outcome() != CheckOutcome::Inapplicable)
+        .partition(|row| row.outcome() == CheckOutcome::Passed);
     writeln!(out, "### Conformance\n\n{} passed in {}.\n", count(passed.len(), "check"), list(&table.revisions))?;
     if open.is_empty() {
         return Ok(());

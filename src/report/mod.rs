@@ -17,7 +17,7 @@ mod sarif;
 mod summary;
 pub mod text;
 
-pub use build::{Context, Reader};
+pub use build::{Audience, ReportContext};
 pub use format::{Format, Warnings};
 pub use marks::is_report;
 pub use model::*;

@@ -9,7 +9,7 @@ use crate::{
     base::Layer,
     diagnosis::{Status, Verdict},
     redact::{Clean, CleanJson},
-    rules::{Owner, Rule, Severity, tools::Effect},
+    rules::{Owner, Rule, Severity, tools::LimitEffect},
 };
 
 pub const SCHEMA_VERSION: u32 = 1;
@@ -205,7 +205,7 @@ pub struct Portability {
 pub struct PortabilityRow {
     pub tool: Clean,
     /// One for each of `clients`.
-    pub effects: Vec<Option<Effect>>,
+    pub effects: Vec<Option<LimitEffect>>,
 }
 
 impl Report {

@@ -36,7 +36,7 @@ pub(super) fn command(invocation: &Invocation, views: &[View], diagnoses: &[Diag
     added.extend(change.map(flags).unwrap_or_default());
     // `--yes` also answers the question of `--fix`, so approving a launch must not come with an unseen edit.
     let may_offer_fix = invocation.is_check && !added.iter().any(|word| word == "--yes");
-    if may_offer_fix && !words.iter().any(|word| word == "--fix") && views.iter().zip(diagnoses).any(is_mendable) {
+    if may_offer_fix && !words.iter().any(|word| word == "--fix") && views.iter().zip(diagnoses).any(is_fixable) {
         added.push("--fix".to_owned());
     }
     match (cause, views, diagnoses) {
@@ -65,7 +65,7 @@ fn only_withholds_call(finding: &Finding) -> bool {
 }
 
 /// Whether `--fix` could write the proven fix of an error into the server's config.
-fn is_mendable((view, diagnosis): (&View, &Diagnosis)) -> bool {
+fn is_fixable((view, diagnosis): (&View, &Diagnosis)) -> bool {
     let fixes = diagnosis.findings.iter().filter(|finding| finding.is_cause()).flat_map(|finding| &finding.fix);
     fixes
         .filter(|fix| fix.proven)

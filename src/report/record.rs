@@ -30,7 +30,7 @@ pub fn software<'a>(view: &'a View, redactor: &Redactor) -> Vec<Software> {
         let params = exchange.request.params();
         named(params.get("clientInfo").unwrap_or(&params["_meta"][mcp::META_CLIENT]))
     });
-    let server = view.openings.iter().find_map(|opening| named(opening.server_info()));
+    let server = view.handshakes.iter().find_map(|handshake| named(handshake.server_info()));
     let [sdk, runtime] = [view.launch.sdk(), view.launch.runtime()].map(|it| it.map(|it| (&*it.name, &*it.version)));
     let software = [("client", client), ("server", server), ("SDK", sdk), ("runtime", runtime)].map(|(role, known)| {
         let (name, version) = known?;
@@ -72,9 +72,17 @@ pub fn reproduction(invocation: &Invocation, view: &View) -> Vec<String> {
 
 pub fn runs(view: &View, redactor: &Redactor) -> Vec<Run> {
     // The many probes of `conform` are told by its own results.
-    let is_told = |talk: &Conversation| view.options.mode == Mode::Conform && talk.purpose != Purpose::Ordinary;
-    let talks: Vec<_> = view.conversations.iter().filter(|talk| !talk.exchanges.is_empty() && !is_told(talk)).collect();
-    talks[talks.len().saturating_sub(MOST_RUNS)..].iter().map(|talk| run(talk, redactor)).collect()
+    let is_told =
+        |conversation: &Conversation| view.options.mode == Mode::Conform && conversation.purpose != Purpose::Ordinary;
+    let conversations: Vec<_> = view
+        .conversations
+        .iter()
+        .filter(|conversation| !conversation.exchanges.is_empty() && !is_told(conversation))
+        .collect();
+    conversations[conversations.len().saturating_sub(MOST_RUNS)..]
+        .iter()
+        .map(|conversation| run(conversation, redactor))
+        .collect()
 }
 
 pub fn id(request: &Message, redactor: &Redactor) -> Id {
@@ -82,11 +90,11 @@ pub fn id(request: &Message, redactor: &Redactor) -> Id {
     request.id().and_then(Value::as_i64).map_or_else(text, Id::Number)
 }
 
-fn run(talk: &Conversation, redactor: &Redactor) -> Run {
-    let steps_left_out = talk.exchanges.len().saturating_sub(2 * STEPS_AT_EACH_END);
-    let (first, rest) = talk.exchanges.split_at(talk.exchanges.len().min(STEPS_AT_EACH_END));
+fn run(conversation: &Conversation, redactor: &Redactor) -> Run {
+    let steps_left_out = conversation.exchanges.len().saturating_sub(2 * STEPS_AT_EACH_END);
+    let (first, rest) = conversation.exchanges.split_at(conversation.exchanges.len().min(STEPS_AT_EACH_END));
     Run {
-        experiment: match talk.purpose {
+        experiment: match conversation.purpose {
             Purpose::Ordinary => None,
             Purpose::EmptyCapabilities => Some("no client capabilities"),
             Purpose::OtherFraming => Some("Content-Length framing"),

@@ -3,7 +3,7 @@
 use crate::{
     base::{Layer, wording},
     diagnosis::{Diagnosis, Status},
-    evidence::{Carrier, summary::shape},
+    evidence::{Transport, summary::shape},
     mcp::Era,
     rules::{self, Severity, View},
 };
@@ -42,12 +42,12 @@ fn seen(layer: Layer, view: &View) -> Option<String> {
             "the log says that the client connected".to_owned()
         }
         Layer::Config => format!("read as {} reads it", view.target.client?.name),
-        Layer::Launch => match view.ordinary().find_map(|talk| talk.exchanges.first()?.latency()) {
+        Layer::Launch => match view.ordinary().find_map(|conversation| conversation.exchanges.first()?.latency()) {
             Some(time) => format!("started, and answered in {}", wording::duration(time)),
             None => "started".to_owned(),
         },
-        Layer::Transport => match view.carrier()? {
-            Carrier::Stdio => "stdio, one JSON-RPC message a line".to_owned(),
+        Layer::Transport => match view.transport()? {
+            Transport::Stdio => "stdio, one JSON-RPC message a line".to_owned(),
             _ => rules::transport::http::route_summary(view)?,
         },
         Layer::Auth => view.revision().map(|_| "the credential was accepted".to_owned())?,
@@ -63,7 +63,7 @@ fn seen(layer: Layer, view: &View) -> Option<String> {
 
 /// Which kinds of client can connect.
 fn eras(view: &View) -> Option<String> {
-    let was_tried = |era| view.openings.iter().any(|opening| opening.era == era);
+    let was_tried = |era| view.handshakes.iter().any(|handshake| handshake.era == era);
     Some(match (view.revision_in(Era::Legacy), view.revision_in(Era::Modern)) {
         (Some(legacy), Some(modern)) => format!("{modern} and {legacy}: modern and legacy clients can connect"),
         (Some(legacy), None) if was_tried(Era::Modern) => {

@@ -54,7 +54,7 @@ macro_rules! spec {
 /// The groups of the named modules, each of which has `RULES` and `check`.
 macro_rules! groups {
     ($($module:ident),*) => {
-        &[$($crate::rules::Group { rules: $module::RULES, check: $module::check }),*]
+        &[$($crate::rules::RuleGroup { rules: $module::RULES, check: $module::check }),*]
     };
 }
 
@@ -85,13 +85,13 @@ pub use trial::Trial;
 pub use view::{Attempt, View};
 
 /// The rules of one file, and the function that applies them.
-pub struct Group {
+pub struct RuleGroup {
     pub rules: &'static [&'static Rule],
     check: fn(&View, &mut Findings),
 }
 
 /// The order decides only how equally serious findings of one layer are listed, and which stays in a tie.
-static GROUPS: &[&[Group]] = &[
+static GROUPS: &[&[RuleGroup]] = &[
     config::GROUPS,
     launch::GROUPS,
     client::GROUPS,

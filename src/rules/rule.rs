@@ -29,7 +29,7 @@ pub enum Owner {
 }
 
 impl Rule {
-    /// What the fault is, why it breaks clients, and how to mend it, as Markdown.
+    /// What the fault is, why it breaks clients, and how to fix it, as Markdown.
     pub fn explanation(&self) -> String {
         self.doc.lines().map(|line| line.strip_prefix(' ').unwrap_or(line)).collect::<Vec<_>>().join("\n")
     }

@@ -1,6 +1,6 @@
 //! Where a rule puts what it finds. Nothing can be read back, so no rule depends on another's findings.
 
-use super::{Finding, Group, Rule, View};
+use super::{Finding, Rule, RuleGroup, View};
 use crate::target::Change;
 
 /// What a `check` writes to. Each gets a new one.
@@ -22,7 +22,7 @@ pub struct Proposal {
 }
 
 impl Findings {
-    pub(super) fn collect(group: &Group, view: &View) -> Reported {
+    pub(super) fn collect(group: &RuleGroup, view: &View) -> Reported {
         let mut found = Self(Reported::default());
         (group.check)(view, &mut found);
         found.0

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Dialect {
+pub enum SchemaDialect {
     Draft4,
     Draft6,
     Draft7,
@@ -13,7 +13,7 @@ pub enum Dialect {
     Draft2020,
 }
 
-impl Dialect {
+impl SchemaDialect {
     /// The dialect that `$schema` names, if it is a known one.
     pub fn declared(schema: &Value) -> Option<Self> {
         let (_, address) = schema["$schema"].as_str()?.split_once("://")?;

@@ -5,15 +5,15 @@ use std::collections::HashSet;
 use serde_json::Value;
 
 use super::{
-    Kind, Side, ToolLint, brief, elements, hazards, issue::Notes, members, parameters, path::Path, refs::Refs,
-    walk::walk,
+    IssueKind, SchemaSide, ToolLint, brief, elements, hazards, issue::Notes, members, parameters, path::Path,
+    refs::Refs, walk::walk,
 };
 use crate::base::wording::{closest, list};
 
 pub fn lint(tool: &Value) -> ToolLint {
     let mut lint = ToolLint::default();
-    of_members(tool, &mut Notes { lint: &mut lint, side: Side::Entry });
-    for (side, key) in [(Side::Input, "inputSchema"), (Side::Output, "outputSchema")] {
+    of_members(tool, &mut Notes { lint: &mut lint, side: SchemaSide::Entry });
+    for (side, key) in [(SchemaSide::Input, "inputSchema"), (SchemaSide::Output, "outputSchema")] {
         if let Some(schema) = tool.get(key).filter(|schema| !schema.is_null()) {
             of_schema(schema, &Path::Root(key), &mut Notes { lint: &mut lint, side });
         }
@@ -24,15 +24,15 @@ pub fn lint(tool: &Value) -> ToolLint {
 fn of_members(tool: &Value, notes: &mut Notes) {
     let (entry, top) = (Path::Root("the entry"), Path::Root(""));
     if !tool.is_object() {
-        return notes.add(Kind::Malformed, &entry, format_args!("is {}, not an object", brief(tool)));
+        return notes.add(IssueKind::Malformed, &entry, format_args!("is {}, not an object", brief(tool)));
     }
     if tool["function"].is_object() && tool.get("name").is_none() {
         let advice = "Move `name` and `description` out of `function`, and rename `parameters` to `inputSchema`";
-        return notes.advise(Kind::Malformed, &entry, "is in OpenAI's format, not MCP's", Some(advice.to_owned()));
+        return notes.advise(IssueKind::Malformed, &entry, "is in OpenAI's format, not MCP's", Some(advice.to_owned()));
     }
     if tool.get("name").is_none_or(|name| name == "") {
         let advice = "Give each tool a `name`, with the key in lower case";
-        notes.advise(Kind::Malformed, &entry, "has no `name`", Some(advice.to_owned()));
+        notes.advise(IssueKind::Malformed, &entry, "has no `name`", Some(advice.to_owned()));
     }
     of_types(tool, &top, notes);
     of_types(&tool["annotations"], &top.member("annotations"), notes);
@@ -60,7 +60,7 @@ fn of_types(holder: &Value, path: &Path, notes: &mut Notes) {
             _ => format!("Make `{key}` {wanted}"),
         };
         let what = format_args!("is {}, but must be {wanted}", brief(value));
-        notes.advise(Kind::Malformed, &path.member(key), what, Some(advice));
+        notes.advise(IssueKind::Malformed, &path.member(key), what, Some(advice));
     }
 }
 
@@ -71,30 +71,35 @@ fn missing_schema(tool: &Value, entry: &Path, notes: &mut Notes) {
     match closest("inputSchema", keys()).or_else(|| keys().find(is_usual_mistake)) {
         Some(key) => {
             let advice = format!("Rename `{key}` to `inputSchema` in the JSON that the server sends");
-            notes.advise(Kind::SchemaMissing, entry, format_args!("has `{key}`, but no `inputSchema`"), Some(advice));
+            notes.advise(
+                IssueKind::SchemaMissing,
+                entry,
+                format_args!("has `{key}`, but no `inputSchema`"),
+                Some(advice),
+            );
         }
-        None => notes.add(Kind::SchemaMissing, entry, "has no `inputSchema`"),
+        None => notes.add(IssueKind::SchemaMissing, entry, "has no `inputSchema`"),
     }
 }
 
 fn of_schema(schema: &Value, path: &Path, notes: &mut Notes) {
     if let Some((what, advice)) = root_fault(schema, notes.side) {
         // What else is wrong with it follows from this.
-        return notes.advise(Kind::RootType, path, what, advice.map(str::to_owned));
+        return notes.advise(IssueKind::RootType, path, what, advice.map(str::to_owned));
     }
     if schema["type"] != "object" {
-        notes.add(Kind::OutputNotObject, path, "does not have `\"type\": \"object\"`");
+        notes.add(IssueKind::OutputNotObject, path, "does not have `\"type\": \"object\"`");
     }
     let refs = Refs::new(schema);
     walk(&refs, path, notes);
     hazards::of_root(&refs, path, notes);
     // A result may hold more than its schema describes, but a model can only supply what it is told about.
-    if notes.side == Side::Input || schema["additionalProperties"] == false {
+    if notes.side == SchemaSide::Input || schema["additionalProperties"] == false {
         of_required(schema, path, notes);
     }
 }
 
-fn root_fault(schema: &Value, side: Side) -> Option<(String, Option<&'static str>)> {
+fn root_fault(schema: &Value, side: SchemaSide) -> Option<(String, Option<&'static str>)> {
     const CONVERT: &str = "Convert it with `z.toJSONSchema(schema)`, or use the version of Zod that the SDK expects";
     let is_zod = || members(schema).any(|(key, _)| matches!(key.as_str(), "_def" | "def" | "_zod" | "~standard"));
     let is_blank = || members(schema).all(|(key, _)| key == "$schema" || key == "type");
@@ -103,7 +108,7 @@ fn root_fault(schema: &Value, side: Side) -> Option<(String, Option<&'static str
         (Value::Object(_), _) if is_zod() && schema.get("properties").is_none() => {
             ("is a Zod object that was never converted to JSON Schema", Some(CONVERT))
         }
-        (Value::Object(_), name) if name == "object" || side == Side::Output => return None,
+        (Value::Object(_), name) if name == "object" || side == SchemaSide::Output => return None,
         (Value::Object(_), _) if is_blank() && schema.get("$schema").is_some() => {
             ("is all but empty, as when a converter made for Zod 3 is given a Zod 4 schema", Some(CONVERT))
         }
@@ -133,13 +138,13 @@ fn of_required(schema: &Value, path: &Path, notes: &mut Notes) {
     let names: Vec<&str> = parameters(schema).into_iter().map(|(name, _)| name).collect();
     let defined: HashSet<&str> = names.iter().copied().collect();
     for name in unlisted.filter(|name| !defined.contains(name)) {
-        if !notes.wants(Kind::RequiredUndefined) {
+        if !notes.wants(IssueKind::RequiredUndefined) {
             break;
         }
         let advice = closest(name, names.iter().copied())
             .map(|meant| format!("Change `{name}` to `{meant}` in `required`, or rename the property"));
         let known = if names.is_empty() { "none".to_owned() } else { list(&names) };
         let what = format_args!("names `{name}`, which is not among the properties ({known})");
-        notes.advise(Kind::RequiredUndefined, &path.member("required"), what, advice);
+        notes.advise(IssueKind::RequiredUndefined, &path.member("required"), what, advice);
     }
 }

@@ -2,7 +2,9 @@
 
 use serde_json::Value;
 
-use super::{Kind, Side, dialect::Dialect, elements, issue::Notes, members, path::Path, refs::Refs, strings};
+use super::{
+    IssueKind, SchemaSide, dialect::SchemaDialect, elements, issue::Notes, members, path::Path, refs::Refs, strings,
+};
 
 /// The hazards of one keyword of the subschema at `path`.
 pub fn of_keyword(keyword: &str, value: &Value, path: &Path, notes: &mut Notes) {
@@ -11,13 +13,13 @@ pub fn of_keyword(keyword: &str, value: &Value, path: &Path, notes: &mut Notes) 
         ("pattern", Value::String(pattern)) => of_pattern(pattern, &here, notes),
         ("patternProperties", _) => members(value).for_each(|(pattern, _)| of_pattern(pattern, &here, notes)),
         // Only inputSchema is sent to the model.
-        _ if notes.side != Side::Input => {}
-        ("type", Value::Array(_)) => notes.add(Kind::OutsideOpenApi, &here, "is a list of types"),
+        _ if notes.side != SchemaSide::Input => {}
+        ("type", Value::Array(_)) => notes.add(IssueKind::OutsideOpenApi, &here, "is a list of types"),
         ("const" | "exclusiveMinimum" | "exclusiveMaximum" | "propertyNames", _) => {
-            notes.add(Kind::OutsideOpenApi, path, format_args!("uses `{keyword}`"));
+            notes.add(IssueKind::OutsideOpenApi, path, format_args!("uses `{keyword}`"));
         }
         ("enum", _) if !elements(value).iter().all(Value::is_string) => {
-            notes.add(Kind::OutsideOpenApi, &here, "has values that are not strings");
+            notes.add(IssueKind::OutsideOpenApi, &here, "has values that are not strings");
         }
         _ => {}
     }
@@ -25,56 +27,58 @@ pub fn of_keyword(keyword: &str, value: &Value, path: &Path, notes: &mut Notes) 
 
 /// The hazards of a subschema whose `type` is `types`. One that `is_inline` is not inside a definition.
 pub fn of_array(schema: &Value, types: &Value, is_inline: bool, path: &Path, notes: &mut Notes) {
-    if notes.side != Side::Input || strings(types).all(|name| name != "array") {
+    if notes.side != SchemaSide::Input || strings(types).all(|name| name != "array") {
         return;
     }
     match (schema.get("items"), is_inline && types.is_string()) {
-        (None, true) => notes.add(Kind::ArrayWithoutItems, path, "is an array with no `items`"),
-        (Some(Value::Bool(false)), true) => notes.add(Kind::ArrayWithoutItems, path, "has `false` for its `items`"),
-        (None, false) => notes.add(Kind::HiddenArrayWithoutItems, path, "can be an array, and has no `items`"),
+        (None, true) => notes.add(IssueKind::ArrayWithoutItems, path, "is an array with no `items`"),
+        (Some(Value::Bool(false)), true) => {
+            notes.add(IssueKind::ArrayWithoutItems, path, "has `false` for its `items`")
+        }
+        (None, false) => notes.add(IssueKind::HiddenArrayWithoutItems, path, "can be an array, and has no `items`"),
         _ => {}
     }
 }
 
 pub fn of_root(refs: &Refs, path: &Path, notes: &mut Notes) {
-    let is_input = notes.side == Side::Input;
+    let is_input = notes.side == SchemaSide::Input;
     for (keyword, value) in members(refs.root) {
         let here = path.member(keyword);
         match (keyword.as_str(), value) {
-            ("$schema", Value::String(uri)) => match Dialect::declared(refs.root) {
-                None => notes.add(Kind::UnknownDialect, &here, format_args!("is `{uri}`")),
-                Some(dialect) if dialect == Dialect::Draft2020 || is_input => {}
-                Some(_) => notes.add(Kind::OutputDialect, &here, format_args!("is `{uri}`")),
+            ("$schema", Value::String(uri)) => match SchemaDialect::declared(refs.root) {
+                None => notes.add(IssueKind::UnknownDialect, &here, format_args!("is `{uri}`")),
+                Some(dialect) if dialect == SchemaDialect::Draft2020 || is_input => {}
+                Some(_) => notes.add(IssueKind::OutputDialect, &here, format_args!("is `{uri}`")),
             },
             ("properties", _) => members(value).for_each(|(name, its)| of_property(refs, name, its, &here, notes)),
             ("anyOf" | "oneOf" | "allOf", _) if is_input => {
-                notes.add(Kind::RootCombinator, path, format_args!("has `{keyword}` at its top level"));
+                notes.add(IssueKind::RootCombinator, path, format_args!("has `{keyword}` at its top level"));
             }
             ("enum" | "const" | "not", _) if is_input => {
-                notes.add(Kind::RootConstraint, path, format_args!("has `{keyword}` at its top level"));
+                notes.add(IssueKind::RootConstraint, path, format_args!("has `{keyword}` at its top level"));
             }
             _ => {}
         }
     }
     if is_input && refs.root.get("properties").is_none() {
-        notes.add(Kind::NoProperties, path, "has no `properties`");
+        notes.add(IssueKind::NoProperties, path, "has no `properties`");
     }
 }
 
 fn of_property<'a>(refs: &Refs<'a>, name: &str, schema: &'a Value, parent: &Path, notes: &mut Notes) {
     let path = parent.member(name);
     if let Value::Bool(flag) = schema {
-        notes.add(Kind::BooleanProperty, &path, format_args!("is `{flag}`, not a schema object"));
+        notes.add(IssueKind::BooleanProperty, &path, format_args!("is `{flag}`, not a schema object"));
     }
-    if notes.side != Side::Input {
+    if notes.side != SchemaSide::Input {
         return;
     }
     let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte);
     if !(1..=64).contains(&name.len()) || !name.bytes().all(is_plain) {
-        notes.add(Kind::PropertyName, parent, format_args!("has the key `{name}`"));
+        notes.add(IssueKind::PropertyName, parent, format_args!("has the key `{name}`"));
     }
     if !members(schema).any(|(keyword, _)| keyword == "type") && is_never_a_string(refs, schema) {
-        notes.add(Kind::UntypedParameter, &path, "has its type only behind a `$ref` or a combinator");
+        notes.add(IssueKind::UntypedParameter, &path, "has its type only behind a `$ref` or a combinator");
     }
 }
 
@@ -87,40 +91,45 @@ fn is_never_a_string<'a>(refs: &Refs<'a>, schema: &'a Value) -> bool {
 }
 
 fn of_pattern(pattern: &str, path: &Path, notes: &mut Notes) {
-    let invalid = if notes.side == Side::Input { Kind::PatternInvalid } else { Kind::OutputPatternInvalid };
+    let invalid =
+        if notes.side == SchemaSide::Input { IssueKind::PatternInvalid } else { IssueKind::OutputPatternInvalid };
     let (kind, why) = match first_quirk(pattern) {
         _ if !jsonschema::formats::is_valid_regex(pattern) => {
             (invalid, "is not a JavaScript regular expression".to_owned())
         }
-        Some(Quirk::NeedlessEscape(escaped)) => {
+        Some(PatternQuirk::NeedlessEscape(escaped)) => {
             (invalid, format!("escapes `{escaped}`, which JavaScript's Unicode mode forbids"))
         }
-        _ if notes.side != Side::Input => return,
-        Some(Quirk::UnicodeClass) => (Kind::PatternUnportable, "uses a Unicode class, `\\p{...}`".to_owned()),
-        Some(Quirk::BracketInClass) => (Kind::PatternUnportable, "has an unescaped `[` inside a class".to_owned()),
+        _ if notes.side != SchemaSide::Input => return,
+        Some(PatternQuirk::UnicodeClass) => {
+            (IssueKind::PatternUnportable, "uses a Unicode class, `\\p{...}`".to_owned())
+        }
+        Some(PatternQuirk::BracketInClass) => {
+            (IssueKind::PatternUnportable, "has an unescaped `[` inside a class".to_owned())
+        }
         None => return,
     };
     notes.add(kind, path, format_args!("{why}: `{pattern}`"));
 }
 
-enum Quirk {
+enum PatternQuirk {
     NeedlessEscape(char),
     UnicodeClass,
     BracketInClass,
 }
 
 /// A needless escape if there is one, since that breaks most, and else the first other quirk.
-fn first_quirk(pattern: &str) -> Option<Quirk> {
+fn first_quirk(pattern: &str) -> Option<PatternQuirk> {
     let (mut chars, mut in_class, mut quirk) = (pattern.chars(), false, None);
     while let Some(current) = chars.next() {
         match current {
             '\\' => match chars.next()? {
-                'p' | 'P' => quirk = quirk.or(Some(Quirk::UnicodeClass)),
+                'p' | 'P' => quirk = quirk.or(Some(PatternQuirk::UnicodeClass)),
                 '-' if in_class => {}
                 escaped if escaped.is_alphanumeric() || "^$\\.*+?()[]{}|/".contains(escaped) => {}
-                escaped => return Some(Quirk::NeedlessEscape(escaped)),
+                escaped => return Some(PatternQuirk::NeedlessEscape(escaped)),
             },
-            '[' if in_class => quirk = quirk.or(Some(Quirk::BracketInClass)),
+            '[' if in_class => quirk = quirk.or(Some(PatternQuirk::BracketInClass)),
             '[' | ']' => in_class = current == '[',
             _ => {}
         }

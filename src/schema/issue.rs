@@ -10,8 +10,8 @@ pub struct ToolLint {
 
 #[derive(Debug)]
 pub struct SchemaIssue {
-    pub kind: Kind,
-    pub side: Side,
+    pub kind: IssueKind,
+    pub side: SchemaSide,
     /// The place and what is there: ``inputSchema.properties.count.type is `"int"` ``.
     pub what: String,
     /// The exact change, where this case calls for more than its kind's usual fix.
@@ -20,14 +20,14 @@ pub struct SchemaIssue {
 
 /// The part of a tool's definition that an issue is in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Side {
+pub enum SchemaSide {
     Entry,
     Input,
     Output,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum IssueKind {
     Malformed,
     SchemaMissing,
     RootType,
@@ -71,7 +71,7 @@ pub enum Kind {
 /// Collects the issues of one side.
 pub(super) struct Notes<'a> {
     pub lint: &'a mut ToolLint,
-    pub side: Side,
+    pub side: SchemaSide,
 }
 
 impl Notes<'_> {
@@ -79,15 +79,15 @@ impl Notes<'_> {
     const PER_KIND: usize = 3;
 
     /// Whether another issue of this kind would be kept. Ask before working out costly advice.
-    pub fn wants(&self, kind: Kind) -> bool {
+    pub fn wants(&self, kind: IssueKind) -> bool {
         self.lint.issues.iter().filter(|issue| issue.kind == kind && issue.side == self.side).count() < Self::PER_KIND
     }
 
-    pub fn add(&mut self, kind: Kind, path: &Path, what: impl std::fmt::Display) {
+    pub fn add(&mut self, kind: IssueKind, path: &Path, what: impl std::fmt::Display) {
         self.advise(kind, path, what, None);
     }
 
-    pub fn advise(&mut self, kind: Kind, path: &Path, what: impl std::fmt::Display, advice: Option<String>) {
+    pub fn advise(&mut self, kind: IssueKind, path: &Path, what: impl std::fmt::Display, advice: Option<String>) {
         if self.wants(kind) {
             self.lint.issues.push(SchemaIssue { kind, side: self.side, what: format!("{path} {what}"), advice });
         }

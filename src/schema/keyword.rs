@@ -4,14 +4,14 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-use super::{brief, dialect::Dialect, elements, is_integer, members, strings};
+use super::{brief, dialect::SchemaDialect, elements, is_integer, members, strings};
 use crate::base::wording::closest;
 
 const TYPES: [&str; 7] = ["string", "number", "integer", "boolean", "array", "object", "null"];
 
 /// What a keyword must hold. Subschemas are left for the walk to judge.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Form {
+pub enum KeywordForm {
     Schema,
     SchemaList,
     SchemaMap,
@@ -29,8 +29,8 @@ pub enum Form {
 }
 
 /// The form of `keyword`, and the dialect that introduced it. `None` for a keyword that may hold anything.
-pub fn form(keyword: &str) -> Option<(Form, Dialect)> {
-    use {Dialect::*, Form::*};
+pub fn form(keyword: &str) -> Option<(KeywordForm, SchemaDialect)> {
+    use {KeywordForm::*, SchemaDialect::*};
     Some(match keyword {
         "type" => (Type, Draft4),
         "description" | "title" | "format" | "pattern" | "$schema" => (Text, Draft4),
@@ -62,9 +62,9 @@ pub fn form(keyword: &str) -> Option<(Form, Dialect)> {
     })
 }
 
-impl Form {
-    pub fn admits(self, value: &Value, dialect: Dialect) -> bool {
-        let is_draft4 = dialect == Dialect::Draft4;
+impl KeywordForm {
+    pub fn admits(self, value: &Value, dialect: SchemaDialect) -> bool {
+        let is_draft4 = dialect == SchemaDialect::Draft4;
         match self {
             Self::Schema => true,
             Self::SchemaList => !elements(value).is_empty(),
@@ -90,7 +90,7 @@ impl Form {
         }
     }
 
-    /// What is wrong with a `value` that this form does not admit, and the change that mends it.
+    /// What is wrong with a `value` that this form does not admit, and the change that fixes it.
     pub fn explain(self, keyword: &str, value: &Value) -> (String, Option<String>) {
         if let Some(name) = strings(value).find(|name| self == Self::Type && !TYPES.contains(name)) {
             return (format!("is \"{name}\", which is not a JSON Schema type"), Some(type_advice(name)));
@@ -114,7 +114,8 @@ impl Form {
                 meant_type(name).map(|meant| format!("Write `{{\"type\": \"{meant}\"}}`"))
             }
             (Self::Number | Self::Count | Self::Positive | Self::Flag, Value::String(text)) => {
-                let unquoted = serde_json::from_str(text).ok().filter(|bare| self.admits(bare, Dialect::default()));
+                let unquoted =
+                    serde_json::from_str(text).ok().filter(|bare| self.admits(bare, SchemaDialect::default()));
                 unquoted.map(|bare: Value| format!("Write `{bare}`, without quotes"))
             }
             _ => None,

@@ -21,7 +21,7 @@ mod tests;
 
 pub use entry::lint;
 pub use headers::mirrored;
-pub use issue::{Kind, SchemaIssue, Side, ToolLint};
+pub use issue::{IssueKind, SchemaIssue, SchemaSide, ToolLint};
 pub use outcome::{Fit, Problem, ValidationError};
 pub use portability::{Unportable, unportable};
 pub use refs::parameters;

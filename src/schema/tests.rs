@@ -108,7 +108,7 @@ proptest! {
     fn a_schema_is_invalid_when_its_metaschema_says_so(part in schemas(any_keyword()), dialect in select(&DIALECTS[..])) {
         let schema = json!({"$schema": dialect.0, "type": "object", "properties": {"a": part}});
         let lint = lint(&json!({"name": "t", "inputSchema": schema}));
-        let is_valid = lint.issues.iter().all(|issue| issue.kind != Kind::Invalid);
+        let is_valid = lint.issues.iter().all(|issue| issue.kind != IssueKind::Invalid);
         prop_assert_eq!(is_valid, jsonschema::meta::is_valid(&schema), "{} {:?}", schema, lint);
     }
 
@@ -155,7 +155,10 @@ fn exponential_schemas_are_linted_and_given_up_on() {
     for (keyword, levels) in [("anyOf", 60), ("oneOf", 60), ("anyOf", 5000)] {
         let schema = doubling(keyword, levels);
         assert!(
-            lint(&json!({"name": "t", "inputSchema": schema})).issues.iter().all(|issue| issue.kind != Kind::RefLoop)
+            lint(&json!({"name": "t", "inputSchema": schema}))
+                .issues
+                .iter()
+                .all(|issue| issue.kind != IssueKind::RefLoop)
         );
         assert_eq!(validate(&schema, &json!({"a": "text"})), Fit::Unknown);
     }

@@ -5,11 +5,11 @@ use std::{collections::HashSet, ptr};
 use serde_json::Value;
 
 use super::{
-    Kind, Side,
-    dialect::Dialect,
+    IssueKind, SchemaSide,
+    dialect::SchemaDialect,
     elements, hazards, headers,
     issue::Notes,
-    keyword::{self, Form},
+    keyword::{self, KeywordForm},
     members,
     path::Path,
     refs::{self, Refs, Unresolved},
@@ -17,21 +17,21 @@ use super::{
 use crate::base::wording::closest;
 
 pub fn walk<'a>(refs: &Refs<'a>, path: &Path, notes: &mut Notes) {
-    let declared = Dialect::declared(refs.root);
+    let declared = SchemaDialect::declared(refs.root);
     let mut walk = Walk { refs, declared, notes, referrers: Vec::new(), has_resources: false, headers: HashSet::new() };
     // Nothing can be called invalid in a dialect that we do not know.
     let is_checked = declared.is_some() || !refs.root["$schema"].is_string();
-    walk.schema(refs.root, path, Place { base: refs.root, is_checked, is_plain_property: true, is_inline: true });
+    walk.schema(refs.root, path, SchemaPlace { base: refs.root, is_checked, is_plain_property: true, is_inline: true });
     if !walk.has_resources
         && let Some(reference) = refs.find_loop(&walk.referrers)
     {
-        notes.add(Kind::RefLoop, path, format_args!("has a `$ref` to `{reference}` that leads back to itself"));
+        notes.add(IssueKind::RefLoop, path, format_args!("has a `$ref` to `{reference}` that leads back to itself"));
     }
 }
 
 struct Walk<'a, 'w, 'n> {
     refs: &'w Refs<'a>,
-    declared: Option<Dialect>,
+    declared: Option<SchemaDialect>,
     notes: &'w mut Notes<'n>,
     /// The subschemas that have a `$ref`.
     referrers: Vec<&'a Value>,
@@ -41,7 +41,7 @@ struct Walk<'a, 'w, 'n> {
 
 /// How a subschema was reached.
 #[derive(Clone, Copy)]
-struct Place<'a> {
+struct SchemaPlace<'a> {
     base: &'a Value,
     /// Whether the metaschema applies here. It does not under a keyword that the dialect lacks.
     is_checked: bool,
@@ -52,10 +52,10 @@ struct Place<'a> {
 }
 
 impl<'a> Walk<'a, '_, '_> {
-    fn schema(&mut self, schema: &'a Value, path: &Path, mut place: Place<'a>) {
+    fn schema(&mut self, schema: &'a Value, path: &Path, mut place: SchemaPlace<'a>) {
         let Value::Object(keywords) = schema else {
-            let is_sound = schema.is_boolean() && self.dialect() > Dialect::Draft4;
-            return self.invalid_unless(is_sound || !place.is_checked, Form::Schema, "the schema", schema, path);
+            let is_sound = schema.is_boolean() && self.dialect() > SchemaDialect::Draft4;
+            return self.invalid_unless(is_sound || !place.is_checked, KeywordForm::Schema, "the schema", schema, path);
         };
         let is_root = ptr::eq(schema, self.refs.root);
         if !is_root && keywords.keys().any(|keyword| keyword == "$id") && refs::is_resource(schema) {
@@ -65,10 +65,10 @@ impl<'a> Walk<'a, '_, '_> {
             let here = path.member(keyword);
             match (keyword.as_str(), value) {
                 ("$ref", Value::String(reference)) => self.reference(schema, reference, &here, place.base),
-                (headers::KEYWORD, _) if self.notes.side == Side::Input => {
+                (headers::KEYWORD, _) if self.notes.side == SchemaSide::Input => {
                     if let Some(fault) = headers::fault(schema, place.is_plain_property && !is_root, &mut self.headers)
                     {
-                        self.notes.add(Kind::HeaderAnnotation, &here, fault);
+                        self.notes.add(IssueKind::HeaderAnnotation, &here, fault);
                     }
                 }
                 _ => self.keyword(keyword, value, &here, place),
@@ -80,35 +80,49 @@ impl<'a> Walk<'a, '_, '_> {
         }
     }
 
-    fn keyword(&mut self, keyword: &str, value: &'a Value, path: &Path, mut place: Place<'a>) {
+    fn keyword(&mut self, keyword: &str, value: &'a Value, path: &Path, mut place: SchemaPlace<'a>) {
         let Some((mut form, since)) = keyword::form(keyword) else { return };
         let dialect = self.dialect();
-        place.is_checked &= since <= dialect && (keyword, dialect) != ("additionalItems", Dialect::Draft2020);
+        place.is_checked &= since <= dialect && (keyword, dialect) != ("additionalItems", SchemaDialect::Draft2020);
         place.is_plain_property &= keyword == "properties";
-        place.is_inline &= since <= Dialect::Draft7 && keyword != "definitions";
+        place.is_inline &= since <= SchemaDialect::Draft7 && keyword != "definitions";
         match (keyword, value) {
             ("items", Value::Array(tuple)) if !tuple.is_empty() => {
                 let advice =
                     "Give `items` one schema for all elements, and fix the length with `minItems` and `maxItems`";
-                self.old_form(Kind::TupleItems, Dialect::Draft2019, path, place, ("is a list of schemas", advice));
-                form = Form::SchemaList;
+                self.old_form(
+                    IssueKind::TupleItems,
+                    SchemaDialect::Draft2019,
+                    path,
+                    place,
+                    ("is a list of schemas", advice),
+                );
+                form = KeywordForm::SchemaList;
             }
             ("exclusiveMinimum" | "exclusiveMaximum", Value::Bool(_)) => {
                 let advice = "Write the bound itself there, as in `\"exclusiveMinimum\": 0`, and remove the other one";
-                return self.old_form(Kind::BooleanBound, Dialect::Draft4, path, place, ("is a boolean", advice));
+                return self.old_form(
+                    IssueKind::BooleanBound,
+                    SchemaDialect::Draft4,
+                    path,
+                    place,
+                    ("is a boolean", advice),
+                );
             }
-            ("exclusiveMinimum" | "exclusiveMaximum", _) if dialect == Dialect::Draft4 => form = Form::Flag,
+            ("exclusiveMinimum" | "exclusiveMaximum", _) if dialect == SchemaDialect::Draft4 => {
+                form = KeywordForm::Flag
+            }
             ("additionalProperties" | "additionalItems", Value::Bool(_)) => return,
             _ => {}
         }
         self.invalid_unless(!place.is_checked || form.admits(value, dialect), form, keyword, value, path);
         match form {
-            Form::Schema => self.schema(value, path, place),
-            Form::SchemaList => {
+            KeywordForm::Schema => self.schema(value, path, place),
+            KeywordForm::SchemaList => {
                 elements(value).iter().enumerate().for_each(|(at, part)| self.schema(part, &path.element(at), place));
             }
-            Form::SchemaMap | Form::Dependencies => {
-                let parts = members(value).filter(|(_, part)| form == Form::SchemaMap || !part.is_array());
+            KeywordForm::SchemaMap | KeywordForm::Dependencies => {
+                let parts = members(value).filter(|(_, part)| form == KeywordForm::SchemaMap || !part.is_array());
                 parts.for_each(|(name, part)| self.schema(part, &path.member(name), place));
             }
             _ => {}
@@ -116,13 +130,20 @@ impl<'a> Walk<'a, '_, '_> {
     }
 
     /// A form that was valid up to the dialect `last`, and is not in 2020-12.
-    fn old_form(&mut self, hazard: Kind, last: Dialect, path: &Path, place: Place, (what, advice): (&str, &str)) {
+    fn old_form(
+        &mut self,
+        hazard: IssueKind,
+        last: SchemaDialect,
+        path: &Path,
+        place: SchemaPlace,
+        (what, advice): (&str, &str),
+    ) {
         let what = format_args!("{what}, which only older drafts of JSON Schema allow");
         match self.declared {
             _ if !place.is_checked => {}
-            None => self.notes.advise(Kind::UndeclaredOldDraft, path, what, Some(advice.to_owned())),
+            None => self.notes.advise(IssueKind::UndeclaredOldDraft, path, what, Some(advice.to_owned())),
             Some(dialect) if dialect > last => {
-                return self.notes.advise(Kind::Invalid, path, what, Some(advice.to_owned()));
+                return self.notes.advise(IssueKind::Invalid, path, what, Some(advice.to_owned()));
             }
             Some(_) => {}
         }
@@ -137,12 +158,12 @@ impl<'a> Walk<'a, '_, '_> {
             Err(Unresolved::External) => {
                 let advice = "Copy that schema into `$defs` and refer to it there: clients do not fetch references";
                 let what = format_args!("points at `{reference}`, which is outside the schema");
-                self.notes.advise(Kind::RefUnresolved, path, what, Some(advice.to_owned()));
+                self.notes.advise(IssueKind::RefUnresolved, path, what, Some(advice.to_owned()));
             }
-            Err(Unresolved::Dangling) if self.notes.wants(Kind::RefUnresolved) => {
+            Err(Unresolved::Dangling) if self.notes.wants(IssueKind::RefUnresolved) => {
                 let advice = self.meant_target(reference).map(|meant| format!("Change the reference to `{meant}`"));
                 let what = format_args!("points at `{reference}`, which the schema does not contain");
-                self.notes.advise(Kind::RefUnresolved, path, what, advice);
+                self.notes.advise(IssueKind::RefUnresolved, path, what, advice);
             }
             Err(Unresolved::Dangling) => {}
         }
@@ -156,14 +177,14 @@ impl<'a> Walk<'a, '_, '_> {
         })
     }
 
-    fn invalid_unless(&mut self, is_sound: bool, form: Form, keyword: &str, value: &Value, path: &Path) {
-        if !is_sound && self.notes.wants(Kind::Invalid) {
+    fn invalid_unless(&mut self, is_sound: bool, form: KeywordForm, keyword: &str, value: &Value, path: &Path) {
+        if !is_sound && self.notes.wants(IssueKind::Invalid) {
             let (what, advice) = form.explain(keyword, value);
-            self.notes.advise(Kind::Invalid, path, what, advice);
+            self.notes.advise(IssueKind::Invalid, path, what, advice);
         }
     }
 
-    fn dialect(&self) -> Dialect {
+    fn dialect(&self) -> SchemaDialect {
         self.declared.unwrap_or_default()
     }
 }

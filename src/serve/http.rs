@@ -22,7 +22,7 @@ const PATH: &str = "/mcp";
 /// Pages from anywhere else must not reach a local server through the user's browser.
 const ORIGINS: [&str; 3] = ["http://localhost:*", "http://127.0.0.1:*", "http://[::1]:*"];
 
-type Reply = Response<BoxBody<Bytes, Infallible>>;
+type EchoResponse = Response<BoxBody<Bytes, Infallible>>;
 type Service = StreamableHttpService<Echo, LocalSessionManager>;
 
 pub struct HttpServer {
@@ -65,7 +65,7 @@ impl HttpServer {
     }
 }
 
-async fn route(service: Service, eras: Eras, request: Request<Incoming>) -> Result<Reply, Infallible> {
+async fn route(service: Service, eras: Eras, request: Request<Incoming>) -> Result<EchoResponse, Infallible> {
     let asked = request.headers().get(VERSION_HEADER);
     let is_modern = asked.is_some_and(|asked| asked == Revision::MODERN.as_str());
     Ok(if request.uri().path() != PATH {
@@ -81,7 +81,7 @@ async fn route(service: Service, eras: Eras, request: Request<Incoming>) -> Resu
 }
 
 /// Hands the SDK a batch's messages one at a time. Their event streams, joined, are the batch's reply.
-async fn handle_batch(service: Service, request: Request<Incoming>) -> Reply {
+async fn handle_batch(service: Service, request: Request<Incoming>) -> EchoResponse {
     let (head, body) = request.into_parts();
     let Ok(body) = Limited::new(body, service.config.max_request_body_bytes).collect().await else {
         return refusal(StatusCode::PAYLOAD_TOO_LARGE, "Payload Too Large\n".to_owned());
@@ -107,7 +107,7 @@ async fn handle_batch(service: Service, request: Request<Incoming>) -> Reply {
     Response::from_parts(joined, Full::from(events).boxed())
 }
 
-fn refusal(status: StatusCode, text: String) -> Reply {
+fn refusal(status: StatusCode, text: String) -> EchoResponse {
     let mut response = Response::new(Full::from(text).boxed());
     *response.status_mut() = status;
     response

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use ring::rand::{SystemRandom, generate};
 
-use super::{Patience, Session, request::IDS_AHEAD, waiting::Startup};
+use super::{Session, WaitPolicy, request::IDS_AHEAD, waiting::Startup};
 use crate::{
     evidence::{Answer, Event, Run},
     mcp::{
@@ -18,19 +18,19 @@ use crate::{
 const LINES_FIRST: usize = 3;
 
 #[derive(Clone, Copy, Debug)]
-pub struct Handshake {
+pub struct HandshakePlan {
     pub revision: Revision,
     pub capabilities: Capabilities,
     /// What to ask for next, on the same process, if `revision` is refused.
     pub fallback: Option<Revision>,
-    pub patience: Patience,
+    pub wait_policy: WaitPolicy,
     /// Whether copies of the request go first, as plain lines, on a wire with another framing.
     pub has_lines_first: bool,
 }
 
 impl Session<'_> {
     /// Returns the reply in which the server agreed, if it did so and the conversation can go on.
-    pub async fn handshake(&mut self, handshake: Handshake, run: &mut Run) -> Option<Message> {
+    pub async fn handshake(&mut self, handshake: HandshakePlan, run: &mut Run) -> Option<Message> {
         let run = &mut Recorder::new(run, self.clock);
         if handshake.has_lines_first {
             self.send_lines_first(handshake, run);
@@ -40,9 +40,9 @@ impl Session<'_> {
         if let Some(revision) = handshake.fallback
             && reply.error().is_some()
         {
-            let patience = patience_after_refusal(handshake.patience, run.elapsed());
+            let wait_policy = wait_policy_after_refusal(handshake.wait_policy, run.elapsed());
             era = revision.era();
-            reply = self.propose(Handshake { revision, patience, ..handshake }, run).await?;
+            reply = self.propose(HandshakePlan { revision, wait_policy, ..handshake }, run).await?;
         }
         if !matches!(Answer::read(era, Some(&reply)), Answer::Agreed(_)) {
             return None;
@@ -55,14 +55,14 @@ impl Session<'_> {
     }
 
     /// The reply to one handshake request, unless stdin had to be closed to get it.
-    async fn propose(&mut self, handshake: Handshake, run: &mut Recorder<'_>) -> Option<Message> {
+    async fn propose(&mut self, handshake: HandshakePlan, run: &mut Recorder<'_>) -> Option<Message> {
         let request = self.requests.handshake(handshake.revision, handshake.capabilities);
         if !self.is_stdio() {
             return self.exchange(request, &[], self.timeout, run).await;
         }
         let era = handshake.revision.era();
         let startup = Startup {
-            patience: handshake.patience,
+            wait_policy: handshake.wait_policy,
             era,
             next_messages: self.messages_after_handshake(era),
             is_behind_launcher: self.is_behind_launcher,
@@ -95,7 +95,7 @@ impl Session<'_> {
     }
 
     /// Each line ends as a header does, so that a server that expects headers can pass over it.
-    fn send_lines_first(&mut self, handshake: Handshake, run: &mut Recorder) {
+    fn send_lines_first(&mut self, handshake: HandshakePlan, run: &mut Recorder) {
         let Wire::Stdio(wire) = &mut self.wire else { return };
         let params = requests::initialize_params(handshake.revision, handshake.capabilities);
         for id in IDS_AHEAD.take(LINES_FIRST) {
@@ -107,10 +107,10 @@ impl Session<'_> {
 }
 
 /// A process that has just refused one handshake is running, so the next one needs no time for a start.
-fn patience_after_refusal(first: Patience, now: Duration) -> Patience {
+fn wait_policy_after_refusal(first: WaitPolicy, now: Duration) -> WaitPolicy {
     match first {
-        Patience::GiveUpAfter(usual) | Patience::UnlessIdleAfter(usual) => Patience::GiveUpAfter(now + usual),
-        _ => Patience::GiveUpAfter(now),
+        WaitPolicy::GiveUpAfter(usual) | WaitPolicy::UnlessIdleAfter(usual) => WaitPolicy::GiveUpAfter(now + usual),
+        _ => WaitPolicy::GiveUpAfter(now),
     }
 }
 

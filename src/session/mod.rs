@@ -6,22 +6,22 @@
 mod exchange;
 mod handshake;
 mod lists;
-pub mod patience;
 mod perform;
 mod request;
+pub mod wait_policy;
 mod waiting;
 
 use std::time::Duration;
 
-pub use handshake::Handshake;
+pub use handshake::HandshakePlan;
 pub use lists::Lists;
-pub use patience::Patience;
 use request::Requests;
 use serde_json::{Map, Value};
+pub use wait_policy::WaitPolicy;
 
 use crate::{
     base::programs,
-    evidence::{Carrier, Run},
+    evidence::{Run, Transport},
     target::{Launch, Target},
     wire::{
         Recorder, RunClock, Wire,
@@ -77,9 +77,9 @@ impl<'m> Session<'m> {
     pub fn start(target: &Target, settings: SessionSettings, monitor: &'m dyn Monitor, run: &mut Run) -> Option<Self> {
         let clock = RunClock::start();
         let run = &mut Recorder::new(run, clock);
-        let wire = match run.carrier {
-            Carrier::Stdio => Wire::Stdio(Box::new(StdioWire::spawn(&settings.launch?, run)?)),
-            Carrier::StreamableHttp | Carrier::OldSse => {
+        let wire = match run.transport {
+            Transport::Stdio => Wire::Stdio(Box::new(StdioWire::spawn(&settings.launch?, run)?)),
+            Transport::StreamableHttp | Transport::OldSse => {
                 Wire::Http(Box::new(HttpWire::new(target, &settings.allowed_hosts)?))
             }
         };

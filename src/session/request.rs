@@ -44,7 +44,7 @@ impl Requests {
                 json!({})
             }
         };
-        self.next(revision.era().opening(), params, &Map::new())
+        self.next(revision.era().handshake(), params, &Map::new())
     }
 
     /// `own_meta` goes over the user's members of `_meta`.

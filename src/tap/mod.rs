@@ -17,7 +17,7 @@ use writer::Writer;
 use crate::{
     recording::{
         RecordFile,
-        format::{Process, Start},
+        format::{Start, StoredProcess},
     },
     redact::Redactor,
     target::Target,
@@ -36,7 +36,7 @@ impl Recording {
     fn into_writer(self, target: &Target) -> Writer {
         let mut redactor = Redactor::default();
         redactor.learn_target(target);
-        let process = target.launch().map(|launch| Process {
+        let process = target.launch().map(|launch| StoredProcess {
             command: redactor.mask_words(launch.words()),
             cwd: launch.cwd.display().to_string(),
             path: launch.env.iter().find(|(name, _)| name.eq_ignore_ascii_case("PATH")).map(|(_, path)| path.clone()),

@@ -23,7 +23,7 @@ const QUIET: Duration = Duration::from_millis(500);
 const LAST_WRITES: Duration = Duration::from_secs(5);
 
 /// Turns what a relay saw into records.
-pub trait Recorder: Send + 'static {
+pub trait RelayRecorder: Send + 'static {
     type Seen: Send + 'static;
 
     fn record(&mut self, writer: &mut Writer, at: Duration, seen: Self::Seen);
@@ -51,7 +51,7 @@ enum Item<T> {
 }
 
 impl<T: Send + 'static> Tape<T> {
-    pub fn start(writer: Writer, recorder: impl Recorder<Seen = T>) -> io::Result<Self> {
+    pub fn start(writer: Writer, recorder: impl RelayRecorder<Seen = T>) -> io::Result<Self> {
         let (queue, items) = mpsc::channel();
         let tape = Self { queue, backlog: Arc::default(), clock: Instant::now() };
         let (backlog, clock) = (tape.backlog.clone(), tape.clock);
@@ -93,7 +93,7 @@ impl<T> Clone for Tape<T> {
     }
 }
 
-fn play<R: Recorder>(
+fn play<R: RelayRecorder>(
     items: &Receiver<Item<R::Seen>>,
     backlog: &AtomicUsize,
     clock: Instant,

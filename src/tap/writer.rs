@@ -9,10 +9,10 @@ use std::{
 use serde_json::Value;
 
 use crate::{
-    evidence::{Event, Flaw, Malformed, http::HttpEvent},
+    evidence::{Event, FramingError, Malformed, http::HttpEvent},
     recording::{
         RecordFile,
-        format::{self, Entry, Record, Side, Start},
+        format::{self, Record, RecordBody, Side, Start},
         http,
         reduce::{self, Reduced, Reducer},
     },
@@ -55,7 +55,7 @@ pub struct RunState {
 
 /// Where and when something was seen.
 #[derive(Clone, Copy)]
-pub struct Moment {
+pub struct RecordStamp {
     /// Time since the tap started.
     pub at: Duration,
     pub exchange: Option<u64>,
@@ -103,12 +103,12 @@ impl Writer {
         let reducer = if self.start.payloads { Reducer::keeping_payloads() } else { Reducer::default() };
         let run = RunState { id, began: at, reducer };
         let time = jiff::Timestamp::try_from(self.began + at).map(|time| format!("{time:.3}")).unwrap_or_default();
-        self.write(&run, at.into(), Entry::Start(Start { time, ..self.start.clone() }));
+        self.write(&run, at.into(), RecordBody::Start(Start { time, ..self.start.clone() }));
         run
     }
 
     /// Records what a framer made of one side's bytes.
-    pub fn event(&mut self, run: &mut RunState, moment: Moment, from: Side, event: Event) {
+    pub fn event(&mut self, run: &mut RunState, moment: RecordStamp, from: Side, event: Event) {
         if from == Side::Client {
             self.learn_payload(&event);
         }
@@ -121,17 +121,17 @@ impl Writer {
                 if let Some(payloads) = &self.payloads {
                     reduce::error_texts(&mut json).for_each(|error| payloads.mask_json(error));
                 }
-                Some(Entry::Message { from, json, misfits })
+                Some(RecordBody::Message { from, json, misfits })
             }
             Event::Malformed(Malformed { flaw, line, text }) => {
                 self.learner(1).learn_text(&text);
-                let is_message = flaw != Flaw::Noise || from == Side::Client || text.contains("jsonrpc");
+                let is_message = flaw != FramingError::Noise || from == Side::Client || text.contains("jsonrpc");
                 let text = if is_message { self.excerpt(self.without_payload(&text)) } else { self.log_excerpt(&text) };
-                format::Flaw::of(flaw).map(|flaw| Entry::Malformed { from, flaw, line, text })
+                format::FramingError::of(flaw).map(|flaw| RecordBody::Malformed { from, flaw, line, text })
             }
             Event::Http(event) => self.http(event),
-            Event::LimitExceeded(limit) => format::Limit::of(limit).map(|limit| Entry::OverLimit { from, limit }),
-            Event::LateNewline => (from == Side::Server).then_some(Entry::LateNewline),
+            Event::LimitExceeded(limit) => format::Limit::of(limit).map(|limit| RecordBody::OverLimit { from, limit }),
+            Event::LateNewline => (from == Side::Server).then_some(RecordBody::LateNewline),
             _ => None,
         };
         entry.into_iter().for_each(|entry| self.write(run, moment, entry));
@@ -140,7 +140,7 @@ impl Writer {
     /// Whole lines of a server's stderr.
     pub fn stderr(&mut self, run: &RunState, at: Duration, text: &str) {
         self.learner(text.lines().count()).learn_text(text);
-        self.write(run, at.into(), Entry::Stderr(self.without_arguments(text)));
+        self.write(run, at.into(), RecordBody::Stderr(self.without_arguments(text)));
     }
 
     /// Something that the client sent was not seen, so nothing is known of what the server's log may quote.
@@ -194,7 +194,7 @@ impl Writer {
 
     pub fn gap(&mut self, run: &mut RunState, at: Duration) {
         run.reducer.forget_requests();
-        self.write(run, at.into(), Entry::Gap);
+        self.write(run, at.into(), RecordBody::Gap);
     }
 
     /// The start of a long text. Masking comes first, since half of a secret would not be recognised.
@@ -204,15 +204,15 @@ impl Writer {
         text
     }
 
-    pub fn write(&mut self, run: &RunState, moment: Moment, entry: Entry<Value>) {
-        let is_log = matches!(entry, Entry::Stderr(_));
+    pub fn write(&mut self, run: &RunState, moment: RecordStamp, entry: RecordBody<Value>) {
+        let is_log = matches!(entry, RecordBody::Stderr(_));
         let mut event = serde_json::to_value(entry).unwrap_or_default();
         self.redactor.mask_json(&mut event);
         let us = moment.at.saturating_sub(run.began).as_micros() as u64;
         let mut line = to_line(&run.id, us, moment.exchange, event);
         let share = (self.file.max_bytes() / 2) as usize;
         if line.len() > share {
-            line = to_line(&run.id, us, None, Entry::<Value>::Gap);
+            line = to_line(&run.id, us, None, RecordBody::<Value>::Gap);
         }
         if let Some(recap) = self.recaps.iter_mut().rfind(|recap| recap.run == run.id).filter(|_| !is_log) {
             recap.is_partial |= recap.records == RECAP_RECORDS || recap.lines.len() + line.len() > share / RECAP_RUNS;
@@ -245,10 +245,12 @@ impl Writer {
         self.batch = Vec::new();
     }
 
-    fn http(&self, event: HttpEvent) -> Option<Entry<Value>> {
+    fn http(&self, event: HttpEvent) -> Option<RecordBody<Value>> {
         match event {
-            HttpEvent::Body(text) => Some(Entry::Body(self.log_excerpt(&text))),
-            HttpEvent::UnfinishedEvent(text) => Some(Entry::UnfinishedEvent(self.excerpt(self.without_payload(&text)))),
+            HttpEvent::Body(text) => Some(RecordBody::Body(self.log_excerpt(&text))),
+            HttpEvent::UnfinishedEvent(text) => {
+                Some(RecordBody::UnfinishedEvent(self.excerpt(self.without_payload(&text))))
+            }
             event => http::to_entry(event),
         }
     }
@@ -276,7 +278,7 @@ impl RunState {
     }
 }
 
-impl From<Duration> for Moment {
+impl From<Duration> for RecordStamp {
     fn from(at: Duration) -> Self {
         Self { at, exchange: None }
     }
@@ -289,7 +291,7 @@ impl Recap {
     }
 
     fn gap(&self) -> Vec<u8> {
-        to_line(&self.run, 0, None, Entry::<Value>::Gap)
+        to_line(&self.run, 0, None, RecordBody::<Value>::Gap)
     }
 }
 

@@ -5,29 +5,29 @@ use std::ops::Range;
 use super::{
     Change, Launch,
     runners::{self, Sight},
-    shell::{self, Dialect},
+    shell::{self, ShellDialect},
 };
 use crate::base::programs::{self, Language, Trait};
 
 /// One program with its arguments. Positions count from the program, which is 0.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Command {
-    words: Vec<Word>,
+    words: Vec<CommandWord>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-struct Word {
+struct CommandWord {
     text: String,
     /// Which word of the launch this is, or is a part of.
     index: usize,
     /// Where it stands in that word, if that is a script.
-    in_script: Option<(Range<usize>, Dialect)>,
+    in_script: Option<(Range<usize>, ShellDialect)>,
 }
 
 /// Puts some words, or none, in place of one word of a launch.
 #[derive(Debug)]
-pub struct Edit {
-    old: Word,
+pub struct WordEdit {
+    old: CommandWord,
     new: Vec<String>,
 }
 
@@ -60,17 +60,17 @@ impl Command {
 
     /// All the words of `launch`, wrappers included.
     pub fn whole(launch: &Launch) -> Self {
-        let word = |(index, text): (usize, &str)| Word { text: text.to_owned(), index, in_script: None };
+        let word = |(index, text): (usize, &str)| CommandWord { text: text.to_owned(), index, in_script: None };
         Self { words: launch.words().enumerate().map(word).collect() }
     }
 
     /// The commands of a script's file, wrappers included. They cannot be edited.
-    pub fn in_file(text: &str, dialect: Dialect) -> Vec<Self> {
+    pub fn in_file(text: &str, dialect: ShellDialect) -> Vec<Self> {
         Self::split(text, NOWHERE, dialect)
     }
 
     /// The commands that the word at `position` holds if it is a script, wrappers included.
-    pub fn script_at(&self, position: usize, dialect: Dialect) -> Vec<Self> {
+    pub fn script_at(&self, position: usize, dialect: ShellDialect) -> Vec<Self> {
         let Some(script) = self.words.get(position) else { return Vec::new() };
         let index = if script.in_script.is_some() { NOWHERE } else { script.index };
         let commands = Self::split(&script.text, index, dialect);
@@ -84,7 +84,7 @@ impl Command {
         let mut words = Vec::new();
         for word in &self.words {
             match word.text.as_str() {
-                "$0" => words.push(Word { text: script.to_owned(), ..word.clone() }),
+                "$0" => words.push(CommandWord { text: script.to_owned(), ..word.clone() }),
                 "$@" | "${@}" | "$*" | "%*" | "$args" | "@args" => words.extend(arguments.words.iter().cloned()),
                 _ => words.push(word.clone()),
             }
@@ -180,12 +180,13 @@ impl Command {
 
     /// `launch` with the word at each position replaced by some words, or by none.
     pub fn edit(&self, launch: &Launch, edits: Vec<(usize, Vec<String>)>) -> Launch {
-        Edit::apply(self.edits(edits), launch)
+        WordEdit::apply(self.edits(edits), launch)
     }
 
     /// The same edits, in a form that can be joined with those of the launch's other commands.
-    pub fn edits(&self, edits: Vec<(usize, Vec<String>)>) -> Vec<Edit> {
-        let edit = |(position, new)| self.words.get(position).map(|old: &Word| Edit { old: old.clone(), new });
+    pub fn edits(&self, edits: Vec<(usize, Vec<String>)>) -> Vec<WordEdit> {
+        let edit =
+            |(position, new)| self.words.get(position).map(|old: &CommandWord| WordEdit { old: old.clone(), new });
         edits.into_iter().filter_map(edit).collect()
     }
 
@@ -200,8 +201,8 @@ impl Command {
         (position, self.get(position).iter().chain(new).map(|word| (*word).to_owned()).collect())
     }
 
-    fn split(script: &str, index: usize, dialect: Dialect) -> Vec<Self> {
-        let word = |(text, span)| Word { text, index, in_script: Some((span, dialect)) };
+    fn split(script: &str, index: usize, dialect: ShellDialect) -> Vec<Self> {
+        let word = |(text, span)| CommandWord { text, index, in_script: Some((span, dialect)) };
         let command =
             |tokens| Self { words: shell::without_redirections(script, tokens).into_iter().map(word).collect() };
         shell::split(script, dialect).into_iter().map(command).collect()
@@ -234,15 +235,15 @@ impl Command {
     }
 
     /// The word that a shell is told to run as a script.
-    fn script(&self) -> Option<(&Word, Dialect)> {
+    fn script(&self) -> Option<(&CommandWord, ShellDialect)> {
         let is_posix_switch = |word: &str| word.starts_with('-') && !word.starts_with("--") && word.ends_with('c');
         let (switch, dialect) = match self.name().as_str() {
             name if runners::sight(name) == Sight::AfterSwitch => {
-                (self.from(1).find(|(_, word)| is_windows_switch(word)), Dialect::Windows)
+                (self.from(1).find(|(_, word)| is_windows_switch(word)), ShellDialect::Windows)
             }
             name if Language::of(name) == Some(Language::Shell) => {
                 let mut options = self.from(1).take_while(|(_, word)| word.starts_with('-'));
-                (options.find(|(_, word)| is_posix_switch(word)), Dialect::Posix)
+                (options.find(|(_, word)| is_posix_switch(word)), ShellDialect::Posix)
             }
             _ => return None,
         };
@@ -250,7 +251,7 @@ impl Command {
     }
 }
 
-impl Edit {
+impl WordEdit {
     /// `launch` with all of `edits` made.
     pub fn apply(mut edits: Vec<Self>, launch: &Launch) -> Launch {
         let mut words: Vec<String> = launch.words().map(str::to_owned).collect();
@@ -274,7 +275,7 @@ impl Edit {
     }
 }
 
-impl Word {
+impl CommandWord {
     fn place(&self) -> (usize, Option<usize>) {
         (self.index, self.in_script.as_ref().map(|(span, _)| span.start))
     }

@@ -16,7 +16,7 @@ pub mod shell;
 use std::time::Duration;
 
 pub use change::Change;
-pub use command::{Command, Edit, program_name};
+pub use command::{Command, WordEdit, program_name};
 pub use container::{Container, StreamFault};
 pub use launch::Launch;
 pub use login::{Flow, Login, OAuthClient};

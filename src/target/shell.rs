@@ -6,7 +6,7 @@ use super::program_name;
 use crate::base::programs::Language;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Dialect {
+pub enum ShellDialect {
     Posix,
     /// `cmd` and PowerShell, where a backslash is part of a path.
     Windows,
@@ -18,16 +18,16 @@ pub type Token = (String, Range<usize>);
 const DEEPEST_SUBSTITUTION: usize = 4;
 
 /// The commands of `script`. Those in a `$(...)` come before the one that holds it.
-pub fn split(script: &str, dialect: Dialect) -> Vec<Vec<Token>> {
+pub fn split(script: &str, dialect: ShellDialect) -> Vec<Vec<Token>> {
     // `cmd /c ""C:\my app\npx" notes"` drops the outer pair of quotes.
-    let is_enclosed = dialect == Dialect::Windows && script.len() > 2 && script.starts_with("\"\"");
+    let is_enclosed = dialect == ShellDialect::Windows && script.len() > 2 && script.starts_with("\"\"");
     match script.strip_suffix('"') {
         Some(unclosed) if is_enclosed => split_from(unclosed, 1, dialect, 0),
         _ => split_from(script, 0, dialect, 0),
     }
 }
 
-fn split_from(script: &str, mut start: usize, dialect: Dialect, depth: usize) -> Vec<Vec<Token>> {
+fn split_from(script: &str, mut start: usize, dialect: ShellDialect, depth: usize) -> Vec<Vec<Token>> {
     let mut commands = Vec::new();
     let mut command = Vec::new();
     let mut line = Vec::new();
@@ -80,7 +80,7 @@ fn here_document_length(line: &[&str], rest: &str) -> Option<usize> {
         return None;
     }
     let written = if attached.is_empty() { line.get(position + 1)? } else { attached.as_str() };
-    let delimiter = read_word(written, Dialect::Posix).text;
+    let delimiter = read_word(written, ShellDialect::Posix).text;
     let mut length = 0;
     for text in rest.split_inclusive('\n') {
         length += text.len();
@@ -107,11 +107,11 @@ pub fn without_redirections(script: &str, tokens: Vec<Token>) -> Vec<Token> {
 }
 
 /// `word` as it must be written inside a script.
-pub fn quote(word: &str, dialect: Dialect) -> String {
+pub fn quote(word: &str, dialect: ShellDialect) -> String {
     match dialect {
-        Dialect::Posix => crate::base::Platform::Linux.command_line([word]),
-        Dialect::Windows if word.contains([' ', '<', '>', '&', '|', '^']) => format!("\"{word}\""),
-        Dialect::Windows => word.to_owned(),
+        ShellDialect::Posix => crate::base::Platform::Linux.command_line([word]),
+        ShellDialect::Windows if word.contains([' ', '<', '>', '&', '|', '^']) => format!("\"{word}\""),
+        ShellDialect::Windows => word.to_owned(),
     }
 }
 
@@ -120,7 +120,7 @@ fn ends_command(c: char) -> bool {
 }
 
 #[derive(Default)]
-struct Word {
+struct ShellWord {
     text: String,
     /// How many bytes it takes up as it is written.
     length: usize,
@@ -129,9 +129,9 @@ struct Word {
 }
 
 /// The word at the start of `source`.
-fn read_word(source: &str, dialect: Dialect) -> Word {
-    let is_posix = dialect == Dialect::Posix;
-    let mut word = Word::default();
+fn read_word(source: &str, dialect: ShellDialect) -> ShellWord {
+    let is_posix = dialect == ShellDialect::Posix;
+    let mut word = ShellWord::default();
     let mut open_quote = None;
     while let Some(c) = source[word.length..].chars().next() {
         let at = word.length;
@@ -189,7 +189,7 @@ fn enclosed_length(text: &str, opener: char) -> usize {
 mod tests {
     use super::*;
 
-    fn words(script: &str, dialect: Dialect) -> Vec<String> {
+    fn words(script: &str, dialect: ShellDialect) -> Vec<String> {
         let join = |command: Vec<Token>| command.into_iter().map(|(word, _)| word).collect::<Vec<_>>().join("|");
         split(script, dialect).into_iter().map(join).collect()
     }
@@ -197,25 +197,25 @@ mod tests {
     #[test]
     fn commands_and_words_are_told_apart() {
         let script = "# note\ncd 'my app' && exec npx \\\n -y a\\ b 2>&1; é";
-        assert_eq!(words(script, Dialect::Posix), ["cd|my app", "exec|npx|-y|a b|2>&1", "é"]);
-        assert_eq!(words(r#""C:\Program Files\npx" a"#, Dialect::Windows), [r"C:\Program Files\npx|a"]);
+        assert_eq!(words(script, ShellDialect::Posix), ["cd|my app", "exec|npx|-y|a b|2>&1", "é"]);
+        assert_eq!(words(r#""C:\Program Files\npx" a"#, ShellDialect::Windows), [r"C:\Program Files\npx|a"]);
     }
 
     #[test]
     fn a_substitution_is_one_word_and_a_here_document_is_none() {
-        assert_eq!(words("$(which npx) a", Dialect::Posix), ["which|npx", "$(which npx)|a"]);
+        assert_eq!(words("$(which npx) a", ShellDialect::Posix), ["which|npx", "$(which npx)|a"]);
         assert_eq!(
-            words(r#""$(dirname "$0")/a" `b`"#, Dialect::Posix),
+            words(r#""$(dirname "$0")/a" `b`"#, ShellDialect::Posix),
             ["dirname|$0", "b", r#"$(dirname "$0")/a|`b`"#]
         );
-        assert_eq!(words("a=(b c) '$(d)'", Dialect::Posix), ["a=(b c)|$(d)"]);
-        assert_eq!(words("cat <<-'END'\nit's\n\tEND\na", Dialect::Posix), ["cat|<<-END", "a"]);
-        assert_eq!(words("sh << END\na\nEND", Dialect::Posix), ["sh|<<|END", "a", "END"]);
+        assert_eq!(words("a=(b c) '$(d)'", ShellDialect::Posix), ["a=(b c)|$(d)"]);
+        assert_eq!(words("cat <<-'END'\nit's\n\tEND\na", ShellDialect::Posix), ["cat|<<-END", "a"]);
+        assert_eq!(words("sh << END\na\nEND", ShellDialect::Posix), ["sh|<<|END", "a", "END"]);
     }
 
     #[test]
     fn an_unfinished_script_is_read_as_far_as_it_goes() {
-        assert_eq!(words("node 'a b", Dialect::Posix), ["node|a b"]);
-        assert_eq!(words("node a\\", Dialect::Posix), ["node|a"]);
+        assert_eq!(words("node 'a b", ShellDialect::Posix), ["node|a b"]);
+        assert_eq!(words("node a\\", ShellDialect::Posix), ["node|a"]);
     }
 }

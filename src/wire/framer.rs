@@ -10,7 +10,7 @@ use serde_json::value::RawValue;
 
 use crate::{
     base::limits::{Limit, MESSAGE_BYTES},
-    evidence::{Event, Flaw, Malformed},
+    evidence::{Event, FramingError, Malformed},
     mcp::{Message, ParseError},
 };
 
@@ -25,11 +25,11 @@ pub struct Framer {
     /// The line, or the length-prefixed body, that has not ended yet.
     partial: Vec<u8>,
     lines: usize,
-    state: State,
+    state: FramerState,
 }
 
 #[derive(Debug, Default)]
-enum State {
+enum FramerState {
     #[default]
     Lines,
     /// Inside a JSON object that began on an earlier line.
@@ -57,7 +57,7 @@ impl Framer {
     pub fn push(&mut self, mut bytes: &[u8], emit: &mut impl FnMut(Event)) {
         while !bytes.is_empty() {
             let end = match self.state {
-                State::Body(length) => Some(length - self.partial.len()).filter(|wanted| *wanted <= bytes.len()),
+                FramerState::Body(length) => Some(length - self.partial.len()).filter(|wanted| *wanted <= bytes.len()),
                 _ => memchr::memchr(b'\n', bytes).map(|at| at + 1),
             };
             let piece;
@@ -71,7 +71,7 @@ impl Framer {
 
     /// Whether bytes have been taken in of which no event has told yet.
     pub fn has_unfinished(&self) -> bool {
-        !self.partial.is_empty() || matches!(self.state, State::Spread(_))
+        !self.partial.is_empty() || matches!(self.state, FramerState::Spread(_))
     }
 
     /// Delivers a message that is whole but for its newline. Call it when the stream has been quiet for a while.
@@ -83,12 +83,12 @@ impl Framer {
             return;
         }
         match self.state {
-            State::Spread(_) | State::Body(_) => self.end_line(emit),
+            FramerState::Spread(_) | FramerState::Body(_) => self.end_line(emit),
             _ => {
                 if let Ok(message) = Message::parse(&String::from_utf8_lossy(body)) {
-                    emit(malformed(Flaw::Unterminated, self.lines + 1, message.text()));
+                    emit(malformed(FramingError::Unterminated, self.lines + 1, message.text()));
                     emit(Event::Received(message));
-                    (self.partial, self.state) = (Vec::new(), State::Unterminated);
+                    (self.partial, self.state) = (Vec::new(), FramerState::Unterminated);
                 }
             }
         }
@@ -100,19 +100,19 @@ impl Framer {
         if !self.partial.is_empty() {
             self.end_line(emit);
         }
-        if let State::Spread(spread) = mem::take(&mut self.state) {
+        if let FramerState::Spread(spread) = mem::take(&mut self.state) {
             emit(unreadable(spread.first_line, &spread.text));
         }
     }
 
     fn keep(&mut self, piece: &[u8], emit: &mut impl FnMut(Event)) {
         let earlier = match &self.state {
-            State::Oversized => return,
-            State::Spread(spread) => spread.text.len(),
+            FramerState::Oversized => return,
+            FramerState::Spread(spread) => spread.text.len(),
             _ => 0,
         };
         if earlier + self.partial.len() + piece.len() > MESSAGE_BYTES + "\r\n".len() {
-            (self.partial, self.state) = (Vec::new(), State::Oversized);
+            (self.partial, self.state) = (Vec::new(), FramerState::Oversized);
             emit(Event::LimitExceeded(Limit::MessageSize));
         } else {
             self.partial.extend_from_slice(piece);
@@ -125,23 +125,25 @@ impl Framer {
         let line = self.decode(&bytes, emit);
         let line = line.trim_end_matches(['\r', '\n']);
         self.state = match mem::take(&mut self.state) {
-            State::Oversized => State::Lines,
-            State::Headers(length) if line.is_empty() => State::Body(length),
-            State::Headers(length) if line.to_ascii_lowercase().starts_with("content-") => State::Headers(length),
-            State::AfterBody if line.is_empty() => State::Lines,
-            State::Body(_) => {
+            FramerState::Oversized => FramerState::Lines,
+            FramerState::Headers(length) if line.is_empty() => FramerState::Body(length),
+            FramerState::Headers(length) if line.to_ascii_lowercase().starts_with("content-") => {
+                FramerState::Headers(length)
+            }
+            FramerState::AfterBody if line.is_empty() => FramerState::Lines,
+            FramerState::Body(_) => {
                 emit(Message::parse(line).map_or_else(|_| unreadable(self.lines, line), Event::Received));
-                State::AfterBody
+                FramerState::AfterBody
             }
-            State::Unterminated if line.is_empty() => {
+            FramerState::Unterminated if line.is_empty() => {
                 emit(Event::LateNewline);
-                State::Lines
+                FramerState::Lines
             }
-            State::Spread(spread) if line.starts_with('{') && Message::parse(line).is_ok() => {
+            FramerState::Spread(spread) if line.starts_with('{') && Message::parse(line).is_ok() => {
                 emit(unreadable(spread.first_line, &spread.text));
                 self.read_line(line, emit)
             }
-            State::Spread(spread) => spread.continue_with(line, emit),
+            FramerState::Spread(spread) => spread.continue_with(line, emit),
             _ => self.read_line(line, emit),
         };
     }
@@ -153,38 +155,38 @@ impl Framer {
         if is_wide {
             text = text.replace(['\0', char::REPLACEMENT_CHARACTER], "").into();
         }
-        let is_json = matches!(self.state, State::Spread(_)) || text.trim_start().starts_with('{');
+        let is_json = matches!(self.state, FramerState::Spread(_)) || text.trim_start().starts_with('{');
         if is_json && matches!(text, std::borrow::Cow::Owned(_)) {
-            emit(malformed(Flaw::NotUtf8, self.lines, text.trim_end()));
+            emit(malformed(FramingError::NotUtf8, self.lines, text.trim_end()));
         }
         text
     }
 
-    fn read_line(&self, line: &str, emit: &mut impl FnMut(Event)) -> State {
+    fn read_line(&self, line: &str, emit: &mut impl FnMut(Event)) -> FramerState {
         if let Some(rest) = line.strip_prefix('\u{feff}') {
-            emit(malformed(Flaw::ByteOrderMark, self.lines, ""));
+            emit(malformed(FramingError::ByteOrderMark, self.lines, ""));
             return self.read_line(rest.trim_start_matches('\u{feff}'), emit);
         }
         match Message::parse(line) {
             Ok(message) => emit(Event::Received(message)),
             Err(ParseError::Exceeds(limit)) => emit(Event::LimitExceeded(limit)),
-            Err(_) if is_quoted_message(line) => emit(malformed(Flaw::BrokenJson, self.lines, line)),
+            Err(_) if is_quoted_message(line) => emit(malformed(FramingError::BrokenJson, self.lines, line)),
             Err(ParseError::NotRpc) => match batch(line) {
                 Some(messages) => messages.into_iter().map(Event::Received).for_each(emit),
-                None => emit(malformed(Flaw::Noise, self.lines, line)),
+                None => emit(malformed(FramingError::Noise, self.lines, line)),
             },
             Err(ParseError::NotJson(error)) if error.is_eof() && line.trim_start().starts_with('{') => {
                 return Spread { first_line: self.lines, ..Spread::default() }.continue_with(line, emit);
             }
             Err(ParseError::NotJson(_)) => match content_length(line) {
                 Some(length) => {
-                    emit(malformed(Flaw::LengthHeader, self.lines, line));
-                    return State::Headers(length);
+                    emit(malformed(FramingError::LengthHeader, self.lines, line));
+                    return FramerState::Headers(length);
                 }
                 None => self.dig(line, emit),
             },
         }
-        State::Lines
+        FramerState::Lines
     }
 
     /// Separates a line that has replies glued to other text, or to each other.
@@ -193,9 +195,9 @@ impl Framer {
         for dug in 0..DIGS {
             let Some((before, message, after)) = first_message(rest) else { break };
             match before.trim() {
-                "" if dug > 0 => emit(malformed(Flaw::Unterminated, self.lines, message.text())),
+                "" if dug > 0 => emit(malformed(FramingError::Unterminated, self.lines, message.text())),
                 "" => {}
-                _ => emit(malformed(Flaw::Noise, self.lines, before)),
+                _ => emit(malformed(FramingError::Noise, self.lines, before)),
             }
             emit(Event::Received(message));
             rest = after;
@@ -207,7 +209,7 @@ impl Framer {
 }
 
 impl Spread {
-    fn continue_with(mut self, line: &str, emit: &mut impl FnMut(Event)) -> State {
+    fn continue_with(mut self, line: &str, emit: &mut impl FnMut(Event)) -> FramerState {
         if !self.text.is_empty() {
             self.text.push_str(if self.in_string { "\\n" } else { "\n" });
         }
@@ -223,16 +225,16 @@ impl Spread {
             }
         }
         if self.depth > 0 {
-            return State::Spread(self);
+            return FramerState::Spread(self);
         }
         match Message::parse(&self.text) {
             Ok(message) => {
-                emit(malformed(Flaw::Multiline, self.first_line, &self.text));
+                emit(malformed(FramingError::Multiline, self.first_line, &self.text));
                 emit(Event::Received(message));
             }
             Err(_) => emit(unreadable(self.first_line, &self.text)),
         }
-        State::Lines
+        FramerState::Lines
     }
 }
 
@@ -268,10 +270,10 @@ fn unreadable(line: usize, text: &str) -> Event {
     let opening = text.trim_start().get(..40).unwrap_or(text.trim_start());
     let is_attempt =
         opening.starts_with('{') && ["jsonrpc", "\"id\"", "\"result\""].iter().any(|key| opening.contains(key));
-    malformed(if is_attempt { Flaw::BrokenJson } else { Flaw::Noise }, line, text)
+    malformed(if is_attempt { FramingError::BrokenJson } else { FramingError::Noise }, line, text)
 }
 
-fn malformed(flaw: Flaw, line: usize, text: &str) -> Event {
+fn malformed(flaw: FramingError, line: usize, text: &str) -> Event {
     let mut kept = &text[..text.floor_char_boundary(KEPT_BYTES)];
     if kept.len() < text.len() {
         // Cut between words, since half of a secret would not be recognised and masked.

@@ -7,7 +7,7 @@ use std::{
 
 use tokio::time::Instant;
 
-use crate::evidence::{Carrier, Event, Purpose, Run};
+use crate::evidence::{Event, Purpose, Run, Transport};
 
 /// Adds to a run what happens at this moment.
 #[derive(Debug)]
@@ -23,8 +23,8 @@ pub struct RunClock {
 }
 
 /// A run of our own that begins at this moment.
-pub fn begin_run(purpose: Purpose, carrier: Carrier) -> Run {
-    Run::new(purpose, carrier, SystemTime::now())
+pub fn begin_run(purpose: Purpose, transport: Transport) -> Run {
+    Run::new(purpose, transport, SystemTime::now())
 }
 
 impl<'r> Recorder<'r> {

@@ -78,7 +78,7 @@ fn a_modern_server_that_ignores_initialize_is_still_found() {
 }
 
 #[test]
-fn refused_capabilities_are_told_from_a_broken_opening() {
+fn refused_capabilities_are_told_from_a_broken_handshake() {
     let refusal = json!([{"error": {"code": -32603, "message": "Unrecognized field"}}]);
     let picky = json!({"eras": ["legacy"], "if_declared": ["elicitation", refusal]});
     check_puppet(picky, &[]).assert_cause("capabilities-rejected").assert_says("elicitation");
@@ -123,7 +123,7 @@ fn any_answer_to_a_notification_is_named() {
 }
 
 #[test]
-fn an_end_straight_after_the_opening_is_not_blamed_on_the_list_alone() {
+fn an_end_straight_after_the_handshake_is_not_blamed_on_the_list_alone() {
     for (status, said) in [(0, "in a loop"), (1, "notifications/initialized")] {
         let script = legacy(json!({"notifications/initialized": [{"exit": status}]}));
         assert_eq!(check_puppet(script, &[]).assert_says(said).codes(), ["tools-list-failed"]);

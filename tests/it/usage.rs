@@ -111,8 +111,8 @@ fn a_printed_entry_masks_the_key_in_its_url() {
 fn analyze_suggests_no_option_that_it_lacks() {
     let sandbox = Sandbox::new();
     let recording = include_str!("analyze/samples/recording-v1.jsonl");
-    let opening: Vec<_> = recording.lines().take_while(|line| !line.contains("tools/call")).collect();
-    let outcome = sandbox.run(&["analyze", &sandbox.write("opening.jsonl", opening.join("\n") + "\n")]);
+    let first_lines: Vec<_> = recording.lines().take_while(|line| !line.contains("tools/call")).collect();
+    let outcome = sandbox.run(&["analyze", &sandbox.write("handshake.jsonl", first_lines.join("\n") + "\n")]);
     assert!(outcome.stdout.contains("connected: no fault") && !outcome.stdout.contains("--echo"), "{outcome}");
     let outcome = sandbox.run(&["analyze", &sandbox.write("other.log", "all is well\n")]);
     assert!(outcome.stdout.ends_with("stopped: nothing-recognised applies\n"), "{outcome}");

@@ -1,7 +1,7 @@
 //! What stands around an `@`: the password in a URL, or an e-mail address.
 
 use super::{
-    Found, Kind,
+    Found, PrivateKind,
     names::is_any,
     text::{is_alphanumeric_or, run_length, run_length_back},
     values,
@@ -25,11 +25,11 @@ pub fn scan_passwords(text: &str, found: &mut Vec<Found>) {
         let (user, password) = user_info.split_once(':').unwrap_or((user_info, ""));
         // A token often stands in the user's place.
         if user.len() >= 16 && values::is_random(user) {
-            found.push(Found { span: start..start + user.len(), kind: Kind::Suspected });
+            found.push(Found { span: start..start + user.len(), kind: PrivateKind::Suspected });
         }
         if !values::is_stand_in(password) {
             let is_real = values::is_unlike_a_word(password) && !password.contains("**");
-            let kind = if is_real { Kind::Recognised("a password in a URL") } else { Kind::Suspected };
+            let kind = if is_real { PrivateKind::Recognised("a password in a URL") } else { PrivateKind::Suspected };
             found.push(Found { span: start + user.len() + 1..start + user_info.len(), kind });
         }
     }
@@ -74,7 +74,8 @@ fn bare_password(text: &str, at: usize) -> Option<Found<'static>> {
         && (has_port
             || ["tcp(", "unix("].iter().any(|network| host.starts_with(network))
             || &host[..name] == "localhost");
-    (is_login && !values::is_stand_in(&text[start..at])).then_some(Found { span: start..at, kind: Kind::Suspected })
+    (is_login && !values::is_stand_in(&text[start..at]))
+        .then_some(Found { span: start..at, kind: PrivateKind::Suspected })
 }
 
 pub fn scan_emails(text: &str, found: &mut Vec<Found>) {
@@ -87,7 +88,7 @@ pub fn scan_emails(text: &str, found: &mut Vec<Found>) {
         // Only a host is followed by a path or a port.
         let is_host = matches!(&tail.as_bytes()[domain.len()..], [b'/', ..] | [b':', b'0'..=b'9', ..]);
         if !local.is_empty() && local != "git" && is_domain(domain) && !is_host && !is_in_authority(&head[..start]) {
-            found.push(Found { span: start..at + 1 + domain.len(), kind: Kind::Email });
+            found.push(Found { span: start..at + 1 + domain.len(), kind: PrivateKind::Email });
         }
     }
 }

@@ -6,12 +6,12 @@ use std::ops::Range;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Found<'a> {
     pub span: Range<usize>,
-    pub kind: Kind<'a>,
+    pub kind: PrivateKind<'a>,
 }
 
 /// Where two overlap, the earlier kind names the mask.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Kind<'a> {
+pub enum PrivateKind<'a> {
     /// A whole credential that was given, by the name of what held it.
     Given(&'a str),
     /// Surely a credential, though nobody gave it to us, by what it is: "a GitHub token".
@@ -27,7 +27,7 @@ pub enum Kind<'a> {
     Project,
 }
 
-impl Kind<'_> {
+impl PrivateKind<'_> {
     fn is_folder(self) -> bool {
         matches!(self, Self::Home | Self::Project)
     }

@@ -17,7 +17,7 @@ pub mod text;
 pub mod tokens;
 pub mod values;
 
-pub use found::{Found, Kind, merged};
+pub use found::{Found, PrivateKind, merged};
 pub use named::{Secret, is_harmless, is_secret, is_surely_secret, is_system_variable, secrets_in};
 
 /// Says whether a value has been learnt as a secret already.

@@ -1,8 +1,8 @@
 //! Judges a value together with the name that it was given under.
 
 use super::{
-    Found, Kind, credentials_in,
-    given::{self, Role},
+    Found, PrivateKind, credentials_in,
+    given::{self, ValueRole},
     names::{self, Hint},
     values,
 };
@@ -27,7 +27,8 @@ pub fn is_surely_secret(name: &str, value: &str) -> bool {
 
 /// Whether all of a variable of the shell is known to be harmless, so that it may be passed on or written down.
 pub fn is_harmless(name: &str, value: &str) -> bool {
-    let is_plain = || is_system_variable(name) || given::in_value(value, Role::of(name, Role::Prose)).is_empty();
+    let is_plain =
+        || is_system_variable(name) || given::in_value(value, ValueRole::of(name, ValueRole::Prose)).is_empty();
     !is_secret(name, value) && is_plain()
 }
 
@@ -78,7 +79,7 @@ pub fn secrets_in(name: &str, value: &str) -> Vec<Secret> {
 /// A credential inside a longer value, such as a URL or a connection string.
 fn embedded(value: &str, found: Found) -> Secret {
     let secret = value[found.span].to_owned();
-    if found.kind != Kind::Suspected || values::is_unlike_a_word(&secret) {
+    if found.kind != PrivateKind::Suspected || values::is_unlike_a_word(&secret) {
         Secret::Sure(secret)
     } else {
         Secret::Possible(secret)

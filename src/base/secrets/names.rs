@@ -125,7 +125,7 @@ pub fn hint(name: &str) -> Hint {
     let mut words = words_backwards(name);
     let (last, before) = (words.next().unwrap_or_default(), words.next().unwrap_or_default());
     let is = |word: &str| last.eq_ignore_ascii_case(word);
-    // A bare `PWD` is the working folder and a bare `pass` a test's result, so only their values can tell.
+    // A bare `PWD` is the working directory and a bare `pass` a test's result, so only their values can tell.
     let is_short_password = is("pass") || is("pwd") || is("pw");
     let is_telling = |word| [PASSWORDS, SECRETS, MAYBE].iter().any(|list| is_any(word, list));
     if is_any(before, SWITCHES) || (is("key") || is("token")) && is_any(before, ORDINARY_KINDS) {

@@ -1,7 +1,7 @@
 //! Credentials that can be told by the name beside them: `key=value`, `"key": "value"`, `--key value`.
 
 use super::{
-    Found, IsKnown, Kind,
+    Found, IsKnown, PrivateKind,
     names::{self, Hint},
     text::{is_alphanumeric_or, run_length, run_length_back},
     values,
@@ -52,7 +52,7 @@ pub fn scan(text: &str, is_known: IsKnown, found: &mut Vec<Found>) {
 }
 
 /// What `value` is, as the value of a field called `name`.
-pub fn judge_field(name: &str, value: &str, is_known: IsKnown) -> Option<Kind<'static>> {
+pub fn judge_field(name: &str, value: &str, is_known: IsKnown) -> Option<PrivateKind<'static>> {
     if name.is_empty() {
         return None;
     }
@@ -112,14 +112,14 @@ impl<'t> Pair<'t> {
         Self { name, hint, bond, rest, quote, is_in_query: false }
     }
 
-    fn judge(&self, is_known: IsKnown) -> Option<Kind<'static>> {
+    fn judge(&self, is_known: IsKnown) -> Option<PrivateKind<'static>> {
         let value = self.value(&self.rest[..self.rest.floor_char_boundary(JUDGED)]);
         self.judge_value(value, &self.rest[value.len()..], is_known)
     }
 
-    fn judge_value(&self, value: &str, after: &str, is_known: IsKnown) -> Option<Kind<'static>> {
+    fn judge_value(&self, value: &str, after: &str, is_known: IsKnown) -> Option<PrivateKind<'static>> {
         if is_known(value) {
-            return Some(Kind::Suspected);
+            return Some(PrivateKind::Suspected);
         }
         if values::is_harmless(value)
             || values::is_scheme(value)
@@ -129,7 +129,7 @@ impl<'t> Pair<'t> {
             return None;
         }
         if names::is_cookie(self.name) {
-            return (value.contains('=') || values::is_random(value)).then_some(Kind::Suspected);
+            return (value.contains('=') || values::is_random(value)).then_some(PrivateKind::Suspected);
         }
         let is_random = values::is_random(value) && !value.contains(' ');
         if is_random
@@ -138,7 +138,7 @@ impl<'t> Pair<'t> {
             && !value.contains(['*', '…'])
             && !value.contains("..")
         {
-            return Some(Kind::Recognised("a credential"));
+            return Some(PrivateKind::Recognised("a credential"));
         }
         let ends_line = after.is_empty() || after.starts_with(['\r', '\n']);
         let is_secret = match (self.hint, self.bond) {
@@ -152,7 +152,7 @@ impl<'t> Pair<'t> {
             (Hint::Maybe, Bond::Firm) => self.is_in_query && value.len() >= 4,
             _ => false,
         };
-        (is_secret || is_random).then_some(Kind::Suspected)
+        (is_secret || is_random).then_some(PrivateKind::Suspected)
     }
 
     /// Whether this is a line of a traceback, such as `token=self.token` or `password = read()`.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{
-    Found, Kind,
+    Found, PrivateKind,
     text::{is_alphanumeric_or, run_length},
     values,
 };
@@ -94,7 +94,7 @@ fn after_scheme(text: &str, scheme: &str) -> Option<Found<'static>> {
     } else if values::is_random(credential) {
         Some(recognised("a bearer token", span))
     } else {
-        values::is_unlike_a_word(credential).then_some(Found { span, kind: Kind::Suspected })
+        values::is_unlike_a_word(credential).then_some(Found { span, kind: PrivateKind::Suspected })
     }
 }
 
@@ -118,7 +118,7 @@ fn private_key(text: &str) -> Option<Found<'static>> {
 }
 
 fn recognised(what: &'static str, span: Range<usize>) -> Found<'static> {
-    Found { span, kind: Kind::Recognised(what) }
+    Found { span, kind: PrivateKind::Recognised(what) }
 }
 
 fn judged(text: &str) -> &str {

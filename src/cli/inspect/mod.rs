@@ -8,19 +8,19 @@ mod words;
 
 use std::{ffi::OsString, io::Write, process::ExitCode};
 
-use super::{Failure, approval::Approval, console::Terminal, output_args, runtime, target_args::TargetArgs};
+use super::{CommandError, approval::Approval, console::Terminal, output_args, runtime, target_args::TargetArgs};
 use crate::{
     base::{Host, Layer, wording},
     engine::{self, setup::ServerSetup},
     mcp::HttpTransport,
     redact::Redactor,
-    report::{Context, Invocation, Report, text},
+    report::{Invocation, Report, ReportContext, text},
     rules::{Investigation, Severity, View},
     target::Endpoint,
 };
 use clap::{Args as _, ValueEnum};
 use entry::EntrySettings;
-use output::OutputArgs;
+use output::InspectOutputArgs;
 use request::RequestArgs;
 pub use words::rearrange;
 
@@ -35,7 +35,7 @@ pub struct Args {
     request: RequestArgs,
     /// The transport [default: found out]
     #[arg(long)]
-    transport: Option<Transport>,
+    transport: Option<TransportArg>,
     /// The server's URL, as an option
     #[arg(long, value_name = "URL")]
     server_url: Option<String>,
@@ -45,18 +45,18 @@ pub struct Args {
     #[command(flatten)]
     target: TargetArgs,
     #[command(flatten, next_help_heading = "Output")]
-    output: OutputArgs,
+    output: InspectOutputArgs,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-enum Transport {
+enum TransportArg {
     Stdio,
     Http,
     Sse,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Outcome {
+enum InspectOutcome {
     Answered,
     /// There is no result, or it is an error. The diagnosis says why.
     Failed,
@@ -66,7 +66,7 @@ enum Outcome {
     Unportable,
 }
 
-pub fn run(mut args: Args) -> Result<ExitCode, Failure> {
+pub fn run(mut args: Args) -> Result<ExitCode, CommandError> {
     if args.target.config.fix {
         return Err("inspect changes no config; --fix is an option of check".into());
     }
@@ -95,7 +95,7 @@ pub fn run(mut args: Args) -> Result<ExitCode, Failure> {
 }
 
 impl Args {
-    fn investigation(&self, setup: &ServerSetup, host: &Host) -> Result<Investigation, Failure> {
+    fn investigation(&self, setup: &ServerSetup, host: &Host) -> Result<Investigation, CommandError> {
         let mut targets = setup.load(host, &self.target.options())?;
         if targets.len() > 1 {
             let names = wording::list(targets.iter().map(|investigation| &investigation.target.name));
@@ -117,44 +117,44 @@ impl Args {
     }
 
     /// Prints the result and the diagnosis, and returns the exit status.
-    fn conclude(&self, investigation: Investigation) -> Result<ExitCode, Failure> {
+    fn conclude(&self, investigation: Investigation) -> Result<ExitCode, CommandError> {
         let mut words = self.target.other_words();
         // The command that lifts a gate ends with the URL, however that was given.
         words.retain(|word| !word.starts_with("--server-url="));
         let invocation = Some(Invocation::for_gates(words));
-        let report = Report::new(std::slice::from_ref(&investigation), &Context { invocation });
+        let report = Report::new(std::slice::from_ref(&investigation), &ReportContext { invocation });
         let view = View::new(&investigation);
         let redactor = investigation.redactor();
         let findings = || report.servers.iter().flat_map(|server| &server.findings);
         let mut outcome = match findings().any(|finding| finding.severity == Severity::Stop) {
-            true => Outcome::Failed,
+            true => InspectOutcome::Failed,
             false => self.output.emit(&self.request, &view, &redactor)?,
         };
         // Clients refuse such a result, for example one that does not fit the tool's `outputSchema`.
         if findings().any(|finding| finding.severity == Severity::Error && finding.layer == Layer::Call) {
-            outcome = Outcome::Failed;
+            outcome = InspectOutcome::Failed;
         }
         let diagnosis = match outcome {
-            Outcome::Failed => text::render(&report),
+            InspectOutcome::Failed => text::render(&report),
             _ if self.output.quiet => String::new(),
             _ => report.servers.iter().map(text::render_causes).collect(),
         };
         _ = anstream::stderr().write_all(diagnosis.as_bytes());
-        if outcome == Outcome::Failed && view.missed_connect_timeout() {
+        if outcome == InspectOutcome::Failed && view.missed_connect_timeout() {
             say(&redactor, "note: the server did not answer within --connect-timeout; raise that if it is only slow");
         }
         // 2 and 6 are the statuses that the Inspector documents for those two options.
         Ok(ExitCode::from(match outcome {
-            Outcome::Answered => 0,
-            Outcome::Failed => report.exit_status().max(1),
-            Outcome::NoApp => 2,
-            Outcome::Unportable => 6,
+            InspectOutcome::Answered => 0,
+            InspectOutcome::Failed => report.exit_status().max(1),
+            InspectOutcome::NoApp => 2,
+            InspectOutcome::Unportable => 6,
         }))
     }
 }
 
-impl Transport {
-    fn apply(self, endpoint: &mut Endpoint) -> Result<(), Failure> {
+impl TransportArg {
+    fn apply(self, endpoint: &mut Endpoint) -> Result<(), CommandError> {
         match (endpoint, self) {
             (Endpoint::Url(remote), Self::Http) => remote.transport = Some(HttpTransport::Streamable),
             (Endpoint::Url(remote), Self::Sse) => remote.transport = Some(HttpTransport::OldSse),
@@ -167,7 +167,7 @@ impl Transport {
 }
 
 /// Clap sees the words only once they are sorted, so they are read again for what was doubtful in that.
-fn warn_of_passed_options() -> Result<(), Failure> {
+fn warn_of_passed_options() -> Result<(), CommandError> {
     let typed: Vec<OsString> = std::env::args_os().skip(2).collect();
     for warning in words::read(&typed, &Args::augment_args(clap::Command::new("inspect")))?.warnings {
         _ = writeln!(std::io::stderr(), "warning: {warning}");

@@ -8,20 +8,20 @@ use std::{
 use crate::{
     mcp,
     redact::Redactor,
-    report::inspection::{self, Portability},
+    report::inspection::{self, StrictReport},
     rules::View,
 };
 use clap::ValueEnum;
 use serde_json::{Value, json};
 
-use super::{Outcome, request::RequestArgs, say};
-use crate::cli::{Failure, output_args};
+use super::{InspectOutcome, request::RequestArgs, say};
+use crate::cli::{CommandError, output_args};
 
 #[derive(clap::Args)]
-pub struct OutputArgs {
+pub struct InspectOutputArgs {
     /// `json` prints one line, with the result under `result`
     #[arg(long, default_value = "text")]
-    pub format: Format,
+    pub format: InspectFormat,
     /// Write the result to this file, and not to stdout
     #[arg(long, value_name = "FILE", conflicts_with = "app_info")]
     pub output: Option<PathBuf>,
@@ -37,7 +37,7 @@ pub struct OutputArgs {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub enum Format {
+pub enum InspectFormat {
     Text,
     Json,
 }
@@ -48,9 +48,9 @@ enum FileFormat {
     Raw,
 }
 
-impl OutputArgs {
+impl InspectOutputArgs {
     /// Refuses an option that would have no effect with the method.
-    pub fn validate(&self, method: &str) -> Result<(), Failure> {
+    pub fn validate(&self, method: &str) -> Result<(), CommandError> {
         if self.strict && method != mcp::TOOLS_LIST {
             return Err("--strict needs --method tools/list".into());
         }
@@ -60,10 +60,15 @@ impl OutputArgs {
         Ok(())
     }
 
-    pub fn emit(&self, request: &RequestArgs, view: &View, redactor: &Redactor) -> Result<Outcome, Failure> {
+    pub fn emit(
+        &self,
+        request: &RequestArgs,
+        view: &View,
+        redactor: &Redactor,
+    ) -> Result<InspectOutcome, CommandError> {
         // `--app-info` lists the tool that it is asked about, and never calls it.
         let method = if request.app_info { mcp::TOOLS_LIST } else { &request.method };
-        let Some(result) = inspection::result(view, method) else { return Ok(Outcome::Failed) };
+        let Some(result) = inspection::result(view, method) else { return Ok(InspectOutcome::Failed) };
         match &request.tool_name {
             Some(tool) if request.app_info => self.emit_app(tool, view, redactor),
             None if request.app_info => emit_every_app(view, redactor),
@@ -71,17 +76,17 @@ impl OutputArgs {
         }
     }
 
-    fn emit_app(&self, tool: &str, view: &View, redactor: &Redactor) -> Result<Outcome, Failure> {
-        let Some(tool) = view.tool(tool) else { return Ok(Outcome::Failed) };
+    fn emit_app(&self, tool: &str, view: &View, redactor: &Redactor) -> Result<InspectOutcome, CommandError> {
+        let Some(tool) = view.tool(tool) else { return Ok(InspectOutcome::Failed) };
         let info = inspection::app_info(view, tool);
         let has_app = info["hasApp"] == true;
-        let line = if self.format == Format::Json { json!({"appInfo": info}) } else { info };
+        let line = if self.format == InspectFormat::Json { json!({"appInfo": info}) } else { info };
         print(&inspection::line(line, redactor))?;
         if has_app {
-            return Ok(Outcome::Answered);
+            return Ok(InspectOutcome::Answered);
         }
         say(redactor, "error: the tool has no MCP App: its `_meta.ui.resourceUri` names no ui:// resource");
-        Ok(Outcome::NoApp)
+        Ok(InspectOutcome::NoApp)
     }
 
     fn emit_result(
@@ -90,21 +95,21 @@ impl OutputArgs {
         request: &RequestArgs,
         view: &View,
         redactor: &Redactor,
-    ) -> Result<Outcome, Failure> {
-        let portability = if self.strict { Portability::of(&result) } else { Portability::default() };
+    ) -> Result<InspectOutcome, CommandError> {
+        let portability = if self.strict { StrictReport::of(&result) } else { StrictReport::default() };
         let outcome = match result["isError"] == true {
-            true => Outcome::Failed,
-            false if portability.errors() > 0 => Outcome::Unportable,
-            false => Outcome::Answered,
+            true => InspectOutcome::Failed,
+            false if portability.errors() > 0 => InspectOutcome::Unportable,
+            false => InspectOutcome::Answered,
         };
         let (member, value) = match &self.output {
             Some(file) => ("output", self.write(file, result, &request.method, redactor)?),
             None => ("result", result),
         };
         match self.format {
-            Format::Text if self.output.is_some() => {}
-            Format::Text => print(&inspection::pretty(value, redactor))?,
-            Format::Json => {
+            InspectFormat::Text if self.output.is_some() => {}
+            InspectFormat::Text => print(&inspection::pretty(value, redactor))?,
+            InspectFormat::Json => {
                 let mut envelope = Value::from_iter([(member, value)]);
                 let tool = request.tool_name.as_ref().and_then(|name| view.tool(name));
                 if let Some(info) = tool.map(|tool| inspection::app_info(view, tool))
@@ -123,7 +128,7 @@ impl OutputArgs {
     }
 
     /// Returns what the JSON envelope says of the file.
-    fn write(&self, file: &Path, result: Value, method: &str, redactor: &Redactor) -> Result<Value, Failure> {
+    fn write(&self, file: &Path, result: Value, method: &str, redactor: &Redactor) -> Result<Value, CommandError> {
         let (format, bytes) = match self.output_format {
             Some(FileFormat::Raw) => {
                 let raw = inspection::raw(result, method, redactor);
@@ -133,19 +138,19 @@ impl OutputArgs {
         };
         let path = file.display().to_string();
         fs::write(file, &bytes).map_err(|error| format!("cannot write {path}: {error}"))?;
-        if self.format == Format::Text && !self.quiet {
+        if self.format == InspectFormat::Text && !self.quiet {
             say(redactor, &format!("wrote {} bytes of {format} to {path}", bytes.len()));
         }
         Ok(json!({"path": path, "format": format, "bytes": bytes.len()}))
     }
 }
 
-fn emit_every_app(view: &View, redactor: &Redactor) -> Result<Outcome, Failure> {
+fn emit_every_app(view: &View, redactor: &Redactor) -> Result<InspectOutcome, CommandError> {
     let lines = view.tools().iter().map(|tool| inspection::line(inspection::app_info(view, tool), redactor));
     print(&lines.collect::<String>())?;
-    Ok(Outcome::Answered)
+    Ok(InspectOutcome::Answered)
 }
 
-fn print(text: &str) -> Result<(), Failure> {
+fn print(text: &str) -> Result<(), CommandError> {
     output_args::print(io::stdout(), text)
 }

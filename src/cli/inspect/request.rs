@@ -13,8 +13,8 @@ use crate::{
 use clap::ValueEnum;
 use serde_json::{Map, Value, json};
 
-use super::{entry::EntrySettings, output::Format};
-use crate::cli::{Failure, check};
+use super::{entry::EntrySettings, output::InspectFormat};
+use crate::cli::{CommandError, check};
 
 #[derive(clap::Args)]
 pub struct RequestArgs {
@@ -85,7 +85,7 @@ const LOG_LEVELS: [&str; 8] = ["debug", "info", "notice", "warning", "error", "c
 
 impl RequestArgs {
     /// Refuses an option that would have no effect with the method.
-    pub fn validate(&self) -> Result<(), Failure> {
+    pub fn validate(&self) -> Result<(), CommandError> {
         let needs = [
             ("--tool-name", self.tool_name.is_some(), mcp::TOOLS_CALL),
             ("--tool-arg", !self.tool_arg.is_empty(), mcp::TOOLS_CALL),
@@ -111,7 +111,12 @@ impl RequestArgs {
     }
 
     /// Adds the request to `options`. What the command line says outranks the config's entry.
-    pub fn apply(&self, options: &mut Options, entry: EntrySettings, format: Format) -> Result<(), Failure> {
+    pub fn apply(
+        &self,
+        options: &mut Options,
+        entry: EntrySettings,
+        format: InspectFormat,
+    ) -> Result<(), CommandError> {
         let (revision, required_era) = match self.protocol_era.or(entry.era) {
             None => (Revision::NEWEST_LEGACY, None),
             Some(EraChoice::Legacy) => (Revision::NEWEST_LEGACY, Some(Era::Legacy)),
@@ -141,7 +146,7 @@ impl RequestArgs {
     }
 
     /// `None` for the handshake and the list of tools, which come with the connection.
-    fn operation(&self) -> Result<Option<Operation>, Failure> {
+    fn operation(&self) -> Result<Option<Operation>, CommandError> {
         let kind = match self.method.as_str() {
             mcp::INITIALIZE | mcp::TOOLS_LIST => return Ok(None),
             mcp::TOOLS_CALL => {
@@ -166,7 +171,7 @@ impl RequestArgs {
         OperationKind::Raw(RawOperation::Request { method: self.method.clone(), params })
     }
 
-    fn arguments(&self) -> Result<ToolArguments, Failure> {
+    fn arguments(&self) -> Result<ToolArguments, CommandError> {
         let Some(text) = &self.tool_args_json else {
             return Ok(ToolArguments::JsonFirst(pairs("--tool-arg", &self.tool_arg)?));
         };
@@ -174,21 +179,21 @@ impl RequestArgs {
     }
 
     /// The Inspector's JSON envelope describes the app of the tool that it called, asked or not.
-    fn app_pages(&self, format: Format) -> AppPages {
+    fn app_pages(&self, format: InspectFormat) -> AppPages {
         match &self.tool_name {
-            Some(tool) if self.app_info || format == Format::Json => AppPages::OfTool(tool.clone()),
+            Some(tool) if self.app_info || format == InspectFormat::Json => AppPages::OfTool(tool.clone()),
             None if self.app_info => AppPages::All,
             _ => AppPages::None,
         }
     }
 }
 
-fn metadata(option: &str, words: &[String]) -> Result<Map<String, Value>, Failure> {
+fn metadata(option: &str, words: &[String]) -> Result<Map<String, Value>, CommandError> {
     let typed = |(key, text): (String, String)| (key, serde_json::from_str(&text).unwrap_or(Value::String(text)));
     Ok(pairs(option, words)?.into_iter().map(typed).collect())
 }
 
-fn pairs(option: &str, words: &[String]) -> Result<Vec<(String, String)>, Failure> {
+fn pairs(option: &str, words: &[String]) -> Result<Vec<(String, String)>, CommandError> {
     if words.iter().any(|word| word.starts_with('=')) {
         return Err(format!("{option} takes KEY=VALUE, and one has no key"));
     }

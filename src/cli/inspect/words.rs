@@ -7,7 +7,7 @@ use std::{collections::VecDeque, ffi::OsString};
 use super::inspector;
 use crate::{
     base::wording::closest,
-    cli::{Failure, check},
+    cli::{CommandError, check},
 };
 use clap::{Args as _, error::ErrorKind};
 
@@ -15,7 +15,7 @@ const SEPARATE: &str = "If it is the server's, put the options first, then `--`,
 
 /// The words after `inspect`, sorted.
 #[derive(Default)]
-pub struct CommandLine {
+pub struct InspectorWords {
     /// One word each, as in `--name=value`.
     options: Vec<String>,
     /// A URL, or a command and its arguments.
@@ -27,7 +27,7 @@ pub struct CommandLine {
 /// Rewrites the words after `inspect` as options, followed by a URL or by `--` and a command.
 /// On wrong usage it ends the program, as clap does.
 pub fn rearrange(words: &[OsString], known: &clap::Command) -> Vec<OsString> {
-    let CommandLine { mut options, target, .. } = match read(words, known) {
+    let InspectorWords { mut options, target, .. } = match read(words, known) {
         Ok(line) => line,
         Err(failure) => clap::Error::raw(ErrorKind::UnknownArgument, failure + "\n").exit(),
     };
@@ -37,7 +37,7 @@ pub fn rearrange(words: &[OsString], known: &clap::Command) -> Vec<OsString> {
     options.into_iter().chain(target).map(OsString::from).collect()
 }
 
-pub fn read(words: &[OsString], known: &clap::Command) -> Result<CommandLine, Failure> {
+pub fn read(words: &[OsString], known: &clap::Command) -> Result<InspectorWords, CommandError> {
     let words: Option<Vec<&str>> = words.iter().map(|word| word.to_str()).collect();
     let words = words.ok_or("an argument is not valid UTF-8")?;
     let (mode, words) = words.split_at(usize::from(words.first() == Some(&"--cli")));
@@ -45,11 +45,11 @@ pub fn read(words: &[OsString], known: &clap::Command) -> Result<CommandLine, Fa
         return Err(format!("inspect does not support the Inspector's {other}: use the Inspector for its interfaces"));
     }
     let (leading, mixed, trailing) = split_at_dashes(words);
-    let mut reader = Reader {
+    let mut reader = WordReader {
         known,
         rest: mixed.iter().map(ToString::to_string).collect(),
-        line: CommandLine { target: leading.iter().map(ToString::to_string).collect(), ..CommandLine::default() },
-        place: if leading.is_empty() { Place::BeforeCommand } else { Place::ApartFromCommand },
+        line: InspectorWords { target: leading.iter().map(ToString::to_string).collect(), ..InspectorWords::default() },
+        place: if leading.is_empty() { WordPosition::BeforeCommand } else { WordPosition::ApartFromCommand },
         has_mode: !mode.is_empty(),
     };
     while let Some(word) = reader.rest.pop_front() {
@@ -74,7 +74,7 @@ fn split_at_dashes<'w>(words: &'w [&'w str]) -> (&'w [&'w str], &'w [&'w str], &
 
 /// Where the next word stands.
 #[derive(Clone, Debug, PartialEq, Eq)]
-enum Place {
+enum WordPosition {
     BeforeCommand,
     /// In a command that comes before `--method`.
     InCommand,
@@ -88,18 +88,18 @@ enum Place {
     ApartFromCommand,
 }
 
-struct Reader<'c> {
+struct WordReader<'c> {
     /// Our options.
     known: &'c clap::Command,
     rest: VecDeque<String>,
-    line: CommandLine,
-    place: Place,
+    line: InspectorWords,
+    place: WordPosition,
     /// Whether `--cli` has been read. A second one is the server's.
     has_mode: bool,
 }
 
-impl Reader<'_> {
-    fn read_word(&mut self, word: String) -> Result<(), Failure> {
+impl WordReader<'_> {
+    fn read_word(&mut self, word: String) -> Result<(), CommandError> {
         if !is_option(&word) {
             return self.add_to_target(word);
         }
@@ -124,30 +124,30 @@ impl Reader<'_> {
         self.add_other(&word)
     }
 
-    fn add_to_target(&mut self, word: String) -> Result<(), Failure> {
+    fn add_to_target(&mut self, word: String) -> Result<(), CommandError> {
         match &self.place {
-            Place::BeforeCommand if is_url(&word) => self.place = Place::AfterCommand,
-            Place::BeforeCommand if has_method(&self.line.options) => self.place = Place::InLateCommand,
-            Place::BeforeCommand => self.place = Place::InCommand,
-            Place::AfterOwnOption(name) => return Err(ambiguous(name)),
-            Place::ApartFromCommand => {
+            WordPosition::BeforeCommand if is_url(&word) => self.place = WordPosition::AfterCommand,
+            WordPosition::BeforeCommand if has_method(&self.line.options) => self.place = WordPosition::InLateCommand,
+            WordPosition::BeforeCommand => self.place = WordPosition::InCommand,
+            WordPosition::AfterOwnOption(name) => return Err(ambiguous(name)),
+            WordPosition::ApartFromCommand => {
                 return Err("there is a word too many after `--`; put quotes around a value that has spaces".into());
             }
-            Place::AfterCommand => {
+            WordPosition::AfterCommand => {
                 let warning = "a word among the options went to the server; put quotes around a value that has spaces";
                 self.line.warnings.push(warning.to_owned());
             }
-            Place::InCommand | Place::InLateCommand => {}
+            WordPosition::InCommand | WordPosition::InLateCommand => {}
         }
         self.line.target.push(word);
         Ok(())
     }
 
     /// `server -h localhost --method ...` must not print our help and pass for a success.
-    fn add_about(&mut self, name: &str) -> Result<(), Failure> {
+    fn add_about(&mut self, name: &str) -> Result<(), CommandError> {
         let is_followed = match self.place {
-            Place::InCommand => has_method(self.rest.make_contiguous()),
-            Place::InLateCommand => !self.rest.is_empty(),
+            WordPosition::InCommand => has_method(self.rest.make_contiguous()),
+            WordPosition::InLateCommand => !self.rest.is_empty(),
             _ => false,
         };
         if is_followed {
@@ -158,7 +158,7 @@ impl Reader<'_> {
     }
 
     /// An option of the Inspector's, which takes it wherever it stands.
-    fn add_shared(&mut self, name: &str, value: Option<&str>) -> Result<(), Failure> {
+    fn add_shared(&mut self, name: &str, value: Option<&str>) -> Result<(), CommandError> {
         let value = self.add_option(name, value)?;
         // The Inspector refuses `docker run -e NAME`, where we would take the variable away from Docker.
         if name == "-e" && self.is_in_command() && !value.contains('=') {
@@ -169,25 +169,25 @@ impl Reader<'_> {
         {
             return Err(refusal);
         }
-        if self.place == Place::InLateCommand || self.place == Place::InCommand && name == "--method" {
-            self.place = Place::AfterCommand;
+        if self.place == WordPosition::InLateCommand || self.place == WordPosition::InCommand && name == "--method" {
+            self.place = WordPosition::AfterCommand;
         }
         Ok(())
     }
 
     /// An option that the Inspector does not have.
-    fn add_other(&mut self, word: &str) -> Result<(), Failure> {
+    fn add_other(&mut self, word: &str) -> Result<(), CommandError> {
         let (name, value) = name_and_value(word);
         let is_ours = self.find(name).is_some();
         let is_long = name.starts_with("--");
         match self.place {
-            Place::InCommand => self.pass_to_server(word),
-            Place::InLateCommand if !(is_ours && is_long) => self.pass_to_server(word),
+            WordPosition::InCommand => self.pass_to_server(word),
+            WordPosition::InLateCommand if !(is_ours && is_long) => self.pass_to_server(word),
             // Deno and several servers have this option too, and theirs must not lift our gate.
-            Place::InLateCommand if name == "--allow-write" => return Err(ambiguous(name)),
-            Place::InLateCommand => {
+            WordPosition::InLateCommand if name == "--allow-write" => return Err(ambiguous(name)),
+            WordPosition::InLateCommand => {
                 self.add_option(name, value)?;
-                self.place = Place::AfterOwnOption(name.to_owned());
+                self.place = WordPosition::AfterOwnOption(name.to_owned());
             }
             _ if is_ours => _ = self.add_option(name, value)?,
             _ => return Err(self.unknown(name)),
@@ -208,7 +208,7 @@ impl Reader<'_> {
     }
 
     /// Adds one of our options with its values, and returns the first, which is empty for a flag.
-    fn add_option(&mut self, name: &str, attached: Option<&str>) -> Result<String, Failure> {
+    fn add_option(&mut self, name: &str, attached: Option<&str>) -> Result<String, CommandError> {
         let takes_value = self.find(name).is_some_and(|option| option.get_action().takes_values());
         let value = match (takes_value, attached) {
             (false, None) => {
@@ -231,12 +231,12 @@ impl Reader<'_> {
     }
 
     /// After `--output $UNSET`, the next option must not be taken for a file's name.
-    fn next_value(&mut self, name: &str) -> Result<String, Failure> {
+    fn next_value(&mut self, name: &str) -> Result<String, CommandError> {
         let value = self.rest.pop_front().filter(|word| !word.starts_with("--") && self.find(word).is_none());
         value.ok_or_else(|| format!("{name} needs a value; write one that looks like an option as {name}=VALUE"))
     }
 
-    fn unknown(&self, name: &str) -> Failure {
+    fn unknown(&self, name: &str) -> CommandError {
         let subject = if is_plain_name(name) { name } else { "one of the options" };
         if let Some(meant) = misspelt(name) {
             return format!("{subject} is not an option of inspect; did you mean {meant}?");
@@ -248,7 +248,7 @@ impl Reader<'_> {
     }
 
     fn is_in_command(&self) -> bool {
-        matches!(self.place, Place::InCommand | Place::InLateCommand)
+        matches!(self.place, WordPosition::InCommand | WordPosition::InLateCommand)
     }
 
     fn find(&self, name: &str) -> Option<&clap::Arg> {
@@ -265,7 +265,7 @@ fn is_long_option_of_check(name: &str) -> bool {
     check.get_arguments().any(|option| option.get_long() == Some(long))
 }
 
-fn ambiguous(name: &str) -> Failure {
+fn ambiguous(name: &str) -> CommandError {
     format!("{name} could be the server's or ours. If it is ours, put it before the command. {SEPARATE}")
 }
 

@@ -8,8 +8,8 @@ const MANAGED: Base = Base::System {
     macos: "/Library/Application Support/ClaudeCode",
     windows: r"C:\Program Files\ClaudeCode",
 };
-const NOT_IN_PROJECT: Role = Role::Mistaken(".mcp.json");
-const NOT_IN_HOME: Role = Role::Mistaken("~/.claude.json");
+const NOT_IN_PROJECT: PlaceRole = PlaceRole::Mistaken(".mcp.json");
+const NOT_IN_HOME: PlaceRole = PlaceRole::Mistaken("~/.claude.json");
 
 pub static PROFILE: Profile = Profile {
     id: "claude-code",
@@ -17,7 +17,7 @@ pub static PROFILE: Profile = Profile {
     source: "https://code.claude.com/docs/en/mcp",
     as_of: "2027-01-02",
     places: &[
-        Place::new(MANAGED, "managed-mcp.json").role(Role::Replaces { confirmed: true }),
+        Place::new(MANAGED, "managed-mcp.json").role(PlaceRole::Replaces { confirmed: true }),
         Place::new(Base::Project, ".mcp.json"),
         Place::new(Base::VariableOr("CLAUDE_CONFIG_DIR", ""), ".claude.json"),
         Place::new(Base::Project, ".claude/settings.json").role(NOT_IN_PROJECT),
@@ -43,16 +43,16 @@ pub static PROFILE: Profile = Profile {
         ],
         other_fields: &["headersHelper", "oauth", "timeout", "alwaysLoad"],
         types: &[
-            ("stdio", Kind::Stdio),
-            ("http", Kind::STREAMABLE),
-            ("streamable-http", Kind::STREAMABLE),
-            ("sse", Kind::OLD_SSE),
-            ("ws", Kind::Custom),
+            ("stdio", EntryKind::Stdio),
+            ("http", EntryKind::STREAMABLE),
+            ("streamable-http", EntryKind::STREAMABLE),
+            ("sse", EntryKind::OLD_SSE),
+            ("ws", EntryKind::Custom),
         ],
         untyped: Untyped::CommandOnly,
         reserved_names: &["workspace", "claude-in-chrome", "computer-use", "Claude Preview", "Claude Browser"],
         variables: Variables {
-            forms: &[Form::Braced],
+            forms: &[PlaceholderForm::Braced],
             kept_local: &[
                 "ANTHROPIC_API_KEY",
                 "ANTHROPIC_AUTH_TOKEN",
@@ -73,7 +73,7 @@ pub static PROFILE: Profile = Profile {
         logs: &[Place::new(Base::Home, ".cache/claude-cli-nodejs/{project}/mcp-logs-{server}/*").on(Platform::Linux)],
         ..Launcher::PLAIN
     },
-    manners: Manners {
+    behavior: ProtocolBehavior {
         probes: true,
         era_is_known: true,
         first_id: Some(0),
@@ -81,7 +81,7 @@ pub static PROFILE: Profile = Profile {
         start_limit_setting: Some("MCP_TIMEOUT"),
         one_era_setting: Some("MCP_PROTOCOL_NEGOTIATION=legacy"),
         quirks: &[Quirk::ShowsOnly(Half::StructuredContent)],
-        ..Manners::ASSUMED
+        ..ProtocolBehavior::ASSUMED
     },
     trust: TrustStore::BundledNode,
     tools: TOOLS,
@@ -95,32 +95,32 @@ const TOOLS: Consumer = Consumer {
     naming: Naming::prefixed("mcp__", "__", Some((128, Overflow::Refused(Reaction::drops(Basis::Documented))))),
     schemas: &[
         (
-            schema::Kind::RootCombinator,
+            schema::IssueKind::RootCombinator,
             Reaction::new(
-                Effect::Degraded,
+                LimitEffect::Degraded,
                 Basis::Documented,
                 "flattens the schema, and leaves the tool out if it cannot",
             ),
         ),
-        (schema::Kind::PropertyName, Reaction::drops(Basis::Documented)),
+        (schema::IssueKind::PropertyName, Reaction::drops(Basis::Documented)),
         (
-            schema::Kind::TupleItems,
-            Reaction::new(Effect::Degraded, Basis::Documented, "leaves out the tool or its parameters"),
+            schema::IssueKind::TupleItems,
+            Reaction::new(LimitEffect::Degraded, Basis::Documented, "leaves out the tool or its parameters"),
         ),
         (
-            schema::Kind::BooleanBound,
-            Reaction::new(Effect::Degraded, Basis::Documented, "leaves out the tool or its parameters"),
+            schema::IssueKind::BooleanBound,
+            Reaction::new(LimitEffect::Degraded, Basis::Documented, "leaves out the tool or its parameters"),
         ),
-        (schema::Kind::OutputDialect, Reaction::OLD_OUTPUT_DIALECT),
+        (schema::IssueKind::OutputDialect, Reaction::OLD_OUTPUT_DIALECT),
         (
-            schema::Kind::UntypedParameter,
-            Reaction::new(Effect::Uncallable, Basis::Occasional, "can send such a value as a string"),
+            schema::IssueKind::UntypedParameter,
+            Reaction::new(LimitEffect::Uncallable, Basis::Occasional, "can send such a value as a string"),
         ),
     ],
-    description_chars: Some((4096, Reaction::new(Effect::Degraded, Basis::Documented, "cuts it short"))),
+    description_chars: Some((4096, Reaction::new(LimitEffect::Degraded, Basis::Documented, "cuts it short"))),
     result_chars: Some((
         50_000,
-        Reaction::new(Effect::Degraded, Basis::Documented, "hands the model a file in its place"),
+        Reaction::new(LimitEffect::Degraded, Basis::Documented, "hands the model a file in its place"),
     )),
     ..Consumer::unlimited(NAME)
 };
@@ -128,32 +128,32 @@ const TOOLS: Consumer = Consumer {
 /// The debug log, and the JSON files under `mcp-logs-NAME`.
 const LOG: LogFormat = LogFormat {
     own: &[
-        Text::Starts("Starting connection"),
-        Text::Starts("Server stderr: "),
-        Text::Starts("Connection failed"),
-        Text::Starts("Failed to fetch tools"),
-        Text::Starts("Calling MCP tool"),
-        Text::Starts("HTTP transport"),
-        Text::Starts("SSE transport"),
-        Text::Starts("Successfully connected"),
-        Text::Starts("Connection established"),
+        TextMatch::Starts("Starting connection"),
+        TextMatch::Starts("Server stderr: "),
+        TextMatch::Starts("Connection failed"),
+        TextMatch::Starts("Failed to fetch tools"),
+        TextMatch::Starts("Calling MCP tool"),
+        TextMatch::Starts("HTTP transport"),
+        TextMatch::Starts("SSE transport"),
+        TextMatch::Starts("Successfully connected"),
+        TextMatch::Starts("Connection established"),
     ],
-    starts: &[Text::Starts("Starting connection")],
+    starts: &[TextMatch::Starts("Starting connection")],
     meanings: &[
-        (Text::Starts("Server stderr: "), Meaning::Stderr),
-        (Text::Starts("Successfully connected"), Meaning::Connected),
-        (Text::Starts("Connection established"), Meaning::Connected),
-        (Text::Starts("Sending SIG"), Meaning::Stopped),
-        (Text::Starts("MCP server process exited cleanly"), Meaning::Stopped),
-        (Text::Starts("Connection failed"), Meaning::Complaint),
-        (Text::Starts("Connection error"), Meaning::Complaint),
-        (Text::Starts("Ignoring non-JSON"), Meaning::Complaint),
-        (Text::Contains("onnection failed after "), Meaning::Complaint),
-        (Text::AnyError, Meaning::Complaint),
+        (TextMatch::Starts("Server stderr: "), LogMeaning::Stderr),
+        (TextMatch::Starts("Successfully connected"), LogMeaning::Connected),
+        (TextMatch::Starts("Connection established"), LogMeaning::Connected),
+        (TextMatch::Starts("Sending SIG"), LogMeaning::Stopped),
+        (TextMatch::Starts("MCP server process exited cleanly"), LogMeaning::Stopped),
+        (TextMatch::Starts("Connection failed"), LogMeaning::Complaint),
+        (TextMatch::Starts("Connection error"), LogMeaning::Complaint),
+        (TextMatch::Starts("Ignoring non-JSON"), LogMeaning::Complaint),
+        (TextMatch::Contains("onnection failed after "), LogMeaning::Complaint),
+        (TextMatch::AnyError, LogMeaning::Complaint),
     ],
     closed: &["CONNECTION_CLOSED"],
     not_started: &["Missing environment variables", "'cmd /c' wrapper"],
-    ..LogFormat::new(Layout::Debug { marker: "MCP server " })
+    ..LogFormat::new(LogLayout::Debug { marker: "MCP server " })
 };
 
 const ERRORS: &[ErrorWording] = &[

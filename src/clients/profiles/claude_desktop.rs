@@ -14,7 +14,7 @@ pub static PROFILE: Profile = Profile {
         // The MSIX build reads its own copy, even though "Edit Config" opens the other.
         Place::new(LOCAL_APP_DATA, "Packages/Claude_*/LocalCache/Roaming/Claude/claude_desktop_config.json")
             .on(Platform::Windows)
-            .role(Role::Replaces { confirmed: false }),
+            .role(PlaceRole::Replaces { confirmed: false }),
         Place::new(Base::AppData, "Claude/claude_desktop_config.json"),
     ],
     recognised_by: &[FileName::Exactly("claude_desktop_config.json")],
@@ -38,7 +38,7 @@ pub static PROFILE: Profile = Profile {
         assumed: Some("how it builds its PATH"),
         ..Launcher::PLAIN
     },
-    manners: Manners { first_id: Some(0), ..Manners::ASSUMED },
+    behavior: ProtocolBehavior { first_id: Some(0), ..ProtocolBehavior::ASSUMED },
     trust: TrustStore::BundledNode,
     tools: TOOLS,
     log: Some(LOG),
@@ -49,10 +49,10 @@ const TOOLS: Consumer = Consumer {
     source: "https://claude.com/docs/connectors/building",
     apis: &[&apis::ANTHROPIC],
     naming: Naming::strict(64, Basis::Observed),
-    schemas: &[(schema::Kind::OutputDialect, Reaction::OLD_OUTPUT_DIALECT)],
+    schemas: &[(schema::IssueKind::OutputDialect, Reaction::OLD_OUTPUT_DIALECT)],
     result_chars: Some((
         150_000,
-        Reaction::new(Effect::Degraded, Basis::Documented, "does not pass it all to the model"),
+        Reaction::new(LimitEffect::Degraded, Basis::Documented, "does not pass it all to the model"),
     )),
     // Its chat waits for 240 s, but its Code tab and older builds do not.
     call_seconds: Some(60),
@@ -62,31 +62,31 @@ const TOOLS: Consumer = Consumer {
 /// `mcp.log`, and `mcp-server-NAME.log`.
 const LOG: LogFormat = LogFormat {
     own: &[
-        Text::Starts("Initializing server..."),
-        Text::Starts("Using MCP server command"),
-        Text::Starts("Server started and connected"),
-        Text::Starts("Message from "),
-        Text::Starts("Server transport closed"),
-        Text::Starts("Client transport closed"),
-        Text::Starts("Server disconnected"),
-        Text::Starts("Shutting down server"),
-        Text::Starts("spawn "),
-        Text::Contains(" { metadata: "),
-        Text::Ends(" is not valid JSON {"),
+        TextMatch::Starts("Initializing server..."),
+        TextMatch::Starts("Using MCP server command"),
+        TextMatch::Starts("Server started and connected"),
+        TextMatch::Starts("Message from "),
+        TextMatch::Starts("Server transport closed"),
+        TextMatch::Starts("Client transport closed"),
+        TextMatch::Starts("Server disconnected"),
+        TextMatch::Starts("Shutting down server"),
+        TextMatch::Starts("spawn "),
+        TextMatch::Contains(" { metadata: "),
+        TextMatch::Ends(" is not valid JSON {"),
     ],
-    starts: &[Text::Starts("Initializing server...")],
+    starts: &[TextMatch::Starts("Initializing server...")],
     meanings: &[
-        (Text::Starts("Using MCP server command: "), Meaning::CommandWithDetails),
-        (Text::Starts("Message from client: "), Meaning::SentInPart),
-        (Text::Starts("Message from server: "), Meaning::ReceivedInPart),
-        (Text::Starts("Client transport closed"), Meaning::Stopped),
-        (Text::Starts("Shutting down server"), Meaning::Stopped),
-        (Text::Starts("Server transport closed ("), Meaning::Stopped),
-        (Text::Starts("Server transport closed"), Meaning::EndedWithAdvice),
-        (Text::Starts("Server disconnected"), Meaning::EndedWithAdvice),
-        (Text::AnyError, Meaning::Complaint),
+        (TextMatch::Starts("Using MCP server command: "), LogMeaning::CommandWithDetails),
+        (TextMatch::Starts("Message from client: "), LogMeaning::SentInPart),
+        (TextMatch::Starts("Message from server: "), LogMeaning::ReceivedInPart),
+        (TextMatch::Starts("Client transport closed"), LogMeaning::Stopped),
+        (TextMatch::Starts("Shutting down server"), LogMeaning::Stopped),
+        (TextMatch::Starts("Server transport closed ("), LogMeaning::Stopped),
+        (TextMatch::Starts("Server transport closed"), LogMeaning::EndedWithAdvice),
+        (TextMatch::Starts("Server disconnected"), LogMeaning::EndedWithAdvice),
+        (TextMatch::AnyError, LogMeaning::Complaint),
     ],
-    ..LogFormat::new(Layout::Tagged)
+    ..LogFormat::new(LogLayout::Tagged)
 };
 
 const ERRORS: &[ErrorWording] = &[

@@ -28,13 +28,13 @@ pub static PROFILE: Profile = Profile {
         ],
         other_fields: &["autoApprove", "timeout", "oauth", "metadata", "transportType"],
         nest: Some("transport"),
-        types: &[("stdio", Kind::Stdio), ("streamableHttp", Kind::STREAMABLE), ("sse", Kind::OLD_SSE)],
+        types: &[("stdio", EntryKind::Stdio), ("streamableHttp", EntryKind::STREAMABLE), ("sse", EntryKind::OLD_SSE)],
         untyped: Untyped::CommandOr(Some(HttpTransport::OldSse)),
-        variables: Variables { forms: &[Form::DollarEnv], confirmed: true, ..Variables::NONE },
+        variables: Variables { forms: &[PlaceholderForm::DollarEnv], confirmed: true, ..Variables::NONE },
         ..Dialect::PLAIN
     },
     launcher: Launcher { inherits: Inherits::SDK, folder: Folder::Root, ..Launcher::PLAIN },
-    manners: Manners { era_is_known: true, first_id: Some(0), ..Manners::ASSUMED },
+    behavior: ProtocolBehavior { era_is_known: true, first_id: Some(0), ..ProtocolBehavior::ASSUMED },
     trust: TrustStore::BundledNode,
     tools: TOOLS,
     log: None,
@@ -46,7 +46,7 @@ const TOOLS: Consumer = Consumer {
     apis: apis::ALL,
     naming: Naming::prefixed("", "__", Some((64, Overflow::Hashed(8)))),
     // Its extension is built on the TypeScript SDK 1, but its command line is not.
-    schemas: &[(schema::Kind::BooleanProperty, Reaction::refuses_list(Basis::Observed))],
+    schemas: &[(schema::IssueKind::BooleanProperty, Reaction::refuses_list(Basis::Observed))],
     call_seconds: Some(60),
     ..Consumer::unlimited(NAME)
 };

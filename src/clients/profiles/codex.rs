@@ -47,12 +47,12 @@ pub static PROFILE: Profile = Profile {
         start_limit: Some(Duration::from_secs(30)),
         ..Launcher::PLAIN
     },
-    manners: Manners {
+    behavior: ProtocolBehavior {
         asks: Revision::V2025_06_18,
         era_is_known: true,
         start_limit_setting: Some("startup_timeout_sec"),
         quirks: &[Quirk::SendsNoUserAgent, Quirk::NeedsStatus202, Quirk::ShowsOnly(Half::StructuredContent)],
-        ..Manners::ASSUMED
+        ..ProtocolBehavior::ASSUMED
     },
     trust: TrustStore::System,
     tools: TOOLS,
@@ -69,7 +69,7 @@ const TOOLS: Consumer = Consumer {
     pages: Some((100, Reaction::refuses_list(Basis::Documented))),
     schema_bytes: Some((
         5000,
-        Reaction::new(Effect::Degraded, Basis::Documented, "strips descriptions and then structure until it fits"),
+        Reaction::new(LimitEffect::Degraded, Basis::Documented, "strips descriptions and then structure until it fits"),
     )),
     call_seconds: Some(300),
     ..Consumer::unlimited(NAME)
@@ -77,8 +77,8 @@ const TOOLS: Consumer = Consumer {
 
 /// What it prints in the terminal, and its log file.
 const LOG: LogFormat = LogFormat {
-    meanings: &[(Text::Any, Meaning::Complaint)],
-    ..LogFormat::new(Layout::WrappedTerminal(Markers {
+    meanings: &[(TextMatch::Any, LogMeaning::Complaint)],
+    ..LogFormat::new(LogLayout::WrappedTerminal(Markers {
         stderr: ("MCP server stderr (", "): "),
         failures: &[
             ("MCP client for `", "` "),

@@ -21,7 +21,11 @@ pub static PROFILE: Profile = Profile {
             ("headers", Field::Headers),
         ],
         other_fields: &["type", "auth"],
-        variables: Variables { forms: &[Form::DollarEnv, Form::Editor], unset: Unset::Empty, ..Variables::NONE },
+        variables: Variables {
+            forms: &[PlaceholderForm::DollarEnv, PlaceholderForm::Editor],
+            unset: Unset::Empty,
+            ..Variables::NONE
+        },
         ..Dialect::PLAIN
     },
     launcher: Launcher {
@@ -30,11 +34,11 @@ pub static PROFILE: Profile = Profile {
         assumed: Some("which variables and PATH it gives a server"),
         ..Launcher::PLAIN
     },
-    manners: Manners {
+    behavior: ProtocolBehavior {
         asks: Revision::V2025_06_18,
         declares_elicitation: true,
         quirks: &[Quirk::ShowsOnly(Half::Content)],
-        ..Manners::ASSUMED
+        ..ProtocolBehavior::ASSUMED
     },
     trust: TrustStore::BundledNode,
     tools: TOOLS,
@@ -49,7 +53,10 @@ const TOOLS: Consumer = Consumer {
         ..Naming::prefixed(
             "",
             "",
-            Some((60, Overflow::Refused(Reaction::new(Effect::Dropped, Basis::Observed, "may leave the tool out")))),
+            Some((
+                60,
+                Overflow::Refused(Reaction::new(LimitEffect::Dropped, Basis::Observed, "may leave the tool out")),
+            )),
         )
     },
     ..Consumer::unlimited(NAME)
@@ -58,50 +65,50 @@ const TOOLS: Consumer = Consumer {
 /// The MCP output panel. Older builds put all servers in one.
 const LOG: LogFormat = LogFormat {
     own: &[
-        Text::Starts("Starting new stdio process with command: "),
-        Text::Starts("Handling CreateClient"),
-        Text::Starts("Handling ListOfferings"),
-        Text::Starts("Handling ReloadClient"),
-        Text::Starts("Handling DeleteClient"),
-        Text::Starts("Creating streamableHttp transport"),
-        Text::Starts("Creating SSE transport"),
-        Text::Starts("Client closed for command"),
-        Text::Starts("Client error for command"),
-        Text::Starts("Error in MCP: "),
-        Text::Starts("Failed to reload client"),
-        Text::Starts("No server info found"),
-        Text::Starts("Error connecting to "),
-        Text::Starts("Error listing tools"),
+        TextMatch::Starts("Starting new stdio process with command: "),
+        TextMatch::Starts("Handling CreateClient"),
+        TextMatch::Starts("Handling ListOfferings"),
+        TextMatch::Starts("Handling ReloadClient"),
+        TextMatch::Starts("Handling DeleteClient"),
+        TextMatch::Starts("Creating streamableHttp transport"),
+        TextMatch::Starts("Creating SSE transport"),
+        TextMatch::Starts("Client closed for command"),
+        TextMatch::Starts("Client error for command"),
+        TextMatch::Starts("Error in MCP: "),
+        TextMatch::Starts("Failed to reload client"),
+        TextMatch::Starts("No server info found"),
+        TextMatch::Starts("Error connecting to "),
+        TextMatch::Starts("Error listing tools"),
     ],
     starts: &[
-        Text::Starts("Starting new stdio process with command: "),
-        Text::Starts("Creating streamableHttp transport"),
-        Text::Starts("Creating SSE transport"),
+        TextMatch::Starts("Starting new stdio process with command: "),
+        TextMatch::Starts("Creating streamableHttp transport"),
+        TextMatch::Starts("Creating SSE transport"),
     ],
     meanings: &[
-        (Text::Starts("Starting new stdio process with command: "), Meaning::CommandLine),
-        (Text::Starts("Successfully connected"), Meaning::Connected),
-        (Text::StartsAndContains("Found ", " tools"), Meaning::Connected),
-        (Text::Starts("Handling DeleteClient"), Meaning::Stopped),
-        (Text::Starts("Handling ReloadClient"), Meaning::Stopped),
-        (Text::Starts("Cleaning up"), Meaning::Stopped),
-        (Text::Starts("Client closed for command"), Meaning::Ended),
-        (Text::Starts("Client error for command"), Meaning::Complaint),
-        (Text::Starts("Error in MCP: "), Meaning::Complaint),
-        (Text::Starts("Failed to reload client"), Meaning::Complaint),
-        (Text::Starts("Error connecting to "), Meaning::Complaint),
-        (Text::Starts("Error listing tools"), Meaning::Complaint),
-        (Text::Starts("Connection failed"), Meaning::Complaint),
-        (Text::Starts("Handling CreateClient"), Meaning::Nothing),
-        (Text::Starts("Handling ListOfferings"), Meaning::Nothing),
-        (Text::Starts("Creating streamableHttp transport"), Meaning::Nothing),
-        (Text::Starts("Creating SSE transport"), Meaning::Nothing),
-        (Text::Starts("No server info found"), Meaning::Nothing),
+        (TextMatch::Starts("Starting new stdio process with command: "), LogMeaning::CommandLine),
+        (TextMatch::Starts("Successfully connected"), LogMeaning::Connected),
+        (TextMatch::StartsAndContains("Found ", " tools"), LogMeaning::Connected),
+        (TextMatch::Starts("Handling DeleteClient"), LogMeaning::Stopped),
+        (TextMatch::Starts("Handling ReloadClient"), LogMeaning::Stopped),
+        (TextMatch::Starts("Cleaning up"), LogMeaning::Stopped),
+        (TextMatch::Starts("Client closed for command"), LogMeaning::Ended),
+        (TextMatch::Starts("Client error for command"), LogMeaning::Complaint),
+        (TextMatch::Starts("Error in MCP: "), LogMeaning::Complaint),
+        (TextMatch::Starts("Failed to reload client"), LogMeaning::Complaint),
+        (TextMatch::Starts("Error connecting to "), LogMeaning::Complaint),
+        (TextMatch::Starts("Error listing tools"), LogMeaning::Complaint),
+        (TextMatch::Starts("Connection failed"), LogMeaning::Complaint),
+        (TextMatch::Starts("Handling CreateClient"), LogMeaning::Nothing),
+        (TextMatch::Starts("Handling ListOfferings"), LogMeaning::Nothing),
+        (TextMatch::Starts("Creating streamableHttp transport"), LogMeaning::Nothing),
+        (TextMatch::Starts("Creating SSE transport"), LogMeaning::Nothing),
+        (TextMatch::Starts("No server info found"), LogMeaning::Nothing),
         // It logs the server's stderr as errors of its own.
-        (Text::AnyError, Meaning::Stderr),
+        (TextMatch::AnyError, LogMeaning::Stderr),
     ],
     closed: &["Client closed"],
-    ..LogFormat::new(Layout::SharedPanel { name_prefixes: &["user-", "project-"], padding: ("[V2] ", " undefined") })
+    ..LogFormat::new(LogLayout::SharedPanel { name_prefixes: &["user-", "project-"], padding: ("[V2] ", " undefined") })
 };
 
 const ERRORS: &[ErrorWording] = &[

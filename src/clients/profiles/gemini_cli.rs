@@ -21,7 +21,7 @@ pub static PROFILE: Profile = Profile {
         Place::new(Base::Project, ".gemini/settings.json"),
         Place::new(HOME, ".gemini/settings.json"),
         Place::new(SYSTEM, "system-defaults.json"),
-        Place::new(HOME, ".gemini/mcp-server-enablement.json").role(Role::Switches),
+        Place::new(HOME, ".gemini/mcp-server-enablement.json").role(PlaceRole::Switches),
     ],
     recognised_by: &[],
     dialect: Dialect {
@@ -39,9 +39,9 @@ pub static PROFILE: Profile = Profile {
             ("timeout", Field::StartLimit(MILLISECONDS)),
         ],
         other_fields: OTHER_FIELDS,
-        types: &[("stdio", Kind::Stdio), ("http", Kind::STREAMABLE), ("sse", Kind::OLD_SSE)],
+        types: &[("stdio", EntryKind::Stdio), ("http", EntryKind::STREAMABLE), ("sse", EntryKind::OLD_SSE)],
         variables: Variables {
-            forms: &[Form::Braced, Form::Bare, Form::Percent],
+            forms: &[PlaceholderForm::Braced, PlaceholderForm::Bare, PlaceholderForm::Percent],
             unset: Unset::EmptyInEnvAndHeaders,
             dotenv: &[".gemini/.env", ".env"],
             confirmed: true,
@@ -56,13 +56,13 @@ pub static PROFILE: Profile = Profile {
         start_limit: Some(Duration::from_secs(600)),
         ..Launcher::PLAIN
     },
-    manners: Manners {
+    behavior: ProtocolBehavior {
         asks: Revision::V2025_06_18,
         accepts_up_to: Revision::V2025_06_18,
         era_is_known: true,
         first_id: Some(0),
         start_limit_setting: Some("timeout"),
-        ..Manners::ASSUMED
+        ..ProtocolBehavior::ASSUMED
     },
     trust: TrustStore::Node,
     tools: TOOLS,
@@ -74,16 +74,16 @@ const TOOLS: Consumer = Consumer {
     source: "https://github.com/google-gemini/gemini-cli: mcp-client.ts, mcp-tool.ts (0.61.0)",
     apis: &[&apis::GEMINI],
     naming: Naming { punctuation: "_-.:", ..Naming::prefixed("mcp_", "_", Some((63, Overflow::Elided))) },
-    pages: Some((1, Reaction::new(Effect::Dropped, Basis::Documented, "never sees the rest"))),
-    result_chars: Some((40_000, Reaction::new(Effect::Degraded, Basis::Documented, "cuts it short"))),
+    pages: Some((1, Reaction::new(LimitEffect::Dropped, Basis::Documented, "never sees the rest"))),
+    result_chars: Some((40_000, Reaction::new(LimitEffect::Degraded, Basis::Documented, "cuts it short"))),
     call_seconds: Some(600),
     ..Consumer::unlimited(NAME)
 };
 
 /// What it prints in the terminal, its debug console included.
 const LOG: LogFormat = LogFormat {
-    meanings: &[(Text::AnyError, Meaning::Complaint), (Text::Any, Meaning::Stderr)],
-    ..LogFormat::new(Layout::BoxedTerminal(Markers {
+    meanings: &[(TextMatch::AnyError, LogMeaning::Complaint), (TextMatch::Any, LogMeaning::Stderr)],
+    ..LogFormat::new(LogLayout::BoxedTerminal(Markers {
         stderr: ("[MCP STDERR (", ")]:"),
         failures: &[
             ("Error during discovery for MCP server '", "':"),

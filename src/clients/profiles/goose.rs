@@ -31,16 +31,16 @@ pub static PROFILE: Profile = Profile {
         other_fields: &["name", "display_name", "description", "timeout", "available_tools", "bundled"],
         repeats_name_in: Some("name"),
         types: &[
-            ("stdio", Kind::Stdio),
-            ("streamable_http", Kind::STREAMABLE),
-            ("builtin", Kind::BuiltIn),
-            ("platform", Kind::BuiltIn),
-            ("frontend", Kind::BuiltIn),
-            ("inline_python", Kind::BuiltIn),
+            ("stdio", EntryKind::Stdio),
+            ("streamable_http", EntryKind::STREAMABLE),
+            ("builtin", EntryKind::BuiltIn),
+            ("platform", EntryKind::BuiltIn),
+            ("frontend", EntryKind::BuiltIn),
+            ("inline_python", EntryKind::BuiltIn),
         ],
         untyped: Untyped::Refused,
         variables: Variables {
-            forms: &[Form::Braced, Form::Bare],
+            forms: &[PlaceholderForm::Braced, PlaceholderForm::Bare],
             only_in: &[Field::Headers],
             has_keyring: true,
             ..Variables::NONE
@@ -52,7 +52,7 @@ pub static PROFILE: Profile = Profile {
         assumed: Some("which variables and folder it gives a server, and what its keyring holds for `env_keys`"),
         ..Launcher::PLAIN
     },
-    manners: Manners { probes: true, era_is_known: true, first_id: Some(0), ..Manners::ASSUMED },
+    behavior: ProtocolBehavior { probes: true, era_is_known: true, first_id: Some(0), ..ProtocolBehavior::ASSUMED },
     trust: TrustStore::System,
     tools: TOOLS,
     log: None,

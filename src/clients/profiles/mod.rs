@@ -15,10 +15,11 @@ mod zed;
 use std::time::Duration;
 
 use super::{
-    Base, Dialect, ErrorWording, Field, FileName, Folder, Form, Inherits, Kind, Launcher, Manners, Place, Profile,
-    Quirk, Role, Symptom, Syntax, Tolerance, TrustStore, Unset, Untyped, Variables, apis,
-    log::{Layout, LogFormat, Markers, Meaning, Text},
-    tool_limits::{Basis, Consumer, Effect, Naming, Odd, Overflow, Reaction},
+    Base, Dialect, EntryKind, ErrorWording, Field, FileName, Folder, Inherits, Launcher, Place, PlaceRole,
+    PlaceholderForm, Profile, ProtocolBehavior, Quirk, Symptom, Syntax, Tolerance, TrustStore, Unset, Untyped,
+    Variables, apis,
+    log::{LogFormat, LogLayout, LogMeaning, Markers, TextMatch},
+    tool_limits::{Basis, Consumer, LimitEffect, Naming, Odd, Overflow, Reaction},
 };
 use crate::{
     base::Platform,

@@ -14,13 +14,18 @@ pub static PROFILE: Profile = Profile {
         Place::new(Base::Project, ".mcp.json").written_in(&PORTABLE),
         Place::new(Base::AppData, "Code/User/mcp.json"),
         Place::new(Base::VariableOr("COPILOT_HOME", ".copilot"), "mcp-config.json").written_in(&COPILOT),
-        Place::new(Base::Project, ".vscode/settings.json").role(Role::Mistaken(".vscode/mcp.json")),
-        Place::new(Base::AppData, "Code/User/settings.json").role(Role::Mistaken("Code/User/mcp.json")),
+        Place::new(Base::Project, ".vscode/settings.json").role(PlaceRole::Mistaken(".vscode/mcp.json")),
+        Place::new(Base::AppData, "Code/User/settings.json").role(PlaceRole::Mistaken("Code/User/mcp.json")),
     ],
     recognised_by: &[],
     dialect: OWN,
     launcher: Launcher { appends_path: true, ..Launcher::PLAIN },
-    manners: Manners { era_is_known: true, first_id: Some(1), declares_elicitation: true, ..Manners::ASSUMED },
+    behavior: ProtocolBehavior {
+        era_is_known: true,
+        first_id: Some(1),
+        declares_elicitation: true,
+        ..ProtocolBehavior::ASSUMED
+    },
     trust: TrustStore::BundledNode,
     tools: TOOLS,
     log: Some(LOG),
@@ -32,46 +37,52 @@ const TOOLS: Consumer = Consumer {
     apis: apis::ALL,
     naming: Naming { server_chars: Some(13), ..Naming::prefixed("mcp_", "_", Some((64, Overflow::Cut))) },
     schemas: &[
-        (schema::Kind::ArrayWithoutItems, Reaction::new(Effect::Fails, Basis::Documented, "fails every chat request")),
-        (schema::Kind::BooleanBound, Reaction::drops(Basis::Documented)),
-        (schema::Kind::RootCombinator, Reaction::new(Effect::Degraded, Basis::Documented, "removes that keyword")),
+        (
+            schema::IssueKind::ArrayWithoutItems,
+            Reaction::new(LimitEffect::Fails, Basis::Documented, "fails every chat request"),
+        ),
+        (schema::IssueKind::BooleanBound, Reaction::drops(Basis::Documented)),
+        (
+            schema::IssueKind::RootCombinator,
+            Reaction::new(LimitEffect::Degraded, Basis::Documented, "removes that keyword"),
+        ),
     ],
     // Grouping tools, or searching for them, gets round the cap.
-    tools: Some((128, Reaction::new(Effect::Fails, Basis::Observed, "can refuse chat requests"))),
+    tools: Some((128, Reaction::new(LimitEffect::Fails, Basis::Observed, "can refuse chat requests"))),
     ..Consumer::unlimited(NAME)
 };
 
 /// A server's output panel.
 const LOG: LogFormat = LogFormat {
     own: &[
-        Text::Starts("Starting server from "),
-        Text::Starts("Connection state: "),
-        Text::Starts("[server stderr]"),
-        Text::Starts("[editor -> server]"),
-        Text::Starts("Failed to parse message"),
-        Text::Starts("Waiting for server to respond"),
-        Text::Starts("Server exited before responding"),
+        TextMatch::Starts("Starting server from "),
+        TextMatch::Starts("Connection state: "),
+        TextMatch::Starts("[server stderr]"),
+        TextMatch::Starts("[editor -> server]"),
+        TextMatch::Starts("Failed to parse message"),
+        TextMatch::Starts("Waiting for server to respond"),
+        TextMatch::Starts("Server exited before responding"),
     ],
-    starts: &[Text::Starts("Starting server from ")],
+    starts: &[TextMatch::Starts("Starting server from ")],
     meanings: &[
-        (Text::Starts("[server stderr] "), Meaning::Stderr),
-        (Text::Starts("[server stderr]"), Meaning::Stderr),
-        (Text::Starts("Server command line: "), Meaning::CommandLine),
-        (Text::Starts("[editor -> server] "), Meaning::Sent),
-        (Text::Starts("[server -> editor] "), Meaning::Received),
-        (Text::Starts("Connection state: Error Process exited with code "), Meaning::ExitStatus),
+        (TextMatch::Starts("[server stderr] "), LogMeaning::Stderr),
+        (TextMatch::Starts("[server stderr]"), LogMeaning::Stderr),
+        (TextMatch::Starts("Server command line: "), LogMeaning::CommandLine),
+        (TextMatch::Starts("[editor -> server] "), LogMeaning::Sent),
+        (TextMatch::Starts("[server -> editor] "), LogMeaning::Received),
+        (TextMatch::Starts("Connection state: Error Process exited with code "), LogMeaning::ExitStatus),
         // It says this of a URL too.
-        (Text::Starts("Server exited before responding"), Meaning::EndedUnlessFailed),
-        (Text::Starts("Stopping server"), Meaning::Stopped),
-        (Text::Starts("Discovered "), Meaning::Connected),
-        (Text::Starts("Waiting for server to respond"), Meaning::Waiting),
-        (Text::Starts("Failed to "), Meaning::Complaint),
-        (Text::Starts("Tool "), Meaning::Complaint),
-        (Text::Contains(": Error "), Meaning::Complaint),
-        (Text::Contains(" invalid JSON schemas"), Meaning::Complaint),
-        (Text::AnyError, Meaning::Complaint),
+        (TextMatch::Starts("Server exited before responding"), LogMeaning::EndedUnlessFailed),
+        (TextMatch::Starts("Stopping server"), LogMeaning::Stopped),
+        (TextMatch::Starts("Discovered "), LogMeaning::Connected),
+        (TextMatch::Starts("Waiting for server to respond"), LogMeaning::Waiting),
+        (TextMatch::Starts("Failed to "), LogMeaning::Complaint),
+        (TextMatch::Starts("Tool "), LogMeaning::Complaint),
+        (TextMatch::Contains(": Error "), LogMeaning::Complaint),
+        (TextMatch::Contains(" invalid JSON schemas"), LogMeaning::Complaint),
+        (TextMatch::AnyError, LogMeaning::Complaint),
     ],
-    ..LogFormat::new(Layout::Panel { names_server: "Starting server " })
+    ..LogFormat::new(LogLayout::Panel { names_server: "Starting server " })
 };
 
 const ERRORS: &[ErrorWording] = &[
@@ -106,9 +117,9 @@ const OWN: Dialect = Dialect {
     key: "servers",
     fields: FIELDS,
     other_fields: &["dev", "sandboxEnabled", "sandbox", "oauth", "gallery", "version"],
-    types: &[("stdio", Kind::Stdio), ("http", Kind::Http(None)), ("sse", Kind::Http(None))],
+    types: &[("stdio", EntryKind::Stdio), ("http", EntryKind::Http(None)), ("sse", EntryKind::Http(None))],
     variables: Variables {
-        forms: &[Form::DollarEnv, Form::Editor, Form::Input, Form::Tilde],
+        forms: &[PlaceholderForm::DollarEnv, PlaceholderForm::Editor, PlaceholderForm::Input, PlaceholderForm::Tilde],
         unset: Unset::Empty,
         confirmed: true,
         ..Variables::NONE
@@ -120,7 +131,11 @@ const OWN: Dialect = Dialect {
 const PORTABLE: Dialect = Dialect {
     key: "mcpServers",
     fields: FIELDS.split_at(6).0,
-    variables: Variables { forms: &[Form::Braced, Form::Tilde], confirmed: true, ..Variables::NONE },
+    variables: Variables {
+        forms: &[PlaceholderForm::Braced, PlaceholderForm::Tilde],
+        confirmed: true,
+        ..Variables::NONE
+    },
     ..OWN
 };
 
@@ -128,6 +143,11 @@ const PORTABLE: Dialect = Dialect {
 const COPILOT: Dialect = Dialect {
     fields: FIELDS.split_at(7).0,
     other_fields: &["tools", "timeout", "oauth"],
-    types: &[("stdio", Kind::Stdio), ("local", Kind::Stdio), ("http", Kind::Http(None)), ("sse", Kind::Http(None))],
+    types: &[
+        ("stdio", EntryKind::Stdio),
+        ("local", EntryKind::Stdio),
+        ("http", EntryKind::Http(None)),
+        ("sse", EntryKind::Http(None)),
+    ],
     ..PORTABLE
 };

@@ -27,7 +27,11 @@ pub static PROFILE: Profile = Profile {
             ("disabled", Field::Disabled),
         ],
         other_fields: &["type", "disabledTools"],
-        variables: Variables { forms: &[Form::DollarEnv, Form::DollarFile], unset: Unset::Empty, ..Variables::NONE },
+        variables: Variables {
+            forms: &[PlaceholderForm::DollarEnv, PlaceholderForm::DollarFile],
+            unset: Unset::Empty,
+            ..Variables::NONE
+        },
         ..Dialect::PLAIN
     },
     launcher: Launcher {
@@ -35,7 +39,7 @@ pub static PROFILE: Profile = Profile {
         assumed: Some("which variables, PATH and folder it gives a server"),
         ..Launcher::PLAIN
     },
-    manners: Manners::ASSUMED,
+    behavior: ProtocolBehavior::ASSUMED,
     trust: TrustStore::BundledNode,
     tools: TOOLS,
     log: None,
@@ -44,6 +48,6 @@ pub static PROFILE: Profile = Profile {
 
 const TOOLS: Consumer = Consumer {
     source: "https://docs.windsurf.com/windsurf/cascade/mcp",
-    tools: Some((100, Reaction::new(Effect::Dropped, Basis::Documented, "cannot use the rest"))),
+    tools: Some((100, Reaction::new(LimitEffect::Dropped, Basis::Documented, "cannot use the rest"))),
     ..Consumer::unlimited(NAME)
 };

@@ -32,7 +32,7 @@ pub static PROFILE: Profile = Profile {
         other_fields: &["source", "settings", "timeout", "remote", "oauth"],
         nest: Some("command"),
         variables: Variables {
-            forms: &[Form::Braced, Form::Bare, Form::Tilde],
+            forms: &[PlaceholderForm::Braced, PlaceholderForm::Bare, PlaceholderForm::Tilde],
             only_in: &[Field::Command, Field::Args],
             unset: Unset::Empty,
             ..Variables::NONE
@@ -44,7 +44,7 @@ pub static PROFILE: Profile = Profile {
         assumed: Some("what its shell expands, and the folder that it starts a server in"),
         ..Launcher::PLAIN
     },
-    manners: Manners::ASSUMED,
+    behavior: ProtocolBehavior::ASSUMED,
     trust: TrustStore::System,
     tools: TOOLS,
     log: None,
@@ -53,7 +53,7 @@ pub static PROFILE: Profile = Profile {
 
 const TOOLS: Consumer = Consumer {
     source: "https://github.com/zed-industries/zed: assets/settings/default.json",
-    pages: Some((1, Reaction::new(Effect::Dropped, Basis::Unconfirmed, "is said never to see the rest"))),
+    pages: Some((1, Reaction::new(LimitEffect::Dropped, Basis::Unconfirmed, "is said never to see the rest"))),
     call_seconds: Some(60),
     ..Consumer::unlimited(NAME)
 };

@@ -5,7 +5,7 @@ mod naming;
 pub use naming::{Naming, Odd, Overflow};
 
 use super::{PROFILES, apis};
-use crate::schema::Kind;
+use crate::schema::IssueKind;
 
 /// Something that reads tool definitions: a client, an SDK that clients are built on, or a model API.
 #[derive(Debug)]
@@ -16,7 +16,7 @@ pub struct Consumer {
     /// The model APIs to which it passes tools, under its own names for them.
     pub apis: &'static [&'static Consumer],
     pub naming: Naming,
-    pub schemas: &'static [(Kind, Reaction)],
+    pub schemas: &'static [(IssueKind, Reaction)],
     pub tools: Option<(usize, Reaction)>,
     /// How many pages of `tools/list` it reads.
     pub pages: Option<(usize, Reaction)>,
@@ -31,7 +31,7 @@ pub struct Consumer {
 /// What a consumer does with something that it cannot take.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Reaction {
-    pub effect: Effect,
+    pub effect: LimitEffect,
     pub basis: Basis,
     /// Completes a sentence that starts with the consumer's name.
     pub does: &'static str,
@@ -40,7 +40,7 @@ pub struct Reaction {
 /// From most to least harmful.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub enum Effect {
+pub enum LimitEffect {
     /// Every request to the model fails, or the whole tool list does.
     Fails,
     /// The tool is left out.
@@ -98,26 +98,26 @@ impl PartialEq for Consumer {
 
 impl Reaction {
     pub(super) const OLD_OUTPUT_DIALECT: Self =
-        Self::new(Effect::Uncallable, Basis::Occasional, "failed every call in builds of mid-2026");
+        Self::new(LimitEffect::Uncallable, Basis::Occasional, "failed every call in builds of mid-2026");
 
-    pub(super) const fn new(effect: Effect, basis: Basis, does: &'static str) -> Self {
+    pub(super) const fn new(effect: LimitEffect, basis: Basis, does: &'static str) -> Self {
         Self { effect, basis, does }
     }
 
     pub(super) const fn refuses(basis: Basis) -> Self {
-        Self::new(Effect::Fails, basis, "refuses every request")
+        Self::new(LimitEffect::Fails, basis, "refuses every request")
     }
 
     pub(super) const fn refuses_list(basis: Basis) -> Self {
-        Self::new(Effect::Fails, basis, "refuses the whole tool list")
+        Self::new(LimitEffect::Fails, basis, "refuses the whole tool list")
     }
 
     pub(super) const fn drops(basis: Basis) -> Self {
-        Self::new(Effect::Dropped, basis, "leaves the tool out")
+        Self::new(LimitEffect::Dropped, basis, "leaves the tool out")
     }
 }
 
-impl Effect {
+impl LimitEffect {
     pub fn word(self) -> &'static str {
         match self {
             Self::Fails => "fails",

@@ -3,9 +3,9 @@
 use serde_json::Value as Json;
 
 use super::{
-    BYTE_ORDER_MARK, Layout, Node, Span, Syntax, Value, line_around, parse, repaired, splice, with_blanks, write,
+    BYTE_ORDER_MARK, Node, NodeLayout, Span, Syntax, Value, line_around, parse, repaired, splice, with_blanks, write,
 };
-use crate::target::config_change::{Edit, Step};
+use crate::target::config_change::{Edit, PathStep};
 
 impl Edit {
     /// The edited text, or `None` if this cannot be done without changing something else.
@@ -16,7 +16,7 @@ impl Edit {
             _ => {}
         }
         let root = parse(text, syntax).ok()?;
-        let edited = Source { text, syntax }.edit(&root, self)?;
+        let edited = SourceText { text, syntax }.edit(&root, self)?;
         // Reading the result back catches every layout that the splices below do not know, YAML's aliases included.
         let mut intended = root.to_json();
         self.apply_to_content(&mut intended)?;
@@ -26,20 +26,20 @@ impl Edit {
     fn apply_to_content(&self, root: &mut Json) -> Option<()> {
         let (last, steps) = self.path()?.0.split_last()?;
         let parent = steps.iter().try_fold(root, |value, step| match step {
-            Step::Key(key) => Some(object(value)?.entry(key).or_insert(Json::Null)),
-            Step::Index(index) => value.get_mut(index),
+            PathStep::Key(key) => Some(object(value)?.entry(key).or_insert(Json::Null)),
+            PathStep::Index(index) => value.get_mut(index),
         })?;
         match (self, last) {
-            (Self::Set(_, value), Step::Key(key)) => drop(object(parent)?.insert(key.clone(), value.clone())),
-            (Self::Set(_, value), Step::Index(index)) => *parent.get_mut(index)? = value.clone(),
-            (Self::Insert(_, value), Step::Index(index)) => {
+            (Self::Set(_, value), PathStep::Key(key)) => drop(object(parent)?.insert(key.clone(), value.clone())),
+            (Self::Set(_, value), PathStep::Index(index)) => *parent.get_mut(index)? = value.clone(),
+            (Self::Insert(_, value), PathStep::Index(index)) => {
                 parent.as_array_mut().filter(|items| *index <= items.len())?.insert(*index, value.clone());
             }
-            (Self::Remove(_), Step::Key(key)) => drop(object(parent)?.remove(key)?),
-            (Self::Remove(_), Step::Index(index)) => {
+            (Self::Remove(_), PathStep::Key(key)) => drop(object(parent)?.remove(key)?),
+            (Self::Remove(_), PathStep::Index(index)) => {
                 parent.as_array_mut().filter(|items| *index < items.len())?.remove(*index);
             }
-            (Self::Rename(_, new), Step::Key(key)) => {
+            (Self::Rename(_, new), PathStep::Key(key)) => {
                 let members = object(parent).filter(|members| !members.contains_key(new))?;
                 let value = members.remove(key)?;
                 members.insert(new.clone(), value);
@@ -59,36 +59,36 @@ fn object(value: &mut Json) -> Option<&mut serde_json::Map<String, Json>> {
 }
 
 #[derive(Clone, Copy)]
-struct Source<'a> {
+struct SourceText<'a> {
     text: &'a str,
     syntax: Syntax,
 }
 
-impl Source<'_> {
+impl SourceText<'_> {
     fn edit(self, root: &Node, edit: &Edit) -> Option<String> {
         let path = &edit.path()?.0;
         let (last, steps) = path.split_last()?;
         match (edit, last) {
             (Edit::Set(_, value), _) => self.set(root, path, value.clone()),
-            (Edit::Insert(_, value), Step::Index(index)) => {
+            (Edit::Insert(_, value), PathStep::Index(index)) => {
                 self.insert(root.at(steps)?, *index, &write::inline(value, self.syntax))
             }
-            (Edit::Remove(_), Step::Index(index)) => self.remove(root.at(steps)?, *index),
-            (Edit::Remove(_), Step::Key(key)) => {
+            (Edit::Remove(_), PathStep::Index(index)) => self.remove(root.at(steps)?, *index),
+            (Edit::Remove(_), PathStep::Key(key)) => {
                 let parent = root.at(steps)?;
                 self.remove(parent, parent.members().iter().rposition(|member| member.key == *key)?)
             }
-            (Edit::Rename(_, new), Step::Key(key)) => self.rename(root.at(steps)?, key, new),
+            (Edit::Rename(_, new), PathStep::Key(key)) => self.rename(root.at(steps)?, key, new),
             _ => None,
         }
     }
 
-    fn set(self, root: &Node, path: &[Step], value: Json) -> Option<String> {
+    fn set(self, root: &Node, path: &[PathStep], value: Json) -> Option<String> {
         if let Some(node) = root.at(path) {
             let space = if node.span.is_empty() { " " } else { "" };
             return splice(self.text, node.span.clone(), &format!("{space}{}", write::inline(&value, self.syntax)));
         }
-        let (Step::Key(key), steps) = path.split_last()? else { return None };
+        let (PathStep::Key(key), steps) = path.split_last()? else { return None };
         match root.at(steps).filter(|parent| parent.is_map()) {
             Some(parent) => self.insert(parent, usize::MAX, &write::member(key, &value, self.syntax)),
             None => self.set(root, steps, Json::from_iter([(key, value)])),
@@ -104,7 +104,7 @@ impl Source<'_> {
         }
         let start = line_around(self.text, member.key_span.start).start;
         let (lead, old) = (self.text.get(start..member.key_span.start)?, self.text.get(member.key_span.clone())?);
-        if !lead.trim_start().starts_with('[') && !matches!(member.node.value, Value::Map(_, Layout::Lines)) {
+        if !lead.trim_start().starts_with('[') && !matches!(member.node.value, Value::Map(_, NodeLayout::Lines)) {
             return splice(self.text, member.key_span.clone(), &new);
         }
         let renamed = |line: &str| match line.strip_prefix(lead).and_then(|rest| rest.strip_prefix(old)) {
@@ -120,15 +120,15 @@ impl Source<'_> {
         let newline = if self.text.contains("\r\n") { "\r\n" } else { "\n" };
         let Some(sibling) = children.get(index).or(children.last()) else {
             return match layout {
-                Layout::Brackets => self.put(parent.span.start + 1, new),
+                NodeLayout::Brackets => self.put(parent.span.start + 1, new),
                 _ => self.put(line_around(self.text, parent.span.start).end, &format!("{newline}{new}")),
             };
         };
         // What stands before the sibling on its line: indentation, YAML's dash, or the start of a dotted key.
         let lead = self.text.get(line_around(self.text, sibling.start).start..sibling.start)?;
         let lead = lead.trim_start_matches(BYTE_ORDER_MARK);
-        let comma = if layout == Layout::Brackets { "," } else { "" };
-        let has_own_line = layout != Layout::Brackets || lead.trim().is_empty();
+        let comma = if layout == NodeLayout::Brackets { "," } else { "" };
+        let has_own_line = layout != NodeLayout::Brackets || lead.trim().is_empty();
         let gap = if has_own_line { format!("{newline}{lead}") } else { " ".into() };
         if index < children.len() {
             return self.put(sibling.start, &format!("{new}{comma}{gap}"));
@@ -148,7 +148,7 @@ impl Source<'_> {
         let layout = children(parent)?.1;
         let children = all_children(parent);
         let child = children.get(index)?.clone();
-        if layout != Layout::Brackets {
+        if layout != NodeLayout::Brackets {
             let line = line_around(self.text, child.start);
             let lead = self.text.get(line.start..child.start)?;
             let start = child.start - lead.trim_start().len();
@@ -179,11 +179,11 @@ impl Source<'_> {
 }
 
 /// The spans of the children that are written inside `parent`, which leaves out TOML's tables under own headers.
-fn children(parent: &Node) -> Option<(Vec<Span>, Layout)> {
+fn children(parent: &Node) -> Option<(Vec<Span>, NodeLayout)> {
     let (Value::List(_, layout) | Value::Map(_, layout)) = parent.value else { return None };
     let is_inside = |index: usize| {
         let value = parent.members().get(index).map(|member| &member.node.value);
-        !matches!(value, Some(Value::Map(_, Layout::Section) | Value::List(_, Layout::Section)))
+        !matches!(value, Some(Value::Map(_, NodeLayout::Section) | Value::List(_, NodeLayout::Section)))
     };
     let spans = all_children(parent).into_iter().enumerate().filter(|(index, _)| is_inside(*index));
     Some((spans.map(|(_, span)| span).collect(), layout))

@@ -6,10 +6,10 @@ use jsonc_parser::{
     errors::{ParseError, ParseErrorKind as Error},
 };
 
-use super::{Fault, Layout, Member, Node, Span, Syntax, Value, line_around, pasted_character};
+use super::{Member, Node, NodeLayout, Span, Syntax, SyntaxError, Value, line_around, pasted_character};
 use crate::base::limits::JSON_DEPTH;
 
-pub fn parse(text: &str, syntax: Syntax) -> Result<Node, Fault> {
+pub fn parse(text: &str, syntax: Syntax) -> Result<Node, SyntaxError> {
     let options = ParseOptions {
         allow_comments: syntax != Syntax::Json,
         allow_trailing_commas: syntax == Syntax::Jsonc,
@@ -32,15 +32,15 @@ pub fn parse(text: &str, syntax: Syntax) -> Result<Node, Fault> {
 }
 
 /// The parser above skips Unicode spaces between tokens, which a strict one refuses.
-fn unusual_space(text: &str) -> Option<Fault> {
+fn unusual_space(text: &str) -> Option<SyntaxError> {
     let error = serde_json::from_str::<serde::de::IgnoredAny>(text).err()?;
     pasted_character(text, text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum())
 }
 
-fn convert(value: ast::Value, depth: usize) -> Result<Node, Fault> {
+fn convert(value: ast::Value, depth: usize) -> Result<Node, SyntaxError> {
     let span = value.start()..value.end();
     if depth > JSON_DEPTH {
-        return Err(Fault::too_deep(span));
+        return Err(SyntaxError::too_deep(span));
     }
     let member = |property: ast::ObjectProp| {
         let key_span = property.name.start()..property.name.end();
@@ -53,18 +53,18 @@ fn convert(value: ast::Value, depth: usize) -> Result<Node, Fault> {
         ast::Value::StringLit(string) => Value::Text(string.value.into_owned()),
         ast::Value::Array(array) => {
             let items = array.elements.into_iter().map(|item| convert(item, depth + 1));
-            Value::List(items.collect::<Result<_, _>>()?, Layout::Brackets)
+            Value::List(items.collect::<Result<_, _>>()?, NodeLayout::Brackets)
         }
         ast::Value::Object(object) => {
-            Value::Map(object.properties.into_iter().map(member).collect::<Result<_, _>>()?, Layout::Brackets)
+            Value::Map(object.properties.into_iter().map(member).collect::<Result<_, _>>()?, NodeLayout::Brackets)
         }
     };
     Ok(Node { span, value })
 }
 
-fn explain(text: &str, error: &ParseError) -> Fault {
+fn explain(text: &str, error: &ParseError) -> SyntaxError {
     let span = error.range().start..error.range().end;
-    let fault = |problem: &str, advice: &str| Fault::syntax(span.clone(), problem, advice);
+    let fault = |problem: &str, advice: &str| SyntaxError::syntax(span.clone(), problem, advice);
     match error.kind() {
         Error::TrailingCommasNotAllowed => fault("a comma follows the last item", "Remove the comma").becomes(""),
         Error::ExpectedComma => missing_comma(text, span.start),
@@ -72,8 +72,10 @@ fn explain(text: &str, error: &ParseError) -> Fault {
             fault("it has a comment, which this client does not accept", "Remove the comment").goes(text)
         }
         Error::SingleQuotedStringsNotAllowed => single_quotes(text, span.start),
-        Error::NestingDepthExceeded => Fault::too_deep(span),
-        Error::String(InString::InvalidEscape | InString::ExpectedFourHexDigits) => Fault::backslash(text, span.start),
+        Error::NestingDepthExceeded => SyntaxError::too_deep(span),
+        Error::String(InString::InvalidEscape | InString::ExpectedFourHexDigits) => {
+            SyntaxError::backslash(text, span.start)
+        }
         Error::String(InString::UnexpectedControlCharacter | InString::UnterminatedStringLiteral) => {
             pasted_character(text, span.start).unwrap_or_else(|| {
                 let advice = r#"Close it with `"` on the same line; write a tab as `\t`, and a last backslash as `\\`"#;
@@ -96,20 +98,20 @@ fn explain(text: &str, error: &ParseError) -> Fault {
     }
 }
 
-fn missing_comma(text: &str, at: usize) -> Fault {
-    let fault = Fault::syntax(at..at, "a comma is missing between two items", "Add a comma");
+fn missing_comma(text: &str, at: usize) -> SyntaxError {
+    let fault = SyntaxError::syntax(at..at, "a comma is missing between two items", "Add a comma");
     // With no space after the value, the likelier mistake is a quote inside a string.
     let is_spaced = text.get(at..).is_some_and(|rest| rest.starts_with(char::is_whitespace));
     match text.get(..at) {
         Some(before) if before.ends_with('"') && !is_spaced => {
-            Fault { advice: r#"Add a comma, or write a quote inside a string as `\"`"#.into(), ..fault }
+            SyntaxError { advice: r#"Add a comma, or write a quote inside a string as `\"`"#.into(), ..fault }
         }
         _ => fault.becomes(","),
     }
 }
 
-fn single_quotes(text: &str, at: usize) -> Fault {
-    let fault = |span| Fault::syntax(span, "a string is in single quotes", "Use double quotes");
+fn single_quotes(text: &str, at: usize) -> SyntaxError {
+    let fault = |span| SyntaxError::syntax(span, "a string is in single quotes", "Use double quotes");
     let rest = text.get(at + 1..line_around(text, at).end).unwrap_or_default();
     match rest.split_once('\'') {
         Some((inside, _)) if !inside.contains('"') => fault(at..at + inside.len() + 2).becomes(format!("\"{inside}\"")),
@@ -118,33 +120,34 @@ fn single_quotes(text: &str, at: usize) -> Fault {
 }
 
 /// Punctuation that was left over from an edit, or came along with a pasted example.
-fn foreign_mark(text: &str, at: usize) -> Option<Fault> {
+fn foreign_mark(text: &str, at: usize) -> Option<SyntaxError> {
     let (mark, line) = (at..at + 1, at..line_around(text, at).end);
 
     Some(match text.get(line.clone())? {
         rest if rest.starts_with(',') && text.get(..at)?.trim_end().ends_with([',', '{', '[']) => {
-            Fault::syntax(mark, "a comma has no item before it", "Remove the comma").becomes("")
+            SyntaxError::syntax(mark, "a comma has no item before it", "Remove the comma").becomes("")
         }
         rest if rest.starts_with('#') => {
-            Fault::syntax(line, "`#` starts no comment in JSON", "Remove the comment").goes(text)
+            SyntaxError::syntax(line, "`#` starts no comment in JSON", "Remove the comment").goes(text)
         }
-        rest if rest.starts_with("...") => Fault::syntax(mark, "it has the `...` of an example", "Remove the dots"),
+        rest if rest.starts_with("...") => {
+            SyntaxError::syntax(mark, "it has the `...` of an example", "Remove the dots")
+        }
         _ => return None,
     })
 }
 
 /// A key without quotes, or one of Python's constants.
-fn bare_word(text: &str, span: Span, error: &Error) -> Option<Fault> {
+fn bare_word(text: &str, span: Span, error: &Error) -> Option<SyntaxError> {
     let word = text.get(span.clone()).filter(|word| word.starts_with(char::is_alphabetic))?;
     if *error == Error::ExpectedStringObjectProperty {
         return Some(
-            Fault::syntax(span, "a key has no quotes", "Put it in double quotes").becomes(format!("\"{word}\"")),
+            SyntaxError::syntax(span, "a key has no quotes", "Put it in double quotes").becomes(format!("\"{word}\"")),
         );
     }
     Some(match word {
-        "True" | "False" => {
-            Fault::syntax(span, "a boolean has a capital letter", "Write it in lower case").becomes(word.to_lowercase())
-        }
-        _ => Fault::syntax(span, "a word has no quotes", "Put it in double quotes"),
+        "True" | "False" => SyntaxError::syntax(span, "a boolean has a capital letter", "Write it in lower case")
+            .becomes(word.to_lowercase()),
+        _ => SyntaxError::syntax(span, "a word has no quotes", "Put it in double quotes"),
     })
 }

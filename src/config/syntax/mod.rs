@@ -9,7 +9,7 @@ mod yaml;
 
 use std::ops::Range;
 
-pub use tree::{Layout, Member, Node, Value};
+pub use tree::{Member, Node, NodeLayout, Value};
 pub use write::{document, inline};
 
 use crate::clients::Syntax;
@@ -20,7 +20,7 @@ pub const BYTE_ORDER_MARK: char = '\u{feff}';
 
 /// Why a text does not parse.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Fault {
+pub struct SyntaxError {
     pub kind: FaultKind,
     pub span: Span,
     /// What is wrong. It quotes nothing from the text.
@@ -42,7 +42,7 @@ pub enum FaultKind {
 }
 
 /// Parses `text` as strictly as `syntax` does. A text with no content is `Null`.
-pub fn parse(text: &str, syntax: Syntax) -> Result<Node, Fault> {
+pub fn parse(text: &str, syntax: Syntax) -> Result<Node, SyntaxError> {
     // Three spaces take the mark's three bytes, so that offsets hold. YAML's parser skips it by itself.
     let unmarked = text.strip_prefix(BYTE_ORDER_MARK).map(|rest| format!("   {rest}"));
     let parsed = match syntax {
@@ -53,7 +53,7 @@ pub fn parse(text: &str, syntax: Syntax) -> Result<Node, Fault> {
     parsed.map_err(|fault| markdown_fence(text, fault.span.start).unwrap_or(fault))
 }
 
-/// `text` with every fault mended, if each has a repair.
+/// `text` with every fault fixed, if each has a repair.
 pub fn repaired(text: &str, syntax: Syntax) -> Option<String> {
     // Each round parses afresh, so the rounds are bounded by the bytes that they read in all.
     const BUDGET: usize = 64 << 20;
@@ -77,7 +77,7 @@ pub fn escape_backslashes(typed: &str) -> String {
     typed.split(r"\\").map(|part| part.replace('\\', r"\\")).collect::<Vec<_>>().join(r"\\")
 }
 
-impl Fault {
+impl SyntaxError {
     pub fn new(kind: FaultKind, span: Span, problem: impl Into<String>, advice: impl Into<String>) -> Self {
         Self { kind, span, problem: problem.into(), advice: advice.into(), repair: None }
     }
@@ -110,14 +110,14 @@ impl Fault {
     }
 }
 
-fn markdown_fence(text: &str, at: usize) -> Option<Fault> {
+fn markdown_fence(text: &str, at: usize) -> Option<SyntaxError> {
     let line =
         Some(line_around(text, at)).filter(|line| text.get(line.clone()).is_some_and(|it| it.starts_with("```")))?;
-    Some(Fault::syntax(line, "it has a Markdown fence", "Remove the lines of backticks").goes(text))
+    Some(SyntaxError::syntax(line, "it has a Markdown fence", "Remove the lines of backticks").goes(text))
 }
 
 /// The faults that a word processor or a web page puts into any syntax, if one is on the line of `at`.
-fn pasted_character(text: &str, at: usize) -> Option<Fault> {
+fn pasted_character(text: &str, at: usize) -> Option<SyntaxError> {
     let line = line_around(text, at);
     let mut is_in_string = false;
     for (offset, character) in text.get(line.clone())?.char_indices() {
@@ -128,12 +128,12 @@ fn pasted_character(text: &str, at: usize) -> Option<Fault> {
                 let rest = text.get(span.end..line.end)?;
                 let (inside, closing) = rest.char_indices().find(|(_, c)| matches!(c, '“' | '”' | '"'))?;
                 let whole = span.start..span.end + inside + closing.len_utf8();
-                let fault = Fault::syntax(whole, "a string is in curly quotes", "Use straight double quotes");
+                let fault = SyntaxError::syntax(whole, "a string is in curly quotes", "Use straight double quotes");
                 return Some(fault.becomes(format!("\"{}\"", rest.get(..inside)?)));
             }
             '\u{a0}' | '\u{2000}'..='\u{200d}' | '\u{202f}' | '\u{3000}' | BYTE_ORDER_MARK if !is_in_string => {
                 let problem = format!("U+{:04X} looks like a space but is not one", u32::from(character));
-                return Some(Fault::syntax(span, problem, "Replace it with an ordinary space").becomes(" "));
+                return Some(SyntaxError::syntax(span, problem, "Replace it with an ordinary space").becomes(" "));
             }
             _ => {}
         }

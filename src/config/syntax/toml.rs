@@ -2,11 +2,11 @@
 
 use toml_edit::{Document, Item, TableLike, TomlError};
 
-use super::{Fault, FaultKind, Layout, Member, Node, Span, Value, line_around, pasted_character};
+use super::{FaultKind, Member, Node, NodeLayout, Span, SyntaxError, Value, line_around, pasted_character};
 
-pub fn parse(text: &str) -> Result<Node, Fault> {
+pub fn parse(text: &str) -> Result<Node, SyntaxError> {
     let document = Document::parse(text).map_err(|error| explain(text, &error))?;
-    Ok(table(text, document.as_table(), 0..0, Layout::Section))
+    Ok(table(text, document.as_table(), 0..0, NodeLayout::Section))
 }
 
 /// `fallback` is the span of a table that is written only as part of a key.
@@ -15,10 +15,12 @@ fn item(text: &str, item: &Item, fallback: Span) -> Node {
     match item {
         Item::None => Node { span, value: Value::Null },
         Item::Value(inner) => value(text, inner, span),
-        Item::Table(inner) => table(text, inner, span, if inner.is_dotted() { Layout::Lines } else { Layout::Section }),
+        Item::Table(inner) => {
+            table(text, inner, span, if inner.is_dotted() { NodeLayout::Lines } else { NodeLayout::Section })
+        }
         Item::ArrayOfTables(tables) => {
-            let items = tables.iter().map(|inner| table(text, inner, span.clone(), Layout::Section)).collect();
-            Node { span, value: Value::List(items, Layout::Section) }
+            let items = tables.iter().map(|inner| table(text, inner, span.clone(), NodeLayout::Section)).collect();
+            Node { span, value: Value::List(items, NodeLayout::Section) }
         }
     }
 }
@@ -29,41 +31,45 @@ fn value(text: &str, toml: &toml_edit::Value, fallback: Span) -> Node {
         toml_edit::Value::String(string) => Value::Text(string.value().clone()),
         toml_edit::Value::Boolean(boolean) => Value::Bool(*boolean.value()),
         toml_edit::Value::Array(array) => {
-            Value::List(array.iter().map(|inner| value(text, inner, span.clone())).collect(), Layout::Brackets)
+            Value::List(array.iter().map(|inner| value(text, inner, span.clone())).collect(), NodeLayout::Brackets)
         }
-        toml_edit::Value::InlineTable(inner) => return table(text, inner, span, Layout::Brackets),
+        toml_edit::Value::InlineTable(inner) => return table(text, inner, span, NodeLayout::Brackets),
         _ => Value::Number(text.get(span.clone()).unwrap_or_default().replace('_', "")),
     };
     Node { span, value }
 }
 
-fn table(text: &str, table: &dyn TableLike, span: Span, layout: Layout) -> Node {
+fn table(text: &str, table: &dyn TableLike, span: Span, layout: NodeLayout) -> Node {
     let member = |(key, inner): (&str, &Item)| {
         let key_span = table.key(key).and_then(|key| key.span()).unwrap_or(span.clone());
         Member { key: key.to_owned(), node: item(text, inner, key_span.clone()), key_span }
     };
     let members: Vec<_> = table.iter().map(member).collect();
-    let last = members.iter().map(|member| member.node.span.end).max().filter(|_| layout == Layout::Lines);
+    let last = members.iter().map(|member| member.node.span.end).max().filter(|_| layout == NodeLayout::Lines);
     Node { span: span.start..last.unwrap_or(span.end), value: Value::Map(members, layout) }
 }
 
-fn explain(text: &str, error: &TomlError) -> Fault {
+fn explain(text: &str, error: &TomlError) -> SyntaxError {
     let (span, message) = (error.span().unwrap_or(0..0), error.message());
     let line = text.get(line_around(text, span.start)).unwrap_or_default();
     if line.contains('\\') && (message.contains("escape") || message.contains("unicode")) {
-        Fault::backslash(text, span.start)
+        SyntaxError::backslash(text, span.start)
     } else if message.contains("duplicate key") {
-        Fault::new(
+        SyntaxError::new(
             FaultKind::DuplicateKey,
             span,
             "a key or a table is defined twice",
             "Remove or rename one of the two",
         )
     } else if message.contains("recurs") {
-        Fault { problem: "it is nested too deeply".into(), ..Fault::too_deep(span) }
+        SyntaxError { problem: "it is nested too deeply".into(), ..SyntaxError::too_deep(span) }
     } else if text.trim_start().starts_with('{') {
-        Fault::syntax(span, "it is written in JSON", "Write each server as a table: `[mcp_servers.NAME]`")
+        SyntaxError::syntax(span, "it is written in JSON", "Write each server as a table: `[mcp_servers.NAME]`")
     } else {
-        pasted_character(text, span.start).unwrap_or(Fault::syntax(span, message, "Correct the TOML at this place"))
+        pasted_character(text, span.start).unwrap_or(SyntaxError::syntax(
+            span,
+            message,
+            "Correct the TOML at this place",
+        ))
     }
 }

@@ -3,7 +3,7 @@
 use serde_json::Value as Json;
 
 use super::Span;
-use crate::target::config_change::Step;
+use crate::target::config_change::PathStep;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Node {
@@ -18,9 +18,9 @@ pub enum Value {
     /// As it was written.
     Number(String),
     Text(String),
-    List(Vec<Node>, Layout),
+    List(Vec<Node>, NodeLayout),
     /// In the order written, repeated keys included.
-    Map(Vec<Member>, Layout),
+    Map(Vec<Member>, NodeLayout),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -31,7 +31,7 @@ pub struct Member {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Layout {
+pub enum NodeLayout {
     /// Between brackets, with commas.
     Brackets,
     /// An item to a line: a YAML block, or TOML's dotted keys.
@@ -68,10 +68,10 @@ impl Node {
         self.member(key).map(|member| &member.node)
     }
 
-    pub fn at(&self, path: &[Step]) -> Option<&Node> {
+    pub fn at(&self, path: &[PathStep]) -> Option<&Node> {
         path.iter().try_fold(self, |node, step| match step {
-            Step::Key(key) => node.get(key),
-            Step::Index(index) => node.items().get(*index),
+            PathStep::Key(key) => node.get(key),
+            PathStep::Index(index) => node.items().get(*index),
         })
     }
 

@@ -4,22 +4,25 @@ use std::collections::{HashMap, HashSet};
 
 use serde_saphyr::granit_parser::{Event, Parser, ScalarStyle, ScanError, StrInput, StructureStyle};
 
-use super::{Fault, FaultKind, Layout, Member, Node, Span, Value, line_around, pasted_character};
+use super::{FaultKind, Member, Node, NodeLayout, Span, SyntaxError, Value, line_around, pasted_character};
 use crate::base::limits::JSON_DEPTH;
 
 /// How many values and bytes of text all aliases together may copy.
 const ALIAS_BUDGET: usize = 1 << 20;
 
-pub fn parse(text: &str) -> Result<Node, Fault> {
-    let mut reader = Reader { text, events: Parser::new_from_str(text), anchors: HashMap::new(), copied: 0, end: 0 };
+pub fn parse(text: &str) -> Result<Node, SyntaxError> {
+    let mut reader =
+        YamlReader { text, events: Parser::new_from_str(text), anchors: HashMap::new(), copied: 0, end: 0 };
     let root = reader.node(0)?.unwrap_or(Node { span: 0..0, value: Value::Null });
     match reader.node(0)?.filter(|more| more.value != Value::Null) {
-        Some(more) => Err(Fault::syntax(more.span, "it holds a second document", "Remove the `---` before this place")),
+        Some(more) => {
+            Err(SyntaxError::syntax(more.span, "it holds a second document", "Remove the `---` before this place"))
+        }
         None => Ok(root),
     }
 }
 
-struct Reader<'a> {
+struct YamlReader<'a> {
     text: &'a str,
     events: Parser<'a, StrInput<'a>>,
     anchors: HashMap<usize, Node>,
@@ -28,15 +31,15 @@ struct Reader<'a> {
     end: usize,
 }
 
-impl Reader<'_> {
+impl YamlReader<'_> {
     /// The next value, or `None` at the end of the collection that holds it.
-    fn node(&mut self, depth: usize) -> Result<Option<Node>, Fault> {
+    fn node(&mut self, depth: usize) -> Result<Option<Node>, SyntaxError> {
         while let Some(event) = self.events.next() {
             let (event, span) = event.map_err(|error| explain(self.text, &error))?;
             let span = span.byte_range().unwrap_or(self.end..self.end);
             self.end = span.end;
             if depth > JSON_DEPTH {
-                return Err(Fault::too_deep(span));
+                return Err(SyntaxError::too_deep(span));
             }
             let (node, anchor) = match event {
                 Event::Scalar { value, style, anchor_id, .. } => (scalar(&value, style, span), anchor_id),
@@ -55,20 +58,20 @@ impl Reader<'_> {
         Ok(None)
     }
 
-    fn list(&mut self, opening: Span, style: StructureStyle, depth: usize) -> Result<Node, Fault> {
+    fn list(&mut self, handshake: Span, style: StructureStyle, depth: usize) -> Result<Node, SyntaxError> {
         let items: Vec<_> = std::iter::from_fn(|| self.node(depth + 1).transpose()).collect::<Result<_, _>>()?;
-        let (span, layout) = self.extent(opening, style, items.last());
+        let (span, layout) = self.extent(handshake, style, items.last());
         Ok(Node { span, value: Value::List(items, layout) })
     }
 
-    fn map(&mut self, opening: Span, style: StructureStyle, depth: usize) -> Result<Node, Fault> {
+    fn map(&mut self, handshake: Span, style: StructureStyle, depth: usize) -> Result<Node, SyntaxError> {
         let (mut members, mut seen) = (Vec::new(), HashSet::new());
         while let Some(key) = self.node(depth + 1)? {
             let Some(mut node) = self.node(depth + 1)? else { break };
             let (key_span, key) = (key.span.clone(), key.scalar().unwrap_or_default().to_owned());
             if !seen.insert(key.clone()) {
                 let advice = "Remove or rename one of the two";
-                return Err(Fault::new(FaultKind::DuplicateKey, key_span, "a key is defined twice", advice));
+                return Err(SyntaxError::new(FaultKind::DuplicateKey, key_span, "a key is defined twice", advice));
             }
             if node.value == Value::Null && !matches!(self.text.get(node.span.clone()), Some("~" | "null")) {
                 // A value that was left out belongs right after the colon.
@@ -76,34 +79,34 @@ impl Reader<'_> {
             }
             members.push(Member { key, key_span, node });
         }
-        let (span, layout) = self.extent(opening, style, members.last().map(|member| &member.node));
+        let (span, layout) = self.extent(handshake, style, members.last().map(|member| &member.node));
         Ok(Node { span, value: Value::Map(members, layout) })
     }
 
     /// A block ends with its last value, not with the comments and blank lines after it.
-    fn extent(&self, opening: Span, style: StructureStyle, last: Option<&Node>) -> (Span, Layout) {
+    fn extent(&self, handshake: Span, style: StructureStyle, last: Option<&Node>) -> (Span, NodeLayout) {
         match style {
-            StructureStyle::Flow => (opening.start..self.end, Layout::Brackets),
-            _ => (opening.start..last.map_or(opening.end, |node| node.span.end), Layout::Lines),
+            StructureStyle::Flow => (handshake.start..self.end, NodeLayout::Brackets),
+            _ => (handshake.start..last.map_or(handshake.end, |node| node.span.end), NodeLayout::Lines),
         }
     }
 
-    fn alias(&mut self, anchor: usize, span: Span, depth: usize) -> Result<Node, Fault> {
+    fn alias(&mut self, anchor: usize, span: Span, depth: usize) -> Result<Node, SyntaxError> {
         let node = Node { span, value: self.anchors.get(&anchor).map_or(Value::Null, |node| node.value.clone()) };
         self.charge(&node, depth)?;
         Ok(node)
     }
 
     /// Counts a copy of `node`: a few aliases of aliases can stand for billions of values.
-    fn charge(&mut self, node: &Node, depth: usize) -> Result<(), Fault> {
+    fn charge(&mut self, node: &Node, depth: usize) -> Result<(), SyntaxError> {
         let keys: usize = node.members().iter().map(|member| member.key.len()).sum();
         self.copied += 1 + keys + node.scalar().map_or(0, str::len);
         if depth > JSON_DEPTH {
-            return Err(Fault::too_deep(node.span.clone()));
+            return Err(SyntaxError::too_deep(node.span.clone()));
         }
         if self.copied > ALIAS_BUDGET {
             let problem = "its aliases stand for more than 1 MiB of values";
-            return Err(Fault::new(FaultKind::TooLarge, node.span.clone(), problem, "Remove the aliases"));
+            return Err(SyntaxError::new(FaultKind::TooLarge, node.span.clone(), problem, "Remove the aliases"));
         }
         let mut children = node.items().iter().chain(node.members().iter().map(|member| &member.node));
         children.try_for_each(|child| self.charge(child, depth + 1))
@@ -122,22 +125,22 @@ fn scalar(text: &str, style: ScalarStyle, span: Span) -> Node {
     Node { span, value }
 }
 
-fn explain(text: &str, error: &ScanError) -> Fault {
+fn explain(text: &str, error: &ScanError) -> SyntaxError {
     let (at, message) = (error.marker().byte_offset().unwrap_or(0), error.info());
     let line = line_around(text, at);
     let rest = text.get(at..line.end).unwrap_or_default();
     if message.contains("escape") || message.contains("hexadecimal") {
-        Fault::backslash(text, at + rest.find('\\').unwrap_or(0))
+        SyntaxError::backslash(text, at + rest.find('\\').unwrap_or(0))
     } else if message.contains("nesting") || message.contains("recursion") {
-        Fault::too_deep(at..at)
+        SyntaxError::too_deep(at..at)
     } else if text.get(line.clone()).is_some_and(|line| line.trim_start_matches(' ').starts_with('\t')) {
-        Fault::syntax(at..at, "a line is indented with a tab", "Indent with spaces")
+        SyntaxError::syntax(at..at, "a line is indented with a tab", "Indent with spaces")
     } else if let Some(fault) =
         pasted_character(text, at).or_else(|| pasted_character(text, line.start.saturating_sub(1)))
     {
         fault
     } else {
-        Fault::syntax(
+        SyntaxError::syntax(
             at..at,
             message,
             "Correct the YAML at this place; quote a value that holds `: ` or starts with `@`",

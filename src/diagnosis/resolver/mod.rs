@@ -64,25 +64,25 @@ fn urgency(finding: &Finding) -> (Severity, Layer) {
     (finding.severity, finding.layer)
 }
 
-struct Entry {
+struct Candidate {
     finding: Finding,
-    position: Position,
+    position: ReportOrder,
 }
 
 /// When something was reported: by which `check`, and how early among its findings.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Position {
+struct ReportOrder {
     check: usize,
     index: usize,
 }
 
-impl Entry {
+impl Candidate {
     fn rank(&self) -> Rank {
         self.finding.precedence.rank
     }
 
     /// The order in which one finding can explain the next.
-    fn order(&self) -> (Layer, Rank, Position) {
+    fn order(&self) -> (Layer, Rank, ReportOrder) {
         (self.finding.layer, self.rank(), self.position)
     }
 
@@ -107,25 +107,25 @@ impl Entry {
 }
 
 /// Every finding, and every proposal with the index of the `check` that made it.
-fn flatten(reports: Vec<Reported>) -> (Vec<Entry>, Vec<(usize, Proposal)>) {
+fn flatten(reports: Vec<Reported>) -> (Vec<Candidate>, Vec<(usize, Proposal)>) {
     let mut entries = Vec::new();
     let mut proposals = Vec::new();
     for (check, report) in reports.into_iter().enumerate() {
         for (index, finding) in report.findings.into_iter().enumerate() {
-            entries.push(Entry { finding, position: Position { check, index } });
+            entries.push(Candidate { finding, position: ReportOrder { check, index } });
         }
         proposals.extend(report.proposals.into_iter().map(|proposal| (check, proposal)));
     }
     (entries, proposals)
 }
 
-fn split_off_rank(entries: Vec<Entry>, rank: Rank) -> (Vec<Entry>, Vec<Entry>) {
+fn split_off_rank(entries: Vec<Candidate>, rank: Rank) -> (Vec<Candidate>, Vec<Candidate>) {
     entries.into_iter().partition(|entry| entry.rank() == rank)
 }
 
 /// A symptom that another cause explains counts for nothing, so what it names is looked at again without it.
-fn without_superseded(mut entries: Vec<Entry>) -> Vec<Entry> {
-    entries.sort_by_key(Entry::order);
+fn without_superseded(mut entries: Vec<Candidate>) -> Vec<Candidate> {
+    entries.sort_by_key(Candidate::order);
     loop {
         let named = named(&entries);
         let explained = explained(entries.iter().filter(|entry| !named.contains(&entry.position)));
@@ -137,13 +137,13 @@ fn without_superseded(mut entries: Vec<Entry>) -> Vec<Entry> {
     }
 }
 
-fn named(entries: &[Entry]) -> Vec<Position> {
+fn named(entries: &[Candidate]) -> Vec<ReportOrder> {
     let named = entries.iter().filter(|entry| entries.iter().any(|other| other.names(entry)));
     named.map(|entry| entry.position).collect()
 }
 
-fn explained<'a>(in_order: impl Iterator<Item = &'a Entry>) -> Vec<Position> {
-    let mut standing: Vec<&Entry> = Vec::new();
+fn explained<'a>(in_order: impl Iterator<Item = &'a Candidate>) -> Vec<ReportOrder> {
+    let mut standing: Vec<&Candidate> = Vec::new();
     let mut explained = Vec::new();
     for entry in in_order {
         if standing.iter().any(|cause| cause.explains(entry)) {
@@ -156,10 +156,10 @@ fn explained<'a>(in_order: impl Iterator<Item = &'a Entry>) -> Vec<Position> {
 }
 
 /// The proposals whose fault, if the trial showed it, would not be superseded by another `check`'s finding.
-fn still_wanted(proposals: Vec<(usize, Proposal)>, standing: &[Entry]) -> Vec<Change> {
+fn still_wanted(proposals: Vec<(usize, Proposal)>, standing: &[Candidate]) -> Vec<Change> {
     let mut wanted = Vec::new();
     for (check, Proposal { rule, change }) in proposals {
-        let suspected = Entry { finding: rule.error(rule.title), position: Position { check, index: 0 } };
+        let suspected = Candidate { finding: rule.error(rule.title), position: ReportOrder { check, index: 0 } };
         let mut others = standing.iter().filter(|entry| entry.position.check != check);
         if !others.any(|other| other.names(&suspected) || other.explains(&suspected)) {
             wanted.push(change);
@@ -168,7 +168,7 @@ fn still_wanted(proposals: Vec<(usize, Proposal)>, standing: &[Entry]) -> Vec<Ch
     wanted
 }
 
-fn add_last_resort(standing: &mut Vec<Entry>, last_resort: Entry) {
+fn add_last_resort(standing: &mut Vec<Candidate>, last_resort: Candidate) {
     if standing.iter().any(|entry| entry.finding.is_cause() && !last_resort.names(entry)) {
         return;
     }
@@ -176,7 +176,7 @@ fn add_last_resort(standing: &mut Vec<Entry>, last_resort: Entry) {
     standing.push(last_resort);
 }
 
-fn add_aside(standing: &mut Vec<Entry>, mut aside: Entry) {
+fn add_aside(standing: &mut Vec<Candidate>, mut aside: Candidate) {
     let named = standing.iter().filter(|entry| aside.names(entry) && entry.finding.is_cause());
     if let Some(fix) = named.min_by_key(|entry| entry.position).and_then(|entry| entry.finding.fix.clone()) {
         aside.finding.fix = Some(fix);

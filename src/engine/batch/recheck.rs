@@ -26,7 +26,7 @@ pub(super) enum Round {
     Later,
 }
 
-enum Doubt {
+enum RecheckReason {
     /// Only a check with no neighbour can settle it.
     Strong,
     /// It was silent, and may have been waiting for a neighbour.
@@ -41,11 +41,11 @@ pub(super) fn needed(checked: &BTreeMap<usize, Investigation>, round: Round, loa
     let mut has_other_holder = false;
     for (&index, investigation) in checked {
         match doubt(investigation, has_hung_holder, load_is_known) {
-            Some(Doubt::MayHaveWaited) => {
+            Some(RecheckReason::MayHaveWaited) => {
                 waiters.push((index, investigation));
                 continue;
             }
-            Some(Doubt::Strong) => rechecks.alone.push(index),
+            Some(RecheckReason::Strong) => rechecks.alone.push(index),
             None => {}
         }
         has_other_holder |= has_stayed_long(investigation);
@@ -59,7 +59,7 @@ pub(super) fn needed(checked: &BTreeMap<usize, Investigation>, round: Round, loa
     rechecks
 }
 
-fn doubt(investigation: &Investigation, has_hung_holder: bool, load_is_known: bool) -> Option<Doubt> {
+fn doubt(investigation: &Investigation, has_hung_holder: bool, load_is_known: bool) -> Option<RecheckReason> {
     let view = View::new(investigation);
     // A second check would repeat a call.
     if view.target.launch().is_none() || view.calls().next().is_some() {
@@ -73,12 +73,12 @@ fn doubt(investigation: &Investigation, has_hung_holder: bool, load_is_known: bo
         || has_hung_holder && last_looks(investigation).any(may_be_retrying);
     match Guidance::of(&view).contention? {
         Contention::PortOrLock | Contention::LiveCopy if is_kept_by_stranger => None,
-        Contention::LiveCopy if load_is_known && is_hung(investigation) => Some(Doubt::MayHaveWaited),
-        Contention::SlowStart | Contention::PortOrLock | Contention::LiveCopy => Some(Doubt::Strong),
+        Contention::LiveCopy if load_is_known && is_hung(investigation) => Some(RecheckReason::MayHaveWaited),
+        Contention::SlowStart | Contention::PortOrLock | Contention::LiveCopy => Some(RecheckReason::Strong),
         // Where the load is known, time that was lost to it has been made up for already.
-        Contention::Silence if !load_is_known => Some(Doubt::Strong),
-        Contention::Silence if may_have_waited && is_hung(investigation) => Some(Doubt::MayHaveWaited),
-        Contention::Silence if may_have_waited => Some(Doubt::Strong),
+        Contention::Silence if !load_is_known => Some(RecheckReason::Strong),
+        Contention::Silence if may_have_waited && is_hung(investigation) => Some(RecheckReason::MayHaveWaited),
+        Contention::Silence if may_have_waited => Some(RecheckReason::Strong),
         Contention::Silence => None,
     }
 }

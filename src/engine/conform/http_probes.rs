@@ -9,9 +9,9 @@ use super::{
 use crate::{
     base::secrets::is_secret,
     evidence::{
-        Carrier, Event, Purpose,
+        Event, Purpose, Transport,
         conform::{Header, Probe, http_events},
-        http::{Fault, Trace},
+        http::{ConnectionFault, Trace},
     },
     mcp::Message,
     target::{Remote, is_credential_header},
@@ -46,7 +46,7 @@ impl Visit<'_> {
         let message = if has_body { Some(message) } else { None };
         let request = self.request(probe, message.as_ref())?.ok()?;
         let is_get = request.verb == Method::GET;
-        let mut run = begin_run(Purpose::Probe(probe.label()), self.peer.carrier);
+        let mut run = begin_run(Purpose::Probe(probe.label()), self.peer.transport);
         let mut recorder = Recorder::new(&mut run, RunClock::start());
         if let Some(message) = message {
             recorder.push(Event::Sent(message));
@@ -69,20 +69,20 @@ impl Visit<'_> {
     }
 
     /// With no message, it is the request for an event stream.
-    fn request(&self, probe: Probe, message: Option<&Message>) -> Option<Result<Request, Fault>> {
+    fn request(&self, probe: Probe, message: Option<&Message>) -> Option<Result<Request, ConnectionFault>> {
         let (_, channel) = self.session.http()?;
         let remote = self.investigation.target.remote()?;
         // A session that the user has named is someone else's.
         if probe == Probe::Delete && remote.header(Header::Session.name()).is_some() {
             return None;
         }
-        let own = if self.peer.carrier == Carrier::OldSse { Channel::new(remote) } else { channel.clone() };
+        let own = if self.peer.transport == Transport::OldSse { Channel::new(remote) } else { channel.clone() };
         let channel = if matches!(probe, Probe::Anonymous | Probe::InventedToken) { anonymous(own) } else { own };
         let request = message.map_or_else(|| channel.get(), |message| channel.post(message, &[]));
         Some(request.and_then(|request| self.spoil(probe, request)))
     }
 
-    fn spoil(&self, probe: Probe, mut request: Request) -> Result<Request, Fault> {
+    fn spoil(&self, probe: Probe, mut request: Request) -> Result<Request, ConnectionFault> {
         let (is_modern, version) = (self.peer.is_modern(), Header::Version.name());
         match probe {
             Probe::Delete => {

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::peer::Peer;
 use crate::{
-    evidence::conform::{Header, List, Probe, TASKS_EXTENSION},
+    evidence::conform::{Header, Probe, ProbedList, TASKS_EXTENSION},
     mcp::{
         self, Message, Revision,
         requests::{self, Capabilities},
@@ -49,7 +49,7 @@ impl Author<'_> {
         }
     }
 
-    pub fn page(&self, list: List, cursor: &str, id: i64) -> Message {
+    pub fn page(&self, list: ProbedList, cursor: &str, id: i64) -> Message {
         requests::request(id, list.method(), self.with_meta(json!({"cursor": cursor})))
     }
 
@@ -72,9 +72,9 @@ impl Author<'_> {
             Probe::InventedCursor => (self.a_list(), json!({"cursor": "mcptriage-no-such-cursor"})),
             Probe::Listen => ("subscriptions/listen", json!({"notifications": {self.a_filter(): true}})),
             Probe::UnknownMethod => ("mcptriage/no-such-method", json!({})),
-            Probe::UnknownTool => named(List::Tools, ""),
-            Probe::UnknownResource => named(List::Resources, ""),
-            Probe::UnknownPrompt => named(List::Prompts, ""),
+            Probe::UnknownTool => named(ProbedList::Tools, ""),
+            Probe::UnknownResource => named(ProbedList::Resources, ""),
+            Probe::UnknownPrompt => named(ProbedList::Prompts, ""),
             Probe::Wrong(Header::Name) | Probe::Without(Header::Name) => named(self.a_kind(), ""),
             // A header cannot hold this name as it is, so it travels in base64.
             Probe::EncodedName => named(self.a_kind(), "_é"),
@@ -127,26 +127,28 @@ impl Author<'_> {
     }
 
     fn a_list(&self) -> &'static str {
-        self.peer.lists().next().map_or(self.harmless(), List::method)
+        self.peer.lists().next().map_or(self.harmless(), ProbedList::method)
     }
 
     /// Tools come last: a server that took no notice of a name would do most harm with one of them.
-    fn a_kind(&self) -> List {
-        self.peer.lists().last().unwrap_or(List::Prompts)
+    fn a_kind(&self) -> ProbedList {
+        self.peer.lists().last().unwrap_or(ProbedList::Prompts)
     }
 
     /// One kind of change, so that there are others that must not be sent.
     fn a_filter(&self) -> String {
         let changing = self.peer.lists().find(|list| self.peer.capabilities[list.capability()]["listChanged"] == true);
-        format!("{}ListChanged", changing.unwrap_or(List::Tools).capability())
+        format!("{}ListChanged", changing.unwrap_or(ProbedList::Tools).capability())
     }
 }
 
 /// A request for something of this kind that does not exist.
-fn named(kind: List, suffix: &str) -> (&'static str, Value) {
+fn named(kind: ProbedList, suffix: &str) -> (&'static str, Value) {
     match kind {
-        List::Tools => (mcp::TOOLS_CALL, json!({"name": format!("{INVENTED_NAME}{suffix}"), "arguments": {}})),
-        List::Prompts => ("prompts/get", json!({"name": format!("{INVENTED_NAME}{suffix}")})),
-        List::Resources | List::Templates => ("resources/read", json!({"uri": format!("{INVENTED_URI}{suffix}")})),
+        ProbedList::Tools => (mcp::TOOLS_CALL, json!({"name": format!("{INVENTED_NAME}{suffix}"), "arguments": {}})),
+        ProbedList::Prompts => ("prompts/get", json!({"name": format!("{INVENTED_NAME}{suffix}")})),
+        ProbedList::Resources | ProbedList::Templates => {
+            ("resources/read", json!({"uri": format!("{INVENTED_URI}{suffix}")}))
+        }
     }
 }

@@ -18,7 +18,7 @@ use visit::Visit;
 use super::{Console, check, oauth};
 use crate::{
     evidence::{
-        Carrier, Facts,
+        Facts, Transport,
         conform::{Probe, http_events},
         http::Trace,
         oauth::Challenge,
@@ -50,7 +50,7 @@ pub async fn examine(mut investigation: Investigation, console: &dyn Console) ->
 
 /// What the ordinary check has shown of the server.
 struct Plan {
-    carrier: Carrier,
+    transport: Transport,
     /// The revisions that it may speak, newest first.
     revisions: Vec<Revision>,
     /// The slowest answer of a running server.
@@ -67,20 +67,21 @@ impl Plan {
         if view.revision().is_none() || policy::halt(view).is_some() {
             return None;
         }
-        let carrier = view.carrier()?;
-        let is_refused = |era| view.revision_in(era).is_none() && view.openings.iter().any(|it| it.era == era);
+        let transport = view.transport()?;
+        let is_refused = |era| view.revision_in(era).is_none() && view.handshakes.iter().any(|it| it.era == era);
         let is_possible = |revision: &Revision| match revision.era() {
-            Era::Modern if carrier == Carrier::OldSse => false,
+            Era::Modern if transport == Transport::OldSse => false,
             era => !is_refused(era),
         };
         let wanted = if view.options.protocols.is_empty() { &Revision::ALL[..] } else { &view.options.protocols };
         let revisions = Revision::ALL.into_iter().rev().filter(|it| wanted.contains(it)).filter(is_possible).collect();
         let slowest = |skipped, most| {
-            let exchanges = view.ordinary().flat_map(|talk| talk.exchanges.iter().skip(skipped).take(most));
+            let exchanges =
+                view.ordinary().flat_map(|conversation| conversation.exchanges.iter().skip(skipped).take(most));
             exchanges.filter_map(|exchange| exchange.latency()).max().unwrap_or_default()
         };
         let local_port = view.local_address().map(|address| address.port());
-        Some(Self { carrier, revisions, pace: slowest(1, usize::MAX), start: slowest(0, 1), local_port })
+        Some(Self { transport, revisions, pace: slowest(1, usize::MAX), start: slowest(0, 1), local_port })
     }
 }
 
@@ -103,37 +104,37 @@ impl Examiner<'_> {
         self.read_oauth_metadata().await;
         let is_modern_only = self.try_first_messages(&peers).await;
         for peer in &peers {
-            self.send_all(peer, peer.risky(is_modern_only), Manner::Risky).await?;
+            self.send_all(peer, peer.risky(is_modern_only), VisitKind::Risky).await?;
         }
         for peer in &peers {
-            self.send_all(peer, peer.last(is_modern_only), Manner::Ordinary).await?;
+            self.send_all(peer, peer.last(is_modern_only), VisitKind::Ordinary).await?;
         }
         // Whoever runs an HTTP server must learn whether it has survived.
-        match peers.first().filter(|_| self.plan.carrier != Carrier::Stdio) {
-            Some(peer) => self.send_all(peer, vec![Probe::Pulse], Manner::Ordinary).await,
+        match peers.first().filter(|_| self.plan.transport != Transport::Stdio) {
+            Some(peer) => self.send_all(peer, vec![Probe::Pulse], VisitKind::Ordinary).await,
             None => Some(()),
         }
     }
 
     /// Finds out whether the server speaks `revision`, and if so sends what any client might send.
     async fn meet(&mut self, revision: Revision) -> Option<Peer> {
-        let mut visit = self.visit(Peer::stranger(revision, self.plan.carrier))?;
-        let is_spoken = visit.open(Manner::Ordinary).await;
+        let mut visit = self.visit(Peer::stranger(revision, self.plan.transport))?;
+        let is_spoken = visit.open(VisitKind::Ordinary).await;
         let peer = visit.peer().clone();
         let mut rest = if is_spoken { peer.ordinary(visit.has_credential()) } else { Vec::new() };
-        visit.send_until_harm(&mut rest, Manner::Ordinary).await;
+        visit.send_until_harm(&mut rest, VisitKind::Ordinary).await;
         visit.close().await;
-        self.send_all(&peer, rest, Manner::Ordinary).await;
+        self.send_all(&peer, rest, VisitKind::Ordinary).await;
         is_spoken.then_some(peer)
     }
 
     /// Begins on a fresh process or session, and takes another whenever a probe has harmed the last.
-    async fn send_all(&mut self, peer: &Peer, mut probes: Vec<Probe>, manner: Manner) -> Option<()> {
+    async fn send_all(&mut self, peer: &Peer, mut probes: Vec<Probe>, kind: VisitKind) -> Option<()> {
         while !probes.is_empty() {
             let mut visit = self.visit(peer.clone())?;
-            let is_open = visit.open(manner).await;
+            let is_open = visit.open(kind).await;
             if is_open {
-                visit.send_until_harm(&mut probes, manner).await;
+                visit.send_until_harm(&mut probes, kind).await;
             }
             visit.close().await;
             is_open.then_some(())?;
@@ -183,13 +184,13 @@ impl Examiner<'_> {
 
 /// How a visit behaves.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Manner {
+enum VisitKind {
     Ordinary,
     /// After each probe it is asked whether it still answers, so that harm is blamed on the right one.
     Risky,
 }
 
-impl Manner {
+impl VisitKind {
     /// A legacy server has a reason to speak too early only if the client can do something for it.
     fn capabilities(self, era: Era) -> Capabilities {
         if (self, era) == (Self::Risky, Era::Legacy) { Capabilities::Usual } else { Capabilities::Empty }

@@ -4,8 +4,8 @@ use serde_json::Value;
 
 use crate::{
     evidence::{
-        Carrier,
-        conform::{Header, List, Probe, TASKS_EXTENSION},
+        Transport,
+        conform::{Header, Probe, ProbedList, TASKS_EXTENSION},
     },
     mcp::{Era, Revision},
 };
@@ -13,19 +13,19 @@ use crate::{
 #[derive(Clone, Debug)]
 pub struct Peer {
     pub revision: Revision,
-    pub carrier: Carrier,
+    pub transport: Transport,
     pub capabilities: Value,
     pub has_session: bool,
 }
 
 impl Peer {
-    pub fn stranger(revision: Revision, carrier: Carrier) -> Self {
-        Self { revision, carrier, capabilities: Value::Null, has_session: false }
+    pub fn stranger(revision: Revision, transport: Transport) -> Self {
+        Self { revision, transport, capabilities: Value::Null, has_session: false }
     }
 
     /// What any client might send.
     pub fn ordinary(&self, has_credential: bool) -> Vec<Probe> {
-        let (is_modern, is_http) = (self.is_modern(), self.carrier != Carrier::Stdio);
+        let (is_modern, is_http) = (self.is_modern(), self.transport != Transport::Stdio);
         let streams = self.is_streamable() && self.revision >= Revision::V2025_03_26;
         let has_version_header = self.has_legacy_version_header();
         let rest = [
@@ -53,7 +53,7 @@ impl Peer {
         let has_old_tasks = self.revision == Revision::V2025_11_25 && self.declares("tasks");
         let (mirrors, names) = (is_modern && is_streamable, self.lists().next().is_some());
         let relists = self.lists().filter(|_| is_modern).map(Probe::Relist);
-        let undeclared = [List::Tools, List::Resources, List::Prompts]
+        let undeclared = [ProbedList::Tools, ProbedList::Resources, ProbedList::Prompts]
             .map(|list| (Probe::Undeclared(list), !self.declares(list.capability())));
         let rest = [
             (Probe::InventedCursor, names),
@@ -90,8 +90,8 @@ impl Peer {
     }
 
     /// The lists that the server declares.
-    pub fn lists(&self) -> impl Iterator<Item = List> {
-        List::ALL.into_iter().filter(|list| self.declares(list.capability()))
+    pub fn lists(&self) -> impl Iterator<Item = ProbedList> {
+        ProbedList::ALL.into_iter().filter(|list| self.declares(list.capability()))
     }
 
     pub fn declares(&self, capability: &str) -> bool {
@@ -103,7 +103,7 @@ impl Peer {
     }
 
     pub fn is_streamable(&self) -> bool {
-        self.carrier == Carrier::StreamableHttp
+        self.transport == Transport::StreamableHttp
     }
 
     fn has_legacy_version_header(&self) -> bool {

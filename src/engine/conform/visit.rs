@@ -3,7 +3,7 @@
 use std::{collections::HashSet, time::Duration};
 
 use super::{
-    Manner, Plan,
+    Plan, VisitKind,
     messages::{Author, INVENTED_NAME},
     peer::Peer,
     waits::Waits,
@@ -12,8 +12,8 @@ use crate::{
     base::limits,
     engine::{Console, connect, operations},
     evidence::{
-        Answer, Carrier, Event, Occasion, Purpose,
-        conform::{List, Probe, Record},
+        Answer, Event, Occasion, Purpose, Transport,
+        conform::{Probe, ProbeRecord, ProbedList},
     },
     mcp::{Due, Expectation, Message, Operation, OperationKind, RawOperation, requests::Capabilities},
     policy::probes,
@@ -47,7 +47,7 @@ impl<'a> Visit<'a> {
             request_timeout: waits.long,
             ..connect::settings(investigation)
         };
-        let mut run = begin_run(Purpose::Probe("conform"), peer.carrier);
+        let mut run = begin_run(Purpose::Probe("conform"), peer.transport);
         let session = Session::start(&investigation.target, settings, console, &mut run)?;
         let index = investigation.evidence.add_run(run);
         Some(Self {
@@ -71,9 +71,9 @@ impl<'a> Visit<'a> {
     }
 
     /// Returns whether the server agreed to this visit's revision.
-    pub(super) async fn open(&mut self, manner: Manner) -> bool {
-        let (era, is_risky) = (self.peer.revision.era(), manner == Manner::Risky);
-        self.capabilities = manner.capabilities(era);
+    pub(super) async fn open(&mut self, kind: VisitKind) -> bool {
+        let (era, is_risky) = (self.peer.revision.era(), kind == VisitKind::Risky);
+        self.capabilities = kind.capabilities(era);
         if is_risky && self.peer.is_modern() {
             self.ask(Probe::ListFirst).await;
         }
@@ -95,14 +95,14 @@ impl<'a> Visit<'a> {
     }
 
     /// Takes probes from the front of the list, up to the first after which the server no longer answers.
-    pub(super) async fn send_until_harm(&mut self, probes: &mut Vec<Probe>, manner: Manner) {
+    pub(super) async fn send_until_harm(&mut self, probes: &mut Vec<Probe>, kind: VisitKind) {
         while !probes.is_empty() {
             let probe = probes.remove(0);
             let is_answered = self.send(probe).await;
             // These end the process or the session on purpose.
             let is_last = matches!(probe, Probe::EndOfInput | Probe::Delete | Probe::AfterDelete);
             let record = self.investigation.conform.records.iter().rposition(|record| record.probe == probe);
-            if !is_last && (manner == Manner::Risky || !is_answered) && !self.has_pulse().await {
+            if !is_last && (kind == VisitKind::Risky || !is_answered) && !self.has_pulse().await {
                 if let Some(record) = record {
                     self.investigation.evidence.add_conform_harm(record);
                 }
@@ -129,7 +129,7 @@ impl<'a> Visit<'a> {
 
     pub(super) fn record(&mut self, probe: Probe, run: usize, from: usize, raw_body: String) {
         let (revision, events) = (self.peer.revision, from..self.investigation.runs[run].events.len());
-        self.investigation.evidence.add_conform_probe(Record { probe, revision, run, events, raw_body });
+        self.investigation.evidence.add_conform_probe(ProbeRecord { probe, revision, run, events, raw_body });
     }
 
     pub(super) async fn has_pulse(&mut self) -> bool {
@@ -149,7 +149,7 @@ impl<'a> Visit<'a> {
     }
 
     /// Reads every page, and then the second page again.
-    async fn walk(&mut self, probe: Probe, list: List) -> bool {
+    async fn walk(&mut self, probe: Probe, list: ProbedList) -> bool {
         let (mut page, mut cursors, mut first) = (self.ask(probe).await, HashSet::new(), None);
         while let Some(cursor) = page.as_ref().and_then(Message::next_cursor).map(str::to_owned) {
             if cursors.len() >= limits::PAGES || !cursors.insert(cursor.clone()) {
@@ -164,7 +164,7 @@ impl<'a> Visit<'a> {
         }
     }
 
-    async fn ask_page(&mut self, probe: Probe, list: List, cursor: &str) -> Option<Message> {
+    async fn ask_page(&mut self, probe: Probe, list: ProbedList, cursor: &str) -> Option<Message> {
         self.last_id += 1;
         let request = self.author().page(list, cursor, self.last_id);
         self.exchange(probe, &request).await
@@ -179,7 +179,7 @@ impl<'a> Visit<'a> {
             self.perform(RawOperation::Listen { due: Due::Replies(1), within: self.waits.moment }).await;
         }
         self.record(Probe::Listen, self.run, from, String::new());
-        if is_open && self.peer.carrier == Carrier::Stdio {
+        if is_open && self.peer.transport == Transport::Stdio {
             let cancellation = self.author().cancellation(self.last_id);
             self.send_verbatim(&cancellation, Due::Nothing, Duration::ZERO).await;
         }
@@ -238,7 +238,7 @@ impl<'a> Visit<'a> {
     }
 
     fn author(&self) -> Author<'_> {
-        let has_failed = |record: &Record| {
+        let has_failed = |record: &ProbeRecord| {
             let events = self.investigation.runs[record.run].events.get(record.events.clone()).unwrap_or_default();
             !events.iter().any(|timed| matches!(&timed.event, Event::Received(reply) if reply.result().is_some()))
         };

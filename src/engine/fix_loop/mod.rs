@@ -1,11 +1,11 @@
 //! `--fix`: checks, writes the proven fixes into the configs, and checks again until nothing more changes.
 
-mod mending;
+mod fixed_config;
 
 use std::path::{Path, PathBuf};
 
-use mending::FixPlan;
-pub use mending::Mending;
+use fixed_config::FixPlan;
+pub use fixed_config::FixedConfig;
 
 use crate::{base::files, policy::Options, redact::Redactor, rules::Investigation};
 
@@ -23,10 +23,10 @@ pub trait FixFrontend {
     fn tell(&mut self, notice: FixNotice, redactor: &Redactor);
 
     /// Shows what would change, and returns whether the user wants it.
-    fn approve(&mut self, mending: &Mending, redactor: &Redactor) -> bool;
+    fn approve(&mut self, fixed_config: &FixedConfig, redactor: &Redactor) -> bool;
 
-    /// Calls [`Mending::save`] and says what came of it, with no interruption between the two. Returns whether it worked.
-    fn write(&mut self, mending: &Mending, redactor: &Redactor) -> bool;
+    /// Calls [`FixedConfig::save`] and says what came of it, with no interruption between the two. Returns whether it worked.
+    fn write(&mut self, fixed_config: &FixedConfig, redactor: &Redactor) -> bool;
 }
 
 /// Something that the user should know.
@@ -94,7 +94,7 @@ impl Rounds {
             investigation.teach(&mut self.redactor);
         }
         let plan = FixPlan::new(checked);
-        if plan.has_fault && plan.mendings.is_empty() && plan.left.is_empty() {
+        if plan.has_fault && plan.fixed_configs.is_empty() && plan.left.is_empty() {
             frontend.tell(FixNotice::NothingProven, &self.redactor);
         }
         for reason in plan.left {
@@ -104,24 +104,24 @@ impl Rounds {
             }
         }
         let mut is_changed = false;
-        for mending in &plan.mendings {
-            is_changed |= self.offer(mending, frontend);
+        for fixed_config in &plan.fixed_configs {
+            is_changed |= self.offer(fixed_config, frontend);
         }
         is_changed
     }
 
     /// Returns whether the file was written.
-    fn offer(&mut self, mending: &Mending, frontend: &mut impl FixFrontend) -> bool {
-        if self.has_given_up(mending.path()) {
+    fn offer(&mut self, fixed_config: &FixedConfig, frontend: &mut impl FixFrontend) -> bool {
+        if self.has_given_up(fixed_config.path()) {
             return false;
         }
-        if !frontend.approve(mending, &self.redactor) {
-            self.declined.push(mending.path().to_owned());
+        if !frontend.approve(fixed_config, &self.redactor) {
+            self.declined.push(fixed_config.path().to_owned());
             return false;
         }
-        let is_written = frontend.write(mending, &self.redactor);
+        let is_written = frontend.write(fixed_config, &self.redactor);
         if !is_written {
-            self.unwritable.push(mending.path().to_owned());
+            self.unwritable.push(fixed_config.path().to_owned());
         }
         is_written
     }

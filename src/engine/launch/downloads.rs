@@ -6,7 +6,7 @@ use super::{Search, entry, packages, scripts::Scripts};
 use crate::{
     policy::{Situation, install},
     target::{
-        Command, Edit, Launch,
+        Command, Launch, WordEdit,
         runners::{Download, Package, Registry},
     },
 };
@@ -34,7 +34,7 @@ pub fn restrained(launch: &Launch, situation: &Situation) -> Option<Launch> {
         set_variables(&mut launch, restraint.variables.iter().copied());
         edits.extend(restraint.edits);
     }
-    Some(Edit::apply(edits, &launch))
+    Some(WordEdit::apply(edits, &launch))
 }
 
 /// Sets each variable, in place of any spelling of it: npm ignores the case of names everywhere.
@@ -55,7 +55,7 @@ fn add_listed_packages(download: &mut Download, search: &Search) {
     if download.registry != Registry::PyPi {
         return;
     }
-    let folder = entry::working_folder(search, &download.command);
+    let folder = entry::working_directory(search, &download.command);
     if ["uv run", "pipx run"].contains(&download.runner)
         && let Some(script) = download.command.get(download.operand)
         && let Some(text) = entry::read_start(&folder.join(script), LIST_BYTES)

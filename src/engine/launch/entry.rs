@@ -12,22 +12,22 @@ use super::{
     search::{similar_file, tidy},
 };
 use crate::{
-    evidence::launch::{Entry, EntryState, Program},
+    evidence::launch::{EntryPoint, EntryState, Program},
     target::Command,
 };
 
 /// Bundled servers are large, and what rules look for may be anywhere in them.
 const SCRIPT_BYTES: u64 = 8 << 20;
 
-pub fn locate(search: &Search, command: &Command, program: &Program) -> Option<Entry> {
+pub fn locate(search: &Search, command: &Command, program: &Program) -> Option<EntryPoint> {
     let Some(written) = command.entry().and_then(|position| command.get(position)) else {
         let is_script = command.is_direct() && program.interpreter.is_some() && !command.is_launcher();
-        return is_script.then(|| Entry { path: program.path.clone(), state: present(&program.path) });
+        return is_script.then(|| EntryPoint { path: program.path.clone(), state: present(&program.path) });
     };
     if !command.is_direct() && (written.contains(['$', '%', '~']) || search.launch.program_name() == "wsl") {
         return None;
     }
-    let path = tidy(&working_folder(search, command).join(written));
+    let path = tidy(&working_directory(search, command).join(written));
     // Node adds the extension itself.
     let existing = [path.clone(), path.with_added_extension("js")].into_iter().find(|path| path.exists());
     let other_folder = || search.other_folders().into_iter().find(|folder| folder.join(written).is_file());
@@ -36,24 +36,26 @@ pub fn locate(search: &Search, command: &Command, program: &Program) -> Option<E
         (None, Some(folder)) => EntryState::RelativeTo(folder),
         (None, None) => EntryState::Missing { nearby: nearby(&path) },
     };
-    Some(Entry { path, state })
+    Some(EntryPoint { path, state })
 }
 
 /// The program of an npm package, which npx starts through a link in `.bin`.
-pub fn of_npm_package(folder: &Path) -> Option<Entry> {
+pub fn of_npm_package(folder: &Path) -> Option<EntryPoint> {
     let manifest = read_json(&folder.join("package.json"))?;
     let own_name = folder.file_name()?.to_str()?;
     let other_name = || manifest["bin"].as_object().filter(|all| !all.contains_key(own_name))?.keys().next();
     let modules = folder.ancestors().find(|above| above.ends_with("node_modules"))?;
     let path = modules.join(".bin").join(other_name().map_or(own_name, String::as_str));
-    path.exists().then(|| Entry { state: present(&path), path })
+    path.exists().then(|| EntryPoint { state: present(&path), path })
 }
 
 /// The folder from which to look upwards for the server's project.
-pub fn code_folder(search: &Search, command: &Command, program: &Program, entry: Option<&Entry>) -> PathBuf {
+pub fn code_folder(search: &Search, command: &Command, program: &Program, entry: Option<&EntryPoint>) -> PathBuf {
     let file = match entry {
-        Some(Entry { state: EntryState::Present { real_path: Some(path), .. }, .. } | Entry { path, .. }) => path,
-        None if command.is_launcher() || !command.is_direct() => return working_folder(search, command),
+        Some(EntryPoint { state: EntryState::Present { real_path: Some(path), .. }, .. } | EntryPoint { path, .. }) => {
+            path
+        }
+        None if command.is_launcher() || !command.is_direct() => return working_directory(search, command),
         None => &program.path,
     };
     if file.is_dir() { file.clone() } else { file.parent().unwrap_or(file).to_owned() }
@@ -71,7 +73,7 @@ pub fn read_bytes(path: &Path, limit: u64) -> Option<Vec<u8>> {
 }
 
 /// The folder that the command runs in, after a `cd` or an option that changes it.
-pub fn working_folder(search: &Search, command: &Command) -> PathBuf {
+pub fn working_directory(search: &Search, command: &Command) -> PathBuf {
     let mut folder = search.launch.cwd.clone();
     for step in Command::all(search.launch).iter().filter(|step| step.name() == "cd") {
         folder.extend(step.words().skip(1).last());

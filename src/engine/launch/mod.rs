@@ -31,7 +31,7 @@ pub enum LaunchAction {
     Packages,
     /// The runtime, the SDK and the project.
     Setup,
-    /// The setup, and what may mend a launch that failed.
+    /// The setup, and what may fix a launch that failed.
     Failure {
         wanted_program: Option<String>,
         is_busy: bool,

@@ -10,7 +10,7 @@ use super::{
 use crate::{
     base::Platform,
     evidence::launch::{Installed, Runtime},
-    target::runners::{Download, LocalCopy, Origin, Package, Registry},
+    target::runners::{Download, LocalCopy, Package, PackageOrigin, Registry},
 };
 
 const NODE_SDKS: [&str; 2] = ["@modelcontextprotocol/server", "@modelcontextprotocol/sdk"];
@@ -68,7 +68,7 @@ pub fn sdk(code_folder: &Path, python_path: &[PathBuf], runtime: Option<&Runtime
 
 fn installed_folder(local: Option<LocalCopy>, package: &Package, search: &Search) -> Option<PathBuf> {
     // With a tag or a range, the runner asks the registry all the same.
-    if package.name != package.spec || package.origin != Origin::Registry {
+    if package.name != package.spec || package.origin != PackageOrigin::Registry {
         return None;
     }
     let mut places: Vec<PathBuf> = Vec::new();

@@ -16,7 +16,7 @@ const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
 
 pub fn resolve(search: &Search) -> Result<Program, Obstacle> {
     if !search.launch.cwd.is_dir() {
-        return Err(Obstacle::NoWorkingFolder);
+        return Err(Obstacle::NoWorkingDirectory);
     }
     let path = search.find(&search.launch.program).ok_or_else(|| why_not_found(search))?;
     // A program may be executable without being readable.
@@ -55,7 +55,7 @@ fn interpreter(search: &Search, script: &Path, head: &[u8]) -> Result<PathBuf, O
     let first = words.next().unwrap_or_default();
     let uses_env = first.ends_with("/env") && Path::new(first).exists();
     let name = if uses_env { words.find(|word| !word.starts_with('-') && !word.contains('=')) } else { None };
-    // Only `env` looks on the PATH. The kernel takes a bare name as a file in the working folder.
+    // Only `env` looks on the PATH. The kernel takes a bare name as a file in the working directory.
     let found = match name {
         Some(name) => search.find(name),
         None => Some(search.launch.cwd.join(first)).filter(|path| search.is_runnable(path)),

@@ -8,7 +8,7 @@ use std::{
 use super::{Search, entry};
 use crate::{
     base::programs::Language,
-    target::{Command, program_name, runners::is_runner, shell::Dialect},
+    target::{Command, program_name, runners::is_runner, shell::ShellDialect},
 };
 
 const SCRIPT_BYTES: u64 = 64 << 10;
@@ -27,7 +27,7 @@ pub struct Scripts<'a> {
 
 /// How a command starts a file.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Start {
+enum ScriptStart {
     Program,
     ByShell,
     /// With `.` or `source`.
@@ -47,7 +47,7 @@ impl<'a> Scripts<'a> {
         if is_runner(written) || self.read.len() == MOST_SCRIPTS {
             return Vec::new();
         }
-        if start == Start::Program && self.others.contains(written) {
+        if start == ScriptStart::Program && self.others.contains(written) {
             return Vec::new();
         }
         let found = self.locate(command, written, start).and_then(|path| Some((commands_in(&path, start)?, path)));
@@ -65,11 +65,11 @@ impl<'a> Scripts<'a> {
         commands
     }
 
-    fn locate(&self, command: &Command, written: &str, start: Start) -> Option<PathBuf> {
+    fn locate(&self, command: &Command, written: &str, start: ScriptStart) -> Option<PathBuf> {
         if let Some(rest) = ["~/", "$HOME/", "${HOME}/"].iter().find_map(|home| written.strip_prefix(home)) {
             return Some(super::packages::home(self.search)?.join(rest));
         }
-        if start == Start::Program && !written.contains(['/', '\\']) {
+        if start == ScriptStart::Program && !written.contains(['/', '\\']) {
             return self.search.find(written);
         }
         // A directory that a script computes, as in `$(dirname "$0")/run.sh`, is most often its own.
@@ -78,47 +78,47 @@ impl<'a> Scripts<'a> {
             None => written,
         };
         let beside_scripts = self.read.iter().rev().filter_map(|(path, _)| Some(path.parent()?.join(relative)));
-        let here = entry::working_folder(self.search, command).join(relative);
+        let here = entry::working_directory(self.search, command).join(relative);
         let mut candidates = std::iter::once(here).chain(beside_scripts);
         candidates.find(|path| path.is_file()).or_else(|| self.search.find(written))
     }
 }
 
 /// Where `command` names the file that it starts. `None` for a runtime, whose files are not read.
-fn file_position(command: &Command) -> Option<(usize, Start)> {
+fn file_position(command: &Command) -> Option<(usize, ScriptStart)> {
     let name = command.name();
     match (name.as_str(), Language::of(&name)) {
-        ("." | "source", _) => Some((1, Start::Sourced)),
+        ("." | "source", _) => Some((1, ScriptStart::Sourced)),
         ("powershell" | "pwsh", _) => {
             let (position, _) = command.from(1).find(|(_, word)| word.to_lowercase().ends_with(".ps1"))?;
-            Some((position, Start::ByShell))
+            Some((position, ScriptStart::ByShell))
         }
-        (_, Some(Language::Shell)) => Some((command.entry()?, Start::ByShell)),
+        (_, Some(Language::Shell)) => Some((command.entry()?, ScriptStart::ByShell)),
         (_, Some(_)) => None,
-        (_, None) => Some((0, Start::Program)),
+        (_, None) => Some((0, ScriptStart::Program)),
     }
 }
 
-fn commands_in(path: &Path, start: Start) -> Option<Vec<Command>> {
+fn commands_in(path: &Path, start: ScriptStart) -> Option<Vec<Command>> {
     let read = |dialect| Some(Command::in_file(&entry::read_start(path, SCRIPT_BYTES)?, dialect));
     let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     if ["cmd", "bat", "ps1"].contains(&extension.as_str()) {
-        return read(Dialect::Windows);
+        return read(ShellDialect::Windows);
     }
-    if start != Start::Program {
-        return read(Dialect::Posix);
+    if start != ScriptStart::Program {
+        return read(ShellDialect::Posix);
     }
     let head = entry::read_start(path, SHEBANG_BYTES)?;
     let shebang = head.lines().next()?.strip_prefix("#!")?;
     if shebang.split_whitespace().any(is_runner) {
-        return Some(Command::in_file(&format!("{shebang} $0 $@"), Dialect::Posix));
+        return Some(Command::in_file(&format!("{shebang} $0 $@"), ShellDialect::Posix));
     }
     let is_shell = |word| Language::of(&program_name(word)) == Some(Language::Shell);
-    if shebang.split_whitespace().any(is_shell) { read(Dialect::Posix) } else { None }
+    if shebang.split_whitespace().any(is_shell) { read(ShellDialect::Posix) } else { None }
 }
 
 /// `commands`, with `$0` and `$@` filled in where they are sure to be the script's own.
-fn filled_in(commands: Vec<Command>, path: &Path, arguments: &Command, start: Start) -> Vec<Command> {
+fn filled_in(commands: Vec<Command>, path: &Path, arguments: &Command, start: ScriptStart) -> Vec<Command> {
     let path = path.to_string_lossy();
     let mut arguments = arguments.clone();
     let mut is_changed = false;
@@ -130,7 +130,7 @@ fn filled_in(commands: Vec<Command>, path: &Path, arguments: &Command, start: St
         open_braces = open_braces.saturating_sub(command.words().filter(|word| *word == "}").count());
         if is_in_function {
             // A function has arguments of its own. Those of a library, such as nvm's, are mostly never called.
-            if start != Start::Sourced {
+            if start != ScriptStart::Sourced {
                 filled.push(command);
             }
             continue;

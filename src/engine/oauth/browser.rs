@@ -6,10 +6,10 @@ use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use ring::digest::{SHA256, digest};
 use url::Url;
 
-use super::{callback::Listener, login::Attempt, request};
+use super::{callback::Listener, login::LoginAttempt, request};
 use crate::{
     engine::Console,
-    evidence::oauth::{Fault, Fetch, mentions},
+    evidence::oauth::{Fetch, LoginFault, mentions},
     policy::addresses,
     target::OAuthClient,
 };
@@ -19,11 +19,17 @@ const PATIENCE: Duration = Duration::from_secs(300);
 /// How long the browser is away before we look at the page ourselves.
 const SECOND_LOOK: Duration = Duration::from_secs(3);
 
-impl Attempt<'_> {
-    pub fn page(&self, client: &OAuthClient, redirect_uri: &str, verifier: &str, state: &str) -> Result<Url, Fault> {
+impl LoginAttempt<'_> {
+    pub fn page(
+        &self,
+        client: &OAuthClient,
+        redirect_uri: &str,
+        verifier: &str,
+        state: &str,
+    ) -> Result<Url, LoginFault> {
         let address = self.endpoint("authorization_endpoint");
         let mut page = addresses::vet_endpoint(address, self.situation)
-            .map_err(|outcome| Fault::Page(Fetch { address: address.to_owned(), outcome }))?;
+            .map_err(|outcome| LoginFault::Page(Fetch { address: address.to_owned(), outcome }))?;
         let parameters = [
             ("response_type", "code"),
             ("client_id", &client.id),
@@ -43,12 +49,12 @@ impl Attempt<'_> {
         redactor.mask(&self.resource) != self.resource
     }
 
-    pub async fn await_code(&mut self, listener: &Listener, page: &Url, state: &str) -> Result<String, Fault> {
-        let patience = self.situation.options.timeout.unwrap_or(PATIENCE);
+    pub async fn await_code(&mut self, listener: &Listener, page: &Url, state: &str) -> Result<String, LoginFault> {
+        let wait_policy = self.situation.options.timeout.unwrap_or(PATIENCE);
         let answer = tokio::select! {
             answer = listener.answer() => answer,
-            Some(fetch) = self.error_page(page, SECOND_LOOK.min(patience / 2)) => return Err(Fault::Page(fetch)),
-            () = tokio::time::sleep(patience) => return Err(Fault::NoCallback(patience)),
+            Some(fetch) = self.error_page(page, SECOND_LOOK.min(wait_policy / 2)) => return Err(LoginFault::Page(fetch)),
+            () = tokio::time::sleep(wait_policy) => return Err(LoginFault::NoCallback(wait_policy)),
         };
         self.secrets.extend(answer.get("code").map(|code| ("authorization code", code.clone())));
         self.verify(&answer, state)
@@ -71,20 +77,20 @@ impl Attempt<'_> {
     }
 
     /// Nothing in the answer is believed, not even an error, until its `state` and `iss` are right (RFC 9207).
-    fn verify(&self, answer: &HashMap<String, String>, state: &str) -> Result<String, Fault> {
+    fn verify(&self, answer: &HashMap<String, String>, state: &str) -> Result<String, LoginFault> {
         let field = |name: &str| answer.get(name).map(String::as_str);
         if field("state") != Some(state) {
-            return Err(Fault::State);
+            return Err(LoginFault::State);
         }
         let is_promised = self.metadata.json["authorization_response_iss_parameter_supported"] == true;
         if field("iss").map_or(is_promised, |named| Some(named) != self.metadata.text("issuer")) {
-            return Err(Fault::Issuer(field("iss").map(str::to_owned)));
+            return Err(LoginFault::Issuer(field("iss").map(str::to_owned)));
         }
         match (field("error"), field("code")) {
             (None, Some(code)) => Ok(code.to_owned()),
-            (error, _) => {
-                Err(Fault::Denied(error.into_iter().chain(field("error_description")).collect::<Vec<_>>().join(": ")))
-            }
+            (error, _) => Err(LoginFault::Denied(
+                error.into_iter().chain(field("error_description")).collect::<Vec<_>>().join(": "),
+            )),
         }
     }
 }

@@ -4,7 +4,7 @@ use url::Url;
 
 use super::request;
 use crate::{
-    evidence::oauth::{Chain, Fetch, Outcome, Unusable, address},
+    evidence::oauth::{Chain, Fetch, FetchOutcome, Unusable, address},
     policy::{Situation, addresses},
 };
 
@@ -28,7 +28,7 @@ pub async fn walk(pointer: Option<String>, situation: &Situation<'_>) -> Chain {
     if let Some(issuer) = &chain.issuer {
         chain.issuer_places = match Url::parse(issuer) {
             Ok(url) => search(address::issuer_places(&url), Chain::ISSUER_FIELDS, situation).await,
-            Err(_) => vec![Fetch { address: issuer.clone(), outcome: Outcome::Unusable(Unusable::NotUrl) }],
+            Err(_) => vec![Fetch { address: issuer.clone(), outcome: FetchOutcome::Unusable(Unusable::NotUrl) }],
         };
     }
     chain
@@ -40,7 +40,7 @@ async fn search(places: Vec<String>, fields: &[&str], situation: &Situation<'_>)
     for place in places {
         let fetch = request::get(&place, situation).await;
         let is_out_of_reach =
-            matches!(fetch.outcome, Outcome::Failed(_)) || addresses::vet_metadata(&place, situation).is_err();
+            matches!(fetch.outcome, FetchOutcome::Failed(_)) || addresses::vet_metadata(&place, situation).is_err();
         let is_last = fetch.document_with(fields).is_some() || is_out_of_reach;
         tried.push(fetch);
         if is_last {

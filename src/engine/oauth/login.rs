@@ -6,13 +6,13 @@ use serde_json::{Value, json};
 use super::{callback::Listener, request};
 use crate::{
     engine::Console,
-    evidence::oauth::{Chain, Document, Fault, Grant, LoginFacts, address},
+    evidence::oauth::{Chain, Document, Grant, LoginFacts, LoginFault, address},
     policy::Situation,
     target::{Flow, Login, OAuthClient},
 };
 
 /// A login under way. Each secret is put into `secrets` as soon as it exists, so that a failure masks it too.
-pub struct Attempt<'a> {
+pub struct LoginAttempt<'a> {
     pub situation: &'a Situation<'a>,
     /// The authorization server's metadata.
     pub metadata: Document<'a>,
@@ -36,7 +36,7 @@ pub async fn log_in(
     let login = remote.and_then(|remote| remote.login.clone()).unwrap_or_default();
     let fixed_paths = fixed_paths(chain.issuer.as_deref().unwrap_or_default());
     let own_name = || remote.map(|remote| address::canonical(&remote.url));
-    let mut attempt = Attempt {
+    let mut attempt = LoginAttempt {
         situation,
         metadata: chain.issuer_metadata().unwrap_or(Document { address: "", json: &fixed_paths }),
         // Providers compare the identifier letter by letter, so it is passed on as it was published.
@@ -49,7 +49,7 @@ pub async fn log_in(
     };
     let outcome = attempt.run(login, console).await;
     let token = outcome.as_ref().ok().map(|(token, _)| token.clone());
-    let Attempt { resource, scopes, secrets, redirect_uri, registered_client, .. } = attempt;
+    let LoginAttempt { resource, scopes, secrets, redirect_uri, registered_client, .. } = attempt;
     let outcome = outcome.map(|(_, grant)| grant);
     (LoginFacts { resource, scopes, redirect_uri, registered_client, outcome, secrets }, token)
 }
@@ -74,11 +74,13 @@ fn smallest_scope(login: &Login, challenged: Option<&str>, chain: &Chain) -> Vec
     named.into_iter().filter(|scope| *scope != "offline_access").map(str::to_owned).collect()
 }
 
-impl Attempt<'_> {
-    async fn run(&mut self, login: Login, console: &dyn Console) -> Result<(String, Grant), Fault> {
+impl LoginAttempt<'_> {
+    async fn run(&mut self, login: Login, console: &dyn Console) -> Result<(String, Grant), LoginFault> {
         let (redirect, opens_page) = match (login.flow, &login.client) {
             (Flow::Browser { redirect, opens_page }, _) => (redirect, opens_page),
-            (Flow::ClientCredentials, None) => return Err(Fault::Local("client credentials need a client id".into())),
+            (Flow::ClientCredentials, None) => {
+                return Err(LoginFault::Local("client credentials need a client id".into()));
+            }
             (Flow::ClientCredentials, Some(client)) => {
                 console.progress("a token");
                 return self
@@ -89,7 +91,7 @@ impl Attempt<'_> {
         // A person logs in to one server at a time, and a chosen port can be held only once.
         static TURN: tokio::sync::Mutex<()> = tokio::sync::Mutex::const_new(());
         let _turn = TURN.lock().await;
-        let mut listener = Listener::open(redirect.as_deref()).await.map_err(Fault::Local)?;
+        let mut listener = Listener::open(redirect.as_deref()).await.map_err(LoginFault::Local)?;
         self.redirect_uri = Some(listener.uri.clone());
         let client = match login.client {
             Some(client) => client,
@@ -113,7 +115,7 @@ impl Attempt<'_> {
     }
 
     /// Registers as an MCP client would (RFC 7591), so that what is refused to them is refused to us.
-    async fn register(&mut self, redirect_uri: &str) -> Result<OAuthClient, Fault> {
+    async fn register(&mut self, redirect_uri: &str) -> Result<OAuthClient, LoginFault> {
         let offers = |field, item| self.metadata.lists(field, item);
         let method = ["none", "client_secret_basic", "client_secret_post"]
             .into_iter()
@@ -135,7 +137,7 @@ impl Attempt<'_> {
             request::post(self.endpoint("registration_endpoint"), &headers, wanted.to_string(), self.situation).await;
         self.keep_secrets(&fetch, &["client_secret", "registration_access_token"]);
         let Some((answer, id)) = fetch.document().and_then(|answer| Some((answer, answer.text("client_id")?))) else {
-            return Err(Fault::Registration(fetch));
+            return Err(LoginFault::Registration(fetch));
         };
         self.auth_method = answer.text("token_endpoint_auth_method").or(method).map(str::to_owned);
         self.registered_client = Some(id.to_owned());
@@ -153,8 +155,8 @@ impl Attempt<'_> {
 }
 
 /// 256 bits that cannot be guessed, in characters that PKCE permits.
-fn random() -> Result<String, Fault> {
+fn random() -> Result<String, LoginFault> {
     let mut bytes = [0; 32];
-    SystemRandom::new().fill(&mut bytes).map_err(|_| Fault::Local("the system gave no random numbers".into()))?;
+    SystemRandom::new().fill(&mut bytes).map_err(|_| LoginFault::Local("the system gave no random numbers".into()))?;
     Ok(super::browser::base64url(&bytes))
 }

@@ -25,7 +25,7 @@ pub enum OAuthAction {
     LogIn { scope: Option<String> },
 }
 
-/// What to do before the next opening or the call, if anything.
+/// What to do before the next handshake or the call, if anything.
 pub fn next(view: &View, halt: Option<Halt>) -> Option<OAuthAction> {
     let remote = view.target.remote().filter(|_| view.options.mode != Mode::Analyze)?;
     let challenged = |name| Refusal::find(view)?.param(name).map(str::to_owned);

@@ -9,7 +9,7 @@ use url::Url;
 use crate::{
     evidence::{
         http::{JSON, header},
-        oauth::{Fetch, Outcome, Reply},
+        oauth::{Fetch, FetchOutcome, MetadataReply},
     },
     policy::{Situation, addresses},
     wire::http::{Client, Request, SideRequest},
@@ -29,7 +29,7 @@ pub async fn get(address: &str, situation: &Situation<'_>) -> Fetch {
             let Some(next) = outcome.reply().and_then(|reply| reply.location.as_ref()) else { return Ok(outcome) };
             let next = addresses::vet_metadata(next.as_str(), situation)?;
             if next.origin() != url.origin() && !addresses::is_named(&next, situation) {
-                return Err(Outcome::NotAllowed(next.host_str().unwrap_or_default().to_owned()));
+                return Err(FetchOutcome::NotAllowed(next.host_str().unwrap_or_default().to_owned()));
             }
             url = next;
         }
@@ -39,7 +39,7 @@ pub async fn get(address: &str, situation: &Situation<'_>) -> Fetch {
 }
 
 /// A GET of a URL that has been vetted.
-pub async fn get_once(url: &Url, situation: &Situation<'_>) -> Outcome {
+pub async fn get_once(url: &Url, situation: &Situation<'_>) -> FetchOutcome {
     send(Request::new(Method::GET, url.clone()), &[], situation.timeout().min(METADATA_WAIT), situation).await
 }
 
@@ -55,24 +55,29 @@ pub async fn post(address: &str, headers: &[(&str, &str)], body: String, situati
     Fetch { address: address.to_owned(), outcome }
 }
 
-async fn send(mut request: Request, headers: &[(&str, &str)], wait: Duration, situation: &Situation<'_>) -> Outcome {
+async fn send(
+    mut request: Request,
+    headers: &[(&str, &str)],
+    wait: Duration,
+    situation: &Situation<'_>,
+) -> FetchOutcome {
     if let Err(fault) =
         headers.iter().chain(&[("accept", JSON)]).try_for_each(|(name, value)| request.set_header(name, value))
     {
-        return Outcome::Failed(fault.to_string());
+        return FetchOutcome::Failed(fault.to_string());
     }
     let client = Client::new(&situation.target, &situation.options.allow.hosts);
     let url = request.url.clone();
     match SideRequest::new(&client, request, wait).fetch(MAX_BYTES).await {
         Ok(response) => {
             let location = header(&response.headers, "location").filter(|_| (300..400).contains(&response.status));
-            Outcome::Answered(Box::new(Reply {
+            FetchOutcome::Answered(Box::new(MetadataReply {
                 status: response.status,
                 body: String::from_utf8_lossy(&response.body).into_owned(),
                 json: serde_json::from_slice(&response.body).ok().filter(Value::is_object).unwrap_or_default(),
                 location: location.and_then(|location| url.join(location).ok()),
             }))
         }
-        Err(failure) => Outcome::Failed(failure.to_string()),
+        Err(failure) => FetchOutcome::Failed(failure.to_string()),
     }
 }

@@ -5,15 +5,19 @@ use std::time::Duration;
 use base64::{Engine, engine::general_purpose::STANDARD};
 use url::form_urlencoded::{Serializer, byte_serialize};
 
-use super::{login::Attempt, request};
+use super::{login::LoginAttempt, request};
 use crate::{
-    evidence::oauth::{Document, Fault, Grant},
+    evidence::oauth::{Document, Grant, LoginFault},
     target::OAuthClient,
 };
 
-impl Attempt<'_> {
+impl LoginAttempt<'_> {
     /// Trades a grant for an access token.
-    pub async fn redeem(&mut self, client: &OAuthClient, grant: &[(&str, &str)]) -> Result<(String, Grant), Fault> {
+    pub async fn redeem(
+        &mut self,
+        client: &OAuthClient,
+        grant: &[(&str, &str)],
+    ) -> Result<(String, Grant), LoginFault> {
         let mut fields = [grant, &[("resource", &self.resource)]].concat();
         let mut basic = None;
         match (&client.secret, self.method()) {
@@ -32,7 +36,7 @@ impl Attempt<'_> {
         headers.extend(authorization.as_deref().map(|value| ("authorization", value)));
         let fetch = request::post(self.endpoint("token_endpoint"), &headers, body, self.situation).await;
         self.keep_secrets(&fetch, &["access_token", "refresh_token", "id_token"]);
-        fetch.document().and_then(read).ok_or(Fault::Token(fetch))
+        fetch.document().and_then(read).ok_or(LoginFault::Token(fetch))
     }
 
     /// How a client that has a secret presents it. HTTP Basic is the default of RFC 8414.

@@ -16,19 +16,19 @@ use tokio::net::TcpListener;
 use url::Url;
 
 /// Changes the result of the request that comes after this many others.
-pub type Fault = (usize, Spoil);
+pub type MockFault = (usize, Spoil);
 pub type Spoil = fn(&mut Value);
 
 /// A server on loopback with two tools, a resource and a prompt. It remembers what it was asked to do.
 #[derive(Clone)]
 pub struct Mock {
     pub url: Url,
-    fault: Option<Fault>,
+    fault: Option<MockFault>,
     served: Arc<Mutex<Vec<String>>>,
 }
 
 impl Mock {
-    pub async fn start(fault: Option<Fault>) -> Self {
+    pub async fn start(fault: Option<MockFault>) -> Self {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.unwrap();
         let url = format!("http://{}/mcp", listener.local_addr().unwrap()).parse().unwrap();
         let mock = Self { url, fault, served: Arc::default() };

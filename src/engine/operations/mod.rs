@@ -18,7 +18,7 @@ pub(super) use single::perform;
 use stretch::ListedStretch;
 pub(super) use stretch::Stretch;
 
-use super::openings;
+use super::handshakes;
 use crate::{
     evidence::{Conversation, Occasion},
     mcp::{self, Expectation, Operation, OperationKind, Revision, Tool},
@@ -33,17 +33,17 @@ const ONE_AT_A_TIME: u64 = 8;
 pub(super) fn next_listed(view: &View) -> Option<Stretch> {
     let conversation = due_conversation(view)?;
     let done = conversation.run.operation_count();
-    let opening = conversation.openings().find(|opening| opening.agreed().is_some())?;
+    let handshake = conversation.handshakes().find(|handshake| handshake.agreed().is_some())?;
     Some(Stretch::Listed(ListedStretch {
         positions: done..end_of_stretch(done).min(view.options.operation_count()),
         tools: called_tools(view)?,
-        capabilities: opening.capabilities().clone(),
+        capabilities: handshake.capabilities().clone(),
     }))
 }
 
 /// The next pages of MCP Apps to read.
 pub(super) fn next_app_pages(view: &View) -> Option<Stretch> {
-    let conversation = openings::live(view)?;
+    let conversation = handshakes::live(view)?;
     // A server that has left one request unanswered would cost a timeout for each page.
     conversation.exchanges.last()?.reply?;
     let mut known = pages_read(conversation);
@@ -71,7 +71,7 @@ pub(super) fn are_awaited(view: &View) -> bool {
 
 /// The open conversation, if the list is to begin or to go on there.
 fn due_conversation<'v, 'a>(view: &'v View<'a>) -> Option<&'v Conversation<'a>> {
-    let open = openings::live(view)?;
+    let open = handshakes::live(view)?;
     if open.run.operation_count() >= view.options.operation_count() {
         return None;
     }
@@ -107,7 +107,7 @@ fn has_failed(view: &View, conversation: &Conversation) -> bool {
 }
 
 fn agreed(conversation: &Conversation) -> Option<Revision> {
-    conversation.openings().find_map(|opening| opening.agreed())
+    conversation.handshakes().find_map(|handshake| handshake.agreed())
 }
 
 fn end_of_stretch(done: u64) -> u64 {

@@ -2,7 +2,7 @@ use std::{num::NonZeroU64, time::Duration};
 
 use serde_json::{Value, json};
 
-use super::mock::{Fault, Mock, Spoil};
+use super::mock::{Mock, MockFault, Spoil};
 use crate::{
     base::Host,
     diagnosis::{Diagnosis, Verdict},
@@ -163,14 +163,14 @@ async fn a_server_that_dies_during_a_wait_fails_and_ends_the_list() {
     assert!(checked.run().operation_count() < 3);
 }
 
-struct Checked {
+struct FinishedCheck {
     investigation: Investigation,
     diagnosis: Diagnosis,
     served: Vec<String>,
     rule_passes: usize,
 }
 
-impl Checked {
+impl FinishedCheck {
     fn root_cause(&self) -> Option<&'static str> {
         self.diagnosis.root_cause().map(|finding| finding.rule.code)
     }
@@ -181,28 +181,28 @@ impl Checked {
     }
 }
 
-async fn check(options: Options) -> Checked {
+async fn check(options: Options) -> FinishedCheck {
     check_with_fault(options, None).await
 }
 
-async fn check_with_fault(options: Options, fault: Option<Fault>) -> Checked {
+async fn check_with_fault(options: Options, fault: Option<MockFault>) -> FinishedCheck {
     let mock = Mock::start(fault).await;
     let checked = check_endpoint(Endpoint::Url(Remote::new(mock.url.clone()).into()), options).await;
-    Checked { served: mock.served(), ..checked }
+    FinishedCheck { served: mock.served(), ..checked }
 }
 
 #[cfg(unix)]
-async fn check_script(on_call: &str, options: Options) -> Checked {
+async fn check_script(on_call: &str, options: Options) -> FinishedCheck {
     let options = Options { protocols: vec![Revision::V2025_11_25], quick: true, ..options };
     check_endpoint(Endpoint::Command(super::mock::script(on_call)), options).await
 }
 
-async fn check_endpoint(endpoint: Endpoint, options: Options) -> Checked {
+async fn check_endpoint(endpoint: Endpoint, options: Options) -> FinishedCheck {
     let target = Target::from_endpoint(endpoint, Host::default());
     RULE_PASSES.set(0);
     let investigation = engine::check(Investigation::of_target(target, options), &()).await;
     let rule_passes = RULE_PASSES.get();
-    Checked { diagnosis: Diagnosis::new(&investigation), investigation, served: Vec::new(), rule_passes }
+    FinishedCheck { diagnosis: Diagnosis::new(&investigation), investigation, served: Vec::new(), rule_passes }
 }
 
 fn listing(operations: impl Into<Vec<Operation>>) -> Options {

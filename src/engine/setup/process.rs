@@ -7,7 +7,7 @@ use crate::{
     target::{Endpoint, Launch, env_file},
 };
 
-type Variables = Vec<(String, String)>;
+type VariableList = Vec<(String, String)>;
 
 #[derive(Clone, Default)]
 pub struct ProcessSetup {
@@ -16,7 +16,7 @@ pub struct ProcessSetup {
     pub env_files: Vec<PathBuf>,
     pub cwd: Option<PathBuf>,
     /// Each file is read once for all entries, since it may be a pipe.
-    read_from_files: OnceLock<Result<Vec<Variables>, String>>,
+    read_from_files: OnceLock<Result<Vec<VariableList>, String>>,
 }
 
 #[derive(Clone)]
@@ -53,7 +53,7 @@ impl ProcessSetup {
         !self.variables.is_empty() || !self.env_files.is_empty() || self.cwd.is_some()
     }
 
-    fn read_files(&self) -> Result<Vec<Variables>, String> {
+    fn read_files(&self) -> Result<Vec<VariableList>, String> {
         self.env_files.iter().map(|file| env_file::read(file)).collect()
     }
 }

@@ -7,8 +7,8 @@ use std::time::Duration;
 use super::Console;
 use crate::{
     evidence::{
-        Carrier, Opening,
-        http::{Probe, Trace},
+        Handshake, Transport,
+        http::{HttpProbe, Trace},
     },
     mcp::HttpTransport,
     policy::Halt,
@@ -56,7 +56,7 @@ pub async fn perform(action: WebAction, investigation: &mut Investigation, conso
                 Ok(get) => SideRequest::new(&client, get, wait).observe(Observe::FirstContent).await,
                 Err(_) => Vec::new(),
             };
-            investigation.evidence.add_web_probe(Probe::OldSse, events);
+            investigation.evidence.add_web_probe(HttpProbe::OldSse, events);
         }
         WebAction::Ask(requests) => {
             console.progress("answers to the requests of other clients");
@@ -65,23 +65,23 @@ pub async fn perform(action: WebAction, investigation: &mut Investigation, conso
     }
 }
 
-/// The transport for the next ordinary run. When it changes, the plan starts its openings again.
-pub fn carrier(view: &View) -> Carrier {
+/// The transport for the next ordinary run. When it changes, the plan starts its handshakes again.
+pub fn transport(view: &View) -> Transport {
     match view.target.remote().and_then(|remote| remote.transport) {
-        Some(HttpTransport::OldSse) => Carrier::OldSse,
-        None if view.web.probe(Probe::OldSse).is_some_and(|get| get.endpoint.is_some()) => Carrier::OldSse,
-        _ => Carrier::StreamableHttp,
+        Some(HttpTransport::OldSse) => Transport::OldSse,
+        None if view.web.probe(HttpProbe::OldSse).is_some_and(|get| get.endpoint.is_some()) => Transport::OldSse,
+        _ => Transport::StreamableHttp,
     }
 }
 
 fn may_be_old_sse(view: &View) -> bool {
-    let refuses_post = |opening: &Opening| {
-        let trace = Trace::new(opening.exchange.http());
-        let is_bare_400 = trace.status == Some(400) && opening.exchange.reply.is_none();
+    let refuses_post = |handshake: &Handshake| {
+        let trace = Trace::new(handshake.exchange.http());
+        let is_bare_400 = trace.status == Some(400) && handshake.exchange.reply.is_none();
         is_bare_400 || matches!(trace.status, Some(404 | 405 | 501)) || trace.endpoint.is_some()
     };
-    view.carrier() == Some(Carrier::StreamableHttp)
-        && view.web.probe(Probe::OldSse).is_none()
-        && view.openings.iter().all(|opening| opening.agreed().is_none())
-        && view.openings.iter().any(refuses_post)
+    view.transport() == Some(Transport::StreamableHttp)
+        && view.web.probe(HttpProbe::OldSse).is_none()
+        && view.handshakes.iter().all(|handshake| handshake.agreed().is_none())
+        && view.handshakes.iter().any(refuses_post)
 }

@@ -7,8 +7,8 @@ use serde_json::json;
 use crate::{
     engine::operations,
     evidence::{
-        Carrier, Evidence,
-        http::{Fault, Habit, Probe, SESSION_HEADER, Trace},
+        Evidence, Transport,
+        http::{ConnectionFault, Habit, HttpProbe, SESSION_HEADER, Trace},
     },
     mcp::{
         self, Era, Revision,
@@ -29,16 +29,17 @@ const LONGEST_WAIT: Duration = Duration::from_secs(2);
 #[derive(Clone, Debug)]
 pub struct WebProbes {
     channel: Channel,
-    carrier: Carrier,
+    transport: Transport,
     era: Era,
-    probes: Vec<Probe>,
+    probes: Vec<HttpProbe>,
     stream_wait: Duration,
     first_id: i64,
 }
 
 /// The requests that are due, if any are. They come after the operations, which they must not disturb.
 pub fn of_other_clients(view: &View) -> Option<WebProbes> {
-    let is_surveyed = view.web.probes.iter().any(|(probe, _)| !matches!(probe, Probe::OldSse | Probe::FirstSession));
+    let is_surveyed =
+        view.web.probes.iter().any(|(probe, _)| !matches!(probe, HttpProbe::OldSse | HttpProbe::FirstSession));
     let awaits_operations = operations::are_awaited(view);
     let is_limited = view.web.probes.iter().any(|(_, events)| Trace::new(events).status == Some(429));
     if view.options.mode != Mode::Check || view.options.quick || is_surveyed || awaits_operations || is_limited {
@@ -47,37 +48,39 @@ pub fn of_other_clients(view: &View) -> Option<WebProbes> {
     let (remote, mut survey) = (view.target.remote()?, WebProbes::new(view)?);
     let is_direct = view.connection().is_some_and(|connection| connection.proxy.is_none());
     let may_try_origin = is_loopback(&remote.url) && is_direct && !remote.has_credential();
-    survey.probes.extend((survey.carrier == Carrier::StreamableHttp).then_some(Probe::AllHabits));
-    survey.probes.extend(may_try_origin.then_some(Probe::ForeignOrigin));
-    survey.probes.extend((survey.era == Era::Legacy).then_some(Probe::Listen));
+    survey.probes.extend((survey.transport == Transport::StreamableHttp).then_some(HttpProbe::AllHabits));
+    survey.probes.extend(may_try_origin.then_some(HttpProbe::ForeignOrigin));
+    survey.probes.extend((survey.era == Era::Legacy).then_some(HttpProbe::Listen));
     Some(survey)
 }
 
 /// When a second client gets a 500, the first one's session shows whether the whole server is down.
 pub fn of_first_session(view: &View) -> Option<WebProbes> {
-    let last = view.openings.last().filter(|last| last.era == Era::Legacy && last.exchange.status() == Some(500))?;
-    let is_due = last.exchange.run.carrier == Carrier::StreamableHttp && view.web.probe(Probe::FirstSession).is_none();
+    let last = view.handshakes.last().filter(|last| last.era == Era::Legacy && last.exchange.status() == Some(500))?;
+    let is_due =
+        last.exchange.run.transport == Transport::StreamableHttp && view.web.probe(HttpProbe::FirstSession).is_none();
     let survey = WebProbes::new(view).filter(|survey| is_due && survey.channel.session.is_some())?;
-    Some(WebProbes { probes: vec![Probe::FirstSession], ..survey })
+    Some(WebProbes { probes: vec![HttpProbe::FirstSession], ..survey })
 }
 
 impl WebProbes {
     /// In the latest legacy session if there is one, since only that era has the GET.
     fn new(view: &View) -> Option<Self> {
-        let latest = |era| view.openings.iter().rfind(|opening| opening.era == era && opening.agreed().is_some());
-        let opening = latest(Era::Legacy).or_else(|| latest(Era::Modern))?;
-        let (trace, carrier) = (Trace::new(opening.exchange.http()), opening.exchange.run.carrier);
+        let latest =
+            |era| view.handshakes.iter().rfind(|handshake| handshake.era == era && handshake.agreed().is_some());
+        let handshake = latest(Era::Legacy).or_else(|| latest(Era::Modern))?;
+        let (trace, transport) = (Trace::new(handshake.exchange.http()), handshake.exchange.run.transport);
         let mut channel = Channel::new(view.target.remote()?);
-        if carrier == Carrier::StreamableHttp {
+        if transport == Transport::StreamableHttp {
             channel.url = trace.url?.clone();
             channel.session = trace.headers?.get(SESSION_HEADER).cloned();
-            channel.version = opening.agreed().map(|revision| revision.to_string());
+            channel.version = handshake.agreed().map(|revision| revision.to_string());
         }
         // Measured against the server's own pace, so that one that holds back a stream's head costs little.
-        let stream_wait = (opening.exchange.latency()? * 4).clamp(Duration::from_millis(250), LONGEST_WAIT);
+        let stream_wait = (handshake.exchange.latency()? * 4).clamp(Duration::from_millis(250), LONGEST_WAIT);
         let ids = view.exchanges().filter_map(|exchange| exchange.request.id()?.as_i64());
         let first_id = ids.max().map_or(FIRST_ID, |highest| FIRST_ID.max(highest.saturating_add(1)));
-        Some(Self { channel, carrier, era: opening.era, probes: Vec::new(), stream_wait, first_id })
+        Some(Self { channel, transport, era: handshake.era, probes: Vec::new(), stream_wait, first_id })
     }
 
     pub async fn perform(&self, client: &Client, evidence: &mut Evidence) {
@@ -85,7 +88,7 @@ impl WebProbes {
         probes.reverse();
         for id in (self.first_id..=i64::MAX).skip(evidence.web.probes.len()) {
             let Some(probe) = probes.pop() else { break };
-            let wait = if probe == Probe::Listen { self.stream_wait } else { LONGEST_WAIT };
+            let wait = if probe == HttpProbe::Listen { self.stream_wait } else { LONGEST_WAIT };
             let events = match self.request(probe, id) {
                 Ok(request) => SideRequest::new(client, request, wait).observe(self.extent(probe)).await,
                 Err(_) => Vec::new(),
@@ -94,24 +97,24 @@ impl WebProbes {
             evidence.add_web_probe(probe, events);
             match status {
                 None | Some(429) => break,
-                Some(400..500) if probe == Probe::AllHabits => probes.extend(Habit::ALL.map(Probe::Habit)),
+                Some(400..500) if probe == HttpProbe::AllHabits => probes.extend(Habit::ALL.map(HttpProbe::Habit)),
                 _ => {}
             }
         }
     }
 
-    fn extent(&self, probe: Probe) -> Observe {
+    fn extent(&self, probe: HttpProbe) -> Observe {
         // An HTTP+SSE stream is read up to its endpoint, to see whether compression holds that back.
-        if probe == Probe::Listen && self.carrier == Carrier::StreamableHttp {
+        if probe == HttpProbe::Listen && self.transport == Transport::StreamableHttp {
             Observe::Head
         } else {
             Observe::FirstContent
         }
     }
 
-    fn request(&self, probe: Probe, id: i64) -> Result<Request, Fault> {
+    fn request(&self, probe: HttpProbe, id: i64) -> Result<Request, ConnectionFault> {
         let mut request = match self.era {
-            _ if probe == Probe::Listen || self.carrier == Carrier::OldSse => self.channel.get()?,
+            _ if probe == HttpProbe::Listen || self.transport == Transport::OldSse => self.channel.get()?,
             Era::Legacy => self.channel.post(&requests::request(id, "ping", json!({})), &[])?,
             Era::Modern => {
                 let params = json!({"_meta": requests::meta(Revision::MODERN, Capabilities::Usual)});
@@ -119,16 +122,16 @@ impl WebProbes {
             }
         };
         match probe {
-            Probe::Listen => request.set_header("accept-encoding", "gzip, deflate")?,
-            Probe::ForeignOrigin => request.set_header("origin", FOREIGN_ORIGIN)?,
-            Probe::AllHabits => Habit::ALL.into_iter().try_for_each(|habit| self.adopt(habit, &mut request))?,
-            Probe::Habit(habit) => self.adopt(habit, &mut request)?,
-            Probe::OldSse | Probe::FirstSession => {}
+            HttpProbe::Listen => request.set_header("accept-encoding", "gzip, deflate")?,
+            HttpProbe::ForeignOrigin => request.set_header("origin", FOREIGN_ORIGIN)?,
+            HttpProbe::AllHabits => Habit::ALL.into_iter().try_for_each(|habit| self.adopt(habit, &mut request))?,
+            HttpProbe::Habit(habit) => self.adopt(habit, &mut request)?,
+            HttpProbe::OldSse | HttpProbe::FirstSession => {}
         }
         Ok(request)
     }
 
-    fn adopt(&self, habit: Habit, request: &mut Request) -> Result<(), Fault> {
+    fn adopt(&self, habit: Habit, request: &mut Request) -> Result<(), ConnectionFault> {
         let (name, value) = match habit {
             Habit::NoUserAgent => ("user-agent", None),
             Habit::SecFetchMode => ("sec-fetch-mode", Some("cors")),

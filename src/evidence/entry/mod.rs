@@ -8,7 +8,7 @@ pub use rejection::{Rejection, ValueKind};
 
 use super::Evidence;
 use crate::{
-    clients::{Dialect, Field, Kind, Profile},
+    clients::{Dialect, EntryKind, Field, Profile},
     config::{ConfigFile, Entry, Setting, syntax::escape_backslashes},
     target::Target,
 };
@@ -41,18 +41,18 @@ impl<'a> LiveEntry<'a> {
             self.entry.url().is_some_and(|url| url.value.starts_with("unix://") || url.value.starts_with("pipe://"));
         let has_address =
             self.entry.fields.iter().any(|it| it.member.key == "tcp") && self.dialect.other_fields.contains(&"tcp");
-        is_socket || has_address || self.entry.kind(self.dialect) == Some(Kind::Custom)
+        is_socket || has_address || self.entry.kind(self.dialect) == Some(EntryKind::Custom)
     }
 
     /// The type that the entry's other fields imply.
-    pub fn implied_kind(self) -> Kind {
+    pub fn implied_kind(self) -> EntryKind {
         if self.entry.setting(Field::Command).is_some() {
-            return Kind::Stdio;
+            return EntryKind::Stdio;
         }
         match self.entry.url() {
-            None => Kind::Stdio,
-            Some(url) if url.value.trim_end_matches('/').ends_with("/sse") => Kind::OLD_SSE,
-            Some(_) => Kind::STREAMABLE,
+            None => EntryKind::Stdio,
+            Some(url) if url.value.trim_end_matches('/').ends_with("/sse") => EntryKind::OLD_SSE,
+            Some(_) => EntryKind::STREAMABLE,
         }
     }
 

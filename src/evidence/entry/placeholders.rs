@@ -2,7 +2,7 @@
 
 use super::LiveEntry;
 use crate::{
-    clients::{Field, Form},
+    clients::{Field, PlaceholderForm},
     config::{Fate, Setting, Use},
     target::is_credential_header,
 };
@@ -101,10 +101,13 @@ impl<'a> LiveEntry<'a> {
         let form = it.used.placeholder.form;
         match it.setting.field {
             Field::Args => {
-                let is_shell_syntax = matches!(form, Form::Braced | Form::Bare | Form::Percent | Form::Tilde);
+                let is_shell_syntax = matches!(
+                    form,
+                    PlaceholderForm::Braced | PlaceholderForm::Bare | PlaceholderForm::Percent | PlaceholderForm::Tilde
+                );
                 is_shell_syntax && self.is_for_a_shell(it.setting) || self.is_for_a_bridge(it)
             }
-            Field::Url | Field::StreamableUrl | Field::Headers => form == Form::Tilde,
+            Field::Url | Field::StreamableUrl | Field::Headers => form == PlaceholderForm::Tilde,
             _ => false,
         }
     }
@@ -112,7 +115,7 @@ impl<'a> LiveEntry<'a> {
     /// `mcp-remote` fills in the entry's own variables.
     fn is_for_a_bridge(self, it: Unfilled) -> bool {
         let placeholder = &it.used.placeholder;
-        placeholder.form == Form::Braced
+        placeholder.form == PlaceholderForm::Braced
             && self.entry.settings_of(Field::Env).any(|variable| variable.name == placeholder.name)
             && self.entry.settings.iter().any(|word| word.value.contains("mcp-remote"))
     }
@@ -123,7 +126,7 @@ impl<'a> LiveEntry<'a> {
             _ if !self.dialect.variables.confirmed => false,
             Field::Url | Field::StreamableUrl | Field::Cwd | Field::BearerVariable => true,
             Field::Env | Field::Headers => {
-                it.is_kept() && is_credential(&it.setting.name) && it.used.placeholder.form != Form::Tilde
+                it.is_kept() && is_credential(&it.setting.name) && it.used.placeholder.form != PlaceholderForm::Tilde
             }
             _ => false,
         }

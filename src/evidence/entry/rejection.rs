@@ -2,9 +2,9 @@
 
 use super::LiveEntry;
 use crate::{
-    clients::{Field, Kind, Tolerance, Untyped},
+    clients::{EntryKind, Field, Tolerance, Untyped},
     config::{
-        Fate, Given, Setting, is_server,
+        Fate, GivenField, Setting, is_server,
         syntax::{Node, Value},
     },
 };
@@ -16,20 +16,20 @@ pub enum Rejection<'a> {
     HoldsServers,
     ReservedName,
     ForbiddenCharacterInName,
-    WrongValue(&'a Given, ValueKind),
+    WrongValue(&'a GivenField, ValueKind),
     /// A list or an object stands among this field's strings.
-    NestedValue(&'a Given, &'a Node),
-    UnknownType(&'a Given),
+    NestedValue(&'a GivenField, &'a Node),
+    UnknownType(&'a GivenField),
     CommandIsUrl(&'a Setting),
     NoEndpoint,
     /// This `type` asks for a command, and there is a URL.
-    TypeNeedsCommand(&'a Given),
+    TypeNeedsCommand(&'a GivenField),
     /// This `type` asks for a URL, and there is a command.
-    TypeNeedsUrl(&'a Given),
+    TypeNeedsUrl(&'a GivenField),
     NoType,
     UrlWithoutType,
     /// This field belongs to the other kind of server.
-    MixedFields(&'a Given),
+    MixedFields(&'a GivenField),
     InvalidUrl(&'a Setting, url::ParseError),
     NotHttpUrl(&'a Setting),
     UnquotedValues,
@@ -119,7 +119,7 @@ fn values(it: LiveEntry<'_>) -> Option<Rejection<'_>> {
     it.entry.fields.iter().find_map(value)
 }
 
-fn value(given: &Given) -> Option<Rejection<'_>> {
+fn value(given: &GivenField) -> Option<Rejection<'_>> {
     let field = given.meaning?;
     let node = &given.member.node;
     if node.value == Value::Null {
@@ -152,8 +152,8 @@ fn endpoint(it: LiveEntry<'_>) -> Option<Rejection<'_>> {
             Some(Rejection::CommandIsUrl(command))
         }
         (_, None, None) => Some(Rejection::NoEndpoint),
-        (Some(Kind::Stdio), None, Some(_)) => it.entry.given(Field::Type).map(Rejection::TypeNeedsCommand),
-        (Some(Kind::Http(_)), Some(_), None) => it.entry.given(Field::Type).map(Rejection::TypeNeedsUrl),
+        (Some(EntryKind::Stdio), None, Some(_)) => it.entry.given(Field::Type).map(Rejection::TypeNeedsCommand),
+        (Some(EntryKind::Http(_)), Some(_), None) => it.entry.given(Field::Type).map(Rejection::TypeNeedsUrl),
         _ => None,
     }
 }
@@ -164,7 +164,7 @@ fn missing_type(it: LiveEntry<'_>) -> Option<Rejection<'_>> {
     }
     match (it.dialect.untyped, it.implied_kind()) {
         (Untyped::Refused, _) => Some(Rejection::NoType),
-        (Untyped::CommandOnly, Kind::Http(_)) => Some(Rejection::UrlWithoutType),
+        (Untyped::CommandOnly, EntryKind::Http(_)) => Some(Rejection::UrlWithoutType),
         _ => None,
     }
 }
@@ -177,10 +177,10 @@ fn mixed_fields(it: LiveEntry<'_>) -> Option<Rejection<'_>> {
     it.entry.fields.iter().find(|given| is_misplaced(given, kind)).map(Rejection::MixedFields)
 }
 
-fn is_misplaced(given: &Given, kind: Kind) -> bool {
+fn is_misplaced(given: &GivenField, kind: EntryKind) -> bool {
     match given.meaning {
-        Some(Field::Args | Field::Env | Field::ForwardedEnv | Field::Cwd) => kind != Kind::Stdio,
-        Some(Field::Url | Field::Headers | Field::HeaderVariables | Field::BearerVariable) => kind == Kind::Stdio,
+        Some(Field::Args | Field::Env | Field::ForwardedEnv | Field::Cwd) => kind != EntryKind::Stdio,
+        Some(Field::Url | Field::Headers | Field::HeaderVariables | Field::BearerVariable) => kind == EntryKind::Stdio,
         _ => given.member.key == "bearer_token",
     }
 }
@@ -189,7 +189,7 @@ fn address(it: LiveEntry<'_>) -> Option<Rejection<'_>> {
     let url = it.entry.url()?;
     // A placeholder that was not filled in is the better explanation.
     let has_gap = url.uses.iter().any(|it| it.placeholder.is_deliberate && !matches!(it.fate, Fate::Expanded(_)));
-    if it.implied_kind() == Kind::Stdio || has_gap {
+    if it.implied_kind() == EntryKind::Stdio || has_gap {
         return None;
     }
     match url::Url::parse(&url.value) {

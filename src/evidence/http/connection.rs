@@ -63,16 +63,16 @@ pub struct Certificate {
 
 /// Why a request got no complete response.
 #[derive(Clone, Debug)]
-pub struct Failure {
+pub struct RequestFailure {
     pub url: Url,
     pub proxy: Option<Proxy>,
     /// The fault lies on the way to the proxy, or in the proxy's own answer.
     pub at_proxy: bool,
-    pub fault: Fault,
+    pub fault: ConnectionFault,
 }
 
 #[derive(Clone, Debug)]
-pub enum Fault {
+pub enum ConnectionFault {
     /// The host gate. Nothing was looked up or sent.
     NotAllowed,
     /// A credential would have left this machine, or reached a proxy, unencrypted. Nothing was sent.
@@ -129,10 +129,10 @@ impl Certificate {
     }
 }
 
-impl std::error::Error for Failure {}
+impl std::error::Error for RequestFailure {}
 
 /// One line of evidence. It never holds the URL's path, query or password.
-impl fmt::Display for Failure {
+impl fmt::Display for RequestFailure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let origin = self.url.origin().ascii_serialization();
         match &self.proxy {
@@ -143,7 +143,7 @@ impl fmt::Display for Failure {
     }
 }
 
-impl fmt::Display for Fault {
+impl fmt::Display for ConnectionFault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::NotAllowed => f.write_str("not contacted, since `--allow-host` does not name it"),

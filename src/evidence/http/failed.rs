@@ -2,9 +2,9 @@
 
 use url::Url;
 
-use super::{Failure, Fault, Probe, Trace};
+use super::{ConnectionFault, HttpProbe, RequestFailure, Trace};
 use crate::{
-    evidence::{Conversation, Event, Exchange, Observations, Opening, Purpose, Sender},
+    evidence::{Conversation, Event, Exchange, Handshake, Observations, Purpose, Sender},
     mcp::{self, Era, Message},
 };
 
@@ -20,20 +20,23 @@ pub struct FailedExchange<'a> {
 }
 
 impl<'a> FailedExchange<'a> {
-    /// Every failed opening while none has succeeded. After one has, only the first failure: the rest follow from it.
+    /// Every failed handshake while none has succeeded. After one has, only the first failure: the rest follow from it.
     pub fn all(seen: &'a Observations<'a>) -> Vec<Self> {
-        // If the opening works once it declares less, HTTP is not at fault.
-        if seen.made_for(Purpose::EmptyCapabilities).flat_map(Conversation::openings).any(|it| it.agreed().is_some()) {
+        // If the handshake works once it declares less, HTTP is not at fault.
+        if seen.made_for(Purpose::EmptyCapabilities).flat_map(Conversation::handshakes).any(|it| it.agreed().is_some())
+        {
             return Vec::new();
         }
-        let talks = seen.ordinary().filter(|talk| Some(talk.run.carrier) == seen.carrier());
-        let survived = seen.web.probe(Probe::FirstSession).is_some_and(|ping| ping.is_success());
+        let conversations = seen.ordinary().filter(|conversation| Some(conversation.run.transport) == seen.transport());
+        let survived = seen.web.probe(HttpProbe::FirstSession).is_some_and(|ping| ping.is_success());
         let mut failures = Vec::new();
-        for (talk, exchange) in talks.flat_map(|talk| talk.exchanges.iter().map(move |exchange| (talk, exchange))) {
-            match Self::read(seen, talk, exchange) {
+        for (conversation, exchange) in conversations
+            .flat_map(|conversation| conversation.exchanges.iter().map(move |exchange| (conversation, exchange)))
+        {
+            match Self::read(seen, conversation, exchange) {
                 // The user's own client may have met a passing fault, and recovered.
-                None if talk.run.sender == Sender::Client && is_opening(exchange) => failures.clear(),
-                // What follows a crash on the other era's opening is for the protocol rules to explain.
+                None if conversation.run.sender == Sender::Client && is_handshake(exchange) => failures.clear(),
+                // What follows a crash on the other era's handshake is for the protocol rules to explain.
                 Some(failed) if failed.is_other_era() && failed.has_crashed() && !failed.is_first() && !survived => {
                     break;
                 }
@@ -47,9 +50,13 @@ impl<'a> FailedExchange<'a> {
         failures
     }
 
-    fn read(seen: &'a Observations<'a>, talk: &'a Conversation<'a>, exchange: &'a Exchange<'a>) -> Option<Self> {
+    fn read(
+        seen: &'a Observations<'a>,
+        conversation: &'a Conversation<'a>,
+        exchange: &'a Exchange<'a>,
+    ) -> Option<Self> {
         let is_needed = [mcp::INITIALIZED, mcp::TOOLS_LIST, mcp::TOOLS_CALL].contains(&exchange.method());
-        if exchange.result().is_some() || !(is_needed || is_opening(exchange)) {
+        if exchange.result().is_some() || !(is_needed || is_handshake(exchange)) {
             return None;
         }
         let trace = Trace::new(exchange.http());
@@ -62,19 +69,20 @@ impl<'a> FailedExchange<'a> {
         if is_fine {
             return None;
         }
-        let stray = || talk.unmatched.iter().find(|(timed, _)| timed.at >= exchange.sent_at).map(|(_, reply)| *reply);
+        let stray =
+            || conversation.unmatched.iter().find(|(timed, _)| timed.at >= exchange.sent_at).map(|(_, reply)| *reply);
         let error = exchange.reply.or_else(|| stray().filter(|_| exchange.request.is_notification()));
         let said = error.and_then(Message::error_text).or(trace.body.map(str::to_owned)).unwrap_or_default();
         let url = trace.url.or(trace.failure.map(|failure| &failure.url))?;
         Some(Self { seen, exchange, trace, url, error, said: said.to_lowercase() })
     }
 
-    /// A server of one era may refuse the other's opening in any way it likes.
+    /// A server of one era may refuse the other's handshake in any way it likes.
     fn is_other_era(&self) -> bool {
         let era = self.exchange.request.era();
-        let is_unreachable = matches!(self.fault(), Some(Fault::Tcp(_)));
+        let is_unreachable = matches!(self.fault(), Some(ConnectionFault::Tcp(_)));
         let is_telling = self.trace.status == Some(429) || self.code() == Some(mcp::HEADER_MISMATCH);
-        self.is_opening()
+        self.is_handshake()
             && self.seen.revision_in(era).is_none()
             && self.seen.revision_in(era.other()).is_some()
             && !(era == Era::Modern && (is_telling || is_unreachable))
@@ -89,16 +97,16 @@ impl<'a> FailedExchange<'a> {
         self.seen.exchanges().next().is_some_and(|first| std::ptr::eq(first, self.exchange))
     }
 
-    pub fn is_opening(&self) -> bool {
-        is_opening(self.exchange)
+    pub fn is_handshake(&self) -> bool {
+        is_handshake(self.exchange)
     }
 
     /// Whether this is an `initialize` like one that has worked before.
     pub fn is_second_client(&self) -> bool {
-        let worked = |opening: &Opening| opening.era == Era::Legacy && opening.agreed().is_some();
+        let worked = |handshake: &Handshake| handshake.era == Era::Legacy && handshake.agreed().is_some();
         let asked = &self.exchange.request.params()["protocolVersion"];
         let mut earlier =
-            self.seen.openings.iter().take_while(|it| !std::ptr::eq(it.exchange.request, self.exchange.request));
+            self.seen.handshakes.iter().take_while(|it| !std::ptr::eq(it.exchange.request, self.exchange.request));
         self.exchange.method() == mcp::INITIALIZE
             && earlier.any(|it| worked(it) && it.exchange.request.params()["protocolVersion"] == *asked)
     }
@@ -108,8 +116,8 @@ impl<'a> FailedExchange<'a> {
         self.exchange.reply.is_some_and(|reply| reply.id_key() == self.exchange.request.id_key())
     }
 
-    pub fn fault(&self) -> Option<&'a Fault> {
-        self.trace.failure.map(|failure: &Failure| &failure.fault)
+    pub fn fault(&self) -> Option<&'a ConnectionFault> {
+        self.trace.failure.map(|failure: &RequestFailure| &failure.fault)
     }
 
     pub fn code(&self) -> Option<i64> {
@@ -136,6 +144,6 @@ impl<'a> FailedExchange<'a> {
     }
 }
 
-fn is_opening(exchange: &Exchange) -> bool {
+fn is_handshake(exchange: &Exchange) -> bool {
     [mcp::INITIALIZE, mcp::DISCOVER].contains(&exchange.method())
 }

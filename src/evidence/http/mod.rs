@@ -9,7 +9,7 @@ mod trace;
 pub use connection::*;
 pub use failed::FailedExchange;
 use http::HeaderMap;
-pub use refusal::{Refusal, refusal};
+pub use refusal::{RefusalTopic, refusal};
 pub use signs::{EventStream, LostSessionHeader, MediaHeader};
 pub use trace::{Trace, header, media_type};
 use url::Url;
@@ -29,7 +29,7 @@ pub enum HttpEvent {
     /// A new connection was made for the request.
     Connected(Box<Connection>),
     /// The request got no response, or the response broke off.
-    Failed(Box<Failure>),
+    Failed(Box<RequestFailure>),
     Response {
         status: u16,
         headers: HeaderMap,
@@ -68,12 +68,12 @@ impl HttpEvent {
 /// What was learnt about the route to the server, outside any MCP conversation.
 #[derive(Debug, Default)]
 pub struct WebFacts {
-    pub probes: Vec<(Probe, Vec<HttpEvent>)>,
+    pub probes: Vec<(HttpProbe, Vec<HttpEvent>)>,
 }
 
 /// One request beside the conversation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Probe {
+pub enum HttpProbe {
     /// A GET of a URL that refused every POST, to see whether it speaks HTTP+SSE.
     OldSse,
     /// A `ping` in the first session, after a second `initialize` has failed.
@@ -108,7 +108,7 @@ impl<'a> super::Observations<'a> {
 }
 
 impl WebFacts {
-    pub fn probe(&self, probe: Probe) -> Option<Trace<'_>> {
+    pub fn probe(&self, probe: HttpProbe) -> Option<Trace<'_>> {
         self.probes.iter().find(|(made, _)| *made == probe).map(|(_, events)| Trace::new(events))
     }
 }

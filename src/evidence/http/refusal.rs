@@ -5,7 +5,7 @@ use crate::{evidence::Exchange, mcp};
 
 /// What a refusal is about, when it is not about who is asking.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Refusal {
+pub enum RefusalTopic {
     Host,
     Origin,
     /// A firewall, by its name.
@@ -17,7 +17,7 @@ pub enum Refusal {
 }
 
 /// `None` unless the response itself shows that the credential is not the matter.
-pub fn refusal(exchange: &Exchange) -> Option<Refusal> {
+pub fn refusal(exchange: &Exchange) -> Option<RefusalTopic> {
     const HOST: [&str; 8] = [
         "host header",
         "invalid host",
@@ -33,7 +33,7 @@ pub fn refusal(exchange: &Exchange) -> Option<Refusal> {
     let trace = Trace::new(exchange.http());
     // A firewall that marks its answers uses 202, 405, 429 and 503 as well.
     if let Some((_, name)) = FIREWALL_HEADERS.iter().find(|(header, _)| trace.header(header).is_some()) {
-        return exchange.reply.is_none().then_some(Refusal::Firewall(name));
+        return exchange.reply.is_none().then_some(RefusalTopic::Firewall(name));
     }
     // A tool may well complain of an argument named `host` or `origin`.
     let is_from_tool = exchange.method() == mcp::TOOLS_CALL && exchange.reply.is_some();
@@ -44,17 +44,17 @@ pub fn refusal(exchange: &Exchange) -> Option<Refusal> {
     if trace.header("www-authenticate").is_some() {
         None
     } else if status == 421 || says(&HOST) {
-        Some(Refusal::Host)
+        Some(RefusalTopic::Host)
     } else if says(&ORIGIN) || status == 403 && trace.sent_header("origin").is_some() && says(&["origin"]) {
-        Some(Refusal::Origin)
+        Some(RefusalTopic::Origin)
     } else if status != 403 {
         None
     } else if trace.header("server").is_some_and(|server| server.starts_with("AirTunes")) {
-        Some(Refusal::AirPlay)
+        Some(RefusalTopic::AirPlay)
     } else if is_from_proxy(&trace) {
-        Some(Refusal::Proxy)
+        Some(RefusalTopic::Proxy)
     } else {
-        FIREWALL_PAGES.iter().find(|(phrase, _)| said.contains(phrase)).map(|(_, name)| Refusal::Firewall(name))
+        FIREWALL_PAGES.iter().find(|(phrase, _)| said.contains(phrase)).map(|(_, name)| RefusalTopic::Firewall(name))
     }
 }
 

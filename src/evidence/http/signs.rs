@@ -1,10 +1,11 @@
 //! What a failed HTTP exchange shows of its cause.
 
 use super::{
-    EVENT_STREAM, FailedExchange, Fault, Probe, Proxy, Refusal, SESSION_HEADER, Stage, TlsProblem, Trace, refusal,
+    ConnectionFault, EVENT_STREAM, FailedExchange, HttpProbe, Proxy, RefusalTopic, SESSION_HEADER, Stage, TlsProblem,
+    Trace, refusal,
 };
 use crate::{
-    evidence::Carrier,
+    evidence::Transport,
     mcp::{self, Era, HttpTransport},
     target::is_loopback,
 };
@@ -36,7 +37,7 @@ impl FailedExchange<'_> {
     /// Whether the port surely speaks the other of `http` and `https`.
     pub fn has_wrong_scheme(&self) -> bool {
         match self.fault() {
-            Some(Fault::Tls { problem, .. }) => *problem == TlsProblem::NotTls,
+            Some(ConnectionFault::Tls { problem, .. }) => *problem == TlsProblem::NotTls,
             // How nginx, Go and Tomcat answer plain HTTP on a TLS port.
             _ => self.says(&["sent to https port", "http request to an https server", "port requires tls"]),
         }
@@ -58,7 +59,7 @@ impl FailedExchange<'_> {
     /// Whether the response is the proxy's own error page.
     pub fn is_proxys_page(&self) -> bool {
         self.proxy().is_some()
-            && (refusal(self.exchange) == Some(Refusal::Proxy) || self.trace.header("x-squid-error").is_some())
+            && (refusal(self.exchange) == Some(RefusalTopic::Proxy) || self.trace.header("x-squid-error").is_some())
     }
 
     /// Whether a request for this machine went to a proxy, and the server has not been heard.
@@ -79,7 +80,7 @@ impl FailedExchange<'_> {
 
     /// Whether MCP itself gave an error for this very request, after the handshake.
     pub fn is_mcps_own_error(&self) -> bool {
-        self.is_answered() && !self.is_opening()
+        self.is_answered() && !self.is_handshake()
     }
 
     pub fn refused_media_header(&self) -> Option<MediaHeader> {
@@ -105,11 +106,11 @@ impl FailedExchange<'_> {
     }
 
     pub fn lost_session_header(&self) -> Option<LostSessionHeader> {
-        if self.exchange.request.era() != Era::Legacy || self.is_opening() || self.trace.status != Some(400) {
+        if self.exchange.request.era() != Era::Legacy || self.is_handshake() || self.trace.status != Some(400) {
             return None;
         }
         let is_missed = self.says(&["missing session", "missing mcp-session-id", "session-id header is required"]);
-        let mut handshakes = self.seen.openings.iter().map(|it| Trace::new(it.exchange.http()));
+        let mut handshakes = self.seen.handshakes.iter().map(|it| Trace::new(it.exchange.http()));
         let was_issued = handshakes.any(|trace| trace.header(SESSION_HEADER).is_some());
         match self.trace.sent_header(SESSION_HEADER) {
             Some(_) if is_missed => Some(LostSessionHeader::InRequest),
@@ -121,7 +122,7 @@ impl FailedExchange<'_> {
     /// Whether the server does not know the session that it issued.
     pub fn has_unknown_session(&self) -> bool {
         let has_session =
-            self.trace.sent_header(SESSION_HEADER).is_some() || self.exchange.run.carrier == Carrier::OldSse;
+            self.trace.sent_header(SESSION_HEADER).is_some() || self.exchange.run.transport == Transport::OldSse;
         if !has_session || self.trace.verb != "POST" {
             return false;
         }
@@ -158,11 +159,12 @@ impl FailedExchange<'_> {
         if self.seen.revision().is_some() {
             return None;
         }
-        let get = self.seen.web.probe(Probe::OldSse)?;
+        let get = self.seen.web.probe(HttpProbe::OldSse)?;
         if get.endpoint.is_some() && self.seen.target.remote()?.transport == Some(HttpTransport::Streamable) {
             return Some(EventStream::Unwanted);
         }
-        let hangs = get.failure.is_some_and(|failure| matches!(failure.fault, Fault::TimedOut(Stage::Response)));
+        let hangs =
+            get.failure.is_some_and(|failure| matches!(failure.fault, ConnectionFault::TimedOut(Stage::Response)));
         let is_quiet = get.is_success() && get.has_type(EVENT_STREAM) && get.endpoint.is_none();
         if (hangs || is_quiet) && !self.seen.heard() && self.trace.status != Some(400) {
             return Some(EventStream::HeldBack);

@@ -3,7 +3,7 @@
 use http::HeaderMap;
 use url::Url;
 
-use super::{Connection, Failure, HttpEvent};
+use super::{Connection, HttpEvent, RequestFailure};
 
 #[derive(Clone, Debug, Default)]
 pub struct Trace<'a> {
@@ -14,7 +14,7 @@ pub struct Trace<'a> {
     pub headers: Option<&'a HeaderMap>,
     /// A body that held no JSON-RPC message.
     pub body: Option<&'a str>,
-    pub failure: Option<&'a Failure>,
+    pub failure: Option<&'a RequestFailure>,
     pub connection: Option<&'a Connection>,
     /// The redirects that were followed: the status, and the URL that gave it.
     pub redirects: Vec<(u16, &'a Url)>,

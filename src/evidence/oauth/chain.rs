@@ -22,12 +22,12 @@ pub struct Chain {
 pub struct Fetch {
     /// As the server wrote it, or as it was derived.
     pub address: String,
-    pub outcome: Outcome,
+    pub outcome: FetchOutcome,
 }
 
 #[derive(Clone, Debug)]
-pub enum Outcome {
-    Answered(Box<Reply>),
+pub enum FetchOutcome {
+    Answered(Box<MetadataReply>),
     /// No HTTP answer came, for this reason.
     Failed(String),
     /// Not sent: this host needs `--allow-host`.
@@ -46,7 +46,7 @@ pub enum Unusable {
 }
 
 #[derive(Clone, Debug)]
-pub struct Reply {
+pub struct MetadataReply {
     pub status: u16,
     pub body: String,
     /// The body, if it is a JSON object. Otherwise null.
@@ -91,14 +91,14 @@ impl Chain {
     pub const ISSUER_FIELDS: &[&str] = &["issuer", "authorization_endpoint", "token_endpoint"];
 }
 
-impl Outcome {
-    pub fn reply(&self) -> Option<&Reply> {
+impl FetchOutcome {
+    pub fn reply(&self) -> Option<&MetadataReply> {
         if let Self::Answered(reply) = self { Some(reply) } else { None }
     }
 }
 
 impl Fetch {
-    pub fn reply(&self) -> Option<&Reply> {
+    pub fn reply(&self) -> Option<&MetadataReply> {
         self.outcome.reply()
     }
 
@@ -137,7 +137,7 @@ impl<'a> Document<'a> {
     }
 }
 
-impl fmt::Display for Outcome {
+impl fmt::Display for FetchOutcome {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Answered(reply) => write!(f, "{reply}"),
@@ -148,7 +148,7 @@ impl fmt::Display for Outcome {
     }
 }
 
-impl fmt::Display for Reply {
+impl fmt::Display for MetadataReply {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "HTTP {}", self.status)?;
         match &self.location {

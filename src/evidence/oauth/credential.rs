@@ -7,12 +7,12 @@ use crate::target::Target;
 
 #[derive(Clone, PartialEq, Eq)]
 pub struct Credential {
-    pub place: Place,
+    pub place: CredentialPlace,
     pub value: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Place {
+pub enum CredentialPlace {
     Header(String),
     Query(String),
     UrlPassword,
@@ -24,9 +24,9 @@ impl Credential {
         let Some(remote) = target.remote() else { return Vec::new() };
         let headers = remote.headers.iter().filter(|(name, value)| is_credential(name, value));
         let query = remote.url.query_pairs().filter(|(name, value)| is_credential(name, value));
-        let mut all: Vec<Self> = (headers.map(|(name, value)| (Place::Header(name.clone()), value.clone())))
-            .chain(query.map(|(name, value)| (Place::Query(name.into()), value.into())))
-            .chain(remote.url.password().map(|password| (Place::UrlPassword, password.into())))
+        let mut all: Vec<Self> = (headers.map(|(name, value)| (CredentialPlace::Header(name.clone()), value.clone())))
+            .chain(query.map(|(name, value)| (CredentialPlace::Query(name.into()), value.into())))
+            .chain(remote.url.password().map(|password| (CredentialPlace::UrlPassword, password.into())))
             .map(|(place, value)| Self { place, value })
             .collect();
         all.sort_by_key(|credential| !credential.is_authorization());
@@ -34,7 +34,7 @@ impl Credential {
     }
 
     pub fn header(&self) -> Option<&str> {
-        if let Place::Header(name) = &self.place { Some(name) } else { None }
+        if let CredentialPlace::Header(name) = &self.place { Some(name) } else { None }
     }
 
     pub fn is_authorization(&self) -> bool {
@@ -59,7 +59,7 @@ fn is_credential(name: &str, value: &str) -> bool {
         || crate::base::secrets::is_secret(name, value)
 }
 
-impl fmt::Display for Place {
+impl fmt::Display for CredentialPlace {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Header(name) => write!(f, "the `{name}` header"),

@@ -13,7 +13,7 @@ pub struct LoginFacts {
     pub redirect_uri: Option<String>,
     /// The id of the client that this login made at the authorization server.
     pub registered_client: Option<String>,
-    pub outcome: Result<Grant, Fault>,
+    pub outcome: Result<Grant, LoginFault>,
     pub secrets: Vec<(&'static str, String)>,
 }
 
@@ -28,7 +28,7 @@ pub struct Grant {
 
 /// The step at which a login failed, in the order of the steps.
 #[derive(Clone, Debug)]
-pub enum Fault {
+pub enum LoginFault {
     /// Something failed on this machine, such as listening on the redirect's port.
     Local(String),
     Registration(Fetch),

@@ -8,11 +8,11 @@ mod credential;
 mod login;
 mod refusal;
 
-pub use chain::{Chain, Document, Fetch, Outcome, Reply, Unusable};
+pub use chain::{Chain, Document, Fetch, FetchOutcome, MetadataReply, Unusable};
 pub use challenge::Challenge;
 pub use claims::Claims;
 pub use credential::Credential;
-pub use login::{Fault, Grant, LoginFacts};
+pub use login::{Grant, LoginFacts, LoginFault};
 pub use refusal::{Refusal, mentions};
 
 #[derive(Debug, Default)]

@@ -63,10 +63,10 @@ impl<'a> Refusal<'a> {
     /// The first refusal that keeps a client from the server's tools.
     pub fn find(view: &Observations<'a>) -> Option<Self> {
         const NEEDED: [&str; 5] = [mcp::INITIALIZE, mcp::INITIALIZED, mcp::DISCOVER, mcp::TOOLS_LIST, mcp::TOOLS_CALL];
-        // A gateway that knows only one era's methods refuses the other's opening, whoever asks.
+        // A gateway that knows only one era's methods refuses the other's handshake, whoever asks.
         let is_other_era = |exchange: &Exchange| {
-            let is_opening = [mcp::DISCOVER, mcp::INITIALIZE].contains(&exchange.method());
-            is_opening && view.openings.iter().any(|o| o.era != exchange.request.era() && o.agreed().is_some())
+            let is_handshake = [mcp::DISCOVER, mcp::INITIALIZE].contains(&exchange.method());
+            is_handshake && view.handshakes.iter().any(|o| o.era != exchange.request.era() && o.agreed().is_some())
         };
         // A recorded client meets a 401, logs in and asks again, so only what it never got past counts.
         let mut overcome = HashSet::new();

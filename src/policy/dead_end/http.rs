@@ -1,8 +1,8 @@
 //! Which HTTP failures end a check. A handshake that fails in another way may yet succeed in the other era.
 
 use crate::evidence::{
-    Carrier, Observations,
-    http::{FailedExchange, Fault, Stage, refusal},
+    Observations, Transport,
+    http::{ConnectionFault, FailedExchange, Stage, refusal},
     oauth::Refusal,
 };
 
@@ -15,13 +15,13 @@ fn is_final(failed: &FailedExchange) -> bool {
     if cannot_connect(failed) || is_kept_from_mcp(failed) || is_garbled(failed) || has_broken_sessions(failed) {
         return true;
     }
-    let is_choosing_era = failed.is_opening() && failed.seen.revision().is_none();
+    let is_choosing_era = failed.is_handshake() && failed.seen.revision().is_none();
     if !is_choosing_era {
         return breaks_conversation(failed);
     }
-    match failed.exchange.run.carrier {
+    match failed.exchange.run.transport {
         // Without its stream, HTTP+SSE has nowhere to post to.
-        Carrier::OldSse => failed.trace.verb == "GET",
+        Transport::OldSse => failed.trace.verb == "GET",
         _ => failed.event_stream().is_some(),
     }
 }
@@ -31,16 +31,16 @@ fn cannot_connect(failed: &FailedExchange) -> bool {
         return failed.has_wrong_scheme() || failed.page_wants_client_certificate();
     };
     match failure.fault {
-        Fault::Closed(_) | Fault::NotHttp(_) | Fault::TooLarge(_) => failure.at_proxy,
-        Fault::TimedOut(stage) => failure.at_proxy || matches!(stage, Stage::Dns | Stage::Tls),
-        Fault::NotAllowed
-        | Fault::ClearText
-        | Fault::Unsendable(_)
-        | Fault::UnusableProxy
-        | Fault::Dns(_)
-        | Fault::Tcp(_)
-        | Fault::Tunnel { .. }
-        | Fault::Tls { .. } => true,
+        ConnectionFault::Closed(_) | ConnectionFault::NotHttp(_) | ConnectionFault::TooLarge(_) => failure.at_proxy,
+        ConnectionFault::TimedOut(stage) => failure.at_proxy || matches!(stage, Stage::Dns | Stage::Tls),
+        ConnectionFault::NotAllowed
+        | ConnectionFault::ClearText
+        | ConnectionFault::Unsendable(_)
+        | ConnectionFault::UnusableProxy
+        | ConnectionFault::Dns(_)
+        | ConnectionFault::Tcp(_)
+        | ConnectionFault::Tunnel { .. }
+        | ConnectionFault::Tls { .. } => true,
     }
 }
 
@@ -73,15 +73,15 @@ fn has_broken_sessions(failed: &FailedExchange) -> bool {
 /// Whether a server that has agreed on a revision failed to answer in MCP.
 fn breaks_conversation(failed: &FailedExchange) -> bool {
     let trace = &failed.trace;
-    if matches!(failed.fault(), Some(Fault::Closed(_) | Fault::NotHttp(_))) && !trace.is_stream {
+    if matches!(failed.fault(), Some(ConnectionFault::Closed(_) | ConnectionFault::NotHttp(_))) && !trace.is_stream {
         return true;
     }
     match trace.status {
         Some(500..) => !failed.is_mcps_own_error(),
         _ if failed.exchange.reply.is_some() => false,
-        Some(300..) => !failed.is_opening(),
+        Some(300..) => !failed.is_handshake(),
         Some(_) => {
-            let has_other_body = trace.body.is_some() && failed.exchange.run.carrier == Carrier::StreamableHttp;
+            let has_other_body = trace.body.is_some() && failed.exchange.run.transport == Transport::StreamableHttp;
             has_other_body || trace.stream_ended || failed.exchange.stray().next().is_some()
         }
         None => false,

@@ -109,7 +109,7 @@ pub(super) fn of_runs(seen: &Observations) -> Option<DeadEnd> {
 pub(super) fn is_refused(seen: &Observations) -> bool {
     let Some(refusal) = Refusal::find(seen) else { return false };
     // A gateway may forbid the newer handshake only because it does not know it, so the older gets its turn.
-    let is_modern_only = seen.openings.iter().all(|it| it.era == Era::Modern && it.agreed().is_none());
+    let is_modern_only = seen.handshakes.iter().all(|it| it.era == Era::Modern && it.agreed().is_none());
     refusal.status != Some(403) || !is_modern_only
 }
 
@@ -121,7 +121,7 @@ fn has_unreadable_replies(seen: &Observations) -> bool {
         || seen.broken_reply().is_some()
         // One message may just be slow to end.
         || seen.unterminated_messages().len() > 1
-        || seen.stdio_runs().any(|talk| talk.echoed_handshake().is_some())
+        || seen.stdio_runs().any(|conversation| conversation.echoed_handshake().is_some())
         || Silence::read(seen).is_some_and(|silence| matches!(silence.late.judge(), Flush::Missing))
 }
 

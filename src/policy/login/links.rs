@@ -3,7 +3,7 @@
 use url::Url;
 
 use crate::{
-    evidence::oauth::{Chain, Document, Fetch, Outcome, Unusable},
+    evidence::oauth::{Chain, Document, Fetch, FetchOutcome, Unusable},
     policy::{Situation, addresses::vet_endpoint},
     target::{Flow, Remote},
 };
@@ -77,7 +77,7 @@ pub fn unchecked_hosts(chain: &Chain, situation: &Situation) -> Vec<String> {
     let fetched = fetches.into_iter().map(|fetch| fetch.outcome.clone());
     let planned = refused_endpoints(chain, situation).into_iter().map(|(_, outcome)| outcome);
     let mut hosts: Vec<String> = (fetched.chain(planned))
-        .filter_map(|outcome| if let Outcome::NotAllowed(host) = outcome { Some(host) } else { None })
+        .filter_map(|outcome| if let FetchOutcome::NotAllowed(host) = outcome { Some(host) } else { None })
         .collect();
     hosts.sort();
     hosts.dedup();
@@ -108,13 +108,15 @@ fn bad_addresses<'a>(chain: &'a Chain, situation: &Situation) -> Option<BrokenLi
     }
     outcomes.extend(refused_endpoints(chain, situation));
     let bad: Vec<_> = (outcomes.into_iter())
-        .filter_map(|(place, outcome)| if let Outcome::Unusable(why) = outcome { Some((place, why)) } else { None })
+        .filter_map(
+            |(place, outcome)| if let FetchOutcome::Unusable(why) = outcome { Some((place, why)) } else { None },
+        )
         .collect();
     if bad.is_empty() { None } else { Some(BrokenLink::BadAddresses(bad)) }
 }
 
 /// The endpoints of the login to which nothing may be sent, each with the reason.
-fn refused_endpoints<'a>(chain: &'a Chain, situation: &Situation) -> Vec<(Published<'a>, Outcome)> {
+fn refused_endpoints<'a>(chain: &'a Chain, situation: &Situation) -> Vec<(Published<'a>, FetchOutcome)> {
     let Some(metadata) = chain.issuer_metadata() else { return Vec::new() };
     let refused = ENDPOINTS.into_iter().filter_map(|field| {
         let reason = vet_endpoint(metadata.text(field)?, situation).err()?;
@@ -129,7 +131,7 @@ fn is_missing(fetch: &Fetch) -> bool {
 }
 
 fn was_sent(fetch: &Fetch) -> bool {
-    matches!(fetch.outcome, Outcome::Answered(_) | Outcome::Failed(_))
+    matches!(fetch.outcome, FetchOutcome::Answered(_) | FetchOutcome::Failed(_))
 }
 
 fn missing_issuer_metadata(chain: &Chain) -> Option<BrokenLink<'_>> {

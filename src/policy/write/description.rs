@@ -1,7 +1,7 @@
 //! The verbs that a tool's description opens with.
 
 use super::{
-    vocabulary::{Kind, is_among},
+    vocabulary::{WordKind, is_among},
     words,
 };
 
@@ -27,7 +27,7 @@ pub fn certain_verb(description: &str) -> Option<String> {
     // A reader may well "execute a query" or "send a request".
     const MEANS: &str = "apply execute invoke make send submit";
     let verb = opening_verb(&first_sentence(description))?;
-    (words::listed(&verb) == Some(Kind::Writes) && !is_among(&verb, MEANS)).then_some(verb)
+    (words::listed(&verb) == Some(WordKind::Writes) && !is_among(&verb, MEANS)).then_some(verb)
 }
 
 /// In lower case, and without a tag such as `[beta]` before it.
@@ -53,8 +53,8 @@ fn opening_verb(phrase: &str) -> Option<String> {
     match words::kind_of(&verb) {
         _ if is_noun && !has_object => None,
         _ if is_among(&verb, "answer give") => None,
-        Kind::Writes | Kind::MostlyWrites => Some(verb),
-        Kind::ActOrThing | Kind::MostlyThing | Kind::VerbWithObject if has_object => Some(verb),
+        WordKind::Writes | WordKind::MostlyWrites => Some(verb),
+        WordKind::ActOrThing | WordKind::MostlyThing | WordKind::VerbWithObject if has_object => Some(verb),
         _ => None,
     }
 }

@@ -6,7 +6,7 @@ use super::{
     Suspicion,
     operation::{SELECTORS, is_named, writing_verb},
     statement,
-    vocabulary::{Kind, is_among},
+    vocabulary::{WordKind, is_among},
     words,
 };
 use crate::schema;
@@ -106,7 +106,7 @@ fn command_verb(command: &str) -> Option<String> {
     let mut all = command.split_whitespace();
     let program = all.next()?.rsplit('/').next()?;
     for word in [program].into_iter().chain(all).filter(counts) {
-        let follows_reader = said.iter().any(|earlier: &&str| words::listed(earlier) == Some(Kind::Reads));
+        let follows_reader = said.iter().any(|earlier: &&str| words::listed(earlier) == Some(WordKind::Reads));
         if !follows_reader || word.starts_with('-') {
             said.push(word);
         }

@@ -15,7 +15,7 @@ mod words;
 
 use serde_json::Value;
 
-use self::{given::GivenArguments, name::Meaning, vocabulary::is_among};
+use self::{given::GivenArguments, name::NameMeaning, vocabulary::is_among};
 use crate::{evidence::Observations, mcp::Tool, schema};
 
 /// Why a call is known or suspected to write, send, delete or execute. None holds a value, which may be a secret.
@@ -72,11 +72,11 @@ pub fn suspicion(tool: &Tool) -> Option<Suspicion> {
         return Some(Suspicion::NotReadOnly);
     }
     match meaning(tool) {
-        Meaning::Writes(verb) => Some(Suspicion::NameWrites(verb)),
+        NameMeaning::Writes(verb) => Some(Suspicion::NameWrites(verb)),
         _ if claims_to_read(tool) => None,
-        Meaning::MayWrite(word) => Some(Suspicion::NameMayWrite(word)),
-        Meaning::Reads => despite_name(tool.json()),
-        Meaning::Silent => beyond_name(tool.json()),
+        NameMeaning::MayWrite(word) => Some(Suspicion::NameMayWrite(word)),
+        NameMeaning::Reads => despite_name(tool.json()),
+        NameMeaning::Silent => beyond_name(tool.json()),
     }
 }
 
@@ -93,7 +93,7 @@ pub fn may_offer(tool: &Tool) -> bool {
     let is_unfit = |word: &String| is_among(word.trim_end_matches('s'), PRIVATE) || is_among(word, SEARCHES);
     // Searching the text first spares a long list from being parsed.
     tool.text().contains("readOnlyHint")
-        && name::meaning(tool.name()) == Meaning::Reads
+        && name::meaning(tool.name()) == NameMeaning::Reads
         && !words::split(tool.name()).iter().any(is_unfit)
         && may_suggest(tool)
         && despite_name(tool.json()).is_none()
@@ -103,18 +103,18 @@ fn claims_to_read(tool: &Tool) -> bool {
     tool.json()["annotations"]["readOnlyHint"] == true
 }
 
-fn meaning(tool: &Tool) -> Meaning {
-    if is_arithmetic(tool) { Meaning::Reads } else { name::meaning(tool.name()) }
+fn meaning(tool: &Tool) -> NameMeaning {
+    if is_arithmetic(tool) { NameMeaning::Reads } else { name::meaning(tool.name()) }
 }
 
 /// What gives away a tool whose name says that it reads.
 fn despite_name(tool: &Value) -> Option<Suspicion> {
-    if let Some(verb) = opening_verb(tool, &tool["description"], description::certain_verb) {
+    if let Some(verb) = handshake_verb(tool, &tool["description"], description::certain_verb) {
         return Some(Suspicion::DescriptionStartsWith(verb));
     }
     // Choices that all write, as in an audit log's `action`, are only a filter.
     let choices = operation::choices(&tool["inputSchema"]);
-    choices.iter().filter(|choice| choice.can_read()).find_map(operation::Choice::why_it_writes)
+    choices.iter().filter(|choice| choice.can_read()).find_map(operation::OperationSelector::why_it_writes)
 }
 
 /// What gives away a tool whose name says nothing.
@@ -122,15 +122,15 @@ fn beyond_name(tool: &Value) -> Option<Suspicion> {
     let texts =
         [("description", &tool["description"]), ("title", &tool["title"]), ("title", &tool["annotations"]["title"])];
     for (member, text) in texts {
-        if let Some(verb) = opening_verb(tool, text, description::writing_verb) {
+        if let Some(verb) = handshake_verb(tool, text, description::writing_verb) {
             return Some(Suspicion::TextHasVerb { member, verb });
         }
     }
-    operation::choices(&tool["inputSchema"]).iter().find_map(operation::Choice::why_it_writes)
+    operation::choices(&tool["inputSchema"]).iter().find_map(operation::OperationSelector::why_it_writes)
 }
 
 /// The verb that `find` finds in a text of the tool's, unless it is the verb of "Add two numbers".
-fn opening_verb(tool: &Value, text: &Value, find: fn(&str) -> Option<String>) -> Option<String> {
+fn handshake_verb(tool: &Value, text: &Value, find: fn(&str) -> Option<String>) -> Option<String> {
     let verb = find(text.as_str()?)?;
     let is_sum = verb == "add" && has_only_numbers(tool);
     if is_sum { None } else { Some(verb) }
@@ -145,7 +145,7 @@ fn writing_argument(tool: &Tool, arguments: &Value) -> Option<Suspicion> {
     if let Some(reason) = arguments.switch() {
         return Some(reason);
     }
-    if meaning(tool) == Meaning::Silent {
+    if meaning(tool) == NameMeaning::Silent {
         return arguments.operation().or_else(|| arguments.command_line()).or_else(|| arguments.statement());
     }
     let name = words::split(tool.name());

@@ -5,12 +5,12 @@
 //! is about (`commit_history`).
 
 use super::{
-    vocabulary::{KEEPERS, Kind, READABLES, SETTERS, is_among},
-    words::{self, Word},
+    vocabulary::{KEEPERS, READABLES, SETTERS, WordKind, is_among},
+    words::{self, NameWord},
 };
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Meaning {
+pub enum NameMeaning {
     /// This word is a verb with a side effect.
     Writes(String),
     /// This word may be such a verb. `readOnlyHint` can settle that it is not.
@@ -22,7 +22,7 @@ pub enum Meaning {
 
 /// How a word that can write is used in one name.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Role {
+enum WordRole {
     Verb,
     Unclear,
     Noun,
@@ -30,37 +30,37 @@ enum Role {
 
 const MOVES: &str = "go goto jump";
 
-pub fn meaning(name: &str) -> Meaning {
+pub fn meaning(name: &str) -> NameMeaning {
     let mut words = words::of_name(name);
     if finds_a_symbol(&words) {
         words.retain(|word| !is_among(&word.text, MOVES));
     }
     // Each part of `read_and_clear` has a verb of its own.
-    let clauses = words.split(|word| word.kind == Kind::Conjunction);
-    let roles: Vec<(&Word, Role)> = clauses.flat_map(roles).collect();
+    let clauses = words.split(|word| word.kind == WordKind::Conjunction);
+    let roles: Vec<(&NameWord, WordRole)> = clauses.flat_map(roles).collect();
     let first_used_as = |wanted| roles.iter().find(|(_, role)| *role == wanted).map(|(word, _)| word.text.clone());
-    if let Some(verb) = first_used_as(Role::Verb) {
-        return Meaning::Writes(verb);
+    if let Some(verb) = first_used_as(WordRole::Verb) {
+        return NameMeaning::Writes(verb);
     }
-    if let Some(word) = first_used_as(Role::Unclear) {
-        return Meaning::MayWrite(word);
+    if let Some(word) = first_used_as(WordRole::Unclear) {
+        return NameMeaning::MayWrite(word);
     }
     if let Some(word) = verb_by_position(&words) {
-        return Meaning::MayWrite(word.text.clone());
+        return NameMeaning::MayWrite(word.text.clone());
     }
     let is_reader = words.iter().any(|word| word.kind.can_read() || word.is_report());
-    if is_reader { Meaning::Reads } else { Meaning::Silent }
+    if is_reader { NameMeaning::Reads } else { NameMeaning::Silent }
 }
 
 /// `go_to_definition` moves nothing.
-fn finds_a_symbol(words: &[Word]) -> bool {
+fn finds_a_symbol(words: &[NameWord]) -> bool {
     const SYMBOLS: &str = "declaration definition implementation reference symbol";
     let Some(last) = words.last().and_then(|word| word.text.rsplit(' ').next()) else { return false };
     is_among(last.trim_end_matches('s'), SYMBOLS)
 }
 
 /// A word that only what follows it makes a verb of: `page_oncall`, `punch_out`.
-fn verb_by_position(words: &[Word]) -> Option<&Word> {
+fn verb_by_position(words: &[NameWord]) -> Option<&NameWord> {
     const CHANNELS: &str = "buzz dm fax page phone ping ring text";
     const PEOPLE: &str = "admin contact customer engineer member oncall responder team user";
     const PARTICLES: &str = "down in off out up";
@@ -75,18 +75,18 @@ fn verb_by_position(words: &[Word]) -> Option<&Word> {
 }
 
 /// The role of each word of the clause that can write.
-fn roles(clause: &[Word]) -> Vec<(&Word, Role)> {
+fn roles(clause: &[NameWord]) -> Vec<(&NameWord, WordRole)> {
     // `get` is surely the verb, and `list` only may be.
     let position_of = |kind| clause.iter().position(|word| word.kind == kind);
-    let reader = position_of(Kind::Reads).or_else(|| position_of(Kind::ReadsOrThing));
+    let reader = position_of(WordKind::Reads).or_else(|| position_of(WordKind::ReadsOrThing));
     let mut roles = Vec::new();
     let mut start = 0;
-    for phrase in clause.split(|word| word.kind == Kind::Preposition) {
+    for phrase in clause.split(|word| word.kind == WordKind::Preposition) {
         for (at, word) in phrase.iter().enumerate().filter(|(_, word)| word.kind.can_write()) {
-            let place = Place { word, rest: &phrase[at + 1..] };
+            let place = VerbPhrase { word, rest: &phrase[at + 1..] };
             let follows_preposition = start > 0 && at == 0;
             let role = match reader {
-                _ if follows_preposition && word.kind != Kind::Writes => Role::Noun,
+                _ if follows_preposition && word.kind != WordKind::Writes => WordRole::Noun,
                 Some(reader) if reader < start + at => place.after(&clause[reader]),
                 Some(reader) if reader < start + phrase.len() => place.before(&clause[reader]),
                 // In `post_to_list`, the list is no verb.
@@ -100,66 +100,66 @@ fn roles(clause: &[Word]) -> Vec<(&Word, Role)> {
 }
 
 /// A word that can write, with the words that follow it up to a preposition.
-struct Place<'a> {
-    word: &'a Word,
-    rest: &'a [Word],
+struct VerbPhrase<'a> {
+    word: &'a NameWord,
+    rest: &'a [NameWord],
 }
 
-impl Place<'_> {
+impl VerbPhrase<'_> {
     /// `get_commit` reads, but `list_add` adds to a list.
-    fn after(&self, reader: &Word) -> Role {
+    fn after(&self, reader: &NameWord) -> WordRole {
         let is_last = self.rest.is_empty();
         let is_readable = is_among(&self.word.text, READABLES);
         let describes_things = self.rest.last().is_some_and(|last| last.is_plural() || last.is_report());
         match (self.word.kind, reader.kind) {
             // `get_edit_history`
-            (Kind::Writes, _) if reader.text == "get" && describes_things => Role::Unclear,
-            (Kind::Writes, _) => Role::Verb,
-            _ if is_readable && is_among(&reader.text, "browse get inspect read search") => Role::Noun,
+            (WordKind::Writes, _) if reader.text == "get" && describes_things => WordRole::Unclear,
+            (WordKind::Writes, _) => WordRole::Verb,
+            _ if is_readable && is_among(&reader.text, "browse get inspect read search") => WordRole::Noun,
             // `list_archive` may archive a list.
-            _ if is_readable && is_last => Role::Unclear,
-            (Kind::MostlyWrites, Kind::Reads) if is_last && reader.text != "get" => Role::Unclear,
-            (_, Kind::Reads) => Role::Noun,
-            (Kind::MostlyWrites, _) if describes_things && self.is_setter() => Role::Unclear,
-            _ if describes_things => Role::Noun,
-            (Kind::MostlyWrites, _) => Role::Verb,
-            (Kind::MostlyThing | Kind::VerbWithObject, _) => Role::Noun,
-            _ if reader.text == "read" => Role::Noun,
-            _ => Role::Unclear,
+            _ if is_readable && is_last => WordRole::Unclear,
+            (WordKind::MostlyWrites, WordKind::Reads) if is_last && reader.text != "get" => WordRole::Unclear,
+            (_, WordKind::Reads) => WordRole::Noun,
+            (WordKind::MostlyWrites, _) if describes_things && self.is_setter() => WordRole::Unclear,
+            _ if describes_things => WordRole::Noun,
+            (WordKind::MostlyWrites, _) => WordRole::Verb,
+            (WordKind::MostlyThing | WordKind::VerbWithObject, _) => WordRole::Noun,
+            _ if reader.text == "read" => WordRole::Noun,
+            _ => WordRole::Unclear,
         }
     }
 
     /// `order_list` reads, but `update_list` updates a list.
-    fn before(&self, reader: &Word) -> Role {
+    fn before(&self, reader: &NameWord) -> WordRole {
         match (self.word.kind, reader.kind) {
-            (Kind::Writes, _) => Role::Verb,
-            (Kind::MostlyWrites, Kind::Reads) if self.is_setter() => Role::Unclear,
-            (_, Kind::Reads) | (Kind::MostlyThing | Kind::VerbWithObject, _) => Role::Noun,
-            (Kind::MostlyWrites, _) => Role::Verb,
-            (Kind::ActOrThing, _) if is_among(&reader.text, "count list read search") => Role::Noun,
-            _ => Role::Unclear,
+            (WordKind::Writes, _) => WordRole::Verb,
+            (WordKind::MostlyWrites, WordKind::Reads) if self.is_setter() => WordRole::Unclear,
+            (_, WordKind::Reads) | (WordKind::MostlyThing | WordKind::VerbWithObject, _) => WordRole::Noun,
+            (WordKind::MostlyWrites, _) => WordRole::Verb,
+            (WordKind::ActOrThing, _) if is_among(&reader.text, "count list read search") => WordRole::Noun,
+            _ => WordRole::Unclear,
         }
     }
 
     /// With no reading verb, only a report makes a noun of it: `build_status`, but not `set_status`.
-    fn alone(&self) -> Role {
-        let is_report = self.rest.last().is_some_and(Word::is_report);
+    fn alone(&self) -> WordRole {
+        let is_report = self.rest.last().is_some_and(NameWord::is_report);
         let precedes = |words| is_report && self.rest.first().is_some_and(|next| is_among(&next.text, words));
         match self.word.kind {
-            Kind::Writes => Role::Verb,
-            _ if self.is_setter() => Role::Verb,
-            Kind::VerbWithObject if self.rest.is_empty() => Role::Noun,
-            _ if is_report && is_among(&self.word.text, KEEPERS) => Role::Unclear,
-            _ if precedes("info progress status") => Role::Noun,
-            Kind::MostlyWrites => Role::Verb,
-            Kind::ActOrThing if precedes("details history log logs number stats") => Role::Noun,
+            WordKind::Writes => WordRole::Verb,
+            _ if self.is_setter() => WordRole::Verb,
+            WordKind::VerbWithObject if self.rest.is_empty() => WordRole::Noun,
+            _ if is_report && is_among(&self.word.text, KEEPERS) => WordRole::Unclear,
+            _ if precedes("info progress status") => WordRole::Noun,
+            WordKind::MostlyWrites => WordRole::Verb,
+            WordKind::ActOrThing if precedes("details history log logs number stats") => WordRole::Noun,
             // `deploy_metadata`
-            Kind::ActOrThing if is_report => Role::Unclear,
-            Kind::ActOrThing => Role::Verb,
-            Kind::MostlyThing | Kind::VerbWithObject if is_report => Role::Noun,
+            WordKind::ActOrThing if is_report => WordRole::Unclear,
+            WordKind::ActOrThing => WordRole::Verb,
+            WordKind::MostlyThing | WordKind::VerbWithObject if is_report => WordRole::Noun,
             // `resolve_library_id`
-            Kind::MayWrite if self.rest.last().is_some_and(|last| last.text == "id") => Role::Noun,
-            _ => Role::Unclear,
+            WordKind::MayWrite if self.rest.last().is_some_and(|last| last.text == "id") => WordRole::Noun,
+            _ => WordRole::Unclear,
         }
     }
 

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::{
     Suspicion,
-    name::{self, Meaning},
+    name::{self, NameMeaning},
     vocabulary::is_among,
     words,
 };
@@ -13,14 +13,14 @@ use crate::schema;
 pub const SELECTORS: &str = "action cmd command method op operation subcommand verb";
 
 /// A parameter that selects one of several operations.
-pub struct Choice<'a> {
+pub struct OperationSelector<'a> {
     parameter: &'a str,
     values: Vec<&'a str>,
 }
 
-impl Choice<'_> {
+impl OperationSelector<'_> {
     pub fn can_read(&self) -> bool {
-        self.values.iter().any(|value| name::meaning(value) == Meaning::Reads)
+        self.values.iter().any(|value| name::meaning(value) == NameMeaning::Reads)
     }
 
     pub fn why_it_writes(&self) -> Option<Suspicion> {
@@ -33,9 +33,11 @@ impl Choice<'_> {
     }
 }
 
-pub fn choices(input_schema: &Value) -> Vec<Choice<'_>> {
+pub fn choices(input_schema: &Value) -> Vec<OperationSelector<'_>> {
     let selectors = schema::parameters(input_schema).into_iter().filter(|(name, _)| is_named(name, SELECTORS));
-    selectors.map(|(parameter, part)| Choice { parameter, values: schema::strings(&part["enum"]).collect() }).collect()
+    selectors
+        .map(|(parameter, part)| OperationSelector { parameter, values: schema::strings(&part["enum"]).collect() })
+        .collect()
 }
 
 /// `action` and `httpMethod` go by their last word.
@@ -45,7 +47,7 @@ pub fn is_named(parameter: &str, names: &str) -> bool {
 
 pub fn writing_verb(value: &str) -> Option<String> {
     match name::meaning(value) {
-        Meaning::Writes(verb) => Some(verb),
+        NameMeaning::Writes(verb) => Some(verb),
         _ => None,
     }
 }

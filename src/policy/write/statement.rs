@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex_lite::Regex;
 
 use super::{
-    vocabulary::{Kind, REDIS, is_among},
+    vocabulary::{REDIS, WordKind, is_among},
     words,
 };
 
@@ -46,6 +46,6 @@ fn leading_command(line: &str) -> Option<&str> {
     let (first, operands) = line.trim().split_once(' ').unwrap_or((line.trim(), ""));
     let word = first.to_ascii_lowercase();
     let is_command = first.bytes().all(|byte| byte.is_ascii_uppercase()) && !operands.is_empty();
-    let is_verb = word == "set" || words::listed(&word) == Some(Kind::Writes);
+    let is_verb = word == "set" || words::listed(&word) == Some(WordKind::Writes);
     (is_among(&word, REDIS) || is_command && is_verb).then_some(first)
 }

@@ -4,7 +4,7 @@
 
 /// What a word, or a fixed pair of words, can mean in a name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum WordKind {
     /// A verb with a side effect that is next to never a noun: `delete`.
     Writes,
     /// The same, but it is a noun now and then: `update`.
@@ -30,7 +30,7 @@ pub enum Kind {
     Noun,
 }
 
-impl Kind {
+impl WordKind {
     pub fn can_write(self) -> bool {
         !self.can_read() && !matches!(self, Self::Report | Self::Conjunction | Self::Preposition | Self::Noun)
     }
@@ -41,24 +41,24 @@ impl Kind {
 }
 
 /// `a+b` is a pair of words that means something else than its parts.
-pub const KINDS: [(Kind, &str); 17] = [
-    (Kind::Writes, WRITES),
-    (Kind::Writes, COMMANDS),
-    (Kind::Writes, REDIS),
-    (Kind::Writes, FOREIGN),
-    (Kind::MostlyWrites, MOSTLY_WRITES),
-    (Kind::ActOrThing, ACT_OR_THING),
-    (Kind::MostlyThing, MOSTLY_THING),
-    (Kind::VerbWithObject, VERB_WITH_OBJECT),
-    (Kind::MayWrite, MAY_WRITE),
-    (Kind::Reads, READS),
-    (Kind::ReadsOrThing, READS_OR_THING),
-    (Kind::Report, REPORT),
-    (Kind::Conjunction, "and or then"),
-    (Kind::Preposition, "about after at before between by for from in into of on per since to via with without"),
-    (Kind::Preposition, "last latest recent"),
-    (Kind::Noun, OBJECTS),
-    (Kind::Noun, NOUNS),
+pub const KINDS: [(WordKind, &str); 17] = [
+    (WordKind::Writes, WRITES),
+    (WordKind::Writes, COMMANDS),
+    (WordKind::Writes, REDIS),
+    (WordKind::Writes, FOREIGN),
+    (WordKind::MostlyWrites, MOSTLY_WRITES),
+    (WordKind::ActOrThing, ACT_OR_THING),
+    (WordKind::MostlyThing, MOSTLY_THING),
+    (WordKind::VerbWithObject, VERB_WITH_OBJECT),
+    (WordKind::MayWrite, MAY_WRITE),
+    (WordKind::Reads, READS),
+    (WordKind::ReadsOrThing, READS_OR_THING),
+    (WordKind::Report, REPORT),
+    (WordKind::Conjunction, "and or then"),
+    (WordKind::Preposition, "about after at before between by for from in into of on per since to via with without"),
+    (WordKind::Preposition, "last latest recent"),
+    (WordKind::Noun, OBJECTS),
+    (WordKind::Noun, NOUNS),
 ];
 
 const WRITES: &str = "\

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use super::vocabulary::{KINDS, Kind, is_among};
+use super::vocabulary::{KINDS, WordKind, is_among};
 
 /// A longer run of letters is not taken apart, since the work grows faster than its length.
 const LONGEST_RUN: usize = 32;
@@ -20,7 +20,7 @@ const ENDINGS: &str = "ability able ables al ally als ance ant ation ations dat 
 const INITIALS: usize = 32;
 
 /// The listed words by their initial. Most checks look up only a few, so hashing them all would cost far more.
-static VOCABULARY: LazyLock<[Vec<(&str, Kind)>; INITIALS]> = LazyLock::new(|| {
+static VOCABULARY: LazyLock<[Vec<(&str, WordKind)>; INITIALS]> = LazyLock::new(|| {
     let mut groups = [const { Vec::new() }; INITIALS];
     for (kind, words) in KINDS {
         for word in words.split_ascii_whitespace() {
@@ -31,14 +31,14 @@ static VOCABULARY: LazyLock<[Vec<(&str, Kind)>; INITIALS]> = LazyLock::new(|| {
 });
 
 #[derive(Clone, Debug)]
-pub struct Word {
+pub struct NameWord {
     pub text: String,
-    pub kind: Kind,
+    pub kind: WordKind,
 }
 
-impl Word {
+impl NameWord {
     pub fn is_report(&self) -> bool {
-        self.kind == Kind::Report || self.text == "log"
+        self.kind == WordKind::Report || self.text == "log"
     }
 
     pub fn is_plural(&self) -> bool {
@@ -47,7 +47,7 @@ impl Word {
 }
 
 /// The words of a name. A fixed pair such as `pull request` is one word, and `deleteall` is two.
-pub fn of_name(name: &str) -> Vec<Word> {
+pub fn of_name(name: &str) -> Vec<NameWord> {
     let mut parts = split(name).into_iter().filter(|part| !is_among(part, FILLERS)).flat_map(take_apart).peekable();
     let mut words = Vec::new();
     while let Some(part) = parts.next() {
@@ -56,7 +56,7 @@ pub fn of_name(name: &str) -> Vec<Word> {
                 parts.next();
                 words.push(pair);
             }
-            None => words.push(Word { kind: kind_of(&part), text: part }),
+            None => words.push(NameWord { kind: kind_of(&part), text: part }),
         }
     }
     words
@@ -78,21 +78,21 @@ pub fn split(name: &str) -> Vec<String> {
 }
 
 /// The kind of one word in lower case: as it is listed, or else as its form suggests.
-pub fn kind_of(word: &str) -> Kind {
+pub fn kind_of(word: &str) -> WordKind {
     if let Some(kind) = listed(word) {
         return kind;
     }
     if is_derived_verb(word) {
-        return Kind::Writes;
+        return WordKind::Writes;
     }
     if may_be_inflected(word) {
-        return Kind::MostlyThing;
+        return WordKind::MostlyThing;
     }
     let has_verb_ending = ["ize", "ate"].iter().any(|ending| word.ends_with(ending)) && !word.ends_with("size");
-    if has_verb_ending && word.len() > DISTINCT_VERB { Kind::MayWrite } else { Kind::Noun }
+    if has_verb_ending && word.len() > DISTINCT_VERB { WordKind::MayWrite } else { WordKind::Noun }
 }
 
-pub fn listed(word: &str) -> Option<Kind> {
+pub fn listed(word: &str) -> Option<WordKind> {
     let (_, kind) = VOCABULARY[initial(word)].iter().find(|(known, _)| *known == word)?;
     Some(*kind)
 }
@@ -102,18 +102,18 @@ fn initial(word: &str) -> usize {
 }
 
 /// The two words as one, if they are a fixed pair. `pull requests` is one because `pull request` is.
-fn pair(first: &str, second: &str) -> Option<Word> {
+fn pair(first: &str, second: &str) -> Option<NameWord> {
     let kind = listed(&format!("{first}+{second}")).or_else(|| {
         let singular = second.strip_suffix('s')?;
-        listed(&format!("{first}+{singular}")).and(Some(Kind::Noun))
+        listed(&format!("{first}+{singular}")).and(Some(WordKind::Noun))
     })?;
-    Some(Word { text: format!("{first} {second}"), kind })
+    Some(NameWord { text: format!("{first} {second}"), kind })
 }
 
 /// `unstar`, `redeploy` and `deregister` undo or repeat an act, so they are acts too.
 fn is_derived_verb(word: &str) -> bool {
     let mut stems = ["un", "re", "de", "dis"].into_iter().filter_map(|prefix| word.strip_prefix(prefix));
-    stems.any(|stem| stem.len() > 2 && listed(stem).is_some_and(Kind::can_write))
+    stems.any(|stem| stem.len() > 2 && listed(stem).is_some_and(WordKind::can_write))
 }
 
 /// Whether a verb is followed by what may be its own ending: `managedcluster` is a thing, and `deletedraft` an act.
@@ -141,11 +141,11 @@ fn take_apart(part: String) -> Vec<String> {
 
 /// Verbs alone make a brand, such as `firecrawl`, and not a phrase.
 fn is_brand(words: &[&str]) -> bool {
-    words.iter().all(|word| listed(word).is_some_and(|kind| kind.can_write() && kind != Kind::Writes))
+    words.iter().all(|word| listed(word).is_some_and(|kind| kind.can_write() && kind != WordKind::Writes))
 }
 
 fn is_reading_verb(word: &str) -> bool {
-    listed(word).is_some_and(Kind::can_read)
+    listed(word).is_some_and(WordKind::can_read)
 }
 
 /// `run` as a row of listed words, as in `createorupdate`.
@@ -162,8 +162,9 @@ fn listed_words(run: &str) -> Option<Vec<&str>> {
 /// `run` as a verb with an unknown word after or before it, as in `deletewidget`.
 fn around_verb(run: &str) -> Option<[&str; 2]> {
     const SHORT_VERBS: &str = "get list send write edit save kill drop clear reset purge wipe exec set add flush";
-    let is_distinct =
-        |word: &str| word.len() >= DISTINCT_VERB && matches!(listed(word), Some(Kind::Writes | Kind::MostlyWrites));
+    let is_distinct = |word: &str| {
+        word.len() >= DISTINCT_VERB && matches!(listed(word), Some(WordKind::Writes | WordKind::MostlyWrites))
+    };
     halves(run).find_map(|(first, second)| {
         let starts_with_verb = (is_distinct(first) || is_among(first, SHORT_VERBS)) && !is_ending(first, second);
         let ends_with_verb = is_distinct(second) && first.len() > 2;

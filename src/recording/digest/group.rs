@@ -9,7 +9,7 @@ use crate::{
 };
 
 #[derive(Debug, Default)]
-pub struct Group {
+pub struct EventGroup {
     pub events: Vec<Placed>,
     /// The request or notification, and when it was sent.
     pub sent: Option<(Message, Duration)>,
@@ -40,7 +40,7 @@ pub enum Ending {
     Open,
 }
 
-impl Group {
+impl EventGroup {
     pub fn method(&self) -> &str {
         self.sent.as_ref().and_then(|(message, _)| message.method()).unwrap_or_default()
     }
@@ -52,14 +52,14 @@ impl Group {
     /// Whether a wait that ends in this way, now, was a fault. People cancel calls and quit their editors.
     pub fn was_overdue(&self, ending: Ending, now: Duration) -> bool {
         let is_start_up = [mcp::INITIALIZE, mcp::DISCOVER, mcp::TOOLS_LIST].contains(&self.method());
-        let patience = match ending {
+        let wait_policy = match ending {
             Ending::TimedOut => Duration::ZERO,
             Ending::Left if is_start_up => Duration::from_millis(250),
             Ending::Open if is_start_up => Duration::from_secs(4),
             Ending::Left | Ending::Open => Duration::from_secs(29),
         };
         let waited = self.sent.as_ref().map(|(_, sent_at)| now.saturating_sub(*sent_at)).unwrap_or_default();
-        self.is_unanswered() && !self.has_failed && self.method() != LISTEN && waited >= patience
+        self.is_unanswered() && !self.has_failed && self.method() != LISTEN && waited >= wait_policy
     }
 
     /// Whether more pages of a tool list follow this one.

@@ -13,13 +13,13 @@ use std::{
 };
 
 pub use group::Ending;
-use group::{Group, Placed};
+use group::{EventGroup, Placed};
 use order::in_order;
 
 use super::{CANCELLED, IN_FLIGHT, Side, sample::Sample};
 use crate::{
     base::limits,
-    evidence::{Carrier, Event, Exit, Log, Note, Purpose, Run, RunFacts, Sender, Source, Wait, http::HttpEvent},
+    evidence::{Event, Exit, Log, Note, Purpose, Run, RunFacts, Sender, Source, Transport, Wait, http::HttpEvent},
     mcp::{self, Message},
 };
 
@@ -30,12 +30,12 @@ pub struct Digest {
     pub now: Duration,
     events_seen: u64,
     /// Groups that can still grow, by the order of their first events.
-    open: BTreeMap<u64, Group>,
+    open: BTreeMap<u64, EventGroup>,
     by_id: HashMap<String, u64>,
     by_exchange: HashMap<u64, u64>,
     /// The pages of a tool list so far. A list is kept or left out whole.
-    pages: Vec<Group>,
-    closed: Sample<Vec<Group>>,
+    pages: Vec<EventGroup>,
+    closed: Sample<Vec<EventGroup>>,
     /// Replies to requests that were never seen are no fault once something is missing.
     has_gap: bool,
     is_over: bool,
@@ -46,12 +46,12 @@ pub struct Digest {
 }
 
 impl Digest {
-    pub fn new(source: Source, carrier: Carrier) -> Self {
+    pub fn new(source: Source, transport: Transport) -> Self {
         let run = RunFacts {
             purpose: Purpose::Ordinary,
             source,
             sender: Sender::Client,
-            carrier,
+            transport,
             started: SystemTime::now(),
             events: Vec::new(),
             stderr: Log::default(),
@@ -86,7 +86,7 @@ impl Digest {
     pub fn event(&mut self, exchange: Option<u64>, event: Event) {
         let Some(exchange) = exchange else { return self.alone(event) };
         if !self.by_exchange.contains_key(&exchange) && matches!(event, Event::Http(HttpEvent::Request { .. })) {
-            self.begin(Group { exchange: Some(exchange), ..Group::default() });
+            self.begin(EventGroup { exchange: Some(exchange), ..EventGroup::default() });
         }
         if let Some(&key) = self.by_exchange.get(&exchange) {
             self.add(key, event);
@@ -176,7 +176,7 @@ impl Digest {
             self.give_up_all(Ending::Open);
         }
         let open = self.open.into_values().filter(|group| !group.is_unanswered() || group.has_failed);
-        let finished = Group { events: Vec::from_iter(self.finished), ..Group::default() };
+        let finished = EventGroup { events: Vec::from_iter(self.finished), ..EventGroup::default() };
         self.run.events = in_order(self.closed.into_items().flatten().chain(self.pages).chain(open).chain([finished]));
         Run::from(self.run)
     }
@@ -198,7 +198,8 @@ impl Digest {
                 self.shelve(earlier);
             }
         }
-        let Some(key) = self.begin(Group { sent: Some((message.clone(), self.now)), exchange, ..Group::default() })
+        let Some(key) =
+            self.begin(EventGroup { sent: Some((message.clone(), self.now)), exchange, ..EventGroup::default() })
         else {
             return;
         };
@@ -252,7 +253,7 @@ impl Digest {
         self.open.entry(key).and_modify(|group| group.has_failed = true);
     }
 
-    fn begin(&mut self, group: Group) -> Option<u64> {
+    fn begin(&mut self, group: EventGroup) -> Option<u64> {
         if self.open.len() >= IN_FLIGHT {
             self.has_gap = true;
             return None;
@@ -277,7 +278,7 @@ impl Digest {
 
     fn alone(&mut self, event: Event) {
         let events = vec![self.place(event)];
-        self.shelve(Group { events, ..Group::default() });
+        self.shelve(EventGroup { events, ..EventGroup::default() });
     }
 
     fn place(&mut self, event: Event) -> Placed {
@@ -292,7 +293,7 @@ impl Digest {
         }
     }
 
-    fn shelve(&mut self, group: Group) {
+    fn shelve(&mut self, group: EventGroup) {
         let kind = group.kind();
         let Some((request, _)) = group.sent.as_ref().filter(|_| group.method() == mcp::TOOLS_LIST) else {
             return self.closed.push(kind, vec![group]);

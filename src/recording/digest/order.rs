@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
-use super::group::{Group, Placed};
+use super::group::{EventGroup, Placed};
 use crate::evidence::{Event, Timed};
 
 /// The groups' events as they happened, each marked with its exchange.
-pub fn in_order(groups: impl Iterator<Item = Group>) -> Vec<Timed> {
+pub fn in_order(groups: impl Iterator<Item = EventGroup>) -> Vec<Timed> {
     let mut events: Vec<(Option<u64>, Placed)> = Vec::new();
     for group in groups {
         let is_alone =

@@ -5,7 +5,7 @@ use jiff::civil::DateTime;
 use crate::{
     base::{Host, Platform},
     clients::{PROFILES, Profile},
-    evidence::{Carrier, Event, Evidence, Exit, Note, Source},
+    evidence::{Event, Evidence, Exit, Note, Source, Transport},
     mcp::{self, Message},
     recording::{
         Side,
@@ -24,7 +24,7 @@ const MOST_URLS: usize = 128;
 
 /// The text in it is as the log has it, unmasked.
 #[derive(Debug)]
-pub struct Attempt {
+pub struct LoggedStart {
     pub server: String,
     /// The client that wrote the log. `None` for pasted stderr.
     pub client: Option<&'static Profile>,
@@ -50,7 +50,7 @@ pub struct Attempt {
     is_blank: bool,
 }
 
-impl Attempt {
+impl LoggedStart {
     pub(super) fn new(server: &str, client: Option<&'static Profile>) -> Self {
         Self {
             server: server.to_owned(),
@@ -62,7 +62,7 @@ impl Attempt {
             earlier: 0,
             began: None,
             reducer: Reducer::default(),
-            digest: Digest::new(Source::Log, Carrier::Stdio),
+            digest: Digest::new(Source::Log, Transport::Stdio),
             failure: None,
             ended: None,
             waiting: None,

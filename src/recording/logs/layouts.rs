@@ -1,32 +1,32 @@
-//! Takes a line of a log apart, in each [`Layout`] that clients use.
+//! Takes a line of a log apart, in each [`LogLayout`] that clients use.
 
 use serde::Deserialize;
 
-use super::{About, Line, fits_any};
-use crate::clients::log::{Layout, LogFormat, Markers};
+use super::{About, LogLine, fits_any};
+use crate::clients::log::{LogFormat, LogLayout, Markers};
 
 /// `None` if the line is not in the layout of `format`.
-pub(super) fn split<'a>(line: &'a str, format: &LogFormat) -> Option<Line<'a>> {
+pub(super) fn split<'a>(line: &'a str, format: &LogFormat) -> Option<LogLine<'a>> {
     match format.layout {
-        Layout::Tagged => tagged(line),
-        Layout::Debug { marker } => debug(line, marker).or_else(|| json(line)).or_else(|| indented_json(line)),
-        Layout::Panel { names_server } => panel(line, names_server),
-        Layout::SharedPanel { name_prefixes, padding } => shared_panel(line, format, name_prefixes, padding),
-        Layout::WrappedTerminal(markers) => wrapped_terminal(line, markers),
-        Layout::BoxedTerminal(markers) => boxed_terminal(line, markers),
+        LogLayout::Tagged => tagged(line),
+        LogLayout::Debug { marker } => debug(line, marker).or_else(|| json(line)).or_else(|| indented_json(line)),
+        LogLayout::Panel { names_server } => panel(line, names_server),
+        LogLayout::SharedPanel { name_prefixes, padding } => shared_panel(line, format, name_prefixes, padding),
+        LogLayout::WrappedTerminal(markers) => wrapped_terminal(line, markers),
+        LogLayout::BoxedTerminal(markers) => boxed_terminal(line, markers),
     }
 }
 
 /// A looser layout could claim a line of a stricter one, in which a server's own words are quoted.
-pub(super) fn looseness(layout: Layout) -> u8 {
+pub(super) fn looseness(layout: LogLayout) -> u8 {
     match layout {
-        Layout::Tagged | Layout::Debug { .. } | Layout::Panel { .. } => 0,
-        Layout::SharedPanel { .. } => 1,
-        Layout::WrappedTerminal(_) | Layout::BoxedTerminal(_) => 2,
+        LogLayout::Tagged | LogLayout::Debug { .. } | LogLayout::Panel { .. } => 0,
+        LogLayout::SharedPanel { .. } => 1,
+        LogLayout::WrappedTerminal(_) | LogLayout::BoxedTerminal(_) => 2,
     }
 }
 
-fn tagged(line: &str) -> Option<Line<'_>> {
+fn tagged(line: &str) -> Option<LogLine<'_>> {
     const LEVELS: [&str; 4] = ["info", "warn", "error", "debug"];
     let (time, rest) = split_time(line)?;
     let (first, rest) = split_tag(rest)?;
@@ -35,25 +35,25 @@ fn tagged(line: &str) -> Option<Line<'_>> {
     if !LEVELS.contains(&level) {
         return None;
     }
-    Some(Line { time: Some(time.into()), is_error: level == "error", ..Line::about(server, text) })
+    Some(LogLine { time: Some(time.into()), is_error: level == "error", ..LogLine::about(server, text) })
 }
 
 /// A terminal shows no time, and errors have no colon.
-fn debug<'a>(line: &'a str, marker: &str) -> Option<Line<'a>> {
+fn debug<'a>(line: &'a str, marker: &str) -> Option<LogLine<'a>> {
     let (time, rest) = split_time(line).map_or((None, line), |(time, rest)| (Some(time.into()), rest));
     let (level, rest) = split_tag(rest).filter(|(level, _)| ["DEBUG", "INFO", "WARN", "ERROR"].contains(level))?;
     match rest.strip_prefix(marker).and_then(|rest| rest.strip_prefix('"')?.split_once('"')) {
         Some((server, text)) => {
             let text = text.trim_start_matches([':', ' ']);
-            Some(Line { time, is_error: level == "ERROR", ..Line::about(server, text) })
+            Some(LogLine { time, is_error: level == "ERROR", ..LogLine::about(server, text) })
         }
-        None if time.is_some() || level == "DEBUG" => Some(Line::about_something_else()),
+        None if time.is_some() || level == "DEBUG" => Some(LogLine::about_something_else()),
         // Without the time, this may as well be a line of a server's stderr.
         None => None,
     }
 }
 
-fn json(line: &str) -> Option<Line<'_>> {
+fn json(line: &str) -> Option<LogLine<'_>> {
     #[derive(Deserialize)]
     struct Logged {
         debug: Option<String>,
@@ -65,28 +65,28 @@ fn json(line: &str) -> Option<Line<'_>> {
     }
     let Logged { debug, error, timestamp } = serde_json::from_str(line).ok()?;
     let is_error = error.is_some();
-    Some(Line { time: timestamp.map(Into::into), is_error, text: error.or(debug)?.into(), ..Line::default() })
+    Some(LogLine { time: timestamp.map(Into::into), is_error, text: error.or(debug)?.into(), ..LogLine::default() })
 }
 
 /// Older builds write one indented array, with each member on a line of its own.
-fn indented_json(line: &str) -> Option<Line<'_>> {
+fn indented_json(line: &str) -> Option<LogLine<'_>> {
     let member = line.strip_prefix("    \"")?.trim_end_matches(',');
     let (name, value) = member.split_once("\": ")?;
     match name {
         "debug" | "error" => {
             let text = serde_json::from_str::<String>(value).ok()?.into();
-            Some(Line { is_error: name == "error", text, ..Line::default() })
+            Some(LogLine { is_error: name == "error", text, ..LogLine::default() })
         }
-        "timestamp" | "sessionId" | "cwd" => Some(Line::about_something_else()),
+        "timestamp" | "sessionId" | "cwd" => Some(LogLine::about_something_else()),
         _ => None,
     }
 }
 
-fn panel<'a>(line: &'a str, names_server: &str) -> Option<Line<'a>> {
+fn panel<'a>(line: &'a str, names_server: &str) -> Option<LogLine<'a>> {
     let (line, text) = time_and_level(line)?;
     match text.strip_prefix(names_server).filter(|name| is_name(name)) {
-        Some(name) => Some(Line { about: About::Server(name), is_surely_own: true, ..line }),
-        None => Some(Line { text: text.into(), ..line }),
+        Some(name) => Some(LogLine { about: About::Server(name), is_surely_own: true, ..line }),
+        None => Some(LogLine { text: text.into(), ..line }),
     }
 }
 
@@ -100,7 +100,7 @@ fn shared_panel<'a>(
     format: &LogFormat,
     name_prefixes: &[&str],
     (before, after): (&str, &str),
-) -> Option<Line<'a>> {
+) -> Option<LogLine<'a>> {
     const CUT_NAME: usize = 4;
     let (line, text) = time_and_level(line)?;
     let text = text.trim_end_matches(after).trim_start_matches(before);
@@ -108,41 +108,41 @@ fn shared_panel<'a>(
         && let Some((name, rest)) = text.split_once(": ")
         && (starts_with_any(name, name_prefixes) || name.len() == CUT_NAME || fits_any(rest, format.own))
     {
-        return Some(Line { about: About::Server(name.trim()), text: rest.into(), ..line });
+        return Some(LogLine { about: About::Server(name.trim()), text: rest.into(), ..line });
     }
-    Some(Line { text: text.into(), ..line })
+    Some(LogLine { text: text.into(), ..line })
 }
 
 /// `TIME [LEVEL] TEXT`, with the text apart.
-fn time_and_level(line: &str) -> Option<(Line<'_>, &str)> {
+fn time_and_level(line: &str) -> Option<(LogLine<'_>, &str)> {
     let (time, rest) = split_time(line)?;
     let (level, text) = split_tag(rest)?;
     if !["trace", "debug", "info", "warning", "error"].contains(&level) {
         return None;
     }
-    Some((Line { time: Some(time.into()), is_error: level == "error", ..Line::default() }, text))
+    Some((LogLine { time: Some(time.into()), is_error: level == "error", ..LogLine::default() }, text))
 }
 
-fn wrapped_terminal(line: &str, markers: Markers) -> Option<Line<'_>> {
+fn wrapped_terminal(line: &str, markers: Markers) -> Option<LogLine<'_>> {
     if let Some((_, text)) = between(line, markers.stderr) {
         let is_surely_own = !text.is_empty();
-        return Some(Line { about: About::UnnamedServer, is_surely_own, text: text.into(), ..Line::default() });
+        return Some(LogLine { about: About::UnnamedServer, is_surely_own, text: text.into(), ..LogLine::default() });
     }
     let time = split_time(line).map(|(time, _)| time.into());
     match failure(line, markers) {
         Some((server, text)) => {
-            Some(Line { time, is_error: true, is_surely_own: !text.is_empty(), ..Line::about(server, text) })
+            Some(LogLine { time, is_error: true, is_surely_own: !text.is_empty(), ..LogLine::about(server, text) })
         }
-        None if time.is_some() => Some(Line::about_something_else()),
+        None if time.is_some() => Some(LogLine::about_something_else()),
         None => None,
     }
 }
 
-fn boxed_terminal(line: &str, markers: Markers) -> Option<Line<'_>> {
+fn boxed_terminal(line: &str, markers: Markers) -> Option<LogLine<'_>> {
     let stderr = between(line, markers.stderr);
     let (server, text) = stderr.or_else(|| failure(line, markers))?;
     let text = text.trim_end_matches('│').trim();
-    Some(Line { is_error: stderr.is_none(), is_surely_own: true, ..Line::about(server, text) })
+    Some(LogLine { is_error: stderr.is_none(), is_surely_own: true, ..LogLine::about(server, text) })
 }
 
 fn failure(line: &str, markers: Markers) -> Option<(&str, &str)> {
@@ -172,7 +172,7 @@ fn starts_with_any(text: &str, beginnings: &[&str]) -> bool {
     beginnings.iter().any(|beginning| text.starts_with(beginning))
 }
 
-impl<'a> Line<'a> {
+impl<'a> LogLine<'a> {
     fn about(server: &'a str, text: &'a str) -> Self {
         Self { about: About::Server(server), text: text.into(), ..Self::default() }
     }

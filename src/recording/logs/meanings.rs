@@ -1,24 +1,24 @@
-//! Tells an [`Attempt`] what an entry of the log means, by the client's own table.
+//! Tells an [`LoggedStart`] what an entry of the log means, by the client's own table.
 
 use std::sync::LazyLock;
 
 use regex_lite::Regex;
 use serde_json::{Value, json};
 
-use super::{Attempt, Entry, fits};
+use super::{LogEntry, LoggedStart, fits};
 use crate::{
-    clients::log::{Layout, LogFormat, Meaning, Text},
+    clients::log::{LogFormat, LogLayout, LogMeaning, TextMatch},
     evidence::Exit,
     mcp::Message,
     recording::Side,
 };
 
-pub(super) fn apply(entry: &Entry, format: &LogFormat, attempt: &mut Attempt) {
-    let body = Body::of(entry, format.layout);
+pub(super) fn apply(entry: &LogEntry, format: &LogFormat, attempt: &mut LoggedStart) {
+    let body = EntryBody::of(entry, format.layout);
     for &(pattern, meaning) in format.meanings {
         let value = match pattern {
-            Text::Starts(start) => body.text.strip_prefix(start),
-            Text::AnyError if entry.is_error => Some(body.text),
+            TextMatch::Starts(start) => body.text.strip_prefix(start),
+            TextMatch::AnyError if entry.is_error => Some(body.text),
             _ if fits(body.text, pattern) => Some(body.text),
             _ => None,
         };
@@ -33,7 +33,7 @@ pub(super) fn apply(entry: &Entry, format: &LogFormat, attempt: &mut Attempt) {
 
 /// An entry, with the lines after it sorted by what they belong to.
 #[derive(Default)]
-struct Body<'a> {
+struct EntryBody<'a> {
     text: &'a str,
     /// An object that the client printed with the text.
     details: String,
@@ -45,27 +45,29 @@ struct Body<'a> {
     unmarked_stderr: &'a str,
 }
 
-impl<'a> Body<'a> {
-    fn of(entry: &'a Entry, layout: Layout) -> Self {
+impl<'a> EntryBody<'a> {
+    fn of(entry: &'a LogEntry, layout: LogLayout) -> Self {
         let plain = Self { text: &entry.text, more_stderr: &entry.rest, ..Self::default() };
         match layout {
-            Layout::Tagged => Self::with_details(entry),
-            Layout::Debug { .. } | Layout::Panel { .. } => Self { more_complaint: format!(" {}", entry.rest), ..plain },
-            Layout::SharedPanel { padding: (_, after), .. } => Self {
+            LogLayout::Tagged => Self::with_details(entry),
+            LogLayout::Debug { .. } | LogLayout::Panel { .. } => {
+                Self { more_complaint: format!(" {}", entry.rest), ..plain }
+            }
+            LogLayout::SharedPanel { padding: (_, after), .. } => Self {
                 more_complaint: format!(" {}", entry.rest),
                 more_stderr: entry.rest.trim_end().trim_end_matches(after),
                 ..plain
             },
             // The terminal indents what it carries over.
-            Layout::WrappedTerminal(_) => {
+            LogLayout::WrappedTerminal(_) => {
                 Self { more_complaint: entry.rest.lines().take_while(|line| line.starts_with("  ")).collect(), ..plain }
             }
-            Layout::BoxedTerminal(_) => plain,
+            LogLayout::BoxedTerminal(_) => plain,
         }
     }
 
     /// Whatever comes after the details is the server's stderr.
-    fn with_details(entry: &'a Entry) -> Self {
+    fn with_details(entry: &'a LogEntry) -> Self {
         let (details, after) = match entry.rest.split_once("\n}") {
             Some((details, after)) if entry.text.ends_with('{') => {
                 (details, after.split_once('\n').unwrap_or_default().1)
@@ -86,41 +88,41 @@ impl<'a> Body<'a> {
 }
 
 /// `None` if `value` is not what `meaning` needs, so that the entry must mean something else.
-fn tell(attempt: &mut Attempt, meaning: Meaning, value: &str, body: &Body) -> Option<()> {
+fn tell(attempt: &mut LoggedStart, meaning: LogMeaning, value: &str, body: &EntryBody) -> Option<()> {
     let text = body.text;
     match meaning {
-        Meaning::Stderr => {
+        LogMeaning::Stderr => {
             attempt.stderr(value);
             attempt.stderr(body.more_stderr);
         }
-        Meaning::CommandLine => attempt.command = value.split_whitespace().map(str::to_owned).collect(),
-        Meaning::CommandWithDetails => {
+        LogMeaning::CommandLine => attempt.command = value.split_whitespace().map(str::to_owned).collect(),
+        LogMeaning::CommandWithDetails => {
             let program = value.split(" with ").next().unwrap_or(value);
             attempt.command = [vec![program.to_owned()], strings_of("args", &body.details)].concat();
             attempt.path = strings_of("paths", &body.details);
         }
-        Meaning::Sent => attempt.message(Side::Client, &Message::parse(value).ok()?),
-        Meaning::Received => attempt.message(Side::Server, &Message::parse(value).ok()?),
-        Meaning::SentInPart => tell_in_part(attempt, Side::Client, value),
-        Meaning::ReceivedInPart => tell_in_part(attempt, Side::Server, value),
-        Meaning::Connected => attempt.connect(),
-        Meaning::Waiting => attempt.wait(text),
-        Meaning::Stopped => attempt.stop(),
-        Meaning::ExitStatus => {
+        LogMeaning::Sent => attempt.message(Side::Client, &Message::parse(value).ok()?),
+        LogMeaning::Received => attempt.message(Side::Server, &Message::parse(value).ok()?),
+        LogMeaning::SentInPart => tell_in_part(attempt, Side::Client, value),
+        LogMeaning::ReceivedInPart => tell_in_part(attempt, Side::Server, value),
+        LogMeaning::Connected => attempt.connect(),
+        LogMeaning::Waiting => attempt.wait(text),
+        LogMeaning::Stopped => attempt.stop(),
+        LogMeaning::ExitStatus => {
             // Windows reports a crash as an unsigned number.
             let exit = value.trim().parse::<i64>().map(|code| Exit::Code(code as i32));
             attempt.end(exit.unwrap_or(Exit::Unknown), text);
         }
-        Meaning::EndedUnlessFailed if attempt.failure().is_some() => {}
-        Meaning::Ended | Meaning::EndedUnlessFailed => attempt.end(Exit::Unknown, text),
-        Meaning::EndedWithAdvice => attempt.end(Exit::Unknown, text.split([',', '.']).next().unwrap_or(text)),
-        Meaning::Complaint => attempt.complain(&[text, &body.more_complaint].concat()),
-        Meaning::Nothing => {}
+        LogMeaning::EndedUnlessFailed if attempt.failure().is_some() => {}
+        LogMeaning::Ended | LogMeaning::EndedUnlessFailed => attempt.end(Exit::Unknown, text),
+        LogMeaning::EndedWithAdvice => attempt.end(Exit::Unknown, text.split([',', '.']).next().unwrap_or(text)),
+        LogMeaning::Complaint => attempt.complain(&[text, &body.more_complaint].concat()),
+        LogMeaning::Nothing => {}
     }
     Some(())
 }
 
-fn tell_in_part(attempt: &mut Attempt, from: Side, text: &str) {
+fn tell_in_part(attempt: &mut LoggedStart, from: Side, text: &str) {
     static MEMBER: LazyLock<Option<Regex>> =
         LazyLock::new(|| Regex::new(r#"\b(method|id|code)"?[=:]("[^"]*"|-?\d+)"#).ok());
     if let Ok(message) = Message::parse(text) {

@@ -1,7 +1,7 @@
 //! Clients' own logs, and pasted stderr.
 //!
 //! A log is a series of entries: a line that the client wrote, and the unmarked lines after it. A client's
-//! [`LogFormat`] says how to find the entries (`layouts`), and what they mean for their [`Attempt`] (`meanings`).
+//! [`LogFormat`] says how to find the entries (`layouts`), and what they mean for their [`LoggedStart`] (`meanings`).
 
 mod attempt;
 mod layouts;
@@ -15,20 +15,20 @@ use std::{
     path::Path,
 };
 
-pub use attempt::Attempt;
+pub use attempt::LoggedStart;
 
 use super::{SERVERS, lines};
 use crate::{
     clients::{
         PROFILES, Profile,
-        log::{LogFormat, Text},
+        log::{LogFormat, TextMatch},
     },
     evidence::Log,
 };
 
 /// The latest attempt of each server in a log. The file's path names the server where the log itself does not.
-pub fn read(input: impl BufRead, file: Option<&Path>) -> io::Result<Vec<Attempt>> {
-    let mut reader = Reader::new(file);
+pub fn read(input: impl BufRead, file: Option<&Path>) -> io::Result<Vec<LoggedStart>> {
+    let mut reader = LogReader::new(file);
     lines::for_each(input, |line| {
         reader.push(line);
         io::Result::Ok(())
@@ -52,7 +52,7 @@ pub struct LoggingClient {
 
 /// A line that a client wrote.
 #[derive(Default)]
-struct Line<'a> {
+struct LogLine<'a> {
     about: About<'a>,
     time: Option<Cow<'a, str>>,
     is_error: bool,
@@ -72,7 +72,7 @@ enum About<'a> {
     SomethingElse,
 }
 
-struct Entry {
+struct LogEntry {
     is_error: bool,
     text: String,
     /// The unmarked lines that follow.
@@ -80,19 +80,19 @@ struct Entry {
 }
 
 /// Reads a log line by line.
-pub(super) struct Reader {
+pub(super) struct LogReader {
     candidates: Vec<LoggingClient>,
     client: Option<LoggingClient>,
-    attempts: BTreeMap<String, Attempt>,
+    attempts: BTreeMap<String, LoggedStart>,
     server: String,
     /// The entry that further unmarked lines belong to.
-    open: Option<Entry>,
+    open: Option<LogEntry>,
     rest: Log,
     /// Stderr that no server has been named for. If no client ever speaks, this is the whole input.
     unclaimed: Log,
 }
 
-impl Reader {
+impl LogReader {
     pub fn new(file: Option<&Path>) -> Self {
         let server = file.and_then(server_named_by).unwrap_or("server").to_owned();
         let (rest, unclaimed) = Default::default();
@@ -120,10 +120,10 @@ impl Reader {
         self.open_entry(client, split);
     }
 
-    pub fn finish(mut self) -> Vec<Attempt> {
+    pub fn finish(mut self) -> Vec<LoggedStart> {
         self.close_entry();
         if self.attempts.is_empty() {
-            let mut pasted = Attempt::new(&self.server, self.client.map(|client| client.profile));
+            let mut pasted = LoggedStart::new(&self.server, self.client.map(|client| client.profile));
             let text = self.unclaimed.text();
             pasted.stderr(&text);
             return if text.trim().is_empty() && self.client.is_none() { Vec::new() } else { vec![pasted] };
@@ -132,7 +132,7 @@ impl Reader {
     }
 
     /// The first line that only one client can have written decides whose the whole log is.
-    fn recognise<'a>(&self, text: &'a str) -> Option<(LoggingClient, Line<'a>)> {
+    fn recognise<'a>(&self, text: &'a str) -> Option<(LoggingClient, LogLine<'a>)> {
         let Some(client) = self.client else {
             return self.candidates.iter().find_map(|client| {
                 let line = layouts::split(text, client.format).filter(|line| line.is_own(client.format))?;
@@ -147,8 +147,8 @@ impl Reader {
         Some((client, line))
     }
 
-    fn open_entry(&mut self, client: LoggingClient, line: Line) {
-        let fresh = || Attempt::new(&self.server, Some(client.profile));
+    fn open_entry(&mut self, client: LoggingClient, line: LogLine) {
+        let fresh = || LoggedStart::new(&self.server, Some(client.profile));
         let attempt = self.attempts.entry(self.server.clone()).or_insert_with(fresh);
         let unclaimed = std::mem::take(&mut self.unclaimed).text();
         let is_start = fits_any(&line.text, client.format.starts);
@@ -161,7 +161,7 @@ impl Reader {
         if !is_start {
             attempt.stderr(&unclaimed);
         }
-        self.open = Some(Entry { is_error: line.is_error, text: line.text.into_owned(), rest: String::new() });
+        self.open = Some(LogEntry { is_error: line.is_error, text: line.text.into_owned(), rest: String::new() });
     }
 
     fn close_entry(&mut self) {
@@ -169,12 +169,12 @@ impl Reader {
         if let (Some(entry), Some(client), Some(attempt)) =
             (self.open.take(), self.client, self.attempts.get_mut(&self.server))
         {
-            meanings::apply(&Entry { rest, ..entry }, client.format, attempt);
+            meanings::apply(&LogEntry { rest, ..entry }, client.format, attempt);
         }
     }
 }
 
-impl Line<'_> {
+impl LogLine<'_> {
     fn is_own(&self, format: &LogFormat) -> bool {
         self.is_surely_own || fits_any(&self.text, format.own)
     }
@@ -200,18 +200,18 @@ fn server_in(name: &str, depth: usize) -> Option<&str> {
     })
 }
 
-fn fits_any(text: &str, patterns: &[Text]) -> bool {
+fn fits_any(text: &str, patterns: &[TextMatch]) -> bool {
     patterns.iter().any(|pattern| fits(text, *pattern))
 }
 
-fn fits(text: &str, pattern: Text) -> bool {
+fn fits(text: &str, pattern: TextMatch) -> bool {
     match pattern {
-        Text::Starts(start) => text.starts_with(start),
-        Text::Contains(part) => text.contains(part),
-        Text::Ends(end) => text.ends_with(end),
-        Text::StartsAndContains(start, part) => text.starts_with(start) && text.contains(part),
-        Text::Any => true,
+        TextMatch::Starts(start) => text.starts_with(start),
+        TextMatch::Contains(part) => text.contains(part),
+        TextMatch::Ends(end) => text.ends_with(end),
+        TextMatch::StartsAndContains(start, part) => text.starts_with(start) && text.contains(part),
+        TextMatch::Any => true,
         // The level is no part of the text.
-        Text::AnyError => false,
+        TextMatch::AnyError => false,
     }
 }

@@ -5,7 +5,7 @@ use std::fmt::{Result, Write};
 use super::escape::{Prose, Text};
 use crate::report::{
     Portability,
-    conformance::{Conformance, Outcome},
+    conformance::{CheckOutcome, Conformance},
 };
 
 pub fn portability(out: &mut String, table: &Portability, server: usize) -> Result {
@@ -20,7 +20,7 @@ pub fn portability(out: &mut String, table: &Portability, server: usize) -> Resu
 
 pub fn conformance(out: &mut String, table: &Conformance, server: usize) -> Result {
     open(out, &format!("Conformance, server {server}"), "Requirement", &table.revisions)?;
-    let mut rows: Vec<_> = table.rows().filter(|row| row.outcome() != Outcome::Inapplicable).collect();
+    let mut rows: Vec<_> = table.rows().filter(|row| row.outcome() != CheckOutcome::Inapplicable).collect();
     rows.sort_by_key(|row| row.outcome());
     for row in rows {
         let check = row.newest;
@@ -32,11 +32,11 @@ pub fn conformance(out: &mut String, table: &Conformance, server: usize) -> Resu
             check.code
         )?;
         for result in &row.cells {
-            let outcome = result.map(|result| result.outcome).filter(|&outcome| outcome != Outcome::Inapplicable);
+            let outcome = result.map(|result| result.outcome).filter(|&outcome| outcome != CheckOutcome::Inapplicable);
             cell(
                 out,
                 outcome.map(|outcome| {
-                    (outcome.name(), if outcome == Outcome::Untested { "blocked" } else { outcome.name() })
+                    (outcome.name(), if outcome == CheckOutcome::Untested { "blocked" } else { outcome.name() })
                 }),
             )?;
         }

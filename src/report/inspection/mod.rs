@@ -8,12 +8,12 @@ mod portability;
 mod raw;
 
 pub use app_info::app_info;
-pub use portability::Portability;
+pub use portability::StrictReport;
 pub use raw::raw;
 use serde_json::{Map, Value, json};
 
 use crate::{
-    evidence::{Event, Exchange, Opening},
+    evidence::{Event, Exchange, Handshake},
     mcp::{self, Era},
     redact::Redactor,
     rules::View,
@@ -57,17 +57,18 @@ fn members(kind: &str, value: &Value, era: Era) -> &'static str {
 
 /// What to print, if the request with this method was answered with a result.
 pub fn result(view: &View, method: &str) -> Option<Value> {
-    let opening = view.openings.iter().rfind(|opening| opening.agreed().is_some() && was_in_time(opening))?;
-    if view.options.required_era().is_some_and(|era| era != opening.era) {
+    let handshake = view.handshakes.iter().rfind(|handshake| handshake.agreed().is_some() && was_in_time(handshake))?;
+    if view.options.required_era().is_some_and(|era| era != handshake.era) {
         return None;
     }
     let exchanges: Vec<&Exchange> = view.ordinary().next_back()?.of(method).collect();
-    let shaped = |kind, value: &Value| shape(kind, value, opening.era);
+    let shaped = |kind, value: &Value| shape(kind, value, handshake.era);
     if method == mcp::INITIALIZE {
         let (info, capabilities) =
-            (shaped("serverInfo", opening.server_info()), shaped("capabilities", opening.capabilities()));
-        let mut result = json!({"serverInfo": info, "protocolVersion": opening.agreed(), "capabilities": capabilities});
-        if let Some(instructions) = opening.exchange.result()?.get("instructions") {
+            (shaped("serverInfo", handshake.server_info()), shaped("capabilities", handshake.capabilities()));
+        let mut result =
+            json!({"serverInfo": info, "protocolVersion": handshake.agreed(), "capabilities": capabilities});
+        if let Some(instructions) = handshake.exchange.result()?.get("instructions") {
             result["instructions"] = instructions.clone();
         }
         result.as_object_mut()?.retain(|_, value| !value.is_null());
@@ -79,7 +80,7 @@ pub fn result(view: &View, method: &str) -> Option<Value> {
         return kind.is_none_or(|kind| kind == "complete").then_some(result);
     };
     let entries: Vec<Value> = match exchanges.last() {
-        None if opening.capabilities()[list.capability].is_null() => Vec::new(),
+        None if handshake.capabilities()[list.capability].is_null() => Vec::new(),
         _ if method == mcp::TOOLS_LIST => {
             let listing = view.listing().filter(|listing| listing.is_complete())?;
             listing.tools.iter().map(|tool| shaped(list.member, &tool.parsed())).collect()
@@ -95,9 +96,9 @@ pub fn result(view: &View, method: &str) -> Option<Value> {
 }
 
 /// Whether the answer came while a client would still have been waiting, with the server's stdin open.
-fn was_in_time(opening: &Opening) -> bool {
-    let ended_at = opening.exchange.run.time_of(|event| matches!(event, Event::StdinClosed | Event::GaveUp(_)));
-    ended_at.is_none_or(|ended_at| opening.exchange.replied_at <= Some(ended_at))
+fn was_in_time(handshake: &Handshake) -> bool {
+    let ended_at = handshake.exchange.run.time_of(|event| matches!(event, Event::StdinClosed | Event::GaveUp(_)));
+    ended_at.is_none_or(|ended_at| handshake.exchange.replied_at <= Some(ended_at))
 }
 
 /// Indented JSON, with the known credentials masked, and no character that a terminal would act on.

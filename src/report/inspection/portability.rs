@@ -10,17 +10,17 @@ use crate::{
 
 /// The tools that have findings.
 #[derive(Default)]
-pub struct Portability(Vec<ToolFindings>);
+pub struct StrictReport(Vec<ToolFindings>);
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct ToolFindings {
     tool_name: String,
-    findings: Vec<Finding>,
+    findings: Vec<StrictFinding>,
 }
 
 #[derive(Serialize)]
-struct Finding {
+struct StrictFinding {
     rule: &'static str,
     severity: &'static str,
     schema: &'static str,
@@ -29,7 +29,7 @@ struct Finding {
     suggestion: &'static str,
 }
 
-impl Portability {
+impl StrictReport {
     /// Judges the result of `tools/list`.
     pub fn of(result: &Value) -> Self {
         let mut tools = Vec::new();
@@ -37,7 +37,7 @@ impl Portability {
             let mut findings = Vec::new();
             for side in ["inputSchema", "outputSchema"] {
                 let faults = schema::unportable(&tool[side]);
-                findings.extend(faults.into_iter().map(|(path, fault)| Finding::new(side, path, fault)));
+                findings.extend(faults.into_iter().map(|(path, fault)| StrictFinding::new(side, path, fault)));
             }
             if !findings.is_empty() {
                 tools.push(ToolFindings { tool_name: tool["name"].as_str().unwrap_or_default().to_owned(), findings });
@@ -62,7 +62,7 @@ impl Portability {
     pub fn lines(&self) -> Vec<String> {
         let mut lines = Vec::new();
         for ToolFindings { tool_name, findings } in &self.0 {
-            for Finding { rule, severity, schema, path, issue, suggestion } in findings {
+            for StrictFinding { rule, severity, schema, path, issue, suggestion } in findings {
                 let place = if path.is_empty() { schema.to_string() } else { format!("{schema}.{path}") };
                 lines.push(format!("{severity}[{rule}]: in {tool_name:?}, {place}"));
                 lines.push(format!("  {issue} {suggestion}"));
@@ -76,12 +76,12 @@ impl Portability {
         lines
     }
 
-    fn findings(&self) -> impl Iterator<Item = &Finding> {
+    fn findings(&self) -> impl Iterator<Item = &StrictFinding> {
         self.0.iter().flat_map(|tool| &tool.findings)
     }
 }
 
-impl Finding {
+impl StrictFinding {
     fn new(schema: &'static str, path: String, fault: Unportable) -> Self {
         let (rule, severity, issue, suggestion) = match fault {
             Unportable::Boolean(true) => (

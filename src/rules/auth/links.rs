@@ -2,7 +2,7 @@
 
 use super::record::with_refusal;
 use crate::{
-    evidence::oauth::{Chain, Document, Fetch, Outcome, Refusal, Unusable, address},
+    evidence::oauth::{Chain, Document, Fetch, FetchOutcome, Refusal, Unusable, address},
     policy::login::{BrokenLink, Published, broken_links, chain_in_use, is_foreign},
     rules::{Finding, Findings, View},
 };
@@ -131,7 +131,7 @@ fn undiscoverable(chain: &Chain, refusal: &Refusal, publish: String, view: &View
 
 fn issuer_link(chain: &Chain, issuer: &str, first: &Fetch) -> Finding {
     let (message, fix) = match first.outcome {
-        Outcome::Failed(_) => (
+        FetchOutcome::Failed(_) => (
             format!("the authorization server `{issuer}` cannot be reached"),
             "Start the authorization server, or correct its address in `authorization_servers`".to_owned(),
         ),

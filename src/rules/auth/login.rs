@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     base::wording,
-    evidence::oauth::{Chain, Fault, Fetch, Grant, LoginFacts, mentions},
+    evidence::oauth::{Chain, Fetch, Grant, LoginFacts, LoginFault, mentions},
     rules::{Finding, Findings, View},
 };
 
@@ -96,35 +96,35 @@ fn no_refresh(login: &LoginFacts, grant: &Grant, chain: &Chain) -> Option<Findin
     Some(NO_REFRESH.note(format!("the token lasts {lifetime}, and came with no refresh token")).fix(fix))
 }
 
-fn failed(fault: &Fault, login: &LoginFacts, chain: &Chain) -> Finding {
+fn failed(fault: &LoginFault, login: &LoginFacts, chain: &Chain) -> Finding {
     let redirect = format!("redirect_uri: {}", login.redirect_uri.as_deref().unwrap_or_default());
     match fault {
-        Fault::Local(reason) => LOGIN_FAILED
+        LoginFault::Local(reason) => LOGIN_FAILED
             .error("the login could not be started on this machine")
             .evidence(reason)
             .fix("Quit the program that holds the port, or choose another with `--redirect-uri`"),
-        Fault::Registration(fetch) => not_registered(fetch, login, chain).evidence_lines(answer("POST", fetch)),
-        Fault::Page(fetch) => (named_cause(&words(fetch), login))
+        LoginFault::Registration(fetch) => not_registered(fetch, login, chain).evidence_lines(answer("POST", fetch)),
+        LoginFault::Page(fetch) => (named_cause(&words(fetch), login))
             .unwrap_or_else(|| LOGIN_FAILED.error("the login page shows an error").fix("Read the error in the browser"))
             .evidence_lines(answer("GET", fetch)),
-        Fault::NoCallback(waited) => LOGIN_FAILED
+        LoginFault::NoCallback(waited) => LOGIN_FAILED
             .error(format!("the browser did not come back from the login in {}", wording::duration(*waited)))
             .evidence(redirect)
             .fix(
                 "Finish the login in a browser on this machine. If its page refuses the redirect, use `--redirect-uri`",
             ),
-        Fault::State => LOGIN_FAILED
+        LoginFault::State => LOGIN_FAILED
             .error("the browser came back without the `state` that was sent, so its code was not used")
             .evidence(redirect)
             .fix("Close older login pages and try again. The authorization server must return `state` unchanged"),
-        Fault::Issuer(named) => wrong_issuer(named.as_deref(), chain),
-        Fault::Denied(error) => (named_cause(error, login))
+        LoginFault::Issuer(named) => wrong_issuer(named.as_deref(), chain),
+        LoginFault::Denied(error) => (named_cause(error, login))
             .unwrap_or_else(|| {
                 let fix = "Log in again and approve the request, with an account that may use this application";
                 LOGIN_FAILED.error("the authorization server declined the login").fix(fix)
             })
             .evidence(format!("the browser came back with: {error}")),
-        Fault::Token(fetch) => no_token(fetch, login).evidence_lines(answer("POST", fetch)),
+        LoginFault::Token(fetch) => no_token(fetch, login).evidence_lines(answer("POST", fetch)),
     }
 }
 

@@ -1,7 +1,7 @@
 //! Is the credential there, accepted and sufficient?
 
 pub(crate) mod access;
-mod flaws;
+mod credential_issues;
 pub(crate) mod issuer;
 pub(crate) mod links;
 pub(crate) mod login;
@@ -12,9 +12,9 @@ pub(crate) mod resource;
 
 pub use record::is_correlation_id;
 
-use super::{Group, RuleSet};
+use super::{RuleGroup, RuleSet};
 
-pub static GROUPS: &[Group] = groups![links, resource, issuer, login, missing, refused, access];
+pub static GROUPS: &[RuleGroup] = groups![links, resource, issuer, login, missing, refused, access];
 
 /// The rules for a refused request, which a broken link or a failed login explains.
 pub static REFUSALS: &[&dyn RuleSet] = &[&missing::RULES, &refused::RULES, &access::RULES];

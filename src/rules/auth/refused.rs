@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use super::{flaws, record::with_refusal};
+use super::{credential_issues, record::with_refusal};
 use crate::{
     base::{Layer, wording},
     clients::Field,
@@ -65,9 +65,9 @@ pub fn check(view: &View, found: &mut Findings) {
 }
 
 fn malformed(given: &Credential, refusal: &Refusal, view: &View, found: &mut Findings) -> Option<Finding> {
-    // A recording holds only a mask of the value, and a login's token is not the user's to mend.
+    // A recording holds only a mask of the value, and a login's token is not the user's to fix.
     let is_as_given = refusal.exchange.run.sender == Sender::Mcptriage && view.oauth.login.is_none();
-    let flaw = flaws::of(given, refusal).filter(|_| is_as_given)?;
+    let flaw = credential_issues::of(given, refusal).filter(|_| is_as_given)?;
     let needs_new_value = flaw.repair.is_none() && !draws_on_variable(view);
     // A trial calls no tool, so it would pass whatever it changed.
     let repair = flaw.repair.filter(|_| !refusal.is_call());

@@ -14,7 +14,7 @@ use crate::{
         Layer,
         wording::{count, duration, list},
     },
-    evidence::{Carrier, Event, Exchange, Note, Wait, oauth::Refusal},
+    evidence::{Event, Exchange, Note, Transport, Wait, oauth::Refusal},
     mcp::{self, Era, Expectation, Message, Tool},
     rules::{Finding, Findings, Rank, Severity, View, launch::telling_lines, protocol::RESULT_SHAPE},
 };
@@ -23,7 +23,7 @@ rules! {
     /// The server's process ended while it was handling the call. The client loses all of its tools, and usually
     /// says only that the connection closed.
     ///
-    /// Mend the crash that stderr shows. Catch errors in the handler, and return them with `isError: true`.
+    /// Fix the crash that stderr shows. Catch errors in the handler, and return them with `isError: true`.
     CRASHED_ON_CALL = "crashed-on-call", Call, "The server died during the call", spec!("server/tools#error-handling"),
         owner: Server, rank: Symptom;
 
@@ -140,11 +140,11 @@ fn unanswered(view: &View, call: &Exchange) -> Option<Finding> {
     let finding = match (call.death(), call.gave_up()) {
         (Some(exit), _) => CRASHED_ON_CALL
             .error(format!("the server ended with {exit} while it ran `{tool}`"))
-            .fix("Mend the crash in the tool's handler, and return failures as a result with `isError: true`"),
+            .fix("Fix the crash in the tool's handler, and return failures as a result with `isError: true`"),
         _ if is_recorded(view) => return None,
         (_, Some((Wait::Full, waited))) => {
-            let fix = match call.run.carrier {
-                Carrier::Stdio => {
+            let fix = match call.run.transport {
+                Transport::Stdio => {
                     "give any child process its own stdin (`subprocess.DEVNULL`, `stdio: \"ignore\"`), and any request a timeout"
                 }
                 _ => "send requests to the client on the call's own stream, and give any other request a timeout",
@@ -223,7 +223,7 @@ fn is_opaque(text: &str, tool: &str) -> bool {
 
 fn hint(text: &str) -> &'static str {
     let usual =
-        "The connection works: mend what the error names, in the tool's settings, its code or the service behind it";
+        "The connection works: fix what the error names, in the tool's settings, its code or the service behind it";
     HINTS.iter().find(|(phrases, _)| phrases.iter().any(|phrase| text.contains(phrase))).map_or(usual, |(_, fix)| fix)
 }
 

@@ -13,9 +13,9 @@ use std::ptr;
 
 use serde_json::Value;
 
-use super::{Finding, Group, View};
+use super::{Finding, RuleGroup, View};
 use crate::{
-    evidence::{Exchange, Opening},
+    evidence::{Exchange, Handshake},
     mcp::{
         ECHO_MARKER, Expectation, Revision, Tool, ToolCall,
         result::{is_final, texts},
@@ -23,7 +23,7 @@ use crate::{
     policy::Mode,
 };
 
-pub static GROUPS: &[Group] = groups![gate, arguments, failure, result];
+pub static GROUPS: &[RuleGroup] = groups![gate, arguments, failure, result];
 
 /// The final result of the last call, if it came to one.
 pub fn outcome<'a>(view: &View<'a>) -> Option<&'a Value> {
@@ -80,7 +80,7 @@ fn revision_of(view: &View, call: &Exchange) -> Option<Revision> {
     if is_recorded(view) || view.options.protocols.len() < 2 {
         return None;
     }
-    view.openings.iter().filter(|opening| ptr::eq(opening.exchange.run, call.run)).find_map(Opening::agreed)
+    view.handshakes.iter().filter(|handshake| ptr::eq(handshake.exchange.run, call.run)).find_map(Handshake::agreed)
 }
 
 /// Whether the calls are a client's, with their payloads reduced to shapes.

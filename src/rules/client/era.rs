@@ -4,7 +4,7 @@ use super::{is_refused, of_client, refusal_says};
 use crate::{
     base::wording::duration,
     clients::PROFILES,
-    evidence::{Answer, Carrier, Conversation, Event, Exchange, Opening},
+    evidence::{Answer, Conversation, Event, Exchange, Handshake, Transport},
     mcp::{self, Era, Revision},
     rules::{
         Finding, Findings, Severity, View,
@@ -19,14 +19,14 @@ rules! {
     ///
     /// Make the server start faster, or set the client to one era. A client should probe a process of its own.
     PROBE_RACE = "probe-race", Protocol, "The client's probe and its fallback race", VERSIONING,
-        owner: Client, supersedes: [client::manners::RULES, client::usage::RULES, client::PROVOKED];
+        owner: Client, supersedes: [client::behavior::RULES, client::usage::RULES, client::PROVOKED];
 
     /// The client sent `initialize` to a process that was already speaking 2026-07-28 with it. That era has no
     /// handshake, and most servers keep to the era of the first message.
     ///
     /// After a good answer to `server/discover`, send every request with `_meta`, and no `initialize`.
     CLIENT_MIXES_ERAS = "client-mixes-eras", Protocol, "The client sends initialize in a modern conversation", VERSIONING,
-        owner: Client, supersedes: [client::manners::RULES, client::usage::RULES, client::PROVOKED];
+        owner: Client, supersedes: [client::behavior::RULES, client::usage::RULES, client::PROVOKED];
 }
 
 const VERSIONING: &str = spec!("basic/versioning");
@@ -37,18 +37,19 @@ pub fn check(view: &View, found: &mut Findings) {
     }
 }
 
-fn mixed(talk: &Conversation) -> Option<Finding> {
-    let initialize = talk.of(mcp::INITIALIZE).next().filter(|_| talk.run.carrier == Carrier::Stdio)?;
+fn mixed(conversation: &Conversation) -> Option<Finding> {
+    let initialize =
+        conversation.of(mcp::INITIALIZE).next().filter(|_| conversation.run.transport == Transport::Stdio)?;
     let is_modern_answer = |exchange: &&Exchange| match exchange.method() {
         mcp::DISCOVER => matches!(Answer::read(Era::Modern, exchange.reply), Answer::Agreed(_)),
         _ => exchange.request.era() == Era::Modern && exchange.result().is_some_and(|it| it["resultType"].is_string()),
     };
-    let mut earlier = talk.exchanges.iter().take_while(|exchange| exchange.method() != mcp::INITIALIZE);
+    let mut earlier = conversation.exchanges.iter().take_while(|exchange| exchange.method() != mcp::INITIALIZE);
     let modern = earlier.find(is_modern_answer)?;
-    let mut later = talk.exchanges.iter().skip_while(|exchange| exchange.method() != mcp::INITIALIZE);
+    let mut later = conversation.exchanges.iter().skip_while(|exchange| exchange.method() != mcp::INITIALIZE);
     let is_about_era = |exchange: &Exchange| refusal_says(exchange, &["_meta", Revision::MODERN.as_str()]);
     let refused = later.find(|it| is_refused(it) && (it.method() == mcp::INITIALIZE || is_about_era(it)));
-    let has_recovered = talk.listings().last().is_some_and(|listing| listing.is_complete());
+    let has_recovered = conversation.listings().last().is_some_and(|listing| listing.is_complete());
     let severity = if refused.is_some() && !has_recovered { Severity::Error } else { Severity::Warning };
 
     let settings = one_era_settings();
@@ -76,7 +77,7 @@ fn mixed(talk: &Conversation) -> Option<Finding> {
 /// How each client that can be is kept to one era.
 fn one_era_settings() -> String {
     let settings =
-        PROFILES.iter().filter_map(|client| Some(format!("{}: {}", client.name, client.manners.one_era_setting?)));
+        PROFILES.iter().filter_map(|client| Some(format!("{}: {}", client.name, client.behavior.one_era_setting?)));
     settings.collect::<Vec<_>>().join("; ")
 }
 
@@ -88,11 +89,11 @@ fn wrong_era(view: &View) -> Option<Finding> {
     if view.exchanges().any(|exchange| exchange.request.is_request() && exchange.request.era() != era) {
         return None;
     }
-    let finding = match (era, view.openings.first()) {
-        (Era::Legacy, Some(opening)) if names_era(opening, Era::Modern) => ERA_MISMATCH
+    let finding = match (era, view.handshakes.first()) {
+        (Era::Legacy, Some(handshake)) if names_era(handshake, Era::Modern) => ERA_MISMATCH
             .error("the client opens with `initialize`, and the server speaks only 2026-07-28")
             .fix("Turn on 2026-07-28 in the client, or let the server accept `initialize` too (version 2 SDKs can)"),
-        (Era::Modern, opening) if wants_handshake(first, opening) => ERA_MISMATCH
+        (Era::Modern, handshake) if wants_handshake(first, handshake) => ERA_MISMATCH
             .error("the client speaks only 2026-07-28, and did not fall back to `initialize` when the server refused")
             .fix(
                 "Let the client fall back (in the SDKs, negotiation `auto`), or upgrade the server to a version 2 SDK",
@@ -102,28 +103,29 @@ fn wrong_era(view: &View) -> Option<Finding> {
     Some(finding.evidence(first.describe()).ranked_as(&CLIENT_MIXES_ERAS))
 }
 
-fn names_era(opening: &Opening, era: Era) -> bool {
-    match &opening.answer {
+fn names_era(handshake: &Handshake, era: Era) -> bool {
+    match &handshake.answer {
         Answer::Offered(versions) => versions.iter().any(|it| it.parse().is_ok_and(|it: Revision| it.era() == era)),
-        _ => era == Era::Modern && refusal_says(&opening.exchange, &[Revision::MODERN.as_str(), "_meta"]),
+        _ => era == Era::Modern && refusal_says(&handshake.exchange, &[Revision::MODERN.as_str(), "_meta"]),
     }
 }
 
-fn wants_handshake(first: &Exchange, opening: Option<&Opening>) -> bool {
+fn wants_handshake(first: &Exchange, handshake: Option<&Handshake>) -> bool {
     // On stdio, a client that is still there may yet fall back.
     let is_final =
-        first.run.carrier != Carrier::Stdio || first.run.iter().any(|event| matches!(event, Event::Finished));
-    let is_legacy_refusal = opening.is_some_and(|opening| {
-        let is_plain = opening.answer == Answer::Refused
-            && (is_era_refusal(opening)
-                || opening.exchange.reply.and_then(|it| it.error_code()) == Some(mcp::INVALID_PARAMS));
-        is_plain || names_era(opening, Era::Legacy)
+        first.run.transport != Transport::Stdio || first.run.iter().any(|event| matches!(event, Event::Finished));
+    let is_legacy_refusal = handshake.is_some_and(|handshake| {
+        let is_plain = handshake.answer == Answer::Refused
+            && (is_era_refusal(handshake)
+                || handshake.exchange.reply.and_then(|it| it.error_code()) == Some(mcp::INVALID_PARAMS));
+        is_plain || names_era(handshake, Era::Legacy)
     });
     // Only a modern server has these codes, or minds a request that lacks part of its `_meta`.
     let code = first.reply.and_then(|reply| reply.error_code());
     let is_modern = code == Some(mcp::HEADER_MISMATCH)
-        || code == Some(mcp::UNSUPPORTED_VERSION) && !opening.is_some_and(|opening| names_era(opening, Era::Legacy))
-        || super::manners::lacking_meta(first).is_some();
+        || code == Some(mcp::UNSUPPORTED_VERSION)
+            && !handshake.is_some_and(|handshake| names_era(handshake, Era::Legacy))
+        || super::behavior::lacking_meta(first).is_some();
     let asks_for_session = is_refused(first) && refusal_says(first, &["session", "initializ", "protocol version"]);
     is_final && !is_modern && (is_legacy_refusal || asks_for_session)
 }

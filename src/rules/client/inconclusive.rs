@@ -2,7 +2,7 @@
 
 use super::{is_connected, notes, of_client};
 use crate::{
-    evidence::{Carrier, Event, Flaw, Note, Run, http::Trace},
+    evidence::{Event, FramingError, Note, Run, Transport, http::Trace},
     rules::{Finding, Findings, View, launch::telling_lines, transport::STDOUT_NOISE},
 };
 
@@ -10,7 +10,7 @@ rules! {
     /// The server had connected, and then ended while the client still wanted it. The client loses all of its
     /// tools, and usually says only that the server disconnected.
     ///
-    /// Mend what the last lines of stderr show. A server must keep running until its stdin is closed.
+    /// Fix what the last lines of stderr show. A server must keep running until its stdin is closed.
     SERVER_EXITED = "server-exited", Transport, "The server ended by itself", spec!("basic/transports/stdio"),
         owner: Server, rank: LastResort;
 
@@ -30,7 +30,7 @@ rules! {
 }
 
 pub fn check(view: &View, found: &mut Findings) {
-    let Some(run) = of_client(view).next_back().map(|talk| talk.run) else { return };
+    let Some(run) = of_client(view).next_back().map(|conversation| conversation.run) else { return };
     let unconnected = || {
         (!is_connected(view)).then(|| only_a_get(run).or_else(|| only_noise(run)).unwrap_or_else(|| nothing(view, run)))
     };
@@ -44,7 +44,7 @@ fn exited(view: &View, run: &Run) -> Option<Finding> {
     let finding = SERVER_EXITED
         .error("the server ended while the client still wanted it")
         .evidence(said.map_or(format!("the process ended with {exit}"), |line| format!("log: {line}")));
-    let fix = "Mend what its stderr shows, and keep it running until its stdin is closed";
+    let fix = "Fix what its stderr shows, and keep it running until its stdin is closed";
     Some(finding.evidence_lines(last).evidence_lines(telling_lines(run)).fix(fix))
 }
 
@@ -60,7 +60,7 @@ fn only_a_get(run: &Run) -> Option<Finding> {
 
 /// The transport rules judge noise within an exchange. A flood, or a client that leaves at once, leaves none.
 fn only_noise(run: &Run) -> Option<Finding> {
-    let first = run.malformed().find(|line| line.flaw == Flaw::Noise && run.carrier == Carrier::Stdio)?;
+    let first = run.malformed().find(|line| line.flaw == FramingError::Noise && run.transport == Transport::Stdio)?;
     let finding =
         STDOUT_NOISE.error("the server wrote text on stdout, and no JSON-RPC message").ranked_as(&NOTHING_RECOGNISED);
     let finding = finding.evidence(format!("stdout, line {}: {}", first.line, first.text));

@@ -13,10 +13,11 @@ use crate::{
 };
 
 /// The table below, with each client's own wordings in the place of their symptom.
-pub static SAYINGS: LazyLock<Vec<Saying>> = LazyLock::new(|| TABLE.iter().flat_map(with_own_wordings).collect());
+pub static PATTERNS: LazyLock<Vec<ClientErrorPattern>> =
+    LazyLock::new(|| TABLE.iter().flat_map(with_own_wordings).collect());
 
 #[derive(Clone)]
-pub struct Saying {
+pub struct ClientErrorPattern {
     /// A line must contain one of these. `…` stands for any text.
     pub phrases: Cow<'static, [&'static str]>,
     /// Only an MCP client says it, so it counts in pasted text that does not mention MCP.
@@ -30,8 +31,8 @@ pub struct Saying {
 }
 
 /// A wording with advice of its own goes first, as a saying by itself. Any other only adds its phrases.
-fn with_own_wordings(shared: &Saying) -> Vec<Saying> {
-    let mut sayings = Vec::new();
+fn with_own_wordings(shared: &ClientErrorPattern) -> Vec<ClientErrorPattern> {
+    let mut patterns = Vec::new();
     let mut general = shared.clone();
     let wordings = PROFILES.iter().flat_map(|client| client.errors);
     for wording in wordings.filter(|wording| Some(wording.symptom) == shared.symptom) {
@@ -39,15 +40,15 @@ fn with_own_wordings(shared: &Saying) -> Vec<Saying> {
             general.phrases.to_mut().extend(wording.phrases);
             continue;
         }
-        sayings.push(Saying {
+        patterns.push(ClientErrorPattern {
             phrases: Cow::Borrowed(wording.phrases),
             meaning: wording.meaning.unwrap_or(shared.meaning),
             fix: wording.fix.unwrap_or(shared.fix),
             ..*shared
         });
     }
-    sayings.push(general);
-    sayings
+    patterns.push(general);
+    patterns
 }
 
 const fn telling(
@@ -55,8 +56,8 @@ const fn telling(
     phrases: &'static [&'static str],
     meaning: &'static str,
     fix: &'static str,
-) -> Saying {
-    Saying { phrases: Cow::Borrowed(phrases), is_telling: true, rule, meaning, fix, symptom: None }
+) -> ClientErrorPattern {
+    ClientErrorPattern { phrases: Cow::Borrowed(phrases), is_telling: true, rule, meaning, fix, symptom: None }
 }
 
 const fn common(
@@ -64,11 +65,11 @@ const fn common(
     phrases: &'static [&'static str],
     meaning: &'static str,
     fix: &'static str,
-) -> Saying {
-    Saying { phrases: Cow::Borrowed(phrases), is_telling: false, rule, meaning, fix, symptom: None }
+) -> ClientErrorPattern {
+    ClientErrorPattern { phrases: Cow::Borrowed(phrases), is_telling: false, rule, meaning, fix, symptom: None }
 }
 
-impl Saying {
+impl ClientErrorPattern {
     const fn and_clients(mut self, symptom: Symptom) -> Self {
         self.symptom = Some(symptom);
         self
@@ -76,7 +77,7 @@ impl Saying {
 }
 
 #[rustfmt::skip]
-static TABLE: &[Saying] = &[
+static TABLE: &[ClientErrorPattern] = &[
     // The config.
     telling(&config::file::SYNTAX, &[],
         "the client cannot parse its config file",
@@ -107,7 +108,7 @@ static TABLE: &[Saying] = &[
 
     // Stdio.
     common(&launch::command::COMMAND_NOT_FOUND, &[],
-        "the client cannot find the entry's program, or its working folder",
+        "the client cannot find the entry's program, or its working directory",
         "Give the program's absolute path: a client does not read your shell's start-up files")
         .and_clients(Symptom::CommandNotFound),
     common(&launch::command::COMMAND_NOT_EXECUTABLE, &[],
@@ -152,10 +153,10 @@ static TABLE: &[Saying] = &[
     telling(&protocol::probe::CAPABILITIES_REJECTED, &["Unrecognized field …ClientCapabilities"],
         "the server refuses the capabilities that this client declares",
         "Upgrade the server's Java SDK past 0.17.0"),
-    telling(&client::manners::CLIENT_META_MISSING, &["_meta is missing or has malformed"],
+    telling(&client::behavior::CLIENT_META_MISSING, &["_meta is missing or has malformed"],
         "the server expects 2026-07-28, and the client sent a request without its `_meta`",
         "Update the server's SDK and the client, or set the client to one era"),
-    telling(&client::manners::CLIENT_HEADER_MISSING,
+    telling(&client::behavior::CLIENT_HEADER_MISSING,
         &["Mcp-Method header is absent", "missing Mcp-Param-", "Client must accept both"],
         "a request reached the server without a header that it requires",
         "Update the client, and let `Accept` and every `Mcp-*` header through any proxy or bridge"),
@@ -291,7 +292,7 @@ mod tests {
     #[test]
     fn each_wording_of_a_client_has_one_place() {
         for wording in PROFILES.iter().flat_map(|client| client.errors) {
-            let places = TABLE.iter().filter(|saying| saying.symptom == Some(wording.symptom));
+            let places = TABLE.iter().filter(|pattern| pattern.symptom == Some(wording.symptom));
             assert_eq!(places.count(), 1, "{:?}", wording.symptom);
         }
     }

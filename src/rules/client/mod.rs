@@ -1,20 +1,20 @@
 //! Faults of the user's own client, seen in a recording or a log.
 
+pub(crate) mod behavior;
 pub(crate) mod era;
 pub(crate) mod inconclusive;
-pub(crate) mod manners;
 mod messages;
 pub(crate) mod reported;
 pub(crate) mod scope;
 pub(crate) mod usage;
 
 use super::{
-    Group, RuleSet, View, launch, protocol,
+    RuleGroup, RuleSet, View, launch, protocol,
     transport::{self, http},
 };
 use crate::evidence::{Conversation, Event, Exchange, Note, Sender};
 
-pub static GROUPS: &[Group] = groups![era, manners, usage, scope, reported, inconclusive];
+pub static GROUPS: &[RuleGroup] = groups![era, behavior, usage, scope, reported, inconclusive];
 
 /// What a sound server does when its client is at fault.
 pub static PROVOKED: &[&dyn RuleSet] = &[
@@ -33,11 +33,11 @@ fn can_be_judged(view: &View) -> bool {
 
 /// The conversations of the user's own client. A check has none.
 fn of_client<'v, 'a>(view: &'v View<'a>) -> impl DoubleEndedIterator<Item = &'v Conversation<'a>> {
-    view.ordinary().filter(|talk| talk.run.sender == Sender::Client)
+    view.ordinary().filter(|conversation| conversation.run.sender == Sender::Client)
 }
 
 fn notes<'a>(view: &View<'a>) -> impl DoubleEndedIterator<Item = &'a Note> {
-    let events = of_client(view).flat_map(|talk| talk.run.iter());
+    let events = of_client(view).flat_map(|conversation| conversation.run.iter());
     events.filter_map(|event| if let Event::Noted(note) = event { Some(note) } else { None })
 }
 

@@ -1,7 +1,7 @@
 //! Failures that a client reported when they happened.
 
 use super::{
-    messages::{SAYINGS, Saying},
+    messages::{ClientErrorPattern, PATTERNS},
     notes,
 };
 use crate::{
@@ -45,14 +45,15 @@ fn said(view: &View, ruled_out: &[&Rule]) -> Option<Finding> {
     let is_bridge = stderr.contains("mcp-remote") || stderr.contains("Connecting to remote server");
     let unmarked = stderr.lines().rev().take(LAST_LINES).map(|line| (line, is_bridge || line.contains("MCP")));
     let lines: Vec<(&str, bool)> = complaints(view).into_iter().map(|line| (line, true)).chain(unmarked).collect();
-    for saying in SAYINGS.iter() {
-        let is_about_start = [&NO_RESPONSE, &CRASHED_AT_START].contains(&saying.rule);
-        if ruled_out.contains(&saying.rule) || is_connected && is_about_start {
+    for pattern in PATTERNS.iter() {
+        let is_about_start = [&NO_RESPONSE, &CRASHED_AT_START].contains(&pattern.rule);
+        if ruled_out.contains(&pattern.rule) || is_connected && is_about_start {
             continue;
         }
-        let matching = lines.iter().find(|(line, is_of_mcp)| (saying.is_telling || *is_of_mcp) && saying.is_in(line));
+        let matching = lines.iter().find(|(line, is_of_mcp)| (pattern.is_telling || *is_of_mcp) && pattern.is_in(line));
         if let Some((line, _)) = matching {
-            let finding = saying.rule.error(saying.meaning).evidence(format!("log: {}", line.trim())).fix(saying.fix);
+            let finding =
+                pattern.rule.error(pattern.meaning).evidence(format!("log: {}", line.trim())).fix(pattern.fix);
             return Some(finding.ranked_as(&CLIENT_REPORTED_ERROR));
         }
     }
@@ -71,7 +72,7 @@ fn unknown(view: &View) -> Option<Finding> {
 
 /// What went wrong before the client connected after all was no failure, but stray output stays a fault.
 fn complaints<'a>(view: &View<'a>) -> Vec<&'a str> {
-    let is_noise = |line: &&str| SAYINGS.iter().any(|saying| saying.rule == &STDOUT_NOISE && saying.is_in(line));
+    let is_noise = |line: &&str| PATTERNS.iter().any(|pattern| pattern.rule == &STDOUT_NOISE && pattern.is_in(line));
     let mut complaints = Vec::new();
     for note in notes(view) {
         match note {
@@ -83,7 +84,7 @@ fn complaints<'a>(view: &View<'a>) -> Vec<&'a str> {
     complaints
 }
 
-impl Saying {
+impl ClientErrorPattern {
     fn is_in(&self, line: &str) -> bool {
         let has =
             |phrase: &&str| phrase.split('…').try_fold(line, |rest, part| Some(rest.split_once(part)?.1)).is_some();
@@ -96,11 +97,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn no_saying_is_hidden_by_an_earlier_one() {
-        for saying in SAYINGS.iter() {
-            for phrase in saying.phrases.iter() {
-                let first = SAYINGS.iter().find(|other| other.is_in(phrase)).unwrap();
-                assert_eq!(first.meaning, saying.meaning, "{phrase}");
+    fn no_pattern_is_hidden_by_an_earlier_one() {
+        for pattern in PATTERNS.iter() {
+            for phrase in pattern.phrases.iter() {
+                let first = PATTERNS.iter().find(|other| other.is_in(phrase)).unwrap();
+                assert_eq!(first.meaning, pattern.meaning, "{phrase}");
             }
         }
     }

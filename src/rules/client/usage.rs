@@ -8,7 +8,7 @@ use crate::{
         Layer,
         wording::{closest, duration},
     },
-    evidence::{Answer, Event, Exchange, Note, Opening},
+    evidence::{Answer, Event, Exchange, Handshake, Note},
     mcp::{self, Era},
     policy::write::may_suggest,
     rules::{
@@ -69,9 +69,9 @@ fn unflushed(view: &View) -> Option<Finding> {
 
 /// The server refused the probe, so it reads and writes well enough, and then ignored `initialize`.
 fn hung_handshake(view: &View) -> Option<Finding> {
-    let is_refused_probe = |opening: &Opening| opening.era == Era::Modern && opening.answer == Answer::Refused;
-    let is_alive = view.revision().is_none() && view.openings.iter().any(is_refused_probe);
-    let exchange = &view.openings.iter().rfind(|opening| is_alive && opening.era == Era::Legacy)?.exchange;
+    let is_refused_probe = |handshake: &Handshake| handshake.era == Era::Modern && handshake.answer == Answer::Refused;
+    let is_alive = view.revision().is_none() && view.handshakes.iter().any(is_refused_probe);
+    let exchange = &view.handshakes.iter().rfind(|handshake| is_alive && handshake.era == Era::Legacy)?.exchange;
     exchange.gave_up().filter(|_| !exchange.iter().any(|event| matches!(event, Event::ReplyOnStderr(_))))?;
     let fix = match exchange.request.id().is_some_and(|id| id == 0) {
         true => "Check that the server does not take id 0 for no id: test for null, not for truth",
@@ -83,10 +83,11 @@ fn hung_handshake(view: &View) -> Option<Finding> {
 
 fn gave_up(view: &View) -> Option<Finding> {
     // A client that stops waiting for its probe goes on to `initialize`.
-    let mut asked = view.exchanges().filter(|exchange| exchange.method() != mcp::DISCOVER || view.openings.len() == 1);
-    let (exchange, waited, took) = asked.find_map(|it| Some((it, patience(it)?, it.latency()?)))?;
+    let mut asked =
+        view.exchanges().filter(|exchange| exchange.method() != mcp::DISCOVER || view.handshakes.len() == 1);
+    let (exchange, waited, took) = asked.find_map(|it| Some((it, wait_policy(it)?, it.latency()?)))?;
     let (method, waited, took) = (exchange.method(), duration(waited), duration(took));
-    let setting = view.target.client.and_then(|client| client.manners.start_limit_setting);
+    let setting = view.target.client.and_then(|client| client.behavior.start_limit_setting);
     let (layer, fix) = match method {
         mcp::TOOLS_CALL => {
             (Layer::Call, "Raise the client's limit for a call, or return a job id for the model to poll".into())
@@ -105,7 +106,7 @@ fn gave_up(view: &View) -> Option<Finding> {
 }
 
 /// How long the client waited, if it then gave up.
-fn patience(exchange: &Exchange) -> Option<Duration> {
+fn wait_policy(exchange: &Exchange) -> Option<Duration> {
     let gave_up = exchange.events.iter().find(|timed| matches!(timed.event, Event::GaveUp(_)))?;
     Some(gave_up.at.saturating_sub(exchange.sent_at))
 }

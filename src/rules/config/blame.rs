@@ -72,7 +72,7 @@ pub(super) fn symptom(view: &View) -> Option<Vec<String>> {
         let ending = ending.or(run.spawn_error().map(|error| format!("it could not be started: {}", error.text)));
         return Some(ending.into_iter().chain(telling_lines(run)).collect());
     }
-    let events = view.ordinary().flat_map(|talk| talk.run.iter());
+    let events = view.ordinary().flat_map(|conversation| conversation.run.iter());
     let mut statuses = events.filter_map(|event| if let Event::Http(http) = event { http.status() } else { None });
     let refusal = statuses
         .find(|status| matches!(status, 401 | 403))

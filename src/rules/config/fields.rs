@@ -4,7 +4,7 @@ use super::{CLIENTS, Subject, blame, quoted};
 use crate::{
     base::{secrets::is_secret, wording::closest},
     clients::{Field, PROFILES},
-    config::{Given, advice, syntax::Value},
+    config::{GivenField, advice, syntax::Value},
     rules::{Finding, Findings, Severity, View},
     target::config_change::{ConfigChange, Edit},
 };
@@ -69,7 +69,7 @@ fn loses_what_may_matter(it: Subject) -> bool {
 }
 
 /// The client's own name for a field that it does not know, if the entry has nothing under that name.
-pub(super) fn intended(it: Subject, given: &Given) -> Option<&'static str> {
+pub(super) fn intended(it: Subject, given: &GivenField) -> Option<&'static str> {
     let own_name = |field| match field {
         Field::Command | Field::CommandLine => {
             it.dialect.name_of(Field::Command).or(it.dialect.name_of(Field::CommandLine))
@@ -95,13 +95,13 @@ fn meaning_elsewhere(name: &str) -> Option<Field> {
     known.into_iter().find(|(other, _)| *other == name).map(|(_, field)| *field)
 }
 
-fn unknown_fields(it: Subject<'_>) -> Vec<&Given> {
+fn unknown_fields(it: Subject<'_>) -> Vec<&GivenField> {
     let is_unknown =
-        |given: &&Given| given.meaning.is_none() && !it.dialect.other_fields.contains(&given.member.key.as_str());
+        |given: &&GivenField| given.meaning.is_none() && !it.dialect.other_fields.contains(&given.member.key.as_str());
     it.entry.fields.iter().filter(is_unknown).filter(|given| !is_idle(given)).take(50).collect()
 }
 
-fn ignored(it: Subject, unknown: &[&Given]) -> Option<Finding> {
+fn ignored(it: Subject, unknown: &[&GivenField]) -> Option<Finding> {
     let remedies: Vec<_> = unknown.iter().filter_map(|given| Some((*given, remedy(it, given)?))).collect();
     let first = remedies.first().map(|(given, _)| given).or(unknown.first())?;
     let message =
@@ -122,7 +122,7 @@ fn ignored(it: Subject, unknown: &[&Given]) -> Option<Finding> {
 }
 
 /// A remark, or a field that only asks for what happens anyway.
-fn is_idle(Given { member, .. }: &Given) -> bool {
+fn is_idle(GivenField { member, .. }: &GivenField) -> bool {
     let is_remark = member.key.starts_with(['/', '_', '$', '#'])
         || ["description", "name", "comment"].contains(&member.key.as_str());
     is_remark
@@ -136,12 +136,12 @@ fn is_idle(Given { member, .. }: &Given) -> bool {
         }
 }
 
-fn holds_secret(given: &Given) -> bool {
+fn holds_secret(given: &GivenField) -> bool {
     given.member.node.text().is_some_and(|value| is_secret(&given.member.key, value))
 }
 
 /// What to do about an unknown field, if losing it can matter.
-fn remedy(it: Subject, given: &Given) -> Option<String> {
+fn remedy(it: Subject, given: &GivenField) -> Option<String> {
     let name = &given.member.key;
     let own = |field| it.dialect.name_of(field).unwrap_or("env");
     if let Some(intended) = intended(it, given) {
@@ -156,7 +156,7 @@ fn remedy(it: Subject, given: &Given) -> Option<String> {
             format!("Move what is in `{name}` to `{}`", it.dialect.name_of(Field::Args).unwrap_or("command"))
         }
         Some(Field::StartLimit(_)) => {
-            format!("To allow a slower start, set `{}`", it.client.manners.start_limit_setting?)
+            format!("To allow a slower start, set `{}`", it.client.behavior.start_limit_setting?)
         }
         _ if holds_secret(given) && it.entry.url().is_some() => {
             let shared = advice::if_shared(it.view.config.as_ref(), Field::Headers, "TOKEN");

@@ -9,7 +9,7 @@ use crate::{
     config::{
         ConfigFile,
         facts::ConfigFacts,
-        syntax::{BYTE_ORDER_MARK, Fault, FaultKind, Member, Node},
+        syntax::{BYTE_ORDER_MARK, FaultKind, Member, Node, SyntaxError},
     },
     rules::{Finding, Findings, Owner, Severity, View, transport::LIMIT_EXCEEDED},
     target::config_change::{ConfigChange, Edit},
@@ -59,7 +59,7 @@ pub fn check(view: &View, found: &mut Findings) {
     }
 }
 
-fn unparsed(file: &ConfigFile, fault: &Fault) -> Finding {
+fn unparsed(file: &ConfigFile, fault: &SyntaxError) -> Finding {
     let (client, syntax, problem) = (file.origin.client.name, file.origin.dialect.syntax.name(), &fault.problem);
     let invalid = format!("the config is not valid {syntax}: {problem}");
     let finding = match fault.kind {

@@ -3,7 +3,7 @@
 use super::{CLIENTS, quoted};
 use crate::{
     base::wording::list,
-    clients::Role,
+    clients::PlaceRole,
     config::{ConfigFile, Stray, syntax::Node},
     rules::{Finding, Findings, Severity, View},
     target::config_change::{ConfigChange, Edit, KeyPath},
@@ -40,7 +40,7 @@ pub fn check(view: &View, found: &mut Findings) {
     let loaded: std::collections::HashSet<_> = servers.iter().map(|(_, member)| member.key.as_str()).collect();
     strays.retain(|stray| stray.names.iter().any(|name| !loaded.contains(name)));
     match (strays.first(), file.origin.role) {
-        (Some(stray), Role::Mistaken(instead)) => found.push(not_read(file, stray, instead)),
+        (Some(stray), PlaceRole::Mistaken(instead)) => found.push(not_read(file, stray, instead)),
         (Some(stray), _) if servers.is_empty() => found.push(wrong_key(file, root, stray, Severity::Error)),
         (Some(stray), _) => found.push(wrong_key(file, root, stray, Severity::Warning)),
         (None, _) if servers.is_empty() => found.push(no_servers(file, root)),

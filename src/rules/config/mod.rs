@@ -8,7 +8,7 @@ pub(crate) mod gates;
 pub(crate) mod keys;
 pub(crate) mod shape;
 mod spelling;
-pub(crate) mod standing;
+pub(crate) mod status;
 pub(crate) mod strings;
 pub(crate) mod surroundings;
 mod values;
@@ -17,7 +17,7 @@ pub(crate) mod words;
 
 use std::ops::Deref;
 
-use super::{Group, View};
+use super::{RuleGroup, View};
 use crate::{
     base::Location,
     config::{Setting, syntax::Span},
@@ -25,8 +25,8 @@ use crate::{
     target::config_change::KeyPath,
 };
 
-pub static GROUPS: &[Group] =
-    groups![file, keys, standing, shape, strings, words, variables, fields, surroundings, gates];
+pub static GROUPS: &[RuleGroup] =
+    groups![file, keys, status, shape, strings, words, variables, fields, surroundings, gates];
 
 /// The source of a rule that rests on how clients differ.
 const CLIENTS: &str = "https://modelcontextprotocol.io/docs/develop/connect-local-servers";

@@ -3,8 +3,8 @@
 use super::{CLIENTS, Subject, fields::intended, quoted, values};
 use crate::{
     base::wording::closest,
-    clients::{Field, Kind, PROFILES},
-    config::{Given, Setting, syntax::Span},
+    clients::{EntryKind, Field, PROFILES},
+    config::{GivenField, Setting, syntax::Span},
     evidence::entry::Rejection,
     rules::{Finding, Findings, View},
     target::config_change::{ConfigChange, Edit},
@@ -80,7 +80,7 @@ impl Subject<'_> {
     }
 
     /// `finding` with the fix of setting the entry's type to `kind`, if the client has such a type.
-    fn retyped(&self, finding: Finding, kind: Option<Kind>) -> Finding {
+    fn retyped(&self, finding: Finding, kind: Option<EntryKind>) -> Finding {
         match kind.and_then(|kind| self.dialect.type_for(kind)).zip(self.entry.path_of(Field::Type, self.dialect)) {
             Some((name, path)) => finding
                 .fix(format!("Set `type` to `\"{name}\"`"))
@@ -95,7 +95,7 @@ fn rename(it: Subject, message: String, new: String) -> Finding {
     finding.change(ConfigChange::of([Edit::Rename(it.entry.path.clone(), new)]))
 }
 
-fn unknown_type(it: Subject, given: &Given) -> Finding {
+fn unknown_type(it: Subject, given: &GivenField) -> Finding {
     let name = given.member.node.text().unwrap_or_default();
     let known = || PROFILES.iter().flat_map(|client| client.dialect.types);
     let meant =
@@ -105,7 +105,7 @@ fn unknown_type(it: Subject, given: &Given) -> Finding {
     it.retyped(finding, Some(kind))
 }
 
-fn wrong_type(it: Subject, given: &Given, message: &str) -> Finding {
+fn wrong_type(it: Subject, given: &GivenField, message: &str) -> Finding {
     it.retyped(it.refused(&given.member.node.span, message.into()), Some(it.implied_kind()))
 }
 
@@ -120,15 +120,15 @@ fn no_endpoint(it: Subject) -> Finding {
     let mut unknown = it.entry.fields.iter().filter(|given| given.meaning.is_none());
     let misnamed =
         unknown.clone().find_map(|given| Some((given, intended(it, given).filter(|name| is_endpoint(name))?)));
-    if let Some((Given { member, path, .. }, own)) = misnamed {
+    if let Some((GivenField { member, path, .. }, own)) = misnamed {
         return (it
             .refused(&member.key_span, format!("{client} has no field `{}`; it calls that `{own}`", member.key)))
         .fix(format!("Rename `{}` to `{own}`", member.key))
         .change(ConfigChange::of([Edit::Rename(path.clone(), own.to_owned())]));
     }
-    let is_url = |given: &&Given| given.member.node.text().is_some_and(|text| text.starts_with("http"));
+    let is_url = |given: &&GivenField| given.member.node.text().is_some_and(|text| text.starts_with("http"));
     match unknown.find(is_url).filter(|_| it.dialect.name_of(Field::Url).is_none()) {
-        Some(Given { member, .. }) => {
+        Some(GivenField { member, .. }) => {
             let message =
                 format!("{client} only starts commands from this file, and skips an entry with `{}`", member.key);
             it.refused(&member.key_span, message).fix(remote_advice(it))
@@ -154,10 +154,10 @@ fn missing_type(it: Subject, message: String) -> Finding {
     it.retyped(it.refused_whole(message), Some(it.implied_kind()))
 }
 
-fn mixed(it: Subject, given: &Given) -> Finding {
+fn mixed(it: Subject, given: &GivenField) -> Finding {
     let field = &given.member.key;
     let (beside, instead) = match it.implied_kind() {
-        Kind::Stdio => ("command", ""),
+        EntryKind::Stdio => ("command", ""),
         _ => ("url", "; for a token, name its variable in `bearer_token_env_var`"),
     };
     let message = format!("{} refuses `{field}` beside `{beside}`", it.client.name);

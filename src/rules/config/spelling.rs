@@ -3,13 +3,13 @@
 use super::Subject;
 use crate::{
     base::secrets::is_harmless,
-    clients::{Field, Form},
+    clients::{Field, PlaceholderForm},
     config::{Placeholder, Setting, value_of},
     evidence::entry::Unfilled,
     target::config_change::Edit,
 };
 
-/// The advice for the first of `cases` that can be mended, and the edits for all that can.
+/// The advice for the first of `cases` that can be fixed, and the edits for all that can.
 pub(super) fn respell(it: Subject, cases: &[Unfilled]) -> (Option<String>, Vec<Edit>) {
     let (mut advice, mut edits, mut forwarded) = (Vec::new(), Vec::new(), Vec::new());
     for same in cases.chunk_by(|one, other| one.setting.path == other.setting.path) {
@@ -68,7 +68,8 @@ fn replaced(it: Subject, setting: &Setting, cases: &[Unfilled]) -> Option<(Strin
                 reference
             }
             None => {
-                let what = if placeholder.form == Form::Tilde { "the full path" } else { "the value itself" };
+                let what =
+                    if placeholder.form == PlaceholderForm::Tilde { "the full path" } else { "the value itself" };
                 advice = format!("Write {what} in place of `{old}`");
                 literal(it, setting, placeholder)?
             }
@@ -80,7 +81,8 @@ fn replaced(it: Subject, setting: &Setting, cases: &[Unfilled]) -> Option<(Strin
 
 fn literal(it: Subject, setting: &Setting, placeholder: &Placeholder) -> Option<String> {
     let is_local = !matches!(setting.field, Field::Url | Field::StreamableUrl | Field::Headers);
-    let is_plain = placeholder.is_variable() || matches!(placeholder.form, Form::Tilde | Form::Editor);
+    let is_plain =
+        placeholder.is_variable() || matches!(placeholder.form, PlaceholderForm::Tilde | PlaceholderForm::Editor);
     let value = (is_local && is_plain).then(|| value_of(placeholder, it.file, &it.view.target.host))??;
     let is_sensitive =
         placeholder.is_variable() && !(is_harmless(&placeholder.name, &value) && is_harmless(&setting.name, &value));

@@ -6,14 +6,14 @@ use super::{Subject, shape::SHAPE};
 use crate::{
     base::wording::list,
     clients::{Field, Tolerance},
-    config::{Given, syntax::Node},
+    config::{GivenField, syntax::Node},
     evidence::entry::ValueKind,
     rules::Finding,
     target::config_change::{ConfigChange, Edit},
 };
 
 /// A field whose value is of the wrong kind.
-pub(super) fn misfit(it: Subject, given: &Given, kind: ValueKind) -> Finding {
+pub(super) fn misfit(it: Subject, given: &GivenField, kind: ValueKind) -> Finding {
     let name = &given.member.key;
     let node = &given.member.node;
     let expected = match kind {
@@ -29,13 +29,13 @@ pub(super) fn misfit(it: Subject, given: &Given, kind: ValueKind) -> Finding {
 }
 
 /// A list or an object among a field's strings.
-pub(super) fn nested(it: Subject, given: &Given, child: &Node) -> Finding {
+pub(super) fn nested(it: Subject, given: &GivenField, child: &Node) -> Finding {
     let message = format!("`{}` holds {}, where only strings belong", given.member.key, child.describe());
     it.refused(&child.span, message).fix("Write that value as one string")
 }
 
 /// The mechanical way from a value of the wrong kind to one of the right kind.
-fn conversion(it: Subject, given: &Given) -> Option<(String, Vec<Edit>)> {
+fn conversion(it: Subject, given: &GivenField) -> Option<(String, Vec<Edit>)> {
     let (name, node) = (&given.member.key, &given.member.node);
     let set = |value: Json| Edit::Set(given.path.clone(), value);
     let words = || it.entry.words_at(&given.path).map(<[String]>::to_vec);

@@ -2,7 +2,7 @@
 
 use super::{Subject, blame, quoted};
 use crate::{
-    clients::{Field, Form, Scope},
+    clients::{Field, PlaceholderForm, Scope},
     config::{Fate, advice},
     evidence::entry::Unfilled,
     rules::{Finding, Findings, Severity, View},
@@ -107,7 +107,7 @@ fn not_expanded(it: Subject, cases: &[Unfilled]) -> Option<Finding> {
         _ => without_placeholder(it, first),
     });
     // Many servers expand a `~` themselves.
-    let is_only_tilde = cases.iter().all(|case| case.used.placeholder.form == Form::Tilde);
+    let is_only_tilde = cases.iter().all(|case| case.used.placeholder.form == PlaceholderForm::Tilde);
     let finding = NOT_EXPANDED.error(message).fix(advice).change(ConfigChange::of(edits));
     report(it, finding, cases, if is_only_tilde { Severity::Note } else { Severity::Warning })
 }
@@ -118,10 +118,12 @@ fn without_placeholder(it: Subject, case: Unfilled) -> String {
     let (origin, placeholder) = (&it.file.origin, &used.placeholder);
     let old = case.text();
     let variable = match placeholder.form {
-        Form::Editor | Form::Tilde => return format!("Write the full path in place of `{old}`"),
+        PlaceholderForm::Editor | PlaceholderForm::Tilde => return format!("Write the full path in place of `{old}`"),
         _ if setting.field == Field::Env && old == setting.written => setting.name.clone(),
-        Form::File | Form::DollarFile => advice::variable_for(&setting.name),
-        Form::Input => advice::variable_for(placeholder.name.split_once(':').map_or(&placeholder.name, |(_, id)| id)),
+        PlaceholderForm::File | PlaceholderForm::DollarFile => advice::variable_for(&setting.name),
+        PlaceholderForm::Input => {
+            advice::variable_for(placeholder.name.split_once(':').map_or(&placeholder.name, |(_, id)| id))
+        }
         _ => placeholder.name.clone(),
     };
     match advice::keep_in_variable(origin, setting.field, &variable) {

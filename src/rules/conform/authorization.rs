@@ -12,7 +12,7 @@ use super::{
 use crate::{
     evidence::{
         conform::Probe,
-        oauth::{Chain, Challenge, Document, Fetch, Outcome, Refusal, Unusable, address::canonical},
+        oauth::{Chain, Challenge, Document, Fetch, FetchOutcome, Refusal, Unusable, address::canonical},
     },
     policy::login::covers,
     target::is_loopback,
@@ -23,7 +23,7 @@ const DISCOVERY: &str = spec!("basic/authorization/authorization-server-discover
 const SECURITY: &str = spec!("basic/authorization/security-considerations");
 
 checks! {
-    /// A server that takes bearer tokens is sent an opening with none, and one with an invented token.
+    /// A server that takes bearer tokens is sent a handshake with none, and one with an invented token.
     AUTH_401 = "spec-auth-401", Auth, "A missing or invalid token gets HTTP 401",
         Must, MAR_2025..=JUL_2026, AUTHORIZATION, auth_401,
         "Answer 401 with a `WWW-Authenticate` header. A 403 is for a valid token with too little scope.",
@@ -134,7 +134,7 @@ fn missing<'a>(mut places: impl Iterator<Item = &'a Fetch>) -> Unmet {
     let Some(fetch) = places.next() else { return Unmet::Untested("no issuer is named".to_owned()) };
     let seen = format!("{}: {}", fetch.address, fetch.outcome);
     match fetch.outcome {
-        Outcome::Answered(_) | Outcome::Unusable(Unusable::NotUrl) => Unmet::Broken(seen),
+        FetchOutcome::Answered(_) | FetchOutcome::Unusable(Unusable::NotUrl) => Unmet::Broken(seen),
         _ => Unmet::Untested(seen),
     }
 }

@@ -11,8 +11,8 @@ use super::{
 use crate::{
     base::wording::count,
     evidence::{
-        Carrier, Conversation, Exchange, Purpose,
-        conform::{List, Probe},
+        Conversation, Exchange, Purpose, Transport,
+        conform::{Probe, ProbedList},
     },
     mcp::{Era, Message, Revision, Tool},
     rules::View,
@@ -23,7 +23,7 @@ pub struct Case<'a> {
     pub revision: Revision,
     pub probes: Vec<Probed<'a>>,
     /// The processes or sessions that spoke this revision, in the ordinary check too.
-    pub talks: Vec<&'a Conversation<'a>>,
+    pub conversations: Vec<&'a Conversation<'a>>,
     /// The exchanges in which the server was bound by this revision.
     exchanges: Vec<&'a Exchange<'a>>,
     capabilities: &'a Value,
@@ -33,17 +33,24 @@ impl<'a> Case<'a> {
     pub fn new(view: &'a View<'a>, revision: Revision) -> Self {
         let records = view.conform.records.iter().filter(|record| record.revision == revision);
         let probes: Vec<Probed> = records.filter_map(|record| Probed::new(record, view)).collect();
-        let agreement = |talk: &Conversation<'a>| talk.openings().find(|opening| opening.agreed() == Some(revision));
-        let talks: Vec<_> = view.conversations.iter().filter(|talk| agreement(talk).is_some()).collect();
-        let ordinary = talks.iter().filter(|talk| talk.purpose == Purpose::Ordinary);
-        let ordinary = ordinary.flat_map(|talk| &talk.exchanges).filter(|it| it.request.era() == revision.era());
+        let agreement = |conversation: &Conversation<'a>| {
+            conversation.handshakes().find(|handshake| handshake.agreed() == Some(revision))
+        };
+        let conversations: Vec<_> =
+            view.conversations.iter().filter(|conversation| agreement(conversation).is_some()).collect();
+        let ordinary = conversations.iter().filter(|conversation| conversation.purpose == Purpose::Ordinary);
+        let ordinary =
+            ordinary.flat_map(|conversation| &conversation.exchanges).filter(|it| it.request.era() == revision.era());
         let probed = probes.iter().filter(|probed| probed.is_within_revision()).filter_map(|probed| probed.exchange);
         let exchanges = ordinary.chain(probed).collect();
         // The probes were chosen by what the server declared to a client that declared nothing.
         let opened = probes.iter().filter(|probed| probed.probe == Probe::Open).find_map(Probed::result);
-        let first = talks.first().and_then(|talk| agreement(talk)).map(|opening| opening.capabilities());
+        let first = conversations
+            .first()
+            .and_then(|conversation| agreement(conversation))
+            .map(|handshake| handshake.capabilities());
         let capabilities = opened.map(|result| &result["capabilities"]).or(first).unwrap_or(&Value::Null);
-        Self { view, revision, probes, talks, exchanges, capabilities }
+        Self { view, revision, probes, conversations, exchanges, capabilities }
     }
 
     pub fn is_modern(&self) -> bool {
@@ -73,7 +80,7 @@ impl<'a> Case<'a> {
     }
 
     pub fn capabilities(&self) -> Result<&'a Value, Unmet> {
-        if self.talks.is_empty() { Err(self.unsent()) } else { Ok(self.capabilities) }
+        if self.conversations.is_empty() { Err(self.unsent()) } else { Ok(self.capabilities) }
     }
 
     pub fn declares(&self, capability: &str) -> bool {
@@ -86,19 +93,20 @@ impl<'a> Case<'a> {
     }
 
     /// The lists that the server declares, if there are any.
-    pub fn lists(&self) -> Result<Vec<List>, Unmet> {
+    pub fn lists(&self) -> Result<Vec<ProbedList>, Unmet> {
         self.capabilities()?;
-        let lists: Vec<List> = List::ALL.into_iter().filter(|list| self.declares(list.capability())).collect();
+        let lists: Vec<ProbedList> =
+            ProbedList::ALL.into_iter().filter(|list| self.declares(list.capability())).collect();
         applies_if(!lists.is_empty(), "the server declares no tools, resources or prompts").map(|()| lists)
     }
 
-    pub fn over(&self, carrier: Carrier) -> Result<(), Unmet> {
-        let name = match carrier {
-            Carrier::Stdio => "it is for stdio",
-            Carrier::StreamableHttp => "it is for Streamable HTTP",
-            Carrier::OldSse => "it is for HTTP+SSE",
+    pub fn over(&self, transport: Transport) -> Result<(), Unmet> {
+        let name = match transport {
+            Transport::Stdio => "it is for stdio",
+            Transport::StreamableHttp => "it is for Streamable HTTP",
+            Transport::OldSse => "it is for HTTP+SSE",
         };
-        applies_if(self.view.carrier() == Some(carrier), name)
+        applies_if(self.view.transport() == Some(transport), name)
     }
 
     pub fn over_http(&self) -> Result<(), Unmet> {
@@ -106,8 +114,8 @@ impl<'a> Case<'a> {
     }
 
     pub fn needs_modern_only(&self) -> Result<(), Unmet> {
-        let mut openings = self.view.conversations.iter().flat_map(Conversation::openings);
-        let is_dual = openings.any(|opening| opening.era == Era::Legacy && opening.exchange.result().is_some());
+        let mut handshakes = self.view.conversations.iter().flat_map(Conversation::handshakes);
+        let is_dual = handshakes.any(|handshake| handshake.era == Era::Legacy && handshake.exchange.result().is_some());
         applies_if(!is_dual, "the server speaks earlier revisions too")
     }
 
@@ -153,7 +161,7 @@ impl<'a> Case<'a> {
 
     pub fn tools(&self) -> Result<Vec<&'a Tool>, Unmet> {
         self.needs("tools")?;
-        let pages = self.pages(Probe::List(List::Tools))?;
+        let pages = self.pages(Probe::List(ProbedList::Tools))?;
         let tools: Vec<_> = pages.into_iter().filter_map(Probed::reply).flat_map(Message::tools).collect();
         applies_if(!tools.is_empty(), "the server lists no tools").map(|()| tools)
     }
@@ -162,7 +170,7 @@ impl<'a> Case<'a> {
     pub fn listed_with(&self, member: &str) -> Result<Vec<&'a Value>, Unmet> {
         self.sent(Probe::Open)?;
         let tools = self.tools().unwrap_or_default().into_iter().filter(|tool| tool.text().contains(member));
-        let others = List::ALL.into_iter().flat_map(|list| self.entries(Probe::List(list)).unwrap_or_default());
+        let others = ProbedList::ALL.into_iter().flat_map(|list| self.entries(Probe::List(list)).unwrap_or_default());
         Ok(tools.map(Tool::json).chain(others).collect())
     }
 

@@ -37,7 +37,7 @@ pub enum Level {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub enum Outcome {
+pub enum CheckOutcome {
     Failed,
     Warned,
     /// It could not be tested, which is no pass.
@@ -60,13 +60,13 @@ pub enum Unmet {
 }
 
 impl Check {
-    pub(super) fn apply(&self, case: &Case) -> (Outcome, String) {
+    pub(super) fn apply(&self, case: &Case) -> (CheckOutcome, String) {
         match (self.judge)(case) {
-            Ok(seen) => (Outcome::Passed, seen),
-            Err(Unmet::Broken(seen)) if self.level_in(case.revision) == Level::Must => (Outcome::Failed, seen),
-            Err(Unmet::Broken(seen) | Unmet::Doubtful(seen)) => (Outcome::Warned, seen),
-            Err(Unmet::Untested(why)) => (Outcome::Untested, why),
-            Err(Unmet::Inapplicable(why)) => (Outcome::Inapplicable, why),
+            Ok(seen) => (CheckOutcome::Passed, seen),
+            Err(Unmet::Broken(seen)) if self.level_in(case.revision) == Level::Must => (CheckOutcome::Failed, seen),
+            Err(Unmet::Broken(seen) | Unmet::Doubtful(seen)) => (CheckOutcome::Warned, seen),
+            Err(Unmet::Untested(why)) => (CheckOutcome::Untested, why),
+            Err(Unmet::Inapplicable(why)) => (CheckOutcome::Inapplicable, why),
         }
     }
 
@@ -112,7 +112,7 @@ impl Level {
     }
 }
 
-impl Outcome {
+impl CheckOutcome {
     pub const ALL: [Self; 5] = [Self::Passed, Self::Failed, Self::Warned, Self::Untested, Self::Inapplicable];
 
     pub fn name(self) -> &'static str {

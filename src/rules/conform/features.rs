@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     base::wording::count,
-    evidence::conform::{List, Probe, TASKS_EXTENSION},
+    evidence::conform::{Probe, ProbedList, TASKS_EXTENSION},
     mcp,
 };
 
@@ -61,8 +61,12 @@ checks! {
 }
 
 fn icon_scheme(case: &Case) -> Judgement {
-    let openings = case.talks.iter().flat_map(|talk| talk.openings()).filter(|it| it.agreed() == Some(case.revision));
-    let holders = openings.take(1).map(|opening| opening.server_info()).chain(case.listed_with("icons")?);
+    let handshakes = case
+        .conversations
+        .iter()
+        .flat_map(|conversation| conversation.handshakes())
+        .filter(|it| it.agreed() == Some(case.revision));
+    let holders = handshakes.take(1).map(|handshake| handshake.server_info()).chain(case.listed_with("icons")?);
     let icons = holders.filter_map(|holder| holder["icons"].as_array()).flatten();
     let sources: Vec<&str> = icons.map(|icon| icon["src"].as_str().unwrap_or_default()).collect();
     applies_if(!sources.is_empty(), "the server has no icons")?;
@@ -78,7 +82,7 @@ fn scheme(uri: &str) -> &str {
 
 fn resource_uri(case: &Case) -> Judgement {
     case.needs("resources")?;
-    let listed = case.entries(Probe::List(List::Resources))?;
+    let listed = case.entries(Probe::List(ProbedList::Resources))?;
     let is_custom = |uri: &&str| !["http", "https", "file", "git"].contains(&scheme(uri));
     let uris: Vec<&str> = listed.into_iter().filter_map(|entry| entry["uri"].as_str()).filter(is_custom).collect();
     applies_if(!uris.is_empty(), "no resource has a scheme of the server's own")?;
@@ -101,7 +105,7 @@ fn resource_missing(case: &Case) -> Judgement {
     case.needs("resources")?;
     let probed = case.answer(Probe::UnknownResource)?;
     let takes_any = |template: &&Value| template["uriTemplate"].as_str().is_some_and(|it| it.starts_with('{'));
-    let templates = case.entries(Probe::List(List::Templates)).unwrap_or_default();
+    let templates = case.entries(Probe::List(ProbedList::Templates)).unwrap_or_default();
     if probed.result().is_some_and(|result| !result["contents"][0].is_null()) && templates.iter().any(takes_any) {
         return Err(Unmet::Untested("a template of the server's matches any URI".to_owned()));
     }

@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     evidence::{
-        Carrier, Conversation,
+        Conversation, Transport,
         conform::{Header, Probe},
         http::{SESSION_HEADER, Trace},
     },
@@ -63,18 +63,18 @@ fn is_refused(case: &Case, probe: Probe) -> Judgement {
 }
 
 fn header_missing(case: &Case) -> Judgement {
-    case.over(Carrier::StreamableHttp)?;
-    let openings =
-        || case.view.conversations.iter().flat_map(Conversation::openings).filter(|it| it.era == Era::Legacy);
+    case.over(Transport::StreamableHttp)?;
+    let handshakes =
+        || case.view.conversations.iter().flat_map(Conversation::handshakes).filter(|it| it.era == Era::Legacy);
     let is_early = |revision: Option<_>| revision.is_some_and(|revision| revision <= MAR_2025);
-    let refuses_early = openings().any(|it| is_early(it.asked())) && !openings().any(|it| is_early(it.agreed()));
+    let refuses_early = handshakes().any(|it| is_early(it.asked())) && !handshakes().any(|it| is_early(it.agreed()));
     let version = applies_if(refuses_early || case.needs_modern_only().is_ok(), "the server may serve early clients");
     let version = version.and_then(|()| is_refused(case, Probe::Without(Header::Version)));
     all_of([is_refused(case, Probe::Without(Header::Method)), is_refused(case, Probe::Without(Header::Name)), version])
 }
 
 fn header_mismatch(case: &Case) -> Judgement {
-    case.over(Carrier::StreamableHttp)?;
+    case.over(Transport::StreamableHttp)?;
     // There is one modern revision, so the version in the body is unsupported as well as different.
     let version = case.answer(Probe::Wrong(Header::Version)).and_then(|probed| match probed.code() {
         Some(mcp::UNSUPPORTED_VERSION) => Err(Unmet::Untested(probed.line())),
@@ -84,14 +84,14 @@ fn header_mismatch(case: &Case) -> Judgement {
 }
 
 fn header_decoding(case: &Case) -> Judgement {
-    case.over(Carrier::StreamableHttp)?;
+    case.over(Transport::StreamableHttp)?;
     case.lists()?;
     let probed = case.answer(Probe::EncodedName)?;
     probed.verdict(probed.reply().is_some() && probed.code() != Some(mcp::HEADER_MISMATCH))
 }
 
 fn legacy_traffic(case: &Case) -> Judgement {
-    case.over(Carrier::StreamableHttp)?;
+    case.over(Transport::StreamableHttp)?;
     case.needs_modern_only()?;
     let with_session = case.exchanges()?.filter(|it| Trace::new(it.http()).header(SESSION_HEADER).is_some());
     let issued = with_session.map(|exchange| format!("{}: the response has a session id", exchange.method()));
@@ -104,12 +104,12 @@ fn legacy_traffic(case: &Case) -> Judgement {
 }
 
 fn version_header(case: &Case) -> Judgement {
-    case.over(Carrier::StreamableHttp)?;
+    case.over(Transport::StreamableHttp)?;
     case.answer(Probe::Wrong(Header::Version))?.has_status(400)
 }
 
 fn version_default(case: &Case) -> Judgement {
-    case.over(Carrier::StreamableHttp)?;
+    case.over(Transport::StreamableHttp)?;
     let probed = case.answer(Probe::Without(Header::Version))?;
     probed.verdict(probed.trace.is_success())
 }

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     evidence::{
-        Carrier, Exchange,
+        Exchange, Transport,
         conform::Probe,
         http::{EVENT_STREAM, JSON, Trace, media_type},
         oauth::Refusal,
@@ -48,7 +48,7 @@ checks! {
         "Listen on 127.0.0.1, not on 0.0.0.0 or `::`.",
         owner: Server;
 
-    /// The opening is sent with no credential. For a server that is meant to be public, the warning can be ignored.
+    /// The handshake is sent with no credential. For a server that is meant to be public, the warning can be ignored.
     AUTHENTICATED = "spec-authenticated", Auth, "A request with no credential is refused",
         Should, EVERY, TRANSPORT, authenticated,
         "Require a credential. If the server is meant to be open to all, add `--ignore spec-authenticated`.",
@@ -87,7 +87,7 @@ checks! {
 }
 
 fn content_type(case: &Case) -> Judgement {
-    case.over(Carrier::StreamableHttp)?;
+    case.over(Transport::StreamableHttp)?;
     case.observe(|exchange| {
         let trace = Trace::new(exchange.http());
         let is_right = !exchange.request.is_request()
@@ -104,7 +104,7 @@ pub(super) fn content_type_of(trace: &Trace) -> String {
 }
 
 fn notification_202(case: &Case) -> Judgement {
-    case.over(Carrier::StreamableHttp)?;
+    case.over(Transport::StreamableHttp)?;
     let probed = case.answer(if case.is_modern() { Probe::CancelUnknown } else { Probe::Initialized })?;
     let has_body = probed.trace.body.is_some_and(|body| !body.is_empty()) || probed.received().next().is_some();
     match probed.trace.status {
@@ -154,7 +154,7 @@ fn authenticated(case: &Case) -> Judgement {
 
 /// A harmless request, if the server answered it with an event stream.
 fn stream<'c, 'a>(case: &'c Case<'a>) -> Result<&'c Probed<'a>, Unmet> {
-    case.over(Carrier::StreamableHttp)?;
+    case.over(Transport::StreamableHttp)?;
     let probed = case.answer(Probe::Stream)?;
     applies_if(probed.trace.has_type(EVENT_STREAM), "the server answers with JSON").map(|()| probed)
 }
@@ -167,7 +167,7 @@ fn stream_ends(case: &Case) -> Judgement {
 }
 
 fn stream_related(case: &Case) -> Judgement {
-    case.over(Carrier::StreamableHttp)?;
+    case.over(Transport::StreamableHttp)?;
     case.observe(|exchange| {
         let notifications =
             exchange.received().filter(|it| it.is_notification() && exchange.method() != Probe::Listen.label());
@@ -178,7 +178,7 @@ fn stream_related(case: &Case) -> Judgement {
 }
 
 fn stream_unbuffered(case: &Case) -> Judgement {
-    case.over(Carrier::StreamableHttp)?;
+    case.over(Transport::StreamableHttp)?;
     let is_stream = |exchange: &Exchange| Trace::new(exchange.http()).has_type(EVENT_STREAM);
     applies_if(case.exchanges()?.any(is_stream), "the server answers with JSON")?;
     case.observe(|exchange| {
@@ -202,7 +202,7 @@ fn sse_priming(case: &Case) -> Judgement {
 }
 
 fn sse_endpoint(case: &Case) -> Judgement {
-    case.over(Carrier::OldSse)?;
+    case.over(Transport::OldSse)?;
     case.sent(Probe::Open)?;
     all_of(case.all(Probe::Open).map(|probed| {
         let is_named = probed.reached()?.trace.endpoint.is_some();

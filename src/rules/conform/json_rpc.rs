@@ -11,12 +11,12 @@ use super::{
 use crate::{
     base::wording::count,
     evidence::{
-        Carrier, Event, Exchange, Flaw, Malformed,
-        conform::{List, Probe},
+        Event, Exchange, FramingError, Malformed, Transport,
+        conform::{Probe, ProbedList},
     },
     mcp::{self, Era, Message},
     rules::protocol,
-    schema::Kind,
+    schema::IssueKind,
 };
 
 checks! {
@@ -110,12 +110,12 @@ fn error_fault(reply: &Message) -> Option<String> {
 }
 
 fn notification_silent(case: &Case) -> Judgement {
-    let answered = case.talks.iter().flat_map(|talk| {
-        talk.exchanges.array_windows().filter_map(|[notification, next]| {
+    let answered = case.conversations.iter().flat_map(|conversation| {
+        conversation.exchanges.array_windows().filter_map(|[notification, next]| {
             // Once the next request has its reply, the server has dealt with the notification.
             let window = notification.sent_at..=next.replied_at?;
             let is_accepted = notification.request.is_notification() && notification.status().is_none_or(|it| it < 300);
-            let is_answered = is_accepted && talk.unmatched.iter().any(|(timed, _)| window.contains(&timed.at));
+            let is_answered = is_accepted && conversation.unmatched.iter().any(|(timed, _)| window.contains(&timed.at));
             is_answered.then(|| format!("{} was answered", notification.method()))
         })
     });
@@ -131,7 +131,7 @@ fn notification_silent(case: &Case) -> Judgement {
 
 fn result_shape(case: &Case) -> Judgement {
     let of_result = |exchange: &Exchange| {
-        let is_list = List::ALL.iter().any(|list| list.method() == exchange.method());
+        let is_list = ProbedList::ALL.iter().any(|list| list.method() == exchange.method());
         let mut faults = if is_list { shape_faults(exchange) } else { Vec::new() };
         let prompts = exchange.result().and_then(|result| result["prompts"].as_array()).into_iter().flatten();
         let arguments = prompts.filter_map(|prompt| prompt["arguments"].as_array()).flatten();
@@ -142,7 +142,7 @@ fn result_shape(case: &Case) -> Judgement {
     // The list is received many times, and one copy is enough to lint.
     let tools = case.tools().unwrap_or_else(|_| case.view.tools().to_vec());
     let issues = tools.iter().flat_map(|tool| tool.lint().issues.iter().map(|issue| (tool.name(), issue)));
-    let malformed = issues.filter(|(_, issue)| issue.kind == Kind::Malformed);
+    let malformed = issues.filter(|(_, issue)| issue.kind == IssueKind::Malformed);
     none_of(malformed.map(|(name, issue)| format!("`{name}`: {}", issue.what)), seen)
 }
 
@@ -164,7 +164,8 @@ fn batch(case: &Case) -> Judgement {
         sent.any(|batch| batch.iter().any(|request| request["id"] == *id))
     };
     // Whether `ping` itself works is another check's matter.
-    let answered = probed.talk.run.received().filter(|it| it.is_response() && it.id().is_some_and(is_sent)).count();
+    let answered =
+        probed.conversation.run.received().filter(|it| it.is_response() && it.id().is_some_and(is_sent)).count();
     let seen = if answered == 0 { probed.line() } else { format!("{}: {answered} answered", probed.probe.label()) };
     verdict(answered == 2 && !probed.did_harm, seen)
 }
@@ -189,23 +190,23 @@ pub(super) fn is_meta_key(key: &str) -> bool {
 }
 
 fn stdout_clean(case: &Case) -> Judgement {
-    case.over(Carrier::Stdio)?;
+    case.over(Transport::Stdio)?;
     none_of(malformed(case).map(describe).take(1), "every line was one message")
 }
 
 fn malformed<'a>(case: &Case<'a>) -> impl Iterator<Item = &'a Malformed> {
-    case.talks.iter().flat_map(|talk| talk.run.malformed())
+    case.conversations.iter().flat_map(|conversation| conversation.run.malformed())
 }
 
 fn describe(malformed: &Malformed) -> String {
     match malformed.flaw {
-        Flaw::Noise => return format!("it wrote: {}", malformed.text),
-        Flaw::BrokenJson => "a message is not valid JSON",
-        Flaw::ByteOrderMark => "a message starts with a byte order mark",
-        Flaw::NotUtf8 => "a message is not UTF-8",
-        Flaw::Multiline => "a message is spread over several lines",
-        Flaw::Unterminated => "a message has no newline after it",
-        Flaw::LengthHeader => "a message has a `Content-Length` header",
+        FramingError::Noise => return format!("it wrote: {}", malformed.text),
+        FramingError::BrokenJson => "a message is not valid JSON",
+        FramingError::ByteOrderMark => "a message starts with a byte order mark",
+        FramingError::NotUtf8 => "a message is not UTF-8",
+        FramingError::Multiline => "a message is spread over several lines",
+        FramingError::Unterminated => "a message has no newline after it",
+        FramingError::LengthHeader => "a message has a `Content-Length` header",
     }
     .to_owned()
 }

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     base::wording::duration,
-    evidence::{Carrier, Event, Opening, Purpose, conform::Probe},
+    evidence::{Event, Handshake, Purpose, Transport, conform::Probe},
     mcp::{self, Era, Message, Revision},
 };
 
@@ -17,7 +17,7 @@ const LIFECYCLE: &str = spec!("2025-11-25", "basic/lifecycle");
 checks! {
     /// The result of `initialize` has `protocolVersion`, `capabilities`, and a `serverInfo` with a name and a version.
     INIT_RESULT = "spec-init-result", Protocol, "The result of `initialize` is complete",
-        Must, LEGACY, LIFECYCLE, opening_result,
+        Must, LEGACY, LIFECYCLE, handshake_result,
         "Add the member that the evidence names to the result of `initialize`.",
         owner: Server, supersedes: [protocol::shape::RESULT_SHAPE];
 
@@ -54,18 +54,18 @@ checks! {
         owner: User;
 }
 
-pub(super) fn opening_result(case: &Case) -> Judgement {
-    let openings = case.exchanges()?.filter(|exchange| exchange.method() == case.revision.era().opening());
-    none_of(openings.flat_map(shape_faults).take(1), "the result has every member that it needs")
+pub(super) fn handshake_result(case: &Case) -> Judgement {
+    let handshakes = case.exchanges()?.filter(|exchange| exchange.method() == case.revision.era().handshake());
+    none_of(handshakes.flat_map(shape_faults).take(1), "the result has every member that it needs")
 }
 
 fn init_version(case: &Case) -> Judgement {
     let records = case.view.conform.records.iter().filter(|record| record.revision.era() == Era::Legacy);
     let probes: Vec<Probed> = records.filter_map(|record| Probed::new(record, case.view)).collect();
-    let first_opening = |revision| probes.iter().find(|it| it.probe == Probe::Open && it.record.revision == revision);
+    let first_handshake = |revision| probes.iter().find(|it| it.probe == Probe::Open && it.record.revision == revision);
     let invented = probes.iter().find(|probed| probed.probe == Probe::InventedVersion).ok_or_else(|| case.unsent());
-    let asked = Revision::ALL.into_iter().filter_map(first_opening);
-    let is_echoed = |revision| first_opening(revision).map(|it| offer(it) == Some(revision.as_str()));
+    let asked = Revision::ALL.into_iter().filter_map(first_handshake);
+    let is_echoed = |revision| first_handshake(revision).map(|it| offer(it) == Some(revision.as_str()));
     let newest = case.view.revision_in(Era::Legacy);
     let judge = |probed: &Probed| {
         let asked = probed.exchange.and_then(|it| it.request.params()["protocolVersion"].as_str()).unwrap_or_default();
@@ -90,27 +90,30 @@ fn offer<'a>(probed: &Probed<'a>) -> Option<&'a str> {
 }
 
 fn init_quiet(case: &Case) -> Judgement {
-    let mut delayed = probe_openings(case).filter(|opening| !declares_nothing(opening));
-    let opening = delayed.next().ok_or_else(|| case.unsent())?;
-    let early = opening.exchange.received().filter(|message| message.is_request() && message.method() != Some("ping"));
+    let mut delayed = probe_handshakes(case).filter(|handshake| !declares_nothing(handshake));
+    let handshake = delayed.next().ok_or_else(|| case.unsent())?;
+    let early =
+        handshake.exchange.received().filter(|message| message.is_request() && message.method() != Some("ping"));
     none_of(early.filter_map(Message::method).map(|method| format!("it sent {method} first")), "it sent none")
 }
 
 fn negotiated_only(case: &Case) -> Judgement {
-    let opening = probe_openings(case).find(declares_nothing).ok_or_else(|| case.unsent())?;
+    let handshake = probe_handshakes(case).find(declares_nothing).ok_or_else(|| case.unsent())?;
     let needs_capability =
         |method: &&str| ["roots/list", "sampling/createMessage", "elicitation/create"].contains(method);
-    let asked = opening.exchange.run.received().filter_map(Message::method).filter(needs_capability);
+    let asked = handshake.exchange.run.received().filter_map(Message::method).filter(needs_capability);
     none_of(asked.map(|method| format!("it sent {method} to a client that declared nothing")), "it asked for nothing")
 }
 
-fn probe_openings<'a>(case: &Case<'a>) -> impl Iterator<Item = Opening<'a>> {
-    let talks = case.talks.iter().filter(|talk| talk.purpose != Purpose::Ordinary);
-    talks.filter(|talk| talk.of(mcp::INITIALIZED).next().is_some()).flat_map(|talk| talk.openings())
+fn probe_handshakes<'a>(case: &Case<'a>) -> impl Iterator<Item = Handshake<'a>> {
+    let conversations = case.conversations.iter().filter(|conversation| conversation.purpose != Purpose::Ordinary);
+    conversations
+        .filter(|conversation| conversation.of(mcp::INITIALIZED).next().is_some())
+        .flat_map(|conversation| conversation.handshakes())
 }
 
-fn declares_nothing(opening: &Opening) -> bool {
-    opening.exchange.request.params()["capabilities"].as_object().is_some_and(serde_json::Map::is_empty)
+fn declares_nothing(handshake: &Handshake) -> bool {
+    handshake.exchange.request.params()["capabilities"].as_object().is_some_and(serde_json::Map::is_empty)
 }
 
 fn ping(case: &Case) -> Judgement {
@@ -124,7 +127,7 @@ fn ping(case: &Case) -> Judgement {
 }
 
 fn eof_exit(case: &Case) -> Judgement {
-    case.over(Carrier::Stdio)?;
+    case.over(Transport::Stdio)?;
     let events = case.sent(Probe::EndOfInput)?.events;
     let exit = events.iter().find(|timed| matches!(timed.event, Event::Exited(_)));
     match exit.zip(events.first()) {

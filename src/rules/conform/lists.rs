@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     base::wording::count,
-    evidence::conform::{List, Probe},
+    evidence::conform::{Probe, ProbedList},
     mcp,
 };
 
@@ -62,27 +62,27 @@ fn capability_declared(case: &Case) -> Judgement {
         let declared = if is_served { format!(", although `{capability}` is not declared") } else { String::new() };
         verdict(!is_served, probed.line() + &declared)
     };
-    let lists =
-        [List::Tools, List::Resources, List::Prompts].map(|it| of_probe(Probe::Undeclared(it), it.capability()));
+    let lists = [ProbedList::Tools, ProbedList::Resources, ProbedList::Prompts]
+        .map(|it| of_probe(Probe::Undeclared(it), it.capability()));
     let completions = (case.revision >= MAR_2025).then(|| of_probe(Probe::UnknownCompletion, "completions"));
     all_of(lists.into_iter().chain(completions))
 }
 
 fn capability_served(case: &Case) -> Judgement {
     // Nothing obliges a server with resources to have templates.
-    all_of(case.lists()?.into_iter().filter(|list| *list != List::Templates).map(|list| {
+    all_of(case.lists()?.into_iter().filter(|list| *list != ProbedList::Templates).map(|list| {
         let probed = case.answer(Probe::List(list))?;
         probed.verdict(probed.result().is_some())
     }))
 }
 
 /// The names in a list, on the first connection and on the second.
-fn twice<'a>(case: &Case<'a>, list: List) -> Result<[Vec<&'a str>; 2], Unmet> {
+fn twice<'a>(case: &Case<'a>, list: ProbedList) -> Result<[Vec<&'a str>; 2], Unmet> {
     Ok([case.names(Probe::List(list))?, case.names(Probe::Relist(list))?])
 }
 
 fn list_invariant(case: &Case) -> Judgement {
-    let is_served = |list: &List| *list != List::Templates || case.entries(Probe::List(*list)).is_ok();
+    let is_served = |list: &ProbedList| *list != ProbedList::Templates || case.entries(Probe::List(*list)).is_ok();
     all_of(case.lists()?.into_iter().filter(is_served).map(|list| {
         let [first, second] = twice(case, list)?.map(BTreeSet::from_iter);
         match first.symmetric_difference(&second).next() {
@@ -94,7 +94,7 @@ fn list_invariant(case: &Case) -> Judgement {
 
 fn tool_order(case: &Case) -> Judgement {
     case.needs("tools")?;
-    let [first, second] = twice(case, List::Tools)?;
+    let [first, second] = twice(case, ProbedList::Tools)?;
     let common = |these: &[&str], others: &[&str]| {
         let others: BTreeSet<&str> = others.iter().copied().collect();
         these.iter().filter(|name| others.contains(*name)).map(|name| (*name).to_owned()).collect::<Vec<_>>()

@@ -33,9 +33,9 @@ macro_rules! checks {
 macro_rules! files {
     ($($module:ident),+) => {
         static CHECKS: &[&[Check]] = &[$($module::CHECKS),+];
-        pub static GROUPS: &[Group] = &[
-            $(Group { rules: $module::RULES, check: |_, _| {} },)+
-            Group { rules: summary::RULES, check: summary::check },
+        pub static GROUPS: &[RuleGroup] = &[
+            $(RuleGroup { rules: $module::RULES, check: |_, _| {} },)+
+            RuleGroup { rules: summary::RULES, check: summary::check },
         ];
     };
 }
@@ -58,18 +58,18 @@ pub(crate) mod utilities;
 
 files![json_rpc, lifecycle, modern, utilities, lists, tools, features, http, headers, sessions, authorization];
 
-pub use check::{Check, Outcome};
+pub use check::{Check, CheckOutcome};
 
 use self::case::Case;
-use super::{Group, View};
+use super::{RuleGroup, View};
 use crate::{evidence::oauth::Refusal, mcp::Revision};
 
 /// What came of one check in one revision.
 #[derive(Debug)]
-pub struct Judged {
+pub struct JudgedCheck {
     pub check: &'static Check,
     pub revision: Revision,
-    pub outcome: Outcome,
+    pub outcome: CheckOutcome,
     /// What was seen, or why nothing could be.
     pub evidence: String,
 }
@@ -79,13 +79,13 @@ pub fn all() -> impl Iterator<Item = &'static Check> {
 }
 
 /// Every check in every revision that it belongs to and the server speaks. Empty until the probes are over.
-pub fn judge(view: &View) -> Vec<Judged> {
+pub fn judge(view: &View) -> Vec<JudgedCheck> {
     let revisions = if view.conform.is_over { revisions(view) } else { Vec::new() };
     let cases: Vec<Case> = revisions.into_iter().map(|revision| Case::new(view, revision)).collect();
     let of_check = |check: &'static Check| {
         cases.iter().filter(move |case| check.revisions.contains(&case.revision)).map(move |case| {
             let (outcome, evidence) = check.apply(case);
-            Judged { check, revision: case.revision, outcome, evidence }
+            JudgedCheck { check, revision: case.revision, outcome, evidence }
         })
     };
     all().flat_map(of_check).collect()
@@ -101,8 +101,8 @@ fn revisions(view: &View) -> Vec<Revision> {
     let wanted = &view.options.protocols;
     let is_wanted = |revision: &Revision| wanted.is_empty() || wanted.contains(revision);
     let is_spoken = |revision: &Revision| {
-        let mut openings = view.conversations.iter().flat_map(|talk| talk.openings());
-        openings.any(|opening| opening.agreed() == Some(*revision))
+        let mut handshakes = view.conversations.iter().flat_map(|conversation| conversation.handshakes());
+        handshakes.any(|handshake| handshake.agreed() == Some(*revision))
     };
     // A server that lets nobody in has not said what it speaks, and its way of refusing can be judged all the same.
     let is_closed = view.revision().is_none() && Refusal::find(view).is_some_and(|refusal| refusal.invites_login());

@@ -4,12 +4,12 @@ use super::{
     case::Case,
     check::{Judgement, Level::*, MODERN, all_of, applies_if, none_of, verdict},
     json_rpc::is_meta_key,
-    lifecycle::opening_result,
+    lifecycle::handshake_result,
 };
 use crate::{
     evidence::{
         Exchange,
-        conform::{List, Probe},
+        conform::{Probe, ProbedList},
     },
     mcp::{self, Message},
     rules::protocol,
@@ -18,7 +18,7 @@ use crate::{
 checks! {
     /// The result of `server/discover` has `supportedVersions` and `capabilities`, with the right types.
     DISCOVER = "spec-discover", Protocol, "The result of `server/discover` is complete",
-        Must, MODERN, spec!("server/discover"), opening_result,
+        Must, MODERN, spec!("server/discover"), handshake_result,
         "Add or correct the member that the evidence names.",
         owner: Server, supersedes: [protocol::shape::RESULT_SHAPE];
 
@@ -44,7 +44,7 @@ checks! {
         owner: Server;
 
     /// A list is the first request on a fresh process or connection, and leaves out the optional `clientInfo`.
-    STATELESS = "spec-stateless", Protocol, "A request is served without an opening",
+    STATELESS = "spec-stateless", Protocol, "A request is served without a handshake",
         Must, MODERN, spec!("basic"), stateless,
         "Take the version and the capabilities from each request's own `_meta`, and do not require `clientInfo`.",
         owner: Server;
@@ -130,7 +130,7 @@ fn meta_required(case: &Case) -> Judgement {
 fn stateless(case: &Case) -> Judgement {
     let probed = case.answer(Probe::ListFirst)?;
     if let Some(list) = case.lists().ok().and_then(|lists| lists.first().copied()) {
-        // A list that fails after an opening too shows nothing about state.
+        // A list that fails after a handshake too shows nothing about state.
         case.entries(Probe::List(list))?;
     }
     probed.verdict(probed.result().is_some())
@@ -181,10 +181,10 @@ fn cache_hints(case: &Case) -> Judgement {
         faults.chain(is_negative.then(|| "`ttlMs` is negative".to_owned())).filter(move |_| is_final)
     };
     let seen = case.observe(of_result)?;
-    let is_mixed = |list: &List| {
+    let is_mixed = |list: &ProbedList| {
         let mut scopes = case.all(Probe::List(*list)).filter_map(|page| page.result()?["cacheScope"].as_str());
         scopes.next().is_some_and(|first| scopes.any(|scope| scope != first))
     };
-    let mixed = List::ALL.into_iter().find(is_mixed);
+    let mixed = ProbedList::ALL.into_iter().find(is_mixed);
     mixed.map_or(Ok(seen), |list| verdict(false, format!("{}: its pages differ in `cacheScope`", list.method())))
 }

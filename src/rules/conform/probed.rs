@@ -7,9 +7,9 @@ use serde_json::Value;
 use super::check::{Judgement, Unmet, verdict};
 use crate::{
     evidence::{
-        Answer, Carrier, Conversation, Event, Exchange, Timed,
-        conform::{Header, List, Probe, Record, http_events},
-        http::{Fault, Trace},
+        Answer, Conversation, Event, Exchange, Timed, Transport,
+        conform::{Header, Probe, ProbeRecord, ProbedList, http_events},
+        http::{ConnectionFault, Trace},
     },
     mcp::{Era, Message},
     rules::{View, transport::http::gist},
@@ -17,9 +17,9 @@ use crate::{
 
 pub struct Probed<'a> {
     pub probe: Probe,
-    pub record: &'a Record,
+    pub record: &'a ProbeRecord,
     pub did_harm: bool,
-    pub talk: &'a Conversation<'a>,
+    pub conversation: &'a Conversation<'a>,
     pub events: &'a [Timed],
     /// `None` for what is neither one request nor one notification.
     pub exchange: Option<&'a Exchange<'a>>,
@@ -27,18 +27,20 @@ pub struct Probed<'a> {
 }
 
 impl<'a> Probed<'a> {
-    pub fn new(record: &'a Record, view: &'a View<'a>) -> Option<Self> {
-        let talk = view.conversations.get(record.run)?;
-        let events = talk.run.events.get(record.events.clone())?;
+    pub fn new(record: &'a ProbeRecord, view: &'a View<'a>) -> Option<Self> {
+        let conversation = view.conversations.get(record.run)?;
+        let events = conversation.run.events.get(record.events.clone())?;
         let exchange = match events.first() {
-            Some(Timed { event: Event::Sent(sent), .. }) => talk.exchanges.iter().find(|it| ptr::eq(it.request, sent)),
+            Some(Timed { event: Event::Sent(sent), .. }) => {
+                conversation.exchanges.iter().find(|it| ptr::eq(it.request, sent))
+            }
             _ => None,
         };
         Some(Self {
             probe: record.probe,
             record,
             did_harm: view.conform.did_harm(record),
-            talk,
+            conversation,
             events,
             exchange,
             trace: Trace::new(http_events(events)),
@@ -77,13 +79,16 @@ impl<'a> Probed<'a> {
         tools.chain(others).collect()
     }
 
-    fn list(&self) -> Option<List> {
-        List::ALL.into_iter().find(|list| self.exchange.is_some_and(|exchange| list.method() == exchange.method()))
+    fn list(&self) -> Option<ProbedList> {
+        ProbedList::ALL
+            .into_iter()
+            .find(|list| self.exchange.is_some_and(|exchange| list.method() == exchange.method()))
     }
 
     /// Expects an error with this code. The modern era also gives some errors an HTTP status.
     pub fn is_error(&self, code: i64, modern_status: Option<u16>) -> Judgement {
-        let is_bound = self.record.revision.era() == Era::Modern && self.talk.run.carrier == Carrier::StreamableHttp;
+        let is_bound =
+            self.record.revision.era() == Era::Modern && self.conversation.run.transport == Transport::StreamableHttp;
         let has_status = modern_status.is_none_or(|status| !is_bound || self.trace.status == Some(status));
         self.verdict(self.code() == Some(code) && has_status)
     }
@@ -99,12 +104,12 @@ impl<'a> Probed<'a> {
 
     /// What was sent and what came of it. A result's content is never part of it.
     pub fn line(&self) -> String {
-        let is_streamable = self.talk.run.carrier == Carrier::StreamableHttp;
+        let is_streamable = self.conversation.run.transport == Transport::StreamableHttp;
         let status = self.trace.status.filter(|status| is_streamable && self.reply().is_none() || *status >= 300);
         let is_due = self.exchange.is_some_and(|it| it.request.is_request() && !self.trace.is_stream);
         let silence = (status.is_none() || is_due && self.trace.is_success()).then(|| "no reply".to_owned());
         let said = self.said().or(silence);
-        let harm = self.did_harm.then(|| match self.talk.run.death() {
+        let harm = self.did_harm.then(|| match self.conversation.run.death() {
             Some(exit) => format!("and then the process ended with {exit}"),
             None => "and then the server answered nothing more".to_owned(),
         });
@@ -125,8 +130,10 @@ impl<'a> Probed<'a> {
 
     /// `Untested` if what came back says nothing about the server.
     pub fn reached(&self) -> Result<&Self, Unmet> {
-        let is_lost =
-            self.trace.failure.is_some_and(|failure| !matches!(failure.fault, Fault::Closed(_) | Fault::TimedOut(_)));
+        let is_lost = self
+            .trace
+            .failure
+            .is_some_and(|failure| !matches!(failure.fault, ConnectionFault::Closed(_) | ConnectionFault::TimedOut(_)));
         match self.trace.status {
             Some(300..400 | 429 | 502..=504) => Err(Unmet::Untested(self.line())),
             None if is_lost => Err(Unmet::Untested(format!("{}: it could not be sent", self.probe.label()))),

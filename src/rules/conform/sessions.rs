@@ -10,7 +10,7 @@ use super::{
 use crate::{
     base::wording::count,
     evidence::{
-        Carrier,
+        Transport,
         conform::{Header, Probe},
         http::{EVENT_STREAM, SESSION_HEADER, Trace},
     },
@@ -59,7 +59,7 @@ checks! {
 }
 
 fn get_stream(case: &Case) -> Judgement {
-    case.over(Carrier::StreamableHttp)?;
+    case.over(Transport::StreamableHttp)?;
     let probed = case.answer(Probe::Get)?;
     match probed.trace.status {
         None => Err(Unmet::Untested("GET: the head of the response did not come in time".to_owned())),
@@ -75,9 +75,9 @@ fn get_stream(case: &Case) -> Judgement {
 
 /// The ids that the server issued, if it issues any.
 fn session_ids<'a>(case: &Case<'a>) -> Result<Vec<&'a [u8]>, Unmet> {
-    case.over(Carrier::StreamableHttp)?;
-    let openings = case.exchanges()?.filter(|exchange| exchange.method() == mcp::INITIALIZE);
-    let ids = openings.filter_map(|exchange| Trace::new(exchange.http()).headers?.get(SESSION_HEADER));
+    case.over(Transport::StreamableHttp)?;
+    let handshakes = case.exchanges()?.filter(|exchange| exchange.method() == mcp::INITIALIZE);
+    let ids = handshakes.filter_map(|exchange| Trace::new(exchange.http()).headers?.get(SESSION_HEADER));
     let ids: Vec<&[u8]> = ids.map(|id| id.as_bytes()).collect();
     applies_if(!ids.is_empty(), "the server issues no session ids").map(|()| ids)
 }
@@ -116,7 +116,7 @@ fn session_ended(case: &Case) -> Judgement {
 }
 
 fn event_unique(case: &Case) -> Judgement {
-    case.over(Carrier::StreamableHttp)?;
+    case.over(Transport::StreamableHttp)?;
     case.answer(Probe::Stream)?;
     let streams = case.all(Probe::Stream).chain(case.all(Probe::Get)).filter(|it| it.trace.has_type(EVENT_STREAM));
     let lines = streams.flat_map(|probed| probed.record.raw_body.split(['\n', '\r']));

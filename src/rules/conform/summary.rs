@@ -1,6 +1,6 @@
 //! The gate before the probes, and the findings that their results come to.
 
-use super::{Judged, Outcome, judge};
+use super::{CheckOutcome, JudgedCheck, judge};
 use crate::{
     base::wording,
     policy::{Mode, probes},
@@ -57,17 +57,17 @@ fn not_approved() -> Finding {
 }
 
 /// One finding for all the revisions in which a check is not met.
-fn unmet(results: &[Judged]) -> Option<Finding> {
+fn unmet(results: &[JudgedCheck]) -> Option<Finding> {
     let worst = results.iter().rev().min_by_key(|result| result.outcome)?;
     let (check, level) = (worst.check, worst.check.level_in(worst.revision).name());
     let severity = match worst.outcome {
-        Outcome::Failed => Severity::Error,
-        Outcome::Warned => Severity::Warning,
+        CheckOutcome::Failed => Severity::Error,
+        CheckOutcome::Warned => Severity::Warning,
         _ => return None,
     };
     let mut title = check.rule.title.chars();
     let title: String = title.next().into_iter().flat_map(char::to_lowercase).chain(title).collect();
-    let unmet: Vec<&Judged> = results.iter().filter(|result| result.outcome <= Outcome::Warned).collect();
+    let unmet: Vec<&JudgedCheck> = results.iter().filter(|result| result.outcome <= CheckOutcome::Warned).collect();
     let lines = unmet.chunk_by(|one, next| one.evidence == next.evidence).filter_map(|same| {
         let revisions = wording::list(same.iter().map(|result| result.revision.as_str()));
         Some(format!("in {revisions}, {}", same.first()?.evidence))
@@ -81,12 +81,13 @@ fn taken_down(view: &View) -> Option<Finding> {
     let probe = view.conform.down_after?.label();
     let finding = SERVER_TAKEN_DOWN
         .warning(format!("the server stopped working after {probe}, so the remaining checks could not be tested"))
-        .evidence("an opening that it had agreed to before is no longer answered");
+        .evidence("a handshake that it had agreed to before is no longer answered");
     Some(finding.fix("Restart it if it is still running. Then upgrade its SDK, or make it survive that request"))
 }
 
-fn untested(results: &[Judged]) -> Option<Finding> {
-    let mut untested: Vec<&Judged> = results.iter().filter(|result| result.outcome == Outcome::Untested).collect();
+fn untested(results: &[JudgedCheck]) -> Option<Finding> {
+    let mut untested: Vec<&JudgedCheck> =
+        results.iter().filter(|result| result.outcome == CheckOutcome::Untested).collect();
     untested.dedup_by_key(|result| result.check.rule.code);
     let lines = untested.iter().map(|result| format!("{}: {}", result.check.rule.code, result.evidence));
     let message = format!("{} could not be tested, which is no pass", wording::count(untested.len(), "requirement"));

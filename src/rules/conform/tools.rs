@@ -12,7 +12,7 @@ use crate::{
     base::{secrets::is_surely_secret, wording::count},
     evidence::{conform::Probe, oauth::mentions},
     mcp::Tool,
-    schema::{Kind, SchemaIssue, Side},
+    schema::{IssueKind, SchemaIssue, SchemaSide},
 };
 
 const TOOLS: &str = spec!("server/tools");
@@ -100,7 +100,9 @@ fn tool_name(case: &Case) -> Judgement {
 }
 
 fn input_root(case: &Case) -> Judgement {
-    lints(case, |issue| issue.kind == Kind::SchemaMissing || (issue.kind, issue.side) == (Kind::RootType, Side::Input))
+    lints(case, |issue| {
+        issue.kind == IssueKind::SchemaMissing || (issue.kind, issue.side) == (IssueKind::RootType, SchemaSide::Input)
+    })
 }
 
 fn output_root(case: &Case) -> Judgement {
@@ -110,11 +112,13 @@ fn output_root(case: &Case) -> Judgement {
             .any(|tool| tool.text().contains("outputSchema") && !tool.parsed()["outputSchema"].is_null()),
         "no tool has an `outputSchema`",
     )?;
-    lints(case, |issue| issue.side == Side::Output && matches!(issue.kind, Kind::RootType | Kind::OutputNotObject))
+    lints(case, |issue| {
+        issue.side == SchemaSide::Output && matches!(issue.kind, IssueKind::RootType | IssueKind::OutputNotObject)
+    })
 }
 
 fn schema_valid(case: &Case) -> Judgement {
-    lints(case, |issue| matches!(issue.kind, Kind::Invalid | Kind::UndeclaredOldDraft))
+    lints(case, |issue| matches!(issue.kind, IssueKind::Invalid | IssueKind::UndeclaredOldDraft))
 }
 
 fn schema_dialect(case: &Case) -> Judgement {
@@ -133,7 +137,7 @@ fn needs_annotations(case: &Case) -> Result<(), Unmet> {
 
 fn header_annotation(case: &Case) -> Judgement {
     needs_annotations(case)?;
-    lints(case, |issue| issue.kind == Kind::HeaderAnnotation)
+    lints(case, |issue| issue.kind == IssueKind::HeaderAnnotation)
 }
 
 fn header_secret(case: &Case) -> Judgement {

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     evidence::{
-        Carrier, Exchange,
+        Exchange, Transport,
         conform::{ACKNOWLEDGED, META_SUBSCRIPTION, Probe},
     },
     mcp::{self, Message},
@@ -101,7 +101,7 @@ fn progress(case: &Case) -> Judgement {
 
 fn cancel_unknown(case: &Case) -> Judgement {
     if case.is_modern() {
-        case.over(Carrier::Stdio)?;
+        case.over(Transport::Stdio)?;
     }
     let probed = case.answer(Probe::CancelUnknown)?;
     probed.verdict(probed.trace.status.is_none_or(|status| status < 300))
@@ -118,7 +118,7 @@ fn subscription<'c, 'a>(case: &'c Case<'a>) -> Result<&'c Probed<'a>, Unmet> {
 
 /// The notifications of the subscription. On stdio they share the channel with all others.
 fn delivered<'a>(probed: &Probed<'a>) -> impl Iterator<Item = &'a Message> {
-    let is_shared = probed.talk.run.carrier == Carrier::Stdio;
+    let is_shared = probed.conversation.run.transport == Transport::Stdio;
     let is_other = move |message: &Message| is_shared && matches!(message.method(), Some(LOG | PROGRESS_REPORT));
     probed.received().filter(move |message| message.is_notification() && !is_other(message))
 }

@@ -5,8 +5,8 @@ use std::path::Path;
 use super::{
     busy,
     crash::{CRASHED_AT_START, ENTRYPOINT_MISSING, RUNTIME_TOO_OLD},
-    failure::Failure,
-    remedy::{Remedy, mend, text},
+    failure::LaunchFailure,
+    remedy::{Remedy, text, with_remedies},
     signatures::{Recognised, Topic},
     variables,
 };
@@ -17,7 +17,7 @@ use crate::{
     target::{Command, Launch},
 };
 
-pub fn sharpen(view: &View, failure: &Failure, recognised: &Recognised) -> Finding {
+pub fn sharpen(view: &View, failure: &LaunchFailure, recognised: &Recognised) -> Finding {
     let mut finding = recognised.finding();
     if *finding.rule == CRASHED_AT_START || recognised.subject.is_empty() {
         // Such a signature gives only a part of the story.
@@ -46,7 +46,7 @@ pub fn sharpen(view: &View, failure: &Failure, recognised: &Recognised) -> Findi
 }
 
 /// Tries the machine's other runtimes. A vague crash becomes `runtime-too-old` if a manifest or a newer one shows that.
-pub fn suspect_runtime(view: &View, failure: &Failure, mut finding: Finding) -> Finding {
+pub fn suspect_runtime(view: &View, failure: &LaunchFailure, mut finding: Finding) -> Finding {
     let (Some(launch), Some(setup)) = (view.target.launch(), &view.launch.setup) else { return finding };
     let Some(runtime) = &setup.runtime else { return finding };
     let (is_vague, current) = (*finding.rule == CRASHED_AT_START, version_numbers(&runtime.installed.version));
@@ -70,11 +70,11 @@ pub fn suspect_runtime(view: &View, failure: &Failure, mut finding: Finding) -> 
         finding = finding
             .fix("This Node.js cannot run TypeScript: start the built JavaScript, or use `tsx` or Node.js 22.18");
     }
-    mend(finding.evidence(describe(runtime)).evidence_lines(requirement), view, remedies)
+    with_remedies(finding.evidence(describe(runtime)).evidence_lines(requirement), view, remedies)
 }
 
 /// A line of evidence, if the server asks for a newer runtime than it has.
-pub fn unmet_requirement(view: &View, failure: &Failure) -> Option<String> {
+pub fn unmet_requirement(view: &View, failure: &LaunchFailure) -> Option<String> {
     let from_manifest = || {
         let (runtime, (name, range)) = (view.launch.runtime()?, view.launch.project()?.requires.as_ref()?);
         let lowest = range.split("||").map(|choice| choice.split('<').next().map(version_numbers)).min()??;
@@ -102,7 +102,7 @@ fn wanted_program(view: &View, finding: Finding) -> Finding {
     let elsewhere = view.launch.setup.as_ref().and_then(|setup| setup.wanted_program.elsewhere.as_ref());
     let Some(path) = elsewhere else { return finding };
     let finding = finding.evidence(format!("there is one at {}", path.display()));
-    mend(finding, view, Remedy::put_on_path(view, path).into_iter().collect())
+    with_remedies(finding, view, Remedy::put_on_path(view, path).into_iter().collect())
 }
 
 fn node_package(view: &View, module: &str, finding: Finding) -> Finding {
@@ -167,10 +167,10 @@ fn python_module(view: &View, launch: &Launch, module: &str, finding: Finding) -
         }
         _ => venv.and_then(|python| Remedy::put_on_path(view, python)).into_iter().collect(),
     };
-    mend(finding, view, remedies)
+    with_remedies(finding, view, remedies)
 }
 
-/// `uv run` takes its project from the working folder, not from the script's.
+/// `uv run` takes its project from the working directory, not from the script's.
 fn uv_project(view: &View, launch: &Launch, folder: &Path) -> Option<Remedy> {
     let download = view.launch.download().filter(|download| download.runner == "uv run")?;
     let has_one = !download.command.values(&["--project", "--directory"], 1..download.operand).is_empty();
@@ -187,7 +187,7 @@ fn python_sdk(view: &View, launch: &Launch, finding: Finding) -> Finding {
         let change =
             download.command.change(launch, vec![download.command.insertion(download.verb, &["--with", "mcp<2"])]);
         let summary = format!("Add `--with \"mcp<2\"` after `{}`", download.runner);
-        return mend(finding.fix(&summary), view, vec![Remedy::new(summary, change)]);
+        return with_remedies(finding.fix(&summary), view, vec![Remedy::new(summary, change)]);
     }
     let Some(runtime) = view.launch.setup.as_ref().and_then(|setup| setup.runtime.as_ref()) else { return finding };
     let python = quoted(view, &runtime.path);

@@ -2,7 +2,7 @@
 
 use super::{
     crash::{ALREADY_RUNNING, PORT_IN_USE},
-    failure::{Failure, Moment},
+    failure::{FailureMoment, LaunchFailure},
     signatures::{Topic, recognise},
     telling_lines,
 };
@@ -12,8 +12,8 @@ use crate::{
     rules::{Finding, View},
 };
 
-pub fn sharpen(view: &View, failure: &Failure, finding: Finding) -> Finding {
-    if failure.moment == Moment::Restart {
+pub fn sharpen(view: &View, failure: &LaunchFailure, finding: Finding) -> Finding {
+    if failure.moment == FailureMoment::Restart {
         let message = format!("the server cannot be restarted: {}", finding.message.replacen("the server", "it", 1));
         return Finding { message, ..finding }.fix(
             "Make it release the port or the lock when its stdin closes, and take over one whose owner has ended. \

@@ -4,8 +4,8 @@ use std::{io::ErrorKind, path::Path};
 
 use super::{
     crash::WRONG_CWD,
-    failure::Failure,
-    remedy::{Remedy, mend, text},
+    failure::LaunchFailure,
+    remedy::{Remedy, text, with_remedies},
 };
 use crate::{
     base::{
@@ -14,7 +14,7 @@ use crate::{
         variable,
         wording::list,
     },
-    config::{Position, Reading, Splitter},
+    config::{Reading, Splitter, WordPurpose},
     evidence::{
         Event, Exit, Note, Run,
         launch::{Leads, Obstacle},
@@ -51,7 +51,7 @@ rules! {
     /// The folder that the server should start in does not exist. Clients report this as if the command were missing.
     ///
     /// Create the folder, or correct its path.
-    CWD_MISSING = "cwd-missing", Launch, "The working folder does not exist", DEBUGGING,
+    CWD_MISSING = "cwd-missing", Launch, "The working directory does not exist", DEBUGGING,
         owner: User, rank: Symptom;
 }
 
@@ -74,7 +74,7 @@ pub fn noted_by_tap(view: &View) -> Option<Finding> {
 }
 
 /// A file that looked fit to start, and that the system refused.
-pub fn refused(view: &View, failure: &Failure) -> Option<Finding> {
+pub fn refused(view: &View, failure: &LaunchFailure) -> Option<Finding> {
     let program = view.launch.resolved();
     let name = program.map_or("the command".to_owned(), |program| format!("`{}`", program.path.display()));
     let error = failure.run.spawn_error();
@@ -103,15 +103,15 @@ fn explain(view: &View, launch: &Launch, obstacle: &Obstacle) -> Finding {
     let program = &launch.program;
     let quoted = |path: &Path| view.target.host.platform.command_line([text(path).as_str()]);
     match obstacle {
-        Obstacle::NoWorkingFolder => CWD_MISSING
-            .error(format!("the working folder `{}` does not exist", launch.cwd.display()))
+        Obstacle::NoWorkingDirectory => CWD_MISSING
+            .error(format!("the working directory `{}` does not exist", launch.cwd.display()))
             .evidence(format!("there is no folder at {}", launch.cwd.display()))
             .fix("Create the folder, or correct its path"),
         Obstacle::NotFound(leads) => not_found(view, launch, leads),
         Obstacle::RelativeToOtherFolder(path) => {
             let finding = WRONG_CWD
                 .error(format!("`{program}` is a relative path, and the server starts in another folder"))
-                .evidence(format!("the working folder is {}", launch.cwd.display()));
+                .evidence(format!("the working directory is {}", launch.cwd.display()));
             with_first(finding, view, vec![absolute(launch, path)])
         }
         Obstacle::DanglingLink { link, target, leads } => {
@@ -119,7 +119,7 @@ fn explain(view: &View, launch: &Launch, obstacle: &Obstacle) -> Finding {
                 .error(format!("`{program}` is a symbolic link to a file that is gone"))
                 .evidence(format!("{} -> {}", link.display(), target.display()))
                 .fix("Install the program again. If it is in a virtual environment, make that anew");
-            mend(finding, view, leads.elsewhere.iter().map(|path| absolute(launch, path)).collect())
+            with_remedies(finding, view, leads.elsewhere.iter().map(|path| absolute(launch, path)).collect())
         }
         Obstacle::Folder(path) => COMMAND_NOT_EXECUTABLE
             .error(format!("`{program}` is a folder, not a program"))
@@ -175,7 +175,7 @@ fn reworded(view: &View, launch: &Launch) -> Option<Remedy> {
         ("Take `cmd /c` out: it exists only on Windows", commands.first()?.words().map(str::to_owned).collect())
     } else {
         let splitter = Splitter { platform: view.target.host.platform, exists: &is_runtime };
-        let line = splitter.split(&launch.program, Position::Program);
+        let line = splitter.split(&launch.program, WordPurpose::Program);
         let words = line.filter(|line| line.words.len() > 1 && line.reading == Reading::Words)?.words;
         words.first().filter(|first| is_launcher(&program_name(first)))?;
         ("Give the program and each of its arguments as separate words", [words, launch.args.clone()].concat())
@@ -185,9 +185,9 @@ fn reworded(view: &View, launch: &Launch) -> Option<Remedy> {
 }
 
 /// A rule cannot look at the disk, but a path that ends in `node` is whole. One that ends in `Docker` may go on.
-fn is_runtime(path: &str, position: Position) -> bool {
+fn is_runtime(path: &str, position: WordPurpose) -> bool {
     let name = program_name(path);
-    position == Position::Program && is_launcher(&name) && path.ends_with(&name)
+    position == WordPurpose::Program && is_launcher(&name) && path.ends_with(&name)
 }
 
 fn no_shebang(view: &View, launch: &Launch, script: &Path, runs_with: Option<&str>, has_bom: bool) -> Finding {
@@ -206,7 +206,7 @@ fn no_shebang(view: &View, launch: &Launch, script: &Path, runs_with: Option<&st
             let summary = format!("Make `{runtime}` the command, and `{}` its first argument", script.display());
             Remedy::start_with(summary, launch, runtime.to_owned(), &[text(script)])
         });
-    mend(finding, view, remedy.into_iter().collect())
+    with_remedies(finding, view, remedy.into_iter().collect())
 }
 
 fn no_interpreter(view: &View, launch: &Launch, script: &Path, interpreter: &str, leads: &Leads) -> Finding {
@@ -232,11 +232,11 @@ fn no_interpreter(view: &View, launch: &Launch, script: &Path, interpreter: &str
 /// Where a fault is certain, the first remedy is good advice even if the server then fails for another reason.
 pub fn with_first(finding: Finding, view: &View, remedies: Vec<Remedy>) -> Finding {
     let Some(first) = remedies.first().cloned() else { return finding };
-    let finding = mend(finding.fix(first.summary), view, remedies);
+    let finding = with_remedies(finding.fix(first.summary), view, remedies);
     let next = view.trial(&first.change).and_then(|trial| trial.root_cause_rule());
-    let is_unmended = finding.fix.as_ref().is_some_and(|fix| fix.change.is_none());
+    let is_unfixed = finding.fix.as_ref().is_some_and(|fix| fix.change.is_none());
     finding.evidence_lines(
-        next.filter(|_| is_unmended).map(|rule| format!("with the fix, the next fault is `{}`", rule.code)),
+        next.filter(|_| is_unfixed).map(|rule| format!("with the fix, the next fault is `{}`", rule.code)),
     )
 }
 

@@ -4,7 +4,7 @@ use super::{
     advice, busy,
     command::{self, DEBUGGING},
     difference, entry,
-    failure::{Failure, Moment},
+    failure::{FailureMoment, LaunchFailure},
     gates,
 };
 use crate::{
@@ -59,7 +59,7 @@ rules! {
     /// The command or the server uses a relative path, and the client starts it in another folder than you do: often
     /// `/` or your home folder.
     ///
-    /// Use absolute paths, or set the working folder if the client has a field for it.
+    /// Use absolute paths, or set the working directory if the client has a field for it.
     WRONG_CWD = "wrong-cwd", Launch, "The server starts in the wrong folder", DEBUGGING,
         owner: User, rank: Symptom;
 
@@ -117,7 +117,7 @@ pub fn check(view: &View, found: &mut Findings) {
     if let Some(finding) = command::noted_by_tap(view) {
         return found.push(finding);
     }
-    let Some(failure) = Failure::of(view) else {
+    let Some(failure) = LaunchFailure::of(view) else {
         return found.extend(busy::waits_for_lock(view));
     };
     if let Some(stop) = gates::not_cached(view, &failure) {
@@ -128,13 +128,13 @@ pub fn check(view: &View, found: &mut Findings) {
     }
     let mut finding = explain(view, &failure).evidence_lines(failure.ending());
     let has_remedy = finding.fix.as_ref().is_some_and(|fix| fix.change.is_some());
-    if !has_remedy && failure.moment == Moment::Start {
+    if !has_remedy && failure.moment == FailureMoment::Start {
         finding = difference::explain(view, &failure, finding, found);
     }
     found.push(finding);
 }
 
-fn explain(view: &View, failure: &Failure) -> Finding {
+fn explain(view: &View, failure: &LaunchFailure) -> Finding {
     if let Some(finding) = entry::missing(view, failure) {
         return finding;
     }
@@ -146,7 +146,7 @@ fn explain(view: &View, failure: &Failure) -> Finding {
     }
 }
 
-fn unrecognised(failure: &Failure) -> Finding {
+fn unrecognised(failure: &LaunchFailure) -> Finding {
     if let Some(prompt) = failure.run.fatal_prompt() {
         return CRASHED_AT_START
             .error("the server asked a person a question, took the client's request for the answer, and gave up")

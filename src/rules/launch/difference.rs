@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::{
     crash::{ALREADY_RUNNING, ENTRYPOINT_MISSING, ENV_NOT_INHERITED, PORT_IN_USE, WRONG_CWD},
-    failure::Failure,
+    failure::LaunchFailure,
     narrow::{Narrowed, narrow},
     remedy::{Remedy, client_honours, path_starting_with, text},
     signatures::Topic,
@@ -22,7 +22,7 @@ use crate::{
 const SHELL_STATE: [&str; 4] = ["_", "PWD", "OLDPWD", "SHLVL"];
 
 /// The one difference that explains the failure, or else `finding` as it is.
-pub fn explain(view: &View, failure: &Failure, finding: Finding, found: &mut Findings) -> Finding {
+pub fn explain(view: &View, failure: &LaunchFailure, finding: Finding, found: &mut Findings) -> Finding {
     let is_elsewhere = [&PORT_IN_USE, &ALREADY_RUNNING].contains(&finding.rule) || !finding.is_cause();
     let Some(launch) = view.target.launch().filter(|_| view.options.mode == Mode::Check && !is_elsewhere) else {
         return finding;
@@ -97,14 +97,14 @@ impl<'a> Experiments<'a> {
     }
 
     /// The variables to try, and how many at the front are likely.
-    fn candidates(&self, failure: &Failure) -> (Vec<&'a str>, usize) {
+    fn candidates(&self, failure: &LaunchFailure) -> (Vec<&'a str>, usize) {
         let is_likely = |name: &&str| name.eq_ignore_ascii_case("PATH") || self.is_mentioned(failure, name);
         let allowed = self.differing().filter(|name| !share::withholds_variable(self.view, name));
         let (likely, rest): (Vec<_>, Vec<_>) = allowed.partition(is_likely);
         ([likely.as_slice(), &rest].concat(), likely.len())
     }
 
-    fn is_mentioned(&self, failure: &Failure, name: &str) -> bool {
+    fn is_mentioned(&self, failure: &LaunchFailure, name: &str) -> bool {
         failure.output.mentions(name) || self.view.launch.script_mentions(name)
     }
 
@@ -134,7 +134,7 @@ impl<'a> Experiments<'a> {
         Some(finding.change(path_starting_with(view, &folders)))
     }
 
-    fn folder(&mut self, failure: &Failure, finding: &Finding) -> Option<Finding> {
+    fn folder(&mut self, failure: &LaunchFailure, finding: &Finding) -> Option<Finding> {
         let (view, launch) = (self.view, self.launch);
         let topic = failure.recognised.as_ref().map(|recognised| recognised.topic());
         if matches!(topic, Some(Topic::Unavailable | Topic::PythonSdk | Topic::Runtime))
@@ -156,7 +156,7 @@ impl<'a> Experiments<'a> {
             Attempt::Worked(change) => {
                 let remedy = remedies.into_iter().find(|remedy| remedy.change == change)?;
                 let finding =
-                    WRONG_CWD.error("the server depends on its working folder, and is started in another one");
+                    WRONG_CWD.error("the server depends on its working directory, and is started in another one");
                 let evidence = format!("it fails in {}; with only the folder changed, it starts", launch.cwd.display());
                 return Some(finding.evidence(evidence).fix(remedy.summary).change(change));
             }
@@ -165,7 +165,7 @@ impl<'a> Experiments<'a> {
     }
 
     /// A failure with no explanation may be down to a secret, which no experiment was allowed to pass on.
-    fn mention_secrets(&self, failure: &Failure, finding: Finding) -> Finding {
+    fn mention_secrets(&self, failure: &LaunchFailure, finding: Finding) -> Finding {
         let mut secrets: Vec<&str> =
             self.differing().filter(|name| share::withholds_variable(self.view, name)).collect();
         if secrets.is_empty() || failure.recognised.is_some() {

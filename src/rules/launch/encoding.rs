@@ -2,9 +2,9 @@
 
 use std::char::REPLACEMENT_CHARACTER;
 
-use super::{command::DEBUGGING, failure::Failure};
+use super::{command::DEBUGGING, failure::LaunchFailure};
 use crate::{
-    clients::{Field, Form},
+    clients::{Field, PlaceholderForm},
     config::{ConfigFile, Fate, Setting, Use},
     policy::{dead_end, entry},
     rules::{Finding, Findings, Rank, Severity, View},
@@ -58,7 +58,7 @@ fn is_altered(used: &Use, file: &ConfigFile, view: &View) -> bool {
 }
 
 fn is_directory(used: &Use) -> bool {
-    matches!(used.placeholder.form, Form::Editor | Form::Tilde)
+    matches!(used.placeholder.form, PlaceholderForm::Editor | PlaceholderForm::Tilde)
 }
 
 fn is_in_command(setting: &Setting) -> bool {
@@ -71,7 +71,7 @@ fn has_failed(view: &View, setting: &Setting) -> bool {
         let is_path = setting.field == Field::Env && setting.name == "PATH";
         return is_path || matches!(setting.field, Field::Command | Field::Cwd);
     }
-    let Some(failure) = Failure::of(view) else { return false };
+    let Some(failure) = LaunchFailure::of(view) else { return false };
     // A known fault that is told without the altered text, such as a missing module, is the server's own.
     failure.recognised.is_none() || failure.output.all().any(|line| shows_replacement(&line.text))
 }

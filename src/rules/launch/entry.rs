@@ -6,21 +6,21 @@ use super::{
     command::with_first,
     crash::{ENTRYPOINT_MISSING, SILENT_EXIT, WRONG_CWD},
     difference::start_in,
-    failure::Failure,
-    remedy::{Remedy, mend, text},
+    failure::LaunchFailure,
+    remedy::{Remedy, text, with_remedies},
 };
 use crate::{
     evidence::{
         Exit,
-        launch::{Entry, EntryState},
+        launch::{EntryPoint, EntryState},
     },
     rules::{Finding, View},
     target::{Change, Command, Launch},
 };
 
 /// Every runtime words this differently, but all of them name the file.
-pub fn missing(view: &View, failure: &Failure) -> Option<Finding> {
-    let (launch, Entry { path, state }) = (view.target.launch()?, view.launch.entry()?);
+pub fn missing(view: &View, failure: &LaunchFailure) -> Option<Finding> {
+    let (launch, EntryPoint { path, state }) = (view.target.launch()?, view.launch.entry()?);
     let command = Command::main(launch);
     let position = command.entry()?;
     let (written, name) = (command.get(position)?, path.file_name()?.to_str()?);
@@ -32,7 +32,7 @@ pub fn missing(view: &View, failure: &Failure) -> Option<Finding> {
             let finding = WRONG_CWD
                 .error(format!("`{written}` is a relative path, and the server starts in another folder"))
                 .evidence(complaint)
-                .evidence(format!("the working folder is {}", launch.cwd.display()));
+                .evidence(format!("the working directory is {}", launch.cwd.display()));
             let absolute = Remedy::replace(format!("Change it to `{}`", meant.display()), launch, position, &meant);
             Some(with_first(finding, view, [absolute].into_iter().chain(start_in(view, folder)).collect()))
         }
@@ -49,7 +49,7 @@ pub fn missing(view: &View, failure: &Failure) -> Option<Finding> {
             let moved = nearby.iter().filter(|nearby| nearby.ends_with(name));
             let remedy =
                 |moved: &Path| Remedy::replace(format!("Change it to `{}`", moved.display()), launch, position, moved);
-            Some(mend(finding, view, moved.map(|moved| remedy(moved)).collect()))
+            Some(with_remedies(finding, view, moved.map(|moved| remedy(moved)).collect()))
         }
     }
 }
@@ -80,13 +80,13 @@ fn behind_main_test(view: &View, finding: Finding) -> Finding {
         finding.evidence(format!("{} compares its own location with `process.argv[1]`", entry.path.display()));
     let repair = "compare `realpathSync(process.argv[1])` with `fileURLToPath(import.meta.url)`";
     let EntryState::Present { real_path: Some(real), .. } = &entry.state else {
-        return finding.fix(format!("Mend that test, which fails on Windows and with a space in the path: {repair}"));
+        return finding.fix(format!("Fix that test, which fails on Windows and with a space in the path: {repair}"));
     };
     let summary = format!("Start the real file, `{}`. In the server's code, {repair}", real.display());
     let message =
         "the server exited without a word: started through a symbolic link, it does not see that it is the entry point";
     let finding = Finding { message: message.to_owned(), ..finding }.fix(&summary);
-    mend(
+    with_remedies(
         finding,
         view,
         start_real_file(view, launch, real).map(|change| Remedy::new(summary, change)).into_iter().collect(),

@@ -7,37 +7,39 @@ use super::{
     variables,
 };
 use crate::{
-    evidence::{Carrier, Conversation, Exit, Flaw, Purpose, Run, Source},
+    evidence::{Conversation, Exit, FramingError, Purpose, Run, Source, Transport},
     mcp,
     policy::Mode,
     rules::View,
 };
 
-pub struct Failure<'a> {
+pub struct LaunchFailure<'a> {
     pub run: &'a Run,
-    pub moment: Moment,
+    pub moment: FailureMoment,
     pub output: Output,
     pub recognised: Option<Recognised>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Moment {
+pub enum FailureMoment {
     Start,
-    /// It answered the opening, and died before it listed its tools.
-    AfterOpening,
+    /// It answered the handshake, and died before it listed its tools.
+    AfterHandshake,
     /// It died without a message, and the next process worked.
     FirstStartOnly,
     /// It worked once, and the next process died without a message.
     Restart,
 }
 
-impl<'a> Failure<'a> {
+impl<'a> LaunchFailure<'a> {
     pub fn of(view: &View<'a>) -> Option<Self> {
         if view.is_only_from(Source::Log) {
             return Self::in_log(view.ordinary().next_back().filter(|_| !view.is_logged_as_connected())?);
         }
         match view.failed_start() {
-            Some(run) => Some(Self::new(run, Moment::Start, output_of(run))).filter(|it| !it.may_be_framing(view)),
+            Some(run) => {
+                Some(Self::new(run, FailureMoment::Start, output_of(run))).filter(|it| !it.may_be_framing(view))
+            }
             None => Self::later(view),
         }
     }
@@ -49,46 +51,49 @@ impl<'a> Failure<'a> {
     /// The line of evidence that says how and when the process ended.
     pub fn ending(&self) -> Option<String> {
         let when = match self.moment {
-            Moment::Start => "before its first answer",
-            Moment::AfterOpening => "straight after its first answer",
-            Moment::FirstStartOnly => "at its first start; a later start worked",
-            Moment::Restart => "when it was started a second time; the first start worked",
+            FailureMoment::Start => "before its first answer",
+            FailureMoment::AfterHandshake => "straight after its first answer",
+            FailureMoment::FirstStartOnly => "at its first start; a later start worked",
+            FailureMoment::Restart => "when it was started a second time; the first start worked",
         };
         self.exit().map(|exit| format!("the process ended with {exit} {when}"))
     }
 
-    fn new(run: &'a Run, moment: Moment, output: Output) -> Self {
+    fn new(run: &'a Run, moment: FailureMoment, output: Output) -> Self {
         // A warning counts for nothing, unless it is the last thing said before a failure.
         let last_warning = || variables::demanded(&[output.all().next_back()?]);
-        let has_failed = moment == Moment::Start && run.death().is_some_and(|exit| exit != Exit::Code(0));
+        let has_failed = moment == FailureMoment::Start && run.death().is_some_and(|exit| exit != Exit::Code(0));
         let recognised = recognise_output(&output).or_else(|| last_warning().filter(|_| has_failed));
         Self { run, moment, output, recognised }
     }
 
     /// A log may not say that the process ended. Then only a known fault is one.
-    fn in_log(talk: &Conversation<'a>) -> Option<Self> {
-        let run = talk.run;
+    fn in_log(conversation: &Conversation<'a>) -> Option<Self> {
+        let run = conversation.run;
         if run.has_received() {
-            let is_cut_short = run.death().is_some() && !got_going(talk);
-            return Some(Self::new(run, Moment::AfterOpening, output_of(run)))
+            let is_cut_short = run.death().is_some() && !got_going(conversation);
+            return Some(Self::new(run, FailureMoment::AfterHandshake, output_of(run)))
                 .filter(|it| is_cut_short && it.is_named());
         }
-        let failure = Self::new(run, Moment::Start, output_of(run));
+        let failure = Self::new(run, FailureMoment::Start, output_of(run));
         (failure.recognised.is_some() || run.death().is_some() || run.spawn_error().is_some()).then_some(failure)
     }
 
     /// A death after the server has spoken belongs to a later layer, unless its output names a fault of this one.
     fn later(view: &View<'a>) -> Option<Self> {
-        let stdio = || view.ordinary().filter(|talk| talk.run.carrier == Carrier::Stdio);
-        let (earlier, talk) = stdio().enumerate().find(|(_, talk)| talk.run.death().is_some() && !got_going(talk))?;
-        let run = talk.run;
+        let stdio = || view.ordinary().filter(|conversation| conversation.run.transport == Transport::Stdio);
+        let (earlier, conversation) = stdio()
+            .enumerate()
+            .find(|(_, conversation)| conversation.run.death().is_some() && !got_going(conversation))?;
+        let run = conversation.run;
         let moment = match earlier {
-            _ if run.has_received() => Moment::AfterOpening,
-            0 => Moment::FirstStartOnly,
-            _ => Moment::Restart,
+            _ if run.has_received() => FailureMoment::AfterHandshake,
+            0 => FailureMoment::FirstStartOnly,
+            _ => FailureMoment::Restart,
         };
         // What a process that worked printed too is not why this one died.
-        let healthy = stdio().filter(|talk| got_going(talk)).map(|talk| output_of(talk.run));
+        let healthy =
+            stdio().filter(|conversation| got_going(conversation)).map(|conversation| output_of(conversation.run));
         let output = healthy.fold(output_of(run), |output, healthy| output.without(&healthy));
         Some(Self::new(run, moment, output)).filter(Self::is_named)
     }
@@ -99,19 +104,21 @@ impl<'a> Failure<'a> {
 
     /// A server that chokes on a missing `Content-Length` has started well. The transport layer tries that framing.
     fn may_be_framing(&self, view: &View) -> bool {
-        let has_failed_too = view.made_for(Purpose::OtherFraming).any(|talk| !talk.run.has_received());
+        let has_failed_too = view.made_for(Purpose::OtherFraming).any(|conversation| !conversation.run.has_received());
         let mentions_header = || self.run.stderr.text().to_lowercase().contains("content-length");
-        let was_answered =
-            view.made_for(Purpose::OtherFraming).any(|talk| talk.openings().any(|it| it.agreed().is_some()));
+        let was_answered = view
+            .made_for(Purpose::OtherFraming)
+            .any(|conversation| conversation.handshakes().any(|it| it.agreed().is_some()));
         was_answered || view.options.mode == Mode::Check && !has_failed_too && mentions_header()
     }
 }
 
-fn got_going(talk: &Conversation) -> bool {
-    talk.of(mcp::TOOLS_LIST).any(|page| page.reply.is_some()) || talk.of(mcp::TOOLS_CALL).next().is_some()
+fn got_going(conversation: &Conversation) -> bool {
+    conversation.of(mcp::TOOLS_LIST).any(|page| page.reply.is_some())
+        || conversation.of(mcp::TOOLS_CALL).next().is_some()
 }
 
 fn output_of(run: &Run) -> Output {
-    let stdout = run.malformed().filter(|line| line.flaw != Flaw::ByteOrderMark).map(|line| line.text.as_str());
+    let stdout = run.malformed().filter(|line| line.flaw != FramingError::ByteOrderMark).map(|line| line.text.as_str());
     Output::read(&run.stderr.text(), stdout)
 }

@@ -1,11 +1,11 @@
 //! The downloads that were held back or allowed, and a bridge to another host, in words.
 
-use super::{failure::Failure, signatures::Topic};
+use super::{failure::LaunchFailure, signatures::Topic};
 use crate::{
     base::wording::list,
     policy::{Mode, host, install},
     rules::{Finding, Findings, View, transport::http},
-    target::runners::{Download, Leak, Origin, Package},
+    target::runners::{Download, Leak, Package, PackageOrigin},
 };
 
 rules! {
@@ -38,7 +38,7 @@ pub fn check(view: &View, found: &mut Findings) {
 }
 
 /// The stop, if the launch failed only because its runner was kept offline.
-pub fn not_cached(view: &View, failure: &Failure) -> Option<Finding> {
+pub fn not_cached(view: &View, failure: &LaunchFailure) -> Option<Finding> {
     let recognised = failure.recognised.as_ref().filter(|recognised| recognised.topic() == Topic::Unavailable)?;
     // Of several, the likeliest is one that the output names.
     let is_named = |download: &Download| {
@@ -123,7 +123,7 @@ fn ran_unread(view: &View, download: &Download) -> Option<Finding> {
 fn pin(download: &Download, package: &Package, version: &str) -> Option<String> {
     match package.pinned_to(version, download.registry) {
         Some(spec) => Some(format!("`{spec}`")),
-        None if package.origin == Origin::Unread => None,
+        None if package.origin == PackageOrigin::Unread => None,
         None => Some("a commit or a release in its address".to_owned()),
     }
 }

@@ -22,11 +22,11 @@ pub use crash::{ALREADY_RUNNING, PORT_IN_USE};
 pub use gates::UNPINNED_INSTALL;
 pub use signatures::{Recognised, Topic};
 
-use super::{Group, View};
+use super::{RuleGroup, View};
 use crate::evidence::Run;
 
 /// Every way in which a started process can die is judged by `crash`, which the other modules advise.
-pub static GROUPS: &[Group] = groups![encoding, command, docker, gates, crash];
+pub static GROUPS: &[RuleGroup] = groups![encoding, command, docker, gates, crash];
 
 /// The lines of a server's stderr that say what went wrong, each as a line of evidence.
 pub fn telling_lines(run: &Run) -> Vec<String> {
@@ -35,10 +35,10 @@ pub fn telling_lines(run: &Run) -> Vec<String> {
 
 /// What the output of the server's failed launch was recognised as.
 pub fn recognised_failure(view: &View) -> Option<Recognised> {
-    failure::Failure::of(view)?.recognised
+    failure::LaunchFailure::of(view)?.recognised
 }
 
 /// Whether the server's process failed in a way that belongs to this layer.
 pub fn has_failed(view: &View) -> bool {
-    failure::Failure::of(view).is_some()
+    failure::LaunchFailure::of(view).is_some()
 }

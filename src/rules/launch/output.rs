@@ -9,20 +9,20 @@ const COMPLAINTS: &str = "error err fatal failed failure cannot can't couldn't u
 
 #[derive(Debug, Default)]
 pub struct Output {
-    lines: Vec<Line>,
+    lines: Vec<OutputLine>,
     /// A help text has begun. What it says of options and variables is no complaint.
     has_usage: bool,
 }
 
 #[derive(Debug)]
-pub struct Line {
+pub struct OutputLine {
     pub text: String,
     stream: &'static str,
-    kind: Kind,
+    kind: LineKind,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Kind {
+enum LineKind {
     /// The line that names an uncaught exception or a panic.
     Exception,
     /// It has a word such as "failed" in it.
@@ -54,7 +54,7 @@ impl Output {
         self
     }
 
-    pub fn all(&self) -> impl DoubleEndedIterator<Item = &Line> {
+    pub fn all(&self) -> impl DoubleEndedIterator<Item = &OutputLine> {
         self.lines.iter()
     }
 
@@ -63,16 +63,16 @@ impl Output {
     }
 
     pub fn has_complaint(&self) -> bool {
-        self.all().any(Line::complains)
+        self.all().any(OutputLine::complains)
     }
 
     /// The lines in which to look for the cause: the last exception with its chain, or else the last that were logged.
-    pub fn cause(&self) -> Vec<&Line> {
+    pub fn cause(&self) -> Vec<&OutputLine> {
         self.last_exception().unwrap_or_else(|| last(self.all().filter(|line| line.is_statement()), 40))
     }
 
     /// The same, but few enough that a vague phrase in them can be trusted.
-    pub fn last_words(&self) -> Vec<&Line> {
+    pub fn last_words(&self) -> Vec<&OutputLine> {
         let from_last_complaints = || {
             let mut lines = self.cause();
             let complaints = lines.iter().enumerate().filter(|(_, line)| line.complains()).map(|(at, _)| at);
@@ -87,8 +87,8 @@ impl Output {
     pub fn telling(&self) -> Vec<String> {
         let spoken = || self.lines.iter().enumerate().filter(|(_, line)| !line.is_trace());
         let mut chosen = last(spoken().filter(|(_, line)| line.complains()), 3);
-        if let Some((at, line)) = spoken().rfind(|(_, line)| line.kind == Kind::Exception) {
-            let is_own = |line: &Line| line.kind == Kind::Place && !line.text.starts_with("node:");
+        if let Some((at, line)) = spoken().rfind(|(_, line)| line.kind == LineKind::Exception) {
+            let is_own = |line: &OutputLine| line.kind == LineKind::Place && !line.text.starts_with("node:");
             chosen.extend(self.lines.iter().enumerate().take(at).rfind(|(_, line)| is_own(line)));
             chosen.push((at, line));
             chosen.extend(self.lines.iter().enumerate().skip(at + 1).take(2).take_while(|(_, l)| l.is_statement()));
@@ -101,14 +101,15 @@ impl Output {
     }
 
     /// The one line that best says what went wrong.
-    pub fn headline(&self) -> Option<&Line> {
+    pub fn headline(&self) -> Option<&OutputLine> {
         let of = |kind| self.all().rfind(|line| line.kind == kind);
-        of(Kind::Exception).or_else(|| of(Kind::Complaint))
+        of(LineKind::Exception).or_else(|| of(LineKind::Complaint))
     }
 
-    fn last_exception(&self) -> Option<Vec<&Line>> {
-        let last = self.lines.iter().rposition(|line| line.kind == Kind::Exception)?;
-        let before_chain = self.lines[..last].iter().rposition(|line| !line.is_trace() && line.kind != Kind::Exception);
+    fn last_exception(&self) -> Option<Vec<&OutputLine>> {
+        let last = self.lines.iter().rposition(|line| line.kind == LineKind::Exception)?;
+        let before_chain =
+            self.lines[..last].iter().rposition(|line| !line.is_trace() && line.kind != LineKind::Exception);
         Some(self.lines[before_chain.map_or(0, |at| at + 1)..].iter().filter(|line| line.is_statement()).collect())
     }
 
@@ -116,7 +117,7 @@ impl Output {
         // Python draws a margin beside the members of an exception group.
         let raw = raw.trim_start().strip_prefix("| ").unwrap_or(raw);
         let (text, is_indented) = (raw.trim(), raw.starts_with([' ', '\t']));
-        let follows_trace = self.lines.last().is_some_and(Line::is_trace);
+        let follows_trace = self.lines.last().is_some_and(OutputLine::is_trace);
         // Node names the file that asked for a missing module two lines further down.
         if let [.., error, heading] = self.lines.as_mut_slice()
             && let ("Require stack:", Some(file)) = (heading.text.as_str(), text.strip_prefix("- "))
@@ -125,51 +126,52 @@ impl Output {
         }
         let kind = match text {
             _ if text.starts_with('^') && text.chars().all(|c| "^~ ".contains(c)) => {
-                self.relabel(1, Kind::Frame, |line| line.kind != Kind::Exception);
-                Kind::Frame
+                self.relabel(1, LineKind::Frame, |line| line.kind != LineKind::Exception);
+                LineKind::Frame
             }
             _ if !text.contains(char::is_alphanumeric) => return,
-            _ if is_indented && self.has_usage => Kind::Frame,
+            _ if is_indented && self.has_usage => LineKind::Frame,
             _ if is_indented && text.starts_with("at ") => {
-                self.relabel(15, Kind::Exception, |line| {
+                self.relabel(15, LineKind::Exception, |line| {
                     line.text.contains("Error") || line.text.contains("Exception")
                 });
-                Kind::Frame
+                LineKind::Frame
             }
-            _ if is_place(text) => Kind::Place,
-            _ if follows_trace && text.starts_with("- ") => Kind::Frame,
-            _ if names_exception(text) => Kind::Exception,
-            _ if is_boilerplate(text) || follows_trace && (is_indented || text.starts_with('│')) => Kind::Frame,
+            _ if is_place(text) => LineKind::Place,
+            _ if follows_trace && text.starts_with("- ") => LineKind::Frame,
+            _ if names_exception(text) => LineKind::Exception,
+            _ if is_boilerplate(text) || follows_trace && (is_indented || text.starts_with('│')) => LineKind::Frame,
             _ => level(text),
         };
         self.has_usage |= text.starts_with("Usage") || text.starts_with("usage:");
-        self.lines.push(Line { text: text.to_owned(), stream, kind });
+        self.lines.push(OutputLine { text: text.to_owned(), stream, kind });
     }
 
     /// Changes the kind of the nearest of the last `reach` lines that `is_it`, since the last stack frame.
-    fn relabel(&mut self, reach: usize, kind: Kind, is_it: impl Fn(&Line) -> bool) {
+    fn relabel(&mut self, reach: usize, kind: LineKind, is_it: impl Fn(&OutputLine) -> bool) {
         let mut recent = self.lines.iter_mut().rev().take(reach).take_while(|line| !line.is_trace());
-        if let Some(line) = recent.find(|line| is_it(line) && (kind == Kind::Frame || line.kind != Kind::Aside)) {
+        if let Some(line) = recent.find(|line| is_it(line) && (kind == LineKind::Frame || line.kind != LineKind::Aside))
+        {
             line.kind = kind;
         }
     }
 }
 
-impl Line {
+impl OutputLine {
     pub fn evidence(&self) -> String {
         format!("{}: {}", self.stream, self.text)
     }
 
     fn complains(&self) -> bool {
-        matches!(self.kind, Kind::Exception | Kind::Complaint)
+        matches!(self.kind, LineKind::Exception | LineKind::Complaint)
     }
 
     fn is_trace(&self) -> bool {
-        matches!(self.kind, Kind::Place | Kind::Frame)
+        matches!(self.kind, LineKind::Place | LineKind::Frame)
     }
 
     fn is_statement(&self) -> bool {
-        self.complains() || self.kind == Kind::Plain
+        self.complains() || self.kind == LineKind::Plain
     }
 }
 
@@ -214,16 +216,16 @@ fn is_boilerplate(text: &str) -> bool {
 }
 
 /// A log level comes early in its line, before any word of the message.
-fn level(text: &str) -> Kind {
+fn level(text: &str) -> LineKind {
     let lower = text.to_lowercase();
     let words = || lower.split(|c: char| !c.is_alphabetic() && c != '\'').filter(|word| !word.is_empty());
     let is_complaint = |word: &str| COMPLAINTS.split(' ').any(|known| known == word);
     let is_aside =
         |word: &str| ["warn", "info", "debug", "trace", "notice"].contains(&word) || word.ends_with("warning");
     match words().take(6).find(|word| is_complaint(word) || is_aside(word)) {
-        Some(word) if is_aside(word) => Kind::Aside,
-        _ if words().any(is_complaint) => Kind::Complaint,
-        _ => Kind::Plain,
+        Some(word) if is_aside(word) => LineKind::Aside,
+        _ if words().any(is_complaint) => LineKind::Complaint,
+        _ => LineKind::Plain,
     }
 }
 

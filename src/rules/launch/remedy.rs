@@ -19,7 +19,7 @@ pub struct Remedy {
 }
 
 /// `finding` with the remedy that worked or is next to be tried. If none did, it keeps the fix that it has.
-pub fn mend(finding: Finding, view: &View, mut remedies: Vec<Remedy>) -> Finding {
+pub fn with_remedies(finding: Finding, view: &View, mut remedies: Vec<Remedy>) -> Finding {
     remedies.retain(|remedy| can_be_made(view, &remedy.change));
     let chosen = view.attempt(remedies.iter().map(|remedy| remedy.change.clone()), Layer::Launch).change();
     if let Some(remedy) = remedies.iter().find(|remedy| Some(&remedy.change) == chosen.as_ref()) {

@@ -4,8 +4,8 @@ use super::{
     crash::{ENV_MISSING, ENV_NOT_INHERITED},
     difference::passing_on,
     docker,
-    output::Line,
-    remedy::{Remedy, mend},
+    output::OutputLine,
+    remedy::{Remedy, with_remedies},
     signatures::{Recognised, Signature, Topic},
 };
 use crate::{
@@ -38,7 +38,7 @@ const NOT_VARIABLES: [&str; 10] = ["ERROR", "FATAL", "CRITICAL", "WARNING", "WAR
 const SEPARATOR: &str = "`, `";
 
 /// The variables that `lines` say are missing.
-pub fn demanded(lines: &[&Line]) -> Option<Recognised> {
+pub fn demanded(lines: &[&OutputLine]) -> Option<Recognised> {
     lines.iter().enumerate().find_map(|(at, line)| {
         let lower = line.text.to_lowercase();
         if lower.contains("validation error") && (lower.contains("settings") || lower.contains("config")) {
@@ -52,7 +52,7 @@ pub fn demanded(lines: &[&Line]) -> Option<Recognised> {
         let is_heading = lower.ends_with(['[', ':']) && names_in(&line.text, false).next().is_none();
         let said = &lines[at..if is_heading { lines.len() } else { at + 1 }];
         let naming = said.iter().copied().filter(|line| names_in(&line.text, is_about_variables).next().is_some());
-        let naming: Vec<&Line> = naming.take(5).collect();
+        let naming: Vec<&OutputLine> = naming.take(5).collect();
         let mut names: Vec<&str> =
             naming.iter().flat_map(|line| names_in(&line.text, is_about_variables)).take(9).collect();
         names.dedup();
@@ -77,7 +77,7 @@ pub fn sharpen(view: &View, launch: &Launch, recognised: &Recognised) -> Option<
             let remedy = docker::pass_in(launch, container, &stranded);
             let message =
                 format!("the server needs {}, which is set but never enters the container", quoted(&stranded));
-            mend(ENV_MISSING.error(message).fix(&remedy.summary), view, vec![remedy])
+            with_remedies(ENV_MISSING.error(message).fix(&remedy.summary), view, vec![remedy])
         }
         _ if unset.is_empty() => return None,
         (_, Some(client)) if !in_shell.is_empty() && in_shell.iter().all(|name| !launch.declared.contains(*name)) => {
@@ -114,7 +114,7 @@ fn not_inherited(view: &View, finding: Finding, names: &[&str]) -> Finding {
         return finding.evidence("it holds a secret, so the fix was not tried").fix(summary).lifted_by(["--share-env"]);
     }
     let change = Change::InheritEnv(names.iter().map(|name| (*name).to_owned()).collect());
-    mend(finding.fix(&summary), view, vec![Remedy::new(summary, change)])
+    with_remedies(finding.fix(&summary), view, vec![Remedy::new(summary, change)])
 }
 
 fn near_miss(launch: &Launch, name: &str) -> Option<String> {
@@ -126,9 +126,9 @@ fn near_miss(launch: &Launch, name: &str) -> Option<String> {
 }
 
 /// Pydantic gives each missing field of a settings class on a line, with "Field required" on the next.
-fn settings_fields(lines: &[&Line]) -> Option<Recognised> {
-    let is_required = |pair: &&[&Line]| pair[1].text.to_lowercase().starts_with("field required");
-    let fields: Vec<&Line> = lines.windows(2).filter(is_required).map(|pair| pair[0]).take(5).collect();
+fn settings_fields(lines: &[&OutputLine]) -> Option<Recognised> {
+    let is_required = |pair: &&[&OutputLine]| pair[1].text.to_lowercase().starts_with("field required");
+    let fields: Vec<&OutputLine> = lines.windows(2).filter(is_required).map(|pair| pair[0]).take(5).collect();
     let names: Vec<String> = fields.iter().map(|field| field.text.to_uppercase()).collect();
     (!names.is_empty()).then(|| DEMANDED.recognised(&names.join(SEPARATOR), &[&lines[..1], &fields].concat()))
 }

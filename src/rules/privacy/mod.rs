@@ -5,6 +5,6 @@ pub(crate) mod logs;
 
 pub use logs::SECRET_IN_LOGS;
 
-use super::Group;
+use super::RuleGroup;
 
-pub static GROUPS: &[Group] = groups![logs, history];
+pub static GROUPS: &[RuleGroup] = groups![logs, history];

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::{
-    evidence::{Carrier, Exchange},
+    evidence::{Exchange, Transport},
     mcp::{Era, Message},
     rules::{Finding, Findings, Severity, View},
 };
@@ -92,17 +92,19 @@ pub fn wrong_id(exchange: &Exchange) -> Option<Finding> {
 }
 
 fn reply_to_notification(view: &View) -> Option<Finding> {
-    let (notification, reply) = view.ordinary().find_map(|talk| {
-        talk.unmatched.iter().filter(|_| talk.run.carrier != Carrier::StreamableHttp).find_map(|(timed, reply)| {
-            let earlier = || talk.exchanges.iter().filter(|exchange| exchange.sent_at <= timed.at);
-            let sent = earlier().rfind(|exchange| exchange.request.is_notification())?;
-            // Some servers put a default in the place of the missing id.
-            let is_default = |id: &Value| {
-                let is_repeat = earlier().any(|exchange| exchange.request.id() == Some(id));
-                !is_repeat && id.as_i64().is_none_or(|number| number <= 0)
-            };
-            reply.id().is_none_or(is_default).then_some((sent.method(), *reply))
-        })
+    let (notification, reply) = view.ordinary().find_map(|conversation| {
+        conversation.unmatched.iter().filter(|_| conversation.run.transport != Transport::StreamableHttp).find_map(
+            |(timed, reply)| {
+                let earlier = || conversation.exchanges.iter().filter(|exchange| exchange.sent_at <= timed.at);
+                let sent = earlier().rfind(|exchange| exchange.request.is_notification())?;
+                // Some servers put a default in the place of the missing id.
+                let is_default = |id: &Value| {
+                    let is_repeat = earlier().any(|exchange| exchange.request.id() == Some(id));
+                    !is_repeat && id.as_i64().is_none_or(|number| number <= 0)
+                };
+                reply.id().is_none_or(is_default).then_some((sent.method(), *reply))
+            },
+        )
     })?;
     Some(answered_notification(notification, &summary(reply)))
 }
@@ -115,11 +117,12 @@ pub fn answered_notification(notification: &str, answer: &str) -> Finding {
 }
 
 fn id_zero(view: &View) -> Option<Finding> {
-    let exchange = view.ordinary().find_map(|talk| {
-        let zero = talk.exchanges.iter().position(|exchange| exchange.request.id().is_some_and(|id| id == 0))?;
-        let (exchange, later) = talk.exchanges.get(zero..)?.split_first()?;
+    let exchange = view.ordinary().find_map(|conversation| {
+        let zero =
+            conversation.exchanges.iter().position(|exchange| exchange.request.id().is_some_and(|id| id == 0))?;
+        let (exchange, later) = conversation.exchanges.get(zero..)?.split_first()?;
         let has_lost_id = exchange.reply.is_some_and(|reply| reply.id_key().as_deref() != Some("0"));
-        let others_work = talk
+        let others_work = conversation
             .exchanges
             .iter()
             .any(|other| other.result().is_some() && other.reply.and_then(Message::id) == other.request.id());
@@ -127,9 +130,9 @@ fn id_zero(view: &View) -> Option<Finding> {
         let is_from_mcp = exchange.status().is_none_or(|status| status <= 400);
         (others_work && is_from_mcp && (is_dropped || has_lost_id)).then_some(exchange)
     })?;
-    let is_fatal = view.target.client.is_some_and(|client| client.manners.first_id == Some(0));
+    let is_fatal = view.target.client.is_some_and(|client| client.behavior.first_id == Some(0));
     let clients =
-        crate::clients::PROFILES.iter().filter(|client| client.manners.first_id == Some(0)).map(|client| client.name);
+        crate::clients::PROFILES.iter().filter(|client| client.behavior.first_id == Some(0)).map(|client| client.name);
     let outcome = match exchange.reply {
         Some(reply) => format!("{} (id 0): {}", exchange.method(), summary(reply)),
         None => exchange.describe(),
@@ -158,10 +161,10 @@ fn server_request(view: &View) -> Option<Finding> {
 }
 
 fn unexpected(view: &View) -> Option<Finding> {
-    let over_stdio = view
-        .ordinary()
-        .filter(|talk| talk.run.carrier == Carrier::Stdio && talk.run.sender == crate::evidence::Sender::Mcptriage);
-    let (_, reply) = over_stdio.flat_map(|talk| &talk.unmatched).next()?;
+    let over_stdio = view.ordinary().filter(|conversation| {
+        conversation.run.transport == Transport::Stdio && conversation.run.sender == crate::evidence::Sender::Mcptriage
+    });
+    let (_, reply) = over_stdio.flat_map(|conversation| &conversation.unmatched).next()?;
     let finding = UNEXPECTED_RESPONSE.warning("the server sent a response that no request was waiting for");
     Some(
         finding

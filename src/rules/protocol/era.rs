@@ -25,8 +25,8 @@ rules! {
         owner: Server;
 
     /// Neither `initialize` nor `server/discover` gave a usable answer, so the era is unknown and nothing more
-    /// is sent. The program may speak JSON-RPC without being an MCP server, or fail inside its opening handler.
-    ERA_UNKNOWN = "era-unknown", Protocol, "The server accepts neither opening", VERSIONING,
+    /// is sent. The program may speak JSON-RPC without being an MCP server, or fail inside its handshake handler.
+    ERA_UNKNOWN = "era-unknown", Protocol, "The server accepts neither handshake", VERSIONING,
         owner: Server, rank: CatchAll;
 
     /// The server works only with 2026-07-28. That is correct, but most clients still open with `initialize`.
@@ -34,7 +34,7 @@ rules! {
     MODERN_ONLY = "modern-only", Protocol, "Only modern clients can connect", VERSIONING,
         owner: Server;
 
-    /// The server answered once, and then failed the same opening on a fresh process or session. Clients restart
+    /// The server answered once, and then failed the same handshake on a fresh process or session. Clients restart
     /// servers often. A lock, a port or a state file that the first run leaves behind is the usual reason.
     RESTART_FAILED = "restart-failed", Protocol, "The server does not work a second time", spec!("2025-11-25", "basic/lifecycle"),
         owner: Server, rank: CatchAll;
@@ -44,7 +44,7 @@ const VERSIONING: &str = spec!("basic/versioning");
 
 pub fn check(view: &View, found: &mut Findings) {
     if view.revision().is_none() {
-        if view.openings.iter().any(|opening| opening.exchange.run.source != Source::Log) {
+        if view.handshakes.iter().any(|handshake| handshake.exchange.run.source != Source::Log) {
             let finding = unsupported(view).or_else(|| refused_version(view)).unwrap_or_else(|| unknown(view));
             found.push(finding.ranked(Rank::CatchAll));
         }
@@ -56,23 +56,23 @@ pub fn check(view: &View, found: &mut Findings) {
     }
 }
 
-fn openings(view: &View) -> Vec<String> {
-    let latest = |era| view.openings.iter().rfind(|opening| opening.era == era);
-    let describe = |opening: &crate::evidence::Opening| match &opening.answer {
-        Answer::Agreed(revision) => format!("{}: the server speaks {revision}", opening.era.opening()),
-        Answer::Offered(all) if opening.exchange.result().is_some() => {
-            format!("{}: the server offers {}", opening.era.opening(), wording::list(all))
+fn handshakes(view: &View) -> Vec<String> {
+    let latest = |era| view.handshakes.iter().rfind(|handshake| handshake.era == era);
+    let describe = |handshake: &crate::evidence::Handshake| match &handshake.answer {
+        Answer::Agreed(revision) => format!("{}: the server speaks {revision}", handshake.era.handshake()),
+        Answer::Offered(all) if handshake.exchange.result().is_some() => {
+            format!("{}: the server offers {}", handshake.era.handshake(), wording::list(all))
         }
-        _ => opening.exchange.describe(),
+        _ => handshake.exchange.describe(),
     };
     [Era::Legacy, Era::Modern].into_iter().filter_map(|era| view.agreed_in(era).or(latest(era))).map(describe).collect()
 }
 
 fn unsupported(view: &View) -> Option<Finding> {
     let offered = view
-        .openings
+        .handshakes
         .iter()
-        .find_map(|opening| if let Answer::Offered(all) = &opening.answer { Some(all) } else { None })?;
+        .find_map(|handshake| if let Answer::Offered(all) = &handshake.answer { Some(all) } else { None })?;
     let is_newer = offered
         .iter()
         .any(|version| version.len() == 10 && version.starts_with("20") && *version > Revision::MODERN.as_str());
@@ -97,15 +97,15 @@ fn unsupported(view: &View) -> Option<Finding> {
     };
     let finding =
         VERSION_UNSUPPORTED.error(format!("the server offers protocol version {}, {fault}", wording::list(offered)));
-    Some(finding.evidence_lines(openings(view)).fix(fix))
+    Some(finding.evidence_lines(handshakes(view)).fix(fix))
 }
 
 /// A legacy server that knows one older version, and refuses the others instead of offering it.
 fn refused_version(view: &View) -> Option<Finding> {
-    let refused = view.openings.iter().find(|opening| {
-        let text = opening.exchange.reply.and_then(Message::error_text).unwrap_or_default().to_lowercase();
+    let refused = view.handshakes.iter().find(|handshake| {
+        let text = handshake.exchange.reply.and_then(Message::error_text).unwrap_or_default().to_lowercase();
         let is_about_version = text.contains("version") && (text.contains("protocol") || text.contains("support"));
-        opening.era == Era::Legacy
+        handshake.era == Era::Legacy
             && is_about_version
             && !text.contains("_meta")
             && !text.contains(Revision::MODERN.as_str())
@@ -118,21 +118,21 @@ fn refused_version(view: &View) -> Option<Finding> {
 }
 
 fn unknown(view: &View) -> Finding {
-    let stderr = view.openings.first().map(|opening| telling_lines(opening.exchange.run)).unwrap_or_default();
+    let stderr = view.handshakes.first().map(|handshake| telling_lines(handshake.exchange.run)).unwrap_or_default();
     let knows_neither =
-        view.openings.iter().all(|opening| opening.answer != Answer::Refused || super::is_era_refusal(opening));
+        view.handshakes.iter().all(|handshake| handshake.answer != Answer::Refused || super::is_era_refusal(handshake));
     let fix = match knows_neither {
         true => "Check that this is an MCP server, and make it answer `initialize` or `server/discover`",
-        false => "Mend what the error names: the server fails inside its handler for the opening",
+        false => "Fix what the error names: the server fails inside its handler for the handshake",
     };
-    let finding = ERA_UNKNOWN.error("the server accepted neither of MCP's two openings");
-    finding.evidence_lines(openings(view)).evidence_lines(stderr).fix(fix)
+    let finding = ERA_UNKNOWN.error("the server accepted neither of MCP's two handshakes");
+    finding.evidence_lines(handshakes(view)).evidence_lines(stderr).fix(fix)
 }
 
 fn required(view: &View, wanted: Revision) -> Option<Finding> {
-    let is_agreed = view.openings.iter().any(|opening| opening.agreed() == Some(wanted))
+    let is_agreed = view.handshakes.iter().any(|handshake| handshake.agreed() == Some(wanted))
         || view.revision_in(wanted.era()) == Some(wanted);
-    let tried = view.openings.iter().find(|opening| opening.asked() == Some(wanted));
+    let tried = view.handshakes.iter().find(|handshake| handshake.asked() == Some(wanted));
     if is_agreed || tried.is_none() && matches!(view.options.mode, Mode::Check | Mode::Conform) {
         return None;
     }
@@ -143,7 +143,7 @@ fn required(view: &View, wanted: Revision) -> Option<Finding> {
                 "{wanted} is required, and the server answers with {}",
                 tried.and_then(|o| o.agreed()).unwrap_or(other)
             ))
-            .evidence_lines(openings(view))
+            .evidence_lines(handshakes(view))
             .fix(format!("Make the server accept {wanted}{}", upgrade::or_upgrade(view))),
     })
 }
@@ -157,24 +157,24 @@ fn required_era(view: &View) -> Option<Finding> {
 }
 
 fn for_client(view: &View, client: &Profile) -> Option<Finding> {
-    let manners = &client.manners;
-    let severity = if manners.era_is_known { Severity::Error } else { Severity::Warning };
+    let behavior = &client.behavior;
+    let severity = if behavior.era_is_known { Severity::Error } else { Severity::Warning };
     match view.revision_in(Era::Legacy) {
-        None if manners.probes || !view.options.protocols.is_empty() => None,
+        None if behavior.probes || !view.options.protocols.is_empty() => None,
         None => {
-            let verb = if manners.era_is_known { "opens" } else { "probably opens" };
+            let verb = if behavior.era_is_known { "opens" } else { "probably opens" };
             mismatch(view, severity, &format!("{} {verb} with `initialize`", client.name), Era::Legacy)
         }
-        Some(agreed) if agreed > manners.accepts_up_to && view.options.protocols.is_empty() => Some(
+        Some(agreed) if agreed > behavior.accepts_up_to && view.options.protocols.is_empty() => Some(
             VERSION_UNSUPPORTED
                 .finding(
                     severity,
                     format!(
                         "the server answers with {agreed}, and {} accepts nothing after {}",
-                        client.name, manners.accepts_up_to
+                        client.name, behavior.accepts_up_to
                     ),
                 )
-                .evidence(format!("initialize asked for {}, and the answer was {agreed}", manners.asks))
+                .evidence(format!("initialize asked for {}, and the answer was {agreed}", behavior.asks))
                 .fix("Answer with the `protocolVersion` that the client asked for, when the server supports it"),
         ),
         Some(_) => None,
@@ -186,14 +186,14 @@ fn mismatch(view: &View, severity: Severity, need: &str, wanted: Era) -> Option<
     let sdk = view.launch.sdk().map(|sdk| format!("the server is built on {} {}", sdk.name, sdk.version));
     let finding = ERA_MISMATCH
         .finding(severity, format!("{need}, and the server speaks only the {} era ({spoken})", wanted.other()));
-    Some(finding.evidence_lines(openings(view)).evidence_lines(sdk).fix(upgrade::to_serve(wanted, view.launch.sdk())))
+    Some(finding.evidence_lines(handshakes(view)).evidence_lines(sdk).fix(upgrade::to_serve(wanted, view.launch.sdk())))
 }
 
 fn modern_only(view: &View) -> Option<Finding> {
     let is_unasked = view.options.protocols.is_empty() && view.target.client.is_none();
-    let refused = view.openings.iter().rfind(|opening| opening.era == Era::Legacy);
+    let refused = view.handshakes.iter().rfind(|handshake| handshake.era == Era::Legacy);
     let refused = refused.filter(|_| is_unasked && view.revision_in(Era::Legacy).is_none())?;
-    let able = wording::list(PROFILES.iter().filter(|client| client.manners.probes).map(|client| client.name));
+    let able = wording::list(PROFILES.iter().filter(|client| client.behavior.probes).map(|client| client.name));
     let outlook = format!("so of the known clients only {able} can connect");
     Some(if super::is_era_refusal(refused) || refused.exchange.status().is_some_and(|status| status < 500) {
         let finding = MODERN_ONLY.note(format!("the server speaks only 2026-07-28, {outlook}"));
@@ -206,9 +206,9 @@ fn modern_only(view: &View) -> Option<Finding> {
 }
 
 fn restart(view: &View) -> Option<Finding> {
-    let worked = view.openings.iter().position(|opening| opening.agreed().is_some())?;
-    let (first, later) = view.openings.get(worked..)?.split_first()?;
-    // Only the last try counts: an opening that follows a refused one may have failed because of that.
+    let worked = view.handshakes.iter().position(|handshake| handshake.agreed().is_some())?;
+    let (first, later) = view.handshakes.get(worked..)?.split_first()?;
+    // Only the last try counts: a handshake that follows a refused one may have failed because of that.
     let again = later.last().filter(|again| again.asked() == first.asked() && again.agreed().is_none())?;
     let is_fresh =
         again.exchange.run.iter().filter(|event| matches!(event, crate::evidence::Event::Sent(_))).count() == 1;

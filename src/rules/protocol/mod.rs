@@ -11,14 +11,14 @@ pub use envelope::{INVALID_JSONRPC, answered_notification, invalid, wrong_id};
 pub use era::ERA_MISMATCH;
 pub use shape::{RESULT_SHAPE, faults as shape_faults};
 
-use super::Group;
-use crate::{evidence::Opening, mcp};
+use super::RuleGroup;
+use crate::{evidence::Handshake, mcp};
 
-pub static GROUPS: &[Group] = groups![envelope, shape, probe, era, request];
+pub static GROUPS: &[RuleGroup] = groups![envelope, shape, probe, era, request];
 
 /// Whether a refusal says, in one of the usual ways, that the server is of the other era.
-pub fn is_era_refusal(opening: &Opening) -> bool {
-    let Some(reply) = opening.exchange.reply else { return false };
+pub fn is_era_refusal(handshake: &Handshake) -> bool {
+    let Some(reply) = handshake.exchange.reply else { return false };
     let text = reply.error_text().unwrap_or_default().to_lowercase();
     matches!(reply.error_code(), Some(mcp::METHOD_NOT_FOUND | mcp::UNSUPPORTED_VERSION | mcp::HEADER_MISMATCH))
         || ["_meta", "protocol version", mcp::Revision::MODERN.as_str()].iter().any(|sign| text.contains(sign))

@@ -4,7 +4,7 @@ use super::{era::VERSION_UNSUPPORTED, upgrade};
 use crate::{
     base::wording,
     clients::PROFILES,
-    evidence::{Answer, Opening, Purpose, Sender},
+    evidence::{Answer, Handshake, Purpose, Sender},
     mcp::{Era, Revision},
     rules::{Finding, Findings, Rank, Severity, View, launch::telling_lines},
 };
@@ -45,12 +45,12 @@ pub fn check(view: &View, found: &mut Findings) {
 
 /// An HTTP server that worked, failed on `server/discover`, and has failed everything since.
 fn lasting_damage(view: &View) -> Option<Finding> {
-    let [.., probe, after] = view.openings.as_slice() else { return None };
-    let has_failed = |opening: &Opening| opening.exchange.status().is_some_and(|status| status >= 500);
+    let [.., probe, after] = view.handshakes.as_slice() else { return None };
+    let has_failed = |handshake: &Handshake| handshake.exchange.status().is_some_and(|status| status >= 500);
     (probe.era == Era::Modern && has_failed(probe) && has_failed(after)).then(|| {
         PROBE_CRASHES_SERVER
             .error("server/discover, which newer clients send first, has put the server out of order")
-            .evidence_lines([probe, after].map(|opening| opening.exchange.describe()))
+            .evidence_lines([probe, after].map(|handshake| handshake.exchange.describe()))
             .evidence("before that, `initialize` worked")
             .fix(format!(
                 "Restart the server, and make it answer unknown methods with error -32601{}",
@@ -60,24 +60,24 @@ fn lasting_damage(view: &View) -> Option<Finding> {
 }
 
 fn discover(view: &View) -> Option<Finding> {
-    let opening = view
-        .openings
+    let handshake = view
+        .handshakes
         .iter()
-        .rfind(|opening| opening.era == Era::Modern && opening.exchange.run.sender == Sender::Mcptriage)?;
-    let exchange = &opening.exchange;
+        .rfind(|handshake| handshake.era == Era::Modern && handshake.exchange.run.sender == Sender::Mcptriage)?;
+    let exchange = &handshake.exchange;
     // Some servers survive the request itself, and fall over at the `initialize` that follows it.
     let dies_anyway = view.agreed_in(Era::Legacy).is_some_and(|legacy| legacy.exchange.run.death().is_some());
     let is_fatal = exchange.run.death().is_some()
         && !dies_anyway
-        && !view
-            .ordinary()
-            .any(|talk| std::ptr::eq(talk.run, exchange.run) && talk.openings().any(|o| o.agreed().is_some()));
+        && !view.ordinary().any(|conversation| {
+            std::ptr::eq(conversation.run, exchange.run) && conversation.handshakes().any(|o| o.agreed().is_some())
+        });
     let finding = if is_fatal || exchange.status().is_some_and(|status| status >= 500) {
         let finding =
             PROBE_CRASHES_SERVER.warning("the server fails on server/discover, which newer clients send first");
         finding.evidence(exchange.describe()).evidence_lines(telling_lines(exchange.run).into_iter().take(2))
     } else if exchange.status().is_none_or(|status| status < 400)
-        && matches!(opening.answer, Answer::Missing | Answer::Shapeless)
+        && matches!(handshake.answer, Answer::Missing | Answer::Shapeless)
     {
         PROBE_IGNORED
             .warning("the server does not refuse server/discover, so newer clients stall on it")
@@ -85,7 +85,7 @@ fn discover(view: &View) -> Option<Finding> {
     } else {
         return None;
     };
-    let probing = PROFILES.iter().filter(|client| client.manners.probes).map(|client| client.name);
+    let probing = PROFILES.iter().filter(|client| client.behavior.probes).map(|client| client.name);
     let finding = finding.evidence(format!("{} open with it; `initialize` alone works", wording::list(probing)));
     Some(finding.fix(format!("Answer unknown methods with error -32601 and keep running{}", upgrade::or_upgrade(view))))
 }
@@ -93,8 +93,8 @@ fn discover(view: &View) -> Option<Finding> {
 /// A refusal that offers the very version that it refuses, which a client may go on retrying.
 fn circular(view: &View) -> Option<Finding> {
     let modern = Revision::MODERN.as_str();
-    let refusal = view.openings.iter().find(|opening| {
-        opening.era == Era::Modern && matches!(&opening.answer, Answer::Offered(all) if all.contains(&modern))
+    let refusal = view.handshakes.iter().find(|handshake| {
+        handshake.era == Era::Modern && matches!(&handshake.answer, Answer::Offered(all) if all.contains(&modern))
     })?;
     let finding = VERSION_UNSUPPORTED
         .warning(format!("the server refuses {modern} and offers it in the same error, so newer clients may loop"))
@@ -109,9 +109,10 @@ fn circular(view: &View) -> Option<Finding> {
 
 fn capabilities(view: &View) -> Option<Finding> {
     view.made_for(Purpose::EmptyCapabilities)
-        .flat_map(|talk| talk.openings())
-        .find(|opening| opening.agreed().is_some())?;
-    let refused = view.openings.iter().find(|opening| opening.era == Era::Legacy && opening.agreed().is_none())?;
+        .flat_map(|conversation| conversation.handshakes())
+        .find(|handshake| handshake.agreed().is_some())?;
+    let refused =
+        view.handshakes.iter().find(|handshake| handshake.era == Era::Legacy && handshake.agreed().is_none())?;
     let declared = refused.exchange.request.params()["capabilities"].as_object()?.keys();
     let is_only_way_in = view.revision_in(Era::Modern).is_none();
     let severity = if is_only_way_in { Severity::Error } else { Severity::Warning };

@@ -73,7 +73,7 @@ fn fix_for(method: &str) -> &'static str {
     match method {
         mcp::RESOURCES_READ => "Compare the URI with those that `--method resources/list` prints",
         mcp::PROMPTS_GET => "Compare the name and the arguments with those that `--method prompts/list` prints",
-        _ => "Mend what the error names in the server's handler",
+        _ => "Fix what the error names in the server's handler",
     }
 }
 
@@ -87,5 +87,5 @@ fn died_waiting(conversation: &Conversation, performed: &Performed) -> Option<Fi
 }
 
 fn declares_logging(view: &View) -> bool {
-    view.openings.iter().any(|opening| !opening.capabilities()["logging"].is_null())
+    view.handshakes.iter().any(|handshake| !handshake.capabilities()["logging"].is_null())
 }

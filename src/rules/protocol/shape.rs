@@ -21,23 +21,23 @@ rules! {
 
 /// A member that is wrong, and what to write instead.
 #[derive(Debug)]
-pub struct Fault {
+pub struct ShapeFault {
     pub found: String,
     pub fix: String,
 }
 
 /// What a member must be: its description in a fix, and its test.
-type Kind = (&'static str, fn(&Value) -> bool);
+type MemberKind = (&'static str, fn(&Value) -> bool);
 
-const STRING: Kind = ("a string", Value::is_string);
-const OBJECT: Kind = ("an object", Value::is_object);
-const ARRAY: Kind = ("an array", Value::is_array);
-const BOOLEAN: Kind = ("true or false", Value::is_boolean);
-const TTL: Kind = ("a whole number such as 0", |ttl| ttl.as_f64().is_some_and(|ttl| ttl.fract() == 0.0));
-const SCOPE: Kind = ("\"private\" or \"public\"", |scope| scope == "private" || scope == "public");
-const RESULT_TYPE: Kind =
+const STRING: MemberKind = ("a string", Value::is_string);
+const OBJECT: MemberKind = ("an object", Value::is_object);
+const ARRAY: MemberKind = ("an array", Value::is_array);
+const BOOLEAN: MemberKind = ("true or false", Value::is_boolean);
+const TTL: MemberKind = ("a whole number such as 0", |ttl| ttl.as_f64().is_some_and(|ttl| ttl.fract() == 0.0));
+const SCOPE: MemberKind = ("\"private\" or \"public\"", |scope| scope == "private" || scope == "public");
+const RESULT_TYPE: MemberKind =
     ("\"complete\"", |kind| ["complete", "input_required", "task"].iter().any(|known| kind == known));
-const ROLES: Kind = ("a list of \"user\" and \"assistant\"", |roles| {
+const ROLES: MemberKind = ("a list of \"user\" and \"assistant\"", |roles| {
     roles.as_array().is_some_and(|roles| roles.iter().all(|role| role == "user" || role == "assistant"))
 });
 
@@ -72,7 +72,7 @@ pub fn check(view: &View, found: &mut Findings) {
     found.push(finding.in_layer(layer));
 }
 
-/// A lax server of one era may answer the other's opening with anything. That result is not its own.
+/// A lax server of one era may answer the other's handshake with anything. That result is not its own.
 fn is_judged(exchange: &Exchange, view: &View) -> bool {
     let claims = |members: &[&str]| {
         exchange.result().is_some_and(|result| members.iter().any(|member| result.get(member).is_some()))
@@ -92,7 +92,7 @@ fn is_legacy_offer(exchange: &Exchange) -> bool {
 }
 
 /// What is wrong with the result of an exchange, for the era of its request.
-pub fn faults(exchange: &Exchange) -> Vec<Fault> {
+pub fn faults(exchange: &Exchange) -> Vec<ShapeFault> {
     let Some(result) = exchange.result() else { return Vec::new() };
     let mut shape = Shape::default();
     if !shape.value("the result", Some(result), OBJECT) {
@@ -108,7 +108,7 @@ pub fn faults(exchange: &Exchange) -> Vec<Fault> {
         shape.require(result, "", "cacheScope", SCOPE);
     }
     match (method, list) {
-        (mcp::INITIALIZE | mcp::DISCOVER, _) => shape.opening(result, is_modern),
+        (mcp::INITIALIZE | mcp::DISCOVER, _) => shape.handshake(result, is_modern),
         (mcp::TOOLS_CALL, _) if result.get("resultType").is_none_or(|kind| kind == "complete") => shape.call(result),
         (_, Some(mcp::List { member, needs, .. })) => {
             shape.require(result, "", member, ARRAY);
@@ -128,11 +128,11 @@ fn entries(list: &Value) -> impl Iterator<Item = (usize, &Value)> {
 
 #[derive(Default)]
 struct Shape {
-    faults: Vec<Fault>,
+    faults: Vec<ShapeFault>,
 }
 
 impl Shape {
-    fn opening(&mut self, result: &Value, is_modern: bool) {
+    fn handshake(&mut self, result: &Value, is_modern: bool) {
         self.require(result, "", "capabilities", OBJECT);
         for name in ["tools", "resources", "prompts", "logging", "completions", "experimental"] {
             self.allow(&result["capabilities"], "capabilities.", name, OBJECT);
@@ -164,7 +164,7 @@ impl Shape {
             match BLOCKS.iter().find(|(kind, _)| block["type"] == *kind) {
                 Some(("resource", _)) => self.require(&block["resource"], &format!("{path}resource."), "uri", STRING),
                 Some((_, needs)) => needs.iter().for_each(|need| self.require(block, &path, need, STRING)),
-                None => self.faults.push(Fault {
+                None => self.faults.push(ShapeFault {
                     found: match block["type"].as_str() {
                         Some(kind) => format!("`{path}type` is \"{kind}\", which is not a type of content"),
                         None => format!("`content[{index}]` has no `type`"),
@@ -176,15 +176,15 @@ impl Shape {
         }
     }
 
-    fn require(&mut self, parent: &Value, path: &str, member: &str, kind: Kind) {
+    fn require(&mut self, parent: &Value, path: &str, member: &str, kind: MemberKind) {
         if !parent.get(member).is_some_and(kind.1) {
             self.value(&format!("`{path}{member}`"), parent.get(member), kind);
         }
     }
 
-    fn allow(&mut self, parent: &Value, path: &str, member: &str, kind: Kind) {
+    fn allow(&mut self, parent: &Value, path: &str, member: &str, kind: MemberKind) {
         match parent.get(member) {
-            Some(Value::Null) => self.faults.push(Fault {
+            Some(Value::Null) => self.faults.push(ShapeFault {
                 found: format!("`{path}{member}` is null"),
                 fix: format!("leave `{path}{member}` out when there is none"),
             }),
@@ -194,7 +194,7 @@ impl Shape {
     }
 
     /// Returns whether the value is right. Only its type is ever shown: it may be a tool's content.
-    fn value(&mut self, name: &str, value: Option<&Value>, (wanted, is_right): Kind) -> bool {
+    fn value(&mut self, name: &str, value: Option<&Value>, (wanted, is_right): MemberKind) -> bool {
         let (found, verb) = match value {
             Some(value) if is_right(value) => return true,
             None => ("missing", "add {} as"),
@@ -206,8 +206,10 @@ impl Shape {
             Some(Value::Array(_)) => ("an array", "make {}"),
             Some(Value::Object(_)) => ("an object", "make {}"),
         };
-        self.faults
-            .push(Fault { found: format!("{name} is {found}"), fix: format!("{} {wanted}", verb.replace("{}", name)) });
+        self.faults.push(ShapeFault {
+            found: format!("{name} is {found}"),
+            fix: format!("{} {wanted}", verb.replace("{}", name)),
+        });
         false
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::{examples, label, listed, listing::opening_of};
+use super::{examples, label, listed, listing::handshake_of};
 use crate::{
     base::wording::{closest, count, list},
     evidence::Source,
@@ -40,10 +40,11 @@ pub fn check(view: &View, found: &mut Findings) {
     let tools = listed(view);
     found.extend(duplicates(tools));
     // Without a list, only the server's own word shows that it has no tools.
-    let opening = view.openings.iter().rfind(|opening| opening.agreed().is_some());
-    let declares = |capability| opening.is_some_and(|opening| !opening.capabilities()[capability].is_null());
+    let handshake = view.handshakes.iter().rfind(|handshake| handshake.agreed().is_some());
+    let declares = |capability| handshake.is_some_and(|handshake| !handshake.capabilities()[capability].is_null());
     let is_whole = view.listing().is_some_and(|listing| listing.is_complete());
-    let was_refused = view.listing().and_then(|it| opening_of(view, it.pages.first()?)).is_some() && !declares("tools");
+    let was_refused =
+        view.listing().and_then(|it| handshake_of(view, it.pages.first()?)).is_some() && !declares("tools");
     if !(is_whole || was_refused) {
         return;
     }

@@ -2,10 +2,10 @@
 
 use super::{examples, label, listed, subject};
 use crate::{
-    evidence::Carrier,
+    evidence::Transport,
     mcp::{Era, Revision, Tool},
     rules::{Findings, Rule, Severity, View},
-    schema::{Kind, SchemaIssue, Side},
+    schema::{IssueKind, SchemaIssue, SchemaSide},
 };
 
 rules! {
@@ -123,7 +123,7 @@ pub fn check(view: &View, found: &mut Findings) {
     }
 }
 
-struct Fault<'a> {
+struct DefinitionFault<'a> {
     rule: &'static Rule,
     severity: Severity,
     tool: &'a Tool,
@@ -131,34 +131,34 @@ struct Fault<'a> {
     issue: &'a SchemaIssue,
 }
 
-fn faults_of<'a>(view: &View, era: Era, tools: &[&'a Tool]) -> impl Iterator<Item = Fault<'a>> {
+fn faults_of<'a>(view: &View, era: Era, tools: &[&'a Tool]) -> impl Iterator<Item = DefinitionFault<'a>> {
     let assumes_2020 = view.revision() >= Some(Revision::V2025_11_25);
-    let mirrors = era == Era::Modern && view.carrier() == Some(Carrier::StreamableHttp);
+    let mirrors = era == Era::Modern && view.transport() == Some(Transport::StreamableHttp);
     let error_if = |is_error| if is_error { Severity::Error } else { Severity::Warning };
     let issues =
         tools.iter().enumerate().flat_map(|(at, &tool)| tool.lint().issues.iter().map(move |issue| (at, tool, issue)));
     issues.filter_map(move |(index, tool, issue)| {
         let (rule, severity) = match issue.kind {
-            Kind::Malformed => (&TOOL_MALFORMED, Severity::Error),
-            Kind::SchemaMissing => (&INPUT_SCHEMA_MISSING, Severity::Error),
-            Kind::RootType => (&SCHEMA_ROOT_TYPE, Severity::Error),
-            Kind::OutputNotObject if era == Era::Legacy => (&SCHEMA_ROOT_TYPE, Severity::Error),
-            Kind::Invalid => (&SCHEMA_INVALID, Severity::Error),
-            Kind::UndeclaredOldDraft if assumes_2020 => (&SCHEMA_INVALID, Severity::Error),
-            Kind::RequiredUndefined => (&REQUIRED_NOT_IN_PROPERTIES, Severity::Error),
-            Kind::RefUnresolved => (&SCHEMA_REF_UNRESOLVED, Severity::Error),
+            IssueKind::Malformed => (&TOOL_MALFORMED, Severity::Error),
+            IssueKind::SchemaMissing => (&INPUT_SCHEMA_MISSING, Severity::Error),
+            IssueKind::RootType => (&SCHEMA_ROOT_TYPE, Severity::Error),
+            IssueKind::OutputNotObject if era == Era::Legacy => (&SCHEMA_ROOT_TYPE, Severity::Error),
+            IssueKind::Invalid => (&SCHEMA_INVALID, Severity::Error),
+            IssueKind::UndeclaredOldDraft if assumes_2020 => (&SCHEMA_INVALID, Severity::Error),
+            IssueKind::RequiredUndefined => (&REQUIRED_NOT_IN_PROPERTIES, Severity::Error),
+            IssueKind::RefUnresolved => (&SCHEMA_REF_UNRESOLVED, Severity::Error),
             // Clients evaluate an outputSchema, but most only pass an inputSchema on.
-            Kind::RefLoop => (&SCHEMA_REF_LOOP, error_if(issue.side == Side::Output)),
-            Kind::HeaderAnnotation => (&HEADER_ANNOTATION_INVALID, error_if(mirrors)),
+            IssueKind::RefLoop => (&SCHEMA_REF_LOOP, error_if(issue.side == SchemaSide::Output)),
+            IssueKind::HeaderAnnotation => (&HEADER_ANNOTATION_INVALID, error_if(mirrors)),
             _ => return None,
         };
-        Some(Fault { rule, severity, tool, index, issue })
+        Some(DefinitionFault { rule, severity, tool, index, issue })
     })
 }
 
 /// An `outputSchema` that only the modern era allows must not be given to legacy clients as well.
-fn legacy_output_roots<'a>(view: &View<'a>, judged: Era) -> Vec<Fault<'a>> {
-    let is_it = |issue: &SchemaIssue| issue.kind == Kind::OutputNotObject;
+fn legacy_output_roots<'a>(view: &View<'a>, judged: Era) -> Vec<DefinitionFault<'a>> {
+    let is_it = |issue: &SchemaIssue| issue.kind == IssueKind::OutputNotObject;
     let has_any = judged == Era::Modern && listed(view).iter().any(|tool| tool.lint().issues.iter().any(is_it));
     let legacy = view.listings.iter().rfind(|listing| has_any && listing.era == Era::Legacy && listing.is_complete());
     legacy.into_iter().flat_map(|it| faults_of(view, it.era, &it.tools)).filter(|fault| is_it(fault.issue)).collect()

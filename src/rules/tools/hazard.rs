@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// One hazard in one tool.
-pub struct Case<'a> {
+pub struct ToolHazard<'a> {
     pub rule: &'static Rule,
     pub tool: &'a str,
     pub what: Cow<'a, str>,
@@ -30,7 +30,7 @@ pub fn severity(client: Option<&Consumer>, &(consumer, reaction): &Hit) -> Optio
     let is_own = client == Some(consumer);
     let is_own_api = client.is_some_and(|client| client.apis == [consumer]);
     match (reaction.basis, reaction.effect.is_fatal()) {
-        _ if reaction.effect == tool_limits::Effect::Renamed => None,
+        _ if reaction.effect == tool_limits::LimitEffect::Renamed => None,
         (Basis::Documented, true) if is_own => Some(Severity::Error),
         (Basis::Documented | Basis::Observed, is_fatal) => (is_fatal || is_own).then_some(Severity::Warning),
         (Basis::Occasional, _) => (is_own || client.is_none()).then_some(Severity::Note),
@@ -39,10 +39,10 @@ pub fn severity(client: Option<&Consumer>, &(consumer, reaction): &Hit) -> Optio
 }
 
 /// The one finding for all the cases of `rule`, in which a tool is said to have what `has` says.
-pub fn finding(view: &View, cases: &[Case], (rule, has, fix): (&'static Rule, &str, &str)) -> Option<Finding> {
+pub fn finding(view: &View, cases: &[ToolHazard], (rule, has, fix): (&'static Rule, &str, &str)) -> Option<Finding> {
     let client = client_of(view);
-    let matters = |case: &&Case| case.rule == rule && case.hits.iter().any(|hit| severity(client, hit).is_some());
-    let cases: Vec<&Case> = cases.iter().filter(matters).collect();
+    let matters = |case: &&ToolHazard| case.rule == rule && case.hits.iter().any(|hit| severity(client, hit).is_some());
+    let cases: Vec<&ToolHazard> = cases.iter().filter(matters).collect();
     let mut hits: Vec<Hit> = Vec::new();
     for hit in cases.iter().flat_map(|case| &case.hits).filter(|hit| severity(client, hit).is_some()) {
         hits.extend(Some(*hit).filter(|(consumer, _)| hits.iter().all(|(known, _)| known != consumer)));

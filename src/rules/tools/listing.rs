@@ -6,13 +6,13 @@ use serde_json::Value;
 
 use crate::{
     base::wording::count,
-    evidence::{Activity, Carrier, Exchange, Exit, Listing, Opening, Sender},
+    evidence::{Activity, Exchange, Exit, Handshake, Listing, Sender, Transport},
     mcp::{self, Era, Message},
     rules::{Finding, Findings, View, launch::telling_lines},
 };
 
 rules! {
-    /// The server has tools, but its opening reply does not declare the `tools` capability. Clients ask for the
+    /// The server has tools, but its handshake reply does not declare the `tools` capability. Clients ask for the
     /// tool list only when it is declared, so they connect and show no tools.
     ///
     /// Add `"tools": {}` to the capabilities. It must be an object, even when it is empty.
@@ -52,18 +52,20 @@ pub fn check(view: &View, found: &mut Findings) {
     found.extend(other_lists(view));
 }
 
-/// The opening that succeeded in the run of `exchange`.
-pub(super) fn opening_of<'a, 'v>(view: &'v View<'a>, exchange: &Exchange) -> Option<&'v Opening<'a>> {
-    view.openings.iter().find(|opening| ptr::eq(opening.exchange.run, exchange.run) && opening.agreed().is_some())
+/// The handshake that succeeded in the run of `exchange`.
+pub(super) fn handshake_of<'a, 'v>(view: &'v View<'a>, exchange: &Exchange) -> Option<&'v Handshake<'a>> {
+    view.handshakes
+        .iter()
+        .find(|handshake| ptr::eq(handshake.exchange.run, exchange.run) && handshake.agreed().is_some())
 }
 
 fn undeclared(view: &View, listing: &Listing) -> Option<Finding> {
-    let opening = opening_of(view, listing.pages.first()?)?;
-    let capabilities = opening.capabilities();
+    let handshake = handshake_of(view, listing.pages.first()?)?;
+    let capabilities = handshake.capabilities();
     if listing.tools.is_empty() || capabilities["tools"].is_object() {
         return None;
     }
-    let (tools, method) = (count(listing.tools.len(), "tool"), opening.exchange.method());
+    let (tools, method) = (count(listing.tools.len(), "tool"), handshake.exchange.method());
     let message = format!("the server has {tools} but does not declare the `tools` capability, so clients never ask");
     let finding = TOOLS_CAPABILITY_MISSING
         .error(message)
@@ -94,9 +96,9 @@ fn endless(listing: &Listing) -> Option<Finding> {
 fn failed(view: &View, listing: &Listing) -> Option<Finding> {
     let page = listing.pages.last().filter(|page| has_failed(page))?;
     let is_unknown = page.reply.and_then(Message::error_code) == Some(mcp::METHOD_NOT_FOUND);
-    let is_declared = opening_of(view, page).is_some_and(|opening| !opening.capabilities()["tools"].is_null());
+    let is_declared = handshake_of(view, page).is_some_and(|handshake| !handshake.capabilities()["tools"].is_null());
     // A server need not answer for what it never declared.
-    if !is_declared && (is_unknown || opening_of(view, page).is_some()) {
+    if !is_declared && (is_unknown || handshake_of(view, page).is_some()) {
         return None;
     }
     let is_first = listing.pages.len() == 1 && !view.listings.iter().any(|other| other.is_complete());
@@ -108,10 +110,10 @@ fn failed(view: &View, listing: &Listing) -> Option<Finding> {
         ),
         // The notification goes out just before the request, so either may be what killed it.
         (Some(_), _) if is_first && listing.era == Era::Legacy => (
-            "dies straight after the opening, on `notifications/initialized` or `tools/list`",
-            "Mend the crash in the code that lists the tools, or in code that expects an `id`, which a notification lacks",
+            "dies straight after the handshake, on `notifications/initialized` or `tools/list`",
+            "Fix the crash in the code that lists the tools, or in code that expects an `id`, which a notification lacks",
         ),
-        (Some(_), _) => ("dies when it is asked for its tools", "Mend the crash in the code that lists the tools"),
+        (Some(_), _) => ("dies when it is asked for its tools", "Fix the crash in the code that lists the tools"),
         (_, Some(_)) if page.reply.is_none() && is_idle => (
             "never answers the request for its tools, and sits waiting for more input",
             "Answer `tools/list` and flush stdout. Split the input at newlines, since two messages can arrive in one read",
@@ -128,7 +130,7 @@ fn failed(view: &View, listing: &Listing) -> Option<Finding> {
             "fails on a later page of its tool list",
             "Accept the server's own `nextCursor` back as `params.cursor`, and leave it out of the last page",
         ),
-        _ => ("fails when it is asked for its tools", "Mend the error in the code that lists the tools"),
+        _ => ("fails when it is asked for its tools", "Fix the error in the code that lists the tools"),
     };
     let worked = view.listings.iter().find(|other| other.is_complete()).map(|other| match other.era {
         era if era == listing.era => "the same request worked at another time".to_owned(),
@@ -147,7 +149,7 @@ fn other_lists(view: &View) -> Option<Finding> {
             "resources/templates/list" if exchange.reply.is_none() => "resources",
             _ => return false,
         };
-        opening_of(view, exchange).is_some_and(|opening| !opening.capabilities()[capability].is_null())
+        handshake_of(view, exchange).is_some_and(|handshake| !handshake.capabilities()[capability].is_null())
     };
     let failures: Vec<&Exchange> = view.exchanges().filter(is_owed).filter(|asked| has_failed(asked)).collect();
     let worst = failures.iter().find(|exchange| exchange.death().is_some()).or(failures.first())?;
@@ -177,6 +179,6 @@ fn has_failed(exchange: &Exchange) -> bool {
 
 /// A server that replied has said what it had to say.
 fn last_words(exchange: &Exchange) -> Vec<String> {
-    let is_wanted = exchange.reply.is_none() && exchange.run.carrier == Carrier::Stdio;
+    let is_wanted = exchange.reply.is_none() && exchange.run.transport == Transport::Stdio;
     if is_wanted { telling_lines(exchange.run) } else { Vec::new() }
 }

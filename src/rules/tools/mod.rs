@@ -13,17 +13,17 @@ mod table;
 
 pub use hazard::{client_of, describe_limit};
 
-pub use table::{PortabilityRow, portability};
+pub use table::{EffectRow, portability};
 
-pub use crate::clients::tool_limits::Effect;
+pub use crate::clients::tool_limits::LimitEffect;
 
-use super::{Group, View};
+use super::{RuleGroup, View};
 use crate::{
     base::wording::{count, list},
     mcp::Tool,
 };
 
-pub static GROUPS: &[Group] = groups![listing, stability, definitions, catalogue, portable, names, sizes];
+pub static GROUPS: &[RuleGroup] = groups![listing, stability, definitions, catalogue, portable, names, sizes];
 
 /// The tools to judge. A list that never came to its end has a finding already, and may repeat itself.
 fn listed<'a, 'v>(view: &'v View<'a>) -> &'v [&'a Tool] {

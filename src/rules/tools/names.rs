@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 
 use super::{
-    hazard::{self, Case, Hit, client_of},
+    hazard::{self, Hit, ToolHazard, client_of},
     listed,
 };
 use crate::{
-    clients::tool_limits::{Basis, Consumer, Effect, Naming, Odd, Overflow, Reaction, consumers},
+    clients::tool_limits::{Basis, Consumer, LimitEffect, Naming, Odd, Overflow, Reaction, consumers},
     rules::{Findings, Rule, View},
 };
 
@@ -56,15 +56,16 @@ static WORDING: [(&Rule, &str, &str); 3] = [
 /// No consumer changes or refuses a plain name that, with the server's, is no longer than this.
 const SAFE_LENGTH: usize = 57;
 
-const RENAMES: Reaction = Reaction { effect: Effect::Renamed, basis: Basis::Documented, does: "renames the tool" };
-const CONFUSES: Reaction = Reaction { effect: Effect::Dropped, basis: Basis::Observed, does: "gives both one name" };
+const RENAMES: Reaction = Reaction { effect: LimitEffect::Renamed, basis: Basis::Documented, does: "renames the tool" };
+const CONFUSES: Reaction =
+    Reaction { effect: LimitEffect::Dropped, basis: Basis::Observed, does: "gives both one name" };
 
 pub fn check(view: &View, found: &mut Findings) {
     let cases = cases(view);
     found.extend(WORDING.into_iter().filter_map(|wording| hazard::finding(view, &cases, wording)));
 }
 
-pub fn cases<'a>(view: &View<'a>) -> Vec<Case<'a>> {
+pub fn cases<'a>(view: &View<'a>) -> Vec<ToolHazard<'a>> {
     // Outside a config the server has no name yet. A host's or a program's is longer than what people choose.
     let server = if view.target.origin.is_some() { view.target.name.as_str() } else { "server" };
     let names = || listed(view).iter().map(|tool| tool.name()).filter(|name| !name.is_empty());
@@ -79,7 +80,7 @@ pub fn cases<'a>(view: &View<'a>) -> Vec<Case<'a>> {
             odd.extend(on_characters(consumer, &given));
             long.extend(on_length(consumer, server, &given));
         }
-        let case = |rule, what: String, hits| Case { rule, tool, what: what.into(), advice: None, hits };
+        let case = |rule, what: String, hits| ToolHazard { rule, tool, what: what.into(), advice: None, hits };
         if !odd.is_empty() {
             let what = match tool.chars().find(|c| !is_plain_char(*c)) {
                 Some(character) => format!("the name contains `{character}`"),
@@ -132,13 +133,17 @@ fn on_length(consumer: &'static Consumer, server: &str, name: &str) -> Option<Hi
     }
 }
 
-fn collisions<'a>(consumer: &'static Consumer, server: &str, names: impl Iterator<Item = &'a str>) -> Vec<Case<'a>> {
+fn collisions<'a>(
+    consumer: &'static Consumer,
+    server: &str,
+    names: impl Iterator<Item = &'a str>,
+) -> Vec<ToolHazard<'a>> {
     let mut owners = HashMap::new();
     let clashes = names.filter_map(|tool| {
         let shown = renamed(&consumer.naming, server, tool);
         let owner = *owners.entry(shown.clone()).or_insert(tool);
         let what = (owner != tool).then(|| format!("it and `{owner}` both become `{shown}` in {}", consumer.name))?;
-        Some(Case {
+        Some(ToolHazard {
             rule: &TOOL_NAME_COLLISION,
             tool,
             what: what.into(),

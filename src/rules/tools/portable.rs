@@ -1,13 +1,13 @@
 //! Schemas that are legal, and that some client or model API refuses.
 
 use super::{
-    hazard::{self, Case},
+    hazard::{self, ToolHazard},
     listed,
 };
 use crate::{
     clients::tool_limits::consumers,
     rules::{Findings, Rule, View},
-    schema::Kind,
+    schema::IssueKind,
 };
 
 rules! {
@@ -131,30 +131,32 @@ pub fn check(view: &View, found: &mut Findings) {
     found.extend(WORDING.into_iter().filter_map(|wording| hazard::finding(view, &cases, wording)));
 }
 
-pub fn cases<'a>(view: &View<'a>) -> Vec<Case<'a>> {
+pub fn cases<'a>(view: &View<'a>) -> Vec<ToolHazard<'a>> {
     let issues = listed(view).iter().flat_map(|&tool| tool.lint().issues.iter().map(move |issue| (tool, issue)));
     let cases = issues.filter_map(|(tool, issue)| {
         let rule = rule_for(issue.kind)?;
         let reactions = consumers().flat_map(|consumer| consumer.schemas.iter().map(move |its| (consumer, its)));
         let hits = reactions.filter(|(_, (kind, _))| *kind == issue.kind).map(|(consumer, (_, it))| (consumer, *it));
         let (what, advice) = (issue.what.as_str().into(), issue.advice.as_deref());
-        Some(Case { rule, tool: tool.name(), what, advice, hits: hits.collect() })
+        Some(ToolHazard { rule, tool: tool.name(), what, advice, hits: hits.collect() })
     });
     cases.collect()
 }
 
-fn rule_for(kind: Kind) -> Option<&'static Rule> {
+fn rule_for(kind: IssueKind) -> Option<&'static Rule> {
     Some(match kind {
-        Kind::ArrayWithoutItems | Kind::HiddenArrayWithoutItems => &ARRAY_WITHOUT_ITEMS,
-        Kind::RootCombinator | Kind::RootConstraint => &ROOT_COMBINATOR,
-        Kind::BooleanProperty => &BOOLEAN_SCHEMA,
-        Kind::TupleItems | Kind::BooleanBound => &SCHEMA_OLD_DRAFT,
-        Kind::OutputDialect | Kind::UnknownDialect => &SCHEMA_DIALECT,
-        Kind::PropertyName => &PROPERTY_NAME_CHARACTERS,
-        Kind::PatternInvalid | Kind::OutputPatternInvalid | Kind::PatternUnportable => &PATTERN_NOT_PORTABLE,
-        Kind::OutsideOpenApi => &SCHEMA_OUTSIDE_GEMINI,
-        Kind::UntypedParameter => &PARAMETER_WITHOUT_TYPE,
-        Kind::NoProperties => &SCHEMA_WITHOUT_PROPERTIES,
+        IssueKind::ArrayWithoutItems | IssueKind::HiddenArrayWithoutItems => &ARRAY_WITHOUT_ITEMS,
+        IssueKind::RootCombinator | IssueKind::RootConstraint => &ROOT_COMBINATOR,
+        IssueKind::BooleanProperty => &BOOLEAN_SCHEMA,
+        IssueKind::TupleItems | IssueKind::BooleanBound => &SCHEMA_OLD_DRAFT,
+        IssueKind::OutputDialect | IssueKind::UnknownDialect => &SCHEMA_DIALECT,
+        IssueKind::PropertyName => &PROPERTY_NAME_CHARACTERS,
+        IssueKind::PatternInvalid | IssueKind::OutputPatternInvalid | IssueKind::PatternUnportable => {
+            &PATTERN_NOT_PORTABLE
+        }
+        IssueKind::OutsideOpenApi => &SCHEMA_OUTSIDE_GEMINI,
+        IssueKind::UntypedParameter => &PARAMETER_WITHOUT_TYPE,
+        IssueKind::NoProperties => &SCHEMA_WITHOUT_PROPERTIES,
         _ => return None,
     })
 }

@@ -1,7 +1,7 @@
 //! Lists and definitions that are larger than some client takes.
 
 use super::{
-    hazard::{self, Case, client_of, describe_limit, severity},
+    hazard::{self, ToolHazard, client_of, describe_limit, severity},
     listed,
 };
 use crate::{
@@ -76,7 +76,7 @@ fn past(
 }
 
 /// A shortened definition still works, so it is measured for the user's own client only.
-pub fn cases<'a>(view: &View<'a>) -> Vec<Case<'a>> {
+pub fn cases<'a>(view: &View<'a>) -> Vec<ToolHazard<'a>> {
     let Some(client) = client_of(view) else { return Vec::new() };
     type Measure = fn(&serde_json::Value) -> usize;
     let measures: [(_, _, Measure); 2] = [
@@ -90,7 +90,7 @@ pub fn cases<'a>(view: &View<'a>) -> Vec<Case<'a>> {
             let size = measure(&tool.json()[member]);
             if size > limit {
                 let what = format!("its {member} has {size} characters, and the limit is {limit}").into();
-                cases.push(Case {
+                cases.push(ToolHazard {
                     rule: &TOOL_TOO_LARGE,
                     tool: tool.name(),
                     what,

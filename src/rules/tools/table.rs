@@ -7,20 +7,20 @@ use super::{
     listed, names, portable, sizes,
 };
 use crate::{
-    clients::tool_limits::{Basis, Effect, consumers},
+    clients::tool_limits::{Basis, LimitEffect, consumers},
     rules::{Severity, View},
 };
 
 #[derive(Clone, Debug, Default)]
-pub struct Portability {
+pub struct EffectTable {
     /// The clients and APIs that do something to a tool.
     pub columns: Vec<&'static str>,
     /// The tools that have a warning or an error, in the server's order.
-    pub rows: Vec<PortabilityRow>,
+    pub rows: Vec<EffectRow>,
 }
 
 #[derive(Clone, Debug)]
-pub struct PortabilityRow {
+pub struct EffectRow {
     /// As the server wrote it, not yet masked.
     pub tool: String,
     /// One for each column. `None` where nothing is known to happen.
@@ -30,11 +30,11 @@ pub struct PortabilityRow {
 /// The worst that one client does to one tool, and the code of the finding that explains it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct PortabilityCell {
-    pub effect: Effect,
+    pub effect: LimitEffect,
     pub code: &'static str,
 }
 
-pub fn portability(view: &View) -> Portability {
+pub fn portability(view: &View) -> EffectTable {
     let client = client_of(view);
     let mut cases =
         [portable::cases, names::cases, sizes::cases].into_iter().flat_map(|of| of(view)).collect::<Vec<_>>();
@@ -44,7 +44,7 @@ pub fn portability(view: &View) -> Portability {
     // Most clients rename an odd tool, which would fill the table with harmless columns.
     let is_shown = |(consumer, reaction): &&Hit| {
         let is_own = client == Some(consumer);
-        reaction.basis <= Basis::Observed && (reaction.effect != Effect::Renamed || is_own)
+        reaction.basis <= Basis::Observed && (reaction.effect != LimitEffect::Renamed || is_own)
     };
     for case in &cases {
         for (consumer, reaction) in case.hits.iter().filter(is_shown) {
@@ -58,7 +58,7 @@ pub fn portability(view: &View) -> Portability {
     let rows = listed(view).iter().filter_map(|tool| {
         let cells = by_tool.remove(tool.name())?;
         let cells = columns.iter().map(|column| cells.get(column).copied()).collect();
-        Some(PortabilityRow { tool: tool.name().to_owned(), cells })
+        Some(EffectRow { tool: tool.name().to_owned(), cells })
     });
-    Portability { rows: rows.collect(), columns }
+    EffectTable { rows: rows.collect(), columns }
 }

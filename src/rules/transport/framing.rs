@@ -2,7 +2,7 @@
 
 use super::is_python;
 use crate::{
-    evidence::{Flaw, Malformed},
+    evidence::{FramingError, Malformed},
     mcp,
     rules::{Finding, Findings, View, protocol::INVALID_JSONRPC},
     target::Change,
@@ -88,7 +88,7 @@ fn reply_on_stderr(view: &View) -> Option<Finding> {
 }
 
 fn encoding(view: &View) -> Option<Finding> {
-    if let Some(mark) = view.output_with(Flaw::ByteOrderMark).next() {
+    if let Some(mark) = view.output_with(FramingError::ByteOrderMark).next() {
         let finding =
             NOT_UTF8.error("stdout starts with a byte order mark, which makes the first message invalid JSON");
         let fix =
@@ -97,7 +97,7 @@ fn encoding(view: &View) -> Option<Finding> {
             finding.evidence(format!("stdout, line {}: it begins with the bytes EF BB BF", mark.line)).fix(fix),
         );
     }
-    let garbled = view.output_with(Flaw::NotUtf8).next()?;
+    let garbled = view.output_with(FramingError::NotUtf8).next()?;
     let finding = NOT_UTF8
         .error("the server's output is not UTF-8, as with a Windows code page")
         .evidence(format!("stdout, line {}: a message holds bytes that are not UTF-8", garbled.line));
@@ -125,7 +125,7 @@ fn with_utf8_mode(view: &View, finding: Finding) -> Finding {
 }
 
 fn multiline(view: &View) -> Option<Finding> {
-    let spread = view.output_with(Flaw::Multiline).next()?;
+    let spread = view.output_with(FramingError::Multiline).next()?;
     let lines = spread.text.lines().count().max(2);
     let finding = MULTILINE_JSON
         .error("a message is spread over several lines, and clients read one line as one message")

@@ -12,10 +12,10 @@ pub use noise::STDOUT_NOISE;
 pub use silence::{NO_RESPONSE, WITHOUT_ASKING};
 pub use start_time::SLOW_START;
 
-use super::{Group, View};
+use super::{RuleGroup, View};
 use crate::base::programs::{self, Ecosystem};
 
-pub static GROUPS: &[Group] = groups![limit, framing, silence, noise, start_time];
+pub static GROUPS: &[RuleGroup] = groups![limit, framing, silence, noise, start_time];
 
 fn is_python(view: &View) -> bool {
     let by_name = view.target.launch().map(|launch| launch.program_name());

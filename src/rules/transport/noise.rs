@@ -9,7 +9,7 @@ use crate::{
         programs::{self, Ecosystem, Trait},
         wording,
     },
-    evidence::{Conversation, Event, Exchange, Flaw, Malformed},
+    evidence::{Conversation, Event, Exchange, FramingError, Malformed},
     mcp,
     rules::{Finding, Findings, Rank, View, protocol::answered_notification},
     target::{Change, Launch},
@@ -26,7 +26,7 @@ rules! {
 }
 
 /// A known source of noise: any of `signs` in a line names it.
-struct Source {
+struct NoiseSource {
     name: &'static str,
     signs: &'static [&'static str],
     /// A variable that silences it.
@@ -34,50 +34,50 @@ struct Source {
     fix: &'static str,
 }
 
-const SOURCES: &[Source] = &[
-    Source {
+const SOURCES: &[NoiseSource] = &[
+    NoiseSource {
         name: "dotenv",
         signs: &["[dotenv@", "injected env (", "injecting env ("],
         setting: Some(("DOTENV_CONFIG_QUIET", "true")),
         fix: "Pass `{ quiet: true }` to dotenv's `config()`",
     },
-    Source {
+    NoiseSource {
         name: "the .NET console logger",
         signs: &["info: Microsoft.", "info: ModelContextProtocol"],
         setting: Some(("Logging__Console__LogToStandardErrorThreshold", "Trace")),
         fix: "Set `LogToStandardErrorThreshold = LogLevel.Trace` in `AddConsole`",
     },
-    Source {
+    NoiseSource {
         name: "Spring Boot",
         signs: &[":: Spring Boot ::", "  .   ____          _"],
         setting: None,
         fix: "Set `spring.main.banner-mode=off` and an empty `logging.pattern.console`",
     },
-    Source {
+    NoiseSource {
         name: "pygame",
         signs: &["Hello from the pygame community"],
         setting: Some(("PYGAME_HIDE_SUPPORT_PROMPT", "1")),
         fix: "Import pygame with stdout redirected to stderr",
     },
-    Source {
+    NoiseSource {
         name: "a build tool",
         signs: &["[INFO] Scanning for projects", "> Task :", "Building...", "Using launch settings from", "yarn run v"],
         setting: None,
         fix: "Build beforehand, and start the built program directly",
     },
-    Source {
+    NoiseSource {
         name: "a version manager",
         signs: &["Now using node v", "Using Node v"],
         setting: None,
         fix: "Add `>&2` to that line of the wrapper script or shell profile",
     },
-    Source {
+    NoiseSource {
         name: "a wrapper or shell profile",
         signs: &["\u{1b}]"],
         setting: None,
         fix: "Start the server directly, or make the script write its terminal escape codes to stderr",
     },
-    Source {
+    NoiseSource {
         name: "a JSON logger",
         signs: &["{\"level\":"],
         setting: None,
@@ -91,13 +91,15 @@ pub fn check(view: &View, found: &mut Findings) {
         return;
     }
     let rank = if view.heard() { Rank::Cause } else { Rank::CatchAll };
-    let noisy = |talk| empty_answer(talk).or_else(|| printed(view, talk)).or_else(|| echoed(view, talk));
+    let noisy = |conversation| {
+        empty_answer(conversation).or_else(|| printed(view, conversation)).or_else(|| echoed(view, conversation))
+    };
     found.extend(view.stdio_runs().find_map(noisy).map(|finding| finding.ranked(rank)));
 }
 
-fn printed(view: &View, talk: &Conversation) -> Option<Finding> {
+fn printed(view: &View, conversation: &Conversation) -> Option<Finding> {
     let lines: Vec<(&Exchange, &Malformed)> =
-        talk.exchanges.iter().flat_map(|e| noise(e).map(move |line| (e, line))).collect();
+        conversation.exchanges.iter().flat_map(|e| noise(e).map(move |line| (e, line))).collect();
     let ((exchange, _), (last, _)) = lines.first().zip(lines.last())?;
     let text: Vec<&str> =
         lines.iter().map(|(_, line)| line.text.as_str()).filter(|text| !text.trim().is_empty()).collect();
@@ -106,7 +108,7 @@ fn printed(view: &View, talk: &Conversation) -> Option<Finding> {
     let is_first = view.exchanges().next().is_some_and(|first| ptr::eq(first, *exchange));
     let when = match exchange.method() {
         mcp::INITIALIZE | mcp::DISCOVER if is_first => "at start".to_owned(),
-        mcp::INITIALIZED => "after the opening".to_owned(),
+        mcp::INITIALIZED => "after the handshake".to_owned(),
         method => format!("during {method}"),
     };
     let later = if last.method() == exchange.method() { "" } else { " and later" };
@@ -151,7 +153,7 @@ fn noise<'a>(exchange: &Exchange<'a>) -> impl Iterator<Item = &'a Malformed> {
     let finished = exchange.run.time_of(|event| matches!(event, Event::Finished | Event::StdinClosed));
     // Beside the real reply, something that only looks like a message is a log of one.
     let lacks_reply = exchange.request.is_request() && exchange.reply.is_none();
-    let is_noise = move |flaw| flaw == Flaw::Noise || flaw == Flaw::BrokenJson && !lacks_reply;
+    let is_noise = move |flaw| flaw == FramingError::Noise || flaw == FramingError::BrokenJson && !lacks_reply;
     exchange.events.iter().filter_map(move |timed| match &timed.event {
         Event::Malformed(line) if is_noise(line.flaw) && finished.is_none_or(|at| timed.at < at) => Some(line),
         _ => None,
@@ -159,8 +161,8 @@ fn noise<'a>(exchange: &Exchange<'a>) -> impl Iterator<Item = &'a Malformed> {
 }
 
 /// A log of the client's own messages is valid JSON-RPC, and goes the wrong way.
-fn echoed(view: &View, talk: &Conversation) -> Option<Finding> {
-    let method = talk.echoed_handshake()?;
+fn echoed(view: &View, conversation: &Conversation) -> Option<Finding> {
+    let method = conversation.echoed_handshake()?;
     let finding = STDOUT_NOISE
         .error("the server copies what it is sent to stdout, where clients take it for the server's own requests")
         .evidence(format!("the {method} request came back on stdout"));
@@ -168,9 +170,9 @@ fn echoed(view: &View, talk: &Conversation) -> Option<Finding> {
 }
 
 /// A handler that returns nothing for a notification, in a loop that prints whatever it returns.
-fn empty_answer(talk: &Conversation) -> Option<Finding> {
-    let notified = talk.exchanges.iter().position(|exchange| exchange.request.is_notification())?;
-    let (before, after) = talk.exchanges.split_at(notified);
+fn empty_answer(conversation: &Conversation) -> Option<Finding> {
+    let notified = conversation.exchanges.iter().position(|exchange| exchange.request.is_notification())?;
+    let (before, after) = conversation.exchanges.split_at(notified);
     let line = after.iter().take(2).flat_map(noise).next()?;
     let is_empty = ["null", "None", "undefined", "{}", "\"\""].contains(&line.text.trim());
     let method = after.first()?.method();
@@ -192,7 +194,7 @@ fn general_fix(view: &View) -> &'static str {
 }
 
 /// Changes that may silence the noise without touching the server's code, each with its description.
-fn cures(launch: &Launch, source: Option<&Source>, lines: &[&str]) -> Vec<(Change, String)> {
+fn cures(launch: &Launch, source: Option<&NoiseSource>, lines: &[&str]) -> Vec<(Change, String)> {
     let settings = source
         .and_then(|source| source.setting)
         .into_iter()

@@ -25,7 +25,7 @@ pub fn check(view: &View, found: &mut Findings) {
     let warm =
         (fastest <= limit).then(|| format!("another start took {}, so only a cold start fails", duration(fastest)));
     let enough = (slowest.as_secs() + 1) * 2;
-    let fix = match client.manners.start_limit_setting {
+    let fix = match client.behavior.start_limit_setting {
         Some(setting) => format!("Raise {setting} to allow about {enough} s, or make the server start faster"),
         None => {
             "Install the server beforehand and start it directly, and make it answer before any slow set-up".to_owned()

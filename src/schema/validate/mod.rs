@@ -16,7 +16,7 @@ use handover::Handover;
 use jsonschema::{Draft, PatternOptions, ValidationOptions};
 use serde_json::Value;
 
-use super::{Fit, ValidationError, dialect::Dialect};
+use super::{Fit, ValidationError, dialect::SchemaDialect};
 
 const BACKTRACK_LIMIT: usize = 10_000;
 const REGEX_BYTES: usize = 1 << 20;
@@ -94,7 +94,7 @@ fn verdict(outcome: Judged<Vec<ValidationError>>) -> Fit {
 }
 
 /// How the crate is always set up: it fetches nothing, and bounds what a pattern may cost.
-fn crate_options<'a>(dialect: Dialect, formats: Formats) -> ValidationOptions<'a> {
+fn crate_options<'a>(dialect: SchemaDialect, formats: Formats) -> ValidationOptions<'a> {
     jsonschema::options()
         .offline()
         .with_draft(draft_of(dialect))
@@ -102,12 +102,12 @@ fn crate_options<'a>(dialect: Dialect, formats: Formats) -> ValidationOptions<'a
         .with_pattern_options(PatternOptions::fancy_regex().backtrack_limit(BACKTRACK_LIMIT).size_limit(REGEX_BYTES))
 }
 
-fn draft_of(dialect: Dialect) -> Draft {
+fn draft_of(dialect: SchemaDialect) -> Draft {
     match dialect {
-        Dialect::Draft4 => Draft::Draft4,
-        Dialect::Draft6 => Draft::Draft6,
-        Dialect::Draft7 => Draft::Draft7,
-        Dialect::Draft2019 => Draft::Draft201909,
-        Dialect::Draft2020 => Draft::Draft202012,
+        SchemaDialect::Draft4 => Draft::Draft4,
+        SchemaDialect::Draft6 => Draft::Draft6,
+        SchemaDialect::Draft7 => Draft::Draft7,
+        SchemaDialect::Draft2019 => Draft::Draft201909,
+        SchemaDialect::Draft2020 => Draft::Draft202012,
     }
 }

@@ -10,7 +10,7 @@ use tokio::{
 
 use crate::{
     base::Host,
-    evidence::{Carrier, Purpose, Run},
+    evidence::{Purpose, Run, Transport},
     mcp::{Expectation, Message, Operation, OperationKind, RawOperation},
     session::{Session, SessionSettings},
     target::{Endpoint, Remote, Target},
@@ -19,8 +19,8 @@ use crate::{
 
 const LIMIT: Duration = Duration::from_secs(60);
 
-fn new_run(carrier: Carrier) -> Run {
-    begin_run(Purpose::Ordinary, carrier)
+fn new_run(transport: Transport) -> Run {
+    begin_run(Purpose::Ordinary, transport)
 }
 
 fn start(endpoint: Endpoint, run: &mut Run) -> Session<'static> {
@@ -55,7 +55,7 @@ async fn a_wait_over_http_outlasts_the_latest_response() {
         connection.write_all(format!("{head}\r\n\r\n{body}").as_bytes()).await.unwrap();
         _ = connection.read_to_end(&mut Vec::new()).await;
     });
-    let mut run = new_run(Carrier::StreamableHttp);
+    let mut run = new_run(Transport::StreamableHttp);
     let mut session = start(Endpoint::Url(Box::new(Remote::new(url))), &mut run);
     assert!(perform(&mut session, ping(), &mut run).await.is_some());
 
@@ -79,7 +79,7 @@ mod stdio {
         let reply = r#"reply() { echo "{\"jsonrpc\":\"2.0\",\"id\":$1,\"result\":{}}"; }"#;
         let args = vec!["-c".to_owned(), format!("{reply}\n{script}")];
         let launch = Launch { program: "/bin/sh".to_owned(), args, cwd: "/".into(), ..Launch::default() };
-        let mut run = new_run(Carrier::Stdio);
+        let mut run = new_run(Transport::Stdio);
         (start(Endpoint::Command(launch), &mut run), run)
     }
 
@@ -127,7 +127,7 @@ mod stdio {
         perform(&mut session, OperationKind::Wait(LIMIT), &mut run).await;
         assert_eq!(run.death(), Some(Exit::Code(3)));
 
-        let mut continuation = new_run(Carrier::Stdio);
+        let mut continuation = new_run(Transport::Stdio);
         assert!(perform(&mut session, ping(), &mut continuation).await.is_none());
         assert!(!continuation.iter().any(|event| matches!(event, Event::Sent(_))));
         session.close(&mut run).await;
@@ -137,7 +137,7 @@ mod stdio {
     async fn an_operation_needs_none_of_the_events_before_it() {
         let (mut session, mut run) = shell("id=0; while read -r _; do id=$((id + 1)); reply $id; done");
         for id in 1..=100 {
-            let mut continuation = new_run(Carrier::Stdio);
+            let mut continuation = new_run(Transport::Stdio);
             let reply = perform(&mut session, ping(), &mut continuation).await;
             assert_eq!(reply.unwrap().id().unwrap(), id);
             assert!(matches!(Vec::from_iter(continuation.iter())[..], [Event::Sent(_), Event::Received(_)]));

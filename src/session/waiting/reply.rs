@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     base::limits::Limit,
-    evidence::{Activity, Carrier, Event, Flaw, ProcessState, Run, Wait},
+    evidence::{Activity, Event, FramingError, ProcessState, Run, Transport, Wait},
     mcp::Message,
 };
 
@@ -109,7 +109,7 @@ impl ReplyWait {
     pub fn make_up_for(&mut self, lost: Duration, run: &Run) {
         match &mut self.state {
             WaitState::Watching(watch) => watch.make_up_for(lost),
-            _ if run.carrier == Carrier::Stdio => self.deadline += lost,
+            _ if run.transport == Transport::Stdio => self.deadline += lost,
             _ => {}
         }
     }
@@ -141,7 +141,7 @@ impl ReplyWait {
     /// Whether a response with another id may yet be meant for the request.
     fn may_be_meant(&self, response: &Message, run: &Run) -> bool {
         match response.id_key() {
-            None => !(self.awaited.follows_notification && run.carrier == Carrier::Stdio),
+            None => !(self.awaited.follows_notification && run.transport == Transport::Stdio),
             // The reply to id 0 may simply be late.
             Some(id) => id != "0" || self.awaited.last_id <= 2,
         }
@@ -150,7 +150,7 @@ impl ReplyWait {
     fn after_end(&mut self, run: &Run) -> WaitStep {
         let mut effects = Vec::new();
         // Whether a dead server ever read the request tells a crash at start from one that the request caused.
-        if run.carrier == Carrier::Stdio && run.death().is_some() && run.sent_ahead().next().is_none() {
+        if run.transport == Transport::Stdio && run.death().is_some() && run.sent_ahead().next().is_none() {
             effects.push(SideEffect::RecordRemains);
         }
         WaitStep { effects, instruction: Instruction::Finish(self.misaddressed.take()) }
@@ -168,7 +168,7 @@ impl ReplyWait {
             WaitState::Watching(watch) if now >= self.wake_at => watch.after_listening(now, run),
             WaitState::Watching(_) => self.listen(now),
             WaitState::Hoping(Overtime::Available) | WaitState::Doubting(Overtime::Available)
-                if now >= self.deadline && run.carrier == Carrier::Stdio =>
+                if now >= self.deadline && run.transport == Transport::Stdio =>
             {
                 Instruction::LookAfresh.into()
             }
@@ -185,7 +185,9 @@ impl ReplyWait {
                     WaitState::Watching(watch) => watch.note_reply_on_stderr(),
                     _ => is_found = true,
                 },
-                Event::Malformed(line) if line.flaw == Flaw::BrokenJson || line.is_bare_result() => is_found = true,
+                Event::Malformed(line) if line.flaw == FramingError::BrokenJson || line.is_bare_result() => {
+                    is_found = true
+                }
                 _ => {}
             }
         }
@@ -218,7 +220,7 @@ impl ReplyWait {
             return self.listen(now);
         }
         let mut effects = Vec::new();
-        if run.carrier == Carrier::Stdio {
+        if run.transport == Transport::Stdio {
             effects.extend([SideEffect::Settle, SideEffect::RecordActivity]);
         }
         let wait = match self.state {

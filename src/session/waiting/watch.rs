@@ -13,7 +13,7 @@ use super::{Instruction, SideEffect, WaitStep, side_ports::SidePorts, vitals::Vi
 use crate::{
     evidence::{Activity, Event, ProcessState, Run, Wait, silence::PROBE_WAIT},
     mcp::{Era, Message},
-    session::patience::{Patience, WINDOW},
+    session::wait_policy::{WINDOW, WaitPolicy},
 };
 
 /// How long a server must have been quiet, if it is known only to have read the request.
@@ -31,7 +31,7 @@ const AFTER_HTTP: Duration = Duration::from_millis(2500);
 
 /// What a watch must know of the handshake that it waits on.
 pub struct Startup {
-    pub patience: Patience,
+    pub wait_policy: WaitPolicy,
     pub era: Era,
     /// What a client sends next. They may be sent before the reply has come.
     pub next_messages: Vec<Message>,
@@ -81,8 +81,8 @@ enum Transition {
 
 impl Watch {
     pub fn new(startup: Startup, sent_at: Duration, deadline: Duration) -> Self {
-        let deadline = match startup.patience {
-            Patience::Brief(limit) => deadline.min(sent_at + limit),
+        let deadline = match startup.wait_policy {
+            WaitPolicy::Brief(limit) => deadline.min(sent_at + limit),
             _ => deadline,
         };
         Self {
@@ -115,7 +115,7 @@ impl Watch {
     /// The server has shown its reply on stderr. It may only have logged it, so it is not cut off while at work.
     pub fn note_reply_on_stderr(&mut self) {
         self.reply_is_on_stderr = true;
-        self.startup.patience = Patience::GiveUpAfter(Duration::ZERO);
+        self.startup.wait_policy = WaitPolicy::GiveUpAfter(Duration::ZERO);
     }
 
     pub fn after_listening(&self, now: Duration, run: &Run) -> WaitStep {
@@ -159,7 +159,7 @@ impl Watch {
     pub fn after_http_answer(&mut self, url: Url, now: Duration, run: &Run) -> WaitStep {
         self.side_ports = SidePorts::Found;
         self.deadline = self.deadline.min(now + AFTER_HTTP);
-        self.startup.patience = Patience::Brief(AFTER_HTTP);
+        self.startup.wait_policy = WaitPolicy::Brief(AFTER_HTTP);
         let mut step = self.try_http_or_decide(now, run);
         step.effects.insert(0, SideEffect::Record(Event::ServesHttp(url.into())));
         step
@@ -174,24 +174,24 @@ impl Watch {
             WatchState::ClosingAt(_) => Transition::Stay,
             WatchState::AnsweringPrompt(due) => self.judge_prompt(due, now, run),
             WatchState::SentAhead(at) if now < at + READ_AHEAD || vitals.state.has_stopped_reading => Transition::Stay,
-            WatchState::SentAhead(_) | WatchState::Undisturbed => self.follow_patience(now, run),
+            WatchState::SentAhead(_) | WatchState::Undisturbed => self.follow_wait_policy(now, run),
             WatchState::StdinClosed if vitals.is_idle(now) => Transition::GiveUp,
             WatchState::StdinClosed if vitals.is_quiet_for(PROBE_WAIT, now) => Transition::GiveUp,
             WatchState::StdinClosed => Transition::Stay,
         }
     }
 
-    fn follow_patience(&self, now: Duration, run: &Run) -> Transition {
+    fn follow_wait_policy(&self, now: Duration, run: &Run) -> Transition {
         let vitals = &self.vitals;
-        match self.startup.patience {
-            Patience::UnlessIdleAfter(hold) if now >= hold && vitals.is_idle(now) => Transition::GiveUp,
-            Patience::Brief(_) if vitals.is_idle(now) => Transition::GiveUp,
-            Patience::Brief(_) if vitals.is_quiet_for(QUIET_IF_UNKNOWN, now) => Transition::GiveUp,
-            Patience::CloseStdinAtRandom { hold, window } if now >= vitals.unread_at + hold => {
+        match self.startup.wait_policy {
+            WaitPolicy::UnlessIdleAfter(hold) if now >= hold && vitals.is_idle(now) => Transition::GiveUp,
+            WaitPolicy::Brief(_) if vitals.is_idle(now) => Transition::GiveUp,
+            WaitPolicy::Brief(_) if vitals.is_quiet_for(QUIET_IF_UNKNOWN, now) => Transition::GiveUp,
+            WaitPolicy::CloseStdinAtRandom { hold, window } if now >= vitals.unread_at + hold => {
                 Transition::DrawClosingTime(window)
             }
-            Patience::CloseStdinAfter(hold) if now >= hold => self.toward_closing(now, run),
-            Patience::GiveUpAfter(hold) if now >= hold => self.toward_giving_up(now, run),
+            WaitPolicy::CloseStdinAfter(hold) if now >= hold => self.toward_closing(now, run),
+            WaitPolicy::GiveUpAfter(hold) if now >= hold => self.toward_giving_up(now, run),
             _ => Transition::Stay,
         }
     }
@@ -308,7 +308,7 @@ impl Watch {
 
     fn time_is_up(&self, run: &Run) -> WaitStep {
         // A server whose stdin was closed may have dropped its reply, so it has not had its full time.
-        if matches!(self.startup.patience, Patience::Brief(_)) || self.state == WatchState::StdinClosed {
+        if matches!(self.startup.wait_policy, WaitPolicy::Brief(_)) || self.state == WatchState::StdinClosed {
             return self.give_up(Wait::Short, run);
         }
         let mut step = self.give_up(Wait::Full, run);

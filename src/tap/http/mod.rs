@@ -19,8 +19,8 @@ use http::{HeaderMap, HeaderValue, StatusCode, Uri, header};
 use http_body_util::{BodyExt, Either, Full, Limited};
 use hyper::{body::Incoming, server::conn::http1, service::service_fn};
 use hyper_util::rt::TokioIo;
-use passing::{Exchange, Passing};
-use recorder::{HttpRecorder, Seen};
+use passing::{Passing, RelayedExchange};
+use recorder::{HttpObservation, HttpRecorder};
 use tokio::{net::TcpListener, time::Instant};
 use url::{Position, Url};
 
@@ -36,7 +36,7 @@ const HOP_BY_HOP: [&str; 7] =
     ["connection", "keep-alive", "proxy-connection", "proxy-authorization", "te", "transfer-encoding", "upgrade"];
 const CONNECT_LIMIT: Duration = Duration::from_secs(30);
 
-type Reply = http::Response<Either<Passing, Full<Bytes>>>;
+type RelayResponse = http::Response<Either<Passing, Full<Bytes>>>;
 
 pub struct HttpTap {
     listener: TcpListener,
@@ -46,7 +46,7 @@ pub struct HttpTap {
 struct Relay {
     server: Url,
     client: Client,
-    tape: Tape<Seen>,
+    tape: Tape<HttpObservation>,
     exchanges: AtomicU64,
 }
 
@@ -97,7 +97,7 @@ impl Drop for HttpTap {
 }
 
 impl Relay {
-    async fn respond(self: Arc<Self>, request: http::Request<Incoming>) -> Result<Reply, Infallible> {
+    async fn respond(self: Arc<Self>, request: http::Request<Incoming>) -> Result<RelayResponse, Infallible> {
         let (head, body) = request.into_parts();
         // The server never sees this name, so its own defence against DNS rebinding has to be made here.
         let host = head.headers.get(header::HOST).and_then(|host| host.to_str().ok());
@@ -112,11 +112,12 @@ impl Relay {
         let (url, body) = (self.upstream(&head.uri), body.to_bytes());
         let request = Request { verb: head.method, url, headers, body, has_secret_body: false, is_repeatable: false };
 
-        let mut exchange = Exchange::begin(&self.tape, self.exchanges.fetch_add(1, Ordering::Relaxed) + 1, &request);
+        let mut exchange =
+            RelayedExchange::begin(&self.tape, self.exchanges.fetch_add(1, Ordering::Relaxed) + 1, &request);
         match self.client.send(&request, Instant::now() + CONNECT_LIMIT, &mut Unrecorded).await {
             Ok(response) => {
                 exchange.answered(response.status, &response.headers);
-                let mut reply = Reply::new(Either::Left(Passing::new(response.body.into_incoming(), exchange)));
+                let mut reply = RelayResponse::new(Either::Left(Passing::new(response.body.into_incoming(), exchange)));
                 *reply.status_mut() = StatusCode::from_u16(response.status).unwrap_or(StatusCode::BAD_GATEWAY);
                 *reply.headers_mut() = self.redirected_to(&own, end_to_end(response.headers));
                 Ok(reply)
@@ -156,8 +157,8 @@ fn end_to_end(mut headers: HeaderMap) -> HeaderMap {
     headers
 }
 
-fn refusal(status: StatusCode, reason: &str) -> Reply {
-    let mut reply = Reply::new(Either::Right(format!("mcptriage tap: {reason}\n").into()));
+fn refusal(status: StatusCode, reason: &str) -> RelayResponse {
+    let mut reply = RelayResponse::new(Either::Right(format!("mcptriage tap: {reason}\n").into()));
     *reply.status_mut() = status;
     reply.headers_mut().insert(header::CONTENT_TYPE, HeaderValue::from_static("text/plain; charset=utf-8"));
     reply

@@ -10,9 +10,9 @@ use http::HeaderMap;
 use hyper::body::{Body, Frame, Incoming, SizeHint};
 use url::Url;
 
-use super::recorder::{Seen, Step};
+use super::recorder::{ExchangeStep, HttpObservation};
 use crate::{
-    evidence::http::{Failure, Fault},
+    evidence::http::{ConnectionFault, RequestFailure},
     recording::Side,
     tap::tape::{Tape, Worth},
     wire::http::Request,
@@ -22,59 +22,59 @@ use crate::{
 const HEAD_BYTES: usize = 2 << 10;
 
 /// Tells the tape of an exchange. If it is dropped before the server has finished, the client has left.
-pub struct Exchange {
-    tape: Tape<Seen>,
+pub struct RelayedExchange {
+    tape: Tape<HttpObservation>,
     number: u64,
     url: Url,
     /// The tape has its beginning, and not yet its end.
     is_open: bool,
 }
 
-impl Exchange {
-    pub fn begin(tape: &Tape<Seen>, number: u64, request: &Request) -> Self {
-        let begin = || Seen { exchange: number, step: Step::Request(Box::new(request.clone())) };
+impl RelayedExchange {
+    pub fn begin(tape: &Tape<HttpObservation>, number: u64, request: &Request) -> Self {
+        let begin = || HttpObservation { exchange: number, step: ExchangeStep::Request(Box::new(request.clone())) };
         let is_open = tape.offer(Worth::Conversation, HEAD_BYTES + request.body.len(), begin);
         Self { tape: tape.clone(), number, url: request.url.clone(), is_open }
     }
 
     pub fn answered(&mut self, status: u16, headers: &HeaderMap) {
-        self.offer(HEAD_BYTES, || Step::Response(status, Box::new(headers.clone())));
+        self.offer(HEAD_BYTES, || ExchangeStep::Response(status, Box::new(headers.clone())));
     }
 
-    pub fn failed(&mut self, failure: Failure) {
-        self.end(Step::Failed(Box::new(failure)));
+    pub fn failed(&mut self, failure: RequestFailure) {
+        self.end(ExchangeStep::Failed(Box::new(failure)));
     }
 
-    fn offer(&mut self, bytes: usize, step: impl FnOnce() -> Step) {
-        let seen = || Seen { exchange: self.number, step: step() };
+    fn offer(&mut self, bytes: usize, step: impl FnOnce() -> ExchangeStep) {
+        let seen = || HttpObservation { exchange: self.number, step: step() };
         if self.is_open && !self.tape.offer(Worth::Conversation, bytes, seen) {
-            self.end(Step::Lost);
+            self.end(ExchangeStep::Lost);
         }
     }
 
-    fn end(&mut self, step: Step) {
+    fn end(&mut self, step: ExchangeStep) {
         if std::mem::take(&mut self.is_open) {
-            self.tape.tell(Seen { exchange: self.number, step });
+            self.tape.tell(HttpObservation { exchange: self.number, step });
         }
     }
 }
 
-impl Drop for Exchange {
+impl Drop for RelayedExchange {
     fn drop(&mut self) {
-        self.end(Step::Closed(Side::Client));
+        self.end(ExchangeStep::Closed(Side::Client));
     }
 }
 
 /// A response's body, passed on frame by frame.
 pub struct Passing {
     body: Incoming,
-    exchange: Exchange,
+    exchange: RelayedExchange,
 }
 
 impl Passing {
-    pub fn new(body: Incoming, mut exchange: Exchange) -> Self {
+    pub fn new(body: Incoming, mut exchange: RelayedExchange) -> Self {
         if body.is_end_stream() {
-            exchange.end(Step::Closed(Side::Server));
+            exchange.end(ExchangeStep::Closed(Side::Server));
         }
         Self { body, exchange }
     }
@@ -90,17 +90,20 @@ impl Body for Passing {
         match &frame {
             Some(Ok(frame)) => {
                 // A copy, since the frame may hold on to the connection's whole buffer.
-                frame.data_ref().into_iter().for_each(|data| exchange.offer(data.len(), || Step::Data(data.to_vec())));
+                frame
+                    .data_ref()
+                    .into_iter()
+                    .for_each(|data| exchange.offer(data.len(), || ExchangeStep::Data(data.to_vec())));
             }
             Some(Err(error)) => {
-                let fault = Fault::Closed(error.to_string());
-                exchange.failed(Failure { url: exchange.url.clone(), proxy: None, at_proxy: false, fault });
+                let fault = ConnectionFault::Closed(error.to_string());
+                exchange.failed(RequestFailure { url: exchange.url.clone(), proxy: None, at_proxy: false, fault });
             }
             None => {}
         }
         // A body of known length is not polled again after its last byte.
         if frame.is_none() || body.is_end_stream() {
-            exchange.end(Step::Closed(Side::Server));
+            exchange.end(ExchangeStep::Closed(Side::Server));
         }
         Poll::Ready(frame)
     }

@@ -13,13 +13,13 @@ use url::{Position, Url};
 use crate::{
     evidence::{
         Answer, Event,
-        http::{EVENT_STREAM, Failure, HttpEvent, SESSION_HEADER, header, media_type},
+        http::{EVENT_STREAM, HttpEvent, RequestFailure, SESSION_HEADER, header, media_type},
     },
     mcp::{self, Era, Message},
-    recording::{Side, format::Entry},
+    recording::{Side, format::RecordBody},
     tap::{
-        tape::Recorder,
-        writer::{Moment, RunState, Writer},
+        tape::RelayRecorder,
+        writer::{RecordStamp, RunState, Writer},
     },
     wire::http::{BodyDecoder, Request},
 };
@@ -27,16 +27,16 @@ use crate::{
 /// How many sessions are followed at once. The oldest gives way.
 const SESSIONS: usize = 64;
 
-pub struct Seen {
+pub struct HttpObservation {
     pub exchange: u64,
-    pub step: Step,
+    pub step: ExchangeStep,
 }
 
-pub enum Step {
+pub enum ExchangeStep {
     Request(Box<Request>),
     Response(u16, Box<HeaderMap>),
     Data(Vec<u8>),
-    Failed(Box<Failure>),
+    Failed(Box<RequestFailure>),
     Closed(Side),
     /// The rest of the exchange is passed on and not queued.
     Lost,
@@ -78,27 +78,29 @@ enum Inflater {
     Unknown,
 }
 
-impl Recorder for HttpRecorder {
-    type Seen = Seen;
+impl RelayRecorder for HttpRecorder {
+    type Seen = HttpObservation;
 
-    fn record(&mut self, writer: &mut Writer, at: Duration, Seen { exchange, step }: Seen) {
-        let moment = Moment { at, exchange: Some(exchange) };
+    fn record(&mut self, writer: &mut Writer, at: Duration, HttpObservation { exchange, step }: HttpObservation) {
+        let moment = RecordStamp { at, exchange: Some(exchange) };
         let flight = match (step, self.flights.remove(&exchange)) {
-            (Step::Request(request), _) => self.begin(writer, moment, exchange, &request),
+            (ExchangeStep::Request(request), _) => self.begin(writer, moment, exchange, &request),
             (_, None) => return,
-            (Step::Response(status, headers), Some(flight)) => self.answer(writer, moment, flight, status, *headers),
-            (Step::Data(data), Some(mut flight)) => match flight.decode(&data) {
+            (ExchangeStep::Response(status, headers), Some(flight)) => {
+                self.answer(writer, moment, flight, status, *headers)
+            }
+            (ExchangeStep::Data(data), Some(mut flight)) => match flight.decode(&data) {
                 Some(events) => self.read(writer, moment, flight, events),
                 None => return self.gap(writer, at, flight.session),
             },
-            (Step::Failed(failure), Some(flight)) => {
+            (ExchangeStep::Failed(failure), Some(flight)) => {
                 return self.end(writer, moment, flight, vec![Event::Http(HttpEvent::Failed(failure))], Side::Server);
             }
-            (Step::Closed(by), Some(mut flight)) => {
+            (ExchangeStep::Closed(by), Some(mut flight)) => {
                 let events = if by == Side::Server { flight.body.finish() } else { Vec::new() };
                 return self.end(writer, moment, flight, events, by);
             }
-            (Step::Lost, Some(flight)) => return self.gap(writer, at, flight.session),
+            (ExchangeStep::Lost, Some(flight)) => return self.gap(writer, at, flight.session),
         };
         self.flights.insert(exchange, flight);
     }
@@ -107,14 +109,14 @@ impl Recorder for HttpRecorder {
         for (key, session) in &self.sessions {
             let is_in_flight = session.mark.is_some() || self.flights.values().any(|flight| flight.session == *key);
             if is_in_flight && session.run.is_waiting() {
-                writer.write(&session.run, at.into(), Entry::Waiting);
+                writer.write(&session.run, at.into(), RecordBody::Waiting);
             }
         }
     }
 }
 
 impl HttpRecorder {
-    fn begin(&mut self, writer: &mut Writer, moment: Moment, exchange: u64, request: &Request) -> Flight {
+    fn begin(&mut self, writer: &mut Writer, moment: RecordStamp, exchange: u64, request: &Request) -> Flight {
         let mut decoder = BodyDecoder::new(false);
         let mut events = [decoder.push(&request.body), decoder.finish()].concat();
         events.retain(|event| request.verb == Method::POST && !matches!(event, Event::Http(_)));
@@ -139,8 +141,8 @@ impl HttpRecorder {
         let marked = self.sessions.iter().rfind(|(_, session)| session.mark.as_deref() == Some(mark));
         let latest = self.sessions.last_key_value().filter(|(_, session)| match (message, session.era) {
             (Some(message), Some(era)) => {
-                let is_opening = matches!(message.method(), Some(mcp::INITIALIZE | mcp::DISCOVER));
-                !is_opening && (message.era() == Era::Legacy || era == Era::Modern)
+                let is_handshake = matches!(message.method(), Some(mcp::INITIALIZE | mcp::DISCOVER));
+                !is_handshake && (message.era() == Era::Legacy || era == Era::Modern)
             }
             (Some(message), None) => message.method() != Some(mcp::DISCOVER),
             (None, _) => true,
@@ -156,7 +158,14 @@ impl HttpRecorder {
         exchange
     }
 
-    fn answer(&mut self, writer: &mut Writer, moment: Moment, flight: Flight, status: u16, head: HeaderMap) -> Flight {
+    fn answer(
+        &mut self,
+        writer: &mut Writer,
+        moment: RecordStamp,
+        flight: Flight,
+        status: u16,
+        head: HeaderMap,
+    ) -> Flight {
         if let Some(id) = header(&head, SESSION_HEADER).filter(|_| flight.method.as_deref() == Some(mcp::INITIALIZE)) {
             self.sessions.entry(flight.session).and_modify(|session| session.mark = Some(id.to_owned()));
         }
@@ -169,7 +178,7 @@ impl HttpRecorder {
         Flight { heads, status, inflater, body: BodyDecoder::new(is_stream), ..flight }
     }
 
-    fn read(&mut self, writer: &mut Writer, moment: Moment, mut flight: Flight, events: Vec<Event>) -> Flight {
+    fn read(&mut self, writer: &mut Writer, moment: RecordStamp, mut flight: Flight, events: Vec<Event>) -> Flight {
         for event in events {
             match &event {
                 Event::Http(HttpEvent::Body(_)) if flight.method.is_none() && flight.status < 400 => continue,
@@ -185,7 +194,7 @@ impl HttpRecorder {
     }
 
     /// An `endpoint` event shows that this GET began a conversation over HTTP+SSE.
-    fn follow(&mut self, writer: &mut Writer, moment: Moment, flight: &mut Flight, endpoint: &str) {
+    fn follow(&mut self, writer: &mut Writer, moment: RecordStamp, flight: &mut Flight, endpoint: &str) {
         let is_used =
             self.sessions.get(&flight.session).is_none_or(|session| session.era.is_some() || session.mark.is_some());
         if let Some(exchange) = moment.exchange.filter(|exchange| is_used && *exchange != flight.session) {
@@ -196,17 +205,17 @@ impl HttpRecorder {
         self.sessions.entry(flight.session).and_modify(|session| session.mark = mark);
     }
 
-    fn end(&mut self, writer: &mut Writer, moment: Moment, flight: Flight, events: Vec<Event>, by: Side) {
+    fn end(&mut self, writer: &mut Writer, moment: RecordStamp, flight: Flight, events: Vec<Event>, by: Side) {
         let flight = self.read(writer, moment, flight, events);
         if let Some(session) = self.sessions.get(&flight.session) {
-            writer.write(&session.run, moment, Entry::Closed(by));
+            writer.write(&session.run, moment, RecordBody::Closed(by));
         }
     }
 
     fn write(
         &mut self,
         writer: &mut Writer,
-        at: Moment,
+        at: RecordStamp,
         key: u64,
         from: Side,
         events: impl IntoIterator<Item = Event>,

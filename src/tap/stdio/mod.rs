@@ -14,7 +14,7 @@ use std::{
 
 pub use os::{end_as, end_group};
 use pump::{Inlet, Pump};
-use recorder::{Seen, StdioRecorder, Stream};
+use recorder::{StdioObservation, StdioRecorder, Stream};
 use tokio::time::sleep;
 
 use super::{Recording, tape::Tape};
@@ -40,11 +40,15 @@ pub async fn relay_stdio(
     let tape = Tape::start(writer, recorder)?;
     let outcome = relay(command, ender, signals, &tape).await;
     match &outcome {
-        Ok(exit) => tape.tell(Seen::Exited(*exit)),
+        Ok(exit) => tape.tell(StdioObservation::Exited(*exit)),
         // A recording would blame the command for it.
         Err(error) if Shortage::of(error).is_some() => {}
         Err(error) => {
-            tape.tell(Seen::SpawnFailed(error.kind(), error.to_string(), launch::obstacle(target).map(Box::new)));
+            tape.tell(StdioObservation::SpawnFailed(
+                error.kind(),
+                error.to_string(),
+                launch::obstacle(target).map(Box::new),
+            ));
         }
     }
     tape.finish();
@@ -55,14 +59,14 @@ async fn relay(
     command: &[OsString],
     ender: &[OsString],
     mut signals: os::Signals,
-    tape: &Tape<Seen>,
+    tape: &Tape<StdioObservation>,
 ) -> io::Result<Exit> {
     let (program, args) = command.split_first().ok_or(ErrorKind::InvalidInput)?;
     let ((its_stdin, stdin), (stdout, its_stdout), (stderr, its_stderr)) = (io::pipe()?, io::pipe()?, io::pipe()?);
     let mut command = os::command(program);
     command.args(args).stdin(its_stdin).stdout(its_stdout).stderr(its_stderr);
-    let mut server = os::Server::spawn(command, ender)?;
-    tape.tell(Seen::Spawned);
+    let mut server = os::RelayedServer::spawn(command, ender)?;
+    tape.tell(StdioObservation::Spawned);
     let stdin = Inlet::new(stdin);
     Pump::start(Stream::Stdin, io::stdin(), stdin.writer(), tape)?;
     let mut stdout = Pump::start(Stream::Stdout, stdout, io::stdout(), tape)?;
@@ -78,19 +82,19 @@ async fn relay(
             biased;
             signal = signals.next() => {
                 if os::asks_to_end(signal) {
-                    tape.tell(Seen::Signal(signal));
+                    tape.tell(StdioObservation::Signal(signal));
                 }
                 server.signal(signal);
             }
             status = server.wait() => break status?,
             () = outlived_stdout, if is_stdout_open => {
                 is_stdout_open = false;
-                tape.tell(Seen::StdoutClosed);
+                tape.tell(StdioObservation::StdoutClosed);
                 os::close_stdout();
             }
         }
     };
-    tape.tell(Seen::Gone);
+    tape.tell(StdioObservation::Gone);
     // What has exited may be only a wrapper, with the real server still saving under it.
     stdin.close();
     let mut is_signalled = false;

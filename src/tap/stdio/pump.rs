@@ -13,7 +13,7 @@ use std::{
 
 use tokio::{sync::mpsc, time::timeout};
 
-use super::recorder::{Seen, Stream};
+use super::recorder::{StdioObservation, Stream};
 use crate::tap::tape::{Tape, Worth};
 
 /// How long a stream may stay open and silent after the server's exit. One of its children may be holding it.
@@ -31,7 +31,7 @@ impl Pump {
         stream: Stream,
         from: impl Read + Send + 'static,
         mut to: impl Write + Send + 'static,
-        tape: &Tape<Seen>,
+        tape: &Tape<StdioObservation>,
     ) -> io::Result<Self> {
         let (alive, running) = mpsc::channel(1);
         let pump = Self { running, steps: Arc::default() };
@@ -41,9 +41,9 @@ impl Pump {
             let mut is_losing = false;
             let has_ended = copy(from, |bytes| {
                 // The copy is queued first. Otherwise a quick reply could be recorded before its request.
-                let is_queued = tape.offer(worth, bytes.len(), || Seen::Bytes(stream, bytes.to_vec()));
+                let is_queued = tape.offer(worth, bytes.len(), || StdioObservation::Bytes(stream, bytes.to_vec()));
                 if !is_queued && !is_losing {
-                    tape.tell(Seen::Lost(stream));
+                    tape.tell(StdioObservation::Lost(stream));
                 }
                 is_losing = !is_queued;
                 steps.fetch_add(1, Ordering::Relaxed);
@@ -53,7 +53,7 @@ impl Pump {
             });
             // A client has left when it ends the server's stdin, or stops reading its stdout.
             if stream == if has_ended { Stream::Stdin } else { Stream::Stdout } {
-                tape.tell(Seen::ClientLeft);
+                tape.tell(StdioObservation::ClientLeft);
             }
             drop((to, alive));
         })?;

@@ -6,10 +6,10 @@ use crate::{
     evidence::{Event, Exit, launch::Obstacle},
     recording::{
         Side,
-        format::{self, Entry, SpawnReason},
+        format::{self, RecordBody, SpawnReason},
     },
     tap::{
-        tape::Recorder,
+        tape::RelayRecorder,
         writer::{RunState, Writer},
     },
     wire::framer::Framer,
@@ -25,7 +25,7 @@ pub enum Stream {
     Stderr,
 }
 
-pub enum Seen {
+pub enum StdioObservation {
     Spawned,
     Bytes(Stream, Vec<u8>),
     /// Bytes were passed on and not queued.
@@ -51,39 +51,39 @@ pub struct StdioRecorder {
     is_gone: bool,
 }
 
-impl Recorder for StdioRecorder {
-    type Seen = Seen;
+impl RelayRecorder for StdioRecorder {
+    type Seen = StdioObservation;
 
-    fn record(&mut self, writer: &mut Writer, at: Duration, seen: Seen) {
+    fn record(&mut self, writer: &mut Writer, at: Duration, seen: StdioObservation) {
         let entry = match seen {
-            Seen::Bytes(stream, bytes) => return self.read(writer, at, stream, &bytes),
-            Seen::Lost(stream) => return self.lose(writer, at, stream),
-            Seen::Spawned => Entry::Spawned,
-            Seen::Gone => return self.is_gone = true,
+            StdioObservation::Bytes(stream, bytes) => return self.read(writer, at, stream, &bytes),
+            StdioObservation::Lost(stream) => return self.lose(writer, at, stream),
+            StdioObservation::Spawned => RecordBody::Spawned,
+            StdioObservation::Gone => return self.is_gone = true,
             // What the client does about an exit is not what caused it.
-            Seen::ClientLeft | Seen::Signal(_) if self.is_gone => return,
-            Seen::ClientLeft => {
+            StdioObservation::ClientLeft | StdioObservation::Signal(_) if self.is_gone => return,
+            StdioObservation::ClientLeft => {
                 self.frame(writer, at, Side::Client, |framer, mut emit| framer.finish(&mut emit));
-                Entry::Closed(Side::Client)
+                RecordBody::Closed(Side::Client)
             }
-            Seen::Signal(signal) => Entry::Signal(signal),
-            Seen::StdoutClosed => {
+            StdioObservation::Signal(signal) => RecordBody::Signal(signal),
+            StdioObservation::StdoutClosed => {
                 self.frame(writer, at, Side::Server, |framer, mut emit| framer.finish(&mut emit));
-                Entry::Closed(Side::Server)
+                RecordBody::Closed(Side::Server)
             }
-            Seen::Exited(exit) => {
+            StdioObservation::Exited(exit) => {
                 self.frame(writer, at, Side::Server, |framer, mut emit| framer.finish(&mut emit));
                 self.write_stderr(writer, at, self.stderr.len());
-                Entry::Exit(match exit {
-                    Exit::Signal(signal) => format::Exit::Signal(signal),
-                    Exit::Code(code) => format::Exit::Code(code),
+                RecordBody::Exit(match exit {
+                    Exit::Signal(signal) => format::StoredExit::Signal(signal),
+                    Exit::Code(code) => format::StoredExit::Code(code),
                     Exit::Unknown => return,
                 })
             }
-            Seen::SpawnFailed(kind, text, obstacle) => {
+            StdioObservation::SpawnFailed(kind, text, obstacle) => {
                 let on_disk = obstacle.map(|obstacle| (*obstacle).into());
                 let reason = SpawnReason::of(kind).unwrap_or(SpawnReason::Other);
-                Entry::SpawnFailed { reason, text, on_disk, obstacle: None }
+                RecordBody::SpawnFailed { reason, text, on_disk, obstacle: None }
             }
         };
         writer.write(&self.run, at.into(), entry);
@@ -94,7 +94,7 @@ impl Recorder for StdioRecorder {
             self.frame(writer, at, side, |framer, mut emit| framer.take_unterminated(&mut emit));
         }
         if self.run.is_waiting() {
-            writer.write(&self.run, at.into(), Entry::Waiting);
+            writer.write(&self.run, at.into(), RecordBody::Waiting);
         }
     }
 }

@@ -46,26 +46,26 @@ for signal in TERM KILL; do
 done"#;
 
 /// The server, with the processes that it starts. They are ended when this is dropped, or when the tap dies.
-pub struct Server {
+pub struct RelayedServer {
     child: Child,
     /// `None` on a system with no shell.
-    group: Option<Group>,
+    group: Option<ServerGroup>,
     /// The client's signals that are on their way down, or that arrived less than [`GRACE`] ago.
     cascades: Vec<Cascade>,
     exited: Option<Instant>,
 }
 
 /// A process group for the server to join. As its leader, a server could not call `setsid`, as it can under a client.
-struct Group {
+struct ServerGroup {
     id: Pid,
     /// An idle first member. Until it is reaped, the id cannot go to another process, whatever the server does.
     founder: Child,
     guard: Child,
 }
 
-impl Server {
+impl RelayedServer {
     pub fn spawn(mut command: Command, ender: &[OsString]) -> io::Result<Self> {
-        let group = match Group::new(ender) {
+        let group = match ServerGroup::new(ender) {
             Ok(group) => Some(group),
             Err(error) if Shortage::of(&error).is_some() => return Err(error),
             Err(_) => None,
@@ -152,7 +152,7 @@ fn is_under_way(signal: Signal, cascades: &[Cascade]) -> bool {
     cascades.iter().any(|cascade| cascade.signal() == signal)
 }
 
-impl Group {
+impl ServerGroup {
     fn new(ender: &[OsString]) -> io::Result<Self> {
         let founder = shell("read -r _").spawn()?;
         let id = pid_of(&founder).ok_or(io::ErrorKind::NotFound)?;

@@ -14,9 +14,9 @@ use crate::{evidence::Exit, wire::stdio::GRACE};
 const SIGINT: i32 = 2;
 
 /// The server in a job object, which ends it and its children when the tap ends, however that happens.
-pub struct Server(Box<dyn ChildWrapper>);
+pub struct RelayedServer(Box<dyn ChildWrapper>);
 
-impl Server {
+impl RelayedServer {
     pub fn spawn(command: Command, _: &[OsString]) -> io::Result<Self> {
         CommandWrap::from(command).wrap(KillOnDrop).wrap(JobObject).spawn().map(Self)
     }

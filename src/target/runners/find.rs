@@ -10,7 +10,7 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use super::{Certainty, Download, Reach, Registry, is_runner, runner_name, wrappers};
 use crate::{
     base::programs::Language,
-    target::{Command, command::is_assignment, shell::Dialect},
+    target::{Command, command::is_assignment, shell::ShellDialect},
 };
 
 /// These only speak of the programs that they are given.
@@ -41,7 +41,8 @@ pub fn downloads(command: &Command, read_script: ReadScript) -> Vec<Download> {
         seen: Vec::new(),
         named: BTreeSet::new(),
     };
-    let start = Context { certainty: Certainty::Runs, reach: Reach::Inherited, dialect: Dialect::Posix, depth: 0 };
+    let start =
+        CommandContext { certainty: Certainty::Runs, reach: Reach::Inherited, dialect: ShellDialect::Posix, depth: 0 };
     finder.search(command, start);
     let Finder { mut runs, mut mentions, .. } = finder;
     mentions.retain(|mention| mention.certainty == Certainty::Likely || costs_nothing(mention, &runs));
@@ -68,16 +69,16 @@ struct Finder<'a> {
 
 /// What the words before it say about a command.
 #[derive(Clone, Copy)]
-struct Context {
+struct CommandContext {
     certainty: Certainty,
     reach: Reach,
-    dialect: Dialect,
+    dialect: ShellDialect,
     depth: usize,
 }
 
 impl Finder<'_> {
     /// Searches `command`, whose first word stands where a program does.
-    fn search(&mut self, command: &Command, context: Context) {
+    fn search(&mut self, command: &Command, context: CommandContext) {
         let words: Vec<&str> = command.words().collect();
         if words.is_empty() || context.depth > DEEPEST || self.runs.len() > MOST_RUNNERS {
             return;
@@ -116,7 +117,7 @@ impl Finder<'_> {
         self.search_arguments(command, 1, context);
     }
 
-    fn search_script(&mut self, commands: Vec<Command>, context: Context) {
+    fn search_script(&mut self, commands: Vec<Command>, context: CommandContext) {
         for command in commands {
             // Nested quotes and substitutions lead to one command by very many ways.
             if self.searched.insert((command.clone(), context.certainty, context.reach)) {
@@ -126,7 +127,7 @@ impl Finder<'_> {
     }
 
     /// Searches `command`, whose first word may be a whole script, or a program with a space in its path.
-    fn search_line(&mut self, command: &Command, context: Context) {
+    fn search_line(&mut self, command: &Command, context: CommandContext) {
         let mut script = command.script_at(0, context.dialect);
         let is_surely_script = !script.is_empty() && command.get(0).is_some_and(|word| word.contains(['$', '`']));
         // In `sh -c 'exec "$@"' name npx notes`, the command is among the script's arguments.
@@ -144,7 +145,7 @@ impl Finder<'_> {
     }
 
     /// Adds `download`, which is the program of `command`, and searches what it starts.
-    fn search_runner(&mut self, command: &Command, download: Download, mut context: Context) {
+    fn search_runner(&mut self, command: &Command, download: Download, mut context: CommandContext) {
         let inner = download.inner_command;
         let operand = download.operand;
         let is_engine = download.registry == Registry::Images;
@@ -159,7 +160,7 @@ impl Finder<'_> {
     }
 
     /// Searches what `command` starts, if its program is a wrapper.
-    fn search_wrapper(&mut self, command: &Command, words: &[&str], name: &str, mut context: Context) -> bool {
+    fn search_wrapper(&mut self, command: &Command, words: &[&str], name: &str, mut context: CommandContext) -> bool {
         let Some(wrappers::Wrapped { wrapper, start, reach }) = wrappers::wrapped(name, words) else { return false };
         for word in &words[..start] {
             self.note(word);
@@ -167,7 +168,7 @@ impl Finder<'_> {
         context.reach = context.reach.max(reach);
         context.dialect = wrapper.shell.unwrap_or(context.dialect);
         if let Some(text) = decoded_script(words, start, context) {
-            self.search_script(Command::in_file(&text, Dialect::Windows), context);
+            self.search_script(Command::in_file(&text, ShellDialect::Windows), context);
         } else if wrapper.shell.is_some() && Language::of(name).is_none() {
             // `cmd`, `ssh` and their like join their arguments into a script.
             for part in command.tail(start).parts(&SEPARATORS) {
@@ -182,14 +183,14 @@ impl Finder<'_> {
     }
 
     /// Searches the words from `start` on, which are a program's own arguments, or the values of variables.
-    fn search_arguments(&mut self, command: &Command, start: usize, context: Context) {
+    fn search_arguments(&mut self, command: &Command, start: usize, context: CommandContext) {
         let words: Vec<&str> = command.words().collect();
         for (position, word) in command.from(start) {
             let (option, value) = word.split_once('=').filter(|(name, _)| !name.contains(' ')).unwrap_or(("", word));
             let before = if position > 0 { words[position - 1] } else { "" };
             let is_introduced = INTRODUCERS.contains(&before) || INTRODUCERS.contains(&option);
             let certainty = if is_introduced { Certainty::Likely } else { Certainty::Mentioned };
-            let as_text = Context { certainty, ..context };
+            let as_text = CommandContext { certainty, ..context };
             if option.is_empty() {
                 self.mention(
                     command,
@@ -207,7 +208,7 @@ impl Finder<'_> {
     }
 
     /// Adds the runner called `name`, which the word at `position` may stand for.
-    fn mention(&mut self, command: &Command, words: &[&str], position: usize, name: &str, mut context: Context) {
+    fn mention(&mut self, command: &Command, words: &[&str], position: usize, name: &str, mut context: CommandContext) {
         if self.mentions.len() >= MOST_MENTIONS {
             return;
         }
@@ -218,7 +219,7 @@ impl Finder<'_> {
         self.add(download, context);
     }
 
-    fn add(&mut self, mut download: Download, context: Context) {
+    fn add(&mut self, mut download: Download, context: CommandContext) {
         download.reach = context.reach;
         if context.certainty != Certainty::Runs {
             // Text in a script's file is more often advice than a command.
@@ -256,7 +257,7 @@ impl Finder<'_> {
     }
 }
 
-impl Context {
+impl CommandContext {
     fn deeper(self) -> Self {
         Self { depth: self.depth + 1, ..self }
     }
@@ -304,10 +305,10 @@ fn only_mentions(words: &[&str]) -> bool {
 }
 
 /// The script that PowerShell is given as UTF-16 in base64.
-fn decoded_script(words: &[&str], position: usize, context: Context) -> Option<String> {
+fn decoded_script(words: &[&str], position: usize, context: CommandContext) -> Option<String> {
     let option = words.get(position.checked_sub(1)?)?.to_lowercase();
     let is_encoded = option == "-ec" || option.len() > 1 && "-encodedcommand".starts_with(&option);
-    if context.dialect != Dialect::Windows || !is_encoded {
+    if context.dialect != ShellDialect::Windows || !is_encoded {
         return None;
     }
     let bytes = BASE64_STANDARD.decode(words.get(position)?).ok()?;

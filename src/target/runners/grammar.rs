@@ -5,7 +5,7 @@ use std::ops::Range;
 /// Some of a runner's options. Spaces separate the options, and `|` the spellings of one. The first spelling is its
 /// name, and a final `*` stands for any ending.
 #[derive(Debug)]
-pub struct Options {
+pub struct OptionTable {
     /// These take no value, or only one that follows `=`.
     pub switches: &'static str,
     /// These take the next word, unless a value is attached.
@@ -15,7 +15,7 @@ pub struct Options {
 #[derive(Debug)]
 pub struct Grammar {
     pub style: Style,
-    pub options: &'static [Options],
+    pub options: &'static [OptionTable],
     pub extent: Extent,
 }
 
@@ -42,10 +42,10 @@ pub enum Extent {
 
 /// A command line as its runner reads it. Positions count from the program, which is 0.
 #[derive(Debug, Default)]
-pub struct Arguments<'a> {
+pub struct RunnerArguments<'a> {
     /// The position of the subcommand's last word.
     pub verb: usize,
-    pub options: Vec<Given<'a>>,
+    pub options: Vec<GivenOption<'a>>,
     pub unknown: Vec<Unknown>,
     /// The positions of the operands before any `--`.
     pub operands: Vec<usize>,
@@ -54,7 +54,7 @@ pub struct Arguments<'a> {
 }
 
 #[derive(Debug)]
-pub struct Given<'a> {
+pub struct GivenOption<'a> {
     pub name: &'static str,
     pub value: Option<&'a str>,
     pub positions: Range<usize>,
@@ -72,21 +72,21 @@ pub struct Unknown {
 
 /// An entry of the table.
 #[derive(Clone, Copy, PartialEq, Eq)]
-struct Known {
+struct KnownOption {
     spellings: &'static str,
     takes_value: bool,
 }
 
 /// What one word stands for. Of a cluster, only the last option can take a value, and only that one is kept.
-struct Meaning<'a> {
-    option: Known,
+struct WordMeaning<'a> {
+    option: KnownOption,
     attached: Option<&'a str>,
 }
 
 impl Grammar {
     /// `None` if the subcommand is not `verbs`, each of which may have several spellings.
-    pub fn parse<'a>(&self, words: &[&'a str], mut verbs: &[&str]) -> Option<Arguments<'a>> {
-        let mut parsed = Arguments::default();
+    pub fn parse<'a>(&self, words: &[&'a str], mut verbs: &[&str]) -> Option<RunnerArguments<'a>> {
+        let mut parsed = RunnerArguments::default();
         let mut position = 1;
         while let Some(&word) = words.get(position) {
             if word == "--" && verbs.is_empty() {
@@ -121,15 +121,19 @@ impl Grammar {
         words: &[&'a str],
         position: usize,
         next_verb: Option<&str>,
-        parsed: &mut Arguments<'a>,
+        parsed: &mut RunnerArguments<'a>,
     ) -> usize {
         let word = words[position];
         let next = words.get(position + 1).copied();
         match self.meaning(word) {
-            Ok(Meaning { option, attached }) => {
+            Ok(WordMeaning { option, attached }) => {
                 let taken = next.filter(|next| attached.is_none() && self.takes(option, next));
                 let end = position + 1 + usize::from(taken.is_some());
-                parsed.options.push(Given { name: option.name(), value: attached.or(taken), positions: position..end });
+                parsed.options.push(GivenOption {
+                    name: option.name(),
+                    value: attached.or(taken),
+                    positions: position..end,
+                });
                 end
             }
             Err(name) => {
@@ -143,7 +147,7 @@ impl Grammar {
         }
     }
 
-    fn takes(&self, option: Known, next: &str) -> bool {
+    fn takes(&self, option: KnownOption, next: &str) -> bool {
         if !option.takes_value {
             return self.style == Style::Npm && ["true", "false", "null", "always"].contains(&next);
         }
@@ -152,7 +156,7 @@ impl Grammar {
     }
 
     /// Whether options are still read after the operand at `position`.
-    fn reads_past(&self, words: &[&str], position: usize, parsed: &Arguments) -> bool {
+    fn reads_past(&self, words: &[&str], position: usize, parsed: &RunnerArguments) -> bool {
         if self.style != Style::Npx {
             return self.extent == Extent::DoubleDash;
         }
@@ -163,7 +167,7 @@ impl Grammar {
     }
 
     /// The error is the name of the option that is not known.
-    fn meaning<'a>(&self, word: &'a str) -> Result<Meaning<'a>, String> {
+    fn meaning<'a>(&self, word: &'a str) -> Result<WordMeaning<'a>, String> {
         let (name, attached) = match word.split_once('=') {
             Some((name, value)) => (name, Some(value)),
             None => (word, None),
@@ -174,41 +178,41 @@ impl Grammar {
             Style::Python | Style::Gnu | Style::Go => None,
         });
         match found {
-            Some(option) => Ok(Meaning { option, attached }),
+            Some(option) => Ok(WordMeaning { option, attached }),
             None if matches!(self.style, Style::Gnu | Style::Python) && !word.starts_with("--") => self.cluster(word),
             None => Err(name.to_owned()),
         }
     }
 
     /// `-it`, `-ie NAME`, `-eNAME` or `-RN=host`.
-    fn cluster<'a>(&self, word: &'a str) -> Result<Meaning<'a>, String> {
+    fn cluster<'a>(&self, word: &'a str) -> Result<WordMeaning<'a>, String> {
         let mut letters = word.trim_start_matches('-').chars();
         loop {
             let name = format!("-{}", letters.next().unwrap_or('-'));
             let option = self.exact(&name).ok_or(name)?;
             let rest = letters.as_str();
             if rest.is_empty() {
-                return Ok(Meaning { option, attached: None });
+                return Ok(WordMeaning { option, attached: None });
             }
             if option.takes_value || rest.starts_with('=') {
-                return Ok(Meaning { option, attached: Some(rest.strip_prefix('=').unwrap_or(rest)) });
+                return Ok(WordMeaning { option, attached: Some(rest.strip_prefix('=').unwrap_or(rest)) });
             }
         }
     }
 
-    fn loose_npm_name(&self, name: &str) -> Option<Known> {
+    fn loose_npm_name(&self, name: &str) -> Option<KnownOption> {
         if let Some(negated) = name.strip_prefix("no-") {
             let option = self.exact(negated).or_else(|| self.abbreviated(negated))?;
-            return Some(Known { takes_value: false, ..option });
+            return Some(KnownOption { takes_value: false, ..option });
         }
-        let cluster: Option<Vec<Known>> = name.chars().map(|letter| self.exact(&letter.to_string())).collect();
+        let cluster: Option<Vec<KnownOption>> = name.chars().map(|letter| self.exact(&letter.to_string())).collect();
         match cluster {
             Some(options) => options.last().copied(),
             None => self.abbreviated(name),
         }
     }
 
-    fn exact(&self, name: &str) -> Option<Known> {
+    fn exact(&self, name: &str) -> Option<KnownOption> {
         let counts_dashes = matches!(self.style, Style::Gnu | Style::Python);
         let is_it = |spelling: &str| match spelling.strip_suffix('*') {
             Some(start) => name.starts_with(start),
@@ -219,22 +223,22 @@ impl Grammar {
     }
 
     /// The one option whose long name begins with `start`.
-    fn abbreviated(&self, start: &str) -> Option<Known> {
+    fn abbreviated(&self, start: &str) -> Option<KnownOption> {
         let begins = |spelling: &str| spelling.strip_prefix("--").is_some_and(|long| long.starts_with(start));
         let mut candidates = self.known().filter(|option| option.spellings.split('|').any(begins));
         let first = candidates.next()?;
         candidates.next().is_none().then_some(first)
     }
 
-    fn known(&self) -> impl Iterator<Item = Known> {
+    fn known(&self) -> impl Iterator<Item = KnownOption> {
         let list = |list: &'static str, takes_value| {
-            list.split_ascii_whitespace().map(move |spellings| Known { spellings, takes_value })
+            list.split_ascii_whitespace().map(move |spellings| KnownOption { spellings, takes_value })
         };
         self.options.iter().flat_map(move |options| list(options.switches, false).chain(list(options.values, true)))
     }
 }
 
-impl<'a> Arguments<'a> {
+impl<'a> RunnerArguments<'a> {
     /// The position of the first operand, whether or not `--` comes before it.
     pub fn first_operand(&self) -> Option<usize> {
         self.operands.first().copied().or(self.rest.clone().next())
@@ -253,7 +257,7 @@ impl<'a> Arguments<'a> {
     }
 }
 
-impl Known {
+impl KnownOption {
     fn name(self) -> &'static str {
         self.spellings.split('|').next().unwrap_or_default()
     }

@@ -12,14 +12,14 @@ mod wrappers;
 
 pub use grammar::Unknown as UnknownOption;
 pub use offline::{Leak, offline_variables};
-pub use spec::{Origin, Package, Registry};
+pub use spec::{Package, PackageOrigin, Registry};
 pub use table::LocalCopy;
 pub(super) use table::{ENGINE_GRAMMAR, ENGINES};
 pub use wrappers::{Sight, can_rerun, command_start, sight};
 
-use grammar::{Arguments, is_spelling};
+use grammar::{RunnerArguments, is_spelling};
 use offline::Conflicts;
-use table::{Choice, Operands, RUNNERS, Runner};
+use table::{Operands, RUNNERS, Runner, VersionChoice};
 
 use super::{Command, Launch, program_name};
 
@@ -128,7 +128,7 @@ impl Download {
             || self.command.values(&["--pull"], 1..self.operand).iter().any(|(_, when)| *when == "always");
         self.certainty == Certainty::Runs
             && self.reach != Reach::Elsewhere
-            && (self.kind.choice == Choice::Newest || is_told_to_pull())
+            && (self.kind.choice == VersionChoice::Newest || is_told_to_pull())
     }
 
     fn shares_variable(&self, other: &Self) -> bool {
@@ -182,7 +182,7 @@ fn runner_name(word: &str) -> String {
     name.strip_suffix(".ps1").unwrap_or(name).to_owned()
 }
 
-fn inner_command(kind: &Runner, arguments: &Arguments, words: &[&str]) -> Option<usize> {
+fn inner_command(kind: &Runner, arguments: &RunnerArguments, words: &[&str]) -> Option<usize> {
     if let Some(script) = arguments.options.iter().find(|given| ["--call", "--command"].contains(&given.name)) {
         return script.positions.clone().last();
     }
@@ -204,7 +204,7 @@ fn inner_command(kind: &Runner, arguments: &Arguments, words: &[&str]) -> Option
     }
 }
 
-fn packages(kind: &Runner, arguments: &Arguments, words: &[&str]) -> Vec<Package> {
+fn packages(kind: &Runner, arguments: &RunnerArguments, words: &[&str]) -> Vec<Package> {
     let mut specs = arguments.values(kind.package_options);
     if specs.is_empty() {
         specs = operand_specs(kind, arguments, words);
@@ -219,7 +219,7 @@ fn packages(kind: &Runner, arguments: &Arguments, words: &[&str]) -> Vec<Package
     packages
 }
 
-fn operand_specs<'a>(kind: &Runner, arguments: &Arguments, words: &[&'a str]) -> Vec<&'a str> {
+fn operand_specs<'a>(kind: &Runner, arguments: &RunnerArguments, words: &[&'a str]) -> Vec<&'a str> {
     let positions: Vec<usize> = match kind.operands {
         Operands::Package | Operands::Program => arguments.first_operand().into_iter().collect(),
         Operands::Packages => arguments.operands.iter().copied().chain(arguments.rest.clone()).collect(),
@@ -233,7 +233,7 @@ fn operand_specs<'a>(kind: &Runner, arguments: &Arguments, words: &[&'a str]) ->
     positions.into_iter().filter(|at| arguments.is_sure_of(*at)).map(|at| words[at]).filter(is_download).collect()
 }
 
-fn unknown_option(kind: &Runner, arguments: &Arguments, words: &[&str]) -> Option<UnknownOption> {
+fn unknown_option(kind: &Runner, arguments: &RunnerArguments, words: &[&str]) -> Option<UnknownOption> {
     let is_remote = |word: &&str| Package::read(word, kind.registry).is_some();
     if kind.registry.prefers_files() && !words[arguments.verb + 1..].iter().any(is_remote) {
         return None;

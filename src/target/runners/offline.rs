@@ -4,16 +4,16 @@ use std::ops::Range;
 
 use super::{
     Certainty, Download, Reach, Registry,
-    grammar::Arguments,
+    grammar::RunnerArguments,
     table::{Offline, RUNNERS},
 };
-use crate::target::command::Edit;
+use crate::target::command::WordEdit;
 
 /// What to change in a launch so that a runner uses only what it has.
 #[derive(Debug)]
 pub struct Restraint {
     pub variables: &'static [(&'static str, &'static str)],
-    pub edits: Vec<Edit>,
+    pub edits: Vec<WordEdit>,
 }
 
 /// Why a runner cannot be kept offline.
@@ -50,7 +50,7 @@ pub fn offline_variables() -> impl Iterator<Item = (&'static str, &'static str)>
 }
 
 impl Conflicts {
-    pub fn among(arguments: &Arguments, words: &[&str], offline: &Offline) -> Self {
+    pub fn among(arguments: &RunnerArguments, words: &[&str], offline: &Offline) -> Self {
         let mut conflicts = Self::default();
         for given in &arguments.options {
             let is_sure = arguments.is_sure_of(given.positions.start);
@@ -89,7 +89,7 @@ impl Download {
         Ok(removals)
     }
 
-    fn offline_edits(&self) -> Result<Vec<Edit>, Leak> {
+    fn offline_edits(&self) -> Result<Vec<WordEdit>, Leak> {
         let offline = &self.kind.offline;
         if offline.variables.is_empty() && offline.option.is_none() {
             return Err(Leak::NoOfflineMode);

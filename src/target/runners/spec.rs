@@ -22,7 +22,7 @@ pub struct Package {
     /// As it was written: `notes@latest`.
     pub spec: String,
     pub name: String,
-    pub origin: Origin,
+    pub origin: PackageOrigin,
     /// Whether the spec can only ever mean one thing.
     pub is_pinned: bool,
     /// Whether the project or the user has a copy of their own, which the runner takes first.
@@ -31,7 +31,7 @@ pub struct Package {
 
 /// Where a package comes from. A runner's offline mode does not always cover them all.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Origin {
+pub enum PackageOrigin {
     Registry,
     /// Another one than the runner's own: `jsr:` for Deno, `npm:` for mise.
     OtherRegistry,
@@ -43,7 +43,7 @@ pub enum Origin {
 
 struct Parts<'a> {
     name: &'a str,
-    origin: Origin,
+    origin: PackageOrigin,
     is_pinned: bool,
 }
 
@@ -82,12 +82,12 @@ impl Package {
     /// Whatever `text` turns out to stand for.
     pub fn unread(text: &str) -> Self {
         let spec = text.to_owned();
-        Self { name: spec.clone(), spec, origin: Origin::Unread, is_pinned: false, is_installed: false }
+        Self { name: spec.clone(), spec, origin: PackageOrigin::Unread, is_pinned: false, is_installed: false }
     }
 
     /// The spec that would pin it to `version`, if it comes from a registry.
     pub fn pinned_to(&self, version: &str, registry: Registry) -> Option<String> {
-        if !matches!(self.origin, Origin::Registry | Origin::OtherRegistry) {
+        if !matches!(self.origin, PackageOrigin::Registry | PackageOrigin::OtherRegistry) {
             return None;
         }
         let name = &self.name;
@@ -163,8 +163,8 @@ fn deno(spec: &str) -> Option<Parts<'_>> {
     }
     let (scheme, package) = spec.split_once(':')?;
     let origin = match scheme {
-        "npm" => Origin::Registry,
-        "jsr" => Origin::OtherRegistry,
+        "npm" => PackageOrigin::Registry,
+        "jsr" => PackageOrigin::OtherRegistry,
         _ => return None,
     };
     let (name, version) = split_version(package);
@@ -186,7 +186,7 @@ fn python(spec: &str) -> Option<Parts<'_>> {
         let version = clause.strip_prefix("==").or(clause.strip_prefix('@')).unwrap_or_default();
         is_exact_number(version.trim_start_matches(['=', ' ', 'v']))
     });
-    Some(Parts { name, origin: Origin::Registry, is_pinned })
+    Some(Parts { name, origin: PackageOrigin::Registry, is_pinned })
 }
 
 /// Without a version, Go takes the package from the project's own module.
@@ -200,16 +200,24 @@ fn maven(spec: &str) -> Option<Parts<'_>> {
     }
     if let [group, artifact, version, ..] = spec.split([':', '@']).collect::<Vec<_>>()[..] {
         let is_pinned = is_exact_number(version) && !version.ends_with("SNAPSHOT") && !version.ends_with('+');
-        return Some(Parts { name: &spec[..group.len() + 1 + artifact.len()], origin: Origin::Registry, is_pinned });
+        return Some(Parts {
+            name: &spec[..group.len() + 1 + artifact.len()],
+            origin: PackageOrigin::Registry,
+            is_pinned,
+        });
     }
     // `alias@catalog` is looked up in a git repository.
     let (_, catalog) = spec.split_once('@')?;
-    Some(Parts { name: spec, origin: Origin::Git, is_pinned: catalog.split(['/', '~']).any(is_revision) })
+    Some(Parts { name: spec, origin: PackageOrigin::Git, is_pinned: catalog.split(['/', '~']).any(is_revision) })
 }
 
 fn conda(spec: &str) -> Parts<'_> {
     let (name, rest) = spec.split_at(spec.find(|c| "=<>~! ".contains(c)).unwrap_or(spec.len()));
-    Parts { name, origin: Origin::Registry, is_pinned: rest.trim().strip_prefix("==").is_some_and(is_exact_number) }
+    Parts {
+        name,
+        origin: PackageOrigin::Registry,
+        is_pinned: rest.trim().strip_prefix("==").is_some_and(is_exact_number),
+    }
 }
 
 fn flake(spec: &str) -> Option<Parts<'_>> {
@@ -217,13 +225,13 @@ fn flake(spec: &str) -> Option<Parts<'_>> {
         return None;
     }
     let is_pinned = spec.split(['/', '#', '?', '&', '=']).any(is_revision);
-    Some(Parts { name: spec, origin: Origin::Git, is_pinned })
+    Some(Parts { name: spec, origin: PackageOrigin::Git, is_pinned })
 }
 
 fn tool(spec: &str) -> Parts<'_> {
     let (backend, origin) = match spec.find(':') {
-        Some(colon) => (colon + 1, Origin::OtherRegistry),
-        None => (0, Origin::Registry),
+        Some(colon) => (colon + 1, PackageOrigin::OtherRegistry),
+        None => (0, PackageOrigin::Registry),
     };
     let (name, version) = split_version(&spec[backend..]);
     Parts { name: &spec[..backend + name.len()], origin, is_pinned: is_semver(version) }
@@ -231,8 +239,10 @@ fn tool(spec: &str) -> Parts<'_> {
 
 fn image(spec: &str) -> Parts<'_> {
     match spec.rsplit_once(':') {
-        Some((name, tag)) if !tag.contains('/') => Parts { name, origin: Origin::Registry, is_pinned: tag != "latest" },
-        _ => Parts { name: spec, origin: Origin::Registry, is_pinned: false },
+        Some((name, tag)) if !tag.contains('/') => {
+            Parts { name, origin: PackageOrigin::Registry, is_pinned: tag != "latest" }
+        }
+        _ => Parts { name: spec, origin: PackageOrigin::Registry, is_pinned: false },
     }
 }
 
@@ -243,12 +253,12 @@ fn remote(spec: &str) -> Parts<'_> {
     let path = spec.split_once("://").and_then(|(_, address)| address.split_once('/')).map_or(spec, |(_, path)| path);
     let mut revisions = path.split(['@', '#']).skip(1).map(|rest| rest.split(['/', '&', '[', ' ']).next());
     let is_pinned = revisions.any(|revision| revision.is_some_and(is_revision));
-    Parts { name: spec, origin: if is_git { Origin::Git } else { Origin::Url }, is_pinned }
+    Parts { name: spec, origin: if is_git { PackageOrigin::Git } else { PackageOrigin::Url }, is_pinned }
 }
 
 fn versioned(spec: &str, is_exact: impl Fn(&str) -> bool) -> Parts<'_> {
     let (name, version) = split_version(spec);
-    Parts { name, origin: Origin::Registry, is_pinned: is_exact(version) }
+    Parts { name, origin: PackageOrigin::Registry, is_pinned: is_exact(version) }
 }
 
 /// The name and the version in `name@version`. An `@` at the start belongs to a scope.

@@ -1,9 +1,9 @@
 //! The table of package runners.
 
 use super::{
-    grammar::{Extent, Grammar, Options, Style},
+    grammar::{Extent, Grammar, OptionTable, Style},
     options,
-    spec::{Origin, Registry},
+    spec::{PackageOrigin, Registry},
 };
 
 #[derive(Debug)]
@@ -20,7 +20,7 @@ pub struct Runner {
     /// Options that add a list of packages.
     pub extra_options: &'static [&'static str],
     pub offline: Offline,
-    pub choice: Choice,
+    pub choice: VersionChoice,
     pub prefers: Option<LocalCopy>,
 }
 
@@ -47,7 +47,7 @@ pub enum Operands {
 
 /// Which version a runner takes when it has a copy already.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Choice {
+pub enum VersionChoice {
     Newest,
     Present,
 }
@@ -61,7 +61,7 @@ pub struct Offline {
     /// The options that would undo these, or that cannot stand beside them.
     pub conflicts: &'static [&'static str],
     /// What the runner fetches all the same.
-    pub gaps: &'static [Origin],
+    pub gaps: &'static [PackageOrigin],
 }
 
 /// A command is the first runner that it fits.
@@ -80,7 +80,7 @@ pub static RUNNERS: &[Runner] = &[
         grammar: NPM_GRAMMAR,
         operands: Operands::Packages,
         package_options: &[],
-        choice: Choice::Present,
+        choice: VersionChoice::Present,
         ..NPX
     },
     Runner {
@@ -146,7 +146,10 @@ pub static RUNNERS: &[Runner] = &[
         name: "deno x",
         commands: &[&["deno", "x"]],
         grammar: DENO_RUN.grammar,
-        offline: Offline { gaps: &[Origin::OtherRegistry, Origin::Url, Origin::Git], ..DENO_RUN.offline },
+        offline: Offline {
+            gaps: &[PackageOrigin::OtherRegistry, PackageOrigin::Url, PackageOrigin::Git],
+            ..DENO_RUN.offline
+        },
         ..NPX
     },
     DENO_RUN,
@@ -157,7 +160,7 @@ pub static RUNNERS: &[Runner] = &[
         commands: &[&["uv", "tool", "install"]],
         grammar: Grammar { extent: Extent::DoubleDash, ..UVX.grammar },
         operands: Operands::Packages,
-        choice: Choice::Present,
+        choice: VersionChoice::Present,
         ..UVX
     },
     Runner {
@@ -191,7 +194,7 @@ pub static RUNNERS: &[Runner] = &[
         grammar: anywhere(Style::Python, &[options::PIPX, options::PIPX_INSTALL]),
         operands: Operands::Packages,
         extra_options: &["--preinstall"],
-        choice: Choice::Present,
+        choice: VersionChoice::Present,
         ..PIPX_RUN
     },
     Runner {
@@ -200,7 +203,7 @@ pub static RUNNERS: &[Runner] = &[
         grammar: anywhere(Style::Python, &[options::PIP]),
         operands: Operands::Packages,
         offline: Offline { conflicts: &["--isolated", "--find-links"], ..PIPX_RUN.offline },
-        choice: Choice::Present,
+        choice: VersionChoice::Present,
         ..PIPX_RUN
     },
     GO_RUN,
@@ -233,8 +236,12 @@ pub static RUNNERS: &[Runner] = &[
         grammar: anywhere(Style::Gnu, &[options::MISE]),
         registry: Registry::Tools,
         operands: Operands::PackagesThenCommand,
-        offline: Offline { variables: &[("MISE_OFFLINE", "1")], gaps: &[Origin::OtherRegistry], ..ALWAYS_ONLINE },
-        choice: Choice::Present,
+        offline: Offline {
+            variables: &[("MISE_OFFLINE", "1")],
+            gaps: &[PackageOrigin::OtherRegistry],
+            ..ALWAYS_ONLINE
+        },
+        choice: VersionChoice::Present,
         ..PLAIN
     },
     Runner {
@@ -254,7 +261,7 @@ pub static RUNNERS: &[Runner] = &[
         grammar: ENGINE_GRAMMAR,
         registry: Registry::Images,
         offline: Offline { option: Some("--pull=never"), conflicts: &["--pull"], ..ALWAYS_ONLINE },
-        choice: Choice::Present,
+        choice: VersionChoice::Present,
         ..PLAIN
     },
     Runner {
@@ -262,7 +269,7 @@ pub static RUNNERS: &[Runner] = &[
         commands: &[&[ENGINES, "pull"], &[ENGINES, "image", "pull"]],
         grammar: ENGINE_GRAMMAR,
         registry: Registry::Images,
-        choice: Choice::Newest,
+        choice: VersionChoice::Newest,
         ..INSTALLER
     },
 ];
@@ -287,12 +294,12 @@ const PLAIN: Runner = Runner {
     package_options: &[],
     extra_options: &[],
     offline: ALWAYS_ONLINE,
-    choice: Choice::Newest,
+    choice: VersionChoice::Newest,
     prefers: None,
 };
 
 /// It installs its operands, and starts nothing.
-const INSTALLER: Runner = Runner { operands: Operands::Packages, choice: Choice::Present, ..PLAIN };
+const INSTALLER: Runner = Runner { operands: Operands::Packages, choice: VersionChoice::Present, ..PLAIN };
 
 const NPX: Runner = Runner {
     name: "npx",
@@ -303,7 +310,7 @@ const NPX: Runner = Runner {
         variables: &[("npm_config_offline", "true")],
         option: Some("--offline"),
         conflicts: &["--offline"],
-        gaps: &[Origin::Git],
+        gaps: &[PackageOrigin::Git],
     },
     ..PLAIN
 };
@@ -317,7 +324,7 @@ const PNPM_DLX: Runner = Runner {
         variables: &[("npm_config_offline", "true"), ("pnpm_config_offline", "true"), COREPACK_OFFLINE],
         option: None,
         conflicts: &["--offline", "--config.offline"],
-        gaps: &[Origin::Git, Origin::Url],
+        gaps: &[PackageOrigin::Git, PackageOrigin::Url],
     },
     ..NPX
 };
@@ -360,7 +367,7 @@ const PIPX_RUN: Runner = Runner {
         variables: &[("PIP_NO_INDEX", "1"), ("PIP_FIND_LINKS", ""), ("UV_OFFLINE", "1")],
         option: None,
         conflicts: &["--no-cache", "--refresh", "--pip-args", "--fetch-python", "--fetch-missing-python"],
-        gaps: &[Origin::Git, Origin::Url],
+        gaps: &[PackageOrigin::Git, PackageOrigin::Url],
     },
     ..PLAIN
 };
@@ -375,12 +382,12 @@ const GO_RUN: Runner = Runner {
 };
 
 /// The runner's options end at its first operand.
-const fn grammar(style: Style, options: &'static [Options]) -> Grammar {
+const fn grammar(style: Style, options: &'static [OptionTable]) -> Grammar {
     Grammar { style, options, extent: Extent::FirstOperand }
 }
 
 /// The runner's options may also follow its operands.
-const fn anywhere(style: Style, options: &'static [Options]) -> Grammar {
+const fn anywhere(style: Style, options: &'static [OptionTable]) -> Grammar {
     Grammar { style, options, extent: Extent::DoubleDash }
 }
 

@@ -1,7 +1,7 @@
 use proptest::{prelude::*, test_runner::RngSeed};
 
 use super::*;
-use crate::target::{Edit, command::tests::launch};
+use crate::target::{WordEdit, command::tests::launch};
 
 /// The names of the unpinned packages, and `?` for an option that is not understood.
 fn held(line: &str) -> String {
@@ -196,7 +196,7 @@ fn each_runner_is_kept_offline_or_says_why_not() {
         for download in Download::all(&launch).iter().filter(|download| download.needs_consent()) {
             edits.extend(download.restraint()?.edits);
         }
-        Ok(Edit::apply(edits, &launch))
+        Ok(WordEdit::apply(edits, &launch))
     };
     for (line, expected) in [
         ("npx --no-offl -y notes --no-offline", Ok("npx -y notes --no-offline")),
@@ -249,7 +249,7 @@ proptest! {
     ) {
         let launch = Launch { program, args: words, ..Launch::default() };
         let restraints = Download::all(&launch).into_iter().filter_map(|download| download.restraint().ok());
-        let edited = Edit::apply(restraints.flat_map(|restraint| restraint.edits).collect(), &launch);
+        let edited = WordEdit::apply(restraints.flat_map(|restraint| restraint.edits).collect(), &launch);
         prop_assert_eq!(edited.program, launch.program);
     }
 }

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     base::programs::Language,
-    target::{Command, shell::Dialect},
+    target::{Command, shell::ShellDialect},
 };
 
 /// `|` separates the spellings of a word.
@@ -27,7 +27,7 @@ pub struct Wrapper {
     /// Whether it would take any other command to the same place. `sudo` may permit only the one that the user wrote.
     can_rerun: bool,
     /// The shell that it is, or that it hands the command to.
-    pub shell: Option<Dialect>,
+    pub shell: Option<ShellDialect>,
 }
 
 /// Where a wrapper's command starts, if that command counts as the server's own.
@@ -76,10 +76,10 @@ const WRAPPERS: &[Wrapper] = &[
     Wrapper { markers: "--", sight: Sight::AfterDoubleDash, ..plain("dotenv|dotenv-cli", "-e|-f|-v") },
     Wrapper { markers: "--stdio", ..plain("supergateway", "") },
     plain("mcp-proxy|mcp_proxy", "--port|--host|--sse-port|--sse-host|--cwd"),
-    Wrapper { shell: Some(Dialect::Posix), ..transparent("wsl", "-d|--distribution|-u|--user|--cd|--shell-type") },
-    Wrapper { shell: Some(Dialect::Windows), sight: Sight::AfterSwitch, ..plain("cmd", "") },
+    Wrapper { shell: Some(ShellDialect::Posix), ..transparent("wsl", "-d|--distribution|-u|--user|--cd|--shell-type") },
+    Wrapper { shell: Some(ShellDialect::Windows), sight: Sight::AfterSwitch, ..plain("cmd", "") },
     Wrapper {
-        shell: Some(Dialect::Windows),
+        shell: Some(ShellDialect::Windows),
         sight: Sight::AfterSwitch,
         ..plain("powershell|pwsh", "-executionpolicy|-ep|-windowstyle|-workingdirectory|-wd|-inputformat|-outputformat")
     },
@@ -88,7 +88,7 @@ const WRAPPERS: &[Wrapper] = &[
     Wrapper {
         operands: 1,
         reach: Reach::Elsewhere,
-        shell: Some(Dialect::Posix),
+        shell: Some(ShellDialect::Posix),
         ..plain("ssh", "-b|-B|-c|-D|-e|-E|-F|-i|-I|-J|-l|-L|-m|-o|-p|-R|-S|-w")
     },
     CONTAINER_EXEC,
@@ -97,7 +97,7 @@ const WRAPPERS: &[Wrapper] = &[
     Wrapper { verbs: &["run"], reach: Reach::Elsewhere, ..plain("toolbox", "-c|--container") },
 ];
 
-const SHELL: Wrapper = Wrapper { shell: Some(Dialect::Posix), ..plain("", "-o|-O|-eo|-uo|-euo|-euxo|--rcfile") };
+const SHELL: Wrapper = Wrapper { shell: Some(ShellDialect::Posix), ..plain("", "-o|-O|-eo|-uo|-euo|-euxo|--rcfile") };
 const CONTAINER_EXEC: Wrapper = Wrapper {
     verbs: &["exec"],
     operands: 1,
@@ -195,7 +195,7 @@ impl Wrapper {
 
     fn takes_value(&self, option: &str) -> bool {
         match self.shell {
-            Some(Dialect::Windows) => option.len() > 1 && is_spelling(self.values, &option.to_lowercase()),
+            Some(ShellDialect::Windows) => option.len() > 1 && is_spelling(self.values, &option.to_lowercase()),
             _ => option.len() > 1 && is_spelling(self.values, option),
         }
     }

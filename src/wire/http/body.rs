@@ -6,7 +6,7 @@ use serde_json::value::RawValue;
 use super::{SseEvent, SseParser};
 use crate::{
     base::limits::{Limit, MESSAGE_BYTES},
-    evidence::{Event, Flaw, Malformed, http::HttpEvent},
+    evidence::{Event, FramingError, Malformed, http::HttpEvent},
     mcp::{Message, ParseError},
 };
 
@@ -19,7 +19,7 @@ const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 /// A pure decoder of one body.
 #[derive(Debug)]
 pub struct BodyDecoder {
-    form: Form,
+    form: BodyForm,
     bytes: Vec<u8>,
     parser: SseParser,
     /// Bytes since the last event, which an endless run of comments would never bring.
@@ -27,7 +27,7 @@ pub struct BodyDecoder {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Form {
+enum BodyForm {
     /// Too few bytes have come to tell.
     Undecided,
     /// Likewise, but the content type is that of server-sent events.
@@ -44,31 +44,31 @@ enum Form {
 impl BodyDecoder {
     /// `declared_stream` says whether the content type is that of server-sent events.
     pub fn new(declared_stream: bool) -> Self {
-        let form = if declared_stream { Form::DeclaredStream } else { Form::Undecided };
+        let form = if declared_stream { BodyForm::DeclaredStream } else { BodyForm::Undecided };
         Self { form, bytes: Vec::new(), parser: SseParser::new(MESSAGE_BYTES), idle_bytes: 0 }
     }
 
     pub fn push(&mut self, chunk: &[u8]) -> Vec<Event> {
         match self.form {
-            Form::Full => return Vec::new(),
-            Form::Stream | Form::StreamWithEndpoint => return self.push_stream(chunk),
-            Form::Json | Form::Text => self.bytes.extend(chunk),
-            Form::Undecided | Form::DeclaredStream => {
+            BodyForm::Full => return Vec::new(),
+            BodyForm::Stream | BodyForm::StreamWithEndpoint => return self.push_stream(chunk),
+            BodyForm::Json | BodyForm::Text => self.bytes.extend(chunk),
+            BodyForm::Undecided | BodyForm::DeclaredStream => {
                 self.bytes.extend(chunk);
                 self.form = self.sniff().unwrap_or(self.form);
             }
         }
         match self.form {
-            Form::Stream => {
+            BodyForm::Stream => {
                 let start = std::mem::take(&mut self.bytes);
                 [vec![Event::Http(HttpEvent::StreamBegan)], self.push_stream(&start)].concat()
             }
-            Form::Text if self.bytes.len() > TEXT_BYTES => {
+            BodyForm::Text if self.bytes.len() > TEXT_BYTES => {
                 // At white space, since half of a secret would not be recognised and masked.
                 let end = self.bytes.iter().take(TEXT_BYTES).rposition(u8::is_ascii_whitespace);
                 self.bytes.truncate(end.unwrap_or(0));
                 let events = self.finish();
-                self.form = Form::Full;
+                self.form = BodyForm::Full;
                 events
             }
             _ if self.bytes.len() > MESSAGE_BYTES => self.exceed(Limit::MessageSize),
@@ -78,7 +78,7 @@ impl BodyDecoder {
 
     /// Whether a limit has been reached, so that reading must stop.
     pub fn is_full(&self) -> bool {
-        self.form == Form::Full
+        self.form == BodyForm::Full
     }
 
     pub fn stream(&self) -> &SseParser {
@@ -95,27 +95,29 @@ impl BodyDecoder {
     pub fn finish(&mut self) -> Vec<Event> {
         let bytes = std::mem::take(&mut self.bytes);
         match self.form {
-            Form::Full => Vec::new(),
-            Form::Json | Form::Text => decode(&bytes).unwrap_or_else(|text| vec![Event::Http(HttpEvent::Body(text))]),
-            Form::Undecided => vec![Event::Http(HttpEvent::Body(String::from_utf8_lossy(&bytes).into()))],
-            Form::DeclaredStream | Form::Stream | Form::StreamWithEndpoint => {
+            BodyForm::Full => Vec::new(),
+            BodyForm::Json | BodyForm::Text => {
+                decode(&bytes).unwrap_or_else(|text| vec![Event::Http(HttpEvent::Body(text))])
+            }
+            BodyForm::Undecided => vec![Event::Http(HttpEvent::Body(String::from_utf8_lossy(&bytes).into()))],
+            BodyForm::DeclaredStream | BodyForm::Stream | BodyForm::StreamWithEndpoint => {
                 self.unfinished().into_iter().chain([Event::Http(HttpEvent::StreamEnded)]).collect()
             }
         }
     }
 
-    fn sniff(&self) -> Option<Form> {
+    fn sniff(&self) -> Option<BodyForm> {
         const FIELDS: [&[u8]; 5] = [b"data:", b"event:", b"id:", b"retry:", b":"];
         let head = self.bytes.get(..SNIFFED_BYTES).unwrap_or(&self.bytes);
         let start = head.strip_prefix(BYTE_ORDER_MARK).unwrap_or(head).trim_ascii_start();
         let could_become = |word: &&[u8]| word.starts_with(start);
         match start.first() {
-            Some(b'{' | b'[') => Some(Form::Json),
-            _ if FIELDS.iter().any(|field| start.starts_with(field)) => Some(Form::Stream),
+            Some(b'{' | b'[') => Some(BodyForm::Json),
+            _ if FIELDS.iter().any(|field| start.starts_with(field)) => Some(BodyForm::Stream),
             _ if head.len() < SNIFFED_BYTES && FIELDS.iter().chain([&BYTE_ORDER_MARK]).any(could_become) => None,
-            _ if self.form == Form::DeclaredStream && !start.starts_with(b"<") => Some(Form::Stream),
-            None => Some(Form::Json),
-            _ => Some(Form::Text),
+            _ if self.form == BodyForm::DeclaredStream && !start.starts_with(b"<") => Some(BodyForm::Stream),
+            None => Some(BodyForm::Json),
+            _ => Some(BodyForm::Text),
         }
     }
 
@@ -124,10 +126,10 @@ impl BodyDecoder {
         let mut events = Vec::new();
         for event in parsed {
             if event.name == "endpoint" {
-                if self.form == Form::StreamWithEndpoint {
+                if self.form == BodyForm::StreamWithEndpoint {
                     continue;
                 }
-                self.form = Form::StreamWithEndpoint;
+                self.form = BodyForm::StreamWithEndpoint;
             }
             events.extend(decode_event(event));
         }
@@ -136,7 +138,7 @@ impl BodyDecoder {
     }
 
     fn exceed(&mut self, limit: Limit) -> Vec<Event> {
-        self.form = Form::Full;
+        self.form = BodyForm::Full;
         vec![Event::LimitExceeded(limit)]
     }
 }
@@ -146,7 +148,7 @@ fn decode_event(SseEvent { name, data }: SseEvent) -> Vec<Event> {
         // An event without data only gives the client an id to resume from.
         _ if data.trim_ascii().is_empty() => Vec::new(),
         "endpoint" => vec![Event::Http(HttpEvent::Endpoint(String::from_utf8_lossy(&data).trim().to_owned()))],
-        "message" => decode(&data).unwrap_or_else(|text| vec![malformed(Flaw::Noise, text)]),
+        "message" => decode(&data).unwrap_or_else(|text| vec![malformed(FramingError::Noise, text)]),
         _ => match decode(&data) {
             Ok(events) if events.iter().any(|event| matches!(event, Event::Received(m) if m.is_response())) => {
                 [vec![Event::Http(HttpEvent::MisnamedEvent(name))], events].concat()
@@ -168,19 +170,19 @@ fn decode(bytes: &[u8]) -> Result<Vec<Event>, String> {
     match parsed {
         Ok(messages) => {
             let is_lossy = matches!(text, std::borrow::Cow::Owned(_));
-            let flaw = is_lossy.then_some(Flaw::NotUtf8).or(unmarked.map(|_| Flaw::ByteOrderMark));
+            let flaw = is_lossy.then_some(FramingError::NotUtf8).or(unmarked.map(|_| FramingError::ByteOrderMark));
             let flaw = flaw.map(|flaw| malformed(flaw, text.into_owned()));
             Ok(flaw.into_iter().chain(messages.into_iter().map(Event::Received)).collect())
         }
         Err(ParseError::Exceeds(limit)) => Ok(vec![Event::LimitExceeded(limit)]),
         Err(ParseError::NotJson(_)) if text.trim_start().starts_with('{') && text.contains("jsonrpc") => {
-            Ok(vec![malformed(Flaw::BrokenJson, text.into_owned())])
+            Ok(vec![malformed(FramingError::BrokenJson, text.into_owned())])
         }
         Err(_) => Err(text.into_owned()),
     }
 }
 
-fn malformed(flaw: Flaw, text: String) -> Event {
+fn malformed(flaw: FramingError, text: String) -> Event {
     Event::Malformed(Malformed { flaw, line: 0, text })
 }
 

@@ -16,14 +16,14 @@ use tokio::time::{Instant, timeout_at};
 use url::{Origin, Position, Url};
 
 use super::{
-    connect::{Connector, Sender, http_fault},
+    connect::{Connector, RequestSender, http_fault},
     proxy::{Hop, ProxySettings},
     round_trip::HttpLog,
     trust::Stores,
 };
 use crate::{
     base::Host,
-    evidence::http::{EVENT_STREAM, Failure, Fault, HttpEvent, Proxy, media_type},
+    evidence::http::{ConnectionFault, EVENT_STREAM, HttpEvent, Proxy, RequestFailure, media_type},
     target::{Route, Target, is_credential_header, is_loopback, names_host, url_has_credential},
 };
 
@@ -38,7 +38,7 @@ struct Shared {
     allowed: Vec<String>,
     proxies: ProxySettings,
     connector: Connector,
-    open: Mutex<Vec<(Origin, Sender)>>,
+    open: Mutex<Vec<(Origin, RequestSender)>>,
 }
 
 #[derive(Clone, Debug)]
@@ -73,7 +73,7 @@ pub struct Body {
 pub(super) enum BodyPart {
     Chunk(Bytes),
     End,
-    Broken(Box<Failure>),
+    Broken(Box<RequestFailure>),
     TimedOut,
 }
 
@@ -96,7 +96,7 @@ impl Client {
         request: &Request,
         deadline: Instant,
         log: &mut impl HttpLog,
-    ) -> Result<Response<Body>, Failure> {
+    ) -> Result<Response<Body>, RequestFailure> {
         let hop = self.hop(&request.url);
         let failure = |fault| self.failure(request, fault);
         self.admit(request, hop.is_some()).map_err(failure)?;
@@ -130,24 +130,29 @@ impl Client {
         self.0.proxies.hop(url).filter(|_| !(self.0.connector.route.direct_loopback && is_loopback(url)))
     }
 
-    pub(super) fn failure(&self, request: &Request, fault: Fault) -> Failure {
-        Failure { url: request.url.clone(), proxy: self.hop(&request.url).map(|hop| hop.proxy), at_proxy: false, fault }
+    pub(super) fn failure(&self, request: &Request, fault: ConnectionFault) -> RequestFailure {
+        RequestFailure {
+            url: request.url.clone(),
+            proxy: self.hop(&request.url).map(|hop| hop.proxy),
+            at_proxy: false,
+            fault,
+        }
     }
 
-    fn admit(&self, request: &Request, is_proxied: bool) -> Result<(), Fault> {
+    fn admit(&self, request: &Request, is_proxied: bool) -> Result<(), ConnectionFault> {
         let is_exposed = is_proxied || !self.0.connector.route.stays_local(&request.url);
         match request.url.scheme() {
             "http" | "https" if !is_loopback(&request.url) && !names_host(&self.0.allowed, &request.url) => {
-                Err(Fault::NotAllowed)
+                Err(ConnectionFault::NotAllowed)
             }
-            "http" if is_exposed && request.has_credential() => Err(Fault::ClearText),
+            "http" if is_exposed && request.has_credential() => Err(ConnectionFault::ClearText),
             "http" | "https" => Ok(()),
-            other => Err(Fault::Unsendable(format!("`{other}:` is not `http:` or `https:`"))),
+            other => Err(ConnectionFault::Unsendable(format!("`{other}:` is not `http:` or `https:`"))),
         }
     }
 
     /// An idle connection for `request`. Other idle ones are closed: a server may serve one connection at a time.
-    async fn reusable(&self, request: &Request) -> Option<Sender> {
+    async fn reusable(&self, request: &Request) -> Option<RequestSender> {
         if self.open_connections().iter().any(|(_, sender)| !sender.is_ready()) {
             // Lets a connection whose response has just ended notice that.
             tokio::task::yield_now().await;
@@ -159,7 +164,7 @@ impl Client {
         idle.last().map(|(_, sender)| sender).filter(|_| request.is_repeatable)
     }
 
-    fn open_connections(&self) -> MutexGuard<'_, Vec<(Origin, Sender)>> {
+    fn open_connections(&self) -> MutexGuard<'_, Vec<(Origin, RequestSender)>> {
         self.0.open.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
@@ -174,12 +179,16 @@ impl Request {
 
     /// Replaces any header of that name. As in `fetch`, white space around the value is dropped.
     /// The error never holds the value.
-    pub fn set_header(&mut self, name: &str, value: &str) -> Result<(), Fault> {
+    pub fn set_header(&mut self, name: &str, value: &str) -> Result<(), ConnectionFault> {
         let name = HeaderName::try_from(name).map_err(|_| {
-            Fault::Unsendable("a header's name is empty, or holds a space or another forbidden character".to_owned())
+            ConnectionFault::Unsendable(
+                "a header's name is empty, or holds a space or another forbidden character".to_owned(),
+            )
         })?;
         let value = HeaderValue::try_from(value.trim_ascii()).map_err(|_| {
-            Fault::Unsendable(format!("the value of the `{name}` header holds a line break or a control character"))
+            ConnectionFault::Unsendable(format!(
+                "the value of the `{name}` header holds a line break or a control character"
+            ))
         })?;
         self.headers.insert(name, value);
         Ok(())
@@ -201,7 +210,7 @@ impl Request {
                 .any(|(name, value)| is_credential_header(name.as_str(), &String::from_utf8_lossy(value.as_bytes())))
     }
 
-    fn to_hyper(&self, hop: Option<&Hop>) -> Result<http::Request<Full<Bytes>>, Fault> {
+    fn to_hyper(&self, hop: Option<&Hop>) -> Result<http::Request<Full<Bytes>>, ConnectionFault> {
         let authority = &self.url[Position::BeforeHost..Position::AfterPort];
         let path = &self.url[Position::BeforePath..Position::AfterQuery];
         // A proxy is told the whole URL, unless the request goes through its tunnel.
@@ -211,8 +220,9 @@ impl Request {
         if let Some(authorization) = forwarder.and_then(|hop| hop.authorization.as_ref()) {
             request = request.header(PROXY_AUTHORIZATION, authorization);
         }
-        let mut request =
-            request.body(Full::new(self.body.clone())).map_err(|error| Fault::Unsendable(error.to_string()))?;
+        let mut request = request
+            .body(Full::new(self.body.clone()))
+            .map_err(|error| ConnectionFault::Unsendable(error.to_string()))?;
         request.headers_mut().extend(self.headers.clone());
         Ok(request)
     }
@@ -250,7 +260,7 @@ impl Body {
         self.incoming
     }
 
-    pub(super) fn failure(&self, fault: Fault) -> Failure {
-        Failure { url: self.url.clone(), proxy: self.proxy.clone(), at_proxy: false, fault }
+    pub(super) fn failure(&self, fault: ConnectionFault) -> RequestFailure {
+        RequestFailure { url: self.url.clone(), proxy: self.proxy.clone(), at_proxy: false, fault }
     }
 }

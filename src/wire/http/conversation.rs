@@ -16,8 +16,8 @@ use super::{
 use crate::{
     base::limits::Limit,
     evidence::{
-        Carrier, Event,
-        http::{Aside, EVENT_STREAM, Failure, Fault, HttpEvent, SESSION_HEADER, Trace},
+        Event, Transport,
+        http::{Aside, ConnectionFault, EVENT_STREAM, HttpEvent, RequestFailure, SESSION_HEADER, Trace},
     },
     mcp::{self, Era, Message},
     target::Target,
@@ -55,7 +55,7 @@ enum Headway {
 }
 
 impl HttpWire {
-    /// `None` unless the target is a URL. Nothing is sent yet. The run's `carrier` selects the transport.
+    /// `None` unless the target is a URL. Nothing is sent yet. The run's `transport` selects the transport.
     pub fn new(target: &Target, allowed_hosts: &[String]) -> Option<Self> {
         target.remote().map(|remote| Self::with(Client::new(target, allowed_hosts), Channel::new(remote)))
     }
@@ -98,7 +98,7 @@ impl HttpWire {
                 LatestRequest { is_initialize: message.method() == Some(mcp::INITIALIZE), ..LatestRequest::default() };
         }
         if let Err(fault) = self.try_send(run, message, mirrored, deadline).await {
-            let failure = Failure { url: self.channel.url.clone(), proxy: None, at_proxy: false, fault };
+            let failure = RequestFailure { url: self.channel.url.clone(), proxy: None, at_proxy: false, fault };
             run.push(Event::Http(HttpEvent::Failed(Box::new(failure))));
             self.latest.state.end();
         }
@@ -110,7 +110,7 @@ impl HttpWire {
             if let Some(message) = self.unread.pop_front() {
                 return Next::Message(message);
             }
-            if self.has_ended(run.carrier) {
+            if self.has_ended(run.transport) {
                 return Next::Ended;
             }
             if self.receive(run, deadline).await.is_none() {
@@ -135,10 +135,10 @@ impl HttpWire {
     }
 
     /// Whether nothing more can come for the latest request.
-    fn has_ended(&self, carrier: Carrier) -> bool {
+    fn has_ended(&self, transport: Transport) -> bool {
         match self.latest.state {
             RequestState::Failed | RequestState::PastLimit => true,
-            _ if carrier == Carrier::OldSse => self.stream.is_over(),
+            _ if transport == Transport::OldSse => self.stream.is_over(),
             RequestState::Completed => true,
             RequestState::Pending | RequestState::Accepted => false,
         }
@@ -150,8 +150,8 @@ impl HttpWire {
         message: &Message,
         mirrored: &[(String, String)],
         deadline: Instant,
-    ) -> Result<(), Fault> {
-        let is_old = run.carrier == Carrier::OldSse;
+    ) -> Result<(), ConnectionFault> {
+        let is_old = run.transport == Transport::OldSse;
         let is_legacy_call = message.method() == Some(mcp::TOOLS_CALL) && message.era() == Era::Legacy;
         if self.stream == StreamState::Unopened && (is_old || is_legacy_call && self.channel.session.is_some()) {
             self.open_stream(run, deadline).await?;
@@ -183,13 +183,13 @@ impl HttpWire {
         Ok(())
     }
 
-    async fn open_stream(&mut self, run: &mut Recorder<'_>, deadline: Instant) -> Result<(), Fault> {
+    async fn open_stream(&mut self, run: &mut Recorder<'_>, deadline: Instant) -> Result<(), ConnectionFault> {
         let request = self.channel.get()?;
         let transfer = self.transfer(deadline);
         let number = transfer.number;
         self.stream_transfer = Some(number);
         self.stream = StreamState::Opened;
-        if run.carrier == Carrier::OldSse {
+        if run.transport == Transport::OldSse {
             self.tasks.spawn(transfer.run(request, None));
             self.wait_for(number, run, deadline).await;
         } else {
@@ -231,8 +231,8 @@ impl HttpWire {
             return Some((number, Headway::Settled));
         };
         let headway = match &event {
-            Event::Http(http) if self.latest.transfer == Some(number) => self.learn_from_request(http, run.carrier),
-            Event::Http(http) if self.stream_transfer == Some(number) && run.carrier == Carrier::OldSse => {
+            Event::Http(http) if self.latest.transfer == Some(number) => self.learn_from_request(http, run.transport),
+            Event::Http(http) if self.stream_transfer == Some(number) && run.transport == Transport::OldSse => {
                 self.learn_from_stream(http)
             }
             Event::Http(HttpEvent::Aside(..)) => Headway::Settled,
@@ -253,12 +253,12 @@ impl HttpWire {
         }
     }
 
-    fn learn_from_request(&mut self, event: &HttpEvent, carrier: Carrier) -> Headway {
+    fn learn_from_request(&mut self, event: &HttpEvent, transport: Transport) -> Headway {
         match event {
             HttpEvent::Request { url, .. } => self.channel.url = url.clone(),
             HttpEvent::Response { status: 200..300, headers } => {
                 self.latest.state.accept();
-                if self.latest.is_initialize && carrier != Carrier::OldSse {
+                if self.latest.is_initialize && transport != Transport::OldSse {
                     self.channel.session = headers.get(SESSION_HEADER).cloned();
                 }
                 if Trace::new([event]).has_type(EVENT_STREAM) {

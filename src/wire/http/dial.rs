@@ -15,7 +15,7 @@ use url::{Host, Url};
 
 use crate::{
     base::shortage,
-    evidence::http::{Dial, Fault, Stage},
+    evidence::http::{ConnectionFault, Dial, Stage},
     target::{Route, is_loopback},
 };
 
@@ -23,9 +23,14 @@ use crate::{
 const HEAD_START: Duration = Duration::from_millis(250);
 
 /// The connection, its address, and the attempts that failed before it.
-pub async fn dial(url: &Url, route: &Route, deadline: Instant) -> Result<(TcpStream, SocketAddr, Vec<Dial>), Fault> {
+pub async fn dial(
+    url: &Url,
+    route: &Route,
+    deadline: Instant,
+) -> Result<(TcpStream, SocketAddr, Vec<Dial>), ConnectionFault> {
     let port = url.port_or_known_default().unwrap_or_default();
-    let addresses = timeout_at(deadline, resolve(url, route)).await.map_err(|_| Fault::TimedOut(Stage::Dns))??;
+    let addresses =
+        timeout_at(deadline, resolve(url, route)).await.map_err(|_| ConnectionFault::TimedOut(Stage::Dns))??;
     let mut untried = addresses.into_iter().map(|address| SocketAddr::new(address, port));
     let (mut attempts, mut failed) = (FuturesUnordered::new(), Vec::new());
     loop {
@@ -40,7 +45,7 @@ pub async fn dial(url: &Url, route: &Route, deadline: Instant) -> Result<(TcpStr
                 return Ok((stream, address, failed));
             }
             Ok(Some((address, Err(error)))) => failed.push(Dial { address, error: error.kind() }),
-            Ok(None) => return Err(Fault::Tcp(failed)),
+            Ok(None) => return Err(ConnectionFault::Tcp(failed)),
             Err(_) => {}
         }
     }
@@ -50,17 +55,21 @@ async fn connect(address: SocketAddr) -> io::Result<TcpStream> {
     TcpStream::connect(address).await.inspect_err(shortage::note)
 }
 
-async fn resolve(url: &Url, route: &Route) -> Result<Vec<IpAddr>, Fault> {
+async fn resolve(url: &Url, route: &Route) -> Result<Vec<IpAddr>, ConnectionFault> {
     let mut addresses = match (route.pinned(url), url.host()) {
         (Some(pinned), _) => return Ok(pinned.to_vec()),
         (_, Some(Host::Ipv4(address))) => vec![address.into()],
         (_, Some(Host::Ipv6(address))) => vec![address.into()],
-        _ => look_up(url.host_str().unwrap_or_default().to_owned()).await.map_err(Fault::Dns)?,
+        _ => look_up(url.host_str().unwrap_or_default().to_owned()).await.map_err(ConnectionFault::Dns)?,
     };
     // `localhost` passes the gate on the understanding that it is this machine.
     addresses.retain(|address| !is_loopback(url) || address.to_canonical().is_loopback());
     addresses.dedup();
-    if addresses.is_empty() { Err(Fault::Dns("the name has no usable address".to_owned())) } else { Ok(addresses) }
+    if addresses.is_empty() {
+        Err(ConnectionFault::Dns("the name has no usable address".to_owned()))
+    } else {
+        Ok(addresses)
+    }
 }
 
 /// On a thread of its own: the runtime would wait at exit for a stuck lookup in its blocking pool.

@@ -6,7 +6,7 @@ use url::Url;
 
 use super::Request;
 use crate::{
-    evidence::http::{EVENT_STREAM, Fault, JSON, SESSION_HEADER, VERSION_HEADER},
+    evidence::http::{ConnectionFault, EVENT_STREAM, JSON, SESSION_HEADER, VERSION_HEADER},
     mcp::{self, Era, Message},
     target::Remote,
 };
@@ -30,7 +30,7 @@ impl Channel {
     }
 
     /// `mirrored` has the names and plain values of a call's `Mcp-Param-*` headers.
-    pub fn post(&self, message: &Message, mirrored: &[(String, String)]) -> Result<Request, Fault> {
+    pub fn post(&self, message: &Message, mirrored: &[(String, String)]) -> Result<Request, ConnectionFault> {
         let mut request = Request::new(Method::POST, self.url.clone());
         request.body = message.text().to_owned().into();
         request.is_repeatable = message.method() != Some(mcp::TOOLS_CALL);
@@ -45,21 +45,21 @@ impl Channel {
     }
 
     /// The request for a stream of events.
-    pub fn get(&self) -> Result<Request, Fault> {
+    pub fn get(&self) -> Result<Request, ConnectionFault> {
         let mut request = Request::new(Method::GET, self.url.clone());
         request.set_header("accept", EVENT_STREAM)?;
         self.add_session(&mut request)?;
         self.add_given(request)
     }
 
-    fn add_session(&self, request: &mut Request) -> Result<(), Fault> {
+    fn add_session(&self, request: &mut Request) -> Result<(), ConnectionFault> {
         if let Some(session) = &self.session {
             request.headers.insert(SESSION_HEADER, session.clone());
         }
         self.version.as_ref().map_or(Ok(()), |version| request.set_header(VERSION_HEADER, version))
     }
 
-    fn add_given(&self, mut request: Request) -> Result<Request, Fault> {
+    fn add_given(&self, mut request: Request) -> Result<Request, ConnectionFault> {
         request.headers.extend(self.basic.clone().map(|value| (AUTHORIZATION, value)));
         // Only the body can say how long it is.
         let frames_body =
@@ -72,7 +72,12 @@ impl Channel {
 }
 
 /// Repeats parts of a modern request in headers, for gateways that do not read bodies.
-fn mirror(request: &mut Request, method: &str, message: &Message, mirrored: &[(String, String)]) -> Result<(), Fault> {
+fn mirror(
+    request: &mut Request,
+    method: &str,
+    message: &Message,
+    mirrored: &[(String, String)],
+) -> Result<(), ConnectionFault> {
     let params = message.params();
     if let Some(version) = params["_meta"][mcp::META_VERSION].as_str() {
         request.set_header(VERSION_HEADER, version)?;

@@ -27,7 +27,7 @@ pub use trust::read_certificates;
 use super::Next;
 use crate::{
     base::Host,
-    evidence::{Carrier, Purpose},
+    evidence::{Purpose, Transport},
     mcp::{
         self, Revision,
         requests::{self, Capabilities},
@@ -41,13 +41,13 @@ const USER_AGENT: &str = concat!(env!("CARGO_PKG_NAME"), "/", env!("CARGO_PKG_VE
 /// Whether an MCP server answers at this loopback URL. It sends no credential.
 pub async fn speaks_mcp(url: &url::Url, deadline: Instant) -> bool {
     let params = requests::initialize_params(Revision::NEWEST_LEGACY, Capabilities::Empty);
-    let opening = requests::request(1, mcp::INITIALIZE, params);
+    let handshake = requests::request(1, mcp::INITIALIZE, params);
     let remote = Remote::new(url.clone());
-    for carrier in [Carrier::StreamableHttp, Carrier::OldSse] {
+    for transport in [Transport::StreamableHttp, Transport::OldSse] {
         let mut wire = HttpWire::with(Client::with(Default::default(), &Host::default(), &[]), Channel::new(&remote));
-        let mut run = begin_run(Purpose::Probe("speaks-mcp"), carrier);
+        let mut run = begin_run(Purpose::Probe("speaks-mcp"), transport);
         let mut recorder = Recorder::new(&mut run, RunClock::start());
-        wire.send(&mut recorder, &opening, &[], deadline).await;
+        wire.send(&mut recorder, &handshake, &[], deadline).await;
         if let Next::Message(_) = wire.next(&mut recorder, deadline).await {
             return true;
         }

@@ -6,7 +6,7 @@ use tokio::time::{Instant, timeout_at};
 use url::Url;
 
 use super::{Body, Client, Request, Response};
-use crate::evidence::http::{Failure, Fault, HttpEvent, Stage, header};
+use crate::evidence::http::{ConnectionFault, HttpEvent, RequestFailure, Stage, header};
 
 const MAX_REDIRECTS: usize = 5;
 
@@ -41,7 +41,7 @@ pub struct Unrecorded;
 
 impl RoundTrip<'_> {
     /// The first response that is not a redirect to follow.
-    pub async fn send(&self, mut request: Request, log: &mut impl HttpLog) -> Result<Response<Body>, Failure> {
+    pub async fn send(&self, mut request: Request, log: &mut impl HttpLog) -> Result<Response<Body>, RequestFailure> {
         let mut followed = 0;
         loop {
             log.record(request.event()).await;
@@ -62,12 +62,12 @@ impl RoundTrip<'_> {
         }
     }
 
-    async fn send_once(&self, request: &Request, log: &mut impl HttpLog) -> Result<Response<Body>, Failure> {
+    async fn send_once(&self, request: &Request, log: &mut impl HttpLog) -> Result<Response<Body>, RequestFailure> {
         match self.deadline {
             Deadline::ToConnect(deadline) => self.client.send(request, deadline, log).await,
             Deadline::ToAnswer(deadline) => timeout_at(deadline, self.client.send(request, deadline, &mut Unrecorded))
                 .await
-                .map_err(|_| self.client.failure(request, Fault::TimedOut(Stage::Response)))?,
+                .map_err(|_| self.client.failure(request, ConnectionFault::TimedOut(Stage::Response)))?,
         }
     }
 }

@@ -12,7 +12,7 @@ use super::{
 use crate::{
     evidence::{
         Event, Wait,
-        http::{Failure, Fault, HttpEvent, Stage, Trace},
+        http::{ConnectionFault, HttpEvent, RequestFailure, Stage, Trace},
     },
     wire::Recorder,
 };
@@ -54,17 +54,17 @@ impl<'a> SideRequest<'a> {
     }
 
     /// The whole response, if its body has at most `max_bytes`. Nothing is recorded, and no redirect is followed.
-    pub async fn fetch(self, max_bytes: usize) -> Result<Response, Failure> {
+    pub async fn fetch(self, max_bytes: usize) -> Result<Response, RequestFailure> {
         let deadline = self.deadline;
         let Response { status, headers, mut body } = self.send(Redirects::NotFollowed, &mut Unrecorded).await?;
         let mut bytes = Vec::new();
         loop {
             match body.next(deadline).await {
                 BodyPart::Chunk(chunk) if bytes.len() + chunk.len() <= max_bytes => bytes.extend(chunk),
-                BodyPart::Chunk(_) => return Err(body.failure(Fault::TooLarge(max_bytes))),
+                BodyPart::Chunk(_) => return Err(body.failure(ConnectionFault::TooLarge(max_bytes))),
                 BodyPart::End => return Ok(Response { status, headers, body: bytes.into() }),
                 BodyPart::Broken(failure) => return Err(*failure),
-                BodyPart::TimedOut => return Err(body.failure(Fault::TimedOut(Stage::Response))),
+                BodyPart::TimedOut => return Err(body.failure(ConnectionFault::TimedOut(Stage::Response))),
             }
         }
     }
@@ -91,7 +91,7 @@ impl<'a> SideRequest<'a> {
         self.send(Redirects::NotFollowed, run).await.ok()
     }
 
-    async fn send(self, redirects: Redirects, log: &mut impl HttpLog) -> Result<Response<Body>, Failure> {
+    async fn send(self, redirects: Redirects, log: &mut impl HttpLog) -> Result<Response<Body>, RequestFailure> {
         let trip = RoundTrip { client: self.client, redirects, deadline: Deadline::ToAnswer(self.deadline) };
         trip.send(self.request, log).await
     }

@@ -18,11 +18,11 @@ const ENGINE_LIMIT: Duration = Duration::from_secs(5);
 /// How engines say that `--rm` has been there first.
 const ALREADY_REMOVED: [&str; 2] = ["no such container", "already in progress"];
 
-pub struct Container {
+pub struct StartedContainer {
     run: RunCommand,
     handle: Handle,
     folder: tempfile::TempDir,
-    step: Step,
+    step: RemovalStep,
     /// The engine's command for that step, and when it was started.
     command: Option<(Child, Instant)>,
 }
@@ -36,7 +36,7 @@ enum Handle {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Step {
+enum RemovalStep {
     /// A plain `rm`, which leaves a container alone that is still running.
     Remove,
     /// It is, so it gets the rest of its time after the end of input.
@@ -47,7 +47,7 @@ enum Step {
     Done,
 }
 
-impl Container {
+impl StartedContainer {
     /// The container that `launch` would start, and the launch to use in its place so that it can be found again.
     pub fn track(launch: &Launch) -> Option<(Self, Launch)> {
         let run = RunCommand::find(launch)?;
@@ -62,23 +62,25 @@ impl Container {
             return None;
         };
         let tracked = run.with_option(&option);
-        Some((Self { run, handle, folder, step: Step::Remove, command: None }, tracked))
+        Some((Self { run, handle, folder, step: RemovalStep::Remove, command: None }, tracked))
     }
 
     /// Takes the step of the removal that is due, without blocking. For when the `run` command is gone.
     pub fn remove(&mut self, stdin_closed: Instant) -> Progress {
         loop {
             let next = match self.step {
-                Step::Remove => self.run(&["rm"]).map(|outcome| match outcome {
-                    Outcome::Refused => Step::Wait,
-                    Outcome::Settled => Step::Done,
+                RemovalStep::Remove => self.run(&["rm"]).map(|outcome| match outcome {
+                    RemovalOutcome::Refused => RemovalStep::Wait,
+                    RemovalOutcome::Settled => RemovalStep::Done,
                 }),
-                Step::Wait if ending::is_over(GRACE, stdin_closed) => Some(Step::Stop),
-                Step::Wait => None,
-                Step::Stop if ending::is_hurried() => Some(Step::Force),
-                Step::Stop => self.run(&["stop", "-t", &GRACE.as_secs().to_string()]).map(|_| Step::Force),
-                Step::Force => self.run(&["rm", "--force"]).map(|_| Step::Done),
-                Step::Done => return Progress::Done,
+                RemovalStep::Wait if ending::is_over(GRACE, stdin_closed) => Some(RemovalStep::Stop),
+                RemovalStep::Wait => None,
+                RemovalStep::Stop if ending::is_hurried() => Some(RemovalStep::Force),
+                RemovalStep::Stop => {
+                    self.run(&["stop", "-t", &GRACE.as_secs().to_string()]).map(|_| RemovalStep::Force)
+                }
+                RemovalStep::Force => self.run(&["rm", "--force"]).map(|_| RemovalStep::Done),
+                RemovalStep::Done => return Progress::Done,
             };
             let Some(next) = next else { return Progress::Waiting };
             self.end_command();
@@ -87,15 +89,15 @@ impl Container {
     }
 
     /// Starts a command on the container, or looks at the one that was started. `None` while it runs.
-    fn run(&mut self, words: &[&str]) -> Option<Outcome> {
+    fn run(&mut self, words: &[&str]) -> Option<RemovalOutcome> {
         if self.command.is_none() {
             self.command = self.start(words).ok().map(|command| (command, Instant::now()));
         }
-        let Some((command, started)) = &mut self.command else { return Some(Outcome::Settled) };
+        let Some((command, started)) = &mut self.command else { return Some(RemovalOutcome::Settled) };
         match command.try_wait() {
             Ok(None) if started.elapsed() < ENGINE_LIMIT => None,
-            Ok(Some(status)) if !status.success() && !self.is_already_removed() => Some(Outcome::Refused),
-            _ => Some(Outcome::Settled),
+            Ok(Some(status)) if !status.success() && !self.is_already_removed() => Some(RemovalOutcome::Refused),
+            _ => Some(RemovalOutcome::Settled),
         }
     }
 
@@ -143,7 +145,7 @@ impl Container {
     }
 }
 
-enum Outcome {
+enum RemovalOutcome {
     /// The container is still there.
     Refused,
     /// It worked, or there is no container, or no engine that answers.

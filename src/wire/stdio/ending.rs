@@ -11,7 +11,7 @@ use std::{
 };
 
 use super::{
-    container::Container,
+    container::StartedContainer,
     family::{Family, Remains},
 };
 
@@ -66,17 +66,17 @@ pub fn is_over(wait: Duration, start: Instant) -> bool {
 }
 
 /// All that was started for one server, and how far its ending has come.
-pub struct Server {
+pub struct StartedServer {
     pub family: Family,
-    container: Option<Container>,
+    container: Option<StartedContainer>,
     stdin_closed: Option<Instant>,
-    stage: Stage,
+    stage: EndingStage,
     /// `None` once it is in the background.
     in_use: Option<Counted>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Stage {
+enum EndingStage {
     /// The process that was started is running, and has had no signal.
     Unsignalled,
     /// It has exited by itself. It may have told the rest to stop as it did, so their time counts from then.
@@ -99,10 +99,10 @@ pub enum Progress {
     Done,
 }
 
-impl Server {
-    pub fn new(family: Family, container: Option<Container>) -> Self {
+impl StartedServer {
+    pub fn new(family: Family, container: Option<StartedContainer>) -> Self {
         let in_use = Some(Counted::among(&IN_USE));
-        Self { family, container, stdin_closed: None, stage: Stage::Unsignalled, in_use }
+        Self { family, container, stdin_closed: None, stage: EndingStage::Unsignalled, in_use }
     }
 
     /// Starts the clock, unless it is running. Returns when it was started.
@@ -113,18 +113,18 @@ impl Server {
     /// Takes the step that is due, without blocking.
     pub fn advance(&mut self) -> Progress {
         let stdin_closed = self.note_end_of_input();
-        if self.stage != Stage::Gone {
+        if self.stage != EndingStage::Gone {
             let remains = self.family.remains();
             if remains != Remains::Nothing {
                 self.note_exit_of_leader();
             }
             match remains {
-                Remains::Nothing => self.stage = Stage::Gone,
+                Remains::Nothing => self.stage = EndingStage::Gone,
                 Remains::Daemons if self.must_spare_daemons(stdin_closed) => return Progress::Deferred,
                 Remains::Daemons | Remains::Server => self.escalate(stdin_closed),
             }
         }
-        if self.stage != Stage::Gone {
+        if self.stage != EndingStage::Gone {
             return Progress::Waiting;
         }
         self.container.as_mut().map_or(Progress::Done, |container| container.remove(stdin_closed))
@@ -163,40 +163,50 @@ impl Server {
     }
 
     fn note_exit_of_leader(&mut self) {
-        if self.stage != Stage::Unsignalled || !self.family.has_leader_exited() {
+        if self.stage != EndingStage::Unsignalled || !self.family.has_leader_exited() {
             return;
         }
-        self.stage = if self.family.has_only_known_idlers() { Stage::LeftIdlers } else { Stage::Left(Instant::now()) };
+        self.stage = if self.family.has_only_known_idlers() {
+            EndingStage::LeftIdlers
+        } else {
+            EndingStage::Left(Instant::now())
+        };
     }
 
     fn is_first_signal_due(&self, stdin_closed: Instant) -> bool {
         match self.stage {
-            Stage::Unsignalled => is_over(GRACE, stdin_closed),
-            Stage::Left(at) => is_over(GRACE, at),
-            Stage::LeftIdlers => true,
-            Stage::Terminating | Stage::Terminated(_) | Stage::Killed(_) | Stage::Gone => false,
+            EndingStage::Unsignalled => is_over(GRACE, stdin_closed),
+            EndingStage::Left(at) => is_over(GRACE, at),
+            EndingStage::LeftIdlers => true,
+            EndingStage::Terminating | EndingStage::Terminated(_) | EndingStage::Killed(_) | EndingStage::Gone => false,
         }
     }
 
     fn escalate(&mut self, stdin_closed: Instant) {
         if self.is_first_signal_due(stdin_closed) {
-            if let Stage::Left(_) = self.stage {
+            if let EndingStage::Left(_) = self.stage {
                 self.family.remember_idlers();
             }
-            self.stage = Stage::Terminating;
+            self.stage = EndingStage::Terminating;
         }
         match self.stage {
-            Stage::Terminating if is_hurried() => self.stage = Stage::Terminated(Instant::now()),
-            Stage::Terminating => self.stage = self.family.terminate().map_or(Stage::Terminating, Stage::Terminated),
-            Stage::Terminated(at) if is_over(GRACE, at) => {
+            EndingStage::Terminating if is_hurried() => self.stage = EndingStage::Terminated(Instant::now()),
+            EndingStage::Terminating => {
+                self.stage = self.family.terminate().map_or(EndingStage::Terminating, EndingStage::Terminated)
+            }
+            EndingStage::Terminated(at) if is_over(GRACE, at) => {
                 self.family.kill();
-                self.stage = Stage::Killed(Instant::now());
+                self.stage = EndingStage::Killed(Instant::now());
             }
             // Again, for what was forked in the meantime.
-            Stage::Killed(at) if at.elapsed() < GRACE => self.family.kill(),
+            EndingStage::Killed(at) if at.elapsed() < GRACE => self.family.kill(),
             // It is stuck in the kernel, or belongs to another user.
-            Stage::Killed(_) => self.stage = Stage::Gone,
-            Stage::Unsignalled | Stage::Left(_) | Stage::LeftIdlers | Stage::Terminated(_) | Stage::Gone => {}
+            EndingStage::Killed(_) => self.stage = EndingStage::Gone,
+            EndingStage::Unsignalled
+            | EndingStage::Left(_)
+            | EndingStage::LeftIdlers
+            | EndingStage::Terminated(_)
+            | EndingStage::Gone => {}
         }
     }
 

@@ -2,7 +2,7 @@
 
 use crate::{
     base::programs::{self, Language, ProgramKind},
-    target::{Command, Launch, program_name, runners, shell::Dialect},
+    target::{Command, Launch, program_name, runners, shell::ShellDialect},
 };
 
 /// With one of these a script does more than run one command, and a removal would do that again.
@@ -69,7 +69,7 @@ impl Site {
                 "cmd" => {
                     let (switch, _) = command.from(start).find(|(_, word)| word.eq_ignore_ascii_case("/c"))?;
                     if command.get(switch + 2).is_none() {
-                        return Self::in_script(&command, switch + 1, Dialect::Windows);
+                        return Self::in_script(&command, switch + 1, ShellDialect::Windows);
                     }
                     if command.from(switch).any(|(_, word)| word.contains(SHELL_SYNTAX)) {
                         return None;
@@ -79,7 +79,7 @@ impl Site {
                 _ if Language::of(&name) == Some(Language::Shell) => {
                     let script = command.operand(start + 1, |_| false)?;
                     let is_inline = ["-c", "-lc", "-ec"].contains(&command.get(script - 1)?);
-                    return if is_inline { Self::in_script(&command, script, Dialect::Posix) } else { None };
+                    return if is_inline { Self::in_script(&command, script, ShellDialect::Posix) } else { None };
                 }
                 _ if runners::can_rerun(&name) => start + runners::command_start(&name, &command.tail(start))?,
                 _ => return None,
@@ -87,7 +87,7 @@ impl Site {
         }
     }
 
-    fn in_script(outer: &Command, position: usize, dialect: Dialect) -> Option<Self> {
+    fn in_script(outer: &Command, position: usize, dialect: ShellDialect) -> Option<Self> {
         if outer.get(position)?.contains(SHELL_SYNTAX) {
             return None;
         }

@@ -16,7 +16,7 @@ pub use family::adopt_orphans;
 #[cfg(unix)]
 pub(crate) use family::{Cascade, has_group_exited};
 pub use output::output_of;
-pub use process::Process;
+pub use process::ServerProcess;
 use tokio::{
     io::{AsyncRead, AsyncReadExt, AsyncWriteExt},
     process::{ChildStderr, ChildStdin, ChildStdout},
@@ -42,7 +42,7 @@ const LONGEST_STDERR_REPLY: usize = 4 << 20;
 const CHUNK: usize = 64 << 10;
 
 pub struct StdioWire {
-    process: Process,
+    process: ServerProcess,
     stdin: Option<ChildStdin>,
     stdout: Option<ChildStdout>,
     stderr: Option<ChildStderr>,
@@ -88,7 +88,7 @@ enum OutputState {
 impl StdioWire {
     /// Starts the server, and records whether that worked.
     pub fn spawn(launch: &Launch, run: &mut Recorder) -> Option<Self> {
-        let spawned = Process::spawn(launch);
+        let spawned = ServerProcess::spawn(launch);
         run.push(match &spawned {
             Ok(_) => Event::Spawned,
             Err(error) => Event::SpawnFailed(SpawnError { kind: error.kind(), text: error.to_string() }),

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use tokio::io::{AsyncRead, AsyncReadExt};
 
-use super::Process;
+use super::ServerProcess;
 use crate::{evidence::Exit, target::Launch};
 
 /// Room for a list of every process on a machine. Past it the pipe is closed, which ends an endless writer.
@@ -12,7 +12,7 @@ const MOST_BYTES: u64 = 16 << 20;
 
 /// Both streams of a program that succeeds within `limit`. Nothing that it starts outlives the future.
 pub async fn output_of(launch: &Launch, limit: Duration) -> Option<String> {
-    let mut process = Process::spawn(launch).ok()?;
+    let mut process = ServerProcess::spawn(launch).ok()?;
     let (_, stdout, stderr) = process.take_pipes();
     let ended = async { tokio::join!(read(stdout), read(stderr), process.wait()) };
     let (stdout, stderr, exit) = tokio::time::timeout(limit, ended).await.ok()?;

@@ -5,8 +5,8 @@ use std::{fs::File, io, process::Stdio, thread};
 use tokio::process::{ChildStderr, ChildStdin, ChildStdout, Command};
 
 use super::{
-    container::Container,
-    ending::{Progress, Server},
+    container::StartedContainer,
+    ending::{Progress, StartedServer},
     family::Family,
     inspect,
 };
@@ -17,9 +17,9 @@ use crate::{
 };
 
 /// Dropping it ends the process and its descendants in the background: see [`super::finish_endings`].
-pub struct Process {
+pub struct ServerProcess {
     /// `None` once nothing is left of it.
-    server: Option<Server>,
+    server: Option<StartedServer>,
     id: u32,
     pipes: Pipes,
     /// Our copy of the end of stdin that the server reads, which tells how much it has left unread.
@@ -29,13 +29,13 @@ pub struct Process {
 
 type Pipes = (Option<ChildStdin>, Option<ChildStdout>, Option<ChildStderr>);
 
-impl Process {
+impl ServerProcess {
     pub fn spawn(launch: &Launch) -> io::Result<Self> {
         Self::start(launch).inspect_err(shortage::note)
     }
 
     fn start(launch: &Launch) -> io::Result<Self> {
-        let (container, tracked) = Container::track(launch).unzip();
+        let (container, tracked) = StartedContainer::track(launch).unzip();
         let launch = tracked.as_ref().unwrap_or(launch);
         let mut command = Command::new(&launch.program);
         command.args(&launch.args).env_clear().envs(bytes::environment(&launch.env)).current_dir(&launch.cwd);
@@ -45,7 +45,7 @@ impl Process {
         let leader = family.leader();
         let id = leader.id().unwrap_or_default();
         let pipes = (stdin.or_else(|| leader.stdin().take()), leader.stdout().take(), leader.stderr().take());
-        let server = Some(Server::new(family, container));
+        let server = Some(StartedServer::new(family, container));
         Ok(Self { server, id, pipes, stdin_gauge, inspector: Default::default() })
     }
 
@@ -77,7 +77,7 @@ impl Process {
 
     /// Takes the step of the ending that is due.
     pub(super) fn advance_ending(&mut self) -> Progress {
-        let progress = self.server.as_mut().map_or(Progress::Done, Server::advance);
+        let progress = self.server.as_mut().map_or(Progress::Done, StartedServer::advance);
         if progress == Progress::Done {
             self.server = None;
         }
@@ -95,7 +95,7 @@ impl Process {
     }
 }
 
-impl Drop for Process {
+impl Drop for ServerProcess {
     fn drop(&mut self) {
         self.pipes.0 = None;
         self.advance_ending();

@@ -48,7 +48,7 @@ fn a_probe_on_a_process_of_its_own_is_part_of_the_same_attempt() {
     let (sandbox, legacy) = (Sandbox::new(), json!({"eras": ["legacy"]}));
     for messages in [&[discover()][..], &[initialize(), initialized(), list(), echo()]] {
         let mut client = StdioClient::with_puppet(&sandbox, legacy.clone());
-        client.talk(messages);
+        client.conversation(messages);
         client.close();
     }
     analyze(&sandbox, &["--all"]).assert_clean().assert_verdict("accepted");
@@ -56,7 +56,7 @@ fn a_probe_on_a_process_of_its_own_is_part_of_the_same_attempt() {
     // With a modern server, the process after the probe may be asked nothing at all.
     for messages in [&[discover()][..], &[]] {
         let mut client = StdioClient::with_puppet(&sandbox, json!({}));
-        client.talk(messages);
+        client.conversation(messages);
         client.close();
     }
     analyze(&sandbox, &[]).assert_clean().assert_says("starts 3 to 4 of 4");
@@ -179,7 +179,7 @@ fn a_client_that_times_out_on_the_handshake() {
     for (script, first, code, says) in cases {
         let sandbox = Sandbox::new();
         let mut client = StdioClient::with_puppet(&sandbox, script);
-        client.talk(first);
+        client.conversation(first);
         client.write(&format!("{}\n{timed_out}\n", initialize()));
         client.close();
         analyze(&sandbox, &[]).assert_cause(code).assert_says(says);
@@ -211,7 +211,7 @@ fn a_server_that_ends_by_itself() {
         &sandbox,
         json!({"on": {"ping": [{"stderr": "fatal: lost the database\n"}, {"exit": 1}]}}),
     );
-    client.connect().talk(&[request(5, "ping", json!({}))]);
+    client.connect().conversation(&[request(5, "ping", json!({}))]);
     client.close();
     analyze(&sandbox, &[]).assert_cause("server-exited").assert_says("lost the database");
     connected(json!({"end": [{"exit": 1}]}), &[]).assert_clean();

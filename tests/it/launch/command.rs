@@ -39,7 +39,7 @@ fn the_same_name_in_an_installers_folder_is_a_proven_fix() {
 }
 
 #[test]
-fn a_command_written_for_windows_is_mended() {
+fn a_command_written_for_windows_is_fixed() {
     let sandbox = bare_sandbox();
     server_after(&sandbox, "bin/notes", "");
     sandbox.check(&["--", "cmd", "/c", "notes"]).assert_says("only on Windows").assert_proven("command-not-found");
@@ -91,6 +91,6 @@ fn a_moved_virtual_environment_is_proven_with_its_own_python() {
 }
 
 #[test]
-fn a_missing_working_folder_is_not_blamed_on_the_command() {
+fn a_missing_working_directory_is_not_blamed_on_the_command() {
     Sandbox::new().check(&["--cwd", "gone", "--", "sh"]).assert_cause("cwd-missing").assert_says("gone");
 }

@@ -61,7 +61,7 @@ fn a_variable_that_is_set_is_not_called_missing() {
 }
 
 #[test]
-fn a_launch_fault_straight_after_the_opening_is_named() {
+fn a_launch_fault_straight_after_the_handshake_is_named() {
     let dies = json!([{"stderr": "KeyError: 'NOTES_KEY'\n"}, {"exit": 1}]);
     let outcome = check_puppet(json!({"on": {"notifications/initialized": dies, "tools/list": dies}}), &[]);
     outcome.assert_cause("env-missing").assert_says("after its first answer");

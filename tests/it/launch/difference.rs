@@ -90,7 +90,7 @@ fn a_relative_path_is_made_absolute() {
 }
 
 #[test]
-fn a_server_that_reads_its_working_folder_is_started_there() {
+fn a_server_that_reads_its_working_directory_is_started_there() {
     let sandbox = Sandbox::new();
     sandbox.write("app/notes.db", "");
     let script = server_after(&sandbox, "app/start.sh", &format!("[ -f notes.db ] || {}", die("no luck")));

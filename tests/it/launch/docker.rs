@@ -10,7 +10,7 @@ fn with_engine(needs: &str, otherwise: &str) -> Sandbox {
 }
 
 #[test]
-fn wrong_stream_options_are_mended() {
+fn wrong_stream_options_are_fixed() {
     let sandbox = with_engine(" -i ", "exit 0");
     for (options, says) in
         [("--rm", "without `-i`"), ("-it", "`-t`"), ("-t --rm", "`-t`"), ("-i --detach", "`-d`"), ("-dit", "`-d`")]

@@ -33,7 +33,7 @@ fn each_fault_is_diagnosed() {
 }
 
 #[test]
-fn the_variables_that_the_faults_name_mend_them() {
+fn the_variables_that_the_faults_name_fix_them() {
     check_stdio(&["--env", "ECHO_QUIET=1"], &["--fault", "stdout-noise"]).assert_clean();
     check_stdio(&["--env", "ECHO_LANGUAGE=en"], &["--fault", "crash"]).assert_clean();
 }

@@ -1,4 +1,4 @@
-//! Runs the real binary in a throwaway home and working folder.
+//! Runs the real binary in a throwaway home and working directory.
 
 use std::{
     collections::BTreeMap,
@@ -23,7 +23,7 @@ pub fn puppet_program() -> String {
     path.display().to_string()
 }
 
-/// A working folder with a `home` and a `bin` inside it. `bin` comes first on PATH.
+/// A working directory with a `home` and a `bin` inside it. `bin` comes first on PATH.
 pub struct Sandbox {
     _folder: tempfile::TempDir,
     pub root: PathBuf,

@@ -103,12 +103,12 @@ impl StdioClient {
     }
 
     /// Sends each message when the one before has been answered.
-    pub fn talk(&mut self, messages: &[Value]) -> Value {
+    pub fn conversation(&mut self, messages: &[Value]) -> Value {
         messages.iter().fold(Value::Null, |_, message| self.send(std::slice::from_ref(message)))
     }
 
     pub fn connect(&mut self) -> &mut Self {
-        self.talk(&[initialize(), initialized(), list()]);
+        self.conversation(&[initialize(), initialized(), list()]);
         self
     }
 

@@ -25,7 +25,7 @@ fn the_printed_entry_works_and_the_config_is_left_alone() {
 
     let args = printed["args"].as_array().unwrap().iter().filter_map(Value::as_str);
     let mut client = StdioClient::of(std::process::Command::new(printed["command"].as_str().unwrap()).args(args));
-    client.connect().talk(&[echo()]);
+    client.connect().conversation(&[echo()]);
     client.close();
     assert_eq!(analyze(&sandbox, &[]).assert_verdict("accepted").server()["name"], "notes");
 

@@ -7,7 +7,7 @@ use crate::support::{BINARY, Sandbox};
 
 fn record_echo(sandbox: &Sandbox) {
     let mut client = StdioClient::with_puppet(sandbox, json!({}));
-    client.connect().talk(&[echo()]);
+    client.connect().conversation(&[echo()]);
     client.close();
 }
 
@@ -21,7 +21,7 @@ fn the_echo_call_of_a_real_server_is_accepted_in_both_eras() {
     for (version, messages) in eras {
         let sandbox = Sandbox::new();
         let mut client = StdioClient::start(&sandbox, &[], &[BINARY, "serve"]);
-        assert_eq!(client.talk(&messages)["result"]["content"][0]["text"], MARKER);
+        assert_eq!(client.conversation(&messages)["result"]["content"][0]["text"], MARKER);
         client.close();
         let outcome = analyze(&sandbox, &[]);
         outcome.assert_clean().assert_verdict("accepted");
@@ -81,7 +81,7 @@ fn two_copies_append_without_mixing() {
     std::thread::scope(|scope| {
         for mut client in clients {
             scope.spawn(move || {
-                (2..200).for_each(|id| _ = client.talk(&[call(id, json!({"text": MARKER}))]));
+                (2..200).for_each(|id| _ = client.conversation(&[call(id, json!({"text": MARKER}))]));
                 client.close();
             });
         }
@@ -116,8 +116,8 @@ fn a_full_file_is_set_aside_and_the_new_one_can_be_judged_alone() {
     let sandbox = Sandbox::new();
     let mut client = StdioClient::start(&sandbox, &["--max-size", "1", "--payloads"], &[BINARY, "serve"]);
     client.connect();
-    (3..400).for_each(|id| _ = client.talk(&[call(id, json!({"text": "a word ".repeat(500)}))]));
-    client.talk(&[echo()]);
+    (3..400).for_each(|id| _ = client.conversation(&[call(id, json!({"text": "a word ".repeat(500)}))]));
+    client.conversation(&[echo()]);
     client.close();
     for name in [FILE, "tap.jsonl.1"] {
         assert!((1..(1 << 20) + (1 << 17)).contains(&sandbox.read(name).len()), "{name}");
@@ -132,7 +132,7 @@ fn a_full_file_is_set_aside_only_over_a_recording() {
     sandbox.write("tap.jsonl.2", "");
     let mut client = StdioClient::start(&sandbox, &["--max-size", "1", "--payloads"], &[BINARY, "serve"]);
     client.connect();
-    (3..600).for_each(|id| _ = client.talk(&[call(id, json!({"text": "a word ".repeat(500)}))]));
+    (3..600).for_each(|id| _ = client.conversation(&[call(id, json!({"text": "a word ".repeat(500)}))]));
     client.close();
     assert_eq!([sandbox.read("tap.jsonl.1"), sandbox.read("tap.jsonl.2")], ["my notes", ""]);
     assert!(sandbox.read("tap.jsonl.3").starts_with("{\"mcptriage\":1"));
@@ -143,7 +143,7 @@ fn a_full_file_is_set_aside_only_over_a_recording() {
 fn a_file_that_gets_other_content_meanwhile_is_left_alone() {
     let sandbox = Sandbox::new();
     let mut client = StdioClient::start(&sandbox, &[], &[BINARY, "serve"]);
-    client.connect().talk(&[echo()]);
+    client.connect().conversation(&[echo()]);
     eventually("the call to be recorded", || sandbox.read(FILE).contains("tools/call"));
     // The lock keeps this from falling between the tap's look at the file and its write.
     let file = std::fs::File::open(sandbox.path(FILE)).unwrap();
@@ -151,7 +151,7 @@ fn a_file_that_gets_other_content_meanwhile_is_left_alone() {
     sandbox.write("draft", "my notes");
     std::fs::rename(sandbox.path("draft"), sandbox.path(FILE)).unwrap();
     file.unlock().unwrap();
-    assert_eq!(client.talk(&[echo()])["result"]["content"][0]["text"], MARKER);
+    assert_eq!(client.conversation(&[echo()])["result"]["content"][0]["text"], MARKER);
     client.close();
     assert_eq!(sandbox.read(FILE), "my notes");
 }
@@ -160,7 +160,7 @@ fn a_file_that_gets_other_content_meanwhile_is_left_alone() {
 fn a_tool_cannot_be_expected_of_a_recording_without_a_list() {
     let sandbox = Sandbox::new();
     let mut client = StdioClient::start(&sandbox, &[], &[BINARY, "serve"]);
-    client.talk(&[initialize(), initialized(), request(1, "ping", json!({}))]);
+    client.conversation(&[initialize(), initialized(), request(1, "ping", json!({}))]);
     client.close();
     assert_eq!(analyze(&sandbox, &[]).status, 0);
     let outcome = analyze(&sandbox, &["--expect-tool", "echo"]);

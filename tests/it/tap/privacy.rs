@@ -30,7 +30,7 @@ fn payloads_are_shapes_unless_they_are_asked_for_and_secrets_are_always_masked()
         let command = [&sandbox.puppet("puppet", script)[..], &["--api-key".to_owned(), argument.clone()]].concat();
         let mut client = StdioClient::start(&sandbox, flags, &command);
         let arguments = json!({"text": format!("{CONTENT} {given}"), "password": password, "name": CONTENT});
-        client.connect().talk(&[call(2, arguments)]);
+        client.connect().conversation(&[call(2, arguments)]);
         assert!(String::from_utf8_lossy(&client.close().stderr).contains(&given), "the client's own copy is unmasked");
 
         let recorded = sandbox.read(FILE);

@@ -172,9 +172,9 @@ fn a_disk_that_fills_up_costs_neither_the_conversation_nor_the_earlier_records()
     tap.args(["-c", "ulimit -S -f 8; exec \"$@\"", "sh", crate::support::BINARY, "tap", "--record", FILE, "--"]);
     tap.args([crate::support::BINARY, "serve"]).current_dir(&sandbox.root).env_clear().envs(&sandbox.env);
     let mut client = StdioClient::of(&mut tap);
-    client.connect().talk(&[echo()]);
+    client.connect().conversation(&[echo()]);
     for id in 3..100 {
-        assert_eq!(client.talk(&[call(id, json!({"text": "more"}))])["result"]["content"][0]["text"], "more");
+        assert_eq!(client.conversation(&[call(id, json!({"text": "more"}))])["result"]["content"][0]["text"], "more");
     }
     let output = client.close();
     assert!(output.status.success());

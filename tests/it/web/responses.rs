@@ -31,7 +31,7 @@ fn each_refusal_gets_its_own_cause() {
 }
 
 #[test]
-fn a_server_may_refuse_the_other_eras_opening_in_any_way() {
+fn a_server_may_refuse_the_other_eras_handshake_in_any_way() {
     for (refused, status) in
         [("initialize", 400), ("initialize", 404), ("server/discover", 404), ("server/discover", 405)]
     {

@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2034
-# What the scripts that test launches share: a throwaway home and working folder, and `expect_launch`.
+# What the scripts that test launches share: a throwaway home and working directory, and `expect_launch`.
 
 binary=$(realpath "$1")
 # shellcheck source=tests/real/support/common.sh

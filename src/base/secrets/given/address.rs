@@ -1,6 +1,6 @@
 //! URLs, and the addresses of databases that start with a login: `app:password@tcp(host)/db`, `scott/password@host`.
 
-use super::{Judge, Role, references::BLANK, shapes, words};
+use super::{Judge, ValueRole, references::BLANK, shapes, words};
 use crate::base::WordSet;
 
 /// What comes before the login in a JDBC address that has no `://`.
@@ -14,13 +14,13 @@ pub fn is_url(text: &str) -> bool {
 
 /// What stands around the `@` of an address.
 #[derive(Clone, Copy)]
-pub struct Login<'t> {
+pub struct UserInfo<'t> {
     user: &'t str,
     password: Option<&'t str>,
     place: &'t str,
 }
 
-impl<'t> Login<'t> {
+impl<'t> UserInfo<'t> {
     /// For an address without a scheme.
     pub fn read(text: &'t str) -> Option<Self> {
         let (mut login, place) = text.rsplit_once('@')?;
@@ -59,17 +59,17 @@ impl<'t> Login<'t> {
 impl Judge<'_> {
     pub(super) fn url(&mut self, text: &str) {
         let rest = text.split_once("://").map_or(text, |(_, rest)| rest);
-        match Login::in_url(rest) {
+        match UserInfo::in_url(rest) {
             Some(login) => self.login(login),
             None => self.place(rest),
         }
     }
 
-    pub(super) fn login(&mut self, Login { user, password, place }: Login) {
+    pub(super) fn login(&mut self, UserInfo { user, password, place }: UserInfo) {
         // A token often stands in the user's place, and then there is no password to speak of.
         let has_password = password.is_some_and(|password| !password.is_empty());
-        self.value(user, if has_password { Role::Setting } else { Role::Unknown });
-        self.value(password.unwrap_or_default(), Role::Password);
+        self.value(user, if has_password { ValueRole::Setting } else { ValueRole::Unknown });
+        self.value(password.unwrap_or_default(), ValueRole::Password);
         self.place(place.strip_prefix("//").unwrap_or(place));
     }
 
@@ -94,33 +94,37 @@ impl Judge<'_> {
         for label in name.split(['.', '\\']) {
             let is_label = label.chars().all(|c| c.is_alphanumeric() || c == BLANK || "-_".contains(c));
             if !is_label || shapes::is_key_in_host(label) {
-                self.value(label, Role::Unknown);
+                self.value(label, ValueRole::Unknown);
             }
         }
-        self.value(port, Role::Unknown);
+        self.value(port, ValueRole::Unknown);
     }
 
     fn path(&mut self, path: &str) {
-        let mut role = Role::Setting;
+        let mut role = ValueRole::Setting;
         for segment in path.split('/') {
             match segment.split_once('@') {
                 // `repo.git@v1.2`, or a commit.
                 Some((name, revision)) if name.ends_with(".git") || shapes::is_package_name(segment) => {
                     self.value(name, role);
-                    self.value(revision, Role::Revision);
+                    self.value(revision, ValueRole::Revision);
                 }
                 Some(("", scope)) => self.value(scope, role),
                 _ => segment.split("%20").for_each(|word| self.value(word, role)),
             }
-            role = if Role::of(segment, Role::Unknown).is_credential() { Role::Unknown } else { Role::Setting };
+            role = if ValueRole::of(segment, ValueRole::Unknown).is_credential() {
+                ValueRole::Unknown
+            } else {
+                ValueRole::Setting
+            };
         }
     }
 
     fn parameters(&mut self, text: &str) {
         let Some(rest) = text.get(1..) else { return };
         match super::lists::fields_between(rest, if text.starts_with(';') { &[';'] } else { &['&', '#', ';'] }) {
-            Some(fields) => fields.into_iter().for_each(|field| self.field(field, Role::Unknown)),
-            None => self.value(rest, Role::Unknown),
+            Some(fields) => fields.into_iter().for_each(|field| self.field(field, ValueRole::Unknown)),
+            None => self.value(rest, ValueRole::Unknown),
         }
     }
 }

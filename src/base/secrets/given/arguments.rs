@@ -1,6 +1,6 @@
 //! The words of a command line, in which an option or a program says what the next word is.
 
-use super::{Judge, Role, shapes, unquoted, values, words};
+use super::{Judge, ValueRole, shapes, unquoted, values, words};
 use crate::base::{
     WordSet,
     programs::{self, KnownProgram, Trait},
@@ -23,39 +23,39 @@ pub fn is_command_line(text: &str) -> bool {
 }
 
 /// Reads words in their order.
-pub struct Arguments {
+pub struct ArgumentReader {
     /// The role of a word about which its neighbours say nothing.
-    role: Role,
-    next: Next,
+    role: ValueRole,
+    next: NextWord,
     /// A runner, a runtime or a wrapper has been named, and not yet what it starts.
     awaits_package: bool,
 }
 
 /// What the word before says of the next.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Next {
+enum NextWord {
     Operand,
     /// The value of an option or a header, if it has one.
-    Value(Role),
+    Value(ValueRole),
     /// After `-e`: a variable's name, which does not vouch for the word after it.
     Variable,
 }
 
-impl Arguments {
-    pub fn starting_with(first: Role, role: Role) -> Self {
-        Self { role, next: Next::Value(first), awaits_package: false }
+impl ArgumentReader {
+    pub fn starting_with(first: ValueRole, role: ValueRole) -> Self {
+        Self { role, next: NextWord::Value(first), awaits_package: false }
     }
 
     /// Goes on under another field of a config. A program's `args` follow its `command`.
-    pub fn enter_field(&mut self, role: Role) {
+    pub fn enter_field(&mut self, role: ValueRole) {
         (self.role, self.next) = match role {
-            Role::Program => (Role::Unknown, Next::Value(role)),
-            _ => (role, Next::Operand),
+            ValueRole::Program => (ValueRole::Unknown, NextWord::Value(role)),
+            _ => (role, NextWord::Operand),
         };
     }
 
     /// A name vouches only for the value that is surely its own. It stays a warning for all that follows.
-    pub fn distrust_field(&mut self, role: Role) {
+    pub fn distrust_field(&mut self, role: ValueRole) {
         if !self.role.is_credential() {
             self.role = role;
         }
@@ -63,12 +63,12 @@ impl Arguments {
 
     pub fn word(&mut self, judge: &mut Judge, word: &str) {
         let word = unquoted(word);
-        let next = std::mem::replace(&mut self.next, Next::Operand);
-        let role = if let Next::Value(role) = next { role } else { self.role };
+        let next = std::mem::replace(&mut self.next, NextWord::Operand);
+        let role = if let NextWord::Value(role) = next { role } else { self.role };
         // A key may start with a hyphen too.
         let may_be_option = match role {
             _ if self.role.is_credential() => false,
-            Role::Password => words::is_common(word),
+            ValueRole::Password => words::is_common(word),
             _ => !role.is_credential() || is_option_name(word),
         };
         if is_option(word) && may_be_option {
@@ -76,36 +76,36 @@ impl Arguments {
         }
         if role.is_credential() {
             if values::is_scheme(word) {
-                return self.next = Next::Value(Role::Password);
+                return self.next = NextWord::Value(ValueRole::Password);
             }
             return judge.value(word, role);
         }
         self.operand(judge, word, next, role);
     }
 
-    fn operand(&mut self, judge: &mut Judge, word: &str, next: Next, role: Role) {
+    fn operand(&mut self, judge: &mut Judge, word: &str, next: NextWord, role: ValueRole) {
         if matches!(word, "&&" | "||" | "|" | ";") {
-            (self.next, self.awaits_package) = (Next::Value(Role::Program), false);
+            (self.next, self.awaits_package) = (NextWord::Value(ValueRole::Program), false);
         } else if word == "<<<" {
-            (self.next, self.awaits_package) = (Next::Value(Role::Doubtful), false);
+            (self.next, self.awaits_package) = (NextWord::Value(ValueRole::Doubtful), false);
         } else if program_of(word).is_some() {
             self.awaits_package = true;
-            judge.value(word, Role::Program);
-        } else if self.awaits_package && next == Next::Operand {
+            judge.value(word, ValueRole::Program);
+        } else if self.awaits_package && next == NextWord::Operand {
             self.awaits_package = precedes_package(word);
-            judge.value(word, if self.awaits_package { role } else { Role::Package });
-        } else if self.awaits_package && role != Role::Package && shapes::is_package_name(word) {
+            judge.value(word, if self.awaits_package { role } else { ValueRole::Package });
+        } else if self.awaits_package && role != ValueRole::Package && shapes::is_package_name(word) {
             // The option before may be a switch, and this the package, but it is read with less trust.
-            self.awaits_package = role == Role::Setting || next == Next::Variable;
-            judge.value(word, Role::Setting);
+            self.awaits_package = role == ValueRole::Setting || next == NextWord::Variable;
+            judge.value(word, ValueRole::Setting);
         } else {
             judge.value(word, role);
         }
         // `--headers X-API-Key VALUE`, or a config in which a colon is missing.
         let name = word.trim_end_matches(':');
         let is_telling = name.contains(['-', '_']) && words::is_name(name) || name.len() < word.len();
-        if is_telling && next != Next::Variable && Role::of(name, Role::Unknown).is_credential() {
-            self.next = Next::Value(Role::Doubtful);
+        if is_telling && next != NextWord::Variable && ValueRole::of(name, ValueRole::Unknown).is_credential() {
+            self.next = NextWord::Value(ValueRole::Doubtful);
         }
     }
 
@@ -115,21 +115,21 @@ impl Arguments {
             return self.attached(judge, word);
         }
         let role = match name {
-            "-p" | "-P" | "-w" if self.awaits_package => Role::Setting,
+            "-p" | "-P" | "-w" if self.awaits_package => ValueRole::Setting,
             "-m" | "-jar" if self.awaits_package => {
                 self.awaits_package = false;
-                Role::Package
+                ValueRole::Package
             }
-            "--from" | "--with" | "--package" | "--spec" if self.awaits_package => Role::Package,
-            _ => Role::of(name, self.role.of_parts()),
+            "--from" | "--with" | "--package" | "--spec" if self.awaits_package => ValueRole::Package,
+            _ => ValueRole::of(name, self.role.of_parts()),
         };
         match value {
             Some(value) => judge.value(value, role),
             // What follows is often a command: `op run -- server`.
-            None if name == "--" && !self.awaits_package => self.next = Next::Value(Role::Setting),
-            None if matches!(name, "-e" | "--env") => self.next = Next::Variable,
+            None if name == "--" && !self.awaits_package => self.next = NextWord::Value(ValueRole::Setting),
+            None if matches!(name, "-e" | "--env") => self.next = NextWord::Variable,
             None if self.awaits_package && is_switch(name) => {}
-            None => self.next = Next::Value(role),
+            None => self.next = NextWord::Value(role),
         }
     }
 
@@ -139,21 +139,21 @@ impl Arguments {
             return judge.command_line(word, self.role, self.role);
         }
         if let Some((name, value)) = word.split_once(':').filter(|(name, _)| is_option_name(name)) {
-            return judge.value(value, Role::of(name, Role::Unknown));
+            return judge.value(value, ValueRole::of(name, ValueRole::Unknown));
         }
         match word.split_at_checked(2) {
-            Some(("-X", size)) => judge.value(size.trim_start_matches(char::is_lowercase), Role::Unknown),
+            Some(("-X", size)) => judge.value(size.trim_start_matches(char::is_lowercase), ValueRole::Unknown),
             Some((name @ ("-p" | "-P" | "-u" | "-U" | "-h" | "-D" | "-H" | "-e"), value)) => {
-                judge.value(value, Role::of(name, Role::Unknown));
+                judge.value(value, ValueRole::of(name, ValueRole::Unknown));
             }
-            _ => judge.value(word, Role::Unknown),
+            _ => judge.value(word, ValueRole::Unknown),
         }
     }
 }
 
 impl Judge<'_> {
-    pub(super) fn command_line(&mut self, text: &str, first: Role, role: Role) {
-        let mut arguments = Arguments::starting_with(first, role);
+    pub(super) fn command_line(&mut self, text: &str, first: ValueRole, role: ValueRole) {
+        let mut arguments = ArgumentReader::starting_with(first, role);
         let words: Vec<&str> = shell_words(text).collect();
         if words.len() < 2 || self.depth >= super::DEPTH {
             return self.hide(text, role);

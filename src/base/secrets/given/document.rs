@@ -3,7 +3,7 @@
 //! The text is cut into strings and bare words. Each is a field's name, or else a value under the last such name.
 //! A slip can make that name the wrong one, but a value with no known name is hidden anyway.
 
-use super::{Hidden, Judge, Role, arguments::Arguments, names, search, shapes, values, words};
+use super::{Hidden, Judge, ValueRole, arguments::ArgumentReader, names, search, shapes, values, words};
 use crate::base::secrets::escapes;
 
 pub fn is_document(text: &str) -> bool {
@@ -18,9 +18,9 @@ pub fn boundaries(line: &str) -> impl Iterator<Item = usize> {
 }
 
 impl Judge<'_> {
-    pub(super) fn document(&mut self, text: &str, role: Role) {
+    pub(super) fn document(&mut self, text: &str, role: ValueRole) {
         let role = role.of_parts();
-        let mut arguments = Arguments::starting_with(role, role);
+        let mut arguments = ArgumentReader::starting_with(role, role);
         // A value that is followed by a stray colon is still a value.
         let mut awaits_value = false;
         let mut is_in_list = false;
@@ -28,28 +28,28 @@ impl Judge<'_> {
             let mut may_be_name = true;
             for token in Tokens(line) {
                 match token {
-                    Token::Punctuation('}') => arguments.enter_field(role),
-                    Token::Punctuation(mark @ ('{' | '[' | ']' | ',')) => {
+                    DocumentToken::Punctuation('}') => arguments.enter_field(role),
+                    DocumentToken::Punctuation(mark @ ('{' | '[' | ']' | ',')) => {
                         (may_be_name, awaits_value) = (true, false);
                         is_in_list = mark == '[' || mark == ',' && is_in_list;
                         if !is_in_list {
                             arguments.distrust_field(role);
                         }
                     }
-                    Token::Punctuation(_) => {}
-                    Token::Text(it) if it.is_named && (may_be_name || it.is_quoted && !awaits_value) => {
+                    DocumentToken::Punctuation(_) => {}
+                    DocumentToken::Text(it) if it.is_named && (may_be_name || it.is_quoted && !awaits_value) => {
                         self.name(it.text);
                         arguments.enter_field(role_of_field(it.text, role));
                         (may_be_name, awaits_value, is_in_list) = (false, true, false);
                     }
-                    Token::Text(it) => {
+                    DocumentToken::Text(it) => {
                         self.scalar(it, &mut arguments);
                         (may_be_name, awaits_value) = (false, false);
                         if !is_in_list {
                             arguments.distrust_field(role);
                         }
                     }
-                    Token::Heading(text) => text.split('.').for_each(|name| self.name(name.trim_matches('"'))),
+                    DocumentToken::Heading(text) => text.split('.').for_each(|name| self.name(name.trim_matches('"'))),
                 }
             }
         }
@@ -60,11 +60,11 @@ impl Judge<'_> {
         let is_plain = text.chars().all(|c| c.is_alphanumeric() || "-_./@$ ".contains(c));
         let is_like_key = values::is_random(text) || shapes::is_like_password(text) && !words::has_common_word(text);
         if !is_plain || is_like_key && !words::is_made_of_words(text) {
-            self.value(text, Role::Setting);
+            self.value(text, ValueRole::Setting);
         }
     }
 
-    fn scalar(&mut self, scalar: Text, arguments: &mut Arguments) {
+    fn scalar(&mut self, scalar: DocumentText, arguments: &mut ArgumentReader) {
         // The single backslashes of a Windows path are no escapes, whatever a parser makes of them.
         let is_escaped = scalar.is_quoted && !shapes::is_rooted_path(scalar.text);
         let Some(decoded) = escapes::unescape(scalar.text).filter(|_| is_escaped) else {
@@ -78,19 +78,19 @@ impl Judge<'_> {
     }
 }
 
-fn role_of_field(name: &str, otherwise: Role) -> Role {
-    if names::is_any(name, &["command", "cmd"]) { Role::Program } else { Role::of(name, otherwise) }
+fn role_of_field(name: &str, otherwise: ValueRole) -> ValueRole {
+    if names::is_any(name, &["command", "cmd"]) { ValueRole::Program } else { ValueRole::of(name, otherwise) }
 }
 
-enum Token<'t> {
+enum DocumentToken<'t> {
     Punctuation(char),
-    Text(Text<'t>),
+    Text(DocumentText<'t>),
     /// What stands in the brackets of a TOML table's line.
     Heading(&'t str),
 }
 
 #[derive(Clone, Copy)]
-struct Text<'t> {
+struct DocumentText<'t> {
     /// Without its quotes.
     text: &'t str,
     is_quoted: bool,
@@ -102,9 +102,9 @@ struct Text<'t> {
 struct Tokens<'t>(&'t str);
 
 impl<'t> Iterator for Tokens<'t> {
-    type Item = Token<'t>;
+    type Item = DocumentToken<'t>;
 
-    fn next(&mut self) -> Option<Token<'t>> {
+    fn next(&mut self) -> Option<DocumentToken<'t>> {
         let line = self.0.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
         // The marks of YAML's items and of comments. What a comment holds is read like the rest.
         let rest =
@@ -113,10 +113,10 @@ impl<'t> Iterator for Tokens<'t> {
         let after = &rest[first.len_utf8()..];
         let (token, left) = match first {
             '"' | '\'' | '“' | '”' => quoted(after, first),
-            '[' if is_heading(rest) => (Token::Heading(rest.trim_end().trim_matches(['[', ']'])), ""),
-            '{' | '}' | '[' | ']' | ',' | ':' | '=' => (Token::Punctuation(first), after),
+            '[' if is_heading(rest) => (DocumentToken::Heading(rest.trim_end().trim_matches(['[', ']'])), ""),
+            '{' | '}' | '[' | ']' | ',' | ':' | '=' => (DocumentToken::Punctuation(first), after),
             // How YAML opens a block of text.
-            '|' | '>' if matches!(after.trim_end(), "" | "-" | "+") => (Token::Punctuation(first), ""),
+            '|' | '>' if matches!(after.trim_end(), "" | "-" | "+") => (DocumentToken::Punctuation(first), ""),
             _ => bare(rest),
         };
         self.0 = left;
@@ -133,7 +133,7 @@ fn is_heading(text: &str) -> bool {
         && !text.contains([',', '='])
 }
 
-fn quoted(text: &str, quote: char) -> (Token<'_>, &str) {
+fn quoted(text: &str, quote: char) -> (DocumentToken<'_>, &str) {
     let mut is_escaped = false;
     let ends = |c: char| {
         let is_quote = if quote.is_ascii() { c == quote } else { "\"“”".contains(c) };
@@ -143,11 +143,11 @@ fn quoted(text: &str, quote: char) -> (Token<'_>, &str) {
     };
     let (text, rest) = text.split_once(ends).unwrap_or((text.trim_end().trim_end_matches(','), ""));
     let is_named = rest.trim_start().starts_with([':', '=']);
-    (Token::Text(Text { text, is_quoted: true, is_named }), rest)
+    (DocumentToken::Text(DocumentText { text, is_quoted: true, is_named }), rest)
 }
 
 /// Text without quotes goes on over spaces, and over a `:` or `=` in the middle of a word.
-fn bare(text: &str) -> (Token<'_>, &str) {
+fn bare(text: &str) -> (DocumentToken<'_>, &str) {
     let ends = |(at, c): &(usize, char)| match c {
         ',' | '"' | '“' | '”' | '}' | ']' => true,
         ':' => text[at + 1..].chars().next().is_none_or(|next| " \t\"'[{".contains(next)),
@@ -156,5 +156,5 @@ fn bare(text: &str) -> (Token<'_>, &str) {
     };
     let (text, rest) = text.split_at(text.char_indices().skip(1).find(ends).map_or(text.len(), |(at, _)| at));
     let is_named = rest.starts_with([':', '=']);
-    (Token::Text(Text { text: text.trim_end(), is_quoted: false, is_named }), rest)
+    (DocumentToken::Text(DocumentText { text: text.trim_end(), is_quoted: false, is_named }), rest)
 }

@@ -1,16 +1,16 @@
 //! Values that are several values: the fields of a connection string, a header, a list, a sentence.
 
-use super::{Judge, Role, shapes, words};
+use super::{Judge, ValueRole, shapes, words};
 
 /// One `name=value`, or text among such that has no name.
 #[derive(Clone, Copy)]
-pub struct Field<'t> {
+pub struct ListField<'t> {
     name: Option<&'t str>,
     value: &'t str,
 }
 
 /// The fields of `a=1;b=2`, `a=1 b=2` or just `a=1`. One text has one kind of separator, and any other is in a value.
-pub fn fields(text: &str) -> Option<Vec<Field<'_>>> {
+pub fn fields(text: &str) -> Option<Vec<ListField<'_>>> {
     if !text.contains('=') {
         return None;
     }
@@ -20,14 +20,14 @@ pub fn fields(text: &str) -> Option<Vec<Field<'_>>> {
 }
 
 /// `None` if no field has a name.
-pub fn fields_between<'t>(text: &'t str, separators: &[char]) -> Option<Vec<Field<'t>>> {
+pub fn fields_between<'t>(text: &'t str, separators: &[char]) -> Option<Vec<ListField<'t>>> {
     let text = text.trim_end_matches(separators);
-    let mut fields: Vec<Field> = Vec::new();
+    let mut fields: Vec<ListField> = Vec::new();
     let (mut start, mut value_start) = (0, 0);
     let mut closer = None;
     for piece in text.split(separators) {
         let end = start + piece.len();
-        let next = Field::read(piece).filter(|_| closer.is_none());
+        let next = ListField::read(piece).filter(|_| closer.is_none());
         match (next, fields.last_mut()) {
             (Some(next), last) if last.as_ref().is_none_or(|last| last.may_end_before(next)) => {
                 value_start = end - next.value.len();
@@ -38,14 +38,14 @@ pub fn fields_between<'t>(text: &'t str, separators: &[char]) -> Option<Vec<Fiel
                 closer = closer.filter(|closer| !piece.ends_with(*closer));
                 last.value = &text[value_start..end];
             }
-            (_, None) => fields.push(Field { name: None, value: piece }),
+            (_, None) => fields.push(ListField { name: None, value: piece }),
         }
         start = end + 1;
     }
     fields.iter().any(|field| field.name.is_some()).then_some(fields)
 }
 
-impl<'t> Field<'t> {
+impl<'t> ListField<'t> {
     fn read(text: &'t str) -> Option<Self> {
         let (name, value) = text.split_once('=')?;
         // The padding of base64 is no assignment, and its data no name.
@@ -55,7 +55,7 @@ impl<'t> Field<'t> {
 
     /// A password may hold a separator and an `=`, so only a name that we know ends one.
     fn may_end_before(&self, next: Self) -> bool {
-        let is_credential = self.name.is_some_and(|name| Role::of(name, Role::Unknown).is_credential());
+        let is_credential = self.name.is_some_and(|name| ValueRole::of(name, ValueRole::Unknown).is_credential());
         !is_credential || next.name.is_some_and(words::has_common_word)
     }
 }
@@ -73,32 +73,33 @@ fn opened_by(value: &str) -> Option<char> {
 /// `Name: value`. With no space after the colon, the name must look like a header's.
 pub fn header(text: &str) -> Option<(&str, &str)> {
     let (name, value) = text.split_once(':')?;
-    let is_telling = Role::of(name, Role::Unknown).is_credential() || name.to_ascii_lowercase().starts_with("x-");
+    let is_telling =
+        ValueRole::of(name, ValueRole::Unknown).is_credential() || name.to_ascii_lowercase().starts_with("x-");
     let is_header = words::is_name(name) && !name.contains(' ') && (is_telling || value.starts_with(' '));
     // More lines than one are YAML, or several headers.
     (is_header && !value.contains('\n')).then_some((name, value))
 }
 
 impl Judge<'_> {
-    pub(super) fn field(&mut self, Field { name, value }: Field, role: Role) {
-        let role = name.map_or(role, |name| Role::of(name, role.of_parts()));
+    pub(super) fn field(&mut self, ListField { name, value }: ListField, role: ValueRole) {
+        let role = name.map_or(role, |name| ValueRole::of(name, role.of_parts()));
         let braced = value.trim().strip_prefix('{').and_then(|rest| rest.strip_suffix('}'));
         self.value(braced.filter(|inside| role.is_credential() || !inside.contains(':')).unwrap_or(value), role);
     }
 
     /// `a,b,c`, `user:password`, `/here:/there`. Anything else is hidden whole.
-    pub(super) fn list(&mut self, text: &str, role: Role) {
+    pub(super) fn list(&mut self, text: &str, role: ValueRole) {
         let Some(separator) = ['\n', ',', ';', '|', ':'].into_iter().find(|separator| text.contains(*separator)) else {
             return self.hide(text, role);
         };
         let hidden_before = self.hidden.len();
         for (index, item) in text.split(separator).enumerate() {
-            if separator != ':' || index == 0 || role == Role::Prose && item.contains('/') {
+            if separator != ':' || index == 0 || role == ValueRole::Prose && item.contains('/') {
                 self.value(item, role);
             } else if shapes::is_stock_password(item) {
-                self.hide(item, Role::Unknown);
+                self.hide(item, ValueRole::Unknown);
             } else {
-                self.value(item, Role::Unknown);
+                self.value(item, ValueRole::Unknown);
             }
         }
         // These are more likely the scraps of one password than the items of a list.
@@ -109,12 +110,12 @@ impl Judge<'_> {
     }
 
     /// Prose, in which only what is no word is hidden.
-    pub(super) fn sentence(&mut self, text: &str, role: Role) {
+    pub(super) fn sentence(&mut self, text: &str, role: ValueRole) {
         let words = text.split_whitespace().map(|word| word.trim_matches(|c: char| ",.;:!?()'\"".contains(c)));
         let mut next = role;
         for word in words {
             self.value(word, next);
-            next = if Role::of(word, role) == Role::Password { Role::Doubtful } else { role };
+            next = if ValueRole::of(word, role) == ValueRole::Password { ValueRole::Doubtful } else { role };
         }
     }
 }

@@ -16,7 +16,7 @@ mod words;
 
 use std::ops::Range;
 
-pub use role::Role;
+pub use role::ValueRole;
 pub use words::{is_common_word, is_made_of_words};
 
 use super::{names, values};
@@ -33,19 +33,19 @@ pub struct Hidden {
 }
 
 /// What to hide of one value: a variable's, a header's, or a URL.
-pub fn in_value(text: &str, role: Role) -> Vec<Hidden> {
+pub fn in_value(text: &str, role: ValueRole) -> Vec<Hidden> {
     search(text, 0, |judge, text| judge.value(text, role))
 }
 
 /// What to hide of each word of a command line. `role` is that of a word about which its neighbours say nothing.
-pub fn in_arguments(words: &[&str], first: Role, role: Role) -> Vec<Vec<Hidden>> {
-    let mut arguments = arguments::Arguments::starting_with(first, role);
+pub fn in_arguments(words: &[&str], first: ValueRole, role: ValueRole) -> Vec<Vec<Hidden>> {
+    let mut arguments = arguments::ArgumentReader::starting_with(first, role);
     words.iter().map(|word| search(word, 0, |judge, word| arguments.word(judge, word))).collect()
 }
 
 /// What to hide of a config's text, in JSON, TOML or YAML. It need not parse, or be whole.
 pub fn in_document(text: &str) -> Vec<Hidden> {
-    search(text, 0, |judge, text| judge.document(text, Role::Unknown))
+    search(text, 0, |judge, text| judge.document(text, ValueRole::Unknown))
 }
 
 /// The part of a config's `line` that has all of `wanted` in it, and that cuts no string in two.
@@ -78,7 +78,7 @@ struct Judge<'t> {
 }
 
 impl Judge<'_> {
-    fn value(&mut self, text: &str, role: Role) {
+    fn value(&mut self, text: &str, role: ValueRole) {
         let text = unquoted(text.trim());
         if shapes::is_harmless(text, role) {
             return;
@@ -95,15 +95,15 @@ impl Judge<'_> {
         self.depth -= 1;
     }
 
-    fn credential(&mut self, text: &str, role: Role) {
+    fn credential(&mut self, text: &str, role: ValueRole) {
         let bare = values::without_scheme(text);
-        if role == Role::Password {
+        if role == ValueRole::Password {
             self.hide(text, role);
         } else if bare.len() < text.len() {
-            self.value(bare, Role::Password);
-        } else if role == Role::Doubtful && document::is_document(text) {
-            self.document(text, Role::Unknown);
-        } else if role == Role::Doubtful && address::is_url(text) {
+            self.value(bare, ValueRole::Password);
+        } else if role == ValueRole::Doubtful && document::is_document(text) {
+            self.document(text, ValueRole::Unknown);
+        } else if role == ValueRole::Doubtful && address::is_url(text) {
             self.url(text);
         } else {
             self.hide(text, role);
@@ -111,18 +111,18 @@ impl Judge<'_> {
     }
 
     /// Each structure is tried before those that could be found inside it.
-    fn take_apart(&mut self, text: &str, role: Role) {
+    fn take_apart(&mut self, text: &str, role: ValueRole) {
         if document::is_document(text) {
             self.document(text, role);
         } else if address::is_url(text) {
             self.url(text);
-        } else if arguments::is_command_line(text) || role == Role::Program && text.contains(' ') {
-            self.command_line(text, Role::Program, role.of_parts());
+        } else if arguments::is_command_line(text) || role == ValueRole::Program && text.contains(' ') {
+            self.command_line(text, ValueRole::Program, role.of_parts());
         } else if let Some(fields) = lists::fields(text) {
             fields.into_iter().for_each(|field| self.field(field, role));
         } else if let Some((name, value)) = lists::header(text) {
-            self.value(value, Role::of(name, role.of_parts()));
-        } else if let Some(login) = address::Login::read(text) {
+            self.value(value, ValueRole::of(name, role.of_parts()));
+        } else if let Some(login) = address::UserInfo::read(text) {
             self.login(login);
         } else if text.strip_prefix('/').is_some_and(|path| path.split('/').next().is_some_and(is_common_word)) {
             self.place(text);
@@ -133,7 +133,7 @@ impl Judge<'_> {
         }
     }
 
-    fn hide(&mut self, part: &str, role: Role) {
+    fn hide(&mut self, part: &str, role: ValueRole) {
         let part = part.trim_matches(|c: char| c.is_whitespace() || c == references::BLANK);
         if !part.is_empty() {
             self.hidden.push(Hidden { span: self.span_of(part), is_credential: role.is_credential() });

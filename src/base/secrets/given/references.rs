@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Hidden, Role, shapes, words};
+use super::{Hidden, ValueRole, shapes, words};
 use crate::base::secrets::text::{is_alphanumeric_or, run_length};
 
 /// What stands for each byte of a reference.
@@ -23,8 +23,8 @@ pub fn blank_out(text: &str) -> (Cow<'_, str>, Vec<Hidden>) {
         let Some(reference) = Reference::read(&text[..at], &text[at..]) else { continue };
         plain.push_str(&text[plain.len()..at]);
         plain.extend(std::iter::repeat_n(BLANK, reference.head));
-        if Role::of(reference.name, Role::Unknown).is_credential()
-            && !shapes::is_harmless(reference.default, Role::Credential)
+        if ValueRole::of(reference.name, ValueRole::Unknown).is_credential()
+            && !shapes::is_harmless(reference.default, ValueRole::Credential)
         {
             hidden.push(Hidden { span: plain.len()..plain.len() + reference.default.len(), is_credential: true });
         }
@@ -97,7 +97,8 @@ fn is_label(text: &str) -> bool {
 
 /// `s3SecretKey`, `e2eAPIKey2`: its last word says what it holds.
 fn is_identifier(text: &str) -> bool {
-    text.bytes().all(|byte| is_alphanumeric_or(byte, b"_-.")) && Role::of(text, Role::Unknown) != Role::Unknown
+    text.bytes().all(|byte| is_alphanumeric_or(byte, b"_-."))
+        && ValueRole::of(text, ValueRole::Unknown) != ValueRole::Unknown
 }
 
 fn is_variable(name: &str) -> bool {

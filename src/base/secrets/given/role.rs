@@ -4,7 +4,7 @@ use super::names::{self, Hint};
 use crate::base::WordSet;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+pub enum ValueRole {
     /// Chosen by a person, so it can look like anything, a path or a port too.
     Password,
     /// A key or a token, or the path of a file that holds one.
@@ -46,7 +46,7 @@ static SETTINGS: WordSet = WordSet::new(
      username variant vars vault version volume warehouse with workdir workflow workspace zone",
 );
 
-impl Role {
+impl ValueRole {
     /// The role of a value under `name`, or `otherwise` if the name says nothing.
     pub fn of(name: &str, otherwise: Self) -> Self {
         let last = names::last_word(name);

@@ -1,6 +1,6 @@
 //! The values that are known to be harmless as a whole: placeholders, numbers, paths, packages, hosts and words.
 
-use super::{Role, references::BLANK, values, words};
+use super::{ValueRole, references::BLANK, values, words};
 use crate::base::WordSet;
 
 /// Folders at the top of a file system. A path under one of them may have any name in it, as temporary folders do.
@@ -21,19 +21,21 @@ static INVITATIONS: WordSet = WordSet::new("your here placeholder dummy replace 
 /// What people use for a password until they have a better one.
 static STOCK_PASSWORDS: WordSet = WordSet::new("admin guest login master pass root test user");
 
-pub fn is_harmless(text: &str, role: Role) -> bool {
+pub fn is_harmless(text: &str, role: ValueRole) -> bool {
     if is_placeholder(text) {
         return true;
     }
     match role {
-        Role::Password => false,
-        Role::Credential => is_rooted_path(text) && is_plain_path(text),
-        Role::Doubtful => is_port(text) || is_rooted_path(text) || is_key_file(text) || is_scoped_package(text),
-        Role::Authentication => is_harmless(text, Role::Doubtful) || words::is_common(text) && !is_stock_password(text),
-        Role::Unknown => is_harmless_anywhere(text),
-        Role::Setting | Role::Prose => is_harmless_anywhere(text) || is_made_up_name(text),
-        Role::Revision => is_harmless(text, Role::Setting) || is_digest(text),
-        Role::Package | Role::Program => is_harmless(text, Role::Setting) || is_operand(text),
+        ValueRole::Password => false,
+        ValueRole::Credential => is_rooted_path(text) && is_plain_path(text),
+        ValueRole::Doubtful => is_port(text) || is_rooted_path(text) || is_key_file(text) || is_scoped_package(text),
+        ValueRole::Authentication => {
+            is_harmless(text, ValueRole::Doubtful) || words::is_common(text) && !is_stock_password(text)
+        }
+        ValueRole::Unknown => is_harmless_anywhere(text),
+        ValueRole::Setting | ValueRole::Prose => is_harmless_anywhere(text) || is_made_up_name(text),
+        ValueRole::Revision => is_harmless(text, ValueRole::Setting) || is_digest(text),
+        ValueRole::Package | ValueRole::Program => is_harmless(text, ValueRole::Setting) || is_operand(text),
     }
 }
 

@@ -4,10 +4,10 @@ use proptest::{
 };
 
 use super::*;
-use crate::base::secrets::{Found, Kind, merged};
+use crate::base::secrets::{Found, PrivateKind, merged};
 
 fn with_marks(text: &str, hidden: Vec<Hidden>) -> String {
-    let found = hidden.into_iter().map(|hidden| Found { span: hidden.span, kind: Kind::Hidden }).collect();
+    let found = hidden.into_iter().map(|hidden| Found { span: hidden.span, kind: PrivateKind::Hidden }).collect();
     let mut marked = text.to_owned();
     for found in merged(found).into_iter().rev() {
         marked.replace_range(found.span, "§");
@@ -18,13 +18,13 @@ fn with_marks(text: &str, hidden: Vec<Hidden>) -> String {
 /// A command whose words are parted by ` | `, with a `§` for each part that is hidden.
 fn command(line: &str) -> String {
     let words: Vec<&str> = line.split(" | ").collect();
-    let hidden = in_arguments(&words, Role::Program, Role::Unknown);
+    let hidden = in_arguments(&words, ValueRole::Program, ValueRole::Unknown);
     words.iter().zip(hidden).map(|(word, hidden)| with_marks(word, hidden)).collect::<Vec<_>>().join(" | ")
 }
 
 fn variable(pair: &str) -> String {
     let (name, value) = pair.split_once('=').unwrap();
-    format!("{name}={}", with_marks(value, in_value(value, Role::of(name, Role::Unknown))))
+    format!("{name}={}", with_marks(value, in_value(value, ValueRole::of(name, ValueRole::Unknown))))
 }
 
 fn document(text: &str) -> String {

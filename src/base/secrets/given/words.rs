@@ -1,6 +1,6 @@
 //! Tells words from strings that were drawn at random, and the field's everyday words from all others.
 
-use super::{Role, letters::is_pronounceable, names::is_any};
+use super::{ValueRole, letters::is_pronounceable, names::is_any};
 use crate::base::WordSet;
 
 /// Words that are shown wherever they stand: modes, levels, commands, products, and the glue of sentences.
@@ -27,11 +27,11 @@ pub fn is_common(text: &str) -> bool {
 pub fn is_made_of_words(text: &str) -> bool {
     let (mut acronyms, mut words) = (0, 0);
     for token in text.split(|c: char| !c.is_alphanumeric()).filter(|token| !token.is_empty()) {
-        match Token::of(token) {
-            Token::Word => words += 1,
-            Token::Number => {}
-            Token::Acronym => acronyms += 1,
-            Token::Random => return false,
+        match WordToken::of(token) {
+            WordToken::Word => words += 1,
+            WordToken::Number => {}
+            WordToken::Acronym => acronyms += 1,
+            WordToken::Random => return false,
         }
     }
     acronyms <= words + 2 && !is_grouped(text) && !super::values::is_uuid(text)
@@ -53,13 +53,13 @@ pub fn is_name(text: &str) -> bool {
     let is_part = |c: char| c.is_alphanumeric() || "-_. ".contains(c);
     let is_one_case = !(text.contains(char::is_lowercase) && text.contains(char::is_uppercase));
     let is_abbreviated = is_one_case
-        && (has_common_word(text) || Role::of(text, Role::Unknown) != Role::Unknown)
+        && (has_common_word(text) || ValueRole::of(text, ValueRole::Unknown) != ValueRole::Unknown)
         && !super::values::is_random(text);
     text.contains(char::is_alphabetic) && text.chars().all(is_part) && (is_abbreviated || is_made_of_words(text))
 }
 
 /// A run of letters and digits.
-enum Token {
+enum WordToken {
     Word,
     Number,
     /// Too short to tell.
@@ -67,7 +67,7 @@ enum Token {
     Random,
 }
 
-impl Token {
+impl WordToken {
     fn of(token: &str) -> Self {
         if is_common_word(token) || !token.is_ascii() && token.chars().all(char::is_alphabetic) {
             return Self::Word;

@@ -10,7 +10,7 @@ use crate::{
     clients,
     config::{
         Selection,
-        rewrite::{self, Written},
+        rewrite::{self, WrittenAddress},
     },
     diagnosis, engine,
     rules::{Investigation, View},
@@ -78,17 +78,19 @@ proptest! {
 #[test]
 fn an_entry_written_for_a_client_reads_back_and_can_be_wrapped() {
     for client in clients::PROFILES {
-        let written = Written::Command(vec!["run".into(), "a \"b\"".into()]);
+        let written = WrittenAddress::Command(vec!["run".into(), "a \"b\"".into()]);
         let first = load(client.id, &rewrite::new_entry(client, "notes", &written));
         let wrapped = rewrite::entry(first[0].config.as_ref().unwrap(), &first[0].target, |written| match written {
-            Written::Command(words) => Written::Command([vec!["wrap".into(), "--".into()], words].concat()),
+            WrittenAddress::Command(words) => {
+                WrittenAddress::Command([vec!["wrap".into(), "--".into()], words].concat())
+            }
             url => url,
         });
         let second = load(client.id, &wrapped.unwrap());
         assert!(second[0].target.launch().unwrap().words().eq(["wrap", "--", "run", "a \"b\""]), "{}", client.id);
 
         let remote =
-            load(client.id, &rewrite::new_entry(client, "notes", &Written::Url("http://localhost/mcp".into())));
+            load(client.id, &rewrite::new_entry(client, "notes", &WrittenAddress::Url("http://localhost/mcp".into())));
         for investigation in second.iter().chain(&remote) {
             let found = diagnosis::findings(&View::new(investigation)).findings;
             assert!(

@@ -189,7 +189,7 @@ pub static VAGUE: &[Signature] = &[
             "cannot open {}: No such file",
         ],
         message: "the server needs `{}`, which does not exist",
-        fix: "Create it, or correct the path. Make it absolute, since a client chooses the working folder",
+        fix: "Create it, or correct the path. Make it absolute, since a client chooses the working directory",
     },
     Signature {
         rule: &CRASHED_AT_START,
@@ -269,6 +269,6 @@ pub static VAGUE: &[Signature] = &[
         topic: Topic::Runtime,
         patterns: &["SyntaxError: ", "ReferenceError: ", "TypeError: * is not a function"],
         message: "the server's code failed as it was loaded",
-        fix: "Mend the code at that place. If it runs elsewhere, compare the versions of the runtime",
+        fix: "Fix the code at that place. If it runs elsewhere, compare the versions of the runtime",
     },
 ];

@@ -11,7 +11,7 @@ mod runners;
 mod samples;
 
 use super::{
-    output::{Line, Output},
+    output::{Output, OutputLine},
     variables,
 };
 use crate::rules::{Finding, Rule};
@@ -40,7 +40,7 @@ pub enum Topic {
     PythonModule,
     /// Code for version 1 of the Python SDK.
     PythonSdk,
-    /// Another version of the runtime may mend it.
+    /// Another version of the runtime may fix it.
     Runtime,
     /// A package or an image could not be had, which is to be expected offline.
     Unavailable,
@@ -75,12 +75,12 @@ pub fn recognise_output(output: &Output) -> Option<Recognised> {
 }
 
 impl Signature {
-    fn find_in(&'static self, lines: &[&Line]) -> Option<Recognised> {
+    fn find_in(&'static self, lines: &[&OutputLine]) -> Option<Recognised> {
         let mut pairs = self.patterns.iter().flat_map(|pattern| lines.iter().map(move |line| (pattern, line)));
         pairs.find_map(|(pattern, line)| Some(self.recognised(subject_of(pattern, &line.text)?, &[line])))
     }
 
-    pub fn recognised(&'static self, subject: &str, lines: &[&Line]) -> Recognised {
+    pub fn recognised(&'static self, subject: &str, lines: &[&OutputLine]) -> Recognised {
         let evidence = lines.iter().map(|line| line.evidence()).collect();
         Recognised { signature: self, subject: subject.to_owned(), evidence }
     }

@@ -114,7 +114,7 @@ pub static SIGNATURES: &[Signature] = &[
             "error: compilation failed",
         ],
         message: "the server does not compile",
-        fix: "Mend the build. Then start the built program, so that the client does not wait for a compiler",
+        fix: "Fix the build. Then start the built program, so that the client does not wait for a compiler",
     },
     Signature {
         rule: &RUNTIME_TOO_OLD,

@@ -222,7 +222,7 @@ pub static SIGNATURES: &[Signature] = &[
             "go.mod file not found",
             "Couldn't find a project to run",
         ],
-        message: "the command looks for its project in the working folder, and there is none",
+        message: "the command looks for its project in the working directory, and there is none",
         fix: "Name the project's folder in the command: `npm --prefix`, `uv --directory`, `cargo run \
               --manifest-path`, `go -C` or `dotnet run --project`",
     },

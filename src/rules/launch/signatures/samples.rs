@@ -25,7 +25,7 @@ package-not-found | image `notes` | docker: Error response from daemon: pull acc
 dependency-incompatible | cannot all be met | × No solution found when resolving tool dependencies:
 dependency-incompatible | `lxml==4.0` has no | × Failed to build `lxml==4.0`
 dependency-incompatible | compiling it failed | npm error gyp ERR! stack Error: not found: make
-wrong-cwd | working folder | npm error enoent Could not read package.json: Error: ENOENT: no such file or directory, open '/package.json'
+wrong-cwd | working directory | npm error enoent Could not read package.json: Error: ENOENT: no such file or directory, open '/package.json'
 entrypoint-missing | called `start` | npm error Missing script: "start"
 docker-stdin | terminal | the input device is not a TTY
 docker-unavailable | may not | docker: permission denied while trying to connect to the Docker daemon socket at unix:///run/d.sock

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
-use super::schemas::{self, Effect};
+use super::schemas::{self, SchemaEffect};
 use crate::{
     base::wording::count,
     policy::Mode,
@@ -46,7 +46,7 @@ enum Impact {
     Safe,
 }
 
-type Change = (Impact, String);
+type BaselineChange = (Impact, String);
 
 pub fn check(view: &View, found: &mut Findings) {
     let Some(baseline) = view.options.baseline.as_ref().filter(|_| view.options.mode != Mode::Trial) else { return };
@@ -75,7 +75,7 @@ pub fn check(view: &View, found: &mut Findings) {
     changes.sort_by_key(|(impact, _)| *impact);
     let is_unsure = changes.iter().any(|(impact, _)| *impact == Impact::Unsure);
     let (breaking, others): (Vec<_>, Vec<_>) = changes.into_iter().partition(|(impact, _)| *impact == Impact::Breaks);
-    let lines = |changes: Vec<Change>| changes.into_iter().map(|(_, line)| line);
+    let lines = |changes: Vec<BaselineChange>| changes.into_iter().map(|(_, line)| line);
     if !breaking.is_empty() {
         let finding =
             BREAKING_CHANGE.error(format!("{} since the baseline will break callers", count(breaking.len(), "change")));
@@ -102,7 +102,7 @@ fn parsed_unless_in<'a>(tools: impl Iterator<Item = &'a str>, others: impl Itera
     tools.filter(|tool| !others.contains(tool)).filter_map(|tool| serde_json::from_str(tool).ok()).collect()
 }
 
-fn compare_lists(before: &[Value], now: &[Value]) -> Vec<Change> {
+fn compare_lists(before: &[Value], now: &[Value]) -> Vec<BaselineChange> {
     fn name(tool: &Value) -> &str {
         tool["name"].as_str().unwrap_or_default()
     }
@@ -123,13 +123,13 @@ fn compare_lists(before: &[Value], now: &[Value]) -> Vec<Change> {
     changes
 }
 
-fn compare_tools(old: &Value, new: &Value) -> Vec<Change> {
-    let mut changes = compare_schemas("input", &old["inputSchema"], &new["inputSchema"], Effect::Narrows);
+fn compare_tools(old: &Value, new: &Value) -> Vec<BaselineChange> {
+    let mut changes = compare_schemas("input", &old["inputSchema"], &new["inputSchema"], SchemaEffect::Narrows);
     match (&old["outputSchema"], &new["outputSchema"]) {
         (Value::Null, Value::Null) => {}
         (Value::Null, _) => changes.push((Impact::Safe, "it now has an output schema".to_owned())),
         (_, Value::Null) => changes.push((Impact::Breaks, "it no longer promises structured output".to_owned())),
-        (old, new) => changes.extend(compare_schemas("output", old, new, Effect::Widens)),
+        (old, new) => changes.extend(compare_schemas("output", old, new, SchemaEffect::Widens)),
     }
     let is_read_only = |tool: &Value| tool["annotations"]["readOnlyHint"] == true;
     if is_read_only(old) && !is_read_only(new) {
@@ -143,11 +143,11 @@ fn compare_tools(old: &Value, new: &Value) -> Vec<Change> {
 }
 
 /// Callers write the input and read the output, so what breaks one side is harmless on the other.
-fn compare_schemas(side: &str, old: &Value, new: &Value, breaking: Effect) -> Vec<Change> {
+fn compare_schemas(side: &str, old: &Value, new: &Value, breaking: SchemaEffect) -> Vec<BaselineChange> {
     let judge = |difference: schemas::Difference| {
         let impact = match difference.effect {
-            effect if effect == breaking || effect == Effect::Removes => Impact::Breaks,
-            Effect::Unknown => Impact::Unsure,
+            effect if effect == breaking || effect == SchemaEffect::Removes => Impact::Breaks,
+            SchemaEffect::Unknown => Impact::Unsure,
             _ => Impact::Safe,
         };
         match difference.path.as_str() {
@@ -155,7 +155,7 @@ fn compare_schemas(side: &str, old: &Value, new: &Value, breaking: Effect) -> Ve
             path => (impact, format!("{side} `{path}` {}", difference.what)),
         }
     };
-    let mut changes: Vec<Change> = schemas::compare(old, new).into_iter().map(judge).collect();
+    let mut changes: Vec<BaselineChange> = schemas::compare(old, new).into_iter().map(judge).collect();
     // A change of type can both narrow and widen. It is told once, at its worst.
     changes.dedup_by(|next, kept| {
         let is_same = next.1 == kept.1;

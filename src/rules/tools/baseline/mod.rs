@@ -3,13 +3,14 @@
 pub(crate) mod changes;
 mod schemas;
 
-use crate::rules::{Group, View};
+use crate::rules::{RuleGroup, View};
 
-pub static GROUPS: &[Group] = groups![changes];
+pub static GROUPS: &[RuleGroup] = groups![changes];
 
 /// Whether all of the server's tools are known. One that declares no tools has none, and is not asked for a list.
 pub fn has_whole_list(view: &View) -> bool {
-    let mut agreed = view.openings.iter().filter(|opening| opening.agreed().is_some()).peekable();
-    let declares_none = agreed.peek().is_some() && agreed.all(|opening| opening.capabilities().get("tools").is_none());
+    let mut agreed = view.handshakes.iter().filter(|handshake| handshake.agreed().is_some()).peekable();
+    let declares_none =
+        agreed.peek().is_some() && agreed.all(|handshake| handshake.capabilities().get("tools").is_none());
     declares_none || view.listing().is_some_and(|listing| listing.is_complete())
 }

@@ -9,11 +9,11 @@ pub struct Difference {
     /// The property, such as `filter.tags[]`. Empty for the root.
     pub path: String,
     pub what: String,
-    pub effect: Effect,
+    pub effect: SchemaEffect,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Effect {
+pub enum SchemaEffect {
     Narrows,
     Widens,
     /// A property is gone, which fails both those who send it and those who read it.
@@ -64,7 +64,7 @@ pub fn compare(old: &Value, new: &Value) -> Vec<Difference> {
             }
         }
         if seen.len() > MOST_PAIRS {
-            comparison.report(Effect::Unknown, "is too large to compare in full");
+            comparison.report(SchemaEffect::Unknown, "is too large to compare in full");
             break;
         }
     }
@@ -86,16 +86,16 @@ impl<'a> Comparison<'a> {
             |types: &ByType, name: &str| types.contains_key(name) || name == "integer" && types.contains_key("number");
         let change = format!("changed its type from {} to {}", describe(&old), describe(&new));
         if old.keys().any(|name| !covers(&new, name)) {
-            self.report(Effect::Narrows, &change);
+            self.report(SchemaEffect::Narrows, &change);
         }
         if new.keys().any(|name| !covers(&old, name)) {
-            self.report(Effect::Widens, &change);
+            self.report(SchemaEffect::Widens, &change);
         }
         let mut pairs = Vec::new();
         for (name, olds) in old.iter().filter(|(name, _)| **name != "null") {
             let Some(news) = new.get(name) else { continue };
             if olds.len() != news.len() {
-                let effect = if news.len() < olds.len() { Effect::Narrows } else { Effect::Widens };
+                let effect = if news.len() < olds.len() { SchemaEffect::Narrows } else { SchemaEffect::Widens };
                 self.report(effect, format!("has {} alternatives of type {name}, and had {}", news.len(), olds.len()));
             }
             // Their order means nothing, so equal ones are paired first.
@@ -120,14 +120,14 @@ impl<'a> Comparison<'a> {
         };
         match (allowed(old), allowed(new)) {
             (None, None) => {}
-            (None, Some(_)) => self.report(Effect::Narrows, "is now limited to a list of values"),
-            (Some(_), None) => self.report(Effect::Widens, "is no longer limited to a list of values"),
+            (None, Some(_)) => self.report(SchemaEffect::Narrows, "is now limited to a list of values"),
+            (Some(_), None) => self.report(SchemaEffect::Widens, "is no longer limited to a list of values"),
             (Some(old), Some(new)) => {
                 if let Some(lost) = only_in(&old, &new) {
-                    self.report(Effect::Narrows, format!("no longer allows {lost}"));
+                    self.report(SchemaEffect::Narrows, format!("no longer allows {lost}"));
                 }
                 if let Some(gained) = only_in(&new, &old) {
-                    self.report(Effect::Widens, format!("now also allows {gained}"));
+                    self.report(SchemaEffect::Widens, format!("now also allows {gained}"));
                 }
             }
         }
@@ -138,22 +138,22 @@ impl<'a> Comparison<'a> {
         for keyword in LOWER_BOUNDS.into_iter().chain(UPPER_BOUNDS).chain(CONSTRAINTS) {
             match (stated(old, keyword), stated(new, keyword)) {
                 (None, None) => {}
-                (None, Some(_)) => self.report(Effect::Narrows, format!("has a new `{keyword}`")),
-                (Some(_), None) => self.report(Effect::Widens, format!("no longer has a `{keyword}`")),
+                (None, Some(_)) => self.report(SchemaEffect::Narrows, format!("has a new `{keyword}`")),
+                (Some(_), None) => self.report(SchemaEffect::Widens, format!("no longer has a `{keyword}`")),
                 (Some(old), Some(new)) if old == new => {}
                 (Some(old), Some(new)) => match (old.as_f64(), new.as_f64()) {
                     (Some(a), Some(b)) if a == b => {}
                     (Some(a), Some(b)) if keyword != "multipleOf" => {
                         let narrows = (b > a) == LOWER_BOUNDS.contains(&keyword);
-                        let effect = if narrows { Effect::Narrows } else { Effect::Widens };
+                        let effect = if narrows { SchemaEffect::Narrows } else { SchemaEffect::Widens };
                         self.report(effect, format!("changed its `{keyword}` from {old} to {new}"));
                     }
-                    _ => self.report(Effect::Unknown, format!("changed its `{keyword}`")),
+                    _ => self.report(SchemaEffect::Unknown, format!("changed its `{keyword}`")),
                 },
             }
         }
         for keyword in NOTES.into_iter().filter(|keyword| old.get(keyword) != new.get(keyword)) {
-            self.report(Effect::Harmless, format!("changed its `{keyword}`"));
+            self.report(SchemaEffect::Harmless, format!("changed its `{keyword}`"));
         }
     }
 
@@ -166,19 +166,19 @@ impl<'a> Comparison<'a> {
         for (name, before) in properties(old) {
             match new["properties"].get(name) {
                 Some(after) => self.queue.push_back((self.path_to(name), before, after)),
-                None => self.report_on(name, Effect::Removes, "is gone"),
+                None => self.report_on(name, SchemaEffect::Removes, "is gone"),
             }
         }
         for (name, _) in properties(new)
             .filter(|(name, _)| old["properties"].get(name).is_none() && !is_required.contains(name.as_str()))
         {
-            self.report_on(name, Effect::Harmless, "is new");
+            self.report_on(name, SchemaEffect::Harmless, "is new");
         }
         for name in required(new).filter(|name| !was_required.contains(name)) {
-            self.report_on(name, Effect::Narrows, "is now required");
+            self.report_on(name, SchemaEffect::Narrows, "is now required");
         }
         for name in required(old).filter(|name| !is_required.contains(name) && new["properties"].get(name).is_some()) {
-            self.report_on(name, Effect::Widens, "is no longer required");
+            self.report_on(name, SchemaEffect::Widens, "is no longer required");
         }
         for (keyword, path) in [("items", format!("{}[]", self.path)), ("additionalProperties", self.path_to("*"))] {
             match (old.get(keyword), new.get(keyword)) {
@@ -195,11 +195,11 @@ impl<'a> Comparison<'a> {
         if self.path.is_empty() { name.to_owned() } else { format!("{}.{name}", self.path) }
     }
 
-    fn report(&mut self, effect: Effect, what: impl Into<String>) {
+    fn report(&mut self, effect: SchemaEffect, what: impl Into<String>) {
         self.found.push(Difference { path: self.path.clone(), what: what.into(), effect });
     }
 
-    fn report_on(&mut self, property: &str, effect: Effect, what: &str) {
+    fn report_on(&mut self, property: &str, effect: SchemaEffect, what: &str) {
         self.found.push(Difference { path: self.path_to(property), what: what.to_owned(), effect });
     }
 }

@@ -7,10 +7,10 @@ use std::{
 
 use url::Url;
 
-use super::hitch::{Hitch, address, blame, changed_address, last_trace, use_url};
+use super::failed::{HttpFailure, address, blame, changed_address, last_trace, use_url};
 use crate::{
     base::Layer,
-    evidence::http::{Dial, Fault, Stage},
+    evidence::http::{ConnectionFault, Dial, Stage},
     rules::{Attempt, Finding, Findings, View},
     target::is_loopback,
 };
@@ -68,19 +68,19 @@ rules! {
 }
 
 pub fn check(view: &View, found: &mut Findings) {
-    blame(view, found, |hitch| {
-        let finding = match hitch.fault() {
-            Some(Fault::Dns(_) | Fault::TimedOut(Stage::Dns)) => no_address(hitch),
-            Some(Fault::Tcp(dials)) => no_connection(hitch, dials),
-            _ => wrong_scheme(hitch).or_else(|| no_http(hitch))?,
+    blame(view, found, |failed| {
+        let finding = match failed.fault() {
+            Some(ConnectionFault::Dns(_) | ConnectionFault::TimedOut(Stage::Dns)) => no_address(failed),
+            Some(ConnectionFault::Tcp(dials)) => no_connection(failed, dials),
+            _ => wrong_scheme(failed).or_else(|| no_http(failed))?,
         };
-        Some(finding.evidence_lines(hitch.lines()))
+        Some(finding.evidence_lines(failed.lines()))
     });
     found.extend(second_address(view).filter(|_| view.heard()));
 }
 
-fn no_address(hitch: &Hitch) -> Finding {
-    let host = hitch.host();
+fn no_address(failed: &HttpFailure) -> Finding {
+    let host = failed.host();
     let fix = if host.ends_with(".docker.internal") || !host.contains('.') {
         "If that is a name inside a container network, publish the port and write `127.0.0.1`; otherwise give \
          the full name"
@@ -90,34 +90,34 @@ fn no_address(hitch: &Hitch) -> Finding {
     DNS_FAILED.error(format!("the name `{host}` cannot be resolved to an address")).fix(fix)
 }
 
-fn no_connection(hitch: &Hitch, dials: &[Dial]) -> Finding {
-    let (authority, port) = (hitch.authority(), hitch.url.port_or_known_default().unwrap_or_default());
-    if !is_loopback(hitch.url) && !dials.iter().any(|dial| dial.error == ErrorKind::ConnectionRefused) {
+fn no_connection(failed: &HttpFailure, dials: &[Dial]) -> Finding {
+    let (authority, port) = (failed.authority(), failed.url.port_or_known_default().unwrap_or_default());
+    if !is_loopback(failed.url) && !dials.iter().any(|dial| dial.error == ErrorKind::ConnectionRefused) {
         return HOST_UNREACHABLE.error(format!("no connection could be made to `{authority}`")).fix(format!(
             "Open port {port} in the firewall, or join the server's network. If yours needs a proxy, set `HTTPS_PROXY`"
         ));
     }
-    if hitch.view.connection().is_some() {
+    if failed.view.connection().is_some() {
         return CONNECTION_REFUSED
             .error(format!("the server at `{authority}` stopped listening during the check"))
             .fix("Read the end of the server's log: it exited or restarted after the first requests");
     }
     let loopbacks: [IpAddr; 2] = [Ipv4Addr::LOCALHOST.into(), Ipv6Addr::LOCALHOST.into()];
     let untried =
-        loopbacks.into_iter().filter(|ip| is_loopback(hitch.url) && dials.iter().all(|d| d.address.ip() != *ip));
+        loopbacks.into_iter().filter(|ip| is_loopback(failed.url) && dials.iter().all(|d| d.address.ip() != *ip));
     let candidates = untried.filter_map(|ip| {
-        let mut url = hitch.given_url().clone();
+        let mut url = failed.given_url().clone();
         url.set_ip_host(ip).ok().map(|()| use_url(url))
     });
-    let change = hitch.view.attempt(candidates, Layer::Transport);
+    let change = failed.view.attempt(candidates, Layer::Transport);
     let fix = match &change {
         Attempt::Worked(change) => {
             format!("Use `{}`: the server listens on that address only", changed_address(change).unwrap_or_default())
         }
-        _ if hitch.url.port().is_none() => {
+        _ if failed.url.port().is_none() => {
             format!("Add the server's port to the URL: without one it means port {port}")
         }
-        _ if is_loopback(hitch.url) => {
+        _ if is_loopback(failed.url) => {
             format!(
                 "Start the server, or correct the port: a client does not start a server that has a URL. In a \
                  container, publish port {port}"
@@ -128,12 +128,13 @@ fn no_connection(hitch: &Hitch, dials: &[Dial]) -> Finding {
     CONNECTION_REFUSED.error(format!("nothing is listening at `{authority}`")).fix(fix).change(change.change())
 }
 
-fn wrong_scheme(hitch: &Hitch) -> Option<Finding> {
-    let (is_https, authority) = (hitch.url.scheme() == "https", hitch.authority());
-    let other = with_other_scheme(hitch.given_url())?;
+fn wrong_scheme(failed: &HttpFailure) -> Option<Finding> {
+    let (is_https, authority) = (failed.url.scheme() == "https", failed.authority());
+    let other = with_other_scheme(failed.given_url())?;
     let change = use_url(other.clone());
-    let is_shown_by_trial = hitch.view.trial(&change).is_some_and(|trial| {
-        let has_certificate = |fault: &Fault| matches!(fault, Fault::Tls { chain, .. } if !chain.is_empty());
+    let is_shown_by_trial = failed.view.trial(&change).is_some_and(|trial| {
+        let has_certificate =
+            |fault: &ConnectionFault| matches!(fault, ConnectionFault::Tls { chain, .. } if !chain.is_empty());
         trial.passed(Layer::Transport) || last_trace(trial).failure.is_some_and(|f| has_certificate(&f.fault))
     });
     let speaks = if is_https {
@@ -142,9 +143,9 @@ fn wrong_scheme(hitch: &Hitch) -> Option<Finding> {
         "speaks TLS, but the URL says `http://`"
     };
     let finding = SCHEME_MISMATCH.error(format!("`{authority}` {speaks}"));
-    if !hitch.has_wrong_scheme() && !is_shown_by_trial {
+    if !failed.has_wrong_scheme() && !is_shown_by_trial {
         None
-    } else if is_https && !is_loopback(hitch.url) {
+    } else if is_https && !is_loopback(failed.url) {
         // Dropping encryption on the way to another machine is for the user to decide.
         Some(finding.fix(format!("Use the port on which the server offers TLS, or else `{}`", address(&other))))
     } else {
@@ -152,25 +153,25 @@ fn wrong_scheme(hitch: &Hitch) -> Option<Finding> {
     }
 }
 
-fn no_http(hitch: &Hitch) -> Option<Finding> {
-    let (authority, method) = (hitch.authority(), hitch.exchange.method());
-    let finding = match hitch.fault().filter(|_| !hitch.trace.is_stream)? {
-        Fault::NotHttp(_) => NOT_HTTP
+fn no_http(failed: &HttpFailure) -> Option<Finding> {
+    let (authority, method) = (failed.authority(), failed.exchange.method());
+    let finding = match failed.fault().filter(|_| !failed.trace.is_stream)? {
+        ConnectionFault::NotHttp(_) => NOT_HTTP
             .error(format!("what answers at `{authority}` does not speak HTTP/1.1"))
             .fix("Check the port. If it is the right one, serve Streamable HTTP there, over HTTP/1.1"),
-        Fault::Closed(_) if hitch.is_second_client() => return None,
-        Fault::Closed(_) if hitch.view.heard() || hitch.trace.status.is_some() => CONNECTION_CLOSED
+        ConnectionFault::Closed(_) if failed.is_second_client() => return None,
+        ConnectionFault::Closed(_) if failed.view.heard() || failed.trace.status.is_some() => CONNECTION_CLOSED
             .error(format!("the server dropped the connection while it handled `{method}`"))
             .fix("Read the server's log for a crash at that moment, and check any proxy's size and time limits"),
-        Fault::Closed(_) => CONNECTION_CLOSED
+        ConnectionFault::Closed(_) => CONNECTION_CLOSED
             .error(format!("`{authority}` accepts the connection, and closes it without an answer"))
             .fix("Read the server's log for a crash. In a container, make it listen on 0.0.0.0, not on 127.0.0.1"),
         _ => return None,
     };
     // A TLS port does either to a plain request.
-    let may_be_tls = hitch.url.scheme() == "http" && !hitch.view.heard() && hitch.trace.status.is_none();
-    let candidate = with_other_scheme(hitch.given_url()).filter(|_| may_be_tls).map(use_url);
-    Some(finding.change(hitch.view.attempt(candidate, Layer::Transport).change()))
+    let may_be_tls = failed.url.scheme() == "http" && !failed.view.heard() && failed.trace.status.is_none();
+    let candidate = with_other_scheme(failed.given_url()).filter(|_| may_be_tls).map(use_url);
+    Some(finding.change(failed.view.attempt(candidate, Layer::Transport).change()))
 }
 
 /// The same host and port, with the other of `http` and `https`.

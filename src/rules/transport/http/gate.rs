@@ -2,9 +2,9 @@
 
 use url::Url;
 
-use super::hitch::{address, blame};
+use super::failed::{address, blame};
 use crate::{
-    evidence::http::Fault,
+    evidence::http::ConnectionFault,
     policy::{self, Gate, Halt},
     rules::{Finding, Findings, View},
     target::is_loopback,
@@ -42,15 +42,15 @@ pub fn check(view: &View, found: &mut Findings) {
     {
         found.push(not_allowed(&remote.url));
     }
-    blame(view, found, |hitch| match &hitch.trace.failure?.fault {
+    blame(view, found, |failed| match &failed.trace.failure?.fault {
         // For a loopback server, the proxy is what is wrong.
-        Fault::ClearText if !is_loopback(hitch.url) => Some(
+        ConnectionFault::ClearText if !is_loopback(failed.url) => Some(
             CLEARTEXT_CREDENTIAL
-                .error(format!("the credential would go to `{}` unencrypted, so nothing was sent", hitch.host()))
-                .evidence(format!("{} is an http:// URL, and the request carries a credential", address(hitch.url)))
+                .error(format!("the credential would go to `{}` unencrypted, so nothing was sent", failed.host()))
+                .evidence(format!("{} is an http:// URL, and the request carries a credential", address(failed.url)))
                 .fix("Use the server's `https://` URL, or reach it through a tunnel to a local port, such as `ssh -L`"),
         ),
-        Fault::Unsendable(reason) => Some(
+        ConnectionFault::Unsendable(reason) => Some(
             REQUEST_INVALID
                 .error("the request cannot be written as HTTP")
                 .evidence(reason)

@@ -1,12 +1,12 @@
 //! Requests that are refused for one of their headers, or that lose one on the way.
 
 use super::{
-    hitch::{Hitch, blame, changed_address, gateway_name, use_url},
+    failed::{HttpFailure, blame, changed_address, gateway_name, use_url},
     path::NOT_MCP,
 };
 use crate::{
     base::{Layer, wording},
-    evidence::http::{LostSessionHeader, MediaHeader, Refusal, refusal},
+    evidence::http::{LostSessionHeader, MediaHeader, RefusalTopic, refusal},
     rules::{Attempt, Finding, Findings, View},
     target::{Change, RemoteChange, is_loopback},
 };
@@ -51,34 +51,34 @@ rules! {
 }
 
 pub fn check(view: &View, found: &mut Findings) {
-    blame(view, found, |hitch| {
-        let finding = match refusal(hitch.exchange) {
-            Some(Refusal::Host) => host(hitch),
-            Some(Refusal::Origin) => origin(hitch),
-            Some(Refusal::Firewall(name)) => FIREWALL_BLOCKED
+    blame(view, found, |failed| {
+        let finding = match refusal(failed.exchange) {
+            Some(RefusalTopic::Host) => host(failed),
+            Some(RefusalTopic::Origin) => origin(failed),
+            Some(RefusalTopic::Firewall(name)) => FIREWALL_BLOCKED
                 .error(format!("{name} blocks the request before it reaches the MCP server"))
                 .fix("Have the server's operator exempt the MCP path from that rule or bot challenge"),
-            Some(Refusal::AirPlay) => NOT_MCP
-                .error(format!("`{}` is the AirPlay receiver of macOS, not the MCP server", hitch.authority()))
+            Some(RefusalTopic::AirPlay) => NOT_MCP
+                .error(format!("`{}` is the AirPlay receiver of macOS, not the MCP server", failed.authority()))
                 .fix("Run the server on another port, or turn off AirPlay Receiver in System Settings"),
-            _ => media_type(hitch).or_else(|| mirrored(hitch)).or_else(|| session(hitch))?,
+            _ => media_type(failed).or_else(|| mirrored(failed)).or_else(|| session(failed))?,
         };
-        Some(finding.evidence_lines(hitch.lines()))
+        Some(finding.evidence_lines(failed.lines()))
     });
 }
 
-fn host(hitch: &Hitch) -> Finding {
+fn host(failed: &HttpFailure) -> Finding {
     const SETTING: &str =
         "`allowedHosts` in the TypeScript SDK; `allowed_hosts` in Python's, with `:*` after it for any port";
-    let name = hitch.trace.sent_header("host").unwrap_or(hitch.host());
-    let gateway = gateway_name(&hitch.trace);
+    let name = failed.trace.sent_header("host").unwrap_or(failed.host());
+    let gateway = gateway_name(&failed.trace);
     let others =
-        ["localhost", "127.0.0.1"].into_iter().filter(|other| is_loopback(hitch.url) && *other != hitch.host());
+        ["localhost", "127.0.0.1"].into_iter().filter(|other| is_loopback(failed.url) && *other != failed.host());
     let candidates = others.filter_map(|other| {
-        let mut url = hitch.given_url().clone();
+        let mut url = failed.given_url().clone();
         url.set_host(Some(other)).ok().map(|()| use_url(url))
     });
-    let attempt = hitch.view.attempt(candidates, Layer::Transport);
+    let attempt = failed.view.attempt(candidates, Layer::Transport);
     let fix = match &attempt {
         Attempt::Worked(change) => format!("Use `{}`", changed_address(change).unwrap_or_default()),
         _ if gateway.is_some() => format!(
@@ -91,8 +91,8 @@ fn host(hitch: &Hitch) -> Finding {
     HOST_REJECTED.error(message).fix(fix).change(attempt.change())
 }
 
-fn origin(hitch: &Hitch) -> Finding {
-    match hitch.trace.sent_header("origin") {
+fn origin(failed: &HttpFailure) -> Finding {
+    match failed.trace.sent_header("origin") {
         Some(origin) => ORIGIN_REJECTED
             .error(format!("the server does not accept requests from the origin `{origin}`"))
             .fix(format!("Add `{origin}` to the server's allowed origins")),
@@ -102,12 +102,12 @@ fn origin(hitch: &Hitch) -> Finding {
     }
 }
 
-fn media_type(hitch: &Hitch) -> Option<Finding> {
-    let (name, proper) = match hitch.refused_media_header()? {
+fn media_type(failed: &HttpFailure) -> Option<Finding> {
+    let (name, proper) = match failed.refused_media_header()? {
         MediaHeader::Accept => ("Accept", "application/json, text/event-stream"),
         MediaHeader::ContentType => ("Content-Type", "application/json"),
     };
-    let sent = hitch.trace.sent_header(name).unwrap_or_default();
+    let sent = failed.trace.sent_header(name).unwrap_or_default();
     let finding = MEDIA_TYPE_REJECTED.error(format!("the server refuses the request's `{name}: {sent}`"));
     Some(if sent == proper {
         finding.fix(format!(
@@ -119,15 +119,15 @@ fn media_type(hitch: &Hitch) -> Option<Finding> {
     })
 }
 
-fn mirrored(hitch: &Hitch) -> Option<Finding> {
-    if !hitch.lacks_mirrored_header() {
+fn mirrored(failed: &HttpFailure) -> Option<Finding> {
+    if !failed.lacks_mirrored_header() {
         return None;
     }
     let sent: Vec<_> =
-        hitch.trace.sent?.keys().map(|name| name.as_str()).filter(|name| name.starts_with("mcp-")).collect();
-    let named: Vec<_> = sent.iter().copied().filter(|name| hitch.says(&[name])).collect();
+        failed.trace.sent?.keys().map(|name| name.as_str()).filter(|name| name.starts_with("mcp-")).collect();
+    let named: Vec<_> = sent.iter().copied().filter(|name| failed.says(&[name])).collect();
     let list = |names: &[&str]| wording::list(names.iter().map(|name| format!("`{}`", capitalized(name))));
-    let finding = if named.is_empty() && hitch.says(&["mcp-param-"]) {
+    let finding = if named.is_empty() && failed.says(&["mcp-param-"]) {
         HEADER_STRIPPED
             .error("the server demands an `Mcp-Param-*` header that the tool's schema does not ask for")
             .fix("Keep `x-mcp-header` in the schema that `tools/list` returns; a gateway may be removing it")
@@ -141,8 +141,8 @@ fn mirrored(hitch: &Hitch) -> Option<Finding> {
     Some(finding.evidence(format!("sent, matching the body: {}", list(&sent))))
 }
 
-fn session(hitch: &Hitch) -> Option<Finding> {
-    let what = match hitch.lost_session_header()? {
+fn session(failed: &HttpFailure) -> Option<Finding> {
+    let what = match failed.lost_session_header()? {
         LostSessionHeader::InRequest => "`Mcp-Session-Id` was sent, but did not reach the server",
         LostSessionHeader::InResponse => {
             "the server wants a session id, but no `Mcp-Session-Id` came back with its answer to `initialize`"

@@ -1,9 +1,9 @@
 //! Does the HTTP request reach MCP, and does the answer come back?
 
 pub(crate) mod connection;
+mod failed;
 pub(crate) mod gate;
 pub(crate) mod headers;
-mod hitch;
 pub(crate) mod old_sse;
 pub(crate) mod other_clients;
 pub(crate) mod path;
@@ -14,16 +14,16 @@ pub(crate) mod session;
 pub(crate) mod status;
 pub(crate) mod tls;
 
+pub use failed::gist;
 pub use gate::not_allowed;
-pub use hitch::gist;
 
 use crate::{
-    evidence::Carrier,
-    rules::{Group, RuleSet, View},
+    evidence::Transport,
+    rules::{RuleGroup, RuleSet, View},
 };
 
 /// From the user's machine to the server's reply, and then what does not stop a check.
-pub static GROUPS: &[Group] =
+pub static GROUPS: &[RuleGroup] =
     groups![gate, proxy, connection, tls, redirect, headers, old_sse, session, path, status, reply, other_clients];
 
 /// The rules about the server's end of the connection, which a request that stops at a proxy never reaches.
@@ -40,6 +40,6 @@ pub static BEYOND_PROXY: &[&dyn RuleSet] = &[
 
 /// The transport and the route that was taken, as one line. `None` until a connection has been made.
 pub fn route_summary(view: &View) -> Option<String> {
-    let transport = if view.carrier()? == Carrier::OldSse { "HTTP+SSE" } else { "Streamable HTTP" };
-    Some(format!("{transport} {}", hitch::route(view.connection()?)))
+    let transport = if view.transport()? == Transport::OldSse { "HTTP+SSE" } else { "Streamable HTTP" };
+    Some(format!("{transport} {}", failed::route(view.connection()?)))
 }

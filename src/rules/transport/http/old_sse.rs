@@ -1,11 +1,11 @@
 //! The HTTP+SSE transport of 2024-11-05, and its confusion with Streamable HTTP.
 
-use super::hitch::{Hitch, address, blame, gateway_name, outcome};
+use super::failed::{HttpFailure, address, blame, gateway_name, outcome};
 use crate::{
     base::Layer,
     evidence::{
-        Carrier,
-        http::{EventStream, Probe, Trace},
+        Transport,
+        http::{EventStream, HttpProbe, Trace},
     },
     mcp::HttpTransport,
     policy::Mode,
@@ -52,15 +52,15 @@ rules! {
 }
 
 pub fn check(view: &View, found: &mut Findings) {
-    blame(view, found, |hitch| {
-        let finding = match hitch.exchange.run.carrier {
-            Carrier::OldSse if hitch.trace.verb == "GET" => no_endpoint(hitch)?,
-            Carrier::OldSse => posted(hitch)?,
-            _ => return refused_post(hitch),
+    blame(view, found, |failed| {
+        let finding = match failed.exchange.run.transport {
+            Transport::OldSse if failed.trace.verb == "GET" => no_endpoint(failed)?,
+            Transport::OldSse => posted(failed)?,
+            _ => return refused_post(failed),
         };
-        Some(finding.evidence_lines(hitch.lines()))
+        Some(finding.evidence_lines(failed.lines()))
     });
-    if view.carrier() == Some(Carrier::OldSse) && view.revision().is_some() {
+    if view.transport() == Some(Transport::OldSse) && view.revision().is_some() {
         found.push(
             DEPRECATED_SSE
                 .warning("the server uses the old HTTP+SSE transport, which some clients no longer speak")
@@ -75,9 +75,9 @@ pub fn check(view: &View, found: &mut Findings) {
 }
 
 /// What the GET showed of a URL that refused Streamable HTTP.
-fn refused_post(hitch: &Hitch) -> Option<Finding> {
-    let get = hitch.view.web.probe(Probe::OldSse)?;
-    let (finding, seen) = match hitch.event_stream()? {
+fn refused_post(failed: &HttpFailure) -> Option<Finding> {
+    let get = failed.view.web.probe(HttpProbe::OldSse)?;
+    let (finding, seen) = match failed.event_stream()? {
         EventStream::Unwanted => {
             let finding = WRONG_TRANSPORT
                 .error("the entry asks for Streamable HTTP, but this URL speaks the old HTTP+SSE")
@@ -86,17 +86,17 @@ fn refused_post(hitch: &Hitch) -> Option<Finding> {
             (finding, "a stream that begins with an `endpoint` event".to_owned())
         }
         EventStream::HeldBack => {
-            (held_back(&hitch.trace, "its `endpoint` event"), format!("{}, and no event", outcome(&get)))
+            (held_back(&failed.trace, "its `endpoint` event"), format!("{}, and no event", outcome(&get)))
         }
     };
-    Some(finding.evidence_lines(hitch.lines()).evidence(format!("GET {}: {seen}", hitch.url.path())))
+    Some(finding.evidence_lines(failed.lines()).evidence(format!("GET {}: {seen}", failed.url.path())))
 }
 
 /// The GET of an HTTP+SSE conversation gave nowhere to post to.
-fn no_endpoint(hitch: &Hitch) -> Option<Finding> {
-    if let Some(endpoint) = hitch.trace.endpoint {
-        let named = hitch.url.join(endpoint).map_or("no URL".to_owned(), |url| format!("`{}`", address(&url)));
-        let origin = hitch.url.origin().ascii_serialization();
+fn no_endpoint(failed: &HttpFailure) -> Option<Finding> {
+    if let Some(endpoint) = failed.trace.endpoint {
+        let named = failed.url.join(endpoint).map_or("no URL".to_owned(), |url| format!("`{}`", address(&url)));
+        let origin = failed.url.origin().ascii_serialization();
         return Some(
             SSE_ENDPOINT_WRONG
                 .error(format!(
@@ -105,15 +105,16 @@ fn no_endpoint(hitch: &Hitch) -> Option<Finding> {
                 .fix(format!("Make the server announce a path alone, or set its public base URL to `{origin}`")),
         );
     }
-    let is_quiet = hitch.exchange.gave_up().is_some() && hitch.trace.status.is_none_or(|status| status == 200);
-    let knows_path = matches!(hitch.trace.status, Some(400 | 405 | 406));
+    let is_quiet = failed.exchange.gave_up().is_some() && failed.trace.status.is_none_or(|status| status == 200);
+    let knows_path = matches!(failed.trace.status, Some(400 | 405 | 406));
     let streamable = Change::Remote(RemoteChange::Transport(HttpTransport::Streamable));
-    let could_be = is_quiet || knows_path || hitch.trace.status == Some(404) && hitch.view.options.mode != Mode::Trial;
-    match hitch
+    let could_be =
+        is_quiet || knows_path || failed.trace.status == Some(404) && failed.view.options.mode != Mode::Trial;
+    match failed
         .view
-        .attempt(could_be.then_some(streamable).filter(|_| hitch.view.revision().is_none()), Layer::Transport)
+        .attempt(could_be.then_some(streamable).filter(|_| failed.view.revision().is_none()), Layer::Transport)
     {
-        Attempt::NoneWorked => is_quiet.then(|| held_back(&hitch.trace, "its `endpoint` event")),
+        Attempt::NoneWorked => is_quiet.then(|| held_back(&failed.trace, "its `endpoint` event")),
         attempt => Some(
             WRONG_TRANSPORT
                 .error("the entry asks for the old HTTP+SSE, but this URL speaks Streamable HTTP")
@@ -124,11 +125,11 @@ fn no_endpoint(hitch: &Hitch) -> Option<Finding> {
 }
 
 /// A message was posted to the endpoint.
-fn posted(hitch: &Hitch) -> Option<Finding> {
-    let is_lost = matches!(hitch.trace.status?, 404 | 405)
-        || hitch.trace.has_type("text/html") && hitch.trace.status == Some(200);
-    if is_lost && !hitch.view.heard() && !hitch.says(&["session"]) {
-        let (path, stream) = (hitch.url.path(), hitch.given_url().path());
+fn posted(failed: &HttpFailure) -> Option<Finding> {
+    let is_lost = matches!(failed.trace.status?, 404 | 405)
+        || failed.trace.has_type("text/html") && failed.trace.status == Some(200);
+    if is_lost && !failed.view.heard() && !failed.says(&["session"]) {
+        let (path, stream) = (failed.url.path(), failed.given_url().path());
         let prefix =
             stream.trim_end_matches('/').rsplit_once('/').map(|(prefix, _)| prefix).filter(|p| !path.starts_with(p));
         let fix = match prefix {
@@ -141,8 +142,8 @@ fn posted(hitch: &Hitch) -> Option<Finding> {
                 .fix(fix),
         );
     }
-    let is_swallowed = hitch.trace.is_success() && hitch.exchange.gave_up().is_some() && hitch.is_opening();
-    (is_swallowed && gateway_name(&hitch.trace).is_some()).then(|| held_back(&hitch.trace, "the reply"))
+    let is_swallowed = failed.trace.is_success() && failed.exchange.gave_up().is_some() && failed.is_handshake();
+    (is_swallowed && gateway_name(&failed.trace).is_some()).then(|| held_back(&failed.trace, "the reply"))
 }
 
 fn held_back(trace: &Trace, what: &str) -> Finding {
@@ -154,7 +155,7 @@ fn held_back(trace: &Trace, what: &str) -> Finding {
 
 /// The stream that worked for us, asked for again with the `Accept-Encoding` that clients send.
 fn held_by_compression(view: &View) -> Option<Finding> {
-    let get = view.web.probe(Probe::Listen).filter(|get| get.is_success() && !get.is_stream)?;
+    let get = view.web.probe(HttpProbe::Listen).filter(|get| get.is_success() && !get.is_stream)?;
     let finding = STREAM_BUFFERED
         .warning("the event stream is held back when it may be compressed, and most clients allow that")
         .evidence(format!(

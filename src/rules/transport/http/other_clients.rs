@@ -1,12 +1,12 @@
 //! The server works for us. Does it for clients that ask a little differently, and does it keep web pages out?
 
-use super::hitch::{gateway_name, gist, outcome};
+use super::failed::{gateway_name, gist, outcome};
 use crate::{
     base::wording,
     clients::{self, Quirk},
     evidence::{
-        Carrier,
-        http::{EVENT_STREAM, Fault, Habit, Probe, SESSION_HEADER, Stage, Trace},
+        Transport,
+        http::{ConnectionFault, EVENT_STREAM, Habit, HttpProbe, SESSION_HEADER, Stage, Trace},
     },
     rules::{Finding, Findings, View},
 };
@@ -52,7 +52,7 @@ pub fn check(view: &View, found: &mut Findings) {
 }
 
 fn origin(view: &View) -> Option<Finding> {
-    let trace = view.web.probe(Probe::ForeignOrigin).filter(Trace::is_success)?;
+    let trace = view.web.probe(HttpProbe::ForeignOrigin).filter(Trace::is_success)?;
     Some(
         ORIGIN_NOT_CHECKED
             .warning("the server accepts a foreign `Origin`, so a web page that you visit may be able to reach it")
@@ -62,10 +62,10 @@ fn origin(view: &View) -> Option<Finding> {
 }
 
 fn listen(view: &View) -> Option<Finding> {
-    let get = view.web.probe(Probe::Listen).filter(|_| view.carrier() == Some(Carrier::StreamableHttp))?;
+    let get = view.web.probe(HttpProbe::Listen).filter(|_| view.transport() == Some(Transport::StreamableHttp))?;
     // If the session no longer answers at all, the GET says nothing.
     let is_alive = |probe| view.web.probe(probe).is_some_and(|trace| trace.is_success());
-    if !is_alive(Probe::AllHabits) && !Habit::ALL.map(Probe::Habit).into_iter().any(is_alive) {
+    if !is_alive(HttpProbe::AllHabits) && !Habit::ALL.map(HttpProbe::Habit).into_iter().any(is_alive) {
         return None;
     }
     let line = format!("GET {}: {}", get.url?.path(), outcome(&get));
@@ -77,8 +77,8 @@ fn listen(view: &View) -> Option<Finding> {
                 get.encoding()?
             ))
             .fix("Exempt `text/event-stream` from compression"),
-        (None, Some(Fault::TimedOut(Stage::Response))) => {
-            let gateway = view.web.probe(Probe::AllHabits).as_ref().and_then(gateway_name);
+        (None, Some(ConnectionFault::TimedOut(Stage::Response))) => {
+            let gateway = view.web.probe(HttpProbe::AllHabits).as_ref().and_then(gateway_name);
             let finding = GET_STREAM_BROKEN
                 .note("the GET that clients send after connecting gets no prompt response, and some wait for it");
             finding.fix(match gateway {
@@ -101,7 +101,7 @@ fn listen(view: &View) -> Option<Finding> {
 
 fn habits(view: &View) -> Option<Finding> {
     let traces: Vec<_> =
-        Habit::ALL.into_iter().filter_map(|habit| Some((habit, view.web.probe(Probe::Habit(habit))?))).collect();
+        Habit::ALL.into_iter().filter_map(|habit| Some((habit, view.web.probe(HttpProbe::Habit(habit))?))).collect();
     let is_refused = |trace: &Trace| matches!(trace.status, Some(400..429));
     // If all are refused, it is the request itself that the server does not like.
     let refused: Vec<_> = traces.iter().filter(|(_, trace)| is_refused(trace)).collect();
@@ -129,7 +129,7 @@ fn habits(view: &View) -> Option<Finding> {
 /// Only for a user who gave an `Origin`: most servers are not meant for browsers.
 fn cors(view: &View) -> Option<Finding> {
     let origin = view.target.remote()?.header("origin")?.trim();
-    let trace = Trace::new(view.openings.iter().find(|opening| opening.agreed().is_some())?.exchange.http());
+    let trace = Trace::new(view.handshakes.iter().find(|handshake| handshake.agreed().is_some())?.exchange.http());
     let lists = |header, item: &str| {
         let values = trace.headers.into_iter().flat_map(|headers| headers.get_all(header));
         let mut items =

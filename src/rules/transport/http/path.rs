@@ -3,12 +3,12 @@
 use url::Url;
 
 use super::{
-    hitch::{Hitch, address, blame, changed_address, use_url},
+    failed::{HttpFailure, address, blame, changed_address, use_url},
     old_sse::WRONG_TRANSPORT,
 };
 use crate::{
     base::Layer,
-    evidence::{Carrier, Opening},
+    evidence::{Handshake, Transport},
     mcp,
     rules::{Attempt, Finding, Findings, View},
     target::is_loopback,
@@ -42,23 +42,23 @@ rules! {
 }
 
 pub fn check(view: &View, found: &mut Findings) {
-    blame(view, found, |hitch| {
-        let finding = not_found(hitch).or_else(|| page(hitch)).or_else(|| other_api(hitch))?;
-        Some(with_other_path(hitch, finding.evidence_lines(hitch.lines())))
+    blame(view, found, |failed| {
+        let finding = not_found(failed).or_else(|| page(failed)).or_else(|| other_api(failed))?;
+        Some(with_other_path(failed, finding.evidence_lines(failed.lines())))
     });
 }
 
-fn not_found(hitch: &Hitch) -> Option<Finding> {
-    let (status, path) = (hitch.trace.status?, hitch.url.path());
+fn not_found(failed: &HttpFailure) -> Option<Finding> {
+    let (status, path) = (failed.trace.status?, failed.url.path());
     let is_absent = |status| matches!(status, Some(404 | 405 | 410 | 501));
     // A modern server says 404 for a method that it does not know.
-    let is_mcp = |opening: &Opening| {
-        let reply = opening.exchange.reply;
+    let is_mcp = |handshake: &Handshake| {
+        let reply = handshake.exchange.reply;
         reply.is_some_and(|reply| {
-            !is_absent(opening.exchange.status()) || reply.error_code() == Some(mcp::METHOD_NOT_FOUND)
+            !is_absent(handshake.exchange.status()) || reply.error_code() == Some(mcp::METHOD_NOT_FOUND)
         })
     };
-    if !is_absent(Some(status)) || hitch.view.openings.iter().any(is_mcp) {
+    if !is_absent(Some(status)) || failed.view.handshakes.iter().any(is_mcp) {
         return None;
     }
     let fix = match path {
@@ -74,31 +74,32 @@ fn not_found(hitch: &Hitch) -> Option<Finding> {
     )
 }
 
-fn page(hitch: &Hitch) -> Option<Finding> {
-    if !hitch.is_web_page() {
+fn page(failed: &HttpFailure) -> Option<Finding> {
+    if !failed.is_web_page() {
         return None;
     }
-    let finding = if hitch.says(&["type=\"password\"", "sign in", "sign-in", "sign-on", "log in", "login", "saml"]) {
+    let finding = if failed.says(&["type=\"password\"", "sign in", "sign-in", "sign-on", "log in", "login", "saml"]) {
         HTML_RESPONSE.error("a sign-in page answers in place of the MCP server").fix(
             "Exempt the MCP path from the browser sign-in and answer 401 there, or send the gateway's service token \
              as a header: a client cannot fill in a web page",
         )
     } else {
         HTML_RESPONSE
-            .error(format!("`{}` is a web page, not an MCP endpoint", hitch.url.path()))
+            .error(format!("`{}` is a web page, not an MCP endpoint", failed.url.path()))
             .fix("Use the endpoint's own URL, which often ends in `/mcp`, and route it ahead of any catch-all page")
     };
     Some(finding)
 }
 
-fn other_api(hitch: &Hitch) -> Option<Finding> {
-    let is_foreign = hitch.trace.is_success() && hitch.trace.failure.is_none() && hitch.exchange.request.is_request();
-    hitch
+fn other_api(failed: &HttpFailure) -> Option<Finding> {
+    let is_foreign =
+        failed.trace.is_success() && failed.trace.failure.is_none() && failed.exchange.request.is_request();
+    failed
         .trace
         .body
-        .filter(|body| is_foreign && !body.trim().is_empty() && hitch.exchange.run.carrier != Carrier::OldSse)?;
-    let finding = NOT_MCP.error(format!("the answer to `{}` is not a JSON-RPC message", hitch.exchange.method()));
-    Some(finding.fix(if hitch.says(&["jsonrpc"]) || hitch.view.heard() {
+        .filter(|body| is_foreign && !body.trim().is_empty() && failed.exchange.run.transport != Transport::OldSse)?;
+    let finding = NOT_MCP.error(format!("the answer to `{}` is not a JSON-RPC message", failed.exchange.method()));
+    Some(finding.fix(if failed.says(&["jsonrpc"]) || failed.view.heard() {
         "Send the JSON-RPC reply itself as the body: not inside another object, and not encoded as a string"
     } else {
         "Use the MCP endpoint's own URL, which often ends in `/mcp`: this one belongs to some other API"
@@ -106,8 +107,8 @@ fn other_api(hitch: &Hitch) -> Option<Finding> {
 }
 
 /// Looks for the endpoint at the usual paths, but only on this machine.
-fn with_other_path(hitch: &Hitch, finding: Finding) -> Finding {
-    let (view, given) = (hitch.view, hitch.given_url());
+fn with_other_path(failed: &HttpFailure, finding: Finding) -> Finding {
+    let (view, given) = (failed.view, failed.given_url());
     if !is_loopback(given) || view.revision().is_some() {
         return finding;
     }

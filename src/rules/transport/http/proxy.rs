@@ -1,9 +1,9 @@
 //! The forward proxy that the user's environment names.
 
-use super::hitch::{Hitch, blame, last_trace, outcome};
+use super::failed::{HttpFailure, blame, last_trace, outcome};
 use crate::{
     base::Layer,
-    evidence::http::{Fault, Proxy, header},
+    evidence::http::{ConnectionFault, Proxy, header},
     rules::{Finding, Findings, View},
     target::{Change, RemoteChange},
 };
@@ -45,32 +45,33 @@ rules! {
 }
 
 pub fn check(view: &View, found: &mut Findings) {
-    blame(view, found, |hitch| {
-        let finding = hitch.proxy().and_then(|proxy| loopback(hitch, proxy).or_else(|| at_proxy(hitch, proxy)));
+    blame(view, found, |failed| {
+        let finding = failed.proxy().and_then(|proxy| loopback(failed, proxy).or_else(|| at_proxy(failed, proxy)));
         // A proxy that no variable names can still ask for a login.
-        let finding = finding.or_else(|| (hitch.trace.status == Some(407)).then(|| wants_login(hitch, None)))?;
-        Some(finding.evidence_lines(hitch.lines()))
+        let finding = finding.or_else(|| (failed.trace.status == Some(407)).then(|| wants_login(failed, None)))?;
+        Some(finding.evidence_lines(failed.lines()))
     });
 }
 
-fn loopback(hitch: &Hitch, proxy: &Proxy) -> Option<Finding> {
-    if !hitch.is_loopback_proxied() {
+fn loopback(failed: &HttpFailure, proxy: &Proxy) -> Option<Finding> {
+    if !failed.is_loopback_proxied() {
         return None;
     }
     let direct = Change::Remote(RemoteChange::DirectLoopback);
-    let trial = hitch.view.trial(&direct).filter(|trial| !trial.passed(Layer::Transport));
+    let trial = failed.view.trial(&direct).filter(|trial| !trial.passed(Layer::Transport));
     let without = trial.map(last_trace);
     // The proxy did get through if the server does the very same without it.
-    let stopped_short = hitch.trace.failure.is_some_and(|f| f.at_proxy || matches!(f.fault, Fault::ClearText));
-    let kind = |fault: &Fault| std::mem::discriminant(fault);
+    let stopped_short =
+        failed.trace.failure.is_some_and(|f| f.at_proxy || matches!(f.fault, ConnectionFault::ClearText));
+    let kind = |fault: &ConnectionFault| std::mem::discriminant(fault);
     if without.as_ref().is_some_and(|without| {
-        without.status == hitch.trace.status && without.failure.map(|f| kind(&f.fault)) == hitch.fault().map(kind)
+        without.status == failed.trace.status && without.failure.map(|f| kind(&f.fault)) == failed.fault().map(kind)
     }) && !stopped_short
     {
         return None;
     }
-    let (host, variable) = (hitch.host(), proxy.variable);
-    let exempt = if hitch.view.target.host.env.contains_key("no_proxy") { "no_proxy" } else { "NO_PROXY" };
+    let (host, variable) = (failed.host(), proxy.variable);
+    let exempt = if failed.view.target.host.env.contains_key("no_proxy") { "no_proxy" } else { "NO_PROXY" };
     let still = without.map(|trace| trace.failure.map_or_else(|| outcome(&trace), ToString::to_string));
     let finding = LOOPBACK_PROXIED
         .error(format!("`{variable}` sends requests for `{host}` to a proxy, although the server is on this machine"))
@@ -79,8 +80,8 @@ fn loopback(hitch: &Hitch, proxy: &Proxy) -> Option<Finding> {
     Some(finding.change(direct))
 }
 
-fn at_proxy(hitch: &Hitch, proxy: &Proxy) -> Option<Finding> {
-    let (variable, authority, host) = (proxy.variable, hitch.authority(), hitch.host());
+fn at_proxy(failed: &HttpFailure, proxy: &Proxy) -> Option<Finding> {
+    let (variable, authority, host) = (proxy.variable, failed.authority(), failed.host());
     let refused = |status: u16| {
         let (what, fix) = match status {
             500.. => ("could not reach", "Check that the server is up, and that the proxy can reach it"),
@@ -90,17 +91,19 @@ fn at_proxy(hitch: &Hitch, proxy: &Proxy) -> Option<Finding> {
             .error(format!("the proxy {what} `{authority}` (HTTP {status})"))
             .fix(format!("{fix}. If `{host}` is on your own network, add it to `NO_PROXY`"))
     };
-    match (hitch.trace.failure.filter(|failure| failure.at_proxy).map(|failure| &failure.fault), hitch.trace.status) {
-        (Some(Fault::Tunnel { status: 401 | 407, .. }), _) | (None, Some(407)) => Some(wants_login(hitch, Some(proxy))),
-        (Some(Fault::Tunnel { status, .. }), _) => Some(refused(*status)),
-        (None, Some(status)) if hitch.is_proxys_page() => Some(refused(status)),
+    match (failed.trace.failure.filter(|failure| failure.at_proxy).map(|failure| &failure.fault), failed.trace.status) {
+        (Some(ConnectionFault::Tunnel { status: 401 | 407, .. }), _) | (None, Some(407)) => {
+            Some(wants_login(failed, Some(proxy)))
+        }
+        (Some(ConnectionFault::Tunnel { status, .. }), _) => Some(refused(*status)),
+        (None, Some(status)) if failed.is_proxys_page() => Some(refused(status)),
         (None, _) => None,
-        (Some(Fault::UnusableProxy), _) => Some(
+        (Some(ConnectionFault::UnusableProxy), _) => Some(
             PROXY_UNREACHABLE
                 .error(format!("`{variable}` does not name an HTTP proxy"))
                 .fix(format!("Set `{variable}` to a URL such as `http://proxy:8080`, or add `{host}` to `NO_PROXY`")),
         ),
-        (Some(Fault::Tls { .. }), _) => {
+        (Some(ConnectionFault::Tls { .. }), _) => {
             Some(PROXY_UNREACHABLE.error(format!("TLS with the proxy in `{variable}` failed")).fix(format!(
                 "Start `{variable}` with `http://`: most proxies take no TLS themselves, even for HTTPS sites"
             )))
@@ -113,10 +116,10 @@ fn at_proxy(hitch: &Hitch, proxy: &Proxy) -> Option<Finding> {
     }
 }
 
-fn wants_login(hitch: &Hitch, proxy: Option<&Proxy>) -> Finding {
-    let challenge = match hitch.fault() {
-        Some(Fault::Tunnel { headers, .. }) => header(headers, "proxy-authenticate"),
-        _ => hitch.trace.header("proxy-authenticate"),
+fn wants_login(failed: &HttpFailure, proxy: Option<&Proxy>) -> Finding {
+    let challenge = match failed.fault() {
+        Some(ConnectionFault::Tunnel { headers, .. }) => header(headers, "proxy-authenticate"),
+        _ => failed.trace.header("proxy-authenticate"),
     };
     let scheme = challenge.and_then(|challenge| challenge.split([' ', ',']).next()).unwrap_or("Basic");
     let variable = proxy.map_or("HTTP_PROXY", |proxy| proxy.variable);

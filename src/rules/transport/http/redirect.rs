@@ -2,7 +2,7 @@
 
 use url::Url;
 
-use super::hitch::{Hitch, address, blame, use_url};
+use super::failed::{HttpFailure, address, blame, use_url};
 use crate::{
     evidence::http::Trace,
     rules::{Finding, Findings, Rank, View},
@@ -29,21 +29,21 @@ rules! {
 }
 
 pub fn check(view: &View, found: &mut Findings) {
-    blame(view, found, |hitch| {
-        let (status, to) = (hitch.trace.status?, hitch.trace.location()?);
+    blame(view, found, |failed| {
+        let (status, to) = (failed.trace.status?, failed.trace.location()?);
         let finding =
-            if to.origin() == hitch.url.origin() { within(hitch, status, &to) } else { away(hitch, status, &to) };
-        let lines = hitch.lines().into_iter().take(2);
+            if to.origin() == failed.url.origin() { within(failed, status, &to) } else { away(failed, status, &to) };
+        let lines = failed.lines().into_iter().take(2);
         Some(finding.evidence_lines(lines).evidence(format!("Location: {}", address(&to))))
     });
     found.extend(followed(view));
 }
 
-fn within(hitch: &Hitch, status: u16, to: &Url) -> Finding {
-    let (from, path) = (hitch.url.path(), to.path());
-    if to == hitch.url || !hitch.trace.redirects.is_empty() && matches!(status, 307 | 308) {
+fn within(failed: &HttpFailure, status: u16, to: &Url) -> Finding {
+    let (from, path) = (failed.url.path(), to.path());
+    if to == failed.url || !failed.trace.redirects.is_empty() && matches!(status, 307 | 308) {
         REDIRECT
-            .error(format!("`{}` redirects in a loop", hitch.given_url().path()))
+            .error(format!("`{}` redirects in a loop", failed.given_url().path()))
             .fix("Make the proxy and the application agree on the final slash and on the scheme (`X-Forwarded-Proto`)")
     } else if is_sign_in(to) {
         REDIRECT.error(format!("`{from}` redirects to a sign-in page, `{path}`")).fix(NO_SIGN_IN)
@@ -52,12 +52,12 @@ fn within(hitch: &Hitch, status: u16, to: &Url) -> Finding {
         let effect =
             if matches!(status, 307 | 308) { "and a call is never sent twice" } else { "which loses the message" };
         let finding = REDIRECT.error(format!("`{from}` redirects to `{path}` with HTTP {status}, {effect}"));
-        on_path(hitch.given_url(), path, finding, "")
+        on_path(failed.given_url(), path, finding, "")
     }
 }
 
-fn away(hitch: &Hitch, status: u16, to: &Url) -> Finding {
-    let (from, origin) = (hitch.url, to.origin().ascii_serialization());
+fn away(failed: &HttpFailure, status: u16, to: &Url) -> Finding {
+    let (from, origin) = (failed.url, to.origin().ascii_serialization());
     let finding = REDIRECT_OTHER_ORIGIN
         .error(format!("the server redirects to `{origin}` (HTTP {status}), which was not followed"));
     let is_slash = from.path() != to.path() && from.path().trim_end_matches('/') == to.path().trim_end_matches('/');
@@ -67,7 +67,7 @@ fn away(hitch: &Hitch, status: u16, to: &Url) -> Finding {
     } else if is_slash && !is_upgrade {
         let rest = ". The redirect is wrong because the proxy does not pass on `Host` and `X-Forwarded-Proto`, or \
              the application ignores them";
-        on_path(hitch.given_url(), to.path(), finding, rest)
+        on_path(failed.given_url(), to.path(), finding, rest)
     } else {
         finding.fix(format!("If `{}` is this server's real address, configure that URL", address(to)))
     }
@@ -90,8 +90,8 @@ fn on_path(given: &Url, path: &str, finding: Finding, rest: &str) -> Finding {
 }
 
 fn followed(view: &View) -> Option<Finding> {
-    let opening = view.openings.iter().find(|opening| opening.agreed().is_some())?;
-    let trace = Trace::new(opening.exchange.http());
+    let handshake = view.handshakes.iter().find(|handshake| handshake.agreed().is_some())?;
+    let trace = Trace::new(handshake.exchange.http());
     let ((status, from), to) = (trace.redirects.first()?, trace.url.filter(|_| trace.endpoint.is_none())?);
     let message = format!("`{}` redirects to `{}`, and not every client follows a redirect", from.path(), to.path());
     let finding =

@@ -1,11 +1,11 @@
 //! MCP answers, but in a form that clients cannot read.
 
-use super::hitch::{Hitch, blame, outcome};
+use super::failed::{HttpFailure, blame, outcome};
 use crate::{
     base::wording::list,
     clients::{self, Quirk},
     evidence::{
-        Carrier, Event, Exchange, Flaw, Malformed, Sender,
+        Event, Exchange, FramingError, Malformed, Sender, Transport,
         http::{EVENT_STREAM, JSON, Trace, media_type},
     },
     mcp::{self, Message},
@@ -64,12 +64,12 @@ rules! {
 pub static UNREADABLE: &[&Rule] = &[&WRONG_CONTENT_TYPE, &STREAM_ENDED_EARLY, &EMPTY_RESPONSE, &COMPRESSION_FORCED];
 
 pub fn check(view: &View, found: &mut Findings) {
-    if view.carrier().is_none_or(|carrier| carrier == Carrier::Stdio) {
+    if view.transport().is_none_or(|transport| transport == Transport::Stdio) {
         return;
     }
-    blame(view, found, |hitch| {
-        let finding = no_reply(hitch).filter(|_| hitch.trace.is_success() && hitch.exchange.reply.is_none())?;
-        Some(finding.evidence_lines(hitch.lines()))
+    blame(view, found, |failed| {
+        let finding = no_reply(failed).filter(|_| failed.trace.is_success() && failed.exchange.reply.is_none())?;
+        Some(finding.evidence_lines(failed.lines()))
     });
     let mut successes = view.exchanges().filter(|exchange| exchange.result().is_some());
     found.extend(successes.find_map(|exchange| mislabelled(exchange, &Trace::new(exchange.http()))));
@@ -82,8 +82,8 @@ pub fn check(view: &View, found: &mut Findings) {
 const ONE_MESSAGE: &str = "Send only JSON-RPC, in UTF-8 with no byte order mark: one whole message in a body, or on \
     one `data:` line. A keep-alive is a comment line, which starts with `:`";
 
-fn no_reply(hitch: &Hitch) -> Option<Finding> {
-    let (trace, method) = (&hitch.trace, hitch.exchange.method());
+fn no_reply(failed: &HttpFailure) -> Option<Finding> {
+    let (trace, method) = (&failed.trace, failed.exchange.method());
     if let Some(encoding) = trace.encoding() {
         let finding = COMPRESSION_FORCED
             .error(format!("the response is compressed with `{encoding}`, which the request ruled out"));
@@ -92,7 +92,7 @@ fn no_reply(hitch: &Hitch) -> Option<Finding> {
         let finding = STREAM_ENDED_EARLY
             .error(format!("the reply to `{method}` has no blank line after it, so clients discard it"));
         Some(finding.fix("End every event with two newlines: `data: {...}\\n\\n`"))
-    } else if let Some((what, line)) = flaw(hitch.exchange) {
+    } else if let Some((what, line)) = flaw(failed.exchange) {
         Some(INVALID_BODY.error(what).evidence(line).fix(ONE_MESSAGE))
     } else if trace.stream_ended {
         let resumed = trace
@@ -103,7 +103,7 @@ fn no_reply(hitch: &Hitch) -> Option<Finding> {
             "Read the server's log for an exception. Keep the response open until the reply is written, and check \
              any proxy's time limit",
         ))
-    } else if trace.body.is_some() && hitch.exchange.run.carrier == Carrier::StreamableHttp {
+    } else if trace.body.is_some() && failed.exchange.run.transport == Transport::StreamableHttp {
         let finding = EMPTY_RESPONSE.error(format!("the server accepts `{method}`, but its response is empty"));
         Some(finding.fix(
             "Return the JSON-RPC reply as the body of the same response. If this is an HTTP+SSE \
@@ -121,9 +121,9 @@ fn flaw(exchange: &Exchange) -> Option<(String, String)> {
         .iter()
         .find_map(|event| if let Event::Malformed(malformed) = event { Some(malformed) } else { None })?;
     let what = match flaw {
-        Flaw::ByteOrderMark => "starts with a byte order mark",
-        Flaw::NotUtf8 => "is not UTF-8",
-        Flaw::Noise => "has an event that is not JSON-RPC",
+        FramingError::ByteOrderMark => "starts with a byte order mark",
+        FramingError::NotUtf8 => "is not UTF-8",
+        FramingError::Noise => "has an event that is not JSON-RPC",
         _ => "is not valid JSON",
     };
     let line = match Message::parse(text) {
@@ -147,7 +147,7 @@ fn mislabelled(exchange: &Exchange, trace: &Trace) -> Option<Finding> {
     let is_ours = exchange.run.sender == Sender::Mcptriage;
     let (proper, body) = if trace.is_stream { (EVENT_STREAM, "an event stream") } else { (JSON, "JSON") };
     let is_right = trace.has_type(proper) || !is_ours && trace.has_type(EVENT_STREAM);
-    if is_right || !trace.is_success() || exchange.run.carrier != Carrier::StreamableHttp {
+    if is_right || !trace.is_success() || exchange.run.transport != Transport::StreamableHttp {
         return None;
     }
     let label =
@@ -157,7 +157,8 @@ fn mislabelled(exchange: &Exchange, trace: &Trace) -> Option<Finding> {
 }
 
 fn notification(view: &View) -> Option<Finding> {
-    let mut sent = view.exchanges().filter(|e| e.request.is_notification() && e.run.carrier == Carrier::StreamableHttp);
+    let mut sent =
+        view.exchanges().filter(|e| e.request.is_notification() && e.run.transport == Transport::StreamableHttp);
     let (method, status) =
         sent.find_map(|e| Some((e.method(), e.status().filter(|s| matches!(s, 200 | 201 | 203..300))?)))?;
     let strict = list(clients::names_with(Quirk::NeedsStatus202));

@@ -1,6 +1,6 @@
 //! Sessions that a server forgets, or cannot have two of.
 
-use super::hitch::{Hitch, blame};
+use super::failed::{HttpFailure, blame};
 use crate::{
     evidence::Exchange,
     mcp,
@@ -31,15 +31,15 @@ rules! {
 }
 
 pub fn check(view: &View, found: &mut Findings) {
-    blame(view, found, |hitch| Some(single_use(hitch).or_else(|| lost(hitch))?.evidence_lines(hitch.lines())));
+    blame(view, found, |failed| Some(single_use(failed).or_else(|| lost(failed))?.evidence_lines(failed.lines())));
 }
 
-fn single_use(hitch: &Hitch) -> Option<Finding> {
-    let (message, used_by_us) = if hitch.refuses_second_client() {
+fn single_use(failed: &HttpFailure) -> Option<Finding> {
+    let (message, used_by_us) = if failed.refuses_second_client() {
         ("the server accepted one client, and fails for the next", true)
-    } else if fails_after_first_request(hitch) {
+    } else if fails_after_first_request(failed) {
         ("the server answered one request, and fails on every later one", true)
-    } else if hitch.is_used_up() {
+    } else if failed.is_used_up() {
         ("the server has had a client already, and accepts no other", false)
     } else {
         return None;
@@ -52,20 +52,21 @@ fn single_use(hitch: &Hitch) -> Option<Finding> {
     Some(SINGLE_USE.error(message).fix(format!("{NEW_EACH_TIME}. {restart}")))
 }
 
-fn fails_after_first_request(hitch: &Hitch) -> bool {
-    let mut exchanges = hitch.view.exchanges();
+fn fails_after_first_request(failed: &HttpFailure) -> bool {
+    let mut exchanges = failed.view.exchanges();
     let first_worked = exchanges.next().is_some_and(|first| first.reply.is_some() && first.status() < Some(500));
     // A handler can fail on a request for many reasons, but hardly on a notification, or without a word.
-    let is_telling = hitch.exchange.request.is_notification() || hitch.error.is_none() && hitch.trace.body == Some("");
-    first_worked && is_telling && !hitch.is_first() && exchanges.all(|later: &Exchange| later.status() == Some(500))
+    let is_telling =
+        failed.exchange.request.is_notification() || failed.error.is_none() && failed.trace.body == Some("");
+    first_worked && is_telling && !failed.is_first() && exchanges.all(|later: &Exchange| later.status() == Some(500))
 }
 
-fn lost(hitch: &Hitch) -> Option<Finding> {
-    if !hitch.has_unknown_session() {
+fn lost(failed: &HttpFailure) -> Option<Finding> {
+    if !failed.has_unknown_session() {
         return None;
     }
     let mut later =
-        hitch.view.exchanges().filter(|exchange| ![mcp::INITIALIZE, mcp::DISCOVER].contains(&exchange.method()));
+        failed.view.exchanges().filter(|exchange| ![mcp::INITIALIZE, mcp::DISCOVER].contains(&exchange.method()));
     let fix = if later.any(|exchange| exchange.status().is_some_and(|status| status < 300)) {
         "Route each session to one replica (sticky sessions on `Mcp-Session-Id`), or run the server stateless"
     } else {

@@ -1,6 +1,6 @@
 //! Error statuses that no more exact rule has explained.
 
-use super::hitch::{Hitch, blame, gateway_name};
+use super::failed::{HttpFailure, blame, gateway_name};
 use crate::rules::{Finding, Findings, View};
 
 const STATUSES: &str = "https://www.rfc-editor.org/rfc/rfc9110#name-status-codes";
@@ -40,23 +40,23 @@ rules! {
 }
 
 pub fn check(view: &View, found: &mut Findings) {
-    blame(view, found, |hitch| Some(server_side(hitch)?.evidence_lines(hitch.lines())));
-    blame(view, found, |hitch| Some(rejected(hitch)?.evidence_lines(hitch.lines())));
+    blame(view, found, |failed| Some(server_side(failed)?.evidence_lines(failed.lines())));
+    blame(view, found, |failed| Some(rejected(failed)?.evidence_lines(failed.lines())));
 }
 
-fn server_side(hitch: &Hitch) -> Option<Finding> {
-    match hitch.trace.status? {
-        429 => Some(rate_limited(hitch)),
+fn server_side(failed: &HttpFailure) -> Option<Finding> {
+    match failed.trace.status? {
+        429 => Some(rate_limited(failed)),
         // An error that MCP gave for this very request is judged by its own code.
-        _ if hitch.is_mcps_own_error() => None,
-        status if hitch.is_gateway_error() => Some(gateway(hitch, status)),
-        status @ 500.. => Some(internal(hitch, status)),
+        _ if failed.is_mcps_own_error() => None,
+        status if failed.is_gateway_error() => Some(gateway(failed, status)),
+        status @ 500.. => Some(internal(failed, status)),
         _ => None,
     }
 }
 
-fn rate_limited(hitch: &Hitch) -> Finding {
-    let fix = match hitch.trace.header("retry-after") {
+fn rate_limited(failed: &HttpFailure) -> Finding {
+    let fix = match failed.trace.header("retry-after") {
         Some(seconds) if seconds.parse::<u64>().is_ok() => {
             format!("Wait {seconds} seconds, as `Retry-After` asks, and try again")
         }
@@ -68,9 +68,9 @@ fn rate_limited(hitch: &Hitch) -> Finding {
         .fix(format!("{fix}. If it keeps happening, raise the limit, or look for a client that reconnects in a loop"))
 }
 
-fn gateway(hitch: &Hitch, status: u16) -> Finding {
+fn gateway(failed: &HttpFailure, status: u16) -> Finding {
     let gateway =
-        gateway_name(&hitch.trace).map_or("a proxy or gateway".to_owned(), |name| format!("the gateway ({name})"));
+        gateway_name(&failed.trace).map_or("a proxy or gateway".to_owned(), |name| format!("the gateway ({name})"));
     let (message, fix) = match status {
         503 => (
             format!("the service is unavailable: it is starting or overloaded, or {gateway} has no healthy server"),
@@ -93,29 +93,31 @@ fn gateway(hitch: &Hitch, status: u16) -> Finding {
     GATEWAY_ERROR.error(format!("{message} (HTTP {status})")).fix(fix)
 }
 
-fn internal(hitch: &Hitch, status: u16) -> Finding {
+fn internal(failed: &HttpFailure, status: u16) -> Finding {
     const LIFESPAN: &str = "give the outer app the MCP app's lifespan, which runs its session manager";
     let is_python =
-        hitch.trace.header("server").is_some_and(|server| ["uvicorn", "hypercorn"].iter().any(|s| server.contains(s)));
-    let fix = match hitch.view.heard() {
-        _ if hitch.says(&["task group is not initialized", "task group was not initialized"]) => {
+        failed.trace.header("server").is_some_and(|server| ["uvicorn", "hypercorn"].iter().any(|s| server.contains(s)));
+    let fix = match failed.view.heard() {
+        _ if failed.says(&["task group is not initialized", "task group was not initialized"]) => {
             format!("The MCP app is mounted but never started: {LIFESPAN}")
         }
         false if is_python => {
             format!("Read the exception in the server's log. If it is `Task group is not initialized`, {LIFESPAN}")
         }
-        false if hitch.trace.body == Some("") => "Read the exception in the server's log. If it says that a transport \
+        false if failed.trace.body == Some("") => {
+            "Read the exception in the server's log. If it says that a transport \
             cannot be reused, create a new one for each request"
-            .to_owned(),
+                .to_owned()
+        }
         _ => "Read the exception in the server's log".to_owned(),
     };
-    SERVER_ERROR.error(format!("the server fails with HTTP {status} on `{}`", hitch.exchange.method())).fix(fix)
+    SERVER_ERROR.error(format!("the server fails with HTTP {status} on `{}`", failed.exchange.method())).fix(fix)
 }
 
-fn rejected(hitch: &Hitch) -> Option<Finding> {
-    // If either opening got a JSON-RPC answer, MCP is there, and the protocol rules know more.
-    let is_protocols = hitch.exchange.reply.is_some() || hitch.is_opening() && hitch.view.heard();
-    let status = hitch.trace.status.filter(|status| *status >= 300 && !is_protocols)?;
+fn rejected(failed: &HttpFailure) -> Option<Finding> {
+    // If either handshake got a JSON-RPC answer, MCP is there, and the protocol rules know more.
+    let is_protocols = failed.exchange.reply.is_some() || failed.is_handshake() && failed.view.heard();
+    let status = failed.trace.status.filter(|status| *status >= 300 && !is_protocols)?;
     let fix = match status {
         413 => "Raise the limit on a request's size (nginx: `client_max_body_size`)",
         422 => "Pass the JSON-RPC body to the MCP SDK as it is: the framework validates it against some other model",
@@ -123,6 +125,6 @@ fn rejected(hitch: &Hitch) -> Option<Finding> {
         431 => "Send fewer or shorter headers, or raise the server's limit for them",
         _ => "Look for this request in the logs of the server and of any proxy, and check the URL",
     };
-    let finding = HTTP_REJECTED.error(format!("`{}` is refused with HTTP {status}", hitch.exchange.method())).fix(fix);
+    let finding = HTTP_REJECTED.error(format!("`{}` is refused with HTTP {status}", failed.exchange.method())).fix(fix);
     Some(finding)
 }

@@ -1,10 +1,10 @@
 //! Certificates and the TLS handshake.
 
-use super::hitch::{Hitch, blame, use_url};
+use super::failed::{HttpFailure, blame, use_url};
 use crate::{
     base::wording,
     clients::TrustStore,
-    evidence::http::{Certificate, Fault, Stage, TlsProblem, Trust},
+    evidence::http::{Certificate, ConnectionFault, Stage, TlsProblem, Trust},
     rules::{Finding, Findings, Severity, View},
     target::is_loopback,
 };
@@ -89,26 +89,26 @@ rules! {
 }
 
 pub fn check(view: &View, found: &mut Findings) {
-    blame(view, found, |hitch| {
-        let (finding, chain) = match hitch.fault() {
-            Some(Fault::Tls { problem, chain }) => (explain(hitch, problem, chain), chain.as_slice()),
-            Some(Fault::TimedOut(Stage::Tls)) => (explain(hitch, &TlsProblem::Closed, &[]), [].as_slice()),
-            _ if hitch.page_wants_client_certificate() => {
-                (explain(hitch, &TlsProblem::WantsClientCertificate, &[]), [].as_slice())
+    blame(view, found, |failed| {
+        let (finding, chain) = match failed.fault() {
+            Some(ConnectionFault::Tls { problem, chain }) => (explain(failed, problem, chain), chain.as_slice()),
+            Some(ConnectionFault::TimedOut(Stage::Tls)) => (explain(failed, &TlsProblem::Closed, &[]), [].as_slice()),
+            _ if failed.page_wants_client_certificate() => {
+                (explain(failed, &TlsProblem::WantsClientCertificate, &[]), [].as_slice())
             }
             _ => return None,
         };
-        Some(finding.evidence_lines(hitch.lines()).evidence_lines(describe(chain)))
+        Some(finding.evidence_lines(failed.lines()).evidence_lines(describe(chain)))
     });
     found.extend(trusted_by_system_only(view));
 }
 
-fn explain(hitch: &Hitch, problem: &TlsProblem, chain: &[Certificate]) -> Finding {
-    let host = hitch.host();
-    let handshake = |what: &str| TLS_HANDSHAKE.error(format!("`{}` {what}", hitch.authority()));
+fn explain(failed: &HttpFailure, problem: &TlsProblem, chain: &[Certificate]) -> Finding {
+    let host = failed.host();
+    let handshake = |what: &str| TLS_HANDSHAKE.error(format!("`{}` {what}", failed.authority()));
     match (problem, chain.first()) {
-        (TlsProblem::Untrusted, Some(own)) => untrusted(hitch, own, chain),
-        (TlsProblem::WrongName, Some(own)) => wrong_name(hitch, own),
+        (TlsProblem::Untrusted, Some(own)) => untrusted(failed, own, chain),
+        (TlsProblem::WrongName, Some(own)) => wrong_name(failed, own),
         (TlsProblem::Expired, _) => TLS_EXPIRED
             .error(format!("the certificate of `{host}`, or one in its chain, has expired"))
             .fix("Renew the certificate and reload the server. If its dates look right, set this machine's clock"),
@@ -128,16 +128,16 @@ fn explain(hitch: &Hitch, problem: &TlsProblem, chain: &[Certificate]) -> Findin
     }
 }
 
-fn untrusted(hitch: &Hitch, own: &Certificate, chain: &[Certificate]) -> Finding {
-    let (host, authority) = (hitch.host(), chain.last().map_or(&own.issuer, |top| &top.issuer));
+fn untrusted(failed: &HttpFailure, own: &Certificate, chain: &[Certificate]) -> Finding {
+    let (host, authority) = (failed.host(), chain.last().map_or(&own.issuer, |top| &top.issuer));
     let issued_by =
         |words: &[&str]| chain.iter().any(|c| words.iter().any(|word| c.issuer.to_lowercase().contains(word)));
-    let is_proxied = hitch.trace.failure.is_some_and(|failure| failure.proxy.is_some());
+    let is_proxied = failed.trace.failure.is_some_and(|failure| failure.proxy.is_some());
     if own.is_self_signed() {
         TLS_UNTRUSTED
             .error(format!("the certificate of `{host}` is self-signed, so no client trusts it"))
             .fix(format!("If it is your own certificate, {TRUST_IT}"))
-    } else if issued_by(INSPECTORS) && (is_proxied || !is_loopback(hitch.url)) {
+    } else if issued_by(INSPECTORS) && (is_proxied || !is_loopback(failed.url)) {
         TLS_INTERCEPTED
             .error(format!("the connection to `{host}` is intercepted, and signed again by `{authority}`"))
             .fix(format!("Get that authority's certificate from whoever runs your network, {TRUST_IT}"))
@@ -159,8 +159,8 @@ fn untrusted(hitch: &Hitch, own: &Certificate, chain: &[Certificate]) -> Finding
     }
 }
 
-fn wrong_name(hitch: &Hitch, own: &Certificate) -> Finding {
-    let host = hitch.host();
+fn wrong_name(failed: &HttpFailure, own: &Certificate) -> Finding {
+    let host = failed.host();
     let reissue = format!("issue the certificate again with `{host}` in its `subjectAltName`");
     if own.names.is_empty() {
         return TLS_NAME_MISMATCH
@@ -169,8 +169,8 @@ fn wrong_name(hitch: &Hitch, own: &Certificate) -> Finding {
     }
     let names = wording::list(own.names.iter().map(|name| format!("`{name}`")));
     let finding = TLS_NAME_MISMATCH.error(format!("the certificate is for {names}, not for `{host}`"));
-    let local = own.names.iter().filter(|_| is_loopback(hitch.url)).find_map(|name| {
-        let mut url = hitch.given_url().clone();
+    let local = own.names.iter().filter(|_| is_loopback(failed.url)).find_map(|name| {
+        let mut url = failed.given_url().clone();
         url.set_host(Some(name)).ok().filter(|()| is_loopback(&url)).map(|()| (name, url))
     });
     match local {

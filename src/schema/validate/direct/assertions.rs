@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::Evaluation;
 use crate::schema::{
-    dialect::Dialect,
+    dialect::SchemaDialect,
     members,
     path::Path,
     validate::{
@@ -90,6 +90,6 @@ fn schema_of(keywords: &[(&String, &Value)]) -> Value {
 
 fn compile(schema: &Value) -> Judged<jsonschema::Validator> {
     let has_boolean_bound = schema["exclusiveMinimum"].is_boolean() || schema["exclusiveMaximum"].is_boolean();
-    let dialect = if has_boolean_bound { Dialect::Draft4 } else { Dialect::Draft2020 };
+    let dialect = if has_boolean_bound { SchemaDialect::Draft4 } else { SchemaDialect::Draft2020 };
     crate_options(dialect, Formats::Asserted).build(schema).map_err(|_| GaveUp::BrokenSchema)
 }

@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 use super::Evaluation;
 use crate::schema::{
     Problem,
-    dialect::Dialect,
+    dialect::SchemaDialect,
     elements, members,
     path::Path,
     validate::{Judged, explain},
@@ -24,7 +24,7 @@ impl<'s> Evaluation<'s> {
             self.member(schema, name, member, &path.member(name))?;
         }
         let keywords = ["dependencies", "dependentRequired", "dependentSchemas"];
-        let known = if self.dialect <= Dialect::Draft7 { 1 } else { keywords.len() };
+        let known = if self.dialect <= SchemaDialect::Draft7 { 1 } else { keywords.len() };
         for (name, needs) in keywords.into_iter().take(known).flat_map(|keyword| members(&schema[keyword])) {
             self.budget.spend(1)?;
             match needs {
@@ -64,7 +64,7 @@ impl<'s> Evaluation<'s> {
     pub(super) fn array(&mut self, schema: &'s Value, array: &[Value], path: &Path) -> Judged {
         let (leading, rest) = match schema.get("items") {
             Some(Value::Array(tuple)) => (tuple.as_slice(), schema.get("additionalItems")),
-            items if self.dialect == Dialect::Draft2020 => (elements(&schema["prefixItems"]), items),
+            items if self.dialect == SchemaDialect::Draft2020 => (elements(&schema["prefixItems"]), items),
             items => (&[][..], items),
         };
         let parts = leading.iter().chain(rest.into_iter().cycle());
@@ -76,7 +76,7 @@ impl<'s> Evaluation<'s> {
         for element in array {
             count += u64::from(self.fits(wanted, element)?);
         }
-        let bound = |keyword| schema[keyword].as_u64().filter(|_| self.dialect >= Dialect::Draft2019);
+        let bound = |keyword| schema[keyword].as_u64().filter(|_| self.dialect >= SchemaDialect::Draft2019);
         if (bound("minContains").unwrap_or(1)..=bound("maxContains").unwrap_or(u64::MAX)).contains(&count) {
             return Ok(());
         }

@@ -18,7 +18,7 @@ use super::{
 };
 use crate::schema::{
     Problem, ValidationError,
-    dialect::Dialect,
+    dialect::SchemaDialect,
     elements, is_integer, kind_of, members,
     path::Path,
     refs::{self, Refs},
@@ -31,7 +31,7 @@ const MOST_STEPS: usize = 4_000_000;
 /// The judging of one value.
 pub struct Evaluation<'s> {
     refs: Refs<'s>,
-    dialect: Dialect,
+    dialect: SchemaDialect,
     formats: Formats,
     budget: Budget,
     depth: usize,
@@ -45,7 +45,7 @@ impl<'s> Evaluation<'s> {
     pub fn new(root: &'s Value, formats: Formats, compiled: &'s mut CompiledAssertions) -> Self {
         Self {
             refs: Refs::new(root),
-            dialect: Dialect::declared(root).unwrap_or_default(),
+            dialect: SchemaDialect::declared(root).unwrap_or_default(),
             formats,
             budget: Budget::default(),
             depth: 0,
@@ -87,7 +87,7 @@ impl<'s> Evaluation<'s> {
         if let Some(reference) = schema["$ref"].as_str() {
             self.budget.spend(reference.len() / 8)?;
             self.check(self.refs.resolve(self.refs.root, reference).map_err(|_| GaveUp::BrokenSchema)?, value, path)?;
-            if self.dialect <= Dialect::Draft7 {
+            if self.dialect <= SchemaDialect::Draft7 {
                 return Ok(());
             }
         }
@@ -116,7 +116,7 @@ impl<'s> Evaluation<'s> {
                 "anyOf" => self.alternatives(elements(part), usize::MAX, value, path)?,
                 "oneOf" => self.alternatives(elements(part), 1, value, path)?,
                 "not" if self.fits(part, value)? => self.constraint(path, explain::RULED_OUT)?,
-                "if" if self.dialect >= Dialect::Draft7 => {
+                "if" if self.dialect >= SchemaDialect::Draft7 => {
                     let branch = if self.fits(part, value)? { "then" } else { "else" };
                     schema.get(branch).map_or(Ok(()), |branch| self.check(branch, value, path))?;
                 }

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::subschema::Subschema;
 use crate::schema::{
     elements,
-    keyword::{self, Form},
+    keyword::{self, KeywordForm},
     members,
     validate::{
         GaveUp, Judged,
@@ -141,7 +141,7 @@ fn own_steps(keyword: &str, operand: &Value, value: &Value) -> usize {
     match keyword::form(keyword) {
         // Its error holds a copy of its subschema.
         _ if keyword == "not" => size(operand),
-        Some((Form::Schema | Form::SchemaList | Form::SchemaMap, _)) => 0,
+        Some((KeywordForm::Schema | KeywordForm::SchemaList | KeywordForm::SchemaMap, _)) => 0,
         _ => assertion_steps(keyword, operand, value),
     }
 }

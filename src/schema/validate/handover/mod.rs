@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 use subschema::Subschema;
 
 use super::{Formats, GaveUp, Judged, crate_options, draft_of};
-use crate::schema::{ValidationError, dialect::Dialect, elements, members};
+use crate::schema::{ValidationError, dialect::SchemaDialect, elements, members};
 
 /// The address that the schema is known by. Its references are resolved against it, and nothing is fetched.
 const SCHEMA_URI: &str = "https://schema.invalid/root";
@@ -31,7 +31,7 @@ impl Handover {
     /// `part` is `root` or a subschema of it. `None` if the schema is broken, or may not be handed over.
     pub fn compile(root: &Value, part: &Value, formats: Formats) -> Option<Self> {
         let census = Census::of(root)?;
-        let dialect = Dialect::declared(root).unwrap_or_default();
+        let dialect = SchemaDialect::declared(root).unwrap_or_default();
         let registry = registry_of(root, draft_of(dialect))?;
         let reference = format!("{SCHEMA_URI}{}", referencing::uri::pointer_reference(&pointer_to(part, root)?));
         let nodes = routes::compiled_nodes(look_up(&reference, &registry).ok()?)?;

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::subschema::Subschema;
 use crate::schema::{
     elements,
-    keyword::{self, Form},
+    keyword::{self, KeywordForm},
     members,
     validate::budget::size,
 };
@@ -50,11 +50,13 @@ fn written_in(schema: &Value) -> Vec<&Value> {
     let mut subschemas = Vec::new();
     for (keyword, operand) in members(schema) {
         match keyword::form(keyword) {
-            Some((Form::SchemaMap | Form::Dependencies, _)) => {
+            Some((KeywordForm::SchemaMap | KeywordForm::Dependencies, _)) => {
                 subschemas.extend(members(operand).map(|(_, part)| part))
             }
-            Some((Form::Schema | Form::SchemaList, _)) if operand.is_array() => subschemas.extend(elements(operand)),
-            Some((Form::Schema, _)) => subschemas.push(operand),
+            Some((KeywordForm::Schema | KeywordForm::SchemaList, _)) if operand.is_array() => {
+                subschemas.extend(elements(operand))
+            }
+            Some((KeywordForm::Schema, _)) => subschemas.push(operand),
             _ => {}
         }
     }

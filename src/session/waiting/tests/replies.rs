@@ -5,14 +5,14 @@ use serde_json::Value;
 use super::simulation::*;
 use crate::{
     base::limits::{self, Limit},
-    evidence::{Carrier, Event, Flaw, Malformed, Wait},
+    evidence::{Event, FramingError, Malformed, Transport, Wait},
 };
 
 fn request() -> Scene {
     Scene::new(Asking::Request, Visibility::Full)
 }
 
-fn malformed(flaw: Flaw, text: &str) -> Event {
+fn malformed(flaw: FramingError, text: &str) -> Event {
     Event::Malformed(Malformed { flaw, line: 1, text: text.to_owned() })
 }
 
@@ -36,14 +36,17 @@ fn doubt_is_extended_once_unless_the_server_is_seen_idle() {
 
 #[test]
 fn a_reply_in_the_wrong_shape_costs_no_timeout_but_mere_noise_changes_nothing() {
-    let strays = [malformed(Flaw::BrokenJson, "{'jsonrpc': '2.0'}"), malformed(Flaw::Noise, r#"{"content": []}"#)];
+    let strays = [
+        malformed(FramingError::BrokenJson, "{'jsonrpc': '2.0'}"),
+        malformed(FramingError::Noise, r#"{"content": []}"#),
+    ];
     for stray in strays {
         let server = FakeServer::new(Doing::Reading).at(10, Act::Shows(stray));
         for scene in [request(), Scene::handshake(FIRST_RUN, Visibility::Full)] {
             scene.play(&server).assert_gave_up(Wait::Short, 610..=700);
         }
     }
-    let noisy = FakeServer::new(Doing::Reading).at(10, Act::Shows(malformed(Flaw::Noise, "ready")));
+    let noisy = FakeServer::new(Doing::Reading).at(10, Act::Shows(malformed(FramingError::Noise, "ready")));
     request().play(&noisy.at(20_000, Act::Replies)).assert_undisturbed_reply();
 }
 
@@ -70,7 +73,7 @@ fn answers_to_earlier_messages_are_passed_over() {
     let after_notification = Scene { follows_notification: true, ..request() };
     after_notification.play(&without_id).assert_undisturbed_reply();
     request().play(&without_id).assert_gave_up(Wait::Short, 610..=610);
-    let over_http = Scene { carrier: Carrier::StreamableHttp, ..after_notification };
+    let over_http = Scene { transport: Transport::StreamableHttp, ..after_notification };
     over_http.play(&without_id).assert_gave_up(Wait::Short, 610..=610);
 }
 
@@ -85,7 +88,7 @@ fn id_zero_gets_more_time_only_from_a_server_that_may_be_at_work() {
 
 #[test]
 fn an_http_server_is_neither_looked_at_nor_given_time_back() {
-    let scene = Scene { carrier: Carrier::StreamableHttp, share_lost: 0.5, ..request() };
+    let scene = Scene { transport: Transport::StreamableHttp, share_lost: 0.5, ..request() };
     let waited = scene.play(&FakeServer::new(Doing::Computing));
     waited.assert_gave_up(Wait::Full, TIMEOUT..=TIMEOUT);
     assert!(waited.looks == 0 && waited.run.observed().is_none());

@@ -6,7 +6,7 @@ use crate::{
         Conversation, Event, HolderKind, LockHolder, Run, Wait, WantedLock,
         flush::{Flush, LateReplies},
     },
-    session::{Patience, patience::WINDOW},
+    session::{WaitPolicy, wait_policy::WINDOW},
 };
 
 fn deaf() -> FakeServer {
@@ -78,19 +78,19 @@ fn a_hung_server_gets_the_whole_timeout_and_its_last_output_is_dated() {
 }
 
 #[test]
-fn each_patience_gives_a_deaf_server_its_own_time() {
+fn each_wait_policy_gives_a_deaf_server_its_own_time() {
     let cases = [
-        (Patience::UnlessIdleAfter(ms(3_000)), Visibility::Full, Wait::Short, 3_000..=3_200),
-        (Patience::UnlessIdleAfter(ms(3_000)), Visibility::PipeOnly, Wait::Full, TIMEOUT..=TIMEOUT),
-        (Patience::GiveUpAfter(ms(3_000)), Visibility::Full, Wait::Short, 3_000..=3_200),
-        (Patience::GiveUpAfter(ms(3_000)), Visibility::PipeOnly, Wait::Short, 10_200..=10_600),
-        (Patience::Brief(ms(3_000)), Visibility::Full, Wait::Short, 480..=600),
-        (Patience::Brief(ms(3_000)), Visibility::Nothing, Wait::Short, 1_500..=1_700),
-        (Patience::Brief(ms(1_000)), Visibility::Nothing, Wait::Short, 1_000..=1_000),
-        (Patience::Full, Visibility::Full, Wait::Full, TIMEOUT..=TIMEOUT),
+        (WaitPolicy::UnlessIdleAfter(ms(3_000)), Visibility::Full, Wait::Short, 3_000..=3_200),
+        (WaitPolicy::UnlessIdleAfter(ms(3_000)), Visibility::PipeOnly, Wait::Full, TIMEOUT..=TIMEOUT),
+        (WaitPolicy::GiveUpAfter(ms(3_000)), Visibility::Full, Wait::Short, 3_000..=3_200),
+        (WaitPolicy::GiveUpAfter(ms(3_000)), Visibility::PipeOnly, Wait::Short, 10_200..=10_600),
+        (WaitPolicy::Brief(ms(3_000)), Visibility::Full, Wait::Short, 480..=600),
+        (WaitPolicy::Brief(ms(3_000)), Visibility::Nothing, Wait::Short, 1_500..=1_700),
+        (WaitPolicy::Brief(ms(1_000)), Visibility::Nothing, Wait::Short, 1_000..=1_000),
+        (WaitPolicy::Full, Visibility::Full, Wait::Full, TIMEOUT..=TIMEOUT),
     ];
-    for (patience, visibility, wait, between) in cases {
-        Scene::handshake(patience, visibility).play(&deaf()).assert_gave_up(wait, between);
+    for (wait_policy, visibility, wait, between) in cases {
+        Scene::handshake(wait_policy, visibility).play(&deaf()).assert_gave_up(wait, between);
     }
 }
 
@@ -117,8 +117,8 @@ fn an_unflushed_server_with_a_timer_has_its_stdin_closed_only_at_the_timeout() {
 #[test]
 fn the_window_for_closing_opens_only_once_the_request_has_been_held() {
     let server = unflushed(Doing::Sleeping).at(5_000, Act::Starts(Doing::ReadingBesideTimer));
-    let patience = Patience::CloseStdinAtRandom { hold: ms(2_000), window: ms(4_000) };
-    let scene = Scene { closing_draw: Some(0.25), ..Scene::handshake(patience, Visibility::Full) };
+    let wait_policy = WaitPolicy::CloseStdinAtRandom { hold: ms(2_000), window: ms(4_000) };
+    let scene = Scene { closing_draw: Some(0.25), ..Scene::handshake(wait_policy, Visibility::Full) };
     let waited = scene.play(&server);
     assert!(waited.is_answered());
     assert!((ms(7_800)..=ms(8_200)).contains(&waited.stdin_closed_at().unwrap()), "{}", waited.describe());
@@ -128,7 +128,7 @@ fn the_window_for_closing_opens_only_once_the_request_has_been_held() {
 fn a_reply_that_stays_on_stderr_costs_no_timeout() {
     let server = deaf().at(2, Act::Shows(Event::ReplyOnStderr(response(1))));
     for visibility in Visibility::ALL {
-        let waited = Scene::handshake(Patience::Full, visibility).play(&server);
+        let waited = Scene::handshake(WaitPolicy::Full, visibility).play(&server);
         waited.assert_gave_up(Wait::Short, 480..=1_000);
         assert_eq!(waited.stdin_closed_at(), None);
     }
@@ -136,7 +136,7 @@ fn a_reply_that_stays_on_stderr_costs_no_timeout() {
 
 #[test]
 fn a_lock_ends_the_wait_only_if_its_holder_is_a_stranger_that_will_never_let_go() {
-    let scene = Scene::handshake(Patience::Full, Visibility::Full);
+    let scene = Scene::handshake(WaitPolicy::Full, Visibility::Full);
     let blocked = FakeServer::new(Doing::Sleeping).at(20_000, Act::Replies);
     scene.play(&blocked.clone().at(0, lock(HolderKind::Other, true))).assert_gave_up(Wait::Short, 1_080..=1_300);
     scene.play(&blocked.clone().at(0, lock(HolderKind::Other, false))).assert_undisturbed_reply();

@@ -6,20 +6,20 @@ use serde_json::{Value, json};
 use url::Url;
 
 use crate::{
-    evidence::{Activity, Carrier, Event, Exit, ProcessState, Purpose, Run, Wait, WantedLock},
+    evidence::{Activity, Event, Exit, ProcessState, Purpose, Run, Transport, Wait, WantedLock},
     mcp::{
         self, Era, Message, Revision,
         requests::{self, Capabilities},
     },
     session::{
-        Patience,
+        WaitPolicy,
         waiting::{Awaited, Instruction, Observation, ReplyWait, SideEffect, Startup},
     },
 };
 
 pub const TIMEOUT: u64 = 30_000;
-/// The patience of a check's first run.
-pub const FIRST_RUN: Patience = Patience::CloseStdinAfter(Duration::ZERO);
+/// The wait policy of a check's first run.
+pub const FIRST_RUN: WaitPolicy = WaitPolicy::CloseStdinAfter(Duration::ZERO);
 
 pub fn ms(milliseconds: u64) -> Duration {
     Duration::from_millis(milliseconds)
@@ -112,7 +112,7 @@ impl FakeServer {
 
 #[derive(Clone, Copy)]
 pub enum Asking {
-    Handshake(Patience),
+    HandshakePlan(WaitPolicy),
     /// A later request, with the whole timeout.
     Request,
     /// A request with id 0, which gets this long.
@@ -125,7 +125,7 @@ pub struct Scene {
     pub asking: Asking,
     pub visibility: Visibility,
     pub era: Era,
-    pub carrier: Carrier,
+    pub transport: Transport,
     pub is_behind_launcher: bool,
     pub follows_notification: bool,
     pub closing_draw: Option<f64>,
@@ -141,7 +141,7 @@ impl Scene {
             asking,
             visibility,
             era: Era::Legacy,
-            carrier: Carrier::Stdio,
+            transport: Transport::Stdio,
             is_behind_launcher: false,
             follows_notification: false,
             closing_draw: Some(0.5),
@@ -150,8 +150,8 @@ impl Scene {
         }
     }
 
-    pub fn handshake(patience: Patience, visibility: Visibility) -> Self {
-        Self::new(Asking::Handshake(patience), visibility)
+    pub fn handshake(wait_policy: WaitPolicy, visibility: Visibility) -> Self {
+        Self::new(Asking::HandshakePlan(wait_policy), visibility)
     }
 
     pub fn play(self, server: &FakeServer) -> Simulation {
@@ -163,7 +163,7 @@ impl Scene {
     fn request(self) -> Message {
         let params = requests::initialize_params(Revision::NEWEST_LEGACY, Capabilities::Empty);
         match self.asking {
-            Asking::Handshake(_) => requests::request(1, self.era.opening(), params),
+            Asking::HandshakePlan(_) => requests::request(1, self.era.handshake(), params),
             Asking::Request => requests::request(self.last_id(), mcp::TOOLS_LIST, json!({})),
             Asking::IdZero(_) => requests::request(0, mcp::TOOLS_LIST, json!({})),
         }
@@ -171,7 +171,7 @@ impl Scene {
 
     fn last_id(self) -> i64 {
         match self.asking {
-            Asking::Handshake(_) => 1,
+            Asking::HandshakePlan(_) => 1,
             Asking::Request | Asking::IdZero(_) => 3,
         }
     }
@@ -231,7 +231,7 @@ impl Simulation {
 
     fn new(scene: Scene, server: FakeServer) -> Self {
         Self {
-            run: Run::new(Purpose::Ordinary, scene.carrier, std::time::SystemTime::UNIX_EPOCH),
+            run: Run::new(Purpose::Ordinary, scene.transport, std::time::SystemTime::UNIX_EPOCH),
             reply: None,
             now: Duration::ZERO,
             looks: 0,
@@ -287,14 +287,14 @@ impl Simulation {
             last_id: scene.last_id(),
             follows_notification: scene.follows_notification,
         };
-        let patience = match scene.asking {
-            Asking::Handshake(patience) => patience,
+        let wait_policy = match scene.asking {
+            Asking::HandshakePlan(wait_policy) => wait_policy,
             Asking::Request => return ReplyWait::full(awaited, ms(TIMEOUT), &self.run),
             Asking::IdZero(limit) => return ReplyWait::short(awaited, ms(limit), &self.run),
         };
         let list = requests::request(Self::ID_AHEAD, mcp::TOOLS_LIST, json!({}));
         let startup = Startup {
-            patience,
+            wait_policy,
             era: scene.era,
             next_messages: vec![requests::notification(mcp::INITIALIZED), list],
             is_behind_launcher: scene.is_behind_launcher,

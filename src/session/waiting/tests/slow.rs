@@ -4,7 +4,7 @@ use super::simulation::*;
 use crate::{
     evidence::{Conversation, Event, Wait, flush::Flush, flush::LateReplies},
     mcp::{Era, requests},
-    session::Patience,
+    session::WaitPolicy,
 };
 
 /// From 0.1 s to just under the timeout.
@@ -122,10 +122,10 @@ fn a_reply_that_is_logged_long_before_it_is_sent_is_waited_for() {
 }
 
 #[test]
-fn full_patience_disturbs_no_server() {
+fn full_wait_policy_disturbs_no_server() {
     let server = FakeServer::new(Doing::Reading).at(TIMEOUT - 1, Act::Replies);
     for visibility in Visibility::ALL {
-        let waited = Scene::handshake(Patience::Full, visibility).play(&server);
+        let waited = Scene::handshake(WaitPolicy::Full, visibility).play(&server);
         waited.assert_undisturbed_reply();
         assert!(!waited.has_sent_ahead());
     }
@@ -142,7 +142,7 @@ fn a_slow_answer_to_discover_gets_as_long_as_clients_give_it() {
 fn time_that_other_servers_take_is_given_back_to_one_at_work() {
     let server = FakeServer::new(Doing::Computing).at(50_000, Act::Replies);
     for visibility in Visibility::ALL {
-        for asking in [Asking::Handshake(Patience::Full), Asking::Request] {
+        for asking in [Asking::HandshakePlan(WaitPolicy::Full), Asking::Request] {
             let alone = Scene::new(asking, visibility);
             alone.play(&server).assert_gave_up(Wait::Full, TIMEOUT..=TIMEOUT);
             Scene { share_lost: 0.5, ..alone }.play(&server).assert_undisturbed_reply();
@@ -152,7 +152,7 @@ fn time_that_other_servers_take_is_given_back_to_one_at_work() {
 
 #[test]
 fn a_server_that_is_seen_asleep_has_lost_no_time() {
-    let scene = Scene { share_lost: 0.5, ..Scene::handshake(Patience::Full, Visibility::Full) };
+    let scene = Scene { share_lost: 0.5, ..Scene::handshake(WaitPolicy::Full, Visibility::Full) };
     scene.play(&FakeServer::new(Doing::Sleeping)).assert_gave_up(Wait::Full, TIMEOUT..=TIMEOUT + 100);
 }
 
@@ -160,7 +160,7 @@ fn a_server_that_is_seen_asleep_has_lost_no_time() {
 fn notifications_do_not_put_off_the_timeout() {
     let chatter = Act::Sends(requests::notification("notifications/message"));
     let server = FakeServer::new(Doing::ReadingBesideTimer).every(20, chatter);
-    for asking in [Asking::Handshake(FIRST_RUN), Asking::Request] {
+    for asking in [Asking::HandshakePlan(FIRST_RUN), Asking::Request] {
         let waited = Scene::new(asking, Visibility::Full).play(&server);
         waited.assert_gave_up(Wait::Full, TIMEOUT..=TIMEOUT);
         assert_eq!(waited.stdin_closed_at(), None);

@@ -27,11 +27,11 @@ const SETTLE: Duration = Duration::from_millis(100);
 pub struct Cascade {
     signal: Signal,
     /// Each comes after the one above it. What is started later is taken to be part of the saving.
-    members: Vec<Member>,
+    members: Vec<FamilyMember>,
     began: Instant,
 }
 
-struct Member {
+struct FamilyMember {
     recipient: Recipient,
     /// The position of the nearest member that may forward to this one.
     above: Option<usize>,
@@ -128,7 +128,7 @@ impl Cascade {
     }
 
     fn add(&mut self, recipient: Recipient, above: Option<usize>) {
-        let mut member = Member {
+        let mut member = FamilyMember {
             recipient,
             above,
             has_handler: false,
@@ -143,7 +143,7 @@ impl Cascade {
     }
 }
 
-impl Member {
+impl FamilyMember {
     /// With no `status`, it is taken to have a handler and to have woken.
     fn observe(&mut self, status: Option<&SignalStatus>) {
         self.has_handler |= status.is_none_or(|status| status.has_handler);

@@ -13,9 +13,9 @@ use crate::wire::system::{self, ExecutionState};
 /// login, and its parent, group and session no longer tell. The number is kept as the limit on file locks, which
 /// Linux has not enforced since 2.4. Unlike a variable, that is out of the server's sight and survives `env -i`.
 #[derive(Clone, Copy)]
-pub struct Mark(u64);
+pub struct FamilyMark(u64);
 
-impl Mark {
+impl FamilyMark {
     pub fn unique() -> Self {
         static SERIAL: AtomicU64 = AtomicU64::new(0);
         Self((u64::from(std::process::id()) << 32) + SERIAL.fetch_add(1, Ordering::Relaxed))

@@ -9,7 +9,7 @@ use tokio::process::Command;
 use super::{
     Cascade, Remains,
     idlers::Sleepers,
-    lineage::{self, Identity, Mark},
+    lineage::{self, FamilyMark, Identity},
     pid::pid_from,
     table,
 };
@@ -19,7 +19,7 @@ pub struct Family {
     leader: Box<dyn ChildWrapper>,
     /// `None` once it has been seen empty, since its number may then be given to another process.
     group: Option<Pid>,
-    mark: Mark,
+    mark: FamilyMark,
     /// The leader's descendants when its stdin was closed.
     traced: Vec<Identity>,
     sleepers: Sleepers,
@@ -30,7 +30,7 @@ impl Family {
     /// A session of its own also keeps the server away from our terminal and its Ctrl-C, as under an editor.
     pub fn spawn(command: Command) -> io::Result<Self> {
         let mut command = CommandWrap::from(command);
-        let mark = Mark::unique();
+        let mark = FamilyMark::unique();
         let leader = mark.pass_on(|| command.wrap(ProcessSession).spawn())?;
         let group = pid_of(leader.as_ref());
         Ok(Self { leader, group, mark, traced: Vec::new(), sleepers: Sleepers::default(), termination: None })

@@ -16,7 +16,7 @@ use crate::{
 
 /// One config with its proven fixes made.
 #[derive(Debug)]
-pub struct Mending {
+pub struct FixedConfig {
     pub file: Arc<ConfigFile>,
     pub text: String,
     /// A line for each fix.
@@ -29,7 +29,7 @@ pub struct Mending {
 #[derive(Default)]
 pub(super) struct FixPlan {
     /// One for each file that has a proven fix.
-    pub mendings: Vec<Mending>,
+    pub fixed_configs: Vec<FixedConfig>,
     /// Why each other proven fix is left to the user.
     pub left: Vec<String>,
     /// Whether any server has a root cause.
@@ -42,7 +42,7 @@ impl FixPlan {
         for investigation in checked {
             plan.add_server(investigation);
         }
-        plan.mendings.retain(|mending| mending.text != *mending.file.text);
+        plan.fixed_configs.retain(|fixed_config| fixed_config.text != *fixed_config.file.text);
         plan
     }
 
@@ -64,12 +64,13 @@ impl FixPlan {
 
     fn add_edits(&mut self, file: &Arc<ConfigFile>, host: &Host, edits: &ConfigChange, summary: String) {
         // Two clients can share a file through a link, and it is written once.
-        match self.mendings.iter_mut().find(|mending| files::is_same(mending.path(), &file.origin.path)) {
-            Some(mending) => mending.add(edits.clone(), summary),
+        match self.fixed_configs.iter_mut().find(|fixed_config| files::is_same(fixed_config.path(), &file.origin.path))
+        {
+            Some(fixed_config) => fixed_config.add(edits.clone(), summary),
             None => {
-                let mut mending = Mending::new(file.clone(), host.home.clone());
-                mending.add(edits.clone(), summary);
-                self.mendings.push(mending);
+                let mut fixed_config = FixedConfig::new(file.clone(), host.home.clone());
+                fixed_config.add(edits.clone(), summary);
+                self.fixed_configs.push(fixed_config);
             }
         }
     }
@@ -88,7 +89,7 @@ fn proven_fix<'f, 'a>(finding: &'f Finding, diagnosis: &Diagnosis, view: &View<'
     Some((fix, trial))
 }
 
-impl Mending {
+impl FixedConfig {
     fn new(file: Arc<ConfigFile>, home: Option<PathBuf>) -> Self {
         Self { text: file.text.to_string(), file, summaries: Vec::new(), made: Vec::new(), home }
     }

@@ -7,7 +7,7 @@ use url::Url;
 use crate::{
     evidence::{
         Event,
-        http::{Connection, FailedExchange, Failure, Trace},
+        http::{Connection, FailedExchange, RequestFailure, Trace},
         oauth,
     },
     mcp::{self, Message},
@@ -16,12 +16,12 @@ use crate::{
 };
 
 /// A failed exchange, with the trials that may explain it.
-pub struct Hitch<'a> {
+pub struct HttpFailure<'a> {
     pub view: &'a View<'a>,
     failed: FailedExchange<'a>,
 }
 
-impl<'a> Deref for Hitch<'a> {
+impl<'a> Deref for HttpFailure<'a> {
     type Target = FailedExchange<'a>;
 
     fn deref(&self) -> &FailedExchange<'a> {
@@ -29,17 +29,17 @@ impl<'a> Deref for Hitch<'a> {
     }
 }
 
-/// Reports the first hitch that `explain` has a finding for.
-pub fn blame(view: &View, found: &mut Findings, explain: impl Fn(&Hitch) -> Option<Finding>) {
-    let mut hitches = FailedExchange::all(view).into_iter().map(|failed| Hitch { view, failed });
-    let Some(finding) = hitches.find_map(|hitch| explain(&hitch)) else { return };
+/// Reports the first failed exchange that `explain` has a finding for.
+pub fn blame(view: &View, found: &mut Findings, explain: impl Fn(&HttpFailure) -> Option<Finding>) {
+    let mut failures = FailedExchange::all(view).into_iter().map(|failed| HttpFailure { view, failed });
+    let Some(finding) = failures.find_map(|failed| explain(&failed)) else { return };
     // A refused credential is for the auth rules, or for the config rule that explains it.
     if oauth::Refusal::find(view).is_none() {
         found.push(finding);
     }
 }
 
-impl Hitch<'_> {
+impl HttpFailure<'_> {
     /// How far the request got, and what came back.
     pub fn lines(&self) -> Vec<String> {
         let connection =
@@ -55,7 +55,7 @@ impl Hitch<'_> {
         let is_content = self.exchange.method() == mcp::TOOLS_CALL && self.trace.is_success();
         let body = || self.trace.body.filter(|_| !is_content).and_then(gist);
         lines.extend(self.error.and_then(Message::error_text).map(|error| format!("error {error}")).or_else(body));
-        lines.extend(self.trace.failure.map(Failure::to_string));
+        lines.extend(self.trace.failure.map(RequestFailure::to_string));
         lines
     }
 }
@@ -112,7 +112,7 @@ pub fn changed_address(change: &Change) -> Option<String> {
     if let Change::Remote(RemoteChange::Url(url)) = change { Some(address(url)) } else { None }
 }
 
-/// What became of a trial's last opening.
+/// What became of a trial's last handshake.
 pub fn last_trace(trial: &Trial) -> Trace<'_> {
     let events = trial.investigation.runs.last().into_iter().flat_map(|run| run.iter());
     Trace::new(events.filter_map(|event| if let Event::Http(http) = event { Some(http) } else { None }))

@@ -5,7 +5,7 @@ use crate::{
     base::Location,
     config::{
         ConfigFile, Entry,
-        facts::{ConfigFacts, Standing},
+        facts::{ConfigFacts, EntryStatus},
     },
     evidence::entry::LiveEntry,
     rules::{Finding, Findings, Severity, View},
@@ -31,16 +31,16 @@ rules! {
 pub fn check(view: &View, found: &mut Findings) {
     let Some(facts @ ConfigFacts { file, entry: Some(entry), .. }) = &view.config else { return };
     let client = file.origin.client.name;
-    let finding = match &facts.standing {
-        Standing::Disabled(switch) => return found.push(disabled(file, entry, switch)),
-        Standing::Shadowed(winner) => {
+    let finding = match &facts.status {
+        EntryStatus::Disabled(switch) => return found.push(disabled(file, entry, switch)),
+        EntryStatus::Shadowed(winner) => {
             let severity = if facts.live_entry().is_some() { Severity::Warning } else { Severity::Note };
             SHADOWED
                 .finding(severity, format!("{client} uses another entry called `{}`, not this one", entry.name()))
                 .evidence(format!("the one that counts is at {}", reference(winner)))
                 .fix("Remove or rename the entry that you do not want")
         }
-        Standing::Replaced { by, confirmed } => {
+        EntryStatus::Replaced { by, confirmed } => {
             let finding = match confirmed {
                 true => NOT_READ.error(format!("{client} reads a managed config in place of this file")),
                 false => NOT_READ.warning(format!("{client} has its own copy of this file, and may read only that")),
@@ -49,11 +49,11 @@ pub fn check(view: &View, found: &mut Findings) {
                 .evidence(format!("`{}` is not in that file", entry.name()))
                 .fix(format!("Add it to {}", by.display()))
         }
-        Standing::Partial => UNCHECKED.note("this entry only adjusts a server that is defined elsewhere"),
-        Standing::Active if LiveEntry::of(view).is_some_and(LiveEntry::has_custom_transport) => {
+        EntryStatus::Partial => UNCHECKED.note("this entry only adjusts a server that is defined elsewhere"),
+        EntryStatus::Active if LiveEntry::of(view).is_some_and(LiveEntry::has_custom_transport) => {
             UNCHECKED.note("this entry uses a transport that is not stdio or HTTP, so it was not checked")
         }
-        Standing::Active => return,
+        EntryStatus::Active => return,
     };
     found.push(finding.at(file.location(&entry.member.key_span)));
 }

@@ -5,7 +5,7 @@ use crate::{
     target::{Change, RemoteChange},
 };
 
-pub struct Flaw {
+pub struct CredentialIssue {
     /// It completes "the `Authorization` header …".
     pub what: &'static str,
     pub fix: &'static str,
@@ -16,16 +16,16 @@ pub struct Flaw {
 }
 
 /// The flaw that `given` has, or may have.
-pub fn of(given: &Credential, refusal: &Refusal) -> Option<Flaw> {
+pub fn of(given: &Credential, refusal: &Refusal) -> Option<CredentialIssue> {
     let value = given.value.trim();
     let (prefixes, secret) = strip_prefixes(value);
     let bare = secret.trim_matches(['"', '\'', '`', '“', '”']);
     if let Some((what, fix)) = absence(bare) {
-        return Some(Flaw { what, fix, repair: None, needs_proof: false });
+        return Some(CredentialIssue { what, fix, repair: None, needs_proof: false });
     }
     let header = given.header()?;
     let bare = strip_prefixes(bare).1;
-    let flaw = |what, fix, value: String, needs_proof| Flaw {
+    let flaw = |what, fix, value: String, needs_proof| CredentialIssue {
         what,
         fix,
         repair: Some(Change::Remote(RemoteChange::Header { name: header.into(), value })),

@@ -7,7 +7,7 @@ pub const WINDOW: Duration = Duration::from_secs(1);
 
 /// Each duration counts from the start of the process.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Patience {
+pub enum WaitPolicy {
     /// The whole timeout.
     Full,
     /// The whole timeout, unless this time has passed and the server waits for nothing but more input.

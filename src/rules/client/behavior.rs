@@ -4,7 +4,7 @@ use super::{is_refused, notes, of_client, refusal_says};
 use crate::{
     base::wording::list,
     evidence::{
-        Carrier, Conversation, Exchange, Flaw, Note, Source,
+        Conversation, Exchange, FramingError, Note, Source, Transport,
         http::{EVENT_STREAM, JSON, SESSION_HEADER, Trace, VERSION_HEADER},
     },
     mcp::{self, Era, Revision},
@@ -54,38 +54,39 @@ pub fn check(view: &View, found: &mut Findings) {
     }
     found.extend(framing(view));
     // A log may begin after the handshake, and leaves out what its client does not print.
-    let recorded = of_client(view).filter(|talk| talk.run.source == Source::Recording).collect::<Vec<_>>();
-    for rule in [meta, headers, handshake] {
+    let recorded =
+        of_client(view).filter(|conversation| conversation.run.source == Source::Recording).collect::<Vec<_>>();
+    for rule in [meta, headers, unfinished_handshake] {
         found.extend(recorded.iter().copied().find_map(rule));
     }
 }
 
 fn framing(view: &View) -> Option<Finding> {
     let malformed = notes(view).find_map(|note| match note {
-        Note::ClientMalformed(malformed) if malformed.flaw != Flaw::Noise || !malformed.text.is_empty() => {
+        Note::ClientMalformed(malformed) if malformed.flaw != FramingError::Noise || !malformed.text.is_empty() => {
             Some(malformed)
         }
         _ => None,
     })?;
     let what = match malformed.flaw {
-        Flaw::Noise | Flaw::BrokenJson => "a line that is not a JSON-RPC message",
-        Flaw::ByteOrderMark => "a byte-order mark before its message",
-        Flaw::NotUtf8 => "a message that is not UTF-8",
-        Flaw::Multiline => "one message over several lines",
-        Flaw::Unterminated => "a message with no newline after it",
-        Flaw::LengthHeader => "a `Content-Length` header, which MCP does not use",
+        FramingError::Noise | FramingError::BrokenJson => "a line that is not a JSON-RPC message",
+        FramingError::ByteOrderMark => "a byte-order mark before its message",
+        FramingError::NotUtf8 => "a message that is not UTF-8",
+        FramingError::Multiline => "one message over several lines",
+        FramingError::Unterminated => "a message with no newline after it",
+        FramingError::LengthHeader => "a `Content-Length` header, which MCP does not use",
     };
     let has_worked = view.exchanges().any(|exchange| exchange.result().is_some())
-        && of_client(view).all(|talk| talk.run.death().is_none());
+        && of_client(view).all(|conversation| conversation.run.death().is_none());
     let finding = CLIENT_BAD_FRAMING.finding(severity(!has_worked), format!("the client wrote {what}"));
     let finding = finding.evidence(format!("from the client, line {}: {}", malformed.line, malformed.text));
     Some(finding.fix("Make the client write each message as one line of UTF-8 JSON, ended by a newline"))
 }
 
-fn meta(talk: &Conversation) -> Option<Finding> {
-    let is_modern = talk.of(mcp::INITIALIZE).next().is_none()
-        && talk.exchanges.iter().any(|exchange| exchange.request.era() == Era::Modern);
-    let lacking = talk.exchanges.iter().filter(|_| is_modern).filter_map(|it| Some((it, lacking_meta(it)?)));
+fn meta(conversation: &Conversation) -> Option<Finding> {
+    let is_modern = conversation.of(mcp::INITIALIZE).next().is_none()
+        && conversation.exchanges.iter().any(|exchange| exchange.request.era() == Era::Modern);
+    let lacking = conversation.exchanges.iter().filter(|_| is_modern).filter_map(|it| Some((it, lacking_meta(it)?)));
     let (exchange, keys) = lacking.min_by_key(|(exchange, _)| !is_refused(exchange))?;
     let message = format!("the client's {} request has no {keys} in `_meta`", exchange.method());
     let finding = CLIENT_META_MISSING.finding(severity(is_refused(exchange)), message).evidence(exchange.describe());
@@ -99,10 +100,11 @@ pub fn lacking_meta(exchange: &Exchange) -> Option<String> {
     Some(list(lacking.map(|key| format!("`{key}`")))).filter(|keys| !keys.is_empty() && exchange.request.is_request())
 }
 
-fn headers(talk: &Conversation) -> Option<Finding> {
-    let opening = talk.openings().find(|opening| opening.era == Era::Legacy && opening.agreed().is_some());
-    let has_session = opening.iter().any(|it| Trace::new(it.exchange.http()).header(SESSION_HEADER).is_some());
-    let needs_version = opening.and_then(|it| it.agreed()).is_some_and(|agreed| agreed >= Revision::V2025_06_18);
+fn headers(conversation: &Conversation) -> Option<Finding> {
+    let handshake =
+        conversation.handshakes().find(|handshake| handshake.era == Era::Legacy && handshake.agreed().is_some());
+    let has_session = handshake.iter().any(|it| Trace::new(it.exchange.http()).header(SESSION_HEADER).is_some());
+    let needs_version = handshake.and_then(|it| it.agreed()).is_some_and(|agreed| agreed >= Revision::V2025_06_18);
     let lacking = |exchange: &Exchange| {
         let trace = Trace::new(exchange.http());
         let (method, lacks) = (exchange.method(), |name| trace.sent_header(name).is_none());
@@ -131,7 +133,7 @@ fn headers(talk: &Conversation) -> Option<Finding> {
     };
     // Only these statuses are about the form of a request. A 401 has a cause of its own.
     let is_fatal = |exchange: &Exchange| matches!(exchange.status(), Some(400 | 406));
-    let posts = talk.exchanges.iter().filter(|_| talk.run.carrier == Carrier::StreamableHttp);
+    let posts = conversation.exchanges.iter().filter(|_| conversation.run.transport == Transport::StreamableHttp);
     let faulty = posts.map(|exchange| (exchange, lacking(exchange))).filter(|(_, names)| !names.is_empty());
     let (exchange, names) = faulty.min_by_key(|(exchange, _)| !is_fatal(exchange))?;
     let message = format!("the client sent {} without {names}", exchange.method());
@@ -139,21 +141,24 @@ fn headers(talk: &Conversation) -> Option<Finding> {
     Some(finding.fix(format!("Update the client or its bridge, so that it sends {names}")))
 }
 
-fn handshake(talk: &Conversation) -> Option<Finding> {
-    let has_gap = talk.run.iter().any(|event| matches!(event, crate::evidence::Event::Noted(Note::Gap)));
-    let is_modern = talk.exchanges.iter().any(|exchange| exchange.request.era() == Era::Modern);
+fn unfinished_handshake(conversation: &Conversation) -> Option<Finding> {
+    let has_gap = conversation.run.iter().any(|event| matches!(event, crate::evidence::Event::Noted(Note::Gap)));
+    let is_modern = conversation.exchanges.iter().any(|exchange| exchange.request.era() == Era::Modern);
     let is_work = |exchange: &&Exchange| {
         exchange.request.is_request() && ![mcp::INITIALIZE, mcp::DISCOVER, "ping"].contains(&exchange.method())
     };
-    let first =
-        talk.exchanges.iter().find(is_work).filter(|_| !has_gap && talk.of(mcp::INITIALIZED).next().is_none())?;
-    let missing = match talk.openings().find(|opening| opening.era == Era::Legacy) {
-        Some(opening) => opening.agreed().map(|_| "`notifications/initialized`")?,
+    let first = conversation
+        .exchanges
+        .iter()
+        .find(is_work)
+        .filter(|_| !has_gap && conversation.of(mcp::INITIALIZED).next().is_none())?;
+    let missing = match conversation.handshakes().find(|handshake| handshake.era == Era::Legacy) {
+        Some(handshake) => handshake.agreed().map(|_| "`notifications/initialized`")?,
         // Over HTTP, the handshake may have been before the tap started.
-        None if is_modern || talk.run.carrier != Carrier::Stdio => return None,
+        None if is_modern || conversation.run.transport != Transport::Stdio => return None,
         None => "`initialize`",
     };
-    let has_failed = first.result().is_none() || talk.of(mcp::INITIALIZE).next().is_none();
+    let has_failed = first.result().is_none() || conversation.of(mcp::INITIALIZE).next().is_none();
     let message = format!("the client sent {} without {missing} before it", first.method());
     let finding = CLIENT_HANDSHAKE_INCOMPLETE.finding(severity(has_failed), message).evidence(first.describe());
     Some(
