@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use super::Platform;
 
-pub type Env = BTreeMap<String, String>;
+pub(crate) type Env = BTreeMap<String, String>;
 
 /// The user's own surroundings, passed in so that pure code can be tested for any platform.
 #[derive(Clone, Debug, Default)]
-pub struct Host {
+pub(crate) struct Host {
     pub platform: Platform,
     pub home: Option<std::path::PathBuf>,
     pub cwd: std::path::PathBuf,
@@ -17,7 +17,7 @@ pub struct Host {
 }
 
 impl Host {
-    pub fn current() -> Self {
+    pub(crate) fn current() -> Self {
         let text = |value: std::ffi::OsString| value.to_string_lossy().into_owned();
         Self {
             platform: Platform::default(),
@@ -28,13 +28,13 @@ impl Host {
     }
 
     /// A variable of the user's shell.
-    pub fn variable(&self, name: &str) -> Option<&str> {
+    pub(crate) fn variable(&self, name: &str) -> Option<&str> {
         variable(&self.env, name, self.platform).map(|(_, value)| value)
     }
 }
 
 /// The entry of `env` called `name`. Windows ignores the case of names.
-pub fn variable<'a>(env: &'a Env, name: &str, platform: Platform) -> Option<(&'a str, &'a str)> {
+pub(crate) fn variable<'a>(env: &'a Env, name: &str, platform: Platform) -> Option<(&'a str, &'a str)> {
     let is_it = |other: &str| other == name || platform == Platform::Windows && other.eq_ignore_ascii_case(name);
     env.iter().map(|(name, value)| (name.as_str(), value.as_str())).find(|(other, _)| is_it(other))
 }

@@ -4,31 +4,31 @@ use std::{fmt, time::Duration};
 
 use super::Layer;
 
-pub const MESSAGE_BYTES: usize = 64 << 20;
+pub(crate) const MESSAGE_BYTES: usize = 64 << 20;
 /// A parsed value takes far more memory than its text, so the size of a message is not bound enough.
-pub const MESSAGE_VALUES: usize = 3_000_000;
-pub const TOOLS: usize = 50_000;
-pub const PAGES: usize = 2_000;
-pub const JSON_DEPTH: usize = 128;
-pub const CONFIG_BYTES: usize = 64 << 20;
+pub(crate) const MESSAGE_VALUES: usize = 3_000_000;
+pub(crate) const TOOLS: usize = 50_000;
+pub(crate) const PAGES: usize = 2_000;
+pub(crate) const JSON_DEPTH: usize = 128;
+pub(crate) const CONFIG_BYTES: usize = 64 << 20;
 /// A report holds every tool of every server. This is room for three servers that each send all that they may.
-pub const BASELINE_BYTES: u64 = 1 << 30;
+pub(crate) const BASELINE_BYTES: u64 = 1 << 30;
 /// The most that a timeout or a wait may be set to.
-pub const LONGEST_WAIT: Duration = Duration::from_secs(24 * 60 * 60);
+pub(crate) const LONGEST_WAIT: Duration = Duration::from_secs(24 * 60 * 60);
 /// The bundle of every public authority takes a quarter of a MiB.
-pub const CERTIFICATES_BYTES: u64 = 16 << 20;
+pub(crate) const CERTIFICATES_BYTES: u64 = 16 << 20;
 /// How much of each end of a server's stderr is kept. The rest is drained and dropped.
-pub const LOG_END_BYTES: usize = 256 << 10;
+pub(crate) const LOG_END_BYTES: usize = 256 << 10;
 /// How many messages and stray lines may arrive while one reply is awaited.
-pub const UNASKED_MESSAGES: usize = 100_000;
+pub(crate) const UNASKED_MESSAGES: usize = 100_000;
 /// How many of those may be requests, each of which is answered and kept.
-pub const SERVER_REQUESTS: usize = 1_000;
+pub(crate) const SERVER_REQUESTS: usize = 1_000;
 /// How much memory all that one process or session sends may take.
-pub const RUN_BYTES: usize = 5 * MESSAGE_BYTES;
+pub(crate) const RUN_BYTES: usize = 5 * MESSAGE_BYTES;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Limit {
+pub(crate) enum Limit {
     MessageSize,
     MessageValues,
     Tools,
@@ -39,7 +39,7 @@ pub enum Limit {
 }
 
 impl Limit {
-    pub fn layer(self) -> Layer {
+    pub(crate) fn layer(self) -> Layer {
         match self {
             Self::Tools | Self::Pages => Layer::Tools,
             _ => Layer::Transport,

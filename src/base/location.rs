@@ -3,7 +3,7 @@
 use std::{ops::Range, path::PathBuf, sync::Arc};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Location {
+pub(crate) struct Location {
     pub file: PathBuf,
     /// The file's whole text, unmasked.
     pub text: Arc<str>,
@@ -13,14 +13,14 @@ pub struct Location {
 
 impl Location {
     /// The line and the column, both counted from 1.
-    pub fn position(&self) -> (usize, usize) {
+    pub(crate) fn position(&self) -> (usize, usize) {
         let (before, _, _) = self.line();
         let start = self.text.floor_char_boundary(self.span.start);
         (memchr::memchr_iter(b'\n', &self.text.as_bytes()[..start]).count() + 1, before.chars().count() + 1)
     }
 
     /// The line on which the span starts: the text before the span, inside it, and after it.
-    pub fn line(&self) -> (&str, &str, &str) {
+    pub(crate) fn line(&self) -> (&str, &str, &str) {
         let (head, tail) = self.text.split_at(self.text.floor_char_boundary(self.span.start));
         let before = head.rsplit('\n').next().unwrap_or_default();
         let rest = tail.lines().next().unwrap_or_default();

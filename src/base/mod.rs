@@ -1,19 +1,19 @@
 //! What every other module may use: limits, platforms, layers, files, wording, and what a secret looks like.
 
-pub mod files;
+pub(crate) mod files;
 mod host;
 mod layer;
-pub mod limits;
+pub(crate) mod limits;
 mod location;
 mod platform;
-pub mod programs;
-pub mod secrets;
-pub mod shortage;
+pub(crate) mod programs;
+pub(crate) mod secrets;
+pub(crate) mod shortage;
 mod word_set;
-pub mod wording;
+pub(crate) mod wording;
 
-pub use host::{Env, Host, variable};
+pub(crate) use host::{Env, Host, variable};
 pub use layer::Layer;
-pub use location::Location;
-pub use platform::Platform;
-pub use word_set::WordSet;
+pub(crate) use location::Location;
+pub(crate) use platform::Platform;
+pub(crate) use word_set::WordSet;

@@ -1,7 +1,7 @@
 //! The operating system as a value, so that each one's rules can be tested on any other.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Platform {
+pub(crate) enum Platform {
     Linux,
     MacOs,
     Windows,
@@ -20,12 +20,12 @@ impl Default for Platform {
 
 impl Platform {
     /// What separates the folders of `PATH`.
-    pub fn path_separator(self) -> char {
+    pub(crate) fn path_separator(self) -> char {
         if self == Self::Windows { ';' } else { ':' }
     }
 
     /// `words` as a line to paste into this platform's shell.
-    pub fn command_line<'a>(self, words: impl IntoIterator<Item = &'a str>) -> String {
+    pub(crate) fn command_line<'a>(self, words: impl IntoIterator<Item = &'a str>) -> String {
         let quote = |word: &'a str| {
             let is_plain =
                 |c: char| c.is_alphanumeric() || "-_./:=@+".contains(c) || c == '\\' && self == Self::Windows;

@@ -5,7 +5,7 @@
 use Trait::{NamesServer, RunsPackageScripts, ShowsOperand, TakesScript};
 
 #[derive(Clone, Copy, Debug)]
-pub struct KnownProgram {
+pub(crate) struct KnownProgram {
     /// Without a directory or an extension, in lower case.
     pub name: &'static str,
     pub kind: ProgramKind,
@@ -16,7 +16,7 @@ pub struct KnownProgram {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ProgramKind {
+pub(crate) enum ProgramKind {
     /// An interpreter, a virtual machine or a shell.
     Runtime(Language),
     /// It fetches or builds a package, and starts it.
@@ -31,7 +31,7 @@ pub enum ProgramKind {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Language {
+pub(crate) enum Language {
     Node,
     Python,
     Shell,
@@ -41,7 +41,7 @@ pub enum Language {
 
 /// What the server that a program starts is written for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Ecosystem {
+pub(crate) enum Ecosystem {
     Node,
     /// JavaScript on another runtime than Node.
     JavaScript,
@@ -50,7 +50,7 @@ pub enum Ecosystem {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Trait {
+pub(crate) enum Trait {
     /// What it is told to start is shown in reports. Give this only to a program whose first operand is never a secret.
     ShowsOperand,
     /// Its first operand makes a good name for the server.
@@ -126,7 +126,7 @@ static PROGRAMS: &[KnownProgram] = &[
 ];
 
 /// The program called `name`. A runtime may have a version after its name, as `python3.12` has.
-pub fn find(name: &str) -> Option<&'static KnownProgram> {
+pub(crate) fn find(name: &str) -> Option<&'static KnownProgram> {
     if let Some(program) = exactly(name) {
         return Some(program);
     }
@@ -134,40 +134,40 @@ pub fn find(name: &str) -> Option<&'static KnownProgram> {
     exactly(plain).filter(|program| matches!(program.kind, ProgramKind::Runtime(_)))
 }
 
-pub fn exactly(name: &str) -> Option<&'static KnownProgram> {
+pub(crate) fn exactly(name: &str) -> Option<&'static KnownProgram> {
     PROGRAMS.iter().find(|program| program.name == name)
 }
 
 /// Whether the program is installed for its own sake, and so is never the server itself.
-pub fn is_launcher(name: &str) -> bool {
+pub(crate) fn is_launcher(name: &str) -> bool {
     matches!(kind(name), Some(ProgramKind::Runtime(_) | ProgramKind::PackageRunner | ProgramKind::ContainerEngine))
 }
 
 /// Whether the program may read stdin long before the server that it starts.
-pub fn reads_ahead(name: &str) -> bool {
+pub(crate) fn reads_ahead(name: &str) -> bool {
     matches!(kind(name), Some(ProgramKind::PackageRunner | ProgramKind::ContainerEngine | ProgramKind::Relay))
 }
 
 /// Whether the program is a package runner that is itself a script for Node, and so a `.cmd` shim on Windows.
-pub fn is_node_runner(name: &str) -> bool {
+pub(crate) fn is_node_runner(name: &str) -> bool {
     kind(name) == Some(ProgramKind::PackageRunner) && ecosystem(name) == Some(Ecosystem::Node)
 }
 
-pub fn kind(name: &str) -> Option<ProgramKind> {
+pub(crate) fn kind(name: &str) -> Option<ProgramKind> {
     Some(find(name)?.kind)
 }
 
-pub fn ecosystem(name: &str) -> Option<Ecosystem> {
+pub(crate) fn ecosystem(name: &str) -> Option<Ecosystem> {
     find(name)?.ecosystem
 }
 
-pub fn has(name: &str, wanted: Trait) -> bool {
+pub(crate) fn has(name: &str, wanted: Trait) -> bool {
     find(name).is_some_and(|program| program.has(wanted))
 }
 
 impl Language {
     /// The language that the program called `name` runs.
-    pub fn of(name: &str) -> Option<Self> {
+    pub(crate) fn of(name: &str) -> Option<Self> {
         match kind(name)? {
             ProgramKind::Runtime(language) => Some(language),
             _ => None,
@@ -176,12 +176,12 @@ impl Language {
 }
 
 impl KnownProgram {
-    pub fn has(&self, wanted: Trait) -> bool {
+    pub(crate) fn has(&self, wanted: Trait) -> bool {
         self.traits.contains(&wanted)
     }
 
     /// Whether its operands are a command, and not a package, an image or a file.
-    pub fn takes_command(&self) -> bool {
+    pub(crate) fn takes_command(&self) -> bool {
         matches!(self.kind, ProgramKind::Wrapper | ProgramKind::Relay | ProgramKind::Runtime(Language::Shell))
     }
 

@@ -12,7 +12,7 @@ use std::{
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Shortage {
+pub(crate) enum Shortage {
     /// Under the limit of this process.
     FileDescriptors,
     /// Under the limit of the whole system.
@@ -30,12 +30,12 @@ tokio::task_local! {
 static UNRESOLVED: Mutex<Option<(Shortage, Instant)>> = Mutex::new(None);
 
 /// A shortage that no retry has got round. Evidence that was gathered by this process is then not to be judged.
-pub fn unresolved() -> Option<Shortage> {
+pub(crate) fn unresolved() -> Option<Shortage> {
     latest_unresolved().map(|(shortage, _)| shortage)
 }
 
 /// As [`unresolved`], for a process that outlives a shortage and checks again.
-pub fn unresolved_since(start: Instant) -> Option<Shortage> {
+pub(crate) fn unresolved_since(start: Instant) -> Option<Shortage> {
     match *latest_unresolved() {
         Some((shortage, met)) if met >= start => Some(shortage),
         _ => None,
@@ -47,14 +47,14 @@ fn latest_unresolved() -> MutexGuard<'static, Option<(Shortage, Instant)>> {
 }
 
 /// To be told of each failure to get a file, pipe, socket, process or thread. Other errors are ignored.
-pub fn note(error: &io::Error) {
+pub(crate) fn note(error: &io::Error) {
     if let Some(shortage) = Shortage::of(error) {
         shortage.report();
     }
 }
 
 /// Runs `work`, and drops it as soon as it meets a shortage.
-pub async fn watch<T>(work: impl Future<Output = T>) -> Result<T, Shortage> {
+pub(crate) async fn watch<T>(work: impl Future<Output = T>) -> Result<T, Shortage> {
     let mut work = pin!(work);
     let watched = poll_fn(|context| {
         let outcome = work.as_mut().poll(context);
@@ -67,7 +67,7 @@ pub async fn watch<T>(work: impl Future<Output = T>) -> Result<T, Shortage> {
 }
 
 impl Shortage {
-    pub fn of(error: &io::Error) -> Option<Self> {
+    pub(crate) fn of(error: &io::Error) -> Option<Self> {
         match error.kind() {
             io::ErrorKind::OutOfMemory => Some(Self::Memory),
             _ => os::shortage(error),
@@ -75,7 +75,7 @@ impl Shortage {
     }
 
     /// Inside [`watch`] it ends the work. Elsewhere nobody will try again, so it is [`unresolved`].
-    pub fn report(self) {
+    pub(crate) fn report(self) {
         if MET.try_with(|met| met.set(Some(self))).is_err() {
             *latest_unresolved() = Some((self, Instant::now()));
         }
@@ -105,10 +105,10 @@ impl fmt::Display for Shortage {
 
 impl std::error::Error for Shortage {}
 
-pub use os::descriptor_limit;
+pub(crate) use os::descriptor_limit;
 
 /// How many more files this process may open. `None` if there is no limit.
-pub fn free_descriptors() -> Option<u64> {
+pub(crate) fn free_descriptors() -> Option<u64> {
     let limit = descriptor_limit()?;
     let open = match std::fs::read_dir("/dev/fd") {
         // The listing itself is one of them.
@@ -128,7 +128,7 @@ mod os {
 
     use super::*;
 
-    pub fn shortage(error: &io::Error) -> Option<Shortage> {
+    pub(crate) fn shortage(error: &io::Error) -> Option<Shortage> {
         match Errno::from_io_error(error)? {
             Errno::MFILE => Some(Shortage::FileDescriptors),
             Errno::NFILE => Some(Shortage::SystemFiles),
@@ -138,7 +138,7 @@ mod os {
         }
     }
 
-    pub fn descriptor_limit() -> Option<u64> {
+    pub(crate) fn descriptor_limit() -> Option<u64> {
         getrlimit(Resource::Nofile).current
     }
 }
@@ -153,7 +153,7 @@ mod os {
     const WSAEMFILE: i32 = 10024;
     const WSAENOBUFS: i32 = 10055;
 
-    pub fn shortage(error: &io::Error) -> Option<Shortage> {
+    pub(crate) fn shortage(error: &io::Error) -> Option<Shortage> {
         match error.raw_os_error()? {
             ERROR_TOO_MANY_OPEN_FILES | WSAEMFILE => Some(Shortage::SystemFiles),
             ERROR_NO_SYSTEM_RESOURCES | ERROR_COMMITMENT_LIMIT | WSAENOBUFS => Some(Shortage::Memory),
@@ -161,7 +161,7 @@ mod os {
         }
     }
 
-    pub fn descriptor_limit() -> Option<u64> {
+    pub(crate) fn descriptor_limit() -> Option<u64> {
         None
     }
 }

@@ -6,23 +6,23 @@ use std::sync::OnceLock;
 const LONGEST: usize = 24;
 
 /// Words with spaces between them, looked up in any case.
-pub struct WordSet {
+pub(crate) struct WordSet {
     text: &'static str,
     /// Sorting a list that is nearly in order costs far less than hashing it, and most runs look up few words.
     sorted: OnceLock<Vec<&'static [u8]>>,
 }
 
 impl WordSet {
-    pub const fn new(text: &'static str) -> Self {
+    pub(crate) const fn new(text: &'static str) -> Self {
         Self { text, sorted: OnceLock::new() }
     }
 
     /// Whether it has `word`, or the word of which that is the plural.
-    pub fn has_in_any_number(&self, word: &str) -> bool {
+    pub(crate) fn has_in_any_number(&self, word: &str) -> bool {
         self.has(word) || word.strip_suffix(['s', 'S']).is_some_and(|singular| self.has(singular))
     }
 
-    pub fn has(&self, word: &str) -> bool {
+    pub(crate) fn has(&self, word: &str) -> bool {
         let mut buffer = [0; LONGEST];
         let Some(lower) = buffer.get_mut(..word.len()) else { return false };
         lower.copy_from_slice(word.as_bytes());

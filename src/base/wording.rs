@@ -3,12 +3,12 @@
 use std::time::Duration;
 
 /// `1 tool`, `2 tools`.
-pub fn count(number: usize, noun: &str) -> String {
+pub(crate) fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 /// `a, b and c`, or `a, b, c, d, e and 7 more`.
-pub fn list<T: AsRef<str>>(items: impl IntoIterator<Item = T>) -> String {
+pub(crate) fn list<T: AsRef<str>>(items: impl IntoIterator<Item = T>) -> String {
     let mut items = items.into_iter();
     let mut shown: Vec<String> = items.by_ref().take(5).map(|item| item.as_ref().to_owned()).collect();
     let last = match items.count() {
@@ -19,12 +19,12 @@ pub fn list<T: AsRef<str>>(items: impl IntoIterator<Item = T>) -> String {
 }
 
 /// `12 ms`, `2.5 s`.
-pub fn duration(time: Duration) -> String {
+pub(crate) fn duration(time: Duration) -> String {
     if time.as_secs() == 0 { format!("{} ms", time.as_millis()) } else { format!("{:.1} s", time.as_secs_f64()) }
 }
 
 /// The candidate that `typed` was most likely meant to be, ignoring case and separators.
-pub fn closest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+pub(crate) fn closest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let fold = |name: &str| name.chars().filter(|c| c.is_alphanumeric()).collect::<String>().to_lowercase();
     // The distance takes quadratic time, and a server chooses its names.
     let typed = Some(fold(typed)).filter(|typed| typed.len() <= 256)?;

@@ -20,7 +20,7 @@ const ABOUT: &str = "Diagnose a recording, a client's log or pasted stderr";
 
 #[derive(clap::Args)]
 #[command(about = ABOUT, long_about = long_about())]
-pub struct Args {
+pub(crate) struct Args {
     /// The file to read; without one, or with `-`, stdin
     file: Option<PathBuf>,
     /// Report only on the server with this name
@@ -49,7 +49,7 @@ fn long_about() -> String {
     )
 }
 
-pub fn run(args: Args) -> Result<ExitCode, CommandError> {
+pub(crate) fn run(args: Args) -> Result<ExitCode, CommandError> {
     let (expect_tools, protocols) = (args.expect_tool, Vec::from_iter(args.protocol));
     let mut options = Options { expect_tools, protocols, ..Options::default() };
     args.output.prepare(&mut options)?;

@@ -12,13 +12,13 @@ use crate::{
 
 /// Remembers the answer, so that the check after a fix does not ask again.
 #[derive(Default)]
-pub struct Approval {
+pub(crate) struct Approval {
     asked: Vec<Consent>,
     granted: Vec<Consent>,
 }
 
 impl Approval {
-    pub fn settle(&mut self, targets: &mut [Investigation]) {
+    pub(crate) fn settle(&mut self, targets: &mut [Investigation]) {
         if !console::is_interactive() {
             return;
         }

@@ -33,7 +33,7 @@ use serde_json::{Map, Value};
 /// clients' configs is checked.
 #[derive(clap::Args)]
 #[command(override_usage = "mcptriage check [OPTIONS] [URL | -- COMMAND...]")]
-pub struct Args {
+pub(crate) struct Args {
     #[command(flatten)]
     target: TargetArgs,
     #[command(flatten, next_help_heading = "What to check")]
@@ -73,7 +73,7 @@ struct Expectations {
     jobs: Option<std::num::NonZeroUsize>,
 }
 
-pub fn run(mut args: Args) -> Result<ExitCode, CommandError> {
+pub(crate) fn run(mut args: Args) -> Result<ExitCode, CommandError> {
     if let Some(url) = args.expect.echo.take_if(|tool| tool.contains("://")) {
         args.target.set_url(url)?;
         args.expect.echo = Some("echo".to_owned());
@@ -189,7 +189,7 @@ impl Expectations {
     }
 }
 
-pub fn json_object(option: &str, text: Option<&str>) -> Result<Map<String, Value>, CommandError> {
+pub(crate) fn json_object(option: &str, text: Option<&str>) -> Result<Map<String, Value>, CommandError> {
     match text.map(serde_json::from_str) {
         None => Ok(Map::new()),
         Some(Ok(Value::Object(members))) => Ok(members),
@@ -198,7 +198,7 @@ pub fn json_object(option: &str, text: Option<&str>) -> Result<Map<String, Value
     }
 }
 
-pub fn pairs(option: &str, words: &[String]) -> Result<Vec<(String, String)>, CommandError> {
+pub(crate) fn pairs(option: &str, words: &[String]) -> Result<Vec<(String, String)>, CommandError> {
     let pair = |word: &String| word.split_once('=').map(|(key, value)| (key.to_owned(), value.to_owned()));
     words.iter().map(pair).collect::<Option<_>>().ok_or_else(|| format!("{option} takes KEY=VALUE, and one has no `=`"))
 }

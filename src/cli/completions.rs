@@ -8,11 +8,11 @@ use super::{Cli, CommandError, output_args::print};
 
 /// Print a shell's completion script
 #[derive(clap::Args)]
-pub struct Args {
+pub(crate) struct Args {
     shell: clap_complete::Shell,
 }
 
-pub fn run(args: Args) -> Result<ExitCode, CommandError> {
+pub(crate) fn run(args: Args) -> Result<ExitCode, CommandError> {
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut Cli::command(), "mcptriage", &mut script);
     print(std::io::stdout(), &String::from_utf8_lossy(&script))?;

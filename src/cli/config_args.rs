@@ -12,7 +12,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 #[derive(Default, clap::Args)]
 #[command(next_help_heading = "Clients and their configs")]
-pub struct ConfigArgs {
+pub(crate) struct ConfigArgs {
     /// Check the servers in this config, in place of all that are found
     #[arg(long, value_name = "FILE")]
     config: Vec<PathBuf>,
@@ -48,11 +48,11 @@ pub struct ConfigArgs {
 
 impl ConfigArgs {
     /// Whether an option was given that makes no sense beside a command or a URL.
-    pub fn names_a_config(&self) -> bool {
+    pub(crate) fn names_a_config(&self) -> bool {
         !(self.config.is_empty() && self.server.is_empty() && self.input.is_empty()) || self.system || self.fix
     }
 
-    pub fn selection(&self, host: &Host) -> Result<Selection, CommandError> {
+    pub(crate) fn selection(&self, host: &Host) -> Result<Selection, CommandError> {
         Ok(Selection {
             files: self.config.clone(),
             client: self.client,

@@ -27,7 +27,7 @@ use crate::{
 #[command(override_usage = "mcptriage conform [OPTIONS] <URL | -- COMMAND...>")]
 #[command(mut_arg("yes", |yes| yes.help("Probe an HTTP server, or start a discovered entry, without asking")))]
 #[command(mut_arg("fix", |fix| fix.hide(true)), mut_arg("allow_write", |write| write.hide(true)))]
-pub struct Args {
+pub(crate) struct Args {
     #[command(flatten)]
     target: TargetArgs,
     /// Check only this revision, which the server must speak
@@ -37,7 +37,7 @@ pub struct Args {
     output: OutputArgs,
 }
 
-pub fn run(args: Args) -> Result<ExitCode, CommandError> {
+pub(crate) fn run(args: Args) -> Result<ExitCode, CommandError> {
     if args.target.config.fix {
         return Err("conform changes no config; --fix is an option of check".into());
     }

@@ -15,7 +15,7 @@ use crate::{
 use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 
 /// All the spinners of one run.
-pub struct Terminal {
+pub(crate) struct Terminal {
     spinners: Option<MultiProgress>,
     servers: usize,
     started: Cell<usize>,
@@ -24,28 +24,28 @@ pub struct Terminal {
 
 /// Whether the user may be asked to choose a tool to call.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Calls {
+pub(crate) enum Calls {
     MayOffer,
     OnlyNamed,
 }
 
 /// One server's spinner. It disappears when dropped.
-pub struct ProgressLine<'a> {
+pub(crate) struct ProgressLine<'a> {
     terminal: &'a Terminal,
     spinner: Option<ProgressBar>,
 }
 
 impl Terminal {
-    pub fn new(servers: usize, calls: Calls) -> Self {
+    pub(crate) fn new(servers: usize, calls: Calls) -> Self {
         Self { spinners: io::stderr().is_terminal().then(MultiProgress::new), servers, started: Cell::new(0), calls }
     }
 
     /// For a command that shows no progress and offers no choice.
-    pub fn silent() -> Self {
+    pub(crate) fn silent() -> Self {
         Self { spinners: None, servers: 1, started: Cell::new(0), calls: Calls::OnlyNamed }
     }
 
-    pub fn line_for(&self, investigation: &Investigation) -> ProgressLine<'_> {
+    pub(crate) fn line_for(&self, investigation: &Investigation) -> ProgressLine<'_> {
         self.started.set((self.started.get() + 1).min(self.servers));
         let spinner = self.spinners.as_ref().map(|spinners| {
             let mut redactor = Redactor::default();
@@ -98,12 +98,12 @@ impl Console for ProgressLine<'_> {
 }
 
 /// Whether a person is there to answer.
-pub fn is_interactive() -> bool {
+pub(crate) fn is_interactive() -> bool {
     io::stdin().is_terminal() && io::stderr().is_terminal() && std::env::var_os("CI").is_none()
 }
 
 /// Asks a question whose default answer is no.
-pub fn confirm(question: &str) -> bool {
+pub(crate) fn confirm(question: &str) -> bool {
     matches!(ask(&format!("{question} [y/N] ")).to_lowercase().as_str(), "y" | "yes")
 }
 

@@ -10,7 +10,7 @@ use crate::{
 
 /// Say what a finding's code means, or list all the codes
 #[derive(clap::Args)]
-pub struct Args {
+pub(crate) struct Args {
     /// A code, such as stdout-noise
     code: Option<String>,
     /// Print every code's explanation as one Markdown page
@@ -18,7 +18,7 @@ pub struct Args {
     markdown: bool,
 }
 
-pub fn run(args: Args) -> Result<ExitCode, CommandError> {
+pub(crate) fn run(args: Args) -> Result<ExitCode, CommandError> {
     let text = match args.code {
         Some(code) => explanation(rules::find(&code).ok_or_else(|| unknown(&code))?),
         None if args.markdown => page(),
@@ -28,7 +28,7 @@ pub fn run(args: Args) -> Result<ExitCode, CommandError> {
     Ok(ExitCode::SUCCESS)
 }
 
-pub fn unknown(code: &str) -> CommandError {
+pub(crate) fn unknown(code: &str) -> CommandError {
     match wording::closest(code, rules::all().map(|rule| rule.code)) {
         Some(meant) => format!("there is no code `{code}`; did you mean `{meant}`?"),
         None => format!("there is no code `{code}`; `mcptriage explain` lists them all"),

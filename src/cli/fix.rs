@@ -8,7 +8,7 @@ use crate::{
     redact::Redactor,
 };
 
-pub fn tell(notice: FixNotice, redactor: &Redactor) {
+pub(crate) fn tell(notice: FixNotice, redactor: &Redactor) {
     let line = match notice {
         FixNotice::NothingProven => "--fix has no proven change of a config to apply".to_owned(),
         FixNotice::NotApplied(reason) => format!("Not applied: {reason}"),
@@ -17,7 +17,7 @@ pub fn tell(notice: FixNotice, redactor: &Redactor) {
     say(redactor, &line);
 }
 
-pub fn show(fixed_config: &FixedConfig, redactor: &Redactor) {
+pub(crate) fn show(fixed_config: &FixedConfig, redactor: &Redactor) {
     say(redactor, "");
     for line in diff::describe(fixed_config, redactor) {
         say(redactor, &line);
@@ -25,7 +25,7 @@ pub fn show(fixed_config: &FixedConfig, redactor: &Redactor) {
 }
 
 /// Asks whether to apply the change that was shown.
-pub fn confirm(redactor: &Redactor) -> bool {
+pub(crate) fn confirm(redactor: &Redactor) -> bool {
     let is_confirmed = console::is_interactive() && console::confirm("Apply this change?");
     if !is_confirmed {
         say(redactor, "Nothing was written. To apply this without being asked, add --yes");
@@ -34,7 +34,7 @@ pub fn confirm(redactor: &Redactor) -> bool {
 }
 
 /// Returns whether the file was written. Ctrl-C waits for the message too, since only that tells where the old text is.
-pub fn write(fixed_config: &FixedConfig, redactor: &Redactor) -> bool {
+pub(crate) fn write(fixed_config: &FixedConfig, redactor: &Redactor) -> bool {
     runtime::uninterrupted(|| save(fixed_config, redactor))
 }
 

@@ -7,7 +7,7 @@ use crate::{
 
 #[derive(Default, clap::Args)]
 #[command(next_help_heading = "Logging in")]
-pub struct LoginArgs {
+pub(crate) struct LoginArgs {
     /// Log in with OAuth. The token is kept in memory, for this run only
     #[arg(long)]
     login: bool,
@@ -32,7 +32,7 @@ pub struct LoginArgs {
 }
 
 impl LoginArgs {
-    pub fn setup(&self) -> Option<LoginSetup> {
+    pub(crate) fn setup(&self) -> Option<LoginSetup> {
         if !self.login {
             return None;
         }

@@ -8,11 +8,11 @@ use super::{Cli, CommandError};
 
 /// Write the man pages into a folder
 #[derive(clap::Args)]
-pub struct Args {
+pub(crate) struct Args {
     folder: PathBuf,
 }
 
-pub fn run(Args { folder }: Args) -> Result<ExitCode, CommandError> {
+pub(crate) fn run(Args { folder }: Args) -> Result<ExitCode, CommandError> {
     std::fs::create_dir_all(&folder)
         .and_then(|()| clap_mangen::generate_to(Cli::command(), &folder))
         .map_err(|error| format!("cannot write into {}: {error}", folder.display()))?;

@@ -52,7 +52,7 @@ enum CliCommand {
 }
 
 /// Wrong usage, or a fault of the tool itself. The text is masked and printed, and the exit status is 2.
-pub type CommandError = String;
+pub(crate) type CommandError = String;
 
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
@@ -73,7 +73,7 @@ pub fn main() -> ExitCode {
 }
 
 /// For our own messages, which may quote any word of the command line: a key in the wrong place, for one.
-pub fn own_redactor() -> Redactor {
+pub(crate) fn own_redactor() -> Redactor {
     let words: Vec<String> = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
     Redactor::for_own_message(&words)
 }

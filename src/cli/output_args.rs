@@ -24,7 +24,7 @@ use crate::{
 use clap::ValueEnum;
 
 #[derive(clap::Args)]
-pub struct OutputArgs {
+pub(crate) struct OutputArgs {
     /// text, json, markdown, html, junit or sarif; repeat it with =FILE to write several
     #[arg(long, value_name = "FORMAT[=FILE]", value_parser = parse_format)]
     format: Vec<Destination>,
@@ -51,7 +51,7 @@ struct Destination {
 
 impl OutputArgs {
     /// Refuses bad options before anything is started, and says what the formats need from the check.
-    pub fn prepare(&self, options: &mut Options) -> Result<(), CommandError> {
+    pub(crate) fn prepare(&self, options: &mut Options) -> Result<(), CommandError> {
         let destinations = self.destinations()?;
         let baseline = Inputs { files: Vec::from_iter(self.baseline.clone()), ..Inputs::default() };
         self.files().into_iter().try_for_each(|file| check_output(file, &baseline))?;
@@ -63,12 +63,12 @@ impl OutputArgs {
     }
 
     /// The files that reports go to.
-    pub fn files(&self) -> Vec<&Path> {
+    pub(crate) fn files(&self) -> Vec<&Path> {
         self.format.iter().flat_map(|destination| &destination.file).chain(&self.output).map(Path::new).collect()
     }
 
     /// Writes the report, and returns the exit status that goes with it.
-    pub fn emit(&self, checked: &[Investigation], context: &ReportContext) -> Result<ExitCode, CommandError> {
+    pub(crate) fn emit(&self, checked: &[Investigation], context: &ReportContext) -> Result<ExitCode, CommandError> {
         let warnings = if self.deny_warnings { Warnings::Denied } else { Warnings::Allowed };
         let destinations = self.destinations()?;
         let (mut status, mut warned) = (0, 0);
@@ -110,7 +110,11 @@ impl OutputArgs {
 }
 
 /// Fails if one of `outputs` cannot be written, or is a file that checking `targets` reads.
-pub fn check_outputs(outputs: &[&Path], setup: &ServerSetup, targets: &[Investigation]) -> Result<(), CommandError> {
+pub(crate) fn check_outputs(
+    outputs: &[&Path],
+    setup: &ServerSetup,
+    targets: &[Investigation],
+) -> Result<(), CommandError> {
     if outputs.is_empty() {
         return Ok(());
     }
@@ -162,7 +166,7 @@ impl Destination {
 }
 
 /// A reader that has seen enough, such as `head`, is no fault. A full disk is.
-pub fn print(mut stdout: impl Write, text: &str) -> Result<(), CommandError> {
+pub(crate) fn print(mut stdout: impl Write, text: &str) -> Result<(), CommandError> {
     match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(format!("cannot write to stdout: {error}")),
         _ => Ok(()),

@@ -6,7 +6,7 @@ use crate::engine::setup::{HttpSetup, LoginSetup};
 
 #[derive(Default, clap::Args)]
 #[command(next_help_heading = "For a URL")]
-pub struct RemoteArgs {
+pub(crate) struct RemoteArgs {
     /// Send the token in this environment variable as `Authorization: Bearer ...`
     #[arg(long, value_name = "VAR")]
     bearer_env: Option<String>,
@@ -29,7 +29,7 @@ pub struct RemoteArgs {
 }
 
 impl RemoteArgs {
-    pub fn setup(&self, login: Option<LoginSetup>) -> HttpSetup {
+    pub(crate) fn setup(&self, login: Option<LoginSetup>) -> HttpSetup {
         HttpSetup {
             headers: Vec::new(),
             typed_headers: self.header.clone(),

@@ -39,7 +39,7 @@ enum SignalState {
 }
 
 /// On Ctrl-C or a termination signal the work is dropped, every server gets its time to exit, and the program exits.
-pub fn until_interrupted<T>(work: impl Future<Output = T>) -> Result<T, CommandError> {
+pub(crate) fn until_interrupted<T>(work: impl Future<Output = T>) -> Result<T, CommandError> {
     // First of all, so that no signal can come between a spawn and its clean-up.
     catch_signals()?;
     stdio::adopt_orphans();
@@ -68,7 +68,7 @@ pub fn until_interrupted<T>(work: impl Future<Output = T>) -> Result<T, CommandE
 }
 
 /// Runs `work` to its end, and only then acts on a signal. Signals are caught from the first check on.
-pub fn uninterrupted<T>(work: impl FnOnce() -> T) -> T {
+pub(crate) fn uninterrupted<T>(work: impl FnOnce() -> T) -> T {
     let held = MAY_EXIT.lock();
     let outcome = work();
     drop(held);
@@ -78,7 +78,7 @@ pub fn uninterrupted<T>(work: impl FnOnce() -> T) -> T {
 }
 
 /// A line from the terminal. It is empty if the user interrupts the work instead, which can then be dropped.
-pub fn read_line() -> String {
+pub(crate) fn read_line() -> String {
     let (sender, receiver) = mpsc::channel();
     _ = thread::Builder::new().spawn(move || sender.send(io::stdin().lines().next()));
     while !matches!(*state(), SignalState::Interrupted { .. }) {
@@ -144,15 +144,15 @@ mod os {
     use futures_util::future::select_all;
     use tokio::signal::unix::{Signal, SignalKind, signal};
 
-    pub struct Signals(Vec<(SignalKind, Signal)>);
+    pub(crate) struct Signals(Vec<(SignalKind, Signal)>);
 
     impl Signals {
-        pub fn catch() -> std::io::Result<Self> {
+        pub(crate) fn catch() -> std::io::Result<Self> {
             let kinds = [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup(), SignalKind::quit()];
             kinds.into_iter().map(|kind| Ok((kind, signal(kind)?))).collect::<Result<_, _>>().map(Self)
         }
 
-        pub async fn next(&mut self) -> i32 {
+        pub(crate) async fn next(&mut self) -> i32 {
             let (_, index, _) = select_all(self.0.iter_mut().map(|(_, stream)| Box::pin(stream.recv()))).await;
             self.0[index].0.as_raw_value()
         }
@@ -165,14 +165,14 @@ mod os {
 
     const SIGHUP: i32 = 1;
 
-    pub struct Signals(CtrlC, CtrlBreak, CtrlClose);
+    pub(crate) struct Signals(CtrlC, CtrlBreak, CtrlClose);
 
     impl Signals {
-        pub fn catch() -> std::io::Result<Self> {
+        pub(crate) fn catch() -> std::io::Result<Self> {
             Ok(Self(ctrl_c()?, ctrl_break()?, ctrl_close()?))
         }
 
-        pub async fn next(&mut self) -> i32 {
+        pub(crate) async fn next(&mut self) -> i32 {
             tokio::select! {
                 _ = self.0.recv() => super::SIGINT,
                 _ = self.1.recv() => super::SIGINT,

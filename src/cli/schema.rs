@@ -9,9 +9,9 @@ use super::{CommandError, output_args::print};
 
 /// Print the JSON Schema of the JSON report
 #[derive(clap::Args)]
-pub struct Args {}
+pub(crate) struct Args {}
 
-pub fn run(_args: Args) -> Result<ExitCode, CommandError> {
+pub(crate) fn run(_args: Args) -> Result<ExitCode, CommandError> {
     let schema = SchemaSettings::draft2020_12().for_serialize().into_generator().into_root_schema_for::<Report>();
     print(std::io::stdout(), &format!("{:#}\n", schema.as_value())).map(|()| ExitCode::SUCCESS)
 }

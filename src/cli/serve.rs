@@ -11,7 +11,7 @@ use super::CommandError;
 
 /// Run a correct echo server, to test a client against
 #[derive(clap::Args)]
-pub struct Args {
+pub(crate) struct Args {
     /// Listen on this loopback port instead of stdio; 0 takes a free one
     #[arg(long, value_name = "PORT")]
     http: Option<u16>,
@@ -23,7 +23,7 @@ pub struct Args {
     fault: Option<Fault>,
 }
 
-pub fn run(args: Args) -> Result<ExitCode, CommandError> {
+pub(crate) fn run(args: Args) -> Result<ExitCode, CommandError> {
     if args.http.is_some() && args.fault.is_some_and(Fault::needs_stdio) {
         return Err("this fault happens on stdout, so it cannot be combined with --http".into());
     }

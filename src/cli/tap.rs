@@ -37,7 +37,7 @@ const DEFAULT_MAX_SIZE: u32 = 64;
 /// usual, and then run `mcptriage analyze FILE`.
 #[derive(clap::Args)]
 #[command(override_usage = USAGE)]
-pub struct Args {
+pub(crate) struct Args {
     /// The URL of an HTTP server
     url: Option<String>,
     /// The command that starts a stdio server
@@ -77,7 +77,7 @@ struct HttpArgs {
     ca_cert: Vec<PathBuf>,
 }
 
-pub fn run(args: Args) -> Result<ExitCode, CommandError> {
+pub(crate) fn run(args: Args) -> Result<ExitCode, CommandError> {
     if let Some(group) = args.end_group {
         tap::end_group(group);
         return Ok(ExitCode::SUCCESS);

@@ -21,7 +21,7 @@ const USUAL_PORT: u16 = 6280;
 
 #[derive(clap::Args)]
 #[group(id = "entry")]
-pub struct Args {
+pub(crate) struct Args {
     /// Show the entry that puts the tap in a client's config, and start nothing
     #[arg(long)]
     pub print_config: bool,
@@ -36,7 +36,7 @@ pub struct Args {
     server: Option<String>,
 }
 
-pub fn print(args: &super::Args, host: &Host) -> Result<ExitCode, CommandError> {
+pub(crate) fn print(args: &super::Args, host: &Host) -> Result<ExitCode, CommandError> {
     let investigation = match args.target(host)? {
         Some(target) => Investigation::of_target(target, Options::default()),
         None => args.entry.find(host)?,

@@ -10,7 +10,7 @@ use crate::{
 };
 
 #[derive(clap::Args)]
-pub struct TargetArgs {
+pub(crate) struct TargetArgs {
     /// The URL of an HTTP server
     url: Option<String>,
     /// The command that starts a stdio server
@@ -32,7 +32,7 @@ pub struct TargetArgs {
 }
 
 #[derive(Default, clap::Args)]
-pub struct ProcessArgs {
+pub(crate) struct ProcessArgs {
     /// Set a variable for the server; a name alone passes on this shell's value
     #[arg(long, short, value_name = "NAME[=VALUE]")]
     env: Vec<String>,
@@ -45,7 +45,7 @@ pub struct ProcessArgs {
 }
 
 #[derive(Default, clap::Args)]
-pub struct AllowArgs {
+pub(crate) struct AllowArgs {
     /// Contact this host, although it is not this machine
     #[arg(long, value_name = "HOST")]
     allow_host: Vec<String>,
@@ -64,22 +64,22 @@ pub struct AllowArgs {
 }
 
 impl TargetArgs {
-    pub fn set_url(&mut self, url: String) -> Result<(), CommandError> {
+    pub(crate) fn set_url(&mut self, url: String) -> Result<(), CommandError> {
         let is_second = self.url.replace(url).is_some() || !self.command.is_empty();
         if is_second { Err("give one server: a URL or a command".into()) } else { Ok(()) }
     }
 
-    pub fn names_a_server(&self) -> bool {
+    pub(crate) fn names_a_server(&self) -> bool {
         self.url.is_some() || !self.command.is_empty() || self.config.names_a_config()
     }
 
-    pub fn options(&self) -> Options {
+    pub(crate) fn options(&self) -> Options {
         let allow =
             Permissions { discovered: self.config.yes, project: self.config.trust_project, ..self.allow.permissions() };
         Options { timeout: self.timeout, allow, ..Options::default() }
     }
 
-    pub fn setup(&self, host: &Host) -> Result<ServerSetup, CommandError> {
+    pub(crate) fn setup(&self, host: &Host) -> Result<ServerSetup, CommandError> {
         let choice = self.choice()?;
         if !matches!(choice, ServerChoice::Configs) && self.config.names_a_config() {
             return Err("give one of a command, a URL and a config, not two".into());
@@ -93,7 +93,7 @@ impl TargetArgs {
     }
 
     /// The words of this command line, without its command or URL.
-    pub fn other_words(&self) -> Vec<String> {
+    pub(crate) fn other_words(&self) -> Vec<String> {
         let words = super::words().into_iter().skip(1).map(|word| word.to_string_lossy().into_owned());
         let options = words.take_while(|word| word != "--").filter(|word| Some(word) != self.url.as_ref());
         ["mcptriage".to_owned()].into_iter().chain(options).collect()
@@ -128,7 +128,7 @@ fn variable_setting(word: &str) -> VariableSetting {
 }
 
 impl AllowArgs {
-    pub fn permissions(&self) -> Permissions {
+    pub(crate) fn permissions(&self) -> Permissions {
         Permissions {
             hosts: self.allow_host.clone(),
             install: self.allow_install,
@@ -140,7 +140,7 @@ impl AllowArgs {
     }
 }
 
-pub fn seconds(text: &str) -> Result<Duration, String> {
+pub(crate) fn seconds(text: &str) -> Result<Duration, String> {
     let seconds = text.parse::<f64>().ok().filter(|seconds| *seconds > 0.0 && *seconds <= LONGEST_WAIT.as_secs_f64());
     seconds
         .map(Duration::from_secs_f64)

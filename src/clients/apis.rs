@@ -4,9 +4,9 @@ use super::tool_limits::{Basis, Consumer, LimitEffect, Naming, Reaction};
 use crate::schema;
 
 /// For a client that lets the user choose the model.
-pub const ALL: &[&Consumer] = &[&ANTHROPIC, &OPENAI, &GEMINI];
+pub(crate) const ALL: &[&Consumer] = &[&ANTHROPIC, &OPENAI, &GEMINI];
 
-pub static ANTHROPIC: Consumer = Consumer {
+pub(crate) static ANTHROPIC: Consumer = Consumer {
     source: "https://platform.claude.com/docs/en/agents-and-tools/tool-use/define-tools",
     naming: Naming::strict(128, Basis::Documented),
     schemas: &[
@@ -18,7 +18,7 @@ pub static ANTHROPIC: Consumer = Consumer {
     ..Consumer::unlimited("Anthropic API")
 };
 
-pub static OPENAI: Consumer = Consumer {
+pub(crate) static OPENAI: Consumer = Consumer {
     source: "https://pypi.org/project/openai: types/shared_params/function_definition.py (3.77.0)",
     // The limits of Chat Completions. Responses takes names of 128 characters.
     naming: Naming::strict(64, Basis::Documented),
@@ -37,7 +37,7 @@ pub static OPENAI: Consumer = Consumer {
     ..Consumer::unlimited("OpenAI API")
 };
 
-pub static GEMINI: Consumer = Consumer {
+pub(crate) static GEMINI: Consumer = Consumer {
     source: "https://pypi.org/project/google-genai: google/genai/types.py (3.12.0)",
     naming: Naming {
         punctuation: "_-.:",
@@ -52,7 +52,7 @@ pub static GEMINI: Consumer = Consumer {
     ..Consumer::unlimited("Gemini API")
 };
 
-pub static TYPESCRIPT_SDK: Consumer = Consumer {
+pub(crate) static TYPESCRIPT_SDK: Consumer = Consumer {
     source: "https://github.com/modelcontextprotocol/typescript-sdk: types.ts, client/index.ts",
     schemas: &[
         (

@@ -5,7 +5,7 @@ use std::time::Duration;
 use crate::mcp::HttpTransport;
 
 #[derive(Debug)]
-pub struct Dialect {
+pub(crate) struct Dialect {
     pub syntax: Syntax,
     pub byte_order_mark: Tolerance,
     /// A number or a boolean where a string belongs.
@@ -38,7 +38,7 @@ pub struct Dialect {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Syntax {
+pub(crate) enum Syntax {
     Json,
     JsonWithComments,
     /// Comments and trailing commas.
@@ -48,7 +48,7 @@ pub enum Syntax {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Tolerance {
+pub(crate) enum Tolerance {
     Accepts,
     Unconfirmed,
     Refuses,
@@ -56,7 +56,7 @@ pub enum Tolerance {
 
 /// What a field of an entry means, whatever the client calls it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Field {
+pub(crate) enum Field {
     Type,
     Command,
     /// The command and its arguments in one list.
@@ -83,7 +83,7 @@ pub enum Field {
 
 /// What an entry's `type` selects.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum EntryKind {
+pub(crate) enum EntryKind {
     Stdio,
     /// With no transport, the client tries both.
     Http(Option<HttpTransport>),
@@ -95,7 +95,7 @@ pub enum EntryKind {
 
 /// What becomes of an entry with no `type`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Untyped {
+pub(crate) enum Untyped {
     /// It is a command, or else a URL that is reached this way.
     CommandOr(Option<HttpTransport>),
     CommandOnly,
@@ -103,7 +103,7 @@ pub enum Untyped {
 }
 
 #[derive(Debug)]
-pub struct Variables {
+pub(crate) struct Variables {
     /// The placeholders that it expands. The first is how it names a variable.
     pub forms: &'static [PlaceholderForm],
     /// The fields in which it expands them, if not all. There they see the entry's own variables too.
@@ -120,7 +120,7 @@ pub struct Variables {
 
 /// A way of writing a placeholder.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum PlaceholderForm {
+pub(crate) enum PlaceholderForm {
     /// `${NAME}` or `${NAME:-default}`
     Braced,
     /// `$NAME`
@@ -145,7 +145,7 @@ pub enum PlaceholderForm {
 
 /// What a placeholder becomes when its variable is not set.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Unset {
+pub(crate) enum Unset {
     Literal,
     Empty,
     EmptyInEnvAndHeaders,
@@ -173,17 +173,17 @@ impl Dialect {
         variables: Variables::NONE,
     };
 
-    pub fn meaning(&self, name: &str) -> Option<Field> {
+    pub(crate) fn meaning(&self, name: &str) -> Option<Field> {
         self.fields.iter().find(|(known, _)| *known == name).map(|(_, field)| *field)
     }
 
     /// What this client calls `field`, if it has it.
-    pub fn name_of(&self, field: Field) -> Option<&'static str> {
+    pub(crate) fn name_of(&self, field: Field) -> Option<&'static str> {
         self.fields.iter().find(|(_, known)| *known == field).map(|(name, _)| *name)
     }
 
     /// The `type` that selects `kind`, or else one that lets the client find the transport itself.
-    pub fn type_for(&self, kind: EntryKind) -> Option<&'static str> {
+    pub(crate) fn type_for(&self, kind: EntryKind) -> Option<&'static str> {
         let named = |wanted| self.types.iter().find(|(_, known)| *known == wanted).map(|(name, _)| *name);
         named(kind).or_else(|| match kind {
             EntryKind::Http(None) => named(EntryKind::STREAMABLE),
@@ -194,7 +194,7 @@ impl Dialect {
 }
 
 impl Syntax {
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Json | Self::JsonWithComments | Self::Jsonc => "JSON",
             Self::Toml => "TOML",
@@ -204,8 +204,8 @@ impl Syntax {
 }
 
 impl EntryKind {
-    pub const STREAMABLE: Self = Self::Http(Some(HttpTransport::Streamable));
-    pub const OLD_SSE: Self = Self::Http(Some(HttpTransport::OldSse));
+    pub(crate) const STREAMABLE: Self = Self::Http(Some(HttpTransport::Streamable));
+    pub(crate) const OLD_SSE: Self = Self::Http(Some(HttpTransport::OldSse));
 }
 
 impl Variables {
@@ -219,12 +219,12 @@ impl Variables {
         confirmed: false,
     };
 
-    pub fn applies_to(&self, field: Field) -> bool {
+    pub(crate) fn applies_to(&self, field: Field) -> bool {
         self.only_in.is_empty() || self.only_in.contains(&field)
     }
 
     /// The placeholder that stands for the variable `name`, if this client has one.
-    pub fn reference(&self, name: &str) -> Option<String> {
+    pub(crate) fn reference(&self, name: &str) -> Option<String> {
         match self.forms.first()? {
             PlaceholderForm::Braced => Some(format!("${{{name}}}")),
             PlaceholderForm::DollarEnv => Some(format!("${{env:{name}}}")),

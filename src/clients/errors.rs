@@ -1,7 +1,7 @@
 //! The vocabulary for a client's own error messages. Those of SDKs, runtimes and model APIs are in `rules/client/`.
 
 #[derive(Debug)]
-pub struct ErrorWording {
+pub(crate) struct ErrorWording {
     pub symptom: Symptom,
     /// A line must contain one of these. `…` stands for any text.
     pub phrases: &'static [&'static str],
@@ -13,7 +13,7 @@ pub struct ErrorWording {
 
 /// What an error message is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Symptom {
+pub(crate) enum Symptom {
     ConfigSyntax,
     EntryRefused,
     WrongFile,

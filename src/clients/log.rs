@@ -1,7 +1,7 @@
 //! The vocabulary in which a client's log is described. `recording/logs/` reads a log by it.
 
 #[derive(Debug)]
-pub struct LogFormat {
+pub(crate) struct LogFormat {
     pub layout: LogLayout,
     /// What shows that the client wrote a line. A server's own logger may use the same layout.
     pub own: &'static [TextMatch],
@@ -17,7 +17,7 @@ pub struct LogFormat {
 
 /// How the time, the level and the server's name stand around the text of a line.
 #[derive(Clone, Copy, Debug)]
-pub enum LogLayout {
+pub(crate) enum LogLayout {
     /// `TIME [NAME] [LEVEL] TEXT`, with the tags in either order and details as Node prints an object.
     /// The server's stderr is mixed in, unmarked.
     Tagged,
@@ -40,14 +40,14 @@ pub enum LogLayout {
 
 /// What stands before and after the name, in the lines of a terminal that are about a server.
 #[derive(Clone, Copy, Debug)]
-pub struct Markers {
+pub(crate) struct Markers {
     pub stderr: (&'static str, &'static str),
     pub failures: &'static [(&'static str, &'static str)],
 }
 
 /// A test of an entry's text.
 #[derive(Clone, Copy, Debug)]
-pub enum TextMatch {
+pub(crate) enum TextMatch {
     Starts(&'static str),
     Contains(&'static str),
     Ends(&'static str),
@@ -59,7 +59,7 @@ pub enum TextMatch {
 
 /// What an entry says. Where a value is needed, it is what follows the [`TextMatch::Starts`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum LogMeaning {
+pub(crate) enum LogMeaning {
     Stderr,
     /// The program and its arguments, unquoted.
     CommandLine,

@@ -3,25 +3,25 @@
 mod apis;
 mod dialect;
 mod errors;
-pub mod log;
+pub(crate) mod log;
 mod place;
 mod profile;
 mod profiles;
-pub mod tool_limits;
+pub(crate) mod tool_limits;
 
-pub use dialect::{Dialect, EntryKind, Field, PlaceholderForm, Syntax, Tolerance, Unset, Untyped, Variables};
-pub use errors::{ErrorWording, Symptom};
-pub use place::{Base, Place, PlaceRole, Scope};
-pub use profile::{FileName, Folder, Inherits, Launcher, Profile, ProtocolBehavior, Quirk, TrustStore};
-pub use profiles::{PROFILES, USUAL};
+pub(crate) use dialect::{Dialect, EntryKind, Field, PlaceholderForm, Syntax, Tolerance, Unset, Untyped, Variables};
+pub(crate) use errors::{ErrorWording, Symptom};
+pub(crate) use place::{Base, Place, PlaceRole, Scope};
+pub(crate) use profile::{FileName, Folder, Inherits, Launcher, Profile, ProtocolBehavior, Quirk, TrustStore};
+pub(crate) use profiles::{PROFILES, USUAL};
 
 /// The client that `--client` calls `id`.
-pub fn find(id: &str) -> Option<&'static Profile> {
+pub(crate) fn find(id: &str) -> Option<&'static Profile> {
     PROFILES.iter().copied().find(|profile| profile.id == id)
 }
 
 /// As [`find`], for a name that a user gave. The error lists the names.
-pub fn parse(id: &str) -> Result<&'static Profile, String> {
+pub(crate) fn parse(id: &str) -> Result<&'static Profile, String> {
     find(id).ok_or_else(|| {
         let ids: Vec<&str> = PROFILES.iter().map(|profile| profile.id).collect();
         format!("the clients are {}", ids.join(", "))
@@ -29,7 +29,7 @@ pub fn parse(id: &str) -> Result<&'static Profile, String> {
 }
 
 /// The names of the clients that have `quirk`.
-pub fn names_with(quirk: Quirk) -> impl Iterator<Item = &'static str> {
+pub(crate) fn names_with(quirk: Quirk) -> impl Iterator<Item = &'static str> {
     PROFILES.iter().filter(move |client| client.behavior.quirks.contains(&quirk)).map(|client| client.name)
 }
 

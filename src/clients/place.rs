@@ -4,7 +4,7 @@ use super::Dialect;
 use crate::base::Platform;
 
 #[derive(Debug)]
-pub struct Place {
+pub(crate) struct Place {
     pub base: Base,
     /// Below `base`. A folder name that ends in `*` matches any ending.
     pub path: &'static str,
@@ -15,7 +15,7 @@ pub struct Place {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Base {
+pub(crate) enum Base {
     Project,
     Home,
     /// `~/Library/Application Support`, `%APPDATA%`, or the XDG folder.
@@ -35,7 +35,7 @@ pub enum Base {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum PlaceRole {
+pub(crate) enum PlaceRole {
     Read,
     /// While this file exists, the client reads none of lower precedence.
     Replaces {
@@ -48,30 +48,30 @@ pub enum PlaceRole {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Scope {
+pub(crate) enum Scope {
     Project,
     User,
     System,
 }
 
 impl Place {
-    pub const fn new(base: Base, path: &'static str) -> Self {
+    pub(crate) const fn new(base: Base, path: &'static str) -> Self {
         Self { base, path, only_on: None, role: PlaceRole::Read, dialect: None }
     }
 
-    pub const fn on(self, platform: Platform) -> Self {
+    pub(crate) const fn on(self, platform: Platform) -> Self {
         Self { only_on: Some(platform), ..self }
     }
 
-    pub const fn role(self, role: PlaceRole) -> Self {
+    pub(crate) const fn role(self, role: PlaceRole) -> Self {
         Self { role, ..self }
     }
 
-    pub const fn written_in(self, dialect: &'static Dialect) -> Self {
+    pub(crate) const fn written_in(self, dialect: &'static Dialect) -> Self {
         Self { dialect: Some(dialect), ..self }
     }
 
-    pub fn scope(&self) -> Scope {
+    pub(crate) fn scope(&self) -> Scope {
         match self.base {
             Base::Project => Scope::Project,
             Base::System { .. } => Scope::System,

@@ -6,7 +6,7 @@ use super::{Dialect, ErrorWording, Place, log::LogFormat, tool_limits::Consumer}
 use crate::mcp::{Revision, result::Half};
 
 #[derive(Debug)]
-pub struct Profile {
+pub(crate) struct Profile {
     /// As `--client` takes it.
     pub id: &'static str,
     pub name: &'static str,
@@ -31,14 +31,14 @@ pub struct Profile {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub enum FileName {
+pub(crate) enum FileName {
     Exactly(&'static str),
     Extension(&'static str),
 }
 
 /// Where a client gets the certificate authorities that it trusts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum TrustStore {
+pub(crate) enum TrustStore {
     System,
     /// It runs on the user's own Node, which knows only its built-in authorities.
     Node,
@@ -48,7 +48,7 @@ pub enum TrustStore {
 
 /// A habit for which findings name a client.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Quirk {
+pub(crate) enum Quirk {
     SendsNoUserAgent,
     /// It can disconnect when a notification is answered with another HTTP status.
     NeedsStatus202,
@@ -58,7 +58,7 @@ pub enum Quirk {
 
 /// How a client starts a stdio server.
 #[derive(Debug)]
-pub struct Launcher {
+pub(crate) struct Launcher {
     pub inherits: Inherits,
     /// Variables that it sets for every server. `{project}` stands for the project's folder.
     pub adds: &'static [(&'static str, &'static str)],
@@ -81,7 +81,7 @@ pub struct Launcher {
 
 /// Which of the client's own variables a server gets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Inherits {
+pub(crate) enum Inherits {
     Everything,
     AllButPrefix(&'static str),
     /// All but those with one of `words` in their name, one of `names`, or a value that looks like a credential.
@@ -97,7 +97,7 @@ pub enum Inherits {
 
 /// Where a server starts when its entry names no folder.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Folder {
+pub(crate) enum Folder {
     Root,
     Project,
     /// The project for an entry in a project's file, and the home folder for any other.
@@ -106,7 +106,7 @@ pub enum Folder {
 
 /// How a client speaks MCP.
 #[derive(Debug)]
-pub struct ProtocolBehavior {
+pub(crate) struct ProtocolBehavior {
     /// Whether it tries `server/discover` before it falls back to `initialize`.
     pub probes: bool,
     /// The revision that its `initialize` asks for.
@@ -142,7 +142,7 @@ impl Launcher {
     };
 
     /// Whether the client ignores this variable in an entry.
-    pub fn drops(&self, name: &str) -> bool {
+    pub(crate) fn drops(&self, name: &str) -> bool {
         self.discards.iter().any(|discarded| discarded.eq_ignore_ascii_case(name))
     }
 }

@@ -4,7 +4,7 @@ use super::{FileOrigin, facts::ConfigFacts};
 use crate::clients::{Field, Inherits, Profile, Scope};
 
 /// How to give a server the shell's variable `name`, as a clause: ``add `env_vars = ["NAME"]` to the entry``.
-pub fn pass_on(client: &Profile, name: &str) -> String {
+pub(crate) fn pass_on(client: &Profile, name: &str) -> String {
     let dialect = &client.dialect;
     let env = dialect.name_of(Field::Env).unwrap_or("env");
     let reference = dialect.variables.reference(name).filter(|_| dialect.variables.applies_to(Field::Env));
@@ -16,7 +16,7 @@ pub fn pass_on(client: &Profile, name: &str) -> String {
 }
 
 /// How an entry takes a value in `field` from the variable `name`, so that its file need not hold it.
-pub fn keep_in_variable(origin: &FileOrigin, field: Field, name: &str) -> Option<String> {
+pub(crate) fn keep_in_variable(origin: &FileOrigin, field: Field, name: &str) -> Option<String> {
     let FileOrigin { client, dialect, .. } = origin;
     let reference = dialect.variables.reference(name).filter(|_| dialect.variables.applies_to(field));
     let how = match (reference, field) {
@@ -36,14 +36,14 @@ pub fn keep_in_variable(origin: &FileOrigin, field: Field, name: &str) -> Option
 }
 
 /// How to keep a credential out of a project's config.
-pub fn keep_out_of_project(origin: &FileOrigin, field: Field, name: &str) -> String {
+pub(crate) fn keep_out_of_project(origin: &FileOrigin, field: Field, name: &str) -> String {
     keep_in_variable(origin, field, name).unwrap_or_else(|| {
         format!("{} takes no variable there, so move the entry to your own config", origin.client.name)
     })
 }
 
 /// A sentence to add to the advice to supply a credential, if the entry's file is shared with a project. Else empty.
-pub fn if_shared(config: Option<&ConfigFacts>, field: Field, name: &str) -> String {
+pub(crate) fn if_shared(config: Option<&ConfigFacts>, field: Field, name: &str) -> String {
     match config.map(|facts| &facts.file.origin) {
         Some(origin) if origin.scope == Scope::Project => {
             format!(
@@ -56,6 +56,6 @@ pub fn if_shared(config: Option<&ConfigFacts>, field: Field, name: &str) -> Stri
 }
 
 /// A name for the variable that holds `what`, such as a header or an editor's input.
-pub fn variable_for(what: &str) -> String {
+pub(crate) fn variable_for(what: &str) -> String {
     what.replace(|c: char| !c.is_ascii_alphanumeric(), "_").to_uppercase()
 }

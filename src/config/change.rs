@@ -9,7 +9,7 @@ use crate::target::{
 };
 
 impl ConfigChange {
-    pub fn edited(&self, text: &str, file: &ConfigFile) -> Option<String> {
+    pub(crate) fn edited(&self, text: &str, file: &ConfigFile) -> Option<String> {
         self.edits.iter().try_fold(text.to_owned(), |text, edit| edit.apply(&text, file.origin.dialect.syntax))
     }
 
@@ -21,7 +21,7 @@ impl ConfigChange {
     }
 
     /// The config facts and the target, read again from the edited text.
-    pub fn reread(&self, facts: &ConfigFacts, target: &Target) -> Option<(ConfigFacts, Target)> {
+    pub(crate) fn reread(&self, facts: &ConfigFacts, target: &Target) -> Option<(ConfigFacts, Target)> {
         let file =
             ConfigFile { is_edited: true, ..ConfigFile::parse(facts.file.origin.clone(), self.edited_for(facts)?) };
         let entry = match &facts.entry {

@@ -17,12 +17,12 @@ const SEPARATORS: [char; 2] = ['/', '\\'];
 
 /// What a word of a command line is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum WordPurpose {
+pub(crate) enum WordPurpose {
     Program,
     Argument,
 }
 
-pub struct Splitter<'a> {
+pub(crate) struct Splitter<'a> {
     pub platform: Platform,
     /// Whether the text names a program or, for an argument, any file or folder.
     pub exists: &'a dyn Fn(&str, WordPurpose) -> bool,
@@ -30,7 +30,7 @@ pub struct Splitter<'a> {
 
 /// The words of a line, and whether they say all that it does.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Division {
+pub(crate) struct Division {
     pub words: Vec<String>,
     pub reading: Reading,
 }
@@ -65,7 +65,7 @@ struct LinePiece<'a> {
 
 impl Splitter<'_> {
     /// The words of `line`, the first of which is at `position`. `None` if a quote is never closed.
-    pub fn split(&self, line: &str, mut position: WordPurpose) -> Option<Division> {
+    pub(crate) fn split(&self, line: &str, mut position: WordPurpose) -> Option<Division> {
         let backslash = Backslash::in_line(line, self.platform);
         let (mut words, mut rest) = (Vec::new(), line.trim());
         let mut written = Vec::new();
@@ -257,7 +257,7 @@ fn is_windows_program(path: &str) -> bool {
 }
 
 /// Whether `text` starts with `NAME=`.
-pub fn is_assignment(text: &str) -> bool {
+pub(crate) fn is_assignment(text: &str) -> bool {
     text.split_once('=').is_some_and(|(name, _)| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'))
 }
 

@@ -38,7 +38,7 @@ impl Entry {
         own.or_else(from_shell).or(launcher.start_limit)
     }
 
-    pub fn cwd(&self, file: &ConfigFile, host: &Host) -> PathBuf {
+    pub(crate) fn cwd(&self, file: &ConfigFile, host: &Host) -> PathBuf {
         let origin = &file.origin;
         let usual = match (origin.client.launcher.folder, &host.home) {
             (Folder::Root, _) => host.cwd.ancestors().last().unwrap_or(&host.cwd),

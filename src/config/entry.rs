@@ -15,7 +15,7 @@ use crate::{
 };
 
 #[derive(Clone, Debug)]
-pub struct Entry {
+pub(crate) struct Entry {
     pub path: KeyPath,
     pub member: Member,
     pub fields: Vec<GivenField>,
@@ -31,7 +31,7 @@ pub struct Entry {
 
 /// A field as it was written.
 #[derive(Clone, Debug)]
-pub struct GivenField {
+pub(crate) struct GivenField {
     pub path: KeyPath,
     pub member: Member,
     pub meaning: Option<Field>,
@@ -39,7 +39,7 @@ pub struct GivenField {
 
 /// One string of an entry: the command, an argument, a variable, the URL, a header.
 #[derive(Clone, Debug)]
-pub struct Setting {
+pub(crate) struct Setting {
     pub field: Field,
     /// The name of the variable or the header, or else that of the field.
     pub name: String,
@@ -73,34 +73,34 @@ impl Entry {
         entry
     }
 
-    pub fn name(&self) -> &str {
+    pub(crate) fn name(&self) -> &str {
         &self.member.key
     }
 
-    pub fn given(&self, field: Field) -> Option<&GivenField> {
+    pub(crate) fn given(&self, field: Field) -> Option<&GivenField> {
         self.fields.iter().find(|given| given.meaning == Some(field))
     }
 
-    pub fn setting(&self, field: Field) -> Option<&Setting> {
+    pub(crate) fn setting(&self, field: Field) -> Option<&Setting> {
         self.settings_of(field).next()
     }
 
-    pub fn settings_of(&self, field: Field) -> impl Iterator<Item = &Setting> {
+    pub(crate) fn settings_of(&self, field: Field) -> impl Iterator<Item = &Setting> {
         self.settings.iter().filter(move |setting| setting.field == field)
     }
 
-    pub fn url(&self) -> Option<&Setting> {
+    pub(crate) fn url(&self) -> Option<&Setting> {
         self.setting(Field::StreamableUrl).or(self.setting(Field::Url))
     }
 
     /// What its `type` selects, if it has one that the client knows.
-    pub fn kind(&self, dialect: &Dialect) -> Option<EntryKind> {
+    pub(crate) fn kind(&self, dialect: &Dialect) -> Option<EntryKind> {
         let name = self.given(Field::Type)?.member.node.text()?;
         dialect.types.iter().find(|(known, _)| *known == name).map(|(_, kind)| *kind)
     }
 
     /// The field that switches it off. It counts even where the client does not know it: its author wants it left alone.
-    pub fn off_switch(&self) -> Option<&GivenField> {
+    pub(crate) fn off_switch(&self) -> Option<&GivenField> {
         self.fields.iter().find(|given| {
             matches!(
                 (given.member.key.as_str(), &given.member.node.value),
@@ -110,7 +110,7 @@ impl Entry {
     }
 
     /// Where `field` is, or would go, if the client has such a field.
-    pub fn path_of(&self, field: Field, dialect: &Dialect) -> Option<KeyPath> {
+    pub(crate) fn path_of(&self, field: Field, dialect: &Dialect) -> Option<KeyPath> {
         if let Some(given) = self.given(field) {
             return Some(given.path.clone());
         }
@@ -119,12 +119,12 @@ impl Entry {
     }
 
     /// Each placeholder, with the string that it is in.
-    pub fn uses(&self) -> impl Iterator<Item = (&Setting, &Use)> {
+    pub(crate) fn uses(&self) -> impl Iterator<Item = (&Setting, &Use)> {
         self.settings.iter().flat_map(|setting| setting.uses.iter().map(move |it| (setting, it)))
     }
 
     /// The files that the client reads for this entry, beside the config.
-    pub fn files(&self, file: &ConfigFile, host: &Host) -> Vec<PathBuf> {
+    pub(crate) fn files(&self, file: &ConfigFile, host: &Host) -> Vec<PathBuf> {
         let mut paths = file.origin.dotenv_files(host);
         paths.retain(|path| path.exists());
         paths.extend(self.setting(Field::EnvFile).map(|setting| file.origin.project.join(&setting.value)));
@@ -136,7 +136,7 @@ impl Entry {
     }
 
     /// The variables and files that it draws on, by name and value.
-    pub fn drawn_values(&self) -> impl Iterator<Item = (&str, &str)> {
+    pub(crate) fn drawn_values(&self) -> impl Iterator<Item = (&str, &str)> {
         let expanded = self.uses().filter_map(|(_, it)| match (&it.fate, it.placeholder.form) {
             (_, PlaceholderForm::Editor | PlaceholderForm::Tilde) => None,
             (Fate::Expanded(value), _) => Some((it.placeholder.name.as_str(), value.as_str())),
@@ -148,7 +148,7 @@ impl Entry {
 
 impl Setting {
     /// Whether the string is the name of a variable, and not a value.
-    pub fn names_a_variable(&self) -> bool {
+    pub(crate) fn names_a_variable(&self) -> bool {
         matches!(self.field, Field::ForwardedEnv | Field::HeaderVariables | Field::BearerVariable)
     }
 }

@@ -9,14 +9,14 @@ const MOST_DIVIDED: usize = 100;
 impl Entry {
     /// The words of the string at `path`, as written, if it is an argument or a field that should be a list of them.
     /// `None` if they may not be what the string means.
-    pub fn words_at(&self, path: &KeyPath) -> Option<&[String]> {
+    pub(crate) fn words_at(&self, path: &KeyPath) -> Option<&[String]> {
         let division = self.division_at(path)?;
         // Among arguments, a stray symbol can only be the program's.
         let is_plain = matches!(division.reading, Reading::Words | Reading::Unsure(Ambiguity::Symbol));
         is_plain.then_some(&division.words)
     }
 
-    pub fn division_at(&self, path: &KeyPath) -> Option<&Division> {
+    pub(crate) fn division_at(&self, path: &KeyPath) -> Option<&Division> {
         self.divided.iter().find(|(other, _)| other == path).map(|(_, division)| division)
     }
 

@@ -5,7 +5,7 @@ use crate::target::config_change::Edit;
 
 impl ConfigFile {
     /// The text without the other servers, if `edits` do not concern them and `entry` reads the same on its own.
-    pub fn excerpt(&self, entry: &Entry, edits: &[Edit]) -> Option<String> {
+    pub(crate) fn excerpt(&self, entry: &Entry, edits: &[Edit]) -> Option<String> {
         let root = self.root.as_ref().ok()?;
         let servers = root.at(&entry.path.parent().0)?;
         let is_local = |edit: &Edit| match edit {

@@ -10,13 +10,13 @@ use crate::{
 
 /// A placeholder, and what became of it.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Use {
+pub(crate) struct Use {
     pub placeholder: Placeholder,
     pub fate: Fate,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Fate {
+pub(crate) enum Fate {
     Expanded(String),
     /// The variable is not set, or the file cannot be read.
     Unset,
@@ -106,7 +106,7 @@ fn is_expanded(placeholder: &Placeholder, field: Field, file: &ConfigFile, platf
 }
 
 /// What a placeholder stands for here, whether or not the client expands it.
-pub fn value_of(placeholder: &Placeholder, file: &ConfigFile, host: &Host) -> Option<String> {
+pub(crate) fn value_of(placeholder: &Placeholder, file: &ConfigFile, host: &Host) -> Option<String> {
     let (name, origin) = (placeholder.name.as_str(), &file.origin);
     let shown = |path: &Path| Some(path.to_string_lossy().into_owned());
     match (placeholder.form, name) {

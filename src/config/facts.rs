@@ -9,7 +9,7 @@ use crate::{
 };
 
 #[derive(Clone, Debug)]
-pub struct ConfigFacts {
+pub(crate) struct ConfigFacts {
     pub file: Arc<ConfigFile>,
     /// None stands for the file itself, when it yields no server.
     pub entry: Option<Entry>,
@@ -23,7 +23,7 @@ pub struct ConfigFacts {
 
 /// Whether the client uses an entry.
 #[derive(Clone, Debug)]
-pub enum EntryStatus {
+pub(crate) enum EntryStatus {
     Active,
     /// Switched off at this place.
     Disabled(Location),
@@ -40,7 +40,7 @@ pub enum EntryStatus {
 
 /// The client's latest launch of the server, from its own log.
 #[derive(Clone, Debug)]
-pub struct LastLaunch {
+pub(crate) struct LastLaunch {
     pub log: PathBuf,
     pub time: Option<String>,
     /// The `PATH` that it gave the server.
@@ -50,7 +50,7 @@ pub struct LastLaunch {
 
 impl ConfigFacts {
     /// What the client would start or contact.
-    pub fn target(&self, host: &Host) -> Target {
+    pub(crate) fn target(&self, host: &Host) -> Target {
         let Self { file, entry, .. } = self;
         let file_name = file.origin.path.file_name().unwrap_or_default().to_string_lossy();
         let mut target = Target::new(entry.as_ref().map_or(&*file_name, Entry::name), Endpoint::Absent, host.clone());
@@ -65,7 +65,7 @@ impl ConfigFacts {
     }
 
     /// The entry, if it is to be checked. A shadowed one is when the user named its file: that is what they asked for.
-    pub fn live_entry(&self) -> Option<&Entry> {
+    pub(crate) fn live_entry(&self) -> Option<&Entry> {
         self.entry.as_ref().filter(|_| match self.status {
             EntryStatus::Active | EntryStatus::Replaced { confirmed: false, .. } => true,
             EntryStatus::Shadowed(_) => {
@@ -76,7 +76,7 @@ impl ConfigFacts {
     }
 
     /// Each string in the entry and each value that it draws on, with its name. Any of them may be a secret.
-    pub fn named_values(&self) -> Vec<(String, String)> {
+    pub(crate) fn named_values(&self) -> Vec<(String, String)> {
         let Some(entry) = &self.entry else { return Vec::new() };
         let mut pairs: Vec<_> = entry.drawn_values().map(|(name, value)| (name.to_owned(), value.to_owned())).collect();
         pairs.extend(entry.settings.iter().map(|setting| (setting.name.clone(), setting.value.clone())));

@@ -31,7 +31,7 @@ static ENDPOINT_KEYS: LazyLock<BTreeSet<&str>> = LazyLock::new(|| {
 pub(super) const VALUES_BYTES: u64 = 1 << 20;
 
 #[derive(Debug)]
-pub struct ConfigFile {
+pub(crate) struct ConfigFile {
     pub origin: FileOrigin,
     pub text: Arc<str>,
     pub root: Result<Node, SyntaxError>,
@@ -41,7 +41,7 @@ pub struct ConfigFile {
 
 /// Where a file is, and whose.
 #[derive(Clone, Debug)]
-pub struct FileOrigin {
+pub(crate) struct FileOrigin {
     pub path: PathBuf,
     pub client: &'static Profile,
     pub dialect: &'static Dialect,
@@ -55,7 +55,7 @@ pub struct FileOrigin {
 
 /// Servers in a part of the file that the client does not look at.
 #[derive(Debug)]
-pub struct Stray<'a> {
+pub(crate) struct Stray<'a> {
     /// What holds them, or the one server itself.
     pub member: &'a Member,
     pub path: KeyPath,
@@ -64,23 +64,23 @@ pub struct Stray<'a> {
 }
 
 impl ConfigFile {
-    pub fn new(origin: FileOrigin, content: io::Result<Vec<u8>>) -> Self {
+    pub(crate) fn new(origin: FileOrigin, content: io::Result<Vec<u8>>) -> Self {
         match decode(content) {
             Ok(text) => Self::parse(origin, text),
             Err(fault) => Self { origin, text: "".into(), root: Err(fault), is_edited: false },
         }
     }
 
-    pub fn parse(origin: FileOrigin, text: String) -> Self {
+    pub(crate) fn parse(origin: FileOrigin, text: String) -> Self {
         Self { root: syntax::parse(&text, origin.dialect.syntax), text: text.into(), origin, is_edited: false }
     }
 
-    pub fn location(&self, span: &Span) -> Location {
+    pub(crate) fn location(&self, span: &Span) -> Location {
         Location { file: self.origin.path.clone(), text: self.text.clone(), span: span.clone() }
     }
 
     /// The objects whose settings apply here: the current project's own, if the file has one, and the top level.
-    pub fn sections(&self) -> Vec<(KeyPath, &Node)> {
+    pub(crate) fn sections(&self) -> Vec<(KeyPath, &Node)> {
         let Ok(root) = &self.root else { return Vec::new() };
         let nearest = self.projects().filter(|(_, project)| self.origin.project.starts_with(&project.key));
         let is_project = |folder: &Path| folder == self.origin.project || folder.join(".git").exists();
@@ -89,7 +89,7 @@ impl ConfigFile {
     }
 
     /// Every project that has settings of its own in this file.
-    pub fn projects(&self) -> impl Iterator<Item = (KeyPath, &Member)> {
+    pub(crate) fn projects(&self) -> impl Iterator<Item = (KeyPath, &Member)> {
         let projects = self.origin.dialect.projects_key.and_then(|key| Some((key, self.root.as_ref().ok()?.get(key)?)));
         projects.into_iter().flat_map(|(key, node)| {
             node.members().iter().map(move |project| (KeyPath::from_iter([key, &project.key]), project))
@@ -97,7 +97,7 @@ impl ConfigFile {
     }
 
     /// The entries that the client loads, each with its path.
-    pub fn servers(&self) -> Vec<(KeyPath, &Member)> {
+    pub(crate) fn servers(&self) -> Vec<(KeyPath, &Member)> {
         if matches!(self.origin.role, PlaceRole::Mistaken(_) | PlaceRole::Switches) {
             return Vec::new();
         }
@@ -114,7 +114,7 @@ impl ConfigFile {
     }
 
     /// The servers under another client's key, under a misspelt key, or under none.
-    pub fn strays(&self) -> Vec<Stray<'_>> {
+    pub(crate) fn strays(&self) -> Vec<Stray<'_>> {
         let Ok(root) = &self.root else { return Vec::new() };
         let own = self.origin.dialect.key;
         let is_loaded = |key: &str| key == own && !matches!(self.origin.role, PlaceRole::Mistaken(_));
@@ -136,7 +136,7 @@ impl ConfigFile {
     }
 
     /// Whether the whole file is one entry, with neither a name nor the key around it.
-    pub fn is_bare_entry(&self) -> bool {
+    pub(crate) fn is_bare_entry(&self) -> bool {
         self.root.as_ref().is_ok_and(is_server)
     }
 }
@@ -157,7 +157,7 @@ impl<'a> Stray<'a> {
 }
 
 /// Whether `node` reads as a server's entry in any client's dialect.
-pub fn is_server(node: &Node) -> bool {
+pub(crate) fn is_server(node: &Node) -> bool {
     let mut values = ENDPOINT_KEYS.iter().filter_map(|key| node.get(key));
     values.any(|value| !value.is_map() || value.get("path").is_some())
 }

@@ -20,7 +20,7 @@ use crate::{
 };
 
 #[derive(Clone, Debug, Default)]
-pub struct Selection {
+pub(crate) struct Selection {
     /// With none, the configs are discovered.
     pub files: Vec<PathBuf>,
     pub client: Option<&'static Profile>,
@@ -33,7 +33,7 @@ pub struct Selection {
 }
 
 /// The facts of each server in each file, and of each file that yields none because of a fault.
-pub fn load(selection: &Selection, host: &Host) -> Result<Vec<ConfigFacts>, String> {
+pub(crate) fn load(selection: &Selection, host: &Host) -> Result<Vec<ConfigFacts>, String> {
     let usual = selection.usual_places(host);
     let mut all = Vec::new();
     for path in &selection.files {
@@ -56,7 +56,7 @@ pub fn load(selection: &Selection, host: &Host) -> Result<Vec<ConfigFacts>, Stri
 }
 
 /// Every file that [`load`] may read for the configs themselves, whether or not it yields a server.
-pub fn files(selection: &Selection, host: &Host) -> Vec<PathBuf> {
+pub(crate) fn files(selection: &Selection, host: &Host) -> Vec<PathBuf> {
     let mut paths: Vec<_> = selection.files.iter().map(|path| host.cwd.join(path)).collect();
     for origin in selection.usual_places(host).into_iter().filter(|origin| origin.path.exists()) {
         paths.extend(origin.dotenv_files(host).into_iter().filter(|path| path.exists()));

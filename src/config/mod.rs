@@ -4,31 +4,31 @@
 //! target that the client would start. [`rewrite`] goes the other way, from a change to text.
 
 mod access;
-pub mod advice;
+pub(crate) mod advice;
 mod change;
 mod command_line;
 mod discover;
 mod endpoint;
 mod entry;
 mod entry_words;
-pub mod excerpt;
+pub(crate) mod excerpt;
 mod expand;
-pub mod facts;
+pub(crate) mod facts;
 mod file;
 mod guess;
 mod load;
 mod placeholder;
-pub mod places;
+pub(crate) mod places;
 mod precedence;
-pub mod rewrite;
-pub mod save;
+pub(crate) mod rewrite;
+pub(crate) mod save;
 mod shell_syntax;
-pub mod syntax;
+pub(crate) mod syntax;
 
-pub use command_line::{Division, Splitter, WordPurpose, is_assignment};
-pub use entry::{Entry, GivenField, Setting};
-pub use expand::{Fate, Use, value_of};
-pub use file::{ConfigFile, FileOrigin, Stray, is_server};
-pub use load::{Selection, files, load};
-pub use placeholder::{Placeholder, has_placeholder};
-pub use shell_syntax::{Ambiguity, Reading};
+pub(crate) use command_line::{Division, Splitter, WordPurpose, is_assignment};
+pub(crate) use entry::{Entry, GivenField, Setting};
+pub(crate) use expand::{Fate, Use, value_of};
+pub(crate) use file::{ConfigFile, FileOrigin, Stray, is_server};
+pub(crate) use load::{Selection, files, load};
+pub(crate) use placeholder::{Placeholder, has_placeholder};
+pub(crate) use shell_syntax::{Ambiguity, Reading};

@@ -10,7 +10,7 @@ const EDITOR: [&str; 7] =
 const LONGEST: usize = 512;
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Placeholder {
+pub(crate) struct Placeholder {
     pub form: PlaceholderForm,
     /// Where it is in the string.
     pub span: Span,
@@ -21,7 +21,7 @@ pub struct Placeholder {
     pub is_deliberate: bool,
 }
 
-pub fn find(text: &str) -> Vec<Placeholder> {
+pub(crate) fn find(text: &str) -> Vec<Placeholder> {
     let mut found: Vec<Placeholder> = Vec::new();
     for (at, _) in text.match_indices(['$', '{', '%', '~']) {
         if found.last().is_none_or(|last| last.span.end <= at) {
@@ -32,7 +32,7 @@ pub fn find(text: &str) -> Vec<Placeholder> {
 }
 
 /// Whether `text` is a placeholder, alone or after a word such as `Bearer`.
-pub fn has_placeholder(text: &str) -> bool {
+pub(crate) fn has_placeholder(text: &str) -> bool {
     let last = text.split_once(' ').map_or(text, |(_, rest)| rest);
     starting_at(last, 0).is_some_and(|it| it.is_deliberate && it.default.is_none() && it.span.end == last.len())
 }
@@ -100,7 +100,7 @@ fn is_shouted(word: &str) -> bool {
 
 impl Placeholder {
     /// Whether it stands for a variable of the environment.
-    pub fn is_variable(&self) -> bool {
+    pub(crate) fn is_variable(&self) -> bool {
         matches!(
             self.form,
             PlaceholderForm::Braced

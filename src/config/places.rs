@@ -8,12 +8,12 @@ use crate::{
 };
 
 /// The paths of `place`, whether or not they exist. The nearest project directory comes first.
-pub fn paths(place: &Place, host: &Host, project_directories: &[PathBuf]) -> Vec<PathBuf> {
+pub(crate) fn paths(place: &Place, host: &Host, project_directories: &[PathBuf]) -> Vec<PathBuf> {
     resolve(place, place.path, host, project_directories)
 }
 
 /// The same for `path`, which is the place's own with its blanks filled in.
-pub fn resolve(place: &Place, path: &str, host: &Host, project_directories: &[PathBuf]) -> Vec<PathBuf> {
+pub(crate) fn resolve(place: &Place, path: &str, host: &Host, project_directories: &[PathBuf]) -> Vec<PathBuf> {
     if place.only_on.is_some_and(|platform| platform != host.platform) {
         return Vec::new();
     }

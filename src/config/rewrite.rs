@@ -16,7 +16,7 @@ use crate::{
 
 /// A server's address as a config has it, with nothing expanded.
 #[derive(Clone, Debug, PartialEq)]
-pub enum WrittenAddress {
+pub(crate) enum WrittenAddress {
     /// The program first.
     Command(Vec<String>),
     Url(String),
@@ -24,7 +24,7 @@ pub enum WrittenAddress {
 
 /// Why a change cannot be written into a config.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Unwritable {
+pub(crate) enum Unwritable {
     #[error("this client's config has no way to say that")]
     NoField,
     #[error("it would write a secret's value into the file")]
@@ -36,7 +36,7 @@ pub enum Unwritable {
 }
 
 /// The edits after which the client does what the trial of `change` did.
-pub fn edits(facts: &ConfigFacts, target: &Target, change: &Change) -> Result<ConfigChange, Unwritable> {
+pub(crate) fn edits(facts: &ConfigFacts, target: &Target, change: &Change) -> Result<ConfigChange, Unwritable> {
     let edits = ConfigChange::new(translate(facts, change)?);
     let (after, written) = edits.reread(facts, target).ok_or(Unwritable::Layout)?;
     if writes_secret(target, facts, &after, change) {
@@ -59,7 +59,7 @@ pub fn edits(facts: &ConfigFacts, target: &Target, change: &Change) -> Result<Co
 }
 
 /// `change` as edits of the config, not yet tested for whether they have that effect.
-pub fn translate(facts: &ConfigFacts, change: &Change) -> Result<Vec<Edit>, Unwritable> {
+pub(crate) fn translate(facts: &ConfigFacts, change: &Change) -> Result<Vec<Edit>, Unwritable> {
     match change {
         Change::Config(change) => Ok(change.edits.clone()),
         Change::Remote(RemoteChange::Header { name, value }) if is_credential_header(name, value) => {
@@ -126,7 +126,7 @@ fn writes_secret(target: &Target, before: &ConfigFacts, after: &ConfigFacts, cha
 
 impl Entry {
     /// The edits that make `words` the command line. A word that `compared` finds unchanged stays as it was written.
-    pub fn set_words(
+    pub(crate) fn set_words(
         &self,
         words: &[String],
         compared: fn(&Setting) -> &String,
@@ -164,7 +164,7 @@ impl Entry {
     }
 
     /// The edits that add `names` to the list of variables that the client passes on, if it has such a list.
-    pub fn forward(&self, names: &[String], dialect: &Dialect) -> Option<Vec<Edit>> {
+    pub(crate) fn forward(&self, names: &[String], dialect: &Dialect) -> Option<Vec<Edit>> {
         let path = self.path_of(Field::ForwardedEnv, dialect)?;
         let Some(list) = self.given(Field::ForwardedEnv).filter(|given| given.member.node.is_list()) else {
             return Some(vec![Edit::Set(path, names.into())]);
@@ -176,7 +176,7 @@ impl Entry {
 }
 
 /// A config with just this server's entry, its command or URL changed by `change`.
-pub fn entry(
+pub(crate) fn entry(
     facts: &ConfigFacts,
     target: &Target,
     change: impl FnOnce(WrittenAddress) -> WrittenAddress,
@@ -196,7 +196,7 @@ pub fn entry(
 }
 
 /// A config for `client` with one server in it.
-pub fn new_entry(client: &Profile, name: &str, written: &WrittenAddress) -> String {
+pub(crate) fn new_entry(client: &Profile, name: &str, written: &WrittenAddress) -> String {
     let dialect = &client.dialect;
     let (kind, values) = match written {
         WrittenAddress::Command(words) => {
@@ -226,7 +226,7 @@ pub fn new_entry(client: &Profile, name: &str, written: &WrittenAddress) -> Stri
 }
 
 /// Whether two changes touch the same field, so that the second cannot be made after the first.
-pub fn conflict(one: &ConfigChange, other: &ConfigChange) -> bool {
+pub(crate) fn conflict(one: &ConfigChange, other: &ConfigChange) -> bool {
     fn touched(path: &KeyPath) -> &[PathStep] {
         path.0.split(|step| matches!(step, PathStep::Index(_))).next().unwrap_or_default()
     }

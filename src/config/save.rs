@@ -13,7 +13,7 @@ use super::access;
 const IGNORE_ALL: &[u8] = b"\n*\n";
 
 /// Replaces `old` with `new` in the file at `path`, and returns where the old text now is.
-pub fn save(path: &Path, old: &str, new: &str, home: Option<&Path>) -> io::Result<PathBuf> {
+pub(crate) fn save(path: &Path, old: &str, new: &str, home: Option<&Path>) -> io::Result<PathBuf> {
     let real = path.canonicalize()?;
     require_unchanged(&real, old)?;
     let metadata = fs::metadata(&real)?;

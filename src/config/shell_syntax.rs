@@ -4,7 +4,7 @@
 
 /// In rising order: a line is read as its highest word is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Reading {
+pub(crate) enum Reading {
     Words,
     /// It has a redirection, a pipe, a substitution or several commands.
     Script,
@@ -13,7 +13,7 @@ pub enum Reading {
 
 /// Why a line can be read in two ways.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
-pub enum Ambiguity {
+pub(crate) enum Ambiguity {
     #[error("a character such as `*`, `>` or `;` may be meant for a shell or for the program")]
     Symbol,
     #[error("a quote or a backslash may be meant for a shell or for the program")]

@@ -12,13 +12,13 @@ use crate::{
 };
 
 #[derive(Clone, Debug)]
-pub struct AcceptanceCondition {
+pub(crate) struct AcceptanceCondition {
     pub name: &'static str,
     pub met: bool,
     pub evidence: String,
 }
 
-pub fn conditions(view: &View, layers: &Layers, ignored: &[Finding]) -> [AcceptanceCondition; 5] {
+pub(crate) fn conditions(view: &View, layers: &Layers, ignored: &[Finding]) -> [AcceptanceCondition; 5] {
     let condition = |name, layer: Option<Layer>, outcome: Result<String, String>| {
         let error = ignored.iter().find(|error| Some(error.layer) == layer);
         let outcome = error.map_or(outcome, |error| Err(format!("{} was found, and ignored", error.rule.code)));

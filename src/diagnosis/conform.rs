@@ -6,7 +6,7 @@ use crate::{
 };
 
 /// Drops the warnings and notes on how well the server suits each client, which is the business of `check`.
-pub fn drop_client_advice(view: &View, findings: &mut Vec<Finding>) {
+pub(crate) fn drop_client_advice(view: &View, findings: &mut Vec<Finding>) {
     if conform::has_results(view) {
         findings.retain(is_in_scope);
     }

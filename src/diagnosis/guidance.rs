@@ -13,7 +13,7 @@ use crate::{
 };
 
 #[derive(Debug)]
-pub struct Guidance {
+pub(crate) struct Guidance {
     pub has_root_cause: bool,
     /// The changes that are worth a trial, the most wanted first. Some may have had theirs.
     pub trials: Vec<Change>,
@@ -23,7 +23,7 @@ pub struct Guidance {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum WantedFacts {
+pub(crate) enum WantedFacts {
     /// The runtime, the SDK and the project.
     Setup,
     /// Those, and what may fix a launch that failed.
@@ -32,7 +32,7 @@ pub enum WantedFacts {
 
 /// A root cause that other servers may have brought about, so that a check without them would prove or refute it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Contention {
+pub(crate) enum Contention {
     PortOrLock,
     LiveCopy,
     SlowStart,
@@ -40,7 +40,7 @@ pub enum Contention {
 }
 
 impl Guidance {
-    pub fn of(view: &View) -> Self {
+    pub(crate) fn of(view: &View) -> Self {
         let found = findings(view);
         let root_cause = found.root_cause();
         Self {

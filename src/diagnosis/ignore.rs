@@ -6,7 +6,7 @@ use crate::{
 };
 
 /// Leaves out what the user chose to ignore, but never the reason why the check did not get to its end.
-pub fn apply(view: &View, findings: &mut Vec<Finding>) {
+pub(crate) fn apply(view: &View, findings: &mut Vec<Finding>) {
     if view.options.ignore.is_empty() {
         return;
     }

@@ -1,9 +1,9 @@
 //! From findings to a verdict: the root cause, each layer's status and the five acceptance conditions.
 
-pub mod acceptance;
+pub(crate) mod acceptance;
 mod conform;
 mod fixes;
-pub mod guidance;
+pub(crate) mod guidance;
 mod ignore;
 mod resolver;
 #[cfg(test)]
@@ -11,7 +11,7 @@ mod tests;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::resolver::Resolution;
+pub(crate) use self::resolver::Resolution;
 use crate::{
     base::Layer,
     diagnosis::acceptance::AcceptanceCondition,
@@ -21,7 +21,7 @@ use crate::{
 };
 
 #[derive(Debug)]
-pub struct Diagnosis {
+pub(crate) struct Diagnosis {
     pub verdict: Verdict,
     /// Errors first, then stops, warnings and notes, each in the order of the layers.
     pub findings: Vec<Finding>,
@@ -60,14 +60,14 @@ pub enum Status {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Layers([Status; 7]);
+pub(crate) struct Layers([Status; 7]);
 
 impl Diagnosis {
-    pub fn new(investigation: &Investigation) -> Self {
+    pub(crate) fn new(investigation: &Investigation) -> Self {
         Self::of(&View::new(investigation))
     }
 
-    pub fn of(view: &View) -> Self {
+    pub(crate) fn of(view: &View) -> Self {
         let findings = findings(view).into_sorted();
         let layers = Layers(Layer::ALL.map(|layer| status(layer, view, &findings)));
         let acceptance = acceptance::conditions(view, &layers, &ignored_errors(view));
@@ -81,13 +81,13 @@ impl Diagnosis {
         Self { verdict, findings, layers, acceptance }
     }
 
-    pub fn root_cause(&self) -> Option<&Finding> {
+    pub(crate) fn root_cause(&self) -> Option<&Finding> {
         self.findings.first().filter(|finding| finding.is_cause())
     }
 }
 
 /// What is left of the rules' findings, less what the user chose to ignore.
-pub fn findings(view: &View) -> Resolution {
+pub(crate) fn findings(view: &View) -> Resolution {
     let mut resolution = resolve(view);
     ignore::apply(view, &mut resolution.findings);
     resolution
@@ -168,7 +168,7 @@ impl Verdict {
 }
 
 impl Layers {
-    pub fn get(&self, layer: Layer) -> Status {
+    pub(crate) fn get(&self, layer: Layer) -> Status {
         self.0[layer as usize]
     }
 }

@@ -18,7 +18,7 @@ use crate::{
 
 const BUFFER_BYTES: usize = 64 << 10;
 
-pub enum HistoryInput<'a> {
+pub(crate) enum HistoryInput<'a> {
     File(&'a Path),
     /// `name` stands for it in a refusal.
     Stream {
@@ -28,7 +28,7 @@ pub enum HistoryInput<'a> {
 }
 
 /// The servers in `input`, or those with the name `only`. Nothing is started or contacted.
-pub fn load(
+pub(crate) fn load(
     input: HistoryInput,
     only: Option<&str>,
     starts: Starts,

@@ -21,7 +21,7 @@ type Queue = VecDeque<(usize, Investigation)>;
 
 /// Checks the targets, each with the console made for it, and returns them in their order.
 /// About `jobs` servers are at work at once, and those that only sleep do not count. 1 means one at a time.
-pub async fn check_all<C: Console>(
+pub(crate) async fn check_all<C: Console>(
     targets: Vec<Investigation>,
     jobs: usize,
     console_for: impl Fn(&Investigation) -> C,

@@ -27,7 +27,7 @@ static CAPACITY: LazyLock<u32> = LazyLock::new(|| {
 static SLOTS: LazyLock<Semaphore> = LazyLock::new(|| Semaphore::new(*CAPACITY as usize));
 
 /// Runs `check` when there is room for it. A shortage that a second try meets too is left [`shortage::unresolved`].
-pub async fn within_capacity(
+pub(crate) async fn within_capacity(
     investigation: &mut Investigation,
     console: &dyn Console,
     check: impl AsyncFn(&mut Investigation),

@@ -16,7 +16,7 @@ use crate::{
 /// Probes the target, and returns the investigation with all that was seen. Dropping the future ends the server.
 ///
 /// The evidence counts for nothing if this machine ran short: see [`crate::base::shortage::unresolved`].
-pub async fn check(mut investigation: Investigation, console: &dyn Console) -> Investigation {
+pub(crate) async fn check(mut investigation: Investigation, console: &dyn Console) -> Investigation {
     capacity::within_capacity(&mut investigation, console, async |investigation| {
         follow_plan(investigation, console).await
     })

@@ -20,7 +20,7 @@ use crate::{
 const MOST_RUNS: usize = 14;
 
 #[derive(Clone, Debug)]
-pub struct RunPlan {
+pub(crate) struct RunPlan {
     pub purpose: Purpose,
     pub transport: Transport,
     pub revision: Revision,
@@ -35,7 +35,7 @@ pub struct RunPlan {
 
 impl RunPlan {
     /// A handshake and nothing more.
-    pub fn handshake(purpose: Purpose, transport: Transport, revision: Revision) -> Self {
+    pub(crate) fn handshake(purpose: Purpose, transport: Transport, revision: Revision) -> Self {
         let (capabilities, wait_policy) = (Capabilities::Usual, WaitPolicy::Full);
         Self {
             purpose,

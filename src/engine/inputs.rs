@@ -27,7 +27,7 @@ const IMPLIED: [&str; 5] = ["package.json", "index.js", "pyproject.toml", "__mai
 const JOB_SUMMARY: &str = "GITHUB_STEP_SUMMARY";
 
 #[derive(Debug, Default)]
-pub struct Inputs<'a> {
+pub(crate) struct Inputs<'a> {
     /// The files that options name, and the configs.
     pub files: Vec<PathBuf>,
     pub servers: Vec<&'a Evidence>,
@@ -36,7 +36,7 @@ pub struct Inputs<'a> {
 impl Inputs<'_> {
     /// The input that writing to `output` would destroy, by the name under which the run knows it.
     /// `is_report` recognises an earlier report by its start.
-    pub fn at(&self, output: &Path, is_report: fn(&str) -> bool) -> Option<PathBuf> {
+    pub(crate) fn at(&self, output: &Path, is_report: fn(&str) -> bool) -> Option<PathBuf> {
         let id = FileId::of(output)?;
         let mut paths: BTreeSet<PathBuf> = self.files.iter().cloned().collect();
         let may_be_likely = output.exists() && !is_expendable(output, is_report);

@@ -1,38 +1,38 @@
 //! The plan and its driver, trials, the fix loop and the script of `conform`.
 
-pub mod analyze;
+pub(crate) mod analyze;
 mod batch;
 mod capacity;
-pub mod conform;
+pub(crate) mod conform;
 mod connect;
 mod driver;
-pub mod fix_loop;
+pub(crate) mod fix_loop;
 mod handshakes;
 mod inputs;
 mod last_launch;
-pub mod launch;
+pub(crate) mod launch;
 mod load;
-pub mod oauth;
+pub(crate) mod oauth;
 mod offer;
-pub mod one_write;
+pub(crate) mod one_write;
 mod operations;
 mod plan;
-pub mod runtime;
-pub mod setup;
+pub(crate) mod runtime;
+pub(crate) mod setup;
 mod silence;
-pub mod trial;
-pub mod web;
+pub(crate) mod trial;
+pub(crate) mod web;
 
-pub use batch::check_all;
-pub use driver::check;
-pub use handshakes::RunPlan;
-pub use inputs::Inputs;
-pub use load::load;
+pub(crate) use batch::check_all;
+pub(crate) use driver::check;
+pub(crate) use handshakes::RunPlan;
+pub(crate) use inputs::Inputs;
+pub(crate) use load::load;
 
 use crate::session::Monitor;
 
 /// The person who is watching, if there is one.
-pub trait Console: Monitor {
+pub(crate) trait Console: Monitor {
     /// Asks the user to open `url` in a browser.
     fn show_login_page(&self, _url: &str) {}
 

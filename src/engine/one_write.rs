@@ -11,7 +11,7 @@ use crate::{
 
 /// Checks `targets` by handing them to `check_each`, in two rounds if one of their operations could write in several.
 /// If it would, nothing is performed, and `refuse` makes the error from the reason.
-pub fn check<E>(
+pub(crate) fn check<E>(
     targets: Vec<Investigation>,
     check_each: impl Fn(Vec<Investigation>) -> Result<Vec<Investigation>, E>,
     refuse: fn(String) -> E,

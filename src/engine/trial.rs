@@ -17,7 +17,7 @@ use crate::{
 };
 
 /// The starting point of a trial of `change`.
-pub fn prepare(original: &Investigation, change: &Change) -> Investigation {
+pub(crate) fn prepare(original: &Investigation, change: &Change) -> Investigation {
     let options = Options {
         mode: Mode::Trial,
         operations: Vec::new(),

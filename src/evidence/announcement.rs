@@ -6,13 +6,13 @@ use super::Run;
 
 impl Run {
     /// The line that says so, and the address in it.
-    pub fn announcement(&self) -> Option<(String, Url)> {
+    pub(crate) fn announcement(&self) -> Option<(String, Url)> {
         let stderr = self.stderr.text();
         let lines = self.malformed().flat_map(|malformed| malformed.text.lines()).chain(stderr.lines());
         lines.take(2_000).find_map(|line| Some((line.to_owned(), listening_address(line)?)))
     }
 
-    pub fn announced_url(&self) -> Option<Url> {
+    pub(crate) fn announced_url(&self) -> Option<Url> {
         self.announcement().map(|(_, url)| url)
     }
 }

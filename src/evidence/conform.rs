@@ -6,7 +6,7 @@ use super::{Event, Observations, Timed, http::HttpEvent};
 use crate::mcp::{self, Revision};
 
 #[derive(Debug, Default)]
-pub struct ConformFacts {
+pub(crate) struct ConformFacts {
     /// Nothing more will be sent, so what is missing could not be tested.
     pub is_over: bool,
     pub records: Vec<ProbeRecord>,
@@ -20,14 +20,14 @@ pub struct ConformFacts {
 
 impl ConformFacts {
     /// Whether the process or session answered nothing more after `record`, which is one of the records here.
-    pub fn did_harm(&self, record: &ProbeRecord) -> bool {
+    pub(crate) fn did_harm(&self, record: &ProbeRecord) -> bool {
         self.harmful.iter().filter_map(|index| self.records.get(*index)).any(|harmful| std::ptr::eq(harmful, record))
     }
 }
 
 /// One probe that was sent.
 #[derive(Debug)]
-pub struct ProbeRecord {
+pub(crate) struct ProbeRecord {
     pub probe: Probe,
     pub revision: Revision,
     /// An index into the evidence's runs.
@@ -40,7 +40,7 @@ pub struct ProbeRecord {
 
 /// Each has at most one thing wrong with it, since the precedence among errors is unspecified.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Probe {
+pub(crate) enum Probe {
     Open,
     Initialized,
     /// A harmless request that shows whether the server still answers.
@@ -85,7 +85,7 @@ pub enum Probe {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ProbedList {
+pub(crate) enum ProbedList {
     Tools,
     Resources,
     Templates,
@@ -93,24 +93,24 @@ pub enum ProbedList {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Header {
+pub(crate) enum Header {
     Version,
     Method,
     Name,
     Session,
 }
 
-pub const TASKS_EXTENSION: &str = "io.modelcontextprotocol/tasks";
-pub const ACKNOWLEDGED: &str = "notifications/subscriptions/acknowledged";
-pub const META_SUBSCRIPTION: &str = "io.modelcontextprotocol/subscriptionId";
+pub(crate) const TASKS_EXTENSION: &str = "io.modelcontextprotocol/tasks";
+pub(crate) const ACKNOWLEDGED: &str = "notifications/subscriptions/acknowledged";
+pub(crate) const META_SUBSCRIPTION: &str = "io.modelcontextprotocol/subscriptionId";
 
-pub fn http_events(events: &[Timed]) -> impl Iterator<Item = &HttpEvent> {
+pub(crate) fn http_events(events: &[Timed]) -> impl Iterator<Item = &HttpEvent> {
     events.iter().filter_map(|timed| if let Event::Http(event) = &timed.event { Some(event) } else { None })
 }
 
 impl Observations<'_> {
     /// Where an HTTP server was reached, if that is on this machine and no proxy stood between.
-    pub fn local_address(&self) -> Option<SocketAddr> {
+    pub(crate) fn local_address(&self) -> Option<SocketAddr> {
         let direct = self.connection().filter(|connection| connection.proxy.is_none());
         direct.map(|connection| connection.address).filter(|address| address.ip().to_canonical().is_loopback())
     }
@@ -118,7 +118,7 @@ impl Observations<'_> {
 
 impl Probe {
     /// What was sent, as the start of a line of evidence.
-    pub fn label(self) -> &'static str {
+    pub(crate) fn label(self) -> &'static str {
         match self {
             Self::Open => "the handshake",
             Self::Initialized => mcp::INITIALIZED,
@@ -166,23 +166,23 @@ impl Probe {
 }
 
 impl ProbedList {
-    pub const ALL: [Self; 4] = [Self::Tools, Self::Resources, Self::Templates, Self::Prompts];
+    pub(crate) const ALL: [Self; 4] = [Self::Tools, Self::Resources, Self::Templates, Self::Prompts];
 
-    pub fn method(self) -> &'static str {
+    pub(crate) fn method(self) -> &'static str {
         self.described().method
     }
 
-    pub fn capability(self) -> &'static str {
+    pub(crate) fn capability(self) -> &'static str {
         self.described().capability
     }
 
     /// The member of the result that holds the entries.
-    pub fn member(self) -> &'static str {
+    pub(crate) fn member(self) -> &'static str {
         self.described().member
     }
 
     /// The member of an entry that tells it from the others.
-    pub fn key(self) -> &'static str {
+    pub(crate) fn key(self) -> &'static str {
         ["name", "uri", "uriTemplate", "name"][self as usize]
     }
 
@@ -193,7 +193,7 @@ impl ProbedList {
 }
 
 impl Header {
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         [super::http::VERSION_HEADER, "mcp-method", "mcp-name", super::http::SESSION_HEADER][self as usize]
     }
 }

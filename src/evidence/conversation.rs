@@ -8,7 +8,7 @@ use super::{Event, Exit, Performed, Purpose, Run, Sender, Timed, Transport, Wait
 use crate::mcp::{self, Era, Expectation, Message, Operation, Revision, Tool};
 
 #[derive(Debug)]
-pub struct Conversation<'a> {
+pub(crate) struct Conversation<'a> {
     pub run: &'a Run,
     /// What the run counts as. That is its own purpose, unless a later login has set it aside.
     pub purpose: Purpose,
@@ -19,7 +19,7 @@ pub struct Conversation<'a> {
 }
 
 #[derive(Clone, Debug)]
-pub struct Exchange<'a> {
+pub(crate) struct Exchange<'a> {
     pub run: &'a Run,
     pub request: &'a Message,
     /// The request's place among the run's events.
@@ -33,14 +33,14 @@ pub struct Exchange<'a> {
 
 /// An `initialize` or a `server/discover`.
 #[derive(Clone, Debug)]
-pub struct Handshake<'a> {
+pub(crate) struct Handshake<'a> {
     pub era: Era,
     pub answer: Answer<'a>,
     pub exchange: Exchange<'a>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Answer<'a> {
+pub(crate) enum Answer<'a> {
     Agreed(Revision),
     /// The server named the versions that it speaks, and none is a known revision of this era.
     Offered(Vec<&'a str>),
@@ -54,7 +54,7 @@ pub enum Answer<'a> {
 
 /// One walk through the pages of `tools/list`.
 #[derive(Clone, Debug)]
-pub struct Listing<'a> {
+pub(crate) struct Listing<'a> {
     pub era: Era,
     pub pages: Vec<Exchange<'a>>,
     pub tools: Vec<&'a Tool>,
@@ -63,7 +63,7 @@ pub struct Listing<'a> {
 }
 
 impl<'a> Conversation<'a> {
-    pub fn new(run: &'a Run) -> Self {
+    pub(crate) fn new(run: &'a Run) -> Self {
         let mut exchanges: Vec<Exchange> = Vec::new();
         let mut unmatched = Vec::new();
         let (mut by_event, mut waiting) = (HashMap::new(), HashMap::new());
@@ -104,25 +104,25 @@ impl<'a> Conversation<'a> {
         Self { run, purpose: run.purpose, exchanges, unmatched }
     }
 
-    pub fn of(&self, method: &str) -> impl Iterator<Item = &Exchange<'a>> {
+    pub(crate) fn of(&self, method: &str) -> impl Iterator<Item = &Exchange<'a>> {
         self.exchanges.iter().filter(move |exchange| exchange.method() == method)
     }
 
     /// The rounds or the pages of an operation.
-    pub fn exchanges_of(&self, performed: &Performed) -> &[Exchange<'a>] {
+    pub(crate) fn exchanges_of(&self, performed: &Performed) -> &[Exchange<'a>] {
         let start = self.exchanges.partition_point(|exchange| exchange.index < performed.events.start);
         let end = self.exchanges.partition_point(|exchange| exchange.index < performed.events.end);
         &self.exchanges[start..end]
     }
 
-    pub fn handshakes(&self) -> impl Iterator<Item = Handshake<'a>> {
+    pub(crate) fn handshakes(&self) -> impl Iterator<Item = Handshake<'a>> {
         self.exchanges.iter().filter_map(|exchange| {
             let era = [Era::Legacy, Era::Modern].into_iter().find(|era| era.handshake() == exchange.method())?;
             Some(Handshake { era, answer: Answer::read(era, exchange.reply), exchange: exchange.clone() })
         })
     }
 
-    pub fn listings(&self) -> Vec<Listing<'a>> {
+    pub(crate) fn listings(&self) -> Vec<Listing<'a>> {
         let is_change =
             |timed: &&Timed| matches!(&timed.event, Event::Received(m) if m.method() == Some(mcp::TOOLS_CHANGED));
         let last_change = self.run.events.iter().rfind(is_change).map(|timed| timed.at);
@@ -147,21 +147,21 @@ impl<'a> Exchange<'a> {
         (self.reply, self.replied_at) = (Some(reply), Some(timed.at));
     }
 
-    pub fn method(&self) -> &'a str {
+    pub(crate) fn method(&self) -> &'a str {
         self.request.method().unwrap_or_default()
     }
 
     /// The operation that this is a round or a page of. `None` for a handshake, a check's own lists and a client's requests.
-    pub fn performed(&self) -> Option<&'a Performed> {
+    pub(crate) fn performed(&self) -> Option<&'a Performed> {
         self.run.performed_at(self.index)
     }
 
-    pub fn operation(&self) -> Option<&'a Operation> {
+    pub(crate) fn operation(&self) -> Option<&'a Operation> {
         Some(&self.performed()?.operation)
     }
 
     /// Whether an operation that ended with this exchange came to what was expected.
-    pub fn meets(&self, expectation: &Expectation) -> bool {
+    pub(crate) fn meets(&self, expectation: &Expectation) -> bool {
         match self.reply {
             Some(reply) => {
                 expectation.is_met_by(reply) && (*expectation == Expectation::AnyReply || !self.has_next_page())
@@ -170,38 +170,38 @@ impl<'a> Exchange<'a> {
         }
     }
 
-    pub fn has_next_page(&self) -> bool {
+    pub(crate) fn has_next_page(&self) -> bool {
         mcp::List::of(self.method()).is_some() && self.result().is_some_and(|page| page["nextCursor"].is_string())
     }
 
-    pub fn result(&self) -> Option<&'a Value> {
+    pub(crate) fn result(&self) -> Option<&'a Value> {
         self.reply?.result()
     }
 
-    pub fn latency(&self) -> Option<Duration> {
+    pub(crate) fn latency(&self) -> Option<Duration> {
         Some(self.replied_at?.saturating_sub(self.sent_at))
     }
 
-    pub fn iter(&self) -> impl DoubleEndedIterator<Item = &'a Event> {
+    pub(crate) fn iter(&self) -> impl DoubleEndedIterator<Item = &'a Event> {
         self.events.iter().map(|timed| &timed.event)
     }
 
     /// The server's own requests and notifications during this exchange.
-    pub fn received(&self) -> impl Iterator<Item = &'a Message> {
+    pub(crate) fn received(&self) -> impl Iterator<Item = &'a Message> {
         self.iter().filter_map(|event| if let Event::Received(message) = event { Some(message) } else { None })
     }
 
-    pub fn http(&self) -> impl DoubleEndedIterator<Item = &'a HttpEvent> {
+    pub(crate) fn http(&self) -> impl DoubleEndedIterator<Item = &'a HttpEvent> {
         self.iter().filter_map(|event| if let Event::Http(http) = event { Some(http) } else { None })
     }
 
     /// The last HTTP status, after any redirects.
-    pub fn status(&self) -> Option<u16> {
+    pub(crate) fn status(&self) -> Option<u16> {
         self.http().rev().find_map(HttpEvent::status)
     }
 
     /// How the wait ended, and how long it was, if no reply came.
-    pub fn gave_up(&self) -> Option<(Wait, Duration)> {
+    pub(crate) fn gave_up(&self) -> Option<(Wait, Duration)> {
         self.events.iter().filter(|_| self.reply.is_none()).find_map(|timed| match timed.event {
             Event::GaveUp(wait) => Some((wait, timed.at.saturating_sub(self.sent_at))),
             _ => None,
@@ -209,11 +209,11 @@ impl<'a> Exchange<'a> {
     }
 
     /// How the process ended, if it died instead of replying.
-    pub fn death(&self) -> Option<Exit> {
+    pub(crate) fn death(&self) -> Option<Exit> {
         self.run.death().filter(|_| self.reply.is_none() && self.iter().any(|event| matches!(event, Event::Exited(_))))
     }
 
-    pub fn is_dropped_id_zero(&self) -> bool {
+    pub(crate) fn is_dropped_id_zero(&self) -> bool {
         const INVALID_REQUEST: i64 = -32600;
         let is_dropped = self.reply.is_none_or(|reply| reply.error_code() == Some(INVALID_REQUEST));
         self.request.id().is_some_and(|id| id == 0)
@@ -223,7 +223,7 @@ impl<'a> Exchange<'a> {
     }
 
     /// What became of the request, as a line of evidence. A result's content is never part of it.
-    pub fn describe(&self) -> String {
+    pub(crate) fn describe(&self) -> String {
         let status = self.status().filter(|status| *status != 200 || self.reply.is_none());
         let outcome = match (self.reply.and_then(Message::error_text), status) {
             (Some(error), Some(status)) => format!("HTTP {status}, error {error}"),
@@ -244,30 +244,30 @@ impl<'a> Exchange<'a> {
 }
 
 impl<'a> Handshake<'a> {
-    pub fn agreed(&self) -> Option<Revision> {
+    pub(crate) fn agreed(&self) -> Option<Revision> {
         if let Answer::Agreed(revision) = self.answer { Some(revision) } else { None }
     }
 
     /// The version that the client asked for.
-    pub fn asked(&self) -> Option<Revision> {
+    pub(crate) fn asked(&self) -> Option<Revision> {
         let params = self.exchange.request.params();
         params["protocolVersion"].as_str().or(params["_meta"][mcp::META_VERSION].as_str())?.parse().ok()
     }
 
     /// The server's capabilities. Null when it declared none.
-    pub fn capabilities(&self) -> &'a Value {
+    pub(crate) fn capabilities(&self) -> &'a Value {
         self.exchange.result().map_or(&Value::Null, |result| &result["capabilities"])
     }
 
     /// The server's name and version. Null when it gave none.
-    pub fn server_info(&self) -> &'a Value {
+    pub(crate) fn server_info(&self) -> &'a Value {
         let result = self.exchange.result().unwrap_or(&Value::Null);
         result.get("serverInfo").unwrap_or(&result["_meta"][mcp::META_SERVER])
     }
 }
 
 impl<'a> Answer<'a> {
-    pub fn read(era: Era, reply: Option<&'a Message>) -> Self {
+    pub(crate) fn read(era: Era, reply: Option<&'a Message>) -> Self {
         let Some(reply) = reply else { return Self::Missing };
         let strings = |list: &'a Value| -> Vec<&str> {
             list.as_array().into_iter().flatten().filter_map(Value::as_str).collect()
@@ -292,7 +292,7 @@ impl<'a> Answer<'a> {
 
 impl Listing<'_> {
     /// Whether the last page arrived.
-    pub fn is_complete(&self) -> bool {
+    pub(crate) fn is_complete(&self) -> bool {
         let last = self.pages.last().and_then(Exchange::result);
         last.is_some_and(|result| result["tools"].is_array() && !result["nextCursor"].is_string())
     }

@@ -18,10 +18,10 @@ const BEYOND_LUCK_ONCE_FAILED: f64 = 1e-3;
 const SUSPICIOUS: f64 = 0.1;
 
 #[derive(Debug)]
-pub struct LateReplies(Vec<LateReply>);
+pub(crate) struct LateReplies(Vec<LateReply>);
 
 #[derive(Clone, Copy, Debug)]
-pub struct LateReply {
+pub(crate) struct LateReply {
     pub revision: Revision,
     pub closing: Closing,
     pub closed_at: Duration,
@@ -30,7 +30,7 @@ pub struct LateReply {
 
 /// How the moment to close stdin was chosen.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Closing {
+pub(crate) enum Closing {
     /// The process had read the request, and waited for nothing but more input.
     WhenIdle,
     /// At random, from a span of this length.
@@ -39,7 +39,7 @@ pub enum Closing {
 }
 
 #[derive(Debug)]
-pub enum Flush<'a> {
+pub(crate) enum Flush<'a> {
     NoReply,
     Missing,
     /// The latest late reply. Another run may settle it.
@@ -48,15 +48,15 @@ pub enum Flush<'a> {
 }
 
 impl LateReplies {
-    pub fn read(runs: &[&Conversation]) -> Self {
+    pub(crate) fn read(runs: &[&Conversation]) -> Self {
         Self(runs.iter().filter_map(|conversation| LateReply::read(conversation)).collect())
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &LateReply> {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &LateReply> {
         self.0.iter()
     }
 
-    pub fn judge(&self) -> Flush<'_> {
+    pub(crate) fn judge(&self) -> Flush<'_> {
         let Some(last) = self.0.last() else { return Flush::NoReply };
         // A server that was taken for slow and then missed its timeout is judged afresh from there.
         let timeout = self.0.iter().position(|late| late.closing == Closing::AtTimeout);
@@ -91,7 +91,7 @@ impl LateReply {
         Some(Self { revision: handshake.asked()?, closing, closed_at, replied_at: handshake.exchange.replied_at? })
     }
 
-    pub fn delay(&self) -> Duration {
+    pub(crate) fn delay(&self) -> Duration {
         self.replied_at.saturating_sub(self.closed_at)
     }
 

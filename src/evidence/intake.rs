@@ -17,7 +17,7 @@ pub(super) struct Intake {
 
 impl Intake {
     /// Counts an event, and says whether to keep it.
-    pub fn admit(&mut self, event: &Event) -> bool {
+    pub(crate) fn admit(&mut self, event: &Event) -> bool {
         let (kind, bytes) = match event {
             Event::Sent(message) if message.is_request() => {
                 (self.since_request, self.answers_since_request) = (0, 0);
@@ -49,7 +49,7 @@ impl Intake {
         has_room
     }
 
-    pub fn is_flood(&self) -> bool {
+    pub(crate) fn is_flood(&self) -> bool {
         let bytes = self.chatter.iter().fold(self.message_bytes, |sum, (_, size)| sum.saturating_add(*size));
         self.since_request > limits::UNASKED_MESSAGES
             || self.answers_since_request > limits::SERVER_REQUESTS

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use crate::target::{Command, runners::Download};
 
 #[derive(Debug, Default)]
-pub struct LaunchFacts {
+pub(crate) struct LaunchFacts {
     /// What the command stands for on the child's PATH. It is known before anything is started.
     pub program: Option<Result<Program, Obstacle>>,
     /// The commands in the shell script that the launch starts, if it starts one.
@@ -18,7 +18,7 @@ pub struct LaunchFacts {
 
 /// A file that can be started.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Program {
+pub(crate) struct Program {
     /// Symbolic links are not followed: a virtual environment or a shim works by the path that it was started with.
     pub path: PathBuf,
     /// The program that its `#!` line leads to.
@@ -29,7 +29,7 @@ pub struct Program {
 
 /// Why a command cannot be started.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Obstacle {
+pub(crate) enum Obstacle {
     NoWorkingDirectory,
     NotFound(Leads),
     /// The relative path leads to this file, but from another folder.
@@ -60,7 +60,7 @@ pub enum Obstacle {
 
 /// What a program that was not found may have been meant to be.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Leads {
+pub(crate) struct Leads {
     /// The same name, or a runtime's other name, in some other folder. Safe to try.
     pub elsewhere: Option<PathBuf>,
     /// Whether the user's shell finds `elsewhere`.
@@ -71,7 +71,7 @@ pub struct Leads {
 
 /// The software and the files around a server.
 #[derive(Debug, Default)]
-pub struct Setup {
+pub(crate) struct Setup {
     pub runtime: Option<Runtime>,
     /// Other copies of that runtime on this machine, the one of the user's shell first.
     pub other_runtimes: Vec<Runtime>,
@@ -87,27 +87,27 @@ pub struct Setup {
 
 /// A piece of software that the server runs on.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Installed {
+pub(crate) struct Installed {
     /// As its own ecosystem calls it: `node`, `python`, `@modelcontextprotocol/sdk`, `mcp`, `fastmcp`, `rmcp`.
     pub name: String,
     pub version: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Runtime {
+pub(crate) struct Runtime {
     pub installed: Installed,
     pub path: PathBuf,
 }
 
 /// The file that holds the server's code.
 #[derive(Debug)]
-pub struct EntryPoint {
+pub(crate) struct EntryPoint {
     pub path: PathBuf,
     pub state: EntryState,
 }
 
 #[derive(Debug)]
-pub enum EntryState {
+pub(crate) enum EntryState {
     Present {
         text: String,
         /// Where it really is, if the path leads through a symbolic link.
@@ -121,7 +121,7 @@ pub enum EntryState {
 
 /// The package that the entry belongs to.
 #[derive(Debug, Default)]
-pub struct Project {
+pub(crate) struct Project {
     pub folder: PathBuf,
     pub build_command: Option<String>,
     /// A whole command, or arguments for Python if it starts with `-m`.
@@ -135,7 +135,7 @@ pub struct Project {
 
 /// The same server, started by someone else and still running.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct LiveCopy {
+pub(crate) struct LiveCopy {
     pub pid: u32,
     /// The name of the program that started it. `None` if that has ended.
     pub owner: Option<String>,
@@ -143,40 +143,40 @@ pub struct LiveCopy {
 
 impl LaunchFacts {
     /// The package runner that starts the server.
-    pub fn download(&self) -> Option<&Download> {
+    pub(crate) fn download(&self) -> Option<&Download> {
         Download::main(&self.downloads)
     }
 
-    pub fn runtime(&self) -> Option<&Installed> {
+    pub(crate) fn runtime(&self) -> Option<&Installed> {
         Some(&self.setup.as_ref()?.runtime.as_ref()?.installed)
     }
 
     /// The MCP SDK that the server is built on.
-    pub fn sdk(&self) -> Option<&Installed> {
+    pub(crate) fn sdk(&self) -> Option<&Installed> {
         self.setup.as_ref()?.sdk.as_ref()
     }
 
     /// Whether the text of the server's entry script contains `needle`.
-    pub fn script_mentions(&self, needle: &str) -> bool {
+    pub(crate) fn script_mentions(&self, needle: &str) -> bool {
         let state = self.entry().map(|entry| &entry.state);
         matches!(state, Some(EntryState::Present { text, .. }) if text.contains(needle))
     }
 
-    pub fn resolved(&self) -> Option<&Program> {
+    pub(crate) fn resolved(&self) -> Option<&Program> {
         self.program.as_ref()?.as_ref().ok()
     }
 
-    pub fn entry(&self) -> Option<&EntryPoint> {
+    pub(crate) fn entry(&self) -> Option<&EntryPoint> {
         self.setup.as_ref()?.entry.as_ref()
     }
 
-    pub fn project(&self) -> Option<&Project> {
+    pub(crate) fn project(&self) -> Option<&Project> {
         self.setup.as_ref()?.project.as_ref()
     }
 }
 
 /// The first dotted number in `text`, for comparing: `[20, 11]` for `>=20.11`.
-pub fn version_numbers(text: &str) -> Vec<u64> {
+pub(crate) fn version_numbers(text: &str) -> Vec<u64> {
     let from_digit = text.trim_start_matches(|c: char| !c.is_ascii_digit());
     let number = from_digit.split(|c: char| !c.is_ascii_digit() && c != '.').next().unwrap_or_default();
     number.split('.').map_while(|part| part.parse().ok()).collect()

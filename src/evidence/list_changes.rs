@@ -10,7 +10,7 @@ use crate::mcp::Tool;
 
 /// What became of the tool of this name.
 #[derive(Debug)]
-pub enum ToolChange {
+pub(crate) enum ToolChange {
     Removed(String),
     Added(String),
     Altered(String, Alteration),
@@ -18,7 +18,7 @@ pub enum ToolChange {
 
 /// The first place at which two definitions differ, by its dotted path.
 #[derive(Debug)]
-pub enum Alteration {
+pub(crate) enum Alteration {
     Value { path: String, old: Value, new: Value },
     Renamed { path: String, old_key: String },
     Removed(String),
@@ -27,7 +27,7 @@ pub enum Alteration {
 
 /// How much of each tool is compared.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Compared {
+pub(crate) enum Compared {
     Definitions,
     /// The names and `inputSchema`, which are the same in every revision.
     Inputs,
@@ -35,7 +35,7 @@ pub enum Compared {
 
 impl Listing<'_> {
     /// What is different in `later`. Only entries whose text differs are parsed, and one pair at a time.
-    pub fn changes_in(&self, later: &Listing, compared: Compared) -> Vec<ToolChange> {
+    pub(crate) fn changes_in(&self, later: &Listing, compared: Compared) -> Vec<ToolChange> {
         if self.tools.iter().map(|tool| tool.text()).eq(later.tools.iter().map(|tool| tool.text())) {
             return Vec::new();
         }

@@ -6,14 +6,14 @@ use crate::base::limits::LOG_END_BYTES;
 
 /// The two ends of a stream of any length.
 #[derive(Clone, Debug, Default)]
-pub struct Log {
+pub(crate) struct Log {
     head: Vec<u8>,
     tail: VecDeque<u8>,
     dropped: u64,
 }
 
 impl Log {
-    pub fn push(&mut self, bytes: &[u8]) {
+    pub(crate) fn push(&mut self, bytes: &[u8]) {
         let (head, tail) = bytes.split_at(bytes.len().min(LOG_END_BYTES - self.head.len()));
         self.head.extend(head);
         self.tail.extend(tail);
@@ -23,13 +23,13 @@ impl Log {
     }
 
     /// Adds a later part of the same stream.
-    pub fn append(&mut self, mut later: Self) {
+    pub(crate) fn append(&mut self, mut later: Self) {
         self.push(&later.head);
         self.push(later.tail.make_contiguous());
         self.dropped += later.dropped;
     }
 
-    pub fn text(&self) -> String {
+    pub(crate) fn text(&self) -> String {
         let (front, back) = self.tail.as_slices();
         if self.dropped == 0 {
             return String::from_utf8_lossy(&[&self.head, front, back].concat()).into_owned();

@@ -7,17 +7,17 @@ use crate::mcp;
 
 impl<'a> Observations<'a> {
     /// The ordinary runs over stdio.
-    pub fn stdio_runs(&self) -> impl Iterator<Item = &Conversation<'a>> {
+    pub(crate) fn stdio_runs(&self) -> impl Iterator<Item = &Conversation<'a>> {
         self.ordinary().filter(|conversation| conversation.run.transport == Transport::Stdio)
     }
 
     /// The output on stdout that has `flaw`.
-    pub fn output_with(&self, flaw: FramingError) -> impl Iterator<Item = &'a Malformed> {
+    pub(crate) fn output_with(&self, flaw: FramingError) -> impl Iterator<Item = &'a Malformed> {
         self.stdio_runs().flat_map(|conversation| conversation.run.malformed()).filter(move |line| line.flaw == flaw)
     }
 
     /// The `Content-Length` header that stands before one of the server's messages.
-    pub fn length_header(&self) -> Option<&'a Malformed> {
+    pub(crate) fn length_header(&self) -> Option<&'a Malformed> {
         if !self.heard() {
             return None;
         }
@@ -25,12 +25,12 @@ impl<'a> Observations<'a> {
     }
 
     /// The request whose reply appeared on stderr, and never on stdout.
-    pub fn answered_on_stderr(&self) -> Option<&Exchange<'a>> {
+    pub(crate) fn answered_on_stderr(&self) -> Option<&Exchange<'a>> {
         self.exchanges().find(|exchange| exchange.is_unanswered() && exchange.has_reply_on_stderr())
     }
 
     /// The request whose reply Python refused to write in its code page, with the line of stderr that says so.
-    pub fn unencodable_reply(&self) -> Option<(&Exchange<'a>, String)> {
+    pub(crate) fn unencodable_reply(&self) -> Option<(&Exchange<'a>, String)> {
         if !self.heard() {
             return None;
         }
@@ -42,7 +42,7 @@ impl<'a> Observations<'a> {
     }
 
     /// The request that got broken JSON for its reply. A server that dies in the middle of a line does not count.
-    pub fn broken_reply(&self) -> Option<(&Exchange<'a>, &'a Malformed)> {
+    pub(crate) fn broken_reply(&self) -> Option<(&Exchange<'a>, &'a Malformed)> {
         let mut survived = self.unanswered().filter(|exchange| exchange.death().is_none());
         survived.find_map(|exchange| {
             Some((exchange, exchange.stray().rfind(|line| line.flaw == FramingError::BrokenJson)?))
@@ -50,12 +50,12 @@ impl<'a> Observations<'a> {
     }
 
     /// The request that got its result with no JSON-RPC envelope around it.
-    pub fn bare_reply(&self) -> Option<(&Exchange<'a>, &'a Malformed)> {
+    pub(crate) fn bare_reply(&self) -> Option<(&Exchange<'a>, &'a Malformed)> {
         self.unanswered().find_map(|exchange| Some((exchange, exchange.stray().find(|line| line.is_bare_result())?)))
     }
 
     /// The whole messages that no newline followed. None, if a newline is known to come late.
-    pub fn unterminated_messages(&self) -> Vec<&'a Malformed> {
+    pub(crate) fn unterminated_messages(&self) -> Vec<&'a Malformed> {
         let mut events = self.stdio_runs().flat_map(|conversation| conversation.run.iter());
         if events.any(|event| matches!(event, Event::LateNewline)) {
             return Vec::new();
@@ -70,7 +70,7 @@ impl<'a> Observations<'a> {
 
 impl Conversation<'_> {
     /// The method of the handshake, if the server copied that request to its stdout.
-    pub fn echoed_handshake(&self) -> Option<&str> {
+    pub(crate) fn echoed_handshake(&self) -> Option<&str> {
         let handshake = self.handshakes().next()?.exchange;
         let copy = handshake.received().find(|message| message.method() == Some(handshake.method()))?;
         copy.method()
@@ -79,19 +79,19 @@ impl Conversation<'_> {
 
 impl<'a> Exchange<'a> {
     /// The output during this exchange that is not a well-framed message.
-    pub fn stray(&self) -> impl DoubleEndedIterator<Item = &'a Malformed> {
+    pub(crate) fn stray(&self) -> impl DoubleEndedIterator<Item = &'a Malformed> {
         self.iter().filter_map(|event| if let Event::Malformed(line) = event { Some(line) } else { None })
     }
 
     /// Whether the reply carries another id than the request, or none. Losing the id 0 is a fault of its own.
-    pub fn has_wrong_id(&self) -> bool {
+    pub(crate) fn has_wrong_id(&self) -> bool {
         let Some(sent) = self.request.id() else { return false };
         let Some(reply) = self.reply else { return false };
         sent != 0 && !reply.id().is_some_and(|returned| is_same_id(sent, returned))
     }
 
     /// HTTP errors, and the refusal of a handshake from the other era, come in every shape, and clients know it.
-    pub fn is_refused_outside_json_rpc(&self) -> bool {
+    pub(crate) fn is_refused_outside_json_rpc(&self) -> bool {
         let is_handshake = matches!(self.method(), mcp::DISCOVER | mcp::INITIALIZE);
         self.status().is_some_and(|status| status >= 400)
             || is_handshake && self.reply.is_some_and(|reply| reply.error().is_some())

@@ -3,29 +3,29 @@
 //! [`Evidence`] is only ever added to, and holds no verdict, option or clock. [`Observations`] reads it as conversations.
 
 mod announcement;
-pub mod conform;
+pub(crate) mod conform;
 mod conversation;
-pub mod entry;
-pub mod flush;
-pub mod http;
+pub(crate) mod entry;
+pub(crate) mod flush;
+pub(crate) mod http;
 mod intake;
-pub mod launch;
-pub mod list_changes;
+pub(crate) mod launch;
+pub(crate) mod list_changes;
 mod log;
 mod lost_reply;
 mod note;
-pub mod oauth;
+pub(crate) mod oauth;
 mod observations;
 mod overdue;
 mod prompt;
 mod run;
-pub mod silence;
+pub(crate) mod silence;
 mod store;
-pub mod summary;
+pub(crate) mod summary;
 
-pub use conversation::{Answer, Conversation, Exchange, Handshake, Listing};
-pub use log::Log;
-pub use note::{Note, StartFailure};
-pub use observations::Observations;
-pub use run::*;
-pub use store::{Evidence, Facts};
+pub(crate) use conversation::{Answer, Conversation, Exchange, Handshake, Listing};
+pub(crate) use log::Log;
+pub(crate) use note::{Note, StartFailure};
+pub(crate) use observations::Observations;
+pub(crate) use run::*;
+pub(crate) use store::{Evidence, Facts};

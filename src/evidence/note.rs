@@ -6,7 +6,7 @@ use super::Malformed;
 
 /// What only a recording or a log can show.
 #[derive(Clone, Debug)]
-pub enum Note {
+pub(crate) enum Note {
     /// Which part of the file this run is, and how the client started it.
     Scope {
         summary: String,
@@ -27,7 +27,7 @@ pub enum Note {
 
 /// What a tap of release 0.1.0 said of a command that it could not start. Its recordings hold no facts about it.
 #[derive(Clone, Debug, Deserialize)]
-pub struct StartFailure {
+pub(crate) struct StartFailure {
     pub code: String,
     pub message: String,
     pub evidence: Vec<String>,

@@ -6,7 +6,7 @@ use super::{Conversation, Event, Evidence, Exchange, Handshake, Listing, Note, P
 use crate::mcp::{self, Era, Revision, Tool};
 
 #[derive(Debug)]
-pub struct Observations<'a> {
+pub(crate) struct Observations<'a> {
     pub evidence: &'a Evidence,
     /// Every run, experiments included.
     pub conversations: Vec<Conversation<'a>>,
@@ -17,7 +17,7 @@ pub struct Observations<'a> {
 }
 
 impl<'a> Observations<'a> {
-    pub fn new(evidence: &'a Evidence) -> Self {
+    pub(crate) fn new(evidence: &'a Evidence) -> Self {
         let conversations: Vec<_> = evidence
             .runs_with_purposes()
             .map(|(run, purpose)| Conversation { purpose, ..Conversation::new(run) })
@@ -29,57 +29,57 @@ impl<'a> Observations<'a> {
     }
 
     /// The runs made for `purpose`.
-    pub fn made_for(&self, purpose: Purpose) -> impl DoubleEndedIterator<Item = &Conversation<'a>> {
+    pub(crate) fn made_for(&self, purpose: Purpose) -> impl DoubleEndedIterator<Item = &Conversation<'a>> {
         self.conversations.iter().filter(move |conversation| conversation.purpose == purpose)
     }
 
     /// The runs in which the sender behaved as a client does.
-    pub fn ordinary(&self) -> impl DoubleEndedIterator<Item = &Conversation<'a>> {
+    pub(crate) fn ordinary(&self) -> impl DoubleEndedIterator<Item = &Conversation<'a>> {
         self.made_for(Purpose::Ordinary)
     }
 
     /// Every exchange of the ordinary runs.
-    pub fn exchanges(&self) -> impl DoubleEndedIterator<Item = &Exchange<'a>> {
+    pub(crate) fn exchanges(&self) -> impl DoubleEndedIterator<Item = &Exchange<'a>> {
         self.ordinary().flat_map(|conversation| &conversation.exchanges)
     }
 
     /// The `tools/call` exchanges: for a check, the rounds of the calls that were kept.
-    pub fn calls(&self) -> impl DoubleEndedIterator<Item = &Exchange<'a>> {
+    pub(crate) fn calls(&self) -> impl DoubleEndedIterator<Item = &Exchange<'a>> {
         self.exchanges().filter(|exchange| exchange.method() == mcp::TOOLS_CALL)
     }
 
     /// Whether there are runs, and every one comes from `source`.
-    pub fn is_only_from(&self, source: Source) -> bool {
+    pub(crate) fn is_only_from(&self, source: Source) -> bool {
         !self.runs.is_empty() && self.runs.iter().all(|run| run.source == source)
     }
 
     /// How many of the user's operations were carried out, in all the ordinary runs.
-    pub fn operation_count(&self) -> u64 {
+    pub(crate) fn operation_count(&self) -> u64 {
         self.ordinary().map(|conversation| conversation.run.operation_count()).sum()
     }
 
-    pub fn transport(&self) -> Option<Transport> {
+    pub(crate) fn transport(&self) -> Option<Transport> {
         self.ordinary().next_back().map(|conversation| conversation.run.transport)
     }
 
     /// Whether any ordinary run got a JSON-RPC message from the server.
-    pub fn heard(&self) -> bool {
+    pub(crate) fn heard(&self) -> bool {
         self.ordinary().any(|conversation| conversation.run.has_received())
     }
 
     /// Whether a client's log says that it connected, which may be all that it says.
-    pub fn is_logged_as_connected(&self) -> bool {
+    pub(crate) fn is_logged_as_connected(&self) -> bool {
         self.runs.iter().any(|run| run.iter().any(|event| matches!(event, Event::Noted(Note::Connected))))
     }
 
     /// The first ordinary run that failed to spawn or died, if the server never sent a message at all.
-    pub fn failed_start(&self) -> Option<&'a Run> {
+    pub(crate) fn failed_start(&self) -> Option<&'a Run> {
         let mut runs = self.ordinary().map(|conversation| conversation.run).filter(|_| !self.heard());
         runs.find(|run| run.spawn_error().is_some() || run.death().is_some())
     }
 
     /// The handshake that agreed the newest revision of `era`.
-    pub fn agreed_in(&self, era: Era) -> Option<&Handshake<'a>> {
+    pub(crate) fn agreed_in(&self, era: Era) -> Option<&Handshake<'a>> {
         self.handshakes
             .iter()
             .filter(|handshake| handshake.era == era && handshake.agreed().is_some())
@@ -87,7 +87,7 @@ impl<'a> Observations<'a> {
     }
 
     /// The newest revision in which the server spoke. A modern client need not open, so its answered requests count.
-    pub fn revision_in(&self, era: Era) -> Option<Revision> {
+    pub(crate) fn revision_in(&self, era: Era) -> Option<Revision> {
         let is_modern_result = |exchange: &Exchange| {
             let has_type = exchange.result().is_some_and(|result| result.get("resultType").is_some());
             exchange.request.era() == Era::Modern && exchange.method() != mcp::DISCOVER && has_type
@@ -97,21 +97,21 @@ impl<'a> Observations<'a> {
     }
 
     /// The newest revision agreed in either era.
-    pub fn revision(&self) -> Option<Revision> {
+    pub(crate) fn revision(&self) -> Option<Revision> {
         self.revision_in(Era::Modern).or_else(|| self.revision_in(Era::Legacy))
     }
 
     /// The listing to judge: the latest complete one, or else the longest.
-    pub fn listing(&self) -> Option<&Listing<'a>> {
+    pub(crate) fn listing(&self) -> Option<&Listing<'a>> {
         let complete = self.listings.iter().rfind(|listing| listing.is_complete());
         complete.or_else(|| self.listings.iter().max_by_key(|listing| listing.tools.len()))
     }
 
-    pub fn tools(&self) -> &[&'a Tool] {
+    pub(crate) fn tools(&self) -> &[&'a Tool] {
         self.listing().map_or(&[], |listing| &listing.tools)
     }
 
-    pub fn tool(&self, name: &str) -> Option<&'a Tool> {
+    pub(crate) fn tool(&self, name: &str) -> Option<&'a Tool> {
         self.tools().iter().copied().find(|tool| tool.name() == name)
     }
 }

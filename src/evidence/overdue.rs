@@ -7,7 +7,7 @@ use crate::base::limits::Limit;
 
 impl<'a> Observations<'a> {
     /// The handshake that went unanswered for the whole timeout, or until the server closed its stdout.
-    pub fn timed_out_handshake(&self) -> Option<&Exchange<'a>> {
+    pub(crate) fn timed_out_handshake(&self) -> Option<&Exchange<'a>> {
         let handshakes = self.handshakes.iter().map(|handshake| &handshake.exchange);
         if self.listing().is_some() || handshakes.clone().any(is_answered_in_time) {
             return None;
@@ -16,26 +16,26 @@ impl<'a> Observations<'a> {
     }
 
     /// Whether the server says that it listens on HTTP, and left its stdin unread for the whole timeout.
-    pub fn is_deaf_web_server(&self) -> bool {
+    pub(crate) fn is_deaf_web_server(&self) -> bool {
         let Some(first) = self.stdio_runs().next() else { return false };
         let has_read = first.run.observed().is_some_and(|state| state.read_request == Some(true));
         !has_read && self.timed_out_handshake().is_some() && first.run.announcement().is_some()
     }
 
     /// How long each process took to give its first answer.
-    pub fn start_times(&self) -> impl Iterator<Item = Duration> {
+    pub(crate) fn start_times(&self) -> impl Iterator<Item = Duration> {
         self.stdio_runs().filter_map(|conversation| conversation.exchanges.first()?.replied_at)
     }
 
     /// The slowest start, if that took longer than the client waits.
-    pub fn slow_start(&self) -> Option<Duration> {
+    pub(crate) fn slow_start(&self) -> Option<Duration> {
         self.target.client?;
         let limit = self.target.start_limit?;
         self.start_times().max().filter(|slowest| *slowest > limit)
     }
 
     /// The first limit that was passed, with the exchange in which reading stopped.
-    pub fn exceeded_limit(&self) -> Option<(&Exchange<'a>, Limit)> {
+    pub(crate) fn exceeded_limit(&self) -> Option<(&Exchange<'a>, Limit)> {
         self.exchanges().find_map(|exchange| {
             exchange.iter().find_map(|event| match event {
                 Event::LimitExceeded(limit) => Some((exchange, *limit)),

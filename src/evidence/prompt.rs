@@ -17,7 +17,7 @@ enum PromptPosition {
 
 /// Output that reads as a question. It may be no more than a line of a log.
 #[derive(Clone, Debug)]
-pub struct Question {
+pub(crate) struct Question {
     stream: &'static str,
     text: String,
     /// How often it has been printed.
@@ -34,31 +34,31 @@ impl Question {
     }
 
     /// Whether its words ask for something, and not only its punctuation.
-    pub fn is_explicit(&self) -> bool {
+    pub(crate) fn is_explicit(&self) -> bool {
         let text = self.text.to_lowercase();
         is_question(&text, PromptPosition::Earlier) || names_credential(&text)
     }
 
     /// Whether it may be the `>` of a command loop, which a healthy server can print for each message.
-    pub fn may_be_command_prompt(&self) -> bool {
+    pub(crate) fn may_be_command_prompt(&self) -> bool {
         !self.is_explicit() && !self.text.ends_with([':', '?', '：', '？'])
     }
 
     /// As a line of evidence.
-    pub fn describe(&self) -> String {
+    pub(crate) fn describe(&self) -> String {
         format!("{}: {}", self.stream, self.text)
     }
 }
 
 impl Run {
     /// The question at the end of what the process has written so far.
-    pub fn open_question(&self) -> Option<Question> {
+    pub(crate) fn open_question(&self) -> Option<Question> {
         Question::at_end_of("stderr", &self.stderr.text())
             .or_else(|| Question::at_end_of("stdout", &self.early_stdout.text()))
     }
 
     /// What the process had asked when the wait for it ended.
-    pub fn question(&self) -> Option<Question> {
+    pub(crate) fn question(&self) -> Option<Question> {
         for event in self.iter() {
             if let Event::Asked(question) = event {
                 return Some(question.clone());
@@ -73,7 +73,7 @@ impl Run {
 
     /// The question, if the process also behaved as only one does that waits for the answer.
     /// To fail when stdin ends is not enough: so does many a slow server.
-    pub fn prompt(&self) -> Option<Question> {
+    pub(crate) fn prompt(&self) -> Option<Question> {
         let question = self.question()?;
         let asked_for_each_line = self.iter().any(|event| matches!(event, Event::AskedForEachLine));
         let has_waited = self.went_idle() || asked_for_each_line || self.asked_again_after_pause(&question);
@@ -92,12 +92,12 @@ impl Run {
     }
 
     /// Whether the question came at the start, after the request, and after each message that was sent ahead.
-    pub fn has_asked_once_for_each_line(&self, question: &Question) -> bool {
+    pub(crate) fn has_asked_once_for_each_line(&self, question: &Question) -> bool {
         question.times == 2 + self.sent_ahead().count()
     }
 
     /// A question that a process printed before it read the request and died, as a line of evidence.
-    pub fn fatal_prompt(&self) -> Option<String> {
+    pub(crate) fn fatal_prompt(&self) -> Option<String> {
         if self.observed()?.read_request != Some(true) {
             return None;
         }

@@ -8,7 +8,7 @@ use std::{
     time::{Duration, SystemTime},
 };
 
-pub use performed::{Occasion, Performed};
+pub(crate) use performed::{Occasion, Performed};
 use serde::{Deserialize, Serialize};
 
 use super::{Log, Note, http::HttpEvent, intake::Intake, prompt::Question};
@@ -16,7 +16,7 @@ use crate::{base::limits::Limit, mcp::Message};
 
 /// A run can be read through its [`RunFacts`], and added to, but not changed.
 #[derive(Clone, Debug)]
-pub struct Run {
+pub(crate) struct Run {
     facts: RunFacts,
     performed: Vec<Performed>,
     /// Stdout as it came, until the first message. A prompt there has no newline, so no event shows it yet.
@@ -28,7 +28,7 @@ pub struct Run {
 }
 
 #[derive(Clone, Debug)]
-pub struct RunFacts {
+pub(crate) struct RunFacts {
     pub purpose: Purpose,
     pub source: Source,
     pub sender: Sender,
@@ -42,7 +42,7 @@ pub struct RunFacts {
 /// Why a run was made. Every purpose but `Ordinary` changes one thing on purpose,
 /// so what goes wrong in such a run is never a finding by itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Purpose {
+pub(crate) enum Purpose {
     /// What a client would do.
     Ordinary,
     /// The handshake, with no client capabilities declared.
@@ -55,7 +55,7 @@ pub enum Purpose {
 
 /// How a run came to be known.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Source {
+pub(crate) enum Source {
     /// This process held the conversation itself.
     Check,
     /// A `tap` recording. Payloads may have been reduced to their shapes.
@@ -66,7 +66,7 @@ pub enum Source {
 
 /// Who wrote the requests.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Sender {
+pub(crate) enum Sender {
     Mcptriage,
     /// The user's own client, seen through `tap` or in a log.
     Client,
@@ -74,7 +74,7 @@ pub enum Sender {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Transport {
+pub(crate) enum Transport {
     Stdio,
     StreamableHttp,
     /// The HTTP+SSE transport of 2024-11-05.
@@ -82,7 +82,7 @@ pub enum Transport {
 }
 
 #[derive(Clone, Debug)]
-pub struct Timed {
+pub(crate) struct Timed {
     /// Time since the run began.
     pub at: Duration,
     /// The index of the `Sent` request or notification during which this happened.
@@ -91,7 +91,7 @@ pub struct Timed {
 }
 
 #[derive(Clone, Debug)]
-pub enum Event {
+pub(crate) enum Event {
     Spawned,
     SpawnFailed(SpawnError),
     /// From the client to the server.
@@ -138,14 +138,14 @@ pub enum Event {
 }
 
 #[derive(Clone, Debug)]
-pub struct SpawnError {
+pub(crate) struct SpawnError {
     pub kind: std::io::ErrorKind,
     pub text: String,
 }
 
 /// Output that is not one JSON-RPC message in its proper frame.
 #[derive(Clone, Debug)]
-pub struct Malformed {
+pub(crate) struct Malformed {
     pub flaw: FramingError,
     /// The line of stdout, from 1. 0 over HTTP.
     pub line: usize,
@@ -154,7 +154,7 @@ pub struct Malformed {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum FramingError {
+pub(crate) enum FramingError {
     /// Text, or JSON that is not JSON-RPC.
     Noise,
     /// It sets out as a JSON-RPC message, but is not valid JSON.
@@ -170,7 +170,7 @@ pub enum FramingError {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Wait {
+pub(crate) enum Wait {
     /// The whole timeout passed.
     Full,
     /// The evidence made further waiting pointless.
@@ -179,7 +179,7 @@ pub enum Wait {
 
 /// Hints about a silent process and its descendants. `None` is unknown.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct ProcessState {
+pub(crate) struct ProcessState {
     pub read_request: Option<bool>,
     pub activity: Option<Activity>,
     pub listening: Vec<std::net::SocketAddr>,
@@ -197,7 +197,7 @@ pub struct ProcessState {
 
 /// Another process's lock on a file that the server has open.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct WantedLock {
+pub(crate) struct WantedLock {
     pub path: std::path::PathBuf,
     /// The kernel has the server queued for it. Otherwise it may be retrying, as SQLite does.
     pub is_queued: bool,
@@ -205,7 +205,7 @@ pub struct WantedLock {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct LockHolder {
+pub(crate) struct LockHolder {
     pub pid: u32,
     pub name: String,
     pub kind: HolderKind,
@@ -214,7 +214,7 @@ pub struct LockHolder {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum HolderKind {
+pub(crate) enum HolderKind {
     /// A copy of the server, with the program that started it unless that has ended.
     Copy {
         owner: Option<String>,
@@ -226,7 +226,7 @@ pub enum HolderKind {
 
 impl ProcessState {
     /// Whether it is queued for a lock that no amount of waiting will free.
-    pub fn is_deadlocked(&self) -> bool {
+    pub(crate) fn is_deadlocked(&self) -> bool {
         let is_kept = |lock: &WantedLock| lock.is_queued && lock.holder.is_idle && lock.holder.kind != HolderKind::Ours;
         // An event loop with other work may be waiting for the lock on the side.
         self.wanted_lock.as_ref().is_some_and(is_kept) && self.has_stopped_reading
@@ -234,7 +234,7 @@ impl ProcessState {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Activity {
+pub(crate) enum Activity {
     /// Asleep until more input comes.
     Idle,
     /// Asleep on a timer or a connection.
@@ -244,7 +244,7 @@ pub enum Activity {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Exit {
+pub(crate) enum Exit {
     Code(i32),
     Signal(i32),
     /// A client's log says that the process ended, but not how.
@@ -253,7 +253,7 @@ pub enum Exit {
 
 impl Run {
     /// A run of our own, with no event yet.
-    pub fn new(purpose: Purpose, transport: Transport, started: SystemTime) -> Self {
+    pub(crate) fn new(purpose: Purpose, transport: Transport, started: SystemTime) -> Self {
         Self::from(RunFacts {
             purpose,
             source: Source::Check,
@@ -266,7 +266,7 @@ impl Run {
     }
 
     /// Records an event that happened `at` this time since the start. Of a server's chatter, only so much is kept.
-    pub fn record(&mut self, at: Duration, event: Event) {
+    pub(crate) fn record(&mut self, at: Duration, event: Event) {
         if !self.intake.admit(&event) {
             return;
         }
@@ -278,31 +278,31 @@ impl Run {
         self.push_at(at, event);
     }
 
-    pub fn record_stdout(&mut self, bytes: &[u8]) {
+    pub(crate) fn record_stdout(&mut self, bytes: &[u8]) {
         if !self.has_received() {
             self.early_stdout.push(bytes);
         }
     }
 
-    pub fn record_stderr(&mut self, bytes: &[u8]) {
+    pub(crate) fn record_stderr(&mut self, bytes: &[u8]) {
         self.facts.stderr.push(bytes);
     }
 
     /// Whether `reply` answers a request that was sent ahead.
-    pub fn is_answer_ahead(&self, reply: &Message) -> bool {
+    pub(crate) fn is_answer_ahead(&self, reply: &Message) -> bool {
         reply.is_response() && self.ids_ahead.iter().any(|id| reply.id_key().as_deref() == Some(id))
     }
 
-    pub fn sent_ahead(&self) -> impl Iterator<Item = &Message> {
+    pub(crate) fn sent_ahead(&self) -> impl Iterator<Item = &Message> {
         self.iter().filter_map(|event| if let Event::SentAhead(message) = event { Some(message) } else { None })
     }
 
-    pub fn has_answered_ahead(&self) -> bool {
+    pub(crate) fn has_answered_ahead(&self) -> bool {
         self.iter().any(|event| matches!(event, Event::AnsweredAhead))
     }
 
     /// Whether the server has written more than any conversation needs.
-    pub fn is_flooded(&self) -> bool {
+    pub(crate) fn is_flooded(&self) -> bool {
         self.intake.is_flood()
     }
 
@@ -314,45 +314,45 @@ impl Run {
         self.facts.events.push(Timed { at, during: self.last_sent, event });
     }
 
-    pub fn iter(&self) -> impl DoubleEndedIterator<Item = &Event> {
+    pub(crate) fn iter(&self) -> impl DoubleEndedIterator<Item = &Event> {
         self.events.iter().map(|timed| &timed.event)
     }
 
-    pub fn received(&self) -> impl Iterator<Item = &Message> {
+    pub(crate) fn received(&self) -> impl Iterator<Item = &Message> {
         self.iter().filter_map(|event| if let Event::Received(message) = event { Some(message) } else { None })
     }
 
-    pub fn has_received(&self) -> bool {
+    pub(crate) fn has_received(&self) -> bool {
         self.received().next().is_some()
     }
 
-    pub fn malformed(&self) -> impl Iterator<Item = &Malformed> {
+    pub(crate) fn malformed(&self) -> impl Iterator<Item = &Malformed> {
         self.iter().filter_map(|event| if let Event::Malformed(malformed) = event { Some(malformed) } else { None })
     }
 
-    pub fn spawn_error(&self) -> Option<&SpawnError> {
+    pub(crate) fn spawn_error(&self) -> Option<&SpawnError> {
         self.iter().find_map(|event| if let Event::SpawnFailed(error) = event { Some(error) } else { None })
     }
 
     /// How the process ended, if it did so while the client still wanted it.
-    pub fn death(&self) -> Option<Exit> {
+    pub(crate) fn death(&self) -> Option<Exit> {
         self.iter()
             .take_while(|event| !matches!(event, Event::Finished | Event::StdinClosed))
             .find_map(|event| if let Event::Exited(exit) = event { Some(*exit) } else { None })
     }
 
     /// When the first event that satisfies `is_it` happened.
-    pub fn time_of(&self, is_it: impl Fn(&Event) -> bool) -> Option<Duration> {
+    pub(crate) fn time_of(&self, is_it: impl Fn(&Event) -> bool) -> Option<Duration> {
         self.events.iter().find(|timed| is_it(&timed.event)).map(|timed| timed.at)
     }
 
     /// Whether the latest look found the process waiting for nothing but more input.
-    pub fn went_idle(&self) -> bool {
+    pub(crate) fn went_idle(&self) -> bool {
         self.observed().is_some_and(|state| state.activity == Some(Activity::Idle))
     }
 
     /// The latest look at the silent process.
-    pub fn observed(&self) -> Option<&ProcessState> {
+    pub(crate) fn observed(&self) -> Option<&ProcessState> {
         self.iter().rev().find_map(|event| if let Event::Observed(state) = event { Some(state) } else { None })
     }
 }

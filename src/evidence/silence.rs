@@ -11,10 +11,10 @@ use super::{
 use crate::mcp::Era;
 
 /// How long clients wait for the answer to `server/discover`, which healthy older servers never give.
-pub const PROBE_WAIT: Duration = Duration::from_secs(10);
+pub(crate) const PROBE_WAIT: Duration = Duration::from_secs(10);
 
 #[derive(Debug)]
-pub struct Silence {
+pub(crate) struct Silence {
     /// The replies that came only after stdin was closed.
     pub late: LateReplies,
     /// The question at which two processes waited for a person.
@@ -35,7 +35,7 @@ pub struct Silence {
 
 impl Silence {
     /// `None` if the server answered in time, died, or has not been started.
-    pub fn read(view: &Observations) -> Option<Self> {
+    pub(crate) fn read(view: &Observations) -> Option<Self> {
         let runs: Vec<&Conversation> =
             view.ordinary().filter(|conversation| conversation.run.transport == Transport::Stdio).collect();
         if !runs.iter().all(|conversation| is_silent(conversation)) {
@@ -61,7 +61,7 @@ impl Silence {
     }
 
     /// Whether a handshake that the server does answer has gone unanswered for the whole timeout.
-    pub fn has_missed_timeout(&self) -> bool {
+    pub(crate) fn has_missed_timeout(&self) -> bool {
         self.late.iter().any(|late| self.timed_out.contains(&late.revision.era()))
     }
 }
@@ -85,7 +85,7 @@ fn is_explained(run: &Run) -> bool {
 impl Observations<'_> {
     /// Whether the handshake was answered behind a `Content-Length` header, and only so. A server that reads lines may
     /// complain about the header, or take the body for its last line once stdin has closed, and neither counts.
-    pub fn answers_framed(&self) -> bool {
+    pub(crate) fn answers_framed(&self) -> bool {
         let mut tries = self.made_for(Purpose::OtherFraming).flat_map(|conversation| conversation.exchanges.first());
         let is_answered = tries.any(|exchange| {
             let left = exchange.run.time_of(|event| matches!(event, Event::Finished));
@@ -96,21 +96,21 @@ impl Observations<'_> {
     }
 
     /// Whether any process answered a line that was sent ahead.
-    pub fn answers_lines(&self) -> bool {
+    pub(crate) fn answers_lines(&self) -> bool {
         self.runs.iter().any(Run::has_answered_ahead)
     }
 }
 
 impl Run {
     /// When the server first stopped being left to answer in its own time.
-    pub fn stopped_waiting_at(&self) -> Option<Duration> {
+    pub(crate) fn stopped_waiting_at(&self) -> Option<Duration> {
         self.time_of(|event| matches!(event, Event::StdinClosed | Event::GaveUp(_)))
     }
 }
 
 impl Malformed {
     /// Whether it is the answer to a handshake or a call, with no JSON-RPC envelope around it.
-    pub fn is_bare_result(&self) -> bool {
+    pub(crate) fn is_bare_result(&self) -> bool {
         let is_answer = |json: &Value| {
             json["content"].is_array() || ["serverInfo", "supportedVersions"].iter().any(|key| json.get(key).is_some())
         };

@@ -19,14 +19,14 @@ const BEFORE_LOGIN: Purpose = Purpose::Probe("before login");
 
 /// It lends its [`Facts`] for reading only. An `add_` method appends, and a `record_` method counts only the first time.
 #[derive(Debug)]
-pub struct Evidence {
+pub(crate) struct Evidence {
     facts: Facts,
     /// How many runs there were when a login succeeded.
     runs_before_login: usize,
 }
 
 #[derive(Debug)]
-pub struct Facts {
+pub(crate) struct Facts {
     pub target: Target,
     pub config: Option<ConfigFacts>,
     pub launch: LaunchFacts,
@@ -40,7 +40,7 @@ pub struct Facts {
 
 impl Evidence {
     /// Nothing has been seen yet of `target`, which was read from `config` if there is one.
-    pub fn new(target: Target, config: Option<ConfigFacts>) -> Self {
+    pub(crate) fn new(target: Target, config: Option<ConfigFacts>) -> Self {
         let facts = Facts {
             target,
             config,
@@ -55,23 +55,23 @@ impl Evidence {
     }
 
     /// New evidence, with the same target and config.
-    pub fn unstarted(&self) -> Self {
+    pub(crate) fn unstarted(&self) -> Self {
         self.unstarted_for(self.target.clone())
     }
 
     /// New evidence, with the same config and another target.
-    pub fn unstarted_for(&self, target: Target) -> Self {
+    pub(crate) fn unstarted_for(&self, target: Target) -> Self {
         Self::new(target, self.config.clone())
     }
 
     /// Returns the run's index.
-    pub fn add_run(&mut self, run: Run) -> usize {
+    pub(crate) fn add_run(&mut self, run: Run) -> usize {
         self.facts.runs.push(run);
         self.runs.len() - 1
     }
 
     /// The run to which [`Self::add_run`] gave this index, for the events of a conversation that is still open.
-    pub fn extend_run(&mut self, index: usize) -> &mut Run {
+    pub(crate) fn extend_run(&mut self, index: usize) -> &mut Run {
         &mut self.facts.runs[index]
     }
 
@@ -83,16 +83,16 @@ impl Evidence {
         })
     }
 
-    pub fn add_logged_urls(&mut self, urls: Vec<String>) {
+    pub(crate) fn add_logged_urls(&mut self, urls: Vec<String>) {
         self.facts.logged_urls.extend(urls);
     }
 
-    pub fn add_web_probe(&mut self, probe: http::HttpProbe, events: Vec<HttpEvent>) {
+    pub(crate) fn add_web_probe(&mut self, probe: http::HttpProbe, events: Vec<HttpEvent>) {
         self.facts.web.probes.push((probe, events));
     }
 
     /// What the command stands for, what its script starts and what it would download.
-    pub fn record_program(
+    pub(crate) fn record_program(
         &mut self,
         program: Result<Program, Obstacle>,
         wrapped: Vec<Command>,
@@ -106,16 +106,16 @@ impl Evidence {
         }
     }
 
-    pub fn record_setup(&mut self, setup: Setup) {
+    pub(crate) fn record_setup(&mut self, setup: Setup) {
         self.facts.launch.setup.get_or_insert(setup);
     }
 
-    pub fn record_oauth_chain(&mut self, chain: Chain) {
+    pub(crate) fn record_oauth_chain(&mut self, chain: Chain) {
         self.facts.oauth.chain.get_or_insert(chain);
     }
 
     /// A login that brought a `token` makes that the target's credential, and no run so far counts as ordinary.
-    pub fn record_login(&mut self, login: LoginFacts, token: Option<&str>) {
+    pub(crate) fn record_login(&mut self, login: LoginFacts, token: Option<&str>) {
         if self.oauth.login.is_some() {
             return;
         }
@@ -128,21 +128,21 @@ impl Evidence {
         }
     }
 
-    pub fn add_conform_probe(&mut self, record: ProbeRecord) {
+    pub(crate) fn add_conform_probe(&mut self, record: ProbeRecord) {
         self.facts.conform.records.push(record);
     }
 
     /// The process or session answered nothing more after the probe with this index among `conform`'s records.
-    pub fn add_conform_harm(&mut self, index: usize) {
+    pub(crate) fn add_conform_harm(&mut self, index: usize) {
         self.facts.conform.harmful.push(index);
     }
 
-    pub fn record_listens_everywhere(&mut self, is_everywhere: bool) {
+    pub(crate) fn record_listens_everywhere(&mut self, is_everywhere: bool) {
         self.facts.conform.listens_everywhere.get_or_insert(is_everywhere);
     }
 
     /// `down_after` is the probe after which the server could not be opened any more, if that is why it ends.
-    pub fn record_conform_end(&mut self, down_after: Option<conform::Probe>) {
+    pub(crate) fn record_conform_end(&mut self, down_after: Option<conform::Probe>) {
         let conform = &mut self.facts.conform;
         if !conform.is_over {
             conform.is_over = true;

@@ -15,12 +15,12 @@ use crate::{
 };
 
 /// The key in a recorded result's `_meta` that holds its [`Checked`], since the content itself is gone by then.
-pub const CHECKED: &str = "mcptriage/checked";
+pub(crate) const CHECKED: &str = "mcptriage/checked";
 
 /// The facts about a result that need its whole content.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Checked {
+pub(crate) struct Checked {
     /// How it differs from the tool's `outputSchema`. `None` if there is none, or no verdict could be reached.
     pub misfits: Option<Vec<String>>,
     pub text_chars: usize,
@@ -31,7 +31,7 @@ pub struct Checked {
 }
 
 impl Checked {
-    pub fn of(tool: Option<&Tool>, result: &Value) -> Self {
+    pub(crate) fn of(tool: Option<&Tool>, result: &Value) -> Self {
         let with_schema = tool.filter(|tool| tool.json()["outputSchema"].is_object());
         let text_chars = texts(result).map(|text| text.chars().count()).sum();
         let opening: String = texts(result).next().unwrap_or_default().trim_start().chars().take(40).collect();
@@ -53,7 +53,7 @@ impl Checked {
 }
 
 /// The shape of a call's result, without its content.
-pub fn shape(result: &Value) -> String {
+pub(crate) fn shape(result: &Value) -> String {
     let mut blocks = BTreeMap::new();
     for block in result["content"].as_array().into_iter().flatten() {
         let kinds = ["text", "image", "audio", "resource", "resource_link"];

@@ -2,19 +2,19 @@
 
 use serde_json::Value;
 
-pub const EXTENSION: &str = "io.modelcontextprotocol/ui";
-pub const MIME_TYPE: &str = "text/html;profile=mcp-app";
+pub(crate) const EXTENSION: &str = "io.modelcontextprotocol/ui";
+pub(crate) const MIME_TYPE: &str = "text/html;profile=mcp-app";
 
 /// What a tool says of its page.
 #[derive(Clone, Copy, Debug)]
-pub enum Link<'a> {
+pub(crate) enum Link<'a> {
     Absent,
     Page(&'a str),
     /// Something other than a `ui://` URI.
     Invalid(&'a Value),
 }
 
-pub fn link(tool: &Value) -> Link<'_> {
+pub(crate) fn link(tool: &Value) -> Link<'_> {
     let meta = &tool["_meta"];
     // The flat key is the extension's older spelling.
     match meta["ui"].get("resourceUri").or(meta.get("ui/resourceUri")) {
@@ -25,14 +25,14 @@ pub fn link(tool: &Value) -> Link<'_> {
 }
 
 impl<'a> Link<'a> {
-    pub fn page(self) -> Option<&'a str> {
+    pub(crate) fn page(self) -> Option<&'a str> {
         if let Self::Page(uri) = self { Some(uri) } else { None }
     }
 }
 
 /// The tools whose page is read.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub enum AppPages {
+pub(crate) enum AppPages {
     #[default]
     None,
     OfTool(String),
@@ -40,7 +40,7 @@ pub enum AppPages {
 }
 
 impl AppPages {
-    pub fn includes(&self, tool: &str) -> bool {
+    pub(crate) fn includes(&self, tool: &str) -> bool {
         match self {
             Self::None => false,
             Self::OfTool(name) => name == tool,

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::{ECHO_MARKER, Message, result};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Expectation {
+pub(crate) enum Expectation {
     /// A final result that is not an error. Of a wait, only that the server outlives it.
     Success,
     /// A success with the echo marker, unchanged, in its content.
@@ -19,7 +19,7 @@ pub enum Expectation {
 }
 
 impl Expectation {
-    pub fn is_met_by(&self, reply: &Message) -> bool {
+    pub(crate) fn is_met_by(&self, reply: &Message) -> bool {
         match self {
             Self::Success => success(reply).is_some(),
             Self::Echo => success(reply).is_some_and(|result| result::shows(result, ECHO_MARKER)),
@@ -31,7 +31,7 @@ impl Expectation {
     }
 
     /// The text that the user gave.
-    pub fn text(&self) -> Option<&str> {
+    pub(crate) fn text(&self) -> Option<&str> {
         match self {
             Self::Text(text) | Self::Error(Some(text)) => Some(text),
             Self::Success | Self::Echo | Self::Error(None) | Self::AnyReply => None,

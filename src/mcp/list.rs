@@ -1,7 +1,7 @@
 //! The four things that a server can list.
 
 #[derive(Clone, Copy, Debug)]
-pub struct List {
+pub(crate) struct List {
     pub method: &'static str,
     /// The capability that offers it.
     pub capability: &'static str,
@@ -13,7 +13,7 @@ pub struct List {
 
 impl List {
     /// Everything but tools, whose entries have rules of their own.
-    pub const OTHERS: [Self; 3] = [
+    pub(crate) const OTHERS: [Self; 3] = [
         Self { method: "resources/list", capability: "resources", member: "resources", needs: &["uri", "name"] },
         Self {
             method: "resources/templates/list",
@@ -23,9 +23,9 @@ impl List {
         },
         Self { method: "prompts/list", capability: "prompts", member: "prompts", needs: &["name"] },
     ];
-    pub const TOOLS: Self = Self { method: super::TOOLS_LIST, capability: "tools", member: "tools", needs: &[] };
+    pub(crate) const TOOLS: Self = Self { method: super::TOOLS_LIST, capability: "tools", member: "tools", needs: &[] };
 
-    pub fn of(method: &str) -> Option<Self> {
+    pub(crate) fn of(method: &str) -> Option<Self> {
         Self::OTHERS.into_iter().chain([Self::TOOLS]).find(|list| list.method == method)
     }
 }

@@ -15,7 +15,7 @@ use crate::base::limits::{self, Limit};
 
 /// A JSON object that claims to be a JSON-RPC message. Cloning is cheap.
 #[derive(Clone, Debug)]
-pub struct Message(Arc<Parsed>);
+pub(crate) struct Message(Arc<Parsed>);
 
 #[derive(Debug)]
 struct Parsed {
@@ -29,7 +29,7 @@ struct Parsed {
 }
 
 #[derive(Debug, thiserror::Error)]
-pub enum ParseError {
+pub(crate) enum ParseError {
     #[error("{0}")]
     NotJson(#[from] serde_json::Error),
     #[error("it is JSON, but not a JSON-RPC message")]
@@ -39,7 +39,7 @@ pub enum ParseError {
 }
 
 impl Message {
-    pub fn parse(text: &str) -> Result<Self, ParseError> {
+    pub(crate) fn parse(text: &str) -> Result<Self, ParseError> {
         let text = text.trim();
         if let Some(limit) = exceeded(text) {
             // Only JSON can be past a limit: a log line full of brackets is merely not JSON.
@@ -62,13 +62,13 @@ impl Message {
     }
 
     /// A message of our own making.
-    pub fn from_json(json: Value) -> Self {
+    pub(crate) fn from_json(json: Value) -> Self {
         let text = json.to_string();
         Self::parse(&text).unwrap_or_else(|_| Self::unchecked(text, json))
     }
 
     /// Text of our own making, which is sent as it is even if it is not one JSON-RPC message, or no JSON at all.
-    pub fn verbatim(text: &str) -> Self {
+    pub(crate) fn verbatim(text: &str) -> Self {
         Self::parse(text)
             .unwrap_or_else(|_| Self::unchecked(text.to_owned(), serde_json::from_str(text).unwrap_or_default()))
     }
@@ -78,55 +78,55 @@ impl Message {
     }
 
     /// The message as it was on the wire.
-    pub fn text(&self) -> &str {
+    pub(crate) fn text(&self) -> &str {
         let Parsed { envelope, tools, whole, .. } = &*self.0;
         let Some((at, page)) = tools else { return envelope };
         whole.get_or_init(|| [&envelope[..*at], &page.text, &envelope[at + "[]".len()..]].concat())
     }
 
     /// About how many bytes of memory it takes. A parsed value can take forty times as many as its text.
-    pub fn footprint(&self) -> usize {
+    pub(crate) fn footprint(&self) -> usize {
         let text = self.0.envelope.len() + self.0.tools.as_ref().map_or(0, |(_, page)| page.text.len());
         text + count_values(self.json()) * size_of::<Value>() + size_of_val(self.tools())
     }
 
     /// The message's members. `result.tools` is empty here: see [`Self::tools`].
-    pub fn json(&self) -> &Value {
+    pub(crate) fn json(&self) -> &Value {
         &self.0.json
     }
 
     /// The entries of `result.tools`.
-    pub fn tools(&self) -> &[Tool] {
+    pub(crate) fn tools(&self) -> &[Tool] {
         self.0.tools.as_ref().map_or(&[], |(_, page)| &page.tools)
     }
 
-    pub fn id(&self) -> Option<&Value> {
+    pub(crate) fn id(&self) -> Option<&Value> {
         self.json().get("id")
     }
 
-    pub fn method(&self) -> Option<&str> {
+    pub(crate) fn method(&self) -> Option<&str> {
         self.json()["method"].as_str()
     }
 
     /// Null when there are none.
-    pub fn params(&self) -> &Value {
+    pub(crate) fn params(&self) -> &Value {
         &self.json()["params"]
     }
 
-    pub fn result(&self) -> Option<&Value> {
+    pub(crate) fn result(&self) -> Option<&Value> {
         self.json().get("result").filter(|result| !result.is_null() || self.error().is_none())
     }
 
-    pub fn error(&self) -> Option<&Value> {
+    pub(crate) fn error(&self) -> Option<&Value> {
         self.json().get("error").filter(|error| !error.is_null())
     }
 
-    pub fn error_code(&self) -> Option<i64> {
+    pub(crate) fn error_code(&self) -> Option<i64> {
         self.error()?["code"].as_i64()
     }
 
     /// The error as one line, such as `-32601 Method not found`.
-    pub fn error_text(&self) -> Option<String> {
+    pub(crate) fn error_text(&self) -> Option<String> {
         let error = self.error()?;
         let Some(message) = error["message"].as_str() else { return Some(error.to_string()) };
         Some(match &error["data"] {
@@ -136,36 +136,36 @@ impl Message {
         })
     }
 
-    pub fn is_response(&self) -> bool {
+    pub(crate) fn is_response(&self) -> bool {
         self.method().is_none() || self.result().is_some() || self.error().is_some()
     }
 
-    pub fn is_request(&self) -> bool {
+    pub(crate) fn is_request(&self) -> bool {
         !self.is_response() && self.id().is_some()
     }
 
-    pub fn is_notification(&self) -> bool {
+    pub(crate) fn is_notification(&self) -> bool {
         !self.is_response() && self.id().is_none()
     }
 
     /// Whether this is a response with the id of `request`.
-    pub fn answers(&self, request: &Self) -> bool {
+    pub(crate) fn answers(&self, request: &Self) -> bool {
         self.is_response() && self.id_key() == request.id_key()
     }
 
     /// The cursor of the page after this one.
-    pub fn next_cursor(&self) -> Option<&str> {
+    pub(crate) fn next_cursor(&self) -> Option<&str> {
         self.result()?["nextCursor"].as_str()
     }
 
     /// The era that a request belongs to.
-    pub fn era(&self) -> Era {
+    pub(crate) fn era(&self) -> Era {
         let is_modern = self.params()["_meta"].get(META_VERSION).is_some() || self.method() == Some(super::DISCOVER);
         if is_modern { Era::Modern } else { Era::Legacy }
     }
 
     /// The id as text, so that `1` and `"1"` pair up. Rules compare the ids themselves.
-    pub fn id_key(&self) -> Option<Cow<'_, str>> {
+    pub(crate) fn id_key(&self) -> Option<Cow<'_, str>> {
         match self.id()? {
             Value::Null => None,
             Value::String(id) => Some(id.into()),

@@ -8,7 +8,7 @@ use super::{Expectation, Tool, ToolArguments, ToolCall};
 use crate::schema;
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Operation {
+pub(crate) struct Operation {
     pub kind: OperationKind,
     pub expect: Expectation,
     /// Members of `_meta` for this operation's requests alone.
@@ -16,7 +16,7 @@ pub struct Operation {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum OperationKind {
+pub(crate) enum OperationKind {
     CallTool(ToolCall),
     ReadResource {
         uri: String,
@@ -31,7 +31,7 @@ pub enum OperationKind {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum RawOperation {
+pub(crate) enum RawOperation {
     /// Any method, with the id and the `_meta` that a client would add. A list is followed through its pages.
     Request { method: String, params: Value },
     /// Text that is sent once and exactly as it is written, however wrong that is.
@@ -44,7 +44,7 @@ pub enum RawOperation {
 
 /// What ends the wait after a verbatim message.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Due {
+pub(crate) enum Due {
     /// There is no wait, as after a notification.
     Nothing,
     /// The response with the message's id.
@@ -59,7 +59,7 @@ pub enum Due {
 
 /// A request without its id and its `_meta`, which are the session's to add.
 #[derive(Clone, Debug, PartialEq)]
-pub struct RequestBody {
+pub(crate) struct RequestBody {
     pub method: String,
     pub params: Value,
     /// `Mcp-Param-*` names, with values that are not yet encoded.
@@ -67,17 +67,17 @@ pub struct RequestBody {
 }
 
 impl Operation {
-    pub fn new(kind: OperationKind, expect: Expectation) -> Self {
+    pub(crate) fn new(kind: OperationKind, expect: Expectation) -> Self {
         Self { kind, expect, meta: Map::new() }
     }
 
     /// Sends the echo marker through `tool`, and expects it back.
-    pub fn echo(tool: &str) -> Self {
+    pub(crate) fn echo(tool: &str) -> Self {
         let call = ToolCall { tool: tool.to_owned(), arguments: ToolArguments::Echo };
         Self::new(OperationKind::CallTool(call), Expectation::Echo)
     }
 
-    pub fn tool_call(&self) -> Option<&ToolCall> {
+    pub(crate) fn tool_call(&self) -> Option<&ToolCall> {
         match &self.kind {
             OperationKind::CallTool(call) => Some(call),
             _ => None,
@@ -87,7 +87,7 @@ impl Operation {
     /// The request that a client would make of this. `tool` is the server's entry for the tool that a call names.
     ///
     /// `None` for an operation that makes no such request, and for a call whose arguments cannot be made.
-    pub fn request_body(&self, tool: Option<&Tool>) -> Option<RequestBody> {
+    pub(crate) fn request_body(&self, tool: Option<&Tool>) -> Option<RequestBody> {
         let (method, params) = match &self.kind {
             OperationKind::CallTool(call) => return call_body(call, tool?),
             OperationKind::ReadResource { uri } => (super::RESOURCES_READ, json!({"uri": uri})),

@@ -7,7 +7,7 @@ use super::{Message, Revision, apps};
 
 /// What the client says that it can do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Capabilities {
+pub(crate) enum Capabilities {
     /// What today's editors declare. Strict servers choke on it, which `{}` would hide.
     Usual,
     /// What a client without elicitation declares.
@@ -18,7 +18,7 @@ pub enum Capabilities {
 }
 
 impl Capabilities {
-    pub fn json(self) -> Value {
+    pub(crate) fn json(self) -> Value {
         match self {
             Self::Usual => {
                 json!({"roots": {"listChanged": true}, "sampling": {}, "elicitation": {"form": {}, "url": {}}})
@@ -33,20 +33,20 @@ impl Capabilities {
     }
 }
 
-pub fn request(id: i64, method: &str, params: Value) -> Message {
+pub(crate) fn request(id: i64, method: &str, params: Value) -> Message {
     Message::from_json(json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params}))
 }
 
-pub fn notification(method: &str) -> Message {
+pub(crate) fn notification(method: &str) -> Message {
     Message::from_json(json!({"jsonrpc": "2.0", "method": method}))
 }
 
-pub fn initialize_params(revision: Revision, capabilities: Capabilities) -> Value {
+pub(crate) fn initialize_params(revision: Revision, capabilities: Capabilities) -> Value {
     json!({"protocolVersion": revision, "capabilities": capabilities.json(), "clientInfo": identity()})
 }
 
 /// The `_meta` that every modern request carries.
-pub fn meta(revision: Revision, capabilities: Capabilities) -> Value {
+pub(crate) fn meta(revision: Revision, capabilities: Capabilities) -> Value {
     let version = serde_json::from_value(json!(revision)).unwrap_or_default();
     let capabilities: ClientCapabilities = serde_json::from_value(capabilities.json()).unwrap_or_default();
     json!(RequestMetaObject::with_client_context(version, identity(), capabilities))
@@ -54,7 +54,7 @@ pub fn meta(revision: Revision, capabilities: Capabilities) -> Value {
 
 /// The result that gives a server nothing: no roots, and no input from the user.
 /// `None` for a request that can only be refused.
-pub fn empty_handed(method: &str) -> Option<Value> {
+pub(crate) fn empty_handed(method: &str) -> Option<Value> {
     match method {
         "ping" => Some(json!({})),
         "roots/list" => Some(json!({"roots": []})),
@@ -64,7 +64,7 @@ pub fn empty_handed(method: &str) -> Option<Value> {
 }
 
 /// The reply to a request that the server sent to us.
-pub fn answer(request: &Message) -> Message {
+pub(crate) fn answer(request: &Message) -> Message {
     let (member, value) = match request.method().unwrap_or_default() {
         "sampling/createMessage" => ("error", json!({"code": -1, "message": "User rejected sampling request"})),
         method => match empty_handed(method) {

@@ -8,41 +8,41 @@ use super::Message;
 /// One of the two members in which a tool's result can carry its answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub enum Half {
+pub(crate) enum Half {
     Content,
     StructuredContent,
 }
 
 /// Whether this is the answer, and not a request for input or the handle of a task.
-pub fn is_final(result: &Value) -> bool {
+pub(crate) fn is_final(result: &Value) -> bool {
     let is_legacy_task = result["task"].is_object() && result.get("content").is_none();
     result.get("resultType").is_none_or(|kind| kind == "complete") && !is_legacy_task
 }
 
-pub fn is_success(result: &Value) -> bool {
+pub(crate) fn is_success(result: &Value) -> bool {
     is_final(result) && result["isError"] != true
 }
 
 /// The text of a tool's result that a model would be shown.
-pub fn texts(result: &Value) -> impl Iterator<Item = &str> {
+pub(crate) fn texts(result: &Value) -> impl Iterator<Item = &str> {
     items(result, "content").filter_map(text_of)
 }
 
 /// Whether a model would be shown `wanted`, as part of a tool's content, a resource or a prompt.
-pub fn shows(result: &Value, wanted: &str) -> bool {
+pub(crate) fn shows(result: &Value, wanted: &str) -> bool {
     let resources = items(result, "contents").filter_map(text_of);
     let messages = items(result, "messages").filter_map(|message| text_of(&message["content"]));
     texts(result).chain(resources).chain(messages).any(|text| text.contains(wanted))
 }
 
 /// Whether the result [`shows`] `wanted`, or has it in `structuredContent`.
-pub fn contains(result: &Value, wanted: &str) -> bool {
+pub(crate) fn contains(result: &Value, wanted: &str) -> bool {
     shows(result, wanted)
         || result.get("structuredContent").is_some_and(|structured| structured.to_string().contains(wanted))
 }
 
 /// The JSON-RPC error, or the text of a result with `isError`. `None` for any other reply.
-pub fn error_text(reply: &Message) -> Option<String> {
+pub(crate) fn error_text(reply: &Message) -> Option<String> {
     match reply.result() {
         Some(result) if result["isError"] == true => Some(texts(result).collect::<Vec<_>>().join("\n")),
         Some(_) => None,

@@ -5,7 +5,7 @@ use std::{fmt, str::FromStr};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub enum Revision {
+pub(crate) enum Revision {
     #[serde(rename = "2024-11-05")]
     V2024_11_05,
     #[serde(rename = "2025-03-26")]
@@ -20,7 +20,7 @@ pub enum Revision {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Era {
+pub(crate) enum Era {
     /// A conversation opens with `initialize`.
     Legacy,
     /// Every request stands alone and carries `_meta`.
@@ -28,12 +28,12 @@ pub enum Era {
 }
 
 impl Revision {
-    pub const ALL: [Self; 5] =
+    pub(crate) const ALL: [Self; 5] =
         [Self::V2024_11_05, Self::V2025_03_26, Self::V2025_06_18, Self::V2025_11_25, Self::V2026_07_28];
-    pub const MODERN: Self = Self::V2026_07_28;
-    pub const NEWEST_LEGACY: Self = Self::V2025_11_25;
+    pub(crate) const MODERN: Self = Self::V2026_07_28;
+    pub(crate) const NEWEST_LEGACY: Self = Self::V2025_11_25;
 
-    pub const fn as_str(self) -> &'static str {
+    pub(crate) const fn as_str(self) -> &'static str {
         match self {
             Self::V2024_11_05 => "2024-11-05",
             Self::V2025_03_26 => "2025-03-26",
@@ -43,13 +43,13 @@ impl Revision {
         }
     }
 
-    pub fn era(self) -> Era {
+    pub(crate) fn era(self) -> Era {
         if self >= Self::MODERN { Era::Modern } else { Era::Legacy }
     }
 }
 
 impl Era {
-    pub fn other(self) -> Self {
+    pub(crate) fn other(self) -> Self {
         match self {
             Self::Legacy => Self::Modern,
             Self::Modern => Self::Legacy,
@@ -57,7 +57,7 @@ impl Era {
     }
 
     /// The method with which a client of this era opens.
-    pub fn handshake(self) -> &'static str {
+    pub(crate) fn handshake(self) -> &'static str {
         match self {
             Self::Legacy => super::INITIALIZE,
             Self::Modern => super::DISCOVER,

@@ -21,7 +21,7 @@ pub(super) struct Page {
 impl Page {
     /// `None` unless `array` is a JSON array. A check receives the same list several times, and `conform` dozens of
     /// times, so a page that is still in memory is shared, and each of its tools is parsed and linted once.
-    pub fn read(array: &str) -> Option<Arc<Self>> {
+    pub(crate) fn read(array: &str) -> Option<Arc<Self>> {
         thread_local! {
             static IN_MEMORY: RefCell<Vec<Weak<Page>>> = const { RefCell::new(Vec::new()) };
         }
@@ -41,7 +41,7 @@ impl Page {
 
 /// One entry of a `tools/list` result, whatever it holds.
 #[derive(Debug)]
-pub struct Tool {
+pub(crate) struct Tool {
     list: Arc<str>,
     span: Range<usize>,
     json: OnceLock<Value>,
@@ -63,43 +63,43 @@ impl Tool {
         }
     }
 
-    pub fn text(&self) -> &str {
+    pub(crate) fn text(&self) -> &str {
         &self.list[self.span.clone()]
     }
 
-    pub fn json(&self) -> &Value {
+    pub(crate) fn json(&self) -> &Value {
         self.json.get_or_init(|| self.parsed())
     }
 
     /// The same as [`Self::json`], but not kept: for a pass over every tool, which would fill the memory.
-    pub fn parsed(&self) -> Value {
+    pub(crate) fn parsed(&self) -> Value {
         parse_value(self.text()).unwrap_or_default()
     }
 
     /// Empty when the entry has no name.
-    pub fn name(&self) -> &str {
+    pub(crate) fn name(&self) -> &str {
         &self.summary().0
     }
 
     /// Whether it runs only as a task, which the client starts and then polls.
-    pub fn needs_task(&self) -> bool {
+    pub(crate) fn needs_task(&self) -> bool {
         self.json()["execution"]["taskSupport"] == "required"
     }
 
     /// What is wrong with the tool's schemas, worked out once however often the rules run.
-    pub fn lint(&self) -> &schema::ToolLint {
+    pub(crate) fn lint(&self) -> &schema::ToolLint {
         &self.summary().1
     }
 
     /// Holds a call's arguments to the `inputSchema`, which is compiled once however many calls there are.
-    pub fn validate_arguments(&self, arguments: &Value) -> Fit {
+    pub(crate) fn validate_arguments(&self, arguments: &Value) -> Fit {
         let validator =
             self.arguments_validator.get_or_init(|| Box::new(Validator::for_arguments(&self.json()["inputSchema"])));
         validator.validate(arguments)
     }
 
     /// The same for a result's `structuredContent` and the `outputSchema`. Without one there is no verdict.
-    pub fn validate_output(&self, structured: &Value) -> Fit {
+    pub(crate) fn validate_output(&self, structured: &Value) -> Fit {
         let validator =
             self.results_validator.get_or_init(|| Box::new(Validator::for_results(&self.json()["outputSchema"])));
         validator.validate(structured)

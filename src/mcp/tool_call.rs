@@ -9,13 +9,13 @@ use crate::schema::{self, Fit, Problem};
 const MOST_ECHO_CANDIDATES: usize = 20;
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct ToolCall {
+pub(crate) struct ToolCall {
     pub tool: String,
     pub arguments: ToolArguments,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum ToolArguments {
+pub(crate) enum ToolArguments {
     /// The echo marker, as the tool's one required string.
     Echo,
     /// JSON that is sent as it is, and pairs that the tool's schema will type.
@@ -26,7 +26,7 @@ pub enum ToolArguments {
 
 impl ToolCall {
     /// What to send to `tool`. `None` if it has no place for the echo marker.
-    pub fn arguments_for(&self, tool: &Tool) -> Option<Value> {
+    pub(crate) fn arguments_for(&self, tool: &Tool) -> Option<Value> {
         let schema = &tool.json()["inputSchema"];
         let mut arguments = Map::new();
         match &self.arguments {

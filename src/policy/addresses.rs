@@ -9,13 +9,13 @@ use crate::{
 };
 
 /// A metadata address that may be read. The server's own origin has already passed the gates.
-pub fn vet_metadata(address: &str, situation: &Situation) -> Result<Url, FetchOutcome> {
+pub(crate) fn vet_metadata(address: &str, situation: &Situation) -> Result<Url, FetchOutcome> {
     let is_own = |url: &Url| situation.target.remote().is_some_and(|remote| remote.url.origin() == url.origin());
     Url::parse(address).ok().filter(is_own).map_or_else(|| vet_endpoint(address, situation), Ok)
 }
 
 /// An address to which a secret, or the user's browser, may be sent.
-pub fn vet_endpoint(address: &str, situation: &Situation) -> Result<Url, FetchOutcome> {
+pub(crate) fn vet_endpoint(address: &str, situation: &Situation) -> Result<Url, FetchOutcome> {
     let url = Url::parse(address).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
     let url = url.ok_or(FetchOutcome::Unusable(Unusable::NotUrl))?;
     let host = url.host_str().unwrap_or_default();
@@ -35,7 +35,7 @@ pub fn vet_endpoint(address: &str, situation: &Situation) -> Result<Url, FetchOu
 }
 
 /// Whether the user named this URL's host with `--allow-host`.
-pub fn is_named(url: &Url, situation: &Situation) -> bool {
+pub(crate) fn is_named(url: &Url, situation: &Situation) -> bool {
     let named = &situation.options.allow.hosts;
     if is_loopback(url) { named.iter().any(|host| url.host_str() == Some(host)) } else { may_contact(url, named) }
 }

@@ -6,7 +6,7 @@ use serde_json::value::RawValue;
 use crate::target::Target;
 
 #[derive(Debug, Deserialize)]
-pub struct Baseline {
+pub(crate) struct Baseline {
     schema_version: u32,
     servers: Vec<Saved>,
 }
@@ -19,7 +19,7 @@ struct Saved {
 }
 
 impl Baseline {
-    pub fn parse(report: &str) -> Result<Self, String> {
+    pub(crate) fn parse(report: &str) -> Result<Self, String> {
         let baseline: Self =
             serde_json::from_str(report).map_err(|error| format!("it is not a JSON report of mcptriage: {error}"))?;
         if baseline.schema_version != 1 {
@@ -32,7 +32,7 @@ impl Baseline {
     }
 
     /// The tools that `target` had. A command or a URL has no lasting name, so it matches a report's only server.
-    pub fn tools_of(&self, target: &Target) -> Option<&[Box<RawValue>]> {
+    pub(crate) fn tools_of(&self, target: &Target) -> Option<&[Box<RawValue>]> {
         let is_only = self.servers.len() == 1 && target.origin.is_none();
         self.servers
             .iter()

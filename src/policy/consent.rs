@@ -17,7 +17,7 @@ use crate::{
 
 /// A permission that checking a target will need.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Consent {
+pub(crate) enum Consent {
     /// To use an entry that was found in a config, with the credentials of these names.
     Entry {
         action: EntryAction,
@@ -30,14 +30,14 @@ pub enum Consent {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum EntryAction {
+pub(crate) enum EntryAction {
     Contact(Url),
     /// The whole command line.
     Run(String),
 }
 
 /// What the user has yet to permit, as far as the target's own words show.
-pub fn foresee(situation: &Situation) -> Vec<Consent> {
+pub(crate) fn foresee(situation: &Situation) -> Vec<Consent> {
     let mut needed = Vec::from_iter(for_entry(situation));
     needed.extend(for_downloads(situation));
     let forbidden = host::forbidden(situation);
@@ -46,7 +46,7 @@ pub fn foresee(situation: &Situation) -> Vec<Consent> {
 }
 
 impl Consent {
-    pub fn grant(&self, allow: &mut Permissions) {
+    pub(crate) fn grant(&self, allow: &mut Permissions) {
         match self {
             Self::Entry { project_file, .. } => {
                 allow.discovered = true;

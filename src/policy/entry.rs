@@ -4,7 +4,7 @@ use super::Situation;
 use crate::{clients::Scope, config::Fate, evidence::entry::LiveEntry, target::Endpoint};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Unapproved {
+pub(crate) enum Unapproved {
     /// The entry was found, and nobody has named it.
     Discovered,
     /// It came with the project, and runs a command or sends the values of the user's variables.
@@ -12,7 +12,7 @@ pub enum Unapproved {
 }
 
 /// Why the entry waits for approval. Until then it gets no `--version` and no DNS look-up either.
-pub fn unapproved(situation: &Situation) -> Option<Unapproved> {
+pub(crate) fn unapproved(situation: &Situation) -> Option<Unapproved> {
     let it = LiveEntry::of(situation)?;
     if matches!(it.target.endpoint, Endpoint::Absent) {
         return None;

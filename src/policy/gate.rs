@@ -9,7 +9,7 @@ use crate::base::Layer;
 
 /// Why nothing more is started, contacted or sent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Halt {
+pub(crate) enum Halt {
     Gate(Gate),
     DeadEnd(DeadEnd),
 }
@@ -17,7 +17,7 @@ pub enum Halt {
 /// What only the user can permit or remove. The module of each says why it holds.
 /// The gates that withhold one call or one secret are asked about that: see `write`, `one_write` and `share`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Gate {
+pub(crate) enum Gate {
     Entry,
     Host,
     Install,
@@ -29,12 +29,12 @@ pub enum Gate {
 }
 
 /// Why no further conversation may be begun. Of several reasons, it is the first that a client would meet.
-pub fn halt(situation: &Situation) -> Option<Halt> {
+pub(crate) fn halt(situation: &Situation) -> Option<Halt> {
     before_first_run(situation).or_else(|| after_runs(situation))
 }
 
 /// Why no operation may be sent, even in a conversation that is open.
-pub fn bar_to_operations(situation: &Situation) -> Option<Halt> {
+pub(crate) fn bar_to_operations(situation: &Situation) -> Option<Halt> {
     if let Some(halt) = halt(situation) {
         return Some(halt);
     }
@@ -98,7 +98,7 @@ fn after_runs(situation: &Situation) -> Option<Halt> {
 
 impl Halt {
     /// The layer in which the check ended.
-    pub fn layer(self) -> Layer {
+    pub(crate) fn layer(self) -> Layer {
         match self {
             Self::Gate(Gate::Entry | Gate::Install | Gate::LiveCopy) => Layer::Launch,
             Self::Gate(Gate::Host | Gate::Probes) => Layer::Transport,

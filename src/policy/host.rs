@@ -6,12 +6,12 @@ use super::Situation;
 use crate::target::{Command, Launch, is_loopback, names_host};
 
 /// It goes by the name alone, so that nothing is looked up before there is permission.
-pub fn may_contact(url: &Url, allowed: &[String]) -> bool {
+pub(crate) fn may_contact(url: &Url, allowed: &[String]) -> bool {
     is_loopback(url) || names_host(allowed, url)
 }
 
 /// The URLs that checking the target would reach, and that are on hosts which were not allowed.
-pub fn forbidden(situation: &Situation) -> Vec<Url> {
+pub(crate) fn forbidden(situation: &Situation) -> Vec<Url> {
     let mut urls = Vec::new();
     if let Some(remote) = situation.target.remote() {
         urls.push(remote.url.clone());

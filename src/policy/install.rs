@@ -5,7 +5,7 @@ use crate::target::runners::{Download, Leak, Package, PackageOrigin};
 
 /// What a runner would download.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Unpinned {
+pub(crate) enum Unpinned {
     /// The package, as the command names it.
     Package(String),
     /// Whatever this runner is told to run, which cannot be read from the command.
@@ -13,24 +13,24 @@ pub enum Unpinned {
 }
 
 /// Those of `downloads` that are held back.
-pub fn held<'a>(downloads: &'a [Download], allow: &Permissions) -> impl Iterator<Item = &'a Download> + use<'a> {
+pub(crate) fn held<'a>(downloads: &'a [Download], allow: &Permissions) -> impl Iterator<Item = &'a Download> + use<'a> {
     let candidates = if allow.install { &[] } else { downloads };
     candidates.iter().filter(|download| download.needs_consent())
 }
 
 /// The first held download whose runner cannot be kept offline, and why.
-pub fn unstoppable<'a>(situation: &Situation<'a>) -> Option<(&'a Download, Leak)> {
+pub(crate) fn unstoppable<'a>(situation: &Situation<'a>) -> Option<(&'a Download, Leak)> {
     held(&situation.evidence.launch.downloads, &situation.options.allow)
         .find_map(|download| Some((download, download.restraint().err()?)))
 }
 
-pub fn unpinned(download: &Download) -> Vec<Unpinned> {
+pub(crate) fn unpinned(download: &Download) -> Vec<Unpinned> {
     let packages: Vec<_> = download.unpinned().map(|package| Unpinned::Package(package.spec.clone())).collect();
     if packages.is_empty() { vec![Unpinned::UnreadBy(download.runner)] } else { packages }
 }
 
 /// The packages of which a client's next start may run another version than the one that was checked.
-pub fn floating(download: &Download) -> Vec<&Package> {
+pub(crate) fn floating(download: &Download) -> Vec<&Package> {
     if !download.follows_newest() {
         return Vec::new();
     }

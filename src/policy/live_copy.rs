@@ -6,13 +6,13 @@ use crate::{
 };
 
 /// The copy of the server, started by a program that still runs, for whose lock ours has waited.
-pub fn in_the_way(seen: &Observations) -> Option<LiveCopy> {
+pub(crate) fn in_the_way(seen: &Observations) -> Option<LiveCopy> {
     let (_, lock) = awaited_lock(seen)?;
     holder_of(lock).filter(|copy| copy.owner.is_some())
 }
 
 /// The lock for which the server waited in place of answering, with the run in which it did.
-pub fn awaited_lock<'a>(seen: &Observations<'a>) -> Option<(&'a Run, &'a WantedLock)> {
+pub(crate) fn awaited_lock<'a>(seen: &Observations<'a>) -> Option<(&'a Run, &'a WantedLock)> {
     let mut exchanges = seen.exchanges().filter(|exchange| exchange.method() != mcp::TOOLS_CALL);
     let (run, lock) = exchanges.find_map(|exchange| Some((exchange.run, wanted_lock(exchange)?)))?;
     // Having a file open that some other program has locked is too little to go on.
@@ -23,7 +23,7 @@ pub fn awaited_lock<'a>(seen: &Observations<'a>) -> Option<(&'a Run, &'a WantedL
 }
 
 /// The holder of `lock`, if that is a copy of the server.
-pub fn holder_of(lock: &WantedLock) -> Option<LiveCopy> {
+pub(crate) fn holder_of(lock: &WantedLock) -> Option<LiveCopy> {
     match &lock.holder.kind {
         HolderKind::Copy { owner } => Some(LiveCopy { pid: lock.holder.pid, owner: owner.clone() }),
         HolderKind::Ours | HolderKind::Other => None,

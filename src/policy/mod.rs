@@ -3,28 +3,28 @@
 //! Each is decided here, in a file of its own, from the target, the permissions and the evidence. The engine obeys
 //! the answer, and a rule puts it into words.
 
-pub mod addresses;
+pub(crate) mod addresses;
 mod baseline;
-pub mod consent;
-pub mod dead_end;
-pub mod entry;
+pub(crate) mod consent;
+pub(crate) mod dead_end;
+pub(crate) mod entry;
 mod gate;
-pub mod host;
-pub mod install;
-pub mod live_copy;
-pub mod login;
-pub mod offer;
-pub mod one_write;
-pub mod operations;
+pub(crate) mod host;
+pub(crate) mod install;
+pub(crate) mod live_copy;
+pub(crate) mod login;
+pub(crate) mod offer;
+pub(crate) mod one_write;
+pub(crate) mod operations;
 mod options;
-pub mod probes;
-pub mod secret_in_logs;
-pub mod share;
+pub(crate) mod probes;
+pub(crate) mod secret_in_logs;
+pub(crate) mod share;
 mod situation;
-pub mod unstable_tools;
-pub mod write;
+pub(crate) mod unstable_tools;
+pub(crate) mod write;
 
-pub use baseline::Baseline;
-pub use gate::{Gate, Halt, bar_to_operations, halt};
-pub use options::{FixedHandshake, Mode, Options, Permissions};
-pub use situation::Situation;
+pub(crate) use baseline::Baseline;
+pub(crate) use gate::{Gate, Halt, bar_to_operations, halt};
+pub(crate) use options::{FixedHandshake, Mode, Options, Permissions};
+pub(crate) use situation::Situation;

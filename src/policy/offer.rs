@@ -9,7 +9,7 @@ use crate::{
 };
 
 /// The call to offer for a tool that declares itself read-only, looks so, and needs no arguments that only the user could supply.
-pub fn call_for(tool: &Tool) -> Option<ToolCall> {
+pub(crate) fn call_for(tool: &Tool) -> Option<ToolCall> {
     if !write::may_offer(tool) || tool.needs_task() {
         return None;
     }

@@ -8,7 +8,7 @@ use crate::target::{Endpoint, Target};
 
 /// What becomes of a call, once it is known which entries have its tool.
 #[derive(Debug, PartialEq, Eq)]
-pub enum CallReach {
+pub(crate) enum CallReach {
     /// At most one has it, and is called as the user permitted.
     One,
     /// Several have it, and it writes in none. Each is called without the permission to write, since a server may
@@ -19,13 +19,13 @@ pub enum CallReach {
 }
 
 /// Whether making a call in each of `targets` could write more than once.
-pub fn is_at_risk<'a>(targets: impl IntoIterator<Item = &'a Target>, allow: &Permissions) -> bool {
+pub(crate) fn is_at_risk<'a>(targets: impl IntoIterator<Item = &'a Target>, allow: &Permissions) -> bool {
     let servers = targets.into_iter().filter(|target| !matches!(target.endpoint, Endpoint::Absent));
     allow.write && servers.count() > 1
 }
 
 /// `suspicions` has the write gate's answer for each entry that has the tool.
-pub fn reach(suspicions: &[Option<Suspicion>]) -> CallReach {
+pub(crate) fn reach(suspicions: &[Option<Suspicion>]) -> CallReach {
     if suspicions.len() < 2 {
         CallReach::One
     } else if suspicions.iter().any(Option::is_some) {

@@ -9,13 +9,13 @@ use super::{
 use crate::mcp::{self, Operation, OperationKind, RawOperation};
 
 /// Whether no operation may be sent now.
-pub fn are_barred(situation: &Situation) -> bool {
+pub(crate) fn are_barred(situation: &Situation) -> bool {
     let lacks_era = situation.options.required_era().is_some_and(|era| situation.revision_in(era).is_none());
     lacks_era || withheld(situation).is_some() || bar_to_operations(situation).is_some()
 }
 
 /// Whether any listed operation is a call of a tool, or may hold one.
-pub fn may_call_tools(options: &Options) -> bool {
+pub(crate) fn may_call_tools(options: &Options) -> bool {
     options.operations.iter().any(|operation| match &operation.kind {
         OperationKind::CallTool(_) => true,
         OperationKind::Raw(raw) => may_call_tool(raw),
@@ -25,20 +25,20 @@ pub fn may_call_tools(options: &Options) -> bool {
 
 /// An operation that needs the permission to write.
 #[derive(Debug)]
-pub struct WritingOperation<'a> {
+pub(crate) struct WritingOperation<'a> {
     pub operation: &'a Operation,
     pub suspicion: Suspicion,
 }
 
 impl WritingOperation<'_> {
     /// The tool, or the method if a raw operation names the tool.
-    pub fn name(&self) -> &str {
+    pub(crate) fn name(&self) -> &str {
         self.operation.tool_call().map_or(mcp::TOOLS_CALL, |call| &call.tool)
     }
 }
 
 /// The first operation that keeps the list from being sent.
-pub fn withheld<'a>(situation: &Situation<'a>) -> Option<WritingOperation<'a>> {
+pub(crate) fn withheld<'a>(situation: &Situation<'a>) -> Option<WritingOperation<'a>> {
     if situation.options.allow.write {
         return None;
     }
@@ -46,7 +46,7 @@ pub fn withheld<'a>(situation: &Situation<'a>) -> Option<WritingOperation<'a>> {
 }
 
 /// The first operation that needs the permission to write, whether or not it has it.
-pub fn first_writing<'a>(situation: &Situation<'a>) -> Option<WritingOperation<'a>> {
+pub(crate) fn first_writing<'a>(situation: &Situation<'a>) -> Option<WritingOperation<'a>> {
     for operation in &situation.options.operations {
         if let Some(suspicion) = suspicion(situation, operation) {
             return Some(WritingOperation { operation, suspicion });

@@ -15,7 +15,7 @@ const USUAL_TIMEOUT: Duration = Duration::from_secs(30);
 const LONGEST_TIMEOUT: Duration = Duration::from_secs(120);
 
 #[derive(Clone, Debug, Default)]
-pub struct Options {
+pub(crate) struct Options {
     pub mode: Mode,
     /// What to ask of the server once it is connected, in order. The first failure ends the list.
     pub operations: Vec<Operation>,
@@ -46,7 +46,7 @@ pub struct Options {
 
 /// One way to connect, in place of those that a check would try.
 #[derive(Clone, Copy, Debug)]
-pub struct FixedHandshake {
+pub(crate) struct FixedHandshake {
     /// The revision to try first.
     pub revision: Revision,
     /// The era that the server must speak, if the user insists on one.
@@ -57,7 +57,7 @@ pub struct FixedHandshake {
 
 /// What kind of investigation was asked for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Mode {
+pub(crate) enum Mode {
     #[default]
     Check,
     /// A check of a changed target, inside another check. It calls no tool and starts no trial of its own.
@@ -69,21 +69,21 @@ pub enum Mode {
 
 impl Options {
     /// The listed calls of tools.
-    pub fn calls(&self) -> impl Iterator<Item = &ToolCall> {
+    pub(crate) fn calls(&self) -> impl Iterator<Item = &ToolCall> {
         self.operations.iter().filter_map(Operation::tool_call)
     }
 
     /// How many operations the list comes to, with its repetitions.
-    pub fn operation_count(&self) -> u64 {
+    pub(crate) fn operation_count(&self) -> u64 {
         (self.operations.len() as u64).saturating_mul(self.repeat.map_or(1, NonZeroU64::get))
     }
 
-    pub fn required_era(&self) -> Option<Era> {
+    pub(crate) fn required_era(&self) -> Option<Era> {
         self.handshake?.required_era
     }
 
     /// The longest wait for one answer: the user's choice, or else the client's own limit within bounds.
-    pub fn timeout_for(&self, target: &Target) -> Duration {
+    pub(crate) fn timeout_for(&self, target: &Target) -> Duration {
         let client_limit = target.start_limit.map(|limit| limit.clamp(USUAL_TIMEOUT, LONGEST_TIMEOUT));
         self.timeout.or(client_limit).unwrap_or(USUAL_TIMEOUT)
     }
@@ -91,7 +91,7 @@ impl Options {
 
 /// Each field lifts one gate. The default permits nothing.
 #[derive(Clone, Debug, Default)]
-pub struct Permissions {
+pub(crate) struct Permissions {
     /// Hosts other than loopback that may be contacted.
     pub hosts: Vec<String>,
     /// A package runner may download an unpinned version.

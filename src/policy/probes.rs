@@ -7,7 +7,7 @@ use crate::{
 };
 
 /// Whether the probes would reach an HTTP server, directly or through a bridge, and nobody has agreed to that.
-pub fn need_approval(situation: &Situation) -> bool {
+pub(crate) fn need_approval(situation: &Situation) -> bool {
     if situation.options.allow.risky_probes {
         return false;
     }
@@ -17,7 +17,7 @@ pub fn need_approval(situation: &Situation) -> bool {
 
 /// Whether a probe may be sent whose only names are `invented`. However unlikely it is that a server lists a tool of
 /// that name, such a tool is never called.
-pub fn may_send(probe: &Message, invented: &str, evidence: &Evidence) -> bool {
+pub(crate) fn may_send(probe: &Message, invented: &str, evidence: &Evidence) -> bool {
     if probe.method() != Some(mcp::TOOLS_CALL) {
         return true;
     }

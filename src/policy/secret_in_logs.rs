@@ -18,27 +18,27 @@ const ROLES: [&str; 12] = [
 
 /// What a server gives away: the first line that shows each secret, and the first that shows an e-mail address.
 #[derive(Default)]
-pub struct Exposed {
+pub(crate) struct Exposed {
     pub secrets: BTreeMap<PrintedSecret, PrintedLine>,
     pub email: Option<PrintedLine>,
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-pub enum PrintedSecret {
+pub(crate) enum PrintedSecret {
     /// A credential that the user gave, by the name of what held it.
     Given(String),
     /// Another credential, by what it is.
     Recognised(&'static str),
 }
 
-pub struct PrintedLine {
+pub(crate) struct PrintedLine {
     pub outlet: Outlet,
     pub text: String,
 }
 
 /// Where a server writes anything but a result.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Outlet {
+pub(crate) enum Outlet {
     Stderr,
     StrayOutput,
     HttpBody,
@@ -47,16 +47,16 @@ pub enum Outlet {
     Error,
 }
 
-pub fn holds(situation: &Situation) -> bool {
+pub(crate) fn holds(situation: &Situation) -> bool {
     is_enforced(situation) && !exposed(situation).secrets.is_empty()
 }
 
 /// Whether a printed secret stops the check. What is already over, such as a saved log, cannot be stopped.
-pub fn is_enforced(situation: &Situation) -> bool {
+pub(crate) fn is_enforced(situation: &Situation) -> bool {
     matches!(situation.options.mode, Mode::Check | Mode::Conform) && !situation.options.allow.keep_going
 }
 
-pub fn exposed(situation: &Situation) -> Exposed {
+pub(crate) fn exposed(situation: &Situation) -> Exposed {
     let mut exposed = Exposed::default();
     let outputs: Vec<_> = situation.ordinary().flat_map(|conversation| outputs(conversation.run)).collect();
     if outputs.is_empty() {

@@ -12,7 +12,7 @@ use crate::{
 const KEY_AGENTS: [&str; 2] = ["SSH_AUTH_SOCK", "GPG_AGENT_INFO"];
 
 /// Whether the shell's variable `name` is kept from experiments.
-pub fn withholds_variable(situation: &Situation, name: &str) -> bool {
+pub(crate) fn withholds_variable(situation: &Situation, name: &str) -> bool {
     if situation.options.allow.share_env {
         return false;
     }
@@ -22,7 +22,7 @@ pub fn withholds_variable(situation: &Situation, name: &str) -> bool {
 }
 
 /// Whether the entry, as a trial edits it, is kept from starting because it would take a new secret from the shell.
-pub fn withholds_edit(situation: &Situation, edited: &ConfigFacts) -> bool {
+pub(crate) fn withholds_edit(situation: &Situation, edited: &ConfigFacts) -> bool {
     if situation.options.allow.share_env {
         return false;
     }

@@ -10,30 +10,30 @@ use crate::{
 
 /// What has been seen so far, with what the user asked and permitted.
 #[derive(Debug)]
-pub struct Situation<'a> {
+pub(crate) struct Situation<'a> {
     observations: Observations<'a>,
     pub options: &'a Options,
 }
 
 impl<'a> Situation<'a> {
-    pub fn new(evidence: &'a Evidence, options: &'a Options) -> Self {
+    pub(crate) fn new(evidence: &'a Evidence, options: &'a Options) -> Self {
         Self { observations: Observations::new(evidence), options }
     }
 
     /// The longest wait for one answer.
-    pub fn timeout(&self) -> Duration {
+    pub(crate) fn timeout(&self) -> Duration {
         self.options.timeout_for(&self.target)
     }
 
     /// Whether a handshake has used up the limit that the user gave it.
-    pub fn missed_connect_timeout(&self) -> bool {
+    pub(crate) fn missed_connect_timeout(&self) -> bool {
         let gave_up =
             |handshake: &Handshake| handshake.exchange.iter().any(|it| matches!(it, Event::GaveUp(Wait::Full)));
         self.options.connect_timeout.is_some() && self.handshakes.iter().any(gave_up)
     }
 
     /// A redactor that knows only what came from the user's side.
-    pub fn redactor_for_given(&self) -> Redactor {
+    pub(crate) fn redactor_for_given(&self) -> Redactor {
         let mut redactor = Redactor::default();
         redactor.learn_given(self.evidence, &self.options.operations);
         redactor

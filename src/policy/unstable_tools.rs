@@ -12,23 +12,23 @@ use crate::{
 };
 
 /// Two listings in one revision that differ, with no notice from the server.
-pub struct Instability {
+pub(crate) struct Instability {
     pub between: Between,
     pub changes: Vec<ToolChange>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Between {
+pub(crate) enum Between {
     Requests,
     Connections,
 }
 
 /// Whether an unstable list ends the check. What was recorded is over already.
-pub fn is_enforced(situation: &Situation) -> bool {
+pub(crate) fn is_enforced(situation: &Situation) -> bool {
     !situation.options.allow.keep_going && !situation.is_only_from(Source::Recording)
 }
 
-pub fn instability(situation: &Situation) -> Option<Instability> {
+pub(crate) fn instability(situation: &Situation) -> Option<Instability> {
     // Each listing is compared with the one before it in its revision, so that the work stays linear.
     let mut latest = BTreeMap::new();
     for (revision, listing) in settled_listings(situation) {
@@ -43,7 +43,7 @@ pub fn instability(situation: &Situation) -> Option<Instability> {
 }
 
 /// The complete listings that no announced change has overtaken, each with the era and revision that it was made in.
-pub fn settled_listings<'v, 'a>(
+pub(crate) fn settled_listings<'v, 'a>(
     situation: &'v Situation<'a>,
 ) -> impl Iterator<Item = ((Era, Option<Revision>), &'v Listing<'a>)> {
     let settled = situation.listings.iter().filter(|listing| listing.is_complete() && !listing.superseded);

@@ -15,7 +15,7 @@ use crate::base::files::FileId;
 const MOST_PLACES: u32 = 100;
 
 #[derive(Debug)]
-pub struct RecordFile {
+pub(crate) struct RecordFile {
     path: PathBuf,
     max_bytes: u64,
     /// `None` until there is room on the disk to create it.
@@ -26,7 +26,7 @@ pub struct RecordFile {
 
 impl RecordFile {
     /// A full disk is no error here: the conversation matters more than its record.
-    pub fn open(path: &Path, max_bytes: u64) -> io::Result<Self> {
+    pub(crate) fn open(path: &Path, max_bytes: u64) -> io::Result<Self> {
         let file = match open_private(path) {
             Err(error) if matches!(error.kind(), io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded) => None,
             opened => Some(opened?),
@@ -35,12 +35,12 @@ impl RecordFile {
         Ok(Self { path, max_bytes, file, left_at: 0 })
     }
 
-    pub fn max_bytes(&self) -> u64 {
+    pub(crate) fn max_bytes(&self) -> u64 {
         self.max_bytes
     }
 
     /// Appends whole lines in one write. `recap` goes before them if the file has none of our earlier lines.
-    pub fn append(&mut self, lines: &[u8], recap: impl FnOnce() -> Vec<u8>) -> io::Result<()> {
+    pub(crate) fn append(&mut self, lines: &[u8], recap: impl FnOnce() -> Vec<u8>) -> io::Result<()> {
         let (mut file, length) = self.lock_with_room(lines.len() as u64)?;
         let mut bytes = Vec::new();
         if length != self.left_at && !ends_a_line(&file, length)? {

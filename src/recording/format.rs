@@ -7,12 +7,12 @@ use crate::evidence::StartFailure;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-pub const VERSION: u32 = 1;
+pub(crate) const VERSION: u32 = 1;
 /// How every record begins.
-pub const FIRST_BYTES: &str = r#"{"mcptriage":"#;
+pub(crate) const FIRST_BYTES: &str = r#"{"mcptriage":"#;
 
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Record<E> {
+pub(crate) struct Record<E> {
     #[serde(rename = "mcptriage")]
     pub version: u32,
     /// One process, or one HTTP session.
@@ -27,7 +27,7 @@ pub struct Record<E> {
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum RecordBody<M = Box<RawValue>> {
+pub(crate) enum RecordBody<M = Box<RawValue>> {
     Start(Start),
     Spawned,
     SpawnFailed {
@@ -101,7 +101,7 @@ pub enum RecordBody<M = Box<RawValue>> {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Start {
+pub(crate) struct Start {
     pub name: String,
     /// RFC 3339, in UTC.
     pub time: String,
@@ -120,7 +120,7 @@ pub struct Start {
 /// What the client gave a stdio server.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct StoredProcess {
+pub(crate) struct StoredProcess {
     pub command: Vec<String>,
     pub cwd: String,
     pub path: Option<String>,
@@ -131,7 +131,7 @@ pub struct StoredProcess {
 /// Why a command cannot be started, as seen while the client's files and `PATH` were there to look at.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum OnDisk {
+pub(crate) enum OnDisk {
     NoWorkingDirectory {},
     NotFound(Candidates),
     RelativeToOtherDirectory { path: String },
@@ -146,14 +146,14 @@ pub enum OnDisk {
 /// What a program that was not found may have been meant to be.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Candidates {
+pub(crate) struct Candidates {
     pub elsewhere: Option<String>,
     pub on_shell_path: bool,
     pub similar: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct StoredCertificate {
+pub(crate) struct StoredCertificate {
     pub subject: String,
     pub issuer: String,
     pub names: Vec<String>,
@@ -163,7 +163,7 @@ pub struct StoredCertificate {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Side {
+pub(crate) enum Side {
     Client,
     Server,
 }
@@ -173,14 +173,14 @@ macro_rules! stored {
     ($name:ident for $live:ty: $($variant:ident),+) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
         #[serde(rename_all = "snake_case")]
-        pub enum $name { $($variant),+ }
+        pub(crate) enum $name { $($variant),+ }
 
         impl $name {
-            pub fn of(live: $live) -> Option<Self> {
+            pub(crate) fn of(live: $live) -> Option<Self> {
                 [$(Self::$variant),+].into_iter().find(|stored| stored.live() == live)
             }
 
-            pub fn live(self) -> $live {
+            pub(crate) fn live(self) -> $live {
                 match self { $(Self::$variant => <$live>::$variant),+ }
             }
         }
@@ -193,7 +193,7 @@ stored!(FramingError for crate::evidence::FramingError: Noise, BrokenJson, ByteO
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum StoredExit {
+pub(crate) enum StoredExit {
     Code(i32),
     Signal(i32),
 }

@@ -51,11 +51,11 @@ const TLS_CAUSES: [(&str, TlsProblem); 7] = [
 ];
 
 /// The protocol's own headers repeat the body, where their values are no secret.
-pub fn may_hold_credential(name: &HeaderName) -> bool {
+pub(crate) fn may_hold_credential(name: &HeaderName) -> bool {
     !PLAIN.contains(&name.as_str()) && !name.as_str().starts_with("mcp-") && name != "last-event-id"
 }
 
-pub fn to_entry<M>(event: HttpEvent) -> Option<RecordBody<M>> {
+pub(crate) fn to_entry<M>(event: HttpEvent) -> Option<RecordBody<M>> {
     Some(match event {
         HttpEvent::Request { verb, url, headers } => {
             RecordBody::Request { verb, url: without_query_values(url.as_str()), headers: stored(&headers) }
@@ -71,7 +71,7 @@ pub fn to_entry<M>(event: HttpEvent) -> Option<RecordBody<M>> {
 }
 
 /// `server` is the URL that the run was recorded for.
-pub fn to_event(entry: RecordBody, server: &Url) -> Option<HttpEvent> {
+pub(crate) fn to_event(entry: RecordBody, server: &Url) -> Option<HttpEvent> {
     Some(match entry {
         RecordBody::Request { verb, url, headers } => {
             HttpEvent::Request { verb, url: url.parse().unwrap_or_else(|_| server.clone()), headers: live(&headers) }
@@ -113,7 +113,7 @@ pub fn to_event(entry: RecordBody, server: &Url) -> Option<HttpEvent> {
 }
 
 /// The headers among stored ones whose names are those of credentials.
-pub fn credentials(headers: &HeaderMap) -> Vec<(String, String)> {
+pub(crate) fn credentials(headers: &HeaderMap) -> Vec<(String, String)> {
     let is_credential = |name: &str| ["authorization", "key", "token"].iter().any(|ending| name.ends_with(ending));
     let named = headers.iter().filter(|(name, _)| may_hold_credential(name) && is_credential(name.as_str()));
     named.map(|(name, value)| (name.to_string(), String::from_utf8_lossy(value.as_bytes()).into_owned())).collect()
@@ -177,7 +177,7 @@ fn live(headers: &[(String, String)]) -> HeaderMap {
 }
 
 /// A query holds session ids, OAuth codes and keys, under any name.
-pub fn without_query_values(url: &str) -> String {
+pub(crate) fn without_query_values(url: &str) -> String {
     let Some((place, query)) = url.split_once('?') else { return url.to_owned() };
     let names =
         query.split('&').map(|pair| pair.split_once('=').map_or("-".to_owned(), |(name, _)| format!("{name}=-")));

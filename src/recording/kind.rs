@@ -6,7 +6,7 @@ use crate::{
 };
 
 /// A name that is the same for a request and all that came of it as for any others like them.
-pub fn kind_of<'a>(events: impl Iterator<Item = &'a Event>) -> String {
+pub(crate) fn kind_of<'a>(events: impl Iterator<Item = &'a Event>) -> String {
     let traits: Vec<String> = events.take(8).map(trait_of).collect();
     traits.join(" ")
 }

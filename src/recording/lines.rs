@@ -10,7 +10,7 @@ const LINE_BYTES: u64 = MESSAGE_BYTES as u64 + (64 << 10);
 const EXCESS_BYTES: u64 = 4 << 30;
 
 /// Calls `each` with every line, without the white space at its end. The excess of an overlong line is left out.
-pub fn for_each<E: From<io::Error>>(
+pub(crate) fn for_each<E: From<io::Error>>(
     mut input: impl BufRead,
     mut each: impl FnMut(&str) -> Result<(), E>,
 ) -> Result<(), E> {

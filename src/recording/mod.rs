@@ -5,14 +5,14 @@
 
 mod digest;
 mod file;
-pub mod format;
-pub mod http;
+pub(crate) mod format;
+pub(crate) mod http;
 mod kind;
 mod lines;
-pub mod logs;
+pub(crate) mod logs;
 mod obstacle;
 mod reader;
-pub mod reduce;
+pub(crate) mod reduce;
 mod sample;
 mod shape;
 
@@ -21,14 +21,14 @@ use std::{
     path::Path,
 };
 
-pub use file::RecordFile;
-pub use format::Side;
-pub use kind::kind_of;
-pub use sample::Sample;
+pub(crate) use file::RecordFile;
+pub(crate) use format::Side;
+pub(crate) use kind::kind_of;
+pub(crate) use sample::Sample;
 
 use crate::{base::Host, evidence::Evidence};
 
-pub const CANCELLED: &str = "notifications/cancelled";
+pub(crate) const CANCELLED: &str = "notifications/cancelled";
 /// A request that is rightly never answered.
 const LISTEN: &str = "subscriptions/listen";
 /// How many of one run's requests may wait for their replies at once. Further ones are not followed.
@@ -38,14 +38,14 @@ const SERVERS: usize = 256;
 
 /// Which of a server's starts to read from a recording.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Starts {
+pub(crate) enum Starts {
     Latest,
     /// Each of the most recent ones, as evidence of its own.
     Recent,
 }
 
 #[derive(Debug, thiserror::Error)]
-pub enum ReadError {
+pub(crate) enum ReadError {
     #[error("{0}")]
     Io(#[from] io::Error),
     #[error("it is a recording of format version {0}, and this release reads version 1; upgrade mcptriage")]
@@ -57,7 +57,12 @@ pub enum ReadError {
 }
 
 /// The evidence for each server in a recording, a client's log or pasted stderr.
-pub fn read(input: impl BufRead, file: Option<&Path>, host: &Host, starts: Starts) -> Result<Vec<Evidence>, ReadError> {
+pub(crate) fn read(
+    input: impl BufRead,
+    file: Option<&Path>,
+    host: &Host,
+    starts: Starts,
+) -> Result<Vec<Evidence>, ReadError> {
     let (mut recording, mut log) = (reader::RecordingReader::default(), logs::LogReader::new(file));
     lines::for_each(input, |line| {
         if reader::version_of(line).is_some() {

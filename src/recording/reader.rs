@@ -28,7 +28,7 @@ const PROBE_GAP: Duration = Duration::from_secs(15);
 const UNRECORDED: &str = "<secret>";
 
 #[derive(Default)]
-pub struct RecordingReader {
+pub(crate) struct RecordingReader {
     /// Each server's runs, in the order of their starts.
     servers: BTreeMap<String, Vec<Recorded>>,
     records: u64,
@@ -55,11 +55,11 @@ struct Recorded {
 }
 
 impl RecordingReader {
-    pub fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.records == 0
     }
 
-    pub fn push(&mut self, line: &str) -> Result<(), ReadError> {
+    pub(crate) fn push(&mut self, line: &str) -> Result<(), ReadError> {
         self.records += 1;
         if let Some(newer) = version_of(line).filter(|version| *version > format::VERSION) {
             return Err(ReadError::NewerVersion(newer));
@@ -82,7 +82,7 @@ impl RecordingReader {
         Ok(())
     }
 
-    pub fn finish(self, host: &Host, starts: Starts) -> Result<Vec<Evidence>, ReadError> {
+    pub(crate) fn finish(self, host: &Host, starts: Starts) -> Result<Vec<Evidence>, ReadError> {
         let mut all = Vec::new();
         for runs in self.servers.into_values() {
             let total = runs.last().map_or(0, |run| run.number);
@@ -114,7 +114,7 @@ impl RecordingReader {
 }
 
 /// The format version, if the line is a record or part of one.
-pub fn version_of(line: &str) -> Option<u32> {
+pub(crate) fn version_of(line: &str) -> Option<u32> {
     let (_, rest) = line.split_once(format::FIRST_BYTES.trim_start_matches('{'))?;
     rest.split([',', '}']).next()?.trim().parse().ok()
 }

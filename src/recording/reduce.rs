@@ -18,7 +18,7 @@ const DESCRIPTIVE: [&str; 6] = [mcp::INITIALIZE, mcp::DISCOVER, mcp::TOOLS_LIST,
 const KEPT_MISFITS: usize = 10;
 
 #[derive(Debug, Default)]
-pub struct Reducer {
+pub(crate) struct Reducer {
     keeps_payloads: bool,
     /// The client's requests that have no reply yet.
     asked: HashMap<String, Asked>,
@@ -33,27 +33,27 @@ struct Asked {
     is_first_page: bool,
 }
 
-pub struct Reduced {
+pub(crate) struct Reduced {
     pub json: Value,
     /// How a call's arguments break the tool's schema.
     pub misfits: Vec<String>,
 }
 
 impl Reducer {
-    pub fn keeping_payloads() -> Self {
+    pub(crate) fn keeping_payloads() -> Self {
         Self { keeps_payloads: true, ..Self::default() }
     }
 
-    pub fn is_waiting(&self) -> bool {
+    pub(crate) fn is_waiting(&self) -> bool {
         self.asked.values().any(|asked| asked.method != LISTEN)
     }
 
     /// After a gap, the replies to earlier requests may never be seen.
-    pub fn forget_requests(&mut self) {
+    pub(crate) fn forget_requests(&mut self) {
         self.asked.clear();
     }
 
-    pub fn reduce(&mut self, from: Side, message: &Message) -> Reduced {
+    pub(crate) fn reduce(&mut self, from: Side, message: &Message) -> Reduced {
         let is_reply = from == Side::Server && message.is_response();
         let asked = message.id_key().filter(|_| is_reply).and_then(|id| self.asked.remove(&*id));
         let method = asked.as_ref().map(|asked| asked.method.as_str()).or(message.method()).or(guess_method(message));
@@ -115,13 +115,13 @@ impl Reducer {
 }
 
 /// The parts of a client's message that are the user's: a call's arguments, a resource's address, an answer.
-pub fn payload_of(message: &Message) -> impl Iterator<Item = &Value> {
+pub(crate) fn payload_of(message: &Message) -> impl Iterator<Item = &Value> {
     let params = ["arguments", "argument", "context", "uri", "inputResponses"].map(|name| message.params().get(name));
     params.into_iter().chain([message.result()]).flatten()
 }
 
 /// What a reduced message keeps of a server's own words, in which it may quote what it was sent.
-pub fn error_texts(json: &mut Value) -> impl Iterator<Item = &mut Value> {
+pub(crate) fn error_texts(json: &mut Value) -> impl Iterator<Item = &mut Value> {
     let members = json.as_object_mut().into_iter().flatten();
     members.flat_map(|(name, value)| match name.as_str() {
         "error" if !value.is_object() => vec![value],

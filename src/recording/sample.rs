@@ -7,13 +7,13 @@ const EACH_END: usize = 4;
 const KINDS: usize = 512;
 
 #[derive(Debug)]
-pub struct Sample<T> {
+pub(crate) struct Sample<T> {
     shelves: HashMap<String, VecDeque<T>>,
     pub left_out: u64,
 }
 
 impl<T> Sample<T> {
-    pub fn push(&mut self, kind: String, item: T) {
+    pub(crate) fn push(&mut self, kind: String, item: T) {
         let has_room = self.shelves.len() < KINDS || self.shelves.contains_key(&kind);
         let shelf = self.shelves.entry(if has_room { kind } else { String::new() }).or_default();
         if shelf.len() == 2 * EACH_END {
@@ -24,7 +24,7 @@ impl<T> Sample<T> {
     }
 
     /// In no order.
-    pub fn into_items(self) -> impl Iterator<Item = T> {
+    pub(crate) fn into_items(self) -> impl Iterator<Item = T> {
         self.shelves.into_values().flatten()
     }
 }

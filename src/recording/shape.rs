@@ -29,7 +29,7 @@ const MEMBERS: usize = 32;
 const DEPTH: usize = 8;
 
 /// The shape of a request's parameters, or of a result.
-pub fn of_body(body: &Value) -> Value {
+pub(crate) fn of_body(body: &Value) -> Value {
     let mut shape = walk(body, DEPTH, &PROTOCOL);
     let meta = body["_meta"].as_object().into_iter().flatten();
     for (key, value) in meta.filter(|(key, _)| key.starts_with("io.modelcontextprotocol/")) {
@@ -41,7 +41,7 @@ pub fn of_body(body: &Value) -> Value {
 }
 
 /// A short stand-in for an opaque value, equal for equal values.
-pub fn fingerprint(value: &[u8]) -> String {
+pub(crate) fn fingerprint(value: &[u8]) -> String {
     let digest = ring::digest::digest(&ring::digest::SHA256, value);
     let hex: String = digest.as_ref().iter().take(4).map(|byte| format!("{byte:02x}")).collect();
     format!("<{hex}>")

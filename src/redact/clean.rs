@@ -5,7 +5,7 @@ use std::{borrow::Cow, fmt, fmt::Write};
 /// Text with every secret masked, and no control characters but newline and tab.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, schemars::JsonSchema)]
 #[serde(transparent)]
-pub struct Clean(String);
+pub(crate) struct Clean(String);
 
 impl Clean {
     pub(super) fn new(masked: Cow<str>) -> Self {

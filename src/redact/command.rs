@@ -17,25 +17,25 @@ use crate::base::{
 
 /// A command that can be pasted, although its secrets are not in it.
 #[derive(Clone, Debug)]
-pub struct Runnable {
+pub(crate) struct Runnable {
     pub line: Clean,
     /// The variables that it names and that this shell lacks.
     pub unset: Vec<Clean>,
 }
 
 impl Redactor {
-    pub fn mask_words<'w>(&self, words: impl IntoIterator<Item = &'w str>) -> Vec<String> {
+    pub(crate) fn mask_words<'w>(&self, words: impl IntoIterator<Item = &'w str>) -> Vec<String> {
         let masked = self.find_in_words(words).into_iter().map(|(word, masks)| replace(word, 0..word.len(), &masks));
         masked.map(Cow::into_owned).collect()
     }
 
     /// A command to read. Each word is masked before it is quoted, or a shell would take `<home>` for a redirection.
-    pub fn command_line<'w>(&self, words: impl IntoIterator<Item = &'w str>, platform: Platform) -> Clean {
+    pub(crate) fn command_line<'w>(&self, words: impl IntoIterator<Item = &'w str>, platform: Platform) -> Clean {
         Clean::new(platform.command_line(self.mask_words(words).iter().map(String::as_str)).into())
     }
 
     /// A command to paste. The shell puts back the home folder, and each masked value from a variable.
-    pub fn runnable(&self, words: &[String], platform: Platform) -> Runnable {
+    pub(crate) fn runnable(&self, words: &[String], platform: Platform) -> Runnable {
         let mut variables =
             VariableChooser { shell: &self.shell, made_up: HashMap::new(), numbers: HashMap::new(), unset: Vec::new() };
         let (mut line, mut before) = (Vec::new(), "");

@@ -7,10 +7,10 @@ use memchr::memmem::Finder;
 use crate::base::secrets::{Found, PrivateKind};
 
 #[derive(Clone, Debug, Default)]
-pub struct Folders(Vec<(Finder<'static>, PrivateKind<'static>)>);
+pub(crate) struct Folders(Vec<(Finder<'static>, PrivateKind<'static>)>);
 
 impl Folders {
-    pub fn add(&mut self, folder: &Path, kind: PrivateKind<'static>) {
+    pub(crate) fn add(&mut self, folder: &Path, kind: PrivateKind<'static>) {
         let path = folder.to_string_lossy();
         let path = path.trim_end_matches(['/', '\\']);
         // The root of a file system or a drive tells nothing, and starts every path.
@@ -28,7 +28,7 @@ impl Folders {
         }
     }
 
-    pub fn scan(&self, text: &str, found: &mut Vec<Found>) {
+    pub(crate) fn scan(&self, text: &str, found: &mut Vec<Found>) {
         for (finder, kind) in &self.0 {
             let spans = finder.find_iter(text.as_bytes()).map(|start| start..start + finder.needle().len());
             let whole = spans.filter(|span| starts_path(&text[..span.start]) && ends_component(&text[span.end..]));

@@ -47,14 +47,14 @@ pub(super) fn in_config(earlier: &str, line: &str) -> Vec<Found<'static>> {
 
 impl Redactor {
     /// Declares `name` no secret, as a server's or a tool's is, although the user gave the same word as a value.
-    pub fn show(&mut self, name: &str) {
+    pub(crate) fn show(&mut self, name: &str) {
         if self.known.contains(name) {
             self.known.add_public(name);
         }
     }
 
     /// For a message of our own, which may quote this machine's folders and variables, and any of the user's `words`.
-    pub fn for_own_message(words: &[String]) -> Self {
+    pub(crate) fn for_own_message(words: &[String]) -> Self {
         let mut redactor = Self::default();
         redactor.learn_host(&Host::current());
         redactor.hide_own_arguments(words);
@@ -62,7 +62,7 @@ impl Redactor {
     }
 
     /// Learns our own command line, whatever is wrong with it. A mistyped word stays readable, and a key does not.
-    pub fn hide_own_arguments(&mut self, words: &[String]) {
+    pub(crate) fn hide_own_arguments(&mut self, words: &[String]) {
         let words: Vec<&str> = words.iter().map(String::as_str).collect();
         let (own, servers) = words.split_at(words.iter().position(|word| *word == "--").unwrap_or(words.len()));
         self.hide_arguments(own, ValueRole::Prose, ValueRole::Prose);
@@ -70,7 +70,7 @@ impl Redactor {
     }
 
     /// Learns a header or a variable that the user gave. A value that stands by itself has an empty name.
-    pub fn hide(&mut self, name: &str, value: &str) {
+    pub(crate) fn hide(&mut self, name: &str, value: &str) {
         self.hide_pair(name, value, ValueRole::Unknown);
     }
 

@@ -11,24 +11,24 @@ use crate::base::secrets::{PrivateKind, merged, pairs};
 /// JSON on one line, in which every string and every member's name is as in [`super::Clean`].
 #[derive(Clone, Debug, Default, Serialize, schemars::JsonSchema)]
 #[serde(transparent)]
-pub struct CleanJson(#[schemars(with = "Value")] Box<RawValue>);
+pub(crate) struct CleanJson(#[schemars(with = "Value")] Box<RawValue>);
 
 impl Redactor {
     /// For a tool's definition.
-    pub fn clean_json(&self, json: &Value) -> CleanJson {
+    pub(crate) fn clean_json(&self, json: &Value) -> CleanJson {
         let place = JsonPlace { name: "", is_protocol: true };
         let masked = Masked { json, place, mask: &|place, text| spelt_out(self.mask_field(place, text)) };
         CleanJson(serde_json::value::to_raw_value(&masked).unwrap_or_default())
     }
 
     /// [`Self::mask`] for every string and name in `json`.
-    pub fn mask_json(&self, json: &mut Value) {
+    pub(crate) fn mask_json(&self, json: &mut Value) {
         *json =
             Masked { json, place: JsonPlace::default(), mask: &|place, text| self.mask_field(place, text) }.to_value();
     }
 
     /// [`Self::mask_known`] for every string and name in `json`.
-    pub fn mask_known_json(&self, json: &mut Value) {
+    pub(crate) fn mask_known_json(&self, json: &mut Value) {
         *json = Masked { json, place: JsonPlace::default(), mask: &|_, text| self.mask_known(text) }.to_value();
     }
 
@@ -49,7 +49,7 @@ impl Redactor {
 }
 
 impl CleanJson {
-    pub fn text(&self) -> &str {
+    pub(crate) fn text(&self) -> &str {
         self.0.get()
     }
 }

@@ -21,7 +21,7 @@ const PIECE: usize = 6;
 /// The shortest part of a secret that is masked by itself, as when a server cuts its own log line.
 const FRAGMENT: usize = 2 * PIECE;
 /// The shortest value that is looked for by itself, and how many of those under a piece's length are.
-pub const SHORTEST: usize = 4;
+pub(crate) const SHORTEST: usize = 4;
 const MOST_SHORT: usize = 64;
 /// So long a part is no coincidence, even if it is made of words.
 const LONG_FRAGMENT: usize = 32;
@@ -29,7 +29,7 @@ const MOST_REPEATS: usize = 8;
 const FILTER_BITS: u32 = 16;
 
 #[derive(Clone, Debug, Default)]
-pub struct KnownSecrets {
+pub(crate) struct KnownSecrets {
     by_value: HashMap<String, usize>,
     secrets: Vec<KnownSecret>,
     /// Words that the user also gave where they are harmless, such as a folder's or a database's name.
@@ -45,7 +45,7 @@ pub struct KnownSecrets {
 
 /// How much is known of a value that is to be masked.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum SecretCertainty {
+pub(crate) enum SecretCertainty {
     /// Nothing, and so it is not known to be harmless.
     Unknown,
     /// It may well be a credential, but nobody is blamed for showing it.
@@ -78,7 +78,7 @@ enum SecretEncoding {
 }
 
 impl KnownSecrets {
-    pub fn add(&mut self, certainty: SecretCertainty, value: &str) {
+    pub(crate) fn add(&mut self, certainty: SecretCertainty, value: &str) {
         let (secret, is_new) = self.register(certainty, value);
         if !is_new || !is_distinctive(value) {
             return;
@@ -104,7 +104,12 @@ impl KnownSecrets {
     }
 
     /// Adds a value that cannot be masked everywhere, to be masked where it follows one of `contexts`.
-    pub fn add_after(&mut self, certainty: SecretCertainty, value: &str, contexts: impl Iterator<Item = String>) {
+    pub(crate) fn add_after(
+        &mut self,
+        certainty: SecretCertainty,
+        value: &str,
+        contexts: impl Iterator<Item = String>,
+    ) {
         let (secret, _) = self.register(certainty, value);
         for context in contexts {
             let spelling = Spelling { form: SecretEncoding::After(context.len()), text: context + value, secret };
@@ -115,7 +120,7 @@ impl KnownSecrets {
     }
 
     /// Adds a value that is shorter than a piece, such as a PIN, unless other texts are likely to have it by chance.
-    pub fn add_short(&mut self, certainty: SecretCertainty, value: &str) {
+    pub(crate) fn add_short(&mut self, certainty: SecretCertainty, value: &str) {
         let is_plain =
             given::is_common_word(value) || certainty == SecretCertainty::Unknown && given::is_made_of_words(value);
         let (secret, _) = self.register(certainty, value);
@@ -125,17 +130,17 @@ impl KnownSecrets {
         }
     }
 
-    pub fn add_public(&mut self, word: &str) {
+    pub(crate) fn add_public(&mut self, word: &str) {
         if word.len() >= SHORTEST && !self.public.contains(word) {
             self.public.insert(word.to_owned());
         }
     }
 
-    pub fn contains(&self, value: &str) -> bool {
+    pub(crate) fn contains(&self, value: &str) -> bool {
         self.by_value.contains_key(value)
     }
 
-    pub fn scan<'a>(&'a self, text: &str, found: &mut Vec<Found<'a>>) {
+    pub(crate) fn scan<'a>(&'a self, text: &str, found: &mut Vec<Found<'a>>) {
         self.scan_short(text, found);
         if self.spellings.is_empty() {
             return;
@@ -253,7 +258,7 @@ impl KnownSecrets {
 }
 
 /// Whether `value` can be masked wherever it stands, without masking what only happens to be the same.
-pub fn is_distinctive(value: &str) -> bool {
+pub(crate) fn is_distinctive(value: &str) -> bool {
     value.len() >= PIECE && !values::is_default_password(value) && !given::is_common_word(value)
 }
 

@@ -21,13 +21,13 @@ use crate::{
 
 impl Redactor {
     /// Learns every credential that was given to the server or seen on the way.
-    pub fn learn(&mut self, evidence: &Evidence, operations: &[Operation]) {
+    pub(crate) fn learn(&mut self, evidence: &Evidence, operations: &[Operation]) {
         self.learn_given(evidence, operations);
         self.learn_seen(evidence);
     }
 
     /// What a trial changes is our own advice, or made of what the user gave, so none of it is hidden anew.
-    pub fn learn_trial(&mut self, evidence: &Evidence) {
+    pub(crate) fn learn_trial(&mut self, evidence: &Evidence) {
         self.learn_credentials(evidence);
         self.learn_seen(evidence);
     }
@@ -41,7 +41,7 @@ impl Redactor {
     }
 
     /// Learns only what came from the user's side.
-    pub fn learn_given(&mut self, evidence: &Evidence, operations: &[Operation]) {
+    pub(crate) fn learn_given(&mut self, evidence: &Evidence, operations: &[Operation]) {
         self.learn_credentials(evidence);
         self.hide_given(evidence, operations);
     }
@@ -53,7 +53,7 @@ impl Redactor {
         evidence.oauth.secrets().for_each(|(name, value)| self.learn_secret(name, value));
     }
 
-    pub fn learn_target(&mut self, target: &Target) {
+    pub(crate) fn learn_target(&mut self, target: &Target) {
         self.learn_credentials_of(target);
         self.hide_target(target);
     }
@@ -83,7 +83,7 @@ impl Redactor {
     }
 
     /// Learns the home folder and the shell's secret variables.
-    pub fn learn_host(&mut self, host: &Host) {
+    pub(crate) fn learn_host(&mut self, host: &Host) {
         if let Some(home) = &host.home {
             self.folders.add(home, PrivateKind::Home);
         }
@@ -96,7 +96,7 @@ impl Redactor {
     }
 
     /// Learns one secret. `name` says where it came from, such as the variable that held it.
-    pub fn learn_secret(&mut self, name: &str, value: &str) {
+    pub(crate) fn learn_secret(&mut self, name: &str, value: &str) {
         let value = values::without_scheme(value.trim());
         if !value.is_empty() {
             self.known.add(SecretCertainty::Named(name.to_owned()), value);
@@ -104,7 +104,7 @@ impl Redactor {
     }
 
     /// Learns what is secret in a variable, header, option or field, if anything is.
-    pub fn learn_pair(&mut self, name: &str, value: &str) {
+    pub(crate) fn learn_pair(&mut self, name: &str, value: &str) {
         for secret in secrets_in(name, value) {
             match secret {
                 Secret::Sure(value) => self.known.add(SecretCertainty::Named(name.to_owned()), &value),
@@ -114,7 +114,7 @@ impl Redactor {
     }
 
     /// Learns the credentials that stand out in a text, since a report may quote one without what gave it away.
-    pub fn learn_text(&mut self, text: &str) {
+    pub(crate) fn learn_text(&mut self, text: &str) {
         // A log can hold any number of session ids, and each is masked where it stands anyway.
         const MOST: usize = 1000;
         let credentials = credentials_in(text);
@@ -124,7 +124,7 @@ impl Redactor {
     }
 
     /// The same as [`Self::learn_text`], but once for each file however often it is called.
-    pub fn learn_file(&mut self, text: &Arc<str>) {
+    pub(crate) fn learn_file(&mut self, text: &Arc<str>) {
         if !self.files.iter().any(|file| Arc::ptr_eq(file, text)) {
             self.files.push(text.clone());
             self.learn_text(text);

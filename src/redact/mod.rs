@@ -17,10 +17,10 @@ mod tests;
 
 use std::{borrow::Cow, ops::Range, path::Path, sync::Arc};
 
-pub use clean::Clean;
-pub use command::Runnable;
-pub use json::CleanJson;
-pub use payloads::Payloads;
+pub(crate) use clean::Clean;
+pub(crate) use command::Runnable;
+pub(crate) use json::CleanJson;
+pub(crate) use payloads::Payloads;
 
 use self::{folders::Folders, known::KnownSecrets};
 use crate::base::{
@@ -32,7 +32,7 @@ use crate::base::{
 const REACH: usize = 8 << 10;
 
 #[derive(Clone, Debug, Default)]
-pub struct Redactor {
+pub(crate) struct Redactor {
     known: KnownSecrets,
     folders: Folders,
     /// The files that have been searched for secrets. One config is shared by all its servers.
@@ -43,22 +43,22 @@ pub struct Redactor {
 
 impl Redactor {
     /// Masks the project's folder too, for a report that will be handed over.
-    pub fn hide_folder(&mut self, folder: &Path) {
+    pub(crate) fn hide_folder(&mut self, folder: &Path) {
         self.folders.add(folder, PrivateKind::Project);
     }
 
-    pub fn clean(&self, text: &str) -> Clean {
+    pub(crate) fn clean(&self, text: &str) -> Clean {
         Clean::new(self.mask(text))
     }
 
     /// Masks `text`, and then shortens it to about `chars` characters.
-    pub fn excerpt(&self, text: &str, chars: usize) -> Clean {
+    pub(crate) fn excerpt(&self, text: &str, chars: usize) -> Clean {
         self.clean(text).shortened(chars)
     }
 
     /// The line of a config on which `place` starts: the text before the place, inside it, and after it.
     /// Its values are judged where they stand, so the file need not parse, and nothing need have been learnt from it.
-    pub fn config_line(&self, place: &Location) -> [Clean; 3] {
+    pub(crate) fn config_line(&self, place: &Location) -> [Clean; 3] {
         let (before, inside, after) = place.line();
         let line_start = place.text.floor_char_boundary(place.span.start) - before.len();
         let whole = &place.text[line_start..line_start + before.len() + inside.len() + after.len()];
@@ -75,19 +75,19 @@ impl Redactor {
     }
 
     /// Masks everything private and leaves control characters, for text that is stored and not shown.
-    pub fn mask<'t>(&self, text: &'t str) -> Cow<'t, str> {
+    pub(crate) fn mask<'t>(&self, text: &'t str) -> Cow<'t, str> {
         replace(text, 0..text.len(), &merged(self.find(text)))
     }
 
     /// Masks only the credentials that were learnt, for content that the user asked to see.
-    pub fn mask_known<'t>(&self, text: &'t str) -> Cow<'t, str> {
+    pub(crate) fn mask_known<'t>(&self, text: &'t str) -> Cow<'t, str> {
         let mut found = escapes::search(text, &|text, found| self.known.scan(text, found));
         found.retain(|found| found.kind < PrivateKind::Hidden);
         replace(text, 0..text.len(), &merged(found))
     }
 
     /// Everything private in `text`, in no order. One thing may be found several times over.
-    pub fn find(&self, text: &str) -> Vec<Found<'_>> {
+    pub(crate) fn find(&self, text: &str) -> Vec<Found<'_>> {
         // Most texts are one short word, such as a tool's name or a keyword. Only a known secret can be in one.
         if text.len() < tokens::SHORTEST && text.bytes().all(|byte| is_alphanumeric_or(byte, b"_")) {
             let mut found = Vec::new();

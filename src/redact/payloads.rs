@@ -27,7 +27,7 @@ const PROBES: usize = 4;
 const END: usize = 5;
 
 #[derive(Default)]
-pub struct Payloads {
+pub(crate) struct Payloads {
     /// The current generation, and the one before.
     generations: [Generation; 2],
     hasher: RandomState,
@@ -53,7 +53,7 @@ enum PayloadMark<'a> {
 
 impl Payloads {
     /// Learns the payloads of one message.
-    pub fn learn<'a>(&mut self, payloads: impl IntoIterator<Item = &'a Value>) {
+    pub(crate) fn learn<'a>(&mut self, payloads: impl IntoIterator<Item = &'a Value>) {
         let mut payloads = payloads.into_iter().peekable();
         if payloads.peek().is_some() {
             self.begin_message();
@@ -62,12 +62,12 @@ impl Payloads {
     }
 
     /// For a message that could not be read. Every word is hidden for as long as it would have been remembered.
-    pub fn learn_unknown(&mut self) {
+    pub(crate) fn learn_unknown(&mut self) {
         self.begin_message();
         self.generations[0].bits.fill(u64::MAX);
     }
 
-    pub fn mask<'t>(&self, text: &'t str) -> Cow<'t, str> {
+    pub(crate) fn mask<'t>(&self, text: &'t str) -> Cow<'t, str> {
         if self.generations[0].bits.is_empty() {
             return text.into();
         }
@@ -75,7 +75,7 @@ impl Payloads {
     }
 
     /// [`Self::mask`] for every string in `json`. A number that was sent becomes 0.
-    pub fn mask_json(&self, json: &mut Value) {
+    pub(crate) fn mask_json(&self, json: &mut Value) {
         match json {
             Value::String(text) => *text = self.mask(text).into_owned(),
             Value::Array(items) => items.iter_mut().for_each(|item| self.mask_json(item)),

@@ -4,7 +4,7 @@ use crate::base::Platform;
 
 /// A part of one word of a command to paste.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum WordPiece {
+pub(crate) enum WordPiece {
     Text(String),
     Home,
     /// A variable of the shell.
@@ -14,7 +14,7 @@ pub enum WordPiece {
 }
 
 /// One word for the platform's shell, which fills in the variables among its `pieces`.
-pub fn word(platform: Platform, pieces: &[WordPiece]) -> String {
+pub(crate) fn word(platform: Platform, pieces: &[WordPiece]) -> String {
     match (pieces, platform) {
         ([], _) => platform.command_line([""]),
         ([WordPiece::Text(text)], _) => platform.command_line([text.as_str()]),

@@ -19,14 +19,14 @@ const MESSAGE_CHARS: usize = 900;
 
 /// What a report needs beside the evidence.
 #[derive(Clone, Debug, Default)]
-pub struct ReportContext {
+pub(crate) struct ReportContext {
     /// How the check was started, for the next command. `None` where there is none to suggest.
     pub invocation: Option<Invocation>,
 }
 
 /// Who will read a report, which decides what it holds and what it hides.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Audience {
+pub(crate) enum Audience {
     /// The person who ran the check.
     User,
     /// A program. It gets each tool's definition too.
@@ -36,11 +36,11 @@ pub enum Audience {
 }
 
 impl Report {
-    pub fn new(checked: &[Investigation], context: &ReportContext) -> Self {
+    pub(crate) fn new(checked: &[Investigation], context: &ReportContext) -> Self {
         Self::for_reader(Audience::User, checked, context)
     }
 
-    pub fn for_reader(reader: Audience, checked: &[Investigation], context: &ReportContext) -> Self {
+    pub(crate) fn for_reader(reader: Audience, checked: &[Investigation], context: &ReportContext) -> Self {
         // One server's error may quote another's secret, so all are learnt before any is written.
         let mut redactor = Investigation::redactor_for_all(checked);
         if reader == Audience::Stranger {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-pub use crate::rules::conform::CheckOutcome;
+pub(crate) use crate::rules::conform::CheckOutcome;
 use crate::{
     redact::{Clean, Redactor},
     rules::{
@@ -17,7 +17,7 @@ use crate::{
 const EVIDENCE_CHARS: usize = 500;
 
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct Conformance {
+pub(crate) struct Conformance {
     /// The revisions that were judged by, oldest first.
     pub revisions: Vec<&'static str>,
     /// The server let nobody in, so it has not said that it speaks them.
@@ -26,7 +26,7 @@ pub struct Conformance {
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct CheckResult {
+pub(crate) struct CheckResult {
     /// Also the code of the finding, when it failed or warned.
     pub code: &'static str,
     pub requirement: &'static str,
@@ -43,7 +43,7 @@ pub struct CheckResult {
 }
 
 /// One check, with a cell for each of the report's revisions.
-pub struct Row<'a> {
+pub(crate) struct Row<'a> {
     /// Its result in the newest revision that has it.
     pub newest: &'a CheckResult,
     /// `None` where the revision does not have this requirement.
@@ -69,7 +69,7 @@ pub(super) fn of(view: &View, redactor: &Redactor) -> Option<Conformance> {
 }
 
 impl Conformance {
-    pub fn rows(&self) -> impl Iterator<Item = Row<'_>> {
+    pub(crate) fn rows(&self) -> impl Iterator<Item = Row<'_>> {
         self.results.chunk_by(|one, next| one.code == next.code).filter_map(|results| {
             let cell = |revision: &&str| results.iter().find(|result| result.revision == *revision);
             Some(Row { newest: results.last()?, cells: self.revisions.iter().map(cell).collect() })
@@ -79,7 +79,7 @@ impl Conformance {
 
 impl Row<'_> {
     /// The worst of its cells.
-    pub fn outcome(&self) -> CheckOutcome {
+    pub(crate) fn outcome(&self) -> CheckOutcome {
         self.cells.iter().flatten().map(|cell| cell.outcome).min().unwrap_or(CheckOutcome::Inapplicable)
     }
 }

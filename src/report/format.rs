@@ -25,7 +25,7 @@ pub enum Format {
 
 /// Whether a warning fails the run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Warnings {
+pub(crate) enum Warnings {
     Allowed,
     Denied,
 }

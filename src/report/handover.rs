@@ -8,7 +8,7 @@ use crate::{
 };
 
 /// Labelled facts, in the order in which a bug report needs them. The values are masked text.
-pub fn facts(server: &Server) -> Vec<(&'static str, String)> {
+pub(crate) fn facts(server: &Server) -> Vec<(&'static str, String)> {
     let target = &server.target;
     let cause = server.cause();
     let protocol = server.protocol.version.zip(server.protocol.era).map(|(version, era)| format!("{version} ({era})"));
@@ -32,7 +32,7 @@ pub fn facts(server: &Server) -> Vec<(&'static str, String)> {
 }
 
 /// The outcome in a sentence.
-pub fn symptom(server: &Server) -> &str {
+pub(crate) fn symptom(server: &Server) -> &str {
     match (server.cause(), server.verdict) {
         (Some(cause), _) => &cause.message,
         _ if !server.checked => "the entry is only listed",
@@ -44,13 +44,13 @@ pub fn symptom(server: &Server) -> &str {
 }
 
 /// What came of a step, with everything by which it can be found in the server's logs.
-pub fn outcome(step: &Step) -> String {
+pub(crate) fn outcome(step: &Step) -> String {
     let status = step.http_status.map(|status| format!("HTTP {status}"));
     let parts = [Some(step.outcome.name()), status.as_deref(), step.detail.as_deref(), step.correlation_id.as_deref()];
     parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
 }
 
-pub fn latency(milliseconds: f64) -> String {
+pub(crate) fn latency(milliseconds: f64) -> String {
     match milliseconds {
         ..10.0 => format!("{milliseconds:.1} ms"),
         ..1000.0 => format!("{milliseconds:.0} ms"),
@@ -59,7 +59,7 @@ pub fn latency(milliseconds: f64) -> String {
 }
 
 /// A finding's evidence, less the line that only repeats its location.
-pub fn evidence(finding: &Finding) -> impl Iterator<Item = &str> {
+pub(crate) fn evidence(finding: &Finding) -> impl Iterator<Item = &str> {
     let place = finding.location.as_ref().map(ToString::to_string);
     finding
         .evidence
@@ -69,13 +69,13 @@ pub fn evidence(finding: &Finding) -> impl Iterator<Item = &str> {
 }
 
 /// The pieces of a message, each with whether it stood between backticks.
-pub fn pieces(message: &str) -> impl Iterator<Item = (&str, bool)> {
+pub(crate) fn pieces(message: &str) -> impl Iterator<Item = (&str, bool)> {
     let pairs = message.matches('`').count() / 2;
     message.splitn(2 * pairs + 1, '`').zip([false, true].into_iter().cycle()).filter(|(piece, _)| !piece.is_empty())
 }
 
 /// The program that wrote the report, and where.
-pub fn maker() -> String {
+pub(crate) fn maker() -> String {
     format!("mcptriage {} on {} {}", env!("CARGO_PKG_VERSION"), std::env::consts::OS, std::env::consts::ARCH)
 }
 

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{base::Layer, diagnosis::Status, rules::Severity};
 
-pub fn render(report: &Report, warnings: Warnings) -> quick_junit::Report {
+pub(crate) fn render(report: &Report, warnings: Warnings) -> quick_junit::Report {
     let mut junit = quick_junit::Report::new("mcptriage");
     junit.add_test_suites(report.servers.iter().map(|server| suite(server, warnings)));
     junit

@@ -19,7 +19,7 @@ use crate::{
 /// Issue trackers limit the length of a post, and the JSON report has the rest.
 const MOST_LINES: usize = 20;
 
-pub fn write(out: &mut String, report: &Report) -> Result {
+pub(crate) fn write(out: &mut String, report: &Report) -> Result {
     if report.servers.len() > 1 {
         writeln!(out, "| Server | Client | Verdict | Root cause |\n|---|---|---|---|")?;
         for server in &report.servers {

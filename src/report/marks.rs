@@ -5,7 +5,7 @@ use clap::ValueEnum;
 use super::Format;
 
 /// Whether `start`, the first part of a file, is that of a report in any format.
-pub fn is_report(start: &str) -> bool {
+pub(crate) fn is_report(start: &str) -> bool {
     Format::value_variants().iter().flat_map(|format| marks(*format)).any(|mark| start.contains(mark))
 }
 

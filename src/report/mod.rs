@@ -1,12 +1,12 @@
 //! Reports, a file for each format. They accept only text that has been masked.
 
 mod build;
-pub mod conformance;
+pub(crate) mod conformance;
 mod conformance_text;
 mod format;
 mod handover;
 mod html;
-pub mod inspection;
+pub(crate) mod inspection;
 mod junit;
 mod markdown;
 mod marks;
@@ -15,10 +15,11 @@ mod next;
 mod record;
 mod sarif;
 mod summary;
-pub mod text;
+pub(crate) mod text;
 
-pub use build::{Audience, ReportContext};
-pub use format::{Format, Warnings};
-pub use marks::is_report;
-pub use model::*;
-pub use next::Invocation;
+pub(crate) use build::{Audience, ReportContext};
+pub use format::Format;
+pub(crate) use format::Warnings;
+pub(crate) use marks::is_report;
+pub(crate) use model::*;
+pub(crate) use next::Invocation;

@@ -12,10 +12,10 @@ use crate::{
     rules::{Owner, Rule, Severity, tools::LimitEffect},
 };
 
-pub const SCHEMA_VERSION: u32 = 1;
+pub(crate) const SCHEMA_VERSION: u32 = 1;
 
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct Report {
+pub(crate) struct Report {
     pub schema_version: u32,
     /// The version of mcptriage that made the report.
     pub mcptriage: &'static str,
@@ -27,7 +27,7 @@ pub struct Report {
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct Server {
+pub(crate) struct Server {
     pub name: Clean,
     pub verdict: Verdict,
     /// The code of the first finding, if that is an error or a stop.
@@ -61,7 +61,7 @@ pub struct Server {
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct Software {
+pub(crate) struct Software {
     /// `client`, `server`, `SDK` or `runtime`.
     pub role: &'static str,
     pub name: Clean,
@@ -70,7 +70,7 @@ pub struct Software {
 
 /// One process, or one conversation over HTTP.
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct Run {
+pub(crate) struct Run {
     /// What was changed on purpose. Null for a run in which the sender behaved as a client does.
     pub experiment: Option<&'static str>,
     pub steps: Vec<Step>,
@@ -80,7 +80,7 @@ pub struct Run {
 
 /// A request or a notification, and what came of it.
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct Step {
+pub(crate) struct Step {
     pub method: Clean,
     pub id: Option<Id>,
     /// When it was sent, in milliseconds since the run began.
@@ -97,7 +97,7 @@ pub struct Step {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub enum Outcome {
+pub(crate) enum Outcome {
     Answered,
     /// The reply was a JSON-RPC error or an HTTP error.
     Refused,
@@ -107,7 +107,7 @@ pub enum Outcome {
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct PerLayer<T> {
+pub(crate) struct PerLayer<T> {
     pub config: T,
     pub launch: T,
     pub transport: T,
@@ -118,7 +118,7 @@ pub struct PerLayer<T> {
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct Protocol {
+pub(crate) struct Protocol {
     /// `modern`, `legacy` or `dual`, as far as it was tried.
     pub era: Option<&'static str>,
     /// The newest revision that was agreed.
@@ -126,7 +126,7 @@ pub struct Protocol {
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct Call {
+pub(crate) struct Call {
     pub tool: Clean,
     /// The JSON-RPC id of the call's first request.
     pub id: Id,
@@ -137,13 +137,13 @@ pub struct Call {
 
 #[derive(Debug, Serialize, JsonSchema)]
 #[serde(untagged)]
-pub enum Id {
+pub(crate) enum Id {
     Number(i64),
     Text(Clean),
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct Finding {
+pub(crate) struct Finding {
     pub code: &'static str,
     pub layer: Layer,
     pub severity: Severity,
@@ -160,14 +160,14 @@ pub struct Finding {
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct Fix {
+pub(crate) struct Fix {
     pub summary: Clean,
     /// The diagnosis was run again with this change, and the finding's layer passed.
     pub proven: bool,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct Location {
+pub(crate) struct Location {
     pub file: Clean,
     pub line: usize,
     pub column: usize,
@@ -176,14 +176,14 @@ pub struct Location {
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct Condition {
+pub(crate) struct Condition {
     pub name: &'static str,
     pub met: bool,
     pub evidence: Clean,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct Target {
+pub(crate) struct Target {
     /// The command line or the URL.
     pub address: Option<Clean>,
     pub transport: Option<&'static str>,
@@ -196,48 +196,48 @@ pub struct Target {
 
 /// Which clients and model APIs refuse, drop or alter which tool.
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct Portability {
+pub(crate) struct Portability {
     pub clients: Vec<&'static str>,
     pub tools: Vec<PortabilityRow>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct PortabilityRow {
+pub(crate) struct PortabilityRow {
     pub tool: Clean,
     /// One for each of `clients`.
     pub effects: Vec<Option<LimitEffect>>,
 }
 
 impl Report {
-    pub fn warnings(&self) -> usize {
+    pub(crate) fn warnings(&self) -> usize {
         self.servers.iter().flat_map(|server| &server.findings).filter(|it| it.severity == Severity::Warning).count()
     }
 
     /// 1 if any server failed, else 3 if any was stopped, else 0.
-    pub fn exit_status(&self) -> u8 {
+    pub(crate) fn exit_status(&self) -> u8 {
         let any = |verdict| self.servers.iter().any(|server| server.verdict == verdict);
         if any(Verdict::Failed) { 1 } else { u8::from(any(Verdict::Stopped)) * 3 }
     }
 }
 
 impl Server {
-    pub fn cause(&self) -> Option<&Finding> {
+    pub(crate) fn cause(&self) -> Option<&Finding> {
         self.findings.first().filter(|_| self.root_cause.is_some())
     }
 
-    pub fn verdict_name(&self) -> &'static str {
+    pub(crate) fn verdict_name(&self) -> &'static str {
         if self.checked { self.verdict.name() } else { "not started" }
     }
 }
 
 impl Finding {
-    pub fn severity_name(&self) -> &'static str {
+    pub(crate) fn severity_name(&self) -> &'static str {
         ["error", "stop", "warning", "note"][self.severity as usize]
     }
 }
 
 impl Outcome {
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         ["answered", "refused", "unanswered", "sent"][self as usize]
     }
 }
@@ -258,12 +258,12 @@ impl fmt::Display for Location {
 }
 
 impl<T> PerLayer<T> {
-    pub fn from_fn(of: impl FnMut(Layer) -> T) -> Self {
+    pub(crate) fn from_fn(of: impl FnMut(Layer) -> T) -> Self {
         let [config, launch, transport, auth, protocol, tools, call] = Layer::ALL.map(of);
         Self { config, launch, transport, auth, protocol, tools, call }
     }
 
-    pub fn get(&self, layer: Layer) -> &T {
+    pub(crate) fn get(&self, layer: Layer) -> &T {
         [&self.config, &self.launch, &self.transport, &self.auth, &self.protocol, &self.tools, &self.call]
             [layer as usize]
     }

@@ -9,18 +9,18 @@ use crate::{
 
 /// The words of the command line that started a check, without its command or URL.
 #[derive(Clone, Debug, Default)]
-pub struct Invocation {
+pub(crate) struct Invocation {
     pub(super) words: Vec<String>,
     is_check: bool,
 }
 
 impl Invocation {
-    pub fn new(words: Vec<String>) -> Self {
+    pub(crate) fn new(words: Vec<String>) -> Self {
         Self { words, is_check: true }
     }
 
     /// For another command than `check`, which can be told to lift a gate, but not to call or to fix.
-    pub fn for_gates(words: Vec<String>) -> Self {
+    pub(crate) fn for_gates(words: Vec<String>) -> Self {
         Self { words, is_check: false }
     }
 }

@@ -19,12 +19,12 @@ use crate::{
 const MOST_RUNS: usize = 20;
 const STEPS_AT_EACH_END: usize = 50;
 
-pub fn started(view: &View) -> Option<String> {
+pub(crate) fn started(view: &View) -> Option<String> {
     let time = jiff::Timestamp::try_from(view.runs.first()?.started).ok()?;
     Some(format!("{time:.0}"))
 }
 
-pub fn software<'a>(view: &'a View, redactor: &Redactor) -> Vec<Software> {
+pub(crate) fn software<'a>(view: &'a View, redactor: &Redactor) -> Vec<Software> {
     let named = |info: &'a Value| Some((info["name"].as_str()?, info["version"].as_str().unwrap_or_default()));
     let client = view.exchanges().filter(|exchange| exchange.run.sender == Sender::Client).find_map(|exchange| {
         let params = exchange.request.params();
@@ -43,13 +43,13 @@ pub fn software<'a>(view: &'a View, redactor: &Redactor) -> Vec<Software> {
     software.into_iter().flatten().collect()
 }
 
-pub fn definitions(view: &View, redactor: &Redactor) -> Option<Vec<CleanJson>> {
+pub(crate) fn definitions(view: &View, redactor: &Redactor) -> Option<Vec<CleanJson>> {
     baseline::has_whole_list(view)
         .then(|| view.tools().iter().map(|tool| redactor.clean_json(&tool.parsed())).collect())
 }
 
 /// The words that check this one server again, and write no file.
-pub fn reproduction(invocation: &Invocation, view: &View) -> Vec<String> {
+pub(crate) fn reproduction(invocation: &Invocation, view: &View) -> Vec<String> {
     let mut words = Vec::new();
     let mut given = invocation.words.iter();
     while let Some(word) = given.next() {
@@ -70,7 +70,7 @@ pub fn reproduction(invocation: &Invocation, view: &View) -> Vec<String> {
     words
 }
 
-pub fn runs(view: &View, redactor: &Redactor) -> Vec<Run> {
+pub(crate) fn runs(view: &View, redactor: &Redactor) -> Vec<Run> {
     // The many probes of `conform` are told by its own results.
     let is_told =
         |conversation: &Conversation| view.options.mode == Mode::Conform && conversation.purpose != Purpose::Ordinary;
@@ -85,7 +85,7 @@ pub fn runs(view: &View, redactor: &Redactor) -> Vec<Run> {
         .collect()
 }
 
-pub fn id(request: &Message, redactor: &Redactor) -> Id {
+pub(crate) fn id(request: &Message, redactor: &Redactor) -> Id {
     let text = || Id::Text(redactor.excerpt(&request.id_key().unwrap_or_default(), NAME_CHARS));
     request.id().and_then(Value::as_i64).map_or_else(text, Id::Number)
 }

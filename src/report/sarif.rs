@@ -12,7 +12,7 @@ const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os
 const ESCAPED_IN_PATHS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 const MOST_EVIDENCE: usize = 20;
 
-pub fn render(report: &Report) -> Value {
+pub(crate) fn render(report: &Report) -> Value {
     let findings = || report.servers.iter().flat_map(|server| server.findings.iter().map(move |it| (server, it)));
     let rules: BTreeMap<_, _> = findings().map(|(_, finding)| (finding.code, finding.rule)).collect();
     let described: Vec<_> = rules.into_values().map(rule).collect();

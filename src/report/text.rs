@@ -22,7 +22,7 @@ const CYAN: Style = AnsiColor::Cyan.on_default().bold();
 
 const MOST_TABLE_ROWS: usize = 12;
 
-pub fn render(report: &Report) -> String {
+pub(crate) fn render(report: &Report) -> String {
     let mut out = String::new();
     // Writing to a string cannot fail.
     _ = write_report(&mut out, report);
@@ -30,7 +30,7 @@ pub fn render(report: &Report) -> String {
 }
 
 /// The findings of one server that explain a failure, for a command whose stdout is taken.
-pub fn render_causes(server: &Server) -> String {
+pub(crate) fn render_causes(server: &Server) -> String {
     let mut out = String::new();
     _ = server.findings.iter().filter(|it| it.severity <= Severity::Stop).try_for_each(|it| finding(&mut out, it));
     out.trim_start().to_owned()

@@ -10,7 +10,7 @@ use crate::{
 };
 
 #[derive(Clone, Debug)]
-pub struct Finding {
+pub(crate) struct Finding {
     pub rule: &'static Rule,
     pub layer: Layer,
     pub owner: Owner,
@@ -38,7 +38,7 @@ pub enum Severity {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Fix {
+pub(crate) struct Fix {
     pub summary: String,
     /// The change to the target that `summary` describes. The probe tries it.
     pub change: Option<Change>,
@@ -49,58 +49,58 @@ pub struct Fix {
 }
 
 impl Finding {
-    pub fn evidence(mut self, line: impl Into<String>) -> Self {
+    pub(crate) fn evidence(mut self, line: impl Into<String>) -> Self {
         self.evidence.push(line.into());
         self
     }
 
-    pub fn evidence_lines(mut self, lines: impl IntoIterator<Item = String>) -> Self {
+    pub(crate) fn evidence_lines(mut self, lines: impl IntoIterator<Item = String>) -> Self {
         self.evidence.extend(lines);
         self
     }
 
-    pub fn at(self, location: impl Into<Option<Location>>) -> Self {
+    pub(crate) fn at(self, location: impl Into<Option<Location>>) -> Self {
         Self { location: location.into(), ..self }
     }
 
     /// For a rule whose fault can turn up in more than one layer.
-    pub fn in_layer(self, layer: Layer) -> Self {
+    pub(crate) fn in_layer(self, layer: Layer) -> Self {
         Self { layer, ..self }
     }
 
     /// For a rule whose fault can be another party's.
-    pub fn owned_by(self, owner: Owner) -> Self {
+    pub(crate) fn owned_by(self, owner: Owner) -> Self {
         Self { owner, ..self }
     }
 
     /// For a finding that is more or less sure than its rule's usual one.
-    pub fn ranked(mut self, rank: Rank) -> Self {
+    pub(crate) fn ranked(mut self, rank: Rank) -> Self {
         self.precedence.rank = rank;
         self
     }
 
     /// For a finding that borrows another rule's code: it supersedes, and gives way, as `rule` declares.
-    pub fn ranked_as(self, rule: &Rule) -> Self {
+    pub(crate) fn ranked_as(self, rule: &Rule) -> Self {
         Self { precedence: rule.precedence, ..self }
     }
 
-    pub fn fix(mut self, summary: impl Into<String>) -> Self {
+    pub(crate) fn fix(mut self, summary: impl Into<String>) -> Self {
         self.fix.get_or_insert_default().summary = summary.into();
         self
     }
 
-    pub fn change(mut self, change: impl Into<Option<Change>>) -> Self {
+    pub(crate) fn change(mut self, change: impl Into<Option<Change>>) -> Self {
         self.fix.get_or_insert_default().change = change.into();
         self
     }
 
-    pub fn lifted_by(mut self, flags: impl IntoIterator<Item = impl Into<String>>) -> Self {
+    pub(crate) fn lifted_by(mut self, flags: impl IntoIterator<Item = impl Into<String>>) -> Self {
         self.fix.get_or_insert_default().flags = flags.into_iter().map(Into::into).collect();
         self
     }
 
     /// Whether this can be a root cause.
-    pub fn is_cause(&self) -> bool {
+    pub(crate) fn is_cause(&self) -> bool {
         self.severity <= Severity::Stop
     }
 }

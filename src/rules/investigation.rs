@@ -12,50 +12,50 @@ use crate::{
 
 /// What the user asked about one server, what has been seen of it, and how it did with one thing changed.
 #[derive(Debug)]
-pub struct Investigation {
+pub(crate) struct Investigation {
     pub evidence: Evidence,
     pub options: Options,
     trials: Vec<Trial>,
 }
 
 impl Investigation {
-    pub fn new(evidence: Evidence, options: Options) -> Self {
+    pub(crate) fn new(evidence: Evidence, options: Options) -> Self {
         Self { evidence, options, trials: Vec::new() }
     }
 
     /// The investigation of a command or a URL that comes from no config.
-    pub fn of_target(target: Target, options: Options) -> Self {
+    pub(crate) fn of_target(target: Target, options: Options) -> Self {
         Self::new(Evidence::new(target, None), options)
     }
 
     /// The same target and options, with nothing seen yet.
-    pub fn unstarted(&self) -> Self {
+    pub(crate) fn unstarted(&self) -> Self {
         Self::new(self.evidence.unstarted(), self.options.clone())
     }
 
-    pub fn situation(&self) -> Situation<'_> {
+    pub(crate) fn situation(&self) -> Situation<'_> {
         Situation::new(&self.evidence, &self.options)
     }
 
     /// The longest wait for one answer.
-    pub fn timeout(&self) -> Duration {
+    pub(crate) fn timeout(&self) -> Duration {
         self.options.timeout_for(&self.target)
     }
 
-    pub fn trials(&self) -> &[Trial] {
+    pub(crate) fn trials(&self) -> &[Trial] {
         &self.trials
     }
 
-    pub fn add_trial(&mut self, trial: Trial) {
+    pub(crate) fn add_trial(&mut self, trial: Trial) {
         self.trials.push(trial);
     }
 
-    pub fn redactor(&self) -> Redactor {
+    pub(crate) fn redactor(&self) -> Redactor {
         Self::redactor_for_all(std::slice::from_ref(self))
     }
 
     /// A redactor that knows every credential that was given to these servers or seen on the way, in trials too.
-    pub fn redactor_for_all(investigations: &[Self]) -> Redactor {
+    pub(crate) fn redactor_for_all(investigations: &[Self]) -> Redactor {
         let mut redactor = Redactor::default();
         for investigation in investigations {
             investigation.teach(&mut redactor);
@@ -64,7 +64,7 @@ impl Investigation {
     }
 
     /// Adds this server's credentials to those that `redactor` knows.
-    pub fn teach(&self, redactor: &mut Redactor) {
+    pub(crate) fn teach(&self, redactor: &mut Redactor) {
         redactor.learn(&self.evidence, &self.options.operations);
         self.teach_trials(redactor);
     }

@@ -21,7 +21,7 @@ macro_rules! rules {
     )+) => {
         $(
             $(#[doc = $doc])+
-            pub static $name: $crate::rules::Rule = $crate::rules::Rule {
+            pub(crate) static $name: $crate::rules::Rule = $crate::rules::Rule {
                 code: $code,
                 layer: $crate::base::Layer::$layer,
                 title: $title,
@@ -35,7 +35,7 @@ macro_rules! rules {
                 },
             };
         )+
-        pub static RULES: &[&$crate::rules::Rule] = &[$(&$name),+];
+        pub(crate) static RULES: &[&$crate::rules::Rule] = &[$(&$name),+];
     };
     (@rank) => { Rank::Cause };
     (@rank $rank:ident) => { Rank::$rank };
@@ -58,34 +58,35 @@ macro_rules! groups {
     };
 }
 
-pub mod auth;
-pub mod call;
-pub mod client;
-pub mod config;
-pub mod conform;
+pub(crate) mod auth;
+pub(crate) mod call;
+pub(crate) mod client;
+pub(crate) mod config;
+pub(crate) mod conform;
 mod finding;
 mod investigation;
-pub mod launch;
+pub(crate) mod launch;
 mod precedence;
-pub mod privacy;
-pub mod protocol;
+pub(crate) mod privacy;
+pub(crate) mod protocol;
 mod rule;
 mod sink;
-pub mod tools;
-pub mod transport;
+pub(crate) mod tools;
+pub(crate) mod transport;
 mod trial;
 mod view;
 
-pub use finding::{Finding, Fix, Severity};
-pub use investigation::Investigation;
-pub use precedence::{Precedence, Rank, RuleSet};
-pub use rule::{Owner, Rule};
-pub use sink::{Findings, Proposal, Reported};
-pub use trial::Trial;
-pub use view::{Attempt, View};
+pub use finding::Severity;
+pub(crate) use finding::{Finding, Fix};
+pub(crate) use investigation::Investigation;
+pub(crate) use precedence::{Precedence, Rank, RuleSet};
+pub(crate) use rule::{Owner, Rule};
+pub(crate) use sink::{Findings, Proposal, Reported};
+pub(crate) use trial::Trial;
+pub(crate) use view::{Attempt, View};
 
 /// The rules of one file, and the function that applies them.
-pub struct RuleGroup {
+pub(crate) struct RuleGroup {
     pub rules: &'static [&'static Rule],
     check: fn(&View, &mut Findings),
 }
@@ -107,16 +108,16 @@ static GROUPS: &[&[RuleGroup]] = &[
 ];
 
 /// What each file of rules finds, before any is superseded. The evidence may be partial.
-pub fn apply(view: &View) -> Vec<Reported> {
+pub(crate) fn apply(view: &View) -> Vec<Reported> {
     GROUPS.iter().copied().flatten().map(|group| Findings::collect(group, view)).collect()
 }
 
-pub fn all() -> impl Iterator<Item = &'static Rule> {
+pub(crate) fn all() -> impl Iterator<Item = &'static Rule> {
     GROUPS.iter().copied().flatten().flat_map(|group| group.rules.iter().copied())
 }
 
 /// The rule of a code that a user typed or a file holds. The program itself refers to rules by their names.
-pub fn find(code: &str) -> Option<&'static Rule> {
+pub(crate) fn find(code: &str) -> Option<&'static Rule> {
     all().find(|rule| rule.code == code)
 }
 

@@ -8,14 +8,14 @@ use super::Rule;
 
 /// A rule's `rank` and `supersedes`, from its entry in `rules!`.
 #[derive(Clone, Copy)]
-pub struct Precedence {
+pub(crate) struct Precedence {
     pub rank: Rank,
     pub supersedes: &'static [&'static dyn RuleSet],
 }
 
 /// What supersedes a finding, besides the rules that name it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Rank {
+pub(crate) enum Rank {
     /// Nothing. It is a fault whatever else is wrong. A rule that gives no rank has this one.
     Cause,
     /// A cause in an earlier layer, which would bring this about too. Each layer keeps one error of this rank.
@@ -30,12 +30,12 @@ pub enum Rank {
 }
 
 /// What `supersedes` can name: a rule, a file's `RULES`, or a list of these.
-pub trait RuleSet: Sync {
+pub(crate) trait RuleSet: Sync {
     fn includes(&self, rule: &Rule) -> bool;
 }
 
 impl Precedence {
-    pub fn names(&self, rule: &Rule) -> bool {
+    pub(crate) fn names(&self, rule: &Rule) -> bool {
         self.supersedes.includes(rule)
     }
 }

@@ -5,7 +5,7 @@ use std::fmt;
 use super::{Finding, Precedence, Severity};
 use crate::base::Layer;
 
-pub struct Rule {
+pub(crate) struct Rule {
     pub code: &'static str,
     pub layer: Layer,
     pub title: &'static str,
@@ -18,7 +18,7 @@ pub struct Rule {
 
 /// Who has to fix a fault.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Owner {
+pub(crate) enum Owner {
     /// Whoever wrote the command or the config.
     User,
     Client,
@@ -30,27 +30,27 @@ pub enum Owner {
 
 impl Rule {
     /// What the fault is, why it breaks clients, and how to fix it, as Markdown.
-    pub fn explanation(&self) -> String {
+    pub(crate) fn explanation(&self) -> String {
         self.doc.lines().map(|line| line.strip_prefix(' ').unwrap_or(line)).collect::<Vec<_>>().join("\n")
     }
 
-    pub fn error(&'static self, message: impl Into<String>) -> Finding {
+    pub(crate) fn error(&'static self, message: impl Into<String>) -> Finding {
         self.finding(Severity::Error, message)
     }
 
-    pub fn stop(&'static self, message: impl Into<String>) -> Finding {
+    pub(crate) fn stop(&'static self, message: impl Into<String>) -> Finding {
         self.finding(Severity::Stop, message)
     }
 
-    pub fn warning(&'static self, message: impl Into<String>) -> Finding {
+    pub(crate) fn warning(&'static self, message: impl Into<String>) -> Finding {
         self.finding(Severity::Warning, message)
     }
 
-    pub fn note(&'static self, message: impl Into<String>) -> Finding {
+    pub(crate) fn note(&'static self, message: impl Into<String>) -> Finding {
         self.finding(Severity::Note, message)
     }
 
-    pub fn finding(&'static self, severity: Severity, message: impl Into<String>) -> Finding {
+    pub(crate) fn finding(&'static self, severity: Severity, message: impl Into<String>) -> Finding {
         Finding {
             rule: self,
             layer: self.layer,

@@ -5,18 +5,18 @@ use crate::target::Change;
 
 /// What a `check` writes to. Each gets a new one.
 #[derive(Debug)]
-pub struct Findings(Reported);
+pub(crate) struct Findings(Reported);
 
 /// All that one `check` wrote, for the resolver.
 #[derive(Debug, Default)]
-pub struct Reported {
+pub(crate) struct Reported {
     pub findings: Vec<Finding>,
     pub proposals: Vec<Proposal>,
 }
 
 /// A trial that a rule needs before it can decide.
 #[derive(Debug)]
-pub struct Proposal {
+pub(crate) struct Proposal {
     pub rule: &'static Rule,
     pub change: Change,
 }
@@ -28,17 +28,17 @@ impl Findings {
         found.0
     }
 
-    pub fn push(&mut self, finding: Finding) {
+    pub(crate) fn push(&mut self, finding: Finding) {
         self.0.findings.push(finding);
     }
 
-    pub fn extend(&mut self, findings: impl IntoIterator<Item = Finding>) {
+    pub(crate) fn extend(&mut self, findings: impl IntoIterator<Item = Finding>) {
         self.0.findings.extend(findings);
     }
 
     /// Asks for a trial that could show `rule`'s fault. Its outcome is in `View::trial` when the rules next run.
     /// It is not made while another cause would supersede that fault.
-    pub fn propose(&mut self, rule: &'static Rule, change: Change) {
+    pub(crate) fn propose(&mut self, rule: &'static Rule, change: Change) {
         self.0.proposals.push(Proposal { rule, change });
     }
 }

@@ -10,7 +10,7 @@ use crate::{
 
 /// A finished check of the changed target, with its diagnosis.
 #[derive(Debug)]
-pub struct Trial {
+pub(crate) struct Trial {
     pub change: Change,
     /// The edits after which the client would do what the trial did.
     pub config_edit: Result<ConfigChange, Unwritable>,
@@ -23,19 +23,19 @@ pub struct Trial {
 
 impl Trial {
     /// Whether the changed target got through `layer`. A process that starts and then says nothing proves no fix.
-    pub fn passed(&self, layer: Layer) -> bool {
+    pub(crate) fn passed(&self, layer: Layer) -> bool {
         if layer == Layer::Launch && !self.investigation.runs.iter().any(Run::has_received) {
             return false;
         }
         self.passed_layers.contains(&layer)
     }
 
-    pub fn root_cause_rule(&self) -> Option<&'static Rule> {
+    pub(crate) fn root_cause_rule(&self) -> Option<&'static Rule> {
         self.root_cause.as_ref().map(|cause| cause.rule)
     }
 
     /// Whether it got far enough to prove anything. A change to what is started needs the server to have answered.
-    pub fn is_conclusive(&self, check: &Evidence) -> bool {
+    pub(crate) fn is_conclusive(&self, check: &Evidence) -> bool {
         let tried = &self.investigation.evidence;
         // A demand for a credential is an HTTP server's answer too.
         let is_reached = tried.target.remote().is_some() && self.passed(Layer::Transport);

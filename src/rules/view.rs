@@ -7,26 +7,26 @@ use crate::{base::Layer, policy::Situation, target::Change};
 
 /// An investigation with its runs read as conversations.
 #[derive(Debug)]
-pub struct View<'a> {
+pub(crate) struct View<'a> {
     pub investigation: &'a Investigation,
     situation: Situation<'a>,
 }
 
 impl<'a> View<'a> {
-    pub fn new(investigation: &'a Investigation) -> Self {
+    pub(crate) fn new(investigation: &'a Investigation) -> Self {
         Self { investigation, situation: investigation.situation() }
     }
 
-    pub fn trials(&self) -> &'a [Trial] {
+    pub(crate) fn trials(&self) -> &'a [Trial] {
         self.investigation.trials()
     }
 
-    pub fn trial(&self, change: &Change) -> Option<&'a Trial> {
+    pub(crate) fn trial(&self, change: &Change) -> Option<&'a Trial> {
         self.trials().iter().find(|trial| trial.change == *change)
     }
 
     /// Goes through `candidates` in order, for the first that gets the target through `layer`.
-    pub fn attempt(&self, candidates: impl IntoIterator<Item = Change>, layer: Layer) -> Attempt {
+    pub(crate) fn attempt(&self, candidates: impl IntoIterator<Item = Change>, layer: Layer) -> Attempt {
         for change in candidates {
             match self.trial(&change) {
                 Some(trial) if trial.passed(layer) => return Attempt::Worked(change),
@@ -48,7 +48,7 @@ impl<'a> Deref for View<'a> {
 
 /// How far a search through candidate changes has got.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Attempt {
+pub(crate) enum Attempt {
     Worked(Change),
     /// The next one to try. Put it in a fix, or propose it, and the engine will.
     Untried(Change),
@@ -57,7 +57,7 @@ pub enum Attempt {
 
 impl Attempt {
     /// The change for a fix to carry: the one that worked, or the next to try.
-    pub fn change(self) -> Option<Change> {
+    pub(crate) fn change(self) -> Option<Change> {
         match self {
             Self::Worked(change) | Self::Untried(change) => Some(change),
             Self::NoneWorked => None,

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum SchemaDialect {
+pub(crate) enum SchemaDialect {
     Draft4,
     Draft6,
     Draft7,
@@ -15,7 +15,7 @@ pub enum SchemaDialect {
 
 impl SchemaDialect {
     /// The dialect that `$schema` names, if it is a known one.
-    pub fn declared(schema: &Value) -> Option<Self> {
+    pub(crate) fn declared(schema: &Value) -> Option<Self> {
         let (_, address) = schema["$schema"].as_str()?.split_once("://")?;
         match address.strip_prefix("json-schema.org/")?.trim_end_matches('#') {
             "draft-04/schema" => Some(Self::Draft4),

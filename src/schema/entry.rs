@@ -10,7 +10,7 @@ use super::{
 };
 use crate::base::wording::{closest, list};
 
-pub fn lint(tool: &Value) -> ToolLint {
+pub(crate) fn lint(tool: &Value) -> ToolLint {
     let mut lint = ToolLint::default();
     of_members(tool, &mut Notes { lint: &mut lint, side: SchemaSide::Entry });
     for (side, key) in [(SchemaSide::Input, "inputSchema"), (SchemaSide::Output, "outputSchema")] {

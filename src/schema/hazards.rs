@@ -7,7 +7,7 @@ use super::{
 };
 
 /// The hazards of one keyword of the subschema at `path`.
-pub fn of_keyword(keyword: &str, value: &Value, path: &Path, notes: &mut Notes) {
+pub(crate) fn of_keyword(keyword: &str, value: &Value, path: &Path, notes: &mut Notes) {
     let here = path.member(keyword);
     match (keyword, value) {
         ("pattern", Value::String(pattern)) => of_pattern(pattern, &here, notes),
@@ -26,7 +26,7 @@ pub fn of_keyword(keyword: &str, value: &Value, path: &Path, notes: &mut Notes) 
 }
 
 /// The hazards of a subschema whose `type` is `types`. One that `is_inline` is not inside a definition.
-pub fn of_array(schema: &Value, types: &Value, is_inline: bool, path: &Path, notes: &mut Notes) {
+pub(crate) fn of_array(schema: &Value, types: &Value, is_inline: bool, path: &Path, notes: &mut Notes) {
     if notes.side != SchemaSide::Input || strings(types).all(|name| name != "array") {
         return;
     }
@@ -40,7 +40,7 @@ pub fn of_array(schema: &Value, types: &Value, is_inline: bool, path: &Path, not
     }
 }
 
-pub fn of_root(refs: &Refs, path: &Path, notes: &mut Notes) {
+pub(crate) fn of_root(refs: &Refs, path: &Path, notes: &mut Notes) {
     let is_input = notes.side == SchemaSide::Input;
     for (keyword, value) in members(refs.root) {
         let here = path.member(keyword);

@@ -6,10 +6,10 @@ use serde_json::Value;
 
 use super::{brief, members, strings};
 
-pub const KEYWORD: &str = "x-mcp-header";
+pub(crate) const KEYWORD: &str = "x-mcp-header";
 
 /// The headers for `arguments`, with values that are not yet encoded.
-pub fn mirrored(schema: &Value, arguments: &Value) -> Vec<(String, String)> {
+pub(crate) fn mirrored(schema: &Value, arguments: &Value) -> Vec<(String, String)> {
     let mut headers = Vec::new();
     for (name, argument) in members(arguments) {
         let property = &schema["properties"][name];
@@ -27,7 +27,7 @@ pub fn mirrored(schema: &Value, arguments: &Value) -> Vec<(String, String)> {
 }
 
 /// What is wrong with the annotation on `property`. `taken` holds the names that its schema has used so far.
-pub fn fault(property: &Value, is_plain_property: bool, taken: &mut HashSet<String>) -> Option<String> {
+pub(crate) fn fault(property: &Value, is_plain_property: bool, taken: &mut HashSet<String>) -> Option<String> {
     let annotation = &property[KEYWORD];
     let Some(name) = annotation.as_str().filter(|name| is_token(name)) else {
         return Some(format!("is {}, which is not a valid header name", brief(annotation)));

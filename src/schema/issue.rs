@@ -4,12 +4,12 @@ use super::path::Path;
 
 /// What is wrong with one tool's definition, or legal but known to trouble some client.
 #[derive(Debug, Default)]
-pub struct ToolLint {
+pub(crate) struct ToolLint {
     pub issues: Vec<SchemaIssue>,
 }
 
 #[derive(Debug)]
-pub struct SchemaIssue {
+pub(crate) struct SchemaIssue {
     pub kind: IssueKind,
     pub side: SchemaSide,
     /// The place and what is there: ``inputSchema.properties.count.type is `"int"` ``.
@@ -20,14 +20,14 @@ pub struct SchemaIssue {
 
 /// The part of a tool's definition that an issue is in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum SchemaSide {
+pub(crate) enum SchemaSide {
     Entry,
     Input,
     Output,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum IssueKind {
+pub(crate) enum IssueKind {
     Malformed,
     SchemaMissing,
     RootType,
@@ -79,15 +79,21 @@ impl Notes<'_> {
     const PER_KIND: usize = 3;
 
     /// Whether another issue of this kind would be kept. Ask before working out costly advice.
-    pub fn wants(&self, kind: IssueKind) -> bool {
+    pub(crate) fn wants(&self, kind: IssueKind) -> bool {
         self.lint.issues.iter().filter(|issue| issue.kind == kind && issue.side == self.side).count() < Self::PER_KIND
     }
 
-    pub fn add(&mut self, kind: IssueKind, path: &Path, what: impl std::fmt::Display) {
+    pub(crate) fn add(&mut self, kind: IssueKind, path: &Path, what: impl std::fmt::Display) {
         self.advise(kind, path, what, None);
     }
 
-    pub fn advise(&mut self, kind: IssueKind, path: &Path, what: impl std::fmt::Display, advice: Option<String>) {
+    pub(crate) fn advise(
+        &mut self,
+        kind: IssueKind,
+        path: &Path,
+        what: impl std::fmt::Display,
+        advice: Option<String>,
+    ) {
         if self.wants(kind) {
             self.lint.issues.push(SchemaIssue { kind, side: self.side, what: format!("{path} {what}"), advice });
         }

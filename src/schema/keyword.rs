@@ -11,7 +11,7 @@ const TYPES: [&str; 7] = ["string", "number", "integer", "boolean", "array", "ob
 
 /// What a keyword must hold. Subschemas are left for the walk to judge.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum KeywordForm {
+pub(crate) enum KeywordForm {
     Schema,
     SchemaList,
     SchemaMap,
@@ -29,7 +29,7 @@ pub enum KeywordForm {
 }
 
 /// The form of `keyword`, and the dialect that introduced it. `None` for a keyword that may hold anything.
-pub fn form(keyword: &str) -> Option<(KeywordForm, SchemaDialect)> {
+pub(crate) fn form(keyword: &str) -> Option<(KeywordForm, SchemaDialect)> {
     use {KeywordForm::*, SchemaDialect::*};
     Some(match keyword {
         "type" => (Type, Draft4),
@@ -63,7 +63,7 @@ pub fn form(keyword: &str) -> Option<(KeywordForm, SchemaDialect)> {
 }
 
 impl KeywordForm {
-    pub fn admits(self, value: &Value, dialect: SchemaDialect) -> bool {
+    pub(crate) fn admits(self, value: &Value, dialect: SchemaDialect) -> bool {
         let is_draft4 = dialect == SchemaDialect::Draft4;
         match self {
             Self::Schema => true,
@@ -91,7 +91,7 @@ impl KeywordForm {
     }
 
     /// What is wrong with a `value` that this form does not admit, and the change that fixes it.
-    pub fn explain(self, keyword: &str, value: &Value) -> (String, Option<String>) {
+    pub(crate) fn explain(self, keyword: &str, value: &Value) -> (String, Option<String>) {
         if let Some(name) = strings(value).find(|name| self == Self::Type && !TYPES.contains(name)) {
             return (format!("is \"{name}\", which is not a JSON Schema type"), Some(type_advice(name)));
         }

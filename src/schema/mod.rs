@@ -19,18 +19,18 @@ mod walk;
 #[cfg(test)]
 mod tests;
 
-pub use entry::lint;
-pub use headers::mirrored;
-pub use issue::{IssueKind, SchemaIssue, SchemaSide, ToolLint};
-pub use outcome::{Fit, Problem, ValidationError};
-pub use portability::{Unportable, unportable};
-pub use refs::parameters;
-pub use validate::{Validator, validate_part};
+pub(crate) use entry::lint;
+pub(crate) use headers::mirrored;
+pub(crate) use issue::{IssueKind, SchemaIssue, SchemaSide, ToolLint};
+pub(crate) use outcome::{Fit, Problem, ValidationError};
+pub(crate) use portability::{Unportable, unportable};
+pub(crate) use refs::parameters;
+pub(crate) use validate::{Validator, validate_part};
 
 use serde_json::Value;
 
 /// The JSON type of `value`, as a phrase such as `a string`.
-pub fn kind_of(value: &Value) -> &'static str {
+pub(crate) fn kind_of(value: &Value) -> &'static str {
     match value {
         Value::Null => "null",
         Value::Bool(_) => "a boolean",
@@ -42,7 +42,7 @@ pub fn kind_of(value: &Value) -> &'static str {
 }
 
 /// A scalar as it was written, and anything larger by its type.
-pub fn brief(value: &Value) -> String {
+pub(crate) fn brief(value: &Value) -> String {
     match value {
         Value::Array(items) if !items.is_empty() => kind_of(value).to_owned(),
         Value::Object(members) if !members.is_empty() => kind_of(value).to_owned(),
@@ -51,7 +51,7 @@ pub fn brief(value: &Value) -> String {
 }
 
 /// The strings of a keyword that holds one or a list of them, such as `type` or `required`.
-pub fn strings(value: &Value) -> impl Iterator<Item = &str> {
+pub(crate) fn strings(value: &Value) -> impl Iterator<Item = &str> {
     value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice).iter().filter_map(Value::as_str)
 }
 

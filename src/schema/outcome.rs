@@ -3,7 +3,7 @@
 use std::fmt;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Fit {
+pub(crate) enum Fit {
     Fits,
     Errors(Vec<ValidationError>),
     /// The schema is broken, too costly to evaluate, or uses a dynamic keyword.
@@ -11,14 +11,14 @@ pub enum Fit {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct ValidationError {
+pub(crate) struct ValidationError {
     /// Such as `filter.tags[2]`. Empty for the value as a whole.
     pub path: String,
     pub problem: Problem,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Problem {
+pub(crate) enum Problem {
     Type {
         expected: Vec<String>,
         found: &'static str,

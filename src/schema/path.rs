@@ -4,18 +4,18 @@ use std::fmt;
 
 /// Lives on the stack of a walk, and becomes text only when there is something to report.
 #[derive(Clone, Copy)]
-pub enum Path<'a> {
+pub(crate) enum Path<'a> {
     Root(&'a str),
     Member(&'a Path<'a>, &'a str),
     Element(&'a Path<'a>, usize),
 }
 
 impl<'a> Path<'a> {
-    pub fn member(&'a self, name: &'a str) -> Self {
+    pub(crate) fn member(&'a self, name: &'a str) -> Self {
         Self::Member(self, name)
     }
 
-    pub fn element(&'a self, index: usize) -> Self {
+    pub(crate) fn element(&'a self, index: usize) -> Self {
         Self::Element(self, index)
     }
 }

@@ -31,7 +31,7 @@ const CONSTRAINTS: &str = "type enum const $ref $dynamicRef $recursiveRef allOf 
 const TYPES: [&str; 7] = ["null", "boolean", "integer", "number", "string", "array", "object"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Unportable {
+pub(crate) enum Unportable {
     /// `true` or `false` in place of a schema object.
     Boolean(bool),
     TypeList,
@@ -40,7 +40,7 @@ pub enum Unportable {
 }
 
 /// What is unportable in `schema`, each with its path, which is empty for the root.
-pub fn unportable(schema: &Value) -> Vec<(String, Unportable)> {
+pub(crate) fn unportable(schema: &Value) -> Vec<(String, Unportable)> {
     let mut parts = Vec::new();
     collect(Part { schema, keyword: "", path: String::new() }, 0, &mut parts);
     // With an `$id`, a reference that looks remote may name a part of this very schema.

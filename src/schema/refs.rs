@@ -11,25 +11,25 @@ use serde_json::Value;
 
 use super::{elements, members};
 
-pub struct Refs<'a> {
+pub(crate) struct Refs<'a> {
     pub root: &'a Value,
     /// Subschemas by their `$id` or `#anchor`. Few schemas refer to either, so it is built on demand.
     named: OnceCell<HashMap<String, &'a Value>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Unresolved {
+pub(crate) enum Unresolved {
     Dangling,
     External,
 }
 
 impl<'a> Refs<'a> {
-    pub fn new(root: &'a Value) -> Self {
+    pub(crate) fn new(root: &'a Value) -> Self {
         Self { root, named: OnceCell::new() }
     }
 
     /// `base` is the nearest enclosing schema that has an `$id`, or else the root.
-    pub fn resolve(&self, base: &'a Value, reference: &str) -> Result<&'a Value, Unresolved> {
+    pub(crate) fn resolve(&self, base: &'a Value, reference: &str) -> Result<&'a Value, Unresolved> {
         let (document, fragment) = reference.split_once('#').unwrap_or((reference, ""));
         let base = match document {
             "" => base,
@@ -44,7 +44,7 @@ impl<'a> Refs<'a> {
     }
 
     /// `schema`, and every schema that applies to the same value through it.
-    pub fn family(&self, schema: &'a Value) -> Vec<&'a Value> {
+    pub(crate) fn family(&self, schema: &'a Value) -> Vec<&'a Value> {
         let (mut family, mut seen) = (vec![schema], HashSet::from([ptr::from_ref(schema)]));
         let mut done = 0;
         while let Some(&member) = family.get(done) {
@@ -55,7 +55,7 @@ impl<'a> Refs<'a> {
     }
 
     /// A `$ref` that leads back to itself without stepping into the value, so that validation never ends.
-    pub fn find_loop(&self, starts: &[&'a Value]) -> Option<&'a str> {
+    pub(crate) fn find_loop(&self, starts: &[&'a Value]) -> Option<&'a str> {
         // Iterative, since a chain of references can be as long as the schema.
         let mut is_open: HashMap<*const Value, bool> = HashMap::new();
         let mut stack: Vec<(&Value, bool)> = starts.iter().map(|start| (*start, true)).collect();
@@ -109,13 +109,13 @@ impl<'a> Refs<'a> {
 }
 
 /// The named parameters of an `inputSchema` with their schemas, those behind a combinator or a `$ref` included.
-pub fn parameters(schema: &Value) -> Vec<(&str, &Value)> {
+pub(crate) fn parameters(schema: &Value) -> Vec<(&str, &Value)> {
     let family = Refs::new(schema).family(schema);
     family.into_iter().flat_map(|part| members(&part["properties"])).map(|(name, its)| (name.as_str(), its)).collect()
 }
 
 /// Whether a subschema starts a document of its own, against which the references inside it resolve.
-pub fn is_resource(schema: &Value) -> bool {
+pub(crate) fn is_resource(schema: &Value) -> bool {
     schema["$id"].as_str().is_some_and(|id| !id.starts_with('#'))
 }
 

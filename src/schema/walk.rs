@@ -16,7 +16,7 @@ use super::{
 };
 use crate::base::wording::closest;
 
-pub fn walk<'a>(refs: &Refs<'a>, path: &Path, notes: &mut Notes) {
+pub(crate) fn walk<'a>(refs: &Refs<'a>, path: &Path, notes: &mut Notes) {
     let declared = SchemaDialect::declared(refs.root);
     let mut walk = Walk { refs, declared, notes, referrers: Vec::new(), has_resources: false, headers: HashSet::new() };
     // Nothing can be called invalid in a dialect that we do not know.

@@ -5,10 +5,10 @@ use serde_json::Value;
 use crate::mcp::{self, Revision};
 
 /// The only revision that has batches.
-pub const REVISION: Revision = Revision::V2025_03_26;
+pub(crate) const REVISION: Revision = Revision::V2025_03_26;
 
 /// The messages of a batch, or `None` if `text` is not one.
-pub fn messages(text: &[u8]) -> Option<Vec<Value>> {
+pub(crate) fn messages(text: &[u8]) -> Option<Vec<Value>> {
     let is_message = |message: &Value| message["jsonrpc"] == "2.0";
     serde_json::from_slice(text)
         .ok()
@@ -17,7 +17,7 @@ pub fn messages(text: &[u8]) -> Option<Vec<Value>> {
 
 /// Stands between a stdio client and the SDK: it takes batches apart, and puts their replies together again.
 #[derive(Default)]
-pub struct Batches {
+pub(crate) struct Batches {
     are_allowed: bool,
     open: Vec<Open>,
 }
@@ -29,7 +29,7 @@ struct Open {
 
 impl Batches {
     /// What the SDK gets for a line from the client.
-    pub fn inward(&mut self, line: Vec<u8>) -> Vec<u8> {
+    pub(crate) fn inward(&mut self, line: Vec<u8>) -> Vec<u8> {
         if memchr::memmem::find(&line, mcp::INITIALIZE.as_bytes()).is_some()
             && let Ok(request) = serde_json::from_slice::<Value>(&line)
             && request["method"] == mcp::INITIALIZE
@@ -44,7 +44,7 @@ impl Batches {
     }
 
     /// What the client gets for a line from the SDK: nothing, while the rest of its batch is awaited.
-    pub fn outward(&mut self, line: Vec<u8>) -> Vec<u8> {
+    pub(crate) fn outward(&mut self, line: Vec<u8>) -> Vec<u8> {
         if self.open.is_empty() {
             return line;
         }

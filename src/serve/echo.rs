@@ -18,7 +18,7 @@ use crate::mcp::META_SERVER;
 
 const TOOL: &str = "echo";
 
-pub struct Echo {
+pub(crate) struct Echo {
     pub settings: Settings,
 }
 

@@ -25,7 +25,7 @@ const ORIGINS: [&str; 3] = ["http://localhost:*", "http://127.0.0.1:*", "http://
 type EchoResponse = Response<BoxBody<Bytes, Infallible>>;
 type Service = StreamableHttpService<Echo, LocalSessionManager>;
 
-pub struct HttpServer {
+pub(crate) struct HttpServer {
     listener: TcpListener,
     service: Service,
     eras: Eras,
@@ -33,7 +33,7 @@ pub struct HttpServer {
 
 impl HttpServer {
     /// Port 0 takes any free port.
-    pub async fn bind(port: u16, settings: Settings) -> io::Result<Self> {
+    pub(crate) async fn bind(port: u16, settings: Settings) -> io::Result<Self> {
         // The SDK's default already refuses a `Host` that is not loopback.
         let config = StreamableHttpServerConfig::default()
             .with_allowed_origins(ORIGINS)
@@ -44,12 +44,12 @@ impl HttpServer {
         Ok(Self { listener: TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await?, service, eras: settings.eras })
     }
 
-    pub fn url(&self) -> io::Result<String> {
+    pub(crate) fn url(&self) -> io::Result<String> {
         Ok(format!("http://{}{PATH}", self.listener.local_addr()?))
     }
 
     /// Serves until the process is ended.
-    pub async fn run(self) -> io::Result<()> {
+    pub(crate) async fn run(self) -> io::Result<()> {
         loop {
             let stream = match self.listener.accept().await {
                 Ok((stream, _)) => stream,

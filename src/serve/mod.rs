@@ -5,18 +5,18 @@ mod echo;
 mod http;
 mod stdio;
 
-pub use http::HttpServer;
-pub use stdio::serve_stdio;
+pub(crate) use http::HttpServer;
+pub(crate) use stdio::serve_stdio;
 
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Settings {
+pub(crate) struct Settings {
     pub eras: Eras,
     pub fault: Option<Fault>,
 }
 
 /// The kinds of client that can connect.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
-pub enum Eras {
+pub(crate) enum Eras {
     /// Only 2026-07-28, which has no `initialize`
     Modern,
     /// Only the revisions up to 2025-11-25
@@ -27,7 +27,7 @@ pub enum Eras {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub enum Fault {
+pub(crate) enum Fault {
     /// Print a banner on stdout, unless ECHO_QUIET is set (stdio only)
     StdoutNoise,
     /// List the tool with an invalid input schema
@@ -39,14 +39,14 @@ pub enum Fault {
 }
 
 impl Fault {
-    pub fn needs_stdio(self) -> bool {
+    pub(crate) fn needs_stdio(self) -> bool {
         matches!(self, Self::StdoutNoise | Self::NoFlush)
     }
 }
 
 impl Settings {
     /// What the server says as it dies, if it is to crash at start.
-    pub fn crash(self) -> Option<&'static str> {
+    pub(crate) fn crash(self) -> Option<&'static str> {
         self.has_fault_unless(Fault::Crash, "ECHO_LANGUAGE")
             .then_some("Error: the environment variable ECHO_LANGUAGE is not set")
     }

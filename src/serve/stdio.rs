@@ -14,7 +14,7 @@ use super::{Eras, Fault, Settings, batch::Batches, echo::Echo};
 const PIPE_BYTES: usize = 64 << 10;
 
 /// Serves one client, until it closes stdin.
-pub async fn serve_stdio(settings: Settings) -> io::Result<()> {
+pub(crate) async fn serve_stdio(settings: Settings) -> io::Result<()> {
     let mut stdout = tokio::io::stdout();
     stdout.write_all(settings.banner().unwrap_or_default().as_bytes()).await?;
     stdout.flush().await?;

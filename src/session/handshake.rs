@@ -18,7 +18,7 @@ use crate::{
 const LINES_FIRST: usize = 3;
 
 #[derive(Clone, Copy, Debug)]
-pub struct HandshakePlan {
+pub(crate) struct HandshakePlan {
     pub revision: Revision,
     pub capabilities: Capabilities,
     /// What to ask for next, on the same process, if `revision` is refused.
@@ -30,7 +30,7 @@ pub struct HandshakePlan {
 
 impl Session<'_> {
     /// Returns the reply in which the server agreed, if it did so and the conversation can go on.
-    pub async fn handshake(&mut self, handshake: HandshakePlan, run: &mut Run) -> Option<Message> {
+    pub(crate) async fn handshake(&mut self, handshake: HandshakePlan, run: &mut Run) -> Option<Message> {
         let run = &mut Recorder::new(run, self.clock);
         if handshake.has_lines_first {
             self.send_lines_first(handshake, run);

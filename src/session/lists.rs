@@ -22,7 +22,7 @@ const ID_ZERO_WAIT: Duration = Duration::from_millis(400);
 
 /// What is listed after the handshake.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Lists {
+pub(crate) enum Lists {
     Nothing,
     /// The tools, once.
     Tools,
@@ -35,7 +35,7 @@ impl Session<'_> {
     /// With any `expected_tools`, the tools are asked for even if it declared none.
     ///
     /// `None` once the server has stopped answering.
-    pub async fn list(
+    pub(crate) async fn list(
         &mut self,
         lists: Lists,
         capabilities: &Value,

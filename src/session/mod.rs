@@ -8,16 +8,16 @@ mod handshake;
 mod lists;
 mod perform;
 mod request;
-pub mod wait_policy;
+pub(crate) mod wait_policy;
 mod waiting;
 
 use std::time::Duration;
 
-pub use handshake::HandshakePlan;
-pub use lists::Lists;
+pub(crate) use handshake::HandshakePlan;
+pub(crate) use lists::Lists;
 use request::Requests;
 use serde_json::{Map, Value};
-pub use wait_policy::WaitPolicy;
+pub(crate) use wait_policy::WaitPolicy;
 
 use crate::{
     base::programs,
@@ -31,7 +31,7 @@ use crate::{
 };
 
 /// One conversation with one server. Nothing in it grows with the number of requests.
-pub struct Session<'m> {
+pub(crate) struct Session<'m> {
     wire: Wire,
     clock: RunClock,
     monitor: &'m dyn Monitor,
@@ -48,7 +48,7 @@ pub struct Session<'m> {
 }
 
 /// What the user asked and permitted, as far as a conversation needs to know.
-pub struct SessionSettings {
+pub(crate) struct SessionSettings {
     /// What to spawn, if the target is a command that may be started.
     pub launch: Option<Launch>,
     pub allowed_hosts: Vec<String>,
@@ -59,7 +59,7 @@ pub struct SessionSettings {
 }
 
 /// Whoever runs a session: it is told of the progress, and knows how busy the machine is.
-pub trait Monitor {
+pub(crate) trait Monitor {
     /// Says what is being waited for. The text is ours, never a server's.
     fn progress(&self, _waiting_for: &str) {}
 
@@ -74,7 +74,12 @@ impl Monitor for () {}
 
 impl<'m> Session<'m> {
     /// Starts the server or prepares to contact it, over the run's transport. The run says why, if there is no session.
-    pub fn start(target: &Target, settings: SessionSettings, monitor: &'m dyn Monitor, run: &mut Run) -> Option<Self> {
+    pub(crate) fn start(
+        target: &Target,
+        settings: SessionSettings,
+        monitor: &'m dyn Monitor,
+        run: &mut Run,
+    ) -> Option<Self> {
         let clock = RunClock::start();
         let run = &mut Recorder::new(run, clock);
         let wire = match run.transport {
@@ -98,7 +103,7 @@ impl<'m> Session<'m> {
     }
 
     /// The connections and the headers of an HTTP conversation, for requests that are sent beside it.
-    pub fn http(&self) -> Option<(&Client, &Channel)> {
+    pub(crate) fn http(&self) -> Option<(&Client, &Channel)> {
         match &self.wire {
             Wire::Http(wire) => Some((wire.client(), wire.channel())),
             Wire::Stdio(_) => None,
@@ -106,7 +111,7 @@ impl<'m> Session<'m> {
     }
 
     /// Ends a process as its client would. An HTTP session is left, and not deleted.
-    pub async fn close(self, run: &mut Run) {
+    pub(crate) async fn close(self, run: &mut Run) {
         let run = &mut Recorder::new(run, self.clock);
         self.monitor.progress("the server to exit");
         self.wire.close(run).await;

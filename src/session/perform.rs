@@ -24,7 +24,12 @@ impl Session<'_> {
     /// Returns the last reply, or the message that ended a wait. `tool` is the server's entry for the tool to call.
     ///
     /// No event from before the operation is read, so `run` need not hold them.
-    pub async fn perform(&mut self, operation: &Operation, tool: Option<&Tool>, run: &mut Run) -> Option<Message> {
+    pub(crate) async fn perform(
+        &mut self,
+        operation: &Operation,
+        tool: Option<&Tool>,
+        run: &mut Run,
+    ) -> Option<Message> {
         let run = &mut Recorder::new(run, self.clock);
         match &operation.kind {
             OperationKind::CallTool(_) => self.call(operation, tool, run).await,

@@ -10,9 +10,9 @@ use crate::mcp::{
 };
 
 /// The ids of requests that are sent ahead of their time. The conversation itself passes over them.
-pub const IDS_AHEAD: Range<i64> = 900_000..900_010;
+pub(crate) const IDS_AHEAD: Range<i64> = 900_000..900_010;
 
-pub struct Requests {
+pub(crate) struct Requests {
     last_id: i64,
     user_meta: Map<String, Value>,
     /// What each request says of the client, while the conversation is modern.
@@ -20,20 +20,20 @@ pub struct Requests {
 }
 
 impl Requests {
-    pub fn new(user_meta: Map<String, Value>) -> Self {
+    pub(crate) fn new(user_meta: Map<String, Value>) -> Self {
         Self { last_id: 0, user_meta, modern_meta: None }
     }
 
-    pub fn last_id(&self) -> i64 {
+    pub(crate) fn last_id(&self) -> i64 {
         self.last_id
     }
 
-    pub fn is_modern(&self) -> bool {
+    pub(crate) fn is_modern(&self) -> bool {
         self.modern_meta.is_some()
     }
 
     /// The request that opens a conversation in `revision`. Those after it are in the same era.
-    pub fn handshake(&mut self, revision: Revision, capabilities: Capabilities) -> Message {
+    pub(crate) fn handshake(&mut self, revision: Revision, capabilities: Capabilities) -> Message {
         let params = match revision.era() {
             Era::Legacy => {
                 self.modern_meta = None;
@@ -48,7 +48,7 @@ impl Requests {
     }
 
     /// `own_meta` goes over the user's members of `_meta`.
-    pub fn next(&mut self, method: &str, params: Value, own_meta: &Map<String, Value>) -> Message {
+    pub(crate) fn next(&mut self, method: &str, params: Value, own_meta: &Map<String, Value>) -> Message {
         self.last_id += 1;
         if self.last_id == IDS_AHEAD.start {
             self.last_id = IDS_AHEAD.end;
@@ -57,7 +57,7 @@ impl Requests {
     }
 
     /// The first page of the tools, with an id from outside the conversation's sequence.
-    pub fn tools_list(&self, id: i64) -> Message {
+    pub(crate) fn tools_list(&self, id: i64) -> Message {
         self.build(id, mcp::TOOLS_LIST, json!({}), &Map::new())
     }
 

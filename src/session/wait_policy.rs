@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 /// The span from which the moment to close stdin is drawn, unless the caller names another.
-pub const WINDOW: Duration = Duration::from_secs(1);
+pub(crate) const WINDOW: Duration = Duration::from_secs(1);
 
 /// Each duration counts from the start of the process.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum WaitPolicy {
+pub(crate) enum WaitPolicy {
     /// The whole timeout.
     Full,
     /// The whole timeout, unless this time has passed and the server waits for nothing but more input.

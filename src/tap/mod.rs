@@ -10,8 +10,8 @@ mod writer;
 
 use std::io;
 
-pub use http::HttpTap;
-pub use stdio::{end_as, end_group, relay_stdio};
+pub(crate) use http::HttpTap;
+pub(crate) use stdio::{end_as, end_group, relay_stdio};
 use writer::Writer;
 
 use crate::{
@@ -24,7 +24,7 @@ use crate::{
 };
 
 /// Where and what to record.
-pub struct Recording {
+pub(crate) struct Recording {
     pub file: RecordFile,
     /// Keep arguments and results, masked, and not only their shapes.
     pub payloads: bool,

@@ -23,7 +23,7 @@ const QUIET: Duration = Duration::from_millis(500);
 const LAST_WRITES: Duration = Duration::from_secs(5);
 
 /// Turns what a relay saw into records.
-pub trait RelayRecorder: Send + 'static {
+pub(crate) trait RelayRecorder: Send + 'static {
     type Seen: Send + 'static;
 
     fn record(&mut self, writer: &mut Writer, at: Duration, seen: Self::Seen);
@@ -32,7 +32,7 @@ pub trait RelayRecorder: Send + 'static {
     fn idle(&mut self, writer: &mut Writer, at: Duration);
 }
 
-pub struct Tape<T> {
+pub(crate) struct Tape<T> {
     queue: Sender<Item<T>>,
     backlog: Arc<AtomicUsize>,
     clock: Instant,
@@ -40,7 +40,7 @@ pub struct Tape<T> {
 
 /// What is given up first when the recorder falls behind.
 #[derive(Clone, Copy)]
-pub enum Worth {
+pub(crate) enum Worth {
     Log = 2,
     Conversation = 1,
 }
@@ -51,7 +51,7 @@ enum Item<T> {
 }
 
 impl<T: Send + 'static> Tape<T> {
-    pub fn start(writer: Writer, recorder: impl RelayRecorder<Seen = T>) -> io::Result<Self> {
+    pub(crate) fn start(writer: Writer, recorder: impl RelayRecorder<Seen = T>) -> io::Result<Self> {
         let (queue, items) = mpsc::channel();
         let tape = Self { queue, backlog: Arc::default(), clock: Instant::now() };
         let (backlog, clock) = (tape.backlog.clone(), tape.clock);
@@ -60,7 +60,7 @@ impl<T: Send + 'static> Tape<T> {
     }
 
     /// Queues something that holds about `bytes` bytes, if there is room. Returns whether there was.
-    pub fn offer(&self, worth: Worth, bytes: usize, seen: impl FnOnce() -> T) -> bool {
+    pub(crate) fn offer(&self, worth: Worth, bytes: usize, seen: impl FnOnce() -> T) -> bool {
         let has_room = self.backlog.load(Ordering::Relaxed) < BACKLOG / worth as usize;
         if has_room {
             self.queue(bytes, seen());
@@ -69,12 +69,12 @@ impl<T: Send + 'static> Tape<T> {
     }
 
     /// Queues something small that must not be lost, such as the end of a stream.
-    pub fn tell(&self, seen: T) {
+    pub(crate) fn tell(&self, seen: T) {
         self.queue(0, seen);
     }
 
     /// Waits until all that was queued has been written.
-    pub fn finish(&self) {
+    pub(crate) fn finish(&self) {
         let (done, written) = mpsc::channel();
         _ = self.queue.send(Item::Finish(done));
         _ = written.recv_timeout(LAST_WRITES);

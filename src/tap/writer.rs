@@ -27,7 +27,7 @@ const RECAP_RUNS: usize = 4;
 const LESSONS: usize = 4096;
 const EXCERPT_BYTES: usize = 4 << 10;
 
-pub struct Writer {
+pub(crate) struct Writer {
     file: RecordFile,
     redactor: Redactor,
     /// What the redactor knew at the start, and how many texts it has learnt from since.
@@ -47,7 +47,7 @@ pub struct Writer {
 }
 
 /// One process, or one HTTP session.
-pub struct RunState {
+pub(crate) struct RunState {
     id: String,
     began: Duration,
     reducer: Reducer,
@@ -55,7 +55,7 @@ pub struct RunState {
 
 /// Where and when something was seen.
 #[derive(Clone, Copy)]
-pub struct RecordStamp {
+pub(crate) struct RecordStamp {
     /// Time since the tap started.
     pub at: Duration,
     pub exchange: Option<u64>,
@@ -72,7 +72,7 @@ struct Recap {
 }
 
 impl Writer {
-    pub fn new(file: RecordFile, redactor: Redactor, start: Start, on_failure: fn(&io::Error)) -> Self {
+    pub(crate) fn new(file: RecordFile, redactor: Redactor, start: Start, on_failure: fn(&io::Error)) -> Self {
         let (batch, recaps, on_failure) = (Vec::new(), VecDeque::new(), Some(on_failure));
         let start = Start { url: start.url.as_deref().map(http::without_query_values), ..start };
         let (began, given) = (SystemTime::now(), (redactor.clone(), 0));
@@ -92,7 +92,7 @@ impl Writer {
         }
     }
 
-    pub fn begin(&mut self, at: Duration) -> RunState {
+    pub(crate) fn begin(&mut self, at: Duration) -> RunState {
         self.runs_begun += 1;
         let since_epoch = self.began.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
         let id = format!("{:x}-{}-{}", since_epoch.as_millis(), std::process::id(), self.runs_begun);
@@ -108,7 +108,7 @@ impl Writer {
     }
 
     /// Records what a framer made of one side's bytes.
-    pub fn event(&mut self, run: &mut RunState, moment: RecordStamp, from: Side, event: Event) {
+    pub(crate) fn event(&mut self, run: &mut RunState, moment: RecordStamp, from: Side, event: Event) {
         if from == Side::Client {
             self.learn_payload(&event);
         }
@@ -138,18 +138,18 @@ impl Writer {
     }
 
     /// Whole lines of a server's stderr.
-    pub fn stderr(&mut self, run: &RunState, at: Duration, text: &str) {
+    pub(crate) fn stderr(&mut self, run: &RunState, at: Duration, text: &str) {
         self.learner(text.lines().count()).learn_text(text);
         self.write(run, at.into(), RecordBody::Stderr(self.without_arguments(text)));
     }
 
     /// Something that the client sent was not seen, so nothing is known of what the server's log may quote.
-    pub fn lose_payload(&mut self) {
+    pub(crate) fn lose_payload(&mut self) {
         self.payloads.iter_mut().for_each(Payloads::learn_unknown);
     }
 
     /// Learns what the client sent that is no message, or not yet one.
-    pub fn learn_unframed(&mut self, text: &str) {
+    pub(crate) fn learn_unframed(&mut self, text: &str) {
         self.payloads.iter_mut().for_each(|payloads| payloads.learn([&Value::from(text)]));
     }
 
@@ -176,7 +176,7 @@ impl Writer {
     }
 
     /// Learns the credentials in a request's or a response's headers, in case a body repeats one.
-    pub fn learn_headers(&mut self, headers: &::http::HeaderMap) {
+    pub(crate) fn learn_headers(&mut self, headers: &::http::HeaderMap) {
         let redactor = self.learner(1);
         for (name, value) in headers.iter().filter(|(name, _)| http::may_hold_credential(name)) {
             redactor.learn_pair(name.as_str(), &String::from_utf8_lossy(value.as_bytes()));
@@ -184,7 +184,7 @@ impl Writer {
     }
 
     /// Learns what a client put into a request's URL and headers, as a check does with what the user gives it.
-    pub fn learn_request(&mut self, url: &url::Url, headers: &::http::HeaderMap) {
+    pub(crate) fn learn_request(&mut self, url: &url::Url, headers: &::http::HeaderMap) {
         self.learn_headers(headers);
         self.redactor.hide("", url.as_str());
         for (name, value) in headers.iter().filter(|(name, _)| http::may_hold_credential(name)) {
@@ -192,7 +192,7 @@ impl Writer {
         }
     }
 
-    pub fn gap(&mut self, run: &mut RunState, at: Duration) {
+    pub(crate) fn gap(&mut self, run: &mut RunState, at: Duration) {
         run.reducer.forget_requests();
         self.write(run, at.into(), RecordBody::Gap);
     }
@@ -204,7 +204,7 @@ impl Writer {
         text
     }
 
-    pub fn write(&mut self, run: &RunState, moment: RecordStamp, entry: RecordBody<Value>) {
+    pub(crate) fn write(&mut self, run: &RunState, moment: RecordStamp, entry: RecordBody<Value>) {
         let is_log = matches!(entry, RecordBody::Stderr(_));
         let mut event = serde_json::to_value(entry).unwrap_or_default();
         self.redactor.mask_json(&mut event);
@@ -227,7 +227,7 @@ impl Writer {
         }
     }
 
-    pub fn flush(&mut self) {
+    pub(crate) fn flush(&mut self) {
         if self.batch.is_empty() {
             return;
         }
@@ -273,7 +273,7 @@ impl Writer {
 
 impl RunState {
     /// Whether the server owes the client a reply.
-    pub fn is_waiting(&self) -> bool {
+    pub(crate) fn is_waiting(&self) -> bool {
         self.reducer.is_waiting()
     }
 }

@@ -11,7 +11,7 @@ const NAMING_OPTIONS: [&str; 4] = ["--resource", "--baseUrl", "--cors", "--allow
 
 impl Command {
     /// The URLs that this command is given to contact, if it is a bridge.
-    pub fn bridged_urls(&self) -> Vec<Url> {
+    pub(crate) fn bridged_urls(&self) -> Vec<Url> {
         let is_bridge = |(position, word): &(usize, &str)| {
             let runs_url = || self.get(position + 2).is_some_and(|operand| operand.contains("://"));
             word.contains("fastmcp") && self.get(position + 1) == Some("run") && runs_url()

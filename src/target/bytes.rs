@@ -8,7 +8,7 @@ use std::{
 use crate::base::Env;
 
 /// `env` for a child process: what it has from this shell, it has byte for byte.
-pub fn environment(env: &Env) -> BTreeMap<OsString, OsString> {
+pub(crate) fn environment(env: &Env) -> BTreeMap<OsString, OsString> {
     let mut exact: BTreeMap<OsString, OsString> =
         env.iter().map(|(name, value)| (name.into(), OsString::from(value))).collect();
     if !env.iter().any(|(name, value)| is_approximate(name) || is_approximate(value)) {
@@ -27,7 +27,7 @@ pub fn environment(env: &Env) -> BTreeMap<OsString, OsString> {
 }
 
 /// The exact form of one of the folders of this shell's PATH. Any other folder is left as it is.
-pub fn path_folder(folder: &str) -> OsString {
+pub(crate) fn path_folder(folder: &str) -> OsString {
     if !is_approximate(folder) {
         return folder.into();
     }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::{Endpoint, RemoteChange, Target, config_change::ConfigChange};
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Change {
+pub(crate) enum Change {
     /// Sets variables to values that are written out.
     SetEnv(Vec<(String, String)>),
     /// Passes on variables from the user's shell. Their values are never shown or written.
@@ -21,12 +21,12 @@ pub enum Change {
 }
 
 impl Change {
-    pub fn set_env(name: &str, value: &str) -> Self {
+    pub(crate) fn set_env(name: &str, value: &str) -> Self {
         Self::SetEnv(vec![(name.to_owned(), value.to_owned())])
     }
 
     /// Changes `target`. An edit of a config does nothing here: the target has to be read again from the edited text.
-    pub fn apply(&self, target: &mut Target) {
+    pub(crate) fn apply(&self, target: &mut Target) {
         match (self, &mut target.endpoint) {
             (Self::SetEnv(pairs), Endpoint::Command(launch)) => {
                 pairs.iter().for_each(|(name, value)| launch.declare(name, value));

@@ -11,7 +11,7 @@ use crate::base::programs::{self, Language, Trait};
 
 /// One program with its arguments. Positions count from the program, which is 0.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Command {
+pub(crate) struct Command {
     words: Vec<CommandWord>,
 }
 
@@ -26,7 +26,7 @@ struct CommandWord {
 
 /// Puts some words, or none, in place of one word of a launch.
 #[derive(Debug)]
-pub struct WordEdit {
+pub(crate) struct WordEdit {
     old: CommandWord,
     new: Vec<String>,
 }
@@ -39,7 +39,7 @@ const SCRIPT_ENDINGS: [&str; 14] =
 
 impl Command {
     /// Every command that `launch` runs, in order.
-    pub fn all(launch: &Launch) -> Vec<Self> {
+    pub(crate) fn all(launch: &Launch) -> Vec<Self> {
         let outer = Self::whole(launch).unwrapped();
         match outer.script() {
             Some((script, dialect)) => {
@@ -53,24 +53,24 @@ impl Command {
     }
 
     /// The command that becomes the server: the last one, output filters aside.
-    pub fn main(launch: &Launch) -> Self {
+    pub(crate) fn main(launch: &Launch) -> Self {
         let is_filter = |command: &Self| ["tee", "grep", "cat", "sed"].contains(&command.name().as_str());
         Self::all(launch).into_iter().rfind(|command| !is_filter(command)).unwrap_or_default()
     }
 
     /// All the words of `launch`, wrappers included.
-    pub fn whole(launch: &Launch) -> Self {
+    pub(crate) fn whole(launch: &Launch) -> Self {
         let word = |(index, text): (usize, &str)| CommandWord { text: text.to_owned(), index, in_script: None };
         Self { words: launch.words().enumerate().map(word).collect() }
     }
 
     /// The commands of a script's file, wrappers included. They cannot be edited.
-    pub fn in_file(text: &str, dialect: ShellDialect) -> Vec<Self> {
+    pub(crate) fn in_file(text: &str, dialect: ShellDialect) -> Vec<Self> {
         Self::split(text, NOWHERE, dialect)
     }
 
     /// The commands that the word at `position` holds if it is a script, wrappers included.
-    pub fn script_at(&self, position: usize, dialect: ShellDialect) -> Vec<Self> {
+    pub(crate) fn script_at(&self, position: usize, dialect: ShellDialect) -> Vec<Self> {
         let Some(script) = self.words.get(position) else { return Vec::new() };
         let index = if script.in_script.is_some() { NOWHERE } else { script.index };
         let commands = Self::split(&script.text, index, dialect);
@@ -80,7 +80,7 @@ impl Command {
     }
 
     /// This command of a script, with `$0` and `$@` filled in.
-    pub fn with_arguments(&self, script: &str, arguments: &Self) -> Self {
+    pub(crate) fn with_arguments(&self, script: &str, arguments: &Self) -> Self {
         let mut words = Vec::new();
         for word in &self.words {
             match word.text.as_str() {
@@ -93,52 +93,52 @@ impl Command {
     }
 
     /// The words from `position` on, as a command.
-    pub fn tail(&self, position: usize) -> Self {
+    pub(crate) fn tail(&self, position: usize) -> Self {
         self.part(position..self.words.len())
     }
 
     /// The commands between the words that are `separators`.
-    pub fn parts(&self, separators: &[&str]) -> Vec<Self> {
+    pub(crate) fn parts(&self, separators: &[&str]) -> Vec<Self> {
         let parts = self.words.split(|word| separators.contains(&word.text.as_str()));
         parts.map(|words| Self { words: words.to_vec() }).collect()
     }
 
-    pub fn part(&self, positions: Range<usize>) -> Self {
+    pub(crate) fn part(&self, positions: Range<usize>) -> Self {
         Self { words: self.words.get(positions).unwrap_or_default().to_vec() }
     }
 
-    pub fn is_editable(&self) -> bool {
+    pub(crate) fn is_editable(&self) -> bool {
         self.words.iter().all(|word| word.index != NOWHERE)
     }
 
-    pub fn get(&self, position: usize) -> Option<&str> {
+    pub(crate) fn get(&self, position: usize) -> Option<&str> {
         self.words.get(position).map(|word| word.text.as_str())
     }
 
-    pub fn words(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn words(&self) -> impl Iterator<Item = &str> {
         self.words.iter().map(|word| word.text.as_str())
     }
 
     /// The words from `position` on, each with its position.
-    pub fn from(&self, position: usize) -> impl Iterator<Item = (usize, &str)> {
+    pub(crate) fn from(&self, position: usize) -> impl Iterator<Item = (usize, &str)> {
         self.words().enumerate().skip(position)
     }
 
-    pub fn name(&self) -> String {
+    pub(crate) fn name(&self) -> String {
         program_name(self.get(0).unwrap_or_default())
     }
 
-    pub fn is_launcher(&self) -> bool {
+    pub(crate) fn is_launcher(&self) -> bool {
         programs::is_launcher(&self.name())
     }
 
     /// Whether this is the launch's own program, with no wrapper around it.
-    pub fn is_direct(&self) -> bool {
+    pub(crate) fn is_direct(&self) -> bool {
         self.words.first().is_some_and(|word| word.index == 0)
     }
 
     /// The position of the first word from `start` on that is neither an option nor the value of one.
-    pub fn operand(&self, start: usize, takes_value: impl Fn(&str) -> bool) -> Option<usize> {
+    pub(crate) fn operand(&self, start: usize, takes_value: impl Fn(&str) -> bool) -> Option<usize> {
         let mut position = start;
         loop {
             match self.get(position)? {
@@ -149,7 +149,7 @@ impl Command {
     }
 
     /// The values of the options `names` within `range`, as `--name value` or `--name=value`, with their positions.
-    pub fn values(&self, names: &[&str], range: Range<usize>) -> Vec<(usize, &str)> {
+    pub(crate) fn values(&self, names: &[&str], range: Range<usize>) -> Vec<(usize, &str)> {
         let options = self.from(range.start).take(range.len());
         let values = options.filter_map(|(position, word)| match word.split_once('=') {
             Some((name, value)) => names.contains(&name).then_some((position, value)),
@@ -159,7 +159,7 @@ impl Command {
     }
 
     /// The position of the file that a runtime is told to run.
-    pub fn entry(&self) -> Option<usize> {
+    pub(crate) fn entry(&self) -> Option<usize> {
         let language = Language::of(&self.name());
         if language.is_none() && !programs::has(&self.name(), Trait::TakesScript) {
             return None;
@@ -179,25 +179,25 @@ impl Command {
     }
 
     /// `launch` with the word at each position replaced by some words, or by none.
-    pub fn edit(&self, launch: &Launch, edits: Vec<(usize, Vec<String>)>) -> Launch {
+    pub(crate) fn edit(&self, launch: &Launch, edits: Vec<(usize, Vec<String>)>) -> Launch {
         WordEdit::apply(self.edits(edits), launch)
     }
 
     /// The same edits, in a form that can be joined with those of the launch's other commands.
-    pub fn edits(&self, edits: Vec<(usize, Vec<String>)>) -> Vec<WordEdit> {
+    pub(crate) fn edits(&self, edits: Vec<(usize, Vec<String>)>) -> Vec<WordEdit> {
         let edit =
             |(position, new)| self.words.get(position).map(|old: &CommandWord| WordEdit { old: old.clone(), new });
         edits.into_iter().filter_map(edit).collect()
     }
 
     /// The same edit, as a change for a fix to carry.
-    pub fn change(&self, launch: &Launch, edits: Vec<(usize, Vec<String>)>) -> Change {
+    pub(crate) fn change(&self, launch: &Launch, edits: Vec<(usize, Vec<String>)>) -> Change {
         let Launch { program, args, .. } = self.edit(launch, edits);
         Change::Command { program, args }
     }
 
     /// The edit that puts `new` after the word at `position`.
-    pub fn insertion(&self, position: usize, new: &[&str]) -> (usize, Vec<String>) {
+    pub(crate) fn insertion(&self, position: usize, new: &[&str]) -> (usize, Vec<String>) {
         (position, self.get(position).iter().chain(new).map(|word| (*word).to_owned()).collect())
     }
 
@@ -253,7 +253,7 @@ impl Command {
 
 impl WordEdit {
     /// `launch` with all of `edits` made.
-    pub fn apply(mut edits: Vec<Self>, launch: &Launch) -> Launch {
+    pub(crate) fn apply(mut edits: Vec<Self>, launch: &Launch) -> Launch {
         let mut words: Vec<String> = launch.words().map(str::to_owned).collect();
         // The last goes first, so that the places of the others hold.
         edits.sort_by_key(|edit| std::cmp::Reverse(edit.old.place()));
@@ -282,7 +282,7 @@ impl CommandWord {
 }
 
 /// A program without its folder or Windows extension, in lower case.
-pub fn program_name(program: &str) -> String {
+pub(crate) fn program_name(program: &str) -> String {
     Launch { program: program.to_owned(), ..Launch::default() }.program_name()
 }
 
@@ -298,7 +298,7 @@ pub(super) fn is_assignment(word: &str) -> bool {
 pub(super) mod tests {
     use super::*;
 
-    pub fn launch(line: &str) -> Launch {
+    pub(crate) fn launch(line: &str) -> Launch {
         let mut words = shlex::split(line).unwrap().into_iter();
         Launch { program: words.next().unwrap(), args: words.collect(), ..Launch::default() }
     }

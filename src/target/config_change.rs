@@ -7,7 +7,7 @@ use serde_json::Value as Json;
 use super::Change;
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct ConfigChange {
+pub(crate) struct ConfigChange {
     /// Edits of the file's text, made one after the other.
     pub edits: Vec<Edit>,
     pub depth: Depth,
@@ -15,7 +15,7 @@ pub struct ConfigChange {
 
 /// How far the trial of a change goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Depth {
+pub(crate) enum Depth {
     /// It shows whether the entry now works.
     Try,
     /// If the entry still fails, the trial finds out why and tries fixes of its own, as a check does.
@@ -23,24 +23,24 @@ pub enum Depth {
 }
 
 impl ConfigChange {
-    pub fn new(edits: Vec<Edit>) -> Self {
+    pub(crate) fn new(edits: Vec<Edit>) -> Self {
         Self { edits, depth: Depth::Try }
     }
 
     /// The change that makes `edits`, if there are any.
-    pub fn of(edits: impl IntoIterator<Item = Edit>) -> Option<Change> {
+    pub(crate) fn of(edits: impl IntoIterator<Item = Edit>) -> Option<Change> {
         Self::new(Vec::new()).then(edits)
     }
 
     /// This change, followed by `edits`. Each costs a parse of the file, so there may not be many.
-    pub fn then(&self, edits: impl IntoIterator<Item = Edit>) -> Option<Change> {
+    pub(crate) fn then(&self, edits: impl IntoIterator<Item = Edit>) -> Option<Change> {
         let edits: Vec<_> = self.edits.iter().cloned().chain(edits).collect();
         (1..=100).contains(&edits.len()).then_some(Change::Config(Self { edits, depth: self.depth }))
     }
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Edit {
+pub(crate) enum Edit {
     /// Replaces a value, or adds it with the objects that lead to it.
     Set(KeyPath, Json),
     /// Puts an item in a list, at the index that ends the path.
@@ -53,7 +53,7 @@ pub enum Edit {
 }
 
 impl Edit {
-    pub fn path(&self) -> Option<&KeyPath> {
+    pub(crate) fn path(&self) -> Option<&KeyPath> {
         match self {
             Self::Set(path, _) | Self::Insert(path, _) | Self::Remove(path) | Self::Rename(path, _) => Some(path),
             Self::Repair | Self::RemoveByteOrderMark => None,
@@ -63,24 +63,24 @@ impl Edit {
 
 /// The way from the root of a config to one value.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct KeyPath(pub Vec<PathStep>);
+pub(crate) struct KeyPath(pub Vec<PathStep>);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum PathStep {
+pub(crate) enum PathStep {
     Key(String),
     Index(usize),
 }
 
 impl KeyPath {
-    pub fn key(&self, key: &str) -> Self {
+    pub(crate) fn key(&self, key: &str) -> Self {
         self.then(PathStep::Key(key.to_owned()))
     }
 
-    pub fn index(&self, index: usize) -> Self {
+    pub(crate) fn index(&self, index: usize) -> Self {
         self.then(PathStep::Index(index))
     }
 
-    pub fn parent(&self) -> Self {
+    pub(crate) fn parent(&self) -> Self {
         Self(self.0.split_last().map(|(_, parent)| parent.to_vec()).unwrap_or_default())
     }
 

@@ -6,7 +6,7 @@ use super::{
 };
 
 #[derive(Clone, Debug)]
-pub struct Container {
+pub(crate) struct Container {
     pub command: Command,
     /// The position of `run` or `exec`.
     pub verb: usize,
@@ -16,7 +16,7 @@ pub struct Container {
 
 /// Why a container's stdin and stdout cannot carry MCP.
 #[derive(Clone, Copy, Debug)]
-pub enum StreamFault {
+pub(crate) enum StreamFault {
     Detached,
     Terminal,
     NoStdin,
@@ -25,11 +25,11 @@ pub enum StreamFault {
 const SHORT_SWITCHES: &str = "itdPqD";
 
 impl Container {
-    pub fn of(launch: &Launch) -> Option<Self> {
+    pub(crate) fn of(launch: &Launch) -> Option<Self> {
         Self::read(&Command::main(launch))
     }
 
-    pub fn read(command: &Command) -> Option<Self> {
+    pub(crate) fn read(command: &Command) -> Option<Self> {
         if !ENGINES.split('|').any(|engine| engine == command.name()) {
             return None;
         }
@@ -39,20 +39,20 @@ impl Container {
         Some(Self { command: command.clone(), verb: arguments.verb, image: arguments.first_operand()? })
     }
 
-    pub fn options(&self) -> impl Iterator<Item = (usize, &str)> {
+    pub(crate) fn options(&self) -> impl Iterator<Item = (usize, &str)> {
         self.command.from(self.verb + 1).take_while(|(position, _)| *position < self.image)
     }
 
-    pub fn values(&self, names: &[&str]) -> Vec<(usize, &str)> {
+    pub(crate) fn values(&self, names: &[&str]) -> Vec<(usize, &str)> {
         self.command.values(names, self.verb + 1..self.image)
     }
 
-    pub fn has(&self, long: &str) -> bool {
+    pub(crate) fn has(&self, long: &str) -> bool {
         self.options().any(|(_, word)| word.split('=').next() == Some(long))
     }
 
     /// The position of a switch that is on, in its long form or among short ones such as `-it`.
-    pub fn switch(&self, short: char, long: &str) -> Option<usize> {
+    pub(crate) fn switch(&self, short: char, long: &str) -> Option<usize> {
         let is_it = |word: &str| {
             let word = word.strip_suffix("=true").unwrap_or(word);
             let letters = word.strip_prefix('-').filter(|_| !word.ends_with("=false")).unwrap_or_default();
@@ -61,7 +61,7 @@ impl Container {
         self.options().find(|(_, word)| is_it(word)).map(|(position, _)| position)
     }
 
-    pub fn stream_fault(&self) -> Option<StreamFault> {
+    pub(crate) fn stream_fault(&self) -> Option<StreamFault> {
         if self.switch('d', "--detach").is_some() {
             Some(StreamFault::Detached)
         } else if self.switch('t', "--tty").is_some() {
@@ -74,14 +74,14 @@ impl Container {
     }
 
     /// What is given to `-e`: `NAME` or `NAME=value`.
-    pub fn variables(&self) -> Vec<&str> {
+    pub(crate) fn variables(&self) -> Vec<&str> {
         let attached = self.options().filter_map(|(_, word)| word.strip_prefix("-e"));
         let attached = attached.filter(|rest| !rest.is_empty() && !rest.starts_with('='));
         self.values(&["-e", "--env"]).into_iter().map(|(_, value)| value).chain(attached).collect()
     }
 
     /// Whether the variable `name` is named on the command line, or may be in a file of variables.
-    pub fn may_pass(&self, name: &str) -> bool {
+    pub(crate) fn may_pass(&self, name: &str) -> bool {
         self.has("--env-file") || self.variables().iter().any(|given| given.split('=').next() == Some(name))
     }
 }

@@ -15,7 +15,7 @@ use crate::base::{
 
 /// Whose reading of the format to follow.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum EnvSyntax {
+pub(crate) enum EnvSyntax {
     /// `--env-file`: a comment needs a space before it, and `\n` and `\"` are escapes between double quotes.
     CommandLine,
     /// A client's: any `#` outside quotes starts a comment, and a value with a stray quote is still a value.
@@ -23,14 +23,14 @@ pub enum EnvSyntax {
 }
 
 #[derive(Debug, Default)]
-pub struct EnvFile {
+pub(crate) struct EnvFile {
     pub variables: Vec<(String, String)>,
     /// The number of the first line that is neither `NAME=VALUE` nor a comment.
     pub bad_line: Option<usize>,
 }
 
 /// The variables of the file that `--env-file` names. The error never quotes it, since any line may hold a secret.
-pub fn read(path: &Path) -> Result<Vec<(String, String)>, String> {
+pub(crate) fn read(path: &Path) -> Result<Vec<(String, String)>, String> {
     let problem = match read_text(path).map(|text| parse(&text, EnvSyntax::CommandLine)) {
         Ok(EnvFile { variables, bad_line: None }) => return Ok(variables),
         Ok(EnvFile { bad_line: Some(line), .. }) => format!("line {line} is not NAME=VALUE"),
@@ -40,7 +40,7 @@ pub fn read(path: &Path) -> Result<Vec<(String, String)>, String> {
     Err(format!("cannot read {}: {problem}", path.display()))
 }
 
-pub fn parse(text: &str, syntax: EnvSyntax) -> EnvFile {
+pub(crate) fn parse(text: &str, syntax: EnvSyntax) -> EnvFile {
     let mut file = EnvFile::default();
     let mut rest = text.trim_start_matches('\u{feff}').trim_start();
     while !rest.is_empty() {

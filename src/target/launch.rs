@@ -8,7 +8,7 @@ use crate::base::{
 };
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Launch {
+pub(crate) struct Launch {
     pub program: String,
     pub args: Vec<String>,
     /// The child's whole environment. Nothing else is inherited.
@@ -21,18 +21,18 @@ pub struct Launch {
 
 impl Launch {
     /// The program and its arguments.
-    pub fn words(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn words(&self) -> impl Iterator<Item = &str> {
         std::iter::once(self.program.as_str()).chain(self.args.iter().map(String::as_str))
     }
 
     /// The program without its folder or Windows extension, in lower case: `npx` for `C:\node\NPX.cmd`.
-    pub fn program_name(&self) -> String {
+    pub(crate) fn program_name(&self) -> String {
         let name = self.program.rsplit(['/', '\\']).next().unwrap_or_default().to_ascii_lowercase();
         [".exe", ".cmd", ".bat"].iter().find_map(|ending| name.strip_suffix(ending)).unwrap_or(&name).to_owned()
     }
 
     /// A name for the server: the script or package that a runtime is given, or else the program.
-    pub fn short_name(&self) -> String {
+    pub(crate) fn short_name(&self) -> String {
         const VERBS: [&str; 5] = ["run", "tool", "dlx", "x", "exec"];
         let program = self.program_name();
         if !programs::has(&program, Trait::NamesServer) {
@@ -49,7 +49,7 @@ impl Launch {
         name.filter(is_name).map_or(program, str::to_owned)
     }
 
-    pub fn declare(&mut self, name: &str, value: &str) {
+    pub(crate) fn declare(&mut self, name: &str, value: &str) {
         self.env.insert(name.to_owned(), value.to_owned());
         self.declared.insert(name.to_owned());
     }

@@ -4,7 +4,7 @@ use std::fmt;
 
 /// How to log in, when the user asked for that.
 #[derive(Clone, Debug, Default)]
-pub struct Login {
+pub(crate) struct Login {
     pub flow: Flow,
     /// A registered client, or the URL of a client's metadata document. Without one, a client is registered.
     pub client: Option<OAuthClient>,
@@ -13,7 +13,7 @@ pub struct Login {
 }
 
 #[derive(Clone, Debug)]
-pub enum Flow {
+pub(crate) enum Flow {
     /// The authorization code flow. The redirect is a loopback URL as the provider knows it, by default on a free port.
     Browser { redirect: Option<String>, opens_page: bool },
     /// The client logs in as itself, with no person.
@@ -21,14 +21,14 @@ pub enum Flow {
 }
 
 #[derive(Clone)]
-pub struct OAuthClient {
+pub(crate) struct OAuthClient {
     pub id: String,
     pub secret: Option<String>,
 }
 
 impl Login {
     /// The name and the value of each secret that the user gave for the login.
-    pub fn secrets(&self) -> impl Iterator<Item = (&str, &str)> {
+    pub(crate) fn secrets(&self) -> impl Iterator<Item = (&str, &str)> {
         self.client.iter().filter_map(|client| Some(("client secret", client.secret.as_deref()?)))
     }
 }

@@ -1,26 +1,26 @@
 //! What to start or contact, as which client, and where that was written down.
 
 mod bridge;
-pub mod bytes;
+pub(crate) mod bytes;
 mod change;
 mod command;
-pub mod config_change;
+pub(crate) mod config_change;
 mod container;
-pub mod env_file;
+pub(crate) mod env_file;
 mod launch;
 mod login;
 mod remote;
-pub mod runners;
-pub mod shell;
+pub(crate) mod runners;
+pub(crate) mod shell;
 
 use std::time::Duration;
 
-pub use change::Change;
-pub use command::{Command, WordEdit, program_name};
-pub use container::{Container, StreamFault};
-pub use launch::Launch;
-pub use login::{Flow, Login, OAuthClient};
-pub use remote::*;
+pub(crate) use change::Change;
+pub(crate) use command::{Command, WordEdit, program_name};
+pub(crate) use container::{Container, StreamFault};
+pub(crate) use launch::Launch;
+pub(crate) use login::{Flow, Login, OAuthClient};
+pub(crate) use remote::*;
 
 use crate::{
     base::{Host, Location},
@@ -28,7 +28,7 @@ use crate::{
 };
 
 #[derive(Clone, Debug)]
-pub struct Target {
+pub(crate) struct Target {
     pub name: String,
     pub endpoint: Endpoint,
     /// The client to behave as.
@@ -42,7 +42,7 @@ pub struct Target {
 }
 
 #[derive(Clone, Debug)]
-pub enum Endpoint {
+pub(crate) enum Endpoint {
     Command(Launch),
     Url(Box<Remote>),
     /// Nothing to start: a config that yields no server, a disabled entry, or a log.
@@ -50,12 +50,12 @@ pub enum Endpoint {
 }
 
 impl Target {
-    pub fn new(name: impl Into<String>, endpoint: Endpoint, host: Host) -> Self {
+    pub(crate) fn new(name: impl Into<String>, endpoint: Endpoint, host: Host) -> Self {
         Self { name: name.into(), endpoint, client: None, start_limit: None, origin: None, host }
     }
 
     /// A target from the command line, named after its host, or after the script or package that it runs.
-    pub fn from_endpoint(endpoint: Endpoint, host: Host) -> Self {
+    pub(crate) fn from_endpoint(endpoint: Endpoint, host: Host) -> Self {
         let name = match &endpoint {
             Endpoint::Command(launch) => launch.short_name(),
             Endpoint::Url(remote) => remote.url.host_str().unwrap_or("server").to_owned(),
@@ -64,14 +64,14 @@ impl Target {
         Self::new(name, endpoint, host)
     }
 
-    pub fn launch(&self) -> Option<&Launch> {
+    pub(crate) fn launch(&self) -> Option<&Launch> {
         match &self.endpoint {
             Endpoint::Command(launch) => Some(launch),
             _ => None,
         }
     }
 
-    pub fn remote(&self) -> Option<&Remote> {
+    pub(crate) fn remote(&self) -> Option<&Remote> {
         match &self.endpoint {
             Endpoint::Url(remote) => Some(remote),
             _ => None,

@@ -8,7 +8,7 @@ use url::{Host, Url};
 use crate::mcp::HttpTransport;
 
 #[derive(Clone, Debug)]
-pub struct Remote {
+pub(crate) struct Remote {
     pub url: Url,
     /// Sent with each MCP request, as they were given. Any value may be a credential.
     pub headers: Vec<(String, String)>,
@@ -22,7 +22,7 @@ pub struct Remote {
 
 /// What the user said about reaching hosts, beside the proxy variables.
 #[derive(Clone, Debug, Default)]
-pub struct Route {
+pub(crate) struct Route {
     pub authorities: Vec<Authorities>,
     pub pins: Vec<Pin>,
     /// Loopback hosts are reached without a proxy, whatever the variables say.
@@ -31,20 +31,20 @@ pub struct Route {
 
 /// The certificates of one `--ca-cert` file.
 #[derive(Clone, Debug)]
-pub struct Authorities {
+pub(crate) struct Authorities {
     pub certificates: Vec<CertificateDer<'static>>,
 }
 
 /// One `--resolve`: the addresses to use for a host and port, in place of DNS.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Pin {
+pub(crate) struct Pin {
     pub host: Host,
     pub port: u16,
     pub addresses: Vec<IpAddr>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum RemoteChange {
+pub(crate) enum RemoteChange {
     Url(Url),
     Header {
         name: String,
@@ -56,7 +56,7 @@ pub enum RemoteChange {
 }
 
 impl Remote {
-    pub fn new(url: Url) -> Self {
+    pub(crate) fn new(url: Url) -> Self {
         Self {
             url,
             headers: Vec::new(),
@@ -67,36 +67,36 @@ impl Remote {
         }
     }
 
-    pub fn header(&self, name: &str) -> Option<&str> {
+    pub(crate) fn header(&self, name: &str) -> Option<&str> {
         self.headers.iter().rfind(|(other, _)| other.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
     }
 
     /// Replaces any header of that name.
-    pub fn set_header(&mut self, name: &str, value: &str) {
+    pub(crate) fn set_header(&mut self, name: &str, value: &str) {
         self.headers.retain(|(other, _)| !other.eq_ignore_ascii_case(name));
         self.headers.push((name.to_owned(), value.to_owned()));
     }
 
     /// Whether requests to this server carry a credential, in a header or in the URL.
-    pub fn has_credential(&self) -> bool {
+    pub(crate) fn has_credential(&self) -> bool {
         url_has_credential(&self.url) || self.headers.iter().any(|(name, value)| is_credential_header(name, value))
     }
 }
 
 impl Route {
-    pub fn pinned(&self, url: &Url) -> Option<&[IpAddr]> {
+    pub(crate) fn pinned(&self, url: &Url) -> Option<&[IpAddr]> {
         let (host, port) = (url.host()?.to_owned(), url.port_or_known_default()?);
         self.pins.iter().rfind(|pin| pin.host == host && pin.port == port).map(|pin| pin.addresses.as_slice())
     }
 
     /// Whether a direct connection to `url` stays on this machine.
-    pub fn stays_local(&self, url: &Url) -> bool {
+    pub(crate) fn stays_local(&self, url: &Url) -> bool {
         self.pinned(url).map_or(is_loopback(url), |pinned| pinned.iter().all(|ip| ip.to_canonical().is_loopback()))
     }
 }
 
 impl RemoteChange {
-    pub fn apply(&self, remote: &mut Remote) {
+    pub(crate) fn apply(&self, remote: &mut Remote) {
         match self {
             Self::Url(url) => remote.url = url.clone(),
             Self::Header { name, value } => remote.set_header(name, value),
@@ -107,7 +107,7 @@ impl RemoteChange {
 
     /// The options of `check` that make this change. A changed URL needs none: it replaces the old one.
     /// A credential is never offered as something to type.
-    pub fn flags(&self) -> Vec<String> {
+    pub(crate) fn flags(&self) -> Vec<String> {
         match self {
             Self::Header { name, value } if !is_credential_header(name, value) => {
                 vec!["--header".to_owned(), format!("{name}: {value}")]
@@ -118,7 +118,7 @@ impl RemoteChange {
 }
 
 /// Whether one of `hosts`, each a name with or without a port, is the URL's. Nothing is looked up.
-pub fn names_host(hosts: &[String], url: &Url) -> bool {
+pub(crate) fn names_host(hosts: &[String], url: &Url) -> bool {
     let Some(host) = url.host_str() else { return false };
     let names_it = |entry: &String| {
         let with_port = entry.rsplit_once(':').filter(|(_, port)| port.parse().ok() == url.port_or_known_default());
@@ -130,7 +130,7 @@ pub fn names_host(hosts: &[String], url: &Url) -> bool {
 }
 
 /// Whether the URL's host is `localhost` or a loopback address.
-pub fn is_loopback(url: &Url) -> bool {
+pub(crate) fn is_loopback(url: &Url) -> bool {
     match url.host() {
         Some(Host::Domain(name)) => name == "localhost",
         Some(Host::Ipv4(address)) => address.is_loopback(),
@@ -139,12 +139,12 @@ pub fn is_loopback(url: &Url) -> bool {
     }
 }
 
-pub fn is_credential_header(name: &str, value: &str) -> bool {
+pub(crate) fn is_credential_header(name: &str, value: &str) -> bool {
     ["authorization", "cookie"].iter().any(|known| name.eq_ignore_ascii_case(known))
         || crate::base::secrets::is_secret(name, value)
 }
 
-pub fn url_has_credential(url: &Url) -> bool {
+pub(crate) fn url_has_credential(url: &Url) -> bool {
     let has_user = !url.username().is_empty() || url.password().is_some();
     has_user || url.query_pairs().any(|(name, value)| crate::base::secrets::is_secret(&name, &value))
 }

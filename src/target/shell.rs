@@ -6,19 +6,19 @@ use super::program_name;
 use crate::base::programs::Language;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum ShellDialect {
+pub(crate) enum ShellDialect {
     Posix,
     /// `cmd` and PowerShell, where a backslash is part of a path.
     Windows,
 }
 
-pub type Token = (String, Range<usize>);
+pub(crate) type Token = (String, Range<usize>);
 
 /// Substitutions that are nested deeper than this are left unread.
 const DEEPEST_SUBSTITUTION: usize = 4;
 
 /// The commands of `script`. Those in a `$(...)` come before the one that holds it.
-pub fn split(script: &str, dialect: ShellDialect) -> Vec<Vec<Token>> {
+pub(crate) fn split(script: &str, dialect: ShellDialect) -> Vec<Vec<Token>> {
     // `cmd /c ""C:\my app\npx" notes"` drops the outer pair of quotes.
     let is_enclosed = dialect == ShellDialect::Windows && script.len() > 2 && script.starts_with("\"\"");
     match script.strip_suffix('"') {
@@ -92,7 +92,7 @@ fn here_document_length(line: &[&str], rest: &str) -> Option<usize> {
 }
 
 /// The `tokens` of a command in `script`, less those such as `2>&1` and `> log`, which its program never sees.
-pub fn without_redirections(script: &str, tokens: Vec<Token>) -> Vec<Token> {
+pub(crate) fn without_redirections(script: &str, tokens: Vec<Token>) -> Vec<Token> {
     let mut kept = Vec::new();
     let mut tokens = tokens.into_iter();
     while let Some(token) = tokens.next() {
@@ -107,7 +107,7 @@ pub fn without_redirections(script: &str, tokens: Vec<Token>) -> Vec<Token> {
 }
 
 /// `word` as it must be written inside a script.
-pub fn quote(word: &str, dialect: ShellDialect) -> String {
+pub(crate) fn quote(word: &str, dialect: ShellDialect) -> String {
     match dialect {
         ShellDialect::Posix => crate::base::Platform::Linux.command_line([word]),
         ShellDialect::Windows if word.contains([' ', '<', '>', '&', '|', '^']) => format!("\"{word}\""),

@@ -21,7 +21,7 @@ const DIGS: usize = 16;
 
 /// The same bytes give the same events, however they are cut into chunks.
 #[derive(Debug, Default)]
-pub struct Framer {
+pub(crate) struct Framer {
     /// The line, or the length-prefixed body, that has not ended yet.
     partial: Vec<u8>,
     lines: usize,
@@ -54,7 +54,7 @@ struct Spread {
 }
 
 impl Framer {
-    pub fn push(&mut self, mut bytes: &[u8], emit: &mut impl FnMut(Event)) {
+    pub(crate) fn push(&mut self, mut bytes: &[u8], emit: &mut impl FnMut(Event)) {
         while !bytes.is_empty() {
             let end = match self.state {
                 FramerState::Body(length) => Some(length - self.partial.len()).filter(|wanted| *wanted <= bytes.len()),
@@ -70,12 +70,12 @@ impl Framer {
     }
 
     /// Whether bytes have been taken in of which no event has told yet.
-    pub fn has_unfinished(&self) -> bool {
+    pub(crate) fn has_unfinished(&self) -> bool {
         !self.partial.is_empty() || matches!(self.state, FramerState::Spread(_))
     }
 
     /// Delivers a message that is whole but for its newline. Call it when the stream has been quiet for a while.
-    pub fn take_unterminated(&mut self, emit: &mut impl FnMut(Event)) {
+    pub(crate) fn take_unterminated(&mut self, emit: &mut impl FnMut(Event)) {
         // Some servers end a message with a zero, or with a backslash and an `n`.
         let trimmed = self.partial.trim_ascii_end();
         let body = [&b"\0"[..], b"\\n"].iter().find_map(|end| trimmed.strip_suffix(*end)).unwrap_or(trimmed);
@@ -95,7 +95,7 @@ impl Framer {
     }
 
     /// Accounts for what is left when nothing more will be read.
-    pub fn finish(&mut self, emit: &mut impl FnMut(Event)) {
+    pub(crate) fn finish(&mut self, emit: &mut impl FnMut(Event)) {
         self.take_unterminated(emit);
         if !self.partial.is_empty() {
             self.end_line(emit);

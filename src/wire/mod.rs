@@ -1,25 +1,25 @@
 //! Bytes over stdio and HTTP. Every event is recorded, and no fault is hidden or repaired.
 
-pub mod framer;
-pub mod http;
+pub(crate) mod framer;
+pub(crate) mod http;
 mod recorder;
-pub mod stdio;
-pub mod system;
+pub(crate) mod stdio;
+pub(crate) mod system;
 
-pub use recorder::{Recorder, RunClock, begin_run};
+pub(crate) use recorder::{Recorder, RunClock, begin_run};
 use tokio::time::Instant;
 
 use crate::{evidence::Event, mcp::Message};
 
 /// A connection to one server, over either transport.
-pub enum Wire {
+pub(crate) enum Wire {
     Stdio(Box<stdio::StdioWire>),
     Http(Box<http::HttpWire>),
 }
 
 /// What came of waiting for the server.
 #[derive(Debug)]
-pub enum Next {
+pub(crate) enum Next {
     /// It has been recorded in the run.
     Message(Message),
     /// Nothing more can come for the latest request. The reason has been recorded.
@@ -29,7 +29,7 @@ pub enum Next {
 
 impl Wire {
     /// Records a message and sends it. `mirrored` holds the call arguments that HTTP repeats as headers.
-    pub async fn send(
+    pub(crate) async fn send(
         &mut self,
         run: &mut Recorder<'_>,
         message: &Message,
@@ -43,14 +43,14 @@ impl Wire {
         }
     }
 
-    pub async fn next(&mut self, run: &mut Recorder<'_>, deadline: Instant) -> Next {
+    pub(crate) async fn next(&mut self, run: &mut Recorder<'_>, deadline: Instant) -> Next {
         match self {
             Self::Stdio(wire) => wire.next(run, deadline).await,
             Self::Http(wire) => wire.next(run, deadline).await,
         }
     }
 
-    pub async fn close(self, run: &mut Recorder<'_>) {
+    pub(crate) async fn close(self, run: &mut Recorder<'_>) {
         match self {
             Self::Stdio(wire) => wire.close(run).await,
             Self::Http(_) => run.push(Event::Finished),

@@ -11,44 +11,44 @@ use crate::evidence::{Event, Purpose, Run, Transport};
 
 /// Adds to a run what happens at this moment.
 #[derive(Debug)]
-pub struct Recorder<'r> {
+pub(crate) struct Recorder<'r> {
     run: &'r mut Run,
     clock: RunClock,
 }
 
 /// Converts between the runtime's instants and times since a run began.
 #[derive(Clone, Copy, Debug)]
-pub struct RunClock {
+pub(crate) struct RunClock {
     start: Instant,
 }
 
 /// A run of our own that begins at this moment.
-pub fn begin_run(purpose: Purpose, transport: Transport) -> Run {
+pub(crate) fn begin_run(purpose: Purpose, transport: Transport) -> Run {
     Run::new(purpose, transport, SystemTime::now())
 }
 
 impl<'r> Recorder<'r> {
-    pub fn new(run: &'r mut Run, clock: RunClock) -> Self {
+    pub(crate) fn new(run: &'r mut Run, clock: RunClock) -> Self {
         Self { run, clock }
     }
 
-    pub fn clock(&self) -> RunClock {
+    pub(crate) fn clock(&self) -> RunClock {
         self.clock
     }
 
-    pub fn elapsed(&self) -> Duration {
+    pub(crate) fn elapsed(&self) -> Duration {
         self.clock.now()
     }
 
-    pub fn push(&mut self, event: Event) {
+    pub(crate) fn push(&mut self, event: Event) {
         self.run.record(self.clock.now(), event);
     }
 
-    pub fn push_stdout(&mut self, bytes: &[u8]) {
+    pub(crate) fn push_stdout(&mut self, bytes: &[u8]) {
         self.run.record_stdout(bytes);
     }
 
-    pub fn push_stderr(&mut self, bytes: &[u8]) {
+    pub(crate) fn push_stderr(&mut self, bytes: &[u8]) {
         self.run.record_stderr(bytes);
     }
 }
@@ -62,19 +62,19 @@ impl Deref for Recorder<'_> {
 }
 
 impl RunClock {
-    pub fn start() -> Self {
+    pub(crate) fn start() -> Self {
         Self { start: Instant::now() }
     }
 
-    pub fn now(self) -> Duration {
+    pub(crate) fn now(self) -> Duration {
         self.start.elapsed()
     }
 
-    pub fn instant(self, time: Duration) -> Instant {
+    pub(crate) fn instant(self, time: Duration) -> Instant {
         self.start + time
     }
 
-    pub fn time_of(self, instant: Instant) -> Duration {
+    pub(crate) fn time_of(self, instant: Instant) -> Duration {
         instant.saturating_duration_since(self.start)
     }
 }

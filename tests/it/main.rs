@@ -1,6 +1,6 @@
 //! Tests through the real binary and the public library. They share one test program, which keeps the build short.
 
-#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
+#![allow(unreachable_pub, clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
 mod analyze;
 mod auth;

@@ -12,7 +12,7 @@ const MOST_LINKS: usize = 40;
 
 /// A regular file, whichever of its names it was reached by.
 #[derive(Debug, PartialEq)]
-pub enum FileId {
+pub(crate) enum FileId {
     Open(Handle),
     /// Where a file is that cannot be opened, or where it would be created.
     Place(PathBuf),
@@ -20,7 +20,7 @@ pub enum FileId {
 
 impl FileId {
     /// `None` for a folder, a device or a pipe, none of which loses content to a write.
-    pub fn of(path: &Path) -> Option<Self> {
+    pub(crate) fn of(path: &Path) -> Option<Self> {
         if path.exists() && !path.is_file() {
             return None;
         }
@@ -30,11 +30,11 @@ impl FileId {
         }
     }
 
-    pub fn of_stdin() -> Option<Self> {
+    pub(crate) fn of_stdin() -> Option<Self> {
         Self::of_stream(Handle::stdin().ok()?)
     }
 
-    pub fn of_stdout() -> Option<Self> {
+    pub(crate) fn of_stdout() -> Option<Self> {
         Self::of_stream(Handle::stdout().ok()?)
     }
 
@@ -45,7 +45,7 @@ impl FileId {
 }
 
 /// Whether writing to one path would change what the other holds.
-pub fn is_same(one: &Path, other: &Path) -> bool {
+pub(crate) fn is_same(one: &Path, other: &Path) -> bool {
     one == other || FileId::of(one).is_some_and(|id| Some(id) == FileId::of(other))
 }
 

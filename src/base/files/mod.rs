@@ -3,5 +3,5 @@
 mod identity;
 mod read;
 
-pub use identity::{FileId, is_same};
-pub use read::{Limited, open, read_at_most, read_regular};
+pub(crate) use identity::{FileId, is_same};
+pub(crate) use read::{Limited, open, read_at_most, read_regular};

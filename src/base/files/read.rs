@@ -9,14 +9,14 @@ use std::{
 use crate::base::shortage;
 
 /// All of a file or a pipe, unless it holds more than `limit` bytes.
-pub fn read_at_most(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+pub(crate) fn read_at_most(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     Limited::new(open(path)?, limit)?.read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 
 /// The same for a file that a client reads, which would wait for ever on a pipe or a device.
-pub fn read_regular(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+pub(crate) fn read_regular(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     if !fs::metadata(path)?.is_file() {
         return Err(io::Error::other("it is not a regular file"));
     }
@@ -24,14 +24,14 @@ pub fn read_regular(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
 }
 
 /// A file that fails with [`io::ErrorKind::FileTooLarge`] past a limit.
-pub struct Limited {
+pub(crate) struct Limited {
     /// It yields one byte more than the limit, which shows that there is more.
     file: io::Take<File>,
     limit: u64,
 }
 
 impl Limited {
-    pub fn new(file: File, limit: u64) -> io::Result<Self> {
+    pub(crate) fn new(file: File, limit: u64) -> io::Result<Self> {
         if file.metadata()?.len() > limit {
             return Err(too_large(limit));
         }
@@ -54,7 +54,7 @@ fn too_large(limit: u64) -> io::Error {
 }
 
 /// Opens a file, a pipe or a terminal. Another device, such as `/dev/zero`, may never end.
-pub fn open(path: &Path) -> io::Result<File> {
+pub(crate) fn open(path: &Path) -> io::Result<File> {
     let file = open_without_hanging(path)?;
     if is_device(&file.metadata()?) && !file.is_terminal() {
         return Err(io::Error::other("it is a device, not a file"));

@@ -11,7 +11,7 @@ use super::{
 const NOT_DOMAINS: &[&str] =
     &["png", "jpg", "svg", "js", "mjs", "cjs", "ts", "json", "tgz", "gz", "lock", "patch", "service", "socket"];
 
-pub fn scan_passwords(text: &str, found: &mut Vec<Found>) {
+pub(crate) fn scan_passwords(text: &str, found: &mut Vec<Found>) {
     if !text.contains('@') {
         return;
     }
@@ -78,7 +78,7 @@ fn bare_password(text: &str, at: usize) -> Option<Found<'static>> {
         .then_some(Found { span: start..at, kind: PrivateKind::Suspected })
 }
 
-pub fn scan_emails(text: &str, found: &mut Vec<Found>) {
+pub(crate) fn scan_emails(text: &str, found: &mut Vec<Found>) {
     for at in memchr::memchr_iter(b'@', text.as_bytes()) {
         let (head, tail) = (&text[..at], &text[at + 1..]);
         let local = &head[at - run_length_back(head, |byte| is_alphanumeric_or(byte, b"._+-") || !byte.is_ascii())..];

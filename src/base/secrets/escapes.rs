@@ -22,17 +22,17 @@ const ENCODINGS: [Encoding; 3] =
 type Scan<'s, 'a> = &'s dyn Fn(&str, &mut Vec<Found<'a>>);
 
 /// Runs `scan` on `text` and on each way of decoding it. All spans refer to `text`.
-pub fn search<'a>(text: &str, scan: Scan<'_, 'a>) -> Vec<Found<'a>> {
+pub(crate) fn search<'a>(text: &str, scan: Scan<'_, 'a>) -> Vec<Found<'a>> {
     search_to(DEPTH, text, scan)
 }
 
 /// What `text` stands for in each encoding that it uses.
-pub fn readings(text: &str) -> impl Iterator<Item = String> {
+pub(crate) fn readings(text: &str) -> impl Iterator<Item = String> {
     ENCODINGS.iter().filter_map(|encoding| encoding.decode(text)).map(|decoded| decoded.text)
 }
 
 /// `text` with the escapes of a string literal decoded, if it has any.
-pub fn unescape(text: &str) -> Option<Decoded> {
+pub(crate) fn unescape(text: &str) -> Option<Decoded> {
     BACKSLASHES.decode(text)
 }
 
@@ -47,7 +47,7 @@ fn search_to<'a>(depth: usize, text: &str, scan: Scan<'_, 'a>) -> Vec<Found<'a>>
 }
 
 #[derive(Default)]
-pub struct Decoded {
+pub(crate) struct Decoded {
     text: String,
     /// Where each escape ends: here, and in the original.
     ends: Vec<(usize, usize)>,
@@ -72,11 +72,11 @@ impl Encoding {
 }
 
 impl Decoded {
-    pub fn text(&self) -> &str {
+    pub(crate) fn text(&self) -> &str {
         &self.text
     }
 
-    pub fn origin_of(&self, span: std::ops::Range<usize>) -> std::ops::Range<usize> {
+    pub(crate) fn origin_of(&self, span: std::ops::Range<usize>) -> std::ops::Range<usize> {
         let origin = |at: usize| {
             let passed = &self.ends[..self.ends.partition_point(|&(here, _)| here <= at)];
             passed.last().map_or(at, |(here, original)| original + (at - here))

@@ -4,14 +4,14 @@ use std::ops::Range;
 
 /// Something private in a text.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Found<'a> {
+pub(crate) struct Found<'a> {
     pub span: Range<usize>,
     pub kind: PrivateKind<'a>,
 }
 
 /// Where two overlap, the earlier kind names the mask.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum PrivateKind<'a> {
+pub(crate) enum PrivateKind<'a> {
     /// A whole credential that was given, by the name of what held it.
     Given(&'a str),
     /// Surely a credential, though nobody gave it to us, by what it is: "a GitHub token".
@@ -34,7 +34,7 @@ impl PrivateKind<'_> {
 }
 
 /// In order, with those that overlap joined.
-pub fn merged(mut found: Vec<Found>) -> Vec<Found> {
+pub(crate) fn merged(mut found: Vec<Found>) -> Vec<Found> {
     found.sort_unstable_by_key(|found| (found.span.start, std::cmp::Reverse(found.span.end), found.kind));
     found.dedup_by(|next, joined| {
         let overlaps = next.span.start < joined.span.end;

@@ -6,30 +6,30 @@
 //! Each scanner is one pass over the text. They all run on the text as it is, and again on the text with its escapes
 //! decoded. None needs a regular expression, so nothing has to be compiled first.
 
-pub mod addresses;
-pub mod escapes;
+pub(crate) mod addresses;
+pub(crate) mod escapes;
 mod found;
-pub mod given;
+pub(crate) mod given;
 mod named;
-pub mod names;
-pub mod pairs;
-pub mod text;
-pub mod tokens;
-pub mod values;
+pub(crate) mod names;
+pub(crate) mod pairs;
+pub(crate) mod text;
+pub(crate) mod tokens;
+pub(crate) mod values;
 
-pub use found::{Found, PrivateKind, merged};
-pub use named::{Secret, is_harmless, is_secret, is_surely_secret, is_system_variable, secrets_in};
+pub(crate) use found::{Found, PrivateKind, merged};
+pub(crate) use named::{Secret, is_harmless, is_secret, is_surely_secret, is_system_variable, secrets_in};
 
 /// Says whether a value has been learnt as a secret already.
-pub type IsKnown<'a> = &'a dyn Fn(&str) -> bool;
+pub(crate) type IsKnown<'a> = &'a dyn Fn(&str) -> bool;
 
 /// The credentials that stand out in `text`, in any of its encodings.
-pub fn credentials_in(text: &str) -> Vec<Found<'static>> {
+pub(crate) fn credentials_in(text: &str) -> Vec<Found<'static>> {
     escapes::search(text, &|text, found| scan(text, &|_| false, found))
 }
 
 /// Finds credentials by their own shape, or by what stands beside them.
-pub fn scan(text: &str, is_known: IsKnown, found: &mut Vec<Found>) {
+pub(crate) fn scan(text: &str, is_known: IsKnown, found: &mut Vec<Found>) {
     tokens::scan(text, found);
     pairs::scan(text, is_known, found);
     addresses::scan_passwords(text, found);

@@ -16,34 +16,34 @@ static SYSTEM: WordSet = WordSet::new(
 const SYSTEM_FAMILIES: [&str; 5] = ["BASH_FUNC_", "DBUS_", "LC_", "PROCESSOR_", "XDG_"];
 
 /// Whether a variable, header, option or field with this name and value holds a secret. In doubt, it does.
-pub fn is_secret(name: &str, value: &str) -> bool {
+pub(crate) fn is_secret(name: &str, value: &str) -> bool {
     !secrets_in(name, value).is_empty()
 }
 
 /// The same as [`is_secret`], but in doubt it does not.
-pub fn is_surely_secret(name: &str, value: &str) -> bool {
+pub(crate) fn is_surely_secret(name: &str, value: &str) -> bool {
     secrets_in(name, value).iter().any(|secret| matches!(secret, Secret::Sure(_)))
 }
 
 /// Whether all of a variable of the shell is known to be harmless, so that it may be passed on or written down.
-pub fn is_harmless(name: &str, value: &str) -> bool {
+pub(crate) fn is_harmless(name: &str, value: &str) -> bool {
     let is_plain =
         || is_system_variable(name) || given::in_value(value, ValueRole::of(name, ValueRole::Prose)).is_empty();
     !is_secret(name, value) && is_plain()
 }
 
-pub fn is_system_variable(name: &str) -> bool {
+pub(crate) fn is_system_variable(name: &str) -> bool {
     SYSTEM.has(name) || SYSTEM_FAMILIES.iter().any(|family| name.starts_with(family))
 }
 
 /// The secret part of a value, by how sure it is to be one.
-pub enum Secret {
+pub(crate) enum Secret {
     Sure(String),
     Possible(String),
 }
 
 /// What is secret in a variable, header, option or field.
-pub fn secrets_in(name: &str, value: &str) -> Vec<Secret> {
+pub(crate) fn secrets_in(name: &str, value: &str) -> Vec<Secret> {
     let (value, hint) = (value.trim(), names::hint(name));
     if names::is_cookie(name) && value.contains('=') {
         return cookies(name, value);

@@ -1,7 +1,7 @@
 //! What the name of a variable, header, option or field says about its value.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Hint {
+pub(crate) enum Hint {
     /// `LOG_LEVEL`, `max_tokens`, `TOKEN_FILE`.
     Ordinary,
     /// It names a conversation or a step in one: `session_id`, `code`. Servers log those freely.
@@ -121,7 +121,7 @@ const DESCRIPTIONS: &[&str] = &[
     "in",
 ];
 
-pub fn hint(name: &str) -> Hint {
+pub(crate) fn hint(name: &str) -> Hint {
     let mut words = words_backwards(name);
     let (last, before) = (words.next().unwrap_or_default(), words.next().unwrap_or_default());
     let is = |word: &str| last.eq_ignore_ascii_case(word);
@@ -146,20 +146,20 @@ pub fn hint(name: &str) -> Hint {
 }
 
 /// The last word of a name: `key` for `API_KEY_2`.
-pub fn last_word(name: &str) -> &str {
+pub(crate) fn last_word(name: &str) -> &str {
     words_backwards(name).next().unwrap_or_default()
 }
 
 /// Whether the name switches something on or off, as `--no-auth` does.
-pub fn is_switch(name: &str) -> bool {
+pub(crate) fn is_switch(name: &str) -> bool {
     words_backwards(name).nth(1).is_some_and(|before| is_any(before, SWITCHES))
 }
 
-pub fn is_cookie(name: &str) -> bool {
+pub(crate) fn is_cookie(name: &str) -> bool {
     ends_with_any(name, &["cookie", "cookies"])
 }
 
-pub fn is_any(word: &str, list: &[&str]) -> bool {
+pub(crate) fn is_any(word: &str, list: &[&str]) -> bool {
     list.iter().any(|other| word.eq_ignore_ascii_case(other))
 }
 

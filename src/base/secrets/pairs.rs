@@ -33,7 +33,7 @@ enum Bond {
     Faint,
 }
 
-pub fn scan(text: &str, is_known: IsKnown, found: &mut Vec<Found>) {
+pub(crate) fn scan(text: &str, is_known: IsKnown, found: &mut Vec<Found>) {
     let mut done = 0;
     for at in memchr::memchr3_iter(b'=', b':', b'-', text.as_bytes()) {
         if at < done {
@@ -52,7 +52,7 @@ pub fn scan(text: &str, is_known: IsKnown, found: &mut Vec<Found>) {
 }
 
 /// What `value` is, as the value of a field called `name`.
-pub fn judge_field(name: &str, value: &str, is_known: IsKnown) -> Option<PrivateKind<'static>> {
+pub(crate) fn judge_field(name: &str, value: &str, is_known: IsKnown) -> Option<PrivateKind<'static>> {
     if name.is_empty() {
         return None;
     }

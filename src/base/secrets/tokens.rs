@@ -27,11 +27,11 @@ const PREFIXES: &[(&str, &[&str], usize)] = &[
     ("an access token", &["lin_api_", "figd_", "dop_v1_", "shpat_", "hvs.", "dapi", "PMAK-", "apify_api_"], 24),
 ];
 /// No token is shorter, which lets the search pass over ordinary words.
-pub const SHORTEST: usize = 20;
+pub(crate) const SHORTEST: usize = 20;
 /// A word is judged by this much of it, so that the search stays linear.
 const JUDGED: usize = 512;
 
-pub fn scan(text: &str, found: &mut Vec<Found>) {
+pub(crate) fn scan(text: &str, found: &mut Vec<Found>) {
     let bytes = text.as_bytes();
     let mut at = 0;
     while let Some(gap) = bytes[at..].iter().position(u8::is_ascii_alphanumeric) {

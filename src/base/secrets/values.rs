@@ -62,11 +62,11 @@ const FILE_ENDINGS: &[&str] =
     &["json", "pem", "key", "p12", "txt", "env", "yaml", "yml", "toml", "js", "mjs", "py", "jar"];
 
 /// Whether `value` cannot be a secret whatever it is called.
-pub fn is_harmless(value: &str) -> bool {
+pub(crate) fn is_harmless(value: &str) -> bool {
     is_stand_in(value) || is_path(value) || is_url(value)
 }
 
-pub fn is_stand_in(value: &str) -> bool {
+pub(crate) fn is_stand_in(value: &str) -> bool {
     let starts_with = |start: &str| value.get(..start.len()).is_some_and(|own| own.eq_ignore_ascii_case(start));
     let is_filler = |c: char| "*xX.…•".contains(c);
     let is_blanked =
@@ -79,7 +79,7 @@ pub fn is_stand_in(value: &str) -> bool {
         || is_phrase(value.as_bytes()) && ["your", "dummy", "replace", "not set"].into_iter().any(starts_with)
 }
 
-pub fn is_stand_in_word(value: &str) -> bool {
+pub(crate) fn is_stand_in_word(value: &str) -> bool {
     is_any(value.trim_matches(['[', ']', '(', ')']), STAND_INS)
 }
 
@@ -94,7 +94,7 @@ fn is_reference(value: &str) -> bool {
         || value.contains("<hidden>")
 }
 
-pub fn is_variable_name(value: &str) -> bool {
+pub(crate) fn is_variable_name(value: &str) -> bool {
     value.starts_with(|c: char| c.is_ascii_uppercase())
         && value.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b'_')
         && value.bytes().filter(u8::is_ascii_digit).count() <= usize::from(value.contains('_'))
@@ -117,21 +117,21 @@ fn is_base64_key(value: &str) -> bool {
     value.len() >= 20 && 5 * capitals >= value.len() && value.bytes().all(|byte| is_alphanumeric_or(byte, b"+/="))
 }
 
-pub fn is_url(value: &str) -> bool {
+pub(crate) fn is_url(value: &str) -> bool {
     value.split_once("://").is_some_and(|(scheme, _)| scheme.bytes().all(|byte| is_alphanumeric_or(byte, b"+:")))
 }
 
 /// A password so common that it is also the name of a product, or of the thing itself.
-pub fn is_default_password(value: &str) -> bool {
+pub(crate) fn is_default_password(value: &str) -> bool {
     is_any(value, DEFAULT_PASSWORDS)
 }
 
-pub fn is_word_or_number(value: &str) -> bool {
+pub(crate) fn is_word_or_number(value: &str) -> bool {
     value.bytes().all(|byte| byte.is_ascii_digit()) || value.bytes().all(|byte| byte.is_ascii_alphabetic())
 }
 
 /// Whether these are words in one case with separators between them, such as `weather-server`.
-pub fn is_phrase(bytes: &[u8]) -> bool {
+pub(crate) fn is_phrase(bytes: &[u8]) -> bool {
     let is_separator = |byte: &u8| b"-_./ ".contains(byte);
     let is_all = |is_letter: fn(&u8) -> bool| bytes.iter().all(|byte| is_letter(byte) || is_separator(byte));
     (is_all(u8::is_ascii_lowercase) || is_all(u8::is_ascii_uppercase))
@@ -139,14 +139,14 @@ pub fn is_phrase(bytes: &[u8]) -> bool {
 }
 
 /// Whether `value` is unlike a word of a sentence: it mixes letters and digits, or is very long.
-pub fn is_unlike_a_word(value: &str) -> bool {
+pub(crate) fn is_unlike_a_word(value: &str) -> bool {
     let is_mixed = value.contains(|c: char| c.is_ascii_digit()) && value.contains(|c: char| c.is_ascii_alphabetic());
     let is_long = value.len() >= 16 && value.bytes().all(|byte| byte.is_ascii_alphanumeric());
     is_mixed && value.len() >= 6 || is_long || is_random(value)
 }
 
 /// Whether some stretch of `value` looks drawn at random.
-pub fn is_random(value: &str) -> bool {
+pub(crate) fn is_random(value: &str) -> bool {
     let is_random_run = |run: &[u8]| {
         // A capital before a small letter does not count: that is how words start.
         let is_jump = |pair: &&[u8]| {
@@ -161,7 +161,7 @@ pub fn is_random(value: &str) -> bool {
 }
 
 /// Whether `value` looks like a key with nothing to go by but itself. Hashes and ids do not.
-pub fn is_opaque(value: &str) -> bool {
+pub(crate) fn is_opaque(value: &str) -> bool {
     let is_hash = matches!(value.len(), 40 | 64) && value.bytes().all(|byte| byte.is_ascii_hexdigit());
     value.len() >= 24
         && value.bytes().all(|byte| is_alphanumeric_or(byte, b"-_+="))
@@ -171,13 +171,13 @@ pub fn is_opaque(value: &str) -> bool {
         && !is_uuid(value)
 }
 
-pub fn is_uuid(value: &str) -> bool {
+pub(crate) fn is_uuid(value: &str) -> bool {
     value.split('-').map(str::len).eq([8, 4, 4, 4, 12])
         && value.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-')
 }
 
 /// What follows `Bearer` or another scheme of HTTP authentication. People sometimes write the scheme twice.
-pub fn without_scheme(mut value: &str) -> &str {
+pub(crate) fn without_scheme(mut value: &str) -> &str {
     while let Some(length) = value.bytes().take(10).position(|byte| byte == b' ')
         && is_any(&value[..length], SCHEMES)
     {
@@ -186,12 +186,12 @@ pub fn without_scheme(mut value: &str) -> &str {
     value
 }
 
-pub fn is_scheme(word: &str) -> bool {
+pub(crate) fn is_scheme(word: &str) -> bool {
     is_any(word, SCHEMES)
 }
 
 /// The password inside the credential of HTTP's Basic scheme, or the user name if that is all there is.
-pub fn basic_password(credential: &str) -> Option<String> {
+pub(crate) fn basic_password(credential: &str) -> Option<String> {
     let decoded = String::from_utf8(STANDARD.decode(credential).ok()?).ok()?;
     let (user, password) = decoded.split_once(':').filter(|_| !decoded.contains(char::is_control))?;
     Some(if password.is_empty() { user } else { password }.to_owned())

@@ -9,14 +9,14 @@ use serde_json::{Map, Value};
 
 /// The defaults that an entry gives `--protocol-era`, `--connect-timeout` and `--metadata`.
 #[derive(Default)]
-pub struct EntrySettings {
+pub(crate) struct EntrySettings {
     pub era: Option<EraChoice>,
     pub connect_timeout: Option<Duration>,
     pub meta: Map<String, Value>,
 }
 
 impl EntrySettings {
-    pub fn read(entry: &Entry) -> Self {
+    pub(crate) fn read(entry: &Entry) -> Self {
         let members = entry.member.node.to_json();
         Self {
             era: members["protocolEra"].as_str().and_then(|era| EraChoice::from_str(era, false).ok()),
@@ -27,7 +27,7 @@ impl EntrySettings {
 }
 
 /// `--header` replaces all of an entry's headers, and not only those of the same name.
-pub fn replace_headers(remote: &mut Remote, entry: &Entry) {
+pub(crate) fn replace_headers(remote: &mut Remote, entry: &Entry) {
     if remote.typed_headers.is_empty() {
         return;
     }

@@ -3,7 +3,7 @@
 //! `tests/real/inspector.sh` holds these lists to the Inspector's own help.
 
 /// The options that do here what they do there.
-pub const SUPPORTED: [&str; 29] = [
+pub(crate) const SUPPORTED: [&str; 29] = [
     "--method",
     "--config",
     "--server",
@@ -36,10 +36,10 @@ pub const SUPPORTED: [&str; 29] = [
 ];
 
 /// The options that print something about the program itself, and send no request.
-pub const ABOUT: [&str; 4] = ["-h", "--help", "-V", "--version"];
+pub(crate) const ABOUT: [&str; 4] = ["-h", "--help", "-V", "--version"];
 
 /// The launcher's other modes. They are options only at the start of the command line.
-pub const OTHER_MODES: [&str; 2] = ["--web", "--tui"];
+pub(crate) const OTHER_MODES: [&str; 2] = ["--web", "--tui"];
 
 /// The options and methods that are refused, with what to use instead.
 const REFUSED: [(&[&str], &str); 13] = [
@@ -110,18 +110,18 @@ const LOAD: [&str; 31] = [
 ];
 
 /// The message that refuses this option or method, if it is one of the Inspector's that `inspect` lacks.
-pub fn refusal(name: &str) -> Option<String> {
+pub(crate) fn refusal(name: &str) -> Option<String> {
     let (_, advice) = REFUSED.iter().find(|(names, _)| names.contains(&name))?;
     Some(format!("inspect does not support the Inspector's {name}: {advice}"))
 }
 
-pub fn options() -> impl Iterator<Item = &'static str> {
+pub(crate) fn options() -> impl Iterator<Item = &'static str> {
     let refused = REFUSED.iter().flat_map(|(names, _)| names.iter().copied());
     SUPPORTED.into_iter().chain(ABOUT).chain(refused.filter(|name| name.starts_with('-')))
 }
 
 /// Whether `word` is a further value of an option that takes several, as in `--tool-arg a=1 b=2`.
-pub fn is_further_value(option: &str, word: &str) -> bool {
+pub(crate) fn is_further_value(option: &str, word: &str) -> bool {
     let is_on_a_drive = matches!(word.as_bytes(), [letter, b':', b'\\' | b'/', ..] if letter.is_ascii_alphabetic());
     match option {
         "--tool-arg" | "--prompt-args" | "--metadata" | "--tool-metadata" => word.contains('='),

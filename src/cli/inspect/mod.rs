@@ -22,7 +22,7 @@ use clap::{Args as _, ValueEnum};
 use entry::EntrySettings;
 use output::InspectOutputArgs;
 use request::RequestArgs;
-pub use words::rearrange;
+pub(crate) use words::rearrange;
 
 /// Send one request and print its result, as the MCP Inspector's command line does
 #[derive(clap::Args)]
@@ -30,7 +30,7 @@ pub use words::rearrange;
 #[command(override_usage = "mcptriage inspect [COMMAND... | URL] --method METHOD [OPTIONS]")]
 #[command(mut_arg("fix", |fix| fix.hide(true)))]
 #[command(mut_arg("yes", |yes| yes.help("Start a discovered entry without asking; it lifts no other gate")))]
-pub struct Args {
+pub(crate) struct Args {
     #[command(flatten)]
     request: RequestArgs,
     /// The transport [default: found out]
@@ -66,7 +66,7 @@ enum InspectOutcome {
     Unportable,
 }
 
-pub fn run(mut args: Args) -> Result<ExitCode, CommandError> {
+pub(crate) fn run(mut args: Args) -> Result<ExitCode, CommandError> {
     if args.target.config.fix {
         return Err("inspect changes no config; --fix is an option of check".into());
     }

@@ -18,7 +18,7 @@ use super::{InspectOutcome, request::RequestArgs, say};
 use crate::cli::{CommandError, output_args};
 
 #[derive(clap::Args)]
-pub struct InspectOutputArgs {
+pub(crate) struct InspectOutputArgs {
     /// `json` prints one line, with the result under `result`
     #[arg(long, default_value = "text")]
     pub format: InspectFormat,
@@ -37,7 +37,7 @@ pub struct InspectOutputArgs {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub enum InspectFormat {
+pub(crate) enum InspectFormat {
     Text,
     Json,
 }
@@ -50,7 +50,7 @@ enum FileFormat {
 
 impl InspectOutputArgs {
     /// Refuses an option that would have no effect with the method.
-    pub fn validate(&self, method: &str) -> Result<(), CommandError> {
+    pub(crate) fn validate(&self, method: &str) -> Result<(), CommandError> {
         if self.strict && method != mcp::TOOLS_LIST {
             return Err("--strict needs --method tools/list".into());
         }
@@ -60,7 +60,7 @@ impl InspectOutputArgs {
         Ok(())
     }
 
-    pub fn emit(
+    pub(crate) fn emit(
         &self,
         request: &RequestArgs,
         view: &View,

@@ -17,7 +17,7 @@ use super::{entry::EntrySettings, output::InspectFormat};
 use crate::cli::{CommandError, check};
 
 #[derive(clap::Args)]
-pub struct RequestArgs {
+pub(crate) struct RequestArgs {
     /// The request to send
     #[arg(long, value_parser = METHODS)]
     pub method: String,
@@ -63,7 +63,7 @@ pub struct RequestArgs {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-pub enum EraChoice {
+pub(crate) enum EraChoice {
     Legacy,
     Auto,
     Modern,
@@ -85,7 +85,7 @@ const LOG_LEVELS: [&str; 8] = ["debug", "info", "notice", "warning", "error", "c
 
 impl RequestArgs {
     /// Refuses an option that would have no effect with the method.
-    pub fn validate(&self) -> Result<(), CommandError> {
+    pub(crate) fn validate(&self) -> Result<(), CommandError> {
         let needs = [
             ("--tool-name", self.tool_name.is_some(), mcp::TOOLS_CALL),
             ("--tool-arg", !self.tool_arg.is_empty(), mcp::TOOLS_CALL),
@@ -111,7 +111,7 @@ impl RequestArgs {
     }
 
     /// Adds the request to `options`. What the command line says outranks the config's entry.
-    pub fn apply(
+    pub(crate) fn apply(
         &self,
         options: &mut Options,
         entry: EntrySettings,
@@ -200,7 +200,7 @@ fn pairs(option: &str, words: &[String]) -> Result<Vec<(String, String)>, Comman
     check::pairs(option, words)
 }
 
-pub fn connect_timeout(milliseconds: &str) -> Result<Duration, String> {
+pub(crate) fn connect_timeout(milliseconds: &str) -> Result<Duration, String> {
     /// The Inspector's largest value. At 24 days it also stands in for no limit.
     const LONGEST: f64 = i32::MAX as f64;
     match milliseconds.trim().parse::<f64>() {

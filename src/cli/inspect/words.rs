@@ -15,7 +15,7 @@ const SEPARATE: &str = "If it is the server's, put the options first, then `--`,
 
 /// The words after `inspect`, sorted.
 #[derive(Default)]
-pub struct InspectorWords {
+pub(crate) struct InspectorWords {
     /// One word each, as in `--name=value`.
     options: Vec<String>,
     /// A URL, or a command and its arguments.
@@ -26,7 +26,7 @@ pub struct InspectorWords {
 
 /// Rewrites the words after `inspect` as options, followed by a URL or by `--` and a command.
 /// On wrong usage it ends the program, as clap does.
-pub fn rearrange(words: &[OsString], known: &clap::Command) -> Vec<OsString> {
+pub(crate) fn rearrange(words: &[OsString], known: &clap::Command) -> Vec<OsString> {
     let InspectorWords { mut options, target, .. } = match read(words, known) {
         Ok(line) => line,
         Err(failure) => clap::Error::raw(ErrorKind::UnknownArgument, failure + "\n").exit(),
@@ -37,7 +37,7 @@ pub fn rearrange(words: &[OsString], known: &clap::Command) -> Vec<OsString> {
     options.into_iter().chain(target).map(OsString::from).collect()
 }
 
-pub fn read(words: &[OsString], known: &clap::Command) -> Result<InspectorWords, CommandError> {
+pub(crate) fn read(words: &[OsString], known: &clap::Command) -> Result<InspectorWords, CommandError> {
     let words: Option<Vec<&str>> = words.iter().map(|word| word.to_str()).collect();
     let words = words.ok_or("an argument is not valid UTF-8")?;
     let (mode, words) = words.split_at(usize::from(words.first() == Some(&"--cli")));

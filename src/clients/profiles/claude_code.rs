@@ -11,7 +11,7 @@ const MANAGED: Base = Base::System {
 const NOT_IN_PROJECT: PlaceRole = PlaceRole::Mistaken(".mcp.json");
 const NOT_IN_HOME: PlaceRole = PlaceRole::Mistaken("~/.claude.json");
 
-pub static PROFILE: Profile = Profile {
+pub(crate) static PROFILE: Profile = Profile {
     id: "claude-code",
     name: NAME,
     source: "https://code.claude.com/docs/en/mcp",

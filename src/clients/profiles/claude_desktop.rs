@@ -5,7 +5,7 @@ use super::*;
 const NAME: &str = "Claude Desktop";
 const LOCAL_APP_DATA: Base = Base::VariableOr("LOCALAPPDATA", "AppData/Local");
 
-pub static PROFILE: Profile = Profile {
+pub(crate) static PROFILE: Profile = Profile {
     id: "claude-desktop",
     name: NAME,
     source: "https://modelcontextprotocol.io/docs/develop/connect-local-servers",

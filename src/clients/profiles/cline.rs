@@ -4,7 +4,7 @@ use super::*;
 
 const NAME: &str = "Cline";
 
-pub static PROFILE: Profile = Profile {
+pub(crate) static PROFILE: Profile = Profile {
     id: "cline",
     name: NAME,
     source: "https://github.com/cline/cline/blob/21cb8d2/apps/vscode/src/services/mcp/schemas.ts",

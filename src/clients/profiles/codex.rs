@@ -4,7 +4,7 @@ use super::*;
 
 const NAME: &str = "Codex";
 
-pub static PROFILE: Profile = Profile {
+pub(crate) static PROFILE: Profile = Profile {
     id: "codex",
     name: NAME,
     source: "https://developers.openai.com/codex/mcp",

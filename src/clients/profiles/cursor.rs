@@ -4,7 +4,7 @@ use super::*;
 
 const NAME: &str = "Cursor";
 
-pub static PROFILE: Profile = Profile {
+pub(crate) static PROFILE: Profile = Profile {
     id: "cursor",
     name: NAME,
     source: "https://cursor.com/docs/mcp",

@@ -10,7 +10,7 @@ const SYSTEM: Base = Base::System {
 };
 const HOME: Base = Base::VariableOr("GEMINI_CLI_HOME", "");
 
-pub static PROFILE: Profile = Profile {
+pub(crate) static PROFILE: Profile = Profile {
     id: "gemini-cli",
     name: NAME,
     source: "https://github.com/google-gemini/gemini-cli/blob/main/docs/tools/mcp-server.md",

@@ -4,7 +4,7 @@ use super::*;
 
 const NAME: &str = "Goose";
 
-pub static PROFILE: Profile = Profile {
+pub(crate) static PROFILE: Profile = Profile {
     id: "goose",
     name: NAME,
     source: "https://github.com/block/goose/blob/main/documentation/docs/guides/config-files.md",

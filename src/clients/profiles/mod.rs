@@ -28,7 +28,7 @@ use crate::{
 };
 
 /// A file that two clients read is checked as the earlier one, unless `--client` names the other.
-pub static PROFILES: &[&Profile] = &[
+pub(crate) static PROFILES: &[&Profile] = &[
     &claude_desktop::PROFILE,
     &claude_code::PROFILE,
     &cursor::PROFILE,
@@ -44,7 +44,7 @@ pub static PROFILES: &[&Profile] = &[
 
 /// Whose config a file is taken for when it fits several clients equally. This one assumes the least about a launch,
 /// so it raises the fewest false alarms.
-pub static USUAL: &Profile = &claude_code::PROFILE;
+pub(crate) static USUAL: &Profile = &claude_code::PROFILE;
 
 const SECONDS: Duration = Duration::from_secs(1);
 const MILLISECONDS: Duration = Duration::from_millis(1);

@@ -9,7 +9,7 @@ const MANAGED: Base = Base::System {
     windows: r"C:\ProgramData\opencode",
 };
 
-pub static PROFILE: Profile = Profile {
+pub(crate) static PROFILE: Profile = Profile {
     id: "opencode",
     name: NAME,
     source: "https://opencode.ai/docs/mcp-servers/",

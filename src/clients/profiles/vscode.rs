@@ -4,7 +4,7 @@ use super::*;
 
 const NAME: &str = "VS Code";
 
-pub static PROFILE: Profile = Profile {
+pub(crate) static PROFILE: Profile = Profile {
     id: "vscode",
     name: NAME,
     source: "https://code.visualstudio.com/docs/agents/reference/mcp-configuration",

@@ -4,7 +4,7 @@ use super::*;
 
 const NAME: &str = "Windsurf";
 
-pub static PROFILE: Profile = Profile {
+pub(crate) static PROFILE: Profile = Profile {
     id: "windsurf",
     name: NAME,
     source: "https://docs.windsurf.com/windsurf/cascade/mcp",

@@ -4,7 +4,7 @@ use super::*;
 
 const NAME: &str = "Zed";
 
-pub static PROFILE: Profile = Profile {
+pub(crate) static PROFILE: Profile = Profile {
     id: "zed",
     name: NAME,
     source: "https://zed.dev/docs/ai/mcp",

@@ -2,14 +2,14 @@
 
 mod naming;
 
-pub use naming::{Naming, Odd, Overflow};
+pub(crate) use naming::{Naming, Odd, Overflow};
 
 use super::{PROFILES, apis};
 use crate::schema::IssueKind;
 
 /// Something that reads tool definitions: a client, an SDK that clients are built on, or a model API.
 #[derive(Debug)]
-pub struct Consumer {
+pub(crate) struct Consumer {
     pub name: &'static str,
     #[expect(dead_code, reason = "it is for whoever checks this data against its source")]
     pub source: &'static str,
@@ -30,7 +30,7 @@ pub struct Consumer {
 
 /// What a consumer does with something that it cannot take.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Reaction {
+pub(crate) struct Reaction {
     pub effect: LimitEffect,
     pub basis: Basis,
     /// Completes a sentence that starts with the consumer's name.
@@ -40,7 +40,7 @@ pub struct Reaction {
 /// From most to least harmful.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub enum LimitEffect {
+pub(crate) enum LimitEffect {
     /// Every request to the model fails, or the whole tool list does.
     Fails,
     /// The tool is left out.
@@ -54,7 +54,7 @@ pub enum LimitEffect {
 
 /// How well a reaction is known, from best to least.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Basis {
+pub(crate) enum Basis {
     /// From the vendor's documentation or source. Only this can give an error.
     Documented,
     /// From logs and error messages that users published.
@@ -66,7 +66,7 @@ pub enum Basis {
 }
 
 /// Every client, and then what stands behind them.
-pub fn consumers() -> impl Iterator<Item = &'static Consumer> {
+pub(crate) fn consumers() -> impl Iterator<Item = &'static Consumer> {
     let clients = PROFILES.iter().map(|client| &client.tools);
     clients.chain([&apis::TYPESCRIPT_SDK]).chain(apis::ALL.iter().copied())
 }
@@ -118,7 +118,7 @@ impl Reaction {
 }
 
 impl LimitEffect {
-    pub fn word(self) -> &'static str {
+    pub(crate) fn word(self) -> &'static str {
         match self {
             Self::Fails => "fails",
             Self::Dropped => "dropped",
@@ -129,7 +129,7 @@ impl LimitEffect {
     }
 
     /// Whether the tool cannot be used at all.
-    pub fn is_fatal(self) -> bool {
+    pub(crate) fn is_fatal(self) -> bool {
         self <= Self::Uncallable
     }
 }

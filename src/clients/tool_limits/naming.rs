@@ -3,7 +3,7 @@
 use super::{Basis, Reaction};
 
 #[derive(Debug)]
-pub struct Naming {
+pub(crate) struct Naming {
     /// What goes before the server's name, and between that and the tool's. `None` keeps the tool's name bare.
     pub affixes: Option<(&'static str, &'static str)>,
     /// The server's name is put in lower case and cut to this length.
@@ -18,7 +18,7 @@ pub struct Naming {
 
 /// What becomes of a character that is not accepted.
 #[derive(Clone, Copy, Debug)]
-pub enum Odd {
+pub(crate) enum Odd {
     Unknown,
     /// It becomes `_`.
     Replaced,
@@ -27,7 +27,7 @@ pub enum Odd {
 
 /// What becomes of a name that is too long.
 #[derive(Clone, Copy, Debug)]
-pub enum Overflow {
+pub(crate) enum Overflow {
     Cut,
     /// Its middle becomes `...`.
     Elided,
@@ -37,26 +37,30 @@ pub enum Overflow {
 }
 
 impl Naming {
-    pub const BARE: Self =
+    pub(crate) const BARE: Self =
         Self { affixes: None, server_chars: None, punctuation: "_-", odd: Odd::Unknown, odd_start: None, limit: None };
 
     /// The server's name goes before the tool's, and characters that are not accepted are replaced.
-    pub const fn prefixed(prefix: &'static str, separator: &'static str, limit: Option<(usize, Overflow)>) -> Self {
+    pub(crate) const fn prefixed(
+        prefix: &'static str,
+        separator: &'static str,
+        limit: Option<(usize, Overflow)>,
+    ) -> Self {
         Self { affixes: Some((prefix, separator)), odd: Odd::Replaced, limit, ..Self::BARE }
     }
 
     /// The name stays as it is, and one that is odd or too long fails every request.
-    pub const fn strict(length: usize, basis: Basis) -> Self {
+    pub(crate) const fn strict(length: usize, basis: Basis) -> Self {
         let refusal = Reaction::refuses(basis);
         Self { odd: Odd::Refused(refusal), limit: Some((length, Overflow::Refused(refusal))), ..Self::BARE }
     }
 
-    pub fn accepts(&self, character: char) -> bool {
+    pub(crate) fn accepts(&self, character: char) -> bool {
         character.is_ascii_alphanumeric() || self.punctuation.contains(character)
     }
 
     /// Whether two tools can end up with one name.
-    pub fn can_clash(&self) -> bool {
+    pub(crate) fn can_clash(&self) -> bool {
         matches!(self.odd, Odd::Replaced) && !matches!(self.limit, Some((_, Overflow::Hashed(_))))
     }
 }

@@ -9,7 +9,7 @@ use crate::target::config_change::{Edit, PathStep};
 
 impl Edit {
     /// The edited text, or `None` if this cannot be done without changing something else.
-    pub fn apply(&self, text: &str, syntax: Syntax) -> Option<String> {
+    pub(crate) fn apply(&self, text: &str, syntax: Syntax) -> Option<String> {
         match self {
             Self::Repair => return repaired(text, syntax),
             Self::RemoveByteOrderMark => return Some(text.trim_start_matches(BYTE_ORDER_MARK).to_owned()),

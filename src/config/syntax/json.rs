@@ -9,7 +9,7 @@ use jsonc_parser::{
 use super::{Member, Node, NodeLayout, Span, Syntax, SyntaxError, Value, line_around, pasted_character};
 use crate::base::limits::JSON_DEPTH;
 
-pub fn parse(text: &str, syntax: Syntax) -> Result<Node, SyntaxError> {
+pub(crate) fn parse(text: &str, syntax: Syntax) -> Result<Node, SyntaxError> {
     let options = ParseOptions {
         allow_comments: syntax != Syntax::Json,
         allow_trailing_commas: syntax == Syntax::Jsonc,

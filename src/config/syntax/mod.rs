@@ -9,18 +9,18 @@ mod yaml;
 
 use std::ops::Range;
 
-pub use tree::{Member, Node, NodeLayout, Value};
-pub use write::{document, inline};
+pub(crate) use tree::{Member, Node, NodeLayout, Value};
+pub(crate) use write::{document, inline};
 
 use crate::clients::Syntax;
 
-pub type Span = Range<usize>;
+pub(crate) type Span = Range<usize>;
 
-pub const BYTE_ORDER_MARK: char = '\u{feff}';
+pub(crate) const BYTE_ORDER_MARK: char = '\u{feff}';
 
 /// Why a text does not parse.
 #[derive(Clone, Debug, PartialEq)]
-pub struct SyntaxError {
+pub(crate) struct SyntaxError {
     pub kind: FaultKind,
     pub span: Span,
     /// What is wrong. It quotes nothing from the text.
@@ -31,7 +31,7 @@ pub struct SyntaxError {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum FaultKind {
+pub(crate) enum FaultKind {
     Syntax,
     Backslash,
     DuplicateKey,
@@ -42,7 +42,7 @@ pub enum FaultKind {
 }
 
 /// Parses `text` as strictly as `syntax` does. A text with no content is `Null`.
-pub fn parse(text: &str, syntax: Syntax) -> Result<Node, SyntaxError> {
+pub(crate) fn parse(text: &str, syntax: Syntax) -> Result<Node, SyntaxError> {
     // Three spaces take the mark's three bytes, so that offsets hold. YAML's parser skips it by itself.
     let unmarked = text.strip_prefix(BYTE_ORDER_MARK).map(|rest| format!("   {rest}"));
     let parsed = match syntax {
@@ -54,7 +54,7 @@ pub fn parse(text: &str, syntax: Syntax) -> Result<Node, SyntaxError> {
 }
 
 /// `text` with every fault fixed, if each has a repair.
-pub fn repaired(text: &str, syntax: Syntax) -> Option<String> {
+pub(crate) fn repaired(text: &str, syntax: Syntax) -> Option<String> {
     // Each round parses afresh, so the rounds are bounded by the bytes that they read in all.
     const BUDGET: usize = 64 << 20;
     let mut text = text.to_owned();
@@ -67,7 +67,7 @@ pub fn repaired(text: &str, syntax: Syntax) -> Option<String> {
 }
 
 /// A Windows path as it was typed between double quotes, with each single backslash escaped.
-pub fn escape_backslashes(typed: &str) -> String {
+pub(crate) fn escape_backslashes(typed: &str) -> String {
     // In `\\host\share` the leading pair was not meant as an escape either.
     let starts_a_word = |at: usize| at == 0 || typed[..at].ends_with([' ', '=', ';', '\'']);
     let is_share = |at: usize| starts_a_word(at) && !typed[at..].starts_with(r"\\\");
@@ -78,7 +78,7 @@ pub fn escape_backslashes(typed: &str) -> String {
 }
 
 impl SyntaxError {
-    pub fn new(kind: FaultKind, span: Span, problem: impl Into<String>, advice: impl Into<String>) -> Self {
+    pub(crate) fn new(kind: FaultKind, span: Span, problem: impl Into<String>, advice: impl Into<String>) -> Self {
         Self { kind, span, problem: problem.into(), advice: advice.into(), repair: None }
     }
 

@@ -4,7 +4,7 @@ use toml_edit::{Document, Item, TableLike, TomlError};
 
 use super::{FaultKind, Member, Node, NodeLayout, Span, SyntaxError, Value, line_around, pasted_character};
 
-pub fn parse(text: &str) -> Result<Node, SyntaxError> {
+pub(crate) fn parse(text: &str) -> Result<Node, SyntaxError> {
     let document = Document::parse(text).map_err(|error| explain(text, &error))?;
     Ok(table(text, document.as_table(), 0..0, NodeLayout::Section))
 }

@@ -6,13 +6,13 @@ use super::Span;
 use crate::target::config_change::PathStep;
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Node {
+pub(crate) struct Node {
     pub span: Span,
     pub value: Value,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Value {
+pub(crate) enum Value {
     Null,
     Bool(bool),
     /// As it was written.
@@ -24,14 +24,14 @@ pub enum Value {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Member {
+pub(crate) struct Member {
     pub key: String,
     pub key_span: Span,
     pub node: Node,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum NodeLayout {
+pub(crate) enum NodeLayout {
     /// Between brackets, with commas.
     Brackets,
     /// An item to a line: a YAML block, or TOML's dotted keys.
@@ -42,53 +42,53 @@ pub enum NodeLayout {
 
 impl Node {
     /// The members of a map. Anything else has none.
-    pub fn members(&self) -> &[Member] {
+    pub(crate) fn members(&self) -> &[Member] {
         if let Value::Map(members, _) = &self.value { members } else { &[] }
     }
 
     /// The items of a list. Anything else has none.
-    pub fn items(&self) -> &[Node] {
+    pub(crate) fn items(&self) -> &[Node] {
         if let Value::List(items, _) = &self.value { items } else { &[] }
     }
 
     /// Of two members with one key this is the later, as in every client.
-    pub fn member(&self, key: &str) -> Option<&Member> {
+    pub(crate) fn member(&self, key: &str) -> Option<&Member> {
         self.members().iter().rfind(|member| member.key == key)
     }
 
     /// The members that no later one with the same key overrides.
-    pub fn effective_members(&self) -> Vec<&Member> {
+    pub(crate) fn effective_members(&self) -> Vec<&Member> {
         let mut seen = std::collections::HashSet::new();
         let mut members: Vec<_> = self.members().iter().rev().filter(|member| seen.insert(&member.key)).collect();
         members.reverse();
         members
     }
 
-    pub fn get(&self, key: &str) -> Option<&Node> {
+    pub(crate) fn get(&self, key: &str) -> Option<&Node> {
         self.member(key).map(|member| &member.node)
     }
 
-    pub fn at(&self, path: &[PathStep]) -> Option<&Node> {
+    pub(crate) fn at(&self, path: &[PathStep]) -> Option<&Node> {
         path.iter().try_fold(self, |node, step| match step {
             PathStep::Key(key) => node.get(key),
             PathStep::Index(index) => node.items().get(*index),
         })
     }
 
-    pub fn is_map(&self) -> bool {
+    pub(crate) fn is_map(&self) -> bool {
         matches!(self.value, Value::Map(..))
     }
 
-    pub fn is_list(&self) -> bool {
+    pub(crate) fn is_list(&self) -> bool {
         matches!(self.value, Value::List(..))
     }
 
-    pub fn text(&self) -> Option<&str> {
+    pub(crate) fn text(&self) -> Option<&str> {
         if let Value::Text(text) = &self.value { Some(text) } else { None }
     }
 
     /// A string, or a number or boolean as a string.
-    pub fn scalar(&self) -> Option<&str> {
+    pub(crate) fn scalar(&self) -> Option<&str> {
         match &self.value {
             Value::Text(text) | Value::Number(text) => Some(text),
             Value::Bool(true) => Some("true"),
@@ -98,7 +98,7 @@ impl Node {
     }
 
     /// What this is, for a message: `a list`.
-    pub fn describe(&self) -> &'static str {
+    pub(crate) fn describe(&self) -> &'static str {
         match self.value {
             Value::Null => "empty",
             Value::Bool(_) => "a boolean",
@@ -110,7 +110,7 @@ impl Node {
     }
 
     /// The content alone, without spans or layout.
-    pub fn to_json(&self) -> Json {
+    pub(crate) fn to_json(&self) -> Json {
         match &self.value {
             Value::Null => Json::Null,
             Value::Bool(value) => Json::Bool(*value),

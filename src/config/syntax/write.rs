@@ -5,7 +5,7 @@ use serde_json::Value as Json;
 use super::Syntax;
 
 /// `value` on one line.
-pub fn inline(value: &Json, syntax: Syntax) -> String {
+pub(crate) fn inline(value: &Json, syntax: Syntax) -> String {
     match value {
         Json::Array(items) => {
             format!("[{}]", items.iter().map(|item| inline(item, syntax)).collect::<Vec<_>>().join(", "))
@@ -20,7 +20,7 @@ pub fn inline(value: &Json, syntax: Syntax) -> String {
 }
 
 /// A whole config that holds one server.
-pub fn document(servers_key: &str, name: &str, entry: &Json, syntax: Syntax) -> String {
+pub(crate) fn document(servers_key: &str, name: &str, entry: &Json, syntax: Syntax) -> String {
     let fields = |indent: &str| -> String {
         let members = entry.as_object().into_iter().flatten();
         members.map(|(name, value)| format!("{indent}{}\n", member(name, value, syntax))).collect()

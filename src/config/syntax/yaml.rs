@@ -10,7 +10,7 @@ use crate::base::limits::JSON_DEPTH;
 /// How many values and bytes of text all aliases together may copy.
 const ALIAS_BUDGET: usize = 1 << 20;
 
-pub fn parse(text: &str) -> Result<Node, SyntaxError> {
+pub(crate) fn parse(text: &str) -> Result<Node, SyntaxError> {
     let mut reader =
         YamlReader { text, events: Parser::new_from_str(text), anchors: HashMap::new(), copied: 0, end: 0 };
     let root = reader.node(0)?.unwrap_or(Node { span: 0..0, value: Value::Null });

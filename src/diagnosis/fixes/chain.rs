@@ -11,7 +11,7 @@ use crate::{
 /// How many hidden faults are followed.
 const LONGEST: usize = 6;
 
-pub fn extend(view: &View, findings: &mut [Finding]) {
+pub(crate) fn extend(view: &View, findings: &mut [Finding]) {
     if view.options.mode != Mode::Check || view.config.as_ref().is_none_or(|facts| facts.file.is_edited) {
         return;
     }

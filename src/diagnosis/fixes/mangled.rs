@@ -7,7 +7,7 @@ use crate::{
 };
 
 /// Keeps a fix from naming, trying or writing a path that has lost bytes on its way into text.
-pub fn withdraw(finding: &mut Finding) {
+pub(crate) fn withdraw(finding: &mut Finding) {
     let Some(fix) = finding.fix.as_mut().filter(|_| matches!(finding.layer, Layer::Config | Layer::Launch)) else {
         return;
     };

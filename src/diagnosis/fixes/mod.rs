@@ -6,7 +6,7 @@ mod mangled;
 use crate::rules::{Finding, View};
 
 /// Completes the fixes of the findings that are left after resolving, which are in the order of their reporting.
-pub fn complete(view: &View, findings: &mut [Finding]) {
+pub(crate) fn complete(view: &View, findings: &mut [Finding]) {
     chain::extend(view, findings);
     for finding in findings {
         mangled::withdraw(finding);

@@ -17,13 +17,13 @@ use crate::{
 
 /// What is left of all that the rules reported.
 #[derive(Debug)]
-pub struct Resolution {
+pub(crate) struct Resolution {
     /// In the order in which they were reported.
     pub findings: Vec<Finding>,
     proposals: Vec<Change>,
 }
 
-pub fn resolve(reports: Vec<Reported>) -> Resolution {
+pub(crate) fn resolve(reports: Vec<Reported>) -> Resolution {
     let (entries, proposals) = flatten(reports);
     let (asides, entries) = split_off_rank(entries, Rank::Aside);
     let (last_resorts, entries) = split_off_rank(entries, Rank::LastResort);
@@ -43,18 +43,18 @@ pub fn resolve(reports: Vec<Reported>) -> Resolution {
 
 impl Resolution {
     /// The error, or else the stop, in the earliest layer.
-    pub fn root_cause(&self) -> Option<&Finding> {
+    pub(crate) fn root_cause(&self) -> Option<&Finding> {
         self.findings.iter().filter(|finding| finding.is_cause()).min_by_key(|finding| urgency(finding))
     }
 
     /// The findings with the root cause first: errors, stops, warnings and notes, each in the order of the layers.
-    pub fn into_sorted(mut self) -> Vec<Finding> {
+    pub(crate) fn into_sorted(mut self) -> Vec<Finding> {
         self.findings.sort_by_key(urgency);
         self.findings
     }
 
     /// The changes that are worth a trial: those that rules proposed, and then the fixes of all but notes.
-    pub fn trials(&self) -> impl Iterator<Item = &Change> {
+    pub(crate) fn trials(&self) -> impl Iterator<Item = &Change> {
         let serious = self.findings.iter().filter(|finding| finding.severity != Severity::Note);
         self.proposals.iter().chain(serious.filter_map(|finding| finding.fix.as_ref()?.change.as_ref()))
     }

@@ -33,7 +33,7 @@ pub(super) struct Slot {
 }
 
 impl Crowd {
-    pub fn new(jobs: usize) -> Self {
+    pub(crate) fn new(jobs: usize) -> Self {
         Self {
             jobs,
             free_slots: Cell::new(jobs),
@@ -44,24 +44,24 @@ impl Crowd {
         }
     }
 
-    pub fn has_room(&self, running: usize) -> bool {
+    pub(crate) fn has_room(&self, running: usize) -> bool {
         running < self.jobs || running < MOST_SERVERS && self.free_slots.get() > 0
     }
 
-    pub fn enter(&self, running: usize) -> Slot {
+    pub(crate) fn enter(&self, running: usize) -> Slot {
         self.has_overlapped.update(|before| before || running > 0);
         self.free_slots.update(|free| free.saturating_sub(1));
         Slot { dealt_at: self.dealt_at.get() }
     }
 
-    pub fn leave(&self, slot: Slot) {
+    pub(crate) fn leave(&self, slot: Slot) {
         if slot.dealt_at == self.dealt_at.get() {
             self.free_slots.update(|free| self.jobs.min(free + 1));
         }
     }
 
     /// How many of the servers' threads want a core, time after time. With one job there is nothing to share.
-    pub fn watch_load(&self) -> impl Stream<Item = Option<usize>> {
+    pub(crate) fn watch_load(&self) -> impl Stream<Item = Option<usize>> {
         stream::unfold(self.jobs, async |jobs| {
             if jobs == 1 {
                 return None;
@@ -71,7 +71,7 @@ impl Crowd {
         })
     }
 
-    pub fn note_load(&self, runnable: Option<usize>, running: usize) {
+    pub(crate) fn note_load(&self, runnable: Option<usize>, running: usize) {
         let span = self.dealt_at.get().elapsed();
         if runnable.is_none() && span < ASSUMED_ASLEEP {
             return;
@@ -88,11 +88,11 @@ impl Crowd {
         }
     }
 
-    pub fn has_overlapped(&self) -> bool {
+    pub(crate) fn has_overlapped(&self) -> bool {
         self.has_overlapped.get()
     }
 
-    pub fn load_is_known(&self) -> bool {
+    pub(crate) fn load_is_known(&self) -> bool {
         self.load_is_known.get()
     }
 }

@@ -5,7 +5,7 @@ use std::net::SocketAddr;
 use crate::wire::system;
 
 /// Whether a socket listens on `port` at the wildcard address. `None` where that cannot be seen.
-pub fn is_everywhere(port: u16) -> Option<bool> {
+pub(crate) fn is_everywhere(port: u16) -> Option<bool> {
     has_wildcard(&system::current().listening_addresses(), port)
 }
 

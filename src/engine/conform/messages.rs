@@ -11,16 +11,16 @@ use crate::{
     },
 };
 
-pub const INVENTED_NAME: &str = "mcptriage_no_such_name";
+pub(crate) const INVENTED_NAME: &str = "mcptriage_no_such_name";
 const INVENTED_URI: &str = "mcptriage://no-such-resource";
 /// Each era's invented version sorts among its own, since servers of both eras tell them apart by comparing dates.
-pub const INVENTED_LEGACY_VERSION: &str = "1999-01-01";
+pub(crate) const INVENTED_LEGACY_VERSION: &str = "1999-01-01";
 const INVENTED_MODERN_VERSION: &str = "2099-01-01";
 /// Past the ids of any conversation.
 const UNUSED_ID: i64 = 1_000_000;
 
 /// What the client says of itself, and what it knows.
-pub struct Author<'a> {
+pub(crate) struct Author<'a> {
     pub peer: &'a Peer,
     pub capabilities: Capabilities,
     /// Whether `ping` can show that the server is alive.
@@ -28,7 +28,7 @@ pub struct Author<'a> {
 }
 
 impl Author<'_> {
-    pub fn message(&self, probe: Probe, id: i64) -> Message {
+    pub(crate) fn message(&self, probe: Probe, id: i64) -> Message {
         match probe {
             Probe::Initialized => requests::notification(mcp::INITIALIZED),
             Probe::CancelUnknown => self.cancellation(UNUSED_ID),
@@ -49,11 +49,11 @@ impl Author<'_> {
         }
     }
 
-    pub fn page(&self, list: ProbedList, cursor: &str, id: i64) -> Message {
+    pub(crate) fn page(&self, list: ProbedList, cursor: &str, id: i64) -> Message {
         requests::request(id, list.method(), self.with_meta(json!({"cursor": cursor})))
     }
 
-    pub fn cancellation(&self, id: i64) -> Message {
+    pub(crate) fn cancellation(&self, id: i64) -> Message {
         let params = self.with_meta(json!({"requestId": id}));
         Message::from_json(json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": params}))
     }

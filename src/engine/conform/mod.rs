@@ -29,7 +29,7 @@ use crate::{
 };
 
 /// Probes the target, and returns the evidence with all that was seen. Dropping the future ends the server.
-pub async fn examine(mut investigation: Investigation, console: &dyn Console) -> Investigation {
+pub(crate) async fn examine(mut investigation: Investigation, console: &dyn Console) -> Investigation {
     investigation.options.mode = Mode::Conform;
     let mut investigation = check(investigation, console).await;
     let plan = Plan::new(&View::new(&investigation));

@@ -11,7 +11,7 @@ use crate::{
 };
 
 #[derive(Clone, Debug)]
-pub struct Peer {
+pub(crate) struct Peer {
     pub revision: Revision,
     pub transport: Transport,
     pub capabilities: Value,
@@ -19,12 +19,12 @@ pub struct Peer {
 }
 
 impl Peer {
-    pub fn stranger(revision: Revision, transport: Transport) -> Self {
+    pub(crate) fn stranger(revision: Revision, transport: Transport) -> Self {
         Self { revision, transport, capabilities: Value::Null, has_session: false }
     }
 
     /// What any client might send.
-    pub fn ordinary(&self, has_credential: bool) -> Vec<Probe> {
+    pub(crate) fn ordinary(&self, has_credential: bool) -> Vec<Probe> {
         let (is_modern, is_http) = (self.is_modern(), self.transport != Transport::Stdio);
         let streams = self.is_streamable() && self.revision >= Revision::V2025_03_26;
         let has_version_header = self.has_legacy_version_header();
@@ -47,7 +47,7 @@ impl Peer {
     }
 
     /// What is wrong on purpose, beginning with what an old server is likeliest to survive.
-    pub fn risky(&self, is_modern_only: bool) -> Vec<Probe> {
+    pub(crate) fn risky(&self, is_modern_only: bool) -> Vec<Probe> {
         let (is_modern, is_streamable) = (self.is_modern(), self.is_streamable());
         let has_task_extension = is_modern && self.capabilities["extensions"].get(TASKS_EXTENSION).is_some();
         let has_old_tasks = self.revision == Revision::V2025_11_25 && self.declares("tasks");
@@ -83,26 +83,26 @@ impl Peer {
     }
 
     /// What has taken whole servers down.
-    pub fn last(&self, is_modern_only: bool) -> Vec<Probe> {
+    pub(crate) fn last(&self, is_modern_only: bool) -> Vec<Probe> {
         let ends_session = self.has_session && !self.is_modern() && self.revision >= Revision::V2025_03_26;
         let deletes = ends_session || is_modern_only && self.is_streamable();
         chosen([(Probe::Delete, deletes), (Probe::AfterDelete, ends_session)]).collect()
     }
 
     /// The lists that the server declares.
-    pub fn lists(&self) -> impl Iterator<Item = ProbedList> {
+    pub(crate) fn lists(&self) -> impl Iterator<Item = ProbedList> {
         ProbedList::ALL.into_iter().filter(|list| self.declares(list.capability()))
     }
 
-    pub fn declares(&self, capability: &str) -> bool {
+    pub(crate) fn declares(&self, capability: &str) -> bool {
         !self.capabilities[capability].is_null()
     }
 
-    pub fn is_modern(&self) -> bool {
+    pub(crate) fn is_modern(&self) -> bool {
         self.revision.era() == Era::Modern
     }
 
-    pub fn is_streamable(&self) -> bool {
+    pub(crate) fn is_streamable(&self) -> bool {
         self.transport == Transport::StreamableHttp
     }
 

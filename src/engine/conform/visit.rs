@@ -22,7 +22,7 @@ use crate::{
     wire::begin_run,
 };
 
-pub struct Visit<'a> {
+pub(crate) struct Visit<'a> {
     pub(super) investigation: &'a mut Investigation,
     pub(super) session: Session<'a>,
     /// The index of this visit's run.
@@ -62,11 +62,11 @@ impl<'a> Visit<'a> {
         })
     }
 
-    pub fn peer(&self) -> &Peer {
+    pub(crate) fn peer(&self) -> &Peer {
         &self.peer
     }
 
-    pub fn has_credential(&self) -> bool {
+    pub(crate) fn has_credential(&self) -> bool {
         self.investigation.target.remote().is_some_and(|remote| remote.has_credential())
     }
 
@@ -112,12 +112,12 @@ impl<'a> Visit<'a> {
     }
 
     /// Sends a probe's message in the conversation, and returns the reply.
-    pub async fn ask(&mut self, probe: Probe) -> Option<Message> {
+    pub(crate) async fn ask(&mut self, probe: Probe) -> Option<Message> {
         let message = self.message(probe);
         self.exchange(probe, &message).await
     }
 
-    pub async fn close(self) {
+    pub(crate) async fn close(self) {
         self.session.close(self.investigation.evidence.extend_run(self.run)).await;
     }
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::Plan;
 
 #[derive(Clone, Copy, Debug)]
-pub struct Waits {
+pub(crate) struct Waits {
     /// For a first answer, and wherever silence is final.
     pub long: Duration,
     pub reply: Duration,

@@ -16,7 +16,7 @@ use crate::{
 
 /// One config with its proven fixes made.
 #[derive(Debug)]
-pub struct FixedConfig {
+pub(crate) struct FixedConfig {
     pub file: Arc<ConfigFile>,
     pub text: String,
     /// A line for each fix.
@@ -37,7 +37,7 @@ pub(super) struct FixPlan {
 }
 
 impl FixPlan {
-    pub fn new(checked: &[Investigation]) -> Self {
+    pub(crate) fn new(checked: &[Investigation]) -> Self {
         let mut plan = Self::default();
         for investigation in checked {
             plan.add_server(investigation);
@@ -94,11 +94,11 @@ impl FixedConfig {
         Self { text: file.text.to_string(), file, summaries: Vec::new(), made: Vec::new(), home }
     }
 
-    pub fn path(&self) -> &Path {
+    pub(crate) fn path(&self) -> &Path {
         &self.file.origin.path
     }
 
-    pub fn client(&self) -> &'static str {
+    pub(crate) fn client(&self) -> &'static str {
         self.file.origin.client.name
     }
 
@@ -115,7 +115,7 @@ impl FixedConfig {
     }
 
     /// Writes the file, and returns where its old content is.
-    pub fn save(&self) -> io::Result<PathBuf> {
+    pub(crate) fn save(&self) -> io::Result<PathBuf> {
         save(self.path(), &self.file.text, &self.text, self.home.as_deref())
     }
 }

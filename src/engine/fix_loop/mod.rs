@@ -5,7 +5,7 @@ mod fixed_config;
 use std::path::{Path, PathBuf};
 
 use fixed_config::FixPlan;
-pub use fixed_config::FixedConfig;
+pub(crate) use fixed_config::FixedConfig;
 
 use crate::{base::files, policy::Options, redact::Redactor, rules::Investigation};
 
@@ -13,7 +13,7 @@ use crate::{base::files, policy::Options, redact::Redactor, rules::Investigation
 const MOST_ROUNDS: usize = 5;
 
 /// What the loop needs from the command that runs it. The redactor knows the secrets of every check so far.
-pub trait FixFrontend {
+pub(crate) trait FixFrontend {
     /// Reads the configs as they are on the disk.
     fn load(&mut self, options: &Options) -> Result<Vec<Investigation>, String>;
 
@@ -31,7 +31,7 @@ pub trait FixFrontend {
 
 /// Something that the user should know.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum FixNotice<'a> {
+pub(crate) enum FixNotice<'a> {
     /// A server has a fault, and no fix was proven.
     NothingProven,
     /// A proven fix, and why it is left to the user.
@@ -41,13 +41,13 @@ pub enum FixNotice<'a> {
 }
 
 /// The last check, and how the loop ended.
-pub struct Fixed {
+pub(crate) struct Fixed {
     pub checked: Vec<Investigation>,
     pub outcome: FixOutcome,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum FixOutcome {
+pub(crate) enum FixOutcome {
     /// Every fix that the user agreed to was written and checked.
     Settled,
     /// A fix that the user agreed to could not be written.
@@ -57,7 +57,7 @@ pub enum FixOutcome {
 }
 
 /// Runs the loop. Each fix is followed by another check, so `options` must name no tool to call.
-pub fn run(options: &Options, frontend: &mut impl FixFrontend) -> Result<Fixed, String> {
+pub(crate) fn run(options: &Options, frontend: &mut impl FixFrontend) -> Result<Fixed, String> {
     let servers = frontend.load(options)?;
     let mut checked = frontend.check(servers)?;
     let mut rounds = Rounds::default();

@@ -15,7 +15,7 @@ use crate::{
 const LIST_BYTES: u64 = 1 << 20;
 
 /// The commands of the scripts that the launch starts, and the runners in the launch and in those commands.
-pub fn survey(search: &Search) -> (Vec<Command>, Vec<Download>) {
+pub(crate) fn survey(search: &Search) -> (Vec<Command>, Vec<Download>) {
     let mut scripts = Scripts::new(search);
     let mut downloads = Download::through_scripts(search.launch, &mut |command| scripts.started_by(command));
     for download in &mut downloads {
@@ -26,7 +26,7 @@ pub fn survey(search: &Search) -> (Vec<Command>, Vec<Download>) {
 }
 
 /// `launch` with each held download kept offline. `None` if one cannot be.
-pub fn restrained(launch: &Launch, situation: &Situation) -> Option<Launch> {
+pub(crate) fn restrained(launch: &Launch, situation: &Situation) -> Option<Launch> {
     let mut launch = launch.clone();
     let mut edits = Vec::new();
     for download in install::held(&situation.launch.downloads, &situation.options.allow) {
@@ -38,7 +38,7 @@ pub fn restrained(launch: &Launch, situation: &Situation) -> Option<Launch> {
 }
 
 /// Sets each variable, in place of any spelling of it: npm ignores the case of names everywhere.
-pub fn set_variables(launch: &mut Launch, variables: impl Iterator<Item = (&'static str, &'static str)>) {
+pub(crate) fn set_variables(launch: &mut Launch, variables: impl Iterator<Item = (&'static str, &'static str)>) {
     let may_use_wsl = launch.words().any(|word| word.to_lowercase().contains("wsl"));
     for (name, value) in variables {
         launch.env.retain(|other, _| !other.eq_ignore_ascii_case(name));

@@ -19,7 +19,7 @@ use crate::{
 /// Bundled servers are large, and what rules look for may be anywhere in them.
 const SCRIPT_BYTES: u64 = 8 << 20;
 
-pub fn locate(search: &Search, command: &Command, program: &Program) -> Option<EntryPoint> {
+pub(crate) fn locate(search: &Search, command: &Command, program: &Program) -> Option<EntryPoint> {
     let Some(written) = command.entry().and_then(|position| command.get(position)) else {
         let is_script = command.is_direct() && program.interpreter.is_some() && !command.is_launcher();
         return is_script.then(|| EntryPoint { path: program.path.clone(), state: present(&program.path) });
@@ -40,7 +40,7 @@ pub fn locate(search: &Search, command: &Command, program: &Program) -> Option<E
 }
 
 /// The program of an npm package, which npx starts through a link in `.bin`.
-pub fn of_npm_package(folder: &Path) -> Option<EntryPoint> {
+pub(crate) fn of_npm_package(folder: &Path) -> Option<EntryPoint> {
     let manifest = read_json(&folder.join("package.json"))?;
     let own_name = folder.file_name()?.to_str()?;
     let other_name = || manifest["bin"].as_object().filter(|all| !all.contains_key(own_name))?.keys().next();
@@ -50,7 +50,12 @@ pub fn of_npm_package(folder: &Path) -> Option<EntryPoint> {
 }
 
 /// The folder from which to look upwards for the server's project.
-pub fn code_folder(search: &Search, command: &Command, program: &Program, entry: Option<&EntryPoint>) -> PathBuf {
+pub(crate) fn code_folder(
+    search: &Search,
+    command: &Command,
+    program: &Program,
+    entry: Option<&EntryPoint>,
+) -> PathBuf {
     let file = match entry {
         Some(EntryPoint { state: EntryState::Present { real_path: Some(path), .. }, .. } | EntryPoint { path, .. }) => {
             path
@@ -61,11 +66,11 @@ pub fn code_folder(search: &Search, command: &Command, program: &Program, entry:
     if file.is_dir() { file.clone() } else { file.parent().unwrap_or(file).to_owned() }
 }
 
-pub fn read_start(path: &Path, limit: u64) -> Option<String> {
+pub(crate) fn read_start(path: &Path, limit: u64) -> Option<String> {
     Some(String::from_utf8_lossy(&read_bytes(path, limit)?).into_owned())
 }
 
-pub fn read_bytes(path: &Path, limit: u64) -> Option<Vec<u8>> {
+pub(crate) fn read_bytes(path: &Path, limit: u64) -> Option<Vec<u8>> {
     let mut bytes = Vec::new();
     // Opening a named pipe would wait for ever.
     File::open(Some(path).filter(|path| path.is_file())?).ok()?.take(limit).read_to_end(&mut bytes).ok()?;
@@ -73,7 +78,7 @@ pub fn read_bytes(path: &Path, limit: u64) -> Option<Vec<u8>> {
 }
 
 /// The folder that the command runs in, after a `cd` or an option that changes it.
-pub fn working_directory(search: &Search, command: &Command) -> PathBuf {
+pub(crate) fn working_directory(search: &Search, command: &Command) -> PathBuf {
     let mut folder = search.launch.cwd.clone();
     for step in Command::all(search.launch).iter().filter(|step| step.name() == "cd") {
         folder.extend(step.words().skip(1).last());

@@ -25,7 +25,7 @@ use crate::{
 };
 
 #[derive(Clone, Debug)]
-pub enum LaunchAction {
+pub(crate) enum LaunchAction {
     Resolve,
     /// Only which versions a package runner chose.
     Packages,
@@ -39,7 +39,7 @@ pub enum LaunchAction {
 }
 
 /// What to find out before anything else happens: first of all, what the command resolves to.
-pub fn first(view: &View) -> Option<LaunchAction> {
+pub(crate) fn first(view: &View) -> Option<LaunchAction> {
     if view.target.launch().is_none() || view.launch.program.is_some() {
         return None;
     }
@@ -48,13 +48,13 @@ pub fn first(view: &View) -> Option<LaunchAction> {
 
 /// Whether there is anything left to find out about the command. That runs the server's runtime, so it needs the
 /// permission that a run has had.
-pub fn may_look_around(view: &View) -> bool {
+pub(crate) fn may_look_around(view: &View) -> bool {
     let has_run = view.launch.resolved().is_some() && !view.runs.is_empty();
     has_run && view.launch.setup.is_none() && view.options.mode != Mode::Trial
 }
 
 /// What to find out once the runs are over. It is costly, so only for a fault or a hand-over report.
-pub fn last(view: &View, wanted: Option<WantedFacts>) -> Option<LaunchAction> {
+pub(crate) fn last(view: &View, wanted: Option<WantedFacts>) -> Option<LaunchAction> {
     if wanted == Some(WantedFacts::AboutLaunch) {
         return Some(explain_failure(view));
     }
@@ -77,7 +77,7 @@ fn explain_failure(view: &View) -> LaunchAction {
     LaunchAction::Failure { wanted_program, is_busy: topic == Some(Topic::Busy) }
 }
 
-pub async fn perform(action: LaunchAction, investigation: &mut Investigation) {
+pub(crate) async fn perform(action: LaunchAction, investigation: &mut Investigation) {
     let Some(launch) = investigation.target.launch() else { return };
     let search = Search { launch, target: &investigation.target };
     if let LaunchAction::Resolve = action {
@@ -91,13 +91,13 @@ pub async fn perform(action: LaunchAction, investigation: &mut Investigation) {
 }
 
 /// Why the target's command cannot be started, if the files show it.
-pub fn obstacle(target: &Target) -> Option<Obstacle> {
+pub(crate) fn obstacle(target: &Target) -> Option<Obstacle> {
     resolve::resolve(&Search { launch: target.launch()?, target }).err()
 }
 
 /// What to spawn: the resolved program, with a package runner kept offline unless it may install.
 /// `None` if the command cannot be started, or may not be.
-pub fn runnable(investigation: &Investigation) -> Option<Launch> {
+pub(crate) fn runnable(investigation: &Investigation) -> Option<Launch> {
     let mut launch = downloads::restrained(investigation.target.launch()?, &investigation.situation())?;
     if let Some(program) = &investigation.launch.program {
         // A path that is not UTF-8 cannot be written here, so the system finds it again from the name.

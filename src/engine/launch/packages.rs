@@ -17,7 +17,7 @@ const NODE_SDKS: [&str; 2] = ["@modelcontextprotocol/server", "@modelcontextprot
 const PYTHON_SDKS: [&str; 2] = ["fastmcp", "mcp"];
 
 /// Marks the packages that the runner would find installed, in the project or for the user.
-pub fn mark_installed(download: &mut Download, search: &Search) {
+pub(crate) fn mark_installed(download: &mut Download, search: &Search) {
     let local = download.prefers();
     for package in &mut download.packages {
         package.is_installed = installed_folder(local, package, search).is_some();
@@ -25,7 +25,7 @@ pub fn mark_installed(download: &mut Download, search: &Search) {
 }
 
 /// The folder of the npm package that `download` ran.
-pub fn npm_folder(download: &Download, search: &Search) -> Option<PathBuf> {
+pub(crate) fn npm_folder(download: &Download, search: &Search) -> Option<PathBuf> {
     let first = download.packages.first().filter(|first| download.runner.starts_with("np") && !first.is_installed)?;
     let cache =
         match (folder_in(search, "npm_config_cache").or(folder_in(search, "NPM_CONFIG_CACHE")), search.platform()) {
@@ -42,7 +42,7 @@ pub fn npm_folder(download: &Download, search: &Search) -> Option<PathBuf> {
 }
 
 /// The versions that the runner chose for the packages of `download`.
-pub fn chosen(download: &Download, npm_folder: Option<&Path>, python_path: &[PathBuf]) -> Vec<Installed> {
+pub(crate) fn chosen(download: &Download, npm_folder: Option<&Path>, python_path: &[PathBuf]) -> Vec<Installed> {
     let find = |package: &Package| match download.registry {
         Registry::Npm => node_package(npm_folder?, &package.name),
         Registry::PyPi => python_package(python_path, &package.name),
@@ -51,7 +51,7 @@ pub fn chosen(download: &Download, npm_folder: Option<&Path>, python_path: &[Pat
     download.packages.iter().filter_map(find).collect()
 }
 
-pub fn sdk(code_folder: &Path, python_path: &[PathBuf], runtime: Option<&Runtime>) -> Option<Installed> {
+pub(crate) fn sdk(code_folder: &Path, python_path: &[PathBuf], runtime: Option<&Runtime>) -> Option<Installed> {
     match runtime.map(|runtime| runtime.installed.name.as_str()) {
         Some("python") => PYTHON_SDKS.iter().find_map(|name| python_package(python_path, name)),
         Some("node" | "bun" | "deno") => {
@@ -111,6 +111,6 @@ fn folder_in(search: &Search, variable: &str) -> Option<PathBuf> {
     search.variable(&search.launch.env, variable).map(|value| search.launch.cwd.join(value))
 }
 
-pub fn home(search: &Search) -> Option<PathBuf> {
+pub(crate) fn home(search: &Search) -> Option<PathBuf> {
     folder_in(search, "HOME").or_else(|| search.target.host.home.clone())
 }

@@ -9,7 +9,7 @@ use crate::{
     wire::system::{self, CommandLine},
 };
 
-pub async fn live_copy(search: &Search<'_>, command: &Command, download: Option<&Download>) -> Option<LiveCopy> {
+pub(crate) async fn live_copy(search: &Search<'_>, command: &Command, download: Option<&Download>) -> Option<LiveCopy> {
     // A runner and an interpreter rewrite the start of a command line, and leave the end alone.
     let start = download.map_or(usize::from(command.is_launcher()), |download| download.operand);
     let mut words: Vec<&str> = command.words().skip(start).collect();

@@ -13,7 +13,7 @@ use crate::{
 const MANIFEST_BYTES: u64 = 16 << 20;
 
 /// The nearest project at or above `folder`.
-pub fn read(folder: &Path, search: &Search) -> Option<Project> {
+pub(crate) fn read(folder: &Path, search: &Search) -> Option<Project> {
     // Stray manifests in the home folder are common, and belong to no server below it.
     let is_own = |above: &&Path| *above == folder || Some(*above) != search.target.host.home.as_deref();
     folder.ancestors().take_while(is_own).find_map(|folder| {
@@ -27,11 +27,11 @@ pub fn read(folder: &Path, search: &Search) -> Option<Project> {
     })
 }
 
-pub fn read_json(file: &Path) -> Option<Value> {
+pub(crate) fn read_json(file: &Path) -> Option<Value> {
     serde_json::from_str(&read_start(file, MANIFEST_BYTES)?).ok()
 }
 
-pub fn read_toml(file: &Path) -> Option<toml_edit::DocumentMut> {
+pub(crate) fn read_toml(file: &Path) -> Option<toml_edit::DocumentMut> {
     read_start(file, MANIFEST_BYTES)?.parse().ok()
 }
 

@@ -14,7 +14,7 @@ use crate::{
 
 const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
 
-pub fn resolve(search: &Search) -> Result<Program, Obstacle> {
+pub(crate) fn resolve(search: &Search) -> Result<Program, Obstacle> {
     if !search.launch.cwd.is_dir() {
         return Err(Obstacle::NoWorkingDirectory);
     }

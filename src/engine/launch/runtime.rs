@@ -20,7 +20,7 @@ const PYTHON_REPORT: &str = "import sys;print(chr(10).join([sys.version,sys.exec
 const MOST_OTHERS: usize = 4;
 
 /// The runtime, and for Python the folders that it imports from.
-pub async fn identify(
+pub(crate) async fn identify(
     search: &Search<'_>,
     command: &Command,
     program: &Program,
@@ -38,7 +38,7 @@ pub async fn identify(
 }
 
 /// The other copies of `runtime`, the one of the user's shell first.
-pub async fn others(search: &Search<'_>, runtime: &Runtime) -> Vec<Runtime> {
+pub(crate) async fn others(search: &Search<'_>, runtime: &Runtime) -> Vec<Runtime> {
     let name = if runtime.installed.name == "python" { "python3" } else { &runtime.installed.name };
     // The Pythons of two virtual environments are links to one file, so it is their folders that are compared.
     let place = |path: &Path| fs::canonicalize(path.parent()?).ok();

@@ -15,7 +15,7 @@ const SCRIPT_BYTES: u64 = 64 << 10;
 const SHEBANG_BYTES: u64 = 256;
 const MOST_SCRIPTS: usize = 32;
 
-pub struct Scripts<'a> {
+pub(crate) struct Scripts<'a> {
     search: &'a Search<'a>,
     /// Each script that was read, with its arguments.
     read: Vec<(PathBuf, Command)>,
@@ -35,12 +35,12 @@ enum ScriptStart {
 }
 
 impl<'a> Scripts<'a> {
-    pub fn new(search: &'a Search<'a>) -> Self {
+    pub(crate) fn new(search: &'a Search<'a>) -> Self {
         Self { search, read: Vec::new(), others: HashSet::new(), commands: Vec::new() }
     }
 
     /// The commands of the shell script that `command` starts, or of the `#!` line that names a package runner.
-    pub fn started_by(&mut self, command: &Command) -> Vec<Command> {
+    pub(crate) fn started_by(&mut self, command: &Command) -> Vec<Command> {
         let Some((position, start)) = file_position(command) else { return Vec::new() };
         let written = command.get(position).unwrap_or_default();
         // A runner's own start-up script holds nothing new.

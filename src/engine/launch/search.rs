@@ -11,7 +11,7 @@ use crate::{
     target::{Launch, Target, bytes, program_name},
 };
 
-pub struct Search<'a> {
+pub(crate) struct Search<'a> {
     pub launch: &'a Launch,
     pub target: &'a Target,
 }
@@ -50,17 +50,17 @@ const OTHER_NAMES: [(&str, &str); 6] = [
 ];
 
 impl Search<'_> {
-    pub fn platform(&self) -> Platform {
+    pub(crate) fn platform(&self) -> Platform {
         self.target.host.platform
     }
 
     /// The file that the server's surroundings give for `name`.
-    pub fn find(&self, name: &str) -> Option<PathBuf> {
+    pub(crate) fn find(&self, name: &str) -> Option<PathBuf> {
         self.candidates(name).find(|path| self.is_runnable(path))
     }
 
     /// Every path that `name` could stand for, in the order in which they are tried.
-    pub fn candidates(&self, name: &str) -> impl Iterator<Item = PathBuf> {
+    pub(crate) fn candidates(&self, name: &str) -> impl Iterator<Item = PathBuf> {
         let mut folders = if self.is_path(name) { Vec::new() } else { self.path_folders(&self.launch.env) };
         if self.is_path(name) || self.platform() == Platform::Windows {
             folders.insert(0, self.launch.cwd.clone());
@@ -69,7 +69,7 @@ impl Search<'_> {
     }
 
     /// Every copy of `name` that the user's shell has, and then those in the usual places.
-    pub fn everywhere(&self, name: &str) -> impl Iterator<Item = PathBuf> {
+    pub(crate) fn everywhere(&self, name: &str) -> impl Iterator<Item = PathBuf> {
         let home = self.target.host.home.clone().unwrap_or_else(|| PathBuf::from("/"));
         let mut folders = self.path_folders(&self.target.host.env);
         folders.extend(self.path_folders(&self.launch.env));
@@ -77,7 +77,7 @@ impl Search<'_> {
         self.in_folders(folders, name).filter(|path| self.is_runnable(path))
     }
 
-    pub fn leads(&self, program: &str) -> Leads {
+    pub(crate) fn leads(&self, program: &str) -> Leads {
         let file_name = program.rsplit(['/', '\\']).next().unwrap_or_default();
         let plain = program_name(program);
         // The end of a path such as `/opt/app/start` says too little about which program was meant.
@@ -98,17 +98,17 @@ impl Search<'_> {
     }
 
     /// The folders that the author of a relative path may have had in mind.
-    pub fn other_folders(&self) -> Vec<PathBuf> {
+    pub(crate) fn other_folders(&self) -> Vec<PathBuf> {
         let config = self.target.origin.iter().flat_map(|origin| origin.file.ancestors().skip(1).take(2));
         let folders = config.map(|folder| self.target.host.cwd.join(folder));
         folders.chain([self.target.host.cwd.clone()]).collect()
     }
 
-    pub fn is_path(&self, name: &str) -> bool {
+    pub(crate) fn is_path(&self, name: &str) -> bool {
         name.contains('/') || self.platform() == Platform::Windows && name.contains('\\')
     }
 
-    pub fn is_runnable(&self, path: &Path) -> bool {
+    pub(crate) fn is_runnable(&self, path: &Path) -> bool {
         let extension = path.extension().map(|ending| format!(".{}", ending.to_string_lossy().to_lowercase()));
         match self.platform() {
             Platform::Windows => path.is_file() && extension.is_some_and(|ending| self.endings().contains(&ending)),
@@ -116,11 +116,11 @@ impl Search<'_> {
         }
     }
 
-    pub fn variable<'e>(&self, env: &'e Env, name: &str) -> Option<&'e str> {
+    pub(crate) fn variable<'e>(&self, env: &'e Env, name: &str) -> Option<&'e str> {
         variable(env, name, self.platform()).map(|(_, value)| value)
     }
 
-    pub fn in_folders(&self, folders: Vec<PathBuf>, name: &str) -> impl Iterator<Item = PathBuf> + use<> {
+    pub(crate) fn in_folders(&self, folders: Vec<PathBuf>, name: &str) -> impl Iterator<Item = PathBuf> + use<> {
         let mut names: Vec<String> = self.endings().iter().map(|ending| format!("{name}{ending}")).collect();
         names.push(name.to_owned());
         let paths = move |folder: PathBuf| names.iter().map(|name| tidy(&folder.join(name))).collect::<Vec<_>>();
@@ -161,13 +161,13 @@ impl Search<'_> {
 }
 
 /// The file beside the missing `path` whose name is closest to its name.
-pub fn similar_file(path: &Path) -> Option<PathBuf> {
+pub(crate) fn similar_file(path: &Path) -> Option<PathBuf> {
     let names = names_in(path.parent()?);
     let wanted = path.file_name()?.to_str()?;
     Some(path.with_file_name(closest(wanted, names.iter().map(String::as_str).filter(|name| *name != wanted))?))
 }
 
-pub fn names_in(folder: &Path) -> Vec<String> {
+pub(crate) fn names_in(folder: &Path) -> Vec<String> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     let mut names: Vec<String> = entries.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect();
     names.sort();
@@ -175,7 +175,7 @@ pub fn names_in(folder: &Path) -> Vec<String> {
 }
 
 /// `path` without its `.` parts.
-pub fn tidy(path: &Path) -> PathBuf {
+pub(crate) fn tidy(path: &Path) -> PathBuf {
     path.components().collect()
 }
 

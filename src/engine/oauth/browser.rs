@@ -20,7 +20,7 @@ const PATIENCE: Duration = Duration::from_secs(300);
 const SECOND_LOOK: Duration = Duration::from_secs(3);
 
 impl LoginAttempt<'_> {
-    pub fn page(
+    pub(crate) fn page(
         &self,
         client: &OAuthClient,
         redirect_uri: &str,
@@ -44,12 +44,17 @@ impl LoginAttempt<'_> {
         Ok(page)
     }
 
-    pub fn is_resource_private(&self) -> bool {
+    pub(crate) fn is_resource_private(&self) -> bool {
         let redactor = self.situation.redactor_for_given();
         redactor.mask(&self.resource) != self.resource
     }
 
-    pub async fn await_code(&mut self, listener: &Listener, page: &Url, state: &str) -> Result<String, LoginFault> {
+    pub(crate) async fn await_code(
+        &mut self,
+        listener: &Listener,
+        page: &Url,
+        state: &str,
+    ) -> Result<String, LoginFault> {
         let wait_policy = self.situation.options.timeout.unwrap_or(PATIENCE);
         let answer = tokio::select! {
             answer = listener.answer() => answer,
@@ -96,7 +101,7 @@ impl LoginAttempt<'_> {
 }
 
 /// The URL is always printed, since a browser may be missing or may open unseen.
-pub fn show(page: &Url, opens_page: bool, console: &dyn Console) {
+pub(crate) fn show(page: &Url, opens_page: bool, console: &dyn Console) {
     console.show_login_page(page.as_str());
     console.progress("the login in the browser");
     if opens_page {
@@ -106,6 +111,6 @@ pub fn show(page: &Url, opens_page: bool, console: &dyn Console) {
     }
 }
 
-pub fn base64url(bytes: &[u8]) -> String {
+pub(crate) fn base64url(bytes: &[u8]) -> String {
     URL_SAFE_NO_PAD.encode(bytes)
 }

@@ -14,7 +14,7 @@ use hyper_util::rt::TokioIo;
 use tokio::net::{TcpListener, TcpStream};
 use url::{Host, Url, form_urlencoded};
 
-pub struct Listener {
+pub(crate) struct Listener {
     /// The redirect URI, spelt as the user gave it: providers compare it letter by letter.
     pub uri: String,
     path: String,
@@ -25,7 +25,7 @@ pub struct Listener {
 
 impl Listener {
     /// Listens at `chosen`, or on a free port. Never beyond loopback.
-    pub async fn open(chosen: Option<&str>) -> Result<Self, String> {
+    pub(crate) async fn open(chosen: Option<&str>) -> Result<Self, String> {
         let url = chosen.map(Url::parse).transpose().map_err(|error| format!("the redirect is not a URL: {error}"))?;
         let address = match url.as_ref().and_then(Url::host) {
             Some(Host::Ipv4(address)) if address.is_loopback() => IpAddr::from(address),
@@ -44,14 +44,14 @@ impl Listener {
     }
 
     /// An address of our own that leads to `page`. Only someone who knows `ticket` can follow it.
-    pub fn link_to(&mut self, page: &Url, ticket: &str) -> Option<Url> {
+    pub(crate) fn link_to(&mut self, page: &Url, ticket: &str) -> Option<Url> {
         let link = Url::parse(&self.uri).ok()?.join(&format!("/login/{ticket}")).ok()?;
         self.forward = Some((link.path().to_owned(), HeaderValue::try_from(page.as_str()).ok()?));
         Some(link)
     }
 
     /// The parameters of the first request that brings a code or an error.
-    pub async fn answer(&self) -> HashMap<String, String> {
+    pub(crate) async fn answer(&self) -> HashMap<String, String> {
         // Browsers open spare connections and leave them idle, so all are served at once.
         let mut visits = FuturesUnordered::new();
         loop {

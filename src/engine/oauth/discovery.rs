@@ -8,7 +8,7 @@ use crate::{
     policy::{Situation, addresses},
 };
 
-pub async fn walk(pointer: Option<String>, situation: &Situation<'_>) -> Chain {
+pub(crate) async fn walk(pointer: Option<String>, situation: &Situation<'_>) -> Chain {
     let mut chain = Chain::default();
     let Some(remote) = situation.target.remote() else { return chain };
     if let Some(pointer) = pointer {

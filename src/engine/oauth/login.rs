@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// A login under way. Each secret is put into `secrets` as soon as it exists, so that a failure masks it too.
-pub struct LoginAttempt<'a> {
+pub(crate) struct LoginAttempt<'a> {
     pub situation: &'a Situation<'a>,
     /// The authorization server's metadata.
     pub metadata: Document<'a>,
@@ -26,7 +26,7 @@ pub struct LoginAttempt<'a> {
 }
 
 /// What happened, and the access token if there is one.
-pub async fn log_in(
+pub(crate) async fn log_in(
     scope: Option<String>,
     situation: &Situation<'_>,
     console: &dyn Console,
@@ -144,11 +144,11 @@ impl LoginAttempt<'_> {
         Ok(OAuthClient { id: id.to_owned(), secret: answer.text("client_secret").map(str::to_owned) })
     }
 
-    pub fn endpoint(&self, field: &str) -> &str {
+    pub(crate) fn endpoint(&self, field: &str) -> &str {
         self.metadata.text(field).unwrap_or_default()
     }
 
-    pub fn keep_secrets(&mut self, fetch: &crate::evidence::oauth::Fetch, fields: &[&'static str]) {
+    pub(crate) fn keep_secrets(&mut self, fetch: &crate::evidence::oauth::Fetch, fields: &[&'static str]) {
         let value = |field: &str| Some(fetch.reply()?.json[field].as_str()?.to_owned());
         self.secrets.extend(fields.iter().filter_map(|field| Some((*field, value(field)?))));
     }

@@ -18,7 +18,7 @@ use crate::{
 };
 
 #[derive(Clone, Debug)]
-pub enum OAuthAction {
+pub(crate) enum OAuthAction {
     /// Read the metadata, starting from the challenge's `resource_metadata` if it had one.
     Discover { pointer: Option<String> },
     /// Log in, for the challenge's `scope` if it had one.
@@ -26,7 +26,7 @@ pub enum OAuthAction {
 }
 
 /// What to do before the next handshake or the call, if anything.
-pub fn next(view: &View, halt: Option<Halt>) -> Option<OAuthAction> {
+pub(crate) fn next(view: &View, halt: Option<Halt>) -> Option<OAuthAction> {
     let remote = view.target.remote().filter(|_| view.options.mode != Mode::Analyze)?;
     let challenged = |name| Refusal::find(view)?.param(name).map(str::to_owned);
     let Some(chain) = &view.oauth.chain else {
@@ -43,7 +43,7 @@ pub fn next(view: &View, halt: Option<Halt>) -> Option<OAuthAction> {
         .then(|| OAuthAction::LogIn { scope: challenged("scope") })
 }
 
-pub async fn perform(action: OAuthAction, investigation: &mut Investigation, console: &dyn Console) {
+pub(crate) async fn perform(action: OAuthAction, investigation: &mut Investigation, console: &dyn Console) {
     match action {
         OAuthAction::Discover { pointer } => {
             console.progress("the OAuth metadata");

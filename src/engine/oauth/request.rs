@@ -21,7 +21,7 @@ const MAX_REDIRECTS: usize = 3;
 const METADATA_WAIT: Duration = Duration::from_secs(10);
 
 /// Reads a metadata document. A redirect to another origin is followed only if the user named that host.
-pub async fn get(address: &str, situation: &Situation<'_>) -> Fetch {
+pub(crate) async fn get(address: &str, situation: &Situation<'_>) -> Fetch {
     let follow = async {
         let mut url = addresses::vet_metadata(address, situation)?;
         for _ in 0..MAX_REDIRECTS {
@@ -39,12 +39,12 @@ pub async fn get(address: &str, situation: &Situation<'_>) -> Fetch {
 }
 
 /// A GET of a URL that has been vetted.
-pub async fn get_once(url: &Url, situation: &Situation<'_>) -> FetchOutcome {
+pub(crate) async fn get_once(url: &Url, situation: &Situation<'_>) -> FetchOutcome {
     send(Request::new(Method::GET, url.clone()), &[], situation.timeout().min(METADATA_WAIT), situation).await
 }
 
 /// A POST whose body or answer holds secrets. It follows no redirect.
-pub async fn post(address: &str, headers: &[(&str, &str)], body: String, situation: &Situation<'_>) -> Fetch {
+pub(crate) async fn post(address: &str, headers: &[(&str, &str)], body: String, situation: &Situation<'_>) -> Fetch {
     let outcome = match addresses::vet_endpoint(address, situation) {
         Ok(url) => {
             let request = Request { body: body.into(), has_secret_body: true, ..Request::new(Method::POST, url) };

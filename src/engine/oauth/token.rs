@@ -13,7 +13,7 @@ use crate::{
 
 impl LoginAttempt<'_> {
     /// Trades a grant for an access token.
-    pub async fn redeem(
+    pub(crate) async fn redeem(
         &mut self,
         client: &OAuthClient,
         grant: &[(&str, &str)],

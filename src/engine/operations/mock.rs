@@ -16,19 +16,19 @@ use tokio::net::TcpListener;
 use url::Url;
 
 /// Changes the result of the request that comes after this many others.
-pub type MockFault = (usize, Spoil);
-pub type Spoil = fn(&mut Value);
+pub(crate) type MockFault = (usize, Spoil);
+pub(crate) type Spoil = fn(&mut Value);
 
 /// A server on loopback with two tools, a resource and a prompt. It remembers what it was asked to do.
 #[derive(Clone)]
-pub struct Mock {
+pub(crate) struct Mock {
     pub url: Url,
     fault: Option<MockFault>,
     served: Arc<Mutex<Vec<String>>>,
 }
 
 impl Mock {
-    pub async fn start(fault: Option<MockFault>) -> Self {
+    pub(crate) async fn start(fault: Option<MockFault>) -> Self {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.unwrap();
         let url = format!("http://{}/mcp", listener.local_addr().unwrap()).parse().unwrap();
         let mock = Self { url, fault, served: Arc::default() };
@@ -37,7 +37,7 @@ impl Mock {
     }
 
     /// The methods of the requests so far, without those that any check sends.
-    pub fn served(&self) -> Vec<String> {
+    pub(crate) fn served(&self) -> Vec<String> {
         self.served.lock().unwrap().clone()
     }
 
@@ -107,7 +107,7 @@ impl Mock {
 
 /// A stdio server in the shell's language. It runs `on_call` before it answers each call, which `$calls` counts.
 #[cfg(unix)]
-pub fn script(on_call: &str) -> crate::target::Launch {
+pub(crate) fn script(on_call: &str) -> crate::target::Launch {
     let handshake = json!({
         "protocolVersion": "2025-11-25",
         "capabilities": {"tools": {}},

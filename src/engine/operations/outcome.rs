@@ -9,7 +9,7 @@ use crate::{
 };
 
 /// Whether an operation missed its expectation, or got a result that clients refuse. `last` is its last exchange.
-pub fn has_failed(operation: &Operation, last: Option<&Exchange>, tool: Option<&Tool>) -> bool {
+pub(crate) fn has_failed(operation: &Operation, last: Option<&Exchange>, tool: Option<&Tool>) -> bool {
     let Some(last) = last else { return false };
     if !last.meets(&operation.expect) {
         return true;
@@ -21,12 +21,12 @@ pub fn has_failed(operation: &Operation, last: Option<&Exchange>, tool: Option<&
 }
 
 /// Whether nothing more can be asked in a run.
-pub fn has_ended(run: &Run) -> bool {
+pub(crate) fn has_ended(run: &Run) -> bool {
     run.iter().any(|event| matches!(event, Event::Exited(_) | Event::StdinClosed | Event::LimitExceeded(_)))
 }
 
 /// Operations of one kind are alike to the rules, so a few of them stand for all.
-pub fn kind(operation: &Operation, run: &Run, last: Option<&Exchange>) -> String {
+pub(crate) fn kind(operation: &Operation, run: &Run, last: Option<&Exchange>) -> String {
     let mut kind = recording::kind_of(run.iter());
     _ = write!(kind, " {:?}", std::mem::discriminant(&operation.expect));
     let Some(last) = last else { return kind };

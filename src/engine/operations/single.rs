@@ -7,7 +7,7 @@ use crate::{
 };
 
 /// Performs an operation that calls no listed tool, keeps it in `run`, and returns its last reply.
-pub async fn perform(
+pub(crate) async fn perform(
     operation: Operation,
     occasion: Occasion,
     session: &mut Session<'_>,
@@ -20,7 +20,7 @@ pub async fn perform(
 
 /// Performs an operation, and returns its last reply and its events, which the caller may keep or drop.
 /// The server's log goes straight to `run`, which bounds it.
-pub async fn record(
+pub(crate) async fn record(
     operation: &Operation,
     tool: Option<&Tool>,
     session: &mut Session<'_>,

@@ -14,14 +14,14 @@ use crate::{
 
 /// The operations that are carried out before the plan is asked again.
 #[derive(Debug)]
-pub enum Stretch {
+pub(crate) enum Stretch {
     Listed(ListedStretch),
     AppPages(Vec<Operation>),
 }
 
 /// A part of the user's list.
 #[derive(Debug)]
-pub struct ListedStretch {
+pub(crate) struct ListedStretch {
     /// Counted through every repetition of the list.
     pub positions: Range<u64>,
     /// The server's entries for the tools that are called, by name.
@@ -32,7 +32,7 @@ pub struct ListedStretch {
 
 impl Stretch {
     /// `listed` is the user's whole list.
-    pub async fn perform(self, listed: &[Operation], session: &mut Session<'_>, run: &mut Run) {
+    pub(crate) async fn perform(self, listed: &[Operation], session: &mut Session<'_>, run: &mut Run) {
         match self {
             Self::Listed(stretch) => stretch.perform(listed, session, run).await,
             Self::AppPages(pages) => read_pages(pages, session, run).await,

@@ -11,7 +11,7 @@ use crate::{
     rules,
 };
 
-pub fn parse_code(code: &str) -> Result<String, String> {
+pub(crate) fn parse_code(code: &str) -> Result<String, String> {
     rules::find(code).map(|rule| rule.code.to_owned()).ok_or_else(|| {
         match wording::closest(code, rules::all().map(|rule| rule.code)) {
             Some(meant) => format!("no finding has this code; did you mean `{meant}`?"),
@@ -20,7 +20,7 @@ pub fn parse_code(code: &str) -> Result<String, String> {
     })
 }
 
-pub fn read_baseline(file: &Path) -> Result<Baseline, String> {
+pub(crate) fn read_baseline(file: &Path) -> Result<Baseline, String> {
     let baseline = read_report(file).map_err(|error| error.to_string()).and_then(|text| Baseline::parse(&text));
     baseline.map_err(|why| format!("cannot use {} as a baseline: {why}", file.display()))
 }

@@ -13,7 +13,7 @@ use crate::{
 };
 
 #[derive(Clone, Default)]
-pub struct HttpSetup {
+pub(crate) struct HttpSetup {
     /// Names and values that a program gave.
     pub headers: Vec<(String, String)>,
     /// Each as `Name: value`. They were typed, so they are in the shell's history.
@@ -74,7 +74,7 @@ impl HttpSetup {
     }
 }
 
-pub fn parse_url(text: &str) -> Result<Url, String> {
+pub(crate) fn parse_url(text: &str) -> Result<Url, String> {
     if !text.contains("://") {
         return Err("a URL starts with http:// or https://; to start a command, put `--` before it".to_owned());
     }
@@ -110,7 +110,7 @@ fn read_variable<'a>(option: &str, variable: &str, host: &'a Host) -> Result<&'a
     }
 }
 
-pub fn read_authorities(file: PathBuf) -> Result<Authorities, String> {
+pub(crate) fn read_authorities(file: PathBuf) -> Result<Authorities, String> {
     let problem = match read_certificates(&file) {
         Ok(certificates) if !certificates.is_empty() => return Ok(Authorities { certificates }),
         Ok(_) => "it holds no certificate in PEM form (`-----BEGIN CERTIFICATE-----`)".to_owned(),

@@ -6,7 +6,7 @@ use crate::{
 };
 
 #[derive(Clone)]
-pub struct LoginSetup {
+pub(crate) struct LoginSetup {
     pub flow: Flow,
     pub client_id: Option<String>,
     /// The variable that holds that client's secret.

@@ -9,10 +9,10 @@ mod process;
 
 use std::path::PathBuf;
 
-pub use criteria::{parse_code, read_baseline};
-pub use http::{HttpSetup, parse_url, read_authorities};
-pub use login::LoginSetup;
-pub use process::{ProcessSetup, VariableSetting, command};
+pub(crate) use criteria::{parse_code, read_baseline};
+pub(crate) use http::{HttpSetup, parse_url, read_authorities};
+pub(crate) use login::LoginSetup;
+pub(crate) use process::{ProcessSetup, VariableSetting, command};
 
 use crate::{
     base::Host,
@@ -24,7 +24,7 @@ use crate::{
 };
 
 #[derive(Clone, Default)]
-pub struct ServerSetup {
+pub(crate) struct ServerSetup {
     pub choice: ServerChoice,
     /// The entries, for [`ServerChoice::Configs`]. Its client applies to a command or a URL too.
     pub selection: Selection,
@@ -33,7 +33,7 @@ pub struct ServerSetup {
 }
 
 #[derive(Clone, Default)]
-pub enum ServerChoice {
+pub(crate) enum ServerChoice {
     /// The program and its arguments.
     Command(Vec<String>),
     Url(String),
@@ -43,7 +43,7 @@ pub enum ServerChoice {
 
 impl ServerSetup {
     /// One starting point for each server. Nothing is started or contacted.
-    pub fn load(&self, host: &Host, options: &Options) -> Result<Vec<Investigation>, String> {
+    pub(crate) fn load(&self, host: &Host, options: &Options) -> Result<Vec<Investigation>, String> {
         let mut targets = match &self.choice {
             ServerChoice::Command(words) => {
                 let endpoint = command(words, host).ok_or("the command is empty")?;
@@ -69,7 +69,7 @@ impl ServerSetup {
     }
 
     /// The one server that `conform` is to probe.
-    pub fn load_for_conform(&self, host: &Host, options: &Options) -> Result<Investigation, String> {
+    pub(crate) fn load_for_conform(&self, host: &Host, options: &Options) -> Result<Investigation, String> {
         let Ok([investigation]) = <[Investigation; 1]>::try_from(self.load(host, options)?) else {
             return Err(
                 "conform checks one server: give a URL, a command after `--`, or an entry's name with --server".into(),
@@ -84,7 +84,7 @@ impl ServerSetup {
     }
 
     /// The files that loading reads, and all the entries in them, those that the selection leaves out included.
-    pub fn sources(&self, host: &Host) -> Result<(Vec<PathBuf>, Vec<Investigation>), String> {
+    pub(crate) fn sources(&self, host: &Host) -> Result<(Vec<PathBuf>, Vec<Investigation>), String> {
         let mut files = [self.process.env_files.clone(), self.http.ca_files.clone()].concat();
         let ServerChoice::Configs = self.choice else { return Ok((files, Vec::new())) };
         let selection = Selection { servers: Vec::new(), ..self.selection.clone() };

@@ -10,7 +10,7 @@ use crate::{
 type VariableList = Vec<(String, String)>;
 
 #[derive(Clone, Default)]
-pub struct ProcessSetup {
+pub(crate) struct ProcessSetup {
     /// These outrank the files' variables.
     pub variables: Vec<VariableSetting>,
     pub env_files: Vec<PathBuf>,
@@ -20,7 +20,7 @@ pub struct ProcessSetup {
 }
 
 #[derive(Clone)]
-pub enum VariableSetting {
+pub(crate) enum VariableSetting {
     Set {
         name: String,
         value: String,
@@ -30,7 +30,7 @@ pub enum VariableSetting {
 }
 
 impl ProcessSetup {
-    pub fn new(variables: Vec<VariableSetting>, env_files: Vec<PathBuf>, cwd: Option<PathBuf>) -> Self {
+    pub(crate) fn new(variables: Vec<VariableSetting>, env_files: Vec<PathBuf>, cwd: Option<PathBuf>) -> Self {
         Self { variables, env_files, cwd, read_from_files: OnceLock::new() }
     }
 
@@ -76,7 +76,7 @@ impl VariableSetting {
 }
 
 /// A command as this shell would start it. `None` if there are no words.
-pub fn command(words: &[String], host: &Host) -> Option<Endpoint> {
+pub(crate) fn command(words: &[String], host: &Host) -> Option<Endpoint> {
     let (program, args) = words.split_first()?;
     Some(Endpoint::Command(Launch {
         program: program.clone(),

@@ -20,7 +20,7 @@ use crate::{
 const ENDPOINT_WAIT: Duration = Duration::from_secs(3);
 
 #[derive(Clone, Debug)]
-pub enum WebAction {
+pub(crate) enum WebAction {
     /// See whether a URL that refuses POST speaks HTTP+SSE.
     TryOldSse,
     /// Put a few more requests to a server that has let us in.
@@ -28,7 +28,7 @@ pub enum WebAction {
 }
 
 /// What would explain a fault in the conversations so far, if anything.
-pub fn about_a_fault(view: &View, halt: Option<Halt>) -> Option<WebAction> {
+pub(crate) fn about_a_fault(view: &View, halt: Option<Halt>) -> Option<WebAction> {
     view.target.remote()?;
     if halt.is_none() && may_be_old_sse(view) {
         return Some(WebAction::TryOldSse);
@@ -39,13 +39,13 @@ pub fn about_a_fault(view: &View, halt: Option<Halt>) -> Option<WebAction> {
 }
 
 /// What other clients would ask of a server that works, if that is due.
-pub fn as_other_clients(view: &View) -> Option<WebAction> {
+pub(crate) fn as_other_clients(view: &View) -> Option<WebAction> {
     view.target.remote()?;
     let requests = survey::of_other_clients(view)?;
     Some(WebAction::Ask(Box::new(requests)))
 }
 
-pub async fn perform(action: WebAction, investigation: &mut Investigation, console: &dyn Console) {
+pub(crate) async fn perform(action: WebAction, investigation: &mut Investigation, console: &dyn Console) {
     let client = Client::new(&investigation.target, &investigation.options.allow.hosts);
     match action {
         WebAction::TryOldSse => {
@@ -66,7 +66,7 @@ pub async fn perform(action: WebAction, investigation: &mut Investigation, conso
 }
 
 /// The transport for the next ordinary run. When it changes, the plan starts its handshakes again.
-pub fn transport(view: &View) -> Transport {
+pub(crate) fn transport(view: &View) -> Transport {
     match view.target.remote().and_then(|remote| remote.transport) {
         Some(HttpTransport::OldSse) => Transport::OldSse,
         None if view.web.probe(HttpProbe::OldSse).is_some_and(|get| get.endpoint.is_some()) => Transport::OldSse,

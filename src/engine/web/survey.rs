@@ -27,7 +27,7 @@ const FIRST_ID: i64 = 1_000_000;
 const LONGEST_WAIT: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Debug)]
-pub struct WebProbes {
+pub(crate) struct WebProbes {
     channel: Channel,
     transport: Transport,
     era: Era,
@@ -37,7 +37,7 @@ pub struct WebProbes {
 }
 
 /// The requests that are due, if any are. They come after the operations, which they must not disturb.
-pub fn of_other_clients(view: &View) -> Option<WebProbes> {
+pub(crate) fn of_other_clients(view: &View) -> Option<WebProbes> {
     let is_surveyed =
         view.web.probes.iter().any(|(probe, _)| !matches!(probe, HttpProbe::OldSse | HttpProbe::FirstSession));
     let awaits_operations = operations::are_awaited(view);
@@ -55,7 +55,7 @@ pub fn of_other_clients(view: &View) -> Option<WebProbes> {
 }
 
 /// When a second client gets a 500, the first one's session shows whether the whole server is down.
-pub fn of_first_session(view: &View) -> Option<WebProbes> {
+pub(crate) fn of_first_session(view: &View) -> Option<WebProbes> {
     let last = view.handshakes.last().filter(|last| last.era == Era::Legacy && last.exchange.status() == Some(500))?;
     let is_due =
         last.exchange.run.transport == Transport::StreamableHttp && view.web.probe(HttpProbe::FirstSession).is_none();
@@ -83,7 +83,7 @@ impl WebProbes {
         Some(Self { channel, transport, era: handshake.era, probes: Vec::new(), stream_wait, first_id })
     }
 
-    pub async fn perform(&self, client: &Client, evidence: &mut Evidence) {
+    pub(crate) async fn perform(&self, client: &Client, evidence: &mut Evidence) {
         let mut probes = self.probes.clone();
         probes.reverse();
         for id in (self.first_id..=i64::MAX).skip(evidence.web.probes.len()) {

@@ -3,8 +3,8 @@
 mod placeholders;
 mod rejection;
 
-pub use placeholders::{Unfilled, is_credential};
-pub use rejection::{Rejection, ValueKind};
+pub(crate) use placeholders::{Unfilled, is_credential};
+pub(crate) use rejection::{Rejection, ValueKind};
 
 use super::Evidence;
 use crate::{
@@ -15,7 +15,7 @@ use crate::{
 
 /// An entry that the client would use, with its file and the target that was made of it.
 #[derive(Clone, Copy)]
-pub struct LiveEntry<'a> {
+pub(crate) struct LiveEntry<'a> {
     pub entry: &'a Entry,
     pub file: &'a ConfigFile,
     pub target: &'a Target,
@@ -24,7 +24,7 @@ pub struct LiveEntry<'a> {
 }
 
 impl<'a> LiveEntry<'a> {
-    pub fn of(evidence: &'a Evidence) -> Option<Self> {
+    pub(crate) fn of(evidence: &'a Evidence) -> Option<Self> {
         let facts = evidence.config.as_ref()?;
         Some(Self {
             entry: facts.live_entry()?,
@@ -36,7 +36,7 @@ impl<'a> LiveEntry<'a> {
     }
 
     /// Whether it uses a transport that is neither stdio nor HTTP.
-    pub fn has_custom_transport(self) -> bool {
+    pub(crate) fn has_custom_transport(self) -> bool {
         let is_socket =
             self.entry.url().is_some_and(|url| url.value.starts_with("unix://") || url.value.starts_with("pipe://"));
         let has_address =
@@ -45,7 +45,7 @@ impl<'a> LiveEntry<'a> {
     }
 
     /// The type that the entry's other fields imply.
-    pub fn implied_kind(self) -> EntryKind {
+    pub(crate) fn implied_kind(self) -> EntryKind {
         if self.entry.setting(Field::Command).is_some() {
             return EntryKind::Stdio;
         }
@@ -57,22 +57,22 @@ impl<'a> LiveEntry<'a> {
     }
 
     /// Whether the client skips the entry, or reads other strings in it than its author typed.
-    pub fn is_misread(self) -> bool {
+    pub(crate) fn is_misread(self) -> bool {
         self.rejection().is_some() || !self.mangled_paths().is_empty()
     }
 
     /// Whether the client takes a whole command line for the name of a program.
-    pub fn has_line_for_program(self) -> bool {
+    pub(crate) fn has_line_for_program(self) -> bool {
         self.entry.command_line.is_some() && !self.client.launcher.through_shell
     }
 
     /// Whether the client refuses to start the server for want of its `envFile`.
-    pub fn lacks_required_env_file(self) -> bool {
+    pub(crate) fn lacks_required_env_file(self) -> bool {
         self.entry.env_file.is_err() && self.dialect.variables.confirmed
     }
 
     /// The Windows paths whose backslashes were read as escapes, each as its author typed it.
-    pub fn mangled_paths(self) -> Vec<(&'a Setting, String)> {
+    pub(crate) fn mangled_paths(self) -> Vec<(&'a Setting, String)> {
         self.entry.settings.iter().filter_map(|setting| Some((setting, self.intended_path(setting)?))).collect()
     }
 

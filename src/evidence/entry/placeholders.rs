@@ -12,46 +12,46 @@ const MOST: usize = 100;
 
 /// One placeholder, and the string that it is in.
 #[derive(Clone, Copy, Debug)]
-pub struct Unfilled<'a> {
+pub(crate) struct Unfilled<'a> {
     pub setting: &'a Setting,
     pub used: &'a Use,
 }
 
 impl<'a> Unfilled<'a> {
     /// The placeholder as it was written.
-    pub fn text(self) -> &'a str {
+    pub(crate) fn text(self) -> &'a str {
         self.setting.written.get(self.used.placeholder.span.clone()).unwrap_or_default()
     }
 
     /// Whether the server gets the placeholder's own characters.
-    pub fn is_kept(self) -> bool {
+    pub(crate) fn is_kept(self) -> bool {
         self.setting.value.contains(self.text())
     }
 
     /// Whether it is part of what to start or contact.
-    pub fn is_essential(self) -> bool {
+    pub(crate) fn is_essential(self) -> bool {
         matches!(self.setting.field, Field::Command | Field::Cwd | Field::Url)
     }
 }
 
 impl<'a> LiveEntry<'a> {
     /// The placeholders that the client does not expand, the surest fault first.
-    pub fn unexpanded(self) -> Vec<Unfilled<'a>> {
+    pub(crate) fn unexpanded(self) -> Vec<Unfilled<'a>> {
         self.unfilled(&[Fate::Ignored])
     }
 
     /// The placeholders for which the client has no value, the surest fault first.
-    pub fn unset(self) -> Vec<Unfilled<'a>> {
+    pub(crate) fn unset(self) -> Vec<Unfilled<'a>> {
         self.unfilled(&[Fate::Unset, Fate::Withheld])
     }
 
     /// The placeholders whose values only the client has.
-    pub fn known_to_client_only(self) -> Vec<Unfilled<'a>> {
+    pub(crate) fn known_to_client_only(self) -> Vec<Unfilled<'a>> {
         self.unfilled(&[Fate::Unknown])
     }
 
     /// Whether the server cannot work with the first of `unfilled`, so that there is no need to try.
-    pub fn is_defeated_by(self, unfilled: &[Unfilled]) -> bool {
+    pub(crate) fn is_defeated_by(self, unfilled: &[Unfilled]) -> bool {
         let Some(&first) = unfilled.first() else { return false };
         // An address with a gap in it leaves nothing to contact, whatever is known of the client.
         let is_address = matches!(first.setting.field, Field::Url | Field::StreamableUrl);
@@ -59,7 +59,7 @@ impl<'a> LiveEntry<'a> {
     }
 
     /// Whether an argument is a script, or is handed to a shell, which does its own dividing and expanding.
-    pub fn is_for_a_shell(self, arg: &Setting) -> bool {
+    pub(crate) fn is_for_a_shell(self, arg: &Setting) -> bool {
         const SHELL_WORDS: [&str; 9] = ["-c", "-lc", "-ic", "-lic", "-command", "--eval", "cmd", "ssh", "wsl"];
         let words = self.entry.settings_of(Field::Command).chain(self.entry.settings_of(Field::Args));
         words.take_while(|word| word.path != arg.path).any(|word| {
@@ -134,6 +134,6 @@ impl<'a> LiveEntry<'a> {
 }
 
 /// Whether a variable or a header of this name would hold a credential.
-pub fn is_credential(name: &str) -> bool {
+pub(crate) fn is_credential(name: &str) -> bool {
     is_credential_header(name, &"a1B2".repeat(3))
 }

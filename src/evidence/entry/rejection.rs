@@ -10,7 +10,7 @@ use crate::{
 };
 
 #[derive(Debug)]
-pub enum Rejection<'a> {
+pub(crate) enum Rejection<'a> {
     NotAnObject,
     /// It is a level too high: its members are the servers.
     HoldsServers,
@@ -37,7 +37,7 @@ pub enum Rejection<'a> {
 
 /// What a field has to hold.
 #[derive(Clone, Copy, Debug)]
-pub enum ValueKind {
+pub(crate) enum ValueKind {
     Strings,
     NamedStrings,
     Boolean,
@@ -47,7 +47,7 @@ pub enum ValueKind {
 
 impl<'a> LiveEntry<'a> {
     /// The first reason for which the client skips the entry.
-    pub fn rejection(self) -> Option<Rejection<'a>> {
+    pub(crate) fn rejection(self) -> Option<Rejection<'a>> {
         if self.has_custom_transport() {
             return None;
         }
@@ -55,12 +55,12 @@ impl<'a> LiveEntry<'a> {
         parts.into_iter().find_map(|part| part(self))
     }
 
-    pub fn is_allowed_in_name(self, character: char) -> bool {
+    pub(crate) fn is_allowed_in_name(self, character: char) -> bool {
         character.is_ascii_alphanumeric() || self.dialect.name_punctuation.is_none_or(|it| it.contains(character))
     }
 
     /// Numbers and booleans among the arguments, variables or headers.
-    pub fn unquoted_values(self) -> Vec<&'a Setting> {
+    pub(crate) fn unquoted_values(self) -> Vec<&'a Setting> {
         self.entry.settings.iter().filter(|setting| self.is_unquoted(setting)).collect()
     }
 

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use url::Url;
 
 #[derive(Clone, Debug)]
-pub struct Connection {
+pub(crate) struct Connection {
     /// The address of the server, or of the proxy if there is one.
     pub address: SocketAddr,
     /// The addresses that were tried first, and failed.
@@ -18,13 +18,13 @@ pub struct Connection {
 
 /// A failed attempt to connect to one address.
 #[derive(Clone, Debug)]
-pub struct Dial {
+pub(crate) struct Dial {
     pub address: SocketAddr,
     pub error: io::ErrorKind,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Proxy {
+pub(crate) struct Proxy {
     /// The environment variable that named it.
     pub variable: &'static str,
     /// Its scheme, host and port. Empty if the variable cannot be read.
@@ -33,7 +33,7 @@ pub struct Proxy {
 }
 
 #[derive(Clone, Debug)]
-pub struct Tls {
+pub(crate) struct Tls {
     pub version: &'static str,
     pub trust: Trust,
     pub chain: Vec<Certificate>,
@@ -41,7 +41,7 @@ pub struct Tls {
 
 /// The first set of authorities that vouched for a certificate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Trust {
+pub(crate) enum Trust {
     /// Mozilla's list, which Node and Python's `certifi` bundle.
     Public,
     /// The file that `NODE_EXTRA_CA_CERTS` names.
@@ -52,7 +52,7 @@ pub enum Trust {
 }
 
 #[derive(Clone, Debug)]
-pub struct Certificate {
+pub(crate) struct Certificate {
     pub subject: String,
     pub issuer: String,
     /// The host names and addresses that it is valid for.
@@ -63,7 +63,7 @@ pub struct Certificate {
 
 /// Why a request got no complete response.
 #[derive(Clone, Debug)]
-pub struct RequestFailure {
+pub(crate) struct RequestFailure {
     pub url: Url,
     pub proxy: Option<Proxy>,
     /// The fault lies on the way to the proxy, or in the proxy's own answer.
@@ -72,7 +72,7 @@ pub struct RequestFailure {
 }
 
 #[derive(Clone, Debug)]
-pub enum ConnectionFault {
+pub(crate) enum ConnectionFault {
     /// The host gate. Nothing was looked up or sent.
     NotAllowed,
     /// A credential would have left this machine, or reached a proxy, unencrypted. Nothing was sent.
@@ -102,7 +102,7 @@ pub enum ConnectionFault {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum TlsProblem {
+pub(crate) enum TlsProblem {
     Untrusted,
     Expired,
     NotYetValid,
@@ -116,7 +116,7 @@ pub enum TlsProblem {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stage {
+pub(crate) enum Stage {
     Dns,
     Tunnel,
     Tls,
@@ -124,7 +124,7 @@ pub enum Stage {
 }
 
 impl Certificate {
-    pub fn is_self_signed(&self) -> bool {
+    pub(crate) fn is_self_signed(&self) -> bool {
         self.subject == self.issuer
     }
 }

@@ -8,7 +8,7 @@ use crate::{
     mcp::{self, Era, Message},
 };
 
-pub struct FailedExchange<'a> {
+pub(crate) struct FailedExchange<'a> {
     pub seen: &'a Observations<'a>,
     pub exchange: &'a Exchange<'a>,
     pub trace: Trace<'a>,
@@ -21,7 +21,7 @@ pub struct FailedExchange<'a> {
 
 impl<'a> FailedExchange<'a> {
     /// Every failed handshake while none has succeeded. After one has, only the first failure: the rest follow from it.
-    pub fn all(seen: &'a Observations<'a>) -> Vec<Self> {
+    pub(crate) fn all(seen: &'a Observations<'a>) -> Vec<Self> {
         // If the handshake works once it declares less, HTTP is not at fault.
         if seen.made_for(Purpose::EmptyCapabilities).flat_map(Conversation::handshakes).any(|it| it.agreed().is_some())
         {
@@ -93,16 +93,16 @@ impl<'a> FailedExchange<'a> {
     }
 
     /// Whether nothing was sent before this.
-    pub fn is_first(&self) -> bool {
+    pub(crate) fn is_first(&self) -> bool {
         self.seen.exchanges().next().is_some_and(|first| std::ptr::eq(first, self.exchange))
     }
 
-    pub fn is_handshake(&self) -> bool {
+    pub(crate) fn is_handshake(&self) -> bool {
         is_handshake(self.exchange)
     }
 
     /// Whether this is an `initialize` like one that has worked before.
-    pub fn is_second_client(&self) -> bool {
+    pub(crate) fn is_second_client(&self) -> bool {
         let worked = |handshake: &Handshake| handshake.era == Era::Legacy && handshake.agreed().is_some();
         let asked = &self.exchange.request.params()["protocolVersion"];
         let mut earlier =
@@ -112,34 +112,34 @@ impl<'a> FailedExchange<'a> {
     }
 
     /// Whether MCP itself answered this very request.
-    pub fn is_answered(&self) -> bool {
+    pub(crate) fn is_answered(&self) -> bool {
         self.exchange.reply.is_some_and(|reply| reply.id_key() == self.exchange.request.id_key())
     }
 
-    pub fn fault(&self) -> Option<&'a ConnectionFault> {
+    pub(crate) fn fault(&self) -> Option<&'a ConnectionFault> {
         self.trace.failure.map(|failure: &RequestFailure| &failure.fault)
     }
 
-    pub fn code(&self) -> Option<i64> {
+    pub(crate) fn code(&self) -> Option<i64> {
         self.error?.error_code()
     }
 
     /// Whether the response has one of these lower-case phrases.
-    pub fn says(&self, phrases: &[&str]) -> bool {
+    pub(crate) fn says(&self, phrases: &[&str]) -> bool {
         phrases.iter().any(|phrase| self.said.contains(phrase))
     }
 
-    pub fn host(&self) -> &'a str {
+    pub(crate) fn host(&self) -> &'a str {
         self.url.host_str().unwrap_or_default()
     }
 
     /// The host and the port.
-    pub fn authority(&self) -> String {
+    pub(crate) fn authority(&self) -> String {
         format!("{}:{}", self.host(), self.url.port_or_known_default().unwrap_or_default())
     }
 
     /// The URL as the user wrote it, before any redirect.
-    pub fn given_url(&self) -> &'a Url {
+    pub(crate) fn given_url(&self) -> &'a Url {
         self.seen.target.remote().map_or(self.url, |remote| &remote.url)
     }
 }

@@ -6,21 +6,21 @@ mod refusal;
 mod signs;
 mod trace;
 
-pub use connection::*;
-pub use failed::FailedExchange;
+pub(crate) use connection::*;
+pub(crate) use failed::FailedExchange;
 use http::HeaderMap;
-pub use refusal::{RefusalTopic, refusal};
-pub use signs::{EventStream, LostSessionHeader, MediaHeader};
-pub use trace::{Trace, header, media_type};
+pub(crate) use refusal::{RefusalTopic, refusal};
+pub(crate) use signs::{EventStream, LostSessionHeader, MediaHeader};
+pub(crate) use trace::{Trace, header, media_type};
 use url::Url;
 
-pub const SESSION_HEADER: &str = "mcp-session-id";
-pub const VERSION_HEADER: &str = "mcp-protocol-version";
-pub const JSON: &str = "application/json";
-pub const EVENT_STREAM: &str = "text/event-stream";
+pub(crate) const SESSION_HEADER: &str = "mcp-session-id";
+pub(crate) const VERSION_HEADER: &str = "mcp-protocol-version";
+pub(crate) const JSON: &str = "application/json";
+pub(crate) const EVENT_STREAM: &str = "text/event-stream";
 
 #[derive(Clone, Debug)]
-pub enum HttpEvent {
+pub(crate) enum HttpEvent {
     Request {
         verb: String,
         url: Url,
@@ -50,7 +50,7 @@ pub enum HttpEvent {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Aside {
+pub(crate) enum Aside {
     /// Our answer to a request from the server.
     Answer,
     /// The GET on which a legacy server may send requests during a call.
@@ -60,20 +60,20 @@ pub enum Aside {
 }
 
 impl HttpEvent {
-    pub fn status(&self) -> Option<u16> {
+    pub(crate) fn status(&self) -> Option<u16> {
         if let Self::Response { status, .. } = self { Some(*status) } else { None }
     }
 }
 
 /// What was learnt about the route to the server, outside any MCP conversation.
 #[derive(Debug, Default)]
-pub struct WebFacts {
+pub(crate) struct WebFacts {
     pub probes: Vec<(HttpProbe, Vec<HttpEvent>)>,
 }
 
 /// One request beside the conversation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum HttpProbe {
+pub(crate) enum HttpProbe {
     /// A GET of a URL that refused every POST, to see whether it speaks HTTP+SSE.
     OldSse,
     /// A `ping` in the first session, after a second `initialize` has failed.
@@ -89,26 +89,26 @@ pub enum HttpProbe {
 
 /// Something that the HTTP library of a well-known client does, and ours does not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Habit {
+pub(crate) enum Habit {
     NoUserAgent,
     SecFetchMode,
     Charset,
 }
 
 impl Habit {
-    pub const ALL: [Self; 3] = [Self::NoUserAgent, Self::SecFetchMode, Self::Charset];
+    pub(crate) const ALL: [Self; 3] = [Self::NoUserAgent, Self::SecFetchMode, Self::Charset];
 }
 
 impl<'a> super::Observations<'a> {
     /// The first connection of the conversation. Every later one takes the same route.
-    pub fn connection(&self) -> Option<&'a Connection> {
+    pub(crate) fn connection(&self) -> Option<&'a Connection> {
         let mut events = self.exchanges().flat_map(super::Exchange::http);
         events.find_map(|event| if let HttpEvent::Connected(connection) = event { Some(&**connection) } else { None })
     }
 }
 
 impl WebFacts {
-    pub fn probe(&self, probe: HttpProbe) -> Option<Trace<'_>> {
+    pub(crate) fn probe(&self, probe: HttpProbe) -> Option<Trace<'_>> {
         self.probes.iter().find(|(made, _)| *made == probe).map(|(_, events)| Trace::new(events))
     }
 }

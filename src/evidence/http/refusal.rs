@@ -5,7 +5,7 @@ use crate::{evidence::Exchange, mcp};
 
 /// What a refusal is about, when it is not about who is asking.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum RefusalTopic {
+pub(crate) enum RefusalTopic {
     Host,
     Origin,
     /// A firewall, by its name.
@@ -17,7 +17,7 @@ pub enum RefusalTopic {
 }
 
 /// `None` unless the response itself shows that the credential is not the matter.
-pub fn refusal(exchange: &Exchange) -> Option<RefusalTopic> {
+pub(crate) fn refusal(exchange: &Exchange) -> Option<RefusalTopic> {
     const HOST: [&str; 8] = [
         "host header",
         "invalid host",

@@ -12,21 +12,21 @@ use crate::{
 
 /// A header that names media types.
 #[derive(Clone, Copy, Debug)]
-pub enum MediaHeader {
+pub(crate) enum MediaHeader {
     Accept,
     ContentType,
 }
 
 /// Where `Mcp-Session-Id` went missing.
 #[derive(Clone, Copy, Debug)]
-pub enum LostSessionHeader {
+pub(crate) enum LostSessionHeader {
     InRequest,
     InResponse,
 }
 
 /// What a GET showed of a URL that refused Streamable HTTP.
 #[derive(Clone, Copy, Debug)]
-pub enum EventStream {
+pub(crate) enum EventStream {
     /// It speaks HTTP+SSE, which the entry rules out.
     Unwanted,
     /// A stream began, or the response never did, and no event came.
@@ -35,7 +35,7 @@ pub enum EventStream {
 
 impl FailedExchange<'_> {
     /// Whether the port surely speaks the other of `http` and `https`.
-    pub fn has_wrong_scheme(&self) -> bool {
+    pub(crate) fn has_wrong_scheme(&self) -> bool {
         match self.fault() {
             Some(ConnectionFault::Tls { problem, .. }) => *problem == TlsProblem::NotTls,
             // How nginx, Go and Tomcat answer plain HTTP on a TLS port.
@@ -44,12 +44,12 @@ impl FailedExchange<'_> {
     }
 
     /// nginx finishes the TLS handshake, and asks for the certificate in an error page.
-    pub fn page_wants_client_certificate(&self) -> bool {
+    pub(crate) fn page_wants_client_certificate(&self) -> bool {
         self.says(&["no required ssl certificate was sent"])
     }
 
     /// The proxy that the request went to.
-    pub fn proxy(&self) -> Option<&Proxy> {
+    pub(crate) fn proxy(&self) -> Option<&Proxy> {
         match self.trace.failure {
             Some(failure) => failure.proxy.as_ref(),
             None => self.seen.connection()?.proxy.as_ref(),
@@ -57,33 +57,33 @@ impl FailedExchange<'_> {
     }
 
     /// Whether the response is the proxy's own error page.
-    pub fn is_proxys_page(&self) -> bool {
+    pub(crate) fn is_proxys_page(&self) -> bool {
         self.proxy().is_some()
             && (refusal(self.exchange) == Some(RefusalTopic::Proxy) || self.trace.header("x-squid-error").is_some())
     }
 
     /// Whether a request for this machine went to a proxy, and the server has not been heard.
-    pub fn is_loopback_proxied(&self) -> bool {
+    pub(crate) fn is_loopback_proxied(&self) -> bool {
         self.proxy().is_some() && is_loopback(self.url) && !self.seen.heard()
     }
 
-    pub fn is_web_page(&self) -> bool {
+    pub(crate) fn is_web_page(&self) -> bool {
         // Express labels any plain string as HTML, so the body decides.
         let is_markup = self.trace.body.is_some_and(|body| body.trim_start().starts_with('<'));
         is_markup && (self.trace.is_success() || self.trace.status == Some(511))
     }
 
     /// Whether a gateway answered that the server behind it is down, unreachable or too slow.
-    pub fn is_gateway_error(&self) -> bool {
+    pub(crate) fn is_gateway_error(&self) -> bool {
         matches!(self.trace.status, Some(502..=504 | 520..=530)) && !self.is_mcps_own_error()
     }
 
     /// Whether MCP itself gave an error for this very request, after the handshake.
-    pub fn is_mcps_own_error(&self) -> bool {
+    pub(crate) fn is_mcps_own_error(&self) -> bool {
         self.is_answered() && !self.is_handshake()
     }
 
-    pub fn refused_media_header(&self) -> Option<MediaHeader> {
+    pub(crate) fn refused_media_header(&self) -> Option<MediaHeader> {
         if self.trace.verb != "POST" {
             return None;
         }
@@ -98,14 +98,14 @@ impl FailedExchange<'_> {
     }
 
     /// Whether the server misses an `Mcp-*` header that mirrors the body.
-    pub fn lacks_mirrored_header(&self) -> bool {
+    pub(crate) fn lacks_mirrored_header(&self) -> bool {
         // Servers from before the revision was final use -32001.
         let is_mismatch =
             self.code() == Some(mcp::HEADER_MISMATCH) || self.code() == Some(-32001) && self.says(&["header"]);
         is_mismatch && self.exchange.request.era() == Era::Modern
     }
 
-    pub fn lost_session_header(&self) -> Option<LostSessionHeader> {
+    pub(crate) fn lost_session_header(&self) -> Option<LostSessionHeader> {
         if self.exchange.request.era() != Era::Legacy || self.is_handshake() || self.trace.status != Some(400) {
             return None;
         }
@@ -120,7 +120,7 @@ impl FailedExchange<'_> {
     }
 
     /// Whether the server does not know the session that it issued.
-    pub fn has_unknown_session(&self) -> bool {
+    pub(crate) fn has_unknown_session(&self) -> bool {
         let has_session =
             self.trace.sent_header(SESSION_HEADER).is_some() || self.exchange.run.transport == Transport::OldSse;
         if !has_session || self.trace.verb != "POST" {
@@ -138,7 +138,7 @@ impl FailedExchange<'_> {
     }
 
     /// Whether the server fails on an `initialize` like one that it has accepted.
-    pub fn refuses_second_client(&self) -> bool {
+    pub(crate) fn refuses_second_client(&self) -> bool {
         let has_failed = match self.trace.status {
             Some(status) => matches!(status, 400 | 409 | 500),
             None => self.trace.failure.is_some(),
@@ -147,7 +147,7 @@ impl FailedExchange<'_> {
     }
 
     /// Whether the server says that it has had its one client.
-    pub fn is_used_up(&self) -> bool {
+    pub(crate) fn is_used_up(&self) -> bool {
         self.says_it_is_taken() && (self.exchange.method() == mcp::INITIALIZE || self.trace.status == Some(500))
     }
 
@@ -155,7 +155,7 @@ impl FailedExchange<'_> {
         self.says(&["already initialized", "already connected to a transport", "cannot be reused"])
     }
 
-    pub fn event_stream(&self) -> Option<EventStream> {
+    pub(crate) fn event_stream(&self) -> Option<EventStream> {
         if self.seen.revision().is_some() {
             return None;
         }

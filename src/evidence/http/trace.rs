@@ -6,7 +6,7 @@ use url::Url;
 use super::{Connection, HttpEvent, RequestFailure};
 
 #[derive(Clone, Debug, Default)]
-pub struct Trace<'a> {
+pub(crate) struct Trace<'a> {
     pub verb: &'a str,
     pub url: Option<&'a Url>,
     pub sent: Option<&'a HeaderMap>,
@@ -28,7 +28,7 @@ pub struct Trace<'a> {
 }
 
 impl<'a> Trace<'a> {
-    pub fn new(events: impl IntoIterator<Item = &'a HttpEvent>) -> Self {
+    pub(crate) fn new(events: impl IntoIterator<Item = &'a HttpEvent>) -> Self {
         let mut trace = Self::default();
         for event in events {
             match event {
@@ -57,39 +57,39 @@ impl<'a> Trace<'a> {
     }
 
     /// A header of the response.
-    pub fn header(&self, name: &str) -> Option<&'a str> {
+    pub(crate) fn header(&self, name: &str) -> Option<&'a str> {
         header(self.headers?, name)
     }
 
     /// A header of the request.
-    pub fn sent_header(&self, name: &str) -> Option<&'a str> {
+    pub(crate) fn sent_header(&self, name: &str) -> Option<&'a str> {
         header(self.sent?, name)
     }
 
-    pub fn has_type(&self, expected: &str) -> bool {
+    pub(crate) fn has_type(&self, expected: &str) -> bool {
         self.headers.and_then(media_type).is_some_and(|found| found.eq_ignore_ascii_case(expected))
     }
 
-    pub fn is_success(&self) -> bool {
+    pub(crate) fn is_success(&self) -> bool {
         matches!(self.status, Some(200..300))
     }
 
     /// The compression that the response was given, if any.
-    pub fn encoding(&self) -> Option<&'a str> {
+    pub(crate) fn encoding(&self) -> Option<&'a str> {
         self.header("content-encoding").filter(|name| !name.is_empty() && !name.eq_ignore_ascii_case("identity"))
     }
 
     /// Where the response redirects to, if it does.
-    pub fn location(&self) -> Option<Url> {
+    pub(crate) fn location(&self) -> Option<Url> {
         self.url?.join(self.header("location").filter(|_| matches!(self.status, Some(300..400)))?).ok()
     }
 }
 
-pub fn header<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
+pub(crate) fn header<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
     std::str::from_utf8(headers.get(name)?.as_bytes()).ok()
 }
 
 /// The content type without its parameters.
-pub fn media_type(headers: &HeaderMap) -> Option<&str> {
+pub(crate) fn media_type(headers: &HeaderMap) -> Option<&str> {
     header(headers, "content-type")?.split(';').next().map(str::trim)
 }

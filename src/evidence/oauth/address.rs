@@ -3,17 +3,17 @@
 use url::{Position, Url};
 
 /// The server's identifier as a resource. A query or a password may be a credential, so neither is part of it.
-pub fn canonical(url: &Url) -> String {
+pub(crate) fn canonical(url: &Url) -> String {
     let path = if url.path() == "/" { "" } else { url.path() };
     format!("{}{path}", origin(url))
 }
 
-pub fn origin(url: &Url) -> String {
+pub(crate) fn origin(url: &Url) -> String {
     format!("{}://{}", url.scheme(), &url[Position::BeforeHost..Position::AfterPort])
 }
 
 /// The well-known places of a server's resource metadata, in the order in which clients try them.
-pub fn resource_places(url: &Url) -> Vec<String> {
+pub(crate) fn resource_places(url: &Url) -> Vec<String> {
     let root = format!("{}/.well-known/oauth-protected-resource", origin(url));
     let mut places = vec![format!("{root}{}", url.path().trim_end_matches('/')), root];
     places.dedup();
@@ -21,7 +21,7 @@ pub fn resource_places(url: &Url) -> Vec<String> {
 }
 
 /// The places of an authorization server's metadata, in the order in which clients try them.
-pub fn issuer_places(issuer: &Url) -> Vec<String> {
+pub(crate) fn issuer_places(issuer: &Url) -> Vec<String> {
     let (origin, path) = (origin(issuer), issuer.path().trim_end_matches('/'));
     let mut places = vec![
         format!("{origin}/.well-known/oauth-authorization-server{path}"),

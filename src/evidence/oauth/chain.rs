@@ -7,7 +7,7 @@ use url::Url;
 
 /// What a walk along the chain found. It ends at the first link that does not hold.
 #[derive(Debug, Default)]
-pub struct Chain {
+pub(crate) struct Chain {
     /// The challenge's `resource_metadata`, if it had one.
     pub pointer: Option<Fetch>,
     /// The well-known places of the resource metadata (RFC 9728), tried when no pointer led to it.
@@ -19,14 +19,14 @@ pub struct Chain {
 }
 
 #[derive(Clone, Debug)]
-pub struct Fetch {
+pub(crate) struct Fetch {
     /// As the server wrote it, or as it was derived.
     pub address: String,
     pub outcome: FetchOutcome,
 }
 
 #[derive(Clone, Debug)]
-pub enum FetchOutcome {
+pub(crate) enum FetchOutcome {
     Answered(Box<MetadataReply>),
     /// No HTTP answer came, for this reason.
     Failed(String),
@@ -37,7 +37,7 @@ pub enum FetchOutcome {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Unusable {
+pub(crate) enum Unusable {
     NotUrl,
     /// Plain `http`, on a host that is not loopback.
     ClearText,
@@ -46,7 +46,7 @@ pub enum Unusable {
 }
 
 #[derive(Clone, Debug)]
-pub struct MetadataReply {
+pub(crate) struct MetadataReply {
     pub status: u16,
     pub body: String,
     /// The body, if it is a JSON object. Otherwise null.
@@ -57,79 +57,79 @@ pub struct MetadataReply {
 
 /// A metadata document, and where it was found.
 #[derive(Clone, Copy, Debug)]
-pub struct Document<'a> {
+pub(crate) struct Document<'a> {
     pub address: &'a str,
     pub json: &'a Value,
 }
 
 impl Chain {
-    pub fn resource_places(&self) -> impl Iterator<Item = &Fetch> {
+    pub(crate) fn resource_places(&self) -> impl Iterator<Item = &Fetch> {
         self.pointer.iter().chain(&self.well_known)
     }
 
-    pub fn resource_metadata(&self) -> Option<Document<'_>> {
+    pub(crate) fn resource_metadata(&self) -> Option<Document<'_>> {
         let pointed = self.pointer.as_ref().and_then(Fetch::document);
         pointed.or_else(|| self.well_known.iter().find_map(|fetch| fetch.document_with(Self::RESOURCE_FIELDS)))
     }
 
-    pub fn issuer_metadata(&self) -> Option<Document<'_>> {
+    pub(crate) fn issuer_metadata(&self) -> Option<Document<'_>> {
         self.issuer_places.iter().find_map(|fetch| fetch.document_with(Self::ISSUER_FIELDS))
     }
 
     /// The identifier that tokens for this server are issued for.
-    pub fn resource(&self) -> Option<&str> {
+    pub(crate) fn resource(&self) -> Option<&str> {
         self.resource_metadata()?.text("resource")
     }
 
     /// Whether nothing at all says that the server uses OAuth.
-    pub fn is_absent(&self) -> bool {
+    pub(crate) fn is_absent(&self) -> bool {
         self.pointer.is_none() && self.resource_metadata().is_none() && self.issuer_metadata().is_none()
     }
 
     /// One of these tells each document from the JSON that a catch-all route gives for any path.
-    pub const RESOURCE_FIELDS: &[&str] = &["resource", "authorization_servers"];
-    pub const ISSUER_FIELDS: &[&str] = &["issuer", "authorization_endpoint", "token_endpoint"];
+    pub(crate) const RESOURCE_FIELDS: &[&str] = &["resource", "authorization_servers"];
+    pub(crate) const ISSUER_FIELDS: &[&str] = &["issuer", "authorization_endpoint", "token_endpoint"];
 }
 
 impl FetchOutcome {
-    pub fn reply(&self) -> Option<&MetadataReply> {
+    pub(crate) fn reply(&self) -> Option<&MetadataReply> {
         if let Self::Answered(reply) = self { Some(reply) } else { None }
     }
 }
 
 impl Fetch {
-    pub fn reply(&self) -> Option<&MetadataReply> {
+    pub(crate) fn reply(&self) -> Option<&MetadataReply> {
         self.outcome.reply()
     }
 
     /// The JSON object of a successful answer.
-    pub fn document(&self) -> Option<Document<'_>> {
+    pub(crate) fn document(&self) -> Option<Document<'_>> {
         let reply = self.reply().filter(|reply| (200..300).contains(&reply.status) && reply.json.is_object())?;
         Some(Document { address: &self.address, json: &reply.json })
     }
 
-    pub fn document_with(&self, any_of: &[&str]) -> Option<Document<'_>> {
+    pub(crate) fn document_with(&self, any_of: &[&str]) -> Option<Document<'_>> {
         self.document().filter(|document| any_of.iter().any(|field| document.json.get(field).is_some()))
     }
 }
 
 impl<'a> Document<'a> {
-    pub fn text(self, field: &str) -> Option<&'a str> {
+    pub(crate) fn text(self, field: &str) -> Option<&'a str> {
         self.json[field].as_str().filter(|text| !text.is_empty())
     }
 
     /// `None` unless the field is a list.
-    pub fn list(self, field: &str) -> Option<Vec<&'a str>> {
+    pub(crate) fn list(self, field: &str) -> Option<Vec<&'a str>> {
         Some(self.json[field].as_array()?.iter().filter_map(Value::as_str).collect())
     }
 
     /// Whether the list in `field` has `item`. `None` if there is no list.
-    pub fn lists(self, field: &str, item: &str) -> Option<bool> {
+    pub(crate) fn lists(self, field: &str, item: &str) -> Option<bool> {
         Some(self.list(field)?.contains(&item))
     }
 
     /// One field, as a line of evidence.
-    pub fn quote(self, field: &str) -> String {
+    pub(crate) fn quote(self, field: &str) -> String {
         match self.json.get(field) {
             Some(value) => format!("{}: \"{field}\": {value}", self.address),
             None => format!("{}: no \"{field}\"", self.address),

@@ -7,14 +7,14 @@ use regex_lite::Regex;
 
 /// One way of authenticating that the server offers.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Challenge {
+pub(crate) struct Challenge {
     pub scheme: String,
     params: Vec<(String, String)>,
 }
 
 impl Challenge {
     /// The `Bearer` challenge among the headers of this name, or else the first of any scheme.
-    pub fn read(headers: &HeaderMap, name: &str) -> Option<Self> {
+    pub(crate) fn read(headers: &HeaderMap, name: &str) -> Option<Self> {
         let values = headers.get_all(name).iter().map(|value| String::from_utf8_lossy(value.as_bytes()));
         values.flat_map(|value| Self::parse(&value)).min_by_key(|challenge| !challenge.is_bearer())
     }
@@ -34,11 +34,11 @@ impl Challenge {
         challenges
     }
 
-    pub fn is_bearer(&self) -> bool {
+    pub(crate) fn is_bearer(&self) -> bool {
         self.scheme.eq_ignore_ascii_case("bearer")
     }
 
-    pub fn param(&self, name: &str) -> Option<&str> {
+    pub(crate) fn param(&self, name: &str) -> Option<&str> {
         let named = self.params.iter().find(|(other, value)| other.eq_ignore_ascii_case(name) && !value.is_empty());
         named.map(|(_, value)| value.as_str())
     }

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 /// The only claims that are read. The others identify a person.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Claims {
+pub(crate) struct Claims {
     pub expires: Option<Timestamp>,
     pub not_before: Option<Timestamp>,
     pub audiences: Vec<String>,
@@ -16,7 +16,7 @@ pub struct Claims {
 
 impl Claims {
     /// `None` unless `token` is a JWT.
-    pub fn read(token: &str) -> Option<Self> {
+    pub(crate) fn read(token: &str) -> Option<Self> {
         let [_, payload, _] = token.splitn(4, '.').collect::<Vec<_>>()[..] else { return None };
         let claims: Value =
             serde_json::from_slice(&URL_SAFE_NO_PAD.decode(payload.trim_end_matches('=')).ok()?).ok()?;
@@ -32,7 +32,7 @@ impl Claims {
     }
 
     /// The claims as a line of evidence.
-    pub fn describe(&self) -> Option<String> {
+    pub(crate) fn describe(&self) -> Option<String> {
         let words = |name: &str, list: &[String]| (!list.is_empty()).then(|| format!("{name} {}", list.join(" ")));
         let parts = [
             self.expires.map(|time| format!("exp {time}")),

@@ -6,13 +6,13 @@ use super::Claims;
 use crate::target::Target;
 
 #[derive(Clone, PartialEq, Eq)]
-pub struct Credential {
+pub(crate) struct Credential {
     pub place: CredentialPlace,
     pub value: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum CredentialPlace {
+pub(crate) enum CredentialPlace {
     Header(String),
     Query(String),
     UrlPassword,
@@ -20,7 +20,7 @@ pub enum CredentialPlace {
 
 impl Credential {
     /// Every credential that the target sends, `Authorization` first.
-    pub fn all(target: &Target) -> Vec<Self> {
+    pub(crate) fn all(target: &Target) -> Vec<Self> {
         let Some(remote) = target.remote() else { return Vec::new() };
         let headers = remote.headers.iter().filter(|(name, value)| is_credential(name, value));
         let query = remote.url.query_pairs().filter(|(name, value)| is_credential(name, value));
@@ -33,20 +33,20 @@ impl Credential {
         all
     }
 
-    pub fn header(&self) -> Option<&str> {
+    pub(crate) fn header(&self) -> Option<&str> {
         if let CredentialPlace::Header(name) = &self.place { Some(name) } else { None }
     }
 
-    pub fn is_authorization(&self) -> bool {
+    pub(crate) fn is_authorization(&self) -> bool {
         self.header().is_some_and(|name| name.eq_ignore_ascii_case("authorization"))
     }
 
     /// The value without any scheme before it.
-    pub fn token(&self) -> &str {
+    pub(crate) fn token(&self) -> &str {
         self.value.split_whitespace().next_back().unwrap_or_default()
     }
 
-    pub fn claims(&self) -> Option<Claims> {
+    pub(crate) fn claims(&self) -> Option<Claims> {
         Claims::read(self.token())
     }
 }

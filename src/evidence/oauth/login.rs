@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::Fetch;
 
 #[derive(Debug)]
-pub struct LoginFacts {
+pub(crate) struct LoginFacts {
     /// The `resource` that the token was asked for.
     pub resource: String,
     pub scopes: Vec<String>,
@@ -19,7 +19,7 @@ pub struct LoginFacts {
 
 /// What came with the access token.
 #[derive(Clone, Debug)]
-pub struct Grant {
+pub(crate) struct Grant {
     /// The scopes that were granted, if the answer named them.
     pub scopes: Option<Vec<String>>,
     pub lifetime: Option<Duration>,
@@ -28,7 +28,7 @@ pub struct Grant {
 
 /// The step at which a login failed, in the order of the steps.
 #[derive(Clone, Debug)]
-pub enum LoginFault {
+pub(crate) enum LoginFault {
     /// Something failed on this machine, such as listening on the redirect's port.
     Local(String),
     Registration(Fetch),

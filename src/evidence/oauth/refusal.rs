@@ -13,7 +13,7 @@ use crate::{
 };
 
 #[derive(Debug)]
-pub struct Refusal<'a> {
+pub(crate) struct Refusal<'a> {
     pub exchange: Exchange<'a>,
     /// `None` over stdio.
     pub status: Option<u16>,
@@ -61,7 +61,7 @@ const REFUSAL_PHRASES: &[&str] = &[
 
 impl<'a> Refusal<'a> {
     /// The first refusal that keeps a client from the server's tools.
-    pub fn find(view: &Observations<'a>) -> Option<Self> {
+    pub(crate) fn find(view: &Observations<'a>) -> Option<Self> {
         const NEEDED: [&str; 5] = [mcp::INITIALIZE, mcp::INITIALIZED, mcp::DISCOVER, mcp::TOOLS_LIST, mcp::TOOLS_CALL];
         // A gateway that knows only one era's methods refuses the other's handshake, whoever asks.
         let is_other_era = |exchange: &Exchange| {
@@ -114,55 +114,55 @@ impl<'a> Refusal<'a> {
         is_alone || self.says(&["unauthorized"]) && (self.says(&["401", "token"]) || self.says(CREDENTIAL_WORDS))
     }
 
-    pub fn is_call(&self) -> bool {
+    pub(crate) fn is_call(&self) -> bool {
         self.exchange.method() == mcp::TOOLS_CALL
     }
 
     /// Whether only the text of an error shows the refusal. No client offers a login then.
-    pub fn is_in_band(&self) -> bool {
+    pub(crate) fn is_in_band(&self) -> bool {
         self.status.is_none_or(|status| status < 300)
     }
 
     /// Whether a client would answer this by logging in. A call qualifies only with a 401: its tool has not run.
-    pub fn invites_login(&self) -> bool {
+    pub(crate) fn invites_login(&self) -> bool {
         let is_bearer = self.challenge.as_ref().is_some_and(Challenge::is_bearer);
         self.status == Some(401) || is_bearer && !self.is_call() && !self.is_in_band()
     }
 
     /// A parameter of the challenge.
-    pub fn param(&self, name: &str) -> Option<&str> {
+    pub(crate) fn param(&self, name: &str) -> Option<&str> {
         self.challenge.as_ref()?.param(name)
     }
 
     /// Whether the reason or the challenge's error has one of these phrases.
-    pub fn says(&self, phrases: &[&str]) -> bool {
+    pub(crate) fn says(&self, phrases: &[&str]) -> bool {
         self.words().any(|text| mentions(text, phrases))
     }
 
     /// Everything that the server said about why.
-    pub fn words(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn words(&self) -> impl Iterator<Item = &str> {
         [self.param("error"), self.param("error_description"), Some(&self.reason)].into_iter().flatten()
     }
 
     /// The response's headers, with their names in lower case.
-    pub fn headers(&self) -> impl Iterator<Item = (&'a str, &'a str)> + use<'a> {
+    pub(crate) fn headers(&self) -> impl Iterator<Item = (&'a str, &'a str)> + use<'a> {
         self.headers.into_iter().flatten().filter_map(|(name, value)| Some((name.as_str(), value.to_str().ok()?)))
     }
 
     /// The challenge under a name that a gateway gave it, such as `x-amzn-remapped-www-authenticate`.
-    pub fn renamed_challenge(&self) -> Option<&'a str> {
+    pub(crate) fn renamed_challenge(&self) -> Option<&'a str> {
         self.headers().map(|(name, _)| name).find(|name| name.ends_with("-www-authenticate"))
     }
 
     /// The time by the server's own clock, which is the one that a token is held to.
-    pub fn server_time(&self) -> Option<Timestamp> {
+    pub(crate) fn server_time(&self) -> Option<Timestamp> {
         let (_, date) = self.headers().find(|(name, _)| *name == "date")?;
         jiff::fmt::rfc2822::DateTimeParser::new().parse_timestamp(date).ok()
     }
 }
 
 /// Whether `text` has one of the lower-case `phrases` as whole words, whatever its case and punctuation.
-pub fn mentions(text: &str, phrases: &[&str]) -> bool {
+pub(crate) fn mentions(text: &str, phrases: &[&str]) -> bool {
     let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
     let spaced = format!(" {} ", words.collect::<Vec<_>>().join(" ").to_lowercase());
     phrases.iter().any(|phrase| spaced.contains(&format!(" {phrase} ")))

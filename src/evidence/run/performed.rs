@@ -7,7 +7,7 @@ use crate::{evidence::Log, mcp::Operation};
 
 /// An operation that was carried out.
 #[derive(Clone, Debug)]
-pub struct Performed {
+pub(crate) struct Performed {
     pub operation: Operation,
     pub occasion: Occasion,
     /// Indices into the run's events.
@@ -16,7 +16,7 @@ pub struct Performed {
 
 /// Why an operation was carried out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Occasion {
+pub(crate) enum Occasion {
     /// The user listed it. `earlier` of their operations came before it in this run, whether or not they were kept.
     Listed { earlier: u64 },
     /// It reads the page of an MCP App that a tool links to.
@@ -27,18 +27,18 @@ pub enum Occasion {
 
 impl Run {
     /// An empty run that goes on from this one. An operation is recorded there, and appended if it is worth keeping.
-    pub fn continuation(&self) -> Self {
+    pub(crate) fn continuation(&self) -> Self {
         let facts = RunFacts { events: Vec::new(), stderr: Log::default(), ..self.facts };
         Self { ids_ahead: self.ids_ahead.clone(), intake: self.intake.clone(), ..Self::from(facts) }
     }
 
     /// Takes over the log of a continuation, which is kept even if the continuation is not.
-    pub fn move_stderr_from(&mut self, continuation: &mut Self) {
+    pub(crate) fn move_stderr_from(&mut self, continuation: &mut Self) {
         self.facts.stderr.append(std::mem::take(&mut continuation.facts.stderr));
     }
 
     /// Adds the events of a [continuation](Self::continuation), as those of `operation`.
-    pub fn append(&mut self, operation: Operation, occasion: Occasion, continuation: Self) {
+    pub(crate) fn append(&mut self, operation: Operation, occasion: Occasion, continuation: Self) {
         let start = self.events.len();
         for timed in continuation.facts.events {
             if self.intake.admit(&timed.event) {
@@ -53,17 +53,17 @@ impl Run {
     }
 
     /// The operations that were kept, in order. Of many that are alike, a few stand for all.
-    pub fn performed(&self) -> &[Performed] {
+    pub(crate) fn performed(&self) -> &[Performed] {
         &self.performed
     }
 
     /// Those of them that the user listed.
-    pub fn listed_operations(&self) -> impl DoubleEndedIterator<Item = &Performed> {
+    pub(crate) fn listed_operations(&self) -> impl DoubleEndedIterator<Item = &Performed> {
         self.performed.iter().filter(|performed| matches!(performed.occasion, Occasion::Listed { .. }))
     }
 
     /// How many of the user's operations were carried out, kept or not. The last one is always kept.
-    pub fn operation_count(&self) -> u64 {
+    pub(crate) fn operation_count(&self) -> u64 {
         match self.listed_operations().next_back().map(|performed| performed.occasion) {
             Some(Occasion::Listed { earlier }) => earlier + 1,
             Some(Occasion::AppPage | Occasion::Probe) | None => 0,
@@ -71,7 +71,7 @@ impl Run {
     }
 
     /// The operation that the event at `index` is part of.
-    pub fn performed_at(&self, index: usize) -> Option<&Performed> {
+    pub(crate) fn performed_at(&self, index: usize) -> Option<&Performed> {
         let next = self.performed.partition_point(|performed| performed.events.end <= index);
         self.performed.get(next).filter(|performed| performed.events.contains(&index))
     }

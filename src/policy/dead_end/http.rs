@@ -7,7 +7,7 @@ use crate::evidence::{
 };
 
 /// A refused credential is no failure of HTTP.
-pub fn has_failed_for_good(seen: &Observations) -> bool {
+pub(crate) fn has_failed_for_good(seen: &Observations) -> bool {
     FailedExchange::all(seen).iter().any(is_final) && Refusal::find(seen).is_none()
 }
 

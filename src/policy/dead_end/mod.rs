@@ -19,7 +19,7 @@ use crate::{
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum DeadEnd {
+pub(crate) enum DeadEnd {
     /// There is nothing to start or contact, or the client would not get as far.
     UnusableEntry,
     /// The program was not found, or cannot be run.
@@ -46,7 +46,7 @@ pub enum DeadEnd {
 }
 
 impl DeadEnd {
-    pub fn layer(self) -> Layer {
+    pub(crate) fn layer(self) -> Layer {
         match self {
             Self::UnusableEntry => Layer::Config,
             Self::NoProgram | Self::ContainerWithoutStdin | Self::LockTaken | Self::SlowStart => Layer::Launch,
@@ -59,7 +59,7 @@ impl DeadEnd {
 }
 
 /// Whether the entry keeps its own client from reaching a server.
-pub fn is_entry_unusable(seen: &Observations) -> bool {
+pub(crate) fn is_entry_unusable(seen: &Observations) -> bool {
     if matches!(seen.target.endpoint, Endpoint::Absent) && seen.config.is_some() {
         return true;
     }

@@ -11,7 +11,7 @@ use crate::{
 const ENDPOINTS: [&str; 3] = ["authorization_endpoint", "token_endpoint", "registration_endpoint"];
 
 #[derive(Debug)]
-pub enum BrokenLink<'a> {
+pub(crate) enum BrokenLink<'a> {
     /// Addresses to which nothing may be sent. There is at least one.
     BadAddresses(Vec<(Published<'a>, Unusable)>),
     /// The resource metadata is not where the challenge points.
@@ -41,7 +41,7 @@ pub enum BrokenLink<'a> {
 
 /// Where an address is given.
 #[derive(Debug)]
-pub enum Published<'a> {
+pub(crate) enum Published<'a> {
     /// As the challenge's `resource_metadata`, which is this.
     InChallenge(&'a str),
     /// In this resource metadata, as the authorization server.
@@ -51,7 +51,7 @@ pub enum Published<'a> {
 }
 
 /// In the order in which a client meets them.
-pub fn broken_links<'a>(chain: &'a Chain, situation: &Situation) -> Vec<BrokenLink<'a>> {
+pub(crate) fn broken_links<'a>(chain: &'a Chain, situation: &Situation) -> Vec<BrokenLink<'a>> {
     let Some(remote) = situation.target.remote() else { return Vec::new() };
     let mut broken = Vec::new();
     // An inner address shows in every link, and is one fault: that of the resource.
@@ -66,7 +66,7 @@ pub fn broken_links<'a>(chain: &'a Chain, situation: &Situation) -> Vec<BrokenLi
 }
 
 /// The hosts that a login would contact, and that the user has not allowed.
-pub fn unchecked_hosts(chain: &Chain, situation: &Situation) -> Vec<String> {
+pub(crate) fn unchecked_hosts(chain: &Chain, situation: &Situation) -> Vec<String> {
     let mut fetches: Vec<&Fetch> = chain.pointer.iter().collect();
     if chain.is_absent() {
         fetches.extend(&chain.well_known);
@@ -85,13 +85,13 @@ pub fn unchecked_hosts(chain: &Chain, situation: &Situation) -> Vec<String> {
 }
 
 /// Whether the metadata describes a server at another origin.
-pub fn is_foreign(chain: &Chain, remote: &Remote) -> bool {
+pub(crate) fn is_foreign(chain: &Chain, remote: &Remote) -> bool {
     let published = chain.resource().and_then(|resource| Url::parse(resource).ok());
     published.is_some_and(|resource| resource.origin() != remote.url.origin())
 }
 
 /// Whether `resource` is `url`, its origin, or a parent of its path. That is the test of the official SDKs.
-pub fn covers(resource: &str, url: &Url) -> bool {
+pub(crate) fn covers(resource: &str, url: &Url) -> bool {
     let Ok(resource) = Url::parse(resource) else { return false };
     let Some(rest) = url.path().strip_prefix(resource.path()) else { return false };
     let is_parent = rest.is_empty() || rest.starts_with('/') || resource.path().ends_with('/');

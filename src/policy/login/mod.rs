@@ -2,13 +2,13 @@
 
 mod links;
 
-pub use links::{BrokenLink, Published, broken_links, covers, is_foreign, unchecked_hosts};
+pub(crate) use links::{BrokenLink, Published, broken_links, covers, is_foreign, unchecked_hosts};
 
 use super::Situation;
 use crate::evidence::oauth::{Chain, Credential, Refusal};
 
 /// The metadata along which the login would go, if the server cannot be checked any further without one.
-pub fn required<'a>(situation: &Situation<'a>) -> Option<&'a Chain> {
+pub(crate) fn required<'a>(situation: &Situation<'a>) -> Option<&'a Chain> {
     let chain = situation.evidence.oauth.chain.as_ref()?;
     let is_asked_for = situation.target.remote()?.login.is_some();
     // With no metadata at all, a login can still try the fixed paths of 2025-03-26.
@@ -17,7 +17,7 @@ pub fn required<'a>(situation: &Situation<'a>) -> Option<&'a Chain> {
 }
 
 /// The metadata, when a login depends on it. Its faults do not matter to someone who brings a token.
-pub fn chain_in_use<'a>(situation: &Situation<'a>) -> Option<&'a Chain> {
+pub(crate) fn chain_in_use<'a>(situation: &Situation<'a>) -> Option<&'a Chain> {
     let chain = situation.evidence.oauth.chain.as_ref()?;
     if situation.oauth.login.is_some() || is_the_way_forward(situation) { Some(chain) } else { None }
 }
@@ -29,7 +29,7 @@ pub(super) fn is_hopeless(situation: &Situation) -> bool {
 }
 
 /// Whether the server invites a login and has no credential to judge, or the user asked for one.
-pub fn is_the_way_forward(situation: &Situation) -> bool {
+pub(crate) fn is_the_way_forward(situation: &Situation) -> bool {
     let Some(remote) = situation.target.remote() else { return false };
     let is_due = match Refusal::find(situation) {
         // A login starts the check again, which must not repeat a call's first round or an earlier operation.
@@ -45,7 +45,7 @@ pub fn is_the_way_forward(situation: &Situation) -> bool {
 }
 
 /// Whether a server that was given no credential lists no tools, as one does that hides them from strangers.
-pub fn lists_nothing_anonymously(situation: &Situation) -> bool {
+pub(crate) fn lists_nothing_anonymously(situation: &Situation) -> bool {
     let is_empty = situation.listing().is_some_and(|listing| listing.is_complete() && listing.tools.is_empty());
     is_empty && situation.target.remote().is_some() && Credential::all(&situation.target).is_empty()
 }

@@ -13,7 +13,7 @@ const DETERMINERS: &str = "a all an any its multiple one the this your";
 const OPENING_CHARS: usize = 200;
 
 /// A verb with a side effect that the first sentence starts with, or has in a row such as "List, create or close".
-pub fn writing_verb(description: &str) -> Option<String> {
+pub(crate) fn writing_verb(description: &str) -> Option<String> {
     let sentence = first_sentence(description).replace(" and ", ",").replace(" or ", ",");
     let mut phrases = sentence.split([',', '/', ':', ';']);
     let first = phrases.next().and_then(opening_verb);
@@ -23,7 +23,7 @@ pub fn writing_verb(description: &str) -> Option<String> {
 }
 
 /// Like [`writing_verb`], but only for the very first verb, and only if that leaves no doubt.
-pub fn certain_verb(description: &str) -> Option<String> {
+pub(crate) fn certain_verb(description: &str) -> Option<String> {
     // A reader may well "execute a query" or "send a request".
     const MEANS: &str = "apply execute invoke make send submit";
     let verb = opening_verb(&first_sentence(description))?;

@@ -23,10 +23,10 @@ const ACTS: &str = "append apply archive clear commit create delete destroy drop
 const PLAIN_ACTS: &str = "create delete destroy erase mark overwrite purge save send wipe write";
 
 /// The members of a call's arguments and of the objects in them, each with its name.
-pub struct GivenArguments<'a>(Vec<(&'a str, &'a Value)>);
+pub(crate) struct GivenArguments<'a>(Vec<(&'a str, &'a Value)>);
 
 impl<'a> GivenArguments<'a> {
-    pub fn new(arguments: &'a Value) -> Self {
+    pub(crate) fn new(arguments: &'a Value) -> Self {
         let mut members = Vec::new();
         let mut pending = vec![arguments];
         while let Some(value) = pending.pop() {
@@ -40,7 +40,7 @@ impl<'a> GivenArguments<'a> {
     }
 
     /// `action=delete`
-    pub fn operation(&self) -> Option<Suspicion> {
+    pub(crate) fn operation(&self) -> Option<Suspicion> {
         let has_operands = self.0.iter().filter(|(_, value)| value.is_number()).count() >= 2;
         self.texts(SELECTORS).find_map(|(name, text)| {
             let verb = writing_verb(text).filter(|verb| !(verb == "add" && has_operands))?;
@@ -49,7 +49,7 @@ impl<'a> GivenArguments<'a> {
     }
 
     /// `args=["push", "--force"]`
-    pub fn command_line(&self) -> Option<Suspicion> {
+    pub(crate) fn command_line(&self) -> Option<Suspicion> {
         self.named(COMMAND_LINES).find_map(|(name, value)| {
             let line = schema::strings(value).collect::<Vec<_>>().join(" ");
             let verb = line.split([';', '|', '&', '\n']).find_map(command_verb)?;
@@ -57,12 +57,12 @@ impl<'a> GivenArguments<'a> {
         })
     }
 
-    pub fn has_url(&self) -> bool {
+    pub(crate) fn has_url(&self) -> bool {
         self.named("endpoint uri url urls").next().is_some()
     }
 
     /// `method=DELETE`
-    pub fn http_method(&self) -> Option<Suspicion> {
+    pub(crate) fn http_method(&self) -> Option<Suspicion> {
         self.texts("method verb").find_map(|(name, text)| {
             let method = text.to_ascii_lowercase();
             is_among(&method, "delete patch post put").then(|| tells(name, &method))
@@ -70,12 +70,12 @@ impl<'a> GivenArguments<'a> {
     }
 
     /// `delete=true`
-    pub fn switch(&self) -> Option<Suspicion> {
+    pub(crate) fn switch(&self) -> Option<Suspicion> {
         self.0.iter().find_map(|(name, value)| Some(tells(name, &switched_on(name, value)?)))
     }
 
     /// `sql=DROP TABLE notes`
-    pub fn statement(&self) -> Option<Suspicion> {
+    pub(crate) fn statement(&self) -> Option<Suspicion> {
         self.texts(STATEMENTS).find_map(|(name, text)| {
             let keyword = statement::writing_keyword(text)?;
             Some(Suspicion::Statement { name: name.to_owned(), keyword })

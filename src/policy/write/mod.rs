@@ -20,7 +20,7 @@ use crate::{evidence::Observations, mcp::Tool, schema};
 
 /// Why a call is known or suspected to write, send, delete or execute. None holds a value, which may be a secret.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Suspicion {
+pub(crate) enum Suspicion {
     /// It is a raw operation, so the server's description of the tool is not consulted.
     Raw,
     /// `destructiveHint: true`
@@ -55,7 +55,7 @@ pub enum Suspicion {
 }
 
 /// Why the call of the tool `name` with `arguments` needs the permission to write, whether or not it has it.
-pub fn suspicion_of_call(seen: &Observations, name: &str, arguments: &Value) -> Option<Suspicion> {
+pub(crate) fn suspicion_of_call(seen: &Observations, name: &str, arguments: &Value) -> Option<Suspicion> {
     // One protocol version may have annotations that another lacks, and a name may be listed twice.
     let listed = seen.listings.iter().flat_map(|listing| &listing.tools);
     let mut definitions = listed.filter(|tool| tool.name() == name);
@@ -63,7 +63,7 @@ pub fn suspicion_of_call(seen: &Observations, name: &str, arguments: &Value) -> 
 }
 
 /// Why any call of a tool needs the permission to write.
-pub fn suspicion(tool: &Tool) -> Option<Suspicion> {
+pub(crate) fn suspicion(tool: &Tool) -> Option<Suspicion> {
     let annotations = &tool.json()["annotations"];
     if annotations["destructiveHint"] == true {
         return Some(Suspicion::Destructive);
@@ -81,13 +81,13 @@ pub fn suspicion(tool: &Tool) -> Option<Suspicion> {
 }
 
 /// Whether a tool may be named to the user as one to call.
-pub fn may_suggest(tool: &Tool) -> bool {
+pub(crate) fn may_suggest(tool: &Tool) -> bool {
     claims_to_read(tool) && suspicion(tool).is_none()
 }
 
 /// Whether a tool may be suggested unasked. Its name must also say that it reports something, without being told
 /// what to look for, and no secret.
-pub fn may_offer(tool: &Tool) -> bool {
+pub(crate) fn may_offer(tool: &Tool) -> bool {
     const PRIVATE: &str = "cookie credential env environment key password secret token";
     const SEARCHES: &str = "browse diff fetch find lookup preview query search validate";
     let is_unfit = |word: &String| is_among(word.trim_end_matches('s'), PRIVATE) || is_among(word, SEARCHES);

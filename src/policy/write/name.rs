@@ -10,7 +10,7 @@ use super::{
 };
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum NameMeaning {
+pub(crate) enum NameMeaning {
     /// This word is a verb with a side effect.
     Writes(String),
     /// This word may be such a verb. `readOnlyHint` can settle that it is not.
@@ -30,7 +30,7 @@ enum WordRole {
 
 const MOVES: &str = "go goto jump";
 
-pub fn meaning(name: &str) -> NameMeaning {
+pub(crate) fn meaning(name: &str) -> NameMeaning {
     let mut words = words::of_name(name);
     if finds_a_symbol(&words) {
         words.retain(|word| !is_among(&word.text, MOVES));

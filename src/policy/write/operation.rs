@@ -10,20 +10,20 @@ use super::{
 };
 use crate::schema;
 
-pub const SELECTORS: &str = "action cmd command method op operation subcommand verb";
+pub(crate) const SELECTORS: &str = "action cmd command method op operation subcommand verb";
 
 /// A parameter that selects one of several operations.
-pub struct OperationSelector<'a> {
+pub(crate) struct OperationSelector<'a> {
     parameter: &'a str,
     values: Vec<&'a str>,
 }
 
 impl OperationSelector<'_> {
-    pub fn can_read(&self) -> bool {
+    pub(crate) fn can_read(&self) -> bool {
         self.values.iter().any(|value| name::meaning(value) == NameMeaning::Reads)
     }
 
-    pub fn why_it_writes(&self) -> Option<Suspicion> {
+    pub(crate) fn why_it_writes(&self) -> Option<Suspicion> {
         // The `add` of a calculator changes nothing.
         if self.values.contains(&"multiply") {
             return None;
@@ -33,7 +33,7 @@ impl OperationSelector<'_> {
     }
 }
 
-pub fn choices(input_schema: &Value) -> Vec<OperationSelector<'_>> {
+pub(crate) fn choices(input_schema: &Value) -> Vec<OperationSelector<'_>> {
     let selectors = schema::parameters(input_schema).into_iter().filter(|(name, _)| is_named(name, SELECTORS));
     selectors
         .map(|(parameter, part)| OperationSelector { parameter, values: schema::strings(&part["enum"]).collect() })
@@ -41,11 +41,11 @@ pub fn choices(input_schema: &Value) -> Vec<OperationSelector<'_>> {
 }
 
 /// `action` and `httpMethod` go by their last word.
-pub fn is_named(parameter: &str, names: &str) -> bool {
+pub(crate) fn is_named(parameter: &str, names: &str) -> bool {
     words::split(parameter).last().is_some_and(|word| is_among(word, names))
 }
 
-pub fn writing_verb(value: &str) -> Option<String> {
+pub(crate) fn writing_verb(value: &str) -> Option<String> {
     match name::meaning(value) {
         NameMeaning::Writes(verb) => Some(verb),
         _ => None,

@@ -31,7 +31,7 @@ static WRITING_STATEMENT: LazyLock<Option<Regex>> = LazyLock::new(|| {
 });
 
 /// The keyword, in capitals, by which `text` writes.
-pub fn writing_keyword(text: &str) -> Option<String> {
+pub(crate) fn writing_keyword(text: &str) -> Option<String> {
     let keyword = by_pattern(text).or_else(|| text.split([';', '\n']).find_map(leading_command))?;
     Some(keyword.to_uppercase())
 }

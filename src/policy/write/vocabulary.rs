@@ -4,7 +4,7 @@
 
 /// What a word, or a fixed pair of words, can mean in a name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum WordKind {
+pub(crate) enum WordKind {
     /// A verb with a side effect that is next to never a noun: `delete`.
     Writes,
     /// The same, but it is a noun now and then: `update`.
@@ -31,17 +31,17 @@ pub enum WordKind {
 }
 
 impl WordKind {
-    pub fn can_write(self) -> bool {
+    pub(crate) fn can_write(self) -> bool {
         !self.can_read() && !matches!(self, Self::Report | Self::Conjunction | Self::Preposition | Self::Noun)
     }
 
-    pub fn can_read(self) -> bool {
+    pub(crate) fn can_read(self) -> bool {
         matches!(self, Self::Reads | Self::ReadsOrThing)
     }
 }
 
 /// `a+b` is a pair of words that means something else than its parts.
-pub const KINDS: [(WordKind, &str); 17] = [
+pub(crate) const KINDS: [(WordKind, &str); 17] = [
     (WordKind::Writes, WRITES),
     (WordKind::Writes, COMMANDS),
     (WordKind::Writes, REDIS),
@@ -85,7 +85,7 @@ const COMMANDS: &str = "\
     chmod chown cp del mkdir mv nuke rm rmdir sudo";
 
 /// Redis's commands that write, and are no word of any language.
-pub const REDIS: &str = "\
+pub(crate) const REDIS: &str = "\
     blpop brpop decr decrby flushall flushdb getdel getex getset hdel hincrby hmset hset hsetnx incr incrby linsert \
     lmove lpop lpush lrem lset ltrim mset msetnx pexpire pfadd psetex rpop rpush sadd setbit setex setnx setrange \
     smove spop srem swapdb xadd xdel xtrim zadd zincrby zpopmax zpopmin zrem";
@@ -175,14 +175,14 @@ const NOUNS: &str = "\
     word+processor";
 
 /// Verbs for which a status is something to write, so that `set_status` is not read as `sync_status` is.
-pub const SETTERS: &str = "change fix force move new patch post push set share switch transition update";
+pub(crate) const SETTERS: &str = "change fix force move new patch post push set share switch transition update";
 
 /// Verbs for keeping things, so that `record_status` may well write one.
-pub const KEEPERS: &str = "log record report store track";
+pub(crate) const KEEPERS: &str = "log record report store track";
 
 /// Verbs that are what a reader looks at when they follow it, as in `search_archive`.
-pub const READABLES: &str = "archive patch trash upload";
+pub(crate) const READABLES: &str = "archive patch trash upload";
 
-pub fn is_among(word: &str, words: &str) -> bool {
+pub(crate) fn is_among(word: &str, words: &str) -> bool {
     words.split_ascii_whitespace().any(|known| known == word)
 }

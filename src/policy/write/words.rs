@@ -31,23 +31,23 @@ static VOCABULARY: LazyLock<[Vec<(&str, WordKind)>; INITIALS]> = LazyLock::new(|
 });
 
 #[derive(Clone, Debug)]
-pub struct NameWord {
+pub(crate) struct NameWord {
     pub text: String,
     pub kind: WordKind,
 }
 
 impl NameWord {
-    pub fn is_report(&self) -> bool {
+    pub(crate) fn is_report(&self) -> bool {
         self.kind == WordKind::Report || self.text == "log"
     }
 
-    pub fn is_plural(&self) -> bool {
+    pub(crate) fn is_plural(&self) -> bool {
         self.text.ends_with('s') && !self.text.ends_with("ss")
     }
 }
 
 /// The words of a name. A fixed pair such as `pull request` is one word, and `deleteall` is two.
-pub fn of_name(name: &str) -> Vec<NameWord> {
+pub(crate) fn of_name(name: &str) -> Vec<NameWord> {
     let mut parts = split(name).into_iter().filter(|part| !is_among(part, FILLERS)).flat_map(take_apart).peekable();
     let mut words = Vec::new();
     while let Some(part) = parts.next() {
@@ -63,7 +63,7 @@ pub fn of_name(name: &str) -> Vec<NameWord> {
 }
 
 /// Splits at punctuation, digits and changes of case, into lower case: `sendHTTPRequest` has three parts.
-pub fn split(name: &str) -> Vec<String> {
+pub(crate) fn split(name: &str) -> Vec<String> {
     let chars: Vec<char> = name.chars().collect();
     let mut spaced = String::new();
     for (at, current) in chars.iter().enumerate() {
@@ -78,7 +78,7 @@ pub fn split(name: &str) -> Vec<String> {
 }
 
 /// The kind of one word in lower case: as it is listed, or else as its form suggests.
-pub fn kind_of(word: &str) -> WordKind {
+pub(crate) fn kind_of(word: &str) -> WordKind {
     if let Some(kind) = listed(word) {
         return kind;
     }
@@ -92,7 +92,7 @@ pub fn kind_of(word: &str) -> WordKind {
     if has_verb_ending && word.len() > DISTINCT_VERB { WordKind::MayWrite } else { WordKind::Noun }
 }
 
-pub fn listed(word: &str) -> Option<WordKind> {
+pub(crate) fn listed(word: &str) -> Option<WordKind> {
     let (_, kind) = VOCABULARY[initial(word)].iter().find(|(known, _)| *known == word)?;
     Some(*kind)
 }

@@ -9,7 +9,7 @@ use crate::{
 };
 
 #[derive(Debug, Default)]
-pub struct EventGroup {
+pub(crate) struct EventGroup {
     pub events: Vec<Placed>,
     /// The request or notification, and when it was sent.
     pub sent: Option<(Message, Duration)>,
@@ -22,7 +22,7 @@ pub struct EventGroup {
 }
 
 #[derive(Debug)]
-pub struct Placed {
+pub(crate) struct Placed {
     /// The event's place in the whole run.
     pub order: u64,
     pub at: Duration,
@@ -31,7 +31,7 @@ pub struct Placed {
 
 /// How a client stopped waiting for a reply.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Ending {
+pub(crate) enum Ending {
     /// It said that its time limit had passed.
     TimedOut,
     /// It cancelled the request, closed the connection or stopped the server.
@@ -41,16 +41,16 @@ pub enum Ending {
 }
 
 impl EventGroup {
-    pub fn method(&self) -> &str {
+    pub(crate) fn method(&self) -> &str {
         self.sent.as_ref().and_then(|(message, _)| message.method()).unwrap_or_default()
     }
 
-    pub fn is_unanswered(&self) -> bool {
+    pub(crate) fn is_unanswered(&self) -> bool {
         self.reply.is_none() && self.sent.as_ref().is_some_and(|(message, _)| message.is_request())
     }
 
     /// Whether a wait that ends in this way, now, was a fault. People cancel calls and quit their editors.
-    pub fn was_overdue(&self, ending: Ending, now: Duration) -> bool {
+    pub(crate) fn was_overdue(&self, ending: Ending, now: Duration) -> bool {
         let is_start_up = [mcp::INITIALIZE, mcp::DISCOVER, mcp::TOOLS_LIST].contains(&self.method());
         let wait_policy = match ending {
             Ending::TimedOut => Duration::ZERO,
@@ -63,13 +63,13 @@ impl EventGroup {
     }
 
     /// Whether more pages of a tool list follow this one.
-    pub fn has_next_page(&self) -> bool {
+    pub(crate) fn has_next_page(&self) -> bool {
         let result = self.reply.as_ref().and_then(Message::result);
         self.method() == mcp::TOOLS_LIST && result.is_some_and(|result| result["nextCursor"].is_string())
     }
 
     /// Groups of one kind are alike to the rules, so a few of them stand for all.
-    pub fn kind(&self) -> String {
+    pub(crate) fn kind(&self) -> String {
         kind_of(self.events.iter().map(|placed| &placed.event))
     }
 }

@@ -12,7 +12,7 @@ use std::{
     time::{Duration, SystemTime},
 };
 
-pub use group::Ending;
+pub(crate) use group::Ending;
 use group::{EventGroup, Placed};
 use order::in_order;
 
@@ -24,7 +24,7 @@ use crate::{
 };
 
 #[derive(Debug)]
-pub struct Digest {
+pub(crate) struct Digest {
     pub run: RunFacts,
     /// The time of the latest event.
     pub now: Duration,
@@ -46,7 +46,7 @@ pub struct Digest {
 }
 
 impl Digest {
-    pub fn new(source: Source, transport: Transport) -> Self {
+    pub(crate) fn new(source: Source, transport: Transport) -> Self {
         let run = RunFacts {
             purpose: Purpose::Ordinary,
             source,
@@ -72,7 +72,7 @@ impl Digest {
         }
     }
 
-    pub fn message(&mut self, from: Side, exchange: Option<u64>, message: Message, misfits: Vec<String>) {
+    pub(crate) fn message(&mut self, from: Side, exchange: Option<u64>, message: Message, misfits: Vec<String>) {
         self.is_exit_explained |= from == Side::Server;
         match from {
             Side::Client if message.is_response() => self.alone(Event::Sent(message)),
@@ -83,7 +83,7 @@ impl Digest {
     }
 
     /// Any event but a message, with the HTTP exchange that it is part of.
-    pub fn event(&mut self, exchange: Option<u64>, event: Event) {
+    pub(crate) fn event(&mut self, exchange: Option<u64>, event: Event) {
         let Some(exchange) = exchange else { return self.alone(event) };
         if !self.by_exchange.contains_key(&exchange) && matches!(event, Event::Http(HttpEvent::Request { .. })) {
             self.begin(EventGroup { exchange: Some(exchange), ..EventGroup::default() });
@@ -93,7 +93,7 @@ impl Digest {
         }
     }
 
-    pub fn stderr(&mut self, text: &str) {
+    pub(crate) fn stderr(&mut self, text: &str) {
         self.run.stderr.push(text.as_bytes());
         let candidates = text.lines().filter(|line| line.starts_with('{') && line.contains("jsonrpc"));
         for reply in candidates.filter_map(|line| Message::parse(line).ok()).filter(Message::is_response) {
@@ -103,7 +103,7 @@ impl Digest {
         }
     }
 
-    pub fn close_exchange(&mut self, exchange: u64, by: Side) {
+    pub(crate) fn close_exchange(&mut self, exchange: u64, by: Side) {
         let Some(key) = self.by_exchange.remove(&exchange) else { return };
         if by == Side::Client {
             self.give_up(key, Ending::Left);
@@ -117,7 +117,7 @@ impl Digest {
     }
 
     /// The client has closed stdin, or logged that it stops the server.
-    pub fn client_left(&mut self) {
+    pub(crate) fn client_left(&mut self) {
         if !self.is_over {
             self.give_up_all(Ending::Left);
             (self.finished, self.is_over) = (Some(self.place(Event::Finished)), true);
@@ -125,13 +125,13 @@ impl Digest {
     }
 
     /// The client has sent a signal that asks the server to end.
-    pub fn signalled(&mut self) {
+    pub(crate) fn signalled(&mut self) {
         self.client_left();
         self.is_exit_explained = true;
     }
 
     /// The server has exited, or closed its stdout. A call is blamed for that before any other request.
-    pub fn server_left(&mut self, event: Event) {
+    pub(crate) fn server_left(&mut self, event: Event) {
         // The end of its input does not explain why a server fails before it has said a word.
         if !self.is_exit_explained && matches!(event, Event::Exited(Exit::Code(code)) if code != 0) {
             (self.finished, self.is_over) = (None, false);
@@ -146,7 +146,7 @@ impl Digest {
         self.is_over |= is_exit;
     }
 
-    pub fn gap(&mut self) {
+    pub(crate) fn gap(&mut self) {
         let open = std::mem::take(&mut self.open);
         open.into_values().filter(|group| !group.is_unanswered()).for_each(|group| self.shelve(group));
         (self.by_id, self.by_exchange, self.pages) = Default::default();
@@ -155,23 +155,23 @@ impl Digest {
     }
 
     /// Leaves out a request whose reply is known to have come, but cannot be read. Returns its method.
-    pub fn withdraw(&mut self, reply: &Message) -> Option<String> {
+    pub(crate) fn withdraw(&mut self, reply: &Message) -> Option<String> {
         let key = self.by_id.remove(&*reply.id_key()?)?;
         self.open.remove(&key).map(|group| group.method().to_owned())
     }
 
     /// Ends the wait of each request for which that is a fault.
-    pub fn give_up_all(&mut self, ending: Ending) {
+    pub(crate) fn give_up_all(&mut self, ending: Ending) {
         let keys: Vec<u64> = self.open.keys().copied().collect();
         keys.into_iter().for_each(|key| self.give_up(key, ending));
     }
 
     /// How many exchanges and events have been left out, as more of the same.
-    pub fn left_out(&self) -> u64 {
+    pub(crate) fn left_out(&self) -> u64 {
         self.closed.left_out
     }
 
-    pub fn finish(mut self) -> Run {
+    pub(crate) fn finish(mut self) -> Run {
         if !self.is_over {
             self.give_up_all(Ending::Open);
         }

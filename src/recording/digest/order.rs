@@ -6,7 +6,7 @@ use super::group::{EventGroup, Placed};
 use crate::evidence::{Event, Timed};
 
 /// The groups' events as they happened, each marked with its exchange.
-pub fn in_order(groups: impl Iterator<Item = EventGroup>) -> Vec<Timed> {
+pub(crate) fn in_order(groups: impl Iterator<Item = EventGroup>) -> Vec<Timed> {
     let mut events: Vec<(Option<u64>, Placed)> = Vec::new();
     for group in groups {
         let is_alone =

@@ -24,7 +24,7 @@ const MOST_URLS: usize = 128;
 
 /// The text in it is as the log has it, unmasked.
 #[derive(Debug)]
-pub struct LoggedStart {
+pub(crate) struct LoggedStart {
     pub server: String,
     /// The client that wrote the log. `None` for pasted stderr.
     pub client: Option<&'static Profile>,
@@ -73,11 +73,11 @@ impl LoggedStart {
     }
 
     /// The first line that says how the attempt failed.
-    pub fn failure(&self) -> Option<String> {
+    pub(crate) fn failure(&self) -> Option<String> {
         self.failure.clone().or_else(|| self.ended.as_ref().map(|(_, line)| line.clone()))
     }
 
-    pub fn into_evidence(mut self, host: &Host) -> Evidence {
+    pub(crate) fn into_evidence(mut self, host: &Host) -> Evidence {
         if let Some((exit, line)) = self.ended.take() {
             self.note(Note::Complaint(line));
             // Some logs hold no stderr, and the launch rules would take that for a server that said nothing.

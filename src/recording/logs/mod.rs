@@ -15,7 +15,7 @@ use std::{
     path::Path,
 };
 
-pub use attempt::LoggedStart;
+pub(crate) use attempt::LoggedStart;
 
 use super::{SERVERS, lines};
 use crate::{
@@ -27,7 +27,7 @@ use crate::{
 };
 
 /// The latest attempt of each server in a log. The file's path names the server where the log itself does not.
-pub fn read(input: impl BufRead, file: Option<&Path>) -> io::Result<Vec<LoggedStart>> {
+pub(crate) fn read(input: impl BufRead, file: Option<&Path>) -> io::Result<Vec<LoggedStart>> {
     let mut reader = LogReader::new(file);
     lines::for_each(input, |line| {
         reader.push(line);
@@ -37,7 +37,7 @@ pub fn read(input: impl BufRead, file: Option<&Path>) -> io::Result<Vec<LoggedSt
 }
 
 /// The clients whose logs can be read, in the order in which a line is tried against them.
-pub fn clients() -> Vec<LoggingClient> {
+pub(crate) fn clients() -> Vec<LoggingClient> {
     let with_log = PROFILES.iter().filter_map(|profile| Some(LoggingClient { profile, format: profile.log.as_ref()? }));
     let mut clients: Vec<_> = with_log.collect();
     clients.sort_by_key(|client| layouts::looseness(client.format.layout));
@@ -45,7 +45,7 @@ pub fn clients() -> Vec<LoggingClient> {
 }
 
 #[derive(Clone, Copy)]
-pub struct LoggingClient {
+pub(crate) struct LoggingClient {
     pub profile: &'static Profile,
     format: &'static LogFormat,
 }
@@ -93,13 +93,13 @@ pub(super) struct LogReader {
 }
 
 impl LogReader {
-    pub fn new(file: Option<&Path>) -> Self {
+    pub(crate) fn new(file: Option<&Path>) -> Self {
         let server = file.and_then(server_named_by).unwrap_or("server").to_owned();
         let (rest, unclaimed) = Default::default();
         Self { candidates: clients(), client: None, attempts: BTreeMap::new(), server, open: None, rest, unclaimed }
     }
 
-    pub fn push(&mut self, line: &str) {
+    pub(crate) fn push(&mut self, line: &str) {
         let line: Cow<str> =
             if line.contains('\x1b') { anstream::adapter::strip_str(line).to_string().into() } else { line.into() };
         // Text that was copied from a web page has no-break spaces.
@@ -120,7 +120,7 @@ impl LogReader {
         self.open_entry(client, split);
     }
 
-    pub fn finish(mut self) -> Vec<LoggedStart> {
+    pub(crate) fn finish(mut self) -> Vec<LoggedStart> {
         self.close_entry();
         if self.attempts.is_empty() {
             let mut pasted = LoggedStart::new(&self.server, self.client.map(|client| client.profile));

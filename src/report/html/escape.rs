@@ -5,10 +5,10 @@ use std::fmt::{self, Display, Write};
 use crate::report::handover;
 
 /// Text that stays text, between tags or in a quoted attribute.
-pub struct Text<'a>(pub &'a str);
+pub(crate) struct Text<'a>(pub &'a str);
 
 /// The same, with what stands between backticks set as code.
-pub struct Prose<'a>(pub &'a str);
+pub(crate) struct Prose<'a>(pub &'a str);
 
 impl Display for Text<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

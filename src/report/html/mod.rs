@@ -18,7 +18,7 @@ use crate::{
 const POLICY: &str =
     "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'";
 
-pub fn write(out: &mut String, report: &Report) -> Result {
+pub(crate) fn write(out: &mut String, report: &Report) -> Result {
     let title = match report.servers.as_slice() {
         [only] => format!("{}: {}", only.name, only.verdict_name()),
         servers => count(servers.len(), "MCP server"),

@@ -8,7 +8,7 @@ use crate::report::{
     conformance::{CheckOutcome, Conformance},
 };
 
-pub fn portability(out: &mut String, table: &Portability, server: usize) -> Result {
+pub(crate) fn portability(out: &mut String, table: &Portability, server: usize) -> Result {
     open(out, &format!("Tools by client, server {server}"), "Tool", &table.clients)?;
     for row in &table.tools {
         write!(out, "<tr><th scope=row class=method>{}", Text(&row.tool))?;
@@ -18,7 +18,7 @@ pub fn portability(out: &mut String, table: &Portability, server: usize) -> Resu
     writeln!(out, "</table></div>")
 }
 
-pub fn conformance(out: &mut String, table: &Conformance, server: usize) -> Result {
+pub(crate) fn conformance(out: &mut String, table: &Conformance, server: usize) -> Result {
     open(out, &format!("Conformance, server {server}"), "Requirement", &table.revisions)?;
     let mut rows: Vec<_> = table.rows().filter(|row| row.outcome() != CheckOutcome::Inapplicable).collect();
     rows.sort_by_key(|row| row.outcome());

@@ -8,7 +8,7 @@ use crate::{
     report::{Outcome, Run, Step, handover},
 };
 
-pub fn write(out: &mut String, runs: &[Run]) -> Result {
+pub(crate) fn write(out: &mut String, runs: &[Run]) -> Result {
     let ends = runs.iter().flat_map(|run| &run.steps).map(|step| step.sent_at + step.milliseconds.unwrap_or_default());
     let span = ends.fold(0.001, f64::max);
     writeln!(out, "<div class=\"timeline card\">")?;

@@ -8,7 +8,7 @@ use crate::{
     rules::View,
 };
 
-pub fn app_info(view: &View, tool: &Tool) -> Value {
+pub(crate) fn app_info(view: &View, tool: &Tool) -> Value {
     let mut info = json!({"hasApp": false, "toolName": tool.name()});
     match mcp::apps::link(tool.json()) {
         Link::Absent => {}

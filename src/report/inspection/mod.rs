@@ -7,9 +7,9 @@ mod app_info;
 mod portability;
 mod raw;
 
-pub use app_info::app_info;
-pub use portability::StrictReport;
-pub use raw::raw;
+pub(crate) use app_info::app_info;
+pub(crate) use portability::StrictReport;
+pub(crate) use raw::raw;
 use serde_json::{Map, Value, json};
 
 use crate::{
@@ -56,7 +56,7 @@ fn members(kind: &str, value: &Value, era: Era) -> &'static str {
 }
 
 /// What to print, if the request with this method was answered with a result.
-pub fn result(view: &View, method: &str) -> Option<Value> {
+pub(crate) fn result(view: &View, method: &str) -> Option<Value> {
     let handshake = view.handshakes.iter().rfind(|handshake| handshake.agreed().is_some() && was_in_time(handshake))?;
     if view.options.required_era().is_some_and(|era| era != handshake.era) {
         return None;
@@ -102,13 +102,13 @@ fn was_in_time(handshake: &Handshake) -> bool {
 }
 
 /// Indented JSON, with the known credentials masked, and no character that a terminal would act on.
-pub fn pretty(mut json: Value, redactor: &Redactor) -> String {
+pub(crate) fn pretty(mut json: Value, redactor: &Redactor) -> String {
     redactor.mask_known_json(&mut json);
     escape_controls(&format!("{json:#}\n"))
 }
 
 /// The same as [`pretty`], on one line.
-pub fn line(mut json: Value, redactor: &Redactor) -> String {
+pub(crate) fn line(mut json: Value, redactor: &Redactor) -> String {
     redactor.mask_known_json(&mut json);
     escape_controls(&format!("{json}\n"))
 }

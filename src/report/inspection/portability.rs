@@ -10,7 +10,7 @@ use crate::{
 
 /// The tools that have findings.
 #[derive(Default)]
-pub struct StrictReport(Vec<ToolFindings>);
+pub(crate) struct StrictReport(Vec<ToolFindings>);
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -31,7 +31,7 @@ struct StrictFinding {
 
 impl StrictReport {
     /// Judges the result of `tools/list`.
-    pub fn of(result: &Value) -> Self {
+    pub(crate) fn of(result: &Value) -> Self {
         let mut tools = Vec::new();
         for tool in result["tools"].as_array().into_iter().flatten() {
             let mut findings = Vec::new();
@@ -46,20 +46,20 @@ impl StrictReport {
         Self(tools)
     }
 
-    pub fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
-    pub fn errors(&self) -> usize {
+    pub(crate) fn errors(&self) -> usize {
         self.findings().filter(|finding| finding.severity == "error").count()
     }
 
-    pub fn json(&self) -> Value {
+    pub(crate) fn json(&self) -> Value {
         json!(self.0)
     }
 
     /// The report for a person, not yet masked. It is empty if nothing was found.
-    pub fn lines(&self) -> Vec<String> {
+    pub(crate) fn lines(&self) -> Vec<String> {
         let mut lines = Vec::new();
         for ToolFindings { tool_name, findings } in &self.0 {
             for StrictFinding { rule, severity, schema, path, issue, suggestion } in findings {

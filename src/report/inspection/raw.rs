@@ -6,7 +6,7 @@ use serde_json::Value;
 use crate::{mcp, redact::Redactor};
 
 /// The texts, a line apart, or else the bytes of the one binary block. Known credentials are masked.
-pub fn raw(mut result: Value, method: &str, redactor: &Redactor) -> Result<Vec<u8>, &'static str> {
+pub(crate) fn raw(mut result: Value, method: &str, redactor: &Redactor) -> Result<Vec<u8>, &'static str> {
     redactor.mask_known_json(&mut result);
     let member = if method == mcp::RESOURCES_READ { "contents" } else { "content" };
     let blocks: Vec<&Value> = result[member].as_array().into_iter().flatten().map(unwrapped).collect();

@@ -30,7 +30,7 @@ rules! {
         owner: User;
 }
 
-pub fn check(view: &View, found: &mut Findings) {
+pub(crate) fn check(view: &View, found: &mut Findings) {
     let Some(refusal) = Refusal::find(view) else { return };
     let given = Credential::all(&view.target);
     let blames_credential = refusal.says(&["invalid", "incorrect", "wrong", "bad", "unknown", "revoked", "not valid"])

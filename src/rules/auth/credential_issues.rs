@@ -5,7 +5,7 @@ use crate::{
     target::{Change, RemoteChange},
 };
 
-pub struct CredentialIssue {
+pub(crate) struct CredentialIssue {
     /// It completes "the `Authorization` header …".
     pub what: &'static str,
     pub fix: &'static str,
@@ -16,7 +16,7 @@ pub struct CredentialIssue {
 }
 
 /// The flaw that `given` has, or may have.
-pub fn of(given: &Credential, refusal: &Refusal) -> Option<CredentialIssue> {
+pub(crate) fn of(given: &Credential, refusal: &Refusal) -> Option<CredentialIssue> {
     let value = given.value.trim();
     let (prefixes, secret) = strip_prefixes(value);
     let bare = secret.trim_matches(['"', '\'', '`', '“', '”']);

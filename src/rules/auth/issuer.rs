@@ -37,10 +37,10 @@ rules! {
 
 const PKCE_METHODS: &str = "code_challenge_methods_supported";
 
-pub const REGISTER_BY_HAND: &str =
+pub(crate) const REGISTER_BY_HAND: &str =
     "Register an application with the provider, and give its id to the client. Here, that is `--client-id ID`";
 
-pub fn check(view: &View, found: &mut Findings) {
+pub(crate) fn check(view: &View, found: &mut Findings) {
     let Some(chain) = chain_in_use(view) else { return };
     let Some((issuer, metadata)) = chain.issuer.as_ref().zip(chain.issuer_metadata()) else { return };
     for link in broken_links(chain, view) {

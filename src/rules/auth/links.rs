@@ -37,7 +37,7 @@ rules! {
         owner: IdentityProvider, supersedes: [auth::REFUSALS];
 }
 
-pub fn check(view: &View, found: &mut Findings) {
+pub(crate) fn check(view: &View, found: &mut Findings) {
     let Some(chain) = chain_in_use(view) else { return };
     for link in broken_links(chain, view) {
         match link {

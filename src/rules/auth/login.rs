@@ -63,7 +63,7 @@ rules! {
         owner: IdentityProvider, supersedes: [auth::REFUSALS];
 }
 
-pub fn check(view: &View, found: &mut Findings) {
+pub(crate) fn check(view: &View, found: &mut Findings) {
     let (Some(login), Some(chain)) = (&view.oauth.login, &view.oauth.chain) else { return };
     let registered = (login.registered_client.as_ref())
         .map(|client| format!("the client `{client}` was registered for this login, and remains"));

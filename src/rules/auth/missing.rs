@@ -30,7 +30,7 @@ rules! {
         owner: User, supersedes: [auth::refused::RULES, auth::access::RULES];
 }
 
-pub fn check(view: &View, found: &mut Findings) {
+pub(crate) fn check(view: &View, found: &mut Findings) {
     let (refusal, chain) = (Refusal::find(view), view.oauth.chain.as_ref());
     let finding = match (login::required(view), &refusal) {
         (Some(chain), _) => Some(login_required(chain, refusal.as_ref(), view)),

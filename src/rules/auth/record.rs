@@ -9,7 +9,7 @@ use crate::{
 };
 
 /// Adds the server's decision and what it was based on.
-pub fn with_refusal(finding: Finding, refusal: &Refusal, view: &View) -> Finding {
+pub(crate) fn with_refusal(finding: Finding, refusal: &Refusal, view: &View) -> Finding {
     let evidence = [lines(refusal, view), finding.evidence].concat();
     Finding { evidence, ..finding }
 }
@@ -43,7 +43,7 @@ fn lines(refusal: &Refusal, view: &View) -> Vec<String> {
 }
 
 /// The part of an error body that is meant for people: a page's title, or the message in its JSON.
-pub fn summary(body: &str) -> Option<String> {
+pub(crate) fn summary(body: &str) -> Option<String> {
     let json: Value = serde_json::from_str(body).unwrap_or_default();
     let fields = ["/error", "/error/message", "/error_description", "/message", "/detail"];
     let messages: Vec<&str> = fields.iter().filter_map(|field| json.pointer(field)?.as_str()).collect();
@@ -56,7 +56,7 @@ pub fn summary(body: &str) -> Option<String> {
 }
 
 /// The correlation ids in a JSON body.
-pub fn correlation_ids(body: &str) -> Vec<String> {
+pub(crate) fn correlation_ids(body: &str) -> Vec<String> {
     let json: Value = serde_json::from_str(body).unwrap_or_default();
     let fields = [&json, &json["error"]].into_iter().filter_map(Value::as_object).flatten();
     let ids = fields.filter(|(name, _)| is_correlation_id(name));
@@ -64,7 +64,7 @@ pub fn correlation_ids(body: &str) -> Vec<String> {
 }
 
 /// Whether a header or field of this name holds an id with which the operator can find a request.
-pub fn is_correlation_id(name: &str) -> bool {
+pub(crate) fn is_correlation_id(name: &str) -> bool {
     let name = name.replace(['-', '_'], "").to_ascii_lowercase();
     ["requestid", "correlationid", "traceid", "traceparent", "cfray"].iter().any(|end| name.ends_with(end))
 }

@@ -49,7 +49,7 @@ rules! {
         owner: User, supersedes: [auth::access::RULES];
 }
 
-pub fn check(view: &View, found: &mut Findings) {
+pub(crate) fn check(view: &View, found: &mut Findings) {
     let Some(refusal) = Refusal::find(view) else { return };
     let given = Credential::all(&view.target);
     // A refusal for want of scope shows that the token itself was understood.

@@ -35,7 +35,7 @@ rules! {
         owner: Server, supersedes: [auth::REFUSALS];
 }
 
-pub fn check(view: &View, found: &mut Findings) {
+pub(crate) fn check(view: &View, found: &mut Findings) {
     let (Some(chain), Some(remote)) = (chain_in_use(view), view.target.remote()) else { return };
     for link in broken_links(chain, view) {
         match link {

@@ -45,7 +45,7 @@ rules! {
         owner: Server;
 }
 
-pub fn check(view: &View, found: &mut Findings) {
+pub(crate) fn check(view: &View, found: &mut Findings) {
     // Where an error is expected, the arguments may be wrong on purpose.
     let operations = view.options.operations.iter().filter(|it| !matches!(it.expect, Expectation::Error(_)));
     let mut findings: Vec<Finding> = Vec::new();

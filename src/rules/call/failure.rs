@@ -108,7 +108,7 @@ const REJECTIONS: [&str; 6] = [
     "failed to deserialize parameters",
 ];
 
-pub fn check(view: &View, found: &mut Findings) {
+pub(crate) fn check(view: &View, found: &mut Findings) {
     // A refused credential is for the auth rules.
     let is_about_credentials = Refusal::find(view).is_some();
     let mut codes = HashSet::new();

@@ -17,7 +17,7 @@ rules! {
         owner: Server, supersedes: [call::arguments::RULES];
 }
 
-pub fn check(view: &View, found: &mut Findings) {
+pub(crate) fn check(view: &View, found: &mut Findings) {
     let Some(withheld) = operations::withheld(view) else { return };
     if withheld.operation.tool_call().is_some_and(|call| listed_tool(view, call).is_none()) {
         return;
@@ -30,7 +30,7 @@ pub fn check(view: &View, found: &mut Findings) {
     found.push(finding);
 }
 
-pub fn describe_suspicion(suspicion: &Suspicion) -> String {
+pub(crate) fn describe_suspicion(suspicion: &Suspicion) -> String {
     match suspicion {
         Suspicion::Raw => "it is a raw operation, which could call any tool".to_owned(),
         Suspicion::Destructive => "its annotations say `destructiveHint: true`".to_owned(),

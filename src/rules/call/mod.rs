@@ -5,9 +5,9 @@ pub(crate) mod failure;
 pub(crate) mod gate;
 pub(crate) mod result;
 
-pub use failure::CALL_TIMEOUT;
-pub use gate::{UNSAFE_TOOL, describe_suspicion};
-pub use result::verification;
+pub(crate) use failure::CALL_TIMEOUT;
+pub(crate) use gate::{UNSAFE_TOOL, describe_suspicion};
+pub(crate) use result::verification;
 
 use std::ptr;
 
@@ -23,10 +23,10 @@ use crate::{
     policy::Mode,
 };
 
-pub static GROUPS: &[RuleGroup] = groups![gate, arguments, failure, result];
+pub(crate) static GROUPS: &[RuleGroup] = groups![gate, arguments, failure, result];
 
 /// The final result of the last call, if it came to one.
-pub fn outcome<'a>(view: &View<'a>) -> Option<&'a Value> {
+pub(crate) fn outcome<'a>(view: &View<'a>) -> Option<&'a Value> {
     view.calls().next_back()?.result().filter(|result| is_final(result))
 }
 

@@ -75,7 +75,7 @@ rules! {
         owner: Server;
 }
 
-pub fn check(view: &View, found: &mut Findings) {
+pub(crate) fn check(view: &View, found: &mut Findings) {
     let mut codes = HashSet::new();
     for (call, result) in successes(view) {
         let (tool, checked) = (tool_name(call), checked(view, call, result));
@@ -88,7 +88,7 @@ pub fn check(view: &View, found: &mut Findings) {
 }
 
 /// How the call's result was verified, as a line of evidence. `None` if nothing verified it.
-pub fn verification(view: &View) -> Option<String> {
+pub(crate) fn verification(view: &View) -> Option<String> {
     let verified = successes(view).filter_map(|(call, result)| Some((call, how_verified(view, call, result)?)));
     let (call, mut how) = verified.min_by_key(|(call, _)| *expectation(call) != Expectation::Echo)?;
     if is_recorded(view)

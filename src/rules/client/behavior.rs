@@ -48,7 +48,7 @@ rules! {
         owner: Client, supersedes: [client::usage::RULES, client::PROVOKED];
 }
 
-pub fn check(view: &View, found: &mut Findings) {
+pub(crate) fn check(view: &View, found: &mut Findings) {
     if !super::can_be_judged(view) {
         return;
     }
@@ -94,7 +94,7 @@ fn meta(conversation: &Conversation) -> Option<Finding> {
 }
 
 /// The members of `_meta` that a modern request needs, and this one lacks.
-pub fn lacking_meta(exchange: &Exchange) -> Option<String> {
+pub(crate) fn lacking_meta(exchange: &Exchange) -> Option<String> {
     let meta = &exchange.request.params()["_meta"];
     let lacking = [mcp::META_VERSION, mcp::META_CAPABILITIES].into_iter().filter(|key| meta.get(key).is_none());
     Some(list(lacking.map(|key| format!("`{key}`")))).filter(|keys| !keys.is_empty() && exchange.request.is_request())

@@ -31,7 +31,7 @@ rules! {
 
 const VERSIONING: &str = spec!("basic/versioning");
 
-pub fn check(view: &View, found: &mut Findings) {
+pub(crate) fn check(view: &View, found: &mut Findings) {
     if super::can_be_judged(view) {
         found.extend(of_client(view).find_map(mixed).or_else(|| wrong_era(view)));
     }

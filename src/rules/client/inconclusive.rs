@@ -29,7 +29,7 @@ rules! {
         owner: User, rank: LastResort;
 }
 
-pub fn check(view: &View, found: &mut Findings) {
+pub(crate) fn check(view: &View, found: &mut Findings) {
     let Some(run) = of_client(view).next_back().map(|conversation| conversation.run) else { return };
     let unconnected = || {
         (!is_connected(view)).then(|| only_a_get(run).or_else(|| only_noise(run)).unwrap_or_else(|| nothing(view, run)))

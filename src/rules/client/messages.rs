@@ -13,11 +13,11 @@ use crate::{
 };
 
 /// The table below, with each client's own wordings in the place of their symptom.
-pub static PATTERNS: LazyLock<Vec<ClientErrorPattern>> =
+pub(crate) static PATTERNS: LazyLock<Vec<ClientErrorPattern>> =
     LazyLock::new(|| TABLE.iter().flat_map(with_own_wordings).collect());
 
 #[derive(Clone)]
-pub struct ClientErrorPattern {
+pub(crate) struct ClientErrorPattern {
     /// A line must contain one of these. `…` stands for any text.
     pub phrases: Cow<'static, [&'static str]>,
     /// Only an MCP client says it, so it counts in pasted text that does not mention MCP.

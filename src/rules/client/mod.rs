@@ -14,10 +14,10 @@ use super::{
 };
 use crate::evidence::{Conversation, Event, Exchange, Note, Sender};
 
-pub static GROUPS: &[RuleGroup] = groups![era, behavior, usage, scope, reported, inconclusive];
+pub(crate) static GROUPS: &[RuleGroup] = groups![era, behavior, usage, scope, reported, inconclusive];
 
 /// What a sound server does when its client is at fault.
-pub static PROVOKED: &[&dyn RuleSet] = &[
+pub(crate) static PROVOKED: &[&dyn RuleSet] = &[
     &http::headers::RULES,
     &http::session::RULES,
     &http::path::RULES,

@@ -25,7 +25,7 @@ rules! {
 /// How much of the end of stderr is searched for a client's words.
 const LAST_LINES: usize = 500;
 
-pub fn check(view: &View, found: &mut Findings) {
+pub(crate) fn check(view: &View, found: &mut Findings) {
     if !view.is_only_from(Source::Log) {
         return;
     }

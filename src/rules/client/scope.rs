@@ -21,7 +21,7 @@ rules! {
         owner: Client;
 }
 
-pub fn check(view: &View, found: &mut Findings) {
+pub(crate) fn check(view: &View, found: &mut Findings) {
     let layer = if view.target.remote().is_some() { Layer::Transport } else { Layer::Launch };
     found.extend(notes(view).find_map(|note| match note {
         Note::Scope { summary, details } => {

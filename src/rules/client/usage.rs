@@ -41,7 +41,7 @@ rules! {
         owner: Client, supersedes: [client::PROVOKED];
 }
 
-pub fn check(view: &View, found: &mut Findings) {
+pub(crate) fn check(view: &View, found: &mut Findings) {
     if !super::can_be_judged(view) {
         return;
     }

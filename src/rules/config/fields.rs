@@ -44,7 +44,7 @@ const GUESSES: [(&str, Field); 9] = [
     ("transportType", Field::Type),
 ];
 
-pub fn check(view: &View, found: &mut Findings) {
+pub(crate) fn check(view: &View, found: &mut Findings) {
     let Some(it) = Subject::of(view).filter(|it| it.rejection().is_none()) else { return };
     match env_file(it).or_else(|| discarded(it)) {
         Some(hazard) if loses_what_may_matter(it) => blame::suspect(view, found, hazard, blame::weigh),

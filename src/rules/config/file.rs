@@ -48,7 +48,7 @@ rules! {
         owner: User, supersedes: [config::keys::NO_SERVERS, config::shape::SHAPE];
 }
 
-pub fn check(view: &View, found: &mut Findings) {
+pub(crate) fn check(view: &View, found: &mut Findings) {
     let Some(facts) = &view.config else { return };
     match &facts.file.root {
         Err(fault) => found.push(unparsed(&facts.file, fault)),

@@ -27,7 +27,7 @@ rules! {
 
 const PRACTICES: &str = "https://modelcontextprotocol.io/docs/tutorials/security/security_best_practices";
 
-pub fn check(view: &View, found: &mut Findings) {
+pub(crate) fn check(view: &View, found: &mut Findings) {
     found.extend(Subject::of(view).and_then(gate));
 }
 

@@ -32,7 +32,7 @@ rules! {
         owner: User;
 }
 
-pub fn check(view: &View, found: &mut Findings) {
+pub(crate) fn check(view: &View, found: &mut Findings) {
     let Some(facts) = view.config.as_ref().filter(|facts| facts.speaks_for_file) else { return };
     let (file, Ok(root)) = (&*facts.file, &facts.file.root) else { return };
     let (servers, mut strays) = (file.servers(), file.strays());

@@ -25,7 +25,7 @@ use crate::{
     target::config_change::KeyPath,
 };
 
-pub static GROUPS: &[RuleGroup] =
+pub(crate) static GROUPS: &[RuleGroup] =
     groups![file, keys, status, shape, strings, words, variables, fields, surroundings, gates];
 
 /// The source of a rule that rests on how clients differ.

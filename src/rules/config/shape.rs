@@ -20,7 +20,7 @@ rules! {
         owner: User;
 }
 
-pub fn check(view: &View, found: &mut Findings) {
+pub(crate) fn check(view: &View, found: &mut Findings) {
     let Some(it) = Subject::of(view).filter(|it| !it.has_custom_transport()) else { return };
     found.extend(match it.rejection() {
         Some(rejection) => describe(it, rejection),

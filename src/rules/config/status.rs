@@ -28,7 +28,7 @@ rules! {
         owner: User;
 }
 
-pub fn check(view: &View, found: &mut Findings) {
+pub(crate) fn check(view: &View, found: &mut Findings) {
     let Some(facts @ ConfigFacts { file, entry: Some(entry), .. }) = &view.config else { return };
     let client = file.origin.client.name;
     let finding = match &facts.status {

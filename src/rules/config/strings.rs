@@ -31,7 +31,7 @@ rules! {
         owner: User;
 }
 
-pub fn check(view: &View, found: &mut Findings) {
+pub(crate) fn check(view: &View, found: &mut Findings) {
     let Some(it) = Subject::of(view) else { return };
     found.extend(backslashes(it).or_else(|| whitespace(it)));
     found.extend(secrets(it));

@@ -22,7 +22,7 @@ rules! {
         owner: User;
 }
 
-pub fn check(view: &View, found: &mut Findings) {
+pub(crate) fn check(view: &View, found: &mut Findings) {
     let Some(it) = Subject::of(view) else { return };
     let last = view.config.as_ref().and_then(|facts| facts.last_launch.as_ref());
     found.extend(last.and_then(|last| logged(it, last)));

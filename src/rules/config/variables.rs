@@ -35,7 +35,7 @@ rules! {
         owner: User, rank: CatchAll, supersedes: [auth::FAULTS];
 }
 
-pub fn check(view: &View, found: &mut Findings) {
+pub(crate) fn check(view: &View, found: &mut Findings) {
     let Some(it) = Subject::of(view).filter(|it| !it.is_misread() && !it.has_line_for_program()) else { return };
     let ignored = it.unexpanded();
     let missing = it.unset();

@@ -33,7 +33,7 @@ rules! {
         owner: User;
 }
 
-pub fn check(view: &View, found: &mut Findings) {
+pub(crate) fn check(view: &View, found: &mut Findings) {
     let Some(it) = Subject::of(view).filter(|it| !it.is_misread() && !it.client.launcher.through_shell) else {
         return;
     };

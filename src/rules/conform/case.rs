@@ -18,7 +18,7 @@ use crate::{
     rules::View,
 };
 
-pub struct Case<'a> {
+pub(crate) struct Case<'a> {
     pub view: &'a View<'a>,
     pub revision: Revision,
     pub probes: Vec<Probed<'a>>,
@@ -30,7 +30,7 @@ pub struct Case<'a> {
 }
 
 impl<'a> Case<'a> {
-    pub fn new(view: &'a View<'a>, revision: Revision) -> Self {
+    pub(crate) fn new(view: &'a View<'a>, revision: Revision) -> Self {
         let records = view.conform.records.iter().filter(|record| record.revision == revision);
         let probes: Vec<Probed> = records.filter_map(|record| Probed::new(record, view)).collect();
         let agreement = |conversation: &Conversation<'a>| {
@@ -53,25 +53,25 @@ impl<'a> Case<'a> {
         Self { view, revision, probes, conversations, exchanges, capabilities }
     }
 
-    pub fn is_modern(&self) -> bool {
+    pub(crate) fn is_modern(&self) -> bool {
         self.revision.era() == Era::Modern
     }
 
-    pub fn all(&self, probe: Probe) -> impl Iterator<Item = &Probed<'a>> {
+    pub(crate) fn all(&self, probe: Probe) -> impl Iterator<Item = &Probed<'a>> {
         self.probes.iter().filter(move |probed| probed.probe == probe)
     }
 
     /// The probe, if it was sent and reached the server.
-    pub fn sent(&self, probe: Probe) -> Result<&Probed<'a>, Unmet> {
+    pub(crate) fn sent(&self, probe: Probe) -> Result<&Probed<'a>, Unmet> {
         self.all(probe).next().ok_or_else(|| self.unsent())?.reached()
     }
 
     /// The same, if it was not turned away for want of a permission.
-    pub fn answer(&self, probe: Probe) -> Result<&Probed<'a>, Unmet> {
+    pub(crate) fn answer(&self, probe: Probe) -> Result<&Probed<'a>, Unmet> {
         self.sent(probe)?.admitted()
     }
 
-    pub fn unsent(&self) -> Unmet {
+    pub(crate) fn unsent(&self) -> Unmet {
         Unmet::Untested(match self.view.conform.down_after {
             Some(probe) => format!("the server stopped working after {}", probe.label()),
             None if self.view.conform.records.is_empty() => "an earlier finding ended the run".to_owned(),
@@ -79,28 +79,28 @@ impl<'a> Case<'a> {
         })
     }
 
-    pub fn capabilities(&self) -> Result<&'a Value, Unmet> {
+    pub(crate) fn capabilities(&self) -> Result<&'a Value, Unmet> {
         if self.conversations.is_empty() { Err(self.unsent()) } else { Ok(self.capabilities) }
     }
 
-    pub fn declares(&self, capability: &str) -> bool {
+    pub(crate) fn declares(&self, capability: &str) -> bool {
         !self.capabilities[capability].is_null()
     }
 
-    pub fn needs(&self, capability: &str) -> Result<(), Unmet> {
+    pub(crate) fn needs(&self, capability: &str) -> Result<(), Unmet> {
         self.capabilities()?;
         applies_if(self.declares(capability), &format!("the server does not declare `{capability}`"))
     }
 
     /// The lists that the server declares, if there are any.
-    pub fn lists(&self) -> Result<Vec<ProbedList>, Unmet> {
+    pub(crate) fn lists(&self) -> Result<Vec<ProbedList>, Unmet> {
         self.capabilities()?;
         let lists: Vec<ProbedList> =
             ProbedList::ALL.into_iter().filter(|list| self.declares(list.capability())).collect();
         applies_if(!lists.is_empty(), "the server declares no tools, resources or prompts").map(|()| lists)
     }
 
-    pub fn over(&self, transport: Transport) -> Result<(), Unmet> {
+    pub(crate) fn over(&self, transport: Transport) -> Result<(), Unmet> {
         let name = match transport {
             Transport::Stdio => "it is for stdio",
             Transport::StreamableHttp => "it is for Streamable HTTP",
@@ -109,23 +109,23 @@ impl<'a> Case<'a> {
         applies_if(self.view.transport() == Some(transport), name)
     }
 
-    pub fn over_http(&self) -> Result<(), Unmet> {
+    pub(crate) fn over_http(&self) -> Result<(), Unmet> {
         applies_if(self.view.target.remote().is_some(), "it is for HTTP")
     }
 
-    pub fn needs_modern_only(&self) -> Result<(), Unmet> {
+    pub(crate) fn needs_modern_only(&self) -> Result<(), Unmet> {
         let mut handshakes = self.view.conversations.iter().flat_map(Conversation::handshakes);
         let is_dual = handshakes.any(|handshake| handshake.era == Era::Legacy && handshake.exchange.result().is_some());
         applies_if(!is_dual, "the server speaks earlier revisions too")
     }
 
     /// Everything that can be observed, if there is anything.
-    pub fn exchanges(&self) -> Result<impl Iterator<Item = &'a Exchange<'a>>, Unmet> {
+    pub(crate) fn exchanges(&self) -> Result<impl Iterator<Item = &'a Exchange<'a>>, Unmet> {
         self.capabilities().map(|_| self.exchanges.iter().copied())
     }
 
     /// Looks for faults in each exchange.
-    pub fn observe<F>(&self, faults: impl Fn(&'a Exchange<'a>) -> F) -> Judgement
+    pub(crate) fn observe<F>(&self, faults: impl Fn(&'a Exchange<'a>) -> F) -> Judgement
     where
         F: IntoIterator<Item = String>,
     {
@@ -139,7 +139,7 @@ impl<'a> Case<'a> {
     }
 
     /// Looks for a fault in each request and notification that the server sent.
-    pub fn observe_unasked(&self, fault: impl Fn(&'a Message) -> Option<String>) -> Judgement {
+    pub(crate) fn observe_unasked(&self, fault: impl Fn(&'a Message) -> Option<String>) -> Judgement {
         // A batch is no exchange, so what it provokes is found by its probe.
         let provoker = |message| self.probes.iter().find(|it| it.received().any(|other| ptr::eq(other, message)));
         let unasked = self.exchanges()?.flat_map(|exchange| exchange.received().map(move |it| (exchange, it)));
@@ -151,15 +151,15 @@ impl<'a> Case<'a> {
     }
 
     /// The entries of every page of a list.
-    pub fn entries(&self, probe: Probe) -> Result<Vec<&'a Value>, Unmet> {
+    pub(crate) fn entries(&self, probe: Probe) -> Result<Vec<&'a Value>, Unmet> {
         Ok(self.pages(probe)?.into_iter().flat_map(|page| page.entries()).collect())
     }
 
-    pub fn names(&self, probe: Probe) -> Result<Vec<&'a str>, Unmet> {
+    pub(crate) fn names(&self, probe: Probe) -> Result<Vec<&'a str>, Unmet> {
         Ok(self.pages(probe)?.into_iter().flat_map(|page| page.names()).collect())
     }
 
-    pub fn tools(&self) -> Result<Vec<&'a Tool>, Unmet> {
+    pub(crate) fn tools(&self) -> Result<Vec<&'a Tool>, Unmet> {
         self.needs("tools")?;
         let pages = self.pages(Probe::List(ProbedList::Tools))?;
         let tools: Vec<_> = pages.into_iter().filter_map(Probed::reply).flat_map(Message::tools).collect();
@@ -167,7 +167,7 @@ impl<'a> Case<'a> {
     }
 
     /// The entries of the lists that were served, less the tools that do not mention `member`.
-    pub fn listed_with(&self, member: &str) -> Result<Vec<&'a Value>, Unmet> {
+    pub(crate) fn listed_with(&self, member: &str) -> Result<Vec<&'a Value>, Unmet> {
         self.sent(Probe::Open)?;
         let tools = self.tools().unwrap_or_default().into_iter().filter(|tool| tool.text().contains(member));
         let others = ProbedList::ALL.into_iter().flat_map(|list| self.entries(Probe::List(list)).unwrap_or_default());

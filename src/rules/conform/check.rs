@@ -7,17 +7,17 @@ use serde::Serialize;
 use super::case::Case;
 use crate::{mcp::Revision, rules::Rule};
 
-pub const NOV_2024: Revision = Revision::V2024_11_05;
-pub const MAR_2025: Revision = Revision::V2025_03_26;
-pub const JUN_2025: Revision = Revision::V2025_06_18;
-pub const NOV_2025: Revision = Revision::V2025_11_25;
-pub const JUL_2026: Revision = Revision::V2026_07_28;
-pub const EVERY: RangeInclusive<Revision> = NOV_2024..=JUL_2026;
-pub const LEGACY: RangeInclusive<Revision> = NOV_2024..=NOV_2025;
-pub const MODERN: RangeInclusive<Revision> = JUL_2026..=JUL_2026;
+pub(crate) const NOV_2024: Revision = Revision::V2024_11_05;
+pub(crate) const MAR_2025: Revision = Revision::V2025_03_26;
+pub(crate) const JUN_2025: Revision = Revision::V2025_06_18;
+pub(crate) const NOV_2025: Revision = Revision::V2025_11_25;
+pub(crate) const JUL_2026: Revision = Revision::V2026_07_28;
+pub(crate) const EVERY: RangeInclusive<Revision> = NOV_2024..=JUL_2026;
+pub(crate) const LEGACY: RangeInclusive<Revision> = NOV_2024..=NOV_2025;
+pub(crate) const MODERN: RangeInclusive<Revision> = JUL_2026..=JUL_2026;
 
 #[derive(Debug)]
-pub struct Check {
+pub(crate) struct Check {
     pub rule: &'static Rule,
     pub revisions: RangeInclusive<Revision>,
     pub(super) level: Level,
@@ -26,7 +26,7 @@ pub struct Check {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Level {
+pub(crate) enum Level {
     Must,
     /// A SHOULD in the revisions before this one.
     MustSince(Revision),
@@ -37,7 +37,7 @@ pub enum Level {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub enum CheckOutcome {
+pub(crate) enum CheckOutcome {
     Failed,
     Warned,
     /// It could not be tested, which is no pass.
@@ -48,10 +48,10 @@ pub enum CheckOutcome {
 }
 
 /// What was seen, if the requirement is met.
-pub type Judgement = Result<String, Unmet>;
+pub(crate) type Judgement = Result<String, Unmet>;
 
 #[derive(Debug)]
-pub enum Unmet {
+pub(crate) enum Unmet {
     Broken(String),
     /// Within a MUST, only a SHOULD is broken, or the specification allows two readings.
     Doubtful(String),
@@ -70,7 +70,7 @@ impl Check {
         }
     }
 
-    pub fn level_in(&self, revision: Revision) -> Level {
+    pub(crate) fn level_in(&self, revision: Revision) -> Level {
         match self.level {
             Level::MustSince(first) if revision >= first => Level::Must,
             Level::MustSince(_) => Level::Should,
@@ -79,7 +79,7 @@ impl Check {
     }
 
     /// The page that states the requirement in `revision`. A rule's own source is that of its newest revision.
-    pub fn source_in(&self, revision: Revision) -> String {
+    pub(crate) fn source_in(&self, revision: Revision) -> String {
         const ROOT: &str = "https://modelcontextprotocol.io/specification/";
         if revision < JUL_2026 && self.rule.source.ends_with("tasks-extension") {
             return format!("{ROOT}{revision}/basic/utilities/tasks");
@@ -103,7 +103,7 @@ impl Check {
 }
 
 impl Level {
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Must | Self::MustSince(_) => "MUST",
             Self::Should => "SHOULD",
@@ -113,23 +113,23 @@ impl Level {
 }
 
 impl CheckOutcome {
-    pub const ALL: [Self; 5] = [Self::Passed, Self::Failed, Self::Warned, Self::Untested, Self::Inapplicable];
+    pub(crate) const ALL: [Self; 5] = [Self::Passed, Self::Failed, Self::Warned, Self::Untested, Self::Inapplicable];
 
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         ["failed", "warned", "could not be tested", "passed", "does not apply"][self as usize]
     }
 
-    pub fn mark(self) -> char {
+    pub(crate) fn mark(self) -> char {
         ['✗', '!', '?', '✓', '·'][self as usize]
     }
 }
 
-pub fn verdict(is_met: bool, seen: String) -> Judgement {
+pub(crate) fn verdict(is_met: bool, seen: String) -> Judgement {
     if is_met { Ok(seen) } else { Err(Unmet::Broken(seen)) }
 }
 
 /// Broken by the first of `faults`, if there is one.
-pub fn none_of(faults: impl IntoIterator<Item = String>, otherwise: impl Into<String>) -> Judgement {
+pub(crate) fn none_of(faults: impl IntoIterator<Item = String>, otherwise: impl Into<String>) -> Judgement {
     let mut faults = faults.into_iter();
     let Some(first) = faults.next() else { return Ok(otherwise.into()) };
     Err(Unmet::Broken(match faults.count() {
@@ -139,7 +139,7 @@ pub fn none_of(faults: impl IntoIterator<Item = String>, otherwise: impl Into<St
 }
 
 /// The worst of several judgements, leaving out those that do not apply.
-pub fn all_of(parts: impl IntoIterator<Item = Judgement>) -> Judgement {
+pub(crate) fn all_of(parts: impl IntoIterator<Item = Judgement>) -> Judgement {
     let rank = |part: &Judgement| match part {
         Err(Unmet::Broken(_)) => 0,
         Err(Unmet::Doubtful(_)) => 1,
@@ -154,6 +154,6 @@ pub fn all_of(parts: impl IntoIterator<Item = Judgement>) -> Judgement {
     Ok(passed)
 }
 
-pub fn applies_if(condition: bool, otherwise: &str) -> Result<(), Unmet> {
+pub(crate) fn applies_if(condition: bool, otherwise: &str) -> Result<(), Unmet> {
     if condition { Ok(()) } else { Err(Unmet::Inapplicable(otherwise.to_owned())) }
 }

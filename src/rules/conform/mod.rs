@@ -19,7 +19,7 @@ macro_rules! checks {
             $name = $code, $layer, $title, $source,
                 owner: $owner, rank: Aside $(, supersedes: [$($superseded),+])?;
         )+}
-        pub static CHECKS: &[$crate::rules::conform::Check] = &[$($crate::rules::conform::Check {
+        pub(crate) static CHECKS: &[$crate::rules::conform::Check] = &[$($crate::rules::conform::Check {
             rule: &$name,
             level: $level,
             revisions: $revisions,
@@ -33,7 +33,7 @@ macro_rules! checks {
 macro_rules! files {
     ($($module:ident),+) => {
         static CHECKS: &[&[Check]] = &[$($module::CHECKS),+];
-        pub static GROUPS: &[RuleGroup] = &[
+        pub(crate) static GROUPS: &[RuleGroup] = &[
             $(RuleGroup { rules: $module::RULES, check: |_, _| {} },)+
             RuleGroup { rules: summary::RULES, check: summary::check },
         ];
@@ -58,7 +58,7 @@ pub(crate) mod utilities;
 
 files![json_rpc, lifecycle, modern, utilities, lists, tools, features, http, headers, sessions, authorization];
 
-pub use check::{Check, CheckOutcome};
+pub(crate) use check::{Check, CheckOutcome};
 
 use self::case::Case;
 use super::{RuleGroup, View};
@@ -66,7 +66,7 @@ use crate::{evidence::oauth::Refusal, mcp::Revision};
 
 /// What came of one check in one revision.
 #[derive(Debug)]
-pub struct JudgedCheck {
+pub(crate) struct JudgedCheck {
     pub check: &'static Check,
     pub revision: Revision,
     pub outcome: CheckOutcome,
@@ -74,12 +74,12 @@ pub struct JudgedCheck {
     pub evidence: String,
 }
 
-pub fn all() -> impl Iterator<Item = &'static Check> {
+pub(crate) fn all() -> impl Iterator<Item = &'static Check> {
     CHECKS.iter().copied().flatten()
 }
 
 /// Every check in every revision that it belongs to and the server speaks. Empty until the probes are over.
-pub fn judge(view: &View) -> Vec<JudgedCheck> {
+pub(crate) fn judge(view: &View) -> Vec<JudgedCheck> {
     let revisions = if view.conform.is_over { revisions(view) } else { Vec::new() };
     let cases: Vec<Case> = revisions.into_iter().map(|revision| Case::new(view, revision)).collect();
     let of_check = |check: &'static Check| {
@@ -92,7 +92,7 @@ pub fn judge(view: &View) -> Vec<JudgedCheck> {
 }
 
 /// Whether the probes are over, and there was a revision to judge them by.
-pub fn has_results(view: &View) -> bool {
+pub(crate) fn has_results(view: &View) -> bool {
     view.conform.is_over && !revisions(view).is_empty()
 }
 

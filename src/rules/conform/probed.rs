@@ -15,7 +15,7 @@ use crate::{
     rules::{View, transport::http::gist},
 };
 
-pub struct Probed<'a> {
+pub(crate) struct Probed<'a> {
     pub probe: Probe,
     pub record: &'a ProbeRecord,
     pub did_harm: bool,
@@ -27,7 +27,7 @@ pub struct Probed<'a> {
 }
 
 impl<'a> Probed<'a> {
-    pub fn new(record: &'a ProbeRecord, view: &'a View<'a>) -> Option<Self> {
+    pub(crate) fn new(record: &'a ProbeRecord, view: &'a View<'a>) -> Option<Self> {
         let conversation = view.conversations.get(record.run)?;
         let events = conversation.run.events.get(record.events.clone())?;
         let exchange = match events.first() {
@@ -47,33 +47,33 @@ impl<'a> Probed<'a> {
         })
     }
 
-    pub fn reply(&self) -> Option<&'a Message> {
+    pub(crate) fn reply(&self) -> Option<&'a Message> {
         self.exchange?.reply
     }
 
-    pub fn result(&self) -> Option<&'a Value> {
+    pub(crate) fn result(&self) -> Option<&'a Value> {
         self.exchange?.result()
     }
 
-    pub fn code(&self) -> Option<i64> {
+    pub(crate) fn code(&self) -> Option<i64> {
         self.reply()?.error_code()
     }
 
     /// Everything that arrived during the probe, its reply included.
-    pub fn received(&self) -> impl Iterator<Item = &'a Message> + use<'a> {
+    pub(crate) fn received(&self) -> impl Iterator<Item = &'a Message> + use<'a> {
         self.events
             .iter()
             .filter_map(|timed| if let Event::Received(message) = &timed.event { Some(message) } else { None })
     }
 
     /// The entries of a page of any list but the tools, which stay text.
-    pub fn entries(&self) -> Vec<&'a Value> {
+    pub(crate) fn entries(&self) -> Vec<&'a Value> {
         let entries = self.list().and_then(|list| self.result()?[list.member()].as_array());
         entries.into_iter().flatten().collect()
     }
 
     /// What identifies each entry of a page of any list.
-    pub fn names(&self) -> Vec<&'a str> {
+    pub(crate) fn names(&self) -> Vec<&'a str> {
         let tools = self.reply().into_iter().flat_map(Message::tools).map(|tool| tool.name());
         let others = self.entries().into_iter().filter_map(|entry| entry[self.list()?.key()].as_str());
         tools.chain(others).collect()
@@ -86,24 +86,24 @@ impl<'a> Probed<'a> {
     }
 
     /// Expects an error with this code. The modern era also gives some errors an HTTP status.
-    pub fn is_error(&self, code: i64, modern_status: Option<u16>) -> Judgement {
+    pub(crate) fn is_error(&self, code: i64, modern_status: Option<u16>) -> Judgement {
         let is_bound =
             self.record.revision.era() == Era::Modern && self.conversation.run.transport == Transport::StreamableHttp;
         let has_status = modern_status.is_none_or(|status| !is_bound || self.trace.status == Some(status));
         self.verdict(self.code() == Some(code) && has_status)
     }
 
-    pub fn has_status(&self, status: u16) -> Judgement {
+    pub(crate) fn has_status(&self, status: u16) -> Judgement {
         self.verdict(self.trace.status == Some(status))
     }
 
     /// No answer is right if the server has stopped working because of it.
-    pub fn verdict(&self, is_right: bool) -> Judgement {
+    pub(crate) fn verdict(&self, is_right: bool) -> Judgement {
         verdict(is_right && !self.did_harm, self.line())
     }
 
     /// What was sent and what came of it. A result's content is never part of it.
-    pub fn line(&self) -> String {
+    pub(crate) fn line(&self) -> String {
         let is_streamable = self.conversation.run.transport == Transport::StreamableHttp;
         let status = self.trace.status.filter(|status| is_streamable && self.reply().is_none() || *status >= 300);
         let is_due = self.exchange.is_some_and(|it| it.request.is_request() && !self.trace.is_stream);
@@ -129,7 +129,7 @@ impl<'a> Probed<'a> {
     }
 
     /// `Untested` if what came back says nothing about the server.
-    pub fn reached(&self) -> Result<&Self, Unmet> {
+    pub(crate) fn reached(&self) -> Result<&Self, Unmet> {
         let is_lost = self
             .trace
             .failure
@@ -142,12 +142,12 @@ impl<'a> Probed<'a> {
     }
 
     /// `Untested` if the credential, or a firewall, does not let this request through.
-    pub fn admitted(&self) -> Result<&Self, Unmet> {
+    pub(crate) fn admitted(&self) -> Result<&Self, Unmet> {
         if matches!(self.trace.status, Some(401 | 403)) { Err(Unmet::Untested(self.line())) } else { Ok(self) }
     }
 
     /// Whether the server knew which revision it was to answer in.
-    pub fn is_within_revision(&self) -> bool {
+    pub(crate) fn is_within_revision(&self) -> bool {
         let revision = self.record.revision;
         match self.probe {
             Probe::Open => Answer::read(revision.era(), self.reply()) == Answer::Agreed(revision),

@@ -31,7 +31,7 @@ rules! {
         owner: Server, rank: Aside;
 }
 
-pub fn check(view: &View, found: &mut Findings) {
+pub(crate) fn check(view: &View, found: &mut Findings) {
     if view.options.mode != Mode::Conform {
         return;
     } else if probes::need_approval(view) {

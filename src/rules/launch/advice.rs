@@ -17,7 +17,7 @@ use crate::{
     target::{Command, Launch},
 };
 
-pub fn sharpen(view: &View, failure: &LaunchFailure, recognised: &Recognised) -> Finding {
+pub(crate) fn sharpen(view: &View, failure: &LaunchFailure, recognised: &Recognised) -> Finding {
     let mut finding = recognised.finding();
     if *finding.rule == CRASHED_AT_START || recognised.subject.is_empty() {
         // Such a signature gives only a part of the story.
@@ -46,7 +46,7 @@ pub fn sharpen(view: &View, failure: &LaunchFailure, recognised: &Recognised) ->
 }
 
 /// Tries the machine's other runtimes. A vague crash becomes `runtime-too-old` if a manifest or a newer one shows that.
-pub fn suspect_runtime(view: &View, failure: &LaunchFailure, mut finding: Finding) -> Finding {
+pub(crate) fn suspect_runtime(view: &View, failure: &LaunchFailure, mut finding: Finding) -> Finding {
     let (Some(launch), Some(setup)) = (view.target.launch(), &view.launch.setup) else { return finding };
     let Some(runtime) = &setup.runtime else { return finding };
     let (is_vague, current) = (*finding.rule == CRASHED_AT_START, version_numbers(&runtime.installed.version));
@@ -74,7 +74,7 @@ pub fn suspect_runtime(view: &View, failure: &LaunchFailure, mut finding: Findin
 }
 
 /// A line of evidence, if the server asks for a newer runtime than it has.
-pub fn unmet_requirement(view: &View, failure: &LaunchFailure) -> Option<String> {
+pub(crate) fn unmet_requirement(view: &View, failure: &LaunchFailure) -> Option<String> {
     let from_manifest = || {
         let (runtime, (name, range)) = (view.launch.runtime()?, view.launch.project()?.requires.as_ref()?);
         let lowest = range.split("||").map(|choice| choice.split('<').next().map(version_numbers)).min()??;

@@ -12,7 +12,7 @@ use crate::{
     rules::{Finding, View},
 };
 
-pub fn sharpen(view: &View, failure: &LaunchFailure, finding: Finding) -> Finding {
+pub(crate) fn sharpen(view: &View, failure: &LaunchFailure, finding: Finding) -> Finding {
     if failure.moment == FailureMoment::Restart {
         let message = format!("the server cannot be restarted: {}", finding.message.replacen("the server", "it", 1));
         return Finding { message, ..finding }.fix(
@@ -27,7 +27,7 @@ pub fn sharpen(view: &View, failure: &LaunchFailure, finding: Finding) -> Findin
 }
 
 /// A server that does not die over a lock, but waits for it and so never answers.
-pub fn waits_for_lock(view: &View) -> Option<Finding> {
+pub(crate) fn waits_for_lock(view: &View) -> Option<Finding> {
     let (run, lock) = live_copy::awaited_lock(view)?;
     let (path, holder) = (lock.path.display(), &lock.holder);
     let seen = if lock.is_queued { "it was waiting for the lock on" } else { "it did not answer, and had open" };
@@ -43,7 +43,7 @@ pub fn waits_for_lock(view: &View) -> Option<Finding> {
 }
 
 /// Adds what a running copy means for a server that did not answer, where no lock could be seen.
-pub fn live_copy_beside(view: &View, run: &Run, finding: Finding) -> Finding {
+pub(crate) fn live_copy_beside(view: &View, run: &Run, finding: Finding) -> Finding {
     match live_copy(view) {
         Some(copy) if mentions_contention(run) => blame(copy, finding),
         Some(copy) => finding.evidence(format!(
@@ -55,7 +55,7 @@ pub fn live_copy_beside(view: &View, run: &Run, finding: Finding) -> Finding {
 }
 
 /// Whether the last thing that a silent server logged is that a lock or a port is taken.
-pub fn mentions_contention(run: &Run) -> bool {
+pub(crate) fn mentions_contention(run: &Run) -> bool {
     let log = run.stderr.text();
     let last = log.trim_end().lines().next_back().unwrap_or_default();
     let lower = last.to_lowercase();

@@ -23,7 +23,7 @@ use crate::{
     target::{Change, Command, Launch, program_name},
 };
 
-pub const DEBUGGING: &str = "https://modelcontextprotocol.io/docs/tools/debugging";
+pub(crate) const DEBUGGING: &str = "https://modelcontextprotocol.io/docs/tools/debugging";
 
 rules! {
     /// The command, or a program that it starts, is not on the server's `PATH` or at the path given.
@@ -55,7 +55,7 @@ rules! {
         owner: User, rank: Symptom;
 }
 
-pub fn check(view: &View, found: &mut Findings) {
+pub(crate) fn check(view: &View, found: &mut Findings) {
     if let Some(launch) = view.target.launch()
         && let Some(Err(obstacle)) = &view.launch.program
     {
@@ -64,7 +64,7 @@ pub fn check(view: &View, found: &mut Findings) {
 }
 
 /// Why the tap could not start the command. It could look at the files, which cannot be done afterwards.
-pub fn noted_by_tap(view: &View) -> Option<Finding> {
+pub(crate) fn noted_by_tap(view: &View) -> Option<Finding> {
     let obstacle = view.runs.iter().flat_map(Run::iter).find_map(|event| match event {
         Event::Noted(Note::Unstartable(obstacle)) => Some(obstacle),
         _ => None,
@@ -74,7 +74,7 @@ pub fn noted_by_tap(view: &View) -> Option<Finding> {
 }
 
 /// A file that looked fit to start, and that the system refused.
-pub fn refused(view: &View, failure: &LaunchFailure) -> Option<Finding> {
+pub(crate) fn refused(view: &View, failure: &LaunchFailure) -> Option<Finding> {
     let program = view.launch.resolved();
     let name = program.map_or("the command".to_owned(), |program| format!("`{}`", program.path.display()));
     let error = failure.run.spawn_error();
@@ -230,7 +230,7 @@ fn no_interpreter(view: &View, launch: &Launch, script: &Path, interpreter: &str
 }
 
 /// Where a fault is certain, the first remedy is good advice even if the server then fails for another reason.
-pub fn with_first(finding: Finding, view: &View, remedies: Vec<Remedy>) -> Finding {
+pub(crate) fn with_first(finding: Finding, view: &View, remedies: Vec<Remedy>) -> Finding {
     let Some(first) = remedies.first().cloned() else { return finding };
     let finding = with_remedies(finding.fix(first.summary), view, remedies);
     let next = view.trial(&first.change).and_then(|trial| trial.root_cause_rule());

@@ -113,7 +113,7 @@ rules! {
         owner: Server, rank: CatchAll;
 }
 
-pub fn check(view: &View, found: &mut Findings) {
+pub(crate) fn check(view: &View, found: &mut Findings) {
     if let Some(finding) = command::noted_by_tap(view) {
         return found.push(finding);
     }

@@ -22,7 +22,7 @@ use crate::{
 const SHELL_STATE: [&str; 4] = ["_", "PWD", "OLDPWD", "SHLVL"];
 
 /// The one difference that explains the failure, or else `finding` as it is.
-pub fn explain(view: &View, failure: &LaunchFailure, finding: Finding, found: &mut Findings) -> Finding {
+pub(crate) fn explain(view: &View, failure: &LaunchFailure, finding: Finding, found: &mut Findings) -> Finding {
     let is_elsewhere = [&PORT_IN_USE, &ALREADY_RUNNING].contains(&finding.rule) || !finding.is_cause();
     let Some(launch) = view.target.launch().filter(|_| view.options.mode == Mode::Check && !is_elsewhere) else {
         return finding;
@@ -45,7 +45,7 @@ pub fn explain(view: &View, failure: &LaunchFailure, finding: Finding, found: &m
 }
 
 /// Makes the server start in `folder`, in a way that its client's config can express.
-pub fn start_in(view: &View, folder: &Path) -> Option<Remedy> {
+pub(crate) fn start_in(view: &View, folder: &Path) -> Option<Remedy> {
     let (launch, shown) = (view.target.launch()?, folder.display());
     let summary = match view.target.client.map(|client| client.dialect.name_of(Field::Cwd)) {
         Some(Some(field)) => format!("Set the entry's `{field}` to `{shown}`"),
@@ -59,7 +59,7 @@ pub fn start_in(view: &View, folder: &Path) -> Option<Remedy> {
 }
 
 /// How to give the server the shell's variables `names`.
-pub fn passing_on(view: &View, names: &[&str]) -> String {
+pub(crate) fn passing_on(view: &View, names: &[&str]) -> String {
     match view.target.client {
         Some(client) => format!("To pass it on, {}", list(names.iter().map(|name| pass_on(client, name)))),
         None => format!("Give the server your shell's {}", list(names.iter().map(|name| format!("`{name}`")))),

@@ -35,7 +35,7 @@ const ENGINE_PREFIXES: [&str; 5] = ["DOCKER_", "PODMAN_", "CONTAINER", "XDG_", "
 const ENGINE_VARIABLES: [&str; 8] =
     ["PATH", "HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY"];
 
-pub fn check(view: &View, found: &mut Findings) {
+pub(crate) fn check(view: &View, found: &mut Findings) {
     let Some(launch) = view.target.launch().filter(|_| view.launch.resolved().is_some()) else { return };
     let Some(container) = Container::of(launch) else { return };
     found.extend(streams(launch, &container));
@@ -46,7 +46,7 @@ pub fn check(view: &View, found: &mut Findings) {
 }
 
 /// Adds `-e NAME` for each of `names`.
-pub fn pass_in(launch: &Launch, container: &Container, names: &[&str]) -> Remedy {
+pub(crate) fn pass_in(launch: &Launch, container: &Container, names: &[&str]) -> Remedy {
     let options: Vec<&str> = names.iter().flat_map(|name| ["-e", name]).collect();
     let change = container.command.change(launch, vec![container.command.insertion(container.verb, &options)]);
     Remedy::new(format!("Add `{}` before the image's name", options.join(" ")), change)

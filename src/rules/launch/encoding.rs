@@ -19,7 +19,7 @@ rules! {
         owner: User;
 }
 
-pub fn check(view: &View, found: &mut Findings) {
+pub(crate) fn check(view: &View, found: &mut Findings) {
     if dead_end::is_entry_unusable(view) || entry::unapproved(view).is_some() {
         return;
     }
@@ -83,6 +83,6 @@ fn shows_replacement(line: &str) -> bool {
 }
 
 /// Whether bytes that are not UTF-8 were replaced on their way into `text`.
-pub fn is_mangled(text: &str) -> bool {
+pub(crate) fn is_mangled(text: &str) -> bool {
     text.contains(REPLACEMENT_CHARACTER)
 }

@@ -19,7 +19,7 @@ use crate::{
 };
 
 /// Every runtime words this differently, but all of them name the file.
-pub fn missing(view: &View, failure: &LaunchFailure) -> Option<Finding> {
+pub(crate) fn missing(view: &View, failure: &LaunchFailure) -> Option<Finding> {
     let (launch, EntryPoint { path, state }) = (view.target.launch()?, view.launch.entry()?);
     let command = Command::main(launch);
     let position = command.entry()?;
@@ -54,7 +54,7 @@ pub fn missing(view: &View, failure: &LaunchFailure) -> Option<Finding> {
     }
 }
 
-pub fn silent_exit(view: &View, exit: Option<Exit>) -> Finding {
+pub(crate) fn silent_exit(view: &View, exit: Option<Exit>) -> Finding {
     const NO_DLL: i32 = 0xC000_0135_u32.cast_signed();
     let fix = match exit {
         Some(Exit::Code(0)) => {

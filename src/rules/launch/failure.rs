@@ -13,7 +13,7 @@ use crate::{
     rules::View,
 };
 
-pub struct LaunchFailure<'a> {
+pub(crate) struct LaunchFailure<'a> {
     pub run: &'a Run,
     pub moment: FailureMoment,
     pub output: Output,
@@ -21,7 +21,7 @@ pub struct LaunchFailure<'a> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum FailureMoment {
+pub(crate) enum FailureMoment {
     Start,
     /// It answered the handshake, and died before it listed its tools.
     AfterHandshake,
@@ -32,7 +32,7 @@ pub enum FailureMoment {
 }
 
 impl<'a> LaunchFailure<'a> {
-    pub fn of(view: &View<'a>) -> Option<Self> {
+    pub(crate) fn of(view: &View<'a>) -> Option<Self> {
         if view.is_only_from(Source::Log) {
             return Self::in_log(view.ordinary().next_back().filter(|_| !view.is_logged_as_connected())?);
         }
@@ -44,12 +44,12 @@ impl<'a> LaunchFailure<'a> {
         }
     }
 
-    pub fn exit(&self) -> Option<Exit> {
+    pub(crate) fn exit(&self) -> Option<Exit> {
         self.run.death()
     }
 
     /// The line of evidence that says how and when the process ended.
-    pub fn ending(&self) -> Option<String> {
+    pub(crate) fn ending(&self) -> Option<String> {
         let when = match self.moment {
             FailureMoment::Start => "before its first answer",
             FailureMoment::AfterHandshake => "straight after its first answer",

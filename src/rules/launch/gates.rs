@@ -21,7 +21,7 @@ rules! {
         owner: User;
 }
 
-pub fn check(view: &View, found: &mut Findings) {
+pub(crate) fn check(view: &View, found: &mut Findings) {
     if view.target.launch().is_none() || view.options.mode == Mode::Analyze {
         return;
     }
@@ -38,7 +38,7 @@ pub fn check(view: &View, found: &mut Findings) {
 }
 
 /// The stop, if the launch failed only because its runner was kept offline.
-pub fn not_cached(view: &View, failure: &LaunchFailure) -> Option<Finding> {
+pub(crate) fn not_cached(view: &View, failure: &LaunchFailure) -> Option<Finding> {
     let recognised = failure.recognised.as_ref().filter(|recognised| recognised.topic() == Topic::Unavailable)?;
     // Of several, the likeliest is one that the output names.
     let is_named = |download: &Download| {

@@ -16,29 +16,29 @@ mod remedy;
 mod signatures;
 mod variables;
 
-pub use busy::{live_copy_beside, mentions_contention};
-pub use crash::{ALREADY_RUNNING, PORT_IN_USE};
+pub(crate) use busy::{live_copy_beside, mentions_contention};
+pub(crate) use crash::{ALREADY_RUNNING, PORT_IN_USE};
 
-pub use gates::UNPINNED_INSTALL;
-pub use signatures::{Recognised, Topic};
+pub(crate) use gates::UNPINNED_INSTALL;
+pub(crate) use signatures::{Recognised, Topic};
 
 use super::{RuleGroup, View};
 use crate::evidence::Run;
 
 /// Every way in which a started process can die is judged by `crash`, which the other modules advise.
-pub static GROUPS: &[RuleGroup] = groups![encoding, command, docker, gates, crash];
+pub(crate) static GROUPS: &[RuleGroup] = groups![encoding, command, docker, gates, crash];
 
 /// The lines of a server's stderr that say what went wrong, each as a line of evidence.
-pub fn telling_lines(run: &Run) -> Vec<String> {
+pub(crate) fn telling_lines(run: &Run) -> Vec<String> {
     output::Output::read(&run.stderr.text(), []).telling()
 }
 
 /// What the output of the server's failed launch was recognised as.
-pub fn recognised_failure(view: &View) -> Option<Recognised> {
+pub(crate) fn recognised_failure(view: &View) -> Option<Recognised> {
     failure::LaunchFailure::of(view)?.recognised
 }
 
 /// Whether the server's process failed in a way that belongs to this layer.
-pub fn has_failed(view: &View) -> bool {
+pub(crate) fn has_failed(view: &View) -> bool {
     failure::LaunchFailure::of(view).is_some()
 }

@@ -5,7 +5,7 @@
 
 /// How far the search has got.
 #[derive(Debug, PartialEq, Eq)]
-pub enum Narrowed<T> {
+pub(crate) enum Narrowed<T> {
     /// Not even all of the items help, or that has yet to be tried.
     Nothing,
     /// It works with none of them, so the first failure was chance.
@@ -15,7 +15,7 @@ pub enum Narrowed<T> {
 }
 
 /// `works` gives `None` for a subset that has not been tried. The first `likely` items are tried by themselves first.
-pub fn narrow<T: Clone>(items: &[T], likely: usize, mut works: impl FnMut(&[T]) -> Option<bool>) -> Narrowed<T> {
+pub(crate) fn narrow<T: Clone>(items: &[T], likely: usize, mut works: impl FnMut(&[T]) -> Option<bool>) -> Narrowed<T> {
     if items.is_empty() || works(items) != Some(true) {
         return Narrowed::Nothing;
     }

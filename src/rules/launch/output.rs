@@ -8,14 +8,14 @@ const COMPLAINTS: &str = "error err fatal failed failure cannot can't couldn't u
     refused unknown unrecognized exception critical panic not must";
 
 #[derive(Debug, Default)]
-pub struct Output {
+pub(crate) struct Output {
     lines: Vec<OutputLine>,
     /// A help text has begun. What it says of options and variables is no complaint.
     has_usage: bool,
 }
 
 #[derive(Debug)]
-pub struct OutputLine {
+pub(crate) struct OutputLine {
     pub text: String,
     stream: &'static str,
     kind: LineKind,
@@ -37,7 +37,7 @@ enum LineKind {
 }
 
 impl Output {
-    pub fn read<'a>(stderr: &'a str, stdout: impl IntoIterator<Item = &'a str>) -> Self {
+    pub(crate) fn read<'a>(stderr: &'a str, stdout: impl IntoIterator<Item = &'a str>) -> Self {
         let stdout = stdout.into_iter().flat_map(str::lines).map(|line| ("stdout", line));
         let all: Vec<_> = stdout.chain(stderr.lines().map(|line| ("stderr", line))).collect();
         let mut output = Self::default();
@@ -48,31 +48,31 @@ impl Output {
     }
 
     /// Drops the lines that `other` has too.
-    pub fn without(mut self, other: &Self) -> Self {
+    pub(crate) fn without(mut self, other: &Self) -> Self {
         let known: HashSet<&str> = other.all().map(|line| line.text.as_str()).collect();
         self.lines.retain(|line| !known.contains(line.text.as_str()));
         self
     }
 
-    pub fn all(&self) -> impl DoubleEndedIterator<Item = &OutputLine> {
+    pub(crate) fn all(&self) -> impl DoubleEndedIterator<Item = &OutputLine> {
         self.lines.iter()
     }
 
-    pub fn mentions(&self, needle: &str) -> bool {
+    pub(crate) fn mentions(&self, needle: &str) -> bool {
         self.all().any(|line| line.text.contains(needle))
     }
 
-    pub fn has_complaint(&self) -> bool {
+    pub(crate) fn has_complaint(&self) -> bool {
         self.all().any(OutputLine::complains)
     }
 
     /// The lines in which to look for the cause: the last exception with its chain, or else the last that were logged.
-    pub fn cause(&self) -> Vec<&OutputLine> {
+    pub(crate) fn cause(&self) -> Vec<&OutputLine> {
         self.last_exception().unwrap_or_else(|| last(self.all().filter(|line| line.is_statement()), 40))
     }
 
     /// The same, but few enough that a vague phrase in them can be trusted.
-    pub fn last_words(&self) -> Vec<&OutputLine> {
+    pub(crate) fn last_words(&self) -> Vec<&OutputLine> {
         let from_last_complaints = || {
             let mut lines = self.cause();
             let complaints = lines.iter().enumerate().filter(|(_, line)| line.complains()).map(|(at, _)| at);
@@ -84,7 +84,7 @@ impl Output {
     }
 
     /// A few lines of evidence.
-    pub fn telling(&self) -> Vec<String> {
+    pub(crate) fn telling(&self) -> Vec<String> {
         let spoken = || self.lines.iter().enumerate().filter(|(_, line)| !line.is_trace());
         let mut chosen = last(spoken().filter(|(_, line)| line.complains()), 3);
         if let Some((at, line)) = spoken().rfind(|(_, line)| line.kind == LineKind::Exception) {
@@ -101,7 +101,7 @@ impl Output {
     }
 
     /// The one line that best says what went wrong.
-    pub fn headline(&self) -> Option<&OutputLine> {
+    pub(crate) fn headline(&self) -> Option<&OutputLine> {
         let of = |kind| self.all().rfind(|line| line.kind == kind);
         of(LineKind::Exception).or_else(|| of(LineKind::Complaint))
     }
@@ -158,7 +158,7 @@ impl Output {
 }
 
 impl OutputLine {
-    pub fn evidence(&self) -> String {
+    pub(crate) fn evidence(&self) -> String {
         format!("{}: {}", self.stream, self.text)
     }
 

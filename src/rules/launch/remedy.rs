@@ -13,13 +13,13 @@ use crate::{
 };
 
 #[derive(Clone, Debug)]
-pub struct Remedy {
+pub(crate) struct Remedy {
     pub summary: String,
     pub change: Change,
 }
 
 /// `finding` with the remedy that worked or is next to be tried. If none did, it keeps the fix that it has.
-pub fn with_remedies(finding: Finding, view: &View, mut remedies: Vec<Remedy>) -> Finding {
+pub(crate) fn with_remedies(finding: Finding, view: &View, mut remedies: Vec<Remedy>) -> Finding {
     remedies.retain(|remedy| can_be_made(view, &remedy.change));
     let chosen = view.attempt(remedies.iter().map(|remedy| remedy.change.clone()), Layer::Launch).change();
     if let Some(remedy) = remedies.iter().find(|remedy| Some(&remedy.change) == chosen.as_ref()) {
@@ -46,22 +46,22 @@ pub fn with_remedies(finding: Finding, view: &View, mut remedies: Vec<Remedy>) -
 }
 
 impl Remedy {
-    pub fn new(summary: impl Into<String>, change: Change) -> Self {
+    pub(crate) fn new(summary: impl Into<String>, change: Change) -> Self {
         Self { summary: summary.into(), change }
     }
 
     /// Starts `words` in place of the launch's program.
-    pub fn start_with(summary: impl Into<String>, launch: &Launch, program: String, before: &[String]) -> Self {
+    pub(crate) fn start_with(summary: impl Into<String>, launch: &Launch, program: String, before: &[String]) -> Self {
         Self::new(summary, Change::Command { program, args: [before, &launch.args].concat() })
     }
 
     /// Puts `path` in place of the word at `position` of the server's command.
-    pub fn replace(summary: impl Into<String>, launch: &Launch, position: usize, path: &Path) -> Self {
+    pub(crate) fn replace(summary: impl Into<String>, launch: &Launch, position: usize, path: &Path) -> Self {
         Self::new(summary, Command::main(launch).change(launch, vec![(position, vec![text(path)])]))
     }
 
     /// Makes the server's PATH lead to `program`.
-    pub fn put_on_path(view: &View, program: &Path) -> Option<Self> {
+    pub(crate) fn put_on_path(view: &View, program: &Path) -> Option<Self> {
         let folder = text(program.parent()?);
         let change = path_starting_with(view, &[&folder])?;
         Some(Self::new(format!("Put `{folder}` first on `PATH` in the server's environment"), change))
@@ -69,7 +69,7 @@ impl Remedy {
 }
 
 /// Sets the server's PATH to `folders`, followed by what it has now.
-pub fn path_starting_with(view: &View, folders: &[&str]) -> Option<Change> {
+pub(crate) fn path_starting_with(view: &View, folders: &[&str]) -> Option<Change> {
     let platform = view.target.host.platform;
     let (name, old) = variable(&view.target.launch()?.env, "PATH", platform).unwrap_or(("PATH", "/usr/bin:/bin"));
     let rest = old.split(platform.path_separator()).filter(|folder| !folders.contains(folder));
@@ -78,7 +78,7 @@ pub fn path_starting_with(view: &View, folders: &[&str]) -> Option<Change> {
 }
 
 /// Whether the change is one, and the user's client would honour it.
-pub fn can_be_made(view: &View, change: &Change) -> bool {
+pub(crate) fn can_be_made(view: &View, change: &Change) -> bool {
     match change {
         Change::SetEnv(pairs) => pairs.iter().all(|(name, _)| client_honours(view, name)),
         Change::Command { program, args } => {
@@ -88,13 +88,13 @@ pub fn can_be_made(view: &View, change: &Change) -> bool {
     }
 }
 
-pub fn client_honours(view: &View, name: &str) -> bool {
+pub(crate) fn client_honours(view: &View, name: &str) -> bool {
     view.target.client.map(|client| &client.launcher).is_none_or(|launcher| {
         let is_discarded = launcher.discards.iter().any(|discarded| discarded.eq_ignore_ascii_case(name));
         !(is_discarded || launcher.appends_path && name.eq_ignore_ascii_case("PATH"))
     })
 }
 
-pub fn text(path: &Path) -> String {
+pub(crate) fn text(path: &Path) -> String {
     path.to_string_lossy().into_owned()
 }

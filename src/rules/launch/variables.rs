@@ -38,7 +38,7 @@ const NOT_VARIABLES: [&str; 10] = ["ERROR", "FATAL", "CRITICAL", "WARNING", "WAR
 const SEPARATOR: &str = "`, `";
 
 /// The variables that `lines` say are missing.
-pub fn demanded(lines: &[&OutputLine]) -> Option<Recognised> {
+pub(crate) fn demanded(lines: &[&OutputLine]) -> Option<Recognised> {
     lines.iter().enumerate().find_map(|(at, line)| {
         let lower = line.text.to_lowercase();
         if lower.contains("validation error") && (lower.contains("settings") || lower.contains("config")) {
@@ -61,7 +61,7 @@ pub fn demanded(lines: &[&OutputLine]) -> Option<Recognised> {
 }
 
 /// Sets what the server asked for beside what it was given. `None` if it has all of that, so the cause is another.
-pub fn sharpen(view: &View, launch: &Launch, recognised: &Recognised) -> Option<Finding> {
+pub(crate) fn sharpen(view: &View, launch: &Launch, recognised: &Recognised) -> Option<Finding> {
     let platform = view.target.host.platform;
     let is_in = |env, name: &str| variable(env, name, platform).is_some_and(|(_, value)| !value.is_empty());
     let container = Container::of(launch);

@@ -15,7 +15,7 @@ rules! {
         owner: User;
 }
 
-pub fn check(view: &View, found: &mut Findings) {
+pub(crate) fn check(view: &View, found: &mut Findings) {
     let Some(remote) = view.target.remote() else { return };
     // If the shell put in a variable's value, its history holds only the variable's name.
     let is_typed = |name: &str, value: &str| {

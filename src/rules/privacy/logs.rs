@@ -32,7 +32,7 @@ rules! {
 
 const LINES_SHOWN: usize = 3;
 
-pub fn check(view: &View, found: &mut Findings) {
+pub(crate) fn check(view: &View, found: &mut Findings) {
     // A trial is judged by whether its one change worked, and the check around it reports this already.
     if view.options.mode == Mode::Trial {
         return;

@@ -3,8 +3,8 @@
 pub(crate) mod history;
 pub(crate) mod logs;
 
-pub use logs::SECRET_IN_LOGS;
+pub(crate) use logs::SECRET_IN_LOGS;
 
 use super::RuleGroup;
 
-pub static GROUPS: &[RuleGroup] = groups![logs, history];
+pub(crate) static GROUPS: &[RuleGroup] = groups![logs, history];

@@ -47,7 +47,7 @@ rules! {
         owner: Server;
 }
 
-pub fn check(view: &View, found: &mut Findings) {
+pub(crate) fn check(view: &View, found: &mut Findings) {
     let judged = || view.exchanges().filter(|exchange| !exchange.is_refused_outside_json_rpc());
     let broken = judged().find_map(invalid).or_else(|| judged().find_map(wrong_id));
     found.extend(reply_to_notification(view).or(broken));
@@ -56,7 +56,7 @@ pub fn check(view: &View, found: &mut Findings) {
     found.extend(unexpected(view));
 }
 
-pub fn invalid(exchange: &Exchange) -> Option<Finding> {
+pub(crate) fn invalid(exchange: &Exchange) -> Option<Finding> {
     let json = exchange.reply?.json();
     let (fault, fix) = match (json.get("jsonrpc"), json.get("result"), json.get("error")) {
         (None, ..) => ("it has no `jsonrpc` member".to_owned(), "Add `\"jsonrpc\": \"2.0\"` to every message"),
@@ -79,7 +79,7 @@ pub fn invalid(exchange: &Exchange) -> Option<Finding> {
     Some(finding.evidence(format!("the reply to {}: {fault}", exchange.method())).fix(fix))
 }
 
-pub fn wrong_id(exchange: &Exchange) -> Option<Finding> {
+pub(crate) fn wrong_id(exchange: &Exchange) -> Option<Finding> {
     if !exchange.has_wrong_id() {
         return None;
     }
@@ -109,7 +109,7 @@ fn reply_to_notification(view: &View) -> Option<Finding> {
     Some(answered_notification(notification, &summary(reply)))
 }
 
-pub fn answered_notification(notification: &str, answer: &str) -> Finding {
+pub(crate) fn answered_notification(notification: &str, answer: &str) -> Finding {
     REPLY_TO_NOTIFICATION
         .error(format!("the server answered {notification}, which must get no reply"))
         .evidence(format!("after {notification} it sent {answer}"))

@@ -42,7 +42,7 @@ rules! {
 
 const VERSIONING: &str = spec!("basic/versioning");
 
-pub fn check(view: &View, found: &mut Findings) {
+pub(crate) fn check(view: &View, found: &mut Findings) {
     if view.revision().is_none() {
         if view.handshakes.iter().any(|handshake| handshake.exchange.run.source != Source::Log) {
             let finding = unsupported(view).or_else(|| refused_version(view)).unwrap_or_else(|| unknown(view));

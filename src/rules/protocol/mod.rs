@@ -7,17 +7,17 @@ pub(crate) mod request;
 pub(crate) mod shape;
 mod upgrade;
 
-pub use envelope::{INVALID_JSONRPC, answered_notification, invalid, wrong_id};
-pub use era::ERA_MISMATCH;
-pub use shape::{RESULT_SHAPE, faults as shape_faults};
+pub(crate) use envelope::{INVALID_JSONRPC, answered_notification, invalid, wrong_id};
+pub(crate) use era::ERA_MISMATCH;
+pub(crate) use shape::{RESULT_SHAPE, faults as shape_faults};
 
 use super::RuleGroup;
 use crate::{evidence::Handshake, mcp};
 
-pub static GROUPS: &[RuleGroup] = groups![envelope, shape, probe, era, request];
+pub(crate) static GROUPS: &[RuleGroup] = groups![envelope, shape, probe, era, request];
 
 /// Whether a refusal says, in one of the usual ways, that the server is of the other era.
-pub fn is_era_refusal(handshake: &Handshake) -> bool {
+pub(crate) fn is_era_refusal(handshake: &Handshake) -> bool {
     let Some(reply) = handshake.exchange.reply else { return false };
     let text = reply.error_text().unwrap_or_default().to_lowercase();
     matches!(reply.error_code(), Some(mcp::METHOD_NOT_FOUND | mcp::UNSUPPORTED_VERSION | mcp::HEADER_MISMATCH))

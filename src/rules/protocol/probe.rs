@@ -35,7 +35,7 @@ rules! {
 
 const VERSIONING: &str = spec!("basic/versioning");
 
-pub fn check(view: &View, found: &mut Findings) {
+pub(crate) fn check(view: &View, found: &mut Findings) {
     found.extend(capabilities(view));
     if view.agreed_in(Era::Legacy).is_some() && view.revision_in(Era::Modern).is_none() {
         found.extend(lasting_damage(view).map(|finding| finding.ranked(Rank::CatchAll)));

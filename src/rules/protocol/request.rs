@@ -14,7 +14,7 @@ rules! {
         owner: Server, rank: CatchAll, supersedes: [tools::listing::DECLARED_LIST_FAILED];
 }
 
-pub fn check(view: &View, found: &mut Findings) {
+pub(crate) fn check(view: &View, found: &mut Findings) {
     found.extend(first_failure(view));
 }
 

@@ -21,7 +21,7 @@ rules! {
 
 /// A member that is wrong, and what to write instead.
 #[derive(Debug)]
-pub struct ShapeFault {
+pub(crate) struct ShapeFault {
     pub found: String,
     pub fix: String,
 }
@@ -50,7 +50,7 @@ const BLOCKS: [(&str, &[&str]); 5] = [
     ("resource", &[]),
 ];
 
-pub fn check(view: &View, found: &mut Findings) {
+pub(crate) fn check(view: &View, found: &mut Findings) {
     // A log shortens messages.
     let whole = view.exchanges().filter(|exchange| exchange.run.source != Source::Log);
     let mut judged = whole.filter(|exchange| is_judged(exchange, view));
@@ -92,7 +92,7 @@ fn is_legacy_offer(exchange: &Exchange) -> bool {
 }
 
 /// What is wrong with the result of an exchange, for the era of its request.
-pub fn faults(exchange: &Exchange) -> Vec<ShapeFault> {
+pub(crate) fn faults(exchange: &Exchange) -> Vec<ShapeFault> {
     let Some(result) = exchange.result() else { return Vec::new() };
     let mut shape = Shape::default();
     if !shape.value("the result", Some(result), OBJECT) {

@@ -2,7 +2,7 @@
 
 use crate::{evidence::launch::Installed, mcp::Era, rules::View};
 
-pub fn to_serve(era: Era, sdk: Option<&Installed>) -> String {
+pub(crate) fn to_serve(era: Era, sdk: Option<&Installed>) -> String {
     let major = sdk.and_then(|sdk| sdk.version.split('.').next()?.parse::<u32>().ok()).unwrap_or_default();
     let change = match (era, sdk.map(|sdk| sdk.name.as_str()), major) {
         (Era::Modern, Some("@modelcontextprotocol/sdk"), _) => {
@@ -30,7 +30,7 @@ pub fn to_serve(era: Era, sdk: Option<&Installed>) -> String {
 }
 
 /// The end of a fix that a newer SDK would also bring.
-pub fn or_upgrade(view: &View) -> String {
+pub(crate) fn or_upgrade(view: &View) -> String {
     match view.launch.sdk() {
         Some(sdk) => format!(", or upgrade {} from {}", sdk.name, sdk.version),
         None => ", or upgrade the server's SDK".to_owned(),

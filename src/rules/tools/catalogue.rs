@@ -36,7 +36,7 @@ rules! {
         owner: Server, rank: CatchAll;
 }
 
-pub fn check(view: &View, found: &mut Findings) {
+pub(crate) fn check(view: &View, found: &mut Findings) {
     let tools = listed(view);
     found.extend(duplicates(tools));
     // Without a list, only the server's own word shows that it has no tools.

@@ -103,7 +103,7 @@ static WORDING: [(&Rule, &str, &str); 8] = [
     ),
 ];
 
-pub fn check(view: &View, found: &mut Findings) {
+pub(crate) fn check(view: &View, found: &mut Findings) {
     let Some(listing) = view.listing() else { return };
     let mut faults: Vec<_> = faults_of(view, listing.era, listed(view)).collect();
     faults.extend(legacy_output_roots(view, listing.era));

@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// One hazard in one tool.
-pub struct ToolHazard<'a> {
+pub(crate) struct ToolHazard<'a> {
     pub rule: &'static Rule,
     pub tool: &'a str,
     pub what: Cow<'a, str>,
@@ -18,15 +18,15 @@ pub struct ToolHazard<'a> {
     pub hits: Vec<Hit>,
 }
 
-pub type Hit = (&'static Consumer, Reaction);
+pub(crate) type Hit = (&'static Consumer, Reaction);
 
 /// The limits of the client that the check stands in for.
-pub fn client_of(view: &View) -> Option<&'static Consumer> {
+pub(crate) fn client_of(view: &View) -> Option<&'static Consumer> {
     Some(&view.target.client?.tools)
 }
 
 /// `None` when it is not worth a line. It is an error only for the user's own client, on its vendor's word.
-pub fn severity(client: Option<&Consumer>, &(consumer, reaction): &Hit) -> Option<Severity> {
+pub(crate) fn severity(client: Option<&Consumer>, &(consumer, reaction): &Hit) -> Option<Severity> {
     let is_own = client == Some(consumer);
     let is_own_api = client.is_some_and(|client| client.apis == [consumer]);
     match (reaction.basis, reaction.effect.is_fatal()) {
@@ -39,7 +39,11 @@ pub fn severity(client: Option<&Consumer>, &(consumer, reaction): &Hit) -> Optio
 }
 
 /// The one finding for all the cases of `rule`, in which a tool is said to have what `has` says.
-pub fn finding(view: &View, cases: &[ToolHazard], (rule, has, fix): (&'static Rule, &str, &str)) -> Option<Finding> {
+pub(crate) fn finding(
+    view: &View,
+    cases: &[ToolHazard],
+    (rule, has, fix): (&'static Rule, &str, &str),
+) -> Option<Finding> {
     let client = client_of(view);
     let matters = |case: &&ToolHazard| case.rule == rule && case.hits.iter().any(|hit| severity(client, hit).is_some());
     let cases: Vec<&ToolHazard> = cases.iter().filter(matters).collect();
@@ -71,6 +75,6 @@ fn reactions(hits: &[Hit]) -> String {
 }
 
 /// A line of evidence for a consumer whose `limit` has been passed.
-pub fn describe_limit(consumer: &Consumer, (limit, reaction): (usize, Reaction), unit: &str) -> String {
+pub(crate) fn describe_limit(consumer: &Consumer, (limit, reaction): (usize, Reaction), unit: &str) -> String {
     format!("past {}, {} {}", count(limit, unit), consumer.name, reaction.does)
 }

@@ -45,7 +45,7 @@ rules! {
         owner: Server, rank: Symptom, supersedes: [call::arguments::RULES];
 }
 
-pub fn check(view: &View, found: &mut Findings) {
+pub(crate) fn check(view: &View, found: &mut Findings) {
     found.extend(view.listings.iter().find_map(|listing| undeclared(view, listing)));
     found.extend(view.listings.iter().find_map(endless));
     found.extend(view.listings.iter().find_map(|listing| failed(view, listing)));

@@ -1,6 +1,6 @@
 //! Is the capability declared, the list stable, each schema valid?
 
-pub mod baseline;
+pub(crate) mod baseline;
 pub(crate) mod catalogue;
 pub(crate) mod definitions;
 mod hazard;
@@ -11,11 +11,11 @@ pub(crate) mod sizes;
 pub(crate) mod stability;
 mod table;
 
-pub use hazard::{client_of, describe_limit};
+pub(crate) use hazard::{client_of, describe_limit};
 
-pub use table::{EffectRow, portability};
+pub(crate) use table::{EffectRow, portability};
 
-pub use crate::clients::tool_limits::LimitEffect;
+pub(crate) use crate::clients::tool_limits::LimitEffect;
 
 use super::{RuleGroup, View};
 use crate::{
@@ -23,7 +23,7 @@ use crate::{
     mcp::Tool,
 };
 
-pub static GROUPS: &[RuleGroup] = groups![listing, stability, definitions, catalogue, portable, names, sizes];
+pub(crate) static GROUPS: &[RuleGroup] = groups![listing, stability, definitions, catalogue, portable, names, sizes];
 
 /// The tools to judge. A list that never came to its end has a finding already, and may repeat itself.
 fn listed<'a, 'v>(view: &'v View<'a>) -> &'v [&'a Tool] {

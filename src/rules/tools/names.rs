@@ -60,12 +60,12 @@ const RENAMES: Reaction = Reaction { effect: LimitEffect::Renamed, basis: Basis:
 const CONFUSES: Reaction =
     Reaction { effect: LimitEffect::Dropped, basis: Basis::Observed, does: "gives both one name" };
 
-pub fn check(view: &View, found: &mut Findings) {
+pub(crate) fn check(view: &View, found: &mut Findings) {
     let cases = cases(view);
     found.extend(WORDING.into_iter().filter_map(|wording| hazard::finding(view, &cases, wording)));
 }
 
-pub fn cases<'a>(view: &View<'a>) -> Vec<ToolHazard<'a>> {
+pub(crate) fn cases<'a>(view: &View<'a>) -> Vec<ToolHazard<'a>> {
     // Outside a config the server has no name yet. A host's or a program's is longer than what people choose.
     let server = if view.target.origin.is_some() { view.target.name.as_str() } else { "server" };
     let names = || listed(view).iter().map(|tool| tool.name()).filter(|name| !name.is_empty());

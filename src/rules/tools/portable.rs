@@ -126,12 +126,12 @@ static WORDING: [(&Rule, &str, &str); 10] = [
     (&SCHEMA_WITHOUT_PROPERTIES, "a schema with no `properties`", "Add `\"properties\": {}` to the schema"),
 ];
 
-pub fn check(view: &View, found: &mut Findings) {
+pub(crate) fn check(view: &View, found: &mut Findings) {
     let cases = cases(view);
     found.extend(WORDING.into_iter().filter_map(|wording| hazard::finding(view, &cases, wording)));
 }
 
-pub fn cases<'a>(view: &View<'a>) -> Vec<ToolHazard<'a>> {
+pub(crate) fn cases<'a>(view: &View<'a>) -> Vec<ToolHazard<'a>> {
     let issues = listed(view).iter().flat_map(|&tool| tool.lint().issues.iter().map(move |issue| (tool, issue)));
     let cases = issues.filter_map(|(tool, issue)| {
         let rule = rule_for(issue.kind)?;

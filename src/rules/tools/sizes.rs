@@ -35,7 +35,7 @@ rules! {
         owner: Server;
 }
 
-pub fn check(view: &View, found: &mut Findings) {
+pub(crate) fn check(view: &View, found: &mut Findings) {
     let Some(listing) = view.listing().filter(|listing| listing.is_complete()) else { return };
     let (tools, pages) = (listing.tools.len(), listing.pages.len());
     let too_many = past(view, &TOO_MANY_TOOLS, (tools, "tool"), |consumer| consumer.tools);
@@ -76,7 +76,7 @@ fn past(
 }
 
 /// A shortened definition still works, so it is measured for the user's own client only.
-pub fn cases<'a>(view: &View<'a>) -> Vec<ToolHazard<'a>> {
+pub(crate) fn cases<'a>(view: &View<'a>) -> Vec<ToolHazard<'a>> {
     let Some(client) = client_of(view) else { return Vec::new() };
     type Measure = fn(&serde_json::Value) -> usize;
     let measures: [(_, _, Measure); 2] = [

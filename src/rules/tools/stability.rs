@@ -29,7 +29,7 @@ rules! {
         owner: Server;
 }
 
-pub fn check(view: &View, found: &mut Findings) {
+pub(crate) fn check(view: &View, found: &mut Findings) {
     match unstable_tools::instability(view) {
         Some(instability) => found.push(unstable(view, &instability)),
         None => found.extend(differs_by_version(view)),

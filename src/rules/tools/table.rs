@@ -12,7 +12,7 @@ use crate::{
 };
 
 #[derive(Clone, Debug, Default)]
-pub struct EffectTable {
+pub(crate) struct EffectTable {
     /// The clients and APIs that do something to a tool.
     pub columns: Vec<&'static str>,
     /// The tools that have a warning or an error, in the server's order.
@@ -20,7 +20,7 @@ pub struct EffectTable {
 }
 
 #[derive(Clone, Debug)]
-pub struct EffectRow {
+pub(crate) struct EffectRow {
     /// As the server wrote it, not yet masked.
     pub tool: String,
     /// One for each column. `None` where nothing is known to happen.
@@ -29,12 +29,12 @@ pub struct EffectRow {
 
 /// The worst that one client does to one tool, and the code of the finding that explains it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct PortabilityCell {
+pub(crate) struct PortabilityCell {
     pub effect: LimitEffect,
     pub code: &'static str,
 }
 
-pub fn portability(view: &View) -> EffectTable {
+pub(crate) fn portability(view: &View) -> EffectTable {
     let client = client_of(view);
     let mut cases =
         [portable::cases, names::cases, sizes::cases].into_iter().flat_map(|of| of(view)).collect::<Vec<_>>();

@@ -55,7 +55,7 @@ const STDIO: &str = spec!("basic/transports/stdio");
 
 const UTF8_MODE: &str = "Set PYTHONUTF8=1 and PYTHONIOENCODING=utf-8 in the server's env";
 
-pub fn check(view: &View, found: &mut Findings) {
+pub(crate) fn check(view: &View, found: &mut Findings) {
     let rules =
         [length_header, reply_on_stderr, encoding, unencodable, multiline, invalid_json, bare_result, missing_newline];
     found.extend(rules.into_iter().find_map(|rule| rule(view)));

@@ -14,7 +14,7 @@ rules! {
         owner: Server, supersedes: [transport::silence::RULES];
 }
 
-pub fn check(view: &View, found: &mut Findings) {
+pub(crate) fn check(view: &View, found: &mut Findings) {
     let Some((exchange, limit)) = view.exceeded_limit() else { return };
     let fix = match limit {
         Limit::Tools => "List fewer tools, or split them over several servers",

@@ -1,21 +1,21 @@
 //! Does JSON-RPC arrive intact? The rules here are for stdio or for any transport, and `http` has its own.
 
 pub(crate) mod framing;
-pub mod http;
+pub(crate) mod http;
 pub(crate) mod limit;
 pub(crate) mod noise;
 pub(crate) mod silence;
 pub(crate) mod start_time;
 
-pub use limit::LIMIT_EXCEEDED;
-pub use noise::STDOUT_NOISE;
-pub use silence::{NO_RESPONSE, WITHOUT_ASKING};
-pub use start_time::SLOW_START;
+pub(crate) use limit::LIMIT_EXCEEDED;
+pub(crate) use noise::STDOUT_NOISE;
+pub(crate) use silence::{NO_RESPONSE, WITHOUT_ASKING};
+pub(crate) use start_time::SLOW_START;
 
 use super::{RuleGroup, View};
 use crate::base::programs::{self, Ecosystem};
 
-pub static GROUPS: &[RuleGroup] = groups![limit, framing, silence, noise, start_time];
+pub(crate) static GROUPS: &[RuleGroup] = groups![limit, framing, silence, noise, start_time];
 
 fn is_python(view: &View) -> bool {
     let by_name = view.target.launch().map(|launch| launch.program_name());

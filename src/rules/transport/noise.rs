@@ -85,7 +85,7 @@ const SOURCES: &[NoiseSource] = &[
     },
 ];
 
-pub fn check(view: &View, found: &mut Findings) {
+pub(crate) fn check(view: &View, found: &mut Findings) {
     // What a dying or deaf server prints is evidence for that fault, and no fault of its own.
     if view.failed_start().is_some() {
         return;

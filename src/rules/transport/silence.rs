@@ -33,9 +33,9 @@ rules! {
         owner: Server, rank: CatchAll, supersedes: [transport::noise::STDOUT_NOISE];
 }
 
-pub const WITHOUT_ASKING: &str = "Give it the option or setting that makes it start without asking";
+pub(crate) const WITHOUT_ASKING: &str = "Give it the option or setting that makes it start without asking";
 
-pub fn check(view: &View, found: &mut Findings) {
+pub(crate) fn check(view: &View, found: &mut Findings) {
     let Some(finding) = explain(view) else { return };
     // A server that has refused a credential may well ignore what follows.
     if Refusal::find(view).is_none() {

@@ -15,7 +15,7 @@ rules! {
         owner: User;
 }
 
-pub fn check(view: &View, found: &mut Findings) {
+pub(crate) fn check(view: &View, found: &mut Findings) {
     let (Some(client), Some(limit)) = (view.target.client, view.target.start_limit) else { return };
     let Some((slowest, fastest)) = view.slow_start().zip(view.start_times().min()) else { return };
     // A fault that a client would meet first explains the time as well.

@@ -8,29 +8,29 @@ use crate::schema::{elements, members};
 const BASE_STEPS: usize = 200_000;
 const STEPS_PER_NODE: usize = 200;
 /// How much text counts as one node.
-pub const NODE_BYTES: usize = 256;
+pub(crate) const NODE_BYTES: usize = 256;
 /// Room for the deepest value that a message may hold, with a reference and a combinator at each level.
-pub const DEEPEST: usize = 400;
+pub(crate) const DEEPEST: usize = 400;
 
 #[derive(Default)]
-pub struct Budget {
+pub(crate) struct Budget {
     steps_left: usize,
 }
 
 impl Budget {
     /// It grows with the value, up to `most_steps`.
-    pub fn for_value(value: &Value, most_steps: usize) -> Self {
+    pub(crate) fn for_value(value: &Value, most_steps: usize) -> Self {
         Self { steps_left: BASE_STEPS.saturating_add(size(value).saturating_mul(STEPS_PER_NODE)).min(most_steps) }
     }
 
-    pub fn spend(&mut self, steps: usize) -> Judged {
+    pub(crate) fn spend(&mut self, steps: usize) -> Judged {
         self.steps_left = self.steps_left.checked_sub(steps).ok_or(GaveUp::TooCostly)?;
         Ok(())
     }
 }
 
 /// The number of nodes in `value`, with long strings and names counting as several.
-pub fn size(value: &Value) -> usize {
+pub(crate) fn size(value: &Value) -> usize {
     let of_text = value.as_str().map_or(0, |text| text.len() / NODE_BYTES);
     let of_members: usize = members(value).map(|(name, member)| name.len() / NODE_BYTES + size(member)).sum();
     let of_elements: usize = elements(value).iter().map(size).sum();
@@ -38,7 +38,7 @@ pub fn size(value: &Value) -> usize {
 }
 
 /// The cost of a keyword that applies no subschema.
-pub fn assertion_steps(keyword: &str, operand: &Value, value: &Value) -> usize {
+pub(crate) fn assertion_steps(keyword: &str, operand: &Value, value: &Value) -> usize {
     match keyword {
         "pattern" => match_steps(operand.as_str().unwrap_or_default()) * size(value),
         "uniqueItems" | "format" | "minLength" | "maxLength" => size(value),
@@ -47,7 +47,7 @@ pub fn assertion_steps(keyword: &str, operand: &Value, value: &Value) -> usize {
 }
 
 /// The cost of matching the name of a member against a pattern.
-pub fn name_match_steps(pattern: &str, name: &str) -> usize {
+pub(crate) fn name_match_steps(pattern: &str, name: &str) -> usize {
     match_steps(pattern) * (1 + name.len() / NODE_BYTES)
 }
 

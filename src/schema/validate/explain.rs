@@ -4,12 +4,12 @@ use crate::schema::{Problem, ValidationError};
 
 const ERRORS_KEPT: usize = 20;
 
-pub const RULED_OUT: &str = "the value is one that `not` rules out";
-pub const SEVERAL_BRANCHES: &str = "the value fits more than one branch of `oneOf`";
-pub const CONTAINS: &str = "too few or too many elements fit `contains`";
+pub(crate) const RULED_OUT: &str = "the value is one that `not` rules out";
+pub(crate) const SEVERAL_BRANCHES: &str = "the value fits more than one branch of `oneOf`";
+pub(crate) const CONTAINS: &str = "too few or too many elements fit `contains`";
 
 /// Explains why no alternative fits: by the one that came closest, or else by the types that they accept.
-pub fn nearest(failures: Vec<Vec<ValidationError>>, path: &str) -> Vec<ValidationError> {
+pub(crate) fn nearest(failures: Vec<Vec<ValidationError>>, path: &str) -> Vec<ValidationError> {
     let mut expected = Vec::new();
     let mut found = "";
     let mut close = Vec::new();
@@ -31,13 +31,13 @@ pub fn nearest(failures: Vec<Vec<ValidationError>>, path: &str) -> Vec<Validatio
 }
 
 /// Adds an error to those that are kept, unless there are enough or it is among them.
-pub fn keep(kept: &mut Vec<ValidationError>, error: ValidationError) {
+pub(crate) fn keep(kept: &mut Vec<ValidationError>, error: ValidationError) {
     if kept.len() < ERRORS_KEPT && !kept.contains(&error) {
         kept.push(error);
     }
 }
 
 /// The crate's own words, without the value.
-pub fn masked(error: &jsonschema::ValidationError) -> String {
+pub(crate) fn masked(error: &jsonschema::ValidationError) -> String {
     error.masked_with("the value").to_string()
 }

@@ -23,7 +23,7 @@ const REGEX_BYTES: usize = 1 << 20;
 
 /// A schema, with what has been compiled of it so far. Keep it for as long as there are values to judge.
 #[derive(Debug)]
-pub struct Validator {
+pub(crate) struct Validator {
     /// Boxed, since `assertions` knows its parts by their addresses.
     schema: Box<Value>,
     formats: Formats,
@@ -51,16 +51,16 @@ type Judged<T = ()> = Result<T, GaveUp>;
 
 impl Validator {
     /// `format` is only a hint in arguments, and the server may well accept more.
-    pub fn for_arguments(schema: &Value) -> Self {
+    pub(crate) fn for_arguments(schema: &Value) -> Self {
         Self::new(schema, Formats::Ignored)
     }
 
     /// Results are validated as clients do it, `format` included.
-    pub fn for_results(schema: &Value) -> Self {
+    pub(crate) fn for_results(schema: &Value) -> Self {
         Self::new(schema, Formats::Asserted)
     }
 
-    pub fn validate(&self, value: &Value) -> Fit {
+    pub(crate) fn validate(&self, value: &Value) -> Fit {
         let mut assertions = self.assertions.lock().unwrap_or_else(PoisonError::into_inner);
         let direct = Evaluation::new(&self.schema, self.formats, &mut assertions).run(&self.schema, value);
         assertions.limit_memory();
@@ -77,7 +77,7 @@ impl Validator {
 }
 
 /// Validates one argument against `part`, a subschema of `root`. Nothing is kept for a next time.
-pub fn validate_part(root: &Value, part: &Value, value: &Value) -> Fit {
+pub(crate) fn validate_part(root: &Value, part: &Value, value: &Value) -> Fit {
     let direct = Evaluation::new(root, Formats::Ignored, &mut CompiledAssertions::default()).run(part, value);
     if direct != Err(GaveUp::NeedsHandover) {
         return verdict(direct);

@@ -15,9 +15,9 @@ mod watch;
 
 use std::time::Duration;
 
-pub use reply::{Awaited, ReplyWait};
+pub(crate) use reply::{Awaited, ReplyWait};
 use url::Url;
-pub use watch::Startup;
+pub(crate) use watch::Startup;
 
 use crate::{
     evidence::{Event, ProcessState},
@@ -26,7 +26,7 @@ use crate::{
 
 /// What came of the latest [`Instruction`].
 #[derive(Debug)]
-pub enum Observation {
+pub(crate) enum Observation {
     Message(Message),
     /// No message came in the time. Any other output is in the run.
     Silence,
@@ -44,14 +44,14 @@ pub enum Observation {
 
 /// What to do next.
 #[derive(Debug)]
-pub struct WaitStep {
+pub(crate) struct WaitStep {
     /// To be carried out first, in order.
     pub effects: Vec<SideEffect>,
     pub instruction: Instruction,
 }
 
 #[derive(Debug)]
-pub enum Instruction {
+pub(crate) enum Instruction {
     /// Read from the server, until a message comes or until this time.
     Listen(Duration),
     /// Look at the process. Any work since the look before counts as being busy.
@@ -67,7 +67,7 @@ pub enum Instruction {
 
 /// Something to do whose result the machine need not be told.
 #[derive(Debug)]
-pub enum SideEffect {
+pub(crate) enum SideEffect {
     Record(Event),
     /// Send a message before its turn, and record it as such.
     SendAhead(Message),

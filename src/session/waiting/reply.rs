@@ -20,7 +20,7 @@ const STILL_AT_WORK: Duration = Duration::from_millis(1200);
 const TICK: Duration = Duration::from_millis(100);
 
 /// The wait for the reply to a request that has just been sent.
-pub struct ReplyWait {
+pub(crate) struct ReplyWait {
     awaited: Awaited,
     state: WaitState,
     deadline: Duration,
@@ -51,7 +51,7 @@ enum Overtime {
 }
 
 /// The request, and what it takes to tell its reply from the answers to earlier messages.
-pub struct Awaited {
+pub(crate) struct Awaited {
     pub request: Message,
     /// The highest id that the conversation has used.
     pub last_id: i64,
@@ -61,17 +61,23 @@ pub struct Awaited {
 
 impl ReplyWait {
     /// A wait until the timeout.
-    pub fn full(awaited: Awaited, deadline: Duration, run: &Run) -> Self {
+    pub(crate) fn full(awaited: Awaited, deadline: Duration, run: &Run) -> Self {
         Self::new(awaited, WaitState::Expecting, deadline, run)
     }
 
     /// A wait that ends before the timeout, so that silence is no fault.
-    pub fn short(awaited: Awaited, deadline: Duration, run: &Run) -> Self {
+    pub(crate) fn short(awaited: Awaited, deadline: Duration, run: &Run) -> Self {
         Self::new(awaited, WaitState::Hoping(Overtime::Available), deadline, run)
     }
 
     /// The wait for a process to answer its handshake, in which the process is watched.
-    pub fn watching(awaited: Awaited, startup: Startup, sent_at: Duration, deadline: Duration, run: &Run) -> Self {
+    pub(crate) fn watching(
+        awaited: Awaited,
+        startup: Startup,
+        sent_at: Duration,
+        deadline: Duration,
+        run: &Run,
+    ) -> Self {
         let watch = Watch::new(startup, sent_at, deadline);
         Self::new(awaited, WaitState::Watching(Box::new(watch)), deadline, run)
     }
@@ -81,13 +87,13 @@ impl ReplyWait {
     }
 
     /// The first step.
-    pub fn begin(&mut self, now: Duration) -> WaitStep {
+    pub(crate) fn begin(&mut self, now: Duration) -> WaitStep {
         let step = self.listen(now);
         self.note_wake(step)
     }
 
     /// The step after `observation`. `run` has all that was recorded up to `now`.
-    pub fn step(&mut self, now: Duration, observation: Observation, run: &Run) -> WaitStep {
+    pub(crate) fn step(&mut self, now: Duration, observation: Observation, run: &Run) -> WaitStep {
         let step = match (observation, &mut self.state) {
             (Observation::Message(message), _) => self.after_message(message, now, run),
             (Observation::Ended, _) => self.after_end(run),
@@ -106,7 +112,7 @@ impl ReplyWait {
     }
 
     /// Gives a process back the time in which other servers had the cores.
-    pub fn make_up_for(&mut self, lost: Duration, run: &Run) {
+    pub(crate) fn make_up_for(&mut self, lost: Duration, run: &Run) {
         match &mut self.state {
             WaitState::Watching(watch) => watch.make_up_for(lost),
             _ if run.transport == Transport::Stdio => self.deadline += lost,

@@ -16,12 +16,12 @@ pub(super) enum SidePorts {
 }
 
 impl SidePorts {
-    pub fn new() -> Self {
+    pub(crate) fn new() -> Self {
         Self::Searching { tried: HashSet::new() }
     }
 
     /// The next address to try. Each is given once.
-    pub fn next_url(&mut self, state: &ProcessState, now: Duration, run: &Run) -> Option<Url> {
+    pub(crate) fn next_url(&mut self, state: &ProcessState, now: Duration, run: &Run) -> Option<Url> {
         let Self::Searching { tried } = self else { return None };
         let is_attentive = state.read_request == Some(true) || state.activity == Some(Activity::Busy);
         if is_attentive || now < EARLIEST || tried.len() >= MOST_TRIES {

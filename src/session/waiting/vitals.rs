@@ -21,12 +21,12 @@ pub(super) struct Vitals {
 }
 
 impl Vitals {
-    pub fn new(now: Duration) -> Self {
+    pub(crate) fn new(now: Duration) -> Self {
         Self { state: ProcessState::default(), state_since: now, unread_at: now, output_at: now, lively_at: now }
     }
 
     /// Takes in one look. Returns whether the state has changed.
-    pub fn update(&mut self, state: ProcessState, output_at: Duration, now: Duration) -> bool {
+    pub(crate) fn update(&mut self, state: ProcessState, output_at: Duration, now: Duration) -> bool {
         if state.read_request == Some(false) {
             self.unread_at = now;
         }
@@ -48,26 +48,26 @@ impl Vitals {
     }
 
     /// Counts the quiet afresh, for a process that has just been given something to react to.
-    pub fn restart_quiet(&mut self, now: Duration) {
+    pub(crate) fn restart_quiet(&mut self, now: Duration) {
         self.lively_at = now;
     }
 
-    pub fn is_quiet_for(&self, time: Duration, now: Duration) -> bool {
+    pub(crate) fn is_quiet_for(&self, time: Duration, now: Duration) -> bool {
         now >= self.lively_at + time
     }
 
     /// One look is not enough: a server that has just answered is idle too, with its reply still in the pipe.
-    pub fn is_idle(&self, now: Duration) -> bool {
+    pub(crate) fn is_idle(&self, now: Duration) -> bool {
         let has_settled = now >= self.state_since + IDLE && self.is_quiet_for(IDLE, now);
         self.state.activity == Some(Activity::Idle) && has_settled
     }
 
-    pub fn is_deadlocked(&self, now: Duration) -> bool {
+    pub(crate) fn is_deadlocked(&self, now: Duration) -> bool {
         self.state.is_deadlocked() && now >= self.state_since + DEADLOCK
     }
 
     /// How long it has written nothing.
-    pub fn silent_for(&self, now: Duration) -> Duration {
+    pub(crate) fn silent_for(&self, now: Duration) -> Duration {
         now.saturating_sub(self.output_at)
     }
 }

@@ -30,7 +30,7 @@ const READ_AHEAD: Duration = Duration::from_millis(200);
 const AFTER_HTTP: Duration = Duration::from_millis(2500);
 
 /// What a watch must know of the handshake that it waits on.
-pub struct Startup {
+pub(crate) struct Startup {
     pub wait_policy: WaitPolicy,
     pub era: Era,
     /// What a client sends next. They may be sent before the reply has come.
@@ -80,7 +80,7 @@ enum Transition {
 }
 
 impl Watch {
-    pub fn new(startup: Startup, sent_at: Duration, deadline: Duration) -> Self {
+    pub(crate) fn new(startup: Startup, sent_at: Duration, deadline: Duration) -> Self {
         let deadline = match startup.wait_policy {
             WaitPolicy::Brief(limit) => deadline.min(sent_at + limit),
             _ => deadline,
@@ -96,7 +96,7 @@ impl Watch {
     }
 
     /// Listens until the next look is due.
-    pub fn listen(&self, now: Duration) -> Instruction {
+    pub(crate) fn listen(&self, now: Duration) -> Instruction {
         let pause = (now / 10).clamp(SHORTEST_PAUSE, LONGEST_PAUSE);
         let next_look = (now + pause).max(FIRST_LOOK).min(self.deadline);
         match self.state {
@@ -106,19 +106,19 @@ impl Watch {
     }
 
     /// Gives back time in which other servers had the cores. One that was asleep has lost nothing.
-    pub fn make_up_for(&mut self, lost: Duration) {
+    pub(crate) fn make_up_for(&mut self, lost: Duration) {
         if matches!(self.vitals.state.activity, Some(Activity::Busy) | None) {
             self.deadline += lost;
         }
     }
 
     /// The server has shown its reply on stderr. It may only have logged it, so it is not cut off while at work.
-    pub fn note_reply_on_stderr(&mut self) {
+    pub(crate) fn note_reply_on_stderr(&mut self) {
         self.reply_is_on_stderr = true;
         self.startup.wait_policy = WaitPolicy::GiveUpAfter(Duration::ZERO);
     }
 
-    pub fn after_listening(&self, now: Duration, run: &Run) -> WaitStep {
+    pub(crate) fn after_listening(&self, now: Duration, run: &Run) -> WaitStep {
         match self.state {
             // The sooner this follows the moment that was drawn, the more a prompt reply proves.
             WatchState::ClosingAt(moment) if now >= moment => close_stdin(run),
@@ -126,14 +126,20 @@ impl Watch {
         }
     }
 
-    pub fn after_closing_stdin(&mut self, now: Duration) -> WaitStep {
+    pub(crate) fn after_closing_stdin(&mut self, now: Duration) -> WaitStep {
         let is_look_due = matches!(self.state, WatchState::ClosingAt(_));
         self.state = WatchState::StdinClosed;
         self.vitals.restart_quiet(now);
         if is_look_due { Instruction::Look.into() } else { self.listen(now).into() }
     }
 
-    pub fn after_look(&mut self, mut process: ProcessState, output_at: Duration, now: Duration, run: &Run) -> WaitStep {
+    pub(crate) fn after_look(
+        &mut self,
+        mut process: ProcessState,
+        output_at: Duration,
+        now: Duration,
+        run: &Run,
+    ) -> WaitStep {
         let has_sent_ahead = matches!(self.state, WatchState::SentAhead(_) | WatchState::AnsweringPrompt(_));
         if has_sent_ahead && process.read_request == Some(false) {
             // What is unread is not the request, but what followed it.
@@ -148,7 +154,7 @@ impl Watch {
         step
     }
 
-    pub fn try_http_or_decide(&mut self, now: Duration, run: &Run) -> WaitStep {
+    pub(crate) fn try_http_or_decide(&mut self, now: Duration, run: &Run) -> WaitStep {
         if let Some(url) = self.side_ports.next_url(&self.vitals.state, now, run) {
             return Instruction::TryHttp(url).into();
         }
@@ -156,7 +162,7 @@ impl Watch {
         self.apply(transition, now, run)
     }
 
-    pub fn after_http_answer(&mut self, url: Url, now: Duration, run: &Run) -> WaitStep {
+    pub(crate) fn after_http_answer(&mut self, url: Url, now: Duration, run: &Run) -> WaitStep {
         self.side_ports = SidePorts::Found;
         self.deadline = self.deadline.min(now + AFTER_HTTP);
         self.startup.wait_policy = WaitPolicy::Brief(AFTER_HTTP);

@@ -38,7 +38,7 @@ const CONNECT_LIMIT: Duration = Duration::from_secs(30);
 
 type RelayResponse = http::Response<Either<Passing, Full<Bytes>>>;
 
-pub struct HttpTap {
+pub(crate) struct HttpTap {
     listener: TcpListener,
     relay: Arc<Relay>,
 }
@@ -52,7 +52,7 @@ struct Relay {
 
 impl HttpTap {
     /// Port 0 takes any free port. `remote` is the target's, and is contacted only if it is loopback or `allowed`.
-    pub async fn bind(
+    pub(crate) async fn bind(
         port: u16,
         (target, remote): (&Target, &Remote),
         allowed: &[String],
@@ -66,16 +66,16 @@ impl HttpTap {
     }
 
     /// The URL for a client to use in place of `server`. The tap adds the query, which may hold a key.
-    pub fn url_for(server: &Url, port: u16) -> String {
+    pub(crate) fn url_for(server: &Url, port: u16) -> String {
         format!("http://{}{}", SocketAddr::from((Ipv4Addr::LOCALHOST, port)), server.path())
     }
 
-    pub fn port(&self) -> u16 {
+    pub(crate) fn port(&self) -> u16 {
         self.listener.local_addr().map_or(0, |address| address.port())
     }
 
     /// Relays until it is dropped.
-    pub async fn run(self) -> Infallible {
+    pub(crate) async fn run(self) -> Infallible {
         loop {
             let Ok((stream, _)) = self.listener.accept().await else {
                 // Such as too many open files, which passes when a connection ends.

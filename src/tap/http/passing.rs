@@ -22,7 +22,7 @@ use crate::{
 const HEAD_BYTES: usize = 2 << 10;
 
 /// Tells the tape of an exchange. If it is dropped before the server has finished, the client has left.
-pub struct RelayedExchange {
+pub(crate) struct RelayedExchange {
     tape: Tape<HttpObservation>,
     number: u64,
     url: Url,
@@ -31,17 +31,17 @@ pub struct RelayedExchange {
 }
 
 impl RelayedExchange {
-    pub fn begin(tape: &Tape<HttpObservation>, number: u64, request: &Request) -> Self {
+    pub(crate) fn begin(tape: &Tape<HttpObservation>, number: u64, request: &Request) -> Self {
         let begin = || HttpObservation { exchange: number, step: ExchangeStep::Request(Box::new(request.clone())) };
         let is_open = tape.offer(Worth::Conversation, HEAD_BYTES + request.body.len(), begin);
         Self { tape: tape.clone(), number, url: request.url.clone(), is_open }
     }
 
-    pub fn answered(&mut self, status: u16, headers: &HeaderMap) {
+    pub(crate) fn answered(&mut self, status: u16, headers: &HeaderMap) {
         self.offer(HEAD_BYTES, || ExchangeStep::Response(status, Box::new(headers.clone())));
     }
 
-    pub fn failed(&mut self, failure: RequestFailure) {
+    pub(crate) fn failed(&mut self, failure: RequestFailure) {
         self.end(ExchangeStep::Failed(Box::new(failure)));
     }
 
@@ -66,13 +66,13 @@ impl Drop for RelayedExchange {
 }
 
 /// A response's body, passed on frame by frame.
-pub struct Passing {
+pub(crate) struct Passing {
     body: Incoming,
     exchange: RelayedExchange,
 }
 
 impl Passing {
-    pub fn new(body: Incoming, mut exchange: RelayedExchange) -> Self {
+    pub(crate) fn new(body: Incoming, mut exchange: RelayedExchange) -> Self {
         if body.is_end_stream() {
             exchange.end(ExchangeStep::Closed(Side::Server));
         }

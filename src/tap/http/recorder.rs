@@ -27,12 +27,12 @@ use crate::{
 /// How many sessions are followed at once. The oldest gives way.
 const SESSIONS: usize = 64;
 
-pub struct HttpObservation {
+pub(crate) struct HttpObservation {
     pub exchange: u64,
     pub step: ExchangeStep,
 }
 
-pub enum ExchangeStep {
+pub(crate) enum ExchangeStep {
     Request(Box<Request>),
     Response(u16, Box<HeaderMap>),
     Data(Vec<u8>),
@@ -43,7 +43,7 @@ pub enum ExchangeStep {
 }
 
 #[derive(Default)]
-pub struct HttpRecorder {
+pub(crate) struct HttpRecorder {
     /// By the exchange that began each one.
     sessions: BTreeMap<u64, RecordedSession>,
     flights: HashMap<u64, Flight>,

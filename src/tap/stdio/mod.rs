@@ -12,7 +12,7 @@ use std::{
     time::Duration,
 };
 
-pub use os::{end_as, end_group};
+pub(crate) use os::{end_as, end_group};
 use pump::{Inlet, Pump};
 use recorder::{StdioObservation, StdioRecorder, Stream};
 use tokio::time::sleep;
@@ -27,7 +27,7 @@ const EXIT_GRACE: Duration = Duration::from_millis(200);
 /// `ender` is a command that calls [`end_group`] with one more argument, for when this process is killed. It may be empty.
 ///
 /// The error is the reason why the server could not be started, which has been recorded too, unless it is a [`Shortage`].
-pub async fn relay_stdio(
+pub(crate) async fn relay_stdio(
     command: &[OsString],
     ender: &[OsString],
     target: &Target,

@@ -19,7 +19,7 @@ use crate::tap::tape::{Tape, Worth};
 /// How long a stream may stay open and silent after the server's exit. One of its children may be holding it.
 const LINGER: Duration = Duration::from_secs(2);
 
-pub struct Pump {
+pub(crate) struct Pump {
     /// Closes when the stream has ended.
     running: mpsc::Receiver<()>,
     /// Counts the starts and the ends of writes, so it is odd during one.
@@ -27,7 +27,7 @@ pub struct Pump {
 }
 
 impl Pump {
-    pub fn start(
+    pub(crate) fn start(
         stream: Stream,
         from: impl Read + Send + 'static,
         mut to: impl Write + Send + 'static,
@@ -60,12 +60,12 @@ impl Pump {
         Ok(pump)
     }
 
-    pub async fn ended(&mut self) {
+    pub(crate) async fn ended(&mut self) {
         self.running.recv().await;
     }
 
     /// Waits until the client has been given all that there is.
-    pub async fn drained(&mut self) {
+    pub(crate) async fn drained(&mut self) {
         loop {
             let before = self.steps.load(Ordering::Relaxed);
             let has_ended = timeout(LINGER, self.ended()).await.is_ok();
@@ -77,19 +77,19 @@ impl Pump {
 }
 
 /// The server's stdin, which can be closed while its pump is still waiting for the client.
-pub struct Inlet(Arc<Mutex<Option<PipeWriter>>>);
+pub(crate) struct Inlet(Arc<Mutex<Option<PipeWriter>>>);
 
 impl Inlet {
-    pub fn new(pipe: PipeWriter) -> Self {
+    pub(crate) fn new(pipe: PipeWriter) -> Self {
         Self(Arc::new(Mutex::new(Some(pipe))))
     }
 
     /// The pipe is closed when either of the two is dropped.
-    pub fn writer(&self) -> Self {
+    pub(crate) fn writer(&self) -> Self {
         Self(self.0.clone())
     }
 
-    pub fn close(self) {}
+    pub(crate) fn close(self) {}
 }
 
 impl Write for Inlet {

@@ -19,13 +19,13 @@ use crate::{
 const HELD_BYTES: usize = 64 << 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stream {
+pub(crate) enum Stream {
     Stdin,
     Stdout,
     Stderr,
 }
 
-pub enum StdioObservation {
+pub(crate) enum StdioObservation {
     Spawned,
     Bytes(Stream, Vec<u8>),
     /// Bytes were passed on and not queued.
@@ -39,7 +39,7 @@ pub enum StdioObservation {
     SpawnFailed(ErrorKind, String, Option<Box<Obstacle>>),
 }
 
-pub struct StdioRecorder {
+pub(crate) struct StdioRecorder {
     run: RunState,
     /// For stdin, and for stdout.
     framers: [Framer; 2],
@@ -100,7 +100,7 @@ impl RelayRecorder for StdioRecorder {
 }
 
 impl StdioRecorder {
-    pub fn new(run: RunState) -> Self {
+    pub(crate) fn new(run: RunState) -> Self {
         Self {
             run,
             framers: Default::default(),

@@ -46,7 +46,7 @@ for signal in TERM KILL; do
 done"#;
 
 /// The server, with the processes that it starts. They are ended when this is dropped, or when the tap dies.
-pub struct RelayedServer {
+pub(crate) struct RelayedServer {
     child: Child,
     /// `None` on a system with no shell.
     group: Option<ServerGroup>,
@@ -64,7 +64,7 @@ struct ServerGroup {
 }
 
 impl RelayedServer {
-    pub fn spawn(mut command: Command, ender: &[OsString]) -> io::Result<Self> {
+    pub(crate) fn spawn(mut command: Command, ender: &[OsString]) -> io::Result<Self> {
         let group = match ServerGroup::new(ender) {
             Ok(group) => Some(group),
             Err(error) if Shortage::of(&error).is_some() => return Err(error),
@@ -76,7 +76,7 @@ impl RelayedServer {
         Ok(Self { child: command.spawn()?, group, cascades: Vec::new(), exited: None })
     }
 
-    pub async fn wait(&mut self) -> io::Result<ExitStatus> {
+    pub(crate) async fn wait(&mut self) -> io::Result<ExitStatus> {
         loop {
             self.cascades.retain_mut(|cascade| !has_run_out(cascade));
             if self.cascades.is_empty() {
@@ -89,7 +89,7 @@ impl RelayedServer {
     }
 
     /// Once the server has exited, gives what it has left running time to follow, and then ends that.
-    pub async fn end_the_rest(&mut self) {
+    pub(crate) async fn end_the_rest(&mut self) {
         let exited = *self.exited.get_or_insert_with(Instant::now);
         if let Some(group) = &mut self.group {
             _ = group.founder.kill().await;
@@ -103,7 +103,7 @@ impl RelayedServer {
 
     /// A client that ends the tap may have meant its whole group, so then every process gets the signal, once.
     /// Any other signal, and one that is repeated, is for the server alone.
-    pub fn signal(&mut self, signal: i32) {
+    pub(crate) fn signal(&mut self, signal: i32) {
         let Some(signal) = Signal::from_named_raw(signal) else { return };
         let server = pid_of(&self.child);
         if FOR_ALL.contains(&signal) && !is_under_way(signal, &self.cascades) {
@@ -117,7 +117,7 @@ impl RelayedServer {
 }
 
 /// Ends the process group of a tap that has died.
-pub fn end_group(id: i32) {
+pub(crate) fn end_group(id: i32) {
     let Some(group) = Pid::from_raw(id.max(0)).filter(|group| !group.is_init()) else { return };
     let input_ended = Instant::now();
     let mut cascades = Vec::new();
@@ -178,17 +178,17 @@ fn pid_of(child: &Child) -> Option<Pid> {
     Pid::from_raw(child.id()?.try_into().ok()?)
 }
 
-pub struct Signals(Vec<(i32, unix::Signal)>);
+pub(crate) struct Signals(Vec<(i32, unix::Signal)>);
 
 impl Signals {
-    pub fn catch() -> io::Result<Self> {
+    pub(crate) fn catch() -> io::Result<Self> {
         let catch = |signal: Signal| Ok((signal.as_raw(), unix::signal(SignalKind::from_raw(signal.as_raw()))?));
         // Caught, it makes a write past the file size limit fail instead of ending the process.
         _ = catch(Signal::XFSZ)?;
         ENDING.into_iter().chain(OTHER).map(catch).collect::<io::Result<_>>().map(Self)
     }
 
-    pub async fn next(&mut self) -> i32 {
+    pub(crate) async fn next(&mut self) -> i32 {
         poll_fn(|context| {
             let arrived =
                 self.0.iter_mut().find_map(|(number, stream)| stream.poll_recv(context).is_ready().then_some(*number));
@@ -198,23 +198,23 @@ impl Signals {
     }
 }
 
-pub fn asks_to_end(signal: i32) -> bool {
+pub(crate) fn asks_to_end(signal: i32) -> bool {
     ENDING.iter().any(|ending| ending.as_raw() == signal)
 }
 
-pub fn command(program: &OsStr) -> Command {
+pub(crate) fn command(program: &OsStr) -> Command {
     Command::new(program)
 }
 
 /// Lets the client see the end of stdout while the tap runs on.
-pub fn close_stdout() {
+pub(crate) fn close_stdout() {
     if let Ok(null) = std::fs::File::options().write(true).open("/dev/null") {
         _ = rustix::stdio::dup2_stdout(null);
     }
 }
 
 /// Ends this process in the way that the server ended, or gives the status to end with.
-pub fn end_as(exit: Exit) -> ExitCode {
+pub(crate) fn end_as(exit: Exit) -> ExitCode {
     match exit {
         Exit::Signal(signal) => {
             // Only a new program has the signal's default action back, short of unsafe code.

@@ -14,56 +14,56 @@ use crate::{evidence::Exit, wire::stdio::GRACE};
 const SIGINT: i32 = 2;
 
 /// The server in a job object, which ends it and its children when the tap ends, however that happens.
-pub struct RelayedServer(Box<dyn ChildWrapper>);
+pub(crate) struct RelayedServer(Box<dyn ChildWrapper>);
 
 impl RelayedServer {
-    pub fn spawn(command: Command, _: &[OsString]) -> io::Result<Self> {
+    pub(crate) fn spawn(command: Command, _: &[OsString]) -> io::Result<Self> {
         CommandWrap::from(command).wrap(KillOnDrop).wrap(JobObject).spawn().map(Self)
     }
 
-    pub async fn wait(&mut self) -> io::Result<ExitStatus> {
+    pub(crate) async fn wait(&mut self) -> io::Result<ExitStatus> {
         self.0.inner_mut().wait().await
     }
 
     /// Once the server has exited, gives what it has left running as long as it would have before SIGKILL.
-    pub async fn end_the_rest(&mut self) {
+    pub(crate) async fn end_the_rest(&mut self) {
         _ = tokio::time::timeout(2 * GRACE, self.0.wait()).await;
         _ = self.0.start_kill();
     }
 
-    pub fn signal(&mut self, _: i32) {}
+    pub(crate) fn signal(&mut self, _: i32) {}
 }
 
 /// The job object has done that.
-pub fn end_group(_: i32) {}
+pub(crate) fn end_group(_: i32) {}
 
-pub struct Signals(windows::CtrlC);
+pub(crate) struct Signals(windows::CtrlC);
 
 impl Signals {
-    pub fn catch() -> io::Result<Self> {
+    pub(crate) fn catch() -> io::Result<Self> {
         windows::ctrl_c().map(Self)
     }
 
-    pub async fn next(&mut self) -> i32 {
+    pub(crate) async fn next(&mut self) -> i32 {
         self.0.recv().await;
         SIGINT
     }
 }
 
-pub fn asks_to_end(_: i32) -> bool {
+pub(crate) fn asks_to_end(_: i32) -> bool {
     true
 }
 
 /// Clients find `npx.cmd` for `npx`, and the standard library does not.
-pub fn command(program: &OsStr) -> Command {
+pub(crate) fn command(program: &OsStr) -> Command {
     Command::new(which::which(program).unwrap_or_else(|_| program.into()))
 }
 
 /// The handle cannot be closed without unsafe code, so the client sees the end when the tap exits.
-pub fn close_stdout() {}
+pub(crate) fn close_stdout() {}
 
 /// Ends this process with the server's status, which may not fit an `ExitCode`.
-pub fn end_as(exit: Exit) -> ExitCode {
+pub(crate) fn end_as(exit: Exit) -> ExitCode {
     match exit {
         Exit::Code(code) => std::process::exit(code),
         Exit::Signal(_) | Exit::Unknown => ExitCode::FAILURE,

@@ -29,10 +29,10 @@ const MOST_RUNNERS: usize = 100;
 const MOST_MENTIONS: usize = 100;
 
 /// Gives the commands of the script that a command starts, or none.
-pub type ReadScript<'a> = &'a mut dyn FnMut(&Command) -> Vec<Command>;
+pub(crate) type ReadScript<'a> = &'a mut dyn FnMut(&Command) -> Vec<Command>;
 
 /// The runners in `command`, in the order in which they are written.
-pub fn downloads(command: &Command, read_script: ReadScript) -> Vec<Download> {
+pub(crate) fn downloads(command: &Command, read_script: ReadScript) -> Vec<Download> {
     let mut finder = Finder {
         read_script,
         runs: Vec::new(),

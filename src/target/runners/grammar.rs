@@ -5,7 +5,7 @@ use std::ops::Range;
 /// Some of a runner's options. Spaces separate the options, and `|` the spellings of one. The first spelling is its
 /// name, and a final `*` stands for any ending.
 #[derive(Debug)]
-pub struct OptionTable {
+pub(crate) struct OptionTable {
     /// These take no value, or only one that follows `=`.
     pub switches: &'static str,
     /// These take the next word, unless a value is attached.
@@ -13,14 +13,14 @@ pub struct OptionTable {
 }
 
 #[derive(Debug)]
-pub struct Grammar {
+pub(crate) struct Grammar {
     pub style: Style,
     pub options: &'static [OptionTable],
     pub extent: Extent,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Style {
+pub(crate) enum Style {
     /// `--name`, `--name=value`, `-abc` and `-nVALUE`.
     Gnu,
     /// The same, and a long name may be abbreviated.
@@ -35,14 +35,14 @@ pub enum Style {
 
 /// How far the runner looks for options of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Extent {
+pub(crate) enum Extent {
     FirstOperand,
     DoubleDash,
 }
 
 /// A command line as its runner reads it. Positions count from the program, which is 0.
 #[derive(Debug, Default)]
-pub struct RunnerArguments<'a> {
+pub(crate) struct RunnerArguments<'a> {
     /// The position of the subcommand's last word.
     pub verb: usize,
     pub options: Vec<GivenOption<'a>>,
@@ -54,7 +54,7 @@ pub struct RunnerArguments<'a> {
 }
 
 #[derive(Debug)]
-pub struct GivenOption<'a> {
+pub(crate) struct GivenOption<'a> {
     pub name: &'static str,
     pub value: Option<&'a str>,
     pub positions: Range<usize>,
@@ -62,7 +62,7 @@ pub struct GivenOption<'a> {
 
 /// An option that is not in the table.
 #[derive(Clone, Debug)]
-pub struct Unknown {
+pub(crate) struct Unknown {
     /// Without any value, which may be a secret.
     pub name: String,
     pub position: usize,
@@ -85,7 +85,7 @@ struct WordMeaning<'a> {
 
 impl Grammar {
     /// `None` if the subcommand is not `verbs`, each of which may have several spellings.
-    pub fn parse<'a>(&self, words: &[&'a str], mut verbs: &[&str]) -> Option<RunnerArguments<'a>> {
+    pub(crate) fn parse<'a>(&self, words: &[&'a str], mut verbs: &[&str]) -> Option<RunnerArguments<'a>> {
         let mut parsed = RunnerArguments::default();
         let mut position = 1;
         while let Some(&word) = words.get(position) {
@@ -240,18 +240,18 @@ impl Grammar {
 
 impl<'a> RunnerArguments<'a> {
     /// The position of the first operand, whether or not `--` comes before it.
-    pub fn first_operand(&self) -> Option<usize> {
+    pub(crate) fn first_operand(&self) -> Option<usize> {
         self.operands.first().copied().or(self.rest.clone().next())
     }
 
     /// Whether the word at `position` was read without a guess at which word is the first operand.
-    pub fn is_sure_of(&self, position: usize) -> bool {
+    pub(crate) fn is_sure_of(&self, position: usize) -> bool {
         let end = self.first_operand().map_or(position, |operand| operand.min(position));
         !self.unknown.iter().any(|unknown| unknown.may_take_next && unknown.position < end)
     }
 
     /// The values that were surely given to the options `names`.
-    pub fn values(&self, names: &[&str]) -> Vec<&'a str> {
+    pub(crate) fn values(&self, names: &[&str]) -> Vec<&'a str> {
         let given = self.options.iter().filter(|given| names.contains(&given.name));
         given.filter(|given| self.is_sure_of(given.positions.start)).filter_map(|given| given.value).collect()
     }
@@ -263,7 +263,7 @@ impl KnownOption {
     }
 }
 
-pub fn is_spelling(spellings: &str, word: &str) -> bool {
+pub(crate) fn is_spelling(spellings: &str, word: &str) -> bool {
     spellings.split('|').any(|spelling| spelling == word)
 }
 

@@ -10,12 +10,12 @@ mod table;
 mod tests;
 mod wrappers;
 
-pub use grammar::Unknown as UnknownOption;
-pub use offline::{Leak, offline_variables};
-pub use spec::{Package, PackageOrigin, Registry};
-pub use table::LocalCopy;
+pub(crate) use grammar::Unknown as UnknownOption;
+pub(crate) use offline::{Leak, offline_variables};
+pub(crate) use spec::{Package, PackageOrigin, Registry};
+pub(crate) use table::LocalCopy;
 pub(super) use table::{ENGINE_GRAMMAR, ENGINES};
-pub use wrappers::{Sight, can_rerun, command_start, sight};
+pub(crate) use wrappers::{Sight, can_rerun, command_start, sight};
 
 use grammar::{RunnerArguments, is_spelling};
 use offline::Conflicts;
@@ -25,7 +25,7 @@ use super::{Command, Launch, program_name};
 
 /// One use of a runner.
 #[derive(Clone, Debug)]
-pub struct Download {
+pub(crate) struct Download {
     /// As people call it: `npx`, `uv run`.
     pub runner: &'static str,
     pub registry: Registry,
@@ -72,27 +72,27 @@ enum Reach {
 }
 
 /// Whether `program` is a runner, or has one among its subcommands.
-pub fn is_runner(program: &str) -> bool {
+pub(crate) fn is_runner(program: &str) -> bool {
     spellings(&runner_name(program)).next().is_some()
 }
 
 impl Download {
     /// Each runner in the words of `launch`.
-    pub fn all(launch: &Launch) -> Vec<Self> {
+    pub(crate) fn all(launch: &Launch) -> Vec<Self> {
         Self::within(&Command::whole(launch))
     }
 
-    pub fn within(command: &Command) -> Vec<Self> {
+    pub(crate) fn within(command: &Command) -> Vec<Self> {
         find::downloads(command, &mut |_| Vec::new())
     }
 
     /// Each runner in `launch` and in the scripts that it starts, whose commands `read_script` gives.
-    pub fn through_scripts(launch: &Launch, read_script: find::ReadScript) -> Vec<Self> {
+    pub(crate) fn through_scripts(launch: &Launch, read_script: find::ReadScript) -> Vec<Self> {
         find::downloads(&Command::whole(launch), read_script)
     }
 
     /// The one of `downloads` that starts the server on this machine: the first that needs consent, or else the first.
-    pub fn main(downloads: &[Self]) -> Option<&Self> {
+    pub(crate) fn main(downloads: &[Self]) -> Option<&Self> {
         let starts_server = |download: &&Self| {
             let only_installs = matches!(download.kind.operands, Operands::Packages | Operands::PackagesThenCommand);
             download.is_sure_to_run() && download.reach != Reach::Elsewhere && !only_installs
@@ -100,30 +100,30 @@ impl Download {
         downloads.iter().filter(starts_server).min_by_key(|download| !download.needs_consent())
     }
 
-    pub fn unpinned(&self) -> impl Iterator<Item = &Package> {
+    pub(crate) fn unpinned(&self) -> impl Iterator<Item = &Package> {
         self.packages.iter().filter(|package| !package.is_pinned)
     }
 
     /// Whether it may fetch something that is not pinned.
-    pub fn needs_consent(&self) -> bool {
+    pub(crate) fn needs_consent(&self) -> bool {
         self.unpinned().next().is_some() || self.unknown_option.is_some() || self.certainty == Certainty::TooMany
     }
 
-    pub fn prefers(&self) -> Option<LocalCopy> {
+    pub(crate) fn prefers(&self) -> Option<LocalCopy> {
         self.kind.prefers
     }
 
     /// Whether it is `uvx` or another of uv's commands, which choose a Python of their own.
-    pub fn is_uv(&self) -> bool {
+    pub(crate) fn is_uv(&self) -> bool {
         self.runner.starts_with("uv")
     }
 
-    pub fn is_sure_to_run(&self) -> bool {
+    pub(crate) fn is_sure_to_run(&self) -> bool {
         matches!(self.certainty, Certainty::Runs | Certainty::TooMany)
     }
 
     /// Whether a client's next start may run another version than the copy that is here.
-    pub fn follows_newest(&self) -> bool {
+    pub(crate) fn follows_newest(&self) -> bool {
         let is_told_to_pull =
             || self.command.values(&["--pull"], 1..self.operand).iter().any(|(_, when)| *when == "always");
         self.certainty == Certainty::Runs

@@ -11,14 +11,14 @@ use crate::target::command::WordEdit;
 
 /// What to change in a launch so that a runner uses only what it has.
 #[derive(Debug)]
-pub struct Restraint {
+pub(crate) struct Restraint {
     pub variables: &'static [(&'static str, &'static str)],
     pub edits: Vec<WordEdit>,
 }
 
 /// Why a runner cannot be kept offline.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Leak {
+pub(crate) enum Leak {
     NoOfflineMode,
     /// Its offline mode does not cover this spec.
     Uncovered(String),
@@ -45,12 +45,12 @@ struct Conflict {
 }
 
 /// The variables that keep every runner offline.
-pub fn offline_variables() -> impl Iterator<Item = (&'static str, &'static str)> {
+pub(crate) fn offline_variables() -> impl Iterator<Item = (&'static str, &'static str)> {
     RUNNERS.iter().flat_map(|runner| runner.offline.variables).copied()
 }
 
 impl Conflicts {
-    pub fn among(arguments: &RunnerArguments, words: &[&str], offline: &Offline) -> Self {
+    pub(crate) fn among(arguments: &RunnerArguments, words: &[&str], offline: &Offline) -> Self {
         let mut conflicts = Self::default();
         for given in &arguments.options {
             let is_sure = arguments.is_sure_of(given.positions.start);
@@ -67,7 +67,7 @@ impl Conflicts {
 }
 
 impl Download {
-    pub fn restraint(&self) -> Result<Restraint, Leak> {
+    pub(crate) fn restraint(&self) -> Result<Restraint, Leak> {
         let variables = self.kind.offline.variables;
         match self.offline_edits() {
             _ if self.certainty == Certainty::TooMany => Err(Leak::TooManyRunners),
@@ -80,7 +80,7 @@ impl Download {
     }
 
     /// The edits that take out the options that would undo the variables, or clash with them.
-    pub fn conflict_removals(&self) -> Result<Vec<(usize, Vec<String>)>, Leak> {
+    pub(crate) fn conflict_removals(&self) -> Result<Vec<(usize, Vec<String>)>, Leak> {
         let mut removals = Vec::new();
         for Conflict { name, positions } in &self.conflicts.options {
             let positions = positions.clone().ok_or(Leak::Overridden(name))?;

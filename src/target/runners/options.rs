@@ -4,7 +4,7 @@
 use super::grammar::OptionTable;
 
 /// npm 11.19.1 and 12.2.3: the definitions and shorthands of `@npmcli/config`, and the settings of a scope or a host.
-pub const NPM: OptionTable = OptionTable {
+pub(crate) const NPM: OptionTable = OptionTable {
     switches: "--all|-a --allow-same-version --allow-scripts-pending --allow-scripts-pin --allow-unused-patches \
         --audit --bin-links --browser --bypass-2fa --color --commit-hooks --dangerously-allow-all-scripts \
         --description|--desc --dev --diff-ignore-all-space --diff-name-only --diff-no-prefix --diff-text --dry-run \
@@ -38,13 +38,13 @@ pub const NPM: OptionTable = OptionTable {
 };
 
 /// What npx 12.2.3 rewrites or drops before npm sees it. These outrank [`NPM`].
-pub const NPX: OptionTable = OptionTable {
+pub(crate) const NPX: OptionTable = OptionTable {
     switches: "--no-install --always-spawn --ignore-existing --shell-auto-fallback",
     values: "--package|-p --node-arg|-n --npm",
 };
 
 /// pnpm 10.34.11 and 12.31.0: `pnpm dlx --help`, and the settings that it takes as options.
-pub const PNPM: OptionTable = OptionTable {
+pub(crate) const PNPM: OptionTable = OptionTable {
     switches: "--aggregate-output --color --config.offline --config.* --fail-if-no-match --help|-h --ignore-scripts \
         --ignore-workspace --include-workspace-root --offline --parallel --prefer-offline --progress --recursive|-r \
         --reverse --shell-mode|-c --silent|-s --sort --stream --use-stderr --version|-v --workspace-root|-w \
@@ -55,7 +55,7 @@ pub const PNPM: OptionTable = OptionTable {
 };
 
 /// pnpm 12.31.0: what `pnpm add` and `pnpm install` have besides.
-pub const PNPM_ADD: OptionTable = OptionTable {
+pub(crate) const PNPM_ADD: OptionTable = OptionTable {
     switches: "--auto-dedupe --config --dev --dry-run --fix-lockfile --force --frozen-lockfile --frozen-store \
         --global|-g --ignore-manifest-check --ignore-pnpmfile --ignore-workspace-root-check --lockfile-only \
         --merge-git-branch-lockfiles --no-runtime --optional --prefer-frozen-lockfile --prod --save-build \
@@ -67,22 +67,22 @@ pub const PNPM_ADD: OptionTable = OptionTable {
 };
 
 /// The commonest options of `yarn add`.
-pub const YARN_ADD: OptionTable = OptionTable {
+pub(crate) const YARN_ADD: OptionTable = OptionTable {
     switches: "--dev|-D --exact|-E --ignore-scripts --optional|-O --peer|-P --silent|-s",
     values: "--cwd --prefix --registry",
 };
 
 /// Yarn 4.19.0: `yarn dlx --help`.
-pub const YARN: OptionTable = OptionTable { switches: "--quiet|-q", values: "--cwd --package|-p" };
+pub(crate) const YARN: OptionTable = OptionTable { switches: "--quiet|-q", values: "--cwd --package|-p" };
 
 /// Bun 1.4.5: `bunx --help`. It also lets npx's `-y` pass.
-pub const BUN: OptionTable = OptionTable {
+pub(crate) const BUN: OptionTable = OptionTable {
     switches: "--bun|-b --ignore-scripts --no-install --silent --trust --verbose --yes|-y",
     values: "--ca --cafile --cwd --env-file --minimum-release-age --package|-p --registry",
 };
 
 /// Bun 1.4.5: `bun add --help`.
-pub const BUN_ADD: OptionTable = OptionTable {
+pub(crate) const BUN_ADD: OptionTable = OptionTable {
     switches: "--analyze|-a --catalog --config|-c --dev|-d|-D --dry-run --exact|-E --force|-f --frozen-lockfile \
         --global|-g --help|-h --ignore-scripts --lockfile-only --no-cache --no-env-file --no-progress --no-save \
         --no-summary --no-verify --offline --only-missing --optional --peer --prefer-offline --production|-p --quiet \
@@ -93,7 +93,7 @@ pub const BUN_ADD: OptionTable = OptionTable {
 };
 
 /// Deno 2.9.10: the help of `run`, `serve`, `watch` and `x`.
-pub const DENO: OptionTable = OptionTable {
+pub(crate) const DENO: OptionTable = OptionTable {
     switches: "--allow-all|-A --allow-env|-E --allow-ffi --allow-hrtime --allow-import|-I --allow-net|-N \
         --allow-read|-R --allow-run --allow-scripts --allow-sys|-S --allow-write|-W --cached-only --check --coverage \
         --deny-env --deny-ffi --deny-import --deny-net --deny-read --deny-run --deny-sys --deny-write \
@@ -108,7 +108,7 @@ pub const DENO: OptionTable = OptionTable {
 };
 
 /// uv 0.14.0: what its subcommands share, from their help and their shell completions, with older spellings.
-pub const UV: OptionTable = OptionTable {
+pub(crate) const UV: OptionTable = OptionTable {
     switches: "--allow-python-downloads --binary --build --build-isolation --compile-bytecode --help|-h --isolated \
         --managed-python --no-binary --no-build --no-build-isolation --no-cache|--no-cache-dir|-n --no-color \
         --no-compile-bytecode --no-config --no-env-file --no-index --no-installer-metadata --no-managed-python \
@@ -127,14 +127,14 @@ pub const UV: OptionTable = OptionTable {
 };
 
 /// uv 0.14.0: `uvx` and `uv tool install`.
-pub const UV_TOOL: OptionTable = OptionTable {
+pub(crate) const UV_TOOL: OptionTable = OptionTable {
     switches: "--editable|-e --force --lfs",
     values: "--build-constraints|--build-constraint|-b --constraints|--constraint|-c --excludes --from \
         --generate-shell-completion --overrides|--override --torch-backend --with-executables-from",
 };
 
 /// uv 0.14.0: `uv run`.
-pub const UV_RUN: OptionTable = OptionTable {
+pub(crate) const UV_RUN: OptionTable = OptionTable {
     switches: "--active --all-extras --all-groups --all-packages --dev --editable --exact --frozen --gui-script \
         --inexact --locked --module|-m --no-active --no-all-extras --no-default-groups --no-dev --no-editable \
         --no-frozen --no-locked --no-project|--no-workspace --no-sync --only-dev --script|-s",
@@ -143,7 +143,7 @@ pub const UV_RUN: OptionTable = OptionTable {
 };
 
 /// uv 0.14.0: `uv add`.
-pub const UV_ADD: OptionTable = OptionTable {
+pub(crate) const UV_ADD: OptionTable = OptionTable {
     switches: "--active --dev --editable --frozen --lfs --locked --no-install-local --no-install-project \
         --no-install-workspace --no-sync --no-workspace --raw --workspace",
     values: "--bounds --branch --constraints|-c --extra --group --marker|-m --no-install-package --optional \
@@ -151,26 +151,26 @@ pub const UV_ADD: OptionTable = OptionTable {
 };
 
 /// pipx 1.22.0: what `pipx run` and `pipx install` share.
-pub const PIPX: OptionTable = OptionTable {
+pub(crate) const PIPX: OptionTable = OptionTable {
     switches: "--editable|-e --fetch-missing-python --global --help|-h --quiet|-q --skip-maintenance \
         --system-site-packages --verbose|-v",
     values: "--backend --cooldown --fetch-python --index-url|-i --pip-args --python",
 };
 
 /// pipx 1.22.0: `pipx run`.
-pub const PIPX_RUN: OptionTable = OptionTable {
+pub(crate) const PIPX_RUN: OptionTable = OptionTable {
     switches: "--no-cache --no-path-check --path --pypackages --refresh",
     values: "--python-args --spec --with",
 };
 
 /// pipx 1.22.0: `pipx install`.
-pub const PIPX_INSTALL: OptionTable = OptionTable {
+pub(crate) const PIPX_INSTALL: OptionTable = OptionTable {
     switches: "--force|-f --include-deps --upgrade",
     values: "--app --include-resources-from --lock --output --preinstall --suffix --upgrade-strategy",
 };
 
 /// pip 23.2.1: `pip install --help`, and the `--system` of `uv pip install`.
-pub const PIP: OptionTable = OptionTable {
+pub(crate) const PIP: OptionTable = OptionTable {
     switches: "--break-system-packages --check-build-dependencies --compile --debug --disable-pip-version-check \
         --dry-run --force-reinstall --help|-h --ignore-installed|-I --ignore-requires-python --isolated \
         --no-build-isolation --no-cache-dir --no-clean --no-color --no-compile --no-deps --no-index --no-input \
@@ -184,21 +184,21 @@ pub const PIP: OptionTable = OptionTable {
 };
 
 /// Go 1.26.3: `go help build` and `go help run`.
-pub const GO: OptionTable = OptionTable {
+pub(crate) const GO: OptionTable = OptionTable {
     switches: "-a -asan -buildvcs -cover -json -linkshared -modcacherw -msan -n -race -trimpath -v -work -x",
     values: "-C -asmflags -buildmode -compiler -covermode -coverpkg -exec -gccgoflags -gcflags -installsuffix \
         -ldflags -mod -modfile -overlay -p -pgo -pkgdir -tags -toolexec",
 };
 
 /// .NET SDK 10.0.401: `dotnet tool exec --help`, which no longer lists `--yes`.
-pub const DOTNET: OptionTable = OptionTable {
+pub(crate) const DOTNET: OptionTable = OptionTable {
     switches: "--allow-roll-forward --disable-parallel --help|-h|-? --ignore-failed-sources --interactive \
         --no-http-cache --prerelease --yes|-y",
     values: "--add-source --configfile --source --verbosity|-v --version",
 };
 
 /// JBang at commit 351b42b4: the source of its `run` command.
-pub const JBANG: OptionTable = OptionTable {
+pub(crate) const JBANG: OptionTable = OptionTable {
     switches: "--cds --code|-c --debug|-d --enable-preview --enableassertions|--ea --enablesystemassertions|--esa \
         --fresh --ignore-transitive-repositories|--itr --insecure --integrations --interactive|-i --jfr --jsh \
         --module --native|-n --no-cds --no-integrations --no-netrc --offline|--no-offline|-o --preview --quiet \
@@ -209,14 +209,14 @@ pub const JBANG: OptionTable = OptionTable {
 };
 
 /// mise 2026.4.3: `mise exec --help`.
-pub const MISE: OptionTable = OptionTable {
+pub(crate) const MISE: OptionTable = OptionTable {
     switches: "--deny-all --deny-env --deny-net --deny-read --deny-write --fresh-env --help|-h --locked --no-prepare \
         --quiet|-q --raw --silent --verbose|-v --yes|-y",
     values: "--allow-env --allow-net --allow-read --allow-write --cd|-C --command|-c --env|-E --jobs|-j",
 };
 
 /// pixi 0.69.0: `pixi exec --help`.
-pub const PIXI: OptionTable = OptionTable {
+pub(crate) const PIXI: OptionTable = OptionTable {
     switches: "--force-reinstall --help|-h --list --no-hard-links --no-modify-ps1 --no-progress --no-ref-links \
         --no-symbolic-links --quiet|-q --run-post-link-scripts --tls-no-verify --use-environment-activation-cache \
         --verbose|-v",
@@ -225,7 +225,7 @@ pub const PIXI: OptionTable = OptionTable {
 };
 
 /// Docker 28.2.2: `docker --help` and `docker run --help`.
-pub const DOCKER: OptionTable = OptionTable {
+pub(crate) const DOCKER: OptionTable = OptionTable {
     switches: "--debug|-D --detach|-d --disable-content-trust --help --init --interactive|-i --no-healthcheck \
         --oom-kill-disable --privileged --publish-all|-P --quiet|-q --read-only --rm --sig-proxy --tls --tlsverify \
         --tty|-t --use-api-socket",
@@ -244,7 +244,7 @@ pub const DOCKER: OptionTable = OptionTable {
 };
 
 /// The commonest of Podman's own options.
-pub const PODMAN: OptionTable = OptionTable {
+pub(crate) const PODMAN: OptionTable = OptionTable {
     switches: "--env-host --no-hosts --remote --replace --rmi",
     values: "--arch --authfile --connection --pod --secret --tz --url",
 };

@@ -1,7 +1,7 @@
 //! How each ecosystem names a package, and whether a name can only ever mean one thing.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Registry {
+pub(crate) enum Registry {
     Npm,
     /// Deno's module specifiers: `npm:`, `jsr:` and URLs.
     Deno,
@@ -18,7 +18,7 @@ pub enum Registry {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Package {
+pub(crate) struct Package {
     /// As it was written: `notes@latest`.
     pub spec: String,
     pub name: String,
@@ -31,7 +31,7 @@ pub struct Package {
 
 /// Where a package comes from. A runner's offline mode does not always cover them all.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum PackageOrigin {
+pub(crate) enum PackageOrigin {
     Registry,
     /// Another one than the runner's own: `jsr:` for Deno, `npm:` for mise.
     OtherRegistry,
@@ -56,7 +56,7 @@ impl Registry {
 
 impl Package {
     /// `None` for what is no download, such as a local path.
-    pub fn read(spec: &str, registry: Registry) -> Option<Self> {
+    pub(crate) fn read(spec: &str, registry: Registry) -> Option<Self> {
         if spec.is_empty() || is_path(spec) {
             return None;
         }
@@ -80,13 +80,13 @@ impl Package {
     }
 
     /// Whatever `text` turns out to stand for.
-    pub fn unread(text: &str) -> Self {
+    pub(crate) fn unread(text: &str) -> Self {
         let spec = text.to_owned();
         Self { name: spec.clone(), spec, origin: PackageOrigin::Unread, is_pinned: false, is_installed: false }
     }
 
     /// The spec that would pin it to `version`, if it comes from a registry.
-    pub fn pinned_to(&self, version: &str, registry: Registry) -> Option<String> {
+    pub(crate) fn pinned_to(&self, version: &str, registry: Registry) -> Option<String> {
         if !matches!(self.origin, PackageOrigin::Registry | PackageOrigin::OtherRegistry) {
             return None;
         }
@@ -105,7 +105,7 @@ impl Package {
 }
 
 /// `a[x,y],b>=1,<2` names two packages.
-pub fn split_list(list: &str) -> Vec<&str> {
+pub(crate) fn split_list(list: &str) -> Vec<&str> {
     let mut specs = Vec::new();
     let mut start = 0;
     let mut in_brackets = false;
@@ -124,12 +124,12 @@ pub fn split_list(list: &str) -> Vec<&str> {
     specs
 }
 
-pub fn is_url(spec: &str) -> bool {
+pub(crate) fn is_url(spec: &str) -> bool {
     spec.contains("://")
 }
 
 /// `1.2` or `1.2.3.4-beta`, where a short number is no range.
-pub fn is_exact_number(version: &str) -> bool {
+pub(crate) fn is_exact_number(version: &str) -> bool {
     version.starts_with(|c: char| c.is_ascii_digit()) && !version.contains(['*', '|', '<', '>'])
 }
 

@@ -7,7 +7,7 @@ use super::{
 };
 
 #[derive(Debug)]
-pub struct Runner {
+pub(crate) struct Runner {
     /// As people call it.
     pub name: &'static str,
     /// Each command that starts it, as the program and its subcommands. `|` separates the spellings of a word.
@@ -26,7 +26,7 @@ pub struct Runner {
 
 /// An installed package that a runner takes in place of a download.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum LocalCopy {
+pub(crate) enum LocalCopy {
     /// In a project's `node_modules`, or in the global one.
     NodeModule,
     UvTool,
@@ -34,7 +34,7 @@ pub enum LocalCopy {
 
 /// What a runner takes its operands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Operands {
+pub(crate) enum Operands {
     /// The first is a package, and the rest are its arguments.
     Package,
     /// The first is a file or a command, and a download only if it is a URL.
@@ -47,14 +47,14 @@ pub enum Operands {
 
 /// Which version a runner takes when it has a copy already.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum VersionChoice {
+pub(crate) enum VersionChoice {
     Newest,
     Present,
 }
 
 /// How a runner is kept from downloading. With neither variables nor an option, it cannot be.
 #[derive(Debug)]
-pub struct Offline {
+pub(crate) struct Offline {
     pub variables: &'static [(&'static str, &'static str)],
     /// Added where there are no variables, or where they may not arrive.
     pub option: Option<&'static str>,
@@ -65,7 +65,7 @@ pub struct Offline {
 }
 
 /// A command is the first runner that it fits.
-pub static RUNNERS: &[Runner] = &[
+pub(crate) static RUNNERS: &[Runner] = &[
     Runner { prefers: Some(LocalCopy::NodeModule), ..NPX },
     Runner {
         name: "npm exec",
@@ -276,8 +276,8 @@ pub static RUNNERS: &[Runner] = &[
 
 const PNPM: &str = "pnpm|pn|pnpm.cjs|pnpm.mjs";
 const YARN: &str = "yarn|yarnpkg|yarn.js";
-pub const ENGINES: &str = "docker|podman|nerdctl";
-pub const ENGINE_GRAMMAR: Grammar = grammar(Style::Gnu, &[options::DOCKER, options::PODMAN]);
+pub(crate) const ENGINES: &str = "docker|podman|nerdctl";
+pub(crate) const ENGINE_GRAMMAR: Grammar = grammar(Style::Gnu, &[options::DOCKER, options::PODMAN]);
 
 const NPM_GRAMMAR: Grammar = anywhere(Style::Npm, &[options::NPM]);
 const ALWAYS_ONLINE: Offline = Offline { variables: &[], option: None, conflicts: &[], gaps: &[] };

@@ -13,7 +13,7 @@ use crate::{
 
 /// `|` separates the spellings of a word.
 #[derive(Clone, Copy)]
-pub struct Wrapper {
+pub(crate) struct Wrapper {
     names: &'static str,
     verbs: &'static [&'static str],
     /// The command follows one of these, if there is one.
@@ -32,7 +32,7 @@ pub struct Wrapper {
 
 /// Where a wrapper's command starts, if that command counts as the server's own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Sight {
+pub(crate) enum Sight {
     /// The wrapper counts as the server.
     Opaque,
     AfterOptions,
@@ -42,7 +42,7 @@ pub enum Sight {
 }
 
 /// The command that a wrapper starts.
-pub struct Wrapped {
+pub(crate) struct Wrapped {
     pub wrapper: Wrapper,
     /// Its position, counted from the wrapper.
     pub start: usize,
@@ -124,7 +124,7 @@ const fn transparent(names: &'static str, values: &'static str) -> Wrapper {
     Wrapper { sight: Sight::AfterOptions, can_rerun: true, ..plain(names, values) }
 }
 
-pub fn sight(name: &str) -> Sight {
+pub(crate) fn sight(name: &str) -> Sight {
     if spellings(name).any(|(runner, _)| runner.operands == Operands::PackagesThenCommand) {
         return Sight::AfterDoubleDash;
     }
@@ -132,12 +132,12 @@ pub fn sight(name: &str) -> Sight {
 }
 
 /// Whether the program is a wrapper that can be given another command in place of the user's.
-pub fn can_rerun(name: &str) -> bool {
+pub(crate) fn can_rerun(name: &str) -> bool {
     named(name).is_some_and(|wrapper| wrapper.can_rerun)
 }
 
 /// The position in `command` of what its program, the wrapper called `name`, starts.
-pub fn command_start(name: &str, command: &Command) -> Option<usize> {
+pub(crate) fn command_start(name: &str, command: &Command) -> Option<usize> {
     let words: Vec<&str> = command.words().collect();
     Some(wrapped(name, &words)?.start)
 }
@@ -147,7 +147,7 @@ fn named(name: &str) -> Option<&'static Wrapper> {
 }
 
 /// The command in `words`, if their first, the program called `name`, is a wrapper.
-pub fn wrapped(name: &str, words: &[&str]) -> Option<Wrapped> {
+pub(crate) fn wrapped(name: &str, words: &[&str]) -> Option<Wrapped> {
     let is_shell = Language::of(name) == Some(Language::Shell);
     let candidates = if is_shell { &[SHELL] } else { WRAPPERS };
     let mut named = candidates.iter().filter(|wrapper| is_shell || is_spelling(wrapper.names, name));

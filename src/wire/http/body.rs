@@ -18,7 +18,7 @@ const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 /// A pure decoder of one body.
 #[derive(Debug)]
-pub struct BodyDecoder {
+pub(crate) struct BodyDecoder {
     form: BodyForm,
     bytes: Vec<u8>,
     parser: SseParser,
@@ -43,12 +43,12 @@ enum BodyForm {
 
 impl BodyDecoder {
     /// `declared_stream` says whether the content type is that of server-sent events.
-    pub fn new(declared_stream: bool) -> Self {
+    pub(crate) fn new(declared_stream: bool) -> Self {
         let form = if declared_stream { BodyForm::DeclaredStream } else { BodyForm::Undecided };
         Self { form, bytes: Vec::new(), parser: SseParser::new(MESSAGE_BYTES), idle_bytes: 0 }
     }
 
-    pub fn push(&mut self, chunk: &[u8]) -> Vec<Event> {
+    pub(crate) fn push(&mut self, chunk: &[u8]) -> Vec<Event> {
         match self.form {
             BodyForm::Full => return Vec::new(),
             BodyForm::Stream | BodyForm::StreamWithEndpoint => return self.push_stream(chunk),
@@ -77,22 +77,22 @@ impl BodyDecoder {
     }
 
     /// Whether a limit has been reached, so that reading must stop.
-    pub fn is_full(&self) -> bool {
+    pub(crate) fn is_full(&self) -> bool {
         self.form == BodyForm::Full
     }
 
-    pub fn stream(&self) -> &SseParser {
+    pub(crate) fn stream(&self) -> &SseParser {
         &self.parser
     }
 
     /// The event for a message that is complete but for the blank line after it.
-    pub fn unfinished(&self) -> Option<Event> {
+    pub(crate) fn unfinished(&self) -> Option<Event> {
         let data = String::from_utf8(self.parser.unfinished()?).ok()?;
         Message::parse(&data).is_ok().then_some(Event::Http(HttpEvent::UnfinishedEvent(data)))
     }
 
     /// The events of the body's end.
-    pub fn finish(&mut self) -> Vec<Event> {
+    pub(crate) fn finish(&mut self) -> Vec<Event> {
         let bytes = std::mem::take(&mut self.bytes);
         match self.form {
             BodyForm::Full => Vec::new(),

@@ -32,7 +32,7 @@ const CONNECT_LIMIT: Duration = Duration::from_secs(10);
 
 /// Clones share their open connections.
 #[derive(Clone)]
-pub struct Client(Arc<Shared>);
+pub(crate) struct Client(Arc<Shared>);
 
 struct Shared {
     allowed: Vec<String>,
@@ -42,7 +42,7 @@ struct Shared {
 }
 
 #[derive(Clone, Debug)]
-pub struct Request {
+pub(crate) struct Request {
     pub verb: Method,
     pub url: Url,
     pub headers: HeaderMap,
@@ -55,7 +55,7 @@ pub struct Request {
 
 /// A response whose body is `Bytes`, or still arriving.
 #[derive(Debug)]
-pub struct Response<B = Bytes> {
+pub(crate) struct Response<B = Bytes> {
     pub status: u16,
     pub headers: HeaderMap,
     pub body: B,
@@ -63,7 +63,7 @@ pub struct Response<B = Bytes> {
 
 /// Dropping it closes the connection, unless the body has ended.
 #[derive(Debug)]
-pub struct Body {
+pub(crate) struct Body {
     incoming: Incoming,
     url: Url,
     proxy: Option<Proxy>,
@@ -79,19 +79,19 @@ pub(super) enum BodyPart {
 
 impl Client {
     /// With the route that leads to `target`.
-    pub fn new(target: &Target, allowed_hosts: &[String]) -> Self {
+    pub(crate) fn new(target: &Target, allowed_hosts: &[String]) -> Self {
         let route = target.remote().map(|remote| remote.route.clone()).unwrap_or_default();
         Self::with(route, &target.host, allowed_hosts)
     }
 
-    pub fn with(route: Route, host: &Host, allowed_hosts: &[String]) -> Self {
+    pub(crate) fn with(route: Route, host: &Host, allowed_hosts: &[String]) -> Self {
         let connector = Connector { stores: Arc::new(Stores::new(&route, host)), route };
         let proxies = ProxySettings::new(&host.env);
         Self(Arc::new(Shared { allowed: allowed_hosts.to_vec(), proxies, connector, open: Mutex::default() }))
     }
 
     /// The head of the response. `deadline` bounds only the making of a connection, which is all that `log` is told.
-    pub async fn send(
+    pub(crate) async fn send(
         &self,
         request: &Request,
         deadline: Instant,
@@ -171,7 +171,7 @@ impl Client {
 
 impl Request {
     /// It names us as its `User-Agent`, and asks for no compression.
-    pub fn new(verb: Method, url: Url) -> Self {
+    pub(crate) fn new(verb: Method, url: Url) -> Self {
         let defaults = [(USER_AGENT, super::USER_AGENT), (ACCEPT_ENCODING, "identity")];
         let headers = defaults.into_iter().map(|(name, value)| (name, HeaderValue::from_static(value))).collect();
         Self { is_repeatable: verb == Method::GET, verb, url, headers, body: Bytes::new(), has_secret_body: false }
@@ -179,7 +179,7 @@ impl Request {
 
     /// Replaces any header of that name. As in `fetch`, white space around the value is dropped.
     /// The error never holds the value.
-    pub fn set_header(&mut self, name: &str, value: &str) -> Result<(), ConnectionFault> {
+    pub(crate) fn set_header(&mut self, name: &str, value: &str) -> Result<(), ConnectionFault> {
         let name = HeaderName::try_from(name).map_err(|_| {
             ConnectionFault::Unsendable(
                 "a header's name is empty, or holds a space or another forbidden character".to_owned(),
@@ -194,7 +194,7 @@ impl Request {
         Ok(())
     }
 
-    pub fn event(&self) -> HttpEvent {
+    pub(crate) fn event(&self) -> HttpEvent {
         HttpEvent::Request { verb: self.verb.to_string(), url: self.url.clone(), headers: self.headers.clone() }
     }
 
@@ -229,11 +229,11 @@ impl Request {
 }
 
 impl<B> Response<B> {
-    pub fn event(&self) -> HttpEvent {
+    pub(crate) fn event(&self) -> HttpEvent {
         HttpEvent::Response { status: self.status, headers: self.headers.clone() }
     }
 
-    pub fn is_event_stream(&self) -> bool {
+    pub(crate) fn is_event_stream(&self) -> bool {
         media_type(&self.headers).is_some_and(|declared| declared.eq_ignore_ascii_case(EVENT_STREAM))
     }
 }
@@ -256,7 +256,7 @@ impl Body {
     }
 
     /// For a caller that passes the body on.
-    pub fn into_incoming(self) -> Incoming {
+    pub(crate) fn into_incoming(self) -> Incoming {
         self.incoming
     }
 

@@ -24,18 +24,18 @@ use crate::{
     target::Route,
 };
 
-pub type RequestSender = http1::SendRequest<Full<Bytes>>;
+pub(crate) type RequestSender = http1::SendRequest<Full<Bytes>>;
 
 trait Io: AsyncRead + AsyncWrite + Send + Unpin {}
 impl<T: AsyncRead + AsyncWrite + Send + Unpin> Io for T {}
 
-pub struct Connector {
+pub(crate) struct Connector {
     pub route: Route,
     pub stores: Arc<Stores>,
 }
 
 impl Connector {
-    pub async fn connect(
+    pub(crate) async fn connect(
         &self,
         url: &Url,
         hop: Option<&Hop>,
@@ -116,7 +116,7 @@ async fn tunnel(io: Box<dyn Io>, url: &Url, hop: &Hop) -> Result<Box<dyn Io>, Co
     Ok(Box::new(TokioIo::new(hyper::upgrade::on(response).await.map_err(http_fault)?)))
 }
 
-pub fn http_fault(error: hyper::Error) -> ConnectionFault {
+pub(crate) fn http_fault(error: hyper::Error) -> ConnectionFault {
     let cause = std::iter::successors(Some(&error as &dyn Error), |&error| error.source()).last().unwrap_or(&error);
     // Under TLS 1.3 a server's demand for a client certificate surfaces only at the first read.
     match error.source().and_then(|cause| cause.downcast_ref()).and_then(tls_problem) {

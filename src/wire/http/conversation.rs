@@ -31,7 +31,7 @@ const LISTEN_WAIT: Duration = Duration::from_millis(250);
 
 /// It keeps the session id and the agreed version from the `initialize` exchange, and adds the headers that
 /// each message's era asks for. Dropping it closes its connections; the session is never deleted.
-pub struct HttpWire {
+pub(crate) struct HttpWire {
     client: Client,
     channel: Channel,
     tasks: JoinSet<()>,
@@ -56,11 +56,11 @@ enum Headway {
 
 impl HttpWire {
     /// `None` unless the target is a URL. Nothing is sent yet. The run's `transport` selects the transport.
-    pub fn new(target: &Target, allowed_hosts: &[String]) -> Option<Self> {
+    pub(crate) fn new(target: &Target, allowed_hosts: &[String]) -> Option<Self> {
         target.remote().map(|remote| Self::with(Client::new(target, allowed_hosts), Channel::new(remote)))
     }
 
-    pub fn with(client: Client, channel: Channel) -> Self {
+    pub(crate) fn with(client: Client, channel: Channel) -> Self {
         Self {
             client,
             channel,
@@ -75,18 +75,18 @@ impl HttpWire {
         }
     }
 
-    pub fn client(&self) -> &Client {
+    pub(crate) fn client(&self) -> &Client {
         &self.client
     }
 
     /// Where requests go now, with the session and the version that they carry.
-    pub fn channel(&self) -> &Channel {
+    pub(crate) fn channel(&self) -> &Channel {
         &self.channel
     }
 
     /// Sends a message that the caller has recorded, with the call's mirrored arguments (`Mcp-Param-*` names and
     /// values, not yet encoded). For a notification or a response, it returns when the server has taken it.
-    pub async fn send(
+    pub(crate) async fn send(
         &mut self,
         run: &mut Recorder<'_>,
         message: &Message,
@@ -105,7 +105,7 @@ impl HttpWire {
     }
 
     /// The next message. After `TimedOut` it can be called again with a later deadline.
-    pub async fn next(&mut self, run: &mut Recorder<'_>, deadline: Instant) -> Next {
+    pub(crate) async fn next(&mut self, run: &mut Recorder<'_>, deadline: Instant) -> Next {
         loop {
             if let Some(message) = self.unread.pop_front() {
                 return Next::Message(message);
@@ -120,7 +120,7 @@ impl HttpWire {
     }
 
     /// The next message on any response that is still open, whatever has become of the latest request.
-    pub async fn next_unasked(&mut self, run: &mut Recorder<'_>, deadline: Instant) -> Next {
+    pub(crate) async fn next_unasked(&mut self, run: &mut Recorder<'_>, deadline: Instant) -> Next {
         loop {
             if let Some(message) = self.unread.pop_front() {
                 return Next::Message(message);

@@ -23,7 +23,7 @@ use crate::{
 const HEAD_START: Duration = Duration::from_millis(250);
 
 /// The connection, its address, and the attempts that failed before it.
-pub async fn dial(
+pub(crate) async fn dial(
     url: &Url,
     route: &Route,
     deadline: Instant,

@@ -13,7 +13,7 @@ use crate::{
 
 /// Where one client's requests go, and what it repeats in each.
 #[derive(Clone, Debug)]
-pub struct Channel {
+pub(crate) struct Channel {
     pub url: Url,
     /// The user's headers. They override ours, as they do in clients.
     pub given: Vec<(String, String)>,
@@ -24,13 +24,13 @@ pub struct Channel {
 }
 
 impl Channel {
-    pub fn new(remote: &Remote) -> Self {
+    pub(crate) fn new(remote: &Remote) -> Self {
         let (url, given) = (remote.url.clone(), remote.headers.clone());
         Self { basic: basic_authorization(&url), url, given, session: None, version: None }
     }
 
     /// `mirrored` has the names and plain values of a call's `Mcp-Param-*` headers.
-    pub fn post(&self, message: &Message, mirrored: &[(String, String)]) -> Result<Request, ConnectionFault> {
+    pub(crate) fn post(&self, message: &Message, mirrored: &[(String, String)]) -> Result<Request, ConnectionFault> {
         let mut request = Request::new(Method::POST, self.url.clone());
         request.body = message.text().to_owned().into();
         request.is_repeatable = message.method() != Some(mcp::TOOLS_CALL);
@@ -45,7 +45,7 @@ impl Channel {
     }
 
     /// The request for a stream of events.
-    pub fn get(&self) -> Result<Request, ConnectionFault> {
+    pub(crate) fn get(&self) -> Result<Request, ConnectionFault> {
         let mut request = Request::new(Method::GET, self.url.clone());
         request.set_header("accept", EVENT_STREAM)?;
         self.add_session(&mut request)?;
@@ -100,14 +100,14 @@ fn mirror(
 }
 
 /// A value as `Mcp-Name` and `Mcp-Param-*` carry it: in base64, if a header would not keep it intact.
-pub fn wrap(value: &str) -> String {
+pub(crate) fn wrap(value: &str) -> String {
     let is_plain = value.bytes().all(|byte| (b' '..=b'~').contains(&byte)) && value.trim() == value;
     let looks_wrapped = value.starts_with("=?base64?") && value.ends_with("?=");
     if is_plain && !looks_wrapped { value.to_owned() } else { format!("=?base64?{}?=", BASE64_STANDARD.encode(value)) }
 }
 
 /// The header value for the user name and password in a URL.
-pub fn basic_authorization(url: &Url) -> Option<HeaderValue> {
+pub(crate) fn basic_authorization(url: &Url) -> Option<HeaderValue> {
     let pair = format!("{}:{}", url.username(), url.password().unwrap_or_default());
     let decoded: Vec<u8> = percent_encoding::percent_decode_str(&pair).collect();
     HeaderValue::try_from(format!("Basic {}", BASE64_STANDARD.encode(decoded))).ok().filter(|_| pair != ":")

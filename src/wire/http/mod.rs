@@ -14,15 +14,15 @@ mod state;
 mod transfer;
 mod trust;
 
-pub use body::BodyDecoder;
-pub use client::{Body, Client, Request, Response};
-pub use conversation::HttpWire;
-pub use headers::Channel;
-pub use round_trip::Unrecorded;
-pub use side_request::{ExpectedReplies, Observe, SideRequest};
-pub use sse::{SseEvent, SseParser};
+pub(crate) use body::BodyDecoder;
+pub(crate) use client::{Body, Client, Request, Response};
+pub(crate) use conversation::HttpWire;
+pub(crate) use headers::Channel;
+pub(crate) use round_trip::Unrecorded;
+pub(crate) use side_request::{ExpectedReplies, Observe, SideRequest};
+pub(crate) use sse::{SseEvent, SseParser};
 use tokio::time::Instant;
-pub use trust::read_certificates;
+pub(crate) use trust::read_certificates;
 
 use super::Next;
 use crate::{
@@ -39,7 +39,7 @@ use crate::{
 const USER_AGENT: &str = concat!(env!("CARGO_PKG_NAME"), "/", env!("CARGO_PKG_VERSION"));
 
 /// Whether an MCP server answers at this loopback URL. It sends no credential.
-pub async fn speaks_mcp(url: &url::Url, deadline: Instant) -> bool {
+pub(crate) async fn speaks_mcp(url: &url::Url, deadline: Instant) -> bool {
     let params = requests::initialize_params(Revision::NEWEST_LEGACY, Capabilities::Empty);
     let handshake = requests::request(1, mcp::INITIALIZE, params);
     let remote = Remote::new(url.clone());

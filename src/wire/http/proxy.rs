@@ -8,7 +8,7 @@ use crate::{base::Env, evidence::http::Proxy};
 
 /// The proxy variables that are set. As in curl, Python and Node, the lower-case name wins.
 #[derive(Clone, Debug)]
-pub struct ProxySettings {
+pub(crate) struct ProxySettings {
     http: Option<(&'static str, String)>,
     https: Option<(&'static str, String)>,
     exempt: String,
@@ -16,7 +16,7 @@ pub struct ProxySettings {
 
 /// A proxy that a request has to go through.
 #[derive(Clone, Debug)]
-pub struct Hop {
+pub(crate) struct Hop {
     pub proxy: Proxy,
     /// `None` if it is not an HTTP proxy.
     pub url: Option<Url>,
@@ -24,7 +24,7 @@ pub struct Hop {
 }
 
 impl ProxySettings {
-    pub fn new(env: &Env) -> Self {
+    pub(crate) fn new(env: &Env) -> Self {
         let first = |names: &[&'static str]| {
             let mut values = names.iter().filter_map(|name| Some((*name, env.get(*name)?.trim().to_owned())));
             values.find(|(_, value)| !value.is_empty())
@@ -36,7 +36,7 @@ impl ProxySettings {
         }
     }
 
-    pub fn hop(&self, url: &Url) -> Option<Hop> {
+    pub(crate) fn hop(&self, url: &Url) -> Option<Hop> {
         let (variable, value) = if url.scheme() == "https" { self.https.as_ref()? } else { self.http.as_ref()? };
         if self.exempts(url) {
             return None;

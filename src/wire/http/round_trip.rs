@@ -10,21 +10,21 @@ use crate::evidence::http::{ConnectionFault, HttpEvent, RequestFailure, Stage, h
 
 const MAX_REDIRECTS: usize = 5;
 
-pub struct RoundTrip<'a> {
+pub(crate) struct RoundTrip<'a> {
     pub client: &'a Client,
     pub redirects: Redirects,
     pub deadline: Deadline,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Redirects {
+pub(crate) enum Redirects {
     /// Only within the origin, since the request's credentials go along, and only if the verb is kept.
     SameOrigin,
     NotFollowed,
 }
 
 #[derive(Clone, Copy)]
-pub enum Deadline {
+pub(crate) enum Deadline {
     /// For the conversation, whose caller decides how long an answer may take. The connection is recorded.
     ToConnect(Instant),
     /// For a side request, which is given up if its head has not come.
@@ -32,16 +32,20 @@ pub enum Deadline {
 }
 
 /// Where the steps of a request are recorded.
-pub trait HttpLog {
+pub(crate) trait HttpLog {
     fn record(&mut self, event: HttpEvent) -> impl Future<Output = ()> + Send;
 }
 
 /// For a request whose steps are not evidence, or hold secrets.
-pub struct Unrecorded;
+pub(crate) struct Unrecorded;
 
 impl RoundTrip<'_> {
     /// The first response that is not a redirect to follow.
-    pub async fn send(&self, mut request: Request, log: &mut impl HttpLog) -> Result<Response<Body>, RequestFailure> {
+    pub(crate) async fn send(
+        &self,
+        mut request: Request,
+        log: &mut impl HttpLog,
+    ) -> Result<Response<Body>, RequestFailure> {
         let mut followed = 0;
         loop {
             log.record(request.event()).await;

@@ -23,7 +23,7 @@ const RAW_BYTES: usize = 16 << 10;
 const GZIP_HEADER_BYTES: usize = 10;
 
 /// It goes through the client's host gate, and carries no credential but those in the request.
-pub struct SideRequest<'a> {
+pub(crate) struct SideRequest<'a> {
     client: &'a Client,
     request: Request,
     deadline: Instant,
@@ -31,7 +31,7 @@ pub struct SideRequest<'a> {
 
 /// How much of a response is worth waiting for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Observe {
+pub(crate) enum Observe {
     /// The head of an event stream is enough. A healthy one may stay quiet for ever.
     Head,
     /// The first message or endpoint, or the end of the body.
@@ -40,7 +40,7 @@ pub enum Observe {
 
 /// When a body has told enough.
 #[derive(Clone, Copy, Debug)]
-pub struct ExpectedReplies {
+pub(crate) struct ExpectedReplies {
     pub count: usize,
     pub within: Duration,
     /// How long to go on reading once they have come, to see how the body ends.
@@ -49,12 +49,12 @@ pub struct ExpectedReplies {
 
 impl<'a> SideRequest<'a> {
     /// `wait` counts from now.
-    pub fn new(client: &'a Client, request: Request, wait: Duration) -> Self {
+    pub(crate) fn new(client: &'a Client, request: Request, wait: Duration) -> Self {
         Self { client, request, deadline: Instant::now() + wait }
     }
 
     /// The whole response, if its body has at most `max_bytes`. Nothing is recorded, and no redirect is followed.
-    pub async fn fetch(self, max_bytes: usize) -> Result<Response, RequestFailure> {
+    pub(crate) async fn fetch(self, max_bytes: usize) -> Result<Response, RequestFailure> {
         let deadline = self.deadline;
         let Response { status, headers, mut body } = self.send(Redirects::NotFollowed, &mut Unrecorded).await?;
         let mut bytes = Vec::new();
@@ -70,7 +70,7 @@ impl<'a> SideRequest<'a> {
     }
 
     /// What a client would meet: the heads, along redirects within the origin, and at most one event of the body.
-    pub async fn observe(self, extent: Observe) -> Vec<HttpEvent> {
+    pub(crate) async fn observe(self, extent: Observe) -> Vec<HttpEvent> {
         let deadline = self.deadline;
         let mut events = Vec::new();
         let Ok(response) = self.send(Redirects::SameOrigin, &mut events).await else { return events };
@@ -87,7 +87,7 @@ impl<'a> SideRequest<'a> {
     }
 
     /// Records the request and its head in `run`, and follows no redirect. See [`Response::record_replies`].
-    pub async fn open(self, run: &mut Recorder<'_>) -> Option<Response<Body>> {
+    pub(crate) async fn open(self, run: &mut Recorder<'_>) -> Option<Response<Body>> {
         self.send(Redirects::NotFollowed, run).await.ok()
     }
 
@@ -99,7 +99,7 @@ impl<'a> SideRequest<'a> {
 
 impl Response<Body> {
     /// Records the body in `run` for as long as it can still tell something, and returns its first bytes.
-    pub async fn record_replies(mut self, expected: ExpectedReplies, run: &mut Recorder<'_>) -> String {
+    pub(crate) async fn record_replies(mut self, expected: ExpectedReplies, run: &mut Recorder<'_>) -> String {
         let mut deadline = Instant::now() + expected.within;
         let mut decoder = BodyDecoder::new(self.is_event_stream());
         let mut raw = Vec::new();

@@ -3,7 +3,7 @@
 use std::{mem, time::Duration};
 
 #[derive(Debug)]
-pub struct SseParser {
+pub(crate) struct SseParser {
     max_event_bytes: usize,
     line: Vec<u8>,
     name: String,
@@ -25,7 +25,7 @@ enum LinePosition {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct SseEvent {
+pub(crate) struct SseEvent {
     /// `message` unless the event names itself.
     pub name: String,
     pub data: Vec<u8>,
@@ -33,10 +33,10 @@ pub struct SseEvent {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("one server-sent event is too large")]
-pub struct EventTooLarge;
+pub(crate) struct EventTooLarge;
 
 impl SseParser {
-    pub fn new(max_event_bytes: usize) -> Self {
+    pub(crate) fn new(max_event_bytes: usize) -> Self {
         Self {
             max_event_bytes,
             line: Vec::new(),
@@ -50,7 +50,7 @@ impl SseParser {
     }
 
     /// The events that `bytes` complete. One with an empty `data` line is among them; one with none is not.
-    pub fn push(&mut self, mut bytes: &[u8]) -> Result<Vec<SseEvent>, EventTooLarge> {
+    pub(crate) fn push(&mut self, mut bytes: &[u8]) -> Result<Vec<SseEvent>, EventTooLarge> {
         let mut events = Vec::new();
         while let Some((&first, rest)) = bytes.split_first() {
             if self.position == LinePosition::AfterCarriageReturn {
@@ -74,17 +74,17 @@ impl SseParser {
     }
 
     /// The id to resume from: that of the last finished event that had one.
-    pub fn last_id(&self) -> Option<&str> {
+    pub(crate) fn last_id(&self) -> Option<&str> {
         self.last_id.as_deref().filter(|id| !id.is_empty())
     }
 
     /// How long the server wants clients to wait before they reconnect.
-    pub fn retry(&self) -> Option<Duration> {
+    pub(crate) fn retry(&self) -> Option<Duration> {
         self.retry
     }
 
     /// The data of an event that has begun and has no closing blank line yet. Clients discard it at the end.
-    pub fn unfinished(&self) -> Option<Vec<u8>> {
+    pub(crate) fn unfinished(&self) -> Option<Vec<u8>> {
         let last_line = self.line.strip_prefix(b"data:").unwrap_or_default();
         let data = [&self.data, last_line].concat();
         Some(data.trim_ascii().to_vec()).filter(|data| !data.is_empty())

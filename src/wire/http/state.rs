@@ -2,7 +2,7 @@
 
 /// The latest request or notification.
 #[derive(Default)]
-pub struct LatestRequest {
+pub(crate) struct LatestRequest {
     /// `None` until it has been sent.
     pub transfer: Option<usize>,
     /// Its response names the session and the version.
@@ -11,7 +11,7 @@ pub struct LatestRequest {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum RequestState {
+pub(crate) enum RequestState {
     #[default]
     Pending,
     /// Its response is a success, and has not ended.
@@ -25,7 +25,7 @@ pub enum RequestState {
 }
 
 impl RequestState {
-    pub fn accept(&mut self) {
+    pub(crate) fn accept(&mut self) {
         match self {
             Self::Pending => *self = Self::Accepted,
             // What failed was our answer to a request of the server's, while this one was under way.
@@ -34,7 +34,7 @@ impl RequestState {
         }
     }
 
-    pub fn end(&mut self) {
+    pub(crate) fn end(&mut self) {
         match self {
             Self::Pending => *self = Self::Failed,
             Self::Accepted => *self = Self::Completed,
@@ -45,7 +45,7 @@ impl RequestState {
 
 /// The one stream of HTTP+SSE, or the optional one of Streamable HTTP, which never names an endpoint.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum StreamState {
+pub(crate) enum StreamState {
     Unopened,
     Opened,
     /// It has named the endpoint for messages.
@@ -57,7 +57,7 @@ pub enum StreamState {
 }
 
 impl StreamState {
-    pub fn end(&mut self) {
+    pub(crate) fn end(&mut self) {
         match self {
             Self::Opened => *self = Self::Unusable,
             Self::Ready => *self = Self::Closed,
@@ -65,11 +65,11 @@ impl StreamState {
         }
     }
 
-    pub fn has_endpoint(self) -> bool {
+    pub(crate) fn has_endpoint(self) -> bool {
         matches!(self, Self::Ready | Self::Closed)
     }
 
-    pub fn is_over(self) -> bool {
+    pub(crate) fn is_over(self) -> bool {
         matches!(self, Self::Closed | Self::Unusable)
     }
 }

@@ -19,7 +19,7 @@ use crate::evidence::{
     http::{Aside, HttpEvent, SESSION_HEADER, Trace},
 };
 
-pub const LAST_ID: &str = "last-event-id";
+pub(crate) const LAST_ID: &str = "last-event-id";
 const MAX_RESUMPTIONS: usize = 100;
 /// How long a stream may pause in the middle of an event before that is recorded.
 const STALL: Duration = Duration::from_millis(300);
@@ -27,9 +27,9 @@ const STALL: Duration = Duration::from_millis(300);
 const ERROR_BODY_WAIT: Duration = Duration::from_secs(2);
 
 /// An event of the transfer with this number, or `None` at its end.
-pub type Arrival = (usize, Option<Event>);
+pub(crate) type Arrival = (usize, Option<Event>);
 
-pub struct Transfer {
+pub(crate) struct Transfer {
     pub number: usize,
     pub client: Client,
     pub arrivals: mpsc::Sender<Arrival>,
@@ -39,7 +39,7 @@ pub struct Transfer {
 
 impl Transfer {
     /// `resume` is the GET that takes up the stream if it ends before the reply.
-    pub async fn run(mut self, request: Request, resume: Option<Request>) {
+    pub(crate) async fn run(mut self, request: Request, resume: Option<Request>) {
         let client = self.client.clone();
         let trip = RoundTrip {
             client: &client,
@@ -59,7 +59,7 @@ impl Transfer {
     }
 
     /// Of a request beside the exchange, only the status and a stream's content are recorded.
-    pub async fn run_aside(self, request: Request, aside: Aside) {
+    pub(crate) async fn run_aside(self, request: Request, aside: Aside) {
         self.aside(&request, aside).await;
         _ = self.arrivals.send((self.number, None)).await;
     }

@@ -31,7 +31,7 @@ static SYSTEM: LazyLock<Store> = LazyLock::new(|| Store::new(rustls_native_certs
 
 /// Every set of authorities that a client might use. Each is loaded only if those before it reject a chain.
 #[derive(Debug)]
-pub struct Stores {
+pub(crate) struct Stores {
     given: Store,
     node_file: Option<PathBuf>,
     node_extra: OnceLock<Store>,
@@ -45,7 +45,7 @@ struct Store {
 
 /// The verifier of one handshake.
 #[derive(Debug)]
-pub struct Verifier {
+pub(crate) struct Verifier {
     pub stores: Arc<Stores>,
     pub algorithms: WebPkiSupportedAlgorithms,
     pub chain: OnceLock<Vec<Certificate>>,
@@ -53,13 +53,13 @@ pub struct Verifier {
 }
 
 /// The certificates of a PEM file.
-pub fn read_certificates(file: &Path) -> Result<Vec<CertificateDer<'static>>, rustls::pki_types::pem::Error> {
+pub(crate) fn read_certificates(file: &Path) -> Result<Vec<CertificateDer<'static>>, rustls::pki_types::pem::Error> {
     let pem = files::read_at_most(file, CERTIFICATES_BYTES).map_err(rustls::pki_types::pem::Error::Io)?;
     CertificateDer::pem_slice_iter(&pem).collect()
 }
 
 impl Stores {
-    pub fn new(route: &Route, host: &Host) -> Self {
+    pub(crate) fn new(route: &Route, host: &Host) -> Self {
         let given = Store::new(route.authorities.iter().flat_map(|file| file.certificates.clone()).collect());
         let node_file = host.env.get("NODE_EXTRA_CA_CERTS").map(|file| host.cwd.join(file));
         Self { given, node_file, node_extra: OnceLock::new() }

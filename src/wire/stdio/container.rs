@@ -18,7 +18,7 @@ const ENGINE_LIMIT: Duration = Duration::from_secs(5);
 /// How engines say that `--rm` has been there first.
 const ALREADY_REMOVED: [&str; 2] = ["no such container", "already in progress"];
 
-pub struct StartedContainer {
+pub(crate) struct StartedContainer {
     run: RunCommand,
     handle: Handle,
     folder: tempfile::TempDir,
@@ -49,7 +49,7 @@ enum RemovalStep {
 
 impl StartedContainer {
     /// The container that `launch` would start, and the launch to use in its place so that it can be found again.
-    pub fn track(launch: &Launch) -> Option<(Self, Launch)> {
+    pub(crate) fn track(launch: &Launch) -> Option<(Self, Launch)> {
         let run = RunCommand::find(launch)?;
         let folder = tempfile::Builder::new().prefix("mcptriage-").rand_bytes(12).tempdir().ok()?;
         let (handle, option) = if run.takes_paths() && !run.has_option("--cidfile") {
@@ -66,7 +66,7 @@ impl StartedContainer {
     }
 
     /// Takes the step of the removal that is due, without blocking. For when the `run` command is gone.
-    pub fn remove(&mut self, stdin_closed: Instant) -> Progress {
+    pub(crate) fn remove(&mut self, stdin_closed: Instant) -> Progress {
         loop {
             let next = match self.step {
                 RemovalStep::Remove => self.run(&["rm"]).map(|outcome| match outcome {

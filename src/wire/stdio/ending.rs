@@ -16,9 +16,9 @@ use super::{
 };
 
 /// How long a server gets to exit when its stdin closes, and again after SIGTERM, as with the official SDK.
-pub const GRACE: Duration = Duration::from_secs(2);
+pub(crate) const GRACE: Duration = Duration::from_secs(2);
 /// How often to look at processes whose exit we are not told of.
-pub const POLL: Duration = Duration::from_millis(5);
+pub(crate) const POLL: Duration = Duration::from_millis(5);
 
 /// The servers that a check is still working with.
 static IN_USE: AtomicUsize = AtomicUsize::new(0);
@@ -32,12 +32,12 @@ thread_local! {
 }
 
 /// How many servers have been dropped and have yet to exit.
-pub fn unfinished_endings() -> usize {
+pub(crate) fn unfinished_endings() -> usize {
     IN_BACKGROUND.load(Ordering::SeqCst)
 }
 
 /// Blocks until every server that this thread has dropped is gone. A program calls this before it exits.
-pub fn finish_endings() {
+pub(crate) fn finish_endings() {
     for ending in OWN_ENDINGS.take() {
         _ = ending.join();
     }
@@ -45,28 +45,28 @@ pub fn finish_endings() {
 
 /// Waits for what earlier servers have left, so that the next one finds their locks and ports free.
 /// Daemons stay for as long as any server is in use, so there is no waiting then.
-pub async fn await_endings() {
+pub(crate) async fn await_endings() {
     while unfinished_endings() > 0 && IN_USE.load(Ordering::SeqCst) == 0 {
         tokio::time::sleep(POLL).await;
     }
 }
 
 /// From now on, a server that is being ended is killed without any wait.
-pub fn hurry_endings() {
+pub(crate) fn hurry_endings() {
     IS_HURRIED.store(true, Ordering::SeqCst);
 }
 
-pub fn is_hurried() -> bool {
+pub(crate) fn is_hurried() -> bool {
     IS_HURRIED.load(Ordering::SeqCst)
 }
 
 /// Whether `wait` has passed since `start`, or is not to be waited out.
-pub fn is_over(wait: Duration, start: Instant) -> bool {
+pub(crate) fn is_over(wait: Duration, start: Instant) -> bool {
     start.elapsed() >= wait || is_hurried()
 }
 
 /// All that was started for one server, and how far its ending has come.
-pub struct StartedServer {
+pub(crate) struct StartedServer {
     pub family: Family,
     container: Option<StartedContainer>,
     stdin_closed: Option<Instant>,
@@ -92,7 +92,7 @@ enum EndingStage {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Progress {
+pub(crate) enum Progress {
     Waiting,
     /// Only daemons are left, and they stay while other servers are in use, which may share them.
     Deferred,
@@ -100,18 +100,18 @@ pub enum Progress {
 }
 
 impl StartedServer {
-    pub fn new(family: Family, container: Option<StartedContainer>) -> Self {
+    pub(crate) fn new(family: Family, container: Option<StartedContainer>) -> Self {
         let in_use = Some(Counted::among(&IN_USE));
         Self { family, container, stdin_closed: None, stage: EndingStage::Unsignalled, in_use }
     }
 
     /// Starts the clock, unless it is running. Returns when it was started.
-    pub fn note_end_of_input(&mut self) -> Instant {
+    pub(crate) fn note_end_of_input(&mut self) -> Instant {
         *self.stdin_closed.get_or_insert_with(Instant::now)
     }
 
     /// Takes the step that is due, without blocking.
-    pub fn advance(&mut self) -> Progress {
+    pub(crate) fn advance(&mut self) -> Progress {
         let stdin_closed = self.note_end_of_input();
         if self.stage != EndingStage::Gone {
             let remains = self.family.remains();
@@ -131,7 +131,7 @@ impl StartedServer {
     }
 
     /// Carries the ending on, side by side with those of other servers.
-    pub fn end_in_background(mut self) {
+    pub(crate) fn end_in_background(mut self) {
         self.in_use = None;
         let counted = Counted::among(&IN_BACKGROUND);
         let (sender, receiver) = mpsc::channel::<Self>();

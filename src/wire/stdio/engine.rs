@@ -8,7 +8,7 @@ use crate::{
 /// With one of these a script does more than run one command, and a removal would do that again.
 const SHELL_SYNTAX: [char; 9] = [';', '&', '|', '<', '>', '(', ')', '`', '\n'];
 
-pub struct RunCommand {
+pub(crate) struct RunCommand {
     launch: Launch,
     /// How many words at the front are a tap's, which must not record a removal.
     tap_words: usize,
@@ -22,30 +22,30 @@ struct Site {
 }
 
 impl RunCommand {
-    pub fn find(launch: &Launch) -> Option<Self> {
+    pub(crate) fn find(launch: &Launch) -> Option<Self> {
         let tap_words = tap_words(launch).unwrap_or(0);
         let site = Site::find(Command::whole(launch).part(tap_words..launch.args.len() + 1))?;
         Some(Self { launch: launch.clone(), tap_words, site })
     }
 
-    pub fn has_option(&self, name: &str) -> bool {
+    pub(crate) fn has_option(&self, name: &str) -> bool {
         let mut words = self.site.command.from(self.site.position);
         words.any(|(_, word)| word.split('=').next() == Some(name))
     }
 
     /// Whether a path of ours reaches the engine unchanged. WSL has other paths, and `cmd` its own rules for quotes.
-    pub fn takes_paths(&self) -> bool {
+    pub(crate) fn takes_paths(&self) -> bool {
         !self.launch.words().any(|word| ["wsl", "cmd"].contains(&program_name(word).as_str()))
     }
 
     /// The launch with one more option for `run`.
-    pub fn with_option(&self, option: &str) -> Launch {
+    pub(crate) fn with_option(&self, option: &str) -> Launch {
         let Site { command, position } = &self.site;
         command.edit(&self.launch, vec![command.insertion(*position, &[option])])
     }
 
     /// The launch with `words` in place of `run` and all that follows it.
-    pub fn replaced_by(&self, words: Vec<String>) -> Option<Launch> {
+    pub(crate) fn replaced_by(&self, words: Vec<String>) -> Option<Launch> {
         let Site { command, position } = &self.site;
         let mut edits = vec![(*position, words)];
         edits.extend(command.from(position + 1).map(|(later, _)| (later, Vec::new())));

@@ -11,12 +11,12 @@ mod process;
 use std::{collections::VecDeque, time::Duration};
 
 use ending::Progress;
-pub use ending::{GRACE, await_endings, finish_endings, hurry_endings, unfinished_endings};
-pub use family::adopt_orphans;
+pub(crate) use ending::{GRACE, await_endings, finish_endings, hurry_endings, unfinished_endings};
+pub(crate) use family::adopt_orphans;
 #[cfg(unix)]
 pub(crate) use family::{Cascade, has_group_exited};
-pub use output::output_of;
-pub use process::ServerProcess;
+pub(crate) use output::output_of;
+pub(crate) use process::ServerProcess;
 use tokio::{
     io::{AsyncRead, AsyncReadExt, AsyncWriteExt},
     process::{ChildStderr, ChildStdin, ChildStdout},
@@ -41,7 +41,7 @@ const EXIT_GRACE: Duration = Duration::from_secs(2);
 const LONGEST_STDERR_REPLY: usize = 4 << 20;
 const CHUNK: usize = 64 << 10;
 
-pub struct StdioWire {
+pub(crate) struct StdioWire {
     process: ServerProcess,
     stdin: Option<ChildStdin>,
     stdout: Option<ChildStdout>,
@@ -87,7 +87,7 @@ enum OutputState {
 
 impl StdioWire {
     /// Starts the server, and records whether that worked.
-    pub fn spawn(launch: &Launch, run: &mut Recorder) -> Option<Self> {
+    pub(crate) fn spawn(launch: &Launch, run: &mut Recorder) -> Option<Self> {
         let spawned = ServerProcess::spawn(launch);
         run.push(match &spawned {
             Ok(_) => Event::Spawned,
@@ -113,7 +113,7 @@ impl StdioWire {
         })
     }
 
-    pub fn send(&mut self, message: &Message) {
+    pub(crate) fn send(&mut self, message: &Message) {
         let text = message.text();
         let framed = match self.framing {
             Framing::Lines => format!("{text}\n"),
@@ -122,11 +122,11 @@ impl StdioWire {
         self.send_bytes(framed.as_bytes());
     }
 
-    pub fn send_bytes(&mut self, bytes: &[u8]) {
+    pub(crate) fn send_bytes(&mut self, bytes: &[u8]) {
         self.outbox.extend_from_slice(bytes);
     }
 
-    pub async fn next(&mut self, run: &mut Recorder<'_>, deadline: Instant) -> Next {
+    pub(crate) async fn next(&mut self, run: &mut Recorder<'_>, deadline: Instant) -> Next {
         loop {
             if let Some(message) = self.inbox.pop_front() {
                 return Next::Message(message);
@@ -140,29 +140,29 @@ impl StdioWire {
     }
 
     /// Closes stdin in the middle of a conversation.
-    pub async fn close_stdin(&mut self, run: &mut Recorder<'_>) {
+    pub(crate) async fn close_stdin(&mut self, run: &mut Recorder<'_>) {
         self.hang_up().await;
         run.push(Event::StdinClosed);
     }
 
-    pub fn observe(&mut self) -> ProcessState {
+    pub(crate) fn observe(&mut self) -> ProcessState {
         let state = self.process.observe();
         // The pipe is also empty when the server has exited before the request could be written.
         let is_unsent = self.stdin.is_some() && !self.outbox.is_empty();
         ProcessState { read_request: state.read_request.map(|is_read| is_read && !is_unsent), ..state }
     }
 
-    pub fn last_output(&self) -> Instant {
+    pub(crate) fn last_output(&self) -> Instant {
         self.last_output
     }
 
     /// Records output that is still waiting for its newline, such as a prompt.
-    pub fn settle(&mut self, run: &mut Recorder) {
+    pub(crate) fn settle(&mut self, run: &mut Recorder) {
         self.frame(run, |framer, emit| framer.finish(&mut |event| emit(event)));
     }
 
     /// Ends the server as a client does: end of input, then a signal, then force.
-    pub async fn close(mut self, run: &mut Recorder<'_>) {
+    pub(crate) async fn close(mut self, run: &mut Recorder<'_>) {
         // The line that a flood was cut off in is no fault of its own.
         if run.is_flooded() {
             self.output = OutputState::Ended;

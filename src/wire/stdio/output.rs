@@ -11,7 +11,7 @@ use crate::{evidence::Exit, target::Launch};
 const MOST_BYTES: u64 = 16 << 20;
 
 /// Both streams of a program that succeeds within `limit`. Nothing that it starts outlives the future.
-pub async fn output_of(launch: &Launch, limit: Duration) -> Option<String> {
+pub(crate) async fn output_of(launch: &Launch, limit: Duration) -> Option<String> {
     let mut process = ServerProcess::spawn(launch).ok()?;
     let (_, stdout, stderr) = process.take_pipes();
     let ended = async { tokio::join!(read(stdout), read(stderr), process.wait()) };

@@ -17,7 +17,7 @@ use crate::{
 };
 
 /// Dropping it ends the process and its descendants in the background: see [`super::finish_endings`].
-pub struct ServerProcess {
+pub(crate) struct ServerProcess {
     /// `None` once nothing is left of it.
     server: Option<StartedServer>,
     id: u32,
@@ -30,7 +30,7 @@ pub struct ServerProcess {
 type Pipes = (Option<ChildStdin>, Option<ChildStdout>, Option<ChildStderr>);
 
 impl ServerProcess {
-    pub fn spawn(launch: &Launch) -> io::Result<Self> {
+    pub(crate) fn spawn(launch: &Launch) -> io::Result<Self> {
         Self::start(launch).inspect_err(shortage::note)
     }
 
@@ -49,19 +49,19 @@ impl ServerProcess {
         Ok(Self { server, id, pipes, stdin_gauge, inspector: Default::default() })
     }
 
-    pub fn take_pipes(&mut self) -> Pipes {
+    pub(crate) fn take_pipes(&mut self) -> Pipes {
         std::mem::take(&mut self.pipes)
     }
 
     /// Waits for the process itself, whatever its children do.
-    pub async fn wait(&mut self) -> Exit {
+    pub(crate) async fn wait(&mut self) -> Exit {
         match &mut self.server {
             Some(server) => server.family.wait().await,
             None => Exit::Unknown,
         }
     }
 
-    pub fn observe(&mut self) -> ProcessState {
+    pub(crate) fn observe(&mut self) -> ProcessState {
         let read_request = self.stdin_gauge.as_ref().and_then(os::is_empty);
         ProcessState { read_request, ..self.inspector.look(self.id) }
     }
@@ -109,17 +109,17 @@ impl Drop for ServerProcess {
 mod os {
     use super::*;
 
-    pub fn pipe_stdin(command: &mut Command) -> io::Result<Option<(ChildStdin, io::PipeReader)>> {
+    pub(crate) fn pipe_stdin(command: &mut Command) -> io::Result<Option<(ChildStdin, io::PipeReader)>> {
         let (reader, writer) = io::pipe()?;
         command.stdin(reader.try_clone()?);
         Ok(Some((ChildStdin::from_std(std::os::fd::OwnedFd::from(writer).into())?, reader)))
     }
 
-    pub fn is_empty(pipe: &io::PipeReader) -> Option<bool> {
+    pub(crate) fn is_empty(pipe: &io::PipeReader) -> Option<bool> {
         rustix::io::ioctl_fionread(pipe).ok().map(|unread| unread == 0)
     }
 
-    pub fn into_files(stdout: Option<ChildStdout>, stderr: Option<ChildStderr>) -> [Option<File>; 2] {
+    pub(crate) fn into_files(stdout: Option<ChildStdout>, stderr: Option<ChildStderr>) -> [Option<File>; 2] {
         let pipes = [stdout.map(ChildStdout::into_owned_fd), stderr.map(ChildStderr::into_owned_fd)];
         pipes.map(|pipe| pipe?.ok().map(File::from))
     }
@@ -129,16 +129,16 @@ mod os {
 mod os {
     use super::*;
 
-    pub fn pipe_stdin(command: &mut Command) -> io::Result<Option<(ChildStdin, io::PipeReader)>> {
+    pub(crate) fn pipe_stdin(command: &mut Command) -> io::Result<Option<(ChildStdin, io::PipeReader)>> {
         command.stdin(Stdio::piped());
         Ok(None)
     }
 
-    pub fn is_empty(_: &io::PipeReader) -> Option<bool> {
+    pub(crate) fn is_empty(_: &io::PipeReader) -> Option<bool> {
         None
     }
 
-    pub fn into_files(stdout: Option<ChildStdout>, stderr: Option<ChildStderr>) -> [Option<File>; 2] {
+    pub(crate) fn into_files(stdout: Option<ChildStdout>, stderr: Option<ChildStderr>) -> [Option<File>; 2] {
         let pipes = [stdout.map(ChildStdout::into_owned_handle), stderr.map(ChildStderr::into_owned_handle)];
         pipes.map(|pipe| pipe?.ok().map(File::from))
     }

@@ -5,7 +5,7 @@ use std::{net::SocketAddr, path::PathBuf};
 use crate::evidence::Activity;
 
 #[derive(Debug, PartialEq, Eq)]
-pub struct ProcessInfo {
+pub(crate) struct ProcessInfo {
     pub name: String,
     pub state: ExecutionState,
     /// 0 if it has none in sight.
@@ -21,7 +21,7 @@ pub struct ProcessInfo {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ExecutionState {
+pub(crate) enum ExecutionState {
     /// On a core, or waiting for one.
     Runnable,
     /// Until something happens, which may be a signal.
@@ -33,14 +33,14 @@ pub enum ExecutionState {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct TreeEntry {
+pub(crate) struct TreeEntry {
     pub id: u32,
     pub parent: u32,
     pub group: u32,
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub struct CommandLine {
+pub(crate) struct CommandLine {
     pub id: u32,
     pub parent: u32,
     /// The program and its arguments, joined by spaces.
@@ -49,7 +49,7 @@ pub struct CommandLine {
 
 /// A process and its descendants at one moment.
 #[derive(Default)]
-pub struct FamilySnapshot {
+pub(crate) struct FamilySnapshot {
     /// `None` where the system does not show what threads sleep on.
     pub rest: Option<Rest>,
     /// How often their threads have gone to sleep so far.
@@ -63,7 +63,7 @@ pub struct FamilySnapshot {
 
 /// What can wake a thread, or any thread of a family.
 #[derive(Clone, Copy)]
-pub struct Rest {
+pub(crate) struct Rest {
     /// That of the liveliest thread.
     pub activity: Activity,
     /// Whether any thread reads or polls a descriptor, or is running and may be about to.
@@ -71,7 +71,7 @@ pub struct Rest {
 }
 
 /// Another process's lock on a file that a family has open.
-pub struct ContestedLock {
+pub(crate) struct ContestedLock {
     pub path: PathBuf,
     /// The system has the family queued for it.
     pub is_queued: bool,
@@ -83,12 +83,12 @@ pub struct ContestedLock {
 
 /// One stretch of sleep. Two that are equal mean that nothing has run in between.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Sleep {
+pub(crate) struct Sleep {
     pub(super) context_switches: u64,
 }
 
 /// How a process stands towards one signal.
-pub struct SignalStatus {
+pub(crate) struct SignalStatus {
     pub state: ExecutionState,
     /// Whether it would run code of its own. If not, it dies of the signal or ignores it.
     pub has_handler: bool,

@@ -13,13 +13,13 @@ mod portable;
 
 use std::{collections::VecDeque, ffi::OsString, net::SocketAddr, path::PathBuf};
 
-pub use answers::{
+pub(crate) use answers::{
     CommandLine, ContestedLock, ExecutionState, FamilySnapshot, ProcessInfo, Rest, SignalStatus, Sleep, TreeEntry,
 };
 use futures_util::future::BoxFuture;
 
 /// The system that this program runs on. With `MCPTRIAGE_NO_PROC` set, Linux tells no more than macOS does.
-pub fn current() -> &'static dyn System {
+pub(crate) fn current() -> &'static dyn System {
     #[cfg(target_os = "linux")]
     {
         static IS_HIDDEN: std::sync::LazyLock<bool> =
@@ -35,7 +35,7 @@ pub fn current() -> &'static dyn System {
 /// known, which is also the answer about a process that has gone.
 ///
 /// Those with a default are asked every few milliseconds, so answering one must not start a program.
-pub trait System: Sync {
+pub(crate) trait System: Sync {
     /// Every process with its parent and group, to order the signals that end a server.
     fn process_tree(&self) -> Vec<TreeEntry>;
 
@@ -104,12 +104,12 @@ pub trait System: Sync {
 
 /// What follows from the answers, on any system.
 impl dyn System {
-    pub fn is_running(&self, id: u32) -> bool {
+    pub(crate) fn is_running(&self, id: u32) -> bool {
         self.process(id).is_some_and(|process| process.state != ExecutionState::Exited)
     }
 
     /// The roots and then their descendants, each once.
-    pub fn with_descendants(&self, roots: impl IntoIterator<Item = u32>) -> Vec<u32> {
+    pub(crate) fn with_descendants(&self, roots: impl IntoIterator<Item = u32>) -> Vec<u32> {
         let mut waiting: VecDeque<u32> = roots.into_iter().collect();
         let mut found = Vec::new();
         while let Some(id) = waiting.pop_front() {
@@ -122,19 +122,19 @@ impl dyn System {
     }
 
     /// All that the process has started and is still an ancestor of.
-    pub fn descendants(&self, id: u32) -> impl Iterator<Item = u32> {
+    pub(crate) fn descendants(&self, id: u32) -> impl Iterator<Item = u32> {
         self.with_descendants([id]).into_iter().skip(1)
     }
 
     /// The process, and then its descendants that still run.
-    pub fn family(&self, id: u32) -> Vec<u32> {
+    pub(crate) fn family(&self, id: u32) -> Vec<u32> {
         let mut family = vec![id];
         family.extend(self.descendants(id).filter(|id| self.is_running(*id)));
         family
     }
 
     /// The process, its parent, and so on up.
-    pub fn with_ancestors(&self, id: u32) -> impl Iterator<Item = u32> {
+    pub(crate) fn with_ancestors(&self, id: u32) -> impl Iterator<Item = u32> {
         const DEEPEST: usize = 64;
         std::iter::successors(Some(id), |id| Some(self.process(*id)?.parent)).take(DEEPEST)
     }

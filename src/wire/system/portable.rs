@@ -13,7 +13,7 @@ use super::{CommandLine, System, TreeEntry};
 const PS: &str = "/bin/ps";
 const LISTING_WAIT: Duration = Duration::from_secs(5);
 
-pub struct Portable;
+pub(crate) struct Portable;
 
 impl System for Portable {
     fn process_tree(&self) -> Vec<TreeEntry> {

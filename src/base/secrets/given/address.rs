@@ -6,7 +6,7 @@ use crate::base::WordSet;
 /// What comes before the login in a JDBC address that has no `://`.
 static DRIVERS: WordSet = WordSet::new("jdbc oracle thin oci");
 
-pub fn is_url(text: &str) -> bool {
+pub(crate) fn is_url(text: &str) -> bool {
     let Some((scheme, _)) = text.split_once("://") else { return false };
     scheme.chars().all(|c| c.is_ascii_alphanumeric() || c == BLANK || "+:.-".contains(c))
         && words::is_made_of_words(scheme)
@@ -14,7 +14,7 @@ pub fn is_url(text: &str) -> bool {
 
 /// What stands around the `@` of an address.
 #[derive(Clone, Copy)]
-pub struct UserInfo<'t> {
+pub(crate) struct UserInfo<'t> {
     user: &'t str,
     password: Option<&'t str>,
     place: &'t str,
@@ -22,7 +22,7 @@ pub struct UserInfo<'t> {
 
 impl<'t> UserInfo<'t> {
     /// For an address without a scheme.
-    pub fn read(text: &'t str) -> Option<Self> {
+    pub(crate) fn read(text: &'t str) -> Option<Self> {
         let (mut login, place) = text.rsplit_once('@')?;
         while let Some((driver, rest)) = login.split_once(':')
             && DRIVERS.has(driver)

@@ -12,7 +12,7 @@ static VERBS: WordSet = WordSet::new("dlx exec run tool x");
 static SWITCHES: WordSet = WordSet::new("a i init interactive it q quiet rm t u y yes");
 
 /// Whether `text` is a line for a shell, and not a phrase or a connection string.
-pub fn is_command_line(text: &str) -> bool {
+pub(crate) fn is_command_line(text: &str) -> bool {
     let words = || text.split_whitespace();
     let starts_command = words().next().is_some_and(|first| is_option(first) || shapes::is_rooted_path(first));
     let has_option = words().any(|word| is_option(word) && is_option_name(word)) && !text.contains(';');
@@ -23,7 +23,7 @@ pub fn is_command_line(text: &str) -> bool {
 }
 
 /// Reads words in their order.
-pub struct ArgumentReader {
+pub(crate) struct ArgumentReader {
     /// The role of a word about which its neighbours say nothing.
     role: ValueRole,
     next: NextWord,
@@ -42,12 +42,12 @@ enum NextWord {
 }
 
 impl ArgumentReader {
-    pub fn starting_with(first: ValueRole, role: ValueRole) -> Self {
+    pub(crate) fn starting_with(first: ValueRole, role: ValueRole) -> Self {
         Self { role, next: NextWord::Value(first), awaits_package: false }
     }
 
     /// Goes on under another field of a config. A program's `args` follow its `command`.
-    pub fn enter_field(&mut self, role: ValueRole) {
+    pub(crate) fn enter_field(&mut self, role: ValueRole) {
         (self.role, self.next) = match role {
             ValueRole::Program => (ValueRole::Unknown, NextWord::Value(role)),
             _ => (role, NextWord::Operand),
@@ -55,13 +55,13 @@ impl ArgumentReader {
     }
 
     /// A name vouches only for the value that is surely its own. It stays a warning for all that follows.
-    pub fn distrust_field(&mut self, role: ValueRole) {
+    pub(crate) fn distrust_field(&mut self, role: ValueRole) {
         if !self.role.is_credential() {
             self.role = role;
         }
     }
 
-    pub fn word(&mut self, judge: &mut Judge, word: &str) {
+    pub(crate) fn word(&mut self, judge: &mut Judge, word: &str) {
         let word = unquoted(word);
         let next = std::mem::replace(&mut self.next, NextWord::Operand);
         let role = if let NextWord::Value(role) = next { role } else { self.role };

@@ -6,13 +6,13 @@
 use super::{Hidden, Judge, ValueRole, arguments::ArgumentReader, names, search, shapes, values, words};
 use crate::base::secrets::escapes;
 
-pub fn is_document(text: &str) -> bool {
+pub(crate) fn is_document(text: &str) -> bool {
     let is_json = text.starts_with(['{', '[']) && text.contains(['"', '\'', ':']) && text.ends_with(['}', ']']);
     is_json || text.lines().filter(|line| line.contains(": ") || line.ends_with(':')).count() > 1
 }
 
 /// Where each token of `line` ends.
-pub fn boundaries(line: &str) -> impl Iterator<Item = usize> {
+pub(crate) fn boundaries(line: &str) -> impl Iterator<Item = usize> {
     let mut tokens = Tokens(line);
     std::iter::from_fn(move || tokens.next().map(|_| line.len() - tokens.0.len()))
 }

@@ -35,7 +35,7 @@ const RARITY: [&[u8; 26]; 26] = [
 const FOR_EACH_PAIR: usize = 2;
 const FOR_A_WORD: usize = 6;
 
-pub fn is_pronounceable(word: &str) -> bool {
+pub(crate) fn is_pronounceable(word: &str) -> bool {
     let index = |letter: u8| usize::from(letter.to_ascii_lowercase() - b'a');
     let letters = word.as_bytes();
     if !letters.iter().all(u8::is_ascii_alphabetic) || !word.contains(|c| "aeiouyAEIOUY".contains(c)) {

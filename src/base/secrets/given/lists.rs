@@ -4,13 +4,13 @@ use super::{Judge, ValueRole, shapes, words};
 
 /// One `name=value`, or text among such that has no name.
 #[derive(Clone, Copy)]
-pub struct ListField<'t> {
+pub(crate) struct ListField<'t> {
     name: Option<&'t str>,
     value: &'t str,
 }
 
 /// The fields of `a=1;b=2`, `a=1 b=2` or just `a=1`. One text has one kind of separator, and any other is in a value.
-pub fn fields(text: &str) -> Option<Vec<ListField<'_>>> {
+pub(crate) fn fields(text: &str) -> Option<Vec<ListField<'_>>> {
     if !text.contains('=') {
         return None;
     }
@@ -20,7 +20,7 @@ pub fn fields(text: &str) -> Option<Vec<ListField<'_>>> {
 }
 
 /// `None` if no field has a name.
-pub fn fields_between<'t>(text: &'t str, separators: &[char]) -> Option<Vec<ListField<'t>>> {
+pub(crate) fn fields_between<'t>(text: &'t str, separators: &[char]) -> Option<Vec<ListField<'t>>> {
     let text = text.trim_end_matches(separators);
     let mut fields: Vec<ListField> = Vec::new();
     let (mut start, mut value_start) = (0, 0);
@@ -71,7 +71,7 @@ fn opened_by(value: &str) -> Option<char> {
 }
 
 /// `Name: value`. With no space after the colon, the name must look like a header's.
-pub fn header(text: &str) -> Option<(&str, &str)> {
+pub(crate) fn header(text: &str) -> Option<(&str, &str)> {
     let (name, value) = text.split_once(':')?;
     let is_telling =
         ValueRole::of(name, ValueRole::Unknown).is_credential() || name.to_ascii_lowercase().starts_with("x-");

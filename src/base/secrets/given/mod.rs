@@ -16,8 +16,8 @@ mod words;
 
 use std::ops::Range;
 
-pub use role::ValueRole;
-pub use words::{is_common_word, is_made_of_words};
+pub(crate) use role::ValueRole;
+pub(crate) use words::{is_common_word, is_made_of_words};
 
 use super::{names, values};
 
@@ -26,30 +26,30 @@ const DEPTH: usize = 12;
 
 /// A part of a text that must not be shown.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Hidden {
+pub(crate) struct Hidden {
     pub span: Range<usize>,
     /// Whether its name or its place says that it is a credential. If not, nothing is known of it.
     pub is_credential: bool,
 }
 
 /// What to hide of one value: a variable's, a header's, or a URL.
-pub fn in_value(text: &str, role: ValueRole) -> Vec<Hidden> {
+pub(crate) fn in_value(text: &str, role: ValueRole) -> Vec<Hidden> {
     search(text, 0, |judge, text| judge.value(text, role))
 }
 
 /// What to hide of each word of a command line. `role` is that of a word about which its neighbours say nothing.
-pub fn in_arguments(words: &[&str], first: ValueRole, role: ValueRole) -> Vec<Vec<Hidden>> {
+pub(crate) fn in_arguments(words: &[&str], first: ValueRole, role: ValueRole) -> Vec<Vec<Hidden>> {
     let mut arguments = arguments::ArgumentReader::starting_with(first, role);
     words.iter().map(|word| search(word, 0, |judge, word| arguments.word(judge, word))).collect()
 }
 
 /// What to hide of a config's text, in JSON, TOML or YAML. It need not parse, or be whole.
-pub fn in_document(text: &str) -> Vec<Hidden> {
+pub(crate) fn in_document(text: &str) -> Vec<Hidden> {
     search(text, 0, |judge, text| judge.document(text, ValueRole::Unknown))
 }
 
 /// The part of a config's `line` that has all of `wanted` in it, and that cuts no string in two.
-pub fn whole_tokens(line: &str, wanted: Range<usize>) -> Range<usize> {
+pub(crate) fn whole_tokens(line: &str, wanted: Range<usize>) -> Range<usize> {
     let (mut start, mut end) = (0, line.len());
     for boundary in document::boundaries(line) {
         if boundary <= wanted.start {

@@ -6,7 +6,7 @@ use super::{Hidden, ValueRole, shapes, words};
 use crate::base::secrets::text::{is_alphanumeric_or, run_length};
 
 /// What stands for each byte of a reference.
-pub const BLANK: char = '\0';
+pub(crate) const BLANK: char = '\0';
 const LONGEST: usize = 200;
 
 /// Each way to write one, by what opens and closes it. The escaped one is how a URL's parser spells the first.
@@ -14,7 +14,7 @@ const BRACKETS: [(&str, &str); 7] =
     [("${", "}"), ("$%7B", "%7D"), ("{{", "}}"), ("{", "}"), ("<", ">"), ("%3C", "%3E"), ("%", "%")];
 
 /// `text` with its references blanked out, at the same length, and the defaults that their names make credentials.
-pub fn blank_out(text: &str) -> (Cow<'_, str>, Vec<Hidden>) {
+pub(crate) fn blank_out(text: &str) -> (Cow<'_, str>, Vec<Hidden>) {
     let (mut plain, mut hidden) = (String::new(), Vec::new());
     for (at, _) in text.match_indices(['$', '{', '<', '%']) {
         if at < plain.len() {

@@ -4,7 +4,7 @@ use super::names::{self, Hint};
 use crate::base::WordSet;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ValueRole {
+pub(crate) enum ValueRole {
     /// Chosen by a person, so it can look like anything, a path or a port too.
     Password,
     /// A key or a token, or the path of a file that holds one.
@@ -48,7 +48,7 @@ static SETTINGS: WordSet = WordSet::new(
 
 impl ValueRole {
     /// The role of a value under `name`, or `otherwise` if the name says nothing.
-    pub fn of(name: &str, otherwise: Self) -> Self {
+    pub(crate) fn of(name: &str, otherwise: Self) -> Self {
         let last = names::last_word(name);
         match (name, names::hint(name)) {
             ("-p" | "-P" | "-k" | "-w", _) => Self::Doubtful,
@@ -68,12 +68,12 @@ impl ValueRole {
         }
     }
 
-    pub fn is_credential(self) -> bool {
+    pub(crate) fn is_credential(self) -> bool {
         matches!(self, Self::Password | Self::Credential | Self::Doubtful | Self::Authentication)
     }
 
     /// Whether any made-up name is harmless here.
-    pub fn trusts_words(self) -> bool {
+    pub(crate) fn trusts_words(self) -> bool {
         matches!(self, Self::Setting | Self::Prose | Self::Revision | Self::Package | Self::Program)
     }
 

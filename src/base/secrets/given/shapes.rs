@@ -21,7 +21,7 @@ static INVITATIONS: WordSet = WordSet::new("your here placeholder dummy replace 
 /// What people use for a password until they have a better one.
 static STOCK_PASSWORDS: WordSet = WordSet::new("admin guest login master pass root test user");
 
-pub fn is_harmless(text: &str, role: ValueRole) -> bool {
+pub(crate) fn is_harmless(text: &str, role: ValueRole) -> bool {
     if is_placeholder(text) {
         return true;
     }
@@ -61,7 +61,7 @@ fn is_placeholder(text: &str) -> bool {
     is_blanked || values::is_stand_in_word(text) || is_plain && invites && words::is_made_of_words(text)
 }
 
-pub fn is_stock_password(text: &str) -> bool {
+pub(crate) fn is_stock_password(text: &str) -> bool {
     STOCK_PASSWORDS.has(text) || values::is_default_password(text)
 }
 
@@ -100,7 +100,7 @@ fn is_digest(text: &str) -> bool {
 }
 
 /// A path whose start shows that it is one.
-pub fn is_rooted_path(text: &str) -> bool {
+pub(crate) fn is_rooted_path(text: &str) -> bool {
     let rest = match text.as_bytes() {
         [drive, b':', b'/' | b'\\', ..] if drive.is_ascii_alphabetic() => &text[2..],
         _ => text,
@@ -140,7 +140,7 @@ fn is_file(text: &str) -> bool {
 }
 
 /// Whether `text` has digits, capitals and small letters, as sites demand of a password.
-pub fn is_like_password(text: &str) -> bool {
+pub(crate) fn is_like_password(text: &str) -> bool {
     text.contains(char::is_numeric) && text.contains(char::is_lowercase) && text.contains(char::is_uppercase)
 }
 
@@ -159,7 +159,7 @@ fn is_operand(text: &str) -> bool {
 }
 
 /// An IP address, or a name that ends in a top-level domain, with or without a port.
-pub fn is_host(text: &str) -> bool {
+pub(crate) fn is_host(text: &str) -> bool {
     let name = text.rsplit_once(':').filter(|(_, port)| is_digits(port, 5)).map_or(text, |(name, _)| name);
     let is_address = |text: &str| text.trim_matches(['[', ']']).parse::<std::net::IpAddr>().is_ok();
     if name == "localhost" || is_address(name) || is_address(text) {
@@ -172,7 +172,7 @@ pub fn is_host(text: &str) -> bool {
 }
 
 /// Hosts are full of generated ids, and are no secret to the network. Only a long one is taken for a key.
-pub fn is_key_in_host(label: &str) -> bool {
+pub(crate) fn is_key_in_host(label: &str) -> bool {
     values::is_uuid(label) || label.split('-').any(|part| part.len() >= 16 && values::is_random(part))
 }
 
@@ -191,7 +191,7 @@ fn is_scoped_package(text: &str) -> bool {
     (has_scope || text.starts_with("npm:") || text.starts_with("jsr:")) && is_package_name(text)
 }
 
-pub fn is_package_name(text: &str) -> bool {
+pub(crate) fn is_package_name(text: &str) -> bool {
     package_parts(text).is_some()
 }
 

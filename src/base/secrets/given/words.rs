@@ -10,12 +10,12 @@ static VOCABULARY: WordSet = WordSet::new(include_str!("vocabulary.txt"));
 const LONGEST: usize = 24;
 const ACRONYM: usize = 4;
 
-pub fn is_common_word(word: &str) -> bool {
+pub(crate) fn is_common_word(word: &str) -> bool {
     VOCABULARY.has_in_any_number(word)
 }
 
 /// Whether `text` is put together from the vocabulary alone: `read-only`, `eu-central-1`, `streamableHttp`.
-pub fn is_common(text: &str) -> bool {
+pub(crate) fn is_common(text: &str) -> bool {
     let is_filler = |token: &str| token.len() <= 2 && token.is_ascii();
     let is_known = |token: &str| is_common_word(token) || humps(token).all(is_common_word);
     let tokens = || text.split(['-', '_', '.', ' ', '/', super::references::BLANK]);
@@ -24,7 +24,7 @@ pub fn is_common(text: &str) -> bool {
 }
 
 /// Whether `text` is a name that a person made up: `acme-prod`, `context7`, `WideWorldImporters`.
-pub fn is_made_of_words(text: &str) -> bool {
+pub(crate) fn is_made_of_words(text: &str) -> bool {
     let (mut acronyms, mut words) = (0, 0);
     for token in text.split(|c: char| !c.is_alphanumeric()).filter(|token| !token.is_empty()) {
         match WordToken::of(token) {
@@ -38,18 +38,18 @@ pub fn is_made_of_words(text: &str) -> bool {
 }
 
 /// Licence keys and app passwords are groups of four, each of which could be a word or an acronym.
-pub fn is_grouped(text: &str) -> bool {
+pub(crate) fn is_grouped(text: &str) -> bool {
     let groups = || text.split(['-', ' ']);
     groups().count() > 2 && groups().all(|group| group.len() == 4 && !is_common_word(group))
 }
 
 /// Whether some word of `text` is in the vocabulary.
-pub fn has_common_word(text: &str) -> bool {
+pub(crate) fn has_common_word(text: &str) -> bool {
     text.split(|c: char| !c.is_ascii_alphabetic()).flat_map(humps).any(|word| word.len() > 1 && is_common_word(word))
 }
 
 /// Whether `text` can be the name of a variable, an option, a header or a field.
-pub fn is_name(text: &str) -> bool {
+pub(crate) fn is_name(text: &str) -> bool {
     let is_part = |c: char| c.is_alphanumeric() || "-_. ".contains(c);
     let is_one_case = !(text.contains(char::is_lowercase) && text.contains(char::is_uppercase));
     let is_abbreviated = is_one_case

@@ -6,7 +6,7 @@ use crate::rules::launch::{
     crash::{CRASHED_AT_START, ENV_MISSING, PORT_IN_USE},
 };
 
-pub static PROGRAMS_AND_PORTS: &[Signature] = &[
+pub(crate) static PROGRAMS_AND_PORTS: &[Signature] = &[
     Signature {
         rule: &PORT_IN_USE,
         topic: Topic::Busy,
@@ -155,7 +155,7 @@ pub static PROGRAMS_AND_PORTS: &[Signature] = &[
 ];
 
 /// These turn up in harmless lines too, so they count only among a process's last words.
-pub static VAGUE: &[Signature] = &[
+pub(crate) static VAGUE: &[Signature] = &[
     Signature {
         rule: &ENV_MISSING,
         topic: Topic::Other,

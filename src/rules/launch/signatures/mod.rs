@@ -17,7 +17,7 @@ use super::{
 use crate::rules::{Finding, Rule};
 
 #[derive(Debug)]
-pub struct Signature {
+pub(crate) struct Signature {
     pub rule: &'static Rule,
     pub topic: Topic,
     /// Any one of these, within a line. `*` skips text, and `{}` takes the subject: a word, if it is first or last.
@@ -30,7 +30,7 @@ pub struct Signature {
 
 /// What a signature is about. It decides which facts sharpen the advice, and which experiments are worth making.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Topic {
+pub(crate) enum Topic {
     Other,
     /// The subject is a program that was not found.
     Program,
@@ -50,7 +50,7 @@ pub enum Topic {
 
 /// A signature, and where it matched.
 #[derive(Clone, Debug)]
-pub struct Recognised {
+pub(crate) struct Recognised {
     signature: &'static Signature,
     pub subject: String,
     evidence: Vec<String>,
@@ -61,11 +61,11 @@ static SPECIFIC: [&[Signature]; 4] =
     [runners::SIGNATURES, python::SIGNATURES, node::SIGNATURES, other_runtimes::SIGNATURES];
 
 /// The cause that the stderr of a failed launch shows, if it is a known one.
-pub fn recognise(stderr: &str) -> Option<Recognised> {
+pub(crate) fn recognise(stderr: &str) -> Option<Recognised> {
     recognise_output(&Output::read(stderr, []))
 }
 
-pub fn recognise_output(output: &Output) -> Option<Recognised> {
+pub(crate) fn recognise_output(output: &Output) -> Option<Recognised> {
     let (cause, last_words) = (output.cause(), output.last_words());
     let mut specific = SPECIFIC.into_iter().flatten().chain(general::PROGRAMS_AND_PORTS);
     specific
@@ -80,27 +80,27 @@ impl Signature {
         pairs.find_map(|(pattern, line)| Some(self.recognised(subject_of(pattern, &line.text)?, &[line])))
     }
 
-    pub fn recognised(&'static self, subject: &str, lines: &[&OutputLine]) -> Recognised {
+    pub(crate) fn recognised(&'static self, subject: &str, lines: &[&OutputLine]) -> Recognised {
         let evidence = lines.iter().map(|line| line.evidence()).collect();
         Recognised { signature: self, subject: subject.to_owned(), evidence }
     }
 }
 
 impl Recognised {
-    pub fn topic(&self) -> Topic {
+    pub(crate) fn topic(&self) -> Topic {
         self.signature.topic
     }
 
-    pub fn rule(&self) -> &'static Rule {
+    pub(crate) fn rule(&self) -> &'static Rule {
         self.signature.rule
     }
 
-    pub fn evidence(&self) -> Vec<String> {
+    pub(crate) fn evidence(&self) -> Vec<String> {
         self.evidence.clone()
     }
 
     /// The error, with the advice that the text alone allows.
-    pub fn finding(&self) -> Finding {
+    pub(crate) fn finding(&self) -> Finding {
         let fill = |template: &str| template.replace("{}", &self.subject);
         self.rule().error(fill(self.signature.message)).evidence_lines(self.evidence()).fix(fill(self.signature.fix))
     }

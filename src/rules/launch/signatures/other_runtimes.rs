@@ -6,7 +6,7 @@ use crate::rules::launch::{
     crash::{CRASHED_AT_START, DEPENDENCY_MISSING, ENTRYPOINT_MISSING, RUNTIME_TOO_OLD},
 };
 
-pub static SIGNATURES: &[Signature] = &[
+pub(crate) static SIGNATURES: &[Signature] = &[
     Signature {
         rule: &RUNTIME_TOO_OLD,
         topic: Topic::Runtime,

@@ -10,7 +10,7 @@ use crate::rules::launch::{
     docker::{DOCKER_STDIN, DOCKER_UNAVAILABLE},
 };
 
-pub static SIGNATURES: &[Signature] = &[
+pub(crate) static SIGNATURES: &[Signature] = &[
     Signature {
         rule: &PACKAGE_CACHE_CORRUPT,
         topic: Topic::Other,

@@ -48,7 +48,7 @@ enum Impact {
 
 type BaselineChange = (Impact, String);
 
-pub fn check(view: &View, found: &mut Findings) {
+pub(crate) fn check(view: &View, found: &mut Findings) {
     let Some(baseline) = view.options.baseline.as_ref().filter(|_| view.options.mode != Mode::Trial) else { return };
     if !super::has_whole_list(view) {
         return;

@@ -5,10 +5,10 @@ mod schemas;
 
 use crate::rules::{RuleGroup, View};
 
-pub static GROUPS: &[RuleGroup] = groups![changes];
+pub(crate) static GROUPS: &[RuleGroup] = groups![changes];
 
 /// Whether all of the server's tools are known. One that declares no tools has none, and is not asked for a list.
-pub fn has_whole_list(view: &View) -> bool {
+pub(crate) fn has_whole_list(view: &View) -> bool {
     let mut agreed = view.handshakes.iter().filter(|handshake| handshake.agreed().is_some()).peekable();
     let declares_none =
         agreed.peek().is_some() && agreed.all(|handshake| handshake.capabilities().get("tools").is_none());

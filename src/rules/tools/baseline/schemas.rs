@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet, VecDeque};
 use serde_json::Value;
 
 #[derive(Debug)]
-pub struct Difference {
+pub(crate) struct Difference {
     /// The property, such as `filter.tags[]`. Empty for the root.
     pub path: String,
     pub what: String,
@@ -13,7 +13,7 @@ pub struct Difference {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum SchemaEffect {
+pub(crate) enum SchemaEffect {
     Narrows,
     Widens,
     /// A property is gone, which fails both those who send it and those who read it.
@@ -49,7 +49,7 @@ const MOST_PAIRS: usize = 10_000;
 const MOST_HOPS: usize = 64;
 const ANYTHING: &Value = &Value::Bool(true);
 
-pub fn compare(old: &Value, new: &Value) -> Vec<Difference> {
+pub(crate) fn compare(old: &Value, new: &Value) -> Vec<Difference> {
     let mut comparison =
         Comparison { roots: [old, new], queue: VecDeque::new(), path: String::new(), found: Vec::new() };
     comparison.queue.push_back((String::new(), old, new));

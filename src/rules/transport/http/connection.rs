@@ -67,7 +67,7 @@ rules! {
         owner: User;
 }
 
-pub fn check(view: &View, found: &mut Findings) {
+pub(crate) fn check(view: &View, found: &mut Findings) {
     blame(view, found, |failed| {
         let finding = match failed.fault() {
             Some(ConnectionFault::Dns(_) | ConnectionFault::TimedOut(Stage::Dns)) => no_address(failed),

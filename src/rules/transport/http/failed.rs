@@ -16,7 +16,7 @@ use crate::{
 };
 
 /// A failed exchange, with the trials that may explain it.
-pub struct HttpFailure<'a> {
+pub(crate) struct HttpFailure<'a> {
     pub view: &'a View<'a>,
     failed: FailedExchange<'a>,
 }
@@ -30,7 +30,7 @@ impl<'a> Deref for HttpFailure<'a> {
 }
 
 /// Reports the first failed exchange that `explain` has a finding for.
-pub fn blame(view: &View, found: &mut Findings, explain: impl Fn(&HttpFailure) -> Option<Finding>) {
+pub(crate) fn blame(view: &View, found: &mut Findings, explain: impl Fn(&HttpFailure) -> Option<Finding>) {
     let mut failures = FailedExchange::all(view).into_iter().map(|failed| HttpFailure { view, failed });
     let Some(finding) = failures.find_map(|failed| explain(&failed)) else { return };
     // A refused credential is for the auth rules, or for the config rule that explains it.
@@ -41,7 +41,7 @@ pub fn blame(view: &View, found: &mut Findings, explain: impl Fn(&HttpFailure) -
 
 impl HttpFailure<'_> {
     /// How far the request got, and what came back.
-    pub fn lines(&self) -> Vec<String> {
+    pub(crate) fn lines(&self) -> Vec<String> {
         let connection =
             self.view.connection().filter(|_| self.trace.connection.is_some() || self.trace.status.is_some());
         let mut lines: Vec<_> =
@@ -61,7 +61,7 @@ impl HttpFailure<'_> {
 }
 
 /// `to 127.0.0.1:443, TLS 1.3, trusted by a public authority`.
-pub fn route(connection: &Connection) -> String {
+pub(crate) fn route(connection: &Connection) -> String {
     let way = match &connection.proxy {
         Some(proxy) => format!("through {proxy}"),
         None => format!("to {}", connection.address),
@@ -70,7 +70,7 @@ pub fn route(connection: &Connection) -> String {
 }
 
 /// `HTTP 502 Bad Gateway, text/html, from nginx`.
-pub fn outcome(trace: &Trace) -> String {
+pub(crate) fn outcome(trace: &Trace) -> String {
     let Some(status) = trace.status else { return "no response".to_owned() };
     let reason = http::StatusCode::from_u16(status).ok().and_then(|status| status.canonical_reason());
     let parts = [
@@ -82,7 +82,7 @@ pub fn outcome(trace: &Trace) -> String {
 }
 
 /// The line of a body that says most: a page's title, or else the first.
-pub fn gist(body: &str) -> Option<String> {
+pub(crate) fn gist(body: &str) -> Option<String> {
     let lower = body.to_ascii_lowercase();
     let element = |name: &str| {
         let tag = lower.find(&format!("<{name}"))?;
@@ -99,27 +99,27 @@ pub fn gist(body: &str) -> Option<String> {
 }
 
 /// A URL without its password or query.
-pub fn address(url: &Url) -> String {
+pub(crate) fn address(url: &Url) -> String {
     format!("{}{}", url.origin().ascii_serialization(), url.path())
 }
 
-pub fn use_url(url: Url) -> Change {
+pub(crate) fn use_url(url: Url) -> Change {
     Change::Remote(RemoteChange::Url(url))
 }
 
 /// The URL that a change made by [`use_url`] leads to.
-pub fn changed_address(change: &Change) -> Option<String> {
+pub(crate) fn changed_address(change: &Change) -> Option<String> {
     if let Change::Remote(RemoteChange::Url(url)) = change { Some(address(url)) } else { None }
 }
 
 /// What became of a trial's last handshake.
-pub fn last_trace(trial: &Trial) -> Trace<'_> {
+pub(crate) fn last_trace(trial: &Trial) -> Trace<'_> {
     let events = trial.investigation.runs.last().into_iter().flat_map(|run| run.iter());
     Trace::new(events.filter_map(|event| if let Event::Http(http) = event { Some(http) } else { None }))
 }
 
 /// The reverse proxy or CDN that a response shows signs of.
-pub fn gateway_name(trace: &Trace) -> Option<&'static str> {
+pub(crate) fn gateway_name(trace: &Trace) -> Option<&'static str> {
     const NAMES: [&str; 11] = [
         "nginx",
         "openresty",

@@ -36,7 +36,7 @@ rules! {
         owner: Server, rank: Symptom, supersedes: [transport::http::proxy::RULES];
 }
 
-pub fn check(view: &View, found: &mut Findings) {
+pub(crate) fn check(view: &View, found: &mut Findings) {
     if let Some(remote) = view.target.remote()
         && policy::halt(view) == Some(Halt::Gate(Gate::Host))
     {
@@ -61,7 +61,7 @@ pub fn check(view: &View, found: &mut Findings) {
 }
 
 /// The stop for a URL on a host that was not allowed.
-pub fn not_allowed(url: &Url) -> Finding {
+pub(crate) fn not_allowed(url: &Url) -> Finding {
     let host = url.host_str().unwrap_or_default();
     let fix = match host {
         "0.0.0.0" | "[::]" => {

@@ -50,7 +50,7 @@ rules! {
         owner: Proxy, rank: Symptom, supersedes: [transport::http::session::SESSION_LOST];
 }
 
-pub fn check(view: &View, found: &mut Findings) {
+pub(crate) fn check(view: &View, found: &mut Findings) {
     blame(view, found, |failed| {
         let finding = match refusal(failed.exchange) {
             Some(RefusalTopic::Host) => host(failed),

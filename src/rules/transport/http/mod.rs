@@ -14,8 +14,8 @@ pub(crate) mod session;
 pub(crate) mod status;
 pub(crate) mod tls;
 
-pub use failed::gist;
-pub use gate::not_allowed;
+pub(crate) use failed::gist;
+pub(crate) use gate::not_allowed;
 
 use crate::{
     evidence::Transport,
@@ -23,11 +23,11 @@ use crate::{
 };
 
 /// From the user's machine to the server's reply, and then what does not stop a check.
-pub static GROUPS: &[RuleGroup] =
+pub(crate) static GROUPS: &[RuleGroup] =
     groups![gate, proxy, connection, tls, redirect, headers, old_sse, session, path, status, reply, other_clients];
 
 /// The rules about the server's end of the connection, which a request that stops at a proxy never reaches.
-pub static BEYOND_PROXY: &[&dyn RuleSet] = &[
+pub(crate) static BEYOND_PROXY: &[&dyn RuleSet] = &[
     &connection::RULES,
     &tls::RULES,
     &redirect::RULES,
@@ -39,7 +39,7 @@ pub static BEYOND_PROXY: &[&dyn RuleSet] = &[
 ];
 
 /// The transport and the route that was taken, as one line. `None` until a connection has been made.
-pub fn route_summary(view: &View) -> Option<String> {
+pub(crate) fn route_summary(view: &View) -> Option<String> {
     let transport = if view.transport()? == Transport::OldSse { "HTTP+SSE" } else { "Streamable HTTP" };
     Some(format!("{transport} {}", failed::route(view.connection()?)))
 }

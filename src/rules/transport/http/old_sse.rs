@@ -51,7 +51,7 @@ rules! {
         owner: Proxy, rank: Symptom, supersedes: [transport::http::session::SESSION_LOST, transport::http::path::RULES];
 }
 
-pub fn check(view: &View, found: &mut Findings) {
+pub(crate) fn check(view: &View, found: &mut Findings) {
     blame(view, found, |failed| {
         let finding = match failed.exchange.run.transport {
             Transport::OldSse if failed.trace.verb == "GET" => no_endpoint(failed)?,

@@ -47,7 +47,7 @@ rules! {
         owner: Server;
 }
 
-pub fn check(view: &View, found: &mut Findings) {
+pub(crate) fn check(view: &View, found: &mut Findings) {
     found.extend([habits(view), listen(view), cors(view), origin(view)].into_iter().flatten());
 }
 

@@ -41,7 +41,7 @@ rules! {
         supersedes: [transport::http::reply::INVALID_BODY, transport::http::reply::EMPTY_RESPONSE];
 }
 
-pub fn check(view: &View, found: &mut Findings) {
+pub(crate) fn check(view: &View, found: &mut Findings) {
     blame(view, found, |failed| {
         let finding = not_found(failed).or_else(|| page(failed)).or_else(|| other_api(failed))?;
         Some(with_other_path(failed, finding.evidence_lines(failed.lines())))

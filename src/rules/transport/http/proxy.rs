@@ -44,7 +44,7 @@ rules! {
         owner: Proxy, rank: Symptom, supersedes: [transport::http::BEYOND_PROXY];
 }
 
-pub fn check(view: &View, found: &mut Findings) {
+pub(crate) fn check(view: &View, found: &mut Findings) {
     blame(view, found, |failed| {
         let finding = failed.proxy().and_then(|proxy| loopback(failed, proxy).or_else(|| at_proxy(failed, proxy)));
         // A proxy that no variable names can still ask for a login.

@@ -28,7 +28,7 @@ rules! {
         owner: User, rank: Symptom;
 }
 
-pub fn check(view: &View, found: &mut Findings) {
+pub(crate) fn check(view: &View, found: &mut Findings) {
     blame(view, found, |failed| {
         let (status, to) = (failed.trace.status?, failed.trace.location()?);
         let finding =

@@ -61,9 +61,10 @@ rules! {
 }
 
 /// The rules for a reply that clients cannot read. A request that was refused outright matters more.
-pub static UNREADABLE: &[&Rule] = &[&WRONG_CONTENT_TYPE, &STREAM_ENDED_EARLY, &EMPTY_RESPONSE, &COMPRESSION_FORCED];
+pub(crate) static UNREADABLE: &[&Rule] =
+    &[&WRONG_CONTENT_TYPE, &STREAM_ENDED_EARLY, &EMPTY_RESPONSE, &COMPRESSION_FORCED];
 
-pub fn check(view: &View, found: &mut Findings) {
+pub(crate) fn check(view: &View, found: &mut Findings) {
     if view.transport().is_none_or(|transport| transport == Transport::Stdio) {
         return;
     }

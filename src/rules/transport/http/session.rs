@@ -30,7 +30,7 @@ rules! {
         supersedes: [protocol::probe::PROBE_CRASHES_SERVER, protocol::probe::PROBE_IGNORED];
 }
 
-pub fn check(view: &View, found: &mut Findings) {
+pub(crate) fn check(view: &View, found: &mut Findings) {
     blame(view, found, |failed| Some(single_use(failed).or_else(|| lost(failed))?.evidence_lines(failed.lines())));
 }
 

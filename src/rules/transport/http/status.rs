@@ -39,7 +39,7 @@ rules! {
         supersedes: [transport::silence::NO_RESPONSE, transport::http::reply::UNREADABLE];
 }
 
-pub fn check(view: &View, found: &mut Findings) {
+pub(crate) fn check(view: &View, found: &mut Findings) {
     blame(view, found, |failed| Some(server_side(failed)?.evidence_lines(failed.lines())));
     blame(view, found, |failed| Some(rejected(failed)?.evidence_lines(failed.lines())));
 }

@@ -88,7 +88,7 @@ rules! {
         owner: Server;
 }
 
-pub fn check(view: &View, found: &mut Findings) {
+pub(crate) fn check(view: &View, found: &mut Findings) {
     blame(view, found, |failed| {
         let (finding, chain) = match failed.fault() {
             Some(ConnectionFault::Tls { problem, chain }) => (explain(failed, problem, chain), chain.as_slice()),

@@ -26,10 +26,10 @@ const MOST_KEPT: usize = 256;
 
 /// By the address of the subschema or pattern that each was compiled from.
 #[derive(Debug, Default)]
-pub struct CompiledAssertions(HashMap<usize, jsonschema::Validator>);
+pub(crate) struct CompiledAssertions(HashMap<usize, jsonschema::Validator>);
 
 impl CompiledAssertions {
-    pub fn limit_memory(&mut self) {
+    pub(crate) fn limit_memory(&mut self) {
         if self.0.len() > MOST_KEPT {
             self.0.clear();
         }

@@ -8,7 +8,7 @@ mod containers;
 
 use std::{collections::HashSet, ptr};
 
-pub use assertions::CompiledAssertions;
+pub(crate) use assertions::CompiledAssertions;
 use serde_json::Value;
 
 use super::{
@@ -29,7 +29,7 @@ use crate::schema::{
 const MOST_STEPS: usize = 4_000_000;
 
 /// The judging of one value.
-pub struct Evaluation<'s> {
+pub(crate) struct Evaluation<'s> {
     refs: Refs<'s>,
     dialect: SchemaDialect,
     formats: Formats,
@@ -42,7 +42,7 @@ pub struct Evaluation<'s> {
 }
 
 impl<'s> Evaluation<'s> {
-    pub fn new(root: &'s Value, formats: Formats, compiled: &'s mut CompiledAssertions) -> Self {
+    pub(crate) fn new(root: &'s Value, formats: Formats, compiled: &'s mut CompiledAssertions) -> Self {
         Self {
             refs: Refs::new(root),
             dialect: SchemaDialect::declared(root).unwrap_or_default(),
@@ -55,7 +55,7 @@ impl<'s> Evaluation<'s> {
         }
     }
 
-    pub fn run(mut self, schema: &'s Value, value: &Value) -> Judged<Vec<ValidationError>> {
+    pub(crate) fn run(mut self, schema: &'s Value, value: &Value) -> Judged<Vec<ValidationError>> {
         self.budget = Budget::for_value(value, MOST_STEPS);
         match self.check(schema, value, &Path::Root("")) {
             Err(reason) if self.errors.is_empty() => Err(reason),

@@ -11,7 +11,7 @@ const MOST_PATTERNS: usize = 256;
 
 /// Members are counted wherever they stand, since a reference can make a schema of any object.
 #[derive(Default)]
-pub struct Census {
+pub(crate) struct Census {
     unevaluated: usize,
     patterns: usize,
     dynamic_anchors: usize,
@@ -20,7 +20,7 @@ pub struct Census {
 
 impl Census {
     /// `None` if the counts alone rule the schema out.
-    pub fn of(schema: &Value) -> Option<Self> {
+    pub(crate) fn of(schema: &Value) -> Option<Self> {
         if size(schema) > MOST_NODES {
             return None;
         }
@@ -37,7 +37,7 @@ impl Census {
         Some(census)
     }
 
-    pub fn allows_compiling(&self, nodes: usize) -> bool {
+    pub(crate) fn allows_compiling(&self, nodes: usize) -> bool {
         nodes * (1 + self.unevaluated) <= MOST_COMPILED_NODES
     }
 

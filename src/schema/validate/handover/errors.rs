@@ -11,7 +11,7 @@ use crate::schema::{
     validate::{GaveUp, Judged, explain},
 };
 
-pub fn translate(errors: &[jsonschema::ValidationError]) -> Judged<Vec<ValidationError>> {
+pub(crate) fn translate(errors: &[jsonschema::ValidationError]) -> Judged<Vec<ValidationError>> {
     let mut kept = Vec::new();
     for error in errors {
         for error in translate_one(error)? {

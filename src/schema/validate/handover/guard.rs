@@ -16,7 +16,7 @@ use crate::schema::{
 /// The crate holds all of its errors at once, so this bounds memory too.
 const MOST_STEPS: usize = 500_000;
 
-pub fn bound_work(schema: &Subschema, value: &Value) -> Judged {
+pub(crate) fn bound_work(schema: &Subschema, value: &Value) -> Judged {
     let mut guard = Guard { budget: Budget::for_value(value, MOST_STEPS) };
     guard.visit(schema, value, Load { depth: 0, repeats: 1, path_bytes: 0, is_in_alternative: false })
 }

@@ -20,7 +20,7 @@ use crate::schema::{ValidationError, dialect::SchemaDialect, elements, members};
 const SCHEMA_URI: &str = "https://schema.invalid/root";
 
 #[derive(Debug)]
-pub struct Handover {
+pub(crate) struct Handover {
     registry: Registry<'static>,
     /// A reference to the subschema that values are held to.
     reference: String,
@@ -29,7 +29,7 @@ pub struct Handover {
 
 impl Handover {
     /// `part` is `root` or a subschema of it. `None` if the schema is broken, or may not be handed over.
-    pub fn compile(root: &Value, part: &Value, formats: Formats) -> Option<Self> {
+    pub(crate) fn compile(root: &Value, part: &Value, formats: Formats) -> Option<Self> {
         let census = Census::of(root)?;
         let dialect = SchemaDialect::declared(root).unwrap_or_default();
         let registry = registry_of(root, draft_of(dialect))?;
@@ -48,7 +48,7 @@ impl Handover {
         Some(Self { registry, reference, validator })
     }
 
-    pub fn run(&self, value: &Value) -> Judged<Vec<ValidationError>> {
+    pub(crate) fn run(&self, value: &Value) -> Judged<Vec<ValidationError>> {
         guard::bound_work(&look_up(&self.reference, &self.registry)?, value)?;
         errors::translate(&self.validator.iter_errors(value).collect::<Vec<_>>())
     }

@@ -18,7 +18,7 @@ const MOST_NODES: usize = 20_000;
 const LONGEST_ROUTE: usize = 16;
 
 /// The nodes of all that `start` leads to, counted once for each route. `None` if they are too many.
-pub fn compiled_nodes(start: Subschema) -> Option<usize> {
+pub(crate) fn compiled_nodes(start: Subschema) -> Option<usize> {
     let mut nodes = size(start.json);
     let mut seen = HashSet::new();
     let mut waiting = vec![start];

@@ -8,27 +8,27 @@ use crate::schema::{
     validate::{GaveUp, Judged},
 };
 
-pub struct Subschema<'r> {
+pub(crate) struct Subschema<'r> {
     pub json: &'r Value,
     pub resolver: Resolver<'r>,
     draft: Draft,
 }
 
 impl<'r> Subschema<'r> {
-    pub fn at(reference: &str, resolver: &Resolver<'r>) -> Judged<Self> {
+    pub(crate) fn at(reference: &str, resolver: &Resolver<'r>) -> Judged<Self> {
         let (json, resolver, draft) = resolver.lookup(reference).map_err(|_| GaveUp::BrokenSchema)?.into_inner();
         Ok(Self { json, resolver, draft })
     }
 
     /// `json` is written inside this one.
-    pub fn nested(&self, json: &'r Value) -> Judged<Self> {
+    pub(crate) fn nested(&self, json: &'r Value) -> Judged<Self> {
         let draft = self.draft.detect(json);
         let resolver = self.resolver.descend_into(draft.create_resource_ref(json)).map_err(|_| GaveUp::BrokenSchema)?;
         Ok(Self { json, resolver, draft })
     }
 
     /// What its references lead to. With at most one dynamic anchor, a dynamic reference resolves as any other.
-    pub fn targets(&self) -> impl Iterator<Item = Judged<Self>> {
+    pub(crate) fn targets(&self) -> impl Iterator<Item = Judged<Self>> {
         members(self.json).filter_map(|(keyword, operand)| match keyword.as_str() {
             "$ref" | "$dynamicRef" | "$recursiveRef" => Some(Self::at(operand.as_str()?, &self.resolver)),
             _ => None,
@@ -36,7 +36,7 @@ impl<'r> Subschema<'r> {
     }
 
     /// The crate has the metaschemas built in, with dynamic anchors of their own.
-    pub fn is_in_metaschema(&self) -> bool {
+    pub(crate) fn is_in_metaschema(&self) -> bool {
         self.resolver.base_uri().as_str().contains("//json-schema.org/")
     }
 }

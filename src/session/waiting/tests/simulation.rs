@@ -17,21 +17,21 @@ use crate::{
     },
 };
 
-pub const TIMEOUT: u64 = 30_000;
+pub(crate) const TIMEOUT: u64 = 30_000;
 /// The wait policy of a check's first run.
-pub const FIRST_RUN: WaitPolicy = WaitPolicy::CloseStdinAfter(Duration::ZERO);
+pub(crate) const FIRST_RUN: WaitPolicy = WaitPolicy::CloseStdinAfter(Duration::ZERO);
 
-pub fn ms(milliseconds: u64) -> Duration {
+pub(crate) fn ms(milliseconds: u64) -> Duration {
     Duration::from_millis(milliseconds)
 }
 
-pub fn response(id: impl Into<Value>) -> Message {
+pub(crate) fn response(id: impl Into<Value>) -> Message {
     Message::from_json(json!({"jsonrpc": "2.0", "id": id.into(), "result": {}}))
 }
 
 /// How much the system shows of a process.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Visibility {
+pub(crate) enum Visibility {
     /// Linux.
     Full,
     /// macOS: whether its input has been read.
@@ -41,11 +41,11 @@ pub enum Visibility {
 }
 
 impl Visibility {
-    pub const ALL: [Self; 3] = [Self::Full, Self::PipeOnly, Self::Nothing];
+    pub(crate) const ALL: [Self; 3] = [Self::Full, Self::PipeOnly, Self::Nothing];
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Doing {
+pub(crate) enum Doing {
     /// It reads its input, and waits for nothing else.
     Reading,
     /// It reads its input, and has a timer or a connection beside it.
@@ -55,7 +55,7 @@ pub enum Doing {
 }
 
 #[derive(Clone, Debug)]
-pub enum Act {
+pub(crate) enum Act {
     Starts(Doing),
     /// The reply to the awaited request.
     Replies,
@@ -72,7 +72,7 @@ pub enum Act {
 }
 
 #[derive(Clone, Default)]
-pub struct FakeServer {
+pub(crate) struct FakeServer {
     timeline: Vec<(Duration, Act)>,
     after_each_line: Vec<(Duration, Act)>,
     after_end_of_input: Vec<(Duration, Act)>,
@@ -80,38 +80,38 @@ pub struct FakeServer {
 }
 
 impl FakeServer {
-    pub fn new(doing: Doing) -> Self {
+    pub(crate) fn new(doing: Doing) -> Self {
         Self::default().at(0, Act::Starts(doing))
     }
 
-    pub fn at(mut self, time: u64, act: Act) -> Self {
+    pub(crate) fn at(mut self, time: u64, act: Act) -> Self {
         self.timeline.push((ms(time), act));
         self
     }
 
-    pub fn every(mut self, interval: usize, act: Act) -> Self {
+    pub(crate) fn every(mut self, interval: usize, act: Act) -> Self {
         self.timeline.extend((0..TIMEOUT).step_by(interval).map(|time| (ms(time), act.clone())));
         self
     }
 
-    pub fn after_each_line(mut self, delay: u64, act: Act) -> Self {
+    pub(crate) fn after_each_line(mut self, delay: u64, act: Act) -> Self {
         self.after_each_line.push((ms(delay), act));
         self
     }
 
-    pub fn after_end_of_input(mut self, delay: u64, act: Act) -> Self {
+    pub(crate) fn after_end_of_input(mut self, delay: u64, act: Act) -> Self {
         self.after_end_of_input.push((ms(delay), act));
         self
     }
 
-    pub fn serving(mut self, url: &'static str) -> Self {
+    pub(crate) fn serving(mut self, url: &'static str) -> Self {
         self.mcp_url = Some(url);
         self
     }
 }
 
 #[derive(Clone, Copy)]
-pub enum Asking {
+pub(crate) enum Asking {
     HandshakePlan(WaitPolicy),
     /// A later request, with the whole timeout.
     Request,
@@ -121,7 +121,7 @@ pub enum Asking {
 
 /// Everything about a wait but the server.
 #[derive(Clone, Copy)]
-pub struct Scene {
+pub(crate) struct Scene {
     pub asking: Asking,
     pub visibility: Visibility,
     pub era: Era,
@@ -136,7 +136,7 @@ pub struct Scene {
 }
 
 impl Scene {
-    pub fn new(asking: Asking, visibility: Visibility) -> Self {
+    pub(crate) fn new(asking: Asking, visibility: Visibility) -> Self {
         Self {
             asking,
             visibility,
@@ -150,11 +150,11 @@ impl Scene {
         }
     }
 
-    pub fn handshake(wait_policy: WaitPolicy, visibility: Visibility) -> Self {
+    pub(crate) fn handshake(wait_policy: WaitPolicy, visibility: Visibility) -> Self {
         Self::new(Asking::HandshakePlan(wait_policy), visibility)
     }
 
-    pub fn play(self, server: &FakeServer) -> Simulation {
+    pub(crate) fn play(self, server: &FakeServer) -> Simulation {
         let mut simulation = Simulation::new(self, server.clone());
         simulation.await_reply();
         simulation
@@ -177,7 +177,7 @@ impl Scene {
     }
 }
 
-pub struct Simulation {
+pub(crate) struct Simulation {
     pub run: Run,
     pub reply: Option<Message>,
     pub now: Duration,
@@ -195,37 +195,37 @@ pub struct Simulation {
 
 impl Simulation {
     /// The id of the request that is sent ahead.
-    pub const ID_AHEAD: i64 = 77;
+    pub(crate) const ID_AHEAD: i64 = 77;
 
     /// Whether the awaited request itself was answered.
-    pub fn is_answered(&self) -> bool {
+    pub(crate) fn is_answered(&self) -> bool {
         self.reply.as_ref().is_some_and(|reply| reply.answers(&self.scene.request()))
     }
 
-    pub fn gave_up(&self) -> Option<Wait> {
+    pub(crate) fn gave_up(&self) -> Option<Wait> {
         self.run.iter().find_map(|event| if let Event::GaveUp(wait) = event { Some(*wait) } else { None })
     }
 
-    pub fn stdin_closed_at(&self) -> Option<Duration> {
+    pub(crate) fn stdin_closed_at(&self) -> Option<Duration> {
         self.run.time_of(|event| matches!(event, Event::StdinClosed))
     }
 
-    pub fn has_sent_ahead(&self) -> bool {
+    pub(crate) fn has_sent_ahead(&self) -> bool {
         self.run.sent_ahead().next().is_some()
     }
 
     #[track_caller]
-    pub fn assert_undisturbed_reply(&self) {
+    pub(crate) fn assert_undisturbed_reply(&self) {
         assert!(self.is_answered() && self.stdin_closed_at().is_none(), "{}", self.describe());
     }
 
     #[track_caller]
-    pub fn assert_gave_up(&self, wait: Wait, between: std::ops::RangeInclusive<u64>) {
+    pub(crate) fn assert_gave_up(&self, wait: Wait, between: std::ops::RangeInclusive<u64>) {
         let is_in_time = (ms(*between.start())..=ms(*between.end())).contains(&self.now);
         assert!(self.gave_up() == Some(wait) && is_in_time, "{}", self.describe());
     }
 
-    pub fn describe(&self) -> String {
+    pub(crate) fn describe(&self) -> String {
         format!("{:?}, ended at {:?}: {:#?}", self.scene.visibility, self.now, self.run.events)
     }
 

@@ -24,7 +24,7 @@ const LONGEST: Duration = Duration::from_secs(12);
 /// A process that has just been signalled can still look as if it had slept throughout, so one look is not enough.
 const SETTLE: Duration = Duration::from_millis(100);
 
-pub struct Cascade {
+pub(crate) struct Cascade {
     signal: Signal,
     /// Each comes after the one above it. What is started later is taken to be part of the saving.
     members: Vec<FamilyMember>,
@@ -55,7 +55,7 @@ enum Recipient {
 
 impl Cascade {
     /// Plans to signal `leader`, the members of `group`, and `strays`. Nothing is sent before [`Self::advance`].
-    pub fn new(signal: Signal, leader: Option<Pid>, group: Option<Pid>, strays: &[Pid]) -> Self {
+    pub(crate) fn new(signal: Signal, leader: Option<Pid>, group: Option<Pid>, strays: &[Pid]) -> Self {
         let mut cascade = Self { signal, members: Vec::new(), began: Instant::now() };
         let named: Vec<Pid> = leader.iter().chain(strays).copied().collect();
         match table::select(group, &named) {
@@ -65,12 +65,12 @@ impl Cascade {
         cascade
     }
 
-    pub fn signal(&self) -> Signal {
+    pub(crate) fn signal(&self) -> Signal {
         self.signal
     }
 
     /// Sends the signals that are due. Once none is left to send, returns when the last one was.
-    pub fn advance(&mut self) -> Option<Instant> {
+    pub(crate) fn advance(&mut self) -> Option<Instant> {
         let is_overdue = self.began.elapsed() >= LONGEST;
         let mut is_complete = true;
         // For each member: whether it, or one above it, may yet forward the signal.

@@ -18,7 +18,7 @@ static KNOWN: Mutex<Vec<Idler>> = Mutex::new(Vec::new());
 
 /// The processes that were asleep when a server's stdin was closed.
 #[derive(Default)]
-pub struct Sleepers(Vec<(Pid, Sleep)>);
+pub(crate) struct Sleepers(Vec<(Pid, Sleep)>);
 
 #[derive(PartialEq, Eq)]
 struct Idler {
@@ -27,21 +27,21 @@ struct Idler {
 }
 
 impl Sleepers {
-    pub fn among(pids: &[Pid]) -> Self {
+    pub(crate) fn among(pids: &[Pid]) -> Self {
         Self(pids.iter().filter_map(|pid| Some((*pid, system::current().sleep(id_of(*pid))?))).collect())
     }
 
-    pub fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
     /// For when `leftovers` have had their whole time.
-    pub fn remember_if_idle(&self, leftovers: &[Pid]) {
+    pub(crate) fn remember_if_idle(&self, leftovers: &[Pid]) {
         let Some(idlers) = self.still_asleep(leftovers) else { return };
         KNOWN.lock().unwrap_or_else(PoisonError::into_inner).extend(idlers);
     }
 
-    pub fn are_known_idlers(&self, leftovers: &[Pid]) -> bool {
+    pub(crate) fn are_known_idlers(&self, leftovers: &[Pid]) -> bool {
         let Some(idlers) = self.still_asleep(leftovers) else { return false };
         let known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
         !idlers.is_empty() && idlers.iter().all(|idler| known.contains(idler))

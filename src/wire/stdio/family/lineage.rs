@@ -13,17 +13,17 @@ use crate::wire::system::{self, ExecutionState};
 /// login, and its parent, group and session no longer tell. The number is kept as the limit on file locks, which
 /// Linux has not enforced since 2.4. Unlike a variable, that is out of the server's sight and survives `env -i`.
 #[derive(Clone, Copy)]
-pub struct FamilyMark(u64);
+pub(crate) struct FamilyMark(u64);
 
 impl FamilyMark {
-    pub fn unique() -> Self {
+    pub(crate) fn unique() -> Self {
         static SERIAL: AtomicU64 = AtomicU64::new(0);
         Self((u64::from(std::process::id()) << 32) + SERIAL.fetch_add(1, Ordering::Relaxed))
     }
 
     /// Bears the mark during `spawn`, so that the child has it from its first instruction on.
     #[cfg(target_os = "linux")]
-    pub fn pass_on<T>(self, spawn: impl FnOnce() -> T) -> T {
+    pub(crate) fn pass_on<T>(self, spawn: impl FnOnce() -> T) -> T {
         use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
         static ONE_AT_A_TIME: std::sync::Mutex<()> = std::sync::Mutex::new(());
@@ -36,12 +36,12 @@ impl FamilyMark {
     }
 
     #[cfg(not(target_os = "linux"))]
-    pub fn pass_on<T>(self, spawn: impl FnOnce() -> T) -> T {
+    pub(crate) fn pass_on<T>(self, spawn: impl FnOnce() -> T) -> T {
         spawn()
     }
 
     /// Our children that bear the mark.
-    pub fn orphans(self) -> Vec<Pid> {
+    pub(crate) fn orphans(self) -> Vec<Pid> {
         let system = system::current();
         let us = std::process::id();
         let mut orphans = system.children(us);
@@ -51,7 +51,7 @@ impl FamilyMark {
     }
 
     /// Reaps the orphans that have exited, and returns the others. Only for when the leader has been reaped.
-    pub fn living_orphans(self) -> Vec<Pid> {
+    pub(crate) fn living_orphans(self) -> Vec<Pid> {
         loop {
             let mut orphans = self.orphans();
             let found = orphans.len();
@@ -66,14 +66,14 @@ impl FamilyMark {
 
 /// One process, and not a later one that is given its id.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Identity {
+pub(crate) struct Identity {
     pub pid: Pid,
     start_time: u64,
 }
 
 impl Identity {
     /// `None` if the process has exited.
-    pub fn of(pid: Pid) -> Option<Self> {
+    pub(crate) fn of(pid: Pid) -> Option<Self> {
         let process = system::current().process(id_of(pid))?;
         if process.state == ExecutionState::Exited {
             return None;
@@ -81,18 +81,18 @@ impl Identity {
         Some(Self { pid, start_time: process.start_time })
     }
 
-    pub fn is_running(&self) -> bool {
+    pub(crate) fn is_running(&self) -> bool {
         Self::of(self.pid) == Some(*self)
     }
 }
 
 /// Whether all that is left of `group` is known to be waiting to be reaped.
-pub fn has_group_exited(group: Pid) -> bool {
+pub(crate) fn has_group_exited(group: Pid) -> bool {
     system::current().has_group_exited(id_of(group))
 }
 
 /// The roots and then their descendants, each once.
-pub fn with_descendants(roots: impl IntoIterator<Item = Pid>) -> Vec<Pid> {
+pub(crate) fn with_descendants(roots: impl IntoIterator<Item = Pid>) -> Vec<Pid> {
     let ids = system::current().with_descendants(roots.into_iter().map(id_of));
     ids.into_iter().filter_map(pid_from).collect()
 }

@@ -15,14 +15,14 @@ mod pid;
 mod table;
 
 #[cfg(unix)]
-pub use cascade::Cascade;
+pub(crate) use cascade::Cascade;
 #[cfg(unix)]
-pub use lineage::has_group_exited;
-pub use os::Family;
+pub(crate) use lineage::has_group_exited;
+pub(crate) use os::Family;
 
 /// What is still running of a family.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Remains {
+pub(crate) enum Remains {
     /// The process that was started, or one that works under it.
     Server,
     /// Only processes that have detached themselves, which another server may be using too.
@@ -33,7 +33,7 @@ pub enum Remains {
 
 /// Makes this process the parent of any daemon that a server detaches, so that those end too (Linux only).
 /// It holds for the whole process, which is why the library does not do it.
-pub fn adopt_orphans() {
+pub(crate) fn adopt_orphans() {
     #[cfg(target_os = "linux")]
     let _ = rustix::process::set_child_subreaper(Some(rustix::process::getpid()));
 }

@@ -2,11 +2,11 @@
 
 use rustix::process::Pid;
 
-pub fn id_of(pid: Pid) -> u32 {
+pub(crate) fn id_of(pid: Pid) -> u32 {
     pid.as_raw_pid().unsigned_abs()
 }
 
 /// `None` for 0, which as the target of a signal would mean our own group.
-pub fn pid_from(id: u32) -> Option<Pid> {
+pub(crate) fn pid_from(id: u32) -> Option<Pid> {
     Pid::from_raw(id.try_into().ok()?)
 }

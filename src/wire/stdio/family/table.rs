@@ -6,7 +6,7 @@ use super::pid::pid_from;
 use crate::wire::system::{self, TreeEntry};
 
 /// The members of `group`, and `others`. `None` if processes cannot be listed here.
-pub fn select(group: Option<Pid>, others: &[Pid]) -> Option<Vec<ProcessRow>> {
+pub(crate) fn select(group: Option<Pid>, others: &[Pid]) -> Option<Vec<ProcessRow>> {
     let mut rows: Vec<ProcessRow> = system::current().process_tree().into_iter().filter_map(ProcessRow::new).collect();
     if rows.is_empty() {
         return None;
@@ -17,7 +17,7 @@ pub fn select(group: Option<Pid>, others: &[Pid]) -> Option<Vec<ProcessRow>> {
 
 /// A process that a signal can be sent to.
 #[derive(Clone, Copy)]
-pub struct ProcessRow {
+pub(crate) struct ProcessRow {
     pub pid: Pid,
     pub parent: Option<Pid>,
     pub group: Pid,

@@ -15,7 +15,7 @@ use super::{
 };
 use crate::evidence::Exit;
 
-pub struct Family {
+pub(crate) struct Family {
     leader: Box<dyn ChildWrapper>,
     /// `None` once it has been seen empty, since its number may then be given to another process.
     group: Option<Pid>,
@@ -28,7 +28,7 @@ pub struct Family {
 
 impl Family {
     /// A session of its own also keeps the server away from our terminal and its Ctrl-C, as under an editor.
-    pub fn spawn(command: Command) -> io::Result<Self> {
+    pub(crate) fn spawn(command: Command) -> io::Result<Self> {
         let mut command = CommandWrap::from(command);
         let mark = FamilyMark::unique();
         let leader = mark.pass_on(|| command.wrap(ProcessSession).spawn())?;
@@ -36,19 +36,19 @@ impl Family {
         Ok(Self { leader, group, mark, traced: Vec::new(), sleepers: Sleepers::default(), termination: None })
     }
 
-    pub fn leader(&mut self) -> &mut dyn ChildWrapper {
+    pub(crate) fn leader(&mut self) -> &mut dyn ChildWrapper {
         self.leader.inner_mut()
     }
 
     /// Waits for the leader, whatever its children do.
-    pub async fn wait(&mut self) -> Exit {
+    pub(crate) async fn wait(&mut self) -> Exit {
         let exit = self.leader().wait().await.map_or(Exit::Code(-1), Exit::from);
         self.forget_empty_group();
         exit
     }
 
     /// Remembers the descendants while they can still be traced to the leader.
-    pub fn trace(&mut self) {
+    pub(crate) fn trace(&mut self) {
         let leader = pid_of(self.leader.as_ref());
         let descendants = lineage::with_descendants(leader);
         self.traced = descendants.into_iter().skip(1).filter_map(Identity::of).collect();
@@ -57,21 +57,21 @@ impl Family {
         self.sleepers = Sleepers::among(&others);
     }
 
-    pub fn has_leader_exited(&mut self) -> bool {
+    pub(crate) fn has_leader_exited(&mut self) -> bool {
         !matches!(self.leader().try_wait(), Ok(None))
     }
 
     /// Whether all that the leader has left has been waited for in vain before.
-    pub fn has_only_known_idlers(&self) -> bool {
+    pub(crate) fn has_only_known_idlers(&self) -> bool {
         self.sleepers.are_known_idlers(&self.leftovers())
     }
 
     /// For when what the leader has left has had its whole time.
-    pub fn remember_idlers(&self) {
+    pub(crate) fn remember_idlers(&self) {
         self.sleepers.remember_if_idle(&self.leftovers());
     }
 
-    pub fn remains(&mut self) -> Remains {
+    pub(crate) fn remains(&mut self) -> Remains {
         if !self.has_leader_exited() {
             return Remains::Server;
         }
@@ -88,7 +88,7 @@ impl Family {
     }
 
     /// Sends the SIGTERMs that are due. Once every process has had one, returns when the last was sent.
-    pub fn terminate(&mut self) -> Option<Instant> {
+    pub(crate) fn terminate(&mut self) -> Option<Instant> {
         if self.termination.is_none() {
             let leader = pid_of(self.leader.as_ref());
             self.termination = Some(Cascade::new(Signal::TERM, leader, self.group, &self.traceable()));
@@ -96,7 +96,7 @@ impl Family {
         self.termination.as_mut()?.advance()
     }
 
-    pub fn kill(&mut self) {
+    pub(crate) fn kill(&mut self) {
         let traceable = self.traceable();
         if let Some(group) = self.group {
             _ = kill_process_group(group, Signal::KILL);

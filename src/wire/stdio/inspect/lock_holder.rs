@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// `waiting` is the family that wants the lock.
-pub fn identify(lock: ContestedLock, waiting: &[u32]) -> WantedLock {
+pub(crate) fn identify(lock: ContestedLock, waiting: &[u32]) -> WantedLock {
     let kind = kind_of_holder(&lock, waiting);
     let holder = LockHolder { pid: lock.holder, name: lock.holder_name, kind, is_idle: is_idle(lock.holder) };
     WantedLock { path: lock.path, is_queued: lock.is_queued, holder }

@@ -11,7 +11,7 @@ use crate::{
 const POLLS: usize = 3;
 
 #[derive(Default)]
-pub struct Inspector {
+pub(crate) struct Inspector {
     /// The CPU time used up to the last look.
     cpu_time: u64,
     /// How often the threads had gone to sleep, at the last look.
@@ -29,7 +29,7 @@ enum Motion {
 }
 
 impl Inspector {
-    pub fn look(&mut self, id: u32) -> ProcessState {
+    pub(crate) fn look(&mut self, id: u32) -> ProcessState {
         let system = system::current();
         if !system.is_running(id) {
             return ProcessState::default();

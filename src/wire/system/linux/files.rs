@@ -7,7 +7,7 @@ use super::process::numbers_in;
 /// A server with more open files than this is not looked through to the end.
 const MOST_FILES: usize = 512;
 
-pub struct OpenFile {
+pub(crate) struct OpenFile {
     pub process: u32,
     pub descriptor: u32,
     /// A path, or a name such as `socket:[INODE]`.
@@ -16,7 +16,7 @@ pub struct OpenFile {
     details: String,
 }
 
-pub fn open_in(processes: &[u32]) -> Vec<OpenFile> {
+pub(crate) fn open_in(processes: &[u32]) -> Vec<OpenFile> {
     let mut files = Vec::new();
     for &process in processes {
         for descriptor in numbers_in(&format!("/proc/{process}/fd")).into_iter().take(MOST_FILES) {
@@ -29,21 +29,21 @@ pub fn open_in(processes: &[u32]) -> Vec<OpenFile> {
 }
 
 impl OpenFile {
-    pub fn socket_inode(&self) -> Option<u64> {
+    pub(crate) fn socket_inode(&self) -> Option<u64> {
         self.target.to_str()?.strip_prefix("socket:[")?.strip_suffix(']')?.parse().ok()
     }
 
-    pub fn inode(&self) -> Option<u64> {
+    pub(crate) fn inode(&self) -> Option<u64> {
         self.detail("ino:").next()?.parse().ok()
     }
 
     /// The locks that are held through this descriptor, each as a line of `/proc/locks`.
-    pub fn locks(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn locks(&self) -> impl Iterator<Item = &str> {
         self.detail("lock:")
     }
 
     /// The descriptors that this one watches, if it is an epoll instance.
-    pub fn watched(&self) -> impl Iterator<Item = u32> {
+    pub(crate) fn watched(&self) -> impl Iterator<Item = u32> {
         self.detail("tfd:").filter_map(|line| line.split_whitespace().next()?.parse().ok())
     }
 

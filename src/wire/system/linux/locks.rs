@@ -19,12 +19,12 @@ struct Lock {
     inode: u64,
 }
 
-pub fn holds_any(files: &[OpenFile]) -> bool {
+pub(crate) fn holds_any(files: &[OpenFile]) -> bool {
     files.iter().any(|file| file.locks().next().is_some())
 }
 
 /// A lock that the family is queued for, or else one that conflicts with its use of an open file.
-pub fn contested(family: &[u32], files: &[OpenFile]) -> Option<ContestedLock> {
+pub(crate) fn contested(family: &[u32], files: &[OpenFile]) -> Option<ContestedLock> {
     let on_disk: Vec<&OpenFile> = files.iter().filter(|file| file.target.is_absolute()).collect();
     if on_disk.is_empty() {
         return None;

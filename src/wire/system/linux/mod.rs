@@ -13,7 +13,7 @@ use futures_util::future::BoxFuture;
 
 use super::{CommandLine, ExecutionState, FamilySnapshot, ProcessInfo, Rest, SignalStatus, Sleep, System, TreeEntry};
 
-pub struct Procfs;
+pub(crate) struct Procfs;
 
 impl System for Procfs {
     fn process_tree(&self) -> Vec<TreeEntry> {

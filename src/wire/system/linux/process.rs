@@ -4,33 +4,33 @@ use std::{ffi::OsString, fs, os::unix::ffi::OsStringExt};
 
 use crate::wire::system::{ExecutionState, ProcessInfo};
 
-pub fn info(id: u32) -> Option<ProcessInfo> {
+pub(crate) fn info(id: u32) -> Option<ProcessInfo> {
     read_stat(&format!("/proc/{id}/stat"))
 }
 
-pub fn thread_info(id: u32, thread: u32) -> Option<ProcessInfo> {
+pub(crate) fn thread_info(id: u32, thread: u32) -> Option<ProcessInfo> {
     read_stat(&format!("/proc/{id}/task/{thread}/stat"))
 }
 
-pub fn all_ids() -> Vec<u32> {
+pub(crate) fn all_ids() -> Vec<u32> {
     numbers_in("/proc")
 }
 
-pub fn all() -> Vec<(u32, ProcessInfo)> {
+pub(crate) fn all() -> Vec<(u32, ProcessInfo)> {
     all_ids().into_iter().filter_map(|id| Some((id, info(id)?))).collect()
 }
 
 /// In the order in which they were started.
-pub fn threads(id: u32) -> Vec<u32> {
+pub(crate) fn threads(id: u32) -> Vec<u32> {
     numbers_in(&format!("/proc/{id}/task"))
 }
 
-pub fn runnable_threads(id: u32) -> usize {
+pub(crate) fn runnable_threads(id: u32) -> usize {
     let threads = threads(id).into_iter().filter_map(|thread| thread_info(id, thread));
     threads.filter(|thread| thread.state == ExecutionState::Runnable).count()
 }
 
-pub fn children(id: u32) -> Vec<u32> {
+pub(crate) fn children(id: u32) -> Vec<u32> {
     let mut children = Vec::new();
     for thread in threads(id) {
         let listed = fs::read_to_string(format!("/proc/{id}/task/{thread}/children")).unwrap_or_default();
@@ -39,20 +39,20 @@ pub fn children(id: u32) -> Vec<u32> {
     children
 }
 
-pub fn arguments(id: u32) -> Option<Vec<OsString>> {
+pub(crate) fn arguments(id: u32) -> Option<Vec<OsString>> {
     let line = fs::read(format!("/proc/{id}/cmdline")).ok()?;
     let words = line.split_inclusive(|byte| *byte == 0).map(|word| word.strip_suffix(b"\0").unwrap_or(word));
     Some(words.map(|word| OsString::from_vec(word.to_vec())).collect())
 }
 
 /// The entries of a directory that are named by a number.
-pub fn numbers_in(directory: &str) -> Vec<u32> {
+pub(crate) fn numbers_in(directory: &str) -> Vec<u32> {
     let entries = fs::read_dir(directory).into_iter().flatten().flatten();
     entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect()
 }
 
 /// Reads the letter with which `stat` and `status` give a state.
-pub fn parse_state(field: &str) -> Option<ExecutionState> {
+pub(crate) fn parse_state(field: &str) -> Option<ExecutionState> {
     Some(match field.chars().next()? {
         'R' => ExecutionState::Runnable,
         'S' => ExecutionState::Asleep,

@@ -46,7 +46,7 @@ enum SleepingOn {
 }
 
 /// `None` where the system does not show what threads sleep on.
-pub fn rest_of(family: &[u32], files: &[OpenFile]) -> Option<Rest> {
+pub(crate) fn rest_of(family: &[u32], files: &[OpenFile]) -> Option<Rest> {
     let mut whole = Rest { activity: Activity::Idle, awaits_input: false };
     for &process in family {
         for (position, thread) in threads(process).into_iter().enumerate() {

@@ -17,7 +17,7 @@ struct Socket {
 }
 
 /// The TCP addresses on which the files' processes listen.
-pub fn listening_among(files: &[OpenFile]) -> Vec<SocketAddr> {
+pub(crate) fn listening_among(files: &[OpenFile]) -> Vec<SocketAddr> {
     let owned: Vec<u64> = files.iter().filter_map(OpenFile::socket_inode).collect();
     if owned.is_empty() {
         return Vec::new();
@@ -25,11 +25,11 @@ pub fn listening_among(files: &[OpenFile]) -> Vec<SocketAddr> {
     listeners().filter(|socket| owned.contains(&socket.inode)).map(|socket| socket.local).collect()
 }
 
-pub fn all_listening() -> Vec<SocketAddr> {
+pub(crate) fn all_listening() -> Vec<SocketAddr> {
     listeners().map(|socket| socket.local).collect()
 }
 
-pub fn is_on_network(inode: u64) -> bool {
+pub(crate) fn is_on_network(inode: u64) -> bool {
     TCP.into_iter().chain(UDP).flat_map(read_table).any(|socket| socket.inode == inode)
 }
 

@@ -6,7 +6,7 @@ use super::process::{parse_state, threads};
 use crate::wire::system::{ExecutionState, SignalStatus, Sleep};
 
 /// The main thread is the one that a signal wakes, unless it blocks that signal.
-pub fn towards_signal(id: u32, signal: i32) -> Option<SignalStatus> {
+pub(crate) fn towards_signal(id: u32, signal: i32) -> Option<SignalStatus> {
     let status = ThreadStatus::read(format!("/proc/{id}").as_ref())?;
     // For as long as `sigwait` lasts, the signals that it waits for do not show as blocked.
     let waits_in = fs::read_to_string(format!("/proc/{id}/wchan")).unwrap_or_default();
@@ -15,7 +15,7 @@ pub fn towards_signal(id: u32, signal: i32) -> Option<SignalStatus> {
     Some(SignalStatus { state: status.state, has_handler, sleep })
 }
 
-pub fn sleep_of_all_threads(id: u32) -> Option<Sleep> {
+pub(crate) fn sleep_of_all_threads(id: u32) -> Option<Sleep> {
     let mut context_switches = 0;
     for thread in fs::read_dir(format!("/proc/{id}/task")).ok()? {
         context_switches += ThreadStatus::read(&thread.ok()?.path())?.sleep()?.context_switches;
@@ -23,7 +23,7 @@ pub fn sleep_of_all_threads(id: u32) -> Option<Sleep> {
     Some(Sleep { context_switches })
 }
 
-pub fn times_slept(id: u32) -> u64 {
+pub(crate) fn times_slept(id: u32) -> u64 {
     let directories = threads(id).into_iter().map(|thread| format!("/proc/{id}/task/{thread}"));
     let statuses = directories.filter_map(|directory| ThreadStatus::read(directory.as_ref()));
     statuses.map(|status| status.voluntary_switches).sum()
