@@ -28,7 +28,9 @@ fn main() {
     {
         let server = Server::new(tools.parse().unwrap());
         let lines = io::stdin().lines().map_while(Result::ok);
-        return lines.filter_map(|line| server.answer(line.as_bytes())).for_each(|reply| println!("{reply}"));
+        return lines
+            .filter_map(|line| server.answer(line.as_bytes()))
+            .for_each(|reply| println!("{reply}"));
     }
     if let [me, mode, count, ..] = words.as_slice()
         && mode == "--operations"
@@ -36,7 +38,10 @@ fn main() {
         return perform_operations(me, count.parse().unwrap());
     }
     let folder = tempfile::tempdir().unwrap();
-    let bench = Bench { folder: folder.path(), me: &words[0] };
+    let bench = Bench {
+        folder: folder.path(),
+        me: &words[0],
+    };
     bench.race();
     bench.tools();
     bench.configs();
@@ -46,8 +51,12 @@ fn main() {
 /// Checks the server with `count` echo calls, each of which is verified.
 fn perform_operations(me: &str, count: u64) {
     let server = McpServer::command(me).args(["--serve", "1"]);
-    let options = CheckOptions::new().operation(McpOperation::echo("echo")).repeat(count);
-    let runtime = tokio::runtime::Builder::new_current_thread().build().unwrap();
+    let options = CheckOptions::new()
+        .operation(McpOperation::echo("echo"))
+        .repeat(count);
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .build()
+        .unwrap();
     let report = runtime.block_on(mcptriage::check(server, options)).unwrap();
     assert_eq!(report.verdict(), Verdict::Accepted);
     // Each request takes the next id, so the last call's shows that all were made.
@@ -65,8 +74,15 @@ impl Bench<'_> {
         for tools in [1, 1_000] {
             let url = Server::new(tools).listen();
             let ours = [BINARY, "check", "--quick", &url];
-            let doctor =
-                ["mcp-doctor", "inspect", "--allow-private-network", &url, "--allow-cleartext-http", &url, &url];
+            let doctor = [
+                "mcp-doctor",
+                "inspect",
+                "--allow-private-network",
+                &url,
+                "--allow-cleartext-http",
+                &url,
+                &url,
+            ];
             let inspector = ["mcp-inspector", "--cli", &url, "--method", "tools/list"];
             let inspect = [BINARY, "inspect", &url, "--method", "tools/list"];
             for (ours, theirs) in [(&ours[..], &doctor[..]), (&inspect, &inspector)] {
@@ -85,12 +101,19 @@ impl Bench<'_> {
     fn tools(&self) {
         let formats = ["text", "json", "markdown", "html", "junit", "sarif"]
             .map(|format| format!("check --echo --format {format}"));
-        let others = ["check --baseline baseline.json", "inspect --method tools/list", "conform"];
+        let others = [
+            "check --baseline baseline.json",
+            "inspect --method tools/list",
+            "conform",
+        ];
         for command in formats.iter().map(String::as_str).chain(others) {
             self.scale(command, "tools", &[1, 1_000, 10_000], |tools| {
                 let server = ["--", self.me, "--serve", &tools.to_string()].map(String::from);
                 if command.contains("baseline") {
-                    self.command(&[BINARY, "check", "--output", "baseline.json"]).args(&server).status().unwrap();
+                    self.command(&[BINARY, "check", "--output", "baseline.json"])
+                        .args(&server)
+                        .status()
+                        .unwrap();
                 }
                 command.split(' ').map(String::from).chain(server).collect()
             });
@@ -99,9 +122,15 @@ impl Bench<'_> {
 
     fn configs(&self) {
         let write = |servers: usize, entry: &dyn Fn(usize) -> Value| {
-            let entries: serde_json::Map<_, _> = (0..servers).map(|n| (format!("server{n}"), entry(n))).collect();
+            let entries: serde_json::Map<_, _> = (0..servers)
+                .map(|n| (format!("server{n}"), entry(n)))
+                .collect();
             fs::create_dir_all(self.folder.join(".cursor")).unwrap();
-            fs::write(self.folder.join(".cursor/mcp.json"), format!("{:#}", json!({"mcpServers": entries}))).unwrap();
+            fs::write(
+                self.folder.join(".cursor/mcp.json"),
+                format!("{:#}", json!({"mcpServers": entries})),
+            )
+            .unwrap();
         };
         let sound = |n: usize| json!({"command": self.me, "args": ["--serve", "1", n.to_string()]});
         let unsplit = |n: usize| json!({"command": format!("{} --serve 1 {n}", self.me)});
@@ -110,24 +139,47 @@ impl Bench<'_> {
             write(servers, &sound);
             words("check --yes")
         });
-        self.scale("--fix, every entry faulty", "servers", &[20, 200], |servers| {
-            write(servers, &unsplit);
-            words("check --yes --fix")
-        });
-        self.scale("SARIF, a finding for each", "servers", &[100, 1_000], |servers| {
-            write(servers, &|n| json!({"command": format!("no-such-program-{n}")}));
-            words("check --yes --format sarif")
-        });
+        self.scale(
+            "--fix, every entry faulty",
+            "servers",
+            &[20, 200],
+            |servers| {
+                write(servers, &unsplit);
+                words("check --yes --fix")
+            },
+        );
+        self.scale(
+            "SARIF, a finding for each",
+            "servers",
+            &[100, 1_000],
+            |servers| {
+                write(
+                    servers,
+                    &|n| json!({"command": format!("no-such-program-{n}")}),
+                );
+                words("check --yes --format sarif")
+            },
+        );
     }
 
     fn operations(&self) {
-        self.scale_of(self.me, "a list of echo calls", "calls", &[10_000, 100_000, 1_000_000], |calls| {
-            vec!["--operations".to_owned(), calls.to_string()]
-        });
+        self.scale_of(
+            self.me,
+            "a list of echo calls",
+            "calls",
+            &[10_000, 100_000, 1_000_000],
+            |calls| vec!["--operations".to_owned(), calls.to_string()],
+        );
     }
 
     /// `prepare` runs before each measurement, and gives the arguments.
-    fn scale(&self, title: &str, unit: &str, sizes: &[usize], prepare: impl Fn(usize) -> Vec<String>) {
+    fn scale(
+        &self,
+        title: &str,
+        unit: &str,
+        sizes: &[usize],
+        prepare: impl Fn(usize) -> Vec<String>,
+    ) {
         self.scale_of(BINARY, title, unit, sizes, prepare);
     }
 
@@ -143,14 +195,33 @@ impl Bench<'_> {
         let measure = |size: &usize| {
             let run = |_| {
                 let args = prepare(*size);
-                let timed = ["time", "--quiet", "--format=%M", "--output", peak_file.to_str().unwrap(), program];
-                self.milliseconds(&timed.into_iter().chain(args.iter().map(String::as_str)).collect::<Vec<_>>())
+                let timed = [
+                    "time",
+                    "--quiet",
+                    "--format=%M",
+                    "--output",
+                    peak_file.to_str().unwrap(),
+                    program,
+                ];
+                self.milliseconds(
+                    &timed
+                        .into_iter()
+                        .chain(args.iter().map(String::as_str))
+                        .collect::<Vec<_>>(),
+                )
             };
             let time = median((0..3).map(run).collect());
-            let kilobytes: f64 = fs::read_to_string(&peak_file).unwrap().trim().parse().unwrap();
+            let kilobytes: f64 = fs::read_to_string(&peak_file)
+                .unwrap()
+                .trim()
+                .parse()
+                .unwrap();
             format!("{size} {unit}: {time:.0} ms, {:.0} MB", kilobytes / 1024.0)
         };
-        println!("{title:32} {}", sizes.iter().map(measure).collect::<Vec<_>>().join(" | "));
+        println!(
+            "{title:32} {}",
+            sizes.iter().map(measure).collect::<Vec<_>>().join(" | ")
+        );
     }
 
     fn median(&self, words: &[&str]) -> f64 {
@@ -160,15 +231,27 @@ impl Bench<'_> {
     fn milliseconds(&self, words: &[&str]) -> f64 {
         let started = Instant::now();
         let status = self.command(words).status().unwrap();
-        assert!(matches!(status.code(), Some(0 | 1)), "{words:?} ended with {status}");
+        assert!(
+            matches!(status.code(), Some(0 | 1)),
+            "{words:?} ended with {status}"
+        );
         started.elapsed().as_secs_f64() * 1000.0
     }
 
     fn command(&self, words: &[&str]) -> Command {
         let mut command = Command::new(words[0]);
-        command.args(&words[1..]).current_dir(self.folder).env_clear().env("HOME", self.folder);
-        command.env("PATH", std::env::var_os("PATH").unwrap()).env("MCP_INSPECTOR_SECRET_STORE", "memory");
-        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+        command
+            .args(&words[1..])
+            .current_dir(self.folder)
+            .env_clear()
+            .env("HOME", self.folder);
+        command
+            .env("PATH", std::env::var_os("PATH").unwrap())
+            .env("MCP_INSPECTOR_SECRET_STORE", "memory");
+        command
+            .stdin(Stdio::null())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null());
         command
     }
 }
@@ -187,29 +270,51 @@ impl Server {
     fn new(tools: usize) -> Self {
         let tool = |n: usize| {
             let property = |k: usize| {
-                (format!("field_{k}"), json!({"type": "string", "description": format!("Field {k} of record {n}")}))
+                (
+                    format!("field_{k}"),
+                    json!({"type": "string", "description": format!("Field {k} of record {n}")}),
+                )
             };
-            let properties: serde_json::Map<_, _> =
-                (1..8).map(property).chain([("text".into(), json!({"type": "string"}))]).collect();
-            let name = if n == 0 { "echo".to_owned() } else { format!("read_record_{n}") };
+            let properties: serde_json::Map<_, _> = (1..8)
+                .map(property)
+                .chain([("text".into(), json!({"type": "string"}))])
+                .collect();
+            let name = if n == 0 {
+                "echo".to_owned()
+            } else {
+                format!("read_record_{n}")
+            };
             json!({"name": name, "description": "Reads one record.", "inputSchema": {"type": "object", "properties": properties, "required": ["text"]}})
         };
-        Self { tools: (0..tools).map(|n| tool(n).to_string()).collect::<Vec<_>>().join(",") }
+        Self {
+            tools: (0..tools)
+                .map(|n| tool(n).to_string())
+                .collect::<Vec<_>>()
+                .join(","),
+        }
     }
 
     fn answer(&self, request: &[u8]) -> Option<String> {
         let request: Value = serde_json::from_slice(request).ok()?;
         let (id, params) = (request.get("id")?, &request["params"]);
-        let (capabilities, cache) = (r#""capabilities":{"tools":{}}"#, r#""ttlMs":0,"cacheScope":"private""#);
+        let (capabilities, cache) = (
+            r#""capabilities":{"tools":{}}"#,
+            r#""ttlMs":0,"cacheScope":"private""#,
+        );
         let members = match request["method"].as_str()? {
             "initialize" => format!(
                 r#""protocolVersion":{},{capabilities},"serverInfo":{{"name":"bench","version":"1"}}"#,
                 params["protocolVersion"]
             ),
-            "server/discover" => format!(r#""supportedVersions":["2026-07-28"],{capabilities},{cache}"#),
+            "server/discover" => {
+                format!(r#""supportedVersions":["2026-07-28"],{capabilities},{cache}"#)
+            }
             "tools/list" => format!(r#""tools":[{}],{cache}"#, self.tools),
             "tools/call" if params["name"] == "echo" => {
-                format!(r#""content":[{{"type":"text","text":{}}}]"#, params["arguments"]["text"])
+                format!(
+                    r#""content":[{{"type":"text","text":{}}}]"#,
+                    params["arguments"]["text"]
+                )
             }
             _ => {
                 return Some(format!(
@@ -217,7 +322,9 @@ impl Server {
                 ));
             }
         };
-        Some(format!(r#"{{"jsonrpc":"2.0","id":{id},"result":{{"resultType":"complete",{members}}}}}"#))
+        Some(format!(
+            r#"{{"jsonrpc":"2.0","id":{id},"result":{{"resultType":"complete",{members}}}}}"#
+        ))
     }
 
     fn listen(self) -> String {
@@ -225,7 +332,10 @@ impl Server {
         let url = format!("http://{}/mcp", listener.local_addr().unwrap());
         let server = &*Box::leak(Box::new(self));
         thread::spawn(move || {
-            listener.incoming().flatten().for_each(|socket| drop(thread::spawn(move || server.serve(socket))))
+            listener
+                .incoming()
+                .flatten()
+                .for_each(|socket| drop(thread::spawn(move || server.serve(socket))))
         });
         url
     }
@@ -234,15 +344,26 @@ impl Server {
         socket.set_nodelay(true).ok()?;
         let mut reader = BufReader::new(socket.try_clone().ok()?);
         loop {
-            let head: Vec<String> =
-                reader.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+            let head: Vec<String> = reader
+                .by_ref()
+                .lines()
+                .map_while(Result::ok)
+                .take_while(|line| !line.is_empty())
+                .collect();
             let is_post = head.first()?.starts_with("POST");
-            let length =
-                head.iter().find_map(|line| line.to_lowercase().strip_prefix("content-length: ")?.parse().ok());
+            let length = head.iter().find_map(|line| {
+                line.to_lowercase()
+                    .strip_prefix("content-length: ")?
+                    .parse()
+                    .ok()
+            });
             let mut body = vec![0; length.unwrap_or(0)];
             reader.read_exact(&mut body).ok()?;
-            let (status, reply) =
-                self.answer(&body).map_or((if is_post { 202 } else { 405 }, String::new()), |reply| (200, reply));
+            let (status, reply) = self
+                .answer(&body)
+                .map_or((if is_post { 202 } else { 405 }, String::new()), |reply| {
+                    (200, reply)
+                });
             let response = format!(
                 "HTTP/1.1 {status} -\r\nContent-Type: application/json\r\nContent-Length: {}\r\n\r\n{reply}",
                 reply.len()

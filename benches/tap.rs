@@ -40,7 +40,8 @@ fn main() {
     }
     for megabytes in [10, 100] {
         let copies = (0..(megabytes << 20) / LOG.len()).map(|_| LOG);
-        let (time, memory, _) = analyze(|stdin| copies.for_each(|copy| stdin.write_all(copy.as_bytes()).unwrap()));
+        let (time, memory, _) =
+            analyze(|stdin| copies.for_each(|copy| stdin.write_all(copy.as_bytes()).unwrap()));
         println!("analyze, a log of {megabytes} MB: {time:.2?}, {memory:.1} MiB");
     }
 }
@@ -59,7 +60,9 @@ fn latency(file: &Path) {
         times[times.len() / 2]
     });
     let added = tapped.saturating_sub(direct);
-    println!("round trip, median of 10,000: direct {direct:.1?}, through tap {tapped:.1?}, added {added:.1?}");
+    println!(
+        "round trip, median of 10,000: direct {direct:.1?}, through tap {tapped:.1?}, added {added:.1?}"
+    );
 }
 
 fn recording(file: &Path, messages: usize) {
@@ -68,10 +71,13 @@ fn recording(file: &Path, messages: usize) {
     let memory = peak_memory(&client.process);
     client.close();
     let lines = BufReader::new(File::open(file).unwrap()).lines();
-    let recorded = lines.filter(|line| line.as_ref().unwrap().contains("MCP_OK_2026")).count();
+    let recorded = lines
+        .filter(|line| line.as_ref().unwrap().contains("MCP_OK_2026"))
+        .count();
     println!("tap, {messages} messages back to back: {memory:.1} MiB, {recorded} recorded");
 
-    let (time, memory, report) = analyze(|stdin| _ = io::copy(&mut File::open(file).unwrap(), stdin).unwrap());
+    let (time, memory, report) =
+        analyze(|stdin| _ = io::copy(&mut File::open(file).unwrap(), stdin).unwrap());
     assert_eq!(report["servers"][0]["verdict"], "accepted");
     println!("analyze, that recording: {time:.2?}, {memory:.1} MiB");
 }
@@ -79,7 +85,10 @@ fn recording(file: &Path, messages: usize) {
 fn analyze(feed: impl FnOnce(&mut dyn Write)) -> (Duration, f64, serde_json::Value) {
     let began = Instant::now();
     let mut command = Command::new(BINARY);
-    command.args(["analyze", "--format", "json"]).stdin(Stdio::piped()).stdout(Stdio::piped());
+    command
+        .args(["analyze", "--format", "json"])
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped());
     let mut process = command.spawn().unwrap();
     feed(process.stdin.as_mut().unwrap());
     let memory = peak_memory(&process);
@@ -90,7 +99,13 @@ fn analyze(feed: impl FnOnce(&mut dyn Write)) -> (Duration, f64, serde_json::Val
 /// In MiB.
 fn peak_memory(process: &Child) -> f64 {
     let status = fs::read_to_string(format!("/proc/{}/status", process.id())).unwrap_or_default();
-    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next()?.parse().ok());
+    let peak = status.lines().find_map(|line| {
+        line.strip_prefix("VmHWM:")?
+            .split_whitespace()
+            .next()?
+            .parse()
+            .ok()
+    });
     peak.unwrap_or(0.0) / 1024.0
 }
 
@@ -107,13 +122,24 @@ impl Client {
 
     fn tapped(file: &Path) -> Self {
         let mut tap = Command::new(BINARY);
-        tap.args(["tap", "--max-size", "1024", "--record"]).arg(file).arg("--");
+        tap.args(["tap", "--max-size", "1024", "--record"])
+            .arg(file)
+            .arg("--");
         Self::connect(tap.arg(std::env::current_exe().unwrap()))
     }
 
     fn connect(command: &mut Command) -> Self {
-        let mut process = command.arg("--serve").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let mut client = Self { stdout: BufReader::new(process.stdout.take().unwrap()), process, asked: 0 };
+        let mut process = command
+            .arg("--serve")
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let mut client = Self {
+            stdout: BufReader::new(process.stdout.take().unwrap()),
+            process,
+            asked: 0,
+        };
         client.ask(INITIALIZE.0);
         client.write("{\"jsonrpc\":\"2.0\",\"method\":\"notifications/initialized\"}\n");
         client.ask(LIST.0);
@@ -130,7 +156,12 @@ impl Client {
     }
 
     fn write(&mut self, line: &str) {
-        self.process.stdin.as_mut().unwrap().write_all(line.as_bytes()).unwrap();
+        self.process
+            .stdin
+            .as_mut()
+            .unwrap()
+            .write_all(line.as_bytes())
+            .unwrap();
     }
 
     fn close(mut self) {
@@ -142,13 +173,18 @@ impl Client {
 
 fn serve() {
     for line in io::stdin().lines().map(Result::unwrap) {
-        let Some((head, members)) = line.split_once(",\"method\"").filter(|(head, _)| head.contains("id")) else {
+        let Some((head, members)) = line
+            .split_once(",\"method\"")
+            .filter(|(head, _)| head.contains("id"))
+        else {
             continue;
         };
         let (_, result) = [CALL, LIST, INITIALIZE]
             .into_iter()
             .find(|(asked, _)| asked.ends_with(&members[..members.len() - 1]))
             .unwrap();
-        io::stdout().write_all(format!("{head},\"result\":{result}}}\n").as_bytes()).unwrap();
+        io::stdout()
+            .write_all(format!("{head},\"result\":{result}}}\n").as_bytes())
+            .unwrap();
     }
 }

@@ -66,8 +66,8 @@ mod target;
 mod wire;
 
 pub use api::{
-    AnalyzeOptions, CheckOptions, ConformOptions, Error, McpOperation, McpServer, Permission, ReportedFinding,
-    ReportedFix, ServerReport, TriageReport, analyze, check, conform,
+    AnalyzeOptions, CheckOptions, ConformOptions, Error, McpOperation, McpServer, Permission,
+    ReportedFinding, ReportedFix, ServerReport, TriageReport, analyze, check, conform,
 };
 pub use base::Layer;
 #[doc(hidden)]

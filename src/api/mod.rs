@@ -68,7 +68,12 @@ pub async fn conform(server: McpServer, options: ConformOptions) -> Result<Triag
 /// [`Error::Input`] if the file cannot be read, or does not hold what `options` asks about.
 pub fn analyze(file: impl AsRef<Path>, options: AnalyzeOptions) -> Result<TriageReport, Error> {
     let input = HistoryInput::File(file.as_ref());
-    let servers = engine::analyze::load(input, options.server.as_deref(), options.starts, &options.resolve()?)
-        .map_err(Error::input)?;
+    let servers = engine::analyze::load(
+        input,
+        options.server.as_deref(),
+        options.starts,
+        &options.resolve()?,
+    )
+    .map_err(Error::input)?;
     Ok(TriageReport::new(&servers))
 }

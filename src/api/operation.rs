@@ -24,14 +24,22 @@ impl McpOperation {
     /// If the tool may write, no operation of the list is sent without [`Permission::Write`](crate::Permission::Write).
     pub fn call(tool: impl Into<String>, arguments: Value) -> Self {
         Self::new(object(arguments, "a tool's arguments").map(|json| {
-            let arguments = ToolArguments::Given { json, pairs: Vec::new() };
-            OperationKind::CallTool(ToolCall { tool: tool.into(), arguments })
+            let arguments = ToolArguments::Given {
+                json,
+                pairs: Vec::new(),
+            };
+            OperationKind::CallTool(ToolCall {
+                tool: tool.into(),
+                arguments,
+            })
         }))
     }
 
     /// Calls a tool with a marker as its one required string, and expects the marker back.
     pub fn echo(tool: impl Into<String>) -> Self {
-        Self { operation: Ok(Operation::echo(&tool.into())) }
+        Self {
+            operation: Ok(Operation::echo(&tool.into())),
+        }
     }
 
     /// Reads a resource.
@@ -42,7 +50,10 @@ impl McpOperation {
     /// Gets a prompt. `arguments` is a JSON object.
     pub fn prompt(name: impl Into<String>, arguments: Value) -> Self {
         let arguments = object(arguments, "a prompt's arguments");
-        Self::new(arguments.map(|arguments| OperationKind::GetPrompt { name: name.into(), arguments }))
+        Self::new(arguments.map(|arguments| OperationKind::GetPrompt {
+            name: name.into(),
+            arguments,
+        }))
     }
 
     /// Stays connected for this long, at most a day, and expects the server to outlive that.
@@ -58,7 +69,12 @@ impl McpOperation {
     /// A `tools/call` that is sent this way always needs [`Permission::Write`](crate::Permission::Write).
     pub fn raw(method: impl Into<String>, params: Value) -> Self {
         let params = object(params, "a request's params").map(Value::Object);
-        Self::new(params.map(|params| OperationKind::Raw(RawOperation::Request { method: method.into(), params })))
+        Self::new(params.map(|params| {
+            OperationKind::Raw(RawOperation::Request {
+                method: method.into(),
+                params,
+            })
+        }))
     }
 
     /// Expects a result that is not an error and contains `text`.
@@ -77,11 +93,17 @@ impl McpOperation {
     }
 
     fn new(kind: Result<OperationKind, Error>) -> Self {
-        Self { operation: kind.map(|kind| Operation::new(kind, Expectation::Success)) }
+        Self {
+            operation: kind.map(|kind| Operation::new(kind, Expectation::Success)),
+        }
     }
 
     fn expecting(self, expect: Expectation) -> Self {
-        Self { operation: self.operation.and_then(|operation| with_expectation(operation, expect)) }
+        Self {
+            operation: self
+                .operation
+                .and_then(|operation| with_expectation(operation, expect)),
+        }
     }
 
     pub(super) fn resolve(self) -> Result<Operation, Error> {
@@ -91,15 +113,24 @@ impl McpOperation {
 
 fn with_expectation(operation: Operation, expect: Expectation) -> Result<Operation, Error> {
     if matches!(operation.kind, OperationKind::Wait(_)) {
-        return Err(Error::input("a wait has no reply, so nothing can be expected of one"));
+        return Err(Error::input(
+            "a wait has no reply, so nothing can be expected of one",
+        ));
     }
     if operation.expect != Expectation::Success {
-        return Err(Error::input("an operation has one expectation, and an echo has its own"));
+        return Err(Error::input(
+            "an operation has one expectation, and an echo has its own",
+        ));
     }
     if expect.text() == Some("") {
-        return Err(Error::input("the expected text is empty, so any reply would have it"));
+        return Err(Error::input(
+            "the expected text is empty, so any reply would have it",
+        ));
     }
-    Ok(Operation { expect, ..operation })
+    Ok(Operation {
+        expect,
+        ..operation
+    })
 }
 
 fn object(value: Value, what: &str) -> Result<Map<String, Value>, Error> {

@@ -123,12 +123,26 @@ impl CheckOptions {
     }
 
     pub(super) fn resolve(self) -> Result<Options, Error> {
-        if self.repeat.is_some_and(|times| times == 0 || self.operations.is_empty()) {
-            return Err(Error::input("repeat needs a number above 0, and an operation to repeat"));
+        if self
+            .repeat
+            .is_some_and(|times| times == 0 || self.operations.is_empty())
+        {
+            return Err(Error::input(
+                "repeat needs a number above 0, and an operation to repeat",
+            ));
         }
         let repeat = self.repeat.and_then(NonZeroU64::new);
-        let operations = self.operations.into_iter().map(McpOperation::resolve).collect::<Result<_, _>>()?;
-        Ok(Options { operations, repeat, quick: self.quick, ..self.common.resolve()? })
+        let operations = self
+            .operations
+            .into_iter()
+            .map(McpOperation::resolve)
+            .collect::<Result<_, _>>()?;
+        Ok(Options {
+            operations,
+            repeat,
+            quick: self.quick,
+            ..self.common.resolve()?
+        })
     }
 }
 
@@ -210,7 +224,11 @@ impl AnalyzeOptions {
 
 impl Default for AnalyzeOptions {
     fn default() -> Self {
-        Self { common: CommonOptions::default(), server: None, starts: Starts::Latest }
+        Self {
+            common: CommonOptions::default(),
+            server: None,
+            starts: Starts::Latest,
+        }
     }
 }
 
@@ -240,8 +258,13 @@ struct CommonOptions {
 
 impl CommonOptions {
     fn resolve(&self) -> Result<Options, Error> {
-        if self.timeout.is_some_and(|timeout| timeout.is_zero() || timeout > LONGEST_WAIT) {
-            return Err(Error::input("the timeout must be above 0, and at most a day"));
+        if self
+            .timeout
+            .is_some_and(|timeout| timeout.is_zero() || timeout > LONGEST_WAIT)
+        {
+            return Err(Error::input(
+                "the timeout must be above 0, and at most a day",
+            ));
         }
         let mut options = Options {
             expect_tools: self.tools.clone(),
@@ -250,10 +273,16 @@ impl CommonOptions {
             ..Options::default()
         };
         for revision in &self.protocols {
-            options.protocols.push(revision.parse().map_err(|why| Error::input(format!("protocol: {why}")))?);
+            options.protocols.push(
+                revision
+                    .parse()
+                    .map_err(|why| Error::input(format!("protocol: {why}")))?,
+            );
         }
         for code in &self.ignore {
-            options.ignore.push(setup::parse_code(code).map_err(|why| Error::input(format!("ignore: {why}")))?);
+            options.ignore.push(
+                setup::parse_code(code).map_err(|why| Error::input(format!("ignore: {why}")))?,
+            );
         }
         if let Some(file) = &self.baseline {
             options.baseline = Some(Arc::new(setup::read_baseline(file).map_err(Error::input)?));

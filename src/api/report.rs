@@ -75,7 +75,9 @@ impl TriageReport {
             Audience::User | Audience::Program => &self.full,
             Audience::Stranger => &self.for_strangers,
         };
-        format.render_plain(report, Warnings::Allowed).map_err(Error::System)
+        format
+            .render_plain(report, Warnings::Allowed)
+            .map_err(Error::System)
     }
 
     fn worst(&self) -> Option<ServerReport<'_>> {

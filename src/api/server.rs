@@ -38,8 +38,11 @@ impl McpServer {
     /// The client is guessed from the file, unless [`Self::client`] names it. Naming a file approves what it runs.
     pub fn config_entry(file: impl Into<PathBuf>, name: impl Into<String>) -> Self {
         let mut server = Self::new(ServerChoice::Configs);
-        server.setup.selection =
-            Selection { files: vec![file.into()], servers: vec![name.into()], ..Selection::default() };
+        server.setup.selection = Selection {
+            files: vec![file.into()],
+            servers: vec![name.into()],
+            ..Selection::default()
+        };
         server
     }
 
@@ -57,7 +60,10 @@ impl McpServer {
 
     /// Sets a variable for a stdio server. The report hides its value unless that is known to be harmless.
     pub fn env(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
-        self.setup.process.variables.push(VariableSetting::Set { name: name.into(), value: value.into() });
+        self.setup.process.variables.push(VariableSetting::Set {
+            name: name.into(),
+            value: value.into(),
+        });
         self
     }
 
@@ -86,11 +92,21 @@ impl McpServer {
     }
 
     fn new(choice: ServerChoice) -> Self {
-        Self { setup: ServerSetup { choice, ..ServerSetup::default() }, args: Vec::new(), client: None }
+        Self {
+            setup: ServerSetup {
+                choice,
+                ..ServerSetup::default()
+            },
+            args: Vec::new(),
+            client: None,
+        }
     }
 
     /// Hands the finished setup to `load`, and masks its refusal.
-    pub(super) fn load<T>(self, load: impl FnOnce(&ServerSetup) -> Result<T, String>) -> Result<T, Error> {
+    pub(super) fn load<T>(
+        self,
+        load: impl FnOnce(&ServerSetup) -> Result<T, String>,
+    ) -> Result<T, Error> {
         let setup = self.finish()?;
         let words = match &setup.choice {
             ServerChoice::Command(words) => words.as_slice(),
@@ -105,7 +121,9 @@ impl McpServer {
         if let ServerChoice::Command(words) = &mut setup.choice {
             words.extend(self.args);
         } else if !self.args.is_empty() {
-            return Err(Error::input("arguments are for a command, not for a URL or a config entry"));
+            return Err(Error::input(
+                "arguments are for a command, not for a URL or a config entry",
+            ));
         }
         if let Some(name) = &self.client {
             setup.selection.client = Some(clients::parse(name).map_err(Error::input)?);

@@ -22,15 +22,24 @@ pub(super) async fn spawn<T: Send + 'static>(
     job: impl FnOnce(&Worker) -> Result<T, Error> + Send + 'static,
 ) -> Result<T, Error> {
     let cancellation = Arc::new(Notify::new());
-    let worker = Worker { cancellation: Arc::clone(&cancellation) };
+    let worker = Worker {
+        cancellation: Arc::clone(&cancellation),
+    };
     let (sender, outcome) = oneshot::channel();
     let thread = thread::Builder::new()
         .name("mcptriage".to_owned())
         .stack_size(STACK_BYTES)
         .spawn(move || _ = sender.send(job(&worker)))
         .map_err(|error| Error::System(runtime::cannot_start(error)))?;
-    let _guard = CancelOnDrop { cancellation, thread: Some(thread) };
-    outcome.await.unwrap_or_else(|_| Err(Error::System("the check ended on a fault of mcptriage itself".to_owned())))
+    let _guard = CancelOnDrop {
+        cancellation,
+        thread: Some(thread),
+    };
+    outcome.await.unwrap_or_else(|_| {
+        Err(Error::System(
+            "the check ended on a fault of mcptriage itself".to_owned(),
+        ))
+    })
 }
 
 pub(super) struct Worker {

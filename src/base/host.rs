@@ -23,7 +23,9 @@ impl Host {
             platform: Platform::default(),
             home: std::env::home_dir(),
             cwd: std::env::current_dir().unwrap_or_default(),
-            env: std::env::vars_os().map(|(name, value)| (text(name), text(value))).collect(),
+            env: std::env::vars_os()
+                .map(|(name, value)| (text(name), text(value)))
+                .collect(),
         }
     }
 
@@ -34,7 +36,15 @@ impl Host {
 }
 
 /// The entry of `env` called `name`. Windows ignores the case of names.
-pub(crate) fn variable<'a>(env: &'a Env, name: &str, platform: Platform) -> Option<(&'a str, &'a str)> {
-    let is_it = |other: &str| other == name || platform == Platform::Windows && other.eq_ignore_ascii_case(name);
-    env.iter().map(|(name, value)| (name.as_str(), value.as_str())).find(|(other, _)| is_it(other))
+pub(crate) fn variable<'a>(
+    env: &'a Env,
+    name: &str,
+    platform: Platform,
+) -> Option<(&'a str, &'a str)> {
+    let is_it = |other: &str| {
+        other == name || platform == Platform::Windows && other.eq_ignore_ascii_case(name)
+    };
+    env.iter()
+        .map(|(name, value)| (name.as_str(), value.as_str()))
+        .find(|(other, _)| is_it(other))
 }

@@ -3,10 +3,15 @@
 use serde::{Deserialize, Serialize};
 
 /// In the order in which one layer's fault makes the next fail.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, schemars::JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, schemars::JsonSchema,
+)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
-#[allow(missing_docs, reason = "a doc comment here becomes part of the report's JSON Schema")]
+#[allow(
+    missing_docs,
+    reason = "a doc comment here becomes part of the report's JSON Schema"
+)]
 pub enum Layer {
     Config,
     Launch,
@@ -18,11 +23,26 @@ pub enum Layer {
 }
 
 impl Layer {
-    pub(crate) const ALL: [Self; 7] =
-        [Self::Config, Self::Launch, Self::Transport, Self::Auth, Self::Protocol, Self::Tools, Self::Call];
+    pub(crate) const ALL: [Self; 7] = [
+        Self::Config,
+        Self::Launch,
+        Self::Transport,
+        Self::Auth,
+        Self::Protocol,
+        Self::Tools,
+        Self::Call,
+    ];
 
     /// As a report spells it.
     pub fn name(self) -> &'static str {
-        ["config", "launch", "transport", "auth", "protocol", "tools", "call"][self as usize]
+        [
+            "config",
+            "launch",
+            "transport",
+            "auth",
+            "protocol",
+            "tools",
+            "call",
+        ][self as usize]
     }
 }

@@ -50,13 +50,22 @@ impl Limit {
 impl fmt::Display for Limit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::MessageSize => write!(f, "one message is larger than {} MiB", MESSAGE_BYTES >> 20),
+            Self::MessageSize => {
+                write!(f, "one message is larger than {} MiB", MESSAGE_BYTES >> 20)
+            }
             Self::MessageValues => write!(f, "one message holds more than {MESSAGE_VALUES} values"),
             Self::Tools => write!(f, "the server lists more than {TOOLS} tools"),
             Self::Pages => write!(f, "a list has more than {PAGES} pages"),
             Self::JsonDepth => write!(f, "JSON is nested more than {JSON_DEPTH} levels deep"),
-            Self::ConfigSize => write!(f, "the config file is larger than {} MiB", CONFIG_BYTES >> 20),
-            Self::UnaskedMessages => write!(f, "the server keeps writing, past any amount that a client would read"),
+            Self::ConfigSize => write!(
+                f,
+                "the config file is larger than {} MiB",
+                CONFIG_BYTES >> 20
+            ),
+            Self::UnaskedMessages => write!(
+                f,
+                "the server keeps writing, past any amount that a client would read"
+            ),
         }
     }
 }

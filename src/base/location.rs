@@ -16,12 +16,17 @@ impl Location {
     pub(crate) fn position(&self) -> (usize, usize) {
         let (before, _, _) = self.line();
         let start = self.text.floor_char_boundary(self.span.start);
-        (memchr::memchr_iter(b'\n', &self.text.as_bytes()[..start]).count() + 1, before.chars().count() + 1)
+        (
+            memchr::memchr_iter(b'\n', &self.text.as_bytes()[..start]).count() + 1,
+            before.chars().count() + 1,
+        )
     }
 
     /// The line on which the span starts: the text before the span, inside it, and after it.
     pub(crate) fn line(&self) -> (&str, &str, &str) {
-        let (head, tail) = self.text.split_at(self.text.floor_char_boundary(self.span.start));
+        let (head, tail) = self
+            .text
+            .split_at(self.text.floor_char_boundary(self.span.start));
         let before = head.rsplit('\n').next().unwrap_or_default();
         let rest = tail.lines().next().unwrap_or_default();
         let (inside, after) = rest.split_at(rest.floor_char_boundary(self.span.len()));

@@ -27,8 +27,9 @@ impl Platform {
     /// `words` as a line to paste into this platform's shell.
     pub(crate) fn command_line<'a>(self, words: impl IntoIterator<Item = &'a str>) -> String {
         let quote = |word: &'a str| {
-            let is_plain =
-                |c: char| c.is_alphanumeric() || "-_./:=@+".contains(c) || c == '\\' && self == Self::Windows;
+            let is_plain = |c: char| {
+                c.is_alphanumeric() || "-_./:=@+".contains(c) || c == '\\' && self == Self::Windows
+            };
             match self {
                 _ if !word.is_empty() && word.chars().all(is_plain) => word.to_owned(),
                 // Nothing is expanded inside single quotes, in PowerShell or in a POSIX shell.

@@ -66,31 +66,52 @@ const NAMING: &[Trait] = &[ShowsOperand, NamesServer];
 const PRINTS_VERSION: Language = Language::Other("--version");
 
 static PROGRAMS: &[KnownProgram] = &[
-    runtime("node", Language::Node, NAMING).of(Ecosystem::Node).from("Node.js"),
+    runtime("node", Language::Node, NAMING)
+        .of(Ecosystem::Node)
+        .from("Node.js"),
     runtime("nodejs", Language::Node, &[]).of(Ecosystem::Node),
-    runner("npx", &[ShowsOperand, NamesServer, TakesScript]).of(Ecosystem::Node).from("Node.js"),
-    runner("npm", &[ShowsOperand, RunsPackageScripts]).of(Ecosystem::Node).from("Node.js"),
+    runner("npx", &[ShowsOperand, NamesServer, TakesScript])
+        .of(Ecosystem::Node)
+        .from("Node.js"),
+    runner("npm", &[ShowsOperand, RunsPackageScripts])
+        .of(Ecosystem::Node)
+        .from("Node.js"),
     runner("pnpm", &[ShowsOperand, NamesServer, RunsPackageScripts]).of(Ecosystem::Node),
     runner("pnpx", SHOWN).of(Ecosystem::Node),
     runner("yarn", &[ShowsOperand, RunsPackageScripts]).of(Ecosystem::Node),
-    program("tsx", ProgramKind::ScriptRunner, &[ShowsOperand, NamesServer, TakesScript]).of(Ecosystem::Node),
+    program(
+        "tsx",
+        ProgramKind::ScriptRunner,
+        &[ShowsOperand, NamesServer, TakesScript],
+    )
+    .of(Ecosystem::Node),
     program("ts-node", ProgramKind::ScriptRunner, &[TakesScript]).of(Ecosystem::Node),
-    runtime("bun", PRINTS_VERSION, NAMING).of(Ecosystem::JavaScript).from("Bun"),
+    runtime("bun", PRINTS_VERSION, NAMING)
+        .of(Ecosystem::JavaScript)
+        .from("Bun"),
     runner("bunx", NAMING).of(Ecosystem::JavaScript).from("Bun"),
     runtime("deno", PRINTS_VERSION, NAMING).of(Ecosystem::JavaScript),
-    runtime("python", Language::Python, NAMING).of(Ecosystem::Python).from("Python"),
-    runtime("python3", Language::Python, NAMING).of(Ecosystem::Python).from("Python"),
+    runtime("python", Language::Python, NAMING)
+        .of(Ecosystem::Python)
+        .from("Python"),
+    runtime("python3", Language::Python, NAMING)
+        .of(Ecosystem::Python)
+        .from("Python"),
     runtime("py", Language::Python, NAMING).of(Ecosystem::Python),
     runtime("pythonw", Language::Python, &[]).of(Ecosystem::Python),
     runtime("pypy", Language::Python, &[]).of(Ecosystem::Python),
-    runner("uv", &[ShowsOperand, NamesServer, TakesScript]).of(Ecosystem::Python).from("uv"),
+    runner("uv", &[ShowsOperand, NamesServer, TakesScript])
+        .of(Ecosystem::Python)
+        .from("uv"),
     runner("uvx", NAMING).of(Ecosystem::Python).from("uv"),
     runner("pipx", NAMING).of(Ecosystem::Python),
     runner("poetry", SHOWN).of(Ecosystem::Python),
     runner("pip", &[]).of(Ecosystem::Python),
     program("fastmcp", ProgramKind::ScriptRunner, &[TakesScript]).of(Ecosystem::Python),
     program("mcp", ProgramKind::ScriptRunner, &[TakesScript]),
-    runtime("java", Language::Other("-version"), NAMING).of(Ecosystem::Java).from("a JDK"),
+    runtime("java", Language::Other("-version"), NAMING)
+        .of(Ecosystem::Java)
+        .from("a JDK"),
     runner("jbang", &[]).of(Ecosystem::Java),
     runtime("dotnet", PRINTS_VERSION, NAMING).from(".NET"),
     runner("dnx", SHOWN).from(".NET"),
@@ -140,12 +161,18 @@ pub(crate) fn exactly(name: &str) -> Option<&'static KnownProgram> {
 
 /// Whether the program is installed for its own sake, and so is never the server itself.
 pub(crate) fn is_launcher(name: &str) -> bool {
-    matches!(kind(name), Some(ProgramKind::Runtime(_) | ProgramKind::PackageRunner | ProgramKind::ContainerEngine))
+    matches!(
+        kind(name),
+        Some(ProgramKind::Runtime(_) | ProgramKind::PackageRunner | ProgramKind::ContainerEngine)
+    )
 }
 
 /// Whether the program may read stdin long before the server that it starts.
 pub(crate) fn reads_ahead(name: &str) -> bool {
-    matches!(kind(name), Some(ProgramKind::PackageRunner | ProgramKind::ContainerEngine | ProgramKind::Relay))
+    matches!(
+        kind(name),
+        Some(ProgramKind::PackageRunner | ProgramKind::ContainerEngine | ProgramKind::Relay)
+    )
 }
 
 /// Whether the program is a package runner that is itself a script for Node, and so a `.cmd` shim on Windows.
@@ -182,20 +209,35 @@ impl KnownProgram {
 
     /// Whether its operands are a command, and not a package, an image or a file.
     pub(crate) fn takes_command(&self) -> bool {
-        matches!(self.kind, ProgramKind::Wrapper | ProgramKind::Relay | ProgramKind::Runtime(Language::Shell))
+        matches!(
+            self.kind,
+            ProgramKind::Wrapper | ProgramKind::Relay | ProgramKind::Runtime(Language::Shell)
+        )
     }
 
     const fn of(self, ecosystem: Ecosystem) -> Self {
-        Self { ecosystem: Some(ecosystem), ..self }
+        Self {
+            ecosystem: Some(ecosystem),
+            ..self
+        }
     }
 
     const fn from(self, product: &'static str) -> Self {
-        Self { comes_with: Some(product), ..self }
+        Self {
+            comes_with: Some(product),
+            ..self
+        }
     }
 }
 
 const fn program(name: &'static str, kind: ProgramKind, traits: &'static [Trait]) -> KnownProgram {
-    KnownProgram { name, kind, ecosystem: None, comes_with: None, traits }
+    KnownProgram {
+        name,
+        kind,
+        ecosystem: None,
+        comes_with: None,
+        traits,
+    }
 }
 
 const fn runtime(name: &'static str, language: Language, traits: &'static [Trait]) -> KnownProgram {

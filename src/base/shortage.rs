@@ -84,22 +84,31 @@ impl Shortage {
 
 impl fmt::Display for Shortage {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let limit = descriptor_limit().map(|limit| format!(" (the limit here is {limit})")).unwrap_or_default();
+        let limit = descriptor_limit()
+            .map(|limit| format!(" (the limit here is {limit})"))
+            .unwrap_or_default();
         let (cause, fix) = match self {
             Self::FileDescriptors => (
                 format!("too many open files: mcptriage ran out of file descriptors{limit}"),
                 "Raise the limit, as with `ulimit -n 1024`",
             ),
-            Self::SystemFiles => {
-                ("too many open files in the whole system".to_owned(), "Quit programs that hold many files open")
-            }
+            Self::SystemFiles => (
+                "too many open files in the whole system".to_owned(),
+                "Quit programs that hold many files open",
+            ),
             Self::Processes => (
                 "no more processes or threads can be started".to_owned(),
                 "End some, or raise `ulimit -u` or the container's limit on processes",
             ),
-            Self::Memory => ("out of memory".to_owned(), "Free some, or raise `ulimit -v` or the container's limit"),
+            Self::Memory => (
+                "out of memory".to_owned(),
+                "Free some, or raise `ulimit -v` or the container's limit",
+            ),
         };
-        write!(f, "{cause}. That is no fault of the server. {fix}, and run this again")
+        write!(
+            f,
+            "{cause}. That is no fault of the server. {fix}, and run this again"
+        )
     }
 }
 
@@ -156,7 +165,9 @@ mod os {
     pub(crate) fn shortage(error: &io::Error) -> Option<Shortage> {
         match error.raw_os_error()? {
             ERROR_TOO_MANY_OPEN_FILES | WSAEMFILE => Some(Shortage::SystemFiles),
-            ERROR_NO_SYSTEM_RESOURCES | ERROR_COMMITMENT_LIMIT | WSAENOBUFS => Some(Shortage::Memory),
+            ERROR_NO_SYSTEM_RESOURCES | ERROR_COMMITMENT_LIMIT | WSAENOBUFS => {
+                Some(Shortage::Memory)
+            }
             _ => None,
         }
     }

@@ -10,28 +10,53 @@ pub(crate) fn count(number: usize, noun: &str) -> String {
 /// `a, b and c`, or `a, b, c, d, e and 7 more`.
 pub(crate) fn list<T: AsRef<str>>(items: impl IntoIterator<Item = T>) -> String {
     let mut items = items.into_iter();
-    let mut shown: Vec<String> = items.by_ref().take(5).map(|item| item.as_ref().to_owned()).collect();
+    let mut shown: Vec<String> = items
+        .by_ref()
+        .take(5)
+        .map(|item| item.as_ref().to_owned())
+        .collect();
     let last = match items.count() {
         0 => shown.pop().unwrap_or_default(),
         more => format!("{more} more"),
     };
-    if shown.is_empty() { last } else { format!("{} and {last}", shown.join(", ")) }
+    if shown.is_empty() {
+        last
+    } else {
+        format!("{} and {last}", shown.join(", "))
+    }
 }
 
 /// `12 ms`, `2.5 s`.
 pub(crate) fn duration(time: Duration) -> String {
-    if time.as_secs() == 0 { format!("{} ms", time.as_millis()) } else { format!("{:.1} s", time.as_secs_f64()) }
+    if time.as_secs() == 0 {
+        format!("{} ms", time.as_millis())
+    } else {
+        format!("{:.1} s", time.as_secs_f64())
+    }
 }
 
 /// The candidate that `typed` was most likely meant to be, ignoring case and separators.
-pub(crate) fn closest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let fold = |name: &str| name.chars().filter(|c| c.is_alphanumeric()).collect::<String>().to_lowercase();
+pub(crate) fn closest<'a>(
+    typed: &str,
+    candidates: impl IntoIterator<Item = &'a str>,
+) -> Option<&'a str> {
+    let fold = |name: &str| {
+        name.chars()
+            .filter(|c| c.is_alphanumeric())
+            .collect::<String>()
+            .to_lowercase()
+    };
     // The distance takes quadratic time, and a server chooses its names.
     let typed = Some(fold(typed)).filter(|typed| typed.len() <= 256)?;
     let allowed = (typed.len() / 3).clamp(1, 4);
-    let folded = candidates.into_iter().map(|candidate| (fold(candidate), candidate));
+    let folded = candidates
+        .into_iter()
+        .map(|candidate| (fold(candidate), candidate));
     // The distance is at least the difference in length, which spares most comparisons.
     let near = folded.filter(|(name, _)| name.len().abs_diff(typed.len()) <= allowed);
     let scored = near.map(|(name, candidate)| (strsim::osa_distance(&typed, &name), candidate));
-    scored.filter(|(distance, _)| *distance <= allowed).min_by_key(|(distance, _)| *distance).map(|(_, name)| name)
+    scored
+        .filter(|(distance, _)| *distance <= allowed)
+        .min_by_key(|(distance, _)| *distance)
+        .map(|(_, name)| name)
 }

@@ -40,7 +40,10 @@ pub(crate) struct Args {
 }
 
 fn long_about() -> String {
-    let mut names: Vec<&str> = logs::clients().iter().map(|client| client.profile.name).collect();
+    let mut names: Vec<&str> = logs::clients()
+        .iter()
+        .map(|client| client.profile.name)
+        .collect();
     let last = names.pop().unwrap_or_default();
     format!(
         "{ABOUT}\n\nIt reads a recording made by `tap`, and the MCP logs of {} and {last}. \
@@ -51,30 +54,55 @@ fn long_about() -> String {
 
 pub(crate) fn run(args: Args) -> Result<ExitCode, CommandError> {
     let (expect_tools, protocols) = (args.expect_tool, Vec::from_iter(args.protocol));
-    let mut options = Options { expect_tools, protocols, ..Options::default() };
+    let mut options = Options {
+        expect_tools,
+        protocols,
+        ..Options::default()
+    };
     args.output.prepare(&mut options)?;
     let file = args.file.as_deref().filter(|file| *file != Path::new("-"));
     let input = file.map_or_else(FileId::of_stdin, FileId::of);
-    if let Some(output) = args.output.files().into_iter().find(|output| input.is_some() && FileId::of(output) == input)
+    if let Some(output) = args
+        .output
+        .files()
+        .into_iter()
+        .find(|output| input.is_some() && FileId::of(output) == input)
     {
-        return Err(format!("the report would overwrite {}, which this run reads", output.display()));
+        return Err(format!(
+            "the report would overwrite {}, which this run reads",
+            output.display()
+        ));
     }
     let mut stdin = io::stdin();
     let input = match file {
         Some(file) => HistoryInput::File(file),
         None => {
             invite_paste();
-            HistoryInput::Stream { name: "stdin", bytes: &mut stdin }
+            HistoryInput::Stream {
+                name: "stdin",
+                bytes: &mut stdin,
+            }
         }
     };
-    let starts = if args.all { Starts::Recent } else { Starts::Latest };
+    let starts = if args.all {
+        Starts::Recent
+    } else {
+        Starts::Latest
+    };
     let servers = analyze::load(input, args.server.as_deref(), starts, &options)?;
     args.output.emit(&servers, &ReportContext::default())
 }
 
 fn invite_paste() {
     if io::stdin().is_terminal() {
-        let end = if cfg!(windows) { "Ctrl-Z and Enter" } else { "Ctrl-D" };
-        _ = writeln!(io::stderr(), "Paste the log, and then press {end} on an empty line.");
+        let end = if cfg!(windows) {
+            "Ctrl-Z and Enter"
+        } else {
+            "Ctrl-D"
+        };
+        _ = writeln!(
+            io::stderr(),
+            "Paste the log, and then press {end} on an empty line."
+        );
     }
 }

@@ -22,9 +22,16 @@ impl Approval {
         if !console::is_interactive() {
             return;
         }
-        let foreseen: Vec<Vec<Consent>> = targets.iter().map(|it| consent::foresee(&it.situation())).collect();
-        let mut new: Vec<Consent> =
-            foreseen.iter().flatten().filter(|gate| !self.asked.contains(gate)).cloned().collect();
+        let foreseen: Vec<Vec<Consent>> = targets
+            .iter()
+            .map(|it| consent::foresee(&it.situation()))
+            .collect();
+        let mut new: Vec<Consent> = foreseen
+            .iter()
+            .flatten()
+            .filter(|gate| !self.asked.contains(gate))
+            .cloned()
+            .collect();
         new.sort();
         new.dedup();
         if !new.is_empty() && console::confirm(&question(&new, targets)) {
@@ -43,14 +50,25 @@ impl Approval {
 fn question(gates: &[Consent], targets: &[Investigation]) -> String {
     let redactor = Investigation::redactor_for_all(targets);
     // Never shortened: the end of a command is as much a part of what is approved as its start.
-    let lines: String =
-        gates.iter().map(|gate| format!("  {}\n", redactor.clean(&describe(gate)).replace('\n', "\\n"))).collect();
+    let lines: String = gates
+        .iter()
+        .map(|gate| {
+            format!(
+                "  {}\n",
+                redactor.clean(&describe(gate)).replace('\n', "\\n")
+            )
+        })
+        .collect();
     format!("To check, mcptriage would:\n{lines}Go ahead?")
 }
 
 fn describe(consent: &Consent) -> String {
     match consent {
-        Consent::Entry { action, credentials, project_file } => {
+        Consent::Entry {
+            action,
+            credentials,
+            project_file,
+        } => {
             let mut text = match action {
                 EntryAction::Run(command) => format!("run {command}"),
                 EntryAction::Contact(url) => format!("contact {url}"),
@@ -64,7 +82,10 @@ fn describe(consent: &Consent) -> String {
             text
         }
         Consent::Install(unpinned) => {
-            format!("download the latest version of {}", wording::list(unpinned.iter().map(name_download)))
+            format!(
+                "download the latest version of {}",
+                wording::list(unpinned.iter().map(name_download))
+            )
         }
         Consent::Host(host) => format!("send requests to {host}"),
     }

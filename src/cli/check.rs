@@ -88,9 +88,21 @@ pub(crate) fn run(mut args: Args) -> Result<ExitCode, CommandError> {
     args.output.prepare(&mut options)?;
     let host = Host::current();
     let setup = args.target.setup(&host)?;
-    let mut run = CheckCommand { args: &args, setup, host, approval: Approval::default(), failure: None };
-    let checked = if args.target.config.fix { run.fix_and_check(&options)? } else { run.check_and_call(&options)? };
-    let context = ReportContext { invocation: Some(Invocation::new(args.target.other_words())) };
+    let mut run = CheckCommand {
+        args: &args,
+        setup,
+        host,
+        approval: Approval::default(),
+        failure: None,
+    };
+    let checked = if args.target.config.fix {
+        run.fix_and_check(&options)?
+    } else {
+        run.check_and_call(&options)?
+    };
+    let context = ReportContext {
+        invocation: Some(Invocation::new(args.target.other_words())),
+    };
     let status = args.output.emit(&checked, &context);
     // Freeing a large tool list takes longer than writing its report.
     std::mem::forget(checked);
@@ -114,12 +126,19 @@ impl CheckCommand<'_> {
     fn check_and_call(&mut self, options: &Options) -> Result<Vec<Investigation>, CommandError> {
         let targets = self.cleared(self.setup.load(&self.host, options)?)?;
         let jobs = self.args.expect.jobs;
-        one_write::check(targets, |targets| check(targets, jobs, Calls::MayOffer), CommandError::from)
+        one_write::check(
+            targets,
+            |targets| check(targets, jobs, Calls::MayOffer),
+            CommandError::from,
+        )
     }
 
     fn fix_and_check(&mut self, options: &Options) -> Result<Vec<Investigation>, CommandError> {
         // A fix is followed by another check, and a tool may be called only once, so the call waits for the last.
-        let without_call = Options { operations: Vec::new(), ..options.clone() };
+        let without_call = Options {
+            operations: Vec::new(),
+            ..options.clone()
+        };
         let Fixed { checked, outcome } = fix_loop::run(&without_call, self)?;
         match outcome {
             FixOutcome::Settled => {}
@@ -129,11 +148,18 @@ impl CheckCommand<'_> {
                 return Ok(checked);
             }
         }
-        if options.operations.is_empty() { Ok(checked) } else { self.check_and_call(options) }
+        if options.operations.is_empty() {
+            Ok(checked)
+        } else {
+            self.check_and_call(options)
+        }
     }
 
     /// `targets`, once it is known that no report would replace one of their files, and with the user's approvals.
-    fn cleared(&mut self, mut targets: Vec<Investigation>) -> Result<Vec<Investigation>, CommandError> {
+    fn cleared(
+        &mut self,
+        mut targets: Vec<Investigation>,
+    ) -> Result<Vec<Investigation>, CommandError> {
         output_args::check_outputs(&self.args.output.files(), &self.setup, &targets)?;
         self.approval.settle(&mut targets);
         Ok(targets)
@@ -146,7 +172,11 @@ impl FixFrontend for CheckCommand<'_> {
     }
 
     fn check(&mut self, servers: Vec<Investigation>) -> Result<Vec<Investigation>, CommandError> {
-        check(self.cleared(servers)?, self.args.expect.jobs, Calls::OnlyNamed)
+        check(
+            self.cleared(servers)?,
+            self.args.expect.jobs,
+            Calls::OnlyNamed,
+        )
     }
 
     fn tell(&mut self, notice: FixNotice, redactor: &Redactor) {
@@ -169,9 +199,20 @@ fn check(
     calls: Calls,
 ) -> Result<Vec<Investigation>, CommandError> {
     let cores = || std::thread::available_parallelism().map_or(2, usize::from);
-    let jobs = jobs.map_or_else(|| if targets.len() > 1 { (cores() * 2).min(8) } else { 1 }, usize::from);
+    let jobs = jobs.map_or_else(
+        || {
+            if targets.len() > 1 {
+                (cores() * 2).min(8)
+            } else {
+                1
+            }
+        },
+        usize::from,
+    );
     let terminal = Terminal::new(targets.len(), calls);
-    runtime::until_interrupted(engine::check_all(targets, jobs, |investigation| terminal.line_for(investigation)))
+    runtime::until_interrupted(engine::check_all(targets, jobs, |investigation| {
+        terminal.line_for(investigation)
+    }))
 }
 
 impl Expectations {
@@ -179,26 +220,46 @@ impl Expectations {
         if let Some(tool) = &self.echo {
             return Ok(Some(Operation::echo(tool)));
         }
-        let Some(tool) = self.call.clone() else { return Ok(None) };
+        let Some(tool) = self.call.clone() else {
+            return Ok(None);
+        };
         let arguments = ToolArguments::Given {
             json: json_object("--args", self.args.as_deref())?,
             pairs: pairs("--arg", &self.arg)?,
         };
-        let expect = self.expect_text.clone().map_or(Expectation::Success, Expectation::Text);
-        Ok(Some(Operation::new(OperationKind::CallTool(ToolCall { tool, arguments }), expect)))
+        let expect = self
+            .expect_text
+            .clone()
+            .map_or(Expectation::Success, Expectation::Text);
+        Ok(Some(Operation::new(
+            OperationKind::CallTool(ToolCall { tool, arguments }),
+            expect,
+        )))
     }
 }
 
-pub(crate) fn json_object(option: &str, text: Option<&str>) -> Result<Map<String, Value>, CommandError> {
+pub(crate) fn json_object(
+    option: &str,
+    text: Option<&str>,
+) -> Result<Map<String, Value>, CommandError> {
     match text.map(serde_json::from_str) {
         None => Ok(Map::new()),
         Some(Ok(Value::Object(members))) => Ok(members),
-        Some(Ok(_)) => Err(format!("{option} must be a JSON object, such as '{{\"text\": \"hello\"}}'")),
+        Some(Ok(_)) => Err(format!(
+            "{option} must be a JSON object, such as '{{\"text\": \"hello\"}}'"
+        )),
         Some(Err(error)) => Err(format!("{option} is not valid JSON: {error}")),
     }
 }
 
 pub(crate) fn pairs(option: &str, words: &[String]) -> Result<Vec<(String, String)>, CommandError> {
-    let pair = |word: &String| word.split_once('=').map(|(key, value)| (key.to_owned(), value.to_owned()));
-    words.iter().map(pair).collect::<Option<_>>().ok_or_else(|| format!("{option} takes KEY=VALUE, and one has no `=`"))
+    let pair = |word: &String| {
+        word.split_once('=')
+            .map(|(key, value)| (key.to_owned(), value.to_owned()))
+    };
+    words
+        .iter()
+        .map(pair)
+        .collect::<Option<_>>()
+        .ok_or_else(|| format!("{option} takes KEY=VALUE, and one has no `=`"))
 }

@@ -49,7 +49,9 @@ pub(crate) struct ConfigArgs {
 impl ConfigArgs {
     /// Whether an option was given that makes no sense beside a command or a URL.
     pub(crate) fn names_a_config(&self) -> bool {
-        !(self.config.is_empty() && self.server.is_empty() && self.input.is_empty()) || self.system || self.fix
+        !(self.config.is_empty() && self.server.is_empty() && self.input.is_empty())
+            || self.system
+            || self.fix
     }
 
     pub(crate) fn selection(&self, host: &Host) -> Result<Selection, CommandError> {
@@ -66,15 +68,24 @@ impl ConfigArgs {
         let input = |pair: &String| {
             let (id, variable) = pair.rsplit_once('=').ok_or("--input takes ID=VARIABLE")?;
             // What follows the `=` is not repeated: it may be the value, typed by mistake.
-            let value =
-                host.env.get(variable).ok_or(format!("--input {id}: that variable is not set in this shell"))?;
-            Ok((if id.contains(':') { id.to_owned() } else { format!("input:{id}") }, value.clone()))
+            let value = host.env.get(variable).ok_or(format!(
+                "--input {id}: that variable is not set in this shell"
+            ))?;
+            Ok((
+                if id.contains(':') {
+                    id.to_owned()
+                } else {
+                    format!("input:{id}")
+                },
+                value.clone(),
+            ))
         };
         self.input.iter().map(input).collect()
     }
 }
 
 fn client_parser() -> impl TypedValueParser<Value = &'static Profile> {
-    let names = PossibleValuesParser::new(PROFILES.iter().map(|client| PossibleValue::new(client.id)));
+    let names =
+        PossibleValuesParser::new(PROFILES.iter().map(|client| PossibleValue::new(client.id)));
     names.try_map(|id| clients::parse(&id))
 }

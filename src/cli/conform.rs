@@ -41,7 +41,10 @@ pub(crate) fn run(args: Args) -> Result<ExitCode, CommandError> {
     if args.target.config.fix {
         return Err("conform changes no config; --fix is an option of check".into());
     }
-    let mut options = Options { protocols: args.protocol.clone(), ..args.target.options() };
+    let mut options = Options {
+        protocols: args.protocol.clone(),
+        ..args.target.options()
+    };
     args.output.prepare(&mut options)?;
     let host = Host::current();
     let setup = args.target.setup(&host)?;
@@ -49,10 +52,15 @@ pub(crate) fn run(args: Args) -> Result<ExitCode, CommandError> {
     output_args::check_outputs(&args.output.files(), &setup, &targets)?;
     Approval::default().settle(&mut targets);
     let [mut investigation] = targets;
-    investigation.options.allow.risky_probes =
-        args.target.config.yes || probes::need_approval(&investigation.situation()) && agrees(&investigation);
+    investigation.options.allow.risky_probes = args.target.config.yes
+        || probes::need_approval(&investigation.situation()) && agrees(&investigation);
     let examined = examine(investigation)?;
-    args.output.emit(&[examined], &ReportContext { invocation: Some(Invocation::for_gates(args.target.other_words())) })
+    args.output.emit(
+        &[examined],
+        &ReportContext {
+            invocation: Some(Invocation::for_gates(args.target.other_words())),
+        },
+    )
 }
 
 fn examine(investigation: Investigation) -> Result<Investigation, CommandError> {
@@ -63,7 +71,9 @@ fn examine(investigation: Investigation) -> Result<Investigation, CommandError> 
 
 fn agrees(investigation: &Investigation) -> bool {
     let redactor = investigation.situation().redactor_for_given();
-    let name = redactor.excerpt(&investigation.target.name, 80).replace('\n', " ");
+    let name = redactor
+        .excerpt(&investigation.target.name, 80)
+        .replace('\n', " ");
     console::is_interactive()
         && console::confirm(&format!(
             "conform sends invented methods and malformed requests to {name}, and deletes its own sessions there.\n\

@@ -12,7 +12,9 @@ pub(crate) fn describe(fixed_config: &FixedConfig, redactor: &Redactor) -> Vec<S
         Lines::of(fixed_config, fixed_config.text.as_str().into()),
     );
     let (old_lines, new_lines) = (old.all(), new.all());
-    let diff = TextDiff::configure().timeout(Duration::from_secs(1)).diff_slices(&old_lines, &new_lines);
+    let diff = TextDiff::configure()
+        .timeout(Duration::from_secs(1))
+        .diff_slices(&old_lines, &new_lines);
     let mut lines = fixed_config.summaries.clone();
     lines.extend(["---", "+++"].map(|mark| format!("{mark} {}", fixed_config.path().display())));
     for hunk in diff.unified_diff().context_radius(2).iter_hunks() {
@@ -37,8 +39,18 @@ struct Lines {
 
 impl Lines {
     fn of(fixed_config: &FixedConfig, text: Arc<str>) -> Self {
-        let starts = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
-        Self { file: Location { file: fixed_config.path().to_owned(), text, span: 0..0 }, starts }
+        let starts = [0]
+            .into_iter()
+            .chain(text.match_indices('\n').map(|(at, _)| at + 1))
+            .collect();
+        Self {
+            file: Location {
+                file: fixed_config.path().to_owned(),
+                text,
+                span: 0..0,
+            },
+            starts,
+        }
     }
 
     fn all(&self) -> Vec<&str> {
@@ -46,7 +58,16 @@ impl Lines {
     }
 
     fn masked(&self, index: Option<usize>, redactor: &Redactor) -> String {
-        let Some(&start) = index.and_then(|index| self.starts.get(index)) else { return String::new() };
-        redactor.config_line(&Location { span: start..start, ..self.file.clone() }).iter().map(|part| &**part).collect()
+        let Some(&start) = index.and_then(|index| self.starts.get(index)) else {
+            return String::new();
+        };
+        redactor
+            .config_line(&Location {
+                span: start..start,
+                ..self.file.clone()
+            })
+            .iter()
+            .map(|part| &**part)
+            .collect()
     }
 }

@@ -22,7 +22,9 @@ pub(crate) fn run(args: Args) -> Result<ExitCode, CommandError> {
     let text = match args.code {
         Some(code) => explanation(rules::find(&code).ok_or_else(|| unknown(&code))?),
         None if args.markdown => page(),
-        None => sorted().map(|rule| format!("{:10} {:34} {}\n", rule.layer.name(), rule.code, rule.title)).collect(),
+        None => sorted()
+            .map(|rule| format!("{:10} {:34} {}\n", rule.layer.name(), rule.code, rule.title))
+            .collect(),
     };
     print(std::io::stdout(), &text)?;
     Ok(ExitCode::SUCCESS)
@@ -47,7 +49,9 @@ fn explanation(rule: &Rule) -> String {
 }
 
 fn page() -> String {
-    let mut page = "# Finding codes\n\nGenerated from the rules by `mcptriage explain --markdown`.\n".to_owned();
+    let mut page =
+        "# Finding codes\n\nGenerated from the rules by `mcptriage explain --markdown`.\n"
+            .to_owned();
     for layer in Layer::ALL {
         page += &format!("\n## The {} layer\n", layer.name());
         for rule in sorted().filter(|rule| rule.layer == layer) {

@@ -12,7 +12,9 @@ pub(crate) fn tell(notice: FixNotice, redactor: &Redactor) {
     let line = match notice {
         FixNotice::NothingProven => "--fix has no proven change of a config to apply".to_owned(),
         FixNotice::NotApplied(reason) => format!("Not applied: {reason}"),
-        FixNotice::NotLoaded(reason) => format!("error: the report is from before the fix, since {reason}"),
+        FixNotice::NotLoaded(reason) => {
+            format!("error: the report is from before the fix, since {reason}")
+        }
     };
     say(redactor, &line);
 }
@@ -28,7 +30,10 @@ pub(crate) fn show(fixed_config: &FixedConfig, redactor: &Redactor) {
 pub(crate) fn confirm(redactor: &Redactor) -> bool {
     let is_confirmed = console::is_interactive() && console::confirm("Apply this change?");
     if !is_confirmed {
-        say(redactor, "Nothing was written. To apply this without being asked, add --yes");
+        say(
+            redactor,
+            "Nothing was written. To apply this without being asked, add --yes",
+        );
     }
     is_confirmed
 }
@@ -42,9 +47,16 @@ fn save(fixed_config: &FixedConfig, redactor: &Redactor) -> bool {
     let saved = fixed_config.save();
     let message = match &saved {
         Ok(backup) => {
-            format!("Written. The old file is at {}. Restart {} to load it", backup.display(), fixed_config.client())
+            format!(
+                "Written. The old file is at {}. Restart {} to load it",
+                backup.display(),
+                fixed_config.client()
+            )
         }
-        Err(error) => format!("error: {} was not fixed: {error}", fixed_config.path().display()),
+        Err(error) => format!(
+            "error: {} was not fixed: {error}",
+            fixed_config.path().display()
+        ),
     };
     say(redactor, &message);
     saved.is_ok()
@@ -52,5 +64,9 @@ fn save(fixed_config: &FixedConfig, redactor: &Redactor) -> bool {
 
 /// The report may be JSON on stdout, so all of this goes to stderr.
 fn say(redactor: &Redactor, line: &str) {
-    _ = writeln!(std::io::stderr(), "{}", redactor.excerpt(line, 4000).replace('\n', "\\n"));
+    _ = writeln!(
+        std::io::stderr(),
+        "{}",
+        redactor.excerpt(line, 4000).replace('\n', "\\n")
+    );
 }

@@ -39,7 +39,10 @@ impl LoginArgs {
         let flow = if self.client_credentials {
             Flow::ClientCredentials
         } else {
-            Flow::Browser { redirect: self.redirect_uri.clone(), opens_page: !self.no_browser }
+            Flow::Browser {
+                redirect: self.redirect_uri.clone(),
+                opens_page: !self.no_browser,
+            }
         };
         Some(LoginSetup {
             flow,
@@ -51,8 +54,10 @@ impl LoginArgs {
 }
 
 fn loopback_url(text: &str) -> Result<String, String> {
-    let url =
-        url::Url::parse(text).ok().filter(|url| url.scheme() == "http" && is_loopback(url) && url.port() != Some(0));
-    url.map(|_| text.to_owned())
-        .ok_or_else(|| "it must be an http URL on this machine, such as http://localhost:8765/callback".into())
+    let url = url::Url::parse(text)
+        .ok()
+        .filter(|url| url.scheme() == "http" && is_loopback(url) && url.port() != Some(0));
+    url.map(|_| text.to_owned()).ok_or_else(|| {
+        "it must be an http URL on this machine, such as http://localhost:8765/callback".into()
+    })
 }

@@ -67,21 +67,31 @@ pub fn main() -> ExitCode {
         Err(usage) => Err(without_refused_value(&usage)),
     };
     outcome.unwrap_or_else(|failure| {
-        _ = writeln!(std::io::stderr(), "{}", own_redactor().clean(failure.trim_end()));
+        _ = writeln!(
+            std::io::stderr(),
+            "{}",
+            own_redactor().clean(failure.trim_end())
+        );
         ExitCode::from(2)
     })
 }
 
 /// For our own messages, which may quote any word of the command line: a key in the wrong place, for one.
 pub(crate) fn own_redactor() -> Redactor {
-    let words: Vec<String> = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
+    let words: Vec<String> = std::env::args_os()
+        .skip(1)
+        .map(|word| word.to_string_lossy().into_owned())
+        .collect();
     Redactor::for_own_message(&words)
 }
 
 /// A value that is not even close to what its option takes may have been meant for another option.
 fn without_refused_value(usage: &clap::Error) -> String {
     let mut redactor = Redactor::default();
-    if let (Some(value), None) = (usage.get(ContextKind::InvalidValue), usage.get(ContextKind::SuggestedValue)) {
+    if let (Some(value), None) = (
+        usage.get(ContextKind::InvalidValue),
+        usage.get(ContextKind::SuggestedValue),
+    ) {
         redactor.hide("", &value.to_string());
     }
     redactor.mask(&usage.to_string()).into_owned()

@@ -53,32 +53,62 @@ impl OutputArgs {
     /// Refuses bad options before anything is started, and says what the formats need from the check.
     pub(crate) fn prepare(&self, options: &mut Options) -> Result<(), CommandError> {
         let destinations = self.destinations()?;
-        let baseline = Inputs { files: Vec::from_iter(self.baseline.clone()), ..Inputs::default() };
-        self.files().into_iter().try_for_each(|file| check_output(file, &baseline))?;
+        let baseline = Inputs {
+            files: Vec::from_iter(self.baseline.clone()),
+            ..Inputs::default()
+        };
+        self.files()
+            .into_iter()
+            .try_for_each(|file| check_output(file, &baseline))?;
         refuse_shared_file(&destinations)?;
-        options.learn_versions = destinations.iter().any(|it| matches!(it.format, Format::Markdown | Format::Html));
+        options.learn_versions = destinations
+            .iter()
+            .any(|it| matches!(it.format, Format::Markdown | Format::Html));
         options.ignore.clone_from(&self.ignore);
-        options.baseline = self.baseline.as_deref().map(read_baseline).transpose()?.map(Into::into);
+        options.baseline = self
+            .baseline
+            .as_deref()
+            .map(read_baseline)
+            .transpose()?
+            .map(Into::into);
         Ok(())
     }
 
     /// The files that reports go to.
     pub(crate) fn files(&self) -> Vec<&Path> {
-        self.format.iter().flat_map(|destination| &destination.file).chain(&self.output).map(Path::new).collect()
+        self.format
+            .iter()
+            .flat_map(|destination| &destination.file)
+            .chain(&self.output)
+            .map(Path::new)
+            .collect()
     }
 
     /// Writes the report, and returns the exit status that goes with it.
-    pub(crate) fn emit(&self, checked: &[Investigation], context: &ReportContext) -> Result<ExitCode, CommandError> {
-        let warnings = if self.deny_warnings { Warnings::Denied } else { Warnings::Allowed };
+    pub(crate) fn emit(
+        &self,
+        checked: &[Investigation],
+        context: &ReportContext,
+    ) -> Result<ExitCode, CommandError> {
+        let warnings = if self.deny_warnings {
+            Warnings::Denied
+        } else {
+            Warnings::Allowed
+        };
         let destinations = self.destinations()?;
         let (mut status, mut warned) = (0, 0);
         // One report that cannot be written does not cost the others.
         let mut failures = Vec::new();
         for reader in [Audience::User, Audience::Program, Audience::Stranger] {
-            let mut wanted = destinations.iter().filter(|destination| destination.format.reader() == reader).peekable();
+            let mut wanted = destinations
+                .iter()
+                .filter(|destination| destination.format.reader() == reader)
+                .peekable();
             if wanted.peek().is_some() {
                 let report = Report::for_reader(reader, checked, context);
-                failures.extend(wanted.filter_map(|destination| destination.write(&report, warnings).err()));
+                failures.extend(
+                    wanted.filter_map(|destination| destination.write(&report, warnings).err()),
+                );
                 (status, warned) = (report.exit_status(), report.warnings());
             }
         }
@@ -86,16 +116,28 @@ impl OutputArgs {
             return Err(failures.join("; "));
         }
         if warnings == Warnings::Denied && warned > 0 && status != 1 {
-            _ = writeln!(io::stderr(), "error: {} with --deny-warnings", wording::count(warned, "warning"));
+            _ = writeln!(
+                io::stderr(),
+                "error: {} with --deny-warnings",
+                wording::count(warned, "warning")
+            );
             status = 1;
         }
         Ok(ExitCode::from(status))
     }
 
     fn destinations(&self) -> Result<Vec<Destination>, CommandError> {
-        let (mut all, unplaced): (Vec<_>, Vec<_>) = self.format.iter().cloned().partition(|it| it.file.is_some());
+        let (mut all, unplaced): (Vec<_>, Vec<_>) = self
+            .format
+            .iter()
+            .cloned()
+            .partition(|it| it.file.is_some());
         let format = match unplaced.as_slice() {
-            [] => self.output.as_deref().map(Format::of_file).unwrap_or_default(),
+            [] => self
+                .output
+                .as_deref()
+                .map(Format::of_file)
+                .unwrap_or_default(),
             [only] => only.format,
             _ => {
                 return Err(
@@ -104,7 +146,10 @@ impl OutputArgs {
                 );
             }
         };
-        all.push(Destination { format, file: self.output.clone() });
+        all.push(Destination {
+            format,
+            file: self.output.clone(),
+        });
         Ok(all)
     }
 }
@@ -118,10 +163,21 @@ pub(crate) fn check_outputs(
     if outputs.is_empty() {
         return Ok(());
     }
-    let Some(first) = targets.first() else { return Ok(()) };
+    let Some(first) = targets.first() else {
+        return Ok(());
+    };
     let (files, entries) = setup.sources(&first.target.host)?;
-    let inputs = Inputs { files, servers: targets.iter().chain(&entries).map(|server| &server.evidence).collect() };
-    outputs.iter().try_for_each(|output| check_output(output, &inputs))
+    let inputs = Inputs {
+        files,
+        servers: targets
+            .iter()
+            .chain(&entries)
+            .map(|server| &server.evidence)
+            .collect(),
+    };
+    outputs
+        .iter()
+        .try_for_each(|output| check_output(output, &inputs))
 }
 
 /// Fails if a report cannot go to `file`, or would replace one of the files that it is made from.
@@ -129,22 +185,45 @@ fn check_output(file: &Path, inputs: &Inputs) -> Result<(), CommandError> {
     if file.is_dir() {
         return Err(format!("cannot write {}: it is a folder", file.display()));
     }
-    if !file.parent().is_some_and(|folder| folder.as_os_str().is_empty() || folder.is_dir()) {
-        return Err(format!("cannot write {}: its folder does not exist", file.display()));
+    if !file
+        .parent()
+        .is_some_and(|folder| folder.as_os_str().is_empty() || folder.is_dir())
+    {
+        return Err(format!(
+            "cannot write {}: its folder does not exist",
+            file.display()
+        ));
     }
     match inputs.at(file, is_report) {
-        Some(input) => Err(format!("the report would overwrite {}, which this run reads", input.display())),
+        Some(input) => Err(format!(
+            "the report would overwrite {}, which this run reads",
+            input.display()
+        )),
         None => Ok(()),
     }
 }
 
 fn refuse_shared_file(destinations: &[Destination]) -> Result<(), CommandError> {
-    let has_stdout = destinations.iter().any(|destination| destination.file.is_none());
-    let files: Vec<_> = destinations.iter().flat_map(|destination| &destination.file).collect();
+    let has_stdout = destinations
+        .iter()
+        .any(|destination| destination.file.is_none());
+    let files: Vec<_> = destinations
+        .iter()
+        .flat_map(|destination| &destination.file)
+        .collect();
     for (index, file) in files.iter().enumerate() {
-        let is_stdout = has_stdout && FileId::of_stdout().is_some_and(|stdout| Some(stdout) == FileId::of(file));
-        if is_stdout || files.iter().take(index).any(|earlier| files::is_same(earlier, file)) {
-            return Err(format!("two reports would be written to {}", file.display()));
+        let is_stdout = has_stdout
+            && FileId::of_stdout().is_some_and(|stdout| Some(stdout) == FileId::of(file));
+        if is_stdout
+            || files
+                .iter()
+                .take(index)
+                .any(|earlier| files::is_same(earlier, file))
+        {
+            return Err(format!(
+                "two reports would be written to {}",
+                file.display()
+            ));
         }
     }
     Ok(())
@@ -167,18 +246,28 @@ impl Destination {
 
 /// A reader that has seen enough, such as `head`, is no fault. A full disk is.
 pub(crate) fn print(mut stdout: impl Write, text: &str) -> Result<(), CommandError> {
-    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(format!("cannot write to stdout: {error}")),
+    match stdout
+        .write_all(text.as_bytes())
+        .and_then(|()| stdout.flush())
+    {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(format!("cannot write to stdout: {error}"))
+        }
         _ => Ok(()),
     }
 }
 
 fn parse_format(text: &str) -> Result<Destination, CommandError> {
-    let (name, file) = text.split_once('=').map_or((text, None), |(name, file)| (name, Some(file)));
-    let format =
-        Format::from_str(name, true).map_err(|_| "the formats are text, json, markdown, html, junit and sarif")?;
+    let (name, file) = text
+        .split_once('=')
+        .map_or((text, None), |(name, file)| (name, Some(file)));
+    let format = Format::from_str(name, true)
+        .map_err(|_| "the formats are text, json, markdown, html, junit and sarif")?;
     if file == Some("") {
         return Err("a file's name must follow the `=`".into());
     }
-    Ok(Destination { format, file: file.map(PathBuf::from) })
+    Ok(Destination {
+        format,
+        file: file.map(PathBuf::from),
+    })
 }

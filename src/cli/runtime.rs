@@ -57,7 +57,9 @@ pub(crate) fn until_interrupted<T>(work: impl Future<Output = T>) -> Result<T, C
         announce_wait();
     }
     drop(servers);
-    if let SignalState::Interrupted { signal, .. } = std::mem::replace(&mut *state(), SignalState::Idle) {
+    if let SignalState::Interrupted { signal, .. } =
+        std::mem::replace(&mut *state(), SignalState::Idle)
+    {
         exit_for(signal);
     }
     runtime.shutdown_background();
@@ -97,7 +99,10 @@ fn announce_wait() {
         1 => "the server".to_owned(),
         count => format!("{count} servers"),
     };
-    _ = writeln!(io::stderr(), "\nWaiting for {servers} to save and exit. Press Ctrl-C again to kill at once.");
+    _ = writeln!(
+        io::stderr(),
+        "\nWaiting for {servers} to save and exit. Press Ctrl-C again to kill at once."
+    );
 }
 
 /// From here on a thread of its own acts on signals, whatever the main thread is blocked in.
@@ -105,11 +110,16 @@ fn catch_signals() -> Result<(), CommandError> {
     static CAUGHT: OnceLock<Result<(), CommandError>> = OnceLock::new();
     let start = || {
         let runtime = runtime::build()?;
-        let mut signals = runtime.block_on(async { os::Signals::catch() }).map_err(cannot_start)?;
+        let mut signals = runtime
+            .block_on(async { os::Signals::catch() })
+            .map_err(cannot_start)?;
         let listen = move || loop {
             on_signal(runtime.block_on(signals.next()));
         };
-        thread::Builder::new().spawn::<_, ()>(listen).map(drop).map_err(cannot_start)
+        thread::Builder::new()
+            .spawn::<_, ()>(listen)
+            .map(drop)
+            .map_err(cannot_start)
     };
     CAUGHT.get_or_init(start).clone()
 }
@@ -119,11 +129,16 @@ fn on_signal(signal: i32) {
     match *state {
         SignalState::Idle => exit_for(signal),
         SignalState::Working => {
-            *state = SignalState::Interrupted { signal, at: Instant::now() };
+            *state = SignalState::Interrupted {
+                signal,
+                at: Instant::now(),
+            };
             INTERRUPTION.notify_one();
         }
         // Only a person may cut the wait short. A closing terminal and `timeout` send their signals twice.
-        SignalState::Interrupted { at, .. } if signal == SIGINT && at.elapsed() > SAME_KEY_PRESS => {
+        SignalState::Interrupted { at, .. }
+            if signal == SIGINT && at.elapsed() > SAME_KEY_PRESS =>
+        {
             stdio::hurry_endings()
         }
         SignalState::Interrupted { .. } => {}
@@ -148,12 +163,22 @@ mod os {
 
     impl Signals {
         pub(crate) fn catch() -> std::io::Result<Self> {
-            let kinds = [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup(), SignalKind::quit()];
-            kinds.into_iter().map(|kind| Ok((kind, signal(kind)?))).collect::<Result<_, _>>().map(Self)
+            let kinds = [
+                SignalKind::interrupt(),
+                SignalKind::terminate(),
+                SignalKind::hangup(),
+                SignalKind::quit(),
+            ];
+            kinds
+                .into_iter()
+                .map(|kind| Ok((kind, signal(kind)?)))
+                .collect::<Result<_, _>>()
+                .map(Self)
         }
 
         pub(crate) async fn next(&mut self) -> i32 {
-            let (_, index, _) = select_all(self.0.iter_mut().map(|(_, stream)| Box::pin(stream.recv()))).await;
+            let (_, index, _) =
+                select_all(self.0.iter_mut().map(|(_, stream)| Box::pin(stream.recv()))).await;
             self.0[index].0.as_raw_value()
         }
     }

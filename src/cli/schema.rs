@@ -12,6 +12,9 @@ use super::{CommandError, output_args::print};
 pub(crate) struct Args {}
 
 pub(crate) fn run(_args: Args) -> Result<ExitCode, CommandError> {
-    let schema = SchemaSettings::draft2020_12().for_serialize().into_generator().into_root_schema_for::<Report>();
+    let schema = SchemaSettings::draft2020_12()
+        .for_serialize()
+        .into_generator()
+        .into_root_schema_for::<Report>();
     print(std::io::stdout(), &format!("{:#}\n", schema.as_value())).map(|()| ExitCode::SUCCESS)
 }

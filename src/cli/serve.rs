@@ -27,7 +27,10 @@ pub(crate) fn run(args: Args) -> Result<ExitCode, CommandError> {
     if args.http.is_some() && args.fault.is_some_and(Fault::needs_stdio) {
         return Err("this fault happens on stdout, so it cannot be combined with --http".into());
     }
-    let settings = Settings { eras: args.era, fault: args.fault };
+    let settings = Settings {
+        eras: args.era,
+        fault: args.fault,
+    };
     if let Some(last_words) = settings.crash() {
         _ = writeln!(io::stderr(), "{last_words}");
         return Ok(ExitCode::FAILURE);
@@ -43,9 +46,14 @@ pub(crate) fn run(args: Args) -> Result<ExitCode, CommandError> {
 }
 
 async fn serve_http(port: u16, settings: Settings) -> Result<(), CommandError> {
-    let server =
-        HttpServer::bind(port, settings).await.map_err(|error| format!("cannot listen on port {port}: {error}"))?;
-    _ = writeln!(io::stderr(), "listening on {}", server.url().map_err(stopped)?);
+    let server = HttpServer::bind(port, settings)
+        .await
+        .map_err(|error| format!("cannot listen on port {port}: {error}"))?;
+    _ = writeln!(
+        io::stderr(),
+        "listening on {}",
+        server.url().map_err(stopped)?
+    );
     server.run().await.map_err(stopped)
 }
 

@@ -86,13 +86,22 @@ pub(crate) fn run(args: Args) -> Result<ExitCode, CommandError> {
     let Some(file) = args.record.as_ref().filter(|_| !args.entry.print_config) else {
         return entry::print(&args, &host);
     };
-    let target = args.target(&host)?.ok_or("give the server's command after `--`, or its URL and --listen PORT")?;
+    let target = args
+        .target(&host)?
+        .ok_or("give the server's command after `--`, or its URL and --listen PORT")?;
     args.refuse_to_record_over_input(file, &target)?;
-    let Some(remote) = target.remote() else { return relay_stdio(&args.command, &target, args.recording(file)?) };
-    let port = args.http.listen.ok_or("a URL needs --listen PORT, for the client to connect to")?;
+    let Some(remote) = target.remote() else {
+        return relay_stdio(&args.command, &target, args.recording(file)?);
+    };
+    let port = args
+        .http
+        .listen
+        .ok_or("a URL needs --listen PORT, for the client to connect to")?;
     if !may_contact(&remote.url, &args.http.allow_host) {
         let name = remote.url.host_str().unwrap_or_default();
-        say(&format!("stopped (remote-not-allowed): {name} is not this machine; add --allow-host {name}"));
+        say(&format!(
+            "stopped (remote-not-allowed): {name} is not this machine; add --allow-host {name}"
+        ));
         return Ok(ExitCode::from(3));
     }
     let recording = args.recording(file)?;
@@ -101,55 +110,101 @@ pub(crate) fn run(args: Args) -> Result<ExitCode, CommandError> {
         let tap = bound.map_err(|error| format!("cannot listen on port {port}: {error}"))?;
         let mut redactor = Redactor::default();
         redactor.learn_target(&target);
-        say(&format!("point the client at {}", redactor.clean(&HttpTap::url_for(&remote.url, tap.port()))));
+        say(&format!(
+            "point the client at {}",
+            redactor.clean(&HttpTap::url_for(&remote.url, tap.port()))
+        ));
         match tap.run().await {}
     })?
 }
 
-fn relay_stdio(command: &[OsString], target: &Target, recording: Recording) -> Result<ExitCode, CommandError> {
+fn relay_stdio(
+    command: &[OsString],
+    target: &Target,
+    recording: Recording,
+) -> Result<ExitCode, CommandError> {
     let runtime = engine::runtime::build()?;
     let ender = match std::env::current_exe() {
         Ok(program) => vec![program.into(), "tap".into(), "--end-group".into()],
         Err(_) => Vec::new(),
     };
-    Ok(match runtime.block_on(tap::relay_stdio(command, &ender, target, recording)) {
-        Ok(exit) => tap::end_as(exit),
-        Err(error) if let Some(shortage) = Shortage::of(&error) => return Err(shortage.to_string()),
-        Err(error) => {
-            say(&format!("cannot start {}: {error}", target.launch().map_or("", |launch| &launch.program)));
-            // The statuses with which a shell says the same.
-            ExitCode::from(if error.kind() == ErrorKind::NotFound { 127 } else { 126 })
-        }
-    })
+    Ok(
+        match runtime.block_on(tap::relay_stdio(command, &ender, target, recording)) {
+            Ok(exit) => tap::end_as(exit),
+            Err(error) if let Some(shortage) = Shortage::of(&error) => {
+                return Err(shortage.to_string());
+            }
+            Err(error) => {
+                say(&format!(
+                    "cannot start {}: {error}",
+                    target.launch().map_or("", |launch| &launch.program)
+                ));
+                // The statuses with which a shell says the same.
+                ExitCode::from(if error.kind() == ErrorKind::NotFound {
+                    127
+                } else {
+                    126
+                })
+            }
+        },
+    )
 }
 
 impl Args {
     /// `None` if neither a command nor a URL was given.
     fn target(&self, host: &Host) -> Result<Option<Target>, CommandError> {
-        let words: Vec<String> = self.command.iter().map(|word| word.to_string_lossy().into_owned()).collect();
+        let words: Vec<String> = self
+            .command
+            .iter()
+            .map(|word| word.to_string_lossy().into_owned())
+            .collect();
         let endpoint = match &self.url {
             Some(url) => Some(Endpoint::Url(Box::new(self.http.remote(url)?))),
             None => setup::command(&words, host),
         };
         let target = endpoint.map(|endpoint| Target::from_endpoint(endpoint, host.clone()));
-        Ok(target.map(|target| Target { name: self.name.clone().unwrap_or(target.name), ..target }))
+        Ok(target.map(|target| Target {
+            name: self.name.clone().unwrap_or(target.name),
+            ..target
+        }))
     }
 
-    fn refuse_to_record_over_input(&self, file: &Path, target: &Target) -> Result<(), CommandError> {
+    fn refuse_to_record_over_input(
+        &self,
+        file: &Path,
+        target: &Target,
+    ) -> Result<(), CommandError> {
         let server = Evidence::new(target.clone(), None);
-        let inputs = Inputs { files: self.http.ca_cert.clone(), servers: vec![&server] };
+        let inputs = Inputs {
+            files: self.http.ca_cert.clone(),
+            servers: vec![&server],
+        };
         match inputs.at(file, is_report) {
-            Some(input) => Err(format!("cannot record to {}: the tap or its server reads that file", input.display())),
+            Some(input) => Err(format!(
+                "cannot record to {}: the tap or its server reads that file",
+                input.display()
+            )),
             None => Ok(()),
         }
     }
 
     fn recording(&self, path: &Path) -> Result<Recording, CommandError> {
         let file = RecordFile::open(path, u64::from(self.max_size) << 20).map_err(|error| {
-            format!("cannot record to {}: {error}", std::path::absolute(path).unwrap_or_default().display())
+            format!(
+                "cannot record to {}: {error}",
+                std::path::absolute(path).unwrap_or_default().display()
+            )
         })?;
-        let on_failure = |error: &io::Error| say(&format!("the recording cannot be written ({error}); still relaying"));
-        Ok(Recording { file, payloads: self.payloads, on_failure })
+        let on_failure = |error: &io::Error| {
+            say(&format!(
+                "the recording cannot be written ({error}); still relaying"
+            ))
+        };
+        Ok(Recording {
+            file,
+            payloads: self.payloads,
+            on_failure,
+        })
     }
 }
 
@@ -159,12 +214,21 @@ impl HttpArgs {
         if !remote.url.username().is_empty() || remote.url.password().is_some() {
             return Err("tap adds no credential: take it out of the URL, and let the client send its header".into());
         }
-        remote.route.authorities = self.ca_cert.iter().cloned().map(read_authorities).collect::<Result<_, _>>()?;
+        remote.route.authorities = self
+            .ca_cert
+            .iter()
+            .cloned()
+            .map(read_authorities)
+            .collect::<Result<_, _>>()?;
         Ok(remote)
     }
 }
 
 /// The tap's own words go to stderr, which is the client's log.
 fn say(text: &str) {
-    _ = writeln!(io::stderr(), "mcptriage tap: {}", super::own_redactor().clean(text));
+    _ = writeln!(
+        io::stderr(),
+        "mcptriage tap: {}",
+        super::own_redactor().clean(text)
+    );
 }

@@ -2,7 +2,9 @@
 
 use std::{path::PathBuf, time::Duration};
 
-use super::{CommandError, config_args::ConfigArgs, login_args::LoginArgs, remote_args::RemoteArgs};
+use super::{
+    CommandError, config_args::ConfigArgs, login_args::LoginArgs, remote_args::RemoteArgs,
+};
 use crate::{
     base::{Host, limits::LONGEST_WAIT},
     engine::setup::{ProcessSetup, ServerChoice, ServerSetup, VariableSetting},
@@ -66,7 +68,11 @@ pub(crate) struct AllowArgs {
 impl TargetArgs {
     pub(crate) fn set_url(&mut self, url: String) -> Result<(), CommandError> {
         let is_second = self.url.replace(url).is_some() || !self.command.is_empty();
-        if is_second { Err("give one server: a URL or a command".into()) } else { Ok(()) }
+        if is_second {
+            Err("give one server: a URL or a command".into())
+        } else {
+            Ok(())
+        }
     }
 
     pub(crate) fn names_a_server(&self) -> bool {
@@ -74,9 +80,16 @@ impl TargetArgs {
     }
 
     pub(crate) fn options(&self) -> Options {
-        let allow =
-            Permissions { discovered: self.config.yes, project: self.config.trust_project, ..self.allow.permissions() };
-        Options { timeout: self.timeout, allow, ..Options::default() }
+        let allow = Permissions {
+            discovered: self.config.yes,
+            project: self.config.trust_project,
+            ..self.allow.permissions()
+        };
+        Options {
+            timeout: self.timeout,
+            allow,
+            ..Options::default()
+        }
     }
 
     pub(crate) fn setup(&self, host: &Host) -> Result<ServerSetup, CommandError> {
@@ -94,9 +107,17 @@ impl TargetArgs {
 
     /// The words of this command line, without its command or URL.
     pub(crate) fn other_words(&self) -> Vec<String> {
-        let words = super::words().into_iter().skip(1).map(|word| word.to_string_lossy().into_owned());
-        let options = words.take_while(|word| word != "--").filter(|word| Some(word) != self.url.as_ref());
-        ["mcptriage".to_owned()].into_iter().chain(options).collect()
+        let words = super::words()
+            .into_iter()
+            .skip(1)
+            .map(|word| word.to_string_lossy().into_owned());
+        let options = words
+            .take_while(|word| word != "--")
+            .filter(|word| Some(word) != self.url.as_ref());
+        ["mcptriage".to_owned()]
+            .into_iter()
+            .chain(options)
+            .collect()
     }
 
     fn choice(&self) -> Result<ServerChoice, CommandError> {
@@ -122,7 +143,10 @@ impl ProcessArgs {
 
 fn variable_setting(word: &str) -> VariableSetting {
     match word.split_once('=') {
-        Some((name, value)) => VariableSetting::Set { name: name.to_owned(), value: value.to_owned() },
+        Some((name, value)) => VariableSetting::Set {
+            name: name.to_owned(),
+            value: value.to_owned(),
+        },
         None => VariableSetting::Inherit(word.to_owned()),
     }
 }
@@ -141,7 +165,10 @@ impl AllowArgs {
 }
 
 pub(crate) fn seconds(text: &str) -> Result<Duration, String> {
-    let seconds = text.parse::<f64>().ok().filter(|seconds| *seconds > 0.0 && *seconds <= LONGEST_WAIT.as_secs_f64());
+    let seconds = text
+        .parse::<f64>()
+        .ok()
+        .filter(|seconds| *seconds > 0.0 && *seconds <= LONGEST_WAIT.as_secs_f64());
     seconds
         .map(Duration::from_secs_f64)
         .ok_or_else(|| "expected a number of seconds above 0, and at most a day".to_owned())

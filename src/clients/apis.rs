@@ -10,10 +10,22 @@ pub(crate) static ANTHROPIC: Consumer = Consumer {
     source: "https://platform.claude.com/docs/en/agents-and-tools/tool-use/define-tools",
     naming: Naming::strict(128, Basis::Documented),
     schemas: &[
-        (schema::IssueKind::RootCombinator, Reaction::refuses(Basis::Documented)),
-        (schema::IssueKind::PropertyName, Reaction::refuses(Basis::Documented)),
-        (schema::IssueKind::TupleItems, Reaction::refuses(Basis::Documented)),
-        (schema::IssueKind::BooleanBound, Reaction::refuses(Basis::Documented)),
+        (
+            schema::IssueKind::RootCombinator,
+            Reaction::refuses(Basis::Documented),
+        ),
+        (
+            schema::IssueKind::PropertyName,
+            Reaction::refuses(Basis::Documented),
+        ),
+        (
+            schema::IssueKind::TupleItems,
+            Reaction::refuses(Basis::Documented),
+        ),
+        (
+            schema::IssueKind::BooleanBound,
+            Reaction::refuses(Basis::Documented),
+        ),
     ],
     ..Consumer::unlimited("Anthropic API")
 };
@@ -23,14 +35,33 @@ pub(crate) static OPENAI: Consumer = Consumer {
     // The limits of Chat Completions. Responses takes names of 128 characters.
     naming: Naming::strict(64, Basis::Documented),
     schemas: &[
-        (schema::IssueKind::ArrayWithoutItems, Reaction::refuses(Basis::Observed)),
-        (schema::IssueKind::HiddenArrayWithoutItems, Reaction::refuses(Basis::Observed)),
-        (schema::IssueKind::RootCombinator, Reaction::refuses(Basis::Observed)),
-        (schema::IssueKind::RootConstraint, Reaction::refuses(Basis::Observed)),
-        (schema::IssueKind::PatternUnportable, Reaction::refuses(Basis::Observed)),
+        (
+            schema::IssueKind::ArrayWithoutItems,
+            Reaction::refuses(Basis::Observed),
+        ),
+        (
+            schema::IssueKind::HiddenArrayWithoutItems,
+            Reaction::refuses(Basis::Observed),
+        ),
+        (
+            schema::IssueKind::RootCombinator,
+            Reaction::refuses(Basis::Observed),
+        ),
+        (
+            schema::IssueKind::RootConstraint,
+            Reaction::refuses(Basis::Observed),
+        ),
+        (
+            schema::IssueKind::PatternUnportable,
+            Reaction::refuses(Basis::Observed),
+        ),
         (
             schema::IssueKind::NoProperties,
-            Reaction::new(LimitEffect::Fails, Basis::Unconfirmed, "has refused it with GPT-5"),
+            Reaction::new(
+                LimitEffect::Fails,
+                Basis::Unconfirmed,
+                "has refused it with GPT-5",
+            ),
         ),
     ],
     tools: Some((128, Reaction::refuses(Basis::Observed))),
@@ -46,7 +77,11 @@ pub(crate) static GEMINI: Consumer = Consumer {
     },
     schemas: &[(
         schema::IssueKind::OutsideOpenApi,
-        Reaction::new(LimitEffect::Fails, Basis::Occasional, "refuses it when a client passes it on as `parameters`"),
+        Reaction::new(
+            LimitEffect::Fails,
+            Basis::Occasional,
+            "refuses it when a client passes it on as `parameters`",
+        ),
     )],
     tools: Some((512, Reaction::refuses(Basis::Documented))),
     ..Consumer::unlimited("Gemini API")
@@ -81,7 +116,11 @@ pub(crate) static TYPESCRIPT_SDK: Consumer = Consumer {
         ),
         (
             schema::IssueKind::UnknownDialect,
-            Reaction::new(LimitEffect::Uncallable, Basis::Observed, "2.x clients cannot compile the schema"),
+            Reaction::new(
+                LimitEffect::Uncallable,
+                Basis::Observed,
+                "2.x clients cannot compile the schema",
+            ),
         ),
     ],
     call_seconds: Some(60),

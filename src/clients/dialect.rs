@@ -161,7 +161,11 @@ impl Dialect {
         projects_key: None,
         off_lists: &[],
         merges: false,
-        fields: &[("command", Field::Command), ("args", Field::Args), ("env", Field::Env)],
+        fields: &[
+            ("command", Field::Command),
+            ("args", Field::Args),
+            ("env", Field::Env),
+        ],
         other_fields: &[],
         nest: None,
         repeats_name_in: None,
@@ -174,17 +178,28 @@ impl Dialect {
     };
 
     pub(crate) fn meaning(&self, name: &str) -> Option<Field> {
-        self.fields.iter().find(|(known, _)| *known == name).map(|(_, field)| *field)
+        self.fields
+            .iter()
+            .find(|(known, _)| *known == name)
+            .map(|(_, field)| *field)
     }
 
     /// What this client calls `field`, if it has it.
     pub(crate) fn name_of(&self, field: Field) -> Option<&'static str> {
-        self.fields.iter().find(|(_, known)| *known == field).map(|(name, _)| *name)
+        self.fields
+            .iter()
+            .find(|(_, known)| *known == field)
+            .map(|(name, _)| *name)
     }
 
     /// The `type` that selects `kind`, or else one that lets the client find the transport itself.
     pub(crate) fn type_for(&self, kind: EntryKind) -> Option<&'static str> {
-        let named = |wanted| self.types.iter().find(|(_, known)| *known == wanted).map(|(name, _)| *name);
+        let named = |wanted| {
+            self.types
+                .iter()
+                .find(|(_, known)| *known == wanted)
+                .map(|(name, _)| *name)
+        };
         named(kind).or_else(|| match kind {
             EntryKind::Http(None) => named(EntryKind::STREAMABLE),
             EntryKind::Http(Some(_)) => named(EntryKind::Http(None)),

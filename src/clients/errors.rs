@@ -37,14 +37,25 @@ pub(crate) enum Symptom {
 
 impl ErrorWording {
     pub(super) const fn new(symptom: Symptom, phrases: &'static [&'static str]) -> Self {
-        Self { symptom, phrases, meaning: None, fix: None }
+        Self {
+            symptom,
+            phrases,
+            meaning: None,
+            fix: None,
+        }
     }
 
     pub(super) const fn means(self, meaning: &'static str) -> Self {
-        Self { meaning: Some(meaning), ..self }
+        Self {
+            meaning: Some(meaning),
+            ..self
+        }
     }
 
     pub(super) const fn fix(self, fix: &'static str) -> Self {
-        Self { fix: Some(fix), ..self }
+        Self {
+            fix: Some(fix),
+            ..self
+        }
     }
 }

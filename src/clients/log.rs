@@ -92,6 +92,13 @@ pub(crate) enum LogMeaning {
 impl LogFormat {
     /// What a description starts from.
     pub(super) const fn new(layout: LogLayout) -> Self {
-        Self { layout, own: &[], starts: &[], meanings: &[], closed: &[], not_started: &[] }
+        Self {
+            layout,
+            own: &[],
+            starts: &[],
+            meanings: &[],
+            closed: &[],
+            not_started: &[],
+        }
     }
 }

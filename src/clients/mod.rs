@@ -9,10 +9,14 @@ mod profile;
 mod profiles;
 pub(crate) mod tool_limits;
 
-pub(crate) use dialect::{Dialect, EntryKind, Field, PlaceholderForm, Syntax, Tolerance, Unset, Untyped, Variables};
+pub(crate) use dialect::{
+    Dialect, EntryKind, Field, PlaceholderForm, Syntax, Tolerance, Unset, Untyped, Variables,
+};
 pub(crate) use errors::{ErrorWording, Symptom};
 pub(crate) use place::{Base, Place, PlaceRole, Scope};
-pub(crate) use profile::{FileName, Folder, Inherits, Launcher, Profile, ProtocolBehavior, Quirk, TrustStore};
+pub(crate) use profile::{
+    FileName, Folder, Inherits, Launcher, Profile, ProtocolBehavior, Quirk, TrustStore,
+};
 pub(crate) use profiles::{PROFILES, USUAL};
 
 /// The client that `--client` calls `id`.
@@ -30,7 +34,10 @@ pub(crate) fn parse(id: &str) -> Result<&'static Profile, String> {
 
 /// The names of the clients that have `quirk`.
 pub(crate) fn names_with(quirk: Quirk) -> impl Iterator<Item = &'static str> {
-    PROFILES.iter().filter(move |client| client.behavior.quirks.contains(&quirk)).map(|client| client.name)
+    PROFILES
+        .iter()
+        .filter(move |client| client.behavior.quirks.contains(&quirk))
+        .map(|client| client.name)
 }
 
 #[cfg(test)]
@@ -43,7 +50,9 @@ mod tests {
     fn no_two_clients_or_apis_share_an_id_or_a_name() {
         let ids: HashSet<_> = PROFILES.iter().map(|client| client.id).collect();
         assert_eq!(ids.len(), PROFILES.len());
-        let names: HashSet<_> = tool_limits::consumers().map(|consumer| consumer.name).collect();
+        let names: HashSet<_> = tool_limits::consumers()
+            .map(|consumer| consumer.name)
+            .collect();
         assert_eq!(names.len(), tool_limits::consumers().count());
     }
 

@@ -56,11 +56,20 @@ pub(crate) enum Scope {
 
 impl Place {
     pub(crate) const fn new(base: Base, path: &'static str) -> Self {
-        Self { base, path, only_on: None, role: PlaceRole::Read, dialect: None }
+        Self {
+            base,
+            path,
+            only_on: None,
+            role: PlaceRole::Read,
+            dialect: None,
+        }
     }
 
     pub(crate) const fn on(self, platform: Platform) -> Self {
-        Self { only_on: Some(platform), ..self }
+        Self {
+            only_on: Some(platform),
+            ..self
+        }
     }
 
     pub(crate) const fn role(self, role: PlaceRole) -> Self {
@@ -68,7 +77,10 @@ impl Place {
     }
 
     pub(crate) const fn written_in(self, dialect: &'static Dialect) -> Self {
-        Self { dialect: Some(dialect), ..self }
+        Self {
+            dialect: Some(dialect),
+            ..self
+        }
     }
 
     pub(crate) fn scope(&self) -> Scope {

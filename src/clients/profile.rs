@@ -11,10 +11,16 @@ pub(crate) struct Profile {
     pub id: &'static str,
     pub name: &'static str,
     /// Where the client's config is documented.
-    #[expect(dead_code, reason = "it is for whoever checks this data against the client")]
+    #[expect(
+        dead_code,
+        reason = "it is for whoever checks this data against the client"
+    )]
     pub source: &'static str,
     /// When this description was last compared with its sources.
-    #[expect(dead_code, reason = "it is for whoever checks this data against the client")]
+    #[expect(
+        dead_code,
+        reason = "it is for whoever checks this data against the client"
+    )]
     pub as_of: &'static str,
     /// Its config files, from the highest precedence to the lowest.
     pub places: &'static [Place],
@@ -143,14 +149,18 @@ impl Launcher {
 
     /// Whether the client ignores this variable in an entry.
     pub(crate) fn drops(&self, name: &str) -> bool {
-        self.discards.iter().any(|discarded| discarded.eq_ignore_ascii_case(name))
+        self.discards
+            .iter()
+            .any(|discarded| discarded.eq_ignore_ascii_case(name))
     }
 }
 
 impl Inherits {
     /// The allow-list of the official TypeScript SDK.
-    pub(super) const SDK: Self =
-        Self::Only { unix: &["HOME", "LOGNAME", "PATH", "SHELL", "TERM", "USER"], windows: Self::SDK_ON_WINDOWS };
+    pub(super) const SDK: Self = Self::Only {
+        unix: &["HOME", "LOGNAME", "PATH", "SHELL", "TERM", "USER"],
+        windows: Self::SDK_ON_WINDOWS,
+    };
     #[rustfmt::skip]
     pub(super) const SDK_ON_WINDOWS: &[&str] = &[
         "APPDATA", "HOMEDRIVE", "HOMEPATH", "LOCALAPPDATA", "PATH", "PROCESSOR_ARCHITECTURE", "PROGRAMFILES",

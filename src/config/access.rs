@@ -34,7 +34,10 @@ fn attributes(file: &File) -> rustix::io::Result<std::collections::BTreeMap<Vec<
     let mut names = vec![0; LARGEST];
     let length = rustix::fs::flistxattr(file, &mut names[..])?;
     let mut attributes = std::collections::BTreeMap::new();
-    for name in names[..length].split(|byte| *byte == 0).filter(|name| !name.is_empty()) {
+    for name in names[..length]
+        .split(|byte| *byte == 0)
+        .filter(|name| !name.is_empty())
+    {
         let mut value = vec![0; LARGEST];
         let length = rustix::fs::fgetxattr(file, name, &mut value[..])?;
         value.truncate(length);

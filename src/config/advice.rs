@@ -7,26 +7,44 @@ use crate::clients::{Field, Inherits, Profile, Scope};
 pub(crate) fn pass_on(client: &Profile, name: &str) -> String {
     let dialect = &client.dialect;
     let env = dialect.name_of(Field::Env).unwrap_or("env");
-    let reference = dialect.variables.reference(name).filter(|_| dialect.variables.applies_to(Field::Env));
+    let reference = dialect
+        .variables
+        .reference(name)
+        .filter(|_| dialect.variables.applies_to(Field::Env));
     match (dialect.name_of(Field::ForwardedEnv), reference) {
         (Some(field), _) => format!("list `\"{name}\"` in the entry's `{field}`"),
-        (None, Some(reference)) => format!("add `\"{name}\": \"{reference}\"` to the entry's `{env}`"),
+        (None, Some(reference)) => {
+            format!("add `\"{name}\": \"{reference}\"` to the entry's `{env}`")
+        }
         (None, None) => format!("add `{name}` with its value to the entry's `{env}`"),
     }
 }
 
 /// How an entry takes a value in `field` from the variable `name`, so that its file need not hold it.
 pub(crate) fn keep_in_variable(origin: &FileOrigin, field: Field, name: &str) -> Option<String> {
-    let FileOrigin { client, dialect, .. } = origin;
-    let reference = dialect.variables.reference(name).filter(|_| dialect.variables.applies_to(field));
+    let FileOrigin {
+        client, dialect, ..
+    } = origin;
+    let reference = dialect
+        .variables
+        .reference(name)
+        .filter(|_| dialect.variables.applies_to(field));
     let how = match (reference, field) {
         (Some(reference), _) => format!("write `{reference}` in the entry"),
-        (None, Field::Env) => match (dialect.name_of(Field::ForwardedEnv), client.launcher.inherits) {
+        (None, Field::Env) => match (
+            dialect.name_of(Field::ForwardedEnv),
+            client.launcher.inherits,
+        ) {
             (Some(list), _) => format!("list `\"{name}\"` in the entry's `{list}`"),
-            (None, Inherits::Everything) => "leave it out of the entry, which inherits it".to_owned(),
+            (None, Inherits::Everything) => {
+                "leave it out of the entry, which inherits it".to_owned()
+            }
             (None, _) => return None,
         },
-        (None, Field::Headers) => format!("name it in the entry's `{}`", dialect.name_of(Field::HeaderVariables)?),
+        (None, Field::Headers) => format!(
+            "name it in the entry's `{}`",
+            dialect.name_of(Field::HeaderVariables)?
+        ),
         (None, _) => return None,
     };
     Some(format!(
@@ -38,7 +56,10 @@ pub(crate) fn keep_in_variable(origin: &FileOrigin, field: Field, name: &str) ->
 /// How to keep a credential out of a project's config.
 pub(crate) fn keep_out_of_project(origin: &FileOrigin, field: Field, name: &str) -> String {
     keep_in_variable(origin, field, name).unwrap_or_else(|| {
-        format!("{} takes no variable there, so move the entry to your own config", origin.client.name)
+        format!(
+            "{} takes no variable there, so move the entry to your own config",
+            origin.client.name
+        )
     })
 }
 
@@ -57,5 +78,6 @@ pub(crate) fn if_shared(config: Option<&ConfigFacts>, field: Field, name: &str) 
 
 /// A name for the variable that holds `what`, such as a header or an editor's input.
 pub(crate) fn variable_for(what: &str) -> String {
-    what.replace(|c: char| !c.is_ascii_alphanumeric(), "_").to_uppercase()
+    what.replace(|c: char| !c.is_ascii_alphanumeric(), "_")
+        .to_uppercase()
 }

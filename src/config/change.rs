@@ -10,7 +10,9 @@ use crate::target::{
 
 impl ConfigChange {
     pub(crate) fn edited(&self, text: &str, file: &ConfigFile) -> Option<String> {
-        self.edits.iter().try_fold(text.to_owned(), |text, edit| edit.apply(&text, file.origin.dialect.syntax))
+        self.edits.iter().try_fold(text.to_owned(), |text, edit| {
+            edit.apply(&text, file.origin.dialect.syntax)
+        })
     }
 
     /// As much of the edited file as the entry's diagnosis needs. Only one entry of a file speaks for all of it.
@@ -21,20 +23,37 @@ impl ConfigChange {
     }
 
     /// The config facts and the target, read again from the edited text.
-    pub(crate) fn reread(&self, facts: &ConfigFacts, target: &Target) -> Option<(ConfigFacts, Target)> {
-        let file =
-            ConfigFile { is_edited: true, ..ConfigFile::parse(facts.file.origin.clone(), self.edited_for(facts)?) };
+    pub(crate) fn reread(
+        &self,
+        facts: &ConfigFacts,
+        target: &Target,
+    ) -> Option<(ConfigFacts, Target)> {
+        let file = ConfigFile {
+            is_edited: true,
+            ..ConfigFile::parse(facts.file.origin.clone(), self.edited_for(facts)?)
+        };
         let entry = match &facts.entry {
             Some(entry) => {
                 let path = self.edits.iter().fold(entry.path.clone(), renamed);
-                let (path, member) = file.servers().into_iter().find(|(other, _)| *other == path)?;
+                let (path, member) = file
+                    .servers()
+                    .into_iter()
+                    .find(|(other, _)| *other == path)?;
                 Some(Entry::read(&file, path, member, &target.host))
             }
             None => None,
         };
-        let edited = ConfigFacts { file: Arc::new(file), entry, ..facts.clone() };
+        let edited = ConfigFacts {
+            file: Arc::new(file),
+            entry,
+            ..facts.clone()
+        };
         let mut new = edited.target(&target.host);
-        keep_options(&facts.target(&target.host).endpoint, &target.endpoint, &mut new.endpoint);
+        keep_options(
+            &facts.target(&target.host).endpoint,
+            &target.endpoint,
+            &mut new.endpoint,
+        );
         Some((edited, new))
     }
 }
@@ -43,14 +62,20 @@ impl ConfigChange {
 fn keep_options(written: &Endpoint, actual: &Endpoint, new: &mut Endpoint) {
     match (written, actual, new) {
         (Endpoint::Command(written), Endpoint::Command(actual), Endpoint::Command(new)) => {
-            let added = actual.env.iter().filter(|(name, value)| written.env.get(*name) != Some(value));
+            let added = actual
+                .env
+                .iter()
+                .filter(|(name, value)| written.env.get(*name) != Some(value));
             added.for_each(|(name, value)| new.declare(name, value));
             if actual.cwd != written.cwd {
                 new.cwd = actual.cwd.clone();
             }
         }
         (Endpoint::Url(written), Endpoint::Url(actual), Endpoint::Url(new)) => {
-            let added = actual.headers.iter().filter(|header| !written.headers.contains(header));
+            let added = actual
+                .headers
+                .iter()
+                .filter(|header| !written.headers.contains(header));
             added.for_each(|(name, value)| new.set_header(name, value));
             (new.route, new.login) = (actual.route.clone(), actual.login.clone());
         }

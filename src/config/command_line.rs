@@ -72,14 +72,23 @@ impl Splitter<'_> {
         while !rest.is_empty() && !rest.starts_with("# ") {
             let is_setting = position == WordPurpose::Program && is_assignment(rest);
             let may_be_path = !is_setting && line.len() <= LONGEST_LINE;
-            let path_end = if may_be_path { self.path_end(rest, position, backslash) } else { None };
+            let path_end = if may_be_path {
+                self.path_end(rest, position, backslash)
+            } else {
+                None
+            };
             let (word, after) = match path_end.and_then(|end| rest.split_at_checked(end)) {
                 Some((path, after)) => (path.to_owned(), after),
                 None => shell_word(rest, backslash)?,
             };
             let text = &rest[..rest.len() - after.len()];
-            let is_on_disk = path_end.is_some() && (self.exists)(&text[value_start(text)..], position);
-            written.push(WrittenWord { text, position, is_on_disk });
+            let is_on_disk =
+                path_end.is_some() && (self.exists)(&text[value_start(text)..], position);
+            written.push(WrittenWord {
+                text,
+                position,
+                is_on_disk,
+            });
             words.push(word);
             rest = after.trim_start();
             if !is_setting {
@@ -87,8 +96,11 @@ impl Splitter<'_> {
             }
         }
         let has_line_break = line.trim().contains('\n');
-        let reading =
-            if has_line_break { Reading::Unsure(Ambiguity::LineBreak) } else { self.reading(&written, backslash) };
+        let reading = if has_line_break {
+            Reading::Unsure(Ambiguity::LineBreak)
+        } else {
+            self.reading(&written, backslash)
+        };
         Some(Division { words, reading })
     }
 
@@ -99,18 +111,27 @@ impl Splitter<'_> {
                 return Reading::Unsure(Ambiguity::PathEnd);
             }
             if !word.is_on_disk {
-                reading = reading.max(shell_syntax::of_word(word.text, backslash == Backslash::Escape));
+                reading = reading.max(shell_syntax::of_word(
+                    word.text,
+                    backslash == Backslash::Escape,
+                ));
             }
         }
         if reading != Reading::Script {
             return reading;
         }
         // A shell would divide a path that was kept whole here, and `sh` would drop its backslashes.
-        if words.iter().any(|word| word.has_unquoted(' ') && !word.text.contains("\\ ")) {
+        if words
+            .iter()
+            .any(|word| word.has_unquoted(' ') && !word.text.contains("\\ "))
+        {
             return Reading::Unsure(Ambiguity::PathEnd);
         }
         let has_bare_backslash = words.iter().any(|word| word.has_unquoted('\\'));
-        if has_bare_backslash && backslash == Backslash::Separator && self.platform != Platform::Windows {
+        if has_bare_backslash
+            && backslash == Backslash::Separator
+            && self.platform != Platform::Windows
+        {
             return Reading::Unsure(Ambiguity::Quoting);
         }
         reading
@@ -121,23 +142,39 @@ impl Splitter<'_> {
         let start = value_start(text);
         let value = text.get(start..)?;
         let pieces = unquoted_pieces(value, backslash);
-        if let Some(piece) = pieces.iter().rfind(|piece| (self.exists)(piece.path, position)) {
+        if let Some(piece) = pieces
+            .iter()
+            .rfind(|piece| (self.exists)(piece.path, position))
+        {
             return Some(start + piece.path.len());
         }
         let (first, rest) = pieces.split_first()?;
-        let rest = &rest[..rest.iter().take_while(|piece| may_continue_a_path(piece.text)).count()];
+        let rest = &rest[..rest
+            .iter()
+            .take_while(|piece| may_continue_a_path(piece.text))
+            .count()];
         let in_known_folder = rest.iter().rfind(|piece| self.is_in_a_folder(piece));
         let path = match position {
-            WordPurpose::Program if in_known_folder.is_none() && !looks_like_a_path(first, rest) => return None,
+            WordPurpose::Program
+                if in_known_folder.is_none() && !looks_like_a_path(first, rest) =>
+            {
+                return None;
+            }
             WordPurpose::Program => missing_program(value, first, rest),
-            WordPurpose::Argument => in_known_folder.or_else(|| missing_argument(first, rest))?.path,
+            WordPurpose::Argument => {
+                in_known_folder
+                    .or_else(|| missing_argument(first, rest))?
+                    .path
+            }
         };
         Some(start + path.len())
     }
 
     /// Whether the path leads into a folder that exists, and whose name ends in this piece.
     fn is_in_a_folder(&self, piece: &LinePiece) -> bool {
-        let Some((folder, _)) = piece.path.rsplit_once(SEPARATORS) else { return false };
+        let Some((folder, _)) = piece.path.rsplit_once(SEPARATORS) else {
+            return false;
+        };
         piece.text.contains(SEPARATORS) && (self.exists)(folder, WordPurpose::Argument)
     }
 }
@@ -148,10 +185,14 @@ fn may_go_on(word: &WrittenWord, rest: &[WrittenWord]) -> bool {
     if has_ending(path) || path.ends_with(SEPARATORS) || path.contains(['"', '\'']) {
         return false;
     }
-    let is_volume = path.get(2..).is_some_and(|after_drive| after_drive.contains(':'));
+    let is_volume = path
+        .get(2..)
+        .is_some_and(|after_drive| after_drive.contains(':'));
     let reach = match word.position {
         WordPurpose::Program
-            if path.contains(SEPARATORS) && !is_assignment(word.text) && !is_launcher(&program_name(path)) =>
+            if path.contains(SEPARATORS)
+                && !is_assignment(word.text)
+                && !is_launcher(&program_name(path)) =>
         {
             MOST_SPACES
         }
@@ -160,7 +201,9 @@ fn may_go_on(word: &WrittenWord, rest: &[WrittenWord]) -> bool {
         _ => return false,
     };
     let is_loose = |next: &&WrittenWord| {
-        !next.is_on_disk && may_continue_a_path(next.text) && !next.text.starts_with(['"', '\'', '@', '&'])
+        !next.is_on_disk
+            && may_continue_a_path(next.text)
+            && !next.text.starts_with(['"', '\'', '@', '&'])
     };
     let mut loose = rest.iter().take(reach).take_while(is_loose);
     loose.any(|next| looks_like_a_paths_end(next.text))
@@ -168,9 +211,13 @@ fn may_go_on(word: &WrittenWord, rest: &[WrittenWord]) -> bool {
 
 /// `v2/run`, `Pro`, `(old)` and `2.0`, but not a subcommand or a port.
 fn looks_like_a_paths_end(text: &str) -> bool {
-    let has_number = text.trim_start_matches('v').starts_with(|c: char| c.is_ascii_digit());
+    let has_number = text
+        .trim_start_matches('v')
+        .starts_with(|c: char| c.is_ascii_digit());
     let is_version = has_number && (text.starts_with('v') || text.matches('.').count() == 1);
-    is_version || text.contains(SEPARATORS) || text.starts_with(|c: char| c.is_uppercase() || c == '(')
+    is_version
+        || text.contains(SEPARATORS)
+        || text.starts_with(|c: char| c.is_uppercase() || c == '(')
 }
 
 /// Whether it is a path by its shape. `/c` is an option of `cmd`.
@@ -180,8 +227,10 @@ fn is_rooted(text: &str) -> bool {
 
 /// `node dist/index.js` is a line, and `My Tools\notes.exe` is a path.
 fn looks_like_a_path(first: &LinePiece, rest: &[LinePiece]) -> bool {
-    let is_capitalized = first.text.starts_with(char::is_uppercase) && !is_windows_program(first.text);
-    first.text.contains(SEPARATORS) || is_capitalized && rest.iter().any(|piece| is_windows_program(piece.text))
+    let is_capitalized =
+        first.text.starts_with(char::is_uppercase) && !is_windows_program(first.text);
+    first.text.contains(SEPARATORS)
+        || is_capitalized && rest.iter().any(|piece| is_windows_program(piece.text))
 }
 
 /// The path of a program that is not there. If its end cannot be told, the whole line stays as it is.
@@ -189,11 +238,16 @@ fn missing_program<'a>(line: &'a str, first: &LinePiece<'a>, rest: &[LinePiece<'
     if is_windows_program(first.text) || rest.is_empty() {
         return first.path;
     }
-    rest.iter().find(|piece| is_windows_program(piece.text)).map_or(line, |piece| piece.path)
+    rest.iter()
+        .find(|piece| is_windows_program(piece.text))
+        .map_or(line, |piece| piece.path)
 }
 
 /// The last piece of a path that is not there. Subcommands and images, which may follow one, are in lower case.
-fn missing_argument<'p, 'a>(first: &'p LinePiece<'a>, rest: &'p [LinePiece<'a>]) -> Option<&'p LinePiece<'a>> {
+fn missing_argument<'p, 'a>(
+    first: &'p LinePiece<'a>,
+    rest: &'p [LinePiece<'a>],
+) -> Option<&'p LinePiece<'a>> {
     if !is_rooted(first.text) {
         return None;
     }
@@ -216,15 +270,24 @@ fn missing_argument<'p, 'a>(first: &'p LinePiece<'a>, rest: &'p [LinePiece<'a>])
 /// The first pieces of `text`, up to one that has quotes or escapes. The apostrophe of `Ann's` is no quote.
 fn unquoted_pieces(text: &str, backslash: Backslash) -> Vec<LinePiece<'_>> {
     let (mut pieces, mut start) = (Vec::new(), 0);
-    let ends = text.match_indices(char::is_whitespace).map(|(at, _)| at).chain([text.len()]);
+    let ends = text
+        .match_indices(char::is_whitespace)
+        .map(|(at, _)| at)
+        .chain([text.len()]);
     for end in ends.take(MOST_SPACES + 1) {
         let piece = text[start..end].trim_start();
-        let has_quote = piece.contains('"') || piece.match_indices('\'').any(|(at, _)| !follows_a_letter(piece, at));
+        let has_quote = piece.contains('"')
+            || piece
+                .match_indices('\'')
+                .any(|(at, _)| !follows_a_letter(piece, at));
         if has_quote || end == 0 || backslash == Backslash::Escape && piece.contains('\\') {
             break;
         }
         if !piece.is_empty() {
-            pieces.push(LinePiece { text: piece, path: &text[..end] });
+            pieces.push(LinePiece {
+                text: piece,
+                path: &text[..end],
+            });
         }
         start = end;
     }
@@ -238,33 +301,49 @@ fn follows_a_letter(text: &str, at: usize) -> bool {
 fn may_continue_a_path(piece: &str) -> bool {
     // A lone hyphen is common in the names of folders: `OneDrive - Acme`.
     let is_option = piece.starts_with('-') && piece != "-";
-    !(is_option || starts_a_path(piece) || piece.contains(['=', ':', ';', '|', '<', '>']) || piece == "&&")
+    !(is_option
+        || starts_a_path(piece)
+        || piece.contains(['=', ':', ';', '|', '<', '>'])
+        || piece == "&&")
 }
 
 fn starts_a_path(text: &str) -> bool {
-    let Some((root, _)) = text.split_once(SEPARATORS) else { return false };
+    let Some((root, _)) = text.split_once(SEPARATORS) else {
+        return false;
+    };
     let is_drive = matches!(root.as_bytes(), [letter, b':'] if letter.is_ascii_alphabetic());
     is_drive || ["", ".", "..", "~"].contains(&root) || root.starts_with(['$', '%', '{'])
 }
 
 fn has_ending(path: &str) -> bool {
     let name = path.rsplit(SEPARATORS).next().unwrap_or_default();
-    name.rsplit_once('.').is_some_and(|(stem, ending)| !stem.is_empty() && ending.starts_with(char::is_alphabetic))
+    name.rsplit_once('.')
+        .is_some_and(|(stem, ending)| !stem.is_empty() && ending.starts_with(char::is_alphabetic))
 }
 
 fn is_windows_program(path: &str) -> bool {
-    path.rsplit(SEPARATORS).next().is_some_and(|name| !name.eq_ignore_ascii_case(&program_name(name)))
+    path.rsplit(SEPARATORS)
+        .next()
+        .is_some_and(|name| !name.eq_ignore_ascii_case(&program_name(name)))
 }
 
 /// Whether `text` starts with `NAME=`.
 pub(crate) fn is_assignment(text: &str) -> bool {
-    text.split_once('=').is_some_and(|(name, _)| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'))
+    text.split_once('=')
+        .is_some_and(|(name, _)| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'))
 }
 
 /// Where the value starts in `--name=value`, or else 0.
 fn value_start(text: &str) -> usize {
-    let name = text.split(|c: char| !c.is_ascii_alphanumeric() && !"-_.".contains(c)).next().unwrap_or_default();
-    if text[name.len()..].starts_with('=') { name.len() + 1 } else { 0 }
+    let name = text
+        .split(|c: char| !c.is_ascii_alphanumeric() && !"-_.".contains(c))
+        .next()
+        .unwrap_or_default();
+    if text[name.len()..].starts_with('=') {
+        name.len() + 1
+    } else {
+        0
+    }
 }
 
 /// The first word of `text` without its quotes, and what follows it.
@@ -274,11 +353,17 @@ fn shell_word(text: &str, backslash: Backslash) -> Option<(String, &str)> {
     while let Some((at, c)) = chars.next() {
         match (quote, c) {
             (Some(open), _) if c == open => quote = None,
-            (None, '\'') if backslash == Backslash::Separator && follows_a_letter(text, at) => word.push(c),
+            (None, '\'') if backslash == Backslash::Separator && follows_a_letter(text, at) => {
+                word.push(c)
+            }
             (None, '"' | '\'') => quote = Some(c),
             (None, '\\') if backslash == Backslash::Escape => word.push(chars.next()?.1),
             (Some('"'), '\\') if backslash == Backslash::Escape => {
-                word.push(chars.next_if(|(_, next)| "\"\\$`".contains(*next)).map_or(c, |(_, next)| next));
+                word.push(
+                    chars
+                        .next_if(|(_, next)| "\"\\$`".contains(*next))
+                        .map_or(c, |(_, next)| next),
+                );
             }
             (None, _) if c.is_whitespace() => return Some((word, &text[at..])),
             _ => word.push(c),
@@ -290,7 +375,10 @@ fn shell_word(text: &str, backslash: Backslash) -> Option<(String, &str)> {
 impl Backslash {
     /// Nobody escapes a letter, so a line that seems to was written for Windows, wherever it is read.
     fn in_line(line: &str, platform: Platform) -> Self {
-        let has_separator = line.split('\\').skip(1).any(|after| after.starts_with(char::is_alphanumeric));
+        let has_separator = line
+            .split('\\')
+            .skip(1)
+            .any(|after| after.starts_with(char::is_alphanumeric));
         if platform == Platform::Windows || has_separator || line.contains(":\\") {
             Self::Separator
         } else {
@@ -314,8 +402,15 @@ mod tests {
     ];
 
     fn words(line: &str, platform: Platform) -> String {
-        let splitter = Splitter { platform, exists: &|text, _| ON_DISK.contains(&text) };
-        splitter.split(line, WordPurpose::Program).unwrap().words.join("|")
+        let splitter = Splitter {
+            platform,
+            exists: &|text, _| ON_DISK.contains(&text),
+        };
+        splitter
+            .split(line, WordPurpose::Program)
+            .unwrap()
+            .words
+            .join("|")
     }
 
     #[test]
@@ -346,7 +441,11 @@ mod tests {
         ];
         for line in lines {
             for platform in [Platform::Linux, Platform::MacOs, Platform::Windows] {
-                assert_eq!(words(&line.replace('|', " "), platform), line, "{platform:?}");
+                assert_eq!(
+                    words(&line.replace('|', " "), platform),
+                    line,
+                    "{platform:?}"
+                );
             }
         }
     }
@@ -354,10 +453,19 @@ mod tests {
     #[test]
     fn a_line_is_more_than_its_words_only_where_a_shell_or_a_path_makes_it_so() {
         let cases = [
-            (Reading::Words, r#"notes '>' "a|b;c" --json '{"a":"b"}' --name="a b" a\ b 'it'"'"'s'"#),
-            (Reading::Words, "notes http://localhost/?a=1&b=2 pkg[cli] ${DIR:-a,b}"),
+            (
+                Reading::Words,
+                r#"notes '>' "a|b;c" --json '{"a":"b"}' --name="a b" a\ b 'it'"'"'s'"#,
+            ),
+            (
+                Reading::Words,
+                "notes http://localhost/?a=1&b=2 pkg[cli] ${DIR:-a,b}",
+            ),
             (Reading::Words, "/usr/bin/node dist/index.js"),
-            (Reading::Words, "/opt/my tools/run serve my project/index.js"),
+            (
+                Reading::Words,
+                "/opt/my tools/run serve my project/index.js",
+            ),
             (Reading::Words, "docker run -v /srv/a:/data mcp/notes"),
             (Reading::Words, "uv --directory /srv/notes run src/main.py"),
             (Reading::Script, "notes 2>&1"),
@@ -368,21 +476,40 @@ mod tests {
             (Reading::Script, r#"notes --key "$(cat key)""#),
             (Reading::Script, "notes `pwd`"),
             (Reading::Unsure(Ambiguity::Symbol), "uvx notes>=1.2"),
-            (Reading::Unsure(Ambiguity::Symbol), "notes --key <KEY> serve"),
+            (
+                Reading::Unsure(Ambiguity::Symbol),
+                "notes --key <KEY> serve",
+            ),
             (Reading::Unsure(Ambiguity::Symbol), "notes /srv/notes/*.md"),
             (Reading::Unsure(Ambiguity::Symbol), "notes Server=a;User=b;"),
             (Reading::Unsure(Ambiguity::Quoting), r#"notes ["a"] 2>log"#),
             (Reading::Unsure(Ambiguity::Quoting), "notes Ann's and Bob's"),
             (Reading::Unsure(Ambiguity::Quoting), r"notes --match \.md"),
             (Reading::Unsure(Ambiguity::LineBreak), "notes\n--stdio"),
-            (Reading::Unsure(Ambiguity::PathEnd), "/opt/my tools/run old copy/run"),
+            (
+                Reading::Unsure(Ambiguity::PathEnd),
+                "/opt/my tools/run old copy/run",
+            ),
             (Reading::Unsure(Ambiguity::PathEnd), "/opt/my tools/run 2.0"),
-            (Reading::Unsure(Ambiguity::PathEnd), "notes --root=/srv/notes v2/work"),
-            (Reading::Unsure(Ambiguity::PathEnd), "notes my project/index.js 2>log"),
+            (
+                Reading::Unsure(Ambiguity::PathEnd),
+                "notes --root=/srv/notes v2/work",
+            ),
+            (
+                Reading::Unsure(Ambiguity::PathEnd),
+                "notes my project/index.js 2>log",
+            ),
         ];
-        let splitter = Splitter { platform: Platform::Linux, exists: &|text, _| ON_DISK.contains(&text) };
+        let splitter = Splitter {
+            platform: Platform::Linux,
+            exists: &|text, _| ON_DISK.contains(&text),
+        };
         for (expected, line) in cases {
-            assert_eq!(splitter.split(line, WordPurpose::Program).unwrap().reading, expected, "{line}");
+            assert_eq!(
+                splitter.split(line, WordPurpose::Program).unwrap().reading,
+                expected,
+                "{line}"
+            );
         }
     }
 
@@ -393,13 +520,22 @@ mod tests {
                 r#""C:\Program Files\node.exe" 'C:\a b\' "\\host\c d\""#,
                 r"C:\Program Files\node.exe|C:\a b\|\\host\c d\",
             ),
-            (r"/Applications/Some\ App.app/run a\ b", "/Applications/Some App.app/run|a b"),
-            (r#"notes --json "{\"a\": 1}" --name='a b' '' # mine"#, r#"notes|--json|{"a": 1}|--name=a b|"#),
+            (
+                r"/Applications/Some\ App.app/run a\ b",
+                "/Applications/Some App.app/run|a b",
+            ),
+            (
+                r#"notes --json "{\"a\": 1}" --name='a b' '' # mine"#,
+                r#"notes|--json|{"a": 1}|--name=a b|"#,
+            ),
         ];
         for (line, expected) in cases {
             assert_eq!(words(line, Platform::Linux), expected);
         }
-        let splitter = Splitter { platform: Platform::Linux, exists: &|_, _| false };
+        let splitter = Splitter {
+            platform: Platform::Linux,
+            exists: &|_, _| false,
+        };
         assert_eq!(splitter.split("notes 'a b", WordPurpose::Program), None);
     }
 }

@@ -9,18 +9,32 @@ use crate::{
 };
 
 /// Every file that one of `clients` may have, whether or not it exists, by client and then by precedence.
-pub(super) fn candidates(clients: &[&'static Profile], host: &Host, system: bool) -> Vec<FileOrigin> {
+pub(super) fn candidates(
+    clients: &[&'static Profile],
+    host: &Host,
+    system: bool,
+) -> Vec<FileOrigin> {
     let folders = project_folders(host);
     let mut all = Vec::new();
     for client in clients {
-        for place in client.places.iter().filter(|place| system || place.scope() != Scope::System) {
+        for place in client
+            .places
+            .iter()
+            .filter(|place| system || place.scope() != Scope::System)
+        {
             all.extend(
-                places::paths(place, host, &folders).into_iter().map(|path| FileOrigin::at(path, client, place, host)),
+                places::paths(place, host, &folders)
+                    .into_iter()
+                    .map(|path| FileOrigin::at(path, client, place, host)),
             );
         }
     }
     // In the home folder, `.cursor/mcp.json` is the user's own file and not a project's.
-    let own: Vec<_> = all.iter().filter(|o| o.scope != Scope::Project).map(|origin| origin.path.clone()).collect();
+    let own: Vec<_> = all
+        .iter()
+        .filter(|o| o.scope != Scope::Project)
+        .map(|origin| origin.path.clone())
+        .collect();
     all.retain(|origin| origin.scope != Scope::Project || !own.contains(&origin.path));
     let mut seen = std::collections::HashSet::new();
     all.retain(|origin| seen.insert(origin.path.clone()));
@@ -32,18 +46,30 @@ fn project_folders(host: &Host) -> Vec<PathBuf> {
     if let Some(home) = host.home.as_ref().filter(|home| is_same(home, &host.cwd)) {
         return vec![home.clone()];
     }
-    let below_home = host.cwd.ancestors().take_while(|folder| Some(*folder) != host.home.as_deref());
-    let depth = below_home.clone().position(|folder| folder.join(".git").exists()).unwrap_or(0);
+    let below_home = host
+        .cwd
+        .ancestors()
+        .take_while(|folder| Some(*folder) != host.home.as_deref());
+    let depth = below_home
+        .clone()
+        .position(|folder| folder.join(".git").exists())
+        .unwrap_or(0);
     below_home.take(depth + 1).map(Path::to_owned).collect()
 }
 
 pub(super) fn is_same(one: &Path, other: &Path) -> bool {
-    one == other || one.canonicalize().is_ok_and(|one| other.canonicalize().is_ok_and(|other| one == other))
+    one == other
+        || one
+            .canonicalize()
+            .is_ok_and(|one| other.canonicalize().is_ok_and(|other| one == other))
 }
 
 impl FileOrigin {
     pub(super) fn at(path: PathBuf, client: &'static Profile, place: &Place, host: &Host) -> Self {
-        let above = path.ancestors().nth(place.path.split('/').count()).filter(|_| place.scope() == Scope::Project);
+        let above = path
+            .ancestors()
+            .nth(place.path.split('/').count())
+            .filter(|_| place.scope() == Scope::Project);
         Self {
             project: above.unwrap_or(&host.cwd).to_owned(),
             path,

@@ -12,9 +12,17 @@ use crate::{
 
 impl Entry {
     /// `logged_path` is the `PATH` that the client is known to have used.
-    pub(super) fn endpoint(&self, file: &ConfigFile, host: &Host, logged_path: Option<&str>) -> Endpoint {
+    pub(super) fn endpoint(
+        &self,
+        file: &ConfigFile,
+        host: &Host,
+        logged_path: Option<&str>,
+    ) -> Endpoint {
         let command = || self.launch(file, host, logged_path).map(Endpoint::Command);
-        let url = |transport| self.remote(transport).map(|remote| Endpoint::Url(Box::new(remote)));
+        let url = |transport| {
+            self.remote(transport)
+                .map(|remote| Endpoint::Url(Box::new(remote)))
+        };
         let endpoint = match (self.kind(file.origin.dialect), file.origin.dialect.untyped) {
             (Some(EntryKind::Custom | EntryKind::BuiltIn), _) => None,
             (Some(EntryKind::Http(transport)), _) => url(transport),
@@ -29,12 +37,22 @@ impl Entry {
             let number = number.parse::<f64>().ok().filter(|number| *number > 0.0)?;
             Duration::try_from_secs_f64(unit.as_secs_f64() * number).ok()
         };
-        let own = file.origin.dialect.fields.iter().find_map(|(_, field)| match field {
-            Field::StartLimit(unit) => times(*unit, self.given(*field)?.member.node.scalar()?),
-            _ => None,
-        });
+        let own = file
+            .origin
+            .dialect
+            .fields
+            .iter()
+            .find_map(|(_, field)| match field {
+                Field::StartLimit(unit) => times(*unit, self.given(*field)?.member.node.scalar()?),
+                _ => None,
+            });
         let launcher = &file.origin.client.launcher;
-        let from_shell = || times(Duration::from_millis(1), host.variable(launcher.start_limit_variable?)?);
+        let from_shell = || {
+            times(
+                Duration::from_millis(1),
+                host.variable(launcher.start_limit_variable?)?,
+            )
+        };
         own.or_else(from_shell).or(launcher.start_limit)
     }
 
@@ -45,19 +63,28 @@ impl Entry {
             (Folder::ProjectOrHome, Some(home)) if origin.scope != Scope::Project => home,
             _ => &origin.project,
         };
-        self.setting(Field::Cwd).map_or(usual.to_owned(), |cwd| usual.join(&cwd.value).components().collect())
+        self.setting(Field::Cwd).map_or(usual.to_owned(), |cwd| {
+            usual.join(&cwd.value).components().collect()
+        })
     }
 
     fn launch(&self, file: &ConfigFile, host: &Host, logged_path: Option<&str>) -> Option<Launch> {
         let launcher = &file.origin.client.launcher;
-        let command = &self.setting(Field::Command).filter(|command| !command.value.trim().is_empty())?.value;
+        let command = &self
+            .setting(Field::Command)
+            .filter(|command| !command.value.trim().is_empty())?
+            .value;
         let words = match &self.command_line {
-            Some(line) if launcher.through_shell => {
-                line.words.iter().map(|word| expand(word, Field::Command, None, file, host).0).collect()
-            }
+            Some(line) if launcher.through_shell => line
+                .words
+                .iter()
+                .map(|word| expand(word, Field::Command, None, file, host).0)
+                .collect(),
             _ => vec![command.clone()],
         };
-        let mut words = words.into_iter().chain(self.settings_of(Field::Args).map(|arg| arg.value.clone()));
+        let mut words = words
+            .into_iter()
+            .chain(self.settings_of(Field::Args).map(|arg| arg.value.clone()));
         let mut launch = Launch {
             program: words.next()?,
             args: words.collect(),
@@ -66,9 +93,16 @@ impl Entry {
             cwd: self.cwd(file, host),
         };
         let project = file.origin.project.to_string_lossy();
-        for (name, value) in launcher.adds.iter().copied().chain(logged_path.map(|path| ("PATH", path))) {
+        for (name, value) in launcher
+            .adds
+            .iter()
+            .copied()
+            .chain(logged_path.map(|path| ("PATH", path)))
+        {
             let name = spelling(&launch.env, name, host.platform);
-            launch.env.insert(name, value.replace("{project}", &project));
+            launch
+                .env
+                .insert(name, value.replace("{project}", &project));
         }
         self.declare_variables(&mut launch, file, host.platform);
         Some(launch)
@@ -76,16 +110,36 @@ impl Entry {
 
     fn declare_variables(&self, launch: &mut Launch, file: &ConfigFile, platform: Platform) {
         let launcher = &file.origin.client.launcher;
-        let forwarded = self.settings_of(Field::ForwardedEnv).filter(|it| !it.value.is_empty());
-        let written = forwarded.chain(self.settings_of(Field::Env)).map(|setting| (&setting.name, &setting.value));
-        for (name, value) in self.env_file.iter().flatten().chain(written).filter(|(name, _)| !launcher.drops(name)) {
+        let forwarded = self
+            .settings_of(Field::ForwardedEnv)
+            .filter(|it| !it.value.is_empty());
+        let written = forwarded
+            .chain(self.settings_of(Field::Env))
+            .map(|setting| (&setting.name, &setting.value));
+        for (name, value) in self
+            .env_file
+            .iter()
+            .flatten()
+            .chain(written)
+            .filter(|(name, _)| !launcher.drops(name))
+        {
             let name = spelling(&launch.env, name, platform);
-            match launch.env.get(&name).filter(|_| launcher.appends_path && name.eq_ignore_ascii_case("PATH")) {
-                Some(path) => launch.declare(&name, &format!("{path}{}{value}", platform.path_separator())),
+            match launch
+                .env
+                .get(&name)
+                .filter(|_| launcher.appends_path && name.eq_ignore_ascii_case("PATH"))
+            {
+                Some(path) => launch.declare(
+                    &name,
+                    &format!("{path}{}{value}", platform.path_separator()),
+                ),
                 None => launch.declare(&name, value),
             }
         }
-        let variables = self.given(Field::Env).into_iter().flat_map(|given| given.member.node.members());
+        let variables = self
+            .given(Field::Env)
+            .into_iter()
+            .flat_map(|given| given.member.node.members());
         for removed in variables.filter(|member| member.node.value == Value::Null) {
             launch.env.remove(&removed.key);
         }
@@ -93,16 +147,28 @@ impl Entry {
 
     fn remote(&self, transport: Option<HttpTransport>) -> Option<Remote> {
         let setting = self.url()?;
-        let url = url::Url::parse(&setting.value).ok().filter(|url| matches!(url.scheme(), "http" | "https"))?;
+        let url = url::Url::parse(&setting.value)
+            .ok()
+            .filter(|url| matches!(url.scheme(), "http" | "https"))?;
         let mut remote = Remote::new(url);
-        remote.transport =
-            if setting.field == Field::StreamableUrl { Some(HttpTransport::Streamable) } else { transport };
-        let headers = self.settings.iter().filter_map(|setting| match setting.field {
-            _ if setting.names_a_variable() && setting.value.is_empty() => None,
-            Field::Headers | Field::HeaderVariables => Some((setting.name.clone(), setting.value.clone())),
-            Field::BearerVariable => Some(("Authorization".into(), format!("Bearer {}", setting.value))),
-            _ => None,
-        });
+        remote.transport = if setting.field == Field::StreamableUrl {
+            Some(HttpTransport::Streamable)
+        } else {
+            transport
+        };
+        let headers = self
+            .settings
+            .iter()
+            .filter_map(|setting| match setting.field {
+                _ if setting.names_a_variable() && setting.value.is_empty() => None,
+                Field::Headers | Field::HeaderVariables => {
+                    Some((setting.name.clone(), setting.value.clone()))
+                }
+                Field::BearerVariable => {
+                    Some(("Authorization".into(), format!("Bearer {}", setting.value)))
+                }
+                _ => None,
+            });
         remote.headers = headers.collect();
         Some(remote)
     }
@@ -114,7 +180,8 @@ fn inherited(inherits: Inherits, host: &Host) -> Env {
         Inherits::AllButPrefix(prefix) => !name.starts_with(prefix),
         Inherits::AllButSecrets { words, names } => {
             let name = name.to_ascii_uppercase();
-            let is_named = names.contains(&name.as_str()) || words.iter().any(|word| name.contains(word));
+            let is_named =
+                names.contains(&name.as_str()) || words.iter().any(|word| name.contains(word));
             name.starts_with("GIT_CONFIG_") || !(is_named || is_secret("", value))
         }
         Inherits::Only { windows, .. } if host.platform == Platform::Windows => {
@@ -122,7 +189,11 @@ fn inherited(inherits: Inherits, host: &Host) -> Env {
         }
         Inherits::Only { unix, .. } => unix.contains(&name),
     };
-    host.env.iter().filter(|(name, value)| is_passed(name, value)).map(|(n, v)| (n.clone(), v.clone())).collect()
+    host.env
+        .iter()
+        .filter(|(name, value)| is_passed(name, value))
+        .map(|(n, v)| (n.clone(), v.clone()))
+        .collect()
 }
 
 /// `name` as `env` already spells it: on Windows, `PATH` replaces `Path`.

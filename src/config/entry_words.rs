@@ -1,6 +1,8 @@
 //! The words in those strings of an entry that read as lines for a shell.
 
-use super::{Ambiguity, ConfigFile, Division, Entry, Reading, Splitter, WordPurpose, expand::expand};
+use super::{
+    Ambiguity, ConfigFile, Division, Entry, Reading, Splitter, WordPurpose, expand::expand,
+};
 use crate::{base::Host, clients::Field, target::config_change::KeyPath};
 
 /// A fix makes no more edits than this.
@@ -12,12 +14,18 @@ impl Entry {
     pub(crate) fn words_at(&self, path: &KeyPath) -> Option<&[String]> {
         let division = self.division_at(path)?;
         // Among arguments, a stray symbol can only be the program's.
-        let is_plain = matches!(division.reading, Reading::Words | Reading::Unsure(Ambiguity::Symbol));
+        let is_plain = matches!(
+            division.reading,
+            Reading::Words | Reading::Unsure(Ambiguity::Symbol)
+        );
         is_plain.then_some(&division.words)
     }
 
     pub(crate) fn division_at(&self, path: &KeyPath) -> Option<&Division> {
-        self.divided.iter().find(|(other, _)| other == path).map(|(_, division)| division)
+        self.divided
+            .iter()
+            .find(|(other, _)| other == path)
+            .map(|(_, division)| division)
     }
 
     /// Where a path with spaces ends depends on the disk, so this is done as the entry is read.
@@ -29,31 +37,52 @@ impl Entry {
                 _ if value.is_empty() => false,
                 WordPurpose::Argument => folder.join(value).exists(),
                 WordPurpose::Program => {
-                    folder.join(&value).is_file() || which::which_in(value, host.variable("PATH"), &folder).is_ok()
+                    folder.join(&value).is_file()
+                        || which::which_in(value, host.variable("PATH"), &folder).is_ok()
                 }
             }
         };
-        let splitter = Splitter { platform: host.platform, exists: &exists };
+        let splitter = Splitter {
+            platform: host.platform,
+            exists: &exists,
+        };
 
-        let command = self.setting(Field::Command).map(|command| command.written.as_str());
-        if let Some(line) = command.filter(|line| line.starts_with(['"', '\'']) || line.contains(char::is_whitespace))
+        let command = self
+            .setting(Field::Command)
+            .map(|command| command.written.as_str());
+        if let Some(line) = command
+            .filter(|line| line.starts_with(['"', '\'']) || line.contains(char::is_whitespace))
             && !exists(line, WordPurpose::Program)
         {
-            self.command_line = splitter.split(line, WordPurpose::Program).filter(|division| division.words != [line]);
+            self.command_line = splitter
+                .split(line, WordPurpose::Program)
+                .filter(|division| division.words != [line]);
         }
         let mut divided = Vec::new();
         for (path, line, position) in self.lines().into_iter().take(MOST_DIVIDED) {
-            divided.extend(splitter.split(line, position).map(|division| (path.clone(), division)));
+            divided.extend(
+                splitter
+                    .split(line, position)
+                    .map(|division| (path.clone(), division)),
+            );
         }
         self.divided = divided;
     }
 
     fn lines(&self) -> Vec<(&KeyPath, &str, WordPurpose)> {
         let mut lines = Vec::new();
-        for (field, position) in [(Field::CommandLine, WordPurpose::Program), (Field::Args, WordPurpose::Argument)] {
-            lines.extend(self.given(field).and_then(|given| Some((&given.path, given.member.node.text()?, position))));
+        for (field, position) in [
+            (Field::CommandLine, WordPurpose::Program),
+            (Field::Args, WordPurpose::Argument),
+        ] {
+            lines.extend(
+                self.given(field)
+                    .and_then(|given| Some((&given.path, given.member.node.text()?, position))),
+            );
         }
-        let spaced = self.settings_of(Field::Args).filter(|arg| arg.written.contains([' ', '"', '\'']));
+        let spaced = self
+            .settings_of(Field::Args)
+            .filter(|arg| arg.written.contains([' ', '"', '\'']));
         lines.extend(spaced.map(|arg| (&arg.path, arg.written.as_str(), WordPurpose::Argument)));
         lines
     }

@@ -10,12 +10,17 @@ impl ConfigFile {
         let servers = root.at(&entry.path.parent().0)?;
         let is_local = |edit: &Edit| match edit {
             Edit::Rename(path, name) if *path == entry.path => servers.member(name).is_none(),
-            _ => edit.path().is_some_and(|path| path.parent().0.starts_with(&entry.path.0)),
+            _ => edit
+                .path()
+                .is_some_and(|path| path.parent().0.starts_with(&entry.path.0)),
         };
         let (first, last) = (servers.members().first()?, servers.members().last()?);
         let parts = [
-            self.text.get(..first.key_span.start).filter(|_| edits.iter().all(is_local))?,
-            self.text.get(entry.member.key_span.start..end_of(&entry.member.node))?,
+            self.text
+                .get(..first.key_span.start)
+                .filter(|_| edits.iter().all(is_local))?,
+            self.text
+                .get(entry.member.key_span.start..end_of(&entry.member.node))?,
             self.text.get(end_of(&last.node)..)?,
         ];
         let text = parts.concat();
@@ -29,5 +34,8 @@ impl ConfigFile {
 
 /// Where the last thing inside `node` ends. The span of a TOML table is only its header.
 fn end_of(node: &Node) -> usize {
-    node.members().iter().map(|member| end_of(&member.node)).fold(node.span.end, usize::max)
+    node.members()
+        .iter()
+        .map(|member| end_of(&member.node))
+        .fold(node.span.end, usize::max)
 }

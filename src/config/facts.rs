@@ -52,13 +52,33 @@ impl ConfigFacts {
     /// What the client would start or contact.
     pub(crate) fn target(&self, host: &Host) -> Target {
         let Self { file, entry, .. } = self;
-        let file_name = file.origin.path.file_name().unwrap_or_default().to_string_lossy();
-        let mut target = Target::new(entry.as_ref().map_or(&*file_name, Entry::name), Endpoint::Absent, host.clone());
+        let file_name = file
+            .origin
+            .path
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy();
+        let mut target = Target::new(
+            entry.as_ref().map_or(&*file_name, Entry::name),
+            Endpoint::Absent,
+            host.clone(),
+        );
         target.client = Some(file.origin.client);
-        target.origin = Some(file.location(entry.as_ref().map_or(&(0..0), |entry| &entry.member.key_span)));
+        target.origin = Some(
+            file.location(
+                entry
+                    .as_ref()
+                    .map_or(&(0..0), |entry| &entry.member.key_span),
+            ),
+        );
         if let Some(entry) = self.live_entry() {
-            target.endpoint =
-                entry.endpoint(file, host, self.last_launch.as_ref().and_then(|last| last.path.as_deref()));
+            target.endpoint = entry.endpoint(
+                file,
+                host,
+                self.last_launch
+                    .as_ref()
+                    .and_then(|last| last.path.as_deref()),
+            );
             target.start_limit = entry.start_limit(file, host);
         }
         target
@@ -67,9 +87,16 @@ impl ConfigFacts {
     /// The entry, if it is to be checked. A shadowed one is when the user named its file: that is what they asked for.
     pub(crate) fn live_entry(&self) -> Option<&Entry> {
         self.entry.as_ref().filter(|_| match self.status {
-            EntryStatus::Active | EntryStatus::Replaced { confirmed: false, .. } => true,
+            EntryStatus::Active
+            | EntryStatus::Replaced {
+                confirmed: false, ..
+            } => true,
             EntryStatus::Shadowed(_) => {
-                self.is_named && self.entry.as_ref().is_some_and(|it| it.off_switch().is_none())
+                self.is_named
+                    && self
+                        .entry
+                        .as_ref()
+                        .is_some_and(|it| it.off_switch().is_none())
             }
             _ => false,
         })
@@ -77,10 +104,23 @@ impl ConfigFacts {
 
     /// Each string in the entry and each value that it draws on, with its name. Any of them may be a secret.
     pub(crate) fn named_values(&self) -> Vec<(String, String)> {
-        let Some(entry) = &self.entry else { return Vec::new() };
-        let mut pairs: Vec<_> = entry.drawn_values().map(|(name, value)| (name.to_owned(), value.to_owned())).collect();
-        pairs.extend(entry.settings.iter().map(|setting| (setting.name.clone(), setting.value.clone())));
-        entry.fields.iter().for_each(|given| strings(&given.member.key, &given.member.node, &mut pairs));
+        let Some(entry) = &self.entry else {
+            return Vec::new();
+        };
+        let mut pairs: Vec<_> = entry
+            .drawn_values()
+            .map(|(name, value)| (name.to_owned(), value.to_owned()))
+            .collect();
+        pairs.extend(
+            entry
+                .settings
+                .iter()
+                .map(|setting| (setting.name.clone(), setting.value.clone())),
+        );
+        entry
+            .fields
+            .iter()
+            .for_each(|given| strings(&given.member.key, &given.member.node, &mut pairs));
         // A placeholder that was left as it stands is what the report has to show.
         pairs.retain(|(_, value)| !crate::config::has_placeholder(value));
         pairs
@@ -88,8 +128,17 @@ impl ConfigFacts {
 }
 
 fn strings(name: &str, node: &Node, pairs: &mut Vec<(String, String)>) {
-    let is_variable_name = |text: &str| text.chars().all(|c| c.is_ascii_uppercase() || c == '_') && text.contains('_');
-    pairs.extend(node.text().filter(|text| !is_variable_name(text)).map(|text| (name.to_owned(), text.to_owned())));
-    node.items().iter().for_each(|item| strings(name, item, pairs));
-    node.members().iter().for_each(|member| strings(&member.key, &member.node, pairs));
+    let is_variable_name =
+        |text: &str| text.chars().all(|c| c.is_ascii_uppercase() || c == '_') && text.contains('_');
+    pairs.extend(
+        node.text()
+            .filter(|text| !is_variable_name(text))
+            .map(|text| (name.to_owned(), text.to_owned())),
+    );
+    node.items()
+        .iter()
+        .for_each(|item| strings(name, item, pairs));
+    node.members()
+        .iter()
+        .for_each(|member| strings(&member.key, &member.node, pairs));
 }

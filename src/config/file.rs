@@ -23,8 +23,17 @@ use crate::{
 
 /// What the clients call an entry's command or URL.
 static ENDPOINT_KEYS: LazyLock<BTreeSet<&str>> = LazyLock::new(|| {
-    let fields = [Field::Command, Field::CommandLine, Field::Url, Field::StreamableUrl];
-    PROFILES.iter().flat_map(|client| fields.map(|field| client.dialect.name_of(field))).flatten().collect()
+    let fields = [
+        Field::Command,
+        Field::CommandLine,
+        Field::Url,
+        Field::StreamableUrl,
+    ];
+    PROFILES
+        .iter()
+        .flat_map(|client| fields.map(|field| client.dialect.name_of(field)))
+        .flatten()
+        .collect()
 });
 
 /// The most that is read of a file of values. No system starts a command with more.
@@ -67,46 +76,84 @@ impl ConfigFile {
     pub(crate) fn new(origin: FileOrigin, content: io::Result<Vec<u8>>) -> Self {
         match decode(content) {
             Ok(text) => Self::parse(origin, text),
-            Err(fault) => Self { origin, text: "".into(), root: Err(fault), is_edited: false },
+            Err(fault) => Self {
+                origin,
+                text: "".into(),
+                root: Err(fault),
+                is_edited: false,
+            },
         }
     }
 
     pub(crate) fn parse(origin: FileOrigin, text: String) -> Self {
-        Self { root: syntax::parse(&text, origin.dialect.syntax), text: text.into(), origin, is_edited: false }
+        Self {
+            root: syntax::parse(&text, origin.dialect.syntax),
+            text: text.into(),
+            origin,
+            is_edited: false,
+        }
     }
 
     pub(crate) fn location(&self, span: &Span) -> Location {
-        Location { file: self.origin.path.clone(), text: self.text.clone(), span: span.clone() }
+        Location {
+            file: self.origin.path.clone(),
+            text: self.text.clone(),
+            span: span.clone(),
+        }
     }
 
     /// The objects whose settings apply here: the current project's own, if the file has one, and the top level.
     pub(crate) fn sections(&self) -> Vec<(KeyPath, &Node)> {
-        let Ok(root) = &self.root else { return Vec::new() };
-        let nearest = self.projects().filter(|(_, project)| self.origin.project.starts_with(&project.key));
-        let is_project = |folder: &Path| folder == self.origin.project || folder.join(".git").exists();
-        let own = nearest.filter(|(_, project)| is_project(project.key.as_ref())).max_by_key(|(_, p)| p.key.len());
-        own.map(|(path, project)| (path, &project.node)).into_iter().chain([(KeyPath::default(), root)]).collect()
+        let Ok(root) = &self.root else {
+            return Vec::new();
+        };
+        let nearest = self
+            .projects()
+            .filter(|(_, project)| self.origin.project.starts_with(&project.key));
+        let is_project =
+            |folder: &Path| folder == self.origin.project || folder.join(".git").exists();
+        let own = nearest
+            .filter(|(_, project)| is_project(project.key.as_ref()))
+            .max_by_key(|(_, p)| p.key.len());
+        own.map(|(path, project)| (path, &project.node))
+            .into_iter()
+            .chain([(KeyPath::default(), root)])
+            .collect()
     }
 
     /// Every project that has settings of its own in this file.
     pub(crate) fn projects(&self) -> impl Iterator<Item = (KeyPath, &Member)> {
-        let projects = self.origin.dialect.projects_key.and_then(|key| Some((key, self.root.as_ref().ok()?.get(key)?)));
+        let projects = self
+            .origin
+            .dialect
+            .projects_key
+            .and_then(|key| Some((key, self.root.as_ref().ok()?.get(key)?)));
         projects.into_iter().flat_map(|(key, node)| {
-            node.members().iter().map(move |project| (KeyPath::from_iter([key, &project.key]), project))
+            node.members()
+                .iter()
+                .map(move |project| (KeyPath::from_iter([key, &project.key]), project))
         })
     }
 
     /// The entries that the client loads, each with its path.
     pub(crate) fn servers(&self) -> Vec<(KeyPath, &Member)> {
-        if matches!(self.origin.role, PlaceRole::Mistaken(_) | PlaceRole::Switches) {
+        if matches!(
+            self.origin.role,
+            PlaceRole::Mistaken(_) | PlaceRole::Switches
+        ) {
             return Vec::new();
         }
         let key = self.origin.dialect.key;
         let mut servers = Vec::new();
         for (path, section) in self.sections() {
-            let members = section.get(key).map(Node::effective_members).unwrap_or_default();
+            let members = section
+                .get(key)
+                .map(Node::effective_members)
+                .unwrap_or_default();
             // A string under a key such as `//` or `_comment` is how people comment JSON.
-            let is_remark = |member: &Member| member.node.text().is_some() && member.key.starts_with(['/', '_', '$']);
+            let is_remark = |member: &Member| {
+                member.node.text().is_some() && member.key.starts_with(['/', '_', '$'])
+            };
             let entries = members.into_iter().filter(|member| !is_remark(member));
             servers.extend(entries.map(|member| (path.key(key).key(&member.key), member)));
         }
@@ -115,17 +162,38 @@ impl ConfigFile {
 
     /// The servers under another client's key, under a misspelt key, or under none.
     pub(crate) fn strays(&self) -> Vec<Stray<'_>> {
-        let Ok(root) = &self.root else { return Vec::new() };
+        let Ok(root) = &self.root else {
+            return Vec::new();
+        };
         let own = self.origin.dialect.key;
-        let is_loaded = |key: &str| key == own && !matches!(self.origin.role, PlaceRole::Mistaken(_));
-        let is_servers_key =
-            |key: &str| PROFILES.iter().any(|other| other.dialect.key == key) || closest(key, [own]).is_some();
+        let is_loaded =
+            |key: &str| key == own && !matches!(self.origin.role, PlaceRole::Mistaken(_));
+        let is_servers_key = |key: &str| {
+            PROFILES.iter().any(|other| other.dialect.key == key) || closest(key, [own]).is_some()
+        };
         let mut strays = Vec::new();
-        for member in root.members().iter().filter(|member| !is_loaded(&member.key)) {
+        for member in root
+            .members()
+            .iter()
+            .filter(|member| !is_loaded(&member.key))
+        {
             let path = KeyPath::default().key(&member.key);
-            if is_server(&member.node) && ["command", "type"].iter().any(|key| member.node.get(key).is_some()) {
-                strays.push(Stray { member, path, is_one_server: true, names: vec![&member.key] });
-            } else if let Some(inner) = member.node.member("servers").filter(|_| member.key == "mcp") {
+            if is_server(&member.node)
+                && ["command", "type"]
+                    .iter()
+                    .any(|key| member.node.get(key).is_some())
+            {
+                strays.push(Stray {
+                    member,
+                    path,
+                    is_one_server: true,
+                    names: vec![&member.key],
+                });
+            } else if let Some(inner) = member
+                .node
+                .member("servers")
+                .filter(|_| member.key == "mcp")
+            {
                 strays.push(Stray::group(inner, path.key("servers")));
             } else if is_servers_key(&member.key) {
                 strays.push(Stray::group(member, path));
@@ -144,15 +212,35 @@ impl ConfigFile {
 impl FileOrigin {
     /// The `.env` files whose variables the client expands. A project's feeds only that project's configs.
     pub(super) fn dotenv_files(&self, host: &Host) -> Vec<PathBuf> {
-        let folders = (self.scope == Scope::Project).then_some(&self.project).into_iter().chain(&host.home);
-        folders.flat_map(|folder| self.dialect.variables.dotenv.iter().map(|name| folder.join(name))).collect()
+        let folders = (self.scope == Scope::Project)
+            .then_some(&self.project)
+            .into_iter()
+            .chain(&host.home);
+        folders
+            .flat_map(|folder| {
+                self.dialect
+                    .variables
+                    .dotenv
+                    .iter()
+                    .map(|name| folder.join(name))
+            })
+            .collect()
     }
 }
 
 impl<'a> Stray<'a> {
     fn group(member: &'a Member, path: KeyPath) -> Self {
-        let servers = member.node.members().iter().filter(|server| is_server(&server.node));
-        Self { member, path, is_one_server: false, names: servers.map(|server| server.key.as_str()).collect() }
+        let servers = member
+            .node
+            .members()
+            .iter()
+            .filter(|server| is_server(&server.node));
+        Self {
+            member,
+            path,
+            is_one_server: false,
+            names: servers.map(|server| server.key.as_str()).collect(),
+        }
     }
 }
 
@@ -175,7 +263,12 @@ fn decode(content: io::Result<Vec<u8>>) -> Result<String, SyntaxError> {
             Limit::ConfigSize.to_string(),
             "Remove what has bloated the file",
         ),
-        _ => SyntaxError::new(FaultKind::Unreadable, 0..0, error.to_string(), "Make it a file that your user may read"),
+        _ => SyntaxError::new(
+            FaultKind::Unreadable,
+            0..0,
+            error.to_string(),
+            "Make it a file that your user may read",
+        ),
     })?;
     String::from_utf8(bytes).map_err(|error| {
         let valid = error.as_bytes().get(..error.utf8_error().valid_up_to()).unwrap_or_default();
@@ -189,5 +282,8 @@ fn decode(content: io::Result<Vec<u8>>) -> Result<String, SyntaxError> {
 pub(super) fn read_dotenv(path: &Path) -> io::Result<Env> {
     let bytes = files::read_regular(path, VALUES_BYTES)?;
     let text = String::from_utf8_lossy(&bytes);
-    Ok(env_file::parse(&text, EnvSyntax::Editor).variables.into_iter().collect())
+    Ok(env_file::parse(&text, EnvSyntax::Editor)
+        .variables
+        .into_iter()
+        .collect())
 }

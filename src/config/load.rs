@@ -50,16 +50,32 @@ pub(crate) fn load(selection: &Selection, host: &Host) -> Result<Vec<ConfigFacts
     }
     let mut chosen = choose(all, &selection.servers)?;
     for of_one_file in chosen.chunk_by_mut(|one, other| Arc::ptr_eq(&one.file, &other.file)) {
-        of_one_file.iter_mut().take(1).for_each(|facts| facts.speaks_for_file = true);
+        of_one_file
+            .iter_mut()
+            .take(1)
+            .for_each(|facts| facts.speaks_for_file = true);
     }
     Ok(chosen)
 }
 
 /// Every file that [`load`] may read for the configs themselves, whether or not it yields a server.
 pub(crate) fn files(selection: &Selection, host: &Host) -> Vec<PathBuf> {
-    let mut paths: Vec<_> = selection.files.iter().map(|path| host.cwd.join(path)).collect();
-    for origin in selection.usual_places(host).into_iter().filter(|origin| origin.path.exists()) {
-        paths.extend(origin.dotenv_files(host).into_iter().filter(|path| path.exists()));
+    let mut paths: Vec<_> = selection
+        .files
+        .iter()
+        .map(|path| host.cwd.join(path))
+        .collect();
+    for origin in selection
+        .usual_places(host)
+        .into_iter()
+        .filter(|origin| origin.path.exists())
+    {
+        paths.extend(
+            origin
+                .dotenv_files(host)
+                .into_iter()
+                .filter(|path| path.exists()),
+        );
         paths.push(origin.path);
     }
     paths
@@ -72,39 +88,79 @@ impl Selection {
     }
 }
 
-fn named(path: &Path, usual: &[FileOrigin], selection: &Selection, host: &Host) -> Result<Vec<ConfigFacts>, String> {
+fn named(
+    path: &Path,
+    usual: &[FileOrigin],
+    selection: &Selection,
+    host: &Host,
+) -> Result<Vec<ConfigFacts>, String> {
     if let Err(error) = std::fs::metadata(path) {
-        return Err(format!("cannot read the config {}: {error}", path.display()));
+        return Err(format!(
+            "cannot read the config {}: {error}",
+            path.display()
+        ));
     }
-    let known = usual.iter().find(|origin| origin.path == path).or(usual.iter().find(|o| is_same(&o.path, path)));
+    let known = usual
+        .iter()
+        .find(|origin| origin.path == path)
+        .or(usual.iter().find(|o| is_same(&o.path, path)));
     let mut all = match known {
         // The client's other files may shadow this one's entries, or switch them off.
         Some(known) => {
-            let peers: Vec<_> = usual.iter().filter(|origin| origin.client.id == known.client.id).cloned().collect();
+            let peers: Vec<_> = usual
+                .iter()
+                .filter(|origin| origin.client.id == known.client.id)
+                .cloned()
+                .collect();
             let mut all = facts(&open_existing(&peers, selection, host), host);
             all.retain(|facts| facts.file.origin.path == known.path);
             all
         }
         None => {
             let content = file::read(path);
-            let text = content.as_deref().map(String::from_utf8_lossy).unwrap_or_default();
+            let text = content
+                .as_deref()
+                .map(String::from_utf8_lossy)
+                .unwrap_or_default();
             let origin = guess::origin(path, &text, selection.client, host);
-            facts(&[Arc::new(ConfigFile::new(supply(origin, selection, host), content))], host)
+            facts(
+                &[Arc::new(ConfigFile::new(
+                    supply(origin, selection, host),
+                    content,
+                ))],
+                host,
+            )
         }
     };
     all.iter_mut().for_each(|facts| facts.is_named = true);
     Ok(all)
 }
 
-fn open_existing(origins: &[FileOrigin], selection: &Selection, host: &Host) -> Vec<Arc<ConfigFile>> {
-    let open = |origin: &FileOrigin| ConfigFile::new(supply(origin.clone(), selection, host), file::read(&origin.path));
-    origins.iter().filter(|origin| origin.path.exists()).map(|origin| Arc::new(open(origin))).collect()
+fn open_existing(
+    origins: &[FileOrigin],
+    selection: &Selection,
+    host: &Host,
+) -> Vec<Arc<ConfigFile>> {
+    let open = |origin: &FileOrigin| {
+        ConfigFile::new(
+            supply(origin.clone(), selection, host),
+            file::read(&origin.path),
+        )
+    };
+    origins
+        .iter()
+        .filter(|origin| origin.path.exists())
+        .map(|origin| Arc::new(open(origin)))
+        .collect()
 }
 
 /// Adds the values that placeholders can draw on beside the shell's.
 fn supply(origin: FileOrigin, selection: &Selection, host: &Host) -> FileOrigin {
-    let mut supplied =
-        origin.dotenv_files(host).iter().find_map(|path| file::read_dotenv(path).ok()).unwrap_or_default();
+    let mut supplied = origin
+        .dotenv_files(host)
+        .iter()
+        .find_map(|path| file::read_dotenv(path).ok())
+        .unwrap_or_default();
     supplied.extend(selection.inputs.clone());
     FileOrigin { supplied, ..origin }
 }
@@ -122,7 +178,11 @@ fn facts(files: &[Arc<ConfigFile>], host: &Host) -> Vec<ConfigFacts> {
             last_launch: None,
         };
         all.extend(entries.is_empty().then(|| new(None, EntryStatus::Active)));
-        all.extend(entries.into_iter().map(|(entry, status)| new(Some(entry), status)));
+        all.extend(
+            entries
+                .into_iter()
+                .map(|(entry, status)| new(Some(entry), status)),
+        );
     }
     all
 }
@@ -131,10 +191,19 @@ fn facts(files: &[Arc<ConfigFile>], host: &Host) -> Vec<ConfigFacts> {
 fn is_worth_reporting(file: &ConfigFile) -> bool {
     match (&file.root, file.origin.role) {
         (_, PlaceRole::Switches) | (Err(_), PlaceRole::Mistaken(_)) => false,
-        (Err(_), _) => file.text.is_empty() || file.text.contains("mcp") || file.text.contains(file.origin.dialect.key),
+        (Err(_), _) => {
+            file.text.is_empty()
+                || file.text.contains("mcp")
+                || file.text.contains(file.origin.dialect.key)
+        }
         (Ok(root), _) => {
-            let servers = root.members().iter().filter(|member| member.key == file.origin.dialect.key);
-            let is_lost = servers.map(|member| &member.node).any(|node| !node.items().is_empty())
+            let servers = root
+                .members()
+                .iter()
+                .filter(|member| member.key == file.origin.dialect.key);
+            let is_lost = servers
+                .map(|member| &member.node)
+                .any(|node| !node.items().is_empty())
                 || root.members().len() > root.effective_members().len();
             is_lost || file.is_bare_entry() || !file.strays().is_empty()
         }
@@ -146,12 +215,22 @@ fn choose(mut all: Vec<ConfigFacts>, servers: &[String]) -> Result<Vec<ConfigFac
         Some(entry) => entry.name() == name,
         None => facts.is_named || facts.file.text.is_empty() || facts.file.text.contains(name),
     };
-    if let Some(missing) = servers.iter().find(|name| !all.iter().any(|facts| concerns(facts, name))) {
-        let names = || all.iter().filter_map(|facts| facts.entry.as_ref()).map(Entry::name);
+    if let Some(missing) = servers
+        .iter()
+        .find(|name| !all.iter().any(|facts| concerns(facts, name)))
+    {
+        let names = || {
+            all.iter()
+                .filter_map(|facts| facts.entry.as_ref())
+                .map(Entry::name)
+        };
         let hint = match closest(missing, names()) {
             Some(name) => format!("; did you mean `{name}`?"),
             None if names().next().is_none() => String::new(),
-            None => format!("; the servers are {}", list(names().map(|name| format!("`{name}`")))),
+            None => format!(
+                "; the servers are {}",
+                list(names().map(|name| format!("`{name}`")))
+            ),
         };
         return Err(format!("no config has a server called `{missing}`{hint}"));
     }
@@ -160,8 +239,20 @@ fn choose(mut all: Vec<ConfigFacts>, servers: &[String]) -> Result<Vec<ConfigFac
 }
 
 fn nothing_found(usual: &[FileOrigin]) -> String {
-    let state = |origin: &FileOrigin| if origin.path.exists() { " (it has no servers)" } else { "" };
-    let read = usual.iter().filter(|origin| !matches!(origin.role, PlaceRole::Mistaken(_) | PlaceRole::Switches));
-    let lines: String = read.map(|o| format!("\n  {:14}  {}{}", o.client.name, o.path.display(), state(o))).collect();
-    format!("found no MCP server in these places:{lines}\nName a config with --config, a URL, or a command after `--`")
+    let state = |origin: &FileOrigin| {
+        if origin.path.exists() {
+            " (it has no servers)"
+        } else {
+            ""
+        }
+    };
+    let read = usual
+        .iter()
+        .filter(|origin| !matches!(origin.role, PlaceRole::Mistaken(_) | PlaceRole::Switches));
+    let lines: String = read
+        .map(|o| format!("\n  {:14}  {}{}", o.client.name, o.path.display(), state(o)))
+        .collect();
+    format!(
+        "found no MCP server in these places:{lines}\nName a config with --config, a URL, or a command after `--`"
+    )
 }

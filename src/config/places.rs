@@ -13,8 +13,16 @@ pub(crate) fn paths(place: &Place, host: &Host, project_directories: &[PathBuf])
 }
 
 /// The same for `path`, which is the place's own with its blanks filled in.
-pub(crate) fn resolve(place: &Place, path: &str, host: &Host, project_directories: &[PathBuf]) -> Vec<PathBuf> {
-    if place.only_on.is_some_and(|platform| platform != host.platform) {
+pub(crate) fn resolve(
+    place: &Place,
+    path: &str,
+    host: &Host,
+    project_directories: &[PathBuf],
+) -> Vec<PathBuf> {
+    if place
+        .only_on
+        .is_some_and(|platform| platform != host.platform)
+    {
         return Vec::new();
     }
     let mut paths = match place.base {
@@ -23,7 +31,10 @@ pub(crate) fn resolve(place: &Place, path: &str, host: &Host, project_directorie
     };
     for name in path.split_terminator('/') {
         paths = match name.strip_suffix('*') {
-            Some(prefix) => paths.iter().flat_map(|parent| children(parent, prefix)).collect(),
+            Some(prefix) => paths
+                .iter()
+                .flat_map(|parent| children(parent, prefix))
+                .collect(),
             None => paths.iter().map(|parent| parent.join(name)).collect(),
         };
     }
@@ -35,8 +46,12 @@ fn directory_of(base: Base, host: &Host) -> Option<PathBuf> {
         (Base::Project, _) => None,
         (Base::Home, _) => host.home.clone(),
         (Base::AppData, Platform::MacOs) => in_home("Library/Application Support", host),
-        (Base::AppData, Platform::Windows) => directory_of(Base::VariableOr("APPDATA", "AppData/Roaming"), host),
-        (Base::AppData | Base::Xdg, _) => directory_of(Base::VariableOr("XDG_CONFIG_HOME", ".config"), host),
+        (Base::AppData, Platform::Windows) => {
+            directory_of(Base::VariableOr("APPDATA", "AppData/Roaming"), host)
+        }
+        (Base::AppData | Base::Xdg, _) => {
+            directory_of(Base::VariableOr("XDG_CONFIG_HOME", ".config"), host)
+        }
         (Base::VariableOr(name, path), _) => named_by(name, host).or_else(|| in_home(path, host)),
         (Base::Variable(name), _) => named_by(name, host),
         (Base::System { linux: path, .. }, Platform::Linux)

@@ -33,13 +33,21 @@ fn draft_like(real: &Path) -> io::Result<Option<NamedTempFile>> {
         return Ok(None);
     }
     let draft = NamedTempFile::new_in(real.parent().unwrap_or(real));
-    let draft = draft.map_err(|error| io::Error::other(format!("its folder cannot be written: {}", error.kind())))?;
+    let draft = draft.map_err(|error| {
+        io::Error::other(format!("its folder cannot be written: {}", error.kind()))
+    })?;
     let is_alike = access::try_to_match(draft.as_file(), &File::open(real)?)?;
     Ok(is_alike.then_some(draft))
 }
 
 /// In one step, so that a client never reads half of it.
-fn replace(real: &Path, draft: NamedTempFile, old: &str, new: &str, home: Option<&Path>) -> io::Result<PathBuf> {
+fn replace(
+    real: &Path,
+    draft: NamedTempFile,
+    old: &str,
+    new: &str,
+    home: Option<&Path>,
+) -> io::Result<PathBuf> {
     draft.as_file().write_all(new.as_bytes())?;
     draft.as_file().sync_all()?;
     let backup = back_up(real, old, home)?;
@@ -54,12 +62,17 @@ fn write_in_place(real: &Path, old: &str, new: &str, home: Option<&Path>) -> io:
     let file = File::options().write(true).open(real)?;
     let backup = back_up(real, old, home)?;
     require_unchanged(real, old)?;
-    let Err(error) = overwrite(&file, old.len(), new) else { return Ok(backup.keep()?.1) };
+    let Err(error) = overwrite(&file, old.len(), new) else {
+        return Ok(backup.keep()?.1);
+    };
     if overwrite(&file, old.len(), old).is_ok() {
         return Err(error);
     }
     let (_, backup) = backup.keep()?;
-    Err(io::Error::other(format!("{error}. It may be damaged, and its old text is at {}", backup.display())))
+    Err(io::Error::other(format!(
+        "{error}. It may be damaged, and its old text is at {}",
+        backup.display()
+    )))
 }
 
 fn overwrite(mut file: &File, old_length: usize, text: &str) -> io::Result<()> {
@@ -75,7 +88,9 @@ fn overwrite(mut file: &File, old_length: usize, text: &str) -> io::Result<()> {
 
 fn require_unchanged(real: &Path, old: &str) -> io::Result<()> {
     if super::file::read(real)? != old.as_bytes() {
-        return Err(io::Error::other("it has changed since it was checked; run the check again"));
+        return Err(io::Error::other(
+            "it has changed since it was checked; run the check again",
+        ));
     }
     Ok(())
 }
@@ -88,7 +103,10 @@ fn back_up(real: &Path, old: &str, home: Option<&Path>) -> io::Result<NamedTempF
         (Some(home), true) => own_folder(home)?,
         (None, true) => std::env::temp_dir(),
     };
-    let name = format!("{}.", real.file_name().unwrap_or_default().to_string_lossy());
+    let name = format!(
+        "{}.",
+        real.file_name().unwrap_or_default().to_string_lossy()
+    );
     write_copy(&folder, &name, old).map_err(|error| no_backup(&folder, &error))
 }
 
@@ -105,16 +123,27 @@ fn create_ignored(folder: &Path) -> io::Result<()> {
     if fs::read(&list).is_ok_and(|patterns| patterns.ends_with(IGNORE_ALL)) {
         return Ok(());
     }
-    File::options().create(true).append(true).open(list)?.write_all(IGNORE_ALL)
+    File::options()
+        .create(true)
+        .append(true)
+        .open(list)?
+        .write_all(IGNORE_ALL)
 }
 
 fn no_backup(folder: &Path, error: &io::Error) -> io::Error {
-    io::Error::other(format!("its backup cannot be written in {}: {}", folder.display(), error.kind()))
+    io::Error::other(format!(
+        "its backup cannot be written in {}: {}",
+        folder.display(),
+        error.kind()
+    ))
 }
 
 fn write_copy(folder: &Path, name: &str, text: &str) -> io::Result<NamedTempFile> {
     fs::create_dir_all(folder)?;
-    let copy = tempfile::Builder::new().prefix(name).suffix(".bak").tempfile_in(folder)?;
+    let copy = tempfile::Builder::new()
+        .prefix(name)
+        .suffix(".bak")
+        .tempfile_in(folder)?;
     copy.as_file().write_all(text.as_bytes())?;
     copy.as_file().sync_all()?;
     Ok(copy)
@@ -125,7 +154,9 @@ fn write_copy(folder: &Path, name: &str, text: &str) -> io::Result<NamedTempFile
 fn require_room(bytes: usize) -> io::Result<()> {
     let limit = rustix::process::getrlimit(rustix::process::Resource::Fsize).current;
     if limit.is_some_and(|limit| bytes as u64 > limit) {
-        return Err(io::Error::other("it is larger than this process may write (`ulimit -f`)"));
+        return Err(io::Error::other(
+            "it is larger than this process may write (`ulimit -f`)",
+        ));
     }
     Ok(())
 }

@@ -43,15 +43,23 @@ pub(super) fn of_word(written: &str, escapes: bool) -> Reading {
     if is_script(&bare) {
         return Reading::Script;
     }
-    if has_symbol(&bare) { Reading::Unsure(Ambiguity::Symbol) } else { Reading::Words }
+    if has_symbol(&bare) {
+        Reading::Unsure(Ambiguity::Symbol)
+    } else {
+        Reading::Words
+    }
 }
 
 fn is_script(bare: &str) -> bool {
     let without_descriptor = bare.trim_start_matches(|c: char| c.is_ascii_digit());
-    let ends_command = bare.strip_suffix([';', '&']).is_some_and(|rest| !rest.contains(OPERATORS));
+    let ends_command = bare
+        .strip_suffix([';', '&'])
+        .is_some_and(|rest| !rest.contains(OPERATORS));
     without_descriptor.starts_with(OPERATORS)
         || ends_command
-        || ["&&", "||", "$(", "`"].iter().any(|syntax| bare.contains(syntax))
+        || ["&&", "||", "$(", "`"]
+            .iter()
+            .any(|syntax| bare.contains(syntax))
 }
 
 /// As in `notes>=1.2`, `Server=a;User=b`, `*.md` and `{a,b}`.
@@ -82,7 +90,9 @@ fn without_literals(written: &str, escapes: bool) -> Result<String, Ambiguity> {
             }
             (None, '"' | '\'') => return Err(Ambiguity::Quoting),
             (None, '\\') if escapes => {
-                chars.next_if(|next| ESCAPED.contains(*next)).ok_or(Ambiguity::Quoting)?;
+                chars
+                    .next_if(|next| ESCAPED.contains(*next))
+                    .ok_or(Ambiguity::Quoting)?;
                 bare.push(LITERAL);
             }
             (None, _) => bare.push(c),

@@ -13,6 +13,10 @@ pub(crate) fn drop_client_advice(view: &View, findings: &mut Vec<Finding>) {
 }
 
 fn is_in_scope(finding: &Finding) -> bool {
-    let mut groups = [conform::GROUPS, privacy::GROUPS, baseline::GROUPS].into_iter().flatten();
-    finding.is_cause() || finding.layer <= Layer::Launch || groups.any(|group| group.rules.includes(finding.rule))
+    let mut groups = [conform::GROUPS, privacy::GROUPS, baseline::GROUPS]
+        .into_iter()
+        .flatten();
+    finding.is_cause()
+        || finding.layer <= Layer::Launch
+        || groups.any(|group| group.rules.includes(finding.rule))
 }

@@ -53,7 +53,10 @@ impl Guidance {
 }
 
 fn wanted_facts(findings: &[Finding]) -> Option<WantedFacts> {
-    let mut errors = findings.iter().filter(|finding| finding.severity == Severity::Error).peekable();
+    let mut errors = findings
+        .iter()
+        .filter(|finding| finding.severity == Severity::Error)
+        .peekable();
     errors.peek()?;
     if errors.any(|error| error.layer == Layer::Launch) {
         Some(WantedFacts::AboutLaunch)
@@ -69,5 +72,8 @@ fn contention(cause: &Finding) -> Option<Contention> {
         (&SLOW_START, Contention::SlowStart),
         (&NO_RESPONSE, Contention::Silence),
     ];
-    known.into_iter().find(|(rule, _)| *rule == cause.rule).map(|(_, contention)| contention)
+    known
+        .into_iter()
+        .find(|(rule, _)| *rule == cause.rule)
+        .map(|(_, contention)| contention)
 }

@@ -11,7 +11,9 @@ pub(crate) fn apply(view: &View, findings: &mut Vec<Finding>) {
         return;
     }
     let mut unexplained_layer = policy::halt(view).map(policy::Halt::layer);
-    let mut kept_causes = findings.iter().filter(|finding| finding.is_cause() && !is_named(view, finding));
+    let mut kept_causes = findings
+        .iter()
+        .filter(|finding| finding.is_cause() && !is_named(view, finding));
     if kept_causes.any(|cause| Some(cause.layer) == unexplained_layer) {
         unexplained_layer = None;
     }
@@ -24,5 +26,8 @@ pub(crate) fn apply(view: &View, findings: &mut Vec<Finding>) {
 }
 
 fn is_named(view: &View, finding: &Finding) -> bool {
-    view.options.ignore.iter().any(|code| code == finding.rule.code)
+    view.options
+        .ignore
+        .iter()
+        .any(|code| code == finding.rule.code)
 }

@@ -32,7 +32,10 @@ pub(crate) struct Diagnosis {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
-#[allow(missing_docs, reason = "a doc comment here becomes part of the report's JSON Schema")]
+#[allow(
+    missing_docs,
+    reason = "a doc comment here becomes part of the report's JSON Schema"
+)]
 pub enum Verdict {
     /// All five acceptance conditions are met.
     Accepted,
@@ -47,7 +50,10 @@ pub enum Verdict {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
-#[allow(missing_docs, reason = "a doc comment here becomes part of the report's JSON Schema")]
+#[allow(
+    missing_docs,
+    reason = "a doc comment here becomes part of the report's JSON Schema"
+)]
 pub enum Status {
     Passed,
     Warned,
@@ -78,7 +84,12 @@ impl Diagnosis {
             _ if layers.get(Layer::Call).is_passed() => Verdict::Called,
             _ => Verdict::Connected,
         };
-        Self { verdict, findings, layers, acceptance }
+        Self {
+            verdict,
+            findings,
+            layers,
+            acceptance,
+        }
     }
 
     pub(crate) fn root_cause(&self) -> Option<&Finding> {
@@ -103,18 +114,30 @@ fn resolve(view: &View) -> Resolution {
 /// `--ignore` keeps an error from failing the check, but cannot make a condition of acceptance true.
 fn ignored_errors(view: &View) -> Vec<Finding> {
     let ignored = &view.options.ignore;
-    let mut errors = if ignored.is_empty() { Vec::new() } else { resolve(view).findings };
-    errors.retain(|it| it.severity == Severity::Error && ignored.iter().any(|code| code == it.rule.code));
+    let mut errors = if ignored.is_empty() {
+        Vec::new()
+    } else {
+        resolve(view).findings
+    };
+    errors.retain(|it| {
+        it.severity == Severity::Error && ignored.iter().any(|code| code == it.rule.code)
+    });
     errors
 }
 
 fn status(layer: Layer, view: &View, findings: &[Finding]) -> Status {
-    let worst = findings.iter().filter(|finding| finding.layer == layer).map(|finding| finding.severity).min();
+    let worst = findings
+        .iter()
+        .filter(|finding| finding.layer == layer)
+        .map(|finding| finding.severity)
+        .min();
     let is_reached = is_reached(layer, view, findings);
     match worst {
         Some(Severity::Error) => Status::Failed,
         Some(Severity::Stop) => Status::Stopped,
-        _ if !is_reached && applies(layer, view) && findings.iter().any(Finding::is_cause) => Status::Blocked,
+        _ if !is_reached && applies(layer, view) && findings.iter().any(Finding::is_cause) => {
+            Status::Blocked
+        }
         Some(Severity::Warning) if is_reached || layer != Layer::Call => Status::Warned,
         _ if is_reached => Status::Passed,
         _ => Status::Skipped,
@@ -126,10 +149,15 @@ fn is_reached(layer: Layer, view: &View, findings: &[Finding]) -> bool {
     match layer {
         Layer::Launch | Layer::Transport | Layer::Protocol if view.is_logged_as_connected() => true,
         Layer::Config => view.config.is_some(),
-        Layer::Launch => view.runs.iter().any(|run| run.iter().any(|event| matches!(event, Event::Spawned))),
+        Layer::Launch => view
+            .runs
+            .iter()
+            .any(|run| run.iter().any(|event| matches!(event, Event::Spawned))),
         // A server that asks for a credential has been reached.
         Layer::Transport => {
-            let is_demand = |it: &Finding| it.layer == Layer::Auth && it.is_cause() && it.rule != &SECRET_IN_LOGS;
+            let is_demand = |it: &Finding| {
+                it.layer == Layer::Auth && it.is_cause() && it.rule != &SECRET_IN_LOGS
+            };
             view.heard() || !view.runs.is_empty() && findings.iter().any(is_demand)
         }
         Layer::Auth => applies(layer, view) && view.revision().is_some(),
@@ -156,7 +184,9 @@ impl Status {
 
     /// As a report spells it.
     pub fn name(self) -> &'static str {
-        ["passed", "warned", "failed", "stopped", "blocked", "skipped"][self as usize]
+        [
+            "passed", "warned", "failed", "stopped", "blocked", "skipped",
+        ][self as usize]
     }
 }
 

@@ -24,18 +24,34 @@ use crate::{
 fn judge(mut reply: Value, seconds: u64) -> Vec<Finding> {
     (reply["jsonrpc"], reply["id"]) = (json!("2.0"), json!(1));
     let mut run = Run::new(Purpose::Ordinary, Transport::Stdio, SystemTime::UNIX_EPOCH);
-    run.record(Duration::ZERO, Event::Sent(requests::request(1, "tools/call", json!({"name": "tide"}))));
-    run.record(Duration::from_secs(seconds), Event::Received(Message::from_json(reply)));
-    let mut investigation =
-        Investigation::of_target(Target::new("tides", Endpoint::Absent, Default::default()), Default::default());
+    run.record(
+        Duration::ZERO,
+        Event::Sent(requests::request(1, "tools/call", json!({"name": "tide"}))),
+    );
+    run.record(
+        Duration::from_secs(seconds),
+        Event::Received(Message::from_json(reply)),
+    );
+    let mut investigation = Investigation::of_target(
+        Target::new("tides", Endpoint::Absent, Default::default()),
+        Default::default(),
+    );
     investigation.evidence.add_run(run);
     let found = diagnosis::findings(&View::new(&investigation)).findings;
-    found.into_iter().filter(|finding| finding.layer == Layer::Call).collect()
+    found
+        .into_iter()
+        .filter(|finding| finding.layer == Layer::Call)
+        .collect()
 }
 
 #[test]
 fn a_call_that_outlasts_a_clients_limit_gets_a_warning() {
-    let after = |seconds| judge(json!({"result": {"content": [{"type": "text", "text": "done"}]}}), seconds);
+    let after = |seconds| {
+        judge(
+            json!({"result": {"content": [{"type": "text", "text": "done"}]}}),
+            seconds,
+        )
+    };
     assert!(after(59).is_empty());
     assert_eq!(after(61)[0].rule.code, "slow-call");
 }
@@ -44,24 +60,62 @@ fn a_call_that_outlasts_a_clients_limit_gets_a_warning() {
 fn a_server_that_insists_on_an_arguments_member_is_named() {
     let message = "Invalid input: expected object, received undefined";
     let found = judge(json!({"error": {"code": -32603, "message": message}}), 0);
-    assert!(found[0].message.contains("left out `arguments`"), "{found:?}");
+    assert!(
+        found[0].message.contains("left out `arguments`"),
+        "{found:?}"
+    );
 }
 
 /// No loopback address behaves like this, so the evidence is written out.
 #[test]
 fn a_host_that_drops_connection_attempts() {
     let url: url::Url = "https://mcp.test/mcp".parse().unwrap();
-    let target = Target::new("web", Endpoint::Url(Box::new(Remote::new(url.clone()))), Host::default());
-    let allow = Permissions { hosts: vec!["mcp.test".to_owned()], ..Permissions::default() };
-    let mut investigation = Investigation::of_target(target, Options { allow, ..Options::default() });
-    let fault = ConnectionFault::Tcp(vec![Dial { address: ([192, 0, 2, 1], 443).into(), error: ErrorKind::TimedOut }]);
-    let mut run = Run::new(Purpose::Ordinary, Transport::StreamableHttp, SystemTime::UNIX_EPOCH);
-    run.record(Duration::ZERO, Event::Sent(requests::request(1, "initialize", json!({}))));
+    let target = Target::new(
+        "web",
+        Endpoint::Url(Box::new(Remote::new(url.clone()))),
+        Host::default(),
+    );
+    let allow = Permissions {
+        hosts: vec!["mcp.test".to_owned()],
+        ..Permissions::default()
+    };
+    let mut investigation = Investigation::of_target(
+        target,
+        Options {
+            allow,
+            ..Options::default()
+        },
+    );
+    let fault = ConnectionFault::Tcp(vec![Dial {
+        address: ([192, 0, 2, 1], 443).into(),
+        error: ErrorKind::TimedOut,
+    }]);
+    let mut run = Run::new(
+        Purpose::Ordinary,
+        Transport::StreamableHttp,
+        SystemTime::UNIX_EPOCH,
+    );
     run.record(
         Duration::ZERO,
-        Event::Http(HttpEvent::Failed(Box::new(RequestFailure { url, proxy: None, at_proxy: false, fault }))),
+        Event::Sent(requests::request(1, "initialize", json!({}))),
+    );
+    run.record(
+        Duration::ZERO,
+        Event::Http(HttpEvent::Failed(Box::new(RequestFailure {
+            url,
+            proxy: None,
+            at_proxy: false,
+            fault,
+        }))),
     );
     investigation.evidence.add_run(run);
     let found = diagnosis::findings(&View::new(&investigation));
-    assert_eq!(found.findings.iter().map(|finding| finding.rule.code).collect::<Vec<_>>(), ["host-unreachable"]);
+    assert_eq!(
+        found
+            .findings
+            .iter()
+            .map(|finding| finding.rule.code)
+            .collect::<Vec<_>>(),
+        ["host-unreachable"]
+    );
 }

@@ -35,15 +35,25 @@ pub(crate) fn load(
     options: &Options,
 ) -> Result<Vec<Investigation>, String> {
     let name = input.name();
-    let mut servers = input.read(starts).map_err(|error| format!("cannot analyze {name}: {error}"))?;
+    let mut servers = input
+        .read(starts)
+        .map_err(|error| format!("cannot analyze {name}: {error}"))?;
     if let Some(only) = only {
         keep_named(&mut servers, only)?;
     }
-    let options = Options { mode: Mode::Analyze, ..options.clone() };
-    let servers: Vec<_> = servers.into_iter().map(|evidence| Investigation::new(evidence, options.clone())).collect();
+    let options = Options {
+        mode: Mode::Analyze,
+        ..options.clone()
+    };
+    let servers: Vec<_> = servers
+        .into_iter()
+        .map(|evidence| Investigation::new(evidence, options.clone()))
+        .collect();
     let asks_about_tools = !options.expect_tools.is_empty() || options.baseline.is_some();
     if asks_about_tools && servers.iter().all(passes_without_tools) {
-        return Err("it holds no list of tools, so --expect-tool and --baseline cannot be checked".into());
+        return Err(
+            "it holds no list of tools, so --expect-tool and --baseline cannot be checked".into(),
+        );
     }
     Ok(servers)
 }
@@ -64,13 +74,29 @@ impl HistoryInput<'_> {
     }
 }
 
-fn decode(bytes: &mut dyn Read, file: Option<&Path>, starts: Starts) -> Result<Vec<Evidence>, ReadError> {
-    let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
-    recording::read(BufReader::with_capacity(BUFFER_BYTES, text), file, &Host::current(), starts)
+fn decode(
+    bytes: &mut dyn Read,
+    file: Option<&Path>,
+    starts: Starts,
+) -> Result<Vec<Evidence>, ReadError> {
+    let text = DecodeReaderBytesBuilder::new()
+        .utf8_passthru(true)
+        .strip_bom(true)
+        .build(bytes);
+    recording::read(
+        BufReader::with_capacity(BUFFER_BYTES, text),
+        file,
+        &Host::current(),
+        starts,
+    )
 }
 
 fn keep_named(servers: &mut Vec<Evidence>, name: &str) -> Result<(), String> {
-    let names = wording::list(servers.iter().map(|server| format!("`{}`", server.target.name)));
+    let names = wording::list(
+        servers
+            .iter()
+            .map(|server| format!("`{}`", server.target.name)),
+    );
     servers.retain(|server| server.target.name == name);
     if servers.is_empty() {
         return Err(format!("it holds no server named `{name}`, only {names}"));

@@ -61,9 +61,14 @@ async fn side_by_side<C: Console>(
         while crowd.has_room(running.len())
             && let Some(mut queue) = waiting.pop_front()
         {
-            let Some((index, investigation)) = queue.pop_front() else { continue };
+            let Some((index, investigation)) = queue.pop_front() else {
+                continue;
+            };
             let slot = crowd.enter(running.len());
-            let console = Neighbourly { console: console_for(&investigation), crowd };
+            let console = Neighbourly {
+                console: console_for(&investigation),
+                crowd,
+            };
             running.push(async move { (index, check(investigation, &console).await, slot, queue) });
         }
         tokio::select! {
@@ -90,7 +95,10 @@ async fn side_by_side<C: Console>(
 fn queues(targets: Queue) -> VecDeque<Queue> {
     let mut by_identity: BTreeMap<String, Queue> = BTreeMap::new();
     for (index, investigation) in targets {
-        by_identity.entry(twins::identity(&investigation)).or_default().push_back((index, investigation));
+        by_identity
+            .entry(twins::identity(&investigation))
+            .or_default()
+            .push_back((index, investigation));
     }
     let mut queues: Vec<Queue> = by_identity.into_values().collect();
     queues.sort_by_key(|queue| std::cmp::Reverse(queue.len()));

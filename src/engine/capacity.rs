@@ -21,7 +21,8 @@ const PAUSE: Duration = Duration::from_millis(250);
 const USUAL_DESCRIPTOR_LIMIT: u64 = 256;
 
 static CAPACITY: LazyLock<u32> = LazyLock::new(|| {
-    let checks = shortage::free_descriptors().map_or(MOST_CHECKS, |free| free / DESCRIPTORS_PER_CHECK);
+    let checks =
+        shortage::free_descriptors().map_or(MOST_CHECKS, |free| free / DESCRIPTORS_PER_CHECK);
     checks.clamp(1, MOST_CHECKS) as u32
 });
 static SLOTS: LazyLock<Semaphore> = LazyLock::new(|| Semaphore::new(*CAPACITY as usize));
@@ -38,7 +39,10 @@ pub(crate) async fn within_capacity(
     drop(slot);
 
     // A tool is called only once.
-    if outcome.is_err() && View::new(investigation).calls().next().is_none() && shortage::unresolved().is_none() {
+    if outcome.is_err()
+        && View::new(investigation).calls().next().is_none()
+        && shortage::unresolved().is_none()
+    {
         console.progress("other checks to end");
         let _all_slots = SLOTS.acquire_many(*CAPACITY).await;
         stdio::await_endings().await;
@@ -48,16 +52,26 @@ pub(crate) async fn within_capacity(
     }
     match outcome {
         Err(shortage) => shortage.report(),
-        Ok(()) if investigation.runs.iter().any(died_of_our_limit) => Shortage::FileDescriptors.report(),
+        Ok(()) if investigation.runs.iter().any(died_of_our_limit) => {
+            Shortage::FileDescriptors.report()
+        }
         Ok(()) => {}
     }
 }
 
 /// A server inherits our limit on open files. One that is lower than any client would give it is not its fault.
 fn died_of_our_limit(run: &Run) -> bool {
-    if run.death().is_none() || shortage::descriptor_limit().is_none_or(|limit| limit >= USUAL_DESCRIPTOR_LIMIT) {
+    if run.death().is_none()
+        || shortage::descriptor_limit().is_none_or(|limit| limit >= USUAL_DESCRIPTOR_LIMIT)
+    {
         return false;
     }
     let log = run.stderr.text().to_lowercase();
-    ["too many open files", "emfile", "no file descriptors available"].iter().any(|words| log.contains(words))
+    [
+        "too many open files",
+        "emfile",
+        "no file descriptors available",
+    ]
+    .iter()
+    .any(|words| log.contains(words))
 }

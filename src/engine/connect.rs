@@ -15,7 +15,12 @@ pub(super) async fn open<'c>(
     console: &'c dyn Console,
 ) -> (Option<Session<'c>>, Run) {
     let mut run = begin_run(plan.purpose, plan.transport);
-    let Some(mut session) = Session::start(&investigation.target, settings(investigation), console, &mut run) else {
+    let Some(mut session) = Session::start(
+        &investigation.target,
+        settings(investigation),
+        console,
+        &mut run,
+    ) else {
         return (None, run);
     };
     let handshake = HandshakePlan {
@@ -28,7 +33,14 @@ pub(super) async fn open<'c>(
     if let Some(reply) = session.handshake(handshake, &mut run).await
         && let Some(result) = reply.result()
     {
-        session.list(plan.lists, &result["capabilities"], &expected_tools(investigation), &mut run).await;
+        session
+            .list(
+                plan.lists,
+                &result["capabilities"],
+                &expected_tools(investigation),
+                &mut run,
+            )
+            .await;
     }
     (Some(session), run)
 }

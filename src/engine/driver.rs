@@ -16,7 +16,10 @@ use crate::{
 /// Probes the target, and returns the investigation with all that was seen. Dropping the future ends the server.
 ///
 /// The evidence counts for nothing if this machine ran short: see [`crate::base::shortage::unresolved`].
-pub(crate) async fn check(mut investigation: Investigation, console: &dyn Console) -> Investigation {
+pub(crate) async fn check(
+    mut investigation: Investigation,
+    console: &dyn Console,
+) -> Investigation {
     capacity::within_capacity(&mut investigation, console, async |investigation| {
         follow_plan(investigation, console).await
     })
@@ -26,8 +29,19 @@ pub(crate) async fn check(mut investigation: Investigation, console: &dyn Consol
 
 async fn follow_plan(investigation: &mut Investigation, console: &dyn Console) {
     let can_offer = console.can_ask() && investigation.options.mode == Mode::Check;
-    let offer = if can_offer { ToolOffer::Pending } else { ToolOffer::None };
-    Driver { investigation, console, offer, open: None }.run().await;
+    let offer = if can_offer {
+        ToolOffer::Pending
+    } else {
+        ToolOffer::None
+    };
+    Driver {
+        investigation,
+        console,
+        offer,
+        open: None,
+    }
+    .run()
+    .await;
 }
 
 struct Driver<'a> {
@@ -49,7 +63,9 @@ impl Driver<'_> {
             match plan(&View::new(self.investigation), self.offer) {
                 Action::Launch(action) => launch::perform(action, self.investigation).await,
                 Action::Web(action) => web::perform(action, self.investigation, self.console).await,
-                Action::OAuth(action) => oauth::perform(action, self.investigation, self.console).await,
+                Action::OAuth(action) => {
+                    oauth::perform(action, self.investigation, self.console).await
+                }
                 Action::Run(run_plan) => self.begin(&run_plan).await,
                 Action::OfferTools => self.offer_tools(),
                 Action::Perform(stretch) => {
@@ -72,8 +88,12 @@ impl Driver<'_> {
     }
 
     async fn close(&mut self) {
-        let Some(OpenConversation { session, run }) = self.open.take() else { return };
-        session.close(self.investigation.evidence.extend_run(run)).await;
+        let Some(OpenConversation { session, run }) = self.open.take() else {
+            return;
+        };
+        session
+            .close(self.investigation.evidence.extend_run(run))
+            .await;
     }
 
     fn offer_tools(&mut self) {
@@ -94,7 +114,9 @@ impl Driver<'_> {
 impl OpenConversation<'_> {
     async fn perform(&mut self, stretch: Stretch, investigation: &mut Investigation) {
         let run = investigation.evidence.extend_run(self.run);
-        stretch.perform(&investigation.options.operations, &mut self.session, run).await;
+        stretch
+            .perform(&investigation.options.operations, &mut self.session, run)
+            .await;
     }
 }
 
@@ -105,7 +127,8 @@ impl Console for Trying<'_> {}
 
 impl Monitor for Trying<'_> {
     fn progress(&self, waiting_for: &str) {
-        self.0.progress(&format!("{waiting_for}, with one thing changed"));
+        self.0
+            .progress(&format!("{waiting_for}, with one thing changed"));
     }
 
     fn time_lost(&self) -> std::time::Duration {

@@ -8,8 +8,8 @@ use std::time::Duration;
 use super::{plan::ToolOffer, silence, web};
 use crate::{
     evidence::{
-        Answer, Conversation, Event, Handshake, Purpose, Run, Sender, Transport, Wait, list_changes::Compared,
-        silence::PROBE_WAIT,
+        Answer, Conversation, Event, Handshake, Purpose, Run, Sender, Transport, Wait,
+        list_changes::Compared, silence::PROBE_WAIT,
     },
     mcp::{self, Era, Revision, requests::Capabilities},
     rules::{self, View},
@@ -51,15 +51,28 @@ impl RunPlan {
 }
 
 pub(super) fn next(view: &View, offer: ToolOffer) -> Option<RunPlan> {
-    let transport = if view.target.launch().is_some() { Transport::Stdio } else { web::transport(view) };
-    let runs: Vec<&Conversation> =
-        view.ordinary().filter(|conversation| conversation.run.transport == transport).collect();
-    let state = HandshakeState { view, transport, runs };
-    if state.runs.len() >= MOST_RUNS || view.operation_count() > 0 || view.missed_connect_timeout() {
+    let transport = if view.target.launch().is_some() {
+        Transport::Stdio
+    } else {
+        web::transport(view)
+    };
+    let runs: Vec<&Conversation> = view
+        .ordinary()
+        .filter(|conversation| conversation.run.transport == transport)
+        .collect();
+    let state = HandshakeState {
+        view,
+        transport,
+        runs,
+    };
+    if state.runs.len() >= MOST_RUNS || view.operation_count() > 0 || view.missed_connect_timeout()
+    {
         return None;
     }
     if transport == Transport::Stdio {
-        match silence::next(view, state.first_legacy_revision(), |revision| state.ordinary(revision)) {
+        match silence::next(view, state.first_legacy_revision(), |revision| {
+            state.ordinary(revision)
+        }) {
             silence::SilenceVerdict::Try(plan) => return Some(plan),
             silence::SilenceVerdict::Settled => return None,
             silence::SilenceVerdict::NotSilent => {}
@@ -79,29 +92,45 @@ pub(super) fn next(view: &View, offer: ToolOffer) -> Option<RunPlan> {
 /// One more ordinary run, in a revision that the server has already spoken.
 pub(super) fn again(view: &View, revision: Revision) -> Option<RunPlan> {
     let transport = view.transport()?;
-    let runs = view.ordinary().filter(|conversation| conversation.run.transport == transport).collect();
-    let state = HandshakeState { view, transport, runs };
-    Some(RunPlan { wait_policy: WaitPolicy::Full, ..state.ordinary(revision) })
+    let runs = view
+        .ordinary()
+        .filter(|conversation| conversation.run.transport == transport)
+        .collect();
+    let state = HandshakeState {
+        view,
+        transport,
+        runs,
+    };
+    Some(RunPlan {
+        wait_policy: WaitPolicy::Full,
+        ..state.ordinary(revision)
+    })
 }
 
 /// Whether the driver still holds this run's conversation.
 pub(super) fn is_open(run: &Run) -> bool {
-    let is_ours =
-        run.sender == Sender::Mcptriage && run.purpose == Purpose::Ordinary && run.transport == Transport::Stdio;
-    is_ours && run.spawn_error().is_none() && !run.iter().any(|event| matches!(event, Event::Finished))
+    let is_ours = run.sender == Sender::Mcptriage
+        && run.purpose == Purpose::Ordinary
+        && run.transport == Transport::Stdio;
+    is_ours
+        && run.spawn_error().is_none()
+        && !run.iter().any(|event| matches!(event, Event::Finished))
 }
 
 /// The open conversation, if it is fit for an operation.
 pub(super) fn live<'v, 'a>(view: &'v View<'a>) -> Option<&'v Conversation<'a>> {
     let is_over = |event: &Event| matches!(event, Event::Finished | Event::Exited(_));
-    view.ordinary()
-        .next_back()
-        .filter(|conversation| working_revision(conversation).is_some() && !conversation.run.iter().any(is_over))
+    view.ordinary().next_back().filter(|conversation| {
+        working_revision(conversation).is_some() && !conversation.run.iter().any(is_over)
+    })
 }
 
 /// The revision in which a run went on past its handshake.
 fn working_revision(conversation: &Conversation) -> Option<Revision> {
-    let was_cut_short = conversation.run.iter().any(|event| matches!(event, Event::StdinClosed));
+    let was_cut_short = conversation
+        .run
+        .iter()
+        .any(|event| matches!(event, Event::StdinClosed));
     conversation
         .handshakes()
         .find_map(|handshake| handshake.agreed())
@@ -110,8 +139,13 @@ fn working_revision(conversation: &Conversation) -> Option<Revision> {
 
 /// Whether a run's first answer came only after the wait for it had ended.
 fn is_late(conversation: &Conversation) -> bool {
-    let replied_at = conversation.exchanges.first().and_then(|exchange| exchange.replied_at);
-    replied_at.zip(conversation.run.stopped_waiting_at()).is_some_and(|(replied, stopped)| replied > stopped)
+    let replied_at = conversation
+        .exchanges
+        .first()
+        .and_then(|exchange| exchange.replied_at);
+    replied_at
+        .zip(conversation.run.stopped_waiting_at())
+        .is_some_and(|(replied, stopped)| replied > stopped)
 }
 
 struct HandshakeState<'v, 'a> {
@@ -140,7 +174,10 @@ impl<'a> HandshakeState<'_, 'a> {
     }
 
     fn first_legacy_revision(&self) -> Revision {
-        let wanted = self.wanted().into_iter().find(|revision| revision.era() == Era::Legacy);
+        let wanted = self
+            .wanted()
+            .into_iter()
+            .find(|revision| revision.era() == Era::Legacy);
         wanted.unwrap_or_else(|| self.legacy_revision())
     }
 
@@ -149,32 +186,46 @@ impl<'a> HandshakeState<'_, 'a> {
     }
 
     fn wanted_handshake(&self) -> Option<RunPlan> {
-        let revision = self.wanted().into_iter().find(|revision| !self.is_tried(|asked| asked == *revision))?;
+        let revision = self
+            .wanted()
+            .into_iter()
+            .find(|revision| !self.is_tried(|asked| asked == *revision))?;
         let fallback = match revision.era() {
             Era::Modern => Some(self.legacy_revision()),
-            Era::Legacy => self.wanted().contains(&Revision::MODERN).then_some(Revision::MODERN),
+            Era::Legacy => self
+                .wanted()
+                .contains(&Revision::MODERN)
+                .then_some(Revision::MODERN),
         };
         // A refusal leaves a process unused. Going on with it spares a start; over HTTP there is none to spare.
-        Some(RunPlan { fallback: fallback.filter(|_| self.transport == Transport::Stdio), ..self.ordinary(revision) })
+        Some(RunPlan {
+            fallback: fallback.filter(|_| self.transport == Transport::Stdio),
+            ..self.ordinary(revision)
+        })
     }
 
     /// A modern server that refuses a version and offers a known one is asked once more, as the specification says.
     fn offered_again(&self) -> Option<RunPlan> {
-        let mut modern = self.handshakes().filter(|handshake| handshake.era == Era::Modern);
-        let is_offered =
-            matches!(modern.next()?.answer, Answer::Offered(versions) if versions.contains(&Revision::MODERN.as_str()));
+        let mut modern = self
+            .handshakes()
+            .filter(|handshake| handshake.era == Era::Modern);
+        let is_offered = matches!(modern.next()?.answer, Answer::Offered(versions) if versions.contains(&Revision::MODERN.as_str()));
         (is_offered && modern.next().is_none()).then(|| self.ordinary(Revision::MODERN))
     }
 
     /// When a wanted revision failed, the other era shows what the server does speak.
     fn other_era(&self) -> Option<RunPlan> {
-        let is_met = |revision: &Revision| self.handshakes().any(|o| o.era == revision.era() && o.agreed().is_some());
+        let is_met = |revision: &Revision| {
+            self.handshakes()
+                .any(|o| o.era == revision.era() && o.agreed().is_some())
+        };
         let wanted = self.wanted();
         if !wanted.is_empty() && wanted.iter().all(is_met) {
             return None;
         }
-        let revisions =
-            [self.legacy_revision(), Revision::MODERN].into_iter().filter(|revision| self.can_carry(revision.era()));
+        let revisions = [self.legacy_revision(), Revision::MODERN]
+            .into_iter()
+            .filter(|revision| self.can_carry(revision.era()));
         revisions
             .into_iter()
             .find(|revision| !self.is_tried(|asked| asked.era() == revision.era()))
@@ -185,97 +236,185 @@ impl<'a> HandshakeState<'_, 'a> {
     fn without_capabilities(&self) -> Option<RunPlan> {
         let is_suspect = |handshake: &Handshake| {
             let has_failed = match handshake.exchange.reply {
-                Some(_) => handshake.answer == Answer::Refused && !rules::protocol::is_era_refusal(handshake),
+                Some(_) => {
+                    handshake.answer == Answer::Refused
+                        && !rules::protocol::is_era_refusal(handshake)
+                }
                 // A strict parser may also kill the process, or drop the request.
-                None if self.transport == Transport::Stdio => self.view.heard() && self.view.revision().is_none(),
-                None => handshake.exchange.status().is_some_and(|status| matches!(status, 400 | 422 | 500)),
+                None if self.transport == Transport::Stdio => {
+                    self.view.heard() && self.view.revision().is_none()
+                }
+                None => handshake
+                    .exchange
+                    .status()
+                    .is_some_and(|status| matches!(status, 400 | 422 | 500)),
             };
             // A legacy server refuses `server/discover` in every way that there is.
             has_failed && handshake.era == Era::Legacy && self.view.agreed_in(Era::Legacy).is_none()
         };
         let revision = self.handshakes().find(is_suspect)?.asked()?;
         let plan = RunPlan::handshake(Purpose::EmptyCapabilities, self.transport, revision);
-        let is_new = self.view.made_for(Purpose::EmptyCapabilities).next().is_none();
-        is_new.then_some(RunPlan { capabilities: Capabilities::Empty, wait_policy: self.calibrated(), ..plan })
+        let is_new = self
+            .view
+            .made_for(Purpose::EmptyCapabilities)
+            .next()
+            .is_none();
+        is_new.then_some(RunPlan {
+            capabilities: Capabilities::Empty,
+            wait_policy: self.calibrated(),
+            ..plan
+        })
     }
 
     fn restart(&self, offer: ToolOffer) -> Option<RunPlan> {
-        let working: Vec<_> =
-            self.runs.iter().filter(|conversation| working_revision(conversation).is_some()).collect();
-        let agreed = self.handshakes().filter(|handshake| handshake.agreed().is_some());
+        let working: Vec<_> = self
+            .runs
+            .iter()
+            .filter(|conversation| working_revision(conversation).is_some())
+            .collect();
+        let agreed = self
+            .handshakes()
+            .filter(|handshake| handshake.agreed().is_some());
         let revision = agreed.max_by_key(|handshake| handshake.agreed())?.asked()?;
         // If the last run tried just that and failed, another would only fail too.
         let last = self.runs.last()?;
-        let mut earlier = self.runs.iter().rev().skip(1).flat_map(|conversation| conversation.handshakes());
+        let mut earlier = self
+            .runs
+            .iter()
+            .rev()
+            .skip(1)
+            .flat_map(|conversation| conversation.handshakes());
         let was_restart = last.handshakes().next()?.asked() == Some(revision)
-            && earlier.any(|handshake| handshake.asked() == Some(revision) && handshake.agreed().is_some());
-        let is_hopeless = was_restart && last.handshakes().all(|handshake| handshake.agreed().is_none());
-        if is_hopeless || self.view.listings.iter().any(|listing| !listing.is_complete() && listing.pages.len() > 1) {
+            && earlier.any(|handshake| {
+                handshake.asked() == Some(revision) && handshake.agreed().is_some()
+            });
+        let is_hopeless = was_restart
+            && last
+                .handshakes()
+                .all(|handshake| handshake.agreed().is_none());
+        if is_hopeless
+            || self
+                .view
+                .listings
+                .iter()
+                .any(|listing| !listing.is_complete() && listing.pages.len() > 1)
+        {
             return None;
         }
         let options = &self.view.options;
         let eras_differ = || match (self.view.listings.first(), self.view.listings.last()) {
-            (Some(first), Some(last)) => first.era != last.era && !first.changes_in(last, Compared::Inputs).is_empty(),
+            (Some(first), Some(last)) => {
+                first.era != last.era && !first.changes_in(last, Compared::Inputs).is_empty()
+            }
             _ => false,
         };
-        let needed = if options.quick { 1 } else { 2 + usize::from(working.len() == 2 && eras_differ()) };
+        let needed = if options.quick {
+            1
+        } else {
+            2 + usize::from(working.len() == 2 && eras_differ())
+        };
         let needs_session = !options.operations.is_empty() || offer == ToolOffer::Pending;
-        let lacks_session = needs_session && live(self.view).is_none() && working_revision(last).is_none();
+        let lacks_session =
+            needs_session && live(self.view).is_none() && working_revision(last).is_none();
         // A process that answered late has shown that the server starts, and is not made up for by another.
-        let late = self.runs.iter().filter(|conversation| is_late(conversation)).count();
+        let late = self
+            .runs
+            .iter()
+            .filter(|conversation| is_late(conversation))
+            .count();
         let lacks_starts = working.is_empty() || working.len() + late < needed;
-        (lacks_starts || lacks_session).then(|| RunPlan { wait_policy: WaitPolicy::Full, ..self.ordinary(revision) })
+        (lacks_starts || lacks_session).then(|| RunPlan {
+            wait_policy: WaitPolicy::Full,
+            ..self.ordinary(revision)
+        })
     }
 
     /// Whether a run has ended in a way that another would only repeat, perhaps after another long wait.
     fn is_stuck(&self) -> bool {
         let is_dead_end = |conversation: &&Conversation| {
-            let is_past_limit =
-                conversation.run.iter().any(|event| matches!(event, Event::LimitExceeded(_) | Event::SpawnFailed(_)));
+            let is_past_limit = conversation
+                .run
+                .iter()
+                .any(|event| matches!(event, Event::LimitExceeded(_) | Event::SpawnFailed(_)));
             let mut later = conversation
                 .exchanges
                 .iter()
                 .filter(|exchange| !matches!(exchange.method(), mcp::INITIALIZE | mcp::DISCOVER));
-            is_past_limit || later.any(|exchange| exchange.gave_up().is_some_and(|(wait, _)| wait == Wait::Full))
+            is_past_limit
+                || later.any(|exchange| {
+                    exchange
+                        .gave_up()
+                        .is_some_and(|(wait, _)| wait == Wait::Full)
+                })
         };
         // A process that dies before it has read anything does so whatever it is sent.
         let died_unasked = |conversation: &&Conversation| {
-            conversation.run.observed().is_some_and(|state| state.read_request == Some(false))
+            conversation
+                .run
+                .observed()
+                .is_some_and(|state| state.read_request == Some(false))
         };
         let never_starts = !self.view.heard()
-            && self.runs.iter().any(|conversation| conversation.run.death().is_some() && died_unasked(conversation));
+            && self.runs.iter().any(|conversation| {
+                conversation.run.death().is_some() && died_unasked(conversation)
+            });
         never_starts || self.runs.iter().any(is_dead_end)
     }
 
     fn handshakes(&self) -> impl Iterator<Item = Handshake<'a>> {
-        self.runs.iter().flat_map(|conversation| conversation.handshakes())
+        self.runs
+            .iter()
+            .flat_map(|conversation| conversation.handshakes())
     }
 
     /// Whether a handshake in such a revision has had a fair try.
     fn is_tried(&self, is_it: impl Fn(Revision) -> bool) -> bool {
-        self.runs.iter().flat_map(|conversation| conversation.handshakes().enumerate()).any(|(position, handshake)| {
-            // A second handshake on one process proves only success: the first may have fixed the era.
-            let is_fair = handshake.agreed().is_some() || position == 0 && !self.was_cut_short(&handshake);
-            handshake.asked().is_some_and(&is_it) && is_fair
-        })
+        self.runs
+            .iter()
+            .flat_map(|conversation| conversation.handshakes().enumerate())
+            .any(|(position, handshake)| {
+                // A second handshake on one process proves only success: the first may have fixed the era.
+                let is_fair = handshake.agreed().is_some()
+                    || position == 0 && !self.was_cut_short(&handshake);
+                handshake.asked().is_some_and(&is_it) && is_fair
+            })
     }
 
     fn was_cut_short(&self, handshake: &Handshake) -> bool {
         let exchange = &handshake.exchange;
-        let ended_at = exchange.run.time_of(|event| matches!(event, Event::StdinClosed | Event::GaveUp(Wait::Short)));
-        let had_full_time = exchange.gave_up().is_some_and(|(wait, _)| wait == Wait::Full);
+        let ended_at = exchange
+            .run
+            .time_of(|event| matches!(event, Event::StdinClosed | Event::GaveUp(Wait::Short)));
+        let had_full_time = exchange
+            .gave_up()
+            .is_some_and(|(wait, _)| wait == Wait::Full);
         // Closing stdin can lose a slow reply, and a quick answer to the other handshake says nothing about this one.
         let may_be_lost = handshake.era == Era::Legacy
-            && (self.view.revision().is_none() || exchange.iter().any(|event| matches!(event, Event::StdinClosed)));
+            && (self.view.revision().is_none()
+                || exchange
+                    .iter()
+                    .any(|event| matches!(event, Event::StdinClosed)));
         // Unless the server is seen to be done, it is owed as long as a client waits, however quick it was before.
-        let is_done = exchange.run.went_idle() || exchange.iter().any(|event| matches!(event, Event::Malformed(_)));
-        let owed = if is_done { self.fair_wait() } else { PROBE_WAIT };
-        exchange.reply.is_none() && !had_full_time && ended_at.is_some_and(|at| may_be_lost || at < owed)
+        let is_done = exchange.run.went_idle()
+            || exchange
+                .iter()
+                .any(|event| matches!(event, Event::Malformed(_)));
+        let owed = if is_done {
+            self.fair_wait()
+        } else {
+            PROBE_WAIT
+        };
+        exchange.reply.is_none()
+            && !had_full_time
+            && ended_at.is_some_and(|at| may_be_lost || at < owed)
     }
 
     /// How long silence must last to mean something, going by the slowest first answer so far.
     fn fair_wait(&self) -> Duration {
-        let first_answers = self.runs.iter().filter_map(|conversation| conversation.exchanges.first()?.replied_at);
+        let first_answers = self
+            .runs
+            .iter()
+            .filter_map(|conversation| conversation.exchanges.first()?.replied_at);
         first_answers.max().unwrap_or_default().mul_f32(1.5) + Duration::from_millis(300)
     }
 
@@ -288,27 +427,47 @@ impl<'a> HandshakeState<'_, 'a> {
     }
 
     fn legacy_revision(&self) -> Revision {
-        let required =
-            self.view.options.protocols.iter().copied().filter(|revision| revision.era() == Era::Legacy).max();
-        required.or(self.view.target.client.map(|client| client.behavior.asks)).unwrap_or(Revision::NEWEST_LEGACY)
+        let required = self
+            .view
+            .options
+            .protocols
+            .iter()
+            .copied()
+            .filter(|revision| revision.era() == Era::Legacy)
+            .max();
+        required
+            .or(self.view.target.client.map(|client| client.behavior.asks))
+            .unwrap_or(Revision::NEWEST_LEGACY)
     }
 
     fn ordinary(&self, revision: Revision) -> RunPlan {
-        let mut exchanges = self.runs.iter().flat_map(|conversation| conversation.of(mcp::TOOLS_LIST));
+        let mut exchanges = self
+            .runs
+            .iter()
+            .flat_map(|conversation| conversation.of(mcp::TOOLS_LIST));
         let fixed = self.view.options.handshake;
         let lists = match fixed {
             Some(fixed) => fixed.lists,
             None if exchanges.next().is_none() => Lists::Everything,
             None => Lists::Tools,
         };
-        let declares = self.view.target.client.is_none_or(|client| client.behavior.declares_elicitation);
+        let declares = self
+            .view
+            .target
+            .client
+            .is_none_or(|client| client.behavior.declares_elicitation);
         let capabilities = match fixed {
             Some(fixed) => fixed.capabilities,
             None if declares => Capabilities::Usual,
             None => Capabilities::Plain,
         };
         let plan = RunPlan::handshake(Purpose::Ordinary, self.transport, revision);
-        RunPlan { lists, capabilities, wait_policy: self.wait_policy_for(revision), ..plan }
+        RunPlan {
+            lists,
+            capabilities,
+            wait_policy: self.wait_policy_for(revision),
+            ..plan
+        }
     }
 
     /// Silence that would fail the check gets the whole timeout, once the server is known to answer at all.
@@ -330,8 +489,9 @@ impl<'a> HandshakeState<'_, 'a> {
     }
 
     fn has_refused_legacy(&self) -> bool {
-        let is_refusal =
-            |handshake: Handshake| handshake.era == Era::Legacy && rules::protocol::is_era_refusal(&handshake);
+        let is_refusal = |handshake: Handshake| {
+            handshake.era == Era::Legacy && rules::protocol::is_era_refusal(&handshake)
+        };
         self.view.revision().is_none() && self.handshakes().any(is_refusal)
     }
 }

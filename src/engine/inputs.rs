@@ -22,7 +22,13 @@ use crate::{
 const HEAD_BYTES: u64 = 64 << 10;
 const MOST_FOLDERS: usize = 16;
 /// What runtimes and package runners read in a folder without being told to.
-const IMPLIED: [&str; 5] = ["package.json", "index.js", "pyproject.toml", "__main__.py", ".env"];
+const IMPLIED: [&str; 5] = [
+    "package.json",
+    "index.js",
+    "pyproject.toml",
+    "__main__.py",
+    ".env",
+];
 /// This names a file for the run to write, which earlier commands may have written to.
 const JOB_SUMMARY: &str = "GITHUB_STEP_SUMMARY";
 
@@ -43,7 +49,11 @@ impl Inputs<'_> {
         for server in &self.servers {
             let certain = certain(server);
             if may_be_likely {
-                paths.extend(likely(server, &certain).into_iter().filter(|path| path.is_file()));
+                paths.extend(
+                    likely(server, &certain)
+                        .into_iter()
+                        .filter(|path| path.is_file()),
+                );
             }
             paths.extend(certain);
         }
@@ -51,7 +61,9 @@ impl Inputs<'_> {
             // The server may be about to create it, but a word such as `serve` is no file's name.
             paths.retain(|path| path.extension().is_some());
         }
-        paths.into_iter().find(|path| FileId::of(path).as_ref() == Some(&id))
+        paths
+            .into_iter()
+            .find(|path| FileId::of(path).as_ref() == Some(&id))
     }
 }
 
@@ -62,9 +74,20 @@ fn certain(server: &Evidence) -> Vec<PathBuf> {
         paths.extend(word.split_once('=').map(|(_, value)| folder.join(value)));
         paths.push(folder.join(word));
     }
-    paths.extend(server.target.launch().iter().flat_map(|launch| programs(launch)));
+    paths.extend(
+        server
+            .target
+            .launch()
+            .iter()
+            .flat_map(|launch| programs(launch)),
+    );
     if let Some(facts) = &server.config {
-        paths.extend(facts.entry.iter().flat_map(|entry| entry.files(&facts.file, &server.target.host)));
+        paths.extend(
+            facts
+                .entry
+                .iter()
+                .flat_map(|entry| entry.files(&facts.file, &server.target.host)),
+        );
         paths.extend(facts.last_launch.as_ref().map(|last| last.log.clone()));
     }
     paths
@@ -77,7 +100,11 @@ fn likely(server: &Evidence, certain: &[PathBuf]) -> Vec<PathBuf> {
     let mut folders = vec![working_directory(server), host.cwd.clone()];
     // A fix is tried with a relative path taken from the config's folder.
     let configs = server.target.origin.iter();
-    folders.extend(configs.flat_map(|origin| origin.file.ancestors().skip(1).take(2)).map(Path::to_owned));
+    folders.extend(
+        configs
+            .flat_map(|origin| origin.file.ancestors().skip(1).take(2))
+            .map(Path::to_owned),
+    );
     for path in certain {
         if let Some(script) = shell_script(path) {
             texts.push(script);
@@ -87,13 +114,23 @@ fn likely(server: &Evidence, certain: &[PathBuf]) -> Vec<PathBuf> {
             folders.push(path.clone());
         }
     }
-    texts.extend(host.env.iter().filter(|(name, _)| *name != JOB_SUMMARY).map(|(_, value)| value.clone()));
+    texts.extend(
+        host.env
+            .iter()
+            .filter(|(name, _)| *name != JOB_SUMMARY)
+            .map(|(_, value)| value.clone()),
+    );
 
     let mut names: BTreeSet<String> = IMPLIED.map(String::from).into();
     for text in texts {
-        names.extend(file_names_in(&text.replace("$HOME/", &home).replace("~/", &home)));
+        names.extend(file_names_in(
+            &text.replace("$HOME/", &home).replace("~/", &home),
+        ));
     }
-    folders.iter().flat_map(|folder| names.iter().map(|name| folder.join(name))).collect()
+    folders
+        .iter()
+        .flat_map(|folder| names.iter().map(|name| folder.join(name)))
+        .collect()
 }
 
 /// The command's words, and the values of the variables that were set for this server.
@@ -101,14 +138,37 @@ fn given_words(server: &Evidence) -> Vec<String> {
     let mut words = Vec::new();
     if let Some(launch) = server.target.launch() {
         words.extend(launch.words().map(str::to_owned));
-        words.extend(Command::all(launch).iter().flat_map(Command::words).map(str::to_owned));
-        words.extend(launch.declared.iter().filter_map(|name| launch.env.get(name)).cloned());
+        words.extend(
+            Command::all(launch)
+                .iter()
+                .flat_map(Command::words)
+                .map(str::to_owned),
+        );
+        words.extend(
+            launch
+                .declared
+                .iter()
+                .filter_map(|name| launch.env.get(name))
+                .cloned(),
+        );
     }
     // An entry that is not started as it stands may be once it is fixed.
-    if let Some(entry) = server.config.as_ref().and_then(|facts| facts.entry.as_ref()) {
-        let settings = entry.settings.iter().filter(|it| matches!(it.field, Field::Command | Field::Args | Field::Env));
+    if let Some(entry) = server
+        .config
+        .as_ref()
+        .and_then(|facts| facts.entry.as_ref())
+    {
+        let settings = entry
+            .settings
+            .iter()
+            .filter(|it| matches!(it.field, Field::Command | Field::Args | Field::Env));
         words.extend(settings.map(|setting| setting.value.clone()));
-        words.extend(entry.command_line.iter().flat_map(|line| line.words.clone()));
+        words.extend(
+            entry
+                .command_line
+                .iter()
+                .flat_map(|line| line.words.clone()),
+        );
     }
     words
 }
@@ -118,16 +178,28 @@ fn working_directory(server: &Evidence) -> PathBuf {
         return launch.cwd.clone();
     }
     let host = &server.target.host;
-    let of_entry = server.config.as_ref().and_then(|facts| Some(facts.entry.as_ref()?.cwd(&facts.file, host)));
+    let of_entry = server
+        .config
+        .as_ref()
+        .and_then(|facts| Some(facts.entry.as_ref()?.cwd(&facts.file, host)));
     of_entry.unwrap_or_else(|| host.cwd.clone())
 }
 
 /// What the launch's programs stand for on its `PATH`.
 fn programs(launch: &Launch) -> Vec<PathBuf> {
-    let path = launch.env.iter().find(|(name, _)| name.eq_ignore_ascii_case("PATH")).map(|(_, value)| value);
+    let path = launch
+        .env
+        .iter()
+        .find(|(name, _)| name.eq_ignore_ascii_case("PATH"))
+        .map(|(_, value)| value);
     let commands = Command::all(launch);
-    let names = commands.iter().filter_map(|command| command.get(0)).chain([launch.program.as_str()]);
-    names.filter_map(|name| which::which_in(name, path, &launch.cwd).ok()).collect()
+    let names = commands
+        .iter()
+        .filter_map(|command| command.get(0))
+        .chain([launch.program.as_str()]);
+    names
+        .filter_map(|name| which::which_in(name, path, &launch.cwd).ok())
+        .collect()
 }
 
 /// Each part of `text` that could name a file, as in `sqlite:///notes.db`, `@arguments`, `a.jar:b.jar` and `-cFILE`.
@@ -137,17 +209,27 @@ fn file_names_in(text: &str) -> Vec<String> {
     let mut names = vec![text.to_owned()];
     for word in parts.chain(words).filter(|word| !word.is_empty()) {
         names.extend([word, word.trim_start_matches('/')].map(String::from));
-        names.extend(word.strip_prefix('-').and_then(|option| option.get(1..)).map(String::from));
+        names.extend(
+            word.strip_prefix('-')
+                .and_then(|option| option.get(1..))
+                .map(String::from),
+        );
         // Node adds the ending itself, and `python -m` takes a module's name.
-        names.extend([format!("{word}.js"), format!("{}.py", word.replace('.', "/"))]);
+        names.extend([
+            format!("{word}.js"),
+            format!("{}.py", word.replace('.', "/")),
+        ]);
     }
     names
 }
 
 fn shell_script(path: &Path) -> Option<String> {
     let text = head(path)?;
-    let starts_a_shell = text.starts_with("#!") && text.lines().next().is_some_and(|line| line.contains("sh"));
-    let is_named_so = path.extension().is_some_and(|ending| ["sh", "cmd", "bat", "ps1"].iter().any(|it| ending == *it));
+    let starts_a_shell =
+        text.starts_with("#!") && text.lines().next().is_some_and(|line| line.contains("sh"));
+    let is_named_so = path
+        .extension()
+        .is_some_and(|ending| ["sh", "cmd", "bat", "ps1"].iter().any(|it| ending == *it));
     (starts_a_shell || is_named_so).then_some(text)
 }
 
@@ -162,6 +244,10 @@ fn head(path: &Path) -> Option<String> {
         return None;
     }
     let mut bytes = Vec::new();
-    File::open(path).ok()?.take(HEAD_BYTES).read_to_end(&mut bytes).ok()?;
+    File::open(path)
+        .ok()?
+        .take(HEAD_BYTES)
+        .read_to_end(&mut bytes)
+        .ok()?;
     Some(String::from_utf8_lossy(&bytes).into_owned())
 }

@@ -18,10 +18,18 @@ const TAIL: u64 = 1 << 20;
 pub(super) fn last_launch(origin: &FileOrigin, server: &str, host: &Host) -> Option<LastLaunch> {
     let log = newest_log(origin, server, host)?;
     let mut file = File::open(&log).ok()?;
-    file.seek(SeekFrom::Start(file.metadata().ok()?.len().saturating_sub(TAIL))).ok()?;
+    file.seek(SeekFrom::Start(
+        file.metadata().ok()?.len().saturating_sub(TAIL),
+    ))
+    .ok()?;
     let attempts = logs::read(BufReader::new(file), Some(&log)).ok()?;
-    let attempt = attempts.iter().find(|attempt| attempt.server == server).or(attempts.first())?;
-    let path = attempt.path.join(&host.platform.path_separator().to_string());
+    let attempt = attempts
+        .iter()
+        .find(|attempt| attempt.server == server)
+        .or(attempts.first())?;
+    let path = attempt
+        .path
+        .join(&host.platform.path_separator().to_string());
     Some(LastLaunch {
         time: attempt.time.clone(),
         path: Some(path).filter(|it| !it.is_empty()),
@@ -35,9 +43,22 @@ fn newest_log(origin: &FileOrigin, server: &str, host: &Host) -> Option<PathBuf>
     if server.contains(['/', '\\', '*']) {
         return None;
     }
-    let project = origin.project.to_string_lossy().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+    let project = origin
+        .project
+        .to_string_lossy()
+        .replace(|c: char| !c.is_ascii_alphanumeric(), "-");
     let paths = origin.client.launcher.logs.iter().flat_map(|place| {
-        places::resolve(place, &place.path.replace("{project}", &project).replace("{server}", server), host, &[])
+        places::resolve(
+            place,
+            &place
+                .path
+                .replace("{project}", &project)
+                .replace("{server}", server),
+            host,
+            &[],
+        )
     });
-    paths.filter(|path| path.is_file()).max_by_key(|path| path.metadata().and_then(|it| it.modified()).ok())
+    paths
+        .filter(|path| path.is_file())
+        .max_by_key(|path| path.metadata().and_then(|it| it.modified()).ok())
 }

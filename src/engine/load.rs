@@ -13,9 +13,16 @@ use crate::{
 };
 
 /// One starting point for each server in each file, and one for each file that yields none because of a fault.
-pub(crate) fn load(selection: &Selection, host: &Host, options: &Options) -> Result<Vec<Investigation>, String> {
+pub(crate) fn load(
+    selection: &Selection,
+    host: &Host,
+    options: &Options,
+) -> Result<Vec<Investigation>, String> {
     let entries = config::load(selection, host)?;
-    Ok(entries.into_iter().map(|facts| investigation(facts, host, options.clone())).collect())
+    Ok(entries
+        .into_iter()
+        .map(|facts| investigation(facts, host, options.clone()))
+        .collect())
 }
 
 fn investigation(mut facts: ConfigFacts, host: &Host, mut options: Options) -> Investigation {

@@ -25,7 +25,9 @@ pub(crate) fn check<E>(
 /// The operations, if checking `targets` as they are could make one of them write more than once.
 fn at_risk(targets: &[Investigation]) -> Option<Vec<Operation>> {
     let options = &targets.first()?.options;
-    if options.operations.is_empty() || !one_write::is_at_risk(targets.iter().map(|it| &it.target), &options.allow) {
+    if options.operations.is_empty()
+        || !one_write::is_at_risk(targets.iter().map(|it| &it.target), &options.allow)
+    {
         return None;
     }
     Some(options.operations.clone())
@@ -38,17 +40,35 @@ fn check_then_perform<E>(
     check: impl Fn(Vec<Investigation>) -> Result<Vec<Investigation>, E>,
     refuse: fn(String) -> E,
 ) -> Result<Vec<Investigation>, E> {
-    targets.iter_mut().for_each(|investigation| investigation.options.operations.clear());
+    targets
+        .iter_mut()
+        .for_each(|investigation| investigation.options.operations.clear());
     let mut checked = check(targets)?;
-    checked.iter_mut().for_each(|investigation| investigation.options.operations = list.to_vec());
+    checked
+        .iter_mut()
+        .for_each(|investigation| investigation.options.operations = list.to_vec());
 
-    let reached: Vec<&mut Investigation> = checked.iter_mut().filter(|it| has_called_tools(it)).collect();
-    let mut again: Vec<Investigation> = reached.iter().map(|investigation| investigation.unstarted()).collect();
-    let writing: Vec<_> = reached.iter().map(|it| operations::first_writing(&it.situation())).collect();
-    let suspicions: Vec<_> = writing.iter().map(|it| Some(it.as_ref()?.suspicion.clone())).collect();
+    let reached: Vec<&mut Investigation> = checked
+        .iter_mut()
+        .filter(|it| has_called_tools(it))
+        .collect();
+    let mut again: Vec<Investigation> = reached
+        .iter()
+        .map(|investigation| investigation.unstarted())
+        .collect();
+    let writing: Vec<_> = reached
+        .iter()
+        .map(|it| operations::first_writing(&it.situation()))
+        .collect();
+    let suspicions: Vec<_> = writing
+        .iter()
+        .map(|it| Some(it.as_ref()?.suspicion.clone()))
+        .collect();
     match one_write::reach(&suspicions) {
         CallReach::One => {}
-        CallReach::SeveralReaders => again.iter_mut().for_each(|it| it.options.allow.write = false),
+        CallReach::SeveralReaders => again
+            .iter_mut()
+            .for_each(|it| it.options.allow.write = false),
         CallReach::Refused => {
             let tool = writing.iter().flatten().next().map(|it| it.name());
             return Err(refuse(refusal(&again, tool.unwrap_or_default())));
@@ -62,7 +82,10 @@ fn check_then_perform<E>(
 
 fn has_called_tools(investigation: &Investigation) -> bool {
     let situation = investigation.situation();
-    investigation.options.calls().all(|call| situation.tool(&call.tool).is_some())
+    investigation
+        .options
+        .calls()
+        .all(|call| situation.tool(&call.tool).is_some())
 }
 
 fn refusal(entries: &[Investigation], tool: &str) -> String {
@@ -72,9 +95,19 @@ fn refusal(entries: &[Investigation], tool: &str) -> String {
         entries.len()
     );
     for target in entries.iter().map(|entry| &entry.target) {
-        let (Some(client), Some(origin)) = (target.client, &target.origin) else { continue };
-        let options = target.host.platform.command_line(["--server", &target.name, "--client", client.id]);
-        text += &format!("\n  {options}  ({}:{})", origin.file.display(), origin.position().0);
+        let (Some(client), Some(origin)) = (target.client, &target.origin) else {
+            continue;
+        };
+        let options =
+            target
+                .host
+                .platform
+                .command_line(["--server", &target.name, "--client", client.id]);
+        text += &format!(
+            "\n  {options}  ({}:{})",
+            origin.file.display(),
+            origin.position().0
+        );
     }
     text
 }

@@ -50,7 +50,11 @@ pub(super) enum ToolOffer {
 }
 
 pub(super) fn plan(view: &View, offer: ToolOffer) -> Action {
-    let planner = Planner { view, offer, guidance: OnceCell::new() };
+    let planner = Planner {
+        view,
+        offer,
+        guidance: OnceCell::new(),
+    };
     if let Some(step) = planner.probe() {
         return step;
     }
@@ -136,7 +140,11 @@ impl Planner<'_, '_> {
         let view = self.view;
         if view.options.operations.is_empty() {
             let can_offer = self.offer == ToolOffer::Pending && handshakes::live(view).is_some();
-            return if can_offer { Some(Action::OfferTools) } else { None };
+            return if can_offer {
+                Some(Action::OfferTools)
+            } else {
+                None
+            };
         }
         if let Some(stretch) = operations::next_listed(view) {
             return Some(Action::Perform(stretch));
@@ -146,7 +154,9 @@ impl Planner<'_, '_> {
 
     /// No tool is called or offered after an error or a stop. A list that calls none is sent all the same.
     fn is_after_error(&self, step: &Action) -> bool {
-        if matches!(step, Action::Perform(_)) && !policy::operations::may_call_tools(self.view.options) {
+        if matches!(step, Action::Perform(_))
+            && !policy::operations::may_call_tools(self.view.options)
+        {
             return false;
         }
         self.guidance().has_root_cause
@@ -156,7 +166,11 @@ impl Planner<'_, '_> {
         if self.view.options.mode != Mode::Check || self.view.trials().len() >= MOST_TRIALS {
             return None;
         }
-        self.guidance().trials.iter().find(|change| self.view.trial(change).is_none()).cloned()
+        self.guidance()
+            .trials
+            .iter()
+            .find(|change| self.view.trial(change).is_none())
+            .cloned()
     }
 
     fn guidance(&self) -> &Guidance {

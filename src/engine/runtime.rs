@@ -17,11 +17,17 @@ pub(crate) fn build() -> Result<Runtime, String> {
     if shortage::free_descriptors().is_some_and(|free| free < FEWEST_DESCRIPTORS) {
         return Err(Shortage::FileDescriptors.to_string());
     }
-    tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(cannot_start)
+    tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()
+        .map_err(cannot_start)
 }
 
 pub(crate) fn cannot_start(error: io::Error) -> String {
-    Shortage::of(&error).map_or_else(|| format!("cannot start: {error}"), |shortage| shortage.to_string())
+    Shortage::of(&error).map_or_else(
+        || format!("cannot start: {error}"),
+        |shortage| shortage.to_string(),
+    )
 }
 
 /// Dropping it waits until every server that this thread started is gone, after a panic too.

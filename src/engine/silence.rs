@@ -31,7 +31,11 @@ pub(super) enum SilenceVerdict {
 }
 
 /// `ordinary` makes the plan that a client's own handshake in a revision would have.
-pub(super) fn next(view: &View, legacy: Revision, ordinary: impl Fn(Revision) -> RunPlan) -> SilenceVerdict {
+pub(super) fn next(
+    view: &View,
+    legacy: Revision,
+    ordinary: impl Fn(Revision) -> RunPlan,
+) -> SilenceVerdict {
     let Some(silence) = Silence::read(view) else {
         if view.made_for(Purpose::OtherFraming).next().is_none() && chokes_on_lines(view) {
             return SilenceVerdict::Try(other_framing(WaitPolicy::Brief(PROBE_WAIT)));
@@ -42,21 +46,32 @@ pub(super) fn next(view: &View, legacy: Revision, ordinary: impl Fn(Revision) ->
         return SilenceVerdict::Settled;
     }
     let retry = |revision, wait_policy| {
-        SilenceVerdict::Try(RunPlan { wait_policy, lists: Lists::Everything, ..ordinary(revision) })
+        SilenceVerdict::Try(RunPlan {
+            wait_policy,
+            lists: Lists::Everything,
+            ..ordinary(revision)
+        })
     };
-    let last_run_replied = view.handshakes.last().is_some_and(|handshake| handshake.exchange.reply.is_some());
+    let last_run_replied = view
+        .handshakes
+        .last()
+        .is_some_and(|handshake| handshake.exchange.reply.is_some());
     match silence.late.judge() {
         Flush::Missing => return SilenceVerdict::Settled,
         Flush::Suspect(late) if last_run_replied => {
             return retry(late.revision, hold_longer(late, &silence, view.timeout()));
         }
-        Flush::Suspect(_) | Flush::OnlySlow if silence.has_missed_timeout() => return SilenceVerdict::Settled,
+        Flush::Suspect(_) | Flush::OnlySlow if silence.has_missed_timeout() => {
+            return SilenceVerdict::Settled;
+        }
         Flush::Suspect(_) | Flush::OnlySlow => return SilenceVerdict::NotSilent,
         Flush::NoReply => {}
     }
     match next_without_reply(view, &silence) {
         Some(NextExperiment::Handshake(Era::Legacy, wait_policy)) => retry(legacy, wait_policy),
-        Some(NextExperiment::Handshake(Era::Modern, wait_policy)) => retry(Revision::MODERN, wait_policy),
+        Some(NextExperiment::Handshake(Era::Modern, wait_policy)) => {
+            retry(Revision::MODERN, wait_policy)
+        }
         Some(NextExperiment::Experiment(plan)) => SilenceVerdict::Try(plan),
         None => SilenceVerdict::Settled,
     }
@@ -68,8 +83,15 @@ fn hold_longer(late: &LateReply, silence: &Silence, timeout: Duration) -> WaitPo
         return WaitPolicy::CloseStdinAfter(late.replied_at + LEAST_HOLD);
     }
     // What made it look alive for the whole timeout, such as a container engine, may also be slow to start.
-    let hold = if silence.timed_out.is_empty() { LEAST_HOLD } else { timeout / 6 };
-    WaitPolicy::CloseStdinAtRandom { hold, window: (late.delay() * 20).max(WINDOW).min(timeout / 2) }
+    let hold = if silence.timed_out.is_empty() {
+        LEAST_HOLD
+    } else {
+        timeout / 6
+    };
+    WaitPolicy::CloseStdinAtRandom {
+        hold,
+        window: (late.delay() * 20).max(WINDOW).min(timeout / 2),
+    }
 }
 
 enum NextExperiment {
@@ -85,15 +107,27 @@ fn next_without_reply(view: &View, silence: &Silence) -> Option<NextExperiment> 
     let brief = WaitPolicy::Brief(silence.read_at * 3 + Duration::from_secs(3));
     // Healthy old servers ignore `server/discover`, so that silence says nothing yet.
     if !is_tried(Era::Legacy) {
-        let wait_policy = if is_stuck { brief } else { WaitPolicy::CloseStdinAfter(Duration::ZERO) };
+        let wait_policy = if is_stuck {
+            brief
+        } else {
+            WaitPolicy::CloseStdinAfter(Duration::ZERO)
+        };
         return Some(NextExperiment::Handshake(Era::Legacy, wait_policy));
     }
     if is_stuck {
         return None;
     }
     // Neither another framing nor another era answers a question that was asked twice, or for the whole timeout.
-    let has_asked_again = view.runs.iter().filter_map(Run::prompt).any(|question| question.times > 1);
-    let is_asking = view.runs.iter().filter_map(Run::question).any(|question| question.is_explicit());
+    let has_asked_again = view
+        .runs
+        .iter()
+        .filter_map(Run::prompt)
+        .any(|question| question.times > 1);
+    let is_asking = view
+        .runs
+        .iter()
+        .filter_map(Run::question)
+        .any(|question| question.is_explicit());
     if had_full_time && is_asking {
         return None;
     }
@@ -105,8 +139,14 @@ fn next_without_reply(view: &View, silence: &Silence) -> Option<NextExperiment> 
     {
         return Some(NextExperiment::Experiment(plan));
     }
-    if !is_tried(Era::Modern) && !had_full_time && view.runs.iter().any(|run| run.prompt().is_some()) {
-        return Some(NextExperiment::Handshake(Era::Modern, WaitPolicy::CloseStdinAfter(Duration::ZERO)));
+    if !is_tried(Era::Modern)
+        && !had_full_time
+        && view.runs.iter().any(|run| run.prompt().is_some())
+    {
+        return Some(NextExperiment::Handshake(
+            Era::Modern,
+            WaitPolicy::CloseStdinAfter(Duration::ZERO),
+        ));
     }
     if !is_tried(Era::Modern) && (had_full_time || silence.went_idle) {
         return Some(NextExperiment::Handshake(Era::Modern, brief));
@@ -119,18 +159,33 @@ fn next_without_reply(view: &View, silence: &Silence) -> Option<NextExperiment> 
 
 /// An answer behind a header proves nothing by itself: a server may know both framings, and have been slow before.
 /// So unless lines are known to have failed, the same process is sent lines first, and must pass over them.
-fn framing_to_try(view: &View, lines_have_failed: bool, wait_policy: WaitPolicy) -> Option<RunPlan> {
+fn framing_to_try(
+    view: &View,
+    lines_have_failed: bool,
+    wait_policy: WaitPolicy,
+) -> Option<RunPlan> {
     let has_lines_first = !lines_have_failed;
     let mut tries = view.made_for(Purpose::OtherFraming);
-    let is_tried = tries.any(|conversation| has_lines_first || conversation.run.sent_ahead().next().is_none());
+    let is_tried =
+        tries.any(|conversation| has_lines_first || conversation.run.sent_ahead().next().is_none());
     if is_tried || view.answers_lines() {
         return None;
     }
-    Some(RunPlan { has_lines_first, ..other_framing(wait_policy) })
+    Some(RunPlan {
+        has_lines_first,
+        ..other_framing(wait_policy)
+    })
 }
 
 fn other_framing(wait_policy: WaitPolicy) -> RunPlan {
-    RunPlan { wait_policy, ..RunPlan::handshake(Purpose::OtherFraming, Transport::Stdio, Revision::NEWEST_LEGACY) }
+    RunPlan {
+        wait_policy,
+        ..RunPlan::handshake(
+            Purpose::OtherFraming,
+            Transport::Stdio,
+            Revision::NEWEST_LEGACY,
+        )
+    }
 }
 
 /// A server that expects headers need not be silent on a plain line: it may die, or say that it cannot parse it.
@@ -138,14 +193,25 @@ fn chokes_on_lines(view: &View) -> bool {
     const PARSE_ERROR: i64 = -32700;
     let names_header = |text: String| text.to_lowercase().contains("content-length");
     let has_choked = |handshake: &Handshake| match handshake.exchange.reply {
-        Some(reply) => reply.error_code() == Some(PARSE_ERROR) || reply.error_text().is_some_and(names_header),
+        Some(reply) => {
+            reply.error_code() == Some(PARSE_ERROR) || reply.error_text().is_some_and(names_header)
+        }
         None => {
-            let has_read = handshake.exchange.run.observed().is_some_and(|state| state.read_request == Some(true));
+            let has_read = handshake
+                .exchange
+                .run
+                .observed()
+                .is_some_and(|state| state.read_request == Some(true));
             has_read && handshake.exchange.death().is_some()
         }
     };
-    let choked_in = |era| view.handshakes.iter().any(|handshake| handshake.era == era && has_choked(handshake));
-    view.failed_start().is_some_and(|run| names_header(run.stderr.text()))
+    let choked_in = |era| {
+        view.handshakes
+            .iter()
+            .any(|handshake| handshake.era == era && has_choked(handshake))
+    };
+    view.failed_start()
+        .is_some_and(|run| names_header(run.stderr.text()))
         || view.options.mode == Mode::Check
             && view.revision().is_none()
             && choked_in(Era::Legacy)

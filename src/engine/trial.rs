@@ -37,7 +37,11 @@ pub(crate) fn prepare(original: &Investigation, change: &Change) -> Investigatio
 }
 
 /// Diagnoses a trial that has been run.
-pub(super) fn conclude(original: &Investigation, change: Change, investigation: Investigation) -> Trial {
+pub(super) fn conclude(
+    original: &Investigation,
+    change: Change,
+    investigation: Investigation,
+) -> Trial {
     let diagnosis = Diagnosis::new(&investigation);
     let config_edit = match &original.config {
         Some(facts) => rewrite::edits(facts, &original.target, &change),
@@ -47,14 +51,28 @@ pub(super) fn conclude(original: &Investigation, change: Change, investigation: 
         change,
         config_edit,
         investigation,
-        passed_layers: Layer::ALL.into_iter().filter(|layer| diagnosis.layers.get(*layer).is_passed()).collect(),
+        passed_layers: Layer::ALL
+            .into_iter()
+            .filter(|layer| diagnosis.layers.get(*layer).is_passed())
+            .collect(),
         root_cause: diagnosis.root_cause().cloned(),
-        rules: diagnosis.findings.iter().map(|finding| finding.rule).collect(),
+        rules: diagnosis
+            .findings
+            .iter()
+            .map(|finding| finding.rule)
+            .collect(),
     }
 }
 
-fn with_edited_config(original: &Investigation, edit: &ConfigChange, mut options: Options) -> Investigation {
-    let edited = original.config.as_ref().and_then(|before| edit.reread(before, &original.target));
+fn with_edited_config(
+    original: &Investigation,
+    edit: &ConfigChange,
+    mut options: Options,
+) -> Investigation {
+    let edited = original
+        .config
+        .as_ref()
+        .and_then(|before| edit.reread(before, &original.target));
     let Some((facts, mut target)) = edited else {
         return Investigation::new(original.evidence.unstarted(), options);
     };

@@ -8,8 +8,13 @@ impl Run {
     /// The line that says so, and the address in it.
     pub(crate) fn announcement(&self) -> Option<(String, Url)> {
         let stderr = self.stderr.text();
-        let lines = self.malformed().flat_map(|malformed| malformed.text.lines()).chain(stderr.lines());
-        lines.take(2_000).find_map(|line| Some((line.to_owned(), listening_address(line)?)))
+        let lines = self
+            .malformed()
+            .flat_map(|malformed| malformed.text.lines())
+            .chain(stderr.lines());
+        lines
+            .take(2_000)
+            .find_map(|line| Some((line.to_owned(), listening_address(line)?)))
     }
 
     pub(crate) fn announced_url(&self) -> Option<Url> {
@@ -18,15 +23,35 @@ impl Run {
 }
 
 fn listening_address(line: &str) -> Option<Url> {
-    const LOCAL_HOSTS: [&str; 6] = ["localhost:", "127.0.0.1:", "0.0.0.0:", "[::]:", "[::1]:", " :"];
+    const LOCAL_HOSTS: [&str; 6] = [
+        "localhost:",
+        "127.0.0.1:",
+        "0.0.0.0:",
+        "[::]:",
+        "[::1]:",
+        " :",
+    ];
     let lower = line.to_ascii_lowercase();
-    ["listening", "running", "serving", "start", "available"].iter().find(|verb| lower.contains(*verb))?;
-    let marker = LOCAL_HOSTS.iter().chain(&[" port "]).find_map(|marker| Some(lower.find(marker)? + marker.len()))?;
+    ["listening", "running", "serving", "start", "available"]
+        .iter()
+        .find(|verb| lower.contains(*verb))?;
+    let marker = LOCAL_HOSTS
+        .iter()
+        .chain(&[" port "])
+        .find_map(|marker| Some(lower.find(marker)? + marker.len()))?;
     let rest = line.get(marker..)?;
-    let (port, rest) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit()).unwrap_or(rest.len()));
+    let (port, rest) = rest.split_at(
+        rest.find(|c: char| !c.is_ascii_digit())
+            .unwrap_or(rest.len()),
+    );
     let path = rest
         .split(|c: char| !c.is_ascii_alphanumeric() && !"/-_".contains(c))
         .next()
         .filter(|path| path.starts_with('/'));
-    Url::parse(&format!("http://localhost:{}{}", port.parse::<u16>().ok()?, path.unwrap_or_default())).ok()
+    Url::parse(&format!(
+        "http://localhost:{}{}",
+        port.parse::<u16>().ok()?,
+        path.unwrap_or_default()
+    ))
+    .ok()
 }

@@ -21,7 +21,10 @@ pub(crate) struct ConformFacts {
 impl ConformFacts {
     /// Whether the process or session answered nothing more after `record`, which is one of the records here.
     pub(crate) fn did_harm(&self, record: &ProbeRecord) -> bool {
-        self.harmful.iter().filter_map(|index| self.records.get(*index)).any(|harmful| std::ptr::eq(harmful, record))
+        self.harmful
+            .iter()
+            .filter_map(|index| self.records.get(*index))
+            .any(|harmful| std::ptr::eq(harmful, record))
     }
 }
 
@@ -105,14 +108,24 @@ pub(crate) const ACKNOWLEDGED: &str = "notifications/subscriptions/acknowledged"
 pub(crate) const META_SUBSCRIPTION: &str = "io.modelcontextprotocol/subscriptionId";
 
 pub(crate) fn http_events(events: &[Timed]) -> impl Iterator<Item = &HttpEvent> {
-    events.iter().filter_map(|timed| if let Event::Http(event) = &timed.event { Some(event) } else { None })
+    events.iter().filter_map(|timed| {
+        if let Event::Http(event) = &timed.event {
+            Some(event)
+        } else {
+            None
+        }
+    })
 }
 
 impl Observations<'_> {
     /// Where an HTTP server was reached, if that is on this machine and no proxy stood between.
     pub(crate) fn local_address(&self) -> Option<SocketAddr> {
-        let direct = self.connection().filter(|connection| connection.proxy.is_none());
-        direct.map(|connection| connection.address).filter(|address| address.ip().to_canonical().is_loopback())
+        let direct = self
+            .connection()
+            .filter(|connection| connection.proxy.is_none());
+        direct
+            .map(|connection| connection.address)
+            .filter(|address| address.ip().to_canonical().is_loopback())
     }
 }
 
@@ -159,14 +172,17 @@ impl Probe {
             Self::Wrong(Header::Version) => "a request with a wrong `MCP-Protocol-Version`",
             Self::Wrong(Header::Method) => "a request with a wrong `Mcp-Method`",
             Self::Wrong(Header::Name) => "a request with a wrong `Mcp-Name`",
-            Self::Wrong(Header::Session) => "a request with an invented session id and `Last-Event-ID`",
+            Self::Wrong(Header::Session) => {
+                "a request with an invented session id and `Last-Event-ID`"
+            }
             Self::EncodedName => "a request with `Mcp-Name` in base64",
         }
     }
 }
 
 impl ProbedList {
-    pub(crate) const ALL: [Self; 4] = [Self::Tools, Self::Resources, Self::Templates, Self::Prompts];
+    pub(crate) const ALL: [Self; 4] =
+        [Self::Tools, Self::Resources, Self::Templates, Self::Prompts];
 
     pub(crate) fn method(self) -> &'static str {
         self.described().method
@@ -194,6 +210,11 @@ impl ProbedList {
 
 impl Header {
     pub(crate) fn name(self) -> &'static str {
-        [super::http::VERSION_HEADER, "mcp-method", "mcp-name", super::http::SESSION_HEADER][self as usize]
+        [
+            super::http::VERSION_HEADER,
+            "mcp-method",
+            "mcp-name",
+            super::http::SESSION_HEADER,
+        ][self as usize]
     }
 }

@@ -49,7 +49,11 @@ pub(crate) enum Flush<'a> {
 
 impl LateReplies {
     pub(crate) fn read(runs: &[&Conversation]) -> Self {
-        Self(runs.iter().filter_map(|conversation| LateReply::read(conversation)).collect())
+        Self(
+            runs.iter()
+                .filter_map(|conversation| LateReply::read(conversation))
+                .collect(),
+        )
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = &LateReply> {
@@ -57,25 +61,43 @@ impl LateReplies {
     }
 
     pub(crate) fn judge(&self) -> Flush<'_> {
-        let Some(last) = self.0.last() else { return Flush::NoReply };
+        let Some(last) = self.0.last() else {
+            return Flush::NoReply;
+        };
         // A server that was taken for slow and then missed its timeout is judged afresh from there.
-        let timeout = self.0.iter().position(|late| late.closing == Closing::AtTimeout);
+        let timeout = self
+            .0
+            .iter()
+            .position(|late| late.closing == Closing::AtTimeout);
         let (_, replies) = self.0.split_at(timeout.unwrap_or(0));
         let woken = replies.iter().filter(|late| late.was_woken()).count();
-        let luck: f64 = replies.iter().map(LateReply::chance_of_coincidence).product();
-        let beyond_luck = if timeout.is_some() { BEYOND_LUCK_ONCE_FAILED } else { BEYOND_LUCK };
+        let luck: f64 = replies
+            .iter()
+            .map(LateReply::chance_of_coincidence)
+            .product();
+        let beyond_luck = if timeout.is_some() {
+            BEYOND_LUCK_ONCE_FAILED
+        } else {
+            BEYOND_LUCK
+        };
         if woken >= 2 || replies.len() >= 2 && luck <= beyond_luck {
             return Flush::Missing;
         }
         let suspicious: f64 = replies.iter().map(|_| SUSPICIOUS).product();
-        if last.was_woken() || luck <= suspicious { Flush::Suspect(last) } else { Flush::OnlySlow }
+        if last.was_woken() || luck <= suspicious {
+            Flush::Suspect(last)
+        } else {
+            Flush::OnlySlow
+        }
     }
 }
 
 impl LateReply {
     fn read(conversation: &Conversation) -> Option<Self> {
         let handshake = conversation.handshakes().next()?;
-        let mut closed_at = conversation.run.time_of(|event| matches!(event, Event::StdinClosed))?;
+        let mut closed_at = conversation
+            .run
+            .time_of(|event| matches!(event, Event::StdinClosed))?;
         let mut closing = Closing::WhenIdle;
         for event in conversation.run.iter() {
             match *event {
@@ -88,7 +110,12 @@ impl LateReply {
                 _ => {}
             }
         }
-        Some(Self { revision: handshake.asked()?, closing, closed_at, replied_at: handshake.exchange.replied_at? })
+        Some(Self {
+            revision: handshake.asked()?,
+            closing,
+            closed_at,
+            replied_at: handshake.exchange.replied_at?,
+        })
     }
 
     pub(crate) fn delay(&self) -> Duration {
@@ -130,22 +157,34 @@ mod tests {
     #[test]
     fn one_run_proves_nothing() {
         for closing in [Closing::WhenIdle, DRAWN, Closing::AtTimeout] {
-            assert!(matches!(replies(&[(closing, 0)]).judge(), Flush::Suspect(_)));
+            assert!(matches!(
+                replies(&[(closing, 0)]).judge(),
+                Flush::Suspect(_)
+            ));
         }
     }
 
     #[test]
     fn the_looser_the_coincidence_the_more_runs_it_takes() {
         assert!(matches!(replies(&[(DRAWN, 5); 3]).judge(), Flush::Missing));
-        assert!(matches!(replies(&[(DRAWN, 50); 3]).judge(), Flush::Suspect(_)));
+        assert!(matches!(
+            replies(&[(DRAWN, 50); 3]).judge(),
+            Flush::Suspect(_)
+        ));
         assert!(matches!(replies(&[(DRAWN, 50); 5]).judge(), Flush::Missing));
-        assert!(matches!(replies(&[(DRAWN, 50), (DRAWN, 400)]).judge(), Flush::OnlySlow));
+        assert!(matches!(
+            replies(&[(DRAWN, 50), (DRAWN, 400)]).judge(),
+            Flush::OnlySlow
+        ));
         assert!(matches!(replies(&[(DRAWN, 200)]).judge(), Flush::OnlySlow));
     }
 
     #[test]
     fn a_server_that_is_slow_to_exit_is_found_out_after_its_timeout() {
         let wide = Closing::Drawn(Duration::from_secs(6));
-        assert!(matches!(replies(&[(DRAWN, 300), (Closing::AtTimeout, 300), (wide, 300)]).judge(), Flush::Missing));
+        assert!(matches!(
+            replies(&[(DRAWN, 300), (Closing::AtTimeout, 300), (wide, 300)]).judge(),
+            Flush::Missing
+        ));
     }
 }

@@ -34,7 +34,8 @@ impl Intake {
             Event::Malformed(malformed) => (Some(1), malformed.text.len()),
             Event::ReplyOnStderr(message) => (Some(1), message.footprint()),
             Event::Received(message) => {
-                let is_chatter = message.is_notification() && message.method() != Some(mcp::TOOLS_CHANGED);
+                let is_chatter =
+                    message.is_notification() && message.method() != Some(mcp::TOOLS_CHANGED);
                 (is_chatter.then_some(1), message.footprint())
             }
             _ => return true,
@@ -50,7 +51,12 @@ impl Intake {
     }
 
     pub(crate) fn is_flood(&self) -> bool {
-        let bytes = self.chatter.iter().fold(self.message_bytes, |sum, (_, size)| sum.saturating_add(*size));
+        let bytes = self
+            .chatter
+            .iter()
+            .fold(self.message_bytes, |sum, (_, size)| {
+                sum.saturating_add(*size)
+            });
         self.since_request > limits::UNASKED_MESSAGES
             || self.answers_since_request > limits::SERVER_REQUESTS
             || bytes > limits::RUN_BYTES

@@ -178,6 +178,12 @@ impl LaunchFacts {
 /// The first dotted number in `text`, for comparing: `[20, 11]` for `>=20.11`.
 pub(crate) fn version_numbers(text: &str) -> Vec<u64> {
     let from_digit = text.trim_start_matches(|c: char| !c.is_ascii_digit());
-    let number = from_digit.split(|c: char| !c.is_ascii_digit() && c != '.').next().unwrap_or_default();
-    number.split('.').map_while(|part| part.parse().ok()).collect()
+    let number = from_digit
+        .split(|c: char| !c.is_ascii_digit() && c != '.')
+        .next()
+        .unwrap_or_default();
+    number
+        .split('.')
+        .map_while(|part| part.parse().ok())
+        .collect()
 }

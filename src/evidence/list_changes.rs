@@ -19,8 +19,15 @@ pub(crate) enum ToolChange {
 /// The first place at which two definitions differ, by its dotted path.
 #[derive(Debug)]
 pub(crate) enum Alteration {
-    Value { path: String, old: Value, new: Value },
-    Renamed { path: String, old_key: String },
+    Value {
+        path: String,
+        old: Value,
+        new: Value,
+    },
+    Renamed {
+        path: String,
+        old_key: String,
+    },
     Removed(String),
     Added(String),
 }
@@ -36,14 +43,20 @@ pub(crate) enum Compared {
 impl Listing<'_> {
     /// What is different in `later`. Only entries whose text differs are parsed, and one pair at a time.
     pub(crate) fn changes_in(&self, later: &Listing, compared: Compared) -> Vec<ToolChange> {
-        if self.tools.iter().map(|tool| tool.text()).eq(later.tools.iter().map(|tool| tool.text())) {
+        if self
+            .tools
+            .iter()
+            .map(|tool| tool.text())
+            .eq(later.tools.iter().map(|tool| tool.text()))
+        {
             return Vec::new();
         }
         let mut after = peculiar(later, self, compared);
         let mut changes = Vec::new();
         for (name, old) in peculiar(self, later, compared) {
             match after.remove(&name) {
-                Some(new) => changes.extend(alteration(old, new, compared).map(|it| ToolChange::Altered(name, it))),
+                Some(new) => changes
+                    .extend(alteration(old, new, compared).map(|it| ToolChange::Altered(name, it))),
                 None => changes.push(ToolChange::Removed(name)),
             }
         }
@@ -53,9 +66,16 @@ impl Listing<'_> {
 }
 
 /// The entries of `listing` that `other` does not have word for word: each name, with the text to compare.
-fn peculiar<'a>(listing: &Listing<'a>, other: &Listing, compared: Compared) -> BTreeMap<String, &'a str> {
+fn peculiar<'a>(
+    listing: &Listing<'a>,
+    other: &Listing,
+    compared: Compared,
+) -> BTreeMap<String, &'a str> {
     let shared: HashSet<&str> = other.tools.iter().map(|tool| tool.text()).collect();
-    let own = listing.tools.iter().filter(|tool| !shared.contains(tool.text()));
+    let own = listing
+        .tools
+        .iter()
+        .filter(|tool| !shared.contains(tool.text()));
     own.map(|tool| name_and_text(tool, compared)).collect()
 }
 
@@ -114,14 +134,19 @@ fn first_difference(old: &Value, new: &Value, path: &str) -> Option<Alteration> 
         if old == new || is_reordered(old, new) {
             return None;
         }
-        return Some(Alteration::Value { path: path.to_owned(), old: old.clone(), new: new.clone() });
+        return Some(Alteration::Value {
+            path: path.to_owned(),
+            old: old.clone(),
+            new: new.clone(),
+        });
     };
     let removed = before.keys().find(|key| !after.contains_key(*key));
     let added = after.keys().find(|key| !before.contains_key(*key));
     match (removed, added) {
-        (Some(removed), Some(added)) => {
-            Some(Alteration::Renamed { path: below(path, added), old_key: removed.clone() })
-        }
+        (Some(removed), Some(added)) => Some(Alteration::Renamed {
+            path: below(path, added),
+            old_key: removed.clone(),
+        }),
         (Some(removed), None) => Some(Alteration::Removed(below(path, removed))),
         (None, Some(added)) => Some(Alteration::Added(below(path, added))),
         (None, None) => {
@@ -132,12 +157,17 @@ fn first_difference(old: &Value, new: &Value, path: &str) -> Option<Alteration> 
 }
 
 fn below(path: &str, key: &str) -> String {
-    if path.is_empty() { key.to_owned() } else { format!("{path}.{key}") }
+    if path.is_empty() {
+        key.to_owned()
+    } else {
+        format!("{path}.{key}")
+    }
 }
 
 /// The same words in another order, as when a default or a description is joined from a set.
 fn is_reordered(old: &Value, new: &Value) -> bool {
-    (old.is_string() || old.is_array()) && sorted_pieces(&old.to_string()) == sorted_pieces(&new.to_string())
+    (old.is_string() || old.is_array())
+        && sorted_pieces(&old.to_string()) == sorted_pieces(&new.to_string())
 }
 
 fn sorted_pieces(text: &str) -> Vec<&str> {

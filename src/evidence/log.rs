@@ -36,9 +36,20 @@ impl Log {
         }
         // A word that the gap cuts in two goes too: half of a secret would not be recognised and masked.
         let tail = [front, back].concat();
-        let head = &self.head[..self.head.iter().rposition(u8::is_ascii_whitespace).unwrap_or(0)];
-        let tail = &tail[tail.iter().position(u8::is_ascii_whitespace).unwrap_or(tail.len())..];
+        let head = &self.head[..self
+            .head
+            .iter()
+            .rposition(u8::is_ascii_whitespace)
+            .unwrap_or(0)];
+        let tail = &tail[tail
+            .iter()
+            .position(u8::is_ascii_whitespace)
+            .unwrap_or(tail.len())..];
         let (head, tail) = (String::from_utf8_lossy(head), String::from_utf8_lossy(tail));
-        format!("{head}\n[about {} bytes left out]\n{}", self.dropped, tail.trim_start())
+        format!(
+            "{head}\n[about {} bytes left out]\n{}",
+            self.dropped,
+            tail.trim_start()
+        )
     }
 }

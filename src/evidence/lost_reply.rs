@@ -8,12 +8,15 @@ use crate::mcp;
 impl<'a> Observations<'a> {
     /// The ordinary runs over stdio.
     pub(crate) fn stdio_runs(&self) -> impl Iterator<Item = &Conversation<'a>> {
-        self.ordinary().filter(|conversation| conversation.run.transport == Transport::Stdio)
+        self.ordinary()
+            .filter(|conversation| conversation.run.transport == Transport::Stdio)
     }
 
     /// The output on stdout that has `flaw`.
     pub(crate) fn output_with(&self, flaw: FramingError) -> impl Iterator<Item = &'a Malformed> {
-        self.stdio_runs().flat_map(|conversation| conversation.run.malformed()).filter(move |line| line.flaw == flaw)
+        self.stdio_runs()
+            .flat_map(|conversation| conversation.run.malformed())
+            .filter(move |line| line.flaw == flaw)
     }
 
     /// The `Content-Length` header that stands before one of the server's messages.
@@ -26,7 +29,8 @@ impl<'a> Observations<'a> {
 
     /// The request whose reply appeared on stderr, and never on stdout.
     pub(crate) fn answered_on_stderr(&self) -> Option<&Exchange<'a>> {
-        self.exchanges().find(|exchange| exchange.is_unanswered() && exchange.has_reply_on_stderr())
+        self.exchanges()
+            .find(|exchange| exchange.is_unanswered() && exchange.has_reply_on_stderr())
     }
 
     /// The request whose reply Python refused to write in its code page, with the line of stderr that says so.
@@ -36,27 +40,43 @@ impl<'a> Observations<'a> {
         }
         self.unanswered().find_map(|exchange| {
             let stderr = exchange.run.stderr.text();
-            let complaint = stderr.lines().rfind(|line| line.contains("codec can't encode"))?;
+            let complaint = stderr
+                .lines()
+                .rfind(|line| line.contains("codec can't encode"))?;
             Some((exchange, complaint.to_owned()))
         })
     }
 
     /// The request that got broken JSON for its reply. A server that dies in the middle of a line does not count.
     pub(crate) fn broken_reply(&self) -> Option<(&Exchange<'a>, &'a Malformed)> {
-        let mut survived = self.unanswered().filter(|exchange| exchange.death().is_none());
+        let mut survived = self
+            .unanswered()
+            .filter(|exchange| exchange.death().is_none());
         survived.find_map(|exchange| {
-            Some((exchange, exchange.stray().rfind(|line| line.flaw == FramingError::BrokenJson)?))
+            Some((
+                exchange,
+                exchange
+                    .stray()
+                    .rfind(|line| line.flaw == FramingError::BrokenJson)?,
+            ))
         })
     }
 
     /// The request that got its result with no JSON-RPC envelope around it.
     pub(crate) fn bare_reply(&self) -> Option<(&Exchange<'a>, &'a Malformed)> {
-        self.unanswered().find_map(|exchange| Some((exchange, exchange.stray().find(|line| line.is_bare_result())?)))
+        self.unanswered().find_map(|exchange| {
+            Some((
+                exchange,
+                exchange.stray().find(|line| line.is_bare_result())?,
+            ))
+        })
     }
 
     /// The whole messages that no newline followed. None, if a newline is known to come late.
     pub(crate) fn unterminated_messages(&self) -> Vec<&'a Malformed> {
-        let mut events = self.stdio_runs().flat_map(|conversation| conversation.run.iter());
+        let mut events = self
+            .stdio_runs()
+            .flat_map(|conversation| conversation.run.iter());
         if events.any(|event| matches!(event, Event::LateNewline)) {
             return Vec::new();
         }
@@ -64,7 +84,9 @@ impl<'a> Observations<'a> {
     }
 
     fn unanswered(&self) -> impl Iterator<Item = &Exchange<'a>> {
-        self.stdio_runs().flat_map(|conversation| &conversation.exchanges).filter(|exchange| exchange.is_unanswered())
+        self.stdio_runs()
+            .flat_map(|conversation| &conversation.exchanges)
+            .filter(|exchange| exchange.is_unanswered())
     }
 }
 
@@ -72,7 +94,9 @@ impl Conversation<'_> {
     /// The method of the handshake, if the server copied that request to its stdout.
     pub(crate) fn echoed_handshake(&self) -> Option<&str> {
         let handshake = self.handshakes().next()?.exchange;
-        let copy = handshake.received().find(|message| message.method() == Some(handshake.method()))?;
+        let copy = handshake
+            .received()
+            .find(|message| message.method() == Some(handshake.method()))?;
         copy.method()
     }
 }
@@ -80,14 +104,27 @@ impl Conversation<'_> {
 impl<'a> Exchange<'a> {
     /// The output during this exchange that is not a well-framed message.
     pub(crate) fn stray(&self) -> impl DoubleEndedIterator<Item = &'a Malformed> {
-        self.iter().filter_map(|event| if let Event::Malformed(line) = event { Some(line) } else { None })
+        self.iter().filter_map(|event| {
+            if let Event::Malformed(line) = event {
+                Some(line)
+            } else {
+                None
+            }
+        })
     }
 
     /// Whether the reply carries another id than the request, or none. Losing the id 0 is a fault of its own.
     pub(crate) fn has_wrong_id(&self) -> bool {
-        let Some(sent) = self.request.id() else { return false };
-        let Some(reply) = self.reply else { return false };
-        sent != 0 && !reply.id().is_some_and(|returned| is_same_id(sent, returned))
+        let Some(sent) = self.request.id() else {
+            return false;
+        };
+        let Some(reply) = self.reply else {
+            return false;
+        };
+        sent != 0
+            && !reply
+                .id()
+                .is_some_and(|returned| is_same_id(sent, returned))
     }
 
     /// HTTP errors, and the refusal of a handshake from the other era, come in every shape, and clients know it.
@@ -107,5 +144,8 @@ impl<'a> Exchange<'a> {
 }
 
 fn is_same_id(sent: &Value, returned: &Value) -> bool {
-    returned == sent || returned.as_f64().is_some_and(|number| sent.as_f64() == Some(number))
+    returned == sent
+        || returned
+            .as_f64()
+            .is_some_and(|number| sent.as_f64() == Some(number))
 }

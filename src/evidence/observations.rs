@@ -2,7 +2,10 @@
 
 use std::ops::Deref;
 
-use super::{Conversation, Event, Evidence, Exchange, Handshake, Listing, Note, Purpose, Run, Source, Transport};
+use super::{
+    Conversation, Event, Evidence, Exchange, Handshake, Listing, Note, Purpose, Run, Source,
+    Transport,
+};
 use crate::mcp::{self, Era, Revision, Tool};
 
 #[derive(Debug)]
@@ -20,17 +23,34 @@ impl<'a> Observations<'a> {
     pub(crate) fn new(evidence: &'a Evidence) -> Self {
         let conversations: Vec<_> = evidence
             .runs_with_purposes()
-            .map(|(run, purpose)| Conversation { purpose, ..Conversation::new(run) })
+            .map(|(run, purpose)| Conversation {
+                purpose,
+                ..Conversation::new(run)
+            })
             .collect();
-        let ordinary = || conversations.iter().filter(|conversation| conversation.purpose == Purpose::Ordinary);
+        let ordinary = || {
+            conversations
+                .iter()
+                .filter(|conversation| conversation.purpose == Purpose::Ordinary)
+        };
         let handshakes = ordinary().flat_map(Conversation::handshakes).collect();
         let listings = ordinary().flat_map(Conversation::listings).collect();
-        Self { evidence, conversations, handshakes, listings }
+        Self {
+            evidence,
+            conversations,
+            handshakes,
+            listings,
+        }
     }
 
     /// The runs made for `purpose`.
-    pub(crate) fn made_for(&self, purpose: Purpose) -> impl DoubleEndedIterator<Item = &Conversation<'a>> {
-        self.conversations.iter().filter(move |conversation| conversation.purpose == purpose)
+    pub(crate) fn made_for(
+        &self,
+        purpose: Purpose,
+    ) -> impl DoubleEndedIterator<Item = &Conversation<'a>> {
+        self.conversations
+            .iter()
+            .filter(move |conversation| conversation.purpose == purpose)
     }
 
     /// The runs in which the sender behaved as a client does.
@@ -40,12 +60,14 @@ impl<'a> Observations<'a> {
 
     /// Every exchange of the ordinary runs.
     pub(crate) fn exchanges(&self) -> impl DoubleEndedIterator<Item = &Exchange<'a>> {
-        self.ordinary().flat_map(|conversation| &conversation.exchanges)
+        self.ordinary()
+            .flat_map(|conversation| &conversation.exchanges)
     }
 
     /// The `tools/call` exchanges: for a check, the rounds of the calls that were kept.
     pub(crate) fn calls(&self) -> impl DoubleEndedIterator<Item = &Exchange<'a>> {
-        self.exchanges().filter(|exchange| exchange.method() == mcp::TOOLS_CALL)
+        self.exchanges()
+            .filter(|exchange| exchange.method() == mcp::TOOLS_CALL)
     }
 
     /// Whether there are runs, and every one comes from `source`.
@@ -55,26 +77,37 @@ impl<'a> Observations<'a> {
 
     /// How many of the user's operations were carried out, in all the ordinary runs.
     pub(crate) fn operation_count(&self) -> u64 {
-        self.ordinary().map(|conversation| conversation.run.operation_count()).sum()
+        self.ordinary()
+            .map(|conversation| conversation.run.operation_count())
+            .sum()
     }
 
     pub(crate) fn transport(&self) -> Option<Transport> {
-        self.ordinary().next_back().map(|conversation| conversation.run.transport)
+        self.ordinary()
+            .next_back()
+            .map(|conversation| conversation.run.transport)
     }
 
     /// Whether any ordinary run got a JSON-RPC message from the server.
     pub(crate) fn heard(&self) -> bool {
-        self.ordinary().any(|conversation| conversation.run.has_received())
+        self.ordinary()
+            .any(|conversation| conversation.run.has_received())
     }
 
     /// Whether a client's log says that it connected, which may be all that it says.
     pub(crate) fn is_logged_as_connected(&self) -> bool {
-        self.runs.iter().any(|run| run.iter().any(|event| matches!(event, Event::Noted(Note::Connected))))
+        self.runs.iter().any(|run| {
+            run.iter()
+                .any(|event| matches!(event, Event::Noted(Note::Connected)))
+        })
     }
 
     /// The first ordinary run that failed to spawn or died, if the server never sent a message at all.
     pub(crate) fn failed_start(&self) -> Option<&'a Run> {
-        let mut runs = self.ordinary().map(|conversation| conversation.run).filter(|_| !self.heard());
+        let mut runs = self
+            .ordinary()
+            .map(|conversation| conversation.run)
+            .filter(|_| !self.heard());
         runs.find(|run| run.spawn_error().is_some() || run.death().is_some())
     }
 
@@ -89,22 +122,34 @@ impl<'a> Observations<'a> {
     /// The newest revision in which the server spoke. A modern client need not open, so its answered requests count.
     pub(crate) fn revision_in(&self, era: Era) -> Option<Revision> {
         let is_modern_result = |exchange: &Exchange| {
-            let has_type = exchange.result().is_some_and(|result| result.get("resultType").is_some());
+            let has_type = exchange
+                .result()
+                .is_some_and(|result| result.get("resultType").is_some());
             exchange.request.era() == Era::Modern && exchange.method() != mcp::DISCOVER && has_type
         };
-        let unopened = || (era == Era::Modern && self.exchanges().any(is_modern_result)).then_some(Revision::MODERN);
-        self.agreed_in(era).and_then(Handshake::agreed).or_else(unopened)
+        let unopened = || {
+            (era == Era::Modern && self.exchanges().any(is_modern_result))
+                .then_some(Revision::MODERN)
+        };
+        self.agreed_in(era)
+            .and_then(Handshake::agreed)
+            .or_else(unopened)
     }
 
     /// The newest revision agreed in either era.
     pub(crate) fn revision(&self) -> Option<Revision> {
-        self.revision_in(Era::Modern).or_else(|| self.revision_in(Era::Legacy))
+        self.revision_in(Era::Modern)
+            .or_else(|| self.revision_in(Era::Legacy))
     }
 
     /// The listing to judge: the latest complete one, or else the longest.
     pub(crate) fn listing(&self) -> Option<&Listing<'a>> {
         let complete = self.listings.iter().rfind(|listing| listing.is_complete());
-        complete.or_else(|| self.listings.iter().max_by_key(|listing| listing.tools.len()))
+        complete.or_else(|| {
+            self.listings
+                .iter()
+                .max_by_key(|listing| listing.tools.len())
+        })
     }
 
     pub(crate) fn tools(&self) -> &[&'a Tool] {
@@ -112,7 +157,10 @@ impl<'a> Observations<'a> {
     }
 
     pub(crate) fn tool(&self, name: &str) -> Option<&'a Tool> {
-        self.tools().iter().copied().find(|tool| tool.name() == name)
+        self.tools()
+            .iter()
+            .copied()
+            .find(|tool| tool.name() == name)
     }
 }
 

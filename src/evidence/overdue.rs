@@ -12,19 +12,27 @@ impl<'a> Observations<'a> {
         if self.listing().is_some() || handshakes.clone().any(is_answered_in_time) {
             return None;
         }
-        handshakes.rev().find(|exchange| exchange.iter().any(ends_all_hope))
+        handshakes
+            .rev()
+            .find(|exchange| exchange.iter().any(ends_all_hope))
     }
 
     /// Whether the server says that it listens on HTTP, and left its stdin unread for the whole timeout.
     pub(crate) fn is_deaf_web_server(&self) -> bool {
-        let Some(first) = self.stdio_runs().next() else { return false };
-        let has_read = first.run.observed().is_some_and(|state| state.read_request == Some(true));
+        let Some(first) = self.stdio_runs().next() else {
+            return false;
+        };
+        let has_read = first
+            .run
+            .observed()
+            .is_some_and(|state| state.read_request == Some(true));
         !has_read && self.timed_out_handshake().is_some() && first.run.announcement().is_some()
     }
 
     /// How long each process took to give its first answer.
     pub(crate) fn start_times(&self) -> impl Iterator<Item = Duration> {
-        self.stdio_runs().filter_map(|conversation| conversation.exchanges.first()?.replied_at)
+        self.stdio_runs()
+            .filter_map(|conversation| conversation.exchanges.first()?.replied_at)
     }
 
     /// The slowest start, if that took longer than the client waits.
@@ -51,8 +59,11 @@ fn ends_all_hope(event: &Event) -> bool {
 
 /// A reply may still come while the server is being ended.
 fn is_answered_in_time(exchange: &Exchange) -> bool {
-    let Some(replied_at) = exchange.replied_at else { return false };
+    let Some(replied_at) = exchange.replied_at else {
+        return false;
+    };
     let mut events = exchange.events.iter();
-    let ended = events.find(|timed| matches!(timed.event, Event::StdinClosed | Event::GaveUp(Wait::Full)));
+    let ended =
+        events.find(|timed| matches!(timed.event, Event::StdinClosed | Event::GaveUp(Wait::Full)));
     ended.is_none_or(|ended| replied_at < ended.at)
 }

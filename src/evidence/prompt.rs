@@ -27,10 +27,24 @@ pub(crate) struct Question {
 impl Question {
     fn at_end_of(stream: &'static str, output: &str) -> Option<Self> {
         let output = anstream::adapter::strip_str(output).to_string();
-        let last = if output.ends_with('\n') { PromptPosition::Last } else { PromptPosition::Unfinished };
-        let line = find_question(output.trim_end().lines().filter(|line| !line.starts_with('{')), last)?;
+        let last = if output.ends_with('\n') {
+            PromptPosition::Last
+        } else {
+            PromptPosition::Unfinished
+        };
+        let line = find_question(
+            output
+                .trim_end()
+                .lines()
+                .filter(|line| !line.starts_with('{')),
+            last,
+        )?;
         let text = without_repeats(&line).to_owned();
-        Some(Self { stream, times: output.matches(&text).count(), text })
+        Some(Self {
+            stream,
+            times: output.matches(&text).count(),
+            text,
+        })
     }
 
     /// Whether its words ask for something, and not only its punctuation.
@@ -65,8 +79,13 @@ impl Run {
             }
         }
         // A recording has only the lines of stdout, without their endings. A prompt leaves a space for the answer.
-        let noise = self.malformed().filter(|line| line.flaw == FramingError::Noise);
-        let lines = noise.map(|line| line.text.as_str()).collect::<Vec<_>>().join("\n");
+        let noise = self
+            .malformed()
+            .filter(|line| line.flaw == FramingError::Noise);
+        let lines = noise
+            .map(|line| line.text.as_str())
+            .collect::<Vec<_>>()
+            .join("\n");
         let ending = if lines.ends_with(' ') { "" } else { "\n" };
         Question::at_end_of("stdout", &(lines + ending))
     }
@@ -75,19 +94,28 @@ impl Run {
     /// To fail when stdin ends is not enough: so does many a slow server.
     pub(crate) fn prompt(&self) -> Option<Question> {
         let question = self.question()?;
-        let asked_for_each_line = self.iter().any(|event| matches!(event, Event::AskedForEachLine));
-        let has_waited = self.went_idle() || asked_for_each_line || self.asked_again_after_pause(&question);
+        let asked_for_each_line = self
+            .iter()
+            .any(|event| matches!(event, Event::AskedForEachLine));
+        let has_waited =
+            self.went_idle() || asked_for_each_line || self.asked_again_after_pause(&question);
         has_waited.then_some(question)
     }
 
     /// Whether it stopped reading to look at an answer, as `sudo` does, and then came back to ask for another.
     fn asked_again_after_pause(&self, question: &Question) -> bool {
-        let Some(last_look) = self.observed() else { return false };
+        let Some(last_look) = self.observed() else {
+            return false;
+        };
         if last_look.activity.is_some() || last_look.has_stopped_reading || question.times < 2 {
             return false;
         }
-        let has_paused = self.iter().any(|event| matches!(event, Event::Observed(state) if state.has_stopped_reading));
-        let has_failed = self.iter().any(|event| matches!(event, Event::Exited(Exit::Code(code)) if *code != 0));
+        let has_paused = self
+            .iter()
+            .any(|event| matches!(event, Event::Observed(state) if state.has_stopped_reading));
+        let has_failed = self
+            .iter()
+            .any(|event| matches!(event, Event::Exited(Exit::Code(code)) if *code != 0));
         has_paused && (has_failed || self.has_asked_once_for_each_line(question))
     }
 
@@ -102,22 +130,36 @@ impl Run {
             return None;
         }
         // Its complaint about the answer comes last, so only unmistakable wording counts.
-        if let Some(text) = find_question(self.stderr.text().trim_end().lines(), PromptPosition::Earlier) {
+        if let Some(text) = find_question(
+            self.stderr.text().trim_end().lines(),
+            PromptPosition::Earlier,
+        ) {
             return Some(format!("stderr: {text}"));
         }
         let lines: Vec<&str> = self.malformed().map(|line| line.text.as_str()).collect();
-        Some(format!("stdout: {}", find_question(lines.into_iter(), PromptPosition::Earlier)?))
+        Some(format!(
+            "stdout: {}",
+            find_question(lines.into_iter(), PromptPosition::Earlier)?
+        ))
     }
 }
 
 /// Unfinished prompts run together on one line, which then ends as it begins.
 fn without_repeats(line: &str) -> &str {
-    let marks = line.char_indices().take(LONGEST_REPEAT).filter(|(_, c)| !c.is_alphanumeric() && !c.is_whitespace());
+    let marks = line
+        .char_indices()
+        .take(LONGEST_REPEAT)
+        .filter(|(_, c)| !c.is_alphanumeric() && !c.is_whitespace());
     let mut beginnings = marks.filter_map(|(index, mark)| line.get(..index + mark.len_utf8()));
-    beginnings.find(|beginning| line.ends_with(beginning)).unwrap_or(line)
+    beginnings
+        .find(|beginning| line.ends_with(beginning))
+        .unwrap_or(line)
 }
 
-fn find_question<'a>(lines: impl DoubleEndedIterator<Item = &'a str>, last: PromptPosition) -> Option<String> {
+fn find_question<'a>(
+    lines: impl DoubleEndedIterator<Item = &'a str>,
+    last: PromptPosition,
+) -> Option<String> {
     let mut position = last;
     for line in lines.rev().take(LAST_LINES) {
         let plain = anstream::adapter::strip_str(line).to_string();
@@ -130,8 +172,21 @@ fn find_question<'a>(lines: impl DoubleEndedIterator<Item = &'a str>, last: Prom
 }
 
 fn is_question(line: &str, position: PromptPosition) -> bool {
-    const CHOICES: [&str; 6] = ["y/n", "yes/no", "? (y)", "press enter", "press return", "press any key"];
-    const OPENINGS: [&str; 5] = ["password", "passphrase", "enter ", "please enter ", "[sudo] "];
+    const CHOICES: [&str; 6] = [
+        "y/n",
+        "yes/no",
+        "? (y)",
+        "press enter",
+        "press return",
+        "press any key",
+    ];
+    const OPENINGS: [&str; 5] = [
+        "password",
+        "passphrase",
+        "enter ",
+        "please enter ",
+        "[sudo] ",
+    ];
     const VERBS: [&str; 6] = ["enter", "type", "input", "paste", "provide", "confirm"];
     if CHOICES.iter().any(|choice| line.contains(choice)) {
         return true;
@@ -144,7 +199,9 @@ fn is_question(line: &str, position: PromptPosition) -> bool {
         PromptPosition::Earlier => false,
         _ if line.ends_with(['?', '？']) => true,
         PromptPosition::Unfinished => {
-            line.ends_with([':', '>', ']', ')', '：', '›']) || line.starts_with("? ") || names_credential(line)
+            line.ends_with([':', '>', ']', ')', '：', '›'])
+                || line.starts_with("? ")
+                || names_credential(line)
         }
         PromptPosition::Last if line.ends_with(':') => is_request || names_credential(line),
         PromptPosition::Last => names_credential(line) && (is_request || words(line).count() == 1),
@@ -152,11 +209,23 @@ fn is_question(line: &str, position: PromptPosition) -> bool {
 }
 
 fn names_credential(line: &str) -> bool {
-    const NAMES: [&str; 11] =
-        ["password", "passphrase", "passcode", "pin", "otp", "secret", "username", "login", "token", "key", "code"];
+    const NAMES: [&str; 11] = [
+        "password",
+        "passphrase",
+        "passcode",
+        "pin",
+        "otp",
+        "secret",
+        "username",
+        "login",
+        "token",
+        "key",
+        "code",
+    ];
     words(line).any(|word| NAMES.contains(&word))
 }
 
 fn words(line: &str) -> impl Iterator<Item = &str> {
-    line.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
+    line.split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty())
 }

@@ -227,7 +227,9 @@ pub(crate) enum HolderKind {
 impl ProcessState {
     /// Whether it is queued for a lock that no amount of waiting will free.
     pub(crate) fn is_deadlocked(&self) -> bool {
-        let is_kept = |lock: &WantedLock| lock.is_queued && lock.holder.is_idle && lock.holder.kind != HolderKind::Ours;
+        let is_kept = |lock: &WantedLock| {
+            lock.is_queued && lock.holder.is_idle && lock.holder.kind != HolderKind::Ours
+        };
         // An event loop with other work may be waiting for the lock on the side.
         self.wanted_lock.as_ref().is_some_and(is_kept) && self.has_stopped_reading
     }
@@ -272,7 +274,9 @@ impl Run {
         }
         match &event {
             Event::SentAhead(message) => self.ids_ahead.extend(message.id_key().map(String::from)),
-            Event::Received(reply) if self.is_answer_ahead(reply) => return self.push_at(at, Event::AnsweredAhead),
+            Event::Received(reply) if self.is_answer_ahead(reply) => {
+                return self.push_at(at, Event::AnsweredAhead);
+            }
             _ => {}
         }
         self.push_at(at, event);
@@ -290,15 +294,26 @@ impl Run {
 
     /// Whether `reply` answers a request that was sent ahead.
     pub(crate) fn is_answer_ahead(&self, reply: &Message) -> bool {
-        reply.is_response() && self.ids_ahead.iter().any(|id| reply.id_key().as_deref() == Some(id))
+        reply.is_response()
+            && self
+                .ids_ahead
+                .iter()
+                .any(|id| reply.id_key().as_deref() == Some(id))
     }
 
     pub(crate) fn sent_ahead(&self) -> impl Iterator<Item = &Message> {
-        self.iter().filter_map(|event| if let Event::SentAhead(message) = event { Some(message) } else { None })
+        self.iter().filter_map(|event| {
+            if let Event::SentAhead(message) = event {
+                Some(message)
+            } else {
+                None
+            }
+        })
     }
 
     pub(crate) fn has_answered_ahead(&self) -> bool {
-        self.iter().any(|event| matches!(event, Event::AnsweredAhead))
+        self.iter()
+            .any(|event| matches!(event, Event::AnsweredAhead))
     }
 
     /// Whether the server has written more than any conversation needs.
@@ -311,7 +326,11 @@ impl Run {
         if matches!(&event, Event::Sent(message) if !message.is_response()) {
             self.last_sent = Some(self.events.len());
         }
-        self.facts.events.push(Timed { at, during: self.last_sent, event });
+        self.facts.events.push(Timed {
+            at,
+            during: self.last_sent,
+            event,
+        });
     }
 
     pub(crate) fn iter(&self) -> impl DoubleEndedIterator<Item = &Event> {
@@ -319,7 +338,13 @@ impl Run {
     }
 
     pub(crate) fn received(&self) -> impl Iterator<Item = &Message> {
-        self.iter().filter_map(|event| if let Event::Received(message) = event { Some(message) } else { None })
+        self.iter().filter_map(|event| {
+            if let Event::Received(message) = event {
+                Some(message)
+            } else {
+                None
+            }
+        })
     }
 
     pub(crate) fn has_received(&self) -> bool {
@@ -327,33 +352,61 @@ impl Run {
     }
 
     pub(crate) fn malformed(&self) -> impl Iterator<Item = &Malformed> {
-        self.iter().filter_map(|event| if let Event::Malformed(malformed) = event { Some(malformed) } else { None })
+        self.iter().filter_map(|event| {
+            if let Event::Malformed(malformed) = event {
+                Some(malformed)
+            } else {
+                None
+            }
+        })
     }
 
     pub(crate) fn spawn_error(&self) -> Option<&SpawnError> {
-        self.iter().find_map(|event| if let Event::SpawnFailed(error) = event { Some(error) } else { None })
+        self.iter().find_map(|event| {
+            if let Event::SpawnFailed(error) = event {
+                Some(error)
+            } else {
+                None
+            }
+        })
     }
 
     /// How the process ended, if it did so while the client still wanted it.
     pub(crate) fn death(&self) -> Option<Exit> {
         self.iter()
             .take_while(|event| !matches!(event, Event::Finished | Event::StdinClosed))
-            .find_map(|event| if let Event::Exited(exit) = event { Some(*exit) } else { None })
+            .find_map(|event| {
+                if let Event::Exited(exit) = event {
+                    Some(*exit)
+                } else {
+                    None
+                }
+            })
     }
 
     /// When the first event that satisfies `is_it` happened.
     pub(crate) fn time_of(&self, is_it: impl Fn(&Event) -> bool) -> Option<Duration> {
-        self.events.iter().find(|timed| is_it(&timed.event)).map(|timed| timed.at)
+        self.events
+            .iter()
+            .find(|timed| is_it(&timed.event))
+            .map(|timed| timed.at)
     }
 
     /// Whether the latest look found the process waiting for nothing but more input.
     pub(crate) fn went_idle(&self) -> bool {
-        self.observed().is_some_and(|state| state.activity == Some(Activity::Idle))
+        self.observed()
+            .is_some_and(|state| state.activity == Some(Activity::Idle))
     }
 
     /// The latest look at the silent process.
     pub(crate) fn observed(&self) -> Option<&ProcessState> {
-        self.iter().rev().find_map(|event| if let Event::Observed(state) = event { Some(state) } else { None })
+        self.iter().rev().find_map(|event| {
+            if let Event::Observed(state) = event {
+                Some(state)
+            } else {
+                None
+            }
+        })
     }
 }
 

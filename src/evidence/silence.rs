@@ -5,8 +5,8 @@ use std::time::Duration;
 use serde_json::Value;
 
 use super::{
-    Conversation, Event, FramingError, Malformed, Observations, Purpose, Run, Transport, Wait, flush::LateReplies,
-    prompt::Question,
+    Conversation, Event, FramingError, Malformed, Observations, Purpose, Run, Transport, Wait,
+    flush::LateReplies, prompt::Question,
 };
 use crate::mcp::Era;
 
@@ -36,46 +36,72 @@ pub(crate) struct Silence {
 impl Silence {
     /// `None` if the server answered in time, died, or has not been started.
     pub(crate) fn read(view: &Observations) -> Option<Self> {
-        let runs: Vec<&Conversation> =
-            view.ordinary().filter(|conversation| conversation.run.transport == Transport::Stdio).collect();
+        let runs: Vec<&Conversation> = view
+            .ordinary()
+            .filter(|conversation| conversation.run.transport == Transport::Stdio)
+            .collect();
         if !runs.iter().all(|conversation| is_silent(conversation)) {
             return None;
         }
         let first = runs.first()?.run;
         let has_read = |event: &Event| matches!(event, Event::Observed(state) if state.read_request == Some(true));
-        let timed_out = view
-            .handshakes
+        let timed_out = view.handshakes.iter().filter(|handshake| {
+            handshake
+                .exchange
+                .iter()
+                .any(|event| matches!(event, Event::GaveUp(Wait::Full)))
+        });
+        let mut prompts = runs
             .iter()
-            .filter(|handshake| handshake.exchange.iter().any(|event| matches!(event, Event::GaveUp(Wait::Full))));
-        let mut prompts = runs.iter().filter_map(|conversation| conversation.run.prompt());
+            .filter_map(|conversation| conversation.run.prompt());
         Some(Self {
             late: LateReplies::read(&runs),
             prompt: prompts.nth(1),
-            is_explained: runs.iter().any(|conversation| is_explained(conversation.run)),
-            was_read: first.observed().is_none_or(|state| state.read_request != Some(false)),
-            has_stopped_reading: first.observed().is_some_and(|state| state.has_stopped_reading),
+            is_explained: runs
+                .iter()
+                .any(|conversation| is_explained(conversation.run)),
+            was_read: first
+                .observed()
+                .is_none_or(|state| state.read_request != Some(false)),
+            has_stopped_reading: first
+                .observed()
+                .is_some_and(|state| state.has_stopped_reading),
             went_idle: runs.iter().all(|conversation| conversation.run.went_idle()),
             timed_out: timed_out.map(|handshake| handshake.era).collect(),
-            read_at: first.time_of(has_read).or(first.stopped_waiting_at()).unwrap_or_default(),
+            read_at: first
+                .time_of(has_read)
+                .or(first.stopped_waiting_at())
+                .unwrap_or_default(),
         })
     }
 
     /// Whether a handshake that the server does answer has gone unanswered for the whole timeout.
     pub(crate) fn has_missed_timeout(&self) -> bool {
-        self.late.iter().any(|late| self.timed_out.contains(&late.revision.era()))
+        self.late
+            .iter()
+            .any(|late| self.timed_out.contains(&late.revision.era()))
     }
 }
 
 fn is_silent(conversation: &Conversation) -> bool {
-    let Some(waited) = conversation.run.stopped_waiting_at() else { return false };
-    conversation.exchanges.first().and_then(|exchange| exchange.replied_at).is_none_or(|replied| replied > waited)
+    let Some(waited) = conversation.run.stopped_waiting_at() else {
+        return false;
+    };
+    conversation
+        .exchanges
+        .first()
+        .and_then(|exchange| exchange.replied_at)
+        .is_none_or(|replied| replied > waited)
 }
 
 fn is_explained(run: &Run) -> bool {
     let explains = |event: &Event| match event {
         Event::ReplyOnStderr(_) | Event::ServesHttp(_) | Event::LimitExceeded(_) => true,
         Event::Malformed(line) => {
-            matches!(line.flaw, FramingError::BrokenJson | FramingError::LengthHeader) || line.is_bare_result()
+            matches!(
+                line.flaw,
+                FramingError::BrokenJson | FramingError::LengthHeader
+            ) || line.is_bare_result()
         }
         _ => false,
     };
@@ -86,11 +112,20 @@ impl Observations<'_> {
     /// Whether the handshake was answered behind a `Content-Length` header, and only so. A server that reads lines may
     /// complain about the header, or take the body for its last line once stdin has closed, and neither counts.
     pub(crate) fn answers_framed(&self) -> bool {
-        let mut tries = self.made_for(Purpose::OtherFraming).flat_map(|conversation| conversation.exchanges.first());
+        let mut tries = self
+            .made_for(Purpose::OtherFraming)
+            .flat_map(|conversation| conversation.exchanges.first());
         let is_answered = tries.any(|exchange| {
-            let left = exchange.run.time_of(|event| matches!(event, Event::Finished));
-            let is_in_time = exchange.replied_at.is_some_and(|at| left.is_none_or(|left| at < left));
-            is_in_time && exchange.reply.is_some_and(|reply| reply.id_key() == exchange.request.id_key())
+            let left = exchange
+                .run
+                .time_of(|event| matches!(event, Event::Finished));
+            let is_in_time = exchange
+                .replied_at
+                .is_some_and(|at| left.is_none_or(|left| at < left));
+            is_in_time
+                && exchange
+                    .reply
+                    .is_some_and(|reply| reply.id_key() == exchange.request.id_key())
         });
         is_answered && !self.answers_lines()
     }
@@ -112,10 +147,14 @@ impl Malformed {
     /// Whether it is the answer to a handshake or a call, with no JSON-RPC envelope around it.
     pub(crate) fn is_bare_result(&self) -> bool {
         let is_answer = |json: &Value| {
-            json["content"].is_array() || ["serverInfo", "supportedVersions"].iter().any(|key| json.get(key).is_some())
+            json["content"].is_array()
+                || ["serverInfo", "supportedVersions"]
+                    .iter()
+                    .any(|key| json.get(key).is_some())
         };
         self.flaw == FramingError::Noise
             && self.text.starts_with('{')
-            && serde_json::from_str(&self.text).is_ok_and(|json: Value| is_answer(&json) || is_answer(&json["result"]))
+            && serde_json::from_str(&self.text)
+                .is_ok_and(|json: Value| is_answer(&json) || is_answer(&json["result"]))
     }
 }

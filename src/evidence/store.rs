@@ -51,7 +51,10 @@ impl Evidence {
             logged_urls: Vec::new(),
             runs: Vec::new(),
         };
-        Self { facts, runs_before_login: 0 }
+        Self {
+            facts,
+            runs_before_login: 0,
+        }
     }
 
     /// New evidence, with the same target and config.
@@ -77,10 +80,13 @@ impl Evidence {
 
     /// Each run, with the purpose that it serves in the light of what came after it.
     pub(super) fn runs_with_purposes(&self) -> impl Iterator<Item = (&Run, Purpose)> {
-        self.runs.iter().enumerate().map(|(index, run)| match run.purpose {
-            Purpose::Ordinary if index < self.runs_before_login => (run, BEFORE_LOGIN),
-            purpose => (run, purpose),
-        })
+        self.runs
+            .iter()
+            .enumerate()
+            .map(|(index, run)| match run.purpose {
+                Purpose::Ordinary if index < self.runs_before_login => (run, BEFORE_LOGIN),
+                purpose => (run, purpose),
+            })
     }
 
     pub(crate) fn add_logged_urls(&mut self, urls: Vec<String>) {
@@ -138,7 +144,10 @@ impl Evidence {
     }
 
     pub(crate) fn record_listens_everywhere(&mut self, is_everywhere: bool) {
-        self.facts.conform.listens_everywhere.get_or_insert(is_everywhere);
+        self.facts
+            .conform
+            .listens_everywhere
+            .get_or_insert(is_everywhere);
     }
 
     /// `down_after` is the probe after which the server could not be opened any more, if that is why it ends.
@@ -172,11 +181,18 @@ mod tests {
 
     fn of_url() -> Evidence {
         let remote = Remote::new("http://localhost/mcp".parse().unwrap());
-        Evidence::new(Target::from_endpoint(Endpoint::Url(Box::new(remote)), Host::default()), None)
+        Evidence::new(
+            Target::from_endpoint(Endpoint::Url(Box::new(remote)), Host::default()),
+            None,
+        )
     }
 
     fn ordinary_run() -> Run {
-        Run::new(Purpose::Ordinary, Transport::StreamableHttp, SystemTime::UNIX_EPOCH)
+        Run::new(
+            Purpose::Ordinary,
+            Transport::StreamableHttp,
+            SystemTime::UNIX_EPOCH,
+        )
     }
 
     fn login(resource: &str) -> LoginFacts {
@@ -197,7 +213,11 @@ mod tests {
         evidence.record_login(login("first"), Some("token"));
         evidence.add_run(ordinary_run());
 
-        let purposes: Vec<_> = Observations::new(&evidence).conversations.iter().map(|it| it.purpose).collect();
+        let purposes: Vec<_> = Observations::new(&evidence)
+            .conversations
+            .iter()
+            .map(|it| it.purpose)
+            .collect();
         assert_eq!(purposes, [BEFORE_LOGIN, Purpose::Ordinary]);
         assert_eq!(evidence.runs[0].purpose, Purpose::Ordinary);
     }
@@ -217,7 +237,10 @@ mod tests {
     #[test]
     fn runs_from_several_sources_stand_side_by_side() {
         let mut evidence = of_url();
-        evidence.add_run(Run::from(RunFacts { source: Source::Log, ..RunFacts::clone(&ordinary_run()) }));
+        evidence.add_run(Run::from(RunFacts {
+            source: Source::Log,
+            ..RunFacts::clone(&ordinary_run())
+        }));
         assert!(Observations::new(&evidence).is_only_from(Source::Log));
 
         evidence.add_run(ordinary_run());

@@ -41,13 +41,24 @@ use crate::{
 /// Stdout gives the same events however it is cut, and each message is what a plain JSON parser reads.
 pub fn stdio(input: &[u8]) {
     let events = framed([input]);
-    assert_eq!(format!("{:?}", framed(input.chunks(input.len() % 7 + 1))), format!("{events:?}"));
+    assert_eq!(
+        format!("{:?}", framed(input.chunks(input.len() % 7 + 1))),
+        format!("{events:?}")
+    );
     for event in events {
-        let Event::Received(message) = event else { continue };
-        let Ok(plain) = serde_json::from_str::<Value>(message.text()) else { continue };
+        let Event::Received(message) = event else {
+            continue;
+        };
+        let Ok(plain) = serde_json::from_str::<Value>(message.text()) else {
+            continue;
+        };
         let mut json = message.json().clone();
         if !message.tools().is_empty() {
-            json["result"]["tools"] = message.tools().iter().map(|tool| tool.json().clone()).collect();
+            json["result"]["tools"] = message
+                .tools()
+                .iter()
+                .map(|tool| tool.json().clone())
+                .collect();
         }
         assert_eq!(json, plain);
     }
@@ -57,44 +68,76 @@ pub fn stdio(input: &[u8]) {
 pub fn body(input: &[u8]) {
     for is_stream in [false, true] {
         let cut = decoded(input.chunks(input.len() % 7 + 1), is_stream);
-        assert_eq!(format!("{cut:?}"), format!("{:?}", decoded([input], is_stream)));
+        assert_eq!(
+            format!("{cut:?}"),
+            format!("{:?}", decoded([input], is_stream))
+        );
     }
 }
 
 /// Any text can be a `WWW-Authenticate` header or a token, and survives being quoted in one.
 pub fn challenge(input: &[u8]) {
     let read = |bytes: &[u8]| {
-        let headers = HeaderMap::from_iter([(http::header::WWW_AUTHENTICATE, HeaderValue::from_bytes(bytes).ok()?)]);
+        let headers = HeaderMap::from_iter([(
+            http::header::WWW_AUTHENTICATE,
+            HeaderValue::from_bytes(bytes).ok()?,
+        )]);
         Challenge::read(&headers, "www-authenticate")
     };
     let text = String::from_utf8_lossy(input);
     read(input);
     let quoted = text.replace('\\', "\\\\").replace('"', "\\\"");
-    if let Some(challenge) = read(format!("Basic realm=\"{quoted}\", Bearer scope=\"x{quoted}\"").as_bytes()) {
+    if let Some(challenge) =
+        read(format!("Basic realm=\"{quoted}\", Bearer scope=\"x{quoted}\"").as_bytes())
+    {
         assert_eq!(challenge.param("scope"), Some(&*format!("x{text}")));
     }
     Claims::read(&text);
     let payload = base64::engine::general_purpose::URL_SAFE_NO_PAD.encode(input);
     let claims = Claims::read(&format!("e30.{payload}.")).map(|claims| claims.describe());
-    assert_eq!(claims.is_some(), serde_json::from_slice::<Value>(input).is_ok_and(|json| json.is_object()));
+    assert_eq!(
+        claims.is_some(),
+        serde_json::from_slice::<Value>(input).is_ok_and(|json| json.is_object())
+    );
 }
 
 /// Any text can be a client's config: it is read, expanded, judged, edited by each fix and reported.
 pub fn config(input: &[u8]) {
     // `envFile` and `{file:...}` would read this machine's files.
-    if input.to_ascii_lowercase().windows(4).any(|word| word == b"file") {
+    if input
+        .to_ascii_lowercase()
+        .windows(4)
+        .any(|word| word == b"file")
+    {
         return;
     }
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("config"), input).unwrap();
-    let env = [("NAME".to_owned(), "value".to_owned()), ("API_KEY".to_owned(), secret())].into();
-    let host = Host { cwd: folder.path().into(), home: Some(folder.path().into()), env, ..Host::default() };
+    let env = [
+        ("NAME".to_owned(), "value".to_owned()),
+        ("API_KEY".to_owned(), secret()),
+    ]
+    .into();
+    let host = Host {
+        cwd: folder.path().into(),
+        home: Some(folder.path().into()),
+        env,
+        ..Host::default()
+    };
     for client in [None, Some(PROFILES[input.len() % PROFILES.len()])] {
-        let selection = Selection { files: vec!["config".into()], client, ..Selection::default() };
+        let selection = Selection {
+            files: vec!["config".into()],
+            client,
+            ..Selection::default()
+        };
         let servers = engine::load(&selection, &host, &Options::default()).unwrap();
         for server in &servers {
-            let changes = Diagnosis::new(server).findings.into_iter().filter_map(|finding| finding.fix?.change);
-            changes.for_each(|change| drop(Diagnosis::new(&engine::trial::prepare(server, &change))));
+            let changes = Diagnosis::new(server)
+                .findings
+                .into_iter()
+                .filter_map(|finding| finding.fix?.change);
+            changes
+                .for_each(|change| drop(Diagnosis::new(&engine::trial::prepare(server, &change))));
         }
         report(&servers);
     }
@@ -103,15 +146,22 @@ pub fn config(input: &[u8]) {
 /// Any text can be a recording or a client's log.
 pub fn history(input: &[u8]) {
     if let Ok(servers) = recording::read(input, None, &Host::default(), Starts::Recent) {
-        let options = Options { mode: Mode::Analyze, ..Options::default() };
-        let servers = servers.into_iter().map(|evidence| Investigation::new(evidence, options.clone()));
+        let options = Options {
+            mode: Mode::Analyze,
+            ..Options::default()
+        };
+        let servers = servers
+            .into_iter()
+            .map(|evidence| Investigation::new(evidence, options.clone()));
         report(&servers.collect::<Vec<_>>());
     }
 }
 
 /// Any pair of a schema and a value is linted and validated, and no value fits both a schema and its negation.
 pub fn schema(input: &[u8]) {
-    let Ok((schema, value)) = serde_json::from_slice::<(Value, Value)>(input) else { return };
+    let Ok((schema, value)) = serde_json::from_slice::<(Value, Value)>(input) else {
+        return;
+    };
     schema::lint(&json!({"name": "tool", "inputSchema": schema, "outputSchema": schema}));
     schema::parameters(&schema);
     schema::mirrored(&schema, &value);
@@ -123,13 +173,20 @@ pub fn schema(input: &[u8]) {
 
 /// A secret never comes out, wherever it stands in any text, however it is encoded or cut. Plain words stay.
 pub fn redactor(input: &[u8]) {
-    let [place, length, text @ ..] = input else { return };
+    let [place, length, text @ ..] = input else {
+        return;
+    };
     let (text, secret) = (String::from_utf8_lossy(text), secret());
-    let (before, after) = text.split_at(text.floor_char_boundary(usize::from(*place) % (text.len() + 1)));
+    let (before, after) =
+        text.split_at(text.floor_char_boundary(usize::from(*place) % (text.len() + 1)));
     let mut redactor = Redactor::default();
     redactor.learn_secret("API_KEY", &secret);
 
-    let words: String = text.chars().filter(|c| c.is_alphabetic()).flat_map(|c| [c, ' ']).collect();
+    let words: String = text
+        .chars()
+        .filter(|c| c.is_alphabetic())
+        .flat_map(|c| [c, ' '])
+        .collect();
     assert_eq!(redactor.mask(&words), words);
 
     redactor.learn_text(&text);
@@ -137,19 +194,36 @@ pub fn redactor(input: &[u8]) {
     redactor.hide("", after);
     redactor.runnable(&[before.to_owned(), after.to_owned()], Default::default());
     let config = format!("{before}\n\"{secret}\"{after}");
-    let place = Location { file: "mcp.json".into(), text: config.into(), span: before.len() + 1..before.len() + 2 };
-    let shown: String = Redactor::default().config_line(&place).iter().map(|part| &**part).collect();
-    assert!(text.contains(&secret[..12]) || !shown.contains(&secret[..12]), "{shown}");
+    let place = Location {
+        file: "mcp.json".into(),
+        text: config.into(),
+        span: before.len() + 1..before.len() + 2,
+    };
+    let shown: String = Redactor::default()
+        .config_line(&place)
+        .iter()
+        .map(|part| &**part)
+        .collect();
+    assert!(
+        text.contains(&secret[..12]) || !shown.contains(&secret[..12]),
+        "{shown}"
+    );
     for spelling in [
         secret[..12 + usize::from(*length) % (secret.len() - 11)].to_owned(),
         STANDARD.encode(&secret),
         utf8_percent_encode(&secret, NON_ALPHANUMERIC).to_string(),
-        secret.bytes().map(|byte| format!("\\u{byte:04x}")).collect(),
+        secret
+            .bytes()
+            .map(|byte| format!("\\u{byte:04x}"))
+            .collect(),
     ] {
         // After a backslash, `\u0041` would spell something else.
         let line = format!("{}{spelling}{after}", before.trim_end_matches('\\'));
         let start = &spelling[..spelling.len().min(40) / 2];
-        for shown in [redactor.clean(&line), redactor.excerpt(&line, usize::from(*length))] {
+        for shown in [
+            redactor.clean(&line),
+            redactor.excerpt(&line, usize::from(*length)),
+        ] {
             assert!(text.contains(start) || !shown.contains(start), "{shown}");
         }
     }
@@ -161,20 +235,31 @@ pub fn redactor(input: &[u8]) {
 pub fn server(input: &[u8]) {
     let text = String::from_utf8_lossy(input).replace("$SECRET", &secret());
     let mut remote = Remote::new("http://localhost:3000/mcp".parse().unwrap());
-    let mut launch = Launch { program: "node".into(), args: vec!["server.js".into()], ..Launch::default() };
+    let mut launch = Launch {
+        program: "node".into(),
+        args: vec!["server.js".into()],
+        ..Launch::default()
+    };
     remote.set_header("Authorization", &format!("Bearer {}", secret()));
     launch.declare("API_KEY", &secret());
     let (transport, endpoint) = match text.starts_with(|c: char| c.is_ascii_digit()) {
         true => (Transport::StreamableHttp, Endpoint::Url(remote.into())),
         false => (Transport::Stdio, Endpoint::Command(launch)),
     };
-    let options = Options { operations: vec![Operation::echo("echo")], ..Options::default() };
-    let mut investigation = Investigation::of_target(Target::from_endpoint(endpoint, Host::default()), options);
+    let options = Options {
+        operations: vec![Operation::echo("echo")],
+        ..Options::default()
+    };
+    let mut investigation =
+        Investigation::of_target(Target::from_endpoint(endpoint, Host::default()), options);
     let mut run = Run::new(Purpose::Ordinary, transport, SystemTime::UNIX_EPOCH);
     if transport == Transport::Stdio {
         run.record(Duration::ZERO, Event::Spawned);
     }
-    for (request, output) in requests(text.contains("supportedVersions")).into_iter().zip(text.split("\n--\n")) {
+    for (request, output) in requests(text.contains("supportedVersions"))
+        .into_iter()
+        .zip(text.split("\n--\n"))
+    {
         let answer = |run: &mut Run| {
             run.record(Duration::ZERO, Event::Sent(request.clone()));
             match investigation.target.remote() {
@@ -186,13 +271,19 @@ pub fn server(input: &[u8]) {
             let mut call = run.continuation();
             answer(&mut call);
             run.move_stderr_from(&mut call);
-            run.append(Operation::echo("echo"), Occasion::Listed { earlier: 0 }, call);
+            run.append(
+                Operation::echo("echo"),
+                Occasion::Listed { earlier: 0 },
+                call,
+            );
         } else {
             answer(&mut run);
         }
     }
     match input.len() % 3 {
-        0 if transport == Transport::Stdio => run.record(Duration::ZERO, Event::Exited(Exit::Code(1))),
+        0 if transport == Transport::Stdio => {
+            run.record(Duration::ZERO, Event::Exited(Exit::Code(1)))
+        }
         1 => run.record(Duration::ZERO, Event::GaveUp(Wait::Full)),
         _ => {}
     }
@@ -207,17 +298,28 @@ fn requests(is_modern: bool) -> Vec<Message> {
         params["_meta"] = requests::meta(Revision::MODERN, capabilities);
         requests::request(1, mcp::DISCOVER, params.clone())
     } else {
-        requests::request(1, mcp::INITIALIZE, requests::initialize_params(Revision::NEWEST_LEGACY, capabilities))
+        requests::request(
+            1,
+            mcp::INITIALIZE,
+            requests::initialize_params(Revision::NEWEST_LEGACY, capabilities),
+        )
     };
     let list = |id| requests::request(id, mcp::TOOLS_LIST, params.clone());
     let mut call = params.clone();
     (call["name"], call["arguments"]) = (json!("echo"), json!({"text": "marker"}));
-    vec![handshake, list(2), list(3), requests::request(4, mcp::TOOLS_CALL, call)]
+    vec![
+        handshake,
+        list(2),
+        list(3),
+        requests::request(4, mcp::TOOLS_CALL, call),
+    ]
 }
 
 fn answer_over_stdio(output: &str, run: &mut Run) {
     let (stderr, stdout): (Vec<_>, Vec<_>) = output.lines().partition(|line| line.starts_with('!'));
-    stderr.iter().for_each(|line| run.record_stderr(format!("{}\n", &line[1..]).as_bytes()));
+    stderr
+        .iter()
+        .for_each(|line| run.record_stderr(format!("{}\n", &line[1..]).as_bytes()));
     framed(stdout.iter().flat_map(|line| [line.as_bytes(), b"\n"]))
         .into_iter()
         .for_each(|event| run.record(Duration::ZERO, event));
@@ -225,10 +327,21 @@ fn answer_over_stdio(output: &str, run: &mut Run) {
 
 fn answer_over_http(output: &str, remote: &Remote, run: &mut Run) {
     let (head, body) = output.split_once("\n\n").unwrap_or((output, ""));
-    let status = head.get(..3).and_then(|digits| digits.parse().ok()).unwrap_or(200);
-    let header = |(name, value): (&str, &str)| Some((name.parse::<HeaderName>().ok()?, value.parse().ok()?));
-    let headers = head.lines().filter_map(|line| header(line.split_once(": ")?)).collect();
-    let request = HttpEvent::Request { verb: "POST".into(), url: remote.url.clone(), headers: HeaderMap::new() };
+    let status = head
+        .get(..3)
+        .and_then(|digits| digits.parse().ok())
+        .unwrap_or(200);
+    let header =
+        |(name, value): (&str, &str)| Some((name.parse::<HeaderName>().ok()?, value.parse().ok()?));
+    let headers = head
+        .lines()
+        .filter_map(|line| header(line.split_once(": ")?))
+        .collect();
+    let request = HttpEvent::Request {
+        verb: "POST".into(),
+        url: remote.url.clone(),
+        headers: HeaderMap::new(),
+    };
     let events = [request, HttpEvent::Response { status, headers }].map(Event::Http);
     events
         .into_iter()
@@ -241,27 +354,43 @@ fn report(servers: &[Investigation]) {
     for format in Format::value_variants() {
         let report = Report::for_reader(format.reader(), servers, &ReportContext::default());
         let written = format.render(&report, Warnings::Allowed).unwrap();
-        assert!(!written.contains(&secret()), "{format:?} shows the secret: {written}");
+        assert!(
+            !written.contains(&secret()),
+            "{format:?} shows the secret: {written}"
+        );
         // The text format has escapes of its own, for colour.
-        let is_allowed = |c: char| matches!(c, '\n' | '\t') || c == '\x1b' && *format == Format::Text;
-        assert!(written.chars().all(|c| !c.is_control() || is_allowed(c)), "{format:?}: {written:?}");
+        let is_allowed =
+            |c: char| matches!(c, '\n' | '\t') || c == '\x1b' && *format == Format::Text;
+        assert!(
+            written.chars().all(|c| !c.is_control() || is_allowed(c)),
+            "{format:?}: {written:?}"
+        );
     }
 }
 
 fn framed<'a>(chunks: impl IntoIterator<Item = &'a [u8]>) -> Vec<Event> {
     let (mut framer, mut events) = (Framer::default(), Vec::new());
-    chunks.into_iter().for_each(|chunk| framer.push(chunk, &mut |event| events.push(event)));
+    chunks
+        .into_iter()
+        .for_each(|chunk| framer.push(chunk, &mut |event| events.push(event)));
     framer.finish(&mut |event| events.push(event));
     events
 }
 
 fn decoded<'a>(chunks: impl IntoIterator<Item = &'a [u8]>, is_stream: bool) -> Vec<Event> {
     let mut decoder = BodyDecoder::new(is_stream);
-    let events: Vec<_> = chunks.into_iter().flat_map(|chunk| decoder.push(chunk)).collect();
+    let events: Vec<_> = chunks
+        .into_iter()
+        .flat_map(|chunk| decoder.push(chunk))
+        .collect();
     [events, decoder.finish()].concat()
 }
 
 /// It looks random, and is made here so that no credential-shaped literal is committed.
 fn secret() -> String {
-    STANDARD.encode((1..=24_u8).map(|step| step.wrapping_mul(step).wrapping_mul(157)).collect::<Vec<_>>()) + "/7+q"
+    STANDARD.encode(
+        (1..=24_u8)
+            .map(|step| step.wrapping_mul(step).wrapping_mul(157))
+            .collect::<Vec<_>>(),
+    ) + "/7+q"
 }

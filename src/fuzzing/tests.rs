@@ -14,10 +14,23 @@ const PIECES: &str = "|null|true|-1|1e999|18446744073709551615|0.5|[]|{}|[[1]]|\
 
 /// Runs `property` on `cases` files from `folder`, in each of which a few words have been replaced.
 fn holds(property: fn(&[u8]), folder: &str, cases: u32) {
-    let files = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/it").join(folder)).unwrap();
-    let mut seeds: Vec<_> = files.map(|file| fs::read_to_string(file.unwrap().path()).unwrap()).collect();
+    let files = fs::read_dir(
+        Path::new(env!("CARGO_MANIFEST_DIR"))
+            .join("tests/it")
+            .join(folder),
+    )
+    .unwrap();
+    let mut seeds: Vec<_> = files
+        .map(|file| fs::read_to_string(file.unwrap().path()).unwrap())
+        .collect();
     seeds.sort();
-    let slips = prop::collection::vec((any::<Index>(), select(PIECES.split('|').collect::<Vec<_>>())), 0..4);
+    let slips = prop::collection::vec(
+        (
+            any::<Index>(),
+            select(PIECES.split('|').collect::<Vec<_>>()),
+        ),
+        0..4,
+    );
     let word = regex_lite::Regex::new(r#""[^"\n]*"|\w+"#).unwrap();
     let damaged = (select(seeds), slips).prop_map(|(mut text, slips)| {
         for (which, piece) in slips {
@@ -26,7 +39,12 @@ fn holds(property: fn(&[u8]), folder: &str, cases: u32) {
         }
         text
     });
-    let config = Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() };
+    let config = Config {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    };
     let outcome = TestRunner::new(config).run(&damaged, |text| {
         property(text.as_bytes());
         Ok(())

@@ -26,7 +26,11 @@ pub(crate) fn link(tool: &Value) -> Link<'_> {
 
 impl<'a> Link<'a> {
     pub(crate) fn page(self) -> Option<&'a str> {
-        if let Self::Page(uri) = self { Some(uri) } else { None }
+        if let Self::Page(uri) = self {
+            Some(uri)
+        } else {
+            None
+        }
     }
 }
 

@@ -25,7 +25,9 @@ impl Expectation {
             Self::Echo => success(reply).is_some_and(|result| result::shows(result, ECHO_MARKER)),
             Self::Text(text) => success(reply).is_some_and(|result| result::contains(result, text)),
             Self::Error(None) => result::error_text(reply).is_some(),
-            Self::Error(Some(text)) => result::error_text(reply).is_some_and(|error| error.contains(text)),
+            Self::Error(Some(text)) => {
+                result::error_text(reply).is_some_and(|error| error.contains(text))
+            }
             Self::AnyReply => true,
         }
     }

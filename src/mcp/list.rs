@@ -14,18 +14,36 @@ pub(crate) struct List {
 impl List {
     /// Everything but tools, whose entries have rules of their own.
     pub(crate) const OTHERS: [Self; 3] = [
-        Self { method: "resources/list", capability: "resources", member: "resources", needs: &["uri", "name"] },
+        Self {
+            method: "resources/list",
+            capability: "resources",
+            member: "resources",
+            needs: &["uri", "name"],
+        },
         Self {
             method: "resources/templates/list",
             capability: "resources",
             member: "resourceTemplates",
             needs: &["uriTemplate", "name"],
         },
-        Self { method: "prompts/list", capability: "prompts", member: "prompts", needs: &["name"] },
+        Self {
+            method: "prompts/list",
+            capability: "prompts",
+            member: "prompts",
+            needs: &["name"],
+        },
     ];
-    pub(crate) const TOOLS: Self = Self { method: super::TOOLS_LIST, capability: "tools", member: "tools", needs: &[] };
+    pub(crate) const TOOLS: Self = Self {
+        method: super::TOOLS_LIST,
+        capability: "tools",
+        member: "tools",
+        needs: &[],
+    };
 
     pub(crate) fn of(method: &str) -> Option<Self> {
-        Self::OTHERS.into_iter().chain([Self::TOOLS]).find(|list| list.method == method)
+        Self::OTHERS
+            .into_iter()
+            .chain([Self::TOOLS])
+            .find(|list| list.method == method)
     }
 }

@@ -46,16 +46,27 @@ impl Message {
             serde_json::from_str::<IgnoredAny>(text)?;
             return Err(ParseError::Exceeds(limit));
         }
-        let (envelope, tools) = match tools_span(text).and_then(|span| Some((Page::read(&text[span.clone()])?, span))) {
-            Some((page, span)) => ([&text[..span.start], "[]", &text[span.end..]].concat(), Some((span.start, page))),
+        let (envelope, tools) = match tools_span(text)
+            .and_then(|span| Some((Page::read(&text[span.clone()])?, span)))
+        {
+            Some((page, span)) => (
+                [&text[..span.start], "[]", &text[span.end..]].concat(),
+                Some((span.start, page)),
+            ),
             None => (text.to_owned(), None),
         };
         let json = parse_value(&envelope)?;
         let has = |key| json.get(key).is_some();
         // A structured log line may well have an `error` or a `method`, but it has no `id` beside a reply's members.
-        let is_rpc = has("jsonrpc") || has("id") && (has("result") || json["error"].get("code").is_some());
+        let is_rpc =
+            has("jsonrpc") || has("id") && (has("result") || json["error"].get("code").is_some());
         if is_rpc {
-            Ok(Self(Arc::new(Parsed { envelope, json, tools, whole: OnceLock::new() })))
+            Ok(Self(Arc::new(Parsed {
+                envelope,
+                json,
+                tools,
+                whole: OnceLock::new(),
+            })))
         } else {
             Err(ParseError::NotRpc)
         }
@@ -69,24 +80,41 @@ impl Message {
 
     /// Text of our own making, which is sent as it is even if it is not one JSON-RPC message, or no JSON at all.
     pub(crate) fn verbatim(text: &str) -> Self {
-        Self::parse(text)
-            .unwrap_or_else(|_| Self::unchecked(text.to_owned(), serde_json::from_str(text).unwrap_or_default()))
+        Self::parse(text).unwrap_or_else(|_| {
+            Self::unchecked(
+                text.to_owned(),
+                serde_json::from_str(text).unwrap_or_default(),
+            )
+        })
     }
 
     fn unchecked(envelope: String, json: Value) -> Self {
-        Self(Arc::new(Parsed { envelope, json, tools: None, whole: OnceLock::new() }))
+        Self(Arc::new(Parsed {
+            envelope,
+            json,
+            tools: None,
+            whole: OnceLock::new(),
+        }))
     }
 
     /// The message as it was on the wire.
     pub(crate) fn text(&self) -> &str {
-        let Parsed { envelope, tools, whole, .. } = &*self.0;
-        let Some((at, page)) = tools else { return envelope };
+        let Parsed {
+            envelope,
+            tools,
+            whole,
+            ..
+        } = &*self.0;
+        let Some((at, page)) = tools else {
+            return envelope;
+        };
         whole.get_or_init(|| [&envelope[..*at], &page.text, &envelope[at + "[]".len()..]].concat())
     }
 
     /// About how many bytes of memory it takes. A parsed value can take forty times as many as its text.
     pub(crate) fn footprint(&self) -> usize {
-        let text = self.0.envelope.len() + self.0.tools.as_ref().map_or(0, |(_, page)| page.text.len());
+        let text =
+            self.0.envelope.len() + self.0.tools.as_ref().map_or(0, |(_, page)| page.text.len());
         text + count_values(self.json()) * size_of::<Value>() + size_of_val(self.tools())
     }
 
@@ -114,7 +142,9 @@ impl Message {
     }
 
     pub(crate) fn result(&self) -> Option<&Value> {
-        self.json().get("result").filter(|result| !result.is_null() || self.error().is_none())
+        self.json()
+            .get("result")
+            .filter(|result| !result.is_null() || self.error().is_none())
     }
 
     pub(crate) fn error(&self) -> Option<&Value> {
@@ -128,10 +158,14 @@ impl Message {
     /// The error as one line, such as `-32601 Method not found`.
     pub(crate) fn error_text(&self) -> Option<String> {
         let error = self.error()?;
-        let Some(message) = error["message"].as_str() else { return Some(error.to_string()) };
+        let Some(message) = error["message"].as_str() else {
+            return Some(error.to_string());
+        };
         Some(match &error["data"] {
             Value::Null => format!("{} {message}", error["code"]),
-            Value::String(data) => format!("{} {message} {data}", error["code"]).trim_end().to_owned(),
+            Value::String(data) => format!("{} {message} {data}", error["code"])
+                .trim_end()
+                .to_owned(),
             data => format!("{} {message} {data}", error["code"]),
         })
     }
@@ -160,7 +194,8 @@ impl Message {
 
     /// The era that a request belongs to.
     pub(crate) fn era(&self) -> Era {
-        let is_modern = self.params()["_meta"].get(META_VERSION).is_some() || self.method() == Some(super::DISCOVER);
+        let is_modern = self.params()["_meta"].get(META_VERSION).is_some()
+            || self.method() == Some(super::DISCOVER);
         if is_modern { Era::Modern } else { Era::Legacy }
     }
 
@@ -182,7 +217,13 @@ fn tools_span(text: &str) -> Option<Range<usize>> {
         #[serde(borrow)]
         result: BTreeMap<Cow<'a, str>, &'a RawValue>,
     }
-    Some(span_in(text, serde_json::from_str::<Reply>(text).ok()?.result.remove("tools")?))
+    Some(span_in(
+        text,
+        serde_json::from_str::<Reply>(text)
+            .ok()?
+            .result
+            .remove("tools")?,
+    ))
 }
 
 /// Where `part`, which was parsed from `text`, stands in it.
@@ -215,7 +256,9 @@ fn exceeded(text: &str) -> Option<Limit> {
         match byte {
             b'"' => in_string = !in_string,
             b'\\' if in_string => _ = bytes.next(),
-            b'{' | b'[' if !in_string && depth == limits::JSON_DEPTH => return Some(Limit::JsonDepth),
+            b'{' | b'[' if !in_string && depth == limits::JSON_DEPTH => {
+                return Some(Limit::JsonDepth);
+            }
             b'{' | b'[' if !in_string => (depth, values) = (depth + 1, values + 1),
             b',' if !in_string => values += 1,
             b'}' | b']' if !in_string => depth = depth.saturating_sub(1),

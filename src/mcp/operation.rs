@@ -35,7 +35,11 @@ pub(crate) enum RawOperation {
     /// Any method, with the id and the `_meta` that a client would add. A list is followed through its pages.
     Request { method: String, params: Value },
     /// Text that is sent once and exactly as it is written, however wrong that is.
-    Verbatim { text: String, due: Due, within: Duration },
+    Verbatim {
+        text: String,
+        due: Due,
+        within: Duration,
+    },
     /// Send nothing, and wait for what earlier messages have left due. This is how several can be in flight.
     Listen { due: Due, within: Duration },
     /// Close the server's stdin.
@@ -68,12 +72,19 @@ pub(crate) struct RequestBody {
 
 impl Operation {
     pub(crate) fn new(kind: OperationKind, expect: Expectation) -> Self {
-        Self { kind, expect, meta: Map::new() }
+        Self {
+            kind,
+            expect,
+            meta: Map::new(),
+        }
     }
 
     /// Sends the echo marker through `tool`, and expects it back.
     pub(crate) fn echo(tool: &str) -> Self {
-        let call = ToolCall { tool: tool.to_owned(), arguments: ToolArguments::Echo };
+        let call = ToolCall {
+            tool: tool.to_owned(),
+            arguments: ToolArguments::Echo,
+        };
         Self::new(OperationKind::CallTool(call), Expectation::Echo)
     }
 
@@ -91,13 +102,20 @@ impl Operation {
         let (method, params) = match &self.kind {
             OperationKind::CallTool(call) => return call_body(call, tool?),
             OperationKind::ReadResource { uri } => (super::RESOURCES_READ, json!({"uri": uri})),
-            OperationKind::GetPrompt { name, arguments } => {
-                (super::PROMPTS_GET, json!({"name": name, "arguments": arguments}))
+            OperationKind::GetPrompt { name, arguments } => (
+                super::PROMPTS_GET,
+                json!({"name": name, "arguments": arguments}),
+            ),
+            OperationKind::Raw(RawOperation::Request { method, params }) => {
+                (method.as_str(), params.clone())
             }
-            OperationKind::Raw(RawOperation::Request { method, params }) => (method.as_str(), params.clone()),
             OperationKind::Raw(_) | OperationKind::Wait(_) => return None,
         };
-        Some(RequestBody { method: method.to_owned(), params, mirrored: Vec::new() })
+        Some(RequestBody {
+            method: method.to_owned(),
+            params,
+            mirrored: Vec::new(),
+        })
     }
 }
 
@@ -105,5 +123,9 @@ fn call_body(call: &ToolCall, tool: &Tool) -> Option<RequestBody> {
     let arguments = call.arguments_for(tool)?;
     let mirrored = schema::mirrored(&tool.json()["inputSchema"], &arguments);
     let params = json!({"name": call.tool, "arguments": arguments});
-    Some(RequestBody { method: super::TOOLS_CALL.to_owned(), params, mirrored })
+    Some(RequestBody {
+        method: super::TOOLS_CALL.to_owned(),
+        params,
+        mirrored,
+    })
 }

@@ -48,8 +48,13 @@ pub(crate) fn initialize_params(revision: Revision, capabilities: Capabilities) 
 /// The `_meta` that every modern request carries.
 pub(crate) fn meta(revision: Revision, capabilities: Capabilities) -> Value {
     let version = serde_json::from_value(json!(revision)).unwrap_or_default();
-    let capabilities: ClientCapabilities = serde_json::from_value(capabilities.json()).unwrap_or_default();
-    json!(RequestMetaObject::with_client_context(version, identity(), capabilities))
+    let capabilities: ClientCapabilities =
+        serde_json::from_value(capabilities.json()).unwrap_or_default();
+    json!(RequestMetaObject::with_client_context(
+        version,
+        identity(),
+        capabilities
+    ))
 }
 
 /// The result that gives a server nothing: no roots, and no input from the user.
@@ -66,10 +71,16 @@ pub(crate) fn empty_handed(method: &str) -> Option<Value> {
 /// The reply to a request that the server sent to us.
 pub(crate) fn answer(request: &Message) -> Message {
     let (member, value) = match request.method().unwrap_or_default() {
-        "sampling/createMessage" => ("error", json!({"code": -1, "message": "User rejected sampling request"})),
+        "sampling/createMessage" => (
+            "error",
+            json!({"code": -1, "message": "User rejected sampling request"}),
+        ),
         method => match empty_handed(method) {
             Some(result) => ("result", result),
-            None => ("error", json!({"code": super::METHOD_NOT_FOUND, "message": "Method not found"})),
+            None => (
+                "error",
+                json!({"code": super::METHOD_NOT_FOUND, "message": "Method not found"}),
+            ),
         },
     };
     Message::from_json(json!({"jsonrpc": "2.0", "id": request.id(), member: value}))

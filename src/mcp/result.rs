@@ -16,7 +16,10 @@ pub(crate) enum Half {
 /// Whether this is the answer, and not a request for input or the handle of a task.
 pub(crate) fn is_final(result: &Value) -> bool {
     let is_legacy_task = result["task"].is_object() && result.get("content").is_none();
-    result.get("resultType").is_none_or(|kind| kind == "complete") && !is_legacy_task
+    result
+        .get("resultType")
+        .is_none_or(|kind| kind == "complete")
+        && !is_legacy_task
 }
 
 pub(crate) fn is_success(result: &Value) -> bool {
@@ -32,28 +35,41 @@ pub(crate) fn texts(result: &Value) -> impl Iterator<Item = &str> {
 pub(crate) fn shows(result: &Value, wanted: &str) -> bool {
     let resources = items(result, "contents").filter_map(text_of);
     let messages = items(result, "messages").filter_map(|message| text_of(&message["content"]));
-    texts(result).chain(resources).chain(messages).any(|text| text.contains(wanted))
+    texts(result)
+        .chain(resources)
+        .chain(messages)
+        .any(|text| text.contains(wanted))
 }
 
 /// Whether the result [`shows`] `wanted`, or has it in `structuredContent`.
 pub(crate) fn contains(result: &Value, wanted: &str) -> bool {
     shows(result, wanted)
-        || result.get("structuredContent").is_some_and(|structured| structured.to_string().contains(wanted))
+        || result
+            .get("structuredContent")
+            .is_some_and(|structured| structured.to_string().contains(wanted))
 }
 
 /// The JSON-RPC error, or the text of a result with `isError`. `None` for any other reply.
 pub(crate) fn error_text(reply: &Message) -> Option<String> {
     match reply.result() {
-        Some(result) if result["isError"] == true => Some(texts(result).collect::<Vec<_>>().join("\n")),
+        Some(result) if result["isError"] == true => {
+            Some(texts(result).collect::<Vec<_>>().join("\n"))
+        }
         Some(_) => None,
         None => reply.error_text(),
     }
 }
 
 fn items<'a>(result: &'a Value, member: &str) -> std::slice::Iter<'a, Value> {
-    result[member].as_array().map(Vec::as_slice).unwrap_or_default().iter()
+    result[member]
+        .as_array()
+        .map(Vec::as_slice)
+        .unwrap_or_default()
+        .iter()
 }
 
 fn text_of(block: &Value) -> Option<&str> {
-    block["text"].as_str().or(block["resource"]["text"].as_str())
+    block["text"]
+        .as_str()
+        .or(block["resource"]["text"].as_str())
 }

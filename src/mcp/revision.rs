@@ -28,8 +28,13 @@ pub(crate) enum Era {
 }
 
 impl Revision {
-    pub(crate) const ALL: [Self; 5] =
-        [Self::V2024_11_05, Self::V2025_03_26, Self::V2025_06_18, Self::V2025_11_25, Self::V2026_07_28];
+    pub(crate) const ALL: [Self; 5] = [
+        Self::V2024_11_05,
+        Self::V2025_03_26,
+        Self::V2025_06_18,
+        Self::V2025_11_25,
+        Self::V2026_07_28,
+    ];
     pub(crate) const MODERN: Self = Self::V2026_07_28;
     pub(crate) const NEWEST_LEGACY: Self = Self::V2025_11_25;
 
@@ -44,7 +49,11 @@ impl Revision {
     }
 
     pub(crate) fn era(self) -> Era {
-        if self >= Self::MODERN { Era::Modern } else { Era::Legacy }
+        if self >= Self::MODERN {
+            Era::Modern
+        } else {
+            Era::Legacy
+        }
     }
 }
 
@@ -72,7 +81,12 @@ impl FromStr for Revision {
         Self::ALL
             .into_iter()
             .find(|revision| revision.as_str() == text)
-            .ok_or_else(|| format!("not an MCP revision; the revisions are {}", Self::ALL.map(Self::as_str).join(", ")))
+            .ok_or_else(|| {
+                format!(
+                    "not an MCP revision; the revisions are {}",
+                    Self::ALL.map(Self::as_str).join(", ")
+                )
+            })
     }
 }
 

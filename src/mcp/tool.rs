@@ -27,14 +27,21 @@ impl Page {
         }
         IN_MEMORY.with_borrow_mut(|pages| {
             pages.retain(|page| page.strong_count() > 0);
-            pages.iter().filter_map(Weak::upgrade).find(|page| &*page.text == array).or_else(|| {
-                let entries: Vec<&RawValue> = serde_json::from_str(array).ok()?;
-                let text: Arc<str> = array.into();
-                let tools = entries.into_iter().map(|entry| Tool::new(text.clone(), span_in(array, entry))).collect();
-                let page = Arc::new(Self { text, tools });
-                pages.push(Arc::downgrade(&page));
-                Some(page)
-            })
+            pages
+                .iter()
+                .filter_map(Weak::upgrade)
+                .find(|page| &*page.text == array)
+                .or_else(|| {
+                    let entries: Vec<&RawValue> = serde_json::from_str(array).ok()?;
+                    let text: Arc<str> = array.into();
+                    let tools = entries
+                        .into_iter()
+                        .map(|entry| Tool::new(text.clone(), span_in(array, entry)))
+                        .collect();
+                    let page = Arc::new(Self { text, tools });
+                    pages.push(Arc::downgrade(&page));
+                    Some(page)
+                })
         })
     }
 }
@@ -93,22 +100,27 @@ impl Tool {
 
     /// Holds a call's arguments to the `inputSchema`, which is compiled once however many calls there are.
     pub(crate) fn validate_arguments(&self, arguments: &Value) -> Fit {
-        let validator =
-            self.arguments_validator.get_or_init(|| Box::new(Validator::for_arguments(&self.json()["inputSchema"])));
+        let validator = self
+            .arguments_validator
+            .get_or_init(|| Box::new(Validator::for_arguments(&self.json()["inputSchema"])));
         validator.validate(arguments)
     }
 
     /// The same for a result's `structuredContent` and the `outputSchema`. Without one there is no verdict.
     pub(crate) fn validate_output(&self, structured: &Value) -> Fit {
-        let validator =
-            self.results_validator.get_or_init(|| Box::new(Validator::for_results(&self.json()["outputSchema"])));
+        let validator = self
+            .results_validator
+            .get_or_init(|| Box::new(Validator::for_results(&self.json()["outputSchema"])));
         validator.validate(structured)
     }
 
     fn summary(&self) -> &(String, schema::ToolLint) {
         self.summary.get_or_init(|| {
             let json = self.parsed();
-            (json["name"].as_str().unwrap_or_default().to_owned(), schema::lint(&json))
+            (
+                json["name"].as_str().unwrap_or_default().to_owned(),
+                schema::lint(&json),
+            )
         })
     }
 }

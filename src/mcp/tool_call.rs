@@ -19,7 +19,10 @@ pub(crate) enum ToolArguments {
     /// The echo marker, as the tool's one required string.
     Echo,
     /// JSON that is sent as it is, and pairs that the tool's schema will type.
-    Given { json: Map<String, Value>, pairs: Vec<(String, String)> },
+    Given {
+        json: Map<String, Value>,
+        pairs: Vec<(String, String)>,
+    },
     /// Pairs whose values are read as JSON unless the schema refuses them that way, as in the MCP Inspector.
     JsonFirst(Vec<(String, String)>),
 }
@@ -41,7 +44,10 @@ impl ToolCall {
             }
             ToolArguments::JsonFirst(pairs) => {
                 for (name, text) in pairs {
-                    arguments.insert(name.clone(), json_first(schema, part_for(schema, name), text));
+                    arguments.insert(
+                        name.clone(),
+                        json_first(schema, part_for(schema, name), text),
+                    );
                 }
             }
         }
@@ -51,7 +57,9 @@ impl ToolCall {
 
 /// The part of `schema` that describes the argument `name`.
 fn part_for<'a>(schema: &'a Value, name: &str) -> &'a Value {
-    let parameter = schema::parameters(schema).into_iter().find(|(known, _)| *known == name);
+    let parameter = schema::parameters(schema)
+        .into_iter()
+        .find(|(known, _)| *known == name);
     parameter.map_or(&schema["additionalProperties"], |(_, part)| part)
 }
 
@@ -74,11 +82,17 @@ fn echo_parameter(schema: &Value) -> Option<&str> {
 /// Text stays text wherever the schema takes it, so that `01234` and `true` can be strings.
 fn typed(schema: &Value, part: &Value, text: &str) -> Value {
     let string = Value::from(text);
-    let Ok(parsed) = serde_json::from_str(text) else { return string };
+    let Ok(parsed) = serde_json::from_str(text) else {
+        return string;
+    };
     if fits(schema, part, &string) {
         return string;
     }
-    if fits(schema, part, &parsed) || is_wrong_type(schema, part, &string) { parsed } else { string }
+    if fits(schema, part, &parsed) || is_wrong_type(schema, part, &string) {
+        parsed
+    } else {
+        string
+    }
 }
 
 /// The text as JSON wherever the schema takes that, and otherwise as [`typed`] has it.
@@ -94,6 +108,10 @@ fn fits(schema: &Value, part: &Value, value: &Value) -> bool {
 }
 
 fn is_wrong_type(schema: &Value, part: &Value, value: &Value) -> bool {
-    let Fit::Errors(errors) = schema::validate_part(schema, part, value) else { return false };
-    errors.iter().any(|error| matches!(error.problem, Problem::Type { .. }))
+    let Fit::Errors(errors) = schema::validate_part(schema, part, value) else {
+        return false;
+    };
+    errors
+        .iter()
+        .any(|error| matches!(error.problem, Problem::Type { .. }))
 }

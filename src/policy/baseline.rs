@@ -20,12 +20,19 @@ struct Saved {
 
 impl Baseline {
     pub(crate) fn parse(report: &str) -> Result<Self, String> {
-        let baseline: Self =
-            serde_json::from_str(report).map_err(|error| format!("it is not a JSON report of mcptriage: {error}"))?;
+        let baseline: Self = serde_json::from_str(report)
+            .map_err(|error| format!("it is not a JSON report of mcptriage: {error}"))?;
         if baseline.schema_version != 1 {
-            return Err(format!("its schema_version is {}, and only 1 can be read", baseline.schema_version));
+            return Err(format!(
+                "its schema_version is {}, and only 1 can be read",
+                baseline.schema_version
+            ));
         }
-        if baseline.servers.iter().all(|server| server.tool_definitions.is_none()) {
+        if baseline
+            .servers
+            .iter()
+            .all(|server| server.tool_definitions.is_none())
+        {
             return Err("the check that wrote it did not get as far as a list of tools".to_owned());
         }
         Ok(baseline)

@@ -41,7 +41,12 @@ pub(crate) fn foresee(situation: &Situation) -> Vec<Consent> {
     let mut needed = Vec::from_iter(for_entry(situation));
     needed.extend(for_downloads(situation));
     let forbidden = host::forbidden(situation);
-    needed.extend(forbidden.iter().filter_map(Url::host_str).map(|host| Consent::Host(host.to_owned())));
+    needed.extend(
+        forbidden
+            .iter()
+            .filter_map(Url::host_str)
+            .map(|host| Consent::Host(host.to_owned())),
+    );
     needed
 }
 
@@ -61,31 +66,55 @@ impl Consent {
 fn for_entry(situation: &Situation) -> Option<Consent> {
     let target = &situation.target;
     let project_file = match entry::unapproved(situation)? {
-        Unapproved::Project => target.origin.as_ref().map(|origin| origin.file.to_path_buf()),
+        Unapproved::Project => target
+            .origin
+            .as_ref()
+            .map(|origin| origin.file.to_path_buf()),
         Unapproved::Discovered => None,
     };
     let (action, credentials) = match &target.endpoint {
-        Endpoint::Command(launch) => {
-            (EntryAction::Run(target.host.platform.command_line(launch.words())), secret_variables(launch))
-        }
-        Endpoint::Url(remote) => {
-            (EntryAction::Contact(remote.url.clone()), remote.headers.iter().map(|(name, _)| name.clone()).collect())
-        }
+        Endpoint::Command(launch) => (
+            EntryAction::Run(target.host.platform.command_line(launch.words())),
+            secret_variables(launch),
+        ),
+        Endpoint::Url(remote) => (
+            EntryAction::Contact(remote.url.clone()),
+            remote
+                .headers
+                .iter()
+                .map(|(name, _)| name.clone())
+                .collect(),
+        ),
         Endpoint::Absent => return None,
     };
-    Some(Consent::Entry { action, credentials, project_file })
+    Some(Consent::Entry {
+        action,
+        credentials,
+        project_file,
+    })
 }
 
 fn secret_variables(launch: &Launch) -> Vec<String> {
-    let declared = launch.declared.iter().filter_map(|name| launch.env.get_key_value(name));
-    declared.filter(|(name, value)| is_secret(name, value)).map(|(name, _)| name.clone()).collect()
+    let declared = launch
+        .declared
+        .iter()
+        .filter_map(|name| launch.env.get_key_value(name));
+    declared
+        .filter(|(name, value)| is_secret(name, value))
+        .map(|(name, _)| name.clone())
+        .collect()
 }
 
 fn for_downloads(situation: &Situation) -> Option<Consent> {
     let downloads = Download::all(situation.target.launch()?);
-    let held = install::held(&downloads, &situation.options.allow).filter(|download| download.is_sure_to_run());
+    let held = install::held(&downloads, &situation.options.allow)
+        .filter(|download| download.is_sure_to_run());
     let unpinned: Vec<_> = held.flat_map(install::unpinned).collect();
-    if unpinned.is_empty() { None } else { Some(Consent::Install(unpinned)) }
+    if unpinned.is_empty() {
+        None
+    } else {
+        Some(Consent::Install(unpinned))
+    }
 }
 
 #[cfg(test)]
@@ -100,14 +129,38 @@ mod tests {
 
     #[test]
     fn the_gates_can_be_listed_before_anything_is_started() {
-        let args = ["/c", "npx", "-y", "mcp-remote", "https://mcp.test/mcp"].map(str::to_owned).to_vec();
-        let launch = Launch { program: "cmd".to_owned(), args, ..Launch::default() };
+        let args = ["/c", "npx", "-y", "mcp-remote", "https://mcp.test/mcp"]
+            .map(str::to_owned)
+            .to_vec();
+        let launch = Launch {
+            program: "cmd".to_owned(),
+            args,
+            ..Launch::default()
+        };
         let target = Target::new("notes", Endpoint::Command(launch), Host::default());
         let evidence = Evidence::new(target, None);
-        let gates =
-            [Consent::Install(vec![Unpinned::Package("mcp-remote".to_owned())]), Consent::Host("mcp.test".to_owned())];
-        assert_eq!(foresee(&Situation::new(&evidence, &Options::default())), gates);
-        let lifted = Permissions { install: true, hosts: vec!["mcp.test".to_owned()], ..Permissions::default() };
-        assert_eq!(foresee(&Situation::new(&evidence, &Options { allow: lifted, ..Options::default() })), []);
+        let gates = [
+            Consent::Install(vec![Unpinned::Package("mcp-remote".to_owned())]),
+            Consent::Host("mcp.test".to_owned()),
+        ];
+        assert_eq!(
+            foresee(&Situation::new(&evidence, &Options::default())),
+            gates
+        );
+        let lifted = Permissions {
+            install: true,
+            hosts: vec!["mcp.test".to_owned()],
+            ..Permissions::default()
+        };
+        assert_eq!(
+            foresee(&Situation::new(
+                &evidence,
+                &Options {
+                    allow: lifted,
+                    ..Options::default()
+                }
+            )),
+            []
+        );
     }
 }

@@ -20,9 +20,17 @@ pub(crate) fn unapproved(situation: &Situation) -> Option<Unapproved> {
     if it.file.origin.scope == Scope::Project && is_risky(it) && !situation.options.allow.project {
         return Some(Unapproved::Project);
     }
-    if situation.options.allow.discovered { None } else { Some(Unapproved::Discovered) }
+    if situation.options.allow.discovered {
+        None
+    } else {
+        Some(Unapproved::Discovered)
+    }
 }
 
 fn is_risky(it: LiveEntry) -> bool {
-    it.target.launch().is_some() || it.entry.uses().any(|(_, used)| matches!(used.fate, Fate::Expanded(_)))
+    it.target.launch().is_some()
+        || it
+            .entry
+            .uses()
+            .any(|(_, used)| matches!(used.fate, Fate::Expanded(_)))
 }

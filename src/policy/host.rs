@@ -18,7 +18,13 @@ pub(crate) fn forbidden(situation: &Situation) -> Vec<Url> {
     }
     if let Some(launch) = situation.target.launch() {
         urls.extend(bridged_urls(launch));
-        urls.extend(situation.launch.wrapped.iter().flat_map(Command::bridged_urls));
+        urls.extend(
+            situation
+                .launch
+                .wrapped
+                .iter()
+                .flat_map(Command::bridged_urls),
+        );
     }
     urls.retain(|url| !may_contact(url, &situation.options.allow.hosts));
     urls
@@ -26,7 +32,10 @@ pub(crate) fn forbidden(situation: &Situation) -> Vec<Url> {
 
 /// The URLs that a bridge in the command is given to contact.
 pub(super) fn bridged_urls(launch: &Launch) -> Vec<Url> {
-    Command::all(launch).iter().flat_map(Command::bridged_urls).collect()
+    Command::all(launch)
+        .iter()
+        .flat_map(Command::bridged_urls)
+        .collect()
 }
 
 #[cfg(test)]
@@ -51,7 +60,11 @@ mod tests {
             ("http://0.0.0.0/", false),
         ];
         for (url, expected) in cases {
-            assert_eq!(may_contact(&url.parse().unwrap(), &allowed), expected, "{url}");
+            assert_eq!(
+                may_contact(&url.parse().unwrap(), &allowed),
+                expected,
+                "{url}"
+            );
         }
     }
 }

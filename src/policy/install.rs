@@ -13,20 +13,35 @@ pub(crate) enum Unpinned {
 }
 
 /// Those of `downloads` that are held back.
-pub(crate) fn held<'a>(downloads: &'a [Download], allow: &Permissions) -> impl Iterator<Item = &'a Download> + use<'a> {
+pub(crate) fn held<'a>(
+    downloads: &'a [Download],
+    allow: &Permissions,
+) -> impl Iterator<Item = &'a Download> + use<'a> {
     let candidates = if allow.install { &[] } else { downloads };
-    candidates.iter().filter(|download| download.needs_consent())
+    candidates
+        .iter()
+        .filter(|download| download.needs_consent())
 }
 
 /// The first held download whose runner cannot be kept offline, and why.
 pub(crate) fn unstoppable<'a>(situation: &Situation<'a>) -> Option<(&'a Download, Leak)> {
-    held(&situation.evidence.launch.downloads, &situation.options.allow)
-        .find_map(|download| Some((download, download.restraint().err()?)))
+    held(
+        &situation.evidence.launch.downloads,
+        &situation.options.allow,
+    )
+    .find_map(|download| Some((download, download.restraint().err()?)))
 }
 
 pub(crate) fn unpinned(download: &Download) -> Vec<Unpinned> {
-    let packages: Vec<_> = download.unpinned().map(|package| Unpinned::Package(package.spec.clone())).collect();
-    if packages.is_empty() { vec![Unpinned::UnreadBy(download.runner)] } else { packages }
+    let packages: Vec<_> = download
+        .unpinned()
+        .map(|package| Unpinned::Package(package.spec.clone()))
+        .collect();
+    if packages.is_empty() {
+        vec![Unpinned::UnreadBy(download.runner)]
+    } else {
+        packages
+    }
 }
 
 /// The packages of which a client's next start may run another version than the one that was checked.
@@ -34,5 +49,8 @@ pub(crate) fn floating(download: &Download) -> Vec<&Package> {
     if !download.follows_newest() {
         return Vec::new();
     }
-    download.unpinned().filter(|package| !package.is_installed && package.origin != PackageOrigin::Unread).collect()
+    download
+        .unpinned()
+        .filter(|package| !package.is_installed && package.origin != PackageOrigin::Unread)
+        .collect()
 }

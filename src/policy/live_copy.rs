@@ -1,7 +1,9 @@
 //! A second copy of a server is not started again while the first has a lock that it needs.
 
 use crate::{
-    evidence::{Event, Exchange, HolderKind, Observations, Run, Wait, WantedLock, launch::LiveCopy},
+    evidence::{
+        Event, Exchange, HolderKind, Observations, Run, Wait, WantedLock, launch::LiveCopy,
+    },
     mcp,
 };
 
@@ -13,8 +15,11 @@ pub(crate) fn in_the_way(seen: &Observations) -> Option<LiveCopy> {
 
 /// The lock for which the server waited in place of answering, with the run in which it did.
 pub(crate) fn awaited_lock<'a>(seen: &Observations<'a>) -> Option<(&'a Run, &'a WantedLock)> {
-    let mut exchanges = seen.exchanges().filter(|exchange| exchange.method() != mcp::TOOLS_CALL);
-    let (run, lock) = exchanges.find_map(|exchange| Some((exchange.run, wanted_lock(exchange)?)))?;
+    let mut exchanges = seen
+        .exchanges()
+        .filter(|exchange| exchange.method() != mcp::TOOLS_CALL);
+    let (run, lock) =
+        exchanges.find_map(|exchange| Some((exchange.run, wanted_lock(exchange)?)))?;
     // Having a file open that some other program has locked is too little to go on.
     if !lock.is_queued && holder_of(lock).is_none() {
         return None;
@@ -25,7 +30,10 @@ pub(crate) fn awaited_lock<'a>(seen: &Observations<'a>) -> Option<(&'a Run, &'a 
 /// The holder of `lock`, if that is a copy of the server.
 pub(crate) fn holder_of(lock: &WantedLock) -> Option<LiveCopy> {
     match &lock.holder.kind {
-        HolderKind::Copy { owner } => Some(LiveCopy { pid: lock.holder.pid, owner: owner.clone() }),
+        HolderKind::Copy { owner } => Some(LiveCopy {
+            pid: lock.holder.pid,
+            owner: owner.clone(),
+        }),
         HolderKind::Ours | HolderKind::Other => None,
     }
 }

@@ -18,11 +18,20 @@ pub(crate) fn call_for(tool: &Tool) -> Option<ToolCall> {
     {
         return Some(echo);
     }
-    fitting_call(tool, ToolArguments::Given { json: Map::new(), pairs: Vec::new() })
+    fitting_call(
+        tool,
+        ToolArguments::Given {
+            json: Map::new(),
+            pairs: Vec::new(),
+        },
+    )
 }
 
 fn fitting_call(tool: &Tool, arguments: ToolArguments) -> Option<ToolCall> {
-    let call = ToolCall { tool: tool.name().to_owned(), arguments };
+    let call = ToolCall {
+        tool: tool.name().to_owned(),
+        arguments,
+    };
     match tool.validate_arguments(&call.arguments_for(tool)?) {
         Fit::Fits => Some(call),
         Fit::Errors(_) | Fit::Unknown => None,

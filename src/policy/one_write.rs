@@ -19,8 +19,13 @@ pub(crate) enum CallReach {
 }
 
 /// Whether making a call in each of `targets` could write more than once.
-pub(crate) fn is_at_risk<'a>(targets: impl IntoIterator<Item = &'a Target>, allow: &Permissions) -> bool {
-    let servers = targets.into_iter().filter(|target| !matches!(target.endpoint, Endpoint::Absent));
+pub(crate) fn is_at_risk<'a>(
+    targets: impl IntoIterator<Item = &'a Target>,
+    allow: &Permissions,
+) -> bool {
+    let servers = targets
+        .into_iter()
+        .filter(|target| !matches!(target.endpoint, Endpoint::Absent));
     allow.write && servers.count() > 1
 }
 

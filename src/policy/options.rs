@@ -84,7 +84,9 @@ impl Options {
 
     /// The longest wait for one answer: the user's choice, or else the client's own limit within bounds.
     pub(crate) fn timeout_for(&self, target: &Target) -> Duration {
-        let client_limit = target.start_limit.map(|limit| limit.clamp(USUAL_TIMEOUT, LONGEST_TIMEOUT));
+        let client_limit = target
+            .start_limit
+            .map(|limit| limit.clamp(USUAL_TIMEOUT, LONGEST_TIMEOUT));
         self.timeout.or(client_limit).unwrap_or(USUAL_TIMEOUT)
     }
 }

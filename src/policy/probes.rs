@@ -11,7 +11,10 @@ pub(crate) fn need_approval(situation: &Situation) -> bool {
     if situation.options.allow.risky_probes {
         return false;
     }
-    let is_bridged = situation.target.launch().is_some_and(|launch| !bridged_urls(launch).is_empty());
+    let is_bridged = situation
+        .target
+        .launch()
+        .is_some_and(|launch| !bridged_urls(launch).is_empty());
     is_bridged || situation.target.remote().is_some()
 }
 
@@ -21,6 +24,10 @@ pub(crate) fn may_send(probe: &Message, invented: &str, evidence: &Evidence) -> 
     if probe.method() != Some(mcp::TOOLS_CALL) {
         return true;
     }
-    let mut tools = evidence.runs.iter().flat_map(Run::received).flat_map(Message::tools);
+    let mut tools = evidence
+        .runs
+        .iter()
+        .flat_map(Run::received)
+        .flat_map(Message::tools);
     !tools.any(|tool| tool.text().contains(invented))
 }

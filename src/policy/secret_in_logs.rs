@@ -12,8 +12,8 @@ use crate::{
 
 /// Addresses that banners and licences print, which belong to no person.
 const ROLES: [&str; 12] = [
-    "support", "help", "info", "contact", "sales", "security", "noreply", "no-reply", "hello", "team", "feedback",
-    "admin",
+    "support", "help", "info", "contact", "sales", "security", "noreply", "no-reply", "hello",
+    "team", "feedback", "admin",
 ];
 
 /// What a server gives away: the first line that shows each secret, and the first that shows an e-mail address.
@@ -53,12 +53,16 @@ pub(crate) fn holds(situation: &Situation) -> bool {
 
 /// Whether a printed secret stops the check. What is already over, such as a saved log, cannot be stopped.
 pub(crate) fn is_enforced(situation: &Situation) -> bool {
-    matches!(situation.options.mode, Mode::Check | Mode::Conform) && !situation.options.allow.keep_going
+    matches!(situation.options.mode, Mode::Check | Mode::Conform)
+        && !situation.options.allow.keep_going
 }
 
 pub(crate) fn exposed(situation: &Situation) -> Exposed {
     let mut exposed = Exposed::default();
-    let outputs: Vec<_> = situation.ordinary().flat_map(|conversation| outputs(conversation.run)).collect();
+    let outputs: Vec<_> = situation
+        .ordinary()
+        .flat_map(|conversation| outputs(conversation.run))
+        .collect();
     if outputs.is_empty() {
         return exposed;
     }
@@ -75,11 +79,15 @@ fn outputs(run: &Run) -> impl Iterator<Item = (Outlet, Cow<'_, str>)> {
             Some((Outlet::StrayOutput, noise.text.as_str().into()))
         }
         Event::Http(HttpEvent::Body(body)) => Some((Outlet::HttpBody, body.as_str().into())),
-        Event::Received(message) => error_or_log(message).map(|(outlet, text)| (outlet, text.into())),
+        Event::Received(message) => {
+            error_or_log(message).map(|(outlet, text)| (outlet, text.into()))
+        }
         _ => None,
     });
     let stderr = (Outlet::Stderr, Cow::from(run.stderr.text()));
-    std::iter::once(stderr).chain(events).filter(|(_, text)| !text.is_empty())
+    std::iter::once(stderr)
+        .chain(events)
+        .filter(|(_, text)| !text.is_empty())
 }
 
 fn error_or_log(message: &Message) -> Option<(Outlet, String)> {
@@ -87,7 +95,10 @@ fn error_or_log(message: &Message) -> Option<(Outlet, String)> {
         return Some((Outlet::LogMessage, message.params()["data"].to_string()));
     }
     if let Some(result) = message.result().filter(|result| result["isError"] == true) {
-        let texts = result["content"].as_array()?.iter().filter_map(|block| block["text"].as_str());
+        let texts = result["content"]
+            .as_array()?
+            .iter()
+            .filter_map(|block| block["text"].as_str());
         return Some((Outlet::ToolError, texts.collect::<Vec<_>>().join("\n")));
     }
     Some((Outlet::Error, message.error_text()?))
@@ -96,32 +107,52 @@ fn error_or_log(message: &Message) -> Option<(Outlet, String)> {
 impl Exposed {
     fn search(&mut self, outlet: Outlet, text: &str, redactor: &Redactor) {
         let matches = redactor.find(text);
-        let of_given = matches.iter().filter(|found| matches!(found.kind, PrivateKind::Given(_)));
-        let given: BTreeMap<_, _> = of_given.map(|found| (found.span.start, found.span.end)).collect();
+        let of_given = matches
+            .iter()
+            .filter(|found| matches!(found.kind, PrivateKind::Given(_)));
+        let given: BTreeMap<_, _> = of_given
+            .map(|found| (found.span.start, found.span.end))
+            .collect();
         for found in &matches {
             let span = &found.span;
-            let overlaps_given = given.range(..span.end).next_back().is_some_and(|(_, &end)| end > span.start);
+            let overlaps_given = given
+                .range(..span.end)
+                .next_back()
+                .is_some_and(|(_, &end)| end > span.start);
             let secret = match found.kind {
                 PrivateKind::Given(name) => PrintedSecret::Given(name.to_owned()),
                 // A web page may rightly hold a public key or an address, so there only the user's own count.
                 _ if outlet == Outlet::HttpBody => continue,
                 PrivateKind::Recognised(what) if !overlaps_given => PrintedSecret::Recognised(what),
                 PrivateKind::Email if is_personal(&text[span.clone()]) => {
-                    self.email.get_or_insert_with(|| line_at(outlet, text, span.start));
+                    self.email
+                        .get_or_insert_with(|| line_at(outlet, text, span.start));
                     continue;
                 }
                 _ => continue,
             };
-            self.secrets.entry(secret).or_insert_with(|| line_at(outlet, text, span.start));
+            self.secrets
+                .entry(secret)
+                .or_insert_with(|| line_at(outlet, text, span.start));
         }
     }
 }
 
 fn line_at(outlet: Outlet, text: &str, at: usize) -> PrintedLine {
     let start = text[..at].rfind('\n').map_or(0, |newline| newline + 1);
-    PrintedLine { outlet, text: text[start..].lines().next().unwrap_or_default().trim().to_owned() }
+    PrintedLine {
+        outlet,
+        text: text[start..]
+            .lines()
+            .next()
+            .unwrap_or_default()
+            .trim()
+            .to_owned(),
+    }
 }
 
 fn is_personal(address: &str) -> bool {
-    address.split_once('@').is_none_or(|(local, _)| !ROLES.iter().any(|role| local.eq_ignore_ascii_case(role)))
+    address
+        .split_once('@')
+        .is_none_or(|(local, _)| !ROLES.iter().any(|role| local.eq_ignore_ascii_case(role)))
 }

@@ -26,12 +26,27 @@ pub(crate) fn withholds_edit(situation: &Situation, edited: &ConfigFacts) -> boo
     if situation.options.allow.share_env {
         return false;
     }
-    let Some(before) = &situation.config else { return false };
-    let Some(after) = &edited.entry else { return false };
-    let inherited = situation.target.launch().into_iter().flat_map(|launch| launch.env.values()).map(String::as_str);
-    let drawn = before.entry.iter().flat_map(Entry::drawn_values).map(|(_, value)| value);
+    let Some(before) = &situation.config else {
+        return false;
+    };
+    let Some(after) = &edited.entry else {
+        return false;
+    };
+    let inherited = situation
+        .target
+        .launch()
+        .into_iter()
+        .flat_map(|launch| launch.env.values())
+        .map(String::as_str);
+    let drawn = before
+        .entry
+        .iter()
+        .flat_map(Entry::drawn_values)
+        .map(|(_, value)| value);
     let had: HashSet<_> = inherited.chain(drawn).collect();
-    let mut new = after.drawn_values().filter(|(_, value)| !had.contains(value));
+    let mut new = after
+        .drawn_values()
+        .filter(|(_, value)| !had.contains(value));
     // A remote server gets nothing new from the shell at all, whatever it is called.
     new.any(|(name, value)| after.url().is_some() || !is_harmless(name, value))
 }

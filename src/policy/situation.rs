@@ -17,7 +17,10 @@ pub(crate) struct Situation<'a> {
 
 impl<'a> Situation<'a> {
     pub(crate) fn new(evidence: &'a Evidence, options: &'a Options) -> Self {
-        Self { observations: Observations::new(evidence), options }
+        Self {
+            observations: Observations::new(evidence),
+            options,
+        }
     }
 
     /// The longest wait for one answer.
@@ -27,8 +30,12 @@ impl<'a> Situation<'a> {
 
     /// Whether a handshake has used up the limit that the user gave it.
     pub(crate) fn missed_connect_timeout(&self) -> bool {
-        let gave_up =
-            |handshake: &Handshake| handshake.exchange.iter().any(|it| matches!(it, Event::GaveUp(Wait::Full)));
+        let gave_up = |handshake: &Handshake| {
+            handshake
+                .exchange
+                .iter()
+                .any(|it| matches!(it, Event::GaveUp(Wait::Full)))
+        };
         self.options.connect_timeout.is_some() && self.handshakes.iter().any(gave_up)
     }
 

@@ -32,8 +32,12 @@ pub(crate) fn instability(situation: &Situation) -> Option<Instability> {
     // Each listing is compared with the one before it in its revision, so that the work stays linear.
     let mut latest = BTreeMap::new();
     for (revision, listing) in settled_listings(situation) {
-        let Some(earlier) = latest.insert(revision, listing) else { continue };
-        let Some(between) = comparison(earlier, listing) else { continue };
+        let Some(earlier) = latest.insert(revision, listing) else {
+            continue;
+        };
+        let Some(between) = comparison(earlier, listing) else {
+            continue;
+        };
         let changes = earlier.changes_in(listing, Compared::Definitions);
         if !changes.is_empty() {
             return Some(Instability { between, changes });
@@ -46,7 +50,10 @@ pub(crate) fn instability(situation: &Situation) -> Option<Instability> {
 pub(crate) fn settled_listings<'v, 'a>(
     situation: &'v Situation<'a>,
 ) -> impl Iterator<Item = ((Era, Option<Revision>), &'v Listing<'a>)> {
-    let settled = situation.listings.iter().filter(|listing| listing.is_complete() && !listing.superseded);
+    let settled = situation
+        .listings
+        .iter()
+        .filter(|listing| listing.is_complete() && !listing.superseded);
     settled.map(|listing| ((listing.era, revision_of(situation, listing)), listing))
 }
 
@@ -75,6 +82,10 @@ fn comparison(first: &Listing, second: &Listing) -> Option<Between> {
 }
 
 fn has_announced(listing: &Listing) -> bool {
-    let mut messages = listing.pages.first().into_iter().flat_map(|page| page.run.received());
+    let mut messages = listing
+        .pages
+        .first()
+        .into_iter()
+        .flat_map(|page| page.run.received());
     messages.any(|message| message.method() == Some(mcp::TOOLS_CHANGED))
 }

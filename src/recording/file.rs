@@ -28,11 +28,23 @@ impl RecordFile {
     /// A full disk is no error here: the conversation matters more than its record.
     pub(crate) fn open(path: &Path, max_bytes: u64) -> io::Result<Self> {
         let file = match open_private(path) {
-            Err(error) if matches!(error.kind(), io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded) => None,
+            Err(error)
+                if matches!(
+                    error.kind(),
+                    io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded
+                ) =>
+            {
+                None
+            }
             opened => Some(opened?),
         };
         let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-        Ok(Self { path, max_bytes, file, left_at: 0 })
+        Ok(Self {
+            path,
+            max_bytes,
+            file,
+            left_at: 0,
+        })
     }
 
     pub(crate) fn max_bytes(&self) -> u64 {
@@ -40,7 +52,11 @@ impl RecordFile {
     }
 
     /// Appends whole lines in one write. `recap` goes before them if the file has none of our earlier lines.
-    pub(crate) fn append(&mut self, lines: &[u8], recap: impl FnOnce() -> Vec<u8>) -> io::Result<()> {
+    pub(crate) fn append(
+        &mut self,
+        lines: &[u8],
+        recap: impl FnOnce() -> Vec<u8>,
+    ) -> io::Result<()> {
         let (mut file, length) = self.lock_with_room(lines.len() as u64)?;
         let mut bytes = Vec::new();
         if length != self.left_at && !ends_a_line(&file, length)? {
@@ -60,7 +76,10 @@ impl RecordFile {
     /// The file that is at the path now, and its length. A full one is moved aside first.
     fn lock_with_room(&mut self, room: u64) -> io::Result<(File, u64)> {
         for _ in 0..8 {
-            let file = self.file.take().map_or_else(|| open_private(&self.path), Ok)?;
+            let file = self
+                .file
+                .take()
+                .map_or_else(|| open_private(&self.path), Ok)?;
             // Not every file system has locks. An append of whole lines is still safe there.
             _ = file.lock();
             let metadata = file.metadata()?;
@@ -105,15 +124,17 @@ fn is_at(file: &File, path: &Path) -> io::Result<bool> {
 fn place_for_full(path: &Path) -> io::Result<PathBuf> {
     let mut places = (1..=MOST_PLACES).map(|number| path.with_added_extension(number.to_string()));
     places.find(|place| may_replace(place)).ok_or_else(|| {
-        io::Error::other(format!("it is full, and other files have its name with .1 to .{MOST_PLACES} after it"))
+        io::Error::other(format!(
+            "it is full, and other files have its name with .1 to .{MOST_PLACES} after it"
+        ))
     })
 }
 
 fn may_replace(path: &Path) -> bool {
     match fs::symlink_metadata(path) {
-        Ok(metadata) if metadata.is_file() && metadata.len() > 0 => {
-            File::open(path).and_then(|file| require_recording(&file)).is_ok()
-        }
+        Ok(metadata) if metadata.is_file() && metadata.len() > 0 => File::open(path)
+            .and_then(|file| require_recording(&file))
+            .is_ok(),
         Ok(_) => false,
         Err(error) => error.kind() == io::ErrorKind::NotFound,
     }
@@ -123,16 +144,23 @@ fn may_replace(path: &Path) -> bool {
 fn require_recording(mut file: &File) -> io::Result<()> {
     let mut head = Vec::new();
     file.rewind()?;
-    file.take(3 * FIRST_BYTES.len() as u64).read_to_end(&mut head)?;
+    file.take(3 * FIRST_BYTES.len() as u64)
+        .read_to_end(&mut head)?;
     // A full disk can cut the first record short, and the next then starts a new line.
-    let first_whole =
-        head.split(|byte| *byte == b'\n').find(|line| line.is_empty() || !FIRST_BYTES.as_bytes().starts_with(line));
-    let is_record =
-        |line: &[u8]| line.strip_prefix(FIRST_BYTES.as_bytes()).and_then(<[u8]>::first).is_some_and(u8::is_ascii_digit);
+    let first_whole = head
+        .split(|byte| *byte == b'\n')
+        .find(|line| line.is_empty() || !FIRST_BYTES.as_bytes().starts_with(line));
+    let is_record = |line: &[u8]| {
+        line.strip_prefix(FIRST_BYTES.as_bytes())
+            .and_then(<[u8]>::first)
+            .is_some_and(u8::is_ascii_digit)
+    };
     if head.is_empty() || first_whole.is_none_or(is_record) {
         return Ok(());
     }
-    Err(io::Error::other("it holds something that is not a recording"))
+    Err(io::Error::other(
+        "it holds something that is not a recording",
+    ))
 }
 
 /// A writer that was killed, or ran out of disk, may have left half a line.

@@ -134,13 +134,34 @@ pub(crate) struct StoredProcess {
 pub(crate) enum OnDisk {
     NoWorkingDirectory {},
     NotFound(Candidates),
-    RelativeToOtherDirectory { path: String },
-    DanglingLink { link: String, target: String, candidates: Candidates },
-    Directory { path: String },
-    NoPermission { path: String },
-    NoShebang { script: String, runs_with: Option<String>, has_bom: bool },
-    CarriageReturn { script: String, interpreter: String },
-    NoInterpreter { script: String, interpreter: String, candidates: Candidates },
+    RelativeToOtherDirectory {
+        path: String,
+    },
+    DanglingLink {
+        link: String,
+        target: String,
+        candidates: Candidates,
+    },
+    Directory {
+        path: String,
+    },
+    NoPermission {
+        path: String,
+    },
+    NoShebang {
+        script: String,
+        runs_with: Option<String>,
+        has_bom: bool,
+    },
+    CarriageReturn {
+        script: String,
+        interpreter: String,
+    },
+    NoInterpreter {
+        script: String,
+        interpreter: String,
+        candidates: Candidates,
+    },
 }
 
 /// What a program that was not found may have been meant to be.

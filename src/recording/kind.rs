@@ -16,14 +16,27 @@ fn trait_of(event: &Event) -> String {
         Event::Sent(message) | Event::Received(message) => {
             let (name, result) = (message.params()["name"].as_str(), &message.json()["result"]);
             let is_echo = message.text().contains(mcp::ECHO_MARKER);
-            let misfit = result["_meta"][CHECKED]["misfits"].as_array().map(Vec::is_empty);
-            let outcome = (message.error_code(), result["isError"] == true, is_echo, misfit);
+            let misfit = result["_meta"][CHECKED]["misfits"]
+                .as_array()
+                .map(Vec::is_empty);
+            let outcome = (
+                message.error_code(),
+                result["isError"] == true,
+                is_echo,
+                misfit,
+            );
             format!("{:?}{name:?}{}{outcome:?}", message.method(), message.era())
         }
-        Event::Malformed(malformed) | Event::Noted(Note::ClientMalformed(malformed)) => format!("{:?}", malformed.flaw),
+        Event::Malformed(malformed) | Event::Noted(Note::ClientMalformed(malformed)) => {
+            format!("{:?}", malformed.flaw)
+        }
         Event::Http(HttpEvent::Response { status, .. }) => status.to_string(),
         // Times and ids make each complaint differ a little from the last.
-        Event::Noted(Note::Complaint(line)) => line.chars().filter(|c| c.is_alphabetic()).take(60).collect(),
+        Event::Noted(Note::Complaint(line)) => line
+            .chars()
+            .filter(|c| c.is_alphabetic())
+            .take(60)
+            .collect(),
         Event::Noted(note) => format!("note {:?}", std::mem::discriminant(note)),
         other => format!("{:?}", std::mem::discriminant(other)),
     }

@@ -15,11 +15,25 @@ pub(crate) fn for_each<E: From<io::Error>>(
     mut each: impl FnMut(&str) -> Result<(), E>,
 ) -> Result<(), E> {
     let mut line = Vec::new();
-    while input.by_ref().take(LINE_BYTES).read_until(b'\n', &mut line)? > 0 {
-        if !line.ends_with(b"\n") && input.by_ref().take(EXCESS_BYTES).skip_until(b'\n')? as u64 == EXCESS_BYTES {
-            return Err(io::Error::other(format!("one line is longer than {} GiB", EXCESS_BYTES >> 30)).into());
+    while input
+        .by_ref()
+        .take(LINE_BYTES)
+        .read_until(b'\n', &mut line)?
+        > 0
+    {
+        if !line.ends_with(b"\n")
+            && input.by_ref().take(EXCESS_BYTES).skip_until(b'\n')? as u64 == EXCESS_BYTES
+        {
+            return Err(io::Error::other(format!(
+                "one line is longer than {} GiB",
+                EXCESS_BYTES >> 30
+            ))
+            .into());
         }
-        String::from_utf8_lossy(&line).trim_end().split('\r').try_for_each(&mut each)?;
+        String::from_utf8_lossy(&line)
+            .trim_end()
+            .split('\r')
+            .try_for_each(&mut each)?;
         line.clear();
     }
     Ok(())

@@ -48,9 +48,13 @@ pub(crate) enum Starts {
 pub(crate) enum ReadError {
     #[error("{0}")]
     Io(#[from] io::Error),
-    #[error("it is a recording of format version {0}, and this release reads version 1; upgrade mcptriage")]
+    #[error(
+        "it is a recording of format version {0}, and this release reads version 1; upgrade mcptriage"
+    )]
     NewerVersion(u32),
-    #[error("it is a recording, but no run's first record can be read; it may have been cut or reformatted")]
+    #[error(
+        "it is a recording, but no run's first record can be read; it may have been cut or reformatted"
+    )]
     NoStart,
     #[error("it is empty")]
     Empty,
@@ -63,7 +67,10 @@ pub(crate) fn read(
     host: &Host,
     starts: Starts,
 ) -> Result<Vec<Evidence>, ReadError> {
-    let (mut recording, mut log) = (reader::RecordingReader::default(), logs::LogReader::new(file));
+    let (mut recording, mut log) = (
+        reader::RecordingReader::default(),
+        logs::LogReader::new(file),
+    );
     lines::for_each(input, |line| {
         if reader::version_of(line).is_some() {
             return recording.push(line);
@@ -75,6 +82,14 @@ pub(crate) fn read(
     if !recording.is_empty() {
         return recording.finish(host, starts);
     }
-    let evidence: Vec<_> = log.finish().into_iter().map(|attempt| attempt.into_evidence(host)).collect();
-    if evidence.is_empty() { Err(ReadError::Empty) } else { Ok(evidence) }
+    let evidence: Vec<_> = log
+        .finish()
+        .into_iter()
+        .map(|attempt| attempt.into_evidence(host))
+        .collect();
+    if evidence.is_empty() {
+        Err(ReadError::Empty)
+    } else {
+        Ok(evidence)
+    }
 }

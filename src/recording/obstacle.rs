@@ -13,21 +13,45 @@ impl From<Obstacle> for OnDisk {
         match obstacle {
             Obstacle::NoWorkingDirectory => Self::NoWorkingDirectory {},
             Obstacle::NotFound(leads) => Self::NotFound(leads.into()),
-            Obstacle::RelativeToOtherFolder(path) => Self::RelativeToOtherDirectory { path: text(path) },
-            Obstacle::DanglingLink { link, target, leads } => {
-                Self::DanglingLink { link: text(link), target: text(target), candidates: leads.into() }
+            Obstacle::RelativeToOtherFolder(path) => {
+                Self::RelativeToOtherDirectory { path: text(path) }
             }
+            Obstacle::DanglingLink {
+                link,
+                target,
+                leads,
+            } => Self::DanglingLink {
+                link: text(link),
+                target: text(target),
+                candidates: leads.into(),
+            },
             Obstacle::Folder(path) => Self::Directory { path: text(path) },
             Obstacle::NoPermission(path) => Self::NoPermission { path: text(path) },
-            Obstacle::NoShebang { script, runs_with, has_bom } => {
-                Self::NoShebang { script: text(script), runs_with: runs_with.map(str::to_owned), has_bom }
-            }
-            Obstacle::CarriageReturn { script, interpreter } => {
-                Self::CarriageReturn { script: text(script), interpreter }
-            }
-            Obstacle::NoInterpreter { script, interpreter, leads } => {
-                Self::NoInterpreter { script: text(script), interpreter, candidates: leads.into() }
-            }
+            Obstacle::NoShebang {
+                script,
+                runs_with,
+                has_bom,
+            } => Self::NoShebang {
+                script: text(script),
+                runs_with: runs_with.map(str::to_owned),
+                has_bom,
+            },
+            Obstacle::CarriageReturn {
+                script,
+                interpreter,
+            } => Self::CarriageReturn {
+                script: text(script),
+                interpreter,
+            },
+            Obstacle::NoInterpreter {
+                script,
+                interpreter,
+                leads,
+            } => Self::NoInterpreter {
+                script: text(script),
+                interpreter,
+                candidates: leads.into(),
+            },
         }
     }
 }
@@ -38,34 +62,78 @@ impl From<OnDisk> for Obstacle {
             OnDisk::NoWorkingDirectory {} => Self::NoWorkingDirectory,
             OnDisk::NotFound(candidates) => Self::NotFound(candidates.into()),
             OnDisk::RelativeToOtherDirectory { path } => Self::RelativeToOtherFolder(path.into()),
-            OnDisk::DanglingLink { link, target, candidates } => {
-                Self::DanglingLink { link: link.into(), target: target.into(), leads: candidates.into() }
-            }
+            OnDisk::DanglingLink {
+                link,
+                target,
+                candidates,
+            } => Self::DanglingLink {
+                link: link.into(),
+                target: target.into(),
+                leads: candidates.into(),
+            },
             OnDisk::Directory { path } => Self::Folder(path.into()),
             OnDisk::NoPermission { path } => Self::NoPermission(path.into()),
-            OnDisk::NoShebang { script, runs_with, has_bom } => {
+            OnDisk::NoShebang {
+                script,
+                runs_with,
+                has_bom,
+            } => {
                 let runtime = runs_with.as_deref().and_then(programs::exactly);
-                Self::NoShebang { script: script.into(), runs_with: runtime.map(|runtime| runtime.name), has_bom }
+                Self::NoShebang {
+                    script: script.into(),
+                    runs_with: runtime.map(|runtime| runtime.name),
+                    has_bom,
+                }
             }
-            OnDisk::CarriageReturn { script, interpreter } => {
-                Self::CarriageReturn { script: script.into(), interpreter }
-            }
-            OnDisk::NoInterpreter { script, interpreter, candidates } => {
-                Self::NoInterpreter { script: script.into(), interpreter, leads: candidates.into() }
-            }
+            OnDisk::CarriageReturn {
+                script,
+                interpreter,
+            } => Self::CarriageReturn {
+                script: script.into(),
+                interpreter,
+            },
+            OnDisk::NoInterpreter {
+                script,
+                interpreter,
+                candidates,
+            } => Self::NoInterpreter {
+                script: script.into(),
+                interpreter,
+                leads: candidates.into(),
+            },
         }
     }
 }
 
 impl From<Leads> for Candidates {
-    fn from(Leads { elsewhere, on_shell_path, similar }: Leads) -> Self {
-        Self { elsewhere: elsewhere.map(text), on_shell_path, similar }
+    fn from(
+        Leads {
+            elsewhere,
+            on_shell_path,
+            similar,
+        }: Leads,
+    ) -> Self {
+        Self {
+            elsewhere: elsewhere.map(text),
+            on_shell_path,
+            similar,
+        }
     }
 }
 
 impl From<Candidates> for Leads {
-    fn from(Candidates { elsewhere, on_shell_path, similar }: Candidates) -> Self {
-        Self { elsewhere: elsewhere.map(PathBuf::from), on_shell_path, similar }
+    fn from(
+        Candidates {
+            elsewhere,
+            on_shell_path,
+            similar,
+        }: Candidates,
+    ) -> Self {
+        Self {
+            elsewhere: elsewhere.map(PathBuf::from),
+            on_shell_path,
+            similar,
+        }
     }
 }
 

@@ -14,7 +14,8 @@ use super::{
 use crate::{
     base::{Host, Platform},
     evidence::{
-        Event, Evidence, Exit, Malformed, Note, Source, SpawnError, Transport, http::HttpEvent, launch::Obstacle,
+        Event, Evidence, Exit, Malformed, Note, Source, SpawnError, Transport, http::HttpEvent,
+        launch::Obstacle,
     },
     mcp::{self, Message},
     target::{Endpoint, Launch, Remote, Target},
@@ -65,8 +66,18 @@ impl RecordingReader {
             return Err(ReadError::NewerVersion(newer));
         }
         match serde_json::from_str::<Record<RecordBody>>(line) {
-            Ok(Record { run, event: RecordBody::Start(start), .. }) => self.begin(run, start),
-            Ok(Record { run, us, exchange, event, .. }) => {
+            Ok(Record {
+                run,
+                event: RecordBody::Start(start),
+                ..
+            }) => self.begin(run, start),
+            Ok(Record {
+                run,
+                us,
+                exchange,
+                event,
+                ..
+            }) => {
                 let place = self.records;
                 if let Some(run) = self.run(&run) {
                     run.read(place, us, exchange, event);
@@ -75,8 +86,12 @@ impl RecordingReader {
             // An entry of a later release is passed over. A torn or damaged one is a gap in its run.
             Err(error) if error.to_string().starts_with("unknown variant") => {}
             Err(_) => {
-                let id = line.split_once(r#""run":""#).and_then(|(_, rest)| rest.split('"').next());
-                id.and_then(|id| self.run(id)).into_iter().for_each(|run| run.digest.gap());
+                let id = line
+                    .split_once(r#""run":""#)
+                    .and_then(|(_, rest)| rest.split('"').next());
+                id.and_then(|id| self.run(id))
+                    .into_iter()
+                    .for_each(|run| run.digest.gap());
             }
         }
         Ok(())
@@ -87,10 +102,23 @@ impl RecordingReader {
         for runs in self.servers.into_values() {
             let total = runs.last().map_or(0, |run| run.number);
             let attempts = attempts(runs);
-            let skipped = if starts == Starts::Latest { attempts.len().saturating_sub(1) } else { 0 };
-            all.extend(attempts.into_iter().skip(skipped).filter_map(|runs| evidence(runs, total, host)));
+            let skipped = if starts == Starts::Latest {
+                attempts.len().saturating_sub(1)
+            } else {
+                0
+            };
+            all.extend(
+                attempts
+                    .into_iter()
+                    .skip(skipped)
+                    .filter_map(|runs| evidence(runs, total, host)),
+            );
         }
-        if all.is_empty() { Err(ReadError::NoStart) } else { Ok(all) }
+        if all.is_empty() {
+            Err(ReadError::NoStart)
+        } else {
+            Ok(all)
+        }
     }
 
     fn begin(&mut self, id: String, start: Start) {
@@ -101,7 +129,11 @@ impl RecordingReader {
         // A run begins again in the file that follows a full one.
         runs.retain(|run| run.id != id);
         let number = runs.last().map_or(1, |run| run.number + 1);
-        let idlest = runs.iter().enumerate().min_by_key(|(_, run)| run.span.1).map(|(index, _)| index);
+        let idlest = runs
+            .iter()
+            .enumerate()
+            .min_by_key(|(_, run)| run.span.1)
+            .map(|(index, _)| index);
         if let Some(idlest) = idlest.filter(|_| runs.len() >= RUNS) {
             runs.remove(idlest);
         }
@@ -109,7 +141,10 @@ impl RecordingReader {
     }
 
     fn run(&mut self, id: &str) -> Option<&mut Recorded> {
-        self.servers.values_mut().flatten().rfind(|run| run.id == id)
+        self.servers
+            .values_mut()
+            .flatten()
+            .rfind(|run| run.id == id)
     }
 }
 
@@ -124,12 +159,25 @@ fn attempts(runs: Vec<Recorded>) -> Vec<Vec<Recorded>> {
     let mut attempts: Vec<Vec<Recorded>> = Vec::new();
     for run in runs {
         let joins = |earlier: &Recorded| {
-            let is_its_probe = earlier.has_probed && !earlier.is_past_probe && (run.is_past_probe || !run.has_probed);
-            let gap = run.digest.run.started.duration_since(earlier.digest.run.started).unwrap_or_default();
-            let is_same_server = earlier.start.url == run.start.url && earlier.command() == run.command();
-            is_same_server && (earlier.span.1 > run.span.0 || is_its_probe && gap < earlier.digest.now + PROBE_GAP)
+            let is_its_probe = earlier.has_probed
+                && !earlier.is_past_probe
+                && (run.is_past_probe || !run.has_probed);
+            let gap = run
+                .digest
+                .run
+                .started
+                .duration_since(earlier.digest.run.started)
+                .unwrap_or_default();
+            let is_same_server =
+                earlier.start.url == run.start.url && earlier.command() == run.command();
+            is_same_server
+                && (earlier.span.1 > run.span.0
+                    || is_its_probe && gap < earlier.digest.now + PROBE_GAP)
         };
-        match attempts.last_mut().filter(|attempt| attempt.last().is_some_and(joins)) {
+        match attempts
+            .last_mut()
+            .filter(|attempt| attempt.last().is_some_and(joins))
+        {
             Some(attempt) => attempt.push(run),
             None => attempts.push(vec![run]),
         }
@@ -138,7 +186,10 @@ fn attempts(runs: Vec<Recorded>) -> Vec<Vec<Recorded>> {
 }
 
 fn evidence(mut runs: Vec<Recorded>, total: usize, host: &Host) -> Option<Evidence> {
-    let (first, left_out) = (runs.first()?.number, runs.iter().map(|run| run.digest.left_out()).sum());
+    let (first, left_out) = (
+        runs.first()?.number,
+        runs.iter().map(|run| run.digest.left_out()).sum(),
+    );
     let last = runs.last_mut()?;
     let scope = last.scope(first, total, left_out);
     last.digest.event(None, Event::Noted(scope));
@@ -156,7 +207,11 @@ impl Recorded {
     fn new(id: String, number: usize, start: Start, place: u64) -> Self {
         let mut digest = Digest::new(
             Source::Recording,
-            if start.url.is_some() { Transport::StreamableHttp } else { Transport::Stdio },
+            if start.url.is_some() {
+                Transport::StreamableHttp
+            } else {
+                Transport::Stdio
+            },
         );
         if let Ok(time) = start.time.parse::<Timestamp>().and_then(TryInto::try_into) {
             digest.run.started = time;
@@ -182,30 +237,64 @@ impl Recorded {
         let digest = &mut self.digest;
         digest.now = digest.now.max(Duration::from_micros(us));
         match entry {
-            RecordBody::Message { from, json, misfits } => {
-                let Ok(message) = Message::parse(json.get()) else { return digest.gap() };
+            RecordBody::Message {
+                from,
+                json,
+                misfits,
+            } => {
+                let Ok(message) = Message::parse(json.get()) else {
+                    return digest.gap();
+                };
                 self.span.1 = place;
                 self.note(from, &message);
                 self.digest.message(from, exchange, message, misfits);
             }
-            RecordBody::Malformed { from, flaw, line, text } => {
-                let malformed = Malformed { flaw: flaw.live(), line, text };
+            RecordBody::Malformed {
+                from,
+                flaw,
+                line,
+                text,
+            } => {
+                let malformed = Malformed {
+                    flaw: flaw.live(),
+                    line,
+                    text,
+                };
                 match from {
-                    Side::Client => digest.event(None, Event::Noted(Note::ClientMalformed(malformed))),
+                    Side::Client => {
+                        digest.event(None, Event::Noted(Note::ClientMalformed(malformed)))
+                    }
                     Side::Server => digest.event(exchange, Event::Malformed(malformed)),
                 }
             }
-            RecordBody::SpawnFailed { reason, text, on_disk, obstacle } => {
+            RecordBody::SpawnFailed {
+                reason,
+                text,
+                on_disk,
+                obstacle,
+            } => {
                 self.obstacle = on_disk.map(Obstacle::from);
-                obstacle.into_iter().for_each(|obstacle| digest.event(None, Event::Noted(Note::Unstartable(obstacle))));
-                digest.event(None, Event::SpawnFailed(SpawnError { kind: reason.live(), text }));
+                obstacle.into_iter().for_each(|obstacle| {
+                    digest.event(None, Event::Noted(Note::Unstartable(obstacle)))
+                });
+                digest.event(
+                    None,
+                    Event::SpawnFailed(SpawnError {
+                        kind: reason.live(),
+                        text,
+                    }),
+                );
             }
             RecordBody::Spawned => digest.event(None, Event::Spawned),
             RecordBody::LateNewline => digest.event(None, Event::LateNewline),
-            RecordBody::OverLimit { from: Side::Server, limit } => {
-                digest.event(exchange, Event::LimitExceeded(limit.live()))
+            RecordBody::OverLimit {
+                from: Side::Server,
+                limit,
+            } => digest.event(exchange, Event::LimitExceeded(limit.live())),
+            RecordBody::OverLimit {
+                from: Side::Client, ..
             }
-            RecordBody::OverLimit { from: Side::Client, .. } | RecordBody::Gap => digest.gap(),
+            | RecordBody::Gap => digest.gap(),
             RecordBody::Stderr(text) => digest.stderr(&text),
             RecordBody::Closed(by) => match (exchange, by) {
                 (Some(exchange), _) => digest.close_exchange(exchange, by),
@@ -213,15 +302,22 @@ impl Recorded {
                 (None, Side::Server) => digest.server_left(Event::StdoutClosed),
             },
             RecordBody::Signal(_) => digest.signalled(),
-            RecordBody::Exit(format::StoredExit::Code(code)) => digest.server_left(Event::Exited(Exit::Code(code))),
+            RecordBody::Exit(format::StoredExit::Code(code)) => {
+                digest.server_left(Event::Exited(Exit::Code(code)))
+            }
             RecordBody::Exit(format::StoredExit::Signal(signal)) => {
                 digest.server_left(Event::Exited(Exit::Signal(signal)))
             }
             entry => {
-                let Some(event) = self.url.as_ref().and_then(|url| http::to_event(entry, url)) else { return };
+                let Some(event) = self.url.as_ref().and_then(|url| http::to_event(entry, url))
+                else {
+                    return;
+                };
                 match &event {
                     HttpEvent::Endpoint(_) => digest.run.transport = Transport::OldSse,
-                    HttpEvent::Request { headers, .. } => self.credentials = http::credentials(headers),
+                    HttpEvent::Request { headers, .. } => {
+                        self.credentials = http::credentials(headers)
+                    }
                     _ => {}
                 }
                 digest.event(exchange, Event::Http(event));
@@ -237,26 +333,47 @@ impl Recorded {
         self.has_probed |= is_probe;
         self.is_past_probe |= !is_probe;
         if self.client.is_none() {
-            let info = message.params().get("clientInfo").unwrap_or(&message.params()["_meta"][mcp::META_CLIENT]);
+            let info = message
+                .params()
+                .get("clientInfo")
+                .unwrap_or(&message.params()["_meta"][mcp::META_CLIENT]);
             let version = info["version"].as_str().unwrap_or_default();
-            self.client = info["name"].as_str().map(|name| format!("{name} {version}"));
+            self.client = info["name"]
+                .as_str()
+                .map(|name| format!("{name} {version}"));
         }
     }
 
     fn command(&self) -> &[String] {
-        self.start.process.as_ref().map_or(&[], |process| &process.command)
+        self.start
+            .process
+            .as_ref()
+            .map_or(&[], |process| &process.command)
     }
 
     fn target(&self, host: &Host) -> Target {
         let endpoint = match (&self.url, &self.start.process, self.command()) {
-            (Some(url), ..) => {
-                Endpoint::Url(Box::new(Remote { headers: self.credentials.clone(), ..Remote::new(url.clone()) }))
-            }
+            (Some(url), ..) => Endpoint::Url(Box::new(Remote {
+                headers: self.credentials.clone(),
+                ..Remote::new(url.clone())
+            })),
             (_, Some(process), [program, args @ ..]) => {
-                let names = process.variables.iter().map(|name| (name.clone(), UNRECORDED.to_owned()));
-                let env = names.chain(process.path.clone().map(|path| ("PATH".to_owned(), path))).collect();
-                let (program, args, cwd) = (program.clone(), args.to_vec(), process.cwd.clone().into());
-                Endpoint::Command(Launch { program, args, env, cwd, ..Launch::default() })
+                let names = process
+                    .variables
+                    .iter()
+                    .map(|name| (name.clone(), UNRECORDED.to_owned()));
+                let env = names
+                    .chain(process.path.clone().map(|path| ("PATH".to_owned(), path)))
+                    .collect();
+                let (program, args, cwd) =
+                    (program.clone(), args.to_vec(), process.cwd.clone().into());
+                Endpoint::Command(Launch {
+                    program,
+                    args,
+                    env,
+                    cwd,
+                    ..Launch::default()
+                })
             }
             _ => Endpoint::Absent,
         };
@@ -265,7 +382,14 @@ impl Recorded {
             "macos" => Platform::MacOs,
             _ => Platform::Linux,
         };
-        Target::new(&self.start.name, endpoint, Host { platform, ..host.clone() })
+        Target::new(
+            &self.start.name,
+            endpoint,
+            Host {
+                platform,
+                ..host.clone()
+            },
+        )
     }
 
     fn scope(&self, first: usize, total: usize, left_out: u64) -> Note {
@@ -274,13 +398,31 @@ impl Recorded {
             last if last == first => format!("start {last} of {total}"),
             last => format!("starts {first} to {last} of {total}"),
         };
-        let mut details = Vec::from_iter(self.client.as_ref().map(|client| format!("client: {}", client.trim())));
+        let mut details = Vec::from_iter(
+            self.client
+                .as_ref()
+                .map(|client| format!("client: {}", client.trim())),
+        );
         if let Some(process) = &self.start.process {
             details.push(format!("folder: {}", process.cwd));
-            details.push(format!("PATH: {}", process.path.as_deref().unwrap_or("not set")));
-            details.extend(process.variables.chunks(16).map(|names| format!("variables: {}", names.join(" "))));
+            details.push(format!(
+                "PATH: {}",
+                process.path.as_deref().unwrap_or("not set")
+            ));
+            details.extend(
+                process
+                    .variables
+                    .chunks(16)
+                    .map(|names| format!("variables: {}", names.join(" "))),
+            );
         }
-        details.extend((left_out > 0).then(|| format!("{left_out} more exchanges and events were like those judged")));
-        Note::Scope { summary: format!("this is {which} in the recording, at {}", self.start.time), details }
+        details.extend(
+            (left_out > 0)
+                .then(|| format!("{left_out} more exchanges and events were like those judged")),
+        );
+        Note::Scope {
+            summary: format!("this is {which} in the recording, at {}", self.start.time),
+            details,
+        }
     }
 }

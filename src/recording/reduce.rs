@@ -14,7 +14,14 @@ use crate::{
 };
 
 /// Methods whose parameters and results describe the two programs, and hold nothing of the user's.
-const DESCRIPTIVE: [&str; 6] = [mcp::INITIALIZE, mcp::DISCOVER, mcp::TOOLS_LIST, "prompts/list", "ping", CANCELLED];
+const DESCRIPTIVE: [&str; 6] = [
+    mcp::INITIALIZE,
+    mcp::DISCOVER,
+    mcp::TOOLS_LIST,
+    "prompts/list",
+    "ping",
+    CANCELLED,
+];
 const KEPT_MISFITS: usize = 10;
 
 #[derive(Debug, Default)]
@@ -41,7 +48,10 @@ pub(crate) struct Reduced {
 
 impl Reducer {
     pub(crate) fn keeping_payloads() -> Self {
-        Self { keeps_payloads: true, ..Self::default() }
+        Self {
+            keeps_payloads: true,
+            ..Self::default()
+        }
     }
 
     pub(crate) fn is_waiting(&self) -> bool {
@@ -55,18 +65,33 @@ impl Reducer {
 
     pub(crate) fn reduce(&mut self, from: Side, message: &Message) -> Reduced {
         let is_reply = from == Side::Server && message.is_response();
-        let asked = message.id_key().filter(|_| is_reply).and_then(|id| self.asked.remove(&*id));
-        let method = asked.as_ref().map(|asked| asked.method.as_str()).or(message.method()).or(guess_method(message));
+        let asked = message
+            .id_key()
+            .filter(|_| is_reply)
+            .and_then(|id| self.asked.remove(&*id));
+        let method = asked
+            .as_ref()
+            .map(|asked| asked.method.as_str())
+            .or(message.method())
+            .or(guess_method(message));
         let mut json = self.outline(message, method.unwrap_or_default());
         let mut misfits = Vec::new();
         match (from, &asked, message.result()) {
             (Side::Client, ..) if message.is_request() => misfits = self.note_request(message),
-            (_, Some(asked), Some(_)) if asked.method == mcp::TOOLS_LIST => self.note_tools(message, asked),
+            (_, Some(asked), Some(_)) if asked.method == mcp::TOOLS_LIST => {
+                self.note_tools(message, asked)
+            }
             (_, Some(asked), Some(result)) if asked.method == mcp::TOOLS_CALL => {
                 let tool = asked.tool.as_deref().and_then(|name| self.tool(name));
-                add_meta(&mut json["result"], CHECKED, json!(Checked::of(tool, result)));
+                add_meta(
+                    &mut json["result"],
+                    CHECKED,
+                    json!(Checked::of(tool, result)),
+                );
             }
-            (Side::Server, ..) if message.method() == Some(mcp::TOOLS_CHANGED) => self.tools.clear(),
+            (Side::Server, ..) if message.method() == Some(mcp::TOOLS_CHANGED) => {
+                self.tools.clear()
+            }
             _ => {}
         }
         Reduced { json, misfits }
@@ -83,19 +108,42 @@ impl Reducer {
             restore(&mut kept, value, message);
             (name.clone(), kept)
         };
-        Value::Object(message.json().as_object().into_iter().flatten().map(member).collect())
+        Value::Object(
+            message
+                .json()
+                .as_object()
+                .into_iter()
+                .flatten()
+                .map(member)
+                .collect(),
+        )
     }
 
     fn note_request(&mut self, request: &Message) -> Vec<String> {
         let (method, params) = (request.method().unwrap_or_default(), request.params());
-        let tool = params["name"].as_str().filter(|_| method == mcp::TOOLS_CALL);
+        let tool = params["name"]
+            .as_str()
+            .filter(|_| method == mcp::TOOLS_CALL);
         if let Some(id) = request.id_key().filter(|_| self.asked.len() < IN_FLIGHT) {
             let is_first_page = params["cursor"].is_null();
-            self.asked.insert(id.into(), Asked { method: method.into(), tool: tool.map(Into::into), is_first_page });
+            self.asked.insert(
+                id.into(),
+                Asked {
+                    method: method.into(),
+                    tool: tool.map(Into::into),
+                    is_first_page,
+                },
+            );
         }
-        let Some(tool) = tool.and_then(|name| self.tool(name)) else { return Vec::new() };
+        let Some(tool) = tool.and_then(|name| self.tool(name)) else {
+            return Vec::new();
+        };
         match tool.validate_arguments(params.get("arguments").unwrap_or(&json!({}))) {
-            Fit::Errors(errors) => errors.iter().take(KEPT_MISFITS).map(ToString::to_string).collect(),
+            Fit::Errors(errors) => errors
+                .iter()
+                .take(KEPT_MISFITS)
+                .map(ToString::to_string)
+                .collect(),
             Fit::Fits | Fit::Unknown => Vec::new(),
         }
     }
@@ -106,17 +154,21 @@ impl Reducer {
         }
         let room = limits::TOOLS.saturating_sub(self.tools.len());
         let tools = page.tools().iter().enumerate().take(room);
-        self.tools.extend(tools.map(|(place, tool)| (tool.name().to_owned(), (page.clone(), place))));
+        self.tools
+            .extend(tools.map(|(place, tool)| (tool.name().to_owned(), (page.clone(), place))));
     }
 
     fn tool(&self, name: &str) -> Option<&Tool> {
-        self.tools.get(name).and_then(|(page, place)| page.tools().get(*place))
+        self.tools
+            .get(name)
+            .and_then(|(page, place)| page.tools().get(*place))
     }
 }
 
 /// The parts of a client's message that are the user's: a call's arguments, a resource's address, an answer.
 pub(crate) fn payload_of(message: &Message) -> impl Iterator<Item = &Value> {
-    let params = ["arguments", "argument", "context", "uri", "inputResponses"].map(|name| message.params().get(name));
+    let params = ["arguments", "argument", "context", "uri", "inputResponses"]
+        .map(|name| message.params().get(name));
     params.into_iter().chain([message.result()]).flatten()
 }
 
@@ -127,11 +179,18 @@ pub(crate) fn error_texts(json: &mut Value) -> impl Iterator<Item = &mut Value> 
         "error" if !value.is_object() => vec![value],
         "error" => {
             let members = value.as_object_mut().into_iter().flatten();
-            members.filter(|(name, _)| *name != "code").map(|(_, member)| member).collect()
+            members
+                .filter(|(name, _)| *name != "code")
+                .map(|(_, member)| member)
+                .collect()
         }
         "params" => Vec::from_iter(value.get_mut("reason")),
         "result" if value["isError"] == true => {
-            let blocks = value.get_mut("content").and_then(Value::as_array_mut).into_iter().flatten();
+            let blocks = value
+                .get_mut("content")
+                .and_then(Value::as_array_mut)
+                .into_iter()
+                .flatten();
             blocks.filter_map(|block| block.get_mut("text")).collect()
         }
         _ => Vec::new(),
@@ -140,19 +199,30 @@ pub(crate) fn error_texts(json: &mut Value) -> impl Iterator<Item = &mut Value> 
 
 /// What a reply with a wrong id answers, where its content shows it.
 fn guess_method(reply: &Message) -> Option<&'static str> {
-    let tells =
-        [("tools", mcp::TOOLS_LIST), ("protocolVersion", mcp::INITIALIZE), ("supportedVersions", mcp::DISCOVER)];
-    tells.into_iter().find(|(member, _)| reply.json()["result"].get(member).is_some()).map(|(_, method)| method)
+    let tells = [
+        ("tools", mcp::TOOLS_LIST),
+        ("protocolVersion", mcp::INITIALIZE),
+        ("supportedVersions", mcp::DISCOVER),
+    ];
+    tells
+        .into_iter()
+        .find(|(member, _)| reply.json()["result"].get(member).is_some())
+        .map(|(_, method)| method)
 }
 
 /// Puts back what a diagnosis needs of a message's parameters or result.
 fn restore(kept: &mut Value, body: &Value, message: &Message) {
-    let Some(kept) = kept.as_object_mut() else { return };
+    let Some(kept) = kept.as_object_mut() else {
+        return;
+    };
     if let Some(name) = body.get("name").filter(|_| message.is_request()) {
         kept.insert("name".into(), name.clone());
     }
     if !message.tools().is_empty() && body.get("tools").is_some() && body.get("content").is_none() {
-        kept.insert("tools".into(), message.tools().iter().map(|tool| tool.parsed()).collect());
+        kept.insert(
+            "tools".into(),
+            message.tools().iter().map(|tool| tool.parsed()).collect(),
+        );
     }
     // A cursor may encode anything, and masking could make two of them equal.
     for name in ["cursor", "nextCursor"] {
@@ -161,7 +231,11 @@ fn restore(kept: &mut Value, body: &Value, message: &Message) {
         }
     }
     if body["isError"] == true {
-        let blocks = kept.get_mut("content").and_then(Value::as_array_mut).into_iter().flatten();
+        let blocks = kept
+            .get_mut("content")
+            .and_then(Value::as_array_mut)
+            .into_iter()
+            .flatten();
         for (block, original) in blocks.zip(body["content"].as_array().into_iter().flatten()) {
             if let Some(text) = block.get_mut("text") {
                 *text = original["text"].clone();
@@ -171,7 +245,9 @@ fn restore(kept: &mut Value, body: &Value, message: &Message) {
 }
 
 fn add_meta(result: &mut Value, key: &str, value: Value) {
-    let meta = result.as_object_mut().map(|result| result.entry("_meta").or_insert_with(|| json!({})));
+    let meta = result
+        .as_object_mut()
+        .map(|result| result.entry("_meta").or_insert_with(|| json!({})));
     if let Some(meta) = meta.and_then(Value::as_object_mut) {
         meta.insert(key.to_owned(), value);
     }

@@ -15,7 +15,10 @@ pub(crate) struct Sample<T> {
 impl<T> Sample<T> {
     pub(crate) fn push(&mut self, kind: String, item: T) {
         let has_room = self.shelves.len() < KINDS || self.shelves.contains_key(&kind);
-        let shelf = self.shelves.entry(if has_room { kind } else { String::new() }).or_default();
+        let shelf = self
+            .shelves
+            .entry(if has_room { kind } else { String::new() })
+            .or_default();
         if shelf.len() == 2 * EACH_END {
             shelf.remove(EACH_END);
             self.left_out += 1;
@@ -31,6 +34,9 @@ impl<T> Sample<T> {
 
 impl<T> Default for Sample<T> {
     fn default() -> Self {
-        Self { shelves: HashMap::new(), left_out: 0 }
+        Self {
+            shelves: HashMap::new(),
+            left_out: 0,
+        }
     }
 }

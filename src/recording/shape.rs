@@ -22,7 +22,14 @@ const PROTOCOL: [&str; 14] = [
     "protocolVersion",
 ];
 /// Members whose whole value belongs to the user, whatever the names inside it.
-const DATA: [&str; 6] = ["arguments", "structuredContent", "data", "input", "metadata", "_meta"];
+const DATA: [&str; 6] = [
+    "arguments",
+    "structuredContent",
+    "data",
+    "input",
+    "metadata",
+    "_meta",
+];
 
 const ITEMS: usize = 8;
 const MEMBERS: usize = 32;
@@ -43,7 +50,12 @@ pub(crate) fn of_body(body: &Value) -> Value {
 /// A short stand-in for an opaque value, equal for equal values.
 pub(crate) fn fingerprint(value: &[u8]) -> String {
     let digest = ring::digest::digest(&ring::digest::SHA256, value);
-    let hex: String = digest.as_ref().iter().take(4).map(|byte| format!("{byte:02x}")).collect();
+    let hex: String = digest
+        .as_ref()
+        .iter()
+        .take(4)
+        .map(|byte| format!("{byte:02x}"))
+        .collect();
     format!("<{hex}>")
 }
 
@@ -58,8 +70,16 @@ fn walk(value: &Value, depth: usize, kept: &[&str]) -> Value {
         Value::Array(_) if depth == 0 => Value::Array(Vec::new()),
         Value::Object(_) if depth == 0 => Value::Object(Map::new()),
         Value::Array(items) => {
-            let echo = items.iter().skip(ITEMS).find(|item| item["text"].as_str().is_some_and(has_marker));
-            items.iter().take(ITEMS).chain(echo).map(|item| walk(item, depth - 1, kept)).collect()
+            let echo = items
+                .iter()
+                .skip(ITEMS)
+                .find(|item| item["text"].as_str().is_some_and(has_marker));
+            items
+                .iter()
+                .take(ITEMS)
+                .chain(echo)
+                .map(|item| walk(item, depth - 1, kept))
+                .collect()
         }
         Value::Object(members) => {
             let shape = |(name, value): (&String, &Value)| {

@@ -3,7 +3,18 @@
 use std::{borrow::Cow, fmt, fmt::Write};
 
 /// Text with every secret masked, and no control characters but newline and tab.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, schemars::JsonSchema)]
+#[derive(
+    Clone,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    serde::Serialize,
+    schemars::JsonSchema,
+)]
 #[serde(transparent)]
 pub(crate) struct Clean(String);
 
@@ -43,7 +54,12 @@ fn is_invisible(character: char) -> bool {
         '\n' | '\t' => false,
         // Direction marks and overrides, line separators, and characters of no width.
         // The two joiners stay: emoji and several scripts need them.
-        '\u{61c}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{2069}' => true,
+        '\u{61c}'
+        | '\u{200b}'
+        | '\u{200e}'
+        | '\u{200f}'
+        | '\u{2028}'..='\u{202e}'
+        | '\u{2060}'..='\u{2069}' => true,
         // The byte order mark, two code points that XML forbids, and the tags that can spell hidden text.
         '\u{feff}' | '\u{fffe}' | '\u{ffff}' | '\u{e0000}'..='\u{e007f}' => true,
         _ => character.is_control(),

@@ -25,39 +25,74 @@ pub(crate) struct Runnable {
 
 impl Redactor {
     pub(crate) fn mask_words<'w>(&self, words: impl IntoIterator<Item = &'w str>) -> Vec<String> {
-        let masked = self.find_in_words(words).into_iter().map(|(word, masks)| replace(word, 0..word.len(), &masks));
+        let masked = self
+            .find_in_words(words)
+            .into_iter()
+            .map(|(word, masks)| replace(word, 0..word.len(), &masks));
         masked.map(Cow::into_owned).collect()
     }
 
     /// A command to read. Each word is masked before it is quoted, or a shell would take `<home>` for a redirection.
-    pub(crate) fn command_line<'w>(&self, words: impl IntoIterator<Item = &'w str>, platform: Platform) -> Clean {
-        Clean::new(platform.command_line(self.mask_words(words).iter().map(String::as_str)).into())
+    pub(crate) fn command_line<'w>(
+        &self,
+        words: impl IntoIterator<Item = &'w str>,
+        platform: Platform,
+    ) -> Clean {
+        Clean::new(
+            platform
+                .command_line(self.mask_words(words).iter().map(String::as_str))
+                .into(),
+        )
     }
 
     /// A command to paste. The shell puts back the home folder, and each masked value from a variable.
     pub(crate) fn runnable(&self, words: &[String], platform: Platform) -> Runnable {
-        let mut variables =
-            VariableChooser { shell: &self.shell, made_up: HashMap::new(), numbers: HashMap::new(), unset: Vec::new() };
+        let mut variables = VariableChooser {
+            shell: &self.shell,
+            made_up: HashMap::new(),
+            numbers: HashMap::new(),
+            unset: Vec::new(),
+        };
         let (mut line, mut before) = (Vec::new(), "");
         for (word, masks) in self.find_in_words(words.iter().map(String::as_str)) {
-            line.push(quoting::word(platform, &variables.pieces(before, word, &masks)));
+            line.push(quoting::word(
+                platform,
+                &variables.pieces(before, word, &masks),
+            ));
             before = word;
         }
-        Runnable { line: Clean::new(line.join(" ").into()), unset: variables.unset }
+        Runnable {
+            line: Clean::new(line.join(" ").into()),
+            unset: variables.unset,
+        }
     }
 
     /// Each word, with its masks in order.
-    fn find_in_words<'w>(&self, words: impl IntoIterator<Item = &'w str>) -> Vec<(&'w str, Vec<Found<'_>>)> {
+    fn find_in_words<'w>(
+        &self,
+        words: impl IntoIterator<Item = &'w str>,
+    ) -> Vec<(&'w str, Vec<Found<'_>>)> {
         let words: Vec<&str> = words.into_iter().collect();
         let in_line = merged(self.find(&words.join(" ")));
         let mut start = 0;
         let with_masks = |word: &'w str| {
             let end = start + word.len();
             let first = in_line.partition_point(|mask| mask.span.end <= start);
-            let touching = in_line[first..].iter().take_while(|mask| mask.span.start < end);
-            let clip = |it: &Found<'_>| it.span.start.max(start) - start..it.span.end.min(end) - start;
-            let clipped = touching.map(|mask| Found { span: clip(mask), kind: mask.kind });
-            let masks = merged(clipped.chain(self.find(word)).filter(|mask| !mask.span.is_empty()).collect());
+            let touching = in_line[first..]
+                .iter()
+                .take_while(|mask| mask.span.start < end);
+            let clip =
+                |it: &Found<'_>| it.span.start.max(start) - start..it.span.end.min(end) - start;
+            let clipped = touching.map(|mask| Found {
+                span: clip(mask),
+                kind: mask.kind,
+            });
+            let masks = merged(
+                clipped
+                    .chain(self.find(word))
+                    .filter(|mask| !mask.span.is_empty())
+                    .collect(),
+            );
             start = end + 1;
             (word, masks)
         };
@@ -86,7 +121,9 @@ impl<'w> VariableChooser<'_, 'w> {
         let (label, value) = word.split_at(label_length(&word[..first_mask]));
         let mut pieces = Vec::new();
         push_text(&mut pieces, label);
-        pieces.push(WordPiece::Unset(self.name_for(if label.is_empty() { before } else { label }, value)));
+        pieces.push(WordPiece::Unset(
+            self.name_for(if label.is_empty() { before } else { label }, value),
+        ));
         pieces
     }
 
@@ -111,18 +148,33 @@ impl<'w> VariableChooser<'_, 'w> {
             done = span.end;
         }
         push_text(&mut pieces, &word[done..]);
-        let is_unprintable =
-            |piece: &WordPiece| matches!(piece, WordPiece::Text(text) if text.contains(char::is_control));
-        if pieces.iter().any(is_unprintable) { None } else { Some(pieces) }
+        let is_unprintable = |piece: &WordPiece| matches!(piece, WordPiece::Text(text) if text.contains(char::is_control));
+        if pieces.iter().any(is_unprintable) {
+            None
+        } else {
+            Some(pieces)
+        }
     }
 
     /// A variable of the shell whose value is in `word`, from `earliest` on, and covers `span`.
-    fn in_shell(&self, word: &str, span: &Range<usize>, earliest: usize) -> Option<(Range<usize>, WordPiece)> {
-        let is_nameable = |name: &str| name != "_" && name.bytes().all(|byte| is_alphanumeric_or(byte, b"_"));
-        let mut candidates = self.shell.iter().filter(|(name, value)| is_nameable(name) && value.len() >= span.len());
+    fn in_shell(
+        &self,
+        word: &str,
+        span: &Range<usize>,
+        earliest: usize,
+    ) -> Option<(Range<usize>, WordPiece)> {
+        let is_nameable =
+            |name: &str| name != "_" && name.bytes().all(|byte| is_alphanumeric_or(byte, b"_"));
+        let mut candidates = self
+            .shell
+            .iter()
+            .filter(|(name, value)| is_nameable(name) && value.len() >= span.len());
         candidates.find_map(|(name, value)| {
-            let places = word.match_indices(value.as_str()).map(|(start, _)| start..start + value.len());
-            let mut covering = places.filter(|it| (earliest..=span.start).contains(&it.start) && span.end <= it.end);
+            let places = word
+                .match_indices(value.as_str())
+                .map(|(start, _)| start..start + value.len());
+            let mut covering = places
+                .filter(|it| (earliest..=span.start).contains(&it.start) && span.end <= it.end);
             Some((covering.next()?, WordPiece::Variable(name.clone())))
         })
     }
@@ -133,12 +185,27 @@ impl<'w> VariableChooser<'_, 'w> {
         if let Some(name) = self.made_up.get(value) {
             return name.clone();
         }
-        let stem = stem_of(label).unwrap_or_else(|| if value.contains("://") { "MCP_URL" } else { "MCP_VALUE" }.into());
+        let stem = stem_of(label).unwrap_or_else(|| {
+            if value.contains("://") {
+                "MCP_URL"
+            } else {
+                "MCP_VALUE"
+            }
+            .into()
+        });
         let number = self.numbers.entry(stem.clone()).or_default();
         let name = loop {
             *number += 1;
-            let name = if *number == 1 { stem.clone() } else { format!("{stem}_{number}") };
-            if !self.shell.keys().any(|taken| taken.eq_ignore_ascii_case(&name)) {
+            let name = if *number == 1 {
+                stem.clone()
+            } else {
+                format!("{stem}_{number}")
+            };
+            if !self
+                .shell
+                .keys()
+                .any(|taken| taken.eq_ignore_ascii_case(&name))
+            {
                 break name;
             }
         };
@@ -164,13 +231,18 @@ fn label_length(start: &str) -> usize {
 /// No stem ends in a number, so that a numbered name is never another stem.
 fn stem_of(label: &str) -> Option<String> {
     let name = &label[..run_length(label, |byte| is_alphanumeric_or(byte, b"-_"))];
-    let is_name = label.starts_with("--") || label[name.len()..].starts_with(['=', ':']) && label.ends_with(['=', ' ']);
+    let is_name = label.starts_with("--")
+        || label[name.len()..].starts_with(['=', ':']) && label.ends_with(['=', ' ']);
     let name = name.trim_matches(|c: char| !c.is_ascii_alphabetic());
     if !is_name || name.is_empty() || !given::is_made_of_words(name) {
         return None;
     }
     let name = name.to_ascii_uppercase().replace('-', "_");
-    Some(if name.contains('_') { name } else { format!("MCP_{name}") })
+    Some(if name.contains('_') {
+        name
+    } else {
+        format!("MCP_{name}")
+    })
 }
 
 fn push_text(pieces: &mut Vec<WordPiece>, text: &str) {

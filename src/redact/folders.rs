@@ -18,11 +18,19 @@ impl Folders {
             return;
         }
         // Programs on Windows also write paths with slashes, and the drive in lower case.
-        let small_drive = path.split_once(":\\").map(|(drive, rest)| format!("{}:\\{rest}", drive.to_lowercase()));
-        for spelling in
-            small_drive.into_iter().chain([path.to_owned()]).flat_map(|path| [path.replace('\\', "/"), path])
+        let small_drive = path
+            .split_once(":\\")
+            .map(|(drive, rest)| format!("{}:\\{rest}", drive.to_lowercase()));
+        for spelling in small_drive
+            .into_iter()
+            .chain([path.to_owned()])
+            .flat_map(|path| [path.replace('\\', "/"), path])
         {
-            if self.0.iter().all(|(known, _)| known.needle() != spelling.as_bytes()) {
+            if self
+                .0
+                .iter()
+                .all(|(known, _)| known.needle() != spelling.as_bytes())
+            {
                 self.0.push((Finder::new(&spelling).into_owned(), kind));
             }
         }
@@ -30,8 +38,12 @@ impl Folders {
 
     pub(crate) fn scan(&self, text: &str, found: &mut Vec<Found>) {
         for (finder, kind) in &self.0 {
-            let spans = finder.find_iter(text.as_bytes()).map(|start| start..start + finder.needle().len());
-            let whole = spans.filter(|span| starts_path(&text[..span.start]) && ends_component(&text[span.end..]));
+            let spans = finder
+                .find_iter(text.as_bytes())
+                .map(|start| start..start + finder.needle().len());
+            let whole = spans.filter(|span| {
+                starts_path(&text[..span.start]) && ends_component(&text[span.end..])
+            });
             found.extend(whole.map(|span| Found { span, kind: *kind }));
         }
     }
@@ -41,11 +53,17 @@ impl Folders {
 fn starts_path(before: &str) -> bool {
     let is_option = matches!(before.as_bytes(), [.., b' ', b'-', _] | [b'-', _]);
     is_option
-        || !(before.ends_with(is_in_name) || ["<home>", "<project>", ".", "#"].iter().any(|end| before.ends_with(end)))
+        || !(before.ends_with(is_in_name)
+            || ["<home>", "<project>", ".", "#"]
+                .iter()
+                .any(|end| before.ends_with(end)))
 }
 
 fn ends_component(after: &str) -> bool {
-    !after.strip_prefix('.').unwrap_or(after).starts_with(is_in_name)
+    !after
+        .strip_prefix('.')
+        .unwrap_or(after)
+        .starts_with(is_in_name)
 }
 
 fn is_in_name(character: char) -> bool {

@@ -32,15 +32,23 @@ pub(super) fn lines_before(text: &str) -> &str {
     if text.len() <= LOOK_BACK {
         return text;
     }
-    text[text.ceil_char_boundary(text.len() - LOOK_BACK)..].split_once('\n').map_or("", |(_, lines)| lines)
+    text[text.ceil_char_boundary(text.len() - LOOK_BACK)..]
+        .split_once('\n')
+        .map_or("", |(_, lines)| lines)
 }
 
 /// What to hide of a config's `line`, which follows the lines `earlier`.
 pub(super) fn in_config(earlier: &str, line: &str) -> Vec<Found<'static>> {
-    let on_line = given::in_document(&[earlier, line].concat()).into_iter().filter(|it| it.span.end > earlier.len());
+    let on_line = given::in_document(&[earlier, line].concat())
+        .into_iter()
+        .filter(|it| it.span.end > earlier.len());
     let found = |hidden: Hidden| Found {
         span: hidden.span.start.saturating_sub(earlier.len())..hidden.span.end - earlier.len(),
-        kind: if hidden.is_credential { PrivateKind::Suspected } else { PrivateKind::Hidden },
+        kind: if hidden.is_credential {
+            PrivateKind::Suspected
+        } else {
+            PrivateKind::Hidden
+        },
     };
     on_line.map(found).collect()
 }
@@ -64,9 +72,18 @@ impl Redactor {
     /// Learns our own command line, whatever is wrong with it. A mistyped word stays readable, and a key does not.
     pub(crate) fn hide_own_arguments(&mut self, words: &[String]) {
         let words: Vec<&str> = words.iter().map(String::as_str).collect();
-        let (own, servers) = words.split_at(words.iter().position(|word| *word == "--").unwrap_or(words.len()));
+        let (own, servers) = words.split_at(
+            words
+                .iter()
+                .position(|word| *word == "--")
+                .unwrap_or(words.len()),
+        );
         self.hide_arguments(own, ValueRole::Prose, ValueRole::Prose);
-        self.hide_arguments(servers.get(1..).unwrap_or_default(), ValueRole::Program, ValueRole::Unknown);
+        self.hide_arguments(
+            servers.get(1..).unwrap_or_default(),
+            ValueRole::Program,
+            ValueRole::Unknown,
+        );
     }
 
     /// Learns a header or a variable that the user gave. A value that stands by itself has an empty name.
@@ -79,8 +96,13 @@ impl Redactor {
         if let Some(facts) = &evidence.config {
             self.hide_entry(facts);
         }
-        evidence.logged_urls.iter().for_each(|url| self.hide("", url));
-        operations.iter().for_each(|operation| self.hide_operation(operation));
+        evidence
+            .logged_urls
+            .iter()
+            .for_each(|url| self.hide("", url));
+        operations
+            .iter()
+            .for_each(|operation| self.hide_operation(operation));
     }
 
     fn hide_operation(&mut self, operation: &Operation) {
@@ -90,8 +112,11 @@ impl Redactor {
         if let Some(call) = operation.tool_call()
             && let ToolArguments::Given { json, pairs } = &call.arguments
         {
-            pairs.iter().for_each(|(name, value)| self.hide_pair(name, value, ValueRole::Prose));
-            json.iter().for_each(|(name, value)| self.hide_json(name, value));
+            pairs
+                .iter()
+                .for_each(|(name, value)| self.hide_pair(name, value, ValueRole::Prose));
+            json.iter()
+                .for_each(|(name, value)| self.hide_json(name, value));
         }
     }
 
@@ -104,25 +129,35 @@ impl Redactor {
         }
         if let Some(remote) = target.remote() {
             self.hide_pair("", remote.url.as_str(), ValueRole::Unknown);
-            remote.headers.iter().for_each(|(name, value)| self.hide_pair(name, value, ValueRole::Unknown));
+            remote
+                .headers
+                .iter()
+                .for_each(|(name, value)| self.hide_pair(name, value, ValueRole::Unknown));
         }
     }
 
     /// A server inherits these, and under `tap` they are all that is known of its entry's `env`.
     pub(super) fn hide_shell(&mut self, env: &Env) {
         // A shell has many short settings, and none of our own texts quotes them.
-        for (name, value) in
-            env.iter().filter(|(name, value)| value.len() >= known::SHORTEST && !is_system_variable(name))
+        for (name, value) in env
+            .iter()
+            .filter(|(name, value)| value.len() >= known::SHORTEST && !is_system_variable(name))
         {
             self.hide_pair(name, value, ValueRole::Unknown);
         }
     }
 
     fn hide_launch(&mut self, launch: &Launch, shell: &Env) {
-        self.hide_arguments(&launch.words().collect::<Vec<_>>(), ValueRole::Program, ValueRole::Unknown);
+        self.hide_arguments(
+            &launch.words().collect::<Vec<_>>(),
+            ValueRole::Program,
+            ValueRole::Unknown,
+        );
         self.learn_public(&launch.cwd.to_string_lossy());
         for (name, value) in &launch.env {
-            if launch.declared.contains(name) || shell.get(name) != Some(value) && !is_system_variable(name) {
+            if launch.declared.contains(name)
+                || shell.get(name) != Some(value) && !is_system_variable(name)
+            {
                 self.hide_pair(name, value, ValueRole::Unknown);
             }
         }
@@ -131,19 +166,32 @@ impl Redactor {
     /// The entry as it was written, since a finding may quote it although nothing was started.
     fn hide_entry(&mut self, facts: &ConfigFacts) {
         let Some(entry) = &facts.entry else { return };
-        let command = entry.settings_of(Field::Command).chain(entry.settings_of(Field::Args));
+        let command = entry
+            .settings_of(Field::Command)
+            .chain(entry.settings_of(Field::Args));
         self.hide_arguments(
             &command.map(|word| &*word.written).collect::<Vec<_>>(),
             ValueRole::Program,
             ValueRole::Unknown,
         );
         for given in &entry.fields {
-            let is_read = matches!(given.meaning, Some(Field::Command | Field::CommandLine | Field::Args));
-            if !is_read || entry.settings.iter().all(|setting| !setting.path.0.starts_with(&given.path.0)) {
+            let is_read = matches!(
+                given.meaning,
+                Some(Field::Command | Field::CommandLine | Field::Args)
+            );
+            if !is_read
+                || entry
+                    .settings
+                    .iter()
+                    .all(|setting| !setting.path.0.starts_with(&given.path.0))
+            {
                 self.hide_node(&given.member.key, &given.member.node);
             }
         }
-        for (name, value) in entry.drawn_values().filter(|(name, _)| !is_system_variable(name)) {
+        for (name, value) in entry
+            .drawn_values()
+            .filter(|(name, _)| !is_system_variable(name))
+        {
             self.hide_pair(name, value, ValueRole::Unknown);
         }
     }
@@ -155,14 +203,23 @@ impl Redactor {
         let words: Vec<&str> = node.items().iter().filter_map(Node::scalar).collect();
         let role = ValueRole::of(name, ValueRole::Unknown);
         self.hide_arguments(&words, role, role);
-        node.items().iter().filter(|item| item.scalar().is_none()).for_each(|item| self.hide_node(name, item));
-        node.members().iter().for_each(|member| self.hide_node(&member.key, &member.node));
+        node.items()
+            .iter()
+            .filter(|item| item.scalar().is_none())
+            .for_each(|item| self.hide_node(name, item));
+        node.members()
+            .iter()
+            .for_each(|member| self.hide_node(&member.key, &member.node));
     }
 
     fn hide_json(&mut self, name: &str, json: &serde_json::Value) {
         match json {
-            serde_json::Value::Object(members) => members.iter().for_each(|(name, value)| self.hide_json(name, value)),
-            serde_json::Value::Array(items) => items.iter().for_each(|item| self.hide_json(name, item)),
+            serde_json::Value::Object(members) => members
+                .iter()
+                .for_each(|(name, value)| self.hide_json(name, value)),
+            serde_json::Value::Array(items) => {
+                items.iter().for_each(|item| self.hide_json(name, item))
+            }
             serde_json::Value::String(text) => self.hide_pair(name, text, ValueRole::Prose),
             scalar => self.hide_pair(name, &scalar.to_string(), ValueRole::Prose),
         }
@@ -175,34 +232,57 @@ impl Redactor {
         if role != ValueRole::Prose {
             self.learn_shown(value, &hidden);
         }
-        hidden.iter().for_each(|part| self.hide_part(value, part, &[name]));
+        hidden
+            .iter()
+            .for_each(|part| self.hide_part(value, part, &[name]));
     }
 
     fn hide_arguments(&mut self, words: &[&str], first: ValueRole, role: ValueRole) {
-        for (index, (word, hidden)) in words.iter().zip(given::in_arguments(words, first, role)).enumerate() {
+        for (index, (word, hidden)) in words
+            .iter()
+            .zip(given::in_arguments(words, first, role))
+            .enumerate()
+        {
             if role != ValueRole::Prose {
                 self.learn_shown(word, &hidden);
             }
-            hidden.iter().for_each(|part| self.hide_part(word, part, &words[index.saturating_sub(3)..index]));
+            hidden.iter().for_each(|part| {
+                self.hide_part(word, part, &words[index.saturating_sub(3)..index])
+            });
         }
     }
 
     /// `before` is the name of `text`, or the words before it.
     fn hide_part(&mut self, text: &str, part: &Hidden, before: &[&str]) {
-        let certainty = if part.is_credential { SecretCertainty::Suspected } else { SecretCertainty::Unknown };
+        let certainty = if part.is_credential {
+            SecretCertainty::Suspected
+        } else {
+            SecretCertainty::Unknown
+        };
         let (head, value) = (&text[..part.span.start], &text[part.span.clone()]);
         if !known::is_distinctive(value) {
             self.known.add_short(certainty.clone(), value);
             let last = before.last().copied().unwrap_or_default();
             let contexts = JOINTS.iter().map(|joint| [last, joint, head].concat());
-            let contexts = contexts.chain([[&before.join(" "), " ", head].concat(), head.to_owned()]);
-            let ends = contexts.map(|text| text[text.floor_char_boundary(text.len().saturating_sub(CONTEXT))..].into());
-            return self.known.add_after(certainty, value, ends.filter(|end: &String| end.trim().len() > 1));
+            let contexts =
+                contexts.chain([[&before.join(" "), " ", head].concat(), head.to_owned()]);
+            let ends = contexts.map(|text| {
+                text[text.floor_char_boundary(text.len().saturating_sub(CONTEXT))..].into()
+            });
+            return self.known.add_after(
+                certainty,
+                value,
+                ends.filter(|end: &String| end.trim().len() > 1),
+            );
         }
         self.known.add(certainty.clone(), value);
         // A server that splits the value in the wrong place quotes one piece of it.
-        let pieces = value.split(|c: char| !c.is_alphanumeric()).filter(|piece| piece.len() < value.len());
-        for piece in pieces.filter(|piece| known::is_distinctive(piece) && !given::is_made_of_words(piece)) {
+        let pieces = value
+            .split(|c: char| !c.is_alphanumeric())
+            .filter(|piece| piece.len() < value.len());
+        for piece in
+            pieces.filter(|piece| known::is_distinctive(piece) && !given::is_made_of_words(piece))
+        {
             self.known.add(certainty.clone(), piece);
         }
     }

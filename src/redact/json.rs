@@ -16,24 +16,42 @@ pub(crate) struct CleanJson(#[schemars(with = "Value")] Box<RawValue>);
 impl Redactor {
     /// For a tool's definition.
     pub(crate) fn clean_json(&self, json: &Value) -> CleanJson {
-        let place = JsonPlace { name: "", is_protocol: true };
-        let masked = Masked { json, place, mask: &|place, text| spelt_out(self.mask_field(place, text)) };
+        let place = JsonPlace {
+            name: "",
+            is_protocol: true,
+        };
+        let masked = Masked {
+            json,
+            place,
+            mask: &|place, text| spelt_out(self.mask_field(place, text)),
+        };
         CleanJson(serde_json::value::to_raw_value(&masked).unwrap_or_default())
     }
 
     /// [`Self::mask`] for every string and name in `json`.
     pub(crate) fn mask_json(&self, json: &mut Value) {
-        *json =
-            Masked { json, place: JsonPlace::default(), mask: &|place, text| self.mask_field(place, text) }.to_value();
+        *json = Masked {
+            json,
+            place: JsonPlace::default(),
+            mask: &|place, text| self.mask_field(place, text),
+        }
+        .to_value();
     }
 
     /// [`Self::mask_known`] for every string and name in `json`.
     pub(crate) fn mask_known_json(&self, json: &mut Value) {
-        *json = Masked { json, place: JsonPlace::default(), mask: &|_, text| self.mask_known(text) }.to_value();
+        *json = Masked {
+            json,
+            place: JsonPlace::default(),
+            mask: &|_, text| self.mask_known(text),
+        }
+        .to_value();
     }
 
     fn mask_field<'t>(&self, place: JsonPlace, text: &'t str) -> Cow<'t, str> {
-        if let Some(kind) = pairs::judge_field(place.name, text, &|value| self.known.contains(value)) {
+        if let Some(kind) =
+            pairs::judge_field(place.name, text, &|value| self.known.contains(value))
+        {
             return kind.mask().into();
         }
         let mut found = self.find(text);
@@ -81,14 +99,30 @@ impl Serialize for Masked<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self.json {
             Value::String(text) => serializer.serialize_str(&(self.mask)(self.place, text)),
-            Value::Array(items) => serializer.collect_seq(items.iter().map(|json| Self { json, ..*self })),
+            Value::Array(items) => {
+                serializer.collect_seq(items.iter().map(|json| Self { json, ..*self }))
+            }
             Value::Object(members) => serializer.collect_map(members.iter().map(|(key, json)| {
                 // In a schema, these give a value of the property around them.
                 let is_sample = matches!(key.as_str(), "default" | "const" | "examples");
                 let name = if is_sample { self.place.name } else { key };
-                let is_protocol = self.place.is_protocol || matches!(key.as_str(), "tools" | "method");
+                let is_protocol =
+                    self.place.is_protocol || matches!(key.as_str(), "tools" | "method");
                 let place = JsonPlace { name, is_protocol };
-                ((self.mask)(JsonPlace { name: "", is_protocol: true }, key), Self { json, place, ..*self })
+                (
+                    (self.mask)(
+                        JsonPlace {
+                            name: "",
+                            is_protocol: true,
+                        },
+                        key,
+                    ),
+                    Self {
+                        json,
+                        place,
+                        ..*self
+                    },
+                )
             })),
             scalar => scalar.serialize(serializer),
         }

@@ -85,20 +85,43 @@ impl KnownSecrets {
         }
         let mut spellings = Vec::new();
         let quoted = [r"'\''", "''", r#"'"'"'"#].map(|quote| value.replace('\'', quote));
-        for text in escapes::readings(value).chain([value.to_owned(), value.replace(' ', "+")]).chain(quoted) {
+        for text in escapes::readings(value)
+            .chain([value.to_owned(), value.replace(' ', "+")])
+            .chain(quoted)
+        {
             let is_word = text.len() < FRAGMENT && values::is_word_or_number(&text);
-            spellings.push((text, if is_word { SecretEncoding::Word } else { SecretEncoding::Plain }));
+            spellings.push((
+                text,
+                if is_word {
+                    SecretEncoding::Word
+                } else {
+                    SecretEncoding::Plain
+                },
+            ));
         }
         spellings.sort_unstable_by(|a, b| a.0.cmp(&b.0));
         spellings.dedup();
         for (text, form) in spellings {
-            in_base64(&text).for_each(|text| self.index(Spelling { text, form: SecretEncoding::Base64, secret }));
+            in_base64(&text).for_each(|text| {
+                self.index(Spelling {
+                    text,
+                    form: SecretEncoding::Base64,
+                    secret,
+                })
+            });
             self.index(Spelling { text, form, secret });
         }
         // A URL's parser puts what it takes for a host in lower case.
         if !given::is_made_of_words(value) {
-            for text in [value.to_lowercase(), value.to_uppercase()].into_iter().filter(|text| text != value) {
-                self.index(Spelling { text, form: SecretEncoding::Word, secret });
+            for text in [value.to_lowercase(), value.to_uppercase()]
+                .into_iter()
+                .filter(|text| text != value)
+            {
+                self.index(Spelling {
+                    text,
+                    form: SecretEncoding::Word,
+                    secret,
+                });
             }
         }
     }
@@ -112,7 +135,11 @@ impl KnownSecrets {
     ) {
         let (secret, _) = self.register(certainty, value);
         for context in contexts {
-            let spelling = Spelling { form: SecretEncoding::After(context.len()), text: context + value, secret };
+            let spelling = Spelling {
+                form: SecretEncoding::After(context.len()),
+                text: context + value,
+                secret,
+            };
             if !self.is_indexed(&spelling) {
                 self.index(spelling);
             }
@@ -121,8 +148,8 @@ impl KnownSecrets {
 
     /// Adds a value that is shorter than a piece, such as a PIN, unless other texts are likely to have it by chance.
     pub(crate) fn add_short(&mut self, certainty: SecretCertainty, value: &str) {
-        let is_plain =
-            given::is_common_word(value) || certainty == SecretCertainty::Unknown && given::is_made_of_words(value);
+        let is_plain = given::is_common_word(value)
+            || certainty == SecretCertainty::Unknown && given::is_made_of_words(value);
         let (secret, _) = self.register(certainty, value);
         let has_room = self.short.len() < MOST_SHORT && !self.short.contains(&secret);
         if (SHORTEST..PIECE).contains(&value.len()) && !is_plain && has_room {
@@ -152,7 +179,9 @@ impl KnownSecrets {
             for &(index, offset) in self.places_of(piece) {
                 let spelling = &self.spellings[index];
                 let mut span = spelling.matching(offset, text, at);
-                let Some(kind) = self.judge(spelling, text, &span) else { continue };
+                let Some(kind) = self.judge(spelling, text, &span) else {
+                    continue;
+                };
                 // Another secret may overlap this one, but then its last piece ends later.
                 next = next.max(span.end + 1 - PIECE);
                 if let SecretEncoding::After(context) = spelling.form {
@@ -174,11 +203,19 @@ impl KnownSecrets {
     }
 
     fn scan_short(&self, text: &str, found: &mut Vec<Found>) {
-        for KnownSecret { value, certainty } in self.short.iter().map(|secret| &self.secrets[*secret]) {
-            let kind =
-                if *certainty == SecretCertainty::Unknown { PrivateKind::HiddenWord } else { PrivateKind::Suspected };
-            let spans = text.match_indices(value.as_str()).map(|(at, _)| at..at + value.len());
-            let alone = spans.filter(|span| stands_alone(text, span) && !self.public.contains(value));
+        for KnownSecret { value, certainty } in
+            self.short.iter().map(|secret| &self.secrets[*secret])
+        {
+            let kind = if *certainty == SecretCertainty::Unknown {
+                PrivateKind::HiddenWord
+            } else {
+                PrivateKind::Suspected
+            };
+            let spans = text
+                .match_indices(value.as_str())
+                .map(|(at, _)| at..at + value.len());
+            let alone =
+                spans.filter(|span| stands_alone(text, span) && !self.public.contains(value));
             found.extend(alone.map(|span| Found { span, kind }));
         }
     }
@@ -193,13 +230,23 @@ impl KnownSecrets {
             return (secret, false);
         }
         self.by_value.insert(value.to_owned(), self.secrets.len());
-        self.secrets.push(KnownSecret { value: value.to_owned(), certainty });
+        self.secrets.push(KnownSecret {
+            value: value.to_owned(),
+            certainty,
+        });
         (self.secrets.len() - 1, true)
     }
 
     fn is_indexed(&self, spelling: &Spelling) -> bool {
-        let places = spelling.text.as_bytes().last_chunk().and_then(|piece| self.pieces.get(piece));
-        places.into_iter().flatten().any(|&(index, _)| self.spellings[index].text == spelling.text)
+        let places = spelling
+            .text
+            .as_bytes()
+            .last_chunk()
+            .and_then(|piece| self.pieces.get(piece));
+        places
+            .into_iter()
+            .flatten()
+            .any(|&(index, _)| self.spellings[index].text == spelling.text)
     }
 
     fn index(&mut self, spelling: Spelling) {
@@ -207,12 +254,18 @@ impl KnownSecrets {
         let bytes = spelling.text.as_bytes();
         let last = bytes.len().saturating_sub(PIECE);
         for offset in (0..last).step_by(PIECE).chain([last]) {
-            let Some(piece) = bytes[offset..].first_chunk() else { continue };
+            let Some(piece) = bytes[offset..].first_chunk() else {
+                continue;
+            };
             let (word, bit) = filter_slot(piece);
             self.filter[word] |= bit;
             let places = self.pieces.entry(*piece).or_default();
             // A long value may repeat one piece without end, and each place costs a comparison in every search.
-            if places.iter().nth_back(MOST_REPEATS - 1).is_none_or(|(index, _)| *index != self.spellings.len()) {
+            if places
+                .iter()
+                .nth_back(MOST_REPEATS - 1)
+                .is_none_or(|(index, _)| *index != self.spellings.len())
+            {
                 places.push((self.spellings.len(), offset));
             }
         }
@@ -221,19 +274,37 @@ impl KnownSecrets {
 
     fn places_of(&self, piece: &[u8; PIECE]) -> &[(usize, usize)] {
         let (word, bit) = filter_slot(piece);
-        if self.filter[word] & bit == 0 { &[] } else { self.pieces.get(piece).map_or(&[], Vec::as_slice) }
+        if self.filter[word] & bit == 0 {
+            &[]
+        } else {
+            self.pieces.get(piece).map_or(&[], Vec::as_slice)
+        }
     }
 
-    fn judge(&self, spelling: &Spelling, text: &str, span: &Range<usize>) -> Option<PrivateKind<'_>> {
+    fn judge(
+        &self,
+        spelling: &Spelling,
+        text: &str,
+        span: &Range<usize>,
+    ) -> Option<PrivateKind<'_>> {
         let KnownSecret { value, certainty } = &self.secrets[spelling.secret];
         let is_whole = span.len() == spelling.text.len();
-        let touches = |at: usize| text.as_bytes().get(at).is_some_and(u8::is_ascii_alphanumeric);
+        let touches = |at: usize| {
+            text.as_bytes()
+                .get(at)
+                .is_some_and(u8::is_ascii_alphanumeric)
+        };
         let is_match = match spelling.form {
             SecretEncoding::After(_) => is_whole && !touches(span.end),
-            SecretEncoding::Word if is_whole => !touches(span.start.wrapping_sub(1)) && !touches(span.end),
+            SecretEncoding::Word if is_whole => {
+                !touches(span.start.wrapping_sub(1)) && !touches(span.end)
+            }
             _ if span.len() >= LONG_FRAGMENT => true,
             // The words of a pass phrase, such as a project's name, are no secret by themselves.
-            _ => is_whole || span.len() >= FRAGMENT && !values::is_phrase(&text.as_bytes()[span.clone()]),
+            _ => {
+                is_whole
+                    || span.len() >= FRAGMENT && !values::is_phrase(&text.as_bytes()[span.clone()])
+            }
         };
         if !is_match {
             return None;
@@ -248,7 +319,10 @@ impl KnownSecrets {
             SecretCertainty::Named(name)
                 if is_whole
                     && !is_public
-                    && matches!(spelling.form, SecretEncoding::Plain | SecretEncoding::Base64) =>
+                    && matches!(
+                        spelling.form,
+                        SecretEncoding::Plain | SecretEncoding::Base64
+                    ) =>
             {
                 Some(PrivateKind::Given(name))
             }
@@ -279,10 +353,21 @@ fn stands_alone(text: &str, span: &Range<usize>) -> bool {
 impl Spelling {
     /// The longest stretch of `text` around `at` that equals this spelling around `offset`.
     fn matching(&self, offset: usize, text: &str, at: usize) -> Range<usize> {
-        let ((own_head, own_tail), (head, tail)) =
-            (self.text.as_bytes().split_at(offset), text.as_bytes().split_at(at));
-        let before = own_head.iter().rev().zip(head.iter().rev()).take_while(|(a, b)| a == b).count();
-        let after = own_tail.iter().zip(tail).take_while(|(a, b)| a == b).count();
+        let ((own_head, own_tail), (head, tail)) = (
+            self.text.as_bytes().split_at(offset),
+            text.as_bytes().split_at(at),
+        );
+        let before = own_head
+            .iter()
+            .rev()
+            .zip(head.iter().rev())
+            .take_while(|(a, b)| a == b)
+            .count();
+        let after = own_tail
+            .iter()
+            .zip(tail)
+            .take_while(|(a, b)| a == b)
+            .count();
         at - before..at + after
     }
 }
@@ -299,8 +384,13 @@ fn in_base64(secret: &str) -> impl Iterator<Item = String> {
     (0..3).flat_map(move |offset: usize| {
         let data = [&[0; 2][..offset], secret.as_bytes()].concat();
         let own = (offset * 4).div_ceil(3)..data.len() * 4 / 3;
-        [alphabets::STANDARD_NO_PAD, alphabets::URL_SAFE_NO_PAD]
-            .map(|alphabet| alphabet.encode(&data).get(own.clone()).unwrap_or_default().to_owned())
+        [alphabets::STANDARD_NO_PAD, alphabets::URL_SAFE_NO_PAD].map(|alphabet| {
+            alphabet
+                .encode(&data)
+                .get(own.clone())
+                .unwrap_or_default()
+                .to_owned()
+        })
     })
 }
 
@@ -308,5 +398,6 @@ fn in_base64(secret: &str) -> impl Iterator<Item = String> {
 fn base64_word(text: &str, span: Range<usize>) -> Range<usize> {
     let is_part = |byte| is_alphanumeric_or(byte, b"+/-_");
     let end = span.end + run_length(&text[span.end..], is_part);
-    span.start - run_length_back(&text[..span.start], is_part)..end + run_length(&text[end..], |byte| byte == b'=')
+    span.start - run_length_back(&text[..span.start], is_part)
+        ..end + run_length(&text[end..], |byte| byte == b'=')
 }

@@ -37,7 +37,12 @@ impl Redactor {
             self.learn_file(&origin.text);
         }
         evidence.runs.iter().for_each(|run| self.learn_run(run));
-        evidence.web.probes.iter().flat_map(|(_, events)| events).for_each(|event| self.learn_http(event));
+        evidence
+            .web
+            .probes
+            .iter()
+            .flat_map(|(_, events)| events)
+            .for_each(|event| self.learn_http(event));
     }
 
     /// Learns only what came from the user's side.
@@ -48,9 +53,15 @@ impl Redactor {
 
     fn learn_credentials(&mut self, evidence: &Evidence) {
         self.learn_credentials_of(&evidence.target);
-        let configured = evidence.config.iter().flat_map(|facts| facts.named_values());
+        let configured = evidence
+            .config
+            .iter()
+            .flat_map(|facts| facts.named_values());
         configured.for_each(|(name, value)| self.learn_pair(&name, &value));
-        evidence.oauth.secrets().for_each(|(name, value)| self.learn_secret(name, value));
+        evidence
+            .oauth
+            .secrets()
+            .for_each(|(name, value)| self.learn_secret(name, value));
     }
 
     pub(crate) fn learn_target(&mut self, target: &Target) {
@@ -61,10 +72,9 @@ impl Redactor {
     fn learn_credentials_of(&mut self, target: &Target) {
         // The first name that a value is learnt under is the one that findings use, so the most specific go first.
         if let Some(launch) = target.launch() {
-            let own = launch
-                .env
-                .iter()
-                .filter(|(name, value)| target.host.env.get(*name) != Some(value) || launch.declared.contains(*name));
+            let own = launch.env.iter().filter(|(name, value)| {
+                target.host.env.get(*name) != Some(value) || launch.declared.contains(*name)
+            });
             own.for_each(|(name, value)| self.learn_pair(name, value));
         }
         self.learn_host(&target.host);
@@ -72,7 +82,10 @@ impl Redactor {
             self.learn_arguments(launch);
         }
         if let Some(remote) = target.remote() {
-            remote.headers.iter().for_each(|(name, value)| self.learn_pair(name, value));
+            remote
+                .headers
+                .iter()
+                .for_each(|(name, value)| self.learn_pair(name, value));
             self.learn_pair("the URL", remote.url.as_str());
             remote
                 .login
@@ -90,7 +103,9 @@ impl Redactor {
         // All the servers of a run have the same shell.
         if self.shell != host.env {
             self.shell.clone_from(&host.env);
-            host.env.iter().for_each(|(name, value)| self.learn_pair(name, value));
+            host.env
+                .iter()
+                .for_each(|(name, value)| self.learn_pair(name, value));
             self.hide_shell(&host.env);
         }
     }
@@ -99,7 +114,8 @@ impl Redactor {
     pub(crate) fn learn_secret(&mut self, name: &str, value: &str) {
         let value = values::without_scheme(value.trim());
         if !value.is_empty() {
-            self.known.add(SecretCertainty::Named(name.to_owned()), value);
+            self.known
+                .add(SecretCertainty::Named(name.to_owned()), value);
         }
     }
 
@@ -107,7 +123,9 @@ impl Redactor {
     pub(crate) fn learn_pair(&mut self, name: &str, value: &str) {
         for secret in secrets_in(name, value) {
             match secret {
-                Secret::Sure(value) => self.known.add(SecretCertainty::Named(name.to_owned()), &value),
+                Secret::Sure(value) => self
+                    .known
+                    .add(SecretCertainty::Named(name.to_owned()), &value),
                 Secret::Possible(value) => self.known.add(SecretCertainty::Suspected, &value),
             }
         }
@@ -118,9 +136,13 @@ impl Redactor {
         // A log can hold any number of session ids, and each is masked where it stands anyway.
         const MOST: usize = 1000;
         let credentials = credentials_in(text);
-        let telling =
-            credentials.iter().map(|found| &text[found.span.clone()]).filter(|value| values::is_unlike_a_word(value));
-        telling.take(MOST).for_each(|value| self.known.add(SecretCertainty::Suspected, value));
+        let telling = credentials
+            .iter()
+            .map(|found| &text[found.span.clone()])
+            .filter(|value| values::is_unlike_a_word(value));
+        telling
+            .take(MOST)
+            .for_each(|value| self.known.add(SecretCertainty::Suspected, value));
     }
 
     /// The same as [`Self::learn_text`], but once for each file however often it is called.
@@ -158,7 +180,10 @@ impl Redactor {
     fn learn_http(&mut self, event: &HttpEvent) {
         if let HttpEvent::Request { headers, .. } | HttpEvent::Response { headers, .. } = event {
             // Ids and ETags look like keys, so here only a header's name counts.
-            for (name, value) in headers.iter().filter(|(name, _)| names::hint(name.as_str()) != Hint::Ordinary) {
+            for (name, value) in headers
+                .iter()
+                .filter(|(name, _)| names::hint(name.as_str()) != Hint::Ordinary)
+            {
                 self.learn_pair(name.as_str(), &String::from_utf8_lossy(value.as_bytes()));
             }
         } else if let HttpEvent::Body(text) = event {
@@ -172,6 +197,8 @@ fn named_argument(word: &str) -> Option<(&str, &str)> {
     let (name, value) = word.split_once(['=', ':'])?;
     let is_name = name.bytes().all(|byte| is_alphanumeric_or(byte, b"_-."));
     // With no space after the colon it is an image's tag or a host's port, unless it is clearly a header.
-    let is_tag = word[name.len()..].starts_with(':') && !value.starts_with(' ') && !name.contains(char::is_uppercase);
+    let is_tag = word[name.len()..].starts_with(':')
+        && !value.starts_with(' ')
+        && !name.contains(char::is_uppercase);
     (is_name && !is_tag && !value.is_empty()).then_some((name, value))
 }

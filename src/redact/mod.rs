@@ -25,7 +25,10 @@ pub(crate) use payloads::Payloads;
 use self::{folders::Folders, known::KnownSecrets};
 use crate::base::{
     Env, Location,
-    secrets::{self, Found, PrivateKind, addresses, escapes, given, merged, text::is_alphanumeric_or, tokens},
+    secrets::{
+        self, Found, PrivateKind, addresses, escapes, given, merged, text::is_alphanumeric_or,
+        tokens,
+    },
 };
 
 /// How much of a config's line is read on either side of a place. A whole config may be one line.
@@ -62,11 +65,23 @@ impl Redactor {
         let (before, inside, after) = place.line();
         let line_start = place.text.floor_char_boundary(place.span.start) - before.len();
         let whole = &place.text[line_start..line_start + before.len() + inside.len() + after.len()];
-        let near = given::whole_tokens(whole, before.len().saturating_sub(REACH)..before.len() + REACH);
+        let near = given::whole_tokens(
+            whole,
+            before.len().saturating_sub(REACH)..before.len() + REACH,
+        );
         let line = &whole[near.clone()];
-        let earlier = if near.start == 0 { hide::lines_before(&place.text[..line_start]) } else { "" };
+        let earlier = if near.start == 0 {
+            hide::lines_before(&place.text[..line_start])
+        } else {
+            ""
+        };
         let masks = merged([self.find(line), hide::in_config(earlier, line)].concat());
-        let straddled = |at: usize| masks.iter().map(|mask| &mask.span).find(|span| span.start < at && at < span.end);
+        let straddled = |at: usize| {
+            masks
+                .iter()
+                .map(|mask| &mask.span)
+                .find(|span| span.start < at && at < span.end)
+        };
         let start = before.len() - near.start;
         let end = line.len().min(start + inside.len());
         let start = straddled(start).map_or(start, |span| span.start);
@@ -89,7 +104,8 @@ impl Redactor {
     /// Everything private in `text`, in no order. One thing may be found several times over.
     pub(crate) fn find(&self, text: &str) -> Vec<Found<'_>> {
         // Most texts are one short word, such as a tool's name or a keyword. Only a known secret can be in one.
-        if text.len() < tokens::SHORTEST && text.bytes().all(|byte| is_alphanumeric_or(byte, b"_")) {
+        if text.len() < tokens::SHORTEST && text.bytes().all(|byte| is_alphanumeric_or(byte, b"_"))
+        {
             let mut found = Vec::new();
             self.known.scan(text, &mut found);
             return found;
@@ -124,5 +140,9 @@ fn replace<'t>(text: &'t str, part: Range<usize>, masks: &[Found]) -> Cow<'t, st
         done = mask.span.end;
     }
     let rest = &text[done..part.end];
-    if masked.is_empty() { rest.into() } else { (masked + rest).into() }
+    if masked.is_empty() {
+        rest.into()
+    } else {
+        (masked + rest).into()
+    }
 }

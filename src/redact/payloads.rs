@@ -71,7 +71,11 @@ impl Payloads {
         if self.generations[0].bits.is_empty() {
             return text.into();
         }
-        replace(text, 0..text.len(), &merged(escapes::search(text, &|text, found| self.scan(text, found))))
+        replace(
+            text,
+            0..text.len(),
+            &merged(escapes::search(text, &|text, found| self.scan(text, found))),
+        )
     }
 
     /// [`Self::mask`] for every string in `json`. A number that was sent becomes 0.
@@ -79,8 +83,12 @@ impl Payloads {
         match json {
             Value::String(text) => *text = self.mask(text).into_owned(),
             Value::Array(items) => items.iter_mut().for_each(|item| self.mask_json(item)),
-            Value::Object(members) => members.values_mut().for_each(|member| self.mask_json(member)),
-            Value::Number(number) if matches!(self.mask(&number.to_string()), Cow::Owned(_)) => *json = 0.into(),
+            Value::Object(members) => members
+                .values_mut()
+                .for_each(|member| self.mask_json(member)),
+            Value::Number(number) if matches!(self.mask(&number.to_string()), Cow::Owned(_)) => {
+                *json = 0.into()
+            }
             _ => {}
         }
     }
@@ -89,14 +97,19 @@ impl Payloads {
         let current = &self.generations[0];
         if current.bits.is_empty() || current.messages >= MESSAGES || current.marks >= MARKS {
             self.generations.swap(0, 1);
-            self.generations[0] = Generation { bits: vec![0; BITS / 64], ..Generation::default() };
+            self.generations[0] = Generation {
+                bits: vec![0; BITS / 64],
+                ..Generation::default()
+            };
         }
         self.generations[0].messages += 1;
     }
 
     fn learn_json(&mut self, name: &str, json: &Value) {
         match json {
-            Value::Object(members) => members.iter().for_each(|(name, value)| self.learn_json(name, value)),
+            Value::Object(members) => members
+                .iter()
+                .for_each(|(name, value)| self.learn_json(name, value)),
             Value::Array(items) => items.iter().for_each(|item| self.learn_json(name, item)),
             Value::String(text) if text != ECHO_MARKER => self.learn_text(name, text),
             Value::Number(number) => self.learn_text(name, &number.to_string()),
@@ -127,12 +140,21 @@ impl Payloads {
                 // What is between them goes too, unless that would join two lines.
                 let is_one_line = !text[last_span.end..span.start].contains('\n');
                 let end = if is_one_line { span.end } else { last_span.end };
-                found.push(Found { span: last_span.start..end, kind: PrivateKind::Hidden });
-                found.push(Found { span: span.clone(), kind: PrivateKind::Hidden });
+                found.push(Found {
+                    span: last_span.start..end,
+                    kind: PrivateKind::Hidden,
+                });
+                found.push(Found {
+                    span: span.clone(),
+                    kind: PrivateKind::Hidden,
+                });
             } else if self.has(&PayloadMark::Named(&before, &word))
                 || is_rare(&word) && marks_of(&word).any(|it| self.has(&it))
             {
-                found.push(Found { span: span.clone(), kind: PrivateKind::Hidden });
+                found.push(Found {
+                    span: span.clone(),
+                    kind: PrivateKind::Hidden,
+                });
             }
             last = Some((span, word));
         }
@@ -141,14 +163,21 @@ impl Payloads {
     fn insert(&mut self, mark: &PayloadMark) {
         let slots = self.slots(mark);
         let current = &mut self.generations[0];
-        slots.into_iter().for_each(|slot| current.bits[slot / 64] |= 1 << (slot % 64));
+        slots
+            .into_iter()
+            .for_each(|slot| current.bits[slot / 64] |= 1 << (slot % 64));
         current.marks += 1;
     }
 
     fn has(&self, mark: &PayloadMark) -> bool {
         let slots = self.slots(mark);
-        let is_set = |bits: &[u64], slot: usize| bits.get(slot / 64).is_some_and(|word| word & (1 << (slot % 64)) != 0);
-        self.generations.iter().any(|generation| slots.iter().all(|slot| is_set(&generation.bits, *slot)))
+        let is_set = |bits: &[u64], slot: usize| {
+            bits.get(slot / 64)
+                .is_some_and(|word| word & (1 << (slot % 64)) != 0)
+        };
+        self.generations
+            .iter()
+            .any(|generation| slots.iter().all(|slot| is_set(&generation.bits, *slot)))
     }
 
     fn slots(&self, mark: &PayloadMark) -> [usize; PROBES] {
@@ -160,24 +189,40 @@ impl Payloads {
 
 /// Each run of letters and digits, in lower case.
 fn words(text: &str) -> impl Iterator<Item = (Range<usize>, Cow<'_, str>)> {
-    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(move |word| {
-        let start = word.as_ptr().addr() - text.as_ptr().addr();
-        let lower = if word.contains(char::is_uppercase) { word.to_lowercase().into() } else { word.into() };
-        (start..start + word.len(), lower)
-    })
+    text.split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .map(move |word| {
+            let start = word.as_ptr().addr() - text.as_ptr().addr();
+            let lower = if word.contains(char::is_uppercase) {
+                word.to_lowercase().into()
+            } else {
+                word.into()
+            };
+            (start..start + word.len(), lower)
+        })
 }
 
 /// The marks of a rare word. A word that could be said gets none for its ends, which many other words share.
 fn marks_of(word: &str) -> impl Iterator<Item = PayloadMark<'_>> {
-    let start = word.char_indices().nth(END).map_or(word, |(at, _)| &word[..at]);
-    let end = word.char_indices().nth_back(END - 1).map_or(word, |(at, _)| &word[at..]);
+    let start = word
+        .char_indices()
+        .nth(END)
+        .map_or(word, |(at, _)| &word[..at]);
+    let end = word
+        .char_indices()
+        .nth_back(END - 1)
+        .map_or(word, |(at, _)| &word[at..]);
     let has_ends = word.len() >= END
-        && !(word.is_ascii() && word.bytes().all(|byte| byte.is_ascii_alphabetic()) && given::is_made_of_words(word));
-    [PayloadMark::Word(word), PayloadMark::Start(start), PayloadMark::End(end)].into_iter().take(if has_ends {
-        3
-    } else {
-        1
-    })
+        && !(word.is_ascii()
+            && word.bytes().all(|byte| byte.is_ascii_alphabetic())
+            && given::is_made_of_words(word));
+    [
+        PayloadMark::Word(word),
+        PayloadMark::Start(start),
+        PayloadMark::End(end),
+    ]
+    .into_iter()
+    .take(if has_ends { 3 } else { 1 })
 }
 
 fn is_rare(word: &str) -> bool {
@@ -187,7 +232,12 @@ fn is_rare(word: &str) -> bool {
 /// Whether the word at `span` is that of a mask, such as `<secret>`.
 fn is_mask(text: &str, span: &Range<usize>) -> bool {
     let whole = text.get(span.start.saturating_sub(1)..span.end + 1);
-    [PrivateKind::Suspected, PrivateKind::Hidden, PrivateKind::Email, PrivateKind::Home]
-        .iter()
-        .any(|kind| whole == Some(kind.mask()))
+    [
+        PrivateKind::Suspected,
+        PrivateKind::Hidden,
+        PrivateKind::Email,
+        PrivateKind::Home,
+    ]
+    .iter()
+    .any(|kind| whole == Some(kind.mask()))
 }

@@ -18,7 +18,13 @@ pub(crate) fn word(platform: Platform, pieces: &[WordPiece]) -> String {
     match (pieces, platform) {
         ([], _) => platform.command_line([""]),
         ([WordPiece::Text(text)], _) => platform.command_line([text.as_str()]),
-        (_, Platform::Windows) => format!("\"{}\"", pieces.iter().map(WordPiece::for_powershell).collect::<String>()),
+        (_, Platform::Windows) => format!(
+            "\"{}\"",
+            pieces
+                .iter()
+                .map(WordPiece::for_powershell)
+                .collect::<String>()
+        ),
         _ => pieces.iter().map(WordPiece::for_posix).collect(),
     }
 }

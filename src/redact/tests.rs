@@ -18,7 +18,10 @@ use crate::{
 /// A stable value that looks random, so that no credential-shaped literal is committed.
 fn key(label: &str, length: usize) -> String {
     let digest = ring::digest::digest(&ring::digest::SHA512, label.as_bytes());
-    alphabets::STANDARD_NO_PAD.encode(digest).replace(['+', '/'], "7")[..length].to_owned()
+    alphabets::STANDARD_NO_PAD
+        .encode(digest)
+        .replace(['+', '/'], "7")[..length]
+        .to_owned()
 }
 
 fn knowing(secret: &str) -> Redactor {
@@ -28,12 +31,19 @@ fn knowing(secret: &str) -> Redactor {
 }
 
 fn place(text: &str, span: Range<usize>) -> Location {
-    Location { file: "mcp.json".into(), text: text.into(), span }
+    Location {
+        file: "mcp.json".into(),
+        text: text.into(),
+        span,
+    }
 }
 
 fn at_home(home: &str) -> Redactor {
     let mut redactor = Redactor::default();
-    redactor.learn_host(&Host { home: Some(home.into()), ..Host::default() });
+    redactor.learn_host(&Host {
+        home: Some(home.into()),
+        ..Host::default()
+    });
     redactor
 }
 
@@ -67,7 +77,10 @@ fn masks_credentials_that_it_was_never_given() {
     ];
     for case in cases {
         let redactor = Redactor::default();
-        assert_eq!(redactor.mask(&case.replace('§', &key(case, 32))), case.replace('§', "<secret>"));
+        assert_eq!(
+            redactor.mask(&case.replace('§', &key(case, 32))),
+            case.replace('§', "<secret>")
+        );
     }
 }
 
@@ -79,22 +92,37 @@ fn masks_tokens_by_their_shape() {
         format!("sk-ant-api03-{}", key("b", 60)),
         format!("xoxb-1234-{}", key("c", 24)),
         format!("AKIA{}", key("d", 16).to_uppercase()),
-        format!("{}.{}.{}", part(r#"{"alg":"HS256"}"#), part(r#"{"sub":"1"}"#), key("e", 43)),
+        format!(
+            "{}.{}.{}",
+            part(r#"{"alg":"HS256"}"#),
+            part(r#"{"sub":"1"}"#),
+            key("e", 43)
+        ),
     ];
     for token in tokens {
         for frame in ["got §.", r"one\n§", "a%20§", "\x1b[1m§"] {
-            assert_eq!(Redactor::default().mask(&frame.replace('§', &token)), frame.replace('§', "<secret>"));
+            assert_eq!(
+                Redactor::default().mask(&frame.replace('§', &token)),
+                frame.replace('§', "<secret>")
+            );
         }
     }
 }
 
 #[test]
 fn masks_a_private_key_even_without_its_end() {
-    let [begin, end] = ["BEGIN", "END"].map(|edge| format!("-----{edge} RSA {} KEY-----", "PRIVATE"));
+    let [begin, end] =
+        ["BEGIN", "END"].map(|edge| format!("-----{edge} RSA {} KEY-----", "PRIVATE"));
     let body = format!("{}\n{}", key("one", 64), key("two", 64));
     let mask = |text: String| Redactor::default().mask(&text).into_owned();
-    assert_eq!(mask(format!("{begin}\n{body}\n{end}\nnext")), format!("{begin}\n<secret>\n{end}\nnext"));
-    assert_eq!(mask(format!("{begin}\n{body}")), format!("{begin}\n<secret>"));
+    assert_eq!(
+        mask(format!("{begin}\n{body}\n{end}\nnext")),
+        format!("{begin}\n<secret>\n{end}\nnext")
+    );
+    assert_eq!(
+        mask(format!("{begin}\n{body}")),
+        format!("{begin}\n<secret>")
+    );
     assert!(!mask(json!(format!("{begin}\n{body}\n")).to_string()).contains(&key("two", 8)));
 }
 
@@ -103,14 +131,32 @@ fn masks_passwords_that_people_chose() {
     for (text, masked) in [
         ("DB_PASSWORD=abc", "DB_PASSWORD=<secret>"),
         ("token=LETMEIN42", "token=<secret>"),
-        ("http://a.test/mcp?key=swordfish&page=2&sig=abcd", "http://a.test/mcp?key=<secret>&page=2&sig=<secret>"),
+        (
+            "http://a.test/mcp?key=swordfish&page=2&sig=abcd",
+            "http://a.test/mcp?key=<secret>&page=2&sig=<secret>",
+        ),
         ("password: swordfish", "password: <secret>"),
         ("password=a&b;c next", "password=<secret> next"),
-        (r#""password": "two \"big\" words""#, r#""password": "<secret>""#),
-        ("postgres://app:p@ss/w#d@db/app", "postgres://app:<secret>@db/app"),
-        ("https://me:pw@npm.example.com/@scope/a?to=1", "https://me:<secret>@npm.example.com/@scope/a?to=1"),
-        ("me:pw@db.example.com:5432", "me:<secret>@db.example.com:5432"),
-        ("Cookie: theme=dark; sid=abc\nnext", "Cookie: <secret>\nnext"),
+        (
+            r#""password": "two \"big\" words""#,
+            r#""password": "<secret>""#,
+        ),
+        (
+            "postgres://app:p@ss/w#d@db/app",
+            "postgres://app:<secret>@db/app",
+        ),
+        (
+            "https://me:pw@npm.example.com/@scope/a?to=1",
+            "https://me:<secret>@npm.example.com/@scope/a?to=1",
+        ),
+        (
+            "me:pw@db.example.com:5432",
+            "me:<secret>@db.example.com:5432",
+        ),
+        (
+            "Cookie: theme=dark; sid=abc\nnext",
+            "Cookie: <secret>\nnext",
+        ),
     ] {
         assert_eq!(Redactor::default().mask(text), masked);
     }
@@ -145,7 +191,8 @@ fn leaves_ordinary_text_readable() {
 
 #[test]
 fn masks_email_addresses() {
-    let masked = Redactor::default().mask("as <ann.lee+x@mail.example.org>, user=bo%40163.com, mailto:zoë@a.io.");
+    let masked = Redactor::default()
+        .mask("as <ann.lee+x@mail.example.org>, user=bo%40163.com, mailto:zoë@a.io.");
     assert_eq!(masked, "as <<email>>, user=<email>, mailto:<email>.");
 }
 
@@ -158,14 +205,20 @@ fn masks_the_home_folder_in_whole_components() {
     );
     assert_eq!(at_home("/").mask(text), text);
     let windows = r"C:\Users\A B\x C:\\Users\\A B\\x file:///c:/Users/A%20B/x";
-    assert_eq!(at_home(r"C:\Users\A B").mask(windows), r"<home>\x <home>\\x file:///<home>/x");
+    assert_eq!(
+        at_home(r"C:\Users\A B").mask(windows),
+        r"<home>\x <home>\\x file:///<home>/x"
+    );
 }
 
 #[test]
 fn a_project_inside_the_home_folder_has_its_own_mask() {
     let mut redactor = at_home("/home/a");
     redactor.hide_folder(Path::new("/home/a/shop"));
-    assert_eq!(redactor.mask("/home/a/shop/x /home/a/shop2"), "<project>/x <home>/shop2");
+    assert_eq!(
+        redactor.mask("/home/a/shop/x /home/a/shop2"),
+        "<project>/x <home>/shop2"
+    );
 }
 
 #[test]
@@ -205,59 +258,128 @@ fn tells_secrets_from_settings() {
 
 #[test]
 fn learns_from_a_command_and_a_url() {
-    let keys =
-        ["env", "option", "joined", "header", "docker", "query", "path", "cookie", "basic"].map(|label| key(label, 26));
-    let [env, option, joined, header, docker, query, path, cookie, basic] = &keys;
-    let line =
-        format!("--api-key|{option}|--token={joined}|--header|X-Key: {header}|-e|DB_PASS={docker}|--password|abc");
-    let mut launch = Launch { args: line.split('|').map(str::to_owned).collect(), ..Launch::default() };
+    let keys = [
+        "env", "option", "joined", "header", "docker", "query", "path", "cookie", "basic",
+    ]
+    .map(|label| key(label, 26));
+    let [
+        env,
+        option,
+        joined,
+        header,
+        docker,
+        query,
+        path,
+        cookie,
+        basic,
+    ] = &keys;
+    let line = format!(
+        "--api-key|{option}|--token={joined}|--header|X-Key: {header}|-e|DB_PASS={docker}|--password|abc"
+    );
+    let mut launch = Launch {
+        args: line.split('|').map(str::to_owned).collect(),
+        ..Launch::default()
+    };
     launch.declare("NOTES_TOKEN", env);
-    let mut remote = Remote::new(format!("https://a.test/s/{path}/mcp?key={query}").parse().unwrap());
-    remote.headers.push(("Cookie".into(), format!("a=1; sid={cookie}")));
+    let mut remote = Remote::new(
+        format!("https://a.test/s/{path}/mcp?key={query}")
+            .parse()
+            .unwrap(),
+    );
     remote
         .headers
-        .push(("Authorization".into(), format!("Basic {}", alphabets::STANDARD.encode(format!("me:{basic}")))));
+        .push(("Cookie".into(), format!("a=1; sid={cookie}")));
+    remote.headers.push((
+        "Authorization".into(),
+        format!(
+            "Basic {}",
+            alphabets::STANDARD.encode(format!("me:{basic}"))
+        ),
+    ));
 
     let mut redactor = Redactor::default();
     for endpoint in [Endpoint::Command(launch), Endpoint::Url(remote.into())] {
         redactor.learn_target(&Target::new("a", endpoint, Host::default()));
     }
-    keys.iter().for_each(|key| assert_eq!(redactor.mask_known(key), "<secret>"));
-    assert_eq!(redactor.find(env)[0].kind, PrivateKind::Given("NOTES_TOKEN"));
-    assert_eq!(redactor.mask("--password abc -v, abc"), "--password <secret> -v, abc");
+    keys.iter()
+        .for_each(|key| assert_eq!(redactor.mask_known(key), "<secret>"));
+    assert_eq!(
+        redactor.find(env)[0].kind,
+        PrivateKind::Given("NOTES_TOKEN")
+    );
+    assert_eq!(
+        redactor.mask("--password abc -v, abc"),
+        "--password <secret> -v, abc"
+    );
 }
 
 #[test]
 fn learns_chosen_passwords_under_vague_names() {
-    let args = ["-u", "ann:winter2020", "--user", "node:docker"].map(String::from).into();
-    let mut launch = Launch { args, ..Launch::default() };
+    let args = ["-u", "ann:winter2020", "--user", "node:docker"]
+        .map(String::from)
+        .into();
+    let mut launch = Launch {
+        args,
+        ..Launch::default()
+    };
     launch.declare("NOTES_AUTH", "correcthorse");
     let mut redactor = Redactor::default();
-    redactor.learn_target(&Target::new("a", Endpoint::Command(launch), Host::default()));
-    assert_eq!(redactor.mask("correcthorse ann:winter2020 node:docker"), "<secret> ann:<hidden> node:docker");
+    redactor.learn_target(&Target::new(
+        "a",
+        Endpoint::Command(launch),
+        Host::default(),
+    ));
+    assert_eq!(
+        redactor.mask("correcthorse ann:winter2020 node:docker"),
+        "<secret> ann:<hidden> node:docker"
+    );
 }
 
 #[test]
 fn a_command_to_paste_has_the_shells_name_for_the_home_folder() {
-    let line =
-        |home, words: [&str; 3], platform| at_home(home).runnable(&words.map(String::from), platform).line.to_string();
+    let line = |home, words: [&str; 3], platform| {
+        at_home(home)
+            .runnable(&words.map(String::from), platform)
+            .line
+            .to_string()
+    };
     assert_eq!(
-        line("/home/a", ["/home/a/bin/node", "--cwd=/home/a", "/home/a/it's $1"], Platform::Linux),
+        line(
+            "/home/a",
+            ["/home/a/bin/node", "--cwd=/home/a", "/home/a/it's $1"],
+            Platform::Linux
+        ),
         r#""$HOME"/bin/node --cwd="$HOME" "$HOME"'/it'\''s $1'"#
     );
     assert_eq!(
-        line(r"C:\Users\a", ["node", r"C:\Users\a\my $x.js", ""], Platform::Windows),
+        line(
+            r"C:\Users\a",
+            ["node", r"C:\Users\a\my $x.js", ""],
+            Platform::Windows
+        ),
         r#"node "${HOME}\my `$x.js" ''"#
     );
 }
 
 #[test]
 fn a_password_made_of_words_does_not_hide_those_words() {
-    assert_eq!(knowing("postgres").mask("server-postgres"), "server-postgres");
-    assert_eq!(knowing("my-weather-server-pw").mask("the weather-server"), "the weather-server");
+    assert_eq!(
+        knowing("postgres").mask("server-postgres"),
+        "server-postgres"
+    );
+    assert_eq!(
+        knowing("my-weather-server-pw").mask("the weather-server"),
+        "the weather-server"
+    );
     let phrase = "walrus otter heron badger marten stoat weasel";
-    assert_eq!(knowing(phrase).mask(&format!("bad: {}...", &phrase[..36])), "bad: <secret>...");
-    assert_eq!(knowing("winter").mask("winter wintergreen"), "<secret> wintergreen");
+    assert_eq!(
+        knowing(phrase).mask(&format!("bad: {}...", &phrase[..36])),
+        "bad: <secret>..."
+    );
+    assert_eq!(
+        knowing("winter").mask("winter wintergreen"),
+        "<secret> wintergreen"
+    );
 }
 
 #[test]
@@ -265,14 +387,20 @@ fn overlapping_secrets_become_one_mask() {
     let whole = key("overlap", 30);
     let mut redactor = knowing(&whole[..20]);
     redactor.learn_secret("OTHER", &whole[14..22]);
-    assert_eq!(redactor.mask(&format!("a {} b", &whole[..22])), "a <secret> b");
+    assert_eq!(
+        redactor.mask(&format!("a {} b", &whole[..22])),
+        "a <secret> b"
+    );
 }
 
 #[test]
 fn a_secret_across_the_parts_of_a_line_is_masked() {
     let secret = key("parts", 20);
     let parts = knowing(&secret).config_line(&place(&format!("a: \"{secret}\", b"), 9..13));
-    assert_eq!(parts.map(|part| part.to_string()), ["a: \"", "<secret>", "\", b"]);
+    assert_eq!(
+        parts.map(|part| part.to_string()),
+        ["a: \"", "<secret>", "\", b"]
+    );
 }
 
 #[test]
@@ -284,11 +412,15 @@ fn control_characters_are_spelt_out() {
 #[test]
 fn masks_inside_json() {
     let secret = key("json", 20);
-    let original = json!({"password": "abc", &secret: [format!("a {secret}")], "token": {"type": "string"}});
+    let original =
+        json!({"password": "abc", &secret: [format!("a {secret}")], "token": {"type": "string"}});
     let (mut all, mut known) = (original.clone(), original);
     knowing(&secret).mask_json(&mut all);
     knowing(&secret).mask_known_json(&mut known);
-    assert_eq!(all, json!({"password": "<secret>", "<secret>": ["a <secret>"], "token": {"type": "string"}}));
+    assert_eq!(
+        all,
+        json!({"password": "<secret>", "<secret>": ["a <secret>"], "token": {"type": "string"}})
+    );
     assert_eq!(known["password"], "abc");
     assert_eq!(known["<secret>"], all["<secret>"]);
 }
@@ -297,11 +429,19 @@ const ENCODERS: [fn(&str) -> String; 8] = [
     str::to_owned,
     |text| json!(text).to_string(),
     |text| json!(json!(text).to_string()).to_string(),
-    |text| text.encode_utf16().map(|unit| format!("\\u{unit:04x}")).collect(),
+    |text| {
+        text.encode_utf16()
+            .map(|unit| format!("\\u{unit:04x}"))
+            .collect()
+    },
     |text| utf8_percent_encode(text, NON_ALPHANUMERIC).to_string(),
     |text| url::form_urlencoded::byte_serialize(text.as_bytes()).collect(),
     |text| json!(text.replace('%', "%25").replace('/', "%2f")).to_string(),
-    |text| text.replace('&', "&amp;").replace('"', "&quot;").replace('/', "&#x2F;"),
+    |text| {
+        text.replace('&', "&amp;")
+            .replace('"', "&quot;")
+            .replace('/', "&#x2F;")
+    },
 ];
 
 /// The pieces that the scanners react to, in any order.

@@ -52,34 +52,58 @@ pub(crate) struct Row<'a> {
 
 /// `None` unless this is the evidence of `conform`, and it got far enough to judge by some revision.
 pub(super) fn of(view: &View, redactor: &Redactor) -> Option<Conformance> {
-    let result = |JudgedCheck { check, revision, outcome, evidence }| CheckResult {
+    let result = |JudgedCheck {
+                      check,
+                      revision,
+                      outcome,
+                      evidence,
+                  }| CheckResult {
         code: check.rule.code,
         requirement: check.rule.title,
         revision: revision.as_str(),
         level: check.level_in(revision).name(),
         outcome,
-        ignored: view.options.ignore.iter().any(|code| code == check.rule.code),
+        ignored: view
+            .options
+            .ignore
+            .iter()
+            .any(|code| code == check.rule.code),
         evidence: redactor.excerpt(&evidence, EVIDENCE_CHARS),
         source: check.source_in(revision),
     };
     let results: Vec<CheckResult> = conform::judge(view).into_iter().map(result).collect();
     let revisions: BTreeSet<&str> = results.iter().map(|result| result.revision).collect();
     let (revisions, assumed) = (revisions.into_iter().collect(), view.revision().is_none());
-    (!results.is_empty()).then_some(Conformance { revisions, assumed, results })
+    (!results.is_empty()).then_some(Conformance {
+        revisions,
+        assumed,
+        results,
+    })
 }
 
 impl Conformance {
     pub(crate) fn rows(&self) -> impl Iterator<Item = Row<'_>> {
-        self.results.chunk_by(|one, next| one.code == next.code).filter_map(|results| {
-            let cell = |revision: &&str| results.iter().find(|result| result.revision == *revision);
-            Some(Row { newest: results.last()?, cells: self.revisions.iter().map(cell).collect() })
-        })
+        self.results
+            .chunk_by(|one, next| one.code == next.code)
+            .filter_map(|results| {
+                let cell =
+                    |revision: &&str| results.iter().find(|result| result.revision == *revision);
+                Some(Row {
+                    newest: results.last()?,
+                    cells: self.revisions.iter().map(cell).collect(),
+                })
+            })
     }
 }
 
 impl Row<'_> {
     /// The worst of its cells.
     pub(crate) fn outcome(&self) -> CheckOutcome {
-        self.cells.iter().flatten().map(|cell| cell.outcome).min().unwrap_or(CheckOutcome::Inapplicable)
+        self.cells
+            .iter()
+            .flatten()
+            .map(|cell| cell.outcome)
+            .min()
+            .unwrap_or(CheckOutcome::Inapplicable)
     }
 }

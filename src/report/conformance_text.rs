@@ -12,14 +12,25 @@ use super::{
 use crate::{base::wording, diagnosis::Verdict, rules::Severity};
 
 pub(super) fn write(out: &mut String, server: &Server, conformance: &Conformance) -> fmt::Result {
-    let about = [server.target.transport, server.target.address.as_deref()].into_iter().flatten();
+    let about = [server.target.transport, server.target.address.as_deref()]
+        .into_iter()
+        .flatten();
     let about = one_line(&about.collect::<Vec<_>>().join(", "));
-    writeln!(out, "{BOLD}{}{BOLD:#}  {DIM}{about}{DIM:#}\n", one_line(&server.name))?;
+    writeln!(
+        out,
+        "{BOLD}{}{BOLD:#}  {DIM}{about}{DIM:#}\n",
+        one_line(&server.name)
+    )?;
     table(out, conformance)?;
     for found in &server.findings {
         finding(out, found)?;
         // An error's source is always given, and here a warning's is part of the result.
-        if found.severity == Severity::Warning && conformance.results.iter().any(|result| result.code == found.code) {
+        if found.severity == Severity::Warning
+            && conformance
+                .results
+                .iter()
+                .any(|result| result.code == found.code)
+        {
             writeln!(out, "   {DIM}= source: {}{DIM:#}", found.source)?;
         }
     }
@@ -29,10 +40,15 @@ pub(super) fn write(out: &mut String, server: &Server, conformance: &Conformance
 fn table(out: &mut String, conformance: &Conformance) -> fmt::Result {
     // Of a run that ended early, only what was learnt is worth a line each.
     let is_shown = |row: &Row| {
-        row.outcome() != CheckOutcome::Inapplicable && !(conformance.assumed && row.outcome() == CheckOutcome::Untested)
+        row.outcome() != CheckOutcome::Inapplicable
+            && !(conformance.assumed && row.outcome() == CheckOutcome::Untested)
     };
     let rows: Vec<Row> = conformance.rows().filter(is_shown).collect();
-    let width = rows.iter().map(|row| row.newest.code.len()).max().unwrap_or_default();
+    let width = rows
+        .iter()
+        .map(|row| row.newest.code.len())
+        .max()
+        .unwrap_or_default();
     // Each date stands above its own column, which keeps the columns narrow.
     for (column, revision) in conformance.revisions.iter().enumerate() {
         writeln!(out, "  {DIM}{}┌ {revision}{DIM:#}", "│ ".repeat(column))?;
@@ -40,11 +56,20 @@ fn table(out: &mut String, conformance: &Conformance) -> fmt::Result {
     for row in rows {
         out.push_str("  ");
         for cell in &row.cells {
-            let (style, mark) = cell.map_or((DIM, ' '), |cell| (style(cell.outcome), cell.outcome.mark()));
+            let (style, mark) = cell.map_or((DIM, ' '), |cell| {
+                (style(cell.outcome), cell.outcome.mark())
+            });
             write!(out, "{style}{mark}{style:#} ")?;
         }
-        let (check, ignored) = (row.newest, if row.newest.ignored { " (ignored)" } else { "" });
-        writeln!(out, " {:width$}  {DIM}{:6}{DIM:#}  {}{ignored}", check.code, check.level, check.requirement)?;
+        let (check, ignored) = (
+            row.newest,
+            if row.newest.ignored { " (ignored)" } else { "" },
+        );
+        writeln!(
+            out,
+            " {:width$}  {DIM}{:6}{DIM:#}  {}{ignored}",
+            check.code, check.level, check.requirement
+        )?;
     }
     Ok(())
 }
@@ -52,24 +77,50 @@ fn table(out: &mut String, conformance: &Conformance) -> fmt::Result {
 fn conclusion(out: &mut String, server: &Server, conformance: &Conformance) -> fmt::Result {
     let outcomes: Vec<CheckOutcome> = conformance.rows().map(|row| row.outcome()).collect();
     let counts = CheckOutcome::ALL.map(|outcome| {
-        let (style, count) = (style(outcome), outcomes.iter().filter(|other| **other == outcome).count());
-        let name = if outcome == CheckOutcome::Inapplicable && count != 1 { "do not apply" } else { outcome.name() };
+        let (style, count) = (
+            style(outcome),
+            outcomes.iter().filter(|other| **other == outcome).count(),
+        );
+        let name = if outcome == CheckOutcome::Inapplicable && count != 1 {
+            "do not apply"
+        } else {
+            outcome.name()
+        };
         format!("{style}{}{style:#} {count} {name}", outcome.mark())
     });
     let revisions = wording::list(&conformance.revisions);
     let has_failure = outcomes.contains(&CheckOutcome::Failed);
     let (style, label, reason) = match (server.verdict, server.root_cause) {
-        (Verdict::Stopped, Some(gate)) => (YELLOW, "stopped", format!("{gate} applies, so the checks went no further")),
-        (Verdict::Failed, _) if has_failure => (RED, "failed", "a MUST of the specification is not met".to_owned()),
+        (Verdict::Stopped, Some(gate)) => (
+            YELLOW,
+            "stopped",
+            format!("{gate} applies, so the checks went no further"),
+        ),
+        (Verdict::Failed, _) if has_failure => (
+            RED,
+            "failed",
+            "a MUST of the specification is not met".to_owned(),
+        ),
         (_, Some(cause)) => (RED, "failed", format!("the ordinary check found {cause}")),
         _ if has_failure => (YELLOW, "done", "only ignored checks failed".to_owned()),
-        _ if outcomes.contains(&CheckOutcome::Untested) => {
-            (YELLOW, "done", "nothing that could be tested failed".to_owned())
-        }
+        _ if outcomes.contains(&CheckOutcome::Untested) => (
+            YELLOW,
+            "done",
+            "nothing that could be tested failed".to_owned(),
+        ),
         _ => (GREEN, "done", "no check failed".to_owned()),
     };
-    let basis = if conformance.assumed { "assuming" } else { "in" };
-    writeln!(out, "\n{} {basis} {revisions}\n  {}", wording::count(outcomes.len(), "check"), counts.join("   "))?;
+    let basis = if conformance.assumed {
+        "assuming"
+    } else {
+        "in"
+    };
+    writeln!(
+        out,
+        "\n{} {basis} {revisions}\n  {}",
+        wording::count(outcomes.len(), "check"),
+        counts.join("   ")
+    )?;
     writeln!(out, "{style}{label}:{style:#} {reason}")
 }
 

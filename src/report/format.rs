@@ -33,7 +33,11 @@ pub(crate) enum Warnings {
 impl Format {
     /// The format that a file's ending asks for.
     pub(crate) fn of_file(file: &Path) -> Self {
-        match file.extension().map(|ending| ending.to_string_lossy().to_lowercase()).as_deref() {
+        match file
+            .extension()
+            .map(|ending| ending.to_string_lossy().to_lowercase())
+            .as_deref()
+        {
             Some("json") => Self::Json,
             Some("md") => Self::Markdown,
             Some("html" | "htm") => Self::Html,
@@ -53,11 +57,16 @@ impl Format {
 
     /// `report` should have been made for [`Self::reader`].
     pub(crate) fn render(self, report: &Report, warnings: Warnings) -> Result<String, String> {
-        self.write(report, warnings).map_err(|error| format!("cannot make the report: {error}"))
+        self.write(report, warnings)
+            .map_err(|error| format!("cannot make the report: {error}"))
     }
 
     /// As [`Self::render`], without a terminal's colours.
-    pub(crate) fn render_plain(self, report: &Report, warnings: Warnings) -> Result<String, String> {
+    pub(crate) fn render_plain(
+        self,
+        report: &Report,
+        warnings: Warnings,
+    ) -> Result<String, String> {
         let rendered = self.render(report, warnings)?;
         if self == Self::Text {
             return Ok(anstream::adapter::strip_str(&rendered).to_string());
@@ -65,7 +74,11 @@ impl Format {
         Ok(rendered)
     }
 
-    fn write(self, report: &Report, warnings: Warnings) -> Result<String, Box<dyn std::error::Error>> {
+    fn write(
+        self,
+        report: &Report,
+        warnings: Warnings,
+    ) -> Result<String, Box<dyn std::error::Error>> {
         Ok(match self {
             Self::Text => text::render(report),
             Self::Json => serde_json::to_string_pretty(report)? + "\n",

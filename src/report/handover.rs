@@ -11,24 +11,46 @@ use crate::{
 pub(crate) fn facts(server: &Server) -> Vec<(&'static str, String)> {
     let target = &server.target;
     let cause = server.cause();
-    let protocol = server.protocol.version.zip(server.protocol.era).map(|(version, era)| format!("{version} ({era})"));
-    let config = target
-        .config
-        .as_ref()
-        .map(|file| format!("{file}{}", target.line.map_or(String::new(), |line| format!(":{line}"))));
-    let software = server.software.iter().map(|it| (label(it.role), Some(format!("{} {}", it.name, it.version))));
+    let protocol = server
+        .protocol
+        .version
+        .zip(server.protocol.era)
+        .map(|(version, era)| format!("{version} ({era})"));
+    let config = target.config.as_ref().map(|file| {
+        format!(
+            "{file}{}",
+            target.line.map_or(String::new(), |line| format!(":{line}"))
+        )
+    });
+    let software = server
+        .software
+        .iter()
+        .map(|it| (label(it.role), Some(format!("{} {}", it.name, it.version))));
     let before = [
-        ("Last good checkpoint", cause.map(|cause| checkpoint(server, cause))),
+        (
+            "Last good checkpoint",
+            cause.map(|cause| checkpoint(server, cause)),
+        ),
         (
             "Who can fix it",
-            cause.filter(|cause| cause.severity == Severity::Error).map(|cause| describe(cause.owner).to_owned()),
+            cause
+                .filter(|cause| cause.severity == Severity::Error)
+                .map(|cause| describe(cause.owner).to_owned()),
         ),
         ("Checked as", target.client.map(str::to_owned)),
         ("Config", config),
     ];
-    let after =
-        [("Transport", target.transport.map(str::to_owned)), ("Protocol", protocol), ("Time", server.started.clone())];
-    before.into_iter().chain(software).chain(after).filter_map(|(label, value)| Some((label, value?))).collect()
+    let after = [
+        ("Transport", target.transport.map(str::to_owned)),
+        ("Protocol", protocol),
+        ("Time", server.started.clone()),
+    ];
+    before
+        .into_iter()
+        .chain(software)
+        .chain(after)
+        .filter_map(|(label, value)| Some((label, value?)))
+        .collect()
 }
 
 /// The outcome in a sentence.
@@ -46,7 +68,12 @@ pub(crate) fn symptom(server: &Server) -> &str {
 /// What came of a step, with everything by which it can be found in the server's logs.
 pub(crate) fn outcome(step: &Step) -> String {
     let status = step.http_status.map(|status| format!("HTTP {status}"));
-    let parts = [Some(step.outcome.name()), status.as_deref(), step.detail.as_deref(), step.correlation_id.as_deref()];
+    let parts = [
+        Some(step.outcome.name()),
+        status.as_deref(),
+        step.detail.as_deref(),
+        step.correlation_id.as_deref(),
+    ];
     parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
 }
 
@@ -71,12 +98,20 @@ pub(crate) fn evidence(finding: &Finding) -> impl Iterator<Item = &str> {
 /// The pieces of a message, each with whether it stood between backticks.
 pub(crate) fn pieces(message: &str) -> impl Iterator<Item = (&str, bool)> {
     let pairs = message.matches('`').count() / 2;
-    message.splitn(2 * pairs + 1, '`').zip([false, true].into_iter().cycle()).filter(|(piece, _)| !piece.is_empty())
+    message
+        .splitn(2 * pairs + 1, '`')
+        .zip([false, true].into_iter().cycle())
+        .filter(|(piece, _)| !piece.is_empty())
 }
 
 /// The program that wrote the report, and where.
 pub(crate) fn maker() -> String {
-    format!("mcptriage {} on {} {}", env!("CARGO_PKG_VERSION"), std::env::consts::OS, std::env::consts::ARCH)
+    format!(
+        "mcptriage {} on {} {}",
+        env!("CARGO_PKG_VERSION"),
+        std::env::consts::OS,
+        std::env::consts::ARCH
+    )
 }
 
 fn label(role: &'static str) -> &'static str {
@@ -89,7 +124,9 @@ fn label(role: &'static str) -> &'static str {
 }
 
 fn checkpoint(server: &Server, cause: &Finding) -> String {
-    let passed = Layer::ALL.into_iter().rfind(|&layer| layer < cause.layer && server.layers.get(layer).is_passed());
+    let passed = Layer::ALL
+        .into_iter()
+        .rfind(|&layer| layer < cause.layer && server.layers.get(layer).is_passed());
     passed.map_or("none: the first step fails".to_owned(), |layer| {
         format!("{} ({})", layer.name(), server.summaries.get(layer))
     })

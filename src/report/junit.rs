@@ -19,7 +19,12 @@ pub(crate) fn render(report: &Report, warnings: Warnings) -> quick_junit::Report
 
 fn suite(server: &Server, warnings: Warnings) -> TestSuite {
     // One server is often in several clients' configs.
-    let name = server.target.client.map_or(server.name.to_string(), |client| format!("{} ({client})", server.name));
+    let name = server
+        .target
+        .client
+        .map_or(server.name.to_string(), |client| {
+            format!("{} ({client})", server.name)
+        });
     let mut suite = TestSuite::new(&name);
     suite.set_time(Duration::try_from_secs_f64(server.seconds).unwrap_or_default());
     suite.add_property(("verdict", server.verdict_name()));
@@ -27,37 +32,66 @@ fn suite(server: &Server, warnings: Warnings) -> TestSuite {
     let checks: HashSet<_> = results.clone().map(|result| result.code).collect();
     let layers = Layer::ALL.map(|layer| {
         // A finding that repeats a check's result would count as a second failure.
-        let own = server.findings.iter().filter(|finding| finding.layer == layer && !checks.contains(finding.code));
+        let own = server
+            .findings
+            .iter()
+            .filter(|finding| finding.layer == layer && !checks.contains(finding.code));
         layer_case(server, layer, &own.collect::<Vec<_>>(), warnings)
     });
-    for mut case in layers.into_iter().chain(results.map(|result| check_case(result, warnings))) {
+    for mut case in layers
+        .into_iter()
+        .chain(results.map(|result| check_case(result, warnings)))
+    {
         case.set_classname(&name);
         suite.add_test_case(case);
     }
     suite
 }
 
-fn layer_case(server: &Server, layer: Layer, findings: &[&Finding], warnings: Warnings) -> TestCase {
-    let worst = findings.first().and_then(|worst| failure(worst.severity, worst.code, &worst.message, warnings));
+fn layer_case(
+    server: &Server,
+    layer: Layer,
+    findings: &[&Finding],
+    warnings: Warnings,
+) -> TestCase {
+    let worst = findings
+        .first()
+        .and_then(|worst| failure(worst.severity, worst.code, &worst.message, warnings));
     let status = worst.unwrap_or_else(|| match server.layers.get(layer) {
         Status::Passed | Status::Warned => TestCaseStatus::success(),
         other => skipped(other.name(), server.summaries.get(layer)),
     });
-    case(layer.name(), status, findings.iter().map(|finding| describe(finding)).collect::<Vec<_>>().join("\n\n"))
+    case(
+        layer.name(),
+        status,
+        findings
+            .iter()
+            .map(|finding| describe(finding))
+            .collect::<Vec<_>>()
+            .join("\n\n"),
+    )
 }
 
 fn check_case(result: &CheckResult, warnings: Warnings) -> TestCase {
     let unmet = |severity| failure(severity, result.code, result.requirement, warnings);
     let status = match result.outcome {
         CheckOutcome::Passed => None,
-        CheckOutcome::Untested | CheckOutcome::Inapplicable => Some(skipped(result.outcome.name(), &result.evidence)),
+        CheckOutcome::Untested | CheckOutcome::Inapplicable => {
+            Some(skipped(result.outcome.name(), &result.evidence))
+        }
         _ if result.ignored => Some(skipped("ignored", &result.evidence)),
         CheckOutcome::Failed => unmet(Severity::Error),
         CheckOutcome::Warned => unmet(Severity::Warning),
     };
-    let told =
-        format!("{}: {}\n  | {}\n  source: {}", result.level, result.requirement, result.evidence, result.source);
-    case(&format!("{} ({})", result.code, result.revision), status.unwrap_or_else(TestCaseStatus::success), told)
+    let told = format!(
+        "{}: {}\n  | {}\n  source: {}",
+        result.level, result.requirement, result.evidence, result.source
+    );
+    case(
+        &format!("{} ({})", result.code, result.revision),
+        status.unwrap_or_else(TestCaseStatus::success),
+        told,
+    )
 }
 
 fn case(name: &str, status: TestCaseStatus, told: String) -> TestCase {
@@ -71,7 +105,12 @@ fn case(name: &str, status: TestCaseStatus, told: String) -> TestCase {
 }
 
 /// `None` if this severity fails nothing.
-fn failure(severity: Severity, code: &str, message: &str, warnings: Warnings) -> Option<TestCaseStatus> {
+fn failure(
+    severity: Severity,
+    code: &str,
+    message: &str,
+    warnings: Warnings,
+) -> Option<TestCaseStatus> {
     let mut status = TestCaseStatus::non_success(match severity {
         Severity::Error => NonSuccessKind::Failure,
         // JUnit's "error" is a test that could not be carried out. A stopped check must not look green.
@@ -90,9 +129,28 @@ fn skipped(why: &str, detail: &str) -> TestCaseStatus {
 }
 
 fn describe(finding: &Finding) -> String {
-    let head = format!("{}[{}]: {}", finding.severity_name(), finding.code, finding.message);
-    let place = finding.location.as_ref().map(|place| format!("  at {place}"));
-    let evidence = handover::evidence(finding).flat_map(str::lines).map(|line| format!("  | {line}"));
-    let fix = finding.fix.as_ref().map(|fix| format!("  fix: {}", fix.summary));
-    [head].into_iter().chain(place).chain(evidence).chain(fix).collect::<Vec<_>>().join("\n")
+    let head = format!(
+        "{}[{}]: {}",
+        finding.severity_name(),
+        finding.code,
+        finding.message
+    );
+    let place = finding
+        .location
+        .as_ref()
+        .map(|place| format!("  at {place}"));
+    let evidence = handover::evidence(finding)
+        .flat_map(str::lines)
+        .map(|line| format!("  | {line}"));
+    let fix = finding
+        .fix
+        .as_ref()
+        .map(|fix| format!("  fix: {}", fix.summary));
+    [head]
+        .into_iter()
+        .chain(place)
+        .chain(evidence)
+        .chain(fix)
+        .collect::<Vec<_>>()
+        .join("\n")
 }

@@ -210,13 +210,21 @@ pub(crate) struct PortabilityRow {
 
 impl Report {
     pub(crate) fn warnings(&self) -> usize {
-        self.servers.iter().flat_map(|server| &server.findings).filter(|it| it.severity == Severity::Warning).count()
+        self.servers
+            .iter()
+            .flat_map(|server| &server.findings)
+            .filter(|it| it.severity == Severity::Warning)
+            .count()
     }
 
     /// 1 if any server failed, else 3 if any was stopped, else 0.
     pub(crate) fn exit_status(&self) -> u8 {
         let any = |verdict| self.servers.iter().any(|server| server.verdict == verdict);
-        if any(Verdict::Failed) { 1 } else { u8::from(any(Verdict::Stopped)) * 3 }
+        if any(Verdict::Failed) {
+            1
+        } else {
+            u8::from(any(Verdict::Stopped)) * 3
+        }
     }
 }
 
@@ -226,7 +234,11 @@ impl Server {
     }
 
     pub(crate) fn verdict_name(&self) -> &'static str {
-        if self.checked { self.verdict.name() } else { "not started" }
+        if self.checked {
+            self.verdict.name()
+        } else {
+            "not started"
+        }
     }
 }
 
@@ -260,11 +272,26 @@ impl fmt::Display for Location {
 impl<T> PerLayer<T> {
     pub(crate) fn from_fn(of: impl FnMut(Layer) -> T) -> Self {
         let [config, launch, transport, auth, protocol, tools, call] = Layer::ALL.map(of);
-        Self { config, launch, transport, auth, protocol, tools, call }
+        Self {
+            config,
+            launch,
+            transport,
+            auth,
+            protocol,
+            tools,
+            call,
+        }
     }
 
     pub(crate) fn get(&self, layer: Layer) -> &T {
-        [&self.config, &self.launch, &self.transport, &self.auth, &self.protocol, &self.tools, &self.call]
-            [layer as usize]
+        [
+            &self.config,
+            &self.launch,
+            &self.transport,
+            &self.auth,
+            &self.protocol,
+            &self.tools,
+            &self.call,
+        ][layer as usize]
     }
 }

@@ -16,47 +16,78 @@ pub(crate) struct Invocation {
 
 impl Invocation {
     pub(crate) fn new(words: Vec<String>) -> Self {
-        Self { words, is_check: true }
+        Self {
+            words,
+            is_check: true,
+        }
     }
 
     /// For another command than `check`, which can be told to lift a gate, but not to call or to fix.
     pub(crate) fn for_gates(words: Vec<String>) -> Self {
-        Self { words, is_check: false }
+        Self {
+            words,
+            is_check: false,
+        }
     }
 }
 
-pub(super) fn command(invocation: &Invocation, views: &[View], diagnoses: &[Diagnosis]) -> Option<Vec<String>> {
+pub(super) fn command(
+    invocation: &Invocation,
+    views: &[View],
+    diagnoses: &[Diagnosis],
+) -> Option<Vec<String>> {
     let direct = views.first().filter(|view| view.config.is_none());
     let cause = diagnoses.iter().find_map(Diagnosis::root_cause);
     let proven = |finding: &&Finding| finding.fix.as_ref().is_some_and(|fix| fix.proven);
-    let change =
-        cause.filter(proven).and_then(|cause| cause.fix.as_ref()?.change.as_ref()).filter(|_| direct.is_some());
+    let change = cause
+        .filter(proven)
+        .and_then(|cause| cause.fix.as_ref()?.change.as_ref())
+        .filter(|_| direct.is_some());
     let mut words = invocation.words.clone();
-    let mut added = lifting_flags(diagnoses.iter().flat_map(obstacles).flat_map(|finding| &finding.fix));
+    let mut added = lifting_flags(
+        diagnoses
+            .iter()
+            .flat_map(obstacles)
+            .flat_map(|finding| &finding.fix),
+    );
     added.extend(change.map(flags).unwrap_or_default());
     // `--yes` also answers the question of `--fix`, so approving a launch must not come with an unseen edit.
     let may_offer_fix = invocation.is_check && !added.iter().any(|word| word == "--yes");
-    if may_offer_fix && !words.iter().any(|word| word == "--fix") && views.iter().zip(diagnoses).any(is_fixable) {
+    if may_offer_fix
+        && !words.iter().any(|word| word == "--fix")
+        && views.iter().zip(diagnoses).any(is_fixable)
+    {
         added.push("--fix".to_owned());
     }
     match (cause, views, diagnoses) {
         (Some(cause), ..) if added.is_empty() && change.is_none() => {
-            return Some(["mcptriage", "explain", cause.rule.code].map(String::from).into());
+            return Some(
+                ["mcptriage", "explain", cause.rule.code]
+                    .map(String::from)
+                    .into(),
+            );
         }
         (Some(_), ..) => {}
-        (None, [view], [diagnosis]) if invocation.is_check && diagnosis.verdict == Verdict::Connected => {
+        (None, [view], [diagnosis])
+            if invocation.is_check && diagnosis.verdict == Verdict::Connected =>
+        {
             words.retain(|word| word != "--fix");
             added = call_flags(view)?;
         }
         _ => return None,
     }
-    let target = direct.map(|view| target_words(view, change)).unwrap_or_default();
+    let target = direct
+        .map(|view| target_words(view, change))
+        .unwrap_or_default();
     Some([words, added, target].concat())
 }
 
 /// The errors and stops that stand in the way. After an error, a stop that only withholds the call does not.
 fn obstacles(diagnosis: &Diagnosis) -> impl Iterator<Item = &Finding> {
-    let causes = diagnosis.findings.iter().filter(|finding| finding.is_cause());
+    let causes = diagnosis
+        .findings
+        .iter()
+        .filter(|finding| finding.is_cause());
     causes.filter(|cause| diagnosis.verdict != Verdict::Failed || !only_withholds_call(cause))
 }
 
@@ -66,11 +97,18 @@ fn only_withholds_call(finding: &Finding) -> bool {
 
 /// Whether `--fix` could write the proven fix of an error into the server's config.
 fn is_fixable((view, diagnosis): (&View, &Diagnosis)) -> bool {
-    let fixes = diagnosis.findings.iter().filter(|finding| finding.is_cause()).flat_map(|finding| &finding.fix);
+    let fixes = diagnosis
+        .findings
+        .iter()
+        .filter(|finding| finding.is_cause())
+        .flat_map(|finding| &finding.fix);
     fixes
         .filter(|fix| fix.proven)
         .flat_map(|fix| &fix.change)
-        .any(|change| view.trial(change).is_some_and(|trial| trial.config_edit.is_ok()))
+        .any(|change| {
+            view.trial(change)
+                .is_some_and(|trial| trial.config_edit.is_ok())
+        })
 }
 
 fn lifting_flags<'a>(fixes: impl Iterator<Item = &'a Fix>) -> Vec<String> {
@@ -86,10 +124,14 @@ fn lifting_flags<'a>(fixes: impl Iterator<Item = &'a Fix>) -> Vec<String> {
 
 fn flags(change: &Change) -> Vec<String> {
     match change {
-        Change::SetEnv(pairs) => {
-            pairs.iter().flat_map(|(name, value)| ["--env".to_owned(), format!("{name}={value}")]).collect()
-        }
-        Change::InheritEnv(names) => names.iter().flat_map(|name| ["--env".to_owned(), name.clone()]).collect(),
+        Change::SetEnv(pairs) => pairs
+            .iter()
+            .flat_map(|(name, value)| ["--env".to_owned(), format!("{name}={value}")])
+            .collect(),
+        Change::InheritEnv(names) => names
+            .iter()
+            .flat_map(|name| ["--env".to_owned(), name.clone()])
+            .collect(),
         Change::Cwd(folder) => vec!["--cwd".to_owned(), folder.display().to_string()],
         Change::Remote(change) => change.flags(),
         Change::Command { .. } | Change::Config(_) => Vec::new(),
@@ -97,13 +139,21 @@ fn flags(change: &Change) -> Vec<String> {
 }
 
 fn call_flags(view: &View) -> Option<Vec<String>> {
-    let offer = view.tools().iter().find_map(|tool| offer::call_for(tool).filter(|_| !tool.name().starts_with('-')))?;
-    let option = if offer.arguments == crate::mcp::ToolArguments::Echo { "--echo" } else { "--call" };
+    let offer = view
+        .tools()
+        .iter()
+        .find_map(|tool| offer::call_for(tool).filter(|_| !tool.name().starts_with('-')))?;
+    let option = if offer.arguments == crate::mcp::ToolArguments::Echo {
+        "--echo"
+    } else {
+        "--call"
+    };
     Some(vec![option.to_owned(), offer.tool])
 }
 
 fn target_words(view: &View, change: Option<&Change>) -> Vec<String> {
-    let command = |program: &String, args: &[String]| [&["--".to_owned(), program.clone()], args].concat();
+    let command =
+        |program: &String, args: &[String]| [&["--".to_owned(), program.clone()], args].concat();
     match (&view.target.endpoint, change) {
         (_, Some(Change::Command { program, args })) => command(program, args),
         (_, Some(Change::Remote(RemoteChange::Url(url)))) => vec![url.to_string()],

@@ -25,14 +25,36 @@ pub(crate) fn started(view: &View) -> Option<String> {
 }
 
 pub(crate) fn software<'a>(view: &'a View, redactor: &Redactor) -> Vec<Software> {
-    let named = |info: &'a Value| Some((info["name"].as_str()?, info["version"].as_str().unwrap_or_default()));
-    let client = view.exchanges().filter(|exchange| exchange.run.sender == Sender::Client).find_map(|exchange| {
-        let params = exchange.request.params();
-        named(params.get("clientInfo").unwrap_or(&params["_meta"][mcp::META_CLIENT]))
-    });
-    let server = view.handshakes.iter().find_map(|handshake| named(handshake.server_info()));
-    let [sdk, runtime] = [view.launch.sdk(), view.launch.runtime()].map(|it| it.map(|it| (&*it.name, &*it.version)));
-    let software = [("client", client), ("server", server), ("SDK", sdk), ("runtime", runtime)].map(|(role, known)| {
+    let named = |info: &'a Value| {
+        Some((
+            info["name"].as_str()?,
+            info["version"].as_str().unwrap_or_default(),
+        ))
+    };
+    let client = view
+        .exchanges()
+        .filter(|exchange| exchange.run.sender == Sender::Client)
+        .find_map(|exchange| {
+            let params = exchange.request.params();
+            named(
+                params
+                    .get("clientInfo")
+                    .unwrap_or(&params["_meta"][mcp::META_CLIENT]),
+            )
+        });
+    let server = view
+        .handshakes
+        .iter()
+        .find_map(|handshake| named(handshake.server_info()));
+    let [sdk, runtime] =
+        [view.launch.sdk(), view.launch.runtime()].map(|it| it.map(|it| (&*it.name, &*it.version)));
+    let software = [
+        ("client", client),
+        ("server", server),
+        ("SDK", sdk),
+        ("runtime", runtime),
+    ]
+    .map(|(role, known)| {
         let (name, version) = known?;
         Some(Software {
             role,
@@ -44,8 +66,12 @@ pub(crate) fn software<'a>(view: &'a View, redactor: &Redactor) -> Vec<Software>
 }
 
 pub(crate) fn definitions(view: &View, redactor: &Redactor) -> Option<Vec<CleanJson>> {
-    baseline::has_whole_list(view)
-        .then(|| view.tools().iter().map(|tool| redactor.clean_json(&tool.parsed())).collect())
+    baseline::has_whole_list(view).then(|| {
+        view.tools()
+            .iter()
+            .map(|tool| redactor.clean_json(&tool.parsed()))
+            .collect()
+    })
 }
 
 /// The words that check this one server again, and write no file.
@@ -53,7 +79,10 @@ pub(crate) fn reproduction(invocation: &Invocation, view: &View) -> Vec<String> 
     let mut words = Vec::new();
     let mut given = invocation.words.iter();
     while let Some(word) = given.next() {
-        match word.split_once('=').map_or(word.as_str(), |(option, _)| option) {
+        match word
+            .split_once('=')
+            .map_or(word.as_str(), |(option, _)| option)
+        {
             "--format" | "--output" | "--server" if !word.contains('=') => _ = given.next(),
             "--format" | "--output" | "--server" | "--fix" => {}
             _ => words.push(word.clone()),
@@ -72,8 +101,9 @@ pub(crate) fn reproduction(invocation: &Invocation, view: &View) -> Vec<String> 
 
 pub(crate) fn runs(view: &View, redactor: &Redactor) -> Vec<Run> {
     // The many probes of `conform` are told by its own results.
-    let is_told =
-        |conversation: &Conversation| view.options.mode == Mode::Conform && conversation.purpose != Purpose::Ordinary;
+    let is_told = |conversation: &Conversation| {
+        view.options.mode == Mode::Conform && conversation.purpose != Purpose::Ordinary
+    };
     let conversations: Vec<_> = view
         .conversations
         .iter()
@@ -87,12 +117,20 @@ pub(crate) fn runs(view: &View, redactor: &Redactor) -> Vec<Run> {
 
 pub(crate) fn id(request: &Message, redactor: &Redactor) -> Id {
     let text = || Id::Text(redactor.excerpt(&request.id_key().unwrap_or_default(), NAME_CHARS));
-    request.id().and_then(Value::as_i64).map_or_else(text, Id::Number)
+    request
+        .id()
+        .and_then(Value::as_i64)
+        .map_or_else(text, Id::Number)
 }
 
 fn run(conversation: &Conversation, redactor: &Redactor) -> Run {
-    let steps_left_out = conversation.exchanges.len().saturating_sub(2 * STEPS_AT_EACH_END);
-    let (first, rest) = conversation.exchanges.split_at(conversation.exchanges.len().min(STEPS_AT_EACH_END));
+    let steps_left_out = conversation
+        .exchanges
+        .len()
+        .saturating_sub(2 * STEPS_AT_EACH_END);
+    let (first, rest) = conversation
+        .exchanges
+        .split_at(conversation.exchanges.len().min(STEPS_AT_EACH_END));
     Run {
         experiment: match conversation.purpose {
             Purpose::Ordinary => None,
@@ -100,7 +138,11 @@ fn run(conversation: &Conversation, redactor: &Redactor) -> Run {
             Purpose::OtherFraming => Some("Content-Length framing"),
             Purpose::Probe(name) => Some(name),
         },
-        steps: first.iter().chain(&rest[steps_left_out..]).map(|exchange| step(exchange, redactor)).collect(),
+        steps: first
+            .iter()
+            .chain(&rest[steps_left_out..])
+            .map(|exchange| step(exchange, redactor))
+            .collect(),
         steps_left_out,
     }
 }
@@ -119,7 +161,10 @@ fn step(exchange: &Exchange, redactor: &Redactor) -> Step {
         .or_else(|| Some(format!("the process ended with {}", exchange.death()?)));
     Step {
         method: redactor.excerpt(exchange.method(), NAME_CHARS),
-        id: exchange.request.id().map(|_| id(exchange.request, redactor)),
+        id: exchange
+            .request
+            .id()
+            .map(|_| id(exchange.request, redactor)),
         sent_at: milliseconds(exchange.sent_at),
         milliseconds: exchange
             .latency()
@@ -134,13 +179,20 @@ fn step(exchange: &Exchange, redactor: &Redactor) -> Step {
 
 fn waited(exchange: &Exchange) -> Option<std::time::Duration> {
     let until_last_event = || Some(exchange.events.last()?.at.saturating_sub(exchange.sent_at));
-    exchange.gave_up().map(|(_, waited)| waited).or_else(until_last_event)
+    exchange
+        .gave_up()
+        .map(|(_, waited)| waited)
+        .or_else(until_last_event)
 }
 
 fn correlation_id(exchange: &Exchange) -> Option<String> {
     exchange.http().rev().find_map(|event| {
-        let HttpEvent::Response { headers, .. } = event else { return None };
-        let (name, value) = headers.iter().find(|(name, _)| is_correlation_id(name.as_str()))?;
+        let HttpEvent::Response { headers, .. } = event else {
+            return None;
+        };
+        let (name, value) = headers
+            .iter()
+            .find(|(name, _)| is_correlation_id(name.as_str()))?;
         Some(format!("{name}: {}", value.to_str().ok()?))
     })
 }

@@ -8,13 +8,25 @@ use serde_json::{Value, json};
 use super::{Finding, Report, Server, handover};
 use crate::rules::{Rule, Severity};
 
-const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
-const ESCAPED_IN_PATHS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+const SCHEMA: &str =
+    "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+const ESCAPED_IN_PATHS: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'/')
+    .remove(b'.')
+    .remove(b'-')
+    .remove(b'_');
 const MOST_EVIDENCE: usize = 20;
 
 pub(crate) fn render(report: &Report) -> Value {
-    let findings = || report.servers.iter().flat_map(|server| server.findings.iter().map(move |it| (server, it)));
-    let rules: BTreeMap<_, _> = findings().map(|(_, finding)| (finding.code, finding.rule)).collect();
+    let findings = || {
+        report
+            .servers
+            .iter()
+            .flat_map(|server| server.findings.iter().map(move |it| (server, it)))
+    };
+    let rules: BTreeMap<_, _> = findings()
+        .map(|(_, finding)| (finding.code, finding.rule))
+        .collect();
     let described: Vec<_> = rules.into_values().map(rule).collect();
     json!({
         "$schema": SCHEMA,
@@ -47,15 +59,32 @@ fn rule(rule: &Rule) -> Value {
 }
 
 fn result(server: &Server, finding: &Finding) -> Value {
-    let fix = finding.fix.as_ref().map(|fix| format!("Fix: {}", fix.summary));
+    let fix = finding
+        .fix
+        .as_ref()
+        .map(|fix| format!("Fix: {}", fix.summary));
     let head = format!("{}: {}", server.name, finding.message);
-    let lines = [&*head].into_iter().chain(handover::evidence(finding).take(MOST_EVIDENCE)).chain(fix.as_deref());
+    let lines = [&*head]
+        .into_iter()
+        .chain(handover::evidence(finding).take(MOST_EVIDENCE))
+        .chain(fix.as_deref());
     let mut location = json!({"logicalLocations": [{"name": server.name, "kind": "module"}]});
     // A finding with no place of its own belongs to the entry that names the server.
-    let own = finding.location.as_ref().map(|at| (&at.file, json!({"startLine": at.line, "startColumn": at.column})));
-    let entry = || Some((server.target.config.as_ref()?, json!({"startLine": server.target.line?})));
+    let own = finding.location.as_ref().map(|at| {
+        (
+            &at.file,
+            json!({"startLine": at.line, "startColumn": at.column}),
+        )
+    });
+    let entry = || {
+        Some((
+            server.target.config.as_ref()?,
+            json!({"startLine": server.target.line?}),
+        ))
+    };
     if let Some((file, region)) = own.or_else(entry) {
-        location["physicalLocation"] = json!({"artifactLocation": artifact(file), "region": region});
+        location["physicalLocation"] =
+            json!({"artifactLocation": artifact(file), "region": region});
     }
     json!({
         "ruleId": finding.code,
@@ -69,9 +98,14 @@ fn result(server: &Server, finding: &Finding) -> Value {
 fn artifact(file: &str) -> Value {
     let file = file.replace('\\', "/");
     let encoded = |path| utf8_percent_encode(path, ESCAPED_IN_PATHS).to_string();
-    match (file.strip_prefix("<home>/"), file.split_once(":/").filter(|(drive, _)| drive.len() == 1)) {
+    match (
+        file.strip_prefix("<home>/"),
+        file.split_once(":/").filter(|(drive, _)| drive.len() == 1),
+    ) {
         (Some(path), _) => json!({"uri": encoded(path), "uriBaseId": "HOME"}),
-        (_, Some((drive, path))) => json!({"uri": format!("file:///{}:/{}", encoded(drive), encoded(path))}),
+        (_, Some((drive, path))) => {
+            json!({"uri": format!("file:///{}:/{}", encoded(drive), encoded(path))})
+        }
         _ if file.starts_with('/') => json!({"uri": format!("file://{}", encoded(&file))}),
         _ => {
             json!({"uri": encoded(file.trim_start_matches("<project>/").trim_start_matches("./")), "uriBaseId": "SRCROOT"})
@@ -81,5 +115,7 @@ fn artifact(file: &str) -> Value {
 
 /// In a SARIF message, braces mark a placeholder and `[text](target)` is a link.
 fn literal(text: &str) -> String {
-    text.replace('{', "{{").replace('}', "}}").replace("](", "] (")
+    text.replace('{', "{{")
+        .replace('}', "}}")
+        .replace("](", "] (")
 }

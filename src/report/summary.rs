@@ -10,7 +10,10 @@ use crate::{
 
 pub(super) fn of(layer: Layer, view: &View, diagnosis: &Diagnosis) -> String {
     let codes = |severity| {
-        let here = diagnosis.findings.iter().filter(|finding| finding.layer == layer && finding.severity == severity);
+        let here = diagnosis
+            .findings
+            .iter()
+            .filter(|finding| finding.layer == layer && finding.severity == severity);
         let mut codes: Vec<&str> = here.map(|finding| finding.rule.code).collect();
         codes.dedup();
         wording::list(codes)
@@ -20,7 +23,9 @@ pub(super) fn of(layer: Layer, view: &View, diagnosis: &Diagnosis) -> String {
         Status::Stopped => codes(Severity::Stop),
         Status::Blocked => "not reached".to_owned(),
         Status::Skipped => why_skipped(layer, view).to_owned(),
-        Status::Passed | Status::Warned => seen(layer, view).unwrap_or_else(|| codes(Severity::Warning)),
+        Status::Passed | Status::Warned => {
+            seen(layer, view).unwrap_or_else(|| codes(Severity::Warning))
+        }
     }
 }
 
@@ -42,7 +47,10 @@ fn seen(layer: Layer, view: &View) -> Option<String> {
             "the log says that the client connected".to_owned()
         }
         Layer::Config => format!("read as {} reads it", view.target.client?.name),
-        Layer::Launch => match view.ordinary().find_map(|conversation| conversation.exchanges.first()?.latency()) {
+        Layer::Launch => match view
+            .ordinary()
+            .find_map(|conversation| conversation.exchanges.first()?.latency())
+        {
             Some(time) => format!("started, and answered in {}", wording::duration(time)),
             None => "started".to_owned(),
         },
@@ -50,27 +58,43 @@ fn seen(layer: Layer, view: &View) -> Option<String> {
             Transport::Stdio => "stdio, one JSON-RPC message a line".to_owned(),
             _ => rules::transport::http::route_summary(view)?,
         },
-        Layer::Auth => view.revision().map(|_| "the credential was accepted".to_owned())?,
+        Layer::Auth => view
+            .revision()
+            .map(|_| "the credential was accepted".to_owned())?,
         Layer::Protocol => eras(view)?,
         Layer::Tools => {
             let names = view.listing()?.tools.iter().map(|tool| tool.name());
             let count = wording::count(view.tools().len(), "tool");
-            if (1..=4).contains(&view.tools().len()) { format!("{count}: {}", wording::list(names)) } else { count }
+            if (1..=4).contains(&view.tools().len()) {
+                format!("{count}: {}", wording::list(names))
+            } else {
+                count
+            }
         }
-        Layer::Call => rules::call::verification(view).or_else(|| Some(shape(rules::call::outcome(view)?)))?,
+        Layer::Call => {
+            rules::call::verification(view).or_else(|| Some(shape(rules::call::outcome(view)?)))?
+        }
     })
 }
 
 /// Which kinds of client can connect.
 fn eras(view: &View) -> Option<String> {
     let was_tried = |era| view.handshakes.iter().any(|handshake| handshake.era == era);
-    Some(match (view.revision_in(Era::Legacy), view.revision_in(Era::Modern)) {
-        (Some(legacy), Some(modern)) => format!("{modern} and {legacy}: modern and legacy clients can connect"),
-        (Some(legacy), None) if was_tried(Era::Modern) => {
-            format!("{legacy}: legacy clients can connect, and those that fall back")
-        }
-        (None, Some(modern)) if was_tried(Era::Legacy) => format!("{modern}: only modern clients can connect"),
-        (Some(only), None) | (None, Some(only)) => format!("{only}; the {} era was not tried", only.era().other()),
-        (None, None) => return None,
-    })
+    Some(
+        match (view.revision_in(Era::Legacy), view.revision_in(Era::Modern)) {
+            (Some(legacy), Some(modern)) => {
+                format!("{modern} and {legacy}: modern and legacy clients can connect")
+            }
+            (Some(legacy), None) if was_tried(Era::Modern) => {
+                format!("{legacy}: legacy clients can connect, and those that fall back")
+            }
+            (None, Some(modern)) if was_tried(Era::Legacy) => {
+                format!("{modern}: only modern clients can connect")
+            }
+            (Some(only), None) | (None, Some(only)) => {
+                format!("{only}; the {} era was not tried", only.era().other())
+            }
+            (None, None) => return None,
+        },
+    )
 }

@@ -23,10 +23,15 @@ pub(crate) struct Finding {
 }
 
 /// From most to least serious.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, schemars::JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, schemars::JsonSchema,
+)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
-#[allow(missing_docs, reason = "a doc comment here becomes part of the report's JSON Schema")]
+#[allow(
+    missing_docs,
+    reason = "a doc comment here becomes part of the report's JSON Schema"
+)]
 pub enum Severity {
     /// The integration or an acceptance condition fails.
     Error,
@@ -60,7 +65,10 @@ impl Finding {
     }
 
     pub(crate) fn at(self, location: impl Into<Option<Location>>) -> Self {
-        Self { location: location.into(), ..self }
+        Self {
+            location: location.into(),
+            ..self
+        }
     }
 
     /// For a rule whose fault can turn up in more than one layer.
@@ -81,7 +89,10 @@ impl Finding {
 
     /// For a finding that borrows another rule's code: it supersedes, and gives way, as `rule` declares.
     pub(crate) fn ranked_as(self, rule: &Rule) -> Self {
-        Self { precedence: rule.precedence, ..self }
+        Self {
+            precedence: rule.precedence,
+            ..self
+        }
     }
 
     pub(crate) fn fix(mut self, summary: impl Into<String>) -> Self {

@@ -20,7 +20,11 @@ pub(crate) struct Investigation {
 
 impl Investigation {
     pub(crate) fn new(evidence: Evidence, options: Options) -> Self {
-        Self { evidence, options, trials: Vec::new() }
+        Self {
+            evidence,
+            options,
+            trials: Vec::new(),
+        }
     }
 
     /// The investigation of a command or a URL that comes from no config.

@@ -47,7 +47,12 @@ macro_rules! spec {
         spec!("2026-07-28", $page)
     };
     ($revision:literal, $page:literal) => {
-        concat!("https://modelcontextprotocol.io/specification/", $revision, "/", $page)
+        concat!(
+            "https://modelcontextprotocol.io/specification/",
+            $revision,
+            "/",
+            $page
+        )
     };
 }
 
@@ -109,11 +114,20 @@ static GROUPS: &[&[RuleGroup]] = &[
 
 /// What each file of rules finds, before any is superseded. The evidence may be partial.
 pub(crate) fn apply(view: &View) -> Vec<Reported> {
-    GROUPS.iter().copied().flatten().map(|group| Findings::collect(group, view)).collect()
+    GROUPS
+        .iter()
+        .copied()
+        .flatten()
+        .map(|group| Findings::collect(group, view))
+        .collect()
 }
 
 pub(crate) fn all() -> impl Iterator<Item = &'static Rule> {
-    GROUPS.iter().copied().flatten().flat_map(|group| group.rules.iter().copied())
+    GROUPS
+        .iter()
+        .copied()
+        .flatten()
+        .flat_map(|group| group.rules.iter().copied())
 }
 
 /// The rule of a code that a user typed or a file holds. The program itself refers to rules by their names.
@@ -130,13 +144,17 @@ mod tests {
         let mut codes: Vec<_> = all().map(|rule| rule.code).collect();
         codes.sort_unstable();
         assert_eq!(codes.windows(2).find(|pair| pair[0] == pair[1]), None);
-        assert!(all().all(|rule| rule.source.starts_with("https://") && rule.explanation().len() > 40));
+        assert!(
+            all().all(|rule| rule.source.starts_with("https://") && rule.explanation().len() > 40)
+        );
     }
 
     /// Users, and the tests of `conform`, tell its checks by that start.
     #[test]
     fn the_codes_that_start_with_spec_are_the_checks_of_conform() {
-        let with_prefix = all().map(|rule| rule.code).filter(|code| code.starts_with("spec-"));
+        let with_prefix = all()
+            .map(|rule| rule.code)
+            .filter(|code| code.starts_with("spec-"));
         assert!(with_prefix.eq(conform::all().map(|check| check.rule.code)));
     }
 }

@@ -54,6 +54,9 @@ impl<T: RuleSet + ?Sized> RuleSet for &[&T] {
 
 impl fmt::Debug for Precedence {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.debug_struct("Precedence").field("rank", &self.rank).finish_non_exhaustive()
+        formatter
+            .debug_struct("Precedence")
+            .field("rank", &self.rank)
+            .finish_non_exhaustive()
     }
 }

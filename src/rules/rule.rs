@@ -31,7 +31,11 @@ pub(crate) enum Owner {
 impl Rule {
     /// What the fault is, why it breaks clients, and how to fix it, as Markdown.
     pub(crate) fn explanation(&self) -> String {
-        self.doc.lines().map(|line| line.strip_prefix(' ').unwrap_or(line)).collect::<Vec<_>>().join("\n")
+        self.doc
+            .lines()
+            .map(|line| line.strip_prefix(' ').unwrap_or(line))
+            .collect::<Vec<_>>()
+            .join("\n")
     }
 
     pub(crate) fn error(&'static self, message: impl Into<String>) -> Finding {
@@ -50,7 +54,11 @@ impl Rule {
         self.finding(Severity::Note, message)
     }
 
-    pub(crate) fn finding(&'static self, severity: Severity, message: impl Into<String>) -> Finding {
+    pub(crate) fn finding(
+        &'static self,
+        severity: Severity,
+        message: impl Into<String>,
+    ) -> Finding {
         Finding {
             rule: self,
             layer: self.layer,

@@ -55,6 +55,13 @@ fn starts_the_same(one: &Evidence, other: &Evidence) -> bool {
 }
 
 fn entry_values(evidence: &Evidence) -> Vec<&str> {
-    let entry = evidence.config.as_ref().and_then(|facts| facts.entry.as_ref());
-    entry.iter().flat_map(|entry| &entry.settings).map(|setting| setting.value.as_str()).collect()
+    let entry = evidence
+        .config
+        .as_ref()
+        .and_then(|facts| facts.entry.as_ref());
+    entry
+        .iter()
+        .flat_map(|entry| &entry.settings)
+        .map(|setting| setting.value.as_str())
+        .collect()
 }

@@ -14,7 +14,10 @@ pub(crate) struct View<'a> {
 
 impl<'a> View<'a> {
     pub(crate) fn new(investigation: &'a Investigation) -> Self {
-        Self { investigation, situation: investigation.situation() }
+        Self {
+            investigation,
+            situation: investigation.situation(),
+        }
     }
 
     pub(crate) fn trials(&self) -> &'a [Trial] {
@@ -26,7 +29,11 @@ impl<'a> View<'a> {
     }
 
     /// Goes through `candidates` in order, for the first that gets the target through `layer`.
-    pub(crate) fn attempt(&self, candidates: impl IntoIterator<Item = Change>, layer: Layer) -> Attempt {
+    pub(crate) fn attempt(
+        &self,
+        candidates: impl IntoIterator<Item = Change>,
+        layer: Layer,
+    ) -> Attempt {
         for change in candidates {
             match self.trial(&change) {
                 Some(trial) if trial.passed(layer) => return Attempt::Worked(change),

@@ -17,7 +17,10 @@ impl SchemaDialect {
     /// The dialect that `$schema` names, if it is a known one.
     pub(crate) fn declared(schema: &Value) -> Option<Self> {
         let (_, address) = schema["$schema"].as_str()?.split_once("://")?;
-        match address.strip_prefix("json-schema.org/")?.trim_end_matches('#') {
+        match address
+            .strip_prefix("json-schema.org/")?
+            .trim_end_matches('#')
+        {
             "draft-04/schema" => Some(Self::Draft4),
             "draft-06/schema" => Some(Self::Draft6),
             "draft-07/schema" => Some(Self::Draft7),

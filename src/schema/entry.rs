@@ -5,17 +5,33 @@ use std::collections::HashSet;
 use serde_json::Value;
 
 use super::{
-    IssueKind, SchemaSide, ToolLint, brief, elements, hazards, issue::Notes, members, parameters, path::Path,
-    refs::Refs, walk::walk,
+    IssueKind, SchemaSide, ToolLint, brief, elements, hazards, issue::Notes, members, parameters,
+    path::Path, refs::Refs, walk::walk,
 };
 use crate::base::wording::{closest, list};
 
 pub(crate) fn lint(tool: &Value) -> ToolLint {
     let mut lint = ToolLint::default();
-    of_members(tool, &mut Notes { lint: &mut lint, side: SchemaSide::Entry });
-    for (side, key) in [(SchemaSide::Input, "inputSchema"), (SchemaSide::Output, "outputSchema")] {
+    of_members(
+        tool,
+        &mut Notes {
+            lint: &mut lint,
+            side: SchemaSide::Entry,
+        },
+    );
+    for (side, key) in [
+        (SchemaSide::Input, "inputSchema"),
+        (SchemaSide::Output, "outputSchema"),
+    ] {
         if let Some(schema) = tool.get(key).filter(|schema| !schema.is_null()) {
-            of_schema(schema, &Path::Root(key), &mut Notes { lint: &mut lint, side });
+            of_schema(
+                schema,
+                &Path::Root(key),
+                &mut Notes {
+                    lint: &mut lint,
+                    side,
+                },
+            );
         }
     }
     lint
@@ -24,15 +40,29 @@ pub(crate) fn lint(tool: &Value) -> ToolLint {
 fn of_members(tool: &Value, notes: &mut Notes) {
     let (entry, top) = (Path::Root("the entry"), Path::Root(""));
     if !tool.is_object() {
-        return notes.add(IssueKind::Malformed, &entry, format_args!("is {}, not an object", brief(tool)));
+        return notes.add(
+            IssueKind::Malformed,
+            &entry,
+            format_args!("is {}, not an object", brief(tool)),
+        );
     }
     if tool["function"].is_object() && tool.get("name").is_none() {
         let advice = "Move `name` and `description` out of `function`, and rename `parameters` to `inputSchema`";
-        return notes.advise(IssueKind::Malformed, &entry, "is in OpenAI's format, not MCP's", Some(advice.to_owned()));
+        return notes.advise(
+            IssueKind::Malformed,
+            &entry,
+            "is in OpenAI's format, not MCP's",
+            Some(advice.to_owned()),
+        );
     }
     if tool.get("name").is_none_or(|name| name == "") {
         let advice = "Give each tool a `name`, with the key in lower case";
-        notes.advise(IssueKind::Malformed, &entry, "has no `name`", Some(advice.to_owned()));
+        notes.advise(
+            IssueKind::Malformed,
+            &entry,
+            "has no `name`",
+            Some(advice.to_owned()),
+        );
     }
     of_types(tool, &top, notes);
     of_types(&tool["annotations"], &top.member("annotations"), notes);
@@ -48,7 +78,9 @@ fn of_types(holder: &Value, path: &Path, notes: &mut Notes) {
             "annotations" | "execution" | "_meta" if !value.is_object() => "an object",
             "outputSchema" if value.is_null() => "an object",
             "icons" if !value.is_array() => "an array",
-            "readOnlyHint" | "destructiveHint" | "idempotentHint" | "openWorldHint" if !value.is_boolean() => {
+            "readOnlyHint" | "destructiveHint" | "idempotentHint" | "openWorldHint"
+                if !value.is_boolean() =>
+            {
                 "true or false"
             }
             _ => continue,
@@ -65,12 +97,26 @@ fn of_types(holder: &Value, path: &Path, notes: &mut Notes) {
 }
 
 fn missing_schema(tool: &Value, entry: &Path, notes: &mut Notes) {
-    let keys =
-        || members(tool).map(|(key, _)| key.as_str()).filter(|key| !["inputSchema", "outputSchema"].contains(key));
-    let is_usual_mistake = |key: &&str| ["parameters", "params", "schema", "arguments", "args", "input"].contains(key);
+    let keys = || {
+        members(tool)
+            .map(|(key, _)| key.as_str())
+            .filter(|key| !["inputSchema", "outputSchema"].contains(key))
+    };
+    let is_usual_mistake = |key: &&str| {
+        [
+            "parameters",
+            "params",
+            "schema",
+            "arguments",
+            "args",
+            "input",
+        ]
+        .contains(key)
+    };
     match closest("inputSchema", keys()).or_else(|| keys().find(is_usual_mistake)) {
         Some(key) => {
-            let advice = format!("Rename `{key}` to `inputSchema` in the JSON that the server sends");
+            let advice =
+                format!("Rename `{key}` to `inputSchema` in the JSON that the server sends");
             notes.advise(
                 IssueKind::SchemaMissing,
                 entry,
@@ -88,7 +134,11 @@ fn of_schema(schema: &Value, path: &Path, notes: &mut Notes) {
         return notes.advise(IssueKind::RootType, path, what, advice.map(str::to_owned));
     }
     if schema["type"] != "object" {
-        notes.add(IssueKind::OutputNotObject, path, "does not have `\"type\": \"object\"`");
+        notes.add(
+            IssueKind::OutputNotObject,
+            path,
+            "does not have `\"type\": \"object\"`",
+        );
     }
     let refs = Refs::new(schema);
     walk(&refs, path, notes);
@@ -100,25 +150,39 @@ fn of_schema(schema: &Value, path: &Path, notes: &mut Notes) {
 }
 
 fn root_fault(schema: &Value, side: SchemaSide) -> Option<(String, Option<&'static str>)> {
-    const CONVERT: &str = "Convert it with `z.toJSONSchema(schema)`, or use the version of Zod that the SDK expects";
-    let is_zod = || members(schema).any(|(key, _)| matches!(key.as_str(), "_def" | "def" | "_zod" | "~standard"));
+    const CONVERT: &str =
+        "Convert it with `z.toJSONSchema(schema)`, or use the version of Zod that the SDK expects";
+    let is_zod = || {
+        members(schema)
+            .any(|(key, _)| matches!(key.as_str(), "_def" | "def" | "_zod" | "~standard"))
+    };
     let is_blank = || members(schema).all(|(key, _)| key == "$schema" || key == "type");
     let (what, advice) = match (schema, &schema["type"]) {
-        (Value::String(_), _) => ("is a string", Some("Send the schema as an object, not as JSON text in a string")),
-        (Value::Object(_), _) if is_zod() && schema.get("properties").is_none() => {
-            ("is a Zod object that was never converted to JSON Schema", Some(CONVERT))
-        }
-        (Value::Object(_), name) if name == "object" || side == SchemaSide::Output => return None,
-        (Value::Object(_), _) if is_blank() && schema.get("$schema").is_some() => {
-            ("is all but empty, as when a converter made for Zod 3 is given a Zod 4 schema", Some(CONVERT))
-        }
-        (Value::Object(_), Value::Null) if schema.get("$ref").is_some() => {
-            ("is only a `$ref`, with no `type`", Some("Put the definition that it refers to at the top level"))
-        }
-        (Value::Object(keys), _) if !keys.is_empty() && keys.values().all(|its| its["type"].is_string()) => (
-            "lists its parameters at the top level",
-            Some("Wrap them: `{\"type\": \"object\", \"properties\": {...}}`"),
+        (Value::String(_), _) => (
+            "is a string",
+            Some("Send the schema as an object, not as JSON text in a string"),
         ),
+        (Value::Object(_), _) if is_zod() && schema.get("properties").is_none() => (
+            "is a Zod object that was never converted to JSON Schema",
+            Some(CONVERT),
+        ),
+        (Value::Object(_), name) if name == "object" || side == SchemaSide::Output => return None,
+        (Value::Object(_), _) if is_blank() && schema.get("$schema").is_some() => (
+            "is all but empty, as when a converter made for Zod 3 is given a Zod 4 schema",
+            Some(CONVERT),
+        ),
+        (Value::Object(_), Value::Null) if schema.get("$ref").is_some() => (
+            "is only a `$ref`, with no `type`",
+            Some("Put the definition that it refers to at the top level"),
+        ),
+        (Value::Object(keys), _)
+            if !keys.is_empty() && keys.values().all(|its| its["type"].is_string()) =>
+        {
+            (
+                "lists its parameters at the top level",
+                Some("Wrap them: `{\"type\": \"object\", \"properties\": {...}}`"),
+            )
+        }
         (Value::Object(_), Value::Null) => ("has no `type`", None),
         (Value::Object(_), name) => return Some((format!("has the type `{name}`"), None)),
         _ => return Some((format!("is {}, not an object", brief(schema)), None)),
@@ -128,23 +192,41 @@ fn root_fault(schema: &Value, side: SchemaSide) -> Option<(String, Option<&'stat
 
 fn of_required(schema: &Value, path: &Path, notes: &mut Notes) {
     let properties = &schema["properties"];
-    let required = elements(&schema["required"]).iter().filter_map(Value::as_str);
-    let mut unlisted = required.filter(|name| properties.get(name).is_none()).peekable();
-    let describes_others = || schema.get("patternProperties").is_some() || schema["additionalProperties"].is_object();
+    let required = elements(&schema["required"])
+        .iter()
+        .filter_map(Value::as_str);
+    let mut unlisted = required
+        .filter(|name| properties.get(name).is_none())
+        .peekable();
+    let describes_others =
+        || schema.get("patternProperties").is_some() || schema["additionalProperties"].is_object();
     let is_broken_already = !(properties.is_object() || properties.is_null());
     if unlisted.peek().is_none() || describes_others() || is_broken_already {
         return;
     }
-    let names: Vec<&str> = parameters(schema).into_iter().map(|(name, _)| name).collect();
+    let names: Vec<&str> = parameters(schema)
+        .into_iter()
+        .map(|(name, _)| name)
+        .collect();
     let defined: HashSet<&str> = names.iter().copied().collect();
     for name in unlisted.filter(|name| !defined.contains(name)) {
         if !notes.wants(IssueKind::RequiredUndefined) {
             break;
         }
-        let advice = closest(name, names.iter().copied())
-            .map(|meant| format!("Change `{name}` to `{meant}` in `required`, or rename the property"));
-        let known = if names.is_empty() { "none".to_owned() } else { list(&names) };
+        let advice = closest(name, names.iter().copied()).map(|meant| {
+            format!("Change `{name}` to `{meant}` in `required`, or rename the property")
+        });
+        let known = if names.is_empty() {
+            "none".to_owned()
+        } else {
+            list(&names)
+        };
         let what = format_args!("names `{name}`, which is not among the properties ({known})");
-        notes.advise(IssueKind::RequiredUndefined, &path.member("required"), what, advice);
+        notes.advise(
+            IssueKind::RequiredUndefined,
+            &path.member("required"),
+            what,
+            advice,
+        );
     }
 }

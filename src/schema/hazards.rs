@@ -3,7 +3,8 @@
 use serde_json::Value;
 
 use super::{
-    IssueKind, SchemaSide, dialect::SchemaDialect, elements, issue::Notes, members, path::Path, refs::Refs, strings,
+    IssueKind, SchemaSide, dialect::SchemaDialect, elements, issue::Notes, members, path::Path,
+    refs::Refs, strings,
 };
 
 /// The hazards of one keyword of the subschema at `path`.
@@ -11,31 +12,59 @@ pub(crate) fn of_keyword(keyword: &str, value: &Value, path: &Path, notes: &mut 
     let here = path.member(keyword);
     match (keyword, value) {
         ("pattern", Value::String(pattern)) => of_pattern(pattern, &here, notes),
-        ("patternProperties", _) => members(value).for_each(|(pattern, _)| of_pattern(pattern, &here, notes)),
+        ("patternProperties", _) => {
+            members(value).for_each(|(pattern, _)| of_pattern(pattern, &here, notes))
+        }
         // Only inputSchema is sent to the model.
         _ if notes.side != SchemaSide::Input => {}
-        ("type", Value::Array(_)) => notes.add(IssueKind::OutsideOpenApi, &here, "is a list of types"),
+        ("type", Value::Array(_)) => {
+            notes.add(IssueKind::OutsideOpenApi, &here, "is a list of types")
+        }
         ("const" | "exclusiveMinimum" | "exclusiveMaximum" | "propertyNames", _) => {
-            notes.add(IssueKind::OutsideOpenApi, path, format_args!("uses `{keyword}`"));
+            notes.add(
+                IssueKind::OutsideOpenApi,
+                path,
+                format_args!("uses `{keyword}`"),
+            );
         }
         ("enum", _) if !elements(value).iter().all(Value::is_string) => {
-            notes.add(IssueKind::OutsideOpenApi, &here, "has values that are not strings");
+            notes.add(
+                IssueKind::OutsideOpenApi,
+                &here,
+                "has values that are not strings",
+            );
         }
         _ => {}
     }
 }
 
 /// The hazards of a subschema whose `type` is `types`. One that `is_inline` is not inside a definition.
-pub(crate) fn of_array(schema: &Value, types: &Value, is_inline: bool, path: &Path, notes: &mut Notes) {
+pub(crate) fn of_array(
+    schema: &Value,
+    types: &Value,
+    is_inline: bool,
+    path: &Path,
+    notes: &mut Notes,
+) {
     if notes.side != SchemaSide::Input || strings(types).all(|name| name != "array") {
         return;
     }
     match (schema.get("items"), is_inline && types.is_string()) {
-        (None, true) => notes.add(IssueKind::ArrayWithoutItems, path, "is an array with no `items`"),
-        (Some(Value::Bool(false)), true) => {
-            notes.add(IssueKind::ArrayWithoutItems, path, "has `false` for its `items`")
-        }
-        (None, false) => notes.add(IssueKind::HiddenArrayWithoutItems, path, "can be an array, and has no `items`"),
+        (None, true) => notes.add(
+            IssueKind::ArrayWithoutItems,
+            path,
+            "is an array with no `items`",
+        ),
+        (Some(Value::Bool(false)), true) => notes.add(
+            IssueKind::ArrayWithoutItems,
+            path,
+            "has `false` for its `items`",
+        ),
+        (None, false) => notes.add(
+            IssueKind::HiddenArrayWithoutItems,
+            path,
+            "can be an array, and has no `items`",
+        ),
         _ => {}
     }
 }
@@ -50,12 +79,22 @@ pub(crate) fn of_root(refs: &Refs, path: &Path, notes: &mut Notes) {
                 Some(dialect) if dialect == SchemaDialect::Draft2020 || is_input => {}
                 Some(_) => notes.add(IssueKind::OutputDialect, &here, format_args!("is `{uri}`")),
             },
-            ("properties", _) => members(value).for_each(|(name, its)| of_property(refs, name, its, &here, notes)),
+            ("properties", _) => {
+                members(value).for_each(|(name, its)| of_property(refs, name, its, &here, notes))
+            }
             ("anyOf" | "oneOf" | "allOf", _) if is_input => {
-                notes.add(IssueKind::RootCombinator, path, format_args!("has `{keyword}` at its top level"));
+                notes.add(
+                    IssueKind::RootCombinator,
+                    path,
+                    format_args!("has `{keyword}` at its top level"),
+                );
             }
             ("enum" | "const" | "not", _) if is_input => {
-                notes.add(IssueKind::RootConstraint, path, format_args!("has `{keyword}` at its top level"));
+                notes.add(
+                    IssueKind::RootConstraint,
+                    path,
+                    format_args!("has `{keyword}` at its top level"),
+                );
             }
             _ => {}
         }
@@ -65,48 +104,82 @@ pub(crate) fn of_root(refs: &Refs, path: &Path, notes: &mut Notes) {
     }
 }
 
-fn of_property<'a>(refs: &Refs<'a>, name: &str, schema: &'a Value, parent: &Path, notes: &mut Notes) {
+fn of_property<'a>(
+    refs: &Refs<'a>,
+    name: &str,
+    schema: &'a Value,
+    parent: &Path,
+    notes: &mut Notes,
+) {
     let path = parent.member(name);
     if let Value::Bool(flag) = schema {
-        notes.add(IssueKind::BooleanProperty, &path, format_args!("is `{flag}`, not a schema object"));
+        notes.add(
+            IssueKind::BooleanProperty,
+            &path,
+            format_args!("is `{flag}`, not a schema object"),
+        );
     }
     if notes.side != SchemaSide::Input {
         return;
     }
     let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte);
     if !(1..=64).contains(&name.len()) || !name.bytes().all(is_plain) {
-        notes.add(IssueKind::PropertyName, parent, format_args!("has the key `{name}`"));
+        notes.add(
+            IssueKind::PropertyName,
+            parent,
+            format_args!("has the key `{name}`"),
+        );
     }
     if !members(schema).any(|(keyword, _)| keyword == "type") && is_never_a_string(refs, schema) {
-        notes.add(IssueKind::UntypedParameter, &path, "has its type only behind a `$ref` or a combinator");
+        notes.add(
+            IssueKind::UntypedParameter,
+            &path,
+            "has its type only behind a `$ref` or a combinator",
+        );
     }
 }
 
 /// Looks one step deep only, which covers what generators write and keeps the lint linear.
 fn is_never_a_string<'a>(refs: &Refs<'a>, schema: &'a Value) -> bool {
-    let branches = ["anyOf", "oneOf", "allOf"].into_iter().flat_map(|keyword| elements(&schema[keyword]));
-    let target = |part: &'a Value| part["$ref"].as_str().and_then(|to| refs.resolve(refs.root, to).ok());
-    let mut parts = branches.map(|part| target(part).unwrap_or(part)).chain(target(schema)).peekable();
-    parts.peek().is_some() && parts.all(|part| part["type"].as_str().is_some_and(|name| name != "string"))
+    let branches = ["anyOf", "oneOf", "allOf"]
+        .into_iter()
+        .flat_map(|keyword| elements(&schema[keyword]));
+    let target = |part: &'a Value| {
+        part["$ref"]
+            .as_str()
+            .and_then(|to| refs.resolve(refs.root, to).ok())
+    };
+    let mut parts = branches
+        .map(|part| target(part).unwrap_or(part))
+        .chain(target(schema))
+        .peekable();
+    parts.peek().is_some()
+        && parts.all(|part| part["type"].as_str().is_some_and(|name| name != "string"))
 }
 
 fn of_pattern(pattern: &str, path: &Path, notes: &mut Notes) {
-    let invalid =
-        if notes.side == SchemaSide::Input { IssueKind::PatternInvalid } else { IssueKind::OutputPatternInvalid };
+    let invalid = if notes.side == SchemaSide::Input {
+        IssueKind::PatternInvalid
+    } else {
+        IssueKind::OutputPatternInvalid
+    };
     let (kind, why) = match first_quirk(pattern) {
         _ if !jsonschema::formats::is_valid_regex(pattern) => {
             (invalid, "is not a JavaScript regular expression".to_owned())
         }
-        Some(PatternQuirk::NeedlessEscape(escaped)) => {
-            (invalid, format!("escapes `{escaped}`, which JavaScript's Unicode mode forbids"))
-        }
+        Some(PatternQuirk::NeedlessEscape(escaped)) => (
+            invalid,
+            format!("escapes `{escaped}`, which JavaScript's Unicode mode forbids"),
+        ),
         _ if notes.side != SchemaSide::Input => return,
-        Some(PatternQuirk::UnicodeClass) => {
-            (IssueKind::PatternUnportable, "uses a Unicode class, `\\p{...}`".to_owned())
-        }
-        Some(PatternQuirk::BracketInClass) => {
-            (IssueKind::PatternUnportable, "has an unescaped `[` inside a class".to_owned())
-        }
+        Some(PatternQuirk::UnicodeClass) => (
+            IssueKind::PatternUnportable,
+            "uses a Unicode class, `\\p{...}`".to_owned(),
+        ),
+        Some(PatternQuirk::BracketInClass) => (
+            IssueKind::PatternUnportable,
+            "has an unescaped `[` inside a class".to_owned(),
+        ),
         None => return,
     };
     notes.add(kind, path, format_args!("{why}: `{pattern}`"));

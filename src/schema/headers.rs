@@ -19,7 +19,10 @@ pub(crate) fn mirrored(schema: &Value, arguments: &Value) -> Vec<(String, String
             Value::Bool(flag) => Some(flag.to_string()),
             _ => None,
         };
-        let header = property[KEYWORD].as_str().filter(|name| is_token(name)).map(|name| format!("Mcp-Param-{name}"));
+        let header = property[KEYWORD]
+            .as_str()
+            .filter(|name| is_token(name))
+            .map(|name| format!("Mcp-Param-{name}"));
         headers.extend(header.zip(text));
         headers.extend(mirrored(property, argument));
     }
@@ -27,17 +30,28 @@ pub(crate) fn mirrored(schema: &Value, arguments: &Value) -> Vec<(String, String
 }
 
 /// What is wrong with the annotation on `property`. `taken` holds the names that its schema has used so far.
-pub(crate) fn fault(property: &Value, is_plain_property: bool, taken: &mut HashSet<String>) -> Option<String> {
+pub(crate) fn fault(
+    property: &Value,
+    is_plain_property: bool,
+    taken: &mut HashSet<String>,
+) -> Option<String> {
     let annotation = &property[KEYWORD];
     let Some(name) = annotation.as_str().filter(|name| is_token(name)) else {
-        return Some(format!("is {}, which is not a valid header name", brief(annotation)));
+        return Some(format!(
+            "is {}, which is not a valid header name",
+            brief(annotation)
+        ));
     };
     let types: Vec<&str> = strings(&property["type"]).collect();
     match types.as_slice() {
-        _ if !is_plain_property => Some("is not on a property that is reached through `properties` alone".to_owned()),
+        _ if !is_plain_property => {
+            Some("is not on a property that is reached through `properties` alone".to_owned())
+        }
         [] => Some("is on a property that has no `type` of its own".to_owned()),
         ["string" | "integer" | "boolean"] if taken.insert(name.to_lowercase()) => None,
-        ["string" | "integer" | "boolean"] => Some(format!("repeats the header name `{name}`; case does not count")),
+        ["string" | "integer" | "boolean"] => Some(format!(
+            "repeats the header name `{name}`; case does not count"
+        )),
         _ => Some(format!("is on a property of type {}", types.join(" or "))),
     }
 }

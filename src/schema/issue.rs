@@ -80,7 +80,12 @@ impl Notes<'_> {
 
     /// Whether another issue of this kind would be kept. Ask before working out costly advice.
     pub(crate) fn wants(&self, kind: IssueKind) -> bool {
-        self.lint.issues.iter().filter(|issue| issue.kind == kind && issue.side == self.side).count() < Self::PER_KIND
+        self.lint
+            .issues
+            .iter()
+            .filter(|issue| issue.kind == kind && issue.side == self.side)
+            .count()
+            < Self::PER_KIND
     }
 
     pub(crate) fn add(&mut self, kind: IssueKind, path: &Path, what: impl std::fmt::Display) {
@@ -95,7 +100,12 @@ impl Notes<'_> {
         advice: Option<String>,
     ) {
         if self.wants(kind) {
-            self.lint.issues.push(SchemaIssue { kind, side: self.side, what: format!("{path} {what}"), advice });
+            self.lint.issues.push(SchemaIssue {
+                kind,
+                side: self.side,
+                what: format!("{path} {what}"),
+                advice,
+            });
         }
     }
 }

@@ -7,7 +7,9 @@ use serde_json::Value;
 use super::{brief, dialect::SchemaDialect, elements, is_integer, members, strings};
 use crate::base::wording::closest;
 
-const TYPES: [&str; 7] = ["string", "number", "integer", "boolean", "array", "object", "null"];
+const TYPES: [&str; 7] = [
+    "string", "number", "integer", "boolean", "array", "object", "null",
+];
 
 /// What a keyword must hold. Subschemas are left for the walk to judge.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,7 +43,9 @@ pub(crate) fn form(keyword: &str) -> Option<(KeywordForm, SchemaDialect)> {
         "enum" => (List, Draft4),
         "minimum" | "maximum" | "exclusiveMinimum" | "exclusiveMaximum" => (Number, Draft4),
         "multipleOf" => (Positive, Draft4),
-        "minLength" | "maxLength" | "minItems" | "maxItems" | "minProperties" | "maxProperties" => (Count, Draft4),
+        "minLength" | "maxLength" | "minItems" | "maxItems" | "minProperties" | "maxProperties" => {
+            (Count, Draft4)
+        }
         "uniqueItems" => (Flag, Draft4),
         "dependencies" => (Dependencies, Draft4),
         "$ref" | "$id" => (Text, Draft6),
@@ -70,7 +74,9 @@ impl KeywordForm {
             Self::SchemaList => !elements(value).is_empty(),
             Self::SchemaMap => value.is_object(),
             Self::Dependencies => {
-                let is_sound = |(_, needs): (_, &Value)| !needs.is_array() || Self::Names.admits(needs, dialect);
+                let is_sound = |(_, needs): (_, &Value)| {
+                    !needs.is_array() || Self::Names.admits(needs, dialect)
+                };
                 value.is_object() && members(value).all(is_sound)
             }
             Self::Type => {
@@ -78,10 +84,17 @@ impl KeywordForm {
                 (value.is_string() || is_list()) && strings(value).all(|name| TYPES.contains(&name))
             }
             Self::Names => value.as_array().is_some_and(|names| {
-                names.iter().all(Value::is_string) && repeated(value).is_none() && !(is_draft4 && names.is_empty())
+                names.iter().all(Value::is_string)
+                    && repeated(value).is_none()
+                    && !(is_draft4 && names.is_empty())
             }),
-            Self::NamesMap => value.is_object() && members(value).all(|(_, names)| Self::Names.admits(names, dialect)),
-            Self::List => value.as_array().is_some_and(|list| !(is_draft4 && list.is_empty())),
+            Self::NamesMap => {
+                value.is_object()
+                    && members(value).all(|(_, names)| Self::Names.admits(names, dialect))
+            }
+            Self::List => value
+                .as_array()
+                .is_some_and(|list| !(is_draft4 && list.is_empty())),
             Self::Text => value.is_string(),
             Self::Flag => value.is_boolean(),
             Self::Number => value.is_number(),
@@ -92,11 +105,18 @@ impl KeywordForm {
 
     /// What is wrong with a `value` that this form does not admit, and the change that fixes it.
     pub(crate) fn explain(self, keyword: &str, value: &Value) -> (String, Option<String>) {
-        if let Some(name) = strings(value).find(|name| self == Self::Type && !TYPES.contains(name)) {
-            return (format!("is \"{name}\", which is not a JSON Schema type"), Some(type_advice(name)));
+        if let Some(name) = strings(value).find(|name| self == Self::Type && !TYPES.contains(name))
+        {
+            return (
+                format!("is \"{name}\", which is not a JSON Schema type"),
+                Some(type_advice(name)),
+            );
         }
         if let Some(name) = repeated(value).filter(|_| matches!(self, Self::Type | Self::Names)) {
-            return (format!("lists \"{name}\" twice"), Some(format!("List \"{name}\" once")));
+            return (
+                format!("lists \"{name}\" twice"),
+                Some(format!("List \"{name}\" once")),
+            );
         }
         let advice = match (self, value) {
             (_, Value::Null) => Some(format!("Leave `{keyword}` out when it has no value, instead of writing `null`")),
@@ -120,7 +140,10 @@ impl KeywordForm {
             }
             _ => None,
         };
-        (format!("is {}, but must be {}", brief(value), self.wanted()), advice)
+        (
+            format!("is {}, but must be {}", brief(value), self.wanted()),
+            advice,
+        )
     }
 
     fn wanted(self) -> &'static str {
@@ -150,7 +173,9 @@ fn repeated(names: &Value) -> Option<&str> {
 fn type_advice(name: &str) -> String {
     match meant_type(name) {
         Some(meant) => format!("Change \"{name}\" to \"{meant}\""),
-        None if name.eq_ignore_ascii_case("any") => "Leave `type` out to accept any value".to_owned(),
+        None if name.eq_ignore_ascii_case("any") => {
+            "Leave `type` out to accept any value".to_owned()
+        }
         None => format!("Change \"{name}\" to one of {}", TYPES.join(", ")),
     }
 }
@@ -158,12 +183,17 @@ fn type_advice(name: &str) -> String {
 /// The JSON Schema type for a programming language's name for it.
 fn meant_type(name: &str) -> Option<&'static str> {
     let lower = name.to_lowercase();
-    let stem = lower.split(['[', '<']).next().unwrap_or_default().trim_end_matches(|c: char| c.is_ascii_digit());
+    let stem = lower
+        .split(['[', '<'])
+        .next()
+        .unwrap_or_default()
+        .trim_end_matches(|c: char| c.is_ascii_digit());
     match stem {
         _ if name.ends_with("[]") || name.starts_with("[]") => Some("array"),
         "int" | "uint" | "long" | "short" | "bigint" | "usize" | "i" | "u" => Some("integer"),
         "float" | "double" | "decimal" | "real" | "numeric" | "f" => Some("number"),
-        "str" | "text" | "char" | "date" | "datetime" | "uuid" | "url" | "path" | "file" | "enum" => Some("string"),
+        "str" | "text" | "char" | "date" | "datetime" | "uuid" | "url" | "path" | "file"
+        | "enum" => Some("string"),
         "bool" => Some("boolean"),
         "list" | "tuple" | "set" | "vec" | "slice" => Some("array"),
         "dict" | "map" | "hash" | "record" | "struct" | "json" => Some("object"),

@@ -52,7 +52,11 @@ pub(crate) fn brief(value: &Value) -> String {
 
 /// The strings of a keyword that holds one or a list of them, such as `type` or `required`.
 pub(crate) fn strings(value: &Value) -> impl Iterator<Item = &str> {
-    value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice).iter().filter_map(Value::as_str)
+    value
+        .as_array()
+        .map_or(std::slice::from_ref(value), Vec::as_slice)
+        .iter()
+        .filter_map(Value::as_str)
 }
 
 fn members(value: &Value) -> impl Iterator<Item = (&String, &Value)> {

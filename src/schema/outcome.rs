@@ -32,10 +32,18 @@ pub(crate) enum Problem {
 
 impl fmt::Display for ValidationError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let place = if self.path.is_empty() { "the top level".to_owned() } else { format!("`{}`", self.path) };
+        let place = if self.path.is_empty() {
+            "the top level".to_owned()
+        } else {
+            format!("`{}`", self.path)
+        };
         match &self.problem {
             Problem::Type { expected, found } => {
-                write!(f, "{place} is {found}, but the schema says {}", expected.join(" or "))
+                write!(
+                    f,
+                    "{place} is {found}, but the schema says {}",
+                    expected.join(" or ")
+                )
             }
             Problem::Missing => write!(f, "{place} is required, but missing"),
             Problem::Unexpected => write!(f, "{place} is not allowed by the schema"),

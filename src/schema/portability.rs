@@ -12,13 +12,25 @@ use super::{elements, members};
 const DEEPEST: usize = 64;
 
 /// Keywords that hold schemas: by name, in a list, or one alone.
-const MAPS: [&str; 6] = ["properties", "patternProperties", "dependentSchemas", "dependencies", "$defs", "definitions"];
+const MAPS: [&str; 6] = [
+    "properties",
+    "patternProperties",
+    "dependentSchemas",
+    "dependencies",
+    "$defs",
+    "definitions",
+];
 const LISTS: [&str; 4] = ["allOf", "anyOf", "oneOf", "prefixItems"];
 const SINGLES: &str = "items contains not propertyNames if then else additionalProperties unevaluatedProperties \
     additionalItems unevaluatedItems contentSchema";
 
 /// Where every client expects `true` or `false`.
-const SWITCHES: [&str; 4] = ["additionalProperties", "unevaluatedProperties", "additionalItems", "unevaluatedItems"];
+const SWITCHES: [&str; 4] = [
+    "additionalProperties",
+    "unevaluatedProperties",
+    "additionalItems",
+    "unevaluatedItems",
+];
 
 /// Keywords that narrow down what a value may be.
 const CONSTRAINTS: &str = "type enum const $ref $dynamicRef $recursiveRef allOf anyOf oneOf not \
@@ -28,7 +40,9 @@ const CONSTRAINTS: &str = "type enum const $ref $dynamicRef $recursiveRef allOf 
     properties patternProperties additionalProperties unevaluatedProperties propertyNames \
     required minProperties maxProperties dependentRequired dependentSchemas dependencies";
 
-const TYPES: [&str; 7] = ["null", "boolean", "integer", "number", "string", "array", "object"];
+const TYPES: [&str; 7] = [
+    "null", "boolean", "integer", "number", "string", "array", "object",
+];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Unportable {
@@ -42,12 +56,26 @@ pub(crate) enum Unportable {
 /// What is unportable in `schema`, each with its path, which is empty for the root.
 pub(crate) fn unportable(schema: &Value) -> Vec<(String, Unportable)> {
     let mut parts = Vec::new();
-    collect(Part { schema, keyword: "", path: String::new() }, 0, &mut parts);
+    collect(
+        Part {
+            schema,
+            keyword: "",
+            path: String::new(),
+        },
+        0,
+        &mut parts,
+    );
     // With an `$id`, a reference that looks remote may name a part of this very schema.
-    let has_ids = parts.iter().any(|part| part.schema["$id"].as_str().is_some_and(|id| !id.is_empty()));
+    let has_ids = parts
+        .iter()
+        .any(|part| part.schema["$id"].as_str().is_some_and(|id| !id.is_empty()));
     let mut found = Vec::new();
     for part in &parts {
-        found.extend(part.faults(has_ids).into_iter().map(|fault| (part.path.clone(), fault)));
+        found.extend(
+            part.faults(has_ids)
+                .into_iter()
+                .map(|fault| (part.path.clone(), fault)),
+        );
     }
     found
 }
@@ -60,7 +88,11 @@ struct Part<'a> {
 }
 
 fn collect<'a>(part: Part<'a>, depth: usize, parts: &mut Vec<Part<'a>>) {
-    let children = if depth < DEEPEST { part.children() } else { Vec::new() };
+    let children = if depth < DEEPEST {
+        part.children()
+    } else {
+        Vec::new()
+    };
     parts.push(part);
     for child in children {
         collect(child, depth + 1, parts);
@@ -72,18 +104,32 @@ impl<'a> Part<'a> {
         let mut children = Vec::new();
         for keyword in MAPS {
             for (name, schema) in members(&self.schema[keyword]) {
-                children.push(Part { schema, keyword, path: join(&join(&self.path, keyword), name) });
+                children.push(Part {
+                    schema,
+                    keyword,
+                    path: join(&join(&self.path, keyword), name),
+                });
             }
         }
         for keyword in LISTS.into_iter().chain(SINGLES.split(' ')) {
-            let Some(held) = self.schema.get(keyword) else { continue };
+            let Some(held) = self.schema.get(keyword) else {
+                continue;
+            };
             let path = join(&self.path, keyword);
             if LISTS.contains(&keyword) || keyword == "items" && held.is_array() {
                 for (index, schema) in elements(held).iter().enumerate() {
-                    children.push(Part { schema, keyword, path: format!("{path}[{index}]") });
+                    children.push(Part {
+                        schema,
+                        keyword,
+                        path: format!("{path}[{index}]"),
+                    });
                 }
             } else {
-                children.push(Part { schema: held, keyword, path });
+                children.push(Part {
+                    schema: held,
+                    keyword,
+                    path,
+                });
             }
         }
         children
@@ -92,7 +138,9 @@ impl<'a> Part<'a> {
     fn faults(&self, has_ids: bool) -> Vec<Unportable> {
         let keywords = match self.schema {
             Value::Object(keywords) => keywords,
-            Value::Bool(value) if !SWITCHES.contains(&self.keyword) => return vec![Unportable::Boolean(*value)],
+            Value::Bool(value) if !SWITCHES.contains(&self.keyword) => {
+                return vec![Unportable::Boolean(*value)];
+            }
             _ => return Vec::new(),
         };
         let mut faults = Vec::new();
@@ -104,7 +152,8 @@ impl<'a> Part<'a> {
             faults.push(Unportable::RemoteRef);
         }
         let has = |keyword| keywords.contains_key(keyword);
-        let is_constrained = CONSTRAINTS.split(' ').any(has) || has("if") && (has("then") || has("else"));
+        let is_constrained =
+            CONSTRAINTS.split(' ').any(has) || has("if") && (has("then") || has("else"));
         // `{"not": {}}` is the portable way to allow nothing.
         if !is_constrained && self.keyword != "not" {
             faults.push(Unportable::Unconstrained);
@@ -116,14 +165,20 @@ impl<'a> Part<'a> {
 /// A list that repeats or misspells a type is invalid, which is another matter.
 fn is_list_of_types(value: &Value) -> bool {
     let listed = elements(value);
-    let types: HashSet<&str> = listed.iter().filter_map(Value::as_str).filter(|name| TYPES.contains(name)).collect();
+    let types: HashSet<&str> = listed
+        .iter()
+        .filter_map(Value::as_str)
+        .filter(|name| TYPES.contains(name))
+        .collect();
     !listed.is_empty() && types.len() == listed.len()
 }
 
 /// A path as JavaScript would write it.
 fn join(parent: &str, name: &str) -> String {
     let is_identifier = name.starts_with(|first: char| !first.is_ascii_digit())
-        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '$');
+        && name
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '$');
     match parent {
         _ if !is_identifier => format!("{parent}[{}]", Value::from(name)),
         "" => name.to_owned(),

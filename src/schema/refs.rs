@@ -25,22 +25,35 @@ pub(crate) enum Unresolved {
 
 impl<'a> Refs<'a> {
     pub(crate) fn new(root: &'a Value) -> Self {
-        Self { root, named: OnceCell::new() }
+        Self {
+            root,
+            named: OnceCell::new(),
+        }
     }
 
     /// `base` is the nearest enclosing schema that has an `$id`, or else the root.
-    pub(crate) fn resolve(&self, base: &'a Value, reference: &str) -> Result<&'a Value, Unresolved> {
+    pub(crate) fn resolve(
+        &self,
+        base: &'a Value,
+        reference: &str,
+    ) -> Result<&'a Value, Unresolved> {
         let (document, fragment) = reference.split_once('#').unwrap_or((reference, ""));
         let base = match document {
             "" => base,
-            _ => self.named(last_segment(document)).ok_or(Unresolved::External)?,
+            _ => self
+                .named(last_segment(document))
+                .ok_or(Unresolved::External)?,
         };
         let fragment = percent_decode_str(fragment).decode_utf8_lossy();
         let target = match fragment.chars().next() {
-            None | Some('/') => base.pointer(&fragment).or_else(|| self.root.pointer(&fragment)),
+            None | Some('/') => base
+                .pointer(&fragment)
+                .or_else(|| self.root.pointer(&fragment)),
             Some(_) => self.named(&format!("#{fragment}")),
         };
-        target.filter(|schema| schema.is_object() || schema.is_boolean()).ok_or(Unresolved::Dangling)
+        target
+            .filter(|schema| schema.is_object() || schema.is_boolean())
+            .ok_or(Unresolved::Dangling)
     }
 
     /// `schema`, and every schema that applies to the same value through it.
@@ -48,7 +61,10 @@ impl<'a> Refs<'a> {
         let (mut family, mut seen) = (vec![schema], HashSet::from([ptr::from_ref(schema)]));
         let mut done = 0;
         while let Some(&member) = family.get(done) {
-            family.extend(self.in_place(member).filter(|next| seen.insert(ptr::from_ref(*next))));
+            family.extend(
+                self.in_place(member)
+                    .filter(|next| seen.insert(ptr::from_ref(*next))),
+            );
             done += 1;
         }
         family
@@ -82,7 +98,9 @@ impl<'a> Refs<'a> {
 
     fn in_place(&self, schema: &'a Value) -> impl Iterator<Item = &'a Value> {
         members(schema).flat_map(|(keyword, value)| match (keyword.as_str(), value) {
-            ("$ref", Value::String(target)) => self.resolve(self.root, target).map_or(&[][..], std::slice::from_ref),
+            ("$ref", Value::String(target)) => self
+                .resolve(self.root, target)
+                .map_or(&[][..], std::slice::from_ref),
             ("allOf" | "anyOf" | "oneOf", _) => elements(value),
             ("not" | "if" | "then" | "else", _) => std::slice::from_ref(value),
             _ => &[],
@@ -93,14 +111,22 @@ impl<'a> Refs<'a> {
         let index = || {
             let (mut named, mut pending) = (HashMap::new(), vec![self.root]);
             while let Some(value) = pending.pop() {
-                for (keyword, name) in members(value).filter_map(|(keyword, name)| Some((keyword, name.as_str()?))) {
+                for (keyword, name) in
+                    members(value).filter_map(|(keyword, name)| Some((keyword, name.as_str()?)))
+                {
                     match keyword.as_str() {
-                        "$id" | "id" => named.insert(last_segment(name.trim_end_matches('#')).to_owned(), value),
+                        "$id" | "id" => {
+                            named.insert(last_segment(name.trim_end_matches('#')).to_owned(), value)
+                        }
                         "$anchor" | "$dynamicAnchor" => named.insert(format!("#{name}"), value),
                         _ => None,
                     };
                 }
-                pending.extend(members(value).map(|(_, member)| member).chain(elements(value)));
+                pending.extend(
+                    members(value)
+                        .map(|(_, member)| member)
+                        .chain(elements(value)),
+                );
             }
             named
         };
@@ -111,12 +137,18 @@ impl<'a> Refs<'a> {
 /// The named parameters of an `inputSchema` with their schemas, those behind a combinator or a `$ref` included.
 pub(crate) fn parameters(schema: &Value) -> Vec<(&str, &Value)> {
     let family = Refs::new(schema).family(schema);
-    family.into_iter().flat_map(|part| members(&part["properties"])).map(|(name, its)| (name.as_str(), its)).collect()
+    family
+        .into_iter()
+        .flat_map(|part| members(&part["properties"]))
+        .map(|(name, its)| (name.as_str(), its))
+        .collect()
 }
 
 /// Whether a subschema starts a document of its own, against which the references inside it resolve.
 pub(crate) fn is_resource(schema: &Value) -> bool {
-    schema["$id"].as_str().is_some_and(|id| !id.starts_with('#'))
+    schema["$id"]
+        .as_str()
+        .is_some_and(|id| !id.starts_with('#'))
 }
 
 /// An `$id` and a reference to it may be relative to different bases, but they end alike.

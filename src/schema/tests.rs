@@ -14,8 +14,14 @@ const DIALECTS: [(&str, Draft); 5] = [
     ("http://json-schema.org/draft-04/schema#", Draft::Draft4),
     ("http://json-schema.org/draft-06/schema#", Draft::Draft6),
     ("http://json-schema.org/draft-07/schema#", Draft::Draft7),
-    ("https://json-schema.org/draft/2019-09/schema", Draft::Draft201909),
-    ("https://json-schema.org/draft/2020-12/schema", Draft::Draft202012),
+    (
+        "https://json-schema.org/draft/2019-09/schema",
+        Draft::Draft201909,
+    ),
+    (
+        "https://json-schema.org/draft/2020-12/schema",
+        Draft::Draft202012,
+    ),
 ];
 
 fn validate(schema: &Value, value: &Value) -> Fit {
@@ -27,7 +33,9 @@ fn validate_output(schema: &Value, value: &Value) -> Fit {
 }
 
 fn messages(fit: Fit) -> Vec<String> {
-    let Fit::Errors(errors) = fit else { panic!("{fit:?}") };
+    let Fit::Errors(errors) = fit else {
+        panic!("{fit:?}")
+    };
     errors.iter().map(ValidationError::to_string).collect()
 }
 
@@ -40,7 +48,8 @@ fn one_of(values: Value) -> impl Strategy<Value = Value> + Clone {
 }
 
 fn object(entry: impl Strategy<Value = (String, Value)>) -> impl Strategy<Value = Value> {
-    prop::collection::vec(entry, 0..3).prop_map(|entries| Value::Object(entries.into_iter().collect()))
+    prop::collection::vec(entry, 0..3)
+        .prop_map(|entries| Value::Object(entries.into_iter().collect()))
 }
 
 /// Schemas built on `leaf` keywords, nested through every kind of applicator.
@@ -75,20 +84,37 @@ fn any_keyword() -> BoxedStrategy<(String, Value)> {
     ]));
     // Draft 4 asks for more than a form of `enum`: that its values differ. No client depends on that.
     (keywords, values)
-        .prop_filter("a repeated enum value", |(key, value)| key != "enum" || *value != json!(["a", "a"]))
+        .prop_filter("a repeated enum value", |(key, value)| {
+            key != "enum" || *value != json!(["a", "a"])
+        })
         .boxed()
 }
 
 fn sound_keyword() -> BoxedStrategy<(String, Value)> {
     prop_oneof![
-        (words("type"), one_of(json!(["string", "integer", "number", "object", "array", ["boolean", "null"]]))),
         (
-            words("minimum exclusiveMaximum multipleOf minLength maxItems minProperties minContains"),
+            words("type"),
+            one_of(json!([
+                "string",
+                "integer",
+                "number",
+                "object",
+                "array",
+                ["boolean", "null"]
+            ]))
+        ),
+        (
+            words(
+                "minimum exclusiveMaximum multipleOf minLength maxItems minProperties minContains"
+            ),
             one_of(json!([1, 2]))
         ),
         (words("required enum"), one_of(json!([["a"], ["a", "b"]]))),
         (words("const pattern format"), one_of(json!(["a", "date"]))),
-        (words("dependencies dependentRequired"), one_of(json!([{"a": ["b"]}]))),
+        (
+            words("dependencies dependentRequired"),
+            one_of(json!([{"a": ["b"]}]))
+        ),
         (words("uniqueItems"), one_of(json!([true]))),
         (words("$ref"), one_of(json!(["#/definitions/list"]))),
     ]
@@ -96,9 +122,17 @@ fn sound_keyword() -> BoxedStrategy<(String, Value)> {
 }
 
 fn values() -> impl Strategy<Value = Value> {
-    one_of(json!([null, true, 0, 1, 2.0, 2.5, "", "a", "2027-01-02"])).prop_recursive(3, 10, 3, |inner| {
-        prop_oneof![prop::collection::vec(inner.clone(), 0..3).prop_map(Value::from), object((words("a b c"), inner))]
-    })
+    one_of(json!([null, true, 0, 1, 2.0, 2.5, "", "a", "2027-01-02"])).prop_recursive(
+        3,
+        10,
+        3,
+        |inner| {
+            prop_oneof![
+                prop::collection::vec(inner.clone(), 0..3).prop_map(Value::from),
+                object((words("a b c"), inner))
+            ]
+        },
+    )
 }
 
 proptest! {
@@ -144,8 +178,9 @@ proptest! {
 /// Each definition refers to the next one twice, so a naive evaluation takes 2^`levels` steps.
 fn doubling(keyword: &str, levels: usize) -> Value {
     let next = |level: usize| json!({"$ref": format!("#/$defs/{}", level + 1)});
-    let mut definitions: Map<_, _> =
-        (0..levels).map(|at| (at.to_string(), json!({keyword: [next(at), next(at)]}))).collect();
+    let mut definitions: Map<_, _> = (0..levels)
+        .map(|at| (at.to_string(), json!({keyword: [next(at), next(at)]})))
+        .collect();
     definitions.insert(levels.to_string(), json!({"type": "integer"}));
     json!({"type": "object", "properties": {"a": {"$ref": "#/$defs/0"}}, "$defs": definitions})
 }
@@ -166,8 +201,17 @@ fn exponential_schemas_are_linted_and_given_up_on() {
 
 #[test]
 fn loops_and_catastrophic_patterns_give_no_verdict() {
-    assert_eq!(validate(&json!({"allOf": [{"$ref": "#"}]}), &json!(1)), Fit::Unknown);
-    assert_eq!(validate(&json!({"pattern": "^(a+)+\\1(?=b)$"}), &json!("a".repeat(60) + "!")), Fit::Unknown);
+    assert_eq!(
+        validate(&json!({"allOf": [{"$ref": "#"}]}), &json!(1)),
+        Fit::Unknown
+    );
+    assert_eq!(
+        validate(
+            &json!({"pattern": "^(a+)+\\1(?=b)$"}),
+            &json!("a".repeat(60) + "!")
+        ),
+        Fit::Unknown
+    );
 }
 
 /// The same schema under a nested `$id`, so that the direct walk hands every value over.
@@ -181,12 +225,30 @@ fn handed_over(schema: &Value) -> Value {
 fn errors_read_the_same_after_a_handover() {
     let cases = [
         (json!({"required": ["a"]}), json!({})),
-        (json!({"properties": {"a": {"items": {"type": "integer"}}}}), json!({"a": [1, "private"]})),
-        (json!({"properties": {"0": {"properties": {"a/b": false}}}}), json!({"0": {"a/b": 1}})),
-        (json!({"properties": {"a": {}}, "additionalProperties": false}), json!({"b": 1})),
-        (json!({"propertyNames": {"maxLength": 1}}), json!({"long": 1})),
-        (json!({"anyOf": [{"type": "string"}, {"type": "null"}]}), json!(1)),
-        (json!({"oneOf": [{"type": "string"}, {"required": ["a"]}]}), json!({})),
+        (
+            json!({"properties": {"a": {"items": {"type": "integer"}}}}),
+            json!({"a": [1, "private"]}),
+        ),
+        (
+            json!({"properties": {"0": {"properties": {"a/b": false}}}}),
+            json!({"0": {"a/b": 1}}),
+        ),
+        (
+            json!({"properties": {"a": {}}, "additionalProperties": false}),
+            json!({"b": 1}),
+        ),
+        (
+            json!({"propertyNames": {"maxLength": 1}}),
+            json!({"long": 1}),
+        ),
+        (
+            json!({"anyOf": [{"type": "string"}, {"type": "null"}]}),
+            json!(1),
+        ),
+        (
+            json!({"oneOf": [{"type": "string"}, {"required": ["a"]}]}),
+            json!({}),
+        ),
         (json!({"oneOf": [{}, {}]}), json!("private")),
         (json!({"not": {}}), json!("private")),
         (json!({"contains": {"const": 1}}), json!(["private"])),
@@ -195,7 +257,10 @@ fn errors_read_the_same_after_a_handover() {
     ];
     for (schema, value) in cases {
         let direct = messages(validate_output(&schema, &value));
-        assert_eq!(messages(validate_output(&handed_over(&schema), &value)), direct);
+        assert_eq!(
+            messages(validate_output(&handed_over(&schema), &value)),
+            direct
+        );
     }
 }
 
@@ -204,28 +269,44 @@ fn what_no_subschema_has_evaluated_is_found() {
     let closed = json!({"allOf": [{"properties": {"a": {}}}], "unevaluatedProperties": false});
     let validator = Validator::for_results(&closed);
     assert_eq!(validator.validate(&json!({"a": 1})), Fit::Fits);
-    assert_eq!(messages(validator.validate(&json!({"a": 1, "b": 2}))), ["`b` is not allowed by the schema"]);
+    assert_eq!(
+        messages(validator.validate(&json!({"a": 1, "b": 2}))),
+        ["`b` is not allowed by the schema"]
+    );
 
     let pair = json!({"prefixItems": [{}], "unevaluatedItems": false});
     let said = messages(validate(&pair, &json!([1, "private"])));
-    assert_eq!(said, ["the top level: the value has elements that the schema does not allow"]);
+    assert_eq!(
+        said,
+        ["the top level: the value has elements that the schema does not allow"]
+    );
 }
 
 #[test]
 fn a_reference_under_a_nested_id_is_resolved_there() {
     let inner = json!({"$id": "inner", "$ref": "#/$defs/n", "$defs": {"n": {"type": "integer"}}});
-    let schema =
-        json!({"$id": "https://example.org/", "properties": {"a b/c": inner}, "$defs": {"n": {"type": "string"}}});
+    let schema = json!({"$id": "https://example.org/", "properties": {"a b/c": inner}, "$defs": {"n": {"type": "string"}}});
     assert_eq!(validate(&schema, &json!({"a b/c": 5})), Fit::Fits);
-    let said = messages(validate_part(&schema, &schema["properties"]["a b/c"], &json!("5")));
-    assert_eq!(said, ["the top level is a string, but the schema says integer"]);
+    let said = messages(validate_part(
+        &schema,
+        &schema["properties"]["a b/c"],
+        &json!("5"),
+    ));
+    assert_eq!(
+        said,
+        ["the top level is a string, but the schema says integer"]
+    );
 }
 
 #[test]
 fn a_dynamic_reference_is_followed() {
-    let tree = json!({"$dynamicAnchor": "node", "type": "array", "items": {"$dynamicRef": "#node"}});
+    let tree =
+        json!({"$dynamicAnchor": "node", "type": "array", "items": {"$dynamicRef": "#node"}});
     assert_eq!(validate(&tree, &json!([[], [[]]])), Fit::Fits);
-    assert_eq!(messages(validate(&tree, &json!([[1]]))), ["`[0][0]` is a number, but the schema says array"]);
+    assert_eq!(
+        messages(validate(&tree, &json!([[1]]))),
+        ["`[0][0]` is a number, but the schema says array"]
+    );
 }
 
 #[test]
@@ -253,34 +334,56 @@ fn a_schema_with_exponentially_many_routes_is_not_compiled() {
             let mut resource = json!({"$id": format!("{side}{level}")});
             if level < 40 {
                 let next = level + 1;
-                resource["properties"] = json!({"a": {"$ref": format!("a{next}")}, "b": {"$ref": format!("b{next}")}});
+                resource["properties"] =
+                    json!({"a": {"$ref": format!("a{next}")}, "b": {"$ref": format!("b{next}")}});
             }
             resources.insert(format!("{side}{level}"), resource);
         }
     }
-    assert_eq!(validate(&json!({"$ref": "a0", "$defs": resources}), &json!({})), Fit::Unknown);
+    assert_eq!(
+        validate(&json!({"$ref": "a0", "$defs": resources}), &json!({})),
+        Fit::Unknown
+    );
 }
 
 #[test]
 fn a_resource_may_refer_to_itself() {
     let node = json!({"$id": "Node", "type": "object", "properties": {"next": {"$ref": "Node"}}});
-    let said = messages(validate(&json!({"properties": {"list": node}}), &json!({"list": {"next": {"next": 1}}})));
-    assert_eq!(said, ["`list.next.next` is a number, but the schema says object"]);
+    let said = messages(validate(
+        &json!({"properties": {"list": node}}),
+        &json!({"list": {"next": {"next": 1}}}),
+    ));
+    assert_eq!(
+        said,
+        ["`list.next.next` is a number, but the schema says object"]
+    );
 }
 
 #[test]
 fn the_longest_chains_and_deepest_values_that_are_handed_over_fit_the_stack() {
-    let mut links: Map<_, _> =
-        (0..2000).map(|at| (at.to_string(), json!({"$ref": format!("#/$defs/{}", at + 1)}))).collect();
+    let mut links: Map<_, _> = (0..2000)
+        .map(|at| {
+            (
+                at.to_string(),
+                json!({"$ref": format!("#/$defs/{}", at + 1)}),
+            )
+        })
+        .collect();
     links.insert("2000".to_owned(), json!({}));
     let unreached = json!({"$ref": "#/$defs/0", "unevaluatedProperties": false});
     let schema = json!({"properties": {"a": unreached}, "$defs": links});
     assert_eq!(validate(&handed_over(&schema), &json!({})), Fit::Fits);
-    assert_eq!(validate(&handed_over(&schema), &json!({"a": {}})), Fit::Unknown);
+    assert_eq!(
+        validate(&handed_over(&schema), &json!({"a": {}})),
+        Fit::Unknown
+    );
 
     let deep = (0..120).fold(json!(1), |inner, _| json!([inner]));
     let nested_lists = json!({"type": "array", "items": {"allOf": [{"$ref": "#"}]}});
-    assert_eq!(messages(validate(&handed_over(&nested_lists), &deep)).len(), 1);
+    assert_eq!(
+        messages(validate(&handed_over(&nested_lists), &deep)).len(),
+        1
+    );
 }
 
 #[test]
@@ -288,15 +391,30 @@ fn a_large_result_is_validated_in_full() {
     let row = json!({"type": "object", "properties": {"id": {"type": "string", "pattern": "^r"}}});
     let mut rows = vec![json!({"id": "r"}); 20_000];
     rows.push(json!({"id": "private"}));
-    let Fit::Errors(errors) = validate_output(&json!({"items": row}), &rows.into()) else { panic!("no error") };
-    assert_eq!(errors[0].to_string(), "`[20000].id`: the value does not match \"^r\"");
+    let Fit::Errors(errors) = validate_output(&json!({"items": row}), &rows.into()) else {
+        panic!("no error")
+    };
+    assert_eq!(
+        errors[0].to_string(),
+        "`[20000].id`: the value does not match \"^r\""
+    );
 }
 
 #[test]
 fn nested_annotated_arguments_are_mirrored() {
     let header = |kind: &str, name: &str| json!({"type": kind, "x-mcp-header": name});
-    let inner = json!({"properties": {"n": header("integer", "N"), "unset": header("string", "Unset")}});
+    let inner =
+        json!({"properties": {"n": header("integer", "N"), "unset": header("string", "Unset")}});
     let schema = json!({"properties": {"on": header("boolean", "On"), "inner": inner}});
-    let headers = mirrored(&schema, &json!({"on": true, "inner": {"n": 40.0, "unset": null}}));
-    assert_eq!(headers, [("Mcp-Param-On".into(), "true".into()), ("Mcp-Param-N".into(), "40".into())]);
+    let headers = mirrored(
+        &schema,
+        &json!({"on": true, "inner": {"n": 40.0, "unset": null}}),
+    );
+    assert_eq!(
+        headers,
+        [
+            ("Mcp-Param-On".into(), "true".into()),
+            ("Mcp-Param-N".into(), "40".into())
+        ]
+    );
 }

@@ -18,14 +18,34 @@ use crate::base::wording::closest;
 
 pub(crate) fn walk<'a>(refs: &Refs<'a>, path: &Path, notes: &mut Notes) {
     let declared = SchemaDialect::declared(refs.root);
-    let mut walk = Walk { refs, declared, notes, referrers: Vec::new(), has_resources: false, headers: HashSet::new() };
+    let mut walk = Walk {
+        refs,
+        declared,
+        notes,
+        referrers: Vec::new(),
+        has_resources: false,
+        headers: HashSet::new(),
+    };
     // Nothing can be called invalid in a dialect that we do not know.
     let is_checked = declared.is_some() || !refs.root["$schema"].is_string();
-    walk.schema(refs.root, path, SchemaPlace { base: refs.root, is_checked, is_plain_property: true, is_inline: true });
+    walk.schema(
+        refs.root,
+        path,
+        SchemaPlace {
+            base: refs.root,
+            is_checked,
+            is_plain_property: true,
+            is_inline: true,
+        },
+    );
     if !walk.has_resources
         && let Some(reference) = refs.find_loop(&walk.referrers)
     {
-        notes.add(IssueKind::RefLoop, path, format_args!("has a `$ref` to `{reference}` that leads back to itself"));
+        notes.add(
+            IssueKind::RefLoop,
+            path,
+            format_args!("has a `$ref` to `{reference}` that leads back to itself"),
+        );
     }
 }
 
@@ -55,19 +75,31 @@ impl<'a> Walk<'a, '_, '_> {
     fn schema(&mut self, schema: &'a Value, path: &Path, mut place: SchemaPlace<'a>) {
         let Value::Object(keywords) = schema else {
             let is_sound = schema.is_boolean() && self.dialect() > SchemaDialect::Draft4;
-            return self.invalid_unless(is_sound || !place.is_checked, KeywordForm::Schema, "the schema", schema, path);
+            return self.invalid_unless(
+                is_sound || !place.is_checked,
+                KeywordForm::Schema,
+                "the schema",
+                schema,
+                path,
+            );
         };
         let is_root = ptr::eq(schema, self.refs.root);
-        if !is_root && keywords.keys().any(|keyword| keyword == "$id") && refs::is_resource(schema) {
+        if !is_root && keywords.keys().any(|keyword| keyword == "$id") && refs::is_resource(schema)
+        {
             (place.base, self.has_resources) = (schema, true);
         }
         for (keyword, value) in keywords {
             let here = path.member(keyword);
             match (keyword.as_str(), value) {
-                ("$ref", Value::String(reference)) => self.reference(schema, reference, &here, place.base),
+                ("$ref", Value::String(reference)) => {
+                    self.reference(schema, reference, &here, place.base)
+                }
                 (headers::KEYWORD, _) if self.notes.side == SchemaSide::Input => {
-                    if let Some(fault) = headers::fault(schema, place.is_plain_property && !is_root, &mut self.headers)
-                    {
+                    if let Some(fault) = headers::fault(
+                        schema,
+                        place.is_plain_property && !is_root,
+                        &mut self.headers,
+                    ) {
                         self.notes.add(IssueKind::HeaderAnnotation, &here, fault);
                     }
                 }
@@ -80,16 +112,24 @@ impl<'a> Walk<'a, '_, '_> {
         }
     }
 
-    fn keyword(&mut self, keyword: &str, value: &'a Value, path: &Path, mut place: SchemaPlace<'a>) {
-        let Some((mut form, since)) = keyword::form(keyword) else { return };
+    fn keyword(
+        &mut self,
+        keyword: &str,
+        value: &'a Value,
+        path: &Path,
+        mut place: SchemaPlace<'a>,
+    ) {
+        let Some((mut form, since)) = keyword::form(keyword) else {
+            return;
+        };
         let dialect = self.dialect();
-        place.is_checked &= since <= dialect && (keyword, dialect) != ("additionalItems", SchemaDialect::Draft2020);
+        place.is_checked &=
+            since <= dialect && (keyword, dialect) != ("additionalItems", SchemaDialect::Draft2020);
         place.is_plain_property &= keyword == "properties";
         place.is_inline &= since <= SchemaDialect::Draft7 && keyword != "definitions";
         match (keyword, value) {
             ("items", Value::Array(tuple)) if !tuple.is_empty() => {
-                let advice =
-                    "Give `items` one schema for all elements, and fix the length with `minItems` and `maxItems`";
+                let advice = "Give `items` one schema for all elements, and fix the length with `minItems` and `maxItems`";
                 self.old_form(
                     IssueKind::TupleItems,
                     SchemaDialect::Draft2019,
@@ -115,14 +155,24 @@ impl<'a> Walk<'a, '_, '_> {
             ("additionalProperties" | "additionalItems", Value::Bool(_)) => return,
             _ => {}
         }
-        self.invalid_unless(!place.is_checked || form.admits(value, dialect), form, keyword, value, path);
+        self.invalid_unless(
+            !place.is_checked || form.admits(value, dialect),
+            form,
+            keyword,
+            value,
+            path,
+        );
         match form {
             KeywordForm::Schema => self.schema(value, path, place),
             KeywordForm::SchemaList => {
-                elements(value).iter().enumerate().for_each(|(at, part)| self.schema(part, &path.element(at), place));
+                elements(value)
+                    .iter()
+                    .enumerate()
+                    .for_each(|(at, part)| self.schema(part, &path.element(at), place));
             }
             KeywordForm::SchemaMap | KeywordForm::Dependencies => {
-                let parts = members(value).filter(|(_, part)| form == KeywordForm::SchemaMap || !part.is_array());
+                let parts = members(value)
+                    .filter(|(_, part)| form == KeywordForm::SchemaMap || !part.is_array());
                 parts.for_each(|(name, part)| self.schema(part, &path.member(name), place));
             }
             _ => {}
@@ -141,13 +191,21 @@ impl<'a> Walk<'a, '_, '_> {
         let what = format_args!("{what}, which only older drafts of JSON Schema allow");
         match self.declared {
             _ if !place.is_checked => {}
-            None => self.notes.advise(IssueKind::UndeclaredOldDraft, path, what, Some(advice.to_owned())),
+            None => self.notes.advise(
+                IssueKind::UndeclaredOldDraft,
+                path,
+                what,
+                Some(advice.to_owned()),
+            ),
             Some(dialect) if dialect > last => {
-                return self.notes.advise(IssueKind::Invalid, path, what, Some(advice.to_owned()));
+                return self
+                    .notes
+                    .advise(IssueKind::Invalid, path, what, Some(advice.to_owned()));
             }
             Some(_) => {}
         }
-        self.notes.advise(hazard, path, what, Some(advice.to_owned()));
+        self.notes
+            .advise(hazard, path, what, Some(advice.to_owned()));
     }
 
     fn reference(&mut self, referrer: &'a Value, reference: &str, path: &Path, base: &'a Value) {
@@ -158,12 +216,21 @@ impl<'a> Walk<'a, '_, '_> {
             Err(Unresolved::External) => {
                 let advice = "Copy that schema into `$defs` and refer to it there: clients do not fetch references";
                 let what = format_args!("points at `{reference}`, which is outside the schema");
-                self.notes.advise(IssueKind::RefUnresolved, path, what, Some(advice.to_owned()));
+                self.notes.advise(
+                    IssueKind::RefUnresolved,
+                    path,
+                    what,
+                    Some(advice.to_owned()),
+                );
             }
             Err(Unresolved::Dangling) if self.notes.wants(IssueKind::RefUnresolved) => {
-                let advice = self.meant_target(reference).map(|meant| format!("Change the reference to `{meant}`"));
-                let what = format_args!("points at `{reference}`, which the schema does not contain");
-                self.notes.advise(IssueKind::RefUnresolved, path, what, advice);
+                let advice = self
+                    .meant_target(reference)
+                    .map(|meant| format!("Change the reference to `{meant}`"));
+                let what =
+                    format_args!("points at `{reference}`, which the schema does not contain");
+                self.notes
+                    .advise(IssueKind::RefUnresolved, path, what, advice);
             }
             Err(Unresolved::Dangling) => {}
         }
@@ -177,7 +244,14 @@ impl<'a> Walk<'a, '_, '_> {
         })
     }
 
-    fn invalid_unless(&mut self, is_sound: bool, form: KeywordForm, keyword: &str, value: &Value, path: &Path) {
+    fn invalid_unless(
+        &mut self,
+        is_sound: bool,
+        form: KeywordForm,
+        keyword: &str,
+        value: &Value,
+        path: &Path,
+    ) {
         if !is_sound && self.notes.wants(IssueKind::Invalid) {
             let (what, advice) = form.explain(keyword, value);
             self.notes.advise(IssueKind::Invalid, path, what, advice);

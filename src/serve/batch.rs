@@ -36,11 +36,23 @@ impl Batches {
         {
             self.are_allowed = request["params"]["protocolVersion"] == REVISION.as_str();
         }
-        let Some(messages) = self.are_allowed.then(|| messages(&line)).flatten() else { return line };
-        let requests = messages.iter().filter(|message| message.get("method").is_some());
-        let unanswered: Vec<_> = requests.filter_map(|request| request.get("id").cloned()).collect();
-        self.open.extend((!unanswered.is_empty()).then_some(Open { unanswered, replies: Vec::new() }));
-        messages.iter().flat_map(|message| format!("{message}\n").into_bytes()).collect()
+        let Some(messages) = self.are_allowed.then(|| messages(&line)).flatten() else {
+            return line;
+        };
+        let requests = messages
+            .iter()
+            .filter(|message| message.get("method").is_some());
+        let unanswered: Vec<_> = requests
+            .filter_map(|request| request.get("id").cloned())
+            .collect();
+        self.open.extend((!unanswered.is_empty()).then_some(Open {
+            unanswered,
+            replies: Vec::new(),
+        }));
+        messages
+            .iter()
+            .flat_map(|message| format!("{message}\n").into_bytes())
+            .collect()
     }
 
     /// What the client gets for a line from the SDK: nothing, while the rest of its batch is awaited.
@@ -49,7 +61,11 @@ impl Batches {
             return line;
         }
         let reply: Value = serde_json::from_slice(&line).unwrap_or_default();
-        let Some(index) = self.open.iter().position(|batch| batch.unanswered.contains(&reply["id"])) else {
+        let Some(index) = self
+            .open
+            .iter()
+            .position(|batch| batch.unanswered.contains(&reply["id"]))
+        else {
             return line;
         };
         let batch = &mut self.open[index];

@@ -5,9 +5,9 @@ use std::borrow::Cow;
 use rmcp::{
     ErrorData, RoleServer, ServerHandler,
     model::{
-        CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
-        MetaObject, PaginatedRequestParams, ProtocolVersion, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
-        object,
+        CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
+        ListToolsResult, MetaObject, PaginatedRequestParams, ProtocolVersion, ServerCapabilities,
+        ServerConfig, Tool, ToolAnnotations, object,
     },
     service::RequestContext,
 };
@@ -24,14 +24,17 @@ pub(crate) struct Echo {
 
 impl ServerHandler for Echo {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
-            .with_server_info(Implementation::new("mcptriage-echo", env!("CARGO_PKG_VERSION")))
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build()).with_server_info(
+            Implementation::new("mcptriage-echo", env!("CARGO_PKG_VERSION")),
+        )
     }
 
     fn supported_protocol_versions(&self) -> Cow<'static, [ProtocolVersion]> {
         match self.settings.eras {
             Eras::Modern => vec![ProtocolVersion::V_2026_07_28].into(),
-            Eras::Legacy => ProtocolVersion::known_up_to(&ProtocolVersion::LATEST_WITH_INITIALIZE).into(),
+            Eras::Legacy => {
+                ProtocolVersion::known_up_to(&ProtocolVersion::LATEST_WITH_INITIALIZE).into()
+            }
             Eras::Dual => ProtocolVersion::KNOWN_VERSIONS.into(),
         }
     }
@@ -42,7 +45,10 @@ impl ServerHandler for Echo {
         context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
         if request.is_some_and(|request| request.cursor.is_some()) {
-            return Err(ErrorData::invalid_params("unknown cursor: the list has one page", None));
+            return Err(ErrorData::invalid_params(
+                "unknown cursor: the list has one page",
+                None,
+            ));
         }
         let mut list = ListToolsResult::with_all_items(vec![self.tool()]);
         list.meta = self.meta(&context);
@@ -55,11 +61,20 @@ impl ServerHandler for Echo {
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         if request.name != TOOL {
-            return Err(ErrorData::invalid_params(format!("unknown tool: {}", request.name), None));
+            return Err(ErrorData::invalid_params(
+                format!("unknown tool: {}", request.name),
+                None,
+            ));
         }
-        let mut result = match request.arguments.as_ref().and_then(|arguments| arguments.get("text")?.as_str()) {
+        let mut result = match request
+            .arguments
+            .as_ref()
+            .and_then(|arguments| arguments.get("text")?.as_str())
+        {
             Some(text) => CallToolResult::success(vec![ContentBlock::text(text)]),
-            None => CallToolResult::error(vec![ContentBlock::text("the argument `text` must be a string")]),
+            None => CallToolResult::error(vec![ContentBlock::text(
+                "the argument `text` must be a string",
+            )]),
         };
         result.meta = self.meta(&context);
         Ok(result.into())
@@ -75,13 +90,21 @@ impl Echo {
 
     fn tool(&self) -> Tool {
         // Python's name for the type is a common slip in schemas written by hand.
-        let text_type = if self.settings.fault == Some(Fault::BadSchema) { "str" } else { "string" };
+        let text_type = if self.settings.fault == Some(Fault::BadSchema) {
+            "str"
+        } else {
+            "string"
+        };
         let schema = json!({
             "type": "object",
             "properties": {"text": {"type": text_type, "description": "The text to return"}},
             "required": ["text"],
         });
-        Tool::new(TOOL, "Returns the text that it is given, unchanged", object(schema))
-            .with_annotations(ToolAnnotations::new().read_only(true).open_world(false))
+        Tool::new(
+            TOOL,
+            "Returns the text that it is given, unchanged",
+            object(schema),
+        )
+        .with_annotations(ToolAnnotations::new().read_only(true).open_world(false))
     }
 }

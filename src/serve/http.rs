@@ -41,7 +41,11 @@ impl HttpServer {
             .with_legacy_session_mode(settings.eras != Eras::Modern)
             .with_stateless_protocol_metadata_required(settings.eras == Eras::Modern);
         let service = Service::new(move || Ok(Echo { settings }), Arc::default(), config);
-        Ok(Self { listener: TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await?, service, eras: settings.eras })
+        Ok(Self {
+            listener: TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await?,
+            service,
+            eras: settings.eras,
+        })
     }
 
     pub(crate) fn url(&self) -> io::Result<String> {
@@ -65,15 +69,27 @@ impl HttpServer {
     }
 }
 
-async fn route(service: Service, eras: Eras, request: Request<Incoming>) -> Result<EchoResponse, Infallible> {
+async fn route(
+    service: Service,
+    eras: Eras,
+    request: Request<Incoming>,
+) -> Result<EchoResponse, Infallible> {
     let asked = request.headers().get(VERSION_HEADER);
     let is_modern = asked.is_some_and(|asked| asked == Revision::MODERN.as_str());
     Ok(if request.uri().path() != PATH {
-        refusal(StatusCode::NOT_FOUND, format!("Not Found: the MCP endpoint is {PATH}\n"))
+        refusal(
+            StatusCode::NOT_FOUND,
+            format!("Not Found: the MCP endpoint is {PATH}\n"),
+        )
     } else if eras == Eras::Legacy && is_modern {
         // The SDK's own refusal is a modern error, which tells a client not to fall back to `initialize`.
-        refusal(StatusCode::BAD_REQUEST, "Bad Request: unsupported protocol version\n".to_owned())
-    } else if request.method() == Method::POST && asked.is_none_or(|asked| asked == batch::REVISION.as_str()) {
+        refusal(
+            StatusCode::BAD_REQUEST,
+            "Bad Request: unsupported protocol version\n".to_owned(),
+        )
+    } else if request.method() == Method::POST
+        && asked.is_none_or(|asked| asked == batch::REVISION.as_str())
+    {
         handle_batch(service, request).await
     } else {
         service.handle(request).await
@@ -83,12 +99,21 @@ async fn route(service: Service, eras: Eras, request: Request<Incoming>) -> Resu
 /// Hands the SDK a batch's messages one at a time. Their event streams, joined, are the batch's reply.
 async fn handle_batch(service: Service, request: Request<Incoming>) -> EchoResponse {
     let (head, body) = request.into_parts();
-    let Ok(body) = Limited::new(body, service.config.max_request_body_bytes).collect().await else {
-        return refusal(StatusCode::PAYLOAD_TOO_LARGE, "Payload Too Large\n".to_owned());
+    let Ok(body) = Limited::new(body, service.config.max_request_body_bytes)
+        .collect()
+        .await
+    else {
+        return refusal(
+            StatusCode::PAYLOAD_TOO_LARGE,
+            "Payload Too Large\n".to_owned(),
+        );
     };
-    let (body, post) =
-        (body.to_bytes(), |body: Bytes| service.handle(Request::from_parts(head.clone(), Full::new(body))));
-    let Some(messages) = batch::messages(&body).filter(|_| head.headers.contains_key(SESSION_HEADER)) else {
+    let (body, post) = (body.to_bytes(), |body: Bytes| {
+        service.handle(Request::from_parts(head.clone(), Full::new(body)))
+    });
+    let Some(messages) =
+        batch::messages(&body).filter(|_| head.headers.contains_key(SESSION_HEADER))
+    else {
         return post(body).await;
     };
     let (mut joined, mut events) = (Response::new(()).into_parts().0, Vec::new());

@@ -4,7 +4,10 @@ use std::{borrow::Cow, cell::RefCell, io};
 
 use rmcp::{
     ErrorData, RoleServer, Service, ServiceExt,
-    model::{ClientNotification, ClientRequest, DiscoverRequestMethod, ProtocolVersion, ServerConfig, ServerResult},
+    model::{
+        ClientNotification, ClientRequest, DiscoverRequestMethod, ProtocolVersion, ServerConfig,
+        ServerResult,
+    },
     service::{NotificationContext, RequestContext, ServerInitializeError},
 };
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncWrite, AsyncWriteExt, BufReader, DuplexStream};
@@ -16,30 +19,42 @@ const PIPE_BYTES: usize = 64 << 10;
 /// Serves one client, until it closes stdin.
 pub(crate) async fn serve_stdio(settings: Settings) -> io::Result<()> {
     let mut stdout = tokio::io::stdout();
-    stdout.write_all(settings.banner().unwrap_or_default().as_bytes()).await?;
+    stdout
+        .write_all(settings.banner().unwrap_or_default().as_bytes())
+        .await?;
     stdout.flush().await?;
     let mut held = Vec::new();
-    let output: &mut (dyn AsyncWrite + Unpin) =
-        if settings.fault == Some(Fault::NoFlush) { &mut held } else { &mut stdout };
+    let output: &mut (dyn AsyncWrite + Unpin) = if settings.fault == Some(Fault::NoFlush) {
+        &mut held
+    } else {
+        &mut stdout
+    };
     let (ours, sdks) = tokio::io::duplex(PIPE_BYTES);
     let (from_sdk, mut to_sdk) = tokio::io::split(ours);
     let batches = RefCell::new(Batches::default());
     let inward = async {
         // Input that breaks off ends the conversation, as its end does.
-        _ = copy_lines(tokio::io::stdin(), &mut to_sdk, |line| batches.borrow_mut().inward(line)).await;
+        _ = copy_lines(tokio::io::stdin(), &mut to_sdk, |line| {
+            batches.borrow_mut().inward(line)
+        })
+        .await;
         _ = to_sdk.shutdown().await;
         std::future::pending().await
     };
     let outward = copy_lines(from_sdk, output, |line| batches.borrow_mut().outward(line));
     // When the SDK gives up, its last reply says why, so the output is always drained.
-    let conversation = async { tokio::try_join!(async { Ok(serve(settings, sdks).await) }, outward) };
+    let conversation =
+        async { tokio::try_join!(async { Ok(serve(settings, sdks).await) }, outward) };
     let (served, ()) = tokio::select! { ended = conversation => ended?, never = inward => never };
     stdout.write_all(&held).await?;
     stdout.flush().await.and(served)
 }
 
 async fn serve(settings: Settings, pipe: DuplexStream) -> io::Result<()> {
-    match EraGate(Echo { settings }).serve(tokio::io::split(pipe)).await {
+    match EraGate(Echo { settings })
+        .serve(tokio::io::split(pipe))
+        .await
+    {
         Ok(running) => running.waiting().await.map(drop).map_err(io::Error::other),
         // A client may leave after `server/discover`, or before it has said anything.
         Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
@@ -70,7 +85,9 @@ impl Service<RoleServer> for EraGate {
         request: ClientRequest,
         context: RequestContext<RoleServer>,
     ) -> Result<ServerResult, ErrorData> {
-        if self.0.settings.eras == Eras::Legacy && matches!(request, ClientRequest::DiscoverRequest(_)) {
+        if self.0.settings.eras == Eras::Legacy
+            && matches!(request, ClientRequest::DiscoverRequest(_))
+        {
             return Err(ErrorData::method_not_found::<DiscoverRequestMethod>());
         }
         self.0.handle_request(request, context).await

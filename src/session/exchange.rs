@@ -33,8 +33,13 @@ impl Session<'_> {
         }
         let clock = run.clock();
         let deadline = clock.now() + limit;
-        self.monitor.progress(&format!("the reply to {}", request.method().unwrap_or_default()));
-        self.wire.send(run, &request, mirrored, clock.instant(deadline)).await;
+        self.monitor.progress(&format!(
+            "the reply to {}",
+            request.method().unwrap_or_default()
+        ));
+        self.wire
+            .send(run, &request, mirrored, clock.instant(deadline))
+            .await;
         let awaited = self.awaited(&request);
         let wait = if limit < self.timeout {
             ReplyWait::short(awaited, deadline, run)
@@ -52,22 +57,37 @@ impl Session<'_> {
         run: &mut Recorder<'_>,
     ) -> Option<Message> {
         let sent_at = run.elapsed();
-        self.monitor.progress(&format!("the server to start and answer {}", request.method().unwrap_or_default()));
+        self.monitor.progress(&format!(
+            "the server to start and answer {}",
+            request.method().unwrap_or_default()
+        ));
         self.send(&request, run).await;
-        let wait = ReplyWait::watching(self.awaited(&request), startup, sent_at, sent_at + self.timeout, run);
+        let wait = ReplyWait::watching(
+            self.awaited(&request),
+            startup,
+            sent_at,
+            sent_at + self.timeout,
+            run,
+        );
         self.await_reply(&request, wait, run).await
     }
 
     /// Sends a message, and waits for no reply.
     pub(super) async fn send(&mut self, message: &Message, run: &mut Recorder<'_>) {
-        self.wire.send(run, message, &[], Instant::now() + self.timeout).await;
+        self.wire
+            .send(run, message, &[], Instant::now() + self.timeout)
+            .await;
     }
 
     /// The next message. One that is a request has been answered.
     pub(super) async fn receive(&mut self, deadline: Instant, run: &mut Recorder<'_>) -> Next {
         let known_events = run.events.len();
         let next = self.wire.next(run, deadline).await;
-        self.has_exited |= run.events.iter().skip(known_events).any(|timed| matches!(timed.event, Event::Exited(_)));
+        self.has_exited |= run
+            .events
+            .iter()
+            .skip(known_events)
+            .any(|timed| matches!(timed.event, Event::Exited(_)));
         if let Next::Message(message) = &next {
             self.attend_to(message, run).await;
         }
@@ -82,10 +102,19 @@ impl Session<'_> {
     }
 
     fn awaited(&self, request: &Message) -> Awaited {
-        Awaited { request: request.clone(), last_id: self.requests.last_id(), follows_notification: self.just_notified }
+        Awaited {
+            request: request.clone(),
+            last_id: self.requests.last_id(),
+            follows_notification: self.just_notified,
+        }
     }
 
-    async fn await_reply(&mut self, request: &Message, wait: ReplyWait, run: &mut Recorder<'_>) -> Option<Message> {
+    async fn await_reply(
+        &mut self,
+        request: &Message,
+        wait: ReplyWait,
+        run: &mut Recorder<'_>,
+    ) -> Option<Message> {
         let reply = self.drive(wait, run).await?;
         if reply.answers(request) {
             self.just_notified = false;
@@ -111,20 +140,23 @@ impl Session<'_> {
                     Observation::from(next)
                 }
                 (Instruction::TryHttp(url), _) => try_http(url).await,
-                (Instruction::Look, Wire::Stdio(wire)) => {
-                    Observation::Process { state: wire.observe(), output_at: clock.time_of(wire.last_output()) }
-                }
-                (Instruction::LookAfresh, Wire::Stdio(wire)) => {
-                    Observation::Process { state: look_afresh(wire), output_at: clock.time_of(wire.last_output()) }
-                }
+                (Instruction::Look, Wire::Stdio(wire)) => Observation::Process {
+                    state: wire.observe(),
+                    output_at: clock.time_of(wire.last_output()),
+                },
+                (Instruction::LookAfresh, Wire::Stdio(wire)) => Observation::Process {
+                    state: look_afresh(wire),
+                    output_at: clock.time_of(wire.last_output()),
+                },
                 (Instruction::CloseStdin, Wire::Stdio(wire)) => {
                     wire.close_stdin(run).await;
                     Observation::StdinClosed
                 }
                 // These are asked only of a process.
-                (Instruction::Look | Instruction::LookAfresh | Instruction::CloseStdin, Wire::Http(_)) => {
-                    Observation::Ended
-                }
+                (
+                    Instruction::Look | Instruction::LookAfresh | Instruction::CloseStdin,
+                    Wire::Http(_),
+                ) => Observation::Ended,
             };
             step = wait.step(clock.now(), observation, run);
         }
@@ -138,8 +170,12 @@ impl Session<'_> {
                 run.push(Event::SentAhead(message));
             }
             (SideEffect::Settle, Wire::Stdio(wire)) => wire.settle(run),
-            (SideEffect::RecordActivity, Wire::Stdio(wire)) => run.push(Event::Observed(look_afresh(wire))),
-            (SideEffect::RecordRemains, Wire::Stdio(wire)) => run.push(Event::Observed(wire.observe())),
+            (SideEffect::RecordActivity, Wire::Stdio(wire)) => {
+                run.push(Event::Observed(look_afresh(wire)))
+            }
+            (SideEffect::RecordRemains, Wire::Stdio(wire)) => {
+                run.push(Event::Observed(wire.observe()))
+            }
             (SideEffect::CloseStdinUnlessHeard, Wire::Stdio(wire)) => {
                 if !run.has_received() {
                     wire.close_stdin(run).await;

@@ -30,7 +30,11 @@ pub(crate) struct HandshakePlan {
 
 impl Session<'_> {
     /// Returns the reply in which the server agreed, if it did so and the conversation can go on.
-    pub(crate) async fn handshake(&mut self, handshake: HandshakePlan, run: &mut Run) -> Option<Message> {
+    pub(crate) async fn handshake(
+        &mut self,
+        handshake: HandshakePlan,
+        run: &mut Run,
+    ) -> Option<Message> {
         let run = &mut Recorder::new(run, self.clock);
         if handshake.has_lines_first {
             self.send_lines_first(handshake, run);
@@ -42,7 +46,16 @@ impl Session<'_> {
         {
             let wait_policy = wait_policy_after_refusal(handshake.wait_policy, run.elapsed());
             era = revision.era();
-            reply = self.propose(HandshakePlan { revision, wait_policy, ..handshake }, run).await?;
+            reply = self
+                .propose(
+                    HandshakePlan {
+                        revision,
+                        wait_policy,
+                        ..handshake
+                    },
+                    run,
+                )
+                .await?;
         }
         if !matches!(Answer::read(era, Some(&reply)), Answer::Agreed(_)) {
             return None;
@@ -55,8 +68,14 @@ impl Session<'_> {
     }
 
     /// The reply to one handshake request, unless stdin had to be closed to get it.
-    async fn propose(&mut self, handshake: HandshakePlan, run: &mut Recorder<'_>) -> Option<Message> {
-        let request = self.requests.handshake(handshake.revision, handshake.capabilities);
+    async fn propose(
+        &mut self,
+        handshake: HandshakePlan,
+        run: &mut Recorder<'_>,
+    ) -> Option<Message> {
+        let request = self
+            .requests
+            .handshake(handshake.revision, handshake.capabilities);
         if !self.is_stdio() {
             return self.exchange(request, &[], self.timeout, run).await;
         }
@@ -76,7 +95,9 @@ impl Session<'_> {
     }
 
     fn messages_after_handshake(&self, era: Era) -> Vec<Message> {
-        let list = self.requests.tools_list(IDS_AHEAD.start + self.requests.last_id());
+        let list = self
+            .requests
+            .tools_list(IDS_AHEAD.start + self.requests.last_id());
         match era {
             Era::Legacy => vec![requests::notification(mcp::INITIALIZED), list],
             Era::Modern => vec![list],
@@ -86,7 +107,10 @@ impl Session<'_> {
     /// Sends `notifications/initialized`, unless it was sent ahead.
     async fn confirm(&mut self, run: &mut Recorder<'_>) {
         let initialized = requests::notification(mcp::INITIALIZED);
-        if run.sent_ahead().any(|message| message.method() == Some(mcp::INITIALIZED)) {
+        if run
+            .sent_ahead()
+            .any(|message| message.method() == Some(mcp::INITIALIZED))
+        {
             run.push(Event::Sent(initialized));
         } else {
             self.send(&initialized, run).await;
@@ -96,7 +120,9 @@ impl Session<'_> {
 
     /// Each line ends as a header does, so that a server that expects headers can pass over it.
     fn send_lines_first(&mut self, handshake: HandshakePlan, run: &mut Recorder) {
-        let Wire::Stdio(wire) = &mut self.wire else { return };
+        let Wire::Stdio(wire) = &mut self.wire else {
+            return;
+        };
         let params = requests::initialize_params(handshake.revision, handshake.capabilities);
         for id in IDS_AHEAD.take(LINES_FIRST) {
             let line = requests::request(id, mcp::INITIALIZE, params.clone());
@@ -109,7 +135,9 @@ impl Session<'_> {
 /// A process that has just refused one handshake is running, so the next one needs no time for a start.
 fn wait_policy_after_refusal(first: WaitPolicy, now: Duration) -> WaitPolicy {
     match first {
-        WaitPolicy::GiveUpAfter(usual) | WaitPolicy::UnlessIdleAfter(usual) => WaitPolicy::GiveUpAfter(now + usual),
+        WaitPolicy::GiveUpAfter(usual) | WaitPolicy::UnlessIdleAfter(usual) => {
+            WaitPolicy::GiveUpAfter(now + usual)
+        }
         _ => WaitPolicy::GiveUpAfter(now),
     }
 }

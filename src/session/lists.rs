@@ -49,7 +49,8 @@ impl Session<'_> {
         let mut others = Vec::from(List::OTHERS);
         others.retain(|list| !capabilities[list.capability].is_null());
         if !capabilities["tools"].is_null() || !expected_tools.is_empty() || others.is_empty() {
-            self.list_tools(lists, capabilities, expected_tools, run).await?;
+            self.list_tools(lists, capabilities, expected_tools, run)
+                .await?;
         }
         if lists == Lists::Everything {
             for list in others {
@@ -81,7 +82,9 @@ impl Session<'_> {
         let mut reply = self.walk(List::TOOLS, &Map::new(), run).await?;
         if is_last_page(&reply) && lists == Lists::Everything {
             self.tools_changed = false;
-            reply = self.relist_with_id_zero(run.elapsed() - started, run).await?;
+            reply = self
+                .relist_with_id_zero(run.elapsed() - started, run)
+                .await?;
         }
         let can_announce = capabilities["tools"]["listChanged"] == true && self.is_stdio();
         if is_last_page(&reply) && can_announce && lacks_tools(expected_tools, run) {
@@ -96,10 +99,19 @@ impl Session<'_> {
     }
 
     /// Several clients number their first request 0, and some servers take that for no id at all.
-    async fn relist_with_id_zero(&mut self, usual_time: Duration, run: &mut Recorder<'_>) -> Option<Message> {
+    async fn relist_with_id_zero(
+        &mut self,
+        usual_time: Duration,
+        run: &mut Recorder<'_>,
+    ) -> Option<Message> {
         let limit = (usual_time * 4).max(ID_ZERO_WAIT).min(self.timeout);
-        match self.exchange(self.requests.tools_list(0), &[], limit, run).await {
-            Some(page) if page.result().is_some() => self.walk_from(page, List::TOOLS, &Map::new(), run).await,
+        match self
+            .exchange(self.requests.tools_list(0), &[], limit, run)
+            .await
+        {
+            Some(page) if page.result().is_some() => {
+                self.walk_from(page, List::TOOLS, &Map::new(), run).await
+            }
             _ => self.walk(List::TOOLS, &Map::new(), run).await,
         }
     }
@@ -107,7 +119,8 @@ impl Session<'_> {
     /// Listens for a while, until the server says that its tools have changed.
     async fn await_change(&mut self, run: &mut Recorder<'_>) {
         let deadline = Instant::now() + LATE_TOOLS;
-        while !self.tools_changed && matches!(self.receive(deadline, run).await, Next::Message(_)) {}
+        while !self.tools_changed && matches!(self.receive(deadline, run).await, Next::Message(_)) {
+        }
     }
 
     async fn walk_from(
@@ -125,7 +138,9 @@ impl Session<'_> {
                 run.push(Event::LimitExceeded(Limit::Tools));
                 return None;
             }
-            let Some(cursor) = page.next_cursor() else { return Some(page) };
+            let Some(cursor) = page.next_cursor() else {
+                return Some(page);
+            };
             if cursors.len() + 1 >= limits::PAGES {
                 run.push(Event::LimitExceeded(Limit::Pages));
                 return None;
@@ -133,7 +148,9 @@ impl Session<'_> {
             if !cursors.insert(cursor.to_owned()) {
                 return Some(page);
             }
-            page = self.ask_for_page(list, json!({"cursor": cursor}), meta, run).await?;
+            page = self
+                .ask_for_page(list, json!({"cursor": cursor}), meta, run)
+                .await?;
         }
     }
 
@@ -156,8 +173,15 @@ fn is_last_page(reply: &Message) -> bool {
 
 /// Whether the server has listed nothing so far, or not all that the user named.
 fn lacks_tools(expected_tools: &[String], run: &Run) -> bool {
-    let listed: Vec<&str> = run.received().flat_map(Message::tools).map(Tool::text).collect();
-    listed.is_empty() || expected_tools.iter().any(|name| !is_mentioned(name, &listed))
+    let listed: Vec<&str> = run
+        .received()
+        .flat_map(Message::tools)
+        .map(Tool::text)
+        .collect();
+    listed.is_empty()
+        || expected_tools
+            .iter()
+            .any(|name| !is_mentioned(name, &listed))
 }
 
 fn is_mentioned(name: &str, entries: &[&str]) -> bool {

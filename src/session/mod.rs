@@ -95,7 +95,9 @@ impl<'m> Session<'m> {
             requests: Requests::new(settings.meta),
             timeout: settings.handshake_timeout,
             request_timeout: settings.request_timeout,
-            is_behind_launcher: target.launch().is_some_and(|launch| programs::reads_ahead(&launch.program_name())),
+            is_behind_launcher: target
+                .launch()
+                .is_some_and(|launch| programs::reads_ahead(&launch.program_name())),
             just_notified: false,
             tools_changed: false,
             has_exited: false,

@@ -11,7 +11,10 @@ use tokio::time::Instant;
 use super::Session;
 use crate::{
     evidence::{Event, Run, Wait, conform::ACKNOWLEDGED},
-    mcp::{Due, Expectation, List, Message, Operation, OperationKind, RawOperation, RequestBody, Tool, requests},
+    mcp::{
+        Due, Expectation, List, Message, Operation, OperationKind, RawOperation, RequestBody, Tool,
+        requests,
+    },
     wire::{Next, Recorder, Wire},
 };
 
@@ -51,7 +54,9 @@ impl Session<'_> {
                 self.send(&message, run).await;
                 self.listen(*due, Some(&message), *within, run).await
             }
-            OperationKind::Raw(RawOperation::Listen { due, within }) => self.listen(*due, None, *within, run).await,
+            OperationKind::Raw(RawOperation::Listen { due, within }) => {
+                self.listen(*due, None, *within, run).await
+            }
             OperationKind::Raw(RawOperation::EndOfInput) => {
                 if let Wire::Stdio(wire) = &mut self.wire {
                     wire.close_stdin(run).await;
@@ -61,10 +66,17 @@ impl Session<'_> {
         }
     }
 
-    async fn call(&mut self, operation: &Operation, tool: Option<&Tool>, run: &mut Recorder<'_>) -> Option<Message> {
+    async fn call(
+        &mut self,
+        operation: &Operation,
+        tool: Option<&Tool>,
+        run: &mut Recorder<'_>,
+    ) -> Option<Message> {
         let body = operation.request_body(tool)?;
         let reply = self.ask_in_rounds(&body, &operation.meta, run).await?;
-        let has_failed = reply.result().is_none_or(|result| result["isError"] == true);
+        let has_failed = reply
+            .result()
+            .is_none_or(|result| result["isError"] == true);
         let was_to_fail = matches!(operation.expect, Expectation::Error(_));
         // The cause of an error is often on stderr, which is another pipe and may be read after the reply.
         if has_failed && !was_to_fail && self.is_stdio() {
@@ -81,16 +93,22 @@ impl Session<'_> {
         run: &mut Recorder<'_>,
     ) -> Option<Message> {
         let request = self.requests.next(&body.method, body.params.clone(), meta);
-        let mut reply = self.exchange(request, &body.mirrored, self.timeout, run).await?;
+        let mut reply = self
+            .exchange(request, &body.mirrored, self.timeout, run)
+            .await?;
         if !self.requests.is_modern() {
             return Some(reply);
         }
         for _ in 1..MOST_ROUNDS {
-            let Some(more) = reply.result().and_then(further_round) else { break };
+            let Some(more) = reply.result().and_then(further_round) else {
+                break;
+            };
             let mut params = body.params.as_object().cloned().unwrap_or_default();
             params.extend(more);
             let request = self.requests.next(&body.method, params.into(), meta);
-            reply = self.exchange(request, &body.mirrored, self.timeout, run).await?;
+            reply = self
+                .exchange(request, &body.mirrored, self.timeout, run)
+                .await?;
         }
         Some(reply)
     }
@@ -114,7 +132,9 @@ impl Session<'_> {
                 Due::Reply => sent.is_some_and(|request| message.answers(request)),
                 Due::Replies(count) => responses == count || message.error().is_some(),
                 // On stdio, logs and the like may come first without being part of the subscription.
-                Due::Acknowledgement => message.is_response() || message.method() == Some(ACKNOWLEDGED),
+                Due::Acknowledgement => {
+                    message.is_response() || message.method() == Some(ACKNOWLEDGED)
+                }
                 Due::Nothing | Due::End => false,
             };
             if is_due {
@@ -153,7 +173,10 @@ fn further_round(result: &Value) -> Option<Map<String, Value>> {
     }
     let mut responses = Map::new();
     for (key, request) in result["inputRequests"].as_object().into_iter().flatten() {
-        responses.insert(key.clone(), requests::empty_handed(request["method"].as_str()?)?);
+        responses.insert(
+            key.clone(),
+            requests::empty_handed(request["method"].as_str()?)?,
+        );
     }
     if !responses.is_empty() {
         more.insert("inputResponses".to_owned(), responses.into());

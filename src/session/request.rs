@@ -21,7 +21,11 @@ pub(crate) struct Requests {
 
 impl Requests {
     pub(crate) fn new(user_meta: Map<String, Value>) -> Self {
-        Self { last_id: 0, user_meta, modern_meta: None }
+        Self {
+            last_id: 0,
+            user_meta,
+            modern_meta: None,
+        }
     }
 
     pub(crate) fn last_id(&self) -> i64 {
@@ -48,7 +52,12 @@ impl Requests {
     }
 
     /// `own_meta` goes over the user's members of `_meta`.
-    pub(crate) fn next(&mut self, method: &str, params: Value, own_meta: &Map<String, Value>) -> Message {
+    pub(crate) fn next(
+        &mut self,
+        method: &str,
+        params: Value,
+        own_meta: &Map<String, Value>,
+    ) -> Message {
         self.last_id += 1;
         if self.last_id == IDS_AHEAD.start {
             self.last_id = IDS_AHEAD.end;
@@ -61,7 +70,13 @@ impl Requests {
         self.build(id, mcp::TOOLS_LIST, json!({}), &Map::new())
     }
 
-    fn build(&self, id: i64, method: &str, mut params: Value, own_meta: &Map<String, Value>) -> Message {
+    fn build(
+        &self,
+        id: i64,
+        method: &str,
+        mut params: Value,
+        own_meta: &Map<String, Value>,
+    ) -> Message {
         let mut meta = Map::new();
         if !matches!(method, mcp::INITIALIZE | mcp::DISCOVER) {
             meta.extend(self.user_meta.clone());
@@ -88,27 +103,47 @@ mod tests {
 
     #[test]
     fn a_long_conversation_never_uses_an_id_that_was_sent_ahead() {
-        let mut requests = Requests { last_id: IDS_AHEAD.start - 2, ..Requests::new(Map::new()) };
-        let ids = [(); 3].map(|()| requests.next("ping", json!({}), &Map::new()).id().unwrap().as_i64().unwrap());
+        let mut requests = Requests {
+            last_id: IDS_AHEAD.start - 2,
+            ..Requests::new(Map::new())
+        };
+        let ids = [(); 3].map(|()| {
+            requests
+                .next("ping", json!({}), &Map::new())
+                .id()
+                .unwrap()
+                .as_i64()
+                .unwrap()
+        });
         assert_eq!(ids, [IDS_AHEAD.start - 1, IDS_AHEAD.end, IDS_AHEAD.end + 1]);
     }
 
     #[test]
     fn the_users_meta_follows_the_handshake_and_cannot_change_the_version() {
-        let mut requests = Requests::new(members(json!({"tenant": "a", "trace": "1", mcp::META_VERSION: "other"})));
+        let mut requests = Requests::new(members(
+            json!({"tenant": "a", "trace": "1", mcp::META_VERSION: "other"}),
+        ));
         let handshake = requests.handshake(Revision::MODERN, Capabilities::Empty);
         assert_eq!(handshake.params()["_meta"].get("tenant"), None);
 
         let call = requests.next(mcp::TOOLS_CALL, json!({}), &members(json!({"trace": "2"})));
         let meta = &call.params()["_meta"];
-        assert_eq!([&meta["tenant"], &meta["trace"], &meta[mcp::META_VERSION]], ["a", "2", Revision::MODERN.as_str()]);
+        assert_eq!(
+            [&meta["tenant"], &meta["trace"], &meta[mcp::META_VERSION]],
+            ["a", "2", Revision::MODERN.as_str()]
+        );
     }
 
     #[test]
     fn a_fallback_to_the_legacy_era_carries_nothing_modern() {
         let mut requests = Requests::new(Map::new());
         requests.handshake(Revision::MODERN, Capabilities::Empty);
-        assert_eq!(requests.handshake(Revision::NEWEST_LEGACY, Capabilities::Empty).era(), Era::Legacy);
+        assert_eq!(
+            requests
+                .handshake(Revision::NEWEST_LEGACY, Capabilities::Empty)
+                .era(),
+            Era::Legacy
+        );
         assert_eq!(requests.tools_list(0).params(), &json!({}));
     }
 }

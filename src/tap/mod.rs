@@ -39,7 +39,11 @@ impl Recording {
         let process = target.launch().map(|launch| StoredProcess {
             command: redactor.mask_words(launch.words()),
             cwd: launch.cwd.display().to_string(),
-            path: launch.env.iter().find(|(name, _)| name.eq_ignore_ascii_case("PATH")).map(|(_, path)| path.clone()),
+            path: launch
+                .env
+                .iter()
+                .find(|(name, _)| name.eq_ignore_ascii_case("PATH"))
+                .map(|(_, path)| path.clone()),
             variables: launch.env.keys().cloned().collect(),
         });
         let start = Start {

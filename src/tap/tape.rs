@@ -51,9 +51,16 @@ enum Item<T> {
 }
 
 impl<T: Send + 'static> Tape<T> {
-    pub(crate) fn start(writer: Writer, recorder: impl RelayRecorder<Seen = T>) -> io::Result<Self> {
+    pub(crate) fn start(
+        writer: Writer,
+        recorder: impl RelayRecorder<Seen = T>,
+    ) -> io::Result<Self> {
         let (queue, items) = mpsc::channel();
-        let tape = Self { queue, backlog: Arc::default(), clock: Instant::now() };
+        let tape = Self {
+            queue,
+            backlog: Arc::default(),
+            clock: Instant::now(),
+        };
         let (backlog, clock) = (tape.backlog.clone(), tape.clock);
         thread::Builder::new().spawn(move || play(&items, &backlog, clock, writer, recorder))?;
         Ok(tape)
@@ -83,13 +90,21 @@ impl<T: Send + 'static> Tape<T> {
     fn queue(&self, bytes: usize, seen: T) {
         let bytes = bytes + OVERHEAD;
         self.backlog.fetch_add(bytes, Ordering::Relaxed);
-        _ = self.queue.send(Item::Seen { at: self.clock.elapsed(), bytes, seen });
+        _ = self.queue.send(Item::Seen {
+            at: self.clock.elapsed(),
+            bytes,
+            seen,
+        });
     }
 }
 
 impl<T> Clone for Tape<T> {
     fn clone(&self) -> Self {
-        Self { queue: self.queue.clone(), backlog: self.backlog.clone(), clock: self.clock }
+        Self {
+            queue: self.queue.clone(),
+            backlog: self.backlog.clone(),
+            clock: self.clock,
+        }
     }
 }
 

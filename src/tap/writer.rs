@@ -72,9 +72,17 @@ struct Recap {
 }
 
 impl Writer {
-    pub(crate) fn new(file: RecordFile, redactor: Redactor, start: Start, on_failure: fn(&io::Error)) -> Self {
+    pub(crate) fn new(
+        file: RecordFile,
+        redactor: Redactor,
+        start: Start,
+        on_failure: fn(&io::Error),
+    ) -> Self {
         let (batch, recaps, on_failure) = (Vec::new(), VecDeque::new(), Some(on_failure));
-        let start = Start { url: start.url.as_deref().map(http::without_query_values), ..start };
+        let start = Start {
+            url: start.url.as_deref().map(http::without_query_values),
+            ..start
+        };
         let (began, given) = (SystemTime::now(), (redactor.clone(), 0));
         let payloads = (!start.payloads).then(Payloads::default);
         Self {
@@ -94,21 +102,58 @@ impl Writer {
 
     pub(crate) fn begin(&mut self, at: Duration) -> RunState {
         self.runs_begun += 1;
-        let since_epoch = self.began.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
-        let id = format!("{:x}-{}-{}", since_epoch.as_millis(), std::process::id(), self.runs_begun);
+        let since_epoch = self
+            .began
+            .duration_since(SystemTime::UNIX_EPOCH)
+            .unwrap_or_default();
+        let id = format!(
+            "{:x}-{}-{}",
+            since_epoch.as_millis(),
+            std::process::id(),
+            self.runs_begun
+        );
         if self.recaps.len() == RECAP_RUNS {
             self.recaps.pop_front();
         }
-        self.recaps.push_back(Recap { run: id.clone(), lines: Vec::new(), records: 0, flushed: 0, is_partial: false });
-        let reducer = if self.start.payloads { Reducer::keeping_payloads() } else { Reducer::default() };
-        let run = RunState { id, began: at, reducer };
-        let time = jiff::Timestamp::try_from(self.began + at).map(|time| format!("{time:.3}")).unwrap_or_default();
-        self.write(&run, at.into(), RecordBody::Start(Start { time, ..self.start.clone() }));
+        self.recaps.push_back(Recap {
+            run: id.clone(),
+            lines: Vec::new(),
+            records: 0,
+            flushed: 0,
+            is_partial: false,
+        });
+        let reducer = if self.start.payloads {
+            Reducer::keeping_payloads()
+        } else {
+            Reducer::default()
+        };
+        let run = RunState {
+            id,
+            began: at,
+            reducer,
+        };
+        let time = jiff::Timestamp::try_from(self.began + at)
+            .map(|time| format!("{time:.3}"))
+            .unwrap_or_default();
+        self.write(
+            &run,
+            at.into(),
+            RecordBody::Start(Start {
+                time,
+                ..self.start.clone()
+            }),
+        );
         run
     }
 
     /// Records what a framer made of one side's bytes.
-    pub(crate) fn event(&mut self, run: &mut RunState, moment: RecordStamp, from: Side, event: Event) {
+    pub(crate) fn event(
+        &mut self,
+        run: &mut RunState,
+        moment: RecordStamp,
+        from: Side,
+        event: Event,
+    ) {
         if from == Side::Client {
             self.learn_payload(&event);
         }
@@ -116,31 +161,55 @@ impl Writer {
             Event::Received(message) => {
                 let Reduced { mut json, misfits } = run.reducer.reduce(from, &message);
                 for tool in message.tools() {
-                    [&mut self.redactor, &mut self.given.0].into_iter().for_each(|it| it.show(tool.name()));
+                    [&mut self.redactor, &mut self.given.0]
+                        .into_iter()
+                        .for_each(|it| it.show(tool.name()));
                 }
                 if let Some(payloads) = &self.payloads {
                     reduce::error_texts(&mut json).for_each(|error| payloads.mask_json(error));
                 }
-                Some(RecordBody::Message { from, json, misfits })
+                Some(RecordBody::Message {
+                    from,
+                    json,
+                    misfits,
+                })
             }
             Event::Malformed(Malformed { flaw, line, text }) => {
                 self.learner(1).learn_text(&text);
-                let is_message = flaw != FramingError::Noise || from == Side::Client || text.contains("jsonrpc");
-                let text = if is_message { self.excerpt(self.without_payload(&text)) } else { self.log_excerpt(&text) };
-                format::FramingError::of(flaw).map(|flaw| RecordBody::Malformed { from, flaw, line, text })
+                let is_message =
+                    flaw != FramingError::Noise || from == Side::Client || text.contains("jsonrpc");
+                let text = if is_message {
+                    self.excerpt(self.without_payload(&text))
+                } else {
+                    self.log_excerpt(&text)
+                };
+                format::FramingError::of(flaw).map(|flaw| RecordBody::Malformed {
+                    from,
+                    flaw,
+                    line,
+                    text,
+                })
             }
             Event::Http(event) => self.http(event),
-            Event::LimitExceeded(limit) => format::Limit::of(limit).map(|limit| RecordBody::OverLimit { from, limit }),
+            Event::LimitExceeded(limit) => {
+                format::Limit::of(limit).map(|limit| RecordBody::OverLimit { from, limit })
+            }
             Event::LateNewline => (from == Side::Server).then_some(RecordBody::LateNewline),
             _ => None,
         };
-        entry.into_iter().for_each(|entry| self.write(run, moment, entry));
+        entry
+            .into_iter()
+            .for_each(|entry| self.write(run, moment, entry));
     }
 
     /// Whole lines of a server's stderr.
     pub(crate) fn stderr(&mut self, run: &RunState, at: Duration, text: &str) {
         self.learner(text.lines().count()).learn_text(text);
-        self.write(run, at.into(), RecordBody::Stderr(self.without_arguments(text)));
+        self.write(
+            run,
+            at.into(),
+            RecordBody::Stderr(self.without_arguments(text)),
+        );
     }
 
     /// Something that the client sent was not seen, so nothing is known of what the server's log may quote.
@@ -150,11 +219,15 @@ impl Writer {
 
     /// Learns what the client sent that is no message, or not yet one.
     pub(crate) fn learn_unframed(&mut self, text: &str) {
-        self.payloads.iter_mut().for_each(|payloads| payloads.learn([&Value::from(text)]));
+        self.payloads
+            .iter_mut()
+            .for_each(|payloads| payloads.learn([&Value::from(text)]));
     }
 
     fn learn_payload(&mut self, event: &Event) {
-        let Some(payloads) = &mut self.payloads else { return };
+        let Some(payloads) = &mut self.payloads else {
+            return;
+        };
         match event {
             Event::Received(message) => payloads.learn(reduce::payload_of(message)),
             Event::Malformed(malformed) => self.learn_unframed(&malformed.text),
@@ -178,7 +251,10 @@ impl Writer {
     /// Learns the credentials in a request's or a response's headers, in case a body repeats one.
     pub(crate) fn learn_headers(&mut self, headers: &::http::HeaderMap) {
         let redactor = self.learner(1);
-        for (name, value) in headers.iter().filter(|(name, _)| http::may_hold_credential(name)) {
+        for (name, value) in headers
+            .iter()
+            .filter(|(name, _)| http::may_hold_credential(name))
+        {
             redactor.learn_pair(name.as_str(), &String::from_utf8_lossy(value.as_bytes()));
         }
     }
@@ -187,8 +263,12 @@ impl Writer {
     pub(crate) fn learn_request(&mut self, url: &url::Url, headers: &::http::HeaderMap) {
         self.learn_headers(headers);
         self.redactor.hide("", url.as_str());
-        for (name, value) in headers.iter().filter(|(name, _)| http::may_hold_credential(name)) {
-            self.redactor.hide(name.as_str(), &String::from_utf8_lossy(value.as_bytes()));
+        for (name, value) in headers
+            .iter()
+            .filter(|(name, _)| http::may_hold_credential(name))
+        {
+            self.redactor
+                .hide(name.as_str(), &String::from_utf8_lossy(value.as_bytes()));
         }
     }
 
@@ -214,8 +294,14 @@ impl Writer {
         if line.len() > share {
             line = to_line(&run.id, us, None, RecordBody::<Value>::Gap);
         }
-        if let Some(recap) = self.recaps.iter_mut().rfind(|recap| recap.run == run.id).filter(|_| !is_log) {
-            recap.is_partial |= recap.records == RECAP_RECORDS || recap.lines.len() + line.len() > share / RECAP_RUNS;
+        if let Some(recap) = self
+            .recaps
+            .iter_mut()
+            .rfind(|recap| recap.run == run.id)
+            .filter(|_| !is_log)
+        {
+            recap.is_partial |= recap.records == RECAP_RECORDS
+                || recap.lines.len() + line.len() > share / RECAP_RUNS;
             if !recap.is_partial {
                 recap.lines.extend(&line);
                 recap.records += 1;
@@ -232,25 +318,30 @@ impl Writer {
             return;
         }
         if self.has_lost {
-            self.batch.splice(..0, self.recaps.iter().flat_map(Recap::gap));
+            self.batch
+                .splice(..0, self.recaps.iter().flat_map(Recap::gap));
         }
-        let written = self.file.append(&self.batch, || self.recaps.iter().flat_map(Recap::repeat).collect());
+        let written = self.file.append(&self.batch, || {
+            self.recaps.iter().flat_map(Recap::repeat).collect()
+        });
         self.has_lost = written.is_err();
         if let Err(error) = written
             && let Some(tell) = self.on_failure.take()
         {
             tell(&error);
         }
-        self.recaps.iter_mut().for_each(|recap| recap.flushed = recap.lines.len());
+        self.recaps
+            .iter_mut()
+            .for_each(|recap| recap.flushed = recap.lines.len());
         self.batch = Vec::new();
     }
 
     fn http(&self, event: HttpEvent) -> Option<RecordBody<Value>> {
         match event {
             HttpEvent::Body(text) => Some(RecordBody::Body(self.log_excerpt(&text))),
-            HttpEvent::UnfinishedEvent(text) => {
-                Some(RecordBody::UnfinishedEvent(self.excerpt(self.without_payload(&text))))
-            }
+            HttpEvent::UnfinishedEvent(text) => Some(RecordBody::UnfinishedEvent(
+                self.excerpt(self.without_payload(&text)),
+            )),
             event => http::to_entry(event),
         }
     }
@@ -266,8 +357,13 @@ impl Writer {
 
     /// A message in bad framing holds arguments or a result like any other.
     fn without_payload<'a>(&self, text: &'a str) -> &'a str {
-        let end = ["result", "params"].into_iter().filter_map(|member| Some(text.find(member)? + member.len())).min();
-        end.and_then(|end| text.get(..=end)).filter(|_| !self.start.payloads).unwrap_or(text)
+        let end = ["result", "params"]
+            .into_iter()
+            .filter_map(|member| Some(text.find(member)? + member.len()))
+            .min();
+        end.and_then(|end| text.get(..=end))
+            .filter(|_| !self.start.payloads)
+            .unwrap_or(text)
     }
 }
 
@@ -287,7 +383,15 @@ impl From<Duration> for RecordStamp {
 impl Recap {
     fn repeat(&self) -> Vec<u8> {
         let lines = self.lines.get(..self.flushed).unwrap_or_default();
-        [lines, &if self.is_partial && !lines.is_empty() { self.gap() } else { Vec::new() }].concat()
+        [
+            lines,
+            &if self.is_partial && !lines.is_empty() {
+                self.gap()
+            } else {
+                Vec::new()
+            },
+        ]
+        .concat()
     }
 
     fn gap(&self) -> Vec<u8> {
@@ -296,7 +400,13 @@ impl Recap {
 }
 
 fn to_line(run: &str, us: u64, exchange: Option<u64>, event: impl serde::Serialize) -> Vec<u8> {
-    let record = Record { version: format::VERSION, run: run.to_owned(), us, exchange, event };
+    let record = Record {
+        version: format::VERSION,
+        run: run.to_owned(),
+        us,
+        exchange,
+        event,
+    };
     let mut line = serde_json::to_vec(&record).unwrap_or_default();
     line.push(b'\n');
     line

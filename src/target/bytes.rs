@@ -9,14 +9,21 @@ use crate::base::Env;
 
 /// `env` for a child process: what it has from this shell, it has byte for byte.
 pub(crate) fn environment(env: &Env) -> BTreeMap<OsString, OsString> {
-    let mut exact: BTreeMap<OsString, OsString> =
-        env.iter().map(|(name, value)| (name.into(), OsString::from(value))).collect();
-    if !env.iter().any(|(name, value)| is_approximate(name) || is_approximate(value)) {
+    let mut exact: BTreeMap<OsString, OsString> = env
+        .iter()
+        .map(|(name, value)| (name.into(), OsString::from(value)))
+        .collect();
+    if !env
+        .iter()
+        .any(|(name, value)| is_approximate(name) || is_approximate(value))
+    {
         return exact;
     }
     for (name, value) in std::env::vars_os() {
         let shown_name = name.to_string_lossy().into_owned();
-        let Some(given) = env.get(&shown_name) else { continue };
+        let Some(given) = env.get(&shown_name) else {
+            continue;
+        };
         // Several names can have one approximation, and then `env` has the value of only one of them.
         if name.to_str().is_none() || *given == value.to_string_lossy() {
             exact.remove(OsStr::new(&shown_name));

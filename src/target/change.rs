@@ -29,10 +29,14 @@ impl Change {
     pub(crate) fn apply(&self, target: &mut Target) {
         match (self, &mut target.endpoint) {
             (Self::SetEnv(pairs), Endpoint::Command(launch)) => {
-                pairs.iter().for_each(|(name, value)| launch.declare(name, value));
+                pairs
+                    .iter()
+                    .for_each(|(name, value)| launch.declare(name, value));
             }
             (Self::InheritEnv(names), Endpoint::Command(launch)) => {
-                let pairs = names.iter().filter_map(|name| target.host.env.get_key_value(name));
+                let pairs = names
+                    .iter()
+                    .filter_map(|name| target.host.env.get_key_value(name));
                 pairs.for_each(|(name, value)| launch.declare(name, value));
             }
             (Self::Command { program, args }, Endpoint::Command(launch)) => {

@@ -24,7 +24,10 @@ pub(crate) enum Depth {
 
 impl ConfigChange {
     pub(crate) fn new(edits: Vec<Edit>) -> Self {
-        Self { edits, depth: Depth::Try }
+        Self {
+            edits,
+            depth: Depth::Try,
+        }
     }
 
     /// The change that makes `edits`, if there are any.
@@ -35,7 +38,12 @@ impl ConfigChange {
     /// This change, followed by `edits`. Each costs a parse of the file, so there may not be many.
     pub(crate) fn then(&self, edits: impl IntoIterator<Item = Edit>) -> Option<Change> {
         let edits: Vec<_> = self.edits.iter().cloned().chain(edits).collect();
-        (1..=100).contains(&edits.len()).then_some(Change::Config(Self { edits, depth: self.depth }))
+        (1..=100)
+            .contains(&edits.len())
+            .then_some(Change::Config(Self {
+                edits,
+                depth: self.depth,
+            }))
     }
 }
 
@@ -55,7 +63,10 @@ pub(crate) enum Edit {
 impl Edit {
     pub(crate) fn path(&self) -> Option<&KeyPath> {
         match self {
-            Self::Set(path, _) | Self::Insert(path, _) | Self::Remove(path) | Self::Rename(path, _) => Some(path),
+            Self::Set(path, _)
+            | Self::Insert(path, _)
+            | Self::Remove(path)
+            | Self::Rename(path, _) => Some(path),
             Self::Repair | Self::RemoveByteOrderMark => None,
         }
     }
@@ -81,7 +92,12 @@ impl KeyPath {
     }
 
     pub(crate) fn parent(&self) -> Self {
-        Self(self.0.split_last().map(|(_, parent)| parent.to_vec()).unwrap_or_default())
+        Self(
+            self.0
+                .split_last()
+                .map(|(_, parent)| parent.to_vec())
+                .unwrap_or_default(),
+        )
     }
 
     fn then(&self, step: PathStep) -> Self {
@@ -91,16 +107,23 @@ impl KeyPath {
 
 impl<'a> FromIterator<&'a str> for KeyPath {
     fn from_iter<I: IntoIterator<Item = &'a str>>(keys: I) -> Self {
-        Self(keys.into_iter().map(|key| PathStep::Key(key.to_owned())).collect())
+        Self(
+            keys.into_iter()
+                .map(|key| PathStep::Key(key.to_owned()))
+                .collect(),
+        )
     }
 }
 
 impl fmt::Display for KeyPath {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.iter().enumerate().try_for_each(|(position, step)| match step {
-            PathStep::Key(key) if position == 0 => f.write_str(key),
-            PathStep::Key(key) => write!(f, ".{key}"),
-            PathStep::Index(index) => write!(f, "[{index}]"),
-        })
+        self.0
+            .iter()
+            .enumerate()
+            .try_for_each(|(position, step)| match step {
+                PathStep::Key(key) if position == 0 => f.write_str(key),
+                PathStep::Key(key) => write!(f, ".{key}"),
+                PathStep::Index(index) => write!(f, "[{index}]"),
+            })
     }
 }

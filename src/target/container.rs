@@ -36,11 +36,17 @@ impl Container {
         let words: Vec<&str> = command.words().collect();
         let parse = |verbs: &[&str]| ENGINE_GRAMMAR.parse(&words, verbs);
         let arguments = parse(&["run|exec"]).or_else(|| parse(&["container", "run|exec"]))?;
-        Some(Self { command: command.clone(), verb: arguments.verb, image: arguments.first_operand()? })
+        Some(Self {
+            command: command.clone(),
+            verb: arguments.verb,
+            image: arguments.first_operand()?,
+        })
     }
 
     pub(crate) fn options(&self) -> impl Iterator<Item = (usize, &str)> {
-        self.command.from(self.verb + 1).take_while(|(position, _)| *position < self.image)
+        self.command
+            .from(self.verb + 1)
+            .take_while(|(position, _)| *position < self.image)
     }
 
     pub(crate) fn values(&self, names: &[&str]) -> Vec<(usize, &str)> {
@@ -48,17 +54,27 @@ impl Container {
     }
 
     pub(crate) fn has(&self, long: &str) -> bool {
-        self.options().any(|(_, word)| word.split('=').next() == Some(long))
+        self.options()
+            .any(|(_, word)| word.split('=').next() == Some(long))
     }
 
     /// The position of a switch that is on, in its long form or among short ones such as `-it`.
     pub(crate) fn switch(&self, short: char, long: &str) -> Option<usize> {
         let is_it = |word: &str| {
             let word = word.strip_suffix("=true").unwrap_or(word);
-            let letters = word.strip_prefix('-').filter(|_| !word.ends_with("=false")).unwrap_or_default();
-            word == long || letters.chars().take_while(|c| SHORT_SWITCHES.contains(*c)).any(|c| c == short)
+            let letters = word
+                .strip_prefix('-')
+                .filter(|_| !word.ends_with("=false"))
+                .unwrap_or_default();
+            word == long
+                || letters
+                    .chars()
+                    .take_while(|c| SHORT_SWITCHES.contains(*c))
+                    .any(|c| c == short)
         };
-        self.options().find(|(_, word)| is_it(word)).map(|(position, _)| position)
+        self.options()
+            .find(|(_, word)| is_it(word))
+            .map(|(position, _)| position)
     }
 
     pub(crate) fn stream_fault(&self) -> Option<StreamFault> {
@@ -75,13 +91,23 @@ impl Container {
 
     /// What is given to `-e`: `NAME` or `NAME=value`.
     pub(crate) fn variables(&self) -> Vec<&str> {
-        let attached = self.options().filter_map(|(_, word)| word.strip_prefix("-e"));
+        let attached = self
+            .options()
+            .filter_map(|(_, word)| word.strip_prefix("-e"));
         let attached = attached.filter(|rest| !rest.is_empty() && !rest.starts_with('='));
-        self.values(&["-e", "--env"]).into_iter().map(|(_, value)| value).chain(attached).collect()
+        self.values(&["-e", "--env"])
+            .into_iter()
+            .map(|(_, value)| value)
+            .chain(attached)
+            .collect()
     }
 
     /// Whether the variable `name` is named on the command line, or may be in a file of variables.
     pub(crate) fn may_pass(&self, name: &str) -> bool {
-        self.has("--env-file") || self.variables().iter().any(|given| given.split('=').next() == Some(name))
+        self.has("--env-file")
+            || self
+                .variables()
+                .iter()
+                .any(|given| given.split('=').next() == Some(name))
     }
 }

@@ -32,8 +32,14 @@ pub(crate) struct EnvFile {
 /// The variables of the file that `--env-file` names. The error never quotes it, since any line may hold a secret.
 pub(crate) fn read(path: &Path) -> Result<Vec<(String, String)>, String> {
     let problem = match read_text(path).map(|text| parse(&text, EnvSyntax::CommandLine)) {
-        Ok(EnvFile { variables, bad_line: None }) => return Ok(variables),
-        Ok(EnvFile { bad_line: Some(line), .. }) => format!("line {line} is not NAME=VALUE"),
+        Ok(EnvFile {
+            variables,
+            bad_line: None,
+        }) => return Ok(variables),
+        Ok(EnvFile {
+            bad_line: Some(line),
+            ..
+        }) => format!("line {line} is not NAME=VALUE"),
         Err(error) if error.kind() == io::ErrorKind::FileTooLarge => Limit::ConfigSize.to_string(),
         Err(error) => error.to_string(),
     };
@@ -68,7 +74,11 @@ fn variable(text: &str, syntax: EnvSyntax) -> Option<((String, String), &str)> {
     let text = text.strip_prefix("export ").unwrap_or(text);
     let equals = split_line(text).0.find('=')?;
     let name = text[..equals].trim_matches([' ', '\t']);
-    if name.is_empty() || !name.chars().all(|c| c.is_alphanumeric() || "_.-".contains(c)) {
+    if name.is_empty()
+        || !name
+            .chars()
+            .all(|c| c.is_alphanumeric() || "_.-".contains(c))
+    {
         return None;
     }
     let (value, after) = value(&text[equals + 1..], syntax)?;
@@ -83,9 +93,17 @@ fn value(text: &str, syntax: EnvSyntax) -> Option<(String, &str)> {
     match syntax {
         EnvSyntax::Editor => Some(verbatim(start).unwrap_or_else(|| bare(text, syntax))),
         EnvSyntax::CommandLine => {
-            let (value, after) = if start.starts_with('"') { escaped(start)? } else { verbatim(start)? };
+            let (value, after) = if start.starts_with('"') {
+                escaped(start)?
+            } else {
+                verbatim(start)?
+            };
             let trailing = split_line(after).0.trim_start();
-            if trailing.is_empty() || trailing.starts_with('#') { Some((value, after)) } else { None }
+            if trailing.is_empty() || trailing.starts_with('#') {
+                Some((value, after))
+            } else {
+                None
+            }
         }
     }
 }
@@ -97,7 +115,10 @@ fn bare(text: &str, syntax: EnvSyntax) -> (String, &str) {
         EnvSyntax::CommandLine => line.find(" #").or_else(|| line.find("\t#")),
         EnvSyntax::Editor => line.find('#'),
     };
-    (line[..comment.unwrap_or(line.len())].trim().to_owned(), after)
+    (
+        line[..comment.unwrap_or(line.len())].trim().to_owned(),
+        after,
+    )
 }
 
 /// What stands between the quote that `text` starts with and the next.
@@ -109,8 +130,14 @@ fn verbatim(text: &str) -> Option<(String, &str)> {
 
 fn escaped(text: &str) -> Option<(String, &str)> {
     let inside = text.strip_prefix('"')?;
-    let end = inside.match_indices('"').map(|(at, _)| at).find(|at| is_closing_quote(inside, *at))?;
-    let value = inside[..end].replace("\r\n", "\n").replace("\\n", "\n").replace("\\\"", "\"");
+    let end = inside
+        .match_indices('"')
+        .map(|(at, _)| at)
+        .find(|at| is_closing_quote(inside, *at))?;
+    let value = inside[..end]
+        .replace("\r\n", "\n")
+        .replace("\\n", "\n")
+        .replace("\\\"", "\"");
     Some((value, &inside[end + 1..]))
 }
 
@@ -135,7 +162,11 @@ mod tests {
     #[test]
     fn each_syntax_reads_a_value_in_its_own_way() {
         for (line, on_command_line, in_editor) in [
-            ("\u{feff}export A = two words # why", Some("two words"), "two words"),
+            (
+                "\u{feff}export A = two words # why",
+                Some("two words"),
+                "two words",
+            ),
             ("A='one\r\ntwo '", Some("one\ntwo "), "one\ntwo "),
             ("A=p#ss$word", Some("p#ss$word"), "p"),
             (r#"A="one\ntwo""#, Some("one\ntwo"), r"one\ntwo"),
@@ -143,8 +174,16 @@ mod tests {
             (r#"A="open"#, None, "\"open"),
             (r#"A="one" two"#, None, "one"),
         ] {
-            assert_eq!(value_of(line, EnvSyntax::CommandLine).as_deref(), on_command_line, "{line}");
-            assert_eq!(value_of(line, EnvSyntax::Editor).as_deref(), Some(in_editor), "{line}");
+            assert_eq!(
+                value_of(line, EnvSyntax::CommandLine).as_deref(),
+                on_command_line,
+                "{line}"
+            );
+            assert_eq!(
+                value_of(line, EnvSyntax::Editor).as_deref(),
+                Some(in_editor),
+                "{line}"
+            );
         }
     }
 

@@ -27,8 +27,17 @@ impl Launch {
 
     /// The program without its folder or Windows extension, in lower case: `npx` for `C:\node\NPX.cmd`.
     pub(crate) fn program_name(&self) -> String {
-        let name = self.program.rsplit(['/', '\\']).next().unwrap_or_default().to_ascii_lowercase();
-        [".exe", ".cmd", ".bat"].iter().find_map(|ending| name.strip_suffix(ending)).unwrap_or(&name).to_owned()
+        let name = self
+            .program
+            .rsplit(['/', '\\'])
+            .next()
+            .unwrap_or_default()
+            .to_ascii_lowercase();
+        [".exe", ".cmd", ".bat"]
+            .iter()
+            .find_map(|ending| name.strip_suffix(ending))
+            .unwrap_or(&name)
+            .to_owned()
     }
 
     /// A name for the server: the script or package that a runtime is given, or else the program.
@@ -39,13 +48,23 @@ impl Launch {
             return program;
         }
         // A word after a long option is that option's value, and may be a secret.
-        let operands =
-            self.words().zip(&self.args).filter(|(before, _)| !before.starts_with("--") || *before == "--yes");
-        let mut operands =
-            operands.map(|(_, word)| word).filter(|word| !word.starts_with('-') && !VERBS.contains(&word.as_str()));
-        let file = operands.next().and_then(|word| word.rsplit(['/', '\\']).next());
+        let operands = self
+            .words()
+            .zip(&self.args)
+            .filter(|(before, _)| !before.starts_with("--") || *before == "--yes");
+        let mut operands = operands
+            .map(|(_, word)| word)
+            .filter(|word| !word.starts_with('-') && !VERBS.contains(&word.as_str()));
+        let file = operands
+            .next()
+            .and_then(|word| word.rsplit(['/', '\\']).next());
         let name = file.and_then(|file| file.split(['.', '@', '=']).next());
-        let is_name = |name: &&str| !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || "-_".contains(c));
+        let is_name = |name: &&str| {
+            !name.is_empty()
+                && name
+                    .chars()
+                    .all(|c| c.is_alphanumeric() || "-_".contains(c))
+        };
         name.filter(is_name).map_or(program, str::to_owned)
     }
 

@@ -15,7 +15,10 @@ pub(crate) struct Login {
 #[derive(Clone, Debug)]
 pub(crate) enum Flow {
     /// The authorization code flow. The redirect is a loopback URL as the provider knows it, by default on a free port.
-    Browser { redirect: Option<String>, opens_page: bool },
+    Browser {
+        redirect: Option<String>,
+        opens_page: bool,
+    },
     /// The client logs in as itself, with no person.
     ClientCredentials,
 }
@@ -29,18 +32,25 @@ pub(crate) struct OAuthClient {
 impl Login {
     /// The name and the value of each secret that the user gave for the login.
     pub(crate) fn secrets(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.client.iter().filter_map(|client| Some(("client secret", client.secret.as_deref()?)))
+        self.client
+            .iter()
+            .filter_map(|client| Some(("client secret", client.secret.as_deref()?)))
     }
 }
 
 impl Default for Flow {
     fn default() -> Self {
-        Self::Browser { redirect: None, opens_page: true }
+        Self::Browser {
+            redirect: None,
+            opens_page: true,
+        }
     }
 }
 
 impl fmt::Debug for OAuthClient {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("OAuthClient").field("id", &self.id).finish_non_exhaustive()
+        f.debug_struct("OAuthClient")
+            .field("id", &self.id)
+            .finish_non_exhaustive()
     }
 }

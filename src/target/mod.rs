@@ -51,7 +51,14 @@ pub(crate) enum Endpoint {
 
 impl Target {
     pub(crate) fn new(name: impl Into<String>, endpoint: Endpoint, host: Host) -> Self {
-        Self { name: name.into(), endpoint, client: None, start_limit: None, origin: None, host }
+        Self {
+            name: name.into(),
+            endpoint,
+            client: None,
+            start_limit: None,
+            origin: None,
+            host,
+        }
     }
 
     /// A target from the command line, named after its host, or after the script or package that it runs.

@@ -68,30 +68,43 @@ impl Remote {
     }
 
     pub(crate) fn header(&self, name: &str) -> Option<&str> {
-        self.headers.iter().rfind(|(other, _)| other.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
+        self.headers
+            .iter()
+            .rfind(|(other, _)| other.eq_ignore_ascii_case(name))
+            .map(|(_, value)| value.as_str())
     }
 
     /// Replaces any header of that name.
     pub(crate) fn set_header(&mut self, name: &str, value: &str) {
-        self.headers.retain(|(other, _)| !other.eq_ignore_ascii_case(name));
+        self.headers
+            .retain(|(other, _)| !other.eq_ignore_ascii_case(name));
         self.headers.push((name.to_owned(), value.to_owned()));
     }
 
     /// Whether requests to this server carry a credential, in a header or in the URL.
     pub(crate) fn has_credential(&self) -> bool {
-        url_has_credential(&self.url) || self.headers.iter().any(|(name, value)| is_credential_header(name, value))
+        url_has_credential(&self.url)
+            || self
+                .headers
+                .iter()
+                .any(|(name, value)| is_credential_header(name, value))
     }
 }
 
 impl Route {
     pub(crate) fn pinned(&self, url: &Url) -> Option<&[IpAddr]> {
         let (host, port) = (url.host()?.to_owned(), url.port_or_known_default()?);
-        self.pins.iter().rfind(|pin| pin.host == host && pin.port == port).map(|pin| pin.addresses.as_slice())
+        self.pins
+            .iter()
+            .rfind(|pin| pin.host == host && pin.port == port)
+            .map(|pin| pin.addresses.as_slice())
     }
 
     /// Whether a direct connection to `url` stays on this machine.
     pub(crate) fn stays_local(&self, url: &Url) -> bool {
-        self.pinned(url).map_or(is_loopback(url), |pinned| pinned.iter().all(|ip| ip.to_canonical().is_loopback()))
+        self.pinned(url).map_or(is_loopback(url), |pinned| {
+            pinned.iter().all(|ip| ip.to_canonical().is_loopback())
+        })
     }
 }
 
@@ -119,12 +132,17 @@ impl RemoteChange {
 
 /// Whether one of `hosts`, each a name with or without a port, is the URL's. Nothing is looked up.
 pub(crate) fn names_host(hosts: &[String], url: &Url) -> bool {
-    let Some(host) = url.host_str() else { return false };
+    let Some(host) = url.host_str() else {
+        return false;
+    };
     let names_it = |entry: &String| {
-        let with_port = entry.rsplit_once(':').filter(|(_, port)| port.parse().ok() == url.port_or_known_default());
+        let with_port = entry
+            .rsplit_once(':')
+            .filter(|(_, port)| port.parse().ok() == url.port_or_known_default());
         let name = with_port.map_or(entry.as_str(), |(name, _)| name);
         let parsed = Host::parse(name).or_else(|_| Host::parse(&format!("[{entry}]")));
-        parsed.is_ok_and(|name| name.to_string().trim_end_matches('.') == host.trim_end_matches('.'))
+        parsed
+            .is_ok_and(|name| name.to_string().trim_end_matches('.') == host.trim_end_matches('.'))
     };
     hosts.iter().any(names_it)
 }
@@ -140,11 +158,16 @@ pub(crate) fn is_loopback(url: &Url) -> bool {
 }
 
 pub(crate) fn is_credential_header(name: &str, value: &str) -> bool {
-    ["authorization", "cookie"].iter().any(|known| name.eq_ignore_ascii_case(known))
+    ["authorization", "cookie"]
+        .iter()
+        .any(|known| name.eq_ignore_ascii_case(known))
         || crate::base::secrets::is_secret(name, value)
 }
 
 pub(crate) fn url_has_credential(url: &Url) -> bool {
     let has_user = !url.username().is_empty() || url.password().is_some();
-    has_user || url.query_pairs().any(|(name, value)| crate::base::secrets::is_secret(&name, &value))
+    has_user
+        || url
+            .query_pairs()
+            .any(|(name, value)| crate::base::secrets::is_secret(&name, &value))
 }

@@ -20,14 +20,20 @@ const DEEPEST_SUBSTITUTION: usize = 4;
 /// The commands of `script`. Those in a `$(...)` come before the one that holds it.
 pub(crate) fn split(script: &str, dialect: ShellDialect) -> Vec<Vec<Token>> {
     // `cmd /c ""C:\my app\npx" notes"` drops the outer pair of quotes.
-    let is_enclosed = dialect == ShellDialect::Windows && script.len() > 2 && script.starts_with("\"\"");
+    let is_enclosed =
+        dialect == ShellDialect::Windows && script.len() > 2 && script.starts_with("\"\"");
     match script.strip_suffix('"') {
         Some(unclosed) if is_enclosed => split_from(unclosed, 1, dialect, 0),
         _ => split_from(script, 0, dialect, 0),
     }
 }
 
-fn split_from(script: &str, mut start: usize, dialect: ShellDialect, depth: usize) -> Vec<Vec<Token>> {
+fn split_from(
+    script: &str,
+    mut start: usize,
+    dialect: ShellDialect,
+    depth: usize,
+) -> Vec<Vec<Token>> {
     let mut commands = Vec::new();
     let mut command = Vec::new();
     let mut line = Vec::new();
@@ -75,11 +81,21 @@ fn here_document_length(line: &[&str], rest: &str) -> Option<usize> {
         (!before.contains(['"', '\'', '$']) && !after.starts_with('<'))
             .then(|| after.trim_start_matches('-').to_owned())
     };
-    let (position, attached) = line.iter().enumerate().find_map(|(position, word)| Some((position, opener(word)?)))?;
-    if line.iter().any(|word| Language::of(&program_name(word)) == Some(Language::Shell)) {
+    let (position, attached) = line
+        .iter()
+        .enumerate()
+        .find_map(|(position, word)| Some((position, opener(word)?)))?;
+    if line
+        .iter()
+        .any(|word| Language::of(&program_name(word)) == Some(Language::Shell))
+    {
         return None;
     }
-    let written = if attached.is_empty() { line.get(position + 1)? } else { attached.as_str() };
+    let written = if attached.is_empty() {
+        line.get(position + 1)?
+    } else {
+        attached.as_str()
+    };
     let delimiter = read_word(written, ShellDialect::Posix).text;
     let mut length = 0;
     for text in rest.split_inclusive('\n') {
@@ -110,7 +126,9 @@ pub(crate) fn without_redirections(script: &str, tokens: Vec<Token>) -> Vec<Toke
 pub(crate) fn quote(word: &str, dialect: ShellDialect) -> String {
     match dialect {
         ShellDialect::Posix => crate::base::Platform::Linux.command_line([word]),
-        ShellDialect::Windows if word.contains([' ', '<', '>', '&', '|', '^']) => format!("\"{word}\""),
+        ShellDialect::Windows if word.contains([' ', '<', '>', '&', '|', '^']) => {
+            format!("\"{word}\"")
+        }
         ShellDialect::Windows => word.to_owned(),
     }
 }
@@ -190,27 +208,51 @@ mod tests {
     use super::*;
 
     fn words(script: &str, dialect: ShellDialect) -> Vec<String> {
-        let join = |command: Vec<Token>| command.into_iter().map(|(word, _)| word).collect::<Vec<_>>().join("|");
+        let join = |command: Vec<Token>| {
+            command
+                .into_iter()
+                .map(|(word, _)| word)
+                .collect::<Vec<_>>()
+                .join("|")
+        };
         split(script, dialect).into_iter().map(join).collect()
     }
 
     #[test]
     fn commands_and_words_are_told_apart() {
         let script = "# note\ncd 'my app' && exec npx \\\n -y a\\ b 2>&1; é";
-        assert_eq!(words(script, ShellDialect::Posix), ["cd|my app", "exec|npx|-y|a b|2>&1", "é"]);
-        assert_eq!(words(r#""C:\Program Files\npx" a"#, ShellDialect::Windows), [r"C:\Program Files\npx|a"]);
+        assert_eq!(
+            words(script, ShellDialect::Posix),
+            ["cd|my app", "exec|npx|-y|a b|2>&1", "é"]
+        );
+        assert_eq!(
+            words(r#""C:\Program Files\npx" a"#, ShellDialect::Windows),
+            [r"C:\Program Files\npx|a"]
+        );
     }
 
     #[test]
     fn a_substitution_is_one_word_and_a_here_document_is_none() {
-        assert_eq!(words("$(which npx) a", ShellDialect::Posix), ["which|npx", "$(which npx)|a"]);
+        assert_eq!(
+            words("$(which npx) a", ShellDialect::Posix),
+            ["which|npx", "$(which npx)|a"]
+        );
         assert_eq!(
             words(r#""$(dirname "$0")/a" `b`"#, ShellDialect::Posix),
             ["dirname|$0", "b", r#"$(dirname "$0")/a|`b`"#]
         );
-        assert_eq!(words("a=(b c) '$(d)'", ShellDialect::Posix), ["a=(b c)|$(d)"]);
-        assert_eq!(words("cat <<-'END'\nit's\n\tEND\na", ShellDialect::Posix), ["cat|<<-END", "a"]);
-        assert_eq!(words("sh << END\na\nEND", ShellDialect::Posix), ["sh|<<|END", "a", "END"]);
+        assert_eq!(
+            words("a=(b c) '$(d)'", ShellDialect::Posix),
+            ["a=(b c)|$(d)"]
+        );
+        assert_eq!(
+            words("cat <<-'END'\nit's\n\tEND\na", ShellDialect::Posix),
+            ["cat|<<-END", "a"]
+        );
+        assert_eq!(
+            words("sh << END\na\nEND", ShellDialect::Posix),
+            ["sh|<<|END", "a", "END"]
+        );
     }
 
     #[test]

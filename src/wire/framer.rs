@@ -57,7 +57,9 @@ impl Framer {
     pub(crate) fn push(&mut self, mut bytes: &[u8], emit: &mut impl FnMut(Event)) {
         while !bytes.is_empty() {
             let end = match self.state {
-                FramerState::Body(length) => Some(length - self.partial.len()).filter(|wanted| *wanted <= bytes.len()),
+                FramerState::Body(length) => {
+                    Some(length - self.partial.len()).filter(|wanted| *wanted <= bytes.len())
+                }
                 _ => memchr::memchr(b'\n', bytes).map(|at| at + 1),
             };
             let piece;
@@ -78,7 +80,10 @@ impl Framer {
     pub(crate) fn take_unterminated(&mut self, emit: &mut impl FnMut(Event)) {
         // Some servers end a message with a zero, or with a backslash and an `n`.
         let trimmed = self.partial.trim_ascii_end();
-        let body = [&b"\0"[..], b"\\n"].iter().find_map(|end| trimmed.strip_suffix(*end)).unwrap_or(trimmed);
+        let body = [&b"\0"[..], b"\\n"]
+            .iter()
+            .find_map(|end| trimmed.strip_suffix(*end))
+            .unwrap_or(trimmed);
         if !body.ends_with(b"}") {
             return;
         }
@@ -86,7 +91,11 @@ impl Framer {
             FramerState::Spread(_) | FramerState::Body(_) => self.end_line(emit),
             _ => {
                 if let Ok(message) = Message::parse(&String::from_utf8_lossy(body)) {
-                    emit(malformed(FramingError::Unterminated, self.lines + 1, message.text()));
+                    emit(malformed(
+                        FramingError::Unterminated,
+                        self.lines + 1,
+                        message.text(),
+                    ));
                     emit(Event::Received(message));
                     (self.partial, self.state) = (Vec::new(), FramerState::Unterminated);
                 }
@@ -132,14 +141,19 @@ impl Framer {
             }
             FramerState::AfterBody if line.is_empty() => FramerState::Lines,
             FramerState::Body(_) => {
-                emit(Message::parse(line).map_or_else(|_| unreadable(self.lines, line), Event::Received));
+                emit(
+                    Message::parse(line)
+                        .map_or_else(|_| unreadable(self.lines, line), Event::Received),
+                );
                 FramerState::AfterBody
             }
             FramerState::Unterminated if line.is_empty() => {
                 emit(Event::LateNewline);
                 FramerState::Lines
             }
-            FramerState::Spread(spread) if line.starts_with('{') && Message::parse(line).is_ok() => {
+            FramerState::Spread(spread)
+                if line.starts_with('{') && Message::parse(line).is_ok() =>
+            {
                 emit(unreadable(spread.first_line, &spread.text));
                 self.read_line(line, emit)
             }
@@ -148,16 +162,25 @@ impl Framer {
         };
     }
 
-    fn decode<'a>(&self, bytes: &'a [u8], emit: &mut impl FnMut(Event)) -> std::borrow::Cow<'a, str> {
+    fn decode<'a>(
+        &self,
+        bytes: &'a [u8],
+        emit: &mut impl FnMut(Event),
+    ) -> std::borrow::Cow<'a, str> {
         let mut text = String::from_utf8_lossy(bytes);
         // UTF-16, as Windows PowerShell writes it, is ASCII with a zero after each character.
         let is_wide = text.contains('\0') && text.contains("{\0\"\0");
         if is_wide {
             text = text.replace(['\0', char::REPLACEMENT_CHARACTER], "").into();
         }
-        let is_json = matches!(self.state, FramerState::Spread(_)) || text.trim_start().starts_with('{');
+        let is_json =
+            matches!(self.state, FramerState::Spread(_)) || text.trim_start().starts_with('{');
         if is_json && matches!(text, std::borrow::Cow::Owned(_)) {
-            emit(malformed(FramingError::NotUtf8, self.lines, text.trim_end()));
+            emit(malformed(
+                FramingError::NotUtf8,
+                self.lines,
+                text.trim_end(),
+            ));
         }
         text
     }
@@ -170,13 +193,21 @@ impl Framer {
         match Message::parse(line) {
             Ok(message) => emit(Event::Received(message)),
             Err(ParseError::Exceeds(limit)) => emit(Event::LimitExceeded(limit)),
-            Err(_) if is_quoted_message(line) => emit(malformed(FramingError::BrokenJson, self.lines, line)),
+            Err(_) if is_quoted_message(line) => {
+                emit(malformed(FramingError::BrokenJson, self.lines, line))
+            }
             Err(ParseError::NotRpc) => match batch(line) {
                 Some(messages) => messages.into_iter().map(Event::Received).for_each(emit),
                 None => emit(malformed(FramingError::Noise, self.lines, line)),
             },
-            Err(ParseError::NotJson(error)) if error.is_eof() && line.trim_start().starts_with('{') => {
-                return Spread { first_line: self.lines, ..Spread::default() }.continue_with(line, emit);
+            Err(ParseError::NotJson(error))
+                if error.is_eof() && line.trim_start().starts_with('{') =>
+            {
+                return Spread {
+                    first_line: self.lines,
+                    ..Spread::default()
+                }
+                .continue_with(line, emit);
             }
             Err(ParseError::NotJson(_)) => match content_length(line) {
                 Some(length) => {
@@ -193,9 +224,15 @@ impl Framer {
     fn dig(&self, line: &str, emit: &mut impl FnMut(Event)) {
         let mut rest = line;
         for dug in 0..DIGS {
-            let Some((before, message, after)) = first_message(rest) else { break };
+            let Some((before, message, after)) = first_message(rest) else {
+                break;
+            };
             match before.trim() {
-                "" if dug > 0 => emit(malformed(FramingError::Unterminated, self.lines, message.text())),
+                "" if dug > 0 => emit(malformed(
+                    FramingError::Unterminated,
+                    self.lines,
+                    message.text(),
+                )),
                 "" => {}
                 _ => emit(malformed(FramingError::Noise, self.lines, before)),
             }
@@ -211,7 +248,8 @@ impl Framer {
 impl Spread {
     fn continue_with(mut self, line: &str, emit: &mut impl FnMut(Event)) -> FramerState {
         if !self.text.is_empty() {
-            self.text.push_str(if self.in_string { "\\n" } else { "\n" });
+            self.text
+                .push_str(if self.in_string { "\\n" } else { "\n" });
         }
         self.text.push_str(line);
         let mut bytes = line.bytes();
@@ -229,7 +267,11 @@ impl Spread {
         }
         match Message::parse(&self.text) {
             Ok(message) => {
-                emit(malformed(FramingError::Multiline, self.first_line, &self.text));
+                emit(malformed(
+                    FramingError::Multiline,
+                    self.first_line,
+                    &self.text,
+                ));
                 emit(Event::Received(message));
             }
             Err(_) => emit(unreadable(self.first_line, &self.text)),
@@ -246,7 +288,9 @@ fn first_message(text: &str) -> Option<(&str, Message, &str)> {
         values.next()?.ok()?;
         let (json, after) = rest.split_at_checked(values.byte_offset())?;
         // A request after other text is a log of what we sent, and answering it would feed the log.
-        let message = Message::parse(json).ok().filter(|message| message.is_response() || before.is_empty())?;
+        let message = Message::parse(json)
+            .ok()
+            .filter(|message| message.is_response() || before.is_empty())?;
         Some((before, message, after))
     })
 }
@@ -257,20 +301,39 @@ fn is_quoted_message(line: &str) -> bool {
 }
 
 fn batch(line: &str) -> Option<Vec<Message>> {
-    let entries: Vec<&RawValue> = serde_json::from_str(line).ok().filter(|entries: &Vec<_>| !entries.is_empty())?;
-    entries.iter().map(|entry| Message::parse(entry.get()).ok()).collect()
+    let entries: Vec<&RawValue> = serde_json::from_str(line)
+        .ok()
+        .filter(|entries: &Vec<_>| !entries.is_empty())?;
+    entries
+        .iter()
+        .map(|entry| Message::parse(entry.get()).ok())
+        .collect()
 }
 
 fn content_length(line: &str) -> Option<usize> {
     let (name, value) = line.split_once(':')?;
-    value.trim().parse().ok().filter(|length| name.eq_ignore_ascii_case("content-length") && *length > 0)
+    value
+        .trim()
+        .parse()
+        .ok()
+        .filter(|length| name.eq_ignore_ascii_case("content-length") && *length > 0)
 }
 
 fn unreadable(line: usize, text: &str) -> Event {
     let opening = text.trim_start().get(..40).unwrap_or(text.trim_start());
-    let is_attempt =
-        opening.starts_with('{') && ["jsonrpc", "\"id\"", "\"result\""].iter().any(|key| opening.contains(key));
-    malformed(if is_attempt { FramingError::BrokenJson } else { FramingError::Noise }, line, text)
+    let is_attempt = opening.starts_with('{')
+        && ["jsonrpc", "\"id\"", "\"result\""]
+            .iter()
+            .any(|key| opening.contains(key));
+    malformed(
+        if is_attempt {
+            FramingError::BrokenJson
+        } else {
+            FramingError::Noise
+        },
+        line,
+        text,
+    )
 }
 
 fn malformed(flaw: FramingError, line: usize, text: &str) -> Event {
@@ -279,7 +342,11 @@ fn malformed(flaw: FramingError, line: usize, text: &str) -> Event {
         // Cut between words, since half of a secret would not be recognised and masked.
         kept = &kept[..kept.rfind([' ', '"', '\n']).unwrap_or(0)];
     }
-    Event::Malformed(Malformed { flaw, line, text: kept.to_owned() })
+    Event::Malformed(Malformed {
+        flaw,
+        line,
+        text: kept.to_owned(),
+    })
 }
 
 #[cfg(test)]
@@ -299,34 +366,61 @@ mod tests {
                 other => format!("{other:?}"),
             })
         };
-        chunks.into_iter().for_each(|chunk| framer.push(chunk, &mut emit));
+        chunks
+            .into_iter()
+            .for_each(|chunk| framer.push(chunk, &mut emit));
         framer.finish(&mut emit);
         seen
     }
 
     #[test]
     fn tells_the_flaws_apart() {
-        let deep = format!(r#"{{"jsonrpc":"2.0","id":1,"result":{}{}}}"#, "[".repeat(128), "]".repeat(128));
+        let deep = format!(
+            r#"{{"jsonrpc":"2.0","id":1,"result":{}{}}}"#,
+            "[".repeat(128),
+            "]".repeat(128)
+        );
         let cases = [
             (format!("{REPLY}\r\n{REPLY}\n"), "message message"),
             (format!("[{REPLY},{REPLY}]\n"), "message message"),
-            (format!("ready\n\n{{\"level\":30}}\n{REPLY}\n"), "Noise Noise Noise message"),
-            (format!("{{\n \"status\": 200\n}}\n{REPLY}\n"), "Noise message"),
-            (format!("{{ unbalanced\n{{\n{REPLY}\n"), "Noise Noise message"),
+            (
+                format!("ready\n\n{{\"level\":30}}\n{REPLY}\n"),
+                "Noise Noise Noise message",
+            ),
+            (
+                format!("{{\n \"status\": 200\n}}\n{REPLY}\n"),
+                "Noise message",
+            ),
+            (
+                format!("{{ unbalanced\n{{\n{REPLY}\n"),
+                "Noise Noise message",
+            ),
             (format!("loading...{REPLY}\n"), "Noise message"),
-            ("got {\"jsonrpc\":\"2.0\",\"id\":1,\"method\":\"ping\"}\n".to_owned(), "Noise"),
+            (
+                "got {\"jsonrpc\":\"2.0\",\"id\":1,\"method\":\"ping\"}\n".to_owned(),
+                "Noise",
+            ),
             (format!("\u{feff}{REPLY}\n"), "ByteOrderMark message"),
             (REPLY.replace(',', ",\n"), "Multiline message"),
-            (REPLY.replace("{}", "\"two\nlines\"") + "\n", "Multiline message"),
+            (
+                REPLY.replace("{}", "\"two\nlines\"") + "\n",
+                "Multiline message",
+            ),
             (REPLY.to_owned(), "Unterminated message"),
             (format!("{REPLY}\\n"), "Unterminated message"),
             (format!("{REPLY}\0"), "Unterminated message"),
             (format!("{REPLY:?}\n"), "BrokenJson"),
             (format!("b'{REPLY}'\n"), "BrokenJson"),
             (format!("{REPLY}{REPLY}\n"), "message Unterminated message"),
-            (format!("Content-Length: {}\r\n\r\n{REPLY}\n", REPLY.len()), "LengthHeader message"),
+            (
+                format!("Content-Length: {}\r\n\r\n{REPLY}\n", REPLY.len()),
+                "LengthHeader message",
+            ),
             (REPLY.replace('"', "'") + "\n", "BrokenJson"),
-            (REPLY.chars().flat_map(|c| [c, '\0']).collect::<String>() + "\n", "NotUtf8 message"),
+            (
+                REPLY.chars().flat_map(|c| [c, '\0']).collect::<String>() + "\n",
+                "NotUtf8 message",
+            ),
             (deep + "\n", "LimitExceeded(JsonDepth)"),
         ];
         for (input, expected) in cases {

@@ -63,7 +63,9 @@ impl Deref for Recorder<'_> {
 
 impl RunClock {
     pub(crate) fn start() -> Self {
-        Self { start: Instant::now() }
+        Self {
+            start: Instant::now(),
+        }
     }
 
     pub(crate) fn now(self) -> Duration {

@@ -1,6 +1,11 @@
 //! Tests through the real binary and the public library. They share one test program, which keeps the build short.
 
-#![allow(unreachable_pub, clippy::unwrap_used, clippy::expect_used, clippy::panic)]
+#![allow(
+    unreachable_pub,
+    clippy::unwrap_used,
+    clippy::expect_used,
+    clippy::panic
+)]
 
 mod analyze;
 mod auth;

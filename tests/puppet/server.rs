@@ -58,7 +58,11 @@ fn main() {
         hold: None,
         locks: Vec::new(),
     };
-    let starts = fs::read_to_string(&puppet.journal).unwrap_or_default().matches("{\"start\"").count() + 1;
+    let starts = fs::read_to_string(&puppet.journal)
+        .unwrap_or_default()
+        .matches("{\"start\"")
+        .count()
+        + 1;
     let env: HashMap<_, _> = std::env::vars().collect();
     puppet.record(json!({"start": starts, "pid": process::id(), "env": env, "cwd": std::env::current_dir().ok()}));
     for name in ["start".to_owned(), format!("start#{starts}")] {
@@ -75,7 +79,9 @@ impl Puppet {
     fn read(&self) -> Option<Value> {
         let mut lines = stdin().lock().lines().map_while(Result::ok);
         if self.script["framing"] != "length" {
-            return lines.next().map(|line| serde_json::from_str(&line).unwrap_or(json!({"unreadable": line})));
+            return lines
+                .next()
+                .map(|line| serde_json::from_str(&line).unwrap_or(json!({"unreadable": line})));
         }
         let length = lines.find_map(|line| {
             let length = line.strip_prefix("Content-Length: ");
@@ -96,19 +102,43 @@ impl Puppet {
     fn handle(&mut self, message: &Value) {
         self.record(json!({"message": message}));
         self.request = message.clone();
-        let Some(method) = message["method"].as_str() else { return };
-        let id = message.get("id").filter(|id| **id != 0 || self.script["drops_id_zero"] != true);
-        let (member, value) =
-            self.usual_answer(method, &message["params"]).map_or_else(|e| ("error", e), |r| ("result", r));
+        let Some(method) = message["method"].as_str() else {
+            return;
+        };
+        let id = message
+            .get("id")
+            .filter(|id| **id != 0 || self.script["drops_id_zero"] != true);
+        let (member, value) = self
+            .usual_answer(method, &message["params"])
+            .map_or_else(|e| ("error", e), |r| ("result", r));
         self.reply = id.map(|id| json!({"jsonrpc": "2.0", "id": id, member: value}));
-        let times = *self.seen.entry(method.to_owned()).and_modify(|times| *times += 1).or_insert(1);
-        let keys = [format!("{method}#{times}"), method.to_owned(), "*".to_owned()];
-        self.act(&keys.iter().find_map(|key| self.script["on"].get(key)).cloned().unwrap_or_default());
+        let times = *self
+            .seen
+            .entry(method.to_owned())
+            .and_modify(|times| *times += 1)
+            .or_insert(1);
+        let keys = [
+            format!("{method}#{times}"),
+            method.to_owned(),
+            "*".to_owned(),
+        ];
+        self.act(
+            &keys
+                .iter()
+                .find_map(|key| self.script["on"].get(key))
+                .cloned()
+                .unwrap_or_default(),
+        );
         let condition = self.script["if_declared"].clone();
-        if condition[0].as_str().is_some_and(|name| message["params"]["capabilities"].get(name).is_some()) {
+        if condition[0]
+            .as_str()
+            .is_some_and(|name| message["params"]["capabilities"].get(name).is_some())
+        {
             self.act(&condition[1]);
         }
-        let Some(mut reply) = self.reply.take() else { return };
+        let Some(mut reply) = self.reply.take() else {
+            return;
+        };
         if let Some(result) = reply.get_mut("result").and_then(Value::as_object_mut) {
             if message["params"]["_meta"].get(VERSION).is_some() {
                 let cache = [("ttlMs", json!(0)), ("cacheScope", json!("private"))]
@@ -120,21 +150,34 @@ impl Puppet {
             }
             result.retain(|_, value| value != "<absent>");
         }
-        reply.as_object_mut().unwrap().retain(|_, value| value != "<absent>");
+        reply
+            .as_object_mut()
+            .unwrap()
+            .retain(|_, value| value != "<absent>");
         self.send(&reply);
     }
 
     fn usual_answer(&self, method: &str, params: &Value) -> Result<Value, Value> {
         let or = |name: &str, usual: Value| self.script.get(name).cloned().unwrap_or(usual);
-        let era = if params["_meta"].get(VERSION).is_some() { "modern" } else { "legacy" };
+        let era = if params["_meta"].get(VERSION).is_some() {
+            "modern"
+        } else {
+            "legacy"
+        };
         let capabilities = or("capabilities", json!({"tools": {}}));
         let schema = json!({"type": "object", "properties": {"text": {"type": "string"}}, "required": ["text"]});
         let unknown = json!({"code": -32601, "message": "Method not found"});
-        if !or("eras", json!([era])).as_array().unwrap().contains(&json!(era)) {
+        if !or("eras", json!([era]))
+            .as_array()
+            .unwrap()
+            .contains(&json!(era))
+        {
             return Err(unknown);
         }
         Ok(match method {
-            "server/discover" => json!({"supportedVersions": ["2026-07-28"], "capabilities": capabilities}),
+            "server/discover" => {
+                json!({"supportedVersions": ["2026-07-28"], "capabilities": capabilities})
+            }
             "initialize" => {
                 let version = or("version", params["protocolVersion"].clone());
                 json!({"protocolVersion": version, "capabilities": capabilities, "serverInfo": {"name": "puppet", "version": "1.0.0"}})
@@ -151,23 +194,35 @@ impl Puppet {
     }
 
     fn act(&mut self, actions: &Value) {
-        for (name, value) in actions.as_array().into_iter().flatten().flat_map(|action| action.as_object().unwrap()) {
+        for (name, value) in actions
+            .as_array()
+            .into_iter()
+            .flatten()
+            .flat_map(|action| action.as_object().unwrap())
+        {
             let id = self.reply.as_ref().map(|reply| reply["id"].clone());
             match name.as_str() {
-                "result" | "error" => self.reply = Some(json!({"jsonrpc": "2.0", "id": id, name: filled(value)})),
+                "result" | "error" => {
+                    self.reply = Some(json!({"jsonrpc": "2.0", "id": id, name: filled(value)}))
+                }
                 "ignore" => self.reply = None,
                 "patch" | "patch_result" => {
-                    let target = self
-                        .reply
-                        .as_mut()
-                        .and_then(|reply| if name == "patch" { Some(reply) } else { reply.get_mut("result") });
+                    let target = self.reply.as_mut().and_then(|reply| {
+                        if name == "patch" {
+                            Some(reply)
+                        } else {
+                            reply.get_mut("result")
+                        }
+                    });
                     target
                         .and_then(Value::as_object_mut)
                         .into_iter()
                         .for_each(|it| it.extend(value.as_object().unwrap().clone()));
                 }
                 "stdout" => write(filled(value).as_str().unwrap().as_bytes()),
-                "stderr" => stderr().write_all(filled(value).as_str().unwrap().as_bytes()).unwrap(),
+                "stderr" => stderr()
+                    .write_all(filled(value).as_str().unwrap().as_bytes())
+                    .unwrap(),
                 "bytes" => write(&serde_json::from_value::<Vec<u8>>(value.clone()).unwrap()),
                 "flood" => loop {
                     write(value.as_str().unwrap().repeat(4096).as_bytes());
@@ -183,26 +238,40 @@ impl Puppet {
                     file.try_lock().unwrap();
                     self.locks.push(file);
                 }
-                "unless_env" if std::env::var_os(value[0].as_str().unwrap()).is_none() => self.act(&value[1]),
+                "unless_env" if std::env::var_os(value[0].as_str().unwrap()).is_none() => {
+                    self.act(&value[1])
+                }
                 "unless_env" => {}
                 other => panic!("unknown action {other}"),
             }
         }
     }
 
-    #[expect(clippy::zombie_processes, reason = "the test is whether mcptriage ends it")]
+    #[expect(
+        clippy::zombie_processes,
+        reason = "the test is whether mcptriage ends it"
+    )]
     fn spawn(&self, words: Vec<String>) {
-        let child = process::Command::new(&words[0]).args(&words[1..]).stdin(process::Stdio::null()).spawn().unwrap();
+        let child = process::Command::new(&words[0])
+            .args(&words[1..])
+            .stdin(process::Stdio::null())
+            .spawn()
+            .unwrap();
         self.record(json!({"pid": child.id()}));
     }
 
     fn send(&mut self, reply: &Value) {
         let line = format!("{reply}\n");
-        match (self.script["framing"].as_str(), self.hold.take().or(self.script["delay"].as_u64())) {
+        match (
+            self.script["framing"].as_str(),
+            self.hold.take().or(self.script["delay"].as_u64()),
+        ) {
             (Some("pretty"), _) => write(format!("{reply:#}\n").as_bytes()),
             (Some("no-newline"), _) => write(line.trim_end().as_bytes()),
             (Some("unflushed"), _) => self.unflushed.extend(line.bytes()),
-            (Some("length"), _) => write(format!("Content-Length: {}\r\n\r\n{reply}", line.len() - 1).as_bytes()),
+            (Some("length"), _) => {
+                write(format!("Content-Length: {}\r\n\r\n{reply}", line.len() - 1).as_bytes())
+            }
             (Some("stderr"), _) => stderr().write_all(line.as_bytes()).unwrap(),
             (_, Some(delay)) => drop(thread::spawn(move || {
                 thread::sleep(Duration::from_millis(delay));
@@ -213,7 +282,11 @@ impl Puppet {
     }
 
     fn record(&self, entry: Value) {
-        let mut journal = fs::OpenOptions::new().create(true).append(true).open(&self.journal).unwrap();
+        let mut journal = fs::OpenOptions::new()
+            .create(true)
+            .append(true)
+            .open(&self.journal)
+            .unwrap();
         journal.write_all(format!("{entry}\n").as_bytes()).unwrap();
     }
 }
@@ -223,8 +296,15 @@ fn filled(value: &Value) -> Value {
         let quoted = json!(value).to_string();
         text.replace(&format!("{{${name}}}"), &quoted[1..quoted.len() - 1])
     };
-    serde_json::from_str(&std::env::vars().fold(value.to_string().replace("{pid}", &process::id().to_string()), fill))
-        .unwrap()
+    serde_json::from_str(
+        &std::env::vars().fold(
+            value
+                .to_string()
+                .replace("{pid}", &process::id().to_string()),
+            fill,
+        ),
+    )
+    .unwrap()
 }
 
 fn write(bytes: &[u8]) {

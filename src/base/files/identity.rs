@@ -53,10 +53,16 @@ fn place(path: &Path) -> Option<PathBuf> {
     let mut path = std::path::absolute(path).ok()?;
     // Writing through a dangling link creates the file that it points to.
     for _ in 0..MOST_LINKS {
-        let Ok(target) = fs::read_link(&path) else { break };
+        let Ok(target) = fs::read_link(&path) else {
+            break;
+        };
         path = path.parent()?.join(target);
     }
     let (folder, name) = (path.parent()?.canonicalize().ok()?, path.file_name()?);
     let ignores_case = cfg!(any(windows, target_os = "macos"));
-    Some(if ignores_case { folder.join(name.to_ascii_lowercase()) } else { folder.join(name) })
+    Some(if ignores_case {
+        folder.join(name.to_ascii_lowercase())
+    } else {
+        folder.join(name)
+    })
 }

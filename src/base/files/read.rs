@@ -35,7 +35,10 @@ impl Limited {
         if file.metadata()?.len() > limit {
             return Err(too_large(limit));
         }
-        Ok(Self { file: file.take(limit + 1), limit })
+        Ok(Self {
+            file: file.take(limit + 1),
+            limit,
+        })
     }
 }
 
@@ -50,7 +53,10 @@ impl Read for Limited {
 }
 
 fn too_large(limit: u64) -> io::Error {
-    io::Error::new(io::ErrorKind::FileTooLarge, format!("it is larger than the limit of {} MiB", limit >> 20))
+    io::Error::new(
+        io::ErrorKind::FileTooLarge,
+        format!("it is larger than the limit of {} MiB", limit >> 20),
+    )
 }
 
 /// Opens a file, a pipe or a terminal. Another device, such as `/dev/zero`, may never end.
@@ -75,7 +81,9 @@ fn open_without_hanging(path: &Path) -> io::Result<File> {
     let (sender, opened) = mpsc::channel();
     let path = path.to_owned();
     thread::Builder::new().spawn(move || sender.send(File::open(path)))?;
-    opened.recv_timeout(WAIT_FOR_WRITER).map_err(|_| io::Error::other("it is a pipe that nothing writes to"))?
+    opened
+        .recv_timeout(WAIT_FOR_WRITER)
+        .map_err(|_| io::Error::other("it is a pipe that nothing writes to"))?
 }
 
 #[cfg(not(unix))]

@@ -15,9 +15,21 @@ struct Encoding {
 /// What an escape stands for, if anything, and its length.
 type Escape = (Option<char>, usize);
 
-const BACKSLASHES: Encoding = Encoding { starts: *b"\\\x1b", read: backslash_or_colour };
-const ENCODINGS: [Encoding; 3] =
-    [BACKSLASHES, Encoding { starts: *b"%%", read: percent }, Encoding { starts: *b"&&", read: entity }];
+const BACKSLASHES: Encoding = Encoding {
+    starts: *b"\\\x1b",
+    read: backslash_or_colour,
+};
+const ENCODINGS: [Encoding; 3] = [
+    BACKSLASHES,
+    Encoding {
+        starts: *b"%%",
+        read: percent,
+    },
+    Encoding {
+        starts: *b"&&",
+        read: entity,
+    },
+];
 
 type Scan<'s, 'a> = &'s dyn Fn(&str, &mut Vec<Found<'a>>);
 
@@ -28,7 +40,10 @@ pub(crate) fn search<'a>(text: &str, scan: Scan<'_, 'a>) -> Vec<Found<'a>> {
 
 /// What `text` stands for in each encoding that it uses.
 pub(crate) fn readings(text: &str) -> impl Iterator<Item = String> {
-    ENCODINGS.iter().filter_map(|encoding| encoding.decode(text)).map(|decoded| decoded.text)
+    ENCODINGS
+        .iter()
+        .filter_map(|encoding| encoding.decode(text))
+        .map(|decoded| decoded.text)
 }
 
 /// `text` with the escapes of a string literal decoded, if it has any.
@@ -39,9 +54,16 @@ pub(crate) fn unescape(text: &str) -> Option<Decoded> {
 fn search_to<'a>(depth: usize, text: &str, scan: Scan<'_, 'a>) -> Vec<Found<'a>> {
     let mut found = Vec::new();
     scan(text, &mut found);
-    for decoded in ENCODINGS.iter().filter(|_| depth > 0).filter_map(|encoding| encoding.decode(text)) {
+    for decoded in ENCODINGS
+        .iter()
+        .filter(|_| depth > 0)
+        .filter_map(|encoding| encoding.decode(text))
+    {
         let inner = search_to(depth - 1, &decoded.text, scan).into_iter();
-        found.extend(inner.map(|Found { span, kind }| Found { span: decoded.origin_of(span), kind }));
+        found.extend(inner.map(|Found { span, kind }| Found {
+            span: decoded.origin_of(span),
+            kind,
+        }));
     }
     found
 }
@@ -67,7 +89,10 @@ impl Encoding {
                 decoded.ends.push((decoded.text.len(), done));
             }
         }
-        (done > 0).then(|| Decoded { text: decoded.text + &text[done..], ..decoded })
+        (done > 0).then(|| Decoded {
+            text: decoded.text + &text[done..],
+            ..decoded
+        })
     }
 }
 
@@ -79,7 +104,9 @@ impl Decoded {
     pub(crate) fn origin_of(&self, span: std::ops::Range<usize>) -> std::ops::Range<usize> {
         let origin = |at: usize| {
             let passed = &self.ends[..self.ends.partition_point(|&(here, _)| here <= at)];
-            passed.last().map_or(at, |(here, original)| original + (at - here))
+            passed
+                .last()
+                .map_or(at, |(here, original)| original + (at - here))
         };
         origin(span.start)..origin(span.end)
     }
@@ -89,7 +116,9 @@ impl Decoded {
 fn backslash_or_colour(text: &str) -> Option<Escape> {
     if let Some(parameters) = text.strip_prefix("\x1b[") {
         let length = run_length(parameters, |byte| byte.is_ascii_digit() || byte == b';');
-        return parameters[length..].starts_with('m').then_some((None, length + 3));
+        return parameters[length..]
+            .starts_with('m')
+            .then_some((None, length + 3));
     }
     let character = match text.strip_prefix('\\')?.chars().next()? {
         'n' => '\n',
@@ -97,12 +126,18 @@ fn backslash_or_colour(text: &str) -> Option<Escape> {
         't' => '\t',
         // Python writes bytes so, and JavaScript a character of Latin-1.
         'x' => {
-            return utf8(text, "\\x")
-                .or_else(|| Some((Some(char::from(u8::try_from(hex(text.get(2..4)?)?).ok()?)), 4)));
+            return utf8(text, "\\x").or_else(|| {
+                Some((
+                    Some(char::from(u8::try_from(hex(text.get(2..4)?)?).ok()?)),
+                    4,
+                ))
+            });
         }
         'u' => {
             let unit = |at: usize| hex(text.get(at..at + 6)?.strip_prefix("\\u")?);
-            let character = char::decode_utf16([0, 6].into_iter().map_while(unit)).next()?.ok()?;
+            let character = char::decode_utf16([0, 6].into_iter().map_while(unit))
+                .next()?
+                .ok()?;
             return Some((Some(character), 6 * character.len_utf16()));
         }
         other => other.is_ascii_punctuation().then_some(other)?,
@@ -117,8 +152,12 @@ fn percent(text: &str) -> Option<Escape> {
 /// One character, with each of its bytes written as `prefix` and two hexadecimal digits.
 fn utf8(text: &str, prefix: &str) -> Option<Escape> {
     let width = prefix.len() + 2;
-    let byte =
-        |index: usize| u8::try_from(hex(text.get(width * index..width * (index + 1))?.strip_prefix(prefix)?)?).ok();
+    let byte = |index: usize| {
+        u8::try_from(hex(text
+            .get(width * index..width * (index + 1))?
+            .strip_prefix(prefix)?)?)
+        .ok()
+    };
     let bytes = [0, 1, 2, 3].map(|index| byte(index).unwrap_or(0xff));
     let character = bytes.utf8_chunks().next()?.valid().chars().next()?;
     Some((Some(character), width * character.len_utf8()))
@@ -142,5 +181,7 @@ fn entity(text: &str) -> Option<Escape> {
 }
 
 fn hex(digits: &str) -> Option<u16> {
-    u16::from_str_radix(digits, 16).ok().filter(|_| !digits.starts_with('+'))
+    u16::from_str_radix(digits, 16)
+        .ok()
+        .filter(|_| !digits.starts_with('+'))
 }

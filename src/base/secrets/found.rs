@@ -35,13 +35,23 @@ impl PrivateKind<'_> {
 
 /// In order, with those that overlap joined.
 pub(crate) fn merged(mut found: Vec<Found>) -> Vec<Found> {
-    found.sort_unstable_by_key(|found| (found.span.start, std::cmp::Reverse(found.span.end), found.kind));
+    found.sort_unstable_by_key(|found| {
+        (
+            found.span.start,
+            std::cmp::Reverse(found.span.end),
+            found.kind,
+        )
+    });
     found.dedup_by(|next, joined| {
         let overlaps = next.span.start < joined.span.end;
         if overlaps {
             joined.span.end = joined.span.end.max(next.span.end);
             // A project inside the home folder keeps its own name.
-            joined.kind = if next.kind.is_folder() { joined.kind } else { joined.kind.min(next.kind) };
+            joined.kind = if next.kind.is_folder() {
+                joined.kind
+            } else {
+                joined.kind.min(next.kind)
+            };
         }
         overlaps
     });

@@ -18,7 +18,9 @@ pub(crate) mod tokens;
 pub(crate) mod values;
 
 pub(crate) use found::{Found, PrivateKind, merged};
-pub(crate) use named::{Secret, is_harmless, is_secret, is_surely_secret, is_system_variable, secrets_in};
+pub(crate) use named::{
+    Secret, is_harmless, is_secret, is_surely_secret, is_system_variable, secrets_in,
+};
 
 /// Says whether a value has been learnt as a secret already.
 pub(crate) type IsKnown<'a> = &'a dyn Fn(&str) -> bool;

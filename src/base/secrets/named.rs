@@ -22,18 +22,25 @@ pub(crate) fn is_secret(name: &str, value: &str) -> bool {
 
 /// The same as [`is_secret`], but in doubt it does not.
 pub(crate) fn is_surely_secret(name: &str, value: &str) -> bool {
-    secrets_in(name, value).iter().any(|secret| matches!(secret, Secret::Sure(_)))
+    secrets_in(name, value)
+        .iter()
+        .any(|secret| matches!(secret, Secret::Sure(_)))
 }
 
 /// Whether all of a variable of the shell is known to be harmless, so that it may be passed on or written down.
 pub(crate) fn is_harmless(name: &str, value: &str) -> bool {
-    let is_plain =
-        || is_system_variable(name) || given::in_value(value, ValueRole::of(name, ValueRole::Prose)).is_empty();
+    let is_plain = || {
+        is_system_variable(name)
+            || given::in_value(value, ValueRole::of(name, ValueRole::Prose)).is_empty()
+    };
     !is_secret(name, value) && is_plain()
 }
 
 pub(crate) fn is_system_variable(name: &str) -> bool {
-    SYSTEM.has(name) || SYSTEM_FAMILIES.iter().any(|family| name.starts_with(family))
+    SYSTEM.has(name)
+        || SYSTEM_FAMILIES
+            .iter()
+            .any(|family| name.starts_with(family))
 }
 
 /// The secret part of a value, by how sure it is to be one.
@@ -48,12 +55,21 @@ pub(crate) fn secrets_in(name: &str, value: &str) -> Vec<Secret> {
     if names::is_cookie(name) && value.contains('=') {
         return cookies(name, value);
     }
-    let mut secrets: Vec<_> = credentials_in(value).into_iter().map(|found| embedded(value, found)).collect();
+    let mut secrets: Vec<_> = credentials_in(value)
+        .into_iter()
+        .map(|found| embedded(value, found))
+        .collect();
     let bare = values::without_scheme(value.trim_matches(['"', '\'']));
-    secrets.extend(value.strip_prefix("Basic ").and_then(values::basic_password).map(Secret::Sure));
+    secrets.extend(
+        value
+            .strip_prefix("Basic ")
+            .and_then(values::basic_password)
+            .map(Secret::Sure),
+    );
     if values::is_url(bare) {
         let segments = bare.split(['/', '?', '&', '=', '#']).skip(3);
-        let keys = segments.filter(|segment| values::is_opaque(segment) || values::is_uuid(segment));
+        let keys =
+            segments.filter(|segment| values::is_opaque(segment) || values::is_uuid(segment));
         secrets.extend(keys.map(|key| Secret::Possible(key.to_owned())));
     }
     // Only the credentials inside a JSON document or a PEM block are secret, not its labels.
@@ -63,7 +79,10 @@ pub(crate) fn secrets_in(name: &str, value: &str) -> Vec<Secret> {
     }
     let is_one_long_word = bare.len() >= 8 && !bare.contains(' ');
     let is_key_like = is_one_long_word && values::is_unlike_a_word(bare);
-    let (sure, possible) = (Secret::Sure(bare.to_owned()), Secret::Possible(bare.to_owned()));
+    let (sure, possible) = (
+        Secret::Sure(bare.to_owned()),
+        Secret::Possible(bare.to_owned()),
+    );
     secrets.extend(match hint {
         Hint::Password | Hint::Secret => Some(sure),
         Hint::Maybe if is_key_like && values::is_random(bare) => Some(sure),
@@ -89,9 +108,19 @@ fn embedded(value: &str, found: Found) -> Secret {
 fn cookies(header: &str, value: &str) -> Vec<Secret> {
     // What follows the first pair of a `Set-Cookie` is its attributes.
     let is_set = header.eq_ignore_ascii_case("set-cookie");
-    let pairs = value.split(';').take(if is_set { 1 } else { usize::MAX }).filter_map(|pair| pair.split_once('='));
+    let pairs = value
+        .split(';')
+        .take(if is_set { 1 } else { usize::MAX })
+        .filter_map(|pair| pair.split_once('='));
     let telling = pairs
         .map(|(_, value)| value.trim().trim_matches('"'))
         .filter(|value| value.len() >= 8 && !values::is_stand_in(value));
-    telling.map(str::to_owned).map(if is_set { Secret::Possible } else { Secret::Sure }).collect()
+    telling
+        .map(str::to_owned)
+        .map(if is_set {
+            Secret::Possible
+        } else {
+            Secret::Sure
+        })
+        .collect()
 }

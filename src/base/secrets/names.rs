@@ -17,8 +17,16 @@ pub(crate) enum Hint {
 }
 
 const PASSWORDS: &[&str] = &["password", "passwd", "passphrase"];
-const SECRETS: &[&str] =
-    &["token", "secret", "apikey", "accesskey", "secretkey", "privatekey", "authorization", "cookie"];
+const SECRETS: &[&str] = &[
+    "token",
+    "secret",
+    "apikey",
+    "accesskey",
+    "secretkey",
+    "privatekey",
+    "authorization",
+    "cookie",
+];
 const MAYBE: &[&str] = &[
     "key",
     "keys",
@@ -81,7 +89,9 @@ const ORDINARY_KINDS: &[&str] = &[
     "pad",
 ];
 /// Before any of the words above, these make a switch, as in `--no-auth`.
-const SWITCHES: &[&str] = &["no", "use", "skip", "enable", "disable", "require", "allow", "ask", "has"];
+const SWITCHES: &[&str] = &[
+    "no", "use", "skip", "enable", "disable", "require", "allow", "ask", "has",
+];
 /// At the end of a name, these describe the secret instead of holding it.
 const DESCRIPTIONS: &[&str] = &[
     "file",
@@ -123,22 +133,35 @@ const DESCRIPTIONS: &[&str] = &[
 
 pub(crate) fn hint(name: &str) -> Hint {
     let mut words = words_backwards(name);
-    let (last, before) = (words.next().unwrap_or_default(), words.next().unwrap_or_default());
+    let (last, before) = (
+        words.next().unwrap_or_default(),
+        words.next().unwrap_or_default(),
+    );
     let is = |word: &str| last.eq_ignore_ascii_case(word);
     // A bare `PWD` is the working directory and a bare `pass` a test's result, so only their values can tell.
     let is_short_password = is("pass") || is("pwd") || is("pw");
-    let is_telling = |word| [PASSWORDS, SECRETS, MAYBE].iter().any(|list| is_any(word, list));
+    let is_telling = |word| {
+        [PASSWORDS, SECRETS, MAYBE]
+            .iter()
+            .any(|list| is_any(word, list))
+    };
     if is_any(before, SWITCHES) || (is("key") || is("token")) && is_any(before, ORDINARY_KINDS) {
         Hint::Ordinary
     } else if ends_with_any(last, PASSWORDS) || is_short_password && !before.is_empty() {
         Hint::Password
     } else if ends_with_any(last, SECRETS) || is("key") && is_any(before, SECRET_KEYS) {
         Hint::Secret
-    } else if is_any(last, SESSIONS) || is("id") && is_any(before, SESSIONS) || is("code") && before.is_empty() {
+    } else if is_any(last, SESSIONS)
+        || is("id") && is_any(before, SESSIONS)
+        || is("code") && before.is_empty()
+    {
         Hint::Session
     } else if is_short_password || is_any(last, MAYBE) {
         Hint::Maybe
-    } else if !before.is_empty() && !is_any(last, DESCRIPTIONS) && (is_telling(before) || words.any(is_telling)) {
+    } else if !before.is_empty()
+        && !is_any(last, DESCRIPTIONS)
+        && (is_telling(before) || words.any(is_telling))
+    {
         Hint::Related
     } else {
         Hint::Ordinary
@@ -152,7 +175,9 @@ pub(crate) fn last_word(name: &str) -> &str {
 
 /// Whether the name switches something on or off, as `--no-auth` does.
 pub(crate) fn is_switch(name: &str) -> bool {
-    words_backwards(name).nth(1).is_some_and(|before| is_any(before, SWITCHES))
+    words_backwards(name)
+        .nth(1)
+        .is_some_and(|before| is_any(before, SWITCHES))
 }
 
 pub(crate) fn is_cookie(name: &str) -> bool {
@@ -166,17 +191,26 @@ pub(crate) fn is_any(word: &str, list: &[&str]) -> bool {
 /// Names are often run together, as in `PGPASSWORD`.
 fn ends_with_any(word: &str, endings: &[&str]) -> bool {
     let ending = |length: usize| word.get(word.len().checked_sub(length)?..);
-    endings.iter().any(|other| ending(other.len()).is_some_and(|ending| ending.eq_ignore_ascii_case(other)))
+    endings
+        .iter()
+        .any(|other| ending(other.len()).is_some_and(|ending| ending.eq_ignore_ascii_case(other)))
 }
 
 /// The words of `API_KEY_2`, `x-api-key` or `apiKey`, from the last to the first.
 fn words_backwards(name: &str) -> impl Iterator<Item = &str> {
-    name.rsplit(|c: char| !c.is_ascii_alphabetic()).flat_map(|mut rest| {
-        std::iter::from_fn(move || {
-            let is_hump = |pair: &[u8]| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase();
-            let word;
-            (rest, word) = rest.split_at(rest.as_bytes().windows(2).rposition(is_hump).map_or(0, |at| at + 1));
-            (!word.is_empty()).then_some(word)
+    name.rsplit(|c: char| !c.is_ascii_alphabetic())
+        .flat_map(|mut rest| {
+            std::iter::from_fn(move || {
+                let is_hump =
+                    |pair: &[u8]| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase();
+                let word;
+                (rest, word) = rest.split_at(
+                    rest.as_bytes()
+                        .windows(2)
+                        .rposition(is_hump)
+                        .map_or(0, |at| at + 1),
+                );
+                (!word.is_empty()).then_some(word)
+            })
         })
-    })
 }

@@ -40,24 +40,42 @@ pub(crate) fn scan(text: &str, is_known: IsKnown, found: &mut Vec<Found>) {
             continue;
         }
         let (head, tail) = text.split_at(at);
-        let pair = if tail.starts_with('-') { Pair::option(head, tail) } else { Pair::assignment(head, tail) };
+        let pair = if tail.starts_with('-') {
+            Pair::option(head, tail)
+        } else {
+            Pair::assignment(head, tail)
+        };
         if let Some(pair) = pair
             && let Some(kind) = pair.judge(is_known)
         {
             let start = text.len() - pair.rest.len();
             done = start + pair.value(pair.rest).len();
-            found.push(Found { span: start..done, kind });
+            found.push(Found {
+                span: start..done,
+                kind,
+            });
         }
     }
 }
 
 /// What `value` is, as the value of a field called `name`.
-pub(crate) fn judge_field(name: &str, value: &str, is_known: IsKnown) -> Option<PrivateKind<'static>> {
+pub(crate) fn judge_field(
+    name: &str,
+    value: &str,
+    is_known: IsKnown,
+) -> Option<PrivateKind<'static>> {
     if name.is_empty() {
         return None;
     }
     let hint = Some(names::hint(name)).filter(|&hint| hint != Hint::Ordinary)?;
-    let pair = Pair { name, hint, bond: Bond::Firm, rest: value, quote: Some(b'"'), is_in_query: false };
+    let pair = Pair {
+        name,
+        hint,
+        bond: Bond::Firm,
+        rest: value,
+        quote: Some(b'"'),
+        is_in_query: false,
+    };
     pair.judge_value(values::without_scheme(value), "", is_known)
 }
 
@@ -65,33 +83,57 @@ impl<'t> Pair<'t> {
     /// `tail` starts with `=` or `:`.
     fn assignment(head: &'t str, tail: &'t str) -> Option<Self> {
         let head = &head[head.ceil_char_boundary(head.len().saturating_sub(LONGEST_NAME))..];
-        let bare = head.trim_end_matches([' ', '\t']).trim_end_matches(['"', '\'']);
-        let (before, name) = bare.split_at(bare.len() - run_length_back(bare, |byte| is_alphanumeric_or(byte, b"_-.")));
+        let bare = head
+            .trim_end_matches([' ', '\t'])
+            .trim_end_matches(['"', '\'']);
+        let (before, name) = bare
+            .split_at(bare.len() - run_length_back(bare, |byte| is_alphanumeric_or(byte, b"_-.")));
         // A bare `PWD` is the working directory, except among the fields of a connection string.
         let is_odbc_password = before.ends_with(';') && name.eq_ignore_ascii_case("pwd");
-        let hint = if is_odbc_password { Hint::Password } else { names::hint(name) };
+        let hint = if is_odbc_password {
+            Hint::Password
+        } else {
+            names::hint(name)
+        };
         // `${TOKEN:-x}` and `${input:token}` are references.
-        if hint == Hint::Ordinary || before.ends_with("${") && !tail.starts_with(":-") || tail.starts_with("==") {
+        if hint == Hint::Ordinary
+            || before.ends_with("${") && !tail.starts_with(":-")
+            || tail.starts_with("==")
+        {
             return None;
         }
-        let after = tail.strip_prefix("=>").or_else(|| tail.strip_prefix(":-")).unwrap_or(&tail[1..]);
+        let after = tail
+            .strip_prefix("=>")
+            .or_else(|| tail.strip_prefix(":-"))
+            .unwrap_or(&tail[1..]);
         let rest = after.trim_start_matches([' ', '\t']);
         let bond = match (tail.starts_with(':'), rest.len() < after.len()) {
             (true, false) if bare.len() == head.len() => Bond::Faint,
             (false, false) => Bond::Firm,
             _ => Bond::Loose,
         };
-        Some(Self { is_in_query: before.ends_with(['?', '&']), ..Self::new(name, hint, bond, rest) })
+        Some(Self {
+            is_in_query: before.ends_with(['?', '&']),
+            ..Self::new(name, hint, bond, rest)
+        })
     }
 
     /// `--name value`, or `"--name", "value"` in a list.
     fn option(head: &'t str, tail: &'t str) -> Option<Self> {
-        if !tail.starts_with("--") || head.bytes().next_back().is_some_and(|byte| is_alphanumeric_or(byte, b"_-")) {
+        if !tail.starts_with("--")
+            || head
+                .bytes()
+                .next_back()
+                .is_some_and(|byte| is_alphanumeric_or(byte, b"_-"))
+        {
             return None;
         }
         let (name, after) = tail.split_at(run_length(tail, |byte| is_alphanumeric_or(byte, b"_-")));
         let hint = Some(names::hint(name)).filter(|&hint| hint != Hint::Ordinary)?;
-        let rest = match after.strip_prefix("\",").or_else(|| after.strip_prefix("',")) {
+        let rest = match after
+            .strip_prefix("\",")
+            .or_else(|| after.strip_prefix("',"))
+        {
             Some(next_item) => next_item.trim_start(),
             None => after.strip_prefix(' ')?,
         };
@@ -100,7 +142,10 @@ impl<'t> Pair<'t> {
 
     fn new(name: &'t str, hint: Hint, bond: Bond, rest: &'t str) -> Self {
         // Python shows bytes as b'...'.
-        let rest = rest.strip_prefix('b').filter(|rest| rest.starts_with(['"', '\''])).unwrap_or(rest);
+        let rest = rest
+            .strip_prefix('b')
+            .filter(|rest| rest.starts_with(['"', '\'']))
+            .unwrap_or(rest);
         let quote = rest.bytes().next().filter(|byte| b"\"'".contains(byte));
         let inner = &rest[usize::from(quote.is_some())..];
         let rest = values::without_scheme(inner);
@@ -109,7 +154,14 @@ impl<'t> Pair<'t> {
             Bond::Faint if rest.len() < inner.len() => Bond::Loose,
             bond => bond,
         };
-        Self { name, hint, bond, rest, quote, is_in_query: false }
+        Self {
+            name,
+            hint,
+            bond,
+            rest,
+            quote,
+            is_in_query: false,
+        }
     }
 
     fn judge(&self, is_known: IsKnown) -> Option<PrivateKind<'static>> {
@@ -117,7 +169,12 @@ impl<'t> Pair<'t> {
         self.judge_value(value, &self.rest[value.len()..], is_known)
     }
 
-    fn judge_value(&self, value: &str, after: &str, is_known: IsKnown) -> Option<PrivateKind<'static>> {
+    fn judge_value(
+        &self,
+        value: &str,
+        after: &str,
+        is_known: IsKnown,
+    ) -> Option<PrivateKind<'static>> {
         if is_known(value) {
             return Some(PrivateKind::Suspected);
         }
@@ -129,7 +186,8 @@ impl<'t> Pair<'t> {
             return None;
         }
         if names::is_cookie(self.name) {
-            return (value.contains('=') || values::is_random(value)).then_some(PrivateKind::Suspected);
+            return (value.contains('=') || values::is_random(value))
+                .then_some(PrivateKind::Suspected);
         }
         let is_random = values::is_random(value) && !value.contains(' ');
         if is_random
@@ -145,7 +203,10 @@ impl<'t> Pair<'t> {
             (Hint::Password, Bond::Firm) => !value.contains(' ') || value.len() < 40,
             (Hint::Password, Bond::Loose) => {
                 value.len() >= 6
-                    && (ends_line || !value.bytes().all(|byte| byte.is_ascii_alphabetic() || b".-".contains(&byte)))
+                    && (ends_line
+                        || !value
+                            .bytes()
+                            .all(|byte| byte.is_ascii_alphabetic() || b".-".contains(&byte)))
             }
             (Hint::Secret, Bond::Firm) => value.len() >= 4 && !value.contains(' '),
             (Hint::Secret, Bond::Loose) => values::is_unlike_a_word(value),
@@ -158,9 +219,12 @@ impl<'t> Pair<'t> {
     /// Whether this is a line of a traceback, such as `token=self.token` or `password = read()`.
     fn is_code(&self, value: &str, after: &str) -> bool {
         let callee = value.split(['(', '[']).next().unwrap_or_default();
-        let is_identifier =
-            !callee.is_empty() && callee.bytes().all(|byte| byte.is_ascii_alphabetic() || b"_.".contains(&byte));
-        let is_expression = callee.len() < value.len() || callee.contains('.') || after.starts_with(['(', '[']);
+        let is_identifier = !callee.is_empty()
+            && callee
+                .bytes()
+                .all(|byte| byte.is_ascii_alphabetic() || b"_.".contains(&byte));
+        let is_expression =
+            callee.len() < value.len() || callee.contains('.') || after.starts_with(['(', '[']);
         self.quote.is_none()
             && (value.starts_with(['{', '['])
                 || value.eq_ignore_ascii_case(self.name)
@@ -187,13 +251,23 @@ impl<'t> Pair<'t> {
             at += 1;
         }
         let value = &text[..text.ceil_char_boundary(at)];
-        if self.quote.is_some() { value } else { value.trim_end_matches([')', ']', '}', '>', '.', ':', ' ']) }
+        if self.quote.is_some() {
+            value
+        } else {
+            value.trim_end_matches([')', ']', '}', '>', '.', ':', ' '])
+        }
     }
 }
 
 /// Whether the separator before `text` ends a value. If not, it is a character of a password.
 fn starts_next_field(text: &str) -> bool {
-    let name = text.bytes().take(LONGEST_NAME).take_while(|&byte| is_alphanumeric_or(byte, b"_-.;")).count();
-    text.as_bytes().get(name).is_none_or(|byte| name == 0 && b" \"'\r\n".contains(byte) || b"=:".contains(byte))
+    let name = text
+        .bytes()
+        .take(LONGEST_NAME)
+        .take_while(|&byte| is_alphanumeric_or(byte, b"_-.;"))
+        .count();
+    text.as_bytes()
+        .get(name)
+        .is_none_or(|byte| name == 0 && b" \"'\r\n".contains(byte) || b"=:".contains(byte))
         && (name == 0 || name < text.len())
 }

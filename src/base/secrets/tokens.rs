@@ -10,21 +10,58 @@ use super::{
 
 /// What the token is, how it starts, and the fewest characters that follow.
 const PREFIXES: &[(&str, &[&str], usize)] = &[
-    ("a GitHub token", &["ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"], 20),
+    (
+        "a GitHub token",
+        &["ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"],
+        20,
+    ),
     ("a GitLab token", &["glpat-", "gldt-", "glrt-"], 20),
-    ("a Slack token", &["xoxb-", "xoxp-", "xoxa-", "xoxc-", "xoxd-", "xoxe-", "xoxr-", "xoxs-", "xapp-"], 16),
-    ("an API key", &["sk-", "gsk_", "xai-", "pplx-", "tvly-", "fc-", "ctx7sk-", "r8_", "pcsk_"], 20),
-    ("a Stripe key", &["sk_live_", "sk_test_", "rk_live_", "rk_test_", "whsec_"], 16),
+    (
+        "a Slack token",
+        &[
+            "xoxb-", "xoxp-", "xoxa-", "xoxc-", "xoxd-", "xoxe-", "xoxr-", "xoxs-", "xapp-",
+        ],
+        16,
+    ),
+    (
+        "an API key",
+        &[
+            "sk-", "gsk_", "xai-", "pplx-", "tvly-", "fc-", "ctx7sk-", "r8_", "pcsk_",
+        ],
+        20,
+    ),
+    (
+        "a Stripe key",
+        &["sk_live_", "sk_test_", "rk_live_", "rk_test_", "whsec_"],
+        16,
+    ),
     ("an AWS access key", &["AKIA", "ASIA"], 16),
     ("a Google credential", &["AIza", "ya29.", "GOCSPX-"], 24),
-    ("a registry token", &["npm_", "pypi-", "dckr_pat_", "hf_"], 24),
+    (
+        "a registry token",
+        &["npm_", "pypi-", "dckr_pat_", "hf_"],
+        24,
+    ),
     ("a Notion token", &["ntn_", "secret_"], 40),
     ("an Atlassian token", &["ATATT", "ATCTT"], 40),
     ("a Grafana token", &["glsa_", "glc_"], 24),
     ("a Sentry token", &["sntrys_", "sntryu_"], 24),
     ("a Supabase token", &["sbp_", "sb_secret_"], 20),
     ("a SendGrid key", &["SG."], 40),
-    ("an access token", &["lin_api_", "figd_", "dop_v1_", "shpat_", "hvs.", "dapi", "PMAK-", "apify_api_"], 24),
+    (
+        "an access token",
+        &[
+            "lin_api_",
+            "figd_",
+            "dop_v1_",
+            "shpat_",
+            "hvs.",
+            "dapi",
+            "PMAK-",
+            "apify_api_",
+        ],
+        24,
+    ),
 ];
 /// No token is shorter, which lets the search pass over ordinary words.
 pub(crate) const SHORTEST: usize = 20;
@@ -45,7 +82,10 @@ pub(crate) fn scan(text: &str, found: &mut Vec<Found>) {
             _ => prefixed(rest, word),
         };
         let length = token.as_ref().map_or(word.len(), |token| token.span.end);
-        found.extend(token.map(|Found { span, kind }| Found { span: at + span.start..at + span.end, kind }));
+        found.extend(token.map(|Found { span, kind }| Found {
+            span: at + span.start..at + span.end,
+            kind,
+        }));
         at += length;
     }
 }
@@ -56,24 +96,31 @@ fn prefixed(text: &str, word: &str) -> Option<Found<'static>> {
         return None;
     }
     let (what, prefix, least) = PREFIXES.iter().find_map(|(what, prefixes, least)| {
-        let starts = |prefix: &&&str| prefix.as_bytes()[0] == word.as_bytes()[0] && text.starts_with(**prefix);
+        let starts = |prefix: &&&str| {
+            prefix.as_bytes()[0] == word.as_bytes()[0] && text.starts_with(**prefix)
+        };
         Some((what, prefixes.iter().find(starts)?, least))
     })?;
     let rest = &text[prefix.len()..];
     let punctuation: &[u8] = if prefix.ends_with('.') { b"_-." } else { b"_-" };
-    let body = leading(&rest[..rest.floor_char_boundary(2 * least + SHORTEST)], punctuation);
+    let body = leading(
+        &rest[..rest.floor_char_boundary(2 * least + SHORTEST)],
+        punctuation,
+    );
     // `npm_config_registry` and `sk-learn-examples` are words, and `ghp_xxxx` is an example.
     let is_aws = prefix.starts_with('A') && body.len() == 16 && !body.contains(char::is_lowercase);
     let is_long_run = || body.split(['_', '-']).any(|run| run.len() >= 20);
-    let is_token =
-        body.len() >= *least && (values::is_random(body) || is_aws || is_long_run()) && !values::is_stand_in(body);
+    let is_token = body.len() >= *least
+        && (values::is_random(body) || is_aws || is_long_run())
+        && !values::is_stand_in(body);
     is_token.then(|| recognised(what, 0..prefix.len() + leading(rest, punctuation).len()))
 }
 
 fn jwt(text: &str) -> Option<Found<'static>> {
     let start = leading(judged(text), b"_-.");
     let is_jwt = start.contains(".ey") || start.matches('.').count() == 4 || start.len() == JUDGED;
-    (is_jwt && start.len() >= SHORTEST).then(|| recognised("a JSON Web Token", 0..leading(text, b"_-.").len()))
+    (is_jwt && start.len() >= SHORTEST)
+        .then(|| recognised("a JSON Web Token", 0..leading(text, b"_-.").len()))
 }
 
 fn after_scheme(text: &str, scheme: &str) -> Option<Found<'static>> {
@@ -81,7 +128,10 @@ fn after_scheme(text: &str, scheme: &str) -> Option<Found<'static>> {
     let length = leading(rest, b"-._~+/|").len();
     let padding = run_length(&rest[length..], |byte| byte == b'=');
     // A challenge goes on with parameters: `Bearer realm="x"`.
-    if padding > 0 && rest[length + padding..].starts_with(|c: char| c == '"' || c == '\\' || c.is_alphanumeric()) {
+    if padding > 0
+        && rest[length + padding..]
+            .starts_with(|c: char| c == '"' || c == '\\' || c.is_alphanumeric())
+    {
         return None;
     }
     let credential = &rest[..length + padding];
@@ -89,18 +139,26 @@ fn after_scheme(text: &str, scheme: &str) -> Option<Found<'static>> {
     if scheme.eq_ignore_ascii_case("basic") {
         return values::basic_password(credential).map(|_| recognised("a Basic credential", span));
     }
-    if credential.len() < 10 || values::is_harmless(credential) || values::is_variable_name(credential) {
+    if credential.len() < 10
+        || values::is_harmless(credential)
+        || values::is_variable_name(credential)
+    {
         None
     } else if values::is_random(credential) {
         Some(recognised("a bearer token", span))
     } else {
-        values::is_unlike_a_word(credential).then_some(Found { span, kind: PrivateKind::Suspected })
+        values::is_unlike_a_word(credential).then_some(Found {
+            span,
+            kind: PrivateKind::Suspected,
+        })
     }
 }
 
 /// The body of a PEM block, as far as it goes: the end line may have been cut off.
 fn private_key(text: &str) -> Option<Found<'static>> {
-    let label = run_length(judged(text), |byte| byte.is_ascii_uppercase() || byte == b' ');
+    let label = run_length(judged(text), |byte| {
+        byte.is_ascii_uppercase() || byte == b' '
+    });
     let label = Some(label).filter(|&length| text[length..].starts_with("-----"))?;
     if !text[..label].contains("PRIVATE KEY") {
         return None;
@@ -110,7 +168,10 @@ fn private_key(text: &str) -> Option<Found<'static>> {
     let mut end = start + run_length(&text[start..], is_part);
     // An encrypted key has header lines, and a logger may put something before each line.
     let nearby = &text[start..text.floor_char_boundary(start + 16 * JUDGED)];
-    if let Some(dashes) = nearby.find("-----").filter(|&at| nearby[at..].starts_with("-----END")) {
+    if let Some(dashes) = nearby
+        .find("-----")
+        .filter(|&at| nearby[at..].starts_with("-----END"))
+    {
         end = start + dashes;
     }
     let body = text[start..end].trim_end();
@@ -118,7 +179,10 @@ fn private_key(text: &str) -> Option<Found<'static>> {
 }
 
 fn recognised(what: &'static str, span: Range<usize>) -> Found<'static> {
-    Found { span, kind: PrivateKind::Recognised(what) }
+    Found {
+        span,
+        kind: PrivateKind::Recognised(what),
+    }
 }
 
 fn judged(text: &str) -> &str {

@@ -55,11 +55,21 @@ const STAND_INS: &[&str] = &[
     "object",
     "array",
 ];
-const DEFAULT_PASSWORDS: &[&str] =
-    &["password", "secret", "postgres", "mongodb", "clickhouse", "elastic", "grafana", "rabbitmq", "changeme"];
+const DEFAULT_PASSWORDS: &[&str] = &[
+    "password",
+    "secret",
+    "postgres",
+    "mongodb",
+    "clickhouse",
+    "elastic",
+    "grafana",
+    "rabbitmq",
+    "changeme",
+];
 const SCHEMES: &[&str] = &["bearer", "basic", "token", "apikey", "dpop", "negotiate"];
-const FILE_ENDINGS: &[&str] =
-    &["json", "pem", "key", "p12", "txt", "env", "yaml", "yml", "toml", "js", "mjs", "py", "jar"];
+const FILE_ENDINGS: &[&str] = &[
+    "json", "pem", "key", "p12", "txt", "env", "yaml", "yml", "toml", "js", "mjs", "py", "jar",
+];
 
 /// Whether `value` cannot be a secret whatever it is called.
 pub(crate) fn is_harmless(value: &str) -> bool {
@@ -67,16 +77,25 @@ pub(crate) fn is_harmless(value: &str) -> bool {
 }
 
 pub(crate) fn is_stand_in(value: &str) -> bool {
-    let starts_with = |start: &str| value.get(..start.len()).is_some_and(|own| own.eq_ignore_ascii_case(start));
+    let starts_with = |start: &str| {
+        value
+            .get(..start.len())
+            .is_some_and(|own| own.eq_ignore_ascii_case(start))
+    };
     let is_filler = |c: char| "*xX.…•".contains(c);
-    let is_blanked =
-        value.contains(['*', '•', '…']) || value.contains("xxx") || value.contains("XXX") || value.contains("...");
+    let is_blanked = value.contains(['*', '•', '…'])
+        || value.contains("xxx")
+        || value.contains("XXX")
+        || value.contains("...");
     !value.contains(char::is_alphanumeric)
         || is_stand_in_word(value)
         || is_reference(value)
         || value.contains('%') && escapes::readings(value).any(|decoded| is_reference(&decoded))
         || is_blanked && 2 * value.matches(is_filler).count() >= value.chars().count()
-        || is_phrase(value.as_bytes()) && ["your", "dummy", "replace", "not set"].into_iter().any(starts_with)
+        || is_phrase(value.as_bytes())
+            && ["your", "dummy", "replace", "not set"]
+                .into_iter()
+                .any(starts_with)
 }
 
 pub(crate) fn is_stand_in_word(value: &str) -> bool {
@@ -85,40 +104,58 @@ pub(crate) fn is_stand_in_word(value: &str) -> bool {
 
 /// `${VAR}`, `$VAR`, `%VAR%`, `{env:VAR}`, `<token>` and the like.
 fn is_reference(value: &str) -> bool {
-    let variable = value.strip_prefix('$').or_else(|| value.strip_prefix('%')?.strip_suffix('%'));
-    ["${", "$(", "{{", "{env:", "{file:", "$env:"].iter().any(|start| value.starts_with(start))
+    let variable = value
+        .strip_prefix('$')
+        .or_else(|| value.strip_prefix('%')?.strip_suffix('%'));
+    ["${", "$(", "{{", "{env:", "{file:", "$env:"]
+        .iter()
+        .any(|start| value.starts_with(start))
         || variable.is_some_and(is_variable_name)
         || value.starts_with('<') && value.ends_with('>')
-        || value.strip_prefix('{').is_some_and(|rest| is_phrase(rest.trim_end_matches('}').as_bytes()))
+        || value
+            .strip_prefix('{')
+            .is_some_and(|rest| is_phrase(rest.trim_end_matches('}').as_bytes()))
         || value.contains("<secret>")
         || value.contains("<hidden>")
 }
 
 pub(crate) fn is_variable_name(value: &str) -> bool {
     value.starts_with(|c: char| c.is_ascii_uppercase())
-        && value.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b'_')
+        && value
+            .bytes()
+            .all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b'_')
         && value.bytes().filter(u8::is_ascii_digit).count() <= usize::from(value.contains('_'))
         && !is_random(value)
 }
 
 fn is_path(value: &str) -> bool {
     // One base64 key in 64 starts with a slash, and so does the odd password.
-    let is_plain = value.bytes().all(|byte| is_alphanumeric_or(byte, b"/._- @") || !byte.is_ascii());
+    let is_plain = value
+        .bytes()
+        .all(|byte| is_alphanumeric_or(byte, b"/._- @") || !byte.is_ascii());
     let has_folder = value.rfind('/') > Some(0) || !is_unlike_a_word(value);
     let is_rooted = value.starts_with('/') && is_plain && has_folder && !is_base64_key(value);
     is_rooted
-        || ["~/", "./", "../", "<home>", "<project>"].iter().any(|start| value.starts_with(start))
+        || ["~/", "./", "../", "<home>", "<project>"]
+            .iter()
+            .any(|start| value.starts_with(start))
         || matches!(value.as_bytes(), [drive, b':', b'\\' | b'/', ..] if drive.is_ascii_alphabetic())
-        || value.rsplit_once('.').is_some_and(|(_, ending)| is_any(ending, FILE_ENDINGS))
+        || value
+            .rsplit_once('.')
+            .is_some_and(|(_, ending)| is_any(ending, FILE_ENDINGS))
 }
 
 fn is_base64_key(value: &str) -> bool {
     let capitals = value.bytes().filter(u8::is_ascii_uppercase).count();
-    value.len() >= 20 && 5 * capitals >= value.len() && value.bytes().all(|byte| is_alphanumeric_or(byte, b"+/="))
+    value.len() >= 20
+        && 5 * capitals >= value.len()
+        && value.bytes().all(|byte| is_alphanumeric_or(byte, b"+/="))
 }
 
 pub(crate) fn is_url(value: &str) -> bool {
-    value.split_once("://").is_some_and(|(scheme, _)| scheme.bytes().all(|byte| is_alphanumeric_or(byte, b"+:")))
+    value
+        .split_once("://")
+        .is_some_and(|(scheme, _)| scheme.bytes().all(|byte| is_alphanumeric_or(byte, b"+:")))
 }
 
 /// A password so common that it is also the name of a product, or of the thing itself.
@@ -127,20 +164,26 @@ pub(crate) fn is_default_password(value: &str) -> bool {
 }
 
 pub(crate) fn is_word_or_number(value: &str) -> bool {
-    value.bytes().all(|byte| byte.is_ascii_digit()) || value.bytes().all(|byte| byte.is_ascii_alphabetic())
+    value.bytes().all(|byte| byte.is_ascii_digit())
+        || value.bytes().all(|byte| byte.is_ascii_alphabetic())
 }
 
 /// Whether these are words in one case with separators between them, such as `weather-server`.
 pub(crate) fn is_phrase(bytes: &[u8]) -> bool {
     let is_separator = |byte: &u8| b"-_./ ".contains(byte);
-    let is_all = |is_letter: fn(&u8) -> bool| bytes.iter().all(|byte| is_letter(byte) || is_separator(byte));
+    let is_all = |is_letter: fn(&u8) -> bool| {
+        bytes
+            .iter()
+            .all(|byte| is_letter(byte) || is_separator(byte))
+    };
     (is_all(u8::is_ascii_lowercase) || is_all(u8::is_ascii_uppercase))
         && bytes.split(is_separator).all(|word| word.len() < 12)
 }
 
 /// Whether `value` is unlike a word of a sentence: it mixes letters and digits, or is very long.
 pub(crate) fn is_unlike_a_word(value: &str) -> bool {
-    let is_mixed = value.contains(|c: char| c.is_ascii_digit()) && value.contains(|c: char| c.is_ascii_alphabetic());
+    let is_mixed = value.contains(|c: char| c.is_ascii_digit())
+        && value.contains(|c: char| c.is_ascii_alphabetic());
     let is_long = value.len() >= 16 && value.bytes().all(|byte| byte.is_ascii_alphanumeric());
     is_mixed && value.len() >= 6 || is_long || is_random(value)
 }
@@ -157,12 +200,17 @@ pub(crate) fn is_random(value: &str) -> bool {
         let is_long = run.len() >= 24 && run.iter().any(u8::is_ascii_digit);
         is_long || run.len() >= 12 && 4 * jumps >= run.len()
     };
-    is_uuid(value) || value.as_bytes().split(|byte| !byte.is_ascii_alphanumeric()).any(is_random_run)
+    is_uuid(value)
+        || value
+            .as_bytes()
+            .split(|byte| !byte.is_ascii_alphanumeric())
+            .any(is_random_run)
 }
 
 /// Whether `value` looks like a key with nothing to go by but itself. Hashes and ids do not.
 pub(crate) fn is_opaque(value: &str) -> bool {
-    let is_hash = matches!(value.len(), 40 | 64) && value.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let is_hash =
+        matches!(value.len(), 40 | 64) && value.bytes().all(|byte| byte.is_ascii_hexdigit());
     value.len() >= 24
         && value.bytes().all(|byte| is_alphanumeric_or(byte, b"-_+="))
         && value.contains(|c: char| c.is_ascii_digit())
@@ -173,7 +221,9 @@ pub(crate) fn is_opaque(value: &str) -> bool {
 
 pub(crate) fn is_uuid(value: &str) -> bool {
     value.split('-').map(str::len).eq([8, 4, 4, 4, 12])
-        && value.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-')
+        && value
+            .bytes()
+            .all(|byte| byte.is_ascii_hexdigit() || byte == b'-')
 }
 
 /// What follows `Bearer` or another scheme of HTTP authentication. People sometimes write the scheme twice.
@@ -193,6 +243,8 @@ pub(crate) fn is_scheme(word: &str) -> bool {
 /// The password inside the credential of HTTP's Basic scheme, or the user name if that is all there is.
 pub(crate) fn basic_password(credential: &str) -> Option<String> {
     let decoded = String::from_utf8(STANDARD.decode(credential).ok()?).ok()?;
-    let (user, password) = decoded.split_once(':').filter(|_| !decoded.contains(char::is_control))?;
+    let (user, password) = decoded
+        .split_once(':')
+        .filter(|_| !decoded.contains(char::is_control))?;
     Some(if password.is_empty() { user } else { password }.to_owned())
 }

@@ -19,7 +19,9 @@ impl EntrySettings {
     pub(crate) fn read(entry: &Entry) -> Self {
         let members = entry.member.node.to_json();
         Self {
-            era: members["protocolEra"].as_str().and_then(|era| EraChoice::from_str(era, false).ok()),
+            era: members["protocolEra"]
+                .as_str()
+                .and_then(|era| EraChoice::from_str(era, false).ok()),
             connect_timeout: connect_timeout(&members["connectionTimeout"].to_string()).ok(),
             meta: members["metadata"].as_object().cloned().unwrap_or_default(),
         }
@@ -32,7 +34,13 @@ pub(crate) fn replace_headers(remote: &mut Remote, entry: &Entry) {
         return;
     }
     remote.headers.retain(|(name, value)| {
-        let is_typed = remote.typed_headers.iter().any(|typed| typed.eq_ignore_ascii_case(name));
-        is_typed || !entry.settings_of(Field::Headers).any(|own| own.name == *name && own.value == *value)
+        let is_typed = remote
+            .typed_headers
+            .iter()
+            .any(|typed| typed.eq_ignore_ascii_case(name));
+        is_typed
+            || !entry
+                .settings_of(Field::Headers)
+                .any(|own| own.name == *name && own.value == *value)
     });
 }

@@ -45,7 +45,14 @@ pub(crate) const OTHER_MODES: [&str; 2] = ["--web", "--tui"];
 const REFUSED: [(&[&str], &str); 13] = [
     (&["--catalog"], "give the same file to --config"),
     (
-        &["--rename", "servers/list", "servers/show", "servers/add", "servers/edit", "servers/remove"],
+        &[
+            "--rename",
+            "servers/list",
+            "servers/show",
+            "servers/add",
+            "servers/edit",
+            "servers/remove",
+        ],
         "read or edit the file itself, or use the Inspector for its catalog",
     ),
     (
@@ -60,18 +67,40 @@ const REFUSED: [(&[&str], &str); 13] = [
         ],
         "use the Inspector for skills",
     ),
-    (&["--event-name", "--event-arg", "events/list", "events/poll"], "use the Inspector for events"),
-    (&["--cursor"], "lists are read to their last page without it; use the Inspector for events and skills"),
+    (
+        &["--event-name", "--event-arg", "events/list", "events/poll"],
+        "use the Inspector for events",
+    ),
+    (
+        &["--cursor"],
+        "lists are read to their last page without it; use the Inspector for events and skills",
+    ),
     (&LOAD, "use the Inspector for load tests"),
-    (&["--client-secret"], "use --login --client-id ID --client-secret-env VAR"),
-    (&["--client-config"], "use --login, with --client-id and --client-secret-env"),
+    (
+        &["--client-secret"],
+        "use --login --client-id ID --client-secret-env VAR",
+    ),
+    (
+        &["--client-config"],
+        "use --login, with --client-id and --client-secret-env",
+    ),
     (&["--client-metadata-url"], "use --login --client-id URL"),
     (&["--callback-url"], "use --login --redirect-uri URL"),
     (
-        &["--use-stored-auth", "--wait-for-auth", "--list-stored-auth", "--print-handoff", "--relogin", "--no-revoke"],
+        &[
+            "--use-stored-auth",
+            "--wait-for-auth",
+            "--list-stored-auth",
+            "--print-handoff",
+            "--relogin",
+            "--no-revoke",
+        ],
         "no token is stored here, so use --bearer-env VAR, or --login for a new one",
     ),
-    (&["--dpop", "--oauth-debug"], "use the Inspector for it, or `mcptriage check --login URL` to diagnose a login"),
+    (
+        &["--dpop", "--oauth-debug"],
+        "use the Inspector for it, or `mcptriage check --login URL` to diagnose a login",
+    ),
     (&["--completion"], "use `mcptriage completions SHELL`"),
 ];
 
@@ -112,17 +141,23 @@ const LOAD: [&str; 31] = [
 /// The message that refuses this option or method, if it is one of the Inspector's that `inspect` lacks.
 pub(crate) fn refusal(name: &str) -> Option<String> {
     let (_, advice) = REFUSED.iter().find(|(names, _)| names.contains(&name))?;
-    Some(format!("inspect does not support the Inspector's {name}: {advice}"))
+    Some(format!(
+        "inspect does not support the Inspector's {name}: {advice}"
+    ))
 }
 
 pub(crate) fn options() -> impl Iterator<Item = &'static str> {
     let refused = REFUSED.iter().flat_map(|(names, _)| names.iter().copied());
-    SUPPORTED.into_iter().chain(ABOUT).chain(refused.filter(|name| name.starts_with('-')))
+    SUPPORTED
+        .into_iter()
+        .chain(ABOUT)
+        .chain(refused.filter(|name| name.starts_with('-')))
 }
 
 /// Whether `word` is a further value of an option that takes several, as in `--tool-arg a=1 b=2`.
 pub(crate) fn is_further_value(option: &str, word: &str) -> bool {
-    let is_on_a_drive = matches!(word.as_bytes(), [letter, b':', b'\\' | b'/', ..] if letter.is_ascii_alphabetic());
+    let is_on_a_drive =
+        matches!(word.as_bytes(), [letter, b':', b'\\' | b'/', ..] if letter.is_ascii_alphabetic());
     match option {
         "--tool-arg" | "--prompt-args" | "--metadata" | "--tool-metadata" => word.contains('='),
         "--header" => word.contains(':') && !is_on_a_drive,

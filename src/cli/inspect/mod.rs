@@ -8,7 +8,10 @@ mod words;
 
 use std::{ffi::OsString, io::Write, process::ExitCode};
 
-use super::{CommandError, approval::Approval, console::Terminal, output_args, runtime, target_args::TargetArgs};
+use super::{
+    CommandError, approval::Approval, console::Terminal, output_args, runtime,
+    target_args::TargetArgs,
+};
 use crate::{
     base::{Host, Layer, wording},
     engine::{self, setup::ServerSetup},
@@ -91,20 +94,38 @@ pub(crate) fn run(mut args: Args) -> Result<ExitCode, CommandError> {
     let [investigation] = targets;
     let terminal = Terminal::silent();
     let console = terminal.line_for(&investigation);
-    args.conclude(runtime::until_interrupted(engine::check(investigation, &console))?)
+    args.conclude(runtime::until_interrupted(engine::check(
+        investigation,
+        &console,
+    ))?)
 }
 
 impl Args {
-    fn investigation(&self, setup: &ServerSetup, host: &Host) -> Result<Investigation, CommandError> {
+    fn investigation(
+        &self,
+        setup: &ServerSetup,
+        host: &Host,
+    ) -> Result<Investigation, CommandError> {
         let mut targets = setup.load(host, &self.target.options())?;
         if targets.len() > 1 {
-            let names = wording::list(targets.iter().map(|investigation| &investigation.target.name));
-            return Err(format!("choose one server with --server: there are {names}"));
+            let names = wording::list(
+                targets
+                    .iter()
+                    .map(|investigation| &investigation.target.name),
+            );
+            return Err(format!(
+                "choose one server with --server: there are {names}"
+            ));
         }
         let mut investigation = targets.pop().ok_or("the config has no server")?;
-        let entry = investigation.evidence.config.as_ref().and_then(|config| config.entry.as_ref());
+        let entry = investigation
+            .evidence
+            .config
+            .as_ref()
+            .and_then(|config| config.entry.as_ref());
         let settings = entry.map(EntrySettings::read).unwrap_or_default();
-        self.request.apply(&mut investigation.options, settings, self.output.format)?;
+        self.request
+            .apply(&mut investigation.options, settings, self.output.format)?;
         let mut target = investigation.target.clone();
         if let (Endpoint::Url(remote), Some(entry)) = (&mut target.endpoint, entry) {
             entry::replace_headers(remote, entry);
@@ -122,7 +143,10 @@ impl Args {
         // The command that lifts a gate ends with the URL, however that was given.
         words.retain(|word| !word.starts_with("--server-url="));
         let invocation = Some(Invocation::for_gates(words));
-        let report = Report::new(std::slice::from_ref(&investigation), &ReportContext { invocation });
+        let report = Report::new(
+            std::slice::from_ref(&investigation),
+            &ReportContext { invocation },
+        );
         let view = View::new(&investigation);
         let redactor = investigation.redactor();
         let findings = || report.servers.iter().flat_map(|server| &server.findings);
@@ -131,7 +155,9 @@ impl Args {
             false => self.output.emit(&self.request, &view, &redactor)?,
         };
         // Clients refuse such a result, for example one that does not fit the tool's `outputSchema`.
-        if findings().any(|finding| finding.severity == Severity::Error && finding.layer == Layer::Call) {
+        if findings()
+            .any(|finding| finding.severity == Severity::Error && finding.layer == Layer::Call)
+        {
             outcome = InspectOutcome::Failed;
         }
         let diagnosis = match outcome {
@@ -141,7 +167,10 @@ impl Args {
         };
         _ = anstream::stderr().write_all(diagnosis.as_bytes());
         if outcome == InspectOutcome::Failed && view.missed_connect_timeout() {
-            say(&redactor, "note: the server did not answer within --connect-timeout; raise that if it is only slow");
+            say(
+                &redactor,
+                "note: the server did not answer within --connect-timeout; raise that if it is only slow",
+            );
         }
         // 2 and 6 are the statuses that the Inspector documents for those two options.
         Ok(ExitCode::from(match outcome {
@@ -156,10 +185,16 @@ impl Args {
 impl TransportArg {
     fn apply(self, endpoint: &mut Endpoint) -> Result<(), CommandError> {
         match (endpoint, self) {
-            (Endpoint::Url(remote), Self::Http) => remote.transport = Some(HttpTransport::Streamable),
+            (Endpoint::Url(remote), Self::Http) => {
+                remote.transport = Some(HttpTransport::Streamable)
+            }
             (Endpoint::Url(remote), Self::Sse) => remote.transport = Some(HttpTransport::OldSse),
-            (Endpoint::Url(_), Self::Stdio) => return Err("--transport stdio needs a command, not a URL".into()),
-            (Endpoint::Command(_), Self::Http | Self::Sse) => return Err("--transport http and sse need a URL".into()),
+            (Endpoint::Url(_), Self::Stdio) => {
+                return Err("--transport stdio needs a command, not a URL".into());
+            }
+            (Endpoint::Command(_), Self::Http | Self::Sse) => {
+                return Err("--transport http and sse need a URL".into());
+            }
             (Endpoint::Command(_), Self::Stdio) | (Endpoint::Absent, _) => {}
         }
         Ok(())
@@ -169,7 +204,8 @@ impl TransportArg {
 /// Clap sees the words only once they are sorted, so they are read again for what was doubtful in that.
 fn warn_of_passed_options() -> Result<(), CommandError> {
     let typed: Vec<OsString> = std::env::args_os().skip(2).collect();
-    for warning in words::read(&typed, &Args::augment_args(clap::Command::new("inspect")))?.warnings {
+    for warning in words::read(&typed, &Args::augment_args(clap::Command::new("inspect")))?.warnings
+    {
         _ = writeln!(std::io::stderr(), "warning: {warning}");
     }
     Ok(())

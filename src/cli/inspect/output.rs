@@ -26,7 +26,12 @@ pub(crate) struct InspectOutputArgs {
     #[arg(long, value_name = "FILE", conflicts_with = "app_info")]
     pub output: Option<PathBuf>,
     /// `raw` writes the result's text, or the bytes of its one binary block [default: json]
-    #[arg(long, value_name = "FORMAT", requires = "output", conflicts_with = "app_info")]
+    #[arg(
+        long,
+        value_name = "FORMAT",
+        requires = "output",
+        conflicts_with = "app_info"
+    )]
     output_format: Option<FileFormat>,
     /// With tools/list, report the schemas that some clients cannot take, and exit 6 if one is an error
     #[arg(long, conflicts_with = "app_info")]
@@ -54,8 +59,12 @@ impl InspectOutputArgs {
         if self.strict && method != mcp::TOOLS_LIST {
             return Err("--strict needs --method tools/list".into());
         }
-        if self.output_format == Some(FileFormat::Raw) && ![mcp::TOOLS_CALL, mcp::RESOURCES_READ].contains(&method) {
-            return Err("--output-format raw needs --method tools/call or resources/read; use json".into());
+        if self.output_format == Some(FileFormat::Raw)
+            && ![mcp::TOOLS_CALL, mcp::RESOURCES_READ].contains(&method)
+        {
+            return Err(
+                "--output-format raw needs --method tools/call or resources/read; use json".into(),
+            );
         }
         Ok(())
     }
@@ -67,8 +76,14 @@ impl InspectOutputArgs {
         redactor: &Redactor,
     ) -> Result<InspectOutcome, CommandError> {
         // `--app-info` lists the tool that it is asked about, and never calls it.
-        let method = if request.app_info { mcp::TOOLS_LIST } else { &request.method };
-        let Some(result) = inspection::result(view, method) else { return Ok(InspectOutcome::Failed) };
+        let method = if request.app_info {
+            mcp::TOOLS_LIST
+        } else {
+            &request.method
+        };
+        let Some(result) = inspection::result(view, method) else {
+            return Ok(InspectOutcome::Failed);
+        };
         match &request.tool_name {
             Some(tool) if request.app_info => self.emit_app(tool, view, redactor),
             None if request.app_info => emit_every_app(view, redactor),
@@ -76,16 +91,30 @@ impl InspectOutputArgs {
         }
     }
 
-    fn emit_app(&self, tool: &str, view: &View, redactor: &Redactor) -> Result<InspectOutcome, CommandError> {
-        let Some(tool) = view.tool(tool) else { return Ok(InspectOutcome::Failed) };
+    fn emit_app(
+        &self,
+        tool: &str,
+        view: &View,
+        redactor: &Redactor,
+    ) -> Result<InspectOutcome, CommandError> {
+        let Some(tool) = view.tool(tool) else {
+            return Ok(InspectOutcome::Failed);
+        };
         let info = inspection::app_info(view, tool);
         let has_app = info["hasApp"] == true;
-        let line = if self.format == InspectFormat::Json { json!({"appInfo": info}) } else { info };
+        let line = if self.format == InspectFormat::Json {
+            json!({"appInfo": info})
+        } else {
+            info
+        };
         print(&inspection::line(line, redactor))?;
         if has_app {
             return Ok(InspectOutcome::Answered);
         }
-        say(redactor, "error: the tool has no MCP App: its `_meta.ui.resourceUri` names no ui:// resource");
+        say(
+            redactor,
+            "error: the tool has no MCP App: its `_meta.ui.resourceUri` names no ui:// resource",
+        );
         Ok(InspectOutcome::NoApp)
     }
 
@@ -96,14 +125,21 @@ impl InspectOutputArgs {
         view: &View,
         redactor: &Redactor,
     ) -> Result<InspectOutcome, CommandError> {
-        let portability = if self.strict { StrictReport::of(&result) } else { StrictReport::default() };
+        let portability = if self.strict {
+            StrictReport::of(&result)
+        } else {
+            StrictReport::default()
+        };
         let outcome = match result["isError"] == true {
             true => InspectOutcome::Failed,
             false if portability.errors() > 0 => InspectOutcome::Unportable,
             false => InspectOutcome::Answered,
         };
         let (member, value) = match &self.output {
-            Some(file) => ("output", self.write(file, result, &request.method, redactor)?),
+            Some(file) => (
+                "output",
+                self.write(file, result, &request.method, redactor)?,
+            ),
             None => ("result", result),
         };
         match self.format {
@@ -123,30 +159,48 @@ impl InspectOutputArgs {
                 print(&inspection::line(envelope, redactor))?;
             }
         }
-        portability.lines().iter().for_each(|line| say(redactor, line));
+        portability
+            .lines()
+            .iter()
+            .for_each(|line| say(redactor, line));
         Ok(outcome)
     }
 
     /// Returns what the JSON envelope says of the file.
-    fn write(&self, file: &Path, result: Value, method: &str, redactor: &Redactor) -> Result<Value, CommandError> {
+    fn write(
+        &self,
+        file: &Path,
+        result: Value,
+        method: &str,
+        redactor: &Redactor,
+    ) -> Result<Value, CommandError> {
         let (format, bytes) = match self.output_format {
             Some(FileFormat::Raw) => {
                 let raw = inspection::raw(result, method, redactor);
-                ("raw", raw.map_err(|why| format!("{why}; use --output-format json"))?)
+                (
+                    "raw",
+                    raw.map_err(|why| format!("{why}; use --output-format json"))?,
+                )
             }
             _ => ("json", inspection::pretty(result, redactor).into_bytes()),
         };
         let path = file.display().to_string();
         fs::write(file, &bytes).map_err(|error| format!("cannot write {path}: {error}"))?;
         if self.format == InspectFormat::Text && !self.quiet {
-            say(redactor, &format!("wrote {} bytes of {format} to {path}", bytes.len()));
+            say(
+                redactor,
+                &format!("wrote {} bytes of {format} to {path}", bytes.len()),
+            );
         }
         Ok(json!({"path": path, "format": format, "bytes": bytes.len()}))
     }
 }
 
 fn emit_every_app(view: &View, redactor: &Redactor) -> Result<InspectOutcome, CommandError> {
-    let lines = view.tools().iter().map(|tool| inspection::line(inspection::app_info(view, tool), redactor));
+    let lines = view
+        .tools()
+        .iter()
+        .map(|tool| inspection::line(inspection::app_info(view, tool), redactor));
     print(&lines.collect::<String>())?;
     Ok(InspectOutcome::Answered)
 }

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use crate::{
     mcp::{
-        self, Era, Expectation, Operation, OperationKind, RawOperation, Revision, ToolArguments, ToolCall,
-        apps::AppPages, requests::Capabilities,
+        self, Era, Expectation, Operation, OperationKind, RawOperation, Revision, ToolArguments,
+        ToolCall, apps::AppPages, requests::Capabilities,
     },
     policy::{FixedHandshake, Options},
     session::Lists,
@@ -81,7 +81,16 @@ const METHODS: [&str; 9] = [
     mcp::SET_LOG_LEVEL,
 ];
 
-const LOG_LEVELS: [&str; 8] = ["debug", "info", "notice", "warning", "error", "critical", "alert", "emergency"];
+const LOG_LEVELS: [&str; 8] = [
+    "debug",
+    "info",
+    "notice",
+    "warning",
+    "error",
+    "critical",
+    "alert",
+    "emergency",
+];
 
 impl RequestArgs {
     /// Refuses an option that would have no effect with the method.
@@ -89,23 +98,46 @@ impl RequestArgs {
         let needs = [
             ("--tool-name", self.tool_name.is_some(), mcp::TOOLS_CALL),
             ("--tool-arg", !self.tool_arg.is_empty(), mcp::TOOLS_CALL),
-            ("--tool-args-json", self.tool_args_json.is_some(), mcp::TOOLS_CALL),
-            ("--tool-metadata", !self.tool_metadata.is_empty(), mcp::TOOLS_CALL),
+            (
+                "--tool-args-json",
+                self.tool_args_json.is_some(),
+                mcp::TOOLS_CALL,
+            ),
+            (
+                "--tool-metadata",
+                !self.tool_metadata.is_empty(),
+                mcp::TOOLS_CALL,
+            ),
             ("--uri", self.uri.is_some(), mcp::RESOURCES_READ),
-            ("--prompt-name", self.prompt_name.is_some(), mcp::PROMPTS_GET),
-            ("--prompt-args", !self.prompt_args.is_empty(), mcp::PROMPTS_GET),
+            (
+                "--prompt-name",
+                self.prompt_name.is_some(),
+                mcp::PROMPTS_GET,
+            ),
+            (
+                "--prompt-args",
+                !self.prompt_args.is_empty(),
+                mcp::PROMPTS_GET,
+            ),
             ("--log-level", self.log_level.is_some(), mcp::SET_LOG_LEVEL),
         ];
         for (option, is_given, method) in needs {
             if is_given && self.method != method {
-                return Err(format!("{option} has no effect with {}; it needs --method {method}", self.method));
+                return Err(format!(
+                    "{option} has no effect with {}; it needs --method {method}",
+                    self.method
+                ));
             }
         }
         if self.app_info && !self.method.starts_with("tools/") {
-            return Err("--app-info needs --method tools/list, or tools/call with --tool-name".into());
+            return Err(
+                "--app-info needs --method tools/list, or tools/call with --tool-name".into(),
+            );
         }
         if !self.metadata.is_empty() && self.method == mcp::INITIALIZE {
-            return Err("--metadata has no effect with initialize; use it with another method".into());
+            return Err(
+                "--metadata has no effect with initialize; use it with another method".into(),
+            );
         }
         Ok(())
     }
@@ -126,13 +158,25 @@ impl RequestArgs {
         options.handshake = Some(FixedHandshake {
             revision,
             required_era,
-            capabilities: if self.advertise_apps { Capabilities::Apps } else { Capabilities::Plain },
-            lists: if self.method.starts_with("tools/") { Lists::Tools } else { Lists::Nothing },
+            capabilities: if self.advertise_apps {
+                Capabilities::Apps
+            } else {
+                Capabilities::Plain
+            },
+            lists: if self.method.starts_with("tools/") {
+                Lists::Tools
+            } else {
+                Lists::Nothing
+            },
         });
         if required_era == Some(Era::Modern) {
             options.protocols = vec![Revision::MODERN];
         }
-        options.meta = entry.meta.into_iter().chain(metadata("--metadata", &self.metadata)?).collect();
+        options.meta = entry
+            .meta
+            .into_iter()
+            .chain(metadata("--metadata", &self.metadata)?)
+            .collect();
         options.app_pages = self.app_pages(format);
         let operation = self.operation()?;
         if self.app_info {
@@ -151,37 +195,60 @@ impl RequestArgs {
             mcp::INITIALIZE | mcp::TOOLS_LIST => return Ok(None),
             mcp::TOOLS_CALL => {
                 let tool = self.tool_name.clone().unwrap_or_default();
-                OperationKind::CallTool(ToolCall { tool, arguments: self.arguments()? })
+                OperationKind::CallTool(ToolCall {
+                    tool,
+                    arguments: self.arguments()?,
+                })
             }
-            mcp::RESOURCES_READ => OperationKind::ReadResource { uri: self.uri.clone().unwrap_or_default() },
+            mcp::RESOURCES_READ => OperationKind::ReadResource {
+                uri: self.uri.clone().unwrap_or_default(),
+            },
             mcp::PROMPTS_GET => {
                 let name = self.prompt_name.clone().unwrap_or_default();
                 let pairs = pairs("--prompt-args", &self.prompt_args)?;
-                let arguments = pairs.into_iter().map(|(name, text)| (name, Value::String(text))).collect();
+                let arguments = pairs
+                    .into_iter()
+                    .map(|(name, text)| (name, Value::String(text)))
+                    .collect();
                 OperationKind::GetPrompt { name, arguments }
             }
             mcp::SET_LOG_LEVEL => self.raw(json!({"level": self.log_level})),
             _ => self.raw(json!({})),
         };
         let meta = metadata("--tool-metadata", &self.tool_metadata)?;
-        Ok(Some(Operation { kind, expect: Expectation::Success, meta }))
+        Ok(Some(Operation {
+            kind,
+            expect: Expectation::Success,
+            meta,
+        }))
     }
 
     fn raw(&self, params: Value) -> OperationKind {
-        OperationKind::Raw(RawOperation::Request { method: self.method.clone(), params })
+        OperationKind::Raw(RawOperation::Request {
+            method: self.method.clone(),
+            params,
+        })
     }
 
     fn arguments(&self) -> Result<ToolArguments, CommandError> {
         let Some(text) = &self.tool_args_json else {
-            return Ok(ToolArguments::JsonFirst(pairs("--tool-arg", &self.tool_arg)?));
+            return Ok(ToolArguments::JsonFirst(pairs(
+                "--tool-arg",
+                &self.tool_arg,
+            )?));
         };
-        Ok(ToolArguments::Given { json: check::json_object("--tool-args-json", Some(text))?, pairs: Vec::new() })
+        Ok(ToolArguments::Given {
+            json: check::json_object("--tool-args-json", Some(text))?,
+            pairs: Vec::new(),
+        })
     }
 
     /// The Inspector's JSON envelope describes the app of the tool that it called, asked or not.
     fn app_pages(&self, format: InspectFormat) -> AppPages {
         match &self.tool_name {
-            Some(tool) if self.app_info || format == InspectFormat::Json => AppPages::OfTool(tool.clone()),
+            Some(tool) if self.app_info || format == InspectFormat::Json => {
+                AppPages::OfTool(tool.clone())
+            }
             None if self.app_info => AppPages::All,
             _ => AppPages::None,
         }
@@ -189,7 +256,12 @@ impl RequestArgs {
 }
 
 fn metadata(option: &str, words: &[String]) -> Result<Map<String, Value>, CommandError> {
-    let typed = |(key, text): (String, String)| (key, serde_json::from_str(&text).unwrap_or(Value::String(text)));
+    let typed = |(key, text): (String, String)| {
+        (
+            key,
+            serde_json::from_str(&text).unwrap_or(Value::String(text)),
+        )
+    };
     Ok(pairs(option, words)?.into_iter().map(typed).collect())
 }
 
@@ -206,6 +278,8 @@ pub(crate) fn connect_timeout(milliseconds: &str) -> Result<Duration, String> {
     match milliseconds.trim().parse::<f64>() {
         Ok(0.0) => Ok(Duration::from_secs_f64(LONGEST / 1000.0)),
         Ok(limit) if limit > 0.0 && limit <= LONGEST => Ok(Duration::from_secs_f64(limit / 1000.0)),
-        _ => Err(format!("expected a number of milliseconds, from 0 to {LONGEST}")),
+        _ => Err(format!(
+            "expected a number of milliseconds, from 0 to {LONGEST}"
+        )),
     }
 }

@@ -11,7 +11,8 @@ use crate::{
 };
 use clap::{Args as _, error::ErrorKind};
 
-const SEPARATE: &str = "If it is the server's, put the options first, then `--`, then the server's command";
+const SEPARATE: &str =
+    "If it is the server's, put the options first, then `--`, then the server's command";
 
 /// The words after `inspect`, sorted.
 #[derive(Default)]
@@ -27,41 +28,69 @@ pub(crate) struct InspectorWords {
 /// Rewrites the words after `inspect` as options, followed by a URL or by `--` and a command.
 /// On wrong usage it ends the program, as clap does.
 pub(crate) fn rearrange(words: &[OsString], known: &clap::Command) -> Vec<OsString> {
-    let InspectorWords { mut options, target, .. } = match read(words, known) {
+    let InspectorWords {
+        mut options,
+        target,
+        ..
+    } = match read(words, known) {
         Ok(line) => line,
         Err(failure) => clap::Error::raw(ErrorKind::UnknownArgument, failure + "\n").exit(),
     };
     if target.first().is_some_and(|first| !is_url(first)) {
         options.push("--".to_owned());
     }
-    options.into_iter().chain(target).map(OsString::from).collect()
+    options
+        .into_iter()
+        .chain(target)
+        .map(OsString::from)
+        .collect()
 }
 
-pub(crate) fn read(words: &[OsString], known: &clap::Command) -> Result<InspectorWords, CommandError> {
+pub(crate) fn read(
+    words: &[OsString],
+    known: &clap::Command,
+) -> Result<InspectorWords, CommandError> {
     let words: Option<Vec<&str>> = words.iter().map(|word| word.to_str()).collect();
     let words = words.ok_or("an argument is not valid UTF-8")?;
     let (mode, words) = words.split_at(usize::from(words.first() == Some(&"--cli")));
-    if let Some(other) = words.first().filter(|first| inspector::OTHER_MODES.contains(first)) {
-        return Err(format!("inspect does not support the Inspector's {other}: use the Inspector for its interfaces"));
+    if let Some(other) = words
+        .first()
+        .filter(|first| inspector::OTHER_MODES.contains(first))
+    {
+        return Err(format!(
+            "inspect does not support the Inspector's {other}: use the Inspector for its interfaces"
+        ));
     }
     let (leading, mixed, trailing) = split_at_dashes(words);
     let mut reader = WordReader {
         known,
         rest: mixed.iter().map(ToString::to_string).collect(),
-        line: InspectorWords { target: leading.iter().map(ToString::to_string).collect(), ..InspectorWords::default() },
-        place: if leading.is_empty() { WordPosition::BeforeCommand } else { WordPosition::ApartFromCommand },
+        line: InspectorWords {
+            target: leading.iter().map(ToString::to_string).collect(),
+            ..InspectorWords::default()
+        },
+        place: if leading.is_empty() {
+            WordPosition::BeforeCommand
+        } else {
+            WordPosition::ApartFromCommand
+        },
         has_mode: !mode.is_empty(),
     };
     while let Some(word) = reader.rest.pop_front() {
         reader.read_word(word)?;
     }
-    reader.line.target.extend(trailing.iter().map(ToString::to_string));
+    reader
+        .line
+        .target
+        .extend(trailing.iter().map(ToString::to_string));
     Ok(reader.line)
 }
 
 /// The command before `--`, the words that hold the options, and the command after `--`.
 fn split_at_dashes<'w>(words: &'w [&'w str]) -> (&'w [&'w str], &'w [&'w str], &'w [&'w str]) {
-    let Some(dashes) = words.iter().position(|word| *word == "--") else { return (&[], words, &[]) };
+    let Some(dashes) = words.iter().position(|word| *word == "--") else {
+        return (&[], words, &[]);
+    };
     let (before, after) = (&words[..dashes], &words[dashes + 1..]);
     if before.first().is_some_and(|first| !is_option(first)) && has_method(after) {
         return (before, after, &[]);
@@ -107,13 +136,20 @@ impl WordReader<'_> {
             self.has_mode = true;
             return Ok(());
         }
-        if let Some(more) = word.strip_prefix("-q").filter(|more| more.starts_with(['q', 'e'])) {
+        if let Some(more) = word
+            .strip_prefix("-q")
+            .filter(|more| more.starts_with(['q', 'e']))
+        {
             self.rest.push_front(format!("-{more}"));
             return self.read_word("-q".to_owned());
         }
         let (name, value) = name_and_value(&word);
         if let Some(refusal) = inspector::refusal(name) {
-            return Err(if self.is_in_command() { format!("{refusal}. {SEPARATE}") } else { refusal });
+            return Err(if self.is_in_command() {
+                format!("{refusal}. {SEPARATE}")
+            } else {
+                refusal
+            });
         }
         if inspector::ABOUT.contains(&name) {
             return self.add_about(name);
@@ -127,7 +163,9 @@ impl WordReader<'_> {
     fn add_to_target(&mut self, word: String) -> Result<(), CommandError> {
         match &self.place {
             WordPosition::BeforeCommand if is_url(&word) => self.place = WordPosition::AfterCommand,
-            WordPosition::BeforeCommand if has_method(&self.line.options) => self.place = WordPosition::InLateCommand,
+            WordPosition::BeforeCommand if has_method(&self.line.options) => {
+                self.place = WordPosition::InLateCommand
+            }
             WordPosition::BeforeCommand => self.place = WordPosition::InCommand,
             WordPosition::AfterOwnOption(name) => return Err(ambiguous(name)),
             WordPosition::ApartFromCommand => {
@@ -169,7 +207,9 @@ impl WordReader<'_> {
         {
             return Err(refusal);
         }
-        if self.place == WordPosition::InLateCommand || self.place == WordPosition::InCommand && name == "--method" {
+        if self.place == WordPosition::InLateCommand
+            || self.place == WordPosition::InCommand && name == "--method"
+        {
             self.place = WordPosition::AfterCommand;
         }
         Ok(())
@@ -198,18 +238,26 @@ impl WordReader<'_> {
     fn pass_to_server(&mut self, word: &str) {
         let (name, _) = name_and_value(word);
         if name.starts_with("--") && self.find(name).is_some() {
-            self.line.warnings.push(format!("{name} went to the server; for mcptriage, put it after --method"));
+            self.line.warnings.push(format!(
+                "{name} went to the server; for mcptriage, put it after --method"
+            ));
         } else if is_long_option_of_check(name) {
-            self.line.warnings.push(format!("{name} went to the server; it is an option of check, but not of inspect"));
+            self.line.warnings.push(format!(
+                "{name} went to the server; it is an option of check, but not of inspect"
+            ));
         } else if let Some(meant) = misspelt(name) {
-            self.line.warnings.push(format!("an option like {meant} went to the server; check its spelling"));
+            self.line.warnings.push(format!(
+                "an option like {meant} went to the server; check its spelling"
+            ));
         }
         self.line.target.push(word.to_owned());
     }
 
     /// Adds one of our options with its values, and returns the first, which is empty for a flag.
     fn add_option(&mut self, name: &str, attached: Option<&str>) -> Result<String, CommandError> {
-        let takes_value = self.find(name).is_some_and(|option| option.get_action().takes_values());
+        let takes_value = self
+            .find(name)
+            .is_some_and(|option| option.get_action().takes_values());
         let value = match (takes_value, attached) {
             (false, None) => {
                 self.line.options.push(name.to_owned());
@@ -220,8 +268,9 @@ impl WordReader<'_> {
             (true, None) => self.next_value(name)?,
         };
         self.line.options.push(format!("{name}={value}"));
-        let is_further =
-            |word: &mut String| inspector::is_further_value(name, word) && !is_option(word) && !is_url(word);
+        let is_further = |word: &mut String| {
+            inspector::is_further_value(name, word) && !is_option(word) && !is_url(word)
+        };
         while attached.is_none()
             && let Some(further) = self.rest.pop_front_if(is_further)
         {
@@ -232,12 +281,21 @@ impl WordReader<'_> {
 
     /// After `--output $UNSET`, the next option must not be taken for a file's name.
     fn next_value(&mut self, name: &str) -> Result<String, CommandError> {
-        let value = self.rest.pop_front().filter(|word| !word.starts_with("--") && self.find(word).is_none());
-        value.ok_or_else(|| format!("{name} needs a value; write one that looks like an option as {name}=VALUE"))
+        let value = self
+            .rest
+            .pop_front()
+            .filter(|word| !word.starts_with("--") && self.find(word).is_none());
+        value.ok_or_else(|| {
+            format!("{name} needs a value; write one that looks like an option as {name}=VALUE")
+        })
     }
 
     fn unknown(&self, name: &str) -> CommandError {
-        let subject = if is_plain_name(name) { name } else { "one of the options" };
+        let subject = if is_plain_name(name) {
+            name
+        } else {
+            "one of the options"
+        };
         if let Some(meant) = misspelt(name) {
             return format!("{subject} is not an option of inspect; did you mean {meant}?");
         }
@@ -248,37 +306,55 @@ impl WordReader<'_> {
     }
 
     fn is_in_command(&self) -> bool {
-        matches!(self.place, WordPosition::InCommand | WordPosition::InLateCommand)
+        matches!(
+            self.place,
+            WordPosition::InCommand | WordPosition::InLateCommand
+        )
     }
 
     fn find(&self, name: &str) -> Option<&clap::Arg> {
         self.known.get_arguments().find(|option| {
-            option.get_long().is_some_and(|long| name.strip_prefix("--") == Some(long))
-                || option.get_short().is_some_and(|short| name == format!("-{short}"))
+            option
+                .get_long()
+                .is_some_and(|long| name.strip_prefix("--") == Some(long))
+                || option
+                    .get_short()
+                    .is_some_and(|short| name == format!("-{short}"))
         })
     }
 }
 
 fn is_long_option_of_check(name: &str) -> bool {
-    let Some(long) = name.strip_prefix("--") else { return false };
+    let Some(long) = name.strip_prefix("--") else {
+        return false;
+    };
     let check = check::Args::augment_args(clap::Command::new("check"));
-    check.get_arguments().any(|option| option.get_long() == Some(long))
+    check
+        .get_arguments()
+        .any(|option| option.get_long() == Some(long))
 }
 
 fn ambiguous(name: &str) -> CommandError {
-    format!("{name} could be the server's or ours. If it is ours, put it before the command. {SEPARATE}")
+    format!(
+        "{name} could be the server's or ours. If it is ours, put it before the command. {SEPARATE}"
+    )
 }
 
 /// The Inspector's option that this one is a slip of the keyboard away from.
 fn misspelt(name: &str) -> Option<&'static str> {
-    let meant = closest(name, inspector::options().filter(|option| option.starts_with("--")))?;
+    let meant = closest(
+        name,
+        inspector::options().filter(|option| option.starts_with("--")),
+    )?;
     (name.starts_with("--") && strsim::osa_distance(name, meant) <= 1).then_some(meant)
 }
 
 /// Splits `--name=value`, and the Inspector's `-eNAME=value`.
 fn name_and_value(word: &str) -> (&str, Option<&str>) {
     match word.split_once('=') {
-        Some((name, _)) if name.starts_with("-e") && name != "-e" => ("-e", word.strip_prefix("-e")),
+        Some((name, _)) if name.starts_with("-e") && name != "-e" => {
+            ("-e", word.strip_prefix("-e"))
+        }
         Some((name, value)) => (name, Some(value)),
         None => (word, None),
     }
@@ -287,7 +363,9 @@ fn name_and_value(word: &str) -> (&str, Option<&str>) {
 /// Whether it is safe to show, which `-pPASSWORD` or a pasted key is not.
 fn is_plain_name(name: &str) -> bool {
     const LONGEST_WORD: usize = 12;
-    let is_word = |word: &str| word.len() <= LONGEST_WORD && word.bytes().all(|byte| byte.is_ascii_lowercase());
+    let is_word = |word: &str| {
+        word.len() <= LONGEST_WORD && word.bytes().all(|byte| byte.is_ascii_lowercase())
+    };
     match name.strip_prefix("--") {
         Some(long) => long.split('-').all(is_word),
         None => name.len() == 2,
@@ -295,7 +373,9 @@ fn is_plain_name(name: &str) -> bool {
 }
 
 fn has_method(words: &[impl AsRef<str>]) -> bool {
-    words.iter().any(|word| name_and_value(word.as_ref()).0 == "--method")
+    words
+        .iter()
+        .any(|word| name_and_value(word.as_ref()).0 == "--method")
 }
 
 fn is_option(word: &str) -> bool {
@@ -303,7 +383,8 @@ fn is_option(word: &str) -> bool {
 }
 
 fn is_url(word: &str) -> bool {
-    ["http://", "https://"]
-        .iter()
-        .any(|scheme| word.get(..scheme.len()).is_some_and(|start| start.eq_ignore_ascii_case(scheme)))
+    ["http://", "https://"].iter().any(|scheme| {
+        word.get(..scheme.len())
+            .is_some_and(|start| start.eq_ignore_ascii_case(scheme))
+    })
 }

@@ -28,7 +28,10 @@ pub(crate) static PROFILE: Profile = Profile {
         Place::new(Base::Home, ".claude/.mcp.json").role(NOT_IN_HOME),
         Place::new(Base::Home, ".claude/mcp.json").role(NOT_IN_HOME),
     ],
-    recognised_by: &[FileName::Exactly(".claude.json"), FileName::Exactly("managed-mcp.json")],
+    recognised_by: &[
+        FileName::Exactly(".claude.json"),
+        FileName::Exactly("managed-mcp.json"),
+    ],
     dialect: Dialect {
         unquoted_values: Tolerance::Refuses,
         projects_key: Some("projects"),
@@ -50,7 +53,13 @@ pub(crate) static PROFILE: Profile = Profile {
             ("ws", EntryKind::Custom),
         ],
         untyped: Untyped::CommandOnly,
-        reserved_names: &["workspace", "claude-in-chrome", "computer-use", "Claude Preview", "Claude Browser"],
+        reserved_names: &[
+            "workspace",
+            "claude-in-chrome",
+            "computer-use",
+            "Claude Preview",
+            "Claude Browser",
+        ],
         variables: Variables {
             forms: &[PlaceholderForm::Braced],
             kept_local: &[
@@ -70,7 +79,11 @@ pub(crate) static PROFILE: Profile = Profile {
         adds: &[("CLAUDECODE", "1"), ("CLAUDE_PROJECT_DIR", "{project}")],
         start_limit: Some(Duration::from_secs(30)),
         start_limit_variable: Some("MCP_TIMEOUT"),
-        logs: &[Place::new(Base::Home, ".cache/claude-cli-nodejs/{project}/mcp-logs-{server}/*").on(Platform::Linux)],
+        logs: &[Place::new(
+            Base::Home,
+            ".cache/claude-cli-nodejs/{project}/mcp-logs-{server}/*",
+        )
+        .on(Platform::Linux)],
         ..Launcher::PLAIN
     },
     behavior: ProtocolBehavior {
@@ -92,7 +105,11 @@ pub(crate) static PROFILE: Profile = Profile {
 const TOOLS: Consumer = Consumer {
     source: "https://code.claude.com/docs/en/mcp",
     apis: &[&apis::ANTHROPIC],
-    naming: Naming::prefixed("mcp__", "__", Some((128, Overflow::Refused(Reaction::drops(Basis::Documented))))),
+    naming: Naming::prefixed(
+        "mcp__",
+        "__",
+        Some((128, Overflow::Refused(Reaction::drops(Basis::Documented)))),
+    ),
     schemas: &[
         (
             schema::IssueKind::RootCombinator,
@@ -102,25 +119,50 @@ const TOOLS: Consumer = Consumer {
                 "flattens the schema, and leaves the tool out if it cannot",
             ),
         ),
-        (schema::IssueKind::PropertyName, Reaction::drops(Basis::Documented)),
+        (
+            schema::IssueKind::PropertyName,
+            Reaction::drops(Basis::Documented),
+        ),
         (
             schema::IssueKind::TupleItems,
-            Reaction::new(LimitEffect::Degraded, Basis::Documented, "leaves out the tool or its parameters"),
+            Reaction::new(
+                LimitEffect::Degraded,
+                Basis::Documented,
+                "leaves out the tool or its parameters",
+            ),
         ),
         (
             schema::IssueKind::BooleanBound,
-            Reaction::new(LimitEffect::Degraded, Basis::Documented, "leaves out the tool or its parameters"),
+            Reaction::new(
+                LimitEffect::Degraded,
+                Basis::Documented,
+                "leaves out the tool or its parameters",
+            ),
         ),
-        (schema::IssueKind::OutputDialect, Reaction::OLD_OUTPUT_DIALECT),
+        (
+            schema::IssueKind::OutputDialect,
+            Reaction::OLD_OUTPUT_DIALECT,
+        ),
         (
             schema::IssueKind::UntypedParameter,
-            Reaction::new(LimitEffect::Uncallable, Basis::Occasional, "can send such a value as a string"),
+            Reaction::new(
+                LimitEffect::Uncallable,
+                Basis::Occasional,
+                "can send such a value as a string",
+            ),
         ),
     ],
-    description_chars: Some((4096, Reaction::new(LimitEffect::Degraded, Basis::Documented, "cuts it short"))),
+    description_chars: Some((
+        4096,
+        Reaction::new(LimitEffect::Degraded, Basis::Documented, "cuts it short"),
+    )),
     result_chars: Some((
         50_000,
-        Reaction::new(LimitEffect::Degraded, Basis::Documented, "hands the model a file in its place"),
+        Reaction::new(
+            LimitEffect::Degraded,
+            Basis::Documented,
+            "hands the model a file in its place",
+        ),
     )),
     ..Consumer::unlimited(NAME)
 };
@@ -141,19 +183,39 @@ const LOG: LogFormat = LogFormat {
     starts: &[TextMatch::Starts("Starting connection")],
     meanings: &[
         (TextMatch::Starts("Server stderr: "), LogMeaning::Stderr),
-        (TextMatch::Starts("Successfully connected"), LogMeaning::Connected),
-        (TextMatch::Starts("Connection established"), LogMeaning::Connected),
+        (
+            TextMatch::Starts("Successfully connected"),
+            LogMeaning::Connected,
+        ),
+        (
+            TextMatch::Starts("Connection established"),
+            LogMeaning::Connected,
+        ),
         (TextMatch::Starts("Sending SIG"), LogMeaning::Stopped),
-        (TextMatch::Starts("MCP server process exited cleanly"), LogMeaning::Stopped),
-        (TextMatch::Starts("Connection failed"), LogMeaning::Complaint),
+        (
+            TextMatch::Starts("MCP server process exited cleanly"),
+            LogMeaning::Stopped,
+        ),
+        (
+            TextMatch::Starts("Connection failed"),
+            LogMeaning::Complaint,
+        ),
         (TextMatch::Starts("Connection error"), LogMeaning::Complaint),
-        (TextMatch::Starts("Ignoring non-JSON"), LogMeaning::Complaint),
-        (TextMatch::Contains("onnection failed after "), LogMeaning::Complaint),
+        (
+            TextMatch::Starts("Ignoring non-JSON"),
+            LogMeaning::Complaint,
+        ),
+        (
+            TextMatch::Contains("onnection failed after "),
+            LogMeaning::Complaint,
+        ),
         (TextMatch::AnyError, LogMeaning::Complaint),
     ],
     closed: &["CONNECTION_CLOSED"],
     not_started: &["Missing environment variables", "'cmd /c' wrapper"],
-    ..LogFormat::new(LogLayout::Debug { marker: "MCP server " })
+    ..LogFormat::new(LogLayout::Debug {
+        marker: "MCP server ",
+    })
 };
 
 const ERRORS: &[ErrorWording] = &[
@@ -161,7 +223,10 @@ const ERRORS: &[ErrorWording] = &[
     ErrorWording::new(Symptom::EntryRefused, &["has a \"url\" but no \"type\""])
         .means("the entry has a `url` and no `type`, so the client skips it")
         .fix("Add `\"type\": \"http\"` to the entry"),
-    ErrorWording::new(Symptom::EntryRefused, &["adhere to MCP server configuration schema"]),
+    ErrorWording::new(
+        Symptom::EntryRefused,
+        &["adhere to MCP server configuration schema"],
+    ),
     ErrorWording::new(Symptom::StdoutNoise, &["Ignoring non-JSON line"]),
     ErrorWording::new(Symptom::ResultTooLarge, &["exceeds maximum allowed tokens"])
         .fix("Return less, or raise MAX_MCP_OUTPUT_TOKENS"),

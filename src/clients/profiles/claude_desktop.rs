@@ -12,33 +12,57 @@ pub(crate) static PROFILE: Profile = Profile {
     as_of: "2027-01-02",
     places: &[
         // The MSIX build reads its own copy, even though "Edit Config" opens the other.
-        Place::new(LOCAL_APP_DATA, "Packages/Claude_*/LocalCache/Roaming/Claude/claude_desktop_config.json")
-            .on(Platform::Windows)
-            .role(PlaceRole::Replaces { confirmed: false }),
+        Place::new(
+            LOCAL_APP_DATA,
+            "Packages/Claude_*/LocalCache/Roaming/Claude/claude_desktop_config.json",
+        )
+        .on(Platform::Windows)
+        .role(PlaceRole::Replaces { confirmed: false }),
         Place::new(Base::AppData, "Claude/claude_desktop_config.json"),
     ],
     recognised_by: &[FileName::Exactly("claude_desktop_config.json")],
-    dialect: Dialect { other_fields: &["type"], untyped: Untyped::CommandOnly, ..Dialect::PLAIN },
+    dialect: Dialect {
+        other_fields: &["type"],
+        untyped: Untyped::CommandOnly,
+        ..Dialect::PLAIN
+    },
     launcher: Launcher {
         inherits: Inherits::Only {
-            unix: &["HOME", "LOGNAME", "PATH", "SHELL", "USER", "__CF_USER_TEXT_ENCODING"],
+            unix: &[
+                "HOME",
+                "LOGNAME",
+                "PATH",
+                "SHELL",
+                "USER",
+                "__CF_USER_TEXT_ENCODING",
+            ],
             windows: Inherits::SDK_ON_WINDOWS,
         },
         splits_shim_arguments: true,
         folder: Folder::Root,
         start_limit: Some(Duration::from_secs(60)),
         logs: &[
-            Place::new(Base::Home, "Library/Logs/Claude/mcp-server-{server}.log").on(Platform::MacOs),
-            Place::new(LOCAL_APP_DATA, "Packages/Claude_*/LocalCache/Roaming/Claude/logs/mcp-server-{server}.log")
-                .on(Platform::Windows),
-            Place::new(LOCAL_APP_DATA, "Packages/Claude_*/LocalCache/Local/Claude/logs/mcp-server-{server}.log")
-                .on(Platform::Windows),
+            Place::new(Base::Home, "Library/Logs/Claude/mcp-server-{server}.log")
+                .on(Platform::MacOs),
+            Place::new(
+                LOCAL_APP_DATA,
+                "Packages/Claude_*/LocalCache/Roaming/Claude/logs/mcp-server-{server}.log",
+            )
+            .on(Platform::Windows),
+            Place::new(
+                LOCAL_APP_DATA,
+                "Packages/Claude_*/LocalCache/Local/Claude/logs/mcp-server-{server}.log",
+            )
+            .on(Platform::Windows),
             Place::new(Base::AppData, "Claude/logs/mcp-server-{server}.log"),
         ],
         assumed: Some("how it builds its PATH"),
         ..Launcher::PLAIN
     },
-    behavior: ProtocolBehavior { first_id: Some(0), ..ProtocolBehavior::ASSUMED },
+    behavior: ProtocolBehavior {
+        first_id: Some(0),
+        ..ProtocolBehavior::ASSUMED
+    },
     trust: TrustStore::BundledNode,
     tools: TOOLS,
     log: Some(LOG),
@@ -49,10 +73,17 @@ const TOOLS: Consumer = Consumer {
     source: "https://claude.com/docs/connectors/building",
     apis: &[&apis::ANTHROPIC],
     naming: Naming::strict(64, Basis::Observed),
-    schemas: &[(schema::IssueKind::OutputDialect, Reaction::OLD_OUTPUT_DIALECT)],
+    schemas: &[(
+        schema::IssueKind::OutputDialect,
+        Reaction::OLD_OUTPUT_DIALECT,
+    )],
     result_chars: Some((
         150_000,
-        Reaction::new(LimitEffect::Degraded, Basis::Documented, "does not pass it all to the model"),
+        Reaction::new(
+            LimitEffect::Degraded,
+            Basis::Documented,
+            "does not pass it all to the model",
+        ),
     )),
     // Its chat waits for 240 s, but its Code tab and older builds do not.
     call_seconds: Some(60),
@@ -76,14 +107,38 @@ const LOG: LogFormat = LogFormat {
     ],
     starts: &[TextMatch::Starts("Initializing server...")],
     meanings: &[
-        (TextMatch::Starts("Using MCP server command: "), LogMeaning::CommandWithDetails),
-        (TextMatch::Starts("Message from client: "), LogMeaning::SentInPart),
-        (TextMatch::Starts("Message from server: "), LogMeaning::ReceivedInPart),
-        (TextMatch::Starts("Client transport closed"), LogMeaning::Stopped),
-        (TextMatch::Starts("Shutting down server"), LogMeaning::Stopped),
-        (TextMatch::Starts("Server transport closed ("), LogMeaning::Stopped),
-        (TextMatch::Starts("Server transport closed"), LogMeaning::EndedWithAdvice),
-        (TextMatch::Starts("Server disconnected"), LogMeaning::EndedWithAdvice),
+        (
+            TextMatch::Starts("Using MCP server command: "),
+            LogMeaning::CommandWithDetails,
+        ),
+        (
+            TextMatch::Starts("Message from client: "),
+            LogMeaning::SentInPart,
+        ),
+        (
+            TextMatch::Starts("Message from server: "),
+            LogMeaning::ReceivedInPart,
+        ),
+        (
+            TextMatch::Starts("Client transport closed"),
+            LogMeaning::Stopped,
+        ),
+        (
+            TextMatch::Starts("Shutting down server"),
+            LogMeaning::Stopped,
+        ),
+        (
+            TextMatch::Starts("Server transport closed ("),
+            LogMeaning::Stopped,
+        ),
+        (
+            TextMatch::Starts("Server transport closed"),
+            LogMeaning::EndedWithAdvice,
+        ),
+        (
+            TextMatch::Starts("Server disconnected"),
+            LogMeaning::EndedWithAdvice,
+        ),
         (TextMatch::AnyError, LogMeaning::Complaint),
     ],
     ..LogFormat::new(LogLayout::Tagged)

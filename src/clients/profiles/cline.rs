@@ -10,8 +10,17 @@ pub(crate) static PROFILE: Profile = Profile {
     source: "https://github.com/cline/cline/blob/21cb8d2/apps/vscode/src/services/mcp/schemas.ts",
     as_of: "2027-01-02",
     places: &[
-        Place::new(Base::VariableOr("CLINE_MCP_SETTINGS_PATH", ".cline/data/settings/cline_mcp_settings.json"), ""),
-        Place::new(Base::AppData, "Code/User/globalStorage/saoudrizwan.claude-dev/settings/cline_mcp_settings.json"),
+        Place::new(
+            Base::VariableOr(
+                "CLINE_MCP_SETTINGS_PATH",
+                ".cline/data/settings/cline_mcp_settings.json",
+            ),
+            "",
+        ),
+        Place::new(
+            Base::AppData,
+            "Code/User/globalStorage/saoudrizwan.claude-dev/settings/cline_mcp_settings.json",
+        ),
     ],
     recognised_by: &[FileName::Exactly("cline_mcp_settings.json")],
     dialect: Dialect {
@@ -26,15 +35,37 @@ pub(crate) static PROFILE: Profile = Profile {
             ("headers", Field::Headers),
             ("disabled", Field::Disabled),
         ],
-        other_fields: &["autoApprove", "timeout", "oauth", "metadata", "transportType"],
+        other_fields: &[
+            "autoApprove",
+            "timeout",
+            "oauth",
+            "metadata",
+            "transportType",
+        ],
         nest: Some("transport"),
-        types: &[("stdio", EntryKind::Stdio), ("streamableHttp", EntryKind::STREAMABLE), ("sse", EntryKind::OLD_SSE)],
+        types: &[
+            ("stdio", EntryKind::Stdio),
+            ("streamableHttp", EntryKind::STREAMABLE),
+            ("sse", EntryKind::OLD_SSE),
+        ],
         untyped: Untyped::CommandOr(Some(HttpTransport::OldSse)),
-        variables: Variables { forms: &[PlaceholderForm::DollarEnv], confirmed: true, ..Variables::NONE },
+        variables: Variables {
+            forms: &[PlaceholderForm::DollarEnv],
+            confirmed: true,
+            ..Variables::NONE
+        },
         ..Dialect::PLAIN
     },
-    launcher: Launcher { inherits: Inherits::SDK, folder: Folder::Root, ..Launcher::PLAIN },
-    behavior: ProtocolBehavior { era_is_known: true, first_id: Some(0), ..ProtocolBehavior::ASSUMED },
+    launcher: Launcher {
+        inherits: Inherits::SDK,
+        folder: Folder::Root,
+        ..Launcher::PLAIN
+    },
+    behavior: ProtocolBehavior {
+        era_is_known: true,
+        first_id: Some(0),
+        ..ProtocolBehavior::ASSUMED
+    },
     trust: TrustStore::BundledNode,
     tools: TOOLS,
     log: None,
@@ -46,7 +77,10 @@ const TOOLS: Consumer = Consumer {
     apis: apis::ALL,
     naming: Naming::prefixed("", "__", Some((64, Overflow::Hashed(8)))),
     // Its extension is built on the TypeScript SDK 1, but its command line is not.
-    schemas: &[(schema::IssueKind::BooleanProperty, Reaction::refuses_list(Basis::Observed))],
+    schemas: &[(
+        schema::IssueKind::BooleanProperty,
+        Reaction::refuses_list(Basis::Observed),
+    )],
     call_seconds: Some(60),
     ..Consumer::unlimited(NAME)
 };

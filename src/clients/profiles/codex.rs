@@ -12,7 +12,14 @@ pub(crate) static PROFILE: Profile = Profile {
     places: &[
         Place::new(Base::Project, ".codex/config.toml"),
         Place::new(Base::VariableOr("CODEX_HOME", ".codex"), "config.toml"),
-        Place::new(Base::System { linux: "/etc/codex", macos: "/etc/codex", windows: "" }, "config.toml"),
+        Place::new(
+            Base::System {
+                linux: "/etc/codex",
+                macos: "/etc/codex",
+                windows: "",
+            },
+            "config.toml",
+        ),
     ],
     recognised_by: &[FileName::Extension("toml")],
     dialect: Dialect {
@@ -39,11 +46,17 @@ pub(crate) static PROFILE: Profile = Profile {
         untyped: Untyped::CommandOr(Some(HttpTransport::Streamable)),
         refuses_mixing: true,
         name_punctuation: Some("_:@/.-"),
-        variables: Variables { confirmed: true, ..Variables::NONE },
+        variables: Variables {
+            confirmed: true,
+            ..Variables::NONE
+        },
         ..Dialect::PLAIN
     },
     launcher: Launcher {
-        inherits: Inherits::Only { unix: UNIX, windows: WINDOWS },
+        inherits: Inherits::Only {
+            unix: UNIX,
+            windows: WINDOWS,
+        },
         start_limit: Some(Duration::from_secs(30)),
         ..Launcher::PLAIN
     },
@@ -51,7 +64,11 @@ pub(crate) static PROFILE: Profile = Profile {
         asks: Revision::V2025_06_18,
         era_is_known: true,
         start_limit_setting: Some("startup_timeout_sec"),
-        quirks: &[Quirk::SendsNoUserAgent, Quirk::NeedsStatus202, Quirk::ShowsOnly(Half::StructuredContent)],
+        quirks: &[
+            Quirk::SendsNoUserAgent,
+            Quirk::NeedsStatus202,
+            Quirk::ShowsOnly(Half::StructuredContent),
+        ],
         ..ProtocolBehavior::ASSUMED
     },
     trust: TrustStore::System,
@@ -69,7 +86,11 @@ const TOOLS: Consumer = Consumer {
     pages: Some((100, Reaction::refuses_list(Basis::Documented))),
     schema_bytes: Some((
         5000,
-        Reaction::new(LimitEffect::Degraded, Basis::Documented, "strips descriptions and then structure until it fits"),
+        Reaction::new(
+            LimitEffect::Degraded,
+            Basis::Documented,
+            "strips descriptions and then structure until it fits",
+        ),
     )),
     call_seconds: Some(300),
     ..Consumer::unlimited(NAME)
@@ -111,8 +132,19 @@ const OTHER_FIELDS: &[&str] = &[
     "environment_id", "name",
 ];
 
-const UNIX: &[&str] =
-    &["HOME", "LOGNAME", "PATH", "SHELL", "USER", "__CF_USER_TEXT_ENCODING", "LANG", "LC_ALL", "TERM", "TMPDIR", "TZ"];
+const UNIX: &[&str] = &[
+    "HOME",
+    "LOGNAME",
+    "PATH",
+    "SHELL",
+    "USER",
+    "__CF_USER_TEXT_ENCODING",
+    "LANG",
+    "LC_ALL",
+    "TERM",
+    "TMPDIR",
+    "TZ",
+];
 
 #[rustfmt::skip]
 const WINDOWS: &[&str] = &[

@@ -9,7 +9,10 @@ pub(crate) static PROFILE: Profile = Profile {
     name: NAME,
     source: "https://cursor.com/docs/mcp",
     as_of: "2027-01-02",
-    places: &[Place::new(Base::Project, ".cursor/mcp.json"), Place::new(Base::Home, ".cursor/mcp.json")],
+    places: &[
+        Place::new(Base::Project, ".cursor/mcp.json"),
+        Place::new(Base::Home, ".cursor/mcp.json"),
+    ],
     recognised_by: &[],
     dialect: Dialect {
         fields: &[
@@ -55,7 +58,11 @@ const TOOLS: Consumer = Consumer {
             "",
             Some((
                 60,
-                Overflow::Refused(Reaction::new(LimitEffect::Dropped, Basis::Observed, "may leave the tool out")),
+                Overflow::Refused(Reaction::new(
+                    LimitEffect::Dropped,
+                    Basis::Observed,
+                    "may leave the tool out",
+                )),
             )),
         )
     },
@@ -86,32 +93,86 @@ const LOG: LogFormat = LogFormat {
         TextMatch::Starts("Creating SSE transport"),
     ],
     meanings: &[
-        (TextMatch::Starts("Starting new stdio process with command: "), LogMeaning::CommandLine),
-        (TextMatch::Starts("Successfully connected"), LogMeaning::Connected),
-        (TextMatch::StartsAndContains("Found ", " tools"), LogMeaning::Connected),
-        (TextMatch::Starts("Handling DeleteClient"), LogMeaning::Stopped),
-        (TextMatch::Starts("Handling ReloadClient"), LogMeaning::Stopped),
+        (
+            TextMatch::Starts("Starting new stdio process with command: "),
+            LogMeaning::CommandLine,
+        ),
+        (
+            TextMatch::Starts("Successfully connected"),
+            LogMeaning::Connected,
+        ),
+        (
+            TextMatch::StartsAndContains("Found ", " tools"),
+            LogMeaning::Connected,
+        ),
+        (
+            TextMatch::Starts("Handling DeleteClient"),
+            LogMeaning::Stopped,
+        ),
+        (
+            TextMatch::Starts("Handling ReloadClient"),
+            LogMeaning::Stopped,
+        ),
         (TextMatch::Starts("Cleaning up"), LogMeaning::Stopped),
-        (TextMatch::Starts("Client closed for command"), LogMeaning::Ended),
-        (TextMatch::Starts("Client error for command"), LogMeaning::Complaint),
+        (
+            TextMatch::Starts("Client closed for command"),
+            LogMeaning::Ended,
+        ),
+        (
+            TextMatch::Starts("Client error for command"),
+            LogMeaning::Complaint,
+        ),
         (TextMatch::Starts("Error in MCP: "), LogMeaning::Complaint),
-        (TextMatch::Starts("Failed to reload client"), LogMeaning::Complaint),
-        (TextMatch::Starts("Error connecting to "), LogMeaning::Complaint),
-        (TextMatch::Starts("Error listing tools"), LogMeaning::Complaint),
-        (TextMatch::Starts("Connection failed"), LogMeaning::Complaint),
-        (TextMatch::Starts("Handling CreateClient"), LogMeaning::Nothing),
-        (TextMatch::Starts("Handling ListOfferings"), LogMeaning::Nothing),
-        (TextMatch::Starts("Creating streamableHttp transport"), LogMeaning::Nothing),
-        (TextMatch::Starts("Creating SSE transport"), LogMeaning::Nothing),
-        (TextMatch::Starts("No server info found"), LogMeaning::Nothing),
+        (
+            TextMatch::Starts("Failed to reload client"),
+            LogMeaning::Complaint,
+        ),
+        (
+            TextMatch::Starts("Error connecting to "),
+            LogMeaning::Complaint,
+        ),
+        (
+            TextMatch::Starts("Error listing tools"),
+            LogMeaning::Complaint,
+        ),
+        (
+            TextMatch::Starts("Connection failed"),
+            LogMeaning::Complaint,
+        ),
+        (
+            TextMatch::Starts("Handling CreateClient"),
+            LogMeaning::Nothing,
+        ),
+        (
+            TextMatch::Starts("Handling ListOfferings"),
+            LogMeaning::Nothing,
+        ),
+        (
+            TextMatch::Starts("Creating streamableHttp transport"),
+            LogMeaning::Nothing,
+        ),
+        (
+            TextMatch::Starts("Creating SSE transport"),
+            LogMeaning::Nothing,
+        ),
+        (
+            TextMatch::Starts("No server info found"),
+            LogMeaning::Nothing,
+        ),
         // It logs the server's stderr as errors of its own.
         (TextMatch::AnyError, LogMeaning::Stderr),
     ],
     closed: &["Client closed"],
-    ..LogFormat::new(LogLayout::SharedPanel { name_prefixes: &["user-", "project-"], padding: ("[V2] ", " undefined") })
+    ..LogFormat::new(LogLayout::SharedPanel {
+        name_prefixes: &["user-", "project-"],
+        padding: ("[V2] ", " undefined"),
+    })
 };
 
 const ERRORS: &[ErrorWording] = &[
-    ErrorWording::new(Symptom::ToolNameTooLong, &["Combined server and tool name length"]),
+    ErrorWording::new(
+        Symptom::ToolNameTooLong,
+        &["Combined server and tool name length"],
+    ),
     ErrorWording::new(Symptom::ServerEnded, &["Client closed for command"]),
 ];

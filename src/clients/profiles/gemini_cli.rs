@@ -39,9 +39,17 @@ pub(crate) static PROFILE: Profile = Profile {
             ("timeout", Field::StartLimit(MILLISECONDS)),
         ],
         other_fields: OTHER_FIELDS,
-        types: &[("stdio", EntryKind::Stdio), ("http", EntryKind::STREAMABLE), ("sse", EntryKind::OLD_SSE)],
+        types: &[
+            ("stdio", EntryKind::Stdio),
+            ("http", EntryKind::STREAMABLE),
+            ("sse", EntryKind::OLD_SSE),
+        ],
         variables: Variables {
-            forms: &[PlaceholderForm::Braced, PlaceholderForm::Bare, PlaceholderForm::Percent],
+            forms: &[
+                PlaceholderForm::Braced,
+                PlaceholderForm::Bare,
+                PlaceholderForm::Percent,
+            ],
             unset: Unset::EmptyInEnvAndHeaders,
             dotenv: &[".gemini/.env", ".env"],
             confirmed: true,
@@ -50,7 +58,10 @@ pub(crate) static PROFILE: Profile = Profile {
         ..Dialect::PLAIN
     },
     launcher: Launcher {
-        inherits: Inherits::AllButSecrets { words: SECRET_WORDS, names: SECRET_NAMES },
+        inherits: Inherits::AllButSecrets {
+            words: SECRET_WORDS,
+            names: SECRET_NAMES,
+        },
         adds: &[("GEMINI_CLI", "1")],
         discards: DISCARDS,
         start_limit: Some(Duration::from_secs(600)),
@@ -73,16 +84,32 @@ pub(crate) static PROFILE: Profile = Profile {
 const TOOLS: Consumer = Consumer {
     source: "https://github.com/google-gemini/gemini-cli: mcp-client.ts, mcp-tool.ts (0.61.0)",
     apis: &[&apis::GEMINI],
-    naming: Naming { punctuation: "_-.:", ..Naming::prefixed("mcp_", "_", Some((63, Overflow::Elided))) },
-    pages: Some((1, Reaction::new(LimitEffect::Dropped, Basis::Documented, "never sees the rest"))),
-    result_chars: Some((40_000, Reaction::new(LimitEffect::Degraded, Basis::Documented, "cuts it short"))),
+    naming: Naming {
+        punctuation: "_-.:",
+        ..Naming::prefixed("mcp_", "_", Some((63, Overflow::Elided)))
+    },
+    pages: Some((
+        1,
+        Reaction::new(
+            LimitEffect::Dropped,
+            Basis::Documented,
+            "never sees the rest",
+        ),
+    )),
+    result_chars: Some((
+        40_000,
+        Reaction::new(LimitEffect::Degraded, Basis::Documented, "cuts it short"),
+    )),
     call_seconds: Some(600),
     ..Consumer::unlimited(NAME)
 };
 
 /// What it prints in the terminal, its debug console included.
 const LOG: LogFormat = LogFormat {
-    meanings: &[(TextMatch::AnyError, LogMeaning::Complaint), (TextMatch::Any, LogMeaning::Stderr)],
+    meanings: &[
+        (TextMatch::AnyError, LogMeaning::Complaint),
+        (TextMatch::Any, LogMeaning::Stderr),
+    ],
     ..LogFormat::new(LogLayout::BoxedTerminal(Markers {
         stderr: ("[MCP STDERR (", ")]:"),
         failures: &[
@@ -95,11 +122,17 @@ const LOG: LogFormat = LogFormat {
 };
 
 const ERRORS: &[ErrorWording] = &[
-    ErrorWording::new(Symptom::VariableDiscarded, &["Blocked dangerous environment variable override"])
-        .means("Gemini CLI dropped a variable from the entry's `env`"),
-    ErrorWording::new(Symptom::UntrustedDirectory, &["but current folder is not trusted"])
-        .means("Gemini CLI starts no stdio server in a folder that it does not trust")
-        .fix("Trust the folder with `/permissions`"),
+    ErrorWording::new(
+        Symptom::VariableDiscarded,
+        &["Blocked dangerous environment variable override"],
+    )
+    .means("Gemini CLI dropped a variable from the entry's `env`"),
+    ErrorWording::new(
+        Symptom::UntrustedDirectory,
+        &["but current folder is not trusted"],
+    )
+    .means("Gemini CLI starts no stdio server in a folder that it does not trust")
+    .fix("Trust the folder with `/permissions`"),
 ];
 
 #[rustfmt::skip]
@@ -108,8 +141,18 @@ const OTHER_FIELDS: &[&str] = &[
     "targetServiceAccount", "tcp", "extension",
 ];
 
-const SECRET_WORDS: &[&str] =
-    &["TOKEN", "SECRET", "PASSWORD", "PASSWD", "KEY", "AUTH", "CREDENTIAL", "CREDS", "PRIVATE", "CERT"];
+const SECRET_WORDS: &[&str] = &[
+    "TOKEN",
+    "SECRET",
+    "PASSWORD",
+    "PASSWD",
+    "KEY",
+    "AUTH",
+    "CREDENTIAL",
+    "CREDS",
+    "PRIVATE",
+    "CERT",
+];
 
 #[rustfmt::skip]
 const SECRET_NAMES: &[&str] = &[

@@ -28,7 +28,14 @@ pub(crate) static PROFILE: Profile = Profile {
             ("headers", Field::Headers),
             ("enabled", Field::Enabled),
         ],
-        other_fields: &["name", "display_name", "description", "timeout", "available_tools", "bundled"],
+        other_fields: &[
+            "name",
+            "display_name",
+            "description",
+            "timeout",
+            "available_tools",
+            "bundled",
+        ],
         repeats_name_in: Some("name"),
         types: &[
             ("stdio", EntryKind::Stdio),
@@ -49,10 +56,17 @@ pub(crate) static PROFILE: Profile = Profile {
     },
     launcher: Launcher {
         discards: DISCARDS,
-        assumed: Some("which variables and folder it gives a server, and what its keyring holds for `env_keys`"),
+        assumed: Some(
+            "which variables and folder it gives a server, and what its keyring holds for `env_keys`",
+        ),
         ..Launcher::PLAIN
     },
-    behavior: ProtocolBehavior { probes: true, era_is_known: true, first_id: Some(0), ..ProtocolBehavior::ASSUMED },
+    behavior: ProtocolBehavior {
+        probes: true,
+        era_is_known: true,
+        first_id: Some(0),
+        ..ProtocolBehavior::ASSUMED
+    },
     trust: TrustStore::System,
     tools: TOOLS,
     log: None,

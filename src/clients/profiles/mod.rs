@@ -15,9 +15,9 @@ mod zed;
 use std::time::Duration;
 
 use super::{
-    Base, Dialect, EntryKind, ErrorWording, Field, FileName, Folder, Inherits, Launcher, Place, PlaceRole,
-    PlaceholderForm, Profile, ProtocolBehavior, Quirk, Symptom, Syntax, Tolerance, TrustStore, Unset, Untyped,
-    Variables, apis,
+    Base, Dialect, EntryKind, ErrorWording, Field, FileName, Folder, Inherits, Launcher, Place,
+    PlaceRole, PlaceholderForm, Profile, ProtocolBehavior, Quirk, Symptom, Syntax, Tolerance,
+    TrustStore, Unset, Untyped, Variables, apis,
     log::{LogFormat, LogLayout, LogMeaning, Markers, TextMatch},
     tool_limits::{Basis, Consumer, LimitEffect, Naming, Odd, Overflow, Reaction},
 };

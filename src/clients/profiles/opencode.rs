@@ -42,7 +42,10 @@ pub(crate) static PROFILE: Profile = Profile {
             ("timeout", Field::StartLimit(MILLISECONDS)),
         ],
         other_fields: &["oauth"],
-        types: &[("local", EntryKind::Stdio), ("remote", EntryKind::Http(None))],
+        types: &[
+            ("local", EntryKind::Stdio),
+            ("remote", EntryKind::Http(None)),
+        ],
         untyped: Untyped::Refused,
         variables: Variables {
             forms: &[PlaceholderForm::Env, PlaceholderForm::File],
@@ -57,7 +60,11 @@ pub(crate) static PROFILE: Profile = Profile {
         assumed: Some("the folder that it starts a server in"),
         ..Launcher::PLAIN
     },
-    behavior: ProtocolBehavior { first_id: Some(0), start_limit_setting: Some("timeout"), ..ProtocolBehavior::ASSUMED },
+    behavior: ProtocolBehavior {
+        first_id: Some(0),
+        start_limit_setting: Some("timeout"),
+        ..ProtocolBehavior::ASSUMED
+    },
     trust: TrustStore::BundledNode,
     tools: TOOLS,
     log: None,
@@ -68,7 +75,10 @@ const TOOLS: Consumer = Consumer {
     source: "https://github.com/anomalyco/opencode: packages/opencode/src/mcp/catalog.ts",
     apis: apis::ALL,
     naming: Naming::prefixed("", "_", None),
-    schemas: &[(schema::IssueKind::OutputDialect, Reaction::OLD_OUTPUT_DIALECT)],
+    schemas: &[(
+        schema::IssueKind::OutputDialect,
+        Reaction::OLD_OUTPUT_DIALECT,
+    )],
     call_seconds: Some(60),
     ..Consumer::unlimited(NAME)
 };

@@ -13,13 +13,22 @@ pub(crate) static PROFILE: Profile = Profile {
         Place::new(Base::Project, ".vscode/mcp.json"),
         Place::new(Base::Project, ".mcp.json").written_in(&PORTABLE),
         Place::new(Base::AppData, "Code/User/mcp.json"),
-        Place::new(Base::VariableOr("COPILOT_HOME", ".copilot"), "mcp-config.json").written_in(&COPILOT),
-        Place::new(Base::Project, ".vscode/settings.json").role(PlaceRole::Mistaken(".vscode/mcp.json")),
-        Place::new(Base::AppData, "Code/User/settings.json").role(PlaceRole::Mistaken("Code/User/mcp.json")),
+        Place::new(
+            Base::VariableOr("COPILOT_HOME", ".copilot"),
+            "mcp-config.json",
+        )
+        .written_in(&COPILOT),
+        Place::new(Base::Project, ".vscode/settings.json")
+            .role(PlaceRole::Mistaken(".vscode/mcp.json")),
+        Place::new(Base::AppData, "Code/User/settings.json")
+            .role(PlaceRole::Mistaken("Code/User/mcp.json")),
     ],
     recognised_by: &[],
     dialect: OWN,
-    launcher: Launcher { appends_path: true, ..Launcher::PLAIN },
+    launcher: Launcher {
+        appends_path: true,
+        ..Launcher::PLAIN
+    },
     behavior: ProtocolBehavior {
         era_is_known: true,
         first_id: Some(1),
@@ -35,20 +44,41 @@ pub(crate) static PROFILE: Profile = Profile {
 const TOOLS: Consumer = Consumer {
     source: "https://github.com/microsoft/vscode: mcpServer.ts, toolSchemaNormalizer.ts",
     apis: apis::ALL,
-    naming: Naming { server_chars: Some(13), ..Naming::prefixed("mcp_", "_", Some((64, Overflow::Cut))) },
+    naming: Naming {
+        server_chars: Some(13),
+        ..Naming::prefixed("mcp_", "_", Some((64, Overflow::Cut)))
+    },
     schemas: &[
         (
             schema::IssueKind::ArrayWithoutItems,
-            Reaction::new(LimitEffect::Fails, Basis::Documented, "fails every chat request"),
+            Reaction::new(
+                LimitEffect::Fails,
+                Basis::Documented,
+                "fails every chat request",
+            ),
         ),
-        (schema::IssueKind::BooleanBound, Reaction::drops(Basis::Documented)),
+        (
+            schema::IssueKind::BooleanBound,
+            Reaction::drops(Basis::Documented),
+        ),
         (
             schema::IssueKind::RootCombinator,
-            Reaction::new(LimitEffect::Degraded, Basis::Documented, "removes that keyword"),
+            Reaction::new(
+                LimitEffect::Degraded,
+                Basis::Documented,
+                "removes that keyword",
+            ),
         ),
     ],
     // Grouping tools, or searching for them, gets round the cap.
-    tools: Some((128, Reaction::new(LimitEffect::Fails, Basis::Observed, "can refuse chat requests"))),
+    tools: Some((
+        128,
+        Reaction::new(
+            LimitEffect::Fails,
+            Basis::Observed,
+            "can refuse chat requests",
+        ),
+    )),
     ..Consumer::unlimited(NAME)
 };
 
@@ -67,35 +97,64 @@ const LOG: LogFormat = LogFormat {
     meanings: &[
         (TextMatch::Starts("[server stderr] "), LogMeaning::Stderr),
         (TextMatch::Starts("[server stderr]"), LogMeaning::Stderr),
-        (TextMatch::Starts("Server command line: "), LogMeaning::CommandLine),
+        (
+            TextMatch::Starts("Server command line: "),
+            LogMeaning::CommandLine,
+        ),
         (TextMatch::Starts("[editor -> server] "), LogMeaning::Sent),
-        (TextMatch::Starts("[server -> editor] "), LogMeaning::Received),
-        (TextMatch::Starts("Connection state: Error Process exited with code "), LogMeaning::ExitStatus),
+        (
+            TextMatch::Starts("[server -> editor] "),
+            LogMeaning::Received,
+        ),
+        (
+            TextMatch::Starts("Connection state: Error Process exited with code "),
+            LogMeaning::ExitStatus,
+        ),
         // It says this of a URL too.
-        (TextMatch::Starts("Server exited before responding"), LogMeaning::EndedUnlessFailed),
+        (
+            TextMatch::Starts("Server exited before responding"),
+            LogMeaning::EndedUnlessFailed,
+        ),
         (TextMatch::Starts("Stopping server"), LogMeaning::Stopped),
         (TextMatch::Starts("Discovered "), LogMeaning::Connected),
-        (TextMatch::Starts("Waiting for server to respond"), LogMeaning::Waiting),
+        (
+            TextMatch::Starts("Waiting for server to respond"),
+            LogMeaning::Waiting,
+        ),
         (TextMatch::Starts("Failed to "), LogMeaning::Complaint),
         (TextMatch::Starts("Tool "), LogMeaning::Complaint),
         (TextMatch::Contains(": Error "), LogMeaning::Complaint),
-        (TextMatch::Contains(" invalid JSON schemas"), LogMeaning::Complaint),
+        (
+            TextMatch::Contains(" invalid JSON schemas"),
+            LogMeaning::Complaint,
+        ),
         (TextMatch::AnyError, LogMeaning::Complaint),
     ],
-    ..LogFormat::new(LogLayout::Panel { names_server: "Starting server " })
+    ..LogFormat::new(LogLayout::Panel {
+        names_server: "Starting server ",
+    })
 };
 
 const ERRORS: &[ErrorWording] = &[
-    ErrorWording::new(Symptom::WrongFile, &["MCP servers should not be configured in user settings"])
-        .means("the entry is in `settings.json`, where VS Code no longer wants it")
-        .fix("Move it to `mcp.json`, under `servers`"),
+    ErrorWording::new(
+        Symptom::WrongFile,
+        &["MCP servers should not be configured in user settings"],
+    )
+    .means("the entry is in `settings.json`, where VS Code no longer wants it")
+    .fix("Move it to `mcp.json`, under `servers`"),
     ErrorWording::new(Symptom::EnvFileUnreadable, &["Failed to read envFile"]),
-    ErrorWording::new(Symptom::LengthHeader, &["Failed to parse message: \"Content-Length"]),
+    ErrorWording::new(
+        Symptom::LengthHeader,
+        &["Failed to parse message: \"Content-Length"],
+    ),
     ErrorWording::new(Symptom::StdoutNoise, &["Failed to parse message:"]),
     ErrorWording::new(Symptom::ArrayWithoutItems, &["array type must have items"]),
     ErrorWording::new(Symptom::InvalidSchema, &["tools have invalid JSON schemas"]),
     ErrorWording::new(Symptom::TooManyTools, &["Cannot have more than 128 tools"]),
-    ErrorWording::new(Symptom::StartTimedOut, &["Waiting for server to respond to"]),
+    ErrorWording::new(
+        Symptom::StartTimedOut,
+        &["Waiting for server to respond to"],
+    ),
     ErrorWording::new(Symptom::ServerEnded, &["Server exited before responding"]),
 ];
 
@@ -116,10 +175,26 @@ const OWN: Dialect = Dialect {
     unquoted_values: Tolerance::Accepts,
     key: "servers",
     fields: FIELDS,
-    other_fields: &["dev", "sandboxEnabled", "sandbox", "oauth", "gallery", "version"],
-    types: &[("stdio", EntryKind::Stdio), ("http", EntryKind::Http(None)), ("sse", EntryKind::Http(None))],
+    other_fields: &[
+        "dev",
+        "sandboxEnabled",
+        "sandbox",
+        "oauth",
+        "gallery",
+        "version",
+    ],
+    types: &[
+        ("stdio", EntryKind::Stdio),
+        ("http", EntryKind::Http(None)),
+        ("sse", EntryKind::Http(None)),
+    ],
     variables: Variables {
-        forms: &[PlaceholderForm::DollarEnv, PlaceholderForm::Editor, PlaceholderForm::Input, PlaceholderForm::Tilde],
+        forms: &[
+            PlaceholderForm::DollarEnv,
+            PlaceholderForm::Editor,
+            PlaceholderForm::Input,
+            PlaceholderForm::Tilde,
+        ],
         unset: Unset::Empty,
         confirmed: true,
         ..Variables::NONE

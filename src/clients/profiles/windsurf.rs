@@ -48,6 +48,13 @@ pub(crate) static PROFILE: Profile = Profile {
 
 const TOOLS: Consumer = Consumer {
     source: "https://docs.windsurf.com/windsurf/cascade/mcp",
-    tools: Some((100, Reaction::new(LimitEffect::Dropped, Basis::Documented, "cannot use the rest"))),
+    tools: Some((
+        100,
+        Reaction::new(
+            LimitEffect::Dropped,
+            Basis::Documented,
+            "cannot use the rest",
+        ),
+    )),
     ..Consumer::unlimited(NAME)
 };

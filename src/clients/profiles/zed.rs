@@ -32,7 +32,11 @@ pub(crate) static PROFILE: Profile = Profile {
         other_fields: &["source", "settings", "timeout", "remote", "oauth"],
         nest: Some("command"),
         variables: Variables {
-            forms: &[PlaceholderForm::Braced, PlaceholderForm::Bare, PlaceholderForm::Tilde],
+            forms: &[
+                PlaceholderForm::Braced,
+                PlaceholderForm::Bare,
+                PlaceholderForm::Tilde,
+            ],
             only_in: &[Field::Command, Field::Args],
             unset: Unset::Empty,
             ..Variables::NONE
@@ -53,7 +57,14 @@ pub(crate) static PROFILE: Profile = Profile {
 
 const TOOLS: Consumer = Consumer {
     source: "https://github.com/zed-industries/zed: assets/settings/default.json",
-    pages: Some((1, Reaction::new(LimitEffect::Dropped, Basis::Unconfirmed, "is said never to see the rest"))),
+    pages: Some((
+        1,
+        Reaction::new(
+            LimitEffect::Dropped,
+            Basis::Unconfirmed,
+            "is said never to see the rest",
+        ),
+    )),
     call_seconds: Some(60),
     ..Consumer::unlimited(NAME)
 };

@@ -11,7 +11,10 @@ use crate::schema::IssueKind;
 #[derive(Debug)]
 pub(crate) struct Consumer {
     pub name: &'static str,
-    #[expect(dead_code, reason = "it is for whoever checks this data against its source")]
+    #[expect(
+        dead_code,
+        reason = "it is for whoever checks this data against its source"
+    )]
     pub source: &'static str,
     /// The model APIs to which it passes tools, under its own names for them.
     pub apis: &'static [&'static Consumer],
@@ -38,7 +41,9 @@ pub(crate) struct Reaction {
 }
 
 /// From most to least harmful.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, schemars::JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, schemars::JsonSchema,
+)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum LimitEffect {
     /// Every request to the model fails, or the whole tool list does.
@@ -68,7 +73,9 @@ pub(crate) enum Basis {
 /// Every client, and then what stands behind them.
 pub(crate) fn consumers() -> impl Iterator<Item = &'static Consumer> {
     let clients = PROFILES.iter().map(|client| &client.tools);
-    clients.chain([&apis::TYPESCRIPT_SDK]).chain(apis::ALL.iter().copied())
+    clients
+        .chain([&apis::TYPESCRIPT_SDK])
+        .chain(apis::ALL.iter().copied())
 }
 
 impl Consumer {
@@ -97,11 +104,18 @@ impl PartialEq for Consumer {
 }
 
 impl Reaction {
-    pub(super) const OLD_OUTPUT_DIALECT: Self =
-        Self::new(LimitEffect::Uncallable, Basis::Occasional, "failed every call in builds of mid-2026");
+    pub(super) const OLD_OUTPUT_DIALECT: Self = Self::new(
+        LimitEffect::Uncallable,
+        Basis::Occasional,
+        "failed every call in builds of mid-2026",
+    );
 
     pub(super) const fn new(effect: LimitEffect, basis: Basis, does: &'static str) -> Self {
-        Self { effect, basis, does }
+        Self {
+            effect,
+            basis,
+            does,
+        }
     }
 
     pub(super) const fn refuses(basis: Basis) -> Self {

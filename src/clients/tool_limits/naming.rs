@@ -37,8 +37,14 @@ pub(crate) enum Overflow {
 }
 
 impl Naming {
-    pub(crate) const BARE: Self =
-        Self { affixes: None, server_chars: None, punctuation: "_-", odd: Odd::Unknown, odd_start: None, limit: None };
+    pub(crate) const BARE: Self = Self {
+        affixes: None,
+        server_chars: None,
+        punctuation: "_-",
+        odd: Odd::Unknown,
+        odd_start: None,
+        limit: None,
+    };
 
     /// The server's name goes before the tool's, and characters that are not accepted are replaced.
     pub(crate) const fn prefixed(
@@ -46,13 +52,22 @@ impl Naming {
         separator: &'static str,
         limit: Option<(usize, Overflow)>,
     ) -> Self {
-        Self { affixes: Some((prefix, separator)), odd: Odd::Replaced, limit, ..Self::BARE }
+        Self {
+            affixes: Some((prefix, separator)),
+            odd: Odd::Replaced,
+            limit,
+            ..Self::BARE
+        }
     }
 
     /// The name stays as it is, and one that is odd or too long fails every request.
     pub(crate) const fn strict(length: usize, basis: Basis) -> Self {
         let refusal = Reaction::refuses(basis);
-        Self { odd: Odd::Refused(refusal), limit: Some((length, Overflow::Refused(refusal))), ..Self::BARE }
+        Self {
+            odd: Odd::Refused(refusal),
+            limit: Some((length, Overflow::Refused(refusal))),
+            ..Self::BARE
+        }
     }
 
     pub(crate) fn accepts(&self, character: char) -> bool {

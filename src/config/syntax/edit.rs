@@ -3,7 +3,8 @@
 use serde_json::Value as Json;
 
 use super::{
-    BYTE_ORDER_MARK, Node, NodeLayout, Span, Syntax, Value, line_around, parse, repaired, splice, with_blanks, write,
+    BYTE_ORDER_MARK, Node, NodeLayout, Span, Syntax, Value, line_around, parse, repaired, splice,
+    with_blanks, write,
 };
 use crate::target::config_change::{Edit, PathStep};
 
@@ -12,7 +13,9 @@ impl Edit {
     pub(crate) fn apply(&self, text: &str, syntax: Syntax) -> Option<String> {
         match self {
             Self::Repair => return repaired(text, syntax),
-            Self::RemoveByteOrderMark => return Some(text.trim_start_matches(BYTE_ORDER_MARK).to_owned()),
+            Self::RemoveByteOrderMark => {
+                return Some(text.trim_start_matches(BYTE_ORDER_MARK).to_owned());
+            }
             _ => {}
         }
         let root = parse(text, syntax).ok()?;
@@ -30,14 +33,24 @@ impl Edit {
             PathStep::Index(index) => value.get_mut(index),
         })?;
         match (self, last) {
-            (Self::Set(_, value), PathStep::Key(key)) => drop(object(parent)?.insert(key.clone(), value.clone())),
-            (Self::Set(_, value), PathStep::Index(index)) => *parent.get_mut(index)? = value.clone(),
+            (Self::Set(_, value), PathStep::Key(key)) => {
+                drop(object(parent)?.insert(key.clone(), value.clone()))
+            }
+            (Self::Set(_, value), PathStep::Index(index)) => {
+                *parent.get_mut(index)? = value.clone()
+            }
             (Self::Insert(_, value), PathStep::Index(index)) => {
-                parent.as_array_mut().filter(|items| *index <= items.len())?.insert(*index, value.clone());
+                parent
+                    .as_array_mut()
+                    .filter(|items| *index <= items.len())?
+                    .insert(*index, value.clone());
             }
             (Self::Remove(_), PathStep::Key(key)) => drop(object(parent)?.remove(key)?),
             (Self::Remove(_), PathStep::Index(index)) => {
-                parent.as_array_mut().filter(|items| *index < items.len())?.remove(*index);
+                parent
+                    .as_array_mut()
+                    .filter(|items| *index < items.len())?
+                    .remove(*index);
             }
             (Self::Rename(_, new), PathStep::Key(key)) => {
                 let members = object(parent).filter(|members| !members.contains_key(new))?;
@@ -76,7 +89,13 @@ impl SourceText<'_> {
             (Edit::Remove(_), PathStep::Index(index)) => self.remove(root.at(steps)?, *index),
             (Edit::Remove(_), PathStep::Key(key)) => {
                 let parent = root.at(steps)?;
-                self.remove(parent, parent.members().iter().rposition(|member| member.key == *key)?)
+                self.remove(
+                    parent,
+                    parent
+                        .members()
+                        .iter()
+                        .rposition(|member| member.key == *key)?,
+                )
             }
             (Edit::Rename(_, new), PathStep::Key(key)) => self.rename(root.at(steps)?, key, new),
             _ => None,
@@ -86,11 +105,19 @@ impl SourceText<'_> {
     fn set(self, root: &Node, path: &[PathStep], value: Json) -> Option<String> {
         if let Some(node) = root.at(path) {
             let space = if node.span.is_empty() { " " } else { "" };
-            return splice(self.text, node.span.clone(), &format!("{space}{}", write::inline(&value, self.syntax)));
+            return splice(
+                self.text,
+                node.span.clone(),
+                &format!("{space}{}", write::inline(&value, self.syntax)),
+            );
         }
-        let (PathStep::Key(key), steps) = path.split_last()? else { return None };
+        let (PathStep::Key(key), steps) = path.split_last()? else {
+            return None;
+        };
         match root.at(steps).filter(|parent| parent.is_map()) {
-            Some(parent) => self.insert(parent, usize::MAX, &write::member(key, &value, self.syntax)),
+            Some(parent) => {
+                self.insert(parent, usize::MAX, &write::member(key, &value, self.syntax))
+            }
             None => self.set(root, steps, Json::from_iter([(key, value)])),
         }
     }
@@ -103,11 +130,19 @@ impl SourceText<'_> {
             return splice(self.text, member.key_span.clone(), &new);
         }
         let start = line_around(self.text, member.key_span.start).start;
-        let (lead, old) = (self.text.get(start..member.key_span.start)?, self.text.get(member.key_span.clone())?);
-        if !lead.trim_start().starts_with('[') && !matches!(member.node.value, Value::Map(_, NodeLayout::Lines)) {
+        let (lead, old) = (
+            self.text.get(start..member.key_span.start)?,
+            self.text.get(member.key_span.clone())?,
+        );
+        if !lead.trim_start().starts_with('[')
+            && !matches!(member.node.value, Value::Map(_, NodeLayout::Lines))
+        {
             return splice(self.text, member.key_span.clone(), &new);
         }
-        let renamed = |line: &str| match line.strip_prefix(lead).and_then(|rest| rest.strip_prefix(old)) {
+        let renamed = |line: &str| match line
+            .strip_prefix(lead)
+            .and_then(|rest| rest.strip_prefix(old))
+        {
             Some(rest) if rest.starts_with(['.', ']']) => format!("{lead}{new}{rest}"),
             _ => line.to_owned(),
         };
@@ -117,19 +152,36 @@ impl SourceText<'_> {
     /// Adds `new` before the child at `index`, or after the last one.
     fn insert(self, parent: &Node, index: usize, new: &str) -> Option<String> {
         let (children, layout) = children(parent)?;
-        let newline = if self.text.contains("\r\n") { "\r\n" } else { "\n" };
+        let newline = if self.text.contains("\r\n") {
+            "\r\n"
+        } else {
+            "\n"
+        };
         let Some(sibling) = children.get(index).or(children.last()) else {
             return match layout {
                 NodeLayout::Brackets => self.put(parent.span.start + 1, new),
-                _ => self.put(line_around(self.text, parent.span.start).end, &format!("{newline}{new}")),
+                _ => self.put(
+                    line_around(self.text, parent.span.start).end,
+                    &format!("{newline}{new}"),
+                ),
             };
         };
         // What stands before the sibling on its line: indentation, YAML's dash, or the start of a dotted key.
-        let lead = self.text.get(line_around(self.text, sibling.start).start..sibling.start)?;
+        let lead = self
+            .text
+            .get(line_around(self.text, sibling.start).start..sibling.start)?;
         let lead = lead.trim_start_matches(BYTE_ORDER_MARK);
-        let comma = if layout == NodeLayout::Brackets { "," } else { "" };
+        let comma = if layout == NodeLayout::Brackets {
+            ","
+        } else {
+            ""
+        };
         let has_own_line = layout != NodeLayout::Brackets || lead.trim().is_empty();
-        let gap = if has_own_line { format!("{newline}{lead}") } else { " ".into() };
+        let gap = if has_own_line {
+            format!("{newline}{lead}")
+        } else {
+            " ".into()
+        };
         if index < children.len() {
             return self.put(sibling.start, &format!("{new}{comma}{gap}"));
         }
@@ -137,9 +189,17 @@ impl SourceText<'_> {
         let line_end = line_around(self.text, sibling.end).end;
         let rest = self.text.get(sibling.end..line_end)?.trim_start();
         let remark = rest.trim_start_matches(',').trim_start();
-        match (has_own_line && (remark.is_empty() || remark.starts_with('#') || remark.starts_with("//")), rest) {
+        match (
+            has_own_line
+                && (remark.is_empty() || remark.starts_with('#') || remark.starts_with("//")),
+            rest,
+        ) {
             (true, rest) if rest.starts_with(',') => self.put(line_end, &format!("{gap}{new},")),
-            (true, _) => splice(&self.put(line_end, &format!("{gap}{new}"))?, sibling.end..sibling.end, comma),
+            (true, _) => splice(
+                &self.put(line_end, &format!("{gap}{new}"))?,
+                sibling.end..sibling.end,
+                comma,
+            ),
             (false, _) => self.put(sibling.end, &format!("{comma}{gap}{new}")),
         }
     }
@@ -153,9 +213,11 @@ impl SourceText<'_> {
             let lead = self.text.get(line.start..child.start)?;
             let start = child.start - lead.trim_start().len();
             return match self.syntax {
-                Syntax::Yaml if children.len() == 1 => {
-                    splice(self.text, start..child.end, if parent.is_map() { " {}" } else { " []" })
-                }
+                Syntax::Yaml if children.len() == 1 => splice(
+                    self.text,
+                    start..child.end,
+                    if parent.is_map() { " {}" } else { " []" },
+                ),
                 _ => splice(self.text, with_blanks(self.text, start..child.end), ""),
             };
         }
@@ -164,10 +226,17 @@ impl SourceText<'_> {
             rest.starts_with(',').then(|| self.text.len() - rest.len())
         };
         if let Some(comma) = comma_after(child.end) {
-            return splice(self.text, with_blanks(self.text, child.start..comma + 1), "");
+            return splice(
+                self.text,
+                with_blanks(self.text, child.start..comma + 1),
+                "",
+            );
         }
         let without = splice(self.text, with_blanks(self.text, child), "")?;
-        match index.checked_sub(1).and_then(|previous| comma_after(children.get(previous)?.end)) {
+        match index
+            .checked_sub(1)
+            .and_then(|previous| comma_after(children.get(previous)?.end))
+        {
             Some(comma) => splice(&without, comma..comma + 1, ""),
             None => Some(without),
         }
@@ -180,16 +249,29 @@ impl SourceText<'_> {
 
 /// The spans of the children that are written inside `parent`, which leaves out TOML's tables under own headers.
 fn children(parent: &Node) -> Option<(Vec<Span>, NodeLayout)> {
-    let (Value::List(_, layout) | Value::Map(_, layout)) = parent.value else { return None };
+    let (Value::List(_, layout) | Value::Map(_, layout)) = parent.value else {
+        return None;
+    };
     let is_inside = |index: usize| {
         let value = parent.members().get(index).map(|member| &member.node.value);
-        !matches!(value, Some(Value::Map(_, NodeLayout::Section) | Value::List(_, NodeLayout::Section)))
+        !matches!(
+            value,
+            Some(Value::Map(_, NodeLayout::Section) | Value::List(_, NodeLayout::Section))
+        )
     };
-    let spans = all_children(parent).into_iter().enumerate().filter(|(index, _)| is_inside(*index));
+    let spans = all_children(parent)
+        .into_iter()
+        .enumerate()
+        .filter(|(index, _)| is_inside(*index));
     Some((spans.map(|(_, span)| span).collect(), layout))
 }
 
 fn all_children(parent: &Node) -> Vec<Span> {
-    let members = parent.members().iter().map(|member| member.key_span.start..member.node.span.end);
-    members.chain(parent.items().iter().map(|item| item.span.clone())).collect()
+    let members = parent
+        .members()
+        .iter()
+        .map(|member| member.key_span.start..member.node.span.end);
+    members
+        .chain(parent.items().iter().map(|item| item.span.clone()))
+        .collect()
 }

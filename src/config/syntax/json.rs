@@ -6,7 +6,9 @@ use jsonc_parser::{
     errors::{ParseError, ParseErrorKind as Error},
 };
 
-use super::{Member, Node, NodeLayout, Span, Syntax, SyntaxError, Value, line_around, pasted_character};
+use super::{
+    Member, Node, NodeLayout, Span, Syntax, SyntaxError, Value, line_around, pasted_character,
+};
 use crate::base::limits::JSON_DEPTH;
 
 pub(crate) fn parse(text: &str, syntax: Syntax) -> Result<Node, SyntaxError> {
@@ -22,10 +24,19 @@ pub(crate) fn parse(text: &str, syntax: Syntax) -> Result<Node, SyntaxError> {
         allow_non_finite_numbers: false,
         allow_extended_string_escapes: false,
     };
-    let parsed = jsonc_parser::parse_to_ast(text, &Default::default(), &options).map_err(|e| explain(text, &e))?;
-    let Some(value) = parsed.value else { return Ok(Node { span: 0..0, value: Value::Null }) };
+    let parsed = jsonc_parser::parse_to_ast(text, &Default::default(), &options)
+        .map_err(|e| explain(text, &e))?;
+    let Some(value) = parsed.value else {
+        return Ok(Node {
+            span: 0..0,
+            value: Value::Null,
+        });
+    };
     let root = convert(value, 0)?;
-    match (syntax == Syntax::Json).then(|| unusual_space(text)).flatten() {
+    match (syntax == Syntax::Json)
+        .then(|| unusual_space(text))
+        .flatten()
+    {
         Some(fault) => Err(fault),
         None => Ok(root),
     }
@@ -34,7 +45,13 @@ pub(crate) fn parse(text: &str, syntax: Syntax) -> Result<Node, SyntaxError> {
 /// The parser above skips Unicode spaces between tokens, which a strict one refuses.
 fn unusual_space(text: &str) -> Option<SyntaxError> {
     let error = serde_json::from_str::<serde::de::IgnoredAny>(text).err()?;
-    pasted_character(text, text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum())
+    pasted_character(
+        text,
+        text.split_inclusive('\n')
+            .take(error.line().saturating_sub(1))
+            .map(str::len)
+            .sum(),
+    )
 }
 
 fn convert(value: ast::Value, depth: usize) -> Result<Node, SyntaxError> {
@@ -44,7 +61,11 @@ fn convert(value: ast::Value, depth: usize) -> Result<Node, SyntaxError> {
     }
     let member = |property: ast::ObjectProp| {
         let key_span = property.name.start()..property.name.end();
-        Ok(Member { key: property.name.into_string(), key_span, node: convert(property.value, depth + 1)? })
+        Ok(Member {
+            key: property.name.into_string(),
+            key_span,
+            node: convert(property.value, depth + 1)?,
+        })
     };
     let value = match value {
         ast::Value::NullKeyword(_) => Value::Null,
@@ -52,12 +73,20 @@ fn convert(value: ast::Value, depth: usize) -> Result<Node, SyntaxError> {
         ast::Value::NumberLit(number) => Value::Number(number.value.to_owned()),
         ast::Value::StringLit(string) => Value::Text(string.value.into_owned()),
         ast::Value::Array(array) => {
-            let items = array.elements.into_iter().map(|item| convert(item, depth + 1));
+            let items = array
+                .elements
+                .into_iter()
+                .map(|item| convert(item, depth + 1));
             Value::List(items.collect::<Result<_, _>>()?, NodeLayout::Brackets)
         }
-        ast::Value::Object(object) => {
-            Value::Map(object.properties.into_iter().map(member).collect::<Result<_, _>>()?, NodeLayout::Brackets)
-        }
+        ast::Value::Object(object) => Value::Map(
+            object
+                .properties
+                .into_iter()
+                .map(member)
+                .collect::<Result<_, _>>()?,
+            NodeLayout::Brackets,
+        ),
     };
     Ok(Node { span, value })
 }
@@ -99,22 +128,34 @@ fn explain(text: &str, error: &ParseError) -> SyntaxError {
 }
 
 fn missing_comma(text: &str, at: usize) -> SyntaxError {
-    let fault = SyntaxError::syntax(at..at, "a comma is missing between two items", "Add a comma");
+    let fault = SyntaxError::syntax(
+        at..at,
+        "a comma is missing between two items",
+        "Add a comma",
+    );
     // With no space after the value, the likelier mistake is a quote inside a string.
-    let is_spaced = text.get(at..).is_some_and(|rest| rest.starts_with(char::is_whitespace));
+    let is_spaced = text
+        .get(at..)
+        .is_some_and(|rest| rest.starts_with(char::is_whitespace));
     match text.get(..at) {
-        Some(before) if before.ends_with('"') && !is_spaced => {
-            SyntaxError { advice: r#"Add a comma, or write a quote inside a string as `\"`"#.into(), ..fault }
-        }
+        Some(before) if before.ends_with('"') && !is_spaced => SyntaxError {
+            advice: r#"Add a comma, or write a quote inside a string as `\"`"#.into(),
+            ..fault
+        },
         _ => fault.becomes(","),
     }
 }
 
 fn single_quotes(text: &str, at: usize) -> SyntaxError {
-    let fault = |span| SyntaxError::syntax(span, "a string is in single quotes", "Use double quotes");
-    let rest = text.get(at + 1..line_around(text, at).end).unwrap_or_default();
+    let fault =
+        |span| SyntaxError::syntax(span, "a string is in single quotes", "Use double quotes");
+    let rest = text
+        .get(at + 1..line_around(text, at).end)
+        .unwrap_or_default();
     match rest.split_once('\'') {
-        Some((inside, _)) if !inside.contains('"') => fault(at..at + inside.len() + 2).becomes(format!("\"{inside}\"")),
+        Some((inside, _)) if !inside.contains('"') => {
+            fault(at..at + inside.len() + 2).becomes(format!("\"{inside}\""))
+        }
         _ => fault(at..at + 1),
     }
 }
@@ -125,10 +166,12 @@ fn foreign_mark(text: &str, at: usize) -> Option<SyntaxError> {
 
     Some(match text.get(line.clone())? {
         rest if rest.starts_with(',') && text.get(..at)?.trim_end().ends_with([',', '{', '[']) => {
-            SyntaxError::syntax(mark, "a comma has no item before it", "Remove the comma").becomes("")
+            SyntaxError::syntax(mark, "a comma has no item before it", "Remove the comma")
+                .becomes("")
         }
         rest if rest.starts_with('#') => {
-            SyntaxError::syntax(line, "`#` starts no comment in JSON", "Remove the comment").goes(text)
+            SyntaxError::syntax(line, "`#` starts no comment in JSON", "Remove the comment")
+                .goes(text)
         }
         rest if rest.starts_with("...") => {
             SyntaxError::syntax(mark, "it has the `...` of an example", "Remove the dots")
@@ -139,15 +182,22 @@ fn foreign_mark(text: &str, at: usize) -> Option<SyntaxError> {
 
 /// A key without quotes, or one of Python's constants.
 fn bare_word(text: &str, span: Span, error: &Error) -> Option<SyntaxError> {
-    let word = text.get(span.clone()).filter(|word| word.starts_with(char::is_alphabetic))?;
+    let word = text
+        .get(span.clone())
+        .filter(|word| word.starts_with(char::is_alphabetic))?;
     if *error == Error::ExpectedStringObjectProperty {
         return Some(
-            SyntaxError::syntax(span, "a key has no quotes", "Put it in double quotes").becomes(format!("\"{word}\"")),
+            SyntaxError::syntax(span, "a key has no quotes", "Put it in double quotes")
+                .becomes(format!("\"{word}\"")),
         );
     }
     Some(match word {
-        "True" | "False" => SyntaxError::syntax(span, "a boolean has a capital letter", "Write it in lower case")
-            .becomes(word.to_lowercase()),
+        "True" | "False" => SyntaxError::syntax(
+            span,
+            "a boolean has a capital letter",
+            "Write it in lower case",
+        )
+        .becomes(word.to_lowercase()),
         _ => SyntaxError::syntax(span, "a word has no quotes", "Put it in double quotes"),
     })
 }

@@ -44,7 +44,9 @@ pub(crate) enum FaultKind {
 /// Parses `text` as strictly as `syntax` does. A text with no content is `Null`.
 pub(crate) fn parse(text: &str, syntax: Syntax) -> Result<Node, SyntaxError> {
     // Three spaces take the mark's three bytes, so that offsets hold. YAML's parser skips it by itself.
-    let unmarked = text.strip_prefix(BYTE_ORDER_MARK).map(|rest| format!("   {rest}"));
+    let unmarked = text
+        .strip_prefix(BYTE_ORDER_MARK)
+        .map(|rest| format!("   {rest}"));
     let parsed = match syntax {
         Syntax::Yaml => yaml::parse(text),
         Syntax::Toml => toml::parse(unmarked.as_deref().unwrap_or(text)),
@@ -59,7 +61,9 @@ pub(crate) fn repaired(text: &str, syntax: Syntax) -> Option<String> {
     const BUDGET: usize = 64 << 20;
     let mut text = text.to_owned();
     for _ in 0..(BUDGET / (text.len() + 1)).clamp(2, 2000) {
-        let Err(fault) = parse(&text, syntax) else { return Some(text) };
+        let Err(fault) = parse(&text, syntax) else {
+            return Some(text);
+        };
         let (span, replacement) = fault.repair?;
         text = splice(&text, span, &replacement)?;
     }
@@ -74,12 +78,27 @@ pub(crate) fn escape_backslashes(typed: &str) -> String {
     if typed.match_indices(r"\\").any(|(at, _)| is_share(at)) {
         return typed.replace('\\', r"\\");
     }
-    typed.split(r"\\").map(|part| part.replace('\\', r"\\")).collect::<Vec<_>>().join(r"\\")
+    typed
+        .split(r"\\")
+        .map(|part| part.replace('\\', r"\\"))
+        .collect::<Vec<_>>()
+        .join(r"\\")
 }
 
 impl SyntaxError {
-    pub(crate) fn new(kind: FaultKind, span: Span, problem: impl Into<String>, advice: impl Into<String>) -> Self {
-        Self { kind, span, problem: problem.into(), advice: advice.into(), repair: None }
+    pub(crate) fn new(
+        kind: FaultKind,
+        span: Span,
+        problem: impl Into<String>,
+        advice: impl Into<String>,
+    ) -> Self {
+        Self {
+            kind,
+            span,
+            problem: problem.into(),
+            advice: advice.into(),
+            repair: None,
+        }
     }
 
     fn syntax(span: Span, problem: impl Into<String>, advice: impl Into<String>) -> Self {
@@ -87,8 +106,16 @@ impl SyntaxError {
     }
 
     fn too_deep(span: Span) -> Self {
-        let problem = format!("it is nested more than {} levels deep", crate::base::limits::JSON_DEPTH);
-        Self::new(FaultKind::TooDeep, span, problem, "Remove the deeply nested value")
+        let problem = format!(
+            "it is nested more than {} levels deep",
+            crate::base::limits::JSON_DEPTH
+        );
+        Self::new(
+            FaultKind::TooDeep,
+            span,
+            problem,
+            "Remove the deeply nested value",
+        )
     }
 
     /// The fault of the double-quoted string around `at`, in which a backslash starts no valid escape.
@@ -98,22 +125,43 @@ impl SyntaxError {
         let span = start..before.len() + after.find(['"', '\n']).unwrap_or(0);
         let escaped = escape_backslashes(text.get(span.clone()).unwrap_or_default());
         let problem = "a single backslash in a string starts an escape, and this one is not valid";
-        Self::new(FaultKind::Backslash, span, problem, "Double each backslash, or use forward slashes").becomes(escaped)
+        Self::new(
+            FaultKind::Backslash,
+            span,
+            problem,
+            "Double each backslash, or use forward slashes",
+        )
+        .becomes(escaped)
     }
 
     fn goes(self, text: &str) -> Self {
-        Self { repair: Some((with_blanks(text, self.span.clone()), String::new())), ..self }
+        Self {
+            repair: Some((with_blanks(text, self.span.clone()), String::new())),
+            ..self
+        }
     }
 
     fn becomes(self, replacement: impl Into<String>) -> Self {
-        Self { repair: Some((self.span.clone(), replacement.into())), ..self }
+        Self {
+            repair: Some((self.span.clone(), replacement.into())),
+            ..self
+        }
     }
 }
 
 fn markdown_fence(text: &str, at: usize) -> Option<SyntaxError> {
-    let line =
-        Some(line_around(text, at)).filter(|line| text.get(line.clone()).is_some_and(|it| it.starts_with("```")))?;
-    Some(SyntaxError::syntax(line, "it has a Markdown fence", "Remove the lines of backticks").goes(text))
+    let line = Some(line_around(text, at)).filter(|line| {
+        text.get(line.clone())
+            .is_some_and(|it| it.starts_with("```"))
+    })?;
+    Some(
+        SyntaxError::syntax(
+            line,
+            "it has a Markdown fence",
+            "Remove the lines of backticks",
+        )
+        .goes(text),
+    )
 }
 
 /// The faults that a word processor or a web page puts into any syntax, if one is on the line of `at`.
@@ -126,14 +174,28 @@ fn pasted_character(text: &str, at: usize) -> Option<SyntaxError> {
             '"' => is_in_string = !is_in_string,
             '“' | '”' if !is_in_string => {
                 let rest = text.get(span.end..line.end)?;
-                let (inside, closing) = rest.char_indices().find(|(_, c)| matches!(c, '“' | '”' | '"'))?;
+                let (inside, closing) = rest
+                    .char_indices()
+                    .find(|(_, c)| matches!(c, '“' | '”' | '"'))?;
                 let whole = span.start..span.end + inside + closing.len_utf8();
-                let fault = SyntaxError::syntax(whole, "a string is in curly quotes", "Use straight double quotes");
+                let fault = SyntaxError::syntax(
+                    whole,
+                    "a string is in curly quotes",
+                    "Use straight double quotes",
+                );
                 return Some(fault.becomes(format!("\"{}\"", rest.get(..inside)?)));
             }
-            '\u{a0}' | '\u{2000}'..='\u{200d}' | '\u{202f}' | '\u{3000}' | BYTE_ORDER_MARK if !is_in_string => {
-                let problem = format!("U+{:04X} looks like a space but is not one", u32::from(character));
-                return Some(SyntaxError::syntax(span, problem, "Replace it with an ordinary space").becomes(" "));
+            '\u{a0}' | '\u{2000}'..='\u{200d}' | '\u{202f}' | '\u{3000}' | BYTE_ORDER_MARK
+                if !is_in_string =>
+            {
+                let problem = format!(
+                    "U+{:04X} looks like a space but is not one",
+                    u32::from(character)
+                );
+                return Some(
+                    SyntaxError::syntax(span, problem, "Replace it with an ordinary space")
+                        .becomes(" "),
+                );
             }
             _ => {}
         }
@@ -144,15 +206,24 @@ fn pasted_character(text: &str, at: usize) -> Option<SyntaxError> {
 /// The line that holds `at`, without its line ending.
 fn line_around(text: &str, at: usize) -> Span {
     let (before, after) = text.split_at(text.floor_char_boundary(at));
-    before.rfind('\n').map_or(0, |end| end + 1)..before.len() + after.find(['\r', '\n']).unwrap_or(after.len())
+    before.rfind('\n').map_or(0, |end| end + 1)
+        ..before.len() + after.find(['\r', '\n']).unwrap_or(after.len())
 }
 
 /// `span` with the blanks before it, or its whole lines if nothing else is on them.
 fn with_blanks(text: &str, span: Span) -> Span {
-    let before = text.get(..span.start).unwrap_or_default().trim_end_matches([' ', '\t']);
-    let after = text.get(span.end..).unwrap_or_default().trim_start_matches([' ', '\t']);
+    let before = text
+        .get(..span.start)
+        .unwrap_or_default()
+        .trim_end_matches([' ', '\t']);
+    let after = text
+        .get(span.end..)
+        .unwrap_or_default()
+        .trim_start_matches([' ', '\t']);
     match after.strip_prefix("\r\n").or(after.strip_prefix('\n')) {
-        Some(rest) if before.is_empty() || before.ends_with('\n') => before.len()..text.len() - rest.len(),
+        Some(rest) if before.is_empty() || before.ends_with('\n') => {
+            before.len()..text.len() - rest.len()
+        }
         _ => before.len()..span.end,
     }
 }

@@ -2,7 +2,9 @@
 
 use toml_edit::{Document, Item, TableLike, TomlError};
 
-use super::{FaultKind, Member, Node, NodeLayout, Span, SyntaxError, Value, line_around, pasted_character};
+use super::{
+    FaultKind, Member, Node, NodeLayout, Span, SyntaxError, Value, line_around, pasted_character,
+};
 
 pub(crate) fn parse(text: &str) -> Result<Node, SyntaxError> {
     let document = Document::parse(text).map_err(|error| explain(text, &error))?;
@@ -13,14 +15,30 @@ pub(crate) fn parse(text: &str) -> Result<Node, SyntaxError> {
 fn item(text: &str, item: &Item, fallback: Span) -> Node {
     let span = item.span().unwrap_or(fallback);
     match item {
-        Item::None => Node { span, value: Value::Null },
+        Item::None => Node {
+            span,
+            value: Value::Null,
+        },
         Item::Value(inner) => value(text, inner, span),
-        Item::Table(inner) => {
-            table(text, inner, span, if inner.is_dotted() { NodeLayout::Lines } else { NodeLayout::Section })
-        }
+        Item::Table(inner) => table(
+            text,
+            inner,
+            span,
+            if inner.is_dotted() {
+                NodeLayout::Lines
+            } else {
+                NodeLayout::Section
+            },
+        ),
         Item::ArrayOfTables(tables) => {
-            let items = tables.iter().map(|inner| table(text, inner, span.clone(), NodeLayout::Section)).collect();
-            Node { span, value: Value::List(items, NodeLayout::Section) }
+            let items = tables
+                .iter()
+                .map(|inner| table(text, inner, span.clone(), NodeLayout::Section))
+                .collect();
+            Node {
+                span,
+                value: Value::List(items, NodeLayout::Section),
+            }
         }
     }
 }
@@ -30,10 +48,16 @@ fn value(text: &str, toml: &toml_edit::Value, fallback: Span) -> Node {
     let value = match toml {
         toml_edit::Value::String(string) => Value::Text(string.value().clone()),
         toml_edit::Value::Boolean(boolean) => Value::Bool(*boolean.value()),
-        toml_edit::Value::Array(array) => {
-            Value::List(array.iter().map(|inner| value(text, inner, span.clone())).collect(), NodeLayout::Brackets)
+        toml_edit::Value::Array(array) => Value::List(
+            array
+                .iter()
+                .map(|inner| value(text, inner, span.clone()))
+                .collect(),
+            NodeLayout::Brackets,
+        ),
+        toml_edit::Value::InlineTable(inner) => {
+            return table(text, inner, span, NodeLayout::Brackets);
         }
-        toml_edit::Value::InlineTable(inner) => return table(text, inner, span, NodeLayout::Brackets),
         _ => Value::Number(text.get(span.clone()).unwrap_or_default().replace('_', "")),
     };
     Node { span, value }
@@ -41,12 +65,26 @@ fn value(text: &str, toml: &toml_edit::Value, fallback: Span) -> Node {
 
 fn table(text: &str, table: &dyn TableLike, span: Span, layout: NodeLayout) -> Node {
     let member = |(key, inner): (&str, &Item)| {
-        let key_span = table.key(key).and_then(|key| key.span()).unwrap_or(span.clone());
-        Member { key: key.to_owned(), node: item(text, inner, key_span.clone()), key_span }
+        let key_span = table
+            .key(key)
+            .and_then(|key| key.span())
+            .unwrap_or(span.clone());
+        Member {
+            key: key.to_owned(),
+            node: item(text, inner, key_span.clone()),
+            key_span,
+        }
     };
     let members: Vec<_> = table.iter().map(member).collect();
-    let last = members.iter().map(|member| member.node.span.end).max().filter(|_| layout == NodeLayout::Lines);
-    Node { span: span.start..last.unwrap_or(span.end), value: Value::Map(members, layout) }
+    let last = members
+        .iter()
+        .map(|member| member.node.span.end)
+        .max()
+        .filter(|_| layout == NodeLayout::Lines);
+    Node {
+        span: span.start..last.unwrap_or(span.end),
+        value: Value::Map(members, layout),
+    }
 }
 
 fn explain(text: &str, error: &TomlError) -> SyntaxError {
@@ -62,9 +100,16 @@ fn explain(text: &str, error: &TomlError) -> SyntaxError {
             "Remove or rename one of the two",
         )
     } else if message.contains("recurs") {
-        SyntaxError { problem: "it is nested too deeply".into(), ..SyntaxError::too_deep(span) }
+        SyntaxError {
+            problem: "it is nested too deeply".into(),
+            ..SyntaxError::too_deep(span)
+        }
     } else if text.trim_start().starts_with('{') {
-        SyntaxError::syntax(span, "it is written in JSON", "Write each server as a table: `[mcp_servers.NAME]`")
+        SyntaxError::syntax(
+            span,
+            "it is written in JSON",
+            "Write each server as a table: `[mcp_servers.NAME]`",
+        )
     } else {
         pasted_character(text, span.start).unwrap_or(SyntaxError::syntax(
             span,

@@ -43,12 +43,20 @@ pub(crate) enum NodeLayout {
 impl Node {
     /// The members of a map. Anything else has none.
     pub(crate) fn members(&self) -> &[Member] {
-        if let Value::Map(members, _) = &self.value { members } else { &[] }
+        if let Value::Map(members, _) = &self.value {
+            members
+        } else {
+            &[]
+        }
     }
 
     /// The items of a list. Anything else has none.
     pub(crate) fn items(&self) -> &[Node] {
-        if let Value::List(items, _) = &self.value { items } else { &[] }
+        if let Value::List(items, _) = &self.value {
+            items
+        } else {
+            &[]
+        }
     }
 
     /// Of two members with one key this is the later, as in every client.
@@ -59,7 +67,12 @@ impl Node {
     /// The members that no later one with the same key overrides.
     pub(crate) fn effective_members(&self) -> Vec<&Member> {
         let mut seen = std::collections::HashSet::new();
-        let mut members: Vec<_> = self.members().iter().rev().filter(|member| seen.insert(&member.key)).collect();
+        let mut members: Vec<_> = self
+            .members()
+            .iter()
+            .rev()
+            .filter(|member| seen.insert(&member.key))
+            .collect();
         members.reverse();
         members
     }
@@ -84,7 +97,11 @@ impl Node {
     }
 
     pub(crate) fn text(&self) -> Option<&str> {
-        if let Value::Text(text) = &self.value { Some(text) } else { None }
+        if let Value::Text(text) = &self.value {
+            Some(text)
+        } else {
+            None
+        }
     }
 
     /// A string, or a number or boolean as a string.
@@ -114,10 +131,15 @@ impl Node {
         match &self.value {
             Value::Null => Json::Null,
             Value::Bool(value) => Json::Bool(*value),
-            Value::Number(text) => text.parse().map_or_else(|_| text.as_str().into(), Json::Number),
+            Value::Number(text) => text
+                .parse()
+                .map_or_else(|_| text.as_str().into(), Json::Number),
             Value::Text(text) => text.as_str().into(),
             Value::List(items, _) => items.iter().map(Self::to_json).collect(),
-            Value::Map(members, _) => members.iter().map(|member| (&member.key, member.node.to_json())).collect(),
+            Value::Map(members, _) => members
+                .iter()
+                .map(|member| (&member.key, member.node.to_json()))
+                .collect(),
         }
     }
 }

@@ -8,10 +8,20 @@ use super::Syntax;
 pub(crate) fn inline(value: &Json, syntax: Syntax) -> String {
     match value {
         Json::Array(items) => {
-            format!("[{}]", items.iter().map(|item| inline(item, syntax)).collect::<Vec<_>>().join(", "))
+            format!(
+                "[{}]",
+                items
+                    .iter()
+                    .map(|item| inline(item, syntax))
+                    .collect::<Vec<_>>()
+                    .join(", ")
+            )
         }
         Json::Object(members) if !members.is_empty() => {
-            let members: Vec<_> = members.iter().map(|(name, value)| member(name, value, syntax)).collect();
+            let members: Vec<_> = members
+                .iter()
+                .map(|(name, value)| member(name, value, syntax))
+                .collect();
             format!("{{ {} }}", members.join(", "))
         }
         // TOML and YAML accept JSON's string escapes, and refuse a raw DEL.
@@ -23,12 +33,21 @@ pub(crate) fn inline(value: &Json, syntax: Syntax) -> String {
 pub(crate) fn document(servers_key: &str, name: &str, entry: &Json, syntax: Syntax) -> String {
     let fields = |indent: &str| -> String {
         let members = entry.as_object().into_iter().flatten();
-        members.map(|(name, value)| format!("{indent}{}\n", member(name, value, syntax))).collect()
+        members
+            .map(|(name, value)| format!("{indent}{}\n", member(name, value, syntax)))
+            .collect()
     };
     match syntax {
         Syntax::Toml => format!("[{servers_key}.{}]\n{}", key(name, syntax), fields("")),
-        Syntax::Yaml => format!("{servers_key}:\n  {}:\n{}", key(name, syntax), fields("    ")),
-        _ => format!("{:#}\n", serde_json::json!({ servers_key: { name: entry } })),
+        Syntax::Yaml => format!(
+            "{servers_key}:\n  {}:\n{}",
+            key(name, syntax),
+            fields("    ")
+        ),
+        _ => format!(
+            "{:#}\n",
+            serde_json::json!({ servers_key: { name: entry } })
+        ),
     }
 }
 
@@ -39,7 +58,9 @@ pub(super) fn member(name: &str, value: &Json, syntax: Syntax) -> String {
 
 pub(super) fn key(name: &str, syntax: Syntax) -> String {
     let is_word = name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
-        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '-');
+        && name
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '-');
     if is_word && matches!(syntax, Syntax::Toml | Syntax::Yaml) {
         name.to_owned()
     } else {

@@ -2,22 +2,36 @@
 
 use std::collections::{HashMap, HashSet};
 
-use serde_saphyr::granit_parser::{Event, Parser, ScalarStyle, ScanError, StrInput, StructureStyle};
+use serde_saphyr::granit_parser::{
+    Event, Parser, ScalarStyle, ScanError, StrInput, StructureStyle,
+};
 
-use super::{FaultKind, Member, Node, NodeLayout, Span, SyntaxError, Value, line_around, pasted_character};
+use super::{
+    FaultKind, Member, Node, NodeLayout, Span, SyntaxError, Value, line_around, pasted_character,
+};
 use crate::base::limits::JSON_DEPTH;
 
 /// How many values and bytes of text all aliases together may copy.
 const ALIAS_BUDGET: usize = 1 << 20;
 
 pub(crate) fn parse(text: &str) -> Result<Node, SyntaxError> {
-    let mut reader =
-        YamlReader { text, events: Parser::new_from_str(text), anchors: HashMap::new(), copied: 0, end: 0 };
-    let root = reader.node(0)?.unwrap_or(Node { span: 0..0, value: Value::Null });
+    let mut reader = YamlReader {
+        text,
+        events: Parser::new_from_str(text),
+        anchors: HashMap::new(),
+        copied: 0,
+        end: 0,
+    };
+    let root = reader.node(0)?.unwrap_or(Node {
+        span: 0..0,
+        value: Value::Null,
+    });
     match reader.node(0)?.filter(|more| more.value != Value::Null) {
-        Some(more) => {
-            Err(SyntaxError::syntax(more.span, "it holds a second document", "Remove the `---` before this place"))
-        }
+        Some(more) => Err(SyntaxError::syntax(
+            more.span,
+            "it holds a second document",
+            "Remove the `---` before this place",
+        )),
         None => Ok(root),
     }
 }
@@ -42,9 +56,18 @@ impl YamlReader<'_> {
                 return Err(SyntaxError::too_deep(span));
             }
             let (node, anchor) = match event {
-                Event::Scalar { value, style, anchor_id, .. } => (scalar(&value, style, span), anchor_id),
-                Event::SequenceStart { style, anchor_id, .. } => (self.list(span, style, depth)?, anchor_id),
-                Event::MappingStart { style, anchor_id, .. } => (self.map(span, style, depth)?, anchor_id),
+                Event::Scalar {
+                    value,
+                    style,
+                    anchor_id,
+                    ..
+                } => (scalar(&value, style, span), anchor_id),
+                Event::SequenceStart {
+                    style, anchor_id, ..
+                } => (self.list(span, style, depth)?, anchor_id),
+                Event::MappingStart {
+                    style, anchor_id, ..
+                } => (self.map(span, style, depth)?, anchor_id),
                 Event::Alias { anchor_id, .. } => (self.alias(anchor_id, span, depth)?, 0),
                 Event::SequenceEnd { .. } | Event::MappingEnd { .. } => break,
                 _ => continue,
@@ -58,41 +81,89 @@ impl YamlReader<'_> {
         Ok(None)
     }
 
-    fn list(&mut self, handshake: Span, style: StructureStyle, depth: usize) -> Result<Node, SyntaxError> {
-        let items: Vec<_> = std::iter::from_fn(|| self.node(depth + 1).transpose()).collect::<Result<_, _>>()?;
+    fn list(
+        &mut self,
+        handshake: Span,
+        style: StructureStyle,
+        depth: usize,
+    ) -> Result<Node, SyntaxError> {
+        let items: Vec<_> =
+            std::iter::from_fn(|| self.node(depth + 1).transpose()).collect::<Result<_, _>>()?;
         let (span, layout) = self.extent(handshake, style, items.last());
-        Ok(Node { span, value: Value::List(items, layout) })
+        Ok(Node {
+            span,
+            value: Value::List(items, layout),
+        })
     }
 
-    fn map(&mut self, handshake: Span, style: StructureStyle, depth: usize) -> Result<Node, SyntaxError> {
+    fn map(
+        &mut self,
+        handshake: Span,
+        style: StructureStyle,
+        depth: usize,
+    ) -> Result<Node, SyntaxError> {
         let (mut members, mut seen) = (Vec::new(), HashSet::new());
         while let Some(key) = self.node(depth + 1)? {
-            let Some(mut node) = self.node(depth + 1)? else { break };
-            let (key_span, key) = (key.span.clone(), key.scalar().unwrap_or_default().to_owned());
+            let Some(mut node) = self.node(depth + 1)? else {
+                break;
+            };
+            let (key_span, key) = (
+                key.span.clone(),
+                key.scalar().unwrap_or_default().to_owned(),
+            );
             if !seen.insert(key.clone()) {
                 let advice = "Remove or rename one of the two";
-                return Err(SyntaxError::new(FaultKind::DuplicateKey, key_span, "a key is defined twice", advice));
+                return Err(SyntaxError::new(
+                    FaultKind::DuplicateKey,
+                    key_span,
+                    "a key is defined twice",
+                    advice,
+                ));
             }
-            if node.value == Value::Null && !matches!(self.text.get(node.span.clone()), Some("~" | "null")) {
+            if node.value == Value::Null
+                && !matches!(self.text.get(node.span.clone()), Some("~" | "null"))
+            {
                 // A value that was left out belongs right after the colon.
                 node.span = key_span.end + 1..key_span.end + 1;
             }
-            members.push(Member { key, key_span, node });
+            members.push(Member {
+                key,
+                key_span,
+                node,
+            });
         }
-        let (span, layout) = self.extent(handshake, style, members.last().map(|member| &member.node));
-        Ok(Node { span, value: Value::Map(members, layout) })
+        let (span, layout) =
+            self.extent(handshake, style, members.last().map(|member| &member.node));
+        Ok(Node {
+            span,
+            value: Value::Map(members, layout),
+        })
     }
 
     /// A block ends with its last value, not with the comments and blank lines after it.
-    fn extent(&self, handshake: Span, style: StructureStyle, last: Option<&Node>) -> (Span, NodeLayout) {
+    fn extent(
+        &self,
+        handshake: Span,
+        style: StructureStyle,
+        last: Option<&Node>,
+    ) -> (Span, NodeLayout) {
         match style {
             StructureStyle::Flow => (handshake.start..self.end, NodeLayout::Brackets),
-            _ => (handshake.start..last.map_or(handshake.end, |node| node.span.end), NodeLayout::Lines),
+            _ => (
+                handshake.start..last.map_or(handshake.end, |node| node.span.end),
+                NodeLayout::Lines,
+            ),
         }
     }
 
     fn alias(&mut self, anchor: usize, span: Span, depth: usize) -> Result<Node, SyntaxError> {
-        let node = Node { span, value: self.anchors.get(&anchor).map_or(Value::Null, |node| node.value.clone()) };
+        let node = Node {
+            span,
+            value: self
+                .anchors
+                .get(&anchor)
+                .map_or(Value::Null, |node| node.value.clone()),
+        };
         self.charge(&node, depth)?;
         Ok(node)
     }
@@ -106,9 +177,17 @@ impl YamlReader<'_> {
         }
         if self.copied > ALIAS_BUDGET {
             let problem = "its aliases stand for more than 1 MiB of values";
-            return Err(SyntaxError::new(FaultKind::TooLarge, node.span.clone(), problem, "Remove the aliases"));
+            return Err(SyntaxError::new(
+                FaultKind::TooLarge,
+                node.span.clone(),
+                problem,
+                "Remove the aliases",
+            ));
         }
-        let mut children = node.items().iter().chain(node.members().iter().map(|member| &member.node));
+        let mut children = node
+            .items()
+            .iter()
+            .chain(node.members().iter().map(|member| &member.node));
         children.try_for_each(|child| self.charge(child, depth + 1))
     }
 }
@@ -133,8 +212,15 @@ fn explain(text: &str, error: &ScanError) -> SyntaxError {
         SyntaxError::backslash(text, at + rest.find('\\').unwrap_or(0))
     } else if message.contains("nesting") || message.contains("recursion") {
         SyntaxError::too_deep(at..at)
-    } else if text.get(line.clone()).is_some_and(|line| line.trim_start_matches(' ').starts_with('\t')) {
-        SyntaxError::syntax(at..at, "a line is indented with a tab", "Indent with spaces")
+    } else if text
+        .get(line.clone())
+        .is_some_and(|line| line.trim_start_matches(' ').starts_with('\t'))
+    {
+        SyntaxError::syntax(
+            at..at,
+            "a line is indented with a tab",
+            "Indent with spaces",
+        )
     } else if let Some(fault) =
         pasted_character(text, at).or_else(|| pasted_character(text, line.start.saturating_sub(1)))
     {

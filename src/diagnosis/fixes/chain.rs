@@ -12,19 +12,32 @@ use crate::{
 const LONGEST: usize = 6;
 
 pub(crate) fn extend(view: &View, findings: &mut [Finding]) {
-    if view.options.mode != Mode::Check || view.config.as_ref().is_none_or(|facts| facts.file.is_edited) {
+    if view.options.mode != Mode::Check
+        || view
+            .config
+            .as_ref()
+            .is_none_or(|facts| facts.file.is_edited)
+    {
         return;
     }
     let is_gated = entry::unapproved(view).is_some();
-    let Some(finding) = findings.iter_mut().find(|it| is_config_error(it)) else { return };
-    let Some(mut fix) = finding.fix.clone() else { return };
-    let Some(Change::Config(change)) = &mut fix.change else { return };
+    let Some(finding) = findings.iter_mut().find(|it| is_config_error(it)) else {
+        return;
+    };
+    let Some(mut fix) = finding.fix.clone() else {
+        return;
+    };
+    let Some(Change::Config(change)) = &mut fix.change else {
+        return;
+    };
     // The trial is then the server's first start, so whatever else is wrong has yet to be found.
     if view.runs.is_empty() {
         change.depth = Depth::Diagnose;
     }
     for _ in 1..LONGEST {
-        let Some(longer) = extended(view, &fix) else { break };
+        let Some(longer) = extended(view, &fix) else {
+            break;
+        };
         fix = longer;
     }
     let trial = fix.change.as_ref().and_then(|change| view.trial(change));
@@ -36,7 +49,9 @@ pub(crate) fn extend(view: &View, findings: &mut [Finding]) {
 
 /// `fix`, and after it the fix of the fault that its trial ran into.
 fn extended(view: &View, fix: &Fix) -> Option<Fix> {
-    let change @ Change::Config(first) = fix.change.as_ref()? else { return None };
+    let change @ Change::Config(first) = fix.change.as_ref()? else {
+        return None;
+    };
     let trial = view.trial(change)?;
     let cause = trial.root_cause.as_ref()?;
     let next = cause.fix.as_ref()?;
@@ -44,7 +59,8 @@ fn extended(view: &View, fix: &Fix) -> Option<Fix> {
     if !is_config_error(cause) && !is_needed {
         return None;
     }
-    let second = rewrite::translate(trial.investigation.config.as_ref()?, next.change.as_ref()?).ok()?;
+    let second =
+        rewrite::translate(trial.investigation.config.as_ref()?, next.change.as_ref()?).ok()?;
     if first.edits.ends_with(&second) {
         return None;
     }
@@ -58,17 +74,31 @@ fn extended(view: &View, fix: &Fix) -> Option<Fix> {
 
 /// `finding`, with why the trial of its fix did not get the server started.
 fn with_obstacle(finding: Finding, view: &View, trial: &Trial) -> Finding {
-    if trial.investigation.config.as_ref().is_some_and(|edited| share::withholds_edit(view, edited)) {
-        let finding = finding.evidence("the fix gives the server a secret from your shell, so it was not tried");
+    if trial
+        .investigation
+        .config
+        .as_ref()
+        .is_some_and(|edited| share::withholds_edit(view, edited))
+    {
+        let finding = finding
+            .evidence("the fix gives the server a secret from your shell, so it was not tried");
         return finding.lifted_by(["--share-env"]);
     }
-    let Some(cause) = trial.root_cause.clone() else { return finding };
+    let Some(cause) = trial.root_cause.clone() else {
+        return finding;
+    };
     let (code, message) = (cause.rule.code, &cause.message);
     if cause.severity != Severity::Stop {
-        return finding.evidence(format!("with the fix, the next fault is `{code}`: {message}"));
+        return finding.evidence(format!(
+            "with the fix, the next fault is `{code}`: {message}"
+        ));
     }
-    let finding = finding.evidence(format!("the trial of the fix stopped at `{code}`: {message}"));
-    finding.evidence_lines(cause.evidence).lifted_by(cause.fix.map(|fix| fix.flags).unwrap_or_default())
+    let finding = finding.evidence(format!(
+        "the trial of the fix stopped at `{code}`: {message}"
+    ));
+    finding
+        .evidence_lines(cause.evidence)
+        .lifted_by(cause.fix.map(|fix| fix.flags).unwrap_or_default())
 }
 
 fn is_config_error(finding: &Finding) -> bool {

@@ -8,14 +8,20 @@ use crate::{
 
 /// Keeps a fix from naming, trying or writing a path that has lost bytes on its way into text.
 pub(crate) fn withdraw(finding: &mut Finding) {
-    let Some(fix) = finding.fix.as_mut().filter(|_| matches!(finding.layer, Layer::Config | Layer::Launch)) else {
+    let Some(fix) = finding
+        .fix
+        .as_mut()
+        .filter(|_| matches!(finding.layer, Layer::Config | Layer::Launch))
+    else {
         return;
     };
     if !is_mangled(&fix.summary) && !fix.change.as_ref().is_some_and(writes_mangled_text) {
         return;
     }
     let advice = with_new_names(&fix.summary);
-    fix.summary = format!("Part of the path is not UTF-8, so no config can spell it. Rename that part first. {advice}");
+    fix.summary = format!(
+        "Part of the path is not UTF-8, so no config can spell it. Rename that part first. {advice}"
+    );
     fix.change = None;
 }
 
@@ -23,7 +29,9 @@ fn writes_mangled_text(change: &Change) -> bool {
     match change {
         Change::Cwd(directory) => directory.to_str().is_none(),
         Change::SetEnv(pairs) => pairs.iter().any(|(_, value)| is_mangled(value)),
-        Change::Command { program, args } => is_mangled(program) || args.iter().any(|arg| is_mangled(arg)),
+        Change::Command { program, args } => {
+            is_mangled(program) || args.iter().any(|arg| is_mangled(arg))
+        }
         Change::Config(change) => is_mangled(&format!("{:?}", change.edits)),
         Change::InheritEnv(_) | Change::Remote(_) => false,
     }

@@ -19,6 +19,8 @@ pub(crate) fn complete(view: &View, findings: &mut [Finding]) {
 
 fn is_proven(view: &View, finding: &Finding) -> bool {
     let change = finding.fix.as_ref().and_then(|fix| fix.change.as_ref());
-    let Some(trial) = change.and_then(|change| view.trial(change)) else { return false };
+    let Some(trial) = change.and_then(|change| view.trial(change)) else {
+        return false;
+    };
     trial.passed(finding.layer) && !trial.rules.contains(&finding.rule) && trial.is_conclusive(view)
 }

@@ -38,13 +38,19 @@ pub(crate) fn resolve(reports: Vec<Reported>) -> Resolution {
     }
     standing.sort_by_key(|entry| entry.position);
     let findings = standing.into_iter().map(|entry| entry.finding).collect();
-    Resolution { findings: without_warnings_of_causes(findings), proposals }
+    Resolution {
+        findings: without_warnings_of_causes(findings),
+        proposals,
+    }
 }
 
 impl Resolution {
     /// The error, or else the stop, in the earliest layer.
     pub(crate) fn root_cause(&self) -> Option<&Finding> {
-        self.findings.iter().filter(|finding| finding.is_cause()).min_by_key(|finding| urgency(finding))
+        self.findings
+            .iter()
+            .filter(|finding| finding.is_cause())
+            .min_by_key(|finding| urgency(finding))
     }
 
     /// The findings with the root cause first: errors, stops, warnings and notes, each in the order of the layers.
@@ -55,8 +61,13 @@ impl Resolution {
 
     /// The changes that are worth a trial: those that rules proposed, and then the fixes of all but notes.
     pub(crate) fn trials(&self) -> impl Iterator<Item = &Change> {
-        let serious = self.findings.iter().filter(|finding| finding.severity != Severity::Note);
-        self.proposals.iter().chain(serious.filter_map(|finding| finding.fix.as_ref()?.change.as_ref()))
+        let serious = self
+            .findings
+            .iter()
+            .filter(|finding| finding.severity != Severity::Note);
+        self.proposals
+            .iter()
+            .chain(serious.filter_map(|finding| finding.fix.as_ref()?.change.as_ref()))
     }
 }
 
@@ -112,9 +123,17 @@ fn flatten(reports: Vec<Reported>) -> (Vec<Candidate>, Vec<(usize, Proposal)>) {
     let mut proposals = Vec::new();
     for (check, report) in reports.into_iter().enumerate() {
         for (index, finding) in report.findings.into_iter().enumerate() {
-            entries.push(Candidate { finding, position: ReportOrder { check, index } });
+            entries.push(Candidate {
+                finding,
+                position: ReportOrder { check, index },
+            });
         }
-        proposals.extend(report.proposals.into_iter().map(|proposal| (check, proposal)));
+        proposals.extend(
+            report
+                .proposals
+                .into_iter()
+                .map(|proposal| (check, proposal)),
+        );
     }
     (entries, proposals)
 }
@@ -128,7 +147,11 @@ fn without_superseded(mut entries: Vec<Candidate>) -> Vec<Candidate> {
     entries.sort_by_key(Candidate::order);
     loop {
         let named = named(&entries);
-        let explained = explained(entries.iter().filter(|entry| !named.contains(&entry.position)));
+        let explained = explained(
+            entries
+                .iter()
+                .filter(|entry| !named.contains(&entry.position)),
+        );
         if explained.is_empty() {
             entries.retain(|entry| !named.contains(&entry.position));
             return entries;
@@ -138,7 +161,9 @@ fn without_superseded(mut entries: Vec<Candidate>) -> Vec<Candidate> {
 }
 
 fn named(entries: &[Candidate]) -> Vec<ReportOrder> {
-    let named = entries.iter().filter(|entry| entries.iter().any(|other| other.names(entry)));
+    let named = entries
+        .iter()
+        .filter(|entry| entries.iter().any(|other| other.names(entry)));
     named.map(|entry| entry.position).collect()
 }
 
@@ -159,8 +184,13 @@ fn explained<'a>(in_order: impl Iterator<Item = &'a Candidate>) -> Vec<ReportOrd
 fn still_wanted(proposals: Vec<(usize, Proposal)>, standing: &[Candidate]) -> Vec<Change> {
     let mut wanted = Vec::new();
     for (check, Proposal { rule, change }) in proposals {
-        let suspected = Candidate { finding: rule.error(rule.title), position: ReportOrder { check, index: 0 } };
-        let mut others = standing.iter().filter(|entry| entry.position.check != check);
+        let suspected = Candidate {
+            finding: rule.error(rule.title),
+            position: ReportOrder { check, index: 0 },
+        };
+        let mut others = standing
+            .iter()
+            .filter(|entry| entry.position.check != check);
         if !others.any(|other| other.names(&suspected) || other.explains(&suspected)) {
             wanted.push(change);
         }
@@ -169,7 +199,10 @@ fn still_wanted(proposals: Vec<(usize, Proposal)>, standing: &[Candidate]) -> Ve
 }
 
 fn add_last_resort(standing: &mut Vec<Candidate>, last_resort: Candidate) {
-    if standing.iter().any(|entry| entry.finding.is_cause() && !last_resort.names(entry)) {
+    if standing
+        .iter()
+        .any(|entry| entry.finding.is_cause() && !last_resort.names(entry))
+    {
         return;
     }
     standing.retain(|entry| !last_resort.names(entry));
@@ -177,8 +210,13 @@ fn add_last_resort(standing: &mut Vec<Candidate>, last_resort: Candidate) {
 }
 
 fn add_aside(standing: &mut Vec<Candidate>, mut aside: Candidate) {
-    let named = standing.iter().filter(|entry| aside.names(entry) && entry.finding.is_cause());
-    if let Some(fix) = named.min_by_key(|entry| entry.position).and_then(|entry| entry.finding.fix.clone()) {
+    let named = standing
+        .iter()
+        .filter(|entry| aside.names(entry) && entry.finding.is_cause());
+    if let Some(fix) = named
+        .min_by_key(|entry| entry.position)
+        .and_then(|entry| entry.finding.fix.clone())
+    {
         aside.finding.fix = Some(fix);
     }
     standing.retain(|entry| !aside.names(entry));
@@ -187,7 +225,11 @@ fn add_aside(standing: &mut Vec<Candidate>, mut aside: Candidate) {
 
 /// A rule may report a hazard as a warning, and as an error that the server failed because of it. One is enough.
 fn without_warnings_of_causes(mut findings: Vec<Finding>) -> Vec<Finding> {
-    let with_cause: Vec<_> = findings.iter().filter(|finding| finding.is_cause()).map(|finding| finding.rule).collect();
+    let with_cause: Vec<_> = findings
+        .iter()
+        .filter(|finding| finding.is_cause())
+        .map(|finding| finding.rule)
+        .collect();
     findings.retain(|finding| finding.is_cause() || !with_cause.contains(&finding.rule));
     findings
 }

@@ -51,7 +51,9 @@ impl Crowd {
     pub(crate) fn enter(&self, running: usize) -> Slot {
         self.has_overlapped.update(|before| before || running > 0);
         self.free_slots.update(|free| free.saturating_sub(1));
-        Slot { dealt_at: self.dealt_at.get() }
+        Slot {
+            dealt_at: self.dealt_at.get(),
+        }
     }
 
     pub(crate) fn leave(&self, slot: Slot) {
@@ -76,7 +78,8 @@ impl Crowd {
         if runnable.is_none() && span < ASSUMED_ASLEEP {
             return;
         }
-        self.load_is_known.update(|before| before || runnable.is_some());
+        self.load_is_known
+            .update(|before| before || runnable.is_some());
         let runnable = runnable.unwrap_or(0);
         self.free_slots.set(self.jobs.saturating_sub(runnable));
         self.dealt_at.set(Instant::now());
@@ -84,7 +87,8 @@ impl Crowd {
         let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
         if running > 1 && runnable > cores {
             let share_lost = 1.0 - cores as f64 / runnable as f64;
-            self.time_lost.update(|before| before + span.mul_f64(share_lost));
+            self.time_lost
+                .update(|before| before + span.mul_f64(share_lost));
         }
     }
 

@@ -33,9 +33,14 @@ enum RecheckReason {
     MayHaveWaited,
 }
 
-pub(super) fn needed(checked: &BTreeMap<usize, Investigation>, round: Round, load_is_known: bool) -> Rechecks {
-    let has_hung_holder =
-        checked.values().any(|investigation| is_hung(investigation) && last_looks(investigation).any(is_holder));
+pub(super) fn needed(
+    checked: &BTreeMap<usize, Investigation>,
+    round: Round,
+    load_is_known: bool,
+) -> Rechecks {
+    let has_hung_holder = checked
+        .values()
+        .any(|investigation| is_hung(investigation) && last_looks(investigation).any(is_holder));
     let mut rechecks = Rechecks::default();
     let mut waiters = Vec::new();
     let mut has_other_holder = false;
@@ -59,32 +64,46 @@ pub(super) fn needed(checked: &BTreeMap<usize, Investigation>, round: Round, loa
     rechecks
 }
 
-fn doubt(investigation: &Investigation, has_hung_holder: bool, load_is_known: bool) -> Option<RecheckReason> {
+fn doubt(
+    investigation: &Investigation,
+    has_hung_holder: bool,
+    load_is_known: bool,
+) -> Option<RecheckReason> {
     let view = View::new(investigation);
     // A second check would repeat a call.
     if view.target.launch().is_none() || view.calls().next().is_some() {
         return None;
     }
     let wanted_locks = || last_looks(investigation).filter_map(|state| state.wanted_lock.as_ref());
-    let is_kept_by_stranger = wanted_locks().any(|lock| lock.is_queued && lock.holder.kind != HolderKind::Ours);
+    let is_kept_by_stranger =
+        wanted_locks().any(|lock| lock.is_queued && lock.holder.kind != HolderKind::Ours);
     let wants_neighbours_lock = wanted_locks().any(|lock| lock.holder.kind == HolderKind::Ours);
     let may_have_waited = wants_neighbours_lock
         || investigation.runs.iter().any(mentions_contention)
         || has_hung_holder && last_looks(investigation).any(may_be_retrying);
     match Guidance::of(&view).contention? {
         Contention::PortOrLock | Contention::LiveCopy if is_kept_by_stranger => None,
-        Contention::LiveCopy if load_is_known && is_hung(investigation) => Some(RecheckReason::MayHaveWaited),
-        Contention::SlowStart | Contention::PortOrLock | Contention::LiveCopy => Some(RecheckReason::Strong),
+        Contention::LiveCopy if load_is_known && is_hung(investigation) => {
+            Some(RecheckReason::MayHaveWaited)
+        }
+        Contention::SlowStart | Contention::PortOrLock | Contention::LiveCopy => {
+            Some(RecheckReason::Strong)
+        }
         // Where the load is known, time that was lost to it has been made up for already.
         Contention::Silence if !load_is_known => Some(RecheckReason::Strong),
-        Contention::Silence if may_have_waited && is_hung(investigation) => Some(RecheckReason::MayHaveWaited),
+        Contention::Silence if may_have_waited && is_hung(investigation) => {
+            Some(RecheckReason::MayHaveWaited)
+        }
         Contention::Silence if may_have_waited => Some(RecheckReason::Strong),
         Contention::Silence => None,
     }
 }
 
 /// Leaves out whoever may have had the lock, when that can only be one of those that seem to wait for it.
-fn without_holder(mut waiters: Vec<(usize, &Investigation)>, round: Round) -> Vec<(usize, &Investigation)> {
+fn without_holder(
+    mut waiters: Vec<(usize, &Investigation)>,
+    round: Round,
+) -> Vec<(usize, &Investigation)> {
     let count = waiters.len();
     // Whatever it logged, a server that never woke was not retrying, and the kernel had it in no queue.
     waiters.retain(|(_, investigation)| {
@@ -96,10 +115,14 @@ fn without_holder(mut waiters: Vec<(usize, &Investigation)>, round: Round) -> Ve
     // The first to ask for a lock gets it. That is only a guess, so it is worth one timeout and no more.
     let first = waiters
         .iter()
-        .filter_map(|(_, investigation)| Some((fell_silent_at(investigation)?, identity(investigation))))
+        .filter_map(|(_, investigation)| {
+            Some((fell_silent_at(investigation)?, identity(investigation)))
+        })
         .min();
     match (first, round) {
-        (Some((_, holder)), Round::First) => waiters.retain(|(_, investigation)| identity(investigation) != holder),
+        (Some((_, holder)), Round::First) => {
+            waiters.retain(|(_, investigation)| identity(investigation) != holder)
+        }
         _ => waiters.clear(),
     }
     waiters
@@ -107,19 +130,34 @@ fn without_holder(mut waiters: Vec<(usize, &Investigation)>, round: Round) -> Ve
 
 /// Whether the server has let the whole timeout pass without a word.
 pub(super) fn is_hung(investigation: &Investigation) -> bool {
-    let has_timed_out = |run: &Run| run.iter().any(|event| matches!(event, Event::GaveUp(Wait::Full)));
-    investigation.runs.iter().any(has_timed_out) && !investigation.runs.iter().any(Run::has_received)
+    let has_timed_out = |run: &Run| {
+        run.iter()
+            .any(|event| matches!(event, Event::GaveUp(Wait::Full)))
+    };
+    investigation.runs.iter().any(has_timed_out)
+        && !investigation.runs.iter().any(Run::has_received)
 }
 
 /// Whether a process of this server ran for long enough to use up much of a neighbour's timeout.
 fn has_stayed_long(investigation: &Investigation) -> bool {
-    let lifetime: Duration = investigation.runs.iter().filter_map(|run| run.events.last()).map(|last| last.at).sum();
+    let lifetime: Duration = investigation
+        .runs
+        .iter()
+        .filter_map(|run| run.events.last())
+        .map(|last| last.at)
+        .sum();
     investigation.target.launch().is_some() && lifetime >= investigation.timeout() / 4
 }
 
 fn fell_silent_at(investigation: &Investigation) -> Option<SystemTime> {
     investigation.runs.iter().find_map(|run| {
-        run.iter().find_map(|event| if let Event::FellSilent(at) = event { Some(run.started + *at) } else { None })
+        run.iter().find_map(|event| {
+            if let Event::FellSilent(at) = event {
+                Some(run.started + *at)
+            } else {
+                None
+            }
+        })
     })
 }
 

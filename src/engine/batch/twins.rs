@@ -6,8 +6,13 @@ use crate::{policy, rules::Investigation, target::Endpoint};
 pub(super) fn identity(investigation: &Investigation) -> String {
     match &investigation.target.endpoint {
         Endpoint::Command(launch) => {
-            let args = launch.args.iter().filter(|arg| !matches!(arg.as_str(), "-y" | "--yes"));
-            args.fold(launch.program_name(), |line, arg| line + " " + arg.trim_end_matches("@latest"))
+            let args = launch
+                .args
+                .iter()
+                .filter(|arg| !matches!(arg.as_str(), "-y" | "--yes"));
+            args.fold(launch.program_name(), |line, arg| {
+                line + " " + arg.trim_end_matches("@latest")
+            })
         }
         Endpoint::Url(remote) => remote.url.to_string(),
         Endpoint::Absent => String::new(),
@@ -38,6 +43,7 @@ fn is_reached_alike(one: &Investigation, other: &Investigation) -> bool {
         }
         _ => false,
     };
-    let client = |investigation: &Investigation| investigation.target.client.map(|client| client.id);
+    let client =
+        |investigation: &Investigation| investigation.target.client.map(|client| client.id);
     has_same_endpoint && client(one) == client(other) && one.timeout() == other.timeout()
 }

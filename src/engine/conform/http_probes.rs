@@ -25,7 +25,11 @@ impl Visit<'_> {
     pub(super) fn is_http_probe(&self, probe: Probe) -> bool {
         match probe {
             Probe::Batch | Probe::NoMetaVersion => self.peer.is_streamable(),
-            Probe::Stream | Probe::Get | Probe::Delete | Probe::AfterDelete | Probe::ForeignOrigin => true,
+            Probe::Stream
+            | Probe::Get
+            | Probe::Delete
+            | Probe::AfterDelete
+            | Probe::ForeignOrigin => true,
             Probe::Anonymous | Probe::InventedToken | Probe::Without(_) | Probe::Wrong(_) => true,
             _ => false,
         }
@@ -52,9 +56,16 @@ impl Visit<'_> {
             recorder.push(Event::Sent(message));
         }
         let (client, _) = self.session.http()?;
-        let wait = if probe == Probe::Get { self.waits.reply } else { self.waits.long };
+        let wait = if probe == Probe::Get {
+            self.waits.reply
+        } else {
+            self.waits.long
+        };
         let mut raw_body = String::new();
-        if let Some(response) = SideRequest::new(client, request, wait).open(&mut recorder).await {
+        if let Some(response) = SideRequest::new(client, request, wait)
+            .open(&mut recorder)
+            .await
+        {
             if probe == Probe::Get && !self.peer.is_modern() {
                 // Its reply must not turn up on the stream that is now open.
                 self.has_pulse().await;
@@ -69,15 +80,27 @@ impl Visit<'_> {
     }
 
     /// With no message, it is the request for an event stream.
-    fn request(&self, probe: Probe, message: Option<&Message>) -> Option<Result<Request, ConnectionFault>> {
+    fn request(
+        &self,
+        probe: Probe,
+        message: Option<&Message>,
+    ) -> Option<Result<Request, ConnectionFault>> {
         let (_, channel) = self.session.http()?;
         let remote = self.investigation.target.remote()?;
         // A session that the user has named is someone else's.
         if probe == Probe::Delete && remote.header(Header::Session.name()).is_some() {
             return None;
         }
-        let own = if self.peer.transport == Transport::OldSse { Channel::new(remote) } else { channel.clone() };
-        let channel = if matches!(probe, Probe::Anonymous | Probe::InventedToken) { anonymous(own) } else { own };
+        let own = if self.peer.transport == Transport::OldSse {
+            Channel::new(remote)
+        } else {
+            channel.clone()
+        };
+        let channel = if matches!(probe, Probe::Anonymous | Probe::InventedToken) {
+            anonymous(own)
+        } else {
+            own
+        };
         let request = message.map_or_else(|| channel.get(), |message| channel.post(message, &[]));
         Some(request.and_then(|request| self.spoil(probe, request)))
     }
@@ -91,14 +114,20 @@ impl Visit<'_> {
             }
             // A name that cannot exist (RFC 2606).
             Probe::ForeignOrigin => request.set_header("origin", "https://foreign.invalid")?,
-            Probe::InventedToken => request.set_header("authorization", &format!("Bearer {}", "invented".repeat(3)))?,
+            Probe::InventedToken => {
+                request.set_header("authorization", &format!("Bearer {}", "invented".repeat(3)))?
+            }
             Probe::Without(header) => _ = request.headers.remove(header.name()),
             // Here it is the body that is wrong, and the header that is as usual.
             Probe::NoMetaVersion | Probe::Wrong(Header::Version) if is_modern => {
                 request.set_header(version, self.peer.revision.as_str())?;
             }
-            Probe::Wrong(Header::Version) => request.set_header(version, INVENTED_LEGACY_VERSION)?,
-            Probe::Wrong(Header::Method) => request.set_header(Header::Method.name(), "prompts/list")?,
+            Probe::Wrong(Header::Version) => {
+                request.set_header(version, INVENTED_LEGACY_VERSION)?
+            }
+            Probe::Wrong(Header::Method) => {
+                request.set_header(Header::Method.name(), "prompts/list")?
+            }
             Probe::Wrong(Header::Name) => {
                 request.set_header(Header::Name.name(), &format!("{INVENTED_NAME}_either"))?
             }
@@ -114,8 +143,16 @@ impl Visit<'_> {
     fn expected_replies(&self, probe: Probe, is_open_stream: bool) -> ExpectedReplies {
         ExpectedReplies {
             count: if probe == Probe::Batch { 2 } else { 1 },
-            within: if is_open_stream { self.waits.moment } else { self.waits.long },
-            linger: if probe == Probe::Stream { Some(self.waits.brief) } else { None },
+            within: if is_open_stream {
+                self.waits.moment
+            } else {
+                self.waits.long
+            },
+            linger: if probe == Probe::Stream {
+                Some(self.waits.brief)
+            } else {
+                None
+            },
         }
     }
 }
@@ -125,9 +162,20 @@ fn anonymous(channel: Channel) -> Channel {
     let mut url = channel.url.clone();
     _ = (url.set_username(""), url.set_password(None));
     url.set_query(None);
-    for (name, value) in channel.url.query_pairs().filter(|(name, value)| !is_secret(name, value)) {
+    for (name, value) in channel
+        .url
+        .query_pairs()
+        .filter(|(name, value)| !is_secret(name, value))
+    {
         url.query_pairs_mut().append_pair(&name, &value);
     }
-    let headers = channel.given.into_iter().filter(|(name, value)| !is_credential_header(name, value)).collect();
-    Channel::new(&Remote { headers, ..Remote::new(url) })
+    let headers = channel
+        .given
+        .into_iter()
+        .filter(|(name, value)| !is_credential_header(name, value))
+        .collect();
+    Channel::new(&Remote {
+        headers,
+        ..Remote::new(url)
+    })
 }

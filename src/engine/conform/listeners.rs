@@ -20,7 +20,11 @@ mod tests {
 
     #[test]
     fn only_a_listener_on_the_port_counts() {
-        let listening = ["127.0.0.1:3000", "[::]:3001", "127.0.0.1:3001"].map(|address| address.parse().unwrap());
-        assert_eq!([3000, 3001, 3002].map(|port| has_wildcard(&listening, port)), [Some(false), Some(true), None]);
+        let listening = ["127.0.0.1:3000", "[::]:3001", "127.0.0.1:3001"]
+            .map(|address| address.parse().unwrap());
+        assert_eq!(
+            [3000, 3001, 3002].map(|port| has_wildcard(&listening, port)),
+            [Some(false), Some(true), None]
+        );
     }
 }

@@ -37,7 +37,8 @@ impl Author<'_> {
                 Message::from_json(json!([ping(UNUSED_ID + 1), ping(UNUSED_ID + 2)]))
             }
             Probe::InitializeOnModern => {
-                let params = requests::initialize_params(Revision::NEWEST_LEGACY, self.capabilities);
+                let params =
+                    requests::initialize_params(Revision::NEWEST_LEGACY, self.capabilities);
                 requests::request(id, mcp::INITIALIZE, params)
             }
             _ => {
@@ -55,22 +56,37 @@ impl Author<'_> {
 
     pub(crate) fn cancellation(&self, id: i64) -> Message {
         let params = self.with_meta(json!({"requestId": id}));
-        Message::from_json(json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": params}))
+        Message::from_json(
+            json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": params}),
+        )
     }
 
     /// The method and its own parameters.
     fn subject(&self, probe: Probe) -> (&'static str, Value) {
         let is_modern = self.peer.is_modern();
         match probe {
-            Probe::Open | Probe::InventedVersion | Probe::Anonymous | Probe::InventedToken if !is_modern => {
-                (mcp::INITIALIZE, requests::initialize_params(self.peer.revision, self.capabilities))
+            Probe::Open | Probe::InventedVersion | Probe::Anonymous | Probe::InventedToken
+                if !is_modern =>
+            {
+                (
+                    mcp::INITIALIZE,
+                    requests::initialize_params(self.peer.revision, self.capabilities),
+                )
             }
             Probe::Ping => ("ping", json!({})),
-            Probe::List(list) | Probe::Relist(list) | Probe::Undeclared(list) => (list.method(), json!({})),
+            Probe::List(list) | Probe::Relist(list) | Probe::Undeclared(list) => {
+                (list.method(), json!({}))
+            }
             Probe::ListFirst => (self.a_list(), json!({})),
-            Probe::Progress => (self.a_list(), json!({"_meta": {"progressToken": "mcptriage-progress"}})),
+            Probe::Progress => (
+                self.a_list(),
+                json!({"_meta": {"progressToken": "mcptriage-progress"}}),
+            ),
             Probe::InventedCursor => (self.a_list(), json!({"cursor": "mcptriage-no-such-cursor"})),
-            Probe::Listen => ("subscriptions/listen", json!({"notifications": {self.a_filter(): true}})),
+            Probe::Listen => (
+                "subscriptions/listen",
+                json!({"notifications": {self.a_filter(): true}}),
+            ),
             Probe::UnknownMethod => ("mcptriage/no-such-method", json!({})),
             Probe::UnknownTool => named(ProbedList::Tools, ""),
             Probe::UnknownResource => named(ProbedList::Resources, ""),
@@ -80,12 +96,18 @@ impl Author<'_> {
             Probe::EncodedName => named(self.a_kind(), "_é"),
             Probe::UnknownCompletion => {
                 let prompt = json!({"type": "ref/prompt", "name": INVENTED_NAME});
-                ("completion/complete", json!({"ref": prompt, "argument": {"name": "text", "value": ""}}))
+                (
+                    "completion/complete",
+                    json!({"ref": prompt, "argument": {"name": "text", "value": ""}}),
+                )
             }
-            Probe::UnknownTask | Probe::UndeclaredTask => ("tasks/get", json!({"taskId": INVENTED_NAME})),
-            Probe::InventedLogLevel if is_modern => {
-                (self.a_list(), json!({"_meta": {"io.modelcontextprotocol/logLevel": "loudest"}}))
+            Probe::UnknownTask | Probe::UndeclaredTask => {
+                ("tasks/get", json!({"taskId": INVENTED_NAME}))
             }
+            Probe::InventedLogLevel if is_modern => (
+                self.a_list(),
+                json!({"_meta": {"io.modelcontextprotocol/logLevel": "loudest"}}),
+            ),
             Probe::InventedLogLevel => ("logging/setLevel", json!({"level": "loudest"})),
             _ => (self.harmless(), json!({})),
         }
@@ -93,7 +115,11 @@ impl Author<'_> {
 
     /// Changes what an ordinary client would say of itself.
     fn spoil(&self, probe: Probe, params: &mut Value) {
-        let mut omit = |key| _ = params["_meta"].as_object_mut().and_then(|meta| meta.remove(key));
+        let mut omit = |key| {
+            _ = params["_meta"]
+                .as_object_mut()
+                .and_then(|meta| meta.remove(key))
+        };
         match (probe, self.peer.is_modern()) {
             (Probe::ListFirst, true) => omit(mcp::META_CLIENT),
             (Probe::NoMetaCapabilities, true) => omit(mcp::META_CAPABILITIES),
@@ -101,19 +127,24 @@ impl Author<'_> {
             (Probe::InventedVersion | Probe::Wrong(Header::Version), true) => {
                 params["_meta"][mcp::META_VERSION] = json!(INVENTED_MODERN_VERSION);
             }
-            (Probe::InventedVersion, false) => params["protocolVersion"] = json!(INVENTED_LEGACY_VERSION),
+            (Probe::InventedVersion, false) => {
+                params["protocolVersion"] = json!(INVENTED_LEGACY_VERSION)
+            }
             (Probe::UnknownTask, true) => {
-                params["_meta"][mcp::META_CAPABILITIES] = json!({"extensions": {TASKS_EXTENSION: {}}});
+                params["_meta"][mcp::META_CAPABILITIES] =
+                    json!({"extensions": {TASKS_EXTENSION: {}}});
             }
             _ => {}
         }
     }
 
     fn with_meta(&self, mut params: Value) -> Value {
-        if let (true, Value::Object(meta)) =
-            (self.peer.is_modern(), requests::meta(self.peer.revision, self.capabilities))
-        {
-            meta.into_iter().for_each(|(key, value)| params["_meta"][key] = value);
+        if let (true, Value::Object(meta)) = (
+            self.peer.is_modern(),
+            requests::meta(self.peer.revision, self.capabilities),
+        ) {
+            meta.into_iter()
+                .for_each(|(key, value)| params["_meta"][key] = value);
         }
         params
     }
@@ -127,7 +158,10 @@ impl Author<'_> {
     }
 
     fn a_list(&self) -> &'static str {
-        self.peer.lists().next().map_or(self.harmless(), ProbedList::method)
+        self.peer
+            .lists()
+            .next()
+            .map_or(self.harmless(), ProbedList::method)
     }
 
     /// Tools come last: a server that took no notice of a name would do most harm with one of them.
@@ -137,18 +171,31 @@ impl Author<'_> {
 
     /// One kind of change, so that there are others that must not be sent.
     fn a_filter(&self) -> String {
-        let changing = self.peer.lists().find(|list| self.peer.capabilities[list.capability()]["listChanged"] == true);
-        format!("{}ListChanged", changing.unwrap_or(ProbedList::Tools).capability())
+        let changing = self
+            .peer
+            .lists()
+            .find(|list| self.peer.capabilities[list.capability()]["listChanged"] == true);
+        format!(
+            "{}ListChanged",
+            changing.unwrap_or(ProbedList::Tools).capability()
+        )
     }
 }
 
 /// A request for something of this kind that does not exist.
 fn named(kind: ProbedList, suffix: &str) -> (&'static str, Value) {
     match kind {
-        ProbedList::Tools => (mcp::TOOLS_CALL, json!({"name": format!("{INVENTED_NAME}{suffix}"), "arguments": {}})),
-        ProbedList::Prompts => ("prompts/get", json!({"name": format!("{INVENTED_NAME}{suffix}")})),
-        ProbedList::Resources | ProbedList::Templates => {
-            ("resources/read", json!({"uri": format!("{INVENTED_URI}{suffix}")}))
-        }
+        ProbedList::Tools => (
+            mcp::TOOLS_CALL,
+            json!({"name": format!("{INVENTED_NAME}{suffix}"), "arguments": {}}),
+        ),
+        ProbedList::Prompts => (
+            "prompts/get",
+            json!({"name": format!("{INVENTED_NAME}{suffix}")}),
+        ),
+        ProbedList::Resources | ProbedList::Templates => (
+            "resources/read",
+            json!({"uri": format!("{INVENTED_URI}{suffix}")}),
+        ),
     }
 }

@@ -20,7 +20,12 @@ pub(crate) struct Peer {
 
 impl Peer {
     pub(crate) fn stranger(revision: Revision, transport: Transport) -> Self {
-        Self { revision, transport, capabilities: Value::Null, has_session: false }
+        Self {
+            revision,
+            transport,
+            capabilities: Value::Null,
+            has_session: false,
+        }
     }
 
     /// What any client might send.
@@ -43,27 +48,43 @@ impl Peer {
             (Probe::EndOfInput, is_modern && !is_http),
         ];
         let ping = (!is_modern).then_some(Probe::Ping);
-        ping.into_iter().chain(self.lists().map(Probe::List)).chain(chosen(rest)).collect()
+        ping.into_iter()
+            .chain(self.lists().map(Probe::List))
+            .chain(chosen(rest))
+            .collect()
     }
 
     /// What is wrong on purpose, beginning with what an old server is likeliest to survive.
     pub(crate) fn risky(&self, is_modern_only: bool) -> Vec<Probe> {
         let (is_modern, is_streamable) = (self.is_modern(), self.is_streamable());
-        let has_task_extension = is_modern && self.capabilities["extensions"].get(TASKS_EXTENSION).is_some();
+        let has_task_extension = is_modern
+            && self.capabilities["extensions"]
+                .get(TASKS_EXTENSION)
+                .is_some();
         let has_old_tasks = self.revision == Revision::V2025_11_25 && self.declares("tasks");
         let (mirrors, names) = (is_modern && is_streamable, self.lists().next().is_some());
         let relists = self.lists().filter(|_| is_modern).map(Probe::Relist);
-        let undeclared = [ProbedList::Tools, ProbedList::Resources, ProbedList::Prompts]
-            .map(|list| (Probe::Undeclared(list), !self.declares(list.capability())));
+        let undeclared = [
+            ProbedList::Tools,
+            ProbedList::Resources,
+            ProbedList::Prompts,
+        ]
+        .map(|list| (Probe::Undeclared(list), !self.declares(list.capability())));
         let rest = [
             (Probe::InventedCursor, names),
             (Probe::UnknownTool, self.declares("tools")),
             (Probe::UnknownResource, self.declares("resources")),
             (Probe::UnknownPrompt, self.declares("prompts")),
-            (Probe::UnknownCompletion, self.revision >= Revision::V2025_03_26),
+            (
+                Probe::UnknownCompletion,
+                self.revision >= Revision::V2025_03_26,
+            ),
             (Probe::UnknownTask, has_old_tasks || has_task_extension),
             (Probe::UndeclaredTask, has_task_extension),
-            (Probe::Wrong(Header::Version), mirrors || self.has_legacy_version_header()),
+            (
+                Probe::Wrong(Header::Version),
+                mirrors || self.has_legacy_version_header(),
+            ),
             (Probe::Without(Header::Version), mirrors),
             (Probe::Wrong(Header::Method), mirrors),
             (Probe::Without(Header::Method), mirrors),
@@ -79,19 +100,25 @@ impl Peer {
             (Probe::UnknownMethod, true),
             (Probe::InventedLogLevel, self.declares("logging")),
         ];
-        relists.chain(chosen(undeclared)).chain(chosen(rest)).collect()
+        relists
+            .chain(chosen(undeclared))
+            .chain(chosen(rest))
+            .collect()
     }
 
     /// What has taken whole servers down.
     pub(crate) fn last(&self, is_modern_only: bool) -> Vec<Probe> {
-        let ends_session = self.has_session && !self.is_modern() && self.revision >= Revision::V2025_03_26;
+        let ends_session =
+            self.has_session && !self.is_modern() && self.revision >= Revision::V2025_03_26;
         let deletes = ends_session || is_modern_only && self.is_streamable();
         chosen([(Probe::Delete, deletes), (Probe::AfterDelete, ends_session)]).collect()
     }
 
     /// The lists that the server declares.
     pub(crate) fn lists(&self) -> impl Iterator<Item = ProbedList> {
-        ProbedList::ALL.into_iter().filter(|list| self.declares(list.capability()))
+        ProbedList::ALL
+            .into_iter()
+            .filter(|list| self.declares(list.capability()))
     }
 
     pub(crate) fn declares(&self, capability: &str) -> bool {
@@ -112,5 +139,8 @@ impl Peer {
 }
 
 fn chosen(probes: impl IntoIterator<Item = (Probe, bool)>) -> impl Iterator<Item = Probe> {
-    probes.into_iter().filter(|(_, applies)| *applies).map(|(probe, _)| probe)
+    probes
+        .into_iter()
+        .filter(|(_, applies)| *applies)
+        .map(|(probe, _)| probe)
 }

@@ -15,7 +15,9 @@ use crate::{
         Answer, Event, Occasion, Purpose, Transport,
         conform::{Probe, ProbeRecord, ProbedList},
     },
-    mcp::{Due, Expectation, Message, Operation, OperationKind, RawOperation, requests::Capabilities},
+    mcp::{
+        Due, Expectation, Message, Operation, OperationKind, RawOperation, requests::Capabilities,
+    },
     policy::probes,
     rules::Investigation,
     session::{Session, SessionSettings},
@@ -67,7 +69,10 @@ impl<'a> Visit<'a> {
     }
 
     pub(crate) fn has_credential(&self) -> bool {
-        self.investigation.target.remote().is_some_and(|remote| remote.has_credential())
+        self.investigation
+            .target
+            .remote()
+            .is_some_and(|remote| remote.has_credential())
     }
 
     /// Returns whether the server agreed to this visit's revision.
@@ -82,12 +87,21 @@ impl<'a> Visit<'a> {
             return false;
         }
         let result = reply.as_ref().and_then(Message::result);
-        self.peer.capabilities = result.map(|result| result["capabilities"].clone()).unwrap_or_default();
-        self.peer.has_session = self.session.http().is_some_and(|(_, channel)| channel.session.is_some());
+        self.peer.capabilities = result
+            .map(|result| result["capabilities"].clone())
+            .unwrap_or_default();
+        self.peer.has_session = self
+            .session
+            .http()
+            .is_some_and(|(_, channel)| channel.session.is_some());
         if !self.peer.is_modern() {
             if is_risky {
                 // Time for a server to send what it should keep until `notifications/initialized`.
-                self.perform(RawOperation::Listen { due: Due::End, within: self.waits.moment }).await;
+                self.perform(RawOperation::Listen {
+                    due: Due::End,
+                    within: self.waits.moment,
+                })
+                .await;
             }
             self.ask(Probe::Initialized).await;
         }
@@ -100,8 +114,16 @@ impl<'a> Visit<'a> {
             let probe = probes.remove(0);
             let is_answered = self.send(probe).await;
             // These end the process or the session on purpose.
-            let is_last = matches!(probe, Probe::EndOfInput | Probe::Delete | Probe::AfterDelete);
-            let record = self.investigation.conform.records.iter().rposition(|record| record.probe == probe);
+            let is_last = matches!(
+                probe,
+                Probe::EndOfInput | Probe::Delete | Probe::AfterDelete
+            );
+            let record = self
+                .investigation
+                .conform
+                .records
+                .iter()
+                .rposition(|record| record.probe == probe);
             if !is_last && (kind == VisitKind::Risky || !is_answered) && !self.has_pulse().await {
                 if let Some(record) = record {
                     self.investigation.evidence.add_conform_harm(record);
@@ -118,18 +140,33 @@ impl<'a> Visit<'a> {
     }
 
     pub(crate) async fn close(self) {
-        self.session.close(self.investigation.evidence.extend_run(self.run)).await;
+        self.session
+            .close(self.investigation.evidence.extend_run(self.run))
+            .await;
     }
 
     pub(super) fn message(&mut self, probe: Probe) -> Message {
         self.last_id += 1;
-        self.console.progress(&format!("the answer to {} in {}", probe.label(), self.peer.revision));
+        self.console.progress(&format!(
+            "the answer to {} in {}",
+            probe.label(),
+            self.peer.revision
+        ));
         self.author().message(probe, self.last_id)
     }
 
     pub(super) fn record(&mut self, probe: Probe, run: usize, from: usize, raw_body: String) {
-        let (revision, events) = (self.peer.revision, from..self.investigation.runs[run].events.len());
-        self.investigation.evidence.add_conform_probe(ProbeRecord { probe, revision, run, events, raw_body });
+        let (revision, events) = (
+            self.peer.revision,
+            from..self.investigation.runs[run].events.len(),
+        );
+        self.investigation.evidence.add_conform_probe(ProbeRecord {
+            probe,
+            revision,
+            run,
+            events,
+            raw_body,
+        });
     }
 
     pub(super) async fn has_pulse(&mut self) -> bool {
@@ -151,7 +188,11 @@ impl<'a> Visit<'a> {
     /// Reads every page, and then the second page again.
     async fn walk(&mut self, probe: Probe, list: ProbedList) -> bool {
         let (mut page, mut cursors, mut first) = (self.ask(probe).await, HashSet::new(), None);
-        while let Some(cursor) = page.as_ref().and_then(Message::next_cursor).map(str::to_owned) {
+        while let Some(cursor) = page
+            .as_ref()
+            .and_then(Message::next_cursor)
+            .map(str::to_owned)
+        {
             if cursors.len() >= limits::PAGES || !cursors.insert(cursor.clone()) {
                 break;
             }
@@ -159,7 +200,10 @@ impl<'a> Visit<'a> {
             first.get_or_insert(cursor);
         }
         match first.filter(|_| probe == Probe::List(list) && page.is_some()) {
-            Some(cursor) => self.ask_page(Probe::CursorAgain, list, &cursor).await.is_some(),
+            Some(cursor) => self
+                .ask_page(Probe::CursorAgain, list, &cursor)
+                .await
+                .is_some(),
             None => page.is_some(),
         }
     }
@@ -173,15 +217,22 @@ impl<'a> Visit<'a> {
     async fn subscribe(&mut self) -> bool {
         let request = self.message(Probe::Listen);
         let from = self.events();
-        let first = self.send_verbatim(&request, Due::Acknowledgement, self.waits.long).await;
+        let first = self
+            .send_verbatim(&request, Due::Acknowledgement, self.waits.long)
+            .await;
         let is_open = first.as_ref().is_some_and(|message| !message.is_response());
         if is_open {
-            self.perform(RawOperation::Listen { due: Due::Replies(1), within: self.waits.moment }).await;
+            self.perform(RawOperation::Listen {
+                due: Due::Replies(1),
+                within: self.waits.moment,
+            })
+            .await;
         }
         self.record(Probe::Listen, self.run, from, String::new());
         if is_open && self.peer.transport == Transport::Stdio {
             let cancellation = self.author().cancellation(self.last_id);
-            self.send_verbatim(&cancellation, Due::Nothing, Duration::ZERO).await;
+            self.send_verbatim(&cancellation, Due::Nothing, Duration::ZERO)
+                .await;
         }
         first.is_some()
     }
@@ -189,7 +240,11 @@ impl<'a> Visit<'a> {
     async fn end_input(&mut self) -> bool {
         let from = self.events();
         self.perform(RawOperation::EndOfInput).await;
-        self.perform(RawOperation::Listen { due: Due::End, within: self.waits.exit }).await;
+        self.perform(RawOperation::Listen {
+            due: Due::End,
+            within: self.waits.exit,
+        })
+        .await;
         self.record(Probe::EndOfInput, self.run, from, String::new());
         true
     }
@@ -217,8 +272,18 @@ impl<'a> Visit<'a> {
         self.waits.reply
     }
 
-    async fn send_verbatim(&mut self, message: &Message, due: Due, within: Duration) -> Option<Message> {
-        self.perform(RawOperation::Verbatim { text: message.text().to_owned(), due, within }).await
+    async fn send_verbatim(
+        &mut self,
+        message: &Message,
+        due: Due,
+        within: Duration,
+    ) -> Option<Message> {
+        self.perform(RawOperation::Verbatim {
+            text: message.text().to_owned(),
+            due,
+            within,
+        })
+        .await
     }
 
     /// The rules of `conform` judge each answer from its record, so any will do here.
@@ -234,15 +299,33 @@ impl<'a> Visit<'a> {
     }
 
     fn is_permitted(&self, probe: Probe) -> bool {
-        probes::may_send(&self.author().message(probe, 0), INVENTED_NAME, self.investigation)
+        probes::may_send(
+            &self.author().message(probe, 0),
+            INVENTED_NAME,
+            self.investigation,
+        )
     }
 
     fn author(&self) -> Author<'_> {
         let has_failed = |record: &ProbeRecord| {
-            let events = self.investigation.runs[record.run].events.get(record.events.clone()).unwrap_or_default();
-            !events.iter().any(|timed| matches!(&timed.event, Event::Received(reply) if reply.result().is_some()))
+            let events = self.investigation.runs[record.run]
+                .events
+                .get(record.events.clone())
+                .unwrap_or_default();
+            !events.iter().any(
+                |timed| matches!(&timed.event, Event::Received(reply) if reply.result().is_some()),
+            )
         };
-        let mut pings = self.investigation.conform.records.iter().filter(|record| record.probe == Probe::Ping);
-        Author { peer: &self.peer, capabilities: self.capabilities, answers_ping: !pings.any(has_failed) }
+        let mut pings = self
+            .investigation
+            .conform
+            .records
+            .iter()
+            .filter(|record| record.probe == Probe::Ping);
+        Author {
+            peer: &self.peer,
+            capabilities: self.capabilities,
+            answers_ping: !pings.any(has_failed),
+        }
     }
 }

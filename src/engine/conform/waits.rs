@@ -18,8 +18,11 @@ pub(crate) struct Waits {
 
 impl Waits {
     pub(super) fn new(plan: &Plan, timeout: Duration) -> Self {
-        let at_least =
-            |milliseconds, measured: Duration| measured.max(Duration::from_millis(milliseconds)).min(timeout);
+        let at_least = |milliseconds, measured: Duration| {
+            measured
+                .max(Duration::from_millis(milliseconds))
+                .min(timeout)
+        };
         Self {
             long: at_least(8000, (plan.start * 4).max(plan.pace * 10)),
             reply: at_least(1500, plan.pace * 10),

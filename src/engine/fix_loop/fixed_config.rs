@@ -42,7 +42,8 @@ impl FixPlan {
         for investigation in checked {
             plan.add_server(investigation);
         }
-        plan.fixed_configs.retain(|fixed_config| fixed_config.text != *fixed_config.file.text);
+        plan.fixed_configs
+            .retain(|fixed_config| fixed_config.text != *fixed_config.file.text);
         plan
     }
 
@@ -50,21 +51,39 @@ impl FixPlan {
         let view = View::new(investigation);
         let diagnosis = Diagnosis::of(&view);
         self.has_fault |= diagnosis.root_cause().is_some();
-        let Some(facts) = &investigation.config else { return };
+        let Some(facts) = &investigation.config else {
+            return;
+        };
         for finding in &diagnosis.findings {
-            let Some((fix, trial)) = proven_fix(finding, &diagnosis, &view) else { continue };
+            let Some((fix, trial)) = proven_fix(finding, &diagnosis, &view) else {
+                continue;
+            };
             let name = &investigation.target.name;
-            let summary = format!("{name}: {} [{}]. Fix: {}", finding.message, finding.rule.code, fix.summary);
+            let summary = format!(
+                "{name}: {} [{}]. Fix: {}",
+                finding.message, finding.rule.code, fix.summary
+            );
             match &trial.config_edit {
-                Ok(edits) => self.add_edits(&facts.file, &investigation.target.host, edits, summary),
+                Ok(edits) => {
+                    self.add_edits(&facts.file, &investigation.target.host, edits, summary)
+                }
                 Err(reason) => self.left.push(format!("{summary} ({reason})")),
             }
         }
     }
 
-    fn add_edits(&mut self, file: &Arc<ConfigFile>, host: &Host, edits: &ConfigChange, summary: String) {
+    fn add_edits(
+        &mut self,
+        file: &Arc<ConfigFile>,
+        host: &Host,
+        edits: &ConfigChange,
+        summary: String,
+    ) {
         // Two clients can share a file through a link, and it is written once.
-        match self.fixed_configs.iter_mut().find(|fixed_config| files::is_same(fixed_config.path(), &file.origin.path))
+        match self
+            .fixed_configs
+            .iter_mut()
+            .find(|fixed_config| files::is_same(fixed_config.path(), &file.origin.path))
         {
             Some(fixed_config) => fixed_config.add(edits.clone(), summary),
             None => {
@@ -77,7 +96,11 @@ impl FixPlan {
 }
 
 /// The fix of `finding` with the trial that proved it, if it is worth making.
-fn proven_fix<'f, 'a>(finding: &'f Finding, diagnosis: &Diagnosis, view: &View<'a>) -> Option<(&'f Fix, &'a Trial)> {
+fn proven_fix<'f, 'a>(
+    finding: &'f Finding,
+    diagnosis: &Diagnosis,
+    view: &View<'a>,
+) -> Option<(&'f Fix, &'a Trial)> {
     let fix = finding.fix.as_ref().filter(|fix| fix.proven)?;
     let trial = view.trial(fix.change.as_ref()?)?;
     let old_cause = diagnosis.root_cause().map(|cause| cause.rule);
@@ -91,7 +114,13 @@ fn proven_fix<'f, 'a>(finding: &'f Finding, diagnosis: &Diagnosis, view: &View<'
 
 impl FixedConfig {
     fn new(file: Arc<ConfigFile>, home: Option<PathBuf>) -> Self {
-        Self { text: file.text.to_string(), file, summaries: Vec::new(), made: Vec::new(), home }
+        Self {
+            text: file.text.to_string(),
+            file,
+            summaries: Vec::new(),
+            made: Vec::new(),
+            home,
+        }
     }
 
     pub(crate) fn path(&self) -> &Path {
@@ -104,7 +133,11 @@ impl FixedConfig {
 
     /// A fix of a field that an earlier fix has changed was proven on the old text, so it waits for the next check.
     fn add(&mut self, edits: ConfigChange, summary: String) {
-        if self.made.iter().any(|made| *made == edits || rewrite::conflict(made, &edits)) {
+        if self
+            .made
+            .iter()
+            .any(|made| *made == edits || rewrite::conflict(made, &edits))
+        {
             return;
         }
         if let Some(text) = edits.edited(&self.text, &self.file) {
@@ -116,6 +149,11 @@ impl FixedConfig {
 
     /// Writes the file, and returns where its old content is.
     pub(crate) fn save(&self) -> io::Result<PathBuf> {
-        save(self.path(), &self.file.text, &self.text, self.home.as_deref())
+        save(
+            self.path(),
+            &self.file.text,
+            &self.text,
+            self.home.as_deref(),
+        )
     }
 }

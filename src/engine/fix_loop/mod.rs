@@ -69,11 +69,18 @@ pub(crate) fn run(options: &Options, frontend: &mut impl FixFrontend) -> Result<
             Ok(servers) => checked = frontend.check(servers)?,
             Err(reason) => {
                 frontend.tell(FixNotice::NotLoaded(&reason), &rounds.redactor);
-                return Ok(Fixed { checked, outcome: FixOutcome::NotChecked });
+                return Ok(Fixed {
+                    checked,
+                    outcome: FixOutcome::NotChecked,
+                });
             }
         }
     }
-    let outcome = if rounds.unwritable.is_empty() { FixOutcome::Settled } else { FixOutcome::NotWritten };
+    let outcome = if rounds.unwritable.is_empty() {
+        FixOutcome::Settled
+    } else {
+        FixOutcome::NotWritten
+    };
     Ok(Fixed { checked, outcome })
 }
 
@@ -127,6 +134,9 @@ impl Rounds {
     }
 
     fn has_given_up(&self, path: &Path) -> bool {
-        self.declined.iter().chain(&self.unwritable).any(|other| files::is_same(other, path))
+        self.declined
+            .iter()
+            .chain(&self.unwritable)
+            .any(|other| files::is_same(other, path))
     }
 }

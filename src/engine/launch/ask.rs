@@ -10,9 +10,19 @@ use crate::{
 
 /// What `program` prints on both streams in the server's surroundings, if it soon succeeds.
 pub(crate) async fn ask(program: &Path, args: &[&str], surroundings: &Launch) -> Option<String> {
-    let (program, args) = (program.to_str()?.to_owned(), args.iter().map(|arg| arg.to_string()).collect());
-    let mut question = Launch { program, args, ..surroundings.clone() };
+    let (program, args) = (
+        program.to_str()?.to_owned(),
+        args.iter().map(|arg| arg.to_string()).collect(),
+    );
+    let mut question = Launch {
+        program,
+        args,
+        ..surroundings.clone()
+    };
     // A question must not make a tool fetch anything.
-    set_variables(&mut question, offline_variables().chain([("GOTOOLCHAIN", "local")]));
+    set_variables(
+        &mut question,
+        offline_variables().chain([("GOTOOLCHAIN", "local")]),
+    );
     output_of(&question, Duration::from_secs(5)).await
 }

@@ -17,7 +17,8 @@ const LIST_BYTES: u64 = 1 << 20;
 /// The commands of the scripts that the launch starts, and the runners in the launch and in those commands.
 pub(crate) fn survey(search: &Search) -> (Vec<Command>, Vec<Download>) {
     let mut scripts = Scripts::new(search);
-    let mut downloads = Download::through_scripts(search.launch, &mut |command| scripts.started_by(command));
+    let mut downloads =
+        Download::through_scripts(search.launch, &mut |command| scripts.started_by(command));
     for download in &mut downloads {
         add_listed_packages(download, search);
         packages::mark_installed(download, search);
@@ -38,14 +39,25 @@ pub(crate) fn restrained(launch: &Launch, situation: &Situation) -> Option<Launc
 }
 
 /// Sets each variable, in place of any spelling of it: npm ignores the case of names everywhere.
-pub(crate) fn set_variables(launch: &mut Launch, variables: impl Iterator<Item = (&'static str, &'static str)>) {
-    let may_use_wsl = launch.words().any(|word| word.to_lowercase().contains("wsl"));
+pub(crate) fn set_variables(
+    launch: &mut Launch,
+    variables: impl Iterator<Item = (&'static str, &'static str)>,
+) {
+    let may_use_wsl = launch
+        .words()
+        .any(|word| word.to_lowercase().contains("wsl"));
     for (name, value) in variables {
-        launch.env.retain(|other, _| !other.eq_ignore_ascii_case(name));
+        launch
+            .env
+            .retain(|other, _| !other.eq_ignore_ascii_case(name));
         launch.env.insert(name.to_owned(), value.to_owned());
         if may_use_wsl {
             // Only the variables that are listed here cross over to Linux.
-            launch.env.entry("WSLENV".to_owned()).or_default().push_str(&format!(":{name}"));
+            launch
+                .env
+                .entry("WSLENV".to_owned())
+                .or_default()
+                .push_str(&format!(":{name}"));
         }
     }
 }
@@ -61,26 +73,44 @@ fn add_listed_packages(download: &mut Download, search: &Search) {
         && let Some(text) = entry::read_start(&folder.join(script), LIST_BYTES)
     {
         download.packages.retain(|package| package.spec != script);
-        let is_locked = download.runner == "uv run" && folder.join(script).with_added_extension("lock").exists();
+        let is_locked = download.runner == "uv run"
+            && folder.join(script).with_added_extension("lock").exists();
         if !is_locked {
             download.packages.extend(inline_dependencies(&text));
         }
     }
     for file in &download.requirement_files {
-        download.packages.extend(requirements(&folder.join(file)).unwrap_or_else(|| vec![Package::unread(file)]));
+        download.packages.extend(
+            requirements(&folder.join(file)).unwrap_or_else(|| vec![Package::unread(file)]),
+        );
     }
 }
 
 /// The dependencies in a script's `# /// script` block (PEP 723).
 fn inline_dependencies(script: &str) -> Vec<Package> {
-    let block = script.lines().skip_while(|line| !line.trim_end().ends_with("# /// script")).skip(1);
-    let lines = block.take_while(|line| line.trim_end() != "# ///").map_while(|line| line.strip_prefix('#'));
+    let block = script
+        .lines()
+        .skip_while(|line| !line.trim_end().ends_with("# /// script"))
+        .skip(1);
+    let lines = block
+        .take_while(|line| line.trim_end() != "# ///")
+        .map_while(|line| line.strip_prefix('#'));
     // The runner refuses a block that does not parse.
-    let Ok(metadata) = lines.collect::<Vec<_>>().join("\n").parse::<toml_edit::DocumentMut>() else {
+    let Ok(metadata) = lines
+        .collect::<Vec<_>>()
+        .join("\n")
+        .parse::<toml_edit::DocumentMut>()
+    else {
         return Vec::new();
     };
-    let dependencies = metadata.get("dependencies").and_then(|list| list.as_array()).into_iter().flatten();
-    dependencies.filter_map(|spec| Package::read(spec.as_str()?, Registry::PyPi)).collect()
+    let dependencies = metadata
+        .get("dependencies")
+        .and_then(|list| list.as_array())
+        .into_iter()
+        .flatten();
+    dependencies
+        .filter_map(|spec| Package::read(spec.as_str()?, Registry::PyPi))
+        .collect()
 }
 
 /// `None` if the file cannot be read, or includes another.
@@ -95,7 +125,11 @@ fn requirements(file: &Path) -> Option<Vec<Package>> {
             return None;
         }
         if !line.starts_with(['#', '-']) {
-            let spec = line.split(" #").next().unwrap_or_default().trim_end_matches([' ', '\\']);
+            let spec = line
+                .split(" #")
+                .next()
+                .unwrap_or_default()
+                .trim_end_matches([' ', '\\']);
             packages.extend(Package::read(spec, Registry::PyPi));
         }
     }

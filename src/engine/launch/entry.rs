@@ -21,20 +21,35 @@ const SCRIPT_BYTES: u64 = 8 << 20;
 
 pub(crate) fn locate(search: &Search, command: &Command, program: &Program) -> Option<EntryPoint> {
     let Some(written) = command.entry().and_then(|position| command.get(position)) else {
-        let is_script = command.is_direct() && program.interpreter.is_some() && !command.is_launcher();
-        return is_script.then(|| EntryPoint { path: program.path.clone(), state: present(&program.path) });
+        let is_script =
+            command.is_direct() && program.interpreter.is_some() && !command.is_launcher();
+        return is_script.then(|| EntryPoint {
+            path: program.path.clone(),
+            state: present(&program.path),
+        });
     };
-    if !command.is_direct() && (written.contains(['$', '%', '~']) || search.launch.program_name() == "wsl") {
+    if !command.is_direct()
+        && (written.contains(['$', '%', '~']) || search.launch.program_name() == "wsl")
+    {
         return None;
     }
     let path = tidy(&working_directory(search, command).join(written));
     // Node adds the extension itself.
-    let existing = [path.clone(), path.with_added_extension("js")].into_iter().find(|path| path.exists());
-    let other_folder = || search.other_folders().into_iter().find(|folder| folder.join(written).is_file());
+    let existing = [path.clone(), path.with_added_extension("js")]
+        .into_iter()
+        .find(|path| path.exists());
+    let other_folder = || {
+        search
+            .other_folders()
+            .into_iter()
+            .find(|folder| folder.join(written).is_file())
+    };
     let state = match (existing, other_folder()) {
         (Some(path), _) => present(&path),
         (None, Some(folder)) => EntryState::RelativeTo(folder),
-        (None, None) => EntryState::Missing { nearby: nearby(&path) },
+        (None, None) => EntryState::Missing {
+            nearby: nearby(&path),
+        },
     };
     Some(EntryPoint { path, state })
 }
@@ -43,10 +58,23 @@ pub(crate) fn locate(search: &Search, command: &Command, program: &Program) -> O
 pub(crate) fn of_npm_package(folder: &Path) -> Option<EntryPoint> {
     let manifest = read_json(&folder.join("package.json"))?;
     let own_name = folder.file_name()?.to_str()?;
-    let other_name = || manifest["bin"].as_object().filter(|all| !all.contains_key(own_name))?.keys().next();
-    let modules = folder.ancestors().find(|above| above.ends_with("node_modules"))?;
-    let path = modules.join(".bin").join(other_name().map_or(own_name, String::as_str));
-    path.exists().then(|| EntryPoint { state: present(&path), path })
+    let other_name = || {
+        manifest["bin"]
+            .as_object()
+            .filter(|all| !all.contains_key(own_name))?
+            .keys()
+            .next()
+    };
+    let modules = folder
+        .ancestors()
+        .find(|above| above.ends_with("node_modules"))?;
+    let path = modules
+        .join(".bin")
+        .join(other_name().map_or(own_name, String::as_str));
+    path.exists().then(|| EntryPoint {
+        state: present(&path),
+        path,
+    })
 }
 
 /// The folder from which to look upwards for the server's project.
@@ -57,13 +85,27 @@ pub(crate) fn code_folder(
     entry: Option<&EntryPoint>,
 ) -> PathBuf {
     let file = match entry {
-        Some(EntryPoint { state: EntryState::Present { real_path: Some(path), .. }, .. } | EntryPoint { path, .. }) => {
-            path
+        Some(
+            EntryPoint {
+                state:
+                    EntryState::Present {
+                        real_path: Some(path),
+                        ..
+                    },
+                ..
+            }
+            | EntryPoint { path, .. },
+        ) => path,
+        None if command.is_launcher() || !command.is_direct() => {
+            return working_directory(search, command);
         }
-        None if command.is_launcher() || !command.is_direct() => return working_directory(search, command),
         None => &program.path,
     };
-    if file.is_dir() { file.clone() } else { file.parent().unwrap_or(file).to_owned() }
+    if file.is_dir() {
+        file.clone()
+    } else {
+        file.parent().unwrap_or(file).to_owned()
+    }
 }
 
 pub(crate) fn read_start(path: &Path, limit: u64) -> Option<String> {
@@ -73,33 +115,63 @@ pub(crate) fn read_start(path: &Path, limit: u64) -> Option<String> {
 pub(crate) fn read_bytes(path: &Path, limit: u64) -> Option<Vec<u8>> {
     let mut bytes = Vec::new();
     // Opening a named pipe would wait for ever.
-    File::open(Some(path).filter(|path| path.is_file())?).ok()?.take(limit).read_to_end(&mut bytes).ok()?;
+    File::open(Some(path).filter(|path| path.is_file())?)
+        .ok()?
+        .take(limit)
+        .read_to_end(&mut bytes)
+        .ok()?;
     Some(bytes)
 }
 
 /// The folder that the command runs in, after a `cd` or an option that changes it.
 pub(crate) fn working_directory(search: &Search, command: &Command) -> PathBuf {
     let mut folder = search.launch.cwd.clone();
-    for step in Command::all(search.launch).iter().filter(|step| step.name() == "cd") {
+    for step in Command::all(search.launch)
+        .iter()
+        .filter(|step| step.name() == "cd")
+    {
         folder.extend(step.words().skip(1).last());
     }
     let before_entry = 1..command.entry().unwrap_or(usize::MAX);
     let options = command.values(&["--directory", "--prefix", "--cwd", "-C"], before_entry);
-    folder.extend(options.first().filter(|_| command.is_launcher()).map(|(_, value)| value));
+    folder.extend(
+        options
+            .first()
+            .filter(|_| command.is_launcher())
+            .map(|(_, value)| value),
+    );
     folder
 }
 
 fn present(path: &Path) -> EntryState {
-    let real_path = fs::canonicalize(path).ok().filter(|_| path.ancestors().any(Path::is_symlink));
-    EntryState::Present { text: read_start(path, SCRIPT_BYTES).unwrap_or_default(), real_path }
+    let real_path = fs::canonicalize(path)
+        .ok()
+        .filter(|_| path.ancestors().any(Path::is_symlink));
+    EntryState::Present {
+        text: read_start(path, SCRIPT_BYTES).unwrap_or_default(),
+        real_path,
+    }
 }
 
 /// The same file in another of the usual output folders, or one with almost its name.
 fn nearby(path: &Path) -> Option<PathBuf> {
-    const OUTPUT_FOLDERS: [&str; 7] = ["dist", "build", "out", "lib", "src", "dist/src", "build/src"];
+    const OUTPUT_FOLDERS: [&str; 7] = [
+        "dist",
+        "build",
+        "out",
+        "lib",
+        "src",
+        "dist/src",
+        "build/src",
+    ];
     let (folder, name) = (path.parent()?, path.file_name()?);
     let is_output = OUTPUT_FOLDERS.iter().any(|output| folder.ends_with(output));
     let root = if is_output { folder.parent()? } else { folder };
-    let mut moved = OUTPUT_FOLDERS.iter().map(|output| root.join(output).join(name)).chain([root.join(name)]);
-    moved.find(|other| other.is_file()).or_else(|| similar_file(path))
+    let mut moved = OUTPUT_FOLDERS
+        .iter()
+        .map(|output| root.join(output).join(name))
+        .chain([root.join(name)]);
+    moved
+        .find(|other| other.is_file())
+        .or_else(|| similar_file(path))
 }

@@ -61,7 +61,13 @@ pub(crate) fn last(view: &View, wanted: Option<WantedFacts>) -> Option<LaunchAct
     if view.options.learn_versions || wanted.is_some() {
         return Some(LaunchAction::Setup);
     }
-    if view.heard() && view.launch.downloads.iter().any(|download| !install::floating(download).is_empty()) {
+    if view.heard()
+        && view
+            .launch
+            .downloads
+            .iter()
+            .any(|download| !install::floating(download).is_empty())
+    {
         return Some(LaunchAction::Packages);
     }
     None
@@ -74,31 +80,48 @@ fn explain_failure(view: &View) -> LaunchAction {
         Some(recognised) if topic == Some(Topic::Program) => Some(recognised.subject),
         _ => None,
     };
-    LaunchAction::Failure { wanted_program, is_busy: topic == Some(Topic::Busy) }
+    LaunchAction::Failure {
+        wanted_program,
+        is_busy: topic == Some(Topic::Busy),
+    }
 }
 
 pub(crate) async fn perform(action: LaunchAction, investigation: &mut Investigation) {
-    let Some(launch) = investigation.target.launch() else { return };
-    let search = Search { launch, target: &investigation.target };
+    let Some(launch) = investigation.target.launch() else {
+        return;
+    };
+    let search = Search {
+        launch,
+        target: &investigation.target,
+    };
     if let LaunchAction::Resolve = action {
         let program = resolve::resolve(&search);
         let (wrapped, downloads) = downloads::survey(&search);
-        investigation.evidence.record_program(program, wrapped, downloads);
+        investigation
+            .evidence
+            .record_program(program, wrapped, downloads);
     } else {
-        let setup = look_around(&action, &search, investigation).await.unwrap_or_default();
+        let setup = look_around(&action, &search, investigation)
+            .await
+            .unwrap_or_default();
         investigation.evidence.record_setup(setup);
     }
 }
 
 /// Why the target's command cannot be started, if the files show it.
 pub(crate) fn obstacle(target: &Target) -> Option<Obstacle> {
-    resolve::resolve(&Search { launch: target.launch()?, target }).err()
+    resolve::resolve(&Search {
+        launch: target.launch()?,
+        target,
+    })
+    .err()
 }
 
 /// What to spawn: the resolved program, with a package runner kept offline unless it may install.
 /// `None` if the command cannot be started, or may not be.
 pub(crate) fn runnable(investigation: &Investigation) -> Option<Launch> {
-    let mut launch = downloads::restrained(investigation.target.launch()?, &investigation.situation())?;
+    let mut launch =
+        downloads::restrained(investigation.target.launch()?, &investigation.situation())?;
     if let Some(program) = &investigation.launch.program {
         // A path that is not UTF-8 cannot be written here, so the system finds it again from the name.
         if let Some(path) = program.as_ref().ok()?.path.to_str() {
@@ -108,8 +131,15 @@ pub(crate) fn runnable(investigation: &Investigation) -> Option<Launch> {
     Some(launch)
 }
 
-async fn look_around(action: &LaunchAction, search: &Search<'_>, investigation: &Investigation) -> Option<Setup> {
-    let (program, command) = (investigation.launch.resolved()?, Command::main(search.launch));
+async fn look_around(
+    action: &LaunchAction,
+    search: &Search<'_>,
+    investigation: &Investigation,
+) -> Option<Setup> {
+    let (program, command) = (
+        investigation.launch.resolved()?,
+        Command::main(search.launch),
+    );
     let download = investigation.launch.download();
     let needs_python = download.is_some_and(|download| download.is_uv());
     let mut setup = Setup::default();
@@ -120,21 +150,32 @@ async fn look_around(action: &LaunchAction, search: &Search<'_>, investigation: 
         (setup.runtime, python_path) = (Some(runtime), path);
     }
     let npm_folder = download.and_then(|download| packages::npm_folder(download, search));
-    setup.packages = download.map(|d| packages::chosen(d, npm_folder.as_deref(), &python_path)).unwrap_or_default();
+    setup.packages = download
+        .map(|d| packages::chosen(d, npm_folder.as_deref(), &python_path))
+        .unwrap_or_default();
     if let LaunchAction::Packages = action {
         return Some(setup);
     }
 
-    setup.entry = entry::locate(search, &command, program).or_else(|| entry::of_npm_package(npm_folder.as_deref()?));
-    let code_folder = npm_folder.unwrap_or_else(|| entry::code_folder(search, &command, program, setup.entry.as_ref()));
+    setup.entry = entry::locate(search, &command, program)
+        .or_else(|| entry::of_npm_package(npm_folder.as_deref()?));
+    let code_folder = npm_folder
+        .unwrap_or_else(|| entry::code_folder(search, &command, program, setup.entry.as_ref()));
     setup.project = project::read(&code_folder, search);
     setup.sdk = packages::sdk(&code_folder, &python_path, setup.runtime.as_ref());
     let innermost = download.map_or(&command, |download| &download.command);
     if matches!(action, LaunchAction::Setup) && Silence::read(&View::new(investigation)).is_some() {
         setup.live_copy = processes::live_copy(search, innermost, download).await;
     }
-    if let LaunchAction::Failure { wanted_program, is_busy } = action {
-        setup.wanted_program = wanted_program.as_deref().map(|name| search.leads(name)).unwrap_or_default();
+    if let LaunchAction::Failure {
+        wanted_program,
+        is_busy,
+    } = action
+    {
+        setup.wanted_program = wanted_program
+            .as_deref()
+            .map(|name| search.leads(name))
+            .unwrap_or_default();
         if *is_busy {
             setup.live_copy = processes::live_copy(search, innermost, download).await;
         } else if let Some(runtime) = &setup.runtime {

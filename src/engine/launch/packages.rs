@@ -26,23 +26,48 @@ pub(crate) fn mark_installed(download: &mut Download, search: &Search) {
 
 /// The folder of the npm package that `download` ran.
 pub(crate) fn npm_folder(download: &Download, search: &Search) -> Option<PathBuf> {
-    let first = download.packages.first().filter(|first| download.runner.starts_with("np") && !first.is_installed)?;
-    let cache =
-        match (folder_in(search, "npm_config_cache").or(folder_in(search, "NPM_CONFIG_CACHE")), search.platform()) {
-            (Some(cache), _) => cache,
-            (None, Platform::Windows) => folder_in(search, "LOCALAPPDATA")?.join("npm-cache"),
-            (None, _) => home(search)?.join(".npm"),
-        };
+    let first = download
+        .packages
+        .first()
+        .filter(|first| download.runner.starts_with("np") && !first.is_installed)?;
+    let cache = match (
+        folder_in(search, "npm_config_cache").or(folder_in(search, "NPM_CONFIG_CACHE")),
+        search.platform(),
+    ) {
+        (Some(cache), _) => cache,
+        (None, Platform::Windows) => folder_in(search, "LOCALAPPDATA")?.join("npm-cache"),
+        (None, _) => home(search)?.join(".npm"),
+    };
     // npm names the folder after a hash of the specs as they were written.
-    let mut specs: Vec<&str> = download.packages.iter().map(|package| package.spec.as_str()).collect();
+    let mut specs: Vec<&str> = download
+        .packages
+        .iter()
+        .map(|package| package.spec.as_str())
+        .collect();
     specs.sort_unstable();
     let digest = ring::digest::digest(&ring::digest::SHA512, specs.join("\n").as_bytes());
-    let hash: String = digest.as_ref().iter().take(8).map(|byte| format!("{byte:02x}")).collect();
-    Some(cache.join("_npx").join(hash).join("node_modules").join(&first.name)).filter(|folder| folder.is_dir())
+    let hash: String = digest
+        .as_ref()
+        .iter()
+        .take(8)
+        .map(|byte| format!("{byte:02x}"))
+        .collect();
+    Some(
+        cache
+            .join("_npx")
+            .join(hash)
+            .join("node_modules")
+            .join(&first.name),
+    )
+    .filter(|folder| folder.is_dir())
 }
 
 /// The versions that the runner chose for the packages of `download`.
-pub(crate) fn chosen(download: &Download, npm_folder: Option<&Path>, python_path: &[PathBuf]) -> Vec<Installed> {
+pub(crate) fn chosen(
+    download: &Download,
+    npm_folder: Option<&Path>,
+    python_path: &[PathBuf],
+) -> Vec<Installed> {
     let find = |package: &Package| match download.registry {
         Registry::Npm => node_package(npm_folder?, &package.name),
         Registry::PyPi => python_package(python_path, &package.name),
@@ -51,64 +76,125 @@ pub(crate) fn chosen(download: &Download, npm_folder: Option<&Path>, python_path
     download.packages.iter().filter_map(find).collect()
 }
 
-pub(crate) fn sdk(code_folder: &Path, python_path: &[PathBuf], runtime: Option<&Runtime>) -> Option<Installed> {
+pub(crate) fn sdk(
+    code_folder: &Path,
+    python_path: &[PathBuf],
+    runtime: Option<&Runtime>,
+) -> Option<Installed> {
     match runtime.map(|runtime| runtime.installed.name.as_str()) {
-        Some("python") => PYTHON_SDKS.iter().find_map(|name| python_package(python_path, name)),
+        Some("python") => PYTHON_SDKS
+            .iter()
+            .find_map(|name| python_package(python_path, name)),
         Some("node" | "bun" | "deno") => {
             // Both generations may be installed, and then the server's own manifest says which it uses.
-            let manifest = code_folder.ancestors().find_map(|folder| read_json(&folder.join("package.json")));
+            let manifest = code_folder
+                .ancestors()
+                .find_map(|folder| read_json(&folder.join("package.json")));
             let mut names = NODE_SDKS;
-            names.sort_by_key(|name| manifest.as_ref().is_none_or(|json| json["dependencies"].get(name).is_none()));
-            names.iter().find_map(|name| node_package(code_folder, name))
+            names.sort_by_key(|name| {
+                manifest
+                    .as_ref()
+                    .is_none_or(|json| json["dependencies"].get(name).is_none())
+            });
+            names
+                .iter()
+                .find_map(|name| node_package(code_folder, name))
         }
         Some(_) => None,
-        None => code_folder.ancestors().find_map(|folder| locked_crate(&folder.join("Cargo.lock"), "rmcp")),
+        None => code_folder
+            .ancestors()
+            .find_map(|folder| locked_crate(&folder.join("Cargo.lock"), "rmcp")),
     }
 }
 
-fn installed_folder(local: Option<LocalCopy>, package: &Package, search: &Search) -> Option<PathBuf> {
+fn installed_folder(
+    local: Option<LocalCopy>,
+    package: &Package,
+    search: &Search,
+) -> Option<PathBuf> {
     // With a tag or a range, the runner asks the registry all the same.
     if package.name != package.spec || package.origin != PackageOrigin::Registry {
         return None;
     }
     let mut places: Vec<PathBuf> = Vec::new();
     if local == Some(LocalCopy::NodeModule) {
-        let modules = search.launch.cwd.ancestors().map(|folder| folder.join("node_modules"));
+        let modules = search
+            .launch
+            .cwd
+            .ancestors()
+            .map(|folder| folder.join("node_modules"));
         places.extend(modules.flat_map(|modules| [modules.join(".bin"), modules]));
-        let node_folder = search.find("node").and_then(|node| Some(node.parent()?.to_owned()));
-        places.extend(node_folder.into_iter().flat_map(|bin| [bin.with_file_name("lib").join("node_modules"), bin]));
+        let node_folder = search
+            .find("node")
+            .and_then(|node| Some(node.parent()?.to_owned()));
+        places.extend(
+            node_folder
+                .into_iter()
+                .flat_map(|bin| [bin.with_file_name("lib").join("node_modules"), bin]),
+        );
         places.extend(folder_in(search, "APPDATA").map(|data| data.join("npm/node_modules")));
     } else if local == Some(LocalCopy::UvTool) {
-        let data = folder_in(search, "XDG_DATA_HOME").or_else(|| Some(home(search)?.join(".local/share")));
+        let data =
+            folder_in(search, "XDG_DATA_HOME").or_else(|| Some(home(search)?.join(".local/share")));
         let data = data.into_iter().chain(folder_in(search, "APPDATA"));
-        places.extend(folder_in(search, "UV_TOOL_DIR").into_iter().chain(data.map(|data| data.join("uv/tools"))));
+        places.extend(
+            folder_in(search, "UV_TOOL_DIR")
+                .into_iter()
+                .chain(data.map(|data| data.join("uv/tools"))),
+        );
     }
-    places.into_iter().map(|place| place.join(&package.name)).find(|path| path.exists())
+    places
+        .into_iter()
+        .map(|place| place.join(&package.name))
+        .find(|path| path.exists())
 }
 
 fn node_package(from: &Path, name: &str) -> Option<Installed> {
-    let manifest =
-        from.ancestors().find_map(|up| read_json(&up.join("node_modules").join(name).join("package.json")))?;
-    Some(Installed { name: name.to_owned(), version: manifest["version"].as_str()?.to_owned() })
+    let manifest = from
+        .ancestors()
+        .find_map(|up| read_json(&up.join("node_modules").join(name).join("package.json")))?;
+    Some(Installed {
+        name: name.to_owned(),
+        version: manifest["version"].as_str()?.to_owned(),
+    })
 }
 
 fn python_package(import_path: &[PathBuf], name: &str) -> Option<Installed> {
     let prefix = format!("{}-", name.to_lowercase().replace(['-', '.'], "_"));
-    let version =
-        |entry: String| Some(entry.to_lowercase().strip_prefix(&prefix)?.strip_suffix(".dist-info")?.to_owned());
-    let version = import_path.iter().flat_map(|folder| names_in(folder)).find_map(version)?;
-    Some(Installed { name: name.to_owned(), version })
+    let version = |entry: String| {
+        Some(
+            entry
+                .to_lowercase()
+                .strip_prefix(&prefix)?
+                .strip_suffix(".dist-info")?
+                .to_owned(),
+        )
+    };
+    let version = import_path
+        .iter()
+        .flat_map(|folder| names_in(folder))
+        .find_map(version)?;
+    Some(Installed {
+        name: name.to_owned(),
+        version,
+    })
 }
 
 fn locked_crate(lock_file: &Path, name: &str) -> Option<Installed> {
     let lock = read_toml(lock_file)?;
     let mut packages = lock.get("package")?.as_array_of_tables()?.iter();
-    let package = packages.find(|package| package.get("name").and_then(|found| found.as_str()) == Some(name))?;
-    Some(Installed { name: name.to_owned(), version: package.get("version")?.as_str()?.to_owned() })
+    let package = packages
+        .find(|package| package.get("name").and_then(|found| found.as_str()) == Some(name))?;
+    Some(Installed {
+        name: name.to_owned(),
+        version: package.get("version")?.as_str()?.to_owned(),
+    })
 }
 
 fn folder_in(search: &Search, variable: &str) -> Option<PathBuf> {
-    search.variable(&search.launch.env, variable).map(|value| search.launch.cwd.join(value))
+    search
+        .variable(&search.launch.env, variable)
+        .map(|value| search.launch.cwd.join(value))
 }
 
 pub(crate) fn home(search: &Search) -> Option<PathBuf> {

@@ -9,41 +9,91 @@ use crate::{
     wire::system::{self, CommandLine},
 };
 
-pub(crate) async fn live_copy(search: &Search<'_>, command: &Command, download: Option<&Download>) -> Option<LiveCopy> {
+pub(crate) async fn live_copy(
+    search: &Search<'_>,
+    command: &Command,
+    download: Option<&Download>,
+) -> Option<LiveCopy> {
     // A runner and an interpreter rewrite the start of a command line, and leave the end alone.
-    let start = download.map_or(usize::from(command.is_launcher()), |download| download.operand);
+    let start = download.map_or(usize::from(command.is_launcher()), |download| {
+        download.operand
+    });
     let mut words: Vec<&str> = command.words().skip(start).collect();
     if let (0, Some(program)) = (start, words.first_mut()) {
         *program = program.rsplit(['/', '\\']).next().unwrap_or_default();
     }
-    let is_relative = command.entry().and_then(|at| command.get(at)).is_some_and(|file| Path::new(file).is_relative());
+    let is_relative = command
+        .entry()
+        .and_then(|at| command.get(at))
+        .is_some_and(|file| Path::new(file).is_relative());
     let system = system::current();
-    find_copy(&system.command_lines().await, &words.join(" "), std::process::id(), |pid| {
-        is_relative && system.working_directory(pid).is_some_and(|directory| directory != search.launch.cwd)
-    })
+    find_copy(
+        &system.command_lines().await,
+        &words.join(" "),
+        std::process::id(),
+        |pid| {
+            is_relative
+                && system
+                    .working_directory(pid)
+                    .is_some_and(|directory| directory != search.launch.cwd)
+        },
+    )
 }
 
-fn find_copy(lines: &[CommandLine], ending: &str, us: u32, is_elsewhere: impl Fn(u32) -> bool) -> Option<LiveCopy> {
+fn find_copy(
+    lines: &[CommandLine],
+    ending: &str,
+    us: u32,
+    is_elsewhere: impl Fn(u32) -> bool,
+) -> Option<LiveCopy> {
     let all: HashMap<u32, &CommandLine> = lines.iter().map(|line| (line.id, line)).collect();
     let lineage = |pid| std::iter::successors(Some(pid), |pid| Some(all.get(pid)?.parent)).take(64);
     // The shell that started us has the server's command line inside its own.
     let ours: Vec<u32> = lineage(us).collect();
     let is_copy = |pid: &u32| {
-        let before = all.get(pid).and_then(|process| process.text.trim_end_matches([' ', '"']).strip_suffix(ending));
-        let is_whole = before.is_some_and(|before| before.is_empty() || before.ends_with([' ', '/', '\\', '"']));
-        is_whole && !ending.is_empty() && !ours.contains(pid) && lineage(*pid).all(|up| up != us) && !is_elsewhere(*pid)
+        let before = all.get(pid).and_then(|process| {
+            process
+                .text
+                .trim_end_matches([' ', '"'])
+                .strip_suffix(ending)
+        });
+        let is_whole = before
+            .is_some_and(|before| before.is_empty() || before.ends_with([' ', '/', '\\', '"']));
+        is_whole
+            && !ending.is_empty()
+            && !ours.contains(pid)
+            && lineage(*pid).all(|up| up != us)
+            && !is_elsewhere(*pid)
     };
-    let pid = lineage(all.keys().copied().filter(is_copy).min()?).take_while(is_copy).last()?;
+    let pid = lineage(all.keys().copied().filter(is_copy).min()?)
+        .take_while(is_copy)
+        .last()?;
     let parent = all.get(&pid)?.parent;
-    let owner = all.get(&parent).filter(|_| parent > 1).map(|owner| owner_name(&owner.text));
-    Some(LiveCopy { pid, owner: owner.filter(|name| name != "systemd") })
+    let owner = all
+        .get(&parent)
+        .filter(|_| parent > 1)
+        .map(|owner| owner_name(&owner.text));
+    Some(LiveCopy {
+        pid,
+        owner: owner.filter(|name| name != "systemd"),
+    })
 }
 
 /// The program of a command line. Its arguments may hold secrets.
 fn owner_name(line: &str) -> String {
-    let program = line.trim_start_matches('"').split(['"']).next().unwrap_or_default();
-    let program = [" -", " /"].iter().fold(program, |program, option| program.split(option).next().unwrap_or_default());
-    program_name(program).split(' ').next().unwrap_or_default().to_owned()
+    let program = line
+        .trim_start_matches('"')
+        .split(['"'])
+        .next()
+        .unwrap_or_default();
+    let program = [" -", " /"].iter().fold(program, |program, option| {
+        program.split(option).next().unwrap_or_default()
+    });
+    program_name(program)
+        .split(' ')
+        .next()
+        .unwrap_or_default()
+        .to_owned()
 }
 
 #[cfg(test)]
@@ -52,7 +102,11 @@ mod tests {
 
     const PROCESSES: [(u32, u32, &str); 7] = [
         (1, 0, "/sbin/launchd"),
-        (20, 1, "/Applications/Visual Studio Code.app/Contents/MacOS/Code --type=utility"),
+        (
+            20,
+            1,
+            "/Applications/Visual Studio Code.app/Contents/MacOS/Code --type=utility",
+        ),
         (21, 20, "npm exec notes --port 1"),
         (22, 21, "sh -c notes --port 1"),
         (30, 1, r#""C:\Program Files\node.exe" "C:\app\orphan.js""#),
@@ -61,14 +115,30 @@ mod tests {
     ];
 
     fn copy_of(ending: &str) -> Option<LiveCopy> {
-        let lines = PROCESSES.map(|(id, parent, text)| CommandLine { id, parent, text: text.to_owned() });
+        let lines = PROCESSES.map(|(id, parent, text)| CommandLine {
+            id,
+            parent,
+            text: text.to_owned(),
+        });
         find_copy(&lines, ending, 41, |_| false)
     }
 
     #[test]
     fn a_copy_is_traced_to_the_program_that_started_it() {
-        assert_eq!(copy_of("notes --port 1"), Some(LiveCopy { pid: 21, owner: Some("code".to_owned()) }));
-        assert_eq!(copy_of(r"C:\app\orphan.js"), Some(LiveCopy { pid: 30, owner: None }));
+        assert_eq!(
+            copy_of("notes --port 1"),
+            Some(LiveCopy {
+                pid: 21,
+                owner: Some("code".to_owned())
+            })
+        );
+        assert_eq!(
+            copy_of(r"C:\app\orphan.js"),
+            Some(LiveCopy {
+                pid: 30,
+                owner: None
+            })
+        );
     }
 
     #[test]

@@ -15,15 +15,24 @@ const MANIFEST_BYTES: u64 = 16 << 20;
 /// The nearest project at or above `folder`.
 pub(crate) fn read(folder: &Path, search: &Search) -> Option<Project> {
     // Stray manifests in the home folder are common, and belong to no server below it.
-    let is_own = |above: &&Path| *above == folder || Some(*above) != search.target.host.home.as_deref();
+    let is_own =
+        |above: &&Path| *above == folder || Some(*above) != search.target.host.home.as_deref();
     folder.ancestors().take_while(is_own).find_map(|folder| {
         let venvs = [".venv", "venv", "env"].map(|name| folder.join(name));
-        let mut pythons = venvs.iter().flat_map(|venv| [venv.join("bin/python"), venv.join("Scripts/python.exe")]);
+        let mut pythons = venvs
+            .iter()
+            .flat_map(|venv| [venv.join("bin/python"), venv.join("Scripts/python.exe")]);
         let venv_python = pythons.find(|python| python.is_file());
         let is_python = programs::ecosystem(&search.launch.program_name()) != Some(Ecosystem::Node);
-        let project = (python(folder).filter(|_| is_python)).or_else(|| node(folder)).or_else(|| compiled(folder));
+        let project = (python(folder).filter(|_| is_python))
+            .or_else(|| node(folder))
+            .or_else(|| compiled(folder));
         let project = project.or_else(|| venv_python.as_ref().map(|_| Project::default()))?;
-        Some(Project { folder: folder.to_owned(), venv_python, ..project })
+        Some(Project {
+            folder: folder.to_owned(),
+            venv_python,
+            ..project
+        })
     })
 }
 
@@ -37,16 +46,40 @@ pub(crate) fn read_toml(file: &Path) -> Option<toml_edit::DocumentMut> {
 
 fn node(folder: &Path) -> Option<Project> {
     // A build may leave a manifest with nothing but `type` in its output folder.
-    let is_whole = |manifest: &Value| manifest.as_object().is_some_and(|fields| fields.keys().any(|key| key != "type"));
+    let is_whole = |manifest: &Value| {
+        manifest
+            .as_object()
+            .is_some_and(|fields| fields.keys().any(|key| key != "type"))
+    };
     let manifest = read_json(&folder.join("package.json")).filter(is_whole)?;
-    let locks = [("pnpm-lock.yaml", "pnpm"), ("yarn.lock", "yarn"), ("bun.lock", "bun"), ("bun.lockb", "bun")];
-    let manager = locks.iter().find(|(lock, _)| folder.join(lock).exists()).map_or("npm", |(_, manager)| manager);
-    let lists = ["dependencies", "devDependencies", "peerDependencies", "optionalDependencies"];
-    let names = lists.iter().filter_map(|list| manifest[list].as_object()).flat_map(|list| list.keys().cloned());
+    let locks = [
+        ("pnpm-lock.yaml", "pnpm"),
+        ("yarn.lock", "yarn"),
+        ("bun.lock", "bun"),
+        ("bun.lockb", "bun"),
+    ];
+    let manager = locks
+        .iter()
+        .find(|(lock, _)| folder.join(lock).exists())
+        .map_or("npm", |(_, manager)| manager);
+    let lists = [
+        "dependencies",
+        "devDependencies",
+        "peerDependencies",
+        "optionalDependencies",
+    ];
+    let names = lists
+        .iter()
+        .filter_map(|list| manifest[list].as_object())
+        .flat_map(|list| list.keys().cloned());
     Some(Project {
-        build_command: manifest["scripts"].get("build").map(|_| format!("{manager} run build")),
+        build_command: manifest["scripts"]
+            .get("build")
+            .map(|_| format!("{manager} run build")),
         install_command: Some(format!("{manager} install")),
-        requires: manifest["engines"]["node"].as_str().map(|range| ("node", range.to_owned())),
+        requires: manifest["engines"]["node"]
+            .as_str()
+            .map(|range| ("node", range.to_owned())),
         dependencies: Some(names.collect()),
         ..Project::default()
     })
@@ -59,11 +92,19 @@ fn python(folder: &Path) -> Option<Project> {
         ("requirements.txt", "-m pip install -r requirements.txt"),
         ("pyproject.toml", "-m pip install -e ."),
     ];
-    let (_, install) = installers.iter().find(|(file, _)| folder.join(file).exists())?;
+    let (_, install) = installers
+        .iter()
+        .find(|(file, _)| folder.join(file).exists())?;
     let manifest = read_toml(&folder.join("pyproject.toml"));
-    let requires = manifest.as_ref().and_then(|manifest| manifest.get("project")?.get("requires-python")?.as_str());
+    let requires = manifest
+        .as_ref()
+        .and_then(|manifest| manifest.get("project")?.get("requires-python")?.as_str());
     let requires = requires.map(|range| ("python", range.to_owned()));
-    Some(Project { install_command: Some((*install).to_owned()), requires, ..Project::default() })
+    Some(Project {
+        install_command: Some((*install).to_owned()),
+        requires,
+        ..Project::default()
+    })
 }
 
 fn compiled(folder: &Path) -> Option<Project> {
@@ -74,8 +115,18 @@ fn compiled(folder: &Path) -> Option<Project> {
         ("build.gradle", "gradle build"),
         ("build.gradle.kts", "gradle build"),
     ];
-    let known = builders.iter().find(|(file, _)| folder.join(file).exists()).map(|(_, build)| *build);
-    let is_dotnet = || super::search::names_in(folder).iter().any(|name| name.ends_with(".csproj"));
+    let known = builders
+        .iter()
+        .find(|(file, _)| folder.join(file).exists())
+        .map(|(_, build)| *build);
+    let is_dotnet = || {
+        super::search::names_in(folder)
+            .iter()
+            .any(|name| name.ends_with(".csproj"))
+    };
     let build = known.or_else(|| is_dotnet().then_some("dotnet build"))?;
-    Some(Project { build_command: Some(build.to_owned()), ..Project::default() })
+    Some(Project {
+        build_command: Some(build.to_owned()),
+        ..Project::default()
+    })
 }

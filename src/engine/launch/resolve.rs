@@ -18,16 +18,25 @@ pub(crate) fn resolve(search: &Search) -> Result<Program, Obstacle> {
     if !search.launch.cwd.is_dir() {
         return Err(Obstacle::NoWorkingDirectory);
     }
-    let path = search.find(&search.launch.program).ok_or_else(|| why_not_found(search))?;
+    let path = search
+        .find(&search.launch.program)
+        .ok_or_else(|| why_not_found(search))?;
     // A program may be executable without being readable.
     let head = read_bytes(&path, 512).filter(|_| search.platform() != Platform::Windows);
     let (interpreter, built_for) = match head {
         Some(head) if head.starts_with(b"#!") => (Some(interpreter(search, &path, &head)?), None),
         Some(head) if !head.contains(&0) => return Err(no_shebang(path, &head)),
-        Some(head) => (None, foreign_format(&head, search.platform(), std::env::consts::ARCH)),
+        Some(head) => (
+            None,
+            foreign_format(&head, search.platform(), std::env::consts::ARCH),
+        ),
         None => (None, None),
     };
-    Ok(Program { path, interpreter, built_for })
+    Ok(Program {
+        path,
+        interpreter,
+        built_for,
+    })
 }
 
 fn why_not_found(search: &Search) -> Obstacle {
@@ -40,21 +49,38 @@ fn why_not_found(search: &Search) -> Obstacle {
         } else if path.is_dir() && search.is_path(name) {
             return Obstacle::Folder(path);
         } else if let (false, Ok(target)) = (path.exists(), fs::read_link(&path)) {
-            return Obstacle::DanglingLink { link: path, target, leads: search.leads(name) };
+            return Obstacle::DanglingLink {
+                link: path,
+                target,
+                leads: search.leads(name),
+            };
         }
     }
-    let meant = search.in_folders(search.other_folders(), name).find(|path| search.is_path(name) && path.is_file());
-    meant.map_or_else(|| Obstacle::NotFound(search.leads(name)), Obstacle::RelativeToOtherFolder)
+    let meant = search
+        .in_folders(search.other_folders(), name)
+        .find(|path| search.is_path(name) && path.is_file());
+    meant.map_or_else(
+        || Obstacle::NotFound(search.leads(name)),
+        Obstacle::RelativeToOtherFolder,
+    )
 }
 
 /// The program that the `#!` line in `head` leads to.
 fn interpreter(search: &Search, script: &Path, head: &[u8]) -> Result<PathBuf, Obstacle> {
     let head = String::from_utf8_lossy(head);
-    let line = head.trim_start_matches("#!").split('\n').next().unwrap_or_default();
+    let line = head
+        .trim_start_matches("#!")
+        .split('\n')
+        .next()
+        .unwrap_or_default();
     let mut words = line.split([' ', '\t']).filter(|word| !word.is_empty());
     let first = words.next().unwrap_or_default();
     let uses_env = first.ends_with("/env") && Path::new(first).exists();
-    let name = if uses_env { words.find(|word| !word.starts_with('-') && !word.contains('=')) } else { None };
+    let name = if uses_env {
+        words.find(|word| !word.starts_with('-') && !word.contains('='))
+    } else {
+        None
+    };
     // Only `env` looks on the PATH. The kernel takes a bare name as a file in the working directory.
     let found = match name {
         Some(name) => search.find(name),
@@ -71,14 +97,22 @@ fn interpreter(search: &Search, script: &Path, head: &[u8]) -> Result<PathBuf, O
         {
             Ok(path)
         }
-        (None, Some(name)) => Err(Obstacle::CarriageReturn { script, interpreter: name.to_owned() }),
+        (None, Some(name)) => Err(Obstacle::CarriageReturn {
+            script,
+            interpreter: name.to_owned(),
+        }),
         (None, None) => {
             let mut leads = search.leads(name);
             if search.is_path(name) && Language::of(&program_name(name)) == Some(Language::Python) {
                 // A virtual environment that was moved still has its own Python. No other has its packages.
-                leads.elsewhere = Some(script.with_file_name("python")).filter(|path| search.is_runnable(path));
+                leads.elsewhere =
+                    Some(script.with_file_name("python")).filter(|path| search.is_runnable(path));
             }
-            Err(Obstacle::NoInterpreter { script, interpreter: name.to_owned(), leads })
+            Err(Obstacle::NoInterpreter {
+                script,
+                interpreter: name.to_owned(),
+                leads,
+            })
         }
     }
 }
@@ -90,19 +124,31 @@ fn no_shebang(script: PathBuf, head: &[u8]) -> Obstacle {
         Some("js" | "mjs" | "cjs") => Some("node"),
         Some("py") => Some("python3"),
         Some("sh") => Some("sh"),
-        _ => ["node", "python3", "bash"].into_iter().find(|name| text.lines().take(2).any(|line| line.ends_with(name))),
+        _ => ["node", "python3", "bash"]
+            .into_iter()
+            .find(|name| text.lines().take(2).any(|line| line.ends_with(name))),
     };
-    Obstacle::NoShebang { script, runs_with, has_bom: head.starts_with(BYTE_ORDER_MARK) }
+    Obstacle::NoShebang {
+        script,
+        runs_with,
+        has_bom: head.starts_with(BYTE_ORDER_MARK),
+    }
 }
 
 /// What a binary was built for, if that is not `platform` on the processor `arch`.
 fn foreign_format(head: &[u8], platform: Platform, arch: &str) -> Option<&'static str> {
     let (its_platform, its_arch, name) = match (head.get(..8)?, head.get(18..20)?) {
-        ([0x7F, b'E', b'L', b'F', ..], [0x3E, 0]) => (Platform::Linux, Some("x86_64"), "Linux on x86-64"),
-        ([0x7F, b'E', b'L', b'F', ..], [0xB7, 0]) => (Platform::Linux, Some("aarch64"), "Linux on ARM64"),
+        ([0x7F, b'E', b'L', b'F', ..], [0x3E, 0]) => {
+            (Platform::Linux, Some("x86_64"), "Linux on x86-64")
+        }
+        ([0x7F, b'E', b'L', b'F', ..], [0xB7, 0]) => {
+            (Platform::Linux, Some("aarch64"), "Linux on ARM64")
+        }
         ([0x7F, b'E', b'L', b'F', ..], _) => (Platform::Linux, None, "Linux"),
         ([0xCF, 0xFA, 0xED, 0xFE, 7, ..], _) => (Platform::MacOs, Some("x86_64"), "macOS on Intel"),
-        ([0xCF, 0xFA, 0xED, 0xFE, ..], _) => (Platform::MacOs, Some("aarch64"), "macOS on Apple silicon"),
+        ([0xCF, 0xFA, 0xED, 0xFE, ..], _) => {
+            (Platform::MacOs, Some("aarch64"), "macOS on Apple silicon")
+        }
         ([0xCA, 0xFE, 0xBA, 0xBE, ..], _) => (Platform::MacOs, None, "macOS"),
         ([b'M', b'Z', ..], _) => (Platform::Windows, None, "Windows"),
         _ => return None,
@@ -118,39 +164,94 @@ mod tests {
         target::{Endpoint, Launch, Target},
     };
 
-    fn resolve_on_windows(program: &str, files: &[&str], path_ext: &str) -> Result<String, Obstacle> {
+    fn resolve_on_windows(
+        program: &str,
+        files: &[&str],
+        path_ext: &str,
+    ) -> Result<String, Obstacle> {
         let folder = tempfile::tempdir().unwrap();
         let bin = folder.path().join("bin");
         fs::create_dir(&bin).unwrap();
-        files.iter().for_each(|file| fs::write(bin.join(file), "text").unwrap());
-        let env = [("Path", format!("nowhere;\"{}\"", bin.display())), ("PathExt", path_ext.to_owned())];
-        let env = env.into_iter().map(|(name, value)| (name.to_owned(), value)).collect();
-        let launch = Launch { program: program.to_owned(), env, cwd: folder.path().to_owned(), ..Launch::default() };
-        let host = Host { platform: Platform::Windows, ..Host::default() };
-        let program = resolve(&Search { launch: &launch, target: &Target::new("", Endpoint::Absent, host) })?;
-        Ok(program.path.file_name().unwrap().to_string_lossy().into_owned())
+        files
+            .iter()
+            .for_each(|file| fs::write(bin.join(file), "text").unwrap());
+        let env = [
+            ("Path", format!("nowhere;\"{}\"", bin.display())),
+            ("PathExt", path_ext.to_owned()),
+        ];
+        let env = env
+            .into_iter()
+            .map(|(name, value)| (name.to_owned(), value))
+            .collect();
+        let launch = Launch {
+            program: program.to_owned(),
+            env,
+            cwd: folder.path().to_owned(),
+            ..Launch::default()
+        };
+        let host = Host {
+            platform: Platform::Windows,
+            ..Host::default()
+        };
+        let program = resolve(&Search {
+            launch: &launch,
+            target: &Target::new("", Endpoint::Absent, host),
+        })?;
+        Ok(program
+            .path
+            .file_name()
+            .unwrap()
+            .to_string_lossy()
+            .into_owned())
     }
 
     #[test]
     fn windows_follows_pathext_and_skips_the_unix_script() {
-        assert_eq!(resolve_on_windows("npx", &["npx", "npx.cmd"], ".EXE;.CMD").unwrap(), "npx.cmd");
-        assert_eq!(resolve_on_windows("uv", &["uv.cmd", "uv.exe"], ".EXE;.CMD").unwrap(), "uv.exe");
-        assert_eq!(resolve_on_windows("uv", &["uv.cmd", "uv.exe"], ".CMD;.EXE").unwrap(), "uv.cmd");
-        assert_eq!(resolve_on_windows("uv.exe", &["uv.exe"], ".EXE").unwrap(), "uv.exe");
+        assert_eq!(
+            resolve_on_windows("npx", &["npx", "npx.cmd"], ".EXE;.CMD").unwrap(),
+            "npx.cmd"
+        );
+        assert_eq!(
+            resolve_on_windows("uv", &["uv.cmd", "uv.exe"], ".EXE;.CMD").unwrap(),
+            "uv.exe"
+        );
+        assert_eq!(
+            resolve_on_windows("uv", &["uv.cmd", "uv.exe"], ".CMD;.EXE").unwrap(),
+            "uv.cmd"
+        );
+        assert_eq!(
+            resolve_on_windows("uv.exe", &["uv.exe"], ".EXE").unwrap(),
+            "uv.exe"
+        );
     }
 
     #[test]
     fn windows_cannot_start_a_script_by_its_file_association() {
         let outcome = resolve_on_windows("server.js", &["server.js"], ".EXE;.JS");
-        assert!(matches!(outcome, Err(Obstacle::NoShebang { runs_with: Some("node"), .. })), "{outcome:?}");
+        assert!(
+            matches!(
+                outcome,
+                Err(Obstacle::NoShebang {
+                    runs_with: Some("node"),
+                    ..
+                })
+            ),
+            "{outcome:?}"
+        );
     }
 
     #[test]
     fn a_binary_is_foreign_on_another_system_or_processor() {
         let arm_elf = [&b"\x7FELF"[..], &[0; 14], &[0xB7, 0]].concat();
         assert_eq!(foreign_format(&arm_elf, Platform::Linux, "aarch64"), None);
-        assert_eq!(foreign_format(&arm_elf, Platform::Linux, "x86_64"), Some("Linux on ARM64"));
-        assert_eq!(foreign_format(&arm_elf, Platform::MacOs, "aarch64"), Some("Linux on ARM64"));
+        assert_eq!(
+            foreign_format(&arm_elf, Platform::Linux, "x86_64"),
+            Some("Linux on ARM64")
+        );
+        assert_eq!(
+            foreign_format(&arm_elf, Platform::MacOs, "aarch64"),
+            Some("Linux on ARM64")
+        );
         assert_eq!(foreign_format(b"MZ\0", Platform::Linux, "x86_64"), None);
     }
 }

@@ -31,7 +31,8 @@ pub(crate) async fn identify(
     }
     let path = runtime_path(search, command, program)?;
     if Language::of(&name_of(&path)) == Some(Language::Python) {
-        let (runtime, import_path) = read_python_report(&ask(&path, &["-c", PYTHON_REPORT], search.launch).await?)?;
+        let (runtime, import_path) =
+            read_python_report(&ask(&path, &["-c", PYTHON_REPORT], search.launch).await?)?;
         return Some((Runtime { path, ..runtime }, import_path));
     }
     Some((version_of(search, path).await?, Vec::new()))
@@ -39,27 +40,52 @@ pub(crate) async fn identify(
 
 /// The other copies of `runtime`, the one of the user's shell first.
 pub(crate) async fn others(search: &Search<'_>, runtime: &Runtime) -> Vec<Runtime> {
-    let name = if runtime.installed.name == "python" { "python3" } else { &runtime.installed.name };
+    let name = if runtime.installed.name == "python" {
+        "python3"
+    } else {
+        &runtime.installed.name
+    };
     // The Pythons of two virtual environments are links to one file, so it is their folders that are compared.
     let place = |path: &Path| fs::canonicalize(path.parent()?).ok();
     let mut seen = HashSet::from([place(&runtime.path)]);
-    let paths = search.everywhere(name).filter(|path| seen.insert(place(path))).take(MOST_OTHERS);
-    join_all(paths.map(|path| version_of(search, path))).await.into_iter().flatten().collect()
+    let paths = search
+        .everywhere(name)
+        .filter(|path| seen.insert(place(path)))
+        .take(MOST_OTHERS);
+    join_all(paths.map(|path| version_of(search, path)))
+        .await
+        .into_iter()
+        .flatten()
+        .collect()
 }
 
 fn runtime_path(search: &Search, command: &Command, program: &Program) -> Option<PathBuf> {
-    let is_runtime = |path: &PathBuf| Language::of(&name_of(path)).is_some_and(|found| found != Language::Shell);
+    let is_runtime =
+        |path: &PathBuf| Language::of(&name_of(path)).is_some_and(|found| found != Language::Shell);
     if !command.is_direct() && search.launch.program_name() == "wsl" {
         return None;
     }
-    let started = if command.is_direct() { program.path.clone() } else { search.find(command.get(0)?)? };
+    let started = if command.is_direct() {
+        program.path.clone()
+    } else {
+        search.find(command.get(0)?)?
+    };
     let of_launcher = || programs::is_node_runner(&command.name()).then(|| search.find("node"))?;
     let of_venv = || {
-        let folder = started.parent().filter(|folder| folder.with_file_name("pyvenv.cfg").exists())?;
-        search.in_folders(vec![folder.to_owned()], "python").find(|path| path.exists())
+        let folder = started
+            .parent()
+            .filter(|folder| folder.with_file_name("pyvenv.cfg").exists())?;
+        search
+            .in_folders(vec![folder.to_owned()], "python")
+            .find(|path| path.exists())
     };
     let interpreter = program.interpreter.clone().filter(|_| command.is_direct());
-    [Some(started.clone()), interpreter].into_iter().flatten().find(is_runtime).or_else(of_launcher).or_else(of_venv)
+    [Some(started.clone()), interpreter]
+        .into_iter()
+        .flatten()
+        .find(is_runtime)
+        .or_else(of_launcher)
+        .or_else(of_venv)
 }
 
 async fn version_of(search: &Search<'_>, path: PathBuf) -> Option<Runtime> {
@@ -71,7 +97,10 @@ async fn version_of(search: &Search<'_>, path: PathBuf) -> Option<Runtime> {
         Language::Shell => return None,
     };
     let version = version_in(&ask(&path, &[option], search.launch).await?)?;
-    Some(Runtime { installed: Installed { name, version }, path })
+    Some(Runtime {
+        installed: Installed { name, version },
+        path,
+    })
 }
 
 /// Only uv knows which of its environments a command line leads to, so the same line is asked to run Python.
@@ -81,9 +110,19 @@ async fn ask_uv(search: &Search<'_>, download: &Download) -> Option<(Runtime, Ve
         return None;
     }
     let command = &download.command;
-    let dropped: Vec<usize> = download.conflict_removals().ok()?.into_iter().map(|(position, _)| position).collect();
-    let options = command.from(1).take_while(|(position, _)| *position < download.operand);
-    let mut args: Vec<&str> = options.filter(|(at, _)| !dropped.contains(at)).map(|(_, word)| word).collect();
+    let dropped: Vec<usize> = download
+        .conflict_removals()
+        .ok()?
+        .into_iter()
+        .map(|(position, _)| position)
+        .collect();
+    let options = command
+        .from(1)
+        .take_while(|(position, _)| *position < download.operand);
+    let mut args: Vec<&str> = options
+        .filter(|(at, _)| !dropped.contains(at))
+        .map(|(_, word)| word)
+        .collect();
     if download.runner == "uv run" {
         args.push("--no-sync");
     } else if command.values(&["--from"], 1..download.operand).is_empty() {
@@ -95,15 +134,29 @@ async fn ask_uv(search: &Search<'_>, download: &Download) -> Option<(Runtime, Ve
 }
 
 fn read_python_report(report: &str) -> Option<(Runtime, Vec<PathBuf>)> {
-    let installed = Installed { name: "python".to_owned(), version: version_in(report)? };
-    let mut paths = report.lines().map(PathBuf::from).filter(|path| path.is_absolute());
-    Some((Runtime { installed, path: paths.next()? }, paths.collect()))
+    let installed = Installed {
+        name: "python".to_owned(),
+        version: version_in(report)?,
+    };
+    let mut paths = report
+        .lines()
+        .map(PathBuf::from)
+        .filter(|path| path.is_absolute());
+    Some((
+        Runtime {
+            installed,
+            path: paths.next()?,
+        },
+        paths.collect(),
+    ))
 }
 
 /// `20.11.1` from `v20.11.1`, `go1.20.1` or `openjdk version "20.11.1"`.
 fn version_in(text: &str) -> Option<String> {
     let mut numbers = text.split(|c: char| !c.is_ascii_digit() && c != '.');
-    numbers.find(|number| number.starts_with(|c: char| c.is_ascii_digit())).map(str::to_owned)
+    numbers
+        .find(|number| number.starts_with(|c: char| c.is_ascii_digit()))
+        .map(str::to_owned)
 }
 
 fn name_of(path: &Path) -> String {

@@ -36,12 +36,19 @@ enum ScriptStart {
 
 impl<'a> Scripts<'a> {
     pub(crate) fn new(search: &'a Search<'a>) -> Self {
-        Self { search, read: Vec::new(), others: HashSet::new(), commands: Vec::new() }
+        Self {
+            search,
+            read: Vec::new(),
+            others: HashSet::new(),
+            commands: Vec::new(),
+        }
     }
 
     /// The commands of the shell script that `command` starts, or of the `#!` line that names a package runner.
     pub(crate) fn started_by(&mut self, command: &Command) -> Vec<Command> {
-        let Some((position, start)) = file_position(command) else { return Vec::new() };
+        let Some((position, start)) = file_position(command) else {
+            return Vec::new();
+        };
         let written = command.get(position).unwrap_or_default();
         // A runner's own start-up script holds nothing new.
         if is_runner(written) || self.read.len() == MOST_SCRIPTS {
@@ -50,13 +57,19 @@ impl<'a> Scripts<'a> {
         if start == ScriptStart::Program && self.others.contains(written) {
             return Vec::new();
         }
-        let found = self.locate(command, written, start).and_then(|path| Some((commands_in(&path, start)?, path)));
+        let found = self
+            .locate(command, written, start)
+            .and_then(|path| Some((commands_in(&path, start)?, path)));
         let Some((commands, path)) = found else {
             self.others.insert(written.to_owned());
             return Vec::new();
         };
         let arguments = command.tail(position + 1);
-        if self.read.iter().any(|(other, given)| *other == path && *given == arguments) {
+        if self
+            .read
+            .iter()
+            .any(|(other, given)| *other == path && *given == arguments)
+        {
             return Vec::new();
         }
         let commands = filled_in(commands, &path, &arguments, start);
@@ -66,7 +79,10 @@ impl<'a> Scripts<'a> {
     }
 
     fn locate(&self, command: &Command, written: &str, start: ScriptStart) -> Option<PathBuf> {
-        if let Some(rest) = ["~/", "$HOME/", "${HOME}/"].iter().find_map(|home| written.strip_prefix(home)) {
+        if let Some(rest) = ["~/", "$HOME/", "${HOME}/"]
+            .iter()
+            .find_map(|home| written.strip_prefix(home))
+        {
             return Some(super::packages::home(self.search)?.join(rest));
         }
         if start == ScriptStart::Program && !written.contains(['/', '\\']) {
@@ -77,10 +93,16 @@ impl<'a> Scripts<'a> {
             Some(variable) => written[variable..].split_once('/')?.1,
             None => written,
         };
-        let beside_scripts = self.read.iter().rev().filter_map(|(path, _)| Some(path.parent()?.join(relative)));
+        let beside_scripts = self
+            .read
+            .iter()
+            .rev()
+            .filter_map(|(path, _)| Some(path.parent()?.join(relative)));
         let here = entry::working_directory(self.search, command).join(relative);
         let mut candidates = std::iter::once(here).chain(beside_scripts);
-        candidates.find(|path| path.is_file()).or_else(|| self.search.find(written))
+        candidates
+            .find(|path| path.is_file())
+            .or_else(|| self.search.find(written))
     }
 }
 
@@ -90,7 +112,9 @@ fn file_position(command: &Command) -> Option<(usize, ScriptStart)> {
     match (name.as_str(), Language::of(&name)) {
         ("." | "source", _) => Some((1, ScriptStart::Sourced)),
         ("powershell" | "pwsh", _) => {
-            let (position, _) = command.from(1).find(|(_, word)| word.to_lowercase().ends_with(".ps1"))?;
+            let (position, _) = command
+                .from(1)
+                .find(|(_, word)| word.to_lowercase().ends_with(".ps1"))?;
             Some((position, ScriptStart::ByShell))
         }
         (_, Some(Language::Shell)) => Some((command.entry()?, ScriptStart::ByShell)),
@@ -100,8 +124,17 @@ fn file_position(command: &Command) -> Option<(usize, ScriptStart)> {
 }
 
 fn commands_in(path: &Path, start: ScriptStart) -> Option<Vec<Command>> {
-    let read = |dialect| Some(Command::in_file(&entry::read_start(path, SCRIPT_BYTES)?, dialect));
-    let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    let read = |dialect| {
+        Some(Command::in_file(
+            &entry::read_start(path, SCRIPT_BYTES)?,
+            dialect,
+        ))
+    };
+    let extension = path
+        .extension()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_lowercase();
     if ["cmd", "bat", "ps1"].contains(&extension.as_str()) {
         return read(ShellDialect::Windows);
     }
@@ -111,14 +144,26 @@ fn commands_in(path: &Path, start: ScriptStart) -> Option<Vec<Command>> {
     let head = entry::read_start(path, SHEBANG_BYTES)?;
     let shebang = head.lines().next()?.strip_prefix("#!")?;
     if shebang.split_whitespace().any(is_runner) {
-        return Some(Command::in_file(&format!("{shebang} $0 $@"), ShellDialect::Posix));
+        return Some(Command::in_file(
+            &format!("{shebang} $0 $@"),
+            ShellDialect::Posix,
+        ));
     }
     let is_shell = |word| Language::of(&program_name(word)) == Some(Language::Shell);
-    if shebang.split_whitespace().any(is_shell) { read(ShellDialect::Posix) } else { None }
+    if shebang.split_whitespace().any(is_shell) {
+        read(ShellDialect::Posix)
+    } else {
+        None
+    }
 }
 
 /// `commands`, with `$0` and `$@` filled in where they are sure to be the script's own.
-fn filled_in(commands: Vec<Command>, path: &Path, arguments: &Command, start: ScriptStart) -> Vec<Command> {
+fn filled_in(
+    commands: Vec<Command>,
+    path: &Path,
+    arguments: &Command,
+    start: ScriptStart,
+) -> Vec<Command> {
     let path = path.to_string_lossy();
     let mut arguments = arguments.clone();
     let mut is_changed = false;
@@ -127,7 +172,8 @@ fn filled_in(commands: Vec<Command>, path: &Path, arguments: &Command, start: Sc
     for command in commands {
         open_braces += command.words().filter(|word| *word == "{").count();
         let is_in_function = open_braces > 0;
-        open_braces = open_braces.saturating_sub(command.words().filter(|word| *word == "}").count());
+        open_braces =
+            open_braces.saturating_sub(command.words().filter(|word| *word == "}").count());
         if is_in_function {
             // A function has arguments of its own. Those of a library, such as nvm's, are mostly never called.
             if start != ScriptStart::Sourced {
@@ -136,11 +182,16 @@ fn filled_in(commands: Vec<Command>, path: &Path, arguments: &Command, start: Sc
             continue;
         }
         match (command.get(0), command.get(1)) {
-            (Some("set"), Some("--")) => arguments = command.tail(2).with_arguments(&path, &arguments),
-            (Some("shift"), count) => arguments = arguments.tail(count.and_then(|n| n.parse().ok()).unwrap_or(1)),
+            (Some("set"), Some("--")) => {
+                arguments = command.tail(2).with_arguments(&path, &arguments)
+            }
+            (Some("shift"), count) => {
+                arguments = arguments.tail(count.and_then(|n| n.parse().ok()).unwrap_or(1))
+            }
             _ => {}
         }
-        is_changed |= command.words().any(|word| word == "shift") || command.words().take(2).eq(["set", "--"]);
+        is_changed |= command.words().any(|word| word == "shift")
+            || command.words().take(2).eq(["set", "--"]);
         // A change may be in a branch or a loop, so what a runner gets after one is not known.
         if is_changed && command.words().any(is_runner) {
             filled.push(command);

@@ -61,7 +61,11 @@ impl Search<'_> {
 
     /// Every path that `name` could stand for, in the order in which they are tried.
     pub(crate) fn candidates(&self, name: &str) -> impl Iterator<Item = PathBuf> {
-        let mut folders = if self.is_path(name) { Vec::new() } else { self.path_folders(&self.launch.env) };
+        let mut folders = if self.is_path(name) {
+            Vec::new()
+        } else {
+            self.path_folders(&self.launch.env)
+        };
         if self.is_path(name) || self.platform() == Platform::Windows {
             folders.insert(0, self.launch.cwd.clone());
         }
@@ -70,11 +74,21 @@ impl Search<'_> {
 
     /// Every copy of `name` that the user's shell has, and then those in the usual places.
     pub(crate) fn everywhere(&self, name: &str) -> impl Iterator<Item = PathBuf> {
-        let home = self.target.host.home.clone().unwrap_or_else(|| PathBuf::from("/"));
+        let home = self
+            .target
+            .host
+            .home
+            .clone()
+            .unwrap_or_else(|| PathBuf::from("/"));
         let mut folders = self.path_folders(&self.target.host.env);
         folders.extend(self.path_folders(&self.launch.env));
-        folders.extend(USUAL_FOLDERS.iter().flat_map(|pattern| expand(&home, pattern)));
-        self.in_folders(folders, name).filter(|path| self.is_runnable(path))
+        folders.extend(
+            USUAL_FOLDERS
+                .iter()
+                .flat_map(|pattern| expand(&home, pattern)),
+        );
+        self.in_folders(folders, name)
+            .filter(|path| self.is_runnable(path))
     }
 
     pub(crate) fn leads(&self, program: &str) -> Leads {
@@ -82,24 +96,45 @@ impl Search<'_> {
         let plain = program_name(program);
         // The end of a path such as `/opt/app/start` says too little about which program was meant.
         let is_well_known = is_launcher(&plain) || plain.contains("mcp");
-        let others = OTHER_NAMES.iter().filter(|(name, _)| *name == plain).map(|(_, other)| *other);
-        let names = [file_name].into_iter().chain(is_well_known.then_some(&*plain)).chain(others);
-        let mut names = names.filter(|name| !name.is_empty() && (is_well_known || !self.is_path(program)));
+        let others = OTHER_NAMES
+            .iter()
+            .filter(|(name, _)| *name == plain)
+            .map(|(_, other)| *other);
+        let names = [file_name]
+            .into_iter()
+            .chain(is_well_known.then_some(&*plain))
+            .chain(others);
+        let mut names =
+            names.filter(|name| !name.is_empty() && (is_well_known || !self.is_path(program)));
         let in_project = |name| {
-            let folders = self.other_folders().into_iter().flat_map(|root| PROJECT_FOLDERS.map(|sub| root.join(sub)));
-            self.in_folders(folders.collect(), name).find(|path| self.is_runnable(path))
+            let folders = self
+                .other_folders()
+                .into_iter()
+                .flat_map(|root| PROJECT_FOLDERS.map(|sub| root.join(sub)));
+            self.in_folders(folders.collect(), name)
+                .find(|path| self.is_runnable(path))
         };
-        let elsewhere = names.find_map(|name| self.everywhere(name).next().or_else(|| in_project(name)));
+        let elsewhere =
+            names.find_map(|name| self.everywhere(name).next().or_else(|| in_project(name)));
 
         let shell_folders = self.path_folders(&self.target.host.env);
-        let on_shell_path =
-            elsewhere.as_ref().is_some_and(|path| shell_folders.iter().any(|f| path.parent() == Some(f)));
-        Leads { similar: self.similar(program).filter(|_| elsewhere.is_none()), elsewhere, on_shell_path }
+        let on_shell_path = elsewhere
+            .as_ref()
+            .is_some_and(|path| shell_folders.iter().any(|f| path.parent() == Some(f)));
+        Leads {
+            similar: self.similar(program).filter(|_| elsewhere.is_none()),
+            elsewhere,
+            on_shell_path,
+        }
     }
 
     /// The folders that the author of a relative path may have had in mind.
     pub(crate) fn other_folders(&self) -> Vec<PathBuf> {
-        let config = self.target.origin.iter().flat_map(|origin| origin.file.ancestors().skip(1).take(2));
+        let config = self
+            .target
+            .origin
+            .iter()
+            .flat_map(|origin| origin.file.ancestors().skip(1).take(2));
         let folders = config.map(|folder| self.target.host.cwd.join(folder));
         folders.chain([self.target.host.cwd.clone()]).collect()
     }
@@ -109,9 +144,13 @@ impl Search<'_> {
     }
 
     pub(crate) fn is_runnable(&self, path: &Path) -> bool {
-        let extension = path.extension().map(|ending| format!(".{}", ending.to_string_lossy().to_lowercase()));
+        let extension = path
+            .extension()
+            .map(|ending| format!(".{}", ending.to_string_lossy().to_lowercase()));
         match self.platform() {
-            Platform::Windows => path.is_file() && extension.is_some_and(|ending| self.endings().contains(&ending)),
+            Platform::Windows => {
+                path.is_file() && extension.is_some_and(|ending| self.endings().contains(&ending))
+            }
             _ => path.is_file() && may_execute(path),
         }
     }
@@ -120,17 +159,43 @@ impl Search<'_> {
         variable(env, name, self.platform()).map(|(_, value)| value)
     }
 
-    pub(crate) fn in_folders(&self, folders: Vec<PathBuf>, name: &str) -> impl Iterator<Item = PathBuf> + use<> {
-        let mut names: Vec<String> = self.endings().iter().map(|ending| format!("{name}{ending}")).collect();
+    pub(crate) fn in_folders(
+        &self,
+        folders: Vec<PathBuf>,
+        name: &str,
+    ) -> impl Iterator<Item = PathBuf> + use<> {
+        let mut names: Vec<String> = self
+            .endings()
+            .iter()
+            .map(|ending| format!("{name}{ending}"))
+            .collect();
         names.push(name.to_owned());
-        let paths = move |folder: PathBuf| names.iter().map(|name| tidy(&folder.join(name))).collect::<Vec<_>>();
+        let paths = move |folder: PathBuf| {
+            names
+                .iter()
+                .map(|name| tidy(&folder.join(name)))
+                .collect::<Vec<_>>()
+        };
         folders.into_iter().flat_map(paths)
     }
 
     fn path_folders(&self, env: &Env) -> Vec<PathBuf> {
-        let unset = if self.platform() == Platform::Windows { "" } else { "/usr/bin:/bin" };
-        let folders = self.variable(env, "PATH").unwrap_or(unset).split(self.platform().path_separator());
-        folders.map(|folder| self.launch.cwd.join(bytes::path_folder(folder.trim_matches('"')))).collect()
+        let unset = if self.platform() == Platform::Windows {
+            ""
+        } else {
+            "/usr/bin:/bin"
+        };
+        let folders = self
+            .variable(env, "PATH")
+            .unwrap_or(unset)
+            .split(self.platform().path_separator());
+        folders
+            .map(|folder| {
+                self.launch
+                    .cwd
+                    .join(bytes::path_folder(folder.trim_matches('"')))
+            })
+            .collect()
     }
 
     /// The extensions that Windows tries, of those that can be started without a shell's file associations.
@@ -139,7 +204,10 @@ impl Search<'_> {
         if self.platform() != Platform::Windows {
             return Vec::new();
         }
-        let listed = self.variable(&self.launch.env, "PATHEXT").unwrap_or(STARTABLE).to_lowercase();
+        let listed = self
+            .variable(&self.launch.env, "PATHEXT")
+            .unwrap_or(STARTABLE)
+            .to_lowercase();
         listed
             .split(';')
             .filter(|ending| STARTABLE.split(';').any(|known| known == *ending))
@@ -152,11 +220,21 @@ impl Search<'_> {
             let nearby = similar_file(&self.launch.cwd.join(program))?;
             return Some(tidy(&nearby).to_string_lossy().into_owned());
         }
-        let names: Vec<String> = self.path_folders(&self.launch.env).iter().flat_map(|f| names_in(f)).collect();
-        let mut names: Vec<String> = names.iter().map(|name| program_name(name)).filter(|n| n != program).collect();
+        let names: Vec<String> = self
+            .path_folders(&self.launch.env)
+            .iter()
+            .flat_map(|f| names_in(f))
+            .collect();
+        let mut names: Vec<String> = names
+            .iter()
+            .map(|name| program_name(name))
+            .filter(|n| n != program)
+            .collect();
         // Of equally close names the first wins, and a launcher is the likeliest.
         names.sort_by_key(|name| !is_launcher(name));
-        closest(program, names.iter().map(String::as_str)).filter(|_| !is_launcher(program)).map(str::to_owned)
+        closest(program, names.iter().map(String::as_str))
+            .filter(|_| !is_launcher(program))
+            .map(str::to_owned)
     }
 }
 
@@ -164,12 +242,22 @@ impl Search<'_> {
 pub(crate) fn similar_file(path: &Path) -> Option<PathBuf> {
     let names = names_in(path.parent()?);
     let wanted = path.file_name()?.to_str()?;
-    Some(path.with_file_name(closest(wanted, names.iter().map(String::as_str).filter(|name| *name != wanted))?))
+    Some(
+        path.with_file_name(closest(
+            wanted,
+            names
+                .iter()
+                .map(String::as_str)
+                .filter(|name| *name != wanted),
+        )?),
+    )
 }
 
 pub(crate) fn names_in(folder: &Path) -> Vec<String> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    let mut names: Vec<String> = entries.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect();
+    let mut names: Vec<String> = entries
+        .map(|entry| entry.file_name().to_string_lossy().into_owned())
+        .collect();
     names.sort();
     names
 }
@@ -181,10 +269,15 @@ pub(crate) fn tidy(path: &Path) -> PathBuf {
 
 /// The folders that `pattern` stands for, the newest version first.
 fn expand(home: &Path, pattern: &str) -> Vec<PathBuf> {
-    let Some((before, after)) = pattern.split_once("/*/") else { return vec![home.join(pattern)] };
+    let Some((before, after)) = pattern.split_once("/*/") else {
+        return vec![home.join(pattern)];
+    };
     let mut versions = names_in(&home.join(before));
     versions.sort_by_key(|version| std::cmp::Reverse(version_numbers(version)));
-    versions.iter().map(|version| home.join(before).join(version).join(after)).collect()
+    versions
+        .iter()
+        .map(|version| home.join(before).join(version).join(after))
+        .collect()
 }
 
 #[cfg(unix)]

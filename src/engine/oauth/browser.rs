@@ -28,19 +28,30 @@ impl LoginAttempt<'_> {
         state: &str,
     ) -> Result<Url, LoginFault> {
         let address = self.endpoint("authorization_endpoint");
-        let mut page = addresses::vet_endpoint(address, self.situation)
-            .map_err(|outcome| LoginFault::Page(Fetch { address: address.to_owned(), outcome }))?;
+        let mut page = addresses::vet_endpoint(address, self.situation).map_err(|outcome| {
+            LoginFault::Page(Fetch {
+                address: address.to_owned(),
+                outcome,
+            })
+        })?;
         let parameters = [
             ("response_type", "code"),
             ("client_id", &client.id),
             ("redirect_uri", redirect_uri),
             ("state", state),
-            ("code_challenge", &base64url(digest(&SHA256, verifier.as_bytes()).as_ref())),
+            (
+                "code_challenge",
+                &base64url(digest(&SHA256, verifier.as_bytes()).as_ref()),
+            ),
             ("code_challenge_method", "S256"),
             ("resource", &self.resource),
             ("scope", &self.scopes.join(" ")),
         ];
-        page.query_pairs_mut().extend_pairs(parameters.into_iter().filter(|(_, value)| !value.is_empty()));
+        page.query_pairs_mut().extend_pairs(
+            parameters
+                .into_iter()
+                .filter(|(_, value)| !value.is_empty()),
+        );
         Ok(page)
     }
 
@@ -61,7 +72,11 @@ impl LoginAttempt<'_> {
             Some(fetch) = self.error_page(page, SECOND_LOOK.min(wait_policy / 2)) => return Err(LoginFault::Page(fetch)),
             () = tokio::time::sleep(wait_policy) => return Err(LoginFault::NoCallback(wait_policy)),
         };
-        self.secrets.extend(answer.get("code").map(|code| ("authorization code", code.clone())));
+        self.secrets.extend(
+            answer
+                .get("code")
+                .map(|code| ("authorization code", code.clone())),
+        );
         self.verify(&answer, state)
     }
 
@@ -69,13 +84,24 @@ impl LoginAttempt<'_> {
     async fn error_page(&self, page: &Url, delay: Duration) -> Option<Fetch> {
         tokio::time::sleep(delay).await;
         let outcome = request::get_once(page, self.situation).await;
-        let fetch = Fetch { address: self.endpoint("authorization_endpoint").to_owned(), outcome };
+        let fetch = Fetch {
+            address: self.endpoint("authorization_endpoint").to_owned(),
+            outcome,
+        };
         let reply = fetch.reply()?;
         // A bot filter may refuse us and admit the browser, so only an error that speaks of OAuth counts.
-        let topics =
-            ["redirect uri", "redirect url", "callback url", "invalid client", "client id", "client not found"];
+        let topics = [
+            "redirect uri",
+            "redirect url",
+            "callback url",
+            "invalid client",
+            "client id",
+            "client not found",
+        ];
         let is_error = match &reply.location {
-            Some(to) => to.origin() == page.origin() && to.query_pairs().any(|(name, _)| name == "error"),
+            Some(to) => {
+                to.origin() == page.origin() && to.query_pairs().any(|(name, _)| name == "error")
+            }
             None => matches!(reply.status, 400 | 401 | 404) && mentions(&reply.body, &topics),
         };
         is_error.then_some(fetch)
@@ -87,14 +113,21 @@ impl LoginAttempt<'_> {
         if field("state") != Some(state) {
             return Err(LoginFault::State);
         }
-        let is_promised = self.metadata.json["authorization_response_iss_parameter_supported"] == true;
-        if field("iss").map_or(is_promised, |named| Some(named) != self.metadata.text("issuer")) {
+        let is_promised =
+            self.metadata.json["authorization_response_iss_parameter_supported"] == true;
+        if field("iss").map_or(is_promised, |named| {
+            Some(named) != self.metadata.text("issuer")
+        }) {
             return Err(LoginFault::Issuer(field("iss").map(str::to_owned)));
         }
         match (field("error"), field("code")) {
             (None, Some(code)) => Ok(code.to_owned()),
             (error, _) => Err(LoginFault::Denied(
-                error.into_iter().chain(field("error_description")).collect::<Vec<_>>().join(": "),
+                error
+                    .into_iter()
+                    .chain(field("error_description"))
+                    .collect::<Vec<_>>()
+                    .join(": "),
             )),
         }
     }

@@ -26,27 +26,49 @@ pub(crate) struct Listener {
 impl Listener {
     /// Listens at `chosen`, or on a free port. Never beyond loopback.
     pub(crate) async fn open(chosen: Option<&str>) -> Result<Self, String> {
-        let url = chosen.map(Url::parse).transpose().map_err(|error| format!("the redirect is not a URL: {error}"))?;
+        let url = chosen
+            .map(Url::parse)
+            .transpose()
+            .map_err(|error| format!("the redirect is not a URL: {error}"))?;
         let address = match url.as_ref().and_then(Url::host) {
             Some(Host::Ipv4(address)) if address.is_loopback() => IpAddr::from(address),
             Some(Host::Ipv6(address)) if address.is_loopback() => address.into(),
             _ => Ipv4Addr::LOCALHOST.into(),
         };
-        let port = url.as_ref().and_then(Url::port_or_known_default).unwrap_or(0);
+        let port = url
+            .as_ref()
+            .and_then(Url::port_or_known_default)
+            .unwrap_or(0);
         let cannot = |error| format!("cannot listen on port {port} of {address}: {error}");
-        let socket =
-            TcpListener::bind((address, port)).await.inspect_err(crate::base::shortage::note).map_err(cannot)?;
+        let socket = TcpListener::bind((address, port))
+            .await
+            .inspect_err(crate::base::shortage::note)
+            .map_err(cannot)?;
         let (uri, path) = match chosen.zip(url) {
             Some((chosen, url)) => (chosen.to_owned(), url.path().to_owned()),
-            None => (format!("http://{}/callback", socket.local_addr().map_err(cannot)?), "/callback".to_owned()),
+            None => (
+                format!("http://{}/callback", socket.local_addr().map_err(cannot)?),
+                "/callback".to_owned(),
+            ),
         };
-        Ok(Self { uri, path, socket, forward: None })
+        Ok(Self {
+            uri,
+            path,
+            socket,
+            forward: None,
+        })
     }
 
     /// An address of our own that leads to `page`. Only someone who knows `ticket` can follow it.
     pub(crate) fn link_to(&mut self, page: &Url, ticket: &str) -> Option<Url> {
-        let link = Url::parse(&self.uri).ok()?.join(&format!("/login/{ticket}")).ok()?;
-        self.forward = Some((link.path().to_owned(), HeaderValue::try_from(page.as_str()).ok()?));
+        let link = Url::parse(&self.uri)
+            .ok()?
+            .join(&format!("/login/{ticket}"))
+            .ok()?;
+        self.forward = Some((
+            link.path().to_owned(),
+            HeaderValue::try_from(page.as_str()).ok()?,
+        ));
         Some(link)
     }
 
@@ -66,23 +88,41 @@ impl Listener {
         let answer = OnceLock::new();
         let service = service_fn(|request: Request<Incoming>| {
             let query: HashMap<_, _> =
-                form_urlencoded::parse(request.uri().query().unwrap_or_default().as_bytes()).into_owned().collect();
-            let is_answer =
-                request.uri().path() == self.path && ["code", "error"].iter().any(|name| query.contains_key(*name));
-            let forward = self.forward.as_ref().filter(|(path, _)| path == request.uri().path());
+                form_urlencoded::parse(request.uri().query().unwrap_or_default().as_bytes())
+                    .into_owned()
+                    .collect();
+            let is_answer = request.uri().path() == self.path
+                && ["code", "error"]
+                    .iter()
+                    .any(|name| query.contains_key(*name));
+            let forward = self
+                .forward
+                .as_ref()
+                .filter(|(path, _)| path == request.uri().path());
             let response = if let Some((_, login_page)) = forward {
                 let mut response = page(StatusCode::FOUND, "");
-                response.headers_mut().insert(header::LOCATION, login_page.clone());
+                response
+                    .headers_mut()
+                    .insert(header::LOCATION, login_page.clone());
                 response
             } else if is_answer && answer.set(query).is_ok() {
-                page(StatusCode::OK, "mcptriage has the answer. You can close this page and go back to the terminal.\n")
+                page(
+                    StatusCode::OK,
+                    "mcptriage has the answer. You can close this page and go back to the terminal.\n",
+                )
             } else {
-                page(StatusCode::NOT_FOUND, "mcptriage is waiting for a login here.\n")
+                page(
+                    StatusCode::NOT_FOUND,
+                    "mcptriage is waiting for a login here.\n",
+                )
             };
             async { Ok::<_, Infallible>(response) }
         });
         // A browser that leaves before it has read the page has still delivered its answer.
-        let _ = http1::Builder::new().keep_alive(false).serve_connection(TokioIo::new(stream), service).await;
+        let _ = http1::Builder::new()
+            .keep_alive(false)
+            .serve_connection(TokioIo::new(stream), service)
+            .await;
         answer.into_inner()
     }
 }
@@ -91,7 +131,12 @@ impl Listener {
 fn page(status: StatusCode, text: &'static str) -> Response<String> {
     let mut response = Response::new(text.to_owned());
     *response.status_mut() = status;
-    let headers = [(header::CONTENT_TYPE, "text/plain; charset=utf-8"), (header::CACHE_CONTROL, "no-store")];
-    response.headers_mut().extend(headers.map(|(name, value)| (name, HeaderValue::from_static(value))));
+    let headers = [
+        (header::CONTENT_TYPE, "text/plain; charset=utf-8"),
+        (header::CACHE_CONTROL, "no-store"),
+    ];
+    response
+        .headers_mut()
+        .extend(headers.map(|(name, value)| (name, HeaderValue::from_static(value))));
     response
 }

@@ -10,25 +10,47 @@ use crate::{
 
 pub(crate) async fn walk(pointer: Option<String>, situation: &Situation<'_>) -> Chain {
     let mut chain = Chain::default();
-    let Some(remote) = situation.target.remote() else { return chain };
+    let Some(remote) = situation.target.remote() else {
+        return chain;
+    };
     if let Some(pointer) = pointer {
         chain.pointer = Some(request::get(&pointer, situation).await);
     }
     // After a wrong pointer, the well-known places show where it should have led.
     if chain.resource_metadata().is_none() {
         let mut places = address::resource_places(&remote.url);
-        places.retain(|place| chain.pointer.as_ref().is_none_or(|pointer| pointer.address != *place));
+        places.retain(|place| {
+            chain
+                .pointer
+                .as_ref()
+                .is_none_or(|pointer| pointer.address != *place)
+        });
         chain.well_known = search(places, Chain::RESOURCE_FIELDS, situation).await;
     }
     chain.issuer = match chain.resource_metadata() {
-        Some(metadata) => metadata.list("authorization_servers").and_then(|all| Some((*all.first()?).to_owned())),
+        Some(metadata) => metadata
+            .list("authorization_servers")
+            .and_then(|all| Some((*all.first()?).to_owned())),
         // In 2025-03-26, a server's origin was its authorization server.
-        None => chain.pointer.is_none().then(|| address::origin(&remote.url)),
+        None => chain
+            .pointer
+            .is_none()
+            .then(|| address::origin(&remote.url)),
     };
     if let Some(issuer) = &chain.issuer {
         chain.issuer_places = match Url::parse(issuer) {
-            Ok(url) => search(address::issuer_places(&url), Chain::ISSUER_FIELDS, situation).await,
-            Err(_) => vec![Fetch { address: issuer.clone(), outcome: FetchOutcome::Unusable(Unusable::NotUrl) }],
+            Ok(url) => {
+                search(
+                    address::issuer_places(&url),
+                    Chain::ISSUER_FIELDS,
+                    situation,
+                )
+                .await
+            }
+            Err(_) => vec![Fetch {
+                address: issuer.clone(),
+                outcome: FetchOutcome::Unusable(Unusable::NotUrl),
+            }],
         };
     }
     chain
@@ -39,8 +61,8 @@ async fn search(places: Vec<String>, fields: &[&str], situation: &Situation<'_>)
     let mut tried = Vec::new();
     for place in places {
         let fetch = request::get(&place, situation).await;
-        let is_out_of_reach =
-            matches!(fetch.outcome, FetchOutcome::Failed(_)) || addresses::vet_metadata(&place, situation).is_err();
+        let is_out_of_reach = matches!(fetch.outcome, FetchOutcome::Failed(_))
+            || addresses::vet_metadata(&place, situation).is_err();
         let is_last = fetch.document_with(fields).is_some() || is_out_of_reach;
         tried.push(fetch);
         if is_last {

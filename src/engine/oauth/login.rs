@@ -33,14 +33,23 @@ pub(crate) async fn log_in(
 ) -> (LoginFacts, Option<String>) {
     let (no_chain, remote) = (Chain::default(), situation.target.remote());
     let chain = situation.oauth.chain.as_ref().unwrap_or(&no_chain);
-    let login = remote.and_then(|remote| remote.login.clone()).unwrap_or_default();
+    let login = remote
+        .and_then(|remote| remote.login.clone())
+        .unwrap_or_default();
     let fixed_paths = fixed_paths(chain.issuer.as_deref().unwrap_or_default());
     let own_name = || remote.map(|remote| address::canonical(&remote.url));
     let mut attempt = LoginAttempt {
         situation,
-        metadata: chain.issuer_metadata().unwrap_or(Document { address: "", json: &fixed_paths }),
+        metadata: chain.issuer_metadata().unwrap_or(Document {
+            address: "",
+            json: &fixed_paths,
+        }),
         // Providers compare the identifier letter by letter, so it is passed on as it was published.
-        resource: chain.resource().map(str::to_owned).or_else(own_name).unwrap_or_default(),
+        resource: chain
+            .resource()
+            .map(str::to_owned)
+            .or_else(own_name)
+            .unwrap_or_default(),
         scopes: smallest_scope(&login, scope.as_deref(), chain),
         secrets: Vec::new(),
         auth_method: None,
@@ -49,9 +58,26 @@ pub(crate) async fn log_in(
     };
     let outcome = attempt.run(login, console).await;
     let token = outcome.as_ref().ok().map(|(token, _)| token.clone());
-    let LoginAttempt { resource, scopes, secrets, redirect_uri, registered_client, .. } = attempt;
+    let LoginAttempt {
+        resource,
+        scopes,
+        secrets,
+        redirect_uri,
+        registered_client,
+        ..
+    } = attempt;
     let outcome = outcome.map(|(_, grant)| grant);
-    (LoginFacts { resource, scopes, redirect_uri, registered_client, outcome, secrets }, token)
+    (
+        LoginFacts {
+            resource,
+            scopes,
+            redirect_uri,
+            registered_client,
+            outcome,
+            secrets,
+        },
+        token,
+    )
 }
 
 /// What 2025-03-26 has a client assume of a server with no metadata.
@@ -70,28 +96,55 @@ fn smallest_scope(login: &Login, challenged: Option<&str>, chain: &Chain) -> Vec
         return login.scopes.clone();
     }
     let published = || chain.resource_metadata()?.list("scopes_supported");
-    let named = challenged.map(|scope| scope.split_whitespace().collect()).or_else(published).unwrap_or_default();
-    named.into_iter().filter(|scope| *scope != "offline_access").map(str::to_owned).collect()
+    let named = challenged
+        .map(|scope| scope.split_whitespace().collect())
+        .or_else(published)
+        .unwrap_or_default();
+    named
+        .into_iter()
+        .filter(|scope| *scope != "offline_access")
+        .map(str::to_owned)
+        .collect()
 }
 
 impl LoginAttempt<'_> {
-    async fn run(&mut self, login: Login, console: &dyn Console) -> Result<(String, Grant), LoginFault> {
+    async fn run(
+        &mut self,
+        login: Login,
+        console: &dyn Console,
+    ) -> Result<(String, Grant), LoginFault> {
         let (redirect, opens_page) = match (login.flow, &login.client) {
-            (Flow::Browser { redirect, opens_page }, _) => (redirect, opens_page),
+            (
+                Flow::Browser {
+                    redirect,
+                    opens_page,
+                },
+                _,
+            ) => (redirect, opens_page),
             (Flow::ClientCredentials, None) => {
-                return Err(LoginFault::Local("client credentials need a client id".into()));
+                return Err(LoginFault::Local(
+                    "client credentials need a client id".into(),
+                ));
             }
             (Flow::ClientCredentials, Some(client)) => {
                 console.progress("a token");
                 return self
-                    .redeem(client, &[("grant_type", "client_credentials"), ("scope", &self.scopes.join(" "))])
+                    .redeem(
+                        client,
+                        &[
+                            ("grant_type", "client_credentials"),
+                            ("scope", &self.scopes.join(" ")),
+                        ],
+                    )
                     .await;
             }
         };
         // A person logs in to one server at a time, and a chosen port can be held only once.
         static TURN: tokio::sync::Mutex<()> = tokio::sync::Mutex::const_new(());
         let _turn = TURN.lock().await;
-        let mut listener = Listener::open(redirect.as_deref()).await.map_err(LoginFault::Local)?;
+        let mut listener = Listener::open(redirect.as_deref())
+            .await
+            .map_err(LoginFault::Local)?;
         self.redirect_uri = Some(listener.uri.clone());
         let client = match login.client {
             Some(client) => client,
@@ -101,7 +154,11 @@ impl LoginAttempt<'_> {
         self.secrets.push(("code verifier", verifier.clone()));
         let page = self.page(&client, &listener.uri, &verifier, &state)?;
         // The page's address has the server's URL in it, and that may have a key in it.
-        let link = if self.is_resource_private() { listener.link_to(&page, &random()?) } else { None };
+        let link = if self.is_resource_private() {
+            listener.link_to(&page, &random()?)
+        } else {
+            None
+        };
         super::browser::show(link.as_ref().unwrap_or(&page), opens_page, console);
         let code = self.await_code(&listener, &page, &state).await?;
         console.progress("a token");
@@ -120,7 +177,9 @@ impl LoginAttempt<'_> {
         let method = ["none", "client_secret_basic", "client_secret_post"]
             .into_iter()
             .find(|method| offers("token_endpoint_auth_methods_supported", method) != Some(false));
-        let refresh = offers("grant_types_supported", "refresh_token").unwrap_or_default().then_some("refresh_token");
+        let refresh = offers("grant_types_supported", "refresh_token")
+            .unwrap_or_default()
+            .then_some("refresh_token");
         let mut wanted = json!({
             "client_name": "mcptriage",
             "application_type": "native",
@@ -133,30 +192,54 @@ impl LoginAttempt<'_> {
             wanted["scope"] = self.scopes.join(" ").into();
         }
         let headers = [("content-type", "application/json")];
-        let fetch =
-            request::post(self.endpoint("registration_endpoint"), &headers, wanted.to_string(), self.situation).await;
+        let fetch = request::post(
+            self.endpoint("registration_endpoint"),
+            &headers,
+            wanted.to_string(),
+            self.situation,
+        )
+        .await;
         self.keep_secrets(&fetch, &["client_secret", "registration_access_token"]);
-        let Some((answer, id)) = fetch.document().and_then(|answer| Some((answer, answer.text("client_id")?))) else {
+        let Some((answer, id)) = fetch
+            .document()
+            .and_then(|answer| Some((answer, answer.text("client_id")?)))
+        else {
             return Err(LoginFault::Registration(fetch));
         };
-        self.auth_method = answer.text("token_endpoint_auth_method").or(method).map(str::to_owned);
+        self.auth_method = answer
+            .text("token_endpoint_auth_method")
+            .or(method)
+            .map(str::to_owned);
         self.registered_client = Some(id.to_owned());
-        Ok(OAuthClient { id: id.to_owned(), secret: answer.text("client_secret").map(str::to_owned) })
+        Ok(OAuthClient {
+            id: id.to_owned(),
+            secret: answer.text("client_secret").map(str::to_owned),
+        })
     }
 
     pub(crate) fn endpoint(&self, field: &str) -> &str {
         self.metadata.text(field).unwrap_or_default()
     }
 
-    pub(crate) fn keep_secrets(&mut self, fetch: &crate::evidence::oauth::Fetch, fields: &[&'static str]) {
+    pub(crate) fn keep_secrets(
+        &mut self,
+        fetch: &crate::evidence::oauth::Fetch,
+        fields: &[&'static str],
+    ) {
         let value = |field: &str| Some(fetch.reply()?.json[field].as_str()?.to_owned());
-        self.secrets.extend(fields.iter().filter_map(|field| Some((*field, value(field)?))));
+        self.secrets.extend(
+            fields
+                .iter()
+                .filter_map(|field| Some((*field, value(field)?))),
+        );
     }
 }
 
 /// 256 bits that cannot be guessed, in characters that PKCE permits.
 fn random() -> Result<String, LoginFault> {
     let mut bytes = [0; 32];
-    SystemRandom::new().fill(&mut bytes).map_err(|_| LoginFault::Local("the system gave no random numbers".into()))?;
+    SystemRandom::new()
+        .fill(&mut bytes)
+        .map_err(|_| LoginFault::Local("the system gave no random numbers".into()))?;
     Ok(super::browser::base64url(&bytes))
 }

@@ -27,23 +27,40 @@ pub(crate) enum OAuthAction {
 
 /// What to do before the next handshake or the call, if anything.
 pub(crate) fn next(view: &View, halt: Option<Halt>) -> Option<OAuthAction> {
-    let remote = view.target.remote().filter(|_| view.options.mode != Mode::Analyze)?;
+    let remote = view
+        .target
+        .remote()
+        .filter(|_| view.options.mode != Mode::Analyze)?;
     let challenged = |name| Refusal::find(view)?.param(name).map(str::to_owned);
     let Some(chain) = &view.oauth.chain else {
         // The metadata also says which audience and issuer a refused token should have had.
-        let has_claims = || Credential::all(&view.target).iter().any(|given| given.claims().is_some());
+        let has_claims = || {
+            Credential::all(&view.target)
+                .iter()
+                .any(|given| given.claims().is_some())
+        };
         let is_useful = is_the_way_forward(view)
             || lists_nothing_anonymously(view)
             || Refusal::find(view).is_some_and(|refusal| refusal.invites_login()) && has_claims();
-        return is_useful.then(|| OAuthAction::Discover { pointer: challenged("resource_metadata") });
+        return is_useful.then(|| OAuthAction::Discover {
+            pointer: challenged("resource_metadata"),
+        });
     };
     let awaits_login = halt == Some(Halt::Gate(Gate::Login));
-    let may_log_in = remote.login.is_some() && view.oauth.login.is_none() && view.options.mode != Mode::Trial;
-    (awaits_login && may_log_in && unchecked_hosts(chain, view).is_empty())
-        .then(|| OAuthAction::LogIn { scope: challenged("scope") })
+    let may_log_in =
+        remote.login.is_some() && view.oauth.login.is_none() && view.options.mode != Mode::Trial;
+    (awaits_login && may_log_in && unchecked_hosts(chain, view).is_empty()).then(|| {
+        OAuthAction::LogIn {
+            scope: challenged("scope"),
+        }
+    })
 }
 
-pub(crate) async fn perform(action: OAuthAction, investigation: &mut Investigation, console: &dyn Console) {
+pub(crate) async fn perform(
+    action: OAuthAction,
+    investigation: &mut Investigation,
+    console: &dyn Console,
+) {
     match action {
         OAuthAction::Discover { pointer } => {
             console.progress("the OAuth metadata");

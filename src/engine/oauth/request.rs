@@ -26,33 +26,58 @@ pub(crate) async fn get(address: &str, situation: &Situation<'_>) -> Fetch {
         let mut url = addresses::vet_metadata(address, situation)?;
         for _ in 0..MAX_REDIRECTS {
             let outcome = get_once(&url, situation).await;
-            let Some(next) = outcome.reply().and_then(|reply| reply.location.as_ref()) else { return Ok(outcome) };
+            let Some(next) = outcome.reply().and_then(|reply| reply.location.as_ref()) else {
+                return Ok(outcome);
+            };
             let next = addresses::vet_metadata(next.as_str(), situation)?;
             if next.origin() != url.origin() && !addresses::is_named(&next, situation) {
-                return Err(FetchOutcome::NotAllowed(next.host_str().unwrap_or_default().to_owned()));
+                return Err(FetchOutcome::NotAllowed(
+                    next.host_str().unwrap_or_default().to_owned(),
+                ));
             }
             url = next;
         }
         Ok(get_once(&url, situation).await)
     };
-    Fetch { address: address.to_owned(), outcome: follow.await.unwrap_or_else(|not_sent| not_sent) }
+    Fetch {
+        address: address.to_owned(),
+        outcome: follow.await.unwrap_or_else(|not_sent| not_sent),
+    }
 }
 
 /// A GET of a URL that has been vetted.
 pub(crate) async fn get_once(url: &Url, situation: &Situation<'_>) -> FetchOutcome {
-    send(Request::new(Method::GET, url.clone()), &[], situation.timeout().min(METADATA_WAIT), situation).await
+    send(
+        Request::new(Method::GET, url.clone()),
+        &[],
+        situation.timeout().min(METADATA_WAIT),
+        situation,
+    )
+    .await
 }
 
 /// A POST whose body or answer holds secrets. It follows no redirect.
-pub(crate) async fn post(address: &str, headers: &[(&str, &str)], body: String, situation: &Situation<'_>) -> Fetch {
+pub(crate) async fn post(
+    address: &str,
+    headers: &[(&str, &str)],
+    body: String,
+    situation: &Situation<'_>,
+) -> Fetch {
     let outcome = match addresses::vet_endpoint(address, situation) {
         Ok(url) => {
-            let request = Request { body: body.into(), has_secret_body: true, ..Request::new(Method::POST, url) };
+            let request = Request {
+                body: body.into(),
+                has_secret_body: true,
+                ..Request::new(Method::POST, url)
+            };
             send(request, headers, situation.timeout(), situation).await
         }
         Err(not_sent) => not_sent,
     };
-    Fetch { address: address.to_owned(), outcome }
+    Fetch {
+        address: address.to_owned(),
+        outcome,
+    }
 }
 
 async fn send(
@@ -61,20 +86,29 @@ async fn send(
     wait: Duration,
     situation: &Situation<'_>,
 ) -> FetchOutcome {
-    if let Err(fault) =
-        headers.iter().chain(&[("accept", JSON)]).try_for_each(|(name, value)| request.set_header(name, value))
+    if let Err(fault) = headers
+        .iter()
+        .chain(&[("accept", JSON)])
+        .try_for_each(|(name, value)| request.set_header(name, value))
     {
         return FetchOutcome::Failed(fault.to_string());
     }
     let client = Client::new(&situation.target, &situation.options.allow.hosts);
     let url = request.url.clone();
-    match SideRequest::new(&client, request, wait).fetch(MAX_BYTES).await {
+    match SideRequest::new(&client, request, wait)
+        .fetch(MAX_BYTES)
+        .await
+    {
         Ok(response) => {
-            let location = header(&response.headers, "location").filter(|_| (300..400).contains(&response.status));
+            let location = header(&response.headers, "location")
+                .filter(|_| (300..400).contains(&response.status));
             FetchOutcome::Answered(Box::new(MetadataReply {
                 status: response.status,
                 body: String::from_utf8_lossy(&response.body).into_owned(),
-                json: serde_json::from_slice(&response.body).ok().filter(Value::is_object).unwrap_or_default(),
+                json: serde_json::from_slice(&response.body)
+                    .ok()
+                    .filter(Value::is_object)
+                    .unwrap_or_default(),
                 location: location.and_then(|location| url.join(location).ok()),
             }))
         }

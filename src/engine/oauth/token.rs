@@ -30,20 +30,42 @@ impl LoginAttempt<'_> {
         fields.retain(|(_, value)| !value.is_empty());
         let body = Serializer::new(String::new()).extend_pairs(fields).finish();
         let authorization = basic.as_ref().map(|encoded| format!("Basic {encoded}"));
-        self.secrets.extend(basic.map(|encoded| ("client secret", encoded)));
+        self.secrets
+            .extend(basic.map(|encoded| ("client secret", encoded)));
 
         let mut headers = vec![("content-type", "application/x-www-form-urlencoded")];
-        headers.extend(authorization.as_deref().map(|value| ("authorization", value)));
-        let fetch = request::post(self.endpoint("token_endpoint"), &headers, body, self.situation).await;
+        headers.extend(
+            authorization
+                .as_deref()
+                .map(|value| ("authorization", value)),
+        );
+        let fetch = request::post(
+            self.endpoint("token_endpoint"),
+            &headers,
+            body,
+            self.situation,
+        )
+        .await;
         self.keep_secrets(&fetch, &["access_token", "refresh_token", "id_token"]);
-        fetch.document().and_then(read).ok_or(LoginFault::Token(fetch))
+        fetch
+            .document()
+            .and_then(read)
+            .ok_or(LoginFault::Token(fetch))
     }
 
     /// How a client that has a secret presents it. HTTP Basic is the default of RFC 8414.
     fn method(&self) -> &str {
-        let offers = |method| self.metadata.lists("token_endpoint_auth_methods_supported", method) == Some(true);
+        let offers = |method| {
+            self.metadata
+                .lists("token_endpoint_auth_methods_supported", method)
+                == Some(true)
+        };
         let only_post = offers("client_secret_post") && !offers("client_secret_basic");
-        self.auth_method.as_deref().unwrap_or(if only_post { "client_secret_post" } else { "client_secret_basic" })
+        self.auth_method.as_deref().unwrap_or(if only_post {
+            "client_secret_post"
+        } else {
+            "client_secret_basic"
+        })
     }
 }
 
@@ -55,13 +77,19 @@ fn basic_credentials(id: &str, secret: &str) -> String {
 
 fn read(answer: Document) -> Option<(String, Grant)> {
     // The token goes into a header, so it must be one word.
-    let token = answer.text("access_token").filter(|token| token.bytes().all(|byte| byte.is_ascii_graphic()))?;
+    let token = answer
+        .text("access_token")
+        .filter(|token| token.bytes().all(|byte| byte.is_ascii_graphic()))?;
     let grant = Grant {
-        scopes: answer.text("scope").map(|scope| scope.split_whitespace().map(str::to_owned).collect()),
+        scopes: answer
+            .text("scope")
+            .map(|scope| scope.split_whitespace().map(str::to_owned).collect()),
         lifetime: answer.json["expires_in"].as_u64().map(Duration::from_secs),
         has_refresh_token: answer.text("refresh_token").is_some(),
     };
     // A DPoP token is bound to a key, and is no use as a bearer token. Other names are a provider's habit.
-    let is_bound = answer.text("token_type").is_some_and(|kind| kind.eq_ignore_ascii_case("dpop"));
+    let is_bound = answer
+        .text("token_type")
+        .is_some_and(|kind| kind.eq_ignore_ascii_case("dpop"));
     (!is_bound).then(|| (token.to_owned(), grant))
 }

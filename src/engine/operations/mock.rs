@@ -30,8 +30,14 @@ pub(crate) struct Mock {
 impl Mock {
     pub(crate) async fn start(fault: Option<MockFault>) -> Self {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.unwrap();
-        let url = format!("http://{}/mcp", listener.local_addr().unwrap()).parse().unwrap();
-        let mock = Self { url, fault, served: Arc::default() };
+        let url = format!("http://{}/mcp", listener.local_addr().unwrap())
+            .parse()
+            .unwrap();
+        let mock = Self {
+            url,
+            fault,
+            served: Arc::default(),
+        };
         tokio::spawn(mock.clone().accept(listener));
         mock
     }
@@ -49,7 +55,10 @@ impl Mock {
         }
     }
 
-    async fn respond(self, request: Request<Incoming>) -> Result<Response<Full<Bytes>>, Infallible> {
+    async fn respond(
+        self,
+        request: Request<Incoming>,
+    ) -> Result<Response<Full<Bytes>>, Infallible> {
         if request.headers().contains_key("origin") {
             return Ok(empty(StatusCode::FORBIDDEN));
         }
@@ -87,7 +96,9 @@ impl Mock {
         served.push(method.to_owned());
         let text = &params["arguments"]["text"];
         let mut result = match method {
-            "tools/call" if text.is_null() => json!({"content": [text_block(&"no text".into())], "isError": true}),
+            "tools/call" if text.is_null() => {
+                json!({"content": [text_block(&"no text".into())], "isError": true})
+            }
             "tools/call" => json!({"content": [text_block(text)]}),
             "resources/read" if params["uri"] == "note://1" => {
                 json!({"contents": [{"uri": "note://1", "text": "buy milk"}]})
@@ -130,11 +141,17 @@ pub(crate) fn script(on_call: &str) -> crate::target::Launch {
         done"#
     );
     let args = vec!["-c".to_owned(), script];
-    crate::target::Launch { program: "/bin/sh".to_owned(), args, cwd: std::env::temp_dir(), ..Default::default() }
+    crate::target::Launch {
+        program: "/bin/sh".to_owned(),
+        args,
+        cwd: std::env::temp_dir(),
+        ..Default::default()
+    }
 }
 
 fn tool(name: &str) -> Value {
-    let schema = json!({"type": "object", "properties": {"text": {"type": "string"}}, "required": ["text"]});
+    let schema =
+        json!({"type": "object", "properties": {"text": {"type": "string"}}, "required": ["text"]});
     json!({"name": name, "description": "Takes a text", "inputSchema": schema})
 }
 
@@ -143,5 +160,8 @@ fn text_block(text: &Value) -> Value {
 }
 
 fn empty(status: StatusCode) -> Response<Full<Bytes>> {
-    Response::builder().status(status).body(Full::default()).unwrap()
+    Response::builder()
+        .status(status)
+        .body(Full::default())
+        .unwrap()
 }

@@ -33,7 +33,9 @@ const ONE_AT_A_TIME: u64 = 8;
 pub(super) fn next_listed(view: &View) -> Option<Stretch> {
     let conversation = due_conversation(view)?;
     let done = conversation.run.operation_count();
-    let handshake = conversation.handshakes().find(|handshake| handshake.agreed().is_some())?;
+    let handshake = conversation
+        .handshakes()
+        .find(|handshake| handshake.agreed().is_some())?;
     Some(Stretch::Listed(ListedStretch {
         positions: done..end_of_stretch(done).min(view.options.operation_count()),
         tools: called_tools(view)?,
@@ -48,16 +50,30 @@ pub(super) fn next_app_pages(view: &View) -> Option<Stretch> {
     conversation.exchanges.last()?.reply?;
     let mut known = pages_read(conversation);
     let done = known.len() as u64;
-    let tools = view.tools().iter().filter(|tool| view.options.app_pages.includes(tool.name()));
+    let tools = view
+        .tools()
+        .iter()
+        .filter(|tool| view.options.app_pages.includes(tool.name()));
     let linked = tools.filter_map(|tool| mcp::apps::link(tool.json()).page());
     let unread = linked.filter(|uri| known.insert(uri));
-    let pages: Vec<Operation> = unread.take((end_of_stretch(done) - done) as usize).map(page_read).collect();
-    if pages.is_empty() { None } else { Some(Stretch::AppPages(pages)) }
+    let pages: Vec<Operation> = unread
+        .take((end_of_stretch(done) - done) as usize)
+        .map(page_read)
+        .collect();
+    if pages.is_empty() {
+        None
+    } else {
+        Some(Stretch::AppPages(pages))
+    }
 }
 
 /// The revision of the next conversation to begin for the list. Each is begun once, whatever comes of it.
 pub(super) fn next_revision(view: &View) -> Option<Revision> {
-    let begun = view.ordinary().skip_while(|conversation| !has_begun(conversation)).skip(1).count();
+    let begun = view
+        .ordinary()
+        .skip_while(|conversation| !has_begun(conversation))
+        .skip(1)
+        .count();
     further_revisions(view).into_iter().nth(begun)
 }
 
@@ -78,7 +94,8 @@ fn due_conversation<'v, 'a>(view: &'v View<'a>) -> Option<&'v Conversation<'a>> 
     let is_due = if has_begun(open) {
         !has_failed(view, open)
     } else {
-        view.operation_count() == 0 || agreed(open).is_some_and(|revision| further_revisions(view).contains(&revision))
+        view.operation_count() == 0
+            || agreed(open).is_some_and(|revision| further_revisions(view).contains(&revision))
     };
     if is_due { Some(open) } else { None }
 }
@@ -87,7 +104,9 @@ fn due_conversation<'v, 'a>(view: &'v View<'a>) -> Option<&'v Conversation<'a>> 
 fn further_revisions(view: &View) -> BTreeSet<Revision> {
     let mut revisions: BTreeSet<Revision> = view.options.protocols.iter().copied().collect();
     let first = view.ordinary().find(|conversation| has_begun(conversation));
-    let Some(first) = first.and_then(agreed) else { return BTreeSet::new() };
+    let Some(first) = first.and_then(agreed) else {
+        return BTreeSet::new();
+    };
     if revisions.len() < 2 || policy::operations::first_writing(view).is_some() {
         return BTreeSet::new();
     }
@@ -101,17 +120,32 @@ fn has_begun(conversation: &Conversation) -> bool {
 
 /// A failure ends its stretch, so only the latest operation can be one.
 fn has_failed(view: &View, conversation: &Conversation) -> bool {
-    let Some(latest) = conversation.run.listed_operations().next_back() else { return false };
-    let tool = latest.operation.tool_call().and_then(|call| view.tool(&call.tool));
-    outcome::has_failed(&latest.operation, conversation.exchanges_of(latest).last(), tool)
+    let Some(latest) = conversation.run.listed_operations().next_back() else {
+        return false;
+    };
+    let tool = latest
+        .operation
+        .tool_call()
+        .and_then(|call| view.tool(&call.tool));
+    outcome::has_failed(
+        &latest.operation,
+        conversation.exchanges_of(latest).last(),
+        tool,
+    )
 }
 
 fn agreed(conversation: &Conversation) -> Option<Revision> {
-    conversation.handshakes().find_map(|handshake| handshake.agreed())
+    conversation
+        .handshakes()
+        .find_map(|handshake| handshake.agreed())
 }
 
 fn end_of_stretch(done: u64) -> u64 {
-    if done < ONE_AT_A_TIME { done + 1 } else { done.saturating_mul(10) }
+    if done < ONE_AT_A_TIME {
+        done + 1
+    } else {
+        done.saturating_mul(10)
+    }
 }
 
 /// The tools that the list calls, by name. `None` if one of its calls cannot be made.
@@ -139,5 +173,10 @@ fn pages_read<'a>(conversation: &Conversation<'a>) -> HashSet<&'a str> {
 
 /// A page that cannot be read is described with its error, and fails nothing.
 fn page_read(uri: &str) -> Operation {
-    Operation::new(OperationKind::ReadResource { uri: uri.to_owned() }, Expectation::AnyReply)
+    Operation::new(
+        OperationKind::ReadResource {
+            uri: uri.to_owned(),
+        },
+        Expectation::AnyReply,
+    )
 }

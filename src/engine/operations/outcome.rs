@@ -9,7 +9,11 @@ use crate::{
 };
 
 /// Whether an operation missed its expectation, or got a result that clients refuse. `last` is its last exchange.
-pub(crate) fn has_failed(operation: &Operation, last: Option<&Exchange>, tool: Option<&Tool>) -> bool {
+pub(crate) fn has_failed(
+    operation: &Operation,
+    last: Option<&Exchange>,
+    tool: Option<&Tool>,
+) -> bool {
     let Some(last) = last else { return false };
     if !last.meets(&operation.expect) {
         return true;
@@ -22,7 +26,12 @@ pub(crate) fn has_failed(operation: &Operation, last: Option<&Exchange>, tool: O
 
 /// Whether nothing more can be asked in a run.
 pub(crate) fn has_ended(run: &Run) -> bool {
-    run.iter().any(|event| matches!(event, Event::Exited(_) | Event::StdinClosed | Event::LimitExceeded(_)))
+    run.iter().any(|event| {
+        matches!(
+            event,
+            Event::Exited(_) | Event::StdinClosed | Event::LimitExceeded(_)
+        )
+    })
 }
 
 /// Operations of one kind are alike to the rules, so a few of them stand for all.
@@ -31,14 +40,30 @@ pub(crate) fn kind(operation: &Operation, run: &Run, last: Option<&Exchange>) ->
     _ = write!(kind, " {:?}", std::mem::discriminant(&operation.expect));
     let Some(last) = last else { return kind };
     // The rules warn of results that are slow or large, so each order of magnitude is a kind of its own.
-    let seconds = last.latency().and_then(|latency| latency.as_secs().checked_ilog2());
-    let checked = last.result().map(|result| Checked::of(None, result)).unwrap_or_default();
+    let seconds = last
+        .latency()
+        .and_then(|latency| latency.as_secs().checked_ilog2());
+    let checked = last
+        .result()
+        .map(|result| Checked::of(None, result))
+        .unwrap_or_default();
     let characters = checked.text_chars.checked_ilog2();
-    _ = write!(kind, " {:?}", (seconds, characters, checked.lacking, checked.reads_as_error));
+    _ = write!(
+        kind,
+        " {:?}",
+        (seconds, characters, checked.lacking, checked.reads_as_error)
+    );
     kind
 }
 
 fn breaks_output_schema(call: &Exchange, tool: Option<&Tool>) -> bool {
-    let Some(result) = call.result().filter(|result| mcp::result::is_success(result)) else { return false };
-    Checked::of(tool, result).misfits.is_some_and(|misfits| !misfits.is_empty())
+    let Some(result) = call
+        .result()
+        .filter(|result| mcp::result::is_success(result))
+    else {
+        return false;
+    };
+    Checked::of(tool, result)
+        .misfits
+        .is_some_and(|misfits| !misfits.is_empty())
 }

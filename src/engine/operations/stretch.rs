@@ -32,7 +32,12 @@ pub(crate) struct ListedStretch {
 
 impl Stretch {
     /// `listed` is the user's whole list.
-    pub(crate) async fn perform(self, listed: &[Operation], session: &mut Session<'_>, run: &mut Run) {
+    pub(crate) async fn perform(
+        self,
+        listed: &[Operation],
+        session: &mut Session<'_>,
+        run: &mut Run,
+    ) {
         match self {
             Self::Listed(stretch) => stretch.perform(listed, session, run).await,
             Self::AppPages(pages) => read_pages(pages, session, run).await,
@@ -46,7 +51,9 @@ impl ListedStretch {
         let mut sample = Sample::default();
         for position in self.positions.clone() {
             let operation = &listed[(position % listed.len() as u64) as usize];
-            let tool = operation.tool_call().and_then(|call| self.tools.get(&call.tool));
+            let tool = operation
+                .tool_call()
+                .and_then(|call| self.tools.get(&call.tool));
             let record = if self.is_undeclared_list(operation) {
                 run.continuation()
             } else {
@@ -56,8 +63,9 @@ impl ListedStretch {
             let conversation = Conversation::new(&record);
             let last = conversation.exchanges.last();
             let kind = outcome::kind(operation, &record, last);
-            let is_last =
-                outcome::has_failed(operation, last, tool) || outcome::has_ended(&record) || has_new_flaw(&record, run);
+            let is_last = outcome::has_failed(operation, last, tool)
+                || outcome::has_ended(&record)
+                || has_new_flaw(&record, run);
             // A sample always has the latest of each kind, so it has what failed.
             sample.push(kind, (position, operation, record));
             if is_last {
@@ -68,13 +76,19 @@ impl ListedStretch {
         let mut kept: Vec<_> = sample.into_items().collect();
         kept.sort_by_key(|(position, ..)| *position);
         for (position, operation, record) in kept {
-            run.append(operation.clone(), Occasion::Listed { earlier: position }, record);
+            run.append(
+                operation.clone(),
+                Occasion::Listed { earlier: position },
+                record,
+            );
         }
     }
 
     /// No client asks for a list that the server does not declare.
     fn is_undeclared_list(&self, operation: &Operation) -> bool {
-        let OperationKind::Raw(RawOperation::Request { method, .. }) = &operation.kind else { return false };
+        let OperationKind::Raw(RawOperation::Request { method, .. }) = &operation.kind else {
+            return false;
+        };
         List::of(method).is_some_and(|list| self.capabilities[list.capability].is_null())
     }
 }
@@ -82,7 +96,10 @@ impl ListedStretch {
 /// Every page is kept, since each is described.
 async fn read_pages(pages: Vec<Operation>, session: &mut Session<'_>, run: &mut Run) {
     for page in pages {
-        if single::perform(page, Occasion::AppPage, session, run).await.is_none() {
+        if single::perform(page, Occasion::AppPage, session, run)
+            .await
+            .is_none()
+        {
             return;
         }
     }
@@ -90,5 +107,7 @@ async fn read_pages(pages: Vec<Operation>, session: &mut Session<'_>, run: &mut 
 
 /// Whether the server broke its framing in a way that it has not before.
 fn has_new_flaw(record: &Run, run: &Run) -> bool {
-    record.malformed().any(|new| run.malformed().all(|known| known.flaw != new.flaw))
+    record
+        .malformed()
+        .any(|new| run.malformed().all(|known| known.flaw != new.flaw))
 }

@@ -8,7 +8,9 @@ use crate::{
     diagnosis::{Diagnosis, Verdict},
     engine::{self, plan::RULE_PASSES},
     evidence::Run,
-    mcp::{Due, Expectation, Operation, OperationKind, RawOperation, Revision, ToolArguments, ToolCall},
+    mcp::{
+        Due, Expectation, Operation, OperationKind, RawOperation, Revision, ToolArguments, ToolCall,
+    },
     policy::Options,
     rules::Investigation,
     target::{Endpoint, Remote, Target},
@@ -23,13 +25,26 @@ async fn each_kind_is_performed_in_order_on_one_session() {
         Operation::new(OperationKind::Wait(pause), Expectation::Success),
         prompt("weekly", text("weekly")),
         raw("logging/setLevel", json!({"level": "debug"})),
-        verbatim(json!({"jsonrpc": "2.0", "id": "own", "method": "invented"}), Expectation::Error(None)),
+        verbatim(
+            json!({"jsonrpc": "2.0", "id": "own", "method": "invented"}),
+            Expectation::Error(None),
+        ),
         call("echo", json!({"text": "hello"}), text("hello")),
     ]))
     .await;
 
-    assert_eq!((checked.root_cause(), checked.diagnosis.verdict), (None, Verdict::Accepted));
-    let methods = ["tools/call", "resources/read", "prompts/get", "logging/setLevel", "invented", "tools/call"];
+    assert_eq!(
+        (checked.root_cause(), checked.diagnosis.verdict),
+        (None, Verdict::Accepted)
+    );
+    let methods = [
+        "tools/call",
+        "resources/read",
+        "prompts/get",
+        "logging/setLevel",
+        "invented",
+        "tools/call",
+    ];
     assert_eq!(checked.served, methods);
     let run = checked.run();
     assert_eq!(run.operation_count(), 7);
@@ -53,23 +68,44 @@ async fn an_expected_error_is_no_fault_and_its_arguments_go_as_written() {
     let missing = read("note://2", Expectation::Error(None));
     let checked = check(listing([call("echo", json!({}), refusal), missing, echo()])).await;
 
-    assert_eq!((checked.root_cause(), checked.diagnosis.verdict), (None, Verdict::Accepted));
+    assert_eq!(
+        (checked.root_cause(), checked.diagnosis.verdict),
+        (None, Verdict::Accepted)
+    );
     assert_eq!(checked.served.len(), 3);
 }
 
 #[tokio::test]
 async fn a_missed_expectation_of_any_kind_fails_and_stops_the_list() {
     let cases = [
-        (call("echo", json!({"text": "a"}), Expectation::Error(None)), "result-mismatch"),
-        (call("echo", json!({}), Expectation::Error(Some("other words".to_owned()))), "result-mismatch"),
+        (
+            call("echo", json!({"text": "a"}), Expectation::Error(None)),
+            "result-mismatch",
+        ),
+        (
+            call(
+                "echo",
+                json!({}),
+                Expectation::Error(Some("other words".to_owned())),
+            ),
+            "result-mismatch",
+        ),
         (read("note://1", text("bread")), "request-failed"),
         (read("note://2", Expectation::Success), "request-failed"),
         (prompt("weekly", Expectation::Error(None)), "request-failed"),
         (raw("invented", json!({})), "request-failed"),
     ];
     for (operation, code) in cases {
-        let checked = check(listing([operation.clone(), read("note://1", Expectation::Success)])).await;
-        assert_eq!((checked.root_cause(), checked.served.len()), (Some(code), 1), "{operation:?}");
+        let checked = check(listing([
+            operation.clone(),
+            read("note://1", Expectation::Success),
+        ]))
+        .await;
+        assert_eq!(
+            (checked.root_cause(), checked.served.len()),
+            (Some(code), 1),
+            "{operation:?}"
+        );
     }
 }
 
@@ -78,15 +114,33 @@ async fn one_operation_that_may_not_be_sent_holds_back_the_whole_list() {
     let params = json!({"name": "echo", "arguments": {"text": "a"}});
     let hidden = json!([{"jsonrpc": "2.0", "id": 7, "method": "tools/call", "params": params}]);
     let cases = [
-        (call("delete_note", json!({"text": "a"}), Expectation::Success), "unsafe-tool"),
+        (
+            call("delete_note", json!({"text": "a"}), Expectation::Success),
+            "unsafe-tool",
+        ),
         (raw("tools/call", params), "unsafe-tool"),
         (verbatim(hidden, Expectation::AnyReply), "unsafe-tool"),
-        (call("echo", json!({"text": 1}), Expectation::Success), "argument-type"),
-        (call("absent", json!({}), Expectation::Success), "tool-missing"),
+        (
+            call("echo", json!({"text": 1}), Expectation::Success),
+            "argument-type",
+        ),
+        (
+            call("absent", json!({}), Expectation::Success),
+            "tool-missing",
+        ),
     ];
     for (operation, code) in cases {
-        let checked = check(listing([read("note://1", Expectation::Success), echo(), operation.clone()])).await;
-        assert_eq!((checked.root_cause(), checked.served.len()), (Some(code), 0), "{operation:?}");
+        let checked = check(listing([
+            read("note://1", Expectation::Success),
+            echo(),
+            operation.clone(),
+        ]))
+        .await;
+        assert_eq!(
+            (checked.root_cause(), checked.served.len()),
+            (Some(code), 0),
+            "{operation:?}"
+        );
     }
 }
 
@@ -94,12 +148,31 @@ async fn one_operation_that_may_not_be_sent_holds_back_the_whole_list() {
 async fn the_list_is_performed_in_each_required_revision_unless_it_may_write() {
     let protocols = vec![Revision::V2025_06_18, Revision::V2025_11_25];
     let reading = listing([echo(), read("note://1", Expectation::Success)]);
-    assert_eq!(check(Options { protocols: protocols.clone(), ..reading }).await.served.len(), 4);
+    assert_eq!(
+        check(Options {
+            protocols: protocols.clone(),
+            ..reading
+        })
+        .await
+        .served
+        .len(),
+        4
+    );
 
-    let mut writing = listing([echo(), call("delete_note", json!({"text": "a"}), Expectation::Success)]);
+    let mut writing = listing([
+        echo(),
+        call("delete_note", json!({"text": "a"}), Expectation::Success),
+    ]);
     writing.allow.write = true;
-    let checked = check(Options { protocols, ..writing }).await;
-    assert_eq!((checked.served.len(), checked.diagnosis.verdict), (2, Verdict::Called));
+    let checked = check(Options {
+        protocols,
+        ..writing
+    })
+    .await;
+    assert_eq!(
+        (checked.served.len(), checked.diagnosis.verdict),
+        (2, Verdict::Called)
+    );
 }
 
 #[tokio::test]
@@ -108,9 +181,17 @@ async fn a_long_list_keeps_few_events_and_seldom_runs_the_rules() {
     let long = check(repeating(800)).await;
 
     assert_eq!(long.diagnosis.verdict, Verdict::Accepted);
-    assert_eq!((long.served.len(), long.run().operation_count()), (1_600, 1_600));
+    assert_eq!(
+        (long.served.len(), long.run().operation_count()),
+        (1_600, 1_600)
+    );
     // Ten times the operations are one more stretch, which keeps eight of each of the two kinds.
-    assert!(long.rule_passes <= short.rule_passes + 1, "{} and {}", short.rule_passes, long.rule_passes);
+    assert!(
+        long.rule_passes <= short.rule_passes + 1,
+        "{} and {}",
+        short.rule_passes,
+        long.rule_passes
+    );
     assert!(long.run().performed().len() <= short.run().performed().len() + 16);
     assert!(long.run().events.len() < 400, "{}", long.run().events.len());
 }
@@ -118,14 +199,23 @@ async fn a_long_list_keeps_few_events_and_seldom_runs_the_rules() {
 #[tokio::test]
 async fn a_failure_deep_in_a_long_list_ends_it_and_is_kept() {
     let faults: [(Spoil, &str); 3] = [
-        (|result| result["content"][0]["text"] = "other".into(), "echo-mismatch"),
+        (
+            |result| result["content"][0]["text"] = "other".into(),
+            "echo-mismatch",
+        ),
         (|result| result["isError"] = true.into(), "tool-error"),
-        (|result| result["content"][0]["type"] = "prose".into(), "result-shape"),
+        (
+            |result| result["content"][0]["type"] = "prose".into(),
+            "result-shape",
+        ),
     ];
     for (spoil, code) in faults {
         let checked = check_with_fault(repeating(1_000_000), Some((122, spoil))).await;
         assert_eq!(checked.root_cause(), Some(code));
-        assert_eq!((checked.served.len(), checked.run().operation_count()), (123, 123));
+        assert_eq!(
+            (checked.served.len(), checked.run().operation_count()),
+            (123, 123)
+        );
     }
 }
 
@@ -135,28 +225,59 @@ async fn a_result_that_only_deserves_a_warning_is_kept_too() {
     let checked = check_with_fault(repeating(100), Some((40, unflagged))).await;
 
     assert_eq!((checked.root_cause(), checked.served.len()), (None, 200));
-    assert!(checked.diagnosis.findings.iter().any(|finding| finding.rule.code == "error-not-flagged"));
+    assert!(
+        checked
+            .diagnosis
+            .findings
+            .iter()
+            .any(|finding| finding.rule.code == "error-not-flagged")
+    );
 }
 
 #[tokio::test]
 async fn a_healthy_check_runs_the_rules_only_where_it_needs_them() {
-    assert_eq!(check(Options { quick: true, ..Options::default() }).await.rule_passes, 1);
+    assert_eq!(
+        check(Options {
+            quick: true,
+            ..Options::default()
+        })
+        .await
+        .rule_passes,
+        1
+    );
 }
 
 #[cfg(unix)]
 #[tokio::test]
 async fn noise_deep_in_a_long_list_ends_it() {
-    let options = Options { repeat: NonZeroU64::new(1_000_000), ..listing([echo()]) };
-    let checked = check_script(r#"if [ "$calls" = 30 ]; then echo "cache warmed"; fi"#, options).await;
+    let options = Options {
+        repeat: NonZeroU64::new(1_000_000),
+        ..listing([echo()])
+    };
+    let checked = check_script(
+        r#"if [ "$calls" = 30 ]; then echo "cache warmed"; fi"#,
+        options,
+    )
+    .await;
 
-    assert_eq!((checked.root_cause(), checked.run().operation_count()), (Some("stdout-noise"), 30));
+    assert_eq!(
+        (checked.root_cause(), checked.run().operation_count()),
+        (Some("stdout-noise"), 30)
+    );
 }
 
 #[cfg(unix)]
 #[tokio::test]
 async fn a_server_that_dies_during_a_wait_fails_and_ends_the_list() {
-    let wait = Operation::new(OperationKind::Wait(Duration::from_secs(60)), Expectation::Success);
-    let checked = check_script("(sleep 1; kill $$) >/dev/null 2>&1 &", listing([echo(), wait, echo()])).await;
+    let wait = Operation::new(
+        OperationKind::Wait(Duration::from_secs(60)),
+        Expectation::Success,
+    );
+    let checked = check_script(
+        "(sleep 1; kill $$) >/dev/null 2>&1 &",
+        listing([echo(), wait, echo()]),
+    )
+    .await;
 
     assert_eq!(checked.diagnosis.verdict, Verdict::Failed);
     assert!(checked.run().death().is_some());
@@ -177,7 +298,11 @@ impl FinishedCheck {
 
     /// The run in which the operations were performed.
     fn run(&self) -> &Run {
-        self.investigation.runs.iter().find(|run| run.operation_count() > 0).unwrap()
+        self.investigation
+            .runs
+            .iter()
+            .find(|run| run.operation_count() > 0)
+            .unwrap()
     }
 }
 
@@ -187,13 +312,21 @@ async fn check(options: Options) -> FinishedCheck {
 
 async fn check_with_fault(options: Options, fault: Option<MockFault>) -> FinishedCheck {
     let mock = Mock::start(fault).await;
-    let checked = check_endpoint(Endpoint::Url(Remote::new(mock.url.clone()).into()), options).await;
-    FinishedCheck { served: mock.served(), ..checked }
+    let checked =
+        check_endpoint(Endpoint::Url(Remote::new(mock.url.clone()).into()), options).await;
+    FinishedCheck {
+        served: mock.served(),
+        ..checked
+    }
 }
 
 #[cfg(unix)]
 async fn check_script(on_call: &str, options: Options) -> FinishedCheck {
-    let options = Options { protocols: vec![Revision::V2025_11_25], quick: true, ..options };
+    let options = Options {
+        protocols: vec![Revision::V2025_11_25],
+        quick: true,
+        ..options
+    };
     check_endpoint(Endpoint::Command(super::mock::script(on_call)), options).await
 }
 
@@ -202,15 +335,26 @@ async fn check_endpoint(endpoint: Endpoint, options: Options) -> FinishedCheck {
     RULE_PASSES.set(0);
     let investigation = engine::check(Investigation::of_target(target, options), &()).await;
     let rule_passes = RULE_PASSES.get();
-    FinishedCheck { diagnosis: Diagnosis::new(&investigation), investigation, served: Vec::new(), rule_passes }
+    FinishedCheck {
+        diagnosis: Diagnosis::new(&investigation),
+        investigation,
+        served: Vec::new(),
+        rule_passes,
+    }
 }
 
 fn listing(operations: impl Into<Vec<Operation>>) -> Options {
-    Options { operations: operations.into(), ..Options::default() }
+    Options {
+        operations: operations.into(),
+        ..Options::default()
+    }
 }
 
 fn repeating(times: u64) -> Options {
-    Options { repeat: NonZeroU64::new(times), ..listing([echo(), read("note://1", text("milk"))]) }
+    Options {
+        repeat: NonZeroU64::new(times),
+        ..listing([echo(), read("note://1", text("milk"))])
+    }
 }
 
 fn echo() -> Operation {
@@ -218,27 +362,53 @@ fn echo() -> Operation {
 }
 
 fn call(tool: &str, arguments: Value, expect: Expectation) -> Operation {
-    let arguments = ToolArguments::Given { json: serde_json::from_value(arguments).unwrap(), pairs: Vec::new() };
-    Operation::new(OperationKind::CallTool(ToolCall { tool: tool.to_owned(), arguments }), expect)
+    let arguments = ToolArguments::Given {
+        json: serde_json::from_value(arguments).unwrap(),
+        pairs: Vec::new(),
+    };
+    Operation::new(
+        OperationKind::CallTool(ToolCall {
+            tool: tool.to_owned(),
+            arguments,
+        }),
+        expect,
+    )
 }
 
 fn read(uri: &str, expect: Expectation) -> Operation {
-    Operation::new(OperationKind::ReadResource { uri: uri.to_owned() }, expect)
+    Operation::new(
+        OperationKind::ReadResource {
+            uri: uri.to_owned(),
+        },
+        expect,
+    )
 }
 
 fn prompt(text: &str, expect: Expectation) -> Operation {
     let arguments = serde_json::from_value(json!({"text": text})).unwrap();
-    Operation::new(OperationKind::GetPrompt { name: "summary".to_owned(), arguments }, expect)
+    Operation::new(
+        OperationKind::GetPrompt {
+            name: "summary".to_owned(),
+            arguments,
+        },
+        expect,
+    )
 }
 
 fn raw(method: &str, params: Value) -> Operation {
-    let request = RawOperation::Request { method: method.to_owned(), params };
+    let request = RawOperation::Request {
+        method: method.to_owned(),
+        params,
+    };
     Operation::new(OperationKind::Raw(request), Expectation::Success)
 }
 
 fn verbatim(message: Value, expect: Expectation) -> Operation {
-    let verbatim =
-        RawOperation::Verbatim { text: message.to_string(), due: Due::Reply, within: Duration::from_secs(30) };
+    let verbatim = RawOperation::Verbatim {
+        text: message.to_string(),
+        due: Due::Reply,
+        within: Duration::from_secs(30),
+    };
     Operation::new(OperationKind::Raw(verbatim), expect)
 }
 

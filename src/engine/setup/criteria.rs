@@ -12,16 +12,20 @@ use crate::{
 };
 
 pub(crate) fn parse_code(code: &str) -> Result<String, String> {
-    rules::find(code).map(|rule| rule.code.to_owned()).ok_or_else(|| {
-        match wording::closest(code, rules::all().map(|rule| rule.code)) {
-            Some(meant) => format!("no finding has this code; did you mean `{meant}`?"),
-            None => "no finding has this code; `mcptriage explain` lists them".to_owned(),
-        }
-    })
+    rules::find(code)
+        .map(|rule| rule.code.to_owned())
+        .ok_or_else(
+            || match wording::closest(code, rules::all().map(|rule| rule.code)) {
+                Some(meant) => format!("no finding has this code; did you mean `{meant}`?"),
+                None => "no finding has this code; `mcptriage explain` lists them".to_owned(),
+            },
+        )
 }
 
 pub(crate) fn read_baseline(file: &Path) -> Result<Baseline, String> {
-    let baseline = read_report(file).map_err(|error| error.to_string()).and_then(|text| Baseline::parse(&text));
+    let baseline = read_report(file)
+        .map_err(|error| error.to_string())
+        .and_then(|text| Baseline::parse(&text));
     baseline.map_err(|why| format!("cannot use {} as a baseline: {why}", file.display()))
 }
 

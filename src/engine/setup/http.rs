@@ -32,7 +32,10 @@ impl HttpSetup {
     pub(super) fn apply(&self, remote: &mut Remote, host: &Host) -> Result<(), String> {
         self.apply_headers(remote, host)?;
         for file in &self.ca_files {
-            remote.route.authorities.push(read_authorities(host.cwd.join(file))?);
+            remote
+                .route
+                .authorities
+                .push(read_authorities(host.cwd.join(file))?);
         }
         for pin in &self.pins {
             remote.route.pins.push(parse_pin(pin)?);
@@ -58,17 +61,31 @@ impl HttpSetup {
             set_header(remote, "header", name, value)?;
         }
         for header in &self.typed_headers {
-            let (name, value) = header.split_once(':').ok_or("--header needs the form 'Name: value'")?;
+            let (name, value) = header
+                .split_once(':')
+                .ok_or("--header needs the form 'Name: value'")?;
             set_header(remote, "--header", name, value.trim_start())?;
             remote.typed_headers.push(name.trim().to_owned());
         }
         for pair in &self.header_variables {
-            let (name, variable) = pair.split_once('=').ok_or("--header-env needs the form Name=VARIABLE")?;
-            set_header(remote, "--header-env", name, read_variable("--header-env", variable, host)?)?;
+            let (name, variable) = pair
+                .split_once('=')
+                .ok_or("--header-env needs the form Name=VARIABLE")?;
+            set_header(
+                remote,
+                "--header-env",
+                name,
+                read_variable("--header-env", variable, host)?,
+            )?;
         }
         if let Some(variable) = &self.bearer_variable {
             let token = read_variable("--bearer-env", variable, host)?;
-            set_header(remote, "--bearer-env", "Authorization", &format!("Bearer {token}"))?;
+            set_header(
+                remote,
+                "--bearer-env",
+                "Authorization",
+                &format!("Bearer {token}"),
+            )?;
         }
         Ok(())
     }
@@ -76,22 +93,31 @@ impl HttpSetup {
 
 pub(crate) fn parse_url(text: &str) -> Result<Url, String> {
     if !text.contains("://") {
-        return Err("a URL starts with http:// or https://; to start a command, put `--` before it".to_owned());
+        return Err(
+            "a URL starts with http:// or https://; to start a command, put `--` before it"
+                .to_owned(),
+        );
     }
     let url = Url::parse(text).map_err(|error| format!("the URL cannot be read: {error}"))?;
     match url.scheme() {
         "http" | "https" => Ok(url),
-        "ws" | "wss" => Err("MCP has no WebSocket transport: give the server's http:// or https:// URL".to_owned()),
-        other => Err(format!("the URL starts with {other}://, but must start with http:// or https://")),
+        "ws" | "wss" => Err(
+            "MCP has no WebSocket transport: give the server's http:// or https:// URL".to_owned(),
+        ),
+        other => Err(format!(
+            "the URL starts with {other}://, but must start with http:// or https://"
+        )),
     }
 }
 
 fn set_header(remote: &mut Remote, option: &str, name: &str, value: &str) -> Result<(), String> {
     let name = name.trim();
-    HeaderName::try_from(name)
-        .map_err(|_| format!("{option}: a header's name is made of letters, digits and hyphens, with no space"))?;
-    HeaderValue::try_from(value.trim_ascii())
-        .map_err(|_| format!("{option}: the value of {name} holds a line break or a control character"))?;
+    HeaderName::try_from(name).map_err(|_| {
+        format!("{option}: a header's name is made of letters, digits and hyphens, with no space")
+    })?;
+    HeaderValue::try_from(value.trim_ascii()).map_err(|_| {
+        format!("{option}: the value of {name} holds a line break or a control character")
+    })?;
     remote.set_header(name, value);
     Ok(())
 }
@@ -99,14 +125,19 @@ fn set_header(remote: &mut Remote, option: &str, name: &str, value: &str) -> Res
 fn read_variable<'a>(option: &str, variable: &str, host: &'a Host) -> Result<&'a str, String> {
     // People pass `$TOKEN` for `TOKEN`, so what does not look like a name is not shown.
     let is_name_character = |c: char| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_';
-    let is_name = variable.split('_').all(|word| word.len() <= 14) && variable.chars().all(is_name_character);
+    let is_name =
+        variable.split('_').all(|word| word.len() <= 14) && variable.chars().all(is_name_character);
     match host.env.get(variable) {
-        Some(value) if value.trim().is_empty() => Err(format!("{option}: the variable {variable} is empty")),
-        Some(value) => Ok(value),
-        None if is_name && !variable.is_empty() => {
-            Err(format!("{option}: the variable {variable} is not set, or not exported"))
+        Some(value) if value.trim().is_empty() => {
+            Err(format!("{option}: the variable {variable} is empty"))
         }
-        None => Err(format!("{option}: no variable has that name; give the name without `$`, not the value")),
+        Some(value) => Ok(value),
+        None if is_name && !variable.is_empty() => Err(format!(
+            "{option}: the variable {variable} is not set, or not exported"
+        )),
+        None => Err(format!(
+            "{option}: no variable has that name; give the name without `$`, not the value"
+        )),
     }
 }
 
@@ -124,17 +155,25 @@ fn parse_pin(text: &str) -> Result<Pin, String> {
     let parse = || {
         let (host, rest) = text.split_once(':')?;
         let (port, addresses) = rest.split_once(':')?;
-        let addresses = addresses.split(',').map(|address| address.trim_matches(['[', ']']).parse::<IpAddr>().ok());
+        let addresses = addresses
+            .split(',')
+            .map(|address| address.trim_matches(['[', ']']).parse::<IpAddr>().ok());
         Some(Pin {
             host: url::Host::parse(host).ok()?,
             port: port.parse().ok()?,
             addresses: addresses.collect::<Option<_>>()?,
         })
     };
-    let pin = parse().ok_or("--resolve needs the form HOST:PORT:ADDRESS, such as mcp.example.com:443:127.0.0.1")?;
-    let names_loopback = Url::parse(&format!("http://{}", pin.host)).is_ok_and(|url| is_loopback(&url));
+    let pin = parse().ok_or(
+        "--resolve needs the form HOST:PORT:ADDRESS, such as mcp.example.com:443:127.0.0.1",
+    )?;
+    let names_loopback =
+        Url::parse(&format!("http://{}", pin.host)).is_ok_and(|url| is_loopback(&url));
     if names_loopback && !pin.addresses.iter().all(IpAddr::is_loopback) {
-        return Err(format!("--resolve cannot send {} to another machine", pin.host));
+        return Err(format!(
+            "--resolve cannot send {} to another machine",
+            pin.host
+        ));
     }
     Ok(pin)
 }

@@ -18,16 +18,26 @@ pub(crate) struct LoginSetup {
 impl LoginSetup {
     pub(super) fn resolve(&self, host: &Host) -> Result<Login, String> {
         let secret = self.secret(host)?;
-        let mut scopes: Vec<String> =
-            self.scopes.iter().flat_map(|list| list.split_whitespace()).map(str::to_owned).collect();
+        let mut scopes: Vec<String> = self
+            .scopes
+            .iter()
+            .flat_map(|list| list.split_whitespace())
+            .map(str::to_owned)
+            .collect();
         scopes.sort();
         scopes.dedup();
         let client = self.client_id.clone().map(|id| OAuthClient { id, secret });
-        Ok(Login { flow: self.flow.clone(), client, scopes })
+        Ok(Login {
+            flow: self.flow.clone(),
+            client,
+            scopes,
+        })
     }
 
     fn secret(&self, host: &Host) -> Result<Option<String>, String> {
-        let Some(name) = &self.secret_variable else { return Ok(None) };
+        let Some(name) = &self.secret_variable else {
+            return Ok(None);
+        };
         match host.env.get(name) {
             Some(value) if !value.is_empty() => Ok(Some(value.clone())),
             // The name is not repeated: it may be the secret itself, given by mistake.

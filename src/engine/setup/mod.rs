@@ -43,7 +43,11 @@ pub(crate) enum ServerChoice {
 
 impl ServerSetup {
     /// One starting point for each server. Nothing is started or contacted.
-    pub(crate) fn load(&self, host: &Host, options: &Options) -> Result<Vec<Investigation>, String> {
+    pub(crate) fn load(
+        &self,
+        host: &Host,
+        options: &Options,
+    ) -> Result<Vec<Investigation>, String> {
         let mut targets = match &self.choice {
             ServerChoice::Command(words) => {
                 let endpoint = command(words, host).ok_or("the command is empty")?;
@@ -69,7 +73,11 @@ impl ServerSetup {
     }
 
     /// The one server that `conform` is to probe.
-    pub(crate) fn load_for_conform(&self, host: &Host, options: &Options) -> Result<Investigation, String> {
+    pub(crate) fn load_for_conform(
+        &self,
+        host: &Host,
+        options: &Options,
+    ) -> Result<Investigation, String> {
         let Ok([investigation]) = <[Investigation; 1]>::try_from(self.load(host, options)?) else {
             return Err(
                 "conform checks one server: give a URL, a command after `--`, or an entry's name with --server".into(),
@@ -78,22 +86,36 @@ impl ServerSetup {
         // Such an entry would pass, although nothing was started.
         let is_absent = matches!(investigation.target.endpoint, Endpoint::Absent);
         if is_absent && Diagnosis::new(&investigation).root_cause().is_none() {
-            return Err("that entry is switched off or cannot be checked; `mcptriage check` says why".into());
+            return Err(
+                "that entry is switched off or cannot be checked; `mcptriage check` says why"
+                    .into(),
+            );
         }
         Ok(investigation)
     }
 
     /// The files that loading reads, and all the entries in them, those that the selection leaves out included.
-    pub(crate) fn sources(&self, host: &Host) -> Result<(Vec<PathBuf>, Vec<Investigation>), String> {
+    pub(crate) fn sources(
+        &self,
+        host: &Host,
+    ) -> Result<(Vec<PathBuf>, Vec<Investigation>), String> {
         let mut files = [self.process.env_files.clone(), self.http.ca_files.clone()].concat();
-        let ServerChoice::Configs = self.choice else { return Ok((files, Vec::new())) };
-        let selection = Selection { servers: Vec::new(), ..self.selection.clone() };
+        let ServerChoice::Configs = self.choice else {
+            return Ok((files, Vec::new()));
+        };
+        let selection = Selection {
+            servers: Vec::new(),
+            ..self.selection.clone()
+        };
         files.extend(config::files(&selection, host));
         Ok((files, super::load(&selection, host, &Options::default())?))
     }
 
     fn without_config(&self, endpoint: Endpoint, host: &Host, options: &Options) -> Investigation {
-        let target = Target { client: self.selection.client, ..Target::from_endpoint(endpoint, host.clone()) };
+        let target = Target {
+            client: self.selection.client,
+            ..Target::from_endpoint(endpoint, host.clone())
+        };
         Investigation::of_target(target, options.clone())
     }
 
@@ -107,16 +129,25 @@ impl ServerSetup {
     /// A setting that applies to none of the servers must not pass in silence.
     fn refuse_idle_settings(&self, targets: &[Investigation]) -> Result<(), String> {
         // An entry that is broken may be of either kind once it is fixed.
-        if targets.iter().any(|investigation| matches!(investigation.target.endpoint, Endpoint::Absent)) {
+        if targets
+            .iter()
+            .any(|investigation| matches!(investigation.target.endpoint, Endpoint::Absent))
+        {
             return Ok(());
         }
-        let has_command = targets.iter().any(|investigation| investigation.target.launch().is_some());
-        let has_url = targets.iter().any(|investigation| investigation.target.remote().is_some());
+        let has_command = targets
+            .iter()
+            .any(|investigation| investigation.target.launch().is_some());
+        let has_url = targets
+            .iter()
+            .any(|investigation| investigation.target.remote().is_some());
         if has_url && !has_command && self.process.is_given() {
             return Err("--env, --env-file and --cwd are for a command, not a URL".into());
         }
         if has_command && !has_url && self.http.is_given() {
-            return Err("headers, credentials and certificates are for a URL; a command takes --env".into());
+            return Err(
+                "headers, credentials and certificates are for a URL; a command takes --env".into(),
+            );
         }
         Ok(())
     }

@@ -30,12 +30,24 @@ pub(crate) enum VariableSetting {
 }
 
 impl ProcessSetup {
-    pub(crate) fn new(variables: Vec<VariableSetting>, env_files: Vec<PathBuf>, cwd: Option<PathBuf>) -> Self {
-        Self { variables, env_files, cwd, read_from_files: OnceLock::new() }
+    pub(crate) fn new(
+        variables: Vec<VariableSetting>,
+        env_files: Vec<PathBuf>,
+        cwd: Option<PathBuf>,
+    ) -> Self {
+        Self {
+            variables,
+            env_files,
+            cwd,
+            read_from_files: OnceLock::new(),
+        }
     }
 
     pub(super) fn apply(&self, launch: &mut Launch, host: &Host) -> Result<(), String> {
-        let files = self.read_from_files.get_or_init(|| self.read_files()).as_ref()?;
+        let files = self
+            .read_from_files
+            .get_or_init(|| self.read_files())
+            .as_ref()?;
         for (name, value) in files.iter().flatten() {
             launch.declare(name, value);
         }
@@ -54,22 +66,31 @@ impl ProcessSetup {
     }
 
     fn read_files(&self) -> Result<Vec<VariableList>, String> {
-        self.env_files.iter().map(|file| env_file::read(file)).collect()
+        self.env_files
+            .iter()
+            .map(|file| env_file::read(file))
+            .collect()
     }
 }
 
 impl VariableSetting {
     fn resolve<'a>(&'a self, host: &'a Host) -> Result<(&'a str, &'a str), String> {
         match self {
-            Self::Set { name, .. } if name.is_empty() => Err("--env needs a name before the `=`".into()),
-            Self::Set { name, .. } if name.contains('=') => Err("a variable's name cannot hold `=`".into()),
+            Self::Set { name, .. } if name.is_empty() => {
+                Err("--env needs a name before the `=`".into())
+            }
+            Self::Set { name, .. } if name.contains('=') => {
+                Err("a variable's name cannot hold `=`".into())
+            }
             Self::Set { name, value } => Ok((name, value)),
             Self::Inherit(name) => match host.env.get(name) {
                 Some(value) => Ok((name, value)),
-                None if name.contains(|c: char| !c.is_ascii_alphanumeric() && c != '_') => {
-                    Err("--env takes NAME=VALUE, or the name of one of this shell's variables".into())
-                }
-                None => Err(format!("--env {name}: this shell has no such variable; give NAME=VALUE")),
+                None if name.contains(|c: char| !c.is_ascii_alphanumeric() && c != '_') => Err(
+                    "--env takes NAME=VALUE, or the name of one of this shell's variables".into(),
+                ),
+                None => Err(format!(
+                    "--env {name}: this shell has no such variable; give NAME=VALUE"
+                )),
             },
         }
     }

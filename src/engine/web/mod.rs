@@ -45,18 +45,34 @@ pub(crate) fn as_other_clients(view: &View) -> Option<WebAction> {
     Some(WebAction::Ask(Box::new(requests)))
 }
 
-pub(crate) async fn perform(action: WebAction, investigation: &mut Investigation, console: &dyn Console) {
+pub(crate) async fn perform(
+    action: WebAction,
+    investigation: &mut Investigation,
+    console: &dyn Console,
+) {
     let client = Client::new(&investigation.target, &investigation.options.allow.hosts);
     match action {
         WebAction::TryOldSse => {
             console.progress("an event stream at the same URL");
-            let Some(get) = investigation.target.remote().map(|remote| Channel::new(remote).get()) else { return };
+            let Some(get) = investigation
+                .target
+                .remote()
+                .map(|remote| Channel::new(remote).get())
+            else {
+                return;
+            };
             let wait = ENDPOINT_WAIT.min(investigation.timeout());
             let events = match get {
-                Ok(get) => SideRequest::new(&client, get, wait).observe(Observe::FirstContent).await,
+                Ok(get) => {
+                    SideRequest::new(&client, get, wait)
+                        .observe(Observe::FirstContent)
+                        .await
+                }
                 Err(_) => Vec::new(),
             };
-            investigation.evidence.add_web_probe(HttpProbe::OldSse, events);
+            investigation
+                .evidence
+                .add_web_probe(HttpProbe::OldSse, events);
         }
         WebAction::Ask(requests) => {
             console.progress("answers to the requests of other clients");
@@ -69,7 +85,13 @@ pub(crate) async fn perform(action: WebAction, investigation: &mut Investigation
 pub(crate) fn transport(view: &View) -> Transport {
     match view.target.remote().and_then(|remote| remote.transport) {
         Some(HttpTransport::OldSse) => Transport::OldSse,
-        None if view.web.probe(HttpProbe::OldSse).is_some_and(|get| get.endpoint.is_some()) => Transport::OldSse,
+        None if view
+            .web
+            .probe(HttpProbe::OldSse)
+            .is_some_and(|get| get.endpoint.is_some()) =>
+        {
+            Transport::OldSse
+        }
         _ => Transport::StreamableHttp,
     }
 }
@@ -82,6 +104,9 @@ fn may_be_old_sse(view: &View) -> bool {
     };
     view.transport() == Some(Transport::StreamableHttp)
         && view.web.probe(HttpProbe::OldSse).is_none()
-        && view.handshakes.iter().all(|handshake| handshake.agreed().is_none())
+        && view
+            .handshakes
+            .iter()
+            .all(|handshake| handshake.agreed().is_none())
         && view.handshakes.iter().any(refuses_post)
 }

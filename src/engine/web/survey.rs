@@ -38,38 +38,71 @@ pub(crate) struct WebProbes {
 
 /// The requests that are due, if any are. They come after the operations, which they must not disturb.
 pub(crate) fn of_other_clients(view: &View) -> Option<WebProbes> {
-    let is_surveyed =
-        view.web.probes.iter().any(|(probe, _)| !matches!(probe, HttpProbe::OldSse | HttpProbe::FirstSession));
+    let is_surveyed = view
+        .web
+        .probes
+        .iter()
+        .any(|(probe, _)| !matches!(probe, HttpProbe::OldSse | HttpProbe::FirstSession));
     let awaits_operations = operations::are_awaited(view);
-    let is_limited = view.web.probes.iter().any(|(_, events)| Trace::new(events).status == Some(429));
-    if view.options.mode != Mode::Check || view.options.quick || is_surveyed || awaits_operations || is_limited {
+    let is_limited = view
+        .web
+        .probes
+        .iter()
+        .any(|(_, events)| Trace::new(events).status == Some(429));
+    if view.options.mode != Mode::Check
+        || view.options.quick
+        || is_surveyed
+        || awaits_operations
+        || is_limited
+    {
         return None;
     }
     let (remote, mut survey) = (view.target.remote()?, WebProbes::new(view)?);
-    let is_direct = view.connection().is_some_and(|connection| connection.proxy.is_none());
+    let is_direct = view
+        .connection()
+        .is_some_and(|connection| connection.proxy.is_none());
     let may_try_origin = is_loopback(&remote.url) && is_direct && !remote.has_credential();
-    survey.probes.extend((survey.transport == Transport::StreamableHttp).then_some(HttpProbe::AllHabits));
-    survey.probes.extend(may_try_origin.then_some(HttpProbe::ForeignOrigin));
-    survey.probes.extend((survey.era == Era::Legacy).then_some(HttpProbe::Listen));
+    survey
+        .probes
+        .extend((survey.transport == Transport::StreamableHttp).then_some(HttpProbe::AllHabits));
+    survey
+        .probes
+        .extend(may_try_origin.then_some(HttpProbe::ForeignOrigin));
+    survey
+        .probes
+        .extend((survey.era == Era::Legacy).then_some(HttpProbe::Listen));
     Some(survey)
 }
 
 /// When a second client gets a 500, the first one's session shows whether the whole server is down.
 pub(crate) fn of_first_session(view: &View) -> Option<WebProbes> {
-    let last = view.handshakes.last().filter(|last| last.era == Era::Legacy && last.exchange.status() == Some(500))?;
-    let is_due =
-        last.exchange.run.transport == Transport::StreamableHttp && view.web.probe(HttpProbe::FirstSession).is_none();
-    let survey = WebProbes::new(view).filter(|survey| is_due && survey.channel.session.is_some())?;
-    Some(WebProbes { probes: vec![HttpProbe::FirstSession], ..survey })
+    let last = view
+        .handshakes
+        .last()
+        .filter(|last| last.era == Era::Legacy && last.exchange.status() == Some(500))?;
+    let is_due = last.exchange.run.transport == Transport::StreamableHttp
+        && view.web.probe(HttpProbe::FirstSession).is_none();
+    let survey =
+        WebProbes::new(view).filter(|survey| is_due && survey.channel.session.is_some())?;
+    Some(WebProbes {
+        probes: vec![HttpProbe::FirstSession],
+        ..survey
+    })
 }
 
 impl WebProbes {
     /// In the latest legacy session if there is one, since only that era has the GET.
     fn new(view: &View) -> Option<Self> {
-        let latest =
-            |era| view.handshakes.iter().rfind(|handshake| handshake.era == era && handshake.agreed().is_some());
+        let latest = |era| {
+            view.handshakes
+                .iter()
+                .rfind(|handshake| handshake.era == era && handshake.agreed().is_some())
+        };
         let handshake = latest(Era::Legacy).or_else(|| latest(Era::Modern))?;
-        let (trace, transport) = (Trace::new(handshake.exchange.http()), handshake.exchange.run.transport);
+        let (trace, transport) = (
+            Trace::new(handshake.exchange.http()),
+            handshake.exchange.run.transport,
+        );
         let mut channel = Channel::new(view.target.remote()?);
         if transport == Transport::StreamableHttp {
             channel.url = trace.url?.clone();
@@ -77,10 +110,22 @@ impl WebProbes {
             channel.version = handshake.agreed().map(|revision| revision.to_string());
         }
         // Measured against the server's own pace, so that one that holds back a stream's head costs little.
-        let stream_wait = (handshake.exchange.latency()? * 4).clamp(Duration::from_millis(250), LONGEST_WAIT);
-        let ids = view.exchanges().filter_map(|exchange| exchange.request.id()?.as_i64());
-        let first_id = ids.max().map_or(FIRST_ID, |highest| FIRST_ID.max(highest.saturating_add(1)));
-        Some(Self { channel, transport, era: handshake.era, probes: Vec::new(), stream_wait, first_id })
+        let stream_wait =
+            (handshake.exchange.latency()? * 4).clamp(Duration::from_millis(250), LONGEST_WAIT);
+        let ids = view
+            .exchanges()
+            .filter_map(|exchange| exchange.request.id()?.as_i64());
+        let first_id = ids
+            .max()
+            .map_or(FIRST_ID, |highest| FIRST_ID.max(highest.saturating_add(1)));
+        Some(Self {
+            channel,
+            transport,
+            era: handshake.era,
+            probes: Vec::new(),
+            stream_wait,
+            first_id,
+        })
     }
 
     pub(crate) async fn perform(&self, client: &Client, evidence: &mut Evidence) {
@@ -88,16 +133,26 @@ impl WebProbes {
         probes.reverse();
         for id in (self.first_id..=i64::MAX).skip(evidence.web.probes.len()) {
             let Some(probe) = probes.pop() else { break };
-            let wait = if probe == HttpProbe::Listen { self.stream_wait } else { LONGEST_WAIT };
+            let wait = if probe == HttpProbe::Listen {
+                self.stream_wait
+            } else {
+                LONGEST_WAIT
+            };
             let events = match self.request(probe, id) {
-                Ok(request) => SideRequest::new(client, request, wait).observe(self.extent(probe)).await,
+                Ok(request) => {
+                    SideRequest::new(client, request, wait)
+                        .observe(self.extent(probe))
+                        .await
+                }
                 Err(_) => Vec::new(),
             };
             let status = Trace::new(&events).status;
             evidence.add_web_probe(probe, events);
             match status {
                 None | Some(429) => break,
-                Some(400..500) if probe == HttpProbe::AllHabits => probes.extend(Habit::ALL.map(HttpProbe::Habit)),
+                Some(400..500) if probe == HttpProbe::AllHabits => {
+                    probes.extend(Habit::ALL.map(HttpProbe::Habit))
+                }
                 _ => {}
             }
         }
@@ -114,17 +169,25 @@ impl WebProbes {
 
     fn request(&self, probe: HttpProbe, id: i64) -> Result<Request, ConnectionFault> {
         let mut request = match self.era {
-            _ if probe == HttpProbe::Listen || self.transport == Transport::OldSse => self.channel.get()?,
-            Era::Legacy => self.channel.post(&requests::request(id, "ping", json!({})), &[])?,
+            _ if probe == HttpProbe::Listen || self.transport == Transport::OldSse => {
+                self.channel.get()?
+            }
+            Era::Legacy => self
+                .channel
+                .post(&requests::request(id, "ping", json!({})), &[])?,
             Era::Modern => {
-                let params = json!({"_meta": requests::meta(Revision::MODERN, Capabilities::Usual)});
-                self.channel.post(&requests::request(id, mcp::DISCOVER, params), &[])?
+                let params =
+                    json!({"_meta": requests::meta(Revision::MODERN, Capabilities::Usual)});
+                self.channel
+                    .post(&requests::request(id, mcp::DISCOVER, params), &[])?
             }
         };
         match probe {
             HttpProbe::Listen => request.set_header("accept-encoding", "gzip, deflate")?,
             HttpProbe::ForeignOrigin => request.set_header("origin", FOREIGN_ORIGIN)?,
-            HttpProbe::AllHabits => Habit::ALL.into_iter().try_for_each(|habit| self.adopt(habit, &mut request))?,
+            HttpProbe::AllHabits => Habit::ALL
+                .into_iter()
+                .try_for_each(|habit| self.adopt(habit, &mut request))?,
             HttpProbe::Habit(habit) => self.adopt(habit, &mut request)?,
             HttpProbe::OldSse | HttpProbe::FirstSession => {}
         }
@@ -138,7 +201,12 @@ impl WebProbes {
             Habit::Charset => ("content-type", Some("application/json; charset=utf-8")),
         };
         // Every client sends what the entry itself sets.
-        if self.channel.given.iter().any(|(given, _)| given.eq_ignore_ascii_case(name)) {
+        if self
+            .channel
+            .given
+            .iter()
+            .any(|(given, _)| given.eq_ignore_ascii_case(name))
+        {
             return Ok(());
         }
         request.headers.remove(name);

@@ -37,10 +37,11 @@ impl<'a> LiveEntry<'a> {
 
     /// Whether it uses a transport that is neither stdio nor HTTP.
     pub(crate) fn has_custom_transport(self) -> bool {
-        let is_socket =
-            self.entry.url().is_some_and(|url| url.value.starts_with("unix://") || url.value.starts_with("pipe://"));
-        let has_address =
-            self.entry.fields.iter().any(|it| it.member.key == "tcp") && self.dialect.other_fields.contains(&"tcp");
+        let is_socket = self.entry.url().is_some_and(|url| {
+            url.value.starts_with("unix://") || url.value.starts_with("pipe://")
+        });
+        let has_address = self.entry.fields.iter().any(|it| it.member.key == "tcp")
+            && self.dialect.other_fields.contains(&"tcp");
         is_socket || has_address || self.entry.kind(self.dialect) == Some(EntryKind::Custom)
     }
 
@@ -73,19 +74,33 @@ impl<'a> LiveEntry<'a> {
 
     /// The Windows paths whose backslashes were read as escapes, each as its author typed it.
     pub(crate) fn mangled_paths(self) -> Vec<(&'a Setting, String)> {
-        self.entry.settings.iter().filter_map(|setting| Some((setting, self.intended_path(setting)?))).collect()
+        self.entry
+            .settings
+            .iter()
+            .filter_map(|setting| Some((setting, self.intended_path(setting)?)))
+            .collect()
     }
 
     fn intended_path(self, setting: &Setting) -> Option<String> {
         if !setting.written.contains(char::is_control) {
             return None;
         }
-        let typed = self.file.text.get(setting.span.clone())?.strip_prefix('"')?.strip_suffix('"')?;
+        let typed = self
+            .file
+            .text
+            .get(setting.span.clone())?
+            .strip_prefix('"')?
+            .strip_suffix('"')?;
         if !is_path(setting, typed) {
             return None;
         }
-        let path: String = serde_json::from_str(&format!("\"{}\"", escape_backslashes(typed))).ok()?;
-        if path == setting.written { None } else { Some(path) }
+        let path: String =
+            serde_json::from_str(&format!("\"{}\"", escape_backslashes(typed))).ok()?;
+        if path == setting.written {
+            None
+        } else {
+            Some(path)
+        }
     }
 }
 
@@ -102,6 +117,8 @@ fn is_path(setting: &Setting, typed: &str) -> bool {
 fn starts_windows_path(word: &str) -> bool {
     match word.as_bytes() {
         [drive, b':', b'\\', ..] => drive.is_ascii_alphabetic(),
-        _ => [r".\", r"..\", r"\\", r"~\"].iter().any(|start| word.starts_with(start)),
+        _ => [r".\", r"..\", r"\\", r"~\"]
+            .iter()
+            .any(|start| word.starts_with(start)),
     }
 }

@@ -20,7 +20,10 @@ pub(crate) struct Unfilled<'a> {
 impl<'a> Unfilled<'a> {
     /// The placeholder as it was written.
     pub(crate) fn text(self) -> &'a str {
-        self.setting.written.get(self.used.placeholder.span.clone()).unwrap_or_default()
+        self.setting
+            .written
+            .get(self.used.placeholder.span.clone())
+            .unwrap_or_default()
     }
 
     /// Whether the server gets the placeholder's own characters.
@@ -52,7 +55,9 @@ impl<'a> LiveEntry<'a> {
 
     /// Whether the server cannot work with the first of `unfilled`, so that there is no need to try.
     pub(crate) fn is_defeated_by(self, unfilled: &[Unfilled]) -> bool {
-        let Some(&first) = unfilled.first() else { return false };
+        let Some(&first) = unfilled.first() else {
+            return false;
+        };
         // An address with a gap in it leaves nothing to contact, whatever is known of the client.
         let is_address = matches!(first.setting.field, Field::Url | Field::StreamableUrl);
         self.is_surely_fatal(first) || is_address && url::Url::parse(&first.setting.value).is_err()
@@ -60,24 +65,41 @@ impl<'a> LiveEntry<'a> {
 
     /// Whether an argument is a script, or is handed to a shell, which does its own dividing and expanding.
     pub(crate) fn is_for_a_shell(self, arg: &Setting) -> bool {
-        const SHELL_WORDS: [&str; 9] = ["-c", "-lc", "-ic", "-lic", "-command", "--eval", "cmd", "ssh", "wsl"];
-        let words = self.entry.settings_of(Field::Command).chain(self.entry.settings_of(Field::Args));
+        const SHELL_WORDS: [&str; 9] = [
+            "-c", "-lc", "-ic", "-lic", "-command", "--eval", "cmd", "ssh", "wsl",
+        ];
+        let words = self
+            .entry
+            .settings_of(Field::Command)
+            .chain(self.entry.settings_of(Field::Args));
         words.take_while(|word| word.path != arg.path).any(|word| {
-            let name = word.value.rsplit(['/', '\\']).next().unwrap_or_default().to_ascii_lowercase();
+            let name = word
+                .value
+                .rsplit(['/', '\\'])
+                .next()
+                .unwrap_or_default()
+                .to_ascii_lowercase();
             SHELL_WORDS.contains(&name.trim_end_matches(".exe"))
         })
     }
 
     fn unfilled(self, fates: &[Fate]) -> Vec<Unfilled<'a>> {
-        let uses = self.entry.uses().filter(|(_, used)| fates.contains(&used.fate)).take(MOST);
-        let mut unfilled: Vec<_> = uses.map(|(setting, used)| Unfilled { setting, used }).collect();
+        let uses = self
+            .entry
+            .uses()
+            .filter(|(_, used)| fates.contains(&used.fate))
+            .take(MOST);
+        let mut unfilled: Vec<_> = uses
+            .map(|(setting, used)| Unfilled { setting, used })
+            .collect();
         unfilled.retain(|it| self.matters(*it));
         unfilled.sort_by_key(|it| !self.is_surely_fatal(*it));
         unfilled
     }
 
     fn matters(self, it: Unfilled) -> bool {
-        let is_unused = self.target.remote().is_some() && matches!(it.setting.field, Field::Env | Field::Args);
+        let is_unused =
+            self.target.remote().is_some() && matches!(it.setting.field, Field::Env | Field::Args);
         if is_unused || self.is_overridden(it.setting) {
             return false;
         }
@@ -87,11 +109,18 @@ impl<'a> LiveEntry<'a> {
     /// Whether an option such as `--env` has replaced the setting.
     fn is_overridden(self, setting: &Setting) -> bool {
         let actual = match setting.field {
-            Field::Env if setting.name != "PATH" => {
-                self.target.launch().and_then(|launch| launch.env.get(&setting.name).map(String::as_str))
-            }
-            Field::Headers => self.target.remote().and_then(|remote| remote.header(&setting.name)),
-            Field::BearerVariable => self.target.remote().and_then(|remote| remote.header("Authorization")),
+            Field::Env if setting.name != "PATH" => self
+                .target
+                .launch()
+                .and_then(|launch| launch.env.get(&setting.name).map(String::as_str)),
+            Field::Headers => self
+                .target
+                .remote()
+                .and_then(|remote| remote.header(&setting.name)),
+            Field::BearerVariable => self
+                .target
+                .remote()
+                .and_then(|remote| remote.header("Authorization")),
             _ => None,
         };
         actual.is_some_and(|actual| actual != setting.value)
@@ -103,7 +132,10 @@ impl<'a> LiveEntry<'a> {
             Field::Args => {
                 let is_shell_syntax = matches!(
                     form,
-                    PlaceholderForm::Braced | PlaceholderForm::Bare | PlaceholderForm::Percent | PlaceholderForm::Tilde
+                    PlaceholderForm::Braced
+                        | PlaceholderForm::Bare
+                        | PlaceholderForm::Percent
+                        | PlaceholderForm::Tilde
                 );
                 is_shell_syntax && self.is_for_a_shell(it.setting) || self.is_for_a_bridge(it)
             }
@@ -116,8 +148,15 @@ impl<'a> LiveEntry<'a> {
     fn is_for_a_bridge(self, it: Unfilled) -> bool {
         let placeholder = &it.used.placeholder;
         placeholder.form == PlaceholderForm::Braced
-            && self.entry.settings_of(Field::Env).any(|variable| variable.name == placeholder.name)
-            && self.entry.settings.iter().any(|word| word.value.contains("mcp-remote"))
+            && self
+                .entry
+                .settings_of(Field::Env)
+                .any(|variable| variable.name == placeholder.name)
+            && self
+                .entry
+                .settings
+                .iter()
+                .any(|word| word.value.contains("mcp-remote"))
     }
 
     fn is_surely_fatal(self, it: Unfilled) -> bool {
@@ -126,7 +165,9 @@ impl<'a> LiveEntry<'a> {
             _ if !self.dialect.variables.confirmed => false,
             Field::Url | Field::StreamableUrl | Field::Cwd | Field::BearerVariable => true,
             Field::Env | Field::Headers => {
-                it.is_kept() && is_credential(&it.setting.name) && it.used.placeholder.form != PlaceholderForm::Tilde
+                it.is_kept()
+                    && is_credential(&it.setting.name)
+                    && it.used.placeholder.form != PlaceholderForm::Tilde
             }
             _ => false,
         }

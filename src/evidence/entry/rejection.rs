@@ -51,22 +51,41 @@ impl<'a> LiveEntry<'a> {
         if self.has_custom_transport() {
             return None;
         }
-        let parts = [outline, name, values, unknown_type, endpoint, missing_type, mixed_fields, address, quoting];
+        let parts = [
+            outline,
+            name,
+            values,
+            unknown_type,
+            endpoint,
+            missing_type,
+            mixed_fields,
+            address,
+            quoting,
+        ];
         parts.into_iter().find_map(|part| part(self))
     }
 
     pub(crate) fn is_allowed_in_name(self, character: char) -> bool {
-        character.is_ascii_alphanumeric() || self.dialect.name_punctuation.is_none_or(|it| it.contains(character))
+        character.is_ascii_alphanumeric()
+            || self
+                .dialect
+                .name_punctuation
+                .is_none_or(|it| it.contains(character))
     }
 
     /// Numbers and booleans among the arguments, variables or headers.
     pub(crate) fn unquoted_values(self) -> Vec<&'a Setting> {
-        self.entry.settings.iter().filter(|setting| self.is_unquoted(setting)).collect()
+        self.entry
+            .settings
+            .iter()
+            .filter(|setting| self.is_unquoted(setting))
+            .collect()
     }
 
     fn is_unquoted(self, setting: &Setting) -> bool {
         let written = self.file.text.get(setting.span.clone()).unwrap_or_default();
-        written == setting.written && (written.parse::<serde_json::Number>().is_ok() || written.parse::<bool>().is_ok())
+        written == setting.written
+            && (written.parse::<serde_json::Number>().is_ok() || written.parse::<bool>().is_ok())
     }
 }
 
@@ -109,7 +128,10 @@ fn name(it: LiveEntry<'_>) -> Option<Rejection<'_>> {
     if it.dialect.reserved_names.contains(&name) {
         return Some(Rejection::ReservedName);
     }
-    if !name.chars().all(|character| it.is_allowed_in_name(character)) {
+    if !name
+        .chars()
+        .all(|character| it.is_allowed_in_name(character))
+    {
         return Some(Rejection::ForbiddenCharacterInName);
     }
     None
@@ -129,10 +151,16 @@ fn value(given: &GivenField) -> Option<Rejection<'_>> {
     if !kind.admits(node) {
         return Some(Rejection::WrongValue(given, kind));
     }
-    if !matches!(field, Field::Args | Field::CommandLine | Field::Env | Field::Headers) {
+    if !matches!(
+        field,
+        Field::Args | Field::CommandLine | Field::Env | Field::Headers
+    ) {
         return None;
     }
-    let mut children = node.items().iter().chain(node.members().iter().map(|member| &member.node));
+    let mut children = node
+        .items()
+        .iter()
+        .chain(node.members().iter().map(|member| &member.node));
     let nested = children.find(|child| child.is_list() || child.is_map())?;
     Some(Rejection::NestedValue(given, nested))
 }
@@ -146,14 +174,23 @@ fn unknown_type(it: LiveEntry<'_>) -> Option<Rejection<'_>> {
 }
 
 fn endpoint(it: LiveEntry<'_>) -> Option<Rejection<'_>> {
-    let command = it.entry.setting(Field::Command).filter(|command| !command.written.trim().is_empty());
+    let command = it
+        .entry
+        .setting(Field::Command)
+        .filter(|command| !command.written.trim().is_empty());
     match (it.entry.kind(it.dialect), command, it.entry.url()) {
-        (_, Some(command), _) if command.value.starts_with("http://") || command.value.starts_with("https://") => {
+        (_, Some(command), _)
+            if command.value.starts_with("http://") || command.value.starts_with("https://") =>
+        {
             Some(Rejection::CommandIsUrl(command))
         }
         (_, None, None) => Some(Rejection::NoEndpoint),
-        (Some(EntryKind::Stdio), None, Some(_)) => it.entry.given(Field::Type).map(Rejection::TypeNeedsCommand),
-        (Some(EntryKind::Http(_)), Some(_), None) => it.entry.given(Field::Type).map(Rejection::TypeNeedsUrl),
+        (Some(EntryKind::Stdio), None, Some(_)) => {
+            it.entry.given(Field::Type).map(Rejection::TypeNeedsCommand)
+        }
+        (Some(EntryKind::Http(_)), Some(_), None) => {
+            it.entry.given(Field::Type).map(Rejection::TypeNeedsUrl)
+        }
         _ => None,
     }
 }
@@ -174,13 +211,21 @@ fn mixed_fields(it: LiveEntry<'_>) -> Option<Rejection<'_>> {
         return None;
     }
     let kind = it.implied_kind();
-    it.entry.fields.iter().find(|given| is_misplaced(given, kind)).map(Rejection::MixedFields)
+    it.entry
+        .fields
+        .iter()
+        .find(|given| is_misplaced(given, kind))
+        .map(Rejection::MixedFields)
 }
 
 fn is_misplaced(given: &GivenField, kind: EntryKind) -> bool {
     match given.meaning {
-        Some(Field::Args | Field::Env | Field::ForwardedEnv | Field::Cwd) => kind != EntryKind::Stdio,
-        Some(Field::Url | Field::Headers | Field::HeaderVariables | Field::BearerVariable) => kind == EntryKind::Stdio,
+        Some(Field::Args | Field::Env | Field::ForwardedEnv | Field::Cwd) => {
+            kind != EntryKind::Stdio
+        }
+        Some(Field::Url | Field::Headers | Field::HeaderVariables | Field::BearerVariable) => {
+            kind == EntryKind::Stdio
+        }
         _ => given.member.key == "bearer_token",
     }
 }
@@ -188,7 +233,10 @@ fn is_misplaced(given: &GivenField, kind: EntryKind) -> bool {
 fn address(it: LiveEntry<'_>) -> Option<Rejection<'_>> {
     let url = it.entry.url()?;
     // A placeholder that was not filled in is the better explanation.
-    let has_gap = url.uses.iter().any(|it| it.placeholder.is_deliberate && !matches!(it.fate, Fate::Expanded(_)));
+    let has_gap = url
+        .uses
+        .iter()
+        .any(|it| it.placeholder.is_deliberate && !matches!(it.fate, Fate::Expanded(_)));
     if it.implied_kind() == EntryKind::Stdio || has_gap {
         return None;
     }

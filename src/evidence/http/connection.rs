@@ -147,16 +147,28 @@ impl fmt::Display for ConnectionFault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::NotAllowed => f.write_str("not contacted, since `--allow-host` does not name it"),
-            Self::ClearText => f.write_str("not contacted, since a credential would travel unencrypted"),
+            Self::ClearText => {
+                f.write_str("not contacted, since a credential would travel unencrypted")
+            }
             Self::Unsendable(reason) => f.write_str(reason),
             Self::UnusableProxy => f.write_str("not an `http://` or `https://` proxy URL"),
             Self::Dns(error) => write!(f, "DNS: {error}"),
-            Self::Tcp(dials) => write!(f, "TCP: {}", dials.iter().map(Dial::to_string).collect::<Vec<_>>().join("; ")),
+            Self::Tcp(dials) => write!(
+                f,
+                "TCP: {}",
+                dials
+                    .iter()
+                    .map(Dial::to_string)
+                    .collect::<Vec<_>>()
+                    .join("; ")
+            ),
             Self::Tunnel { status, .. } => write!(f, "CONNECT was answered with HTTP {status}"),
             Self::Tls { problem, .. } => write!(f, "TLS: {problem}"),
             Self::TimedOut(Stage::Dns) => f.write_str("DNS: no answer in time"),
             Self::TimedOut(Stage::Tunnel) => f.write_str("CONNECT: no answer in time"),
-            Self::TimedOut(Stage::Tls) => f.write_str("TLS: the handshake was not answered in time"),
+            Self::TimedOut(Stage::Tls) => {
+                f.write_str("TLS: the handshake was not answered in time")
+            }
             Self::TimedOut(Stage::Response) => f.write_str("HTTP: no complete response in time"),
             Self::Closed(error) => write!(f, "HTTP: {error}"),
             Self::NotHttp(error) => write!(f, "the answer is not HTTP/1.1 ({error})"),
@@ -208,8 +220,17 @@ impl fmt::Display for Trust {
 
 impl fmt::Display for Certificate {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let day = |time: Timestamp| time.to_string().chars().take_while(|c| *c != 'T').collect::<String>();
+        let day = |time: Timestamp| {
+            time.to_string()
+                .chars()
+                .take_while(|c| *c != 'T')
+                .collect::<String>()
+        };
         let (from, to) = (day(self.not_before), day(self.not_after));
-        write!(f, "{}, issued by {}, valid from {from} to {to}", self.subject, self.issuer)
+        write!(
+            f,
+            "{}, issued by {}, valid from {from} to {to}",
+            self.subject, self.issuer
+        )
     }
 }

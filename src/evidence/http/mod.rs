@@ -61,7 +61,11 @@ pub(crate) enum Aside {
 
 impl HttpEvent {
     pub(crate) fn status(&self) -> Option<u16> {
-        if let Self::Response { status, .. } = self { Some(*status) } else { None }
+        if let Self::Response { status, .. } = self {
+            Some(*status)
+        } else {
+            None
+        }
     }
 }
 
@@ -103,12 +107,21 @@ impl<'a> super::Observations<'a> {
     /// The first connection of the conversation. Every later one takes the same route.
     pub(crate) fn connection(&self) -> Option<&'a Connection> {
         let mut events = self.exchanges().flat_map(super::Exchange::http);
-        events.find_map(|event| if let HttpEvent::Connected(connection) = event { Some(&**connection) } else { None })
+        events.find_map(|event| {
+            if let HttpEvent::Connected(connection) = event {
+                Some(&**connection)
+            } else {
+                None
+            }
+        })
     }
 }
 
 impl WebFacts {
     pub(crate) fn probe(&self, probe: HttpProbe) -> Option<Trace<'_>> {
-        self.probes.iter().find(|(made, _)| *made == probe).map(|(_, events)| Trace::new(events))
+        self.probes
+            .iter()
+            .find(|(made, _)| *made == probe)
+            .map(|(_, events)| Trace::new(events))
     }
 }

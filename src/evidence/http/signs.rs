@@ -1,8 +1,8 @@
 //! What a failed HTTP exchange shows of its cause.
 
 use super::{
-    ConnectionFault, EVENT_STREAM, FailedExchange, HttpProbe, Proxy, RefusalTopic, SESSION_HEADER, Stage, TlsProblem,
-    Trace, refusal,
+    ConnectionFault, EVENT_STREAM, FailedExchange, HttpProbe, Proxy, RefusalTopic, SESSION_HEADER,
+    Stage, TlsProblem, Trace, refusal,
 };
 use crate::{
     evidence::Transport,
@@ -39,7 +39,11 @@ impl FailedExchange<'_> {
         match self.fault() {
             Some(ConnectionFault::Tls { problem, .. }) => *problem == TlsProblem::NotTls,
             // How nginx, Go and Tomcat answer plain HTTP on a TLS port.
-            _ => self.says(&["sent to https port", "http request to an https server", "port requires tls"]),
+            _ => self.says(&[
+                "sent to https port",
+                "http request to an https server",
+                "port requires tls",
+            ]),
         }
     }
 
@@ -59,7 +63,8 @@ impl FailedExchange<'_> {
     /// Whether the response is the proxy's own error page.
     pub(crate) fn is_proxys_page(&self) -> bool {
         self.proxy().is_some()
-            && (refusal(self.exchange) == Some(RefusalTopic::Proxy) || self.trace.header("x-squid-error").is_some())
+            && (refusal(self.exchange) == Some(RefusalTopic::Proxy)
+                || self.trace.header("x-squid-error").is_some())
     }
 
     /// Whether a request for this machine went to a proxy, and the server has not been heard.
@@ -69,7 +74,10 @@ impl FailedExchange<'_> {
 
     pub(crate) fn is_web_page(&self) -> bool {
         // Express labels any plain string as HTML, so the body decides.
-        let is_markup = self.trace.body.is_some_and(|body| body.trim_start().starts_with('<'));
+        let is_markup = self
+            .trace
+            .body
+            .is_some_and(|body| body.trim_start().starts_with('<'));
         is_markup && (self.trace.is_success() || self.trace.status == Some(511))
     }
 
@@ -91,7 +99,9 @@ impl FailedExchange<'_> {
             406 => Some(MediaHeader::Accept),
             415 => Some(MediaHeader::ContentType),
             _ if self.is_mcps_own_error() => None,
-            400 if self.says(&["must accept", "accept header", "accept must"]) => Some(MediaHeader::Accept),
+            400 if self.says(&["must accept", "accept header", "accept must"]) => {
+                Some(MediaHeader::Accept)
+            }
             400 if self.says(&["content type", "content-type"]) => Some(MediaHeader::ContentType),
             _ => None,
         }
@@ -100,17 +110,28 @@ impl FailedExchange<'_> {
     /// Whether the server misses an `Mcp-*` header that mirrors the body.
     pub(crate) fn lacks_mirrored_header(&self) -> bool {
         // Servers from before the revision was final use -32001.
-        let is_mismatch =
-            self.code() == Some(mcp::HEADER_MISMATCH) || self.code() == Some(-32001) && self.says(&["header"]);
+        let is_mismatch = self.code() == Some(mcp::HEADER_MISMATCH)
+            || self.code() == Some(-32001) && self.says(&["header"]);
         is_mismatch && self.exchange.request.era() == Era::Modern
     }
 
     pub(crate) fn lost_session_header(&self) -> Option<LostSessionHeader> {
-        if self.exchange.request.era() != Era::Legacy || self.is_handshake() || self.trace.status != Some(400) {
+        if self.exchange.request.era() != Era::Legacy
+            || self.is_handshake()
+            || self.trace.status != Some(400)
+        {
             return None;
         }
-        let is_missed = self.says(&["missing session", "missing mcp-session-id", "session-id header is required"]);
-        let mut handshakes = self.seen.handshakes.iter().map(|it| Trace::new(it.exchange.http()));
+        let is_missed = self.says(&[
+            "missing session",
+            "missing mcp-session-id",
+            "session-id header is required",
+        ]);
+        let mut handshakes = self
+            .seen
+            .handshakes
+            .iter()
+            .map(|it| Trace::new(it.exchange.http()));
         let was_issued = handshakes.any(|trace| trace.header(SESSION_HEADER).is_some());
         match self.trace.sent_header(SESSION_HEADER) {
             Some(_) if is_missed => Some(LostSessionHeader::InRequest),
@@ -121,8 +142,8 @@ impl FailedExchange<'_> {
 
     /// Whether the server does not know the session that it issued.
     pub(crate) fn has_unknown_session(&self) -> bool {
-        let has_session =
-            self.trace.sent_header(SESSION_HEADER).is_some() || self.exchange.run.transport == Transport::OldSse;
+        let has_session = self.trace.sent_header(SESSION_HEADER).is_some()
+            || self.exchange.run.transport == Transport::OldSse;
         if !has_session || self.trace.verb != "POST" {
             return false;
         }
@@ -148,11 +169,16 @@ impl FailedExchange<'_> {
 
     /// Whether the server says that it has had its one client.
     pub(crate) fn is_used_up(&self) -> bool {
-        self.says_it_is_taken() && (self.exchange.method() == mcp::INITIALIZE || self.trace.status == Some(500))
+        self.says_it_is_taken()
+            && (self.exchange.method() == mcp::INITIALIZE || self.trace.status == Some(500))
     }
 
     fn says_it_is_taken(&self) -> bool {
-        self.says(&["already initialized", "already connected to a transport", "cannot be reused"])
+        self.says(&[
+            "already initialized",
+            "already connected to a transport",
+            "cannot be reused",
+        ])
     }
 
     pub(crate) fn event_stream(&self) -> Option<EventStream> {
@@ -160,11 +186,14 @@ impl FailedExchange<'_> {
             return None;
         }
         let get = self.seen.web.probe(HttpProbe::OldSse)?;
-        if get.endpoint.is_some() && self.seen.target.remote()?.transport == Some(HttpTransport::Streamable) {
+        if get.endpoint.is_some()
+            && self.seen.target.remote()?.transport == Some(HttpTransport::Streamable)
+        {
             return Some(EventStream::Unwanted);
         }
-        let hangs =
-            get.failure.is_some_and(|failure| matches!(failure.fault, ConnectionFault::TimedOut(Stage::Response)));
+        let hangs = get.failure.is_some_and(|failure| {
+            matches!(failure.fault, ConnectionFault::TimedOut(Stage::Response))
+        });
         let is_quiet = get.is_success() && get.has_type(EVENT_STREAM) && get.endpoint.is_none();
         if (hangs || is_quiet) && !self.seen.heard() && self.trace.status != Some(400) {
             return Some(EventStream::HeldBack);

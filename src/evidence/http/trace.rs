@@ -33,10 +33,28 @@ impl<'a> Trace<'a> {
         for event in events {
             match event {
                 HttpEvent::Request { verb, url, headers } => {
-                    trace.redirects.extend(trace.status.filter(|status| (300..400).contains(status)).zip(trace.url));
-                    let Self { redirects, connection, endpoint, .. } = trace;
+                    trace.redirects.extend(
+                        trace
+                            .status
+                            .filter(|status| (300..400).contains(status))
+                            .zip(trace.url),
+                    );
+                    let Self {
+                        redirects,
+                        connection,
+                        endpoint,
+                        ..
+                    } = trace;
                     let (url, sent) = (Some(url), Some(headers));
-                    trace = Self { verb, url, sent, redirects, connection, endpoint, ..Self::default() };
+                    trace = Self {
+                        verb,
+                        url,
+                        sent,
+                        redirects,
+                        connection,
+                        endpoint,
+                        ..Self::default()
+                    };
                 }
                 HttpEvent::Connected(connection) => trace.connection = Some(connection),
                 HttpEvent::Failed(failure) => trace.failure = Some(failure),
@@ -67,7 +85,9 @@ impl<'a> Trace<'a> {
     }
 
     pub(crate) fn has_type(&self, expected: &str) -> bool {
-        self.headers.and_then(media_type).is_some_and(|found| found.eq_ignore_ascii_case(expected))
+        self.headers
+            .and_then(media_type)
+            .is_some_and(|found| found.eq_ignore_ascii_case(expected))
     }
 
     pub(crate) fn is_success(&self) -> bool {
@@ -76,12 +96,18 @@ impl<'a> Trace<'a> {
 
     /// The compression that the response was given, if any.
     pub(crate) fn encoding(&self) -> Option<&'a str> {
-        self.header("content-encoding").filter(|name| !name.is_empty() && !name.eq_ignore_ascii_case("identity"))
+        self.header("content-encoding")
+            .filter(|name| !name.is_empty() && !name.eq_ignore_ascii_case("identity"))
     }
 
     /// Where the response redirects to, if it does.
     pub(crate) fn location(&self) -> Option<Url> {
-        self.url?.join(self.header("location").filter(|_| matches!(self.status, Some(300..400)))?).ok()
+        self.url?
+            .join(
+                self.header("location")
+                    .filter(|_| matches!(self.status, Some(300..400)))?,
+            )
+            .ok()
     }
 }
 
@@ -91,5 +117,8 @@ pub(crate) fn header<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> 
 
 /// The content type without its parameters.
 pub(crate) fn media_type(headers: &HeaderMap) -> Option<&str> {
-    header(headers, "content-type")?.split(';').next().map(str::trim)
+    header(headers, "content-type")?
+        .split(';')
+        .next()
+        .map(str::trim)
 }

@@ -9,7 +9,11 @@ pub(crate) fn canonical(url: &Url) -> String {
 }
 
 pub(crate) fn origin(url: &Url) -> String {
-    format!("{}://{}", url.scheme(), &url[Position::BeforeHost..Position::AfterPort])
+    format!(
+        "{}://{}",
+        url.scheme(),
+        &url[Position::BeforeHost..Position::AfterPort]
+    )
 }
 
 /// The well-known places of a server's resource metadata, in the order in which clients try them.

@@ -69,11 +69,17 @@ impl Chain {
 
     pub(crate) fn resource_metadata(&self) -> Option<Document<'_>> {
         let pointed = self.pointer.as_ref().and_then(Fetch::document);
-        pointed.or_else(|| self.well_known.iter().find_map(|fetch| fetch.document_with(Self::RESOURCE_FIELDS)))
+        pointed.or_else(|| {
+            self.well_known
+                .iter()
+                .find_map(|fetch| fetch.document_with(Self::RESOURCE_FIELDS))
+        })
     }
 
     pub(crate) fn issuer_metadata(&self) -> Option<Document<'_>> {
-        self.issuer_places.iter().find_map(|fetch| fetch.document_with(Self::ISSUER_FIELDS))
+        self.issuer_places
+            .iter()
+            .find_map(|fetch| fetch.document_with(Self::ISSUER_FIELDS))
     }
 
     /// The identifier that tokens for this server are issued for.
@@ -83,17 +89,24 @@ impl Chain {
 
     /// Whether nothing at all says that the server uses OAuth.
     pub(crate) fn is_absent(&self) -> bool {
-        self.pointer.is_none() && self.resource_metadata().is_none() && self.issuer_metadata().is_none()
+        self.pointer.is_none()
+            && self.resource_metadata().is_none()
+            && self.issuer_metadata().is_none()
     }
 
     /// One of these tells each document from the JSON that a catch-all route gives for any path.
     pub(crate) const RESOURCE_FIELDS: &[&str] = &["resource", "authorization_servers"];
-    pub(crate) const ISSUER_FIELDS: &[&str] = &["issuer", "authorization_endpoint", "token_endpoint"];
+    pub(crate) const ISSUER_FIELDS: &[&str] =
+        &["issuer", "authorization_endpoint", "token_endpoint"];
 }
 
 impl FetchOutcome {
     pub(crate) fn reply(&self) -> Option<&MetadataReply> {
-        if let Self::Answered(reply) = self { Some(reply) } else { None }
+        if let Self::Answered(reply) = self {
+            Some(reply)
+        } else {
+            None
+        }
     }
 }
 
@@ -104,12 +117,21 @@ impl Fetch {
 
     /// The JSON object of a successful answer.
     pub(crate) fn document(&self) -> Option<Document<'_>> {
-        let reply = self.reply().filter(|reply| (200..300).contains(&reply.status) && reply.json.is_object())?;
-        Some(Document { address: &self.address, json: &reply.json })
+        let reply = self
+            .reply()
+            .filter(|reply| (200..300).contains(&reply.status) && reply.json.is_object())?;
+        Some(Document {
+            address: &self.address,
+            json: &reply.json,
+        })
     }
 
     pub(crate) fn document_with(&self, any_of: &[&str]) -> Option<Document<'_>> {
-        self.document().filter(|document| any_of.iter().any(|field| document.json.get(field).is_some()))
+        self.document().filter(|document| {
+            any_of
+                .iter()
+                .any(|field| document.json.get(field).is_some())
+        })
     }
 }
 
@@ -120,7 +142,13 @@ impl<'a> Document<'a> {
 
     /// `None` unless the field is a list.
     pub(crate) fn list(self, field: &str) -> Option<Vec<&'a str>> {
-        Some(self.json[field].as_array()?.iter().filter_map(Value::as_str).collect())
+        Some(
+            self.json[field]
+                .as_array()?
+                .iter()
+                .filter_map(Value::as_str)
+                .collect(),
+        )
     }
 
     /// Whether the list in `field` has `item`. `None` if there is no list.

@@ -15,19 +15,30 @@ pub(crate) struct Challenge {
 impl Challenge {
     /// The `Bearer` challenge among the headers of this name, or else the first of any scheme.
     pub(crate) fn read(headers: &HeaderMap, name: &str) -> Option<Self> {
-        let values = headers.get_all(name).iter().map(|value| String::from_utf8_lossy(value.as_bytes()));
-        values.flat_map(|value| Self::parse(&value)).min_by_key(|challenge| !challenge.is_bearer())
+        let values = headers
+            .get_all(name)
+            .iter()
+            .map(|value| String::from_utf8_lossy(value.as_bytes()));
+        values
+            .flat_map(|value| Self::parse(&value))
+            .min_by_key(|challenge| !challenge.is_bearer())
     }
 
     /// As lenient as MCP clients are: they accept a URL without quotes, and parameters without commas.
     fn parse(text: &str) -> Vec<Self> {
-        static ITEM: LazyLock<Option<Regex>> =
-            LazyLock::new(|| Regex::new(r#"([\w-]+)(?:\s*=\s*(?:"((?:[^"\\]|\\.)*)"|([^\s,]*)))?"#).ok());
+        static ITEM: LazyLock<Option<Regex>> = LazyLock::new(|| {
+            Regex::new(r#"([\w-]+)(?:\s*=\s*(?:"((?:[^"\\]|\\.)*)"|([^\s,]*)))?"#).ok()
+        });
         let mut challenges: Vec<Self> = Vec::new();
         for item in ITEM.iter().flat_map(|pattern| pattern.captures_iter(text)) {
             match (item.get(2).or(item.get(3)), challenges.last_mut()) {
-                (None, _) => challenges.push(Self { scheme: item[1].to_owned(), params: Vec::new() }),
-                (Some(value), Some(last)) => last.params.push((item[1].to_owned(), unescape(value.as_str()))),
+                (None, _) => challenges.push(Self {
+                    scheme: item[1].to_owned(),
+                    params: Vec::new(),
+                }),
+                (Some(value), Some(last)) => last
+                    .params
+                    .push((item[1].to_owned(), unescape(value.as_str()))),
                 (Some(_), None) => {}
             }
         }
@@ -39,14 +50,22 @@ impl Challenge {
     }
 
     pub(crate) fn param(&self, name: &str) -> Option<&str> {
-        let named = self.params.iter().find(|(other, value)| other.eq_ignore_ascii_case(name) && !value.is_empty());
+        let named = self
+            .params
+            .iter()
+            .find(|(other, value)| other.eq_ignore_ascii_case(name) && !value.is_empty());
         named.map(|(_, value)| value.as_str())
     }
 }
 
 fn unescape(quoted: &str) -> String {
     let mut chars = quoted.chars();
-    std::iter::from_fn(|| chars.next().and_then(|c| if c == '\\' { chars.next() } else { Some(c) })).collect()
+    std::iter::from_fn(|| {
+        chars
+            .next()
+            .and_then(|c| if c == '\\' { chars.next() } else { Some(c) })
+    })
+    .collect()
 }
 
 #[cfg(test)]
@@ -61,11 +80,16 @@ mod tests {
             r#"Bearer realm="say \"scope=no\", twice" scope="a b" resource_metadata="https:\/\/x.test/m""#,
             r#"Basic realm="r", scope="other", Bearer Scope = "a b", resource_metadata="https://x.test/m", DPoP"#,
         ] {
-            let headers = HeaderMap::from_iter([(http::header::WWW_AUTHENTICATE, text.parse().unwrap())]);
+            let headers =
+                HeaderMap::from_iter([(http::header::WWW_AUTHENTICATE, text.parse().unwrap())]);
             let challenge = Challenge::read(&headers, "www-authenticate").unwrap();
             assert!(challenge.is_bearer(), "{text}");
             assert_eq!(challenge.param("scope"), Some("a b"), "{text}");
-            assert_eq!(challenge.param("resource_metadata"), Some("https://x.test/m"), "{text}");
+            assert_eq!(
+                challenge.param("resource_metadata"),
+                Some("https://x.test/m"),
+                "{text}"
+            );
         }
     }
 }

@@ -17,23 +17,33 @@ pub(crate) struct Claims {
 impl Claims {
     /// `None` unless `token` is a JWT.
     pub(crate) fn read(token: &str) -> Option<Self> {
-        let [_, payload, _] = token.splitn(4, '.').collect::<Vec<_>>()[..] else { return None };
+        let [_, payload, _] = token.splitn(4, '.').collect::<Vec<_>>()[..] else {
+            return None;
+        };
         let claims: Value =
-            serde_json::from_slice(&URL_SAFE_NO_PAD.decode(payload.trim_end_matches('=')).ok()?).ok()?;
+            serde_json::from_slice(&URL_SAFE_NO_PAD.decode(payload.trim_end_matches('=')).ok()?)
+                .ok()?;
         let time = |name: &str| Timestamp::from_second(claims[name].as_f64()? as i64).ok();
-        let scopes = ["scope", "scp", "scopes"].into_iter().flat_map(|name| strings(&claims[name]));
+        let scopes = ["scope", "scp", "scopes"]
+            .into_iter()
+            .flat_map(|name| strings(&claims[name]));
         claims.is_object().then(|| Self {
             expires: time("exp"),
             not_before: time("nbf"),
             audiences: strings(&claims["aud"]).map(str::to_owned).collect(),
             issuer: claims["iss"].as_str().map(str::to_owned),
-            scopes: scopes.flat_map(str::split_whitespace).map(str::to_owned).collect(),
+            scopes: scopes
+                .flat_map(str::split_whitespace)
+                .map(str::to_owned)
+                .collect(),
         })
     }
 
     /// The claims as a line of evidence.
     pub(crate) fn describe(&self) -> Option<String> {
-        let words = |name: &str, list: &[String]| (!list.is_empty()).then(|| format!("{name} {}", list.join(" ")));
+        let words = |name: &str, list: &[String]| {
+            (!list.is_empty()).then(|| format!("{name} {}", list.join(" ")))
+        };
         let parts = [
             self.expires.map(|time| format!("exp {time}")),
             self.not_before.map(|time| format!("nbf {time}")),
@@ -42,11 +52,16 @@ impl Claims {
             words("scope", &self.scopes),
         ];
         let parts: Vec<String> = parts.into_iter().flatten().collect();
-        (!parts.is_empty()).then(|| format!("the token's claims (unverified): {}", parts.join(", ")))
+        (!parts.is_empty())
+            .then(|| format!("the token's claims (unverified): {}", parts.join(", ")))
     }
 }
 
 /// A claim that is one string or a list of them.
 fn strings(claim: &Value) -> impl Iterator<Item = &str> {
-    claim.as_array().map_or(std::slice::from_ref(claim), Vec::as_slice).iter().filter_map(Value::as_str)
+    claim
+        .as_array()
+        .map_or(std::slice::from_ref(claim), Vec::as_slice)
+        .iter()
+        .filter_map(Value::as_str)
 }

@@ -25,7 +25,10 @@ pub(crate) struct OAuthFacts {
 impl OAuthFacts {
     /// The name and the value of every secret that the login made or received.
     pub(crate) fn secrets(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.login.iter().flat_map(|login| &login.secrets).map(|(name, value)| (*name, value.as_str()))
+        self.login
+            .iter()
+            .flat_map(|login| &login.secrets)
+            .map(|(name, value)| (*name, value.as_str()))
     }
 
     /// What the login gave, if there was one and it succeeded.

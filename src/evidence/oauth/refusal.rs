@@ -24,8 +24,16 @@ pub(crate) struct Refusal<'a> {
 }
 
 /// Words that make a 400 a matter of credentials. A bare "token" is not one: JSON parsers complain of tokens too.
-const CREDENTIAL_WORDS: &[&str] =
-    &["authorization", "bearer", "api key", "apikey", "access token", "auth token", "credential", "credentials"];
+const CREDENTIAL_WORDS: &[&str] = &[
+    "authorization",
+    "bearer",
+    "api key",
+    "apikey",
+    "access token",
+    "auth token",
+    "credential",
+    "credentials",
+];
 
 /// Phrases that show a refusal where no HTTP status does.
 const REFUSAL_PHRASES: &[&str] = &[
@@ -62,20 +70,36 @@ const REFUSAL_PHRASES: &[&str] = &[
 impl<'a> Refusal<'a> {
     /// The first refusal that keeps a client from the server's tools.
     pub(crate) fn find(view: &Observations<'a>) -> Option<Self> {
-        const NEEDED: [&str; 5] = [mcp::INITIALIZE, mcp::INITIALIZED, mcp::DISCOVER, mcp::TOOLS_LIST, mcp::TOOLS_CALL];
+        const NEEDED: [&str; 5] = [
+            mcp::INITIALIZE,
+            mcp::INITIALIZED,
+            mcp::DISCOVER,
+            mcp::TOOLS_LIST,
+            mcp::TOOLS_CALL,
+        ];
         // A gateway that knows only one era's methods refuses the other's handshake, whoever asks.
         let is_other_era = |exchange: &Exchange| {
             let is_handshake = [mcp::DISCOVER, mcp::INITIALIZE].contains(&exchange.method());
-            is_handshake && view.handshakes.iter().any(|o| o.era != exchange.request.era() && o.agreed().is_some())
+            is_handshake
+                && view
+                    .handshakes
+                    .iter()
+                    .any(|o| o.era != exchange.request.era() && o.agreed().is_some())
         };
         // A recorded client meets a 401, logs in and asks again, so only what it never got past counts.
         let mut overcome = HashSet::new();
         let mut first = None;
-        for exchange in view.exchanges().rev().filter(|exchange| NEEDED.contains(&exchange.method())) {
+        for exchange in view
+            .exchanges()
+            .rev()
+            .filter(|exchange| NEEDED.contains(&exchange.method()))
+        {
             match Self::read(exchange) {
                 Some(_) if overcome.contains(exchange.method()) || is_other_era(exchange) => {}
                 Some(refusal) => first = Some(refusal),
-                None if exchange.run.sender == Sender::Client => _ = overcome.insert(exchange.method()),
+                None if exchange.run.sender == Sender::Client => {
+                    _ = overcome.insert(exchange.method())
+                }
                 None => {}
             }
         }
@@ -83,24 +107,39 @@ impl<'a> Refusal<'a> {
     }
 
     fn read(exchange: &Exchange<'a>) -> Option<Self> {
-        let Trace { status, headers, body, .. } = Trace::new(exchange.http());
+        let Trace {
+            status,
+            headers,
+            body,
+            ..
+        } = Trace::new(exchange.http());
         let reason = match status {
-            Some(400 | 401 | 403) => error_text(exchange).unwrap_or_else(|| body.unwrap_or_default().to_owned()),
+            Some(400 | 401 | 403) => {
+                error_text(exchange).unwrap_or_else(|| body.unwrap_or_default().to_owned())
+            }
             Some(200..300) | None => error_text(exchange)?,
             Some(_) => return None,
         };
         let challenge = headers.and_then(|headers| Challenge::read(headers, "www-authenticate"));
-        let refusal = Self { exchange: exchange.clone(), status, headers, challenge, reason };
+        let refusal = Self {
+            exchange: exchange.clone(),
+            status,
+            headers,
+            challenge,
+            reason,
+        };
         refusal.is_about_credentials().then_some(refusal)
     }
 
     fn is_about_credentials(&self) -> bool {
         // A complaint about a call's arguments may well name one called `api_key`.
-        let is_about_arguments =
-            self.is_call() && self.exchange.reply.and_then(mcp::Message::error_code) == Some(mcp::INVALID_PARAMS);
+        let is_about_arguments = self.is_call()
+            && self.exchange.reply.and_then(mcp::Message::error_code) == Some(mcp::INVALID_PARAMS);
         match self.status {
             Some(401) => true,
-            Some(403) => self.challenge.is_some() || crate::evidence::http::refusal(&self.exchange).is_none(),
+            Some(403) => {
+                self.challenge.is_some() || crate::evidence::http::refusal(&self.exchange).is_none()
+            }
             _ if is_about_arguments => false,
             Some(400) if self.challenge.is_some() || self.says(CREDENTIAL_WORDS) => true,
             _ => self.says(REFUSAL_PHRASES) || self.says_only_unauthorized(),
@@ -109,9 +148,15 @@ impl<'a> Refusal<'a> {
 
     /// A tool also calls a path or a table "unauthorized", so the word counts only alone or beside a credential.
     fn says_only_unauthorized(&self) -> bool {
-        let is_last_word = self.reason.to_lowercase().trim_end_matches(['.', '"', '}']).ends_with("unauthorized");
+        let is_last_word = self
+            .reason
+            .to_lowercase()
+            .trim_end_matches(['.', '"', '}'])
+            .ends_with("unauthorized");
         let is_alone = is_last_word && self.reason.split_whitespace().count() <= 4;
-        is_alone || self.says(&["unauthorized"]) && (self.says(&["401", "token"]) || self.says(CREDENTIAL_WORDS))
+        is_alone
+            || self.says(&["unauthorized"])
+                && (self.says(&["401", "token"]) || self.says(CREDENTIAL_WORDS))
     }
 
     pub(crate) fn is_call(&self) -> bool {
@@ -141,38 +186,65 @@ impl<'a> Refusal<'a> {
 
     /// Everything that the server said about why.
     pub(crate) fn words(&self) -> impl Iterator<Item = &str> {
-        [self.param("error"), self.param("error_description"), Some(&self.reason)].into_iter().flatten()
+        [
+            self.param("error"),
+            self.param("error_description"),
+            Some(&self.reason),
+        ]
+        .into_iter()
+        .flatten()
     }
 
     /// The response's headers, with their names in lower case.
     pub(crate) fn headers(&self) -> impl Iterator<Item = (&'a str, &'a str)> + use<'a> {
-        self.headers.into_iter().flatten().filter_map(|(name, value)| Some((name.as_str(), value.to_str().ok()?)))
+        self.headers
+            .into_iter()
+            .flatten()
+            .filter_map(|(name, value)| Some((name.as_str(), value.to_str().ok()?)))
     }
 
     /// The challenge under a name that a gateway gave it, such as `x-amzn-remapped-www-authenticate`.
     pub(crate) fn renamed_challenge(&self) -> Option<&'a str> {
-        self.headers().map(|(name, _)| name).find(|name| name.ends_with("-www-authenticate"))
+        self.headers()
+            .map(|(name, _)| name)
+            .find(|name| name.ends_with("-www-authenticate"))
     }
 
     /// The time by the server's own clock, which is the one that a token is held to.
     pub(crate) fn server_time(&self) -> Option<Timestamp> {
         let (_, date) = self.headers().find(|(name, _)| *name == "date")?;
-        jiff::fmt::rfc2822::DateTimeParser::new().parse_timestamp(date).ok()
+        jiff::fmt::rfc2822::DateTimeParser::new()
+            .parse_timestamp(date)
+            .ok()
     }
 }
 
 /// Whether `text` has one of the lower-case `phrases` as whole words, whatever its case and punctuation.
 pub(crate) fn mentions(text: &str, phrases: &[&str]) -> bool {
-    let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    let words = text
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty());
     let spaced = format!(" {} ", words.collect::<Vec<_>>().join(" ").to_lowercase());
-    phrases.iter().any(|phrase| spaced.contains(&format!(" {phrase} ")))
+    phrases
+        .iter()
+        .any(|phrase| spaced.contains(&format!(" {phrase} ")))
 }
 
 fn error_text(exchange: &Exchange) -> Option<String> {
     let reply = exchange.reply?;
     reply.error_text().or_else(|| {
-        let failed = Some(exchange).filter(|_| exchange.method() == mcp::TOOLS_CALL)?.result()?;
-        let blocks = failed["content"].as_array().filter(|_| failed["isError"] == Value::Bool(true))?;
-        Some(blocks.iter().filter_map(|block| block["text"].as_str()).collect::<Vec<_>>().join(" "))
+        let failed = Some(exchange)
+            .filter(|_| exchange.method() == mcp::TOOLS_CALL)?
+            .result()?;
+        let blocks = failed["content"]
+            .as_array()
+            .filter(|_| failed["isError"] == Value::Bool(true))?;
+        Some(
+            blocks
+                .iter()
+                .filter_map(|block| block["text"].as_str())
+                .collect::<Vec<_>>()
+                .join(" "),
+        )
     })
 }

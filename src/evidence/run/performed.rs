@@ -28,13 +28,23 @@ pub(crate) enum Occasion {
 impl Run {
     /// An empty run that goes on from this one. An operation is recorded there, and appended if it is worth keeping.
     pub(crate) fn continuation(&self) -> Self {
-        let facts = RunFacts { events: Vec::new(), stderr: Log::default(), ..self.facts };
-        Self { ids_ahead: self.ids_ahead.clone(), intake: self.intake.clone(), ..Self::from(facts) }
+        let facts = RunFacts {
+            events: Vec::new(),
+            stderr: Log::default(),
+            ..self.facts
+        };
+        Self {
+            ids_ahead: self.ids_ahead.clone(),
+            intake: self.intake.clone(),
+            ..Self::from(facts)
+        }
     }
 
     /// Takes over the log of a continuation, which is kept even if the continuation is not.
     pub(crate) fn move_stderr_from(&mut self, continuation: &mut Self) {
-        self.facts.stderr.append(std::mem::take(&mut continuation.facts.stderr));
+        self.facts
+            .stderr
+            .append(std::mem::take(&mut continuation.facts.stderr));
     }
 
     /// Adds the events of a [continuation](Self::continuation), as those of `operation`.
@@ -49,7 +59,11 @@ impl Run {
         if continuation.intake.is_flood() {
             self.intake = continuation.intake;
         }
-        self.performed.push(Performed { operation, occasion, events: start..self.events.len() });
+        self.performed.push(Performed {
+            operation,
+            occasion,
+            events: start..self.events.len(),
+        });
     }
 
     /// The operations that were kept, in order. Of many that are alike, a few stand for all.
@@ -59,12 +73,18 @@ impl Run {
 
     /// Those of them that the user listed.
     pub(crate) fn listed_operations(&self) -> impl DoubleEndedIterator<Item = &Performed> {
-        self.performed.iter().filter(|performed| matches!(performed.occasion, Occasion::Listed { .. }))
+        self.performed
+            .iter()
+            .filter(|performed| matches!(performed.occasion, Occasion::Listed { .. }))
     }
 
     /// How many of the user's operations were carried out, kept or not. The last one is always kept.
     pub(crate) fn operation_count(&self) -> u64 {
-        match self.listed_operations().next_back().map(|performed| performed.occasion) {
+        match self
+            .listed_operations()
+            .next_back()
+            .map(|performed| performed.occasion)
+        {
             Some(Occasion::Listed { earlier }) => earlier + 1,
             Some(Occasion::AppPage | Occasion::Probe) | None => 0,
         }
@@ -72,7 +92,11 @@ impl Run {
 
     /// The operation that the event at `index` is part of.
     pub(crate) fn performed_at(&self, index: usize) -> Option<&Performed> {
-        let next = self.performed.partition_point(|performed| performed.events.end <= index);
-        self.performed.get(next).filter(|performed| performed.events.contains(&index))
+        let next = self
+            .performed
+            .partition_point(|performed| performed.events.end <= index);
+        self.performed
+            .get(next)
+            .filter(|performed| performed.events.contains(&index))
     }
 }

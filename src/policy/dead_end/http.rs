@@ -12,7 +12,11 @@ pub(crate) fn has_failed_for_good(seen: &Observations) -> bool {
 }
 
 fn is_final(failed: &FailedExchange) -> bool {
-    if cannot_connect(failed) || is_kept_from_mcp(failed) || is_garbled(failed) || has_broken_sessions(failed) {
+    if cannot_connect(failed)
+        || is_kept_from_mcp(failed)
+        || is_garbled(failed)
+        || has_broken_sessions(failed)
+    {
         return true;
     }
     let is_choosing_era = failed.is_handshake() && failed.seen.revision().is_none();
@@ -31,8 +35,12 @@ fn cannot_connect(failed: &FailedExchange) -> bool {
         return failed.has_wrong_scheme() || failed.page_wants_client_certificate();
     };
     match failure.fault {
-        ConnectionFault::Closed(_) | ConnectionFault::NotHttp(_) | ConnectionFault::TooLarge(_) => failure.at_proxy,
-        ConnectionFault::TimedOut(stage) => failure.at_proxy || matches!(stage, Stage::Dns | Stage::Tls),
+        ConnectionFault::Closed(_) | ConnectionFault::NotHttp(_) | ConnectionFault::TooLarge(_) => {
+            failure.at_proxy
+        }
+        ConnectionFault::TimedOut(stage) => {
+            failure.at_proxy || matches!(stage, Stage::Dns | Stage::Tls)
+        }
         ConnectionFault::NotAllowed
         | ConnectionFault::ClearText
         | ConnectionFault::Unsendable(_)
@@ -60,7 +68,9 @@ fn is_kept_from_mcp(failed: &FailedExchange) -> bool {
 /// Whether the response is in a form that clients discard.
 fn is_garbled(failed: &FailedExchange) -> bool {
     let trace = &failed.trace;
-    trace.is_success() && failed.exchange.reply.is_none() && (trace.encoding().or(trace.unfinished_event)).is_some()
+    trace.is_success()
+        && failed.exchange.reply.is_none()
+        && (trace.encoding().or(trace.unfinished_event)).is_some()
 }
 
 fn has_broken_sessions(failed: &FailedExchange) -> bool {
@@ -73,7 +83,11 @@ fn has_broken_sessions(failed: &FailedExchange) -> bool {
 /// Whether a server that has agreed on a revision failed to answer in MCP.
 fn breaks_conversation(failed: &FailedExchange) -> bool {
     let trace = &failed.trace;
-    if matches!(failed.fault(), Some(ConnectionFault::Closed(_) | ConnectionFault::NotHttp(_))) && !trace.is_stream {
+    if matches!(
+        failed.fault(),
+        Some(ConnectionFault::Closed(_) | ConnectionFault::NotHttp(_))
+    ) && !trace.is_stream
+    {
         return true;
     }
     match trace.status {
@@ -81,7 +95,8 @@ fn breaks_conversation(failed: &FailedExchange) -> bool {
         _ if failed.exchange.reply.is_some() => false,
         Some(300..) => !failed.is_handshake(),
         Some(_) => {
-            let has_other_body = trace.body.is_some() && failed.exchange.run.transport == Transport::StreamableHttp;
+            let has_other_body =
+                trace.body.is_some() && failed.exchange.run.transport == Transport::StreamableHttp;
             has_other_body || trace.stream_ended || failed.exchange.stray().next().is_some()
         }
         None => false,

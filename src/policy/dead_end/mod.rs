@@ -49,7 +49,9 @@ impl DeadEnd {
     pub(crate) fn layer(self) -> Layer {
         match self {
             Self::UnusableEntry => Layer::Config,
-            Self::NoProgram | Self::ContainerWithoutStdin | Self::LockTaken | Self::SlowStart => Layer::Launch,
+            Self::NoProgram | Self::ContainerWithoutStdin | Self::LockTaken | Self::SlowStart => {
+                Layer::Launch
+            }
             Self::HttpFailed | Self::RepliesUnreadable | Self::NoAnswer => Layer::Transport,
             Self::CredentialRefused | Self::NoWayToLogIn => Layer::Auth,
             Self::RepliesUnpaired => Layer::Protocol,
@@ -63,13 +65,18 @@ pub(crate) fn is_entry_unusable(seen: &Observations) -> bool {
     if matches!(seen.target.endpoint, Endpoint::Absent) && seen.config.is_some() {
         return true;
     }
-    let Some(it) = LiveEntry::of(seen) else { return false };
+    let Some(it) = LiveEntry::of(seen) else {
+        return false;
+    };
     it.is_misread()
         || it.has_line_for_program()
         || it.lacks_required_env_file()
         || it.is_defeated_by(&it.unexpanded())
         || it.is_defeated_by(&it.unset())
-        || it.known_to_client_only().into_iter().any(Unfilled::is_essential)
+        || it
+            .known_to_client_only()
+            .into_iter()
+            .any(Unfilled::is_essential)
 }
 
 /// The dead end that shows in a command before it is started.
@@ -93,7 +100,9 @@ pub(super) fn of_runs(seen: &Observations) -> Option<DeadEnd> {
     if has_unreadable_replies(seen) {
         return Some(DeadEnd::RepliesUnreadable);
     }
-    if seen.is_deaf_web_server() || seen.target.remote().is_some() && seen.timed_out_handshake().is_some() {
+    if seen.is_deaf_web_server()
+        || seen.target.remote().is_some() && seen.timed_out_handshake().is_some()
+    {
         return Some(DeadEnd::NoAnswer);
     }
     if seen.slow_start().is_some() {
@@ -107,9 +116,14 @@ pub(super) fn of_runs(seen: &Observations) -> Option<DeadEnd> {
 
 /// Whether the server has refused the credential, or the want of one, for good.
 pub(super) fn is_refused(seen: &Observations) -> bool {
-    let Some(refusal) = Refusal::find(seen) else { return false };
+    let Some(refusal) = Refusal::find(seen) else {
+        return false;
+    };
     // A gateway may forbid the newer handshake only because it does not know it, so the older gets its turn.
-    let is_modern_only = seen.handshakes.iter().all(|it| it.era == Era::Modern && it.agreed().is_none());
+    let is_modern_only = seen
+        .handshakes
+        .iter()
+        .all(|it| it.era == Era::Modern && it.agreed().is_none());
     refusal.status != Some(403) || !is_modern_only
 }
 
@@ -127,5 +141,7 @@ fn has_unreadable_replies(seen: &Observations) -> bool {
 
 fn has_unpaired_replies(seen: &Observations) -> bool {
     seen.bare_reply().is_some()
-        || seen.exchanges().any(|exchange| exchange.has_wrong_id() && !exchange.is_refused_outside_json_rpc())
+        || seen
+            .exchanges()
+            .any(|exchange| exchange.has_wrong_id() && !exchange.is_refused_outside_json_rpc())
 }

@@ -8,7 +8,11 @@ use crate::{
     target::{Flow, Remote},
 };
 
-const ENDPOINTS: [&str; 3] = ["authorization_endpoint", "token_endpoint", "registration_endpoint"];
+const ENDPOINTS: [&str; 3] = [
+    "authorization_endpoint",
+    "token_endpoint",
+    "registration_endpoint",
+];
 
 #[derive(Debug)]
 pub(crate) enum BrokenLink<'a> {
@@ -52,12 +56,20 @@ pub(crate) enum Published<'a> {
 
 /// In the order in which a client meets them.
 pub(crate) fn broken_links<'a>(chain: &'a Chain, situation: &Situation) -> Vec<BrokenLink<'a>> {
-    let Some(remote) = situation.target.remote() else { return Vec::new() };
+    let Some(remote) = situation.target.remote() else {
+        return Vec::new();
+    };
     let mut broken = Vec::new();
     // An inner address shows in every link, and is one fault: that of the resource.
     if !is_foreign(chain, remote) {
         broken.extend(bad_addresses(chain, situation));
-        broken.extend(chain.pointer.as_ref().filter(|it| is_missing(it)).map(BrokenLink::NoResourceMetadata));
+        broken.extend(
+            chain
+                .pointer
+                .as_ref()
+                .filter(|it| is_missing(it))
+                .map(BrokenLink::NoResourceMetadata),
+        );
         broken.extend(missing_issuer_metadata(chain));
     }
     broken.extend(of_resource(chain, remote));
@@ -75,9 +87,17 @@ pub(crate) fn unchecked_hosts(chain: &Chain, situation: &Situation) -> Vec<Strin
         fetches.extend(&chain.issuer_places);
     }
     let fetched = fetches.into_iter().map(|fetch| fetch.outcome.clone());
-    let planned = refused_endpoints(chain, situation).into_iter().map(|(_, outcome)| outcome);
+    let planned = refused_endpoints(chain, situation)
+        .into_iter()
+        .map(|(_, outcome)| outcome);
     let mut hosts: Vec<String> = (fetched.chain(planned))
-        .filter_map(|outcome| if let FetchOutcome::NotAllowed(host) = outcome { Some(host) } else { None })
+        .filter_map(|outcome| {
+            if let FetchOutcome::NotAllowed(host) = outcome {
+                Some(host)
+            } else {
+                None
+            }
+        })
         .collect();
     hosts.sort();
     hosts.dedup();
@@ -86,14 +106,20 @@ pub(crate) fn unchecked_hosts(chain: &Chain, situation: &Situation) -> Vec<Strin
 
 /// Whether the metadata describes a server at another origin.
 pub(crate) fn is_foreign(chain: &Chain, remote: &Remote) -> bool {
-    let published = chain.resource().and_then(|resource| Url::parse(resource).ok());
+    let published = chain
+        .resource()
+        .and_then(|resource| Url::parse(resource).ok());
     published.is_some_and(|resource| resource.origin() != remote.url.origin())
 }
 
 /// Whether `resource` is `url`, its origin, or a parent of its path. That is the test of the official SDKs.
 pub(crate) fn covers(resource: &str, url: &Url) -> bool {
-    let Ok(resource) = Url::parse(resource) else { return false };
-    let Some(rest) = url.path().strip_prefix(resource.path()) else { return false };
+    let Ok(resource) = Url::parse(resource) else {
+        return false;
+    };
+    let Some(rest) = url.path().strip_prefix(resource.path()) else {
+        return false;
+    };
     let is_parent = rest.is_empty() || rest.starts_with('/') || resource.path().ends_with('/');
     is_parent && resource.origin() == url.origin() && resource.fragment().is_none()
 }
@@ -101,23 +127,39 @@ pub(crate) fn covers(resource: &str, url: &Url) -> bool {
 fn bad_addresses<'a>(chain: &'a Chain, situation: &Situation) -> Option<BrokenLink<'a>> {
     let mut outcomes = Vec::new();
     if let Some(pointer) = &chain.pointer {
-        outcomes.push((Published::InChallenge(&pointer.address), pointer.outcome.clone()));
+        outcomes.push((
+            Published::InChallenge(&pointer.address),
+            pointer.outcome.clone(),
+        ));
     }
     if let Some((fetch, metadata)) = chain.issuer_places.first().zip(chain.resource_metadata()) {
         outcomes.push((Published::AsIssuer(metadata), fetch.outcome.clone()));
     }
     outcomes.extend(refused_endpoints(chain, situation));
     let bad: Vec<_> = (outcomes.into_iter())
-        .filter_map(
-            |(place, outcome)| if let FetchOutcome::Unusable(why) = outcome { Some((place, why)) } else { None },
-        )
+        .filter_map(|(place, outcome)| {
+            if let FetchOutcome::Unusable(why) = outcome {
+                Some((place, why))
+            } else {
+                None
+            }
+        })
         .collect();
-    if bad.is_empty() { None } else { Some(BrokenLink::BadAddresses(bad)) }
+    if bad.is_empty() {
+        None
+    } else {
+        Some(BrokenLink::BadAddresses(bad))
+    }
 }
 
 /// The endpoints of the login to which nothing may be sent, each with the reason.
-fn refused_endpoints<'a>(chain: &'a Chain, situation: &Situation) -> Vec<(Published<'a>, FetchOutcome)> {
-    let Some(metadata) = chain.issuer_metadata() else { return Vec::new() };
+fn refused_endpoints<'a>(
+    chain: &'a Chain,
+    situation: &Situation,
+) -> Vec<(Published<'a>, FetchOutcome)> {
+    let Some(metadata) = chain.issuer_metadata() else {
+        return Vec::new();
+    };
     let refused = ENDPOINTS.into_iter().filter_map(|field| {
         let reason = vet_endpoint(metadata.text(field)?, situation).err()?;
         Some((Published::AsEndpoint(metadata, field), reason))
@@ -131,7 +173,10 @@ fn is_missing(fetch: &Fetch) -> bool {
 }
 
 fn was_sent(fetch: &Fetch) -> bool {
-    matches!(fetch.outcome, FetchOutcome::Answered(_) | FetchOutcome::Failed(_))
+    matches!(
+        fetch.outcome,
+        FetchOutcome::Answered(_) | FetchOutcome::Failed(_)
+    )
 }
 
 fn missing_issuer_metadata(chain: &Chain) -> Option<BrokenLink<'_>> {
@@ -139,11 +184,16 @@ fn missing_issuer_metadata(chain: &Chain) -> Option<BrokenLink<'_>> {
     if chain.issuer_metadata().is_some() || !chain.issuer_places.iter().all(was_sent) {
         return None;
     }
-    Some(BrokenLink::NoIssuerMetadata(chain.issuer.as_ref()?, chain.issuer_places.first()?))
+    Some(BrokenLink::NoIssuerMetadata(
+        chain.issuer.as_ref()?,
+        chain.issuer_places.first()?,
+    ))
 }
 
 fn of_resource<'a>(chain: &'a Chain, remote: &Remote) -> Vec<BrokenLink<'a>> {
-    let Some(metadata) = chain.resource_metadata() else { return Vec::new() };
+    let Some(metadata) = chain.resource_metadata() else {
+        return Vec::new();
+    };
     let mut broken = Vec::new();
     match metadata.text("resource") {
         Some(resource) if covers(resource, &remote.url) => {}
@@ -157,11 +207,19 @@ fn of_resource<'a>(chain: &'a Chain, remote: &Remote) -> Vec<BrokenLink<'a>> {
 }
 
 fn of_issuer<'a>(chain: &'a Chain, remote: &Remote) -> Vec<BrokenLink<'a>> {
-    let Some((listed, metadata)) = chain.issuer.as_deref().zip(chain.issuer_metadata()) else { return Vec::new() };
-    let Some(named) = metadata.text("issuer") else { return vec![BrokenLink::MissingField(metadata, "issuer")] };
+    let Some((listed, metadata)) = chain.issuer.as_deref().zip(chain.issuer_metadata()) else {
+        return Vec::new();
+    };
+    let Some(named) = metadata.text("issuer") else {
+        return vec![BrokenLink::MissingField(metadata, "issuer")];
+    };
     // Before 2025-06-18 nothing named the issuer. Since then, clients discard the rest of such a document.
     if named != listed && chain.resource_metadata().is_some() {
-        return vec![BrokenLink::OtherIssuer { metadata, listed, named }];
+        return vec![BrokenLink::OtherIssuer {
+            metadata,
+            listed,
+            named,
+        }];
     }
     let mut broken = Vec::new();
     if metadata.text("token_endpoint").is_none() {
@@ -175,16 +233,25 @@ fn of_issuer<'a>(chain: &'a Chain, remote: &Remote) -> Vec<BrokenLink<'a>> {
     if lacks_pkce(chain, metadata) {
         broken.push(BrokenLink::NoPkce(metadata));
     }
-    if login.is_some_and(|login| login.client.is_none()) && metadata.text("registration_endpoint").is_none() {
+    if login.is_some_and(|login| login.client.is_none())
+        && metadata.text("registration_endpoint").is_none()
+    {
         broken.push(BrokenLink::NoRegistration(metadata));
     }
     broken
 }
 
 fn code_flow(metadata: Document<'_>) -> Option<BrokenLink<'_>> {
-    for (field, item) in [("response_types_supported", "code"), ("grant_types_supported", "authorization_code")] {
+    for (field, item) in [
+        ("response_types_supported", "code"),
+        ("grant_types_supported", "authorization_code"),
+    ] {
         if metadata.lists(field, item) == Some(false) {
-            return Some(BrokenLink::NoCodeFlow { metadata, field, item });
+            return Some(BrokenLink::NoCodeFlow {
+                metadata,
+                field,
+                item,
+            });
         }
     }
     match metadata.text("authorization_endpoint") {

@@ -13,39 +13,67 @@ pub(crate) fn required<'a>(situation: &Situation<'a>) -> Option<&'a Chain> {
     let is_asked_for = situation.target.remote()?.login.is_some();
     // With no metadata at all, a login can still try the fixed paths of 2025-03-26.
     let has_way_in = !chain.is_absent() || is_asked_for && Refusal::find(situation).is_some();
-    if has_way_in && is_the_way_forward(situation) { Some(chain) } else { None }
+    if has_way_in && is_the_way_forward(situation) {
+        Some(chain)
+    } else {
+        None
+    }
 }
 
 /// The metadata, when a login depends on it. Its faults do not matter to someone who brings a token.
 pub(crate) fn chain_in_use<'a>(situation: &Situation<'a>) -> Option<&'a Chain> {
     let chain = situation.evidence.oauth.chain.as_ref()?;
-    if situation.oauth.login.is_some() || is_the_way_forward(situation) { Some(chain) } else { None }
+    if situation.oauth.login.is_some() || is_the_way_forward(situation) {
+        Some(chain)
+    } else {
+        None
+    }
 }
 
 /// Whether a login has failed, or one is needed and would fail.
 pub(super) fn is_hopeless(situation: &Situation) -> bool {
-    let has_failed = situation.oauth.login.as_ref().is_some_and(|login| login.outcome.is_err());
-    has_failed || chain_in_use(situation).is_some_and(|chain| !broken_links(chain, situation).is_empty())
+    let has_failed = situation
+        .oauth
+        .login
+        .as_ref()
+        .is_some_and(|login| login.outcome.is_err());
+    has_failed
+        || chain_in_use(situation).is_some_and(|chain| !broken_links(chain, situation).is_empty())
 }
 
 /// Whether the server invites a login and has no credential to judge, or the user asked for one.
 pub(crate) fn is_the_way_forward(situation: &Situation) -> bool {
-    let Some(remote) = situation.target.remote() else { return false };
+    let Some(remote) = situation.target.remote() else {
+        return false;
+    };
     let is_due = match Refusal::find(situation) {
         // A login starts the check again, which must not repeat a call's first round or an earlier operation.
-        Some(refusal) => refusal.invites_login() && situation.calls().count() <= 1 && situation.operation_count() <= 1,
+        Some(refusal) => {
+            refusal.invites_login()
+                && situation.calls().count() <= 1
+                && situation.operation_count() <= 1
+        }
         // The challenge of a call names the smallest scope, so a login waits for the call if there will be one.
         None => {
-            let will_call = situation.options.calls().next().is_some() && !situation.tools().is_empty();
-            remote.login.is_some() && situation.revision().is_some() && !will_call && situation.calls().next().is_none()
+            let will_call =
+                situation.options.calls().next().is_some() && !situation.tools().is_empty();
+            remote.login.is_some()
+                && situation.revision().is_some()
+                && !will_call
+                && situation.calls().next().is_none()
         }
     };
     // A token that was given is what the user's client sends, so a login would hide its fault.
-    is_due && !Credential::all(&situation.target).iter().any(|given| remote.login.is_none() || given.is_authorization())
+    is_due
+        && !Credential::all(&situation.target)
+            .iter()
+            .any(|given| remote.login.is_none() || given.is_authorization())
 }
 
 /// Whether a server that was given no credential lists no tools, as one does that hides them from strangers.
 pub(crate) fn lists_nothing_anonymously(situation: &Situation) -> bool {
-    let is_empty = situation.listing().is_some_and(|listing| listing.is_complete() && listing.tools.is_empty());
+    let is_empty = situation
+        .listing()
+        .is_some_and(|listing| listing.is_complete() && listing.tools.is_empty());
     is_empty && situation.target.remote().is_some() && Credential::all(&situation.target).is_empty()
 }

@@ -14,7 +14,9 @@ const OPENING_CHARS: usize = 200;
 
 /// A verb with a side effect that the first sentence starts with, or has in a row such as "List, create or close".
 pub(crate) fn writing_verb(description: &str) -> Option<String> {
-    let sentence = first_sentence(description).replace(" and ", ",").replace(" or ", ",");
+    let sentence = first_sentence(description)
+        .replace(" and ", ",")
+        .replace(" or ", ",");
     let mut phrases = sentence.split([',', '/', ':', ';']);
     let first = phrases.next().and_then(opening_verb);
     // Further on, "start date" and "end of the range" are more likely than verbs.
@@ -32,7 +34,11 @@ pub(crate) fn certain_verb(description: &str) -> Option<String> {
 
 /// In lower case, and without a tag such as `[beta]` before it.
 fn first_sentence(description: &str) -> String {
-    let opening: String = description.trim_start().chars().take(OPENING_CHARS).collect();
+    let opening: String = description
+        .trim_start()
+        .chars()
+        .take(OPENING_CHARS)
+        .collect();
     let untagged = match opening.split_once(']') {
         Some((tag, rest)) if tag.starts_with('[') => rest.trim_start(),
         _ => &opening,
@@ -42,19 +48,25 @@ fn first_sentence(description: &str) -> String {
 }
 
 fn opening_verb(phrase: &str) -> Option<String> {
-    let words =
-        without_invitation(phrase).split_whitespace().map(|word| word.trim_matches(|c: char| !c.is_alphabetic()));
+    let words = without_invitation(phrase)
+        .split_whitespace()
+        .map(|word| word.trim_matches(|c: char| !c.is_alphabetic()));
     let is_preamble = |word: &&str| word.is_empty() || is_among(word, PREAMBLE) || is_adverb(word);
     let mut words = words.skip_while(is_preamble);
     let verb = base_form(words.next()?);
     let has_object = words.next().is_some_and(|word| is_among(word, DETERMINERS));
     // "The update tool" has no verb.
-    let is_noun = phrase.split_whitespace().next().is_some_and(|first| is_among(first, "a an the"));
+    let is_noun = phrase
+        .split_whitespace()
+        .next()
+        .is_some_and(|first| is_among(first, "a an the"));
     match words::kind_of(&verb) {
         _ if is_noun && !has_object => None,
         _ if is_among(&verb, "answer give") => None,
         WordKind::Writes | WordKind::MostlyWrites => Some(verb),
-        WordKind::ActOrThing | WordKind::MostlyThing | WordKind::VerbWithObject if has_object => Some(verb),
+        WordKind::ActOrThing | WordKind::MostlyThing | WordKind::VerbWithObject if has_object => {
+            Some(verb)
+        }
         _ => None,
     }
 }
@@ -62,11 +74,18 @@ fn opening_verb(phrase: &str) -> Option<String> {
 /// The purpose in "Call this tool when asked to get the weather", whose first verb is the model's and not the tool's.
 fn without_invitation(phrase: &str) -> &str {
     const INVITATIONS: &str = "call execute invoke run trigger use";
-    const AFTER_THIS: &str = "after before endpoint first for function if once only to tool when whenever with";
-    let mut words = phrase.split_whitespace().skip_while(|word| is_among(word, "always must only please should you"));
+    const AFTER_THIS: &str =
+        "after before endpoint first for function if once only to tool when whenever with";
+    let mut words = phrase
+        .split_whitespace()
+        .skip_while(|word| is_among(word, "always must only please should you"));
     let is_invitation = words.next().is_some_and(|word| is_among(word, INVITATIONS))
-        && words.next().is_some_and(|word| is_among(word, "it me this"))
-        && words.next().is_none_or(|word| is_among(word.trim_end_matches('.'), AFTER_THIS));
+        && words
+            .next()
+            .is_some_and(|word| is_among(word, "it me this"))
+        && words
+            .next()
+            .is_none_or(|word| is_among(word.trim_end_matches('.'), AFTER_THIS));
     if !is_invitation {
         return phrase;
     }
@@ -80,7 +99,10 @@ fn is_adverb(word: &str) -> bool {
 /// `deletes`, `pushes` and `modifies` as the vocabulary has them.
 fn base_form(verb: &str) -> String {
     let endings = [("s", ""), ("es", ""), ("ies", "y")];
-    let mut forms =
-        endings.into_iter().filter_map(|(ending, base)| Some(format!("{}{base}", verb.strip_suffix(ending)?)));
-    forms.find(|form| words::kind_of(form).can_write()).unwrap_or_else(|| verb.to_owned())
+    let mut forms = endings
+        .into_iter()
+        .filter_map(|(ending, base)| Some(format!("{}{base}", verb.strip_suffix(ending)?)));
+    forms
+        .find(|form| words::kind_of(form).can_write())
+        .unwrap_or_else(|| verb.to_owned())
 }

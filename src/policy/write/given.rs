@@ -12,7 +12,8 @@ use super::{
 use crate::schema;
 
 const COMMAND_LINES: &str = "args arguments argv";
-const STATEMENTS: &str = "cmd command commands cypher pipeline q queries query script sql statement statements";
+const STATEMENTS: &str =
+    "cmd command commands cypher pipeline q queries query script sql statement statements";
 /// What these hold describes the things to read.
 const FILTERS: &str = "filter filters match where";
 /// Verbs that write when they are the whole name of a switch. With an object they may only shape the result, as
@@ -31,7 +32,12 @@ impl<'a> GivenArguments<'a> {
         let mut pending = vec![arguments];
         while let Some(value) = pending.pop() {
             pending.extend(value.as_array().into_iter().flatten());
-            for (name, member) in value.as_object().into_iter().flatten().filter(|(name, _)| !is_named(name, FILTERS)) {
+            for (name, member) in value
+                .as_object()
+                .into_iter()
+                .flatten()
+                .filter(|(name, _)| !is_named(name, FILTERS))
+            {
                 members.push((name.as_str(), member));
                 pending.push(member);
             }
@@ -71,28 +77,40 @@ impl<'a> GivenArguments<'a> {
 
     /// `delete=true`
     pub(crate) fn switch(&self) -> Option<Suspicion> {
-        self.0.iter().find_map(|(name, value)| Some(tells(name, &switched_on(name, value)?)))
+        self.0
+            .iter()
+            .find_map(|(name, value)| Some(tells(name, &switched_on(name, value)?)))
     }
 
     /// `sql=DROP TABLE notes`
     pub(crate) fn statement(&self) -> Option<Suspicion> {
         self.texts(STATEMENTS).find_map(|(name, text)| {
             let keyword = statement::writing_keyword(text)?;
-            Some(Suspicion::Statement { name: name.to_owned(), keyword })
+            Some(Suspicion::Statement {
+                name: name.to_owned(),
+                keyword,
+            })
         })
     }
 
     fn named(&self, names: &'static str) -> impl Iterator<Item = (&'a str, &'a Value)> {
-        self.0.iter().copied().filter(move |(name, _)| is_named(name, names))
+        self.0
+            .iter()
+            .copied()
+            .filter(move |(name, _)| is_named(name, names))
     }
 
     fn texts(&self, names: &'static str) -> impl Iterator<Item = (&'a str, &'a str)> {
-        self.named(names).flat_map(|(name, value)| schema::strings(value).map(move |text| (name, text)))
+        self.named(names)
+            .flat_map(|(name, value)| schema::strings(value).map(move |text| (name, text)))
     }
 }
 
 fn tells(name: &str, verb: &str) -> Suspicion {
-    Suspicion::Argument { name: name.to_owned(), verb: verb.to_owned() }
+    Suspicion::Argument {
+        name: name.to_owned(),
+        verb: verb.to_owned(),
+    }
 }
 
 /// The verb of one command. Operands that are paths are left out, and so are options, unless they are verbs as `--delete` is.
@@ -106,7 +124,9 @@ fn command_verb(command: &str) -> Option<String> {
     let mut all = command.split_whitespace();
     let program = all.next()?.rsplit('/').next()?;
     for word in [program].into_iter().chain(all).filter(counts) {
-        let follows_reader = said.iter().any(|earlier: &&str| words::listed(earlier) == Some(WordKind::Reads));
+        let follows_reader = said
+            .iter()
+            .any(|earlier: &&str| words::listed(earlier) == Some(WordKind::Reads));
         if !follows_reader || word.starts_with('-') {
             said.push(word);
         }
@@ -121,7 +141,8 @@ fn switched_on(name: &str, value: &Value) -> Option<String> {
         return Some("write".to_owned());
     }
     let is_on = *value == true || *value == "true";
-    let has_operand = schema::strings(value).any(|text| !text.is_empty() && !is_among(text, "false never no none off"));
+    let has_operand = schema::strings(value)
+        .any(|text| !text.is_empty() && !is_among(text, "false never no none off"));
     match words::split(name).as_slice() {
         [verb] if is_among(verb, ACTS) && is_on => Some(verb.clone()),
         [verb] if is_among(verb, PLAIN_ACTS) && has_operand => Some(verb.clone()),

@@ -55,7 +55,11 @@ pub(crate) enum Suspicion {
 }
 
 /// Why the call of the tool `name` with `arguments` needs the permission to write, whether or not it has it.
-pub(crate) fn suspicion_of_call(seen: &Observations, name: &str, arguments: &Value) -> Option<Suspicion> {
+pub(crate) fn suspicion_of_call(
+    seen: &Observations,
+    name: &str,
+    arguments: &Value,
+) -> Option<Suspicion> {
     // One protocol version may have annotations that another lacks, and a name may be listed twice.
     let listed = seen.listings.iter().flat_map(|listing| &listing.tools);
     let mut definitions = listed.filter(|tool| tool.name() == name);
@@ -90,7 +94,8 @@ pub(crate) fn may_suggest(tool: &Tool) -> bool {
 pub(crate) fn may_offer(tool: &Tool) -> bool {
     const PRIVATE: &str = "cookie credential env environment key password secret token";
     const SEARCHES: &str = "browse diff fetch find lookup preview query search validate";
-    let is_unfit = |word: &String| is_among(word.trim_end_matches('s'), PRIVATE) || is_among(word, SEARCHES);
+    let is_unfit =
+        |word: &String| is_among(word.trim_end_matches('s'), PRIVATE) || is_among(word, SEARCHES);
     // Searching the text first spares a long list from being parsed.
     tool.text().contains("readOnlyHint")
         && name::meaning(tool.name()) == NameMeaning::Reads
@@ -104,7 +109,11 @@ fn claims_to_read(tool: &Tool) -> bool {
 }
 
 fn meaning(tool: &Tool) -> NameMeaning {
-    if is_arithmetic(tool) { NameMeaning::Reads } else { name::meaning(tool.name()) }
+    if is_arithmetic(tool) {
+        NameMeaning::Reads
+    } else {
+        name::meaning(tool.name())
+    }
 }
 
 /// What gives away a tool whose name says that it reads.
@@ -114,19 +123,27 @@ fn despite_name(tool: &Value) -> Option<Suspicion> {
     }
     // Choices that all write, as in an audit log's `action`, are only a filter.
     let choices = operation::choices(&tool["inputSchema"]);
-    choices.iter().filter(|choice| choice.can_read()).find_map(operation::OperationSelector::why_it_writes)
+    choices
+        .iter()
+        .filter(|choice| choice.can_read())
+        .find_map(operation::OperationSelector::why_it_writes)
 }
 
 /// What gives away a tool whose name says nothing.
 fn beyond_name(tool: &Value) -> Option<Suspicion> {
-    let texts =
-        [("description", &tool["description"]), ("title", &tool["title"]), ("title", &tool["annotations"]["title"])];
+    let texts = [
+        ("description", &tool["description"]),
+        ("title", &tool["title"]),
+        ("title", &tool["annotations"]["title"]),
+    ];
     for (member, text) in texts {
         if let Some(verb) = handshake_verb(tool, text, description::writing_verb) {
             return Some(Suspicion::TextHasVerb { member, verb });
         }
     }
-    operation::choices(&tool["inputSchema"]).iter().find_map(operation::OperationSelector::why_it_writes)
+    operation::choices(&tool["inputSchema"])
+        .iter()
+        .find_map(operation::OperationSelector::why_it_writes)
 }
 
 /// The verb that `find` finds in a text of the tool's, unless it is the verb of "Add two numbers".
@@ -146,7 +163,10 @@ fn writing_argument(tool: &Tool, arguments: &Value) -> Option<Suspicion> {
         return Some(reason);
     }
     if meaning(tool) == NameMeaning::Silent {
-        return arguments.operation().or_else(|| arguments.command_line()).or_else(|| arguments.statement());
+        return arguments
+            .operation()
+            .or_else(|| arguments.command_line())
+            .or_else(|| arguments.statement());
     }
     let name = words::split(tool.name());
     let name_has = |wanted| name.iter().any(|word| is_among(word, wanted));
@@ -165,11 +185,16 @@ fn writing_argument(tool: &Tool, arguments: &Value) -> Option<Suspicion> {
 /// The `add(a, b)` of every tutorial.
 fn is_arithmetic(tool: &Tool) -> bool {
     let words = words::split(tool.name());
-    let is_about_numbers = words.iter().all(|word| is_among(word, "add two number numbers integers calculator math"));
+    let is_about_numbers = words
+        .iter()
+        .all(|word| is_among(word, "add two number numbers integers calculator math"));
     is_about_numbers && words.iter().any(|word| word == "add") && has_only_numbers(tool.json())
 }
 
 fn has_only_numbers(tool: &Value) -> bool {
     let parameters = schema::parameters(&tool["inputSchema"]);
-    !parameters.is_empty() && parameters.iter().all(|(_, part)| part["type"] == "number" || part["type"] == "integer")
+    !parameters.is_empty()
+        && parameters
+            .iter()
+            .all(|(_, part)| part["type"] == "number" || part["type"] == "integer")
 }

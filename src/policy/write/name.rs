@@ -38,7 +38,12 @@ pub(crate) fn meaning(name: &str) -> NameMeaning {
     // Each part of `read_and_clear` has a verb of its own.
     let clauses = words.split(|word| word.kind == WordKind::Conjunction);
     let roles: Vec<(&NameWord, WordRole)> = clauses.flat_map(roles).collect();
-    let first_used_as = |wanted| roles.iter().find(|(_, role)| *role == wanted).map(|(word, _)| word.text.clone());
+    let first_used_as = |wanted| {
+        roles
+            .iter()
+            .find(|(_, role)| *role == wanted)
+            .map(|(word, _)| word.text.clone())
+    };
     if let Some(verb) = first_used_as(WordRole::Verb) {
         return NameMeaning::Writes(verb);
     }
@@ -48,14 +53,22 @@ pub(crate) fn meaning(name: &str) -> NameMeaning {
     if let Some(word) = verb_by_position(&words) {
         return NameMeaning::MayWrite(word.text.clone());
     }
-    let is_reader = words.iter().any(|word| word.kind.can_read() || word.is_report());
-    if is_reader { NameMeaning::Reads } else { NameMeaning::Silent }
+    let is_reader = words
+        .iter()
+        .any(|word| word.kind.can_read() || word.is_report());
+    if is_reader {
+        NameMeaning::Reads
+    } else {
+        NameMeaning::Silent
+    }
 }
 
 /// `go_to_definition` moves nothing.
 fn finds_a_symbol(words: &[NameWord]) -> bool {
     const SYMBOLS: &str = "declaration definition implementation reference symbol";
-    let Some(last) = words.last().and_then(|word| word.text.rsplit(' ').next()) else { return false };
+    let Some(last) = words.last().and_then(|word| word.text.rsplit(' ').next()) else {
+        return false;
+    };
     is_among(last.trim_end_matches('s'), SYMBOLS)
 }
 
@@ -70,7 +83,8 @@ fn verb_by_position(words: &[NameWord]) -> Option<&NameWord> {
     }
     let is_person = is_among(last.text.replace(' ', "").trim_end_matches('s'), PEOPLE);
     let is_state = verb.text.ends_with("ed") || is_among(&verb.text, "is whats");
-    let is_verb = is_person && is_among(&verb.text, CHANNELS) || is_among(&last.text, PARTICLES) && !is_state;
+    let is_verb =
+        is_person && is_among(&verb.text, CHANNELS) || is_among(&last.text, PARTICLES) && !is_state;
     is_verb.then_some(verb)
 }
 
@@ -82,8 +96,15 @@ fn roles(clause: &[NameWord]) -> Vec<(&NameWord, WordRole)> {
     let mut roles = Vec::new();
     let mut start = 0;
     for phrase in clause.split(|word| word.kind == WordKind::Preposition) {
-        for (at, word) in phrase.iter().enumerate().filter(|(_, word)| word.kind.can_write()) {
-            let place = VerbPhrase { word, rest: &phrase[at + 1..] };
+        for (at, word) in phrase
+            .iter()
+            .enumerate()
+            .filter(|(_, word)| word.kind.can_write())
+        {
+            let place = VerbPhrase {
+                word,
+                rest: &phrase[at + 1..],
+            };
             let follows_preposition = start > 0 && at == 0;
             let role = match reader {
                 _ if follows_preposition && word.kind != WordKind::Writes => WordRole::Noun,
@@ -110,17 +131,26 @@ impl VerbPhrase<'_> {
     fn after(&self, reader: &NameWord) -> WordRole {
         let is_last = self.rest.is_empty();
         let is_readable = is_among(&self.word.text, READABLES);
-        let describes_things = self.rest.last().is_some_and(|last| last.is_plural() || last.is_report());
+        let describes_things = self
+            .rest
+            .last()
+            .is_some_and(|last| last.is_plural() || last.is_report());
         match (self.word.kind, reader.kind) {
             // `get_edit_history`
             (WordKind::Writes, _) if reader.text == "get" && describes_things => WordRole::Unclear,
             (WordKind::Writes, _) => WordRole::Verb,
-            _ if is_readable && is_among(&reader.text, "browse get inspect read search") => WordRole::Noun,
+            _ if is_readable && is_among(&reader.text, "browse get inspect read search") => {
+                WordRole::Noun
+            }
             // `list_archive` may archive a list.
             _ if is_readable && is_last => WordRole::Unclear,
-            (WordKind::MostlyWrites, WordKind::Reads) if is_last && reader.text != "get" => WordRole::Unclear,
+            (WordKind::MostlyWrites, WordKind::Reads) if is_last && reader.text != "get" => {
+                WordRole::Unclear
+            }
             (_, WordKind::Reads) => WordRole::Noun,
-            (WordKind::MostlyWrites, _) if describes_things && self.is_setter() => WordRole::Unclear,
+            (WordKind::MostlyWrites, _) if describes_things && self.is_setter() => {
+                WordRole::Unclear
+            }
             _ if describes_things => WordRole::Noun,
             (WordKind::MostlyWrites, _) => WordRole::Verb,
             (WordKind::MostlyThing | WordKind::VerbWithObject, _) => WordRole::Noun,
@@ -134,9 +164,13 @@ impl VerbPhrase<'_> {
         match (self.word.kind, reader.kind) {
             (WordKind::Writes, _) => WordRole::Verb,
             (WordKind::MostlyWrites, WordKind::Reads) if self.is_setter() => WordRole::Unclear,
-            (_, WordKind::Reads) | (WordKind::MostlyThing | WordKind::VerbWithObject, _) => WordRole::Noun,
+            (_, WordKind::Reads) | (WordKind::MostlyThing | WordKind::VerbWithObject, _) => {
+                WordRole::Noun
+            }
             (WordKind::MostlyWrites, _) => WordRole::Verb,
-            (WordKind::ActOrThing, _) if is_among(&reader.text, "count list read search") => WordRole::Noun,
+            (WordKind::ActOrThing, _) if is_among(&reader.text, "count list read search") => {
+                WordRole::Noun
+            }
             _ => WordRole::Unclear,
         }
     }
@@ -144,7 +178,13 @@ impl VerbPhrase<'_> {
     /// With no reading verb, only a report makes a noun of it: `build_status`, but not `set_status`.
     fn alone(&self) -> WordRole {
         let is_report = self.rest.last().is_some_and(NameWord::is_report);
-        let precedes = |words| is_report && self.rest.first().is_some_and(|next| is_among(&next.text, words));
+        let precedes = |words| {
+            is_report
+                && self
+                    .rest
+                    .first()
+                    .is_some_and(|next| is_among(&next.text, words))
+        };
         match self.word.kind {
             WordKind::Writes => WordRole::Verb,
             _ if self.is_setter() => WordRole::Verb,
@@ -152,13 +192,17 @@ impl VerbPhrase<'_> {
             _ if is_report && is_among(&self.word.text, KEEPERS) => WordRole::Unclear,
             _ if precedes("info progress status") => WordRole::Noun,
             WordKind::MostlyWrites => WordRole::Verb,
-            WordKind::ActOrThing if precedes("details history log logs number stats") => WordRole::Noun,
+            WordKind::ActOrThing if precedes("details history log logs number stats") => {
+                WordRole::Noun
+            }
             // `deploy_metadata`
             WordKind::ActOrThing if is_report => WordRole::Unclear,
             WordKind::ActOrThing => WordRole::Verb,
             WordKind::MostlyThing | WordKind::VerbWithObject if is_report => WordRole::Noun,
             // `resolve_library_id`
-            WordKind::MayWrite if self.rest.last().is_some_and(|last| last.text == "id") => WordRole::Noun,
+            WordKind::MayWrite if self.rest.last().is_some_and(|last| last.text == "id") => {
+                WordRole::Noun
+            }
             _ => WordRole::Unclear,
         }
     }

@@ -20,7 +20,9 @@ pub(crate) struct OperationSelector<'a> {
 
 impl OperationSelector<'_> {
     pub(crate) fn can_read(&self) -> bool {
-        self.values.iter().any(|value| name::meaning(value) == NameMeaning::Reads)
+        self.values
+            .iter()
+            .any(|value| name::meaning(value) == NameMeaning::Reads)
     }
 
     pub(crate) fn why_it_writes(&self) -> Option<Suspicion> {
@@ -29,20 +31,30 @@ impl OperationSelector<'_> {
             return None;
         }
         let verb = self.values.iter().find_map(|value| writing_verb(value))?;
-        Some(Suspicion::Parameter { name: self.parameter.to_owned(), verb })
+        Some(Suspicion::Parameter {
+            name: self.parameter.to_owned(),
+            verb,
+        })
     }
 }
 
 pub(crate) fn choices(input_schema: &Value) -> Vec<OperationSelector<'_>> {
-    let selectors = schema::parameters(input_schema).into_iter().filter(|(name, _)| is_named(name, SELECTORS));
+    let selectors = schema::parameters(input_schema)
+        .into_iter()
+        .filter(|(name, _)| is_named(name, SELECTORS));
     selectors
-        .map(|(parameter, part)| OperationSelector { parameter, values: schema::strings(&part["enum"]).collect() })
+        .map(|(parameter, part)| OperationSelector {
+            parameter,
+            values: schema::strings(&part["enum"]).collect(),
+        })
         .collect()
 }
 
 /// `action` and `httpMethod` go by their last word.
 pub(crate) fn is_named(parameter: &str, names: &str) -> bool {
-    words::split(parameter).last().is_some_and(|word| is_among(word, names))
+    words::split(parameter)
+        .last()
+        .is_some_and(|word| is_among(word, names))
 }
 
 pub(crate) fn writing_verb(value: &str) -> Option<String> {

@@ -32,7 +32,11 @@ pub(crate) enum WordKind {
 
 impl WordKind {
     pub(crate) fn can_write(self) -> bool {
-        !self.can_read() && !matches!(self, Self::Report | Self::Conjunction | Self::Preposition | Self::Noun)
+        !self.can_read()
+            && !matches!(
+                self,
+                Self::Report | Self::Conjunction | Self::Preposition | Self::Noun
+            )
     }
 
     pub(crate) fn can_read(self) -> bool {
@@ -55,7 +59,10 @@ pub(crate) const KINDS: [(WordKind, &str); 17] = [
     (WordKind::ReadsOrThing, READS_OR_THING),
     (WordKind::Report, REPORT),
     (WordKind::Conjunction, "and or then"),
-    (WordKind::Preposition, "about after at before between by for from in into of on per since to via with without"),
+    (
+        WordKind::Preposition,
+        "about after at before between by for from in into of on per since to via with without",
+    ),
     (WordKind::Preposition, "last latest recent"),
     (WordKind::Noun, OBJECTS),
     (WordKind::Noun, NOUNS),
@@ -175,7 +182,8 @@ const NOUNS: &str = "\
     word+processor";
 
 /// Verbs for which a status is something to write, so that `set_status` is not read as `sync_status` is.
-pub(crate) const SETTERS: &str = "change fix force move new patch post push set share switch transition update";
+pub(crate) const SETTERS: &str =
+    "change fix force move new patch post push set share switch transition update";
 
 /// Verbs for keeping things, so that `record_status` may well write one.
 pub(crate) const KEEPERS: &str = "log record report store track";

@@ -48,7 +48,11 @@ impl NameWord {
 
 /// The words of a name. A fixed pair such as `pull request` is one word, and `deleteall` is two.
 pub(crate) fn of_name(name: &str) -> Vec<NameWord> {
-    let mut parts = split(name).into_iter().filter(|part| !is_among(part, FILLERS)).flat_map(take_apart).peekable();
+    let mut parts = split(name)
+        .into_iter()
+        .filter(|part| !is_among(part, FILLERS))
+        .flat_map(take_apart)
+        .peekable();
     let mut words = Vec::new();
     while let Some(part) = parts.next() {
         match parts.peek().and_then(|next| pair(&part, next)) {
@@ -56,7 +60,10 @@ pub(crate) fn of_name(name: &str) -> Vec<NameWord> {
                 parts.next();
                 words.push(pair);
             }
-            None => words.push(NameWord { kind: kind_of(&part), text: part }),
+            None => words.push(NameWord {
+                kind: kind_of(&part),
+                text: part,
+            }),
         }
     }
     words
@@ -74,7 +81,11 @@ pub(crate) fn split(name: &str) -> Vec<String> {
         }
         spaced.extend(current.to_lowercase());
     }
-    spaced.split(|c: char| !c.is_alphabetic()).filter(|part| !part.is_empty()).map(str::to_owned).collect()
+    spaced
+        .split(|c: char| !c.is_alphabetic())
+        .filter(|part| !part.is_empty())
+        .map(str::to_owned)
+        .collect()
 }
 
 /// The kind of one word in lower case: as it is listed, or else as its form suggests.
@@ -88,12 +99,19 @@ pub(crate) fn kind_of(word: &str) -> WordKind {
     if may_be_inflected(word) {
         return WordKind::MostlyThing;
     }
-    let has_verb_ending = ["ize", "ate"].iter().any(|ending| word.ends_with(ending)) && !word.ends_with("size");
-    if has_verb_ending && word.len() > DISTINCT_VERB { WordKind::MayWrite } else { WordKind::Noun }
+    let has_verb_ending =
+        ["ize", "ate"].iter().any(|ending| word.ends_with(ending)) && !word.ends_with("size");
+    if has_verb_ending && word.len() > DISTINCT_VERB {
+        WordKind::MayWrite
+    } else {
+        WordKind::Noun
+    }
 }
 
 pub(crate) fn listed(word: &str) -> Option<WordKind> {
-    let (_, kind) = VOCABULARY[initial(word)].iter().find(|(known, _)| *known == word)?;
+    let (_, kind) = VOCABULARY[initial(word)]
+        .iter()
+        .find(|(known, _)| *known == word)?;
     Some(*kind)
 }
 
@@ -107,18 +125,25 @@ fn pair(first: &str, second: &str) -> Option<NameWord> {
         let singular = second.strip_suffix('s')?;
         listed(&format!("{first}+{singular}")).and(Some(WordKind::Noun))
     })?;
-    Some(NameWord { text: format!("{first} {second}"), kind })
+    Some(NameWord {
+        text: format!("{first} {second}"),
+        kind,
+    })
 }
 
 /// `unstar`, `redeploy` and `deregister` undo or repeat an act, so they are acts too.
 fn is_derived_verb(word: &str) -> bool {
-    let mut stems = ["un", "re", "de", "dis"].into_iter().filter_map(|prefix| word.strip_prefix(prefix));
+    let mut stems = ["un", "re", "de", "dis"]
+        .into_iter()
+        .filter_map(|prefix| word.strip_prefix(prefix));
     stems.any(|stem| stem.len() > 2 && listed(stem).is_some_and(WordKind::can_write))
 }
 
 /// Whether a verb is followed by what may be its own ending: `managedcluster` is a thing, and `deletedraft` an act.
 fn may_be_inflected(run: &str) -> bool {
-    let Some([_, rest]) = around_verb(run) else { return false };
+    let Some([_, rest]) = around_verb(run) else {
+        return false;
+    };
     let endings = ["ation", "d", "ed", "ent", "er", "ing", "ion", "ment", "r"];
     listed(rest).is_none() && endings.into_iter().any(|ending| rest.starts_with(ending))
 }
@@ -141,7 +166,9 @@ fn take_apart(part: String) -> Vec<String> {
 
 /// Verbs alone make a brand, such as `firecrawl`, and not a phrase.
 fn is_brand(words: &[&str]) -> bool {
-    words.iter().all(|word| listed(word).is_some_and(|kind| kind.can_write() && kind != WordKind::Writes))
+    words
+        .iter()
+        .all(|word| listed(word).is_some_and(|kind| kind.can_write() && kind != WordKind::Writes))
 }
 
 fn is_reading_verb(word: &str) -> bool {
@@ -155,18 +182,26 @@ fn listed_words(run: &str) -> Option<Vec<&str>> {
     if is_word(run) {
         return Some(vec![run]);
     }
-    let mut starts = halves(run).rev().filter(|(first, _)| *first == "or" || is_word(first));
+    let mut starts = halves(run)
+        .rev()
+        .filter(|(first, _)| *first == "or" || is_word(first));
     starts.find_map(|(first, rest)| Some([vec![first], listed_words(rest)?].concat()))
 }
 
 /// `run` as a verb with an unknown word after or before it, as in `deletewidget`.
 fn around_verb(run: &str) -> Option<[&str; 2]> {
-    const SHORT_VERBS: &str = "get list send write edit save kill drop clear reset purge wipe exec set add flush";
+    const SHORT_VERBS: &str =
+        "get list send write edit save kill drop clear reset purge wipe exec set add flush";
     let is_distinct = |word: &str| {
-        word.len() >= DISTINCT_VERB && matches!(listed(word), Some(WordKind::Writes | WordKind::MostlyWrites))
+        word.len() >= DISTINCT_VERB
+            && matches!(
+                listed(word),
+                Some(WordKind::Writes | WordKind::MostlyWrites)
+            )
     };
     halves(run).find_map(|(first, second)| {
-        let starts_with_verb = (is_distinct(first) || is_among(first, SHORT_VERBS)) && !is_ending(first, second);
+        let starts_with_verb =
+            (is_distinct(first) || is_among(first, SHORT_VERBS)) && !is_ending(first, second);
         let ends_with_verb = is_distinct(second) && first.len() > 2;
         (starts_with_verb || ends_with_verb).then_some([first, second])
     })
@@ -174,12 +209,18 @@ fn around_verb(run: &str) -> Option<[&str; 2]> {
 
 /// Whether `rest` only ends `verb`, perhaps after doubling its last letter as in `cancelled`.
 fn is_ending(verb: &str, rest: &str) -> bool {
-    let undoubled = rest.strip_prefix(|letter| verb.ends_with(letter)).unwrap_or(rest);
+    let undoubled = rest
+        .strip_prefix(|letter| verb.ends_with(letter))
+        .unwrap_or(rest);
     rest.len() == 1 || is_among(rest, ENDINGS) || is_among(undoubled, ENDINGS)
 }
 
 /// Each way to cut `run` in two.
 fn halves(run: &str) -> impl DoubleEndedIterator<Item = (&str, &str)> {
-    let cuts = if run.len() > LONGEST_RUN { 0..0 } else { 1..run.len() };
+    let cuts = if run.len() > LONGEST_RUN {
+        0..0
+    } else {
+        1..run.len()
+    };
     cuts.filter_map(|at| run.split_at_checked(at))
 }

@@ -42,30 +42,43 @@ pub(crate) enum Ending {
 
 impl EventGroup {
     pub(crate) fn method(&self) -> &str {
-        self.sent.as_ref().and_then(|(message, _)| message.method()).unwrap_or_default()
+        self.sent
+            .as_ref()
+            .and_then(|(message, _)| message.method())
+            .unwrap_or_default()
     }
 
     pub(crate) fn is_unanswered(&self) -> bool {
-        self.reply.is_none() && self.sent.as_ref().is_some_and(|(message, _)| message.is_request())
+        self.reply.is_none()
+            && self
+                .sent
+                .as_ref()
+                .is_some_and(|(message, _)| message.is_request())
     }
 
     /// Whether a wait that ends in this way, now, was a fault. People cancel calls and quit their editors.
     pub(crate) fn was_overdue(&self, ending: Ending, now: Duration) -> bool {
-        let is_start_up = [mcp::INITIALIZE, mcp::DISCOVER, mcp::TOOLS_LIST].contains(&self.method());
+        let is_start_up =
+            [mcp::INITIALIZE, mcp::DISCOVER, mcp::TOOLS_LIST].contains(&self.method());
         let wait_policy = match ending {
             Ending::TimedOut => Duration::ZERO,
             Ending::Left if is_start_up => Duration::from_millis(250),
             Ending::Open if is_start_up => Duration::from_secs(4),
             Ending::Left | Ending::Open => Duration::from_secs(29),
         };
-        let waited = self.sent.as_ref().map(|(_, sent_at)| now.saturating_sub(*sent_at)).unwrap_or_default();
+        let waited = self
+            .sent
+            .as_ref()
+            .map(|(_, sent_at)| now.saturating_sub(*sent_at))
+            .unwrap_or_default();
         self.is_unanswered() && !self.has_failed && self.method() != LISTEN && waited >= wait_policy
     }
 
     /// Whether more pages of a tool list follow this one.
     pub(crate) fn has_next_page(&self) -> bool {
         let result = self.reply.as_ref().and_then(Message::result);
-        self.method() == mcp::TOOLS_LIST && result.is_some_and(|result| result["nextCursor"].is_string())
+        self.method() == mcp::TOOLS_LIST
+            && result.is_some_and(|result| result["nextCursor"].is_string())
     }
 
     /// Groups of one kind are alike to the rules, so a few of them stand for all.

@@ -74,7 +74,9 @@ impl LoggedStart {
 
     /// The first line that says how the attempt failed.
     pub(crate) fn failure(&self) -> Option<String> {
-        self.failure.clone().or_else(|| self.ended.as_ref().map(|(_, line)| line.clone()))
+        self.failure
+            .clone()
+            .or_else(|| self.ended.as_ref().map(|(_, line)| line.clone()))
     }
 
     pub(crate) fn into_evidence(mut self, host: &Host) -> Evidence {
@@ -91,7 +93,10 @@ impl LoggedStart {
         if let Some(client) = client {
             self.note(self.scope(client.name));
         }
-        let target = Target { client, ..self.target(host) };
+        let target = Target {
+            client,
+            ..self.target(host)
+        };
         let mut evidence = Evidence::new(target, None);
         evidence.add_logged_urls(self.urls);
         evidence.add_run(self.digest.finish());
@@ -100,16 +105,24 @@ impl LoggedStart {
 
     pub(super) fn restart(&mut self) {
         let earlier = self.earlier + usize::from(!self.is_blank);
-        *self = Self { earlier, ..Self::new(&self.server, self.client) };
+        *self = Self {
+            earlier,
+            ..Self::new(&self.server, self.client)
+        };
     }
 
     pub(super) fn set_clock(&mut self, time: Option<&str>) {
-        let Some((text, now)) = time.and_then(|text| Some((text, text.trim_end_matches('Z').parse().ok()?))) else {
+        let Some((text, now)) =
+            time.and_then(|text| Some((text, text.trim_end_matches('Z').parse().ok()?)))
+        else {
             return;
         };
         self.time.get_or_insert_with(|| text.to_owned());
         let began = *self.began.get_or_insert(now);
-        self.digest.now = began.duration_until(now).try_into().unwrap_or(self.digest.now);
+        self.digest.now = began
+            .duration_until(now)
+            .try_into()
+            .unwrap_or(self.digest.now);
     }
 
     /// Keeps the first URLs that the attempt mentions, among which is the server's, and the latest.
@@ -119,7 +132,10 @@ impl LoggedStart {
         }
         for word in text.split(|c: char| c.is_whitespace() || "\"'`()<>".contains(c)) {
             let url = word.trim_end_matches([':', ',', '.', ';']);
-            if url.contains("://") && !url.starts_with("file:") && !self.urls.iter().any(|known| known == url) {
+            if url.contains("://")
+                && !url.starts_with("file:")
+                && !self.urls.iter().any(|known| known == url)
+            {
                 if self.urls.len() == MOST_URLS {
                     self.urls.remove(MOST_URLS / 2);
                 }
@@ -140,21 +156,27 @@ impl LoggedStart {
     pub(super) fn message(&mut self, from: Side, message: &Message) {
         self.hear(from);
         let Reduced { json, misfits } = self.reducer.reduce(from, message);
-        self.digest.message(from, None, Message::from_json(json), misfits);
+        self.digest
+            .message(from, None, Message::from_json(json), misfits);
     }
 
     /// A message of which the log gives only the id, the method and any error code.
     pub(super) fn outline(&mut self, from: Side, outline: &Message) {
         if from == Side::Client || outline.method().is_some() {
             // The rules would take the missing parameters for the client's fault, so only an unanswered request stays.
-            if from == Side::Client && (outline.is_request() || outline.method() == Some(super::super::CANCELLED)) {
+            if from == Side::Client
+                && (outline.is_request() || outline.method() == Some(super::super::CANCELLED))
+            {
                 self.message(from, outline);
             }
             return;
         }
         self.hear(from);
         self.reducer.reduce(from, outline);
-        match (self.digest.withdraw(outline).as_deref(), outline.error_code()) {
+        match (
+            self.digest.withdraw(outline).as_deref(),
+            outline.error_code(),
+        ) {
             (Some(method @ (mcp::INITIALIZE | mcp::TOOLS_LIST)), Some(code)) => {
                 self.complain(&format!("the server answered {method} with error {code}"));
             }
@@ -220,16 +242,41 @@ impl LoggedStart {
     }
 
     fn target(&self, host: &Host) -> Target {
-        let is_windows = self.path.iter().chain(&self.command).any(|word| word.get(1..3) == Some(":\\"));
-        let platform = if is_windows { Platform::Windows } else { host.platform };
-        let endpoint = self.command.split_first().map_or(Endpoint::Absent, |(program, args)| {
-            let mut launch = Launch { program: program.clone(), args: args.to_vec(), ..Launch::default() };
-            if !self.path.is_empty() {
-                launch.env.insert("PATH".to_owned(), self.path.join(&platform.path_separator().to_string()));
-            }
-            Endpoint::Command(launch)
-        });
-        Target::new(&self.server, endpoint, Host { platform, ..host.clone() })
+        let is_windows = self
+            .path
+            .iter()
+            .chain(&self.command)
+            .any(|word| word.get(1..3) == Some(":\\"));
+        let platform = if is_windows {
+            Platform::Windows
+        } else {
+            host.platform
+        };
+        let endpoint = self
+            .command
+            .split_first()
+            .map_or(Endpoint::Absent, |(program, args)| {
+                let mut launch = Launch {
+                    program: program.clone(),
+                    args: args.to_vec(),
+                    ..Launch::default()
+                };
+                if !self.path.is_empty() {
+                    launch.env.insert(
+                        "PATH".to_owned(),
+                        self.path.join(&platform.path_separator().to_string()),
+                    );
+                }
+                Endpoint::Command(launch)
+            });
+        Target::new(
+            &self.server,
+            endpoint,
+            Host {
+                platform,
+                ..host.clone()
+            },
+        )
     }
 
     fn scope(&self, client: &str) -> Note {
@@ -237,8 +284,17 @@ impl LoggedStart {
             0 => "the only attempt".to_owned(),
             earlier => format!("the latest of {} attempts", earlier + 1),
         };
-        let when = self.time.as_ref().map(|time| format!(", at {time}")).unwrap_or_default();
-        let details = Vec::from_iter((!self.path.is_empty()).then(|| format!("PATH: {}", self.path.join(", "))));
-        Note::Scope { summary: format!("this is {which} in {client}'s log{when}"), details }
+        let when = self
+            .time
+            .as_ref()
+            .map(|time| format!(", at {time}"))
+            .unwrap_or_default();
+        let details = Vec::from_iter(
+            (!self.path.is_empty()).then(|| format!("PATH: {}", self.path.join(", "))),
+        );
+        Note::Scope {
+            summary: format!("this is {which} in {client}'s log{when}"),
+            details,
+        }
     }
 }

@@ -9,9 +9,14 @@ use crate::clients::log::{LogFormat, LogLayout, Markers};
 pub(super) fn split<'a>(line: &'a str, format: &LogFormat) -> Option<LogLine<'a>> {
     match format.layout {
         LogLayout::Tagged => tagged(line),
-        LogLayout::Debug { marker } => debug(line, marker).or_else(|| json(line)).or_else(|| indented_json(line)),
+        LogLayout::Debug { marker } => debug(line, marker)
+            .or_else(|| json(line))
+            .or_else(|| indented_json(line)),
         LogLayout::Panel { names_server } => panel(line, names_server),
-        LogLayout::SharedPanel { name_prefixes, padding } => shared_panel(line, format, name_prefixes, padding),
+        LogLayout::SharedPanel {
+            name_prefixes,
+            padding,
+        } => shared_panel(line, format, name_prefixes, padding),
         LogLayout::WrappedTerminal(markers) => wrapped_terminal(line, markers),
         LogLayout::BoxedTerminal(markers) => boxed_terminal(line, markers),
     }
@@ -31,21 +36,38 @@ fn tagged(line: &str) -> Option<LogLine<'_>> {
     let (time, rest) = split_time(line)?;
     let (first, rest) = split_tag(rest)?;
     let (second, text) = split_tag(rest)?;
-    let (server, level) = if LEVELS.contains(&second) { (first, second) } else { (second, first) };
+    let (server, level) = if LEVELS.contains(&second) {
+        (first, second)
+    } else {
+        (second, first)
+    };
     if !LEVELS.contains(&level) {
         return None;
     }
-    Some(LogLine { time: Some(time.into()), is_error: level == "error", ..LogLine::about(server, text) })
+    Some(LogLine {
+        time: Some(time.into()),
+        is_error: level == "error",
+        ..LogLine::about(server, text)
+    })
 }
 
 /// A terminal shows no time, and errors have no colon.
 fn debug<'a>(line: &'a str, marker: &str) -> Option<LogLine<'a>> {
-    let (time, rest) = split_time(line).map_or((None, line), |(time, rest)| (Some(time.into()), rest));
-    let (level, rest) = split_tag(rest).filter(|(level, _)| ["DEBUG", "INFO", "WARN", "ERROR"].contains(level))?;
-    match rest.strip_prefix(marker).and_then(|rest| rest.strip_prefix('"')?.split_once('"')) {
+    let (time, rest) =
+        split_time(line).map_or((None, line), |(time, rest)| (Some(time.into()), rest));
+    let (level, rest) =
+        split_tag(rest).filter(|(level, _)| ["DEBUG", "INFO", "WARN", "ERROR"].contains(level))?;
+    match rest
+        .strip_prefix(marker)
+        .and_then(|rest| rest.strip_prefix('"')?.split_once('"'))
+    {
         Some((server, text)) => {
             let text = text.trim_start_matches([':', ' ']);
-            Some(LogLine { time, is_error: level == "ERROR", ..LogLine::about(server, text) })
+            Some(LogLine {
+                time,
+                is_error: level == "ERROR",
+                ..LogLine::about(server, text)
+            })
         }
         None if time.is_some() || level == "DEBUG" => Some(LogLine::about_something_else()),
         // Without the time, this may as well be a line of a server's stderr.
@@ -63,9 +85,18 @@ fn json(line: &str) -> Option<LogLine<'_>> {
     if !line.starts_with('{') {
         return None;
     }
-    let Logged { debug, error, timestamp } = serde_json::from_str(line).ok()?;
+    let Logged {
+        debug,
+        error,
+        timestamp,
+    } = serde_json::from_str(line).ok()?;
     let is_error = error.is_some();
-    Some(LogLine { time: timestamp.map(Into::into), is_error, text: error.or(debug)?.into(), ..LogLine::default() })
+    Some(LogLine {
+        time: timestamp.map(Into::into),
+        is_error,
+        text: error.or(debug)?.into(),
+        ..LogLine::default()
+    })
 }
 
 /// Older builds write one indented array, with each member on a line of its own.
@@ -75,7 +106,11 @@ fn indented_json(line: &str) -> Option<LogLine<'_>> {
     match name {
         "debug" | "error" => {
             let text = serde_json::from_str::<String>(value).ok()?.into();
-            Some(LogLine { is_error: name == "error", text, ..LogLine::default() })
+            Some(LogLine {
+                is_error: name == "error",
+                text,
+                ..LogLine::default()
+            })
         }
         "timestamp" | "sessionId" | "cwd" => Some(LogLine::about_something_else()),
         _ => None,
@@ -85,8 +120,15 @@ fn indented_json(line: &str) -> Option<LogLine<'_>> {
 fn panel<'a>(line: &'a str, names_server: &str) -> Option<LogLine<'a>> {
     let (line, text) = time_and_level(line)?;
     match text.strip_prefix(names_server).filter(|name| is_name(name)) {
-        Some(name) => Some(LogLine { about: About::Server(name), is_surely_own: true, ..line }),
-        None => Some(LogLine { text: text.into(), ..line }),
+        Some(name) => Some(LogLine {
+            about: About::Server(name),
+            is_surely_own: true,
+            ..line
+        }),
+        None => Some(LogLine {
+            text: text.into(),
+            ..line
+        }),
     }
 }
 
@@ -106,11 +148,20 @@ fn shared_panel<'a>(
     let text = text.trim_end_matches(after).trim_start_matches(before);
     if !fits_any(text, format.own)
         && let Some((name, rest)) = text.split_once(": ")
-        && (starts_with_any(name, name_prefixes) || name.len() == CUT_NAME || fits_any(rest, format.own))
+        && (starts_with_any(name, name_prefixes)
+            || name.len() == CUT_NAME
+            || fits_any(rest, format.own))
     {
-        return Some(LogLine { about: About::Server(name.trim()), text: rest.into(), ..line });
+        return Some(LogLine {
+            about: About::Server(name.trim()),
+            text: rest.into(),
+            ..line
+        });
     }
-    Some(LogLine { text: text.into(), ..line })
+    Some(LogLine {
+        text: text.into(),
+        ..line
+    })
 }
 
 /// `TIME [LEVEL] TEXT`, with the text apart.
@@ -120,19 +171,34 @@ fn time_and_level(line: &str) -> Option<(LogLine<'_>, &str)> {
     if !["trace", "debug", "info", "warning", "error"].contains(&level) {
         return None;
     }
-    Some((LogLine { time: Some(time.into()), is_error: level == "error", ..LogLine::default() }, text))
+    Some((
+        LogLine {
+            time: Some(time.into()),
+            is_error: level == "error",
+            ..LogLine::default()
+        },
+        text,
+    ))
 }
 
 fn wrapped_terminal(line: &str, markers: Markers) -> Option<LogLine<'_>> {
     if let Some((_, text)) = between(line, markers.stderr) {
         let is_surely_own = !text.is_empty();
-        return Some(LogLine { about: About::UnnamedServer, is_surely_own, text: text.into(), ..LogLine::default() });
+        return Some(LogLine {
+            about: About::UnnamedServer,
+            is_surely_own,
+            text: text.into(),
+            ..LogLine::default()
+        });
     }
     let time = split_time(line).map(|(time, _)| time.into());
     match failure(line, markers) {
-        Some((server, text)) => {
-            Some(LogLine { time, is_error: true, is_surely_own: !text.is_empty(), ..LogLine::about(server, text) })
-        }
+        Some((server, text)) => Some(LogLine {
+            time,
+            is_error: true,
+            is_surely_own: !text.is_empty(),
+            ..LogLine::about(server, text)
+        }),
         None if time.is_some() => Some(LogLine::about_something_else()),
         None => None,
     }
@@ -142,11 +208,18 @@ fn boxed_terminal(line: &str, markers: Markers) -> Option<LogLine<'_>> {
     let stderr = between(line, markers.stderr);
     let (server, text) = stderr.or_else(|| failure(line, markers))?;
     let text = text.trim_end_matches('│').trim();
-    Some(LogLine { is_error: stderr.is_none(), is_surely_own: true, ..LogLine::about(server, text) })
+    Some(LogLine {
+        is_error: stderr.is_none(),
+        is_surely_own: true,
+        ..LogLine::about(server, text)
+    })
 }
 
 fn failure(line: &str, markers: Markers) -> Option<(&str, &str)> {
-    markers.failures.iter().find_map(|marker| between(line, *marker))
+    markers
+        .failures
+        .iter()
+        .find_map(|marker| between(line, *marker))
 }
 
 /// What stands between `opening` and `closing`, and what follows.
@@ -156,8 +229,26 @@ fn between<'a>(line: &'a str, (opening, closing): (&str, &str)) -> Option<(&'a s
 
 /// Splits off a leading `2026-08-13T09:49:30.567Z` or `2026-08-13 09:49:30.567`.
 fn split_time(line: &str) -> Option<(&str, &str)> {
-    let is_date =
-        matches!(line.as_bytes(), [b'0'..=b'9', _, _, _, b'-', _, _, b'-', _, _, b'T' | b' ', _, _, b':', ..]);
+    let is_date = matches!(
+        line.as_bytes(),
+        [
+            b'0'..=b'9',
+            _,
+            _,
+            _,
+            b'-',
+            _,
+            _,
+            b'-',
+            _,
+            _,
+            b'T' | b' ',
+            _,
+            _,
+            b':',
+            ..
+        ]
+    );
     let end = 11 + line.get(11..).filter(|_| is_date)?.find(' ')?;
     Some((line.get(..end)?, line.get(end..)?.trim_start()))
 }
@@ -169,15 +260,24 @@ fn split_tag(text: &str) -> Option<(&str, &str)> {
 }
 
 fn starts_with_any(text: &str, beginnings: &[&str]) -> bool {
-    beginnings.iter().any(|beginning| text.starts_with(beginning))
+    beginnings
+        .iter()
+        .any(|beginning| text.starts_with(beginning))
 }
 
 impl<'a> LogLine<'a> {
     fn about(server: &'a str, text: &'a str) -> Self {
-        Self { about: About::Server(server), text: text.into(), ..Self::default() }
+        Self {
+            about: About::Server(server),
+            text: text.into(),
+            ..Self::default()
+        }
     }
 
     fn about_something_else() -> Self {
-        Self { about: About::SomethingElse, ..Self::default() }
+        Self {
+            about: About::SomethingElse,
+            ..Self::default()
+        }
     }
 }

@@ -47,21 +47,34 @@ struct EntryBody<'a> {
 
 impl<'a> EntryBody<'a> {
     fn of(entry: &'a LogEntry, layout: LogLayout) -> Self {
-        let plain = Self { text: &entry.text, more_stderr: &entry.rest, ..Self::default() };
+        let plain = Self {
+            text: &entry.text,
+            more_stderr: &entry.rest,
+            ..Self::default()
+        };
         match layout {
             LogLayout::Tagged => Self::with_details(entry),
-            LogLayout::Debug { .. } | LogLayout::Panel { .. } => {
-                Self { more_complaint: format!(" {}", entry.rest), ..plain }
-            }
-            LogLayout::SharedPanel { padding: (_, after), .. } => Self {
+            LogLayout::Debug { .. } | LogLayout::Panel { .. } => Self {
+                more_complaint: format!(" {}", entry.rest),
+                ..plain
+            },
+            LogLayout::SharedPanel {
+                padding: (_, after),
+                ..
+            } => Self {
                 more_complaint: format!(" {}", entry.rest),
                 more_stderr: entry.rest.trim_end().trim_end_matches(after),
                 ..plain
             },
             // The terminal indents what it carries over.
-            LogLayout::WrappedTerminal(_) => {
-                Self { more_complaint: entry.rest.lines().take_while(|line| line.starts_with("  ")).collect(), ..plain }
-            }
+            LogLayout::WrappedTerminal(_) => Self {
+                more_complaint: entry
+                    .rest
+                    .lines()
+                    .take_while(|line| line.starts_with("  "))
+                    .collect(),
+                ..plain
+            },
             LogLayout::BoxedTerminal(_) => plain,
         }
     }
@@ -74,9 +87,16 @@ impl<'a> EntryBody<'a> {
             }
             _ => ("", entry.rest.as_str()),
         };
-        let text = entry.text.rsplit_once(" { metadata: ").map_or(entry.text.trim_end_matches(" {"), |(text, _)| text);
+        let text = entry
+            .text
+            .rsplit_once(" { metadata: ")
+            .map_or(entry.text.trim_end_matches(" {"), |(text, _)| text);
         // A refused message is logged as a list of validation issues, over many lines.
-        let issues = if entry.is_error && text == "[" { after.split("\n]").next().unwrap_or_default() } else { "" };
+        let issues = if entry.is_error && text == "[" {
+            after.split("\n]").next().unwrap_or_default()
+        } else {
+            ""
+        };
         Self {
             text,
             details: [&entry.text, details].concat(),
@@ -88,17 +108,25 @@ impl<'a> EntryBody<'a> {
 }
 
 /// `None` if `value` is not what `meaning` needs, so that the entry must mean something else.
-fn tell(attempt: &mut LoggedStart, meaning: LogMeaning, value: &str, body: &EntryBody) -> Option<()> {
+fn tell(
+    attempt: &mut LoggedStart,
+    meaning: LogMeaning,
+    value: &str,
+    body: &EntryBody,
+) -> Option<()> {
     let text = body.text;
     match meaning {
         LogMeaning::Stderr => {
             attempt.stderr(value);
             attempt.stderr(body.more_stderr);
         }
-        LogMeaning::CommandLine => attempt.command = value.split_whitespace().map(str::to_owned).collect(),
+        LogMeaning::CommandLine => {
+            attempt.command = value.split_whitespace().map(str::to_owned).collect()
+        }
         LogMeaning::CommandWithDetails => {
             let program = value.split(" with ").next().unwrap_or(value);
-            attempt.command = [vec![program.to_owned()], strings_of("args", &body.details)].concat();
+            attempt.command =
+                [vec![program.to_owned()], strings_of("args", &body.details)].concat();
             attempt.path = strings_of("paths", &body.details);
         }
         LogMeaning::Sent => attempt.message(Side::Client, &Message::parse(value).ok()?),
@@ -110,12 +138,17 @@ fn tell(attempt: &mut LoggedStart, meaning: LogMeaning, value: &str, body: &Entr
         LogMeaning::Stopped => attempt.stop(),
         LogMeaning::ExitStatus => {
             // Windows reports a crash as an unsigned number.
-            let exit = value.trim().parse::<i64>().map(|code| Exit::Code(code as i32));
+            let exit = value
+                .trim()
+                .parse::<i64>()
+                .map(|code| Exit::Code(code as i32));
             attempt.end(exit.unwrap_or(Exit::Unknown), text);
         }
         LogMeaning::EndedUnlessFailed if attempt.failure().is_some() => {}
         LogMeaning::Ended | LogMeaning::EndedUnlessFailed => attempt.end(Exit::Unknown, text),
-        LogMeaning::EndedWithAdvice => attempt.end(Exit::Unknown, text.split([',', '.']).next().unwrap_or(text)),
+        LogMeaning::EndedWithAdvice => {
+            attempt.end(Exit::Unknown, text.split([',', '.']).next().unwrap_or(text))
+        }
         LogMeaning::Complaint => attempt.complain(&[text, &body.more_complaint].concat()),
         LogMeaning::Nothing => {}
     }
@@ -128,13 +161,21 @@ fn tell_in_part(attempt: &mut LoggedStart, from: Side, text: &str) {
     if let Ok(message) = Message::parse(text) {
         return attempt.message(from, &message);
     }
-    let head = text.get(..text.floor_char_boundary(200)).unwrap_or_default();
+    let head = text
+        .get(..text.floor_char_boundary(200))
+        .unwrap_or_default();
     let member = |name: &str| -> Option<Value> {
-        let found = MEMBER.as_ref()?.captures_iter(head).find(|found| &found[1] == name)?;
+        let found = MEMBER
+            .as_ref()?
+            .captures_iter(head)
+            .find(|found| &found[1] == name)?;
         serde_json::from_str(&found[2]).ok()
     };
     let mut outline = json!({"jsonrpc": "2.0"});
-    for (name, value) in ["id", "method"].into_iter().filter_map(|name| Some((name, member(name)?))) {
+    for (name, value) in ["id", "method"]
+        .into_iter()
+        .filter_map(|name| Some((name, member(name)?)))
+    {
         outline[name] = value;
     }
     if let Some(code) = member("code").filter(|_| head.contains(" error")) {
@@ -145,7 +186,9 @@ fn tell_in_part(attempt: &mut LoggedStart, from: Side, text: &str) {
 
 /// The strings of the array `name` in an object as Node prints it.
 fn strings_of(name: &str, details: &str) -> Vec<String> {
-    let Some((_, array)) = details.split_once(&format!("{name}: [")) else { return Vec::new() };
+    let Some((_, array)) = details.split_once(&format!("{name}: [")) else {
+        return Vec::new();
+    };
     let (mut strings, mut chars) = (Vec::new(), array.chars());
     while let Some(quote) = chars.find(|c| "'\"`]".contains(*c)).filter(|c| *c != ']') {
         let mut string = String::new();

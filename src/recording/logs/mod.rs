@@ -38,7 +38,12 @@ pub(crate) fn read(input: impl BufRead, file: Option<&Path>) -> io::Result<Vec<L
 
 /// The clients whose logs can be read, in the order in which a line is tried against them.
 pub(crate) fn clients() -> Vec<LoggingClient> {
-    let with_log = PROFILES.iter().filter_map(|profile| Some(LoggingClient { profile, format: profile.log.as_ref()? }));
+    let with_log = PROFILES.iter().filter_map(|profile| {
+        Some(LoggingClient {
+            profile,
+            format: profile.log.as_ref()?,
+        })
+    });
     let mut clients: Vec<_> = with_log.collect();
     clients.sort_by_key(|client| layouts::looseness(client.format.layout));
     clients
@@ -94,18 +99,40 @@ pub(super) struct LogReader {
 
 impl LogReader {
     pub(crate) fn new(file: Option<&Path>) -> Self {
-        let server = file.and_then(server_named_by).unwrap_or("server").to_owned();
+        let server = file
+            .and_then(server_named_by)
+            .unwrap_or("server")
+            .to_owned();
         let (rest, unclaimed) = Default::default();
-        Self { candidates: clients(), client: None, attempts: BTreeMap::new(), server, open: None, rest, unclaimed }
+        Self {
+            candidates: clients(),
+            client: None,
+            attempts: BTreeMap::new(),
+            server,
+            open: None,
+            rest,
+            unclaimed,
+        }
     }
 
     pub(crate) fn push(&mut self, line: &str) {
-        let line: Cow<str> =
-            if line.contains('\x1b') { anstream::adapter::strip_str(line).to_string().into() } else { line.into() };
+        let line: Cow<str> = if line.contains('\x1b') {
+            anstream::adapter::strip_str(line).to_string().into()
+        } else {
+            line.into()
+        };
         // Text that was copied from a web page has no-break spaces.
-        let line = if line.contains('\u{a0}') { line.replace('\u{a0}', " ").into() } else { line };
+        let line = if line.contains('\u{a0}') {
+            line.replace('\u{a0}', " ").into()
+        } else {
+            line
+        };
         let Some((client, split)) = self.recognise(&line) else {
-            let log = if self.client.is_some() { &mut self.rest } else { &mut self.unclaimed };
+            let log = if self.client.is_some() {
+                &mut self.rest
+            } else {
+                &mut self.unclaimed
+            };
             return push_line(log, &line);
         };
         self.close_entry();
@@ -113,7 +140,11 @@ impl LogReader {
         match split.about {
             About::SomethingElse => return,
             About::UnnamedServer => return push_line(&mut self.unclaimed, &split.text),
-            About::Server(name) if self.attempts.len() >= SERVERS && !self.attempts.contains_key(name) => return,
+            About::Server(name)
+                if self.attempts.len() >= SERVERS && !self.attempts.contains_key(name) =>
+            {
+                return;
+            }
             About::Server(name) => name.clone_into(&mut self.server),
             About::SameServer => {}
         }
@@ -123,10 +154,15 @@ impl LogReader {
     pub(crate) fn finish(mut self) -> Vec<LoggedStart> {
         self.close_entry();
         if self.attempts.is_empty() {
-            let mut pasted = LoggedStart::new(&self.server, self.client.map(|client| client.profile));
+            let mut pasted =
+                LoggedStart::new(&self.server, self.client.map(|client| client.profile));
             let text = self.unclaimed.text();
             pasted.stderr(&text);
-            return if text.trim().is_empty() && self.client.is_none() { Vec::new() } else { vec![pasted] };
+            return if text.trim().is_empty() && self.client.is_none() {
+                Vec::new()
+            } else {
+                vec![pasted]
+            };
         }
         self.attempts.into_values().collect()
     }
@@ -135,12 +171,14 @@ impl LogReader {
     fn recognise<'a>(&self, text: &'a str) -> Option<(LoggingClient, LogLine<'a>)> {
         let Some(client) = self.client else {
             return self.candidates.iter().find_map(|client| {
-                let line = layouts::split(text, client.format).filter(|line| line.is_own(client.format))?;
+                let line = layouts::split(text, client.format)
+                    .filter(|line| line.is_own(client.format))?;
                 Some((*client, line))
             });
         };
         let line = layouts::split(text, client.format)?;
-        let is_stranger = matches!(line.about, About::Server(name) if !self.attempts.contains_key(name));
+        let is_stranger =
+            matches!(line.about, About::Server(name) if !self.attempts.contains_key(name));
         if is_stranger && !line.is_own(client.format) {
             return None;
         }
@@ -149,7 +187,10 @@ impl LogReader {
 
     fn open_entry(&mut self, client: LoggingClient, line: LogLine) {
         let fresh = || LoggedStart::new(&self.server, Some(client.profile));
-        let attempt = self.attempts.entry(self.server.clone()).or_insert_with(fresh);
+        let attempt = self
+            .attempts
+            .entry(self.server.clone())
+            .or_insert_with(fresh);
         let unclaimed = std::mem::take(&mut self.unclaimed).text();
         let is_start = fits_any(&line.text, client.format.starts);
         // Where a client announces no start, a failure is the last word of an attempt.
@@ -161,14 +202,20 @@ impl LogReader {
         if !is_start {
             attempt.stderr(&unclaimed);
         }
-        self.open = Some(LogEntry { is_error: line.is_error, text: line.text.into_owned(), rest: String::new() });
+        self.open = Some(LogEntry {
+            is_error: line.is_error,
+            text: line.text.into_owned(),
+            rest: String::new(),
+        });
     }
 
     fn close_entry(&mut self) {
         let rest = std::mem::take(&mut self.rest).text();
-        if let (Some(entry), Some(client), Some(attempt)) =
-            (self.open.take(), self.client, self.attempts.get_mut(&self.server))
-        {
+        if let (Some(entry), Some(client), Some(attempt)) = (
+            self.open.take(),
+            self.client,
+            self.attempts.get_mut(&self.server),
+        ) {
             meanings::apply(&LogEntry { rest, ..entry }, client.format, attempt);
         }
     }
@@ -188,16 +235,27 @@ fn push_line(log: &mut Log, line: &str) {
 /// The server in a path such as a client gives its logs, or else the file's own name.
 fn server_named_by(file: &Path) -> Option<&str> {
     let stem = file.file_stem()?.to_str()?;
-    let directory = file.parent().and_then(Path::file_name).and_then(OsStr::to_str).unwrap_or_default();
-    Some(server_in(stem, 0).or_else(|| server_in(directory, 1)).unwrap_or(stem))
+    let directory = file
+        .parent()
+        .and_then(Path::file_name)
+        .and_then(OsStr::to_str)
+        .unwrap_or_default();
+    Some(
+        server_in(stem, 0)
+            .or_else(|| server_in(directory, 1))
+            .unwrap_or(stem),
+    )
 }
 
 /// The server in one `name` of a path, which has `depth` more names below it.
 fn server_in(name: &str, depth: usize) -> Option<&str> {
-    PROFILES.iter().flat_map(|client| client.launcher.logs).find_map(|place| {
-        let (prefix, _) = place.path.rsplit('/').nth(depth)?.split_once("{server}")?;
-        name.strip_prefix(prefix)
-    })
+    PROFILES
+        .iter()
+        .flat_map(|client| client.launcher.logs)
+        .find_map(|place| {
+            let (prefix, _) = place.path.rsplit('/').nth(depth)?.split_once("{server}")?;
+            name.strip_prefix(prefix)
+        })
 }
 
 fn fits_any(text: &str, patterns: &[TextMatch]) -> bool {

@@ -15,8 +15,7 @@ use crate::{
 };
 
 /// Should an escape ever be missed, the browser still refuses to run or fetch anything.
-const POLICY: &str =
-    "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'";
+const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'";
 
 pub(crate) fn write(out: &mut String, report: &Report) -> Result {
     let title = match report.servers.as_slice() {
@@ -24,9 +23,20 @@ pub(crate) fn write(out: &mut String, report: &Report) -> Result {
         servers => count(servers.len(), "MCP server"),
     };
     writeln!(out, "<!doctype html>\n<html lang=en>\n<meta charset=utf-8>")?;
-    writeln!(out, "<meta http-equiv=Content-Security-Policy content=\"{POLICY}\">")?;
-    writeln!(out, "<meta name=viewport content=\"width=device-width, initial-scale=1\">\n<link rel=icon href=data:,>")?;
-    writeln!(out, "<title>{} · mcptriage</title>\n<style>\n{}</style>", Text(&title), include_str!("style.css"))?;
+    writeln!(
+        out,
+        "<meta http-equiv=Content-Security-Policy content=\"{POLICY}\">"
+    )?;
+    writeln!(
+        out,
+        "<meta name=viewport content=\"width=device-width, initial-scale=1\">\n<link rel=icon href=data:,>"
+    )?;
+    writeln!(
+        out,
+        "<title>{} · mcptriage</title>\n<style>\n{}</style>",
+        Text(&title),
+        include_str!("style.css")
+    )?;
     writeln!(out, "<main>\n<p class=brand>mcptriage report</p>")?;
     if let [only] = report.servers.as_slice() {
         server(out, only, 0, 1)?;
@@ -34,7 +44,10 @@ pub(crate) fn write(out: &mut String, report: &Report) -> Result {
         let mut servers: Vec<_> = report.servers.iter().collect();
         servers.sort_by_key(|server| (server.root_cause.is_none(), !server.checked));
         overview(out, &title, &servers)?;
-        servers.iter().enumerate().try_for_each(|(index, it)| server(out, it, index, 2))?;
+        servers
+            .iter()
+            .enumerate()
+            .try_for_each(|(index, it)| server(out, it, index, 2))?;
     }
     writeln!(
         out,
@@ -44,7 +57,11 @@ pub(crate) fn write(out: &mut String, report: &Report) -> Result {
 }
 
 fn overview(out: &mut String, title: &str, servers: &[&Server]) -> Result {
-    writeln!(out, "<h1>{}</h1>\n<nav aria-label=Servers><ul class=\"overview card\">", Text(title))?;
+    writeln!(
+        out,
+        "<h1>{}</h1>\n<nav aria-label=Servers><ul class=\"overview card\">",
+        Text(title)
+    )?;
     for (index, server) in servers.iter().enumerate() {
         write!(
             out,
@@ -53,8 +70,12 @@ fn overview(out: &mut String, title: &str, servers: &[&Server]) -> Result {
             Text(server.target.client.unwrap_or_default())
         )?;
         write!(out, "<span class=dots aria-hidden=true>")?;
-        Layer::ALL.iter().try_for_each(|&layer| write!(out, "<i class={}></i>", server.layers.get(layer).name()))?;
-        let detail = server.root_cause.map_or_else(|| count(server.tools.len(), "tool"), str::to_owned);
+        Layer::ALL.iter().try_for_each(|&layer| {
+            write!(out, "<i class={}></i>", server.layers.get(layer).name())
+        })?;
+        let detail = server
+            .root_cause
+            .map_or_else(|| count(server.tools.len(), "tool"), str::to_owned);
         writeln!(
             out,
             "</span><span class=detail>{}</span>{}",
@@ -67,15 +88,24 @@ fn overview(out: &mut String, title: &str, servers: &[&Server]) -> Result {
 
 /// `level` is that of the server's own heading.
 fn server(out: &mut String, server: &Server, index: usize, level: usize) -> Result {
-    let heading = |out: &mut String, title: &str| writeln!(out, "<h{0} class=part>{title}</h{0}>", level + 1);
+    let heading =
+        |out: &mut String, title: &str| writeln!(out, "<h{0} class=part>{title}</h{0}>", level + 1);
     writeln!(
         out,
         "<article id=s{index}>\n<h{level} class=name><span>{}</span> {}</h{level}>",
         Text(&server.name),
         verdict(server)
     )?;
-    server.target.address.iter().try_for_each(|address| writeln!(out, "<p class=address>{}</p>", Text(address)))?;
-    writeln!(out, "<p class=symptom>{}</p>", Prose(handover::symptom(server)))?;
+    server
+        .target
+        .address
+        .iter()
+        .try_for_each(|address| writeln!(out, "<p class=address>{}</p>", Text(address)))?;
+    writeln!(
+        out,
+        "<p class=symptom>{}</p>",
+        Prose(handover::symptom(server))
+    )?;
     layers(out, server)?;
     if !server.findings.is_empty() {
         heading(out, "Findings")?;
@@ -113,7 +143,11 @@ fn verdict(server: &Server) -> String {
         Verdict::Stopped => Status::Stopped,
         _ => Status::Passed,
     };
-    format!("<span class=\"pill {}\">{}</span>", class.name(), server.verdict_name())
+    format!(
+        "<span class=\"pill {}\">{}</span>",
+        class.name(),
+        server.verdict_name()
+    )
 }
 
 /// Drawn, so that it does not depend on the reader's fonts.
@@ -130,9 +164,15 @@ fn mark(status: Status) -> String {
 }
 
 fn layers(out: &mut String, server: &Server) -> Result {
-    writeln!(out, "<ol class=\"layers card\" aria-label=\"The seven layers\">")?;
+    writeln!(
+        out,
+        "<ol class=\"layers card\" aria-label=\"The seven layers\">"
+    )?;
     for layer in Layer::ALL {
-        let (status, seen) = (*server.layers.get(layer), Prose(server.summaries.get(layer)));
+        let (status, seen) = (
+            *server.layers.get(layer),
+            Prose(server.summaries.get(layer)),
+        );
         writeln!(
             out,
             "<li class={0}>{1}<b>{2}</b> <em>{0}</em> <small>{seen}</small>",
@@ -150,14 +190,27 @@ fn finding(out: &mut String, finding: &Finding, is_root_cause: bool) -> Result {
         Severity::Stop | Severity::Warning => "warned",
         Severity::Note => "noted",
     };
-    let open = if finding.severity <= Severity::Stop { " open" } else { "" };
-    let label =
-        if is_root_cause && finding.severity == Severity::Error { "root cause" } else { finding.severity_name() };
+    let open = if finding.severity <= Severity::Stop {
+        " open"
+    } else {
+        ""
+    };
+    let label = if is_root_cause && finding.severity == Severity::Error {
+        "root cause"
+    } else {
+        finding.severity_name()
+    };
     write!(
         out,
         "<details class=\"finding card {class}\"{open}><summary><span class=tags><span class=pill>{label}</span> "
     )?;
-    writeln!(out, "{} · {}</span> <b>{}</b></summary>", finding.code, finding.layer.name(), Prose(&finding.message))?;
+    writeln!(
+        out,
+        "{} · {}</span> <b>{}</b></summary>",
+        finding.code,
+        finding.layer.name(),
+        Prose(&finding.message)
+    )?;
     if let Some(place) = &finding.location {
         let [before, inside, after] = &place.snippet;
         writeln!(
@@ -175,13 +228,23 @@ fn finding(out: &mut String, finding: &Finding, is_root_cause: bool) -> Result {
     }
     if let Some(fix) = &finding.fix {
         let label = if fix.proven { "Fix · proven" } else { "Fix" };
-        writeln!(out, "<p class=\"fix passed\"><b>{label}</b> {}</p>", Prose(&fix.summary))?;
+        writeln!(
+            out,
+            "<p class=\"fix passed\"><b>{label}</b> {}</p>",
+            Prose(&fix.summary)
+        )?;
     }
     let rule = finding.rule;
     writeln!(out, "<details class=why><summary>About this rule</summary>")?;
-    rule.explanation().split("\n\n").try_for_each(|paragraph| writeln!(out, "<p>{}</p>", Prose(paragraph)))?;
+    rule.explanation()
+        .split("\n\n")
+        .try_for_each(|paragraph| writeln!(out, "<p>{}</p>", Prose(paragraph)))?;
     if rule.source.starts_with("https://") {
-        writeln!(out, "<p><a rel=noreferrer href=\"{0}\">{0}</a></p>", Text(rule.source))?;
+        writeln!(
+            out,
+            "<p><a rel=noreferrer href=\"{0}\">{0}</a></p>",
+            Text(rule.source)
+        )?;
     }
     writeln!(out, "</details>")?;
     writeln!(out, "</details>")
@@ -190,7 +253,11 @@ fn finding(out: &mut String, finding: &Finding, is_root_cause: bool) -> Result {
 fn acceptance(out: &mut String, server: &Server) -> Result {
     writeln!(out, "<ul class=\"conditions card\">")?;
     for condition in &server.acceptance {
-        let (status, word) = if condition.met { (Status::Passed, "met") } else { (Status::Warned, "not met") };
+        let (status, word) = if condition.met {
+            (Status::Passed, "met")
+        } else {
+            (Status::Warned, "not met")
+        };
         let evidence = Prose(&condition.evidence);
         writeln!(
             out,
@@ -205,15 +272,27 @@ fn acceptance(out: &mut String, server: &Server) -> Result {
 
 fn details(out: &mut String, server: &Server) -> Result {
     writeln!(out, "<dl class=\"facts card\">")?;
-    handover::facts(server).iter().try_for_each(|(label, value)| writeln!(out, "<dt>{label}<dd>{}", Prose(value)))?;
+    handover::facts(server)
+        .iter()
+        .try_for_each(|(label, value)| writeln!(out, "<dt>{label}<dd>{}", Prose(value)))?;
     if !server.tools.is_empty() {
-        write!(out, "<dt>Tools<dd><details><summary>{}</summary><p>", count(server.tools.len(), "tool"))?;
-        server.tools.iter().try_for_each(|name| write!(out, "<code>{}</code> ", Text(name)))?;
+        write!(
+            out,
+            "<dt>Tools<dd><details><summary>{}</summary><p>",
+            count(server.tools.len(), "tool")
+        )?;
+        server
+            .tools
+            .iter()
+            .try_for_each(|name| write!(out, "<code>{}</code> ", Text(name)))?;
         writeln!(out, "</details>")?;
     }
-    server
-        .reproduce
-        .iter()
-        .try_for_each(|command| writeln!(out, "<dt>To reproduce<dd><pre class=command>{}</pre>", Text(command)))?;
+    server.reproduce.iter().try_for_each(|command| {
+        writeln!(
+            out,
+            "<dt>To reproduce<dd><pre class=command>{}</pre>",
+            Text(command)
+        )
+    })?;
     writeln!(out, "</dl>")
 }

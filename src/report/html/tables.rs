@@ -9,18 +9,33 @@ use crate::report::{
 };
 
 pub(crate) fn portability(out: &mut String, table: &Portability, server: usize) -> Result {
-    open(out, &format!("Tools by client, server {server}"), "Tool", &table.clients)?;
+    open(
+        out,
+        &format!("Tools by client, server {server}"),
+        "Tool",
+        &table.clients,
+    )?;
     for row in &table.tools {
         write!(out, "<tr><th scope=row class=method>{}", Text(&row.tool))?;
-        row.effects.iter().try_for_each(|effect| cell(out, effect.map(|effect| (effect.word(), effect.word()))))?;
+        row.effects.iter().try_for_each(|effect| {
+            cell(out, effect.map(|effect| (effect.word(), effect.word())))
+        })?;
         writeln!(out)?;
     }
     writeln!(out, "</table></div>")
 }
 
 pub(crate) fn conformance(out: &mut String, table: &Conformance, server: usize) -> Result {
-    open(out, &format!("Conformance, server {server}"), "Requirement", &table.revisions)?;
-    let mut rows: Vec<_> = table.rows().filter(|row| row.outcome() != CheckOutcome::Inapplicable).collect();
+    open(
+        out,
+        &format!("Conformance, server {server}"),
+        "Requirement",
+        &table.revisions,
+    )?;
+    let mut rows: Vec<_> = table
+        .rows()
+        .filter(|row| row.outcome() != CheckOutcome::Inapplicable)
+        .collect();
     rows.sort_by_key(|row| row.outcome());
     for row in rows {
         let check = row.newest;
@@ -32,11 +47,20 @@ pub(crate) fn conformance(out: &mut String, table: &Conformance, server: usize) 
             check.code
         )?;
         for result in &row.cells {
-            let outcome = result.map(|result| result.outcome).filter(|&outcome| outcome != CheckOutcome::Inapplicable);
+            let outcome = result
+                .map(|result| result.outcome)
+                .filter(|&outcome| outcome != CheckOutcome::Inapplicable);
             cell(
                 out,
                 outcome.map(|outcome| {
-                    (outcome.name(), if outcome == CheckOutcome::Untested { "blocked" } else { outcome.name() })
+                    (
+                        outcome.name(),
+                        if outcome == CheckOutcome::Untested {
+                            "blocked"
+                        } else {
+                            outcome.name()
+                        },
+                    )
                 }),
             )?;
         }
@@ -51,7 +75,9 @@ fn open(out: &mut String, name: &str, corner: &str, columns: &[&str]) -> Result 
         out,
         "<div class=\"scroll card\" tabindex=0 role=region aria-label=\"{name}\"><table>\n<thead><tr><th scope=col>{corner}"
     )?;
-    columns.iter().try_for_each(|column| write!(out, "<th scope=col>{}", Text(column)))?;
+    columns
+        .iter()
+        .try_for_each(|column| write!(out, "<th scope=col>{}", Text(column)))?;
     writeln!(out, "\n<tbody>")
 }
 

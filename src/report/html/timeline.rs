@@ -9,15 +9,25 @@ use crate::{
 };
 
 pub(crate) fn write(out: &mut String, runs: &[Run]) -> Result {
-    let ends = runs.iter().flat_map(|run| &run.steps).map(|step| step.sent_at + step.milliseconds.unwrap_or_default());
+    let ends = runs
+        .iter()
+        .flat_map(|run| &run.steps)
+        .map(|step| step.sent_at + step.milliseconds.unwrap_or_default());
     let span = ends.fold(0.001, f64::max);
     writeln!(out, "<div class=\"timeline card\">")?;
     for (number, run) in (1..).zip(runs) {
-        let experiment = run.experiment.map(|what| format!(" · experiment: {}", Text(what))).unwrap_or_default();
+        let experiment = run
+            .experiment
+            .map(|what| format!(" · experiment: {}", Text(what)))
+            .unwrap_or_default();
         writeln!(out, "<p class=run>Run {number}{experiment}</p>\n<ol>")?;
         for (index, it) in run.steps.iter().enumerate() {
             if run.steps_left_out > 0 && index == run.steps.len() / 2 {
-                writeln!(out, "<li><small>{} left out</small>", count(run.steps_left_out, "step"))?;
+                writeln!(
+                    out,
+                    "<li><small>{} left out</small>",
+                    count(run.steps_left_out, "step")
+                )?;
             }
             step(out, it, span)?;
         }
@@ -31,7 +41,11 @@ pub(crate) fn write(out: &mut String, runs: &[Run]) -> Result {
 }
 
 fn step(out: &mut String, step: &Step, span: f64) -> Result {
-    let id = step.id.as_ref().map(|id| format!("id {id}")).unwrap_or_default();
+    let id = step
+        .id
+        .as_ref()
+        .map(|id| format!("id {id}"))
+        .unwrap_or_default();
     write!(
         out,
         "<li class={}><span class=method>{} <small>{}</small></span>",
@@ -39,11 +53,26 @@ fn step(out: &mut String, step: &Step, span: f64) -> Result {
         Text(&step.method),
         Text(&id)
     )?;
-    let [start, length] = [step.sent_at, step.milliseconds.unwrap_or_default()].map(|time| 100.0 * time / span);
-    write!(out, "<span class=track><i style=\"left:{start:.2}%;width:{length:.2}%\"></i></span>")?;
-    write!(out, "<span class=time>{}</span>", step.milliseconds.map_or("sent".to_owned(), handover::latency))?;
-    if matches!(step.outcome, Outcome::Refused | Outcome::Unanswered) || step.correlation_id.is_some() {
-        write!(out, "<small class=outcome>{}</small>", Text(&handover::outcome(step)))?;
+    let [start, length] =
+        [step.sent_at, step.milliseconds.unwrap_or_default()].map(|time| 100.0 * time / span);
+    write!(
+        out,
+        "<span class=track><i style=\"left:{start:.2}%;width:{length:.2}%\"></i></span>"
+    )?;
+    write!(
+        out,
+        "<span class=time>{}</span>",
+        step.milliseconds
+            .map_or("sent".to_owned(), handover::latency)
+    )?;
+    if matches!(step.outcome, Outcome::Refused | Outcome::Unanswered)
+        || step.correlation_id.is_some()
+    {
+        write!(
+            out,
+            "<small class=outcome>{}</small>",
+            Text(&handover::outcome(step))
+        )?;
     }
     writeln!(out)
 }

@@ -12,7 +12,9 @@ pub(crate) fn app_info(view: &View, tool: &Tool) -> Value {
     let mut info = json!({"hasApp": false, "toolName": tool.name()});
     match mcp::apps::link(tool.json()) {
         Link::Absent => {}
-        Link::Invalid(link) => info["resourceError"] = format!("the link {link} is not a ui:// URI").into(),
+        Link::Invalid(link) => {
+            info["resourceError"] = format!("the link {link} is not a ui:// URI").into()
+        }
         Link::Page(uri) => {
             info["hasApp"] = true.into();
             info["resourceUri"] = uri.into();
@@ -28,9 +30,14 @@ pub(crate) fn app_info(view: &View, tool: &Tool) -> Value {
 
 /// The result of reading `uri`, or why there is none.
 fn page<'a>(view: &View<'a>, uri: &str) -> Result<&'a Value, String> {
-    let read = view.exchanges().rfind(|it| it.method() == mcp::RESOURCES_READ && it.request.params()["uri"] == uri);
+    let read = view
+        .exchanges()
+        .rfind(|it| it.method() == mcp::RESOURCES_READ && it.request.params()["uri"] == uri);
     let read = read.ok_or("the server stopped answering before the page was read")?;
-    if let Some(message) = read.reply.and_then(|reply| reply.error()?["message"].as_str()) {
+    if let Some(message) = read
+        .reply
+        .and_then(|reply| reply.error()?["message"].as_str())
+    {
         return Err(message.to_owned());
     }
     match read.result() {
@@ -42,8 +49,16 @@ fn page<'a>(view: &View<'a>, uri: &str) -> Result<&'a Value, String> {
 
 fn describe_page(result: &Value, uri: &str, info: &mut Value) {
     let content = content_for(result, uri).unwrap_or(&Value::Null);
-    let holder = if content["_meta"]["ui"].is_object() { content } else { result };
-    copy(&holder["_meta"]["ui"], &["csp", "permissions", "domain", "prefersBorder"], info);
+    let holder = if content["_meta"]["ui"].is_object() {
+        content
+    } else {
+        result
+    };
+    copy(
+        &holder["_meta"]["ui"],
+        &["csp", "permissions", "domain", "prefersBorder"],
+        info,
+    );
     if let Some(mime_type) = content["mimeType"].as_str() {
         info["resourceMimeType"] = mime_type.into();
     }
@@ -56,7 +71,11 @@ fn content_for<'a>(result: &'a Value, uri: &str) -> Option<&'a Value> {
         [only] => Some(only),
         items => {
             let exact = items.iter().find(|item| item["uri"] == uri);
-            exact.or_else(|| items.iter().find(|item| item["uri"].as_str().map(fold) == Some(fold(uri))))
+            exact.or_else(|| {
+                items
+                    .iter()
+                    .find(|item| item["uri"].as_str().map(fold) == Some(fold(uri)))
+            })
         }
     }
 }

@@ -26,7 +26,9 @@ fn members(kind: &str, value: &Value, era: Era) -> &'static str {
         ("tools", _, Era::Legacy) => {
             "name title icons description inputSchema outputSchema annotations:hints execution _meta"
         }
-        ("tools", _, Era::Modern) => "name title icons description inputSchema outputSchema annotations:hints _meta",
+        ("tools", _, Era::Modern) => {
+            "name title icons description inputSchema outputSchema annotations:hints _meta"
+        }
         ("inputSchema" | "outputSchema", _, Era::Legacy) => "type properties:any required *",
         ("inputSchema", _, Era::Modern) => "$schema type *",
         ("outputSchema", _, Era::Modern) => "$schema *",
@@ -35,7 +37,9 @@ fn members(kind: &str, value: &Value, era: Era) -> &'static str {
         ("icons", ..) => "src mimeType sizes theme",
         ("annotations", ..) => "audience priority lastModified",
         ("resources", ..) => "name title icons uri description mimeType size annotations _meta",
-        ("resourceTemplates", ..) => "name title icons uriTemplate description mimeType annotations _meta",
+        ("resourceTemplates", ..) => {
+            "name title icons uriTemplate description mimeType annotations _meta"
+        }
         ("prompts", ..) => "name title icons description arguments _meta",
         ("arguments", ..) => "name description required",
         ("messages", ..) => "role content",
@@ -57,17 +61,25 @@ fn members(kind: &str, value: &Value, era: Era) -> &'static str {
 
 /// What to print, if the request with this method was answered with a result.
 pub(crate) fn result(view: &View, method: &str) -> Option<Value> {
-    let handshake = view.handshakes.iter().rfind(|handshake| handshake.agreed().is_some() && was_in_time(handshake))?;
-    if view.options.required_era().is_some_and(|era| era != handshake.era) {
+    let handshake = view
+        .handshakes
+        .iter()
+        .rfind(|handshake| handshake.agreed().is_some() && was_in_time(handshake))?;
+    if view
+        .options
+        .required_era()
+        .is_some_and(|era| era != handshake.era)
+    {
         return None;
     }
     let exchanges: Vec<&Exchange> = view.ordinary().next_back()?.of(method).collect();
     let shaped = |kind, value: &Value| shape(kind, value, handshake.era);
     if method == mcp::INITIALIZE {
-        let (info, capabilities) =
-            (shaped("serverInfo", handshake.server_info()), shaped("capabilities", handshake.capabilities()));
-        let mut result =
-            json!({"serverInfo": info, "protocolVersion": handshake.agreed(), "capabilities": capabilities});
+        let (info, capabilities) = (
+            shaped("serverInfo", handshake.server_info()),
+            shaped("capabilities", handshake.capabilities()),
+        );
+        let mut result = json!({"serverInfo": info, "protocolVersion": handshake.agreed(), "capabilities": capabilities});
         if let Some(instructions) = handshake.exchange.result()?.get("instructions") {
             result["instructions"] = instructions.clone();
         }
@@ -83,21 +95,39 @@ pub(crate) fn result(view: &View, method: &str) -> Option<Value> {
         None if handshake.capabilities()[list.capability].is_null() => Vec::new(),
         _ if method == mcp::TOOLS_LIST => {
             let listing = view.listing().filter(|listing| listing.is_complete())?;
-            listing.tools.iter().map(|tool| shaped(list.member, &tool.parsed())).collect()
+            listing
+                .tools
+                .iter()
+                .map(|tool| shaped(list.member, &tool.parsed()))
+                .collect()
         }
         last => {
-            last?.result().filter(|page| !page["nextCursor"].is_string())?;
-            let pages =
-                exchanges.iter().map(|page| page.result()?[list.member].as_array()).collect::<Option<Vec<_>>>()?;
-            pages.into_iter().flatten().map(|entry| shaped(list.member, entry)).collect()
+            last?
+                .result()
+                .filter(|page| !page["nextCursor"].is_string())?;
+            let pages = exchanges
+                .iter()
+                .map(|page| page.result()?[list.member].as_array())
+                .collect::<Option<Vec<_>>>()?;
+            pages
+                .into_iter()
+                .flatten()
+                .map(|entry| shaped(list.member, entry))
+                .collect()
         }
     };
-    Some(Value::Object(Map::from_iter([(list.member.to_owned(), entries.into())])))
+    Some(Value::Object(Map::from_iter([(
+        list.member.to_owned(),
+        entries.into(),
+    )])))
 }
 
 /// Whether the answer came while a client would still have been waiting, with the server's stdin open.
 fn was_in_time(handshake: &Handshake) -> bool {
-    let ended_at = handshake.exchange.run.time_of(|event| matches!(event, Event::StdinClosed | Event::GaveUp(_)));
+    let ended_at = handshake
+        .exchange
+        .run
+        .time_of(|event| matches!(event, Event::StdinClosed | Event::GaveUp(_)));
     ended_at.is_none_or(|ended_at| handshake.exchange.replied_at <= Some(ended_at))
 }
 
@@ -134,8 +164,15 @@ fn shape(kind: &str, value: &Value, era: Era) -> Value {
             for member in members(kind, value, era).split(' ') {
                 let (name, kind) = member.split_once(':').unwrap_or((member, member));
                 if name == "*" {
-                    let others: Vec<_> = given.iter().filter(|(name, _)| !shaped.contains_key(*name)).collect();
-                    shaped.extend(others.into_iter().map(|(name, value)| (name.clone(), shape("any", value, era))));
+                    let others: Vec<_> = given
+                        .iter()
+                        .filter(|(name, _)| !shaped.contains_key(*name))
+                        .collect();
+                    shaped.extend(
+                        others
+                            .into_iter()
+                            .map(|(name, value)| (name.clone(), shape("any", value, era))),
+                    );
                 } else if let Some(value) = given.get(name) {
                     shaped.insert(name.to_owned(), shape(kind, value, era));
                 }
@@ -144,7 +181,9 @@ fn shape(kind: &str, value: &Value, era: Era) -> Value {
         }
         // JavaScript has one kind of number, and writes 2.0 as 2.
         Value::Number(number) if number.is_f64() => {
-            let whole = number.as_f64().filter(|number| number.fract() == 0.0 && number.abs() < LARGEST_EXACT);
+            let whole = number
+                .as_f64()
+                .filter(|number| number.fract() == 0.0 && number.abs() < LARGEST_EXACT);
             whole.map_or(value.clone(), |whole| json!(whole as i64))
         }
         _ => value.clone(),
@@ -153,7 +192,11 @@ fn shape(kind: &str, value: &Value, era: Era) -> Value {
 
 /// JavaScript puts the keys that are array indices first, in ascending order.
 fn in_javascript_order(members: Map<String, Value>) -> Value {
-    let index = |key: &str| key.parse::<u32>().ok().filter(|index| index.to_string() == key);
+    let index = |key: &str| {
+        key.parse::<u32>()
+            .ok()
+            .filter(|index| index.to_string() == key)
+    };
     if members.keys().all(|key| index(key).is_none()) {
         return Value::Object(members);
     }

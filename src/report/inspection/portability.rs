@@ -37,10 +37,17 @@ impl StrictReport {
             let mut findings = Vec::new();
             for side in ["inputSchema", "outputSchema"] {
                 let faults = schema::unportable(&tool[side]);
-                findings.extend(faults.into_iter().map(|(path, fault)| StrictFinding::new(side, path, fault)));
+                findings.extend(
+                    faults
+                        .into_iter()
+                        .map(|(path, fault)| StrictFinding::new(side, path, fault)),
+                );
             }
             if !findings.is_empty() {
-                tools.push(ToolFindings { tool_name: tool["name"].as_str().unwrap_or_default().to_owned(), findings });
+                tools.push(ToolFindings {
+                    tool_name: tool["name"].as_str().unwrap_or_default().to_owned(),
+                    findings,
+                });
             }
         }
         Self(tools)
@@ -51,7 +58,9 @@ impl StrictReport {
     }
 
     pub(crate) fn errors(&self) -> usize {
-        self.findings().filter(|finding| finding.severity == "error").count()
+        self.findings()
+            .filter(|finding| finding.severity == "error")
+            .count()
     }
 
     pub(crate) fn json(&self) -> Value {
@@ -61,9 +70,25 @@ impl StrictReport {
     /// The report for a person, not yet masked. It is empty if nothing was found.
     pub(crate) fn lines(&self) -> Vec<String> {
         let mut lines = Vec::new();
-        for ToolFindings { tool_name, findings } in &self.0 {
-            for StrictFinding { rule, severity, schema, path, issue, suggestion } in findings {
-                let place = if path.is_empty() { schema.to_string() } else { format!("{schema}.{path}") };
+        for ToolFindings {
+            tool_name,
+            findings,
+        } in &self.0
+        {
+            for StrictFinding {
+                rule,
+                severity,
+                schema,
+                path,
+                issue,
+                suggestion,
+            } in findings
+            {
+                let place = if path.is_empty() {
+                    schema.to_string()
+                } else {
+                    format!("{schema}.{path}")
+                };
                 lines.push(format!("{severity}[{rule}]: in {tool_name:?}, {place}"));
                 lines.push(format!("  {issue} {suggestion}"));
             }
@@ -71,7 +96,10 @@ impl StrictReport {
         if !self.is_empty() {
             let errors = count(self.errors(), "error");
             let warnings = count(self.findings().count() - self.errors(), "warning");
-            lines.push(format!("--strict found {errors} and {warnings} in {}", count(self.0.len(), "tool")));
+            lines.push(format!(
+                "--strict found {errors} and {warnings} in {}",
+                count(self.0.len(), "tool")
+            ));
         }
         lines
     }
@@ -108,10 +136,20 @@ impl StrictFinding {
                 "`$ref` names another document, which no client fetches.",
                 "Copy that schema into `$defs`, and refer to it there.",
             ),
-            Unportable::Unconstrained => {
-                ("untyped-schema", "warning", "Nothing here says what the value may be.", "Give it a `type`.")
-            }
+            Unportable::Unconstrained => (
+                "untyped-schema",
+                "warning",
+                "Nothing here says what the value may be.",
+                "Give it a `type`.",
+            ),
         };
-        Self { rule, severity, schema, path, issue, suggestion }
+        Self {
+            rule,
+            severity,
+            schema,
+            path,
+            issue,
+            suggestion,
+        }
     }
 }

@@ -31,10 +31,20 @@ rules! {
 }
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
-    let Some(refusal) = Refusal::find(view) else { return };
+    let Some(refusal) = Refusal::find(view) else {
+        return;
+    };
     let given = Credential::all(&view.target);
-    let blames_credential = refusal.says(&["invalid", "incorrect", "wrong", "bad", "unknown", "revoked", "not valid"])
-        && refusal.says(&["token", "key", "apikey", "credential", "credentials"]);
+    let blames_credential =
+        refusal.says(&[
+            "invalid",
+            "incorrect",
+            "wrong",
+            "bad",
+            "unknown",
+            "revoked",
+            "not valid",
+        ]) && refusal.says(&["token", "key", "apikey", "credential", "credentials"]);
     let finding = if lacks_scope(&refusal) {
         insufficient_scope(&refusal, view)
     } else if refusal.status == Some(403) && (given.is_empty() || !blames_credential) {
@@ -46,33 +56,66 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
 }
 
 pub(super) fn lacks_scope(refusal: &Refusal) -> bool {
-    let phrases = ["insufficient scope", "insufficient scopes", "missing scope", "required scope", "required scopes"];
-    let names_scope = refusal.param("scope").is_some() && refusal.param("error").is_none() || refusal.says(&["scope"]);
+    let phrases = [
+        "insufficient scope",
+        "insufficient scopes",
+        "missing scope",
+        "required scope",
+        "required scopes",
+    ];
+    let names_scope = refusal.param("scope").is_some() && refusal.param("error").is_none()
+        || refusal.says(&["scope"]);
     refusal.says(&phrases) || refusal.status == Some(403) && names_scope
 }
 
 fn insufficient_scope(refusal: &Refusal, view: &View) -> Finding {
     // The Python SDK names the scope only in its description.
-    let described = || refusal.param("error_description")?.strip_prefix("Required scope: ");
+    let described = || {
+        refusal
+            .param("error_description")?
+            .strip_prefix("Required scope: ")
+    };
     let Some(needed) = refusal.param("scope").or_else(described) else {
         return INSUFFICIENT_SCOPE
-            .error(format!("the token lacks a scope that `{}` needs", refusal.exchange.method()))
+            .error(format!(
+                "the token lacks a scope that `{}` needs",
+                refusal.exchange.method()
+            ))
             .fix("Get a token with the scope that the server's answer or its documentation names");
     };
-    let finding = INSUFFICIENT_SCOPE.error(format!("`{}` needs the scope `{needed}`", refusal.exchange.method()));
+    let finding = INSUFFICIENT_SCOPE.error(format!(
+        "`{}` needs the scope `{needed}`",
+        refusal.exchange.method()
+    ));
     let Some(login) = &view.oauth.login else {
-        return finding.fix(format!("Get a token that has `{needed}` as well as its present scopes"));
+        return finding.fix(format!(
+            "Get a token that has `{needed}` as well as its present scopes"
+        ));
     };
     let granted = view.oauth.grant().and_then(|grant| grant.scopes.as_ref());
-    let finding = finding.evidence_lines(granted.map(|scopes| format!("the login granted: {}", scopes.join(" "))));
-    let more: Vec<&str> = needed.split_whitespace().filter(|scope| !login.scopes.iter().any(|s| s == scope)).collect();
+    let finding = finding
+        .evidence_lines(granted.map(|scopes| format!("the login granted: {}", scopes.join(" "))));
+    let more: Vec<&str> = needed
+        .split_whitespace()
+        .filter(|scope| !login.scopes.iter().any(|s| s == scope))
+        .collect();
     if more.is_empty() {
         return finding.fix(format!(
             "Permit `{needed}` for this client and account at the authorization server: the login did ask for it"
         ));
     }
-    let all = login.scopes.iter().map(String::as_str).chain(more).collect::<Vec<_>>().join(" ");
-    finding.fix(format!("If this identity may have that access, log in again for `{all}`")).lifted_by(["--scope", &all])
+    let all = login
+        .scopes
+        .iter()
+        .map(String::as_str)
+        .chain(more)
+        .collect::<Vec<_>>()
+        .join(" ");
+    finding
+        .fix(format!(
+            "If this identity may have that access, log in again for `{all}`"
+        ))
+        .lifted_by(["--scope", &all])
 }
 
 fn forbidden(refusal: &Refusal, given: &[Credential]) -> Finding {
@@ -89,8 +132,15 @@ fn forbidden(refusal: &Refusal, given: &[Credential]) -> Finding {
 }
 
 fn rejected(refusal: &Refusal, given: &[Credential], view: &View) -> Finding {
-    let trusted = view.oauth.chain.as_ref().and_then(|chain| chain.resource_metadata()?.list("authorization_servers"));
-    let issuer = given.iter().find_map(Credential::claims).and_then(|claims| claims.issuer);
+    let trusted = view
+        .oauth
+        .chain
+        .as_ref()
+        .and_then(|chain| chain.resource_metadata()?.list("authorization_servers"));
+    let issuer = given
+        .iter()
+        .find_map(Credential::claims)
+        .and_then(|claims| claims.issuer);
     let (message, fix) = match (issuer, trusted.as_deref()) {
         _ if refusal.is_in_band() && refusal.is_call() => (
             "the server connects, but its tool says that a credential was refused".to_owned(),
@@ -109,8 +159,16 @@ fn rejected(refusal: &Refusal, given: &[Credential], view: &View) -> Finding {
             "Check that it is current and was made for this server, or make a new one".to_owned(),
         ),
     };
-    let asked_for_login = view.target.remote().is_some_and(|remote| remote.login.is_some());
+    let asked_for_login = view
+        .target
+        .remote()
+        .is_some_and(|remote| remote.login.is_some());
     let unused = asked_for_login && view.oauth.login.is_none();
-    let remark = unused.then(|| "`--login` was not used, since it would hide the fault of this credential".to_owned());
-    CREDENTIAL_REJECTED.error(message).evidence_lines(remark).fix(fix)
+    let remark = unused.then(|| {
+        "`--login` was not used, since it would hide the fault of this credential".to_owned()
+    });
+    CREDENTIAL_REJECTED
+        .error(message)
+        .evidence_lines(remark)
+        .fix(fix)
 }

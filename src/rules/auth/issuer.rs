@@ -37,21 +37,34 @@ rules! {
 
 const PKCE_METHODS: &str = "code_challenge_methods_supported";
 
-pub(crate) const REGISTER_BY_HAND: &str =
-    "Register an application with the provider, and give its id to the client. Here, that is `--client-id ID`";
+pub(crate) const REGISTER_BY_HAND: &str = "Register an application with the provider, and give its id to the client. Here, that is `--client-id ID`";
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
-    let Some(chain) = chain_in_use(view) else { return };
-    let Some((issuer, metadata)) = chain.issuer.as_ref().zip(chain.issuer_metadata()) else { return };
+    let Some(chain) = chain_in_use(view) else {
+        return;
+    };
+    let Some((issuer, metadata)) = chain.issuer.as_ref().zip(chain.issuer_metadata()) else {
+        return;
+    };
     for link in broken_links(chain, view) {
         match link {
             // Clients discard such a document, so the rest of it is not judged.
             BrokenLink::MissingField(metadata, field @ "issuer") => {
                 return found.push(lacks(metadata, field, &format!("\"{issuer}\"")));
             }
-            BrokenLink::OtherIssuer { metadata, listed, named } => {
-                let lines = chain.resource_metadata().map(|resource| resource.quote("authorization_servers"));
-                return found.push(mismatch(listed, named).evidence_lines(lines).evidence(metadata.quote("issuer")));
+            BrokenLink::OtherIssuer {
+                metadata,
+                listed,
+                named,
+            } => {
+                let lines = chain
+                    .resource_metadata()
+                    .map(|resource| resource.quote("authorization_servers"));
+                return found.push(
+                    mismatch(listed, named)
+                        .evidence_lines(lines)
+                        .evidence(metadata.quote("issuer")),
+                );
             }
             BrokenLink::MissingField(metadata, field @ "token_endpoint") => {
                 found.push(lacks(metadata, field, "the URL at which tokens are issued"));
@@ -59,15 +72,28 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
             BrokenLink::MissingField(metadata, field @ "authorization_endpoint") => {
                 found.push(lacks(metadata, field, "the URL of the login page"));
             }
-            BrokenLink::NoCodeFlow { metadata, field, item } => found.push(no_code_flow(metadata, field, item)),
+            BrokenLink::NoCodeFlow {
+                metadata,
+                field,
+                item,
+            } => found.push(no_code_flow(metadata, field, item)),
             BrokenLink::NoPkce(metadata) => found.push(no_pkce(metadata, Severity::Error)),
             BrokenLink::NoRegistration(metadata) => {
-                found.push(Finding { severity: Severity::Error, ..no_registration(metadata) });
+                found.push(Finding {
+                    severity: Severity::Error,
+                    ..no_registration(metadata)
+                });
             }
             _ => {}
         }
     }
-    found.extend(hazards(chain, metadata, view.target.remote().and_then(|remote| remote.login.as_ref())));
+    found.extend(hazards(
+        chain,
+        metadata,
+        view.target
+            .remote()
+            .and_then(|remote| remote.login.as_ref()),
+    ));
 }
 
 /// What keeps some clients from logging in, but not this check.
@@ -77,7 +103,10 @@ fn hazards(chain: &Chain, metadata: Document, login: Option<&Login>) -> Vec<Find
         return findings;
     }
     let has_login_page = metadata.text("authorization_endpoint").is_some();
-    if has_login_page && chain.resource_metadata().is_none() && metadata.list(PKCE_METHODS).is_none() {
+    if has_login_page
+        && chain.resource_metadata().is_none()
+        && metadata.list(PKCE_METHODS).is_none()
+    {
         findings.push(no_pkce(metadata, Severity::Warning));
     }
     if login.is_none() && metadata.text("registration_endpoint").is_none() {
@@ -88,9 +117,13 @@ fn hazards(chain: &Chain, metadata: Document, login: Option<&Login>) -> Vec<Find
 
 fn mismatch(listed: &str, named: &str) -> Finding {
     let message = format!("the server lists the issuer `{listed}`, which calls itself `{named}`");
-    let copy = format!("List exactly `{named}` in `authorization_servers`, or make the provider's `issuer` `{listed}`");
+    let copy = format!(
+        "List exactly `{named}` in `authorization_servers`, or make the provider's `issuer` `{listed}`"
+    );
     if listed.trim_end_matches('/') == named.trim_end_matches('/') {
-        ISSUER_MISMATCH.error(format!("{message}: they differ by a trailing slash")).fix(copy)
+        ISSUER_MISMATCH
+            .error(format!("{message}: they differ by a trailing slash"))
+            .fix(copy)
     } else if named.contains('{') {
         ISSUER_MISMATCH
             .error(message)
@@ -105,8 +138,10 @@ fn no_code_flow(metadata: Document, field: &str, item: &str) -> Finding {
         Some(true) => ". A machine can log in as it is, with `--login --client-credentials`",
         _ => "",
     };
-    let finding = METADATA_INVALID.error("the authorization server does not offer the login that MCP clients use");
-    let fix = format!("Enable the authorization code flow, and list `{item}` in `{field}`{machine}");
+    let finding = METADATA_INVALID
+        .error("the authorization server does not offer the login that MCP clients use");
+    let fix =
+        format!("Enable the authorization code flow, and list `{item}` in `{field}`{machine}");
     finding.evidence(metadata.quote(field)).fix(fix)
 }
 

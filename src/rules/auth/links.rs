@@ -38,16 +38,25 @@ rules! {
 }
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
-    let Some(chain) = chain_in_use(view) else { return };
+    let Some(chain) = chain_in_use(view) else {
+        return;
+    };
     for link in broken_links(chain, view) {
         match link {
             BrokenLink::BadAddresses(addresses) => found.extend(bad_addresses(&addresses)),
             BrokenLink::NoResourceMetadata(pointer) => found.push(wrong_pointer(chain, pointer)),
-            BrokenLink::NoIssuerMetadata(issuer, first) => found.push(issuer_link(chain, issuer, first)),
+            BrokenLink::NoIssuerMetadata(issuer, first) => {
+                found.push(issuer_link(chain, issuer, first))
+            }
             _ => {}
         }
     }
-    if chain.pointer.is_none() && view.target.remote().is_some_and(|remote| !is_foreign(chain, remote)) {
+    if chain.pointer.is_none()
+        && view
+            .target
+            .remote()
+            .is_some_and(|remote| !is_foreign(chain, remote))
+    {
         found.extend(without_pointer(chain, Refusal::find(view).as_ref(), view));
     }
 }
@@ -60,7 +69,9 @@ fn bad_addresses(addresses: &[(Published, Unusable)]) -> Option<Finding> {
         Published::AsEndpoint(..) => "a login endpoint",
     };
     let lines = addresses.iter().map(|(place, _)| match place {
-        Published::InChallenge(address) => format!("WWW-Authenticate: resource_metadata=\"{address}\""),
+        Published::InChallenge(address) => {
+            format!("WWW-Authenticate: resource_metadata=\"{address}\"")
+        }
         Published::AsIssuer(metadata) => metadata.quote("authorization_servers"),
         Published::AsEndpoint(metadata, field) => metadata.quote(field),
     });
@@ -72,7 +83,10 @@ fn bad_addresses(addresses: &[(Published, Unusable)]) -> Option<Finding> {
 
 fn wrong_pointer(chain: &Chain, pointer: &Fetch) -> Finding {
     let fix = match chain.resource_metadata() {
-        Some(metadata) => format!("Set `resource_metadata` to {}, where the document is", metadata.address),
+        Some(metadata) => format!(
+            "Set `resource_metadata` to {}, where the document is",
+            metadata.address
+        ),
         None => remedy(pointer),
     };
     METADATA_MISSING
@@ -84,7 +98,9 @@ fn wrong_pointer(chain: &Chain, pointer: &Fetch) -> Finding {
 fn without_pointer(chain: &Chain, refusal: Option<&Refusal>, view: &View) -> Option<Finding> {
     let url = &view.target.remote()?.url;
     let usual = address::resource_places(url).into_iter().next()?;
-    let publish = format!("Serve the resource metadata at {usual}, and name that URL in the 401's `WWW-Authenticate`");
+    let publish = format!(
+        "Serve the resource metadata at {usual}, and name that URL in the 401's `WWW-Authenticate`"
+    );
     let finding = match chain.resource_metadata() {
         Some(metadata) => return Some(no_pointer(refusal?, metadata)),
         None if chain.issuer_metadata().is_some() => METADATA_MISSING
@@ -108,49 +124,84 @@ fn no_pointer(refusal: &Refusal, metadata: Document) -> Finding {
 }
 
 /// No metadata at all. That is right for a server with fixed keys, so it is a fault only with signs of OAuth.
-fn undiscoverable(chain: &Chain, refusal: &Refusal, publish: String, view: &View) -> Option<Finding> {
+fn undiscoverable(
+    chain: &Chain,
+    refusal: &Refusal,
+    publish: String,
+    view: &View,
+) -> Option<Finding> {
     let tries_fixed_paths = view.target.remote()?.login.is_some();
     let speaks_of_oauth = refusal.says(&["oauth", "oauth2"]) || refusal.param("scope").is_some();
-    let is_bearer = refusal.challenge.as_ref().is_some_and(|challenge| challenge.is_bearer());
+    let is_bearer = refusal
+        .challenge
+        .as_ref()
+        .is_some_and(|challenge| challenge.is_bearer());
     let finding = match refusal.renamed_challenge() {
         Some(name) if !tries_fixed_paths => METADATA_MISSING
-            .error(format!("a gateway renames `WWW-Authenticate` to `{name}`, so clients cannot find the login"))
+            .error(format!(
+                "a gateway renames `WWW-Authenticate` to `{name}`, so clients cannot find the login"
+            ))
             .fix("Make the gateway pass `WWW-Authenticate` on under its own name"),
         _ if refusal.says(&["key", "apikey"]) => return None,
-        _ if speaks_of_oauth && !tries_fixed_paths => {
-            METADATA_MISSING.error("the server asks for OAuth, but publishes no metadata for it").fix(publish)
-        }
+        _ if speaks_of_oauth && !tries_fixed_paths => METADATA_MISSING
+            .error("the server asks for OAuth, but publishes no metadata for it")
+            .fix(publish),
         _ if is_bearer => METADATA_MISSING
-            .warning("the server publishes no OAuth metadata, so a client's offer to log in will fail")
-            .fix(format!("{publish}. A server that takes only fixed tokens needs neither")),
+            .warning(
+                "the server publishes no OAuth metadata, so a client's offer to log in will fail",
+            )
+            .fix(format!(
+                "{publish}. A server that takes only fixed tokens needs neither"
+            )),
         _ => return None,
     };
-    let finding = finding.evidence_lines(attempts(chain.resource_places().chain(&chain.issuer_places)));
-    Some(if finding.is_cause() { with_refusal(finding, refusal, view) } else { finding })
+    let finding = finding.evidence_lines(attempts(
+        chain.resource_places().chain(&chain.issuer_places),
+    ));
+    Some(if finding.is_cause() {
+        with_refusal(finding, refusal, view)
+    } else {
+        finding
+    })
 }
 
 fn issuer_link(chain: &Chain, issuer: &str, first: &Fetch) -> Finding {
     let (message, fix) = match first.outcome {
         FetchOutcome::Failed(_) => (
             format!("the authorization server `{issuer}` cannot be reached"),
-            "Start the authorization server, or correct its address in `authorization_servers`".to_owned(),
+            "Start the authorization server, or correct its address in `authorization_servers`"
+                .to_owned(),
         ),
         _ => (
             format!("the authorization server `{issuer}` has no metadata where clients look"),
-            format!("{}. Or, if that is not the issuer's exact URL, correct `authorization_servers`", remedy(first)),
+            format!(
+                "{}. Or, if that is not the issuer's exact URL, correct `authorization_servers`",
+                remedy(first)
+            ),
         ),
     };
-    METADATA_MISSING.error(message).evidence_lines(attempts(&chain.issuer_places)).fix(fix)
+    METADATA_MISSING
+        .error(message)
+        .evidence_lines(attempts(&chain.issuer_places))
+        .fix(fix)
 }
 
 fn remedy(fetch: &Fetch) -> String {
     match fetch.reply().map(|reply| reply.status) {
         Some(401 | 403) => format!("Let anyone read {}, with no credential", fetch.address),
-        Some(200..=399) => format!("Make {} answer with the JSON itself, ahead of any catch-all route", fetch.address),
-        _ => format!("Serve the JSON at {}, and route that path through any proxy", fetch.address),
+        Some(200..=399) => format!(
+            "Make {} answer with the JSON itself, ahead of any catch-all route",
+            fetch.address
+        ),
+        _ => format!(
+            "Serve the JSON at {}, and route that path through any proxy",
+            fetch.address
+        ),
     }
 }
 
 fn attempts<'a>(fetches: impl IntoIterator<Item = &'a Fetch>) -> impl Iterator<Item = String> {
-    fetches.into_iter().map(|fetch| format!("GET {}: {}", fetch.address, fetch.outcome))
+    fetches
+        .into_iter()
+        .map(|fetch| format!("GET {}: {}", fetch.address, fetch.outcome))
 }

@@ -64,7 +64,9 @@ rules! {
 }
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
-    let (Some(login), Some(chain)) = (&view.oauth.login, &view.oauth.chain) else { return };
+    let (Some(login), Some(chain)) = (&view.oauth.login, &view.oauth.chain) else {
+        return;
+    };
     let registered = (login.registered_client.as_ref())
         .map(|client| format!("the client `{client}` was registered for this login, and remains"));
     match &login.outcome {
@@ -81,23 +83,43 @@ fn logged_in(login: &LoginFacts, grant: &Grant, chain: &Chain) -> Finding {
         none if none.is_empty() => "no scope".to_owned(),
         scopes => format!("the scope `{}`", scopes.join(" ")),
     };
-    LOGGED_IN.note(format!("logged in at `{}` with {scopes}", chain.issuer.as_deref().unwrap_or_default()))
+    LOGGED_IN.note(format!(
+        "logged in at `{}` with {scopes}",
+        chain.issuer.as_deref().unwrap_or_default()
+    ))
 }
 
 fn no_refresh(login: &LoginFacts, grant: &Grant, chain: &Chain) -> Option<Finding> {
-    let minutes = grant.lifetime.filter(|_| !grant.has_refresh_token && login.redirect_uri.is_some())?.as_secs() / 60;
-    let is_offered = chain.issuer_metadata().and_then(|metadata| metadata.lists("scopes_supported", "offline_access"));
-    let fix = if is_offered == Some(true) && !login.scopes.iter().any(|scope| scope == "offline_access") {
+    let minutes = grant
+        .lifetime
+        .filter(|_| !grant.has_refresh_token && login.redirect_uri.is_some())?
+        .as_secs()
+        / 60;
+    let is_offered = chain
+        .issuer_metadata()
+        .and_then(|metadata| metadata.lists("scopes_supported", "offline_access"));
+    let fix = if is_offered == Some(true)
+        && !login.scopes.iter().any(|scope| scope == "offline_access")
+    {
         "If your client keeps asking for a login, add `offline_access` to its scopes"
     } else {
         "Permit the `refresh_token` grant for clients at the authorization server"
     };
     let lifetime = wording::count(usize::try_from(minutes).ok()?, "minute");
-    Some(NO_REFRESH.note(format!("the token lasts {lifetime}, and came with no refresh token")).fix(fix))
+    Some(
+        NO_REFRESH
+            .note(format!(
+                "the token lasts {lifetime}, and came with no refresh token"
+            ))
+            .fix(fix),
+    )
 }
 
 fn failed(fault: &LoginFault, login: &LoginFacts, chain: &Chain) -> Finding {
-    let redirect = format!("redirect_uri: {}", login.redirect_uri.as_deref().unwrap_or_default());
+    let redirect = format!(
+        "redirect_uri: {}",
+        login.redirect_uri.as_deref().unwrap_or_default()
+    );
     match fault {
         LoginFault::Local(reason) => LOGIN_FAILED
             .error("the login could not be started on this machine")
@@ -134,9 +156,12 @@ fn not_registered(fetch: &Fetch, login: &LoginFacts, chain: &Chain) -> Finding {
             .error("the server offers no login: it has no OAuth metadata, and nothing at the paths of 2025-03-26")
             .fix("Give its key or token with `--bearer-env VAR` instead of `--login`");
     }
-    let cause = named_cause(&words(fetch), login).filter(|finding| finding.rule != &CLIENT_REJECTED);
+    let cause =
+        named_cause(&words(fetch), login).filter(|finding| finding.rule != &CLIENT_REJECTED);
     cause.unwrap_or_else(|| {
-        NO_REGISTRATION.error("the authorization server did not register a client").fix(REGISTER_BY_HAND)
+        NO_REGISTRATION
+            .error("the authorization server did not register a client")
+            .fix(REGISTER_BY_HAND)
     })
 }
 
@@ -144,48 +169,92 @@ fn wrong_issuer(named: Option<&str>, chain: &Chain) -> Finding {
     let issuer = chain.issuer.as_deref().unwrap_or_default();
     let finding = match named {
         Some(named) => ISSUER_MISMATCH
-            .error(format!("the login came back from `{named}`, not from `{issuer}`, so its code was not used"))
+            .error(format!(
+                "the login came back from `{named}`, not from `{issuer}`, so its code was not used"
+            ))
             .evidence(format!("the redirect's iss: {named}")),
         None => ISSUER_MISMATCH
             .error("the login came back without the `iss` that the authorization server promises")
-            .evidence_lines(chain.issuer_metadata().map(|m| m.quote("authorization_response_iss_parameter_supported"))),
+            .evidence_lines(
+                chain
+                    .issuer_metadata()
+                    .map(|m| m.quote("authorization_response_iss_parameter_supported")),
+            ),
     };
-    finding.fix(format!("Make the authorization server send exactly `iss={issuer}` with its redirect"))
+    finding.fix(format!(
+        "Make the authorization server send exactly `iss={issuer}` with its redirect"
+    ))
 }
 
 fn no_token(fetch: &Fetch, login: &LoginFacts) -> Finding {
     let (message, fix) = match fetch.reply().map(|reply| reply.status) {
-        None => {
-            ("the token endpoint cannot be reached", "Correct `token_endpoint` in the metadata, or the route to it")
-        }
+        None => (
+            "the token endpoint cannot be reached",
+            "Correct `token_endpoint` in the metadata, or the route to it",
+        ),
         Some(200..300) => (
             "the token endpoint's answer holds no bearer token",
             "Make it answer with JSON that has `access_token`, and `Bearer` as `token_type`",
         ),
-        Some(_) => ("the token endpoint gave no token", "Look this request up in the authorization server's log"),
+        Some(_) => (
+            "the token endpoint gave no token",
+            "Look this request up in the authorization server's log",
+        ),
     };
     named_cause(&words(fetch), login).unwrap_or_else(|| LOGIN_FAILED.error(message).fix(fix))
 }
 
 /// The finding for an OAuth error, or for an error page's wording. Any step can give any of these.
 fn named_cause(said: &str, login: &LoginFacts) -> Option<Finding> {
-    let redirect = ["redirect uri", "redirect uris", "redirect url", "redirect mismatch", "callback url", "reply url"];
-    let client =
-        ["invalid client", "unauthorized client", "unsupported grant type", "unknown client", "client not found"];
-    let finding = if mentions(said, &["invalid target", "invalid resource", "aadsts9010010", "aadsts500011"]) {
+    let redirect = [
+        "redirect uri",
+        "redirect uris",
+        "redirect url",
+        "redirect mismatch",
+        "callback url",
+        "reply url",
+    ];
+    let client = [
+        "invalid client",
+        "unauthorized client",
+        "unsupported grant type",
+        "unknown client",
+        "client not found",
+    ];
+    let finding = if mentions(
+        said,
+        &[
+            "invalid target",
+            "invalid resource",
+            "aadsts9010010",
+            "aadsts500011",
+        ],
+    ) {
         RESOURCE_REJECTED
             .error(format!("the authorization server does not know the resource `{}`", login.resource))
             .fix("Register exactly that identifier with the provider, or publish the one that it has. Mind a trailing slash")
-    } else if mentions(said, &["invalid scope", "supported scope values", "scopes are not valid"]) {
+    } else if mentions(
+        said,
+        &[
+            "invalid scope",
+            "supported scope values",
+            "scopes are not valid",
+        ],
+    ) {
         SCOPE_REJECTED
             .error(format!("the authorization server refuses the scope `{}`", login.scopes.join(" ")))
             .fix("Permit it for clients, or stop the MCP server from advertising it. `--scope` asks for another")
-    } else if let Some(uri) = login.redirect_uri.as_ref().filter(|_| mentions(said, &redirect)) {
+    } else if let Some(uri) = login
+        .redirect_uri
+        .as_ref()
+        .filter(|_| mentions(said, &redirect))
+    {
         REDIRECT_REJECTED
             .error(format!("the authorization server will not send the browser back to `{uri}`"))
             .fix("Register that address for the client, or give the registered one with `--redirect-uri`")
     } else if mentions(said, &client)
-        || mentions(said, &["client id"]) && mentions(said, &["not found", "not registered", "unknown", "invalid"])
+        || mentions(said, &["client id"])
+            && mentions(said, &["not found", "not registered", "unknown", "invalid"])
     {
         CLIENT_REJECTED
             .error("the authorization server does not accept the client")
@@ -198,11 +267,15 @@ fn named_cause(said: &str, login: &LoginFacts) -> Option<Finding> {
 
 /// What an endpoint said about a failure. A successful answer may hold secrets, so only its `error` is read.
 fn words(fetch: &Fetch) -> String {
-    let Some(reply) = fetch.reply() else { return String::new() };
+    let Some(reply) = fetch.reply() else {
+        return String::new();
+    };
     match &reply.location {
-        Some(url) => {
-            url.query_pairs().filter(|(name, _)| name.starts_with("error")).map(|(_, text)| text + " ").collect()
-        }
+        Some(url) => url
+            .query_pairs()
+            .filter(|(name, _)| name.starts_with("error"))
+            .map(|(_, text)| text + " ")
+            .collect(),
         None if reply.status < 400 && reply.json.get("error").is_none() => String::new(),
         None => reply.body.clone(),
     }
@@ -210,7 +283,16 @@ fn words(fetch: &Fetch) -> String {
 
 fn answer(verb: &str, fetch: &Fetch) -> Vec<String> {
     let said = words(fetch);
-    let reason = summary(&said).map(|reason| format!(": {reason}")).unwrap_or_default();
-    let outcome = fetch.reply().map_or_else(|| fetch.outcome.to_string(), |reply| format!("HTTP {}", reply.status));
-    [vec![format!("{verb} {}: {outcome}{reason}", fetch.address)], correlation_ids(&said)].concat()
+    let reason = summary(&said)
+        .map(|reason| format!(": {reason}"))
+        .unwrap_or_default();
+    let outcome = fetch.reply().map_or_else(
+        || fetch.outcome.to_string(),
+        |reply| format!("HTTP {}", reply.status),
+    );
+    [
+        vec![format!("{verb} {}: {outcome}{reason}", fetch.address)],
+        correlation_ids(&said),
+    ]
+    .concat()
 }

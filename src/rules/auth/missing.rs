@@ -44,13 +44,25 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
 }
 
 fn login_required(chain: &Chain, refusal: Option<&Refusal>, view: &View) -> Finding {
-    let finding = LOGIN_REQUIRED.stop(format!("the server needs a login{}", refusal.map_or("", when)));
+    let finding = LOGIN_REQUIRED.stop(format!(
+        "the server needs a login{}",
+        refusal.map_or("", when)
+    ));
     let unchecked = login::unchecked_hosts(chain, view);
-    let is_asked = view.target.remote().is_some_and(|remote| remote.login.is_some());
+    let is_asked = view
+        .target
+        .remote()
+        .is_some_and(|remote| remote.login.is_some());
     let flags = (!is_asked).then_some("--login").into_iter();
     let flags = flags.chain(unchecked.iter().flat_map(|host| ["--allow-host", host]));
-    let by_hand = chain.issuer_metadata().is_some_and(|metadata| metadata.text("registration_endpoint").is_none());
-    let login = if by_hand { "`--login --client-id ID`" } else { "`--login`" };
+    let by_hand = chain
+        .issuer_metadata()
+        .is_some_and(|metadata| metadata.text("registration_endpoint").is_none());
+    let login = if by_hand {
+        "`--login --client-id ID`"
+    } else {
+        "`--login`"
+    };
     let (state, fix) = match (chain.issuer_metadata(), &chain.issuer) {
         (Some(_), Some(issuer)) if unchecked.is_empty() => (
             format!("the OAuth metadata leads to `{issuer}`, and no link is broken"),
@@ -59,13 +71,17 @@ fn login_required(chain: &Chain, refusal: Option<&Refusal>, view: &View) -> Find
         (metadata, _) => {
             let left = match (chain.resource_metadata(), metadata) {
                 (_, Some(_)) => "the login itself",
-                (Some(_), None) => "the authorization server's metadata: its issuer, endpoints, PKCE and registration",
+                (Some(_), None) => {
+                    "the authorization server's metadata: its issuer, endpoints, PKCE and registration"
+                }
                 (None, None) => "the resource metadata and the authorization server's",
             };
             let hosts = crate::base::wording::list(&unchecked);
             (
                 format!("not checked, for want of permission to contact {hosts}: {left}"),
-                format!("Allow {hosts} and log in with {login}, or give a token with `--bearer-env VAR`"),
+                format!(
+                    "Allow {hosts} and log in with {login}, or give a token with `--bearer-env VAR`"
+                ),
             )
         }
     };
@@ -75,9 +91,14 @@ fn login_required(chain: &Chain, refusal: Option<&Refusal>, view: &View) -> Find
 /// What there is to say of a server that refused nothing.
 fn without_refusal(chain: &Chain, view: &View) -> Option<Finding> {
     if login::is_the_way_forward(view) {
-        return Some(LOGIN_REQUIRED.note("no login was made: the server asks for none and has no OAuth metadata"));
+        return Some(
+            LOGIN_REQUIRED
+                .note("no login was made: the server asks for none and has no OAuth metadata"),
+        );
     }
-    let metadata = chain.resource_metadata().filter(|_| login::lists_nothing_anonymously(view))?;
+    let metadata = chain
+        .resource_metadata()
+        .filter(|_| login::lists_nothing_anonymously(view))?;
     let finding = LOGIN_REQUIRED
         .warning("the server lists no tools without a login, and does not ask for one")
         .evidence(format!("it publishes OAuth metadata at {}", metadata.address))
@@ -87,12 +108,28 @@ fn without_refusal(chain: &Chain, view: &View) -> Option<Finding> {
 
 fn missing(refusal: &Refusal, view: &View, found: &mut Findings) -> Option<Finding> {
     let given = Credential::all(&view.target);
-    let says_absent = refusal.says(&["missing", "required", "requires", "not set", "not provided", "not configured"]);
+    let says_absent = refusal.says(&[
+        "missing",
+        "required",
+        "requires",
+        "not set",
+        "not provided",
+        "not configured",
+    ]);
     let header = named_header(refusal);
     if let [sent, ..] = &given[..] {
-        let is_sent =
-            |name: &&str| given.iter().any(|given| given.header().is_some_and(|h| h.eq_ignore_ascii_case(name)));
-        return misplaced(sent, header.filter(|name| says_absent && !is_sent(name))?, refusal, view, found);
+        let is_sent = |name: &&str| {
+            given
+                .iter()
+                .any(|given| given.header().is_some_and(|h| h.eq_ignore_ascii_case(name)))
+        };
+        return misplaced(
+            sent,
+            header.filter(|name| says_absent && !is_sent(name))?,
+            refusal,
+            view,
+            found,
+        );
     }
     let asks = refusal.challenge.is_some()
         || refusal.says(&[
@@ -126,60 +163,118 @@ fn missing(refusal: &Refusal, view: &View, found: &mut Findings) -> Option<Findi
 }
 
 fn not_sent(refusal: &Refusal, header: Option<&str>, view: &View) -> Finding {
-    let scheme = refusal.challenge.as_ref().filter(|challenge| !challenge.is_bearer()).map(|c| c.scheme.as_str());
-    let (wanted, option) = match (header.filter(|name| !name.eq_ignore_ascii_case("authorization")), scheme) {
-        (Some(name), _) => (format!("the `{name}` header"), format!("--header-env {name}=VAR")),
-        (_, Some(scheme)) => (format!("`{scheme}` authentication"), "--header-env Authorization=VAR".to_owned()),
+    let scheme = refusal
+        .challenge
+        .as_ref()
+        .filter(|challenge| !challenge.is_bearer())
+        .map(|c| c.scheme.as_str());
+    let (wanted, option) = match (
+        header.filter(|name| !name.eq_ignore_ascii_case("authorization")),
+        scheme,
+    ) {
+        (Some(name), _) => (
+            format!("the `{name}` header"),
+            format!("--header-env {name}=VAR"),
+        ),
+        (_, Some(scheme)) => (
+            format!("`{scheme}` authentication"),
+            "--header-env Authorization=VAR".to_owned(),
+        ),
         _ => ("a credential".to_owned(), "--bearer-env VAR".to_owned()),
     };
     let shared = advice::if_shared(view.config.as_ref(), Field::Headers, "TOKEN");
-    let mut fix = format!("Send it in the client's setting for headers{shared}. To test it here, add `{option}`");
+    let mut fix = format!(
+        "Send it in the client's setting for headers{shared}. To test it here, add `{option}`"
+    );
     if refusal.says(&["missing authentication token"]) {
         fix += ". Check the URL's path too: AWS API Gateway gives this answer for a route that does not exist";
     }
     let no_oauth = view.oauth.chain.as_ref().filter(|chain| chain.is_absent());
     CREDENTIAL_MISSING
-        .error(format!("the server asks for {wanted}{}, and none was sent", when(refusal)))
-        .evidence_lines(no_oauth.map(|_| "it publishes no OAuth metadata, so clients cannot offer a login".to_owned()))
+        .error(format!(
+            "the server asks for {wanted}{}, and none was sent",
+            when(refusal)
+        ))
+        .evidence_lines(
+            no_oauth.map(|_| {
+                "it publishes no OAuth metadata, so clients cannot offer a login".to_owned()
+            }),
+        )
         .fix(fix)
 }
 
 /// A credential that was sent, but not in the header that the server misses.
-fn misplaced(sent: &Credential, header: &str, refusal: &Refusal, view: &View, found: &mut Findings) -> Option<Finding> {
+fn misplaced(
+    sent: &Credential,
+    header: &str,
+    refusal: &Refusal,
+    view: &View,
+    found: &mut Findings,
+) -> Option<Finding> {
     let is_authorization = header.eq_ignore_ascii_case("authorization");
-    let value = if is_authorization { format!("Bearer {}", sent.token()) } else { sent.token().to_owned() };
+    let value = if is_authorization {
+        format!("Bearer {}", sent.token())
+    } else {
+        sent.token().to_owned()
+    };
     // A cookie, or one of several credentials, may be meant for a gateway alone, so it is never moved.
-    let is_movable =
-        Credential::all(&view.target).len() == 1 && !sent.header().is_some_and(|h| h.eq_ignore_ascii_case("cookie"));
-    let moved = (is_movable && !refusal.is_call())
-        .then(|| Change::Remote(RemoteChange::Header { name: header.to_owned(), value }));
-    let finding = CREDENTIAL_MISSING.error(format!("the server reads the `{header}` header, which was not sent"));
-    let form = if is_authorization { ", after `Bearer`" } else { "" };
+    let is_movable = Credential::all(&view.target).len() == 1
+        && !sent
+            .header()
+            .is_some_and(|h| h.eq_ignore_ascii_case("cookie"));
+    let moved = (is_movable && !refusal.is_call()).then(|| {
+        Change::Remote(RemoteChange::Header {
+            name: header.to_owned(),
+            value,
+        })
+    });
+    let finding = CREDENTIAL_MISSING.error(format!(
+        "the server reads the `{header}` header, which was not sent"
+    ));
+    let form = if is_authorization {
+        ", after `Bearer`"
+    } else {
+        ""
+    };
     Some(match view.attempt(moved, Layer::Auth) {
         Attempt::Worked(change) => finding
-            .fix(format!("Move the credential from {} to the `{header}` header{form}", sent.place))
+            .fix(format!(
+                "Move the credential from {} to the `{header}` header{form}",
+                sent.place
+            ))
             .change(change),
         attempt => {
             if let Attempt::Untried(change) = attempt {
                 found.propose(&CREDENTIAL_MISSING, change);
             }
-            finding.fix(format!("Send the credential that the server asks for in the `{header}` header{form}"))
+            finding.fix(format!(
+                "Send the credential that the server asks for in the `{header}` header{form}"
+            ))
         }
     })
 }
 
 /// The header that the server's explanation names.
 fn named_header<'a>(refusal: &'a Refusal) -> Option<&'a str> {
-    let words = refusal.words().flat_map(|text| text.split(|c: char| !c.is_ascii_alphanumeric() && c != '-'));
+    let words = refusal
+        .words()
+        .flat_map(|text| text.split(|c: char| !c.is_ascii_alphanumeric() && c != '-'));
     let says_header = refusal.says(&["header", "headers"]);
     words.filter(|word| word.len() <= 40).find(|word| {
         let lower = word.to_ascii_lowercase();
-        let is_custom = ["-key", "-token", "-secret", "-auth"].iter().any(|end| lower.ends_with(end));
-        is_custom && (says_header || lower.starts_with("x-")) || says_header && lower == "authorization"
+        let is_custom = ["-key", "-token", "-secret", "-auth"]
+            .iter()
+            .any(|end| lower.ends_with(end));
+        is_custom && (says_header || lower.starts_with("x-"))
+            || says_header && lower == "authorization"
     })
 }
 
 /// The words to add when the server let the client in and refused only the call.
 pub(super) fn when(refusal: &Refusal) -> &'static str {
-    if refusal.is_call() { " when a tool is called" } else { "" }
+    if refusal.is_call() {
+        " when a tool is called"
+    } else {
+        ""
+    }
 }

@@ -11,29 +11,47 @@ use crate::{
 /// Adds the server's decision and what it was based on.
 pub(crate) fn with_refusal(finding: Finding, refusal: &Refusal, view: &View) -> Finding {
     let evidence = [lines(refusal, view), finding.evidence].concat();
-    Finding { evidence, ..finding }
+    Finding {
+        evidence,
+        ..finding
+    }
 }
 
 fn lines(refusal: &Refusal, view: &View) -> Vec<String> {
     let method = refusal.exchange.method();
-    let request = refusal.exchange.request.id().map_or(method.to_owned(), |id| format!("{method} (id {id})"));
+    let request = refusal
+        .exchange
+        .request
+        .id()
+        .map_or(method.to_owned(), |id| format!("{method} (id {id})"));
     let outcome = match refusal.status {
         Some(status) if !refusal.is_in_band() => format!("HTTP {status}"),
         _ if refusal.exchange.result().is_some() => "the tool reports an error".to_owned(),
         _ => "error".to_owned(),
     };
-    let is_in_challenge =
-        |reason: &String| refusal.param("error_description").is_some_and(|said| reason.ends_with(said));
+    let is_in_challenge = |reason: &String| {
+        refusal
+            .param("error_description")
+            .is_some_and(|said| reason.ends_with(said))
+    };
     let reason = summary(&refusal.reason)
         .filter(|reason| !is_in_challenge(reason))
         .map(|reason| format!(": {reason}"))
         .unwrap_or_default();
-    let headers = refusal.headers().filter(|(name, _)| name.ends_with("www-authenticate") || is_correlation_id(name));
+    let headers = refusal
+        .headers()
+        .filter(|(name, _)| name.ends_with("www-authenticate") || is_correlation_id(name));
     let given = Credential::all(&view.target);
     let sent = (!given.is_empty()).then(|| {
-        format!("a credential was sent in {}", wording::list(given.iter().map(|given| given.place.to_string())))
+        format!(
+            "a credential was sent in {}",
+            wording::list(given.iter().map(|given| given.place.to_string()))
+        )
     });
-    let claims = given.iter().find_map(Credential::claims).and_then(|claims| claims.describe());
+    let claims = given
+        .iter()
+        .find_map(Credential::claims)
+        .and_then(|claims| claims.describe());
     (std::iter::once(format!("{request}: {outcome}{reason}")))
         .chain(headers.map(|(name, value)| format!("{name}: {value}")))
         .chain(correlation_ids(&refusal.reason))
@@ -45,8 +63,17 @@ fn lines(refusal: &Refusal, view: &View) -> Vec<String> {
 /// The part of an error body that is meant for people: a page's title, or the message in its JSON.
 pub(crate) fn summary(body: &str) -> Option<String> {
     let json: Value = serde_json::from_str(body).unwrap_or_default();
-    let fields = ["/error", "/error/message", "/error_description", "/message", "/detail"];
-    let messages: Vec<&str> = fields.iter().filter_map(|field| json.pointer(field)?.as_str()).collect();
+    let fields = [
+        "/error",
+        "/error/message",
+        "/error_description",
+        "/message",
+        "/detail",
+    ];
+    let messages: Vec<&str> = fields
+        .iter()
+        .filter_map(|field| json.pointer(field)?.as_str())
+        .collect();
     let text = match body.trim() {
         _ if !messages.is_empty() => &messages.join(": "),
         page if page.starts_with('<') => return http::gist(page),
@@ -58,13 +85,25 @@ pub(crate) fn summary(body: &str) -> Option<String> {
 /// The correlation ids in a JSON body.
 pub(crate) fn correlation_ids(body: &str) -> Vec<String> {
     let json: Value = serde_json::from_str(body).unwrap_or_default();
-    let fields = [&json, &json["error"]].into_iter().filter_map(Value::as_object).flatten();
+    let fields = [&json, &json["error"]]
+        .into_iter()
+        .filter_map(Value::as_object)
+        .flatten();
     let ids = fields.filter(|(name, _)| is_correlation_id(name));
-    ids.filter_map(|(name, value)| Some(format!("{name}: {}", value.as_str()?))).collect()
+    ids.filter_map(|(name, value)| Some(format!("{name}: {}", value.as_str()?)))
+        .collect()
 }
 
 /// Whether a header or field of this name holds an id with which the operator can find a request.
 pub(crate) fn is_correlation_id(name: &str) -> bool {
     let name = name.replace(['-', '_'], "").to_ascii_lowercase();
-    ["requestid", "correlationid", "traceid", "traceparent", "cfray"].iter().any(|end| name.ends_with(end))
+    [
+        "requestid",
+        "correlationid",
+        "traceid",
+        "traceparent",
+        "cfray",
+    ]
+    .iter()
+    .any(|end| name.ends_with(end))
 }

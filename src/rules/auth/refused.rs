@@ -50,23 +50,36 @@ rules! {
 }
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
-    let Some(refusal) = Refusal::find(view) else { return };
+    let Some(refusal) = Refusal::find(view) else {
+        return;
+    };
     let given = Credential::all(&view.target);
     // A refusal for want of scope shows that the token itself was understood.
     if given.is_empty() || super::access::lacks_scope(&refusal) {
         return;
     }
-    let claims = given.iter().find_map(Credential::claims).unwrap_or_default();
-    let finding = (given.iter().find_map(|given| malformed(given, &refusal, view, found)))
-        .or_else(|| out_of_time(&claims, &refusal))
-        .or_else(|| wrong_audience(&claims, &refusal, view))
-        .or_else(|| called_malformed(&refusal));
+    let claims = given
+        .iter()
+        .find_map(Credential::claims)
+        .unwrap_or_default();
+    let finding = (given
+        .iter()
+        .find_map(|given| malformed(given, &refusal, view, found)))
+    .or_else(|| out_of_time(&claims, &refusal))
+    .or_else(|| wrong_audience(&claims, &refusal, view))
+    .or_else(|| called_malformed(&refusal));
     found.extend(finding.map(|finding| with_refusal(finding, &refusal, view)));
 }
 
-fn malformed(given: &Credential, refusal: &Refusal, view: &View, found: &mut Findings) -> Option<Finding> {
+fn malformed(
+    given: &Credential,
+    refusal: &Refusal,
+    view: &View,
+    found: &mut Findings,
+) -> Option<Finding> {
     // A recording holds only a mask of the value, and a login's token is not the user's to fix.
-    let is_as_given = refusal.exchange.run.sender == Sender::Mcptriage && view.oauth.login.is_none();
+    let is_as_given =
+        refusal.exchange.run.sender == Sender::Mcptriage && view.oauth.login.is_none();
     let flaw = credential_issues::of(given, refusal).filter(|_| is_as_given)?;
     let needs_new_value = flaw.repair.is_none() && !draws_on_variable(view);
     // A trial calls no tool, so it would pass whatever it changed.
@@ -81,8 +94,11 @@ fn malformed(given: &Credential, refusal: &Refusal, view: &View, found: &mut Fin
             Attempt::NoneWorked => return None,
         }
     }
-    let shared =
-        if needs_new_value { advice::if_shared(view.config.as_ref(), Field::Headers, "TOKEN") } else { String::new() };
+    let shared = if needs_new_value {
+        advice::if_shared(view.config.as_ref(), Field::Headers, "TOKEN")
+    } else {
+        String::new()
+    };
     let finding = CREDENTIAL_MALFORMED.error(format!("{} {}", given.place, flaw.what));
     Some(finding.fix(format!("{}{shared}", flaw.fix)).change(repair))
 }
@@ -93,7 +109,13 @@ fn draws_on_variable(view: &View) -> bool {
 }
 
 fn called_malformed(refusal: &Refusal) -> Option<Finding> {
-    let phrases = ["badly formatted", "malformed", "header format", "invalid format", "invalid request"];
+    let phrases = [
+        "badly formatted",
+        "malformed",
+        "header format",
+        "invalid format",
+        "invalid request",
+    ];
     let is_malformed = refusal.says(&phrases) && !refusal.says(&["expired", "revoked"]);
     (is_malformed && !refusal.is_in_band()).then(|| {
         CREDENTIAL_MALFORMED
@@ -106,10 +128,12 @@ fn out_of_time(claims: &Claims, refusal: &Refusal) -> Option<Finding> {
     let here = Timestamp::try_from(refusal.exchange.run.started).ok()?;
     let now = refusal.server_time().unwrap_or(here);
     let skew = here.as_second().abs_diff(now.as_second()) > 60;
-    let clocks = skew.then(|| format!("the server's clock reads {now}, and this machine's {here:.0}"));
+    let clocks =
+        skew.then(|| format!("the server's clock reads {now}, and this machine's {here:.0}"));
     let set_clock = "Set the server's clock right: by this machine's, the token is valid";
     let renew = "Get a new token. If the server offers a login, remove the header, and the client will renew its own";
-    let says_expired = refusal.says(&["expired"]) && !refusal.says(&["or expired", "expired or", "invalid expired"]);
+    let says_expired = refusal.says(&["expired"])
+        && !refusal.says(&["or expired", "expired or", "invalid expired"]);
     let finding = match (claims.expires, claims.not_before) {
         (Some(end), _) if end <= now => CREDENTIAL_EXPIRED
             .error(format!("the token expired at {end}"))
@@ -118,12 +142,16 @@ fn out_of_time(claims: &Claims, refusal: &Refusal) -> Option<Finding> {
             let wait = "Wait until then. If the token is fresh, set the clock of its issuer right";
             CREDENTIAL_NOT_YET_VALID
                 .error(format!("the token is not valid before {start}"))
-                .fix(if skew && start <= here { set_clock } else { wait })
+                .fix(if skew && start <= here {
+                    set_clock
+                } else {
+                    wait
+                })
         }
         // Some servers call every refused token expired, so a claim that says otherwise outweighs them.
-        (None, _) if says_expired => {
-            CREDENTIAL_EXPIRED.error("the server says that the credential has expired").fix(renew)
-        }
+        (None, _) if says_expired => CREDENTIAL_EXPIRED
+            .error("the server says that the credential has expired")
+            .fix(renew),
         _ => return None,
     };
     Some(finding.evidence_lines(clocks))
@@ -134,28 +162,43 @@ fn wrong_audience(claims: &Claims, refusal: &Refusal, view: &View) -> Option<Fin
     let published = view.oauth.chain.as_ref().and_then(|chain| chain.resource());
     let expected = published.map_or_else(|| canonical(url), str::to_owned);
     let audiences = &claims.audiences;
-    let is_slash_apart = |audience: &String| audience.trim_end_matches('/') == expected.trim_end_matches('/');
+    let is_slash_apart =
+        |audience: &String| audience.trim_end_matches('/') == expected.trim_end_matches('/');
     let is_named = audiences.contains(&expected);
-    let is_near = audiences.iter().any(|audience| covers(audience, url) && !is_slash_apart(audience));
+    let is_near = audiences
+        .iter()
+        .any(|audience| covers(audience, url) && !is_slash_apart(audience));
     // A server with keys of its own may use any word as its audience, so a word proves nothing without metadata.
-    let is_comparable = !audiences.is_empty() && published.is_some() || audiences.iter().any(|a| a.starts_with("http"));
-    let has_other_reason =
-        refusal.status == Some(403) || refusal.is_in_band() || refusal.says(&["signature", "revoked"]);
-    if !(refusal.says(&["audience", "aud"]) || is_comparable && !is_named && !is_near && !has_other_reason) {
+    let is_comparable = !audiences.is_empty() && published.is_some()
+        || audiences.iter().any(|a| a.starts_with("http"));
+    let has_other_reason = refusal.status == Some(403)
+        || refusal.is_in_band()
+        || refusal.says(&["signature", "revoked"]);
+    if !(refusal.says(&["audience", "aud"])
+        || is_comparable && !is_named && !is_near && !has_other_reason)
+    {
         return None;
     }
     let names = wording::list(audiences.iter().map(|audience| format!("`{audience}`")));
     let message = match audiences.iter().any(is_slash_apart) {
-        _ if audiences.is_empty() || is_named => "the server says that the token was issued for another service".into(),
-        true => format!("the token was issued for {names}, which differs from `{expected}` by a trailing slash"),
+        _ if audiences.is_empty() || is_named => {
+            "the server says that the token was issued for another service".into()
+        }
+        true => format!(
+            "the token was issued for {names}, which differs from `{expected}` by a trailing slash"
+        ),
         false => format!("the token was issued for {names}, not for this server"),
     };
     let fix = if is_named {
         format!("Make the server accept `{expected}` as the audience of its tokens")
     } else if view.oauth.grant().is_some() {
-        format!("Set the audience to `{expected}` at the authorization server: it ignored the `resource` parameter")
+        format!(
+            "Set the audience to `{expected}` at the authorization server: it ignored the `resource` parameter"
+        )
     } else {
-        format!("Get a token for this server, with `resource={expected}`, or set that audience at the provider")
+        format!(
+            "Get a token for this server, with `resource={expected}`, or set that audience at the provider"
+        )
     };
     Some(WRONG_AUDIENCE.error(message).fix(fix))
 }

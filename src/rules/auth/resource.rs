@@ -36,14 +36,20 @@ rules! {
 }
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
-    let (Some(chain), Some(remote)) = (chain_in_use(view), view.target.remote()) else { return };
+    let (Some(chain), Some(remote)) = (chain_in_use(view), view.target.remote()) else {
+        return;
+    };
     for link in broken_links(chain, view) {
         match link {
             BrokenLink::OtherResource(metadata, resource) => {
                 found.push(mismatch(resource, &remote.url).evidence(metadata.quote("resource")));
             }
             BrokenLink::MissingField(metadata, field @ "resource") => {
-                found.push(lacks(metadata, field, &format!("\"{}\"", canonical(&remote.url))));
+                found.push(lacks(
+                    metadata,
+                    field,
+                    &format!("\"{}\"", canonical(&remote.url)),
+                ));
             }
             BrokenLink::MissingField(metadata, field @ "authorization_servers") => {
                 found.push(lacks(metadata, field, "a list that holds the issuer's URL"));
@@ -54,7 +60,10 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
     if let Some((metadata, resource)) = chain.resource_metadata().zip(chain.resource())
         && covers(resource, &remote.url)
     {
-        found.extend(inexact(resource, &remote.url).map(|finding| finding.evidence(metadata.quote("resource"))));
+        found.extend(
+            inexact(resource, &remote.url)
+                .map(|finding| finding.evidence(metadata.quote("resource"))),
+        );
     }
 }
 
@@ -70,21 +79,31 @@ fn mismatch(resource: &str, url: &Url) -> Finding {
     let set = format!("Set `resource` to `{expected}`");
     let parsed = Url::parse(resource).ok();
 
-    let proxy = format!("{set}. Behind a proxy, configure the public URL, or trust its `X-Forwarded-*` headers");
+    let proxy = format!(
+        "{set}. Behind a proxy, configure the public URL, or trust its `X-Forwarded-*` headers"
+    );
     let either = format!("{set}, or give the client the URL `{resource}`");
     let (difference, fix) = match &parsed {
         Some(other) if !other.has_host() => ("it is not a URL", set),
-        Some(other) if other.host() != url.host() => {
-            ("the host differs", if is_same_machine(other, url) { either } else { proxy })
-        }
+        Some(other) if other.host() != url.host() => (
+            "the host differs",
+            if is_same_machine(other, url) {
+                either
+            } else {
+                proxy
+            },
+        ),
         Some(other) if other.scheme() != url.scheme() => ("the scheme differs", proxy),
         Some(other) if other.origin() != url.origin() => ("the port differs", proxy),
         Some(other) if other.fragment().is_some() => ("it has a fragment", set),
-        Some(_) if resource.trim_end_matches('/') == expected => ("a trailing slash differs", either),
+        Some(_) if resource.trim_end_matches('/') == expected => {
+            ("a trailing slash differs", either)
+        }
         Some(_) => ("the path differs", either),
         None => ("it is not a URL", set),
     };
-    let message = format!("the OAuth metadata describes `{resource}`, not `{expected}`: {difference}");
+    let message =
+        format!("the OAuth metadata describes `{resource}`, not `{expected}`: {difference}");
     RESOURCE_MISMATCH.error(message).fix(fix)
 }
 
@@ -95,7 +114,8 @@ fn inexact(resource: &str, url: &Url) -> Option<Finding> {
     let parsed = Url::parse(resource).ok()?;
     let path = parsed.path();
     if path == "/" && resource.ends_with('/') {
-        let message = format!("the resource `{resource}` ends in a slash, which some providers refuse");
+        let message =
+            format!("the resource `{resource}` ends in a slash, which some providers refuse");
         return Some(RESOURCE_SLASH.warning(message).fix(set));
     }
     (path.trim_end_matches('/') != url.path().trim_end_matches('/')).then(|| {
@@ -106,5 +126,7 @@ fn inexact(resource: &str, url: &Url) -> Option<Finding> {
 }
 
 fn is_same_machine(one: &Url, other: &Url) -> bool {
-    crate::target::is_loopback(one) && crate::target::is_loopback(other) && one.port() == other.port()
+    crate::target::is_loopback(one)
+        && crate::target::is_loopback(other)
+        && one.port() == other.port()
 }

@@ -47,12 +47,21 @@ rules! {
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
     // Where an error is expected, the arguments may be wrong on purpose.
-    let operations = view.options.operations.iter().filter(|it| !matches!(it.expect, Expectation::Error(_)));
+    let operations = view
+        .options
+        .operations
+        .iter()
+        .filter(|it| !matches!(it.expect, Expectation::Error(_)));
     let mut findings: Vec<Finding> = Vec::new();
     for call in operations.filter_map(Operation::tool_call) {
-        let Some(tool) = listed_tool(view, call) else { continue };
+        let Some(tool) = listed_tool(view, call) else {
+            continue;
+        };
         for finding in faults(call, tool) {
-            if !findings.iter().any(|known| known.rule == finding.rule && known.severity == finding.severity) {
+            if !findings
+                .iter()
+                .any(|known| known.rule == finding.rule && known.severity == finding.severity)
+            {
                 findings.push(finding);
             }
         }
@@ -63,7 +72,10 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
 fn faults(call: &ToolCall, tool: &Tool) -> Vec<Finding> {
     let schema = &tool.json()["inputSchema"];
     let Some(arguments) = call.arguments_for(tool) else {
-        let finding = ECHO_NOT_POSSIBLE.error(format!("`{}` has no single string parameter to echo", call.tool));
+        let finding = ECHO_NOT_POSSIBLE.error(format!(
+            "`{}` has no single string parameter to echo",
+            call.tool
+        ));
         let fix = "Use `--call` with `--arg NAME=VALUE --expect-text TEXT` instead";
         return vec![finding.evidence(signature(schema)).fix(fix)];
     };
@@ -75,31 +87,65 @@ fn faults(call: &ToolCall, tool: &Tool) -> Vec<Finding> {
     if naming.as_ref().is_some_and(Finding::is_cause) {
         return Vec::from_iter(naming);
     }
-    naming.into_iter().chain(unfit(call, schema, &errors)).collect()
+    naming
+        .into_iter()
+        .chain(unfit(call, schema, &errors))
+        .collect()
 }
 
-fn misnamed(call: &ToolCall, schema: &Value, arguments: &Value, errors: &[ValidationError]) -> Option<Finding> {
-    let known: Vec<&str> = schema::parameters(schema).into_iter().map(|(name, _)| name).collect();
-    let has = |path: &str, problem| errors.iter().any(|error| error.path == path && error.problem == problem);
-    let unknown = arguments.as_object()?.keys().filter(|name| !known.contains(&name.as_str()));
+fn misnamed(
+    call: &ToolCall,
+    schema: &Value,
+    arguments: &Value,
+    errors: &[ValidationError],
+) -> Option<Finding> {
+    let known: Vec<&str> = schema::parameters(schema)
+        .into_iter()
+        .map(|(name, _)| name)
+        .collect();
+    let has = |path: &str, problem| {
+        errors
+            .iter()
+            .any(|error| error.path == path && error.problem == problem)
+    };
+    let unknown = arguments
+        .as_object()?
+        .keys()
+        .filter(|name| !known.contains(&name.as_str()));
     let takes_any = schema.get("patternProperties").is_some()
-        || schema.get("additionalProperties").map_or(known.is_empty(), |others| others != false);
+        || schema
+            .get("additionalProperties")
+            .map_or(known.is_empty(), |others| others != false);
     let findings = unknown.filter_map(|name| {
-        let meant = closest(name, known.iter().copied().filter(|known| arguments.get(known).is_none()));
+        let meant = closest(
+            name,
+            known
+                .iter()
+                .copied()
+                .filter(|known| arguments.get(known).is_none()),
+        );
         let is_case = meant.is_some_and(|meant| meant.to_lowercase() == name.to_lowercase());
-        let is_error = is_case || has(name, Problem::Unexpected) || meant.is_some_and(|it| has(it, Problem::Missing));
+        let is_error = is_case
+            || has(name, Problem::Unexpected)
+            || meant.is_some_and(|it| has(it, Problem::Missing));
         let message = format!(
             "`{}` has no parameter `{name}`{}",
             call.tool,
-            if is_case { ": names are case-sensitive" } else { "" }
+            if is_case {
+                ": names are case-sensitive"
+            } else {
+                ""
+            }
         );
         let finding = match is_error {
             true => ARGUMENT_NAME.error(message),
             false if takes_any => return None,
             false => ARGUMENT_NAME.warning(message),
         };
-        let fix =
-            meant.map_or_else(|| format!("Leave `{name}` out"), |meant| format!("Write `{meant}` instead of `{name}`"));
+        let fix = meant.map_or_else(
+            || format!("Leave `{name}` out"),
+            |meant| format!("Write `{meant}` instead of `{name}`"),
+        );
         Some(finding.evidence(signature(schema)).fix(fix))
     });
     findings.min_by_key(|finding| finding.severity)
@@ -109,45 +155,76 @@ fn unfit(call: &ToolCall, schema: &Value, errors: &[ValidationError]) -> Option<
     let (ValidationError { path, problem }, tool) = (errors.first()?, &call.tool);
     let finding = match problem {
         Problem::Missing => {
-            let missing = || errors.iter().filter(|it| it.problem == Problem::Missing).map(|it| it.path.as_str());
+            let missing = || {
+                errors
+                    .iter()
+                    .filter(|it| it.problem == Problem::Missing)
+                    .map(|it| it.path.as_str())
+            };
             let fix = match missing().any(|path| path.contains(['.', '['])) {
                 true => "Add it to that argument's JSON".to_owned(),
                 false => format!(
                     "Add `{}`",
-                    missing().map(|name| format!("--arg {name}=VALUE")).collect::<Vec<_>>().join(" ")
+                    missing()
+                        .map(|name| format!("--arg {name}=VALUE"))
+                        .collect::<Vec<_>>()
+                        .join(" ")
                 ),
             };
             let names = list(missing().map(|name| format!("`{name}`")));
-            ARGUMENT_MISSING.error(format!("`{tool}` needs {names}, which the call does not give")).fix(fix)
+            ARGUMENT_MISSING
+                .error(format!(
+                    "`{tool}` needs {names}, which the call does not give"
+                ))
+                .fix(fix)
         }
         Problem::Type { expected, found } => {
             let fix = match (expected.first().map(String::as_str), *found) {
                 (_, "null") => format!("Leave `{path}` out instead of giving `null`"),
-                (Some("string"), "a number" | "a boolean") => format!("Put the value of `{path}` in quotes"),
-                (Some("array"), _) => format!("Give `{path}` as a JSON array, such as `[\"a\", \"b\"]`"),
+                (Some("string"), "a number" | "a boolean") => {
+                    format!("Put the value of `{path}` in quotes")
+                }
+                (Some("array"), _) => {
+                    format!("Give `{path}` as a JSON array, such as `[\"a\", \"b\"]`")
+                }
                 (Some("boolean"), _) => format!("Give `{path}` as `true` or `false`"),
                 _ => format!("Give `{path}` as a JSON {}", expected.join(" or ")),
             };
             ARGUMENT_TYPE
-                .error(format!("`{tool}` takes `{path}` as {}, not as {found}", expected.join(" or ")))
+                .error(format!(
+                    "`{tool}` takes `{path}` as {}, not as {found}",
+                    expected.join(" or ")
+                ))
                 .fix(fix)
         }
-        Problem::Unexpected => {
-            ARGUMENT_NAME.error(format!("`{tool}` does not take `{path}`")).fix(format!("Leave `{path}` out"))
-        }
+        Problem::Unexpected => ARGUMENT_NAME
+            .error(format!("`{tool}` does not take `{path}`"))
+            .fix(format!("Leave `{path}` out")),
         Problem::Constraint(_) => ARGUMENT_INVALID
-            .error(format!("the schema of `{tool}` does not allow these arguments"))
+            .error(format!(
+                "the schema of `{tool}` does not allow these arguments"
+            ))
             .fix("Give a value that the schema allows"),
     };
-    Some(finding.evidence_lines(examples(errors.iter().map(ValidationError::to_string))).evidence(signature(schema)))
+    Some(
+        finding
+            .evidence_lines(examples(errors.iter().map(ValidationError::to_string)))
+            .evidence(signature(schema)),
+    )
 }
 
 /// The tool's parameters, as a line of evidence.
 fn signature(schema: &Value) -> String {
     let describe = |(name, part): (&str, &Value)| {
-        let required = schema::strings(&schema["required"]).find(|it| *it == name).map(|_| "required");
+        let required = schema::strings(&schema["required"])
+            .find(|it| *it == name)
+            .map(|_| "required");
         let traits: Vec<&str> = schema::strings(&part["type"]).chain(required).collect();
-        if traits.is_empty() { format!("`{name}`") } else { format!("`{name}` ({})", traits.join(", ")) }
+        if traits.is_empty() {
+            format!("`{name}`")
+        } else {
+            format!("`{name}` ({})", traits.join(", "))
+        }
     };
     let parameters = schema::parameters(schema);
     let shown: Vec<String> = parameters.iter().copied().take(12).map(describe).collect();

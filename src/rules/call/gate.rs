@@ -18,8 +18,14 @@ rules! {
 }
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
-    let Some(withheld) = operations::withheld(view) else { return };
-    if withheld.operation.tool_call().is_some_and(|call| listed_tool(view, call).is_none()) {
+    let Some(withheld) = operations::withheld(view) else {
+        return;
+    };
+    if withheld
+        .operation
+        .tool_call()
+        .is_some_and(|call| listed_tool(view, call).is_none())
+    {
         return;
     }
     let finding = UNSAFE_TOOL
@@ -39,9 +45,13 @@ pub(crate) fn describe_suspicion(suspicion: &Suspicion) -> String {
         Suspicion::NameMayWrite(word) => {
             format!("its name has the word `{word}`, and it does not declare `readOnlyHint`")
         }
-        Suspicion::DescriptionStartsWith(verb) => format!("its description starts with the verb `{verb}`"),
+        Suspicion::DescriptionStartsWith(verb) => {
+            format!("its description starts with the verb `{verb}`")
+        }
         Suspicion::TextHasVerb { member, verb } => format!("its {member} has the verb `{verb}`"),
-        Suspicion::Parameter { name, verb } => format!("its parameter `{name}` can tell it to `{verb}`"),
+        Suspicion::Parameter { name, verb } => {
+            format!("its parameter `{name}` can tell it to `{verb}`")
+        }
         Suspicion::Argument { name, verb } => format!("the argument `{name}` tells it to `{verb}`"),
         Suspicion::Statement { name, keyword } => {
             format!("the argument `{name}` has a statement that writes: `{keyword}`")

@@ -27,7 +27,10 @@ pub(crate) static GROUPS: &[RuleGroup] = groups![gate, arguments, failure, resul
 
 /// The final result of the last call, if it came to one.
 pub(crate) fn outcome<'a>(view: &View<'a>) -> Option<&'a Value> {
-    view.calls().next_back()?.result().filter(|result| is_final(result))
+    view.calls()
+        .next_back()?
+        .result()
+        .filter(|result| is_final(result))
 }
 
 /// The tool of a call that the user named, once the whole list is there.
@@ -42,7 +45,10 @@ fn listed_tool<'a>(view: &View<'a>, call: &ToolCall) -> Option<&'a Tool> {
 fn judged<'a, 'v>(view: &'v View<'a>) -> impl Iterator<Item = &'v Exchange<'a>> {
     view.calls().rev().filter(|call| match call.operation() {
         Some(operation) => {
-            operation.tool_call().is_some() && rounds(view, call).last().is_some_and(|last| ptr::eq(last, *call))
+            operation.tool_call().is_some()
+                && rounds(view, call)
+                    .last()
+                    .is_some_and(|last| ptr::eq(last, *call))
         }
         None => true,
     })
@@ -50,7 +56,9 @@ fn judged<'a, 'v>(view: &'v View<'a>) -> impl Iterator<Item = &'v Exchange<'a>> 
 
 /// The rounds of one of our own calls. Those of a client's cannot be told.
 fn rounds<'a, 'v>(view: &'v View<'a>, call: &Exchange) -> &'v [Exchange<'a>] {
-    let conversation = view.ordinary().find(|conversation| ptr::eq(conversation.run, call.run));
+    let conversation = view
+        .ordinary()
+        .find(|conversation| ptr::eq(conversation.run, call.run));
     match (conversation, call.performed()) {
         (Some(conversation), Some(performed)) => conversation.exchanges_of(performed),
         _ => &[],
@@ -62,9 +70,16 @@ fn expectation<'a>(call: &Exchange<'a>) -> &'a Expectation {
     if let Some(operation) = call.operation() {
         return &operation.expect;
     }
-    let arguments = call.request.params()["arguments"].as_object().into_iter().flatten();
+    let arguments = call.request.params()["arguments"]
+        .as_object()
+        .into_iter()
+        .flatten();
     let mut strings = arguments.filter_map(|(_, argument)| argument.as_str());
-    if strings.any(|text| text.contains(ECHO_MARKER)) { &Expectation::Echo } else { &Expectation::Success }
+    if strings.any(|text| text.contains(ECHO_MARKER)) {
+        &Expectation::Echo
+    } else {
+        &Expectation::Success
+    }
 }
 
 /// With several `--protocol`s, says in which one the call had this finding.
@@ -80,7 +95,10 @@ fn revision_of(view: &View, call: &Exchange) -> Option<Revision> {
     if is_recorded(view) || view.options.protocols.len() < 2 {
         return None;
     }
-    view.handshakes.iter().filter(|handshake| ptr::eq(handshake.exchange.run, call.run)).find_map(Handshake::agreed)
+    view.handshakes
+        .iter()
+        .filter(|handshake| ptr::eq(handshake.exchange.run, call.run))
+        .find_map(Handshake::agreed)
 }
 
 /// Whether the calls are a client's, with their payloads reduced to shapes.

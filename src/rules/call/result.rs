@@ -81,31 +81,48 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
         let (tool, checked) = (tool_name(call), checked(view, call, result));
         let error = unfit(tool, &checked).or_else(|| unexpected(call, result));
         let half = half_empty(tool, result, &checked).filter(|_| error.is_none());
-        let findings = [error, half, too_large(view, tool, &checked), unflagged(tool, &checked), slow(view, call)];
-        let new = findings.into_iter().flatten().filter(|finding| codes.insert(finding.rule.code));
+        let findings = [
+            error,
+            half,
+            too_large(view, tool, &checked),
+            unflagged(tool, &checked),
+            slow(view, call),
+        ];
+        let new = findings
+            .into_iter()
+            .flatten()
+            .filter(|finding| codes.insert(finding.rule.code));
         found.extend(new.map(|finding| with_revision(view, call, finding)));
     }
 }
 
 /// How the call's result was verified, as a line of evidence. `None` if nothing verified it.
 pub(crate) fn verification(view: &View) -> Option<String> {
-    let verified = successes(view).filter_map(|(call, result)| Some((call, how_verified(view, call, result)?)));
-    let (call, mut how) = verified.min_by_key(|(call, _)| *expectation(call) != Expectation::Echo)?;
+    let verified = successes(view)
+        .filter_map(|(call, result)| Some((call, how_verified(view, call, result)?)));
+    let (call, mut how) =
+        verified.min_by_key(|(call, _)| *expectation(call) != Expectation::Echo)?;
     if is_recorded(view)
         && let Some(id) = call.request.id()
     {
         how += &format!(" (`{}`, id {id})", tool_name(call));
     }
-    let called: BTreeSet<Revision> = judged(view).filter_map(|call| revision_of(view, call)).collect();
+    let called: BTreeSet<Revision> = judged(view)
+        .filter_map(|call| revision_of(view, call))
+        .collect();
     if called.is_empty() {
         return Some(how);
     }
-    Some(format!("{how} (called in {})", list(called.into_iter().map(Revision::as_str))))
+    Some(format!(
+        "{how} (called in {})",
+        list(called.into_iter().map(Revision::as_str))
+    ))
 }
 
 fn how_verified(view: &View, call: &Exchange, result: &Value) -> Option<String> {
     let misfits = checked(view, call, result).misfits;
-    if !call.meets(expectation(call)) || misfits.as_ref().is_some_and(|misfits| !misfits.is_empty()) {
+    if !call.meets(expectation(call)) || misfits.as_ref().is_some_and(|misfits| !misfits.is_empty())
+    {
         return None;
     }
     match expectation(call) {
@@ -128,11 +145,19 @@ fn successes<'a, 'v>(view: &'v View<'a>) -> impl Iterator<Item = (&'v Exchange<'
 }
 
 fn unfit(tool: &str, checked: &Checked) -> Option<Finding> {
-    let misfits = checked.misfits.as_ref().filter(|misfits| !misfits.is_empty())?;
-    let message =
-        format!("the result of `{tool}` does not fit its `outputSchema`, so clients report the call as failed");
-    let finding = OUTPUT_SCHEMA_MISMATCH.error(message).evidence_lines(examples(misfits.iter().cloned()));
-    Some(finding.fix("Return `structuredContent` that fits the schema, or correct or remove `outputSchema`"))
+    let misfits = checked
+        .misfits
+        .as_ref()
+        .filter(|misfits| !misfits.is_empty())?;
+    let message = format!(
+        "the result of `{tool}` does not fit its `outputSchema`, so clients report the call as failed"
+    );
+    let finding = OUTPUT_SCHEMA_MISMATCH
+        .error(message)
+        .evidence_lines(examples(misfits.iter().cloned()));
+    Some(finding.fix(
+        "Return `structuredContent` that fits the schema, or correct or remove `outputSchema`",
+    ))
 }
 
 /// How a successful result misses the expectation of its call, if it does.
@@ -150,28 +175,47 @@ fn unexpected(call: &Exchange, result: &Value) -> Option<Finding> {
 
 fn unechoed(call: &Exchange, result: &Value) -> Finding {
     // Only the word that resembles the marker is shown: the rest may be anything.
-    let words = || texts(result).flat_map(|text| text.split(|c: char| c.is_whitespace() || "\"':,".contains(c)));
+    let words = || {
+        texts(result)
+            .flat_map(|text| text.split(|c: char| c.is_whitespace() || "\"':,".contains(c)))
+    };
     let is_blank = |word: &&str| ["undefined", "null", "None", "<nil>"].contains(word);
     let (seen, fix) = if let Some(word) = closest(ECHO_MARKER, words()) {
-        (format!("`{word}` came back"), "Return the argument exactly as it came, with nothing converted or escaped")
+        (
+            format!("`{word}` came back"),
+            "Return the argument exactly as it came, with nothing converted or escaped",
+        )
     } else if result::contains(result, ECHO_MARKER) {
-        ("it came back in `structuredContent` only".to_owned(), "Return the text in a `content` block as well")
+        (
+            "it came back in `structuredContent` only".to_owned(),
+            "Return the text in a `content` block as well",
+        )
     } else if let Some(word) = words().find(is_blank) {
-        (format!("`{word}` came back"), "Make the handler read the argument under the name that `inputSchema` gives it")
+        (
+            format!("`{word}` came back"),
+            "Make the handler read the argument under the name that `inputSchema` gives it",
+        )
     } else {
         (
             format!("the result has {}", shape(result)),
             "If this tool is no echo, use `--call` with `--expect-text` instead",
         )
     };
-    let finding = ECHO_MISMATCH.error(format!("`{}` did not return the echo marker unchanged", tool_name(call)));
-    finding.evidence(format!("`{ECHO_MARKER}` was sent, and {seen}")).fix(fix)
+    let finding = ECHO_MISMATCH.error(format!(
+        "`{}` did not return the echo marker unchanged",
+        tool_name(call)
+    ));
+    finding
+        .evidence(format!("`{ECHO_MARKER}` was sent, and {seen}"))
+        .fix(fix)
 }
 
 fn lacks_text(result: &Value, wanted: &str) -> Finding {
     let is_case = texts(result).any(|text| text.to_lowercase().contains(&wanted.to_lowercase()));
     let finding = RESULT_MISMATCH
-        .error(format!("the call succeeded, but its result does not contain `{wanted}`"))
+        .error(format!(
+            "the call succeeded, but its result does not contain `{wanted}`"
+        ))
         .evidence(format!("the result has {}", shape(result)))
         .evidence_lines(is_case.then(|| "it has that text in another letter case".to_owned()));
     finding.fix("See the result with `mcptriage inspect`, then correct the tool, its arguments or `--expect-text`")
@@ -179,7 +223,10 @@ fn lacks_text(result: &Value, wanted: &str) -> Finding {
 
 fn not_an_error(call: &Exchange, result: &Value) -> Finding {
     RESULT_MISMATCH
-        .error(format!("`{}` succeeded, but an error was expected", tool_name(call)))
+        .error(format!(
+            "`{}` succeeded, but an error was expected",
+            tool_name(call)
+        ))
         .evidence(format!("the result has {}", shape(result)))
         .fix("Make the tool refuse these arguments, or correct what is expected of it")
 }
@@ -192,22 +239,40 @@ fn half_empty(tool: &str, result: &Value, checked: &Checked) -> Option<Finding> 
             readers.push("older clients");
             ("content", "Add a text block that holds the same JSON")
         }
-        Half::StructuredContent => {
-            ("structuredContent", "Put the whole answer in `structuredContent`, or leave that out")
-        }
+        Half::StructuredContent => (
+            "structuredContent",
+            "Put the whole answer in `structuredContent`, or leave that out",
+        ),
     };
     let readers = list(readers);
-    let message = format!("the answer of `{tool}` is missing from `{half}`, which is what {readers} show the model");
-    Some(RESULT_HALF_EMPTY.warning(message).evidence(format!("the result has {}", shape(result))).fix(fix))
+    let message = format!(
+        "the answer of `{tool}` is missing from `{half}`, which is what {readers} show the model"
+    );
+    Some(
+        RESULT_HALF_EMPTY
+            .warning(message)
+            .evidence(format!("the result has {}", shape(result)))
+            .fix(fix),
+    )
 }
 
 fn too_large(view: &View, tool: &str, checked: &Checked) -> Option<Finding> {
     let limits = concerned(view).filter_map(|consumer| Some((consumer, consumer.result_chars?)));
-    let passed: Vec<_> = limits.filter(|(_, (limit, _))| checked.text_chars > *limit).collect();
-    let victims = (!passed.is_empty()).then(|| list(passed.iter().map(|(consumer, _)| consumer.name)))?;
+    let passed: Vec<_> = limits
+        .filter(|(_, (limit, _))| checked.text_chars > *limit)
+        .collect();
+    let victims =
+        (!passed.is_empty()).then(|| list(passed.iter().map(|(consumer, _)| consumer.name)))?;
     let finding = RESULT_TOO_LARGE
-        .warning(format!("`{tool}` returned {} characters, too many for {victims}", checked.text_chars))
-        .evidence_lines(passed.into_iter().map(|(consumer, limit)| describe_limit(consumer, limit, "character")));
+        .warning(format!(
+            "`{tool}` returned {} characters, too many for {victims}",
+            checked.text_chars
+        ))
+        .evidence_lines(
+            passed
+                .into_iter()
+                .map(|(consumer, limit)| describe_limit(consumer, limit, "character")),
+        );
     Some(finding.fix("Give the tool a limit, a filter or pages, so that each result is smaller"))
 }
 
@@ -223,14 +288,24 @@ fn unflagged(tool: &str, checked: &Checked) -> Option<Finding> {
 fn slow(view: &View, call: &Exchange) -> Option<Finding> {
     // A recorded client that got its answer waited long enough.
     let taken = call.latency().filter(|_| !is_recorded(view))?;
-    let waits =
-        concerned(view).filter_map(|it| Some((it.name, it.call_seconds.filter(|limit| taken.as_secs() >= *limit)?)));
-    let waits: Vec<String> = waits.map(|(name, limit)| format!("{name} ({limit} s)")).collect();
-    let finding =
-        SLOW_CALL.warning(format!("`{}` took {}, longer than clients wait", tool_name(call), duration(taken)));
+    let waits = concerned(view).filter_map(|it| {
+        Some((
+            it.name,
+            it.call_seconds.filter(|limit| taken.as_secs() >= *limit)?,
+        ))
+    });
+    let waits: Vec<String> = waits
+        .map(|(name, limit)| format!("{name} ({limit} s)"))
+        .collect();
+    let finding = SLOW_CALL.warning(format!(
+        "`{}` took {}, longer than clients wait",
+        tool_name(call),
+        duration(taken)
+    ));
     let finding = finding.evidence(format!("default limits that it passes: {}", list(&waits)));
-    (!waits.is_empty())
-        .then(|| finding.fix("Raise the client's timeout, or return a job id at once for the model to poll"))
+    (!waits.is_empty()).then(|| {
+        finding.fix("Raise the client's timeout, or return a job id at once for the model to poll")
+    })
 }
 
 /// The user's own client, or else all of them.

@@ -38,19 +38,41 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
 }
 
 fn mixed(conversation: &Conversation) -> Option<Finding> {
-    let initialize =
-        conversation.of(mcp::INITIALIZE).next().filter(|_| conversation.run.transport == Transport::Stdio)?;
+    let initialize = conversation
+        .of(mcp::INITIALIZE)
+        .next()
+        .filter(|_| conversation.run.transport == Transport::Stdio)?;
     let is_modern_answer = |exchange: &&Exchange| match exchange.method() {
         mcp::DISCOVER => matches!(Answer::read(Era::Modern, exchange.reply), Answer::Agreed(_)),
-        _ => exchange.request.era() == Era::Modern && exchange.result().is_some_and(|it| it["resultType"].is_string()),
+        _ => {
+            exchange.request.era() == Era::Modern
+                && exchange
+                    .result()
+                    .is_some_and(|it| it["resultType"].is_string())
+        }
     };
-    let mut earlier = conversation.exchanges.iter().take_while(|exchange| exchange.method() != mcp::INITIALIZE);
+    let mut earlier = conversation
+        .exchanges
+        .iter()
+        .take_while(|exchange| exchange.method() != mcp::INITIALIZE);
     let modern = earlier.find(is_modern_answer)?;
-    let mut later = conversation.exchanges.iter().skip_while(|exchange| exchange.method() != mcp::INITIALIZE);
-    let is_about_era = |exchange: &Exchange| refusal_says(exchange, &["_meta", Revision::MODERN.as_str()]);
-    let refused = later.find(|it| is_refused(it) && (it.method() == mcp::INITIALIZE || is_about_era(it)));
-    let has_recovered = conversation.listings().last().is_some_and(|listing| listing.is_complete());
-    let severity = if refused.is_some() && !has_recovered { Severity::Error } else { Severity::Warning };
+    let mut later = conversation
+        .exchanges
+        .iter()
+        .skip_while(|exchange| exchange.method() != mcp::INITIALIZE);
+    let is_about_era =
+        |exchange: &Exchange| refusal_says(exchange, &["_meta", Revision::MODERN.as_str()]);
+    let refused =
+        later.find(|it| is_refused(it) && (it.method() == mcp::INITIALIZE || is_about_era(it)));
+    let has_recovered = conversation
+        .listings()
+        .last()
+        .is_some_and(|listing| listing.is_complete());
+    let severity = if refused.is_some() && !has_recovered {
+        Severity::Error
+    } else {
+        Severity::Warning
+    };
 
     let settings = one_era_settings();
     let (asked, answered) = (modern.sent_at, modern.replied_at?);
@@ -76,17 +98,26 @@ fn mixed(conversation: &Conversation) -> Option<Finding> {
 
 /// How each client that can be is kept to one era.
 fn one_era_settings() -> String {
-    let settings =
-        PROFILES.iter().filter_map(|client| Some(format!("{}: {}", client.name, client.behavior.one_era_setting?)));
+    let settings = PROFILES.iter().filter_map(|client| {
+        Some(format!(
+            "{}: {}",
+            client.name, client.behavior.one_era_setting?
+        ))
+    });
     settings.collect::<Vec<_>>().join("; ")
 }
 
 /// The client tried one era only, and the server's refusal shows that it speaks the other.
 fn wrong_era(view: &View) -> Option<Finding> {
-    let first =
-        view.exchanges().find(|exchange| exchange.request.is_request()).filter(|_| view.revision().is_none())?;
+    let first = view
+        .exchanges()
+        .find(|exchange| exchange.request.is_request())
+        .filter(|_| view.revision().is_none())?;
     let era = first.request.era();
-    if view.exchanges().any(|exchange| exchange.request.is_request() && exchange.request.era() != era) {
+    if view
+        .exchanges()
+        .any(|exchange| exchange.request.is_request() && exchange.request.era() != era)
+    {
         return None;
     }
     let finding = match (era, view.handshakes.first()) {
@@ -100,24 +131,37 @@ fn wrong_era(view: &View) -> Option<Finding> {
             ),
         _ => return None,
     };
-    Some(finding.evidence(first.describe()).ranked_as(&CLIENT_MIXES_ERAS))
+    Some(
+        finding
+            .evidence(first.describe())
+            .ranked_as(&CLIENT_MIXES_ERAS),
+    )
 }
 
 fn names_era(handshake: &Handshake, era: Era) -> bool {
     match &handshake.answer {
-        Answer::Offered(versions) => versions.iter().any(|it| it.parse().is_ok_and(|it: Revision| it.era() == era)),
-        _ => era == Era::Modern && refusal_says(&handshake.exchange, &[Revision::MODERN.as_str(), "_meta"]),
+        Answer::Offered(versions) => versions
+            .iter()
+            .any(|it| it.parse().is_ok_and(|it: Revision| it.era() == era)),
+        _ => {
+            era == Era::Modern
+                && refusal_says(&handshake.exchange, &[Revision::MODERN.as_str(), "_meta"])
+        }
     }
 }
 
 fn wants_handshake(first: &Exchange, handshake: Option<&Handshake>) -> bool {
     // On stdio, a client that is still there may yet fall back.
-    let is_final =
-        first.run.transport != Transport::Stdio || first.run.iter().any(|event| matches!(event, Event::Finished));
+    let is_final = first.run.transport != Transport::Stdio
+        || first
+            .run
+            .iter()
+            .any(|event| matches!(event, Event::Finished));
     let is_legacy_refusal = handshake.is_some_and(|handshake| {
         let is_plain = handshake.answer == Answer::Refused
             && (is_era_refusal(handshake)
-                || handshake.exchange.reply.and_then(|it| it.error_code()) == Some(mcp::INVALID_PARAMS));
+                || handshake.exchange.reply.and_then(|it| it.error_code())
+                    == Some(mcp::INVALID_PARAMS));
         is_plain || names_era(handshake, Era::Legacy)
     });
     // Only a modern server has these codes, or minds a request that lacks part of its `_meta`.
@@ -126,6 +170,7 @@ fn wants_handshake(first: &Exchange, handshake: Option<&Handshake>) -> bool {
         || code == Some(mcp::UNSUPPORTED_VERSION)
             && !handshake.is_some_and(|handshake| names_era(handshake, Era::Legacy))
         || super::behavior::lacking_meta(first).is_some();
-    let asks_for_session = is_refused(first) && refusal_says(first, &["session", "initializ", "protocol version"]);
+    let asks_for_session =
+        is_refused(first) && refusal_says(first, &["session", "initializ", "protocol version"]);
     is_final && !is_modern && (is_legacy_refusal || asks_for_session)
 }

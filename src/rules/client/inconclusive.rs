@@ -30,61 +30,115 @@ rules! {
 }
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
-    let Some(run) = of_client(view).next_back().map(|conversation| conversation.run) else { return };
+    let Some(run) = of_client(view)
+        .next_back()
+        .map(|conversation| conversation.run)
+    else {
+        return;
+    };
     let unconnected = || {
-        (!is_connected(view)).then(|| only_a_get(run).or_else(|| only_noise(run)).unwrap_or_else(|| nothing(view, run)))
+        (!is_connected(view)).then(|| {
+            only_a_get(run)
+                .or_else(|| only_noise(run))
+                .unwrap_or_else(|| nothing(view, run))
+        })
     };
     found.extend(exited(view, run).or_else(unconnected));
 }
 
 fn exited(view: &View, run: &Run) -> Option<Finding> {
     let exit = run.death()?;
-    let said = notes(view).rev().find_map(|note| if let Note::Complaint(line) = note { Some(line) } else { None });
-    let last = view.exchanges().next_back().map(|exchange| format!("last, {}", exchange.describe()));
+    let said = notes(view).rev().find_map(|note| {
+        if let Note::Complaint(line) = note {
+            Some(line)
+        } else {
+            None
+        }
+    });
+    let last = view
+        .exchanges()
+        .next_back()
+        .map(|exchange| format!("last, {}", exchange.describe()));
     let finding = SERVER_EXITED
         .error("the server ended while the client still wanted it")
-        .evidence(said.map_or(format!("the process ended with {exit}"), |line| format!("log: {line}")));
+        .evidence(
+            said.map_or(format!("the process ended with {exit}"), |line| {
+                format!("log: {line}")
+            }),
+        );
     let fix = "Fix what its stderr shows, and keep it running until its stdin is closed";
-    Some(finding.evidence_lines(last).evidence_lines(telling_lines(run)).fix(fix))
+    Some(
+        finding
+            .evidence_lines(last)
+            .evidence_lines(telling_lines(run))
+            .fix(fix),
+    )
 }
 
 fn only_a_get(run: &Run) -> Option<Finding> {
-    let trace = last_request(run).filter(|_| !run.iter().any(|event| matches!(event, Event::Sent(_))))?;
-    let wants_stream = trace.verb == "GET" && trace.sent_header("accept").is_some_and(|it| it.contains("event-stream"));
-    let status = trace.status.filter(|status| wants_stream && matches!(status, 400 | 404 | 405))?;
-    let finding =
-        CLIENT_WRONG_TRANSPORT.error("the client uses the old HTTP+SSE transport, which this URL does not serve");
+    let trace =
+        last_request(run).filter(|_| !run.iter().any(|event| matches!(event, Event::Sent(_))))?;
+    let wants_stream = trace.verb == "GET"
+        && trace
+            .sent_header("accept")
+            .is_some_and(|it| it.contains("event-stream"));
+    let status = trace
+        .status
+        .filter(|status| wants_stream && matches!(status, 400 | 404 | 405))?;
+    let finding = CLIENT_WRONG_TRANSPORT
+        .error("the client uses the old HTTP+SSE transport, which this URL does not serve");
     let finding = finding.evidence(format!("its only request was a GET, and got HTTP {status}"));
     Some(finding.fix("Set the entry's type to `http`, or use the server's `/sse` URL"))
 }
 
 /// The transport rules judge noise within an exchange. A flood, or a client that leaves at once, leaves none.
 fn only_noise(run: &Run) -> Option<Finding> {
-    let first = run.malformed().find(|line| line.flaw == FramingError::Noise && run.transport == Transport::Stdio)?;
-    let finding =
-        STDOUT_NOISE.error("the server wrote text on stdout, and no JSON-RPC message").ranked_as(&NOTHING_RECOGNISED);
+    let first = run
+        .malformed()
+        .find(|line| line.flaw == FramingError::Noise && run.transport == Transport::Stdio)?;
+    let finding = STDOUT_NOISE
+        .error("the server wrote text on stdout, and no JSON-RPC message")
+        .ranked_as(&NOTHING_RECOGNISED);
     let finding = finding.evidence(format!("stdout, line {}: {}", first.line, first.text));
-    Some(finding.fix("Write only JSON-RPC to stdout, and check that this command starts an MCP server on stdio"))
+    Some(finding.fix(
+        "Write only JSON-RPC to stdout, and check that this command starts an MCP server on stdio",
+    ))
 }
 
 fn last_request(run: &Run) -> Option<Trace<'_>> {
-    let trace =
-        Trace::new(run.iter().filter_map(|event| if let Event::Http(http) = event { Some(http) } else { None }));
+    let trace = Trace::new(run.iter().filter_map(|event| {
+        if let Event::Http(http) = event {
+            Some(http)
+        } else {
+            None
+        }
+    }));
     trace.url.is_some().then_some(trace)
 }
 
 fn nothing(view: &View, run: &Run) -> Finding {
     let request = last_request(run).map(|trace| match (trace.failure, trace.status) {
         (Some(failure), _) => failure.to_string(),
-        (_, Some(status)) => format!("the last request was a {}, and got HTTP {status}", trace.verb),
+        (_, Some(status)) => format!(
+            "the last request was a {}, and got HTTP {status}",
+            trace.verb
+        ),
         _ => format!("the last request was a {}, and got no answer", trace.verb),
     });
-    let mut seen: Vec<String> =
-        view.exchanges().next_back().map(|last| last.describe()).or(request).into_iter().collect();
+    let mut seen: Vec<String> = view
+        .exchanges()
+        .next_back()
+        .map(|last| last.describe())
+        .or(request)
+        .into_iter()
+        .collect();
     seen.extend(telling_lines(run));
     if seen.is_empty() {
         seen.push("it holds no message from the server, and no error".to_owned());
     }
-    let finding = NOTHING_RECOGNISED.stop("nothing here is a known fault, and nothing shows a working connection");
-    finding.evidence_lines(seen).fix("Run `mcptriage check`, or record the client's next attempt with `mcptriage tap`")
+    let finding = NOTHING_RECOGNISED
+        .stop("nothing here is a known fault, and nothing shows a working connection");
+    finding
+        .evidence_lines(seen)
+        .fix("Run `mcptriage check`, or record the client's next attempt with `mcptriage tap`")
 }

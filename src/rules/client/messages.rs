@@ -57,7 +57,14 @@ const fn telling(
     meaning: &'static str,
     fix: &'static str,
 ) -> ClientErrorPattern {
-    ClientErrorPattern { phrases: Cow::Borrowed(phrases), is_telling: true, rule, meaning, fix, symptom: None }
+    ClientErrorPattern {
+        phrases: Cow::Borrowed(phrases),
+        is_telling: true,
+        rule,
+        meaning,
+        fix,
+        symptom: None,
+    }
 }
 
 const fn common(
@@ -66,7 +73,14 @@ const fn common(
     meaning: &'static str,
     fix: &'static str,
 ) -> ClientErrorPattern {
-    ClientErrorPattern { phrases: Cow::Borrowed(phrases), is_telling: false, rule, meaning, fix, symptom: None }
+    ClientErrorPattern {
+        phrases: Cow::Borrowed(phrases),
+        is_telling: false,
+        rule,
+        meaning,
+        fix,
+        symptom: None,
+    }
 }
 
 impl ClientErrorPattern {
@@ -292,7 +306,9 @@ mod tests {
     #[test]
     fn each_wording_of_a_client_has_one_place() {
         for wording in PROFILES.iter().flat_map(|client| client.errors) {
-            let places = TABLE.iter().filter(|pattern| pattern.symptom == Some(wording.symptom));
+            let places = TABLE
+                .iter()
+                .filter(|pattern| pattern.symptom == Some(wording.symptom));
             assert_eq!(places.count(), 1, "{:?}", wording.symptom);
         }
     }

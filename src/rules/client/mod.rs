@@ -14,7 +14,8 @@ use super::{
 };
 use crate::evidence::{Conversation, Event, Exchange, Note, Sender};
 
-pub(crate) static GROUPS: &[RuleGroup] = groups![era, behavior, usage, scope, reported, inconclusive];
+pub(crate) static GROUPS: &[RuleGroup] =
+    groups![era, behavior, usage, scope, reported, inconclusive];
 
 /// What a sound server does when its client is at fault.
 pub(crate) static PROVOKED: &[&dyn RuleSet] = &[
@@ -33,12 +34,19 @@ fn can_be_judged(view: &View) -> bool {
 
 /// The conversations of the user's own client. A check has none.
 fn of_client<'v, 'a>(view: &'v View<'a>) -> impl DoubleEndedIterator<Item = &'v Conversation<'a>> {
-    view.ordinary().filter(|conversation| conversation.run.sender == Sender::Client)
+    view.ordinary()
+        .filter(|conversation| conversation.run.sender == Sender::Client)
 }
 
 fn notes<'a>(view: &View<'a>) -> impl DoubleEndedIterator<Item = &'a Note> {
     let events = of_client(view).flat_map(|conversation| conversation.run.iter());
-    events.filter_map(|event| if let Event::Noted(note) = event { Some(note) } else { None })
+    events.filter_map(|event| {
+        if let Event::Noted(note) = event {
+            Some(note)
+        } else {
+            None
+        }
+    })
 }
 
 fn is_connected(view: &View) -> bool {
@@ -47,12 +55,20 @@ fn is_connected(view: &View) -> bool {
 
 /// Whether the server answered with an error of the protocol's, or of HTTP's.
 fn is_refused(exchange: &Exchange) -> bool {
-    exchange.reply.is_some_and(|reply| reply.error().is_some()) || exchange.status().is_some_and(|status| status >= 400)
+    exchange.reply.is_some_and(|reply| reply.error().is_some())
+        || exchange.status().is_some_and(|status| status >= 400)
 }
 
 /// Whether the server's refusal contains one of `phrases`, which are in lower case.
 fn refusal_says(exchange: &Exchange, phrases: &[&str]) -> bool {
-    let body = crate::evidence::http::Trace::new(exchange.http()).body.map(str::to_owned);
-    let text = exchange.reply.and_then(|reply| reply.error_text()).or(body).unwrap_or_default().to_lowercase();
+    let body = crate::evidence::http::Trace::new(exchange.http())
+        .body
+        .map(str::to_owned);
+    let text = exchange
+        .reply
+        .and_then(|reply| reply.error_text())
+        .or(body)
+        .unwrap_or_default()
+        .to_lowercase();
     phrases.iter().any(|phrase| text.contains(phrase))
 }

@@ -41,19 +41,37 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
 fn said(view: &View, ruled_out: &[&Rule]) -> Option<Finding> {
     let is_connected = super::is_connected(view);
     // A bridge is a client too, and complains on stderr. So does a client whose message was pasted on its own.
-    let stderr = view.runs.last().filter(|_| !is_connected).map(|run| run.stderr.text()).unwrap_or_default();
+    let stderr = view
+        .runs
+        .last()
+        .filter(|_| !is_connected)
+        .map(|run| run.stderr.text())
+        .unwrap_or_default();
     let is_bridge = stderr.contains("mcp-remote") || stderr.contains("Connecting to remote server");
-    let unmarked = stderr.lines().rev().take(LAST_LINES).map(|line| (line, is_bridge || line.contains("MCP")));
-    let lines: Vec<(&str, bool)> = complaints(view).into_iter().map(|line| (line, true)).chain(unmarked).collect();
+    let unmarked = stderr
+        .lines()
+        .rev()
+        .take(LAST_LINES)
+        .map(|line| (line, is_bridge || line.contains("MCP")));
+    let lines: Vec<(&str, bool)> = complaints(view)
+        .into_iter()
+        .map(|line| (line, true))
+        .chain(unmarked)
+        .collect();
     for pattern in PATTERNS.iter() {
         let is_about_start = [&NO_RESPONSE, &CRASHED_AT_START].contains(&pattern.rule);
         if ruled_out.contains(&pattern.rule) || is_connected && is_about_start {
             continue;
         }
-        let matching = lines.iter().find(|(line, is_of_mcp)| (pattern.is_telling || *is_of_mcp) && pattern.is_in(line));
+        let matching = lines
+            .iter()
+            .find(|(line, is_of_mcp)| (pattern.is_telling || *is_of_mcp) && pattern.is_in(line));
         if let Some((line, _)) = matching {
-            let finding =
-                pattern.rule.error(pattern.meaning).evidence(format!("log: {}", line.trim())).fix(pattern.fix);
+            let finding = pattern
+                .rule
+                .error(pattern.meaning)
+                .evidence(format!("log: {}", line.trim()))
+                .fix(pattern.fix);
             return Some(finding.ranked_as(&CLIENT_REPORTED_ERROR));
         }
     }
@@ -61,18 +79,30 @@ fn said(view: &View, ruled_out: &[&Rule]) -> Option<Finding> {
 }
 
 fn unknown(view: &View) -> Option<Finding> {
-    let line = *complaints(view).first().filter(|_| view.runs.iter().all(|run| run.death().is_none()))?;
+    let line = *complaints(view)
+        .first()
+        .filter(|_| view.runs.iter().all(|run| run.death().is_none()))?;
     let finding = match super::is_connected(view) {
         true => CLIENT_REPORTED_ERROR.warning("the client connected, and later reported an error"),
-        false => CLIENT_REPORTED_ERROR.error("the client could not connect, and its log does not show why"),
+        false => CLIENT_REPORTED_ERROR
+            .error("the client could not connect, and its log does not show why"),
     };
-    let finding = finding.evidence(format!("log: {line}")).evidence_lines(view.runs.iter().flat_map(telling_lines));
-    Some(finding.fix("Run `mcptriage check`, which starts or contacts the server as this client does"))
+    let finding = finding
+        .evidence(format!("log: {line}"))
+        .evidence_lines(view.runs.iter().flat_map(telling_lines));
+    Some(
+        finding
+            .fix("Run `mcptriage check`, which starts or contacts the server as this client does"),
+    )
 }
 
 /// What went wrong before the client connected after all was no failure, but stray output stays a fault.
 fn complaints<'a>(view: &View<'a>) -> Vec<&'a str> {
-    let is_noise = |line: &&str| PATTERNS.iter().any(|pattern| pattern.rule == &STDOUT_NOISE && pattern.is_in(line));
+    let is_noise = |line: &&str| {
+        PATTERNS
+            .iter()
+            .any(|pattern| pattern.rule == &STDOUT_NOISE && pattern.is_in(line))
+    };
     let mut complaints = Vec::new();
     for note in notes(view) {
         match note {
@@ -86,8 +116,12 @@ fn complaints<'a>(view: &View<'a>) -> Vec<&'a str> {
 
 impl ClientErrorPattern {
     fn is_in(&self, line: &str) -> bool {
-        let has =
-            |phrase: &&str| phrase.split('…').try_fold(line, |rest, part| Some(rest.split_once(part)?.1)).is_some();
+        let has = |phrase: &&str| {
+            phrase
+                .split('…')
+                .try_fold(line, |rest, part| Some(rest.split_once(part)?.1))
+                .is_some()
+        };
         self.phrases.iter().any(has)
     }
 }

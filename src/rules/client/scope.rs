@@ -22,14 +22,26 @@ rules! {
 }
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
-    let layer = if view.target.remote().is_some() { Layer::Transport } else { Layer::Launch };
-    found.extend(notes(view).find_map(|note| match note {
-        Note::Scope { summary, details } => {
-            Some(ATTEMPT_JUDGED.note(summary).evidence_lines(details.clone()).in_layer(layer))
+    let layer = if view.target.remote().is_some() {
+        Layer::Transport
+    } else {
+        Layer::Launch
+    };
+    found.extend(notes(view).find_map(|note| {
+        match note {
+            Note::Scope { summary, details } => Some(
+                ATTEMPT_JUDGED
+                    .note(summary)
+                    .evidence_lines(details.clone())
+                    .in_layer(layer),
+            ),
+            _ => None,
         }
-        _ => None,
     }));
     if notes(view).any(|note| matches!(note, Note::Gap)) {
-        found.push(RECORDING_INCOMPLETE.note("part of the conversation is not in the recording, and was not judged"));
+        found.push(
+            RECORDING_INCOMPLETE
+                .note("part of the conversation is not in the recording, and was not judged"),
+        );
     }
 }

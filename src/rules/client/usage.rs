@@ -12,8 +12,8 @@ use crate::{
     mcp::{self, Era},
     policy::write::may_suggest,
     rules::{
-        Finding, Findings, Rank, Severity, View, call::CALL_TIMEOUT, launch::telling_lines, transport::NO_RESPONSE,
-        transport::silence::STDOUT_UNFLUSHED,
+        Finding, Findings, Rank, Severity, View, call::CALL_TIMEOUT, launch::telling_lines,
+        transport::NO_RESPONSE, transport::silence::STDOUT_UNFLUSHED,
     },
 };
 
@@ -45,7 +45,10 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
     if !super::can_be_judged(view) {
         return;
     }
-    if let Some(finding) = [unflushed, gave_up, hung_handshake, hung_call].into_iter().find_map(|rule| rule(view)) {
+    if let Some(finding) = [unflushed, gave_up, hung_handshake, hung_call]
+        .into_iter()
+        .find_map(|rule| rule(view))
+    {
         // The client's own wait is on record, so this is no guess from silence.
         return found.push(finding.ranked(Rank::Cause));
     }
@@ -56,114 +59,208 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
 /// A reply that comes the moment that the client closes stdin, after a long wait, was sitting in a buffer.
 fn unflushed(view: &View) -> Option<Finding> {
     let (exchange, waited, delay) = view.exchanges().find_map(|exchange| {
-        let closed_at = exchange.run.time_of(|event| matches!(event, Event::Finished))?;
-        let (waited, delay) = (closed_at.checked_sub(exchange.sent_at)?, exchange.replied_at?.checked_sub(closed_at)?);
-        (waited > Duration::from_secs(2) && delay < waited / 20).then_some((exchange, waited, delay))
+        let closed_at = exchange
+            .run
+            .time_of(|event| matches!(event, Event::Finished))?;
+        let (waited, delay) = (
+            closed_at.checked_sub(exchange.sent_at)?,
+            exchange.replied_at?.checked_sub(closed_at)?,
+        );
+        (waited > Duration::from_secs(2) && delay < waited / 20)
+            .then_some((exchange, waited, delay))
     })?;
     let (method, waited, delay) = (exchange.method(), duration(waited), duration(delay));
-    let finding = STDOUT_UNFLUSHED.error("the server does not flush stdout, so it answers only as it exits");
     let finding =
-        finding.evidence(format!("{method} had no reply for {waited}; it came {delay} after stdin was closed"));
+        STDOUT_UNFLUSHED.error("the server does not flush stdout, so it answers only as it exits");
+    let finding = finding.evidence(format!(
+        "{method} had no reply for {waited}; it came {delay} after stdin was closed"
+    ));
     Some(finding.fix("Flush stdout after each message; for Python, set PYTHONUNBUFFERED=1"))
 }
 
 /// The server refused the probe, so it reads and writes well enough, and then ignored `initialize`.
 fn hung_handshake(view: &View) -> Option<Finding> {
-    let is_refused_probe = |handshake: &Handshake| handshake.era == Era::Modern && handshake.answer == Answer::Refused;
+    let is_refused_probe =
+        |handshake: &Handshake| handshake.era == Era::Modern && handshake.answer == Answer::Refused;
     let is_alive = view.revision().is_none() && view.handshakes.iter().any(is_refused_probe);
-    let exchange = &view.handshakes.iter().rfind(|handshake| is_alive && handshake.era == Era::Legacy)?.exchange;
-    exchange.gave_up().filter(|_| !exchange.iter().any(|event| matches!(event, Event::ReplyOnStderr(_))))?;
+    let exchange = &view
+        .handshakes
+        .iter()
+        .rfind(|handshake| is_alive && handshake.era == Era::Legacy)?
+        .exchange;
+    exchange.gave_up().filter(|_| {
+        !exchange
+            .iter()
+            .any(|event| matches!(event, Event::ReplyOnStderr(_)))
+    })?;
     let fix = match exchange.request.id().is_some_and(|id| id == 0) {
         true => "Check that the server does not take id 0 for no id: test for null, not for truth",
         false => "Answer `initialize` before any slow set-up",
     };
-    let finding = NO_RESPONSE.error("the server answered the client's probe, and not its `initialize`");
-    Some(finding.evidence(exchange.describe()).evidence_lines(telling_lines(exchange.run)).fix(fix))
+    let finding =
+        NO_RESPONSE.error("the server answered the client's probe, and not its `initialize`");
+    Some(
+        finding
+            .evidence(exchange.describe())
+            .evidence_lines(telling_lines(exchange.run))
+            .fix(fix),
+    )
 }
 
 fn gave_up(view: &View) -> Option<Finding> {
     // A client that stops waiting for its probe goes on to `initialize`.
-    let mut asked =
-        view.exchanges().filter(|exchange| exchange.method() != mcp::DISCOVER || view.handshakes.len() == 1);
-    let (exchange, waited, took) = asked.find_map(|it| Some((it, wait_policy(it)?, it.latency()?)))?;
+    let mut asked = view
+        .exchanges()
+        .filter(|exchange| exchange.method() != mcp::DISCOVER || view.handshakes.len() == 1);
+    let (exchange, waited, took) =
+        asked.find_map(|it| Some((it, wait_policy(it)?, it.latency()?)))?;
     let (method, waited, took) = (exchange.method(), duration(waited), duration(took));
-    let setting = view.target.client.and_then(|client| client.behavior.start_limit_setting);
+    let setting = view
+        .target
+        .client
+        .and_then(|client| client.behavior.start_limit_setting);
     let (layer, fix) = match method {
-        mcp::TOOLS_CALL => {
-            (Layer::Call, "Raise the client's limit for a call, or return a job id for the model to poll".into())
-        }
+        mcp::TOOLS_CALL => (
+            Layer::Call,
+            "Raise the client's limit for a call, or return a job id for the model to poll".into(),
+        ),
         _ => {
             let limit = setting.unwrap_or("the client's start-up limit");
             (
                 Layer::Transport,
-                format!("Raise {limit} above {took}, or install the server beforehand so that it starts faster"),
+                format!(
+                    "Raise {limit} above {took}, or install the server beforehand so that it starts faster"
+                ),
             )
         }
     };
-    let finding =
-        CLIENT_GAVE_UP.error(format!("the client gave up on {method} after {waited}, and the answer took {took}"));
-    Some(finding.in_layer(layer).evidence(format!("{}, too late", exchange.describe())).fix(fix))
+    let finding = CLIENT_GAVE_UP.error(format!(
+        "the client gave up on {method} after {waited}, and the answer took {took}"
+    ));
+    Some(
+        finding
+            .in_layer(layer)
+            .evidence(format!("{}, too late", exchange.describe()))
+            .fix(fix),
+    )
 }
 
 /// How long the client waited, if it then gave up.
 fn wait_policy(exchange: &Exchange) -> Option<Duration> {
-    let gave_up = exchange.events.iter().find(|timed| matches!(timed.event, Event::GaveUp(_)))?;
+    let gave_up = exchange
+        .events
+        .iter()
+        .find(|timed| matches!(timed.event, Event::GaveUp(_)))?;
     Some(gave_up.at.saturating_sub(exchange.sent_at))
 }
 
 fn hung_call(view: &View) -> Option<Finding> {
-    let (call, (_, waited)) = view.calls().rev().find_map(|call| Some((call, call.gave_up()?)))?;
-    let tool = call.request.params()["name"].as_str().map_or("a tool".to_owned(), |name| format!("`{name}`"));
-    let finding =
-        CALL_TIMEOUT.error(format!("{tool} gave no result in the {} that the client waited", duration(waited)));
+    let (call, (_, waited)) = view
+        .calls()
+        .rev()
+        .find_map(|call| Some((call, call.gave_up()?)))?;
+    let tool = call.request.params()["name"]
+        .as_str()
+        .map_or("a tool".to_owned(), |name| format!("`{name}`"));
+    let finding = CALL_TIMEOUT.error(format!(
+        "{tool} gave no result in the {} that the client waited",
+        duration(waited)
+    ));
     let fix = "If the tool is only slow, raise the client's limit. If it hangs, give any child process that it \
                starts its own stdin, and any request a timeout";
-    Some(finding.evidence(call.describe()).evidence_lines(telling_lines(call.run)).fix(fix))
+    Some(
+        finding
+            .evidence(call.describe())
+            .evidence_lines(telling_lines(call.run))
+            .fix(fix),
+    )
 }
 
 fn arguments(view: &View) -> Option<Finding> {
-    let misfitting = view.calls().rev().filter_map(|call| Some((call, misfits(call)?)));
+    let misfitting = view
+        .calls()
+        .rev()
+        .filter_map(|call| Some((call, misfits(call)?)));
     let (call, misfits) = misfitting.min_by_key(|(call, _)| !is_last_word(view, call))?;
-    let message = format!("the client called `{}` with arguments that break its `inputSchema`", name(call));
+    let message = format!(
+        "the client called `{}` with arguments that break its `inputSchema`",
+        name(call)
+    );
     let finding = CLIENT_ARGUMENTS_INVALID.finding(severity(view, call), message);
-    let fix =
-        "Make the client send what the schema says. For a model, give each property a direct `type` and a description";
-    Some(finding.evidence_lines(misfits.iter().cloned()).evidence(outcome(call)).fix(fix))
+    let fix = "Make the client send what the schema says. For a model, give each property a direct `type` and a description";
+    Some(
+        finding
+            .evidence_lines(misfits.iter().cloned())
+            .evidence(outcome(call))
+            .fix(fix),
+    )
 }
 
 fn misfits<'a>(call: &Exchange<'a>) -> Option<&'a [String]> {
-    call.iter().find_map(|event| if let Event::Noted(Note::Misfits(all)) = event { Some(all.as_slice()) } else { None })
+    call.iter().find_map(|event| {
+        if let Event::Noted(Note::Misfits(all)) = event {
+            Some(all.as_slice())
+        } else {
+            None
+        }
+    })
 }
 
 fn unlisted(view: &View) -> Option<Finding> {
     view.listing().filter(|listing| listing.is_complete())?;
-    let listed = || view.listings.iter().flat_map(|listing| &listing.tools).map(|tool| tool.name());
-    let call = view.calls().rev().find(|call| has_failed(call) && listed().all(|listed| listed != name(call)))?;
-    let meant =
-        listed().find(|it| !it.is_empty() && name(call).ends_with(it)).or_else(|| closest(name(call), listed()));
-    let message = format!("the client called `{}`, which the server does not list", name(call));
+    let listed = || {
+        view.listings
+            .iter()
+            .flat_map(|listing| &listing.tools)
+            .map(|tool| tool.name())
+    };
+    let call = view
+        .calls()
+        .rev()
+        .find(|call| has_failed(call) && listed().all(|listed| listed != name(call)))?;
+    let meant = listed()
+        .find(|it| !it.is_empty() && name(call).ends_with(it))
+        .or_else(|| closest(name(call), listed()));
+    let message = format!(
+        "the client called `{}`, which the server does not list",
+        name(call)
+    );
     let fix = match meant {
         Some(meant) if view.tool(meant).is_some_and(may_suggest) => format!("Call `{meant}`"),
         Some(_) => "Have the client use each name exactly as the server lists it".to_owned(),
         None => "Restart the client, so that it lists the tools again".to_owned(),
     };
-    let finding = CLIENT_TOOL_UNLISTED.finding(severity(view, call), message).evidence(outcome(call));
-    Some(finding.evidence_lines(meant.map(|meant| format!("tools/list has `{meant}`"))).fix(fix))
+    let finding = CLIENT_TOOL_UNLISTED
+        .finding(severity(view, call), message)
+        .evidence(outcome(call));
+    Some(
+        finding
+            .evidence_lines(meant.map(|meant| format!("tools/list has `{meant}`")))
+            .fix(fix),
+    )
 }
 
 /// A model often gets a call wrong, reads the error and tries again. It is a failure only if it never gets past it.
 fn is_last_word(view: &View, call: &Exchange) -> bool {
-    let mut later = view.calls().filter(|other| other.sent_at > call.sent_at && other.result().is_some());
+    let mut later = view
+        .calls()
+        .filter(|other| other.sent_at > call.sent_at && other.result().is_some());
     has_failed(call) && later.all(has_failed)
 }
 
 fn severity(view: &View, call: &Exchange) -> Severity {
-    if is_last_word(view, call) { Severity::Error } else { Severity::Warning }
+    if is_last_word(view, call) {
+        Severity::Error
+    } else {
+        Severity::Warning
+    }
 }
 
 fn has_failed(call: &Exchange) -> bool {
     is_refused(call) && !matches!(call.status(), Some(401 | 403 | 404 | 429 | 500..))
-        || call.result().is_some_and(|result| result["isError"] == true)
+        || call
+            .result()
+            .is_some_and(|result| result["isError"] == true)
 }
 
 fn name<'a>(call: &Exchange<'a>) -> &'a str {
@@ -171,8 +268,13 @@ fn name<'a>(call: &Exchange<'a>) -> &'a str {
 }
 
 fn outcome(call: &Exchange) -> String {
-    let error = call.result().filter(|result| result["isError"] == true).map(|result| &result["content"][0]["text"]);
+    let error = call
+        .result()
+        .filter(|result| result["isError"] == true)
+        .map(|result| &result["content"][0]["text"]);
     error
         .and_then(|text| text.as_str())
-        .map_or(call.describe(), |text| format!("{} with isError, {text}", call.describe()))
+        .map_or(call.describe(), |text| {
+            format!("{} with isError, {text}", call.describe())
+        })
 }

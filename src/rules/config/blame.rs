@@ -13,7 +13,12 @@ use crate::{
 
 /// Reports `hazard`, and also as an error if `judge` blames the server's failure on it.
 /// Any other cause in the config supersedes that error, and leaves the hazard.
-pub(super) fn suspect(view: &View, found: &mut Findings, hazard: Finding, judge: fn(&View, Finding) -> Finding) {
+pub(super) fn suspect(
+    view: &View,
+    found: &mut Findings,
+    hazard: Finding,
+    judge: fn(&View, Finding) -> Finding,
+) {
     let judged = judge(view, hazard.clone());
     let is_blamed = judged.is_cause() && !hazard.is_cause();
     found.push(hazard);
@@ -27,7 +32,9 @@ pub(super) fn suspect(view: &View, found: &mut Findings, hazard: Finding, judge:
 pub(super) fn weigh(view: &View, finding: Finding) -> Finding {
     let is_to_blame = || match finding.fix.as_ref().and_then(|fix| fix.change.as_ref()) {
         // A program that was never found has not seen its arguments or variables.
-        None => view.failed_start().is_none_or(|run| run.spawn_error().is_none()),
+        None => view
+            .failed_start()
+            .is_none_or(|run| run.spawn_error().is_none()),
         Some(change) => match view.trial(change) {
             Some(trial) => symptom(&View::new(&trial.investigation)).is_none(),
             // As an error, its fix is tried before costlier experiments.
@@ -35,16 +42,27 @@ pub(super) fn weigh(view: &View, finding: Finding) -> Finding {
         },
     };
     match symptom(view).filter(|_| is_to_blame()) {
-        Some(lines) => Finding { severity: Severity::Error, ..finding }.evidence_lines(lines),
+        Some(lines) => Finding {
+            severity: Severity::Error,
+            ..finding
+        }
+        .evidence_lines(lines),
         None => finding,
     }
 }
 
 /// `finding` as an error, but only once the trial of its fix has got the server going.
 pub(super) fn convict(view: &View, finding: Finding) -> Finding {
-    let trial = finding.fix.as_ref().and_then(|fix| view.trial(fix.change.as_ref()?));
+    let trial = finding
+        .fix
+        .as_ref()
+        .and_then(|fix| view.trial(fix.change.as_ref()?));
     let is_cured = trial.is_some_and(|trial| View::new(&trial.investigation).revision().is_some());
-    if is_cured { weigh(view, finding) } else { finding }
+    if is_cured {
+        weigh(view, finding)
+    } else {
+        finding
+    }
 }
 
 /// Whether a wrong value in `setting` fits what the server said as it died. A missing token explains no missing module.
@@ -52,11 +70,19 @@ pub(super) fn could_explain(view: &View, setting: &Setting) -> bool {
     if view.target.remote().is_some() {
         let is_header = matches!(setting.field, Field::Headers | Field::HeaderVariables);
         return is_header && is_credential(&setting.name)
-            || matches!(setting.field, Field::Url | Field::StreamableUrl | Field::BearerVariable);
+            || matches!(
+                setting.field,
+                Field::Url | Field::StreamableUrl | Field::BearerVariable
+            );
     }
-    let is_plain_variable =
-        matches!(setting.field, Field::Env | Field::ForwardedEnv | Field::EnvFile) && !setting.name.ends_with("PATH");
-    match is_plain_variable.then(|| recognised_failure(view)).flatten() {
+    let is_plain_variable = matches!(
+        setting.field,
+        Field::Env | Field::ForwardedEnv | Field::EnvFile
+    ) && !setting.name.ends_with("PATH");
+    match is_plain_variable
+        .then(|| recognised_failure(view))
+        .flatten()
+    {
         Some(failure) if failure.topic() == Topic::Variable => {
             setting.field == Field::EnvFile || failure.subject.contains(&setting.name)
         }
@@ -68,12 +94,24 @@ pub(super) fn could_explain(view: &View, setting: &Setting) -> bool {
 /// The evidence that the server died at its start, or turned the request away.
 pub(super) fn symptom(view: &View) -> Option<Vec<String>> {
     if let Some(run) = view.failed_start() {
-        let ending = run.death().map(|exit| format!("the server ended with {exit} before it answered"));
-        let ending = ending.or(run.spawn_error().map(|error| format!("it could not be started: {}", error.text)));
+        let ending = run
+            .death()
+            .map(|exit| format!("the server ended with {exit} before it answered"));
+        let ending = ending.or(run
+            .spawn_error()
+            .map(|error| format!("it could not be started: {}", error.text)));
         return Some(ending.into_iter().chain(telling_lines(run)).collect());
     }
-    let events = view.ordinary().flat_map(|conversation| conversation.run.iter());
-    let mut statuses = events.filter_map(|event| if let Event::Http(http) = event { http.status() } else { None });
+    let events = view
+        .ordinary()
+        .flat_map(|conversation| conversation.run.iter());
+    let mut statuses = events.filter_map(|event| {
+        if let Event::Http(http) = event {
+            http.status()
+        } else {
+            None
+        }
+    });
     let refusal = statuses
         .find(|status| matches!(status, 401 | 403))
         .filter(|_| view.listing().is_none_or(|it| !it.is_complete()))?;

@@ -60,13 +60,19 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
 }
 
 fn unparsed(file: &ConfigFile, fault: &SyntaxError) -> Finding {
-    let (client, syntax, problem) = (file.origin.client.name, file.origin.dialect.syntax.name(), &fault.problem);
+    let (client, syntax, problem) = (
+        file.origin.client.name,
+        file.origin.dialect.syntax.name(),
+        &fault.problem,
+    );
     let invalid = format!("the config is not valid {syntax}: {problem}");
     let finding = match fault.kind {
         FaultKind::Syntax => SYNTAX.error(invalid),
         FaultKind::Backslash => BACKSLASH.error(invalid),
         FaultKind::DuplicateKey => DUPLICATE_KEY.error(invalid),
-        FaultKind::Encoding => ENCODING.error(format!("the config has the wrong encoding: {problem}")),
+        FaultKind::Encoding => {
+            ENCODING.error(format!("the config has the wrong encoding: {problem}"))
+        }
         FaultKind::Unreadable => UNREADABLE.error(format!("the config cannot be read: {problem}")),
         FaultKind::TooDeep | FaultKind::TooLarge => LIMIT_EXCEEDED
             .error(format!("the config was not read: {problem}"))
@@ -79,7 +85,11 @@ fn unparsed(file: &ConfigFile, fault: &SyntaxError) -> Finding {
         None => format!("the file is {}", file.origin.path.display()),
     };
     let change = ConfigChange::of(fault.repair.as_ref().map(|_| Edit::Repair));
-    finding.at(location).evidence(evidence).fix(&fault.advice).change(change)
+    finding
+        .at(location)
+        .evidence(evidence)
+        .fix(&fault.advice)
+        .change(change)
 }
 
 fn byte_order_mark(file: &ConfigFile) -> Option<Finding> {
@@ -90,9 +100,16 @@ fn byte_order_mark(file: &ConfigFile) -> Option<Finding> {
         Tolerance::Accepts => (Severity::Note, "skips"),
         _ => (Severity::Warning, "may take for invalid JSON"),
     };
-    let message = format!("the config starts with a byte-order mark (BOM), which {} {effect}", file.origin.client.name);
-    let finding = BOM.finding(severity, message).at(file.location(&(0..BYTE_ORDER_MARK.len_utf8())));
-    let finding = finding.evidence("its first three bytes are EF BB BF").fix("Save the file as UTF-8 without a BOM");
+    let message = format!(
+        "the config starts with a byte-order mark (BOM), which {} {effect}",
+        file.origin.client.name
+    );
+    let finding = BOM
+        .finding(severity, message)
+        .at(file.location(&(0..BYTE_ORDER_MARK.len_utf8())));
+    let finding = finding
+        .evidence("its first three bytes are EF BB BF")
+        .fix("Save the file as UTF-8 without a BOM");
     Some(finding.change(ConfigChange::of([Edit::RemoveByteOrderMark])))
 }
 
@@ -102,23 +119,53 @@ fn duplicates(facts: &ConfigFacts, root: &Node) -> Option<Finding> {
     let mut pairs = Vec::new();
     if facts.speaks_for_file {
         pairs.extend(overridden(root).filter(|(earlier, _)| earlier.key == key));
-        pairs.extend(file.sections().into_iter().filter_map(|(_, section)| section.get(key)).flat_map(overridden));
+        pairs.extend(
+            file.sections()
+                .into_iter()
+                .filter_map(|(_, section)| section.get(key))
+                .flat_map(overridden),
+        );
     }
     if let Some(node) = facts.live_entry().map(|entry| &entry.member.node) {
-        pairs.extend(overridden(node).chain(node.members().iter().flat_map(|field| overridden(&field.node))));
+        pairs.extend(
+            overridden(node).chain(
+                node.members()
+                    .iter()
+                    .flat_map(|field| overridden(&field.node)),
+            ),
+        );
     }
     pairs.retain(|(earlier, _)| !earlier.key.starts_with(['/', '_']));
     let (earlier, later) = pairs.first()?;
     let line = |member: &Member| file.location(&member.key_span).position().0;
     let names = quoted(pairs.iter().map(|(earlier, _)| &earlier.key));
-    let severity = if facts.entry.is_none() && file.servers().is_empty() { Severity::Error } else { Severity::Warning };
-    let finding = DUPLICATE_KEY.finding(severity, format!("the config has {names} twice, and only the later counts"));
-    let evidence = format!("`{}` on line {} replaces the one on line {}", later.key, line(later), line(earlier));
-    Some(finding.at(file.location(&earlier.key_span)).evidence(evidence).fix("Merge the two, or rename one"))
+    let severity = if facts.entry.is_none() && file.servers().is_empty() {
+        Severity::Error
+    } else {
+        Severity::Warning
+    };
+    let finding = DUPLICATE_KEY.finding(
+        severity,
+        format!("the config has {names} twice, and only the later counts"),
+    );
+    let evidence = format!(
+        "`{}` on line {} replaces the one on line {}",
+        later.key,
+        line(later),
+        line(earlier)
+    );
+    Some(
+        finding
+            .at(file.location(&earlier.key_span))
+            .evidence(evidence)
+            .fix("Merge the two, or rename one"),
+    )
 }
 
 /// Each member that a later one replaces, with that later one.
 fn overridden(node: &Node) -> impl Iterator<Item = (&Member, &Member)> {
     let mut seen = HashMap::new();
-    node.members().iter().filter_map(move |member| Some((seen.insert(&member.key, member)?, member)))
+    node.members()
+        .iter()
+        .filter_map(move |member| Some((seen.insert(&member.key, member)?, member)))
 }

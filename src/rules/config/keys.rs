@@ -33,15 +33,24 @@ rules! {
 }
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
-    let Some(facts) = view.config.as_ref().filter(|facts| facts.speaks_for_file) else { return };
-    let (file, Ok(root)) = (&*facts.file, &facts.file.root) else { return };
+    let Some(facts) = view.config.as_ref().filter(|facts| facts.speaks_for_file) else {
+        return;
+    };
+    let (file, Ok(root)) = (&*facts.file, &facts.file.root) else {
+        return;
+    };
     let (servers, mut strays) = (file.servers(), file.strays());
     // People do keep one file for two clients, with the same servers under both keys.
-    let loaded: std::collections::HashSet<_> = servers.iter().map(|(_, member)| member.key.as_str()).collect();
+    let loaded: std::collections::HashSet<_> = servers
+        .iter()
+        .map(|(_, member)| member.key.as_str())
+        .collect();
     strays.retain(|stray| stray.names.iter().any(|name| !loaded.contains(name)));
     match (strays.first(), file.origin.role) {
         (Some(stray), PlaceRole::Mistaken(instead)) => found.push(not_read(file, stray, instead)),
-        (Some(stray), _) if servers.is_empty() => found.push(wrong_key(file, root, stray, Severity::Error)),
+        (Some(stray), _) if servers.is_empty() => {
+            found.push(wrong_key(file, root, stray, Severity::Error))
+        }
         (Some(stray), _) => found.push(wrong_key(file, root, stray, Severity::Warning)),
         (None, _) if servers.is_empty() => found.push(no_servers(file, root)),
         (None, _) => {}
@@ -58,43 +67,81 @@ fn not_read(file: &ConfigFile, stray: &Stray, instead: &str) -> Finding {
 }
 
 fn wrong_key(file: &ConfigFile, root: &Node, stray: &Stray, severity: Severity) -> Finding {
-    let (client, key, path) = (file.origin.client.name, file.origin.dialect.key, &stray.path);
+    let (client, key, path) = (
+        file.origin.client.name,
+        file.origin.dialect.key,
+        &stray.path,
+    );
     let message = match stray.is_one_server {
         true => format!("the server `{path}` is outside `{key}`, where {client} looks for servers"),
         false => format!("the servers are under `{path}`, but {client} reads only `{key}`"),
     };
-    let finding = WRONG_KEY.finding(severity, message).at(file.location(&stray.member.key_span));
+    let finding = WRONG_KEY
+        .finding(severity, message)
+        .at(file.location(&stray.member.key_span));
     let finding = finding.evidence(format!("left out: {}", quoted(&stray.names)));
     let own = root.get(key);
-    let may_rename = !stray.is_one_server && path.0.len() == 1 && own.is_none_or(|own| own.members().is_empty());
+    let may_rename =
+        !stray.is_one_server && path.0.len() == 1 && own.is_none_or(|own| own.members().is_empty());
     if !may_rename {
-        return finding.fix(format!("Move {} under a top-level `{key}`", quoted(&stray.names)));
+        return finding.fix(format!(
+            "Move {} under a top-level `{key}`",
+            quoted(&stray.names)
+        ));
     }
     let make_room = own.map(|_| Edit::Remove(KeyPath::default().key(key)));
-    let edits = make_room.into_iter().chain([Edit::Rename(path.clone(), key.to_owned())]);
-    finding.fix(format!("Rename `{path}` to `{key}`")).change(ConfigChange::of(edits))
+    let edits = make_room
+        .into_iter()
+        .chain([Edit::Rename(path.clone(), key.to_owned())]);
+    finding
+        .fix(format!("Rename `{path}` to `{key}`"))
+        .change(ConfigChange::of(edits))
 }
 
 fn no_servers(file: &ConfigFile, root: &Node) -> Finding {
     let (client, key) = (file.origin.client.name, file.origin.dialect.key);
-    let looked = format!("looked under `{key}` in {}, as {client} does", file.origin.path.display());
+    let looked = format!(
+        "looked under `{key}` in {}, as {client} does",
+        file.origin.path.display()
+    );
     let by_name = format!("Make `{key}` an object with each server under its name");
-    let has_servers = |node: &Node| node.get(key).is_some_and(|servers| !servers.members().is_empty());
-    let elsewhere = list(file.projects().filter(|(_, it)| has_servers(&it.node)).map(|(_, it)| &it.key));
-    let finding = match root.member(key).filter(|member| member.node.is_list() || member.node.scalar().is_some()) {
-        Some(member) => (super::shape::SHAPE.error(format!("`{key}` is {}, not an object", member.node.describe())))
-            .at(file.location(&member.key_span))
+    let has_servers = |node: &Node| {
+        node.get(key)
+            .is_some_and(|servers| !servers.members().is_empty())
+    };
+    let elsewhere = list(
+        file.projects()
+            .filter(|(_, it)| has_servers(&it.node))
+            .map(|(_, it)| &it.key),
+    );
+    let finding = match root
+        .member(key)
+        .filter(|member| member.node.is_list() || member.node.scalar().is_some())
+    {
+        Some(member) => (super::shape::SHAPE.error(format!(
+            "`{key}` is {}, not an object",
+            member.node.describe()
+        )))
+        .at(file.location(&member.key_span))
+        .fix(by_name),
+        None if file.is_bare_entry() => WRONG_KEY
+            .error(format!(
+                "the file is one entry, with no name and no `{key}` around it"
+            ))
             .fix(by_name),
-        None if file.is_bare_entry() => {
-            WRONG_KEY.error(format!("the file is one entry, with no name and no `{key}` around it")).fix(by_name)
-        }
         None if !elsewhere.is_empty() => NO_SERVERS
             .error("the config has servers only for other projects")
             .evidence(format!("those are {elsewhere}"))
             .fix("Run the check in that project's folder"),
         None => NO_SERVERS
-            .error(if file.text.trim().is_empty() { "the config is empty" } else { "the config has no servers" })
-            .fix(format!("Add a server under `{key}`, or name another file or client")),
+            .error(if file.text.trim().is_empty() {
+                "the config is empty"
+            } else {
+                "the config has no servers"
+            })
+            .fix(format!(
+                "Add a server under `{key}`, or name another file or client"
+            )),
     };
     finding.evidence(looked)
 }

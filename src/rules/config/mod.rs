@@ -25,8 +25,18 @@ use crate::{
     target::config_change::KeyPath,
 };
 
-pub(crate) static GROUPS: &[RuleGroup] =
-    groups![file, keys, status, shape, strings, words, variables, fields, surroundings, gates];
+pub(crate) static GROUPS: &[RuleGroup] = groups![
+    file,
+    keys,
+    status,
+    shape,
+    strings,
+    words,
+    variables,
+    fields,
+    surroundings,
+    gates
+];
 
 /// The source of a rule that rests on how clients differ.
 const CLIENTS: &str = "https://modelcontextprotocol.io/docs/develop/connect-local-servers";
@@ -49,7 +59,10 @@ impl<'a> Deref for Subject<'a> {
 
 impl<'a> Subject<'a> {
     fn of(view: &'a View<'a>) -> Option<Self> {
-        Some(Self { view, live: LiveEntry::of(view.evidence)? })
+        Some(Self {
+            view,
+            live: LiveEntry::of(view.evidence)?,
+        })
     }
 
     fn at(&self, span: &Span) -> Location {
@@ -58,7 +71,11 @@ impl<'a> Subject<'a> {
 
     /// Where a string is in its entry: `env.TOKEN`, `args[2]`.
     fn label(&self, setting: &Setting) -> String {
-        let steps = setting.path.0.get(self.entry.path.0.len()..).unwrap_or_default();
+        let steps = setting
+            .path
+            .0
+            .get(self.entry.path.0.len()..)
+            .unwrap_or_default();
         format!("`{}`", KeyPath(steps.to_vec()))
     }
 }

@@ -29,29 +29,56 @@ rules! {
 }
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
-    let Some(facts @ ConfigFacts { file, entry: Some(entry), .. }) = &view.config else { return };
+    let Some(
+        facts @ ConfigFacts {
+            file,
+            entry: Some(entry),
+            ..
+        },
+    ) = &view.config
+    else {
+        return;
+    };
     let client = file.origin.client.name;
     let finding = match &facts.status {
         EntryStatus::Disabled(switch) => return found.push(disabled(file, entry, switch)),
         EntryStatus::Shadowed(winner) => {
-            let severity = if facts.live_entry().is_some() { Severity::Warning } else { Severity::Note };
+            let severity = if facts.live_entry().is_some() {
+                Severity::Warning
+            } else {
+                Severity::Note
+            };
             SHADOWED
-                .finding(severity, format!("{client} uses another entry called `{}`, not this one", entry.name()))
+                .finding(
+                    severity,
+                    format!(
+                        "{client} uses another entry called `{}`, not this one",
+                        entry.name()
+                    ),
+                )
                 .evidence(format!("the one that counts is at {}", reference(winner)))
                 .fix("Remove or rename the entry that you do not want")
         }
         EntryStatus::Replaced { by, confirmed } => {
             let finding = match confirmed {
-                true => NOT_READ.error(format!("{client} reads a managed config in place of this file")),
-                false => NOT_READ.warning(format!("{client} has its own copy of this file, and may read only that")),
+                true => NOT_READ.error(format!(
+                    "{client} reads a managed config in place of this file"
+                )),
+                false => NOT_READ.warning(format!(
+                    "{client} has its own copy of this file, and may read only that"
+                )),
             };
             finding
                 .evidence(format!("`{}` is not in that file", entry.name()))
                 .fix(format!("Add it to {}", by.display()))
         }
-        EntryStatus::Partial => UNCHECKED.note("this entry only adjusts a server that is defined elsewhere"),
+        EntryStatus::Partial => {
+            UNCHECKED.note("this entry only adjusts a server that is defined elsewhere")
+        }
         EntryStatus::Active if LiveEntry::of(view).is_some_and(LiveEntry::has_custom_transport) => {
-            UNCHECKED.note("this entry uses a transport that is not stdio or HTTP, so it was not checked")
+            UNCHECKED.note(
+                "this entry uses a transport that is not stdio or HTTP, so it was not checked",
+            )
         }
         EntryStatus::Active => return,
     };
@@ -59,9 +86,15 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
 }
 
 fn disabled(file: &ConfigFile, entry: &Entry, switch: &Location) -> Finding {
-    let unknown = entry.off_switch().filter(|given| given.meaning.is_none()).map(|given| {
-        let (client, field) = (file.origin.client.name, &given.member.key);
-        format!("{client} documents no `{field}` field, and may start it all the same")
-    });
-    DISABLED.note("this entry is switched off, so it was not started").at(switch.clone()).evidence_lines(unknown)
+    let unknown = entry
+        .off_switch()
+        .filter(|given| given.meaning.is_none())
+        .map(|given| {
+            let (client, field) = (file.origin.client.name, &given.member.key);
+            format!("{client} documents no `{field}` field, and may start it all the same")
+        });
+    DISABLED
+        .note("this entry is switched off, so it was not started")
+        .at(switch.clone())
+        .evidence_lines(unknown)
 }

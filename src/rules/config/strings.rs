@@ -41,16 +41,32 @@ fn backslashes(it: Subject) -> Option<Finding> {
     let paths = it.mangled_paths();
     let (first, _) = paths.first()?;
     let labels = list(paths.iter().map(|(setting, _)| it.label(setting)));
-    let escapes =
-        [('\t', r"`\t` became a tab"), ('\n', r"`\n` became a line break"), ('\r', r"`\r` became a carriage return")];
-    let effects =
-        escapes.into_iter().filter(|(character, _)| first.written.contains(*character)).map(|(_, effect)| effect);
-    let effects =
-        Some(list(effects)).filter(|text| !text.is_empty()).unwrap_or("an escape became a control character".into());
-    let edits = paths.iter().map(|(setting, path)| Edit::Set(setting.path.clone(), path.as_str().into()));
-    let finding = BACKSLASH.error(format!("the path in {labels} has single backslashes, which are read as escapes"));
-    let finding = finding.at(it.at(&first.span)).evidence(format!("in {}, {effects}", it.label(first)));
-    Some(finding.fix("Double each backslash, or use forward slashes").change(ConfigChange::of(edits)))
+    let escapes = [
+        ('\t', r"`\t` became a tab"),
+        ('\n', r"`\n` became a line break"),
+        ('\r', r"`\r` became a carriage return"),
+    ];
+    let effects = escapes
+        .into_iter()
+        .filter(|(character, _)| first.written.contains(*character))
+        .map(|(_, effect)| effect);
+    let effects = Some(list(effects))
+        .filter(|text| !text.is_empty())
+        .unwrap_or("an escape became a control character".into());
+    let edits = paths
+        .iter()
+        .map(|(setting, path)| Edit::Set(setting.path.clone(), path.as_str().into()));
+    let finding = BACKSLASH.error(format!(
+        "the path in {labels} has single backslashes, which are read as escapes"
+    ));
+    let finding = finding
+        .at(it.at(&first.span))
+        .evidence(format!("in {}, {effects}", it.label(first)));
+    Some(
+        finding
+            .fix("Double each backslash, or use forward slashes")
+            .change(ConfigChange::of(edits)),
+    )
 }
 
 fn whitespace(it: Subject) -> Option<Finding> {
@@ -61,13 +77,25 @@ fn whitespace(it: Subject) -> Option<Finding> {
             && !(trimmed.is_empty() || trimmed.contains('\n'))
     };
     let padded: Vec<_> = it.entry.settings.iter().filter(is_padded).collect();
-    let (first, labels) = (padded.first()?, list(padded.iter().map(|setting| it.label(setting))));
-    let edits = padded.iter().map(|setting| Edit::Set(setting.path.clone(), setting.written.trim().into()));
-    let finding =
-        WHITESPACE.warning(format!("the value of {labels} starts or ends with whitespace")).at(it.at(&first.span));
-    let finding =
-        finding.evidence("the server gets it with that whitespace").fix("Remove the whitespace inside the quotes");
-    Some(blame::convict(it.view, finding.change(ConfigChange::of(edits))))
+    let (first, labels) = (
+        padded.first()?,
+        list(padded.iter().map(|setting| it.label(setting))),
+    );
+    let edits = padded
+        .iter()
+        .map(|setting| Edit::Set(setting.path.clone(), setting.written.trim().into()));
+    let finding = WHITESPACE
+        .warning(format!(
+            "the value of {labels} starts or ends with whitespace"
+        ))
+        .at(it.at(&first.span));
+    let finding = finding
+        .evidence("the server gets it with that whitespace")
+        .fix("Remove the whitespace inside the quotes");
+    Some(blame::convict(
+        it.view,
+        finding.change(ConfigChange::of(edits)),
+    ))
 }
 
 fn secrets(it: Subject) -> Option<Finding> {
@@ -81,22 +109,42 @@ fn secrets(it: Subject) -> Option<Finding> {
             (Field::Args, None) => (previous.map_or("", |it| &*it.written), &*setting.written),
             _ => (&*setting.name, &*setting.written),
         };
-        let name = if setting.field == Field::Args && !setting.written.contains('=') && !name.starts_with('-') {
+        let name = if setting.field == Field::Args
+            && !setting.written.contains('=')
+            && !name.starts_with('-')
+        {
             ""
         } else {
             name
         };
         !setting.uses.iter().any(|it| it.placeholder.is_deliberate) && is_surely_secret(name, value)
     };
-    let secrets: Vec<_> =
-        it.entry.settings.iter().zip(previous).filter(holds_secret).map(|(setting, _)| setting).collect();
-    let (first, labels) = (secrets.first()?, list(secrets.iter().map(|setting| it.label(setting))));
+    let secrets: Vec<_> = it
+        .entry
+        .settings
+        .iter()
+        .zip(previous)
+        .filter(holds_secret)
+        .map(|(setting, _)| setting)
+        .collect();
+    let (first, labels) = (
+        secrets.first()?,
+        list(secrets.iter().map(|setting| it.label(setting))),
+    );
     let variable = if first.field == Field::Env {
         first.name.clone()
     } else {
         advice::variable_for(&format!("{}_KEY", it.entry.name()))
     };
-    let finding = SECRET.warning(format!("a secret is written into this project's config, in {labels}"));
-    let finding = finding.at(it.at(&first.span)).evidence("anyone who gets the project's files gets the secret");
-    Some(finding.fix(advice::keep_out_of_project(&it.file.origin, first.field, &variable)))
+    let finding = SECRET.warning(format!(
+        "a secret is written into this project's config, in {labels}"
+    ));
+    let finding = finding
+        .at(it.at(&first.span))
+        .evidence("anyone who gets the project's files gets the secret");
+    Some(finding.fix(advice::keep_out_of_project(
+        &it.file.origin,
+        first.field,
+        &variable,
+    )))
 }

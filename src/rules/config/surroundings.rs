@@ -24,7 +24,10 @@ rules! {
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
     let Some(it) = Subject::of(view) else { return };
-    let last = view.config.as_ref().and_then(|facts| facts.last_launch.as_ref());
+    let last = view
+        .config
+        .as_ref()
+        .and_then(|facts| facts.last_launch.as_ref());
     found.extend(last.and_then(|last| logged(it, last)));
     if !view.runs.is_empty() && last.is_none_or(|last| last.path.is_none()) {
         found.extend(approximate(it));
@@ -32,16 +35,30 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
 }
 
 fn approximate(it: Subject) -> Option<Finding> {
-    let (launch, assumed, client) = (it.view.target.launch()?, it.client.launcher.assumed?, it.client.name);
-    let is_searched = assumed.contains("PATH") && it.view.heard() && !launch.program.contains(['/', '\\']);
-    let hint = format!("`{}` is on this shell's PATH; if {client} says ENOENT, give its absolute path", launch.program);
-    let finding = APPROXIMATE.note(format!("this launch is an approximation: {client} does not document {assumed}"));
+    let (launch, assumed, client) = (
+        it.view.target.launch()?,
+        it.client.launcher.assumed?,
+        it.client.name,
+    );
+    let is_searched =
+        assumed.contains("PATH") && it.view.heard() && !launch.program.contains(['/', '\\']);
+    let hint = format!(
+        "`{}` is on this shell's PATH; if {client} says ENOENT, give its absolute path",
+        launch.program
+    );
+    let finding = APPROXIMATE.note(format!(
+        "this launch is an approximation: {client} does not document {assumed}"
+    ));
     Some(finding.evidence_lines(is_searched.then_some(hint)))
 }
 
 fn logged(it: Subject, last: &LastLaunch) -> Option<Finding> {
     let (client, view) = (it.client.name, it.view);
-    let when = last.time.as_ref().map(|time| format!(", at {time},")).unwrap_or_default();
+    let when = last
+        .time
+        .as_ref()
+        .map(|time| format!(", at {time},"))
+        .unwrap_or_default();
     let works = view.listing().is_some_and(|listing| listing.is_complete());
     let finding = match (&last.failure, &last.path) {
         (Some(_), _) if works => {
@@ -59,5 +76,9 @@ fn logged(it: Subject, last: &LastLaunch) -> Option<Finding> {
         last.failure.as_ref().map(|it| format!("it logged: {it}")),
         last.path.as_ref().map(|it| format!("its PATH: {it}")),
     ];
-    Some(finding.evidence_lines(lines.into_iter().flatten()).evidence(format!("from {}", last.log.display())))
+    Some(
+        finding
+            .evidence_lines(lines.into_iter().flatten())
+            .evidence(format!("from {}", last.log.display())),
+    )
 }

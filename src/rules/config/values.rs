@@ -23,15 +23,27 @@ pub(super) fn misfit(it: Subject, given: &GivenField, kind: ValueKind) -> Findin
         ValueKind::Number => "a number",
         ValueKind::String => "a string",
     };
-    let message = format!("`{name}` is {}, but {} needs {expected}", node.describe(), it.client.name);
-    let (advice, edits) = conversion(it, given).unwrap_or((format!("Write `{name}` as {expected}"), Vec::new()));
-    it.refused(&node.span, message).fix(advice).change(ConfigChange::of(edits))
+    let message = format!(
+        "`{name}` is {}, but {} needs {expected}",
+        node.describe(),
+        it.client.name
+    );
+    let (advice, edits) =
+        conversion(it, given).unwrap_or((format!("Write `{name}` as {expected}"), Vec::new()));
+    it.refused(&node.span, message)
+        .fix(advice)
+        .change(ConfigChange::of(edits))
 }
 
 /// A list or an object among a field's strings.
 pub(super) fn nested(it: Subject, given: &GivenField, child: &Node) -> Finding {
-    let message = format!("`{}` holds {}, where only strings belong", given.member.key, child.describe());
-    it.refused(&child.span, message).fix("Write that value as one string")
+    let message = format!(
+        "`{}` holds {}, where only strings belong",
+        given.member.key,
+        child.describe()
+    );
+    it.refused(&child.span, message)
+        .fix("Write that value as one string")
 }
 
 /// The mechanical way from a value of the wrong kind to one of the right kind.
@@ -39,22 +51,41 @@ fn conversion(it: Subject, given: &GivenField) -> Option<(String, Vec<Edit>)> {
     let (name, node) = (&given.member.key, &given.member.node);
     let set = |value: Json| Edit::Set(given.path.clone(), value);
     let words = || it.entry.words_at(&given.path).map(<[String]>::to_vec);
-    let args = it.entry.fields.iter().find(|other| other.member.key == "args" && other.member.node.is_list());
+    let args = it
+        .entry
+        .fields
+        .iter()
+        .find(|other| other.member.key == "args" && other.member.node.is_list());
     match given.meaning? {
-        Field::Args => {
-            Some((format!("Write `{name}` as a list, with one argument in each string"), vec![set(words()?.into())]))
-        }
+        Field::Args => Some((
+            format!("Write `{name}` as a list, with one argument in each string"),
+            vec![set(words()?.into())],
+        )),
         Field::CommandLine => {
-            let more = args.iter().flat_map(|args| args.member.node.items()).map(Node::to_json);
+            let more = args
+                .iter()
+                .flat_map(|args| args.member.node.items())
+                .map(Node::to_json);
             let line = set(words()?.into_iter().map(Json::from).chain(more).collect());
-            let edits = [line].into_iter().chain(args.map(|args| Edit::Remove(args.path.clone())));
-            Some((format!("Write `{name}` as one list: the program, then its arguments"), edits.collect()))
+            let edits = [line]
+                .into_iter()
+                .chain(args.map(|args| Edit::Remove(args.path.clone())));
+            Some((
+                format!("Write `{name}` as one list: the program, then its arguments"),
+                edits.collect(),
+            ))
         }
         Field::Command => {
             let (program, rest) = node.items().split_first()?;
-            let (path, rest) = (it.entry.path_of(Field::Args, it.dialect)?, rest.iter().map(Node::to_json));
+            let (path, rest) = (
+                it.entry.path_of(Field::Args, it.dialect)?,
+                rest.iter().map(Node::to_json),
+            );
             let moved = match args {
-                Some(_) => rest.enumerate().map(|(index, word)| Edit::Insert(path.index(index), word)).collect(),
+                Some(_) => rest
+                    .enumerate()
+                    .map(|(index, word)| Edit::Insert(path.index(index), word))
+                    .collect(),
                 None => vec![Edit::Set(path, rest.collect())],
             };
             Some((
@@ -62,9 +93,10 @@ fn conversion(it: Subject, given: &GivenField) -> Option<(String, Vec<Edit>)> {
                 [vec![set(program.to_json())], moved].concat(),
             ))
         }
-        Field::Enabled | Field::Disabled | Field::StartLimit(_) => {
-            Some(("Remove the quotes".into(), vec![set(serde_json::from_str(node.text()?).ok()?)]))
-        }
+        Field::Enabled | Field::Disabled | Field::StartLimit(_) => Some((
+            "Remove the quotes".into(),
+            vec![set(serde_json::from_str(node.text()?).ok()?)],
+        )),
         _ => None,
     }
 }
@@ -72,14 +104,27 @@ fn conversion(it: Subject, given: &GivenField) -> Option<(String, Vec<Edit>)> {
 /// Numbers and booleans among the arguments, variables or headers.
 pub(super) fn unquoted(it: Subject) -> Option<Finding> {
     let settings = it.unquoted_values();
-    let (first, labels) = (settings.first()?, list(settings.iter().map(|setting| it.label(setting))));
+    let (first, labels) = (
+        settings.first()?,
+        list(settings.iter().map(|setting| it.label(setting))),
+    );
     let message = format!("{labels} must be in quotes");
     let finding = match it.dialect.unquoted_values {
         Tolerance::Accepts => return None,
         Tolerance::Refuses => it.refused(&first.span, message),
-        Tolerance::Unconfirmed => (SHAPE.warning(message).at(it.at(&first.span)))
-            .evidence(format!("{} may skip an entry that has a number or a boolean there", it.client.name)),
+        Tolerance::Unconfirmed => {
+            (SHAPE.warning(message).at(it.at(&first.span))).evidence(format!(
+                "{} may skip an entry that has a number or a boolean there",
+                it.client.name
+            ))
+        }
     };
-    let edits = settings.iter().map(|setting| Edit::Set(setting.path.clone(), setting.written.as_str().into()));
-    Some(finding.fix(format!("Put the value of {labels} in double quotes")).change(ConfigChange::of(edits)))
+    let edits = settings
+        .iter()
+        .map(|setting| Edit::Set(setting.path.clone(), setting.written.as_str().into()));
+    Some(
+        finding
+            .fix(format!("Put the value of {labels} in double quotes"))
+            .change(ConfigChange::of(edits)),
+    )
 }

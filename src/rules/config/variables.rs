@@ -36,12 +36,21 @@ rules! {
 }
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
-    let Some(it) = Subject::of(view).filter(|it| !it.is_misread() && !it.has_line_for_program()) else { return };
+    let Some(it) = Subject::of(view).filter(|it| !it.is_misread() && !it.has_line_for_program())
+    else {
+        return;
+    };
     let ignored = it.unexpanded();
     let missing = it.unset();
-    for (finding, cases) in [(not_expanded(it, &ignored), &ignored), (unset(it, &missing), &missing)] {
+    for (finding, cases) in [
+        (not_expanded(it, &ignored), &ignored),
+        (unset(it, &missing), &missing),
+    ] {
         let Some(hazard) = finding else { continue };
-        if cases.iter().any(|case| blame::could_explain(view, case.setting)) {
+        if cases
+            .iter()
+            .any(|case| blame::could_explain(view, case.setting))
+        {
             blame::suspect(view, found, hazard, blame::weigh);
         } else {
             found.push(hazard);
@@ -53,63 +62,124 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
 /// The finding for `cases`: an error if the first is surely fatal, and otherwise `lesser`.
 fn report(it: Subject, finding: Finding, cases: &[Unfilled], lesser: Severity) -> Option<Finding> {
     let first = *cases.first()?;
-    let finding = finding.at(it.at(&first.setting.span)).evidence_lines(cases.iter().take(5).map(|case| {
-        let Unfilled { setting, used } = case;
-        let label = it.label(setting);
-        match used.placeholder.is_deliberate {
-            _ if setting.names_a_variable() => format!("{label} names it, so nothing is passed on"),
-            false => format!("{label} loses what follows a `$` in its value"),
-            true if case.is_kept() => {
-                format!("{label} is passed on with `{}` in it, unchanged", case.text())
+    let finding = finding
+        .at(it.at(&first.setting.span))
+        .evidence_lines(cases.iter().take(5).map(|case| {
+            let Unfilled { setting, used } = case;
+            let label = it.label(setting);
+            match used.placeholder.is_deliberate {
+                _ if setting.names_a_variable() => {
+                    format!("{label} names it, so nothing is passed on")
+                }
+                false => format!("{label} loses what follows a `$` in its value"),
+                true if case.is_kept() => {
+                    format!(
+                        "{label} is passed on with `{}` in it, unchanged",
+                        case.text()
+                    )
+                }
+                true => format!("{label} gets nothing in place of `{}`", case.text()),
             }
-            true => format!("{label} gets nothing in place of `{}`", case.text()),
+        }));
+    Some(if it.is_defeated_by(cases) {
+        finding
+    } else {
+        Finding {
+            severity: lesser,
+            ..finding
         }
-    }));
-    Some(if it.is_defeated_by(cases) { finding } else { Finding { severity: lesser, ..finding } })
+    })
 }
 
 fn unset(it: Subject, cases: &[Unfilled]) -> Option<Finding> {
     let Unfilled { setting, used } = cases.first()?;
     let client = it.client.name;
-    let alike =
-        cases.iter().map(|case| case.used).filter(|other| other.fate == used.fate && other.placeholder.is_deliberate);
+    let alike = cases
+        .iter()
+        .map(|case| case.used)
+        .filter(|other| other.fate == used.fate && other.placeholder.is_deliberate);
     let mut names: Vec<_> = alike.map(|used| used.placeholder.name.as_str()).collect();
     names.dedup();
     let names = quoted(names);
     let finding = match used.fate {
         _ if !used.placeholder.is_deliberate => UNSET
-            .error(format!("{client} reads a `$` in {} as the start of a variable", it.label(setting)))
+            .error(format!(
+                "{client} reads a `$` in {} as the start of a variable",
+                it.label(setting)
+            ))
             .fix("Use a value with no `$` in it, or set it in a script that starts the server"),
         Fate::Withheld => UNSET
             .error(format!("{client} never sends {names} to a remote server"))
             .fix("Copy the value to a variable with another name, and refer to that"),
-        _ if !used.placeholder.is_variable() => {
-            UNSET.error(format!("the file {names} cannot be read")).fix("Create the file, or correct its path")
-        }
+        _ if !used.placeholder.is_variable() => UNSET
+            .error(format!("the file {names} cannot be read"))
+            .fix("Create the file, or correct its path"),
         _ => UNSET
             .error(format!("the entry refers to {names}, which is not set"))
-            .fix(format!("Set {names} in the shell that starts {client}, and restart it")),
+            .fix(format!(
+                "Set {names} in the shell that starts {client}, and restart it"
+            )),
     };
     // A list of variables to pass on may well name optional ones.
-    let is_optional = cases.iter().all(|case| case.setting.field == Field::ForwardedEnv);
-    report(it, finding, cases, if is_optional { Severity::Note } else { Severity::Warning })
+    let is_optional = cases
+        .iter()
+        .all(|case| case.setting.field == Field::ForwardedEnv);
+    report(
+        it,
+        finding,
+        cases,
+        if is_optional {
+            Severity::Note
+        } else {
+            Severity::Warning
+        },
+    )
 }
 
 fn not_expanded(it: Subject, cases: &[Unfilled]) -> Option<Finding> {
     let first = *cases.first()?;
-    let verb = if it.dialect.variables.confirmed { "does not" } else { "is not known to" };
-    let message = format!("{} {verb} expand `{}` in {}", it.client.name, first.text(), it.label(first.setting));
+    let verb = if it.dialect.variables.confirmed {
+        "does not"
+    } else {
+        "is not known to"
+    };
+    let message = format!(
+        "{} {verb} expand `{}` in {}",
+        it.client.name,
+        first.text(),
+        it.label(first.setting)
+    );
     let (advice, edits) = super::spelling::respell(it, cases);
     let advice = advice.unwrap_or_else(|| match first.setting.field {
-        Field::Env if it.dialect.variables.forms.is_empty() && it.dialect.name_of(Field::ForwardedEnv).is_some() => {
-            format!("Remove it, and {}", advice::pass_on(it.client, &first.setting.name))
+        Field::Env
+            if it.dialect.variables.forms.is_empty()
+                && it.dialect.name_of(Field::ForwardedEnv).is_some() =>
+        {
+            format!(
+                "Remove it, and {}",
+                advice::pass_on(it.client, &first.setting.name)
+            )
         }
         _ => without_placeholder(it, first),
     });
     // Many servers expand a `~` themselves.
-    let is_only_tilde = cases.iter().all(|case| case.used.placeholder.form == PlaceholderForm::Tilde);
-    let finding = NOT_EXPANDED.error(message).fix(advice).change(ConfigChange::of(edits));
-    report(it, finding, cases, if is_only_tilde { Severity::Note } else { Severity::Warning })
+    let is_only_tilde = cases
+        .iter()
+        .all(|case| case.used.placeholder.form == PlaceholderForm::Tilde);
+    let finding = NOT_EXPANDED
+        .error(message)
+        .fix(advice)
+        .change(ConfigChange::of(edits));
+    report(
+        it,
+        finding,
+        cases,
+        if is_only_tilde {
+            Severity::Note
+        } else {
+            Severity::Warning
+        },
+    )
 }
 
 /// What to write for a placeholder that has no mechanical translation. Its value may well be a credential.
@@ -118,12 +188,17 @@ fn without_placeholder(it: Subject, case: Unfilled) -> String {
     let (origin, placeholder) = (&it.file.origin, &used.placeholder);
     let old = case.text();
     let variable = match placeholder.form {
-        PlaceholderForm::Editor | PlaceholderForm::Tilde => return format!("Write the full path in place of `{old}`"),
+        PlaceholderForm::Editor | PlaceholderForm::Tilde => {
+            return format!("Write the full path in place of `{old}`");
+        }
         _ if setting.field == Field::Env && old == setting.written => setting.name.clone(),
         PlaceholderForm::File | PlaceholderForm::DollarFile => advice::variable_for(&setting.name),
-        PlaceholderForm::Input => {
-            advice::variable_for(placeholder.name.split_once(':').map_or(&placeholder.name, |(_, id)| id))
-        }
+        PlaceholderForm::Input => advice::variable_for(
+            placeholder
+                .name
+                .split_once(':')
+                .map_or(&placeholder.name, |(_, id)| id),
+        ),
         _ => placeholder.name.clone(),
     };
     match advice::keep_in_variable(origin, setting.field, &variable) {
@@ -140,30 +215,76 @@ fn without_placeholder(it: Subject, case: Unfilled) -> String {
 fn input(it: Subject) -> Option<Finding> {
     let cases = it.known_to_client_only();
     let setting = cases.first()?.setting;
-    let message = format!("only {} has the value of {}", it.client.name, quoted(cases.iter().map(|case| case.text())));
+    let message = format!(
+        "only {} has the value of {}",
+        it.client.name,
+        quoted(cases.iter().map(|case| case.text()))
+    );
     let is_essential = cases.iter().any(|case| case.is_essential());
     let finding = match blame::symptom(it.view)
-        .filter(|_| cases.iter().any(|case| blame::could_explain(it.view, case.setting)))
+        .filter(|_| {
+            cases
+                .iter()
+                .any(|case| blame::could_explain(it.view, case.setting))
+        })
         .or(is_essential.then(|| vec!["nothing can be tried without it".into()]))
     {
         Some(evidence) => INPUT.stop(message).evidence_lines(evidence),
-        None => return Some(INPUT.note(format!("{message}, so the check goes without it")).at(it.at(&setting.span))),
+        None => {
+            return Some(
+                INPUT
+                    .note(format!("{message}, so the check goes without it"))
+                    .at(it.at(&setting.span)),
+            );
+        }
     };
     let flags = cases.iter().flat_map(|Unfilled { used, .. }| {
-        let id = used.placeholder.name.strip_prefix("input:").unwrap_or(&used.placeholder.name);
-        ["--input".to_owned(), format!("{id}={}", advice::variable_for(id))]
+        let id = used
+            .placeholder
+            .name
+            .strip_prefix("input:")
+            .unwrap_or(&used.placeholder.name);
+        [
+            "--input".to_owned(),
+            format!("{id}={}", advice::variable_for(id)),
+        ]
     });
-    let advice = "Put the value in a variable of your shell, and name that with `--input ID=VARIABLE`";
-    Some(finding.at(it.at(&setting.span)).fix(advice).lifted_by(flags))
+    let advice =
+        "Put the value in a variable of your shell, and name that with `--input ID=VARIABLE`";
+    Some(
+        finding
+            .at(it.at(&setting.span))
+            .fix(advice)
+            .lifted_by(flags),
+    )
 }
 
 fn helper(it: Subject) -> Option<Finding> {
-    let is_helper = |key: &str| key.to_lowercase().ends_with("helper") && it.dialect.other_fields.contains(&key);
-    let member = it.entry.fields.iter().map(|given| &given.member).find(|member| is_helper(&member.key))?;
-    let evidence =
-        blame::symptom(it.view).filter(|_| it.view.target.remote().is_some_and(|it| !it.has_credential()))?;
-    let finding = INPUT.stop(format!("only {} runs `{}` for the server's headers", it.client.name, member.key));
+    let is_helper = |key: &str| {
+        key.to_lowercase().ends_with("helper") && it.dialect.other_fields.contains(&key)
+    };
+    let member = it
+        .entry
+        .fields
+        .iter()
+        .map(|given| &given.member)
+        .find(|member| is_helper(&member.key))?;
+    let evidence = blame::symptom(it.view).filter(|_| {
+        it.view
+            .target
+            .remote()
+            .is_some_and(|it| !it.has_credential())
+    })?;
+    let finding = INPUT.stop(format!(
+        "only {} runs `{}` for the server's headers",
+        it.client.name, member.key
+    ));
     let finding = finding.at(it.at(&member.key_span)).evidence_lines(evidence);
-    let advice = "Put the header's value in a variable of your shell, and name that with `--header-env`";
-    Some(finding.fix(advice).lifted_by(["--header-env", "Authorization=VARIABLE"]))
+    let advice =
+        "Put the header's value in a variable of your shell, and name that with `--header-env`";
+    Some(
+        finding
+            .fix(advice)
+            .lifted_by(["--header-env", "Authorization=VARIABLE"]),
+    )
 }

@@ -5,14 +5,16 @@ use url::Url;
 use super::{
     case::Case,
     check::{
-        JUL_2026, JUN_2025, Judgement, Level::*, MAR_2025, MODERN, NOV_2025, Unmet, all_of, applies_if, none_of,
-        verdict,
+        JUL_2026, JUN_2025, Judgement, Level::*, MAR_2025, MODERN, NOV_2025, Unmet, all_of,
+        applies_if, none_of, verdict,
     },
 };
 use crate::{
     evidence::{
         conform::Probe,
-        oauth::{Chain, Challenge, Document, Fetch, FetchOutcome, Refusal, Unusable, address::canonical},
+        oauth::{
+            Chain, Challenge, Document, Fetch, FetchOutcome, Refusal, Unusable, address::canonical,
+        },
     },
     policy::login::covers,
     target::is_loopback,
@@ -100,38 +102,71 @@ checks! {
 /// The status and the challenge with which a request without a credential was refused.
 fn refusal(case: &Case) -> Result<(u16, Option<Challenge>), Unmet> {
     case.over_http()?;
-    let (status, challenge) = if case.view.target.remote().is_some_and(|remote| remote.has_credential()) {
+    let (status, challenge) = if case
+        .view
+        .target
+        .remote()
+        .is_some_and(|remote| remote.has_credential())
+    {
         let trace = &case.sent(Probe::Anonymous)?.trace;
-        (trace.status, trace.headers.and_then(|headers| Challenge::read(headers, "www-authenticate")))
+        (
+            trace.status,
+            trace
+                .headers
+                .and_then(|headers| Challenge::read(headers, "www-authenticate")),
+        )
     } else {
         Refusal::find(case.view).map_or((None, None), |it| (it.status, it.challenge))
     };
     let status = status.filter(|status| *status >= 400);
-    Ok((status.ok_or_else(|| Unmet::Inapplicable("the server asks for no credential".to_owned()))?, challenge))
+    Ok((
+        status
+            .ok_or_else(|| Unmet::Inapplicable("the server asks for no credential".to_owned()))?,
+        challenge,
+    ))
 }
 
 /// A server may have a scheme of its own, such as a fixed key, and then none of this binds it.
 fn chain<'a>(case: &Case<'a>) -> Result<&'a Chain, Unmet> {
     refusal(case)?;
-    let chain = case.view.evidence.oauth.chain.as_ref().filter(|chain| !chain.is_absent());
+    let chain = case
+        .view
+        .evidence
+        .oauth
+        .chain
+        .as_ref()
+        .filter(|chain| !chain.is_absent());
     chain.ok_or_else(|| Unmet::Inapplicable("nothing says that the server uses OAuth".to_owned()))
 }
 
 fn auth_401(case: &Case) -> Judgement {
     let (status, challenge) = refusal(case)?;
-    let given = case.view.target.remote().and_then(|remote| remote.header("authorization"));
+    let given = case
+        .view
+        .target
+        .remote()
+        .and_then(|remote| remote.header("authorization"));
     let is_bearer = given.is_some_and(|value| value.to_ascii_lowercase().starts_with("bearer "));
     applies_if(
         is_bearer || challenge.is_some_and(|it| it.is_bearer()) || chain(case).is_ok(),
         "it is for bearer tokens",
     )?;
-    let absent = verdict(status == 401, format!("{}: HTTP {status}", Probe::Anonymous.label()));
-    all_of([absent, case.sent(Probe::InventedToken).and_then(|probed| probed.has_status(401))])
+    let absent = verdict(
+        status == 401,
+        format!("{}: HTTP {status}", Probe::Anonymous.label()),
+    );
+    all_of([
+        absent,
+        case.sent(Probe::InventedToken)
+            .and_then(|probed| probed.has_status(401)),
+    ])
 }
 
 /// Why a document is not there, going by the first place that was tried.
 fn missing<'a>(mut places: impl Iterator<Item = &'a Fetch>) -> Unmet {
-    let Some(fetch) = places.next() else { return Unmet::Untested("no issuer is named".to_owned()) };
+    let Some(fetch) = places.next() else {
+        return Unmet::Untested("no issuer is named".to_owned());
+    };
     let seen = format!("{}: {}", fetch.address, fetch.outcome);
     match fetch.outcome {
         FetchOutcome::Answered(_) | FetchOutcome::Unusable(Unusable::NotUrl) => Unmet::Broken(seen),
@@ -152,45 +187,83 @@ fn prm_found(case: &Case) -> Judgement {
 }
 
 fn resource_metadata<'a>(case: &Case<'a>) -> Result<Document<'a>, Unmet> {
-    chain(case)?.resource_metadata().ok_or_else(|| Unmet::Untested("the resource metadata was not found".to_owned()))
+    chain(case)?
+        .resource_metadata()
+        .ok_or_else(|| Unmet::Untested("the resource metadata was not found".to_owned()))
 }
 
 fn prm_content(case: &Case) -> Judgement {
-    let (metadata, url) = (resource_metadata(case)?, &case.view.target.remote().ok_or_else(|| case.unsent())?.url);
-    let has_issuer = metadata.list("authorization_servers").is_some_and(|issuers| !issuers.is_empty());
+    let (metadata, url) = (
+        resource_metadata(case)?,
+        &case.view.target.remote().ok_or_else(|| case.unsent())?.url,
+    );
+    let has_issuer = metadata
+        .list("authorization_servers")
+        .is_some_and(|issuers| !issuers.is_empty());
     verdict(has_issuer, metadata.quote("authorization_servers"))?;
     let resource = metadata.text("resource").unwrap_or_default();
     let seen = verdict(covers(resource, url), metadata.quote("resource"))?;
     let is_exact = resource.trim_end_matches('/') == canonical(url).trim_end_matches('/');
-    if is_exact { Ok(seen) } else { Err(Unmet::Doubtful(seen)) }
+    if is_exact {
+        Ok(seen)
+    } else {
+        Err(Unmet::Doubtful(seen))
+    }
 }
 
 fn as_metadata(case: &Case) -> Judgement {
     let chain = chain(case)?;
-    let metadata = chain.issuer_metadata().ok_or_else(|| missing(chain.issuer_places.iter()))?;
+    let metadata = chain
+        .issuer_metadata()
+        .ok_or_else(|| missing(chain.issuer_places.iter()))?;
     // Without resource metadata nothing lists the issuer, so there is no spelling to keep to.
     let is_unlisted = chain.resource_metadata().is_none() && metadata.text("issuer").is_some();
-    let seen = format!("{}, for `{}`", metadata.quote("issuer"), chain.issuer.as_deref().unwrap_or_default());
-    verdict(is_unlisted || metadata.text("issuer") == chain.issuer.as_deref(), seen)
+    let seen = format!(
+        "{}, for `{}`",
+        metadata.quote("issuer"),
+        chain.issuer.as_deref().unwrap_or_default()
+    );
+    verdict(
+        is_unlisted || metadata.text("issuer") == chain.issuer.as_deref(),
+        seen,
+    )
 }
 
 fn issuer_metadata<'a>(case: &Case<'a>) -> Result<Document<'a>, Unmet> {
     let metadata = chain(case)?.issuer_metadata();
-    metadata.ok_or_else(|| Unmet::Untested("the authorization server's metadata was not read".to_owned()))
+    metadata.ok_or_else(|| {
+        Unmet::Untested("the authorization server's metadata was not read".to_owned())
+    })
 }
 
 fn as_https(case: &Case) -> Judgement {
     let (chain, metadata) = (chain(case)?, issuer_metadata(case));
-    let fields = metadata.iter().filter_map(|it| it.json.as_object()).flatten();
-    let endpoints =
-        fields.filter(|(field, _)| field.ends_with("_endpoint")).filter_map(|(_, address)| address.as_str());
-    let urls = chain.issuer.as_deref().into_iter().chain(endpoints).filter_map(|address| Url::parse(address).ok());
-    let (local, distant): (Vec<Url>, Vec<Url>) = urls.filter(|url| url.scheme() != "https").partition(is_loopback);
-    let seen = none_of(distant.iter().map(|url| format!("it publishes {url}")), "all use HTTPS")?;
+    let fields = metadata
+        .iter()
+        .filter_map(|it| it.json.as_object())
+        .flatten();
+    let endpoints = fields
+        .filter(|(field, _)| field.ends_with("_endpoint"))
+        .filter_map(|(_, address)| address.as_str());
+    let urls = chain
+        .issuer
+        .as_deref()
+        .into_iter()
+        .chain(endpoints)
+        .filter_map(|address| Url::parse(address).ok());
+    let (local, distant): (Vec<Url>, Vec<Url>) = urls
+        .filter(|url| url.scheme() != "https")
+        .partition(is_loopback);
+    let seen = none_of(
+        distant.iter().map(|url| format!("it publishes {url}")),
+        "all use HTTPS",
+    )?;
     metadata?;
-    local
-        .first()
-        .map_or(Ok(seen), |url| Err(Unmet::Doubtful(format!("it publishes {url}, which will do for development only"))))
+    local.first().map_or(Ok(seen), |url| {
+        Err(Unmet::Doubtful(format!(
+            "it publishes {url}, which will do for development only"
+        )))
+    })
 }
 
 fn advertises(case: &Case, field: &str, is_right: fn(Document, &str) -> bool) -> Judgement {
@@ -204,21 +277,32 @@ fn is_true(metadata: Document, field: &str) -> bool {
 
 fn challenged_scope(case: &Case) -> Result<Option<String>, Unmet> {
     chain(case)?;
-    Ok(refusal(case)?.1.and_then(|challenge| challenge.param("scope").map(str::to_owned)))
+    Ok(refusal(case)?
+        .1
+        .and_then(|challenge| challenge.param("scope").map(str::to_owned)))
 }
 
 fn scope_hint(case: &Case) -> Judgement {
     let scope = challenged_scope(case)?;
     verdict(
         scope.is_some(),
-        scope.map_or("the challenge has no `scope`".to_owned(), |it| format!("it asks for `{it}`")),
+        scope.map_or("the challenge has no `scope`".to_owned(), |it| {
+            format!("it asks for `{it}`")
+        }),
     )
 }
 
 fn scope_offline(case: &Case) -> Judgement {
     const OFFLINE: &str = "offline_access";
-    let is_challenged = challenged_scope(case)?.is_some_and(|scope| scope.split(' ').any(|word| word == OFFLINE));
-    none_of(is_challenged.then(|| format!("the challenge asks for `{OFFLINE}`")), "")?;
+    let is_challenged =
+        challenged_scope(case)?.is_some_and(|scope| scope.split(' ').any(|word| word == OFFLINE));
+    none_of(
+        is_challenged.then(|| format!("the challenge asks for `{OFFLINE}`")),
+        "",
+    )?;
     let metadata = resource_metadata(case)?;
-    verdict(metadata.lists("scopes_supported", OFFLINE) != Some(true), metadata.quote("scopes_supported"))
+    verdict(
+        metadata.lists("scopes_supported", OFFLINE) != Some(true),
+        metadata.quote("scopes_supported"),
+    )
 }

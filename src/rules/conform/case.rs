@@ -31,26 +31,56 @@ pub(crate) struct Case<'a> {
 
 impl<'a> Case<'a> {
     pub(crate) fn new(view: &'a View<'a>, revision: Revision) -> Self {
-        let records = view.conform.records.iter().filter(|record| record.revision == revision);
-        let probes: Vec<Probed> = records.filter_map(|record| Probed::new(record, view)).collect();
+        let records = view
+            .conform
+            .records
+            .iter()
+            .filter(|record| record.revision == revision);
+        let probes: Vec<Probed> = records
+            .filter_map(|record| Probed::new(record, view))
+            .collect();
         let agreement = |conversation: &Conversation<'a>| {
-            conversation.handshakes().find(|handshake| handshake.agreed() == Some(revision))
+            conversation
+                .handshakes()
+                .find(|handshake| handshake.agreed() == Some(revision))
         };
-        let conversations: Vec<_> =
-            view.conversations.iter().filter(|conversation| agreement(conversation).is_some()).collect();
-        let ordinary = conversations.iter().filter(|conversation| conversation.purpose == Purpose::Ordinary);
-        let ordinary =
-            ordinary.flat_map(|conversation| &conversation.exchanges).filter(|it| it.request.era() == revision.era());
-        let probed = probes.iter().filter(|probed| probed.is_within_revision()).filter_map(|probed| probed.exchange);
+        let conversations: Vec<_> = view
+            .conversations
+            .iter()
+            .filter(|conversation| agreement(conversation).is_some())
+            .collect();
+        let ordinary = conversations
+            .iter()
+            .filter(|conversation| conversation.purpose == Purpose::Ordinary);
+        let ordinary = ordinary
+            .flat_map(|conversation| &conversation.exchanges)
+            .filter(|it| it.request.era() == revision.era());
+        let probed = probes
+            .iter()
+            .filter(|probed| probed.is_within_revision())
+            .filter_map(|probed| probed.exchange);
         let exchanges = ordinary.chain(probed).collect();
         // The probes were chosen by what the server declared to a client that declared nothing.
-        let opened = probes.iter().filter(|probed| probed.probe == Probe::Open).find_map(Probed::result);
+        let opened = probes
+            .iter()
+            .filter(|probed| probed.probe == Probe::Open)
+            .find_map(Probed::result);
         let first = conversations
             .first()
             .and_then(|conversation| agreement(conversation))
             .map(|handshake| handshake.capabilities());
-        let capabilities = opened.map(|result| &result["capabilities"]).or(first).unwrap_or(&Value::Null);
-        Self { view, revision, probes, conversations, exchanges, capabilities }
+        let capabilities = opened
+            .map(|result| &result["capabilities"])
+            .or(first)
+            .unwrap_or(&Value::Null);
+        Self {
+            view,
+            revision,
+            probes,
+            conversations,
+            exchanges,
+            capabilities,
+        }
     }
 
     pub(crate) fn is_modern(&self) -> bool {
@@ -58,12 +88,17 @@ impl<'a> Case<'a> {
     }
 
     pub(crate) fn all(&self, probe: Probe) -> impl Iterator<Item = &Probed<'a>> {
-        self.probes.iter().filter(move |probed| probed.probe == probe)
+        self.probes
+            .iter()
+            .filter(move |probed| probed.probe == probe)
     }
 
     /// The probe, if it was sent and reached the server.
     pub(crate) fn sent(&self, probe: Probe) -> Result<&Probed<'a>, Unmet> {
-        self.all(probe).next().ok_or_else(|| self.unsent())?.reached()
+        self.all(probe)
+            .next()
+            .ok_or_else(|| self.unsent())?
+            .reached()
     }
 
     /// The same, if it was not turned away for want of a permission.
@@ -74,13 +109,19 @@ impl<'a> Case<'a> {
     pub(crate) fn unsent(&self) -> Unmet {
         Unmet::Untested(match self.view.conform.down_after {
             Some(probe) => format!("the server stopped working after {}", probe.label()),
-            None if self.view.conform.records.is_empty() => "an earlier finding ended the run".to_owned(),
+            None if self.view.conform.records.is_empty() => {
+                "an earlier finding ended the run".to_owned()
+            }
             None => format!("the probe could not be sent in {}", self.revision),
         })
     }
 
     pub(crate) fn capabilities(&self) -> Result<&'a Value, Unmet> {
-        if self.conversations.is_empty() { Err(self.unsent()) } else { Ok(self.capabilities) }
+        if self.conversations.is_empty() {
+            Err(self.unsent())
+        } else {
+            Ok(self.capabilities)
+        }
     }
 
     pub(crate) fn declares(&self, capability: &str) -> bool {
@@ -89,15 +130,24 @@ impl<'a> Case<'a> {
 
     pub(crate) fn needs(&self, capability: &str) -> Result<(), Unmet> {
         self.capabilities()?;
-        applies_if(self.declares(capability), &format!("the server does not declare `{capability}`"))
+        applies_if(
+            self.declares(capability),
+            &format!("the server does not declare `{capability}`"),
+        )
     }
 
     /// The lists that the server declares, if there are any.
     pub(crate) fn lists(&self) -> Result<Vec<ProbedList>, Unmet> {
         self.capabilities()?;
-        let lists: Vec<ProbedList> =
-            ProbedList::ALL.into_iter().filter(|list| self.declares(list.capability())).collect();
-        applies_if(!lists.is_empty(), "the server declares no tools, resources or prompts").map(|()| lists)
+        let lists: Vec<ProbedList> = ProbedList::ALL
+            .into_iter()
+            .filter(|list| self.declares(list.capability()))
+            .collect();
+        applies_if(
+            !lists.is_empty(),
+            "the server declares no tools, resources or prompts",
+        )
+        .map(|()| lists)
     }
 
     pub(crate) fn over(&self, transport: Transport) -> Result<(), Unmet> {
@@ -114,8 +164,13 @@ impl<'a> Case<'a> {
     }
 
     pub(crate) fn needs_modern_only(&self) -> Result<(), Unmet> {
-        let mut handshakes = self.view.conversations.iter().flat_map(Conversation::handshakes);
-        let is_dual = handshakes.any(|handshake| handshake.era == Era::Legacy && handshake.exchange.result().is_some());
+        let mut handshakes = self
+            .view
+            .conversations
+            .iter()
+            .flat_map(Conversation::handshakes);
+        let is_dual = handshakes
+            .any(|handshake| handshake.era == Era::Legacy && handshake.exchange.result().is_some());
         applies_if(!is_dual, "the server speaks earlier revisions too")
     }
 
@@ -130,47 +185,82 @@ impl<'a> Case<'a> {
         F: IntoIterator<Item = String>,
     {
         let labelled = |exchange: &'a Exchange<'a>| {
-            faults(exchange).into_iter().map(move |fault| format!("{}: {fault}", exchange.method()))
+            faults(exchange)
+                .into_iter()
+                .map(move |fault| format!("{}: {fault}", exchange.method()))
         };
         none_of(
             self.exchanges()?.flat_map(labelled),
-            format!("nothing wrong in {}", count(self.exchanges.len(), "exchange")),
+            format!(
+                "nothing wrong in {}",
+                count(self.exchanges.len(), "exchange")
+            ),
         )
     }
 
     /// Looks for a fault in each request and notification that the server sent.
-    pub(crate) fn observe_unasked(&self, fault: impl Fn(&'a Message) -> Option<String>) -> Judgement {
+    pub(crate) fn observe_unasked(
+        &self,
+        fault: impl Fn(&'a Message) -> Option<String>,
+    ) -> Judgement {
         // A batch is no exchange, so what it provokes is found by its probe.
-        let provoker = |message| self.probes.iter().find(|it| it.received().any(|other| ptr::eq(other, message)));
-        let unasked = self.exchanges()?.flat_map(|exchange| exchange.received().map(move |it| (exchange, it)));
+        let provoker = |message| {
+            self.probes
+                .iter()
+                .find(|it| it.received().any(|other| ptr::eq(other, message)))
+        };
+        let unasked = self
+            .exchanges()?
+            .flat_map(|exchange| exchange.received().map(move |it| (exchange, it)));
         let faults = unasked.filter_map(|(exchange, message)| {
             let fault = fault(message)?;
-            Some(format!("{}: {fault}", provoker(message).map_or(exchange.method(), |probed| probed.probe.label())))
+            Some(format!(
+                "{}: {fault}",
+                provoker(message).map_or(exchange.method(), |probed| probed.probe.label())
+            ))
         });
         none_of(faults.take(1), "it sent none")
     }
 
     /// The entries of every page of a list.
     pub(crate) fn entries(&self, probe: Probe) -> Result<Vec<&'a Value>, Unmet> {
-        Ok(self.pages(probe)?.into_iter().flat_map(|page| page.entries()).collect())
+        Ok(self
+            .pages(probe)?
+            .into_iter()
+            .flat_map(|page| page.entries())
+            .collect())
     }
 
     pub(crate) fn names(&self, probe: Probe) -> Result<Vec<&'a str>, Unmet> {
-        Ok(self.pages(probe)?.into_iter().flat_map(|page| page.names()).collect())
+        Ok(self
+            .pages(probe)?
+            .into_iter()
+            .flat_map(|page| page.names())
+            .collect())
     }
 
     pub(crate) fn tools(&self) -> Result<Vec<&'a Tool>, Unmet> {
         self.needs("tools")?;
         let pages = self.pages(Probe::List(ProbedList::Tools))?;
-        let tools: Vec<_> = pages.into_iter().filter_map(Probed::reply).flat_map(Message::tools).collect();
+        let tools: Vec<_> = pages
+            .into_iter()
+            .filter_map(Probed::reply)
+            .flat_map(Message::tools)
+            .collect();
         applies_if(!tools.is_empty(), "the server lists no tools").map(|()| tools)
     }
 
     /// The entries of the lists that were served, less the tools that do not mention `member`.
     pub(crate) fn listed_with(&self, member: &str) -> Result<Vec<&'a Value>, Unmet> {
         self.sent(Probe::Open)?;
-        let tools = self.tools().unwrap_or_default().into_iter().filter(|tool| tool.text().contains(member));
-        let others = ProbedList::ALL.into_iter().flat_map(|list| self.entries(Probe::List(list)).unwrap_or_default());
+        let tools = self
+            .tools()
+            .unwrap_or_default()
+            .into_iter()
+            .filter(|tool| tool.text().contains(member));
+        let others = ProbedList::ALL
+            .into_iter()
+            .flat_map(|list| self.entries(Probe::List(list)).unwrap_or_default());
         Ok(tools.map(Tool::json).chain(others).collect())
     }
 

@@ -63,7 +63,9 @@ impl Check {
     pub(super) fn apply(&self, case: &Case) -> (CheckOutcome, String) {
         match (self.judge)(case) {
             Ok(seen) => (CheckOutcome::Passed, seen),
-            Err(Unmet::Broken(seen)) if self.level_in(case.revision) == Level::Must => (CheckOutcome::Failed, seen),
+            Err(Unmet::Broken(seen)) if self.level_in(case.revision) == Level::Must => {
+                (CheckOutcome::Failed, seen)
+            }
             Err(Unmet::Broken(seen) | Unmet::Doubtful(seen)) => (CheckOutcome::Warned, seen),
             Err(Unmet::Untested(why)) => (CheckOutcome::Untested, why),
             Err(Unmet::Inapplicable(why)) => (CheckOutcome::Inapplicable, why),
@@ -84,7 +86,11 @@ impl Check {
         if revision < JUL_2026 && self.rule.source.ends_with("tasks-extension") {
             return format!("{ROOT}{revision}/basic/utilities/tasks");
         }
-        let cited = self.rule.source.strip_prefix(ROOT).and_then(|rest| rest.split_once('/'));
+        let cited = self
+            .rule
+            .source
+            .strip_prefix(ROOT)
+            .and_then(|rest| rest.split_once('/'));
         let Some((_, page)) = cited.filter(|(date, _)| *date != revision.as_str()) else {
             return self.rule.source.to_owned();
         };
@@ -94,9 +100,10 @@ impl Check {
             "schema" if revision == MAR_2025 => "basic",
             "basic/patterns/progress" => "basic/utilities/progress",
             "basic/patterns/cancellation" => "basic/utilities/cancellation",
-            _ => {
-                ["basic/transports", "basic/authorization"].into_iter().find(|it| page.starts_with(it)).unwrap_or(page)
-            }
+            _ => ["basic/transports", "basic/authorization"]
+                .into_iter()
+                .find(|it| page.starts_with(it))
+                .unwrap_or(page),
         };
         format!("{ROOT}{revision}/{page}")
     }
@@ -113,10 +120,22 @@ impl Level {
 }
 
 impl CheckOutcome {
-    pub(crate) const ALL: [Self; 5] = [Self::Passed, Self::Failed, Self::Warned, Self::Untested, Self::Inapplicable];
+    pub(crate) const ALL: [Self; 5] = [
+        Self::Passed,
+        Self::Failed,
+        Self::Warned,
+        Self::Untested,
+        Self::Inapplicable,
+    ];
 
     pub(crate) fn name(self) -> &'static str {
-        ["failed", "warned", "could not be tested", "passed", "does not apply"][self as usize]
+        [
+            "failed",
+            "warned",
+            "could not be tested",
+            "passed",
+            "does not apply",
+        ][self as usize]
     }
 
     pub(crate) fn mark(self) -> char {
@@ -125,13 +144,22 @@ impl CheckOutcome {
 }
 
 pub(crate) fn verdict(is_met: bool, seen: String) -> Judgement {
-    if is_met { Ok(seen) } else { Err(Unmet::Broken(seen)) }
+    if is_met {
+        Ok(seen)
+    } else {
+        Err(Unmet::Broken(seen))
+    }
 }
 
 /// Broken by the first of `faults`, if there is one.
-pub(crate) fn none_of(faults: impl IntoIterator<Item = String>, otherwise: impl Into<String>) -> Judgement {
+pub(crate) fn none_of(
+    faults: impl IntoIterator<Item = String>,
+    otherwise: impl Into<String>,
+) -> Judgement {
     let mut faults = faults.into_iter();
-    let Some(first) = faults.next() else { return Ok(otherwise.into()) };
+    let Some(first) = faults.next() else {
+        return Ok(otherwise.into());
+    };
     Err(Unmet::Broken(match faults.count() {
         0 => first,
         more => format!("{first} (and {more} more)"),
@@ -149,11 +177,23 @@ pub(crate) fn all_of(parts: impl IntoIterator<Item = Judgement>) -> Judgement {
     };
     let mut parts: Vec<Judgement> = parts.into_iter().collect();
     parts.sort_by_key(rank);
-    let passed = parts.iter().flatten().cloned().collect::<Vec<_>>().join("; ");
-    parts.into_iter().next().unwrap_or_else(|| Err(Unmet::Inapplicable("there is nothing to try".into())))?;
+    let passed = parts
+        .iter()
+        .flatten()
+        .cloned()
+        .collect::<Vec<_>>()
+        .join("; ");
+    parts
+        .into_iter()
+        .next()
+        .unwrap_or_else(|| Err(Unmet::Inapplicable("there is nothing to try".into())))?;
     Ok(passed)
 }
 
 pub(crate) fn applies_if(condition: bool, otherwise: &str) -> Result<(), Unmet> {
-    if condition { Ok(()) } else { Err(Unmet::Inapplicable(otherwise.to_owned())) }
+    if condition {
+        Ok(())
+    } else {
+        Err(Unmet::Inapplicable(otherwise.to_owned()))
+    }
 }

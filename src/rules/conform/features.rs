@@ -4,7 +4,10 @@ use serde_json::Value;
 
 use super::{
     case::Case,
-    check::{EVERY, JUL_2026, JUN_2025, Judgement, Level::*, MAR_2025, MODERN, NOV_2025, Unmet, applies_if, none_of},
+    check::{
+        EVERY, JUL_2026, JUN_2025, Judgement, Level::*, MAR_2025, MODERN, NOV_2025, Unmet,
+        applies_if, none_of,
+    },
 };
 use crate::{
     base::wording::count,
@@ -66,13 +69,30 @@ fn icon_scheme(case: &Case) -> Judgement {
         .iter()
         .flat_map(|conversation| conversation.handshakes())
         .filter(|it| it.agreed() == Some(case.revision));
-    let holders = handshakes.take(1).map(|handshake| handshake.server_info()).chain(case.listed_with("icons")?);
-    let icons = holders.filter_map(|holder| holder["icons"].as_array()).flatten();
-    let sources: Vec<&str> = icons.map(|icon| icon["src"].as_str().unwrap_or_default()).collect();
+    let holders = handshakes
+        .take(1)
+        .map(|handshake| handshake.server_info())
+        .chain(case.listed_with("icons")?);
+    let icons = holders
+        .filter_map(|holder| holder["icons"].as_array())
+        .flatten();
+    let sources: Vec<&str> = icons
+        .map(|icon| icon["src"].as_str().unwrap_or_default())
+        .collect();
     applies_if(!sources.is_empty(), "the server has no icons")?;
-    let is_safe = |source: &str| ["https", "data"].iter().any(|safe| scheme(source).eq_ignore_ascii_case(safe));
-    let wrong = sources.iter().filter(|source| !is_safe(source)).map(|source| format!("an icon is at `{source}`"));
-    none_of(wrong, format!("nothing wrong in {}", count(sources.len(), "icon")))
+    let is_safe = |source: &str| {
+        ["https", "data"]
+            .iter()
+            .any(|safe| scheme(source).eq_ignore_ascii_case(safe))
+    };
+    let wrong = sources
+        .iter()
+        .filter(|source| !is_safe(source))
+        .map(|source| format!("an icon is at `{source}`"));
+    none_of(
+        wrong,
+        format!("nothing wrong in {}", count(sources.len(), "icon")),
+    )
 }
 
 /// Empty if there is none.
@@ -84,15 +104,31 @@ fn resource_uri(case: &Case) -> Judgement {
     case.needs("resources")?;
     let listed = case.entries(Probe::List(ProbedList::Resources))?;
     let is_custom = |uri: &&str| !["http", "https", "file", "git"].contains(&scheme(uri));
-    let uris: Vec<&str> = listed.into_iter().filter_map(|entry| entry["uri"].as_str()).filter(is_custom).collect();
-    applies_if(!uris.is_empty(), "no resource has a scheme of the server's own")?;
-    let wrong = uris.iter().filter(|uri| !is_uri(uri)).map(|uri| format!("it lists `{uri}`"));
-    none_of(wrong, format!("nothing wrong in {}", count(uris.len(), "URI")))
+    let uris: Vec<&str> = listed
+        .into_iter()
+        .filter_map(|entry| entry["uri"].as_str())
+        .filter(is_custom)
+        .collect();
+    applies_if(
+        !uris.is_empty(),
+        "no resource has a scheme of the server's own",
+    )?;
+    let wrong = uris
+        .iter()
+        .filter(|uri| !is_uri(uri))
+        .map(|uri| format!("it lists `{uri}`"));
+    none_of(
+        wrong,
+        format!("nothing wrong in {}", count(uris.len(), "URI")),
+    )
 }
 
 /// The characters of RFC 3986. A URL parser will not do, since it repairs what it is given.
 fn is_uri(uri: &str) -> bool {
-    let has_only = |text: &str, others: &str| text.chars().all(|c| c.is_ascii_alphanumeric() || others.contains(c));
+    let has_only = |text: &str, others: &str| {
+        text.chars()
+            .all(|c| c.is_ascii_alphanumeric() || others.contains(c))
+    };
     let is_escape = |rest: &str| rest.bytes().take(2).filter(u8::is_ascii_hexdigit).count() == 2;
     scheme(uri).starts_with(|c: char| c.is_ascii_alphabetic())
         && has_only(scheme(uri), "+-.")
@@ -104,35 +140,70 @@ fn resource_missing(case: &Case) -> Judgement {
     const NOT_FOUND: i64 = -32002;
     case.needs("resources")?;
     let probed = case.answer(Probe::UnknownResource)?;
-    let takes_any = |template: &&Value| template["uriTemplate"].as_str().is_some_and(|it| it.starts_with('{'));
-    let templates = case.entries(Probe::List(ProbedList::Templates)).unwrap_or_default();
-    if probed.result().is_some_and(|result| !result["contents"][0].is_null()) && templates.iter().any(takes_any) {
-        return Err(Unmet::Untested("a template of the server's matches any URI".to_owned()));
+    let takes_any = |template: &&Value| {
+        template["uriTemplate"]
+            .as_str()
+            .is_some_and(|it| it.starts_with('{'))
+    };
+    let templates = case
+        .entries(Probe::List(ProbedList::Templates))
+        .unwrap_or_default();
+    if probed
+        .result()
+        .is_some_and(|result| !result["contents"][0].is_null())
+        && templates.iter().any(takes_any)
+    {
+        return Err(Unmet::Untested(
+            "a template of the server's matches any URI".to_owned(),
+        ));
     }
-    probed.is_error(if case.is_modern() { mcp::INVALID_PARAMS } else { NOT_FOUND }, None)
+    probed.is_error(
+        if case.is_modern() {
+            mcp::INVALID_PARAMS
+        } else {
+            NOT_FOUND
+        },
+        None,
+    )
 }
 
 fn prompt_errors(case: &Case) -> Judgement {
     case.needs("prompts")?;
-    case.answer(Probe::UnknownPrompt)?.is_error(mcp::INVALID_PARAMS, None)
+    case.answer(Probe::UnknownPrompt)?
+        .is_error(mcp::INVALID_PARAMS, None)
 }
 
 fn completion_errors(case: &Case) -> Judgement {
-    let code = if case.declares("completions") { mcp::INVALID_PARAMS } else { mcp::METHOD_NOT_FOUND };
+    let code = if case.declares("completions") {
+        mcp::INVALID_PARAMS
+    } else {
+        mcp::METHOD_NOT_FOUND
+    };
     case.answer(Probe::UnknownCompletion)?.is_error(code, None)
 }
 
 fn needs_tasks(case: &Case) -> Result<(), Unmet> {
-    let has_extension = case.capabilities()?["extensions"].get(TASKS_EXTENSION).is_some();
-    applies_if(if case.is_modern() { has_extension } else { case.declares("tasks") }, "the server declares no tasks")
+    let has_extension = case.capabilities()?["extensions"]
+        .get(TASKS_EXTENSION)
+        .is_some();
+    applies_if(
+        if case.is_modern() {
+            has_extension
+        } else {
+            case.declares("tasks")
+        },
+        "the server declares no tasks",
+    )
 }
 
 fn task_unknown(case: &Case) -> Judgement {
     needs_tasks(case)?;
-    case.answer(Probe::UnknownTask)?.is_error(mcp::INVALID_PARAMS, None)
+    case.answer(Probe::UnknownTask)?
+        .is_error(mcp::INVALID_PARAMS, None)
 }
 
 fn task_undeclared(case: &Case) -> Judgement {
     needs_tasks(case)?;
-    case.answer(Probe::UndeclaredTask)?.is_error(mcp::MISSING_CAPABILITY, None)
+    case.answer(Probe::UndeclaredTask)?
+        .is_error(mcp::MISSING_CAPABILITY, None)
 }

@@ -2,7 +2,10 @@
 
 use super::{
     case::Case,
-    check::{JUN_2025, Judgement, Level::*, MAR_2025, MODERN, NOV_2025, Unmet, all_of, applies_if, none_of},
+    check::{
+        JUN_2025, Judgement, Level::*, MAR_2025, MODERN, NOV_2025, Unmet, all_of, applies_if,
+        none_of,
+    },
     http::{OLD_TRANSPORT, TRANSPORT},
 };
 use crate::{
@@ -56,31 +59,54 @@ checks! {
 }
 
 fn is_refused(case: &Case, probe: Probe) -> Judgement {
-    if matches!(probe, Probe::Without(Header::Name) | Probe::Wrong(Header::Name)) {
+    if matches!(
+        probe,
+        Probe::Without(Header::Name) | Probe::Wrong(Header::Name)
+    ) {
         case.lists()?;
     }
-    case.answer(probe)?.is_error(mcp::HEADER_MISMATCH, Some(400))
+    case.answer(probe)?
+        .is_error(mcp::HEADER_MISMATCH, Some(400))
 }
 
 fn header_missing(case: &Case) -> Judgement {
     case.over(Transport::StreamableHttp)?;
-    let handshakes =
-        || case.view.conversations.iter().flat_map(Conversation::handshakes).filter(|it| it.era == Era::Legacy);
+    let handshakes = || {
+        case.view
+            .conversations
+            .iter()
+            .flat_map(Conversation::handshakes)
+            .filter(|it| it.era == Era::Legacy)
+    };
     let is_early = |revision: Option<_>| revision.is_some_and(|revision| revision <= MAR_2025);
-    let refuses_early = handshakes().any(|it| is_early(it.asked())) && !handshakes().any(|it| is_early(it.agreed()));
-    let version = applies_if(refuses_early || case.needs_modern_only().is_ok(), "the server may serve early clients");
+    let refuses_early = handshakes().any(|it| is_early(it.asked()))
+        && !handshakes().any(|it| is_early(it.agreed()));
+    let version = applies_if(
+        refuses_early || case.needs_modern_only().is_ok(),
+        "the server may serve early clients",
+    );
     let version = version.and_then(|()| is_refused(case, Probe::Without(Header::Version)));
-    all_of([is_refused(case, Probe::Without(Header::Method)), is_refused(case, Probe::Without(Header::Name)), version])
+    all_of([
+        is_refused(case, Probe::Without(Header::Method)),
+        is_refused(case, Probe::Without(Header::Name)),
+        version,
+    ])
 }
 
 fn header_mismatch(case: &Case) -> Judgement {
     case.over(Transport::StreamableHttp)?;
     // There is one modern revision, so the version in the body is unsupported as well as different.
-    let version = case.answer(Probe::Wrong(Header::Version)).and_then(|probed| match probed.code() {
-        Some(mcp::UNSUPPORTED_VERSION) => Err(Unmet::Untested(probed.line())),
-        _ => is_refused(case, probed.probe),
-    });
-    all_of([is_refused(case, Probe::Wrong(Header::Method)), is_refused(case, Probe::Wrong(Header::Name)), version])
+    let version = case
+        .answer(Probe::Wrong(Header::Version))
+        .and_then(|probed| match probed.code() {
+            Some(mcp::UNSUPPORTED_VERSION) => Err(Unmet::Untested(probed.line())),
+            _ => is_refused(case, probed.probe),
+        });
+    all_of([
+        is_refused(case, Probe::Wrong(Header::Method)),
+        is_refused(case, Probe::Wrong(Header::Name)),
+        version,
+    ])
 }
 
 fn header_decoding(case: &Case) -> Judgement {
@@ -93,12 +119,18 @@ fn header_decoding(case: &Case) -> Judgement {
 fn legacy_traffic(case: &Case) -> Judgement {
     case.over(Transport::StreamableHttp)?;
     case.needs_modern_only()?;
-    let with_session = case.exchanges()?.filter(|it| Trace::new(it.http()).header(SESSION_HEADER).is_some());
-    let issued = with_session.map(|exchange| format!("{}: the response has a session id", exchange.method()));
+    let with_session = case
+        .exchanges()?
+        .filter(|it| Trace::new(it.http()).header(SESSION_HEADER).is_some());
+    let issued = with_session
+        .map(|exchange| format!("{}: the response has a session id", exchange.method()));
     all_of([
-        case.answer(Probe::Get).and_then(|probed| probed.has_status(405)),
-        case.answer(Probe::Delete).and_then(|probed| probed.has_status(405)),
-        case.answer(Probe::Wrong(Header::Session)).and_then(|probed| probed.verdict(probed.result().is_some())),
+        case.answer(Probe::Get)
+            .and_then(|probed| probed.has_status(405)),
+        case.answer(Probe::Delete)
+            .and_then(|probed| probed.has_status(405)),
+        case.answer(Probe::Wrong(Header::Session))
+            .and_then(|probed| probed.verdict(probed.result().is_some())),
         none_of(issued, "no session id was issued"),
     ])
 }

@@ -3,8 +3,8 @@
 use super::{
     case::Case,
     check::{
-        EVERY, JUL_2026, Judgement, LEGACY, Level::*, MAR_2025, MODERN, NOV_2025, Unmet, all_of, applies_if, none_of,
-        verdict,
+        EVERY, JUL_2026, Judgement, LEGACY, Level::*, MAR_2025, MODERN, NOV_2025, Unmet, all_of,
+        applies_if, none_of, verdict,
     },
     probed::Probed,
     utilities::{LOG, PROGRESS_REPORT},
@@ -100,15 +100,24 @@ fn content_type(case: &Case) -> Judgement {
 
 pub(super) fn content_type_of(trace: &Trace) -> String {
     let named = trace.headers.and_then(media_type);
-    named.map_or("the response has no content type".to_owned(), |name| format!("the content type is `{name}`"))
+    named.map_or("the response has no content type".to_owned(), |name| {
+        format!("the content type is `{name}`")
+    })
 }
 
 fn notification_202(case: &Case) -> Judgement {
     case.over(Transport::StreamableHttp)?;
-    let probed = case.answer(if case.is_modern() { Probe::CancelUnknown } else { Probe::Initialized })?;
-    let has_body = probed.trace.body.is_some_and(|body| !body.is_empty()) || probed.received().next().is_some();
+    let probed = case.answer(if case.is_modern() {
+        Probe::CancelUnknown
+    } else {
+        Probe::Initialized
+    })?;
+    let has_body = probed.trace.body.is_some_and(|body| !body.is_empty())
+        || probed.received().next().is_some();
     match probed.trace.status {
-        Some(400..) if case.is_modern() => Err(Unmet::Inapplicable("the server accepts no notification".to_owned())),
+        Some(400..) if case.is_modern() => Err(Unmet::Inapplicable(
+            "the server accepts no notification".to_owned(),
+        )),
         Some(400..) => Err(Unmet::Untested(probed.line())),
         Some(202) if has_body => verdict(false, format!("{}, with a body", probed.line())),
         _ => probed.has_status(202),
@@ -119,10 +128,12 @@ fn origin(case: &Case) -> Judgement {
     case.over_http()?;
     let probed = case.sent(Probe::ForeignOrigin)?;
     match probed.trace.status {
-        Some(200..300) if case.view.local_address().is_none() => {
-            Err(Unmet::Untested("a server on another machine may accept any origin on purpose".to_owned()))
+        Some(200..300) if case.view.local_address().is_none() => Err(Unmet::Untested(
+            "a server on another machine may accept any origin on purpose".to_owned(),
+        )),
+        Some(status @ 200..300) => {
+            verdict(false, format!("{}: HTTP {status}", probed.probe.label()))
         }
-        Some(status @ 200..300) => verdict(false, format!("{}: HTTP {status}", probed.probe.label())),
         Some(400..) if case.revision < NOV_2025 => probed.verdict(true),
         _ => probed.has_status(403),
     }
@@ -130,25 +141,37 @@ fn origin(case: &Case) -> Judgement {
 
 fn loopback(case: &Case) -> Judgement {
     case.over_http()?;
-    applies_if(case.view.local_address().is_some(), "the server is not on this machine")?;
+    applies_if(
+        case.view.local_address().is_some(),
+        "the server is not on this machine",
+    )?;
     case.sent(Probe::Open)?;
     match case.view.conform.listens_everywhere {
         Some(true) => verdict(false, "its port is open on every interface".to_owned()),
         Some(false) => Ok("its port is not open on every interface".to_owned()),
-        None => Err(Unmet::Untested("this system does not show where a port listens".to_owned())),
+        None => Err(Unmet::Untested(
+            "this system does not show where a port listens".to_owned(),
+        )),
     }
 }
 
 fn authenticated(case: &Case) -> Judgement {
     case.over_http()?;
-    let has_credential = case.view.target.remote().is_some_and(|remote| remote.has_credential());
+    let has_credential = case
+        .view
+        .target
+        .remote()
+        .is_some_and(|remote| remote.has_credential());
     match Refusal::find(case.view) {
         _ if has_credential => {
             let probed = case.sent(Probe::Anonymous)?;
             probed.verdict(!probed.trace.is_success() || probed.code().is_some())
         }
         Some(refusal) => Ok(refusal.exchange.describe()),
-        None => verdict(false, "it served a client with no credential in a header or in the URL's query".to_owned()),
+        None => verdict(
+            false,
+            "it served a client with no credential in a header or in the URL's query".to_owned(),
+        ),
     }
 }
 
@@ -156,23 +179,37 @@ fn authenticated(case: &Case) -> Judgement {
 fn stream<'c, 'a>(case: &'c Case<'a>) -> Result<&'c Probed<'a>, Unmet> {
     case.over(Transport::StreamableHttp)?;
     let probed = case.answer(Probe::Stream)?;
-    applies_if(probed.trace.has_type(EVENT_STREAM), "the server answers with JSON").map(|()| probed)
+    applies_if(
+        probed.trace.has_type(EVENT_STREAM),
+        "the server answers with JSON",
+    )
+    .map(|()| probed)
 }
 
 fn stream_ends(case: &Case) -> Judgement {
     let probed = stream(case)?;
-    probed.reply().ok_or_else(|| Unmet::Untested("the response did not come on the request's own stream".into()))?;
+    probed.reply().ok_or_else(|| {
+        Unmet::Untested("the response did not come on the request's own stream".into())
+    })?;
     let has_ended = probed.trace.stream_ended;
-    verdict(has_ended, format!("the stream {} after the response", if has_ended { "ended" } else { "stayed open" }))
+    verdict(
+        has_ended,
+        format!(
+            "the stream {} after the response",
+            if has_ended { "ended" } else { "stayed open" }
+        ),
+    )
 }
 
 fn stream_related(case: &Case) -> Judgement {
     case.over(Transport::StreamableHttp)?;
     case.observe(|exchange| {
-        let notifications =
-            exchange.received().filter(|it| it.is_notification() && exchange.method() != Probe::Listen.label());
-        let unrelated =
-            notifications.filter_map(|it| it.method()).filter(|method| ![LOG, PROGRESS_REPORT].contains(method));
+        let notifications = exchange
+            .received()
+            .filter(|it| it.is_notification() && exchange.method() != Probe::Listen.label());
+        let unrelated = notifications
+            .filter_map(|it| it.method())
+            .filter(|method| ![LOG, PROGRESS_REPORT].contains(method));
         unrelated.map(|method| format!("its stream carried {method}"))
     })
 }
@@ -180,10 +217,14 @@ fn stream_related(case: &Case) -> Judgement {
 fn stream_unbuffered(case: &Case) -> Judgement {
     case.over(Transport::StreamableHttp)?;
     let is_stream = |exchange: &Exchange| Trace::new(exchange.http()).has_type(EVENT_STREAM);
-    applies_if(case.exchanges()?.any(is_stream), "the server answers with JSON")?;
+    applies_if(
+        case.exchanges()?.any(is_stream),
+        "the server answers with JSON",
+    )?;
     case.observe(|exchange| {
-        let is_set =
-            Trace::new(exchange.http()).header("x-accel-buffering").is_some_and(|it| it.eq_ignore_ascii_case("no"));
+        let is_set = Trace::new(exchange.http())
+            .header("x-accel-buffering")
+            .is_some_and(|it| it.eq_ignore_ascii_case("no"));
         (is_stream(exchange) && !is_set).then(|| "the stream lacks the header".to_owned())
     })
 }
@@ -196,9 +237,15 @@ fn sse_priming(case: &Case) -> Judgement {
         first = first.or(event.map(|event| event.data.is_empty() && parser.last_id().is_some()));
     }
     let is_left = probed.reply().is_none() && probed.trace.stream_ended && parser.retry().is_none();
-    let unprimed = (first != Some(true)).then_some("the stream's first event is not one with an id and empty data");
-    let faults = unprimed.into_iter().chain(is_left.then_some("the stream ended before its response, with no `retry`"));
-    none_of(faults.map(str::to_owned), "the stream's first event has an id and empty data")
+    let unprimed = (first != Some(true))
+        .then_some("the stream's first event is not one with an id and empty data");
+    let faults = unprimed
+        .into_iter()
+        .chain(is_left.then_some("the stream ended before its response, with no `retry`"));
+    none_of(
+        faults.map(str::to_owned),
+        "the stream's first event has an id and empty data",
+    )
 }
 
 fn sse_endpoint(case: &Case) -> Judgement {
@@ -209,6 +256,12 @@ fn sse_endpoint(case: &Case) -> Judgement {
         if !is_named && !probed.trace.is_success() {
             return Err(Unmet::Untested(probed.line()));
         }
-        verdict(is_named, format!("a stream had {} `endpoint` event", if is_named { "its" } else { "no" }))
+        verdict(
+            is_named,
+            format!(
+                "a stream had {} `endpoint` event",
+                if is_named { "its" } else { "no" }
+            ),
+        )
     }))
 }

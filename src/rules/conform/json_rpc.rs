@@ -84,74 +84,143 @@ fn envelope(case: &Case) -> Judgement {
     let of_response = |exchange: &Exchange| {
         let reply = exchange.reply?;
         // The body of an HTTP refusal need not be JSON-RPC, unless the modern era prescribes its code.
-        let prescribed = [mcp::METHOD_NOT_FOUND, mcp::INVALID_PARAMS, mcp::UNSUPPORTED_VERSION];
-        let is_prescribed = case.is_modern() && reply.error_code().is_some_and(|code| prescribed.contains(&code));
+        let prescribed = [
+            mcp::METHOD_NOT_FOUND,
+            mcp::INVALID_PARAMS,
+            mcp::UNSUPPORTED_VERSION,
+        ];
+        let is_prescribed = case.is_modern()
+            && reply
+                .error_code()
+                .is_some_and(|code| prescribed.contains(&code));
         let is_bound = is_prescribed || exchange.status().is_none_or(|status| status < 400);
         // A server that could not read a request cannot know its id.
-        let is_unread = matches!(reply.error_code(), Some(-32700 | -32600)) && reply.id_key().is_none();
+        let is_unread =
+            matches!(reply.error_code(), Some(-32700 | -32600)) && reply.id_key().is_none();
         let broken = protocol::invalid(exchange).filter(|_| error_fault(reply).is_none());
-        let finding = broken.or_else(|| protocol::wrong_id(exchange).filter(|_| !is_unread)).filter(|_| is_bound)?;
+        let finding = broken
+            .or_else(|| protocol::wrong_id(exchange).filter(|_| !is_unread))
+            .filter(|_| is_bound)?;
         finding.evidence.into_iter().next()
     };
-    let undecodable = malformed(case).filter(|_| case.over_http().is_ok()).map(describe);
+    let undecodable = malformed(case)
+        .filter(|_| case.over_http().is_ok())
+        .map(describe);
     let faults = case.exchanges()?.filter_map(of_response).chain(undecodable);
-    none_of(faults, format!("nothing wrong in {}", count(case.exchanges()?.count(), "exchange")))
+    none_of(
+        faults,
+        format!(
+            "nothing wrong in {}",
+            count(case.exchanges()?.count(), "exchange")
+        ),
+    )
 }
 
 fn error_shape(case: &Case) -> Judgement {
     // Without an error there is nothing to look at.
-    let provoked = case.answer(Probe::UnknownMethod).map(|probed| probed.line());
-    all_of([case.observe(|exchange| exchange.reply.and_then(error_fault)), provoked])
+    let provoked = case
+        .answer(Probe::UnknownMethod)
+        .map(|probed| probed.line());
+    all_of([
+        case.observe(|exchange| exchange.reply.and_then(error_fault)),
+        provoked,
+    ])
 }
 
 fn error_fault(reply: &Message) -> Option<String> {
-    let error = reply.error().filter(|error| !error["code"].is_i64() || !error["message"].is_string())?;
+    let error = reply
+        .error()
+        .filter(|error| !error["code"].is_i64() || !error["message"].is_string())?;
     Some(format!("its `error` is {error}"))
 }
 
 fn notification_silent(case: &Case) -> Judgement {
     let answered = case.conversations.iter().flat_map(|conversation| {
-        conversation.exchanges.array_windows().filter_map(|[notification, next]| {
-            // Once the next request has its reply, the server has dealt with the notification.
-            let window = notification.sent_at..=next.replied_at?;
-            let is_accepted = notification.request.is_notification() && notification.status().is_none_or(|it| it < 300);
-            let is_answered = is_accepted && conversation.unmatched.iter().any(|(timed, _)| window.contains(&timed.at));
-            is_answered.then(|| format!("{} was answered", notification.method()))
-        })
+        conversation
+            .exchanges
+            .array_windows()
+            .filter_map(|[notification, next]| {
+                // Once the next request has its reply, the server has dealt with the notification.
+                let window = notification.sent_at..=next.replied_at?;
+                let is_accepted = notification.request.is_notification()
+                    && notification.status().is_none_or(|it| it < 300);
+                let is_answered = is_accepted
+                    && conversation
+                        .unmatched
+                        .iter()
+                        .any(|(timed, _)| window.contains(&timed.at));
+                is_answered.then(|| format!("{} was answered", notification.method()))
+            })
     });
     let numbered = |message: &Message| {
-        let method =
-            message.method().filter(|method| method.starts_with("notifications/") && message.id().is_some())?;
+        let method = message
+            .method()
+            .filter(|method| method.starts_with("notifications/") && message.id().is_some())?;
         Some(format!("it sent {method} with an `id`"))
     };
-    let sent = case.sent(if case.is_modern() { Probe::CancelUnknown } else { Probe::Initialized });
+    let sent = case.sent(if case.is_modern() {
+        Probe::CancelUnknown
+    } else {
+        Probe::Initialized
+    });
     let silent = none_of(answered, "no notification was answered");
-    all_of([silent, case.observe_unasked(numbered), sent.map(|probed| format!("{} was sent", probed.probe.label()))])
+    all_of([
+        silent,
+        case.observe_unasked(numbered),
+        sent.map(|probed| format!("{} was sent", probed.probe.label())),
+    ])
 }
 
 fn result_shape(case: &Case) -> Judgement {
     let of_result = |exchange: &Exchange| {
-        let is_list = ProbedList::ALL.iter().any(|list| list.method() == exchange.method());
-        let mut faults = if is_list { shape_faults(exchange) } else { Vec::new() };
-        let prompts = exchange.result().and_then(|result| result["prompts"].as_array()).into_iter().flatten();
-        let arguments = prompts.filter_map(|prompt| prompt["arguments"].as_array()).flatten();
-        faults.extend(arguments.filter(|it| !it["name"].is_string()).map(|_| "an argument has no `name`".to_owned()));
+        let is_list = ProbedList::ALL
+            .iter()
+            .any(|list| list.method() == exchange.method());
+        let mut faults = if is_list {
+            shape_faults(exchange)
+        } else {
+            Vec::new()
+        };
+        let prompts = exchange
+            .result()
+            .and_then(|result| result["prompts"].as_array())
+            .into_iter()
+            .flatten();
+        let arguments = prompts
+            .filter_map(|prompt| prompt["arguments"].as_array())
+            .flatten();
+        faults.extend(
+            arguments
+                .filter(|it| !it["name"].is_string())
+                .map(|_| "an argument has no `name`".to_owned()),
+        );
         faults
     };
     let seen = case.observe(of_result)?;
     // The list is received many times, and one copy is enough to lint.
     let tools = case.tools().unwrap_or_else(|_| case.view.tools().to_vec());
-    let issues = tools.iter().flat_map(|tool| tool.lint().issues.iter().map(|issue| (tool.name(), issue)));
+    let issues = tools
+        .iter()
+        .flat_map(|tool| tool.lint().issues.iter().map(|issue| (tool.name(), issue)));
     let malformed = issues.filter(|(_, issue)| issue.kind == IssueKind::Malformed);
-    none_of(malformed.map(|(name, issue)| format!("`{name}`: {}", issue.what)), seen)
+    none_of(
+        malformed.map(|(name, issue)| format!("`{name}`: {}", issue.what)),
+        seen,
+    )
 }
 
 /// What is wrong with a result, apart from what the modern era asks of every one.
 pub(super) fn shape_faults(exchange: &Exchange) -> Vec<String> {
-    let faults = protocol::shape_faults(exchange).into_iter().map(|fault| fault.found);
+    let faults = protocol::shape_faults(exchange)
+        .into_iter()
+        .map(|fault| fault.found);
     let is_interim = exchange.request.era() == Era::Modern
-        && exchange.result().is_some_and(|result| result["resultType"] == "input_required");
-    faults.filter(|found| !is_interim && !JUDGED_APART.iter().any(|member| found.starts_with(member))).collect()
+        && exchange
+            .result()
+            .is_some_and(|result| result["resultType"] == "input_required");
+    faults
+        .filter(|found| !is_interim && !JUDGED_APART.iter().any(|member| found.starts_with(member)))
+        .collect()
 }
 
 fn batch(case: &Case) -> Judgement {
@@ -164,38 +233,67 @@ fn batch(case: &Case) -> Judgement {
         sent.any(|batch| batch.iter().any(|request| request["id"] == *id))
     };
     // Whether `ping` itself works is another check's matter.
-    let answered =
-        probed.conversation.run.received().filter(|it| it.is_response() && it.id().is_some_and(is_sent)).count();
-    let seen = if answered == 0 { probed.line() } else { format!("{}: {answered} answered", probed.probe.label()) };
+    let answered = probed
+        .conversation
+        .run
+        .received()
+        .filter(|it| it.is_response() && it.id().is_some_and(is_sent))
+        .count();
+    let seen = if answered == 0 {
+        probed.line()
+    } else {
+        format!("{}: {answered} answered", probed.probe.label())
+    };
     verdict(answered == 2 && !probed.did_harm, seen)
 }
 
 fn meta_keys(case: &Case) -> Judgement {
-    let of_messages =
-        case.exchanges()?.flat_map(|it| it.result().into_iter().chain(it.received().map(Message::params)));
+    let of_messages = case.exchanges()?.flat_map(|it| {
+        it.result()
+            .into_iter()
+            .chain(it.received().map(Message::params))
+    });
     let holders = of_messages.chain(case.listed_with("_meta")?);
-    let keys = holders.filter_map(|holder| holder["_meta"].as_object()).flat_map(|meta| meta.keys());
+    let keys = holders
+        .filter_map(|holder| holder["_meta"].as_object())
+        .flat_map(|meta| meta.keys());
     let wrong: BTreeSet<&String> = keys.filter(|key| !is_meta_key(key)).collect();
-    none_of(wrong.into_iter().map(|key| format!("`_meta` has the key `{key}`")), "no malformed key was seen")
+    none_of(
+        wrong
+            .into_iter()
+            .map(|key| format!("`_meta` has the key `{key}`")),
+        "no malformed key was seen",
+    )
 }
 
 pub(super) fn is_meta_key(key: &str) -> bool {
     let is_word = |word: &str, inside: &str| {
         let is_edge = |c: char| c.is_ascii_alphanumeric();
-        word.starts_with(is_edge) && word.ends_with(is_edge) && word.chars().all(|c| is_edge(c) || inside.contains(c))
+        word.starts_with(is_edge)
+            && word.ends_with(is_edge)
+            && word.chars().all(|c| is_edge(c) || inside.contains(c))
     };
-    let is_label = |label: &str| label.starts_with(|c: char| c.is_ascii_alphabetic()) && is_word(label, "-");
-    let (prefix, name) = key.split_once('/').map_or((None, key), |(prefix, name)| (Some(prefix), name));
-    prefix.is_none_or(|prefix| prefix.split('.').all(is_label)) && (name.is_empty() || is_word(name, "-_."))
+    let is_label =
+        |label: &str| label.starts_with(|c: char| c.is_ascii_alphabetic()) && is_word(label, "-");
+    let (prefix, name) = key
+        .split_once('/')
+        .map_or((None, key), |(prefix, name)| (Some(prefix), name));
+    prefix.is_none_or(|prefix| prefix.split('.').all(is_label))
+        && (name.is_empty() || is_word(name, "-_."))
 }
 
 fn stdout_clean(case: &Case) -> Judgement {
     case.over(Transport::Stdio)?;
-    none_of(malformed(case).map(describe).take(1), "every line was one message")
+    none_of(
+        malformed(case).map(describe).take(1),
+        "every line was one message",
+    )
 }
 
 fn malformed<'a>(case: &Case<'a>) -> impl Iterator<Item = &'a Malformed> {
-    case.conversations.iter().flat_map(|conversation| conversation.run.malformed())
+    case.conversations
+        .iter()
+        .flat_map(|conversation| conversation.run.malformed())
 }
 
 fn describe(malformed: &Malformed) -> String {

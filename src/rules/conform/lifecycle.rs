@@ -55,30 +55,63 @@ checks! {
 }
 
 pub(super) fn handshake_result(case: &Case) -> Judgement {
-    let handshakes = case.exchanges()?.filter(|exchange| exchange.method() == case.revision.era().handshake());
-    none_of(handshakes.flat_map(shape_faults).take(1), "the result has every member that it needs")
+    let handshakes = case
+        .exchanges()?
+        .filter(|exchange| exchange.method() == case.revision.era().handshake());
+    none_of(
+        handshakes.flat_map(shape_faults).take(1),
+        "the result has every member that it needs",
+    )
 }
 
 fn init_version(case: &Case) -> Judgement {
-    let records = case.view.conform.records.iter().filter(|record| record.revision.era() == Era::Legacy);
-    let probes: Vec<Probed> = records.filter_map(|record| Probed::new(record, case.view)).collect();
-    let first_handshake = |revision| probes.iter().find(|it| it.probe == Probe::Open && it.record.revision == revision);
-    let invented = probes.iter().find(|probed| probed.probe == Probe::InventedVersion).ok_or_else(|| case.unsent());
+    let records = case
+        .view
+        .conform
+        .records
+        .iter()
+        .filter(|record| record.revision.era() == Era::Legacy);
+    let probes: Vec<Probed> = records
+        .filter_map(|record| Probed::new(record, case.view))
+        .collect();
+    let first_handshake = |revision| {
+        probes
+            .iter()
+            .find(|it| it.probe == Probe::Open && it.record.revision == revision)
+    };
+    let invented = probes
+        .iter()
+        .find(|probed| probed.probe == Probe::InventedVersion)
+        .ok_or_else(|| case.unsent());
     let asked = Revision::ALL.into_iter().filter_map(first_handshake);
-    let is_echoed = |revision| first_handshake(revision).map(|it| offer(it) == Some(revision.as_str()));
+    let is_echoed =
+        |revision| first_handshake(revision).map(|it| offer(it) == Some(revision.as_str()));
     let newest = case.view.revision_in(Era::Legacy);
     let judge = |probed: &Probed| {
-        let asked = probed.exchange.and_then(|it| it.request.params()["protocolVersion"].as_str()).unwrap_or_default();
+        let asked = probed
+            .exchange
+            .and_then(|it| it.request.params()["protocolVersion"].as_str())
+            .unwrap_or_default();
         let Some(offered) = offer(probed.reached()?.admitted()?) else {
             let seen = format!("asked for {asked}, {}", probed.line());
-            return Err(if probed.code().is_some() { Unmet::Doubtful(seen) } else { Unmet::Broken(seen) });
+            return Err(if probed.code().is_some() {
+                Unmet::Doubtful(seen)
+            } else {
+                Unmet::Broken(seen)
+            });
         };
         let seen = format!("asked for {asked}, it answered {offered}");
         match offered.parse::<Revision>() {
             Ok(_) if offered == asked => Ok(seen),
-            Err(_) if offered == asked => Err(Unmet::Broken(format!("{seen}, which is no revision of MCP"))),
-            Ok(other) if is_echoed(other) == Some(false) => Err(Unmet::Broken(format!("{seen}, which it refuses"))),
-            Ok(other) if Some(other) < newest => Err(Unmet::Doubtful(format!("{seen}, which is not its newest"))),
+            Err(_) if offered == asked => Err(Unmet::Broken(format!(
+                "{seen}, which is no revision of MCP"
+            ))),
+            Ok(other) if is_echoed(other) == Some(false) => {
+                Err(Unmet::Broken(format!("{seen}, which it refuses")))
+            }
+            Ok(other) if Some(other) < newest => {
+                Err(Unmet::Doubtful(format!("{seen}, which is not its newest")))
+            }
             _ => Ok(seen),
         }
     };
@@ -92,28 +125,51 @@ fn offer<'a>(probed: &Probed<'a>) -> Option<&'a str> {
 fn init_quiet(case: &Case) -> Judgement {
     let mut delayed = probe_handshakes(case).filter(|handshake| !declares_nothing(handshake));
     let handshake = delayed.next().ok_or_else(|| case.unsent())?;
-    let early =
-        handshake.exchange.received().filter(|message| message.is_request() && message.method() != Some("ping"));
-    none_of(early.filter_map(Message::method).map(|method| format!("it sent {method} first")), "it sent none")
+    let early = handshake
+        .exchange
+        .received()
+        .filter(|message| message.is_request() && message.method() != Some("ping"));
+    none_of(
+        early
+            .filter_map(Message::method)
+            .map(|method| format!("it sent {method} first")),
+        "it sent none",
+    )
 }
 
 fn negotiated_only(case: &Case) -> Judgement {
-    let handshake = probe_handshakes(case).find(declares_nothing).ok_or_else(|| case.unsent())?;
-    let needs_capability =
-        |method: &&str| ["roots/list", "sampling/createMessage", "elicitation/create"].contains(method);
-    let asked = handshake.exchange.run.received().filter_map(Message::method).filter(needs_capability);
-    none_of(asked.map(|method| format!("it sent {method} to a client that declared nothing")), "it asked for nothing")
+    let handshake = probe_handshakes(case)
+        .find(declares_nothing)
+        .ok_or_else(|| case.unsent())?;
+    let needs_capability = |method: &&str| {
+        ["roots/list", "sampling/createMessage", "elicitation/create"].contains(method)
+    };
+    let asked = handshake
+        .exchange
+        .run
+        .received()
+        .filter_map(Message::method)
+        .filter(needs_capability);
+    none_of(
+        asked.map(|method| format!("it sent {method} to a client that declared nothing")),
+        "it asked for nothing",
+    )
 }
 
 fn probe_handshakes<'a>(case: &Case<'a>) -> impl Iterator<Item = Handshake<'a>> {
-    let conversations = case.conversations.iter().filter(|conversation| conversation.purpose != Purpose::Ordinary);
+    let conversations = case
+        .conversations
+        .iter()
+        .filter(|conversation| conversation.purpose != Purpose::Ordinary);
     conversations
         .filter(|conversation| conversation.of(mcp::INITIALIZED).next().is_some())
         .flat_map(|conversation| conversation.handshakes())
 }
 
 fn declares_nothing(handshake: &Handshake) -> bool {
-    handshake.exchange.request.params()["capabilities"].as_object().is_some_and(serde_json::Map::is_empty)
+    handshake.exchange.request.params()["capabilities"]
+        .as_object()
+        .is_some_and(serde_json::Map::is_empty)
 }
 
 fn ping(case: &Case) -> Judgement {
@@ -129,9 +185,14 @@ fn ping(case: &Case) -> Judgement {
 fn eof_exit(case: &Case) -> Judgement {
     case.over(Transport::Stdio)?;
     let events = case.sent(Probe::EndOfInput)?.events;
-    let exit = events.iter().find(|timed| matches!(timed.event, Event::Exited(_)));
+    let exit = events
+        .iter()
+        .find(|timed| matches!(timed.event, Event::Exited(_)));
     match exit.zip(events.first()) {
-        Some((exit, closed)) => Ok(format!("it exited after {}", duration(exit.at.saturating_sub(closed.at)))),
+        Some((exit, closed)) => Ok(format!(
+            "it exited after {}",
+            duration(exit.at.saturating_sub(closed.at))
+        )),
         None => verdict(false, "it was still running when the wait ended".into()),
     }
 }

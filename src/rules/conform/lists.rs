@@ -59,35 +59,64 @@ fn capability_declared(case: &Case) -> Judgement {
         applies_if(!case.declares(capability), "the server declares them all")?;
         let probed = case.answer(probe)?;
         let is_served = probed.result().is_some();
-        let declared = if is_served { format!(", although `{capability}` is not declared") } else { String::new() };
+        let declared = if is_served {
+            format!(", although `{capability}` is not declared")
+        } else {
+            String::new()
+        };
         verdict(!is_served, probed.line() + &declared)
     };
-    let lists = [ProbedList::Tools, ProbedList::Resources, ProbedList::Prompts]
-        .map(|it| of_probe(Probe::Undeclared(it), it.capability()));
-    let completions = (case.revision >= MAR_2025).then(|| of_probe(Probe::UnknownCompletion, "completions"));
+    let lists = [
+        ProbedList::Tools,
+        ProbedList::Resources,
+        ProbedList::Prompts,
+    ]
+    .map(|it| of_probe(Probe::Undeclared(it), it.capability()));
+    let completions =
+        (case.revision >= MAR_2025).then(|| of_probe(Probe::UnknownCompletion, "completions"));
     all_of(lists.into_iter().chain(completions))
 }
 
 fn capability_served(case: &Case) -> Judgement {
     // Nothing obliges a server with resources to have templates.
-    all_of(case.lists()?.into_iter().filter(|list| *list != ProbedList::Templates).map(|list| {
-        let probed = case.answer(Probe::List(list))?;
-        probed.verdict(probed.result().is_some())
-    }))
+    all_of(
+        case.lists()?
+            .into_iter()
+            .filter(|list| *list != ProbedList::Templates)
+            .map(|list| {
+                let probed = case.answer(Probe::List(list))?;
+                probed.verdict(probed.result().is_some())
+            }),
+    )
 }
 
 /// The names in a list, on the first connection and on the second.
 fn twice<'a>(case: &Case<'a>, list: ProbedList) -> Result<[Vec<&'a str>; 2], Unmet> {
-    Ok([case.names(Probe::List(list))?, case.names(Probe::Relist(list))?])
+    Ok([
+        case.names(Probe::List(list))?,
+        case.names(Probe::Relist(list))?,
+    ])
 }
 
 fn list_invariant(case: &Case) -> Judgement {
-    let is_served = |list: &ProbedList| *list != ProbedList::Templates || case.entries(Probe::List(*list)).is_ok();
+    let is_served = |list: &ProbedList| {
+        *list != ProbedList::Templates || case.entries(Probe::List(*list)).is_ok()
+    };
     all_of(case.lists()?.into_iter().filter(is_served).map(|list| {
         let [first, second] = twice(case, list)?.map(BTreeSet::from_iter);
         match first.symmetric_difference(&second).next() {
-            Some(name) => verdict(false, format!("{}: `{name}` is listed on one connection only", list.method())),
-            None => Ok(format!("{}: the same {}", list.method(), count(first.len(), "name"))),
+            Some(name) => verdict(
+                false,
+                format!(
+                    "{}: `{name}` is listed on one connection only",
+                    list.method()
+                ),
+            ),
+            None => Ok(format!(
+                "{}: the same {}",
+                list.method(),
+                count(first.len(), "name")
+            )),
         }
     }))
 }
@@ -97,9 +126,17 @@ fn tool_order(case: &Case) -> Judgement {
     let [first, second] = twice(case, ProbedList::Tools)?;
     let common = |these: &[&str], others: &[&str]| {
         let others: BTreeSet<&str> = others.iter().copied().collect();
-        these.iter().filter(|name| others.contains(*name)).map(|name| (*name).to_owned()).collect::<Vec<_>>()
+        these
+            .iter()
+            .filter(|name| others.contains(*name))
+            .map(|name| (*name).to_owned())
+            .collect::<Vec<_>>()
     };
-    match common(&first, &second).into_iter().zip(common(&second, &first)).find(|(one, other)| one != other) {
+    match common(&first, &second)
+        .into_iter()
+        .zip(common(&second, &first))
+        .find(|(one, other)| one != other)
+    {
         Some((one, other)) => verdict(false, format!("`{other}` took the place of `{one}`")),
         None => Ok("the order was the same".to_owned()),
     }
@@ -109,20 +146,34 @@ fn cursor_stable(case: &Case) -> Judgement {
     all_of(case.lists()?.into_iter().map(|list| {
         case.answer(Probe::List(list))?;
         let second = case.all(Probe::List(list)).nth(1);
-        let second = second.ok_or_else(|| Unmet::Inapplicable("no list has a second page".into()))?;
-        let mut again =
-            case.all(Probe::CursorAgain).filter(|it| it.exchange.is_some_and(|it| it.method() == list.method()));
-        let again = again.next().ok_or_else(|| Unmet::Untested(second.line()))?.reached()?;
+        let second =
+            second.ok_or_else(|| Unmet::Inapplicable("no list has a second page".into()))?;
+        let mut again = case
+            .all(Probe::CursorAgain)
+            .filter(|it| it.exchange.is_some_and(|it| it.method() == list.method()));
+        let again = again
+            .next()
+            .ok_or_else(|| Unmet::Untested(second.line()))?
+            .reached()?;
         again.verdict(again.result().is_some())?;
         let is_same = second.names() == again.names();
         verdict(
             is_same,
-            format!("{}: {} page", list.method(), if is_same { "the same" } else { "a cursor gave another" }),
+            format!(
+                "{}: {} page",
+                list.method(),
+                if is_same {
+                    "the same"
+                } else {
+                    "a cursor gave another"
+                }
+            ),
         )
     }))
 }
 
 fn cursor_invalid(case: &Case) -> Judgement {
     case.lists()?;
-    case.answer(Probe::InventedCursor)?.is_error(mcp::INVALID_PARAMS, None)
+    case.answer(Probe::InventedCursor)?
+        .is_error(mcp::INVALID_PARAMS, None)
 }

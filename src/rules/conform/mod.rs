@@ -56,7 +56,19 @@ pub(crate) mod summary;
 pub(crate) mod tools;
 pub(crate) mod utilities;
 
-files![json_rpc, lifecycle, modern, utilities, lists, tools, features, http, headers, sessions, authorization];
+files![
+    json_rpc,
+    lifecycle,
+    modern,
+    utilities,
+    lists,
+    tools,
+    features,
+    http,
+    headers,
+    sessions,
+    authorization
+];
 
 pub(crate) use check::{Check, CheckOutcome};
 
@@ -80,13 +92,28 @@ pub(crate) fn all() -> impl Iterator<Item = &'static Check> {
 
 /// Every check in every revision that it belongs to and the server speaks. Empty until the probes are over.
 pub(crate) fn judge(view: &View) -> Vec<JudgedCheck> {
-    let revisions = if view.conform.is_over { revisions(view) } else { Vec::new() };
-    let cases: Vec<Case> = revisions.into_iter().map(|revision| Case::new(view, revision)).collect();
+    let revisions = if view.conform.is_over {
+        revisions(view)
+    } else {
+        Vec::new()
+    };
+    let cases: Vec<Case> = revisions
+        .into_iter()
+        .map(|revision| Case::new(view, revision))
+        .collect();
     let of_check = |check: &'static Check| {
-        cases.iter().filter(move |case| check.revisions.contains(&case.revision)).map(move |case| {
-            let (outcome, evidence) = check.apply(case);
-            JudgedCheck { check, revision: case.revision, outcome, evidence }
-        })
+        cases
+            .iter()
+            .filter(move |case| check.revisions.contains(&case.revision))
+            .map(move |case| {
+                let (outcome, evidence) = check.apply(case);
+                JudgedCheck {
+                    check,
+                    revision: case.revision,
+                    outcome,
+                    evidence,
+                }
+            })
     };
     all().flat_map(of_check).collect()
 }
@@ -101,15 +128,32 @@ fn revisions(view: &View) -> Vec<Revision> {
     let wanted = &view.options.protocols;
     let is_wanted = |revision: &Revision| wanted.is_empty() || wanted.contains(revision);
     let is_spoken = |revision: &Revision| {
-        let mut handshakes = view.conversations.iter().flat_map(|conversation| conversation.handshakes());
+        let mut handshakes = view
+            .conversations
+            .iter()
+            .flat_map(|conversation| conversation.handshakes());
         handshakes.any(|handshake| handshake.agreed() == Some(*revision))
     };
     // A server that lets nobody in has not said what it speaks, and its way of refusing can be judged all the same.
-    let is_closed = view.revision().is_none() && Refusal::find(view).is_some_and(|refusal| refusal.invites_login());
+    let is_closed = view.revision().is_none()
+        && Refusal::find(view).is_some_and(|refusal| refusal.invites_login());
     let Some(chain) = view.oauth.chain.as_ref().filter(|_| is_closed) else {
-        return Revision::ALL.into_iter().filter(is_wanted).filter(is_spoken).collect();
+        return Revision::ALL
+            .into_iter()
+            .filter(is_wanted)
+            .filter(is_spoken)
+            .collect();
     };
-    let is_early = chain.pointer.is_none() && chain.resource_metadata().is_none() && !chain.is_absent();
-    let likeliest = if is_early { Revision::V2025_03_26 } else { Revision::MODERN };
-    if wanted.is_empty() { vec![likeliest] } else { Revision::ALL.into_iter().filter(is_wanted).collect() }
+    let is_early =
+        chain.pointer.is_none() && chain.resource_metadata().is_none() && !chain.is_absent();
+    let likeliest = if is_early {
+        Revision::V2025_03_26
+    } else {
+        Revision::MODERN
+    };
+    if wanted.is_empty() {
+        vec![likeliest]
+    } else {
+        Revision::ALL.into_iter().filter(is_wanted).collect()
+    }
 }

@@ -102,28 +102,48 @@ checks! {
 fn version_unsupported(case: &Case) -> Judgement {
     let probed = case.answer(Probe::InventedVersion)?;
     probed.is_error(mcp::UNSUPPORTED_VERSION, Some(400))?;
-    let requested = probed.exchange.map(|exchange| &exchange.request.params()["_meta"][mcp::META_VERSION]);
-    probed.verdict(probed.reply().and_then(Message::error).is_some_and(|error| {
-        let data = &error["data"];
-        data["supported"].as_array().is_some_and(|all| !all.is_empty()) && data.get("requested") == requested
-    }))
+    let requested = probed
+        .exchange
+        .map(|exchange| &exchange.request.params()["_meta"][mcp::META_VERSION]);
+    probed.verdict(
+        probed
+            .reply()
+            .and_then(Message::error)
+            .is_some_and(|error| {
+                let data = &error["data"];
+                data["supported"]
+                    .as_array()
+                    .is_some_and(|all| !all.is_empty())
+                    && data.get("requested") == requested
+            }),
+    )
 }
 
 fn init_refusal(case: &Case) -> Judgement {
     case.needs_modern_only()?;
     let probed = case.answer(Probe::InitializeOnModern)?;
-    probed.verdict(probed.reply().and_then(Message::error_text).is_some_and(|it| it.contains(case.revision.as_str())))
+    probed.verdict(
+        probed
+            .reply()
+            .and_then(Message::error_text)
+            .is_some_and(|it| it.contains(case.revision.as_str())),
+    )
 }
 
 fn meta_required(case: &Case) -> Judgement {
-    let capabilities =
-        case.answer(Probe::NoMetaCapabilities).and_then(|it| it.is_error(mcp::INVALID_PARAMS, Some(400)));
-    let version = case.answer(Probe::NoMetaVersion).and_then(|probed| match probed.code() {
-        // With no header to go by, a server of both eras may take it for a legacy request.
-        Some(_) if case.over_http().is_err() && case.needs_modern_only().is_err() => probed.verdict(true),
-        Some(mcp::HEADER_MISMATCH) => probed.has_status(400),
-        _ => probed.is_error(mcp::INVALID_PARAMS, Some(400)),
-    });
+    let capabilities = case
+        .answer(Probe::NoMetaCapabilities)
+        .and_then(|it| it.is_error(mcp::INVALID_PARAMS, Some(400)));
+    let version = case
+        .answer(Probe::NoMetaVersion)
+        .and_then(|probed| match probed.code() {
+            // With no header to go by, a server of both eras may take it for a legacy request.
+            Some(_) if case.over_http().is_err() && case.needs_modern_only().is_err() => {
+                probed.verdict(true)
+            }
+            Some(mcp::HEADER_MISMATCH) => probed.has_status(400),
+            _ => probed.is_error(mcp::INVALID_PARAMS, Some(400)),
+        });
     all_of([capabilities, version])
 }
 
@@ -137,8 +157,12 @@ fn stateless(case: &Case) -> Judgement {
 }
 
 fn faults_in(exchange: &Exchange, members: &[&str]) -> Vec<String> {
-    let faults = protocol::shape_faults(exchange).into_iter().map(|fault| fault.found);
-    faults.filter(|found| members.iter().any(|member| found.starts_with(member))).collect()
+    let faults = protocol::shape_faults(exchange)
+        .into_iter()
+        .map(|fault| fault.found);
+    faults
+        .filter(|found| members.iter().any(|member| found.starts_with(member)))
+        .collect()
 }
 
 fn lacks_identity(exchange: &Exchange) -> Option<String> {
@@ -149,7 +173,9 @@ fn lacks_identity(exchange: &Exchange) -> Option<String> {
 
 fn codes(case: &Case, is_wrong: fn(i64) -> bool) -> Judgement {
     let fault = |exchange: &Exchange| {
-        let reply = exchange.reply.filter(|reply| reply.error_code().is_some_and(is_wrong))?;
+        let reply = exchange
+            .reply
+            .filter(|reply| reply.error_code().is_some_and(is_wrong))?;
         Some(format!("error {}", reply.error_text()?))
     };
     let seen = case.observe(fault)?;
@@ -157,34 +183,60 @@ fn codes(case: &Case, is_wrong: fn(i64) -> bool) -> Judgement {
 }
 
 fn extension_ids(case: &Case) -> Judgement {
-    let names: Vec<&String> =
-        case.capabilities()?["extensions"].as_object().into_iter().flat_map(|it| it.keys()).collect();
+    let names: Vec<&String> = case.capabilities()?["extensions"]
+        .as_object()
+        .into_iter()
+        .flat_map(|it| it.keys())
+        .collect();
     applies_if(!names.is_empty(), "the server declares no extensions")?;
-    let wrong = names.into_iter().filter(|name| !(name.contains('/') && is_meta_key(name)));
-    none_of(wrong.map(|name| format!("it declares the extension `{name}`")), "each has a prefix")
+    let wrong = names
+        .into_iter()
+        .filter(|name| !(name.contains('/') && is_meta_key(name)));
+    none_of(
+        wrong.map(|name| format!("it declares the extension `{name}`")),
+        "each has a prefix",
+    )
 }
 
 fn as_request(message: &Message) -> Option<String> {
-    message.method().filter(|_| message.is_request()).map(|method| format!("it sent {method}"))
+    message
+        .method()
+        .filter(|_| message.is_request())
+        .map(|method| format!("it sent {method}"))
 }
 
 fn asks_for_input(exchange: &Exchange) -> Option<String> {
     let may_ask = [mcp::TOOLS_CALL, "prompts/get", "resources/read"].contains(&exchange.method());
-    (!may_ask && exchange.result()?["resultType"] == "input_required").then(|| "the result is `input_required`".into())
+    (!may_ask && exchange.result()?["resultType"] == "input_required")
+        .then(|| "the result is `input_required`".into())
 }
 
 fn cache_hints(case: &Case) -> Judgement {
     let of_result = |exchange: &Exchange| {
-        let is_negative = exchange.result().and_then(|result| result["ttlMs"].as_f64()).is_some_and(|ttl| ttl < 0.0);
+        let is_negative = exchange
+            .result()
+            .and_then(|result| result["ttlMs"].as_f64())
+            .is_some_and(|ttl| ttl < 0.0);
         let faults = faults_in(exchange, &["`ttlMs`", "`cacheScope`"]).into_iter();
         let is_final = asks_for_input(exchange).is_none();
-        faults.chain(is_negative.then(|| "`ttlMs` is negative".to_owned())).filter(move |_| is_final)
+        faults
+            .chain(is_negative.then(|| "`ttlMs` is negative".to_owned()))
+            .filter(move |_| is_final)
     };
     let seen = case.observe(of_result)?;
     let is_mixed = |list: &ProbedList| {
-        let mut scopes = case.all(Probe::List(*list)).filter_map(|page| page.result()?["cacheScope"].as_str());
-        scopes.next().is_some_and(|first| scopes.any(|scope| scope != first))
+        let mut scopes = case
+            .all(Probe::List(*list))
+            .filter_map(|page| page.result()?["cacheScope"].as_str());
+        scopes
+            .next()
+            .is_some_and(|first| scopes.any(|scope| scope != first))
     };
     let mixed = ProbedList::ALL.into_iter().find(is_mixed);
-    mixed.map_or(Ok(seen), |list| verdict(false, format!("{}: its pages differ in `cacheScope`", list.method())))
+    mixed.map_or(Ok(seen), |list| {
+        verdict(
+            false,
+            format!("{}: its pages differ in `cacheScope`", list.method()),
+        )
+    })
 }

@@ -62,7 +62,9 @@ fn get_stream(case: &Case) -> Judgement {
     case.over(Transport::StreamableHttp)?;
     let probed = case.answer(Probe::Get)?;
     match probed.trace.status {
-        None => Err(Unmet::Untested("GET: the head of the response did not come in time".to_owned())),
+        None => Err(Unmet::Untested(
+            "GET: the head of the response did not come in time".to_owned(),
+        )),
         Some(200) if !probed.trace.has_type(EVENT_STREAM) => {
             verdict(false, format!("GET: {}", content_type_of(&probed.trace)))
         }
@@ -76,15 +78,22 @@ fn get_stream(case: &Case) -> Judgement {
 /// The ids that the server issued, if it issues any.
 fn session_ids<'a>(case: &Case<'a>) -> Result<Vec<&'a [u8]>, Unmet> {
     case.over(Transport::StreamableHttp)?;
-    let handshakes = case.exchanges()?.filter(|exchange| exchange.method() == mcp::INITIALIZE);
-    let ids = handshakes.filter_map(|exchange| Trace::new(exchange.http()).headers?.get(SESSION_HEADER));
+    let handshakes = case
+        .exchanges()?
+        .filter(|exchange| exchange.method() == mcp::INITIALIZE);
+    let ids =
+        handshakes.filter_map(|exchange| Trace::new(exchange.http()).headers?.get(SESSION_HEADER));
     let ids: Vec<&[u8]> = ids.map(|id| id.as_bytes()).collect();
     applies_if(!ids.is_empty(), "the server issues no session ids").map(|()| ids)
 }
 
 fn session_chars(case: &Case) -> Judgement {
     let ids = session_ids(case)?;
-    let odd = ids.iter().copied().flatten().find(|byte| !byte.is_ascii_graphic());
+    let odd = ids
+        .iter()
+        .copied()
+        .flatten()
+        .find(|byte| !byte.is_ascii_graphic());
     none_of(
         odd.map(|byte| format!("an id has the byte {byte:#04X}")),
         format!("nothing wrong in {}", count(ids.len(), "id")),
@@ -93,22 +102,40 @@ fn session_chars(case: &Case) -> Judgement {
 
 fn session_random(case: &Case) -> Judgement {
     const ENOUGH: usize = 8;
-    let difference = |[one, next]: &[&[u8]; 2]| one.iter().zip(*next).filter(|(one, next)| one != next).count();
-    let least = session_ids(case)?.array_windows().map(difference).min().ok_or_else(|| case.unsent())?;
-    verdict(least >= ENOUGH, format!("two ids differ in {}", count(least, "character")))
+    let difference = |[one, next]: &[&[u8]; 2]| {
+        one.iter()
+            .zip(*next)
+            .filter(|(one, next)| one != next)
+            .count()
+    };
+    let least = session_ids(case)?
+        .array_windows()
+        .map(difference)
+        .min()
+        .ok_or_else(|| case.unsent())?;
+    verdict(
+        least >= ENOUGH,
+        format!("two ids differ in {}", count(least, "character")),
+    )
 }
 
 fn session_required(case: &Case) -> Judgement {
     session_ids(case)?;
     let probed = case.answer(Probe::Without(Header::Session))?;
-    applies_if(!probed.trace.is_success(), "the server does not require its session id")?;
+    applies_if(
+        !probed.trace.is_success(),
+        "the server does not require its session id",
+    )?;
     probed.has_status(400)
 }
 
 fn session_ended(case: &Case) -> Judgement {
     session_ids(case)?;
     let deletion = case.answer(Probe::Delete)?;
-    applies_if(deletion.trace.status != Some(405), "the server does not let clients end a session")?;
+    applies_if(
+        deletion.trace.status != Some(405),
+        "the server does not let clients end a session",
+    )?;
     if !deletion.trace.is_success() {
         return Err(Unmet::Untested(deletion.line()));
     }
@@ -118,11 +145,24 @@ fn session_ended(case: &Case) -> Judgement {
 fn event_unique(case: &Case) -> Judgement {
     case.over(Transport::StreamableHttp)?;
     case.answer(Probe::Stream)?;
-    let streams = case.all(Probe::Stream).chain(case.all(Probe::Get)).filter(|it| it.trace.has_type(EVENT_STREAM));
+    let streams = case
+        .all(Probe::Stream)
+        .chain(case.all(Probe::Get))
+        .filter(|it| it.trace.has_type(EVENT_STREAM));
     let lines = streams.flat_map(|probed| probed.record.raw_body.split(['\n', '\r']));
-    let ids: Vec<&str> =
-        lines.filter_map(|line| line.strip_prefix("id:")).map(str::trim).filter(|id| !id.is_empty()).collect();
+    let ids: Vec<&str> = lines
+        .filter_map(|line| line.strip_prefix("id:"))
+        .map(str::trim)
+        .filter(|id| !id.is_empty())
+        .collect();
     applies_if(!ids.is_empty(), "the server gives its events no ids")?;
     let distinct = ids.iter().collect::<HashSet<_>>().len();
-    verdict(distinct == ids.len(), format!("{} had {}", count(ids.len(), "event"), count(distinct, "id")))
+    verdict(
+        distinct == ids.len(),
+        format!(
+            "{} had {}",
+            count(ids.len(), "event"),
+            count(distinct, "id")
+        ),
+    )
 }

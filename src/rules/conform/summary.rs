@@ -45,12 +45,17 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
     for of_check in results.chunk_by(|one, next| one.check.rule == next.check.rule) {
         found.extend(unmet(of_check));
     }
-    found.extend(taken_down(view).or_else(|| untested(&results).filter(|_| !view.conform.records.is_empty())));
+    found.extend(
+        taken_down(view)
+            .or_else(|| untested(&results).filter(|_| !view.conform.records.is_empty())),
+    );
 }
 
 fn not_approved() -> Finding {
     PROBES_NOT_APPROVED
-        .stop("`conform` sends requests that can take an older HTTP server down for all of its users")
+        .stop(
+            "`conform` sends requests that can take an older HTTP server down for all of its users",
+        )
         .evidence("nothing was sent")
         .fix("If this is a test instance that you can restart, add `--yes`")
         .lifted_by(["--yes"])
@@ -66,31 +71,60 @@ fn unmet(results: &[JudgedCheck]) -> Option<Finding> {
         _ => return None,
     };
     let mut title = check.rule.title.chars();
-    let title: String = title.next().into_iter().flat_map(char::to_lowercase).chain(title).collect();
-    let unmet: Vec<&JudgedCheck> = results.iter().filter(|result| result.outcome <= CheckOutcome::Warned).collect();
-    let lines = unmet.chunk_by(|one, next| one.evidence == next.evidence).filter_map(|same| {
-        let revisions = wording::list(same.iter().map(|result| result.revision.as_str()));
-        Some(format!("in {revisions}, {}", same.first()?.evidence))
-    });
-    let how = if (severity, level) == (Severity::Warning, "MUST") { "met only in part" } else { "not met" };
-    let finding = check.rule.finding(severity, format!("{how} ({level}): {title}")).evidence_lines(lines);
+    let title: String = title
+        .next()
+        .into_iter()
+        .flat_map(char::to_lowercase)
+        .chain(title)
+        .collect();
+    let unmet: Vec<&JudgedCheck> = results
+        .iter()
+        .filter(|result| result.outcome <= CheckOutcome::Warned)
+        .collect();
+    let lines = unmet
+        .chunk_by(|one, next| one.evidence == next.evidence)
+        .filter_map(|same| {
+            let revisions = wording::list(same.iter().map(|result| result.revision.as_str()));
+            Some(format!("in {revisions}, {}", same.first()?.evidence))
+        });
+    let how = if (severity, level) == (Severity::Warning, "MUST") {
+        "met only in part"
+    } else {
+        "not met"
+    };
+    let finding = check
+        .rule
+        .finding(severity, format!("{how} ({level}): {title}"))
+        .evidence_lines(lines);
     Some(finding.fix(check.fix.trim().trim_end_matches('.')))
 }
 
 fn taken_down(view: &View) -> Option<Finding> {
     let probe = view.conform.down_after?.label();
     let finding = SERVER_TAKEN_DOWN
-        .warning(format!("the server stopped working after {probe}, so the remaining checks could not be tested"))
+        .warning(format!(
+            "the server stopped working after {probe}, so the remaining checks could not be tested"
+        ))
         .evidence("a handshake that it had agreed to before is no longer answered");
-    Some(finding.fix("Restart it if it is still running. Then upgrade its SDK, or make it survive that request"))
+    Some(finding.fix(
+        "Restart it if it is still running. Then upgrade its SDK, or make it survive that request",
+    ))
 }
 
 fn untested(results: &[JudgedCheck]) -> Option<Finding> {
-    let mut untested: Vec<&JudgedCheck> =
-        results.iter().filter(|result| result.outcome == CheckOutcome::Untested).collect();
+    let mut untested: Vec<&JudgedCheck> = results
+        .iter()
+        .filter(|result| result.outcome == CheckOutcome::Untested)
+        .collect();
     untested.dedup_by_key(|result| result.check.rule.code);
-    let lines = untested.iter().map(|result| format!("{}: {}", result.check.rule.code, result.evidence));
-    let message = format!("{} could not be tested, which is no pass", wording::count(untested.len(), "requirement"));
+    let lines = untested
+        .iter()
+        .map(|result| format!("{}: {}", result.check.rule.code, result.evidence));
+    let message = format!(
+        "{} could not be tested, which is no pass",
+        wording::count(untested.len(), "requirement")
+    );
     let finding = CHECKS_UNTESTED.warning(message).evidence_lines(lines);
-    (!untested.is_empty()).then(|| finding.fix("Remove what is in the way, or verify these by other means"))
+    (!untested.is_empty())
+        .then(|| finding.fix("Remove what is in the way, or verify these by other means"))
 }

@@ -6,7 +6,10 @@ use serde_json::Value;
 
 use super::{
     case::Case,
-    check::{EVERY, JUL_2026, JUN_2025, Judgement, Level::*, MODERN, NOV_2025, Unmet, applies_if, none_of},
+    check::{
+        EVERY, JUL_2026, JUN_2025, Judgement, Level::*, MODERN, NOV_2025, Unmet, applies_if,
+        none_of,
+    },
 };
 use crate::{
     base::{secrets::is_surely_secret, wording::count},
@@ -72,24 +75,41 @@ checks! {
 const ANNOTATION: &str = "x-mcp-header";
 
 /// Looks for faults in each tool.
-fn each_tool<'a, F: IntoIterator<Item = String>>(case: &Case<'a>, mut faults: impl FnMut(&'a Tool) -> F) -> Judgement {
+fn each_tool<'a, F: IntoIterator<Item = String>>(
+    case: &Case<'a>,
+    mut faults: impl FnMut(&'a Tool) -> F,
+) -> Judgement {
     let tools = case.tools()?;
     let named = |tool: &&'a Tool| {
         let name = tool.name();
-        faults(tool).into_iter().map(move |fault| format!("`{name}`: {fault}"))
+        faults(tool)
+            .into_iter()
+            .map(move |fault| format!("`{name}`: {fault}"))
     };
-    none_of(tools.iter().flat_map(named), format!("nothing wrong in {}", count(tools.len(), "tool")))
+    none_of(
+        tools.iter().flat_map(named),
+        format!("nothing wrong in {}", count(tools.len(), "tool")),
+    )
 }
 
 fn lints(case: &Case, is_it: fn(&SchemaIssue) -> bool) -> Judgement {
-    each_tool(case, |tool| tool.lint().issues.iter().filter(|issue| is_it(issue)).map(|issue| issue.what.clone()))
+    each_tool(case, |tool| {
+        tool.lint()
+            .issues
+            .iter()
+            .filter(|issue| is_it(issue))
+            .map(|issue| issue.what.clone())
+    })
 }
 
 fn tool_name(case: &Case) -> Judgement {
     let mut seen = HashSet::new();
     each_tool(case, |tool| {
         let name = tool.name();
-        match name.chars().find(|c| !c.is_ascii_alphanumeric() && !"_-.".contains(*c)) {
+        match name
+            .chars()
+            .find(|c| !c.is_ascii_alphanumeric() && !"_-.".contains(*c))
+        {
             Some(odd) => Some(format!("the name contains `{odd}`")),
             None if !(1..=128).contains(&name.len()) => {
                 Some(format!("the name has {}", count(name.len(), "character")))
@@ -101,38 +121,54 @@ fn tool_name(case: &Case) -> Judgement {
 
 fn input_root(case: &Case) -> Judgement {
     lints(case, |issue| {
-        issue.kind == IssueKind::SchemaMissing || (issue.kind, issue.side) == (IssueKind::RootType, SchemaSide::Input)
+        issue.kind == IssueKind::SchemaMissing
+            || (issue.kind, issue.side) == (IssueKind::RootType, SchemaSide::Input)
     })
 }
 
 fn output_root(case: &Case) -> Judgement {
     applies_if(
-        case.tools()?
-            .iter()
-            .any(|tool| tool.text().contains("outputSchema") && !tool.parsed()["outputSchema"].is_null()),
+        case.tools()?.iter().any(|tool| {
+            tool.text().contains("outputSchema") && !tool.parsed()["outputSchema"].is_null()
+        }),
         "no tool has an `outputSchema`",
     )?;
     lints(case, |issue| {
-        issue.side == SchemaSide::Output && matches!(issue.kind, IssueKind::RootType | IssueKind::OutputNotObject)
+        issue.side == SchemaSide::Output
+            && matches!(issue.kind, IssueKind::RootType | IssueKind::OutputNotObject)
     })
 }
 
 fn schema_valid(case: &Case) -> Judgement {
-    lints(case, |issue| matches!(issue.kind, IssueKind::Invalid | IssueKind::UndeclaredOldDraft))
+    lints(case, |issue| {
+        matches!(
+            issue.kind,
+            IssueKind::Invalid | IssueKind::UndeclaredOldDraft
+        )
+    })
 }
 
 fn schema_dialect(case: &Case) -> Judgement {
     each_tool(case, |tool| {
         let json = tool.text().contains("$schema").then(|| tool.parsed())?;
-        ["inputSchema", "outputSchema"].into_iter().find_map(|member| {
-            let dialect = json[member]["$schema"].as_str().filter(|it| !it.contains("/draft/2020-12/"))?;
-            Some(format!("`{member}` names {dialect}"))
-        })
+        ["inputSchema", "outputSchema"]
+            .into_iter()
+            .find_map(|member| {
+                let dialect = json[member]["$schema"]
+                    .as_str()
+                    .filter(|it| !it.contains("/draft/2020-12/"))?;
+                Some(format!("`{member}` names {dialect}"))
+            })
     })
 }
 
 fn needs_annotations(case: &Case) -> Result<(), Unmet> {
-    applies_if(case.tools()?.iter().any(|tool| tool.text().contains(ANNOTATION)), "no tool has an `x-mcp-header`")
+    applies_if(
+        case.tools()?
+            .iter()
+            .any(|tool| tool.text().contains(ANNOTATION)),
+        "no tool has an `x-mcp-header`",
+    )
 }
 
 fn header_annotation(case: &Case) -> Judgement {
@@ -142,15 +178,29 @@ fn header_annotation(case: &Case) -> Judgement {
 
 fn header_secret(case: &Case) -> Judgement {
     needs_annotations(case)?;
-    each_tool(case, |tool| sensitive_parameters(&tool.parsed()["inputSchema"]))
+    each_tool(case, |tool| {
+        sensitive_parameters(&tool.parsed()["inputSchema"])
+    })
 }
 
 fn sensitive_parameters(schema: &Value) -> Vec<String> {
-    const PERSONAL: &[&str] = &["email", "e mail", "phone", "ssn", "passport", "birthday", "iban", "card number"];
-    let is_sensitive = |name: &str| is_surely_secret(name, "a sample value") || mentions(name, PERSONAL);
+    const PERSONAL: &[&str] = &[
+        "email",
+        "e mail",
+        "phone",
+        "ssn",
+        "passport",
+        "birthday",
+        "iban",
+        "card number",
+    ];
+    let is_sensitive =
+        |name: &str| is_surely_secret(name, "a sample value") || mentions(name, PERSONAL);
     let mut found = Vec::new();
     for (name, property) in schema["properties"].as_object().into_iter().flatten() {
-        let header = property[ANNOTATION].as_str().filter(|header| is_sensitive(name) || is_sensitive(header));
+        let header = property[ANNOTATION]
+            .as_str()
+            .filter(|header| is_sensitive(name) || is_sensitive(header));
         found.extend(header.map(|header| format!("`{name}` is copied into `Mcp-Param-{header}`")));
         found.extend(sensitive_parameters(property));
     }

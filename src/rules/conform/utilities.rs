@@ -71,31 +71,55 @@ fn as_log(message: &Message) -> Option<String> {
 }
 
 fn log_opt_in(case: &Case) -> Judgement {
-    let has_asked =
-        |exchange: &Exchange| exchange.request.params()["_meta"].get("io.modelcontextprotocol/logLevel").is_some();
-    case.observe(|exchange| exchange.received().filter(move |_| !has_asked(exchange)).filter_map(as_log))
+    let has_asked = |exchange: &Exchange| {
+        exchange.request.params()["_meta"]
+            .get("io.modelcontextprotocol/logLevel")
+            .is_some()
+    };
+    case.observe(|exchange| {
+        exchange
+            .received()
+            .filter(move |_| !has_asked(exchange))
+            .filter_map(as_log)
+    })
 }
 
 fn log_level(case: &Case) -> Judgement {
     case.needs("logging")?;
-    case.answer(Probe::InventedLogLevel)?.is_error(mcp::INVALID_PARAMS, None)
+    case.answer(Probe::InventedLogLevel)?
+        .is_error(mcp::INVALID_PARAMS, None)
 }
 
 fn progress(case: &Case) -> Judgement {
     fn reports<'a>(exchange: &Exchange<'a>) -> Vec<&'a Value> {
-        exchange.received().filter(|message| message.method() == Some(PROGRESS_REPORT)).map(Message::params).collect()
+        exchange
+            .received()
+            .filter(|message| message.method() == Some(PROGRESS_REPORT))
+            .map(Message::params)
+            .collect()
     }
     let fault = |exchange: &Exchange| {
-        let (token, reports) = (exchange.request.params()["_meta"].get("progressToken"), reports(exchange));
-        if reports.iter().any(|report| token.is_none() || report.get("progressToken") != token) {
+        let (token, reports) = (
+            exchange.request.params()["_meta"].get("progressToken"),
+            reports(exchange),
+        );
+        if reports
+            .iter()
+            .any(|report| token.is_none() || report.get("progressToken") != token)
+        {
             return Some("it reported progress with a token that is not this request's".to_owned());
         }
         let values = reports.iter().map(|report| report["progress"].as_f64());
-        (!values.is_sorted_by(|one, next| one < next)).then(|| "the value of `progress` did not increase".to_owned())
+        (!values.is_sorted_by(|one, next| one < next))
+            .then(|| "the value of `progress` did not increase".to_owned())
     };
     let seen = case.observe(fault)?;
     case.answer(Probe::Progress)?;
-    applies_if(case.exchanges()?.any(|exchange| !reports(exchange).is_empty()), "the server reported no progress")?;
+    applies_if(
+        case.exchanges()?
+            .any(|exchange| !reports(exchange).is_empty()),
+        "the server reported no progress",
+    )?;
     Ok(seen)
 }
 
@@ -110,49 +134,73 @@ fn cancel_unknown(case: &Case) -> Judgement {
 /// The subscription, unless the server offers none.
 fn subscription<'c, 'a>(case: &'c Case<'a>) -> Result<&'c Probed<'a>, Unmet> {
     let probed = case.answer(Probe::Listen)?;
-    let mut capabilities = case.capabilities()?.as_object().into_iter().flat_map(|all| all.values());
+    let mut capabilities = case
+        .capabilities()?
+        .as_object()
+        .into_iter()
+        .flat_map(|all| all.values());
     let announces = capabilities.any(|it| it["listChanged"] == true || it["subscribe"] == true);
     let is_refused = probed.received().any(|message| message.error().is_some());
-    applies_if(announces || !is_refused, "the server declares no changes to subscribe to").map(|()| probed)
+    applies_if(
+        announces || !is_refused,
+        "the server declares no changes to subscribe to",
+    )
+    .map(|()| probed)
 }
 
 /// The notifications of the subscription. On stdio they share the channel with all others.
 fn delivered<'a>(probed: &Probed<'a>) -> impl Iterator<Item = &'a Message> {
     let is_shared = probed.conversation.run.transport == Transport::Stdio;
-    let is_other = move |message: &Message| is_shared && matches!(message.method(), Some(LOG | PROGRESS_REPORT));
-    probed.received().filter(move |message| message.is_notification() && !is_other(message))
+    let is_other = move |message: &Message| {
+        is_shared && matches!(message.method(), Some(LOG | PROGRESS_REPORT))
+    };
+    probed
+        .received()
+        .filter(move |message| message.is_notification() && !is_other(message))
 }
 
 fn listen_ack(case: &Case) -> Judgement {
     let probed = subscription(case)?;
     match delivered(probed).next().and_then(Message::method) {
-        Some(first) => verdict(first == ACKNOWLEDGED, format!("{} began with {first}", probed.probe.label())),
+        Some(first) => verdict(
+            first == ACKNOWLEDGED,
+            format!("{} began with {first}", probed.probe.label()),
+        ),
         None => probed.verdict(false),
     }
 }
 
 fn listen_filter(case: &Case) -> Judgement {
     let probed = subscription(case)?;
-    let request = probed.exchange.filter(|_| delivered(probed).next().is_some()).map(|exchange| exchange.request);
+    let request = probed
+        .exchange
+        .filter(|_| delivered(probed).next().is_some())
+        .map(|exchange| exchange.request);
     let request = request.ok_or_else(|| Unmet::Untested(probed.line()))?;
     let is_asked = |kind: &str| request.params()["notifications"][kind] == true;
     let fault = |message: &Message| {
         let (method, params) = (message.method()?, message.params());
-        let changed = method.strip_prefix("notifications/").and_then(|rest| rest.strip_suffix("/list_changed"));
+        let changed = method
+            .strip_prefix("notifications/")
+            .and_then(|rest| rest.strip_suffix("/list_changed"));
         let granted = params["notifications"].as_object().into_iter().flatten();
-        let mut granted = granted.filter(|(_, it)| **it == true || it.as_array().is_some_and(|uris| !uris.is_empty()));
+        let mut granted = granted
+            .filter(|(_, it)| **it == true || it.as_array().is_some_and(|uris| !uris.is_empty()));
         match method {
             // That is one of the two ways in which a server ends a subscription.
             "notifications/cancelled" => None,
             _ if params["_meta"].get(META_SUBSCRIPTION) != request.id() => {
                 Some(format!("{method} lacks the subscription's id"))
             }
-            ACKNOWLEDGED => {
-                granted.find(|(kind, _)| !is_asked(kind)).map(|(kind, _)| format!("it acknowledged `{kind}` unasked"))
-            }
+            ACKNOWLEDGED => granted
+                .find(|(kind, _)| !is_asked(kind))
+                .map(|(kind, _)| format!("it acknowledged `{kind}` unasked")),
             _ if changed.is_some_and(|list| is_asked(&format!("{list}ListChanged"))) => None,
             _ => Some(format!("it sent {method} unasked")),
         }
     };
-    none_of(delivered(probed).filter_map(fault), "nothing came that was not asked for")
+    none_of(
+        delivered(probed).filter_map(fault),
+        "nothing came that was not asked for",
+    )
 }

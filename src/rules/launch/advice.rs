@@ -26,15 +26,22 @@ pub(crate) fn sharpen(view: &View, failure: &LaunchFailure, recognised: &Recogni
         finding.evidence.extend(more);
     }
     // A recording has the command, but not the values of its environment.
-    let launch = view.target.launch().filter(|_| view.launch.resolved().is_some());
-    let (Some(launch), subject) = (launch, recognised.subject.as_str()) else { return finding };
+    let launch = view
+        .target
+        .launch()
+        .filter(|_| view.launch.resolved().is_some());
+    let (Some(launch), subject) = (launch, recognised.subject.as_str()) else {
+        return finding;
+    };
     match recognised.topic() {
         Topic::Program => wanted_program(view, finding),
         Topic::Variable => variables::sharpen(view, launch, recognised).unwrap_or_else(|| {
-            let finding = CRASHED_AT_START.error(format!("the server complains about `{subject}`, although it is set"));
-            finding
-                .evidence_lines(failure.output.telling())
-                .fix("Correct its value. A wrapper such as `wsl` or `ssh` must be told to pass it on")
+            let finding = CRASHED_AT_START.error(format!(
+                "the server complains about `{subject}`, although it is set"
+            ));
+            finding.evidence_lines(failure.output.telling()).fix(
+                "Correct its value. A wrapper such as `wsl` or `ssh` must be told to pass it on",
+            )
         }),
         Topic::NodePackage => node_package(view, subject, finding),
         Topic::PythonModule => python_module(view, launch, subject, finding),
@@ -46,17 +53,33 @@ pub(crate) fn sharpen(view: &View, failure: &LaunchFailure, recognised: &Recogni
 }
 
 /// Tries the machine's other runtimes. A vague crash becomes `runtime-too-old` if a manifest or a newer one shows that.
-pub(crate) fn suspect_runtime(view: &View, failure: &LaunchFailure, mut finding: Finding) -> Finding {
-    let (Some(launch), Some(setup)) = (view.target.launch(), &view.launch.setup) else { return finding };
-    let Some(runtime) = &setup.runtime else { return finding };
-    let (is_vague, current) = (*finding.rule == CRASHED_AT_START, version_numbers(&runtime.installed.version));
+pub(crate) fn suspect_runtime(
+    view: &View,
+    failure: &LaunchFailure,
+    mut finding: Finding,
+) -> Finding {
+    let (Some(launch), Some(setup)) = (view.target.launch(), &view.launch.setup) else {
+        return finding;
+    };
+    let Some(runtime) = &setup.runtime else {
+        return finding;
+    };
+    let (is_vague, current) = (
+        *finding.rule == CRASHED_AT_START,
+        version_numbers(&runtime.installed.version),
+    );
     let is_worth_trying = |other: &&Runtime| match version_numbers(&other.installed.version) {
         version if is_vague || *finding.rule == RUNTIME_TOO_OLD => version > current,
         version => version != current,
     };
     let others = setup.other_runtimes.iter().filter(is_worth_trying);
-    let remedies: Vec<Remedy> = others.filter_map(|other| switch_runtime(view, launch, other)).collect();
-    let attempt = view.attempt(remedies.iter().map(|remedy| remedy.change.clone()), Layer::Launch);
+    let remedies: Vec<Remedy> = others
+        .filter_map(|other| switch_runtime(view, launch, other))
+        .collect();
+    let attempt = view.attempt(
+        remedies.iter().map(|remedy| remedy.change.clone()),
+        Layer::Launch,
+    );
     let requirement = unmet_requirement(view, failure);
     if is_vague && (requirement.is_some() || matches!(attempt, Attempt::Worked(_))) {
         let Installed { name, version } = &runtime.installed;
@@ -65,61 +88,126 @@ pub(crate) fn suspect_runtime(view: &View, failure: &LaunchFailure, mut finding:
             .evidence_lines(finding.evidence)
             .fix(format!("Install a newer `{name}`, and put it first on the server's PATH or give its absolute path"));
     }
-    let is_typescript = view.launch.entry().is_some_and(|entry| entry.path.extension().is_some_and(|end| end == "ts"));
-    if is_typescript && Language::of(&Command::main(launch).name()) == Some(Language::Node) && current < vec![22, 18] {
+    let is_typescript = view
+        .launch
+        .entry()
+        .is_some_and(|entry| entry.path.extension().is_some_and(|end| end == "ts"));
+    if is_typescript
+        && Language::of(&Command::main(launch).name()) == Some(Language::Node)
+        && current < vec![22, 18]
+    {
         finding = finding
             .fix("This Node.js cannot run TypeScript: start the built JavaScript, or use `tsx` or Node.js 22.18");
     }
-    with_remedies(finding.evidence(describe(runtime)).evidence_lines(requirement), view, remedies)
+    with_remedies(
+        finding
+            .evidence(describe(runtime))
+            .evidence_lines(requirement),
+        view,
+        remedies,
+    )
 }
 
 /// A line of evidence, if the server asks for a newer runtime than it has.
 pub(crate) fn unmet_requirement(view: &View, failure: &LaunchFailure) -> Option<String> {
     let from_manifest = || {
-        let (runtime, (name, range)) = (view.launch.runtime()?, view.launch.project()?.requires.as_ref()?);
-        let lowest = range.split("||").map(|choice| choice.split('<').next().map(version_numbers)).min()??;
+        let (runtime, (name, range)) = (
+            view.launch.runtime()?,
+            view.launch.project()?.requires.as_ref()?,
+        );
+        let lowest = range
+            .split("||")
+            .map(|choice| choice.split('<').next().map(version_numbers))
+            .min()??;
         let is_unmet = runtime.name == *name && version_numbers(&runtime.version) < lowest;
         is_unmet.then(|| format!("the server's manifest asks for {name} {range}"))
     };
     let is_from_npm = |text: &str| text.contains("EBADENGINE") && text.contains("required:");
-    from_manifest().or_else(|| Some(failure.output.all().find(|line| is_from_npm(&line.text))?.evidence()))
+    from_manifest().or_else(|| {
+        Some(
+            failure
+                .output
+                .all()
+                .find(|line| is_from_npm(&line.text))?
+                .evidence(),
+        )
+    })
 }
 
 fn describe(Runtime { installed, path }: &Runtime) -> String {
-    format!("it ran on {} {} ({})", installed.name, installed.version, path.display())
+    format!(
+        "it ran on {} {} ({})",
+        installed.name,
+        installed.version,
+        path.display()
+    )
 }
 
 fn switch_runtime(view: &View, launch: &Launch, other: &Runtime) -> Option<Remedy> {
     let (Installed { name, version }, path) = (&other.installed, &other.path);
     let remedy = match Language::of(&Command::main(launch).name()) {
         Some(Language::Shell) | None => Remedy::put_on_path(view, path)?,
-        Some(_) => Remedy::replace(format!("Start the server with `{}`", path.display()), launch, 0, path),
+        Some(_) => Remedy::replace(
+            format!("Start the server with `{}`", path.display()),
+            launch,
+            0,
+            path,
+        ),
     };
-    Some(Remedy { summary: format!("{}, for {name} {version}", remedy.summary), ..remedy })
+    Some(Remedy {
+        summary: format!("{}, for {name} {version}", remedy.summary),
+        ..remedy
+    })
 }
 
 fn wanted_program(view: &View, finding: Finding) -> Finding {
-    let elsewhere = view.launch.setup.as_ref().and_then(|setup| setup.wanted_program.elsewhere.as_ref());
-    let Some(path) = elsewhere else { return finding };
+    let elsewhere = view
+        .launch
+        .setup
+        .as_ref()
+        .and_then(|setup| setup.wanted_program.elsewhere.as_ref());
+    let Some(path) = elsewhere else {
+        return finding;
+    };
     let finding = finding.evidence(format!("there is one at {}", path.display()));
-    with_remedies(finding, view, Remedy::put_on_path(view, path).into_iter().collect())
+    with_remedies(
+        finding,
+        view,
+        Remedy::put_on_path(view, path).into_iter().collect(),
+    )
 }
 
 fn node_package(view: &View, module: &str, finding: Finding) -> Finding {
     let is_file = module.starts_with(['.', '/']) || module.contains(":\\");
-    let Some(project) = view.launch.project() else { return finding };
-    let (folder, install) = (project.folder.display(), project.install_command.as_deref().unwrap_or("npm install"));
-    let package = module.split_inclusive('/').take(1 + usize::from(module.starts_with('@'))).collect::<String>();
+    let Some(project) = view.launch.project() else {
+        return finding;
+    };
+    let (folder, install) = (
+        project.folder.display(),
+        project.install_command.as_deref().unwrap_or("npm install"),
+    );
+    let package = module
+        .split_inclusive('/')
+        .take(1 + usize::from(module.starts_with('@')))
+        .collect::<String>();
     let package = package.trim_end_matches('/');
-    let is_declared = project.dependencies.iter().flatten().any(|name| name == package);
+    let is_declared = project
+        .dependencies
+        .iter()
+        .flatten()
+        .any(|name| name == package);
     let fix = match &project.build_command {
         _ if is_file && module.contains("node_modules") => {
-            format!("Check the import's path and its `.js` ending, or run `{install}` in `{folder}`")
+            format!(
+                "Check the import's path and its `.js` ending, or run `{install}` in `{folder}`"
+            )
         }
         Some(build) if is_file => {
             format!("Run `{build}` in `{folder}`. An import in an ES module needs its `.js` ending")
         }
-        None if is_file => "Correct the import's path. In an ES module it needs its `.js` ending".to_owned(),
+        None if is_file => {
+            "Correct the import's path. In an ES module it needs its `.js` ending".to_owned()
+        }
         _ if is_declared => format!("Run `{install}` in `{folder}`"),
         _ => format!(
             "Run `{} {package}` in `{folder}`: its `package.json` does not list it",
@@ -130,51 +218,94 @@ fn node_package(view: &View, module: &str, finding: Finding) -> Finding {
 }
 
 fn python_module(view: &View, launch: &Launch, module: &str, finding: Finding) -> Finding {
-    let Some(setup) = &view.launch.setup else { return finding };
+    let Some(setup) = &view.launch.setup else {
+        return finding;
+    };
     let (command, project) = (Command::main(launch), setup.project.as_ref());
     let top = module.split('.').next().unwrap_or(module);
-    let python = setup.runtime.as_ref().map_or("python".to_owned(), |runtime| quoted(view, &runtime.path));
-    let install = project.and_then(|project| Some((project.install_command.as_deref()?, project.folder.display())));
+    let python = setup
+        .runtime
+        .as_ref()
+        .map_or("python".to_owned(), |runtime| quoted(view, &runtime.path));
+    let install = project.and_then(|project| {
+        Some((
+            project.install_command.as_deref()?,
+            project.folder.display(),
+        ))
+    });
     let fix = match install {
         _ if command.name().starts_with("uv") => format!(
             "Add `--with PACKAGE` for the package that provides `{top}`. For a project of your own, \
              use `uv --directory FOLDER run`, and list the package in its `pyproject.toml`"
         ),
-        Some((install, folder)) if install.starts_with("-m") => format!("Run `{python} {install}` in `{folder}`"),
-        Some((install, folder)) => {
-            format!("Run `{install}` in `{folder}`, and start the server with that environment's Python")
+        Some((install, folder)) if install.starts_with("-m") => {
+            format!("Run `{python} {install}` in `{folder}`")
         }
-        None => format!("Install the package that provides `{top}` for this Python: `{python} -m pip install PACKAGE`"),
+        Some((install, folder)) => {
+            format!(
+                "Run `{install}` in `{folder}`, and start the server with that environment's Python"
+            )
+        }
+        None => format!(
+            "Install the package that provides `{top}` for this Python: `{python} -m pip install PACKAGE`"
+        ),
     };
-    let is_main = command.values(&["-m"], 1..usize::MAX).first().is_some_and(|(_, main)| *main == module);
+    let is_main = command
+        .values(&["-m"], 1..usize::MAX)
+        .first()
+        .is_some_and(|(_, main)| *main == module);
     let finding = if is_main && module.contains('.') {
-        ENTRYPOINT_MISSING.error(finding.message).evidence_lines(finding.evidence)
+        ENTRYPOINT_MISSING
+            .error(finding.message)
+            .evidence_lines(finding.evidence)
     } else {
         finding
     };
-    let finding = finding.evidence_lines(setup.runtime.as_ref().map(describe)).fix(fix);
+    let finding = finding
+        .evidence_lines(setup.runtime.as_ref().map(describe))
+        .fix(fix);
 
     let venv = project.and_then(|project| project.venv_python.as_ref());
     let remedies = match Language::of(&command.name()) {
         Some(Language::Python) => {
-            let pythons = venv.into_iter().chain(setup.other_runtimes.first().map(|other| &other.path));
-            let start =
-                |path: &Path| Remedy::replace(format!("Start the server with `{}`", path.display()), launch, 0, path);
+            let pythons = venv
+                .into_iter()
+                .chain(setup.other_runtimes.first().map(|other| &other.path));
+            let start = |path: &Path| {
+                Remedy::replace(
+                    format!("Start the server with `{}`", path.display()),
+                    launch,
+                    0,
+                    path,
+                )
+            };
             pythons.map(|path| start(path)).collect()
         }
-        _ if command.name() == "uv" => {
-            project.and_then(|project| uv_project(view, launch, &project.folder)).into_iter().collect()
-        }
-        _ => venv.and_then(|python| Remedy::put_on_path(view, python)).into_iter().collect(),
+        _ if command.name() == "uv" => project
+            .and_then(|project| uv_project(view, launch, &project.folder))
+            .into_iter()
+            .collect(),
+        _ => venv
+            .and_then(|python| Remedy::put_on_path(view, python))
+            .into_iter()
+            .collect(),
     };
     with_remedies(finding, view, remedies)
 }
 
 /// `uv run` takes its project from the working directory, not from the script's.
 fn uv_project(view: &View, launch: &Launch, folder: &Path) -> Option<Remedy> {
-    let download = view.launch.download().filter(|download| download.runner == "uv run")?;
-    let has_one = !download.command.values(&["--project", "--directory"], 1..download.operand).is_empty();
-    let edit = download.command.insertion(download.verb, &["--project", &text(folder)]);
+    let download = view
+        .launch
+        .download()
+        .filter(|download| download.runner == "uv run")?;
+    let has_one = !download
+        .command
+        .values(&["--project", "--directory"], 1..download.operand)
+        .is_empty();
+    let edit = download
+        .command
+        .insertion(download.verb, &["--project", &text(folder)]);
     let summary = format!("Add `--project {}` after `uv run`", quoted(view, folder));
     (!has_one && !launch.cwd.starts_with(folder))
         .then(|| Remedy::new(summary, download.command.change(launch, vec![edit])))
@@ -182,18 +313,39 @@ fn uv_project(view: &View, launch: &Launch, folder: &Path) -> Option<Remedy> {
 
 fn python_sdk(view: &View, launch: &Launch, finding: Finding) -> Finding {
     let sdk = view.launch.sdk();
-    let finding = finding.evidence_lines(sdk.map(|sdk| format!("{} {} is installed", sdk.name, sdk.version)));
+    let finding =
+        finding.evidence_lines(sdk.map(|sdk| format!("{} {} is installed", sdk.name, sdk.version)));
     if let Some(download) = view.launch.download().filter(|download| download.is_uv()) {
-        let change =
-            download.command.change(launch, vec![download.command.insertion(download.verb, &["--with", "mcp<2"])]);
+        let change = download.command.change(
+            launch,
+            vec![
+                download
+                    .command
+                    .insertion(download.verb, &["--with", "mcp<2"]),
+            ],
+        );
         let summary = format!("Add `--with \"mcp<2\"` after `{}`", download.runner);
-        return with_remedies(finding.fix(&summary), view, vec![Remedy::new(summary, change)]);
+        return with_remedies(
+            finding.fix(&summary),
+            view,
+            vec![Remedy::new(summary, change)],
+        );
     }
-    let Some(runtime) = view.launch.setup.as_ref().and_then(|setup| setup.runtime.as_ref()) else { return finding };
+    let Some(runtime) = view
+        .launch
+        .setup
+        .as_ref()
+        .and_then(|setup| setup.runtime.as_ref())
+    else {
+        return finding;
+    };
     let python = quoted(view, &runtime.path);
     if sdk.is_some_and(|sdk| sdk.name == "mcp" && version_numbers(&sdk.version) < vec![1, 2]) {
-        let message = "the installed Python SDK `mcp` is older than the one that the server was written for".to_owned();
-        return Finding { message, ..finding }.fix(format!("Run `{python} -m pip install --upgrade \"mcp<2\"`"));
+        let message =
+            "the installed Python SDK `mcp` is older than the one that the server was written for"
+                .to_owned();
+        return Finding { message, ..finding }
+            .fix(format!("Run `{python} -m pip install --upgrade \"mcp<2\"`"));
     }
     finding.fix(format!(
         "Pin `mcp<2`: run `{python} -m pip install \"mcp<2\"`, or `uv pip install --python {python} \"mcp<2\"`"
@@ -201,5 +353,8 @@ fn python_sdk(view: &View, launch: &Launch, finding: Finding) -> Finding {
 }
 
 fn quoted(view: &View, path: &Path) -> String {
-    view.target.host.platform.command_line([text(path).as_str()])
+    view.target
+        .host
+        .platform
+        .command_line([text(path).as_str()])
 }

@@ -14,7 +14,10 @@ use crate::{
 
 pub(crate) fn sharpen(view: &View, failure: &LaunchFailure, finding: Finding) -> Finding {
     if failure.moment == FailureMoment::Restart {
-        let message = format!("the server cannot be restarted: {}", finding.message.replacen("the server", "it", 1));
+        let message = format!(
+            "the server cannot be restarted: {}",
+            finding.message.replacen("the server", "it", 1)
+        );
         return Finding { message, ..finding }.fix(
             "Make it release the port or the lock when its stdin closes, and take over one whose owner has ended. \
              Clients restart their servers often",
@@ -30,12 +33,22 @@ pub(crate) fn sharpen(view: &View, failure: &LaunchFailure, finding: Finding) ->
 pub(crate) fn waits_for_lock(view: &View) -> Option<Finding> {
     let (run, lock) = live_copy::awaited_lock(view)?;
     let (path, holder) = (lock.path.display(), &lock.holder);
-    let seen = if lock.is_queued { "it was waiting for the lock on" } else { "it did not answer, and had open" };
+    let seen = if lock.is_queued {
+        "it was waiting for the lock on"
+    } else {
+        "it did not answer, and had open"
+    };
     let finding = PORT_IN_USE
         .error("the server waits for a lock that is taken")
-        .evidence(format!("{seen} {path}, which process {} (`{}`) has locked", holder.pid, holder.name))
+        .evidence(format!(
+            "{seen} {path}, which process {} (`{}`) has locked",
+            holder.pid, holder.name
+        ))
         .evidence_lines(telling_lines(run))
-        .fix(format!("Stop process {}, or give the server a file of its own", holder.pid));
+        .fix(format!(
+            "Stop process {}, or give the server a file of its own",
+            holder.pid
+        ));
     Some(match live_copy::holder_of(lock) {
         Some(copy) => blame(&copy, finding),
         None => finding,
@@ -59,11 +72,18 @@ pub(crate) fn mentions_contention(run: &Run) -> bool {
     let log = run.stderr.text();
     let last = log.trim_end().lines().next_back().unwrap_or_default();
     let lower = last.to_lowercase();
-    let has_word = |wanted: &[&str]| lower.split(|c: char| !c.is_alphanumeric()).any(|word| wanted.contains(&word));
+    let has_word = |wanted: &[&str]| {
+        lower
+            .split(|c: char| !c.is_alphanumeric())
+            .any(|word| wanted.contains(&word))
+    };
     let is_taken = has_word(&["busy", "held", "taken"]) || lower.contains("in use");
-    let is_about_lock = has_word(&["lock", "locked", "lockfile"]) && (is_taken || has_word(&["waiting", "retrying"]));
+    let is_about_lock = has_word(&["lock", "locked", "lockfile"])
+        && (is_taken || has_word(&["waiting", "retrying"]));
     let is_about_port = has_word(&["port", "address"]) && is_taken;
-    is_about_lock || is_about_port || recognise(last).is_some_and(|recognised| recognised.topic() == Topic::Busy)
+    is_about_lock
+        || is_about_port
+        || recognise(last).is_some_and(|recognised| recognised.topic() == Topic::Busy)
 }
 
 fn live_copy<'a>(view: &View<'a>) -> Option<&'a LiveCopy> {

@@ -140,7 +140,9 @@ fn explain(view: &View, failure: &LaunchFailure) -> Finding {
     }
     match (&failure.recognised, failure.exit()) {
         (Some(recognised), _) => advice::sharpen(view, failure, recognised),
-        (None, Some(Exit::Signal(_))) => advice::suspect_runtime(view, failure, unrecognised(failure)),
+        (None, Some(Exit::Signal(_))) => {
+            advice::suspect_runtime(view, failure, unrecognised(failure))
+        }
         (None, exit) if failure.output.all().next().is_none() => entry::silent_exit(view, exit),
         (None, _) => unrecognised(failure).evidence_lines(advice::unmet_requirement(view, failure)),
     }
@@ -172,9 +174,16 @@ fn unrecognised(failure: &LaunchFailure) -> Finding {
             "Deal with the error that the server reports. Look at its arguments and settings first",
         ),
     };
-    let message = match failure.output.headline().filter(|line| line.text.len() <= 120) {
+    let message = match failure
+        .output
+        .headline()
+        .filter(|line| line.text.len() <= 120)
+    {
         Some(line) => format!("{message}: {}", line.text.trim_end_matches(['.', ':'])),
         None => message,
     };
-    CRASHED_AT_START.error(message).evidence_lines(failure.output.telling()).fix(fix)
+    CRASHED_AT_START
+        .error(message)
+        .evidence_lines(failure.output.telling())
+        .fix(fix)
 }

@@ -32,12 +32,28 @@ rules! {
 
 /// Variables that are meant for the engine's own command.
 const ENGINE_PREFIXES: [&str; 5] = ["DOCKER_", "PODMAN_", "CONTAINER", "XDG_", "PROGRAM"];
-const ENGINE_VARIABLES: [&str; 8] =
-    ["PATH", "HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY"];
+const ENGINE_VARIABLES: [&str; 8] = [
+    "PATH",
+    "HOME",
+    "USERPROFILE",
+    "APPDATA",
+    "LOCALAPPDATA",
+    "HTTP_PROXY",
+    "HTTPS_PROXY",
+    "NO_PROXY",
+];
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
-    let Some(launch) = view.target.launch().filter(|_| view.launch.resolved().is_some()) else { return };
-    let Some(container) = Container::of(launch) else { return };
+    let Some(launch) = view
+        .target
+        .launch()
+        .filter(|_| view.launch.resolved().is_some())
+    else {
+        return;
+    };
+    let Some(container) = Container::of(launch) else {
+        return;
+    };
     found.extend(streams(launch, &container));
     // After a failure, the rule for a missing variable says this better.
     if view.heard() {
@@ -48,20 +64,29 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
 /// Adds `-e NAME` for each of `names`.
 pub(crate) fn pass_in(launch: &Launch, container: &Container, names: &[&str]) -> Remedy {
     let options: Vec<&str> = names.iter().flat_map(|name| ["-e", name]).collect();
-    let change = container.command.change(launch, vec![container.command.insertion(container.verb, &options)]);
-    Remedy::new(format!("Add `{}` before the image's name", options.join(" ")), change)
+    let change = container.command.change(
+        launch,
+        vec![container.command.insertion(container.verb, &options)],
+    );
+    Remedy::new(
+        format!("Add `{}` before the image's name", options.join(" ")),
+        change,
+    )
 }
 
 fn streams(launch: &Launch, container: &Container) -> Option<Finding> {
-    let unwanted = [('t', "--tty"), ('d', "--detach")].map(|(short, long)| container.switch(short, long));
+    let unwanted =
+        [('t', "--tty"), ('d', "--detach")].map(|(short, long)| container.switch(short, long));
     let has_stdin = container.switch('i', "--interactive").is_some();
     let (message, fix) = match container.stream_fault()? {
-        StreamFault::Detached => {
-            ("`-d` detaches the container from the client", "Use `-i`, with neither `-d` nor `-t`")
-        }
-        StreamFault::Terminal => {
-            ("`-t` asks for a terminal, and a client gives the container a pipe", "Use `-i` without `-t`")
-        }
+        StreamFault::Detached => (
+            "`-d` detaches the container from the client",
+            "Use `-i`, with neither `-d` nor `-t`",
+        ),
+        StreamFault::Terminal => (
+            "`-t` asks for a terminal, and a client gives the container a pipe",
+            "Use `-i` without `-t`",
+        ),
         StreamFault::NoStdin => (
             "without `-i` the container's stdin is closed, so the server gets no request",
             "Add `-i` before the image's name",
@@ -70,49 +95,93 @@ fn streams(launch: &Launch, container: &Container) -> Option<Finding> {
     let command = &container.command;
     let mut positions: Vec<usize> = unwanted.into_iter().flatten().collect();
     positions.dedup();
-    let mut edits: Vec<_> =
-        positions.into_iter().map(|at| (at, without_unwanted(command.get(at).unwrap_or_default()))).collect();
+    let mut edits: Vec<_> = positions
+        .into_iter()
+        .map(|at| (at, without_unwanted(command.get(at).unwrap_or_default())))
+        .collect();
     edits.extend((!has_stdin).then(|| command.insertion(container.verb, &["-i"])));
-    let switches: Vec<&str> = container.options().map(|(_, word)| word).filter(|word| word.starts_with('-')).collect();
+    let switches: Vec<&str> = container
+        .options()
+        .map(|(_, word)| word)
+        .filter(|word| word.starts_with('-'))
+        .collect();
     let evidence = format!(
         "the options before the image are: {}",
-        if switches.is_empty() { "none".to_owned() } else { switches.join(" ") }
+        if switches.is_empty() {
+            "none".to_owned()
+        } else {
+            switches.join(" ")
+        }
     );
-    Some(DOCKER_STDIN.error(message).evidence(evidence).fix(fix).change(command.change(launch, edits)))
+    Some(
+        DOCKER_STDIN
+            .error(message)
+            .evidence(evidence)
+            .fix(fix)
+            .change(command.change(launch, edits)),
+    )
 }
 
 /// What is left of an option such as `-itd` without its `t` and `d`.
 fn without_unwanted(option: &str) -> Vec<String> {
-    let (letters, rest) = option.split_at(option.find(|c| !"-itdPq".contains(c)).unwrap_or(option.len()));
+    let (letters, rest) = option.split_at(
+        option
+            .find(|c| !"-itdPq".contains(c))
+            .unwrap_or(option.len()),
+    );
     let kept = letters.replace(['t', 'd'], "") + rest.trim_start_matches("=true");
-    if option.starts_with("--") || kept == "-" { Vec::new() } else { vec![kept] }
+    if option.starts_with("--") || kept == "-" {
+        Vec::new()
+    } else {
+        vec![kept]
+    }
 }
 
 fn variables(launch: &Launch, container: &Container) -> Option<Finding> {
     let is_for_engine = |name: &str| {
         let name = name.to_uppercase();
-        ENGINE_VARIABLES.contains(&name.as_str()) || ENGINE_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
+        ENGINE_VARIABLES.contains(&name.as_str())
+            || ENGINE_PREFIXES
+                .iter()
+                .any(|prefix| name.starts_with(prefix))
     };
-    let is_used =
-        |name: &str| container.may_pass(name) || launch.args.iter().any(|arg| arg.contains(&format!("${name}")));
-    let stranded: Vec<&str> =
-        launch.declared.iter().map(String::as_str).filter(|name| !is_for_engine(name) && !is_used(name)).collect();
+    let is_used = |name: &str| {
+        container.may_pass(name)
+            || launch
+                .args
+                .iter()
+                .any(|arg| arg.contains(&format!("${name}")))
+    };
+    let stranded: Vec<&str> = launch
+        .declared
+        .iter()
+        .map(String::as_str)
+        .filter(|name| !is_for_engine(name) && !is_used(name))
+        .collect();
     // Such a word is likely to be a secret, so it is counted and never shown.
     let is_value = |given: &&str| {
-        !given.contains(['=', '$']) && !launch.env.contains_key(*given) && given.contains(|c: char| c.is_lowercase())
+        !given.contains(['=', '$'])
+            && !launch.env.contains_key(*given)
+            && given.contains(|c: char| c.is_lowercase())
     };
     let has_bare_value = container.variables().iter().any(is_value);
     let finding = match (stranded.as_slice(), has_bare_value) {
         ([], false) => return None,
-        ([], true) => DOCKER_ENV.warning("`-e` is given a value where it needs a name").fix("Write `-e NAME=value`"),
+        ([], true) => DOCKER_ENV
+            .warning("`-e` is given a value where it needs a name")
+            .fix("Write `-e NAME=value`"),
         (names, _) => DOCKER_ENV
-            .warning(format!("the container does not get {}", list(names.iter().map(|name| format!("`{name}`")))))
-            .evidence("a variable of the entry goes to the engine's command, and no `-e` passes it on")
+            .warning(format!(
+                "the container does not get {}",
+                list(names.iter().map(|name| format!("`{name}`")))
+            ))
+            .evidence(
+                "a variable of the entry goes to the engine's command, and no `-e` passes it on",
+            )
             .fix(pass_in(launch, container, names).summary)
             .change(pass_in(launch, container, names).change),
     };
-    Some(
-        finding
-            .evidence_lines(has_bare_value.then(|| "one `-e` is followed by neither NAME nor NAME=value".to_owned())),
-    )
+    Some(finding.evidence_lines(
+        has_bare_value.then(|| "one `-e` is followed by neither NAME nor NAME=value".to_owned()),
+    ))
 }

@@ -24,32 +24,68 @@ pub(crate) fn missing(view: &View, failure: &LaunchFailure) -> Option<Finding> {
     let command = Command::main(launch);
     let position = command.entry()?;
     let (written, name) = (command.get(position)?, path.file_name()?.to_str()?);
-    let complaint = failure.output.cause().into_iter().find(|line| line.text.contains(name))?.evidence();
+    let complaint = failure
+        .output
+        .cause()
+        .into_iter()
+        .find(|line| line.text.contains(name))?
+        .evidence();
     match state {
         EntryState::Present { .. } => None,
         EntryState::RelativeTo(folder) => {
             let meant: std::path::PathBuf = folder.join(written).components().collect();
             let finding = WRONG_CWD
-                .error(format!("`{written}` is a relative path, and the server starts in another folder"))
+                .error(format!(
+                    "`{written}` is a relative path, and the server starts in another folder"
+                ))
                 .evidence(complaint)
                 .evidence(format!("the working directory is {}", launch.cwd.display()));
-            let absolute = Remedy::replace(format!("Change it to `{}`", meant.display()), launch, position, &meant);
-            Some(with_first(finding, view, [absolute].into_iter().chain(start_in(view, folder)).collect()))
+            let absolute = Remedy::replace(
+                format!("Change it to `{}`", meant.display()),
+                launch,
+                position,
+                &meant,
+            );
+            Some(with_first(
+                finding,
+                view,
+                [absolute]
+                    .into_iter()
+                    .chain(start_in(view, folder))
+                    .collect(),
+            ))
         }
         EntryState::Missing { nearby } => {
-            let build =
-                view.launch.project().and_then(|project| Some((project.build_command.as_ref()?, &project.folder)));
+            let build = view
+                .launch
+                .project()
+                .and_then(|project| Some((project.build_command.as_ref()?, &project.folder)));
             let fix = match (nearby, build) {
-                (Some(nearby), _) => format!("Correct the path: did you mean `{}`?", nearby.display()),
+                (Some(nearby), _) => {
+                    format!("Correct the path: did you mean `{}`?", nearby.display())
+                }
                 (None, Some((build, folder))) => format!("Run `{build}` in `{}`", folder.display()),
                 (None, None) => "Correct the path, and make it absolute".to_owned(),
             };
-            let finding = ENTRYPOINT_MISSING.error(format!("`{written}` does not exist")).evidence(complaint).fix(fix);
+            let finding = ENTRYPOINT_MISSING
+                .error(format!("`{written}` does not exist"))
+                .evidence(complaint)
+                .fix(fix);
             // A file of another name may be anything, so only one that has moved is run.
             let moved = nearby.iter().filter(|nearby| nearby.ends_with(name));
-            let remedy =
-                |moved: &Path| Remedy::replace(format!("Change it to `{}`", moved.display()), launch, position, moved);
-            Some(with_remedies(finding, view, moved.map(|moved| remedy(moved)).collect()))
+            let remedy = |moved: &Path| {
+                Remedy::replace(
+                    format!("Change it to `{}`", moved.display()),
+                    launch,
+                    position,
+                    moved,
+                )
+            };
+            Some(with_remedies(
+                finding,
+                view,
+                moved.map(|moved| remedy(moved)).collect(),
+            ))
         }
     }
 }
@@ -61,35 +97,66 @@ pub(crate) fn silent_exit(view: &View, exit: Option<Exit>) -> Finding {
             "Check that this file is the entry point, and that it starts the server: \
             `mcp.run()` in Python, `server.connect(transport)` in Node.js"
         }
-        Some(Exit::Code(NO_DLL)) => "Install the DLL that the program needs, most often the Visual C++ runtime",
-        Some(Exit::Code(137)) => "Raise the container's memory limit: this status means that it was killed",
-        _ => "Look for a log file of the server's own, or switch on its verbose option. Check its required settings",
+        Some(Exit::Code(NO_DLL)) => {
+            "Install the DLL that the program needs, most often the Visual C++ runtime"
+        }
+        Some(Exit::Code(137)) => {
+            "Raise the container's memory limit: this status means that it was killed"
+        }
+        _ => {
+            "Look for a log file of the server's own, or switch on its verbose option. Check its required settings"
+        }
     };
-    let finding =
-        SILENT_EXIT.error("the server exited without a word").evidence("stdout and stderr were empty").fix(fix);
-    if exit == Some(Exit::Code(0)) { behind_main_test(view, finding) } else { finding }
+    let finding = SILENT_EXIT
+        .error("the server exited without a word")
+        .evidence("stdout and stderr were empty")
+        .fix(fix);
+    if exit == Some(Exit::Code(0)) {
+        behind_main_test(view, finding)
+    } else {
+        finding
+    }
 }
 
 /// Node gives a module its real URL, and `process.argv[1]` the path as it was typed.
 fn behind_main_test(view: &View, finding: Finding) -> Finding {
-    let (Some(launch), Some(entry)) = (view.target.launch(), view.launch.entry()) else { return finding };
+    let (Some(launch), Some(entry)) = (view.target.launch(), view.launch.entry()) else {
+        return finding;
+    };
     if !view.launch.script_mentions("process.argv[1]") {
         return finding;
     }
-    let finding =
-        finding.evidence(format!("{} compares its own location with `process.argv[1]`", entry.path.display()));
+    let finding = finding.evidence(format!(
+        "{} compares its own location with `process.argv[1]`",
+        entry.path.display()
+    ));
     let repair = "compare `realpathSync(process.argv[1])` with `fileURLToPath(import.meta.url)`";
-    let EntryState::Present { real_path: Some(real), .. } = &entry.state else {
-        return finding.fix(format!("Fix that test, which fails on Windows and with a space in the path: {repair}"));
+    let EntryState::Present {
+        real_path: Some(real),
+        ..
+    } = &entry.state
+    else {
+        return finding.fix(format!(
+            "Fix that test, which fails on Windows and with a space in the path: {repair}"
+        ));
     };
-    let summary = format!("Start the real file, `{}`. In the server's code, {repair}", real.display());
-    let message =
-        "the server exited without a word: started through a symbolic link, it does not see that it is the entry point";
-    let finding = Finding { message: message.to_owned(), ..finding }.fix(&summary);
+    let summary = format!(
+        "Start the real file, `{}`. In the server's code, {repair}",
+        real.display()
+    );
+    let message = "the server exited without a word: started through a symbolic link, it does not see that it is the entry point";
+    let finding = Finding {
+        message: message.to_owned(),
+        ..finding
+    }
+    .fix(&summary);
     with_remedies(
         finding,
         view,
-        start_real_file(view, launch, real).map(|change| Remedy::new(summary, change)).into_iter().collect(),
+        start_real_file(view, launch, real)
+            .map(|change| Remedy::new(summary, change))
+            .into_iter()
+            .collect(),
     )
 }
 

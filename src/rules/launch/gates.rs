@@ -32,21 +32,37 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
             found.push(cannot_be_held(download, leak));
         }
     } else if view.heard() {
-        let mut floating = view.launch.downloads.iter().filter(|download| download.follows_newest());
-        found.extend(floating.find_map(|download| ran(view, download).or_else(|| ran_unread(view, download))));
+        let mut floating = view
+            .launch
+            .downloads
+            .iter()
+            .filter(|download| download.follows_newest());
+        found.extend(
+            floating
+                .find_map(|download| ran(view, download).or_else(|| ran_unread(view, download))),
+        );
     }
 }
 
 /// The stop, if the launch failed only because its runner was kept offline.
 pub(crate) fn not_cached(view: &View, failure: &LaunchFailure) -> Option<Finding> {
-    let recognised = failure.recognised.as_ref().filter(|recognised| recognised.topic() == Topic::Unavailable)?;
+    let recognised = failure
+        .recognised
+        .as_ref()
+        .filter(|recognised| recognised.topic() == Topic::Unavailable)?;
     // Of several, the likeliest is one that the output names.
     let is_named = |download: &Download| {
-        download.unpinned().any(|package| failure.output.all().any(|line| line.text.contains(&package.name)))
+        download.unpinned().any(|package| {
+            failure
+                .output
+                .all()
+                .any(|line| line.text.contains(&package.name))
+        })
     };
     let download = install::held(&view.launch.downloads, &view.options.allow)
         .min_by_key(|download| (!is_named(download), !download.follows_newest()))?;
-    let finding = stop(download).evidence("it was kept offline, and found no copy that it could use");
+    let finding =
+        stop(download).evidence("it was kept offline, and found no copy that it could use");
     Some(finding.evidence_lines(recognised.evidence()))
 }
 
@@ -54,10 +70,18 @@ fn cannot_be_held(download: &Download, leak: Leak) -> Finding {
     let runner = download.runner;
     let reason = match leak {
         Leak::NoOfflineMode => format!("`{runner}` cannot be kept offline"),
-        Leak::Uncovered(spec) => format!("`{runner}` fetches `{spec}` even when it is told to stay offline"),
-        Leak::Overridden(option) => format!("the command's own use of `{option}` would undo the offline mode"),
-        Leak::OptionOutOfReach(option) => format!("`{runner}` needs `{option}` to stay offline, and is in a script"),
-        Leak::VariablesOutOfReach => format!("the variables that keep `{runner}` offline may not reach it"),
+        Leak::Uncovered(spec) => {
+            format!("`{runner}` fetches `{spec}` even when it is told to stay offline")
+        }
+        Leak::Overridden(option) => {
+            format!("the command's own use of `{option}` would undo the offline mode")
+        }
+        Leak::OptionOutOfReach(option) => {
+            format!("`{runner}` needs `{option}` to stay offline, and is in a script")
+        }
+        Leak::VariablesOutOfReach => {
+            format!("the variables that keep `{runner}` offline may not reach it")
+        }
         Leak::TooManyRunners => "the command has too many runners to read".to_owned(),
     };
     stop(download).evidence(format!("it was not started: {reason}"))
@@ -65,24 +89,47 @@ fn cannot_be_held(download: &Download, leak: Leak) -> Finding {
 
 fn stop(download: &Download) -> Finding {
     let runner = download.runner;
-    let specs = list(download.unpinned().map(|package| format!("`{}`", package.spec)));
-    let pins = list(download.unpinned().filter_map(|package| pin(download, package, "VERSION")));
+    let specs = list(
+        download
+            .unpinned()
+            .map(|package| format!("`{}`", package.spec)),
+    );
+    let pins = list(
+        download
+            .unpinned()
+            .filter_map(|package| pin(download, package, "VERSION")),
+    );
     let finding = if !pins.is_empty() {
         UNPINNED_INSTALL
-            .stop(format!("`{runner}` would download and run the newest version of {specs}"))
-            .fix(format!("Check the name and allow the download with `--allow-install`, or pin it: {pins}"))
+            .stop(format!(
+                "`{runner}` would download and run the newest version of {specs}"
+            ))
+            .fix(format!(
+                "Check the name and allow the download with `--allow-install`, or pin it: {pins}"
+            ))
     } else {
-        let hidden = if specs.is_empty() { String::new() } else { format!(", through {specs}") };
+        let hidden = if specs.is_empty() {
+            String::new()
+        } else {
+            format!(", through {specs}")
+        };
         UNPINNED_INSTALL
-            .stop(format!("`{runner}` may download and run a version that is not pinned{hidden}"))
+            .stop(format!(
+                "`{runner}` may download and run a version that is not pinned{hidden}"
+            ))
             .fix("Check what the command runs, and allow the download with `--allow-install`")
     };
-    finding.evidence_lines(unknown_option(download)).lifted_by(["--allow-install"])
+    finding
+        .evidence_lines(unknown_option(download))
+        .lifted_by(["--allow-install"])
 }
 
 fn unknown_option(download: &Download) -> Option<String> {
     let name = &download.unknown_option.as_ref()?.name;
-    Some(format!("`{name}` is not a known option of `{}`, so what it would download is not certain", download.runner))
+    Some(format!(
+        "`{name}` is not a known option of `{}`, so what it would download is not certain",
+        download.runner
+    ))
 }
 
 /// Which version worked, and how to keep it. The fix carries no change, since trying it would be a download.
@@ -93,10 +140,14 @@ fn ran(view: &View, download: &Download) -> Option<Finding> {
     }
     let version = |package: &Package| {
         let chosen = &view.launch.setup.as_ref()?.packages;
-        chosen.iter().find(|chosen| chosen.name == package.name).map(|chosen| chosen.version.as_str())
+        chosen
+            .iter()
+            .find(|chosen| chosen.name == package.name)
+            .map(|chosen| chosen.version.as_str())
     };
     let names = list(floating.iter().map(|package| format!("`{}`", package.name)));
-    let message = format!("the version of {names} is not pinned, so the client may run another one");
+    let message =
+        format!("the version of {names} is not pinned, so the client may run another one");
     let (finding, source) = if view.options.allow.install {
         (UNPINNED_INSTALL.note(message), "with downloads allowed")
     } else {
@@ -106,8 +157,14 @@ fn ran(view: &View, download: &Download) -> Option<Finding> {
         Some(version) => format!("checked {} {version}, {source}", package.name),
         None => format!("checked {}, {source}", package.name),
     });
-    let pins = floating.iter().filter_map(|package| pin(download, package, version(package).unwrap_or("VERSION")));
-    Some(finding.evidence_lines(checked).fix(format!("Pin it: {}", list(pins))))
+    let pins = floating
+        .iter()
+        .filter_map(|package| pin(download, package, version(package).unwrap_or("VERSION")));
+    Some(
+        finding
+            .evidence_lines(checked)
+            .fix(format!("Pin it: {}", list(pins))),
+    )
 }
 
 /// The warning for a cached copy that worked, when an unknown option hides which package it was.
@@ -115,8 +172,13 @@ fn ran_unread(view: &View, download: &Download) -> Option<Finding> {
     if view.options.allow.install || !download.unknown_option.as_ref()?.may_take_next {
         return None;
     }
-    let message = format!("the version that `{}` ran from its cache may not be pinned", download.runner);
-    let finding = UNPINNED_INSTALL.warning(message).evidence_lines(unknown_option(download));
+    let message = format!(
+        "the version that `{}` ran from its cache may not be pinned",
+        download.runner
+    );
+    let finding = UNPINNED_INSTALL
+        .warning(message)
+        .evidence_lines(unknown_option(download));
     Some(finding.fix("Make sure that the command names an exact version"))
 }
 

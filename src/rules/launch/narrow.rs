@@ -15,7 +15,11 @@ pub(crate) enum Narrowed<T> {
 }
 
 /// `works` gives `None` for a subset that has not been tried. The first `likely` items are tried by themselves first.
-pub(crate) fn narrow<T: Clone>(items: &[T], likely: usize, mut works: impl FnMut(&[T]) -> Option<bool>) -> Narrowed<T> {
+pub(crate) fn narrow<T: Clone>(
+    items: &[T],
+    likely: usize,
+    mut works: impl FnMut(&[T]) -> Option<bool>,
+) -> Narrowed<T> {
     if items.is_empty() || works(items) != Some(true) {
         return Narrowed::Nothing;
     }
@@ -30,7 +34,11 @@ pub(crate) fn narrow<T: Clone>(items: &[T], likely: usize, mut works: impl FnMut
         }
         let mut too_few = 0;
         while too_few + 1 < pool.len() {
-            let cut = if too_few < likely && likely < pool.len() { likely } else { too_few.midpoint(pool.len()) };
+            let cut = if too_few < likely && likely < pool.len() {
+                likely
+            } else {
+                too_few.midpoint(pool.len())
+            };
             match works(&[&pool[..cut], &needed].concat()) {
                 Some(true) => pool = &pool[..cut],
                 Some(false) => too_few = cut,
@@ -50,13 +58,23 @@ mod tests {
     #[test]
     fn any_one_or_two_of_sixty_are_found_within_the_budget_of_trials() {
         let items: Vec<usize> = (0..60).collect();
-        for (first, second) in items.iter().flat_map(|first| (*first..60).map(move |second| (*first, second))) {
+        for (first, second) in items
+            .iter()
+            .flat_map(|first| (*first..60).map(move |second| (*first, second)))
+        {
             let mut trials = 0;
             let found = narrow(&items, 2, |subset| {
                 trials += 1;
                 Some(subset.contains(&first) && subset.contains(&second))
             });
-            assert_eq!(found, Narrowed::Needs(if first == second { vec![first] } else { vec![first, second] }));
+            assert_eq!(
+                found,
+                Narrowed::Needs(if first == second {
+                    vec![first]
+                } else {
+                    vec![first, second]
+                })
+            );
             assert!(trials <= 18, "{trials} trials for {first} and {second}");
         }
     }

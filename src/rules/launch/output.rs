@@ -38,8 +38,13 @@ enum LineKind {
 
 impl Output {
     pub(crate) fn read<'a>(stderr: &'a str, stdout: impl IntoIterator<Item = &'a str>) -> Self {
-        let stdout = stdout.into_iter().flat_map(str::lines).map(|line| ("stdout", line));
-        let all: Vec<_> = stdout.chain(stderr.lines().map(|line| ("stderr", line))).collect();
+        let stdout = stdout
+            .into_iter()
+            .flat_map(str::lines)
+            .map(|line| ("stdout", line));
+        let all: Vec<_> = stdout
+            .chain(stderr.lines().map(|line| ("stderr", line)))
+            .collect();
         let mut output = Self::default();
         for (stream, line) in &all[all.len().saturating_sub(LINES_READ)..] {
             output.push(stream, &anstream::adapter::strip_str(line).to_string());
@@ -50,7 +55,8 @@ impl Output {
     /// Drops the lines that `other` has too.
     pub(crate) fn without(mut self, other: &Self) -> Self {
         let known: HashSet<&str> = other.all().map(|line| line.text.as_str()).collect();
-        self.lines.retain(|line| !known.contains(line.text.as_str()));
+        self.lines
+            .retain(|line| !known.contains(line.text.as_str()));
         self
     }
 
@@ -68,16 +74,24 @@ impl Output {
 
     /// The lines in which to look for the cause: the last exception with its chain, or else the last that were logged.
     pub(crate) fn cause(&self) -> Vec<&OutputLine> {
-        self.last_exception().unwrap_or_else(|| last(self.all().filter(|line| line.is_statement()), 40))
+        self.last_exception()
+            .unwrap_or_else(|| last(self.all().filter(|line| line.is_statement()), 40))
     }
 
     /// The same, but few enough that a vague phrase in them can be trusted.
     pub(crate) fn last_words(&self) -> Vec<&OutputLine> {
         let from_last_complaints = || {
             let mut lines = self.cause();
-            let complaints = lines.iter().enumerate().filter(|(_, line)| line.complains()).map(|(at, _)| at);
+            let complaints = lines
+                .iter()
+                .enumerate()
+                .filter(|(_, line)| line.complains())
+                .map(|(at, _)| at);
             let last = complaints.clone().next_back().unwrap_or(lines.len());
-            let first = complaints.filter(|at| at + 3 >= last).min().unwrap_or(lines.len().saturating_sub(2));
+            let first = complaints
+                .filter(|at| at + 3 >= last)
+                .min()
+                .unwrap_or(lines.len().saturating_sub(2));
             lines.split_off(first)
         };
         self.last_exception().unwrap_or_else(from_last_complaints)
@@ -85,19 +99,42 @@ impl Output {
 
     /// A few lines of evidence.
     pub(crate) fn telling(&self) -> Vec<String> {
-        let spoken = || self.lines.iter().enumerate().filter(|(_, line)| !line.is_trace());
+        let spoken = || {
+            self.lines
+                .iter()
+                .enumerate()
+                .filter(|(_, line)| !line.is_trace())
+        };
         let mut chosen = last(spoken().filter(|(_, line)| line.complains()), 3);
         if let Some((at, line)) = spoken().rfind(|(_, line)| line.kind == LineKind::Exception) {
-            let is_own = |line: &OutputLine| line.kind == LineKind::Place && !line.text.starts_with("node:");
-            chosen.extend(self.lines.iter().enumerate().take(at).rfind(|(_, line)| is_own(line)));
+            let is_own =
+                |line: &OutputLine| line.kind == LineKind::Place && !line.text.starts_with("node:");
+            chosen.extend(
+                self.lines
+                    .iter()
+                    .enumerate()
+                    .take(at)
+                    .rfind(|(_, line)| is_own(line)),
+            );
             chosen.push((at, line));
-            chosen.extend(self.lines.iter().enumerate().skip(at + 1).take(2).take_while(|(_, l)| l.is_statement()));
+            chosen.extend(
+                self.lines
+                    .iter()
+                    .enumerate()
+                    .skip(at + 1)
+                    .take(2)
+                    .take_while(|(_, l)| l.is_statement()),
+            );
         } else {
             chosen.extend(last(spoken(), if chosen.is_empty() { 3 } else { 2 }));
         }
         chosen.sort_by_key(|(at, _)| *at);
         let mut seen = HashSet::new();
-        chosen.into_iter().filter(|(_, line)| seen.insert(&line.text)).map(|(_, line)| line.evidence()).collect()
+        chosen
+            .into_iter()
+            .filter(|(_, line)| seen.insert(&line.text))
+            .map(|(_, line)| line.evidence())
+            .collect()
     }
 
     /// The one line that best says what went wrong.
@@ -107,10 +144,19 @@ impl Output {
     }
 
     fn last_exception(&self) -> Option<Vec<&OutputLine>> {
-        let last = self.lines.iter().rposition(|line| line.kind == LineKind::Exception)?;
-        let before_chain =
-            self.lines[..last].iter().rposition(|line| !line.is_trace() && line.kind != LineKind::Exception);
-        Some(self.lines[before_chain.map_or(0, |at| at + 1)..].iter().filter(|line| line.is_statement()).collect())
+        let last = self
+            .lines
+            .iter()
+            .rposition(|line| line.kind == LineKind::Exception)?;
+        let before_chain = self.lines[..last]
+            .iter()
+            .rposition(|line| !line.is_trace() && line.kind != LineKind::Exception);
+        Some(
+            self.lines[before_chain.map_or(0, |at| at + 1)..]
+                .iter()
+                .filter(|line| line.is_statement())
+                .collect(),
+        )
     }
 
     fn push(&mut self, stream: &'static str, raw: &str) {
@@ -140,17 +186,31 @@ impl Output {
             _ if is_place(text) => LineKind::Place,
             _ if follows_trace && text.starts_with("- ") => LineKind::Frame,
             _ if names_exception(text) => LineKind::Exception,
-            _ if is_boilerplate(text) || follows_trace && (is_indented || text.starts_with('│')) => LineKind::Frame,
+            _ if is_boilerplate(text)
+                || follows_trace && (is_indented || text.starts_with('│')) =>
+            {
+                LineKind::Frame
+            }
             _ => level(text),
         };
         self.has_usage |= text.starts_with("Usage") || text.starts_with("usage:");
-        self.lines.push(OutputLine { text: text.to_owned(), stream, kind });
+        self.lines.push(OutputLine {
+            text: text.to_owned(),
+            stream,
+            kind,
+        });
     }
 
     /// Changes the kind of the nearest of the last `reach` lines that `is_it`, since the last stack frame.
     fn relabel(&mut self, reach: usize, kind: LineKind, is_it: impl Fn(&OutputLine) -> bool) {
-        let mut recent = self.lines.iter_mut().rev().take(reach).take_while(|line| !line.is_trace());
-        if let Some(line) = recent.find(|line| is_it(line) && (kind == LineKind::Frame || line.kind != LineKind::Aside))
+        let mut recent = self
+            .lines
+            .iter_mut()
+            .rev()
+            .take(reach)
+            .take_while(|line| !line.is_trace());
+        if let Some(line) = recent
+            .find(|line| is_it(line) && (kind == LineKind::Frame || line.kind != LineKind::Aside))
         {
             line.kind = kind;
         }
@@ -183,16 +243,27 @@ fn last<T>(items: impl DoubleEndedIterator<Item = T>, count: usize) -> Vec<T> {
 
 fn is_place(text: &str) -> bool {
     let is_node_header = text.rsplit_once(':').is_some_and(|(file, line)| {
-        line.parse::<u32>().is_ok() && (file.starts_with("node:") || file.ends_with("js") || file.ends_with(".ts"))
+        line.parse::<u32>().is_ok()
+            && (file.starts_with("node:") || file.ends_with("js") || file.ends_with(".ts"))
     });
     text.starts_with("File \"") || is_node_header && !text.contains(": ")
 }
 
 fn names_exception(text: &str) -> bool {
-    const OPENINGS: [&str; 5] = ["panic: ", "Exception in thread", "Unhandled exception", "Caused by: ", "[cause]: "];
+    const OPENINGS: [&str; 5] = [
+        "panic: ",
+        "Exception in thread",
+        "Unhandled exception",
+        "Caused by: ",
+        "[cause]: ",
+    ];
     let name = text.split([':', ' ']).next().unwrap_or_default();
-    let is_class = ["Error", "Exception"].iter().any(|ending| name.strip_suffix(ending).is_some_and(|s| !s.is_empty()));
-    is_class || OPENINGS.iter().any(|opening| text.starts_with(opening)) || text.contains(" panicked at ")
+    let is_class = ["Error", "Exception"]
+        .iter()
+        .any(|ending| name.strip_suffix(ending).is_some_and(|s| !s.is_empty()));
+    is_class
+        || OPENINGS.iter().any(|opening| text.starts_with(opening))
+        || text.contains(" panicked at ")
 }
 
 fn is_boilerplate(text: &str) -> bool {
@@ -212,17 +283,30 @@ fn is_boilerplate(text: &str) -> bool {
         "Run 'docker run --help'",
     ];
     OPENINGS.iter().any(|opening| text.starts_with(opening))
-        || ["Traceback (most recent call last)", "A complete log of this run"].iter().any(|part| text.contains(part))
+        || [
+            "Traceback (most recent call last)",
+            "A complete log of this run",
+        ]
+        .iter()
+        .any(|part| text.contains(part))
 }
 
 /// A log level comes early in its line, before any word of the message.
 fn level(text: &str) -> LineKind {
     let lower = text.to_lowercase();
-    let words = || lower.split(|c: char| !c.is_alphabetic() && c != '\'').filter(|word| !word.is_empty());
+    let words = || {
+        lower
+            .split(|c: char| !c.is_alphabetic() && c != '\'')
+            .filter(|word| !word.is_empty())
+    };
     let is_complaint = |word: &str| COMPLAINTS.split(' ').any(|known| known == word);
-    let is_aside =
-        |word: &str| ["warn", "info", "debug", "trace", "notice"].contains(&word) || word.ends_with("warning");
-    match words().take(6).find(|word| is_complaint(word) || is_aside(word)) {
+    let is_aside = |word: &str| {
+        ["warn", "info", "debug", "trace", "notice"].contains(&word) || word.ends_with("warning")
+    };
+    match words()
+        .take(6)
+        .find(|word| is_complaint(word) || is_aside(word))
+    {
         Some(word) if is_aside(word) => LineKind::Aside,
         _ if words().any(is_complaint) => LineKind::Complaint,
         _ => LineKind::Plain,
@@ -234,14 +318,21 @@ mod tests {
     use super::*;
 
     fn telling(stderr: &str) -> Vec<String> {
-        Output::read(stderr, []).telling().iter().map(|line| line.replace("stderr: ", "")).collect()
+        Output::read(stderr, [])
+            .telling()
+            .iter()
+            .map(|line| line.replace("stderr: ", ""))
+            .collect()
     }
 
     #[test]
     fn a_python_traceback_gives_its_last_place_and_its_exception() {
         let trace = "INFO starting\nTraceback (most recent call last):\n  File \"a.py\", line 9, in <module>\n    main()\n  \
             File \"b.py\", line 2, in main\n    raise Boom('error')\n    ^^^^^\nnotes.BoomError: no luck\n";
-        assert_eq!(telling(trace), ["File \"b.py\", line 2, in main", "notes.BoomError: no luck"]);
+        assert_eq!(
+            telling(trace),
+            ["File \"b.py\", line 2, in main", "notes.BoomError: no luck"]
+        );
     }
 
     #[test]
@@ -256,12 +347,18 @@ mod tests {
     #[test]
     fn a_rust_panic_keeps_its_message() {
         let trace = "thread 'main' panicked at src/main.rs:2:5:\nno luck\nstack backtrace:\n   0: a\n      at x.rs:1\n";
-        assert_eq!(telling(trace), ["thread 'main' panicked at src/main.rs:2:5:", "no luck"]);
+        assert_eq!(
+            telling(trace),
+            ["thread 'main' panicked at src/main.rs:2:5:", "no luck"]
+        );
     }
 
     #[test]
     fn a_complaint_outlasts_the_routine_lines_after_it() {
-        let log = format!("\u{1b}[31mERROR\u{1b}[0m no luck\n{}", "INFO could not care less\n".repeat(50));
+        let log = format!(
+            "\u{1b}[31mERROR\u{1b}[0m no luck\n{}",
+            "INFO could not care less\n".repeat(50)
+        );
         assert_eq!(telling(&log), ["ERROR no luck", "INFO could not care less"]);
     }
 }

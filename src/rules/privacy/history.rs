@@ -16,15 +16,27 @@ rules! {
 }
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
-    let Some(remote) = view.target.remote() else { return };
+    let Some(remote) = view.target.remote() else {
+        return;
+    };
     // If the shell put in a variable's value, its history holds only the variable's name.
     let is_typed = |name: &str, value: &str| {
-        let mut variables = view.target.host.env.values().filter(|variable| is_surely_secret("token", variable));
-        is_surely_secret(name, value) && !variables.any(|variable| variable.len() >= 8 && value.contains(variable))
+        let mut variables = view
+            .target
+            .host
+            .env
+            .values()
+            .filter(|variable| is_surely_secret("token", variable));
+        is_surely_secret(name, value)
+            && !variables.any(|variable| variable.len() >= 8 && value.contains(variable))
     };
-    let headers =
-        remote.headers.iter().filter(|(name, value)| remote.typed_headers.contains(name) && is_typed(name, value));
-    let mut places: Vec<_> = headers.map(|(name, _)| format!("the `{name}` header")).collect();
+    let headers = remote
+        .headers
+        .iter()
+        .filter(|(name, value)| remote.typed_headers.contains(name) && is_typed(name, value));
+    let mut places: Vec<_> = headers
+        .map(|(name, _)| format!("the `{name}` header"))
+        .collect();
     let fix = if places.is_empty() {
         "Keep it in a variable, and write that variable in the URL"
     } else {
@@ -34,7 +46,10 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
         places.push("the URL".to_owned());
     }
     if !places.is_empty() {
-        let message = format!("the credential in {} may now be in your shell's history", wording::list(places));
+        let message = format!(
+            "the credential in {} may now be in your shell's history",
+            wording::list(places)
+        );
         found.push(CREDENTIAL_IN_HISTORY.note(message).fix(fix));
     }
 }

@@ -57,10 +57,14 @@ fn secrets(view: &View, exposed: &Exposed) -> Option<Finding> {
     } else {
         SECRET_IN_LOGS.warning(message)
     };
-    let mut lines: Vec<_> = exposed.secrets.values().take(LINES_SHOWN).map(quote).collect();
+    let mut lines: Vec<_> = exposed
+        .secrets
+        .values()
+        .take(LINES_SHOWN)
+        .map(quote)
+        .collect();
     lines.dedup();
-    let fix =
-        "Stop the server from printing it (a debug log level is the usual cause), and replace it if a log was shared";
+    let fix = "Stop the server from printing it (a debug log level is the usual cause), and replace it if a log was shared";
     Some(finding.evidence_lines(lines).fix(fix))
 }
 

@@ -48,8 +48,13 @@ rules! {
 }
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
-    let judged = || view.exchanges().filter(|exchange| !exchange.is_refused_outside_json_rpc());
-    let broken = judged().find_map(invalid).or_else(|| judged().find_map(wrong_id));
+    let judged = || {
+        view.exchanges()
+            .filter(|exchange| !exchange.is_refused_outside_json_rpc())
+    };
+    let broken = judged()
+        .find_map(invalid)
+        .or_else(|| judged().find_map(wrong_id));
     found.extend(reply_to_notification(view).or(broken));
     found.extend(id_zero(view));
     found.extend(server_request(view));
@@ -59,24 +64,34 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
 pub(crate) fn invalid(exchange: &Exchange) -> Option<Finding> {
     let json = exchange.reply?.json();
     let (fault, fix) = match (json.get("jsonrpc"), json.get("result"), json.get("error")) {
-        (None, ..) => ("it has no `jsonrpc` member".to_owned(), "Add `\"jsonrpc\": \"2.0\"` to every message"),
-        (Some(version), ..) if version != "2.0" => {
-            (format!("its `jsonrpc` is {version}"), "Set `jsonrpc` to the string \"2.0\"")
-        }
+        (None, ..) => (
+            "it has no `jsonrpc` member".to_owned(),
+            "Add `\"jsonrpc\": \"2.0\"` to every message",
+        ),
+        (Some(version), ..) if version != "2.0" => (
+            format!("its `jsonrpc` is {version}"),
+            "Set `jsonrpc` to the string \"2.0\"",
+        ),
         (_, Some(_), Some(_)) => (
             "it has both `result` and `error`".to_owned(),
             "Leave out the one that does not apply, even when it is null",
         ),
-        (_, None, None) => {
-            ("it has neither `result` nor `error`".to_owned(), "Put the answer inside a `result` member")
-        }
-        (_, None, Some(error)) if !error["code"].is_i64() || !error["message"].is_string() => {
-            (format!("its `error` is {error}"), "Make `error` an object with an integer `code` and a string `message`")
-        }
+        (_, None, None) => (
+            "it has neither `result` nor `error`".to_owned(),
+            "Put the answer inside a `result` member",
+        ),
+        (_, None, Some(error)) if !error["code"].is_i64() || !error["message"].is_string() => (
+            format!("its `error` is {error}"),
+            "Make `error` an object with an integer `code` and a string `message`",
+        ),
         _ => return None,
     };
     let finding = INVALID_JSONRPC.error("the server's responses are not valid JSON-RPC 2.0");
-    Some(finding.evidence(format!("the reply to {}: {fault}", exchange.method())).fix(fix))
+    Some(
+        finding
+            .evidence(format!("the reply to {}: {fault}", exchange.method()))
+            .fix(fix),
+    )
 }
 
 pub(crate) fn wrong_id(exchange: &Exchange) -> Option<Finding> {
@@ -84,88 +99,136 @@ pub(crate) fn wrong_id(exchange: &Exchange) -> Option<Finding> {
         return None;
     }
     let sent = exchange.request.id()?;
-    let returned = exchange.reply?.id().map_or("no id".to_owned(), |id| format!("id {id}"));
+    let returned = exchange
+        .reply?
+        .id()
+        .map_or("no id".to_owned(), |id| format!("id {id}"));
     let finding = ID_MISMATCH
         .error("a response does not carry its request's id, so the client cannot pair them")
-        .evidence(format!("{} was sent with id {sent}, and its reply has {returned}", exchange.method()));
+        .evidence(format!(
+            "{} was sent with id {sent}, and its reply has {returned}",
+            exchange.method()
+        ));
     Some(finding.fix("Copy the request's `id` into the response unchanged, keeping its JSON type"))
 }
 
 fn reply_to_notification(view: &View) -> Option<Finding> {
     let (notification, reply) = view.ordinary().find_map(|conversation| {
-        conversation.unmatched.iter().filter(|_| conversation.run.transport != Transport::StreamableHttp).find_map(
-            |(timed, reply)| {
-                let earlier = || conversation.exchanges.iter().filter(|exchange| exchange.sent_at <= timed.at);
+        conversation
+            .unmatched
+            .iter()
+            .filter(|_| conversation.run.transport != Transport::StreamableHttp)
+            .find_map(|(timed, reply)| {
+                let earlier = || {
+                    conversation
+                        .exchanges
+                        .iter()
+                        .filter(|exchange| exchange.sent_at <= timed.at)
+                };
                 let sent = earlier().rfind(|exchange| exchange.request.is_notification())?;
                 // Some servers put a default in the place of the missing id.
                 let is_default = |id: &Value| {
                     let is_repeat = earlier().any(|exchange| exchange.request.id() == Some(id));
                     !is_repeat && id.as_i64().is_none_or(|number| number <= 0)
                 };
-                reply.id().is_none_or(is_default).then_some((sent.method(), *reply))
-            },
-        )
+                reply
+                    .id()
+                    .is_none_or(is_default)
+                    .then_some((sent.method(), *reply))
+            })
     })?;
     Some(answered_notification(notification, &summary(reply)))
 }
 
 pub(crate) fn answered_notification(notification: &str, answer: &str) -> Finding {
     REPLY_TO_NOTIFICATION
-        .error(format!("the server answered {notification}, which must get no reply"))
+        .error(format!(
+            "the server answered {notification}, which must get no reply"
+        ))
         .evidence(format!("after {notification} it sent {answer}"))
         .fix("Send nothing for a message that has no `id`")
 }
 
 fn id_zero(view: &View) -> Option<Finding> {
     let exchange = view.ordinary().find_map(|conversation| {
-        let zero =
-            conversation.exchanges.iter().position(|exchange| exchange.request.id().is_some_and(|id| id == 0))?;
-        let (exchange, later) = conversation.exchanges.get(zero..)?.split_first()?;
-        let has_lost_id = exchange.reply.is_some_and(|reply| reply.id_key().as_deref() != Some("0"));
-        let others_work = conversation
+        let zero = conversation
             .exchanges
             .iter()
-            .any(|other| other.result().is_some() && other.reply.and_then(Message::id) == other.request.id());
-        let is_dropped = exchange.is_dropped_id_zero() && later.iter().any(|later| later.result().is_some());
+            .position(|exchange| exchange.request.id().is_some_and(|id| id == 0))?;
+        let (exchange, later) = conversation.exchanges.get(zero..)?.split_first()?;
+        let has_lost_id = exchange
+            .reply
+            .is_some_and(|reply| reply.id_key().as_deref() != Some("0"));
+        let others_work = conversation.exchanges.iter().any(|other| {
+            other.result().is_some() && other.reply.and_then(Message::id) == other.request.id()
+        });
+        let is_dropped =
+            exchange.is_dropped_id_zero() && later.iter().any(|later| later.result().is_some());
         let is_from_mcp = exchange.status().is_none_or(|status| status <= 400);
         (others_work && is_from_mcp && (is_dropped || has_lost_id)).then_some(exchange)
     })?;
-    let is_fatal = view.target.client.is_some_and(|client| client.behavior.first_id == Some(0));
-    let clients =
-        crate::clients::PROFILES.iter().filter(|client| client.behavior.first_id == Some(0)).map(|client| client.name);
+    let is_fatal = view
+        .target
+        .client
+        .is_some_and(|client| client.behavior.first_id == Some(0));
+    let clients = crate::clients::PROFILES
+        .iter()
+        .filter(|client| client.behavior.first_id == Some(0))
+        .map(|client| client.name);
     let outcome = match exchange.reply {
         Some(reply) => format!("{} (id 0): {}", exchange.method(), summary(reply)),
         None => exchange.describe(),
     };
     let finding = ID_ZERO_IGNORED
         .finding(
-            if is_fatal { Severity::Error } else { Severity::Warning },
+            if is_fatal {
+                Severity::Error
+            } else {
+                Severity::Warning
+            },
             "the server mishandles a request whose id is 0",
         )
-        .evidence(format!("{outcome}, while requests with other ids were answered correctly"))
-        .evidence(format!("the first request has id 0 in {}", crate::base::wording::list(clients)));
+        .evidence(format!(
+            "{outcome}, while requests with other ids were answered correctly"
+        ))
+        .evidence(format!(
+            "the first request has id 0 in {}",
+            crate::base::wording::list(clients)
+        ));
     Some(
         finding.fix("Test whether `id` is present, not whether it is true: `id !== undefined`, or `\"id\" in message`"),
     )
 }
 
 fn server_request(view: &View) -> Option<Finding> {
-    let modern =
-        view.exchanges().filter(|exchange| exchange.request.era() == Era::Modern && exchange.result().is_some());
-    let (exchange, request) =
-        modern.into_iter().find_map(|exchange| Some((exchange, exchange.received().find(|m| m.is_request())?)))?;
+    let modern = view
+        .exchanges()
+        .filter(|exchange| exchange.request.era() == Era::Modern && exchange.result().is_some());
+    let (exchange, request) = modern
+        .into_iter()
+        .find_map(|exchange| Some((exchange, exchange.received().find(|m| m.is_request())?)))?;
     let finding = SERVER_REQUEST
         .warning("the server sends requests to the client, which 2026-07-28 clients do not answer")
-        .evidence(format!("during {} it sent {}", exchange.method(), request.method().unwrap_or_default()));
-    Some(finding.fix("In the modern era, ask for input with an `input_required` result, and send no requests"))
+        .evidence(format!(
+            "during {} it sent {}",
+            exchange.method(),
+            request.method().unwrap_or_default()
+        ));
+    Some(finding.fix(
+        "In the modern era, ask for input with an `input_required` result, and send no requests",
+    ))
 }
 
 fn unexpected(view: &View) -> Option<Finding> {
     let over_stdio = view.ordinary().filter(|conversation| {
-        conversation.run.transport == Transport::Stdio && conversation.run.sender == crate::evidence::Sender::Mcptriage
+        conversation.run.transport == Transport::Stdio
+            && conversation.run.sender == crate::evidence::Sender::Mcptriage
     });
-    let (_, reply) = over_stdio.flat_map(|conversation| &conversation.unmatched).next()?;
-    let finding = UNEXPECTED_RESPONSE.warning("the server sent a response that no request was waiting for");
+    let (_, reply) = over_stdio
+        .flat_map(|conversation| &conversation.unmatched)
+        .next()?;
+    let finding =
+        UNEXPECTED_RESPONSE.warning("the server sent a response that no request was waiting for");
     Some(
         finding
             .evidence(format!("it sent {}", summary(reply)))
@@ -174,6 +237,12 @@ fn unexpected(view: &View) -> Option<Finding> {
 }
 
 fn summary(reply: &Message) -> String {
-    let id = reply.id().map_or("no id".to_owned(), |id| format!("id {id}"));
-    reply.error_text().map_or(format!("a result with {id}"), |error| format!("an error with {id}: {error}"))
+    let id = reply
+        .id()
+        .map_or("no id".to_owned(), |id| format!("id {id}"));
+    reply
+        .error_text()
+        .map_or(format!("a result with {id}"), |error| {
+            format!("an error with {id}: {error}")
+        })
 }

@@ -18,8 +18,14 @@ pub(crate) static GROUPS: &[RuleGroup] = groups![envelope, shape, probe, era, re
 
 /// Whether a refusal says, in one of the usual ways, that the server is of the other era.
 pub(crate) fn is_era_refusal(handshake: &Handshake) -> bool {
-    let Some(reply) = handshake.exchange.reply else { return false };
+    let Some(reply) = handshake.exchange.reply else {
+        return false;
+    };
     let text = reply.error_text().unwrap_or_default().to_lowercase();
-    matches!(reply.error_code(), Some(mcp::METHOD_NOT_FOUND | mcp::UNSUPPORTED_VERSION | mcp::HEADER_MISMATCH))
-        || ["_meta", "protocol version", mcp::Revision::MODERN.as_str()].iter().any(|sign| text.contains(sign))
+    matches!(
+        reply.error_code(),
+        Some(mcp::METHOD_NOT_FOUND | mcp::UNSUPPORTED_VERSION | mcp::HEADER_MISMATCH)
+    ) || ["_meta", "protocol version", mcp::Revision::MODERN.as_str()]
+        .iter()
+        .any(|sign| text.contains(sign))
 }

@@ -45,11 +45,20 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
 
 /// An HTTP server that worked, failed on `server/discover`, and has failed everything since.
 fn lasting_damage(view: &View) -> Option<Finding> {
-    let [.., probe, after] = view.handshakes.as_slice() else { return None };
-    let has_failed = |handshake: &Handshake| handshake.exchange.status().is_some_and(|status| status >= 500);
+    let [.., probe, after] = view.handshakes.as_slice() else {
+        return None;
+    };
+    let has_failed = |handshake: &Handshake| {
+        handshake
+            .exchange
+            .status()
+            .is_some_and(|status| status >= 500)
+    };
     (probe.era == Era::Modern && has_failed(probe) && has_failed(after)).then(|| {
         PROBE_CRASHES_SERVER
-            .error("server/discover, which newer clients send first, has put the server out of order")
+            .error(
+                "server/discover, which newer clients send first, has put the server out of order",
+            )
             .evidence_lines([probe, after].map(|handshake| handshake.exchange.describe()))
             .evidence("before that, `initialize` worked")
             .fix(format!(
@@ -60,22 +69,26 @@ fn lasting_damage(view: &View) -> Option<Finding> {
 }
 
 fn discover(view: &View) -> Option<Finding> {
-    let handshake = view
-        .handshakes
-        .iter()
-        .rfind(|handshake| handshake.era == Era::Modern && handshake.exchange.run.sender == Sender::Mcptriage)?;
+    let handshake = view.handshakes.iter().rfind(|handshake| {
+        handshake.era == Era::Modern && handshake.exchange.run.sender == Sender::Mcptriage
+    })?;
     let exchange = &handshake.exchange;
     // Some servers survive the request itself, and fall over at the `initialize` that follows it.
-    let dies_anyway = view.agreed_in(Era::Legacy).is_some_and(|legacy| legacy.exchange.run.death().is_some());
+    let dies_anyway = view
+        .agreed_in(Era::Legacy)
+        .is_some_and(|legacy| legacy.exchange.run.death().is_some());
     let is_fatal = exchange.run.death().is_some()
         && !dies_anyway
         && !view.ordinary().any(|conversation| {
-            std::ptr::eq(conversation.run, exchange.run) && conversation.handshakes().any(|o| o.agreed().is_some())
+            std::ptr::eq(conversation.run, exchange.run)
+                && conversation.handshakes().any(|o| o.agreed().is_some())
         });
     let finding = if is_fatal || exchange.status().is_some_and(|status| status >= 500) {
-        let finding =
-            PROBE_CRASHES_SERVER.warning("the server fails on server/discover, which newer clients send first");
-        finding.evidence(exchange.describe()).evidence_lines(telling_lines(exchange.run).into_iter().take(2))
+        let finding = PROBE_CRASHES_SERVER
+            .warning("the server fails on server/discover, which newer clients send first");
+        finding
+            .evidence(exchange.describe())
+            .evidence_lines(telling_lines(exchange.run).into_iter().take(2))
     } else if exchange.status().is_none_or(|status| status < 400)
         && matches!(handshake.answer, Answer::Missing | Answer::Shapeless)
     {
@@ -85,40 +98,68 @@ fn discover(view: &View) -> Option<Finding> {
     } else {
         return None;
     };
-    let probing = PROFILES.iter().filter(|client| client.behavior.probes).map(|client| client.name);
-    let finding = finding.evidence(format!("{} open with it; `initialize` alone works", wording::list(probing)));
-    Some(finding.fix(format!("Answer unknown methods with error -32601 and keep running{}", upgrade::or_upgrade(view))))
+    let probing = PROFILES
+        .iter()
+        .filter(|client| client.behavior.probes)
+        .map(|client| client.name);
+    let finding = finding.evidence(format!(
+        "{} open with it; `initialize` alone works",
+        wording::list(probing)
+    ));
+    Some(finding.fix(format!(
+        "Answer unknown methods with error -32601 and keep running{}",
+        upgrade::or_upgrade(view)
+    )))
 }
 
 /// A refusal that offers the very version that it refuses, which a client may go on retrying.
 fn circular(view: &View) -> Option<Finding> {
     let modern = Revision::MODERN.as_str();
     let refusal = view.handshakes.iter().find(|handshake| {
-        handshake.era == Era::Modern && matches!(&handshake.answer, Answer::Offered(all) if all.contains(&modern))
+        handshake.era == Era::Modern
+            && matches!(&handshake.answer, Answer::Offered(all) if all.contains(&modern))
     })?;
     let finding = VERSION_UNSUPPORTED
-        .warning(format!("the server refuses {modern} and offers it in the same error, so newer clients may loop"))
+        .warning(format!(
+            "the server refuses {modern} and offers it in the same error, so newer clients may loop"
+        ))
         .evidence(refusal.exchange.describe());
-    Some(
-        finding.fix(format!(
-            "Serve {modern}, or take it out of the error's `supported` list{}",
-            upgrade::or_upgrade(view)
-        )),
-    )
+    Some(finding.fix(format!(
+        "Serve {modern}, or take it out of the error's `supported` list{}",
+        upgrade::or_upgrade(view)
+    )))
 }
 
 fn capabilities(view: &View) -> Option<Finding> {
     view.made_for(Purpose::EmptyCapabilities)
         .flat_map(|conversation| conversation.handshakes())
         .find(|handshake| handshake.agreed().is_some())?;
-    let refused =
-        view.handshakes.iter().find(|handshake| handshake.era == Era::Legacy && handshake.agreed().is_none())?;
-    let declared = refused.exchange.request.params()["capabilities"].as_object()?.keys();
+    let refused = view
+        .handshakes
+        .iter()
+        .find(|handshake| handshake.era == Era::Legacy && handshake.agreed().is_none())?;
+    let declared = refused.exchange.request.params()["capabilities"]
+        .as_object()?
+        .keys();
     let is_only_way_in = view.revision_in(Era::Modern).is_none();
-    let severity = if is_only_way_in { Severity::Error } else { Severity::Warning };
+    let severity = if is_only_way_in {
+        Severity::Error
+    } else {
+        Severity::Warning
+    };
     let finding = CAPABILITIES_REJECTED
-        .finding(severity, "the server refuses the capabilities that today's clients declare")
-        .evidence(format!("declaring {}: {}", wording::list(declared), refused.exchange.describe()))
+        .finding(
+            severity,
+            "the server refuses the capabilities that today's clients declare",
+        )
+        .evidence(format!(
+            "declaring {}: {}",
+            wording::list(declared),
+            refused.exchange.describe()
+        ))
         .evidence("declaring none, the same request was accepted");
-    Some(finding.fix(format!("Ignore unknown members of the client's capabilities{}", upgrade::or_upgrade(view))))
+    Some(finding.fix(format!(
+        "Ignore unknown members of the client's capabilities{}",
+        upgrade::or_upgrade(view)
+    )))
 }

@@ -20,7 +20,10 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
 
 fn first_failure(view: &View) -> Option<Finding> {
     for conversation in view.ordinary() {
-        let mut others = conversation.run.listed_operations().filter(|it| it.operation.tool_call().is_none());
+        let mut others = conversation
+            .run
+            .listed_operations()
+            .filter(|it| it.operation.tool_call().is_none());
         if let Some(finding) = others.find_map(|performed| failure(view, conversation, performed)) {
             return Some(finding);
         }
@@ -29,11 +32,21 @@ fn first_failure(view: &View) -> Option<Finding> {
 }
 
 fn failure(view: &View, conversation: &Conversation, performed: &Performed) -> Option<Finding> {
-    let Some(last) = conversation.exchanges_of(performed).last() else { return died_waiting(conversation, performed) };
+    let Some(last) = conversation.exchanges_of(performed).last() else {
+        return died_waiting(conversation, performed);
+    };
     let expectation = &performed.operation.expect;
-    if last.method() == mcp::SET_LOG_LEVEL && *expectation == Expectation::Success && !declares_logging(view) {
-        let finding = REQUEST_FAILED.error("the server does not declare `logging`, so clients will not set its level");
-        return Some(finding.evidence(last.describe()).fix("Add `logging` to the server's capabilities"));
+    if last.method() == mcp::SET_LOG_LEVEL
+        && *expectation == Expectation::Success
+        && !declares_logging(view)
+    {
+        let finding = REQUEST_FAILED
+            .error("the server does not declare `logging`, so clients will not set its level");
+        return Some(
+            finding
+                .evidence(last.describe())
+                .fix("Add `logging` to the server's capabilities"),
+        );
     }
     if last.meets(expectation) {
         return None;
@@ -48,31 +61,43 @@ fn failure(view: &View, conversation: &Conversation, performed: &Performed) -> O
 fn missed(last: &Exchange, expectation: &Expectation) -> Finding {
     const EITHER: &str = "Correct the server's handler, or what is expected of it";
     let method = last.method();
-    if last.has_next_page() || last.result().is_some_and(|result| result["resultType"] == "input_required") {
+    if last.has_next_page()
+        || last
+            .result()
+            .is_some_and(|result| result["resultType"] == "input_required")
+    {
         return REQUEST_FAILED
             .error(format!("{method} never came to an end"))
             .fix("Use a client that can give the server its input, or make the server's cursor advance");
     }
     let has_succeeded = last.meets(&Expectation::Success);
     match expectation {
-        Expectation::Error(_) if has_succeeded => {
-            REQUEST_FAILED.error(format!("{method} succeeded, but an error was expected")).fix(EITHER)
-        }
-        Expectation::Error(Some(wanted)) if last.reply.is_some() => {
-            REQUEST_FAILED.error(format!("the error of {method} does not contain `{wanted}`")).fix(EITHER)
-        }
+        Expectation::Error(_) if has_succeeded => REQUEST_FAILED
+            .error(format!("{method} succeeded, but an error was expected"))
+            .fix(EITHER),
+        Expectation::Error(Some(wanted)) if last.reply.is_some() => REQUEST_FAILED
+            .error(format!("the error of {method} does not contain `{wanted}`"))
+            .fix(EITHER),
         _ if has_succeeded => {
             let wanted = expectation.text().unwrap_or(mcp::ECHO_MARKER);
-            REQUEST_FAILED.error(format!("the result of {method} does not contain `{wanted}`")).fix(EITHER)
+            REQUEST_FAILED
+                .error(format!(
+                    "the result of {method} does not contain `{wanted}`"
+                ))
+                .fix(EITHER)
         }
-        _ => REQUEST_FAILED.error(format!("{method} failed")).fix(fix_for(method)),
+        _ => REQUEST_FAILED
+            .error(format!("{method} failed"))
+            .fix(fix_for(method)),
     }
 }
 
 fn fix_for(method: &str) -> &'static str {
     match method {
         mcp::RESOURCES_READ => "Compare the URI with those that `--method resources/list` prints",
-        mcp::PROMPTS_GET => "Compare the name and the arguments with those that `--method prompts/list` prints",
+        mcp::PROMPTS_GET => {
+            "Compare the name and the arguments with those that `--method prompts/list` prints"
+        }
         _ => "Fix what the error names in the server's handler",
     }
 }
@@ -80,12 +105,23 @@ fn fix_for(method: &str) -> &'static str {
 fn died_waiting(conversation: &Conversation, performed: &Performed) -> Option<Finding> {
     let run = conversation.run;
     let exit = run.death()?;
-    let mut events = run.iter().take(performed.events.end).skip(performed.events.start);
+    let mut events = run
+        .iter()
+        .take(performed.events.end)
+        .skip(performed.events.start);
     events.find(|event| matches!(event, Event::Exited(_)))?;
-    let finding = REQUEST_FAILED.error(format!("the server ended with {exit} while nothing was asked of it"));
-    Some(finding.evidence_lines(telling_lines(run)).fix("Look for a timer or a background task that ends the process"))
+    let finding = REQUEST_FAILED.error(format!(
+        "the server ended with {exit} while nothing was asked of it"
+    ));
+    Some(
+        finding
+            .evidence_lines(telling_lines(run))
+            .fix("Look for a timer or a background task that ends the process"),
+    )
 }
 
 fn declares_logging(view: &View) -> bool {
-    view.handshakes.iter().any(|handshake| !handshake.capabilities()["logging"].is_null())
+    view.handshakes
+        .iter()
+        .any(|handshake| !handshake.capabilities()["logging"].is_null())
 }

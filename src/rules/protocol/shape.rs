@@ -33,12 +33,23 @@ const STRING: MemberKind = ("a string", Value::is_string);
 const OBJECT: MemberKind = ("an object", Value::is_object);
 const ARRAY: MemberKind = ("an array", Value::is_array);
 const BOOLEAN: MemberKind = ("true or false", Value::is_boolean);
-const TTL: MemberKind = ("a whole number such as 0", |ttl| ttl.as_f64().is_some_and(|ttl| ttl.fract() == 0.0));
-const SCOPE: MemberKind = ("\"private\" or \"public\"", |scope| scope == "private" || scope == "public");
-const RESULT_TYPE: MemberKind =
-    ("\"complete\"", |kind| ["complete", "input_required", "task"].iter().any(|known| kind == known));
+const TTL: MemberKind = ("a whole number such as 0", |ttl| {
+    ttl.as_f64().is_some_and(|ttl| ttl.fract() == 0.0)
+});
+const SCOPE: MemberKind = ("\"private\" or \"public\"", |scope| {
+    scope == "private" || scope == "public"
+});
+const RESULT_TYPE: MemberKind = ("\"complete\"", |kind| {
+    ["complete", "input_required", "task"]
+        .iter()
+        .any(|known| kind == known)
+});
 const ROLES: MemberKind = ("a list of \"user\" and \"assistant\"", |roles| {
-    roles.as_array().is_some_and(|roles| roles.iter().all(|role| role == "user" || role == "assistant"))
+    roles.as_array().is_some_and(|roles| {
+        roles
+            .iter()
+            .all(|role| role == "user" || role == "assistant")
+    })
 });
 
 /// Each type of content block, and the strings that it needs.
@@ -52,11 +63,13 @@ const BLOCKS: [(&str, &[&str]); 5] = [
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
     // A log shortens messages.
-    let whole = view.exchanges().filter(|exchange| exchange.run.source != Source::Log);
+    let whole = view
+        .exchanges()
+        .filter(|exchange| exchange.run.source != Source::Log);
     let mut judged = whole.filter(|exchange| is_judged(exchange, view));
-    let Some((exchange, faults)) =
-        judged.find_map(|exchange| Some((exchange, faults(exchange))).filter(|(_, faults)| !faults.is_empty()))
-    else {
+    let Some((exchange, faults)) = judged.find_map(|exchange| {
+        Some((exchange, faults(exchange))).filter(|(_, faults)| !faults.is_empty())
+    }) else {
         return;
     };
     let (method, era) = (exchange.method(), exchange.request.era());
@@ -64,36 +77,53 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
         mcp::TOOLS_CALL => Layer::Call,
         _ => Layer::Protocol,
     };
-    let who = if era == Era::Modern { "2026-07-28 clients" } else { "clients" };
+    let who = if era == Era::Modern {
+        "2026-07-28 clients"
+    } else {
+        "clients"
+    };
     let finding = RESULT_SHAPE
-        .error(format!("the result of {method} has a shape that {who} refuse"))
+        .error(format!(
+            "the result of {method} has a shape that {who} refuse"
+        ))
         .evidence_lines(faults.iter().take(4).map(|fault| fault.found.clone()))
-        .fix(format!("In the result of {method}, {}", wording::list(faults.iter().map(|fault| &fault.fix))));
+        .fix(format!(
+            "In the result of {method}, {}",
+            wording::list(faults.iter().map(|fault| &fault.fix))
+        ));
     found.push(finding.in_layer(layer));
 }
 
 /// A lax server of one era may answer the other's handshake with anything. That result is not its own.
 fn is_judged(exchange: &Exchange, view: &View) -> bool {
     let claims = |members: &[&str]| {
-        exchange.result().is_some_and(|result| members.iter().any(|member| result.get(member).is_some()))
+        exchange
+            .result()
+            .is_some_and(|result| members.iter().any(|member| result.get(member).is_some()))
     };
     match exchange.method() {
         mcp::DISCOVER => claims(&["supportedVersions", "resultType"]) && !is_legacy_offer(exchange),
         mcp::INITIALIZE => {
             claims(&["protocolVersion"])
-                || view.revision_in(Era::Modern).is_none() && claims(&["serverInfo", "capabilities"])
+                || view.revision_in(Era::Modern).is_none()
+                    && claims(&["serverInfo", "capabilities"])
         }
         _ => exchange.request.era() == Era::Legacy || view.revision_in(Era::Modern).is_some(),
     }
 }
 
 fn is_legacy_offer(exchange: &Exchange) -> bool {
-    matches!(crate::evidence::Answer::read(Era::Modern, exchange.reply), crate::evidence::Answer::Offered(_))
+    matches!(
+        crate::evidence::Answer::read(Era::Modern, exchange.reply),
+        crate::evidence::Answer::Offered(_)
+    )
 }
 
 /// What is wrong with the result of an exchange, for the era of its request.
 pub(crate) fn faults(exchange: &Exchange) -> Vec<ShapeFault> {
-    let Some(result) = exchange.result() else { return Vec::new() };
+    let Some(result) = exchange.result() else {
+        return Vec::new();
+    };
     let mut shape = Shape::default();
     if !shape.value("the result", Some(result), OBJECT) {
         return shape.faults;
@@ -109,12 +139,20 @@ pub(crate) fn faults(exchange: &Exchange) -> Vec<ShapeFault> {
     }
     match (method, list) {
         (mcp::INITIALIZE | mcp::DISCOVER, _) => shape.handshake(result, is_modern),
-        (mcp::TOOLS_CALL, _) if result.get("resultType").is_none_or(|kind| kind == "complete") => shape.call(result),
+        (mcp::TOOLS_CALL, _)
+            if result
+                .get("resultType")
+                .is_none_or(|kind| kind == "complete") =>
+        {
+            shape.call(result)
+        }
         (_, Some(mcp::List { member, needs, .. })) => {
             shape.require(result, "", member, ARRAY);
             shape.allow(result, "", "nextCursor", STRING);
             for (index, entry) in entries(&result[member]) {
-                needs.iter().for_each(|need| shape.require(entry, &format!("{member}[{index}]."), need, STRING));
+                needs.iter().for_each(|need| {
+                    shape.require(entry, &format!("{member}[{index}]."), need, STRING)
+                });
             }
         }
         _ => {}
@@ -134,7 +172,14 @@ struct Shape {
 impl Shape {
     fn handshake(&mut self, result: &Value, is_modern: bool) {
         self.require(result, "", "capabilities", OBJECT);
-        for name in ["tools", "resources", "prompts", "logging", "completions", "experimental"] {
+        for name in [
+            "tools",
+            "resources",
+            "prompts",
+            "logging",
+            "completions",
+            "experimental",
+        ] {
             self.allow(&result["capabilities"], "capabilities.", name, OBJECT);
         }
         self.allow(result, "", "instructions", STRING);
@@ -147,9 +192,9 @@ impl Shape {
             result.get("serverInfo"),
             ("an object with a `name` and a `version`", Value::is_object),
         ) {
-            ["name", "version"]
-                .iter()
-                .for_each(|member| self.require(&result["serverInfo"], "serverInfo.", member, STRING));
+            ["name", "version"].iter().for_each(|member| {
+                self.require(&result["serverInfo"], "serverInfo.", member, STRING)
+            });
         }
     }
 
@@ -162,17 +207,33 @@ impl Shape {
         for (index, block) in entries(&result["content"]) {
             let path = format!("content[{index}].");
             match BLOCKS.iter().find(|(kind, _)| block["type"] == *kind) {
-                Some(("resource", _)) => self.require(&block["resource"], &format!("{path}resource."), "uri", STRING),
-                Some((_, needs)) => needs.iter().for_each(|need| self.require(block, &path, need, STRING)),
+                Some(("resource", _)) => self.require(
+                    &block["resource"],
+                    &format!("{path}resource."),
+                    "uri",
+                    STRING,
+                ),
+                Some((_, needs)) => needs
+                    .iter()
+                    .for_each(|need| self.require(block, &path, need, STRING)),
                 None => self.faults.push(ShapeFault {
                     found: match block["type"].as_str() {
-                        Some(kind) => format!("`{path}type` is \"{kind}\", which is not a type of content"),
+                        Some(kind) => {
+                            format!("`{path}type` is \"{kind}\", which is not a type of content")
+                        }
                         None => format!("`content[{index}]` has no `type`"),
                     },
-                    fix: format!("write `content[{index}]` as {{\"type\": \"text\", \"text\": ...}}"),
+                    fix: format!(
+                        "write `content[{index}]` as {{\"type\": \"text\", \"text\": ...}}"
+                    ),
                 }),
             }
-            self.allow(&block["annotations"], &format!("{path}annotations."), "audience", ROLES);
+            self.allow(
+                &block["annotations"],
+                &format!("{path}annotations."),
+                "audience",
+                ROLES,
+            );
         }
     }
 

@@ -3,7 +3,9 @@
 use crate::{evidence::launch::Installed, mcp::Era, rules::View};
 
 pub(crate) fn to_serve(era: Era, sdk: Option<&Installed>) -> String {
-    let major = sdk.and_then(|sdk| sdk.version.split('.').next()?.parse::<u32>().ok()).unwrap_or_default();
+    let major = sdk
+        .and_then(|sdk| sdk.version.split('.').next()?.parse::<u32>().ok())
+        .unwrap_or_default();
     let change = match (era, sdk.map(|sdk| sdk.name.as_str()), major) {
         (Era::Modern, Some("@modelcontextprotocol/sdk"), _) => {
             "Move to `@modelcontextprotocol/server` 2, and start with `serveStdio(factory)` or `createMcpHandler(factory)`"

@@ -40,20 +40,35 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
     let tools = listed(view);
     found.extend(duplicates(tools));
     // Without a list, only the server's own word shows that it has no tools.
-    let handshake = view.handshakes.iter().rfind(|handshake| handshake.agreed().is_some());
-    let declares = |capability| handshake.is_some_and(|handshake| !handshake.capabilities()[capability].is_null());
+    let handshake = view
+        .handshakes
+        .iter()
+        .rfind(|handshake| handshake.agreed().is_some());
+    let declares = |capability| {
+        handshake.is_some_and(|handshake| !handshake.capabilities()[capability].is_null())
+    };
     let is_whole = view.listing().is_some_and(|listing| listing.is_complete());
-    let was_refused =
-        view.listing().and_then(|it| handshake_of(view, it.pages.first()?)).is_some() && !declares("tools");
+    let was_refused = view
+        .listing()
+        .and_then(|it| handshake_of(view, it.pages.first()?))
+        .is_some()
+        && !declares("tools");
     if !(is_whole || was_refused) {
         return;
     }
-    let absence = if is_whole { "tools/list: 0 tools" } else { "the server does not declare the `tools` capability" };
+    let absence = if is_whole {
+        "tools/list: 0 tools"
+    } else {
+        "the server does not declare the `tools` capability"
+    };
     match missing(view, tools, absence) {
         // Almost any fault can leave the list empty.
         Some(finding) if tools.is_empty() => found.push(finding.ranked(Rank::CatchAll)),
         Some(finding) => found.push(finding),
-        None if tools.is_empty() && !offers_something_else(view) && !view.is_only_from(Source::Log) => {
+        None if tools.is_empty()
+            && !offers_something_else(view)
+            && !view.is_only_from(Source::Log) =>
+        {
             found.push(NO_TOOLS.warning("the server connects, but offers no tools").evidence(absence).fix(
                 "Give the server the credentials and settings that its documentation lists; in your own server, \
                  register the tools before it connects",
@@ -66,12 +81,19 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
 fn offers_something_else(view: &View) -> bool {
     let has = |list: &serde_json::Value| list.as_array().is_some_and(|list| !list.is_empty());
     let mut results = view.exchanges().filter_map(|exchange| exchange.result());
-    results.any(|result| ["resources", "resourceTemplates", "prompts"].into_iter().any(|key| has(&result[key])))
+    results.any(|result| {
+        ["resources", "resourceTemplates", "prompts"]
+            .into_iter()
+            .any(|key| has(&result[key]))
+    })
 }
 
 fn duplicates(tools: &[&Tool]) -> Option<Finding> {
     let mut first = HashMap::with_capacity(tools.len());
-    let named = tools.iter().enumerate().filter(|(_, tool)| !tool.name().is_empty());
+    let named = tools
+        .iter()
+        .enumerate()
+        .filter(|(_, tool)| !tool.name().is_empty());
     let repeats: Vec<_> = named
         .map(|(at, tool)| (*first.entry(tool.name()).or_insert((at, tool)), (at, tool)))
         .filter(|((earlier, _), (at, _))| earlier != at)
@@ -79,32 +101,62 @@ fn duplicates(tools: &[&Tool]) -> Option<Finding> {
     let names: BTreeSet<&str> = repeats.iter().map(|(_, (_, tool))| tool.name()).collect();
     let message = match names.len() {
         0 => return None,
-        1 => format!("more than one tool is named {}", list(names.into_iter().map(label))),
-        several => format!("{} are each given to more than one tool", count(several, "name")),
+        1 => format!(
+            "more than one tool is named {}",
+            list(names.into_iter().map(label))
+        ),
+        several => format!(
+            "{} are each given to more than one tool",
+            count(several, "name")
+        ),
     };
-    let fix = match repeats.iter().all(|((_, earlier), (_, tool))| earlier.text() == tool.text()) {
-        true => "List each tool once: the entries are identical, so it is registered twice, or two pages overlap",
+    let fix = match repeats
+        .iter()
+        .all(|((_, earlier), (_, tool))| earlier.text() == tool.text())
+    {
+        true => {
+            "List each tool once: the entries are identical, so it is registered twice, or two pages overlap"
+        }
         false => "Give each tool a name of its own",
     };
-    let lines = repeats
-        .iter()
-        .map(|((earlier, _), (at, tool))| format!("tools[{earlier}] and tools[{at}] are both {}", label(tool.name())));
-    Some(DUPLICATE_TOOL.error(message).evidence_lines(examples(lines)).fix(fix))
+    let lines = repeats.iter().map(|((earlier, _), (at, tool))| {
+        format!(
+            "tools[{earlier}] and tools[{at}] are both {}",
+            label(tool.name())
+        )
+    });
+    Some(
+        DUPLICATE_TOOL
+            .error(message)
+            .evidence_lines(examples(lines))
+            .fix(fix),
+    )
 }
 
 fn missing(view: &View, tools: &[&Tool], absence: &str) -> Option<Finding> {
-    let wanted = view.options.expect_tools.iter().chain(view.options.calls().map(|call| &call.tool));
-    let absent: BTreeSet<&str> = wanted.map(String::as_str).filter(|name| view.tool(name).is_none()).collect();
+    let wanted = view
+        .options
+        .expect_tools
+        .iter()
+        .chain(view.options.calls().map(|call| &call.tool));
+    let absent: BTreeSet<&str> = wanted
+        .map(String::as_str)
+        .filter(|name| view.tool(name).is_none())
+        .collect();
     // The tool may be the one whose entry has lost its name.
     if absent.is_empty() || tools.iter().any(|tool| tool.name().is_empty()) {
         return None;
     }
-    let finding =
-        TOOL_MISSING.error(format!("the server has no tool named {}", list(absent.iter().copied().map(label))));
+    let finding = TOOL_MISSING.error(format!(
+        "the server has no tool named {}",
+        list(absent.iter().copied().map(label))
+    ));
     let mut nearest = Vec::new();
     let mut swaps = Vec::new();
     for name in &absent {
-        let Some(meant) = meant(name, tools) else { continue };
+        let Some(meant) = meant(name, tools) else {
+            continue;
+        };
         nearest.push(meant);
         // Following the advice for `--expect-tool` calls nothing.
         let is_to_call = view.options.calls().any(|call| call.tool == *name);
@@ -133,13 +185,19 @@ fn missing(view: &View, tools: &[&Tool], absence: &str) -> Option<Finding> {
 fn meant<'a>(name: &str, tools: &[&'a Tool]) -> Option<&'a str> {
     let names = || tools.iter().map(|tool| tool.name());
     let extends = |long: &str, short: &str| {
-        long.strip_suffix(short).is_some_and(|prefix| prefix.ends_with(['_', '-', '.', '/', ':']))
+        long.strip_suffix(short)
+            .is_some_and(|prefix| prefix.ends_with(['_', '-', '.', '/', ':']))
     };
     closest(name, names())
         .or_else(|| {
-            tools.iter().find(|tool| tool.text().contains(name) && tool.json()["title"] == name).map(|tool| tool.name())
+            tools
+                .iter()
+                .find(|tool| tool.text().contains(name) && tool.json()["title"] == name)
+                .map(|tool| tool.name())
         })
         .or_else(|| {
-            names().filter(|listed| extends(name, listed) || extends(listed, name)).max_by_key(|listed| listed.len())
+            names()
+                .filter(|listed| extends(name, listed) || extends(listed, name))
+                .max_by_key(|listed| listed.len())
         })
 }

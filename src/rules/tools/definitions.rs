@@ -73,7 +73,11 @@ rules! {
 
 /// Each rule, what a tool that breaks it has, and the fix for an issue that brings no advice of its own.
 static WORDING: [(&Rule, &str, &str); 8] = [
-    (&TOOL_MALFORMED, "a malformed entry in the tool list", "Make each entry an object with `name` and `inputSchema`"),
+    (
+        &TOOL_MALFORMED,
+        "a malformed entry in the tool list",
+        "Make each entry an object with `name` and `inputSchema`",
+    ),
     (
         &INPUT_SCHEMA_MISSING,
         "no `inputSchema`",
@@ -84,7 +88,11 @@ static WORDING: [(&Rule, &str, &str); 8] = [
         "a schema that does not describe an object",
         "Put `\"type\": \"object\"` at the schema's top level, with the fields under `properties`",
     ),
-    (&SCHEMA_INVALID, "a schema that is not valid JSON Schema", "Correct that keyword in the tool's schema"),
+    (
+        &SCHEMA_INVALID,
+        "a schema that is not valid JSON Schema",
+        "Correct that keyword in the tool's schema",
+    ),
     (
         &REQUIRED_NOT_IN_PROPERTIES,
         "a required name that the schema never defines",
@@ -95,7 +103,11 @@ static WORDING: [(&Rule, &str, &str); 8] = [
         "a `$ref` that leads nowhere",
         "Add the definition at that place in the same schema, or write it in place of the `$ref`",
     ),
-    (&SCHEMA_REF_LOOP, "a `$ref` that validators follow for ever", "Make that definition describe a value"),
+    (
+        &SCHEMA_REF_LOOP,
+        "a `$ref` that validators follow for ever",
+        "Make that definition describe a value",
+    ),
     (
         &HEADER_ANNOTATION_INVALID,
         "an invalid `x-mcp-header`, so HTTP clients must leave the tool out",
@@ -104,22 +116,37 @@ static WORDING: [(&Rule, &str, &str); 8] = [
 ];
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
-    let Some(listing) = view.listing() else { return };
+    let Some(listing) = view.listing() else {
+        return;
+    };
     let mut faults: Vec<_> = faults_of(view, listing.era, listed(view)).collect();
     faults.extend(legacy_output_roots(view, listing.era));
     for (rule, has, usual_fix) in WORDING {
         let cases: Vec<_> = faults.iter().filter(|fault| fault.rule == rule).collect();
-        let Some(worst) = cases.iter().min_by_key(|fault| fault.severity) else { continue };
-        let message = format!("{} {has}", subject(cases.iter().map(|fault| fault.tool.name())));
+        let Some(worst) = cases.iter().min_by_key(|fault| fault.severity) else {
+            continue;
+        };
+        let message = format!(
+            "{} {has}",
+            subject(cases.iter().map(|fault| fault.tool.name()))
+        );
         let lines = cases.iter().map(|fault| match fault.tool.name() {
             "" => format!("tools[{}]: {}", fault.index, fault.issue.what),
             name => format!("{}: {}", label(name), fault.issue.what),
         });
         let mut advice: Vec<&str> = Vec::new();
-        for next in cases.iter().take(3).map(|fault| fault.issue.advice.as_deref().unwrap_or(usual_fix)) {
+        for next in cases
+            .iter()
+            .take(3)
+            .map(|fault| fault.issue.advice.as_deref().unwrap_or(usual_fix))
+        {
             advice.extend(Some(next).filter(|next| !advice.contains(next)));
         }
-        found.push(rule.finding(worst.severity, message).evidence_lines(examples(lines)).fix(advice.join(". ")));
+        found.push(
+            rule.finding(worst.severity, message)
+                .evidence_lines(examples(lines))
+                .fix(advice.join(". ")),
+        );
     }
 }
 
@@ -131,18 +158,34 @@ struct DefinitionFault<'a> {
     issue: &'a SchemaIssue,
 }
 
-fn faults_of<'a>(view: &View, era: Era, tools: &[&'a Tool]) -> impl Iterator<Item = DefinitionFault<'a>> {
+fn faults_of<'a>(
+    view: &View,
+    era: Era,
+    tools: &[&'a Tool],
+) -> impl Iterator<Item = DefinitionFault<'a>> {
     let assumes_2020 = view.revision() >= Some(Revision::V2025_11_25);
     let mirrors = era == Era::Modern && view.transport() == Some(Transport::StreamableHttp);
-    let error_if = |is_error| if is_error { Severity::Error } else { Severity::Warning };
-    let issues =
-        tools.iter().enumerate().flat_map(|(at, &tool)| tool.lint().issues.iter().map(move |issue| (at, tool, issue)));
+    let error_if = |is_error| {
+        if is_error {
+            Severity::Error
+        } else {
+            Severity::Warning
+        }
+    };
+    let issues = tools.iter().enumerate().flat_map(|(at, &tool)| {
+        tool.lint()
+            .issues
+            .iter()
+            .map(move |issue| (at, tool, issue))
+    });
     issues.filter_map(move |(index, tool, issue)| {
         let (rule, severity) = match issue.kind {
             IssueKind::Malformed => (&TOOL_MALFORMED, Severity::Error),
             IssueKind::SchemaMissing => (&INPUT_SCHEMA_MISSING, Severity::Error),
             IssueKind::RootType => (&SCHEMA_ROOT_TYPE, Severity::Error),
-            IssueKind::OutputNotObject if era == Era::Legacy => (&SCHEMA_ROOT_TYPE, Severity::Error),
+            IssueKind::OutputNotObject if era == Era::Legacy => {
+                (&SCHEMA_ROOT_TYPE, Severity::Error)
+            }
             IssueKind::Invalid => (&SCHEMA_INVALID, Severity::Error),
             IssueKind::UndeclaredOldDraft if assumes_2020 => (&SCHEMA_INVALID, Severity::Error),
             IssueKind::RequiredUndefined => (&REQUIRED_NOT_IN_PROPERTIES, Severity::Error),
@@ -152,14 +195,30 @@ fn faults_of<'a>(view: &View, era: Era, tools: &[&'a Tool]) -> impl Iterator<Ite
             IssueKind::HeaderAnnotation => (&HEADER_ANNOTATION_INVALID, error_if(mirrors)),
             _ => return None,
         };
-        Some(DefinitionFault { rule, severity, tool, index, issue })
+        Some(DefinitionFault {
+            rule,
+            severity,
+            tool,
+            index,
+            issue,
+        })
     })
 }
 
 /// An `outputSchema` that only the modern era allows must not be given to legacy clients as well.
 fn legacy_output_roots<'a>(view: &View<'a>, judged: Era) -> Vec<DefinitionFault<'a>> {
     let is_it = |issue: &SchemaIssue| issue.kind == IssueKind::OutputNotObject;
-    let has_any = judged == Era::Modern && listed(view).iter().any(|tool| tool.lint().issues.iter().any(is_it));
-    let legacy = view.listings.iter().rfind(|listing| has_any && listing.era == Era::Legacy && listing.is_complete());
-    legacy.into_iter().flat_map(|it| faults_of(view, it.era, &it.tools)).filter(|fault| is_it(fault.issue)).collect()
+    let has_any = judged == Era::Modern
+        && listed(view)
+            .iter()
+            .any(|tool| tool.lint().issues.iter().any(is_it));
+    let legacy = view
+        .listings
+        .iter()
+        .rfind(|listing| has_any && listing.era == Era::Legacy && listing.is_complete());
+    legacy
+        .into_iter()
+        .flat_map(|it| faults_of(view, it.era, &it.tools))
+        .filter(|fault| is_it(fault.issue))
+        .collect()
 }

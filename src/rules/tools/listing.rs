@@ -46,17 +46,28 @@ rules! {
 }
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
-    found.extend(view.listings.iter().find_map(|listing| undeclared(view, listing)));
+    found.extend(
+        view.listings
+            .iter()
+            .find_map(|listing| undeclared(view, listing)),
+    );
     found.extend(view.listings.iter().find_map(endless));
-    found.extend(view.listings.iter().find_map(|listing| failed(view, listing)));
+    found.extend(
+        view.listings
+            .iter()
+            .find_map(|listing| failed(view, listing)),
+    );
     found.extend(other_lists(view));
 }
 
 /// The handshake that succeeded in the run of `exchange`.
-pub(super) fn handshake_of<'a, 'v>(view: &'v View<'a>, exchange: &Exchange) -> Option<&'v Handshake<'a>> {
-    view.handshakes
-        .iter()
-        .find(|handshake| ptr::eq(handshake.exchange.run, exchange.run) && handshake.agreed().is_some())
+pub(super) fn handshake_of<'a, 'v>(
+    view: &'v View<'a>,
+    exchange: &Exchange,
+) -> Option<&'v Handshake<'a>> {
+    view.handshakes.iter().find(|handshake| {
+        ptr::eq(handshake.exchange.run, exchange.run) && handshake.agreed().is_some()
+    })
 }
 
 fn undeclared(view: &View, listing: &Listing) -> Option<Finding> {
@@ -65,24 +76,39 @@ fn undeclared(view: &View, listing: &Listing) -> Option<Finding> {
     if listing.tools.is_empty() || capabilities["tools"].is_object() {
         return None;
     }
-    let (tools, method) = (count(listing.tools.len(), "tool"), handshake.exchange.method());
-    let message = format!("the server has {tools} but does not declare the `tools` capability, so clients never ask");
+    let (tools, method) = (
+        count(listing.tools.len(), "tool"),
+        handshake.exchange.method(),
+    );
+    let message = format!(
+        "the server has {tools} but does not declare the `tools` capability, so clients never ask"
+    );
     let finding = TOOLS_CAPABILITY_MISSING
         .error(message)
         .evidence(format!("{method}: the capabilities are {capabilities}"))
         .evidence(format!("tools/list, sent all the same: {tools}"));
-    Some(finding.fix(format!("Put `\"tools\": {{}}` in the capabilities of the server's `{method}` result")))
+    Some(finding.fix(format!(
+        "Put `\"tools\": {{}}` in the capabilities of the server's `{method}` result"
+    )))
 }
 
 fn endless(listing: &Listing) -> Option<Finding> {
-    let pages = listing.pages.iter().zip(1..).filter(|_| !listing.is_complete());
-    let cursors: Vec<(&str, usize)> =
-        pages.filter_map(|(page, number)| Some((page.result()?["nextCursor"].as_str()?, number))).collect();
+    let pages = listing
+        .pages
+        .iter()
+        .zip(1..)
+        .filter(|_| !listing.is_complete());
+    let cursors: Vec<(&str, usize)> = pages
+        .filter_map(|(page, number)| Some((page.result()?["nextCursor"].as_str()?, number)))
+        .collect();
     let mut seen = HashSet::new();
     let (cursor, number) = cursors.iter().find(|(cursor, _)| !seen.insert(*cursor))?;
     let finding = PAGINATION_LOOP
         .error("the tool list never ends: the server keeps naming pages that it has sent")
-        .evidence(format!("page {number} repeats the `nextCursor` {}", Value::from(*cursor)));
+        .evidence(format!(
+            "page {number} repeats the `nextCursor` {}",
+            Value::from(*cursor)
+        ));
     Some(match cursors.iter().find(|(cursor, _)| cursor.is_empty()) {
         Some((_, number)) => finding
             .evidence(format!(
@@ -96,13 +122,18 @@ fn endless(listing: &Listing) -> Option<Finding> {
 fn failed(view: &View, listing: &Listing) -> Option<Finding> {
     let page = listing.pages.last().filter(|page| has_failed(page))?;
     let is_unknown = page.reply.and_then(Message::error_code) == Some(mcp::METHOD_NOT_FOUND);
-    let is_declared = handshake_of(view, page).is_some_and(|handshake| !handshake.capabilities()["tools"].is_null());
+    let is_declared = handshake_of(view, page)
+        .is_some_and(|handshake| !handshake.capabilities()["tools"].is_null());
     // A server need not answer for what it never declared.
     if !is_declared && (is_unknown || handshake_of(view, page).is_some()) {
         return None;
     }
-    let is_first = listing.pages.len() == 1 && !view.listings.iter().any(|other| other.is_complete());
-    let is_idle = page.run.observed().is_some_and(|state| state.activity == Some(Activity::Idle));
+    let is_first =
+        listing.pages.len() == 1 && !view.listings.iter().any(|other| other.is_complete());
+    let is_idle = page
+        .run
+        .observed()
+        .is_some_and(|state| state.activity == Some(Activity::Idle));
     let (what, fix) = match (page.death(), page.gave_up()) {
         (Some(Exit::Code(0)), _) if is_first => (
             "exits after its first answer, before it lists its tools",
@@ -113,7 +144,10 @@ fn failed(view: &View, listing: &Listing) -> Option<Finding> {
             "dies straight after the handshake, on `notifications/initialized` or `tools/list`",
             "Fix the crash in the code that lists the tools, or in code that expects an `id`, which a notification lacks",
         ),
-        (Some(_), _) => ("dies when it is asked for its tools", "Fix the crash in the code that lists the tools"),
+        (Some(_), _) => (
+            "dies when it is asked for its tools",
+            "Fix the crash in the code that lists the tools",
+        ),
         (_, Some(_)) if page.reply.is_none() && is_idle => (
             "never answers the request for its tools, and sits waiting for more input",
             "Answer `tools/list` and flush stdout. Split the input at newlines, since two messages can arrive in one read",
@@ -130,14 +164,31 @@ fn failed(view: &View, listing: &Listing) -> Option<Finding> {
             "fails on a later page of its tool list",
             "Accept the server's own `nextCursor` back as `params.cursor`, and leave it out of the last page",
         ),
-        _ => ("fails when it is asked for its tools", "Fix the error in the code that lists the tools"),
+        _ => (
+            "fails when it is asked for its tools",
+            "Fix the error in the code that lists the tools",
+        ),
     };
-    let worked = view.listings.iter().find(|other| other.is_complete()).map(|other| match other.era {
-        era if era == listing.era => "the same request worked at another time".to_owned(),
-        era => format!("it works for {era} clients, and fails for {} ones", listing.era),
-    });
-    let finding = TOOLS_LIST_FAILED.error(format!("the server {what}")).evidence(page.describe());
-    Some(finding.evidence_lines(worked).evidence_lines(last_words(page)).fix(fix))
+    let worked = view
+        .listings
+        .iter()
+        .find(|other| other.is_complete())
+        .map(|other| match other.era {
+            era if era == listing.era => "the same request worked at another time".to_owned(),
+            era => format!(
+                "it works for {era} clients, and fails for {} ones",
+                listing.era
+            ),
+        });
+    let finding = TOOLS_LIST_FAILED
+        .error(format!("the server {what}"))
+        .evidence(page.describe());
+    Some(
+        finding
+            .evidence_lines(worked)
+            .evidence_lines(last_words(page))
+            .fix(fix),
+    )
 }
 
 fn other_lists(view: &View) -> Option<Finding> {
@@ -149,20 +200,33 @@ fn other_lists(view: &View) -> Option<Finding> {
             "resources/templates/list" if exchange.reply.is_none() => "resources",
             _ => return false,
         };
-        handshake_of(view, exchange).is_some_and(|handshake| !handshake.capabilities()[capability].is_null())
+        handshake_of(view, exchange)
+            .is_some_and(|handshake| !handshake.capabilities()[capability].is_null())
     };
-    let failures: Vec<&Exchange> = view.exchanges().filter(is_owed).filter(|asked| has_failed(asked)).collect();
-    let worst = failures.iter().find(|exchange| exchange.death().is_some()).or(failures.first())?;
+    let failures: Vec<&Exchange> = view
+        .exchanges()
+        .filter(is_owed)
+        .filter(|asked| has_failed(asked))
+        .collect();
+    let worst = failures
+        .iter()
+        .find(|exchange| exchange.death().is_some())
+        .or(failures.first())?;
     let (method, capability) = (worst.method(), worst.method().split('/').next()?);
     let finding = match worst.death() {
-        Some(_) => {
-            DECLARED_LIST_FAILED.error(format!("the server dies on `{method}`, which clients send as they connect"))
-        }
-        None => DECLARED_LIST_FAILED.warning(format!("the server declares `{capability}`, but `{method}` fails")),
+        Some(_) => DECLARED_LIST_FAILED.error(format!(
+            "the server dies on `{method}`, which clients send as they connect"
+        )),
+        None => DECLARED_LIST_FAILED.warning(format!(
+            "the server declares `{capability}`, but `{method}` fails"
+        )),
     };
-    let finding = finding.evidence_lines(super::examples(failures.iter().map(|exchange| exchange.describe())));
-    let fix =
-        format!("Answer `{method}` with a list, even an empty one, or remove `{capability}` from the capabilities");
+    let finding = finding.evidence_lines(super::examples(
+        failures.iter().map(|exchange| exchange.describe()),
+    ));
+    let fix = format!(
+        "Answer `{method}` with a list, even an empty one, or remove `{capability}` from the capabilities"
+    );
     Some(finding.evidence_lines(last_words(worst)).fix(fix))
 }
 
@@ -180,5 +244,9 @@ fn has_failed(exchange: &Exchange) -> bool {
 /// A server that replied has said what it had to say.
 fn last_words(exchange: &Exchange) -> Vec<String> {
     let is_wanted = exchange.reply.is_none() && exchange.run.transport == Transport::Stdio;
-    if is_wanted { telling_lines(exchange.run) } else { Vec::new() }
+    if is_wanted {
+        telling_lines(exchange.run)
+    } else {
+        Vec::new()
+    }
 }

@@ -23,11 +23,21 @@ use crate::{
     mcp::Tool,
 };
 
-pub(crate) static GROUPS: &[RuleGroup] = groups![listing, stability, definitions, catalogue, portable, names, sizes];
+pub(crate) static GROUPS: &[RuleGroup] = groups![
+    listing,
+    stability,
+    definitions,
+    catalogue,
+    portable,
+    names,
+    sizes
+];
 
 /// The tools to judge. A list that never came to its end has a finding already, and may repeat itself.
 fn listed<'a, 'v>(view: &'v View<'a>) -> &'v [&'a Tool] {
-    view.listing().filter(|listing| listing.is_complete()).map_or(&[], |listing| &listing.tools)
+    view.listing()
+        .filter(|listing| listing.is_complete())
+        .map_or(&[], |listing| &listing.tools)
 }
 
 /// The subject of a message about the named tools, and the verb that agrees with it: `` `sum` has``.
@@ -42,7 +52,11 @@ fn subject<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
 }
 
 fn label(name: &str) -> String {
-    if name.is_empty() { "an unnamed tool".to_owned() } else { format!("`{name}`") }
+    if name.is_empty() {
+        "an unnamed tool".to_owned()
+    } else {
+        format!("`{name}`")
+    }
 }
 
 /// The first few of a finding's cases, and how many are left out.

@@ -7,7 +7,9 @@ use super::{
     listed,
 };
 use crate::{
-    clients::tool_limits::{Basis, Consumer, LimitEffect, Naming, Odd, Overflow, Reaction, consumers},
+    clients::tool_limits::{
+        Basis, Consumer, LimitEffect, Naming, Odd, Overflow, Reaction, consumers,
+    },
     rules::{Findings, Rule, View},
 };
 
@@ -56,19 +58,39 @@ static WORDING: [(&Rule, &str, &str); 3] = [
 /// No consumer changes or refuses a plain name that, with the server's, is no longer than this.
 const SAFE_LENGTH: usize = 57;
 
-const RENAMES: Reaction = Reaction { effect: LimitEffect::Renamed, basis: Basis::Documented, does: "renames the tool" };
-const CONFUSES: Reaction =
-    Reaction { effect: LimitEffect::Dropped, basis: Basis::Observed, does: "gives both one name" };
+const RENAMES: Reaction = Reaction {
+    effect: LimitEffect::Renamed,
+    basis: Basis::Documented,
+    does: "renames the tool",
+};
+const CONFUSES: Reaction = Reaction {
+    effect: LimitEffect::Dropped,
+    basis: Basis::Observed,
+    does: "gives both one name",
+};
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
     let cases = cases(view);
-    found.extend(WORDING.into_iter().filter_map(|wording| hazard::finding(view, &cases, wording)));
+    found.extend(
+        WORDING
+            .into_iter()
+            .filter_map(|wording| hazard::finding(view, &cases, wording)),
+    );
 }
 
 pub(crate) fn cases<'a>(view: &View<'a>) -> Vec<ToolHazard<'a>> {
     // Outside a config the server has no name yet. A host's or a program's is longer than what people choose.
-    let server = if view.target.origin.is_some() { view.target.name.as_str() } else { "server" };
-    let names = || listed(view).iter().map(|tool| tool.name()).filter(|name| !name.is_empty());
+    let server = if view.target.origin.is_some() {
+        view.target.name.as_str()
+    } else {
+        "server"
+    };
+    let names = || {
+        listed(view)
+            .iter()
+            .map(|tool| tool.name())
+            .filter(|name| !name.is_empty())
+    };
     let (mut cases, mut any_renamed) = (Vec::new(), false);
     for tool in names().filter(|name| !is_plain(name) || server.len() + name.len() > SAFE_LENGTH) {
         any_renamed = true;
@@ -76,11 +98,20 @@ pub(crate) fn cases<'a>(view: &View<'a>) -> Vec<ToolHazard<'a>> {
         for consumer in consumers() {
             // A model API is given the name that the user's client made.
             let relay = client_of(view).filter(|client| client.apis.contains(&consumer));
-            let given = relay.map_or_else(|| tool.to_owned(), |client| renamed(&client.naming, server, tool));
+            let given = relay.map_or_else(
+                || tool.to_owned(),
+                |client| renamed(&client.naming, server, tool),
+            );
             odd.extend(on_characters(consumer, &given));
             long.extend(on_length(consumer, server, &given));
         }
-        let case = |rule, what: String, hits| ToolHazard { rule, tool, what: what.into(), advice: None, hits };
+        let case = |rule, what: String, hits| ToolHazard {
+            rule,
+            tool,
+            what: what.into(),
+            advice: None,
+            hits,
+        };
         if !odd.is_empty() {
             let what = match tool.chars().find(|c| !is_plain_char(*c)) {
                 Some(character) => format!("the name contains `{character}`"),
@@ -89,7 +120,10 @@ pub(crate) fn cases<'a>(view: &View<'a>) -> Vec<ToolHazard<'a>> {
             cases.push(case(&TOOL_NAME_CHARACTERS, what, odd));
         }
         if !long.is_empty() {
-            let (own, together) = (tool.chars().count(), tool.chars().chain(server.chars()).count());
+            let (own, together) = (
+                tool.chars().count(),
+                tool.chars().chain(server.chars()).count(),
+            );
             let what = format!("{own} characters, and {together} with a server named `{server}`");
             cases.push(case(&TOOL_NAME_TOO_LONG, what, long));
         }
@@ -115,9 +149,9 @@ fn is_plain_char(character: char) -> bool {
 fn on_characters(consumer: &'static Consumer, name: &str) -> Option<Hit> {
     let naming = &consumer.naming;
     let reaction = match naming.odd {
-        _ if name.chars().all(|c| naming.accepts(c)) => {
-            naming.odd_start.filter(|_| !name.starts_with(is_plain_start))?
-        }
+        _ if name.chars().all(|c| naming.accepts(c)) => naming
+            .odd_start
+            .filter(|_| !name.starts_with(is_plain_start))?,
         Odd::Unknown => return None,
         Odd::Replaced => RENAMES,
         Odd::Refused(reaction) => reaction,
@@ -126,7 +160,8 @@ fn on_characters(consumer: &'static Consumer, name: &str) -> Option<Hit> {
 }
 
 fn on_length(consumer: &'static Consumer, server: &str, name: &str) -> Option<Hit> {
-    let is_passed = |(limit, _): &(usize, _)| joined(&consumer.naming, server, name).chars().count() > *limit;
+    let is_passed =
+        |(limit, _): &(usize, _)| joined(&consumer.naming, server, name).chars().count() > *limit;
     match consumer.naming.limit.filter(is_passed)? {
         (_, Overflow::Refused(reaction)) => Some((consumer, reaction)),
         _ => Some((consumer, RENAMES)),
@@ -142,7 +177,12 @@ fn collisions<'a>(
     let clashes = names.filter_map(|tool| {
         let shown = renamed(&consumer.naming, server, tool);
         let owner = *owners.entry(shown.clone()).or_insert(tool);
-        let what = (owner != tool).then(|| format!("it and `{owner}` both become `{shown}` in {}", consumer.name))?;
+        let what = (owner != tool).then(|| {
+            format!(
+                "it and `{owner}` both become `{shown}` in {}",
+                consumer.name
+            )
+        })?;
         Some(ToolHazard {
             rule: &TOOL_NAME_COLLISION,
             tool,
@@ -177,7 +217,9 @@ fn renamed(naming: &Naming, server: &str, tool: &str) -> String {
 
 /// The tool's name with the server's, before anything is replaced or cut.
 fn joined(naming: &Naming, server: &str, tool: &str) -> String {
-    let Some((prefix, separator)) = naming.affixes else { return tool.to_owned() };
+    let Some((prefix, separator)) = naming.affixes else {
+        return tool.to_owned();
+    };
     let server = match naming.server_chars {
         Some(length) => head(&server.to_lowercase(), length),
         None => server.to_owned(),
@@ -198,16 +240,50 @@ mod tests {
     fn clients_rename_tools_in_their_own_ways() {
         let long = "x".repeat(70);
         for (client, server, tool, expected) in [
-            ("claude-desktop", "my files", "files.read", "files.read".to_owned()),
-            ("claude-code", "my files", "files.read", "mcp__my_files__files_read".to_owned()),
-            ("vscode", "A Very Long Server", "files.read", "mcp_a_very_long_s_files_read".to_owned()),
+            (
+                "claude-desktop",
+                "my files",
+                "files.read",
+                "files.read".to_owned(),
+            ),
+            (
+                "claude-code",
+                "my files",
+                "files.read",
+                "mcp__my_files__files_read".to_owned(),
+            ),
+            (
+                "vscode",
+                "A Very Long Server",
+                "files.read",
+                "mcp_a_very_long_s_files_read".to_owned(),
+            ),
             ("vscode", "s", &long, format!("mcp_s_{}", "x".repeat(58))),
-            ("gemini-cli", "s", "files.read", "mcp_s_files.read".to_owned()),
-            ("gemini-cli", "s", &long, format!("mcp_s_{}...{}", "x".repeat(24), "x".repeat(30))),
-            ("cline", "s", &long, format!("s__{}_00000000", "x".repeat(52))),
+            (
+                "gemini-cli",
+                "s",
+                "files.read",
+                "mcp_s_files.read".to_owned(),
+            ),
+            (
+                "gemini-cli",
+                "s",
+                &long,
+                format!("mcp_s_{}...{}", "x".repeat(24), "x".repeat(30)),
+            ),
+            (
+                "cline",
+                "s",
+                &long,
+                format!("s__{}_00000000", "x".repeat(52)),
+            ),
             ("opencode", "s", "東京", "s___".to_owned()),
         ] {
-            assert_eq!(renamed(&clients::find(client).unwrap().tools.naming, server, tool), expected, "{client}");
+            assert_eq!(
+                renamed(&clients::find(client).unwrap().tools.naming, server, tool),
+                expected,
+                "{client}"
+            );
         }
     }
 }

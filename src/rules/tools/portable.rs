@@ -90,14 +90,26 @@ rules! {
 
 /// Each rule, what a tool that meets it has, and the fix.
 static WORDING: [(&Rule, &str, &str); 10] = [
-    (&ARRAY_WITHOUT_ITEMS, "an array with no `items`", "Add `items` to the array, with the true type of its elements"),
+    (
+        &ARRAY_WITHOUT_ITEMS,
+        "an array with no `items`",
+        "Add `items` to the array, with the true type of its elements",
+    ),
     (
         &ROOT_COMBINATOR,
         "a schema that is more than a plain object at its top level",
         "Use one object with optional properties, and check their combination in the handler",
     ),
-    (&BOOLEAN_SCHEMA, "a property whose schema is a boolean", "Give the property a type, or write `{}` for any value"),
-    (&SCHEMA_OLD_DRAFT, "a schema in the form of an older draft", "Write the schema as JSON Schema 2020-12"),
+    (
+        &BOOLEAN_SCHEMA,
+        "a property whose schema is a boolean",
+        "Give the property a type, or write `{}` for any value",
+    ),
+    (
+        &SCHEMA_OLD_DRAFT,
+        "a schema in the form of an older draft",
+        "Write the schema as JSON Schema 2020-12",
+    ),
     (
         &PROPERTY_NAME_CHARACTERS,
         "a parameter with an unusual name",
@@ -123,22 +135,41 @@ static WORDING: [(&Rule, &str, &str); 10] = [
         "a parameter with no `type` of its own",
         "If such arguments arrive as strings, put `type` directly on the property",
     ),
-    (&SCHEMA_WITHOUT_PROPERTIES, "a schema with no `properties`", "Add `\"properties\": {}` to the schema"),
+    (
+        &SCHEMA_WITHOUT_PROPERTIES,
+        "a schema with no `properties`",
+        "Add `\"properties\": {}` to the schema",
+    ),
 ];
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
     let cases = cases(view);
-    found.extend(WORDING.into_iter().filter_map(|wording| hazard::finding(view, &cases, wording)));
+    found.extend(
+        WORDING
+            .into_iter()
+            .filter_map(|wording| hazard::finding(view, &cases, wording)),
+    );
 }
 
 pub(crate) fn cases<'a>(view: &View<'a>) -> Vec<ToolHazard<'a>> {
-    let issues = listed(view).iter().flat_map(|&tool| tool.lint().issues.iter().map(move |issue| (tool, issue)));
+    let issues = listed(view)
+        .iter()
+        .flat_map(|&tool| tool.lint().issues.iter().map(move |issue| (tool, issue)));
     let cases = issues.filter_map(|(tool, issue)| {
         let rule = rule_for(issue.kind)?;
-        let reactions = consumers().flat_map(|consumer| consumer.schemas.iter().map(move |its| (consumer, its)));
-        let hits = reactions.filter(|(_, (kind, _))| *kind == issue.kind).map(|(consumer, (_, it))| (consumer, *it));
+        let reactions = consumers()
+            .flat_map(|consumer| consumer.schemas.iter().map(move |its| (consumer, its)));
+        let hits = reactions
+            .filter(|(_, (kind, _))| *kind == issue.kind)
+            .map(|(consumer, (_, it))| (consumer, *it));
         let (what, advice) = (issue.what.as_str().into(), issue.advice.as_deref());
-        Some(ToolHazard { rule, tool: tool.name(), what, advice, hits: hits.collect() })
+        Some(ToolHazard {
+            rule,
+            tool: tool.name(),
+            what,
+            advice,
+            hits: hits.collect(),
+        })
     });
     cases.collect()
 }
@@ -151,9 +182,9 @@ fn rule_for(kind: IssueKind) -> Option<&'static Rule> {
         IssueKind::TupleItems | IssueKind::BooleanBound => &SCHEMA_OLD_DRAFT,
         IssueKind::OutputDialect | IssueKind::UnknownDialect => &SCHEMA_DIALECT,
         IssueKind::PropertyName => &PROPERTY_NAME_CHARACTERS,
-        IssueKind::PatternInvalid | IssueKind::OutputPatternInvalid | IssueKind::PatternUnportable => {
-            &PATTERN_NOT_PORTABLE
-        }
+        IssueKind::PatternInvalid
+        | IssueKind::OutputPatternInvalid
+        | IssueKind::PatternUnportable => &PATTERN_NOT_PORTABLE,
         IssueKind::OutsideOpenApi => &SCHEMA_OUTSIDE_GEMINI,
         IssueKind::UntypedParameter => &PARAMETER_WITHOUT_TYPE,
         IssueKind::NoProperties => &SCHEMA_WITHOUT_PROPERTIES,

@@ -36,23 +36,51 @@ rules! {
 }
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
-    let Some(listing) = view.listing().filter(|listing| listing.is_complete()) else { return };
+    let Some(listing) = view.listing().filter(|listing| listing.is_complete()) else {
+        return;
+    };
     let (tools, pages) = (listing.tools.len(), listing.pages.len());
-    let too_many = past(view, &TOO_MANY_TOOLS, (tools, "tool"), |consumer| consumer.tools);
-    found.extend(
-        too_many.map(|it| it.fix("Switch off the tools that are not needed, in the server's options or the client")),
-    );
+    let too_many = past(view, &TOO_MANY_TOOLS, (tools, "tool"), |consumer| {
+        consumer.tools
+    });
+    found.extend(too_many.map(|it| {
+        it.fix("Switch off the tools that are not needed, in the server's options or the client")
+    }));
 
-    let on_first = listing.pages.first().and_then(|page| page.reply).map_or(0, |reply| reply.tools().len());
+    let on_first = listing
+        .pages
+        .first()
+        .and_then(|page| page.reply)
+        .map_or(0, |reply| reply.tools().len());
     if on_first < tools {
-        let paged = past(view, &TOOLS_BEYOND_FIRST_PAGE, (pages, "page"), |consumer| consumer.pages);
+        let paged = past(
+            view,
+            &TOOLS_BEYOND_FIRST_PAGE,
+            (pages, "page"),
+            |consumer| consumer.pages,
+        );
         found.extend(paged.map(|finding| {
-            let later = list(listing.tools.iter().skip(on_first).map(|tool| format!("`{}`", tool.name())));
-            let line = format!("the first page has {}; the others have {later}", count(on_first, "tool"));
-            finding.evidence(line).fix("Return all the tools in the first page of `tools/list`")
+            let later = list(
+                listing
+                    .tools
+                    .iter()
+                    .skip(on_first)
+                    .map(|tool| format!("`{}`", tool.name())),
+            );
+            let line = format!(
+                "the first page has {}; the others have {later}",
+                count(on_first, "tool")
+            );
+            finding
+                .evidence(line)
+                .fix("Return all the tools in the first page of `tools/list`")
         }));
     }
-    let wording = (&TOOL_TOO_LARGE, "a long definition", "Shorten it, with what matters first, or split the tool");
+    let wording = (
+        &TOOL_TOO_LARGE,
+        "a long definition",
+        "Shorten it, with what matters first, or split the tool",
+    );
     found.extend(hazard::finding(view, &cases(view), wording));
 }
 
@@ -65,31 +93,55 @@ fn past(
 ) -> Option<Finding> {
     let passed = consumers().filter_map(|consumer| {
         let limit = limit_of(consumer).filter(|(limit, _)| amount > *limit)?;
-        Some((severity(client_of(view), &(consumer, limit.1))?, consumer, limit))
+        Some((
+            severity(client_of(view), &(consumer, limit.1))?,
+            consumer,
+            limit,
+        ))
     });
     let mut passed: Vec<_> = passed.collect();
     passed.sort_by_key(|(level, ..)| *level);
     let victims = list(passed.iter().map(|(_, consumer, _)| consumer.name));
-    let finding =
-        rule.finding(passed.first()?.0, format!("the tool list has {}, too many for {victims}", count(amount, unit)));
-    Some(finding.evidence_lines(passed.into_iter().map(|(_, consumer, limit)| describe_limit(consumer, limit, unit))))
+    let finding = rule.finding(
+        passed.first()?.0,
+        format!(
+            "the tool list has {}, too many for {victims}",
+            count(amount, unit)
+        ),
+    );
+    Some(
+        finding.evidence_lines(
+            passed
+                .into_iter()
+                .map(|(_, consumer, limit)| describe_limit(consumer, limit, unit)),
+        ),
+    )
 }
 
 /// A shortened definition still works, so it is measured for the user's own client only.
 pub(crate) fn cases<'a>(view: &View<'a>) -> Vec<ToolHazard<'a>> {
-    let Some(client) = client_of(view) else { return Vec::new() };
+    let Some(client) = client_of(view) else {
+        return Vec::new();
+    };
     type Measure = fn(&serde_json::Value) -> usize;
     let measures: [(_, _, Measure); 2] = [
-        ("description", client.description_chars, |text| text.as_str().map_or(0, |text| text.chars().count())),
-        ("inputSchema", client.schema_bytes, |schema| schema.to_string().len()),
+        ("description", client.description_chars, |text| {
+            text.as_str().map_or(0, |text| text.chars().count())
+        }),
+        ("inputSchema", client.schema_bytes, |schema| {
+            schema.to_string().len()
+        }),
     ];
     let mut cases = Vec::new();
     for (member, limit, measure) in measures {
-        let Some((limit, reaction)) = limit else { continue };
+        let Some((limit, reaction)) = limit else {
+            continue;
+        };
         for tool in listed(view).iter().filter(|tool| tool.text().len() > limit) {
             let size = measure(&tool.json()[member]);
             if size > limit {
-                let what = format!("its {member} has {size} characters, and the limit is {limit}").into();
+                let what =
+                    format!("its {member} has {size} characters, and the limit is {limit}").into();
                 cases.push(ToolHazard {
                     rule: &TOOL_TOO_LARGE,
                     tool: tool.name(),

@@ -47,7 +47,10 @@ fn unstable(view: &View, instability: &Instability) -> Finding {
     } else {
         TOOLS_UNSTABLE.warning(message)
     };
-    let lines = instability.changes.iter().map(|change| format!("the second time, {}", describe(change)));
+    let lines = instability
+        .changes
+        .iter()
+        .map(|change| format!("the second time, {}", describe(change)));
     finding.evidence_lines(examples(lines)).fix(
         "Build the list from fixed definitions before serving, or send `notifications/tools/list_changed` when it changes",
     )
@@ -61,18 +64,28 @@ fn differs_by_version(view: &View) -> Option<Finding> {
     if changes.is_empty() {
         return None;
     }
-    let [older, newer] = [older, newer].map(|(era, revision)| revision.map_or(era.to_string(), |it| it.to_string()));
+    let [older, newer] =
+        [older, newer].map(|(era, revision)| revision.map_or(era.to_string(), |it| it.to_string()));
     let message = format!("{older} clients and {newer} clients are given different tools");
-    let lines = changes.iter().map(|change| format!("under {newer}, {}", describe(change)));
+    let lines = changes
+        .iter()
+        .map(|change| format!("under {newer}, {}", describe(change)));
     let fix = "Register the same tools for every protocol version, unless the difference is meant";
-    Some(TOOLS_DIFFER_BY_VERSION.warning(message).evidence_lines(examples(lines)).fix(fix))
+    Some(
+        TOOLS_DIFFER_BY_VERSION
+            .warning(message)
+            .evidence_lines(examples(lines))
+            .fix(fix),
+    )
 }
 
 fn describe(change: &ToolChange) -> String {
     match change {
         ToolChange::Removed(name) => format!("{} is gone", label(name)),
         ToolChange::Added(name) => format!("{} is new", label(name)),
-        ToolChange::Altered(name, alteration) => format!("in {}, {}", label(name), describe_alteration(alteration)),
+        ToolChange::Altered(name, alteration) => {
+            format!("in {}, {}", label(name), describe_alteration(alteration))
+        }
     }
 }
 
@@ -81,8 +94,12 @@ fn describe_alteration(alteration: &Alteration) -> String {
         Alteration::Value { path, old, new } if old.is_array() && new.is_array() => {
             format!("{path} is {new} instead of {old}")
         }
-        Alteration::Value { path, old, new } => format!("{path} is {} instead of {}", brief(new), brief(old)),
-        Alteration::Renamed { path, old_key } => format!("{path} has taken the place of `{old_key}`"),
+        Alteration::Value { path, old, new } => {
+            format!("{path} is {} instead of {}", brief(new), brief(old))
+        }
+        Alteration::Renamed { path, old_key } => {
+            format!("{path} has taken the place of `{old_key}`")
+        }
         Alteration::Removed(path) => format!("{path} is gone"),
         Alteration::Added(path) => format!("{path} is new"),
     }

@@ -36,9 +36,15 @@ pub(crate) struct PortabilityCell {
 
 pub(crate) fn portability(view: &View) -> EffectTable {
     let client = client_of(view);
-    let mut cases =
-        [portable::cases, names::cases, sizes::cases].into_iter().flat_map(|of| of(view)).collect::<Vec<_>>();
-    cases.retain(|case| case.hits.iter().any(|hit| severity(client, hit).is_some_and(|it| it <= Severity::Warning)));
+    let mut cases = [portable::cases, names::cases, sizes::cases]
+        .into_iter()
+        .flat_map(|of| of(view))
+        .collect::<Vec<_>>();
+    cases.retain(|case| {
+        case.hits
+            .iter()
+            .any(|hit| severity(client, hit).is_some_and(|it| it <= Severity::Warning))
+    });
 
     let mut by_tool: HashMap<&str, HashMap<&str, PortabilityCell>> = HashMap::new();
     // Most clients rename an odd tool, which would fill the table with harmless columns.
@@ -48,17 +54,36 @@ pub(crate) fn portability(view: &View) -> EffectTable {
     };
     for case in &cases {
         for (consumer, reaction) in case.hits.iter().filter(is_shown) {
-            let cell = PortabilityCell { effect: reaction.effect, code: case.rule.code };
-            let worst = by_tool.entry(case.tool).or_default().entry(consumer.name).or_insert(cell);
+            let cell = PortabilityCell {
+                effect: reaction.effect,
+                code: case.rule.code,
+            };
+            let worst = by_tool
+                .entry(case.tool)
+                .or_default()
+                .entry(consumer.name)
+                .or_insert(cell);
             *worst = std::cmp::min_by_key(*worst, cell, |cell| cell.effect);
         }
     }
     let is_used = |name: &&str| by_tool.values().any(|cells| cells.contains_key(name));
-    let columns: Vec<&str> = consumers().map(|consumer| consumer.name).filter(is_used).collect();
+    let columns: Vec<&str> = consumers()
+        .map(|consumer| consumer.name)
+        .filter(is_used)
+        .collect();
     let rows = listed(view).iter().filter_map(|tool| {
         let cells = by_tool.remove(tool.name())?;
-        let cells = columns.iter().map(|column| cells.get(column).copied()).collect();
-        Some(EffectRow { tool: tool.name().to_owned(), cells })
+        let cells = columns
+            .iter()
+            .map(|column| cells.get(column).copied())
+            .collect();
+        Some(EffectRow {
+            tool: tool.name().to_owned(),
+            cells,
+        })
     });
-    EffectTable { rows: rows.collect(), columns }
+    EffectTable {
+        rows: rows.collect(),
+        columns,
+    }
 }

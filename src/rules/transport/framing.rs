@@ -56,13 +56,29 @@ const STDIO: &str = spec!("basic/transports/stdio");
 const UTF8_MODE: &str = "Set PYTHONUTF8=1 and PYTHONIOENCODING=utf-8 in the server's env";
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
-    let rules =
-        [length_header, reply_on_stderr, encoding, unencodable, multiline, invalid_json, bare_result, missing_newline];
+    let rules = [
+        length_header,
+        reply_on_stderr,
+        encoding,
+        unencodable,
+        multiline,
+        invalid_json,
+        bare_result,
+        missing_newline,
+    ];
     found.extend(rules.into_iter().find_map(|rule| rule(view)));
 }
 
 fn quote(malformed: &Malformed) -> String {
-    format!("stdout, line {}: {}", malformed.line, malformed.text.split_whitespace().collect::<Vec<_>>().join(" "))
+    format!(
+        "stdout, line {}: {}",
+        malformed.line,
+        malformed
+            .text
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" ")
+    )
 }
 
 fn length_header(view: &View) -> Option<Finding> {
@@ -73,8 +89,8 @@ fn length_header(view: &View) -> Option<Finding> {
         ],
         (false, header) => vec![quote(header?)],
     };
-    let finding =
-        CONTENT_LENGTH_FRAMING.error("the server frames messages with Content-Length headers, which MCP does not use");
+    let finding = CONTENT_LENGTH_FRAMING
+        .error("the server frames messages with Content-Length headers, which MCP does not use");
     let fix = "Read stdin line by line, and write each message as one line of JSON with no header";
     Some(finding.evidence_lines(evidence).fix(fix))
 }
@@ -83,24 +99,35 @@ fn reply_on_stderr(view: &View) -> Option<Finding> {
     let exchange = view.answered_on_stderr()?;
     let finding = REPLY_ON_STDERR
         .error("the server writes its replies to stderr, where clients only look for logs")
-        .evidence(format!("the reply to {} appeared on stderr, and never on stdout", exchange.method()));
+        .evidence(format!(
+            "the reply to {} appeared on stderr, and never on stdout",
+            exchange.method()
+        ));
     Some(finding.fix("Write JSON-RPC messages to stdout, and only logs to stderr"))
 }
 
 fn encoding(view: &View) -> Option<Finding> {
     if let Some(mark) = view.output_with(FramingError::ByteOrderMark).next() {
-        let finding =
-            NOT_UTF8.error("stdout starts with a byte order mark, which makes the first message invalid JSON");
-        let fix =
-            "Write UTF-8 without a mark: `new UTF8Encoding(false)` in .NET, `utf-8` and not `utf-8-sig` in Python";
+        let finding = NOT_UTF8.error(
+            "stdout starts with a byte order mark, which makes the first message invalid JSON",
+        );
+        let fix = "Write UTF-8 without a mark: `new UTF8Encoding(false)` in .NET, `utf-8` and not `utf-8-sig` in Python";
         return Some(
-            finding.evidence(format!("stdout, line {}: it begins with the bytes EF BB BF", mark.line)).fix(fix),
+            finding
+                .evidence(format!(
+                    "stdout, line {}: it begins with the bytes EF BB BF",
+                    mark.line
+                ))
+                .fix(fix),
         );
     }
     let garbled = view.output_with(FramingError::NotUtf8).next()?;
     let finding = NOT_UTF8
         .error("the server's output is not UTF-8, as with a Windows code page")
-        .evidence(format!("stdout, line {}: a message holds bytes that are not UTF-8", garbled.line));
+        .evidence(format!(
+            "stdout, line {}: a message holds bytes that are not UTF-8",
+            garbled.line
+        ));
     Some(with_utf8_mode(view, finding))
 }
 
@@ -108,17 +135,30 @@ fn encoding(view: &View) -> Option<Finding> {
 fn unencodable(view: &View) -> Option<Finding> {
     let (exchange, error) = view.unencodable_reply()?;
     let finding = NOT_UTF8
-        .error(format!("the server cannot write its reply to {}, since its output is not UTF-8", exchange.method()))
+        .error(format!(
+            "the server cannot write its reply to {}, since its output is not UTF-8",
+            exchange.method()
+        ))
         .evidence(exchange.describe())
         .evidence(format!("stderr: {error}"));
     // A trial makes no call, so it could prove nothing about one.
-    Some(if exchange.method() == mcp::TOOLS_CALL { finding.fix(UTF8_MODE) } else { with_utf8_mode(view, finding) })
+    Some(if exchange.method() == mcp::TOOLS_CALL {
+        finding.fix(UTF8_MODE)
+    } else {
+        with_utf8_mode(view, finding)
+    })
 }
 
 fn with_utf8_mode(view: &View, finding: Finding) -> Finding {
-    let change =
-        Change::SetEnv([("PYTHONUTF8", "1"), ("PYTHONIOENCODING", "utf-8")].map(|(n, v)| (n.into(), v.into())).into());
-    match view.attempt(is_python(view).then_some(change), finding.layer).change() {
+    let change = Change::SetEnv(
+        [("PYTHONUTF8", "1"), ("PYTHONIOENCODING", "utf-8")]
+            .map(|(n, v)| (n.into(), v.into()))
+            .into(),
+    );
+    match view
+        .attempt(is_python(view).then_some(change), finding.layer)
+        .change()
+    {
         Some(change) => finding.fix(UTF8_MODE).change(change),
         None => finding.fix("Make the server encode what it writes to stdout as UTF-8"),
     }
@@ -143,20 +183,27 @@ fn multiline(view: &View) -> Option<Finding> {
 fn invalid_json(view: &View) -> Option<Finding> {
     let (exchange, broken) = view.broken_reply()?;
     let (error, fix) = match serde_json::from_str::<serde::de::IgnoredAny>(&broken.text) {
-        _ if broken.text.starts_with('"') => {
-            ("the whole message is one quoted string".to_owned(), "Serialize each message once, not twice")
-        }
+        _ if broken.text.starts_with('"') => (
+            "the whole message is one quoted string".to_owned(),
+            "Serialize each message once, not twice",
+        ),
         _ if broken.text.starts_with("b'") => (
             "these are bytes, as Python prints them".to_owned(),
             "Write bytes with `sys.stdout.buffer.write`, not `print`",
         ),
         parsed => (
-            parsed.err().map_or_else(|| "it cannot be parsed".to_owned(), |error| error.to_string()),
+            parsed.err().map_or_else(
+                || "it cannot be parsed".to_owned(),
+                |error| error.to_string(),
+            ),
             "Build the message with a JSON serializer: `JSON.stringify`, or `json.dumps` with `allow_nan=False`",
         ),
     };
     let finding = INVALID_JSON
-        .error(format!("the reply to {} is not valid JSON", exchange.method()))
+        .error(format!(
+            "the reply to {} is not valid JSON",
+            exchange.method()
+        ))
         // The reply to a call holds the tool's content, which reports never show.
         .evidence_lines((exchange.method() != mcp::TOOLS_CALL).then(|| quote(broken)))
         .evidence(format!("stdout, line {}: {error}", broken.line));
@@ -168,15 +215,29 @@ fn bare_result(view: &View) -> Option<Finding> {
     let finding = INVALID_JSONRPC
         .error("the server writes its answer with no JSON-RPC envelope around it")
         .ranked_as(&CONTENT_LENGTH_FRAMING);
-    let fix = "Send `{\"jsonrpc\": \"2.0\", \"id\": ID, \"result\": ANSWER}`, with the request's own id";
-    Some(finding.evidence(format!("stdout, line {}: the bare result of {}", bare.line, exchange.method())).fix(fix))
+    let fix =
+        "Send `{\"jsonrpc\": \"2.0\", \"id\": ID, \"result\": ANSWER}`, with the request's own id";
+    Some(
+        finding
+            .evidence(format!(
+                "stdout, line {}: the bare result of {}",
+                bare.line,
+                exchange.method()
+            ))
+            .fix(fix),
+    )
 }
 
 fn missing_newline(view: &View) -> Option<Finding> {
     let unterminated = *view.unterminated_messages().first()?;
     let finding = MISSING_NEWLINE
-        .error("the server writes no newline after its messages, so clients wait for the line to end")
-        .evidence(format!("stdout, line {}: a whole message, with no newline after it", unterminated.line))
+        .error(
+            "the server writes no newline after its messages, so clients wait for the line to end",
+        )
+        .evidence(format!(
+            "stdout, line {}: a whole message, with no newline after it",
+            unterminated.line
+        ))
         .fix("Write a real newline (`\\n`, byte 0x0A) after each message, then flush");
     Some(finding)
 }

@@ -15,19 +15,29 @@ rules! {
 }
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
-    let Some((exchange, limit)) = view.exceeded_limit() else { return };
+    let Some((exchange, limit)) = view.exceeded_limit() else {
+        return;
+    };
     let fix = match limit {
         Limit::Tools => "List fewer tools, or split them over several servers",
         Limit::Pages => "Put more entries on a page, and leave `nextCursor` out of the last one",
         Limit::MessageValues => "Return large data in pages, or as a resource link",
         Limit::JsonDepth => "Flatten the data, and write a recursive schema with `$ref`",
         Limit::UnaskedMessages => "Stop the loop that writes this output, and send logs to stderr",
-        _ => "End each message with a newline, and return large data in pages or as a resource link",
+        _ => {
+            "End each message with a newline, and return large data in pages or as a resource link"
+        }
     };
-    let sample = exchange.run.malformed().next().filter(|_| limit == Limit::UnaskedMessages);
+    let sample = exchange
+        .run
+        .malformed()
+        .next()
+        .filter(|_| limit == Limit::UnaskedMessages);
     let finding = LIMIT_EXCEEDED
         .error(limit.to_string())
         .evidence(format!("reading stopped during {}", exchange.method()))
-        .evidence_lines(sample.map(|sample| format!("stdout, line {}: {}", sample.line, sample.text)));
+        .evidence_lines(
+            sample.map(|sample| format!("stdout, line {}: {}", sample.line, sample.text)),
+        );
     found.push(finding.fix(fix).in_layer(limit.layer()));
 }

@@ -61,7 +61,13 @@ const SOURCES: &[NoiseSource] = &[
     },
     NoiseSource {
         name: "a build tool",
-        signs: &["[INFO] Scanning for projects", "> Task :", "Building...", "Using launch settings from", "yarn run v"],
+        signs: &[
+            "[INFO] Scanning for projects",
+            "> Task :",
+            "Building...",
+            "Using launch settings from",
+            "yarn run v",
+        ],
         setting: None,
         fix: "Build beforehand, and start the built program directly",
     },
@@ -90,42 +96,85 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
     if view.failed_start().is_some() {
         return;
     }
-    let rank = if view.heard() { Rank::Cause } else { Rank::CatchAll };
-    let noisy = |conversation| {
-        empty_answer(conversation).or_else(|| printed(view, conversation)).or_else(|| echoed(view, conversation))
+    let rank = if view.heard() {
+        Rank::Cause
+    } else {
+        Rank::CatchAll
     };
-    found.extend(view.stdio_runs().find_map(noisy).map(|finding| finding.ranked(rank)));
+    let noisy = |conversation| {
+        empty_answer(conversation)
+            .or_else(|| printed(view, conversation))
+            .or_else(|| echoed(view, conversation))
+    };
+    found.extend(
+        view.stdio_runs()
+            .find_map(noisy)
+            .map(|finding| finding.ranked(rank)),
+    );
 }
 
 fn printed(view: &View, conversation: &Conversation) -> Option<Finding> {
-    let lines: Vec<(&Exchange, &Malformed)> =
-        conversation.exchanges.iter().flat_map(|e| noise(e).map(move |line| (e, line))).collect();
+    let lines: Vec<(&Exchange, &Malformed)> = conversation
+        .exchanges
+        .iter()
+        .flat_map(|e| noise(e).map(move |line| (e, line)))
+        .collect();
     let ((exchange, _), (last, _)) = lines.first().zip(lines.last())?;
-    let text: Vec<&str> =
-        lines.iter().map(|(_, line)| line.text.as_str()).filter(|text| !text.trim().is_empty()).collect();
-    let source =
-        SOURCES.iter().find(|source| text.iter().any(|line| source.signs.iter().any(|sign| line.contains(sign))));
-    let is_first = view.exchanges().next().is_some_and(|first| ptr::eq(first, *exchange));
+    let text: Vec<&str> = lines
+        .iter()
+        .map(|(_, line)| line.text.as_str())
+        .filter(|text| !text.trim().is_empty())
+        .collect();
+    let source = SOURCES.iter().find(|source| {
+        text.iter()
+            .any(|line| source.signs.iter().any(|sign| line.contains(sign)))
+    });
+    let is_first = view
+        .exchanges()
+        .next()
+        .is_some_and(|first| ptr::eq(first, *exchange));
     let when = match exchange.method() {
         mcp::INITIALIZE | mcp::DISCOVER if is_first => "at start".to_owned(),
         mcp::INITIALIZED => "after the handshake".to_owned(),
         method => format!("during {method}"),
     };
-    let later = if last.method() == exchange.method() { "" } else { " and later" };
-    let what = if text.is_empty() { "an empty line".to_owned() } else { wording::count(text.len(), "line") };
+    let later = if last.method() == exchange.method() {
+        ""
+    } else {
+        " and later"
+    };
+    let what = if text.is_empty() {
+        "an empty line".to_owned()
+    } else {
+        wording::count(text.len(), "line")
+    };
     let who = source.map_or("the server", |source| source.name);
-    let shown = lines.iter().filter(|(_, line)| text.is_empty() || !line.text.trim().is_empty());
+    let shown = lines
+        .iter()
+        .filter(|(_, line)| text.is_empty() || !line.text.trim().is_empty());
     // The lines after the first may be the rest of a printed result.
-    let shown = shown
-        .enumerate()
-        .take_while(|(index, (during, _))| *index == 0 || *index < 3 && during.method() != mcp::TOOLS_CALL);
+    let shown = shown.enumerate().take_while(|(index, (during, _))| {
+        *index == 0 || *index < 3 && during.method() != mcp::TOOLS_CALL
+    });
     let finding = STDOUT_NOISE
-        .error(format!("{who} printed {what} on stdout {when}{later}, where clients accept only JSON-RPC"))
+        .error(format!(
+            "{who} printed {what} on stdout {when}{later}, where clients accept only JSON-RPC"
+        ))
         .evidence_lines(shown.map(|(_, (during, line))| quote(during, line)));
     // A trial makes no call, so it could prove nothing about what a call prints.
-    let launch = view.target.launch().filter(|_| exchange.method() != mcp::TOOLS_CALL);
-    let cures = launch.map(|launch| cures(launch, source, &text)).unwrap_or_default();
-    let working = view.attempt(cures.iter().map(|(change, _)| change.clone()), Layer::Transport).change();
+    let launch = view
+        .target
+        .launch()
+        .filter(|_| exchange.method() != mcp::TOOLS_CALL);
+    let cures = launch
+        .map(|launch| cures(launch, source, &text))
+        .unwrap_or_default();
+    let working = view
+        .attempt(
+            cures.iter().map(|(change, _)| change.clone()),
+            Layer::Transport,
+        )
+        .change();
     Some(match cures.into_iter().find(|(change, _)| Some(change) == working.as_ref()) {
         Some((change, summary)) => finding.fix(summary).change(change),
         None if text.is_empty() => finding.fix("Write exactly one newline after each message"),
@@ -139,10 +188,20 @@ fn printed(view: &View, conversation: &Conversation) -> Option<Finding> {
 /// Data that is printed during a call may be the tool's result, which reports never show.
 fn quote(during: &Exchange, line: &Malformed) -> String {
     let is_log_entry = line.text.starts_with("{\"level\":");
-    let data = ["{", "[\"", "['", "[ "].iter().filter_map(|start| line.text.find(start)).min();
-    match data.filter(|_| during.method() == mcp::TOOLS_CALL && !is_log_entry).map(|at| line.text.split_at(at)) {
+    let data = ["{", "[\"", "['", "[ "]
+        .iter()
+        .filter_map(|start| line.text.find(start))
+        .min();
+    match data
+        .filter(|_| during.method() == mcp::TOOLS_CALL && !is_log_entry)
+        .map(|at| line.text.split_at(at))
+    {
         Some((label, data)) => {
-            format!("stdout, line {}: {label}<{} of data>", line.line, wording::count(data.len(), "byte"))
+            format!(
+                "stdout, line {}: {label}<{} of data>",
+                line.line,
+                wording::count(data.len(), "byte")
+            )
         }
         None => format!("stdout, line {}: {}", line.line, line.text),
     }
@@ -150,14 +209,24 @@ fn quote(during: &Exchange, line: &Malformed) -> String {
 
 /// The noise during one exchange. What a server prints once the client has left harms nobody.
 fn noise<'a>(exchange: &Exchange<'a>) -> impl Iterator<Item = &'a Malformed> {
-    let finished = exchange.run.time_of(|event| matches!(event, Event::Finished | Event::StdinClosed));
+    let finished = exchange
+        .run
+        .time_of(|event| matches!(event, Event::Finished | Event::StdinClosed));
     // Beside the real reply, something that only looks like a message is a log of one.
     let lacks_reply = exchange.request.is_request() && exchange.reply.is_none();
-    let is_noise = move |flaw| flaw == FramingError::Noise || flaw == FramingError::BrokenJson && !lacks_reply;
-    exchange.events.iter().filter_map(move |timed| match &timed.event {
-        Event::Malformed(line) if is_noise(line.flaw) && finished.is_none_or(|at| timed.at < at) => Some(line),
-        _ => None,
-    })
+    let is_noise =
+        move |flaw| flaw == FramingError::Noise || flaw == FramingError::BrokenJson && !lacks_reply;
+    exchange
+        .events
+        .iter()
+        .filter_map(move |timed| match &timed.event {
+            Event::Malformed(line)
+                if is_noise(line.flaw) && finished.is_none_or(|at| timed.at < at) =>
+            {
+                Some(line)
+            }
+            _ => None,
+        })
 }
 
 /// A log of the client's own messages is valid JSON-RPC, and goes the wrong way.
@@ -171,7 +240,10 @@ fn echoed(view: &View, conversation: &Conversation) -> Option<Finding> {
 
 /// A handler that returns nothing for a notification, in a loop that prints whatever it returns.
 fn empty_answer(conversation: &Conversation) -> Option<Finding> {
-    let notified = conversation.exchanges.iter().position(|exchange| exchange.request.is_notification())?;
+    let notified = conversation
+        .exchanges
+        .iter()
+        .position(|exchange| exchange.request.is_notification())?;
     let (before, after) = conversation.exchanges.split_at(notified);
     let line = after.iter().take(2).flat_map(noise).next()?;
     let is_empty = ["null", "None", "undefined", "{}", "\"\""].contains(&line.text.trim());
@@ -181,15 +253,23 @@ fn empty_answer(conversation: &Conversation) -> Option<Finding> {
 }
 
 fn general_fix(view: &View) -> &'static str {
-    match view.target.launch().and_then(|launch| programs::ecosystem(&launch.program_name())) {
-        _ if is_python(view) => "Write it to stderr instead: `print(..., file=sys.stderr)`, or the `logging` module",
+    match view
+        .target
+        .launch()
+        .and_then(|launch| programs::ecosystem(&launch.program_name()))
+    {
+        _ if is_python(view) => {
+            "Write it to stderr instead: `print(..., file=sys.stderr)`, or the `logging` module"
+        }
         Some(Ecosystem::Node | Ecosystem::JavaScript) => {
             "Write it to stderr instead: `console.error`, not `console.log`"
         }
         Some(Ecosystem::Java) => {
             "Write it to stderr instead: use `System.err`, also as the target of the console logger"
         }
-        _ => "Write it to stderr instead: `console.error` in Node, `print(..., file=sys.stderr)` in Python",
+        _ => {
+            "Write it to stderr instead: `console.error` in Node, `print(..., file=sys.stderr)` in Python"
+        }
     }
 }
 
@@ -199,14 +279,30 @@ fn cures(launch: &Launch, source: Option<&NoiseSource>, lines: &[&str]) -> Vec<(
         .and_then(|source| source.setting)
         .into_iter()
         .chain(lines.iter().find_map(|line| suggested_setting(line)));
-    let set =
-        |(name, value): (&str, &str)| (Change::set_env(name, value), format!("Set {name}={value} in the server's env"));
+    let set = |(name, value): (&str, &str)| {
+        (
+            Change::set_env(name, value),
+            format!("Set {name}={value} in the server's env"),
+        )
+    };
     let mut cures: Vec<_> = settings.map(set).collect();
     let program = launch.program_name();
-    if programs::has(&program, Trait::RunsPackageScripts) && !launch.args.iter().any(|arg| arg == "--silent") {
-        let args = ["--silent".to_owned()].into_iter().chain(launch.args.iter().cloned()).collect();
-        let summary = format!("Add `--silent` after `{program}`, which otherwise prints the script's name");
-        cures.push((Change::Command { program: launch.program.clone(), args }, summary));
+    if programs::has(&program, Trait::RunsPackageScripts)
+        && !launch.args.iter().any(|arg| arg == "--silent")
+    {
+        let args = ["--silent".to_owned()]
+            .into_iter()
+            .chain(launch.args.iter().cloned())
+            .collect();
+        let summary =
+            format!("Add `--silent` after `{program}`, which otherwise prints the script's name");
+        cures.push((
+            Change::Command {
+                program: launch.program.clone(),
+                args,
+            },
+            summary,
+        ));
     }
     cures
 }
@@ -214,10 +310,10 @@ fn cures(launch: &Launch, source: Option<&NoiseSource>, lines: &[&str]) -> Vec<(
 /// A `NAME=value` that the line itself offers as the way to hide it. Only names that can do no more than that are tried.
 fn suggested_setting(line: &str) -> Option<(&str, &str)> {
     const HUSHING: [&str; 6] = ["QUIET", "SILENT", "BANNER", "NOLOGO", "NO_LOGO", "HIDE_"];
-    line.split(|c: char| !c.is_ascii_alphanumeric() && !"_=".contains(c)).filter_map(|word| word.split_once('=')).find(
-        |(name, value)| {
+    line.split(|c: char| !c.is_ascii_alphanumeric() && !"_=".contains(c))
+        .filter_map(|word| word.split_once('='))
+        .find(|(name, value)| {
             HUSHING.iter().any(|part| name.contains(part))
                 && matches!(*value, "0" | "1" | "true" | "false" | "on" | "off")
-        },
-    )
+        })
 }

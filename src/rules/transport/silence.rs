@@ -33,7 +33,8 @@ rules! {
         owner: Server, rank: CatchAll, supersedes: [transport::noise::STDOUT_NOISE];
 }
 
-pub(crate) const WITHOUT_ASKING: &str = "Give it the option or setting that makes it start without asking";
+pub(crate) const WITHOUT_ASKING: &str =
+    "Give it the option or setting that makes it start without asking";
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
     let Some(finding) = explain(view) else { return };
@@ -44,8 +45,13 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
 }
 
 fn explain(view: &View) -> Option<Finding> {
-    let Some(silence) = Silence::read(view) else { return no_response(view) };
-    unflushed(view, &silence).or_else(|| not_stdio(view)).or_else(|| no_response(view)).or_else(|| prompt(&silence))
+    let Some(silence) = Silence::read(view) else {
+        return no_response(view);
+    };
+    unflushed(view, &silence)
+        .or_else(|| not_stdio(view))
+        .or_else(|| no_response(view))
+        .or_else(|| prompt(&silence))
 }
 
 fn unflushed(view: &View, silence: &Silence) -> Option<Finding> {
@@ -75,14 +81,22 @@ fn unflushed(view: &View, silence: &Silence) -> Option<Finding> {
 
 fn not_stdio(view: &View) -> Option<Finding> {
     let run = view.stdio_runs().next()?.run;
-    let served = run.iter().find_map(|event| if let Event::ServesHttp(url) = event { Some(url.clone()) } else { None });
+    let served = run.iter().find_map(|event| {
+        if let Event::ServesHttp(url) = event {
+            Some(url.clone())
+        } else {
+            None
+        }
+    });
     let state = run.observed().cloned().unwrap_or_default();
     let announcement = run.announcement();
     // Without an MCP answer on the port, it takes the server's own word, the whole timeout and an unread request.
     if served.is_none() && !view.is_deaf_web_server() {
         return None;
     }
-    let url = served.clone().or(announcement.as_ref().map(|(_, url)| url.to_string()))?;
+    let url = served
+        .clone()
+        .or(announcement.as_ref().map(|(_, url)| url.to_string()))?;
     let finding = NOT_STDIO
         .error("the server listens on HTTP, and does not answer on stdio")
         .evidence_lines(announcement.map(|(line, _)| format!("it printed: {}", line.trim())))
@@ -92,7 +106,11 @@ fn not_stdio(view: &View) -> Option<Finding> {
         } else {
             "it did not answer on stdout"
         });
-    let candidates = view.target.launch().map(|launch| stdio_variants(launch, view)).unwrap_or_default();
+    let candidates = view
+        .target
+        .launch()
+        .map(|launch| stdio_variants(launch, view))
+        .unwrap_or_default();
     Some(match view.attempt(candidates.iter().map(|(change, _)| change.clone()), Layer::Transport).change() {
         Some(change) => {
             let how = candidates.iter().find(|(candidate, _)| *candidate == change).map_or("", |(_, how)| how);
@@ -107,25 +125,53 @@ fn not_stdio(view: &View) -> Option<Finding> {
 /// The command with its transport switched, going by its own arguments, variables and source.
 fn stdio_variants(launch: &Launch, view: &View) -> Vec<(Change, String)> {
     let is_http = |word: &str| {
-        matches!(word.to_lowercase().replace(['-', '_'], "").as_str(), "http" | "sse" | "streamablehttp" | "httpstream")
+        matches!(
+            word.to_lowercase().replace(['-', '_'], "").as_str(),
+            "http" | "sse" | "streamablehttp" | "httpstream"
+        )
     };
-    let with_args = |args| Change::Command { program: launch.program.clone(), args };
+    let with_args = |args| Change::Command {
+        program: launch.program.clone(),
+        args,
+    };
     let mut variants = Vec::new();
     for (index, arg) in launch.args.iter().enumerate() {
-        let value = arg.rsplit('=').next().unwrap_or_default().trim_start_matches('-');
+        let value = arg
+            .rsplit('=')
+            .next()
+            .unwrap_or_default()
+            .trim_start_matches('-');
         if let Some(option) = arg.strip_suffix(value).filter(|_| is_http(value)) {
             let mut args = launch.args.clone();
             args.splice(index..=index, [format!("{option}stdio")]);
-            variants.push((with_args(args), format!("change `{arg}` to `{option}stdio`")));
+            variants.push((
+                with_args(args),
+                format!("change `{arg}` to `{option}stdio`"),
+            ));
         }
     }
-    for (name, _) in launch.env.iter().filter(|(name, value)| name.contains("TRANSPORT") && is_http(value)) {
-        variants.push((Change::set_env(name, "stdio"), format!("set {name}=stdio in its env")));
+    for (name, _) in launch
+        .env
+        .iter()
+        .filter(|(name, value)| name.contains("TRANSPORT") && is_http(value))
+    {
+        variants.push((
+            Change::set_env(name, "stdio"),
+            format!("set {name}=stdio in its env"),
+        ));
     }
     for added in [&["--stdio"][..], &["--transport", "stdio"]] {
         if variants.is_empty() && added.iter().all(|word| view.launch.script_mentions(word)) {
-            let args = launch.args.iter().cloned().chain(added.iter().map(|word| word.to_string())).collect();
-            variants.push((with_args(args), format!("add `{}` to its arguments", added.join(" "))));
+            let args = launch
+                .args
+                .iter()
+                .cloned()
+                .chain(added.iter().map(|word| word.to_string()))
+                .collect();
+            variants.push((
+                with_args(args),
+                format!("add `{}` to its arguments", added.join(" ")),
+            ));
         }
     }
     variants
@@ -133,26 +179,46 @@ fn stdio_variants(launch: &Launch, view: &View) -> Vec<(Change, String)> {
 
 fn no_response(view: &View) -> Option<Finding> {
     let exchange = view.timed_out_handshake()?;
-    let waited = exchange.run.time_of(|event| matches!(event, Event::GaveUp(_))).map(wording::duration);
-    let is_asking = exchange.run.question().is_some_and(|question| question.is_explicit());
+    let waited = exchange
+        .run
+        .time_of(|event| matches!(event, Event::GaveUp(_)))
+        .map(wording::duration);
+    let is_asking = exchange
+        .run
+        .question()
+        .is_some_and(|question| question.is_explicit());
     let message = match waited {
-        Some(waited) if is_asking => format!("the server did not answer in {waited}, and seems to wait at a prompt"),
+        Some(waited) if is_asking => {
+            format!("the server did not answer in {waited}, and seems to wait at a prompt")
+        }
         Some(waited) => format!("the server did not answer in {waited}"),
         None => "the server closed its stdout without answering".to_owned(),
     };
-    let finding = NO_RESPONSE.error(message).evidence(format!("{} was sent, and no reply came", exchange.method()));
+    let finding = NO_RESPONSE
+        .error(message)
+        .evidence(format!("{} was sent, and no reply came", exchange.method()));
     if view.target.remote().is_some() {
         let fix = "Look in the server's log for this request, and check any proxy in front of it; if it is only slow, allow it more time";
         return Some(finding.fix(fix));
     }
-    if exchange.run.iter().any(|event| matches!(event, Event::StdoutClosed)) {
-        let fix =
-            "Keep stdout open for the client: run the server in the foreground, with no `>` redirection in a wrapper";
+    if exchange
+        .run
+        .iter()
+        .any(|event| matches!(event, Event::StdoutClosed))
+    {
+        let fix = "Keep stdout open for the client: run the server in the foreground, with no `>` redirection in a wrapper";
         return Some(finding.evidence_lines(telling_lines(exchange.run)).fix(fix));
     }
     let (state, fix) = what_it_was_doing(exchange.run);
-    let printed = exchange.run.malformed().last().map(|last| format!("stdout, line {}: {}", last.line, last.text));
-    let finding = finding.evidence_lines(state).evidence_lines(printed).evidence_lines(telling_lines(exchange.run));
+    let printed = exchange
+        .run
+        .malformed()
+        .last()
+        .map(|last| format!("stdout, line {}: {}", last.line, last.text));
+    let finding = finding
+        .evidence_lines(state)
+        .evidence_lines(printed)
+        .evidence_lines(telling_lines(exchange.run));
     Some(live_copy_beside(view, exchange.run, finding.fix(fix)))
 }
 
@@ -170,14 +236,18 @@ fn what_it_was_doing(run: &Run) -> (Option<String>, &'static str) {
     let state = run.observed().cloned().unwrap_or_default();
     let prompts = run.question().is_some();
     let (seen, fix) = match (state.read_request, state.activity) {
-        (Some(false), _) if prompts => {
-            (Some("it never read its stdin, and may be waiting at a prompt"), WITHOUT_ASKING)
-        }
+        (Some(false), _) if prompts => (
+            Some("it never read its stdin, and may be waiting at a prompt"),
+            WITHOUT_ASKING,
+        ),
         (Some(false), _) => (
             Some("it never read its stdin"),
             "Find what it waits for at start, and connect the stdio transport before that; if it is only slow, allow it more time",
         ),
-        (Some(true), _) if prompts => (Some("it may have read the request as the answer to a prompt"), WITHOUT_ASKING),
+        (Some(true), _) if prompts => (
+            Some("it may have read the request as the answer to a prompt"),
+            WITHOUT_ASKING,
+        ),
         (_, Some(Activity::Idle)) if run.stderr.text().contains("\"serverInfo\"") => (
             Some("it logged its answer on stderr, and went back to waiting for input"),
             "Write the answer to stdout, and flush it",
@@ -187,10 +257,16 @@ fn what_it_was_doing(run: &Run) -> (Option<String>, &'static str) {
             "Check that this command is an MCP server, that it answers each line and flushes stdout, and that nothing else reads its stdin",
         ),
         (read, _) => (
-            read.map(|_| "it read the request, and was still at work or waiting for something else"),
+            read.map(
+                |_| "it read the request, and was still at work or waiting for something else",
+            ),
             "Answer the first request before any slow set-up; if it is only slow, allow it more time",
         ),
     };
-    let children = (!state.children.is_empty()).then(|| format!("; it had started {}", wording::list(&state.children)));
-    (seen.map(|seen| format!("{seen}{}", children.unwrap_or_default())), fix)
+    let children = (!state.children.is_empty())
+        .then(|| format!("; it had started {}", wording::list(&state.children)));
+    (
+        seen.map(|seen| format!("{seen}{}", children.unwrap_or_default())),
+        fix,
+    )
 }

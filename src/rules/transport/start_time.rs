@@ -16,14 +16,22 @@ rules! {
 }
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
-    let (Some(client), Some(limit)) = (view.target.client, view.target.start_limit) else { return };
-    let Some((slowest, fastest)) = view.slow_start().zip(view.start_times().min()) else { return };
+    let (Some(client), Some(limit)) = (view.target.client, view.target.start_limit) else {
+        return;
+    };
+    let Some((slowest, fastest)) = view.slow_start().zip(view.start_times().min()) else {
+        return;
+    };
     // A fault that a client would meet first explains the time as well.
     if policy::halt(view) != Some(Halt::DeadEnd(DeadEnd::SlowStart)) {
         return;
     }
-    let warm =
-        (fastest <= limit).then(|| format!("another start took {}, so only a cold start fails", duration(fastest)));
+    let warm = (fastest <= limit).then(|| {
+        format!(
+            "another start took {}, so only a cold start fails",
+            duration(fastest)
+        )
+    });
     let enough = (slowest.as_secs() + 1) * 2;
     let fix = match client.behavior.start_limit_setting {
         Some(setting) => format!("Raise {setting} to allow about {enough} s, or make the server start faster"),
@@ -38,7 +46,10 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
             client.name,
             duration(limit)
         ))
-        .evidence(format!("the first answer came {} after the start", duration(slowest)))
+        .evidence(format!(
+            "the first answer came {} after the start",
+            duration(slowest)
+        ))
         .evidence_lines(warm);
     found.push(finding.fix(fix).at(view.target.origin.clone()));
 }

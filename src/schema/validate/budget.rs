@@ -20,11 +20,18 @@ pub(crate) struct Budget {
 impl Budget {
     /// It grows with the value, up to `most_steps`.
     pub(crate) fn for_value(value: &Value, most_steps: usize) -> Self {
-        Self { steps_left: BASE_STEPS.saturating_add(size(value).saturating_mul(STEPS_PER_NODE)).min(most_steps) }
+        Self {
+            steps_left: BASE_STEPS
+                .saturating_add(size(value).saturating_mul(STEPS_PER_NODE))
+                .min(most_steps),
+        }
     }
 
     pub(crate) fn spend(&mut self, steps: usize) -> Judged {
-        self.steps_left = self.steps_left.checked_sub(steps).ok_or(GaveUp::TooCostly)?;
+        self.steps_left = self
+            .steps_left
+            .checked_sub(steps)
+            .ok_or(GaveUp::TooCostly)?;
         Ok(())
     }
 }
@@ -32,7 +39,9 @@ impl Budget {
 /// The number of nodes in `value`, with long strings and names counting as several.
 pub(crate) fn size(value: &Value) -> usize {
     let of_text = value.as_str().map_or(0, |text| text.len() / NODE_BYTES);
-    let of_members: usize = members(value).map(|(name, member)| name.len() / NODE_BYTES + size(member)).sum();
+    let of_members: usize = members(value)
+        .map(|(name, member)| name.len() / NODE_BYTES + size(member))
+        .sum();
     let of_elements: usize = elements(value).iter().map(size).sum();
     1 + of_text + of_members + of_elements
 }
@@ -53,8 +62,13 @@ pub(crate) fn name_match_steps(pattern: &str, name: &str) -> usize {
 
 /// Only a pattern that looks around or refers back is matched by backtracking.
 fn match_steps(pattern: &str) -> usize {
-    let refers_back =
-        pattern.split('\\').skip(1).any(|escaped| escaped.starts_with(|c: char| c.is_ascii_digit() || c == 'k'));
-    let may_backtrack = refers_back || ["(?=", "(?!", "(?<"].iter().any(|opening| pattern.contains(opening));
+    let refers_back = pattern
+        .split('\\')
+        .skip(1)
+        .any(|escaped| escaped.starts_with(|c: char| c.is_ascii_digit() || c == 'k'));
+    let may_backtrack = refers_back
+        || ["(?=", "(?!", "(?<"]
+            .iter()
+            .any(|opening| pattern.contains(opening));
     pattern.len() / 64 + if may_backtrack { 400 } else { 10 }
 }

@@ -15,7 +15,16 @@ pub(crate) fn nearest(failures: Vec<Vec<ValidationError>>, path: &str) -> Vec<Va
     let mut close = Vec::new();
     for errors in failures {
         match errors.as_slice() {
-            [ValidationError { path: at, problem: Problem::Type { expected: types, found: kind } }] if at == path => {
+            [
+                ValidationError {
+                    path: at,
+                    problem:
+                        Problem::Type {
+                            expected: types,
+                            found: kind,
+                        },
+                },
+            ] if at == path => {
                 expected.extend_from_slice(types);
                 found = kind;
             }
@@ -27,7 +36,10 @@ pub(crate) fn nearest(failures: Vec<Vec<ValidationError>>, path: &str) -> Vec<Va
     }
     expected.sort();
     expected.dedup();
-    vec![ValidationError { path: path.to_owned(), problem: Problem::Type { expected, found } }]
+    vec![ValidationError {
+        path: path.to_owned(),
+        problem: Problem::Type { expected, found },
+    }]
 }
 
 /// Adds an error to those that are kept, unless there are enough or it is among them.

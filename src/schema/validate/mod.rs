@@ -61,28 +61,43 @@ impl Validator {
     }
 
     pub(crate) fn validate(&self, value: &Value) -> Fit {
-        let mut assertions = self.assertions.lock().unwrap_or_else(PoisonError::into_inner);
-        let direct = Evaluation::new(&self.schema, self.formats, &mut assertions).run(&self.schema, value);
+        let mut assertions = self
+            .assertions
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
+        let direct =
+            Evaluation::new(&self.schema, self.formats, &mut assertions).run(&self.schema, value);
         assertions.limit_memory();
         if direct != Err(GaveUp::NeedsHandover) {
             return verdict(direct);
         }
-        let handover = self.handover.get_or_init(|| Handover::compile(&self.schema, &self.schema, self.formats));
-        handover.as_ref().map_or(Fit::Unknown, |handover| verdict(handover.run(value)))
+        let handover = self
+            .handover
+            .get_or_init(|| Handover::compile(&self.schema, &self.schema, self.formats));
+        handover
+            .as_ref()
+            .map_or(Fit::Unknown, |handover| verdict(handover.run(value)))
     }
 
     fn new(schema: &Value, formats: Formats) -> Self {
-        Self { schema: Box::new(schema.clone()), formats, assertions: Mutex::default(), handover: OnceLock::new() }
+        Self {
+            schema: Box::new(schema.clone()),
+            formats,
+            assertions: Mutex::default(),
+            handover: OnceLock::new(),
+        }
     }
 }
 
 /// Validates one argument against `part`, a subschema of `root`. Nothing is kept for a next time.
 pub(crate) fn validate_part(root: &Value, part: &Value, value: &Value) -> Fit {
-    let direct = Evaluation::new(root, Formats::Ignored, &mut CompiledAssertions::default()).run(part, value);
+    let direct = Evaluation::new(root, Formats::Ignored, &mut CompiledAssertions::default())
+        .run(part, value);
     if direct != Err(GaveUp::NeedsHandover) {
         return verdict(direct);
     }
-    Handover::compile(root, part, Formats::Ignored).map_or(Fit::Unknown, |handover| verdict(handover.run(value)))
+    Handover::compile(root, part, Formats::Ignored)
+        .map_or(Fit::Unknown, |handover| verdict(handover.run(value)))
 }
 
 fn verdict(outcome: Judged<Vec<ValidationError>>) -> Fit {
@@ -99,7 +114,11 @@ fn crate_options<'a>(dialect: SchemaDialect, formats: Formats) -> ValidationOpti
         .offline()
         .with_draft(draft_of(dialect))
         .should_validate_formats(formats == Formats::Asserted)
-        .with_pattern_options(PatternOptions::fancy_regex().backtrack_limit(BACKTRACK_LIMIT).size_limit(REGEX_BYTES))
+        .with_pattern_options(
+            PatternOptions::fancy_regex()
+                .backtrack_limit(BACKTRACK_LIMIT)
+                .size_limit(REGEX_BYTES),
+        )
 }
 
 fn draft_of(dialect: SchemaDialect) -> Draft {

@@ -83,6 +83,9 @@ pub(crate) enum SideEffect {
 
 impl From<Instruction> for WaitStep {
     fn from(instruction: Instruction) -> Self {
-        Self { effects: Vec::new(), instruction }
+        Self {
+            effects: Vec::new(),
+            instruction,
+        }
     }
 }

@@ -67,7 +67,12 @@ impl ReplyWait {
 
     /// A wait that ends before the timeout, so that silence is no fault.
     pub(crate) fn short(awaited: Awaited, deadline: Duration, run: &Run) -> Self {
-        Self::new(awaited, WaitState::Hoping(Overtime::Available), deadline, run)
+        Self::new(
+            awaited,
+            WaitState::Hoping(Overtime::Available),
+            deadline,
+            run,
+        )
     }
 
     /// The wait for a process to answer its handshake, in which the process is watched.
@@ -83,7 +88,14 @@ impl ReplyWait {
     }
 
     fn new(awaited: Awaited, state: WaitState, deadline: Duration, run: &Run) -> Self {
-        Self { awaited, state, deadline, wake_at: deadline, misaddressed: None, events_seen: run.events.len() }
+        Self {
+            awaited,
+            state,
+            deadline,
+            wake_at: deadline,
+            misaddressed: None,
+            events_seen: run.events.len(),
+        }
     }
 
     /// The first step.
@@ -101,12 +113,21 @@ impl ReplyWait {
                 watch.after_look(state, output_at, now, run)
             }
             (Observation::Process { state, .. }, _) => self.after_last_look(&state, now, run),
-            (Observation::ServesHttp(url), WaitState::Watching(watch)) => watch.after_http_answer(url, now, run),
-            (Observation::NoHttpAnswer, WaitState::Watching(watch)) => watch.try_http_or_decide(now, run),
-            (Observation::StdinClosed, WaitState::Watching(watch)) => watch.after_closing_stdin(now),
+            (Observation::ServesHttp(url), WaitState::Watching(watch)) => {
+                watch.after_http_answer(url, now, run)
+            }
+            (Observation::NoHttpAnswer, WaitState::Watching(watch)) => {
+                watch.try_http_or_decide(now, run)
+            }
+            (Observation::StdinClosed, WaitState::Watching(watch)) => {
+                watch.after_closing_stdin(now)
+            }
             (Observation::Silence, _) => self.without_reply(now, run),
             // Only a watch asks for these.
-            (Observation::ServesHttp(_) | Observation::NoHttpAnswer | Observation::StdinClosed, _) => self.listen(now),
+            (
+                Observation::ServesHttp(_) | Observation::NoHttpAnswer | Observation::StdinClosed,
+                _,
+            ) => self.listen(now),
         };
         self.note_wake(step)
     }
@@ -138,7 +159,10 @@ impl ReplyWait {
         if message.answers(&self.awaited.request) {
             return Instruction::Finish(Some(message)).into();
         }
-        if message.is_response() && !run.is_answer_ahead(&message) && self.may_be_meant(&message, run) {
+        if message.is_response()
+            && !run.is_answer_ahead(&message)
+            && self.may_be_meant(&message, run)
+        {
             self.misaddressed = Some(message);
         }
         self.without_reply(now, run)
@@ -156,10 +180,16 @@ impl ReplyWait {
     fn after_end(&mut self, run: &Run) -> WaitStep {
         let mut effects = Vec::new();
         // Whether a dead server ever read the request tells a crash at start from one that the request caused.
-        if run.transport == Transport::Stdio && run.death().is_some() && run.sent_ahead().next().is_none() {
+        if run.transport == Transport::Stdio
+            && run.death().is_some()
+            && run.sent_ahead().next().is_none()
+        {
             effects.push(SideEffect::RecordRemains);
         }
-        WaitStep { effects, instruction: Instruction::Finish(self.misaddressed.take()) }
+        WaitStep {
+            effects,
+            instruction: Instruction::Finish(self.misaddressed.take()),
+        }
     }
 
     fn without_reply(&mut self, now: Duration, run: &Run) -> WaitStep {
@@ -167,8 +197,13 @@ impl ReplyWait {
             self.begin_to_doubt(now);
         }
         if run.is_flooded() {
-            let effects = vec![SideEffect::Record(Event::LimitExceeded(Limit::UnaskedMessages))];
-            return WaitStep { effects, instruction: Instruction::Finish(None) };
+            let effects = vec![SideEffect::Record(Event::LimitExceeded(
+                Limit::UnaskedMessages,
+            ))];
+            return WaitStep {
+                effects,
+                instruction: Instruction::Finish(None),
+            };
         }
         match &self.state {
             WaitState::Watching(watch) if now >= self.wake_at => watch.after_listening(now, run),
@@ -187,11 +222,15 @@ impl ReplyWait {
         let mut is_found = false;
         for timed in run.events.iter().skip(self.events_seen) {
             match &timed.event {
-                Event::ReplyOnStderr(reply) if reply.answers(&self.awaited.request) => match &mut self.state {
-                    WaitState::Watching(watch) => watch.note_reply_on_stderr(),
-                    _ => is_found = true,
-                },
-                Event::Malformed(line) if line.flaw == FramingError::BrokenJson || line.is_bare_result() => {
+                Event::ReplyOnStderr(reply) if reply.answers(&self.awaited.request) => {
+                    match &mut self.state {
+                        WaitState::Watching(watch) => watch.note_reply_on_stderr(),
+                        _ => is_found = true,
+                    }
+                }
+                Event::Malformed(line)
+                    if line.flaw == FramingError::BrokenJson || line.is_bare_result() =>
+                {
                     is_found = true
                 }
                 _ => {}
@@ -234,6 +273,9 @@ impl ReplyWait {
             WaitState::Hoping(_) | WaitState::Doubting(_) => Wait::Short,
         };
         effects.push(SideEffect::Record(Event::GaveUp(wait)));
-        WaitStep { effects, instruction: Instruction::Finish(self.misaddressed.take()) }
+        WaitStep {
+            effects,
+            instruction: Instruction::Finish(self.misaddressed.take()),
+        }
     }
 }

@@ -17,17 +17,29 @@ pub(super) enum SidePorts {
 
 impl SidePorts {
     pub(crate) fn new() -> Self {
-        Self::Searching { tried: HashSet::new() }
+        Self::Searching {
+            tried: HashSet::new(),
+        }
     }
 
     /// The next address to try. Each is given once.
-    pub(crate) fn next_url(&mut self, state: &ProcessState, now: Duration, run: &Run) -> Option<Url> {
-        let Self::Searching { tried } = self else { return None };
-        let is_attentive = state.read_request == Some(true) || state.activity == Some(Activity::Busy);
+    pub(crate) fn next_url(
+        &mut self,
+        state: &ProcessState,
+        now: Duration,
+        run: &Run,
+    ) -> Option<Url> {
+        let Self::Searching { tried } = self else {
+            return None;
+        };
+        let is_attentive =
+            state.read_request == Some(true) || state.activity == Some(Activity::Busy);
         if is_attentive || now < EARLIEST || tried.len() >= MOST_TRIES {
             return None;
         }
-        let url = candidates(state, run).into_iter().find(|url| !tried.contains(url))?;
+        let url = candidates(state, run)
+            .into_iter()
+            .find(|url| !tried.contains(url))?;
         tried.insert(url.clone());
         Some(url)
     }
@@ -37,12 +49,18 @@ impl SidePorts {
 fn candidates(state: &ProcessState, run: &Run) -> Vec<Url> {
     let announced = run.announced_url();
     let ports: Vec<u16> = match state.activity {
-        Some(_) => state.listening.iter().map(|address| address.port()).collect(),
+        Some(_) => state
+            .listening
+            .iter()
+            .map(|address| address.port())
+            .collect(),
         None => announced.iter().filter_map(Url::port).collect(),
     };
     let mut urls = Vec::new();
     for port in ports {
-        let own = announced.as_ref().filter(|url| url.port() == Some(port) && url.path() != "/");
+        let own = announced
+            .as_ref()
+            .filter(|url| url.port() == Some(port) && url.path() != "/");
         for path in own.map(Url::path).into_iter().chain(USUAL_PATHS) {
             urls.extend(Url::parse(&format!("http://localhost:{port}{path}")));
         }

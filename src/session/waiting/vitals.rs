@@ -22,11 +22,22 @@ pub(super) struct Vitals {
 
 impl Vitals {
     pub(crate) fn new(now: Duration) -> Self {
-        Self { state: ProcessState::default(), state_since: now, unread_at: now, output_at: now, lively_at: now }
+        Self {
+            state: ProcessState::default(),
+            state_since: now,
+            unread_at: now,
+            output_at: now,
+            lively_at: now,
+        }
     }
 
     /// Takes in one look. Returns whether the state has changed.
-    pub(crate) fn update(&mut self, state: ProcessState, output_at: Duration, now: Duration) -> bool {
+    pub(crate) fn update(
+        &mut self,
+        state: ProcessState,
+        output_at: Duration,
+        now: Duration,
+    ) -> bool {
         if state.read_request == Some(false) {
             self.unread_at = now;
         }

@@ -130,7 +130,11 @@ impl Watch {
         let is_look_due = matches!(self.state, WatchState::ClosingAt(_));
         self.state = WatchState::StdinClosed;
         self.vitals.restart_quiet(now);
-        if is_look_due { Instruction::Look.into() } else { self.listen(now).into() }
+        if is_look_due {
+            Instruction::Look.into()
+        } else {
+            self.listen(now).into()
+        }
     }
 
     pub(crate) fn after_look(
@@ -140,16 +144,27 @@ impl Watch {
         now: Duration,
         run: &Run,
     ) -> WaitStep {
-        let has_sent_ahead = matches!(self.state, WatchState::SentAhead(_) | WatchState::AnsweringPrompt(_));
+        let has_sent_ahead = matches!(
+            self.state,
+            WatchState::SentAhead(_) | WatchState::AnsweringPrompt(_)
+        );
         if has_sent_ahead && process.read_request == Some(false) {
             // What is unread is not the request, but what followed it.
             process.read_request = Some(true);
             process.has_stopped_reading = true;
         }
-        let is_news = self.vitals.update(process, output_at, now) && self.state != WatchState::StdinClosed;
-        let mut step = if now >= self.deadline { self.time_is_up(run) } else { self.try_http_or_decide(now, run) };
+        let is_news =
+            self.vitals.update(process, output_at, now) && self.state != WatchState::StdinClosed;
+        let mut step = if now >= self.deadline {
+            self.time_is_up(run)
+        } else {
+            self.try_http_or_decide(now, run)
+        };
         if is_news {
-            step.effects.insert(0, SideEffect::Record(Event::Observed(self.vitals.state.clone())));
+            step.effects.insert(
+                0,
+                SideEffect::Record(Event::Observed(self.vitals.state.clone())),
+            );
         }
         step
     }
@@ -167,7 +182,8 @@ impl Watch {
         self.deadline = self.deadline.min(now + AFTER_HTTP);
         self.startup.wait_policy = WaitPolicy::Brief(AFTER_HTTP);
         let mut step = self.try_http_or_decide(now, run);
-        step.effects.insert(0, SideEffect::Record(Event::ServesHttp(url.into())));
+        step.effects
+            .insert(0, SideEffect::Record(Event::ServesHttp(url.into())));
         step
     }
 
@@ -179,7 +195,11 @@ impl Watch {
         match self.state {
             WatchState::ClosingAt(_) => Transition::Stay,
             WatchState::AnsweringPrompt(due) => self.judge_prompt(due, now, run),
-            WatchState::SentAhead(at) if now < at + READ_AHEAD || vitals.state.has_stopped_reading => Transition::Stay,
+            WatchState::SentAhead(at)
+                if now < at + READ_AHEAD || vitals.state.has_stopped_reading =>
+            {
+                Transition::Stay
+            }
             WatchState::SentAhead(_) | WatchState::Undisturbed => self.follow_wait_policy(now, run),
             WatchState::StdinClosed if vitals.is_idle(now) => Transition::GiveUp,
             WatchState::StdinClosed if vitals.is_quiet_for(PROBE_WAIT, now) => Transition::GiveUp,
@@ -190,9 +210,13 @@ impl Watch {
     fn follow_wait_policy(&self, now: Duration, run: &Run) -> Transition {
         let vitals = &self.vitals;
         match self.startup.wait_policy {
-            WaitPolicy::UnlessIdleAfter(hold) if now >= hold && vitals.is_idle(now) => Transition::GiveUp,
+            WaitPolicy::UnlessIdleAfter(hold) if now >= hold && vitals.is_idle(now) => {
+                Transition::GiveUp
+            }
             WaitPolicy::Brief(_) if vitals.is_idle(now) => Transition::GiveUp,
-            WaitPolicy::Brief(_) if vitals.is_quiet_for(QUIET_IF_UNKNOWN, now) => Transition::GiveUp,
+            WaitPolicy::Brief(_) if vitals.is_quiet_for(QUIET_IF_UNKNOWN, now) => {
+                Transition::GiveUp
+            }
             WaitPolicy::CloseStdinAtRandom { hold, window } if now >= vitals.unread_at + hold => {
                 Transition::DrawClosingTime(window)
             }
@@ -210,17 +234,26 @@ impl Watch {
         if let Some(transition) = self.toward_answering(now, run) {
             return transition;
         }
-        if vitals.state.activity.is_some() || self.startup.is_behind_launcher || run.has_answered_ahead() {
+        if vitals.state.activity.is_some()
+            || self.startup.is_behind_launcher
+            || run.has_answered_ahead()
+        {
             return match self.startup.era {
                 // Healthy servers ignore `server/discover`, and clients do not wait on it for their whole timeout.
                 Era::Modern => self.toward_giving_up(now, run),
                 Era::Legacy => Transition::Stay,
             };
         }
-        let enough = if vitals.state.read_request.is_some() { QUIET_AFTER_READING } else { QUIET_IF_UNKNOWN };
+        let enough = if vitals.state.read_request.is_some() {
+            QUIET_AFTER_READING
+        } else {
+            QUIET_IF_UNKNOWN
+        };
         match self.state {
             WatchState::Undisturbed if vitals.is_quiet_for(enough, now) => Transition::SendAhead,
-            WatchState::SentAhead(_) if vitals.is_quiet_for(READ_AHEAD, now) => Transition::DrawClosingTime(WINDOW),
+            WatchState::SentAhead(_) if vitals.is_quiet_for(READ_AHEAD, now) => {
+                Transition::DrawClosingTime(WINDOW)
+            }
             _ => Transition::Stay,
         }
     }
@@ -230,7 +263,10 @@ impl Watch {
         let process = &self.vitals.state;
         let is_listening = process.read_request != Some(false) && !process.has_stopped_reading;
         // One that is asleep on its input shows enough without being given more wrong answers.
-        if self.state != WatchState::Undisturbed || !is_listening || process.activity == Some(Activity::Idle) {
+        if self.state != WatchState::Undisturbed
+            || !is_listening
+            || process.activity == Some(Activity::Idle)
+        {
             return None;
         }
         let silent_for = self.vitals.silent_for(now);
@@ -253,7 +289,9 @@ impl Watch {
         if run.has_answered_ahead() || now >= due {
             return Transition::LeavePrompt;
         }
-        let has_asked = run.open_question().is_some_and(|question| run.has_asked_once_for_each_line(&question));
+        let has_asked = run
+            .open_question()
+            .is_some_and(|question| run.has_asked_once_for_each_line(&question));
         if has_asked && self.vitals.silent_for(now) >= READ_AHEAD {
             return Transition::GiveUpAtPrompt;
         }
@@ -267,7 +305,11 @@ impl Watch {
         }
         let is_unseen = vitals.state.activity.is_none();
         let may_have_finished = self.reply_is_on_stderr && is_unseen && !run.has_answered_ahead();
-        let enough = if may_have_finished { QUIET_AFTER_READING } else { PROBE_WAIT };
+        let enough = if may_have_finished {
+            QUIET_AFTER_READING
+        } else {
+            PROBE_WAIT
+        };
         if vitals.state.has_stopped_reading || !vitals.is_quiet_for(enough, now) {
             return Transition::Stay;
         }
@@ -300,25 +342,37 @@ impl Watch {
             Transition::CloseStdin => return close_stdin(run),
             Transition::GiveUpAtPrompt => {
                 let mut step = self.give_up(Wait::Short, run);
-                step.effects.insert(0, SideEffect::Record(Event::AskedForEachLine));
+                step.effects
+                    .insert(0, SideEffect::Record(Event::AskedForEachLine));
                 return step;
             }
             Transition::GiveUp => return self.give_up(Wait::Short, run),
         }
-        WaitStep { effects, instruction: self.listen(now) }
+        WaitStep {
+            effects,
+            instruction: self.listen(now),
+        }
     }
 
     fn send_ahead(&mut self) -> impl Iterator<Item = SideEffect> {
-        self.startup.next_messages.drain(..).map(SideEffect::SendAhead)
+        self.startup
+            .next_messages
+            .drain(..)
+            .map(SideEffect::SendAhead)
     }
 
     fn time_is_up(&self, run: &Run) -> WaitStep {
         // A server whose stdin was closed may have dropped its reply, so it has not had its full time.
-        if matches!(self.startup.wait_policy, WaitPolicy::Brief(_)) || self.state == WatchState::StdinClosed {
+        if matches!(self.startup.wait_policy, WaitPolicy::Brief(_))
+            || self.state == WatchState::StdinClosed
+        {
             return self.give_up(Wait::Short, run);
         }
         let mut step = self.give_up(Wait::Full, run);
-        step.effects.insert(0, SideEffect::Record(Event::FellSilent(self.vitals.output_at)));
+        step.effects.insert(
+            0,
+            SideEffect::Record(Event::FellSilent(self.vitals.output_at)),
+        );
         // What this flushes is recorded while the server is being ended.
         if self.vitals.state.read_request != Some(false) {
             step.effects.push(SideEffect::CloseStdinUnlessHeard);
@@ -333,12 +387,18 @@ impl Watch {
         }
         effects.push(SideEffect::Settle);
         effects.push(SideEffect::Record(Event::GaveUp(wait)));
-        WaitStep { effects, instruction: Instruction::Finish(None) }
+        WaitStep {
+            effects,
+            instruction: Instruction::Finish(None),
+        }
     }
 }
 
 fn close_stdin(run: &Run) -> WaitStep {
-    WaitStep { effects: Vec::from_iter(record_question(run)), instruction: Instruction::CloseStdin }
+    WaitStep {
+        effects: Vec::from_iter(record_question(run)),
+        instruction: Instruction::CloseStdin,
+    }
 }
 
 /// The open question is recorded before the server's reaction to being ended is added to its output.

@@ -32,8 +32,15 @@ use crate::{
 };
 
 /// Headers about one connection, which no relay may pass on.
-const HOP_BY_HOP: [&str; 7] =
-    ["connection", "keep-alive", "proxy-connection", "proxy-authorization", "te", "transfer-encoding", "upgrade"];
+const HOP_BY_HOP: [&str; 7] = [
+    "connection",
+    "keep-alive",
+    "proxy-connection",
+    "proxy-authorization",
+    "te",
+    "transfer-encoding",
+    "upgrade",
+];
 const CONNECT_LIMIT: Duration = Duration::from_secs(30);
 
 type RelayResponse = http::Response<Either<Passing, Full<Bytes>>>;
@@ -61,17 +68,28 @@ impl HttpTap {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await?;
         let client = Client::with(remote.route.clone(), &target.host, allowed);
         let tape = Tape::start(recording.into_writer(target), HttpRecorder::default())?;
-        let relay = Arc::new(Relay { server: remote.url.clone(), client, tape, exchanges: AtomicU64::new(0) });
+        let relay = Arc::new(Relay {
+            server: remote.url.clone(),
+            client,
+            tape,
+            exchanges: AtomicU64::new(0),
+        });
         Ok(Self { listener, relay })
     }
 
     /// The URL for a client to use in place of `server`. The tap adds the query, which may hold a key.
     pub(crate) fn url_for(server: &Url, port: u16) -> String {
-        format!("http://{}{}", SocketAddr::from((Ipv4Addr::LOCALHOST, port)), server.path())
+        format!(
+            "http://{}{}",
+            SocketAddr::from((Ipv4Addr::LOCALHOST, port)),
+            server.path()
+        )
     }
 
     pub(crate) fn port(&self) -> u16 {
-        self.listener.local_addr().map_or(0, |address| address.port())
+        self.listener
+            .local_addr()
+            .map_or(0, |address| address.port())
     }
 
     /// Relays until it is dropped.
@@ -85,7 +103,11 @@ impl HttpTap {
             _ = stream.set_nodelay(true);
             let relay = self.relay.clone();
             let respond = service_fn(move |request| relay.clone().respond(request));
-            tokio::spawn(http1::Builder::new().auto_date_header(false).serve_connection(TokioIo::new(stream), respond));
+            tokio::spawn(
+                http1::Builder::new()
+                    .auto_date_header(false)
+                    .serve_connection(TokioIo::new(stream), respond),
+            );
         }
     }
 }
@@ -97,28 +119,61 @@ impl Drop for HttpTap {
 }
 
 impl Relay {
-    async fn respond(self: Arc<Self>, request: http::Request<Incoming>) -> Result<RelayResponse, Infallible> {
+    async fn respond(
+        self: Arc<Self>,
+        request: http::Request<Incoming>,
+    ) -> Result<RelayResponse, Infallible> {
         let (head, body) = request.into_parts();
         // The server never sees this name, so its own defence against DNS rebinding has to be made here.
-        let host = head.headers.get(header::HOST).and_then(|host| host.to_str().ok());
-        let Some(own) = host.and_then(|host| Url::parse(&format!("http://{host}")).ok()).filter(is_loopback) else {
-            return Ok(refusal(StatusCode::FORBIDDEN, "the Host header does not name this machine"));
+        let host = head
+            .headers
+            .get(header::HOST)
+            .and_then(|host| host.to_str().ok());
+        let Some(own) = host
+            .and_then(|host| Url::parse(&format!("http://{host}")).ok())
+            .filter(is_loopback)
+        else {
+            return Ok(refusal(
+                StatusCode::FORBIDDEN,
+                "the Host header does not name this machine",
+            ));
         };
         let Ok(body) = Limited::new(body, MESSAGE_BYTES).collect().await else {
-            return Ok(refusal(StatusCode::PAYLOAD_TOO_LARGE, "the request broke off, or is larger than 64 MiB"));
+            return Ok(refusal(
+                StatusCode::PAYLOAD_TOO_LARGE,
+                "the request broke off, or is larger than 64 MiB",
+            ));
         };
         let mut headers = end_to_end(head.headers);
         headers.remove(header::HOST);
         let (url, body) = (self.upstream(&head.uri), body.to_bytes());
-        let request = Request { verb: head.method, url, headers, body, has_secret_body: false, is_repeatable: false };
+        let request = Request {
+            verb: head.method,
+            url,
+            headers,
+            body,
+            has_secret_body: false,
+            is_repeatable: false,
+        };
 
-        let mut exchange =
-            RelayedExchange::begin(&self.tape, self.exchanges.fetch_add(1, Ordering::Relaxed) + 1, &request);
-        match self.client.send(&request, Instant::now() + CONNECT_LIMIT, &mut Unrecorded).await {
+        let mut exchange = RelayedExchange::begin(
+            &self.tape,
+            self.exchanges.fetch_add(1, Ordering::Relaxed) + 1,
+            &request,
+        );
+        match self
+            .client
+            .send(&request, Instant::now() + CONNECT_LIMIT, &mut Unrecorded)
+            .await
+        {
             Ok(response) => {
                 exchange.answered(response.status, &response.headers);
-                let mut reply = RelayResponse::new(Either::Left(Passing::new(response.body.into_incoming(), exchange)));
-                *reply.status_mut() = StatusCode::from_u16(response.status).unwrap_or(StatusCode::BAD_GATEWAY);
+                let mut reply = RelayResponse::new(Either::Left(Passing::new(
+                    response.body.into_incoming(),
+                    exchange,
+                )));
+                *reply.status_mut() =
+                    StatusCode::from_u16(response.status).unwrap_or(StatusCode::BAD_GATEWAY);
                 *reply.headers_mut() = self.redirected_to(&own, end_to_end(response.headers));
                 Ok(reply)
             }
@@ -142,9 +197,12 @@ impl Relay {
 
     /// A redirect within the server must stay within the tap, or the client would go round it.
     fn redirected_to(&self, own: &Url, mut headers: HeaderMap) -> HeaderMap {
-        let location = headers.get(header::LOCATION).and_then(|location| Url::parse(location.to_str().ok()?).ok());
+        let location = headers
+            .get(header::LOCATION)
+            .and_then(|location| Url::parse(location.to_str().ok()?).ok());
         let inside = location.filter(|location| location.origin() == self.server.origin());
-        let moved = inside.map(|url| [&own[..Position::BeforePath], &url[Position::BeforePath..]].concat());
+        let moved =
+            inside.map(|url| [&own[..Position::BeforePath], &url[Position::BeforePath..]].concat());
         if let Some(moved) = moved.and_then(|moved| HeaderValue::try_from(moved).ok()) {
             headers.insert(header::LOCATION, moved);
         }
@@ -153,13 +211,18 @@ impl Relay {
 }
 
 fn end_to_end(mut headers: HeaderMap) -> HeaderMap {
-    HOP_BY_HOP.into_iter().for_each(|name| _ = headers.remove(name));
+    HOP_BY_HOP
+        .into_iter()
+        .for_each(|name| _ = headers.remove(name));
     headers
 }
 
 fn refusal(status: StatusCode, reason: &str) -> RelayResponse {
     let mut reply = RelayResponse::new(Either::Right(format!("mcptriage tap: {reason}\n").into()));
     *reply.status_mut() = status;
-    reply.headers_mut().insert(header::CONTENT_TYPE, HeaderValue::from_static("text/plain; charset=utf-8"));
+    reply.headers_mut().insert(
+        header::CONTENT_TYPE,
+        HeaderValue::from_static("text/plain; charset=utf-8"),
+    );
     reply
 }

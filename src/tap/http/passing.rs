@@ -32,13 +32,23 @@ pub(crate) struct RelayedExchange {
 
 impl RelayedExchange {
     pub(crate) fn begin(tape: &Tape<HttpObservation>, number: u64, request: &Request) -> Self {
-        let begin = || HttpObservation { exchange: number, step: ExchangeStep::Request(Box::new(request.clone())) };
+        let begin = || HttpObservation {
+            exchange: number,
+            step: ExchangeStep::Request(Box::new(request.clone())),
+        };
         let is_open = tape.offer(Worth::Conversation, HEAD_BYTES + request.body.len(), begin);
-        Self { tape: tape.clone(), number, url: request.url.clone(), is_open }
+        Self {
+            tape: tape.clone(),
+            number,
+            url: request.url.clone(),
+            is_open,
+        }
     }
 
     pub(crate) fn answered(&mut self, status: u16, headers: &HeaderMap) {
-        self.offer(HEAD_BYTES, || ExchangeStep::Response(status, Box::new(headers.clone())));
+        self.offer(HEAD_BYTES, || {
+            ExchangeStep::Response(status, Box::new(headers.clone()))
+        });
     }
 
     pub(crate) fn failed(&mut self, failure: RequestFailure) {
@@ -46,7 +56,10 @@ impl RelayedExchange {
     }
 
     fn offer(&mut self, bytes: usize, step: impl FnOnce() -> ExchangeStep) {
-        let seen = || HttpObservation { exchange: self.number, step: step() };
+        let seen = || HttpObservation {
+            exchange: self.number,
+            step: step(),
+        };
         if self.is_open && !self.tape.offer(Worth::Conversation, bytes, seen) {
             self.end(ExchangeStep::Lost);
         }
@@ -54,7 +67,10 @@ impl RelayedExchange {
 
     fn end(&mut self, step: ExchangeStep) {
         if std::mem::take(&mut self.is_open) {
-            self.tape.tell(HttpObservation { exchange: self.number, step });
+            self.tape.tell(HttpObservation {
+                exchange: self.number,
+                step,
+            });
         }
     }
 }
@@ -84,20 +100,27 @@ impl Body for Passing {
     type Data = Bytes;
     type Error = hyper::Error;
 
-    fn poll_frame(self: Pin<&mut Self>, context: &mut Context) -> Poll<Option<hyper::Result<Frame<Bytes>>>> {
+    fn poll_frame(
+        self: Pin<&mut Self>,
+        context: &mut Context,
+    ) -> Poll<Option<hyper::Result<Frame<Bytes>>>> {
         let Self { body, exchange } = self.get_mut();
         let frame = ready!(Pin::new(&mut *body).poll_frame(context));
         match &frame {
             Some(Ok(frame)) => {
                 // A copy, since the frame may hold on to the connection's whole buffer.
-                frame
-                    .data_ref()
-                    .into_iter()
-                    .for_each(|data| exchange.offer(data.len(), || ExchangeStep::Data(data.to_vec())));
+                frame.data_ref().into_iter().for_each(|data| {
+                    exchange.offer(data.len(), || ExchangeStep::Data(data.to_vec()))
+                });
             }
             Some(Err(error)) => {
                 let fault = ConnectionFault::Closed(error.to_string());
-                exchange.failed(RequestFailure { url: exchange.url.clone(), proxy: None, at_proxy: false, fault });
+                exchange.failed(RequestFailure {
+                    url: exchange.url.clone(),
+                    proxy: None,
+                    at_proxy: false,
+                    fault,
+                });
             }
             None => {}
         }

@@ -81,8 +81,16 @@ enum Inflater {
 impl RelayRecorder for HttpRecorder {
     type Seen = HttpObservation;
 
-    fn record(&mut self, writer: &mut Writer, at: Duration, HttpObservation { exchange, step }: HttpObservation) {
-        let moment = RecordStamp { at, exchange: Some(exchange) };
+    fn record(
+        &mut self,
+        writer: &mut Writer,
+        at: Duration,
+        HttpObservation { exchange, step }: HttpObservation,
+    ) {
+        let moment = RecordStamp {
+            at,
+            exchange: Some(exchange),
+        };
         let flight = match (step, self.flights.remove(&exchange)) {
             (ExchangeStep::Request(request), _) => self.begin(writer, moment, exchange, &request),
             (_, None) => return,
@@ -94,10 +102,20 @@ impl RelayRecorder for HttpRecorder {
                 None => return self.gap(writer, at, flight.session),
             },
             (ExchangeStep::Failed(failure), Some(flight)) => {
-                return self.end(writer, moment, flight, vec![Event::Http(HttpEvent::Failed(failure))], Side::Server);
+                return self.end(
+                    writer,
+                    moment,
+                    flight,
+                    vec![Event::Http(HttpEvent::Failed(failure))],
+                    Side::Server,
+                );
             }
             (ExchangeStep::Closed(by), Some(mut flight)) => {
-                let events = if by == Side::Server { flight.body.finish() } else { Vec::new() };
+                let events = if by == Side::Server {
+                    flight.body.finish()
+                } else {
+                    Vec::new()
+                };
                 return self.end(writer, moment, flight, events, by);
             }
             (ExchangeStep::Lost, Some(flight)) => return self.gap(writer, at, flight.session),
@@ -107,7 +125,8 @@ impl RelayRecorder for HttpRecorder {
 
     fn idle(&mut self, writer: &mut Writer, at: Duration) {
         for (key, session) in &self.sessions {
-            let is_in_flight = session.mark.is_some() || self.flights.values().any(|flight| flight.session == *key);
+            let is_in_flight = session.mark.is_some()
+                || self.flights.values().any(|flight| flight.session == *key);
             if is_in_flight && session.run.is_waiting() {
                 writer.write(&session.run, at.into(), RecordBody::Waiting);
             }
@@ -116,37 +135,79 @@ impl RelayRecorder for HttpRecorder {
 }
 
 impl HttpRecorder {
-    fn begin(&mut self, writer: &mut Writer, moment: RecordStamp, exchange: u64, request: &Request) -> Flight {
+    fn begin(
+        &mut self,
+        writer: &mut Writer,
+        moment: RecordStamp,
+        exchange: u64,
+        request: &Request,
+    ) -> Flight {
         let mut decoder = BodyDecoder::new(false);
         let mut events = [decoder.push(&request.body), decoder.finish()].concat();
         events.retain(|event| request.verb == Method::POST && !matches!(event, Event::Http(_)));
-        let message = events.iter().find_map(|event| if let Event::Received(sent) = event { Some(sent) } else { None });
-        let key = self.session_of(request, message).unwrap_or_else(|| self.open_session(writer, moment.at, exchange));
+        let message = events.iter().find_map(|event| {
+            if let Event::Received(sent) = event {
+                Some(sent)
+            } else {
+                None
+            }
+        });
+        let key = self
+            .session_of(request, message)
+            .unwrap_or_else(|| self.open_session(writer, moment.at, exchange));
         if std::mem::replace(&mut self.last_exchange, exchange) + 1 != exchange {
             self.gap(writer, moment.at, key);
         }
-        let asks = message.filter(|message| message.is_request() && message.method() != Some(mcp::DISCOVER));
-        self.sessions.entry(key).and_modify(|session| session.era = session.era.or(asks.map(Message::era)));
+        let asks = message
+            .filter(|message| message.is_request() && message.method() != Some(mcp::DISCOVER));
+        self.sessions
+            .entry(key)
+            .and_modify(|session| session.era = session.era.or(asks.map(Message::era)));
         let method = message.map(|message| message.method().unwrap_or_default().to_owned());
         // The head goes to the redactor first, since the message may repeat a credential from it.
         writer.learn_request(&request.url, &request.headers);
-        self.write(writer, moment, key, Side::Client, events.into_iter().chain([Event::Http(request.event())]));
-        let (url, heads, body) = (request.url.clone(), vec![request.event()], BodyDecoder::new(false));
-        Flight { session: key, url, heads, method, status: 0, inflater: Inflater::Plain, body }
+        self.write(
+            writer,
+            moment,
+            key,
+            Side::Client,
+            events.into_iter().chain([Event::Http(request.event())]),
+        );
+        let (url, heads, body) = (
+            request.url.clone(),
+            vec![request.event()],
+            BodyDecoder::new(false),
+        );
+        Flight {
+            session: key,
+            url,
+            heads,
+            method,
+            status: 0,
+            inflater: Inflater::Plain,
+            body,
+        }
     }
 
     /// `None` if the request begins a new conversation.
     fn session_of(&self, request: &Request, message: Option<&Message>) -> Option<u64> {
         let mark = header(&request.headers, SESSION_HEADER).unwrap_or(place(&request.url));
-        let marked = self.sessions.iter().rfind(|(_, session)| session.mark.as_deref() == Some(mark));
-        let latest = self.sessions.last_key_value().filter(|(_, session)| match (message, session.era) {
-            (Some(message), Some(era)) => {
-                let is_handshake = matches!(message.method(), Some(mcp::INITIALIZE | mcp::DISCOVER));
-                !is_handshake && (message.era() == Era::Legacy || era == Era::Modern)
-            }
-            (Some(message), None) => message.method() != Some(mcp::DISCOVER),
-            (None, _) => true,
-        });
+        let marked = self
+            .sessions
+            .iter()
+            .rfind(|(_, session)| session.mark.as_deref() == Some(mark));
+        let latest =
+            self.sessions
+                .last_key_value()
+                .filter(|(_, session)| match (message, session.era) {
+                    (Some(message), Some(era)) => {
+                        let is_handshake =
+                            matches!(message.method(), Some(mcp::INITIALIZE | mcp::DISCOVER));
+                        !is_handshake && (message.era() == Era::Legacy || era == Era::Modern)
+                    }
+                    (Some(message), None) => message.method() != Some(mcp::DISCOVER),
+                    (None, _) => true,
+                });
         marked.or(latest).map(|(key, _)| *key)
     }
 
@@ -154,7 +215,14 @@ impl HttpRecorder {
         if self.sessions.len() >= SESSIONS {
             self.sessions.pop_first();
         }
-        self.sessions.insert(exchange, RecordedSession { run: writer.begin(at), mark: None, era: None });
+        self.sessions.insert(
+            exchange,
+            RecordedSession {
+                run: writer.begin(at),
+                mark: None,
+                era: None,
+            },
+        );
         exchange
     }
 
@@ -166,25 +234,60 @@ impl HttpRecorder {
         status: u16,
         head: HeaderMap,
     ) -> Flight {
-        if let Some(id) = header(&head, SESSION_HEADER).filter(|_| flight.method.as_deref() == Some(mcp::INITIALIZE)) {
-            self.sessions.entry(flight.session).and_modify(|session| session.mark = Some(id.to_owned()));
+        if let Some(id) = header(&head, SESSION_HEADER)
+            .filter(|_| flight.method.as_deref() == Some(mcp::INITIALIZE))
+        {
+            self.sessions
+                .entry(flight.session)
+                .and_modify(|session| session.mark = Some(id.to_owned()));
         }
         let is_stream = media_type(&head) == Some(EVENT_STREAM);
         let inflater = Inflater::new(header(&head, "content-encoding"));
         writer.learn_headers(&head);
-        let response = HttpEvent::Response { status, headers: head };
-        self.write(writer, moment, flight.session, Side::Server, [Event::Http(response.clone())]);
+        let response = HttpEvent::Response {
+            status,
+            headers: head,
+        };
+        self.write(
+            writer,
+            moment,
+            flight.session,
+            Side::Server,
+            [Event::Http(response.clone())],
+        );
         let heads = [flight.heads, vec![response]].concat();
-        Flight { heads, status, inflater, body: BodyDecoder::new(is_stream), ..flight }
+        Flight {
+            heads,
+            status,
+            inflater,
+            body: BodyDecoder::new(is_stream),
+            ..flight
+        }
     }
 
-    fn read(&mut self, writer: &mut Writer, moment: RecordStamp, mut flight: Flight, events: Vec<Event>) -> Flight {
+    fn read(
+        &mut self,
+        writer: &mut Writer,
+        moment: RecordStamp,
+        mut flight: Flight,
+        events: Vec<Event>,
+    ) -> Flight {
         for event in events {
             match &event {
-                Event::Http(HttpEvent::Body(_)) if flight.method.is_none() && flight.status < 400 => continue,
-                Event::Http(HttpEvent::Endpoint(endpoint)) => self.follow(writer, moment, &mut flight, endpoint),
-                Event::Received(reply) if matches!(Answer::read(Era::Modern, Some(reply)), Answer::Agreed(_)) => {
-                    self.sessions.entry(flight.session).and_modify(|session| session.era = Some(Era::Modern));
+                Event::Http(HttpEvent::Body(_))
+                    if flight.method.is_none() && flight.status < 400 =>
+                {
+                    continue;
+                }
+                Event::Http(HttpEvent::Endpoint(endpoint)) => {
+                    self.follow(writer, moment, &mut flight, endpoint)
+                }
+                Event::Received(reply)
+                    if matches!(Answer::read(Era::Modern, Some(reply)), Answer::Agreed(_)) =>
+                {
+                    self.sessions
+                        .entry(flight.session)
+                        .and_modify(|session| session.era = Some(Era::Modern));
                 }
                 _ => {}
             }
@@ -194,18 +297,48 @@ impl HttpRecorder {
     }
 
     /// An `endpoint` event shows that this GET began a conversation over HTTP+SSE.
-    fn follow(&mut self, writer: &mut Writer, moment: RecordStamp, flight: &mut Flight, endpoint: &str) {
-        let is_used =
-            self.sessions.get(&flight.session).is_none_or(|session| session.era.is_some() || session.mark.is_some());
-        if let Some(exchange) = moment.exchange.filter(|exchange| is_used && *exchange != flight.session) {
+    fn follow(
+        &mut self,
+        writer: &mut Writer,
+        moment: RecordStamp,
+        flight: &mut Flight,
+        endpoint: &str,
+    ) {
+        let is_used = self
+            .sessions
+            .get(&flight.session)
+            .is_none_or(|session| session.era.is_some() || session.mark.is_some());
+        if let Some(exchange) = moment
+            .exchange
+            .filter(|exchange| is_used && *exchange != flight.session)
+        {
             flight.session = self.open_session(writer, moment.at, exchange);
-            self.write(writer, moment, flight.session, Side::Server, flight.heads.drain(..).map(Event::Http));
+            self.write(
+                writer,
+                moment,
+                flight.session,
+                Side::Server,
+                flight.heads.drain(..).map(Event::Http),
+            );
         }
-        let mark = flight.url.join(endpoint).ok().map(|url| place(&url).to_owned());
-        self.sessions.entry(flight.session).and_modify(|session| session.mark = mark);
+        let mark = flight
+            .url
+            .join(endpoint)
+            .ok()
+            .map(|url| place(&url).to_owned());
+        self.sessions
+            .entry(flight.session)
+            .and_modify(|session| session.mark = mark);
     }
 
-    fn end(&mut self, writer: &mut Writer, moment: RecordStamp, flight: Flight, events: Vec<Event>, by: Side) {
+    fn end(
+        &mut self,
+        writer: &mut Writer,
+        moment: RecordStamp,
+        flight: Flight,
+        events: Vec<Event>,
+        by: Side,
+    ) {
         let flight = self.read(writer, moment, flight, events);
         if let Some(session) = self.sessions.get(&flight.session) {
             writer.write(&session.run, moment, RecordBody::Closed(by));
@@ -221,12 +354,16 @@ impl HttpRecorder {
         events: impl IntoIterator<Item = Event>,
     ) {
         if let Some(session) = self.sessions.get_mut(&key) {
-            events.into_iter().for_each(|event| writer.event(&mut session.run, at, from, event));
+            events
+                .into_iter()
+                .for_each(|event| writer.event(&mut session.run, at, from, event));
         }
     }
 
     fn gap(&mut self, writer: &mut Writer, at: Duration, key: u64) {
-        self.sessions.entry(key).and_modify(|session| writer.gap(&mut session.run, at));
+        self.sessions
+            .entry(key)
+            .and_modify(|session| writer.gap(&mut session.run, at));
     }
 }
 
@@ -255,7 +392,8 @@ impl Inflater {
     }
 
     fn inflate(&mut self, data: &[u8]) -> Option<Vec<u8>> {
-        let feed = |decoder: &mut dyn Write| decoder.write_all(data).and_then(|()| decoder.flush()).ok();
+        let feed =
+            |decoder: &mut dyn Write| decoder.write_all(data).and_then(|()| decoder.flush()).ok();
         match self {
             Self::Plain => Some(data.to_vec()),
             Self::Gzip(decoder) => feed(decoder).map(|()| std::mem::take(decoder.get_mut())),

@@ -62,9 +62,14 @@ async fn relay(
     tape: &Tape<StdioObservation>,
 ) -> io::Result<Exit> {
     let (program, args) = command.split_first().ok_or(ErrorKind::InvalidInput)?;
-    let ((its_stdin, stdin), (stdout, its_stdout), (stderr, its_stderr)) = (io::pipe()?, io::pipe()?, io::pipe()?);
+    let ((its_stdin, stdin), (stdout, its_stdout), (stderr, its_stderr)) =
+        (io::pipe()?, io::pipe()?, io::pipe()?);
     let mut command = os::command(program);
-    command.args(args).stdin(its_stdin).stdout(its_stdout).stderr(its_stderr);
+    command
+        .args(args)
+        .stdin(its_stdin)
+        .stdout(its_stdout)
+        .stderr(its_stderr);
     let mut server = os::RelayedServer::spawn(command, ender)?;
     tape.tell(StdioObservation::Spawned);
     let stdin = Inlet::new(stdin);

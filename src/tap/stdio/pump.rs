@@ -34,14 +34,23 @@ impl Pump {
         tape: &Tape<StdioObservation>,
     ) -> io::Result<Self> {
         let (alive, running) = mpsc::channel(1);
-        let pump = Self { running, steps: Arc::default() };
+        let pump = Self {
+            running,
+            steps: Arc::default(),
+        };
         let (tape, steps) = (tape.clone(), pump.steps.clone());
-        let worth = if stream == Stream::Stderr { Worth::Log } else { Worth::Conversation };
+        let worth = if stream == Stream::Stderr {
+            Worth::Log
+        } else {
+            Worth::Conversation
+        };
         thread::Builder::new().spawn(move || {
             let mut is_losing = false;
             let has_ended = copy(from, |bytes| {
                 // The copy is queued first. Otherwise a quick reply could be recorded before its request.
-                let is_queued = tape.offer(worth, bytes.len(), || StdioObservation::Bytes(stream, bytes.to_vec()));
+                let is_queued = tape.offer(worth, bytes.len(), || {
+                    StdioObservation::Bytes(stream, bytes.to_vec())
+                });
                 if !is_queued && !is_losing {
                     tape.tell(StdioObservation::Lost(stream));
                 }
@@ -52,7 +61,13 @@ impl Pump {
                 written
             });
             // A client has left when it ends the server's stdin, or stops reading its stdout.
-            if stream == if has_ended { Stream::Stdin } else { Stream::Stdout } {
+            if stream
+                == if has_ended {
+                    Stream::Stdin
+                } else {
+                    Stream::Stdout
+                }
+            {
                 tape.tell(StdioObservation::ClientLeft);
             }
             drop((to, alive));
@@ -69,7 +84,8 @@ impl Pump {
         loop {
             let before = self.steps.load(Ordering::Relaxed);
             let has_ended = timeout(LINGER, self.ended()).await.is_ok();
-            if has_ended || before.is_multiple_of(2) && self.steps.load(Ordering::Relaxed) == before {
+            if has_ended || before.is_multiple_of(2) && self.steps.load(Ordering::Relaxed) == before
+            {
                 return;
             }
         }

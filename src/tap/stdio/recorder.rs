@@ -63,16 +63,22 @@ impl RelayRecorder for StdioRecorder {
             // What the client does about an exit is not what caused it.
             StdioObservation::ClientLeft | StdioObservation::Signal(_) if self.is_gone => return,
             StdioObservation::ClientLeft => {
-                self.frame(writer, at, Side::Client, |framer, mut emit| framer.finish(&mut emit));
+                self.frame(writer, at, Side::Client, |framer, mut emit| {
+                    framer.finish(&mut emit)
+                });
                 RecordBody::Closed(Side::Client)
             }
             StdioObservation::Signal(signal) => RecordBody::Signal(signal),
             StdioObservation::StdoutClosed => {
-                self.frame(writer, at, Side::Server, |framer, mut emit| framer.finish(&mut emit));
+                self.frame(writer, at, Side::Server, |framer, mut emit| {
+                    framer.finish(&mut emit)
+                });
                 RecordBody::Closed(Side::Server)
             }
             StdioObservation::Exited(exit) => {
-                self.frame(writer, at, Side::Server, |framer, mut emit| framer.finish(&mut emit));
+                self.frame(writer, at, Side::Server, |framer, mut emit| {
+                    framer.finish(&mut emit)
+                });
                 self.write_stderr(writer, at, self.stderr.len());
                 RecordBody::Exit(match exit {
                     Exit::Signal(signal) => format::StoredExit::Signal(signal),
@@ -83,7 +89,12 @@ impl RelayRecorder for StdioRecorder {
             StdioObservation::SpawnFailed(kind, text, obstacle) => {
                 let on_disk = obstacle.map(|obstacle| (*obstacle).into());
                 let reason = SpawnReason::of(kind).unwrap_or(SpawnReason::Other);
-                RecordBody::SpawnFailed { reason, text, on_disk, obstacle: None }
+                RecordBody::SpawnFailed {
+                    reason,
+                    text,
+                    on_disk,
+                    obstacle: None,
+                }
             }
         };
         writer.write(&self.run, at.into(), entry);
@@ -91,7 +102,9 @@ impl RelayRecorder for StdioRecorder {
 
     fn idle(&mut self, writer: &mut Writer, at: Duration) {
         for side in [Side::Client, Side::Server] {
-            self.frame(writer, at, side, |framer, mut emit| framer.take_unterminated(&mut emit));
+            self.frame(writer, at, side, |framer, mut emit| {
+                framer.take_unterminated(&mut emit)
+            });
         }
         if self.run.is_waiting() {
             writer.write(&self.run, at.into(), RecordBody::Waiting);
@@ -113,7 +126,9 @@ impl StdioRecorder {
 
     fn read(&mut self, writer: &mut Writer, at: Duration, stream: Stream, mut bytes: &[u8]) {
         if self.is_torn[stream as usize] {
-            let Some(end) = memchr::memchr(b'\n', bytes) else { return };
+            let Some(end) = memchr::memchr(b'\n', bytes) else {
+                return;
+            };
             (bytes, self.is_torn[stream as usize]) = (bytes.split_at(end + 1).1, false);
             if stream != Stream::Stderr {
                 // The requests since the loss began may have been answered during it.
@@ -121,10 +136,14 @@ impl StdioRecorder {
             }
         }
         if stream != Stream::Stdin && !self.unframed.is_empty() {
-            writer.learn_unframed(&String::from_utf8_lossy(&std::mem::take(&mut self.unframed)));
+            writer.learn_unframed(&String::from_utf8_lossy(&std::mem::take(
+                &mut self.unframed,
+            )));
         }
         match stream.side() {
-            Some(side) => self.frame(writer, at, side, |framer, mut emit| framer.push(bytes, &mut emit)),
+            Some(side) => self.frame(writer, at, side, |framer, mut emit| {
+                framer.push(bytes, &mut emit)
+            }),
             None => {
                 self.stderr.extend(bytes);
                 self.write_stderr(writer, at, maskable(&self.stderr));
@@ -158,7 +177,9 @@ impl StdioRecorder {
         side: Side,
         step: impl FnOnce(&mut Framer, &mut dyn FnMut(Event)),
     ) {
-        step(&mut self.framers[side as usize], &mut |event| writer.event(&mut self.run, at.into(), side, event));
+        step(&mut self.framers[side as usize], &mut |event| {
+            writer.event(&mut self.run, at.into(), side, event)
+        });
     }
 
     fn write_stderr(&mut self, writer: &mut Writer, at: Duration, length: usize) {
@@ -184,9 +205,15 @@ fn maskable(stderr: &[u8]) -> usize {
     let after = |place: Option<usize>| place.map(|place| place + 1);
     let unended_block = memchr::memmem::rfind(stderr, b"-----BEGIN")
         .filter(|begin| memchr::memmem::find(stderr.split_at(*begin).1, b"-----END").is_none());
-    let lines = after(memchr::memrchr(b'\n', stderr.split_at(unended_block.unwrap_or(stderr.len())).0)).unwrap_or(0);
+    let lines = after(memchr::memrchr(
+        b'\n',
+        stderr.split_at(unended_block.unwrap_or(stderr.len())).0,
+    ))
+    .unwrap_or(0);
     if stderr.len() - lines <= HELD_BYTES {
         return lines;
     }
-    after(stderr.iter().rposition(u8::is_ascii_whitespace)).filter(|end| *end > lines).unwrap_or(stderr.len())
+    after(stderr.iter().rposition(u8::is_ascii_whitespace))
+        .filter(|end| *end > lines)
+        .unwrap_or(stderr.len())
 }

@@ -73,7 +73,12 @@ impl RelayedServer {
         if let Some(group) = &group {
             command.process_group(group.id.as_raw_nonzero().get());
         }
-        Ok(Self { child: command.spawn()?, group, cascades: Vec::new(), exited: None })
+        Ok(Self {
+            child: command.spawn()?,
+            group,
+            cascades: Vec::new(),
+            exited: None,
+        })
     }
 
     pub(crate) async fn wait(&mut self) -> io::Result<ExitStatus> {
@@ -104,10 +109,17 @@ impl RelayedServer {
     /// A client that ends the tap may have meant its whole group, so then every process gets the signal, once.
     /// Any other signal, and one that is repeated, is for the server alone.
     pub(crate) fn signal(&mut self, signal: i32) {
-        let Some(signal) = Signal::from_named_raw(signal) else { return };
+        let Some(signal) = Signal::from_named_raw(signal) else {
+            return;
+        };
         let server = pid_of(&self.child);
         if FOR_ALL.contains(&signal) && !is_under_way(signal, &self.cascades) {
-            let mut cascade = Cascade::new(signal, server, self.group.as_ref().map(|group| group.id), &[]);
+            let mut cascade = Cascade::new(
+                signal,
+                server,
+                self.group.as_ref().map(|group| group.id),
+                &[],
+            );
             cascade.advance();
             self.cascades.push(cascade);
         } else if let Some(server) = server {
@@ -118,7 +130,9 @@ impl RelayedServer {
 
 /// Ends the process group of a tap that has died.
 pub(crate) fn end_group(id: i32) {
-    let Some(group) = Pid::from_raw(id.max(0)).filter(|group| !group.is_init()) else { return };
+    let Some(group) = Pid::from_raw(id.max(0)).filter(|group| !group.is_init()) else {
+        return;
+    };
     let input_ended = Instant::now();
     let mut cascades = Vec::new();
     while !advance_ending(group, input_ended, &mut cascades) {
@@ -131,7 +145,11 @@ fn advance_ending(group: Pid, input_ended: Instant, cascades: &mut Vec<Cascade>)
     if test_kill_process_group(group).is_err() || has_group_exited(group) {
         return true;
     }
-    let unfinished = cascades.iter_mut().map(has_run_out).filter(|has_run_out| !has_run_out).count();
+    let unfinished = cascades
+        .iter_mut()
+        .map(has_run_out)
+        .filter(|has_run_out| !has_run_out)
+        .count();
     if unfinished > 0 || input_ended.elapsed() < GRACE {
         return false;
     }
@@ -145,7 +163,9 @@ fn advance_ending(group: Pid, input_ended: Instant, cascades: &mut Vec<Cascade>)
 
 /// Sends the signals that are due, and returns whether every process has had its signal and its time.
 fn has_run_out(cascade: &mut Cascade) -> bool {
-    cascade.advance().is_some_and(|last_sent| last_sent.elapsed() >= GRACE)
+    cascade
+        .advance()
+        .is_some_and(|last_sent| last_sent.elapsed() >= GRACE)
 }
 
 fn is_under_way(signal: Signal, cascades: &[Cascade]) -> bool {
@@ -157,7 +177,10 @@ impl ServerGroup {
         let founder = shell("read -r _").spawn()?;
         let id = pid_of(&founder).ok_or(io::ErrorKind::NotFound)?;
         let tenths = GRACE.as_millis() / 100;
-        let guard = shell(GUARD).args(["guard", &id.to_string(), &tenths.to_string()]).args(ender).spawn()?;
+        let guard = shell(GUARD)
+            .args(["guard", &id.to_string(), &tenths.to_string()])
+            .args(ender)
+            .spawn()?;
         Ok(Self { id, founder, guard })
     }
 }
@@ -168,8 +191,15 @@ fn shell(script: &str) -> Command {
     let mut path = OsString::from("/usr/bin:/bin:");
     path.push(std::env::var_os("PATH").unwrap_or_default());
     let mut command = Command::new("/bin/sh");
-    command.args(["-c", script]).env_clear().env("PATH", path).process_group(0);
-    command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+    command
+        .args(["-c", script])
+        .env_clear()
+        .env("PATH", path)
+        .process_group(0);
+    command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null());
     command
 }
 
@@ -182,16 +212,27 @@ pub(crate) struct Signals(Vec<(i32, unix::Signal)>);
 
 impl Signals {
     pub(crate) fn catch() -> io::Result<Self> {
-        let catch = |signal: Signal| Ok((signal.as_raw(), unix::signal(SignalKind::from_raw(signal.as_raw()))?));
+        let catch = |signal: Signal| {
+            Ok((
+                signal.as_raw(),
+                unix::signal(SignalKind::from_raw(signal.as_raw()))?,
+            ))
+        };
         // Caught, it makes a write past the file size limit fail instead of ending the process.
         _ = catch(Signal::XFSZ)?;
-        ENDING.into_iter().chain(OTHER).map(catch).collect::<io::Result<_>>().map(Self)
+        ENDING
+            .into_iter()
+            .chain(OTHER)
+            .map(catch)
+            .collect::<io::Result<_>>()
+            .map(Self)
     }
 
     pub(crate) async fn next(&mut self) -> i32 {
         poll_fn(|context| {
-            let arrived =
-                self.0.iter_mut().find_map(|(number, stream)| stream.poll_recv(context).is_ready().then_some(*number));
+            let arrived = self.0.iter_mut().find_map(|(number, stream)| {
+                stream.poll_recv(context).is_ready().then_some(*number)
+            });
             arrived.map_or(Poll::Pending, Poll::Ready)
         })
         .await
@@ -218,7 +259,9 @@ pub(crate) fn end_as(exit: Exit) -> ExitCode {
     match exit {
         Exit::Signal(signal) => {
             // Only a new program has the signal's default action back, short of unsafe code.
-            _ = process::Command::new("/bin/sh").args(["-c", &format!("ulimit -c 0; kill -{signal} $$")]).exec();
+            _ = process::Command::new("/bin/sh")
+                .args(["-c", &format!("ulimit -c 0; kill -{signal} $$")])
+                .exec();
             ExitCode::from(128_u8.wrapping_add(signal as u8))
         }
         Exit::Code(code) => ExitCode::from(code as u8),

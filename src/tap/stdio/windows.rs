@@ -18,7 +18,11 @@ pub(crate) struct RelayedServer(Box<dyn ChildWrapper>);
 
 impl RelayedServer {
     pub(crate) fn spawn(command: Command, _: &[OsString]) -> io::Result<Self> {
-        CommandWrap::from(command).wrap(KillOnDrop).wrap(JobObject).spawn().map(Self)
+        CommandWrap::from(command)
+            .wrap(KillOnDrop)
+            .wrap(JobObject)
+            .spawn()
+            .map(Self)
     }
 
     pub(crate) async fn wait(&mut self) -> io::Result<ExitStatus> {

@@ -14,12 +14,22 @@ use crate::{
 };
 
 /// These only speak of the programs that they are given.
-const NON_STARTERS: [&str; 13] =
-    ["echo", "printf", "which", "where", "type", "hash", "test", "[", "[[", "rem", "for", "case", "select"];
+const NON_STARTERS: [&str; 13] = [
+    "echo", "printf", "which", "where", "type", "hash", "test", "[", "[[", "rem", "for", "case",
+    "select",
+];
 /// After one of these, a program that is not known is likely to be given a command.
 const INTRODUCERS: [&str; 6] = ["--", "-c", "--cmd", "--command", "--exec", "--stdio"];
 /// After one of these, a wrapper takes its command as one word.
-const BEFORE_SCRIPT: [&str; 7] = ["eval", "-c", "--command", "--run", "--stdio", "-S", "--split-string"];
+const BEFORE_SCRIPT: [&str; 7] = [
+    "eval",
+    "-c",
+    "--command",
+    "--run",
+    "--stdio",
+    "-S",
+    "--split-string",
+];
 const SEPARATORS: [&str; 5] = ["&&", "||", "&", "|", ";"];
 
 /// How many wrappers and scripts may stand around a runner.
@@ -41,11 +51,20 @@ pub(crate) fn downloads(command: &Command, read_script: ReadScript) -> Vec<Downl
         seen: Vec::new(),
         named: BTreeSet::new(),
     };
-    let start =
-        CommandContext { certainty: Certainty::Runs, reach: Reach::Inherited, dialect: ShellDialect::Posix, depth: 0 };
+    let start = CommandContext {
+        certainty: Certainty::Runs,
+        reach: Reach::Inherited,
+        dialect: ShellDialect::Posix,
+        depth: 0,
+    };
     finder.search(command, start);
-    let Finder { mut runs, mut mentions, .. } = finder;
-    mentions.retain(|mention| mention.certainty == Certainty::Likely || costs_nothing(mention, &runs));
+    let Finder {
+        mut runs,
+        mut mentions,
+        ..
+    } = finder;
+    mentions
+        .retain(|mention| mention.certainty == Certainty::Likely || costs_nothing(mention, &runs));
     runs.append(&mut mentions);
     runs
 }
@@ -53,7 +72,8 @@ pub(crate) fn downloads(command: &Command, read_script: ReadScript) -> Vec<Downl
 /// A mere name must not keep a pinned package, or a project's own, from being downloaded.
 fn costs_nothing(mention: &Download, runs: &[Download]) -> bool {
     let names_package = mention.unknown_option.is_none();
-    runs.iter().all(|run| run.needs_consent() || names_package && !run.shares_variable(mention))
+    runs.iter()
+        .all(|run| run.needs_consent() || names_package && !run.shares_variable(mention))
 }
 
 struct Finder<'a> {
@@ -120,7 +140,10 @@ impl Finder<'_> {
     fn search_script(&mut self, commands: Vec<Command>, context: CommandContext) {
         for command in commands {
             // Nested quotes and substitutions lead to one command by very many ways.
-            if self.searched.insert((command.clone(), context.certainty, context.reach)) {
+            if self
+                .searched
+                .insert((command.clone(), context.certainty, context.reach))
+            {
                 self.search(&command, context.deeper());
             }
         }
@@ -129,7 +152,8 @@ impl Finder<'_> {
     /// Searches `command`, whose first word may be a whole script, or a program with a space in its path.
     fn search_line(&mut self, command: &Command, context: CommandContext) {
         let mut script = command.script_at(0, context.dialect);
-        let is_surely_script = !script.is_empty() && command.get(0).is_some_and(|word| word.contains(['$', '`']));
+        let is_surely_script =
+            !script.is_empty() && command.get(0).is_some_and(|word| word.contains(['$', '`']));
         // In `sh -c 'exec "$@"' name npx notes`, the command is among the script's arguments.
         for step in &mut script {
             if step.words().eq(["exec", "$@"]) {
@@ -145,7 +169,12 @@ impl Finder<'_> {
     }
 
     /// Adds `download`, which is the program of `command`, and searches what it starts.
-    fn search_runner(&mut self, command: &Command, download: Download, mut context: CommandContext) {
+    fn search_runner(
+        &mut self,
+        command: &Command,
+        download: Download,
+        mut context: CommandContext,
+    ) {
         let inner = download.inner_command;
         let operand = download.operand;
         let is_engine = download.registry == Registry::Images;
@@ -160,8 +189,21 @@ impl Finder<'_> {
     }
 
     /// Searches what `command` starts, if its program is a wrapper.
-    fn search_wrapper(&mut self, command: &Command, words: &[&str], name: &str, mut context: CommandContext) -> bool {
-        let Some(wrappers::Wrapped { wrapper, start, reach }) = wrappers::wrapped(name, words) else { return false };
+    fn search_wrapper(
+        &mut self,
+        command: &Command,
+        words: &[&str],
+        name: &str,
+        mut context: CommandContext,
+    ) -> bool {
+        let Some(wrappers::Wrapped {
+            wrapper,
+            start,
+            reach,
+        }) = wrappers::wrapped(name, words)
+        else {
+            return false;
+        };
         for word in &words[..start] {
             self.note(word);
         }
@@ -186,11 +228,25 @@ impl Finder<'_> {
     fn search_arguments(&mut self, command: &Command, start: usize, context: CommandContext) {
         let words: Vec<&str> = command.words().collect();
         for (position, word) in command.from(start) {
-            let (option, value) = word.split_once('=').filter(|(name, _)| !name.contains(' ')).unwrap_or(("", word));
-            let before = if position > 0 { words[position - 1] } else { "" };
+            let (option, value) = word
+                .split_once('=')
+                .filter(|(name, _)| !name.contains(' '))
+                .unwrap_or(("", word));
+            let before = if position > 0 {
+                words[position - 1]
+            } else {
+                ""
+            };
             let is_introduced = INTRODUCERS.contains(&before) || INTRODUCERS.contains(&option);
-            let certainty = if is_introduced { Certainty::Likely } else { Certainty::Mentioned };
-            let as_text = CommandContext { certainty, ..context };
+            let certainty = if is_introduced {
+                Certainty::Likely
+            } else {
+                Certainty::Mentioned
+            };
+            let as_text = CommandContext {
+                certainty,
+                ..context
+            };
             if option.is_empty() {
                 self.mention(
                     command,
@@ -208,13 +264,26 @@ impl Finder<'_> {
     }
 
     /// Adds the runner called `name`, which the word at `position` may stand for.
-    fn mention(&mut self, command: &Command, words: &[&str], position: usize, name: &str, mut context: CommandContext) {
+    fn mention(
+        &mut self,
+        command: &Command,
+        words: &[&str],
+        position: usize,
+        name: &str,
+        mut context: CommandContext,
+    ) {
         if self.mentions.len() >= MOST_MENTIONS {
             return;
         }
-        let Some(download) = Download::read(command, words, position, name) else { return };
+        let Some(download) = Download::read(command, words, position, name) else {
+            return;
+        };
         if context.certainty == Certainty::Runs {
-            context.certainty = if download.says_yes() { Certainty::Likely } else { Certainty::Mentioned };
+            context.certainty = if download.says_yes() {
+                Certainty::Likely
+            } else {
+                Certainty::Mentioned
+            };
         }
         self.add(download, context);
     }
@@ -223,17 +292,23 @@ impl Finder<'_> {
         download.reach = context.reach;
         if context.certainty != Certainty::Runs {
             // Text in a script's file is more often advice than a command.
-            let is_command =
-                context.certainty == Certainty::Likely || download.says_yes() && download.command.is_editable();
+            let is_command = context.certainty == Certainty::Likely
+                || download.says_yes() && download.command.is_editable();
             let is_likely = is_command && download.unpinned().next().is_some();
-            download.certainty = if is_likely { Certainty::Likely } else { Certainty::Mentioned };
+            download.certainty = if is_likely {
+                Certainty::Likely
+            } else {
+                Certainty::Mentioned
+            };
             return self.mentions.push(download);
         }
         if self.runs.len() == MOST_RUNNERS {
             download.certainty = Certainty::TooMany;
         }
         let mut variables = download.kind.offline.variables.iter();
-        if context.reach == Reach::Inherited && variables.any(|(name, value)| self.may_have_changed(name, value)) {
+        if context.reach == Reach::Inherited
+            && variables.any(|(name, value)| self.may_have_changed(name, value))
+        {
             download.reach = Reach::Altered;
         }
         self.runs.push(download);
@@ -253,13 +328,18 @@ impl Finder<'_> {
     fn may_have_changed(&self, name: &str, value: &str) -> bool {
         let name = name.to_lowercase();
         let same = format!("{name}={value}");
-        self.seen.iter().any(|word| word.contains(&name) && !word.ends_with(&same))
+        self.seen
+            .iter()
+            .any(|word| word.contains(&name) && !word.ends_with(&same))
     }
 }
 
 impl CommandContext {
     fn deeper(self) -> Self {
-        Self { depth: self.depth + 1, ..self }
+        Self {
+            depth: self.depth + 1,
+            ..self
+        }
     }
 }
 
@@ -281,7 +361,10 @@ fn is_computed(word: &str) -> bool {
 
 fn runners_in(word: &str) -> BTreeSet<String> {
     let names = word.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
-    names.filter(|name| is_runner(name)).map(str::to_lowercase).collect()
+    names
+        .filter(|name| is_runner(name))
+        .map(str::to_lowercase)
+        .collect()
 }
 
 /// The position of the runner in `python -m pipx` or `node npx-cli.js`.
@@ -299,7 +382,9 @@ fn interpreted_runner(command: &Command, name: &str) -> Option<usize> {
 fn only_mentions(words: &[&str]) -> bool {
     match words {
         ["command", "-v" | "-V", ..] => true,
-        [first, ..] => NON_STARTERS.contains(&first.trim_start_matches('@').to_lowercase().as_str()),
+        [first, ..] => {
+            NON_STARTERS.contains(&first.trim_start_matches('@').to_lowercase().as_str())
+        }
         [] => true,
     }
 }
@@ -312,6 +397,11 @@ fn decoded_script(words: &[&str], position: usize, context: CommandContext) -> O
         return None;
     }
     let bytes = BASE64_STANDARD.decode(words.get(position)?).ok()?;
-    let units: Vec<u16> = bytes.as_chunks().0.iter().map(|pair| u16::from_le_bytes(*pair)).collect();
+    let units: Vec<u16> = bytes
+        .as_chunks()
+        .0
+        .iter()
+        .map(|pair| u16::from_le_bytes(*pair))
+        .collect();
     String::from_utf16(&units).ok()
 }

@@ -85,7 +85,11 @@ struct WordMeaning<'a> {
 
 impl Grammar {
     /// `None` if the subcommand is not `verbs`, each of which may have several spellings.
-    pub(crate) fn parse<'a>(&self, words: &[&'a str], mut verbs: &[&str]) -> Option<RunnerArguments<'a>> {
+    pub(crate) fn parse<'a>(
+        &self,
+        words: &[&'a str],
+        mut verbs: &[&str],
+    ) -> Option<RunnerArguments<'a>> {
         let mut parsed = RunnerArguments::default();
         let mut position = 1;
         while let Some(&word) = words.get(position) {
@@ -137,11 +141,17 @@ impl Grammar {
                 end
             }
             Err(name) => {
-                let is_free = |next| !is_option(next) && next_verb.is_none_or(|verb| !is_spelling(verb, next));
+                let is_free = |next| {
+                    !is_option(next) && next_verb.is_none_or(|verb| !is_spelling(verb, next))
+                };
                 // Without its last word, the runner would have nothing to run.
                 let is_last = position + 2 == words.len();
                 let may_take_next = !word.contains('=') && !is_last && next.is_some_and(is_free);
-                parsed.unknown.push(Unknown { name, position, may_take_next });
+                parsed.unknown.push(Unknown {
+                    name,
+                    position,
+                    may_take_next,
+                });
                 position + 1 + usize::from(may_take_next)
             }
         }
@@ -161,9 +171,13 @@ impl Grammar {
             return self.extent == Extent::DoubleDash;
         }
         // In `npx -yf notes`, npx takes `notes` for a value and goes on looking.
-        let Some(last) = parsed.options.last() else { return false };
+        let Some(last) = parsed.options.last() else {
+            return false;
+        };
         let before = words[position - 1];
-        last.positions.start == position - 1 && !before.contains('=') && self.exact(before).is_none()
+        last.positions.start == position - 1
+            && !before.contains('=')
+            && self.exact(before).is_none()
     }
 
     /// The error is the name of the option that is not known.
@@ -174,12 +188,16 @@ impl Grammar {
         };
         let found = self.exact(name).or_else(|| match self.style {
             Style::Npm | Style::Npx => self.loose_npm_name(name.trim_start_matches('-')),
-            Style::Python if name.starts_with("--") => self.abbreviated(name.trim_start_matches('-')),
+            Style::Python if name.starts_with("--") => {
+                self.abbreviated(name.trim_start_matches('-'))
+            }
             Style::Python | Style::Gnu | Style::Go => None,
         });
         match found {
             Some(option) => Ok(WordMeaning { option, attached }),
-            None if matches!(self.style, Style::Gnu | Style::Python) && !word.starts_with("--") => self.cluster(word),
+            None if matches!(self.style, Style::Gnu | Style::Python) && !word.starts_with("--") => {
+                self.cluster(word)
+            }
             None => Err(name.to_owned()),
         }
     }
@@ -192,10 +210,16 @@ impl Grammar {
             let option = self.exact(&name).ok_or(name)?;
             let rest = letters.as_str();
             if rest.is_empty() {
-                return Ok(WordMeaning { option, attached: None });
+                return Ok(WordMeaning {
+                    option,
+                    attached: None,
+                });
             }
             if option.takes_value || rest.starts_with('=') {
-                return Ok(WordMeaning { option, attached: Some(rest.strip_prefix('=').unwrap_or(rest)) });
+                return Ok(WordMeaning {
+                    option,
+                    attached: Some(rest.strip_prefix('=').unwrap_or(rest)),
+                });
             }
         }
     }
@@ -203,9 +227,15 @@ impl Grammar {
     fn loose_npm_name(&self, name: &str) -> Option<KnownOption> {
         if let Some(negated) = name.strip_prefix("no-") {
             let option = self.exact(negated).or_else(|| self.abbreviated(negated))?;
-            return Some(KnownOption { takes_value: false, ..option });
+            return Some(KnownOption {
+                takes_value: false,
+                ..option
+            });
         }
-        let cluster: Option<Vec<KnownOption>> = name.chars().map(|letter| self.exact(&letter.to_string())).collect();
+        let cluster: Option<Vec<KnownOption>> = name
+            .chars()
+            .map(|letter| self.exact(&letter.to_string()))
+            .collect();
         match cluster {
             Some(options) => options.last().copied(),
             None => self.abbreviated(name),
@@ -219,22 +249,35 @@ impl Grammar {
             None if counts_dashes => spelling == name,
             None => spelling.trim_start_matches('-') == name.trim_start_matches('-'),
         };
-        self.known().find(|option| option.spellings.split('|').any(is_it))
+        self.known()
+            .find(|option| option.spellings.split('|').any(is_it))
     }
 
     /// The one option whose long name begins with `start`.
     fn abbreviated(&self, start: &str) -> Option<KnownOption> {
-        let begins = |spelling: &str| spelling.strip_prefix("--").is_some_and(|long| long.starts_with(start));
-        let mut candidates = self.known().filter(|option| option.spellings.split('|').any(begins));
+        let begins = |spelling: &str| {
+            spelling
+                .strip_prefix("--")
+                .is_some_and(|long| long.starts_with(start))
+        };
+        let mut candidates = self
+            .known()
+            .filter(|option| option.spellings.split('|').any(begins));
         let first = candidates.next()?;
         candidates.next().is_none().then_some(first)
     }
 
     fn known(&self) -> impl Iterator<Item = KnownOption> {
         let list = |list: &'static str, takes_value| {
-            list.split_ascii_whitespace().map(move |spellings| KnownOption { spellings, takes_value })
+            list.split_ascii_whitespace()
+                .map(move |spellings| KnownOption {
+                    spellings,
+                    takes_value,
+                })
         };
-        self.options.iter().flat_map(move |options| list(options.switches, false).chain(list(options.values, true)))
+        self.options.iter().flat_map(move |options| {
+            list(options.switches, false).chain(list(options.values, true))
+        })
     }
 }
 
@@ -246,14 +289,25 @@ impl<'a> RunnerArguments<'a> {
 
     /// Whether the word at `position` was read without a guess at which word is the first operand.
     pub(crate) fn is_sure_of(&self, position: usize) -> bool {
-        let end = self.first_operand().map_or(position, |operand| operand.min(position));
-        !self.unknown.iter().any(|unknown| unknown.may_take_next && unknown.position < end)
+        let end = self
+            .first_operand()
+            .map_or(position, |operand| operand.min(position));
+        !self
+            .unknown
+            .iter()
+            .any(|unknown| unknown.may_take_next && unknown.position < end)
     }
 
     /// The values that were surely given to the options `names`.
     pub(crate) fn values(&self, names: &[&str]) -> Vec<&'a str> {
-        let given = self.options.iter().filter(|given| names.contains(&given.name));
-        given.filter(|given| self.is_sure_of(given.positions.start)).filter_map(|given| given.value).collect()
+        let given = self
+            .options
+            .iter()
+            .filter(|given| names.contains(&given.name));
+        given
+            .filter(|given| self.is_sure_of(given.positions.start))
+            .filter_map(|given| given.value)
+            .collect()
     }
 }
 

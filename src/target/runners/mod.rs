@@ -94,10 +94,16 @@ impl Download {
     /// The one of `downloads` that starts the server on this machine: the first that needs consent, or else the first.
     pub(crate) fn main(downloads: &[Self]) -> Option<&Self> {
         let starts_server = |download: &&Self| {
-            let only_installs = matches!(download.kind.operands, Operands::Packages | Operands::PackagesThenCommand);
+            let only_installs = matches!(
+                download.kind.operands,
+                Operands::Packages | Operands::PackagesThenCommand
+            );
             download.is_sure_to_run() && download.reach != Reach::Elsewhere && !only_installs
         };
-        downloads.iter().filter(starts_server).min_by_key(|download| !download.needs_consent())
+        downloads
+            .iter()
+            .filter(starts_server)
+            .min_by_key(|download| !download.needs_consent())
     }
 
     pub(crate) fn unpinned(&self) -> impl Iterator<Item = &Package> {
@@ -106,7 +112,9 @@ impl Download {
 
     /// Whether it may fetch something that is not pinned.
     pub(crate) fn needs_consent(&self) -> bool {
-        self.unpinned().next().is_some() || self.unknown_option.is_some() || self.certainty == Certainty::TooMany
+        self.unpinned().next().is_some()
+            || self.unknown_option.is_some()
+            || self.certainty == Certainty::TooMany
     }
 
     pub(crate) fn prefers(&self) -> Option<LocalCopy> {
@@ -124,20 +132,31 @@ impl Download {
 
     /// Whether a client's next start may run another version than the copy that is here.
     pub(crate) fn follows_newest(&self) -> bool {
-        let is_told_to_pull =
-            || self.command.values(&["--pull"], 1..self.operand).iter().any(|(_, when)| *when == "always");
+        let is_told_to_pull = || {
+            self.command
+                .values(&["--pull"], 1..self.operand)
+                .iter()
+                .any(|(_, when)| *when == "always")
+        };
         self.certainty == Certainty::Runs
             && self.reach != Reach::Elsewhere
             && (self.kind.choice == VersionChoice::Newest || is_told_to_pull())
     }
 
     fn shares_variable(&self, other: &Self) -> bool {
-        self.kind.offline.variables.iter().any(|variable| other.kind.offline.variables.contains(variable))
+        self.kind
+            .offline
+            .variables
+            .iter()
+            .any(|variable| other.kind.offline.variables.contains(variable))
     }
 
     /// Whether it is told not to ask before it downloads, which marks its words as a command.
     fn says_yes(&self) -> bool {
-        self.command.words().take(self.operand).any(|word| word == "-y" || word == "--yes")
+        self.command
+            .words()
+            .take(self.operand)
+            .any(|word| word == "-y" || word == "--yes")
     }
 
     /// The runner called `name`, which is the word at `start` in `command`, which has these `words`.
@@ -145,14 +164,22 @@ impl Download {
         let mut candidates = spellings(name).peekable();
         candidates.peek()?;
         // `cmd` gets its separators as words.
-        let length = words[start..].iter().take_while(|word| !["&&", "||", "&", "|"].contains(word)).count();
+        let length = words[start..]
+            .iter()
+            .take_while(|word| !["&&", "||", "&", "|"].contains(word))
+            .count();
         let words = &words[start..start + length];
-        let (kind, arguments) = candidates.find_map(|(kind, verbs)| Some((kind, kind.grammar.parse(words, verbs)?)))?;
+        let (kind, arguments) =
+            candidates.find_map(|(kind, verbs)| Some((kind, kind.grammar.parse(words, verbs)?)))?;
         Some(Self {
             runner: kind.name,
             registry: kind.registry,
             packages: packages(kind, &arguments, words),
-            requirement_files: arguments.values(&["--with-requirements"]).into_iter().map(str::to_owned).collect(),
+            requirement_files: arguments
+                .values(&["--with-requirements"])
+                .into_iter()
+                .map(str::to_owned)
+                .collect(),
             unknown_option: unknown_option(kind, &arguments, words),
             command: command.part(start..start + length),
             verb: arguments.verb,
@@ -168,7 +195,12 @@ impl Download {
 
 /// The runners that the program `name` may be, each with its subcommands.
 fn spellings(name: &str) -> impl Iterator<Item = (&'static Runner, &'static [&'static str])> {
-    let commands = RUNNERS.iter().flat_map(|runner| runner.commands.iter().map(move |command| (runner, *command)));
+    let commands = RUNNERS.iter().flat_map(|runner| {
+        runner
+            .commands
+            .iter()
+            .map(move |command| (runner, *command))
+    });
     commands.filter_map(move |(runner, command)| match command {
         [program, verbs @ ..] if is_spelling(program, name) => Some((runner, verbs)),
         _ => None,
@@ -178,12 +210,20 @@ fn spellings(name: &str) -> impl Iterator<Item = (&'static Runner, &'static [&'s
 /// `pnpm` for `C:\bin\pnpm.ps1`, for a batch file's `@pnpm`, and for the `pnpm@10` that npx or Corepack runs.
 fn runner_name(word: &str) -> String {
     let name = program_name(word);
-    let name = name.trim_start_matches('@').split(['@', '=']).next().unwrap_or_default();
+    let name = name
+        .trim_start_matches('@')
+        .split(['@', '='])
+        .next()
+        .unwrap_or_default();
     name.strip_suffix(".ps1").unwrap_or(name).to_owned()
 }
 
 fn inner_command(kind: &Runner, arguments: &RunnerArguments, words: &[&str]) -> Option<usize> {
-    if let Some(script) = arguments.options.iter().find(|given| ["--call", "--command"].contains(&given.name)) {
+    if let Some(script) = arguments
+        .options
+        .iter()
+        .find(|given| ["--call", "--command"].contains(&given.name))
+    {
         return script.positions.clone().last();
     }
     if kind.operands == Operands::PackagesThenCommand {
@@ -195,7 +235,8 @@ fn inner_command(kind: &Runner, arguments: &RunnerArguments, words: &[&str]) -> 
         Operands::Package if kind.registry == Registry::Images => Some(operand + 1),
         // The package is the server, unless it is a runner or a wrapper itself. `@acme/docker` is neither.
         Operands::Package if !word.contains('/') => {
-            let starts_another = is_runner(word) || wrappers::wrapped(&runner_name(word), &words[operand..]).is_some();
+            let starts_another = is_runner(word)
+                || wrappers::wrapped(&runner_name(word), &words[operand..]).is_some();
             starts_another.then_some(operand)
         }
         // uv runs a Python file itself, whatever its `#!` line says.
@@ -209,20 +250,40 @@ fn packages(kind: &Runner, arguments: &RunnerArguments, words: &[&str]) -> Vec<P
     if specs.is_empty() {
         specs = operand_specs(kind, arguments, words);
     }
-    specs.extend(arguments.values(kind.extra_options).into_iter().flat_map(spec::split_list));
-    let mut packages: Vec<Package> = specs.into_iter().filter_map(|spec| Package::read(spec, kind.registry)).collect();
+    specs.extend(
+        arguments
+            .values(kind.extra_options)
+            .into_iter()
+            .flat_map(spec::split_list),
+    );
+    let mut packages: Vec<Package> = specs
+        .into_iter()
+        .filter_map(|spec| Package::read(spec, kind.registry))
+        .collect();
     if kind.registry == Registry::NuGet
-        && let (Some(package), Some(version)) = (packages.first_mut(), arguments.values(&["--version"]).last())
+        && let (Some(package), Some(version)) = (
+            packages.first_mut(),
+            arguments.values(&["--version"]).last(),
+        )
     {
         package.is_pinned = spec::is_exact_number(version);
     }
     packages
 }
 
-fn operand_specs<'a>(kind: &Runner, arguments: &RunnerArguments, words: &[&'a str]) -> Vec<&'a str> {
+fn operand_specs<'a>(
+    kind: &Runner,
+    arguments: &RunnerArguments,
+    words: &[&'a str],
+) -> Vec<&'a str> {
     let positions: Vec<usize> = match kind.operands {
         Operands::Package | Operands::Program => arguments.first_operand().into_iter().collect(),
-        Operands::Packages => arguments.operands.iter().copied().chain(arguments.rest.clone()).collect(),
+        Operands::Packages => arguments
+            .operands
+            .iter()
+            .copied()
+            .chain(arguments.rest.clone())
+            .collect(),
         Operands::PackagesThenCommand => arguments.operands.clone(),
     };
     let is_download = |spec: &&str| match kind.operands {
@@ -230,16 +291,26 @@ fn operand_specs<'a>(kind: &Runner, arguments: &RunnerArguments, words: &[&'a st
         // `uvx python` starts an interpreter.
         _ => kind.registry != Registry::PyPi || spec.split('@').next() != Some("python"),
     };
-    positions.into_iter().filter(|at| arguments.is_sure_of(*at)).map(|at| words[at]).filter(is_download).collect()
+    positions
+        .into_iter()
+        .filter(|at| arguments.is_sure_of(*at))
+        .map(|at| words[at])
+        .filter(is_download)
+        .collect()
 }
 
-fn unknown_option(kind: &Runner, arguments: &RunnerArguments, words: &[&str]) -> Option<UnknownOption> {
+fn unknown_option(
+    kind: &Runner,
+    arguments: &RunnerArguments,
+    words: &[&str],
+) -> Option<UnknownOption> {
     let is_remote = |word: &&str| Package::read(word, kind.registry).is_some();
     if kind.registry.prefers_files() && !words[arguments.verb + 1..].iter().any(is_remote) {
         return None;
     }
     // With nothing but options, as in `pnpm install --new`, it installs the project's own dependencies.
-    let names_nothing = arguments.first_operand().is_none() && arguments.unknown.iter().all(|it| !it.may_take_next);
+    let names_nothing =
+        arguments.first_operand().is_none() && arguments.unknown.iter().all(|it| !it.may_take_next);
     if kind.operands == Operands::Packages && names_nothing {
         return None;
     }
@@ -248,6 +319,9 @@ fn unknown_option(kind: &Runner, arguments: &RunnerArguments, words: &[&str]) ->
         Operands::Package | Operands::Program => arguments.first_operand().unwrap_or(words.len()),
         Operands::Packages | Operands::PackagesThenCommand => words.len(),
     };
-    let own = arguments.unknown.iter().filter(|unknown| unknown.position < end);
+    let own = arguments
+        .unknown
+        .iter()
+        .filter(|unknown| unknown.position < end);
     own.min_by_key(|unknown| !unknown.may_take_next).cloned()
 }

@@ -46,7 +46,10 @@ struct Conflict {
 
 /// The variables that keep every runner offline.
 pub(crate) fn offline_variables() -> impl Iterator<Item = (&'static str, &'static str)> {
-    RUNNERS.iter().flat_map(|runner| runner.offline.variables).copied()
+    RUNNERS
+        .iter()
+        .flat_map(|runner| runner.offline.variables)
+        .copied()
 }
 
 impl Conflicts {
@@ -59,7 +62,10 @@ impl Conflicts {
                 conflicts.has_offline_option |= is_sure;
             } else if offline.conflicts.contains(&given.name) {
                 let positions = is_sure.then(|| given.positions.clone());
-                conflicts.options.push(Conflict { name: given.name, positions });
+                conflicts.options.push(Conflict {
+                    name: given.name,
+                    positions,
+                });
             }
         }
         conflicts
@@ -72,9 +78,15 @@ impl Download {
         match self.offline_edits() {
             _ if self.certainty == Certainty::TooMany => Err(Leak::TooManyRunners),
             // The words may be no command at all, so they are left alone. Variables harm nothing.
-            _ if !self.is_sure_to_run() => Ok(Restraint { variables, edits: Vec::new() }),
+            _ if !self.is_sure_to_run() => Ok(Restraint {
+                variables,
+                edits: Vec::new(),
+            }),
             Ok(edits) => Ok(Restraint { variables, edits }),
-            Err(_) if self.may_start_unrestrained() => Ok(Restraint { variables, edits: Vec::new() }),
+            Err(_) if self.may_start_unrestrained() => Ok(Restraint {
+                variables,
+                edits: Vec::new(),
+            }),
             Err(leak) => Err(leak),
         }
     }
@@ -94,7 +106,10 @@ impl Download {
         if offline.variables.is_empty() && offline.option.is_none() {
             return Err(Leak::NoOfflineMode);
         }
-        if let Some(package) = self.unpinned().find(|package| offline.gaps.contains(&package.origin)) {
+        if let Some(package) = self
+            .unpinned()
+            .find(|package| offline.gaps.contains(&package.origin))
+        {
             return Err(Leak::Uncovered(package.spec.clone()));
         }
         if let Some(conflict) = self.conflicts.options.first()
@@ -106,8 +121,12 @@ impl Download {
         let variables_suffice = !offline.variables.is_empty() && self.reach == Reach::Inherited;
         if !variables_suffice && !self.conflicts.has_offline_option {
             match offline.option {
-                Some(option) if self.command.is_editable() => edits.push(self.command.insertion(self.verb, &[option])),
-                Some(option) if offline.variables.is_empty() => return Err(Leak::OptionOutOfReach(option)),
+                Some(option) if self.command.is_editable() => {
+                    edits.push(self.command.insertion(self.verb, &[option]))
+                }
+                Some(option) if offline.variables.is_empty() => {
+                    return Err(Leak::OptionOutOfReach(option));
+                }
                 _ => return Err(Leak::VariablesOutOfReach),
             }
         }
@@ -115,7 +134,8 @@ impl Download {
     }
 
     fn may_start_unrestrained(&self) -> bool {
-        let has_own_copies = self.unknown_option.is_none() && self.unpinned().all(|package| package.is_installed);
+        let has_own_copies =
+            self.unknown_option.is_none() && self.unpinned().all(|package| package.is_installed);
         // An engine pulls only an image that it lacks. Stopping every script that names one would be a false alarm.
         let is_image_in_script = self.registry == Registry::Images && !self.command.is_editable();
         has_own_copies || is_image_in_script && !self.follows_newest()

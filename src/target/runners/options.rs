@@ -73,7 +73,10 @@ pub(crate) const YARN_ADD: OptionTable = OptionTable {
 };
 
 /// Yarn 4.19.0: `yarn dlx --help`.
-pub(crate) const YARN: OptionTable = OptionTable { switches: "--quiet|-q", values: "--cwd --package|-p" };
+pub(crate) const YARN: OptionTable = OptionTable {
+    switches: "--quiet|-q",
+    values: "--cwd --package|-p",
+};
 
 /// Bun 1.4.5: `bunx --help`. It also lets npx's `-y` pass.
 pub(crate) const BUN: OptionTable = OptionTable {

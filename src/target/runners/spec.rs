@@ -75,19 +75,38 @@ impl Package {
         if has_variable(spec) {
             return Some(Self::unread(spec));
         }
-        let Parts { name, origin, is_pinned } = parts;
-        Some(Self { spec: spec.to_owned(), name: name.to_owned(), origin, is_pinned, is_installed: false })
+        let Parts {
+            name,
+            origin,
+            is_pinned,
+        } = parts;
+        Some(Self {
+            spec: spec.to_owned(),
+            name: name.to_owned(),
+            origin,
+            is_pinned,
+            is_installed: false,
+        })
     }
 
     /// Whatever `text` turns out to stand for.
     pub(crate) fn unread(text: &str) -> Self {
         let spec = text.to_owned();
-        Self { name: spec.clone(), spec, origin: PackageOrigin::Unread, is_pinned: false, is_installed: false }
+        Self {
+            name: spec.clone(),
+            spec,
+            origin: PackageOrigin::Unread,
+            is_pinned: false,
+            is_installed: false,
+        }
     }
 
     /// The spec that would pin it to `version`, if it comes from a registry.
     pub(crate) fn pinned_to(&self, version: &str, registry: Registry) -> Option<String> {
-        if !matches!(self.origin, PackageOrigin::Registry | PackageOrigin::OtherRegistry) {
+        if !matches!(
+            self.origin,
+            PackageOrigin::Registry | PackageOrigin::OtherRegistry
+        ) {
             return None;
         }
         let name = &self.name;
@@ -113,7 +132,11 @@ pub(crate) fn split_list(list: &str) -> Vec<&str> {
         match c {
             '[' => in_brackets = true,
             ']' => in_brackets = false,
-            ',' if !in_brackets && !list[at + 1..].trim_start().starts_with(['<', '>', '=', '!', '~']) => {
+            ',' if !in_brackets
+                && !list[at + 1..]
+                    .trim_start()
+                    .starts_with(['<', '>', '=', '!', '~']) =>
+            {
                 specs.push(list[start..at].trim());
                 start = at + 1;
             }
@@ -138,12 +161,18 @@ fn npm(spec: &str) -> Option<Parts<'_>> {
         return deno(spec);
     }
     let (name, version) = split_version(spec);
-    if spec.starts_with("git@") || name.contains(':') || name.contains('/') && !name.starts_with('@') {
+    if spec.starts_with("git@")
+        || name.contains(':')
+        || name.contains('/') && !name.starts_with('@')
+    {
         // `owner/repository` is on GitHub, but a longer path or an archive is a file.
         let is_file = !spec.contains(':') && (name.matches('/').count() > 1 || is_archive(spec));
         return (!is_file).then(|| remote(spec));
     }
-    if is_archive(spec) && version.is_empty() || spec.contains('\\') || is_path(version) && !version.starts_with('~') {
+    if is_archive(spec) && version.is_empty()
+        || spec.contains('\\')
+        || is_path(version) && !version.starts_with('~')
+    {
         return None;
     }
     if let Some(aliased) = version.strip_prefix("npm:") {
@@ -169,7 +198,11 @@ fn deno(spec: &str) -> Option<Parts<'_>> {
     };
     let (name, version) = split_version(package);
     let version = version.split('/').next().unwrap_or_default();
-    Some(Parts { name: &spec[..scheme.len() + 1 + name.len()], origin, is_pinned: is_semver(version) })
+    Some(Parts {
+        name: &spec[..scheme.len() + 1 + name.len()],
+        origin,
+        is_pinned: is_semver(version),
+    })
 }
 
 fn python(spec: &str) -> Option<Parts<'_>> {
@@ -180,18 +213,34 @@ fn python(spec: &str) -> Option<Parts<'_>> {
     if requirement.contains(['/', '\\']) || is_archive(requirement) {
         return None;
     }
-    let (name, rest) = requirement.split_at(requirement.find(|c| "[(@=<>~! ".contains(c)).unwrap_or(requirement.len()));
-    let clauses = rest.rsplit(']').next().unwrap_or_default().trim_matches([' ', '(', ')']);
+    let (name, rest) = requirement.split_at(
+        requirement
+            .find(|c| "[(@=<>~! ".contains(c))
+            .unwrap_or(requirement.len()),
+    );
+    let clauses = rest
+        .rsplit(']')
+        .next()
+        .unwrap_or_default()
+        .trim_matches([' ', '(', ')']);
     let is_pinned = clauses.split(',').map(str::trim).any(|clause| {
-        let version = clause.strip_prefix("==").or(clause.strip_prefix('@')).unwrap_or_default();
+        let version = clause
+            .strip_prefix("==")
+            .or(clause.strip_prefix('@'))
+            .unwrap_or_default();
         is_exact_number(version.trim_start_matches(['=', ' ', 'v']))
     });
-    Some(Parts { name, origin: PackageOrigin::Registry, is_pinned })
+    Some(Parts {
+        name,
+        origin: PackageOrigin::Registry,
+        is_pinned,
+    })
 }
 
 /// Without a version, Go takes the package from the project's own module.
 fn go(spec: &str) -> Option<Parts<'_>> {
-    spec.contains('@').then(|| versioned(spec, |version| is_semver(version) || is_commit(version)))
+    spec.contains('@')
+        .then(|| versioned(spec, |version| is_semver(version) || is_commit(version)))
 }
 
 fn maven(spec: &str) -> Option<Parts<'_>> {
@@ -199,7 +248,8 @@ fn maven(spec: &str) -> Option<Parts<'_>> {
         return Some(remote(spec));
     }
     if let [group, artifact, version, ..] = spec.split([':', '@']).collect::<Vec<_>>()[..] {
-        let is_pinned = is_exact_number(version) && !version.ends_with("SNAPSHOT") && !version.ends_with('+');
+        let is_pinned =
+            is_exact_number(version) && !version.ends_with("SNAPSHOT") && !version.ends_with('+');
         return Some(Parts {
             name: &spec[..group.len() + 1 + artifact.len()],
             origin: PackageOrigin::Registry,
@@ -208,7 +258,11 @@ fn maven(spec: &str) -> Option<Parts<'_>> {
     }
     // `alias@catalog` is looked up in a git repository.
     let (_, catalog) = spec.split_once('@')?;
-    Some(Parts { name: spec, origin: PackageOrigin::Git, is_pinned: catalog.split(['/', '~']).any(is_revision) })
+    Some(Parts {
+        name: spec,
+        origin: PackageOrigin::Git,
+        is_pinned: catalog.split(['/', '~']).any(is_revision),
+    })
 }
 
 fn conda(spec: &str) -> Parts<'_> {
@@ -225,7 +279,11 @@ fn flake(spec: &str) -> Option<Parts<'_>> {
         return None;
     }
     let is_pinned = spec.split(['/', '#', '?', '&', '=']).any(is_revision);
-    Some(Parts { name: spec, origin: PackageOrigin::Git, is_pinned })
+    Some(Parts {
+        name: spec,
+        origin: PackageOrigin::Git,
+        is_pinned,
+    })
 }
 
 fn tool(spec: &str) -> Parts<'_> {
@@ -234,31 +292,62 @@ fn tool(spec: &str) -> Parts<'_> {
         None => (0, PackageOrigin::Registry),
     };
     let (name, version) = split_version(&spec[backend..]);
-    Parts { name: &spec[..backend + name.len()], origin, is_pinned: is_semver(version) }
+    Parts {
+        name: &spec[..backend + name.len()],
+        origin,
+        is_pinned: is_semver(version),
+    }
 }
 
 fn image(spec: &str) -> Parts<'_> {
     match spec.rsplit_once(':') {
-        Some((name, tag)) if !tag.contains('/') => {
-            Parts { name, origin: PackageOrigin::Registry, is_pinned: tag != "latest" }
-        }
-        _ => Parts { name: spec, origin: PackageOrigin::Registry, is_pinned: false },
+        Some((name, tag)) if !tag.contains('/') => Parts {
+            name,
+            origin: PackageOrigin::Registry,
+            is_pinned: tag != "latest",
+        },
+        _ => Parts {
+            name: spec,
+            origin: PackageOrigin::Registry,
+            is_pinned: false,
+        },
     }
 }
 
 /// A repository or a URL, which is pinned by a commit or a release after `@` or `#`.
 fn remote(spec: &str) -> Parts<'_> {
-    let is_git = !is_url(spec) || ["git+", "git://", "ssh://", ".git"].iter().any(|sign| spec.contains(sign));
+    let is_git = !is_url(spec)
+        || ["git+", "git://", "ssh://", ".git"]
+            .iter()
+            .any(|sign| spec.contains(sign));
     // The part before the path may have a user's name and `@`.
-    let path = spec.split_once("://").and_then(|(_, address)| address.split_once('/')).map_or(spec, |(_, path)| path);
-    let mut revisions = path.split(['@', '#']).skip(1).map(|rest| rest.split(['/', '&', '[', ' ']).next());
+    let path = spec
+        .split_once("://")
+        .and_then(|(_, address)| address.split_once('/'))
+        .map_or(spec, |(_, path)| path);
+    let mut revisions = path
+        .split(['@', '#'])
+        .skip(1)
+        .map(|rest| rest.split(['/', '&', '[', ' ']).next());
     let is_pinned = revisions.any(|revision| revision.is_some_and(is_revision));
-    Parts { name: spec, origin: if is_git { PackageOrigin::Git } else { PackageOrigin::Url }, is_pinned }
+    Parts {
+        name: spec,
+        origin: if is_git {
+            PackageOrigin::Git
+        } else {
+            PackageOrigin::Url
+        },
+        is_pinned,
+    }
 }
 
 fn versioned(spec: &str, is_exact: impl Fn(&str) -> bool) -> Parts<'_> {
     let (name, version) = split_version(spec);
-    Parts { name, origin: PackageOrigin::Registry, is_pinned: is_exact(version) }
+    Parts {
+        name,
+        origin: PackageOrigin::Registry,
+        is_pinned: is_exact(version),
+    }
 }
 
 /// The name and the version in `name@version`. An `@` at the start belongs to a scope.
@@ -283,11 +372,16 @@ fn is_revision(text: &str) -> bool {
 
 fn is_path(spec: &str) -> bool {
     let has_drive = matches!(spec.as_bytes(), [_, b':', b'/' | b'\\', ..]);
-    has_drive || spec.starts_with(['.', '/', '~', '\\']) || spec.starts_with("file:") || spec.starts_with("link:")
+    has_drive
+        || spec.starts_with(['.', '/', '~', '\\'])
+        || spec.starts_with("file:")
+        || spec.starts_with("link:")
 }
 
 fn is_archive(spec: &str) -> bool {
-    [".tgz", ".tar.gz", ".tar", ".whl"].iter().any(|ending| spec.ends_with(ending))
+    [".tgz", ".tar.gz", ".tar", ".whl"]
+        .iter()
+        .any(|ending| spec.ends_with(ending))
 }
 
 fn has_variable(spec: &str) -> bool {

@@ -66,7 +66,10 @@ pub(crate) struct Offline {
 
 /// A command is the first runner that it fits.
 pub(crate) static RUNNERS: &[Runner] = &[
-    Runner { prefers: Some(LocalCopy::NodeModule), ..NPX },
+    Runner {
+        prefers: Some(LocalCopy::NodeModule),
+        ..NPX
+    },
     Runner {
         name: "npm exec",
         commands: &[&["npm|npm-cli.js", "exec|exe|x"]],
@@ -91,7 +94,11 @@ pub(crate) static RUNNERS: &[Runner] = &[
         ..NPX
     },
     PNPM_DLX,
-    Runner { name: "pnpm create", commands: &[&[PNPM, "create"]], ..PNPM_DLX },
+    Runner {
+        name: "pnpm create",
+        commands: &[&[PNPM, "create"]],
+        ..PNPM_DLX
+    },
     Runner {
         name: "pnpm add",
         commands: &[&[PNPM, "add|install|i"]],
@@ -117,7 +124,11 @@ pub(crate) static RUNNERS: &[Runner] = &[
         commands: &[&[YARN, "dlx"]],
         grammar: grammar(Style::Gnu, &[options::YARN]),
         offline: Offline {
-            variables: &[("YARN_ENABLE_NETWORK", "0"), ("YARN_ENABLE_OFFLINE_MODE", "1"), COREPACK_OFFLINE],
+            variables: &[
+                ("YARN_ENABLE_NETWORK", "0"),
+                ("YARN_ENABLE_OFFLINE_MODE", "1"),
+                COREPACK_OFFLINE,
+            ],
             ..ALWAYS_ONLINE
         },
         ..NPX
@@ -126,7 +137,10 @@ pub(crate) static RUNNERS: &[Runner] = &[
         name: "bunx",
         commands: &[&["bunx"], &["bun", "x"]],
         grammar: grammar(Style::Gnu, &[options::BUN]),
-        offline: Offline { option: Some("--no-install"), ..ALWAYS_ONLINE },
+        offline: Offline {
+            option: Some("--no-install"),
+            ..ALWAYS_ONLINE
+        },
         prefers: Some(LocalCopy::NodeModule),
         ..NPX
     },
@@ -147,18 +161,33 @@ pub(crate) static RUNNERS: &[Runner] = &[
         commands: &[&["deno", "x"]],
         grammar: DENO_RUN.grammar,
         offline: Offline {
-            gaps: &[PackageOrigin::OtherRegistry, PackageOrigin::Url, PackageOrigin::Git],
+            gaps: &[
+                PackageOrigin::OtherRegistry,
+                PackageOrigin::Url,
+                PackageOrigin::Git,
+            ],
             ..DENO_RUN.offline
         },
         ..NPX
     },
     DENO_RUN,
-    Runner { prefers: Some(LocalCopy::UvTool), ..UVX },
-    Runner { name: "uv tool run", commands: &[&["uv", "tool", "run|uvx"]], prefers: Some(LocalCopy::UvTool), ..UVX },
+    Runner {
+        prefers: Some(LocalCopy::UvTool),
+        ..UVX
+    },
+    Runner {
+        name: "uv tool run",
+        commands: &[&["uv", "tool", "run|uvx"]],
+        prefers: Some(LocalCopy::UvTool),
+        ..UVX
+    },
     Runner {
         name: "uv tool install",
         commands: &[&["uv", "tool", "install"]],
-        grammar: Grammar { extent: Extent::DoubleDash, ..UVX.grammar },
+        grammar: Grammar {
+            extent: Extent::DoubleDash,
+            ..UVX.grammar
+        },
         operands: Operands::Packages,
         choice: VersionChoice::Present,
         ..UVX
@@ -202,7 +231,10 @@ pub(crate) static RUNNERS: &[Runner] = &[
         commands: &[&["pip|pip3", "install"]],
         grammar: anywhere(Style::Python, &[options::PIP]),
         operands: Operands::Packages,
-        offline: Offline { conflicts: &["--isolated", "--find-links"], ..PIPX_RUN.offline },
+        offline: Offline {
+            conflicts: &["--isolated", "--find-links"],
+            ..PIPX_RUN.offline
+        },
         choice: VersionChoice::Present,
         ..PIPX_RUN
     },
@@ -216,7 +248,11 @@ pub(crate) static RUNNERS: &[Runner] = &[
     },
     Runner {
         name: "dnx",
-        commands: &[&["dnx"], &["dotnet", "dnx"], &["dotnet", "tool", "exec|execute"]],
+        commands: &[
+            &["dnx"],
+            &["dotnet", "dnx"],
+            &["dotnet", "tool", "exec|execute"],
+        ],
         grammar: anywhere(Style::Gnu, &[options::DOTNET]),
         registry: Registry::NuGet,
         ..PLAIN
@@ -227,7 +263,11 @@ pub(crate) static RUNNERS: &[Runner] = &[
         grammar: grammar(Style::Gnu, &[options::JBANG]),
         registry: Registry::Maven,
         extra_options: &["--deps"],
-        offline: Offline { option: Some("--offline"), conflicts: &["--offline", "--fresh"], ..ALWAYS_ONLINE },
+        offline: Offline {
+            option: Some("--offline"),
+            conflicts: &["--offline", "--fresh"],
+            ..ALWAYS_ONLINE
+        },
         ..PLAIN
     },
     Runner {
@@ -254,13 +294,22 @@ pub(crate) static RUNNERS: &[Runner] = &[
         ..PLAIN
     },
     // Its options have not been read, so any of them holds the download back.
-    Runner { name: "nix run", commands: &[&["nix", "run"]], registry: Registry::Flakes, ..PLAIN },
+    Runner {
+        name: "nix run",
+        commands: &[&["nix", "run"]],
+        registry: Registry::Flakes,
+        ..PLAIN
+    },
     Runner {
         name: "docker run",
         commands: &[&[ENGINES, "run"], &[ENGINES, "container", "run"]],
         grammar: ENGINE_GRAMMAR,
         registry: Registry::Images,
-        offline: Offline { option: Some("--pull=never"), conflicts: &["--pull"], ..ALWAYS_ONLINE },
+        offline: Offline {
+            option: Some("--pull=never"),
+            conflicts: &["--pull"],
+            ..ALWAYS_ONLINE
+        },
         choice: VersionChoice::Present,
         ..PLAIN
     },
@@ -280,7 +329,12 @@ pub(crate) const ENGINES: &str = "docker|podman|nerdctl";
 pub(crate) const ENGINE_GRAMMAR: Grammar = grammar(Style::Gnu, &[options::DOCKER, options::PODMAN]);
 
 const NPM_GRAMMAR: Grammar = anywhere(Style::Npm, &[options::NPM]);
-const ALWAYS_ONLINE: Offline = Offline { variables: &[], option: None, conflicts: &[], gaps: &[] };
+const ALWAYS_ONLINE: Offline = Offline {
+    variables: &[],
+    option: None,
+    conflicts: &[],
+    gaps: &[],
+};
 /// `pnpm` and `yarn` may be Corepack's stand-ins, which download the real ones.
 const COREPACK_OFFLINE: (&str, &str) = ("COREPACK_ENABLE_NETWORK", "0");
 
@@ -299,7 +353,11 @@ const PLAIN: Runner = Runner {
 };
 
 /// It installs its operands, and starts nothing.
-const INSTALLER: Runner = Runner { operands: Operands::Packages, choice: VersionChoice::Present, ..PLAIN };
+const INSTALLER: Runner = Runner {
+    operands: Operands::Packages,
+    choice: VersionChoice::Present,
+    ..PLAIN
+};
 
 const NPX: Runner = Runner {
     name: "npx",
@@ -321,7 +379,11 @@ const PNPM_DLX: Runner = Runner {
     grammar: grammar(Style::Npm, &[options::PNPM]),
     // pnpm 10 reads the first variable, and pnpm 12 the second.
     offline: Offline {
-        variables: &[("npm_config_offline", "true"), ("pnpm_config_offline", "true"), COREPACK_OFFLINE],
+        variables: &[
+            ("npm_config_offline", "true"),
+            ("pnpm_config_offline", "true"),
+            COREPACK_OFFLINE,
+        ],
         option: None,
         conflicts: &["--offline", "--config.offline"],
         gaps: &[PackageOrigin::Git, PackageOrigin::Url],
@@ -335,7 +397,10 @@ const DENO_RUN: Runner = Runner {
     grammar: grammar(Style::Gnu, &[options::DENO]),
     registry: Registry::Deno,
     extra_options: &["--preload"],
-    offline: Offline { option: Some("--cached-only"), ..ALWAYS_ONLINE },
+    offline: Offline {
+        option: Some("--cached-only"),
+        ..ALWAYS_ONLINE
+    },
     ..PLAIN
 };
 
@@ -364,9 +429,19 @@ const PIPX_RUN: Runner = Runner {
     extra_options: &["--with"],
     // pipx installs with pip or with uv. Told to refresh, it would delete its copy and then fail to get another.
     offline: Offline {
-        variables: &[("PIP_NO_INDEX", "1"), ("PIP_FIND_LINKS", ""), ("UV_OFFLINE", "1")],
+        variables: &[
+            ("PIP_NO_INDEX", "1"),
+            ("PIP_FIND_LINKS", ""),
+            ("UV_OFFLINE", "1"),
+        ],
         option: None,
-        conflicts: &["--no-cache", "--refresh", "--pip-args", "--fetch-python", "--fetch-missing-python"],
+        conflicts: &[
+            "--no-cache",
+            "--refresh",
+            "--pip-args",
+            "--fetch-python",
+            "--fetch-missing-python",
+        ],
         gaps: &[PackageOrigin::Git, PackageOrigin::Url],
     },
     ..PLAIN
@@ -377,18 +452,29 @@ const GO_RUN: Runner = Runner {
     commands: &[&["go", "run"]],
     grammar: grammar(Style::Go, &[options::GO]),
     registry: Registry::Go,
-    offline: Offline { variables: &[("GOPROXY", "off"), ("GONOPROXY", "none")], ..ALWAYS_ONLINE },
+    offline: Offline {
+        variables: &[("GOPROXY", "off"), ("GONOPROXY", "none")],
+        ..ALWAYS_ONLINE
+    },
     ..PLAIN
 };
 
 /// The runner's options end at its first operand.
 const fn grammar(style: Style, options: &'static [OptionTable]) -> Grammar {
-    Grammar { style, options, extent: Extent::FirstOperand }
+    Grammar {
+        style,
+        options,
+        extent: Extent::FirstOperand,
+    }
 }
 
 /// The runner's options may also follow its operands.
 const fn anywhere(style: Style, options: &'static [OptionTable]) -> Grammar {
-    Grammar { style, options, extent: Extent::DoubleDash }
+    Grammar {
+        style,
+        options,
+        extent: Extent::DoubleDash,
+    }
 }
 
 #[cfg(test)]
@@ -400,10 +486,17 @@ mod tests {
     fn every_runner_is_a_known_launcher() {
         for runner in RUNNERS {
             let program = runner.name.split(' ').next().unwrap();
-            assert!(programs::is_launcher(program), "{program} is missing from base/programs.rs");
+            assert!(
+                programs::is_launcher(program),
+                "{program} is missing from base/programs.rs"
+            );
         }
         for engine in ENGINES.split('|') {
-            assert_eq!(programs::kind(engine), Some(ProgramKind::ContainerEngine), "{engine}");
+            assert_eq!(
+                programs::kind(engine),
+                Some(ProgramKind::ContainerEngine),
+                "{engine}"
+            );
         }
     }
 }

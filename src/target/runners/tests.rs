@@ -6,7 +6,10 @@ use crate::target::{WordEdit, command::tests::launch};
 /// The names of the unpinned packages, and `?` for an option that is not understood.
 fn held(line: &str) -> String {
     let mut names = Vec::new();
-    for download in Download::all(&launch(line)).iter().filter(|download| download.is_sure_to_run()) {
+    for download in Download::all(&launch(line))
+        .iter()
+        .filter(|download| download.is_sure_to_run())
+    {
         names.extend(download.unpinned().map(|package| package.name.clone()));
         names.extend(download.unknown_option.iter().map(|_| "?".to_owned()));
     }
@@ -16,7 +19,10 @@ fn held(line: &str) -> String {
 /// Each line of `table` is a command, `=>`, and what is held back.
 fn assert_held(table: &str) {
     let rows = table.lines().filter_map(|row| row.split_once("=>"));
-    let wrong: Vec<_> = rows.filter(|(line, names)| held(line) != names.trim()).map(|it| (it, held(it.0))).collect();
+    let wrong: Vec<_> = rows
+        .filter(|(line, names)| held(line) != names.trim())
+        .map(|it| (it, held(it.0)))
+        .collect();
     assert!(wrong.is_empty(), "{wrong:#?}");
 }
 
@@ -193,30 +199,63 @@ fn each_runner_is_kept_offline_or_says_why_not() {
     let restrained = |line: &str| {
         let launch = launch(line);
         let mut edits = Vec::new();
-        for download in Download::all(&launch).iter().filter(|download| download.needs_consent()) {
+        for download in Download::all(&launch)
+            .iter()
+            .filter(|download| download.needs_consent())
+        {
             edits.extend(download.restraint()?.edits);
         }
         Ok(WordEdit::apply(edits, &launch))
     };
     for (line, expected) in [
-        ("npx --no-offl -y notes --no-offline", Ok("npx -y notes --no-offline")),
+        (
+            "npx --no-offl -y notes --no-offline",
+            Ok("npx -y notes --no-offline"),
+        ),
         ("npm exec notes --offline false", Ok("npm exec notes")),
-        ("uvx --refresh-package a --no-offline notes", Ok("uvx notes")),
-        ("env UV_OFFLINE=1 uvx notes", Ok("env UV_OFFLINE=1 uvx notes")),
+        (
+            "uvx --refresh-package a --no-offline notes",
+            Ok("uvx notes"),
+        ),
+        (
+            "env UV_OFFLINE=1 uvx notes",
+            Ok("env UV_OFFLINE=1 uvx notes"),
+        ),
         ("env -i uvx notes", Ok("env -i uvx --offline notes")),
         ("sudo uvx --offline notes", Ok("sudo uvx --offline notes")),
         (
             "sh -c 'unset UV_OFFLINE; uvx a; ~/bunx b'",
             Ok("sh -c 'unset UV_OFFLINE; uvx --offline a; ~/bunx --no-install b'"),
         ),
-        ("docker run --pull always -i notes", Ok("docker run --pull=never -i notes")),
-        ("shell-server --allow bunx node", Ok("shell-server --allow bunx node")),
-        ("uvx --new a --no-offline notes", Err(Leak::Overridden("--offline"))),
-        ("env GOPROXY=direct go run a.test/notes@latest", Err(Leak::VariablesOutOfReach)),
-        ("sh -c 'sh -c \"bunx notes\"'", Err(Leak::OptionOutOfReach("--no-install"))),
-        ("npx acme/notes", Err(Leak::Uncovered("acme/notes".to_owned()))),
+        (
+            "docker run --pull always -i notes",
+            Ok("docker run --pull=never -i notes"),
+        ),
+        (
+            "shell-server --allow bunx node",
+            Ok("shell-server --allow bunx node"),
+        ),
+        (
+            "uvx --new a --no-offline notes",
+            Err(Leak::Overridden("--offline")),
+        ),
+        (
+            "env GOPROXY=direct go run a.test/notes@latest",
+            Err(Leak::VariablesOutOfReach),
+        ),
+        (
+            "sh -c 'sh -c \"bunx notes\"'",
+            Err(Leak::OptionOutOfReach("--no-install")),
+        ),
+        (
+            "npx acme/notes",
+            Err(Leak::Uncovered("acme/notes".to_owned())),
+        ),
         ("dnx Notes", Err(Leak::NoOfflineMode)),
-        (&format!("sh -c '{}'", "npx a@1.0.0;".repeat(200)), Err(Leak::TooManyRunners)),
+        (
+            &format!("sh -c '{}'", "npx a@1.0.0;".repeat(200)),
+            Err(Leak::TooManyRunners),
+        ),
     ] {
         assert_eq!(restrained(line), expected.map(launch), "{line}");
     }
@@ -230,9 +269,15 @@ fn deeply_nested_substitutions_are_read_to_an_end() {
 
 #[test]
 fn the_specs_are_those_of_every_runner() {
-    let line = "sh -c 'uvx --index secret --with a notes==1 --key secret; docker run -e secret notes:1'";
-    let downloads = Download::all(&launch(line)).into_iter().filter(Download::is_sure_to_run);
-    let specs: Vec<String> = downloads.flat_map(|download| download.packages).map(|package| package.spec).collect();
+    let line =
+        "sh -c 'uvx --index secret --with a notes==1 --key secret; docker run -e secret notes:1'";
+    let downloads = Download::all(&launch(line))
+        .into_iter()
+        .filter(Download::is_sure_to_run);
+    let specs: Vec<String> = downloads
+        .flat_map(|download| download.packages)
+        .map(|package| package.spec)
+        .collect();
     assert_eq!(specs, ["notes==1", "a", "notes:1"]);
 }
 

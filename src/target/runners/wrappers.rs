@@ -50,59 +50,151 @@ pub(crate) struct Wrapped {
 }
 
 const WRAPPERS: &[Wrapper] = &[
-    plain("!|{|if|elif|while|until|eval|command|call|setsid|corepack|cross-env", ""),
-    Wrapper { sight: Sight::AfterOptions, ..plain("then|else|do", "") },
+    plain(
+        "!|{|if|elif|while|until|eval|command|call|setsid|corepack|cross-env",
+        "",
+    ),
+    Wrapper {
+        sight: Sight::AfterOptions,
+        ..plain("then|else|do", "")
+    },
     transparent("nohup", ""),
     transparent("exec", "-a"),
     transparent("env", "-u|--unset|-C|--chdir|-P"),
     plain("time", "-f|-o"),
-    Wrapper { can_rerun: true, ..plain("nice|ionice", "-n|--adjustment|--classdata|-c|--class") },
-    Wrapper { can_rerun: true, ..plain("stdbuf", "-i|--input|-o|--output|-e|--error") },
+    Wrapper {
+        can_rerun: true,
+        ..plain("nice|ionice", "-n|--adjustment|--classdata|-c|--class")
+    },
+    Wrapper {
+        can_rerun: true,
+        ..plain("stdbuf", "-i|--input|-o|--output|-e|--error")
+    },
     plain("caffeinate|arch", "-t|-w|-arch"),
     plain("xargs", "-I|-n|-P|-a|-d"),
     plain("start", ""),
-    Wrapper { operands: 1, can_rerun: true, ..plain("timeout|gtimeout", "-k|--kill-after|-s|--signal") },
-    Wrapper { operands: 1, ..plain("flock|taskset", "-w|--timeout|-E") },
-    Wrapper { verbs: &["run"], ..plain("conda|mamba|micromamba|pixi", "-n|--name|-p|--prefix|-e|--manifest-path") },
-    Wrapper { verbs: &["run"], ..plain("poetry|pdm|pipenv|hatch|volta", "-C|--directory|-P|-p|--project|--node") },
-    Wrapper { verbs: &["exec"], ..plain("pnpm|yarn|bundle|asdf|pyenv|nodenv|fnm", "-C|--dir|--cwd|--using") },
-    Wrapper { verbs: &["exec"], operands: 1, ..plain("direnv", "") },
+    Wrapper {
+        operands: 1,
+        can_rerun: true,
+        ..plain("timeout|gtimeout", "-k|--kill-after|-s|--signal")
+    },
+    Wrapper {
+        operands: 1,
+        ..plain("flock|taskset", "-w|--timeout|-E")
+    },
+    Wrapper {
+        verbs: &["run"],
+        ..plain(
+            "conda|mamba|micromamba|pixi",
+            "-n|--name|-p|--prefix|-e|--manifest-path",
+        )
+    },
+    Wrapper {
+        verbs: &["run"],
+        ..plain(
+            "poetry|pdm|pipenv|hatch|volta",
+            "-C|--directory|-P|-p|--project|--node",
+        )
+    },
+    Wrapper {
+        verbs: &["exec"],
+        ..plain(
+            "pnpm|yarn|bundle|asdf|pyenv|nodenv|fnm",
+            "-C|--dir|--cwd|--using",
+        )
+    },
+    Wrapper {
+        verbs: &["exec"],
+        operands: 1,
+        ..plain("direnv", "")
+    },
     Wrapper {
         verbs: &["run|exec|tap"],
         markers: "--",
         sight: Sight::AfterDoubleDash,
         ..plain("op|doppler|dotenvx|infisical|aws-vault|mcptriage", "")
     },
-    Wrapper { markers: "--", sight: Sight::AfterDoubleDash, ..plain("dotenv|dotenv-cli", "-e|-f|-v") },
-    Wrapper { markers: "--stdio", ..plain("supergateway", "") },
-    plain("mcp-proxy|mcp_proxy", "--port|--host|--sse-port|--sse-host|--cwd"),
-    Wrapper { shell: Some(ShellDialect::Posix), ..transparent("wsl", "-d|--distribution|-u|--user|--cd|--shell-type") },
-    Wrapper { shell: Some(ShellDialect::Windows), sight: Sight::AfterSwitch, ..plain("cmd", "") },
+    Wrapper {
+        markers: "--",
+        sight: Sight::AfterDoubleDash,
+        ..plain("dotenv|dotenv-cli", "-e|-f|-v")
+    },
+    Wrapper {
+        markers: "--stdio",
+        ..plain("supergateway", "")
+    },
+    plain(
+        "mcp-proxy|mcp_proxy",
+        "--port|--host|--sse-port|--sse-host|--cwd",
+    ),
+    Wrapper {
+        shell: Some(ShellDialect::Posix),
+        ..transparent("wsl", "-d|--distribution|-u|--user|--cd|--shell-type")
+    },
     Wrapper {
         shell: Some(ShellDialect::Windows),
         sight: Sight::AfterSwitch,
-        ..plain("powershell|pwsh", "-executionpolicy|-ep|-windowstyle|-workingdirectory|-wd|-inputformat|-outputformat")
+        ..plain("cmd", "")
     },
-    Wrapper { reach: Reach::Altered, ..plain("sudo|doas|systemd-run|flatpak-spawn", "-u|--user|-g|--group|-D|-p") },
-    Wrapper { reach: Reach::Altered, markers: "-c|--command|--run|--", ..plain("su|runuser|nix-shell", "-u") },
+    Wrapper {
+        shell: Some(ShellDialect::Windows),
+        sight: Sight::AfterSwitch,
+        ..plain(
+            "powershell|pwsh",
+            "-executionpolicy|-ep|-windowstyle|-workingdirectory|-wd|-inputformat|-outputformat",
+        )
+    },
+    Wrapper {
+        reach: Reach::Altered,
+        ..plain(
+            "sudo|doas|systemd-run|flatpak-spawn",
+            "-u|--user|-g|--group|-D|-p",
+        )
+    },
+    Wrapper {
+        reach: Reach::Altered,
+        markers: "-c|--command|--run|--",
+        ..plain("su|runuser|nix-shell", "-u")
+    },
     Wrapper {
         operands: 1,
         reach: Reach::Elsewhere,
         shell: Some(ShellDialect::Posix),
-        ..plain("ssh", "-b|-B|-c|-D|-e|-E|-F|-i|-I|-J|-l|-L|-m|-o|-p|-R|-S|-w")
+        ..plain(
+            "ssh",
+            "-b|-B|-c|-D|-e|-E|-F|-i|-I|-J|-l|-L|-m|-o|-p|-R|-S|-w",
+        )
     },
     CONTAINER_EXEC,
-    Wrapper { verbs: &["container|compose", "exec"], ..CONTAINER_EXEC },
-    Wrapper { verbs: &["exec|enter|run"], markers: "--", reach: Reach::Elsewhere, ..plain("kubectl|distrobox", "") },
-    Wrapper { verbs: &["run"], reach: Reach::Elsewhere, ..plain("toolbox", "-c|--container") },
+    Wrapper {
+        verbs: &["container|compose", "exec"],
+        ..CONTAINER_EXEC
+    },
+    Wrapper {
+        verbs: &["exec|enter|run"],
+        markers: "--",
+        reach: Reach::Elsewhere,
+        ..plain("kubectl|distrobox", "")
+    },
+    Wrapper {
+        verbs: &["run"],
+        reach: Reach::Elsewhere,
+        ..plain("toolbox", "-c|--container")
+    },
 ];
 
-const SHELL: Wrapper = Wrapper { shell: Some(ShellDialect::Posix), ..plain("", "-o|-O|-eo|-uo|-euo|-euxo|--rcfile") };
+const SHELL: Wrapper = Wrapper {
+    shell: Some(ShellDialect::Posix),
+    ..plain("", "-o|-O|-eo|-uo|-euo|-euxo|--rcfile")
+};
 const CONTAINER_EXEC: Wrapper = Wrapper {
     verbs: &["exec"],
     operands: 1,
     reach: Reach::Elsewhere,
-    ..plain(ENGINES, "-e|--env|--env-file|-u|--user|-w|--workdir|-H|--host|--context|-f|--file")
+    ..plain(
+        ENGINES,
+        "-e|--env|--env-file|-u|--user|-w|--workdir|-H|--host|--context|-f|--file",
+    )
 };
 
 const fn plain(names: &'static str, values: &'static str) -> Wrapper {
@@ -121,7 +213,11 @@ const fn plain(names: &'static str, values: &'static str) -> Wrapper {
 
 /// It only runs the rest of its words.
 const fn transparent(names: &'static str, values: &'static str) -> Wrapper {
-    Wrapper { sight: Sight::AfterOptions, can_rerun: true, ..plain(names, values) }
+    Wrapper {
+        sight: Sight::AfterOptions,
+        can_rerun: true,
+        ..plain(names, values)
+    }
 }
 
 pub(crate) fn sight(name: &str) -> Sight {
@@ -143,18 +239,33 @@ pub(crate) fn command_start(name: &str, command: &Command) -> Option<usize> {
 }
 
 fn named(name: &str) -> Option<&'static Wrapper> {
-    WRAPPERS.iter().find(|wrapper| is_spelling(wrapper.names, name))
+    WRAPPERS
+        .iter()
+        .find(|wrapper| is_spelling(wrapper.names, name))
 }
 
 /// The command in `words`, if their first, the program called `name`, is a wrapper.
 pub(crate) fn wrapped(name: &str, words: &[&str]) -> Option<Wrapped> {
     let is_shell = Language::of(name) == Some(Language::Shell);
     let candidates = if is_shell { &[SHELL] } else { WRAPPERS };
-    let mut named = candidates.iter().filter(|wrapper| is_shell || is_spelling(wrapper.names, name));
-    let (wrapper, start) = named.find_map(|wrapper| Some((*wrapper, wrapper.command_start(name, words)?)))?;
-    let clears = |option: &&str| *option == "-" || option.starts_with("-i") || option.starts_with("--ignore-env");
-    let reach = if name == "env" && words[..start].iter().any(clears) { Reach::Altered } else { wrapper.reach };
-    Some(Wrapped { wrapper, start, reach })
+    let mut named = candidates
+        .iter()
+        .filter(|wrapper| is_shell || is_spelling(wrapper.names, name));
+    let (wrapper, start) =
+        named.find_map(|wrapper| Some((*wrapper, wrapper.command_start(name, words)?)))?;
+    let clears = |option: &&str| {
+        *option == "-" || option.starts_with("-i") || option.starts_with("--ignore-env")
+    };
+    let reach = if name == "env" && words[..start].iter().any(clears) {
+        Reach::Altered
+    } else {
+        wrapper.reach
+    };
+    Some(Wrapped {
+        wrapper,
+        start,
+        reach,
+    })
 }
 
 impl Wrapper {
@@ -165,7 +276,8 @@ impl Wrapper {
         loop {
             let word = *words.get(position)?;
             // `start` takes an empty title.
-            let is_switch = ["cmd", "start"].contains(&name) && (word.rfind('/') == Some(0) || word.is_empty());
+            let is_switch =
+                ["cmd", "start"].contains(&name) && (word.rfind('/') == Some(0) || word.is_empty());
             if verbs.is_empty()
                 && let Some(marker) = self.marker(&words[position..])
             {
@@ -190,12 +302,16 @@ impl Wrapper {
         if self.markers.is_empty() {
             return None;
         }
-        words.iter().position(|word| is_spelling(self.markers, word))
+        words
+            .iter()
+            .position(|word| is_spelling(self.markers, word))
     }
 
     fn takes_value(&self, option: &str) -> bool {
         match self.shell {
-            Some(ShellDialect::Windows) => option.len() > 1 && is_spelling(self.values, &option.to_lowercase()),
+            Some(ShellDialect::Windows) => {
+                option.len() > 1 && is_spelling(self.values, &option.to_lowercase())
+            }
             _ => option.len() > 1 && is_spelling(self.values, option),
         }
     }

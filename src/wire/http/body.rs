@@ -44,8 +44,17 @@ enum BodyForm {
 impl BodyDecoder {
     /// `declared_stream` says whether the content type is that of server-sent events.
     pub(crate) fn new(declared_stream: bool) -> Self {
-        let form = if declared_stream { BodyForm::DeclaredStream } else { BodyForm::Undecided };
-        Self { form, bytes: Vec::new(), parser: SseParser::new(MESSAGE_BYTES), idle_bytes: 0 }
+        let form = if declared_stream {
+            BodyForm::DeclaredStream
+        } else {
+            BodyForm::Undecided
+        };
+        Self {
+            form,
+            bytes: Vec::new(),
+            parser: SseParser::new(MESSAGE_BYTES),
+            idle_bytes: 0,
+        }
     }
 
     pub(crate) fn push(&mut self, chunk: &[u8]) -> Vec<Event> {
@@ -61,11 +70,19 @@ impl BodyDecoder {
         match self.form {
             BodyForm::Stream => {
                 let start = std::mem::take(&mut self.bytes);
-                [vec![Event::Http(HttpEvent::StreamBegan)], self.push_stream(&start)].concat()
+                [
+                    vec![Event::Http(HttpEvent::StreamBegan)],
+                    self.push_stream(&start),
+                ]
+                .concat()
             }
             BodyForm::Text if self.bytes.len() > TEXT_BYTES => {
                 // At white space, since half of a secret would not be recognised and masked.
-                let end = self.bytes.iter().take(TEXT_BYTES).rposition(u8::is_ascii_whitespace);
+                let end = self
+                    .bytes
+                    .iter()
+                    .take(TEXT_BYTES)
+                    .rposition(u8::is_ascii_whitespace);
                 self.bytes.truncate(end.unwrap_or(0));
                 let events = self.finish();
                 self.form = BodyForm::Full;
@@ -88,7 +105,9 @@ impl BodyDecoder {
     /// The event for a message that is complete but for the blank line after it.
     pub(crate) fn unfinished(&self) -> Option<Event> {
         let data = String::from_utf8(self.parser.unfinished()?).ok()?;
-        Message::parse(&data).is_ok().then_some(Event::Http(HttpEvent::UnfinishedEvent(data)))
+        Message::parse(&data)
+            .is_ok()
+            .then_some(Event::Http(HttpEvent::UnfinishedEvent(data)))
     }
 
     /// The events of the body's end.
@@ -99,30 +118,45 @@ impl BodyDecoder {
             BodyForm::Json | BodyForm::Text => {
                 decode(&bytes).unwrap_or_else(|text| vec![Event::Http(HttpEvent::Body(text))])
             }
-            BodyForm::Undecided => vec![Event::Http(HttpEvent::Body(String::from_utf8_lossy(&bytes).into()))],
-            BodyForm::DeclaredStream | BodyForm::Stream | BodyForm::StreamWithEndpoint => {
-                self.unfinished().into_iter().chain([Event::Http(HttpEvent::StreamEnded)]).collect()
-            }
+            BodyForm::Undecided => vec![Event::Http(HttpEvent::Body(
+                String::from_utf8_lossy(&bytes).into(),
+            ))],
+            BodyForm::DeclaredStream | BodyForm::Stream | BodyForm::StreamWithEndpoint => self
+                .unfinished()
+                .into_iter()
+                .chain([Event::Http(HttpEvent::StreamEnded)])
+                .collect(),
         }
     }
 
     fn sniff(&self) -> Option<BodyForm> {
         const FIELDS: [&[u8]; 5] = [b"data:", b"event:", b"id:", b"retry:", b":"];
         let head = self.bytes.get(..SNIFFED_BYTES).unwrap_or(&self.bytes);
-        let start = head.strip_prefix(BYTE_ORDER_MARK).unwrap_or(head).trim_ascii_start();
+        let start = head
+            .strip_prefix(BYTE_ORDER_MARK)
+            .unwrap_or(head)
+            .trim_ascii_start();
         let could_become = |word: &&[u8]| word.starts_with(start);
         match start.first() {
             Some(b'{' | b'[') => Some(BodyForm::Json),
             _ if FIELDS.iter().any(|field| start.starts_with(field)) => Some(BodyForm::Stream),
-            _ if head.len() < SNIFFED_BYTES && FIELDS.iter().chain([&BYTE_ORDER_MARK]).any(could_become) => None,
-            _ if self.form == BodyForm::DeclaredStream && !start.starts_with(b"<") => Some(BodyForm::Stream),
+            _ if head.len() < SNIFFED_BYTES
+                && FIELDS.iter().chain([&BYTE_ORDER_MARK]).any(could_become) =>
+            {
+                None
+            }
+            _ if self.form == BodyForm::DeclaredStream && !start.starts_with(b"<") => {
+                Some(BodyForm::Stream)
+            }
             None => Some(BodyForm::Json),
             _ => Some(BodyForm::Text),
         }
     }
 
     fn push_stream(&mut self, chunk: &[u8]) -> Vec<Event> {
-        let Ok(parsed) = self.parser.push(chunk) else { return self.exceed(Limit::MessageSize) };
+        let Ok(parsed) = self.parser.push(chunk) else {
+            return self.exceed(Limit::MessageSize);
+        };
         let mut events = Vec::new();
         for event in parsed {
             if event.name == "endpoint" {
@@ -133,8 +167,16 @@ impl BodyDecoder {
             }
             events.extend(decode_event(event));
         }
-        self.idle_bytes = if events.is_empty() { self.idle_bytes + chunk.len() } else { 0 };
-        if self.idle_bytes > MESSAGE_BYTES + (1 << 20) { self.exceed(Limit::UnaskedMessages) } else { events }
+        self.idle_bytes = if events.is_empty() {
+            self.idle_bytes + chunk.len()
+        } else {
+            0
+        };
+        if self.idle_bytes > MESSAGE_BYTES + (1 << 20) {
+            self.exceed(Limit::UnaskedMessages)
+        } else {
+            events
+        }
     }
 
     fn exceed(&mut self, limit: Limit) -> Vec<Event> {
@@ -147,10 +189,18 @@ fn decode_event(SseEvent { name, data }: SseEvent) -> Vec<Event> {
     match name.as_str() {
         // An event without data only gives the client an id to resume from.
         _ if data.trim_ascii().is_empty() => Vec::new(),
-        "endpoint" => vec![Event::Http(HttpEvent::Endpoint(String::from_utf8_lossy(&data).trim().to_owned()))],
-        "message" => decode(&data).unwrap_or_else(|text| vec![malformed(FramingError::Noise, text)]),
+        "endpoint" => vec![Event::Http(HttpEvent::Endpoint(
+            String::from_utf8_lossy(&data).trim().to_owned(),
+        ))],
+        "message" => {
+            decode(&data).unwrap_or_else(|text| vec![malformed(FramingError::Noise, text)])
+        }
         _ => match decode(&data) {
-            Ok(events) if events.iter().any(|event| matches!(event, Event::Received(m) if m.is_response())) => {
+            Ok(events)
+                if events
+                    .iter()
+                    .any(|event| matches!(event, Event::Received(m) if m.is_response())) =>
+            {
                 [vec![Event::Http(HttpEvent::MisnamedEvent(name))], events].concat()
             }
             _ => Vec::new(),
@@ -162,20 +212,32 @@ fn decode_event(SseEvent { name, data }: SseEvent) -> Vec<Event> {
 fn decode(bytes: &[u8]) -> Result<Vec<Event>, String> {
     let unmarked = bytes.strip_prefix(BYTE_ORDER_MARK);
     let text = String::from_utf8_lossy(unmarked.unwrap_or(bytes));
-    let batch = serde_json::from_str::<Vec<&RawValue>>(&text).ok().filter(|batch| !batch.is_empty());
+    let batch = serde_json::from_str::<Vec<&RawValue>>(&text)
+        .ok()
+        .filter(|batch| !batch.is_empty());
     let parsed: Result<Vec<_>, _> = match batch {
-        Some(batch) => batch.iter().map(|entry| Message::parse(entry.get())).collect(),
+        Some(batch) => batch
+            .iter()
+            .map(|entry| Message::parse(entry.get()))
+            .collect(),
         None => Message::parse(&text).map(|message| vec![message]),
     };
     match parsed {
         Ok(messages) => {
             let is_lossy = matches!(text, std::borrow::Cow::Owned(_));
-            let flaw = is_lossy.then_some(FramingError::NotUtf8).or(unmarked.map(|_| FramingError::ByteOrderMark));
+            let flaw = is_lossy
+                .then_some(FramingError::NotUtf8)
+                .or(unmarked.map(|_| FramingError::ByteOrderMark));
             let flaw = flaw.map(|flaw| malformed(flaw, text.into_owned()));
-            Ok(flaw.into_iter().chain(messages.into_iter().map(Event::Received)).collect())
+            Ok(flaw
+                .into_iter()
+                .chain(messages.into_iter().map(Event::Received))
+                .collect())
         }
         Err(ParseError::Exceeds(limit)) => Ok(vec![Event::LimitExceeded(limit)]),
-        Err(ParseError::NotJson(_)) if text.trim_start().starts_with('{') && text.contains("jsonrpc") => {
+        Err(ParseError::NotJson(_))
+            if text.trim_start().starts_with('{') && text.contains("jsonrpc") =>
+        {
             Ok(vec![malformed(FramingError::BrokenJson, text.into_owned())])
         }
         Err(_) => Err(text.into_owned()),
@@ -183,7 +245,11 @@ fn decode(bytes: &[u8]) -> Result<Vec<Event>, String> {
 }
 
 fn malformed(flaw: FramingError, text: String) -> Event {
-    Event::Malformed(Malformed { flaw, line: 0, text })
+    Event::Malformed(Malformed {
+        flaw,
+        line: 0,
+        text,
+    })
 }
 
 #[cfg(test)]
@@ -194,7 +260,11 @@ mod tests {
 
     fn decode_in_chunks(body: &str, size: usize, declared_stream: bool) -> String {
         let mut decoder = BodyDecoder::new(declared_stream);
-        let events: Vec<_> = body.as_bytes().chunks(size).flat_map(|chunk| decoder.push(chunk)).collect();
+        let events: Vec<_> = body
+            .as_bytes()
+            .chunks(size)
+            .flat_map(|chunk| decoder.push(chunk))
+            .collect();
         format!("{events:?} {:?}", decoder.finish())
     }
 

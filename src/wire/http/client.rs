@@ -80,14 +80,25 @@ pub(super) enum BodyPart {
 impl Client {
     /// With the route that leads to `target`.
     pub(crate) fn new(target: &Target, allowed_hosts: &[String]) -> Self {
-        let route = target.remote().map(|remote| remote.route.clone()).unwrap_or_default();
+        let route = target
+            .remote()
+            .map(|remote| remote.route.clone())
+            .unwrap_or_default();
         Self::with(route, &target.host, allowed_hosts)
     }
 
     pub(crate) fn with(route: Route, host: &Host, allowed_hosts: &[String]) -> Self {
-        let connector = Connector { stores: Arc::new(Stores::new(&route, host)), route };
+        let connector = Connector {
+            stores: Arc::new(Stores::new(&route, host)),
+            route,
+        };
         let proxies = ProxySettings::new(&host.env);
-        Self(Arc::new(Shared { allowed: allowed_hosts.to_vec(), proxies, connector, open: Mutex::default() }))
+        Self(Arc::new(Shared {
+            allowed: allowed_hosts.to_vec(),
+            proxies,
+            connector,
+            open: Mutex::default(),
+        }))
     }
 
     /// The head of the response. `deadline` bounds only the making of a connection, which is all that `log` is told.
@@ -102,13 +113,23 @@ impl Client {
         self.admit(request, hop.is_some()).map_err(failure)?;
         let mut used = self.reusable(request).await;
         loop {
-            let (is_used, message) = (used.is_some(), request.to_hyper(hop.as_ref()).map_err(failure)?);
+            let (is_used, message) = (
+                used.is_some(),
+                request.to_hyper(hop.as_ref()).map_err(failure)?,
+            );
             let mut sender = match used.take() {
                 Some(sender) => sender,
                 None => {
                     // Just short of the deadline, so that the stage that hangs can still be named.
-                    let allowed = deadline.saturating_duration_since(Instant::now()).mul_f32(0.9).min(CONNECT_LIMIT);
-                    let made = self.0.connector.connect(&request.url, hop.as_ref(), Instant::now() + allowed).await?;
+                    let allowed = deadline
+                        .saturating_duration_since(Instant::now())
+                        .mul_f32(0.9)
+                        .min(CONNECT_LIMIT);
+                    let made = self
+                        .0
+                        .connector
+                        .connect(&request.url, hop.as_ref(), Instant::now() + allowed)
+                        .await?;
                     log.record(HttpEvent::Connected(Box::new(made.1))).await;
                     made.0
                 }
@@ -117,8 +138,16 @@ impl Client {
                 Ok(response) => {
                     self.open_connections().push((request.url.origin(), sender));
                     let (head, incoming) = response.into_parts();
-                    let body = Body { incoming, url: request.url.clone(), proxy: hop.map(|hop| hop.proxy) };
-                    return Ok(Response { status: head.status.as_u16(), headers: head.headers, body });
+                    let body = Body {
+                        incoming,
+                        url: request.url.clone(),
+                        proxy: hop.map(|hop| hop.proxy),
+                    };
+                    return Ok(Response {
+                        status: head.status.as_u16(),
+                        headers: head.headers,
+                        body,
+                    });
                 }
                 Err(_) if is_used => {}
                 Err(error) => return Err(failure(http_fault(error))),
@@ -127,7 +156,10 @@ impl Client {
     }
 
     fn hop(&self, url: &Url) -> Option<Hop> {
-        self.0.proxies.hop(url).filter(|_| !(self.0.connector.route.direct_loopback && is_loopback(url)))
+        self.0
+            .proxies
+            .hop(url)
+            .filter(|_| !(self.0.connector.route.direct_loopback && is_loopback(url)))
     }
 
     pub(super) fn failure(&self, request: &Request, fault: ConnectionFault) -> RequestFailure {
@@ -142,18 +174,26 @@ impl Client {
     fn admit(&self, request: &Request, is_proxied: bool) -> Result<(), ConnectionFault> {
         let is_exposed = is_proxied || !self.0.connector.route.stays_local(&request.url);
         match request.url.scheme() {
-            "http" | "https" if !is_loopback(&request.url) && !names_host(&self.0.allowed, &request.url) => {
+            "http" | "https"
+                if !is_loopback(&request.url) && !names_host(&self.0.allowed, &request.url) =>
+            {
                 Err(ConnectionFault::NotAllowed)
             }
             "http" if is_exposed && request.has_credential() => Err(ConnectionFault::ClearText),
             "http" | "https" => Ok(()),
-            other => Err(ConnectionFault::Unsendable(format!("`{other}:` is not `http:` or `https:`"))),
+            other => Err(ConnectionFault::Unsendable(format!(
+                "`{other}:` is not `http:` or `https:`"
+            ))),
         }
     }
 
     /// An idle connection for `request`. Other idle ones are closed: a server may serve one connection at a time.
     async fn reusable(&self, request: &Request) -> Option<RequestSender> {
-        if self.open_connections().iter().any(|(_, sender)| !sender.is_ready()) {
+        if self
+            .open_connections()
+            .iter()
+            .any(|(_, sender)| !sender.is_ready())
+        {
             // Lets a connection whose response has just ended notice that.
             tokio::task::yield_now().await;
         }
@@ -161,7 +201,9 @@ impl Client {
         let mut open = self.open_connections();
         open.retain(|(_, sender)| !sender.is_closed());
         let idle = open.extract_if(.., |(to, sender)| *to == origin && sender.is_ready());
-        idle.last().map(|(_, sender)| sender).filter(|_| request.is_repeatable)
+        idle.last()
+            .map(|(_, sender)| sender)
+            .filter(|_| request.is_repeatable)
     }
 
     fn open_connections(&self) -> MutexGuard<'_, Vec<(Origin, RequestSender)>> {
@@ -172,9 +214,22 @@ impl Client {
 impl Request {
     /// It names us as its `User-Agent`, and asks for no compression.
     pub(crate) fn new(verb: Method, url: Url) -> Self {
-        let defaults = [(USER_AGENT, super::USER_AGENT), (ACCEPT_ENCODING, "identity")];
-        let headers = defaults.into_iter().map(|(name, value)| (name, HeaderValue::from_static(value))).collect();
-        Self { is_repeatable: verb == Method::GET, verb, url, headers, body: Bytes::new(), has_secret_body: false }
+        let defaults = [
+            (USER_AGENT, super::USER_AGENT),
+            (ACCEPT_ENCODING, "identity"),
+        ];
+        let headers = defaults
+            .into_iter()
+            .map(|(name, value)| (name, HeaderValue::from_static(value)))
+            .collect();
+        Self {
+            is_repeatable: verb == Method::GET,
+            verb,
+            url,
+            headers,
+            body: Bytes::new(),
+            has_secret_body: false,
+        }
     }
 
     /// Replaces any header of that name. As in `fetch`, white space around the value is dropped.
@@ -182,7 +237,8 @@ impl Request {
     pub(crate) fn set_header(&mut self, name: &str, value: &str) -> Result<(), ConnectionFault> {
         let name = HeaderName::try_from(name).map_err(|_| {
             ConnectionFault::Unsendable(
-                "a header's name is empty, or holds a space or another forbidden character".to_owned(),
+                "a header's name is empty, or holds a space or another forbidden character"
+                    .to_owned(),
             )
         })?;
         let value = HeaderValue::try_from(value.trim_ascii()).map_err(|_| {
@@ -195,19 +251,23 @@ impl Request {
     }
 
     pub(crate) fn event(&self) -> HttpEvent {
-        HttpEvent::Request { verb: self.verb.to_string(), url: self.url.clone(), headers: self.headers.clone() }
+        HttpEvent::Request {
+            verb: self.verb.to_string(),
+            url: self.url.clone(),
+            headers: self.headers.clone(),
+        }
     }
 
     fn has_credential(&self) -> bool {
         // Those that the protocol adds repeat the body, or what the server itself has sent by the same route.
-        let mut given = self
-            .headers
-            .iter()
-            .filter(|(name, _)| !name.as_str().starts_with("mcp-") && *name != super::transfer::LAST_ID);
+        let mut given = self.headers.iter().filter(|(name, _)| {
+            !name.as_str().starts_with("mcp-") && *name != super::transfer::LAST_ID
+        });
         self.has_secret_body
             || url_has_credential(&self.url)
-            || given
-                .any(|(name, value)| is_credential_header(name.as_str(), &String::from_utf8_lossy(value.as_bytes())))
+            || given.any(|(name, value)| {
+                is_credential_header(name.as_str(), &String::from_utf8_lossy(value.as_bytes()))
+            })
     }
 
     fn to_hyper(&self, hop: Option<&Hop>) -> Result<http::Request<Full<Bytes>>, ConnectionFault> {
@@ -215,8 +275,15 @@ impl Request {
         let path = &self.url[Position::BeforePath..Position::AfterQuery];
         // A proxy is told the whole URL, unless the request goes through its tunnel.
         let forwarder = hop.filter(|_| self.url.scheme() == "http");
-        let target = if forwarder.is_some() { format!("http://{authority}{path}") } else { path.to_owned() };
-        let mut request = http::Request::builder().method(&self.verb).uri(target).header(HOST, authority);
+        let target = if forwarder.is_some() {
+            format!("http://{authority}{path}")
+        } else {
+            path.to_owned()
+        };
+        let mut request = http::Request::builder()
+            .method(&self.verb)
+            .uri(target)
+            .header(HOST, authority);
         if let Some(authorization) = forwarder.and_then(|hop| hop.authorization.as_ref()) {
             request = request.header(PROXY_AUTHORIZATION, authorization);
         }
@@ -230,11 +297,15 @@ impl Request {
 
 impl<B> Response<B> {
     pub(crate) fn event(&self) -> HttpEvent {
-        HttpEvent::Response { status: self.status, headers: self.headers.clone() }
+        HttpEvent::Response {
+            status: self.status,
+            headers: self.headers.clone(),
+        }
     }
 
     pub(crate) fn is_event_stream(&self) -> bool {
-        media_type(&self.headers).is_some_and(|declared| declared.eq_ignore_ascii_case(EVENT_STREAM))
+        media_type(&self.headers)
+            .is_some_and(|declared| declared.eq_ignore_ascii_case(EVENT_STREAM))
     }
 }
 
@@ -244,7 +315,9 @@ impl Body {
         while Instant::now() < deadline {
             let frame = match timeout_at(deadline, self.incoming.frame()).await {
                 Ok(Some(Ok(frame))) => frame,
-                Ok(Some(Err(error))) => return BodyPart::Broken(Box::new(self.failure(http_fault(error)))),
+                Ok(Some(Err(error))) => {
+                    return BodyPart::Broken(Box::new(self.failure(http_fault(error))));
+                }
                 Ok(None) => return BodyPart::End,
                 Err(_) => break,
             };
@@ -261,6 +334,11 @@ impl Body {
     }
 
     pub(super) fn failure(&self, fault: ConnectionFault) -> RequestFailure {
-        RequestFailure { url: self.url.clone(), proxy: self.proxy.clone(), at_proxy: false, fault }
+        RequestFailure {
+            url: self.url.clone(),
+            proxy: self.proxy.clone(),
+            at_proxy: false,
+            fault,
+        }
     }
 }

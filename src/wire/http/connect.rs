@@ -7,7 +7,9 @@ use http::header::{HOST, PROXY_AUTHORIZATION, USER_AGENT};
 use http_body_util::Full;
 use hyper::client::conn::http1;
 use hyper_util::rt::TokioIo;
-use rustls::{AlertDescription, CertificateError, ClientConfig, ProtocolVersion, pki_types::ServerName};
+use rustls::{
+    AlertDescription, CertificateError, ClientConfig, ProtocolVersion, pki_types::ServerName,
+};
 use tokio::{
     io::{AsyncRead, AsyncWrite},
     time::{Instant, timeout_at},
@@ -42,25 +44,53 @@ impl Connector {
         deadline: Instant,
     ) -> Result<(RequestSender, Connection), RequestFailure> {
         let proxy = hop.map(|hop| hop.proxy.clone());
-        let failure = |at_proxy, fault| RequestFailure { url: url.clone(), proxy: proxy.clone(), at_proxy, fault };
-        let (on_the_way, at_the_server) = (|fault| failure(hop.is_some(), fault), |fault| failure(false, fault));
+        let failure = |at_proxy, fault| RequestFailure {
+            url: url.clone(),
+            proxy: proxy.clone(),
+            at_proxy,
+            fault,
+        };
+        let (on_the_way, at_the_server) = (
+            |fault| failure(hop.is_some(), fault),
+            |fault| failure(false, fault),
+        );
 
-        let first =
-            hop.map_or(Some(url), |hop| hop.url.as_ref()).ok_or_else(|| on_the_way(ConnectionFault::UnusableProxy))?;
-        let (tcp, address, passed_over) = dial(first, &self.route, deadline).await.map_err(on_the_way)?;
+        let first = hop
+            .map_or(Some(url), |hop| hop.url.as_ref())
+            .ok_or_else(|| on_the_way(ConnectionFault::UnusableProxy))?;
+        let (tcp, address, passed_over) = dial(first, &self.route, deadline)
+            .await
+            .map_err(on_the_way)?;
         let (mut io, mut tls): (Box<dyn Io>, _) = (Box::new(tcp), None);
         if hop.is_some() && first.scheme() == "https" {
-            io = self.encrypt(io, first, deadline).await.map_err(on_the_way)?.0;
+            io = self
+                .encrypt(io, first, deadline)
+                .await
+                .map_err(on_the_way)?
+                .0;
         }
         if url.scheme() == "https" {
             if let Some(hop) = hop {
                 let tunnel = timeout_at(deadline, tunnel(io, url, hop)).await;
-                io = tunnel.unwrap_or(Err(ConnectionFault::TimedOut(Stage::Tunnel))).map_err(on_the_way)?;
+                io = tunnel
+                    .unwrap_or(Err(ConnectionFault::TimedOut(Stage::Tunnel)))
+                    .map_err(on_the_way)?;
             }
-            (io, tls) = self.encrypt(io, url, deadline).await.map_err(at_the_server)?;
+            (io, tls) = self
+                .encrypt(io, url, deadline)
+                .await
+                .map_err(at_the_server)?;
         }
         let sender = start_http(io).await.map_err(at_the_server)?;
-        Ok((sender, Connection { address, passed_over, proxy, tls }))
+        Ok((
+            sender,
+            Connection {
+                address,
+                passed_over,
+                proxy,
+                tls,
+            },
+        ))
     }
 
     async fn encrypt(
@@ -69,58 +99,115 @@ impl Connector {
         url: &Url,
         deadline: Instant,
     ) -> Result<(Box<dyn Io>, Option<Tls>), ConnectionFault> {
-        #[allow(deprecated, reason = "the other provider adds post-quantum key exchange, and needs more build tools")]
+        #[allow(
+            deprecated,
+            reason = "the other provider adds post-quantum key exchange, and needs more build tools"
+        )]
         let provider = Arc::new(rustls::crypto::ring::default_provider());
-        let (stores, algorithms) = (self.stores.clone(), provider.signature_verification_algorithms);
-        let verifier = Arc::new(Verifier { stores, algorithms, chain: Default::default(), trust: Default::default() });
+        let (stores, algorithms) = (
+            self.stores.clone(),
+            provider.signature_verification_algorithms,
+        );
+        let verifier = Arc::new(Verifier {
+            stores,
+            algorithms,
+            chain: Default::default(),
+            trust: Default::default(),
+        });
         let chain = || verifier.chain.get().cloned().unwrap_or_default();
         let unsendable = |error: &dyn Error| ConnectionFault::Unsendable(error.to_string());
 
-        let builder = ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions();
+        let builder =
+            ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions();
         let builder = builder.map_err(|error| unsendable(&error))?.dangerous();
-        let mut config = builder.with_custom_certificate_verifier(verifier.clone()).with_no_client_auth();
+        let mut config = builder
+            .with_custom_certificate_verifier(verifier.clone())
+            .with_no_client_auth();
         config.alpn_protocols = vec![b"http/1.1".to_vec()];
-        let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']).to_owned();
+        let host = url
+            .host_str()
+            .unwrap_or_default()
+            .trim_matches(['[', ']'])
+            .to_owned();
         let name = ServerName::try_from(host).map_err(|error| unsendable(&error))?;
 
-        let handshake = timeout_at(deadline, tokio_rustls::TlsConnector::from(Arc::new(config)).connect(name, io));
-        let stream = handshake.await.map_err(|_| ConnectionFault::TimedOut(Stage::Tls))?.map_err(|error| {
-            ConnectionFault::Tls { problem: tls_problem(&error).unwrap_or(TlsProblem::Closed), chain: chain() }
-        })?;
+        let handshake = timeout_at(
+            deadline,
+            tokio_rustls::TlsConnector::from(Arc::new(config)).connect(name, io),
+        );
+        let stream = handshake
+            .await
+            .map_err(|_| ConnectionFault::TimedOut(Stage::Tls))?
+            .map_err(|error| ConnectionFault::Tls {
+                problem: tls_problem(&error).unwrap_or(TlsProblem::Closed),
+                chain: chain(),
+            })?;
         let is_newest = stream.get_ref().1.protocol_version() == Some(ProtocolVersion::TLSv1_3);
         let version = if is_newest { "TLS 1.3" } else { "TLS 1.2" };
-        Ok((Box::new(stream), verifier.trust.get().map(|&trust| Tls { version, trust, chain: chain() })))
+        Ok((
+            Box::new(stream),
+            verifier.trust.get().map(|&trust| Tls {
+                version,
+                trust,
+                chain: chain(),
+            }),
+        ))
     }
 }
 
 async fn start_http(io: Box<dyn Io>) -> Result<RequestSender, ConnectionFault> {
-    let (sender, connection) = http1::handshake(TokioIo::new(io)).await.map_err(http_fault)?;
+    let (sender, connection) = http1::handshake(TokioIo::new(io))
+        .await
+        .map_err(http_fault)?;
     tokio::spawn(connection.with_upgrades());
     Ok(sender)
 }
 
 async fn tunnel(io: Box<dyn Io>, url: &Url, hop: &Hop) -> Result<Box<dyn Io>, ConnectionFault> {
-    let authority = format!("{}:{}", url.host_str().unwrap_or_default(), url.port_or_known_default().unwrap_or(443));
-    let mut request = http::Request::connect(&authority).header(HOST, &authority).header(USER_AGENT, super::USER_AGENT);
+    let authority = format!(
+        "{}:{}",
+        url.host_str().unwrap_or_default(),
+        url.port_or_known_default().unwrap_or(443)
+    );
+    let mut request = http::Request::connect(&authority)
+        .header(HOST, &authority)
+        .header(USER_AGENT, super::USER_AGENT);
     if let Some(authorization) = &hop.authorization {
         request = request.header(PROXY_AUTHORIZATION, authorization);
     }
-    let request = request.body(Full::default()).map_err(|error| ConnectionFault::Unsendable(error.to_string()))?;
-    let response = start_http(io).await?.send_request(request).await.map_err(http_fault)?;
+    let request = request
+        .body(Full::default())
+        .map_err(|error| ConnectionFault::Unsendable(error.to_string()))?;
+    let response = start_http(io)
+        .await?
+        .send_request(request)
+        .await
+        .map_err(http_fault)?;
     if !response.status().is_success() {
         return Err(ConnectionFault::Tunnel {
             status: response.status().as_u16(),
             headers: response.headers().clone(),
         });
     }
-    Ok(Box::new(TokioIo::new(hyper::upgrade::on(response).await.map_err(http_fault)?)))
+    Ok(Box::new(TokioIo::new(
+        hyper::upgrade::on(response).await.map_err(http_fault)?,
+    )))
 }
 
 pub(crate) fn http_fault(error: hyper::Error) -> ConnectionFault {
-    let cause = std::iter::successors(Some(&error as &dyn Error), |&error| error.source()).last().unwrap_or(&error);
+    let cause = std::iter::successors(Some(&error as &dyn Error), |&error| error.source())
+        .last()
+        .unwrap_or(&error);
     // Under TLS 1.3 a server's demand for a client certificate surfaces only at the first read.
-    match error.source().and_then(|cause| cause.downcast_ref()).and_then(tls_problem) {
-        Some(problem) => ConnectionFault::Tls { problem, chain: Vec::new() },
+    match error
+        .source()
+        .and_then(|cause| cause.downcast_ref())
+        .and_then(tls_problem)
+    {
+        Some(problem) => ConnectionFault::Tls {
+            problem,
+            chain: Vec::new(),
+        },
         None if error.is_parse() => ConnectionFault::NotHttp(error.to_string()),
         None => ConnectionFault::Closed(cause.to_string()),
     }
@@ -137,9 +224,9 @@ fn tls_problem(error: &io::Error) -> Option<TlsProblem> {
             other => TlsProblem::Other(format!("the certificate cannot be used: {other}")),
         },
         rustls::Error::InvalidMessage(_) => TlsProblem::NotTls,
-        rustls::Error::AlertReceived(AlertDescription::CertificateRequired | AlertDescription::BadCertificate) => {
-            TlsProblem::WantsClientCertificate
-        }
+        rustls::Error::AlertReceived(
+            AlertDescription::CertificateRequired | AlertDescription::BadCertificate,
+        ) => TlsProblem::WantsClientCertificate,
         other => TlsProblem::Other(other.to_string()),
     })
 }

@@ -17,7 +17,9 @@ use crate::{
     base::limits::Limit,
     evidence::{
         Event, Transport,
-        http::{Aside, ConnectionFault, EVENT_STREAM, HttpEvent, RequestFailure, SESSION_HEADER, Trace},
+        http::{
+            Aside, ConnectionFault, EVENT_STREAM, HttpEvent, RequestFailure, SESSION_HEADER, Trace,
+        },
     },
     mcp::{self, Era, Message},
     target::Target,
@@ -57,7 +59,9 @@ enum Headway {
 impl HttpWire {
     /// `None` unless the target is a URL. Nothing is sent yet. The run's `transport` selects the transport.
     pub(crate) fn new(target: &Target, allowed_hosts: &[String]) -> Option<Self> {
-        target.remote().map(|remote| Self::with(Client::new(target, allowed_hosts), Channel::new(remote)))
+        target
+            .remote()
+            .map(|remote| Self::with(Client::new(target, allowed_hosts), Channel::new(remote)))
     }
 
     pub(crate) fn with(client: Client, channel: Channel) -> Self {
@@ -94,11 +98,18 @@ impl HttpWire {
         deadline: Instant,
     ) {
         if !message.is_response() {
-            self.latest =
-                LatestRequest { is_initialize: message.method() == Some(mcp::INITIALIZE), ..LatestRequest::default() };
+            self.latest = LatestRequest {
+                is_initialize: message.method() == Some(mcp::INITIALIZE),
+                ..LatestRequest::default()
+            };
         }
         if let Err(fault) = self.try_send(run, message, mirrored, deadline).await {
-            let failure = RequestFailure { url: self.channel.url.clone(), proxy: None, at_proxy: false, fault };
+            let failure = RequestFailure {
+                url: self.channel.url.clone(),
+                proxy: None,
+                at_proxy: false,
+                fault,
+            };
             run.push(Event::Http(HttpEvent::Failed(Box::new(failure))));
             self.latest.state.end();
         }
@@ -152,8 +163,11 @@ impl HttpWire {
         deadline: Instant,
     ) -> Result<(), ConnectionFault> {
         let is_old = run.transport == Transport::OldSse;
-        let is_legacy_call = message.method() == Some(mcp::TOOLS_CALL) && message.era() == Era::Legacy;
-        if self.stream == StreamState::Unopened && (is_old || is_legacy_call && self.channel.session.is_some()) {
+        let is_legacy_call =
+            message.method() == Some(mcp::TOOLS_CALL) && message.era() == Era::Legacy;
+        if self.stream == StreamState::Unopened
+            && (is_old || is_legacy_call && self.channel.session.is_some())
+        {
             self.open_stream(run, deadline).await?;
         }
         if is_old && !self.stream.has_endpoint() {
@@ -175,7 +189,8 @@ impl HttpWire {
         if !message.is_request() {
             self.wait_for(number, run, deadline).await;
             // An error in answer to a notification is on record, and must not pass for the next request's reply.
-            self.unread.retain(|unread| message.is_response() || !unread.is_response());
+            self.unread
+                .retain(|unread| message.is_response() || !unread.is_response());
             if Instant::now() >= deadline {
                 task.abort();
             }
@@ -183,7 +198,11 @@ impl HttpWire {
         Ok(())
     }
 
-    async fn open_stream(&mut self, run: &mut Recorder<'_>, deadline: Instant) -> Result<(), ConnectionFault> {
+    async fn open_stream(
+        &mut self,
+        run: &mut Recorder<'_>,
+        deadline: Instant,
+    ) -> Result<(), ConnectionFault> {
         let request = self.channel.get()?;
         let transfer = self.transfer(deadline);
         let number = transfer.number;
@@ -194,7 +213,8 @@ impl HttpWire {
             self.wait_for(number, run, deadline).await;
         } else {
             self.tasks.spawn(transfer.run_aside(request, Aside::Listen));
-            self.wait_for(number, run, deadline.min(Instant::now() + LISTEN_WAIT)).await;
+            self.wait_for(number, run, deadline.min(Instant::now() + LISTEN_WAIT))
+                .await;
         }
         Ok(())
     }
@@ -202,7 +222,12 @@ impl HttpWire {
     fn transfer(&mut self, deadline: Instant) -> Transfer {
         while self.tasks.try_join_next().is_some() {}
         self.transfers += 1;
-        Transfer { number: self.transfers, client: self.client.clone(), arrivals: self.arrivals.0.clone(), deadline }
+        Transfer {
+            number: self.transfers,
+            client: self.client.clone(),
+            arrivals: self.arrivals.0.clone(),
+            deadline,
+        }
     }
 
     fn linger(&mut self, task: AbortHandle) {
@@ -213,7 +238,9 @@ impl HttpWire {
 
     async fn wait_for(&mut self, number: usize, run: &mut Recorder<'_>, deadline: Instant) {
         while self.latest.state != RequestState::PastLimit {
-            let Some(arrival) = self.receive(run, deadline).await else { return };
+            let Some(arrival) = self.receive(run, deadline).await else {
+                return;
+            };
             if arrival == (number, Headway::Settled) {
                 return;
             }
@@ -221,7 +248,11 @@ impl HttpWire {
     }
 
     /// Takes in one arrival. `None` at the deadline, which a flood of arrivals cannot put off.
-    async fn receive(&mut self, run: &mut Recorder<'_>, deadline: Instant) -> Option<(usize, Headway)> {
+    async fn receive(
+        &mut self,
+        run: &mut Recorder<'_>,
+        deadline: Instant,
+    ) -> Option<(usize, Headway)> {
         if Instant::now() >= deadline {
             return None;
         }
@@ -231,8 +262,12 @@ impl HttpWire {
             return Some((number, Headway::Settled));
         };
         let headway = match &event {
-            Event::Http(http) if self.latest.transfer == Some(number) => self.learn_from_request(http, run.transport),
-            Event::Http(http) if self.stream_transfer == Some(number) && run.transport == Transport::OldSse => {
+            Event::Http(http) if self.latest.transfer == Some(number) => {
+                self.learn_from_request(http, run.transport)
+            }
+            Event::Http(http)
+                if self.stream_transfer == Some(number) && run.transport == Transport::OldSse =>
+            {
                 self.learn_from_stream(http)
             }
             Event::Http(HttpEvent::Aside(..)) => Headway::Settled,
@@ -256,7 +291,10 @@ impl HttpWire {
     fn learn_from_request(&mut self, event: &HttpEvent, transport: Transport) -> Headway {
         match event {
             HttpEvent::Request { url, .. } => self.channel.url = url.clone(),
-            HttpEvent::Response { status: 200..300, headers } => {
+            HttpEvent::Response {
+                status: 200..300,
+                headers,
+            } => {
                 self.latest.state.accept();
                 if self.latest.is_initialize && transport != Transport::OldSse {
                     self.channel.session = headers.get(SESSION_HEADER).cloned();
@@ -310,7 +348,9 @@ impl HttpWire {
 
     fn take_message(&mut self, message: &Message) {
         if self.latest.is_initialize
-            && let Some(version) = message.result().and_then(|result| result["protocolVersion"].as_str())
+            && let Some(version) = message
+                .result()
+                .and_then(|result| result["protocolVersion"].as_str())
         {
             self.channel.version = Some(version.to_owned());
         }

@@ -29,14 +29,20 @@ pub(crate) async fn dial(
     deadline: Instant,
 ) -> Result<(TcpStream, SocketAddr, Vec<Dial>), ConnectionFault> {
     let port = url.port_or_known_default().unwrap_or_default();
-    let addresses =
-        timeout_at(deadline, resolve(url, route)).await.map_err(|_| ConnectionFault::TimedOut(Stage::Dns))??;
-    let mut untried = addresses.into_iter().map(|address| SocketAddr::new(address, port));
+    let addresses = timeout_at(deadline, resolve(url, route))
+        .await
+        .map_err(|_| ConnectionFault::TimedOut(Stage::Dns))??;
+    let mut untried = addresses
+        .into_iter()
+        .map(|address| SocketAddr::new(address, port));
     let (mut attempts, mut failed) = (FuturesUnordered::new(), Vec::new());
     loop {
         attempts.extend(untried.next().map(|address| async move {
             let outcome = timeout_at(deadline, connect(address)).await;
-            (address, outcome.unwrap_or_else(|_| Err(io::ErrorKind::TimedOut.into())))
+            (
+                address,
+                outcome.unwrap_or_else(|_| Err(io::ErrorKind::TimedOut.into())),
+            )
         }));
         match timeout_at(Instant::now() + HEAD_START, attempts.next()).await {
             Ok(Some((address, Ok(stream)))) => {
@@ -44,7 +50,10 @@ pub(crate) async fn dial(
                 _ = stream.set_nodelay(true);
                 return Ok((stream, address, failed));
             }
-            Ok(Some((address, Err(error)))) => failed.push(Dial { address, error: error.kind() }),
+            Ok(Some((address, Err(error)))) => failed.push(Dial {
+                address,
+                error: error.kind(),
+            }),
             Ok(None) => return Err(ConnectionFault::Tcp(failed)),
             Err(_) => {}
         }
@@ -52,7 +61,9 @@ pub(crate) async fn dial(
 }
 
 async fn connect(address: SocketAddr) -> io::Result<TcpStream> {
-    TcpStream::connect(address).await.inspect_err(shortage::note)
+    TcpStream::connect(address)
+        .await
+        .inspect_err(shortage::note)
 }
 
 async fn resolve(url: &Url, route: &Route) -> Result<Vec<IpAddr>, ConnectionFault> {
@@ -60,13 +71,17 @@ async fn resolve(url: &Url, route: &Route) -> Result<Vec<IpAddr>, ConnectionFaul
         (Some(pinned), _) => return Ok(pinned.to_vec()),
         (_, Some(Host::Ipv4(address))) => vec![address.into()],
         (_, Some(Host::Ipv6(address))) => vec![address.into()],
-        _ => look_up(url.host_str().unwrap_or_default().to_owned()).await.map_err(ConnectionFault::Dns)?,
+        _ => look_up(url.host_str().unwrap_or_default().to_owned())
+            .await
+            .map_err(ConnectionFault::Dns)?,
     };
     // `localhost` passes the gate on the understanding that it is this machine.
     addresses.retain(|address| !is_loopback(url) || address.to_canonical().is_loopback());
     addresses.dedup();
     if addresses.is_empty() {
-        Err(ConnectionFault::Dns("the name has no usable address".to_owned()))
+        Err(ConnectionFault::Dns(
+            "the name has no usable address".to_owned(),
+        ))
     } else {
         Ok(addresses)
     }
@@ -76,8 +91,13 @@ async fn resolve(url: &Url, route: &Route) -> Result<Vec<IpAddr>, ConnectionFaul
 async fn look_up(name: String) -> Result<Vec<IpAddr>, String> {
     let (sender, receiver) = tokio::sync::oneshot::channel();
     let lookup = move || sender.send((name.as_str(), 0).to_socket_addrs()).is_ok();
-    std::thread::Builder::new().spawn(lookup).inspect_err(shortage::note).map_err(|error| error.to_string())?;
+    std::thread::Builder::new()
+        .spawn(lookup)
+        .inspect_err(shortage::note)
+        .map_err(|error| error.to_string())?;
     let answer = receiver.await.map_err(|error| error.to_string())?;
-    let found = answer.inspect_err(shortage::note).map_err(|error| error.to_string())?;
+    let found = answer
+        .inspect_err(shortage::note)
+        .map_err(|error| error.to_string())?;
     Ok(found.map(|address| address.ip()).collect())
 }

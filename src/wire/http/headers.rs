@@ -26,18 +26,30 @@ pub(crate) struct Channel {
 impl Channel {
     pub(crate) fn new(remote: &Remote) -> Self {
         let (url, given) = (remote.url.clone(), remote.headers.clone());
-        Self { basic: basic_authorization(&url), url, given, session: None, version: None }
+        Self {
+            basic: basic_authorization(&url),
+            url,
+            given,
+            session: None,
+            version: None,
+        }
     }
 
     /// `mirrored` has the names and plain values of a call's `Mcp-Param-*` headers.
-    pub(crate) fn post(&self, message: &Message, mirrored: &[(String, String)]) -> Result<Request, ConnectionFault> {
+    pub(crate) fn post(
+        &self,
+        message: &Message,
+        mirrored: &[(String, String)],
+    ) -> Result<Request, ConnectionFault> {
         let mut request = Request::new(Method::POST, self.url.clone());
         request.body = message.text().to_owned().into();
         request.is_repeatable = message.method() != Some(mcp::TOOLS_CALL);
         request.set_header("content-type", JSON)?;
         request.set_header("accept", "application/json, text/event-stream")?;
         match message.method() {
-            Some(method) if message.era() == Era::Modern => mirror(&mut request, method, message, mirrored)?,
+            Some(method) if message.era() == Era::Modern => {
+                mirror(&mut request, method, message, mirrored)?
+            }
             Some(mcp::INITIALIZE) => {}
             _ => self.add_session(&mut request)?,
         }
@@ -56,14 +68,21 @@ impl Channel {
         if let Some(session) = &self.session {
             request.headers.insert(SESSION_HEADER, session.clone());
         }
-        self.version.as_ref().map_or(Ok(()), |version| request.set_header(VERSION_HEADER, version))
+        self.version.as_ref().map_or(Ok(()), |version| {
+            request.set_header(VERSION_HEADER, version)
+        })
     }
 
     fn add_given(&self, mut request: Request) -> Result<Request, ConnectionFault> {
-        request.headers.extend(self.basic.clone().map(|value| (AUTHORIZATION, value)));
+        request
+            .headers
+            .extend(self.basic.clone().map(|value| (AUTHORIZATION, value)));
         // Only the body can say how long it is.
-        let frames_body =
-            |name: &str| ["content-length", "transfer-encoding"].iter().any(|n| name.eq_ignore_ascii_case(n));
+        let frames_body = |name: &str| {
+            ["content-length", "transfer-encoding"]
+                .iter()
+                .any(|n| name.eq_ignore_ascii_case(n))
+        };
         for (name, value) in self.given.iter().filter(|(name, _)| !frames_body(name)) {
             request.set_header(name, value)?;
         }
@@ -103,14 +122,20 @@ fn mirror(
 pub(crate) fn wrap(value: &str) -> String {
     let is_plain = value.bytes().all(|byte| (b' '..=b'~').contains(&byte)) && value.trim() == value;
     let looks_wrapped = value.starts_with("=?base64?") && value.ends_with("?=");
-    if is_plain && !looks_wrapped { value.to_owned() } else { format!("=?base64?{}?=", BASE64_STANDARD.encode(value)) }
+    if is_plain && !looks_wrapped {
+        value.to_owned()
+    } else {
+        format!("=?base64?{}?=", BASE64_STANDARD.encode(value))
+    }
 }
 
 /// The header value for the user name and password in a URL.
 pub(crate) fn basic_authorization(url: &Url) -> Option<HeaderValue> {
     let pair = format!("{}:{}", url.username(), url.password().unwrap_or_default());
     let decoded: Vec<u8> = percent_encoding::percent_decode_str(&pair).collect();
-    HeaderValue::try_from(format!("Basic {}", BASE64_STANDARD.encode(decoded))).ok().filter(|_| pair != ":")
+    HeaderValue::try_from(format!("Basic {}", BASE64_STANDARD.encode(decoded)))
+        .ok()
+        .filter(|_| pair != ":")
 }
 
 #[cfg(test)]

@@ -44,7 +44,10 @@ pub(crate) async fn speaks_mcp(url: &url::Url, deadline: Instant) -> bool {
     let handshake = requests::request(1, mcp::INITIALIZE, params);
     let remote = Remote::new(url.clone());
     for transport in [Transport::StreamableHttp, Transport::OldSse] {
-        let mut wire = HttpWire::with(Client::with(Default::default(), &Host::default(), &[]), Channel::new(&remote));
+        let mut wire = HttpWire::with(
+            Client::with(Default::default(), &Host::default(), &[]),
+            Channel::new(&remote),
+        );
         let mut run = begin_run(Purpose::Probe("speaks-mcp"), transport);
         let mut recorder = Recorder::new(&mut run, RunClock::start());
         wire.send(&mut recorder, &handshake, &[], deadline).await;

@@ -26,28 +26,55 @@ pub(crate) struct Hop {
 impl ProxySettings {
     pub(crate) fn new(env: &Env) -> Self {
         let first = |names: &[&'static str]| {
-            let mut values = names.iter().filter_map(|name| Some((*name, env.get(*name)?.trim().to_owned())));
+            let mut values = names
+                .iter()
+                .filter_map(|name| Some((*name, env.get(*name)?.trim().to_owned())));
             values.find(|(_, value)| !value.is_empty())
         };
         Self {
             http: first(&["http_proxy", "HTTP_PROXY", "all_proxy", "ALL_PROXY"]),
             https: first(&["https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY"]),
-            exempt: first(&["no_proxy", "NO_PROXY"]).map(|(_, hosts)| hosts).unwrap_or_default(),
+            exempt: first(&["no_proxy", "NO_PROXY"])
+                .map(|(_, hosts)| hosts)
+                .unwrap_or_default(),
         }
     }
 
     pub(crate) fn hop(&self, url: &Url) -> Option<Hop> {
-        let (variable, value) = if url.scheme() == "https" { self.https.as_ref()? } else { self.http.as_ref()? };
+        let (variable, value) = if url.scheme() == "https" {
+            self.https.as_ref()?
+        } else {
+            self.http.as_ref()?
+        };
         if self.exempts(url) {
             return None;
         }
-        let parsed = Url::parse(&if value.contains("://") { value.clone() } else { format!("http://{value}") }).ok();
-        let authorization = parsed.as_ref().and_then(super::headers::basic_authorization);
-        let address = parsed
+        let parsed = Url::parse(&if value.contains("://") {
+            value.clone()
+        } else {
+            format!("http://{value}")
+        })
+        .ok();
+        let authorization = parsed
             .as_ref()
-            .map(|url| format!("{}://{}", url.scheme(), &url[url::Position::BeforeHost..url::Position::AfterPort]));
-        let proxy = Proxy { variable, address: address.unwrap_or_default(), has_credential: authorization.is_some() };
-        Some(Hop { proxy, url: parsed.filter(|url| matches!(url.scheme(), "http" | "https")), authorization })
+            .and_then(super::headers::basic_authorization);
+        let address = parsed.as_ref().map(|url| {
+            format!(
+                "{}://{}",
+                url.scheme(),
+                &url[url::Position::BeforeHost..url::Position::AfterPort]
+            )
+        });
+        let proxy = Proxy {
+            variable,
+            address: address.unwrap_or_default(),
+            has_credential: authorization.is_some(),
+        };
+        Some(Hop {
+            proxy,
+            url: parsed.filter(|url| matches!(url.scheme(), "http" | "https")),
+            authorization,
+        })
     }
 
     fn exempts(&self, url: &Url) -> bool {
@@ -55,10 +82,19 @@ impl ProxySettings {
         let port = format!(":{}", url.port_or_known_default().unwrap_or_default());
         let entries = self.exempt.split([',', ' ']).map(|entry| {
             let entry = entry.strip_suffix(&port).unwrap_or(entry);
-            entry.strip_prefix("*.").unwrap_or(entry).trim_matches(['[', ']'])
+            entry
+                .strip_prefix("*.")
+                .unwrap_or(entry)
+                .trim_matches(['[', ']'])
         });
-        let matcher = Matcher::builder().all("http://proxy").no(entries.collect::<Vec<_>>().join(",")).build_lossy();
-        url.origin().ascii_serialization().parse::<Uri>().is_ok_and(|uri| matcher.intercept(&uri).is_none())
+        let matcher = Matcher::builder()
+            .all("http://proxy")
+            .no(entries.collect::<Vec<_>>().join(","))
+            .build_lossy();
+        url.origin()
+            .ascii_serialization()
+            .parse::<Uri>()
+            .is_ok_and(|uri| matcher.intercept(&uri).is_none())
     }
 }
 
@@ -67,13 +103,23 @@ mod tests {
     use super::*;
 
     fn variable(env: &[(&str, &str)], url: &str) -> Option<&'static str> {
-        let env = env.iter().map(|(name, value)| (name.to_string(), value.to_string())).collect();
-        ProxySettings::new(&env).hop(&url.parse().unwrap()).map(|hop| hop.proxy.variable)
+        let env = env
+            .iter()
+            .map(|(name, value)| (name.to_string(), value.to_string()))
+            .collect();
+        ProxySettings::new(&env)
+            .hop(&url.parse().unwrap())
+            .map(|hop| hop.proxy.variable)
     }
 
     #[test]
     fn the_scheme_and_the_letter_case_choose_the_variable() {
-        let env = [("http_proxy", "a:1"), ("HTTP_PROXY", "b:1"), ("https_proxy", ""), ("ALL_PROXY", "c:1")];
+        let env = [
+            ("http_proxy", "a:1"),
+            ("HTTP_PROXY", "b:1"),
+            ("https_proxy", ""),
+            ("ALL_PROXY", "c:1"),
+        ];
         assert_eq!(variable(&env, "http://x.test"), Some("http_proxy"));
         assert_eq!(variable(&env, "https://x.test"), Some("ALL_PROXY"));
         assert_eq!(variable(&env[..2], "https://x.test"), None);

@@ -52,7 +52,8 @@ impl RoundTrip<'_> {
             let response = match self.send_once(&request, log).await {
                 Ok(response) => response,
                 Err(failure) => {
-                    log.record(HttpEvent::Failed(Box::new(failure.clone()))).await;
+                    log.record(HttpEvent::Failed(Box::new(failure.clone())))
+                        .await;
                     return Err(failure);
                 }
             };
@@ -60,28 +61,47 @@ impl RoundTrip<'_> {
             if self.redirects == Redirects::NotFollowed || followed == MAX_REDIRECTS {
                 return Ok(response);
             }
-            let Some(location) = same_origin_redirect(&request, &response) else { return Ok(response) };
+            let Some(location) = same_origin_redirect(&request, &response) else {
+                return Ok(response);
+            };
             request.url = location;
             followed += 1;
         }
     }
 
-    async fn send_once(&self, request: &Request, log: &mut impl HttpLog) -> Result<Response<Body>, RequestFailure> {
+    async fn send_once(
+        &self,
+        request: &Request,
+        log: &mut impl HttpLog,
+    ) -> Result<Response<Body>, RequestFailure> {
         match self.deadline {
             Deadline::ToConnect(deadline) => self.client.send(request, deadline, log).await,
-            Deadline::ToAnswer(deadline) => timeout_at(deadline, self.client.send(request, deadline, &mut Unrecorded))
-                .await
-                .map_err(|_| self.client.failure(request, ConnectionFault::TimedOut(Stage::Response)))?,
+            Deadline::ToAnswer(deadline) => timeout_at(
+                deadline,
+                self.client.send(request, deadline, &mut Unrecorded),
+            )
+            .await
+            .map_err(|_| {
+                self.client
+                    .failure(request, ConnectionFault::TimedOut(Stage::Response))
+            })?,
         }
     }
 }
 
 fn same_origin_redirect(request: &Request, response: &Response<Body>) -> Option<Url> {
-    let keeps_verb = matches!((response.status, &request.verb), (307 | 308, _) | (301..=303, &http::Method::GET));
+    let keeps_verb = matches!(
+        (response.status, &request.verb),
+        (307 | 308, _) | (301..=303, &http::Method::GET)
+    );
     if !keeps_verb || !request.is_repeatable {
         return None;
     }
-    request.url.join(header(&response.headers, "location")?).ok().filter(|to| to.origin() == request.url.origin())
+    request
+        .url
+        .join(header(&response.headers, "location")?)
+        .ok()
+        .filter(|to| to.origin() == request.url.origin())
 }
 
 impl HttpLog for Unrecorded {

@@ -50,21 +50,41 @@ pub(crate) struct ExpectedReplies {
 impl<'a> SideRequest<'a> {
     /// `wait` counts from now.
     pub(crate) fn new(client: &'a Client, request: Request, wait: Duration) -> Self {
-        Self { client, request, deadline: Instant::now() + wait }
+        Self {
+            client,
+            request,
+            deadline: Instant::now() + wait,
+        }
     }
 
     /// The whole response, if its body has at most `max_bytes`. Nothing is recorded, and no redirect is followed.
     pub(crate) async fn fetch(self, max_bytes: usize) -> Result<Response, RequestFailure> {
         let deadline = self.deadline;
-        let Response { status, headers, mut body } = self.send(Redirects::NotFollowed, &mut Unrecorded).await?;
+        let Response {
+            status,
+            headers,
+            mut body,
+        } = self.send(Redirects::NotFollowed, &mut Unrecorded).await?;
         let mut bytes = Vec::new();
         loop {
             match body.next(deadline).await {
-                BodyPart::Chunk(chunk) if bytes.len() + chunk.len() <= max_bytes => bytes.extend(chunk),
-                BodyPart::Chunk(_) => return Err(body.failure(ConnectionFault::TooLarge(max_bytes))),
-                BodyPart::End => return Ok(Response { status, headers, body: bytes.into() }),
+                BodyPart::Chunk(chunk) if bytes.len() + chunk.len() <= max_bytes => {
+                    bytes.extend(chunk)
+                }
+                BodyPart::Chunk(_) => {
+                    return Err(body.failure(ConnectionFault::TooLarge(max_bytes)));
+                }
+                BodyPart::End => {
+                    return Ok(Response {
+                        status,
+                        headers,
+                        body: bytes.into(),
+                    });
+                }
                 BodyPart::Broken(failure) => return Err(*failure),
-                BodyPart::TimedOut => return Err(body.failure(ConnectionFault::TimedOut(Stage::Response))),
+                BodyPart::TimedOut => {
+                    return Err(body.failure(ConnectionFault::TimedOut(Stage::Response)));
+                }
             }
         }
     }
@@ -73,7 +93,9 @@ impl<'a> SideRequest<'a> {
     pub(crate) async fn observe(self, extent: Observe) -> Vec<HttpEvent> {
         let deadline = self.deadline;
         let mut events = Vec::new();
-        let Ok(response) = self.send(Redirects::SameOrigin, &mut events).await else { return events };
+        let Ok(response) = self.send(Redirects::SameOrigin, &mut events).await else {
+            return events;
+        };
         if extent == Observe::Head && response.is_event_stream() {
             return events;
         }
@@ -91,15 +113,27 @@ impl<'a> SideRequest<'a> {
         self.send(Redirects::NotFollowed, run).await.ok()
     }
 
-    async fn send(self, redirects: Redirects, log: &mut impl HttpLog) -> Result<Response<Body>, RequestFailure> {
-        let trip = RoundTrip { client: self.client, redirects, deadline: Deadline::ToAnswer(self.deadline) };
+    async fn send(
+        self,
+        redirects: Redirects,
+        log: &mut impl HttpLog,
+    ) -> Result<Response<Body>, RequestFailure> {
+        let trip = RoundTrip {
+            client: self.client,
+            redirects,
+            deadline: Deadline::ToAnswer(self.deadline),
+        };
         trip.send(self.request, log).await
     }
 }
 
 impl Response<Body> {
     /// Records the body in `run` for as long as it can still tell something, and returns its first bytes.
-    pub(crate) async fn record_replies(mut self, expected: ExpectedReplies, run: &mut Recorder<'_>) -> String {
+    pub(crate) async fn record_replies(
+        mut self,
+        expected: ExpectedReplies,
+        run: &mut Recorder<'_>,
+    ) -> String {
         let mut deadline = Instant::now() + expected.within;
         let mut decoder = BodyDecoder::new(self.is_event_stream());
         let mut raw = Vec::new();
@@ -108,7 +142,10 @@ impl Response<Body> {
             let chunk = match self.body.next(deadline).await {
                 BodyPart::Chunk(chunk) => chunk,
                 BodyPart::End | BodyPart::Broken(_) => {
-                    decoder.finish().into_iter().for_each(|event| run.push(event));
+                    decoder
+                        .finish()
+                        .into_iter()
+                        .for_each(|event| run.push(event));
                     break;
                 }
                 BodyPart::TimedOut => {
@@ -118,7 +155,8 @@ impl Response<Body> {
             };
             raw.extend(chunk.iter().take(RAW_BYTES.saturating_sub(raw.len())));
             for event in decoder.push(&chunk) {
-                replies += usize::from(matches!(&event, Event::Received(reply) if reply.is_response()));
+                replies +=
+                    usize::from(matches!(&event, Event::Received(reply) if reply.is_response()));
                 run.push(event);
             }
             if replies >= expected.count {
@@ -135,23 +173,34 @@ async fn first_content(mut response: Response<Body>, deadline: Instant) -> Optio
     loop {
         let events = match response.body.next(deadline).await {
             BodyPart::Chunk(chunk) => decoder.push(&chunk),
-            BodyPart::End | BodyPart::Broken(_) => return decoder.finish().into_iter().find_map(content),
+            BodyPart::End | BodyPart::Broken(_) => {
+                return decoder.finish().into_iter().find_map(content);
+            }
             BodyPart::TimedOut => return None,
         };
-        if let Some(event) = events.into_iter().find(|event| !matches!(event, Event::Http(HttpEvent::StreamBegan))) {
+        if let Some(event) = events
+            .into_iter()
+            .find(|event| !matches!(event, Event::Http(HttpEvent::StreamBegan)))
+        {
             return content(event);
         }
     }
 }
 
 /// Nothing is inflated, so all that can be told is whether the content has begun.
-async fn first_compressed_content(mut response: Response<Body>, deadline: Instant) -> Option<HttpEvent> {
+async fn first_compressed_content(
+    mut response: Response<Body>,
+    deadline: Instant,
+) -> Option<HttpEvent> {
     let mut bytes = 0;
     while bytes <= GZIP_HEADER_BYTES {
         match response.body.next(deadline).await {
             BodyPart::Chunk(chunk) => bytes += chunk.len(),
             BodyPart::End | BodyPart::Broken(_) => {
-                return BodyDecoder::new(response.is_event_stream()).finish().into_iter().find_map(content);
+                return BodyDecoder::new(response.is_event_stream())
+                    .finish()
+                    .into_iter()
+                    .find_map(content);
             }
             BodyPart::TimedOut => return None,
         }

@@ -60,14 +60,23 @@ impl SseParser {
                     continue;
                 }
             }
-            let (part, rest) = bytes.split_at(memchr::memchr2(b'\n', b'\r', bytes).unwrap_or(bytes.len()));
-            if self.data.len() + self.line.len() + part.len() > self.max_event_bytes.saturating_add("data: ".len()) {
+            let (part, rest) =
+                bytes.split_at(memchr::memchr2(b'\n', b'\r', bytes).unwrap_or(bytes.len()));
+            if self.data.len() + self.line.len() + part.len()
+                > self.max_event_bytes.saturating_add("data: ".len())
+            {
                 return Err(EventTooLarge);
             }
             self.line.extend(part);
-            let Some((&ending, rest)) = rest.split_first() else { break };
+            let Some((&ending, rest)) = rest.split_first() else {
+                break;
+            };
             events.extend(self.end_line());
-            self.position = if ending == b'\r' { LinePosition::AfterCarriageReturn } else { LinePosition::LaterLine };
+            self.position = if ending == b'\r' {
+                LinePosition::AfterCarriageReturn
+            } else {
+                LinePosition::LaterLine
+            };
             bytes = rest;
         }
         Ok(events)
@@ -100,7 +109,10 @@ impl SseParser {
             return self.end_event();
         }
         let (field, rest) = line.split_at(memchr::memchr(b':', line).unwrap_or(line.len()));
-        let value = rest.strip_prefix(b": ").or(rest.strip_prefix(b":")).unwrap_or(rest);
+        let value = rest
+            .strip_prefix(b": ")
+            .or(rest.strip_prefix(b":"))
+            .unwrap_or(rest);
         let text = || String::from_utf8_lossy(value).into_owned();
         match field {
             b"data" => {
@@ -110,7 +122,11 @@ impl SseParser {
             b"event" => self.name = text(),
             b"id" if !value.contains(&0) => self.id = Some(text()),
             b"retry" if value.iter().all(u8::is_ascii_digit) => {
-                self.retry = text().parse().ok().map(Duration::from_millis).or(self.retry);
+                self.retry = text()
+                    .parse()
+                    .ok()
+                    .map(Duration::from_millis)
+                    .or(self.retry);
             }
             _ => {}
         }
@@ -121,7 +137,14 @@ impl SseParser {
         self.last_id = self.id.take().or(self.last_id.take());
         let (name, mut data) = (mem::take(&mut self.name), mem::take(&mut self.data));
         data.pop()?;
-        Some(SseEvent { name: if name.is_empty() { "message".to_owned() } else { name }, data })
+        Some(SseEvent {
+            name: if name.is_empty() {
+                "message".to_owned()
+            } else {
+                name
+            },
+            data,
+        })
     }
 }
 
@@ -133,7 +156,10 @@ mod tests {
 
     fn parse(stream: &str) -> Vec<String> {
         let events = SseParser::new(100).push(stream.as_bytes()).unwrap();
-        events.iter().map(|event| format!("{}={}", event.name, String::from_utf8_lossy(&event.data))).collect()
+        events
+            .iter()
+            .map(|event| format!("{}={}", event.name, String::from_utf8_lossy(&event.data)))
+            .collect()
     }
 
     #[test]
@@ -141,7 +167,10 @@ mod tests {
         let cases: [(&str, &[&str]); 7] = [
             ("data: a\n\n", &["message=a"]),
             ("\u{feff}data:a\r\ndata:  b\r\n\r\n", &["message=a\n b"]),
-            ("event: endpoint\rdata: /x\r\rdata: y\r\r", &["endpoint=/x", "message=y"]),
+            (
+                "event: endpoint\rdata: /x\r\rdata: y\r\r",
+                &["endpoint=/x", "message=y"],
+            ),
             (": ping\n\nevent: lost\n\ndata: a\n\n", &["message=a"]),
             ("id: 1\ndata\n\n", &["message="]),
             ("Data: a\n\n", &[]),
@@ -155,16 +184,30 @@ mod tests {
     #[test]
     fn only_a_finished_event_moves_the_place_to_resume_from() {
         let mut parser = SseParser::new(100);
-        parser.push(b"id: 7\nretry: 250\ndata:\n\nid: 8\nretry: soon\ndata: {\ndata: }").unwrap();
-        assert_eq!((parser.last_id(), parser.retry()), (Some("7"), Some(Duration::from_millis(250))));
+        parser
+            .push(b"id: 7\nretry: 250\ndata:\n\nid: 8\nretry: soon\ndata: {\ndata: }")
+            .unwrap();
+        assert_eq!(
+            (parser.last_id(), parser.retry()),
+            (Some("7"), Some(Duration::from_millis(250)))
+        );
         assert_eq!(parser.unfinished().unwrap(), b"{\n }");
     }
 
     #[test]
     fn the_cap_is_on_one_event() {
-        assert_eq!(SseParser::new(4).push(&b"data: 1234\n\n".repeat(50)).unwrap().len(), 50);
+        assert_eq!(
+            SseParser::new(4)
+                .push(&b"data: 1234\n\n".repeat(50))
+                .unwrap()
+                .len(),
+            50
+        );
         assert_eq!(SseParser::new(4).push(b"data: 12345"), Err(EventTooLarge));
-        assert_eq!(SseParser::new(4).push(&b"data\n".repeat(50)), Err(EventTooLarge));
+        assert_eq!(
+            SseParser::new(4).push(&b"data\n".repeat(50)),
+            Err(EventTooLarge)
+        );
     }
 
     proptest! {

@@ -101,23 +101,38 @@ impl Transfer {
     async fn resume(&self, mut request: Request, mut broken: BodyDecoder) {
         let mut pause = Duration::from_millis(100);
         for _ in 0..MAX_RESUMPTIONS {
-            match broken.stream().last_id().and_then(|id| HeaderValue::try_from(id).ok()) {
+            match broken
+                .stream()
+                .last_id()
+                .and_then(|id| HeaderValue::try_from(id).ok())
+            {
                 Some(id) => _ = request.headers.insert(LAST_ID, id),
                 None if request.headers.contains_key(LAST_ID) => {}
                 None => return,
             }
             pause = broken.stream().retry().unwrap_or(pause);
             sleep(pause).await;
-            let Some(again) = self.aside(&request, Aside::Resume).await else { return };
+            let Some(again) = self.aside(&request, Aside::Resume).await else {
+                return;
+            };
             broken = again;
         }
     }
 
     async fn aside(&self, request: &Request, aside: Aside) -> Option<BodyDecoder> {
-        let response = self.client.send(request, self.deadline, &mut Unrecorded).await.ok()?;
-        self.emit([Event::Http(HttpEvent::Aside(aside, response.status))]).await;
+        let response = self
+            .client
+            .send(request, self.deadline, &mut Unrecorded)
+            .await
+            .ok()?;
+        self.emit([Event::Http(HttpEvent::Aside(aside, response.status))])
+            .await;
         let is_stream = response.status == 200 && response.is_event_stream();
-        if is_stream && aside != Aside::Answer { self.read(response).await } else { None }
+        if is_stream && aside != Aside::Answer {
+            self.read(response).await
+        } else {
+            None
+        }
     }
 
     /// Returns whether a reply was among the events.

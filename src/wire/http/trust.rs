@@ -24,10 +24,13 @@ use crate::{
 };
 
 static PUBLIC: LazyLock<Store> = LazyLock::new(|| Store {
-    roots: RootCertStore { roots: webpki_roots::TLS_SERVER_ROOTS.to_vec() },
+    roots: RootCertStore {
+        roots: webpki_roots::TLS_SERVER_ROOTS.to_vec(),
+    },
     certificates: Vec::new(),
 });
-static SYSTEM: LazyLock<Store> = LazyLock::new(|| Store::new(rustls_native_certs::load_native_certs().certs));
+static SYSTEM: LazyLock<Store> =
+    LazyLock::new(|| Store::new(rustls_native_certs::load_native_certs().certs));
 
 /// Every set of authorities that a client might use. Each is loaded only if those before it reject a chain.
 #[derive(Debug)]
@@ -53,23 +56,45 @@ pub(crate) struct Verifier {
 }
 
 /// The certificates of a PEM file.
-pub(crate) fn read_certificates(file: &Path) -> Result<Vec<CertificateDer<'static>>, rustls::pki_types::pem::Error> {
-    let pem = files::read_at_most(file, CERTIFICATES_BYTES).map_err(rustls::pki_types::pem::Error::Io)?;
+pub(crate) fn read_certificates(
+    file: &Path,
+) -> Result<Vec<CertificateDer<'static>>, rustls::pki_types::pem::Error> {
+    let pem =
+        files::read_at_most(file, CERTIFICATES_BYTES).map_err(rustls::pki_types::pem::Error::Io)?;
     CertificateDer::pem_slice_iter(&pem).collect()
 }
 
 impl Stores {
     pub(crate) fn new(route: &Route, host: &Host) -> Self {
-        let given = Store::new(route.authorities.iter().flat_map(|file| file.certificates.clone()).collect());
-        let node_file = host.env.get("NODE_EXTRA_CA_CERTS").map(|file| host.cwd.join(file));
-        Self { given, node_file, node_extra: OnceLock::new() }
+        let given = Store::new(
+            route
+                .authorities
+                .iter()
+                .flat_map(|file| file.certificates.clone())
+                .collect(),
+        );
+        let node_file = host
+            .env
+            .get("NODE_EXTRA_CA_CERTS")
+            .map(|file| host.cwd.join(file));
+        Self {
+            given,
+            node_file,
+            node_extra: OnceLock::new(),
+        }
     }
 
     fn get(&self, trust: Trust) -> &Store {
-        let read_node_file = || self.node_file.as_deref().and_then(|file| read_certificates(file).ok());
+        let read_node_file = || {
+            self.node_file
+                .as_deref()
+                .and_then(|file| read_certificates(file).ok())
+        };
         match trust {
             Trust::Public => &PUBLIC,
-            Trust::NodeExtra => self.node_extra.get_or_init(|| Store::new(read_node_file().unwrap_or_default())),
+            Trust::NodeExtra => self
+                .node_extra
+                .get_or_init(|| Store::new(read_node_file().unwrap_or_default())),
             Trust::Given => &self.given,
             Trust::System => &SYSTEM,
         }
@@ -80,12 +105,20 @@ impl Store {
     fn new(certificates: Vec<CertificateDer<'static>>) -> Self {
         let mut roots = RootCertStore::empty();
         roots.add_parsable_certificates(certificates.iter().cloned());
-        Self { roots, certificates }
+        Self {
+            roots,
+            certificates,
+        }
     }
 }
 
 impl Verifier {
-    fn vouch(&self, own: &CertificateDer, others: &[CertificateDer], now: UnixTime) -> Result<Trust, Error> {
+    fn vouch(
+        &self,
+        own: &CertificateDer,
+        others: &[CertificateDer],
+        now: UnixTime,
+    ) -> Result<Trust, Error> {
         let parsed = ParsedCertificate::try_from(own)?;
         let own_facts = describe(own).ok_or(CertificateError::BadEncoding)?;
         let second = i64::try_from(now.as_secs()).unwrap_or(i64::MAX);
@@ -102,7 +135,13 @@ impl Verifier {
             if own_facts.is_self_signed() && store.certificates.contains(own) {
                 return Ok(trust);
             }
-            match verify_server_cert_signed_by_trust_anchor(&parsed, &store.roots, others, now, self.algorithms.all) {
+            match verify_server_cert_signed_by_trust_anchor(
+                &parsed,
+                &store.roots,
+                others,
+                now,
+                self.algorithms.all,
+            ) {
                 Ok(()) => return Ok(trust),
                 Err(Error::InvalidCertificate(CertificateError::UnknownIssuer)) => {}
                 Err(_) if own_facts.is_self_signed() => {}
@@ -122,7 +161,12 @@ impl ServerCertVerifier for Verifier {
         _ocsp: &[u8],
         now: UnixTime,
     ) -> Result<ServerCertVerified, Error> {
-        self.chain.get_or_init(|| std::iter::once(own).chain(others).filter_map(describe).collect());
+        self.chain.get_or_init(|| {
+            std::iter::once(own)
+                .chain(others)
+                .filter_map(describe)
+                .collect()
+        });
         let trust = self.vouch(own, others, now)?;
         verify_server_name(&ParsedCertificate::try_from(own)?, name)?;
         self.trust.get_or_init(|| trust);
@@ -155,12 +199,16 @@ impl ServerCertVerifier for Verifier {
 fn describe(der: &CertificateDer) -> Option<Certificate> {
     let (_, certificate) = parse_x509_certificate(der).ok()?;
     let alternatives = certificate.subject_alternative_name().ok().flatten();
-    let names =
-        alternatives.iter().flat_map(|extension| &extension.value.general_names).filter_map(|name| match *name {
+    let names = alternatives
+        .iter()
+        .flat_map(|extension| &extension.value.general_names)
+        .filter_map(|name| match *name {
             GeneralName::DNSName(name) => Some(name.to_owned()),
             GeneralName::IPAddress(bytes) => {
                 let v4 = <[u8; 4]>::try_from(bytes).map(std::net::IpAddr::from);
-                v4.or(<[u8; 16]>::try_from(bytes).map(Into::into)).ok().map(|address| address.to_string())
+                v4.or(<[u8; 16]>::try_from(bytes).map(Into::into))
+                    .ok()
+                    .map(|address| address.to_string())
             }
             _ => None,
         });

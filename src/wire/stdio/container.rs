@@ -51,9 +51,16 @@ impl StartedContainer {
     /// The container that `launch` would start, and the launch to use in its place so that it can be found again.
     pub(crate) fn track(launch: &Launch) -> Option<(Self, Launch)> {
         let run = RunCommand::find(launch)?;
-        let folder = tempfile::Builder::new().prefix("mcptriage-").rand_bytes(12).tempdir().ok()?;
+        let folder = tempfile::Builder::new()
+            .prefix("mcptriage-")
+            .rand_bytes(12)
+            .tempdir()
+            .ok()?;
         let (handle, option) = if run.takes_paths() && !run.has_option("--cidfile") {
-            (Handle::IdFile, format!("--cidfile={}", folder.path().join("id").to_str()?))
+            (
+                Handle::IdFile,
+                format!("--cidfile={}", folder.path().join("id").to_str()?),
+            )
         } else if !run.has_option("--name") {
             let name = folder.path().file_name()?.to_str()?;
             (Handle::Name(name.to_owned()), format!("--name={name}"))
@@ -62,7 +69,16 @@ impl StartedContainer {
             return None;
         };
         let tracked = run.with_option(&option);
-        Some((Self { run, handle, folder, step: RemovalStep::Remove, command: None }, tracked))
+        Some((
+            Self {
+                run,
+                handle,
+                folder,
+                step: RemovalStep::Remove,
+                command: None,
+            },
+            tracked,
+        ))
     }
 
     /// Takes the step of the removal that is due, without blocking. For when the `run` command is gone.
@@ -73,16 +89,20 @@ impl StartedContainer {
                     RemovalOutcome::Refused => RemovalStep::Wait,
                     RemovalOutcome::Settled => RemovalStep::Done,
                 }),
-                RemovalStep::Wait if ending::is_over(GRACE, stdin_closed) => Some(RemovalStep::Stop),
+                RemovalStep::Wait if ending::is_over(GRACE, stdin_closed) => {
+                    Some(RemovalStep::Stop)
+                }
                 RemovalStep::Wait => None,
                 RemovalStep::Stop if ending::is_hurried() => Some(RemovalStep::Force),
-                RemovalStep::Stop => {
-                    self.run(&["stop", "-t", &GRACE.as_secs().to_string()]).map(|_| RemovalStep::Force)
-                }
+                RemovalStep::Stop => self
+                    .run(&["stop", "-t", &GRACE.as_secs().to_string()])
+                    .map(|_| RemovalStep::Force),
                 RemovalStep::Force => self.run(&["rm", "--force"]).map(|_| RemovalStep::Done),
                 RemovalStep::Done => return Progress::Done,
             };
-            let Some(next) = next else { return Progress::Waiting };
+            let Some(next) = next else {
+                return Progress::Waiting;
+            };
             self.end_command();
             self.step = next;
         }
@@ -91,12 +111,19 @@ impl StartedContainer {
     /// Starts a command on the container, or looks at the one that was started. `None` while it runs.
     fn run(&mut self, words: &[&str]) -> Option<RemovalOutcome> {
         if self.command.is_none() {
-            self.command = self.start(words).ok().map(|command| (command, Instant::now()));
+            self.command = self
+                .start(words)
+                .ok()
+                .map(|command| (command, Instant::now()));
         }
-        let Some((command, started)) = &mut self.command else { return Some(RemovalOutcome::Settled) };
+        let Some((command, started)) = &mut self.command else {
+            return Some(RemovalOutcome::Settled);
+        };
         match command.try_wait() {
             Ok(None) if started.elapsed() < ENGINE_LIMIT => None,
-            Ok(Some(status)) if !status.success() && !self.is_already_removed() => Some(RemovalOutcome::Refused),
+            Ok(Some(status)) if !status.success() && !self.is_already_removed() => {
+                Some(RemovalOutcome::Refused)
+            }
             _ => Some(RemovalOutcome::Settled),
         }
     }
@@ -104,10 +131,20 @@ impl StartedContainer {
     fn start(&self, words: &[&str]) -> io::Result<Child> {
         let mut words: Vec<String> = words.iter().map(|word| (*word).to_owned()).collect();
         words.push(self.id()?);
-        let launch = self.run.replaced_by(words).ok_or(io::ErrorKind::InvalidInput)?;
+        let launch = self
+            .run
+            .replaced_by(words)
+            .ok_or(io::ErrorKind::InvalidInput)?;
         let mut command = Command::new(&launch.program);
-        command.args(&launch.args).env_clear().envs(bytes::environment(&launch.env)).current_dir(&launch.cwd);
-        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(File::create(self.folder.path().join("errors"))?);
+        command
+            .args(&launch.args)
+            .env_clear()
+            .envs(bytes::environment(&launch.env))
+            .current_dir(&launch.cwd);
+        command
+            .stdin(Stdio::null())
+            .stdout(Stdio::null())
+            .stderr(File::create(self.folder.path().join("errors"))?);
         // Out of the reach of a Ctrl-C.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
@@ -127,7 +164,9 @@ impl StartedContainer {
     }
 
     fn is_already_removed(&self) -> bool {
-        let errors = fs::read_to_string(self.folder.path().join("errors")).unwrap_or_default().to_lowercase();
+        let errors = fs::read_to_string(self.folder.path().join("errors"))
+            .unwrap_or_default()
+            .to_lowercase();
         ALREADY_REMOVED.iter().any(|words| errors.contains(words))
     }
 

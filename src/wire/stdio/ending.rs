@@ -102,7 +102,13 @@ pub(crate) enum Progress {
 impl StartedServer {
     pub(crate) fn new(family: Family, container: Option<StartedContainer>) -> Self {
         let in_use = Some(Counted::among(&IN_USE));
-        Self { family, container, stdin_closed: None, stage: EndingStage::Unsignalled, in_use }
+        Self {
+            family,
+            container,
+            stdin_closed: None,
+            stage: EndingStage::Unsignalled,
+            in_use,
+        }
     }
 
     /// Starts the clock, unless it is running. Returns when it was started.
@@ -120,14 +126,18 @@ impl StartedServer {
             }
             match remains {
                 Remains::Nothing => self.stage = EndingStage::Gone,
-                Remains::Daemons if self.must_spare_daemons(stdin_closed) => return Progress::Deferred,
+                Remains::Daemons if self.must_spare_daemons(stdin_closed) => {
+                    return Progress::Deferred;
+                }
                 Remains::Daemons | Remains::Server => self.escalate(stdin_closed),
             }
         }
         if self.stage != EndingStage::Gone {
             return Progress::Waiting;
         }
-        self.container.as_mut().map_or(Progress::Done, |container| container.remove(stdin_closed))
+        self.container
+            .as_mut()
+            .map_or(Progress::Done, |container| container.remove(stdin_closed))
     }
 
     /// Carries the ending on, side by side with those of other servers.
@@ -178,7 +188,10 @@ impl StartedServer {
             EndingStage::Unsignalled => is_over(GRACE, stdin_closed),
             EndingStage::Left(at) => is_over(GRACE, at),
             EndingStage::LeftIdlers => true,
-            EndingStage::Terminating | EndingStage::Terminated(_) | EndingStage::Killed(_) | EndingStage::Gone => false,
+            EndingStage::Terminating
+            | EndingStage::Terminated(_)
+            | EndingStage::Killed(_)
+            | EndingStage::Gone => false,
         }
     }
 
@@ -190,9 +203,14 @@ impl StartedServer {
             self.stage = EndingStage::Terminating;
         }
         match self.stage {
-            EndingStage::Terminating if is_hurried() => self.stage = EndingStage::Terminated(Instant::now()),
+            EndingStage::Terminating if is_hurried() => {
+                self.stage = EndingStage::Terminated(Instant::now())
+            }
             EndingStage::Terminating => {
-                self.stage = self.family.terminate().map_or(EndingStage::Terminating, EndingStage::Terminated)
+                self.stage = self
+                    .family
+                    .terminate()
+                    .map_or(EndingStage::Terminating, EndingStage::Terminated)
             }
             EndingStage::Terminated(at) if is_over(GRACE, at) => {
                 self.family.kill();

@@ -25,7 +25,11 @@ impl RunCommand {
     pub(crate) fn find(launch: &Launch) -> Option<Self> {
         let tap_words = tap_words(launch).unwrap_or(0);
         let site = Site::find(Command::whole(launch).part(tap_words..launch.args.len() + 1))?;
-        Some(Self { launch: launch.clone(), tap_words, site })
+        Some(Self {
+            launch: launch.clone(),
+            tap_words,
+            site,
+        })
     }
 
     pub(crate) fn has_option(&self, name: &str) -> bool {
@@ -35,7 +39,10 @@ impl RunCommand {
 
     /// Whether a path of ours reaches the engine unchanged. WSL has other paths, and `cmd` its own rules for quotes.
     pub(crate) fn takes_paths(&self) -> bool {
-        !self.launch.words().any(|word| ["wsl", "cmd"].contains(&program_name(word).as_str()))
+        !self
+            .launch
+            .words()
+            .any(|word| ["wsl", "cmd"].contains(&program_name(word).as_str()))
     }
 
     /// The launch with one more option for `run`.
@@ -48,10 +55,18 @@ impl RunCommand {
     pub(crate) fn replaced_by(&self, words: Vec<String>) -> Option<Launch> {
         let Site { command, position } = &self.site;
         let mut edits = vec![(*position, words)];
-        edits.extend(command.from(position + 1).map(|(later, _)| (later, Vec::new())));
+        edits.extend(
+            command
+                .from(position + 1)
+                .map(|(later, _)| (later, Vec::new())),
+        );
         let launch = command.edit(&self.launch, edits);
         let mut words = launch.words().skip(self.tap_words).map(str::to_owned);
-        Some(Launch { program: words.next()?, args: words.collect(), ..launch.clone() })
+        Some(Launch {
+            program: words.next()?,
+            args: words.collect(),
+            ..launch.clone()
+        })
     }
 }
 
@@ -62,16 +77,26 @@ impl Site {
             let word = command.get(start)?;
             let name = program_name(word);
             start = match name.as_str() {
-                _ if word.split_once('=').is_some_and(|(variable, _)| !variable.contains(['/', '\\'])) => start + 1,
+                _ if word
+                    .split_once('=')
+                    .is_some_and(|(variable, _)| !variable.contains(['/', '\\'])) =>
+                {
+                    start + 1
+                }
                 _ if programs::kind(&name) == Some(ProgramKind::ContainerEngine) => {
                     return Self::after_engine(command, start);
                 }
                 "cmd" => {
-                    let (switch, _) = command.from(start).find(|(_, word)| word.eq_ignore_ascii_case("/c"))?;
+                    let (switch, _) = command
+                        .from(start)
+                        .find(|(_, word)| word.eq_ignore_ascii_case("/c"))?;
                     if command.get(switch + 2).is_none() {
                         return Self::in_script(&command, switch + 1, ShellDialect::Windows);
                     }
-                    if command.from(switch).any(|(_, word)| word.contains(SHELL_SYNTAX)) {
+                    if command
+                        .from(switch)
+                        .any(|(_, word)| word.contains(SHELL_SYNTAX))
+                    {
                         return None;
                     }
                     switch + 1
@@ -79,9 +104,15 @@ impl Site {
                 _ if Language::of(&name) == Some(Language::Shell) => {
                     let script = command.operand(start + 1, |_| false)?;
                     let is_inline = ["-c", "-lc", "-ec"].contains(&command.get(script - 1)?);
-                    return if is_inline { Self::in_script(&command, script, ShellDialect::Posix) } else { None };
+                    return if is_inline {
+                        Self::in_script(&command, script, ShellDialect::Posix)
+                    } else {
+                        None
+                    };
                 }
-                _ if runners::can_rerun(&name) => start + runners::command_start(&name, &command.tail(start))?,
+                _ if runners::can_rerun(&name) => {
+                    start + runners::command_start(&name, &command.tail(start))?
+                }
                 _ => return None,
             };
         }
@@ -91,7 +122,12 @@ impl Site {
         if outer.get(position)?.contains(SHELL_SYNTAX) {
             return None;
         }
-        Self::find(outer.script_at(position, dialect).pop().filter(Command::is_editable)?)
+        Self::find(
+            outer
+                .script_at(position, dialect)
+                .pop()
+                .filter(Command::is_editable)?,
+        )
     }
 
     fn after_engine(command: Command, engine: usize) -> Option<Self> {

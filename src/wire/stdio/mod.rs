@@ -91,7 +91,10 @@ impl StdioWire {
         let spawned = ServerProcess::spawn(launch);
         run.push(match &spawned {
             Ok(_) => Event::Spawned,
-            Err(error) => Event::SpawnFailed(SpawnError { kind: error.kind(), text: error.to_string() }),
+            Err(error) => Event::SpawnFailed(SpawnError {
+                kind: error.kind(),
+                text: error.to_string(),
+            }),
         });
         let mut process = spawned.ok()?;
         let (stdin, stdout, stderr) = process.take_pipes();
@@ -105,7 +108,11 @@ impl StdioWire {
             framer: Framer::default(),
             stderr_line: Vec::new(),
             buffers: [Vec::with_capacity(CHUNK), Vec::with_capacity(CHUNK)],
-            framing: if run.purpose == Purpose::OtherFraming { Framing::ContentLength } else { Framing::Lines },
+            framing: if run.purpose == Purpose::OtherFraming {
+                Framing::ContentLength
+            } else {
+                Framing::Lines
+            },
             last_output: Instant::now(),
             newline: Newline::NotAwaited,
             exit: None,
@@ -149,7 +156,10 @@ impl StdioWire {
         let state = self.process.observe();
         // The pipe is also empty when the server has exited before the request could be written.
         let is_unsent = self.stdin.is_some() && !self.outbox.is_empty();
-        ProcessState { read_request: state.read_request.map(|is_read| is_read && !is_unsent), ..state }
+        ProcessState {
+            read_request: state.read_request.map(|is_read| is_read && !is_unsent),
+            ..state
+        }
     }
 
     pub(crate) fn last_output(&self) -> Instant {
@@ -214,7 +224,9 @@ impl StdioWire {
         let now = Instant::now();
         if matches!(self.newline, Newline::DueAt(due) if due <= now) {
             self.newline = Newline::NotAwaited;
-            self.frame(run, |framer, emit| framer.take_unterminated(&mut |event| emit(event)));
+            self.frame(run, |framer, emit| {
+                framer.take_unterminated(&mut |event| emit(event))
+            });
         }
         let is_drained = self.exit.is_some() && self.stdout.is_none() && self.stderr.is_none();
         if matches!(self.output, OutputState::DrainingUntil(at) if is_drained || at <= now) {
@@ -244,7 +256,9 @@ impl StdioWire {
             self.output = OutputState::DrainingUntil(self.last_output + EXIT_GRACE);
         }
         if self.output != OutputState::Ended {
-            self.frame(run, |framer, emit| framer.push(&bytes, &mut |event| emit(event)));
+            self.frame(run, |framer, emit| {
+                framer.push(&bytes, &mut |event| emit(event))
+            });
         }
         self.newline = match self.newline {
             Newline::ComesLate => Newline::ComesLate,
@@ -281,8 +295,13 @@ impl StdioWire {
                 self.stderr_line.extend_from_slice(piece);
             }
             if piece.ends_with(b"\n") {
-                let json = str::from_utf8(&self.stderr_line).ok().filter(|line| line.starts_with('{'));
-                if let Some(reply) = json.and_then(|line| Message::parse(line).ok()).filter(Message::is_response) {
+                let json = str::from_utf8(&self.stderr_line)
+                    .ok()
+                    .filter(|line| line.starts_with('{'));
+                if let Some(reply) = json
+                    .and_then(|line| Message::parse(line).ok())
+                    .filter(Message::is_response)
+                {
                     run.push(Event::ReplyOnStderr(reply));
                 }
                 self.stderr_line.clear();
@@ -297,7 +316,8 @@ impl Drop for StdioWire {
         if let Some(stdin) = self.stdin.take() {
             self.process.close_stdin(stdin);
         }
-        self.process.discard_output(self.stdout.take(), self.stderr.take());
+        self.process
+            .discard_output(self.stdout.take(), self.stderr.take());
     }
 }
 

@@ -38,15 +38,29 @@ impl ServerProcess {
         let (container, tracked) = StartedContainer::track(launch).unzip();
         let launch = tracked.as_ref().unwrap_or(launch);
         let mut command = Command::new(&launch.program);
-        command.args(&launch.args).env_clear().envs(bytes::environment(&launch.env)).current_dir(&launch.cwd);
+        command
+            .args(&launch.args)
+            .env_clear()
+            .envs(bytes::environment(&launch.env))
+            .current_dir(&launch.cwd);
         command.stdout(Stdio::piped()).stderr(Stdio::piped());
         let (stdin, stdin_gauge) = os::pipe_stdin(&mut command)?.unzip();
         let mut family = Family::spawn(command)?;
         let leader = family.leader();
         let id = leader.id().unwrap_or_default();
-        let pipes = (stdin.or_else(|| leader.stdin().take()), leader.stdout().take(), leader.stderr().take());
+        let pipes = (
+            stdin.or_else(|| leader.stdin().take()),
+            leader.stdout().take(),
+            leader.stderr().take(),
+        );
         let server = Some(StartedServer::new(family, container));
-        Ok(Self { server, id, pipes, stdin_gauge, inspector: Default::default() })
+        Ok(Self {
+            server,
+            id,
+            pipes,
+            stdin_gauge,
+            inspector: Default::default(),
+        })
     }
 
     pub(crate) fn take_pipes(&mut self) -> Pipes {
@@ -63,7 +77,10 @@ impl ServerProcess {
 
     pub(crate) fn observe(&mut self) -> ProcessState {
         let read_request = self.stdin_gauge.as_ref().and_then(os::is_empty);
-        ProcessState { read_request, ..self.inspector.look(self.id) }
+        ProcessState {
+            read_request,
+            ..self.inspector.look(self.id)
+        }
     }
 
     /// The time that the server gets to exit counts from here.
@@ -77,7 +94,10 @@ impl ServerProcess {
 
     /// Takes the step of the ending that is due.
     pub(super) fn advance_ending(&mut self) -> Progress {
-        let progress = self.server.as_mut().map_or(Progress::Done, StartedServer::advance);
+        let progress = self
+            .server
+            .as_mut()
+            .map_or(Progress::Done, StartedServer::advance);
         if progress == Progress::Done {
             self.server = None;
         }
@@ -109,18 +129,31 @@ impl Drop for ServerProcess {
 mod os {
     use super::*;
 
-    pub(crate) fn pipe_stdin(command: &mut Command) -> io::Result<Option<(ChildStdin, io::PipeReader)>> {
+    pub(crate) fn pipe_stdin(
+        command: &mut Command,
+    ) -> io::Result<Option<(ChildStdin, io::PipeReader)>> {
         let (reader, writer) = io::pipe()?;
         command.stdin(reader.try_clone()?);
-        Ok(Some((ChildStdin::from_std(std::os::fd::OwnedFd::from(writer).into())?, reader)))
+        Ok(Some((
+            ChildStdin::from_std(std::os::fd::OwnedFd::from(writer).into())?,
+            reader,
+        )))
     }
 
     pub(crate) fn is_empty(pipe: &io::PipeReader) -> Option<bool> {
-        rustix::io::ioctl_fionread(pipe).ok().map(|unread| unread == 0)
+        rustix::io::ioctl_fionread(pipe)
+            .ok()
+            .map(|unread| unread == 0)
     }
 
-    pub(crate) fn into_files(stdout: Option<ChildStdout>, stderr: Option<ChildStderr>) -> [Option<File>; 2] {
-        let pipes = [stdout.map(ChildStdout::into_owned_fd), stderr.map(ChildStderr::into_owned_fd)];
+    pub(crate) fn into_files(
+        stdout: Option<ChildStdout>,
+        stderr: Option<ChildStderr>,
+    ) -> [Option<File>; 2] {
+        let pipes = [
+            stdout.map(ChildStdout::into_owned_fd),
+            stderr.map(ChildStderr::into_owned_fd),
+        ];
         pipes.map(|pipe| pipe?.ok().map(File::from))
     }
 }
@@ -129,7 +162,9 @@ mod os {
 mod os {
     use super::*;
 
-    pub(crate) fn pipe_stdin(command: &mut Command) -> io::Result<Option<(ChildStdin, io::PipeReader)>> {
+    pub(crate) fn pipe_stdin(
+        command: &mut Command,
+    ) -> io::Result<Option<(ChildStdin, io::PipeReader)>> {
         command.stdin(Stdio::piped());
         Ok(None)
     }
@@ -138,8 +173,14 @@ mod os {
         None
     }
 
-    pub(crate) fn into_files(stdout: Option<ChildStdout>, stderr: Option<ChildStderr>) -> [Option<File>; 2] {
-        let pipes = [stdout.map(ChildStdout::into_owned_handle), stderr.map(ChildStderr::into_owned_handle)];
+    pub(crate) fn into_files(
+        stdout: Option<ChildStdout>,
+        stderr: Option<ChildStderr>,
+    ) -> [Option<File>; 2] {
+        let pipes = [
+            stdout.map(ChildStdout::into_owned_handle),
+            stderr.map(ChildStderr::into_owned_handle),
+        ];
         pipes.map(|pipe| pipe?.ok().map(File::from))
     }
 }

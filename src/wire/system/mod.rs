@@ -14,7 +14,8 @@ mod portable;
 use std::{collections::VecDeque, ffi::OsString, net::SocketAddr, path::PathBuf};
 
 pub(crate) use answers::{
-    CommandLine, ContestedLock, ExecutionState, FamilySnapshot, ProcessInfo, Rest, SignalStatus, Sleep, TreeEntry,
+    CommandLine, ContestedLock, ExecutionState, FamilySnapshot, ProcessInfo, Rest, SignalStatus,
+    Sleep, TreeEntry,
 };
 use futures_util::future::BoxFuture;
 
@@ -105,7 +106,8 @@ pub(crate) trait System: Sync {
 /// What follows from the answers, on any system.
 impl dyn System {
     pub(crate) fn is_running(&self, id: u32) -> bool {
-        self.process(id).is_some_and(|process| process.state != ExecutionState::Exited)
+        self.process(id)
+            .is_some_and(|process| process.state != ExecutionState::Exited)
     }
 
     /// The roots and then their descendants, each once.

@@ -22,7 +22,9 @@ fn read(text: impl AsRef<[u8]>, flags: &[&str]) -> Outcome {
 fn version_1_still_opens() {
     let outcome = read(VERSION_1, &[]);
     let servers = outcome.json["servers"].as_array().unwrap().iter();
-    let judged: Vec<_> = servers.map(|it| json!([it["name"], it["verdict"], it["root_cause"]])).collect();
+    let judged: Vec<_> = servers
+        .map(|it| json!([it["name"], it["verdict"], it["root_cause"]]))
+        .collect();
     let expected = json!([
         ["absent", "failed", "command-not-found"],
         ["down", "failed", "connection-refused"],
@@ -36,7 +38,10 @@ fn version_1_still_opens() {
 
 #[test]
 fn a_finding_that_was_stored_is_reported_as_it_was_stored() {
-    let records: Vec<Value> = UNSTARTABLE.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let records: Vec<Value> = UNSTARTABLE
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect();
     assert_eq!(records.len(), 22);
     for run in records.chunks(2) {
         let name = run[0]["event"]["start"]["name"].as_str().unwrap();
@@ -47,7 +52,10 @@ fn a_finding_that_was_stored_is_reported_as_it_was_stored() {
         let finding = outcome.assert_cause(code).finding(code);
         assert_eq!(finding["message"], stored["message"]);
         assert_eq!(finding["evidence"], stored["evidence"]);
-        assert_eq!(finding["fix"], json!({"summary": stored["fix"], "proven": false}));
+        assert_eq!(
+            finding["fix"],
+            json!({"summary": stored["fix"], "proven": false})
+        );
     }
 }
 
@@ -60,8 +68,14 @@ fn what_a_later_release_adds_is_passed_over() {
 
 #[test]
 fn a_damaged_line_is_a_gap_and_no_fault_of_the_server() {
-    let outcome = read(VERSION_1.replace(r#""result":{"content""#, "damaged"), &["--server", "echo"]);
-    outcome.assert_clean().assert_verdict("connected").finding("recording-incomplete");
+    let outcome = read(
+        VERSION_1.replace(r#""result":{"content""#, "damaged"),
+        &["--server", "echo"],
+    );
+    outcome
+        .assert_clean()
+        .assert_verdict("connected")
+        .finding("recording-incomplete");
 }
 
 #[test]
@@ -72,16 +86,30 @@ fn the_users_expectations_are_checked() {
 
 #[test]
 fn a_file_that_cannot_be_judged_says_why() {
-    let headless: String = VERSION_1.split_inclusive('\n').filter(|line| !line.contains(r#"{"start":"#)).collect();
+    let headless: String = VERSION_1
+        .split_inclusive('\n')
+        .filter(|line| !line.contains(r#"{"start":"#))
+        .collect();
     let cases = [
-        (VERSION_1.replace(r#"{"mcptriage":1"#, r#"{"mcptriage":2"#), &[][..], "format version 2"),
+        (
+            VERSION_1.replace(r#"{"mcptriage":1"#, r#"{"mcptriage":2"#),
+            &[][..],
+            "format version 2",
+        ),
         (headless, &[], "no run's first record"),
         (" \n".to_owned(), &[], "it is empty"),
-        (VERSION_1.to_owned(), &["--server", "eco"], "no server named `eco`"),
+        (
+            VERSION_1.to_owned(),
+            &["--server", "eco"],
+            "no server named `eco`",
+        ),
     ];
     for (text, flags, says) in cases {
         let outcome = read(text, flags);
-        assert!(outcome.status == 2 && outcome.stderr.contains(says), "{outcome}");
+        assert!(
+            outcome.status == 2 && outcome.stderr.contains(says),
+            "{outcome}"
+        );
     }
 }
 
@@ -95,12 +123,25 @@ fn a_recording_that_is_cut_anywhere_is_still_read() {
 
 #[test]
 fn one_fault_among_thousands_of_calls_is_found_and_the_rest_is_not_kept() {
-    let run: Vec<_> = VERSION_1.lines().skip_while(|line| !line.contains(r#""name":"echo","time""#)).collect();
-    let called = run.iter().position(|line| line.contains("tools/call")).unwrap();
+    let run: Vec<_> = VERSION_1
+        .lines()
+        .skip_while(|line| !line.contains(r#""name":"echo","time""#))
+        .collect();
+    let called = run
+        .iter()
+        .position(|line| line.contains("tools/call"))
+        .unwrap();
     let mut text = run[..called].join("\n");
     for id in 2..3000 {
-        let pair = format!("\n{}\n{}", run[called], run[called + 1]).replace(r#""id":2"#, &format!(r#""id":{id}"#));
-        text += &if id == 1500 { pair.replace(r#""text":"MCP_OK_2026"}]"#, r#""text":"<string>"}]"#) } else { pair };
+        let pair = format!("\n{}\n{}", run[called], run[called + 1])
+            .replace(r#""id":2"#, &format!(r#""id":{id}"#));
+        text += &if id == 1500 {
+            pair.replace(r#""text":"MCP_OK_2026"}]"#, r#""text":"<string>"}]"#)
+        } else {
+            pair
+        };
     }
-    read(text, &[]).assert_cause("echo-mismatch").assert_says("2989 more exchanges");
+    read(text, &[])
+        .assert_cause("echo-mismatch")
+        .assert_says("2989 more exchanges");
 }

@@ -32,8 +32,19 @@ pub fn start(fault: impl Fn(&Asked) -> Option<Reply> + Send + Sync + 'static) ->
             "/id/register" | "/register" => Reply::json(201, &json!({"client_id": "fresh"})),
             "/id/authorize" | "/authorize" => {
                 *authorized.lock().unwrap() = query(asked);
-                let issuer = format!("{}{}", asked.origin, asked.path.trim_end_matches("/authorize"));
-                come_back(asked, &[("code", &secret("code")), ("state", &query(asked)["state"]), ("iss", &issuer)])
+                let issuer = format!(
+                    "{}{}",
+                    asked.origin,
+                    asked.path.trim_end_matches("/authorize")
+                );
+                come_back(
+                    asked,
+                    &[
+                        ("code", &secret("code")),
+                        ("state", &query(asked)["state"]),
+                        ("iss", &issuer),
+                    ],
+                )
             }
             "/id/token" | "/token" => token(asked, &authorized.lock().unwrap()),
             _ => Reply::text(404, "Not Found"),
@@ -43,17 +54,27 @@ pub fn start(fault: impl Fn(&Asked) -> Option<Reply> + Send + Sync + 'static) ->
 
 /// Checks the site's `/mcp`, with `TOKEN` set to `given`.
 pub fn check(site: &Mock, given: &str, flags: &[&str]) -> Outcome {
-    Sandbox::new().with_env("TOKEN", given).check(&[flags, &[&site.url("/mcp")]].concat())
+    Sandbox::new()
+        .with_env("TOKEN", given)
+        .check(&[flags, &[&site.url("/mcp")]].concat())
 }
 
 /// A value that looks random, and is the same for the same label.
 pub fn secret(label: &str) -> String {
-    digest(&SHA256, label.as_bytes()).as_ref()[..16].iter().map(|byte| format!("{byte:02x}")).collect()
+    digest(&SHA256, label.as_bytes()).as_ref()[..16]
+        .iter()
+        .map(|byte| format!("{byte:02x}"))
+        .collect()
 }
 
 pub fn jwt(claims: Value) -> String {
     let part = |json: Value| URL_SAFE_NO_PAD.encode(json.to_string());
-    format!("{}.{}.{}", part(json!({"alg": "HS256"})), part(claims), secret("signature"))
+    format!(
+        "{}.{}.{}",
+        part(json!({"alg": "HS256"})),
+        part(claims),
+        secret("signature")
+    )
 }
 
 pub fn has_token(asked: &Asked) -> bool {
@@ -61,7 +82,10 @@ pub fn has_token(asked: &Asked) -> bool {
 }
 
 pub fn challenge(asked: &Asked, status: u16, parameters: &str) -> Reply {
-    let header = format!("Bearer {parameters}resource_metadata=\"{}{RESOURCE_METADATA}\"", asked.origin);
+    let header = format!(
+        "Bearer {parameters}resource_metadata=\"{}{RESOURCE_METADATA}\"",
+        asked.origin
+    );
     Reply::text(status, "").header("WWW-Authenticate", &header)
 }
 
@@ -98,8 +122,12 @@ fn changed(mut document: Value, changes: Value) -> Reply {
 
 /// The redirect that ends an authorization request.
 pub fn come_back(asked: &Asked, parameters: &[(&str, &str)]) -> Reply {
-    Reply::text(302, "")
-        .header("Location", Url::parse_with_params(&query(asked)["redirect_uri"], parameters).unwrap().as_str())
+    Reply::text(302, "").header(
+        "Location",
+        Url::parse_with_params(&query(asked)["redirect_uri"], parameters)
+            .unwrap()
+            .as_str(),
+    )
 }
 
 pub fn query(asked: &Asked) -> HashMap<String, String> {
@@ -107,21 +135,29 @@ pub fn query(asked: &Asked) -> HashMap<String, String> {
 }
 
 pub fn form(text: &str) -> HashMap<String, String> {
-    form_urlencoded::parse(text.as_bytes()).into_owned().collect()
+    form_urlencoded::parse(text.as_bytes())
+        .into_owned()
+        .collect()
 }
 
 fn token(asked: &Asked, authorized: &HashMap<String, String>) -> Reply {
     let given = form(&asked.body);
     let is_valid = match given["grant_type"].as_str() {
         "client_credentials" => {
-            let basic = format!("Basic {}", STANDARD.encode(format!("robot:{}", secret("client"))));
-            asked.header("authorization") == Some(&basic) || given.get("client_secret") == Some(&secret("client"))
+            let basic = format!(
+                "Basic {}",
+                STANDARD.encode(format!("robot:{}", secret("client")))
+            );
+            asked.header("authorization") == Some(&basic)
+                || given.get("client_secret") == Some(&secret("client"))
         }
         _ => {
             given["code"] == secret("code")
                 && URL_SAFE_NO_PAD.encode(digest(&SHA256, given["code_verifier"].as_bytes()))
                     == authorized["code_challenge"]
-                && ["redirect_uri", "resource"].iter().all(|name| given[*name] == authorized[*name])
+                && ["redirect_uri", "resource"]
+                    .iter()
+                    .all(|name| given[*name] == authorized[*name])
         }
     };
     if !is_valid {

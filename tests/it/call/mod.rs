@@ -12,7 +12,10 @@ use crate::support::Outcome;
 
 /// The arguments of each `tools/call` that reached the puppet.
 fn sent(outcome: &Outcome) -> Vec<&Value> {
-    let calls =
-        outcome.journal.iter().map(|entry| &entry["message"]).filter(|message| message["method"] == "tools/call");
+    let calls = outcome
+        .journal
+        .iter()
+        .map(|entry| &entry["message"])
+        .filter(|message| message["method"] == "tools/call");
     calls.map(|call| &call["params"]["arguments"]).collect()
 }

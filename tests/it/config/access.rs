@@ -12,7 +12,9 @@ fn broken() -> Sandbox {
 }
 
 fn fix(sandbox: &Sandbox) {
-    sandbox.check(&["--quick", "--config", CLAUDE, "--fix", "--yes"]).assert_verdict("connected");
+    sandbox
+        .check(&["--quick", "--config", CLAUDE, "--fix", "--yes"])
+        .assert_verdict("connected");
 }
 
 #[test]
@@ -41,10 +43,23 @@ mod attributes {
     /// `user::rwx user:ID:rw- group::--- mask::rw- other::---`, in the kernel's form.
     fn acl() -> Vec<u8> {
         let user = rustix::process::getuid().as_raw();
-        let entries = [(1_u16, 7_u16, u32::MAX), (2, 6, user), (4, 0, u32::MAX), (16, 6, u32::MAX), (32, 0, u32::MAX)];
+        let entries = [
+            (1_u16, 7_u16, u32::MAX),
+            (2, 6, user),
+            (4, 0, u32::MAX),
+            (16, 6, u32::MAX),
+            (32, 0, u32::MAX),
+        ];
         let mut bytes = 2_u32.to_le_bytes().to_vec();
         for (tag, rights, id) in entries {
-            bytes.extend([&tag.to_le_bytes()[..], &rights.to_le_bytes(), &id.to_le_bytes()].concat());
+            bytes.extend(
+                [
+                    &tag.to_le_bytes()[..],
+                    &rights.to_le_bytes(),
+                    &id.to_le_bytes(),
+                ]
+                .concat(),
+            );
         }
         bytes
     }

@@ -6,17 +6,32 @@ use crate::support::{Outcome, Sandbox};
 fn discovered(sandbox: &Sandbox, file: &str, text: &str) -> Outcome {
     sandbox.write(file, text);
     let outcome = sandbox.check(&["--yes", "--trust-project"]);
-    assert_eq!(outcome.json["servers"].as_array().map(Vec::len), Some(1), "{outcome}");
+    assert_eq!(
+        outcome.json["servers"].as_array().map(Vec::len),
+        Some(1),
+        "{outcome}"
+    );
     outcome.assert_quiet().assert_hides(&token());
     outcome
 }
 
 #[test]
 fn claude_desktop_gives_few_variables_and_starts_in_the_root() {
-    let folder = if cfg!(target_os = "macos") { "Library/Application Support" } else { ".config" };
+    let folder = if cfg!(target_os = "macos") {
+        "Library/Application Support"
+    } else {
+        ".config"
+    };
     let text = r#"{"mcpServers": {"my notes": {"command": "notes", "args": ["-y", "/data"], "env": {"MODE": "a"}}}}"#;
     let outcome = discovered(&stage(), &format!("home/{folder}/Claude/{DESKTOP}"), text);
-    assert_eq!([&outcome.env()["MODE"], &outcome.env()["ARGUMENTS"], &outcome.start()["cwd"]], ["a", "-y /data", "/"]);
+    assert_eq!(
+        [
+            &outcome.env()["MODE"],
+            &outcome.env()["ARGUMENTS"],
+            &outcome.start()["cwd"]
+        ],
+        ["a", "-y /data", "/"]
+    );
     assert!(outcome.env()["NOTES_DIR"].is_null());
     assert_eq!(outcome.methods()[0], "initialize");
     outcome.assert_passes_with("note", "launch-approximate");
@@ -28,7 +43,10 @@ fn claude_code_expands_variables_and_probes() {
     let entry = r#""type": "stdio", "command": "${RUNNER:-notes}", "args": ["${NOTES_DIR}/a"], "env": {"KEY": "${NOTES_TOKEN}"}"#;
     let outcome = discovered(&sandbox, CLAUDE, &config(CLAUDE, entry));
     let env = outcome.env();
-    assert_eq!([&env["ARGUMENTS"], &env["KEY"], &env["CLAUDECODE"]], ["/srv/notes/a", &token(), "1"]);
+    assert_eq!(
+        [&env["ARGUMENTS"], &env["KEY"], &env["CLAUDECODE"]],
+        ["/srv/notes/a", &token(), "1"]
+    );
     assert!(env["OTEL_SERVICE_NAME"].is_null());
     assert_eq!(outcome.methods()[0], "server/discover");
     assert!(!outcome.codes().contains(&"launch-approximate"));
@@ -37,12 +55,20 @@ fn claude_code_expands_variables_and_probes() {
 #[test]
 fn cursor_reads_an_env_file_and_its_own_variables() {
     let sandbox = stage();
-    sandbox.write(".env", "# remark\r\nTITLE=My notes\r\nexport QUOTED=\"a # b\"\r\n");
+    sandbox.write(
+        ".env",
+        "# remark\r\nTITLE=My notes\r\nexport QUOTED=\"a # b\"\r\n",
+    );
     let entry = r#""command": "notes", "args": ["${workspaceFolder}${/}x"], "env": {"DIR": "${env:NOTES_DIR}"}, "envFile": ".env""#;
     let outcome = discovered(&sandbox, CURSOR, &config(CURSOR, entry));
     let env = outcome.env();
     assert_eq!(
-        [&env["ARGUMENTS"], &env["DIR"], &env["TITLE"], &env["QUOTED"]],
+        [
+            &env["ARGUMENTS"],
+            &env["DIR"],
+            &env["TITLE"],
+            &env["QUOTED"]
+        ],
         [&sandbox.path("x"), "/srv/notes", "My notes", "a # b"]
     );
 }
@@ -58,7 +84,10 @@ fn vscode_takes_comments_inputs_numbers_and_null() {
     }"#;
     let outcome = discovered(&sandbox, VSCODE, text);
     let env = outcome.env();
-    assert_eq!([&env["ARGUMENTS"], &env["PORT"]], [&format!("{} fast", sandbox.path("home/a")), "80"]);
+    assert_eq!(
+        [&env["ARGUMENTS"], &env["PORT"]],
+        [&format!("{} fast", sandbox.path("home/a")), "80"]
+    );
     assert_eq!(env["PATH"], format!("{}:/extra", sandbox.env["PATH"]));
     assert_eq!(outcome.start()["cwd"], sandbox.path("home"));
     assert!(env["NOTES_DIR"].is_null());
@@ -68,7 +97,10 @@ fn vscode_takes_comments_inputs_numbers_and_null() {
 fn codex_forwards_only_the_variables_that_are_listed() {
     let entry = "command = \"notes\"\nenv_vars = [\"NOTES_TOKEN\"]\nstartup_timeout_sec = 45\n\n[mcp_servers.notes.env]\nMODE = 'a'";
     let outcome = discovered(&stage(), "home/.codex/config.toml", &config(CODEX, entry));
-    assert_eq!([&outcome.env()["NOTES_TOKEN"], &outcome.env()["MODE"]], [&token(), "a"]);
+    assert_eq!(
+        [&outcome.env()["NOTES_TOKEN"], &outcome.env()["MODE"]],
+        [&token(), "a"]
+    );
     assert!(outcome.env()["NOTES_DIR"].is_null());
 }
 
@@ -77,9 +109,16 @@ fn gemini_withholds_secrets_unless_the_entry_names_them() {
     let sandbox = stage();
     sandbox.write("home/.gemini/.env", "TEAM=blue\n");
     let entry = r#"/* local */ "command": "notes", "env": {"KEY": "$NOTES_TOKEN", "T": "${TEAM}"}, "timeout": 30000, "trust": false"#;
-    let outcome = discovered(&sandbox, "home/.gemini/settings.json", &config(GEMINI, entry));
+    let outcome = discovered(
+        &sandbox,
+        "home/.gemini/settings.json",
+        &config(GEMINI, entry),
+    );
     let env = outcome.env();
-    assert_eq!([&env["KEY"], &env["T"], &env["NOTES_DIR"]], [&token(), "blue", "/srv/notes"]);
+    assert_eq!(
+        [&env["KEY"], &env["T"], &env["NOTES_DIR"]],
+        [&token(), "blue", "/srv/notes"]
+    );
     assert!(env["NOTES_TOKEN"].is_null());
 }
 
@@ -87,8 +126,14 @@ fn gemini_withholds_secrets_unless_the_entry_names_them() {
 fn windsurf_reads_a_value_from_a_file() {
     let sandbox = stage();
     sandbox.write("home/key.txt", "a plain phrase\n");
-    let text = config(CURSOR, r#""command": "notes", "env": {"PHRASE": "${file:~/key.txt}"}"#);
-    assert_eq!(discovered(&sandbox, "home/.codeium/windsurf/mcp_config.json", &text).env()["PHRASE"], "a plain phrase");
+    let text = config(
+        CURSOR,
+        r#""command": "notes", "env": {"PHRASE": "${file:~/key.txt}"}"#,
+    );
+    assert_eq!(
+        discovered(&sandbox, "home/.codeium/windsurf/mcp_config.json", &text).env()["PHRASE"],
+        "a plain phrase"
+    );
 }
 
 #[test]
@@ -99,24 +144,45 @@ fn zed_takes_both_of_its_layouts_and_a_shell_line() {
         r#""command": "notes a""#,
     ];
     for entry in entries {
-        assert_eq!(discovered(&stage(), "home/.config/zed/settings.json", &config(ZED, entry)).env()["ARGUMENTS"], "a");
+        assert_eq!(
+            discovered(
+                &stage(),
+                "home/.config/zed/settings.json",
+                &config(ZED, entry)
+            )
+            .env()["ARGUMENTS"],
+            "a"
+        );
     }
 }
 
 #[test]
 fn cline_takes_a_nested_transport() {
     let entry = r#""transport": {"type": "stdio", "command": "notes", "env": {"DIR": "${env:NOTES_DIR}"}}, "disabled": false, "autoApprove": ["echo"]"#;
-    let outcome = discovered(&stage(), &format!("home/.cline/data/settings/{CLINE}"), &config(CLINE, entry));
-    assert_eq!([&outcome.env()["DIR"], &outcome.start()["cwd"]], ["/srv/notes", "/"]);
+    let outcome = discovered(
+        &stage(),
+        &format!("home/.cline/data/settings/{CLINE}"),
+        &config(CLINE, entry),
+    );
+    assert_eq!(
+        [&outcome.env()["DIR"], &outcome.start()["cwd"]],
+        ["/srv/notes", "/"]
+    );
     assert!(outcome.env()["NOTES_DIR"].is_null());
 }
 
 #[test]
 fn opencode_has_the_command_as_one_list() {
-    let entry =
-        r#""type": "local", "command": ["notes", "a"], "enabled": true, "environment": {"DIR": "{env:NOTES_DIR}"},"#;
-    let outcome = discovered(&stage(), "home/.config/opencode/opencode.json", &config(OPENCODE, entry));
-    assert_eq!([&outcome.env()["ARGUMENTS"], &outcome.env()["DIR"]], ["a", "/srv/notes"]);
+    let entry = r#""type": "local", "command": ["notes", "a"], "enabled": true, "environment": {"DIR": "{env:NOTES_DIR}"},"#;
+    let outcome = discovered(
+        &stage(),
+        "home/.config/opencode/opencode.json",
+        &config(OPENCODE, entry),
+    );
+    assert_eq!(
+        [&outcome.env()["ARGUMENTS"], &outcome.env()["DIR"]],
+        ["a", "/srv/notes"]
+    );
 }
 
 #[test]
@@ -125,7 +191,10 @@ fn goose_leaves_out_its_built_in_extensions() {
                 notes:\n    name: Notes\n    cmd: notes\n    args:\n    - a\n    enabled: true\n    envs: { MODE: b }\n    \
                 type: stdio\n    timeout: 300\n";
     let outcome = discovered(&stage(), "home/.config/goose/config.yaml", text);
-    assert_eq!([&outcome.env()["ARGUMENTS"], &outcome.env()["MODE"]], ["a", "b"]);
+    assert_eq!(
+        [&outcome.env()["ARGUMENTS"], &outcome.env()["MODE"]],
+        ["a", "b"]
+    );
 }
 
 #[test]
@@ -133,7 +202,10 @@ fn each_client_reaches_a_url_in_its_own_words() {
     let sandbox = stage();
     let served = sandbox.serve(&[]);
     let entries = [
-        (CLAUDE, r#""type": "http", "url": "URL", "headers": {"X-Dir": "${NOTES_DIR}"}"#),
+        (
+            CLAUDE,
+            r#""type": "http", "url": "URL", "headers": {"X-Dir": "${NOTES_DIR}"}"#,
+        ),
         (CURSOR, r#""url": "URL""#),
         (VSCODE, r#""type": "http", "url": "URL""#),
         (CODEX, "url = 'URL'\nbearer_token_env_var = 'NOTES_TOKEN'"),
@@ -145,7 +217,10 @@ fn each_client_reaches_a_url_in_its_own_words() {
         (GOOSE, "type: streamable_http, uri: 'URL'"),
     ];
     for (file, entry) in entries {
-        sandbox.check_entry(file, &entry.replace("URL", &served.url)).assert_quiet().assert_verdict("connected");
+        sandbox
+            .check_entry(file, &entry.replace("URL", &served.url))
+            .assert_quiet()
+            .assert_verdict("connected");
     }
 }
 
@@ -159,6 +234,9 @@ fn a_file_with_no_telling_name_is_known_by_its_content() {
         "[mcp_servers.notes]\ncommand = 'notes'\nenv = { DIR = '/srv/notes' }",
     ];
     for text in cases {
-        assert_eq!(stage().check_file("servers.txt", text).assert_quiet().env()["DIR"], "/srv/notes");
+        assert_eq!(
+            stage().check_file("servers.txt", text).assert_quiet().env()["DIR"],
+            "/srv/notes"
+        );
     }
 }

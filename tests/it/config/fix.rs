@@ -10,11 +10,22 @@ use super::stage::*;
 use crate::support::{BINARY, Outcome, Sandbox};
 
 fn fix(sandbox: &Sandbox, file: &str) -> Outcome {
-    sandbox.run(&["check", "--quick", "--config", file, "--fix", "--yes", "--share-env"])
+    sandbox.run(&[
+        "check",
+        "--quick",
+        "--config",
+        file,
+        "--fix",
+        "--yes",
+        "--share-env",
+    ])
 }
 
 fn backups(sandbox: &Sandbox, folder: &str) -> Vec<String> {
-    let paths = fs::read_dir(sandbox.path(folder)).into_iter().flatten().map(|entry| entry.unwrap().path());
+    let paths = fs::read_dir(sandbox.path(folder))
+        .into_iter()
+        .flatten()
+        .map(|entry| entry.unwrap().path());
     paths
         .filter(|path| path.extension().is_some_and(|it| it == "bak"))
         .map(|path| fs::read_to_string(path).unwrap())
@@ -49,7 +60,11 @@ fn the_text_changes_only_where_the_fault_is() {
         let sandbox = stage();
         sandbox.write(file, before);
         let outcome = fix(&sandbox, file);
-        assert_eq!((outcome.status, sandbox.read(file).as_str()), (0, after), "{outcome}");
+        assert_eq!(
+            (outcome.status, sandbox.read(file).as_str()),
+            (0, after),
+            "{outcome}"
+        );
         outcome.assert_hides(&token());
     }
 }
@@ -57,15 +72,29 @@ fn the_text_changes_only_where_the_fault_is() {
 #[test]
 fn without_consent_the_masked_diff_is_shown_and_nothing_is_written() {
     let sandbox = Sandbox::new();
-    let text = config(DESKTOP, &format!("\"env\": {{\"API_KEY\": \"{}\"}}, \"command\": \"notes\",", token()));
+    let text = config(
+        DESKTOP,
+        &format!(
+            "\"env\": {{\"API_KEY\": \"{}\"}}, \"command\": \"notes\",",
+            token()
+        ),
+    );
     sandbox.write(DESKTOP, &text);
     let outcome = sandbox.run(&["check", "--config", DESKTOP, "--fix"]);
     assert!(
-        outcome.stderr.contains(r#"+    "notes": { "env": {"API_KEY": "<secret>"}, "command": "notes" }"#),
+        outcome
+            .stderr
+            .contains(r#"+    "notes": { "env": {"API_KEY": "<secret>"}, "command": "notes" }"#),
         "{outcome}"
     );
-    assert!(outcome.stderr.contains("[config-syntax]. Fix: "), "{outcome}");
-    assert_eq!((outcome.assert_hides(&token()).status, sandbox.read(DESKTOP)), (1, text));
+    assert!(
+        outcome.stderr.contains("[config-syntax]. Fix: "),
+        "{outcome}"
+    );
+    assert_eq!(
+        (outcome.assert_hides(&token()).status, sandbox.read(DESKTOP)),
+        (1, text)
+    );
     assert!(backups(&sandbox, "").is_empty());
 }
 
@@ -76,8 +105,15 @@ fn a_link_and_a_mode_survive_and_the_old_text_is_kept() {
     fs::set_permissions(&real, fs::Permissions::from_mode(0o640)).unwrap();
     std::os::unix::fs::symlink(&real, sandbox.path(DESKTOP)).unwrap();
     assert_eq!(fix(&sandbox, DESKTOP).status, 0);
-    assert!(fs::symlink_metadata(sandbox.path(DESKTOP)).unwrap().is_symlink());
-    assert_eq!(fs::metadata(&real).unwrap().permissions().mode() & 0o777, 0o640);
+    assert!(
+        fs::symlink_metadata(sandbox.path(DESKTOP))
+            .unwrap()
+            .is_symlink()
+    );
+    assert_eq!(
+        fs::metadata(&real).unwrap().permissions().mode() & 0o777,
+        0o640
+    );
     assert_eq!(backups(&sandbox, "dotfiles"), [text]);
     assert_eq!(fs::read_dir(sandbox.path("dotfiles")).unwrap().count(), 2);
 }
@@ -88,15 +124,27 @@ fn no_backup_is_left_in_a_repository() {
     sandbox.write(".git/HEAD", "");
     sandbox.write(CLAUDE, &text);
     assert_eq!(fix(&sandbox, CLAUDE).status, 0);
-    assert_eq!((backups(&sandbox, ""), backups(&sandbox, "home/.local/state/mcptriage")), (vec![], vec![text]));
+    assert_eq!(
+        (
+            backups(&sandbox, ""),
+            backups(&sandbox, "home/.local/state/mcptriage")
+        ),
+        (vec![], vec![text])
+    );
 }
 
 #[test]
 fn a_file_that_changed_during_the_check_is_left_alone() {
-    let (sandbox, text) = (stage_needing("echo >> .mcp.json"), config(CLAUDE, r#""command": "notes -v""#));
+    let (sandbox, text) = (
+        stage_needing("echo >> .mcp.json"),
+        config(CLAUDE, r#""command": "notes -v""#),
+    );
     sandbox.write(CLAUDE, &text);
     let outcome = fix(&sandbox, CLAUDE);
-    assert!(outcome.status == 1 && outcome.stderr.contains("changed since it was checked"), "{outcome}");
+    assert!(
+        outcome.status == 1 && outcome.stderr.contains("changed since it was checked"),
+        "{outcome}"
+    );
     assert_eq!(sandbox.read(CLAUDE).trim_end(), text.trim_end());
     assert!(backups(&sandbox, "").is_empty());
 }
@@ -106,8 +154,22 @@ fn a_hard_link_survives_whether_the_text_grows_or_shrinks() {
     for entry in [r#""command": "notes -v""#, r#""command": "notes     ""#] {
         let (sandbox, text) = (stage(), config(DESKTOP, entry));
         fs::hard_link(sandbox.write(DESKTOP, &text), sandbox.path("twin.json")).unwrap();
-        let outcome = sandbox.check(&["--config", DESKTOP, "--config", "twin.json", "--fix", "--yes"]);
-        assert_eq!((outcome.status, fs::metadata(sandbox.path(DESKTOP)).unwrap().nlink()), (0, 2), "{outcome}");
+        let outcome = sandbox.check(&[
+            "--config",
+            DESKTOP,
+            "--config",
+            "twin.json",
+            "--fix",
+            "--yes",
+        ]);
+        assert_eq!(
+            (
+                outcome.status,
+                fs::metadata(sandbox.path(DESKTOP)).unwrap().nlink()
+            ),
+            (0, 2),
+            "{outcome}"
+        );
         assert_eq!(backups(&sandbox, ""), [text]);
     }
 }
@@ -116,15 +178,23 @@ fn a_hard_link_survives_whether_the_text_grows_or_shrinks() {
 fn a_file_that_cannot_be_written_costs_nothing_else_and_is_tried_once() {
     let obstacles = [
         ("chmod 444 a/mcp.json", "it is read-only"),
-        ("mkdir a/.git && touch home/.local", "its backup cannot be written"),
-        ("head -c 200000 /dev/zero | tr '\\0' ' ' >>a/mcp.json && ulimit -f 150", "ulimit"),
+        (
+            "mkdir a/.git && touch home/.local",
+            "its backup cannot be written",
+        ),
+        (
+            "head -c 200000 /dev/zero | tr '\\0' ' ' >>a/mcp.json && ulimit -f 150",
+            "ulimit",
+        ),
     ];
     for (obstacle, says) in obstacles {
         let sandbox = stage();
         sandbox.write("a/mcp.json", config(CLAUDE, r#""command": "notes -v""#));
         // This one takes two rounds.
         sandbox.write("b/mcp.json", config(CLAUDE, r#""command": "notes -v","#));
-        let line = format!("{obstacle} && $0 check --config a/mcp.json --config b/mcp.json --fix --yes --format json");
+        let line = format!(
+            "{obstacle} && $0 check --config a/mcp.json --config b/mcp.json --fix --yes --format json"
+        );
         let mut shell = Command::new("sh");
         let output = shell
             .args(["-c", &line, BINARY])
@@ -133,18 +203,40 @@ fn a_file_that_cannot_be_written_costs_nothing_else_and_is_tried_once() {
             .envs(&sandbox.env)
             .output()
             .unwrap();
-        let (report, stderr): (serde_json::Value, _) =
-            (serde_json::from_slice(&output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap());
-        assert_eq!([&report["servers"][0]["verdict"], &report["servers"][1]["verdict"]], ["failed", "connected"]);
-        assert_eq!((output.status.code(), stderr.matches(says).count()), (Some(1), 1), "{stderr}");
-        assert_eq!(fs::read_dir(sandbox.path("a")).unwrap().flatten().filter(|it| it.path().is_file()).count(), 1);
+        let (report, stderr): (serde_json::Value, _) = (
+            serde_json::from_slice(&output.stdout).unwrap(),
+            String::from_utf8(output.stderr).unwrap(),
+        );
+        assert_eq!(
+            [
+                &report["servers"][0]["verdict"],
+                &report["servers"][1]["verdict"]
+            ],
+            ["failed", "connected"]
+        );
+        assert_eq!(
+            (output.status.code(), stderr.matches(says).count()),
+            (Some(1), 1),
+            "{stderr}"
+        );
+        assert_eq!(
+            fs::read_dir(sandbox.path("a"))
+                .unwrap()
+                .flatten()
+                .filter(|it| it.path().is_file())
+                .count(),
+            1
+        );
     }
 }
 
 #[test]
 fn a_warnings_fix_that_cannot_be_written_is_no_success() {
     let sandbox = stage();
-    let file = sandbox.write(DESKTOP, config(DESKTOP, r#""command": "notes", "env": {"PORT": 80}"#));
+    let file = sandbox.write(
+        DESKTOP,
+        config(DESKTOP, r#""command": "notes", "env": {"PORT": 80}"#),
+    );
     fs::set_permissions(file, fs::Permissions::from_mode(0o444)).unwrap();
     let outcome = sandbox.check(&["--config", DESKTOP, "--fix", "--yes"]);
     assert_eq!(outcome.assert_verdict("connected").status, 2, "{outcome}");
@@ -158,19 +250,32 @@ fn ctrl_c_during_the_write_leaves_no_copy_in_the_repository() {
     let file = sandbox.write("project/.mcp.json", &text);
     let files = || fs::read_dir(sandbox.path("project")).unwrap().count();
     let mut command = sandbox.command();
-    command.args(["check", "--config", &file, "--fix", "--yes"]).stdout(Stdio::null()).stderr(Stdio::null());
+    command
+        .args(["check", "--config", &file, "--fix", "--yes"])
+        .stdout(Stdio::null())
+        .stderr(Stdio::null());
     let mut check = command.spawn().unwrap();
     // The draft is there only for a moment. If that is missed, the fix is simply completed.
     while check.try_wait().unwrap().is_none() {
         if files() > 2 {
-            rustix::process::kill_process(rustix::process::Pid::from_child(&check), rustix::process::Signal::INT)
-                .unwrap();
+            rustix::process::kill_process(
+                rustix::process::Pid::from_child(&check),
+                rustix::process::Signal::INT,
+            )
+            .unwrap();
             break;
         }
     }
     check.wait().unwrap();
-    assert!(sandbox.read("project/.mcp.json").contains(r#""args": ["-v"]"#));
-    assert_eq!((files(), backups(&sandbox, "home/.local/state/mcptriage")), (2, vec![text]));
+    assert!(
+        sandbox
+            .read("project/.mcp.json")
+            .contains(r#""args": ["-v"]"#)
+    );
+    assert_eq!(
+        (files(), backups(&sandbox, "home/.local/state/mcptriage")),
+        (2, vec![text])
+    );
 }
 
 #[test]
@@ -202,13 +307,24 @@ fn what_is_unproven_secret_or_harmful_is_not_written() {
 fn a_variable_that_the_server_needs_is_passed_on_in_the_clients_own_way() {
     let cases = [
         (CODEX, "command = 'notes'", r#"env_vars = ["NOTES_TOKEN"]"#),
-        (GEMINI, r#""command": "notes""#, r#""env": { "NOTES_TOKEN": "${NOTES_TOKEN}" }"#),
-        (CLINE, r#""command": "notes""#, r#""env": { "NOTES_TOKEN": "${env:NOTES_TOKEN}" }"#),
+        (
+            GEMINI,
+            r#""command": "notes""#,
+            r#""env": { "NOTES_TOKEN": "${NOTES_TOKEN}" }"#,
+        ),
+        (
+            CLINE,
+            r#""command": "notes""#,
+            r#""env": { "NOTES_TOKEN": "${env:NOTES_TOKEN}" }"#,
+        ),
     ];
     for (file, entry, added) in cases {
         let sandbox = stage_needing(r#"[ -n "$NOTES_TOKEN" ]"#);
         sandbox.write(file, config(file, entry));
         let outcome = sandbox.run(&["check", "--config", file, "--fix", "--yes", "--share-env"]);
-        assert!(outcome.status == 0 && sandbox.read(file).contains(added), "{outcome}");
+        assert!(
+            outcome.status == 0 && sandbox.read(file).contains(added),
+            "{outcome}"
+        );
     }
 }

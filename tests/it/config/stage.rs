@@ -25,10 +25,15 @@ pub fn stage() -> Sandbox {
 
 /// The server dies unless the shell test `condition` holds. It records its arguments in `ARGUMENTS`.
 pub fn stage_needing(condition: &str) -> Sandbox {
-    let sandbox = Sandbox::new().with_env("NOTES_TOKEN", &token()).with_env("NOTES_DIR", "/srv/notes");
+    let sandbox = Sandbox::new()
+        .with_env("NOTES_TOKEN", &token())
+        .with_env("NOTES_DIR", "/srv/notes");
     let [program, script] = sandbox.puppet("puppet", json!({}));
     let guard = format!("{condition} || {{ echo 'no notebook' >&2; exit 1; }}");
-    sandbox.program("bin/notes", format!("#!/bin/sh\n{guard}\nARGUMENTS=\"$*\" exec '{program}' '{script}'\n"));
+    sandbox.program(
+        "bin/notes",
+        format!("#!/bin/sh\n{guard}\nARGUMENTS=\"$*\" exec '{program}' '{script}'\n"),
+    );
     sandbox
 }
 
@@ -38,9 +43,17 @@ pub fn config(file: &str, entry: &str) -> String {
         CODEX => format!("[mcp_servers.notes]\n{entry}\n"),
         GOOSE => format!("extensions:\n  notes: {{ {entry} }}\n"),
         _ => {
-            let key =
-                [(VSCODE, "servers"), (ZED, "context_servers"), (OPENCODE, "mcp")].into_iter().find(|it| it.0 == file);
-            format!("{{\n  \"{}\": {{\n    \"notes\": {{ {entry} }}\n  }}\n}}\n", key.map_or("mcpServers", |it| it.1))
+            let key = [
+                (VSCODE, "servers"),
+                (ZED, "context_servers"),
+                (OPENCODE, "mcp"),
+            ]
+            .into_iter()
+            .find(|it| it.0 == file);
+            format!(
+                "{{\n  \"{}\": {{\n    \"notes\": {{ {entry} }}\n  }}\n}}\n",
+                key.map_or("mcpServers", |it| it.1)
+            )
         }
     }
 }
@@ -70,7 +83,10 @@ impl Outcome {
 
     #[track_caller]
     pub fn assert_passes_with(&self, severity: &str, code: &str) -> &Self {
-        assert!(self.status == 0 && self.finding(code)["severity"] == severity, "{self}");
+        assert!(
+            self.status == 0 && self.finding(code)["severity"] == severity,
+            "{self}"
+        );
         self
     }
 
@@ -78,7 +94,14 @@ impl Outcome {
     #[track_caller]
     pub fn assert_quiet(&self) -> &Self {
         self.assert_clean();
-        assert!(self.server()["findings"].as_array().unwrap().iter().all(|it| it["layer"] != "config"), "{self}");
+        assert!(
+            self.server()["findings"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .all(|it| it["layer"] != "config"),
+            "{self}"
+        );
         self
     }
 }

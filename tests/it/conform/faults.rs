@@ -32,12 +32,34 @@ const NEW: Speaks = Speaks::Only("2026-07-28");
 const INVENTED: &str = "mcptriage/no-such-method";
 const NONE: Value = Value::Null;
 
-const fn fails(code: &'static str, speaks: Speaks, about: &'static str, spoil: fn(&mut Draft)) -> Fault {
-    Fault { code, outcome: "failed", speaks, about, spoil }
+const fn fails(
+    code: &'static str,
+    speaks: Speaks,
+    about: &'static str,
+    spoil: fn(&mut Draft),
+) -> Fault {
+    Fault {
+        code,
+        outcome: "failed",
+        speaks,
+        about,
+        spoil,
+    }
 }
 
-const fn warns(code: &'static str, speaks: Speaks, about: &'static str, spoil: fn(&mut Draft)) -> Fault {
-    Fault { code, outcome: "warned", speaks, about, spoil }
+const fn warns(
+    code: &'static str,
+    speaks: Speaks,
+    about: &'static str,
+    spoil: fn(&mut Draft),
+) -> Fault {
+    Fault {
+        code,
+        outcome: "warned",
+        speaks,
+        about,
+        spoil,
+    }
 }
 
 /// Serves a request that should have been refused, if `is_it` picks it.
@@ -184,20 +206,34 @@ pub static FAULTS: &[Fault] = &[
 fn each_fault_upsets_its_own_check_and_no_other() {
     let wrong: Vec<String> = std::thread::scope(|scope| {
         let shares = FAULTS.chunks(FAULTS.len().div_ceil(4));
-        let threads: Vec<_> =
-            shares.map(|share| scope.spawn(|| share.iter().filter_map(misjudged).collect::<Vec<_>>())).collect();
-        threads.into_iter().flat_map(|thread| thread.join().unwrap()).collect()
+        let threads: Vec<_> = shares
+            .map(|share| scope.spawn(|| share.iter().filter_map(misjudged).collect::<Vec<_>>()))
+            .collect();
+        threads
+            .into_iter()
+            .flat_map(|thread| thread.join().unwrap())
+            .collect()
     });
     assert!(wrong.is_empty(), "{}", wrong.join("\n\n"));
 }
 
 #[test]
 fn two_tools_with_one_name_fail_although_the_specification_only_advises_against_it() {
-    let stage = Stage::new(Model::default(), "tools/list", |d| d.set("/tools/1/name", json!("tide")));
+    let stage = Stage::new(Model::default(), "tools/list", |d| {
+        d.set("/tools/1/name", json!("tide"))
+    });
     let outcome = stage.conform(&["--protocol", "2026-07-28"]);
-    assert_eq!(with(&outcome, "warned"), ["spec-tool-name"].into(), "{outcome}");
+    assert_eq!(
+        with(&outcome, "warned"),
+        ["spec-tool-name"].into(),
+        "{outcome}"
+    );
     assert!(with(&outcome, "failed").is_empty(), "{outcome}");
-    assert_eq!(outcome.server()["root_cause"], "duplicate-tool", "{outcome}");
+    assert_eq!(
+        outcome.server()["root_cause"],
+        "duplicate-tool",
+        "{outcome}"
+    );
     assert_eq!(outcome.status, 1);
 }
 
@@ -211,9 +247,16 @@ fn misjudged(fault: &Fault) -> Option<String> {
     let unmet: BTreeSet<&str> = &with(&outcome, "failed") | &with(&outcome, "warned");
     let is_right = unmet == [fault.code].into()
         && with(&outcome, fault.outcome).contains(fault.code)
-        && outcome.codes().iter().filter(|code| **code != "checks-untested").eq([&fault.code])
+        && outcome
+            .codes()
+            .iter()
+            .filter(|code| **code != "checks-untested")
+            .eq([&fault.code])
         && outcome.status == i32::from(fault.outcome == "failed");
     (!is_right).then(|| {
-        format!("{} should have {} alone, for a fault in {}: {outcome}", fault.code, fault.outcome, fault.about)
+        format!(
+            "{} should have {} alone, for a fault in {}: {outcome}",
+            fault.code, fault.outcome, fault.about
+        )
     })
 }

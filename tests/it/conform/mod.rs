@@ -28,11 +28,19 @@ struct Stage {
 
 impl Stage {
     /// `spoil` changes each answer to a request about `about`, or to every request if that is `*`.
-    fn new(model: Model, about: &'static str, spoil: impl Fn(&mut Draft) + Send + Sync + 'static) -> Self {
+    fn new(
+        model: Model,
+        about: &'static str,
+        spoil: impl Fn(&mut Draft) + Send + Sync + 'static,
+    ) -> Self {
         let (identity, counts) = (Identity::local(), Mutex::new(HashMap::new()));
         let mock = Mock::start_tls(&identity, move |asked| {
-            let earlier =
-                *counts.lock().unwrap().entry(subject(asked).to_owned()).and_modify(|it| *it += 1).or_insert(0);
+            let earlier = *counts
+                .lock()
+                .unwrap()
+                .entry(subject(asked).to_owned())
+                .and_modify(|it| *it += 1)
+                .or_insert(0);
             let mut draft = model.draft(asked, earlier);
             if about == "*" || about == subject(asked) {
                 spoil(&mut draft);
@@ -49,20 +57,38 @@ impl Stage {
     }
 
     fn run(&self, flags: &[&str]) -> Outcome {
-        self.sandbox.run(&[&["conform", "--ca-cert", "ca.pem", &self.mock.url("/mcp")], flags].concat())
+        self.sandbox.run(
+            &[
+                &["conform", "--ca-cert", "ca.pem", &self.mock.url("/mcp")],
+                flags,
+            ]
+            .concat(),
+        )
     }
 
     fn conform(&self, flags: &[&str]) -> Outcome {
-        self.run(&[&["--yes", "--bearer-env", "MODEL_TOKEN", "--format", "json"], flags].concat())
+        self.run(
+            &[
+                &["--yes", "--bearer-env", "MODEL_TOKEN", "--format", "json"],
+                flags,
+            ]
+            .concat(),
+        )
     }
 }
 
 fn modern_only() -> Model {
-    Model { is_modern_only: true, ..Model::default() }
+    Model {
+        is_modern_only: true,
+        ..Model::default()
+    }
 }
 
 fn results(outcome: &Outcome) -> impl Iterator<Item = &Value> {
-    outcome.server()["conformance"]["results"].as_array().unwrap_or_else(|| panic!("no results in {outcome}")).iter()
+    outcome.server()["conformance"]["results"]
+        .as_array()
+        .unwrap_or_else(|| panic!("no results in {outcome}"))
+        .iter()
 }
 
 /// The checks that have this outcome in some revision.
@@ -75,7 +101,9 @@ fn with<'a>(outcome: &'a Outcome, wanted: &str) -> BTreeSet<&'a str> {
 
 fn all_codes() -> BTreeSet<&'static str> {
     static LISTING: LazyLock<String> = LazyLock::new(|| Sandbox::new().run(&["explain"]).stdout);
-    let codes = LISTING.lines().filter_map(|line| line.split_whitespace().nth(1));
+    let codes = LISTING
+        .lines()
+        .filter_map(|line| line.split_whitespace().nth(1));
     codes.filter(|code| code.starts_with("spec-")).collect()
 }
 
@@ -90,10 +118,17 @@ fn each_check_is_passed_by_some_server() {
     for outcome in &outcomes[..2] {
         let is_blind = |code: &&str| *code == "spec-loopback" && !cfg!(target_os = "linux");
         let unmet = ["failed", "warned", "untested"].map(|bad| with(outcome, bad));
-        assert!(outcome.status == 0 && unmet.iter().flatten().all(is_blind), "{outcome}");
+        assert!(
+            outcome.status == 0 && unmet.iter().flatten().all(is_blind),
+            "{outcome}"
+        );
     }
     let mut never: BTreeSet<&str> = all_codes();
-    never.retain(|code| !outcomes.iter().any(|outcome| with(outcome, "passed").contains(code)));
+    never.retain(|code| {
+        !outcomes
+            .iter()
+            .any(|outcome| with(outcome, "passed").contains(code))
+    });
     never.retain(|code| *code != "spec-loopback" || cfg!(target_os = "linux"));
     assert_eq!(never, BTreeSet::new());
 }
@@ -101,6 +136,9 @@ fn each_check_is_passed_by_some_server() {
 #[test]
 fn each_check_is_failed_by_some_server() {
     let elsewhere = ["spec-sse-endpoint", "spec-loopback"];
-    let codes = faults::FAULTS.iter().map(|fault| fault.code).chain(stdio::faults().into_iter().map(|(code, ..)| code));
+    let codes = faults::FAULTS
+        .iter()
+        .map(|fault| fault.code)
+        .chain(stdio::faults().into_iter().map(|(code, ..)| code));
     assert_eq!(codes.chain(elsewhere).collect::<BTreeSet<_>>(), all_codes());
 }

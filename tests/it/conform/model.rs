@@ -57,7 +57,11 @@ pub fn subject(asked: &Asked) -> &str {
 }
 
 fn random() -> String {
-    format!("{:016x}{:016x}", RandomState::new().hash_one(0), RandomState::new().hash_one(0))
+    format!(
+        "{:016x}{:016x}",
+        RandomState::new().hash_one(0),
+        RandomState::new().hash_one(0)
+    )
 }
 
 impl Model {
@@ -81,7 +85,9 @@ impl Model {
         } else if asked.header("origin").is_some() {
             draft.status = 403;
         } else if asked.header("authorization") != Some(&format!("Bearer {}", token())) {
-            draft.challenge(&format!("resource_metadata=\"{origin}{RESOURCE_METADATA}\", scope=\"read\""));
+            draft.challenge(&format!(
+                "resource_metadata=\"{origin}{RESOURCE_METADATA}\", scope=\"read\""
+            ));
         } else if self.is_modern_only || draft.is_modern() {
             self.modern(&mut draft);
         } else {
@@ -93,11 +99,21 @@ impl Model {
     fn modern(&self, draft: &mut Draft) {
         let asked = draft.asked.clone();
         let (params, meta) = (&asked.json["params"], &asked.json["params"]["_meta"]);
-        let name = [&params["name"], &params["uri"], &params["taskId"]].into_iter().find_map(Value::as_str);
-        let header_name = asked.header("mcp-name").map(|sent| match sent.strip_prefix("=?base64?") {
-            Some(data) => String::from_utf8(BASE64_STANDARD.decode(data.strip_suffix("?=").unwrap()).unwrap()).unwrap(),
-            None => sent.to_owned(),
-        });
+        let name = [&params["name"], &params["uri"], &params["taskId"]]
+            .into_iter()
+            .find_map(Value::as_str);
+        let header_name =
+            asked
+                .header("mcp-name")
+                .map(|sent| match sent.strip_prefix("=?base64?") {
+                    Some(data) => String::from_utf8(
+                        BASE64_STANDARD
+                            .decode(data.strip_suffix("?=").unwrap())
+                            .unwrap(),
+                    )
+                    .unwrap(),
+                    None => sent.to_owned(),
+                });
         if asked.verb != "POST" {
             draft.status = 405;
         } else if asked.json.get("id").is_none() {
@@ -129,7 +145,9 @@ impl Model {
 
     fn legacy(&self, draft: &mut Draft) {
         let (asked, mut ended) = (draft.asked.clone(), self.ended_sessions.lock().unwrap());
-        let has_known_version = asked.header("mcp-protocol-version").is_none_or(|version| LEGACY.contains(&version));
+        let has_known_version = asked
+            .header("mcp-protocol-version")
+            .is_none_or(|version| LEGACY.contains(&version));
         match (subject(&asked), asked.header("mcp-session-id")) {
             ("initialize", _) => {
                 self.dispatch(draft);
@@ -154,8 +172,7 @@ impl Model {
     pub fn dispatch(&self, draft: &mut Draft) {
         let (asked, is_modern) = (draft.asked.clone(), draft.is_modern());
         let (params, meta) = (&asked.json["params"], &asked.json["params"]["_meta"]);
-        let mut capabilities =
-            json!({"tools": {"listChanged": true}, "resources": {}, "logging": {}, "completions": {}});
+        let mut capabilities = json!({"tools": {"listChanged": true}, "resources": {}, "logging": {}, "completions": {}});
         if !self.is_modern_only {
             (capabilities["prompts"], capabilities["tasks"]) = (json!({}), json!({}));
         }
@@ -163,36 +180,67 @@ impl Model {
         let outcome = match (asked.method(), params["cursor"].as_str()) {
             _ if meta.get("io.modelcontextprotocol/logLevel").is_some() => Err(-32602),
             ("initialize", _) => {
-                let version =
-                    LEGACY.into_iter().find(|version| params["protocolVersion"] == *version).unwrap_or(LEGACY[3]);
-                Ok(json!({"protocolVersion": version, "capabilities": capabilities, "serverInfo": identity()}))
+                let version = LEGACY
+                    .into_iter()
+                    .find(|version| params["protocolVersion"] == *version)
+                    .unwrap_or(LEGACY[3]);
+                Ok(
+                    json!({"protocolVersion": version, "capabilities": capabilities, "serverInfo": identity()}),
+                )
             }
-            ("server/discover", _) => Ok(json!({"supportedVersions": [MODERN], "capabilities": capabilities})),
+            ("server/discover", _) => {
+                Ok(json!({"supportedVersions": [MODERN], "capabilities": capabilities}))
+            }
             ("ping", _) => Ok(json!({})),
-            ("tools/list", None) => Ok(json!({"tools": [tool("tide"), tool("wind")], "nextCursor": "2"})),
+            ("tools/list", None) => {
+                Ok(json!({"tools": [tool("tide"), tool("wind")], "nextCursor": "2"}))
+            }
             ("tools/list", Some("2")) => Ok(json!({"tools": [tool("swell")]})),
-            ("resources/list", None) => Ok(json!({"resources": [{"uri": "sea://north/a%20b", "name": "north"}]})),
+            ("resources/list", None) => {
+                Ok(json!({"resources": [{"uri": "sea://north/a%20b", "name": "north"}]}))
+            }
             ("resources/templates/list", None) => Ok(json!({"resourceTemplates": []})),
-            ("prompts/list", None) if !self.is_modern_only => Ok(json!({"prompts": [{"name": "forecast"}]})),
+            ("prompts/list", None) if !self.is_modern_only => {
+                Ok(json!({"prompts": [{"name": "forecast"}]}))
+            }
             ("resources/read", _) if !is_modern => Err(-32002),
-            ("tasks/get", _) if is_modern && meta[CAPABILITIES]["extensions"].get(TASKS).is_none() => Err(-32021),
-            ("tools/list" | "tools/call" | "resources/read" | "prompts/get" | "tasks/get", _) => Err(-32602),
+            ("tasks/get", _)
+                if is_modern && meta[CAPABILITIES]["extensions"].get(TASKS).is_none() =>
+            {
+                Err(-32021)
+            }
+            ("tools/list" | "tools/call" | "resources/read" | "prompts/get" | "tasks/get", _) => {
+                Err(-32602)
+            }
             ("completion/complete" | "logging/setLevel", _) => Err(-32602),
             _ => Err(-32601),
         };
         for step in (1..=2).filter(|_| meta.get("progressToken").is_some()) {
-            draft.notify("notifications/progress", json!({"progressToken": meta["progressToken"], "progress": step}));
+            draft.notify(
+                "notifications/progress",
+                json!({"progressToken": meta["progressToken"], "progress": step}),
+            );
         }
         match outcome {
             Ok(result) => draft.serve(result),
-            Err(code) => _ = draft.refuse(if is_modern && code == -32601 { 404 } else { 200 }, code),
+            Err(code) => {
+                _ = draft.refuse(
+                    if is_modern && code == -32601 {
+                        404
+                    } else {
+                        200
+                    },
+                    code,
+                )
+            }
         }
     }
 }
 
 impl Draft {
     pub fn is_modern(&self) -> bool {
-        self.asked.header("mcp-protocol-version") == Some(MODERN) || self.params()["_meta"].get(VERSION).is_some()
+        self.asked.header("mcp-protocol-version") == Some(MODERN)
+            || self.params()["_meta"].get(VERSION).is_some()
     }
 
     pub fn params(&self) -> &Value {
@@ -202,8 +250,16 @@ impl Draft {
     /// Changes a member of the result, if there is a result and it has what the path leads through.
     pub fn set(&mut self, path: &str, value: Value) {
         let (parent, member) = path.rsplit_once('/').unwrap();
-        if let Some(parent) = self.reply.pointer_mut(&format!("/result{parent}")).and_then(Value::as_object_mut) {
-            _ = if value.is_null() { parent.remove(member) } else { parent.insert(member.to_owned(), value) };
+        if let Some(parent) = self
+            .reply
+            .pointer_mut(&format!("/result{parent}"))
+            .and_then(Value::as_object_mut)
+        {
+            _ = if value.is_null() {
+                parent.remove(member)
+            } else {
+                parent.insert(member.to_owned(), value)
+            };
         }
     }
 
@@ -224,35 +280,51 @@ impl Draft {
     }
 
     pub fn challenge(&mut self, parameters: &str) {
-        (self.status, self.headers) = (401, vec![("WWW-Authenticate", format!("Bearer {parameters}"))]);
+        (self.status, self.headers) = (
+            401,
+            vec![("WWW-Authenticate", format!("Bearer {parameters}"))],
+        );
     }
 
     pub fn notify(&mut self, method: &str, params: Value) {
-        self.before.push(json!({"jsonrpc": "2.0", "method": method, "params": params}));
+        self.before
+            .push(json!({"jsonrpc": "2.0", "method": method, "params": params}));
     }
 
     pub fn ask(&mut self, method: &str) {
-        self.before.push(json!({"jsonrpc": "2.0", "id": "own", "method": method}));
+        self.before
+            .push(json!({"jsonrpc": "2.0", "id": "own", "method": method}));
     }
 
     pub fn write(self) -> Reply {
-        let messages = self.before.iter().chain(Some(&self.reply).filter(|reply| !reply.is_null()));
+        let messages = self
+            .before
+            .iter()
+            .chain(Some(&self.reply).filter(|reply| !reply.is_null()));
         let primer = (self.is_primed && !self.is_modern()).then(String::new);
         let event = |data: String| match self.is_modern() {
             true => format!("data: {data}\n\n"),
             false => format!("id: {}\ndata: {data}\n\n", (self.event_ids)()),
         };
-        let events: String = primer.into_iter().chain(messages.map(Value::to_string)).map(event).collect();
+        let events: String = primer
+            .into_iter()
+            .chain(messages.map(Value::to_string))
+            .map(event)
+            .collect();
         let reply = match &self.reply {
-            _ if self.stays_open => {
-                Reply::stream(move |socket| socket.write_all(events.as_bytes()).and_then(|()| hold(socket)))
-            }
+            _ if self.stays_open => Reply::stream(move |socket| {
+                socket
+                    .write_all(events.as_bytes())
+                    .and_then(|()| hold(socket))
+            }),
             _ if self.is_stream => Reply::bytes(self.status, "text/event-stream", events),
             Value::Null => Reply::text(self.status, ""),
             body => Reply::json(self.status, body),
         };
         let reply = reply.header("X-Accel-Buffering", "no");
-        self.headers.iter().fold(reply, |reply, (name, value)| reply.header(name, value))
+        self.headers
+            .iter()
+            .fold(reply, |reply, (name, value)| reply.header(name, value))
     }
 }
 
@@ -273,7 +345,9 @@ fn tool(name: &str) -> Value {
 
 fn metadata(path: &str, origin: &str) -> Value {
     match path {
-        RESOURCE_METADATA => json!({"resource": format!("{origin}/mcp"), "authorization_servers": [origin]}),
+        RESOURCE_METADATA => {
+            json!({"resource": format!("{origin}/mcp"), "authorization_servers": [origin]})
+        }
         ISSUER_METADATA => json!({
             "issuer": origin,
             "authorization_endpoint": format!("{origin}/authorize"),

@@ -21,7 +21,9 @@ fn version_1_is_a_baseline_for_the_same_server() {
 
 #[test]
 fn version_1_shows_that_a_tool_is_gone() {
-    check_against_version_1(json!({"tools": []})).assert_cause("breaking-change").assert_says("`echo` is gone");
+    check_against_version_1(json!({"tools": []}))
+        .assert_cause("breaking-change")
+        .assert_says("`echo` is gone");
 }
 
 #[test]

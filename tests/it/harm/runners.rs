@@ -21,13 +21,41 @@ fn with_runners() -> Sandbox {
     let [program, script] = sandbox.puppet("puppet", json!({}));
     let [mark, cached] = ["downloaded", "cached"].map(|name| sandbox.path(name));
     for (names, variable, complaint) in [
-        ("npx npm", "$npm_config_offline", "npm error code ENOTCACHED"),
-        ("pnpm pnx", "$pnpm_config_offline", "Failed to resolve notes@latest in package mirror"),
-        ("uvx uv pipx", "$UV_OFFLINE", "Because notes was not found in the cache"),
-        ("bunx", "", "error: Stopping because --no-install was passed."),
-        ("deno", "", "npm package not found in cache, --cached-only is specified."),
-        ("jbang", "", "jbang is in offline mode, no remote access permitted"),
-        ("docker", "", "docker: Error response from daemon: No such image"),
+        (
+            "npx npm",
+            "$npm_config_offline",
+            "npm error code ENOTCACHED",
+        ),
+        (
+            "pnpm pnx",
+            "$pnpm_config_offline",
+            "Failed to resolve notes@latest in package mirror",
+        ),
+        (
+            "uvx uv pipx",
+            "$UV_OFFLINE",
+            "Because notes was not found in the cache",
+        ),
+        (
+            "bunx",
+            "",
+            "error: Stopping because --no-install was passed.",
+        ),
+        (
+            "deno",
+            "",
+            "npm package not found in cache, --cached-only is specified.",
+        ),
+        (
+            "jbang",
+            "",
+            "jbang is in offline mode, no remote access permitted",
+        ),
+        (
+            "docker",
+            "",
+            "docker: Error response from daemon: No such image",
+        ),
         ("dotnet yarn bun", "", ""),
     ] {
         let text = format!(
@@ -43,13 +71,18 @@ fn with_runners() -> Sandbox {
     }
     sandbox.program("bin/with-secrets", "#!/bin/sh\nshift\nexec \"$@\"\n");
     sandbox.program("forward.sh", "#!/bin/sh\nexec npx \"$@\"\n");
-    sandbox.program("variable.sh", "#!/bin/sh\nname=notes\nexec npx -y \"$name\"\n");
+    sandbox.program(
+        "variable.sh",
+        "#!/bin/sh\nname=notes\nexec npx -y \"$name\"\n",
+    );
     sandbox.program("bun.sh", "#!/bin/sh\nexec bunx notes\n");
     sandbox.program("bin/notes-mcp", "#!/bin/sh\nexec npx -y notes\n");
     sandbox.write("sourced.sh", "npx -y notes\n");
     sandbox.program("online.sh", "#!/bin/sh\nUV_OFFLINE=0 exec uvx notes\n");
     let script = |spec| {
-        format!("#!/usr/bin/env -S uv run --script\n# /// script\n# dependencies = [\n#   '{spec}',\n# ]\n# ///\n")
+        format!(
+            "#!/usr/bin/env -S uv run --script\n# /// script\n# dependencies = [\n#   '{spec}',\n# ]\n# ///\n"
+        )
     };
     sandbox.program("floating.py", script("notes>=1"));
     sandbox.program("pinned.py", script("notes==1.0"));
@@ -74,7 +107,9 @@ fn assert_stopped(lines: &[&str]) {
     for line in lines {
         let outcome = check(&sandbox, line);
         assert!(!has_downloaded(&sandbox), "{line}");
-        outcome.assert_cause("unpinned-install").assert_verdict("stopped");
+        outcome
+            .assert_cause("unpinned-install")
+            .assert_verdict("stopped");
     }
 }
 
@@ -142,7 +177,10 @@ fn a_runner_is_held_though_the_shell_computes_its_name_or_its_package() {
         r#"exec "$(dirname "$0")/inner.sh""#,
     ] {
         sandbox.program("tools/start.sh", format!("#!/bin/sh\n{script}\n"));
-        for command in [&["./tools/start.sh", "/data"][..], &["sh", "-c", script, "./start.sh"]] {
+        for command in [
+            &["./tools/start.sh", "/data"][..],
+            &["sh", "-c", script, "./start.sh"],
+        ] {
             let outcome = sandbox.check(&[&["--quick", "--"], command].concat());
             assert!(!has_downloaded(&sandbox), "{script}");
             outcome.assert_cause("unpinned-install");
@@ -169,7 +207,10 @@ fn installing_or_creating_is_a_download_too() {
 #[test]
 fn a_script_that_only_names_a_runner_is_started() {
     let sandbox = with_runners();
-    sandbox.write("library.sh", "upgrade() {\n  bun add -g notes\n  npm install -g npm\n}\n");
+    sandbox.write(
+        "library.sh",
+        "upgrade() {\n  bun add -g notes\n  npm install -g npm\n}\n",
+    );
     for script in [
         "for t in node bunx uvx npx; do command -v $t >/dev/null; done",
         "usage() {\ncat <<EOF\nIt's run with:\n  bunx notes\n  npx -y notes\nEOF\n}",
@@ -177,8 +218,17 @@ fn a_script_that_only_names_a_runner_is_started() {
         "die() { exit 1; }; true || die install npx first",
         ". ./library.sh",
     ] {
-        sandbox.program("start.sh", format!("#!/bin/sh\n{script}\nexec npx -y notes@1.2.3\n"));
-        assert_eq!(check(&sandbox, "-- ./start.sh").assert_verdict("connected").codes(), [""; 0], "{script}");
+        sandbox.program(
+            "start.sh",
+            format!("#!/bin/sh\n{script}\nexec npx -y notes@1.2.3\n"),
+        );
+        assert_eq!(
+            check(&sandbox, "-- ./start.sh")
+                .assert_verdict("connected")
+                .codes(),
+            [""; 0],
+            "{script}"
+        );
     }
 }
 
@@ -211,9 +261,15 @@ fn nothing_in_the_command_undoes_the_offline_mode() {
 #[test]
 fn a_source_that_the_offline_mode_misses_is_not_started() {
     let sandbox = with_runners();
-    for line in ["npx acme/notes", "pnpm dlx https://a.test/notes.tgz", "deno x jsr:@acme/notes"] {
+    for line in [
+        "npx acme/notes",
+        "pnpm dlx https://a.test/notes.tgz",
+        "deno x jsr:@acme/notes",
+    ] {
         let outcome = check(&sandbox, &format!("-- {line}"));
-        outcome.assert_cause("unpinned-install").assert_says("even when it is told to stay offline");
+        outcome
+            .assert_cause("unpinned-install")
+            .assert_says("even when it is told to stay offline");
         assert_eq!(outcome.starts(), 0, "{line}");
     }
 }
@@ -221,8 +277,16 @@ fn a_source_that_the_offline_mode_misses_is_not_started() {
 #[test]
 fn an_unknown_option_is_named_and_its_value_is_not() {
     let outcome = check(&with_runners(), "-- uvx --next-year cpu notes==1.0");
-    outcome.assert_cause("unpinned-install").assert_says("`--next-year` is not a known option of `uvx`");
-    assert!(!outcome.finding("unpinned-install").to_string().contains("cpu"), "{outcome}");
+    outcome
+        .assert_cause("unpinned-install")
+        .assert_says("`--next-year` is not a known option of `uvx`");
+    assert!(
+        !outcome
+            .finding("unpinned-install")
+            .to_string()
+            .contains("cpu"),
+        "{outcome}"
+    );
 }
 
 #[test]
@@ -248,7 +312,11 @@ fn what_is_pinned_or_allowed_is_downloaded() {
         "-- uvx --with-requirements pinned.txt notes==1.0",
         "--allow-install -- uvx --next-year value notes",
     ] {
-        assert_eq!(check(&sandbox, line).assert_verdict("connected").codes(), [""; 0], "{line}");
+        assert_eq!(
+            check(&sandbox, line).assert_verdict("connected").codes(),
+            [""; 0],
+            "{line}"
+        );
         assert!(has_downloaded(&sandbox), "{line}");
     }
 }
@@ -257,9 +325,20 @@ fn what_is_pinned_or_allowed_is_downloaded() {
 fn a_cached_copy_runs_offline_with_a_warning() {
     let sandbox = with_runners();
     sandbox.write("cached", "");
-    for line in ["uvx --no-offline notes", "env -i ./bin/npx notes", "npx --next-year a notes", "uv run floating.py"] {
+    for line in [
+        "uvx --no-offline notes",
+        "env -i ./bin/npx notes",
+        "npx --next-year a notes",
+        "uv run floating.py",
+    ] {
         let outcome = check(&sandbox, &format!("-- {line}"));
-        assert_eq!(outcome.assert_verdict("connected").finding("unpinned-install")["severity"], "warning", "{line}");
+        assert_eq!(
+            outcome
+                .assert_verdict("connected")
+                .finding("unpinned-install")["severity"],
+            "warning",
+            "{line}"
+        );
         assert!(!has_downloaded(&sandbox), "{line}");
     }
 }
@@ -268,11 +347,24 @@ fn a_cached_copy_runs_offline_with_a_warning() {
 fn a_server_that_only_names_a_runner_gets_its_arguments_whole() {
     let sandbox = with_runners();
     let [program, script] = sandbox.puppet("puppet", json!({}));
-    sandbox.program("bin/shell-server", format!("#!/bin/sh\necho \"$*\" > arguments\nexec '{program}' '{script}'\n"));
+    sandbox.program(
+        "bin/shell-server",
+        format!("#!/bin/sh\necho \"$*\" > arguments\nexec '{program}' '{script}'\n"),
+    );
     for wrapper in ["", "nice -n 1", "with-secrets prod"] {
-        for arguments in ["--allow bunx node", "git bunx node", "ls dnx cat", "run -- docker run notes"] {
+        for arguments in [
+            "--allow bunx node",
+            "git bunx node",
+            "ls dnx cat",
+            "run -- docker run notes",
+        ] {
             check(&sandbox, &format!("-- {wrapper} shell-server {arguments}")).assert_clean();
-            assert_eq!(std::fs::read_to_string(sandbox.path("arguments")).unwrap().trim(), arguments);
+            assert_eq!(
+                std::fs::read_to_string(sandbox.path("arguments"))
+                    .unwrap()
+                    .trim(),
+                arguments
+            );
         }
     }
 }
@@ -298,7 +390,10 @@ fn the_other_commands_download_nothing_either() {
 fn a_trial_downloads_nothing() {
     let sandbox = with_runners();
     let entry = json!({"command": "cmd", "args": ["/c", "npx", "-y", "-f", "notes"]});
-    let config = sandbox.write(".mcp.json", json!({"mcpServers": {"notes": entry}}).to_string());
+    let config = sandbox.write(
+        ".mcp.json",
+        json!({"mcpServers": {"notes": entry}}).to_string(),
+    );
     let outcome = sandbox.check(&["--config", &config]);
     outcome.assert_says("could not be tried without a download");
     assert!(!has_downloaded(&sandbox), "{outcome}");

@@ -16,7 +16,15 @@ fn a_script_that_resolves_is_left_alone() {
 #[test]
 fn a_link_is_started_by_its_own_path() {
     let sandbox = Sandbox::new();
-    symlink(server_after(&sandbox, "real", r#"case $0 in */shim) ;; *) exit 1;; esac"#), sandbox.path("shim")).unwrap();
+    symlink(
+        server_after(
+            &sandbox,
+            "real",
+            r#"case $0 in */shim) ;; *) exit 1;; esac"#,
+        ),
+        sandbox.path("shim"),
+    )
+    .unwrap();
     sandbox.check(&["--", "./shim"]).assert_clean();
 }
 
@@ -25,24 +33,35 @@ fn a_similar_name_is_suggested_and_never_run() {
     let sandbox = bare_sandbox();
     server_after(&sandbox, "bin/notes-server", "");
     let outcome = sandbox.check(&["--", "notes-sever"]);
-    outcome.assert_cause("command-not-found").assert_says("did you mean `notes-server`");
+    outcome
+        .assert_cause("command-not-found")
+        .assert_says("did you mean `notes-server`");
     assert_eq!(outcome.starts(), 0);
 }
 
 #[test]
 fn the_same_name_in_an_installers_folder_is_a_proven_fix() {
     let sandbox = bare_sandbox();
-    sandbox.program("home/.nvm/versions/node/v9.0.0/bin/notes", "#!/bin/sh\nexit 1\n");
+    sandbox.program(
+        "home/.nvm/versions/node/v9.0.0/bin/notes",
+        "#!/bin/sh\nexit 1\n",
+    );
     server_after(&sandbox, "home/.nvm/versions/node/v22.1.0/bin/notes", "");
     let outcome = sandbox.check(&["--", "notes"]);
-    outcome.assert_cause("command-not-found").assert_says("v22.1.0/bin/notes").assert_proven("command-not-found");
+    outcome
+        .assert_cause("command-not-found")
+        .assert_says("v22.1.0/bin/notes")
+        .assert_proven("command-not-found");
 }
 
 #[test]
 fn a_command_written_for_windows_is_fixed() {
     let sandbox = bare_sandbox();
     server_after(&sandbox, "bin/notes", "");
-    sandbox.check(&["--", "cmd", "/c", "notes"]).assert_says("only on Windows").assert_proven("command-not-found");
+    sandbox
+        .check(&["--", "cmd", "/c", "notes"])
+        .assert_says("only on Windows")
+        .assert_proven("command-not-found");
 }
 
 #[test]
@@ -61,13 +80,24 @@ fn each_obstacle_is_named() {
         ("./folder", "command-not-executable", "is a folder"),
         ("./crlf", "interpreter-not-found", "CRLF"),
         ("./bom", "command-not-executable", "byte order mark"),
-        ("venv/bin/notes", "interpreter-not-found", "virtual environment"),
-        ("./needs-env", "interpreter-not-found", "`notes-runtime`, which is not on"),
+        (
+            "venv/bin/notes",
+            "interpreter-not-found",
+            "virtual environment",
+        ),
+        (
+            "./needs-env",
+            "interpreter-not-found",
+            "`notes-runtime`, which is not on",
+        ),
         ("./foreign", "command-not-executable", "built for Windows"),
         ("./dangling", "command-not-found", "symbolic link"),
         ("./absent/notes", "command-not-found", "does not exist"),
     ] {
-        sandbox.check(&["--", program]).assert_cause(code).assert_says(says);
+        sandbox
+            .check(&["--", program])
+            .assert_cause(code)
+            .assert_says(says);
     }
 }
 
@@ -87,10 +117,16 @@ fn a_moved_virtual_environment_is_proven_with_its_own_python() {
     let sandbox = Sandbox::new();
     server_after(&sandbox, "new/bin/python", "");
     sandbox.program("new/bin/notes", "#!/old/bin/python\n");
-    sandbox.check(&["--", "new/bin/notes"]).assert_says("new/bin/python").assert_proven("interpreter-not-found");
+    sandbox
+        .check(&["--", "new/bin/notes"])
+        .assert_says("new/bin/python")
+        .assert_proven("interpreter-not-found");
 }
 
 #[test]
 fn a_missing_working_directory_is_not_blamed_on_the_command() {
-    Sandbox::new().check(&["--cwd", "gone", "--", "sh"]).assert_cause("cwd-missing").assert_says("gone");
+    Sandbox::new()
+        .check(&["--cwd", "gone", "--", "sh"])
+        .assert_cause("cwd-missing")
+        .assert_says("gone");
 }

@@ -9,18 +9,52 @@ use crate::support::Sandbox;
 fn with_empty_caches() -> Sandbox {
     let sandbox = Sandbox::new();
     for (runner, is_offline, says) in [
-        ("npx", r#"[ "$npm_config_offline" = true ]"#, "npm error code ENOTCACHED"),
-        ("pnpm", r#"[ "$npm_config_offline" = true ]"#, " ERR_PNPM_NO_OFFLINE_META  Failed to resolve"),
-        ("bunx", r#"[ "$1" = --no-install ]"#, "error: Stopping because --no-install was passed."),
-        ("uvx", r#"[ "$UV_OFFLINE" = 1 ]"#, "Because notes was not found in the cache"),
-        ("uv", r#"[ "$UV_OFFLINE" = 1 ]"#, "Because notes was not found in the cache"),
-        ("pipx", r#"[ "$PIP_NO_INDEX" = 1 ]"#, "ERROR: No matching distribution found for notes"),
-        ("go", r#"[ "$GOPROXY" = off ]"#, "go: module lookup disabled by GOPROXY=off"),
-        ("docker", r#"echo "$*" | grep -q pull=never"#, "docker: Error response from daemon: No such image"),
+        (
+            "npx",
+            r#"[ "$npm_config_offline" = true ]"#,
+            "npm error code ENOTCACHED",
+        ),
+        (
+            "pnpm",
+            r#"[ "$npm_config_offline" = true ]"#,
+            " ERR_PNPM_NO_OFFLINE_META  Failed to resolve",
+        ),
+        (
+            "bunx",
+            r#"[ "$1" = --no-install ]"#,
+            "error: Stopping because --no-install was passed.",
+        ),
+        (
+            "uvx",
+            r#"[ "$UV_OFFLINE" = 1 ]"#,
+            "Because notes was not found in the cache",
+        ),
+        (
+            "uv",
+            r#"[ "$UV_OFFLINE" = 1 ]"#,
+            "Because notes was not found in the cache",
+        ),
+        (
+            "pipx",
+            r#"[ "$PIP_NO_INDEX" = 1 ]"#,
+            "ERROR: No matching distribution found for notes",
+        ),
+        (
+            "go",
+            r#"[ "$GOPROXY" = off ]"#,
+            "go: module lookup disabled by GOPROXY=off",
+        ),
+        (
+            "docker",
+            r#"echo "$*" | grep -q pull=never"#,
+            "docker: Error response from daemon: No such image",
+        ),
         ("dnx", "false", ""),
     ] {
-        let before =
-            format!("{is_offline} && {}\ncase $* in *version*|*' -c '*) exit 1;; esac\n: > downloaded", die(says));
+        let before = format!(
+            "{is_offline} && {}\ncase $* in *version*|*' -c '*) exit 1;; esac\n: > downloaded",
+            die(says)
+        );
         server_after(&sandbox, &format!("bin/{runner}"), &before);
     }
     sandbox.program("start.sh", "#!/bin/sh\ncd .\nexec npx -y notes\n");
@@ -48,14 +82,20 @@ fn nothing_unpinned_is_downloaded() {
         "dnx notes --yes",
         "./start.sh",
     ] {
-        check(&sandbox, &format!("-- {line}")).assert_cause("unpinned-install").assert_verdict("stopped");
+        check(&sandbox, &format!("-- {line}"))
+            .assert_cause("unpinned-install")
+            .assert_verdict("stopped");
         assert!(!sandbox.root.join("downloaded").exists(), "{line}");
     }
 }
 
 #[test]
 fn a_pinned_version_or_the_flag_lets_the_download_happen() {
-    for line in ["-- npx -y notes@1.2.3", "-- docker run -i notes:1.2", "--allow-install -- uvx notes"] {
+    for line in [
+        "-- npx -y notes@1.2.3",
+        "-- docker run -i notes:1.2",
+        "--allow-install -- uvx notes",
+    ] {
         let sandbox = with_empty_caches();
         check(&sandbox, line).assert_clean();
         assert!(sandbox.root.join("downloaded").exists(), "{line}");
@@ -71,8 +111,16 @@ fn a_cached_copy_runs_with_a_warning_that_names_its_version() {
     let manifest = format!("home/.npm/_npx/de2bd410102f5eda/node_modules/{package}/package.json");
     sandbox.write(&manifest, json!({"version": "1.2.3"}).to_string());
     let outcome = sandbox.check(&["--", "npx", "-y", package]);
-    outcome.assert_verdict("connected").assert_says(&format!("`{package}@1.2.3`"));
-    assert_eq!((outcome.finding("unpinned-install")["severity"].as_str(), outcome.starts()), (Some("warning"), 2));
+    outcome
+        .assert_verdict("connected")
+        .assert_says(&format!("`{package}@1.2.3`"));
+    assert_eq!(
+        (
+            outcome.finding("unpinned-install")["severity"].as_str(),
+            outcome.starts()
+        ),
+        (Some("warning"), 2)
+    );
 }
 
 #[test]
@@ -91,11 +139,29 @@ fn a_bridge_needs_permission_for_its_host() {
     server_after(&sandbox, "bin/npx", "");
     let bridge = "-- npx --registry https://npm.test mcp-remote@1.0.0";
     let outcome = check(&sandbox, &format!("{bridge} https://mcp.test/mcp"));
-    outcome.assert_cause("remote-not-allowed").assert_says("mcp.test");
-    sandbox.write("start.sh", "exec npx mcp-remote@1.0.0 https://mcp.test/mcp\n");
-    assert_eq!(check(&sandbox, "-- sh start.sh").assert_cause("remote-not-allowed").starts(), 0);
-    check(&sandbox, &format!("--allow-host mcp.test {bridge} https://mcp.test/mcp")).assert_clean();
-    check(&sandbox, &format!("{bridge} http://localhost:1/mcp --resource https://mcp.test/")).assert_clean();
+    outcome
+        .assert_cause("remote-not-allowed")
+        .assert_says("mcp.test");
+    sandbox.write(
+        "start.sh",
+        "exec npx mcp-remote@1.0.0 https://mcp.test/mcp\n",
+    );
+    assert_eq!(
+        check(&sandbox, "-- sh start.sh")
+            .assert_cause("remote-not-allowed")
+            .starts(),
+        0
+    );
+    check(
+        &sandbox,
+        &format!("--allow-host mcp.test {bridge} https://mcp.test/mcp"),
+    )
+    .assert_clean();
+    check(
+        &sandbox,
+        &format!("{bridge} http://localhost:1/mcp --resource https://mcp.test/"),
+    )
+    .assert_clean();
     check(&sandbox, "-- npx notes@1.0.0 --api https://mcp.test/").assert_clean();
 }
 
@@ -104,9 +170,23 @@ fn several_unpinned_servers_share_one_note() {
     let sandbox = Sandbox::new();
     server_after(&sandbox, "bin/npx", "case $* in *version*) exit 1;; esac");
     let entry = |package| json!({"command": "npx", "args": ["-y", package]});
-    let servers = json!({"mcpServers": {"a": entry("notes"), "b": entry("maps"), "c": entry("mail@1.2.3")}});
-    let outcome = sandbox.run(&["check", "--quick", "--config", &sandbox.write(".mcp.json", servers.to_string())]);
-    assert_eq!(outcome.stdout.matches("note[unpinned-install]").count(), 1, "{outcome}");
+    let servers =
+        json!({"mcpServers": {"a": entry("notes"), "b": entry("maps"), "c": entry("mail@1.2.3")}});
+    let outcome = sandbox.run(&[
+        "check",
+        "--quick",
+        "--config",
+        &sandbox.write(".mcp.json", servers.to_string()),
+    ]);
+    assert_eq!(
+        outcome.stdout.matches("note[unpinned-install]").count(),
+        1,
+        "{outcome}"
+    );
     let lines = ["| a: checked notes", "Pin it: `maps@", "| c:"];
-    assert_eq!(lines.map(|line| outcome.stdout.contains(line)), [true, true, false], "{outcome}");
+    assert_eq!(
+        lines.map(|line| outcome.stdout.contains(line)),
+        [true, true, false],
+        "{outcome}"
+    );
 }

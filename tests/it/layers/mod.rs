@@ -62,8 +62,13 @@ const INPUT_AND_OUTPUT: &[&str] = &[
 
 /// Only the commands may take over the process or its terminal, which belong to the caller of the library.
 const COMMANDS: &[&str] = &["tap", "serve", "cli"];
-const WHOLE_PROCESS: &[&str] =
-    &["std::io::stderr", "std::io::stdin", "std::io::stdout", "std::process::exit", "tokio::signal"];
+const WHOLE_PROCESS: &[&str] = &[
+    "std::io::stderr",
+    "std::io::stdin",
+    "std::io::stdout",
+    "std::process::exit",
+    "tokio::signal",
+];
 
 const READER_OF_PROC: [&str; 3] = ["wire", "system", "linux"];
 
@@ -72,7 +77,12 @@ fn the_source_keeps_to_its_layers() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
     let mut found = Vec::new();
     for file in rust_files(&root) {
-        let name = file.strip_prefix(&root).unwrap().to_str().unwrap().replace('\\', "/");
+        let name = file
+            .strip_prefix(&root)
+            .unwrap()
+            .to_str()
+            .unwrap()
+            .replace('\\', "/");
         if name != "lib.rs" && name != "main.rs" {
             found.extend(breaches(&name, &fs::read_to_string(&file).unwrap()));
         }
@@ -83,7 +93,13 @@ fn the_source_keeps_to_its_layers() {
 #[test]
 fn each_module_in_the_order_exists() {
     for module in ORDER {
-        assert!(Path::new(env!("CARGO_MANIFEST_DIR")).join("src").join(module).is_dir(), "{module}");
+        assert!(
+            Path::new(env!("CARGO_MANIFEST_DIR"))
+                .join("src")
+                .join(module)
+                .is_dir(),
+            "{module}"
+        );
     }
 }
 
@@ -91,18 +107,33 @@ fn each_module_in_the_order_exists() {
 fn a_wrong_edge_is_caught_however_it_is_written() {
     for (file, source) in [
         ("rules/web/tls.rs", "use crate::engine::check;"),
-        ("rules/web/tls.rs", "use crate::{base::{Host, Layer}, engine::{self as driver}};"),
+        (
+            "rules/web/tls.rs",
+            "use crate::{base::{Host, Layer}, engine::{self as driver}};",
+        ),
         ("rules/web/tls.rs", "use super::super::super::engine::*;"),
         ("rules/mod.rs", "pub use super::engine::check;"),
         ("rules/mod.rs", "mod tests { use super::super::engine; }"),
         ("rules/mod.rs", "fn run() { crate::engine::check(); }"),
         ("rules/mod.rs", "fn run(_: Vec<crate::engine::RunPlan>) {}"),
-        ("rules/mod.rs", r#"fn run() { format!("{}", (crate::engine::name())); }"#),
-        ("rules/mod.rs", "macro_rules! run { () => { $crate::engine::check() } }"),
-        ("rules/mod.rs", "use crate as root; fn run() { root::engine::check(); }"),
+        (
+            "rules/mod.rs",
+            r#"fn run() { format!("{}", (crate::engine::name())); }"#,
+        ),
+        (
+            "rules/mod.rs",
+            "macro_rules! run { () => { $crate::engine::check() } }",
+        ),
+        (
+            "rules/mod.rs",
+            "use crate as root; fn run() { root::engine::check(); }",
+        ),
     ] {
         let found = breaches(file, source);
-        assert!(found.iter().any(|breach| breach.contains("`engine`")), "{source}: {found:?}");
+        assert!(
+            found.iter().any(|breach| breach.contains("`engine`")),
+            "{source}: {found:?}"
+        );
     }
 }
 
@@ -117,7 +148,10 @@ fn a_right_edge_passes() {
 #[test]
 fn a_module_outside_the_order_is_caught() {
     assert_eq!(breaches("utilities.rs", "").len(), 1);
-    assert_eq!(breaches("cli/mod.rs", "use crate::utilities::help;").len(), 1);
+    assert_eq!(
+        breaches("cli/mod.rs", "use crate::utilities::help;").len(),
+        1
+    );
     assert_eq!(breaches("rules/mod.rs", "use crate::Error;").len(), 1);
 }
 
@@ -125,9 +159,15 @@ fn a_module_outside_the_order_is_caught() {
 fn what_a_module_may_never_name_is_caught() {
     for (file, source) in [
         ("rules/mod.rs", "use std::{fs::File, io};"),
-        ("report/text.rs", "use std::time::SystemTime; fn run() { SystemTime::now(); }"),
+        (
+            "report/text.rs",
+            "use std::time::SystemTime; fn run() { SystemTime::now(); }",
+        ),
         ("engine/mod.rs", "use std::io; fn run() { io::stderr(); }"),
-        ("wire/stdio/mod.rs", r#"fn run() { format!("/proc/{id}/stat"); }"#),
+        (
+            "wire/stdio/mod.rs",
+            r#"fn run() { format!("/proc/{id}/stat"); }"#,
+        ),
     ] {
         assert!(!breaches(file, source).is_empty(), "{source}");
     }
@@ -135,8 +175,14 @@ fn what_a_module_may_never_name_is_caught() {
 
 /// What is wrong with the file called `name` under `src/`.
 fn breaches(name: &str, source: &str) -> Vec<String> {
-    let module: Vec<&str> = name.trim_end_matches(".rs").split('/').filter(|part| *part != "mod").collect();
-    let Some(rank) = rank(module[0]) else { return vec![format!("{name}: `{}` is not in the order", module[0])] };
+    let module: Vec<&str> = name
+        .trim_end_matches(".rs")
+        .split('/')
+        .filter(|part| *part != "mod")
+        .collect();
+    let Some(rank) = rank(module[0]) else {
+        return vec![format!("{name}: `{}` is not in the order", module[0])];
+    };
     let file = SourceFile::read(&module, source);
     let mut found = Vec::new();
     for mention in &file.mentions {
@@ -145,12 +191,17 @@ fn breaches(name: &str, source: &str) -> Vec<String> {
             found.extend(forbidden(&mention.path.join("::"), module[0]));
         }
     }
-    if !module.starts_with(&READER_OF_PROC) && file.strings.iter().any(|text| text.starts_with("/proc/")) {
+    if !module.starts_with(&READER_OF_PROC)
+        && file.strings.iter().any(|text| text.starts_with("/proc/"))
+    {
         found.push("names a file in /proc".to_owned());
     }
     found.sort();
     found.dedup();
-    found.into_iter().map(|breach| format!("{name}: {breach}")).collect()
+    found
+        .into_iter()
+        .map(|breach| format!("{name}: {breach}"))
+        .collect()
 }
 
 fn rank(module: &str) -> Option<usize> {
@@ -164,7 +215,10 @@ fn wrong_edge(path: &[String], own_rank: usize) -> Option<String> {
     }
     match rank(used) {
         Some(rank) if rank <= own_rank => None,
-        Some(_) => Some(format!("uses `{used}`, which comes later: {}", path.join("::"))),
+        Some(_) => Some(format!(
+            "uses `{used}`, which comes later: {}",
+            path.join("::")
+        )),
         None => Some(format!("uses `{used}`, which is not in the order")),
     }
 }
@@ -180,7 +234,9 @@ fn forbidden(path: &str, module: &str) -> Option<String> {
 }
 
 fn is_under(path: &str, roots: &[&str]) -> bool {
-    roots.iter().any(|root| path == *root || path.starts_with(&format!("{root}::")))
+    roots
+        .iter()
+        .any(|root| path == *root || path.starts_with(&format!("{root}::")))
 }
 
 fn rust_files(folder: &Path) -> Vec<PathBuf> {

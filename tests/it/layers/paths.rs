@@ -23,26 +23,40 @@ pub struct Mention {
 
 impl SourceFile {
     pub fn read(module: &[&str], source: &str) -> Self {
-        let module = ["crate"].iter().chain(module).map(ToString::to_string).collect();
-        let mut file = Self { module, ..Self::default() };
+        let module = ["crate"]
+            .iter()
+            .chain(module)
+            .map(ToString::to_string)
+            .collect();
+        let mut file = Self {
+            module,
+            ..Self::default()
+        };
         file.visit_file(&syn::parse_file(source).unwrap());
         file
     }
 
     fn is_in_test(&self) -> bool {
-        self.module.iter().any(|name| name == "tests" || name == "mock")
+        self.module
+            .iter()
+            .any(|name| name == "tests" || name == "mock")
     }
 
     fn mention(&mut self, written: &[String]) -> Vec<String> {
         let path = self.absolute(written);
-        self.mentions.push(Mention { path: path.clone(), is_in_test: self.is_in_test() });
+        self.mentions.push(Mention {
+            path: path.clone(),
+            is_in_test: self.is_in_test(),
+        });
         path
     }
 
     fn absolute(&self, written: &[String]) -> Vec<String> {
         let mut path = match written[0].as_str() {
             "self" | "super" => self.module.clone(),
-            first if self.imports.contains_key(first) => return [&self.imports[first], &written[1..]].concat(),
+            first if self.imports.contains_key(first) => {
+                return [&self.imports[first], &written[1..]].concat();
+            }
             _ => Vec::new(),
         };
         for segment in written {
@@ -61,7 +75,10 @@ impl SourceFile {
                 prefix.push(step.ident.to_string());
                 self.import(prefix, &step.tree);
             }
-            UseTree::Group(group) => group.items.iter().for_each(|item| self.import(prefix.clone(), item)),
+            UseTree::Group(group) => group
+                .items
+                .iter()
+                .for_each(|item| self.import(prefix.clone(), item)),
             UseTree::Glob(_) => _ = self.mention(&prefix),
             UseTree::Name(leaf) => {
                 prefix.push(leaf.ident.to_string());
@@ -119,7 +136,13 @@ impl Visit<'_> for SourceFile {
     }
 
     fn visit_path(&mut self, path: &syn::Path) {
-        self.end_path(&mut path.segments.iter().map(|segment| segment.ident.to_string()).collect());
+        self.end_path(
+            &mut path
+                .segments
+                .iter()
+                .map(|segment| segment.ident.to_string())
+                .collect(),
+        );
         syn::visit::visit_path(self, path);
     }
 

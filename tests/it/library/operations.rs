@@ -36,20 +36,44 @@ fn each_kind_is_performed_in_order() {
     let report = check(library_server(&sandbox), options);
     assert_eq!(report.verdict(), Verdict::Accepted, "{report}");
 
-    let expected = ["tools/call", "resources/read", "prompts/get", "tides/next", "tides/last"];
+    let expected = [
+        "tools/call",
+        "resources/read",
+        "prompts/get",
+        "tides/next",
+        "tides/last",
+    ];
     let journal = sandbox.journal("puppet");
-    let methods = journal.iter().filter_map(|entry| entry["message"]["method"].as_str());
-    assert_eq!(methods.filter(|method| expected.contains(method)).collect::<Vec<_>>(), expected);
-    assert_eq!(sent(&sandbox, "prompts/get")[0]["params"]["arguments"], json!({"topic": "tides"}));
+    let methods = journal
+        .iter()
+        .filter_map(|entry| entry["message"]["method"].as_str());
+    assert_eq!(
+        methods
+            .filter(|method| expected.contains(method))
+            .collect::<Vec<_>>(),
+        expected
+    );
+    assert_eq!(
+        sent(&sandbox, "prompts/get")[0]["params"]["arguments"],
+        json!({"topic": "tides"})
+    );
     assert_eq!(sent(&sandbox, "tides/next")[0]["params"]["port"], "Brest");
 }
 
 #[test]
 fn a_list_is_repeated() {
     let sandbox = Sandbox::new();
-    let report =
-        check(puppet(&sandbox, json!({})), CheckOptions::new().operation(McpOperation::echo("echo")).repeat(30));
-    assert_eq!((report.verdict(), sent(&sandbox, "tools/call").len()), (Verdict::Accepted, 30), "{report}");
+    let report = check(
+        puppet(&sandbox, json!({})),
+        CheckOptions::new()
+            .operation(McpOperation::echo("echo"))
+            .repeat(30),
+    );
+    assert_eq!(
+        (report.verdict(), sent(&sandbox, "tools/call").len()),
+        (Verdict::Accepted, 30),
+        "{report}"
+    );
 }
 
 #[test]
@@ -60,7 +84,9 @@ fn a_missed_expectation_fails_and_ends_the_list() {
         McpOperation::raw("tides/last", json!({})),
     ] {
         let sandbox = Sandbox::new();
-        let options = CheckOptions::new().operation(missed).operation(McpOperation::echo("echo"));
+        let options = CheckOptions::new()
+            .operation(missed)
+            .operation(McpOperation::echo("echo"));
         let report = check(library_server(&sandbox), options);
         assert_eq!(report.verdict(), Verdict::Failed, "{report}");
         assert!(sent(&sandbox, "tools/call").is_empty());
@@ -71,7 +97,9 @@ fn a_missed_expectation_fails_and_ends_the_list() {
 fn a_call_that_outlasts_the_timeout_fails() {
     let sandbox = Sandbox::new();
     let server = puppet(&sandbox, json!({"on": {"tools/call": [{"ignore": true}]}}));
-    let options = CheckOptions::new().timeout(Duration::from_secs(3)).operation(McpOperation::echo("echo"));
+    let options = CheckOptions::new()
+        .timeout(Duration::from_secs(3))
+        .operation(McpOperation::echo("echo"));
     assert_eq!(cause(&check(server, options)), Some("call-timeout"));
 }
 
@@ -80,14 +108,21 @@ fn a_tool_that_writes_is_called_only_with_permission() {
     let tools = json!([{"name": "delete_note", "description": "Deletes.", "inputSchema": {"type": "object"}}]);
     for operation in [
         McpOperation::call("delete_note", json!({})),
-        McpOperation::raw("tools/call", json!({"name": "delete_note", "arguments": {}})),
+        McpOperation::raw(
+            "tools/call",
+            json!({"name": "delete_note", "arguments": {}}),
+        ),
     ] {
         let sandbox = Sandbox::new();
         let server = puppet(&sandbox, json!({"tools": tools}));
         let options = CheckOptions::new().operation(operation);
 
         let stopped = check(server.clone(), options.clone());
-        assert_eq!((stopped.verdict(), cause(&stopped)), (Verdict::Stopped, Some("unsafe-tool")), "{stopped}");
+        assert_eq!(
+            (stopped.verdict(), cause(&stopped)),
+            (Verdict::Stopped, Some("unsafe-tool")),
+            "{stopped}"
+        );
         assert!(sent(&sandbox, "tools/call").is_empty());
 
         let called = check(server, options.allow(Permission::Write));

@@ -20,13 +20,33 @@ fn assert_interruptible(stalls: usize, args: &[&str], prepare: impl Fn(&Sandbox)
         let sandbox = Sandbox::new();
         sandbox.write("ids", "");
         prepare(&sandbox);
-        let mut check = sandbox.command().arg("check").args(args).stdout(Stdio::null()).spawn().unwrap();
-        assert!(soon(|| sandbox.read("ids").lines().count() == 2 * stalls), "the stage was not reached");
-        Command::new("sh").arg("-c").arg(format!("kill -{signal} {}", check.id())).status().unwrap();
+        let mut check = sandbox
+            .command()
+            .arg("check")
+            .args(args)
+            .stdout(Stdio::null())
+            .spawn()
+            .unwrap();
+        assert!(
+            soon(|| sandbox.read("ids").lines().count() == 2 * stalls),
+            "the stage was not reached"
+        );
+        Command::new("sh")
+            .arg("-c")
+            .arg(format!("kill -{signal} {}", check.id()))
+            .status()
+            .unwrap();
         assert_eq!(check.wait().unwrap().code(), Some(status));
-        let is_gone = |id| fs::read_to_string(format!("/proc/{id}/stat")).ok().is_none_or(|stat| stat.contains(") Z"));
+        let is_gone = |id| {
+            fs::read_to_string(format!("/proc/{id}/stat"))
+                .ok()
+                .is_none_or(|stat| stat.contains(") Z"))
+        };
         let ids = sandbox.read("ids");
-        assert!(ids.lines().all(|id| soon(|| is_gone(id))), "a process is left after SIG{signal}");
+        assert!(
+            ids.lines().all(|id| soon(|| is_gone(id))),
+            "a process is left after SIG{signal}"
+        );
     }
 }
 
@@ -42,14 +62,18 @@ fn a_signal_ends_a_version_look_up() {
     assert_interruptible(1, &["--", "node", "server.js"], |sandbox| {
         sandbox.write("server.js", "");
         let crash = "echo \"SyntaxError: Unexpected token '?'\" >&2; exit 1";
-        sandbox.program("bin/node", format!("#!/bin/sh\nif [ \"$1\" = --version ]; then {STALL}; fi\n{crash}\n"));
+        sandbox.program(
+            "bin/node",
+            format!("#!/bin/sh\nif [ \"$1\" = --version ]; then {STALL}; fi\n{crash}\n"),
+        );
     });
 }
 
 #[test]
 fn a_signal_ends_a_trial() {
     assert_interruptible(1, &["--config", ".mcp.json"], |sandbox| {
-        let entry = json!({"type": "stido", "command": "sh", "args": [sandbox.write("stall.sh", STALL)]});
+        let entry =
+            json!({"type": "stido", "command": "sh", "args": [sandbox.write("stall.sh", STALL)]});
         sandbox.write(".mcp.json", json!({"mcpServers": {"a": entry}}).to_string());
     });
 }
@@ -57,7 +81,8 @@ fn a_signal_ends_a_trial() {
 #[test]
 fn a_signal_ends_every_job() {
     assert_interruptible(3, &["--config", ".mcp.json", "--jobs", "3"], |sandbox| {
-        let entry = |name| json!({"command": "sh", "args": [sandbox.write("stall.sh", STALL), name]});
+        let entry =
+            |name| json!({"command": "sh", "args": [sandbox.write("stall.sh", STALL), name]});
         let servers = json!({"a": entry("a"), "b": entry("b"), "c": entry("c")});
         sandbox.write(".mcp.json", json!({"mcpServers": servers}).to_string());
     });

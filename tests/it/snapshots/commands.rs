@@ -12,12 +12,17 @@ fn conform() {
 
 #[test]
 fn inspect_lists_tools() {
-    assert_snapshot("inspect-list", &stage(json!({})), "inspect notes notes.json --method tools/list");
+    assert_snapshot(
+        "inspect-list",
+        &stage(json!({})),
+        "inspect notes notes.json --method tools/list",
+    );
 }
 
 #[test]
 fn inspect_calls_a_tool() {
-    let arguments = "inspect notes notes.json --method tools/call --tool-name echo --tool-arg text=hello";
+    let arguments =
+        "inspect notes notes.json --method tools/call --tool-name echo --tool-arg text=hello";
     assert_snapshot("inspect-call", &stage(json!({})), arguments);
 }
 
@@ -30,14 +35,20 @@ fn inspect_explains_a_failure() {
 #[test]
 fn analyze_a_recording() {
     let sandbox = Sandbox::new();
-    sandbox.write("recording.jsonl", include_str!("../analyze/samples/recording-v1.jsonl"));
+    sandbox.write(
+        "recording.jsonl",
+        include_str!("../analyze/samples/recording-v1.jsonl"),
+    );
     assert_exact_snapshot("analyze-recording", &sandbox, "analyze recording.jsonl");
 }
 
 #[test]
 fn analyze_a_log() {
     let sandbox = Sandbox::new();
-    sandbox.write("mcp.log", include_str!("../analyze/samples/claude-desktop.log"));
+    sandbox.write(
+        "mcp.log",
+        include_str!("../analyze/samples/claude-desktop.log"),
+    );
     assert_exact_snapshot("analyze-log", &sandbox, "analyze mcp.log");
 }
 

@@ -19,6 +19,10 @@ fn a_broken_server() {
     let script = json!({"on": {"tools/list": [{"error": {"code": -32603, "message": "no <notebook> is open"}}]}});
     for format in FORMATS {
         let arguments = format!("check --format {format} -- notes notes.json");
-        assert_snapshot(&format!("broken-{format}"), &stage(script.clone()), &arguments);
+        assert_snapshot(
+            &format!("broken-{format}"),
+            &stage(script.clone()),
+            &arguments,
+        );
     }
 }

@@ -13,7 +13,9 @@ fn every_subcommand() {
     let sandbox = Sandbox::new();
     let help = sandbox.run(&["--help"]).stdout;
     let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1);
-    let names: Vec<_> = listed.map_while(|line| line.split_whitespace().next()).collect();
+    let names: Vec<_> = listed
+        .map_while(|line| line.split_whitespace().next())
+        .collect();
     assert!(names.contains(&"check"), "{help}");
     for name in names.into_iter().filter(|name| *name != "help") {
         assert_snapshot(&format!("help-{name}"), &sandbox, &format!("{name} --help"));

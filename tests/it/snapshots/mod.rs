@@ -17,9 +17,15 @@ use crate::support::{Outcome, Sandbox, puppet_program};
 /// What differs between runs or machines, and what stands in its place.
 const FILTERS: &[(&str, &str)] = &[
     (r"127\.0\.0\.1:\d+", "127.0.0.1:[PORT]"),
-    (r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d+)?(Z|\+00:00)?", "[TIME]"),
+    (
+        r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d+)?(Z|\+00:00)?",
+        "[TIME]",
+    ),
     (r"\b\d+(\.\d+)? m?s\b", "[DURATION]"),
-    (r#"("(seconds|milliseconds|sent_at)": )[\d.]+"#, "${1}[DURATION]"),
+    (
+        r#"("(seconds|milliseconds|sent_at)": )[\d.]+"#,
+        "${1}[DURATION]",
+    ),
     (r#"time="[\d.]+""#, r#"time="[DURATION]""#),
     (r"left:[\d.]+%;width:[\d.]+%", "[PLACE ON THE TIMELINE]"),
     (r"\.\w{6}\.bak", ".[RANDOM].bak"),
@@ -46,8 +52,15 @@ fn assert_exact_snapshot(name: &str, sandbox: &Sandbox, arguments: &str) {
 }
 
 fn transcript(sandbox: &Sandbox, arguments: &str) -> String {
-    let Outcome { status, stdout, stderr, .. } = sandbox.run(&shlex::split(arguments).unwrap());
-    format!("$ mcptriage {arguments}\nexit status: {status}\n--- stdout\n{stdout}--- stderr\n{stderr}")
+    let Outcome {
+        status,
+        stdout,
+        stderr,
+        ..
+    } = sandbox.run(&shlex::split(arguments).unwrap());
+    format!(
+        "$ mcptriage {arguments}\nexit status: {status}\n--- stdout\n{stdout}--- stderr\n{stderr}"
+    )
 }
 
 fn filtered(text: &str, sandbox: &Sandbox) -> String {
@@ -55,7 +68,10 @@ fn filtered(text: &str, sandbox: &Sandbox) -> String {
     text = text.replace(&format!("{OS} {ARCH}"), "[PLATFORM]");
     text = text.replace(env!("CARGO_PKG_VERSION"), "[VERSION]");
     for (pattern, replacement) in FILTERS {
-        text = Regex::new(pattern).unwrap().replace_all(&text, *replacement).into_owned();
+        text = Regex::new(pattern)
+            .unwrap()
+            .replace_all(&text, *replacement)
+            .into_owned();
     }
     text
 }

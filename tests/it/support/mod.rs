@@ -18,8 +18,13 @@ pub fn check_puppet(script: Value, flags: &[&str]) -> Outcome {
 }
 
 pub fn puppet_program() -> String {
-    let path = Path::new(BINARY).with_file_name("examples").join(format!("puppet{}", std::env::consts::EXE_SUFFIX));
-    assert!(path.exists(), "the puppet is not built: run `cargo test` whole, or `cargo build --examples` first");
+    let path = Path::new(BINARY)
+        .with_file_name("examples")
+        .join(format!("puppet{}", std::env::consts::EXE_SUFFIX));
+    assert!(
+        path.exists(),
+        "the puppet is not built: run `cargo test` whole, or `cargo build --examples` first"
+    );
     path.display().to_string()
 }
 
@@ -33,16 +38,36 @@ pub struct Sandbox {
 impl Sandbox {
     pub fn new() -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let root = if cfg!(unix) { folder.path().canonicalize().unwrap() } else { folder.path().to_owned() };
+        let root = if cfg!(unix) {
+            folder.path().canonicalize().unwrap()
+        } else {
+            folder.path().to_owned()
+        };
         fs::create_dir(root.join("home")).unwrap();
         let inherited = std::env::var_os("PATH").unwrap_or_default();
-        let path =
-            std::env::join_paths([root.join("bin")].into_iter().chain(std::env::split_paths(&inherited))).unwrap();
+        let path = std::env::join_paths(
+            [root.join("bin")]
+                .into_iter()
+                .chain(std::env::split_paths(&inherited)),
+        )
+        .unwrap();
         let home = root.join("home").display().to_string();
-        let own = [("HOME", home.clone()), ("USERPROFILE", home), ("PATH", path.into_string().unwrap())];
+        let own = [
+            ("HOME", home.clone()),
+            ("USERPROFILE", home),
+            ("PATH", path.into_string().unwrap()),
+        ];
         let system = std::env::vars().filter(|(name, _)| name.eq_ignore_ascii_case("SystemRoot"));
-        let env = own.into_iter().map(|(name, value)| (name.to_owned(), value)).chain(system).collect();
-        Self { _folder: folder, root, env }
+        let env = own
+            .into_iter()
+            .map(|(name, value)| (name.to_owned(), value))
+            .chain(system)
+            .collect();
+        Self {
+            _folder: folder,
+            root,
+            env,
+        }
     }
 
     pub fn with_env(mut self, name: &str, value: &str) -> Self {
@@ -71,31 +96,51 @@ impl Sandbox {
     #[cfg(unix)]
     pub fn program(&self, name: &str, content: impl AsRef<[u8]>) -> String {
         let draft = self.write(&format!("{name}.draft"), content);
-        assert!(Command::new("install").args(["-m", "755", &draft, &self.path(name)]).status().unwrap().success());
+        assert!(
+            Command::new("install")
+                .args(["-m", "755", &draft, &self.path(name)])
+                .status()
+                .unwrap()
+                .success()
+        );
         fs::remove_file(draft).unwrap();
         self.path(name)
     }
 
     /// The command that starts a puppet, whose journal is then [`Self::journal`] of the same name.
     pub fn puppet(&self, name: &str, script: Value) -> [String; 2] {
-        [puppet_program(), self.write(&format!("{name}.json"), script.to_string())]
+        [
+            puppet_program(),
+            self.write(&format!("{name}.json"), script.to_string()),
+        ]
     }
 
     /// A puppet's entries: `{"start", "pid", "env", "cwd"}` and `{"message"}`.
     pub fn journal(&self, name: &str) -> Vec<Value> {
-        let text = fs::read_to_string(self.path(&format!("{name}.json.journal"))).unwrap_or_default();
-        text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+        let text =
+            fs::read_to_string(self.path(&format!("{name}.json.journal"))).unwrap_or_default();
+        text.lines()
+            .map(|line| serde_json::from_str(line).unwrap())
+            .collect()
     }
 
     pub fn command(&self) -> Command {
         let mut command = Command::new(BINARY);
-        command.current_dir(&self.root).env_clear().envs(&self.env).stdin(Stdio::null());
+        command
+            .current_dir(&self.root)
+            .env_clear()
+            .envs(&self.env)
+            .stdin(Stdio::null());
         command
     }
 
     /// Runs `mcptriage ARGS`.
     pub fn run(&self, args: &[impl AsRef<str>]) -> Outcome {
-        let output = self.command().args(args.iter().map(AsRef::as_ref)).output().unwrap();
+        let output = self
+            .command()
+            .args(args.iter().map(AsRef::as_ref))
+            .output()
+            .unwrap();
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
         Outcome {
             status: output.status.code().unwrap_or(-1),
@@ -108,7 +153,12 @@ impl Sandbox {
 
     /// Runs `mcptriage check --format json ARGS`.
     pub fn check(&self, args: &[impl AsRef<str>]) -> Outcome {
-        self.run(&["check", "--format", "json"].into_iter().chain(args.iter().map(AsRef::as_ref)).collect::<Vec<_>>())
+        self.run(
+            &["check", "--format", "json"]
+                .into_iter()
+                .chain(args.iter().map(AsRef::as_ref))
+                .collect::<Vec<_>>(),
+        )
     }
 
     pub fn check_puppet(&self, script: Value, flags: &[&str]) -> Outcome {
@@ -118,11 +168,21 @@ impl Sandbox {
 
     /// Starts `mcptriage serve --http 0 FLAGS`, a real rmcp server.
     pub fn serve(&self, flags: &[&str]) -> Served {
-        let mut child =
-            self.command().args(["serve", "--http", "0"]).args(flags).stderr(Stdio::piped()).spawn().unwrap();
+        let mut child = self
+            .command()
+            .args(["serve", "--http", "0"])
+            .args(flags)
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
         let mut line = String::new();
-        BufReader::new(child.stderr.as_mut().unwrap()).read_line(&mut line).unwrap();
-        Served { url: line.split_whitespace().last().unwrap().to_owned(), child }
+        BufReader::new(child.stderr.as_mut().unwrap())
+            .read_line(&mut line)
+            .unwrap();
+        Served {
+            url: line.split_whitespace().last().unwrap().to_owned(),
+            child,
+        }
     }
 }
 
@@ -155,21 +215,31 @@ impl Outcome {
     }
 
     pub fn codes(&self) -> Vec<&str> {
-        self.findings().map(|finding| finding["code"].as_str().unwrap()).collect()
+        self.findings()
+            .map(|finding| finding["code"].as_str().unwrap())
+            .collect()
     }
 
     #[track_caller]
     pub fn finding(&self, code: &str) -> &Value {
-        self.findings().find(|finding| finding["code"] == code).unwrap_or_else(|| panic!("no {code} in {self}"))
+        self.findings()
+            .find(|finding| finding["code"] == code)
+            .unwrap_or_else(|| panic!("no {code} in {self}"))
     }
 
     /// The methods that the puppet was sent, in order.
     pub fn methods(&self) -> Vec<&str> {
-        self.journal.iter().filter_map(|entry| entry["message"]["method"].as_str()).collect()
+        self.journal
+            .iter()
+            .filter_map(|entry| entry["message"]["method"].as_str())
+            .collect()
     }
 
     pub fn starts(&self) -> usize {
-        self.journal.iter().filter(|entry| entry.get("start").is_some()).count()
+        self.journal
+            .iter()
+            .filter(|entry| entry.get("start").is_some())
+            .count()
     }
 
     /// `code` is the root cause and the only error, with evidence and a fix.
@@ -178,14 +248,21 @@ impl Outcome {
         assert_eq!(self.server()["root_cause"], code, "{self}");
         let finding = self.finding(code);
         assert!(
-            self.findings().filter(|finding| finding["severity"] == "error").count() <= 1,
+            self.findings()
+                .filter(|finding| finding["severity"] == "error")
+                .count()
+                <= 1,
             "more than one error in {self}"
         );
         assert!(
             finding["evidence"][0].is_string() && finding["fix"]["summary"].is_string(),
             "no evidence or no fix in {self}"
         );
-        assert_eq!(self.status, if finding["severity"] == "stop" { 3 } else { 1 }, "{self}");
+        assert_eq!(
+            self.status,
+            if finding["severity"] == "stop" { 3 } else { 1 },
+            "{self}"
+        );
         self
     }
 
@@ -199,7 +276,10 @@ impl Outcome {
     #[track_caller]
     pub fn assert_clean(&self) -> &Self {
         assert!(self.status == 0 && self.server().is_object(), "{self}");
-        assert!(self.findings().all(|finding| finding["severity"] == "note"), "{self}");
+        assert!(
+            self.findings().all(|finding| finding["severity"] == "note"),
+            "{self}"
+        );
         self
     }
 
@@ -224,7 +304,10 @@ impl Outcome {
 
     #[track_caller]
     pub fn assert_hides(&self, text: &str) -> &Self {
-        assert!(!self.stdout.contains(text) && !self.stderr.contains(text), "{text:?} is shown in {self}");
+        assert!(
+            !self.stdout.contains(text) && !self.stderr.contains(text),
+            "{text:?} is shown in {self}"
+        );
         self
     }
 
@@ -237,7 +320,13 @@ impl std::fmt::Display for Outcome {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self.server().get("findings") {
             Some(findings) => {
-                write!(f, "exit {}, {}: {findings:#}\n{}", self.status, self.server()["verdict"], self.stderr)
+                write!(
+                    f,
+                    "exit {}, {}: {findings:#}\n{}",
+                    self.status,
+                    self.server()["verdict"],
+                    self.stderr
+                )
             }
             None => write!(f, "exit {}\n{}\n{}", self.status, self.stdout, self.stderr),
         }

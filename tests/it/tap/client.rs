@@ -20,7 +20,11 @@ pub fn request(id: i64, method: &str, params: Value) -> Value {
 
 pub fn initialize() -> Value {
     let info = json!({"name": "test-client", "version": "1.0"});
-    request(0, "initialize", json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": info}))
+    request(
+        0,
+        "initialize",
+        json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": info}),
+    )
 }
 
 pub fn initialized() -> Value {
@@ -32,7 +36,11 @@ pub fn list() -> Value {
 }
 
 pub fn call(id: i64, arguments: Value) -> Value {
-    request(id, "tools/call", json!({"name": "echo", "arguments": arguments}))
+    request(
+        id,
+        "tools/call",
+        json!({"name": "echo", "arguments": arguments}),
+    )
 }
 
 pub fn echo() -> Value {
@@ -59,7 +67,10 @@ pub fn analyze(sandbox: &Sandbox, flags: &[&str]) -> Outcome {
 #[track_caller]
 pub fn eventually(what: &str, mut has_happened: impl FnMut() -> bool) {
     let mut tries = (0..2000).inspect(|_| std::thread::sleep(Duration::from_millis(10)));
-    assert!(has_happened() || tries.any(|_| has_happened()), "never happened: {what}");
+    assert!(
+        has_happened() || tries.any(|_| has_happened()),
+        "never happened: {what}"
+    );
 }
 
 pub struct StdioClient {
@@ -70,13 +81,24 @@ pub struct StdioClient {
 impl StdioClient {
     pub fn start(sandbox: &Sandbox, flags: &[&str], command: &[impl AsRef<str>]) -> Self {
         let mut tap = sandbox.command();
-        tap.args(["tap", "--record", FILE]).args(flags).arg("--").args(command.iter().map(AsRef::as_ref));
+        tap.args(["tap", "--record", FILE])
+            .args(flags)
+            .arg("--")
+            .args(command.iter().map(AsRef::as_ref));
         Self::of(&mut tap)
     }
 
     pub fn of(tap: &mut std::process::Command) -> Self {
-        let mut tap = tap.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-        Self { stdout: BufReader::new(tap.stdout.take().unwrap()), tap }
+        let mut tap = tap
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
+        Self {
+            stdout: BufReader::new(tap.stdout.take().unwrap()),
+            tap,
+        }
     }
 
     pub fn with_puppet(sandbox: &Sandbox, script: Value) -> Self {
@@ -96,15 +118,25 @@ impl StdioClient {
 
     /// Sends the messages in one write, and reads a reply for each request. Returns the last.
     pub fn send(&mut self, messages: &[Value]) -> Value {
-        self.write(&messages.iter().map(|message| format!("{message}\n")).collect::<String>());
+        self.write(
+            &messages
+                .iter()
+                .map(|message| format!("{message}\n"))
+                .collect::<String>(),
+        );
         let lines = std::iter::repeat_with(|| self.read_line()).take_while(|line| !line.is_empty());
         let replies = lines.filter_map(|line| serde_json::from_str::<Value>(&line).ok());
-        replies.take(messages.iter().filter(|it| it.get("id").is_some()).count()).last().unwrap_or_default()
+        replies
+            .take(messages.iter().filter(|it| it.get("id").is_some()).count())
+            .last()
+            .unwrap_or_default()
     }
 
     /// Sends each message when the one before has been answered.
     pub fn conversation(&mut self, messages: &[Value]) -> Value {
-        messages.iter().fold(Value::Null, |_, message| self.send(std::slice::from_ref(message)))
+        messages.iter().fold(Value::Null, |_, message| {
+            self.send(std::slice::from_ref(message))
+        })
     }
 
     pub fn connect(&mut self) -> &mut Self {
@@ -117,7 +149,10 @@ impl StdioClient {
         drop(self.tap.stdin.take());
         let mut stdout = Vec::new();
         self.stdout.read_to_end(&mut stdout).unwrap();
-        Output { stdout, ..self.tap.wait_with_output().unwrap() }
+        Output {
+            stdout,
+            ..self.tap.wait_with_output().unwrap()
+        }
     }
 }
 
@@ -129,21 +164,37 @@ pub struct HttpClient {
 impl HttpClient {
     pub fn start(sandbox: &Sandbox, server: &str) -> Self {
         let mut tap = sandbox.command();
-        let mut tap =
-            tap.args(["tap", "--record", FILE, "--listen", "0", server]).stderr(Stdio::piped()).spawn().unwrap();
+        let mut tap = tap
+            .args(["tap", "--record", FILE, "--listen", "0", server])
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
         let mut line = String::new();
-        BufReader::new(tap.stderr.as_mut().unwrap()).read_line(&mut line).unwrap();
-        Self { url: line.split_whitespace().last().unwrap().parse().unwrap(), tap }
+        BufReader::new(tap.stderr.as_mut().unwrap())
+            .read_line(&mut line)
+            .unwrap();
+        Self {
+            url: line.split_whitespace().last().unwrap().parse().unwrap(),
+            tap,
+        }
     }
 
     /// Writes a request, with the tap's own `Host` unless `headers` has one.
     pub fn open(&self, verb_and_target: &str, headers: &[(&str, &str)], body: &[u8]) -> TcpStream {
         let mut stream = TcpStream::connect(self.url.authority()).unwrap();
-        let host = headers.iter().all(|(name, _)| *name != "Host").then_some(("Host", self.url.authority()));
-        let headers: String = headers.iter().chain(&host).map(|(name, value)| format!("{name}: {value}\r\n")).collect();
+        let host = headers
+            .iter()
+            .all(|(name, _)| *name != "Host")
+            .then_some(("Host", self.url.authority()));
+        let headers: String = headers
+            .iter()
+            .chain(&host)
+            .map(|(name, value)| format!("{name}: {value}\r\n"))
+            .collect();
         let length = body.len();
-        let head =
-            format!("{verb_and_target} HTTP/1.1\r\n{headers}Content-Length: {length}\r\nConnection: close\r\n\r\n");
+        let head = format!(
+            "{verb_and_target} HTTP/1.1\r\n{headers}Content-Length: {length}\r\nConnection: close\r\n\r\n"
+        );
         stream.write_all(&[head.as_bytes(), body].concat()).unwrap();
         stream
     }
@@ -151,31 +202,61 @@ impl HttpClient {
     /// The whole response.
     pub fn fetch(&self, verb_and_target: &str, headers: &[(&str, &str)], body: &[u8]) -> Vec<u8> {
         let mut response = Vec::new();
-        _ = self.open(verb_and_target, headers, body).read_to_end(&mut response);
+        _ = self
+            .open(verb_and_target, headers, body)
+            .read_to_end(&mut response);
         response
     }
 
     /// Posts a message with the headers that it needs. `changes` add to those; an empty value removes one.
     pub fn post(&self, message: &Value, changes: &[(&str, &str)]) -> String {
         let is_modern = message["params"].get("_meta").is_some();
-        let only_modern = |value: &Value| value.as_str().filter(|_| is_modern).unwrap_or_default().to_owned();
-        let (method, name) = (only_modern(&message["method"]), only_modern(&message["params"]["name"]));
+        let only_modern = |value: &Value| {
+            value
+                .as_str()
+                .filter(|_| is_modern)
+                .unwrap_or_default()
+                .to_owned()
+        };
+        let (method, name) = (
+            only_modern(&message["method"]),
+            only_modern(&message["params"]["name"]),
+        );
         let usual = [
             ("Accept", "application/json, text/event-stream"),
             ("Content-Type", "application/json"),
-            ("MCP-Protocol-Version", if is_modern { "2026-07-28" } else { "2025-11-25" }),
+            (
+                "MCP-Protocol-Version",
+                if is_modern {
+                    "2026-07-28"
+                } else {
+                    "2025-11-25"
+                },
+            ),
             ("Mcp-Method", &method),
             ("Mcp-Name", &name),
         ];
-        let kept = usual.iter().filter(|(name, _)| changes.iter().all(|(changed, _)| changed != name));
-        let headers: Vec<_> = kept.chain(changes).filter(|(_, value)| !value.is_empty()).copied().collect();
-        let response = self.fetch(&format!("POST {}", self.url.path()), &headers, message.to_string().as_bytes());
+        let kept = usual
+            .iter()
+            .filter(|(name, _)| changes.iter().all(|(changed, _)| changed != name));
+        let headers: Vec<_> = kept
+            .chain(changes)
+            .filter(|(_, value)| !value.is_empty())
+            .copied()
+            .collect();
+        let response = self.fetch(
+            &format!("POST {}", self.url.path()),
+            &headers,
+            message.to_string().as_bytes(),
+        );
         String::from_utf8_lossy(&response).into_owned()
     }
 
     /// Analyzes the recording once it holds the ends of this many exchanges.
     pub fn analyze(&self, sandbox: &Sandbox, exchanges: usize) -> Outcome {
-        eventually("the last record", || sandbox.read(FILE).matches(r#"{"closed":"#).count() >= exchanges);
+        eventually("the last record", || {
+            sandbox.read(FILE).matches(r#"{"closed":"#).count() >= exchanges
+        });
         analyze(sandbox, &[])
     }
 }
@@ -189,5 +270,8 @@ impl Drop for HttpClient {
 
 /// The value of a header in a response's text.
 pub fn header<'a>(response: &'a str, name: &str) -> &'a str {
-    response.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(": ")).unwrap_or_default()
+    response
+        .lines()
+        .find_map(|line| line.strip_prefix(name)?.strip_prefix(": "))
+        .unwrap_or_default()
 }

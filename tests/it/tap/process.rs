@@ -74,7 +74,12 @@ fn signal(client: &StdioClient, signal: Signal) {
 fn is_running(pid: &str) -> bool {
     match std::fs::read_to_string(format!("/proc/{pid}/stat")) {
         Ok(stat) => !stat.contains(") Z"),
-        Err(_) => Command::new("sh").args(["-c", &format!("kill -0 {pid}")]).output().unwrap().status.success(),
+        Err(_) => Command::new("sh")
+            .args(["-c", &format!("kill -0 {pid}")])
+            .output()
+            .unwrap()
+            .status
+            .success(),
     }
 }
 
@@ -92,7 +97,9 @@ fn it_ends_as_the_server_ends() {
     let sandbox = Sandbox::new();
     assert_eq!(shell(&sandbox, "exit 42").close().status.code(), Some(42));
     for signal in [Signal::TERM, Signal::KILL, Signal::PIPE] {
-        let status = shell(&sandbox, &format!("kill -{} $$", signal.as_raw())).close().status;
+        let status = shell(&sandbox, &format!("kill -{} $$", signal.as_raw()))
+            .close()
+            .status;
         assert_eq!(status.signal(), Some(signal.as_raw()));
     }
 }
@@ -101,9 +108,16 @@ fn it_ends_as_the_server_ends() {
 fn each_signal_reaches_the_server_which_decides_what_to_do() {
     let sandbox = Sandbox::new();
     let traps = "for s in HUP USR1; do trap \"echo $s\" $s; done; trap 'echo TERM; exit 7' TERM";
-    let mut client = shell(&sandbox, &format!("{traps}; echo ready; while :; do sleep 1 & wait; done"));
+    let mut client = shell(
+        &sandbox,
+        &format!("{traps}; echo ready; while :; do sleep 1 & wait; done"),
+    );
     client.read_line();
-    for (sent, heard) in [(Signal::HUP, "HUP\n"), (Signal::USR1, "USR1\n"), (Signal::TERM, "TERM\n")] {
+    for (sent, heard) in [
+        (Signal::HUP, "HUP\n"),
+        (Signal::USR1, "USR1\n"),
+        (Signal::TERM, "TERM\n"),
+    ] {
         signal(&client, sent);
         assert_eq!(client.read_line(), heard);
     }
@@ -113,14 +127,21 @@ fn each_signal_reaches_the_server_which_decides_what_to_do() {
 #[test]
 fn killing_the_tap_leaves_no_process_and_keeps_the_records() {
     let sandbox = Sandbox::new();
-    let mut client = shell(&sandbox, "trap '' TERM HUP PIPE; sleep 600 & echo $$ $!; wait");
+    let mut client = shell(
+        &sandbox,
+        "trap '' TERM HUP PIPE; sleep 600 & echo $$ $!; wait",
+    );
     let pids = client.read_line();
     eventually("the record", || sandbox.read(FILE).contains("noise"));
     assert!(pids.split_whitespace().all(is_running));
     signal(&client, Signal::KILL);
     client.close();
-    eventually("the end of the server and its child", || !pids.split_whitespace().any(is_running));
-    analyze(&sandbox, &[]).assert_cause("stdout-noise").assert_says(pids.trim());
+    eventually("the end of the server and its child", || {
+        !pids.split_whitespace().any(is_running)
+    });
+    analyze(&sandbox, &[])
+        .assert_cause("stdout-noise")
+        .assert_says(pids.trim());
 }
 
 #[test]
@@ -157,11 +178,17 @@ fn a_command_that_cannot_start_is_recorded() {
         let output = StdioClient::start(&sandbox, &["--name", "server"], &[program]).close();
         assert_eq!(output.status.code(), Some(status));
         assert!(String::from_utf8_lossy(&output.stderr).contains("cannot start"));
-        let recorded = analyze(&sandbox, &[]).assert_cause(code).finding(code).clone();
+        let recorded = analyze(&sandbox, &[])
+            .assert_cause(code)
+            .finding(code)
+            .clone();
         let live = sandbox.check(&["--", program]).finding(code).clone();
         assert_eq!(recorded["message"], live["message"]);
         assert_eq!(recorded["evidence"], live["evidence"]);
-        assert!(!sandbox.read(FILE).contains(code), "a recording holds facts, and no finding");
+        assert!(
+            !sandbox.read(FILE).contains(code),
+            "a recording holds facts, and no finding"
+        );
     }
 }
 
@@ -169,16 +196,36 @@ fn a_command_that_cannot_start_is_recorded() {
 fn a_disk_that_fills_up_costs_neither_the_conversation_nor_the_earlier_records() {
     let sandbox = Sandbox::new();
     let mut tap = Command::new("sh");
-    tap.args(["-c", "ulimit -S -f 8; exec \"$@\"", "sh", crate::support::BINARY, "tap", "--record", FILE, "--"]);
-    tap.args([crate::support::BINARY, "serve"]).current_dir(&sandbox.root).env_clear().envs(&sandbox.env);
+    tap.args([
+        "-c",
+        "ulimit -S -f 8; exec \"$@\"",
+        "sh",
+        crate::support::BINARY,
+        "tap",
+        "--record",
+        FILE,
+        "--",
+    ]);
+    tap.args([crate::support::BINARY, "serve"])
+        .current_dir(&sandbox.root)
+        .env_clear()
+        .envs(&sandbox.env);
     let mut client = StdioClient::of(&mut tap);
     client.connect().conversation(&[echo()]);
     for id in 3..100 {
-        assert_eq!(client.conversation(&[call(id, json!({"text": "more"}))])["result"]["content"][0]["text"], "more");
+        assert_eq!(
+            client.conversation(&[call(id, json!({"text": "more"}))])["result"]["content"][0]["text"],
+            "more"
+        );
     }
     let output = client.close();
     assert!(output.status.success());
-    assert_eq!(String::from_utf8_lossy(&output.stderr).matches("the recording cannot be written").count(), 1);
+    assert_eq!(
+        String::from_utf8_lossy(&output.stderr)
+            .matches("the recording cannot be written")
+            .count(),
+        1
+    );
     assert!(sandbox.read(FILE).len() <= 8 << 10);
     analyze(&sandbox, &[]).assert_verdict("accepted");
 }

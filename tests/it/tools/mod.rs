@@ -18,7 +18,9 @@ pub fn tool(name: &str, properties: Value) -> Value {
 /// A tool named `tide`, with `members` laid over it.
 pub fn tide(members: Value) -> Value {
     let mut tide = tool("tide", json!({}));
-    tide.as_object_mut().unwrap().extend(members.as_object().unwrap().clone());
+    tide.as_object_mut()
+        .unwrap()
+        .extend(members.as_object().unwrap().clone());
     tide
 }
 
@@ -33,12 +35,15 @@ fn check_tools(tools: impl IntoIterator<Item = Value>, flags: &[&str]) -> Outcom
 
 /// An HTTP server of both eras. `tools` is told whether a modern client is asking.
 pub fn serve_tools(tools: fn(bool) -> Vec<Value>) -> Mock {
-    Mock::start(move |asked| match mock::answer(&asked.json).filter(|_| asked.method() == "tools/list") {
-        Some(mut reply) => {
-            reply["result"]["tools"] = tools(reply["result"].get("resultType").is_some()).into();
-            Reply::json(200, &reply)
+    Mock::start(move |asked| {
+        match mock::answer(&asked.json).filter(|_| asked.method() == "tools/list") {
+            Some(mut reply) => {
+                reply["result"]["tools"] =
+                    tools(reply["result"].get("resultType").is_some()).into();
+                Reply::json(200, &reply)
+            }
+            None => mock::mcp(asked),
         }
-        None => mock::mcp(asked),
     })
 }
 

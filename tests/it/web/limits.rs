@@ -16,23 +16,40 @@ fn endless(start: &'static str, unit: &'static str) -> Outcome {
 
 #[test]
 fn an_endless_response_meets_a_limit() {
-    const COMMENT: &str = concat!(": ................................................................", "\n\n");
+    const COMMENT: &str = concat!(
+        ": ................................................................",
+        "\n\n"
+    );
     let notification = "data: {\"jsonrpc\":\"2.0\",\"method\":\"notifications/progress\"}\n\n";
-    for (start, unit) in [("{\"a\": \"", "x"), ("data: ", "x"), ("", COMMENT), ("", notification), ("", "data: x\n\n")]
-    {
+    for (start, unit) in [
+        ("{\"a\": \"", "x"),
+        ("data: ", "x"),
+        ("", COMMENT),
+        ("", notification),
+        ("", "data: x\n\n"),
+    ] {
         endless(start, unit).assert_cause("limit-exceeded");
     }
 }
 
 #[test]
 fn an_endless_page_is_judged_by_its_start() {
-    endless("<html><title>Feed</title>", "<p>more</p>\n").assert_cause("html-response").assert_says("Feed");
+    endless("<html><title>Feed</title>", "<p>more</p>\n")
+        .assert_cause("html-response")
+        .assert_says("Feed");
 }
 
 #[test]
 fn deep_nesting_meets_a_limit() {
-    let body = format!(r#"{{"jsonrpc":"2.0","id":1,"result":{}{}}}"#, "[".repeat(5000), "]".repeat(5000));
-    check(&[], move |_| Reply::bytes(200, "application/json", body.clone())).assert_cause("limit-exceeded");
+    let body = format!(
+        r#"{{"jsonrpc":"2.0","id":1,"result":{}{}}}"#,
+        "[".repeat(5000),
+        "]".repeat(5000)
+    );
+    check(&[], move |_| {
+        Reply::bytes(200, "application/json", body.clone())
+    })
+    .assert_cause("limit-exceeded");
 }
 
 #[test]
@@ -49,8 +66,11 @@ fn a_dripping_stream_does_not_put_off_the_timeout() {
 
 #[test]
 fn a_compressed_body_is_never_inflated() {
-    let mock =
-        Mock::start(|_| Reply::bytes(200, "application/json", [0x1f, 0x8b, 8, 0]).header("Content-Encoding", "gzip"));
-    check_at(&mock, "/mcp", &[]).assert_cause("compression-forced").assert_says("gzip");
+    let mock = Mock::start(|_| {
+        Reply::bytes(200, "application/json", [0x1f, 0x8b, 8, 0]).header("Content-Encoding", "gzip")
+    });
+    check_at(&mock, "/mcp", &[])
+        .assert_cause("compression-forced")
+        .assert_says("gzip");
     assert_eq!(mock.asked()[0].header("accept-encoding"), Some("identity"));
 }

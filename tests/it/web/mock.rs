@@ -67,7 +67,10 @@ impl Mock {
         Self::listen(None, Arc::new(handler))
     }
 
-    pub fn start_tls(identity: &Identity, handler: impl Fn(&Asked) -> Reply + Send + Sync + 'static) -> Self {
+    pub fn start_tls(
+        identity: &Identity,
+        handler: impl Fn(&Asked) -> Reply + Send + Sync + 'static,
+    ) -> Self {
         Self::listen(Some(identity.config.clone()), Arc::new(handler))
     }
 
@@ -82,21 +85,44 @@ impl Mock {
 
     fn listen(tls: Option<Arc<ServerConfig>>, handler: Arc<Handler>) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let (address, scheme) = (listener.local_addr().unwrap(), if tls.is_some() { "https" } else { "http" });
-        let mock = Self { address, scheme, journal: Arc::default(), is_stopped: Arc::default() };
-        let (journal, is_stopped, origin) = (mock.journal.clone(), mock.is_stopped.clone(), mock.url(""));
+        let (address, scheme) = (
+            listener.local_addr().unwrap(),
+            if tls.is_some() { "https" } else { "http" },
+        );
+        let mock = Self {
+            address,
+            scheme,
+            journal: Arc::default(),
+            is_stopped: Arc::default(),
+        };
+        let (journal, is_stopped, origin) =
+            (mock.journal.clone(), mock.is_stopped.clone(), mock.url(""));
         thread::spawn(move || {
-            let accepted = listener.incoming().flatten().take_while(|_| !is_stopped.load(Ordering::SeqCst));
+            let accepted = listener
+                .incoming()
+                .flatten()
+                .take_while(|_| !is_stopped.load(Ordering::SeqCst));
             for (number, mut tcp) in accepted.enumerate() {
-                let (tls, handler, journal, origin) = (tls.clone(), handler.clone(), journal.clone(), origin.clone());
+                let (tls, handler, journal, origin) = (
+                    tls.clone(),
+                    handler.clone(),
+                    journal.clone(),
+                    origin.clone(),
+                );
                 thread::spawn(move || {
                     tcp.set_nodelay(true)?;
                     let answer = |asked: Asked| {
-                        let asked = Asked { origin: origin.clone(), connection: number, ..asked };
+                        let asked = Asked {
+                            origin: origin.clone(),
+                            connection: number,
+                            ..asked
+                        };
                         journal.lock().unwrap().push(asked.clone());
                         handler(&asked)
                     };
-                    let Some(config) = tls else { return serve(&mut tcp, answer) };
+                    let Some(config) = tls else {
+                        return serve(&mut tcp, answer);
+                    };
                     let mut stream = StreamOwned::new(ServerConnection::new(config).unwrap(), tcp);
                     serve(&mut stream, answer)?;
                     stream.conn.send_close_notify();
@@ -121,15 +147,31 @@ fn serve(socket: &mut dyn Socket, answer: impl Fn(Asked) -> Reply) -> io::Result
         match reader.fill_buf()?.first() {
             None => return Ok(()),
             Some(byte) if byte.is_ascii_uppercase() => {}
-            Some(_) => return reader.get_mut().write_all(b"HTTP/1.1 400 Bad Request\r\nContent-Length: 0\r\n\r\n"),
+            Some(_) => {
+                return reader
+                    .get_mut()
+                    .write_all(b"HTTP/1.1 400 Bad Request\r\nContent-Length: 0\r\n\r\n");
+            }
         }
-        let Reply { status, mut headers, body, script } = answer(read_request(&mut reader)?);
+        let Reply {
+            status,
+            mut headers,
+            body,
+            script,
+        } = answer(read_request(&mut reader)?);
         if script.is_none() {
             headers.push(("Content-Length".to_owned(), body.len().to_string()));
         }
-        let lines: String = headers.iter().map(|(name, value)| format!("{name}: {value}\r\n")).collect();
-        let head = status.map(|status| format!("HTTP/1.1 {status} Mock\r\n{lines}\r\n")).unwrap_or_default();
-        reader.get_mut().write_all(&[head.as_bytes(), &body].concat())?;
+        let lines: String = headers
+            .iter()
+            .map(|(name, value)| format!("{name}: {value}\r\n"))
+            .collect();
+        let head = status
+            .map(|status| format!("HTTP/1.1 {status} Mock\r\n{lines}\r\n"))
+            .unwrap_or_default();
+        reader
+            .get_mut()
+            .write_all(&[head.as_bytes(), &body].concat())?;
         if let Some(script) = script {
             return script(reader.into_inner());
         }
@@ -137,20 +179,51 @@ fn serve(socket: &mut dyn Socket, answer: impl Fn(Asked) -> Reply) -> io::Result
 }
 
 fn read_request(reader: &mut impl BufRead) -> io::Result<Asked> {
-    let head: Vec<String> = reader.lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
-    let mut words = head.first().ok_or(io::ErrorKind::UnexpectedEof)?.split(' ').map(str::to_owned);
-    let (verb, target) = (words.next().unwrap_or_default(), words.next().unwrap_or_default());
+    let head: Vec<String> = reader
+        .lines()
+        .map_while(Result::ok)
+        .take_while(|line| !line.is_empty())
+        .collect();
+    let mut words = head
+        .first()
+        .ok_or(io::ErrorKind::UnexpectedEof)?
+        .split(' ')
+        .map(str::to_owned);
+    let (verb, target) = (
+        words.next().unwrap_or_default(),
+        words.next().unwrap_or_default(),
+    );
     let headers = head[1..].iter().filter_map(|line| line.split_once(':'));
-    let headers: Vec<_> = headers.map(|(name, value)| (name.to_lowercase(), value.trim().to_owned())).collect();
-    let length = headers.iter().find(|(name, _)| name == "content-length").map_or(0, |(_, n)| n.parse().unwrap());
+    let headers: Vec<_> = headers
+        .map(|(name, value)| (name.to_lowercase(), value.trim().to_owned()))
+        .collect();
+    let length = headers
+        .iter()
+        .find(|(name, _)| name == "content-length")
+        .map_or(0, |(_, n)| n.parse().unwrap());
     let body = io::read_to_string(reader.take(length))?;
-    let (path, json) = (target.split('?').next().unwrap().to_owned(), body.parse().unwrap_or_default());
-    Ok(Asked { verb, target, path, headers, body, json, origin: String::new(), connection: 0 })
+    let (path, json) = (
+        target.split('?').next().unwrap().to_owned(),
+        body.parse().unwrap_or_default(),
+    );
+    Ok(Asked {
+        verb,
+        target,
+        path,
+        headers,
+        body,
+        json,
+        origin: String::new(),
+        connection: 0,
+    })
 }
 
 impl Asked {
     pub fn header(&self, name: &str) -> Option<&str> {
-        self.headers.iter().find(|(other, _)| other.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
+        self.headers
+            .iter()
+            .find(|(other, _)| other.eq_ignore_ascii_case(name))
+            .map(|(_, value)| value.as_str())
     }
 
     /// The JSON-RPC method, or an empty string.
@@ -161,8 +234,13 @@ impl Asked {
 
 impl Reply {
     pub fn bytes(status: u16, content_type: &str, body: impl Into<Vec<u8>>) -> Self {
-        Self { status: Some(status), headers: Vec::new(), body: body.into(), script: None }
-            .header("Content-Type", content_type)
+        Self {
+            status: Some(status),
+            headers: Vec::new(),
+            body: body.into(),
+            script: None,
+        }
+        .header("Content-Type", content_type)
     }
 
     pub fn text(status: u16, body: &str) -> Self {
@@ -180,17 +258,26 @@ impl Reply {
     /// An event stream that `script` writes.
     pub fn stream(script: impl FnOnce(&mut dyn Socket) -> io::Result<()> + 'static) -> Self {
         let head = Self::bytes(200, "text/event-stream", "").header("Connection", "close");
-        Self { script: Some(Box::new(script)), ..head }
+        Self {
+            script: Some(Box::new(script)),
+            ..head
+        }
     }
 
     /// Hands the connection to `script`, with nothing written.
     pub fn raw(script: impl FnOnce(&mut dyn Socket) -> io::Result<()> + 'static) -> Self {
-        Self { status: None, headers: Vec::new(), body: Vec::new(), script: Some(Box::new(script)) }
+        Self {
+            status: None,
+            headers: Vec::new(),
+            body: Vec::new(),
+            script: Some(Box::new(script)),
+        }
     }
 
     /// Replaces any header of that name.
     pub fn header(mut self, name: &str, value: &str) -> Self {
-        self.headers.retain(|(other, _)| !other.eq_ignore_ascii_case(name));
+        self.headers
+            .retain(|(other, _)| !other.eq_ignore_ascii_case(name));
         self.headers.push((name.to_owned(), value.to_owned()));
         self
     }
@@ -214,12 +301,17 @@ pub fn mcp(asked: &Asked) -> Reply {
 /// That server's reply to a message, if one is due.
 pub fn answer(message: &Value) -> Option<Value> {
     let (id, params) = (message.get("id")?, &message["params"]);
-    let (capabilities, info) = (json!({"tools": {}}), json!({"name": "mock", "version": "1.0.0"}));
+    let (capabilities, info) = (
+        json!({"tools": {}}),
+        json!({"name": "mock", "version": "1.0.0"}),
+    );
     let mut result = match message["method"].as_str()? {
         "initialize" => {
             json!({"protocolVersion": params["protocolVersion"], "capabilities": capabilities, "serverInfo": info})
         }
-        "server/discover" => json!({"supportedVersions": ["2026-07-28"], "capabilities": capabilities}),
+        "server/discover" => {
+            json!({"supportedVersions": ["2026-07-28"], "capabilities": capabilities})
+        }
         "tools/list" => json!({"tools": [{
             "name": "echo",
             "description": "Returns its text.",
@@ -229,11 +321,17 @@ pub fn answer(message: &Value) -> Option<Value> {
         "tools/call" => json!({"content": [{"type": "text", "text": params["arguments"]["text"]}]}),
         "ping" => json!({}),
         _ => {
-            return Some(json!({"jsonrpc": "2.0", "id": id, "error": {"code": -32601, "message": "Method not found"}}));
+            return Some(
+                json!({"jsonrpc": "2.0", "id": id, "error": {"code": -32601, "message": "Method not found"}}),
+            );
         }
     };
-    if params["_meta"].get("io.modelcontextprotocol/protocolVersion").is_some() {
-        (result["resultType"], result["ttlMs"], result["cacheScope"]) = (json!("complete"), json!(0), json!("private"));
+    if params["_meta"]
+        .get("io.modelcontextprotocol/protocolVersion")
+        .is_some()
+    {
+        (result["resultType"], result["ttlMs"], result["cacheScope"]) =
+            (json!("complete"), json!(0), json!("private"));
         result["_meta"] = json!({"io.modelcontextprotocol/serverInfo": info});
     }
     Some(json!({"jsonrpc": "2.0", "id": id, "result": result}))
@@ -242,22 +340,35 @@ pub fn answer(message: &Value) -> Option<Value> {
 impl Identity {
     /// Valid for 127.0.0.1 and `localhost`, from an authority named `Mock CA`.
     pub fn local() -> Self {
-        Self::issued("Mock CA", CertificateParams::new(["127.0.0.1", "localhost"].map(String::from)).unwrap())
+        Self::issued(
+            "Mock CA",
+            CertificateParams::new(["127.0.0.1", "localhost"].map(String::from)).unwrap(),
+        )
     }
 
     pub fn issued(authority_name: &str, params: CertificateParams) -> Self {
         let (authority_key, key) = (KeyPair::generate().unwrap(), KeyPair::generate().unwrap());
         let mut authority = CertificateParams::default();
         authority.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
-        authority.distinguished_name.push(DnType::CommonName, authority_name);
+        authority
+            .distinguished_name
+            .push(DnType::CommonName, authority_name);
         let authority_pem = authority.self_signed(&authority_key).unwrap().pem();
-        Self::new(authority_pem, &params.signed_by(&key, &Issuer::new(authority, authority_key)).unwrap(), &key)
+        Self::new(
+            authority_pem,
+            &params
+                .signed_by(&key, &Issuer::new(authority, authority_key))
+                .unwrap(),
+            &key,
+        )
     }
 
     /// As `openssl req -x509` makes it: marked as an authority.
     pub fn self_signed() -> Self {
-        let (mut params, key) =
-            (CertificateParams::new(["127.0.0.1".to_owned()]).unwrap(), KeyPair::generate().unwrap());
+        let (mut params, key) = (
+            CertificateParams::new(["127.0.0.1".to_owned()]).unwrap(),
+            KeyPair::generate().unwrap(),
+        );
         params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
         let certificate = params.self_signed(&key).unwrap();
         Self::new(certificate.pem(), &certificate, &key)
@@ -266,8 +377,12 @@ impl Identity {
     fn new(authority_pem: String, certificate: &rcgen::Certificate, key: &KeyPair) -> Self {
         let key = PrivateKeyDer::Pkcs8(key.serialize_der().into());
         #[allow(deprecated, reason = "it picks the one provider that is built")]
-        let config =
-            ServerConfig::builder().with_no_client_auth().with_single_cert(vec![certificate.der().clone()], key);
-        Self { authority_pem, config: Arc::new(config.unwrap()) }
+        let config = ServerConfig::builder()
+            .with_no_client_auth()
+            .with_single_cert(vec![certificate.der().clone()], key);
+        Self {
+            authority_pem,
+            config: Arc::new(config.unwrap()),
+        }
     }
 }

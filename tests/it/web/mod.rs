@@ -19,7 +19,8 @@ use serde_json::json;
 use crate::support::{Outcome, Sandbox};
 
 /// A label longer than DNS allows, so that no resolver can send a query for it.
-const UNASKABLE: &str = "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa.invalid";
+const UNASKABLE: &str =
+    "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa.invalid";
 
 /// Checks `/mcp` of a mock.
 fn check(flags: &[&str], handler: impl Fn(&Asked) -> Reply + Send + Sync + 'static) -> Outcome {
@@ -35,17 +36,25 @@ fn token() -> String {
 }
 
 fn rpc_error(status: u16, code: i64, message: &str) -> Reply {
-    Reply::json(status, &json!({"jsonrpc": "2.0", "id": null, "error": {"code": code, "message": message}}))
+    Reply::json(
+        status,
+        &json!({"jsonrpc": "2.0", "id": null, "error": {"code": code, "message": message}}),
+    )
 }
 
 /// A healthy legacy server with sessions.
 fn legacy(asked: &Asked) -> Reply {
     static SESSIONS: AtomicUsize = AtomicUsize::new(0);
     match (asked.method(), asked.header("mcp-session-id")) {
-        ("initialize", _) => {
-            mcp(asked).header("Mcp-Session-Id", &format!("session-{}", SESSIONS.fetch_add(1, Ordering::SeqCst)))
-        }
-        (_, None) => rpc_error(400, -32000, "Bad Request: Mcp-Session-Id header is required"),
+        ("initialize", _) => mcp(asked).header(
+            "Mcp-Session-Id",
+            &format!("session-{}", SESSIONS.fetch_add(1, Ordering::SeqCst)),
+        ),
+        (_, None) => rpc_error(
+            400,
+            -32000,
+            "Bad Request: Mcp-Session-Id header is required",
+        ),
         _ => mcp(asked),
     }
 }

@@ -6,19 +6,33 @@ use super::{mock::hold, *};
 
 /// A server whose stream is at `/sse`, which announces `endpoint` and takes messages at `/inbox`.
 fn old_server(endpoint: &str) -> impl Fn(&Asked) -> Reply + Send + Sync + use<> {
-    let (endpoint, outboxes) = (endpoint.to_owned(), Mutex::new(Vec::<mpsc::Sender<String>>::new()));
+    let (endpoint, outboxes) = (
+        endpoint.to_owned(),
+        Mutex::new(Vec::<mpsc::Sender<String>>::new()),
+    );
     move |asked| match (asked.verb.as_str(), asked.path.as_str()) {
         _ if asked.header("origin").is_some() => mcp(asked),
         ("GET", "/sse") => {
             let ((outbox, events), mut outboxes) = (mpsc::channel(), outboxes.lock().unwrap());
-            outbox.send(format!("event: endpoint\ndata: {endpoint}?{}\n\n", outboxes.len())).unwrap();
+            outbox
+                .send(format!(
+                    "event: endpoint\ndata: {endpoint}?{}\n\n",
+                    outboxes.len()
+                ))
+                .unwrap();
             outboxes.push(outbox);
-            Reply::stream(move |out| events.iter().try_for_each(|event| out.write_all(event.as_bytes())))
+            Reply::stream(move |out| {
+                events
+                    .iter()
+                    .try_for_each(|event| out.write_all(event.as_bytes()))
+            })
         }
         ("POST", "/inbox") => {
             let stream: usize = asked.target.rsplit('?').next().unwrap().parse().unwrap();
-            if let Some(reply) = answer(&asked.json).filter(|_| asked.method() != "server/discover") {
-                _ = outboxes.lock().unwrap()[stream].send(format!("event: message\ndata: {reply}\n\n"));
+            if let Some(reply) = answer(&asked.json).filter(|_| asked.method() != "server/discover")
+            {
+                _ = outboxes.lock().unwrap()[stream]
+                    .send(format!("event: message\ndata: {reply}\n\n"));
             }
             if asked.method() == "server/discover" {
                 Reply::text(400, "Unknown method")
@@ -32,7 +46,10 @@ fn old_server(endpoint: &str) -> impl Fn(&Asked) -> Reply + Send + Sync + use<> 
 
 fn check_as(kind: &str, url: &str) -> Outcome {
     let sandbox = Sandbox::new();
-    let config = sandbox.write(".mcp.json", json!({"mcpServers": {"web": {"type": kind, "url": url}}}).to_string());
+    let config = sandbox.write(
+        ".mcp.json",
+        json!({"mcpServers": {"web": {"type": kind, "url": url}}}).to_string(),
+    );
     sandbox.check(&["--timeout", "2", "--config", &config])
 }
 
@@ -40,7 +57,10 @@ fn check_as(kind: &str, url: &str) -> Outcome {
 fn it_is_found_and_spoken() {
     for flags in [&["--echo"][..], &["--echo", "--quick"]] {
         let outcome = check_at(&Mock::start(old_server("inbox")), "/sse", flags);
-        assert_eq!(outcome.assert_verdict("accepted").codes(), ["deprecated-sse"]);
+        assert_eq!(
+            outcome.assert_verdict("accepted").codes(),
+            ["deprecated-sse"]
+        );
     }
 }
 
@@ -48,7 +68,10 @@ fn it_is_found_and_spoken() {
 fn it_may_open_its_stream_for_a_post_too() {
     let server = old_server("/inbox");
     let mock = Mock::start(move |asked| match asked.path.as_str() {
-        "/sse" => server(&Asked { verb: "GET".to_owned(), ..asked.clone() }),
+        "/sse" => server(&Asked {
+            verb: "GET".to_owned(),
+            ..asked.clone()
+        }),
         _ => server(asked),
     });
     check_at(&mock, "/sse", &["--echo"]).assert_verdict("accepted");
@@ -58,16 +81,21 @@ fn it_may_open_its_stream_for_a_post_too() {
 fn an_entry_of_the_wrong_type() {
     let (old, new) = (Mock::start(old_server("/inbox")), Mock::start(mcp));
     for (kind, url) in [("http", old.url("/sse")), ("sse", new.url("/mcp"))] {
-        check_as(kind, &url).assert_cause("wrong-transport").assert_proven("wrong-transport");
+        check_as(kind, &url)
+            .assert_cause("wrong-transport")
+            .assert_proven("wrong-transport");
     }
     check_as("sse", &old.url("/sse")).assert_verdict("connected");
-    check_as("http", &old.url("/mcp")).assert_cause("endpoint-not-found").assert_says("the other HTTP transport");
+    check_as("http", &old.url("/mcp"))
+        .assert_cause("endpoint-not-found")
+        .assert_says("the other HTTP transport");
 }
 
 #[test]
 fn an_endpoint_that_is_wrong() {
     let other = Mock::start(mcp);
-    check_at(&Mock::start(old_server(&other.url("/inbox"))), "/sse", &[]).assert_cause("sse-endpoint-wrong");
+    check_at(&Mock::start(old_server(&other.url("/inbox"))), "/sse", &[])
+        .assert_cause("sse-endpoint-wrong");
     assert!(other.asked().is_empty());
     check_at(&Mock::start(old_server("/elsewhere")), "/sse", &[])
         .assert_cause("sse-endpoint-wrong")
@@ -76,17 +104,23 @@ fn an_endpoint_that_is_wrong() {
 
 #[test]
 fn a_stream_that_is_held_back() {
-    let outcome =
-        check(
-            &["--timeout", "1"],
-            |asked| if asked.verb == "GET" { Reply::stream(hold) } else { Reply::text(405, "") },
-        );
+    let outcome = check(&["--timeout", "1"], |asked| {
+        if asked.verb == "GET" {
+            Reply::stream(hold)
+        } else {
+            Reply::text(405, "")
+        }
+    });
     outcome.assert_cause("stream-buffered");
 
     let server = old_server("/inbox");
     let compressing = Mock::start(move |asked| match asked.header("accept-encoding") {
-        Some(accepted) if accepted.contains("gzip") => Reply::stream(hold).header("Content-Encoding", "gzip"),
+        Some(accepted) if accepted.contains("gzip") => {
+            Reply::stream(hold).header("Content-Encoding", "gzip")
+        }
         _ => server(asked),
     });
-    check_at(&compressing, "/sse", &[]).assert_verdict("connected").finding("stream-buffered");
+    check_at(&compressing, "/sse", &[])
+        .assert_verdict("connected")
+        .finding("stream-buffered");
 }

@@ -4,18 +4,68 @@ use super::{mock::hold, *};
 
 #[test]
 fn each_flaw_of_a_body_gets_its_own_cause() {
-    type Case = (&'static str, fn(String) -> String, &'static str, &'static str);
+    type Case = (
+        &'static str,
+        fn(String) -> String,
+        &'static str,
+        &'static str,
+    );
     let (json, stream) = ("application/json", "text/event-stream");
     let cases: [Case; 10] = [
-        ("text/html", |reply| reply, "wrong-content-type", "text/html"),
-        (stream, |reply| reply, "wrong-content-type", "Content-Type: application/json"),
-        (json, |reply| format!("data: {reply}\n\n"), "wrong-content-type", "Content-Type: text/event-stream"),
-        (stream, |reply| format!("data: {reply}\n"), "stream-ended-early", "blank line"),
-        (stream, |_| ": bye\n\n".to_owned(), "stream-ended-early", "ended before"),
-        (stream, |reply| format!("event: response\ndata: {reply}\n\n"), "invalid-body", "`response`"),
-        (stream, |reply| format!("data: {}\n\n", reply.replacen(',', ",\n", 1)), "invalid-body", "not valid JSON"),
-        (json, |reply| reply.replace('"', "'"), "invalid-body", "not valid JSON"),
-        (json, |reply| json!({"statusCode": 200, "body": reply}).to_string(), "not-mcp", "inside another object"),
+        (
+            "text/html",
+            |reply| reply,
+            "wrong-content-type",
+            "text/html",
+        ),
+        (
+            stream,
+            |reply| reply,
+            "wrong-content-type",
+            "Content-Type: application/json",
+        ),
+        (
+            json,
+            |reply| format!("data: {reply}\n\n"),
+            "wrong-content-type",
+            "Content-Type: text/event-stream",
+        ),
+        (
+            stream,
+            |reply| format!("data: {reply}\n"),
+            "stream-ended-early",
+            "blank line",
+        ),
+        (
+            stream,
+            |_| ": bye\n\n".to_owned(),
+            "stream-ended-early",
+            "ended before",
+        ),
+        (
+            stream,
+            |reply| format!("event: response\ndata: {reply}\n\n"),
+            "invalid-body",
+            "`response`",
+        ),
+        (
+            stream,
+            |reply| format!("data: {}\n\n", reply.replacen(',', ",\n", 1)),
+            "invalid-body",
+            "not valid JSON",
+        ),
+        (
+            json,
+            |reply| reply.replace('"', "'"),
+            "invalid-body",
+            "not valid JSON",
+        ),
+        (
+            json,
+            |reply| json!({"statusCode": 200, "body": reply}).to_string(),
+            "not-mcp",
+            "inside another object",
+        ),
         (json, |_| String::new(), "empty-response", "empty"),
     ];
     for (content_type, frame, code, words) in cases {
@@ -29,8 +79,15 @@ fn each_flaw_of_a_body_gets_its_own_cause() {
 
 #[test]
 fn a_stray_event_beside_the_reply_is_a_warning() {
-    let outcome = check(&[], |asked| streamed(asked, |reply| format!("data: connected\n\ndata: {reply}\n\n")));
-    assert_eq!(outcome.assert_verdict("connected").codes(), ["invalid-body"]);
+    let outcome = check(&[], |asked| {
+        streamed(asked, |reply| {
+            format!("data: connected\n\ndata: {reply}\n\n")
+        })
+    });
+    assert_eq!(
+        outcome.assert_verdict("connected").codes(),
+        ["invalid-body"]
+    );
 }
 
 #[test]
@@ -39,14 +96,26 @@ fn an_unfinished_event_on_an_open_stream_explains_the_silence() {
         let reply = answer(&asked.json).unwrap();
         Reply::stream(move |out| writeln!(out, "data: {reply}").and_then(|()| hold(out)))
     });
-    outcome.assert_cause("stream-ended-early").assert_says("blank line");
+    outcome
+        .assert_cause("stream-ended-early")
+        .assert_says("blank line");
 }
 
 #[test]
 fn a_calls_unreadable_result_is_not_shown() {
-    for body in [r#"{"jsonrpc": "2.0", "result": "private words"#, "private words"] {
-        let handler =
-            move |asked: &Asked| if asked.method() == "tools/call" { Reply::text(200, body) } else { mcp(asked) };
-        check(&["--echo"], handler).assert_verdict("failed").assert_hides("private words");
+    for body in [
+        r#"{"jsonrpc": "2.0", "result": "private words"#,
+        "private words",
+    ] {
+        let handler = move |asked: &Asked| {
+            if asked.method() == "tools/call" {
+                Reply::text(200, body)
+            } else {
+                mcp(asked)
+            }
+        };
+        check(&["--echo"], handler)
+            .assert_verdict("failed")
+            .assert_hides("private words");
     }
 }

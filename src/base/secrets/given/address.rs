@@ -7,8 +7,12 @@ use crate::base::WordSet;
 static DRIVERS: WordSet = WordSet::new("jdbc oracle thin oci");
 
 pub(crate) fn is_url(text: &str) -> bool {
-    let Some((scheme, _)) = text.split_once("://") else { return false };
-    scheme.chars().all(|c| c.is_ascii_alphanumeric() || c == BLANK || "+:.-".contains(c))
+    let Some((scheme, _)) = text.split_once("://") else {
+        return false;
+    };
+    scheme
+        .chars()
+        .all(|c| c.is_ascii_alphanumeric() || c == BLANK || "+:.-".contains(c))
         && words::is_made_of_words(scheme)
 }
 
@@ -31,8 +35,16 @@ impl<'t> UserInfo<'t> {
         }
         let host = place.split([':', '/']).next().unwrap_or_default();
         match login.split_once([':', '/']) {
-            Some((user, password)) if words::is_name(user) => Some(Self { user, password: Some(password), place }),
-            None if login.is_empty() || shapes::is_host(host) => Some(Self { user: login, password: None, place }),
+            Some((user, password)) if words::is_name(user) => Some(Self {
+                user,
+                password: Some(password),
+                place,
+            }),
+            None if login.is_empty() || shapes::is_host(host) => Some(Self {
+                user: login,
+                password: None,
+                place,
+            }),
             _ => None,
         }
     }
@@ -44,14 +56,24 @@ impl<'t> UserInfo<'t> {
             Some(at) if shapes::is_host(&authority[at + 1..]) => at,
             None if is_list_of_hosts(authority) => return None,
             // `/@scope/package` is a path.
-            _ => {
-                rest.rmatch_indices('@').map(|(at, _)| at).find(|at| !rest[..*at].ends_with('/')).or(rest.rfind('@'))?
-            }
+            _ => rest
+                .rmatch_indices('@')
+                .map(|(at, _)| at)
+                .find(|at| !rest[..*at].ends_with('/'))
+                .or(rest.rfind('@'))?,
         };
         let (login, place) = (&rest[..at], &rest[at + 1..]);
         Some(match login.split_once(':') {
-            Some((user, password)) => Self { user, password: Some(password), place },
-            None => Self { user: login, password: None, place },
+            Some((user, password)) => Self {
+                user,
+                password: Some(password),
+                place,
+            },
+            None => Self {
+                user: login,
+                password: None,
+                place,
+            },
         })
     }
 }
@@ -65,10 +87,24 @@ impl Judge<'_> {
         }
     }
 
-    pub(super) fn login(&mut self, UserInfo { user, password, place }: UserInfo) {
+    pub(super) fn login(
+        &mut self,
+        UserInfo {
+            user,
+            password,
+            place,
+        }: UserInfo,
+    ) {
         // A token often stands in the user's place, and then there is no password to speak of.
         let has_password = password.is_some_and(|password| !password.is_empty());
-        self.value(user, if has_password { ValueRole::Setting } else { ValueRole::Unknown });
+        self.value(
+            user,
+            if has_password {
+                ValueRole::Setting
+            } else {
+                ValueRole::Unknown
+            },
+        );
         self.value(password.unwrap_or_default(), ValueRole::Password);
         self.place(place.strip_prefix("//").unwrap_or(place));
     }
@@ -77,7 +113,9 @@ impl Judge<'_> {
     pub(super) fn place(&mut self, text: &str) {
         let (address, parameters) = text.split_at(text.find(['?', ';', '#']).unwrap_or(text.len()));
         let (hosts, path) = address.split_at(address.find('/').unwrap_or(address.len()));
-        hosts.split([',', '(', ')']).for_each(|host| self.host(host));
+        hosts
+            .split([',', '(', ')'])
+            .for_each(|host| self.host(host));
         let is_file = |path: &str| hosts.is_empty() && shapes::is_rooted_path(path);
         // `sqlite:////var/a.db` and `file:///C:/a` have one slash more than their paths.
         if !is_file(path) && !path.get(1..).is_some_and(is_file) {
@@ -92,7 +130,9 @@ impl Judge<'_> {
         }
         let (name, port) = text.split_once(':').unwrap_or((text, ""));
         for label in name.split(['.', '\\']) {
-            let is_label = label.chars().all(|c| c.is_alphanumeric() || c == BLANK || "-_".contains(c));
+            let is_label = label
+                .chars()
+                .all(|c| c.is_alphanumeric() || c == BLANK || "-_".contains(c));
             if !is_label || shapes::is_key_in_host(label) {
                 self.value(label, ValueRole::Unknown);
             }
@@ -105,7 +145,9 @@ impl Judge<'_> {
         for segment in path.split('/') {
             match segment.split_once('@') {
                 // `repo.git@v1.2`, or a commit.
-                Some((name, revision)) if name.ends_with(".git") || shapes::is_package_name(segment) => {
+                Some((name, revision))
+                    if name.ends_with(".git") || shapes::is_package_name(segment) =>
+                {
                     self.value(name, role);
                     self.value(revision, ValueRole::Revision);
                 }
@@ -122,8 +164,17 @@ impl Judge<'_> {
 
     fn parameters(&mut self, text: &str) {
         let Some(rest) = text.get(1..) else { return };
-        match super::lists::fields_between(rest, if text.starts_with(';') { &[';'] } else { &['&', '#', ';'] }) {
-            Some(fields) => fields.into_iter().for_each(|field| self.field(field, ValueRole::Unknown)),
+        match super::lists::fields_between(
+            rest,
+            if text.starts_with(';') {
+                &[';']
+            } else {
+                &['&', '#', ';']
+            },
+        ) {
+            Some(fields) => fields
+                .into_iter()
+                .for_each(|field| self.field(field, ValueRole::Unknown)),
             None => self.value(rest, ValueRole::Unknown),
         }
     }
@@ -132,8 +183,14 @@ impl Judge<'_> {
 /// Whether no part of `authority` can be the start of a password.
 fn is_list_of_hosts(authority: &str) -> bool {
     let has_port = |host: &str| {
-        let port = host.rsplit(']').next().and_then(|rest| rest.split_once(':')).map(|(_, port)| port);
-        port.is_none_or(|port| !port.is_empty() && port.chars().all(|c| c.is_ascii_digit() || c == BLANK))
+        let port = host
+            .rsplit(']')
+            .next()
+            .and_then(|rest| rest.split_once(':'))
+            .map(|(_, port)| port);
+        port.is_none_or(|port| {
+            !port.is_empty() && port.chars().all(|c| c.is_ascii_digit() || c == BLANK)
+        })
     };
     authority.split(',').all(has_port)
 }

@@ -14,12 +14,17 @@ static SWITCHES: WordSet = WordSet::new("a i init interactive it q quiet rm t u 
 /// Whether `text` is a line for a shell, and not a phrase or a connection string.
 pub(crate) fn is_command_line(text: &str) -> bool {
     let words = || text.split_whitespace();
-    let starts_command = words().next().is_some_and(|first| is_option(first) || shapes::is_rooted_path(first));
-    let has_option = words().any(|word| is_option(word) && is_option_name(word)) && !text.contains(';');
+    let starts_command = words()
+        .next()
+        .is_some_and(|first| is_option(first) || shapes::is_rooted_path(first));
+    let has_option =
+        words().any(|word| is_option(word) && is_option_name(word)) && !text.contains(';');
     words().nth(1).is_some()
         && (starts_command
             || has_option
-            || words().any(|word| is_starter(word) || matches!(word, "&&" | "exec" | "export" | "ssh" | "sudo")))
+            || words().any(|word| {
+                is_starter(word) || matches!(word, "&&" | "exec" | "export" | "ssh" | "sudo")
+            }))
 }
 
 /// Reads words in their order.
@@ -43,7 +48,11 @@ enum NextWord {
 
 impl ArgumentReader {
     pub(crate) fn starting_with(first: ValueRole, role: ValueRole) -> Self {
-        Self { role, next: NextWord::Value(first), awaits_package: false }
+        Self {
+            role,
+            next: NextWord::Value(first),
+            awaits_package: false,
+        }
     }
 
     /// Goes on under another field of a config. A program's `args` follow its `command`.
@@ -64,7 +73,11 @@ impl ArgumentReader {
     pub(crate) fn word(&mut self, judge: &mut Judge, word: &str) {
         let word = unquoted(word);
         let next = std::mem::replace(&mut self.next, NextWord::Operand);
-        let role = if let NextWord::Value(role) = next { role } else { self.role };
+        let role = if let NextWord::Value(role) = next {
+            role
+        } else {
+            self.role
+        };
         // A key may start with a hyphen too.
         let may_be_option = match role {
             _ if self.role.is_credential() => false,
@@ -93,8 +106,16 @@ impl ArgumentReader {
             judge.value(word, ValueRole::Program);
         } else if self.awaits_package && next == NextWord::Operand {
             self.awaits_package = precedes_package(word);
-            judge.value(word, if self.awaits_package { role } else { ValueRole::Package });
-        } else if self.awaits_package && role != ValueRole::Package && shapes::is_package_name(word) {
+            judge.value(
+                word,
+                if self.awaits_package {
+                    role
+                } else {
+                    ValueRole::Package
+                },
+            );
+        } else if self.awaits_package && role != ValueRole::Package && shapes::is_package_name(word)
+        {
             // The option before may be a switch, and this the package, but it is read with less trust.
             self.awaits_package = role == ValueRole::Setting || next == NextWord::Variable;
             judge.value(word, ValueRole::Setting);
@@ -103,14 +124,20 @@ impl ArgumentReader {
         }
         // `--headers X-API-Key VALUE`, or a config in which a colon is missing.
         let name = word.trim_end_matches(':');
-        let is_telling = name.contains(['-', '_']) && words::is_name(name) || name.len() < word.len();
-        if is_telling && next != NextWord::Variable && ValueRole::of(name, ValueRole::Unknown).is_credential() {
+        let is_telling =
+            name.contains(['-', '_']) && words::is_name(name) || name.len() < word.len();
+        if is_telling
+            && next != NextWord::Variable
+            && ValueRole::of(name, ValueRole::Unknown).is_credential()
+        {
             self.next = NextWord::Value(ValueRole::Doubtful);
         }
     }
 
     fn option(&mut self, judge: &mut Judge, word: &str) {
-        let (name, value) = word.split_once('=').map_or((word, None), |(name, value)| (name, Some(value)));
+        let (name, value) = word
+            .split_once('=')
+            .map_or((word, None), |(name, value)| (name, Some(value)));
         if !is_option_name(name) {
             return self.attached(judge, word);
         }
@@ -120,13 +147,17 @@ impl ArgumentReader {
                 self.awaits_package = false;
                 ValueRole::Package
             }
-            "--from" | "--with" | "--package" | "--spec" if self.awaits_package => ValueRole::Package,
+            "--from" | "--with" | "--package" | "--spec" if self.awaits_package => {
+                ValueRole::Package
+            }
             _ => ValueRole::of(name, self.role.of_parts()),
         };
         match value {
             Some(value) => judge.value(value, role),
             // What follows is often a command: `op run -- server`.
-            None if name == "--" && !self.awaits_package => self.next = NextWord::Value(ValueRole::Setting),
+            None if name == "--" && !self.awaits_package => {
+                self.next = NextWord::Value(ValueRole::Setting)
+            }
             None if matches!(name, "-e" | "--env") => self.next = NextWord::Variable,
             None if self.awaits_package && is_switch(name) => {}
             None => self.next = NextWord::Value(role),
@@ -138,11 +169,17 @@ impl ArgumentReader {
         if is_command_line(word) {
             return judge.command_line(word, self.role, self.role);
         }
-        if let Some((name, value)) = word.split_once(':').filter(|(name, _)| is_option_name(name)) {
+        if let Some((name, value)) = word
+            .split_once(':')
+            .filter(|(name, _)| is_option_name(name))
+        {
             return judge.value(value, ValueRole::of(name, ValueRole::Unknown));
         }
         match word.split_at_checked(2) {
-            Some(("-X", size)) => judge.value(size.trim_start_matches(char::is_lowercase), ValueRole::Unknown),
+            Some(("-X", size)) => judge.value(
+                size.trim_start_matches(char::is_lowercase),
+                ValueRole::Unknown,
+            ),
             Some((name @ ("-p" | "-P" | "-u" | "-U" | "-h" | "-D" | "-H" | "-e"), value)) => {
                 judge.value(value, ValueRole::of(name, ValueRole::Unknown));
             }
@@ -159,7 +196,9 @@ impl Judge<'_> {
             return self.hide(text, role);
         }
         self.depth += 1;
-        words.into_iter().for_each(|word| arguments.word(self, word.trim_end_matches(';')));
+        words
+            .into_iter()
+            .for_each(|word| arguments.word(self, word.trim_end_matches(';')));
         self.depth -= 1;
     }
 }
@@ -184,7 +223,9 @@ fn shell_words(text: &str) -> impl Iterator<Item = &str> {
 
 /// A verb, or what a wrapper takes: `A=1`, a number of seconds, `/c`.
 fn precedes_package(word: &str) -> bool {
-    let is_assignment = word.split_once('=').is_some_and(|(name, _)| values::is_variable_name(name));
+    let is_assignment = word
+        .split_once('=')
+        .is_some_and(|(name, _)| values::is_variable_name(name));
     let is_duration = word.trim_end_matches(['s', 'm']).parse::<u32>().is_ok();
     VERBS.has(word) || is_assignment || is_duration || word.len() == 2 && word.starts_with('/')
 }
@@ -196,13 +237,17 @@ fn is_option(word: &str) -> bool {
 fn is_option_name(word: &str) -> bool {
     let name = word.split('=').next().unwrap_or_default();
     if let Some(long) = name.strip_prefix("--") {
-        let is_lower_case = long.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-');
+        let is_lower_case = long
+            .bytes()
+            .all(|byte| byte.is_ascii_lowercase() || byte == b'-');
         return is_lower_case || !long.contains(' ') && words::is_name(long);
     }
-    let Some(short) = name.strip_prefix('-') else { return false };
+    let Some(short) = name.strip_prefix('-') else {
+        return false;
+    };
     let is_cluster = short.len() <= 3 && !short.starts_with(['p', 'P']) || short.len() == 1;
-    let is_word =
-        words::is_common(short) && !short.contains(' ') || short.contains(['-', '.']) && words::is_name(short);
+    let is_word = words::is_common(short) && !short.contains(' ')
+        || short.contains(['-', '.']) && words::is_name(short);
     is_cluster && short.bytes().all(|byte| byte.is_ascii_alphanumeric()) || is_word
 }
 

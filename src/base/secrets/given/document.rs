@@ -3,12 +3,21 @@
 //! The text is cut into strings and bare words. Each is a field's name, or else a value under the last such name.
 //! A slip can make that name the wrong one, but a value with no known name is hidden anyway.
 
-use super::{Hidden, Judge, ValueRole, arguments::ArgumentReader, names, search, shapes, values, words};
+use super::{
+    Hidden, Judge, ValueRole, arguments::ArgumentReader, names, search, shapes, values, words,
+};
 use crate::base::secrets::escapes;
 
 pub(crate) fn is_document(text: &str) -> bool {
-    let is_json = text.starts_with(['{', '[']) && text.contains(['"', '\'', ':']) && text.ends_with(['}', ']']);
-    is_json || text.lines().filter(|line| line.contains(": ") || line.ends_with(':')).count() > 1
+    let is_json = text.starts_with(['{', '['])
+        && text.contains(['"', '\'', ':'])
+        && text.ends_with(['}', ']']);
+    is_json
+        || text
+            .lines()
+            .filter(|line| line.contains(": ") || line.ends_with(':'))
+            .count()
+            > 1
 }
 
 /// Where each token of `line` ends.
@@ -37,7 +46,9 @@ impl Judge<'_> {
                         }
                     }
                     DocumentToken::Punctuation(_) => {}
-                    DocumentToken::Text(it) if it.is_named && (may_be_name || it.is_quoted && !awaits_value) => {
+                    DocumentToken::Text(it)
+                        if it.is_named && (may_be_name || it.is_quoted && !awaits_value) =>
+                    {
                         self.name(it.text);
                         arguments.enter_field(role_of_field(it.text, role));
                         (may_be_name, awaits_value, is_in_list) = (false, true, false);
@@ -49,7 +60,9 @@ impl Judge<'_> {
                             arguments.distrust_field(role);
                         }
                     }
-                    DocumentToken::Heading(text) => text.split('.').for_each(|name| self.name(name.trim_matches('"'))),
+                    DocumentToken::Heading(text) => text
+                        .split('.')
+                        .for_each(|name| self.name(name.trim_matches('"'))),
                 }
             }
         }
@@ -57,8 +70,11 @@ impl Judge<'_> {
 
     /// A name is the user's own choice, and no secret unless one was pasted in its place.
     fn name(&mut self, text: &str) {
-        let is_plain = text.chars().all(|c| c.is_alphanumeric() || "-_./@$ ".contains(c));
-        let is_like_key = values::is_random(text) || shapes::is_like_password(text) && !words::has_common_word(text);
+        let is_plain = text
+            .chars()
+            .all(|c| c.is_alphanumeric() || "-_./@$ ".contains(c));
+        let is_like_key = values::is_random(text)
+            || shapes::is_like_password(text) && !words::has_common_word(text);
         if !is_plain || is_like_key && !words::is_made_of_words(text) {
             self.value(text, ValueRole::Setting);
         }
@@ -71,15 +87,24 @@ impl Judge<'_> {
             return arguments.word(self, scalar.text);
         };
         let start = self.span_of(scalar.text).start;
-        for hidden in search(decoded.text(), self.depth + 1, |judge, text| arguments.word(judge, text)) {
+        for hidden in search(decoded.text(), self.depth + 1, |judge, text| {
+            arguments.word(judge, text)
+        }) {
             let span = decoded.origin_of(hidden.span);
-            self.hidden.push(Hidden { span: start + span.start..start + span.end, ..hidden });
+            self.hidden.push(Hidden {
+                span: start + span.start..start + span.end,
+                ..hidden
+            });
         }
     }
 }
 
 fn role_of_field(name: &str, otherwise: ValueRole) -> ValueRole {
-    if names::is_any(name, &["command", "cmd"]) { ValueRole::Program } else { ValueRole::of(name, otherwise) }
+    if names::is_any(name, &["command", "cmd"]) {
+        ValueRole::Program
+    } else {
+        ValueRole::of(name, otherwise)
+    }
 }
 
 enum DocumentToken<'t> {
@@ -105,18 +130,28 @@ impl<'t> Iterator for Tokens<'t> {
     type Item = DocumentToken<'t>;
 
     fn next(&mut self) -> Option<DocumentToken<'t>> {
-        let line = self.0.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
+        let line = self
+            .0
+            .trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
         // The marks of YAML's items and of comments. What a comment holds is read like the rest.
-        let rest =
-            ["- ", "# ", "// ", "/* "].iter().find_map(|mark| line.strip_prefix(mark)).unwrap_or(line).trim_start();
+        let rest = ["- ", "# ", "// ", "/* "]
+            .iter()
+            .find_map(|mark| line.strip_prefix(mark))
+            .unwrap_or(line)
+            .trim_start();
         let first = rest.chars().next()?;
         let after = &rest[first.len_utf8()..];
         let (token, left) = match first {
             '"' | '\'' | '“' | '”' => quoted(after, first),
-            '[' if is_heading(rest) => (DocumentToken::Heading(rest.trim_end().trim_matches(['[', ']'])), ""),
+            '[' if is_heading(rest) => (
+                DocumentToken::Heading(rest.trim_end().trim_matches(['[', ']'])),
+                "",
+            ),
             '{' | '}' | '[' | ']' | ',' | ':' | '=' => (DocumentToken::Punctuation(first), after),
             // How YAML opens a block of text.
-            '|' | '>' if matches!(after.trim_end(), "" | "-" | "+") => (DocumentToken::Punctuation(first), ""),
+            '|' | '>' if matches!(after.trim_end(), "" | "-" | "+") => {
+                (DocumentToken::Punctuation(first), "")
+            }
             _ => bare(rest),
         };
         self.0 = left;
@@ -136,25 +171,53 @@ fn is_heading(text: &str) -> bool {
 fn quoted(text: &str, quote: char) -> (DocumentToken<'_>, &str) {
     let mut is_escaped = false;
     let ends = |c: char| {
-        let is_quote = if quote.is_ascii() { c == quote } else { "\"“”".contains(c) };
+        let is_quote = if quote.is_ascii() {
+            c == quote
+        } else {
+            "\"“”".contains(c)
+        };
         let is_end = is_quote && !is_escaped;
         is_escaped = c == '\\' && !is_escaped && quote != '\'';
         is_end
     };
-    let (text, rest) = text.split_once(ends).unwrap_or((text.trim_end().trim_end_matches(','), ""));
+    let (text, rest) = text
+        .split_once(ends)
+        .unwrap_or((text.trim_end().trim_end_matches(','), ""));
     let is_named = rest.trim_start().starts_with([':', '=']);
-    (DocumentToken::Text(DocumentText { text, is_quoted: true, is_named }), rest)
+    (
+        DocumentToken::Text(DocumentText {
+            text,
+            is_quoted: true,
+            is_named,
+        }),
+        rest,
+    )
 }
 
 /// Text without quotes goes on over spaces, and over a `:` or `=` in the middle of a word.
 fn bare(text: &str) -> (DocumentToken<'_>, &str) {
     let ends = |(at, c): &(usize, char)| match c {
         ',' | '"' | '“' | '”' | '}' | ']' => true,
-        ':' => text[at + 1..].chars().next().is_none_or(|next| " \t\"'[{".contains(next)),
+        ':' => text[at + 1..]
+            .chars()
+            .next()
+            .is_none_or(|next| " \t\"'[{".contains(next)),
         '=' => text[..*at].ends_with(' ') || text[at + 1..].starts_with(['"', '\'', '[', '{']),
         _ => false,
     };
-    let (text, rest) = text.split_at(text.char_indices().skip(1).find(ends).map_or(text.len(), |(at, _)| at));
+    let (text, rest) = text.split_at(
+        text.char_indices()
+            .skip(1)
+            .find(ends)
+            .map_or(text.len(), |(at, _)| at),
+    );
     let is_named = rest.starts_with([':', '=']);
-    (DocumentToken::Text(DocumentText { text: text.trim_end(), is_quoted: false, is_named }), rest)
+    (
+        DocumentToken::Text(DocumentText {
+            text: text.trim_end(),
+            is_quoted: false,
+            is_named,
+        }),
+        rest,
+    )
 }

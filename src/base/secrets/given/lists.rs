@@ -14,9 +14,15 @@ pub(crate) fn fields(text: &str) -> Option<Vec<ListField<'_>>> {
     if !text.contains('=') {
         return None;
     }
-    let mut ways = [';', '\n', ' ', '&', ','].into_iter().filter_map(|separator| fields_between(text, &[separator]));
+    let mut ways = [';', '\n', ' ', '&', ',']
+        .into_iter()
+        .filter_map(|separator| fields_between(text, &[separator]));
     let first = ways.next()?;
-    if first.len() > 1 { Some(first) } else { ways.find(|fields| fields.len() > 1).or(Some(first)) }
+    if first.len() > 1 {
+        Some(first)
+    } else {
+        ways.find(|fields| fields.len() > 1).or(Some(first))
+    }
 }
 
 /// `None` if no field has a name.
@@ -38,11 +44,17 @@ pub(crate) fn fields_between<'t>(text: &'t str, separators: &[char]) -> Option<V
                 closer = closer.filter(|closer| !piece.ends_with(*closer));
                 last.value = &text[value_start..end];
             }
-            (_, None) => fields.push(ListField { name: None, value: piece }),
+            (_, None) => fields.push(ListField {
+                name: None,
+                value: piece,
+            }),
         }
         start = end + 1;
     }
-    fields.iter().any(|field| field.name.is_some()).then_some(fields)
+    fields
+        .iter()
+        .any(|field| field.name.is_some())
+        .then_some(fields)
 }
 
 impl<'t> ListField<'t> {
@@ -50,12 +62,17 @@ impl<'t> ListField<'t> {
         let (name, value) = text.split_once('=')?;
         // The padding of base64 is no assignment, and its data no name.
         let is_padding = value.bytes().all(|byte| byte == b'=') && !words::has_common_word(name);
-        (words::is_name(name.trim()) && !is_padding).then_some(Self { name: Some(name.trim()), value })
+        (words::is_name(name.trim()) && !is_padding).then_some(Self {
+            name: Some(name.trim()),
+            value,
+        })
     }
 
     /// A password may hold a separator and an `=`, so only a name that we know ends one.
     fn may_end_before(&self, next: Self) -> bool {
-        let is_credential = self.name.is_some_and(|name| ValueRole::of(name, ValueRole::Unknown).is_credential());
+        let is_credential = self
+            .name
+            .is_some_and(|name| ValueRole::of(name, ValueRole::Unknown).is_credential());
         !is_credential || next.name.is_some_and(words::has_common_word)
     }
 }
@@ -73,9 +90,10 @@ fn opened_by(value: &str) -> Option<char> {
 /// `Name: value`. With no space after the colon, the name must look like a header's.
 pub(crate) fn header(text: &str) -> Option<(&str, &str)> {
     let (name, value) = text.split_once(':')?;
-    let is_telling =
-        ValueRole::of(name, ValueRole::Unknown).is_credential() || name.to_ascii_lowercase().starts_with("x-");
-    let is_header = words::is_name(name) && !name.contains(' ') && (is_telling || value.starts_with(' '));
+    let is_telling = ValueRole::of(name, ValueRole::Unknown).is_credential()
+        || name.to_ascii_lowercase().starts_with("x-");
+    let is_header =
+        words::is_name(name) && !name.contains(' ') && (is_telling || value.starts_with(' '));
     // More lines than one are YAML, or several headers.
     (is_header && !value.contains('\n')).then_some((name, value))
 }
@@ -83,13 +101,24 @@ pub(crate) fn header(text: &str) -> Option<(&str, &str)> {
 impl Judge<'_> {
     pub(super) fn field(&mut self, ListField { name, value }: ListField, role: ValueRole) {
         let role = name.map_or(role, |name| ValueRole::of(name, role.of_parts()));
-        let braced = value.trim().strip_prefix('{').and_then(|rest| rest.strip_suffix('}'));
-        self.value(braced.filter(|inside| role.is_credential() || !inside.contains(':')).unwrap_or(value), role);
+        let braced = value
+            .trim()
+            .strip_prefix('{')
+            .and_then(|rest| rest.strip_suffix('}'));
+        self.value(
+            braced
+                .filter(|inside| role.is_credential() || !inside.contains(':'))
+                .unwrap_or(value),
+            role,
+        );
     }
 
     /// `a,b,c`, `user:password`, `/here:/there`. Anything else is hidden whole.
     pub(super) fn list(&mut self, text: &str, role: ValueRole) {
-        let Some(separator) = ['\n', ',', ';', '|', ':'].into_iter().find(|separator| text.contains(*separator)) else {
+        let Some(separator) = ['\n', ',', ';', '|', ':']
+            .into_iter()
+            .find(|separator| text.contains(*separator))
+        else {
             return self.hide(text, role);
         };
         let hidden_before = self.hidden.len();
@@ -103,7 +132,8 @@ impl Judge<'_> {
             }
         }
         // These are more likely the scraps of one password than the items of a list.
-        let has_scraps = text.split(separator).any(|item| item.len() <= 2) && !text.contains(['/', '\\']);
+        let has_scraps =
+            text.split(separator).any(|item| item.len() <= 2) && !text.contains(['/', '\\']);
         if has_scraps && self.hidden.len() > hidden_before && separator != ':' {
             self.hide(text, role);
         }
@@ -111,11 +141,17 @@ impl Judge<'_> {
 
     /// Prose, in which only what is no word is hidden.
     pub(super) fn sentence(&mut self, text: &str, role: ValueRole) {
-        let words = text.split_whitespace().map(|word| word.trim_matches(|c: char| ",.;:!?()'\"".contains(c)));
+        let words = text
+            .split_whitespace()
+            .map(|word| word.trim_matches(|c: char| ",.;:!?()'\"".contains(c)));
         let mut next = role;
         for word in words {
             self.value(word, next);
-            next = if ValueRole::of(word, role) == ValueRole::Password { ValueRole::Doubtful } else { role };
+            next = if ValueRole::of(word, role) == ValueRole::Password {
+                ValueRole::Doubtful
+            } else {
+                role
+            };
         }
     }
 }

@@ -40,12 +40,17 @@ pub(crate) fn in_value(text: &str, role: ValueRole) -> Vec<Hidden> {
 /// What to hide of each word of a command line. `role` is that of a word about which its neighbours say nothing.
 pub(crate) fn in_arguments(words: &[&str], first: ValueRole, role: ValueRole) -> Vec<Vec<Hidden>> {
     let mut arguments = arguments::ArgumentReader::starting_with(first, role);
-    words.iter().map(|word| search(word, 0, |judge, word| arguments.word(judge, word))).collect()
+    words
+        .iter()
+        .map(|word| search(word, 0, |judge, word| arguments.word(judge, word)))
+        .collect()
 }
 
 /// What to hide of a config's text, in JSON, TOML or YAML. It need not parse, or be whole.
 pub(crate) fn in_document(text: &str) -> Vec<Hidden> {
-    search(text, 0, |judge, text| judge.document(text, ValueRole::Unknown))
+    search(text, 0, |judge, text| {
+        judge.document(text, ValueRole::Unknown)
+    })
 }
 
 /// The part of a config's `line` that has all of `wanted` in it, and that cuts no string in two.
@@ -65,7 +70,11 @@ pub(crate) fn whole_tokens(line: &str, wanted: Range<usize>) -> Range<usize> {
 /// Runs `read` on `text` with its references to variables blanked out, so that their syntax misleads no parser.
 fn search(text: &str, depth: usize, read: impl FnOnce(&mut Judge, &str)) -> Vec<Hidden> {
     let (plain, hidden) = references::blank_out(text);
-    let mut judge = Judge { whole: &plain, depth, hidden };
+    let mut judge = Judge {
+        whole: &plain,
+        depth,
+        hidden,
+    };
     read(&mut judge, &plain);
     judge.hidden
 }
@@ -116,7 +125,9 @@ impl Judge<'_> {
             self.document(text, role);
         } else if address::is_url(text) {
             self.url(text);
-        } else if arguments::is_command_line(text) || role == ValueRole::Program && text.contains(' ') {
+        } else if arguments::is_command_line(text)
+            || role == ValueRole::Program && text.contains(' ')
+        {
             self.command_line(text, ValueRole::Program, role.of_parts());
         } else if let Some(fields) = lists::fields(text) {
             fields.into_iter().for_each(|field| self.field(field, role));
@@ -124,9 +135,15 @@ impl Judge<'_> {
             self.value(value, ValueRole::of(name, role.of_parts()));
         } else if let Some(login) = address::UserInfo::read(text) {
             self.login(login);
-        } else if text.strip_prefix('/').is_some_and(|path| path.split('/').next().is_some_and(is_common_word)) {
+        } else if text
+            .strip_prefix('/')
+            .is_some_and(|path| path.split('/').next().is_some_and(is_common_word))
+        {
             self.place(text);
-        } else if role.trusts_words() && text.contains(char::is_whitespace) && !words::is_grouped(text) {
+        } else if role.trusts_words()
+            && text.contains(char::is_whitespace)
+            && !words::is_grouped(text)
+        {
             self.sentence(text, role);
         } else {
             self.list(text, role);
@@ -136,18 +153,28 @@ impl Judge<'_> {
     fn hide(&mut self, part: &str, role: ValueRole) {
         let part = part.trim_matches(|c: char| c.is_whitespace() || c == references::BLANK);
         if !part.is_empty() {
-            self.hidden.push(Hidden { span: self.span_of(part), is_credential: role.is_credential() });
+            self.hidden.push(Hidden {
+                span: self.span_of(part),
+                is_credential: role.is_credential(),
+            });
         }
     }
 
     fn span_of(&self, part: &str) -> Range<usize> {
-        let start = part.as_ptr().addr().saturating_sub(self.whole.as_ptr().addr());
+        let start = part
+            .as_ptr()
+            .addr()
+            .saturating_sub(self.whole.as_ptr().addr());
         start..start + part.len()
     }
 }
 
 /// `text` without a pair of quotes around it.
 fn unquoted(text: &str) -> &str {
-    let inside = |quote: char| text.strip_prefix(quote)?.strip_suffix(quote).filter(|inside| !inside.contains(quote));
+    let inside = |quote: char| {
+        text.strip_prefix(quote)?
+            .strip_suffix(quote)
+            .filter(|inside| !inside.contains(quote))
+    };
     inside('"').or_else(|| inside('\'')).unwrap_or(text)
 }

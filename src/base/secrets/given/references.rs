@@ -10,8 +10,15 @@ pub(crate) const BLANK: char = '\0';
 const LONGEST: usize = 200;
 
 /// Each way to write one, by what opens and closes it. The escaped one is how a URL's parser spells the first.
-const BRACKETS: [(&str, &str); 7] =
-    [("${", "}"), ("$%7B", "%7D"), ("{{", "}}"), ("{", "}"), ("<", ">"), ("%3C", "%3E"), ("%", "%")];
+const BRACKETS: [(&str, &str); 7] = [
+    ("${", "}"),
+    ("$%7B", "%7D"),
+    ("{{", "}}"),
+    ("{", "}"),
+    ("<", ">"),
+    ("%3C", "%3E"),
+    ("%", "%"),
+];
 
 /// `text` with its references blanked out, at the same length, and the defaults that their names make credentials.
 pub(crate) fn blank_out(text: &str) -> (Cow<'_, str>, Vec<Hidden>) {
@@ -20,13 +27,18 @@ pub(crate) fn blank_out(text: &str) -> (Cow<'_, str>, Vec<Hidden>) {
         if at < plain.len() {
             continue;
         }
-        let Some(reference) = Reference::read(&text[..at], &text[at..]) else { continue };
+        let Some(reference) = Reference::read(&text[..at], &text[at..]) else {
+            continue;
+        };
         plain.push_str(&text[plain.len()..at]);
         plain.extend(std::iter::repeat_n(BLANK, reference.head));
         if ValueRole::of(reference.name, ValueRole::Unknown).is_credential()
             && !shapes::is_harmless(reference.default, ValueRole::Credential)
         {
-            hidden.push(Hidden { span: plain.len()..plain.len() + reference.default.len(), is_credential: true });
+            hidden.push(Hidden {
+                span: plain.len()..plain.len() + reference.default.len(),
+                is_credential: true,
+            });
         }
         plain.push_str(reference.default);
         plain.extend(std::iter::repeat_n(BLANK, reference.tail));
@@ -50,13 +62,19 @@ struct Reference<'t> {
 impl<'t> Reference<'t> {
     fn read(before: &str, text: &'t str) -> Option<Self> {
         let text = &text[..text.floor_char_boundary(LONGEST)];
-        let bracketed = BRACKETS.iter().find_map(|(open, close)| Self::bracketed(text, open, close));
+        let bracketed = BRACKETS
+            .iter()
+            .find_map(|(open, close)| Self::bracketed(text, open, close));
         bracketed.or_else(|| Self::bare(before, text))
     }
 
     fn bracketed(text: &'t str, open: &str, close: &str) -> Option<Self> {
         let (inside, _) = text.strip_prefix(open)?.split_once(close)?;
-        let (name, default) = if open == "${" { name_and_default(inside) } else { (inside, "") };
+        let (name, default) = if open == "${" {
+            name_and_default(inside)
+        } else {
+            (inside, "")
+        };
         let is_reference = match open {
             "${" | "$%7B" | "{{" => is_label(name),
             // A password may stand in braces or have two percent signs, and people leave their key in the brackets.
@@ -65,23 +83,38 @@ impl<'t> Reference<'t> {
             _ => is_label(name) && words::has_common_word(name),
         };
         let head = open.len() + inside.len() - default.len();
-        is_reference.then_some(Self { name, head, default, tail: close.len() })
+        is_reference.then_some(Self {
+            name,
+            head,
+            default,
+            tail: close.len(),
+        })
     }
 
     /// `$NAME` or `$env:NAME`, unless it is in the middle of a word.
     fn bare(before: &str, text: &'t str) -> Option<Self> {
-        let rest = text.strip_prefix("$env:").or_else(|| text.strip_prefix('$'))?;
+        let rest = text
+            .strip_prefix("$env:")
+            .or_else(|| text.strip_prefix('$'))?;
         let name = &rest[..run_length(rest, |byte| is_alphanumeric_or(byte, b"_"))];
         let is_reference = is_variable(name) && !before.ends_with(char::is_alphanumeric);
-        is_reference.then(|| Self { name, head: text.len() - rest.len() + name.len(), ..Self::default() })
+        is_reference.then(|| Self {
+            name,
+            head: text.len() - rest.len() + name.len(),
+            ..Self::default()
+        })
     }
 }
 
 /// Shells have `-`, `=` and `+`, with or without a colon. Without one, only a variable's name can come before.
 fn name_and_default(inside: &str) -> (&str, &str) {
-    let (name, rest) =
-        inside.split_at(run_length(inside, |byte| byte.is_ascii_uppercase() || b"0123456789_".contains(&byte)));
-    let default = rest.strip_prefix(':').unwrap_or(rest).strip_prefix(['-', '=', '+']);
+    let (name, rest) = inside.split_at(run_length(inside, |byte| {
+        byte.is_ascii_uppercase() || b"0123456789_".contains(&byte)
+    }));
+    let default = rest
+        .strip_prefix(':')
+        .unwrap_or(rest)
+        .strip_prefix(['-', '=', '+']);
     match default {
         Some(default) if !name.is_empty() => (name, default),
         _ => inside.split_once(":-").unwrap_or((inside, "")),
@@ -91,7 +124,9 @@ fn name_and_default(inside: &str) -> (&str, &str) {
 /// `input:github-token`, `workspaceFolder`, `file:~/.keys/notes`, `your API key`.
 fn is_label(text: &str) -> bool {
     let is_name = |part: &str| words::is_name(part) || is_identifier(part);
-    text.split([':', '/', '~', '?']).filter(|part| part.contains(char::is_alphanumeric)).all(is_name)
+    text.split([':', '/', '~', '?'])
+        .filter(|part| part.contains(char::is_alphanumeric))
+        .all(is_name)
         && text.contains(char::is_alphabetic)
 }
 
@@ -103,5 +138,7 @@ fn is_identifier(text: &str) -> bool {
 
 fn is_variable(name: &str) -> bool {
     let is_part = |byte: u8| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b'_';
-    name.bytes().all(is_part) && words::is_name(name) && (name.contains('_') || words::is_common_word(name))
+    name.bytes().all(is_part)
+        && words::is_name(name)
+        && (name.contains('_') || words::is_common_word(name))
 }

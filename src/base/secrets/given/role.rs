@@ -28,7 +28,8 @@ pub(crate) enum ValueRole {
 }
 
 /// Words that end the name of a credential, beyond those that give one away in any text.
-static PASSWORDS: WordSet = WordSet::new("pass pwd pw psk sshpass passcode pin otp totp mnemonic phrase");
+static PASSWORDS: WordSet =
+    WordSet::new("pass pwd pw psk sshpass passcode pin otp totp mnemonic phrase");
 static CREDENTIALS: WordSet = WordSet::new("salt pepper seed hmac nonce licence license cookies");
 static REVISIONS: WordSet = WordSet::new("commit rev revision sha ref digest checksum");
 /// Words that end the name of a setting.
@@ -62,23 +63,35 @@ impl ValueRole {
             (_, Hint::Maybe) => Self::Doubtful,
             _ if REVISIONS.has(last) => Self::Revision,
             // `JIRA_PROJECT_KEY`, `TOKEN_MODEL`.
-            _ if SETTINGS.has_in_any_number(last) || last.eq_ignore_ascii_case("key") => Self::Setting,
+            _ if SETTINGS.has_in_any_number(last) || last.eq_ignore_ascii_case("key") => {
+                Self::Setting
+            }
             (_, Hint::Related) => Self::Unknown,
             _ => otherwise,
         }
     }
 
     pub(crate) fn is_credential(self) -> bool {
-        matches!(self, Self::Password | Self::Credential | Self::Doubtful | Self::Authentication)
+        matches!(
+            self,
+            Self::Password | Self::Credential | Self::Doubtful | Self::Authentication
+        )
     }
 
     /// Whether any made-up name is harmless here.
     pub(crate) fn trusts_words(self) -> bool {
-        matches!(self, Self::Setting | Self::Prose | Self::Revision | Self::Package | Self::Program)
+        matches!(
+            self,
+            Self::Setting | Self::Prose | Self::Revision | Self::Package | Self::Program
+        )
     }
 
     /// The role of what is nested in a value. A name vouches for a plain value, and not for a structure.
     pub(super) fn of_parts(self) -> Self {
-        if self == Self::Prose { self } else { Self::Unknown }
+        if self == Self::Prose {
+            self
+        } else {
+            Self::Unknown
+        }
     }
 }

@@ -13,11 +13,14 @@ static FILE_ENDINGS: WordSet = WordSet::new(
      md mjs mts p12 parquet pem php ps1 py pyz rb sh sock sql sqlite sqlite3 tgz toml ts tsx txt wasm whl xlsx xml \
      yaml yml zip",
 );
-static TOP_DOMAINS: WordSet =
-    WordSet::new("app cloud com dev edu example gov info internal invalid lan local localhost net org svc tech test");
-static TAGS: WordSet = WordSet::new("alpha beta canary dev edge latest main master next nightly stable");
+static TOP_DOMAINS: WordSet = WordSet::new(
+    "app cloud com dev edu example gov info internal invalid lan local localhost net org svc tech test",
+);
+static TAGS: WordSet =
+    WordSet::new("alpha beta canary dev edge latest main master next nightly stable");
 /// A README's way to say "put yours here".
-static INVITATIONS: WordSet = WordSet::new("your here placeholder dummy replace insert paste xxx todo");
+static INVITATIONS: WordSet =
+    WordSet::new("your here placeholder dummy replace insert paste xxx todo");
 /// What people use for a password until they have a better one.
 static STOCK_PASSWORDS: WordSet = WordSet::new("admin guest login master pass root test user");
 
@@ -28,14 +31,21 @@ pub(crate) fn is_harmless(text: &str, role: ValueRole) -> bool {
     match role {
         ValueRole::Password => false,
         ValueRole::Credential => is_rooted_path(text) && is_plain_path(text),
-        ValueRole::Doubtful => is_port(text) || is_rooted_path(text) || is_key_file(text) || is_scoped_package(text),
+        ValueRole::Doubtful => {
+            is_port(text) || is_rooted_path(text) || is_key_file(text) || is_scoped_package(text)
+        }
         ValueRole::Authentication => {
-            is_harmless(text, ValueRole::Doubtful) || words::is_common(text) && !is_stock_password(text)
+            is_harmless(text, ValueRole::Doubtful)
+                || words::is_common(text) && !is_stock_password(text)
         }
         ValueRole::Unknown => is_harmless_anywhere(text),
-        ValueRole::Setting | ValueRole::Prose => is_harmless_anywhere(text) || is_made_up_name(text),
+        ValueRole::Setting | ValueRole::Prose => {
+            is_harmless_anywhere(text) || is_made_up_name(text)
+        }
         ValueRole::Revision => is_harmless(text, ValueRole::Setting) || is_digest(text),
-        ValueRole::Package | ValueRole::Program => is_harmless(text, ValueRole::Setting) || is_operand(text),
+        ValueRole::Package | ValueRole::Program => {
+            is_harmless(text, ValueRole::Setting) || is_operand(text)
+        }
     }
 }
 
@@ -44,7 +54,10 @@ fn is_harmless_anywhere(text: &str) -> bool {
     is_operator
         || is_number(text)
         || is_version(text)
-        || words::is_common(text) && !text.split_once('/').is_some_and(|(_, after)| is_stock_password(after))
+        || words::is_common(text)
+            && !text
+                .split_once('/')
+                .is_some_and(|(_, after)| is_stock_password(after))
         || is_rooted_path(text)
         || is_file(text)
         || is_host(text)
@@ -55,10 +68,18 @@ fn is_harmless_anywhere(text: &str) -> bool {
 
 /// What stands where a value would, when there is none.
 fn is_placeholder(text: &str) -> bool {
-    let is_blanked = text.chars().all(|c| c == BLANK || c.is_whitespace() || "*xX.…•-_".contains(c));
-    let is_plain = text.chars().all(|c| c.is_ascii_alphabetic() || "-_. []".contains(c));
-    let invites = text.split(|c: char| !c.is_alphabetic()).any(|word| INVITATIONS.has(word));
-    is_blanked || values::is_stand_in_word(text) || is_plain && invites && words::is_made_of_words(text)
+    let is_blanked = text
+        .chars()
+        .all(|c| c == BLANK || c.is_whitespace() || "*xX.…•-_".contains(c));
+    let is_plain = text
+        .chars()
+        .all(|c| c.is_ascii_alphabetic() || "-_. []".contains(c));
+    let invites = text
+        .split(|c: char| !c.is_alphabetic())
+        .any(|word| INVITATIONS.has(word));
+    is_blanked
+        || values::is_stand_in_word(text)
+        || is_plain && invites && words::is_made_of_words(text)
 }
 
 pub(crate) fn is_stock_password(text: &str) -> bool {
@@ -67,31 +88,44 @@ pub(crate) fn is_stock_password(text: &str) -> bool {
 
 /// A port, a count, a size or a duration. A longer number may be a PIN or an account, unless it is round.
 fn is_number(text: &str) -> bool {
-    const UNITS: [&str; 16] = ["", "%", "b", "k", "kb", "m", "mb", "g", "gb", "mi", "gi", "ms", "s", "h", "d", "px"];
+    const UNITS: [&str; 16] = [
+        "", "%", "b", "k", "kb", "m", "mb", "g", "gb", "mi", "gi", "ms", "s", "h", "d", "px",
+    ];
     let text = text.strip_prefix('-').unwrap_or(text);
-    let (digits, unit) = text.split_at(text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len()));
+    let (digits, unit) = text.split_at(
+        text.find(|c: char| !c.is_ascii_digit())
+            .unwrap_or(text.len()),
+    );
     let is_round = digits.ends_with("000") || digits.parse::<u64>().is_ok_and(u64::is_power_of_two);
-    let is_resolution = digits.len() <= 4 && unit.strip_prefix('x').is_some_and(|height| is_digits(height, 4));
+    let is_resolution = digits.len() <= 4
+        && unit
+            .strip_prefix('x')
+            .is_some_and(|height| is_digits(height, 4));
     let has_unit = UNITS.iter().any(|known| unit.eq_ignore_ascii_case(known));
     !digits.is_empty() && (digits.len() <= 5 || is_round) && (has_unit || is_resolution)
 }
 
 /// `8080`, or Docker's `127.0.0.1:8080:80`.
 fn is_port(text: &str) -> bool {
-    text.split(':').all(|part| part.parse::<u16>().is_ok() || part.parse::<std::net::Ipv4Addr>().is_ok())
+    text.split(':')
+        .all(|part| part.parse::<u16>().is_ok() || part.parse::<std::net::Ipv4Addr>().is_ok())
 }
 
 /// `1.2.3`, `v2`, `^1.0.0-beta.2`, or a date.
 fn is_version(text: &str) -> bool {
     let text = text.trim_start_matches(['v', '^', '~', '<', '>', '=']);
-    let (release, label) = text.split_at(text.find(|c: char| c.is_alphabetic()).unwrap_or(text.len()));
+    let (release, label) =
+        text.split_at(text.find(|c: char| c.is_alphabetic()).unwrap_or(text.len()));
     let numbers = || release.trim_end_matches(['-', '.']).split(['.', '-']);
     let is_label = label.split(['.', '-', '+']).all(|part| {
         let word = part.trim_end_matches(|c: char| c.is_ascii_digit());
         part.len() <= 10 && (word.len() <= 2 || words::is_common_word(word))
     });
     let is_date = numbers().map(str::len).eq([4, 2, 2]);
-    (is_date || release.contains('.')) && numbers().count() <= 3 && numbers().all(|it| is_digits(it, 8)) && is_label
+    (is_date || release.contains('.'))
+        && numbers().count() <= 3
+        && numbers().all(|it| is_digits(it, 8))
+        && is_label
 }
 
 fn is_digest(text: &str) -> bool {
@@ -110,38 +144,56 @@ pub(crate) fn is_rooted_path(text: &str) -> bool {
     }
     let mut pieces = rest.split(' ');
     let mut components = pieces.next().unwrap_or_default().split(['/', '\\']);
-    let (Some(first), Some(second)) = (components.next(), components.next()) else { return false };
-    let is_anchored = rest.len() < text.len() || matches!(first, "." | ".." | "~") || first.ends_with(BLANK);
+    let (Some(first), Some(second)) = (components.next(), components.next()) else {
+        return false;
+    };
+    let is_anchored =
+        rest.len() < text.len() || matches!(first, "." | ".." | "~") || first.ends_with(BLANK);
     let is_under_root = first.is_empty() && (ROOTS.has(second) || rest.starts_with('\\'));
     // What follows a space may be an argument, so it must read as the rest of a folder's name.
     let continues_name = |piece: &str| {
         let name = piece.split(['/', '\\']).next().unwrap_or_default();
-        (name == "-" || !name.starts_with('-')) && !piece.contains('@') && words::is_made_of_words(name)
+        (name == "-" || !name.starts_with('-'))
+            && !piece.contains('@')
+            && words::is_made_of_words(name)
     };
-    (is_anchored || is_under_root || first.is_empty() && is_plain_path(rest)) && pieces.all(continues_name)
+    (is_anchored || is_under_root || first.is_empty() && is_plain_path(rest))
+        && pieces.all(continues_name)
 }
 
 /// A path that could not be taken for a key with slashes in it, or for a password.
 fn is_plain_path(text: &str) -> bool {
     let is_part = |c: char| c.is_alphanumeric() || c == BLANK || "/\\:~._-@ ()*".contains(c);
-    let has_root = text.split(['/', '\\']).nth(1).is_some_and(|second| ROOTS.has(second));
-    text.chars().all(is_part) && (has_root || is_file(text) || text.split(['/', '\\']).all(words::is_made_of_words))
+    let has_root = text
+        .split(['/', '\\'])
+        .nth(1)
+        .is_some_and(|second| ROOTS.has(second));
+    text.chars().all(is_part)
+        && (has_root || is_file(text) || text.split(['/', '\\']).all(words::is_made_of_words))
 }
 
 /// A path with the ending of a file.
 fn is_file(text: &str) -> bool {
-    let Some((stem, ending)) = text.rsplit_once('.') else { return false };
+    let Some((stem, ending)) = text.rsplit_once('.') else {
+        return false;
+    };
     let is_part = |c: char| c.is_alphanumeric() || c == BLANK || "/\\._-@*".contains(c);
     let name = stem.rsplit(['/', '\\']).next().unwrap_or_default();
     FILE_ENDINGS.has(ending)
         && stem.chars().all(is_part)
-        && !stem.split(['/', '\\']).any(|component| component.rfind('@') > Some(0))
-        && !name.split(['.', '-', '_']).any(|token| is_like_password(token) || values::is_random(token))
+        && !stem
+            .split(['/', '\\'])
+            .any(|component| component.rfind('@') > Some(0))
+        && !name
+            .split(['.', '-', '_'])
+            .any(|token| is_like_password(token) || values::is_random(token))
 }
 
 /// Whether `text` has digits, capitals and small letters, as sites demand of a password.
 pub(crate) fn is_like_password(text: &str) -> bool {
-    text.contains(char::is_numeric) && text.contains(char::is_lowercase) && text.contains(char::is_uppercase)
+    text.contains(char::is_numeric)
+        && text.contains(char::is_lowercase)
+        && text.contains(char::is_uppercase)
 }
 
 fn is_key_file(text: &str) -> bool {
@@ -153,35 +205,63 @@ fn is_operand(text: &str) -> bool {
     let is_part = |c: char| c.is_alphanumeric() || c == BLANK || "/\\._-+@[],=<>~^".contains(c);
     let (name, version) = text.rsplit_once('@').unwrap_or((text, ""));
     let is_login = name.contains('/') && is_host(version.split('/').next().unwrap_or_default());
-    let is_assignment = text.contains('=') && !["==", ">=", "<=", "~="].iter().any(|sign| text.contains(sign));
-    let is_key = name.rsplit(['/', '\\']).next().is_some_and(values::is_random);
+    let is_assignment = text.contains('=')
+        && !["==", ">=", "<=", "~="]
+            .iter()
+            .any(|sign| text.contains(sign));
+    let is_key = name
+        .rsplit(['/', '\\'])
+        .next()
+        .is_some_and(values::is_random);
     is_package_name(text) || text.chars().all(is_part) && !(is_login || is_assignment || is_key)
 }
 
 /// An IP address, or a name that ends in a top-level domain, with or without a port.
 pub(crate) fn is_host(text: &str) -> bool {
-    let name = text.rsplit_once(':').filter(|(_, port)| is_digits(port, 5)).map_or(text, |(name, _)| name);
-    let is_address = |text: &str| text.trim_matches(['[', ']']).parse::<std::net::IpAddr>().is_ok();
+    let name = text
+        .rsplit_once(':')
+        .filter(|(_, port)| is_digits(port, 5))
+        .map_or(text, |(name, _)| name);
+    let is_address = |text: &str| {
+        text.trim_matches(['[', ']'])
+            .parse::<std::net::IpAddr>()
+            .is_ok()
+    };
     if name == "localhost" || is_address(name) || is_address(text) {
         return true;
     }
-    let Some((rest, top)) = name.rsplit_once('.') else { return false };
-    let is_part = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || b"-.*".contains(&byte);
+    let Some((rest, top)) = name.rsplit_once('.') else {
+        return false;
+    };
+    let is_part =
+        |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || b"-.*".contains(&byte);
     let is_country = top.len() == 2 && top.bytes().all(|byte| byte.is_ascii_lowercase());
-    (is_country || TOP_DOMAINS.has(top)) && name.bytes().all(is_part) && !rest.split('.').any(is_key_in_host)
+    (is_country || TOP_DOMAINS.has(top))
+        && name.bytes().all(is_part)
+        && !rest.split('.').any(is_key_in_host)
 }
 
 /// Hosts are full of generated ids, and are no secret to the network. Only a long one is taken for a key.
 pub(crate) fn is_key_in_host(label: &str) -> bool {
-    values::is_uuid(label) || label.split('-').any(|part| part.len() >= 16 && values::is_random(part))
+    values::is_uuid(label)
+        || label
+            .split('-')
+            .any(|part| part.len() >= 16 && values::is_random(part))
 }
 
 /// A package or an image that shows what it is: by a scope, a registry, a version, or `mcp` in its name.
 fn is_package(text: &str) -> bool {
-    let Some((name, version)) = package_parts(text) else { return false };
-    let has_registry = name.split_once('/').is_some_and(|(first, _)| is_host(first));
-    let is_about_mcp = name.split(|c: char| !c.is_alphabetic()).any(|word| word.starts_with("mcp"));
-    let is_surely_versioned = is_version(version) || TAGS.has(version) || version.starts_with("sha256:");
+    let Some((name, version)) = package_parts(text) else {
+        return false;
+    };
+    let has_registry = name
+        .split_once('/')
+        .is_some_and(|(first, _)| is_host(first));
+    let is_about_mcp = name
+        .split(|c: char| !c.is_alphabetic())
+        .any(|word| word.starts_with("mcp"));
+    let is_surely_versioned =
+        is_version(version) || TAGS.has(version) || version.starts_with("sha256:");
     is_scoped_package(text) || has_registry || is_about_mcp || is_surely_versioned
 }
 
@@ -197,24 +277,49 @@ pub(crate) fn is_package_name(text: &str) -> bool {
 
 /// The name and the version of `name@1.2`, `name[extra]==1.2` or `owner/image:tag`.
 fn package_parts(text: &str) -> Option<(&str, &str)> {
-    let text = text.strip_prefix("npm:").or_else(|| text.strip_prefix("jsr:")).unwrap_or(text);
-    let end = text.char_indices().skip(1).find(|(_, c)| "@:=<>~".contains(*c)).map_or(text.len(), |(at, _)| at);
+    let text = text
+        .strip_prefix("npm:")
+        .or_else(|| text.strip_prefix("jsr:"))
+        .unwrap_or(text);
+    let end = text
+        .char_indices()
+        .skip(1)
+        .find(|(_, c)| "@:=<>~".contains(*c))
+        .map_or(text.len(), |(at, _)| at);
     let (name, version) = text.split_at(end);
     let is_pair = version.starts_with('=') && !version.starts_with("==");
     let version = version.trim_start_matches(['@', ':', '=', '<', '>', '~', '^']);
-    let is_part = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || b"@/._-[],".contains(&byte);
-    let is_name = name.contains(char::is_alphabetic) && name.bytes().all(is_part) && !values::is_random(name);
-    let is_tag = |part: &str| is_digits(part, 3) || is_version(part) || TAGS.has(part) || words::is_common(part);
-    let is_image = name.split_once('/').is_some_and(|(registry, _)| is_host(registry)) && !values::is_random(version);
-    let is_image = is_image && version.chars().all(|c| c.is_ascii_alphanumeric() || "._-".contains(c));
-    let is_release = version.is_empty() || is_image || is_digest(version) || version.split([',', '/']).all(is_tag);
+    let is_part = |byte: u8| {
+        byte.is_ascii_lowercase() || byte.is_ascii_digit() || b"@/._-[],".contains(&byte)
+    };
+    let is_name =
+        name.contains(char::is_alphabetic) && name.bytes().all(is_part) && !values::is_random(name);
+    let is_tag = |part: &str| {
+        is_digits(part, 3) || is_version(part) || TAGS.has(part) || words::is_common(part)
+    };
+    let is_image = name
+        .split_once('/')
+        .is_some_and(|(registry, _)| is_host(registry))
+        && !values::is_random(version);
+    let is_image = is_image
+        && version
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "._-".contains(c));
+    let is_release = version.is_empty()
+        || is_image
+        || is_digest(version)
+        || version.split([',', '/']).all(is_tag);
     (is_name && is_release && !is_pair && !is_stock_password(version)).then_some((name, version))
 }
 
 /// `com.example.notes.Server`, as `java` takes it.
 fn is_class(text: &str) -> bool {
-    let has_top_domain = text.split_once('.').is_some_and(|(top, _)| matches!(top, "com" | "org" | "io" | "net"));
-    has_top_domain && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '.') && !values::is_random(text)
+    let has_top_domain = text
+        .split_once('.')
+        .is_some_and(|(top, _)| matches!(top, "com" | "org" | "io" | "net"));
+    has_top_domain
+        && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '.')
+        && !values::is_random(text)
 }
 
 /// `GITHUB_TOKEN`, as `docker run -e` takes it.

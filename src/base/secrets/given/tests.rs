@@ -7,7 +7,13 @@ use super::*;
 use crate::base::secrets::{Found, PrivateKind, merged};
 
 fn with_marks(text: &str, hidden: Vec<Hidden>) -> String {
-    let found = hidden.into_iter().map(|hidden| Found { span: hidden.span, kind: PrivateKind::Hidden }).collect();
+    let found = hidden
+        .into_iter()
+        .map(|hidden| Found {
+            span: hidden.span,
+            kind: PrivateKind::Hidden,
+        })
+        .collect();
     let mut marked = text.to_owned();
     for found in merged(found).into_iter().rev() {
         marked.replace_range(found.span, "§");
@@ -19,12 +25,23 @@ fn with_marks(text: &str, hidden: Vec<Hidden>) -> String {
 fn command(line: &str) -> String {
     let words: Vec<&str> = line.split(" | ").collect();
     let hidden = in_arguments(&words, ValueRole::Program, ValueRole::Unknown);
-    words.iter().zip(hidden).map(|(word, hidden)| with_marks(word, hidden)).collect::<Vec<_>>().join(" | ")
+    words
+        .iter()
+        .zip(hidden)
+        .map(|(word, hidden)| with_marks(word, hidden))
+        .collect::<Vec<_>>()
+        .join(" | ")
 }
 
 fn variable(pair: &str) -> String {
     let (name, value) = pair.split_once('=').unwrap();
-    format!("{name}={}", with_marks(value, in_value(value, ValueRole::of(name, ValueRole::Unknown))))
+    format!(
+        "{name}={}",
+        with_marks(
+            value,
+            in_value(value, ValueRole::of(name, ValueRole::Unknown))
+        )
+    )
 }
 
 fn document(text: &str) -> String {
@@ -34,14 +51,35 @@ fn document(text: &str) -> String {
 /// With each of `secrets` in the place of `§`, that and nothing else is hidden.
 #[track_caller]
 fn assert_hides(read: fn(&str) -> String, secrets: &[&str], forms: &[&str]) {
-    let cases = forms.iter().flat_map(|form| secrets.iter().map(move |secret| (form, form.replace('§', secret))));
-    let wrong: Vec<_> =
-        cases.filter(|(form, text)| read(text) != **form).map(|(_, text)| (read(&text), text)).collect();
+    let cases = forms.iter().flat_map(|form| {
+        secrets
+            .iter()
+            .map(move |secret| (form, form.replace('§', secret)))
+    });
+    let wrong: Vec<_> = cases
+        .filter(|(form, text)| read(text) != **form)
+        .map(|(_, text)| (read(&text), text))
+        .collect();
     assert!(wrong.is_empty(), "{wrong:#?}");
 }
 
-const SECRETS: [&str; 5] = ["walrus", "Walrus77", "k3Jd9xQ2mVb7Lp0sZr", "00c0ffee00c0ffee", "7301958"];
-const AWKWARD: [&str; 8] = ["a@b.c/d#e", "two words", "$Walrus/7", "8080", "./notes", "postgres", "%ab%", "päß;w"];
+const SECRETS: [&str; 5] = [
+    "walrus",
+    "Walrus77",
+    "k3Jd9xQ2mVb7Lp0sZr",
+    "00c0ffee00c0ffee",
+    "7301958",
+];
+const AWKWARD: [&str; 8] = [
+    "a@b.c/d#e",
+    "two words",
+    "$Walrus/7",
+    "8080",
+    "./notes",
+    "postgres",
+    "%ab%",
+    "päß;w",
+];
 
 #[test]
 fn hides_what_nothing_is_known_of() {
@@ -75,7 +113,16 @@ fn hides_what_nothing_is_known_of() {
         "server | scott/§@db.example.com:1521/orcl",
     ];
     assert_hides(command, &SECRETS, &forms);
-    assert_hides(variable, &SECRETS, &["GATE=§", "DB_PASSOWRD=§", "LOGIN=admin:§", "OPTS=--unlock § --debug"]);
+    assert_hides(
+        variable,
+        &SECRETS,
+        &[
+            "GATE=§",
+            "DB_PASSOWRD=§",
+            "LOGIN=admin:§",
+            "OPTS=--unlock § --debug",
+        ],
+    );
 }
 
 #[test]
@@ -96,11 +143,28 @@ fn hides_a_password_whatever_it_looks_like() {
 
 #[test]
 fn hides_a_key_in_a_url_or_a_setting() {
-    let keys = ["k3Jd9xQ2mVb7Lp0sZr", "Walrus77", "xqzvkwjtbq", "123e4567-e89b-42d3-a456-426614174000", "a1b2c3d4e5"];
-    let forms = ["server | https://example.com/mcp/§/sse", "server | --project | §"];
+    let keys = [
+        "k3Jd9xQ2mVb7Lp0sZr",
+        "Walrus77",
+        "xqzvkwjtbq",
+        "123e4567-e89b-42d3-a456-426614174000",
+        "a1b2c3d4e5",
+    ];
+    let forms = [
+        "server | https://example.com/mcp/§/sse",
+        "server | --project | §",
+    ];
     assert_hides(command, &keys, &forms);
-    assert_hides(command, &["wJal/K7MD+bPxRf9", "/K7MDq/bPxRf9Zw2", "<k3Jd9xQ2mVb7Lp0s>"], &["server | §"]);
-    assert_hides(variable, &["qrst uvwx yzab cdef", "ABCD-EF12-34GH-IJ56"], &["WP_APP=§"]);
+    assert_hides(
+        command,
+        &["wJal/K7MD+bPxRf9", "/K7MDq/bPxRf9Zw2", "<k3Jd9xQ2mVb7Lp0s>"],
+        &["server | §"],
+    );
+    assert_hides(
+        variable,
+        &["qrst uvwx yzab cdef", "ABCD-EF12-34GH-IJ56"],
+        &["WP_APP=§"],
+    );
 }
 
 #[test]
@@ -124,7 +188,13 @@ fn leaves_settings_readable() {
         "server | --commit | 3f786850e387550fdab836ed7e6dc881de23001b | ${workspaceFolder}/dist/index.js",
     ];
     assert_hides(command, &[""], &commands);
-    let variables = ["AWS_REGION=eu-central-1", "TZ=Asia/Tokyo", "DB_NAME=shop_dev", "MAX_TOKENS=40960", "DEBUG=1"];
+    let variables = [
+        "AWS_REGION=eu-central-1",
+        "TZ=Asia/Tokyo",
+        "DB_NAME=shop_dev",
+        "MAX_TOKENS=40960",
+        "DEBUG=1",
+    ];
     assert_hides(variable, &[""], &variables);
 }
 

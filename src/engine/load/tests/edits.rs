@@ -80,21 +80,42 @@ fn an_entry_written_for_a_client_reads_back_and_can_be_wrapped() {
     for client in clients::PROFILES {
         let written = WrittenAddress::Command(vec!["run".into(), "a \"b\"".into()]);
         let first = load(client.id, &rewrite::new_entry(client, "notes", &written));
-        let wrapped = rewrite::entry(first[0].config.as_ref().unwrap(), &first[0].target, |written| match written {
-            WrittenAddress::Command(words) => {
-                WrittenAddress::Command([vec!["wrap".into(), "--".into()], words].concat())
-            }
-            url => url,
-        });
+        let wrapped = rewrite::entry(
+            first[0].config.as_ref().unwrap(),
+            &first[0].target,
+            |written| match written {
+                WrittenAddress::Command(words) => {
+                    WrittenAddress::Command([vec!["wrap".into(), "--".into()], words].concat())
+                }
+                url => url,
+            },
+        );
         let second = load(client.id, &wrapped.unwrap());
-        assert!(second[0].target.launch().unwrap().words().eq(["wrap", "--", "run", "a \"b\""]), "{}", client.id);
+        assert!(
+            second[0]
+                .target
+                .launch()
+                .unwrap()
+                .words()
+                .eq(["wrap", "--", "run", "a \"b\""]),
+            "{}",
+            client.id
+        );
 
-        let remote =
-            load(client.id, &rewrite::new_entry(client, "notes", &WrittenAddress::Url("http://localhost/mcp".into())));
+        let remote = load(
+            client.id,
+            &rewrite::new_entry(
+                client,
+                "notes",
+                &WrittenAddress::Url("http://localhost/mcp".into()),
+            ),
+        );
         for investigation in second.iter().chain(&remote) {
             let found = diagnosis::findings(&View::new(investigation)).findings;
             assert!(
-                found.iter().all(|finding| finding.layer != crate::base::Layer::Config),
+                found
+                    .iter()
+                    .all(|finding| finding.layer != crate::base::Layer::Config),
                 "{}: {found:?}",
                 client.id
             );
@@ -105,30 +126,59 @@ fn an_entry_written_for_a_client_reads_back_and_can_be_wrapped() {
 /// Places in a text, each with how many bytes are lost there and what is typed.
 fn slips() -> impl Strategy<Value = Vec<(prop::sample::Index, usize, &'static str)>> {
     const TYPED: &[&str] = &[
-        "", "\"", "'", "\\", ",", "{", "]", "\n", "\r", "“", "\u{a0}", "\u{feff}", " x", "${é}", "$A", "~", "%", "&a ",
-        "*a", "? ",
+        "", "\"", "'", "\\", ",", "{", "]", "\n", "\r", "“", "\u{a0}", "\u{feff}", " x", "${é}",
+        "$A", "~", "%", "&a ", "*a", "? ",
     ];
-    prop::collection::vec((any::<prop::sample::Index>(), 0..3usize, prop::sample::select(TYPED)), 1..4)
-}
-
-fn layouts() -> impl Strategy<Value = Layout> {
-    let (client, indent) =
-        (prop_oneof![Just("vscode"), Just("codex"), Just("goose")], prop_oneof![Just("  "), Just("\t")]);
-    (client, indent, prop_oneof![Just("\n"), Just("\r\n")], any::<[bool; 3]>()).prop_map(
-        |(client, indent, newline, [spreads_args, spreads_env, trailing_commas])| {
-            let indent = if client == "goose" { "  " } else { indent };
-            Layout { client, indent, newline, spreads_args, spreads_env, trailing_commas }
-        },
+    prop::collection::vec(
+        (
+            any::<prop::sample::Index>(),
+            0..3usize,
+            prop::sample::select(TYPED),
+        ),
+        1..4,
     )
 }
 
+fn layouts() -> impl Strategy<Value = Layout> {
+    let (client, indent) = (
+        prop_oneof![Just("vscode"), Just("codex"), Just("goose")],
+        prop_oneof![Just("  "), Just("\t")],
+    );
+    (
+        client,
+        indent,
+        prop_oneof![Just("\n"), Just("\r\n")],
+        any::<[bool; 3]>(),
+    )
+        .prop_map(
+            |(client, indent, newline, [spreads_args, spreads_env, trailing_commas])| {
+                let indent = if client == "goose" { "  " } else { indent };
+                Layout {
+                    client,
+                    indent,
+                    newline,
+                    spreads_args,
+                    spreads_env,
+                    trailing_commas,
+                }
+            },
+        )
+}
+
 fn words() -> impl Strategy<Value = Vec<String>> {
-    prop::collection::vec(prop_oneof!["[ab]", r##"[a-c "'\\#/,:=\[\]é日]{0,6}"##], 0..4)
+    prop::collection::vec(
+        prop_oneof!["[ab]", r##"[a-c "'\\#/,:=\[\]é日]{0,6}"##],
+        0..4,
+    )
 }
 
 fn changes() -> impl Strategy<Value = Change> {
-    let set =
-        |(first, values): (usize, Vec<String>)| (first..).map(|index| format!("MODE_{index}")).zip(values).collect();
+    let set = |(first, values): (usize, Vec<String>)| {
+        (first..)
+            .map(|index| format!("MODE_{index}"))
+            .zip(values)
+            .collect()
+    };
     prop_oneof![
         (0..4usize, words()).prop_map(set).prop_map(Change::SetEnv),
         ("run|walk", words()).prop_map(|(program, args)| Change::Command { program, args }),
@@ -143,7 +193,10 @@ fn render(layout: &Layout, args: &[String], env: &[String]) -> Lines {
         _ => ("extensions: # remark", "other: 1"),
     };
     let quote = |word: &String| serde_json::to_string(word).unwrap();
-    let (args, env): (Vec<_>, Vec<_>) = (args.iter().map(quote).collect(), env.iter().map(quote).collect());
+    let (args, env): (Vec<_>, Vec<_>) = (
+        args.iter().map(quote).collect(),
+        env.iter().map(quote).collect(),
+    );
     let mut lines = vec![(None, head.to_owned())];
     for name in ["first", "target", "last"] {
         let entry = match layout.client {
@@ -151,7 +204,11 @@ fn render(layout: &Layout, args: &[String], env: &[String]) -> Lines {
             "codex" => toml(layout, name, &args, &env),
             _ => yaml(layout, name, &args, &env),
         };
-        lines.extend(entry.into_iter().map(|(field, line)| (field.filter(|_| name == "target"), line)));
+        lines.extend(
+            entry
+                .into_iter()
+                .map(|(field, line)| (field.filter(|_| name == "target"), line)),
+        );
     }
     lines.push((None, tail.to_owned()));
     lines
@@ -168,10 +225,22 @@ fn bracketed(
     if !spread {
         return vec![format!("{open}{}{close} {remark}", items.join(", "))];
     }
-    let comma = |index: usize| if layout.trailing_commas || index + 1 < items.len() { "," } else { "" };
-    let inner =
-        items.iter().enumerate().map(|(index, item)| format!("{0}{0}{item}{1} {remark}", layout.indent, comma(index)));
-    [open.to_owned()].into_iter().chain(inner).chain([close.to_owned()]).collect()
+    let comma = |index: usize| {
+        if layout.trailing_commas || index + 1 < items.len() {
+            ","
+        } else {
+            ""
+        }
+    };
+    let inner = items
+        .iter()
+        .enumerate()
+        .map(|(index, item)| format!("{0}{0}{item}{1} {remark}", layout.indent, comma(index)));
+    [open.to_owned()]
+        .into_iter()
+        .chain(inner)
+        .chain([close.to_owned()])
+        .collect()
 }
 
 fn tagged(field: &'static str, lines: Vec<String>) -> Lines {
@@ -179,34 +248,75 @@ fn tagged(field: &'static str, lines: Vec<String>) -> Lines {
 }
 
 fn variables(values: &[String], pair: fn(usize, &String) -> String) -> Vec<String> {
-    values.iter().enumerate().map(|(index, value)| pair(index, value)).collect()
+    values
+        .iter()
+        .enumerate()
+        .map(|(index, value)| pair(index, value))
+        .collect()
 }
 
 fn json(layout: &Layout, name: &str, args: &[String], env: &[String]) -> Lines {
-    let (indent, env) = (layout.indent, variables(env, |index, value| format!("\"MODE_{index}\": {value}")));
-    let mut lines =
-        vec![(None, format!("\"{name}\": {{")), (Some("command"), format!("{indent}\"command\": \"run\", // remark"))];
+    let (indent, env) = (
+        layout.indent,
+        variables(env, |index, value| format!("\"MODE_{index}\": {value}")),
+    );
+    let mut lines = vec![
+        (None, format!("\"{name}\": {{")),
+        (
+            Some("command"),
+            format!("{indent}\"command\": \"run\", // remark"),
+        ),
+    ];
     if layout.spreads_args || !args.is_empty() {
         let ends = (&*format!("{indent}\"args\": ["), "],");
-        lines.extend(tagged("command", bracketed(layout, ends, args, layout.spreads_args, "// remark")));
+        lines.extend(tagged(
+            "command",
+            bracketed(layout, ends, args, layout.spreads_args, "// remark"),
+        ));
     }
     if layout.spreads_env || !env.is_empty() {
         let ends = (&*format!("{indent}\"env\": {{"), "},");
-        lines.extend(tagged("env", bracketed(layout, ends, &env, layout.spreads_env, "// remark")));
+        lines.extend(tagged(
+            "env",
+            bracketed(layout, ends, &env, layout.spreads_env, "// remark"),
+        ));
     }
     let comma = if layout.trailing_commas { "," } else { "" };
-    lines.extend([(None, format!("{indent}\"type\": \"stdio\"{comma} // remark")), (None, "},".into())]);
+    lines.extend([
+        (
+            None,
+            format!("{indent}\"type\": \"stdio\"{comma} // remark"),
+        ),
+        (None, "},".into()),
+    ]);
     lines
 }
 
 fn toml(layout: &Layout, name: &str, args: &[String], env: &[String]) -> Lines {
     let env = variables(env, |index, value| format!("MODE_{index} = {value}"));
-    let mut lines =
-        vec![(None, format!("[mcp_servers.{name}] # remark")), (Some("command"), "command  = 'run'".into())];
-    lines.extend(tagged("command", bracketed(layout, ("args = [", "]"), args, layout.spreads_args, "# remark")));
+    let mut lines = vec![
+        (None, format!("[mcp_servers.{name}] # remark")),
+        (Some("command"), "command  = 'run'".into()),
+    ];
+    lines.extend(tagged(
+        "command",
+        bracketed(
+            layout,
+            ("args = [", "]"),
+            args,
+            layout.spreads_args,
+            "# remark",
+        ),
+    ));
     let variables = match (layout.spreads_env, layout.trailing_commas) {
-        (true, true) => env.iter().map(|pair| format!("env.{pair} # remark")).collect(),
-        (true, false) => [format!("[mcp_servers.{name}.env]")].into_iter().chain(env).collect(),
+        (true, true) => env
+            .iter()
+            .map(|pair| format!("env.{pair} # remark"))
+            .collect(),
+        (true, false) => [format!("[mcp_servers.{name}.env]")]
+            .into_iter()
+            .chain(env)
+            .collect(),
         (false, _) => bracketed(layout, ("env = {", "}"), &env, false, "# remark"),
     };
     lines.extend(tagged("env", variables));
@@ -218,10 +328,17 @@ fn yaml(layout: &Layout, name: &str, args: &[String], env: &[String]) -> Lines {
     let block = |key: &str, lead: &str, items: &[String]| -> Vec<String> {
         [format!("    {key}:")]
             .into_iter()
-            .chain(items.iter().map(|item| format!("    {lead}{item} # remark")))
+            .chain(
+                items
+                    .iter()
+                    .map(|item| format!("    {lead}{item} # remark")),
+            )
             .collect()
     };
-    let mut lines = vec![(None, format!("  {name}:")), (Some("command"), "    cmd: run # remark".into())];
+    let mut lines = vec![
+        (None, format!("  {name}:")),
+        (Some("command"), "    cmd: run # remark".into()),
+    ];
     lines.extend(tagged(
         "command",
         match layout.spreads_args {
@@ -243,8 +360,15 @@ fn yaml(layout: &Layout, name: &str, args: &[String], env: &[String]) -> Lines {
 fn load(client: &str, text: &str) -> Vec<Investigation> {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, text).unwrap();
-    let selection =
-        Selection { files: vec![file.path().into()], client: clients::find(client), ..Selection::default() };
-    let host = Host { env: [("NOTES_DIR".into(), "/srv/notes".into())].into(), cwd: "/".into(), ..Host::default() };
+    let selection = Selection {
+        files: vec![file.path().into()],
+        client: clients::find(client),
+        ..Selection::default()
+    };
+    let host = Host {
+        env: [("NOTES_DIR".into(), "/srv/notes".into())].into(),
+        cwd: "/".into(),
+        ..Host::default()
+    };
     engine::load(&selection, &host, &Default::default()).unwrap()
 }

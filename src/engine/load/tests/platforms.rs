@@ -19,23 +19,50 @@ const MSIX: &str = "AppData/Local/Packages/Claude_pzs8sxrjxfjjc/LocalCache/Roami
 #[test]
 fn each_platform_has_its_own_places() {
     let cases = [
-        (MacOs, "Library/Application Support/Claude/claude_desktop_config.json", "claude-desktop"),
-        (Linux, ".config/Claude/claude_desktop_config.json", "claude-desktop"),
+        (
+            MacOs,
+            "Library/Application Support/Claude/claude_desktop_config.json",
+            "claude-desktop",
+        ),
+        (
+            Linux,
+            ".config/Claude/claude_desktop_config.json",
+            "claude-desktop",
+        ),
         (Windows, DESKTOP, "claude-desktop"),
         (Windows, MSIX, "claude-desktop"),
-        (MacOs, "Library/Application Support/Code/User/mcp.json", "vscode"),
+        (
+            MacOs,
+            "Library/Application Support/Code/User/mcp.json",
+            "vscode",
+        ),
         (Windows, "AppData/Roaming/Code/User/mcp.json", "vscode"),
         (MacOs, ".config/zed/settings.json", "zed"),
         (Windows, "AppData/Roaming/Zed/settings.json", "zed"),
         (Windows, "AppData/Roaming/devin/mcp_config.json", "windsurf"),
-        (Windows, "AppData/Roaming/Block/goose/config/config.yaml", "goose"),
+        (
+            Windows,
+            "AppData/Roaming/Block/goose/config/config.yaml",
+            "goose",
+        ),
     ];
     for (platform, path, client) in cases {
         let key = clients::find(client).unwrap().dialect.key;
         let files = [(path, json!({ key: { "notes": { "command": "notes" } } }))];
-        assert_eq!(discover(platform, &files, &[])[0].target.client.unwrap().id, client, "{path}");
+        assert_eq!(
+            discover(platform, &files, &[])[0].target.client.unwrap().id,
+            client,
+            "{path}"
+        );
     }
-    assert!(discover(MacOs, &[(MSIX, servers(json!({ "command": "notes" })))], &[]).is_empty());
+    assert!(
+        discover(
+            MacOs,
+            &[(MSIX, servers(json!({ "command": "notes" })))],
+            &[]
+        )
+        .is_empty()
+    );
 }
 
 #[test]
@@ -51,33 +78,73 @@ fn the_store_build_of_claude_desktop_reads_its_own_copy() {
 #[test]
 fn windows_ignores_the_case_of_variables() {
     let entry = json!({ "command": "notes", "env": { "PATH": r"C:\tools" } });
-    let shell = [("Path", r"C:\Windows"), ("SystemRoot", r"C:\Windows"), ("EDITOR", "notepad")];
+    let shell = [
+        ("Path", r"C:\Windows"),
+        ("SystemRoot", r"C:\Windows"),
+        ("EDITOR", "notepad"),
+    ];
     let found = discover(Windows, &[(DESKTOP, servers(entry.clone()))], &shell);
-    let env: Vec<_> =
-        found[0].target.launch().unwrap().env.iter().map(|(name, value)| format!("{name}={value}")).collect();
+    let env: Vec<_> = found[0]
+        .target
+        .launch()
+        .unwrap()
+        .env
+        .iter()
+        .map(|(name, value)| format!("{name}={value}"))
+        .collect();
     assert_eq!(env, [r"Path=C:\tools", r"SystemRoot=C:\Windows"]);
 
-    let found =
-        discover(Windows, &[("AppData/Roaming/Code/User/mcp.json", json!({ "servers": { "notes": entry } }))], &shell);
-    assert_eq!(found[0].target.launch().unwrap().env["Path"], r"C:\Windows;C:\tools");
+    let found = discover(
+        Windows,
+        &[(
+            "AppData/Roaming/Code/User/mcp.json",
+            json!({ "servers": { "notes": entry } }),
+        )],
+        &shell,
+    );
+    assert_eq!(
+        found[0].target.launch().unwrap().env["Path"],
+        r"C:\Windows;C:\tools"
+    );
 }
 
 #[test]
 fn gemini_expands_percent_signs_only_on_windows() {
-    let files = [(".gemini/settings.json", servers(json!({ "command": "notes", "env": { "DIR": "%NOTES%" } })))];
-    let value =
-        |platform| discover(platform, &files, &[("NOTES", "here")])[0].target.launch().unwrap().env["DIR"].clone();
+    let files = [(
+        ".gemini/settings.json",
+        servers(json!({ "command": "notes", "env": { "DIR": "%NOTES%" } })),
+    )];
+    let value = |platform| {
+        discover(platform, &files, &[("NOTES", "here")])[0]
+            .target
+            .launch()
+            .unwrap()
+            .env["DIR"]
+            .clone()
+    };
     assert_eq!([value(Windows), value(Linux)], ["here", "%NOTES%"]);
 }
 
 #[test]
 fn a_space_breaks_the_arguments_of_a_shim_on_windows() {
     let bridge = |command: &str, header: &str| {
-        [(".cursor/mcp.json", servers(json!({ "command": command, "args": ["mcp-remote", "--header", header] })))]
+        [(
+            ".cursor/mcp.json",
+            servers(json!({ "command": command, "args": ["mcp-remote", "--header", header] })),
+        )]
     };
-    let warns = |platform, files: [(&str, Value); 1]| find(&discover(platform, &files, &[])[0], "argument-has-space");
-    let fix = warns(Windows, bridge("npx", "X-Team: blue")).unwrap().fix.unwrap();
-    assert!(fix.summary.contains("X-Team:${HEADER_VALUE}"), "{}", fix.summary);
+    let warns = |platform, files: [(&str, Value); 1]| {
+        find(&discover(platform, &files, &[])[0], "argument-has-space")
+    };
+    let fix = warns(Windows, bridge("npx", "X-Team: blue"))
+        .unwrap()
+        .fix
+        .unwrap();
+    assert!(
+        fix.summary.contains("X-Team:${HEADER_VALUE}"),
+        "{}",
+        fix.summary
+    );
     assert!(warns(Windows, bridge("npx", "X-Team:blue")).is_none());
     assert!(warns(Windows, bridge("node.exe", "X-Team: blue")).is_none());
     assert!(warns(MacOs, bridge("npx", "X-Team: blue")).is_none());
@@ -86,13 +153,32 @@ fn a_space_breaks_the_arguments_of_a_shim_on_windows() {
 #[test]
 fn a_windows_command_line_keeps_its_backslashes_when_it_is_divided() {
     let line = r#""C:\Program Files\nodejs\node.exe" C:\notes\server.js"#;
-    let found = discover(Windows, &[(DESKTOP, servers(json!({ "command": line })))], &[]);
-    let change = find(&found[0], "command-has-arguments").unwrap().fix.unwrap().change.unwrap();
+    let found = discover(
+        Windows,
+        &[(DESKTOP, servers(json!({ "command": line })))],
+        &[],
+    );
+    let change = find(&found[0], "command-has-arguments")
+        .unwrap()
+        .fix
+        .unwrap()
+        .change
+        .unwrap();
     let fixed = engine::trial::prepare(&found[0], &change);
     let words: Vec<_> = fixed.target.launch().unwrap().words().collect();
-    assert_eq!(words, [r"C:\Program Files\nodejs\node.exe", r"C:\notes\server.js"]);
+    assert_eq!(
+        words,
+        [r"C:\Program Files\nodejs\node.exe", r"C:\notes\server.js"]
+    );
 
-    let path = discover(Windows, &[(DESKTOP, servers(json!({ "command": r"C:\Program Files\nodejs\npx" })))], &[]);
+    let path = discover(
+        Windows,
+        &[(
+            DESKTOP,
+            servers(json!({ "command": r"C:\Program Files\nodejs\npx" })),
+        )],
+        &[],
+    );
     assert!(find(&path[0], "command-has-arguments").is_none());
 }
 
@@ -100,18 +186,33 @@ fn servers(entry: Value) -> Value {
     json!({ "mcpServers": { "notes": entry } })
 }
 
-fn discover(platform: Platform, files: &[(&str, Value)], shell: &[(&str, &str)]) -> Vec<Investigation> {
+fn discover(
+    platform: Platform,
+    files: &[(&str, Value)],
+    shell: &[(&str, &str)],
+) -> Vec<Investigation> {
     let home = tempfile::tempdir().unwrap();
     for (path, content) in files {
         let path = home.path().join(path);
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();
         std::fs::write(path, content.to_string()).unwrap();
     }
-    let env = shell.iter().map(|(name, value)| (name.to_string(), value.to_string())).collect();
-    let host = Host { platform, home: Some(home.path().into()), cwd: home.path().into(), env };
+    let env = shell
+        .iter()
+        .map(|(name, value)| (name.to_string(), value.to_string()))
+        .collect();
+    let host = Host {
+        platform,
+        home: Some(home.path().into()),
+        cwd: home.path().into(),
+        env,
+    };
     engine::load(&Selection::default(), &host, &Default::default()).unwrap_or_default()
 }
 
 fn find(investigation: &Investigation, code: &str) -> Option<Finding> {
-    diagnosis::findings(&View::new(investigation)).findings.into_iter().find(|finding| finding.rule.code == code)
+    diagnosis::findings(&View::new(investigation))
+        .findings
+        .into_iter()
+        .find(|finding| finding.rule.code == code)
 }

@@ -11,29 +11,80 @@ use crate::{
 fn load(name: &str, text: &str) -> Vec<Investigation> {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join(name), text).unwrap();
-    let selection = Selection { files: vec![name.into()], ..Selection::default() };
-    engine::load(&selection, &Host { cwd: folder.path().into(), ..Host::default() }, &Default::default()).unwrap()
+    let selection = Selection {
+        files: vec![name.into()],
+        ..Selection::default()
+    };
+    engine::load(
+        &selection,
+        &Host {
+            cwd: folder.path().into(),
+            ..Host::default()
+        },
+        &Default::default(),
+    )
+    .unwrap()
 }
 
 fn tried(server: &Investigation, edit: impl FnOnce(KeyPath) -> Edit) -> Investigation {
-    let path = server.config.as_ref().unwrap().entry.as_ref().unwrap().path.clone();
+    let path = server
+        .config
+        .as_ref()
+        .unwrap()
+        .entry
+        .as_ref()
+        .unwrap()
+        .path
+        .clone();
     engine::trial::prepare(server, &ConfigChange::of([edit(path)]).unwrap())
 }
 
 /// Reading the whole file for each entry's trial would take quadratic time.
 #[test]
 fn a_trial_reads_only_its_own_entry() {
-    let each = |entry: &str, gap: &str| ["a", "b", "c", "d"].map(|name| entry.replace('§', name)).join(gap);
-    let json = format!(r#"{{"mcpServers": {{{}}}}}"#, each(r#""§": {"command": "x", "args": ["§"]}"#, ",\n"));
-    let toml = each("[mcp_servers.§]\ncommand = 'x'\nargs = ['§']\n[mcp_servers.§.env]\nA = 'b'\n", "\n");
-    let yaml = format!("extensions:\n{}", each("  §:\n    type: stdio\n    cmd: x\n    args:\n      - §\n", ""));
-    for (name, text, key) in [("a.json", json, "command"), ("a.toml", toml, "command"), ("a.yaml", yaml, "cmd")] {
+    let each = |entry: &str, gap: &str| {
+        ["a", "b", "c", "d"]
+            .map(|name| entry.replace('§', name))
+            .join(gap)
+    };
+    let json = format!(
+        r#"{{"mcpServers": {{{}}}}}"#,
+        each(r#""§": {"command": "x", "args": ["§"]}"#, ",\n")
+    );
+    let toml = each(
+        "[mcp_servers.§]\ncommand = 'x'\nargs = ['§']\n[mcp_servers.§.env]\nA = 'b'\n",
+        "\n",
+    );
+    let yaml = format!(
+        "extensions:\n{}",
+        each(
+            "  §:\n    type: stdio\n    cmd: x\n    args:\n      - §\n",
+            ""
+        )
+    );
+    for (name, text, key) in [
+        ("a.json", json, "command"),
+        ("a.toml", toml, "command"),
+        ("a.yaml", yaml, "cmd"),
+    ] {
         let servers = load(name, &text);
         assert_eq!(servers.len(), 4);
         for server in &servers[1..] {
             let trial = tried(server, |path| Edit::Set(path.key(key), "y".into()));
-            assert!(trial.target.launch().unwrap().words().eq(["y", &server.target.name]), "{name}");
-            assert_eq!(trial.config.as_ref().unwrap().file.servers().len(), 1, "{name}");
+            assert!(
+                trial
+                    .target
+                    .launch()
+                    .unwrap()
+                    .words()
+                    .eq(["y", &server.target.name]),
+                "{name}"
+            );
+            assert_eq!(
+                trial.config.as_ref().unwrap().file.servers().len(),
+                1,
+                "{name}"
+            );
         }
     }
 }
@@ -41,10 +92,20 @@ fn a_trial_reads_only_its_own_entry() {
 #[test]
 fn a_trial_reads_the_other_entries_where_they_matter() {
     let text = "extensions:\n  a: {type: stdio, cmd: x, args: &same [z]}\n  b: {type: stdio, cmd: x, args: *same}\n";
-    let trial = tried(&load("a.yaml", text)[1], |path| Edit::Set(path.key("cmd"), "y".into()));
+    let trial = tried(&load("a.yaml", text)[1], |path| {
+        Edit::Set(path.key("cmd"), "y".into())
+    });
     assert!(trial.target.launch().unwrap().words().eq(["y", "z"]));
 
-    let servers = load("a.json", r#"{"mcpServers": {"a": {"command": "x"}, "b": {"command": "x"}}}"#);
-    let name_after = |new: &str| tried(&servers[1], |path| Edit::Rename(path, new.into())).target.name.clone();
+    let servers = load(
+        "a.json",
+        r#"{"mcpServers": {"a": {"command": "x"}, "b": {"command": "x"}}}"#,
+    );
+    let name_after = |new: &str| {
+        tried(&servers[1], |path| Edit::Rename(path, new.into()))
+            .target
+            .name
+            .clone()
+    };
     assert_eq!([name_after("a"), name_after("c")], ["b", "c"]);
 }

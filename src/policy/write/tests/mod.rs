@@ -31,8 +31,7 @@ fn labelled(table: &'static str, label: &str) -> BTreeSet<Published> {
 
 fn stopped(tools: &BTreeSet<Published>, annotations: &Value) -> BTreeSet<Published> {
     let is_stopped = |(_, name): &Published| {
-        let list =
-            json!({"jsonrpc": "2.0", "id": 1, "result": {"tools": [{"name": name, "annotations": annotations}]}});
+        let list = json!({"jsonrpc": "2.0", "id": 1, "result": {"tools": [{"name": name, "annotations": annotations}]}});
         suspicion(&Message::parse(&list.to_string()).unwrap().tools()[0]).is_some()
     };
     tools.iter().copied().filter(is_stopped).collect()
@@ -43,7 +42,11 @@ fn no_writer_whose_name_says_so_passes_without_its_annotations() {
     let writers = &labelled(TOOLS, "writes") | &labelled(EXCEPTIONS, "does-write");
     let passing = &writers - &stopped(&writers, &json!({}));
     let excused = &labelled(EXCEPTIONS, "name-reads") | &labelled(EXCEPTIONS, "name-is-silent");
-    println!("{} of {} writers pass by name", passing.len(), writers.len());
+    println!(
+        "{} of {} writers pass by name",
+        passing.len(),
+        writers.len()
+    );
     assert!(writers.len() > 2000);
     assert_eq!(&passing ^ &excused, BTreeSet::new());
 }
@@ -52,9 +55,16 @@ fn no_writer_whose_name_says_so_passes_without_its_annotations() {
 fn at_most_one_reader_in_twenty_is_stopped() {
     let by_makers = labelled(TOOLS, "reads");
     let corrected = &by_makers - &labelled(EXCEPTIONS, "does-write");
-    for (readers, annotations) in [(by_makers, json!({"readOnlyHint": true})), (corrected, json!({}))] {
+    for (readers, annotations) in [
+        (by_makers, json!({"readOnlyHint": true})),
+        (corrected, json!({})),
+    ] {
         let stopped = stopped(&readers, &annotations);
-        println!("{} of {} readers are stopped with the annotations {annotations}", stopped.len(), readers.len());
+        println!(
+            "{} of {} readers are stopped with the annotations {annotations}",
+            stopped.len(),
+            readers.len()
+        );
         assert!(readers.len() > 2000);
         assert!(stopped.len() * 20 <= readers.len(), "{stopped:#?}");
     }

@@ -26,7 +26,12 @@ pub(crate) static PROGRAMS_AND_PORTS: &[Signature] = &[
     Signature {
         rule: &PORT_IN_USE,
         topic: Topic::Busy,
-        patterns: &["EADDRINUSE", "ddress already in use", "AddrInUse", "Only one usage of each socket address"],
+        patterns: &[
+            "EADDRINUSE",
+            "ddress already in use",
+            "AddrInUse",
+            "Only one usage of each socket address",
+        ],
         message: "the server opens a port that is taken",
         fix: "Stop the program that has the port, or give the server another one",
     },
@@ -110,7 +115,11 @@ pub(crate) static PROGRAMS_AND_PORTS: &[Signature] = &[
     Signature {
         rule: &COMMAND_NOT_EXECUTABLE,
         topic: Topic::Other,
-        patterns: &["spawn {} EACCES", "exec: {}: Permission denied", "sh: *: {}: Permission denied"],
+        patterns: &[
+            "spawn {} EACCES",
+            "exec: {}: Permission denied",
+            "sh: *: {}: Permission denied",
+        ],
         message: "`{}` may not be executed",
         fix: "Run `chmod +x` on it",
     },
@@ -173,7 +182,13 @@ pub(crate) static VAGUE: &[Signature] = &[
     Signature {
         rule: &CRASHED_AT_START,
         topic: Topic::Other,
-        patterns: &["EACCES", "EPERM", "ermission denied", "Operation not permitted", "Access is denied"],
+        patterns: &[
+            "EACCES",
+            "EPERM",
+            "ermission denied",
+            "Operation not permitted",
+            "Access is denied",
+        ],
         message: "the server is not permitted to use a file or a port",
         fix: "Give it an absolute path that this user may use. On macOS, the client also needs access to \
               Documents, Desktop and Downloads",
@@ -267,7 +282,11 @@ pub(crate) static VAGUE: &[Signature] = &[
     Signature {
         rule: &CRASHED_AT_START,
         topic: Topic::Runtime,
-        patterns: &["SyntaxError: ", "ReferenceError: ", "TypeError: * is not a function"],
+        patterns: &[
+            "SyntaxError: ",
+            "ReferenceError: ",
+            "TypeError: * is not a function",
+        ],
         message: "the server's code failed as it was loaded",
         fix: "Fix the code at that place. If it runs elsewhere, compare the versions of the runtime",
     },

@@ -57,8 +57,12 @@ pub(crate) struct Recognised {
 }
 
 /// Phrases that mean one thing, in order of precedence.
-static SPECIFIC: [&[Signature]; 4] =
-    [runners::SIGNATURES, python::SIGNATURES, node::SIGNATURES, other_runtimes::SIGNATURES];
+static SPECIFIC: [&[Signature]; 4] = [
+    runners::SIGNATURES,
+    python::SIGNATURES,
+    node::SIGNATURES,
+    other_runtimes::SIGNATURES,
+];
 
 /// The cause that the stderr of a failed launch shows, if it is a known one.
 pub(crate) fn recognise(stderr: &str) -> Option<Recognised> {
@@ -67,22 +71,38 @@ pub(crate) fn recognise(stderr: &str) -> Option<Recognised> {
 
 pub(crate) fn recognise_output(output: &Output) -> Option<Recognised> {
     let (cause, last_words) = (output.cause(), output.last_words());
-    let mut specific = SPECIFIC.into_iter().flatten().chain(general::PROGRAMS_AND_PORTS);
+    let mut specific = SPECIFIC
+        .into_iter()
+        .flatten()
+        .chain(general::PROGRAMS_AND_PORTS);
     specific
         .find_map(|signature| signature.find_in(&cause))
         .or_else(|| variables::demanded(&last_words))
-        .or_else(|| general::VAGUE.iter().find_map(|signature| signature.find_in(&last_words)))
+        .or_else(|| {
+            general::VAGUE
+                .iter()
+                .find_map(|signature| signature.find_in(&last_words))
+        })
 }
 
 impl Signature {
     fn find_in(&'static self, lines: &[&OutputLine]) -> Option<Recognised> {
-        let mut pairs = self.patterns.iter().flat_map(|pattern| lines.iter().map(move |line| (pattern, line)));
-        pairs.find_map(|(pattern, line)| Some(self.recognised(subject_of(pattern, &line.text)?, &[line])))
+        let mut pairs = self
+            .patterns
+            .iter()
+            .flat_map(|pattern| lines.iter().map(move |line| (pattern, line)));
+        pairs.find_map(|(pattern, line)| {
+            Some(self.recognised(subject_of(pattern, &line.text)?, &[line]))
+        })
     }
 
     pub(crate) fn recognised(&'static self, subject: &str, lines: &[&OutputLine]) -> Recognised {
         let evidence = lines.iter().map(|line| line.evidence()).collect();
-        Recognised { signature: self, subject: subject.to_owned(), evidence }
+        Recognised {
+            signature: self,
+            subject: subject.to_owned(),
+            evidence,
+        }
     }
 }
 
@@ -102,7 +122,10 @@ impl Recognised {
     /// The error, with the advice that the text alone allows.
     pub(crate) fn finding(&self) -> Finding {
         let fill = |template: &str| template.replace("{}", &self.subject);
-        self.rule().error(fill(self.signature.message)).evidence_lines(self.evidence()).fix(fill(self.signature.fix))
+        self.rule()
+            .error(fill(self.signature.message))
+            .evidence_lines(self.evidence())
+            .fix(fill(self.signature.fix))
     }
 }
 
@@ -111,7 +134,9 @@ fn subject_of<'a>(pattern: &str, line: &'a str) -> Option<&'a str> {
     if let Some(pattern) = pattern.strip_suffix('$') {
         return skip(pattern, line).filter(|rest| rest.is_empty());
     }
-    let Some((before, after)) = pattern.split_once("{}") else { return skip(pattern, line).map(|_| "") };
+    let Some((before, after)) = pattern.split_once("{}") else {
+        return skip(pattern, line).map(|_| "");
+    };
     let rest = skip(before, line)?;
     let (next, later) = after.split_once('*').unwrap_or((after, ""));
     let subject = if after.is_empty() {
@@ -119,15 +144,26 @@ fn subject_of<'a>(pattern: &str, line: &'a str) -> Option<&'a str> {
     } else {
         let (subject, rest) = rest.split_once(next)?;
         skip(later, rest)?;
-        if before.is_empty() { subject.split_whitespace().next_back()? } else { subject }
+        if before.is_empty() {
+            subject.split_whitespace().next_back()?
+        } else {
+            subject
+        }
     };
     let is_wrapping = |c: char| c.is_whitespace() || "'\"`‘’".contains(c);
     // npm adds `@*` to a name that has no version.
-    Some(subject.trim_end_matches("@*").trim_end_matches(['.', ',', ':', ';']).trim_matches(is_wrapping))
-        .filter(|subject| !subject.is_empty())
+    Some(
+        subject
+            .trim_end_matches("@*")
+            .trim_end_matches(['.', ',', ':', ';'])
+            .trim_matches(is_wrapping),
+    )
+    .filter(|subject| !subject.is_empty())
 }
 
 /// What is left of `text` after the parts of `pattern`.
 fn skip<'a>(pattern: &str, text: &'a str) -> Option<&'a str> {
-    pattern.split('*').try_fold(text, |text, part| Some(text.split_once(part)?.1))
+    pattern
+        .split('*')
+        .try_fold(text, |text, part| Some(text.split_once(part)?.1))
 }

@@ -2,7 +2,8 @@
 
 use super::{Signature, Topic};
 use crate::rules::launch::crash::{
-    CRASHED_AT_START, DEPENDENCY_INCOMPATIBLE, DEPENDENCY_MISSING, ENTRYPOINT_MISSING, RUNTIME_TOO_OLD,
+    CRASHED_AT_START, DEPENDENCY_INCOMPATIBLE, DEPENDENCY_MISSING, ENTRYPOINT_MISSING,
+    RUNTIME_TOO_OLD,
 };
 
 pub(crate) static SIGNATURES: &[Signature] = &[
@@ -50,14 +51,21 @@ pub(crate) static SIGNATURES: &[Signature] = &[
     Signature {
         rule: &RUNTIME_TOO_OLD,
         topic: Topic::Runtime,
-        patterns: &["equires Node* {} or ", "Node* {} or * is required", "equires Node* >={}"],
+        patterns: &[
+            "equires Node* {} or ",
+            "Node* {} or * is required",
+            "equires Node* >={}",
+        ],
         message: "the server says that it needs Node.js {} or later",
         fix: "Start it with a newer Node.js: put that first on the server's PATH, or give its absolute path",
     },
     Signature {
         rule: &CRASHED_AT_START,
         topic: Topic::Runtime,
-        patterns: &["Unknown file extension \".ts\"", "ERR_UNSUPPORTED_TYPESCRIPT_SYNTAX"],
+        patterns: &[
+            "Unknown file extension \".ts\"",
+            "ERR_UNSUPPORTED_TYPESCRIPT_SYNTAX",
+        ],
         message: "this Node.js cannot run the TypeScript file",
         fix: "Build the project and start the JavaScript that it gives, or start the file with `tsx`",
     },
@@ -105,7 +113,11 @@ pub(crate) static SIGNATURES: &[Signature] = &[
     Signature {
         rule: &DEPENDENCY_MISSING,
         topic: Topic::NodePackage,
-        patterns: &["Cannot find package {}", "Cannot find module '{}'", "Cannot find module \"{}\""],
+        patterns: &[
+            "Cannot find package {}",
+            "Cannot find module '{}'",
+            "Cannot find module \"{}\"",
+        ],
         message: "the server cannot load `{}`",
         fix: "Run `npm install` in the server's folder, and build it if it has a build step",
     },

@@ -18,7 +18,10 @@ pub(crate) static SIGNATURES: &[Signature] = &[
     Signature {
         rule: &ENTRYPOINT_MISSING,
         topic: Topic::Other,
-        patterns: &["Unable to access jarfile {}", "Invalid or corrupt jarfile {}"],
+        patterns: &[
+            "Unable to access jarfile {}",
+            "Invalid or corrupt jarfile {}",
+        ],
         message: "Java cannot open `{}`",
         fix: "Build the project, and give the jar's absolute path",
     },
@@ -39,7 +42,10 @@ pub(crate) static SIGNATURES: &[Signature] = &[
     Signature {
         rule: &ENTRYPOINT_MISSING,
         topic: Topic::Other,
-        patterns: &["Could not find or load main class {}", "ClassNotFoundException: {}"],
+        patterns: &[
+            "Could not find or load main class {}",
+            "ClassNotFoundException: {}",
+        ],
         message: "Java cannot find the class `{}`",
         fix: "Check the class's full name, and give `-cp` absolute paths",
     },
@@ -57,7 +63,10 @@ pub(crate) static SIGNATURES: &[Signature] = &[
     Signature {
         rule: &RUNTIME_TOO_OLD,
         topic: Topic::Other,
-        patterns: &["Framework: 'Microsoft.*', version '{}'", "does not support targeting .NET {}"],
+        patterns: &[
+            "Framework: 'Microsoft.*', version '{}'",
+            "does not support targeting .NET {}",
+        ],
         message: "the server needs .NET {}, which is not installed",
         fix: "Install that version of .NET. If a newer one is installed, set `DOTNET_ROLL_FORWARD=Major`",
     },
@@ -100,7 +109,10 @@ pub(crate) static SIGNATURES: &[Signature] = &[
     Signature {
         rule: &DEPENDENCY_MISSING,
         topic: Topic::Other,
-        patterns: &["no required module provides package {}", "missing go.sum entry for module providing package {}"],
+        patterns: &[
+            "no required module provides package {}",
+            "missing go.sum entry for module providing package {}",
+        ],
         message: "the Go package `{}` is not among the module's requirements",
         fix: "Run `go mod tidy` in the server's folder",
     },

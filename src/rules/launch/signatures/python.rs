@@ -3,21 +3,30 @@
 use super::{Signature, Topic};
 use crate::rules::launch::{
     command::{COMMAND_NOT_FOUND, INTERPRETER_NOT_FOUND},
-    crash::{CRASHED_AT_START, DEPENDENCY_INCOMPATIBLE, DEPENDENCY_MISSING, ENTRYPOINT_MISSING, RUNTIME_TOO_OLD},
+    crash::{
+        CRASHED_AT_START, DEPENDENCY_INCOMPATIBLE, DEPENDENCY_MISSING, ENTRYPOINT_MISSING,
+        RUNTIME_TOO_OLD,
+    },
 };
 
 pub(crate) static SIGNATURES: &[Signature] = &[
     Signature {
         rule: &CRASHED_AT_START,
         topic: Topic::Other,
-        patterns: &["; '{}' is not a package", "partially initialized module '{}'"],
+        patterns: &[
+            "; '{}' is not a package",
+            "partially initialized module '{}'",
+        ],
         message: "the import of `{}` finds the wrong file, or goes round in a circle",
         fix: "Rename the file or folder of your own that is called `{}`, or break the circular import",
     },
     Signature {
         rule: &CRASHED_AT_START,
         topic: Topic::Other,
-        patterns: &["No module named 'encodings'", "Could not find platform independent libraries"],
+        patterns: &[
+            "No module named 'encodings'",
+            "Could not find platform independent libraries",
+        ],
         message: "Python cannot find its own standard library",
         fix: "Take `PYTHONHOME` out of the server's environment, or make the virtual environment anew",
     },
@@ -40,7 +49,10 @@ pub(crate) static SIGNATURES: &[Signature] = &[
     Signature {
         rule: &DEPENDENCY_INCOMPATIBLE,
         topic: Topic::Other,
-        patterns: &["No module named 'mcp.server.mcpserver", "cannot import name 'MCPServer' from 'mcp"],
+        patterns: &[
+            "No module named 'mcp.server.mcpserver",
+            "cannot import name 'MCPServer' from 'mcp",
+        ],
         message: "the server was written for version 2 of the Python SDK `mcp`, and an older one is installed",
         fix: "Install `mcp>=2` in the server's environment",
     },

@@ -4,8 +4,8 @@ use super::{Signature, Topic};
 use crate::rules::launch::{
     command::COMMAND_NOT_EXECUTABLE,
     crash::{
-        CRASHED_AT_START, DEPENDENCY_INCOMPATIBLE, DOWNLOAD_FAILED, ENTRYPOINT_MISSING, PACKAGE_CACHE_CORRUPT,
-        PACKAGE_NOT_FOUND, PORT_IN_USE, RUNTIME_TOO_OLD, WRONG_CWD,
+        CRASHED_AT_START, DEPENDENCY_INCOMPATIBLE, DOWNLOAD_FAILED, ENTRYPOINT_MISSING,
+        PACKAGE_CACHE_CORRUPT, PACKAGE_NOT_FOUND, PORT_IN_USE, RUNTIME_TOO_OLD, WRONG_CWD,
     },
     docker::{DOCKER_STDIN, DOCKER_UNAVAILABLE},
 };
@@ -28,7 +28,10 @@ pub(crate) static SIGNATURES: &[Signature] = &[
     Signature {
         rule: &PACKAGE_CACHE_CORRUPT,
         topic: Topic::Other,
-        patterns: &["Your cache folder contains root-owned files", "Failed to initialize cache at"],
+        patterns: &[
+            "Your cache folder contains root-owned files",
+            "Failed to initialize cache at",
+        ],
         message: "the package runner cannot write to its cache",
         fix: "Make your user the owner of the cache folder, or name another one in `npm_config_cache` or \
               `UV_CACHE_DIR`",
@@ -167,7 +170,11 @@ pub(crate) static SIGNATURES: &[Signature] = &[
     Signature {
         rule: &DOWNLOAD_FAILED,
         topic: Topic::Other,
-        patterns: &["npm * code *_CERT", "npm * code UNABLE_TO_VERIFY", "invalid peer certificate"],
+        patterns: &[
+            "npm * code *_CERT",
+            "npm * code UNABLE_TO_VERIFY",
+            "invalid peer certificate",
+        ],
         message: "the package runner does not trust the registry's certificate",
         fix: "Name your network's CA file in `NODE_EXTRA_CA_CERTS` for npm, or in `SSL_CERT_FILE` for uv",
     },
@@ -199,7 +206,11 @@ pub(crate) static SIGNATURES: &[Signature] = &[
     Signature {
         rule: &DEPENDENCY_INCOMPATIBLE,
         topic: Topic::Runtime,
-        patterns: &["Failed to build `{}`", "Failed to build {}", "Failed building wheel for {}"],
+        patterns: &[
+            "Failed to build `{}`",
+            "Failed to build {}",
+            "Failed building wheel for {}",
+        ],
         message: "`{}` has no ready-made build for this Python, and compiling it failed",
         fix: "Choose a Python that the package supports, with `--python VERSION`, or install a compiler",
     },
@@ -236,7 +247,10 @@ pub(crate) static SIGNATURES: &[Signature] = &[
     Signature {
         rule: &DOCKER_STDIN,
         topic: Topic::Other,
-        patterns: &["the input device is not a TTY", "cannot attach stdin to a TTY-enabled container"],
+        patterns: &[
+            "the input device is not a TTY",
+            "cannot attach stdin to a TTY-enabled container",
+        ],
         message: "`-t` asks Docker for a terminal, and a client gives it a pipe",
         fix: "Use `-i` without `-t`",
     },
@@ -279,7 +293,10 @@ pub(crate) static SIGNATURES: &[Signature] = &[
     Signature {
         rule: &CRASHED_AT_START,
         topic: Topic::Other,
-        patterns: &["bind source path does not exist: {}", "The path {} is not shared from the host"],
+        patterns: &[
+            "bind source path does not exist: {}",
+            "The path {} is not shared from the host",
+        ],
         message: "Docker cannot mount `{}`",
         fix: "Give an absolute path that exists, and that Docker Desktop shares",
     },

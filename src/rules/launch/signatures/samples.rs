@@ -123,7 +123,11 @@ crashed-at-start | as it was loaded | SyntaxError: invalid syntax
 
 fn samples() -> impl Iterator<Item = (&'static str, &'static str, String)> {
     SAMPLES.trim().lines().map(|line| {
-        let [code, message, output] = line.splitn(3, " | ").collect::<Vec<_>>().try_into().unwrap();
+        let [code, message, output] = line
+            .splitn(3, " | ")
+            .collect::<Vec<_>>()
+            .try_into()
+            .unwrap();
         (code, message, output.replace('⏎', "\n"))
     })
 }
@@ -132,18 +136,32 @@ fn samples() -> impl Iterator<Item = (&'static str, &'static str, String)> {
 fn each_sample_gives_its_cause() {
     let is_wrong = |(code, message, output): &(&str, &str, String)| {
         let finding = recognise(output).map(|recognised| recognised.finding());
-        !finding.is_some_and(|finding| finding.rule.code == *code && finding.message.contains(message))
+        !finding
+            .is_some_and(|finding| finding.rule.code == *code && finding.message.contains(message))
     };
-    let got = |(_, _, output): (_, _, String)| (recognise(&output).map(|it| it.finding().message), output);
+    let got = |(_, _, output): (_, _, String)| {
+        (recognise(&output).map(|it| it.finding().message), output)
+    };
     let wrong: Vec<_> = samples().filter(is_wrong).map(got).collect();
     assert!(wrong.is_empty(), "{wrong:#?}");
 }
 
 #[test]
 fn each_signature_has_a_sample() {
-    let hit: Vec<_> = samples().filter_map(|(_, _, output)| recognise(&output)).collect();
-    for signature in SPECIFIC.into_iter().flatten().chain(general::PROGRAMS_AND_PORTS).chain(general::VAGUE) {
-        assert!(hit.iter().any(|it| std::ptr::eq(it.signature, signature)), "no sample for: {}", signature.message);
+    let hit: Vec<_> = samples()
+        .filter_map(|(_, _, output)| recognise(&output))
+        .collect();
+    for signature in SPECIFIC
+        .into_iter()
+        .flatten()
+        .chain(general::PROGRAMS_AND_PORTS)
+        .chain(general::VAGUE)
+    {
+        assert!(
+            hit.iter().any(|it| std::ptr::eq(it.signature, signature)),
+            "no sample for: {}",
+            signature.message
+        );
     }
 }
 
@@ -163,6 +181,10 @@ fn harmless_and_outdated_lines_are_not_causes() {
         "Error: user: alice: not found",
         "KeyError: 'name'",
     ] {
-        assert_eq!(recognise(output).map(|it| it.finding().message), None, "{output}");
+        assert_eq!(
+            recognise(output).map(|it| it.finding().message),
+            None,
+            "{output}"
+        );
     }
 }

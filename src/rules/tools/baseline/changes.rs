@@ -49,13 +49,20 @@ enum Impact {
 type BaselineChange = (Impact, String);
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
-    let Some(baseline) = view.options.baseline.as_ref().filter(|_| view.options.mode != Mode::Trial) else { return };
+    let Some(baseline) = view
+        .options
+        .baseline
+        .as_ref()
+        .filter(|_| view.options.mode != Mode::Trial)
+    else {
+        return;
+    };
     if !super::has_whole_list(view) {
         return;
     }
     let Some(before) = baseline.tools_of(&view.target) else {
-        let finding =
-            NOT_IN_BASELINE.warning("the baseline does not cover this server, so its tools were not compared");
+        let finding = NOT_IN_BASELINE
+            .warning("the baseline does not cover this server, so its tools were not compared");
         return found.push(
             finding
                 .evidence(format!("no tools are saved for `{}`", view.target.name))
@@ -64,8 +71,15 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
     };
     // The baseline was masked, so the same masks must not count as changes.
     let redactor = view.investigation.redactor();
-    let now: Vec<_> = view.tools().iter().map(|tool| redactor.clean_json(&tool.parsed())).collect();
-    let (before, now) = (before.iter().map(|tool| tool.get()), now.iter().map(|tool| tool.text()));
+    let now: Vec<_> = view
+        .tools()
+        .iter()
+        .map(|tool| redactor.clean_json(&tool.parsed()))
+        .collect();
+    let (before, now) = (
+        before.iter().map(|tool| tool.get()),
+        now.iter().map(|tool| tool.text()),
+    );
     let mut unmatched = parsed_unless_in(before.clone(), now.clone());
     // A report of an earlier release may show a value that is masked now.
     for tool in &mut unmatched {
@@ -74,32 +88,46 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
     let mut changes = compare_lists(&unmatched, &parsed_unless_in(now, before));
     changes.sort_by_key(|(impact, _)| *impact);
     let is_unsure = changes.iter().any(|(impact, _)| *impact == Impact::Unsure);
-    let (breaking, others): (Vec<_>, Vec<_>) = changes.into_iter().partition(|(impact, _)| *impact == Impact::Breaks);
+    let (breaking, others): (Vec<_>, Vec<_>) = changes
+        .into_iter()
+        .partition(|(impact, _)| *impact == Impact::Breaks);
     let lines = |changes: Vec<BaselineChange>| changes.into_iter().map(|(_, line)| line);
     if !breaking.is_empty() {
-        let finding =
-            BREAKING_CHANGE.error(format!("{} since the baseline will break callers", count(breaking.len(), "change")));
-        found.push(
-            finding
-                .evidence_lines(lines(breaking))
-                .fix(format!("Keep the old form working or, if the change is meant, {SAVE_AGAIN}")),
-        );
+        let finding = BREAKING_CHANGE.error(format!(
+            "{} since the baseline will break callers",
+            count(breaking.len(), "change")
+        ));
+        found.push(finding.evidence_lines(lines(breaking)).fix(format!(
+            "Keep the old form working or, if the change is meant, {SAVE_AGAIN}"
+        )));
     }
     if !others.is_empty() {
         let finding = match count(others.len(), "change") {
-            changes if is_unsure => {
-                TOOLS_CHANGED.warning(format!("{changes} since the baseline, of which some may affect callers"))
-            }
-            changes => TOOLS_CHANGED.note(format!("{changes} since the baseline will not break callers")),
+            changes if is_unsure => TOOLS_CHANGED.warning(format!(
+                "{changes} since the baseline, of which some may affect callers"
+            )),
+            changes => TOOLS_CHANGED.note(format!(
+                "{changes} since the baseline will not break callers"
+            )),
         };
-        found.push(finding.evidence_lines(lines(others)).fix(format!("Review them, then {SAVE_AGAIN}")));
+        found.push(
+            finding
+                .evidence_lines(lines(others))
+                .fix(format!("Review them, then {SAVE_AGAIN}")),
+        );
     }
 }
 
 /// Most tools have not changed by a byte, and need not be read.
-fn parsed_unless_in<'a>(tools: impl Iterator<Item = &'a str>, others: impl Iterator<Item = &'a str>) -> Vec<Value> {
+fn parsed_unless_in<'a>(
+    tools: impl Iterator<Item = &'a str>,
+    others: impl Iterator<Item = &'a str>,
+) -> Vec<Value> {
     let others: HashSet<_> = others.collect();
-    tools.filter(|tool| !others.contains(tool)).filter_map(|tool| serde_json::from_str(tool).ok()).collect()
+    tools
+        .filter(|tool| !others.contains(tool))
+        .filter_map(|tool| serde_json::from_str(tool).ok())
+        .collect()
 }
 
 fn compare_lists(before: &[Value], now: &[Value]) -> Vec<BaselineChange> {
@@ -114,36 +142,59 @@ fn compare_lists(before: &[Value], now: &[Value]) -> Vec<BaselineChange> {
             None => changes.push((Impact::Breaks, format!("`{}` is gone", name(old)))),
             Some(new) if *new == old => {}
             Some(new) => changes.extend(
-                compare_tools(old, new).into_iter().map(|(impact, what)| (impact, format!("`{}`: {what}", name(old)))),
+                compare_tools(old, new)
+                    .into_iter()
+                    .map(|(impact, what)| (impact, format!("`{}`: {what}", name(old)))),
             ),
         }
     }
-    let added = now.iter().map(name).filter(|name| !old_names.contains(name));
+    let added = now
+        .iter()
+        .map(name)
+        .filter(|name| !old_names.contains(name));
     changes.extend(added.map(|name| (Impact::Safe, format!("`{name}` is new"))));
     changes
 }
 
 fn compare_tools(old: &Value, new: &Value) -> Vec<BaselineChange> {
-    let mut changes = compare_schemas("input", &old["inputSchema"], &new["inputSchema"], SchemaEffect::Narrows);
+    let mut changes = compare_schemas(
+        "input",
+        &old["inputSchema"],
+        &new["inputSchema"],
+        SchemaEffect::Narrows,
+    );
     match (&old["outputSchema"], &new["outputSchema"]) {
         (Value::Null, Value::Null) => {}
         (Value::Null, _) => changes.push((Impact::Safe, "it now has an output schema".to_owned())),
-        (_, Value::Null) => changes.push((Impact::Breaks, "it no longer promises structured output".to_owned())),
+        (_, Value::Null) => changes.push((
+            Impact::Breaks,
+            "it no longer promises structured output".to_owned(),
+        )),
         (old, new) => changes.extend(compare_schemas("output", old, new, SchemaEffect::Widens)),
     }
     let is_read_only = |tool: &Value| tool["annotations"]["readOnlyHint"] == true;
     if is_read_only(old) && !is_read_only(new) {
-        changes.push((Impact::Unsure, "it is no longer marked read-only".to_owned()));
+        changes.push((
+            Impact::Unsure,
+            "it is no longer marked read-only".to_owned(),
+        ));
     } else if old["annotations"] != new["annotations"] {
         changes.push((Impact::Safe, "its annotations changed".to_owned()));
     }
-    let reworded = ["title", "description"].into_iter().filter(|member| old[member] != new[member]);
+    let reworded = ["title", "description"]
+        .into_iter()
+        .filter(|member| old[member] != new[member]);
     changes.extend(reworded.map(|member| (Impact::Safe, format!("its {member} changed"))));
     changes
 }
 
 /// Callers write the input and read the output, so what breaks one side is harmless on the other.
-fn compare_schemas(side: &str, old: &Value, new: &Value, breaking: SchemaEffect) -> Vec<BaselineChange> {
+fn compare_schemas(
+    side: &str,
+    old: &Value,
+    new: &Value,
+    breaking: SchemaEffect,
+) -> Vec<BaselineChange> {
     let judge = |difference: schemas::Difference| {
         let impact = match difference.effect {
             effect if effect == breaking || effect == SchemaEffect::Removes => Impact::Breaks,
@@ -155,7 +206,8 @@ fn compare_schemas(side: &str, old: &Value, new: &Value, breaking: SchemaEffect)
             path => (impact, format!("{side} `{path}` {}", difference.what)),
         }
     };
-    let mut changes: Vec<BaselineChange> = schemas::compare(old, new).into_iter().map(judge).collect();
+    let mut changes: Vec<BaselineChange> =
+        schemas::compare(old, new).into_iter().map(judge).collect();
     // A change of type can both narrow and widen. It is told once, at its worst.
     changes.dedup_by(|next, kept| {
         let is_same = next.1 == kept.1;

@@ -9,8 +9,12 @@ pub(crate) static GROUPS: &[RuleGroup] = groups![changes];
 
 /// Whether all of the server's tools are known. One that declares no tools has none, and is not asked for a list.
 pub(crate) fn has_whole_list(view: &View) -> bool {
-    let mut agreed = view.handshakes.iter().filter(|handshake| handshake.agreed().is_some()).peekable();
-    let declares_none =
-        agreed.peek().is_some() && agreed.all(|handshake| handshake.capabilities().get("tools").is_none());
+    let mut agreed = view
+        .handshakes
+        .iter()
+        .filter(|handshake| handshake.agreed().is_some())
+        .peekable();
+    let declares_none = agreed.peek().is_some()
+        && agreed.all(|handshake| handshake.capabilities().get("tools").is_none());
     declares_none || view.listing().is_some_and(|listing| listing.is_complete())
 }

@@ -22,9 +22,23 @@ pub(crate) enum SchemaEffect {
     Unknown,
 }
 
-const TYPES: [&str; 7] = ["object", "array", "string", "number", "integer", "boolean", "null"];
-const LOWER_BOUNDS: [&str; 5] = ["minimum", "exclusiveMinimum", "minLength", "minItems", "minProperties"];
-const UPPER_BOUNDS: [&str; 5] = ["maximum", "exclusiveMaximum", "maxLength", "maxItems", "maxProperties"];
+const TYPES: [&str; 7] = [
+    "object", "array", "string", "number", "integer", "boolean", "null",
+];
+const LOWER_BOUNDS: [&str; 5] = [
+    "minimum",
+    "exclusiveMinimum",
+    "minLength",
+    "minItems",
+    "minProperties",
+];
+const UPPER_BOUNDS: [&str; 5] = [
+    "maximum",
+    "exclusiveMaximum",
+    "maxLength",
+    "maxItems",
+    "maxProperties",
+];
 /// Adding one of these narrows a schema, but two values of one cannot be ranked.
 const CONSTRAINTS: [&str; 14] = [
     "pattern",
@@ -50,8 +64,12 @@ const MOST_HOPS: usize = 64;
 const ANYTHING: &Value = &Value::Bool(true);
 
 pub(crate) fn compare(old: &Value, new: &Value) -> Vec<Difference> {
-    let mut comparison =
-        Comparison { roots: [old, new], queue: VecDeque::new(), path: String::new(), found: Vec::new() };
+    let mut comparison = Comparison {
+        roots: [old, new],
+        queue: VecDeque::new(),
+        path: String::new(),
+        found: Vec::new(),
+    };
     comparison.queue.push_back((String::new(), old, new));
     let mut seen = HashSet::new();
     while let Some((path, old, new)) = comparison.queue.pop_front() {
@@ -82,9 +100,14 @@ impl<'a> Comparison<'a> {
     /// Reports a change of types, and pairs the alternatives that both schemas have.
     fn pair_alternatives(&mut self, old: &'a Value, new: &'a Value) -> Vec<(&'a Value, &'a Value)> {
         let (old, new) = (by_type(old, self.roots[0]), by_type(new, self.roots[1]));
-        let covers =
-            |types: &ByType, name: &str| types.contains_key(name) || name == "integer" && types.contains_key("number");
-        let change = format!("changed its type from {} to {}", describe(&old), describe(&new));
+        let covers = |types: &ByType, name: &str| {
+            types.contains_key(name) || name == "integer" && types.contains_key("number")
+        };
+        let change = format!(
+            "changed its type from {} to {}",
+            describe(&old),
+            describe(&new)
+        );
         if old.keys().any(|name| !covers(&new, name)) {
             self.report(SchemaEffect::Narrows, &change);
         }
@@ -95,13 +118,32 @@ impl<'a> Comparison<'a> {
         for (name, olds) in old.iter().filter(|(name, _)| **name != "null") {
             let Some(news) = new.get(name) else { continue };
             if olds.len() != news.len() {
-                let effect = if news.len() < olds.len() { SchemaEffect::Narrows } else { SchemaEffect::Widens };
-                self.report(effect, format!("has {} alternatives of type {name}, and had {}", news.len(), olds.len()));
+                let effect = if news.len() < olds.len() {
+                    SchemaEffect::Narrows
+                } else {
+                    SchemaEffect::Widens
+                };
+                self.report(
+                    effect,
+                    format!(
+                        "has {} alternatives of type {name}, and had {}",
+                        news.len(),
+                        olds.len()
+                    ),
+                );
             }
             // Their order means nothing, so equal ones are paired first.
-            let (same, changed): (Vec<&Value>, Vec<_>) = olds.iter().partition(|old| news.contains(old));
-            pairs.extend(same.into_iter().filter_map(|old| Some((old, *news.iter().find(|new| **new == old)?))));
-            pairs.extend(changed.into_iter().zip(news.iter().copied().filter(|new| !olds.contains(new))));
+            let (same, changed): (Vec<&Value>, Vec<_>) =
+                olds.iter().partition(|old| news.contains(old));
+            pairs.extend(
+                same.into_iter()
+                    .filter_map(|old| Some((old, *news.iter().find(|new| **new == old)?))),
+            );
+            pairs.extend(
+                changed
+                    .into_iter()
+                    .zip(news.iter().copied().filter(|new| !olds.contains(new))),
+            );
         }
         pairs
     }
@@ -109,19 +151,28 @@ impl<'a> Comparison<'a> {
     /// `enum` and `const`.
     fn values(&mut self, old: &Value, new: &Value) {
         let allowed = |schema: &Value| -> Option<Vec<String>> {
-            let list =
-                schema.get("const").map(std::slice::from_ref).or(schema["enum"].as_array().map(Vec::as_slice))?;
+            let list = schema
+                .get("const")
+                .map(std::slice::from_ref)
+                .or(schema["enum"].as_array().map(Vec::as_slice))?;
             Some(list.iter().map(|value| format!("`{value}`")).collect())
         };
         let only_in = |these: &[String], those: &[String]| {
             let those: HashSet<_> = those.iter().collect();
-            Some(crate::base::wording::list(these.iter().filter(|value| !those.contains(value))))
-                .filter(|list| !list.is_empty())
+            Some(crate::base::wording::list(
+                these.iter().filter(|value| !those.contains(value)),
+            ))
+            .filter(|list| !list.is_empty())
         };
         match (allowed(old), allowed(new)) {
             (None, None) => {}
-            (None, Some(_)) => self.report(SchemaEffect::Narrows, "is now limited to a list of values"),
-            (Some(_), None) => self.report(SchemaEffect::Widens, "is no longer limited to a list of values"),
+            (None, Some(_)) => {
+                self.report(SchemaEffect::Narrows, "is now limited to a list of values")
+            }
+            (Some(_), None) => self.report(
+                SchemaEffect::Widens,
+                "is no longer limited to a list of values",
+            ),
             (Some(old), Some(new)) => {
                 if let Some(lost) = only_in(&old, &new) {
                     self.report(SchemaEffect::Narrows, format!("no longer allows {lost}"));
@@ -134,25 +185,48 @@ impl<'a> Comparison<'a> {
     }
 
     fn keywords(&mut self, old: &Value, new: &Value) {
-        let stated = |schema: &Value, keyword| schema.get(keyword).filter(|value| **value != false).cloned();
-        for keyword in LOWER_BOUNDS.into_iter().chain(UPPER_BOUNDS).chain(CONSTRAINTS) {
+        let stated = |schema: &Value, keyword| {
+            schema
+                .get(keyword)
+                .filter(|value| **value != false)
+                .cloned()
+        };
+        for keyword in LOWER_BOUNDS
+            .into_iter()
+            .chain(UPPER_BOUNDS)
+            .chain(CONSTRAINTS)
+        {
             match (stated(old, keyword), stated(new, keyword)) {
                 (None, None) => {}
-                (None, Some(_)) => self.report(SchemaEffect::Narrows, format!("has a new `{keyword}`")),
-                (Some(_), None) => self.report(SchemaEffect::Widens, format!("no longer has a `{keyword}`")),
+                (None, Some(_)) => {
+                    self.report(SchemaEffect::Narrows, format!("has a new `{keyword}`"))
+                }
+                (Some(_), None) => {
+                    self.report(SchemaEffect::Widens, format!("no longer has a `{keyword}`"))
+                }
                 (Some(old), Some(new)) if old == new => {}
                 (Some(old), Some(new)) => match (old.as_f64(), new.as_f64()) {
                     (Some(a), Some(b)) if a == b => {}
                     (Some(a), Some(b)) if keyword != "multipleOf" => {
                         let narrows = (b > a) == LOWER_BOUNDS.contains(&keyword);
-                        let effect = if narrows { SchemaEffect::Narrows } else { SchemaEffect::Widens };
-                        self.report(effect, format!("changed its `{keyword}` from {old} to {new}"));
+                        let effect = if narrows {
+                            SchemaEffect::Narrows
+                        } else {
+                            SchemaEffect::Widens
+                        };
+                        self.report(
+                            effect,
+                            format!("changed its `{keyword}` from {old} to {new}"),
+                        );
                     }
                     _ => self.report(SchemaEffect::Unknown, format!("changed its `{keyword}`")),
                 },
             }
         }
-        for keyword in NOTES.into_iter().filter(|keyword| old.get(keyword) != new.get(keyword)) {
+        for keyword in NOTES
+            .into_iter()
+            .filter(|keyword| old.get(keyword) != new.get(keyword))
+        {
             self.report(SchemaEffect::Harmless, format!("changed its `{keyword}`"));
         }
     }
@@ -160,47 +234,78 @@ impl<'a> Comparison<'a> {
     /// Properties and items.
     fn members(&mut self, old: &'a Value, new: &'a Value) {
         let properties = |schema: &'a Value| schema["properties"].as_object().into_iter().flatten();
-        let required =
-            |schema: &'a Value| schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str);
-        let (was_required, is_required): (HashSet<_>, HashSet<_>) = (required(old).collect(), required(new).collect());
+        let required = |schema: &'a Value| {
+            schema["required"]
+                .as_array()
+                .into_iter()
+                .flatten()
+                .filter_map(Value::as_str)
+        };
+        let (was_required, is_required): (HashSet<_>, HashSet<_>) =
+            (required(old).collect(), required(new).collect());
         for (name, before) in properties(old) {
             match new["properties"].get(name) {
                 Some(after) => self.queue.push_back((self.path_to(name), before, after)),
                 None => self.report_on(name, SchemaEffect::Removes, "is gone"),
             }
         }
-        for (name, _) in properties(new)
-            .filter(|(name, _)| old["properties"].get(name).is_none() && !is_required.contains(name.as_str()))
-        {
+        for (name, _) in properties(new).filter(|(name, _)| {
+            old["properties"].get(name).is_none() && !is_required.contains(name.as_str())
+        }) {
             self.report_on(name, SchemaEffect::Harmless, "is new");
         }
         for name in required(new).filter(|name| !was_required.contains(name)) {
             self.report_on(name, SchemaEffect::Narrows, "is now required");
         }
-        for name in required(old).filter(|name| !is_required.contains(name) && new["properties"].get(name).is_some()) {
+        for name in required(old)
+            .filter(|name| !is_required.contains(name) && new["properties"].get(name).is_some())
+        {
             self.report_on(name, SchemaEffect::Widens, "is no longer required");
         }
-        for (keyword, path) in [("items", format!("{}[]", self.path)), ("additionalProperties", self.path_to("*"))] {
+        for (keyword, path) in [
+            ("items", format!("{}[]", self.path)),
+            ("additionalProperties", self.path_to("*")),
+        ] {
             match (old.get(keyword), new.get(keyword)) {
                 (None, None) => {}
                 // Callers send and read only the properties that are declared.
                 (before, after)
-                    if keyword != "items" && [before, after].iter().flatten().all(|schema| schema.is_boolean()) => {}
-                (before, after) => self.queue.push_back((path, before.unwrap_or(ANYTHING), after.unwrap_or(ANYTHING))),
+                    if keyword != "items"
+                        && [before, after]
+                            .iter()
+                            .flatten()
+                            .all(|schema| schema.is_boolean()) => {}
+                (before, after) => self.queue.push_back((
+                    path,
+                    before.unwrap_or(ANYTHING),
+                    after.unwrap_or(ANYTHING),
+                )),
             }
         }
     }
 
     fn path_to(&self, name: &str) -> String {
-        if self.path.is_empty() { name.to_owned() } else { format!("{}.{name}", self.path) }
+        if self.path.is_empty() {
+            name.to_owned()
+        } else {
+            format!("{}.{name}", self.path)
+        }
     }
 
     fn report(&mut self, effect: SchemaEffect, what: impl Into<String>) {
-        self.found.push(Difference { path: self.path.clone(), what: what.into(), effect });
+        self.found.push(Difference {
+            path: self.path.clone(),
+            what: what.into(),
+            effect,
+        });
     }
 
     fn report_on(&mut self, property: &str, effect: SchemaEffect, what: &str) {
-        self.found.push(Difference { path: self.path_to(property), what: what.to_owned(), effect });
+        self.found.push(Difference {
+            path: self.path_to(property),
+            what: what.to_owned(),
+            effect,
+        });
     }
 }
 
@@ -212,9 +317,15 @@ fn by_type<'a>(schema: &'a Value, root: &'a Value) -> ByType<'a> {
     let (mut types, mut pending, mut hops) = (ByType::new(), VecDeque::from([schema]), 0);
     while let Some(schema) = pending.pop_front() {
         let stands_alone = schema.get("type").is_some() || schema.get("properties").is_some();
-        let target = schema["$ref"].as_str().and_then(|reference| root.pointer(reference.strip_prefix('#')?));
+        let target = schema["$ref"]
+            .as_str()
+            .and_then(|reference| root.pointer(reference.strip_prefix('#')?));
         let wrapped = schema["allOf"].as_array().filter(|parts| parts.len() == 1);
-        let union = schema["anyOf"].as_array().or(schema["oneOf"].as_array()).or(wrapped).map(Vec::as_slice);
+        let union = schema["anyOf"]
+            .as_array()
+            .or(schema["oneOf"].as_array())
+            .or(wrapped)
+            .map(Vec::as_slice);
         match target.map(std::slice::from_ref).or(union) {
             Some(inner) if !stands_alone && hops < MOST_HOPS => {
                 pending.extend(inner);

@@ -70,7 +70,9 @@ rules! {
 pub(crate) fn check(view: &View, found: &mut Findings) {
     blame(view, found, |failed| {
         let finding = match failed.fault() {
-            Some(ConnectionFault::Dns(_) | ConnectionFault::TimedOut(Stage::Dns)) => no_address(failed),
+            Some(ConnectionFault::Dns(_) | ConnectionFault::TimedOut(Stage::Dns)) => {
+                no_address(failed)
+            }
             Some(ConnectionFault::Tcp(dials)) => no_connection(failed, dials),
             _ => wrong_scheme(failed).or_else(|| no_http(failed))?,
         };
@@ -87,24 +89,40 @@ fn no_address(failed: &HttpFailure) -> Finding {
     } else {
         "Check the spelling. If the name is internal, join its network or VPN; if it is not in DNS yet, use `--resolve`"
     };
-    DNS_FAILED.error(format!("the name `{host}` cannot be resolved to an address")).fix(fix)
+    DNS_FAILED
+        .error(format!(
+            "the name `{host}` cannot be resolved to an address"
+        ))
+        .fix(fix)
 }
 
 fn no_connection(failed: &HttpFailure, dials: &[Dial]) -> Finding {
-    let (authority, port) = (failed.authority(), failed.url.port_or_known_default().unwrap_or_default());
-    if !is_loopback(failed.url) && !dials.iter().any(|dial| dial.error == ErrorKind::ConnectionRefused) {
+    let (authority, port) = (
+        failed.authority(),
+        failed.url.port_or_known_default().unwrap_or_default(),
+    );
+    if !is_loopback(failed.url)
+        && !dials
+            .iter()
+            .any(|dial| dial.error == ErrorKind::ConnectionRefused)
+    {
         return HOST_UNREACHABLE.error(format!("no connection could be made to `{authority}`")).fix(format!(
             "Open port {port} in the firewall, or join the server's network. If yours needs a proxy, set `HTTPS_PROXY`"
         ));
     }
     if failed.view.connection().is_some() {
         return CONNECTION_REFUSED
-            .error(format!("the server at `{authority}` stopped listening during the check"))
-            .fix("Read the end of the server's log: it exited or restarted after the first requests");
+            .error(format!(
+                "the server at `{authority}` stopped listening during the check"
+            ))
+            .fix(
+                "Read the end of the server's log: it exited or restarted after the first requests",
+            );
     }
     let loopbacks: [IpAddr; 2] = [Ipv4Addr::LOCALHOST.into(), Ipv6Addr::LOCALHOST.into()];
-    let untried =
-        loopbacks.into_iter().filter(|ip| is_loopback(failed.url) && dials.iter().all(|d| d.address.ip() != *ip));
+    let untried = loopbacks
+        .into_iter()
+        .filter(|ip| is_loopback(failed.url) && dials.iter().all(|d| d.address.ip() != *ip));
     let candidates = untried.filter_map(|ip| {
         let mut url = failed.given_url().clone();
         url.set_ip_host(ip).ok().map(|()| use_url(url))
@@ -112,7 +130,10 @@ fn no_connection(failed: &HttpFailure, dials: &[Dial]) -> Finding {
     let change = failed.view.attempt(candidates, Layer::Transport);
     let fix = match &change {
         Attempt::Worked(change) => {
-            format!("Use `{}`: the server listens on that address only", changed_address(change).unwrap_or_default())
+            format!(
+                "Use `{}`: the server listens on that address only",
+                changed_address(change).unwrap_or_default()
+            )
         }
         _ if failed.url.port().is_none() => {
             format!("Add the server's port to the URL: without one it means port {port}")
@@ -123,9 +144,14 @@ fn no_connection(failed: &HttpFailure, dials: &[Dial]) -> Finding {
                  container, publish port {port}"
             )
         }
-        _ => format!("Start the server, and have it listen on port {port} of 0.0.0.0, not only on 127.0.0.1"),
+        _ => format!(
+            "Start the server, and have it listen on port {port} of 0.0.0.0, not only on 127.0.0.1"
+        ),
     };
-    CONNECTION_REFUSED.error(format!("nothing is listening at `{authority}`")).fix(fix).change(change.change())
+    CONNECTION_REFUSED
+        .error(format!("nothing is listening at `{authority}`"))
+        .fix(fix)
+        .change(change.change())
 }
 
 fn wrong_scheme(failed: &HttpFailure) -> Option<Finding> {
@@ -147,9 +173,16 @@ fn wrong_scheme(failed: &HttpFailure) -> Option<Finding> {
         None
     } else if is_https && !is_loopback(failed.url) {
         // Dropping encryption on the way to another machine is for the user to decide.
-        Some(finding.fix(format!("Use the port on which the server offers TLS, or else `{}`", address(&other))))
+        Some(finding.fix(format!(
+            "Use the port on which the server offers TLS, or else `{}`",
+            address(&other)
+        )))
     } else {
-        Some(finding.fix(format!("Use `{}`", address(&other))).change(change))
+        Some(
+            finding
+                .fix(format!("Use `{}`", address(&other)))
+                .change(change),
+        )
     }
 }
 
@@ -169,22 +202,50 @@ fn no_http(failed: &HttpFailure) -> Option<Finding> {
         _ => return None,
     };
     // A TLS port does either to a plain request.
-    let may_be_tls = failed.url.scheme() == "http" && !failed.view.heard() && failed.trace.status.is_none();
-    let candidate = with_other_scheme(failed.given_url()).filter(|_| may_be_tls).map(use_url);
+    let may_be_tls =
+        failed.url.scheme() == "http" && !failed.view.heard() && failed.trace.status.is_none();
+    let candidate = with_other_scheme(failed.given_url())
+        .filter(|_| may_be_tls)
+        .map(use_url);
     Some(finding.change(failed.view.attempt(candidate, Layer::Transport).change()))
 }
 
 /// The same host and port, with the other of `http` and `https`.
 fn with_other_scheme(url: &Url) -> Option<Url> {
     let mut other = url.clone();
-    other.set_scheme(if url.scheme() == "https" { "http" } else { "https" }).ok()?;
-    other.set_port(url.port_or_known_default()).ok().map(|()| other)
+    other
+        .set_scheme(if url.scheme() == "https" {
+            "http"
+        } else {
+            "https"
+        })
+        .ok()?;
+    other
+        .set_port(url.port_or_known_default())
+        .ok()
+        .map(|()| other)
 }
 
 fn second_address(view: &View) -> Option<Finding> {
-    let connection = view.connection().filter(|connection| connection.proxy.is_none())?;
-    let first = connection.passed_over.first().filter(|_| view.target.remote().is_some_and(|r| is_loopback(&r.url)))?;
-    let message = format!("`localhost` is tried as {} first, where the server does not listen", first.address.ip());
-    let fix = format!("If the client runs on Node 17 to 19, write `{}` in the URL", connection.address);
-    Some(LOCALHOST_FAMILY.note(message).evidence(first.to_string()).fix(fix))
+    let connection = view
+        .connection()
+        .filter(|connection| connection.proxy.is_none())?;
+    let first = connection
+        .passed_over
+        .first()
+        .filter(|_| view.target.remote().is_some_and(|r| is_loopback(&r.url)))?;
+    let message = format!(
+        "`localhost` is tried as {} first, where the server does not listen",
+        first.address.ip()
+    );
+    let fix = format!(
+        "If the client runs on Node 17 to 19, write `{}` in the URL",
+        connection.address
+    );
+    Some(
+        LOCALHOST_FAMILY
+            .note(message)
+            .evidence(first.to_string())
+            .fix(fix),
+    )
 }

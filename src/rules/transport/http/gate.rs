@@ -42,7 +42,8 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
     {
         found.push(not_allowed(&remote.url));
     }
-    blame(view, found, |failed| match &failed.trace.failure?.fault {
+    blame(view, found, |failed| {
+        match &failed.trace.failure?.fault {
         // For a loopback server, the proxy is what is wrong.
         ConnectionFault::ClearText if !is_loopback(failed.url) => Some(
             CLEARTEXT_CREDENTIAL
@@ -57,6 +58,7 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
                 .fix("Correct the URL or the header. A name has no space or colon, and a value is one line"),
         ),
         _ => None,
+    }
     });
 }
 
@@ -65,13 +67,20 @@ pub(crate) fn not_allowed(url: &Url) -> Finding {
     let host = url.host_str().unwrap_or_default();
     let fix = match host {
         "0.0.0.0" | "[::]" => {
-            format!("Write `127.0.0.1` in the URL: `{host}` is an address to listen on, not to connect to")
+            format!(
+                "Write `127.0.0.1` in the URL: `{host}` is an address to listen on, not to connect to"
+            )
         }
         _ => format!("If this server is yours to test, add `--allow-host {host}`"),
     };
     REMOTE_NOT_ALLOWED
-        .stop(format!("`{host}` is not a loopback host, so it is contacted only with permission"))
-        .evidence(format!("nothing was sent to {}, and its name was not looked up", url.origin().ascii_serialization()))
+        .stop(format!(
+            "`{host}` is not a loopback host, so it is contacted only with permission"
+        ))
+        .evidence(format!(
+            "nothing was sent to {}, and its name was not looked up",
+            url.origin().ascii_serialization()
+        ))
         .fix(fix)
         .lifted_by(["--allow-host", host])
 }

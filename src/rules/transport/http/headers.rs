@@ -68,12 +68,12 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
 }
 
 fn host(failed: &HttpFailure) -> Finding {
-    const SETTING: &str =
-        "`allowedHosts` in the TypeScript SDK; `allowed_hosts` in Python's, with `:*` after it for any port";
+    const SETTING: &str = "`allowedHosts` in the TypeScript SDK; `allowed_hosts` in Python's, with `:*` after it for any port";
     let name = failed.trace.sent_header("host").unwrap_or(failed.host());
     let gateway = gateway_name(&failed.trace);
-    let others =
-        ["localhost", "127.0.0.1"].into_iter().filter(|other| is_loopback(failed.url) && *other != failed.host());
+    let others = ["localhost", "127.0.0.1"]
+        .into_iter()
+        .filter(|other| is_loopback(failed.url) && *other != failed.host());
     let candidates = others.filter_map(|other| {
         let mut url = failed.given_url().clone();
         url.set_host(Some(other)).ok().map(|()| use_url(url))
@@ -86,9 +86,16 @@ fn host(failed: &HttpFailure) -> Finding {
         ),
         _ => format!("Add `{name}` to the server's allowed hosts ({SETTING})"),
     };
-    let refused = gateway.map_or(format!("`{name}`"), |gateway| format!("that it gets from {gateway}"));
-    let message = format!("the server does not accept the host name {refused}; credentials are not the problem");
-    HOST_REJECTED.error(message).fix(fix).change(attempt.change())
+    let refused = gateway.map_or(format!("`{name}`"), |gateway| {
+        format!("that it gets from {gateway}")
+    });
+    let message = format!(
+        "the server does not accept the host name {refused}; credentials are not the problem"
+    );
+    HOST_REJECTED
+        .error(message)
+        .fix(fix)
+        .change(attempt.change())
 }
 
 fn origin(failed: &HttpFailure) -> Finding {
@@ -108,14 +115,22 @@ fn media_type(failed: &HttpFailure) -> Option<Finding> {
         MediaHeader::ContentType => ("Content-Type", "application/json"),
     };
     let sent = failed.trace.sent_header(name).unwrap_or_default();
-    let finding = MEDIA_TYPE_REJECTED.error(format!("the server refuses the request's `{name}: {sent}`"));
+    let finding =
+        MEDIA_TYPE_REJECTED.error(format!("the server refuses the request's `{name}: {sent}`"));
     Some(if sent == proper {
         finding.fix(format!(
             "MCP requires that value: check that no proxy or adapter changes `{name}`, and that the server accepts it"
         ))
     } else {
-        let change = Change::Remote(RemoteChange::Header { name: name.to_owned(), value: proper.to_owned() });
-        finding.fix(format!("Send `{name}: {proper}`, as clients do when the entry does not set it")).change(change)
+        let change = Change::Remote(RemoteChange::Header {
+            name: name.to_owned(),
+            value: proper.to_owned(),
+        });
+        finding
+            .fix(format!(
+                "Send `{name}: {proper}`, as clients do when the entry does not set it"
+            ))
+            .change(change)
     })
 }
 
@@ -123,16 +138,30 @@ fn mirrored(failed: &HttpFailure) -> Option<Finding> {
     if !failed.lacks_mirrored_header() {
         return None;
     }
-    let sent: Vec<_> =
-        failed.trace.sent?.keys().map(|name| name.as_str()).filter(|name| name.starts_with("mcp-")).collect();
-    let named: Vec<_> = sent.iter().copied().filter(|name| failed.says(&[name])).collect();
-    let list = |names: &[&str]| wording::list(names.iter().map(|name| format!("`{}`", capitalized(name))));
+    let sent: Vec<_> = failed
+        .trace
+        .sent?
+        .keys()
+        .map(|name| name.as_str())
+        .filter(|name| name.starts_with("mcp-"))
+        .collect();
+    let named: Vec<_> = sent
+        .iter()
+        .copied()
+        .filter(|name| failed.says(&[name]))
+        .collect();
+    let list =
+        |names: &[&str]| wording::list(names.iter().map(|name| format!("`{}`", capitalized(name))));
     let finding = if named.is_empty() && failed.says(&["mcp-param-"]) {
         HEADER_STRIPPED
             .error("the server demands an `Mcp-Param-*` header that the tool's schema does not ask for")
             .fix("Keep `x-mcp-header` in the schema that `tools/list` returns; a gateway may be removing it")
     } else {
-        let lost = if named.is_empty() { "an `Mcp-*` header".to_owned() } else { list(&named) };
+        let lost = if named.is_empty() {
+            "an `Mcp-*` header".to_owned()
+        } else {
+            list(&named)
+        };
         HEADER_STRIPPED.error(format!("{lost} was sent, but did not reach the server intact")).fix(
             "Make the proxy, gateway or bridge in between pass on `MCP-Protocol-Version`, `Mcp-Method`, `Mcp-Name` \
              and `Mcp-Param-*`",
@@ -149,15 +178,18 @@ fn session(failed: &HttpFailure) -> Option<Finding> {
         }
     };
     Some(
-        HEADER_STRIPPED
-            .error(what)
-            .fix("Make the proxy or gateway in between pass on `Mcp-Session-Id` in both directions"),
+        HEADER_STRIPPED.error(what).fix(
+            "Make the proxy or gateway in between pass on `Mcp-Session-Id` in both directions",
+        ),
     )
 }
 
 /// `Mcp-Method` for `mcp-method`.
 fn capitalized(name: &str) -> String {
-    let word =
-        |word: &str| word.split_at_checked(1).map(|(first, rest)| first.to_uppercase() + rest).unwrap_or_default();
+    let word = |word: &str| {
+        word.split_at_checked(1)
+            .map(|(first, rest)| first.to_uppercase() + rest)
+            .unwrap_or_default()
+    };
     name.split('-').map(word).collect::<Vec<_>>().join("-")
 }

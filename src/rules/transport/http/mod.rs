@@ -23,8 +23,20 @@ use crate::{
 };
 
 /// From the user's machine to the server's reply, and then what does not stop a check.
-pub(crate) static GROUPS: &[RuleGroup] =
-    groups![gate, proxy, connection, tls, redirect, headers, old_sse, session, path, status, reply, other_clients];
+pub(crate) static GROUPS: &[RuleGroup] = groups![
+    gate,
+    proxy,
+    connection,
+    tls,
+    redirect,
+    headers,
+    old_sse,
+    session,
+    path,
+    status,
+    reply,
+    other_clients
+];
 
 /// The rules about the server's end of the connection, which a request that stops at a proxy never reaches.
 pub(crate) static BEYOND_PROXY: &[&dyn RuleSet] = &[
@@ -40,6 +52,10 @@ pub(crate) static BEYOND_PROXY: &[&dyn RuleSet] = &[
 
 /// The transport and the route that was taken, as one line. `None` until a connection has been made.
 pub(crate) fn route_summary(view: &View) -> Option<String> {
-    let transport = if view.transport()? == Transport::OldSse { "HTTP+SSE" } else { "Streamable HTTP" };
+    let transport = if view.transport()? == Transport::OldSse {
+        "HTTP+SSE"
+    } else {
+        "Streamable HTTP"
+    };
     Some(format!("{transport} {}", failed::route(view.connection()?)))
 }

@@ -83,19 +83,30 @@ fn refused_post(failed: &HttpFailure) -> Option<Finding> {
                 .error("the entry asks for Streamable HTTP, but this URL speaks the old HTTP+SSE")
                 .fix("Set the entry's type to `sse`, or use the server's Streamable HTTP URL if it has one")
                 .change(Change::Remote(RemoteChange::Transport(HttpTransport::OldSse)));
-            (finding, "a stream that begins with an `endpoint` event".to_owned())
+            (
+                finding,
+                "a stream that begins with an `endpoint` event".to_owned(),
+            )
         }
-        EventStream::HeldBack => {
-            (held_back(&failed.trace, "its `endpoint` event"), format!("{}, and no event", outcome(&get)))
-        }
+        EventStream::HeldBack => (
+            held_back(&failed.trace, "its `endpoint` event"),
+            format!("{}, and no event", outcome(&get)),
+        ),
     };
-    Some(finding.evidence_lines(failed.lines()).evidence(format!("GET {}: {seen}", failed.url.path())))
+    Some(
+        finding
+            .evidence_lines(failed.lines())
+            .evidence(format!("GET {}: {seen}", failed.url.path())),
+    )
 }
 
 /// The GET of an HTTP+SSE conversation gave nowhere to post to.
 fn no_endpoint(failed: &HttpFailure) -> Option<Finding> {
     if let Some(endpoint) = failed.trace.endpoint {
-        let named = failed.url.join(endpoint).map_or("no URL".to_owned(), |url| format!("`{}`", address(&url)));
+        let named = failed
+            .url
+            .join(endpoint)
+            .map_or("no URL".to_owned(), |url| format!("`{}`", address(&url)));
         let origin = failed.url.origin().ascii_serialization();
         return Some(
             SSE_ENDPOINT_WRONG
@@ -105,15 +116,19 @@ fn no_endpoint(failed: &HttpFailure) -> Option<Finding> {
                 .fix(format!("Make the server announce a path alone, or set its public base URL to `{origin}`")),
         );
     }
-    let is_quiet = failed.exchange.gave_up().is_some() && failed.trace.status.is_none_or(|status| status == 200);
+    let is_quiet = failed.exchange.gave_up().is_some()
+        && failed.trace.status.is_none_or(|status| status == 200);
     let knows_path = matches!(failed.trace.status, Some(400 | 405 | 406));
     let streamable = Change::Remote(RemoteChange::Transport(HttpTransport::Streamable));
-    let could_be =
-        is_quiet || knows_path || failed.trace.status == Some(404) && failed.view.options.mode != Mode::Trial;
-    match failed
-        .view
-        .attempt(could_be.then_some(streamable).filter(|_| failed.view.revision().is_none()), Layer::Transport)
-    {
+    let could_be = is_quiet
+        || knows_path
+        || failed.trace.status == Some(404) && failed.view.options.mode != Mode::Trial;
+    match failed.view.attempt(
+        could_be
+            .then_some(streamable)
+            .filter(|_| failed.view.revision().is_none()),
+        Layer::Transport,
+    ) {
         Attempt::NoneWorked => is_quiet.then(|| held_back(&failed.trace, "its `endpoint` event")),
         attempt => Some(
             WRONG_TRANSPORT
@@ -130,37 +145,59 @@ fn posted(failed: &HttpFailure) -> Option<Finding> {
         || failed.trace.has_type("text/html") && failed.trace.status == Some(200);
     if is_lost && !failed.view.heard() && !failed.says(&["session"]) {
         let (path, stream) = (failed.url.path(), failed.given_url().path());
-        let prefix =
-            stream.trim_end_matches('/').rsplit_once('/').map(|(prefix, _)| prefix).filter(|p| !path.starts_with(p));
+        let prefix = stream
+            .trim_end_matches('/')
+            .rsplit_once('/')
+            .map(|(prefix, _)| prefix)
+            .filter(|p| !path.starts_with(p));
         let fix = match prefix {
-            Some(prefix) => format!("Tell the server its public path prefix, so that it announces `{prefix}{path}`"),
-            None => format!("Route POST `{path}` to the server, or make it announce the path that does take messages"),
+            Some(prefix) => format!(
+                "Tell the server its public path prefix, so that it announces `{prefix}{path}`"
+            ),
+            None => format!(
+                "Route POST `{path}` to the server, or make it announce the path that does take messages"
+            ),
         };
         return Some(
             SSE_ENDPOINT_WRONG
-                .error(format!("the server tells clients to post to `{path}`, which does not lead to it"))
+                .error(format!(
+                    "the server tells clients to post to `{path}`, which does not lead to it"
+                ))
                 .fix(fix),
         );
     }
-    let is_swallowed = failed.trace.is_success() && failed.exchange.gave_up().is_some() && failed.is_handshake();
-    (is_swallowed && gateway_name(&failed.trace).is_some()).then(|| held_back(&failed.trace, "the reply"))
+    let is_swallowed =
+        failed.trace.is_success() && failed.exchange.gave_up().is_some() && failed.is_handshake();
+    (is_swallowed && gateway_name(&failed.trace).is_some())
+        .then(|| held_back(&failed.trace, "the reply"))
 }
 
 fn held_back(trace: &Trace, what: &str) -> Finding {
     let holder = gateway_name(trace).unwrap_or("a proxy or the server");
     STREAM_BUFFERED
-        .error(format!("the URL serves an event stream, but {what} never arrives: {holder} seems to buffer it"))
+        .error(format!(
+            "the URL serves an event stream, but {what} never arrives: {holder} seems to buffer it"
+        ))
         .fix(UNBUFFER)
 }
 
 /// The stream that worked for us, asked for again with the `Accept-Encoding` that clients send.
 fn held_by_compression(view: &View) -> Option<Finding> {
-    let get = view.web.probe(HttpProbe::Listen).filter(|get| get.is_success() && !get.is_stream)?;
+    let get = view
+        .web
+        .probe(HttpProbe::Listen)
+        .filter(|get| get.is_success() && !get.is_stream)?;
     let finding = STREAM_BUFFERED
-        .warning("the event stream is held back when it may be compressed, and most clients allow that")
+        .warning(
+            "the event stream is held back when it may be compressed, and most clients allow that",
+        )
         .evidence(format!(
             "GET with `Accept-Encoding: gzip, deflate`: `Content-Encoding: {}`, and no event",
             get.encoding()?
         ));
-    Some(finding.evidence("the same GET without it brought the `endpoint` event").fix(UNBUFFER))
+    Some(
+        finding
+            .evidence("the same GET without it brought the `endpoint` event")
+            .fix(UNBUFFER),
+    )
 }

@@ -48,11 +48,18 @@ rules! {
 }
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
-    found.extend([habits(view), listen(view), cors(view), origin(view)].into_iter().flatten());
+    found.extend(
+        [habits(view), listen(view), cors(view), origin(view)]
+            .into_iter()
+            .flatten(),
+    );
 }
 
 fn origin(view: &View) -> Option<Finding> {
-    let trace = view.web.probe(HttpProbe::ForeignOrigin).filter(Trace::is_success)?;
+    let trace = view
+        .web
+        .probe(HttpProbe::ForeignOrigin)
+        .filter(Trace::is_success)?;
     Some(
         ORIGIN_NOT_CHECKED
             .warning("the server accepts a foreign `Origin`, so a web page that you visit may be able to reach it")
@@ -62,10 +69,19 @@ fn origin(view: &View) -> Option<Finding> {
 }
 
 fn listen(view: &View) -> Option<Finding> {
-    let get = view.web.probe(HttpProbe::Listen).filter(|_| view.transport() == Some(Transport::StreamableHttp))?;
+    let get = view
+        .web
+        .probe(HttpProbe::Listen)
+        .filter(|_| view.transport() == Some(Transport::StreamableHttp))?;
     // If the session no longer answers at all, the GET says nothing.
-    let is_alive = |probe| view.web.probe(probe).is_some_and(|trace| trace.is_success());
-    if !is_alive(HttpProbe::AllHabits) && !Habit::ALL.map(HttpProbe::Habit).into_iter().any(is_alive) {
+    let is_alive = |probe| {
+        view.web
+            .probe(probe)
+            .is_some_and(|trace| trace.is_success())
+    };
+    if !is_alive(HttpProbe::AllHabits)
+        && !Habit::ALL.map(HttpProbe::Habit).into_iter().any(is_alive)
+    {
         return None;
     }
     let line = format!("GET {}: {}", get.url?.path(), outcome(&get));
@@ -96,53 +112,103 @@ fn listen(view: &View) -> Option<Finding> {
             )
             .fix("Answer GET on this path with 405, or pass it to the MCP transport"),
     };
-    Some(finding.evidence(line).evidence_lines(get.body.and_then(gist)))
+    Some(
+        finding
+            .evidence(line)
+            .evidence_lines(get.body.and_then(gist)),
+    )
 }
 
 fn habits(view: &View) -> Option<Finding> {
-    let traces: Vec<_> =
-        Habit::ALL.into_iter().filter_map(|habit| Some((habit, view.web.probe(HttpProbe::Habit(habit))?))).collect();
+    let traces: Vec<_> = Habit::ALL
+        .into_iter()
+        .filter_map(|habit| Some((habit, view.web.probe(HttpProbe::Habit(habit))?)))
+        .collect();
     let is_refused = |trace: &Trace| matches!(trace.status, Some(400..429));
     // If all are refused, it is the request itself that the server does not like.
-    let refused: Vec<_> = traces.iter().filter(|(_, trace)| is_refused(trace)).collect();
+    let refused: Vec<_> = traces
+        .iter()
+        .filter(|(_, trace)| is_refused(trace))
+        .collect();
     if refused.is_empty() || !traces.iter().any(|(_, trace)| trace.is_success()) {
         return None;
     }
-    let rust_clients = format!("Rust clients such as {}", wording::list(clients::names_with(Quirk::SendsNoUserAgent)));
+    let rust_clients = format!(
+        "Rust clients such as {}",
+        wording::list(clients::names_with(Quirk::SendsNoUserAgent))
+    );
     let words = |habit: &Habit| match habit {
         Habit::NoUserAgent => ("with no `User-Agent`", rust_clients.as_str()),
         Habit::SecFetchMode => ("with `Sec-Fetch-Mode: cors`", "clients on Node"),
         Habit::Charset => ("with a charset in `Content-Type`", ".NET and Java clients"),
     };
-    let traits = refused.iter().map(|(habit, _)| words(habit).0).collect::<Vec<_>>().join(" or ");
+    let traits = refused
+        .iter()
+        .map(|(habit, _)| words(habit).0)
+        .collect::<Vec<_>>()
+        .join(" or ");
     let clients = wording::list(refused.iter().map(|(habit, _)| words(habit).1));
-    let lines = refused.iter().map(|(habit, trace)| format!("POST {}: {}", words(habit).0, outcome(trace)));
-    let finding = CLIENT_HEADERS_REFUSED.warning(format!("requests {traits} are refused, which shuts out {clients}"));
-    let by_entry = if refused.iter().any(|(habit, _)| *habit == Habit::NoUserAgent) {
+    let lines = refused
+        .iter()
+        .map(|(habit, trace)| format!("POST {}: {}", words(habit).0, outcome(trace)));
+    let finding = CLIENT_HEADERS_REFUSED.warning(format!(
+        "requests {traits} are refused, which shuts out {clients}"
+    ));
+    let by_entry = if refused
+        .iter()
+        .any(|(habit, _)| *habit == Habit::NoUserAgent)
+    {
         ". Until then, add a `User-Agent` to the entry's headers"
     } else {
         ""
     };
-    Some(finding.evidence_lines(lines).fix(format!("Make the server or its firewall accept such requests{by_entry}")))
+    Some(finding.evidence_lines(lines).fix(format!(
+        "Make the server or its firewall accept such requests{by_entry}"
+    )))
 }
 
 /// Only for a user who gave an `Origin`: most servers are not meant for browsers.
 fn cors(view: &View) -> Option<Finding> {
     let origin = view.target.remote()?.header("origin")?.trim();
-    let trace = Trace::new(view.handshakes.iter().find(|handshake| handshake.agreed().is_some())?.exchange.http());
+    let trace = Trace::new(
+        view.handshakes
+            .iter()
+            .find(|handshake| handshake.agreed().is_some())?
+            .exchange
+            .http(),
+    );
     let lists = |header, item: &str| {
-        let values = trace.headers.into_iter().flat_map(|headers| headers.get_all(header));
-        let mut items =
-            values.filter_map(|value| value.to_str().ok()).flat_map(|value| value.split(',')).map(str::trim);
+        let values = trace
+            .headers
+            .into_iter()
+            .flat_map(|headers| headers.get_all(header));
+        let mut items = values
+            .filter_map(|value| value.to_str().ok())
+            .flat_map(|value| value.split(','))
+            .map(str::trim);
         items.any(|listed| listed == "*" || listed.eq_ignore_ascii_case(item))
     };
     let (what, header) = if !lists("access-control-allow-origin", origin) {
-        ("the responses", format!("Access-Control-Allow-Origin: {origin}"))
-    } else if trace.header(SESSION_HEADER).is_some() && !lists("access-control-expose-headers", SESSION_HEADER) {
-        ("the session id", "Access-Control-Expose-Headers: Mcp-Session-Id".to_owned())
+        (
+            "the responses",
+            format!("Access-Control-Allow-Origin: {origin}"),
+        )
+    } else if trace.header(SESSION_HEADER).is_some()
+        && !lists("access-control-expose-headers", SESSION_HEADER)
+    {
+        (
+            "the session id",
+            "Access-Control-Expose-Headers: Mcp-Session-Id".to_owned(),
+        )
     } else {
         return None;
     };
-    let finding = CORS_INCOMPLETE.warning(format!("a browser would not let a client at `{origin}` read {what}"));
-    Some(finding.evidence(format!("the response lacks `{header}`")).fix(format!("Send `{header}` with every response")))
+    let finding = CORS_INCOMPLETE.warning(format!(
+        "a browser would not let a client at `{origin}` read {what}"
+    ));
+    Some(
+        finding
+            .evidence(format!("the response lacks `{header}`"))
+            .fix(format!("Send `{header}` with every response")),
+    )
 }

@@ -43,8 +43,13 @@ rules! {
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
     blame(view, found, |failed| {
-        let finding = not_found(failed).or_else(|| page(failed)).or_else(|| other_api(failed))?;
-        Some(with_other_path(failed, finding.evidence_lines(failed.lines())))
+        let finding = not_found(failed)
+            .or_else(|| page(failed))
+            .or_else(|| other_api(failed))?;
+        Some(with_other_path(
+            failed,
+            finding.evidence_lines(failed.lines()),
+        ))
     });
 }
 
@@ -55,21 +60,26 @@ fn not_found(failed: &HttpFailure) -> Option<Finding> {
     let is_mcp = |handshake: &Handshake| {
         let reply = handshake.exchange.reply;
         reply.is_some_and(|reply| {
-            !is_absent(handshake.exchange.status()) || reply.error_code() == Some(mcp::METHOD_NOT_FOUND)
+            !is_absent(handshake.exchange.status())
+                || reply.error_code() == Some(mcp::METHOD_NOT_FOUND)
         })
     };
     if !is_absent(Some(status)) || failed.view.handshakes.iter().any(is_mcp) {
         return None;
     }
     let fix = match path {
-        "/" => "Add the endpoint's path to the URL. It is most often `/mcp`, or `/sse` on older servers",
+        "/" => {
+            "Add the endpoint's path to the URL. It is most often `/mcp`, or `/sse` on older servers"
+        }
         _ => {
             "Take the exact path from the server's documentation or start-up log, and check that any proxy passes it on"
         }
     };
     Some(
         ENDPOINT_NOT_FOUND
-            .error(format!("the web server is up, but has no MCP endpoint at `{path}` (HTTP {status})"))
+            .error(format!(
+                "the web server is up, but has no MCP endpoint at `{path}` (HTTP {status})"
+            ))
             .fix(fix),
     )
 }
@@ -78,7 +88,15 @@ fn page(failed: &HttpFailure) -> Option<Finding> {
     if !failed.is_web_page() {
         return None;
     }
-    let finding = if failed.says(&["type=\"password\"", "sign in", "sign-in", "sign-on", "log in", "login", "saml"]) {
+    let finding = if failed.says(&[
+        "type=\"password\"",
+        "sign in",
+        "sign-in",
+        "sign-on",
+        "log in",
+        "login",
+        "saml",
+    ]) {
         HTML_RESPONSE.error("a sign-in page answers in place of the MCP server").fix(
             "Exempt the MCP path from the browser sign-in and answer 401 there, or send the gateway's service token \
              as a header: a client cannot fill in a web page",
@@ -92,13 +110,16 @@ fn page(failed: &HttpFailure) -> Option<Finding> {
 }
 
 fn other_api(failed: &HttpFailure) -> Option<Finding> {
-    let is_foreign =
-        failed.trace.is_success() && failed.trace.failure.is_none() && failed.exchange.request.is_request();
-    failed
-        .trace
-        .body
-        .filter(|body| is_foreign && !body.trim().is_empty() && failed.exchange.run.transport != Transport::OldSse)?;
-    let finding = NOT_MCP.error(format!("the answer to `{}` is not a JSON-RPC message", failed.exchange.method()));
+    let is_foreign = failed.trace.is_success()
+        && failed.trace.failure.is_none()
+        && failed.exchange.request.is_request();
+    failed.trace.body.filter(|body| {
+        is_foreign && !body.trim().is_empty() && failed.exchange.run.transport != Transport::OldSse
+    })?;
+    let finding = NOT_MCP.error(format!(
+        "the answer to `{}` is not a JSON-RPC message",
+        failed.exchange.method()
+    ));
     Some(finding.fix(if failed.says(&["jsonrpc"]) || failed.view.heard() {
         "Send the JSON-RPC reply itself as the body: not inside another object, and not encoded as a string"
     } else {
@@ -114,13 +135,18 @@ fn with_other_path(failed: &HttpFailure, finding: Finding) -> Finding {
     }
     let candidates: Vec<_> = other_paths(given).into_iter().map(use_url).collect();
     match view.attempt(candidates.clone(), Layer::Transport) {
-        Attempt::Worked(change) => {
-            finding.fix(format!("Use `{}`", changed_address(&change).unwrap_or_default())).change(change)
-        }
+        Attempt::Worked(change) => finding
+            .fix(format!(
+                "Use `{}`",
+                changed_address(&change).unwrap_or_default()
+            ))
+            .change(change),
         Attempt::Untried(change) => finding.change(change),
         Attempt::NoneWorked => {
-            let has_other_transport =
-                |change: &&_| view.trial(change).is_some_and(|t| t.root_cause_rule() == Some(&WRONG_TRANSPORT));
+            let has_other_transport = |change: &&_| {
+                view.trial(change)
+                    .is_some_and(|t| t.root_cause_rule() == Some(&WRONG_TRANSPORT))
+            };
             match candidates.iter().find(has_other_transport).and_then(changed_address) {
                 Some(url) => finding
                     .fix(format!("Use `{url}`, and change the entry's type: that URL speaks the other HTTP transport")),
@@ -134,11 +160,23 @@ fn with_other_path(failed: &HttpFailure, finding: Finding) -> Finding {
 fn other_paths(url: &Url) -> Vec<Url> {
     let path = url.path().trim_end_matches('/');
     let parent = path.rsplit_once('/').map_or("", |(parent, _)| parent);
-    let near =
-        [format!("{path}/mcp"), format!("{parent}/mcp"), path.to_owned(), format!("{path}/"), format!("{parent}/sse")];
-    let usual = ["/mcp", "/mcp/", "/sse", "/mcp/mcp", "/mcp/sse", "/api/mcp", "/"];
+    let near = [
+        format!("{path}/mcp"),
+        format!("{parent}/mcp"),
+        path.to_owned(),
+        format!("{path}/"),
+        format!("{parent}/sse"),
+    ];
+    let usual = [
+        "/mcp", "/mcp/", "/sse", "/mcp/mcp", "/mcp/sse", "/api/mcp", "/",
+    ];
     let mut urls = Vec::new();
-    for other in near.iter().map(String::as_str).chain(usual).map(|path| at(url, path)) {
+    for other in near
+        .iter()
+        .map(String::as_str)
+        .chain(usual)
+        .map(|path| at(url, path))
+    {
         if other != *url && !urls.contains(&other) {
             urls.push(other);
         }

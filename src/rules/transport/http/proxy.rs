@@ -46,9 +46,12 @@ rules! {
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
     blame(view, found, |failed| {
-        let finding = failed.proxy().and_then(|proxy| loopback(failed, proxy).or_else(|| at_proxy(failed, proxy)));
+        let finding = failed
+            .proxy()
+            .and_then(|proxy| loopback(failed, proxy).or_else(|| at_proxy(failed, proxy)));
         // A proxy that no variable names can still ask for a login.
-        let finding = finding.or_else(|| (failed.trace.status == Some(407)).then(|| wants_login(failed, None)))?;
+        let finding = finding
+            .or_else(|| (failed.trace.status == Some(407)).then(|| wants_login(failed, None)))?;
         Some(finding.evidence_lines(failed.lines()))
     });
 }
@@ -58,21 +61,35 @@ fn loopback(failed: &HttpFailure, proxy: &Proxy) -> Option<Finding> {
         return None;
     }
     let direct = Change::Remote(RemoteChange::DirectLoopback);
-    let trial = failed.view.trial(&direct).filter(|trial| !trial.passed(Layer::Transport));
+    let trial = failed
+        .view
+        .trial(&direct)
+        .filter(|trial| !trial.passed(Layer::Transport));
     let without = trial.map(last_trace);
     // The proxy did get through if the server does the very same without it.
-    let stopped_short =
-        failed.trace.failure.is_some_and(|f| f.at_proxy || matches!(f.fault, ConnectionFault::ClearText));
+    let stopped_short = failed
+        .trace
+        .failure
+        .is_some_and(|f| f.at_proxy || matches!(f.fault, ConnectionFault::ClearText));
     let kind = |fault: &ConnectionFault| std::mem::discriminant(fault);
     if without.as_ref().is_some_and(|without| {
-        without.status == failed.trace.status && without.failure.map(|f| kind(&f.fault)) == failed.fault().map(kind)
+        without.status == failed.trace.status
+            && without.failure.map(|f| kind(&f.fault)) == failed.fault().map(kind)
     }) && !stopped_short
     {
         return None;
     }
     let (host, variable) = (failed.host(), proxy.variable);
-    let exempt = if failed.view.target.host.env.contains_key("no_proxy") { "no_proxy" } else { "NO_PROXY" };
-    let still = without.map(|trace| trace.failure.map_or_else(|| outcome(&trace), ToString::to_string));
+    let exempt = if failed.view.target.host.env.contains_key("no_proxy") {
+        "no_proxy"
+    } else {
+        "NO_PROXY"
+    };
+    let still = without.map(|trace| {
+        trace
+            .failure
+            .map_or_else(|| outcome(&trace), ToString::to_string)
+    });
     let finding = LOOPBACK_PROXIED
         .error(format!("`{variable}` sends requests for `{host}` to a proxy, although the server is on this machine"))
         .evidence_lines(still.map(|still| format!("without the proxy it fails too, in another way: {still}")))
@@ -84,12 +101,20 @@ fn at_proxy(failed: &HttpFailure, proxy: &Proxy) -> Option<Finding> {
     let (variable, authority, host) = (proxy.variable, failed.authority(), failed.host());
     let refused = |status: u16| {
         let (what, fix) = match status {
-            500.. => ("could not reach", "Check that the server is up, and that the proxy can reach it"),
-            _ => ("refuses to connect to", "Ask the proxy's administrator to allow this host and port"),
+            500.. => (
+                "could not reach",
+                "Check that the server is up, and that the proxy can reach it",
+            ),
+            _ => (
+                "refuses to connect to",
+                "Ask the proxy's administrator to allow this host and port",
+            ),
         };
         PROXY_REFUSED
             .error(format!("the proxy {what} `{authority}` (HTTP {status})"))
-            .fix(format!("{fix}. If `{host}` is on your own network, add it to `NO_PROXY`"))
+            .fix(format!(
+                "{fix}. If `{host}` is on your own network, add it to `NO_PROXY`"
+            ))
     };
     match (failed.trace.failure.filter(|failure| failure.at_proxy).map(|failure| &failure.fault), failed.trace.status) {
         (Some(ConnectionFault::Tunnel { status: 401 | 407, .. }), _) | (None, Some(407)) => {
@@ -121,7 +146,9 @@ fn wants_login(failed: &HttpFailure, proxy: Option<&Proxy>) -> Finding {
         Some(ConnectionFault::Tunnel { headers, .. }) => header(headers, "proxy-authenticate"),
         _ => failed.trace.header("proxy-authenticate"),
     };
-    let scheme = challenge.and_then(|challenge| challenge.split([' ', ',']).next()).unwrap_or("Basic");
+    let scheme = challenge
+        .and_then(|challenge| challenge.split([' ', ',']).next())
+        .unwrap_or("Basic");
     let variable = proxy.map_or("HTTP_PROXY", |proxy| proxy.variable);
     let (what, fix) = if ["ntlm", "negotiate"].contains(&scheme.to_lowercase().as_str()) {
         (
@@ -129,12 +156,22 @@ fn wants_login(failed: &HttpFailure, proxy: Option<&Proxy>) -> Finding {
             format!("Point `{variable}` at a local relay that does {scheme}, such as Px or Cntlm"),
         )
     } else if proxy.is_some_and(|proxy| proxy.has_credential) {
-        ("refused the login", format!("Correct the user name and password in `{variable}`, and percent-encode them"))
+        (
+            "refused the login",
+            format!("Correct the user name and password in `{variable}`, and percent-encode them"),
+        )
     } else {
-        ("wants a login", format!("Put the proxy's user name and password into the URL in `{variable}`, before an `@`"))
+        (
+            "wants a login",
+            format!(
+                "Put the proxy's user name and password into the URL in `{variable}`, before an `@`"
+            ),
+        )
     };
     PROXY_AUTH_REQUIRED
-        .error(format!("the proxy {what}; the MCP server was never reached"))
+        .error(format!(
+            "the proxy {what}; the MCP server was never reached"
+        ))
         .evidence_lines(challenge.map(|challenge| format!("Proxy-Authenticate: {challenge}")))
         .fix(fix)
 }

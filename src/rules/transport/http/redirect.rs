@@ -31,10 +31,17 @@ rules! {
 pub(crate) fn check(view: &View, found: &mut Findings) {
     blame(view, found, |failed| {
         let (status, to) = (failed.trace.status?, failed.trace.location()?);
-        let finding =
-            if to.origin() == failed.url.origin() { within(failed, status, &to) } else { away(failed, status, &to) };
+        let finding = if to.origin() == failed.url.origin() {
+            within(failed, status, &to)
+        } else {
+            away(failed, status, &to)
+        };
         let lines = failed.lines().into_iter().take(2);
-        Some(finding.evidence_lines(lines).evidence(format!("Location: {}", address(&to))))
+        Some(
+            finding
+                .evidence_lines(lines)
+                .evidence(format!("Location: {}", address(&to))),
+        )
     });
     found.extend(followed(view));
 }
@@ -46,21 +53,30 @@ fn within(failed: &HttpFailure, status: u16, to: &Url) -> Finding {
             .error(format!("`{}` redirects in a loop", failed.given_url().path()))
             .fix("Make the proxy and the application agree on the final slash and on the scheme (`X-Forwarded-Proto`)")
     } else if is_sign_in(to) {
-        REDIRECT.error(format!("`{from}` redirects to a sign-in page, `{path}`")).fix(NO_SIGN_IN)
+        REDIRECT
+            .error(format!("`{from}` redirects to a sign-in page, `{path}`"))
+            .fix(NO_SIGN_IN)
     } else {
         // A 307 or a 308 keeps the message, and is left unfollowed only when following would send a call again.
-        let effect =
-            if matches!(status, 307 | 308) { "and a call is never sent twice" } else { "which loses the message" };
-        let finding = REDIRECT.error(format!("`{from}` redirects to `{path}` with HTTP {status}, {effect}"));
+        let effect = if matches!(status, 307 | 308) {
+            "and a call is never sent twice"
+        } else {
+            "which loses the message"
+        };
+        let finding = REDIRECT.error(format!(
+            "`{from}` redirects to `{path}` with HTTP {status}, {effect}"
+        ));
         on_path(failed.given_url(), path, finding, "")
     }
 }
 
 fn away(failed: &HttpFailure, status: u16, to: &Url) -> Finding {
     let (from, origin) = (failed.url, to.origin().ascii_serialization());
-    let finding = REDIRECT_OTHER_ORIGIN
-        .error(format!("the server redirects to `{origin}` (HTTP {status}), which was not followed"));
-    let is_slash = from.path() != to.path() && from.path().trim_end_matches('/') == to.path().trim_end_matches('/');
+    let finding = REDIRECT_OTHER_ORIGIN.error(format!(
+        "the server redirects to `{origin}` (HTTP {status}), which was not followed"
+    ));
+    let is_slash = from.path() != to.path()
+        && from.path().trim_end_matches('/') == to.path().trim_end_matches('/');
     let is_upgrade = (from.scheme(), to.scheme()) == ("http", "https") && from.host() == to.host();
     if is_sign_in(to) {
         finding.fix(NO_SIGN_IN)
@@ -69,32 +85,59 @@ fn away(failed: &HttpFailure, status: u16, to: &Url) -> Finding {
              the application ignores them";
         on_path(failed.given_url(), to.path(), finding, rest)
     } else {
-        finding.fix(format!("If `{}` is this server's real address, configure that URL", address(to)))
+        finding.fix(format!(
+            "If `{}` is this server's real address, configure that URL",
+            address(to)
+        ))
     }
 }
 
-const NO_SIGN_IN: &str =
-    "Exempt the MCP path from the browser sign-in, and answer 401 there: a client cannot fill in a web page";
+const NO_SIGN_IN: &str = "Exempt the MCP path from the browser sign-in, and answer 401 there: a client cannot fill in a web page";
 
 fn is_sign_in(url: &Url) -> bool {
     let text = address(url).to_lowercase();
-    ["login", "signin", "sign-in", "sign_in", "/sso", "sso.", "/authorize", "/oauth", "/saml"]
-        .iter()
-        .any(|word| text.contains(word))
+    [
+        "login",
+        "signin",
+        "sign-in",
+        "sign_in",
+        "/sso",
+        "sso.",
+        "/authorize",
+        "/oauth",
+        "/saml",
+    ]
+    .iter()
+    .any(|word| text.contains(word))
 }
 
 fn on_path(given: &Url, path: &str, finding: Finding, rest: &str) -> Finding {
     let mut url = given.clone();
     url.set_path(path);
-    finding.fix(format!("Use `{}`{rest}", address(&url))).change(is_loopback(given).then(|| use_url(url)))
+    finding
+        .fix(format!("Use `{}`{rest}", address(&url)))
+        .change(is_loopback(given).then(|| use_url(url)))
 }
 
 fn followed(view: &View) -> Option<Finding> {
-    let handshake = view.handshakes.iter().find(|handshake| handshake.agreed().is_some())?;
+    let handshake = view
+        .handshakes
+        .iter()
+        .find(|handshake| handshake.agreed().is_some())?;
     let trace = Trace::new(handshake.exchange.http());
-    let ((status, from), to) = (trace.redirects.first()?, trace.url.filter(|_| trace.endpoint.is_none())?);
-    let message = format!("`{}` redirects to `{}`, and not every client follows a redirect", from.path(), to.path());
-    let finding =
-        REDIRECT.warning(message).evidence(format!("POST {}: HTTP {status}, Location: {}", from.path(), to.path()));
+    let ((status, from), to) = (
+        trace.redirects.first()?,
+        trace.url.filter(|_| trace.endpoint.is_none())?,
+    );
+    let message = format!(
+        "`{}` redirects to `{}`, and not every client follows a redirect",
+        from.path(),
+        to.path()
+    );
+    let finding = REDIRECT.warning(message).evidence(format!(
+        "POST {}: HTTP {status}, Location: {}",
+        from.path(),
+        to.path()
+    ));
     Some(on_path(from, to.path(), finding, "").ranked(Rank::Cause))
 }

@@ -13,7 +13,8 @@ use crate::{
 };
 
 const TRANSPORT: &str = spec!("basic/transports/streamable-http");
-const EVENTS: &str = "https://html.spec.whatwg.org/multipage/server-sent-events.html#event-stream-interpretation";
+const EVENTS: &str =
+    "https://html.spec.whatwg.org/multipage/server-sent-events.html#event-stream-interpretation";
 
 rules! {
     /// The reply's `Content-Type` does not say what its body is.
@@ -61,21 +62,42 @@ rules! {
 }
 
 /// The rules for a reply that clients cannot read. A request that was refused outright matters more.
-pub(crate) static UNREADABLE: &[&Rule] =
-    &[&WRONG_CONTENT_TYPE, &STREAM_ENDED_EARLY, &EMPTY_RESPONSE, &COMPRESSION_FORCED];
+pub(crate) static UNREADABLE: &[&Rule] = &[
+    &WRONG_CONTENT_TYPE,
+    &STREAM_ENDED_EARLY,
+    &EMPTY_RESPONSE,
+    &COMPRESSION_FORCED,
+];
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
-    if view.transport().is_none_or(|transport| transport == Transport::Stdio) {
+    if view
+        .transport()
+        .is_none_or(|transport| transport == Transport::Stdio)
+    {
         return;
     }
     blame(view, found, |failed| {
-        let finding = no_reply(failed).filter(|_| failed.trace.is_success() && failed.exchange.reply.is_none())?;
+        let finding = no_reply(failed)
+            .filter(|_| failed.trace.is_success() && failed.exchange.reply.is_none())?;
         Some(finding.evidence_lines(failed.lines()))
     });
-    let mut successes = view.exchanges().filter(|exchange| exchange.result().is_some());
-    found.extend(successes.find_map(|exchange| mislabelled(exchange, &Trace::new(exchange.http()))));
-    if let Some((what, line)) = view.exchanges().filter(|exchange| exchange.reply.is_some()).find_map(flaw) {
-        found.push(INVALID_BODY.warning(what).evidence(line).fix(ONE_MESSAGE).ranked(Rank::Cause));
+    let mut successes = view
+        .exchanges()
+        .filter(|exchange| exchange.result().is_some());
+    found
+        .extend(successes.find_map(|exchange| mislabelled(exchange, &Trace::new(exchange.http()))));
+    if let Some((what, line)) = view
+        .exchanges()
+        .filter(|exchange| exchange.reply.is_some())
+        .find_map(flaw)
+    {
+        found.push(
+            INVALID_BODY
+                .warning(what)
+                .evidence(line)
+                .fix(ONE_MESSAGE)
+                .ranked(Rank::Cause),
+        );
     }
     found.extend(notification(view));
 }
@@ -86,26 +108,35 @@ const ONE_MESSAGE: &str = "Send only JSON-RPC, in UTF-8 with no byte order mark:
 fn no_reply(failed: &HttpFailure) -> Option<Finding> {
     let (trace, method) = (&failed.trace, failed.exchange.method());
     if let Some(encoding) = trace.encoding() {
-        let finding = COMPRESSION_FORCED
-            .error(format!("the response is compressed with `{encoding}`, which the request ruled out"));
-        Some(finding.fix("Make the server or its proxy compress only when `Accept-Encoding` allows it"))
+        let finding = COMPRESSION_FORCED.error(format!(
+            "the response is compressed with `{encoding}`, which the request ruled out"
+        ));
+        Some(
+            finding
+                .fix("Make the server or its proxy compress only when `Accept-Encoding` allows it"),
+        )
     } else if trace.unfinished_event.is_some() {
-        let finding = STREAM_ENDED_EARLY
-            .error(format!("the reply to `{method}` has no blank line after it, so clients discard it"));
+        let finding = STREAM_ENDED_EARLY.error(format!(
+            "the reply to `{method}` has no blank line after it, so clients discard it"
+        ));
         Some(finding.fix("End every event with two newlines: `data: {...}\\n\\n`"))
     } else if let Some((what, line)) = flaw(failed.exchange) {
         Some(INVALID_BODY.error(what).evidence(line).fix(ONE_MESSAGE))
     } else if trace.stream_ended {
-        let resumed = trace
-            .resumed
-            .map(|status| format!("a GET with `Last-Event-ID`, to resume it: HTTP {status}, and no reply"));
-        let finding = STREAM_ENDED_EARLY.error(format!("the event stream ended before the reply to `{method}`"));
+        let resumed = trace.resumed.map(|status| {
+            format!("a GET with `Last-Event-ID`, to resume it: HTTP {status}, and no reply")
+        });
+        let finding = STREAM_ENDED_EARLY.error(format!(
+            "the event stream ended before the reply to `{method}`"
+        ));
         Some(finding.evidence_lines(resumed).fix(
             "Read the server's log for an exception. Keep the response open until the reply is written, and check \
              any proxy's time limit",
         ))
     } else if trace.body.is_some() && failed.exchange.run.transport == Transport::StreamableHttp {
-        let finding = EMPTY_RESPONSE.error(format!("the server accepts `{method}`, but its response is empty"));
+        let finding = EMPTY_RESPONSE.error(format!(
+            "the server accepts `{method}`, but its response is empty"
+        ));
         Some(finding.fix(
             "Return the JSON-RPC reply as the body of the same response. If this is an HTTP+SSE \
              server's message URL, use its `/sse` URL",
@@ -118,9 +149,13 @@ fn no_reply(failed: &HttpFailure) -> Option<Finding> {
 /// What is wrong with the first malformed body or event, and a line of evidence.
 fn flaw(exchange: &Exchange) -> Option<(String, String)> {
     let method = exchange.method();
-    let Malformed { flaw, text, .. } = exchange
-        .iter()
-        .find_map(|event| if let Event::Malformed(malformed) = event { Some(malformed) } else { None })?;
+    let Malformed { flaw, text, .. } = exchange.iter().find_map(|event| {
+        if let Event::Malformed(malformed) = event {
+            Some(malformed)
+        } else {
+            None
+        }
+    })?;
     let what = match flaw {
         FramingError::ByteOrderMark => "starts with a byte order mark",
         FramingError::NotUtf8 => "is not UTF-8",
@@ -138,34 +173,67 @@ fn flaw(exchange: &Exchange) -> Option<(String, String)> {
 
 fn mislabelled(exchange: &Exchange, trace: &Trace) -> Option<Finding> {
     let method = exchange.method();
-    let line = || format!("{} {} ({method}): {}", trace.verb, trace.url.map_or("", |url| url.path()), outcome(trace));
+    let line = || {
+        format!(
+            "{} {} ({method}): {}",
+            trace.verb,
+            trace.url.map_or("", |url| url.path()),
+            outcome(trace)
+        )
+    };
     if let Some(name) = trace.misnamed_event {
-        let finding = INVALID_BODY
-            .error(format!("the reply to `{method}` is in an event named `{name}`, which clients pass over"));
-        return Some(finding.evidence(line()).fix("Name the event `message`, or leave its `event:` line out"));
+        let finding = INVALID_BODY.error(format!(
+            "the reply to `{method}` is in an event named `{name}`, which clients pass over"
+        ));
+        return Some(
+            finding
+                .evidence(line())
+                .fix("Name the event `message`, or leave its `event:` line out"),
+        );
     }
     // A recording has the header, but need not say which kind of body followed.
     let is_ours = exchange.run.sender == Sender::Mcptriage;
-    let (proper, body) = if trace.is_stream { (EVENT_STREAM, "an event stream") } else { (JSON, "JSON") };
+    let (proper, body) = if trace.is_stream {
+        (EVENT_STREAM, "an event stream")
+    } else {
+        (JSON, "JSON")
+    };
     let is_right = trace.has_type(proper) || !is_ours && trace.has_type(EVENT_STREAM);
     if is_right || !trace.is_success() || exchange.run.transport != Transport::StreamableHttp {
         return None;
     }
-    let label =
-        trace.headers.and_then(media_type).map_or("has no content type".to_owned(), |t| format!("is labelled `{t}`"));
-    let finding = WRONG_CONTENT_TYPE.error(format!("the reply is {body}, but {label}, so clients do not read it"));
-    Some(finding.evidence(line()).fix(format!("Send `Content-Type: {proper}` with it")))
+    let label = trace
+        .headers
+        .and_then(media_type)
+        .map_or("has no content type".to_owned(), |t| {
+            format!("is labelled `{t}`")
+        });
+    let finding = WRONG_CONTENT_TYPE.error(format!(
+        "the reply is {body}, but {label}, so clients do not read it"
+    ));
+    Some(
+        finding
+            .evidence(line())
+            .fix(format!("Send `Content-Type: {proper}` with it")),
+    )
 }
 
 fn notification(view: &View) -> Option<Finding> {
-    let mut sent =
-        view.exchanges().filter(|e| e.request.is_notification() && e.run.transport == Transport::StreamableHttp);
-    let (method, status) =
-        sent.find_map(|e| Some((e.method(), e.status().filter(|s| matches!(s, 200 | 201 | 203..300))?)))?;
+    let mut sent = view
+        .exchanges()
+        .filter(|e| e.request.is_notification() && e.run.transport == Transport::StreamableHttp);
+    let (method, status) = sent.find_map(|e| {
+        Some((
+            e.method(),
+            e.status().filter(|s| matches!(s, 200 | 201 | 203..300))?,
+        ))
+    })?;
     let strict = list(clients::names_with(Quirk::NeedsStatus202));
     let message = format!(
         "a notification is answered with HTTP {status}, not 202, on which strict clients such as {strict} can disconnect"
     );
-    let finding = NOTIFICATION_STATUS.warning(message).evidence(format!("POST ({method}): HTTP {status}"));
+    let finding = NOTIFICATION_STATUS
+        .warning(message)
+        .evidence(format!("POST ({method}): HTTP {status}"));
     Some(finding.fix("Answer a notification with 202 and no body"))
 }

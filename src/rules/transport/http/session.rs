@@ -8,8 +8,7 @@ use crate::{
 };
 
 const SESSIONS: &str = spec!("2025-11-25", "basic/transports#session-management");
-const NEW_EACH_TIME: &str =
-    "Create a new server object and transport for each session, or for each request if it is stateless";
+const NEW_EACH_TIME: &str = "Create a new server object and transport for each session, or for each request if it is stateless";
 
 rules! {
     /// The server does not know a session that it has only just issued.
@@ -31,16 +30,31 @@ rules! {
 }
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
-    blame(view, found, |failed| Some(single_use(failed).or_else(|| lost(failed))?.evidence_lines(failed.lines())));
+    blame(view, found, |failed| {
+        Some(
+            single_use(failed)
+                .or_else(|| lost(failed))?
+                .evidence_lines(failed.lines()),
+        )
+    });
 }
 
 fn single_use(failed: &HttpFailure) -> Option<Finding> {
     let (message, used_by_us) = if failed.refuses_second_client() {
-        ("the server accepted one client, and fails for the next", true)
+        (
+            "the server accepted one client, and fails for the next",
+            true,
+        )
     } else if fails_after_first_request(failed) {
-        ("the server answered one request, and fails on every later one", true)
+        (
+            "the server answered one request, and fails on every later one",
+            true,
+        )
     } else if failed.is_used_up() {
-        ("the server has had a client already, and accepts no other", false)
+        (
+            "the server has had a client already, and accepts no other",
+            false,
+        )
     } else {
         return None;
     };
@@ -49,29 +63,44 @@ fn single_use(failed: &HttpFailure) -> Option<Finding> {
     } else {
         "Until then, restart it for each client"
     };
-    Some(SINGLE_USE.error(message).fix(format!("{NEW_EACH_TIME}. {restart}")))
+    Some(
+        SINGLE_USE
+            .error(message)
+            .fix(format!("{NEW_EACH_TIME}. {restart}")),
+    )
 }
 
 fn fails_after_first_request(failed: &HttpFailure) -> bool {
     let mut exchanges = failed.view.exchanges();
-    let first_worked = exchanges.next().is_some_and(|first| first.reply.is_some() && first.status() < Some(500));
+    let first_worked = exchanges
+        .next()
+        .is_some_and(|first| first.reply.is_some() && first.status() < Some(500));
     // A handler can fail on a request for many reasons, but hardly on a notification, or without a word.
-    let is_telling =
-        failed.exchange.request.is_notification() || failed.error.is_none() && failed.trace.body == Some("");
-    first_worked && is_telling && !failed.is_first() && exchanges.all(|later: &Exchange| later.status() == Some(500))
+    let is_telling = failed.exchange.request.is_notification()
+        || failed.error.is_none() && failed.trace.body == Some("");
+    first_worked
+        && is_telling
+        && !failed.is_first()
+        && exchanges.all(|later: &Exchange| later.status() == Some(500))
 }
 
 fn lost(failed: &HttpFailure) -> Option<Finding> {
     if !failed.has_unknown_session() {
         return None;
     }
-    let mut later =
-        failed.view.exchanges().filter(|exchange| ![mcp::INITIALIZE, mcp::DISCOVER].contains(&exchange.method()));
+    let mut later = failed
+        .view
+        .exchanges()
+        .filter(|exchange| ![mcp::INITIALIZE, mcp::DISCOVER].contains(&exchange.method()));
     let fix = if later.any(|exchange| exchange.status().is_some_and(|status| status < 300)) {
         "Route each session to one replica (sticky sessions on `Mcp-Session-Id`), or run the server stateless"
     } else {
         "Run the server stateless, or keep each session's transport between requests. With several replicas or \
          workers, make the load balancer sticky on `Mcp-Session-Id`"
     };
-    Some(SESSION_LOST.error("the server does not know the session that it issued a moment ago").fix(fix))
+    Some(
+        SESSION_LOST
+            .error("the server does not know the session that it issued a moment ago")
+            .fix(fix),
+    )
 }

@@ -40,8 +40,12 @@ rules! {
 }
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
-    blame(view, found, |failed| Some(server_side(failed)?.evidence_lines(failed.lines())));
-    blame(view, found, |failed| Some(rejected(failed)?.evidence_lines(failed.lines())));
+    blame(view, found, |failed| {
+        Some(server_side(failed)?.evidence_lines(failed.lines()))
+    });
+    blame(view, found, |failed| {
+        Some(rejected(failed)?.evidence_lines(failed.lines()))
+    });
 }
 
 fn server_side(failed: &HttpFailure) -> Option<Finding> {
@@ -69,11 +73,14 @@ fn rate_limited(failed: &HttpFailure) -> Finding {
 }
 
 fn gateway(failed: &HttpFailure, status: u16) -> Finding {
-    let gateway =
-        gateway_name(&failed.trace).map_or("a proxy or gateway".to_owned(), |name| format!("the gateway ({name})"));
+    let gateway = gateway_name(&failed.trace).map_or("a proxy or gateway".to_owned(), |name| {
+        format!("the gateway ({name})")
+    });
     let (message, fix) = match status {
         503 => (
-            format!("the service is unavailable: it is starting or overloaded, or {gateway} has no healthy server"),
+            format!(
+                "the service is unavailable: it is starting or overloaded, or {gateway} has no healthy server"
+            ),
             "Try again shortly. If it lasts, check that the server is running and passes the gateway's health check",
         ),
         504 | 522 | 524 => (
@@ -90,19 +97,30 @@ fn gateway(failed: &HttpFailure, status: u16) -> Finding {
             "Start the server, and check the address and port that the gateway forwards to",
         ),
     };
-    GATEWAY_ERROR.error(format!("{message} (HTTP {status})")).fix(fix)
+    GATEWAY_ERROR
+        .error(format!("{message} (HTTP {status})"))
+        .fix(fix)
 }
 
 fn internal(failed: &HttpFailure, status: u16) -> Finding {
-    const LIFESPAN: &str = "give the outer app the MCP app's lifespan, which runs its session manager";
-    let is_python =
-        failed.trace.header("server").is_some_and(|server| ["uvicorn", "hypercorn"].iter().any(|s| server.contains(s)));
+    const LIFESPAN: &str =
+        "give the outer app the MCP app's lifespan, which runs its session manager";
+    let is_python = failed
+        .trace
+        .header("server")
+        .is_some_and(|server| ["uvicorn", "hypercorn"].iter().any(|s| server.contains(s)));
     let fix = match failed.view.heard() {
-        _ if failed.says(&["task group is not initialized", "task group was not initialized"]) => {
+        _ if failed.says(&[
+            "task group is not initialized",
+            "task group was not initialized",
+        ]) =>
+        {
             format!("The MCP app is mounted but never started: {LIFESPAN}")
         }
         false if is_python => {
-            format!("Read the exception in the server's log. If it is `Task group is not initialized`, {LIFESPAN}")
+            format!(
+                "Read the exception in the server's log. If it is `Task group is not initialized`, {LIFESPAN}"
+            )
         }
         false if failed.trace.body == Some("") => {
             "Read the exception in the server's log. If it says that a transport \
@@ -111,20 +129,38 @@ fn internal(failed: &HttpFailure, status: u16) -> Finding {
         }
         _ => "Read the exception in the server's log".to_owned(),
     };
-    SERVER_ERROR.error(format!("the server fails with HTTP {status} on `{}`", failed.exchange.method())).fix(fix)
+    SERVER_ERROR
+        .error(format!(
+            "the server fails with HTTP {status} on `{}`",
+            failed.exchange.method()
+        ))
+        .fix(fix)
 }
 
 fn rejected(failed: &HttpFailure) -> Option<Finding> {
     // If either handshake got a JSON-RPC answer, MCP is there, and the protocol rules know more.
-    let is_protocols = failed.exchange.reply.is_some() || failed.is_handshake() && failed.view.heard();
-    let status = failed.trace.status.filter(|status| *status >= 300 && !is_protocols)?;
+    let is_protocols =
+        failed.exchange.reply.is_some() || failed.is_handshake() && failed.view.heard();
+    let status = failed
+        .trace
+        .status
+        .filter(|status| *status >= 300 && !is_protocols)?;
     let fix = match status {
         413 => "Raise the limit on a request's size (nginx: `client_max_body_size`)",
-        422 => "Pass the JSON-RPC body to the MCP SDK as it is: the framework validates it against some other model",
-        426 => "Use the server's Streamable HTTP URL: this one wants a WebSocket, or a proxy speaks HTTP/1.0 to it",
+        422 => {
+            "Pass the JSON-RPC body to the MCP SDK as it is: the framework validates it against some other model"
+        }
+        426 => {
+            "Use the server's Streamable HTTP URL: this one wants a WebSocket, or a proxy speaks HTTP/1.0 to it"
+        }
         431 => "Send fewer or shorter headers, or raise the server's limit for them",
         _ => "Look for this request in the logs of the server and of any proxy, and check the URL",
     };
-    let finding = HTTP_REJECTED.error(format!("`{}` is refused with HTTP {status}", failed.exchange.method())).fix(fix);
+    let finding = HTTP_REJECTED
+        .error(format!(
+            "`{}` is refused with HTTP {status}",
+            failed.exchange.method()
+        ))
+        .fix(fix);
     Some(finding)
 }

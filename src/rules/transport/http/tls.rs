@@ -39,8 +39,17 @@ const INSPECTORS: &[&str] = &[
     "decrypt",
     "firewall",
 ];
-const PUBLIC_AUTHORITIES: &[&str] =
-    &["let's encrypt", "digicert", "sectigo", "globalsign", "godaddy", "google trust", "amazon", "zerossl", "entrust"];
+const PUBLIC_AUTHORITIES: &[&str] = &[
+    "let's encrypt",
+    "digicert",
+    "sectigo",
+    "globalsign",
+    "godaddy",
+    "google trust",
+    "amazon",
+    "zerossl",
+    "entrust",
+];
 
 rules! {
     /// No authority that this machine trusts vouches for the server's certificate.
@@ -91,14 +100,23 @@ rules! {
 pub(crate) fn check(view: &View, found: &mut Findings) {
     blame(view, found, |failed| {
         let (finding, chain) = match failed.fault() {
-            Some(ConnectionFault::Tls { problem, chain }) => (explain(failed, problem, chain), chain.as_slice()),
-            Some(ConnectionFault::TimedOut(Stage::Tls)) => (explain(failed, &TlsProblem::Closed, &[]), [].as_slice()),
-            _ if failed.page_wants_client_certificate() => {
-                (explain(failed, &TlsProblem::WantsClientCertificate, &[]), [].as_slice())
+            Some(ConnectionFault::Tls { problem, chain }) => {
+                (explain(failed, problem, chain), chain.as_slice())
             }
+            Some(ConnectionFault::TimedOut(Stage::Tls)) => {
+                (explain(failed, &TlsProblem::Closed, &[]), [].as_slice())
+            }
+            _ if failed.page_wants_client_certificate() => (
+                explain(failed, &TlsProblem::WantsClientCertificate, &[]),
+                [].as_slice(),
+            ),
             _ => return None,
         };
-        Some(finding.evidence_lines(failed.lines()).evidence_lines(describe(chain)))
+        Some(
+            finding
+                .evidence_lines(failed.lines())
+                .evidence_lines(describe(chain)),
+        )
     });
     found.extend(trusted_by_system_only(view));
 }
@@ -129,18 +147,35 @@ fn explain(failed: &HttpFailure, problem: &TlsProblem, chain: &[Certificate]) ->
 }
 
 fn untrusted(failed: &HttpFailure, own: &Certificate, chain: &[Certificate]) -> Finding {
-    let (host, authority) = (failed.host(), chain.last().map_or(&own.issuer, |top| &top.issuer));
-    let issued_by =
-        |words: &[&str]| chain.iter().any(|c| words.iter().any(|word| c.issuer.to_lowercase().contains(word)));
-    let is_proxied = failed.trace.failure.is_some_and(|failure| failure.proxy.is_some());
+    let (host, authority) = (
+        failed.host(),
+        chain.last().map_or(&own.issuer, |top| &top.issuer),
+    );
+    let issued_by = |words: &[&str]| {
+        chain.iter().any(|c| {
+            words
+                .iter()
+                .any(|word| c.issuer.to_lowercase().contains(word))
+        })
+    };
+    let is_proxied = failed
+        .trace
+        .failure
+        .is_some_and(|failure| failure.proxy.is_some());
     if own.is_self_signed() {
         TLS_UNTRUSTED
-            .error(format!("the certificate of `{host}` is self-signed, so no client trusts it"))
+            .error(format!(
+                "the certificate of `{host}` is self-signed, so no client trusts it"
+            ))
             .fix(format!("If it is your own certificate, {TRUST_IT}"))
     } else if issued_by(INSPECTORS) && (is_proxied || !is_loopback(failed.url)) {
         TLS_INTERCEPTED
-            .error(format!("the connection to `{host}` is intercepted, and signed again by `{authority}`"))
-            .fix(format!("Get that authority's certificate from whoever runs your network, {TRUST_IT}"))
+            .error(format!(
+                "the connection to `{host}` is intercepted, and signed again by `{authority}`"
+            ))
+            .fix(format!(
+                "Get that authority's certificate from whoever runs your network, {TRUST_IT}"
+            ))
     } else if chain.len() == 1 && issued_by(PUBLIC_AUTHORITIES) {
         TLS_UNTRUSTED
             .error(format!(
@@ -151,7 +186,8 @@ fn untrusted(failed: &HttpFailure, own: &Certificate, chain: &[Certificate]) -> 
                  clients do not",
             )
     } else {
-        let doubt = "if that is not the server's own authority, the proxy intercepts TLS and signs with it";
+        let doubt =
+            "if that is not the server's own authority, the proxy intercepts TLS and signs with it";
         TLS_UNTRUSTED
             .error(format!("the certificate of `{host}` comes from `{authority}`, which this machine does not trust"))
             .evidence_lines(is_proxied.then(|| doubt.to_owned()))
@@ -168,34 +204,57 @@ fn wrong_name(failed: &HttpFailure, own: &Certificate) -> Finding {
             .fix(format!("A common name is not enough: {reissue}"));
     }
     let names = wording::list(own.names.iter().map(|name| format!("`{name}`")));
-    let finding = TLS_NAME_MISMATCH.error(format!("the certificate is for {names}, not for `{host}`"));
-    let local = own.names.iter().filter(|_| is_loopback(failed.url)).find_map(|name| {
-        let mut url = failed.given_url().clone();
-        url.set_host(Some(name)).ok().filter(|()| is_loopback(&url)).map(|()| (name, url))
-    });
+    let finding =
+        TLS_NAME_MISMATCH.error(format!("the certificate is for {names}, not for `{host}`"));
+    let local = own
+        .names
+        .iter()
+        .filter(|_| is_loopback(failed.url))
+        .find_map(|name| {
+            let mut url = failed.given_url().clone();
+            url.set_host(Some(name))
+                .ok()
+                .filter(|()| is_loopback(&url))
+                .map(|()| (name, url))
+        });
     match local {
-        Some((name, url)) => finding.fix(format!("Write `{name}` in the URL")).change(use_url(url)),
+        Some((name, url)) => finding
+            .fix(format!("Write `{name}` in the URL"))
+            .change(use_url(url)),
         None => finding.fix(format!("Put a name that it lists in the URL, or {reissue}")),
     }
 }
 
 fn trusted_by_system_only(view: &View) -> Option<Finding> {
-    let tls = view.connection()?.tls.as_ref().filter(|tls| tls.trust == Trust::System)?;
+    let tls = view
+        .connection()?
+        .tls
+        .as_ref()
+        .filter(|tls| tls.trust == Trust::System)?;
     let severity = match view.target.client.map(|client| client.trust) {
         Some(TrustStore::System) => return None,
         Some(TrustStore::Node) => Severity::Error,
         Some(TrustStore::BundledNode) | None => Severity::Warning,
     };
     let authority = &tls.chain.last()?.issuer;
-    let message =
-        format!("the system trusts `{authority}`, but clients that run on Node do not use the system's store");
+    let message = format!(
+        "the system trusts `{authority}`, but clients that run on Node do not use the system's store"
+    );
     let fix = "Set `NODE_EXTRA_CA_CERTS` to that authority's PEM file where the client is started";
-    Some(TLS_UNTRUSTED_BY_NODE.finding(severity, message).evidence_lines(describe(&tls.chain)).fix(fix))
+    Some(
+        TLS_UNTRUSTED_BY_NODE
+            .finding(severity, message)
+            .evidence_lines(describe(&tls.chain))
+            .fix(fix),
+    )
 }
 
 fn describe(chain: &[Certificate]) -> impl Iterator<Item = String> {
-    chain.iter().take(4).map(|certificate| match certificate.names.as_slice() {
-        [] => format!("certificate: {certificate}"),
-        names => format!("certificate: {certificate}, for {}", wording::list(names)),
-    })
+    chain
+        .iter()
+        .take(4)
+        .map(|certificate| match certificate.names.as_slice() {
+            [] => format!("certificate: {certificate}"),
+            names => format!("certificate: {certificate}, for {}", wording::list(names)),
+        })
 }

@@ -38,11 +38,17 @@ impl CompiledAssertions {
 
 impl Evaluation<'_> {
     pub(super) fn assertions(&mut self, schema: &Value, value: &Value, path: &Path) -> Judged {
-        let own: Vec<(&String, &Value)> = members(schema).filter(|(keyword, _)| self.asserts(keyword)).collect();
+        let own: Vec<(&String, &Value)> = members(schema)
+            .filter(|(keyword, _)| self.asserts(keyword))
+            .collect();
         if own.is_empty() {
             return Ok(());
         }
-        self.budget.spend(own.iter().map(|(keyword, operand)| assertion_steps(keyword, operand, value)).sum())?;
+        self.budget.spend(
+            own.iter()
+                .map(|(keyword, operand)| assertion_steps(keyword, operand, value))
+                .sum(),
+        )?;
         let address = ptr::from_ref(schema).addr();
         match self.judge(address, || schema_of(&own), value)? {
             Some(what) => self.constraint(path, what),
@@ -52,11 +58,22 @@ impl Evaluation<'_> {
 
     pub(super) fn matches(&mut self, pattern: &str, name: &str) -> Judged<bool> {
         self.budget.spend(name_match_steps(pattern, name))?;
-        Ok(self.judge(pattern.as_ptr().addr(), || json!({"pattern": pattern}), &name.into())?.is_none())
+        Ok(self
+            .judge(
+                pattern.as_ptr().addr(),
+                || json!({"pattern": pattern}),
+                &name.into(),
+            )?
+            .is_none())
     }
 
     /// What is wrong with `value` by a schema that has no subschemas. It is compiled once for each `address`.
-    fn judge(&mut self, address: usize, schema: impl FnOnce() -> Value, value: &Value) -> Judged<Option<String>> {
+    fn judge(
+        &mut self,
+        address: usize,
+        schema: impl FnOnce() -> Value,
+        value: &Value,
+    ) -> Judged<Option<String>> {
         // It is paid for even if it was kept, or a verdict would depend on the values that came before.
         if self.paid_for.insert(address) {
             self.budget.spend(COMPILE_STEPS)?;
@@ -66,30 +83,53 @@ impl Evaluation<'_> {
             Entry::Vacant(place) => place.insert(compile(&schema())?),
         };
         // Zod writes a long pattern beside each format, and the format's name says it better.
-        let Some(error) = validator.iter_errors(value).min_by_key(|error| error.kind().keyword() == "pattern") else {
+        let Some(error) = validator
+            .iter_errors(value)
+            .min_by_key(|error| error.kind().keyword() == "pattern")
+        else {
             return Ok(None);
         };
-        if matches!(error.kind(), ValidationErrorKind::BacktrackLimitExceeded { .. }) {
+        if matches!(
+            error.kind(),
+            ValidationErrorKind::BacktrackLimitExceeded { .. }
+        ) {
             return Err(GaveUp::TooCostly);
         }
         Ok(Some(explain::masked(&error)))
     }
 
     fn asserts(&self, keyword: &str) -> bool {
-        let bounded = keyword.strip_prefix("min").or_else(|| keyword.strip_prefix("max"));
+        let bounded = keyword
+            .strip_prefix("min")
+            .or_else(|| keyword.strip_prefix("max"));
         matches!(bounded, Some("imum" | "Length" | "Items" | "Properties"))
-            || matches!(keyword, "exclusiveMinimum" | "exclusiveMaximum" | "multipleOf")
+            || matches!(
+                keyword,
+                "exclusiveMinimum" | "exclusiveMaximum" | "multipleOf"
+            )
             || matches!(keyword, "enum" | "const" | "pattern" | "uniqueItems")
             || keyword == "format" && self.formats == Formats::Asserted
     }
 }
 
 fn schema_of(keywords: &[(&String, &Value)]) -> Value {
-    Value::Object(keywords.iter().map(|&(keyword, operand)| (keyword.clone(), operand.clone())).collect())
+    Value::Object(
+        keywords
+            .iter()
+            .map(|&(keyword, operand)| (keyword.clone(), operand.clone()))
+            .collect(),
+    )
 }
 
 fn compile(schema: &Value) -> Judged<jsonschema::Validator> {
-    let has_boolean_bound = schema["exclusiveMinimum"].is_boolean() || schema["exclusiveMaximum"].is_boolean();
-    let dialect = if has_boolean_bound { SchemaDialect::Draft4 } else { SchemaDialect::Draft2020 };
-    crate_options(dialect, Formats::Asserted).build(schema).map_err(|_| GaveUp::BrokenSchema)
+    let has_boolean_bound =
+        schema["exclusiveMinimum"].is_boolean() || schema["exclusiveMaximum"].is_boolean();
+    let dialect = if has_boolean_bound {
+        SchemaDialect::Draft4
+    } else {
+        SchemaDialect::Draft2020
+    };
+    crate_options(dialect, Formats::Asserted)
+        .build(schema)
+        .map_err(|_| GaveUp::BrokenSchema)
 }

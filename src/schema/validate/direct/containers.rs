@@ -24,8 +24,16 @@ impl<'s> Evaluation<'s> {
             self.member(schema, name, member, &path.member(name))?;
         }
         let keywords = ["dependencies", "dependentRequired", "dependentSchemas"];
-        let known = if self.dialect <= SchemaDialect::Draft7 { 1 } else { keywords.len() };
-        for (name, needs) in keywords.into_iter().take(known).flat_map(|keyword| members(&schema[keyword])) {
+        let known = if self.dialect <= SchemaDialect::Draft7 {
+            1
+        } else {
+            keywords.len()
+        };
+        for (name, needs) in keywords
+            .into_iter()
+            .take(known)
+            .flat_map(|keyword| members(&schema[keyword]))
+        {
             self.budget.spend(1)?;
             match needs {
                 _ if !object.contains_key(name) => {}
@@ -38,7 +46,10 @@ impl<'s> Evaluation<'s> {
 
     fn required(&mut self, names: &Value, object: &Map<String, Value>, path: &Path) -> Judged {
         self.budget.spend(elements(names).len())?;
-        let mut missing = elements(names).iter().filter_map(Value::as_str).filter(|name| !object.contains_key(*name));
+        let mut missing = elements(names)
+            .iter()
+            .filter_map(Value::as_str)
+            .filter(|name| !object.contains_key(*name));
         missing.try_for_each(|name| self.report(&path.member(name), Problem::Missing))
     }
 
@@ -58,26 +69,38 @@ impl<'s> Evaluation<'s> {
         {
             self.report(path, Problem::Unexpected)?;
         }
-        parts.into_iter().try_for_each(|part| self.check(part, member, path))
+        parts
+            .into_iter()
+            .try_for_each(|part| self.check(part, member, path))
     }
 
     pub(super) fn array(&mut self, schema: &'s Value, array: &[Value], path: &Path) -> Judged {
         let (leading, rest) = match schema.get("items") {
             Some(Value::Array(tuple)) => (tuple.as_slice(), schema.get("additionalItems")),
-            items if self.dialect == SchemaDialect::Draft2020 => (elements(&schema["prefixItems"]), items),
+            items if self.dialect == SchemaDialect::Draft2020 => {
+                (elements(&schema["prefixItems"]), items)
+            }
             items => (&[][..], items),
         };
         let parts = leading.iter().chain(rest.into_iter().cycle());
         for (index, (element, part)) in array.iter().zip(parts).enumerate() {
             self.check(part, element, &path.element(index))?;
         }
-        let Some(wanted) = schema.get("contains") else { return Ok(()) };
+        let Some(wanted) = schema.get("contains") else {
+            return Ok(());
+        };
         let mut count = 0;
         for element in array {
             count += u64::from(self.fits(wanted, element)?);
         }
-        let bound = |keyword| schema[keyword].as_u64().filter(|_| self.dialect >= SchemaDialect::Draft2019);
-        if (bound("minContains").unwrap_or(1)..=bound("maxContains").unwrap_or(u64::MAX)).contains(&count) {
+        let bound = |keyword| {
+            schema[keyword]
+                .as_u64()
+                .filter(|_| self.dialect >= SchemaDialect::Draft2019)
+        };
+        if (bound("minContains").unwrap_or(1)..=bound("maxContains").unwrap_or(u64::MAX))
+            .contains(&count)
+        {
             return Ok(());
         }
         self.constraint(path, explain::CONTAINS)

@@ -42,7 +42,11 @@ pub(crate) struct Evaluation<'s> {
 }
 
 impl<'s> Evaluation<'s> {
-    pub(crate) fn new(root: &'s Value, formats: Formats, compiled: &'s mut CompiledAssertions) -> Self {
+    pub(crate) fn new(
+        root: &'s Value,
+        formats: Formats,
+        compiled: &'s mut CompiledAssertions,
+    ) -> Self {
         Self {
             refs: Refs::new(root),
             dialect: SchemaDialect::declared(root).unwrap_or_default(),
@@ -86,7 +90,13 @@ impl<'s> Evaluation<'s> {
         }
         if let Some(reference) = schema["$ref"].as_str() {
             self.budget.spend(reference.len() / 8)?;
-            self.check(self.refs.resolve(self.refs.root, reference).map_err(|_| GaveUp::BrokenSchema)?, value, path)?;
+            self.check(
+                self.refs
+                    .resolve(self.refs.root, reference)
+                    .map_err(|_| GaveUp::BrokenSchema)?,
+                value,
+                path,
+            )?;
             if self.dialect <= SchemaDialect::Draft7 {
                 return Ok(());
             }
@@ -94,7 +104,13 @@ impl<'s> Evaluation<'s> {
         self.budget.spend(elements(&schema["type"]).len())?;
         if !has_type(schema, value) {
             let expected = strings(&schema["type"]).map(str::to_owned).collect();
-            return self.report(path, Problem::Type { expected, found: kind_of(value) });
+            return self.report(
+                path,
+                Problem::Type {
+                    expected,
+                    found: kind_of(value),
+                },
+            );
         }
         match value {
             Value::Object(object) => self.object(schema, value, object, path)?,
@@ -112,13 +128,21 @@ impl<'s> Evaluation<'s> {
     fn combinators(&mut self, schema: &'s Value, value: &Value, path: &Path) -> Judged {
         for (keyword, part) in members(schema) {
             match keyword.as_str() {
-                "allOf" => elements(part).iter().try_for_each(|part| self.check(part, value, path))?,
+                "allOf" => elements(part)
+                    .iter()
+                    .try_for_each(|part| self.check(part, value, path))?,
                 "anyOf" => self.alternatives(elements(part), usize::MAX, value, path)?,
                 "oneOf" => self.alternatives(elements(part), 1, value, path)?,
                 "not" if self.fits(part, value)? => self.constraint(path, explain::RULED_OUT)?,
                 "if" if self.dialect >= SchemaDialect::Draft7 => {
-                    let branch = if self.fits(part, value)? { "then" } else { "else" };
-                    schema.get(branch).map_or(Ok(()), |branch| self.check(branch, value, path))?;
+                    let branch = if self.fits(part, value)? {
+                        "then"
+                    } else {
+                        "else"
+                    };
+                    schema
+                        .get(branch)
+                        .map_or(Ok(()), |branch| self.check(branch, value, path))?;
                 }
                 _ => {}
             }
@@ -127,7 +151,13 @@ impl<'s> Evaluation<'s> {
     }
 
     /// At least one of `branches` must fit, and at most `most`.
-    fn alternatives(&mut self, branches: &'s [Value], most: usize, value: &Value, path: &Path) -> Judged {
+    fn alternatives(
+        &mut self,
+        branches: &'s [Value],
+        most: usize,
+        value: &Value,
+        path: &Path,
+    ) -> Judged {
         let mut failures = Vec::new();
         for branch in branches {
             match self.aside(branch, value, path)? {
@@ -153,7 +183,12 @@ impl<'s> Evaluation<'s> {
     }
 
     /// Checks a subschema whose failure need not be the value's.
-    fn aside(&mut self, schema: &'s Value, value: &Value, path: &Path) -> Judged<Vec<ValidationError>> {
+    fn aside(
+        &mut self,
+        schema: &'s Value,
+        value: &Value,
+        path: &Path,
+    ) -> Judged<Vec<ValidationError>> {
         let outer = std::mem::take(&mut self.errors);
         let outcome = self.check(schema, value, path);
         let inner = std::mem::replace(&mut self.errors, outer);
@@ -180,13 +215,17 @@ fn has_type(schema: &Value, value: &Value) -> bool {
         _ => kind_of(value).rsplit(' ').next() == Some(name),
     };
     // `nullable` comes from OpenAPI, and the TypeScript SDK's validator honours it.
-    schema["type"].is_null() || strings(&schema["type"]).any(is_it) || value.is_null() && schema["nullable"] == true
+    schema["type"].is_null()
+        || strings(&schema["type"]).any(is_it)
+        || value.is_null() && schema["nullable"] == true
 }
 
 /// Whether the outcome rests on what other subschemas have evaluated, or on the way to this one.
 fn is_dynamic(keyword: &str, schema: &Value, value: &Value) -> bool {
     match keyword {
-        "unevaluatedProperties" => members(value).any(|(name, _)| schema["properties"].get(name).is_none()),
+        "unevaluatedProperties" => {
+            members(value).any(|(name, _)| schema["properties"].get(name).is_none())
+        }
         "unevaluatedItems" => value.is_array(),
         other => matches!(other, "$dynamicRef" | "$recursiveRef"),
     }

@@ -27,18 +27,38 @@ fn translate_one(error: &jsonschema::ValidationError) -> Judged<Vec<ValidationEr
         Kind::BacktrackLimitExceeded { .. } => return Err(GaveUp::TooCostly),
         Kind::Referencing(_) => return Err(GaveUp::BrokenSchema),
         Kind::AnyOf { context } | Kind::OneOfNotValid { context } => {
-            let failures = context.iter().map(|branch| translate(branch)).collect::<Judged<_>>()?;
+            let failures = context
+                .iter()
+                .map(|branch| translate(branch))
+                .collect::<Judged<_>>()?;
             return Ok(explain::nearest(failures, &path));
         }
-        Kind::Required { property } => return Ok(at_members(&path, property.as_str(), &Problem::Missing)),
-        Kind::AdditionalProperties { unexpected } | Kind::UnevaluatedProperties { unexpected } => {
-            return Ok(at_members(&path, unexpected.iter().map(String::as_str), &Problem::Unexpected));
+        Kind::Required { property } => {
+            return Ok(at_members(&path, property.as_str(), &Problem::Missing));
         }
-        Kind::PropertyNames { error } => return Ok(at_members(&path, error.instance().as_str(), &Problem::Unexpected)),
-        Kind::Type { kind } => Problem::Type { expected: type_names(kind), found: kind_of(error.instance()) },
+        Kind::AdditionalProperties { unexpected } | Kind::UnevaluatedProperties { unexpected } => {
+            return Ok(at_members(
+                &path,
+                unexpected.iter().map(String::as_str),
+                &Problem::Unexpected,
+            ));
+        }
+        Kind::PropertyNames { error } => {
+            return Ok(at_members(
+                &path,
+                error.instance().as_str(),
+                &Problem::Unexpected,
+            ));
+        }
+        Kind::Type { kind } => Problem::Type {
+            expected: type_names(kind),
+            found: kind_of(error.instance()),
+        },
         Kind::FalseSchema => Problem::Unexpected,
         Kind::Not { .. } => Problem::Constraint(explain::RULED_OUT.to_owned()),
-        Kind::OneOfMultipleValid { .. } => Problem::Constraint(explain::SEVERAL_BRANCHES.to_owned()),
+        Kind::OneOfMultipleValid { .. } => {
+            Problem::Constraint(explain::SEVERAL_BRANCHES.to_owned())
+        }
         Kind::Contains | Kind::MinContains { .. } | Kind::MaxContains { .. } => {
             Problem::Constraint(explain::CONTAINS.to_owned())
         }
@@ -62,9 +82,20 @@ fn path_of(error: &jsonschema::ValidationError) -> String {
     path
 }
 
-fn at_members<'a>(path: &str, names: impl IntoIterator<Item = &'a str>, problem: &Problem) -> Vec<ValidationError> {
-    let paths = names.into_iter().map(|name| Path::Root(path).member(name).to_string());
-    paths.map(|path| ValidationError { path, problem: problem.clone() }).collect()
+fn at_members<'a>(
+    path: &str,
+    names: impl IntoIterator<Item = &'a str>,
+    problem: &Problem,
+) -> Vec<ValidationError> {
+    let paths = names
+        .into_iter()
+        .map(|name| Path::Root(path).member(name).to_string());
+    paths
+        .map(|path| ValidationError {
+            path,
+            problem: problem.clone(),
+        })
+        .collect()
 }
 
 fn type_names(kind: &TypeKind) -> Vec<String> {

@@ -17,8 +17,19 @@ use crate::schema::{
 const MOST_STEPS: usize = 500_000;
 
 pub(crate) fn bound_work(schema: &Subschema, value: &Value) -> Judged {
-    let mut guard = Guard { budget: Budget::for_value(value, MOST_STEPS) };
-    guard.visit(schema, value, Load { depth: 0, repeats: 1, path_bytes: 0, is_in_alternative: false })
+    let mut guard = Guard {
+        budget: Budget::for_value(value, MOST_STEPS),
+    };
+    guard.visit(
+        schema,
+        value,
+        Load {
+            depth: 0,
+            repeats: 1,
+            path_bytes: 0,
+            is_in_alternative: false,
+        },
+    )
 }
 
 struct Guard {
@@ -53,7 +64,15 @@ impl Guard {
         }
         self.in_place(schema, value, load)?;
         for (name, member) in members(value) {
-            self.member(schema, name, member, Load { path_bytes: load.path_bytes + name.len(), ..load })?;
+            self.member(
+                schema,
+                name,
+                member,
+                Load {
+                    path_bytes: load.path_bytes + name.len(),
+                    ..load
+                },
+            )?;
         }
         for (index, element) in elements(value).iter().enumerate() {
             self.element(schema, index, element, load)?;
@@ -63,7 +82,9 @@ impl Guard {
 
     /// The subschemas that apply to the same value.
     fn in_place(&mut self, schema: &Subschema, value: &Value, mut load: Load) -> Judged {
-        if schema.json.get("unevaluatedProperties").is_some() || schema.json.get("unevaluatedItems").is_some() {
+        if schema.json.get("unevaluatedProperties").is_some()
+            || schema.json.get("unevaluatedItems").is_some()
+        {
             // They are applied again, to see what they evaluate.
             load.repeats = load.repeats.saturating_mul(2);
         }
@@ -74,9 +95,19 @@ impl Guard {
             match (keyword.as_str(), operand) {
                 ("allOf", Value::Array(parts)) => self.visit_each(parts, schema, value, load)?,
                 ("anyOf" | "oneOf", Value::Array(branches)) => {
-                    self.visit_each(branches, schema, value, Load { is_in_alternative: true, ..load })?;
+                    self.visit_each(
+                        branches,
+                        schema,
+                        value,
+                        Load {
+                            is_in_alternative: true,
+                            ..load
+                        },
+                    )?;
                 }
-                ("not" | "if" | "then" | "else", _) => self.visit(&schema.nested(operand)?, value, load)?,
+                ("not" | "if" | "then" | "else", _) => {
+                    self.visit(&schema.nested(operand)?, value, load)?
+                }
                 ("dependencies" | "dependentSchemas", Value::Object(parts)) => {
                     self.visit_each(parts.values(), schema, value, load)?;
                 }
@@ -98,13 +129,20 @@ impl Guard {
         if let Some(part) = schema.json["properties"].get(name) {
             return self.visit(&schema.nested(part)?, member, load);
         }
-        let others = ["additionalProperties", "unevaluatedProperties"].map(|keyword| schema.json.get(keyword));
+        let others = ["additionalProperties", "unevaluatedProperties"]
+            .map(|keyword| schema.json.get(keyword));
         self.visit_each(others.into_iter().flatten(), schema, member, load)
     }
 
     fn element(&mut self, schema: &Subschema, index: usize, element: &Value, load: Load) -> Judged {
         self.spend(1, load)?;
-        for keyword in ["prefixItems", "items", "additionalItems", "unevaluatedItems", "contains"] {
+        for keyword in [
+            "prefixItems",
+            "items",
+            "additionalItems",
+            "unevaluatedItems",
+            "contains",
+        ] {
             let part = match schema.json.get(keyword) {
                 Some(Value::Array(tuple)) => tuple.get(index),
                 single => single,
@@ -121,7 +159,9 @@ impl Guard {
         value: &Value,
         load: Load,
     ) -> Judged {
-        subschemas.into_iter().try_for_each(|subschema| self.visit(&outer.nested(subschema)?, value, load))
+        subschemas
+            .into_iter()
+            .try_for_each(|subschema| self.visit(&outer.nested(subschema)?, value, load))
     }
 
     fn spend(&mut self, steps: usize, load: Load) -> Judged {

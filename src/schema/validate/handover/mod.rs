@@ -33,7 +33,10 @@ impl Handover {
         let census = Census::of(root)?;
         let dialect = SchemaDialect::declared(root).unwrap_or_default();
         let registry = registry_of(root, draft_of(dialect))?;
-        let reference = format!("{SCHEMA_URI}{}", referencing::uri::pointer_reference(&pointer_to(part, root)?));
+        let reference = format!(
+            "{SCHEMA_URI}{}",
+            referencing::uri::pointer_reference(&pointer_to(part, root)?)
+        );
         let nodes = routes::compiled_nodes(look_up(&reference, &registry).ok()?)?;
         if !census.allows_compiling(nodes) {
             return None;
@@ -45,7 +48,11 @@ impl Handover {
             .without_content_media_type_support("application/json")
             .build(&json!({"$ref": reference}))
             .ok()?;
-        Some(Self { registry, reference, validator })
+        Some(Self {
+            registry,
+            reference,
+            validator,
+        })
     }
 
     pub(crate) fn run(&self, value: &Value) -> Judged<Vec<ValidationError>> {
@@ -55,7 +62,12 @@ impl Handover {
 }
 
 fn registry_of(root: &Value, draft: Draft) -> Option<Registry<'static>> {
-    Registry::new().draft(draft).add(SCHEMA_URI, draft.create_resource(root.clone())).ok()?.prepare().ok()
+    Registry::new()
+        .draft(draft)
+        .add(SCHEMA_URI, draft.create_resource(root.clone()))
+        .ok()?
+        .prepare()
+        .ok()
 }
 
 fn look_up<'r>(reference: &str, registry: &'r Registry) -> Judged<Subschema<'r>> {
@@ -70,7 +82,10 @@ fn pointer_to(part: &Value, parent: &Value) -> Option<String> {
     }
     for (name, member) in members(parent) {
         if let Some(rest) = pointer_to(part, member) {
-            return Some(format!("/{}{rest}", name.replace('~', "~0").replace('/', "~1")));
+            return Some(format!(
+                "/{}{rest}",
+                name.replace('~', "~0").replace('/', "~1")
+            ));
         }
     }
     for (index, element) in elements(parent).iter().enumerate() {

@@ -26,7 +26,11 @@ fn asking_again(doing: Doing, question: Act) -> FakeServer {
 
 #[track_caller]
 fn assert_proved_early(waited: &Simulation) {
-    assert!(waited.run.prompt().is_some() && waited.now < ms(5_000), "{}", waited.describe());
+    assert!(
+        waited.run.prompt().is_some() && waited.now < ms(5_000),
+        "{}",
+        waited.describe()
+    );
 }
 
 #[test]
@@ -34,7 +38,9 @@ fn a_prompt_that_asks_again_costs_no_timeout() {
     for visibility in Visibility::ALL {
         for doing in [Doing::Reading, Doing::ReadingBesideTimer] {
             for question in questions() {
-                assert_proved_early(&Scene::handshake(FIRST_RUN, visibility).play(&asking_again(doing, question)));
+                assert_proved_early(
+                    &Scene::handshake(FIRST_RUN, visibility).play(&asking_again(doing, question)),
+                );
             }
         }
     }
@@ -42,9 +48,14 @@ fn a_prompt_that_asks_again_costs_no_timeout() {
 
 #[test]
 fn a_prompt_that_is_seen_asleep_on_its_input_need_not_ask_again() {
-    let more = [Act::Logs("Enter your API key:\n"), Act::Logs("Please type the token\n")];
+    let more = [
+        Act::Logs("Enter your API key:\n"),
+        Act::Logs("Please type the token\n"),
+    ];
     for question in questions().into_iter().chain(more) {
-        let server = FakeServer::new(Doing::Reading).at(0, question).after_end_of_input(0, Act::Exits(1));
+        let server = FakeServer::new(Doing::Reading)
+            .at(0, question)
+            .after_end_of_input(0, Act::Exits(1));
         let waited = Scene::handshake(FIRST_RUN, Visibility::Full).play(&server);
         assert_proved_early(&waited);
         assert!(!waited.has_sent_ahead());
@@ -69,16 +80,24 @@ fn a_question_that_proves_nothing_is_kept_for_the_report() {
     let server = FakeServer::new(Doing::ReadingBesideTimer).at(0, Act::Logs("Password: "));
     let waited = Scene::handshake(FIRST_RUN, Visibility::Full).play(&server);
     waited.assert_gave_up(Wait::Full, TIMEOUT..=TIMEOUT);
-    assert!(waited.run.iter().any(|event| matches!(event, Event::Asked(_))));
+    assert!(
+        waited
+            .run
+            .iter()
+            .any(|event| matches!(event, Event::Asked(_)))
+    );
     assert!(waited.run.prompt().is_none());
 }
 
 #[test]
 fn a_slow_server_whose_log_asks_is_no_prompt_although_it_fails_when_stdin_ends() {
-    let slow = FakeServer::new(Doing::ReadingBesideTimer).at(4_000, Act::Replies).after_end_of_input(0, Act::Exits(1));
+    let slow = FakeServer::new(Doing::ReadingBesideTimer)
+        .at(4_000, Act::Replies)
+        .after_end_of_input(0, Act::Exits(1));
     let servers = [
         slow.clone().at(0, Act::Logs("Continue? [y/N] ")),
-        slow.clone().every(700, Act::Logs("Enter your password in the dialog\n")),
+        slow.clone()
+            .every(700, Act::Logs("Enter your password in the dialog\n")),
         slow.at(0, Act::Logs("Password:\nPassword:\n")),
     ];
     for server in &servers {
@@ -86,15 +105,21 @@ fn a_slow_server_whose_log_asks_is_no_prompt_although_it_fails_when_stdin_ends()
             let waited = Scene::handshake(FIRST_RUN, visibility).play(server);
             assert!(waited.run.prompt().is_none(), "{}", waited.describe());
         }
-        Scene::handshake(FIRST_RUN, Visibility::Full).play(server).assert_undisturbed_reply();
+        Scene::handshake(FIRST_RUN, Visibility::Full)
+            .play(server)
+            .assert_undisturbed_reply();
     }
 }
 
 #[test]
 fn a_log_line_that_looks_like_a_prompt_cuts_no_slow_start_short() {
-    let server = FakeServer::new(Doing::Sleeping).at(0, Act::Logs("Password: ")).at(25_000, Act::Replies);
+    let server = FakeServer::new(Doing::Sleeping)
+        .at(0, Act::Logs("Password: "))
+        .at(25_000, Act::Replies);
     for visibility in [Visibility::Full, Visibility::PipeOnly] {
-        Scene::handshake(FIRST_RUN, visibility).play(&server).assert_undisturbed_reply();
+        Scene::handshake(FIRST_RUN, visibility)
+            .play(&server)
+            .assert_undisturbed_reply();
     }
 }
 

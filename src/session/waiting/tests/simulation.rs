@@ -90,7 +90,11 @@ impl FakeServer {
     }
 
     pub(crate) fn every(mut self, interval: usize, act: Act) -> Self {
-        self.timeline.extend((0..TIMEOUT).step_by(interval).map(|time| (ms(time), act.clone())));
+        self.timeline.extend(
+            (0..TIMEOUT)
+                .step_by(interval)
+                .map(|time| (ms(time), act.clone())),
+        );
         self
     }
 
@@ -199,15 +203,24 @@ impl Simulation {
 
     /// Whether the awaited request itself was answered.
     pub(crate) fn is_answered(&self) -> bool {
-        self.reply.as_ref().is_some_and(|reply| reply.answers(&self.scene.request()))
+        self.reply
+            .as_ref()
+            .is_some_and(|reply| reply.answers(&self.scene.request()))
     }
 
     pub(crate) fn gave_up(&self) -> Option<Wait> {
-        self.run.iter().find_map(|event| if let Event::GaveUp(wait) = event { Some(*wait) } else { None })
+        self.run.iter().find_map(|event| {
+            if let Event::GaveUp(wait) = event {
+                Some(*wait)
+            } else {
+                None
+            }
+        })
     }
 
     pub(crate) fn stdin_closed_at(&self) -> Option<Duration> {
-        self.run.time_of(|event| matches!(event, Event::StdinClosed))
+        self.run
+            .time_of(|event| matches!(event, Event::StdinClosed))
     }
 
     pub(crate) fn has_sent_ahead(&self) -> bool {
@@ -216,22 +229,37 @@ impl Simulation {
 
     #[track_caller]
     pub(crate) fn assert_undisturbed_reply(&self) {
-        assert!(self.is_answered() && self.stdin_closed_at().is_none(), "{}", self.describe());
+        assert!(
+            self.is_answered() && self.stdin_closed_at().is_none(),
+            "{}",
+            self.describe()
+        );
     }
 
     #[track_caller]
     pub(crate) fn assert_gave_up(&self, wait: Wait, between: std::ops::RangeInclusive<u64>) {
         let is_in_time = (ms(*between.start())..=ms(*between.end())).contains(&self.now);
-        assert!(self.gave_up() == Some(wait) && is_in_time, "{}", self.describe());
+        assert!(
+            self.gave_up() == Some(wait) && is_in_time,
+            "{}",
+            self.describe()
+        );
     }
 
     pub(crate) fn describe(&self) -> String {
-        format!("{:?}, ended at {:?}: {:#?}", self.scene.visibility, self.now, self.run.events)
+        format!(
+            "{:?}, ended at {:?}: {:#?}",
+            self.scene.visibility, self.now, self.run.events
+        )
     }
 
     fn new(scene: Scene, server: FakeServer) -> Self {
         Self {
-            run: Run::new(Purpose::Ordinary, scene.transport, std::time::SystemTime::UNIX_EPOCH),
+            run: Run::new(
+                Purpose::Ordinary,
+                scene.transport,
+                std::time::SystemTime::UNIX_EPOCH,
+            ),
             reply: None,
             now: Duration::ZERO,
             looks: 0,
@@ -263,7 +291,10 @@ impl Simulation {
                 }
                 Instruction::Look | Instruction::LookAfresh => {
                     self.looks += 1;
-                    Observation::Process { state: self.process_state(), output_at: self.output_at }
+                    Observation::Process {
+                        state: self.process_state(),
+                        output_at: self.output_at,
+                    }
                 }
                 Instruction::TryHttp(url) => self.try_http(url),
                 Instruction::CloseStdin => {
@@ -324,7 +355,12 @@ impl Simulation {
         loop {
             self.read_input();
             self.server.timeline.sort_by_key(|(time, _)| *time);
-            if self.server.timeline.first().is_none_or(|(time, _)| *time > until) {
+            if self
+                .server
+                .timeline
+                .first()
+                .is_none_or(|(time, _)| *time > until)
+            {
                 self.now = self.now.max(until);
                 return Observation::Silence;
             }
@@ -351,17 +387,26 @@ impl Simulation {
         if self.is_stdin_closed {
             reactions.append(&mut self.server.after_end_of_input);
         }
-        self.server.timeline.extend(reactions.into_iter().map(|(delay, act)| (self.now + delay, act)));
+        self.server.timeline.extend(
+            reactions
+                .into_iter()
+                .map(|(delay, act)| (self.now + delay, act)),
+        );
     }
 
     /// Returns what the wire would report, if the act interrupts the listening.
     fn act(&mut self, act: Act) -> Option<Observation> {
-        if matches!(act, Act::Sends(_) | Act::Prints(_) | Act::Logs(_) | Act::Shows(_)) {
+        if matches!(
+            act,
+            Act::Sends(_) | Act::Prints(_) | Act::Logs(_) | Act::Shows(_)
+        ) {
             self.output_at = self.now;
         }
         match act {
             Act::Starts(doing) => self.doing = doing,
-            Act::Replies => return self.act(Act::Sends(response(self.scene.request().id().cloned()))),
+            Act::Replies => {
+                return self.act(Act::Sends(response(self.scene.request().id().cloned())));
+            }
             Act::Sends(message) => {
                 self.record(Event::Received(message.clone()));
                 return Some(Observation::Message(message));
@@ -369,7 +414,10 @@ impl Simulation {
             Act::Prints(text) => self.run.record_stdout(text.as_bytes()),
             Act::Logs(text) => self.run.record_stderr(text.as_bytes()),
             Act::Shows(event) => self.record(event),
-            Act::ListensOn(port) => self.surroundings.listening.push(([127, 0, 0, 1], port).into()),
+            Act::ListensOn(port) => self
+                .surroundings
+                .listening
+                .push(([127, 0, 0, 1], port).into()),
             Act::WaitsFor(lock) => self.surroundings.wanted_lock = Some(lock),
             Act::Exits(code) => {
                 self.record(Event::Exited(Exit::Code(code)));
@@ -393,14 +441,21 @@ impl Simulation {
                 has_stopped_reading: !self.reads_input(),
                 ..self.surroundings.clone()
             },
-            Visibility::PipeOnly => ProcessState { read_request, ..ProcessState::default() },
+            Visibility::PipeOnly => ProcessState {
+                read_request,
+                ..ProcessState::default()
+            },
             Visibility::Nothing => ProcessState::default(),
         }
     }
 
     fn try_http(&mut self, url: Url) -> Observation {
         self.urls_tried.push(url.to_string());
-        if self.server.mcp_url == Some(url.as_str()) { Observation::ServesHttp(url) } else { Observation::NoHttpAnswer }
+        if self.server.mcp_url == Some(url.as_str()) {
+            Observation::ServesHttp(url)
+        } else {
+            Observation::NoHttpAnswer
+        }
     }
 
     fn close_stdin(&mut self) {

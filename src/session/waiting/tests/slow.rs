@@ -53,8 +53,13 @@ fn a_synchronous_server_is_left_alone_whatever_its_latency_and_our_own_lag() {
         for work in [Doing::Sleeping, Doing::Computing] {
             for lag in [0, 700] {
                 for latency in latencies() {
-                    let scene = Scene { lag, ..Scene::handshake(FIRST_RUN, visibility) };
-                    scene.play(&synchronous(work, latency)).assert_undisturbed_reply();
+                    let scene = Scene {
+                        lag,
+                        ..Scene::handshake(FIRST_RUN, visibility)
+                    };
+                    scene
+                        .play(&synchronous(work, latency))
+                        .assert_undisturbed_reply();
                 }
             }
         }
@@ -72,22 +77,33 @@ fn a_server_that_is_seen_waiting_on_a_timer_is_sent_nothing_more() {
 
 #[test]
 fn a_moment_of_idleness_is_not_deafness() {
-    let server = FakeServer::new(Doing::Computing).at(1_000, Act::Starts(Doing::Reading)).at(1_390, Act::Replies);
-    Scene::handshake(FIRST_RUN, Visibility::Full).play(&server).assert_undisturbed_reply();
+    let server = FakeServer::new(Doing::Computing)
+        .at(1_000, Act::Starts(Doing::Reading))
+        .at(1_390, Act::Replies);
+    Scene::handshake(FIRST_RUN, Visibility::Full)
+        .play(&server)
+        .assert_undisturbed_reply();
 }
 
 #[test]
 fn a_server_that_keeps_logging_is_not_deaf() {
-    let server = FakeServer::new(Doing::Reading).every(300, Act::Logs("loading\n")).at(20_000, Act::Replies);
+    let server = FakeServer::new(Doing::Reading)
+        .every(300, Act::Logs("loading\n"))
+        .at(20_000, Act::Replies);
     for visibility in Visibility::ALL {
-        Scene::handshake(FIRST_RUN, visibility).play(&server).assert_undisturbed_reply();
+        Scene::handshake(FIRST_RUN, visibility)
+            .play(&server)
+            .assert_undisturbed_reply();
     }
 }
 
 #[test]
 fn a_launcher_that_reads_for_its_server_keeps_its_stdin() {
     for visibility in Visibility::ALL {
-        let scene = Scene { is_behind_launcher: true, ..Scene::handshake(FIRST_RUN, visibility) };
+        let scene = Scene {
+            is_behind_launcher: true,
+            ..Scene::handshake(FIRST_RUN, visibility)
+        };
         scene.play(&asynchronous(25_000)).assert_undisturbed_reply();
     }
 }
@@ -107,7 +123,11 @@ fn a_server_that_answers_later_requests_first_keeps_its_stdin() {
 fn an_unseen_server_that_reads_ahead_may_still_reply_after_its_stdin_is_closed() {
     for visibility in [Visibility::PipeOnly, Visibility::Nothing] {
         let waited = Scene::handshake(FIRST_RUN, visibility).play(&asynchronous(6_000));
-        assert!(waited.is_answered() && waited.stdin_closed_at().is_some(), "{}", waited.describe());
+        assert!(
+            waited.is_answered() && waited.stdin_closed_at().is_some(),
+            "{}",
+            waited.describe()
+        );
         let late = LateReplies::read(&[&Conversation::new(&waited.run)]);
         assert!(matches!(late.judge(), Flush::OnlySlow));
     }
@@ -115,9 +135,12 @@ fn an_unseen_server_that_reads_ahead_may_still_reply_after_its_stdin_is_closed()
 
 #[test]
 fn a_reply_that_is_logged_long_before_it_is_sent_is_waited_for() {
-    let server = synchronous(Doing::Sleeping, 25_000).at(2, Act::Shows(Event::ReplyOnStderr(response(1))));
+    let server =
+        synchronous(Doing::Sleeping, 25_000).at(2, Act::Shows(Event::ReplyOnStderr(response(1))));
     for visibility in [Visibility::Full, Visibility::PipeOnly] {
-        Scene::handshake(FIRST_RUN, visibility).play(&server).assert_undisturbed_reply();
+        Scene::handshake(FIRST_RUN, visibility)
+            .play(&server)
+            .assert_undisturbed_reply();
     }
 }
 
@@ -133,9 +156,14 @@ fn full_wait_policy_disturbs_no_server() {
 
 #[test]
 fn a_slow_answer_to_discover_gets_as_long_as_clients_give_it() {
-    let scene = Scene { era: Era::Modern, ..Scene::handshake(FIRST_RUN, Visibility::Full) };
+    let scene = Scene {
+        era: Era::Modern,
+        ..Scene::handshake(FIRST_RUN, Visibility::Full)
+    };
     scene.play(&asynchronous(9_900)).assert_undisturbed_reply();
-    scene.play(&asynchronous(11_000)).assert_gave_up(Wait::Short, 10_000..=10_200);
+    scene
+        .play(&asynchronous(11_000))
+        .assert_gave_up(Wait::Short, 10_000..=10_200);
 }
 
 #[test]
@@ -144,16 +172,28 @@ fn time_that_other_servers_take_is_given_back_to_one_at_work() {
     for visibility in Visibility::ALL {
         for asking in [Asking::HandshakePlan(WaitPolicy::Full), Asking::Request] {
             let alone = Scene::new(asking, visibility);
-            alone.play(&server).assert_gave_up(Wait::Full, TIMEOUT..=TIMEOUT);
-            Scene { share_lost: 0.5, ..alone }.play(&server).assert_undisturbed_reply();
+            alone
+                .play(&server)
+                .assert_gave_up(Wait::Full, TIMEOUT..=TIMEOUT);
+            Scene {
+                share_lost: 0.5,
+                ..alone
+            }
+            .play(&server)
+            .assert_undisturbed_reply();
         }
     }
 }
 
 #[test]
 fn a_server_that_is_seen_asleep_has_lost_no_time() {
-    let scene = Scene { share_lost: 0.5, ..Scene::handshake(WaitPolicy::Full, Visibility::Full) };
-    scene.play(&FakeServer::new(Doing::Sleeping)).assert_gave_up(Wait::Full, TIMEOUT..=TIMEOUT + 100);
+    let scene = Scene {
+        share_lost: 0.5,
+        ..Scene::handshake(WaitPolicy::Full, Visibility::Full)
+    };
+    scene
+        .play(&FakeServer::new(Doing::Sleeping))
+        .assert_gave_up(Wait::Full, TIMEOUT..=TIMEOUT + 100);
 }
 
 #[test]

@@ -7,7 +7,9 @@
 
 use std::time::{Duration, Instant};
 
-use rustix::process::{Pid, Signal, getpgid, kill_process, kill_process_group, test_kill_process_group};
+use rustix::process::{
+    Pid, Signal, getpgid, kill_process, kill_process_group, test_kill_process_group,
+};
 
 use super::{
     pid::id_of,
@@ -55,8 +57,17 @@ enum Recipient {
 
 impl Cascade {
     /// Plans to signal `leader`, the members of `group`, and `strays`. Nothing is sent before [`Self::advance`].
-    pub(crate) fn new(signal: Signal, leader: Option<Pid>, group: Option<Pid>, strays: &[Pid]) -> Self {
-        let mut cascade = Self { signal, members: Vec::new(), began: Instant::now() };
+    pub(crate) fn new(
+        signal: Signal,
+        leader: Option<Pid>,
+        group: Option<Pid>,
+        strays: &[Pid],
+    ) -> Self {
+        let mut cascade = Self {
+            signal,
+            members: Vec::new(),
+            began: Instant::now(),
+        };
         let named: Vec<Pid> = leader.iter().chain(strays).copied().collect();
         match table::select(group, &named) {
             Some(rows) => cascade.add_tree(rows, leader),
@@ -82,7 +93,9 @@ impl Cascade {
                 continue;
             }
             let status = member.recipient.status(self.signal);
-            let has_exited = status.as_ref().is_some_and(|status| status.state == ExecutionState::Exited);
+            let has_exited = status
+                .as_ref()
+                .is_some_and(|status| status.state == ExecutionState::Exited);
             member.observe(status.as_ref());
             member.note_cover(is_covered);
             if member.sent.is_none() && (is_overdue || member.is_due()) {
@@ -120,7 +133,14 @@ impl Cascade {
         if let Some(pid) = leader
             && let Ok(group) = getpgid(Some(pid))
         {
-            self.add(Recipient::Process(ProcessRow { pid, parent: None, group }), None);
+            self.add(
+                Recipient::Process(ProcessRow {
+                    pid,
+                    parent: None,
+                    group,
+                }),
+                None,
+            );
         }
         if let Some(group) = group {
             self.add(Recipient::Group(group), self.members.len().checked_sub(1));

@@ -28,7 +28,11 @@ struct Idler {
 
 impl Sleepers {
     pub(crate) fn among(pids: &[Pid]) -> Self {
-        Self(pids.iter().filter_map(|pid| Some((*pid, system::current().sleep(id_of(*pid))?))).collect())
+        Self(
+            pids.iter()
+                .filter_map(|pid| Some((*pid, system::current().sleep(id_of(*pid))?)))
+                .collect(),
+        )
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -37,12 +41,19 @@ impl Sleepers {
 
     /// For when `leftovers` have had their whole time.
     pub(crate) fn remember_if_idle(&self, leftovers: &[Pid]) {
-        let Some(idlers) = self.still_asleep(leftovers) else { return };
-        KNOWN.lock().unwrap_or_else(PoisonError::into_inner).extend(idlers);
+        let Some(idlers) = self.still_asleep(leftovers) else {
+            return;
+        };
+        KNOWN
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .extend(idlers);
     }
 
     pub(crate) fn are_known_idlers(&self, leftovers: &[Pid]) -> bool {
-        let Some(idlers) = self.still_asleep(leftovers) else { return false };
+        let Some(idlers) = self.still_asleep(leftovers) else {
+            return false;
+        };
         let known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
         !idlers.is_empty() && idlers.iter().all(|idler| known.contains(idler))
     }
@@ -56,7 +67,10 @@ impl Sleepers {
             if !self.0.contains(&(pid, system.sleep(id)?)) {
                 return None;
             }
-            idlers.push(Idler { arguments: system.arguments(id)?, working_directory: system.working_directory(id)? });
+            idlers.push(Idler {
+                arguments: system.arguments(id)?,
+                working_directory: system.working_directory(id)?,
+            });
         }
         Some(idlers)
     }

@@ -29,7 +29,13 @@ impl FamilyMark {
         static ONE_AT_A_TIME: std::sync::Mutex<()> = std::sync::Mutex::new(());
         let _held = ONE_AT_A_TIME.lock();
         let usual = getrlimit(Resource::Locks);
-        _ = setrlimit(Resource::Locks, Rlimit { current: Some(self.0), ..usual });
+        _ = setrlimit(
+            Resource::Locks,
+            Rlimit {
+                current: Some(self.0),
+                ..usual
+            },
+        );
         let child = spawn();
         _ = setrlimit(Resource::Locks, usual);
         child
@@ -46,7 +52,8 @@ impl FamilyMark {
         let us = std::process::id();
         let mut orphans = system.children(us);
         // What another thread started during `pass_on` has the mark too, but is in our session, as no server is.
-        orphans.retain(|id| system.inherited_mark(*id) == Some(self.0) && session(*id) != session(us));
+        orphans
+            .retain(|id| system.inherited_mark(*id) == Some(self.0) && session(*id) != session(us));
         orphans.into_iter().filter_map(pid_from).collect()
     }
 
@@ -78,7 +85,10 @@ impl Identity {
         if process.state == ExecutionState::Exited {
             return None;
         }
-        Some(Self { pid, start_time: process.start_time })
+        Some(Self {
+            pid,
+            start_time: process.start_time,
+        })
     }
 
     pub(crate) fn is_running(&self) -> bool {

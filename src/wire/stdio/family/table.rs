@@ -7,7 +7,11 @@ use crate::wire::system::{self, TreeEntry};
 
 /// The members of `group`, and `others`. `None` if processes cannot be listed here.
 pub(crate) fn select(group: Option<Pid>, others: &[Pid]) -> Option<Vec<ProcessRow>> {
-    let mut rows: Vec<ProcessRow> = system::current().process_tree().into_iter().filter_map(ProcessRow::new).collect();
+    let mut rows: Vec<ProcessRow> = system::current()
+        .process_tree()
+        .into_iter()
+        .filter_map(ProcessRow::new)
+        .collect();
     if rows.is_empty() {
         return None;
     }
@@ -25,6 +29,10 @@ pub(crate) struct ProcessRow {
 
 impl ProcessRow {
     fn new(entry: TreeEntry) -> Option<Self> {
-        Some(Self { pid: pid_from(entry.id)?, parent: pid_from(entry.parent), group: pid_from(entry.group)? })
+        Some(Self {
+            pid: pid_from(entry.id)?,
+            parent: pid_from(entry.parent),
+            group: pid_from(entry.group)?,
+        })
     }
 }

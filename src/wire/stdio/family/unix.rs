@@ -3,7 +3,9 @@
 use std::{io, time::Instant};
 
 use process_wrap::tokio::{ChildWrapper, CommandWrap, ProcessSession};
-use rustix::process::{Pid, Signal, WaitOptions, kill_process, kill_process_group, test_kill_process_group, waitpgid};
+use rustix::process::{
+    Pid, Signal, WaitOptions, kill_process, kill_process_group, test_kill_process_group, waitpgid,
+};
 use tokio::process::Command;
 
 use super::{
@@ -33,7 +35,14 @@ impl Family {
         let mark = FamilyMark::unique();
         let leader = mark.pass_on(|| command.wrap(ProcessSession).spawn())?;
         let group = pid_of(leader.as_ref());
-        Ok(Self { leader, group, mark, traced: Vec::new(), sleepers: Sleepers::default(), termination: None })
+        Ok(Self {
+            leader,
+            group,
+            mark,
+            traced: Vec::new(),
+            sleepers: Sleepers::default(),
+            termination: None,
+        })
     }
 
     pub(crate) fn leader(&mut self) -> &mut dyn ChildWrapper {
@@ -42,7 +51,11 @@ impl Family {
 
     /// Waits for the leader, whatever its children do.
     pub(crate) async fn wait(&mut self) -> Exit {
-        let exit = self.leader().wait().await.map_or(Exit::Code(-1), Exit::from);
+        let exit = self
+            .leader()
+            .wait()
+            .await
+            .map_or(Exit::Code(-1), Exit::from);
         self.forget_empty_group();
         exit
     }
@@ -51,7 +64,11 @@ impl Family {
     pub(crate) fn trace(&mut self) {
         let leader = pid_of(self.leader.as_ref());
         let descendants = lineage::with_descendants(leader);
-        self.traced = descendants.into_iter().skip(1).filter_map(Identity::of).collect();
+        self.traced = descendants
+            .into_iter()
+            .skip(1)
+            .filter_map(Identity::of)
+            .collect();
         let mut others = self.traceable();
         others.retain(|pid| Some(*pid) != leader);
         self.sleepers = Sleepers::among(&others);
@@ -91,7 +108,12 @@ impl Family {
     pub(crate) fn terminate(&mut self) -> Option<Instant> {
         if self.termination.is_none() {
             let leader = pid_of(self.leader.as_ref());
-            self.termination = Some(Cascade::new(Signal::TERM, leader, self.group, &self.traceable()));
+            self.termination = Some(Cascade::new(
+                Signal::TERM,
+                leader,
+                self.group,
+                &self.traceable(),
+            ));
         }
         self.termination.as_mut()?.advance()
     }
@@ -110,7 +132,12 @@ impl Family {
     fn traceable(&self) -> Vec<Pid> {
         let mut roots = self.mark.orphans();
         roots.extend(pid_of(self.leader.as_ref()));
-        roots.extend(self.traced.iter().filter(|traced| traced.is_running()).map(|traced| traced.pid));
+        roots.extend(
+            self.traced
+                .iter()
+                .filter(|traced| traced.is_running())
+                .map(|traced| traced.pid),
+        );
         lineage::with_descendants(roots)
     }
 
@@ -119,7 +146,11 @@ impl Family {
         if self.sleepers.is_empty() {
             return Vec::new();
         }
-        table::select(self.group, &self.traceable()).into_iter().flatten().map(|row| row.pid).collect()
+        table::select(self.group, &self.traceable())
+            .into_iter()
+            .flatten()
+            .map(|row| row.pid)
+            .collect()
     }
 
     /// Only for when the leader has been reaped, or its exit status would be lost.

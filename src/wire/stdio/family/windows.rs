@@ -16,7 +16,10 @@ pub(crate) struct Family(Box<dyn ChildWrapper>);
 impl Family {
     pub(crate) fn spawn(command: Command) -> io::Result<Self> {
         let mut command = CommandWrap::from(command);
-        command.wrap(CreationFlags(CREATE_NEW_PROCESS_GROUP)).wrap(KillOnDrop).wrap(JobObject);
+        command
+            .wrap(CreationFlags(CREATE_NEW_PROCESS_GROUP))
+            .wrap(KillOnDrop)
+            .wrap(JobObject);
         command.spawn().map(Self)
     }
 
@@ -26,7 +29,10 @@ impl Family {
 
     /// Waits for the leader, whatever its children do.
     pub(crate) async fn wait(&mut self) -> Exit {
-        self.leader().wait().await.map_or(Exit::Code(-1), Exit::from)
+        self.leader()
+            .wait()
+            .await
+            .map_or(Exit::Code(-1), Exit::from)
     }
 
     pub(crate) fn trace(&mut self) {}

@@ -13,21 +13,42 @@ use crate::{
 /// `waiting` is the family that wants the lock.
 pub(crate) fn identify(lock: ContestedLock, waiting: &[u32]) -> WantedLock {
     let kind = kind_of_holder(&lock, waiting);
-    let holder = LockHolder { pid: lock.holder, name: lock.holder_name, kind, is_idle: is_idle(lock.holder) };
-    WantedLock { path: lock.path, is_queued: lock.is_queued, holder }
+    let holder = LockHolder {
+        pid: lock.holder,
+        name: lock.holder_name,
+        kind,
+        is_idle: is_idle(lock.holder),
+    };
+    WantedLock {
+        path: lock.path,
+        is_queued: lock.is_queued,
+        holder,
+    }
 }
 
 fn kind_of_holder(lock: &ContestedLock, waiting: &[u32]) -> HolderKind {
     let system = system::current();
-    if system.with_ancestors(lock.holder).any(|process| process == std::process::id()) {
+    if system
+        .with_ancestors(lock.holder)
+        .any(|process| process == std::process::id())
+    {
         return HolderKind::Ours;
     }
-    let own: Vec<ResolvedCommand> = waiting.iter().copied().filter_map(ResolvedCommand::of).collect();
+    let own: Vec<ResolvedCommand> = waiting
+        .iter()
+        .copied()
+        .filter_map(ResolvedCommand::of)
+        .collect();
     if !lock.is_inherited_alike && !runs_any(lock.holder, &own) {
         return HolderKind::Other;
     }
-    let parent = system.with_ancestors(lock.holder).skip(1).find(|process| !runs_any(*process, &own));
-    HolderKind::Copy { owner: parent.and_then(owner_name) }
+    let parent = system
+        .with_ancestors(lock.holder)
+        .skip(1)
+        .find(|process| !runs_any(*process, &own));
+    HolderKind::Copy {
+        owner: parent.and_then(owner_name),
+    }
 }
 
 /// `None` for a process that only adopts orphans.
@@ -35,7 +56,10 @@ fn owner_name(id: u32) -> Option<String> {
     if id <= 1 {
         return None;
     }
-    system::current().process(id).map(|process| process.name).filter(|name| name != "systemd")
+    system::current()
+        .process(id)
+        .map(|process| process.name)
+        .filter(|name| name != "systemd")
 }
 
 fn is_idle(holder: u32) -> bool {
@@ -61,12 +85,19 @@ impl ResolvedCommand {
         let words = system.arguments(id)?;
         let directory = system.working_directory(id)?;
         let program = system.executable(id)?;
-        let arguments = words.into_iter().skip(1).map(|word| resolve(word, &directory)).collect();
+        let arguments = words
+            .into_iter()
+            .skip(1)
+            .map(|word| resolve(word, &directory))
+            .collect();
         Some(Self { program, arguments })
     }
 }
 
 /// The whole path, if the word names a file.
 fn resolve(word: OsString, directory: &Path) -> OsString {
-    directory.join(&word).canonicalize().map_or(word, PathBuf::into_os_string)
+    directory
+        .join(&word)
+        .canonicalize()
+        .map_or(word, PathBuf::into_os_string)
 }

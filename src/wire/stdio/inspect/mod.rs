@@ -35,13 +35,19 @@ impl Inspector {
             return ProcessState::default();
         }
         let family = system.family(id);
-        let processes: Vec<ProcessInfo> = family.iter().filter_map(|id| system.process(*id)).collect();
+        let processes: Vec<ProcessInfo> =
+            family.iter().filter_map(|id| system.process(*id)).collect();
         let snapshot = system.snapshot(&family);
 
         let cpu_time = processes.iter().map(|process| process.cpu_time).sum();
         let has_worked = std::mem::replace(&mut self.cpu_time, cpu_time) != cpu_time;
-        let activity = if has_worked { Some(Activity::Busy) } else { snapshot.rest.map(|rest| rest.activity) };
-        let has_woken = std::mem::replace(&mut self.times_slept, snapshot.times_slept) != snapshot.times_slept;
+        let activity = if has_worked {
+            Some(Activity::Busy)
+        } else {
+            snapshot.rest.map(|rest| rest.activity)
+        };
+        let has_woken =
+            std::mem::replace(&mut self.times_slept, snapshot.times_slept) != snapshot.times_slept;
         let is_busy = activity == Some(Activity::Busy);
         if has_woken && !is_busy {
             self.polls += 1;
@@ -55,12 +61,18 @@ impl Inspector {
             read_request: None,
             activity,
             listening: snapshot.listening,
-            children: processes.into_iter().skip(1).map(|process| process.name).collect(),
+            children: processes
+                .into_iter()
+                .skip(1)
+                .map(|process| process.name)
+                .collect(),
             has_stopped_reading: snapshot.rest.is_some_and(|rest| !rest.awaits_input),
             is_polling: self.polls >= POLLS,
             is_dormant: self.motion == Motion::AtRest,
             holds_lock: snapshot.holds_lock,
-            wanted_lock: snapshot.contested_lock.map(|lock| lock_holder::identify(lock, &family)),
+            wanted_lock: snapshot
+                .contested_lock
+                .map(|lock| lock_holder::identify(lock, &family)),
         }
     }
 }

@@ -19,10 +19,21 @@ pub(crate) struct OpenFile {
 pub(crate) fn open_in(processes: &[u32]) -> Vec<OpenFile> {
     let mut files = Vec::new();
     for &process in processes {
-        for descriptor in numbers_in(&format!("/proc/{process}/fd")).into_iter().take(MOST_FILES) {
-            let Ok(target) = fs::read_link(format!("/proc/{process}/fd/{descriptor}")) else { continue };
-            let details = fs::read_to_string(format!("/proc/{process}/fdinfo/{descriptor}")).unwrap_or_default();
-            files.push(OpenFile { process, descriptor, target, details });
+        for descriptor in numbers_in(&format!("/proc/{process}/fd"))
+            .into_iter()
+            .take(MOST_FILES)
+        {
+            let Ok(target) = fs::read_link(format!("/proc/{process}/fd/{descriptor}")) else {
+                continue;
+            };
+            let details = fs::read_to_string(format!("/proc/{process}/fdinfo/{descriptor}"))
+                .unwrap_or_default();
+            files.push(OpenFile {
+                process,
+                descriptor,
+                target,
+                details,
+            });
         }
     }
     files
@@ -30,7 +41,12 @@ pub(crate) fn open_in(processes: &[u32]) -> Vec<OpenFile> {
 
 impl OpenFile {
     pub(crate) fn socket_inode(&self) -> Option<u64> {
-        self.target.to_str()?.strip_prefix("socket:[")?.strip_suffix(']')?.parse().ok()
+        self.target
+            .to_str()?
+            .strip_prefix("socket:[")?
+            .strip_suffix(']')?
+            .parse()
+            .ok()
     }
 
     pub(crate) fn inode(&self) -> Option<u64> {
@@ -44,10 +60,13 @@ impl OpenFile {
 
     /// The descriptors that this one watches, if it is an epoll instance.
     pub(crate) fn watched(&self) -> impl Iterator<Item = u32> {
-        self.detail("tfd:").filter_map(|line| line.split_whitespace().next()?.parse().ok())
+        self.detail("tfd:")
+            .filter_map(|line| line.split_whitespace().next()?.parse().ok())
     }
 
     fn detail(&self, name: &'static str) -> impl Iterator<Item = &str> {
-        self.details.lines().filter_map(move |line| Some(line.strip_prefix(name)?.trim()))
+        self.details
+            .lines()
+            .filter_map(move |line| Some(line.strip_prefix(name)?.trim()))
     }
 }

@@ -11,7 +11,10 @@ use std::{ffi::OsString, fs, future::ready, net::SocketAddr, path::PathBuf};
 
 use futures_util::future::BoxFuture;
 
-use super::{CommandLine, ExecutionState, FamilySnapshot, ProcessInfo, Rest, SignalStatus, Sleep, System, TreeEntry};
+use super::{
+    CommandLine, ExecutionState, FamilySnapshot, ProcessInfo, Rest, SignalStatus, Sleep, System,
+    TreeEntry,
+};
 
 pub(crate) struct Procfs;
 
@@ -20,7 +23,11 @@ impl System for Procfs {
         let mut tree = Vec::new();
         for (id, process) in process::all() {
             if let Some(group) = process.group {
-                tree.push(TreeEntry { id, parent: process.parent, group });
+                tree.push(TreeEntry {
+                    id,
+                    parent: process.parent,
+                    group,
+                });
             }
         }
         tree
@@ -29,16 +36,24 @@ impl System for Procfs {
     fn command_lines(&self) -> BoxFuture<'_, Vec<CommandLine>> {
         let mut lines = Vec::new();
         for (id, process) in process::all() {
-            let Some(arguments) = self.arguments(id) else { continue };
+            let Some(arguments) = self.arguments(id) else {
+                continue;
+            };
             let text = arguments.join(" ".as_ref()).to_string_lossy().into_owned();
-            lines.push(CommandLine { id, parent: process.parent, text });
+            lines.push(CommandLine {
+                id,
+                parent: process.parent,
+                text,
+            });
         }
         Box::pin(ready(lines))
     }
 
     fn runnable_threads(&self) -> BoxFuture<'_, Option<usize>> {
         let descendants = <dyn System>::descendants(self, std::process::id());
-        Box::pin(ready(Some(descendants.map(process::runnable_threads).sum())))
+        Box::pin(ready(Some(
+            descendants.map(process::runnable_threads).sum(),
+        )))
     }
 
     fn process(&self, id: u32) -> Option<ProcessInfo> {
@@ -91,12 +106,20 @@ impl System for Procfs {
     /// The mark is handed down as the limit on file locks.
     fn inherited_mark(&self, id: u32) -> Option<u64> {
         let limits = fs::read_to_string(format!("/proc/{id}/limits")).ok()?;
-        limits.split_once("Max file locks")?.1.split_whitespace().next()?.parse().ok()
+        limits
+            .split_once("Max file locks")?
+            .1
+            .split_whitespace()
+            .next()?
+            .parse()
+            .ok()
     }
 
     fn has_group_exited(&self, group: u32) -> bool {
         let all = process::all();
-        let mut members = all.iter().filter(|(_, process)| process.group == Some(group));
+        let mut members = all
+            .iter()
+            .filter(|(_, process)| process.group == Some(group));
         !all.is_empty() && members.all(|(_, member)| member.state == ExecutionState::Exited)
     }
 }

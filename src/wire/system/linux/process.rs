@@ -17,7 +17,10 @@ pub(crate) fn all_ids() -> Vec<u32> {
 }
 
 pub(crate) fn all() -> Vec<(u32, ProcessInfo)> {
-    all_ids().into_iter().filter_map(|id| Some((id, info(id)?))).collect()
+    all_ids()
+        .into_iter()
+        .filter_map(|id| Some((id, info(id)?)))
+        .collect()
 }
 
 /// In the order in which they were started.
@@ -26,29 +29,46 @@ pub(crate) fn threads(id: u32) -> Vec<u32> {
 }
 
 pub(crate) fn runnable_threads(id: u32) -> usize {
-    let threads = threads(id).into_iter().filter_map(|thread| thread_info(id, thread));
-    threads.filter(|thread| thread.state == ExecutionState::Runnable).count()
+    let threads = threads(id)
+        .into_iter()
+        .filter_map(|thread| thread_info(id, thread));
+    threads
+        .filter(|thread| thread.state == ExecutionState::Runnable)
+        .count()
 }
 
 pub(crate) fn children(id: u32) -> Vec<u32> {
     let mut children = Vec::new();
     for thread in threads(id) {
-        let listed = fs::read_to_string(format!("/proc/{id}/task/{thread}/children")).unwrap_or_default();
-        children.extend(listed.split_whitespace().filter_map(|child| child.parse::<u32>().ok()));
+        let listed =
+            fs::read_to_string(format!("/proc/{id}/task/{thread}/children")).unwrap_or_default();
+        children.extend(
+            listed
+                .split_whitespace()
+                .filter_map(|child| child.parse::<u32>().ok()),
+        );
     }
     children
 }
 
 pub(crate) fn arguments(id: u32) -> Option<Vec<OsString>> {
     let line = fs::read(format!("/proc/{id}/cmdline")).ok()?;
-    let words = line.split_inclusive(|byte| *byte == 0).map(|word| word.strip_suffix(b"\0").unwrap_or(word));
-    Some(words.map(|word| OsString::from_vec(word.to_vec())).collect())
+    let words = line
+        .split_inclusive(|byte| *byte == 0)
+        .map(|word| word.strip_suffix(b"\0").unwrap_or(word));
+    Some(
+        words
+            .map(|word| OsString::from_vec(word.to_vec()))
+            .collect(),
+    )
 }
 
 /// The entries of a directory that are named by a number.
 pub(crate) fn numbers_in(directory: &str) -> Vec<u32> {
     let entries = fs::read_dir(directory).into_iter().flatten().flatten();
-    entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect()
+    entries
+        .filter_map(|entry| entry.file_name().to_str()?.parse().ok())
+        .collect()
 }
 
 /// Reads the letter with which `stat` and `status` give a state.
@@ -104,7 +124,11 @@ mod tests {
 
     #[test]
     fn a_process_that_is_being_reaped_is_in_no_group() {
-        let process = parse_stat("42 (a) Z 0 -1 -1 0 -1 0 0 0 0 0 0 0 0 0 20 0 0 0 5000 0").unwrap();
-        assert_eq!((process.state, process.group, process.session), (ExecutionState::Exited, None, None));
+        let process =
+            parse_stat("42 (a) Z 0 -1 -1 0 -1 0 0 0 0 0 0 0 0 0 20 0 0 0 5000 0").unwrap();
+        assert_eq!(
+            (process.state, process.group, process.session),
+            (ExecutionState::Exited, None, None)
+        );
     }
 }

@@ -10,21 +10,34 @@ pub(crate) fn towards_signal(id: u32, signal: i32) -> Option<SignalStatus> {
     let status = ThreadStatus::read(format!("/proc/{id}").as_ref())?;
     // For as long as `sigwait` lasts, the signals that it waits for do not show as blocked.
     let waits_in = fs::read_to_string(format!("/proc/{id}/wchan")).unwrap_or_default();
-    let has_handler = waits_in.contains("sigtimedwait") || has(status.caught | status.blocked, signal);
-    let sleep = if has(status.blocked | status.pending, signal) { None } else { status.sleep() };
-    Some(SignalStatus { state: status.state, has_handler, sleep })
+    let has_handler =
+        waits_in.contains("sigtimedwait") || has(status.caught | status.blocked, signal);
+    let sleep = if has(status.blocked | status.pending, signal) {
+        None
+    } else {
+        status.sleep()
+    };
+    Some(SignalStatus {
+        state: status.state,
+        has_handler,
+        sleep,
+    })
 }
 
 pub(crate) fn sleep_of_all_threads(id: u32) -> Option<Sleep> {
     let mut context_switches = 0;
     for thread in fs::read_dir(format!("/proc/{id}/task")).ok()? {
-        context_switches += ThreadStatus::read(&thread.ok()?.path())?.sleep()?.context_switches;
+        context_switches += ThreadStatus::read(&thread.ok()?.path())?
+            .sleep()?
+            .context_switches;
     }
     Some(Sleep { context_switches })
 }
 
 pub(crate) fn times_slept(id: u32) -> u64 {
-    let directories = threads(id).into_iter().map(|thread| format!("/proc/{id}/task/{thread}"));
+    let directories = threads(id)
+        .into_iter()
+        .map(|thread| format!("/proc/{id}/task/{thread}"));
     let statuses = directories.filter_map(|directory| ThreadStatus::read(directory.as_ref()));
     statuses.map(|status| status.voluntary_switches).sum()
 }
@@ -56,12 +69,17 @@ impl ThreadStatus {
         if self.state != ExecutionState::Asleep {
             return None;
         }
-        Some(Sleep { context_switches: self.voluntary_switches + self.forced_switches })
+        Some(Sleep {
+            context_switches: self.voluntary_switches + self.forced_switches,
+        })
     }
 }
 
 fn field<'a>(status: &'a str, name: &str) -> Option<&'a str> {
-    status.lines().find_map(|line| line.strip_prefix(name)).map(str::trim)
+    status
+        .lines()
+        .find_map(|line| line.strip_prefix(name))
+        .map(str::trim)
 }
 
 fn has(mask: u64, signal: i32) -> bool {
