@@ -1,8 +1,10 @@
-//! Time and peak memory of each command and format, on small and large inputs: `cargo bench --bench commands`.
+//! Time and peak memory of each command and format, on small and large inputs:
+//! `cargo bench --bench commands`.
 //!
-//! The server is this program again. Its answers are prepared in advance, so that the client is what is measured.
-//! `--operations N` measures only a list of N calls, which takes the library since no option repeats a call.
-//! `mcp-doctor` and `mcp-inspector` are raced too if they are on PATH. Memory needs GNU time.
+//! The server is this program again. Its answers are prepared in advance, so that the client is
+//! what is measured. `--operations N` measures only a list of N calls, which takes the library
+//! since no option repeats a call. `mcp-doctor` and `mcp-inspector` are raced too if they are on
+//! PATH. Memory needs GNU time.
 
 #![allow(clippy::unwrap_used, clippy::print_stdout)]
 
@@ -365,7 +367,8 @@ impl Server {
                     (200, reply)
                 });
             let response = format!(
-                "HTTP/1.1 {status} -\r\nContent-Type: application/json\r\nContent-Length: {}\r\n\r\n{reply}",
+                "HTTP/1.1 {status} -\r\nContent-Type: application/json\r\nContent-Length: \
+                 {}\r\n\r\n{reply}",
                 reply.len()
             );
             socket.write_all(response.as_bytes()).ok()?;

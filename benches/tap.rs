@@ -1,7 +1,8 @@
-//! What `tap` adds to a stdio round trip, and how `tap` and `analyze` scale: `cargo bench --bench tap`.
+//! What `tap` adds to a stdio round trip, and how `tap` and `analyze` scale:
+//! `cargo bench --bench tap`.
 //!
-//! The server is this program again, and does nothing but answer, so that the relay is all there is to measure.
-//! Memory is read from /proc, and shown as 0 elsewhere.
+//! The server is this program again, and does nothing but answer, so that the relay is all there is
+//! to measure. Memory is read from /proc, and shown as 0 elsewhere.
 
 #![allow(clippy::unwrap_used, clippy::print_stdout)]
 
@@ -61,7 +62,8 @@ fn latency(file: &Path) {
     });
     let added = tapped.saturating_sub(direct);
     println!(
-        "round trip, median of 10,000: direct {direct:.1?}, through tap {tapped:.1?}, added {added:.1?}"
+        "round trip, median of 10,000: direct {direct:.1?}, through tap {tapped:.1?}, added \
+         {added:.1?}"
     );
 }
 

@@ -1,11 +1,12 @@
 //! Finds out why an MCP server does not work: the broken layer, the evidence and the smallest fix.
 //!
-//! [`check`] starts or contacts a server and diagnoses it, [`conform`] holds it to the specification, and [`analyze`]
-//! diagnoses a recording or a log. Each gives the masked report that the `mcptriage` command prints.
+//! [`check`] starts or contacts a server and diagnoses it, [`conform`] holds it to the
+//! specification, and [`analyze`] diagnoses a recording or a log. Each gives the masked report that
+//! the `mcptriage` command prints.
 //!
-//! The command's gates hold here too. No tool is called unless an operation names it, and calling one that may write,
-//! contacting another machine and downloading an unpinned package each need a [`Permission`]. Nothing is printed and
-//! nobody is asked.
+//! The command's gates hold here too. No tool is called unless an operation names it, and calling
+//! one that may write, contacting another machine and downloading an unpinned package each need a
+//! [`Permission`]. Nothing is printed and nobody is asked.
 //!
 //! # Example
 //!

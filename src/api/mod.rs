@@ -1,4 +1,5 @@
-//! The public interface. It turns its own small types into the engine's, and the masked report into plain data.
+//! The public interface. It turns its own small types into the engine's, and the masked report into
+//! plain data.
 
 mod error;
 mod operation;
@@ -22,16 +23,18 @@ use crate::{
 
 /// Starts or contacts a server, performs the operations in `options`, and diagnoses what was seen.
 ///
-/// A broken server is no error: it gives a report whose verdict is [`Failed`](crate::Verdict::Failed). A gate that
-/// holds gives [`Stopped`](crate::Verdict::Stopped).
+/// A broken server is no error: it gives a report whose verdict is
+/// [`Failed`](crate::Verdict::Failed). A gate that holds gives
+/// [`Stopped`](crate::Verdict::Stopped).
 ///
-/// The work is done on a thread of its own, so any executor can poll the future. Dropping the future ends the server
-/// as a client would, and blocks until it is gone. That takes about 4 seconds if it ignores both the end of its input
-/// and SIGTERM.
+/// The work is done on a thread of its own, so any executor can poll the future. Dropping the
+/// future ends the server as a client would, and blocks until it is gone. That takes about 4
+/// seconds if it ignores both the end of its input and SIGTERM.
 ///
 /// # Errors
 ///
-/// [`Error::Input`] if `server` or `options` cannot be used, and [`Error::System`] if this machine runs short.
+/// [`Error::Input`] if `server` or `options` cannot be used, and [`Error::System`] if this machine
+/// runs short.
 pub async fn check(server: McpServer, options: CheckOptions) -> Result<TriageReport, Error> {
     worker::spawn(move |worker| {
         let options = options.resolve()?;
@@ -43,10 +46,11 @@ pub async fn check(server: McpServer, options: CheckOptions) -> Result<TriageRep
     .await
 }
 
-/// Holds a server to the specification, in every revision that it speaks. It runs none of the server's tools.
+/// Holds a server to the specification, in every revision that it speaks. It runs none of the
+/// server's tools.
 ///
-/// A MUST that is not met is an error in the report, and a SHOULD is a warning. An HTTP server is probed only with
-/// [`Permission::RiskyProbes`]. The future behaves as that of [`check`] does.
+/// A MUST that is not met is an error in the report, and a SHOULD is a warning. An HTTP server is
+/// probed only with [`Permission::RiskyProbes`]. The future behaves as that of [`check`] does.
 ///
 /// # Errors
 ///
@@ -61,7 +65,8 @@ pub async fn conform(server: McpServer, options: ConformOptions) -> Result<Triag
     .await
 }
 
-/// Diagnoses a file: a recording made by `mcptriage tap`, a client's log, or a server's stderr. It starts nothing.
+/// Diagnoses a file: a recording made by `mcptriage tap`, a client's log, or a server's stderr. It
+/// starts nothing.
 ///
 /// # Errors
 ///

@@ -10,7 +10,8 @@ use crate::{
     mcp::{Expectation, Operation, OperationKind, RawOperation, ToolArguments, ToolCall},
 };
 
-/// One thing to ask of a server, with what is expected of it. By default that is a result which is not an error.
+/// One thing to ask of a server, with what is expected of it. By default that is a result which is
+/// not an error.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct McpOperation {
@@ -19,9 +20,11 @@ pub struct McpOperation {
 }
 
 impl McpOperation {
-    /// Calls a tool. `arguments` is a JSON object, and is held to the tool's `inputSchema` before it is sent.
+    /// Calls a tool. `arguments` is a JSON object, and is held to the tool's `inputSchema` before
+    /// it is sent.
     ///
-    /// If the tool may write, no operation of the list is sent without [`Permission::Write`](crate::Permission::Write).
+    /// If the tool may write, no operation of the list is sent without
+    /// [`Permission::Write`](crate::Permission::Write).
     pub fn call(tool: impl Into<String>, arguments: Value) -> Self {
         Self::new(object(arguments, "a tool's arguments").map(|json| {
             let arguments = ToolArguments::Given {
@@ -64,9 +67,11 @@ impl McpOperation {
         Self::new(Ok(OperationKind::Wait(time)))
     }
 
-    /// Sends a request with any method. `params` is a JSON object, and the id and `_meta` are added as a client would.
+    /// Sends a request with any method. `params` is a JSON object, and the id and `_meta` are added
+    /// as a client would.
     ///
-    /// A `tools/call` that is sent this way always needs [`Permission::Write`](crate::Permission::Write).
+    /// A `tools/call` that is sent this way always needs
+    /// [`Permission::Write`](crate::Permission::Write).
     pub fn raw(method: impl Into<String>, params: Value) -> Self {
         let params = object(params, "a request's params").map(Value::Object);
         Self::new(params.map(|params| {

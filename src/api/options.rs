@@ -10,7 +10,8 @@ use crate::{
     recording::Starts,
 };
 
-/// Lifts one gate. Without it, a check that reaches the gate ends with [`Stopped`](crate::Verdict::Stopped).
+/// Lifts one gate. Without it, a check that reaches the gate ends with
+/// [`Stopped`](crate::Verdict::Stopped).
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Permission {
@@ -22,13 +23,16 @@ pub enum Permission {
     Write,
     /// Go on past an unstable tool list or a secret in the logs, as with `--keep-going`.
     KeepGoing,
-    /// Let experiments pass on secrets of this process that the client withholds, as with `--share-env`.
+    /// Let experiments pass on secrets of this process that the client withholds, as with
+    /// `--share-env`.
     ShareEnv,
-    /// Let [`conform`](crate::conform) send requests that can take an older HTTP server down, as with `--yes`.
+    /// Let [`conform`](crate::conform) send requests that can take an older HTTP server down, as
+    /// with `--yes`.
     RiskyProbes,
 }
 
-/// The options of [`check`](crate::check). The default connects, lists the tools, calls none, and permits nothing.
+/// The options of [`check`](crate::check). The default connects, lists the tools, calls none, and
+/// permits nothing.
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct CheckOptions {
@@ -38,14 +42,16 @@ pub struct CheckOptions {
     quick: bool,
 }
 
-/// The options of [`conform`](crate::conform). The default covers every revision that the server speaks.
+/// The options of [`conform`](crate::conform). The default covers every revision that the server
+/// speaks.
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct ConformOptions {
     common: CommonOptions,
 }
 
-/// The options of [`analyze`](crate::analyze). The default covers the latest start of each server in the file.
+/// The options of [`analyze`](crate::analyze). The default covers the latest start of each server
+/// in the file.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct AnalyzeOptions {
@@ -60,7 +66,8 @@ impl CheckOptions {
         Self::default()
     }
 
-    /// Adds an operation. They are performed in order, in one conversation, and the first failure ends the list.
+    /// Adds an operation. They are performed in order, in one conversation, and the first failure
+    /// ends the list.
     pub fn operation(mut self, operation: McpOperation) -> Self {
         self.operations.push(operation);
         self
@@ -92,7 +99,8 @@ impl CheckOptions {
         self
     }
 
-    /// Sets the longest wait for one answer. The default is 30 seconds, or the client's own limit up to 120.
+    /// Sets the longest wait for one answer. The default is 30 seconds, or the client's own limit
+    /// up to 120.
     pub fn timeout(mut self, timeout: Duration) -> Self {
         self.common.timeout = Some(timeout);
         self

@@ -12,7 +12,8 @@ use crate::{
 
 /// What was found. Every text in it is masked. `Display` gives the text report, without colours.
 ///
-/// The accessors cover the verdicts and the findings. [`Format::Json`] has the rest, such as each request and its time.
+/// The accessors cover the verdicts and the findings. [`Format::Json`] has the rest, such as each
+/// request and its time.
 pub struct TriageReport {
     full: report::Report,
     /// For the formats that are made to be handed over, which hide the project's folder too.
@@ -45,7 +46,8 @@ impl TriageReport {
         self.full.exit_status() == 0
     }
 
-    /// The verdict on the server. With several, it is the one that is furthest from [`Verdict::Accepted`].
+    /// The verdict on the server. With several, it is the one that is furthest from
+    /// [`Verdict::Accepted`].
     pub fn verdict(&self) -> Verdict {
         self.worst().map_or(Verdict::Failed, ServerReport::verdict)
     }
@@ -145,7 +147,8 @@ impl<'a> ServerReport<'a> {
 }
 
 impl<'a> ReportedFinding<'a> {
-    /// The stable name of this kind of finding, such as `stdout-noise`. `mcptriage explain` lists them.
+    /// The stable name of this kind of finding, such as `stdout-noise`. `mcptriage explain` lists
+    /// them.
     pub fn code(self) -> &'a str {
         self.0.code
     }

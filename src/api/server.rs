@@ -11,7 +11,8 @@ use crate::{
 
 /// The server to start or contact.
 ///
-/// A mistake here, such as a header for a command, is an [`Error::Input`] of the function that is given the server.
+/// A mistake here, such as a header for a command, is an [`Error::Input`] of the function that is
+/// given the server.
 #[derive(Clone)]
 #[must_use]
 pub struct McpServer {
@@ -35,7 +36,8 @@ impl McpServer {
 
     /// The entry called `name` in a client's config, started as that client would start it.
     ///
-    /// The client is guessed from the file, unless [`Self::client`] names it. Naming a file approves what it runs.
+    /// The client is guessed from the file, unless [`Self::client`] names it. Naming a file
+    /// approves what it runs.
     pub fn config_entry(file: impl Into<PathBuf>, name: impl Into<String>) -> Self {
         let mut server = Self::new(ServerChoice::Configs);
         server.setup.selection = Selection {
@@ -52,13 +54,15 @@ impl McpServer {
         self
     }
 
-    /// Behaves as this client, and gives the verdict for it. The names are those of `--client`, such as `vscode`.
+    /// Behaves as this client, and gives the verdict for it. The names are those of `--client`,
+    /// such as `vscode`.
     pub fn client(mut self, name: impl Into<String>) -> Self {
         self.client = Some(name.into());
         self
     }
 
-    /// Sets a variable for a stdio server. The report hides its value unless that is known to be harmless.
+    /// Sets a variable for a stdio server. The report hides its value unless that is known to be
+    /// harmless.
     pub fn env(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
         self.setup.process.variables.push(VariableSetting::Set {
             name: name.into(),
@@ -79,7 +83,8 @@ impl McpServer {
         self
     }
 
-    /// Sends a header to an HTTP server. The report hides its value unless that is known to be harmless.
+    /// Sends a header to an HTTP server. The report hides its value unless that is known to be
+    /// harmless.
     pub fn header(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
         self.setup.http.headers.push((name.into(), value.into()));
         self

@@ -1,4 +1,5 @@
-//! Runs a check on a thread and a runtime of its own, so that it asks nothing of the caller's executor.
+//! Runs a check on a thread and a runtime of its own, so that it asks nothing of the caller's
+//! executor.
 
 use std::{
     sync::Arc,
@@ -17,7 +18,8 @@ use crate::{
 /// What the command line has on its main thread.
 const STACK_BYTES: usize = 8 << 20;
 
-/// Does `job` on a new thread. Dropping the future cancels the job, and waits until its servers are gone.
+/// Does `job` on a new thread. Dropping the future cancels the job, and waits until its servers are
+/// gone.
 pub(super) async fn spawn<T: Send + 'static>(
     job: impl FnOnce(&Worker) -> Result<T, Error> + Send + 'static,
 ) -> Result<T, Error> {
@@ -68,7 +70,8 @@ impl Worker {
     }
 }
 
-/// It blocks, since the caller may exit right afterwards, and a server that is still being ended would then stay.
+/// It blocks, since the caller may exit right afterwards, and a server that is still being ended
+/// would then stay.
 struct CancelOnDrop {
     cancellation: Arc<Notify>,
     thread: Option<JoinHandle<()>>,

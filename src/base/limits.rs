@@ -5,13 +5,15 @@ use std::{fmt, time::Duration};
 use super::Layer;
 
 pub(crate) const MESSAGE_BYTES: usize = 64 << 20;
-/// A parsed value takes far more memory than its text, so the size of a message is not bound enough.
+/// A parsed value takes far more memory than its text, so the size of a message is not bound
+/// enough.
 pub(crate) const MESSAGE_VALUES: usize = 3_000_000;
 pub(crate) const TOOLS: usize = 50_000;
 pub(crate) const PAGES: usize = 2_000;
 pub(crate) const JSON_DEPTH: usize = 128;
 pub(crate) const CONFIG_BYTES: usize = 64 << 20;
-/// A report holds every tool of every server. This is room for three servers that each send all that they may.
+/// A report holds every tool of every server. This is room for three servers that each send all
+/// that they may.
 pub(crate) const BASELINE_BYTES: u64 = 1 << 30;
 /// The most that a timeout or a wait may be set to.
 pub(crate) const LONGEST_WAIT: Duration = Duration::from_secs(24 * 60 * 60);

@@ -1,4 +1,5 @@
-//! What every other module may use: limits, platforms, layers, files, wording, and what a secret looks like.
+//! What every other module may use: limits, platforms, layers, files, wording, and what a secret
+//! looks like.
 
 pub(crate) mod files;
 mod host;

@@ -1,6 +1,8 @@
-//! The one table of well-known programs that start others: runtimes, package runners, shells and wrappers.
+//! The one table of well-known programs that start others: runtimes, package runners, shells and
+//! wrappers.
 //!
-//! It says what each program is. How a runner's or a wrapper's arguments are read is in `target/runners/`.
+//! It says what each program is. How a runner's or a wrapper's arguments are read is in
+//! `target/runners/`.
 
 use Trait::{NamesServer, RunsPackageScripts, ShowsOperand, TakesScript};
 
@@ -51,7 +53,8 @@ pub(crate) enum Ecosystem {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Trait {
-    /// What it is told to start is shown in reports. Give this only to a program whose first operand is never a secret.
+    /// What it is told to start is shown in reports. Give this only to a program whose first
+    /// operand is never a secret.
     ShowsOperand,
     /// Its first operand makes a good name for the server.
     NamesServer,
@@ -175,7 +178,8 @@ pub(crate) fn reads_ahead(name: &str) -> bool {
     )
 }
 
-/// Whether the program is a package runner that is itself a script for Node, and so a `.cmd` shim on Windows.
+/// Whether the program is a package runner that is itself a script for Node, and so a `.cmd` shim
+/// on Windows.
 pub(crate) fn is_node_runner(name: &str) -> bool {
     kind(name) == Some(ProgramKind::PackageRunner) && ecosystem(name) == Some(Ecosystem::Node)
 }
@@ -266,8 +270,9 @@ mod tests {
         names.sort_unstable();
         assert_eq!(
             names.join(" "),
-            "bash bun bunx cargo cmd deno dnx docker dotnet env exec go java nice node nohup npm npx pipx pnpm pnpx \
-             podman poetry powershell pwsh py python python3 ruby sh stdbuf sudo timeout tsx uv uvx wsl yarn zsh"
+            "bash bun bunx cargo cmd deno dnx docker dotnet env exec go java nice node nohup npm \
+             npx pipx pnpm pnpx podman poetry powershell pwsh py python python3 ruby sh stdbuf \
+             sudo timeout tsx uv uvx wsl yarn zsh"
         );
     }
 }

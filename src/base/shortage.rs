@@ -1,4 +1,5 @@
-//! This machine running out of file descriptors, processes or memory, which says nothing about a server.
+//! This machine running out of file descriptors, processes or memory, which says nothing about a
+//! server.
 
 use std::{
     cell::Cell,
@@ -29,7 +30,8 @@ tokio::task_local! {
 /// The latest shortage that no retry got round, and when it was met.
 static UNRESOLVED: Mutex<Option<(Shortage, Instant)>> = Mutex::new(None);
 
-/// A shortage that no retry has got round. Evidence that was gathered by this process is then not to be judged.
+/// A shortage that no retry has got round. Evidence that was gathered by this process is then not
+/// to be judged.
 pub(crate) fn unresolved() -> Option<Shortage> {
     latest_unresolved().map(|(shortage, _)| shortage)
 }
@@ -46,7 +48,8 @@ fn latest_unresolved() -> MutexGuard<'static, Option<(Shortage, Instant)>> {
     UNRESOLVED.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// To be told of each failure to get a file, pipe, socket, process or thread. Other errors are ignored.
+/// To be told of each failure to get a file, pipe, socket, process or thread. Other errors are
+/// ignored.
 pub(crate) fn note(error: &io::Error) {
     if let Some(shortage) = Shortage::of(error) {
         shortage.report();

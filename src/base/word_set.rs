@@ -8,7 +8,8 @@ const LONGEST: usize = 24;
 /// Words with spaces between them, looked up in any case.
 pub(crate) struct WordSet {
     text: &'static str,
-    /// Sorting a list that is nearly in order costs far less than hashing it, and most runs look up few words.
+    /// Sorting a list that is nearly in order costs far less than hashing it, and most runs look up
+    /// few words.
     sorted: OnceLock<Vec<&'static [u8]>>,
 }
 

@@ -134,7 +134,8 @@ impl CheckCommand<'_> {
     }
 
     fn fix_and_check(&mut self, options: &Options) -> Result<Vec<Investigation>, CommandError> {
-        // A fix is followed by another check, and a tool may be called only once, so the call waits for the last.
+        // A fix is followed by another check, and a tool may be called only once, so the call waits
+        // for the last.
         let without_call = Options {
             operations: Vec::new(),
             ..options.clone()
@@ -155,7 +156,8 @@ impl CheckCommand<'_> {
         }
     }
 
-    /// `targets`, once it is known that no report would replace one of their files, and with the user's approvals.
+    /// `targets`, once it is known that no report would replace one of their files, and with the
+    /// user's approvals.
     fn cleared(
         &mut self,
         mut targets: Vec<Investigation>,

@@ -21,11 +21,13 @@ use crate::{
 
 /// Check a server against the specification, in every revision that it speaks
 ///
-/// A MUST that is not met fails, and a SHOULD warns. No tool, prompt or resource of the server's is run.
-/// Some probes can take an older HTTP server down, so for a URL it asks first; `--yes` answers that.
+/// A MUST that is not met fails, and a SHOULD warns. No tool, prompt or resource of the server's is
+/// run. Some probes can take an older HTTP server down, so for a URL it asks first; `--yes` answers
+/// that.
 #[derive(clap::Args)]
 #[command(override_usage = "mcptriage conform [OPTIONS] <URL | -- COMMAND...>")]
-#[command(mut_arg("yes", |yes| yes.help("Probe an HTTP server, or start a discovered entry, without asking")))]
+#[command(mut_arg("yes", |yes| yes.help("Probe an HTTP server, or start a discovered entry, \
+    without asking")))]
 #[command(mut_arg("fix", |fix| fix.hide(true)), mut_arg("allow_write", |write| write.hide(true)))]
 pub(crate) struct Args {
     #[command(flatten)]

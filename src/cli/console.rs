@@ -118,7 +118,8 @@ impl Console for ProgressLine<'_> {
             .map(|(number, name)| format!("  {number}  {}\n", name.replace('\n', " ")))
             .collect();
         let question = format!(
-            "These tools look read-only, though only the server says so:\n{choices}Call one? Its number, or Enter for none: "
+            "These tools look read-only, though only the server says so:\n{choices}Call one? Its \
+             number, or Enter for none: "
         );
         self.terminal
             .paused(|| ask(&question))

@@ -5,7 +5,8 @@ use std::{sync::Arc, time::Duration};
 use crate::{base::Location, engine::fix_loop::FixedConfig, redact::Redactor};
 use similar::{ChangeTag, TextDiff};
 
-/// The lines are compared as they are and masked afterwards, so that a change inside a hidden value shows as a change.
+/// The lines are compared as they are and masked afterwards, so that a change inside a hidden value
+/// shows as a change.
 pub(crate) fn describe(fixed_config: &FixedConfig, redactor: &Redactor) -> Vec<String> {
     let (old, new) = (
         Lines::of(fixed_config, fixed_config.file.text.clone()),

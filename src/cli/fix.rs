@@ -38,7 +38,8 @@ pub(crate) fn confirm(redactor: &Redactor) -> bool {
     is_confirmed
 }
 
-/// Returns whether the file was written. Ctrl-C waits for the message too, since only that tells where the old text is.
+/// Returns whether the file was written. Ctrl-C waits for the message too, since only that tells
+/// where the old text is.
 pub(crate) fn write(fixed_config: &FixedConfig, redactor: &Redactor) -> bool {
     runtime::uninterrupted(|| save(fixed_config, redactor))
 }

@@ -11,7 +11,8 @@ pub(crate) struct LoginArgs {
     /// Log in with OAuth. The token is kept in memory, for this run only
     #[arg(long)]
     login: bool,
-    /// A registered client's id, or the URL of its metadata document [default: register a new client]
+    /// A registered client's id, or the URL of its metadata document [default: register a new
+    /// client]
     #[arg(long, value_name = "ID", requires = "login")]
     client_id: Option<String>,
     /// The variable that holds that client's secret
@@ -23,7 +24,8 @@ pub(crate) struct LoginArgs {
     /// The scopes to ask for [default: those that the server names]
     #[arg(long, value_name = "SCOPES", requires = "login")]
     scope: Vec<String>,
-    /// The loopback address that the browser comes back to [default: /callback on a free port of 127.0.0.1]
+    /// The loopback address that the browser comes back to [default: /callback on a free port of
+    /// 127.0.0.1]
     #[arg(long, value_name = "URL", requires = "login", value_parser = loopback_url)]
     redirect_uri: Option<String>,
     /// Print the login page's URL, but do not open it

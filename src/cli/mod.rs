@@ -51,7 +51,8 @@ enum CliCommand {
     Man(man::Args),
 }
 
-/// Wrong usage, or a fault of the tool itself. The text is masked and printed, and the exit status is 2.
+/// Wrong usage, or a fault of the tool itself. The text is masked and printed, and the exit status
+/// is 2.
 pub(crate) type CommandError = String;
 
 /// Runs the command line of this process.
@@ -61,7 +62,8 @@ pub fn main() -> ExitCode {
         Err(help) if !help.use_stderr() => help.exit(),
         // The word is not repeated: it may be the rest of a credential that lacks its quotes.
         Err(usage) if is_stray_word(&usage) => {
-            Err("error: there is a word too many; put a command after `--`, and quotes around a value that has spaces"
+            Err("error: there is a word too many; put a command \
+            after `--`, and quotes around a value that has spaces"
                 .into())
         }
         Err(usage) => Err(without_refused_value(&usage)),
@@ -76,7 +78,8 @@ pub fn main() -> ExitCode {
     })
 }
 
-/// For our own messages, which may quote any word of the command line: a key in the wrong place, for one.
+/// For our own messages, which may quote any word of the command line: a key in the wrong place,
+/// for one.
 pub(crate) fn own_redactor() -> Redactor {
     let words: Vec<String> = std::env::args_os()
         .skip(1)
@@ -102,7 +105,8 @@ fn is_stray_word(usage: &clap::Error) -> bool {
     usage.kind() == ErrorKind::UnknownArgument && word.is_some_and(|word| !word.starts_with('-'))
 }
 
-/// The command line. That of `inspect` follows the Inspector's rules, so it is put into the usual order.
+/// The command line. That of `inspect` follows the Inspector's rules, so it is put into the usual
+/// order.
 fn words() -> Vec<OsString> {
     let mut words: Vec<OsString> = std::env::args_os().collect();
     if words.get(1).is_some_and(|command| command == "inspect") {

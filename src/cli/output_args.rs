@@ -50,7 +50,8 @@ struct Destination {
 }
 
 impl OutputArgs {
-    /// Refuses bad options before anything is started, and says what the formats need from the check.
+    /// Refuses bad options before anything is started, and says what the formats need from the
+    /// check.
     pub(crate) fn prepare(&self, options: &mut Options) -> Result<(), CommandError> {
         let destinations = self.destinations()?;
         let baseline = Inputs {
@@ -141,7 +142,8 @@ impl OutputArgs {
             [only] => only.format,
             _ => {
                 return Err(
-                    "only one format can go without a file; give the others one, as in --format junit=report.xml"
+                    "only one format can go without a file; give the others one, as in \
+                            --format junit=report.xml"
                         .into(),
                 );
             }

@@ -19,7 +19,8 @@ use crate::{
 use tokio::sync::Notify;
 
 const SIGINT: i32 = 2;
-/// A launcher such as `npx` passes on the Ctrl-C that the terminal has sent us too. So soon after, it is the same one.
+/// A launcher such as `npx` passes on the Ctrl-C that the terminal has sent us too. So soon after,
+/// it is the same one.
 const SAME_KEY_PRESS: Duration = Duration::from_millis(250);
 
 static STATE: Mutex<SignalState> = Mutex::new(SignalState::Idle);
@@ -38,7 +39,8 @@ enum SignalState {
     },
 }
 
-/// On Ctrl-C or a termination signal the work is dropped, every server gets its time to exit, and the program exits.
+/// On Ctrl-C or a termination signal the work is dropped, every server gets its time to exit, and
+/// the program exits.
 pub(crate) fn until_interrupted<T>(work: impl Future<Output = T>) -> Result<T, CommandError> {
     // First of all, so that no signal can come between a spawn and its clean-up.
     catch_signals()?;
@@ -69,17 +71,20 @@ pub(crate) fn until_interrupted<T>(work: impl Future<Output = T>) -> Result<T, C
     }
 }
 
-/// Runs `work` to its end, and only then acts on a signal. Signals are caught from the first check on.
+/// Runs `work` to its end, and only then acts on a signal. Signals are caught from the first check
+/// on.
 pub(crate) fn uninterrupted<T>(work: impl FnOnce() -> T) -> T {
     let held = MAY_EXIT.lock();
     let outcome = work();
     drop(held);
-    // A signal that has been waiting holds the state, so nothing more is begun before it ends the program.
+    // A signal that has been waiting holds the state, so nothing more is begun before it ends the
+    // program.
     drop(state());
     outcome
 }
 
-/// A line from the terminal. It is empty if the user interrupts the work instead, which can then be dropped.
+/// A line from the terminal. It is empty if the user interrupts the work instead, which can then be
+/// dropped.
 pub(crate) fn read_line() -> String {
     let (sender, receiver) = mpsc::channel();
     _ = thread::Builder::new().spawn(move || sender.send(io::stdin().lines().next()));
@@ -135,7 +140,8 @@ fn on_signal(signal: i32) {
             };
             INTERRUPTION.notify_one();
         }
-        // Only a person may cut the wait short. A closing terminal and `timeout` send their signals twice.
+        // Only a person may cut the wait short. A closing terminal and `timeout` send their signals
+        // twice.
         SignalState::Interrupted { at, .. }
             if signal == SIGINT && at.elapsed() > SAME_KEY_PRESS =>
         {

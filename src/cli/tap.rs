@@ -33,8 +33,8 @@ const DEFAULT_MAX_SIZE: u32 = 64;
 
 /// Stand between a client and a server, and record what passes
 ///
-/// Put it in your client's config in place of the server's command, or in front of its URL. Use the client as
-/// usual, and then run `mcptriage analyze FILE`.
+/// Put it in your client's config in place of the server's command, or in front of its URL. Use the
+/// client as usual, and then run `mcptriage analyze FILE`.
 #[derive(clap::Args)]
 #[command(override_usage = USAGE)]
 pub(crate) struct Args {
@@ -212,7 +212,11 @@ impl HttpArgs {
     fn remote(&self, url: &str) -> Result<Remote, CommandError> {
         let mut remote = Remote::new(parse_url(url)?);
         if !remote.url.username().is_empty() || remote.url.password().is_some() {
-            return Err("tap adds no credential: take it out of the URL, and let the client send its header".into());
+            return Err(
+                "tap adds no credential: take it out of the URL, and let the client send \
+                        its header"
+                    .into(),
+            );
         }
         remote.route.authorities = self
             .ca_cert

@@ -76,7 +76,8 @@ pub(crate) fn print(args: &super::Args, host: &Host) -> Result<ExitCode, Command
     _ = writeln!(std::io::stdout(), "{shown}");
     if *shown != *entry.trim_end() {
         say(
-            "where it shows <home>, <secret> or <hidden>, write the real path and keep your own value",
+            "where it shows <home>, <secret> or <hidden>, write the real path and keep your own \
+             value",
         );
     }
     let suggest =
@@ -99,7 +100,8 @@ pub(crate) fn print(args: &super::Args, host: &Host) -> Result<ExitCode, Command
     Ok(ExitCode::SUCCESS)
 }
 
-/// The command is not masked again, which could take its variables for the values that they stand for.
+/// The command is not masked again, which could take its variables for the values that they stand
+/// for.
 fn say_command(lead: &str, command: &Runnable) {
     if !command.unset.is_empty() {
         say(&format!(
@@ -144,7 +146,8 @@ impl Args {
     }
 }
 
-/// The tap's command line, up to what it stands in front of. Every path is absolute, as clients need.
+/// The tap's command line, up to what it stands in front of. Every path is absolute, as clients
+/// need.
 fn own_words(args: &super::Args, target: &Target, file: &str) -> Result<Vec<String>, CommandError> {
     let program = std::env::current_exe()
         .map_err(|error| format!("cannot find this program's path: {error}"))?;

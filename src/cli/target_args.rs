@@ -18,7 +18,8 @@ pub(crate) struct TargetArgs {
     /// The command that starts a stdio server
     #[arg(last = true, conflicts_with = "url")]
     command: Vec<String>,
-    /// The longest wait for one answer [default: 30, or the client's own limit if that is longer, up to 120]
+    /// The longest wait for one answer [default: 30, or the client's own limit if that is longer,
+    /// up to 120]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     timeout: Option<Duration>,
     #[command(flatten, next_help_heading = "A stdio server")]
@@ -123,9 +124,13 @@ impl TargetArgs {
     fn choice(&self) -> Result<ServerChoice, CommandError> {
         match &self.url {
             Some(word) if !word.contains(':') || word.contains('\\') => {
-                // The word is not repeated: it may be the rest of a credential that lacks its quotes.
-                Err("a word is neither an option nor a URL; a command goes after `--`, and a config after `--config`"
-                    .into())
+                // The word is not repeated: it may be the rest of a credential that lacks its
+                // quotes.
+                Err(
+                    "a word is neither an option nor a URL; a command goes after `--`, and a \
+                     config after `--config`"
+                        .into(),
+                )
             }
             Some(url) => Ok(ServerChoice::Url(url.clone())),
             None if self.command.is_empty() => Ok(ServerChoice::Configs),

@@ -1,4 +1,5 @@
-//! What reads tools behind a client: the model APIs, and the SDK that many clients are built on. As of 2027-01-02.
+//! What reads tools behind a client: the model APIs, and the SDK that many clients are built on. As
+//! of 2027-01-02.
 
 use super::tool_limits::{Basis, Consumer, LimitEffect, Naming, Reaction};
 use crate::schema;

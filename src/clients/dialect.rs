@@ -24,7 +24,8 @@ pub(crate) struct Dialect {
     pub other_fields: &'static [&'static str],
     /// A field under which the launch fields may be nested.
     pub nest: Option<&'static str>,
-    /// The field in which an entry must give its name once more. Such an entry must also say that it is enabled.
+    /// The field in which an entry must give its name once more. Such an entry must also say that
+    /// it is enabled.
     pub repeats_name_in: Option<&'static str>,
     /// The values of its `type` field.
     pub types: &'static [(&'static str, EntryKind)],
@@ -106,7 +107,8 @@ pub(crate) enum Untyped {
 pub(crate) struct Variables {
     /// The placeholders that it expands. The first is how it names a variable.
     pub forms: &'static [PlaceholderForm],
-    /// The fields in which it expands them, if not all. There they see the entry's own variables too.
+    /// The fields in which it expands them, if not all. There they see the entry's own variables
+    /// too.
     pub only_in: &'static [Field],
     pub unset: Unset,
     /// Variables that become empty in a URL or a header, so that they never reach a remote server.

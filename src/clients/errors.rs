@@ -1,4 +1,5 @@
-//! The vocabulary for a client's own error messages. Those of SDKs, runtimes and model APIs are in `rules/client/`.
+//! The vocabulary for a client's own error messages. Those of SDKs, runtimes and model APIs are in
+//! `rules/client/`.
 
 #[derive(Debug)]
 pub(crate) struct ErrorWording {

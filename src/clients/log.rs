@@ -18,8 +18,8 @@ pub(crate) struct LogFormat {
 /// How the time, the level and the server's name stand around the text of a line.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum LogLayout {
-    /// `TIME [NAME] [LEVEL] TEXT`, with the tags in either order and details as Node prints an object.
-    /// The server's stderr is mixed in, unmarked.
+    /// `TIME [NAME] [LEVEL] TEXT`, with the tags in either order and details as Node prints an
+    /// object. The server's stderr is mixed in, unmarked.
     Tagged,
     /// `TIME [LEVEL] MARKER"NAME": TEXT`, or JSON objects with a `debug` or an `error` member.
     Debug { marker: &'static str },
@@ -32,7 +32,8 @@ pub(crate) enum LogLayout {
         /// What it may put before and after any text.
         padding: (&'static str, &'static str),
     },
-    /// A terminal that wraps long messages. Stderr is marked with the program's name, which servers may share.
+    /// A terminal that wraps long messages. Stderr is marked with the program's name, which servers
+    /// may share.
     WrappedTerminal(Markers),
     /// A terminal that draws a box around its console. Stderr is marked with the server's name.
     BoxedTerminal(Markers),

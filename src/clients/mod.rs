@@ -1,4 +1,5 @@
-//! Each client's config files, launch rules, limits and log, as dated data. A client is one file in `profiles/`.
+//! Each client's config files, launch rules, limits and log, as dated data. A client is one file in
+//! `profiles/`.
 
 mod apis;
 mod dialect;

@@ -41,7 +41,8 @@ pub(crate) enum PlaceRole {
     Replaces {
         confirmed: bool,
     },
-    /// People put servers here, and the client never loads them. They belong in the file that is named.
+    /// People put servers here, and the client never loads them. They belong in the file that is
+    /// named.
     Mistaken(&'static str),
     /// It holds no servers, only whether each is `enabled`.
     Switches,

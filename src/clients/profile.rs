@@ -90,7 +90,8 @@ pub(crate) struct Launcher {
 pub(crate) enum Inherits {
     Everything,
     AllButPrefix(&'static str),
-    /// All but those with one of `words` in their name, one of `names`, or a value that looks like a credential.
+    /// All but those with one of `words` in their name, one of `names`, or a value that looks like
+    /// a credential.
     AllButSecrets {
         words: &'static [&'static str],
         names: &'static [&'static str],

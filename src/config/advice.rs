@@ -3,7 +3,8 @@
 use super::{FileOrigin, facts::ConfigFacts};
 use crate::clients::{Field, Inherits, Profile, Scope};
 
-/// How to give a server the shell's variable `name`, as a clause: ``add `env_vars = ["NAME"]` to the entry``.
+/// How to give a server the shell's variable `name`, as a clause: ``add `env_vars =
+/// ["NAME"]` to the entry``.
 pub(crate) fn pass_on(client: &Profile, name: &str) -> String {
     let dialect = &client.dialect;
     let env = dialect.name_of(Field::Env).unwrap_or("env");
@@ -20,7 +21,8 @@ pub(crate) fn pass_on(client: &Profile, name: &str) -> String {
     }
 }
 
-/// How an entry takes a value in `field` from the variable `name`, so that its file need not hold it.
+/// How an entry takes a value in `field` from the variable `name`, so that its file need not hold
+/// it.
 pub(crate) fn keep_in_variable(origin: &FileOrigin, field: Field, name: &str) -> Option<String> {
     let FileOrigin {
         client, dialect, ..
@@ -63,7 +65,8 @@ pub(crate) fn keep_out_of_project(origin: &FileOrigin, field: Field, name: &str)
     })
 }
 
-/// A sentence to add to the advice to supply a credential, if the entry's file is shared with a project. Else empty.
+/// A sentence to add to the advice to supply a credential, if the entry's file is shared with a
+/// project. Else empty.
 pub(crate) fn if_shared(config: Option<&ConfigFacts>, field: Field, name: &str) -> String {
     match config.map(|facts| &facts.file.origin) {
         Some(origin) if origin.scope == Scope::Project => {

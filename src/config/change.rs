@@ -15,7 +15,8 @@ impl ConfigChange {
         })
     }
 
-    /// As much of the edited file as the entry's diagnosis needs. Only one entry of a file speaks for all of it.
+    /// As much of the edited file as the entry's diagnosis needs. Only one entry of a file speaks
+    /// for all of it.
     pub(super) fn edited_for(&self, facts: &ConfigFacts) -> Option<String> {
         let entry = facts.entry.as_ref().filter(|_| !facts.speaks_for_file);
         let excerpt = entry.and_then(|entry| facts.file.excerpt(entry, &self.edits));

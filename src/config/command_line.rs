@@ -1,7 +1,8 @@
-//! Divides a line that was written for a shell into words, and keeps a path that has spaces in one piece.
+//! Divides a line that was written for a shell into words, and keeps a path that has spaces in one
+//! piece.
 //!
-//! People leave out the quotes around such a path, since a config needs none. What is on the disk shows where the path
-//! ends. A path that is not there is judged by its shape.
+//! People leave out the quotes around such a path, since a config needs none. What is on the disk
+//! shows where the path ends. A path that is not there is judged by its shape.
 
 use super::shell_syntax::{self, Ambiguity, Reading};
 use crate::{
@@ -120,7 +121,8 @@ impl Splitter<'_> {
         if reading != Reading::Script {
             return reading;
         }
-        // A shell would divide a path that was kept whole here, and `sh` would drop its backslashes.
+        // A shell would divide a path that was kept whole here, and `sh` would drop its
+        // backslashes.
         if words
             .iter()
             .any(|word| word.has_unquoted(' ') && !word.text.contains("\\ "))
@@ -137,7 +139,8 @@ impl Splitter<'_> {
         reading
     }
 
-    /// Where the first word of `text` ends, if it is a path without quotes, or an option such as `--root=PATH`.
+    /// Where the first word of `text` ends, if it is a path without quotes, or an option such as
+    /// `--root=PATH`.
     fn path_end(&self, text: &str, position: WordPurpose, backslash: Backslash) -> Option<usize> {
         let start = value_start(text);
         let value = text.get(start..)?;
@@ -179,7 +182,8 @@ impl Splitter<'_> {
     }
 }
 
-/// Whether `word` and those after it may be one path that is not there, as `/opt/app v2/run` is beside `/opt/app`.
+/// Whether `word` and those after it may be one path that is not there, as `/opt/app v2/run` is
+/// beside `/opt/app`.
 fn may_go_on(word: &WrittenWord, rest: &[WrittenWord]) -> bool {
     let path = &word.text[value_start(word.text)..];
     if has_ending(path) || path.ends_with(SEPARATORS) || path.contains(['"', '\'']) {
@@ -233,7 +237,8 @@ fn looks_like_a_path(first: &LinePiece, rest: &[LinePiece]) -> bool {
         || is_capitalized && rest.iter().any(|piece| is_windows_program(piece.text))
 }
 
-/// The path of a program that is not there. If its end cannot be told, the whole line stays as it is.
+/// The path of a program that is not there. If its end cannot be told, the whole line stays as it
+/// is.
 fn missing_program<'a>(line: &'a str, first: &LinePiece<'a>, rest: &[LinePiece<'a>]) -> &'a str {
     if is_windows_program(first.text) || rest.is_empty() {
         return first.path;
@@ -243,7 +248,8 @@ fn missing_program<'a>(line: &'a str, first: &LinePiece<'a>, rest: &[LinePiece<'
         .map_or(line, |piece| piece.path)
 }
 
-/// The last piece of a path that is not there. Subcommands and images, which may follow one, are in lower case.
+/// The last piece of a path that is not there. Subcommands and images, which may follow one, are in
+/// lower case.
 fn missing_argument<'p, 'a>(
     first: &'p LinePiece<'a>,
     rest: &'p [LinePiece<'a>],
@@ -267,7 +273,8 @@ fn missing_argument<'p, 'a>(
     Some(last)
 }
 
-/// The first pieces of `text`, up to one that has quotes or escapes. The apostrophe of `Ann's` is no quote.
+/// The first pieces of `text`, up to one that has quotes or escapes. The apostrophe of `Ann's` is
+/// no quote.
 fn unquoted_pieces(text: &str, backslash: Backslash) -> Vec<LinePiece<'_>> {
     let (mut pieces, mut start) = (Vec::new(), 0);
     let ends = text
@@ -373,7 +380,8 @@ fn shell_word(text: &str, backslash: Backslash) -> Option<(String, &str)> {
 }
 
 impl Backslash {
-    /// Nobody escapes a letter, so a line that seems to was written for Windows, wherever it is read.
+    /// Nobody escapes a letter, so a line that seems to was written for Windows, wherever it is
+    /// read.
     fn in_line(line: &str, platform: Platform) -> Self {
         let has_separator = line
             .split('\\')

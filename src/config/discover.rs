@@ -8,7 +8,8 @@ use crate::{
     clients::{Place, Profile, Scope},
 };
 
-/// Every file that one of `clients` may have, whether or not it exists, by client and then by precedence.
+/// Every file that one of `clients` may have, whether or not it exists, by client and then by
+/// precedence.
 pub(super) fn candidates(
     clients: &[&'static Profile],
     host: &Host,

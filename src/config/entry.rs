@@ -1,4 +1,5 @@
-//! One server's entry, read as generously as possible. Whether the client accepts it is for the rules to say.
+//! One server's entry, read as generously as possible. Whether the client accepts it is for the
+//! rules to say.
 
 use std::path::PathBuf;
 
@@ -25,7 +26,8 @@ pub(crate) struct Entry {
     pub env_file: Result<Env, String>,
     /// The words of `command`, if it is a line for a shell and not the name of a program.
     pub command_line: Option<Division>,
-    /// The words of each other string that could be meant as several, such as an argument with a space.
+    /// The words of each other string that could be meant as several, such as an argument with a
+    /// space.
     pub(super) divided: Vec<(KeyPath, Division)>,
 }
 
@@ -116,7 +118,8 @@ impl Entry {
             .map(|(_, kind)| *kind)
     }
 
-    /// The field that switches it off. It counts even where the client does not know it: its author wants it left alone.
+    /// The field that switches it off. It counts even where the client does not know it: its author
+    /// wants it left alone.
     pub(crate) fn off_switch(&self) -> Option<&GivenField> {
         self.fields.iter().find(|given| {
             matches!(

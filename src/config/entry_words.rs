@@ -9,8 +9,8 @@ use crate::{base::Host, clients::Field, target::config_change::KeyPath};
 const MOST_DIVIDED: usize = 100;
 
 impl Entry {
-    /// The words of the string at `path`, as written, if it is an argument or a field that should be a list of them.
-    /// `None` if they may not be what the string means.
+    /// The words of the string at `path`, as written, if it is an argument or a field that should
+    /// be a list of them. `None` if they may not be what the string means.
     pub(crate) fn words_at(&self, path: &KeyPath) -> Option<&[String]> {
         let division = self.division_at(path)?;
         // Among arguments, a stray symbol can only be the program's.

@@ -1,10 +1,12 @@
-//! A config with only one of its servers, so that trying an edit of each of them does not take quadratic time.
+//! A config with only one of its servers, so that trying an edit of each of them does not take
+//! quadratic time.
 
 use super::{ConfigFile, Entry, syntax::Node};
 use crate::target::config_change::Edit;
 
 impl ConfigFile {
-    /// The text without the other servers, if `edits` do not concern them and `entry` reads the same on its own.
+    /// The text without the other servers, if `edits` do not concern them and `entry` reads the
+    /// same on its own.
     pub(crate) fn excerpt(&self, entry: &Entry, edits: &[Edit]) -> Option<String> {
         let root = self.root.as_ref().ok()?;
         let servers = root.at(&entry.path.parent().0)?;
@@ -24,7 +26,8 @@ impl ConfigFile {
             self.text.get(end_of(&last.node)..)?,
         ];
         let text = parts.concat();
-        // Reading it back catches a YAML alias of another server's value, and TOML tables in an unusual order.
+        // Reading it back catches a YAML alias of another server's value, and TOML tables in an
+        // unusual order.
         let short = super::syntax::parse(&text, self.origin.dialect.syntax).ok()?;
         let is_same = short.members().len() == root.members().len()
             && short.at(&entry.path.0)?.to_json() == entry.member.node.to_json();

@@ -84,7 +84,8 @@ impl ConfigFacts {
         target
     }
 
-    /// The entry, if it is to be checked. A shadowed one is when the user named its file: that is what they asked for.
+    /// The entry, if it is to be checked. A shadowed one is when the user named its file: that is
+    /// what they asked for.
     pub(crate) fn live_entry(&self) -> Option<&Entry> {
         self.entry.as_ref().filter(|_| match self.status {
             EntryStatus::Active
@@ -102,7 +103,8 @@ impl ConfigFacts {
         })
     }
 
-    /// Each string in the entry and each value that it draws on, with its name. Any of them may be a secret.
+    /// Each string in the entry and each value that it draws on, with its name. Any of them may be
+    /// a secret.
     pub(crate) fn named_values(&self) -> Vec<(String, String)> {
         let Some(entry) = &self.entry else {
             return Vec::new();

@@ -58,7 +58,8 @@ pub(crate) struct FileOrigin {
     pub scope: Scope,
     /// The folder that the client has open.
     pub project: PathBuf,
-    /// Values for placeholders that are not in the shell: those of `--input`, as `input:ID`, and of a `.env` file.
+    /// Values for placeholders that are not in the shell: those of `--input`, as `input:ID`, and of
+    /// a `.env` file.
     pub supplied: Env,
 }
 
@@ -102,7 +103,8 @@ impl ConfigFile {
         }
     }
 
-    /// The objects whose settings apply here: the current project's own, if the file has one, and the top level.
+    /// The objects whose settings apply here: the current project's own, if the file has one, and
+    /// the top level.
     pub(crate) fn sections(&self) -> Vec<(KeyPath, &Node)> {
         let Ok(root) = &self.root else {
             return Vec::new();
@@ -210,7 +212,8 @@ impl ConfigFile {
 }
 
 impl FileOrigin {
-    /// The `.env` files whose variables the client expands. A project's feeds only that project's configs.
+    /// The `.env` files whose variables the client expands. A project's feeds only that project's
+    /// configs.
     pub(super) fn dotenv_files(&self, host: &Host) -> Vec<PathBuf> {
         let folders = (self.scope == Scope::Project)
             .then_some(&self.project)
@@ -271,14 +274,22 @@ fn decode(content: io::Result<Vec<u8>>) -> Result<String, SyntaxError> {
         ),
     })?;
     String::from_utf8(bytes).map_err(|error| {
-        let valid = error.as_bytes().get(..error.utf8_error().valid_up_to()).unwrap_or_default();
-        let problem = format!("line {} is not UTF-8", memchr::memchr_iter(b'\n', valid).count() + 1);
-        let advice = "Save the file as UTF-8. Windows PowerShell's `>` writes UTF-16, which clients do not read";
+        let valid = error
+            .as_bytes()
+            .get(..error.utf8_error().valid_up_to())
+            .unwrap_or_default();
+        let problem = format!(
+            "line {} is not UTF-8",
+            memchr::memchr_iter(b'\n', valid).count() + 1
+        );
+        let advice = "Save the file as UTF-8. Windows PowerShell's `>` writes UTF-16, which \
+                      clients do not read";
         SyntaxError::new(FaultKind::Encoding, 0..0, problem, advice)
     })
 }
 
-/// The variables of a `.env` file as clients read it: they pass over a line that they do not understand.
+/// The variables of a `.env` file as clients read it: they pass over a line that they do not
+/// understand.
 pub(super) fn read_dotenv(path: &Path) -> io::Result<Env> {
     let bytes = files::read_regular(path, VALUES_BYTES)?;
     let text = String::from_utf8_lossy(&bytes);

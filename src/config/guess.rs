@@ -11,7 +11,8 @@ use crate::{
     clients::{Base, Field, FileName, PROFILES, Place, Profile, Syntax, USUAL, Untyped},
 };
 
-/// The origin of a file that is not in one of this machine's usual places. Its path counts for more than its content.
+/// The origin of a file that is not in one of this machine's usual places. Its path counts for more
+/// than its content.
 pub(super) fn origin(
     path: &Path,
     text: &str,

@@ -253,6 +253,7 @@ fn nothing_found(usual: &[FileOrigin]) -> String {
         .map(|o| format!("\n  {:14}  {}{}", o.client.name, o.path.display(), state(o)))
         .collect();
     format!(
-        "found no MCP server in these places:{lines}\nName a config with --config, a URL, or a command after `--`"
+        "found no MCP server in these places:{lines}\nName a config with --config, a URL, or a \
+         command after `--`"
     )
 }

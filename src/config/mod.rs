@@ -1,7 +1,8 @@
 //! Finds, parses and edits clients' configs. Nothing here starts or judges anything.
 //!
-//! [`load`] finds a client's files, [`syntax`] parses each into a [`ConfigFile`], and every [`Entry`] in it becomes the
-//! target that the client would start. [`rewrite`] goes the other way, from a change to text.
+//! [`load`] finds a client's files, [`syntax`] parses each into a [`ConfigFile`], and every
+//! [`Entry`] in it becomes the target that the client would start. [`rewrite`] goes the other way,
+//! from a change to text.
 
 mod access;
 pub(crate) mod advice;

@@ -192,7 +192,8 @@ fn writes_secret(
 }
 
 impl Entry {
-    /// The edits that make `words` the command line. A word that `compared` finds unchanged stays as it was written.
+    /// The edits that make `words` the command line. A word that `compared` finds unchanged stays
+    /// as it was written.
     pub(crate) fn set_words(
         &self,
         words: &[String],
@@ -261,7 +262,8 @@ impl Entry {
         Some(edits)
     }
 
-    /// The edits that add `names` to the list of variables that the client passes on, if it has such a list.
+    /// The edits that add `names` to the list of variables that the client passes on, if it has
+    /// such a list.
     pub(crate) fn forward(&self, names: &[String], dialect: &Dialect) -> Option<Vec<Edit>> {
         let path = self.path_of(Field::ForwardedEnv, dialect)?;
         let Some(list) = self

@@ -1,4 +1,5 @@
-//! Puts a config's new text in place, and keeps the old one. If that fails, the file is as it was, with no copy left.
+//! Puts a config's new text in place, and keeps the old one. If that fails, the file is as it was,
+//! with no copy left.
 
 use std::{
     fs::{self, File},
@@ -27,7 +28,8 @@ pub(crate) fn save(path: &Path, old: &str, new: &str, home: Option<&Path>) -> io
     }
 }
 
-/// An empty file that can take the place of `real`. There is none if hard links or access rights would be lost.
+/// An empty file that can take the place of `real`. There is none if hard links or access rights
+/// would be lost.
 fn draft_like(real: &Path) -> io::Result<Option<NamedTempFile>> {
     if has_other_names(real)? {
         return Ok(None);
@@ -76,7 +78,8 @@ fn write_in_place(real: &Path, old: &str, new: &str, home: Option<&Path>) -> io:
 }
 
 fn overwrite(mut file: &File, old_length: usize, text: &str) -> io::Result<()> {
-    // The part that needs more room goes first, so that a full disk is met before any old byte has changed.
+    // The part that needs more room goes first, so that a full disk is met before any old byte has
+    // changed.
     let (head, tail) = text.as_bytes().split_at(old_length.min(text.len()));
     file.seek(SeekFrom::Start(head.len() as u64))?;
     file.write_all(tail)?;
@@ -95,7 +98,8 @@ fn require_unchanged(real: &Path, old: &str) -> io::Result<()> {
     Ok(())
 }
 
-/// A copy that only the user can read. It is beside the file, unless there it could be committed with its secrets.
+/// A copy that only the user can read. It is beside the file, unless there it could be committed
+/// with its secrets.
 fn back_up(real: &Path, old: &str, home: Option<&Path>) -> io::Result<NamedTempFile> {
     let is_in_repository = real.ancestors().any(|folder| folder.join(".git").exists());
     let folder = match (home, is_in_repository) {

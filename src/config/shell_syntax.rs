@@ -25,7 +25,8 @@ pub(crate) enum Ambiguity {
 }
 
 const OPERATORS: [char; 5] = ['|', '&', ';', '<', '>'];
-/// What is worth a backslash to a shell. Before anything else, as in `\.js`, it belongs to a pattern.
+/// What is worth a backslash to a shell. Before anything else, as in `\.js`, it belongs to a
+/// pattern.
 const ESCAPED: &str = " \"'\\$`()&;|<>#!";
 /// Stands for quoted or escaped text.
 const LITERAL: char = '\0';
@@ -101,7 +102,8 @@ fn without_literals(written: &str, escapes: bool) -> Result<String, Ambiguity> {
     Ok(bare)
 }
 
-/// A shell's quotes go around a word, a value or a part of a path. Those of `{"a":"b"}` are the program's.
+/// A shell's quotes go around a word, a value or a part of a path. Those of `{"a":"b"}` are the
+/// program's.
 fn may_precede_quote(bare: &str) -> bool {
     if is_script(bare) {
         return true;

@@ -65,7 +65,8 @@ fn version(view: &View) -> Result<String, String> {
                 client.name
             ),
             ([], None) => format!(
-                "{revision} was agreed; your client's era was not checked (see --client and --protocol)"
+                "{revision} was agreed; your client's era was not checked (see --client and \
+                 --protocol)"
             ),
             (required, _) => {
                 format!(
@@ -159,10 +160,14 @@ fn safety(view: &View) -> Result<String, String> {
         None => called.find_map(|tool| Some((tool.name(), write::suspicion(tool)?))),
     };
     match suspect {
-        Some((name, why)) => {
-            Err(format!("`{name}` may have had side effects: {}", rules::call::describe_suspicion(&why)))
-        }
-        None => Ok("no name or annotation says that the tool writes; from outside, side effects cannot be ruled out"
-            .to_owned()),
+        Some((name, why)) => Err(format!(
+            "`{name}` may have had side effects: {}",
+            rules::call::describe_suspicion(&why)
+        )),
+        None => Ok(
+            "no name or annotation says that the tool writes; from outside, side effects \
+                    cannot be ruled out"
+                .to_owned(),
+        ),
     }
 }

@@ -5,7 +5,8 @@ use crate::{
     rules::{Finding, RuleSet, View, conform, privacy, tools::baseline},
 };
 
-/// Drops the warnings and notes on how well the server suits each client, which is the business of `check`.
+/// Drops the warnings and notes on how well the server suits each client, which is the business of
+/// `check`.
 pub(crate) fn drop_client_advice(view: &View, findings: &mut Vec<Finding>) {
     if conform::has_results(view) {
         findings.retain(is_in_scope);

@@ -1,5 +1,5 @@
-//! All that the engine learns from the findings: whether there is a root cause, and what would explain or prove it.
-//! What may be started or sent is for `policy` to say.
+//! All that the engine learns from the findings: whether there is a root cause, and what would
+//! explain or prove it. What may be started or sent is for `policy` to say.
 
 use super::findings;
 use crate::{
@@ -30,7 +30,8 @@ pub(crate) enum WantedFacts {
     AboutLaunch,
 }
 
-/// A root cause that other servers may have brought about, so that a check without them would prove or refute it.
+/// A root cause that other servers may have brought about, so that a check without them would prove
+/// or refute it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Contention {
     PortOrLock,

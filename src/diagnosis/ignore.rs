@@ -1,11 +1,13 @@
-//! `--ignore` shortens the report. It cannot take the check any further, since `policy` decides that without findings.
+//! `--ignore` shortens the report. It cannot take the check any further, since `policy` decides
+//! that without findings.
 
 use crate::{
     policy,
     rules::{Finding, Severity, View},
 };
 
-/// Leaves out what the user chose to ignore, but never the reason why the check did not get to its end.
+/// Leaves out what the user chose to ignore, but never the reason why the check did not get to its
+/// end.
 pub(crate) fn apply(view: &View, findings: &mut Vec<Finding>) {
     if view.options.ignore.is_empty() {
         return;

@@ -1,4 +1,5 @@
-//! From findings to a verdict: the root cause, each layer's status and the five acceptance conditions.
+//! From findings to a verdict: the root cause, each layer's status and the five acceptance
+//! conditions.
 
 pub(crate) mod acceptance;
 mod conform;
@@ -111,7 +112,8 @@ fn resolve(view: &View) -> Resolution {
     resolution
 }
 
-/// `--ignore` keeps an error from failing the check, but cannot make a condition of acceptance true.
+/// `--ignore` keeps an error from failing the check, but cannot make a condition of acceptance
+/// true.
 fn ignored_errors(view: &View) -> Vec<Finding> {
     let ignored = &view.options.ignore;
     let mut errors = if ignored.is_empty() {

@@ -20,7 +20,8 @@ use crate::{
     target::{Endpoint, Remote, Target},
 };
 
-/// What the rules make of a call without `arguments` that got `reply` after `seconds`. A check never makes such a call.
+/// What the rules make of a call without `arguments` that got `reply` after `seconds`. A check
+/// never makes such a call.
 fn judge(mut reply: Value, seconds: u64) -> Vec<Finding> {
     (reply["jsonrpc"], reply["id"]) = (json!("2.0"), json!(1));
     let mut run = Run::new(Purpose::Ordinary, Transport::Stdio, SystemTime::UNIX_EPOCH);

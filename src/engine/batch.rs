@@ -20,7 +20,8 @@ use crate::rules::Investigation;
 type Queue = VecDeque<(usize, Investigation)>;
 
 /// Checks the targets, each with the console made for it, and returns them in their order.
-/// About `jobs` servers are at work at once, and those that only sleep do not count. 1 means one at a time.
+/// About `jobs` servers are at work at once, and those that only sleep do not count. 1 means one at
+/// a time.
 pub(crate) async fn check_all<C: Console>(
     targets: Vec<Investigation>,
     jobs: usize,
@@ -91,7 +92,8 @@ async fn side_by_side<C: Console>(
     }
 }
 
-/// Entries that start the same server wait for each other: two copies may not share a lock or a port.
+/// Entries that start the same server wait for each other: two copies may not share a lock or a
+/// port.
 fn queues(targets: Queue) -> VecDeque<Queue> {
     let mut by_identity: BTreeMap<String, Queue> = BTreeMap::new();
     for (index, investigation) in targets {

@@ -1,4 +1,5 @@
-//! Runs no more checks at once than this process has file descriptors for, and retries one that ran short.
+//! Runs no more checks at once than this process has file descriptors for, and retries one that ran
+//! short.
 
 use std::{sync::LazyLock, time::Duration};
 
@@ -12,7 +13,8 @@ use crate::{
     wire::stdio,
 };
 
-/// The most that one check holds at a time: nine while it starts a server, and a few to read files with.
+/// The most that one check holds at a time: nine while it starts a server, and a few to read files
+/// with.
 const DESCRIPTORS_PER_CHECK: u64 = 12;
 const MOST_CHECKS: u64 = 4096;
 /// Time for whatever else has used up the machine to let go.
@@ -27,7 +29,8 @@ static CAPACITY: LazyLock<u32> = LazyLock::new(|| {
 });
 static SLOTS: LazyLock<Semaphore> = LazyLock::new(|| Semaphore::new(*CAPACITY as usize));
 
-/// Runs `check` when there is room for it. A shortage that a second try meets too is left [`shortage::unresolved`].
+/// Runs `check` when there is room for it. A shortage that a second try meets too is left
+/// [`shortage::unresolved`].
 pub(crate) async fn within_capacity(
     investigation: &mut Investigation,
     console: &dyn Console,
@@ -59,7 +62,8 @@ pub(crate) async fn within_capacity(
     }
 }
 
-/// A server inherits our limit on open files. One that is lower than any client would give it is not its fault.
+/// A server inherits our limit on open files. One that is lower than any client would give it is
+/// not its fault.
 fn died_of_our_limit(run: &Run) -> bool {
     if run.death().is_none()
         || shortage::descriptor_limit().is_none_or(|limit| limit >= USUAL_DESCRIPTOR_LIMIT)

@@ -13,9 +13,11 @@ use crate::{
     target::Change,
 };
 
-/// Probes the target, and returns the investigation with all that was seen. Dropping the future ends the server.
+/// Probes the target, and returns the investigation with all that was seen. Dropping the future
+/// ends the server.
 ///
-/// The evidence counts for nothing if this machine ran short: see [`crate::base::shortage::unresolved`].
+/// The evidence counts for nothing if this machine ran short: see
+/// [`crate::base::shortage::unresolved`].
 pub(crate) async fn check(
     mut investigation: Investigation,
     console: &dyn Console,

@@ -1,7 +1,9 @@
-//! Which conversation to have next: one for each era, and a restart to see that the tools stay the same.
+//! Which conversation to have next: one for each era, and a restart to see that the tools stay the
+//! same.
 //!
-//! The legacy era goes first. Nearly every server answers `initialize`, if only to refuse it, so silence
-//! there means a fault, and the time that the answer takes shows how long `server/discover` deserves.
+//! The legacy era goes first. Nearly every server answers `initialize`, if only to refuse it, so
+//! silence there means a fault, and the time that the answer takes shows how long `server/discover`
+//! deserves.
 
 use std::time::Duration;
 
@@ -197,14 +199,16 @@ impl<'a> HandshakeState<'_, 'a> {
                 .contains(&Revision::MODERN)
                 .then_some(Revision::MODERN),
         };
-        // A refusal leaves a process unused. Going on with it spares a start; over HTTP there is none to spare.
+        // A refusal leaves a process unused. Going on with it spares a start; over HTTP there is
+        // none to spare.
         Some(RunPlan {
             fallback: fallback.filter(|_| self.transport == Transport::Stdio),
             ..self.ordinary(revision)
         })
     }
 
-    /// A modern server that refuses a version and offers a known one is asked once more, as the specification says.
+    /// A modern server that refuses a version and offers a known one is asked once more, as the
+    /// specification says.
     fn offered_again(&self) -> Option<RunPlan> {
         let mut modern = self
             .handshakes()
@@ -232,7 +236,8 @@ impl<'a> HandshakeState<'_, 'a> {
             .map(|r| self.ordinary(r))
     }
 
-    /// A handshake that is refused for no reason to do with eras may be refused for what the client declared.
+    /// A handshake that is refused for no reason to do with eras may be refused for what the client
+    /// declared.
     fn without_capabilities(&self) -> Option<RunPlan> {
         let is_suspect = |handshake: &Handshake| {
             let has_failed = match handshake.exchange.reply {
@@ -316,7 +321,8 @@ impl<'a> HandshakeState<'_, 'a> {
         let needs_session = !options.operations.is_empty() || offer == ToolOffer::Pending;
         let lacks_session =
             needs_session && live(self.view).is_none() && working_revision(last).is_none();
-        // A process that answered late has shown that the server starts, and is not made up for by another.
+        // A process that answered late has shown that the server starts, and is not made up for by
+        // another.
         let late = self
             .runs
             .iter()
@@ -329,7 +335,8 @@ impl<'a> HandshakeState<'_, 'a> {
         })
     }
 
-    /// Whether a run has ended in a way that another would only repeat, perhaps after another long wait.
+    /// Whether a run has ended in a way that another would only repeat, perhaps after another long
+    /// wait.
     fn is_stuck(&self) -> bool {
         let is_dead_end = |conversation: &&Conversation| {
             let is_past_limit = conversation
@@ -373,7 +380,8 @@ impl<'a> HandshakeState<'_, 'a> {
             .iter()
             .flat_map(|conversation| conversation.handshakes().enumerate())
             .any(|(position, handshake)| {
-                // A second handshake on one process proves only success: the first may have fixed the era.
+                // A second handshake on one process proves only success: the first may have fixed
+                // the era.
                 let is_fair = handshake.agreed().is_some()
                     || position == 0 && !self.was_cut_short(&handshake);
                 handshake.asked().is_some_and(&is_it) && is_fair
@@ -388,13 +396,15 @@ impl<'a> HandshakeState<'_, 'a> {
         let had_full_time = exchange
             .gave_up()
             .is_some_and(|(wait, _)| wait == Wait::Full);
-        // Closing stdin can lose a slow reply, and a quick answer to the other handshake says nothing about this one.
+        // Closing stdin can lose a slow reply, and a quick answer to the other handshake says
+        // nothing about this one.
         let may_be_lost = handshake.era == Era::Legacy
             && (self.view.revision().is_none()
                 || exchange
                     .iter()
                     .any(|event| matches!(event, Event::StdinClosed)));
-        // Unless the server is seen to be done, it is owed as long as a client waits, however quick it was before.
+        // Unless the server is seen to be done, it is owed as long as a client waits, however quick
+        // it was before.
         let is_done = exchange.run.went_idle()
             || exchange
                 .iter()
@@ -470,7 +480,8 @@ impl<'a> HandshakeState<'_, 'a> {
         }
     }
 
-    /// Silence that would fail the check gets the whole timeout, once the server is known to answer at all.
+    /// Silence that would fail the check gets the whole timeout, once the server is known to answer
+    /// at all.
     fn wait_policy_for(&self, revision: Revision) -> WaitPolicy {
         if !self.view.heard() || self.transport != Transport::Stdio {
             return self.calibrated();

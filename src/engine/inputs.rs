@@ -1,7 +1,8 @@
 //! The files that a run reads, so that nothing is written over one of them.
 //!
-//! Some are certain: an option or an argument names them. Others are only likely, such as a word in a wrapper script
-//! or a variable that the shell happens to have. Those count unless they are empty or hold an earlier report.
+//! Some are certain: an option or an argument names them. Others are only likely, such as a word in
+//! a wrapper script or a variable that the shell happens to have. Those count unless they are empty
+//! or hold an earlier report.
 
 use std::{
     collections::BTreeSet,
@@ -202,7 +203,8 @@ fn programs(launch: &Launch) -> Vec<PathBuf> {
         .collect()
 }
 
-/// Each part of `text` that could name a file, as in `sqlite:///notes.db`, `@arguments`, `a.jar:b.jar` and `-cFILE`.
+/// Each part of `text` that could name a file, as in `sqlite:///notes.db`, `@arguments`,
+/// `a.jar:b.jar` and `-cFILE`.
 fn file_names_in(text: &str) -> Vec<String> {
     let parts = text.split(|c: char| "=:;,@?!<>|&()\"'\n".contains(c));
     let words = parts.clone().flat_map(str::split_whitespace);

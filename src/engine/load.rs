@@ -12,7 +12,8 @@ use crate::{
     rules::Investigation,
 };
 
-/// One starting point for each server in each file, and one for each file that yields none because of a fault.
+/// One starting point for each server in each file, and one for each file that yields none because
+/// of a fault.
 pub(crate) fn load(
     selection: &Selection,
     host: &Host,

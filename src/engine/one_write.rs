@@ -9,8 +9,9 @@ use crate::{
     rules::Investigation,
 };
 
-/// Checks `targets` by handing them to `check_each`, in two rounds if one of their operations could write in several.
-/// If it would, nothing is performed, and `refuse` makes the error from the reason.
+/// Checks `targets` by handing them to `check_each`, in two rounds if one of their operations could
+/// write in several. If it would, nothing is performed, and `refuse` makes the error from the
+/// reason.
 pub(crate) fn check<E>(
     targets: Vec<Investigation>,
     check_each: impl Fn(Vec<Investigation>) -> Result<Vec<Investigation>, E>,
@@ -33,7 +34,8 @@ fn at_risk(targets: &[Investigation]) -> Option<Vec<Operation>> {
     Some(options.operations.clone())
 }
 
-/// Performs `list` in the entries that have its tools, by handing them to `check`. Fails if it would write in several.
+/// Performs `list` in the entries that have its tools, by handing them to `check`. Fails if it
+/// would write in several.
 fn check_then_perform<E>(
     mut targets: Vec<Investigation>,
     list: &[Operation],

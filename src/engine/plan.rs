@@ -135,7 +135,8 @@ impl Planner<'_, '_> {
         operations::next_app_pages(self.view).map(Action::Perform)
     }
 
-    /// The next part of the user's list, a conversation for it, or the offer of a call if they have listed nothing.
+    /// The next part of the user's list, a conversation for it, or the offer of a call if they have
+    /// listed nothing.
     fn toward_the_list(&self) -> Option<Action> {
         let view = self.view;
         if view.options.operations.is_empty() {
@@ -152,7 +153,8 @@ impl Planner<'_, '_> {
         handshakes::again(view, operations::next_revision(view)?).map(Action::Run)
     }
 
-    /// No tool is called or offered after an error or a stop. A list that calls none is sent all the same.
+    /// No tool is called or offered after an error or a stop. A list that calls none is sent all
+    /// the same.
     fn is_after_error(&self, step: &Action) -> bool {
         if matches!(step, Action::Perform(_))
             && !policy::operations::may_call_tools(self.view.options)

@@ -9,7 +9,8 @@ use crate::{
     wire::stdio,
 };
 
-/// What a runtime takes, and enough to spare that a file which cannot be opened is never our own doing.
+/// What a runtime takes, and enough to spare that a file which cannot be opened is never our own
+/// doing.
 const FEWEST_DESCRIPTORS: u64 = 12;
 
 /// A runtime on this thread, or the reason why this machine cannot give one.

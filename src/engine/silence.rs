@@ -1,8 +1,9 @@
-//! The experiments that tell a slow stdio server from one that will never answer, without waiting out the timeout.
+//! The experiments that tell a slow stdio server from one that will never answer, without waiting
+//! out the timeout.
 //!
-//! The first run closes stdin once the server looks deaf. If that brings the reply, further runs show whether it
-//! was the closing or only time. If the server just leaves, the other framing and the other era each get a brief
-//! try. With nothing proved, the server gets its full time.
+//! The first run closes stdin once the server looks deaf. If that brings the reply, further runs
+//! show whether it was the closing or only time. If the server just leaves, the other framing and
+//! the other era each get a brief try. With nothing proved, the server gets its full time.
 
 use std::time::Duration;
 
@@ -82,7 +83,8 @@ fn hold_longer(late: &LateReply, silence: &Silence, timeout: Duration) -> WaitPo
     if late.closing == Closing::WhenIdle {
         return WaitPolicy::CloseStdinAfter(late.replied_at + LEAST_HOLD);
     }
-    // What made it look alive for the whole timeout, such as a container engine, may also be slow to start.
+    // What made it look alive for the whole timeout, such as a container engine, may also be slow
+    // to start.
     let hold = if silence.timed_out.is_empty() {
         LEAST_HOLD
     } else {
@@ -99,7 +101,8 @@ enum NextExperiment {
     Experiment(RunPlan),
 }
 
-/// What to try on a server that has read the request, and has given no reply even at the end of its input.
+/// What to try on a server that has read the request, and has given no reply even at the end of its
+/// input.
 fn next_without_reply(view: &View, silence: &Silence) -> Option<NextExperiment> {
     let is_tried = |era| view.handshakes.iter().any(|handshake| handshake.era == era);
     let is_stuck = silence.has_stopped_reading && !silence.timed_out.is_empty();
@@ -117,7 +120,8 @@ fn next_without_reply(view: &View, silence: &Silence) -> Option<NextExperiment> 
     if is_stuck {
         return None;
     }
-    // Neither another framing nor another era answers a question that was asked twice, or for the whole timeout.
+    // Neither another framing nor another era answers a question that was asked twice, or for the
+    // whole timeout.
     let has_asked_again = view
         .runs
         .iter()
@@ -131,7 +135,8 @@ fn next_without_reply(view: &View, silence: &Silence) -> Option<NextExperiment> 
     if had_full_time && is_asking {
         return None;
     }
-    // A trial asks only whether a change works, and a server that is back asleep on stdin has said no.
+    // A trial asks only whether a change works, and a server that is back asleep on stdin has said
+    // no.
     let has_said_no = view.options.mode == Mode::Trial && silence.went_idle;
     if !has_said_no
         && !has_asked_again
@@ -157,8 +162,9 @@ fn next_without_reply(view: &View, silence: &Silence) -> Option<NextExperiment> 
     Some(NextExperiment::Handshake(Era::Legacy, WaitPolicy::Full))
 }
 
-/// An answer behind a header proves nothing by itself: a server may know both framings, and have been slow before.
-/// So unless lines are known to have failed, the same process is sent lines first, and must pass over them.
+/// An answer behind a header proves nothing by itself: a server may know both framings, and have
+/// been slow before. So unless lines are known to have failed, the same process is sent lines
+/// first, and must pass over them.
 fn framing_to_try(
     view: &View,
     lines_have_failed: bool,
@@ -188,7 +194,8 @@ fn other_framing(wait_policy: WaitPolicy) -> RunPlan {
     }
 }
 
-/// A server that expects headers need not be silent on a plain line: it may die, or say that it cannot parse it.
+/// A server that expects headers need not be silent on a plain line: it may die, or say that it
+/// cannot parse it.
 fn chokes_on_lines(view: &View) -> bool {
     const PARSE_ERROR: i64 = -32700;
     let names_header = |text: String| text.to_lowercase().contains("content-length");

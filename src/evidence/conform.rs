@@ -19,7 +19,8 @@ pub(crate) struct ConformFacts {
 }
 
 impl ConformFacts {
-    /// Whether the process or session answered nothing more after `record`, which is one of the records here.
+    /// Whether the process or session answered nothing more after `record`, which is one of the
+    /// records here.
     pub(crate) fn did_harm(&self, record: &ProbeRecord) -> bool {
         self.harmful
             .iter()

@@ -98,7 +98,8 @@ impl<'a> Conversation<'a> {
                 }
             }
         }
-        // A response with a wrong id still answers a request that got no other, unless a notification explains it.
+        // A response with a wrong id still answers a request that got no other, unless a
+        // notification explains it.
         unmatched.retain(|&(timed, reply)| {
             let Some(&current) = timed.during.and_then(|sent| by_event.get(&sent)) else {
                 return true;
@@ -197,7 +198,8 @@ impl<'a> Exchange<'a> {
         self.request.method().unwrap_or_default()
     }
 
-    /// The operation that this is a round or a page of. `None` for a handshake, a check's own lists and a client's requests.
+    /// The operation that this is a round or a page of. `None` for a handshake, a check's own lists
+    /// and a client's requests.
     pub(crate) fn performed(&self) -> Option<&'a Performed> {
         self.run.performed_at(self.index)
     }

@@ -1,7 +1,8 @@
 //! Whether replies that came after stdin was closed came because of it.
 //!
-//! A slow server's reply can fall just after the closing by luck. So either the process was seen asleep on its
-//! input while it held the reply, or the moment was drawn at random, which puts a figure on that luck.
+//! A slow server's reply can fall just after the closing by luck. So either the process was seen
+//! asleep on its input while it held the reply, or the moment was drawn at random, which puts a
+//! figure on that luck.
 
 use std::time::Duration;
 
@@ -101,7 +102,8 @@ impl LateReply {
         let mut closing = Closing::WhenIdle;
         for event in conversation.run.iter() {
             match *event {
-                // Counting from the moment drawn keeps a stall of this program from making a reply look prompt.
+                // Counting from the moment drawn keeps a stall of this program from making a reply
+                // look prompt.
                 Event::ClosingDrawn { at, window } if at <= closed_at => {
                     closing = Closing::Drawn(window);
                     closed_at = at;

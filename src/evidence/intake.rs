@@ -11,7 +11,8 @@ pub(super) struct Intake {
     since_request: usize,
     answers_since_request: usize,
     message_bytes: usize,
-    /// Stray lines, and notifications, each with a budget so that one kind cannot crowd out the other.
+    /// Stray lines, and notifications, each with a budget so that one kind cannot crowd out the
+    /// other.
     chatter: [(usize, usize); 2],
 }
 
@@ -24,7 +25,8 @@ impl Intake {
                 return true;
             }
             Event::Sent(answer) if answer.is_response() => {
-                // An answer repeats the request's id, which may be of any length. A long one counts as several.
+                // An answer repeats the request's id, which may be of any length. A long one counts
+                // as several.
                 self.answers_since_request += answer.text().len().div_ceil(4 << 10);
                 return true;
             }

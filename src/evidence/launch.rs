@@ -19,11 +19,13 @@ pub(crate) struct LaunchFacts {
 /// A file that can be started.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Program {
-    /// Symbolic links are not followed: a virtual environment or a shim works by the path that it was started with.
+    /// Symbolic links are not followed: a virtual environment or a shim works by the path that it
+    /// was started with.
     pub path: PathBuf,
     /// The program that its `#!` line leads to.
     pub interpreter: Option<PathBuf>,
-    /// The system or processor that it was built for, if that is not this one. An emulator may still run it.
+    /// The system or processor that it was built for, if that is not this one. An emulator may
+    /// still run it.
     pub built_for: Option<&'static str>,
 }
 
@@ -41,7 +43,8 @@ pub(crate) enum Obstacle {
     },
     Folder(PathBuf),
     NoPermission(PathBuf),
-    /// A text file that does not say what runs it. `runs_with` is a guess from its name or its text.
+    /// A text file that does not say what runs it. `runs_with` is a guess from its name or its
+    /// text.
     NoShebang {
         script: PathBuf,
         runs_with: Option<&'static str>,
@@ -88,7 +91,8 @@ pub(crate) struct Setup {
 /// A piece of software that the server runs on.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Installed {
-    /// As its own ecosystem calls it: `node`, `python`, `@modelcontextprotocol/sdk`, `mcp`, `fastmcp`, `rmcp`.
+    /// As its own ecosystem calls it: `node`, `python`, `@modelcontextprotocol/sdk`, `mcp`,
+    /// `fastmcp`, `rmcp`.
     pub name: String,
     pub version: String,
 }

@@ -41,7 +41,8 @@ pub(crate) enum Compared {
 }
 
 impl Listing<'_> {
-    /// What is different in `later`. Only entries whose text differs are parsed, and one pair at a time.
+    /// What is different in `later`. Only entries whose text differs are parsed, and one pair at a
+    /// time.
     pub(crate) fn changes_in(&self, later: &Listing, compared: Compared) -> Vec<ToolChange> {
         if self
             .tools
@@ -65,7 +66,8 @@ impl Listing<'_> {
     }
 }
 
-/// The entries of `listing` that `other` does not have word for word: each name, with the text to compare.
+/// The entries of `listing` that `other` does not have word for word: each name, with the text to
+/// compare.
 fn peculiar<'a>(
     listing: &Listing<'a>,
     other: &Listing,
@@ -115,7 +117,8 @@ fn canonical(text: &str, compared: Compared) -> Value {
     value
 }
 
-/// These lists often come from a set or a map, whose order changes with each process and means nothing.
+/// These lists often come from a set or a map, whose order changes with each process and means
+/// nothing.
 fn sort_sets(value: &mut Value) {
     match value {
         Value::Array(elements) => elements.iter_mut().for_each(sort_sets),

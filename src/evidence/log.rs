@@ -34,7 +34,8 @@ impl Log {
         if self.dropped == 0 {
             return String::from_utf8_lossy(&[&self.head, front, back].concat()).into_owned();
         }
-        // A word that the gap cuts in two goes too: half of a secret would not be recognised and masked.
+        // A word that the gap cuts in two goes too: half of a secret would not be recognised and
+        // masked.
         let tail = [front, back].concat();
         let head = &self.head[..self
             .head

@@ -33,7 +33,8 @@ impl<'a> Observations<'a> {
             .find(|exchange| exchange.is_unanswered() && exchange.has_reply_on_stderr())
     }
 
-    /// The request whose reply Python refused to write in its code page, with the line of stderr that says so.
+    /// The request whose reply Python refused to write in its code page, with the line of stderr
+    /// that says so.
     pub(crate) fn unencodable_reply(&self) -> Option<(&Exchange<'a>, String)> {
         if !self.heard() {
             return None;
@@ -47,7 +48,8 @@ impl<'a> Observations<'a> {
         })
     }
 
-    /// The request that got broken JSON for its reply. A server that dies in the middle of a line does not count.
+    /// The request that got broken JSON for its reply. A server that dies in the middle of a line
+    /// does not count.
     pub(crate) fn broken_reply(&self) -> Option<(&Exchange<'a>, &'a Malformed)> {
         let mut survived = self
             .unanswered()
@@ -113,7 +115,8 @@ impl<'a> Exchange<'a> {
         })
     }
 
-    /// Whether the reply carries another id than the request, or none. Losing the id 0 is a fault of its own.
+    /// Whether the reply carries another id than the request, or none. Losing the id 0 is a fault
+    /// of its own.
     pub(crate) fn has_wrong_id(&self) -> bool {
         let Some(sent) = self.request.id() else {
             return false;
@@ -127,7 +130,8 @@ impl<'a> Exchange<'a> {
                 .is_some_and(|returned| is_same_id(sent, returned))
     }
 
-    /// HTTP errors, and the refusal of a handshake from the other era, come in every shape, and clients know it.
+    /// HTTP errors, and the refusal of a handshake from the other era, come in every shape, and
+    /// clients know it.
     pub(crate) fn is_refused_outside_json_rpc(&self) -> bool {
         let is_handshake = matches!(self.method(), mcp::DISCOVER | mcp::INITIALIZE);
         self.status().is_some_and(|status| status >= 400)

@@ -1,6 +1,7 @@
 //! Facts and runs: plain data, the same for a live check, a recording and an imported log.
 //!
-//! [`Evidence`] is only ever added to, and holds no verdict, option or clock. [`Observations`] reads it as conversations.
+//! [`Evidence`] is only ever added to, and holds no verdict, option or clock. [`Observations`]
+//! reads it as conversations.
 
 mod announcement;
 pub(crate) mod conform;

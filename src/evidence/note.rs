@@ -25,7 +25,8 @@ pub(crate) enum Note {
     Connected,
 }
 
-/// What a tap of release 0.1.0 said of a command that it could not start. Its recordings hold no facts about it.
+/// What a tap of release 0.1.0 said of a command that it could not start. Its recordings hold no
+/// facts about it.
 #[derive(Clone, Debug, Deserialize)]
 pub(crate) struct StartFailure {
     pub code: String,

@@ -102,7 +102,8 @@ impl<'a> Observations<'a> {
         })
     }
 
-    /// The first ordinary run that failed to spawn or died, if the server never sent a message at all.
+    /// The first ordinary run that failed to spawn or died, if the server never sent a message at
+    /// all.
     pub(crate) fn failed_start(&self) -> Option<&'a Run> {
         let mut runs = self
             .ordinary()
@@ -119,7 +120,8 @@ impl<'a> Observations<'a> {
             .max_by_key(|o| o.agreed())
     }
 
-    /// The newest revision in which the server spoke. A modern client need not open, so its answered requests count.
+    /// The newest revision in which the server spoke. A modern client need not open, so its
+    /// answered requests count.
     pub(crate) fn revision_in(&self, era: Era) -> Option<Revision> {
         let is_modern_result = |exchange: &Exchange| {
             let has_type = exchange

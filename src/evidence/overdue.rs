@@ -6,7 +6,8 @@ use super::{Event, Exchange, Observations, Wait};
 use crate::base::limits::Limit;
 
 impl<'a> Observations<'a> {
-    /// The handshake that went unanswered for the whole timeout, or until the server closed its stdout.
+    /// The handshake that went unanswered for the whole timeout, or until the server closed its
+    /// stdout.
     pub(crate) fn timed_out_handshake(&self) -> Option<&Exchange<'a>> {
         let handshakes = self.handshakes.iter().map(|handshake| &handshake.exchange);
         if self.listing().is_some() || handshakes.clone().any(is_answered_in_time) {
@@ -17,7 +18,8 @@ impl<'a> Observations<'a> {
             .find(|exchange| exchange.iter().any(ends_all_hope))
     }
 
-    /// Whether the server says that it listens on HTTP, and left its stdin unread for the whole timeout.
+    /// Whether the server says that it listens on HTTP, and left its stdin unread for the whole
+    /// timeout.
     pub(crate) fn is_deaf_web_server(&self) -> bool {
         let Some(first) = self.stdio_runs().next() else {
             return false;

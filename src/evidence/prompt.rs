@@ -2,7 +2,8 @@
 
 use super::{Event, Exit, FramingError, Run};
 
-/// How far from the end of the output a question is looked for. A server may go on after it is answered.
+/// How far from the end of the output a question is looked for. A server may go on after it is
+/// answered.
 const LAST_LINES: usize = 5;
 /// A question that is repeated within one line is no longer than this.
 const LONGEST_REPEAT: usize = 300;
@@ -53,7 +54,8 @@ impl Question {
         is_question(&text, PromptPosition::Earlier) || names_credential(&text)
     }
 
-    /// Whether it may be the `>` of a command loop, which a healthy server can print for each message.
+    /// Whether it may be the `>` of a command loop, which a healthy server can print for each
+    /// message.
     pub(crate) fn may_be_command_prompt(&self) -> bool {
         !self.is_explicit() && !self.text.ends_with([':', '?', '：', '？'])
     }
@@ -78,7 +80,8 @@ impl Run {
                 return Some(question.clone());
             }
         }
-        // A recording has only the lines of stdout, without their endings. A prompt leaves a space for the answer.
+        // A recording has only the lines of stdout, without their endings. A prompt leaves a space
+        // for the answer.
         let noise = self
             .malformed()
             .filter(|line| line.flaw == FramingError::Noise);
@@ -102,7 +105,8 @@ impl Run {
         has_waited.then_some(question)
     }
 
-    /// Whether it stopped reading to look at an answer, as `sudo` does, and then came back to ask for another.
+    /// Whether it stopped reading to look at an answer, as `sudo` does, and then came back to ask
+    /// for another.
     fn asked_again_after_pause(&self, question: &Question) -> bool {
         let Some(last_look) = self.observed() else {
             return false;
@@ -119,12 +123,14 @@ impl Run {
         has_paused && (has_failed || self.has_asked_once_for_each_line(question))
     }
 
-    /// Whether the question came at the start, after the request, and after each message that was sent ahead.
+    /// Whether the question came at the start, after the request, and after each message that was
+    /// sent ahead.
     pub(crate) fn has_asked_once_for_each_line(&self, question: &Question) -> bool {
         question.times == 2 + self.sent_ahead().count()
     }
 
-    /// A question that a process printed before it read the request and died, as a line of evidence.
+    /// A question that a process printed before it read the request and died, as a line of
+    /// evidence.
     pub(crate) fn fatal_prompt(&self) -> Option<String> {
         if self.observed()?.read_request != Some(true) {
             return None;

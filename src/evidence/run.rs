@@ -19,7 +19,8 @@ use crate::{base::limits::Limit, mcp::Message};
 pub(crate) struct Run {
     facts: RunFacts,
     performed: Vec<Performed>,
-    /// Stdout as it came, until the first message. A prompt there has no newline, so no event shows it yet.
+    /// Stdout as it came, until the first message. A prompt there has no newline, so no event shows
+    /// it yet.
     pub(super) early_stdout: Log,
     last_sent: Option<usize>,
     /// The ids of the requests that were sent ahead.
@@ -33,7 +34,8 @@ pub(crate) struct RunFacts {
     pub source: Source,
     pub sender: Sender,
     pub transport: Transport,
-    /// Each event's time counts from this one. Where the source gives none, it is when the source was read.
+    /// Each event's time counts from this one. Where the source gives none, it is when the source
+    /// was read.
     pub started: SystemTime,
     pub events: Vec<Timed>,
     pub stderr: Log,
@@ -96,7 +98,8 @@ pub(crate) enum Event {
     SpawnFailed(SpawnError),
     /// From the client to the server.
     Sent(Message),
-    /// From the server to the client. A message that had to be dug out of bad framing follows its `Malformed`.
+    /// From the server to the client. A message that had to be dug out of bad framing follows its
+    /// `Malformed`.
     Received(Message),
     Malformed(Malformed),
     /// The newline of an `Unterminated` message did come, on its own.
@@ -108,7 +111,8 @@ pub(crate) enum Event {
     Observed(ProcessState),
     /// A port of the silent process answered MCP at this URL.
     ServesHttp(String),
-    /// Sent while a handshake was unanswered, only to see whether the server reads and answers at all.
+    /// Sent while a handshake was unanswered, only to see whether the server reads and answers at
+    /// all.
     SentAhead(Message),
     /// The server answered such a request. What it said is not judged.
     AnsweredAhead,
@@ -118,7 +122,8 @@ pub(crate) enum Event {
     AskedForEachLine,
     /// When the process last wrote anything before its timeout, counted from its start.
     FellSilent(Duration),
-    /// Stdin is to be closed `at` this time, which was drawn at random from a span as long as `window`.
+    /// Stdin is to be closed `at` this time, which was drawn at random from a span as long as
+    /// `window`.
     ClosingDrawn {
         at: Duration,
         window: Duration,
@@ -267,7 +272,8 @@ impl Run {
         })
     }
 
-    /// Records an event that happened `at` this time since the start. Of a server's chatter, only so much is kept.
+    /// Records an event that happened `at` this time since the start. Of a server's chatter, only
+    /// so much is kept.
     pub(crate) fn record(&mut self, at: Duration, event: Event) {
         if !self.intake.admit(&event) {
             return;

@@ -10,7 +10,8 @@ use super::{
 };
 use crate::mcp::Era;
 
-/// How long clients wait for the answer to `server/discover`, which healthy older servers never give.
+/// How long clients wait for the answer to `server/discover`, which healthy older servers never
+/// give.
 pub(crate) const PROBE_WAIT: Duration = Duration::from_secs(10);
 
 #[derive(Debug)]
@@ -19,7 +20,8 @@ pub(crate) struct Silence {
     pub late: LateReplies,
     /// The question at which two processes waited for a person.
     pub prompt: Option<Question>,
-    /// The evidence shows why: a reply went astray, the server speaks HTTP, or it cannot get a lock.
+    /// The evidence shows why: a reply went astray, the server speaks HTTP, or it cannot get a
+    /// lock.
     pub is_explained: bool,
     /// False if the server is known never to have read its stdin.
     pub was_read: bool,
@@ -109,8 +111,9 @@ fn is_explained(run: &Run) -> bool {
 }
 
 impl Observations<'_> {
-    /// Whether the handshake was answered behind a `Content-Length` header, and only so. A server that reads lines may
-    /// complain about the header, or take the body for its last line once stdin has closed, and neither counts.
+    /// Whether the handshake was answered behind a `Content-Length` header, and only so. A server
+    /// that reads lines may complain about the header, or take the body for its last line once
+    /// stdin has closed, and neither counts.
     pub(crate) fn answers_framed(&self) -> bool {
         let mut tries = self
             .made_for(Purpose::OtherFraming)

@@ -17,7 +17,8 @@ use crate::{
 /// What the ordinary runs count as once a login has worked, since they lacked its token.
 const BEFORE_LOGIN: Purpose = Purpose::Probe("before login");
 
-/// It lends its [`Facts`] for reading only. An `add_` method appends, and a `record_` method counts only the first time.
+/// It lends its [`Facts`] for reading only. An `add_` method appends, and a `record_` method counts
+/// only the first time.
 #[derive(Debug)]
 pub(crate) struct Evidence {
     facts: Facts,
@@ -73,7 +74,8 @@ impl Evidence {
         self.runs.len() - 1
     }
 
-    /// The run to which [`Self::add_run`] gave this index, for the events of a conversation that is still open.
+    /// The run to which [`Self::add_run`] gave this index, for the events of a conversation that is
+    /// still open.
     pub(crate) fn extend_run(&mut self, index: usize) -> &mut Run {
         &mut self.facts.runs[index]
     }
@@ -120,7 +122,8 @@ impl Evidence {
         self.facts.oauth.chain.get_or_insert(chain);
     }
 
-    /// A login that brought a `token` makes that the target's credential, and no run so far counts as ordinary.
+    /// A login that brought a `token` makes that the target's credential, and no run so far counts
+    /// as ordinary.
     pub(crate) fn record_login(&mut self, login: LoginFacts, token: Option<&str>) {
         if self.oauth.login.is_some() {
             return;
@@ -138,7 +141,8 @@ impl Evidence {
         self.facts.conform.records.push(record);
     }
 
-    /// The process or session answered nothing more after the probe with this index among `conform`'s records.
+    /// The process or session answered nothing more after the probe with this index among
+    /// `conform`'s records.
     pub(crate) fn add_conform_harm(&mut self, index: usize) {
         self.facts.conform.harmful.push(index);
     }
@@ -150,7 +154,8 @@ impl Evidence {
             .get_or_insert(is_everywhere);
     }
 
-    /// `down_after` is the probe after which the server could not be opened any more, if that is why it ends.
+    /// `down_after` is the probe after which the server could not be opened any more, if that is
+    /// why it ends.
     pub(crate) fn record_conform_end(&mut self, down_after: Option<conform::Probe>) {
         let conform = &mut self.facts.conform;
         if !conform.is_over {

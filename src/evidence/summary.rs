@@ -14,14 +14,16 @@ use crate::{
     schema::{self, Fit},
 };
 
-/// The key in a recorded result's `_meta` that holds its [`Checked`], since the content itself is gone by then.
+/// The key in a recorded result's `_meta` that holds its [`Checked`], since the content itself is
+/// gone by then.
 pub(crate) const CHECKED: &str = "mcptriage/checked";
 
 /// The facts about a result that need its whole content.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Checked {
-    /// How it differs from the tool's `outputSchema`. `None` if there is none, or no verdict could be reached.
+    /// How it differs from the tool's `outputSchema`. `None` if there is none, or no verdict could
+    /// be reached.
     pub misfits: Option<Vec<String>>,
     pub text_chars: usize,
     /// The half of the result that lacks the answer, if one does.

@@ -1,7 +1,8 @@
 //! What must hold of each parser, whatever its input. Each function panics if it does not.
 //!
-//! `cargo test` calls them on seeded damage to the files in `tests/it/robustness/seeds/`, and each is a target in
-//! `fuzz/`. They are built only for those two, and are no part of the public interface.
+//! `cargo test` calls them on seeded damage to the files in `tests/it/robustness/seeds/`, and each
+//! is a target in `fuzz/`. They are built only for those two, and are no part of the public
+//! interface.
 
 #![allow(clippy::unwrap_used, reason = "a panic is how a property fails")]
 
@@ -38,7 +39,8 @@ use crate::{
     wire::{framer::Framer, http::BodyDecoder},
 };
 
-/// Stdout gives the same events however it is cut, and each message is what a plain JSON parser reads.
+/// Stdout gives the same events however it is cut, and each message is what a plain JSON parser
+/// reads.
 pub fn stdio(input: &[u8]) {
     let events = framed([input]);
     assert_eq!(
@@ -101,7 +103,8 @@ pub fn challenge(input: &[u8]) {
     );
 }
 
-/// Any text can be a client's config: it is read, expanded, judged, edited by each fix and reported.
+/// Any text can be a client's config: it is read, expanded, judged, edited by each fix and
+/// reported.
 pub fn config(input: &[u8]) {
     // `envFile` and `{file:...}` would read this machine's files.
     if input
@@ -157,7 +160,8 @@ pub fn history(input: &[u8]) {
     }
 }
 
-/// Any pair of a schema and a value is linted and validated, and no value fits both a schema and its negation.
+/// Any pair of a schema and a value is linted and validated, and no value fits both a schema and
+/// its negation.
 pub fn schema(input: &[u8]) {
     let Ok((schema, value)) = serde_json::from_slice::<(Value, Value)>(input) else {
         return;
@@ -171,7 +175,8 @@ pub fn schema(input: &[u8]) {
     assert!(!(fits(&inner) && fits(&json!({"not": inner}))));
 }
 
-/// A secret never comes out, wherever it stands in any text, however it is encoded or cut. Plain words stay.
+/// A secret never comes out, wherever it stands in any text, however it is encoded or cut. Plain
+/// words stay.
 pub fn redactor(input: &[u8]) {
     let [place, length, text @ ..] = input else {
         return;
@@ -229,9 +234,11 @@ pub fn redactor(input: &[u8]) {
     }
 }
 
-/// Anything that a server sends is judged and reported. A line of `--` ends its output for one request.
+/// Anything that a server sends is judged and reported. A line of `--` ends its output for one
+/// request.
 ///
-/// Output that starts with a status is an HTTP response. On stdio, a line that starts with `!` goes to stderr.
+/// Output that starts with a status is an HTTP response. On stdio, a line that starts with `!` goes
+/// to stderr.
 pub fn server(input: &[u8]) {
     let text = String::from_utf8_lossy(input).replace("$SECRET", &secret());
     let mut remote = Remote::new("http://localhost:3000/mcp".parse().unwrap());

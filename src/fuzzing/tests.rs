@@ -9,8 +9,8 @@ use proptest::{
 };
 
 /// What is put in: values of each type, and whatever has a meaning in one of the syntaxes.
-const PIECES: &str = "|null|true|-1|1e999|18446744073709551615|0.5|[]|{}|[[1]]|\"\"|\"é😀\"|\"\\u001b\\u0000\"|\"\\ud800\"|\
-    \"#\"|\"$SECRET\"|$SECRET|\"|\\|{|}|[|]|,|:|=|%|${|\n|\r|\n\n| |é|\u{feff}|\u{1b}|\0";
+const PIECES: &str = "|null|true|-1|1e999|18446744073709551615|0.5|[]|{}|[[1]]|\"\"|\"é😀\"|\"\\u001b\\u0000\"|\"\\ud800\"|\"#\"|\"$SECRET\"|$SECRET|\"|\\|{|}|[|]|,|:|=|%|${|\n|\r|\n\n| \
+                      |é|\u{feff}|\u{1b}|\0";
 
 /// Runs `property` on `cases` files from `folder`, in each of which a few words have been replaced.
 fn holds(property: fn(&[u8]), folder: &str, cases: u32) {

@@ -57,7 +57,8 @@ impl Message {
         };
         let json = parse_value(&envelope)?;
         let has = |key| json.get(key).is_some();
-        // A structured log line may well have an `error` or a `method`, but it has no `id` beside a reply's members.
+        // A structured log line may well have an `error` or a `method`, but it has no `id` beside a
+        // reply's members.
         let is_rpc =
             has("jsonrpc") || has("id") && (has("result") || json["error"].get("code").is_some());
         if is_rpc {
@@ -78,7 +79,8 @@ impl Message {
         Self::parse(&text).unwrap_or_else(|_| Self::unchecked(text, json))
     }
 
-    /// Text of our own making, which is sent as it is even if it is not one JSON-RPC message, or no JSON at all.
+    /// Text of our own making, which is sent as it is even if it is not one JSON-RPC message, or no
+    /// JSON at all.
     pub(crate) fn verbatim(text: &str) -> Self {
         Self::parse(text).unwrap_or_else(|_| {
             Self::unchecked(
@@ -111,7 +113,8 @@ impl Message {
         whole.get_or_init(|| [&envelope[..*at], &page.text, &envelope[at + "[]".len()..]].concat())
     }
 
-    /// About how many bytes of memory it takes. A parsed value can take forty times as many as its text.
+    /// About how many bytes of memory it takes. A parsed value can take forty times as many as its
+    /// text.
     pub(crate) fn footprint(&self) -> usize {
         let text =
             self.0.envelope.len() + self.0.tools.as_ref().map_or(0, |(_, page)| page.text.len());

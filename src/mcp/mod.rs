@@ -1,4 +1,5 @@
-//! The protocol's own vocabulary: revisions, messages as they were on the wire, and the requests we send.
+//! The protocol's own vocabulary: revisions, messages as they were on the wire, and the requests we
+//! send.
 
 pub(crate) mod apps;
 mod expectation;

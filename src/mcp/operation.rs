@@ -25,14 +25,16 @@ pub(crate) enum OperationKind {
         name: String,
         arguments: Map<String, Value>,
     },
-    /// Stay connected for this long, and answer whatever the server asks. It ends early if the server's process does.
+    /// Stay connected for this long, and answer whatever the server asks. It ends early if the
+    /// server's process does.
     Wait(Duration),
     Raw(RawOperation),
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum RawOperation {
-    /// Any method, with the id and the `_meta` that a client would add. A list is followed through its pages.
+    /// Any method, with the id and the `_meta` that a client would add. A list is followed through
+    /// its pages.
     Request { method: String, params: Value },
     /// Text that is sent once and exactly as it is written, however wrong that is.
     Verbatim {
@@ -40,7 +42,8 @@ pub(crate) enum RawOperation {
         due: Due,
         within: Duration,
     },
-    /// Send nothing, and wait for what earlier messages have left due. This is how several can be in flight.
+    /// Send nothing, and wait for what earlier messages have left due. This is how several can be
+    /// in flight.
     Listen { due: Due, within: Duration },
     /// Close the server's stdin.
     EndOfInput,
@@ -95,9 +98,11 @@ impl Operation {
         }
     }
 
-    /// The request that a client would make of this. `tool` is the server's entry for the tool that a call names.
+    /// The request that a client would make of this. `tool` is the server's entry for the tool that
+    /// a call names.
     ///
-    /// `None` for an operation that makes no such request, and for a call whose arguments cannot be made.
+    /// `None` for an operation that makes no such request, and for a call whose arguments cannot be
+    /// made.
     pub(crate) fn request_body(&self, tool: Option<&Tool>) -> Option<RequestBody> {
         let (method, params) = match &self.kind {
             OperationKind::CallTool(call) => return call_body(call, tool?),

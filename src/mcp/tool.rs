@@ -19,8 +19,9 @@ pub(super) struct Page {
 }
 
 impl Page {
-    /// `None` unless `array` is a JSON array. A check receives the same list several times, and `conform` dozens of
-    /// times, so a page that is still in memory is shared, and each of its tools is parsed and linted once.
+    /// `None` unless `array` is a JSON array. A check receives the same list several times, and
+    /// `conform` dozens of times, so a page that is still in memory is shared, and each of its
+    /// tools is parsed and linted once.
     pub(crate) fn read(array: &str) -> Option<Arc<Self>> {
         thread_local! {
             static IN_MEMORY: RefCell<Vec<Weak<Page>>> = const { RefCell::new(Vec::new()) };
@@ -52,7 +53,8 @@ pub(crate) struct Tool {
     list: Arc<str>,
     span: Range<usize>,
     json: OnceLock<Value>,
-    /// The name and the lint. They are all that most rules need, and far smaller than the parsed entry.
+    /// The name and the lint. They are all that most rules need, and far smaller than the parsed
+    /// entry.
     summary: OnceLock<(String, schema::ToolLint)>,
     arguments_validator: OnceLock<Box<Validator>>,
     results_validator: OnceLock<Box<Validator>>,
@@ -78,7 +80,8 @@ impl Tool {
         self.json.get_or_init(|| self.parsed())
     }
 
-    /// The same as [`Self::json`], but not kept: for a pass over every tool, which would fill the memory.
+    /// The same as [`Self::json`], but not kept: for a pass over every tool, which would fill the
+    /// memory.
     pub(crate) fn parsed(&self) -> Value {
         parse_value(self.text()).unwrap_or_default()
     }
@@ -98,7 +101,8 @@ impl Tool {
         &self.summary().1
     }
 
-    /// Holds a call's arguments to the `inputSchema`, which is compiled once however many calls there are.
+    /// Holds a call's arguments to the `inputSchema`, which is compiled once however many calls
+    /// there are.
     pub(crate) fn validate_arguments(&self, arguments: &Value) -> Fit {
         let validator = self
             .arguments_validator
@@ -106,7 +110,8 @@ impl Tool {
         validator.validate(arguments)
     }
 
-    /// The same for a result's `structuredContent` and the `outputSchema`. Without one there is no verdict.
+    /// The same for a result's `structuredContent` and the `outputSchema`. Without one there is no
+    /// verdict.
     pub(crate) fn validate_output(&self, structured: &Value) -> Fit {
         let validator = self
             .results_validator

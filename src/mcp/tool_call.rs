@@ -23,7 +23,8 @@ pub(crate) enum ToolArguments {
         json: Map<String, Value>,
         pairs: Vec<(String, String)>,
     },
-    /// Pairs whose values are read as JSON unless the schema refuses them that way, as in the MCP Inspector.
+    /// Pairs whose values are read as JSON unless the schema refuses them that way, as in the MCP
+    /// Inspector.
     JsonFirst(Vec<(String, String)>),
 }
 

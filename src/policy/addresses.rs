@@ -29,7 +29,8 @@ pub(crate) fn vet_endpoint(address: &str, situation: &Situation) -> Result<Url, 
         .filter(|url| matches!(url.scheme(), "http" | "https"));
     let url = url.ok_or(FetchOutcome::Unusable(Unusable::NotUrl))?;
     let host = url.host_str().unwrap_or_default();
-    // Loopback needs no permission when the user names it. A distant server must not reach it through us.
+    // Loopback needs no permission when the user names it. A distant server must not reach it
+    // through us.
     let is_distant = !situation
         .target
         .remote()

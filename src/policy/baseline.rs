@@ -38,7 +38,8 @@ impl Baseline {
         Ok(baseline)
     }
 
-    /// The tools that `target` had. A command or a URL has no lasting name, so it matches a report's only server.
+    /// The tools that `target` had. A command or a URL has no lasting name, so it matches a
+    /// report's only server.
     pub(crate) fn tools_of(&self, target: &Target) -> Option<&[Box<RawValue>]> {
         let is_only = self.servers.len() == 1 && target.origin.is_none();
         self.servers

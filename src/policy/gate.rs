@@ -1,4 +1,5 @@
-//! How far a check may go. Findings have no say in that, so leaving one out of a report lifts nothing.
+//! How far a check may go. Findings have no say in that, so leaving one out of a report lifts
+//! nothing.
 
 use super::{
     Mode, Situation,
@@ -15,7 +16,8 @@ pub(crate) enum Halt {
 }
 
 /// What only the user can permit or remove. The module of each says why it holds.
-/// The gates that withhold one call or one secret are asked about that: see `write`, `one_write` and `share`.
+/// The gates that withhold one call or one secret are asked about that: see `write`, `one_write`
+/// and `share`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Gate {
     Entry,
@@ -28,7 +30,8 @@ pub(crate) enum Gate {
     SecretInLogs,
 }
 
-/// Why no further conversation may be begun. Of several reasons, it is the first that a client would meet.
+/// Why no further conversation may be begun. Of several reasons, it is the first that a client
+/// would meet.
 pub(crate) fn halt(situation: &Situation) -> Option<Halt> {
     before_first_run(situation).or_else(|| after_runs(situation))
 }

@@ -1,4 +1,5 @@
-//! Another machine is contacted only if the user named it, whether directly or through a bridge such as `mcp-remote`.
+//! Another machine is contacted only if the user named it, whether directly or through a bridge
+//! such as `mcp-remote`.
 
 use url::Url;
 

@@ -1,4 +1,5 @@
-//! A package runner downloads no unpinned version unasked. It is kept offline, or else it is not started.
+//! A package runner downloads no unpinned version unasked. It is kept offline, or else it is not
+//! started.
 
 use super::{Permissions, Situation};
 use crate::target::runners::{Download, Leak, Package, PackageOrigin};
@@ -44,7 +45,8 @@ pub(crate) fn unpinned(download: &Download) -> Vec<Unpinned> {
     }
 }
 
-/// The packages of which a client's next start may run another version than the one that was checked.
+/// The packages of which a client's next start may run another version than the one that was
+/// checked.
 pub(crate) fn floating(download: &Download) -> Vec<&Package> {
     if !download.follows_newest() {
         return Vec::new();

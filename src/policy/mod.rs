@@ -1,7 +1,7 @@
 //! The gates: what may be started, contacted, downloaded and called.
 //!
-//! Each is decided here, in a file of its own, from the target, the permissions and the evidence. The engine obeys
-//! the answer, and a rule puts it into words.
+//! Each is decided here, in a file of its own, from the target, the permissions and the evidence.
+//! The engine obeys the answer, and a rule puts it into words.
 
 pub(crate) mod addresses;
 mod baseline;

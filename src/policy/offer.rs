@@ -8,7 +8,8 @@ use crate::{
     schema::Fit,
 };
 
-/// The call to offer for a tool that declares itself read-only, looks so, and needs no arguments that only the user could supply.
+/// The call to offer for a tool that declares itself read-only, looks so, and needs no arguments
+/// that only the user could supply.
 pub(crate) fn call_for(tool: &Tool) -> Option<ToolCall> {
     if !write::may_offer(tool) || tool.needs_task() {
         return None;

@@ -1,7 +1,7 @@
 //! A call that needs `--allow-write` reaches one entry, or none.
 //!
-//! Only a server's list shows whether it has the tool, and whether that writes. So every entry is checked without
-//! the call first.
+//! Only a server's list shows whether it has the tool, and whether that writes. So every entry is
+//! checked without the call first.
 
 use super::{Permissions, write::Suspicion};
 use crate::target::{Endpoint, Target};
@@ -11,8 +11,8 @@ use crate::target::{Endpoint, Target};
 pub(crate) enum CallReach {
     /// At most one has it, and is called as the user permitted.
     One,
-    /// Several have it, and it writes in none. Each is called without the permission to write, since a server may
-    /// describe the tool differently the next time.
+    /// Several have it, and it writes in none. Each is called without the permission to write,
+    /// since a server may describe the tool differently the next time.
     SeveralReaders,
     /// Several have it, and it may write, so none is called.
     Refused,

@@ -1,4 +1,5 @@
-//! The gates before the user's list of operations. If the write gate withholds one of them, none is sent.
+//! The gates before the user's list of operations. If the write gate withholds one of them, none is
+//! sent.
 
 use serde_json::Value;
 

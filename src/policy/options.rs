@@ -35,7 +35,8 @@ pub(crate) struct Options {
     pub connect_timeout: Option<Duration>,
     /// One handshake only: no second era, no restart.
     pub quick: bool,
-    /// Learn the versions of the runtime and the SDK even when no rule needs them, for a hand-over report.
+    /// Learn the versions of the runtime and the SDK even when no rule needs them, for a hand-over
+    /// report.
     pub learn_versions: bool,
     /// Codes to leave out of the diagnosis. A stop is never left out.
     pub ignore: Vec<String>,
@@ -60,7 +61,8 @@ pub(crate) struct FixedHandshake {
 pub(crate) enum Mode {
     #[default]
     Check,
-    /// A check of a changed target, inside another check. It calls no tool and starts no trial of its own.
+    /// A check of a changed target, inside another check. It calls no tool and starts no trial of
+    /// its own.
     Trial,
     Conform,
     /// Only runs that a client made are judged. Nothing is started or contacted.
@@ -82,7 +84,8 @@ impl Options {
         self.handshake?.required_era
     }
 
-    /// The longest wait for one answer: the user's choice, or else the client's own limit within bounds.
+    /// The longest wait for one answer: the user's choice, or else the client's own limit within
+    /// bounds.
     pub(crate) fn timeout_for(&self, target: &Target) -> Duration {
         let client_limit = target
             .start_limit

@@ -6,7 +6,8 @@ use crate::{
     mcp::{self, Message},
 };
 
-/// Whether the probes would reach an HTTP server, directly or through a bridge, and nobody has agreed to that.
+/// Whether the probes would reach an HTTP server, directly or through a bridge, and nobody has
+/// agreed to that.
 pub(crate) fn need_approval(situation: &Situation) -> bool {
     if situation.options.allow.risky_probes {
         return false;
@@ -18,8 +19,8 @@ pub(crate) fn need_approval(situation: &Situation) -> bool {
     is_bridged || situation.target.remote().is_some()
 }
 
-/// Whether a probe may be sent whose only names are `invented`. However unlikely it is that a server lists a tool of
-/// that name, such a tool is never called.
+/// Whether a probe may be sent whose only names are `invented`. However unlikely it is that a
+/// server lists a tool of that name, such a tool is never called.
 pub(crate) fn may_send(probe: &Message, invented: &str, evidence: &Evidence) -> bool {
     if probe.method() != Some(mcp::TOOLS_CALL) {
         return true;

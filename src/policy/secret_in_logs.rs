@@ -1,4 +1,5 @@
-//! A server that prints a secret is asked for nothing more. Its runs go on, since they may find a worse fault.
+//! A server that prints a secret is asked for nothing more. Its runs go on, since they may find a
+//! worse fault.
 
 use std::{borrow::Cow, collections::BTreeMap};
 
@@ -16,7 +17,8 @@ const ROLES: [&str; 12] = [
     "team", "feedback", "admin",
 ];
 
-/// What a server gives away: the first line that shows each secret, and the first that shows an e-mail address.
+/// What a server gives away: the first line that shows each secret, and the first that shows an
+/// e-mail address.
 #[derive(Default)]
 pub(crate) struct Exposed {
     pub secrets: BTreeMap<PrintedSecret, PrintedLine>,
@@ -51,7 +53,8 @@ pub(crate) fn holds(situation: &Situation) -> bool {
     is_enforced(situation) && !exposed(situation).secrets.is_empty()
 }
 
-/// Whether a printed secret stops the check. What is already over, such as a saved log, cannot be stopped.
+/// Whether a printed secret stops the check. What is already over, such as a saved log, cannot be
+/// stopped.
 pub(crate) fn is_enforced(situation: &Situation) -> bool {
     matches!(situation.options.mode, Mode::Check | Mode::Conform)
         && !situation.options.allow.keep_going
@@ -121,7 +124,8 @@ impl Exposed {
                 .is_some_and(|(_, &end)| end > span.start);
             let secret = match found.kind {
                 PrivateKind::Given(name) => PrintedSecret::Given(name.to_owned()),
-                // A web page may rightly hold a public key or an address, so there only the user's own count.
+                // A web page may rightly hold a public key or an address, so there only the user's
+                // own count.
                 _ if outlet == Outlet::HttpBody => continue,
                 PrivateKind::Recognised(what) if !overlaps_given => PrintedSecret::Recognised(what),
                 PrivateKind::Email if is_personal(&text[span.clone()]) => {

@@ -1,4 +1,5 @@
-//! An experiment gives a server no secret that its client withholds, unless the user has agreed to share those.
+//! An experiment gives a server no secret that its client withholds, unless the user has agreed to
+//! share those.
 
 use std::collections::HashSet;
 
@@ -21,7 +22,8 @@ pub(crate) fn withholds_variable(situation: &Situation, name: &str) -> bool {
     !is_harmless(name, value) || KEY_AGENTS.contains(&name)
 }
 
-/// Whether the entry, as a trial edits it, is kept from starting because it would take a new secret from the shell.
+/// Whether the entry, as a trial edits it, is kept from starting because it would take a new secret
+/// from the shell.
 pub(crate) fn withholds_edit(situation: &Situation, edited: &ConfigFacts) -> bool {
     if situation.options.allow.share_env {
         return false;

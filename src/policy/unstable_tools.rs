@@ -1,4 +1,5 @@
-//! A check ends when the tool list changes by itself: what was judged need not be what would be called.
+//! A check ends when the tool list changes by itself: what was judged need not be what would be
+//! called.
 
 use std::{collections::BTreeMap, ptr};
 
@@ -29,7 +30,8 @@ pub(crate) fn is_enforced(situation: &Situation) -> bool {
 }
 
 pub(crate) fn instability(situation: &Situation) -> Option<Instability> {
-    // Each listing is compared with the one before it in its revision, so that the work stays linear.
+    // Each listing is compared with the one before it in its revision, so that the work stays
+    // linear.
     let mut latest = BTreeMap::new();
     for (revision, listing) in settled_listings(situation) {
         let Some(earlier) = latest.insert(revision, listing) else {
@@ -46,7 +48,8 @@ pub(crate) fn instability(situation: &Situation) -> Option<Instability> {
     None
 }
 
-/// The complete listings that no announced change has overtaken, each with the era and revision that it was made in.
+/// The complete listings that no announced change has overtaken, each with the era and revision
+/// that it was made in.
 pub(crate) fn settled_listings<'v, 'a>(
     situation: &'v Situation<'a>,
 ) -> impl Iterator<Item = ((Era, Option<Revision>), &'v Listing<'a>)> {

@@ -51,7 +51,8 @@ impl RecordFile {
         self.max_bytes
     }
 
-    /// Appends whole lines in one write. `recap` goes before them if the file has none of our earlier lines.
+    /// Appends whole lines in one write. `recap` goes before them if the file has none of our
+    /// earlier lines.
     pub(crate) fn append(
         &mut self,
         lines: &[u8],

@@ -1,7 +1,8 @@
 //! Version 1 of the recording format: one [`Record`] on each line.
 //!
-//! People keep these files, so these types are not the evidence's own, which may change freely. A member or an
-//! [`RecordBody`] may be added, since readers pass over what they do not know. Anything else needs a new version.
+//! People keep these files, so these types are not the evidence's own, which may change freely. A
+//! member or an [`RecordBody`] may be added, since readers pass over what they do not know.
+//! Anything else needs a new version.
 
 use crate::evidence::StartFailure;
 use serde::{Deserialize, Serialize};
@@ -128,7 +129,8 @@ pub(crate) struct StoredProcess {
     pub variables: Vec<String>,
 }
 
-/// Why a command cannot be started, as seen while the client's files and `PATH` were there to look at.
+/// Why a command cannot be started, as seen while the client's files and `PATH` were there to look
+/// at.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum OnDisk {
@@ -189,7 +191,8 @@ pub(crate) enum Side {
     Server,
 }
 
-/// Declares a stored enum, and its conversions to and from the type that the rest of the program uses.
+/// Declares a stored enum, and its conversions to and from the type that the rest of the program
+/// uses.
 macro_rules! stored {
     ($name:ident for $live:ty: $($variant:ident),+) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

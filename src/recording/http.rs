@@ -14,7 +14,8 @@ use crate::evidence::http::{
     TlsProblem,
 };
 
-/// Headers whose values are stored. Any other may hold a credential or an argument, so only its name is.
+/// Headers whose values are stored. Any other may hold a credential or an argument, so only its
+/// name is.
 const PLAIN: [&str; 23] = [
     "accept",
     "accept-encoding",

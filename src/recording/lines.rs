@@ -9,7 +9,8 @@ const LINE_BYTES: u64 = MESSAGE_BYTES as u64 + (64 << 10);
 /// How far the end of an overlong line is looked for. Some input never ends.
 const EXCESS_BYTES: u64 = 4 << 30;
 
-/// Calls `each` with every line, without the white space at its end. The excess of an overlong line is left out.
+/// Calls `each` with every line, without the white space at its end. The excess of an overlong line
+/// is left out.
 pub(crate) fn for_each<E: From<io::Error>>(
     mut input: impl BufRead,
     mut each: impl FnMut(&str) -> Result<(), E>,

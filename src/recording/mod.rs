@@ -1,7 +1,7 @@
 //! Evidence that was not gathered by a check: what `tap` recorded, and what a client logged.
 //!
-//! `tap` stores messages that were reduced and masked, in the [`mod@format`] here. [`read`] turns a recording or a log of any size
-//! into [`Evidence`], and keeps a bounded sample of each run.
+//! `tap` stores messages that were reduced and masked, in the [`mod@format`] here. [`read`] turns a
+//! recording or a log of any size into [`Evidence`], and keeps a bounded sample of each run.
 
 mod digest;
 mod file;
@@ -31,7 +31,8 @@ use crate::{base::Host, evidence::Evidence};
 pub(crate) const CANCELLED: &str = "notifications/cancelled";
 /// A request that is rightly never answered.
 const LISTEN: &str = "subscriptions/listen";
-/// How many of one run's requests may wait for their replies at once. Further ones are not followed.
+/// How many of one run's requests may wait for their replies at once. Further ones are not
+/// followed.
 const IN_FLIGHT: usize = 1024;
 /// How many servers of one file are followed.
 const SERVERS: usize = 256;
@@ -49,11 +50,13 @@ pub(crate) enum ReadError {
     #[error("{0}")]
     Io(#[from] io::Error),
     #[error(
-        "it is a recording of format version {0}, and this release reads version 1; upgrade mcptriage"
+        "it is a recording of format version {0}, and this release reads version 1; upgrade \
+         mcptriage"
     )]
     NewerVersion(u32),
     #[error(
-        "it is a recording, but no run's first record can be read; it may have been cut or reformatted"
+        "it is a recording, but no run's first record can be read; it may have been cut or \
+         reformatted"
     )]
     NoStart,
     #[error("it is empty")]

@@ -83,7 +83,8 @@ impl RecordingReader {
                     run.read(place, us, exchange, event);
                 }
             }
-            // An entry of a later release is passed over. A torn or damaged one is a gap in its run.
+            // An entry of a later release is passed over. A torn or damaged one is a gap in its
+            // run.
             Err(error) if error.to_string().starts_with("unknown variant") => {}
             Err(_) => {
                 let id = line
@@ -154,7 +155,8 @@ pub(crate) fn version_of(line: &str) -> Option<u32> {
     rest.split([',', '}']).next()?.trim().parse().ok()
 }
 
-/// Runs that make one attempt to connect: two live copies, or a throwaway probe and the process after it.
+/// Runs that make one attempt to connect: two live copies, or a throwaway probe and the process
+/// after it.
 fn attempts(runs: Vec<Recorded>) -> Vec<Vec<Recorded>> {
     let mut attempts: Vec<Vec<Recorded>> = Vec::new();
     for run in runs {

@@ -1,5 +1,5 @@
-//! Reduces one conversation's messages to what a diagnosis needs. Arguments and results are checked against
-//! their schemas here, while their values are still there.
+//! Reduces one conversation's messages to what a diagnosis needs. Arguments and results are checked
+//! against their schemas here, while their values are still there.
 
 use std::collections::HashMap;
 
@@ -165,7 +165,8 @@ impl Reducer {
     }
 }
 
-/// The parts of a client's message that are the user's: a call's arguments, a resource's address, an answer.
+/// The parts of a client's message that are the user's: a call's arguments, a resource's address,
+/// an answer.
 pub(crate) fn payload_of(message: &Message) -> impl Iterator<Item = &Value> {
     let params = ["arguments", "argument", "context", "uri", "inputResponses"]
         .map(|name| message.params().get(name));

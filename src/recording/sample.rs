@@ -1,4 +1,5 @@
-//! Keeps the first and the last few of each kind of thing, so that a million alike take no more room than eight.
+//! Keeps the first and the last few of each kind of thing, so that a million alike take no more
+//! room than eight.
 
 use std::collections::{HashMap, VecDeque};
 

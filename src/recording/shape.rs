@@ -4,7 +4,8 @@ use serde_json::{Map, Value};
 
 use crate::mcp::ECHO_MARKER;
 
-/// Members of a request's parameters or of a result that belong to the protocol, wherever they stand.
+/// Members of a request's parameters or of a result that belong to the protocol, wherever they
+/// stand.
 const PROTOCOL: [&str; 14] = [
     "type",
     "mimeType",
@@ -83,7 +84,8 @@ fn walk(value: &Value, depth: usize, kept: &[&str]) -> Value {
         }
         Value::Object(members) => {
             let shape = |(name, value): (&String, &Value)| {
-                // An object under `content` is what the user typed into a form, unless it is a content block.
+                // An object under `content` is what the user typed into a form, unless it is a
+                // content block.
                 let is_form = name == "content" && members.contains_key("action");
                 let shape = match name.as_str() {
                     name if kept.contains(&name) && !value.is_object() => value.clone(),

@@ -60,7 +60,8 @@ fn is_invisible(character: char) -> bool {
         | '\u{200f}'
         | '\u{2028}'..='\u{202e}'
         | '\u{2060}'..='\u{2069}' => true,
-        // The byte order mark, two code points that XML forbids, and the tags that can spell hidden text.
+        // The byte order mark, two code points that XML forbids, and the tags that can spell hidden
+        // text.
         '\u{feff}' | '\u{fffe}' | '\u{ffff}' | '\u{e0000}'..='\u{e007f}' => true,
         _ => character.is_control(),
     }

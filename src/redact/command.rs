@@ -1,4 +1,5 @@
-//! Masking a command line. It is searched as one text, since an option can say what the word after it is.
+//! Masking a command line. It is searched as one text, since an option can say what the word after
+//! it is.
 
 use std::{borrow::Cow, collections::HashMap, ops::Range};
 
@@ -32,7 +33,8 @@ impl Redactor {
         masked.map(Cow::into_owned).collect()
     }
 
-    /// A command to read. Each word is masked before it is quoted, or a shell would take `<home>` for a redirection.
+    /// A command to read. Each word is masked before it is quoted, or a shell would take `<home>`
+    /// for a redirection.
     pub(crate) fn command_line<'w>(
         &self,
         words: impl IntoIterator<Item = &'w str>,
@@ -45,7 +47,8 @@ impl Redactor {
         )
     }
 
-    /// A command to paste. The shell puts back the home folder, and each masked value from a variable.
+    /// A command to paste. The shell puts back the home folder, and each masked value from a
+    /// variable.
     pub(crate) fn runnable(&self, words: &[String], platform: Platform) -> Runnable {
         let mut variables = VariableChooser {
             shell: &self.shell,
@@ -179,8 +182,8 @@ impl<'w> VariableChooser<'_, 'w> {
         })
     }
 
-    /// A name for `value`, after the option or the variable in `label`. It is none of the shell's own, which would
-    /// hand the server another secret without a word.
+    /// A name for `value`, after the option or the variable in `label`. It is none of the shell's
+    /// own, which would hand the server another secret without a word.
     fn name_for(&mut self, label: &str, value: &'w str) -> String {
         if let Some(name) = self.made_up.get(value) {
             return name.clone();
@@ -215,7 +218,8 @@ impl<'w> VariableChooser<'_, 'w> {
     }
 }
 
-/// How much of a word's readable `start` only names its value: `--key=`, `KEY=`, `Authorization: Bearer `, `-p`.
+/// How much of a word's readable `start` only names its value: `--key=`, `KEY=`,
+/// `Authorization: Bearer `, `-p`.
 fn label_length(start: &str) -> usize {
     let name = run_length(start, |byte| is_alphanumeric_or(byte, b"-_."));
     let is_one_of_several = start.contains(';');

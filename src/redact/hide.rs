@@ -1,4 +1,5 @@
-//! Learning the values that the user gave and that are not known to be harmless, so that every output hides them.
+//! Learning the values that the user gave and that are not known to be harmless, so that every
+//! output hides them.
 
 use super::{
     Redactor,
@@ -54,14 +55,16 @@ pub(super) fn in_config(earlier: &str, line: &str) -> Vec<Found<'static>> {
 }
 
 impl Redactor {
-    /// Declares `name` no secret, as a server's or a tool's is, although the user gave the same word as a value.
+    /// Declares `name` no secret, as a server's or a tool's is, although the user gave the same
+    /// word as a value.
     pub(crate) fn show(&mut self, name: &str) {
         if self.known.contains(name) {
             self.known.add_public(name);
         }
     }
 
-    /// For a message of our own, which may quote this machine's folders and variables, and any of the user's `words`.
+    /// For a message of our own, which may quote this machine's folders and variables, and any of
+    /// the user's `words`.
     pub(crate) fn for_own_message(words: &[String]) -> Self {
         let mut redactor = Self::default();
         redactor.learn_host(&Host::current());
@@ -69,7 +72,8 @@ impl Redactor {
         redactor
     }
 
-    /// Learns our own command line, whatever is wrong with it. A mistyped word stays readable, and a key does not.
+    /// Learns our own command line, whatever is wrong with it. A mistyped word stays readable, and
+    /// a key does not.
     pub(crate) fn hide_own_arguments(&mut self, words: &[String]) {
         let words: Vec<&str> = words.iter().map(String::as_str).collect();
         let (own, servers) = words.split_at(
@@ -86,7 +90,8 @@ impl Redactor {
         );
     }
 
-    /// Learns a header or a variable that the user gave. A value that stands by itself has an empty name.
+    /// Learns a header or a variable that the user gave. A value that stands by itself has an empty
+    /// name.
     pub(crate) fn hide(&mut self, name: &str, value: &str) {
         self.hide_pair(name, value, ValueRole::Unknown);
     }

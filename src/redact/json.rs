@@ -55,7 +55,8 @@ impl Redactor {
             return kind.mask().into();
         }
         let mut found = self.find(text);
-        // What is part of the protocol is judged and compared later, so a word that the user happened to give must stay in it.
+        // What is part of the protocol is judged and compared later, so a word that the user
+        // happened to give must stay in it.
         let is_tools_name = place.is_protocol && place.name == "name";
         found.retain(|found| match found.kind {
             PrivateKind::HiddenWord => !place.is_protocol,

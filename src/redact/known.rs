@@ -1,7 +1,8 @@
-//! The secrets that have been learnt, and the search for them: whole or in part, plain or in base64.
+//! The secrets that have been learnt, and the search for them: whole or in part, plain or in
+//! base64.
 //!
-//! Each spelling of a secret is cut into short pieces. Any long stretch of it holds one of those pieces,
-//! so the search looks for pieces and then sees how far the match extends.
+//! Each spelling of a secret is cut into short pieces. Any long stretch of it holds one of those
+//! pieces, so the search looks for pieces and then sees how far the match extends.
 
 use std::{
     collections::{HashMap, HashSet},
@@ -16,11 +17,13 @@ use crate::base::secrets::{
     values,
 };
 
-/// The length of a piece. A shorter secret would match all over, so it is masked only beside its name.
+/// The length of a piece. A shorter secret would match all over, so it is masked only beside its
+/// name.
 const PIECE: usize = 6;
 /// The shortest part of a secret that is masked by itself, as when a server cuts its own log line.
 const FRAGMENT: usize = 2 * PIECE;
-/// The shortest value that is looked for by itself, and how many of those under a piece's length are.
+/// The shortest value that is looked for by itself, and how many of those under a piece's length
+/// are.
 pub(crate) const SHORTEST: usize = 4;
 const MOST_SHORT: usize = 64;
 /// So long a part is no coincidence, even if it is made of words.
@@ -32,7 +35,8 @@ const FILTER_BITS: u32 = 16;
 pub(crate) struct KnownSecrets {
     by_value: HashMap<String, usize>,
     secrets: Vec<KnownSecret>,
-    /// Words that the user also gave where they are harmless, such as a folder's or a database's name.
+    /// Words that the user also gave where they are harmless, such as a folder's or a database's
+    /// name.
     public: HashSet<String>,
     /// The secrets that are shorter than a piece, and are searched for one by one.
     short: Vec<usize>,
@@ -73,7 +77,8 @@ enum SecretEncoding {
     /// A short word or number, which may well be in a text for another reason.
     Word,
     Base64,
-    /// Too short or too common to be masked everywhere, and so spelt with this many bytes of what comes before it.
+    /// Too short or too common to be masked everywhere, and so spelt with this many bytes of what
+    /// comes before it.
     After(usize),
 }
 
@@ -126,7 +131,8 @@ impl KnownSecrets {
         }
     }
 
-    /// Adds a value that cannot be masked everywhere, to be masked where it follows one of `contexts`.
+    /// Adds a value that cannot be masked everywhere, to be masked where it follows one of
+    /// `contexts`.
     pub(crate) fn add_after(
         &mut self,
         certainty: SecretCertainty,
@@ -146,7 +152,8 @@ impl KnownSecrets {
         }
     }
 
-    /// Adds a value that is shorter than a piece, such as a PIN, unless other texts are likely to have it by chance.
+    /// Adds a value that is shorter than a piece, such as a PIN, unless other texts are likely to
+    /// have it by chance.
     pub(crate) fn add_short(&mut self, certainty: SecretCertainty, value: &str) {
         let is_plain = given::is_common_word(value)
             || certainty == SecretCertainty::Unknown && given::is_made_of_words(value);
@@ -220,7 +227,8 @@ impl KnownSecrets {
         }
     }
 
-    /// The value's number, and whether it is new. The first name that a value is learnt under stays.
+    /// The value's number, and whether it is new. The first name that a value is learnt under
+    /// stays.
     fn register(&mut self, certainty: SecretCertainty, value: &str) -> (usize, bool) {
         if let Some(&secret) = self.by_value.get(value) {
             let known = &mut self.secrets[secret].certainty;
@@ -260,7 +268,8 @@ impl KnownSecrets {
             let (word, bit) = filter_slot(piece);
             self.filter[word] |= bit;
             let places = self.pieces.entry(*piece).or_default();
-            // A long value may repeat one piece without end, and each place costs a comparison in every search.
+            // A long value may repeat one piece without end, and each place costs a comparison in
+            // every search.
             if places
                 .iter()
                 .nth_back(MOST_REPEATS - 1)
@@ -331,12 +340,14 @@ impl KnownSecrets {
     }
 }
 
-/// Whether `value` can be masked wherever it stands, without masking what only happens to be the same.
+/// Whether `value` can be masked wherever it stands, without masking what only happens to be the
+/// same.
 pub(crate) fn is_distinctive(value: &str) -> bool {
     value.len() >= PIECE && !values::is_default_password(value) && !given::is_common_word(value)
 }
 
-/// A value that reads as words is hidden only where it stands whole and alone: `notes` is not in `list_notes`.
+/// A value that reads as words is hidden only where it stands whole and alone: `notes` is not in
+/// `list_notes`.
 fn judge_unknown(text: &str, span: &Range<usize>, is_whole: bool) -> Option<PrivateKind<'static>> {
     let span = text.floor_char_boundary(span.start)..text.ceil_char_boundary(span.end);
     if span.len() >= LONG_FRAGMENT || !given::is_made_of_words(&text[span.clone()]) {
@@ -379,7 +390,8 @@ fn filter_slot(piece: &[u8; PIECE]) -> (usize, u64) {
     ((hash / 64) as usize, 1 << (hash % 64))
 }
 
-/// The characters that depend on `secret` alone, at each of the three offsets that it can have in encoded data.
+/// The characters that depend on `secret` alone, at each of the three offsets that it can have in
+/// encoded data.
 fn in_base64(secret: &str) -> impl Iterator<Item = String> {
     (0..3).flat_map(move |offset: usize| {
         let data = [&[0; 2][..offset], secret.as_bytes()].concat();
@@ -394,7 +406,8 @@ fn in_base64(secret: &str) -> impl Iterator<Item = String> {
     })
 }
 
-/// The whole encoded word around `span`: the characters at its edges hold a few bits of the secret too.
+/// The whole encoded word around `span`: the characters at its edges hold a few bits of the secret
+/// too.
 fn base64_word(text: &str, span: Range<usize>) -> Range<usize> {
     let is_part = |byte| is_alphanumeric_or(byte, b"+/-_");
     let end = span.end + run_length(&text[span.end..], is_part);

@@ -26,7 +26,8 @@ impl Redactor {
         self.learn_seen(evidence);
     }
 
-    /// What a trial changes is our own advice, or made of what the user gave, so none of it is hidden anew.
+    /// What a trial changes is our own advice, or made of what the user gave, so none of it is
+    /// hidden anew.
     pub(crate) fn learn_trial(&mut self, evidence: &Evidence) {
         self.learn_credentials(evidence);
         self.learn_seen(evidence);
@@ -70,7 +71,8 @@ impl Redactor {
     }
 
     fn learn_credentials_of(&mut self, target: &Target) {
-        // The first name that a value is learnt under is the one that findings use, so the most specific go first.
+        // The first name that a value is learnt under is the one that findings use, so the most
+        // specific go first.
         if let Some(launch) = target.launch() {
             let own = launch.env.iter().filter(|(name, value)| {
                 target.host.env.get(*name) != Some(value) || launch.declared.contains(*name)
@@ -131,7 +133,8 @@ impl Redactor {
         }
     }
 
-    /// Learns the credentials that stand out in a text, since a report may quote one without what gave it away.
+    /// Learns the credentials that stand out in a text, since a report may quote one without what
+    /// gave it away.
     pub(crate) fn learn_text(&mut self, text: &str) {
         // A log can hold any number of session ids, and each is masked where it stands anyway.
         const MOST: usize = 1000;
@@ -196,7 +199,8 @@ impl Redactor {
 fn named_argument(word: &str) -> Option<(&str, &str)> {
     let (name, value) = word.split_once(['=', ':'])?;
     let is_name = name.bytes().all(|byte| is_alphanumeric_or(byte, b"_-."));
-    // With no space after the colon it is an image's tag or a host's port, unless it is clearly a header.
+    // With no space after the colon it is an image's tag or a host's port, unless it is clearly a
+    // header.
     let is_tag = word[name.len()..].starts_with(':')
         && !value.starts_with(' ')
         && !name.contains(char::is_uppercase);

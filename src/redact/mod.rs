@@ -1,7 +1,8 @@
 //! Masking. [`Clean`] is the only text that a report accepts, and only a [`Redactor`] can make it.
 //!
-//! [`secrets`] says what is private in the values that the user gave, and each such value is then looked for in every
-//! text (`known`). Credentials that nobody gave are the second line of defence, and are told by their shapes and names.
+//! [`secrets`] says what is private in the values that the user gave, and each such value is then
+//! looked for in every text (`known`). Credentials that nobody gave are the second line of defence,
+//! and are told by their shapes and names.
 
 mod clean;
 mod command;
@@ -59,8 +60,9 @@ impl Redactor {
         self.clean(text).shortened(chars)
     }
 
-    /// The line of a config on which `place` starts: the text before the place, inside it, and after it.
-    /// Its values are judged where they stand, so the file need not parse, and nothing need have been learnt from it.
+    /// The line of a config on which `place` starts: the text before the place, inside it, and
+    /// after it. Its values are judged where they stand, so the file need not parse, and nothing
+    /// need have been learnt from it.
     pub(crate) fn config_line(&self, place: &Location) -> [Clean; 3] {
         let (before, inside, after) = place.line();
         let line_start = place.text.floor_char_boundary(place.span.start) - before.len();
@@ -89,7 +91,8 @@ impl Redactor {
         [0..start, start..end, end..line.len()].map(|part| Clean::new(replace(line, part, &masks)))
     }
 
-    /// Masks everything private and leaves control characters, for text that is stored and not shown.
+    /// Masks everything private and leaves control characters, for text that is stored and not
+    /// shown.
     pub(crate) fn mask<'t>(&self, text: &'t str) -> Cow<'t, str> {
         replace(text, 0..text.len(), &merged(self.find(text)))
     }
@@ -103,7 +106,8 @@ impl Redactor {
 
     /// Everything private in `text`, in no order. One thing may be found several times over.
     pub(crate) fn find(&self, text: &str) -> Vec<Found<'_>> {
-        // Most texts are one short word, such as a tool's name or a keyword. Only a known secret can be in one.
+        // Most texts are one short word, such as a tool's name or a keyword. Only a known secret
+        // can be in one.
         if text.len() < tokens::SHORTEST && text.bytes().all(|byte| is_alphanumeric_or(byte, b"_"))
         {
             let mut found = Vec::new();

@@ -1,7 +1,8 @@
 //! Hides what a server repeats of the payloads that it was sent, in memory that does not grow.
 //!
-//! A log may quote an argument in part, escaped, in another case or over several lines, so the search is by word.
-//! A rare word is hidden by itself. An everyday word, which errors have too, is hidden beside its old neighbour.
+//! A log may quote an argument in part, escaped, in another case or over several lines, so the
+//! search is by word. A rare word is hidden by itself. An everyday word, which errors have too, is
+//! hidden beside its old neighbour.
 
 use std::{
     borrow::Cow,
@@ -17,10 +18,12 @@ use crate::{
     mcp::ECHO_MARKER,
 };
 
-/// A generation ends after this many messages or marks. Two are kept, so at least one whole one is remembered.
+/// A generation ends after this many messages or marks. Two are kept, so at least one whole one is
+/// remembered.
 const MESSAGES: usize = 500;
 const MARKS: usize = 200_000;
-/// The size of a generation's Bloom filter. One that overflows hides too much, and never too little.
+/// The size of a generation's Bloom filter. One that overflows hides too much, and never too
+/// little.
 const BITS: usize = 1 << 23;
 const PROBES: usize = 4;
 /// A rare word that was cut short is known by this many characters at either end.
@@ -61,7 +64,8 @@ impl Payloads {
         }
     }
 
-    /// For a message that could not be read. Every word is hidden for as long as it would have been remembered.
+    /// For a message that could not be read. Every word is hidden for as long as it would have been
+    /// remembered.
     pub(crate) fn learn_unknown(&mut self) {
         self.begin_message();
         self.generations[0].bits.fill(u64::MAX);
@@ -202,7 +206,8 @@ fn words(text: &str) -> impl Iterator<Item = (Range<usize>, Cow<'_, str>)> {
         })
 }
 
-/// The marks of a rare word. A word that could be said gets none for its ends, which many other words share.
+/// The marks of a rare word. A word that could be said gets none for its ends, which many other
+/// words share.
 fn marks_of(word: &str) -> impl Iterator<Item = PayloadMark<'_>> {
     let start = word
         .char_indices()

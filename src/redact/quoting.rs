@@ -35,7 +35,8 @@ impl WordPiece {
             Self::Text(text) => Platform::Linux.command_line([text.as_str()]),
             Self::Home => "\"$HOME\"".to_owned(),
             Self::Variable(name) => format!("\"${name}\""),
-            // The shell then refuses the command and names the variable, where it would pass on an empty value.
+            // The shell then refuses the command and names the variable, where it would pass on an
+            // empty value.
             Self::Unset(name) => format!("\"${{{name}:?}}\""),
         }
     }

@@ -166,8 +166,10 @@ fn masks_passwords_that_people_chose() {
 fn leaves_ordinary_text_readable() {
     let cases = [
         "LOG_LEVEL=debug PWD=/srv/app max_tokens=100 MCP_OK_2026",
-        "commit 3f786850e387550fdab836ed7e6dc881de23001b, request id 123e4567-e89b-42d3-a456-426614174000",
-        "API_KEY=${API_KEY} TOKEN=$TOKEN SECRET=%SECRET% \"token\": \"${input:github-token}\" key={env:KEY}",
+        "commit 3f786850e387550fdab836ed7e6dc881de23001b, request id \
+         123e4567-e89b-42d3-a456-426614174000",
+        "API_KEY=${API_KEY} TOKEN=$TOKEN SECRET=%SECRET% \"token\": \"${input:github-token}\" \
+         key={env:KEY}",
         "http://localhost/mcp?api_key=$%7BAPI_KEY%7D",
         "API_KEY=dummy TOKEN=<token> \"apiKey\": \"your-api-key-here\" password=*****",
         "pass `--bearer-env TOKEN`, or --header-env Authorization=MY_TOKEN, or set API_KEY in env",
@@ -175,12 +177,15 @@ fn leaves_ordinary_text_readable() {
         "use --api-key followed by the key, or --password to be asked",
         r#"Bearer error="invalid_token", scope="a:b", resource_metadata="https://a.test/.well-known/x""#,
         "Missing API_KEY: set it first. invalid token: expired. Unexpected token: '}'",
-        "api_key = os.environ[\"API_KEY\"]; Client(token=self.token, password=password); const token = getToken();",
+        "api_key = os.environ[\"API_KEY\"]; Client(token=self.token, password=password); const \
+         token = getToken();",
         "at verify (/app/auth.js:12:5), http://auth:8080/v1/mcp, token-service:8080",
         "GOOGLE_APPLICATION_CREDENTIALS=/etc/keys/a1.json TOKEN_URL=https://a.test/oauth2/token",
-        "\"progressToken\": \"a1b2c3d4e5f6a7b8\", code: 'ERR_MODULE_NOT_FOUND', \"key\": \"io.modelcontextprotocol/x\"",
+        "\"progressToken\": \"a1b2c3d4e5f6a7b8\", code: 'ERR_MODULE_NOT_FOUND', \"key\": \
+         \"io.modelcontextprotocol/x\"",
         "npm_config_update_notifier_interval sk-learn-is-a-python-package secret_scanning_alerts",
-        "pkg@1.2.3 pkg@latest @scope/pkg@1.0.0-beta.rc npm:pkg@2 icon@2x.png git@github.com:a/b.git [dotenv@17.2.1]",
+        "pkg@1.2.3 pkg@latest @scope/pkg@1.0.0-beta.rc npm:pkg@2 icon@2x.png \
+         git@github.com:a/b.git [dotenv@17.2.1]",
         "http://localhost:3000/@scope/pkg ssh://deploy@host.example.com node:20@sha256:0123abcd",
         "\"api_key\": {\"type\": \"string\"}, 100% of C:\\temp\\new & more",
     ];
@@ -274,7 +279,8 @@ fn learns_from_a_command_and_a_url() {
         basic,
     ] = &keys;
     let line = format!(
-        "--api-key|{option}|--token={joined}|--header|X-Key: {header}|-e|DB_PASS={docker}|--password|abc"
+        "--api-key|{option}|--token={joined}|--header|X-Key: \
+         {header}|-e|DB_PASS={docker}|--password|abc"
     );
     let mut launch = Launch {
         args: line.split('|').map(str::to_owned).collect(),
@@ -446,7 +452,8 @@ const ENCODERS: [fn(&str) -> String; 8] = [
 
 /// The pieces that the scanners react to, in any order.
 fn awkward_text() -> impl Strategy<Value = String> {
-    let piece = "token|password|Cookie|--key|Bearer |Basic |://|sk-|eyJ|-----BEGIN |/root|\\\\u00e9|%C3|%a9|&#|\\PC|[ -@\\\\\x1b\n]";
+    let piece = "token|password|Cookie|--key|Bearer |Basic |://|sk-|eyJ|-----BEGIN \
+                 |/root|\\\\u00e9|%C3|%a9|&#|\\PC|[ -@\\\\\x1b\n]";
     prop::collection::vec(piece, 0..30).prop_map(|pieces| pieces.concat())
 }
 
@@ -488,7 +495,8 @@ proptest! {
     }
 
     #[test]
-    fn text_without_a_secret_is_unchanged(text in "([a-zA-Zé]{1,9}|[0-9]{1,5}|\\$\\{[A-Z]{3}\\})([ /,.%\\\\\n\t-]{1,2}[a-zA-Z0-9é]{1,9}){0,30}") {
+    fn text_without_a_secret_is_unchanged(text in "([a-zA-Zé]{1,9}|[0-9]{1,5}|\\$\\{[A-Z]{3}\\})([ \
+    /,.%\\\\\n\t-]{1,2}[a-zA-Z0-9é]{1,9}){0,30}") {
         prop_assert_eq!(&*knowing(&key("absent", 30)).clean(&text), text);
     }
 

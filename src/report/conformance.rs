@@ -50,7 +50,8 @@ pub(crate) struct Row<'a> {
     pub cells: Vec<Option<&'a CheckResult>>,
 }
 
-/// `None` unless this is the evidence of `conform`, and it got far enough to judge by some revision.
+/// `None` unless this is the evidence of `conform`, and it got far enough to judge by some
+/// revision.
 pub(super) fn of(view: &View, redactor: &Redactor) -> Option<Conformance> {
     let result = |JudgedCheck {
                       check,

@@ -1,4 +1,5 @@
-//! The report of `conform` for a terminal: a table of checks by revision, the findings, and the count.
+//! The report of `conform` for a terminal: a table of checks by revision, the findings, and the
+//! count.
 
 use std::fmt::{self, Write};
 

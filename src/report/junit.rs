@@ -113,7 +113,8 @@ fn failure(
 ) -> Option<TestCaseStatus> {
     let mut status = TestCaseStatus::non_success(match severity {
         Severity::Error => NonSuccessKind::Failure,
-        // JUnit's "error" is a test that could not be carried out. A stopped check must not look green.
+        // JUnit's "error" is a test that could not be carried out. A stopped check must not look
+        // green.
         Severity::Stop => NonSuccessKind::Error,
         Severity::Warning if warnings == Warnings::Denied => NonSuccessKind::Failure,
         Severity::Warning | Severity::Note => return None,

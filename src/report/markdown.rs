@@ -54,7 +54,8 @@ pub(crate) fn write(out: &mut String, report: &Report) -> Result {
         .try_for_each(|it| server(out, it))?;
     writeln!(
         out,
-        "Written by {}. Values that may be secret, e-mail addresses and private folders are masked.",
+        "Written by {}. Values that may be secret, e-mail addresses and private folders are \
+         masked.",
         handover::maker()
     )
 }
@@ -298,7 +299,8 @@ fn prose(text: &str) -> String {
     let mut out = String::new();
     for (piece, is_code) in handover::pieces(text) {
         for word in piece.split_inclusive(|c: char| !is_code && c.is_whitespace()) {
-            // Trackers make links, mentions and references of these, and a backslash does not stop them.
+            // Trackers make links, mentions and references of these, and a backslash does not stop
+            // them.
             let is_live = word.contains(['@', '#'])
                 || word.contains("://")
                 || word.to_ascii_lowercase().contains("www.");

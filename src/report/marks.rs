@@ -12,7 +12,8 @@ pub(crate) fn is_report(start: &str) -> bool {
         .any(|mark| start.contains(mark))
 }
 
-/// A report in `format` has one of these near its start. The tests replace a report of each kind, to keep that true.
+/// A report in `format` has one of these near its start. The tests replace a report of each kind,
+/// to keep that true.
 fn marks(format: Format) -> &'static [&'static str] {
     match format {
         // One server that was reached, a table of servers, `conform`'s matrix, and a failure.

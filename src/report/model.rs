@@ -1,4 +1,5 @@
-//! The report as data. These types are the JSON format, so they are kept apart from the internal ones.
+//! The report as data. These types are the JSON format, so they are kept apart from the internal
+//! ones.
 
 use std::fmt;
 
@@ -22,7 +23,8 @@ pub(crate) struct Report {
     pub servers: Vec<Server>,
     /// The command to run next.
     pub next: Option<Clean>,
-    /// The variables that `next` names in place of masked values, and that have to be set before it is run.
+    /// The variables that `next` names in place of masked values, and that have to be set before it
+    /// is run.
     pub next_variables: Vec<Clean>,
 }
 

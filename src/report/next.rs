@@ -22,7 +22,8 @@ impl Invocation {
         }
     }
 
-    /// For another command than `check`, which can be told to lift a gate, but not to call or to fix.
+    /// For another command than `check`, which can be told to lift a gate, but not to call or to
+    /// fix.
     pub(crate) fn for_gates(words: Vec<String>) -> Self {
         Self {
             words,
@@ -51,7 +52,8 @@ pub(super) fn command(
             .flat_map(|finding| &finding.fix),
     );
     added.extend(change.map(flags).unwrap_or_default());
-    // `--yes` also answers the question of `--fix`, so approving a launch must not come with an unseen edit.
+    // `--yes` also answers the question of `--fix`, so approving a launch must not come with an
+    // unseen edit.
     let may_offer_fix = invocation.is_check && !added.iter().any(|word| word == "--yes");
     if may_offer_fix
         && !words.iter().any(|word| word == "--fix")
@@ -82,7 +84,8 @@ pub(super) fn command(
     Some([words, added, target].concat())
 }
 
-/// The errors and stops that stand in the way. After an error, a stop that only withholds the call does not.
+/// The errors and stops that stand in the way. After an error, a stop that only withholds the call
+/// does not.
 fn obstacles(diagnosis: &Diagnosis) -> impl Iterator<Item = &Finding> {
     let causes = diagnosis
         .findings

@@ -1,6 +1,7 @@
 //! The report for a terminal: the layers, then each finding in the manner of a compiler's error.
 //!
-//! The text holds colour codes. Write it through `anstream`, which strips them where they are not wanted.
+//! The text holds colour codes. Write it through `anstream`, which strips them where they are not
+//! wanted.
 
 use std::fmt::{self, Write};
 
@@ -61,7 +62,8 @@ fn write_report(out: &mut String, report: &Report) -> fmt::Result {
         let names = wording::list(&report.next_variables);
         writeln!(
             out,
-            "{DIM}First set {names} in your shell to what you gave in that place, which is not shown here.{DIM:#}"
+            "{DIM}First set {names} in your shell to what you gave in that place, which is not \
+             shown here.{DIM:#}"
         )?;
     }
     writeln!(out, "{BOLD}next:{BOLD:#} {}", one_line(next))
@@ -143,7 +145,8 @@ fn several(out: &mut String, servers: &[Server]) -> fmt::Result {
     )
 }
 
-/// One note for all the working servers whose version may change, since their details are not shown.
+/// One note for all the working servers whose version may change, since their details are not
+/// shown.
 fn unpinned(out: &mut String, servers: &[Server]) -> fmt::Result {
     let code = UNPINNED_INSTALL.code;
     let line = |server: &Server| {

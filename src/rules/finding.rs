@@ -49,7 +49,8 @@ pub(crate) struct Fix {
     pub change: Option<Change>,
     /// Options of `check` that lift a stop, for the next command.
     pub flags: Vec<String>,
-    /// Set by the diagnosis, never by a rule: the trial of `change` got through the finding's layer.
+    /// Set by the diagnosis, never by a rule: the trial of `change` got through the finding's
+    /// layer.
     pub proven: bool,
 }
 
@@ -87,7 +88,8 @@ impl Finding {
         self
     }
 
-    /// For a finding that borrows another rule's code: it supersedes, and gives way, as `rule` declares.
+    /// For a finding that borrows another rule's code: it supersedes, and gives way, as `rule`
+    /// declares.
     pub(crate) fn ranked_as(self, rule: &Rule) -> Self {
         Self {
             precedence: rule.precedence,

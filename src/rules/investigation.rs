@@ -10,7 +10,8 @@ use crate::{
     target::Target,
 };
 
-/// What the user asked about one server, what has been seen of it, and how it did with one thing changed.
+/// What the user asked about one server, what has been seen of it, and how it did with one thing
+/// changed.
 #[derive(Debug)]
 pub(crate) struct Investigation {
     pub evidence: Evidence,
@@ -58,7 +59,8 @@ impl Investigation {
         Self::redactor_for_all(std::slice::from_ref(self))
     }
 
-    /// A redactor that knows every credential that was given to these servers or seen on the way, in trials too.
+    /// A redactor that knows every credential that was given to these servers or seen on the way,
+    /// in trials too.
     pub(crate) fn redactor_for_all(investigations: &[Self]) -> Redactor {
         let mut redactor = Redactor::default();
         for investigation in investigations {

@@ -1,7 +1,7 @@
 //! Pure functions from evidence to findings. Each file holds a few related rules with their logic.
 //!
-//! A rule reports what it sees, whatever other rules find. Which findings stay is for `diagnosis` to resolve, by the
-//! [`Precedence`] that each rule declares.
+//! A rule reports what it sees, whatever other rules find. Which findings stay is for `diagnosis`
+//! to resolve, by the [`Precedence`] that each rule declares.
 
 /// Declares a file's rules and lists them in its `RULES`. The doc comment is the text of `explain`.
 ///
@@ -11,8 +11,9 @@
 ///     owner: Server, rank: Symptom, supersedes: [transport::noise::STDOUT_NOISE];
 /// ```
 ///
-/// `owner` is an [`Owner`]. `rank` is a [`Rank`], and may be left out, as may `supersedes`. That names rules or a
-/// file's `RULES`, by their paths from this module, whose findings an error or a stop of this rule makes needless.
+/// `owner` is an [`Owner`]. `rank` is a [`Rank`], and may be left out, as may `supersedes`. That
+/// names rules or a file's `RULES`, by their paths from this module, whose findings an error or a
+/// stop of this rule makes needless.
 macro_rules! rules {
     ($(
         $(#[doc = $doc:literal])+
@@ -41,7 +42,8 @@ macro_rules! rules {
     (@rank $rank:ident) => { Rank::$rank };
 }
 
-/// A page of the specification: `spec!("basic/transports/stdio")`, or `spec!("2025-11-25", "basic/lifecycle")`.
+/// A page of the specification: `spec!("basic/transports/stdio")`, or
+/// `spec!("2025-11-25", "basic/lifecycle")`.
 macro_rules! spec {
     ($page:literal) => {
         spec!("2026-07-28", $page)
@@ -96,7 +98,8 @@ pub(crate) struct RuleGroup {
     check: fn(&View, &mut Findings),
 }
 
-/// The order decides only how equally serious findings of one layer are listed, and which stays in a tie.
+/// The order decides only how equally serious findings of one layer are listed, and which stays in
+/// a tie.
 static GROUPS: &[&[RuleGroup]] = &[
     config::GROUPS,
     launch::GROUPS,
@@ -130,7 +133,8 @@ pub(crate) fn all() -> impl Iterator<Item = &'static Rule> {
         .flat_map(|group| group.rules.iter().copied())
 }
 
-/// The rule of a code that a user typed or a file holds. The program itself refers to rules by their names.
+/// The rule of a code that a user typed or a file holds. The program itself refers to rules by
+/// their names.
 pub(crate) fn find(code: &str) -> Option<&'static Rule> {
     all().find(|rule| rule.code == code)
 }

@@ -1,6 +1,7 @@
 //! How a rule says which finding gives way when one fault sets off several rules.
 //!
-//! Only an error or a stop supersedes anything. `diagnosis::resolver` applies what is declared here.
+//! Only an error or a stop supersedes anything. `diagnosis::resolver` applies what is declared
+//! here.
 
 use std::fmt;
 
@@ -18,14 +19,17 @@ pub(crate) struct Precedence {
 pub(crate) enum Rank {
     /// Nothing. It is a fault whatever else is wrong. A rule that gives no rank has this one.
     Cause,
-    /// A cause in an earlier layer, which would bring this about too. Each layer keeps one error of this rank.
+    /// A cause in an earlier layer, which would bring this about too. Each layer keeps one error of
+    /// this rank.
     Symptom,
     /// Any more exact cause, in its own layer or an earlier one.
     CatchAll,
-    /// A cause in any layer, unless this names it. It is for a recording or a log in which nothing else was found.
+    /// A cause in any layer, unless this names it. It is for a recording or a log in which nothing
+    /// else was found.
     LastResort,
-    /// Nothing, and it is no reason why a conversation failed, so it supersedes no symptom or catch-all.
-    /// A finding that it names is the same fault in other words, and passes its fix on to it.
+    /// Nothing, and it is no reason why a conversation failed, so it supersedes no symptom or
+    /// catch-all. A finding that it names is the same fault in other words, and passes its fix on
+    /// to it.
     Aside,
 }
 

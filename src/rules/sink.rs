@@ -1,4 +1,5 @@
-//! Where a rule puts what it finds. Nothing can be read back, so no rule depends on another's findings.
+//! Where a rule puts what it finds. Nothing can be read back, so no rule depends on another's
+//! findings.
 
 use super::{Finding, Rule, RuleGroup, View};
 use crate::target::Change;
@@ -36,8 +37,8 @@ impl Findings {
         self.0.findings.extend(findings);
     }
 
-    /// Asks for a trial that could show `rule`'s fault. Its outcome is in `View::trial` when the rules next run.
-    /// It is not made while another cause would supersede that fault.
+    /// Asks for a trial that could show `rule`'s fault. Its outcome is in `View::trial` when the
+    /// rules next run. It is not made while another cause would supersede that fault.
     pub(crate) fn propose(&mut self, rule: &'static Rule, change: Change) {
         self.0.proposals.push(Proposal { rule, change });
     }

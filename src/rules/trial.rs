@@ -22,7 +22,8 @@ pub(crate) struct Trial {
 }
 
 impl Trial {
-    /// Whether the changed target got through `layer`. A process that starts and then says nothing proves no fix.
+    /// Whether the changed target got through `layer`. A process that starts and then says nothing
+    /// proves no fix.
     pub(crate) fn passed(&self, layer: Layer) -> bool {
         if layer == Layer::Launch && !self.investigation.runs.iter().any(Run::has_received) {
             return false;
@@ -34,7 +35,8 @@ impl Trial {
         self.root_cause.as_ref().map(|cause| cause.rule)
     }
 
-    /// Whether it got far enough to prove anything. A change to what is started needs the server to have answered.
+    /// Whether it got far enough to prove anything. A change to what is started needs the server to
+    /// have answered.
     pub(crate) fn is_conclusive(&self, check: &Evidence) -> bool {
         let tried = &self.investigation.evidence;
         // A demand for a credential is an HTTP server's answer too.

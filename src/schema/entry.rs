@@ -47,7 +47,8 @@ fn of_members(tool: &Value, notes: &mut Notes) {
         );
     }
     if tool["function"].is_object() && tool.get("name").is_none() {
-        let advice = "Move `name` and `description` out of `function`, and rename `parameters` to `inputSchema`";
+        let advice = "Move `name` and `description` out of `function`, and rename `parameters` to \
+                      `inputSchema`";
         return notes.advise(
             IssueKind::Malformed,
             &entry,
@@ -143,7 +144,8 @@ fn of_schema(schema: &Value, path: &Path, notes: &mut Notes) {
     let refs = Refs::new(schema);
     walk(&refs, path, notes);
     hazards::of_root(&refs, path, notes);
-    // A result may hold more than its schema describes, but a model can only supply what it is told about.
+    // A result may hold more than its schema describes, but a model can only supply what it is told
+    // about.
     if notes.side == SchemaSide::Input || schema["additionalProperties"] == false {
         of_required(schema, path, notes);
     }

@@ -38,7 +38,8 @@ pub(crate) fn of_keyword(keyword: &str, value: &Value, path: &Path, notes: &mut 
     }
 }
 
-/// The hazards of a subschema whose `type` is `types`. One that `is_inline` is not inside a definition.
+/// The hazards of a subschema whose `type` is `types`. One that `is_inline` is not inside a
+/// definition.
 pub(crate) fn of_array(
     schema: &Value,
     types: &Value,

@@ -29,7 +29,8 @@ pub(crate) fn mirrored(schema: &Value, arguments: &Value) -> Vec<(String, String
     headers
 }
 
-/// What is wrong with the annotation on `property`. `taken` holds the names that its schema has used so far.
+/// What is wrong with the annotation on `property`. `taken` holds the names that its schema has
+/// used so far.
 pub(crate) fn fault(
     property: &Value,
     is_plain_property: bool,

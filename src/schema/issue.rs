@@ -33,7 +33,8 @@ pub(crate) enum IssueKind {
     RootType,
     /// Its dialect's metaschema refuses it.
     Invalid,
-    /// A form of an older draft in a schema that names no dialect. Only the newer revisions of MCP forbid that.
+    /// A form of an older draft in a schema that names no dialect. Only the newer revisions of MCP
+    /// forbid that.
     UndeclaredOldDraft,
     RequiredUndefined,
     RefUnresolved,

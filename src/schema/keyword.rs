@@ -30,7 +30,8 @@ pub(crate) enum KeywordForm {
     Count,
 }
 
-/// The form of `keyword`, and the dialect that introduced it. `None` for a keyword that may hold anything.
+/// The form of `keyword`, and the dialect that introduced it. `None` for a keyword that may hold
+/// anything.
 pub(crate) fn form(keyword: &str) -> Option<(KeywordForm, SchemaDialect)> {
     use {KeywordForm::*, SchemaDialect::*};
     Some(match keyword {
@@ -119,23 +120,33 @@ impl KeywordForm {
             );
         }
         let advice = match (self, value) {
-            (_, Value::Null) => Some(format!("Leave `{keyword}` out when it has no value, instead of writing `null`")),
-            (Self::Names, Value::Bool(_)) => {
-                Some("Remove it, and name the property in the `required` list of the object that holds it".to_owned())
-            }
+            (_, Value::Null) => Some(format!(
+                "Leave `{keyword}` out when it has no value, instead of writing `null`"
+            )),
+            (Self::Names, Value::Bool(_)) => Some(
+                "Remove it, and name the property in the `required` list of the object that holds \
+                 it"
+                .to_owned(),
+            ),
             (Self::Names, Value::String(_)) => Some(format!("Write `[{value}]`")),
             (Self::Type, Value::Array(names)) if names.contains(&Value::Null) => {
                 Some("Write the type \"null\" in quotes".to_owned())
             }
-            (_, Value::Array(list)) if list.is_empty() && matches!(self, Self::Schema | Self::SchemaMap) => {
-                Some("Write `{}`. PHP encodes an empty array as `[]`: use `new stdClass()` there".to_owned())
+            (_, Value::Array(list))
+                if list.is_empty() && matches!(self, Self::Schema | Self::SchemaMap) =>
+            {
+                Some(
+                    "Write `{}`. PHP encodes an empty array as `[]`: use `new stdClass()` there"
+                        .to_owned(),
+                )
             }
             (Self::Schema, Value::String(name)) => {
                 meant_type(name).map(|meant| format!("Write `{{\"type\": \"{meant}\"}}`"))
             }
             (Self::Number | Self::Count | Self::Positive | Self::Flag, Value::String(text)) => {
-                let unquoted =
-                    serde_json::from_str(text).ok().filter(|bare| self.admits(bare, SchemaDialect::default()));
+                let unquoted = serde_json::from_str(text)
+                    .ok()
+                    .filter(|bare| self.admits(bare, SchemaDialect::default()));
                 unquoted.map(|bare: Value| format!("Write `{bare}`, without quotes"))
             }
             _ => None,

@@ -1,7 +1,8 @@
 //! JSON Schema: what is wrong with a tool's definition, and whether a value fits a schema.
 //!
-//! Both begin with walks of our own, which property tests hold to the verdicts of the `jsonschema` crate. Setting it
-//! up adds a fifth to a small check, and its error reports can take exponential memory.
+//! Both begin with walks of our own, which property tests hold to the verdicts of the `jsonschema`
+//! crate. Setting it up adds a fifth to a small check, and its error reports can take exponential
+//! memory.
 
 mod dialect;
 mod entry;

@@ -1,7 +1,9 @@
-//! Valid JSON Schema that some clients cannot take, by the four rules of the MCP Inspector's `--strict`.
+//! Valid JSON Schema that some clients cannot take, by the four rules of the MCP Inspector's
+//! `--strict`.
 //!
-//! A pipeline that moves over from the Inspector must pass and fail on the same schemas, so the keywords that are
-//! followed, their order and the spelling of paths are the Inspector's, and not those of the other walks here.
+//! A pipeline that moves over from the Inspector must pass and fail on the same schemas, so the
+//! keywords that are followed, their order and the spelling of paths are the Inspector's, and not
+//! those of the other walks here.
 
 use std::collections::HashSet;
 
@@ -21,8 +23,8 @@ const MAPS: [&str; 6] = [
     "definitions",
 ];
 const LISTS: [&str; 4] = ["allOf", "anyOf", "oneOf", "prefixItems"];
-const SINGLES: &str = "items contains not propertyNames if then else additionalProperties unevaluatedProperties \
-    additionalItems unevaluatedItems contentSchema";
+const SINGLES: &str = "items contains not propertyNames if then else additionalProperties \
+                       unevaluatedProperties additionalItems unevaluatedItems contentSchema";
 
 /// Where every client expects `true` or `false`.
 const SWITCHES: [&str; 4] = [
@@ -34,11 +36,11 @@ const SWITCHES: [&str; 4] = [
 
 /// Keywords that narrow down what a value may be.
 const CONSTRAINTS: &str = "type enum const $ref $dynamicRef $recursiveRef allOf anyOf oneOf not \
-    minimum maximum exclusiveMinimum exclusiveMaximum multipleOf \
-    minLength maxLength pattern format contentEncoding contentMediaType contentSchema \
-    items prefixItems additionalItems unevaluatedItems contains minContains maxContains minItems maxItems uniqueItems \
-    properties patternProperties additionalProperties unevaluatedProperties propertyNames \
-    required minProperties maxProperties dependentRequired dependentSchemas dependencies";
+    minimum maximum exclusiveMinimum exclusiveMaximum multipleOf minLength maxLength pattern \
+    format contentEncoding contentMediaType contentSchema items prefixItems additionalItems \
+    unevaluatedItems contains minContains maxContains minItems maxItems uniqueItems properties \
+    patternProperties additionalProperties unevaluatedProperties propertyNames required \
+    minProperties maxProperties dependentRequired dependentSchemas dependencies";
 
 const TYPES: [&str; 7] = [
     "null", "boolean", "integer", "number", "string", "array", "object",

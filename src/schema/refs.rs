@@ -13,7 +13,8 @@ use super::{elements, members};
 
 pub(crate) struct Refs<'a> {
     pub root: &'a Value,
-    /// Subschemas by their `$id` or `#anchor`. Few schemas refer to either, so it is built on demand.
+    /// Subschemas by their `$id` or `#anchor`. Few schemas refer to either, so it is built on
+    /// demand.
     named: OnceCell<HashMap<String, &'a Value>>,
 }
 
@@ -70,7 +71,8 @@ impl<'a> Refs<'a> {
         family
     }
 
-    /// A `$ref` that leads back to itself without stepping into the value, so that validation never ends.
+    /// A `$ref` that leads back to itself without stepping into the value, so that validation never
+    /// ends.
     pub(crate) fn find_loop(&self, starts: &[&'a Value]) -> Option<&'a str> {
         // Iterative, since a chain of references can be as long as the schema.
         let mut is_open: HashMap<*const Value, bool> = HashMap::new();
@@ -134,7 +136,8 @@ impl<'a> Refs<'a> {
     }
 }
 
-/// The named parameters of an `inputSchema` with their schemas, those behind a combinator or a `$ref` included.
+/// The named parameters of an `inputSchema` with their schemas, those behind a combinator or a
+/// `$ref` included.
 pub(crate) fn parameters(schema: &Value) -> Vec<(&str, &Value)> {
     let family = Refs::new(schema).family(schema);
     family
@@ -144,7 +147,8 @@ pub(crate) fn parameters(schema: &Value) -> Vec<(&str, &Value)> {
         .collect()
 }
 
-/// Whether a subschema starts a document of its own, against which the references inside it resolve.
+/// Whether a subschema starts a document of its own, against which the references inside it
+/// resolve.
 pub(crate) fn is_resource(schema: &Value) -> bool {
     schema["$id"]
         .as_str()

@@ -59,9 +59,15 @@ fn schemas(leaf: BoxedStrategy<(String, Value)>) -> impl Strategy<Value = Value>
         12,
         3,
         move |inner| {
-            let single = words("items additionalItems additionalProperties not contains propertyNames if then else");
+            let single = words(
+                "items additionalItems additionalProperties not contains propertyNames if then \
+                 else",
+            );
             let list = prop::collection::vec(inner.clone(), 1..3).prop_map(Value::from);
-            let map = words("properties properties patternProperties $defs definitions dependencies dependentSchemas");
+            let map = words(
+                "properties properties patternProperties $defs definitions dependencies \
+                 dependentSchemas",
+            );
             object(prop_oneof![
                 leaf.clone(),
                 (single, inner.clone()),
@@ -82,7 +88,8 @@ fn any_keyword() -> BoxedStrategy<(String, Value)> {
         null, true, 0, -1, 2, 1.5, "string", "int", [], ["a"], ["a", "a"], ["string", "null"], [1], [{}], {},
         {"a": ["b"]}, {"a": 1}
     ]));
-    // Draft 4 asks for more than a form of `enum`: that its values differ. No client depends on that.
+    // Draft 4 asks for more than a form of `enum`: that its values differ. No client depends on
+    // that.
     (keywords, values)
         .prop_filter("a repeated enum value", |(key, value)| {
             key != "enum" || *value != json!(["a", "a"])

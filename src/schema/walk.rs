@@ -1,4 +1,5 @@
-//! One pass over a schema, which holds each keyword to the schema's dialect and follows no reference.
+//! One pass over a schema, which holds each keyword to the schema's dialect and follows no
+//! reference.
 
 use std::{collections::HashSet, ptr};
 
@@ -129,7 +130,8 @@ impl<'a> Walk<'a, '_, '_> {
         place.is_inline &= since <= SchemaDialect::Draft7 && keyword != "definitions";
         match (keyword, value) {
             ("items", Value::Array(tuple)) if !tuple.is_empty() => {
-                let advice = "Give `items` one schema for all elements, and fix the length with `minItems` and `maxItems`";
+                let advice = "Give `items` one schema for all elements, and fix the length with \
+                              `minItems` and `maxItems`";
                 self.old_form(
                     IssueKind::TupleItems,
                     SchemaDialect::Draft2019,
@@ -140,7 +142,8 @@ impl<'a> Walk<'a, '_, '_> {
                 form = KeywordForm::SchemaList;
             }
             ("exclusiveMinimum" | "exclusiveMaximum", Value::Bool(_)) => {
-                let advice = "Write the bound itself there, as in `\"exclusiveMinimum\": 0`, and remove the other one";
+                let advice = "Write the bound itself there, as in `\"exclusiveMinimum\": 0`, and \
+                              remove the other one";
                 return self.old_form(
                     IssueKind::BooleanBound,
                     SchemaDialect::Draft4,
@@ -214,7 +217,8 @@ impl<'a> Walk<'a, '_, '_> {
             // Validators carry the metaschemas with them.
             Err(Unresolved::External) if reference.contains("://json-schema.org/") => {}
             Err(Unresolved::External) => {
-                let advice = "Copy that schema into `$defs` and refer to it there: clients do not fetch references";
+                let advice = "Copy that schema into `$defs` and refer to it there: clients do not \
+                              fetch references";
                 let what = format_args!("points at `{reference}`, which is outside the schema");
                 self.notes.advise(
                     IssueKind::RefUnresolved,

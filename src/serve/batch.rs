@@ -15,7 +15,8 @@ pub(crate) fn messages(text: &[u8]) -> Option<Vec<Value>> {
         .filter(|messages: &Vec<Value>| !messages.is_empty() && messages.iter().all(is_message))
 }
 
-/// Stands between a stdio client and the SDK: it takes batches apart, and puts their replies together again.
+/// Stands between a stdio client and the SDK: it takes batches apart, and puts their replies
+/// together again.
 #[derive(Default)]
 pub(crate) struct Batches {
     are_allowed: bool,
@@ -55,7 +56,8 @@ impl Batches {
             .collect()
     }
 
-    /// What the client gets for a line from the SDK: nothing, while the rest of its batch is awaited.
+    /// What the client gets for a line from the SDK: nothing, while the rest of its batch is
+    /// awaited.
     pub(crate) fn outward(&mut self, line: Vec<u8>) -> Vec<u8> {
         if self.open.is_empty() {
             return line;

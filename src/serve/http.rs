@@ -82,7 +82,8 @@ async fn route(
             format!("Not Found: the MCP endpoint is {PATH}\n"),
         )
     } else if eras == Eras::Legacy && is_modern {
-        // The SDK's own refusal is a modern error, which tells a client not to fall back to `initialize`.
+        // The SDK's own refusal is a modern error, which tells a client not to fall back to
+        // `initialize`.
         refusal(
             StatusCode::BAD_REQUEST,
             "Bad Request: unsupported protocol version\n".to_owned(),
@@ -96,7 +97,8 @@ async fn route(
     })
 }
 
-/// Hands the SDK a batch's messages one at a time. Their event streams, joined, are the batch's reply.
+/// Hands the SDK a batch's messages one at a time. Their event streams, joined, are the batch's
+/// reply.
 async fn handle_batch(service: Service, request: Request<Incoming>) -> EchoResponse {
     let (head, body) = request.into_parts();
     let Ok(body) = Limited::new(body, service.config.max_request_body_bytes)

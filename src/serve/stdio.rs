@@ -75,8 +75,8 @@ async fn copy_lines(
     Ok(())
 }
 
-/// The SDK refuses `server/discover` with a modern error, which tells a client not to fall back to `initialize`.
-/// A legacy server has never heard of the method.
+/// The SDK refuses `server/discover` with a modern error, which tells a client not to fall back to
+/// `initialize`. A legacy server has never heard of the method.
 struct EraGate(Echo);
 
 impl Service<RoleServer> for EraGate {

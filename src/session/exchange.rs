@@ -20,7 +20,8 @@ use crate::{
 const SIDE_PORT_WAIT: Duration = Duration::from_millis(400);
 
 impl Session<'_> {
-    /// Sends a request, and waits at most `limit` for its reply. `mirrored` has the arguments that HTTP repeats.
+    /// Sends a request, and waits at most `limit` for its reply. `mirrored` has the arguments that
+    /// HTTP repeats.
     pub(super) async fn exchange(
         &mut self,
         request: Message,
@@ -204,7 +205,8 @@ async fn try_http(url: url::Url) -> Observation {
     Observation::NoHttpAnswer
 }
 
-/// What the process is doing at this moment. A single look would count all its work since the one before.
+/// What the process is doing at this moment. A single look would count all its work since the one
+/// before.
 fn look_afresh(wire: &mut StdioWire) -> ProcessState {
     wire.observe();
     wire.observe()

@@ -14,7 +14,8 @@ use crate::{
     wire::{Recorder, Wire},
 };
 
-/// How many plain lines go before a framed request. With several, one slow answer cannot pass for none.
+/// How many plain lines go before a framed request. With several, one slow answer cannot pass for
+/// none.
 const LINES_FIRST: usize = 3;
 
 #[derive(Clone, Copy, Debug)]
@@ -132,7 +133,8 @@ impl Session<'_> {
     }
 }
 
-/// A process that has just refused one handshake is running, so the next one needs no time for a start.
+/// A process that has just refused one handshake is running, so the next one needs no time for a
+/// start.
 fn wait_policy_after_refusal(first: WaitPolicy, now: Duration) -> WaitPolicy {
     match first {
         WaitPolicy::GiveUpAfter(usual) | WaitPolicy::UnlessIdleAfter(usual) => {

@@ -60,7 +60,8 @@ impl Session<'_> {
         Some(())
     }
 
-    /// Asks for each page in turn, and returns the last reply. `None` if one did not come, or a limit was passed.
+    /// Asks for each page in turn, and returns the last reply. `None` if one did not come, or a
+    /// limit was passed.
     pub(super) async fn walk(
         &mut self,
         list: List,

@@ -1,7 +1,8 @@
 //! The one MCP client. It sends what it is told to, and records all that happens in a [`Run`].
 //!
-//! A caller goes through [`Session::start`], [`Session::handshake`], [`Session::list`], any number of
-//! [`Session::perform`], and [`Session::close`]. One that sends its own handshake leaves out the second and third.
+//! A caller goes through [`Session::start`], [`Session::handshake`], [`Session::list`], any number
+//! of [`Session::perform`], and [`Session::close`]. One that sends its own handshake leaves out the
+//! second and third.
 
 mod exchange;
 mod handshake;
@@ -63,7 +64,8 @@ pub(crate) trait Monitor {
     /// Says what is being waited for. The text is ours, never a server's.
     fn progress(&self, _waiting_for: &str) {}
 
-    /// How much time each busy server has lost so far, because those checked beside it took the cores.
+    /// How much time each busy server has lost so far, because those checked beside it took the
+    /// cores.
     fn time_lost(&self) -> Duration {
         Duration::ZERO
     }
@@ -73,7 +75,8 @@ pub(crate) trait Monitor {
 impl Monitor for () {}
 
 impl<'m> Session<'m> {
-    /// Starts the server or prepares to contact it, over the run's transport. The run says why, if there is no session.
+    /// Starts the server or prepares to contact it, over the run's transport. The run says why, if
+    /// there is no session.
     pub(crate) fn start(
         target: &Target,
         settings: SessionSettings,
@@ -104,7 +107,8 @@ impl<'m> Session<'m> {
         })
     }
 
-    /// The connections and the headers of an HTTP conversation, for requests that are sent beside it.
+    /// The connections and the headers of an HTTP conversation, for requests that are sent beside
+    /// it.
     pub(crate) fn http(&self) -> Option<(&Client, &Channel)> {
         match &self.wire {
             Wire::Http(wire) => Some((wire.client(), wire.channel())),

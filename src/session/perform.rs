@@ -24,7 +24,8 @@ const MOST_ROUNDS: usize = 8;
 const LATE_LOG: Duration = Duration::from_millis(50);
 
 impl Session<'_> {
-    /// Returns the last reply, or the message that ended a wait. `tool` is the server's entry for the tool to call.
+    /// Returns the last reply, or the message that ended a wait. `tool` is the server's entry for
+    /// the tool to call.
     ///
     /// No event from before the operation is read, so `run` need not hold them.
     pub(crate) async fn perform(
@@ -78,14 +79,16 @@ impl Session<'_> {
             .result()
             .is_none_or(|result| result["isError"] == true);
         let was_to_fail = matches!(operation.expect, Expectation::Error(_));
-        // The cause of an error is often on stderr, which is another pipe and may be read after the reply.
+        // The cause of an error is often on stderr, which is another pipe and may be read after the
+        // reply.
         if has_failed && !was_to_fail && self.is_stdio() {
             self.receive(Instant::now() + LATE_LOG, run).await;
         }
         Some(reply)
     }
 
-    /// Sends a request, and sends it again for as long as the server asks for input that can be declined.
+    /// Sends a request, and sends it again for as long as the server asks for input that can be
+    /// declined.
     async fn ask_in_rounds(
         &mut self,
         body: &RequestBody,
@@ -113,7 +116,8 @@ impl Session<'_> {
         Some(reply)
     }
 
-    /// The message that is due after `sent`, if it comes in time. No other is taken for it, however much it looks so.
+    /// The message that is due after `sent`, if it comes in time. No other is taken for it, however
+    /// much it looks so.
     async fn listen(
         &mut self,
         due: Due,
@@ -131,7 +135,8 @@ impl Session<'_> {
             let is_due = match due {
                 Due::Reply => sent.is_some_and(|request| message.answers(request)),
                 Due::Replies(count) => responses == count || message.error().is_some(),
-                // On stdio, logs and the like may come first without being part of the subscription.
+                // On stdio, logs and the like may come first without being part of the
+                // subscription.
                 Due::Acknowledgement => {
                     message.is_response() || message.method() == Some(ACKNOWLEDGED)
                 }
@@ -162,7 +167,8 @@ impl Session<'_> {
     }
 }
 
-/// The members that the next round adds. `None` if the result is final, or asks for what cannot be declined.
+/// The members that the next round adds. `None` if the result is final, or asks for what cannot be
+/// declined.
 fn further_round(result: &Value) -> Option<Map<String, Value>> {
     if result["resultType"] != "input_required" {
         return None;

@@ -1,4 +1,5 @@
-//! How long the caller will wait for a process's first answer, and what may be done when it seems that none will come.
+//! How long the caller will wait for a process's first answer, and what may be done when it seems
+//! that none will come.
 
 use std::time::Duration;
 
@@ -10,11 +11,13 @@ pub(crate) const WINDOW: Duration = Duration::from_secs(1);
 pub(crate) enum WaitPolicy {
     /// The whole timeout.
     Full,
-    /// The whole timeout, unless this time has passed and the server waits for nothing but more input.
+    /// The whole timeout, unless this time has passed and the server waits for nothing but more
+    /// input.
     UnlessIdleAfter(Duration),
     /// Close stdin once this time has passed and the server looks deaf, and go on listening.
     CloseStdinAfter(Duration),
-    /// Close stdin at a random moment of `window`, which opens once the server has had the request for `hold`.
+    /// Close stdin at a random moment of `window`, which opens once the server has had the request
+    /// for `hold`.
     CloseStdinAtRandom { hold: Duration, window: Duration },
     /// Give up once this time has passed and the server looks deaf.
     GiveUpAfter(Duration),

@@ -1,7 +1,7 @@
 //! Relays that stand between a client and a server, and change nothing that passes.
 //!
-//! A relay only copies bytes, and hands a copy to the [`tape`]. Reading, masking and writing them is the work of
-//! another thread, so a slow disk or a huge message never holds up the conversation.
+//! A relay only copies bytes, and hands a copy to the [`tape`]. Reading, masking and writing them
+//! is the work of another thread, so a slow disk or a huge message never holds up the conversation.
 
 mod http;
 mod stdio;

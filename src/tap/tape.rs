@@ -1,4 +1,5 @@
-//! The queue from a relay to the thread that records. It never blocks: what does not fit is not recorded.
+//! The queue from a relay to the thread that records. It never blocks: what does not fit is not
+//! recorded.
 
 use std::{
     io,
@@ -66,7 +67,8 @@ impl<T: Send + 'static> Tape<T> {
         Ok(tape)
     }
 
-    /// Queues something that holds about `bytes` bytes, if there is room. Returns whether there was.
+    /// Queues something that holds about `bytes` bytes, if there is room. Returns whether there
+    /// was.
     pub(crate) fn offer(&self, worth: Worth, bytes: usize, seen: impl FnOnce() -> T) -> bool {
         let has_room = self.backlog.load(Ordering::Relaxed) < BACKLOG / worth as usize;
         if has_room {

@@ -20,10 +20,12 @@ use crate::{
 };
 
 const BATCH_BYTES: usize = 32 << 10;
-/// How many of a run's first records are repeated in a new file, so that it can be judged without the old one.
+/// How many of a run's first records are repeated in a new file, so that it can be judged without
+/// the old one.
 const RECAP_RECORDS: usize = 48;
 const RECAP_RUNS: usize = 4;
-/// How many texts the redactor learns from before it starts afresh. Some servers log a new token on every line.
+/// How many texts the redactor learns from before it starts afresh. Some servers log a new token on
+/// every line.
 const LESSONS: usize = 4096;
 const EXCERPT_BYTES: usize = 4 << 10;
 
@@ -32,7 +34,8 @@ pub(crate) struct Writer {
     redactor: Redactor,
     /// What the redactor knew at the start, and how many texts it has learnt from since.
     given: (Redactor, usize),
-    /// What the client has sent of late, unless that is recorded anyway. Servers log it, and quote it in errors.
+    /// What the client has sent of late, unless that is recorded anyway. Servers log it, and quote
+    /// it in errors.
     payloads: Option<Payloads>,
     /// What every run of this tap starts with.
     start: Start,
@@ -212,7 +215,8 @@ impl Writer {
         );
     }
 
-    /// Something that the client sent was not seen, so nothing is known of what the server's log may quote.
+    /// Something that the client sent was not seen, so nothing is known of what the server's log
+    /// may quote.
     pub(crate) fn lose_payload(&mut self) {
         self.payloads.iter_mut().for_each(Payloads::learn_unknown);
     }
@@ -259,7 +263,8 @@ impl Writer {
         }
     }
 
-    /// Learns what a client put into a request's URL and headers, as a check does with what the user gives it.
+    /// Learns what a client put into a request's URL and headers, as a check does with what the
+    /// user gives it.
     pub(crate) fn learn_request(&mut self, url: &url::Url, headers: &::http::HeaderMap) {
         self.learn_headers(headers);
         self.redactor.hide("", url.as_str());
@@ -277,7 +282,8 @@ impl Writer {
         self.write(run, at.into(), RecordBody::Gap);
     }
 
-    /// The start of a long text. Masking comes first, since half of a secret would not be recognised.
+    /// The start of a long text. Masking comes first, since half of a secret would not be
+    /// recognised.
     fn excerpt(&self, text: &str) -> String {
         let mut text = self.redactor.mask(text).into_owned();
         text.truncate(text.floor_char_boundary(EXCERPT_BYTES));

@@ -58,7 +58,8 @@ mod tests {
     fn only_a_bridges_own_urls_count() {
         for (line, hosts) in [
             (
-                "npx --registry https://a.test -p mcp-remote mcp-remote https://b.test --resource=https://c.test",
+                "npx --registry https://a.test -p mcp-remote mcp-remote https://b.test \
+                 --resource=https://c.test",
                 "b.test",
             ),
             (

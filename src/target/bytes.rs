@@ -1,4 +1,5 @@
-//! Gives back the bytes of this shell's variables that are not UTF-8. An [`Env`] has only an approximation of them.
+//! Gives back the bytes of this shell's variables that are not UTF-8. An [`Env`] has only an
+//! approximation of them.
 
 use std::{
     collections::BTreeMap,
@@ -24,7 +25,8 @@ pub(crate) fn environment(env: &Env) -> BTreeMap<OsString, OsString> {
         let Some(given) = env.get(&shown_name) else {
             continue;
         };
-        // Several names can have one approximation, and then `env` has the value of only one of them.
+        // Several names can have one approximation, and then `env` has the value of only one of
+        // them.
         if name.to_str().is_none() || *given == value.to_string_lossy() {
             exact.remove(OsStr::new(&shown_name));
             exact.insert(name, value);

@@ -25,7 +25,8 @@ impl Change {
         Self::SetEnv(vec![(name.to_owned(), value.to_owned())])
     }
 
-    /// Changes `target`. An edit of a config does nothing here: the target has to be read again from the edited text.
+    /// Changes `target`. An edit of a config does nothing here: the target has to be read again
+    /// from the edited text.
     pub(crate) fn apply(&self, target: &mut Target) {
         match (self, &mut target.endpoint) {
             (Self::SetEnv(pairs), Endpoint::Command(launch)) => {

@@ -1,4 +1,5 @@
-//! The commands inside a launch, seen through `env`, `cmd /c`, `sh -c` and the like, and edits to them.
+//! The commands inside a launch, seen through `env`, `cmd /c`, `sh -c` and the like, and edits to
+//! them.
 
 use std::ops::Range;
 
@@ -178,7 +179,8 @@ impl Command {
         self.words.first().is_some_and(|word| word.index == 0)
     }
 
-    /// The position of the first word from `start` on that is neither an option nor the value of one.
+    /// The position of the first word from `start` on that is neither an option nor the value of
+    /// one.
     pub(crate) fn operand(
         &self,
         start: usize,
@@ -195,7 +197,8 @@ impl Command {
         }
     }
 
-    /// The values of the options `names` within `range`, as `--name value` or `--name=value`, with their positions.
+    /// The values of the options `names` within `range`, as `--name value` or `--name=value`, with
+    /// their positions.
     pub(crate) fn values(&self, names: &[&str], range: Range<usize>) -> Vec<(usize, &str)> {
         let options = self.from(range.start).take(range.len());
         let values = options.filter_map(|(position, word)| match word.split_once('=') {

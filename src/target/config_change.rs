@@ -1,4 +1,5 @@
-//! An edit of a config, as the one thing that a trial or a fix changes. Making it is the job of `config`.
+//! An edit of a config, as the one thing that a trial or a fix changes. Making it is the job of
+//! `config`.
 
 use std::fmt;
 
@@ -18,7 +19,8 @@ pub(crate) struct ConfigChange {
 pub(crate) enum Depth {
     /// It shows whether the entry now works.
     Try,
-    /// If the entry still fails, the trial finds out why and tries fixes of its own, as a check does.
+    /// If the entry still fails, the trial finds out why and tries fixes of its own, as a check
+    /// does.
     Diagnose,
 }
 

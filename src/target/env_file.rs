@@ -1,4 +1,5 @@
-//! Variables from a `.env` file. Nothing is expanded, so a `$` in a password arrives as it was written.
+//! Variables from a `.env` file. Nothing is expanded, so a `$` in a password arrives as it was
+//! written.
 
 use std::{
     fs::File,
@@ -16,9 +17,11 @@ use crate::base::{
 /// Whose reading of the format to follow.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum EnvSyntax {
-    /// `--env-file`: a comment needs a space before it, and `\n` and `\"` are escapes between double quotes.
+    /// `--env-file`: a comment needs a space before it, and `\n` and `\"` are escapes between
+    /// double quotes.
     CommandLine,
-    /// A client's: any `#` outside quotes starts a comment, and a value with a stray quote is still a value.
+    /// A client's: any `#` outside quotes starts a comment, and a value with a stray quote is still
+    /// a value.
     Editor,
 }
 
@@ -29,7 +32,8 @@ pub(crate) struct EnvFile {
     pub bad_line: Option<usize>,
 }
 
-/// The variables of the file that `--env-file` names. The error never quotes it, since any line may hold a secret.
+/// The variables of the file that `--env-file` names. The error never quotes it, since any line may
+/// hold a secret.
 pub(crate) fn read(path: &Path) -> Result<Vec<(String, String)>, String> {
     let problem = match read_text(path).map(|text| parse(&text, EnvSyntax::CommandLine)) {
         Ok(EnvFile {
@@ -141,7 +145,8 @@ fn escaped(text: &str) -> Option<(String, &str)> {
     Some((value, &inside[end + 1..]))
 }
 
-/// A quote after a backslash is a part of the value, unless it ends the line, as after a directory's path.
+/// A quote after a backslash is a part of the value, unless it ends the line, as after a
+/// directory's path.
 fn is_closing_quote(text: &str, at: usize) -> bool {
     !text[..at].ends_with('\\') || matches!(text.as_bytes().get(at + 1), None | Some(b'\r' | b'\n'))
 }

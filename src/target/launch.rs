@@ -25,7 +25,8 @@ impl Launch {
         std::iter::once(self.program.as_str()).chain(self.args.iter().map(String::as_str))
     }
 
-    /// The program without its folder or Windows extension, in lower case: `npx` for `C:\node\NPX.cmd`.
+    /// The program without its folder or Windows extension, in lower case: `npx` for
+    /// `C:\node\NPX.cmd`.
     pub(crate) fn program_name(&self) -> String {
         let name = self
             .program

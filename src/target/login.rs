@@ -6,7 +6,8 @@ use std::fmt;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Login {
     pub flow: Flow,
-    /// A registered client, or the URL of a client's metadata document. Without one, a client is registered.
+    /// A registered client, or the URL of a client's metadata document. Without one, a client is
+    /// registered.
     pub client: Option<OAuthClient>,
     /// The scopes to ask for, in place of those that the server names.
     pub scopes: Vec<String>,
@@ -14,7 +15,8 @@ pub(crate) struct Login {
 
 #[derive(Clone, Debug)]
 pub(crate) enum Flow {
-    /// The authorization code flow. The redirect is a loopback URL as the provider knows it, by default on a free port.
+    /// The authorization code flow. The redirect is a loopback URL as the provider knows it, by
+    /// default on a free port.
     Browser {
         redirect: Option<String>,
         opens_page: bool,

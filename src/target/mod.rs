@@ -61,7 +61,8 @@ impl Target {
         }
     }
 
-    /// A target from the command line, named after its host, or after the script or package that it runs.
+    /// A target from the command line, named after its host, or after the script or package that it
+    /// runs.
     pub(crate) fn from_endpoint(endpoint: Endpoint, host: Host) -> Self {
         let name = match &endpoint {
             Endpoint::Command(launch) => launch.short_name(),

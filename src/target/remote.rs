@@ -16,7 +16,8 @@ pub(crate) struct Remote {
     pub transport: Option<HttpTransport>,
     pub login: Option<super::Login>,
     pub route: Route,
-    /// The names of the headers whose values were typed on the command line, and so are in the shell's history.
+    /// The names of the headers whose values were typed on the command line, and so are in the
+    /// shell's history.
     pub typed_headers: Vec<String>,
 }
 
@@ -118,8 +119,8 @@ impl RemoteChange {
         }
     }
 
-    /// The options of `check` that make this change. A changed URL needs none: it replaces the old one.
-    /// A credential is never offered as something to type.
+    /// The options of `check` that make this change. A changed URL needs none: it replaces the old
+    /// one. A credential is never offered as something to type.
     pub(crate) fn flags(&self) -> Vec<String> {
         match self {
             Self::Header { name, value } if !is_credential_header(name, value) => {

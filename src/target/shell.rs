@@ -1,4 +1,5 @@
-//! Splits a shell script into commands and words. It expands nothing, and remembers where each word stood.
+//! Splits a shell script into commands and words. It expands nothing, and remembers where each word
+//! stood.
 
 use std::{mem::take, ops::Range};
 
@@ -74,7 +75,8 @@ fn split_from(
     commands
 }
 
-/// How much of `rest` is the here-document that the words of `line` open. One that a shell reads is no mere text.
+/// How much of `rest` is the here-document that the words of `line` open. One that a shell reads is
+/// no mere text.
 fn here_document_length(line: &[&str], rest: &str) -> Option<usize> {
     let opener = |word: &str| {
         let (before, after) = word.split_once("<<")?;
@@ -107,7 +109,8 @@ fn here_document_length(line: &[&str], rest: &str) -> Option<usize> {
     None
 }
 
-/// The `tokens` of a command in `script`, less those such as `2>&1` and `> log`, which its program never sees.
+/// The `tokens` of a command in `script`, less those such as `2>&1` and `> log`, which its program
+/// never sees.
 pub(crate) fn without_redirections(script: &str, tokens: Vec<Token>) -> Vec<Token> {
     let mut kept = Vec::new();
     let mut tokens = tokens.into_iter();

@@ -76,7 +76,8 @@ impl Framer {
         !self.partial.is_empty() || matches!(self.state, FramerState::Spread(_))
     }
 
-    /// Delivers a message that is whole but for its newline. Call it when the stream has been quiet for a while.
+    /// Delivers a message that is whole but for its newline. Call it when the stream has been quiet
+    /// for a while.
     pub(crate) fn take_unterminated(&mut self, emit: &mut impl FnMut(Event)) {
         // Some servers end a message with a zero, or with a backslash and an `n`.
         let trimmed = self.partial.trim_ascii_end();

@@ -28,7 +28,8 @@ pub(crate) enum Next {
 }
 
 impl Wire {
-    /// Records a message and sends it. `mirrored` holds the call arguments that HTTP repeats as headers.
+    /// Records a message and sends it. `mirrored` holds the call arguments that HTTP repeats as
+    /// headers.
     pub(crate) async fn send(
         &mut self,
         run: &mut Recorder<'_>,

@@ -1,4 +1,5 @@
-//! Tests through the real binary and the public library. They share one test program, which keeps the build short.
+//! Tests through the real binary and the public library. They share one test program, which keeps
+//! the build short.
 
 #![allow(
     unreachable_pub,

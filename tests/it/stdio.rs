@@ -348,7 +348,8 @@ fn a_start_is_slow_only_past_the_clients_limit() {
     let [program, script] = sandbox.puppet("puppet", at_start(json!([{"sleep": 1300}])));
     let check = |limit: u32| {
         let config = format!(
-            "[mcp_servers.slow]\ncommand = '{program}'\nargs = ['{script}']\nstartup_timeout_sec = {limit}\n"
+            "[mcp_servers.slow]\ncommand = '{program}'\nargs = ['{script}']\nstartup_timeout_sec = \
+             {limit}\n"
         );
         sandbox.check(&[
             "--config",

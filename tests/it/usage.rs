@@ -1,4 +1,5 @@
-//! The command line as people use it: the next command pasted, files as they are saved, and slips of the hand.
+//! The command line as people use it: the next command pasted, files as they are saved, and slips
+//! of the hand.
 
 use serde_json::json;
 

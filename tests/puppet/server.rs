@@ -1,5 +1,6 @@
-//! A stdio MCP server that follows a script: `puppet SCRIPT.json`. With the script `{}` it is a healthy
-//! echo server of both eras. Beside the script it keeps a journal of its starts and of what it was sent.
+//! A stdio MCP server that follows a script: `puppet SCRIPT.json`. With the script `{}` it is a
+//! healthy echo server of both eras. Beside the script it keeps a journal of its starts and of what
+//! it was sent.
 //!
 //! | Member | Meaning |
 //! |---|---|
@@ -13,11 +14,12 @@
 //! | `chokes` | with `length`: `exit` or `refuse`, for a line that is no header |
 //! | `drops_id_zero` | whether id 0 is taken for no id |
 //!
-//! An action is an object with one member. `result`, `error` and `ignore` replace the usual reply; `patch`
-//! and `patch_result` change members of it (`"<absent>"` removes one). The others are `stdout` and `stderr`
-//! (text, with `{pid}` and `{$VARIABLE}` filled in), `bytes`, `flood`, `sleep`, `exit`, `abort`, `spawn`
-//! (a command that is left running), `lock` (a file), `hold` (milliseconds: `delay` for this reply alone),
-//! `repeat` (the request, to stdout), and `unless_env`: `[NAME, [actions]]`.
+//! An action is an object with one member. `result`, `error` and `ignore` replace the usual reply;
+//! `patch` and `patch_result` change members of it (`"<absent>"` removes one). The others are
+//! `stdout` and `stderr` (text, with `{pid}` and `{$VARIABLE}` filled in), `bytes`, `flood`,
+//! `sleep`, `exit`, `abort`, `spawn` (a command that is left running), `lock` (a file), `hold`
+//! (milliseconds: `delay` for this reply alone), `repeat` (the request, to stdout), and
+//! `unless_env`: `[NAME, [actions]]`.
 
 #![allow(clippy::unwrap_used, clippy::panic)]
 

@@ -51,7 +51,8 @@ pub(crate) fn scan_passwords(text: &str, found: &mut Vec<Found>) {
     memchr::memchr_iter(b'@', text.as_bytes()).for_each(|at| found.extend(bare_password(text, at)));
 }
 
-/// What comes before the host in `rest`, which follows `://`. People leave `@`, `/` and `#` in passwords unescaped.
+/// What comes before the host in `rest`, which follows `://`. People leave `@`, `/` and `#` in
+/// passwords unescaped.
 fn user_info(rest: &str) -> Option<&str> {
     let authority = rest.split(['/', '?', '#']).next()?;
     let has_password = authority.split_once(':').is_some_and(|(user, after)| {

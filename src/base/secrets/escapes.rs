@@ -1,5 +1,5 @@
-//! Searching through escapes. Encoders disagree about which characters to escape, so the text is decoded
-//! instead of each secret being encoded in every possible way.
+//! Searching through escapes. Encoders disagree about which characters to escape, so the text is
+//! decoded instead of each secret being encoded in every possible way.
 
 use super::{Found, text::run_length};
 

@@ -1,10 +1,12 @@
-//! What a secret looks like. Nothing here masks anything: it says where in a text something private is.
+//! What a secret looks like. Nothing here masks anything: it says where in a text something private
+//! is.
 //!
-//! What the user gave counts as private unless it is known to be harmless (`given`). Credentials that nobody gave are
-//! told by their shapes (`tokens`, `addresses`) and by the names beside them (`pairs`).
+//! What the user gave counts as private unless it is known to be harmless (`given`). Credentials
+//! that nobody gave are told by their shapes (`tokens`, `addresses`) and by the names beside them
+//! (`pairs`).
 //!
-//! Each scanner is one pass over the text. They all run on the text as it is, and again on the text with its escapes
-//! decoded. None needs a regular expression, so nothing has to be compiled first.
+//! Each scanner is one pass over the text. They all run on the text as it is, and again on the text
+//! with its escapes decoded. None needs a regular expression, so nothing has to be compiled first.
 
 pub(crate) mod addresses;
 pub(crate) mod escapes;

@@ -10,12 +10,14 @@ use crate::base::WordSet;
 
 /// Variables that the system or the terminal sets, by their whole names and by how they start.
 static SYSTEM: WordSet = WordSet::new(
-    "_ colorterm comspec display home hostname lang language less lessclose lessopen logname ls_colors lscolors oldpwd \
-     path pathext ps1 pwd shell term term_program term_program_version term_session_id user username",
+    "_ colorterm comspec display home hostname lang language less lessclose lessopen logname \
+     ls_colors lscolors oldpwd path pathext ps1 pwd shell term term_program term_program_version \
+     term_session_id user username",
 );
 const SYSTEM_FAMILIES: [&str; 5] = ["BASH_FUNC_", "DBUS_", "LC_", "PROCESSOR_", "XDG_"];
 
-/// Whether a variable, header, option or field with this name and value holds a secret. In doubt, it does.
+/// Whether a variable, header, option or field with this name and value holds a secret. In doubt,
+/// it does.
 pub(crate) fn is_secret(name: &str, value: &str) -> bool {
     !secrets_in(name, value).is_empty()
 }
@@ -27,7 +29,8 @@ pub(crate) fn is_surely_secret(name: &str, value: &str) -> bool {
         .any(|secret| matches!(secret, Secret::Sure(_)))
 }
 
-/// Whether all of a variable of the shell is known to be harmless, so that it may be passed on or written down.
+/// Whether all of a variable of the shell is known to be harmless, so that it may be passed on or
+/// written down.
 pub(crate) fn is_harmless(name: &str, value: &str) -> bool {
     let is_plain = || {
         is_system_variable(name)

@@ -138,7 +138,8 @@ pub(crate) fn hint(name: &str) -> Hint {
         words.next().unwrap_or_default(),
     );
     let is = |word: &str| last.eq_ignore_ascii_case(word);
-    // A bare `PWD` is the working directory and a bare `pass` a test's result, so only their values can tell.
+    // A bare `PWD` is the working directory and a bare `pass` a test's result, so only their values
+    // can tell.
     let is_short_password = is("pass") || is("pwd") || is("pw");
     let is_telling = |word| {
         [PASSWORDS, SECRETS, MAYBE]

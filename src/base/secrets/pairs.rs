@@ -1,4 +1,5 @@
-//! Credentials that can be told by the name beside them: `key=value`, `"key": "value"`, `--key value`.
+//! Credentials that can be told by the name beside them: `key=value`, `"key": "value"`,
+//! `--key value`.
 
 use super::{
     Found, IsKnown, PrivateKind,
@@ -18,7 +19,8 @@ struct Pair<'t> {
     /// The text from the start of the value.
     rest: &'t str,
     quote: Option<u8>,
-    /// Whether this is a parameter of a URL, where `key` hardly ever means anything but a credential.
+    /// Whether this is a parameter of a URL, where `key` hardly ever means anything but a
+    /// credential.
     is_in_query: bool,
 }
 
@@ -27,7 +29,8 @@ struct Pair<'t> {
 enum Bond {
     /// `name=value`, or a value in quotes.
     Firm,
-    /// `name: value`, `name = value` or `--name value`, any of which may be a sentence or a line of code.
+    /// `name: value`, `name = value` or `--name value`, any of which may be a sentence or a line of
+    /// code.
     Loose,
     /// `name:value`, which is more often a host and a port, or a file and a line.
     Faint,

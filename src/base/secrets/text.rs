@@ -1,6 +1,7 @@
 //! Runs of bytes, which every scanner measures.
 
-/// How many bytes at the start of `text` satisfy `is_part`. It must treat all bytes above ASCII alike.
+/// How many bytes at the start of `text` satisfy `is_part`. It must treat all bytes above ASCII
+/// alike.
 pub(crate) fn run_length(text: &str, is_part: impl Fn(u8) -> bool) -> usize {
     text.bytes().take_while(|&byte| is_part(byte)).count()
 }

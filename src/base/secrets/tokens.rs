@@ -1,4 +1,5 @@
-//! Credentials that can be told by their own shape: vendors' tokens, JWTs, private keys and what follows `Bearer`.
+//! Credentials that can be told by their own shape: vendors' tokens, JWTs, private keys and what
+//! follows `Bearer`.
 
 use std::ops::Range;
 

@@ -226,7 +226,8 @@ pub(crate) fn is_uuid(value: &str) -> bool {
             .all(|byte| byte.is_ascii_hexdigit() || byte == b'-')
 }
 
-/// What follows `Bearer` or another scheme of HTTP authentication. People sometimes write the scheme twice.
+/// What follows `Bearer` or another scheme of HTTP authentication. People sometimes write the
+/// scheme twice.
 pub(crate) fn without_scheme(mut value: &str) -> &str {
     while let Some(length) = value.bytes().take(10).position(|byte| byte == b' ')
         && is_any(&value[..length], SCHEMES)
@@ -240,7 +241,8 @@ pub(crate) fn is_scheme(word: &str) -> bool {
     is_any(word, SCHEMES)
 }
 
-/// The password inside the credential of HTTP's Basic scheme, or the user name if that is all there is.
+/// The password inside the credential of HTTP's Basic scheme, or the user name if that is all there
+/// is.
 pub(crate) fn basic_password(credential: &str) -> Option<String> {
     let decoded = String::from_utf8(STANDARD.decode(credential).ok()?).ok()?;
     let (user, password) = decoded

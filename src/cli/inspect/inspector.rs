@@ -138,7 +138,8 @@ const LOAD: [&str; 31] = [
     "--load-workers",
 ];
 
-/// The message that refuses this option or method, if it is one of the Inspector's that `inspect` lacks.
+/// The message that refuses this option or method, if it is one of the Inspector's that `inspect`
+/// lacks.
 pub(crate) fn refusal(name: &str) -> Option<String> {
     let (_, advice) = REFUSED.iter().find(|(names, _)| names.contains(&name))?;
     Some(format!(

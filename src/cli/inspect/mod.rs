@@ -1,4 +1,5 @@
-//! The `inspect` command. Each of the MCP Inspector's options does here what it does there, or is refused.
+//! The `inspect` command. Each of the MCP Inspector's options does here what it does there, or is
+//! refused.
 
 mod entry;
 mod inspector;
@@ -32,7 +33,8 @@ pub(crate) use words::rearrange;
 #[command(version, args_override_self = true)]
 #[command(override_usage = "mcptriage inspect [COMMAND... | URL] --method METHOD [OPTIONS]")]
 #[command(mut_arg("fix", |fix| fix.hide(true)))]
-#[command(mut_arg("yes", |yes| yes.help("Start a discovered entry without asking; it lifts no other gate")))]
+#[command(mut_arg("yes", |yes| yes.help("Start a discovered entry without asking; it lifts no \
+    other gate")))]
 pub(crate) struct Args {
     #[command(flatten)]
     request: RequestArgs,
@@ -154,7 +156,8 @@ impl Args {
             true => InspectOutcome::Failed,
             false => self.output.emit(&self.request, &view, &redactor)?,
         };
-        // Clients refuse such a result, for example one that does not fit the tool's `outputSchema`.
+        // Clients refuse such a result, for example one that does not fit the tool's
+        // `outputSchema`.
         if findings()
             .any(|finding| finding.severity == Severity::Error && finding.layer == Layer::Call)
         {
@@ -169,7 +172,8 @@ impl Args {
         if outcome == InspectOutcome::Failed && view.missed_connect_timeout() {
             say(
                 &redactor,
-                "note: the server did not answer within --connect-timeout; raise that if it is only slow",
+                "note: the server did not answer within --connect-timeout; raise that if it is \
+                 only slow",
             );
         }
         // 2 and 6 are the statuses that the Inspector documents for those two options.
@@ -201,7 +205,8 @@ impl TransportArg {
     }
 }
 
-/// Clap sees the words only once they are sorted, so they are read again for what was doubtful in that.
+/// Clap sees the words only once they are sorted, so they are read again for what was doubtful in
+/// that.
 fn warn_of_passed_options() -> Result<(), CommandError> {
     let typed: Vec<OsString> = std::env::args_os().skip(2).collect();
     for warning in words::read(&typed, &Args::augment_args(clap::Command::new("inspect")))?.warnings

@@ -33,7 +33,8 @@ pub(crate) struct InspectOutputArgs {
         conflicts_with = "app_info"
     )]
     output_format: Option<FileFormat>,
-    /// With tools/list, report the schemas that some clients cannot take, and exit 6 if one is an error
+    /// With tools/list, report the schemas that some clients cannot take, and exit 6 if one is an
+    /// error
     #[arg(long, conflicts_with = "app_info")]
     strict: bool,
     /// Print no warning and no diagnosis, unless the request fails

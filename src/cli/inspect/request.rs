@@ -48,13 +48,15 @@ pub(crate) struct RequestArgs {
     /// Members of `_meta` on each request after the handshake
     #[arg(long, value_name = "KEY=VALUE")]
     metadata: Vec<String>,
-    /// Describe the MCP App of the named tool, or of each listed one, and call nothing; exit 2 if the named one has none
+    /// Describe the MCP App of the named tool, or of each listed one, and call nothing; exit 2 if
+    /// the named one has none
     #[arg(long)]
     pub app_info: bool,
     /// Declare the MCP Apps extension to the server
     #[arg(long)]
     advertise_apps: bool,
-    /// The era to insist on; `auto` prefers the modern one [default: legacy, or modern if the server speaks nothing else]
+    /// The era to insist on; `auto` prefers the modern one [default: legacy, or modern if the
+    /// server speaks nothing else]
     #[arg(long, value_name = "ERA")]
     protocol_era: Option<EraChoice>,
     /// The longest wait for the handshake, in milliseconds; 0 is no limit [default: --timeout]

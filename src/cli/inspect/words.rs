@@ -1,6 +1,7 @@
 //! Reads the Inspector's command line, where the server's words and the options are mixed.
 //!
-//! Each option is ours, or the server's, or refused. No message repeats a value, since it may be a credential.
+//! Each option is ours, or the server's, or refused. No message repeats a value, since it may be a
+//! credential.
 
 use std::{collections::VecDeque, ffi::OsString};
 
@@ -109,7 +110,8 @@ enum WordPosition {
     InCommand,
     /// In a command that comes after `--method`, with no option of ours since it began.
     InLateCommand,
-    /// After this option of `check`, which followed such a command, and would be the server's if that went on.
+    /// After this option of `check`, which followed such a command, and would be the server's if
+    /// that went on.
     AfterOwnOption(String),
     /// After the command has ended, or after a URL.
     AfterCommand,
@@ -169,10 +171,15 @@ impl WordReader<'_> {
             WordPosition::BeforeCommand => self.place = WordPosition::InCommand,
             WordPosition::AfterOwnOption(name) => return Err(ambiguous(name)),
             WordPosition::ApartFromCommand => {
-                return Err("there is a word too many after `--`; put quotes around a value that has spaces".into());
+                return Err(
+                    "there is a word too many after `--`; put quotes around a value that \
+                            has spaces"
+                        .into(),
+                );
             }
             WordPosition::AfterCommand => {
-                let warning = "a word among the options went to the server; put quotes around a value that has spaces";
+                let warning = "a word among the options went to the server; put quotes around a \
+                               value that has spaces";
                 self.line.warnings.push(warning.to_owned());
             }
             WordPosition::InCommand | WordPosition::InLateCommand => {}
@@ -198,7 +205,8 @@ impl WordReader<'_> {
     /// An option of the Inspector's, which takes it wherever it stands.
     fn add_shared(&mut self, name: &str, value: Option<&str>) -> Result<(), CommandError> {
         let value = self.add_option(name, value)?;
-        // The Inspector refuses `docker run -e NAME`, where we would take the variable away from Docker.
+        // The Inspector refuses `docker run -e NAME`, where we would take the variable away from
+        // Docker.
         if name == "-e" && self.is_in_command() && !value.contains('=') {
             return Err(ambiguous(name));
         }

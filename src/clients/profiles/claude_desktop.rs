@@ -1,4 +1,5 @@
-//! Claude Desktop. It is closed source: the MSIX path, the variables and the time limit come from users' logs.
+//! Claude Desktop. It is closed source: the MSIX path, the variables and the time limit come from
+//! users' logs.
 
 use super::*;
 
@@ -148,10 +149,19 @@ const ERRORS: &[ErrorWording] = &[
     ErrorWording::new(Symptom::ConfigSyntax, &["Could not load app settings"]),
     ErrorWording::new(
         Symptom::EntryRefused,
-        &["are not valid MCP server configurations", "Skipped invalid MCP server config"],
+        &[
+            "are not valid MCP server configurations",
+            "Skipped invalid MCP server config",
+        ],
     )
     .means("Claude Desktop skipped the entry: its file takes only `command`, `args` and `env`")
-    .fix("Add a remote server under Connectors, or start it through a stdio bridge such as `mcp-remote`"),
-    ErrorWording::new(Symptom::CallTimedOut, &["No result received from the Claude Desktop app"]),
+    .fix(
+        "Add a remote server under Connectors, or start it through a stdio bridge such as \
+         `mcp-remote`",
+    ),
+    ErrorWording::new(
+        Symptom::CallTimedOut,
+        &["No result received from the Claude Desktop app"],
+    ),
     ErrorWording::new(Symptom::ServerEnded, &["Server transport closed"]),
 ];

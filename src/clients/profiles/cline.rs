@@ -1,4 +1,5 @@
-//! Cline's editor extension, from its source of August 2026. Its CLI passes on every variable, and waits only 3 s.
+//! Cline's editor extension, from its source of August 2026. Its CLI passes on every variable, and
+//! waits only 3 s.
 
 use super::*;
 

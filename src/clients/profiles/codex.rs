@@ -78,7 +78,8 @@ pub(crate) static PROFILE: Profile = Profile {
 };
 
 const TOOLS: Consumer = Consumer {
-    source: "https://github.com/openai/codex: codex-mcp/src/tools.rs, pagination.rs, json_schema/compaction.rs",
+    source: "https://github.com/openai/codex: codex-mcp/src/tools.rs, pagination.rs, \
+             json_schema/compaction.rs",
     apis: &[&apis::OPENAI],
     // Newer builds are reported to allow 128 characters and 2,048 tools.
     naming: Naming::prefixed("mcp__", "__", Some((64, Overflow::Hashed(12)))),
@@ -112,16 +113,38 @@ const LOG: LogFormat = LogFormat {
 const ERRORS: &[ErrorWording] = &[
     ErrorWording::new(
         Symptom::EntryRefused,
-        &["is not supported for stdio", "is not supported for streamable_http", "Invalid MCP server name"],
+        &[
+            "is not supported for stdio",
+            "is not supported for streamable_http",
+            "Invalid MCP server name",
+        ],
     ),
-    ErrorWording::new(Symptom::VariableUnset, &["for MCP server '…' is not set", "for MCP server '…' is empty"]),
+    ErrorWording::new(
+        Symptom::VariableUnset,
+        &[
+            "for MCP server '…' is not set",
+            "for MCP server '…' is empty",
+        ],
+    ),
     ErrorWording::new(
         Symptom::CommandNotFound,
-        &["failed to start: …(os error 2)", "failed to start: …program not found"],
+        &[
+            "failed to start: …(os error 2)",
+            "failed to start: …program not found",
+        ],
     ),
-    ErrorWording::new(Symptom::CommandNotExecutable, &["failed to start: …(os error 13)"]),
-    ErrorWording::new(Symptom::StartTimedOut, &["Add or adjust `startup_timeout_sec`"])
-        .fix("Raise `startup_timeout_sec` in the entry, or install the server beforehand so that it starts faster"),
+    ErrorWording::new(
+        Symptom::CommandNotExecutable,
+        &["failed to start: …(os error 13)"],
+    ),
+    ErrorWording::new(
+        Symptom::StartTimedOut,
+        &["Add or adjust `startup_timeout_sec`"],
+    )
+    .fix(
+        "Raise `startup_timeout_sec` in the entry, or install the server beforehand so that it \
+         starts faster",
+    ),
 ];
 
 #[rustfmt::skip]

@@ -57,7 +57,8 @@ pub(crate) static PROFILE: Profile = Profile {
     launcher: Launcher {
         discards: DISCARDS,
         assumed: Some(
-            "which variables and folder it gives a server, and what its keyring holds for `env_keys`",
+            "which variables and folder it gives a server, and what its keyring holds for \
+             `env_keys`",
         ),
         ..Launcher::PLAIN
     },

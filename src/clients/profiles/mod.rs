@@ -42,8 +42,8 @@ pub(crate) static PROFILES: &[&Profile] = &[
     &goose::PROFILE,
 ];
 
-/// Whose config a file is taken for when it fits several clients equally. This one assumes the least about a launch,
-/// so it raises the fewest false alarms.
+/// Whose config a file is taken for when it fits several clients equally. This one assumes the
+/// least about a launch, so it raises the fewest false alarms.
 pub(crate) static USUAL: &Profile = &claude_code::PROFILE;
 
 const SECONDS: Duration = Duration::from_secs(1);

@@ -1,4 +1,5 @@
-//! OpenCode, from its source. `cwd` and `disabled` belong to a newer schema, whose first release is unknown.
+//! OpenCode, from its source. `cwd` and `disabled` belong to a newer schema, whose first release is
+//! unknown.
 
 use super::*;
 

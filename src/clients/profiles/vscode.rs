@@ -1,4 +1,5 @@
-//! VS Code's own MCP client, from its reference of November 2026 and its source. Its era was seen on 1.132.
+//! VS Code's own MCP client, from its reference of November 2026 and its source. Its era was seen
+//! on 1.132.
 
 use super::*;
 

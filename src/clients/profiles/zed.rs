@@ -1,4 +1,5 @@
-//! Zed. The key and the launch through a shell are from its source; the paths and most fields are second-hand.
+//! Zed. The key and the launch through a shell are from its source; the paths and most fields are
+//! second-hand.
 
 use super::*;
 

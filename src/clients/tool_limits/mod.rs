@@ -7,7 +7,8 @@ pub(crate) use naming::{Naming, Odd, Overflow};
 use super::{PROFILES, apis};
 use crate::schema::IssueKind;
 
-/// Something that reads tool definitions: a client, an SDK that clients are built on, or a model API.
+/// Something that reads tool definitions: a client, an SDK that clients are built on, or a model
+/// API.
 #[derive(Debug)]
 pub(crate) struct Consumer {
     pub name: &'static str,

@@ -4,7 +4,8 @@ use super::{Basis, Reaction};
 
 #[derive(Debug)]
 pub(crate) struct Naming {
-    /// What goes before the server's name, and between that and the tool's. `None` keeps the tool's name bare.
+    /// What goes before the server's name, and between that and the tool's. `None` keeps the tool's
+    /// name bare.
     pub affixes: Option<(&'static str, &'static str)>,
     /// The server's name is put in lower case and cut to this length.
     pub server_chars: Option<usize>,

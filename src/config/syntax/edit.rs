@@ -20,7 +20,8 @@ impl Edit {
         }
         let root = parse(text, syntax).ok()?;
         let edited = SourceText { text, syntax }.edit(&root, self)?;
-        // Reading the result back catches every layout that the splices below do not know, YAML's aliases included.
+        // Reading the result back catches every layout that the splices below do not know, YAML's
+        // aliases included.
         let mut intended = root.to_json();
         self.apply_to_content(&mut intended)?;
         (parse(&edited, syntax).ok()?.to_json() == intended).then_some(edited)
@@ -122,7 +123,8 @@ impl SourceText<'_> {
         }
     }
 
-    /// TOML repeats a key in the header or dotted key of everything below it, each at the same column.
+    /// TOML repeats a key in the header or dotted key of everything below it, each at the same
+    /// column.
     fn rename(self, parent: &Node, key: &str, new: &str) -> Option<String> {
         let member = parent.member(key)?;
         let new = write::key(new, self.syntax);
@@ -166,7 +168,8 @@ impl SourceText<'_> {
                 ),
             };
         };
-        // What stands before the sibling on its line: indentation, YAML's dash, or the start of a dotted key.
+        // What stands before the sibling on its line: indentation, YAML's dash, or the start of a
+        // dotted key.
         let lead = self
             .text
             .get(line_around(self.text, sibling.start).start..sibling.start)?;
@@ -247,7 +250,8 @@ impl SourceText<'_> {
     }
 }
 
-/// The spans of the children that are written inside `parent`, which leaves out TOML's tables under own headers.
+/// The spans of the children that are written inside `parent`, which leaves out TOML's tables under
+/// own headers.
 fn children(parent: &Node) -> Option<(Vec<Span>, NodeLayout)> {
     let (Value::List(_, layout) | Value::Map(_, layout)) = parent.value else {
         return None;

@@ -114,11 +114,13 @@ fn explain(text: &str, error: &ParseError) -> SyntaxError {
         Error::UnterminatedObject => fault("a `{` is never closed", "Add the missing `}`"),
         Error::UnterminatedArray => fault("a `[` is never closed", "Add the missing `]`"),
         Error::MultipleRootJsonValues if text.trim_start().starts_with('"') => {
-            fault("the outer braces are missing", "Put `{` before the first key, and `}` at the end")
+            fault("the outer braces are missing", "Put `{` before the first key, and `}` at the \
+                end")
         }
         Error::MultipleRootJsonValues => fault(
             "more text follows the end of the top-level value",
-            "Keep everything inside one pair of outer braces: merge a pasted block, or remove the extra bracket",
+            "Keep everything inside one pair of outer braces: merge a pasted block, or remove the \
+             extra bracket",
         ),
         other => pasted_character(text, span.start)
             .or_else(|| foreign_mark(text, span.start))

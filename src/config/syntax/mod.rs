@@ -43,7 +43,8 @@ pub(crate) enum FaultKind {
 
 /// Parses `text` as strictly as `syntax` does. A text with no content is `Null`.
 pub(crate) fn parse(text: &str, syntax: Syntax) -> Result<Node, SyntaxError> {
-    // Three spaces take the mark's three bytes, so that offsets hold. YAML's parser skips it by itself.
+    // Three spaces take the mark's three bytes, so that offsets hold. YAML's parser skips it by
+    // itself.
     let unmarked = text
         .strip_prefix(BYTE_ORDER_MARK)
         .map(|rest| format!("   {rest}"));
@@ -118,7 +119,8 @@ impl SyntaxError {
         )
     }
 
-    /// The fault of the double-quoted string around `at`, in which a backslash starts no valid escape.
+    /// The fault of the double-quoted string around `at`, in which a backslash starts no valid
+    /// escape.
     fn backslash(text: &str, at: usize) -> Self {
         let (before, after) = text.split_at(text.floor_char_boundary(at));
         let start = before.rfind('"').map_or(before.len(), |quote| quote + 1);
@@ -164,7 +166,8 @@ fn markdown_fence(text: &str, at: usize) -> Option<SyntaxError> {
     )
 }
 
-/// The faults that a word processor or a web page puts into any syntax, if one is on the line of `at`.
+/// The faults that a word processor or a web page puts into any syntax, if one is on the line of
+/// `at`.
 fn pasted_character(text: &str, at: usize) -> Option<SyntaxError> {
     let line = line_around(text, at);
     let mut is_in_string = false;

@@ -1,4 +1,5 @@
-//! One fault can hide another, and then no fix passes alone. The first fix is extended until the server starts.
+//! One fault can hide another, and then no fix passes alone. The first fix is extended until the
+//! server starts.
 
 use crate::{
     base::Layer,

@@ -1,11 +1,13 @@
-//! What only the whole diagnosis can say about a fix: what must follow it, and whether a trial proved it.
+//! What only the whole diagnosis can say about a fix: what must follow it, and whether a trial
+//! proved it.
 
 mod chain;
 mod mangled;
 
 use crate::rules::{Finding, View};
 
-/// Completes the fixes of the findings that are left after resolving, which are in the order of their reporting.
+/// Completes the fixes of the findings that are left after resolving, which are in the order of
+/// their reporting.
 pub(crate) fn complete(view: &View, findings: &mut [Finding]) {
     chain::extend(view, findings);
     for finding in findings {

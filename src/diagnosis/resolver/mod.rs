@@ -2,9 +2,10 @@
 //!
 //! It goes by what the rules declare (see [`Rank`]), and changes no finding's severity.
 //!
-//! The order in which the rules ran only breaks ties, between findings of one layer of which neither names the other.
-//! Of two such symptoms, or two such catch-alls, the one reported first stays, and so does the first of two last
-//! resorts. Of two errors that both stay, the one reported first is the root cause.
+//! The order in which the rules ran only breaks ties, between findings of one layer of which
+//! neither names the other. Of two such symptoms, or two such catch-alls, the one reported first
+//! stays, and so does the first of two last resorts. Of two errors that both stay, the one reported
+//! first is the root cause.
 
 #[cfg(test)]
 mod tests;
@@ -53,13 +54,15 @@ impl Resolution {
             .min_by_key(|finding| urgency(finding))
     }
 
-    /// The findings with the root cause first: errors, stops, warnings and notes, each in the order of the layers.
+    /// The findings with the root cause first: errors, stops, warnings and notes, each in the order
+    /// of the layers.
     pub(crate) fn into_sorted(mut self) -> Vec<Finding> {
         self.findings.sort_by_key(urgency);
         self.findings
     }
 
-    /// The changes that are worth a trial: those that rules proposed, and then the fixes of all but notes.
+    /// The changes that are worth a trial: those that rules proposed, and then the fixes of all but
+    /// notes.
     pub(crate) fn trials(&self) -> impl Iterator<Item = &Change> {
         let serious = self
             .findings
@@ -142,7 +145,8 @@ fn split_off_rank(entries: Vec<Candidate>, rank: Rank) -> (Vec<Candidate>, Vec<C
     entries.into_iter().partition(|entry| entry.rank() == rank)
 }
 
-/// A symptom that another cause explains counts for nothing, so what it names is looked at again without it.
+/// A symptom that another cause explains counts for nothing, so what it names is looked at again
+/// without it.
 fn without_superseded(mut entries: Vec<Candidate>) -> Vec<Candidate> {
     entries.sort_by_key(Candidate::order);
     loop {
@@ -180,7 +184,8 @@ fn explained<'a>(in_order: impl Iterator<Item = &'a Candidate>) -> Vec<ReportOrd
     explained
 }
 
-/// The proposals whose fault, if the trial showed it, would not be superseded by another `check`'s finding.
+/// The proposals whose fault, if the trial showed it, would not be superseded by another `check`'s
+/// finding.
 fn still_wanted(proposals: Vec<(usize, Proposal)>, standing: &[Candidate]) -> Vec<Change> {
     let mut wanted = Vec::new();
     for (check, Proposal { rule, change }) in proposals {
@@ -223,7 +228,8 @@ fn add_aside(standing: &mut Vec<Candidate>, mut aside: Candidate) {
     standing.push(aside);
 }
 
-/// A rule may report a hazard as a warning, and as an error that the server failed because of it. One is enough.
+/// A rule may report a hazard as a warning, and as an error that the server failed because of it.
+/// One is enough.
 fn without_warnings_of_causes(mut findings: Vec<Finding>) -> Vec<Finding> {
     let with_cause: Vec<_> = findings
         .iter()

@@ -35,7 +35,8 @@ fn resolved(findings: impl IntoIterator<Item = Finding>) -> Resolution {
     resolve(findings.into_iter().map(from_own_check).collect())
 }
 
-/// Holds `findings`, in the order given and in reverse, to leaving `expected`, with the root cause first.
+/// Holds `findings`, in the order given and in reverse, to leaving `expected`, with the root cause
+/// first.
 #[track_caller]
 fn assert_leaves<const N: usize>(findings: [Finding; N], expected: &[&Rule]) {
     let reversed = findings.iter().rev().cloned().collect();

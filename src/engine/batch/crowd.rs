@@ -17,7 +17,8 @@ const ASSUMED_ASLEEP: Duration = Duration::from_secs(2);
 /// Past this many servers at once, those that sleep count too.
 const MOST_SERVERS: usize = 256;
 
-/// Hands out `jobs` slots. Each measurement of the load takes them back from the servers that do not use them.
+/// Hands out `jobs` slots. Each measurement of the load takes them back from the servers that do
+/// not use them.
 pub(super) struct Crowd {
     jobs: usize,
     free_slots: Cell<usize>,
@@ -62,7 +63,8 @@ impl Crowd {
         }
     }
 
-    /// How many of the servers' threads want a core, time after time. With one job there is nothing to share.
+    /// How many of the servers' threads want a core, time after time. With one job there is nothing
+    /// to share.
     pub(crate) fn watch_load(&self) -> impl Stream<Item = Option<usize>> {
         stream::unfold(self.jobs, async |jobs| {
             if jobs == 1 {

@@ -1,4 +1,5 @@
-//! Which failures the other servers of a batch may have caused, by taking a port, a lock or the cores.
+//! Which failures the other servers of a batch may have caused, by taking a port, a lock or the
+//! cores.
 
 use std::{
     collections::BTreeMap,
@@ -99,20 +100,23 @@ fn doubt(
     }
 }
 
-/// Leaves out whoever may have had the lock, when that can only be one of those that seem to wait for it.
+/// Leaves out whoever may have had the lock, when that can only be one of those that seem to wait
+/// for it.
 fn without_holder(
     mut waiters: Vec<(usize, &Investigation)>,
     round: Round,
 ) -> Vec<(usize, &Investigation)> {
     let count = waiters.len();
-    // Whatever it logged, a server that never woke was not retrying, and the kernel had it in no queue.
+    // Whatever it logged, a server that never woke was not retrying, and the kernel had it in no
+    // queue.
     waiters.retain(|(_, investigation)| {
         !last_looks(investigation).any(|state| state.is_dormant && state.wanted_lock.is_none())
     });
     if waiters.len() < count {
         return waiters;
     }
-    // The first to ask for a lock gets it. That is only a guess, so it is worth one timeout and no more.
+    // The first to ask for a lock gets it. That is only a guess, so it is worth one timeout and no
+    // more.
     let first = waiters
         .iter()
         .filter_map(|(_, investigation)| {

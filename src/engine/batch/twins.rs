@@ -19,7 +19,8 @@ pub(super) fn identity(investigation: &Investigation) -> String {
     }
 }
 
-/// Gives `other` the runs of a hung server, if checking it would only repeat them. Its own config is still judged.
+/// Gives `other` the runs of a hung server, if checking it would only repeat them. Its own config
+/// is still judged.
 pub(super) fn share_runs(hung: &Investigation, other: &mut Investigation) {
     if !is_reached_alike(hung, other) {
         return;

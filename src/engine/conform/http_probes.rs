@@ -1,4 +1,5 @@
-//! Probes of HTTP itself. Each is the conversation's own request with one thing changed, in a run of its own.
+//! Probes of HTTP itself. Each is the conversation's own request with one thing changed, in a run
+//! of its own.
 
 use http::Method;
 

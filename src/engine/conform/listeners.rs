@@ -1,4 +1,5 @@
-//! Which interfaces a local port listens on. The system is asked, so that nothing is sent to any of them.
+//! Which interfaces a local port listens on. The system is asked, so that nothing is sent to any of
+//! them.
 
 use std::net::SocketAddr;
 

@@ -1,4 +1,5 @@
-//! The message that each probe sends. Every name in one is invented, so nothing that the server offers is run.
+//! The message that each probe sends. Every name in one is invented, so nothing that the server
+//! offers is run.
 
 use serde_json::{Value, json};
 
@@ -13,7 +14,8 @@ use crate::{
 
 pub(crate) const INVENTED_NAME: &str = "mcptriage_no_such_name";
 const INVENTED_URI: &str = "mcptriage://no-such-resource";
-/// Each era's invented version sorts among its own, since servers of both eras tell them apart by comparing dates.
+/// Each era's invented version sorts among its own, since servers of both eras tell them apart by
+/// comparing dates.
 pub(crate) const INVENTED_LEGACY_VERSION: &str = "1999-01-01";
 const INVENTED_MODERN_VERSION: &str = "2099-01-01";
 /// Past the ids of any conversation.

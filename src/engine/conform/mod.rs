@@ -1,7 +1,9 @@
-//! An ordinary check, and then the probes of the specification's requirements in each revision that is spoken.
+//! An ordinary check, and then the probes of the specification's requirements in each revision that
+//! is spoken.
 //!
-//! Over HTTP a probe's damage can outlast its session, so the order is by risk: first what any client might
-//! send, in every revision; then what is wrong on purpose; and last the deletion of sessions.
+//! Over HTTP a probe's damage can outlast its session, so the order is by risk: first what any
+//! client might send, in every revision; then what is wrong on purpose; and last the deletion of
+//! sessions.
 
 mod http_probes;
 mod listeners;
@@ -28,7 +30,8 @@ use crate::{
     rules::{Investigation, View},
 };
 
-/// Probes the target, and returns the evidence with all that was seen. Dropping the future ends the server.
+/// Probes the target, and returns the evidence with all that was seen. Dropping the future ends the
+/// server.
 pub(crate) async fn examine(
     mut investigation: Investigation,
     console: &dyn Console,
@@ -180,7 +183,8 @@ impl Examiner<'_> {
         is_spoken.then_some(peer)
     }
 
-    /// Begins on a fresh process or session, and takes another whenever a probe has harmed the last.
+    /// Begins on a fresh process or session, and takes another whenever a probe has harmed the
+    /// last.
     async fn send_all(
         &mut self,
         peer: &Peer,
@@ -199,7 +203,8 @@ impl Examiner<'_> {
         Some(())
     }
 
-    /// Sends the probes that must be a connection's first message. Returns whether the server refuses `initialize`.
+    /// Sends the probes that must be a connection's first message. Returns whether the server
+    /// refuses `initialize`.
     async fn try_first_messages(&mut self, peers: &[Peer]) -> bool {
         let newest = |era| peers.iter().find(|peer| peer.revision.era() == era);
         for peer in [Era::Modern, Era::Legacy].into_iter().filter_map(newest) {
@@ -264,7 +269,8 @@ impl Examiner<'_> {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum VisitKind {
     Ordinary,
-    /// After each probe it is asked whether it still answers, so that harm is blamed on the right one.
+    /// After each probe it is asked whether it still answers, so that harm is blamed on the right
+    /// one.
     Risky,
 }
 

@@ -108,7 +108,8 @@ impl<'a> Visit<'a> {
         true
     }
 
-    /// Takes probes from the front of the list, up to the first after which the server no longer answers.
+    /// Takes probes from the front of the list, up to the first after which the server no longer
+    /// answers.
     pub(super) async fn send_until_harm(&mut self, probes: &mut Vec<Probe>, kind: VisitKind) {
         while !probes.is_empty() {
             let probe = probes.remove(0);

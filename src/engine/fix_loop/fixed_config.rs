@@ -131,7 +131,8 @@ impl FixedConfig {
         self.file.origin.client.name
     }
 
-    /// A fix of a field that an earlier fix has changed was proven on the old text, so it waits for the next check.
+    /// A fix of a field that an earlier fix has changed was proven on the old text, so it waits for
+    /// the next check.
     fn add(&mut self, edits: ConfigChange, summary: String) {
         if self
             .made

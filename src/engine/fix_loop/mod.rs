@@ -1,4 +1,5 @@
-//! `--fix`: checks, writes the proven fixes into the configs, and checks again until nothing more changes.
+//! `--fix`: checks, writes the proven fixes into the configs, and checks again until nothing more
+//! changes.
 
 mod fixed_config;
 
@@ -12,7 +13,8 @@ use crate::{base::files, policy::Options, redact::Redactor, rules::Investigation
 /// One fix can uncover the next fault, as when a file first has to parse.
 const MOST_ROUNDS: usize = 5;
 
-/// What the loop needs from the command that runs it. The redactor knows the secrets of every check so far.
+/// What the loop needs from the command that runs it. The redactor knows the secrets of every check
+/// so far.
 pub(crate) trait FixFrontend {
     /// Reads the configs as they are on the disk.
     fn load(&mut self, options: &Options) -> Result<Vec<Investigation>, String>;
@@ -25,7 +27,8 @@ pub(crate) trait FixFrontend {
     /// Shows what would change, and returns whether the user wants it.
     fn approve(&mut self, fixed_config: &FixedConfig, redactor: &Redactor) -> bool;
 
-    /// Calls [`FixedConfig::save`] and says what came of it, with no interruption between the two. Returns whether it worked.
+    /// Calls [`FixedConfig::save`] and says what came of it, with no interruption between the two.
+    /// Returns whether it worked.
     fn write(&mut self, fixed_config: &FixedConfig, redactor: &Redactor) -> bool;
 }
 

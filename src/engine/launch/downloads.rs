@@ -1,4 +1,5 @@
-//! Finds what a launch would download, in its words and in the files that they name, and keeps it offline.
+//! Finds what a launch would download, in its words and in the files that they name, and keeps it
+//! offline.
 
 use std::path::Path;
 
@@ -14,7 +15,8 @@ use crate::{
 /// Inline metadata stands at the top of a script, and a list of requirements is short.
 const LIST_BYTES: u64 = 1 << 20;
 
-/// The commands of the scripts that the launch starts, and the runners in the launch and in those commands.
+/// The commands of the scripts that the launch starts, and the runners in the launch and in those
+/// commands.
 pub(crate) fn survey(search: &Search) -> (Vec<Command>, Vec<Download>) {
     let mut scripts = Scripts::new(search);
     let mut downloads =
@@ -62,7 +64,8 @@ pub(crate) fn set_variables(
     }
 }
 
-/// Adds the packages that Python's runners take from a script's inline metadata, or from files of requirements.
+/// Adds the packages that Python's runners take from a script's inline metadata, or from files of
+/// requirements.
 fn add_listed_packages(download: &mut Download, search: &Search) {
     if download.registry != Registry::PyPi {
         return;

@@ -46,14 +46,15 @@ pub(crate) fn first(view: &View) -> Option<LaunchAction> {
     Some(LaunchAction::Resolve)
 }
 
-/// Whether there is anything left to find out about the command. That runs the server's runtime, so it needs the
-/// permission that a run has had.
+/// Whether there is anything left to find out about the command. That runs the server's runtime, so
+/// it needs the permission that a run has had.
 pub(crate) fn may_look_around(view: &View) -> bool {
     let has_run = view.launch.resolved().is_some() && !view.runs.is_empty();
     has_run && view.launch.setup.is_none() && view.options.mode != Mode::Trial
 }
 
-/// What to find out once the runs are over. It is costly, so only for a fault or a hand-over report.
+/// What to find out once the runs are over. It is costly, so only for a fault or a hand-over
+/// report.
 pub(crate) fn last(view: &View, wanted: Option<WantedFacts>) -> Option<LaunchAction> {
     if wanted == Some(WantedFacts::AboutLaunch) {
         return Some(explain_failure(view));
@@ -123,7 +124,8 @@ pub(crate) fn runnable(investigation: &Investigation) -> Option<Launch> {
     let mut launch =
         downloads::restrained(investigation.target.launch()?, &investigation.situation())?;
     if let Some(program) = &investigation.launch.program {
-        // A path that is not UTF-8 cannot be written here, so the system finds it again from the name.
+        // A path that is not UTF-8 cannot be written here, so the system finds it again from the
+        // name.
         if let Some(path) = program.as_ref().ok()?.path.to_str() {
             launch.program = path.to_owned();
         }

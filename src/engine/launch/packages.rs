@@ -86,7 +86,8 @@ pub(crate) fn sdk(
             .iter()
             .find_map(|name| python_package(python_path, name)),
         Some("node" | "bun" | "deno") => {
-            // Both generations may be installed, and then the server's own manifest says which it uses.
+            // Both generations may be installed, and then the server's own manifest says which it
+            // uses.
             let manifest = code_folder
                 .ancestors()
                 .find_map(|folder| read_json(&folder.join("package.json")));

@@ -1,4 +1,5 @@
-//! Works out what starting the command would do, so that "no such file" can be traced to the file that is missing.
+//! Works out what starting the command would do, so that "no such file" can be traced to the file
+//! that is missing.
 
 use std::{
     fs,
@@ -81,7 +82,8 @@ fn interpreter(search: &Search, script: &Path, head: &[u8]) -> Result<PathBuf, O
     } else {
         None
     };
-    // Only `env` looks on the PATH. The kernel takes a bare name as a file in the working directory.
+    // Only `env` looks on the PATH. The kernel takes a bare name as a file in the working
+    // directory.
     let found = match name {
         Some(name) => search.find(name),
         None => Some(search.launch.cwd.join(first)).filter(|path| search.is_runnable(path)),
@@ -104,7 +106,8 @@ fn interpreter(search: &Search, script: &Path, head: &[u8]) -> Result<PathBuf, O
         (None, None) => {
             let mut leads = search.leads(name);
             if search.is_path(name) && Language::of(&program_name(name)) == Some(Language::Python) {
-                // A virtual environment that was moved still has its own Python. No other has its packages.
+                // A virtual environment that was moved still has its own Python. No other has its
+                // packages.
                 leads.elsewhere =
                     Some(script.with_file_name("python")).filter(|path| search.is_runnable(path));
             }

@@ -45,7 +45,8 @@ pub(crate) async fn others(search: &Search<'_>, runtime: &Runtime) -> Vec<Runtim
     } else {
         &runtime.installed.name
     };
-    // The Pythons of two virtual environments are links to one file, so it is their folders that are compared.
+    // The Pythons of two virtual environments are links to one file, so it is their folders that
+    // are compared.
     let place = |path: &Path| fs::canonicalize(path.parent()?).ok();
     let mut seen = HashSet::from([place(&runtime.path)]);
     let paths = search
@@ -103,9 +104,11 @@ async fn version_of(search: &Search<'_>, path: PathBuf) -> Option<Runtime> {
     })
 }
 
-/// Only uv knows which of its environments a command line leads to, so the same line is asked to run Python.
+/// Only uv knows which of its environments a command line leads to, so the same line is asked to
+/// run Python.
 async fn ask_uv(search: &Search<'_>, download: &Download) -> Option<(Runtime, Vec<PathBuf>)> {
-    // An option that is not understood, or that undoes the offline mode, could make the question a download.
+    // An option that is not understood, or that undoes the offline mode, could make the question a
+    // download.
     if download.unknown_option.is_some() {
         return None;
     }

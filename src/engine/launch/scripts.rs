@@ -44,7 +44,8 @@ impl<'a> Scripts<'a> {
         }
     }
 
-    /// The commands of the shell script that `command` starts, or of the `#!` line that names a package runner.
+    /// The commands of the shell script that `command` starts, or of the `#!` line that names a
+    /// package runner.
     pub(crate) fn started_by(&mut self, command: &Command) -> Vec<Command> {
         let Some((position, start)) = file_position(command) else {
             return Vec::new();
@@ -88,7 +89,8 @@ impl<'a> Scripts<'a> {
         if start == ScriptStart::Program && !written.contains(['/', '\\']) {
             return self.search.find(written);
         }
-        // A directory that a script computes, as in `$(dirname "$0")/run.sh`, is most often its own.
+        // A directory that a script computes, as in `$(dirname "$0")/run.sh`, is most often its
+        // own.
         let relative = match written.rfind('$') {
             Some(variable) => written[variable..].split_once('/')?.1,
             None => written,
@@ -175,7 +177,8 @@ fn filled_in(
         open_braces =
             open_braces.saturating_sub(command.words().filter(|word| *word == "}").count());
         if is_in_function {
-            // A function has arguments of its own. Those of a library, such as nvm's, are mostly never called.
+            // A function has arguments of its own. Those of a library, such as nvm's, are mostly
+            // never called.
             if start != ScriptStart::Sourced {
                 filled.push(command);
             }

@@ -1,4 +1,5 @@
-//! Finds programs: on the child's PATH as the operating system would, and elsewhere for a suggestion.
+//! Finds programs: on the child's PATH as the operating system would, and elsewhere for a
+//! suggestion.
 
 use std::{
     fs,
@@ -198,7 +199,8 @@ impl Search<'_> {
             .collect()
     }
 
-    /// The extensions that Windows tries, of those that can be started without a shell's file associations.
+    /// The extensions that Windows tries, of those that can be started without a shell's file
+    /// associations.
     fn endings(&self) -> Vec<String> {
         const STARTABLE: &str = ".com;.exe;.bat;.cmd";
         if self.platform() != Platform::Windows {

@@ -1,4 +1,5 @@
-//! The part of a login that happens in the browser: from the page's URL to a code that can be trusted.
+//! The part of a login that happens in the browser: from the page's URL to a code that can be
+//! trusted.
 
 use std::{collections::HashMap, time::Duration};
 
@@ -89,7 +90,8 @@ impl LoginAttempt<'_> {
             outcome,
         };
         let reply = fetch.reply()?;
-        // A bot filter may refuse us and admit the browser, so only an error that speaks of OAuth counts.
+        // A bot filter may refuse us and admit the browser, so only an error that speaks of OAuth
+        // counts.
         let topics = [
             "redirect uri",
             "redirect url",
@@ -107,7 +109,8 @@ impl LoginAttempt<'_> {
         is_error.then_some(fetch)
     }
 
-    /// Nothing in the answer is believed, not even an error, until its `state` and `iss` are right (RFC 9207).
+    /// Nothing in the answer is believed, not even an error, until its `state` and `iss` are right
+    /// (RFC 9207).
     fn verify(&self, answer: &HashMap<String, String>, state: &str) -> Result<String, LoginFault> {
         let field = |name: &str| answer.get(name).map(String::as_str);
         if field("state") != Some(state) {
@@ -139,7 +142,8 @@ pub(crate) fn show(page: &Url, opens_page: bool, console: &dyn Console) {
     console.progress("the login in the browser");
     if opens_page {
         let page = page.to_string();
-        // A text browser returns only when it is closed, and by then it needs the callback to have answered.
+        // A text browser returns only when it is closed, and by then it needs the callback to have
+        // answered.
         _ = std::thread::Builder::new().spawn(move || webbrowser::open(&page));
     }
 }

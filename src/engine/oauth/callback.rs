@@ -108,7 +108,8 @@ impl Listener {
             } else if is_answer && answer.set(query).is_ok() {
                 page(
                     StatusCode::OK,
-                    "mcptriage has the answer. You can close this page and go back to the terminal.\n",
+                    "mcptriage has the answer. You can close this page and go back to the \
+                     terminal.\n",
                 )
             } else {
                 page(

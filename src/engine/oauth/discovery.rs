@@ -1,4 +1,5 @@
-//! The walk from a challenge to the authorization server's metadata. It only reads, and sends no credential.
+//! The walk from a challenge to the authorization server's metadata. It only reads, and sends no
+//! credential.
 
 use url::Url;
 
@@ -56,7 +57,8 @@ pub(crate) async fn walk(pointer: Option<String>, situation: &Situation<'_>) -> 
     chain
 }
 
-/// Tries the places, which share an origin, until one has the document or that origin proves out of reach.
+/// Tries the places, which share an origin, until one has the document or that origin proves out of
+/// reach.
 async fn search(places: Vec<String>, fields: &[&str], situation: &Situation<'_>) -> Vec<Fetch> {
     let mut tried = Vec::new();
     for place in places {

@@ -11,7 +11,8 @@ use crate::{
     target::{Flow, Login, OAuthClient},
 };
 
-/// A login under way. Each secret is put into `secrets` as soon as it exists, so that a failure masks it too.
+/// A login under way. Each secret is put into `secrets` as soon as it exists, so that a failure
+/// masks it too.
 pub(crate) struct LoginAttempt<'a> {
     pub situation: &'a Situation<'a>,
     /// The authorization server's metadata.
@@ -44,7 +45,8 @@ pub(crate) async fn log_in(
             address: "",
             json: &fixed_paths,
         }),
-        // Providers compare the identifier letter by letter, so it is passed on as it was published.
+        // Providers compare the identifier letter by letter, so it is passed on as it was
+        // published.
         resource: chain
             .resource()
             .map(str::to_owned)
@@ -90,7 +92,8 @@ fn fixed_paths(origin: &str) -> Value {
     })
 }
 
-/// The user's choice, or else the challenge's, or else the metadata's. A token that is dropped needs no renewing.
+/// The user's choice, or else the challenge's, or else the metadata's. A token that is dropped
+/// needs no renewing.
 fn smallest_scope(login: &Login, challenged: Option<&str>, chain: &Chain) -> Vec<String> {
     if !login.scopes.is_empty() {
         return login.scopes.clone();
@@ -171,7 +174,8 @@ impl LoginAttempt<'_> {
         self.redeem(&client, &grant).await
     }
 
-    /// Registers as an MCP client would (RFC 7591), so that what is refused to them is refused to us.
+    /// Registers as an MCP client would (RFC 7591), so that what is refused to them is refused to
+    /// us.
     async fn register(&mut self, redirect_uri: &str) -> Result<OAuthClient, LoginFault> {
         let offers = |field, item| self.metadata.lists(field, item);
         let method = ["none", "client_secret_basic", "client_secret_post"]

@@ -69,7 +69,8 @@ pub(crate) async fn perform(
         }
         OAuthAction::LogIn { scope } => {
             let (facts, token) = login::log_in(scope, &investigation.situation(), console).await;
-            // A token leaves no run that counts as ordinary, so the plan starts again from its first handshake.
+            // A token leaves no run that counts as ordinary, so the plan starts again from its
+            // first handshake.
             investigation.evidence.record_login(facts, token.as_deref());
         }
     }

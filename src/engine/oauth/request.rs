@@ -1,4 +1,5 @@
-//! The requests of OAuth. None carries the MCP server's credential, and each address is vetted first.
+//! The requests of OAuth. None carries the MCP server's credential, and each address is vetted
+//! first.
 
 use std::time::Duration;
 
@@ -20,7 +21,8 @@ const MAX_REDIRECTS: usize = 3;
 /// The longest wait for a document that is a static file nearly everywhere.
 const METADATA_WAIT: Duration = Duration::from_secs(10);
 
-/// Reads a metadata document. A redirect to another origin is followed only if the user named that host.
+/// Reads a metadata document. A redirect to another origin is followed only if the user named that
+/// host.
 pub(crate) async fn get(address: &str, situation: &Situation<'_>) -> Fetch {
     let follow = async {
         let mut url = addresses::vet_metadata(address, situation)?;

@@ -87,7 +87,8 @@ fn read(answer: Document) -> Option<(String, Grant)> {
         lifetime: answer.json["expires_in"].as_u64().map(Duration::from_secs),
         has_refresh_token: answer.text("refresh_token").is_some(),
     };
-    // A DPoP token is bound to a key, and is no use as a bearer token. Other names are a provider's habit.
+    // A DPoP token is bound to a key, and is no use as a bearer token. Other names are a provider's
+    // habit.
     let is_bound = answer
         .text("token_type")
         .is_some_and(|kind| kind.eq_ignore_ascii_case("dpop"));

@@ -19,7 +19,8 @@ use url::Url;
 pub(crate) type MockFault = (usize, Spoil);
 pub(crate) type Spoil = fn(&mut Value);
 
-/// A server on loopback with two tools, a resource and a prompt. It remembers what it was asked to do.
+/// A server on loopback with two tools, a resource and a prompt. It remembers what it was asked to
+/// do.
 #[derive(Clone)]
 pub(crate) struct Mock {
     pub url: Url,
@@ -116,7 +117,8 @@ impl Mock {
     }
 }
 
-/// A stdio server in the shell's language. It runs `on_call` before it answers each call, which `$calls` counts.
+/// A stdio server in the shell's language. It runs `on_call` before it answers each call, which
+/// `$calls` counts.
 #[cfg(unix)]
 pub(crate) fn script(on_call: &str) -> crate::target::Launch {
     let handshake = json!({

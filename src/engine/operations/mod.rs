@@ -1,8 +1,9 @@
 //! Which operations are due, and in which conversation.
 //!
-//! The user's list is performed in the first conversation that is fit for it, and again in each further revision that
-//! they require. It goes in stretches. Within one, each reply is held to its expectation, and no rule runs. Between
-//! two, the plan asks the gates again. The stretches grow tenfold, so a million operations take about fourteen.
+//! The user's list is performed in the first conversation that is fit for it, and again in each
+//! further revision that they require. It goes in stretches. Within one, each reply is held to its
+//! expectation, and no rule runs. Between two, the plan asks the gates again. The stretches grow
+//! tenfold, so a million operations take about fourteen.
 
 #[cfg(test)]
 mod mock;
@@ -67,7 +68,8 @@ pub(super) fn next_app_pages(view: &View) -> Option<Stretch> {
     }
 }
 
-/// The revision of the next conversation to begin for the list. Each is begun once, whatever comes of it.
+/// The revision of the next conversation to begin for the list. Each is begun once, whatever comes
+/// of it.
 pub(super) fn next_revision(view: &View) -> Option<Revision> {
     let begun = view
         .ordinary()
@@ -100,7 +102,8 @@ fn due_conversation<'v, 'a>(view: &'v View<'a>) -> Option<&'v Conversation<'a>> 
     if is_due { Some(open) } else { None }
 }
 
-/// The required revisions beside that in which the list began. It is performed in each, unless it may write.
+/// The required revisions beside that in which the list began. It is performed in each, unless it
+/// may write.
 fn further_revisions(view: &View) -> BTreeSet<Revision> {
     let mut revisions: BTreeSet<Revision> = view.options.protocols.iter().copied().collect();
     let first = view.ordinary().find(|conversation| has_begun(conversation));

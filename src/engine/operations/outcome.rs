@@ -1,4 +1,5 @@
-//! Judges one operation by itself, so that a long list need not wait for the rules to know when to stop.
+//! Judges one operation by itself, so that a long list need not wait for the rules to know when to
+//! stop.
 
 use std::fmt::Write;
 
@@ -8,7 +9,8 @@ use crate::{
     recording, rules,
 };
 
-/// Whether an operation missed its expectation, or got a result that clients refuse. `last` is its last exchange.
+/// Whether an operation missed its expectation, or got a result that clients refuse. `last` is its
+/// last exchange.
 pub(crate) fn has_failed(
     operation: &Operation,
     last: Option<&Exchange>,
@@ -39,7 +41,8 @@ pub(crate) fn kind(operation: &Operation, run: &Run, last: Option<&Exchange>) ->
     let mut kind = recording::kind_of(run.iter());
     _ = write!(kind, " {:?}", std::mem::discriminant(&operation.expect));
     let Some(last) = last else { return kind };
-    // The rules warn of results that are slow or large, so each order of magnitude is a kind of its own.
+    // The rules warn of results that are slow or large, so each order of magnitude is a kind of its
+    // own.
     let seconds = last
         .latency()
         .and_then(|latency| latency.as_secs().checked_ilog2());

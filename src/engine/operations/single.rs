@@ -18,8 +18,8 @@ pub(crate) async fn perform(
     reply
 }
 
-/// Performs an operation, and returns its last reply and its events, which the caller may keep or drop.
-/// The server's log goes straight to `run`, which bounds it.
+/// Performs an operation, and returns its last reply and its events, which the caller may keep or
+/// drop. The server's log goes straight to `run`, which bounds it.
 pub(crate) async fn record(
     operation: &Operation,
     tool: Option<&Tool>,

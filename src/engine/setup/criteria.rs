@@ -1,4 +1,5 @@
-//! Reads what the user gives to adjust a diagnosis: codes to leave out, and an earlier report to compare with.
+//! Reads what the user gives to adjust a diagnosis: codes to leave out, and an earlier report to
+//! compare with.
 
 use std::{
     io::{self, Read},

@@ -1,4 +1,5 @@
-//! What the user gives for reaching a URL. No error here repeats a header or a URL, since either may hold a secret.
+//! What the user gives for reaching a URL. No error here repeats a header or a URL, since either
+//! may hold a secret.
 
 use std::{net::IpAddr, path::PathBuf};
 

@@ -41,7 +41,11 @@ impl LoginSetup {
         match host.env.get(name) {
             Some(value) if !value.is_empty() => Ok(Some(value.clone())),
             // The name is not repeated: it may be the secret itself, given by mistake.
-            _ => Err("--client-secret-env takes the name of a variable, and that variable is empty or not set".into()),
+            _ => Err(
+                "--client-secret-env takes the name of a variable, and that variable is empty \
+                      or not set"
+                    .into(),
+            ),
         }
     }
 }

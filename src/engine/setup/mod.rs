@@ -80,7 +80,9 @@ impl ServerSetup {
     ) -> Result<Investigation, String> {
         let Ok([investigation]) = <[Investigation; 1]>::try_from(self.load(host, options)?) else {
             return Err(
-                "conform checks one server: give a URL, a command after `--`, or an entry's name with --server".into(),
+                "conform checks one server: give a URL, a command after `--`, or an entry's \
+                        name with --server"
+                    .into(),
             );
         };
         // Such an entry would pass, although nothing was started.
@@ -94,7 +96,8 @@ impl ServerSetup {
         Ok(investigation)
     }
 
-    /// The files that loading reads, and all the entries in them, those that the selection leaves out included.
+    /// The files that loading reads, and all the entries in them, those that the selection leaves
+    /// out included.
     pub(crate) fn sources(
         &self,
         host: &Host,

@@ -16,7 +16,8 @@ use crate::{
     wire::http::{Channel, Client, Observe, SideRequest},
 };
 
-/// An HTTP+SSE server names its endpoint as soon as the stream opens, so this is mostly for the network.
+/// An HTTP+SSE server names its endpoint as soon as the stream opens, so this is mostly for the
+/// network.
 const ENDPOINT_WAIT: Duration = Duration::from_secs(3);
 
 #[derive(Clone, Debug)]
@@ -33,7 +34,8 @@ pub(crate) fn about_a_fault(view: &View, halt: Option<Halt>) -> Option<WebAction
     if halt.is_none() && may_be_old_sse(view) {
         return Some(WebAction::TryOldSse);
     }
-    // This one asks in a session that has worked, to explain the halt that a second session came to.
+    // This one asks in a session that has worked, to explain the halt that a second session came
+    // to.
     let requests = survey::of_first_session(view)?;
     Some(WebAction::Ask(Box::new(requests)))
 }

@@ -1,4 +1,5 @@
-//! A few harmless requests to a server that works: `ping` in a session that is over, or `server/discover`.
+//! A few harmless requests to a server that works: `ping` in a session that is over, or
+//! `server/discover`.
 
 use std::time::Duration;
 
@@ -36,7 +37,8 @@ pub(crate) struct WebProbes {
     first_id: i64,
 }
 
-/// The requests that are due, if any are. They come after the operations, which they must not disturb.
+/// The requests that are due, if any are. They come after the operations, which they must not
+/// disturb.
 pub(crate) fn of_other_clients(view: &View) -> Option<WebProbes> {
     let is_surveyed = view
         .web
@@ -109,7 +111,8 @@ impl WebProbes {
             channel.session = trace.headers?.get(SESSION_HEADER).cloned();
             channel.version = handshake.agreed().map(|revision| revision.to_string());
         }
-        // Measured against the server's own pace, so that one that holds back a stream's head costs little.
+        // Measured against the server's own pace, so that one that holds back a stream's head costs
+        // little.
         let stream_wait =
             (handshake.exchange.latency()? * 4).clamp(Duration::from_millis(250), LONGEST_WAIT);
         let ids = view
@@ -159,7 +162,8 @@ impl WebProbes {
     }
 
     fn extent(&self, probe: HttpProbe) -> Observe {
-        // An HTTP+SSE stream is read up to its endpoint, to see whether compression holds that back.
+        // An HTTP+SSE stream is read up to its endpoint, to see whether compression holds that
+        // back.
         if probe == HttpProbe::Listen && self.transport == Transport::StreamableHttp {
             Observe::Head
         } else {

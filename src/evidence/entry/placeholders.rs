@@ -53,7 +53,8 @@ impl<'a> LiveEntry<'a> {
         self.unfilled(&[Fate::Unknown])
     }
 
-    /// Whether the server cannot work with the first of `unfilled`, so that there is no need to try.
+    /// Whether the server cannot work with the first of `unfilled`, so that there is no need to
+    /// try.
     pub(crate) fn is_defeated_by(self, unfilled: &[Unfilled]) -> bool {
         let Some(&first) = unfilled.first() else {
             return false;
@@ -63,7 +64,8 @@ impl<'a> LiveEntry<'a> {
         self.is_surely_fatal(first) || is_address && url::Url::parse(&first.setting.value).is_err()
     }
 
-    /// Whether an argument is a script, or is handed to a shell, which does its own dividing and expanding.
+    /// Whether an argument is a script, or is handed to a shell, which does its own dividing and
+    /// expanding.
     pub(crate) fn is_for_a_shell(self, arg: &Setting) -> bool {
         const SHELL_WORDS: [&str; 9] = [
             "-c", "-lc", "-ic", "-lic", "-command", "--eval", "cmd", "ssh", "wsl",

@@ -1,4 +1,5 @@
-//! Why a client does not load an entry: its name, its type, its values, or the command or URL that goes with those.
+//! Why a client does not load an entry: its name, its type, its values, or the command or URL that
+//! goes with those.
 
 use super::LiveEntry;
 use crate::{

@@ -75,7 +75,8 @@ pub(crate) struct RequestFailure {
 pub(crate) enum ConnectionFault {
     /// The host gate. Nothing was looked up or sent.
     NotAllowed,
-    /// A credential would have left this machine, or reached a proxy, unencrypted. Nothing was sent.
+    /// A credential would have left this machine, or reached a proxy, unencrypted. Nothing was
+    /// sent.
     ClearText,
     /// The request cannot be written as HTTP.
     Unsendable(String),

@@ -20,7 +20,8 @@ pub(crate) struct FailedExchange<'a> {
 }
 
 impl<'a> FailedExchange<'a> {
-    /// Every failed handshake while none has succeeded. After one has, only the first failure: the rest follow from it.
+    /// Every failed handshake while none has succeeded. After one has, only the first failure: the
+    /// rest follow from it.
     pub(crate) fn all(seen: &'a Observations<'a>) -> Vec<Self> {
         // If the handshake works once it declares less, HTTP is not at fault.
         if seen
@@ -49,7 +50,8 @@ impl<'a> FailedExchange<'a> {
                 None if conversation.run.sender == Sender::Client && is_handshake(exchange) => {
                     failures.clear()
                 }
-                // What follows a crash on the other era's handshake is for the protocol rules to explain.
+                // What follows a crash on the other era's handshake is for the protocol rules to
+                // explain.
                 Some(failed)
                     if failed.is_other_era()
                         && failed.has_crashed()

@@ -40,7 +40,8 @@ pub(crate) enum HttpEvent {
     StreamBegan,
     /// Where an HTTP+SSE server wants its messages posted, as it wrote it.
     Endpoint(String),
-    /// The name of an event that carried a JSON-RPC message. Clients read only those named `message`.
+    /// The name of an event that carried a JSON-RPC message. Clients read only those named
+    /// `message`.
     MisnamedEvent(String),
     /// The data of an event that lacks its closing blank line.
     UnfinishedEvent(String),

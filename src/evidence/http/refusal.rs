@@ -84,7 +84,8 @@ pub(crate) fn refusal(exchange: &Exchange) -> Option<RefusalTopic> {
     }
 }
 
-/// A proxy signs its own errors, and one that is asked for a loopback address has good reason to refuse.
+/// A proxy signs its own errors, and one that is asked for a loopback address has good reason to
+/// refuse.
 fn is_from_proxy(trace: &Trace) -> bool {
     let is_proxied = trace
         .connection

@@ -2,7 +2,8 @@
 
 use url::{Position, Url};
 
-/// The server's identifier as a resource. A query or a password may be a credential, so neither is part of it.
+/// The server's identifier as a resource. A query or a password may be a credential, so neither is
+/// part of it.
 pub(crate) fn canonical(url: &Url) -> String {
     let path = if url.path() == "/" { "" } else { url.path() };
     format!("{}{path}", origin(url))

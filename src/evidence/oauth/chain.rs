@@ -1,4 +1,5 @@
-//! The two metadata documents that lead from a server to its login page, and how each was looked for.
+//! The two metadata documents that lead from a server to its login page, and how each was looked
+//! for.
 
 use std::fmt;
 
@@ -12,7 +13,8 @@ pub(crate) struct Chain {
     pub pointer: Option<Fetch>,
     /// The well-known places of the resource metadata (RFC 9728), tried when no pointer led to it.
     pub well_known: Vec<Fetch>,
-    /// The authorization server: the first that the resource metadata lists, or without any, the server's own origin.
+    /// The authorization server: the first that the resource metadata lists, or without any, the
+    /// server's own origin.
     pub issuer: Option<String>,
     /// The places of that issuer's metadata (RFC 8414).
     pub issuer_places: Vec<Fetch>,

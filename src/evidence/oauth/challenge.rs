@@ -24,7 +24,8 @@ impl Challenge {
             .min_by_key(|challenge| !challenge.is_bearer())
     }
 
-    /// As lenient as MCP clients are: they accept a URL without quotes, and parameters without commas.
+    /// As lenient as MCP clients are: they accept a URL without quotes, and parameters without
+    /// commas.
     fn parse(text: &str) -> Vec<Self> {
         static ITEM: LazyLock<Option<Regex>> = LazyLock::new(|| {
             Regex::new(r#"([\w-]+)(?:\s*=\s*(?:"((?:[^"\\]|\\.)*)"|([^\s,]*)))?"#).ok()

@@ -23,7 +23,8 @@ pub(crate) struct Refusal<'a> {
     pub reason: String,
 }
 
-/// Words that make a 400 a matter of credentials. A bare "token" is not one: JSON parsers complain of tokens too.
+/// Words that make a 400 a matter of credentials. A bare "token" is not one: JSON parsers complain
+/// of tokens too.
 const CREDENTIAL_WORDS: &[&str] = &[
     "authorization",
     "bearer",
@@ -86,7 +87,8 @@ impl<'a> Refusal<'a> {
                     .iter()
                     .any(|o| o.era != exchange.request.era() && o.agreed().is_some())
         };
-        // A recorded client meets a 401, logs in and asks again, so only what it never got past counts.
+        // A recorded client meets a 401, logs in and asks again, so only what it never got past
+        // counts.
         let mut overcome = HashSet::new();
         let mut first = None;
         for exchange in view
@@ -146,7 +148,8 @@ impl<'a> Refusal<'a> {
         }
     }
 
-    /// A tool also calls a path or a table "unauthorized", so the word counts only alone or beside a credential.
+    /// A tool also calls a path or a table "unauthorized", so the word counts only alone or beside
+    /// a credential.
     fn says_only_unauthorized(&self) -> bool {
         let is_last_word = self
             .reason
@@ -168,7 +171,8 @@ impl<'a> Refusal<'a> {
         self.status.is_none_or(|status| status < 300)
     }
 
-    /// Whether a client would answer this by logging in. A call qualifies only with a 401: its tool has not run.
+    /// Whether a client would answer this by logging in. A call qualifies only with a 401: its tool
+    /// has not run.
     pub(crate) fn invites_login(&self) -> bool {
         let is_bearer = self.challenge.as_ref().is_some_and(Challenge::is_bearer);
         self.status == Some(401) || is_bearer && !self.is_call() && !self.is_in_band()
@@ -203,7 +207,8 @@ impl<'a> Refusal<'a> {
             .filter_map(|(name, value)| Some((name.as_str(), value.to_str().ok()?)))
     }
 
-    /// The challenge under a name that a gateway gave it, such as `x-amzn-remapped-www-authenticate`.
+    /// The challenge under a name that a gateway gave it, such as
+    /// `x-amzn-remapped-www-authenticate`.
     pub(crate) fn renamed_challenge(&self) -> Option<&'a str> {
         self.headers()
             .map(|(name, _)| name)
@@ -219,7 +224,8 @@ impl<'a> Refusal<'a> {
     }
 }
 
-/// Whether `text` has one of the lower-case `phrases` as whole words, whatever its case and punctuation.
+/// Whether `text` has one of the lower-case `phrases` as whole words, whatever its case and
+/// punctuation.
 pub(crate) fn mentions(text: &str, phrases: &[&str]) -> bool {
     let words = text
         .split(|c: char| !c.is_alphanumeric())

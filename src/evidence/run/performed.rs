@@ -17,7 +17,8 @@ pub(crate) struct Performed {
 /// Why an operation was carried out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Occasion {
-    /// The user listed it. `earlier` of their operations came before it in this run, whether or not they were kept.
+    /// The user listed it. `earlier` of their operations came before it in this run, whether or not
+    /// they were kept.
     Listed { earlier: u64 },
     /// It reads the page of an MCP App that a tool links to.
     AppPage,
@@ -26,7 +27,8 @@ pub(crate) enum Occasion {
 }
 
 impl Run {
-    /// An empty run that goes on from this one. An operation is recorded there, and appended if it is worth keeping.
+    /// An empty run that goes on from this one. An operation is recorded there, and appended if it
+    /// is worth keeping.
     pub(crate) fn continuation(&self) -> Self {
         let facts = RunFacts {
             events: Vec::new(),
@@ -78,7 +80,8 @@ impl Run {
             .filter(|performed| matches!(performed.occasion, Occasion::Listed { .. }))
     }
 
-    /// How many of the user's operations were carried out, kept or not. The last one is always kept.
+    /// How many of the user's operations were carried out, kept or not. The last one is always
+    /// kept.
     pub(crate) fn operation_count(&self) -> u64 {
         match self
             .listed_operations()

@@ -1,4 +1,5 @@
-//! Which HTTP failures end a check. A handshake that fails in another way may yet succeed in the other era.
+//! Which HTTP failures end a check. A handshake that fails in another way may yet succeed in the
+//! other era.
 
 use crate::evidence::{
     Observations, Transport,

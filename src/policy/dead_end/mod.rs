@@ -1,4 +1,5 @@
-//! Faults after which another conversation could only fail in the same way, or do harm. No option lifts them.
+//! Faults after which another conversation could only fail in the same way, or do harm. No option
+//! lifts them.
 
 mod http;
 
@@ -119,7 +120,8 @@ pub(super) fn is_refused(seen: &Observations) -> bool {
     let Some(refusal) = Refusal::find(seen) else {
         return false;
     };
-    // A gateway may forbid the newer handshake only because it does not know it, so the older gets its turn.
+    // A gateway may forbid the newer handshake only because it does not know it, so the older gets
+    // its turn.
     let is_modern_only = seen
         .handshakes
         .iter()

@@ -1,4 +1,5 @@
-//! The links from a server's refusal to its token endpoint, and those of them that clients will not follow.
+//! The links from a server's refusal to its token endpoint, and those of them that clients will not
+//! follow.
 
 use url::Url;
 
@@ -112,7 +113,8 @@ pub(crate) fn is_foreign(chain: &Chain, remote: &Remote) -> bool {
     published.is_some_and(|resource| resource.origin() != remote.url.origin())
 }
 
-/// Whether `resource` is `url`, its origin, or a parent of its path. That is the test of the official SDKs.
+/// Whether `resource` is `url`, its origin, or a parent of its path. That is the test of the
+/// official SDKs.
 pub(crate) fn covers(resource: &str, url: &Url) -> bool {
     let Ok(resource) = Url::parse(resource) else {
         return false;
@@ -213,7 +215,8 @@ fn of_issuer<'a>(chain: &'a Chain, remote: &Remote) -> Vec<BrokenLink<'a>> {
     let Some(named) = metadata.text("issuer") else {
         return vec![BrokenLink::MissingField(metadata, "issuer")];
     };
-    // Before 2025-06-18 nothing named the issuer. Since then, clients discard the rest of such a document.
+    // Before 2025-06-18 nothing named the issuer. Since then, clients discard the rest of such a
+    // document.
     if named != listed && chain.resource_metadata().is_some() {
         return vec![BrokenLink::OtherIssuer {
             metadata,

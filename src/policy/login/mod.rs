@@ -1,4 +1,5 @@
-//! A login is made only when the user asks for one, and only along OAuth metadata in which no link is broken.
+//! A login is made only when the user asks for one, and only along OAuth metadata in which no link
+//! is broken.
 
 mod links;
 
@@ -7,7 +8,8 @@ pub(crate) use links::{BrokenLink, Published, broken_links, covers, is_foreign, 
 use super::Situation;
 use crate::evidence::oauth::{Chain, Credential, Refusal};
 
-/// The metadata along which the login would go, if the server cannot be checked any further without one.
+/// The metadata along which the login would go, if the server cannot be checked any further without
+/// one.
 pub(crate) fn required<'a>(situation: &Situation<'a>) -> Option<&'a Chain> {
     let chain = situation.evidence.oauth.chain.as_ref()?;
     let is_asked_for = situation.target.remote()?.login.is_some();
@@ -20,7 +22,8 @@ pub(crate) fn required<'a>(situation: &Situation<'a>) -> Option<&'a Chain> {
     }
 }
 
-/// The metadata, when a login depends on it. Its faults do not matter to someone who brings a token.
+/// The metadata, when a login depends on it. Its faults do not matter to someone who brings a
+/// token.
 pub(crate) fn chain_in_use<'a>(situation: &Situation<'a>) -> Option<&'a Chain> {
     let chain = situation.evidence.oauth.chain.as_ref()?;
     if situation.oauth.login.is_some() || is_the_way_forward(situation) {
@@ -47,13 +50,15 @@ pub(crate) fn is_the_way_forward(situation: &Situation) -> bool {
         return false;
     };
     let is_due = match Refusal::find(situation) {
-        // A login starts the check again, which must not repeat a call's first round or an earlier operation.
+        // A login starts the check again, which must not repeat a call's first round or an earlier
+        // operation.
         Some(refusal) => {
             refusal.invites_login()
                 && situation.calls().count() <= 1
                 && situation.operation_count() <= 1
         }
-        // The challenge of a call names the smallest scope, so a login waits for the call if there will be one.
+        // The challenge of a call names the smallest scope, so a login waits for the call if there
+        // will be one.
         None => {
             let will_call =
                 situation.options.calls().next().is_some() && !situation.tools().is_empty();
@@ -70,7 +75,8 @@ pub(crate) fn is_the_way_forward(situation: &Situation) -> bool {
             .any(|given| remote.login.is_none() || given.is_authorization())
 }
 
-/// Whether a server that was given no credential lists no tools, as one does that hides them from strangers.
+/// Whether a server that was given no credential lists no tools, as one does that hides them from
+/// strangers.
 pub(crate) fn lists_nothing_anonymously(situation: &Situation) -> bool {
     let is_empty = situation
         .listing()

@@ -6,13 +6,14 @@ use super::{
 };
 
 /// What comes before the verb in "Use this tool to delete" and "Permanently deletes".
-const PREAMBLE: &str = "a action allow allows an can endpoint function helps it let lets operation the this to tool use \
-    used user will you";
+const PREAMBLE: &str = "a action allow allows an can endpoint function helps it let lets operation \
+                        the this to tool use used user will you";
 const DETERMINERS: &str = "a all an any its multiple one the this your";
 /// How much of a description is read.
 const OPENING_CHARS: usize = 200;
 
-/// A verb with a side effect that the first sentence starts with, or has in a row such as "List, create or close".
+/// A verb with a side effect that the first sentence starts with, or has in a row such as "List,
+/// create or close".
 pub(crate) fn writing_verb(description: &str) -> Option<String> {
     let sentence = first_sentence(description)
         .replace(" and ", ",")
@@ -71,7 +72,8 @@ fn opening_verb(phrase: &str) -> Option<String> {
     }
 }
 
-/// The purpose in "Call this tool when asked to get the weather", whose first verb is the model's and not the tool's.
+/// The purpose in "Call this tool when asked to get the weather", whose first verb is the model's
+/// and not the tool's.
 fn without_invitation(phrase: &str) -> &str {
     const INVITATIONS: &str = "call execute invoke run trigger use";
     const AFTER_THIS: &str =

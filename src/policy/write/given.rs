@@ -16,10 +16,11 @@ const STATEMENTS: &str =
     "cmd command commands cypher pipeline q queries query script sql statement statements";
 /// What these hold describes the things to read.
 const FILTERS: &str = "filter filters match where";
-/// Verbs that write when they are the whole name of a switch. With an object they may only shape the result, as
-/// in `remove_duplicates`.
-const ACTS: &str = "append apply archive clear commit create delete destroy drop erase execute flush kill overwrite \
-    prune publish purge push remove reset restart save send update upsert wipe write";
+/// Verbs that write when they are the whole name of a switch. With an object they may only shape
+/// the result, as in `remove_duplicates`.
+const ACTS: &str = "append apply archive clear commit create delete destroy drop erase execute \
+                    flush kill overwrite prune publish purge push remove reset restart save send \
+                    update upsert wipe write";
 /// Those that write with any object.
 const PLAIN_ACTS: &str = "create delete destroy erase mark overwrite purge save send wipe write";
 
@@ -113,7 +114,8 @@ fn tells(name: &str, verb: &str) -> Suspicion {
     }
 }
 
-/// The verb of one command. Operands that are paths are left out, and so are options, unless they are verbs as `--delete` is.
+/// The verb of one command. Operands that are paths are left out, and so are options, unless they
+/// are verbs as `--delete` is.
 fn command_verb(command: &str) -> Option<String> {
     let counts = |word: &&str| match word.strip_prefix('-') {
         Some(option) => is_among(option.trim_start_matches('-'), ACTS),

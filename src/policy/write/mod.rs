@@ -1,7 +1,7 @@
 //! Whether a tool may be called, and whether it may be suggested.
 //!
-//! A server is not trusted. All that it says can make the gate stricter, and its `readOnlyHint` settles only
-//! what the name leaves open.
+//! A server is not trusted. All that it says can make the gate stricter, and its `readOnlyHint`
+//! settles only what the name leaves open.
 
 mod description;
 mod given;
@@ -18,7 +18,8 @@ use serde_json::Value;
 use self::{given::GivenArguments, name::NameMeaning, vocabulary::is_among};
 use crate::{evidence::Observations, mcp::Tool, schema};
 
-/// Why a call is known or suspected to write, send, delete or execute. None holds a value, which may be a secret.
+/// Why a call is known or suspected to write, send, delete or execute. None holds a value, which
+/// may be a secret.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Suspicion {
     /// It is a raw operation, so the server's description of the tool is not consulted.
@@ -54,7 +55,8 @@ pub(crate) enum Suspicion {
     },
 }
 
-/// Why the call of the tool `name` with `arguments` needs the permission to write, whether or not it has it.
+/// Why the call of the tool `name` with `arguments` needs the permission to write, whether or not
+/// it has it.
 pub(crate) fn suspicion_of_call(
     seen: &Observations,
     name: &str,
@@ -89,8 +91,8 @@ pub(crate) fn may_suggest(tool: &Tool) -> bool {
     claims_to_read(tool) && suspicion(tool).is_none()
 }
 
-/// Whether a tool may be suggested unasked. Its name must also say that it reports something, without being told
-/// what to look for, and no secret.
+/// Whether a tool may be suggested unasked. Its name must also say that it reports something,
+/// without being told what to look for, and no secret.
 pub(crate) fn may_offer(tool: &Tool) -> bool {
     const PRIVATE: &str = "cookie credential env environment key password secret token";
     const SEARCHES: &str = "browse diff fetch find lookup preview query search validate";

@@ -1,8 +1,8 @@
 //! What a tool's name says that it does, in whatever order its words stand.
 //!
-//! A word that can write is taken for the verb, unless the words around it show that it is a noun: it is the
-//! object of a reading verb before it (`get_commit`) or after it (`commit_get`), or it only says what a report
-//! is about (`commit_history`).
+//! A word that can write is taken for the verb, unless the words around it show that it is a noun:
+//! it is the object of a reading verb before it (`get_commit`) or after it (`commit_get`), or it
+//! only says what a report is about (`commit_history`).
 
 use super::{
     vocabulary::{KEEPERS, READABLES, SETTERS, WordKind, is_among},
@@ -175,7 +175,8 @@ impl VerbPhrase<'_> {
         }
     }
 
-    /// With no reading verb, only a report makes a noun of it: `build_status`, but not `set_status`.
+    /// With no reading verb, only a report makes a noun of it: `build_status`, but not
+    /// `set_status`.
     fn alone(&self) -> WordRole {
         let is_report = self.rest.last().is_some_and(NameWord::is_report);
         let precedes = |words| {

@@ -41,7 +41,8 @@ fn by_pattern(text: &str) -> Option<&str> {
     Some(found.iter().skip(1).flatten().next()?.as_str())
 }
 
-/// A command such as `FLUSHALL` or `DEL key`. An ordinary word counts only in capitals, and with an operand.
+/// A command such as `FLUSHALL` or `DEL key`. An ordinary word counts only in capitals, and with an
+/// operand.
 fn leading_command(line: &str) -> Option<&str> {
     let (first, operands) = line.trim().split_once(' ').unwrap_or((line.trim(), ""));
     let word = first.to_ascii_lowercase();

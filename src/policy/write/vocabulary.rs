@@ -1,6 +1,7 @@
 //! The words that tools are named with, sorted by what they say about side effects.
 //!
-//! To teach the gate a word, add it to one list. `tests/it/call/published/` then shows what that costs.
+//! To teach the gate a word, add it to one list. `tests/it/call/published/` then shows what that
+//! costs.
 
 /// What a word, or a fixed pair of words, can mean in a name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -181,7 +182,8 @@ const NOUNS: &str = "\
     remote+url replica+set request+id result+set result+type store+locator to+do vector+store word+press \
     word+processor";
 
-/// Verbs for which a status is something to write, so that `set_status` is not read as `sync_status` is.
+/// Verbs for which a status is something to write, so that `set_status` is not read as
+/// `sync_status` is.
 pub(crate) const SETTERS: &str =
     "change fix force move new patch post push set share switch transition update";
 

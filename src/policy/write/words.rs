@@ -13,13 +13,16 @@ const DISTINCT_VERB: usize = 6;
 const FILLERS: &str = "tool v";
 
 /// What makes another word of a verb, as in `deployment` and `executable`.
-const ENDINGS: &str = "ability able ables al ally als ance ant ation ations dat dby don ed ee ees ence ent er ers es \
-    ible ing ings ion ions ition itional itionally itions itive ive ively ivity ly ment ments ness on or orial ors \
-    ress ressed resses rs tle tled tlement tlements utable uted utes uting ution utions utive utor utors";
+const ENDINGS: &str = "ability able ables al ally als ance ant ation ations dat dby don ed ee ees \
+                       ence ent er ers es ible ing ings ion ions ition itional itionally itions \
+                       itive ive ively ivity ly ment ments ness on or orial ors ress ressed resses \
+                       rs tle tled tlement tlements utable uted utes uting ution utions utive utor \
+                       utors";
 
 const INITIALS: usize = 32;
 
-/// The listed words by their initial. Most checks look up only a few, so hashing them all would cost far more.
+/// The listed words by their initial. Most checks look up only a few, so hashing them all would
+/// cost far more.
 static VOCABULARY: LazyLock<[Vec<(&str, WordKind)>; INITIALS]> = LazyLock::new(|| {
     let mut groups = [const { Vec::new() }; INITIALS];
     for (kind, words) in KINDS {
@@ -69,7 +72,8 @@ pub(crate) fn of_name(name: &str) -> Vec<NameWord> {
     words
 }
 
-/// Splits at punctuation, digits and changes of case, into lower case: `sendHTTPRequest` has three parts.
+/// Splits at punctuation, digits and changes of case, into lower case: `sendHTTPRequest` has three
+/// parts.
 pub(crate) fn split(name: &str) -> Vec<String> {
     let chars: Vec<char> = name.chars().collect();
     let mut spaced = String::new();
@@ -119,7 +123,8 @@ fn initial(word: &str) -> usize {
     usize::from(word.bytes().next().unwrap_or_default()) % INITIALS
 }
 
-/// The two words as one, if they are a fixed pair. `pull requests` is one because `pull request` is.
+/// The two words as one, if they are a fixed pair. `pull requests` is one because `pull request`
+/// is.
 fn pair(first: &str, second: &str) -> Option<NameWord> {
     let kind = listed(&format!("{first}+{second}")).or_else(|| {
         let singular = second.strip_suffix('s')?;
@@ -139,7 +144,8 @@ fn is_derived_verb(word: &str) -> bool {
     stems.any(|stem| stem.len() > 2 && listed(stem).is_some_and(WordKind::can_write))
 }
 
-/// Whether a verb is followed by what may be its own ending: `managedcluster` is a thing, and `deletedraft` an act.
+/// Whether a verb is followed by what may be its own ending: `managedcluster` is a thing, and
+/// `deletedraft` an act.
 fn may_be_inflected(run: &str) -> bool {
     let Some([_, rest]) = around_verb(run) else {
         return false;

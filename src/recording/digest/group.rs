@@ -1,4 +1,5 @@
-//! Events that are kept or left out together: a request with all that came of it, or one event on its own.
+//! Events that are kept or left out together: a request with all that came of it, or one event on
+//! its own.
 
 use std::time::Duration;
 
@@ -56,7 +57,8 @@ impl EventGroup {
                 .is_some_and(|(message, _)| message.is_request())
     }
 
-    /// Whether a wait that ends in this way, now, was a fault. People cancel calls and quit their editors.
+    /// Whether a wait that ends in this way, now, was a fault. People cancel calls and quit their
+    /// editors.
     pub(crate) fn was_overdue(&self, ending: Ending, now: Duration) -> bool {
         let is_start_up =
             [mcp::INITIALIZE, mcp::DISCOVER, mcp::TOOLS_LIST].contains(&self.method());

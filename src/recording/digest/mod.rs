@@ -1,8 +1,9 @@
 //! Builds a [`Run`] of bounded size from a conversation of any length.
 //!
-//! A check asks one thing at a time and waits for each answer. A real client overlaps its requests, cancels some
-//! and quits in the middle of others. The run is made to read like a check's: each event stands in the exchange
-//! that it belongs to, and a request lacks its reply only where that is a fault.
+//! A check asks one thing at a time and waits for each answer. A real client overlaps its requests,
+//! cancels some and quits in the middle of others. The run is made to read like a check's: each
+//! event stands in the exchange that it belongs to, and a request lacks its reply only where that
+//! is a fault.
 
 mod group;
 mod order;
@@ -44,7 +45,8 @@ pub(crate) struct Digest {
     is_over: bool,
     /// The client's leaving, held back while it may yet turn out not to be why the server ended.
     finished: Option<Placed>,
-    /// The server has answered, been given up on or been sent a signal, so an exit after `finished` is no fault.
+    /// The server has answered, been given up on or been sent a signal, so an exit after `finished`
+    /// is no fault.
     is_exit_explained: bool,
 }
 
@@ -153,7 +155,8 @@ impl Digest {
         self.is_exit_explained = true;
     }
 
-    /// The server has exited, or closed its stdout. A call is blamed for that before any other request.
+    /// The server has exited, or closed its stdout. A call is blamed for that before any other
+    /// request.
     pub(crate) fn server_left(&mut self, event: Event) {
         // The end of its input does not explain why a server fails before it has said a word.
         if !self.is_exit_explained && matches!(event, Event::Exited(Exit::Code(code)) if code != 0)
@@ -183,7 +186,8 @@ impl Digest {
         self.alone(Event::Noted(Note::Gap));
     }
 
-    /// Leaves out a request whose reply is known to have come, but cannot be read. Returns its method.
+    /// Leaves out a request whose reply is known to have come, but cannot be read. Returns its
+    /// method.
     pub(crate) fn withdraw(&mut self, reply: &Message) -> Option<String> {
         let key = self.by_id.remove(&*reply.id_key()?)?;
         self.open
@@ -246,7 +250,8 @@ impl Digest {
             .as_ref()
             .and_then(|id| self.open.remove(&self.by_id.remove(id)?))
         {
-            // A client sends the same request again after a redirect, or once it has renewed its token.
+            // A client sends the same request again after a redirect, or once it has renewed its
+            // token.
             if earlier.has_failed && !matches!(earlier.status, Some(300..=399 | 401 | 403)) {
                 self.shelve(earlier);
             }
@@ -298,7 +303,8 @@ impl Digest {
                 .and_modify(|group| group.reply = Some(reply));
             return self.close_if_done(key);
         }
-        // A reply with a wrong id belongs to its HTTP exchange, or on stdio to the request that waits.
+        // A reply with a wrong id belongs to its HTTP exchange, or on stdio to the request that
+        // waits.
         let waiting = self
             .open
             .last_key_value()

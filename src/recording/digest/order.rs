@@ -25,7 +25,8 @@ pub(crate) fn in_order(groups: impl Iterator<Item = EventGroup>) -> Vec<Timed> {
         events.extend(group.events.into_iter().map(|placed| (first, placed)));
     }
     events.sort_unstable_by_key(|(_, placed)| placed.order);
-    // A check sends before the server can write, so the rules look for early output in the first exchange.
+    // A check sends before the server can write, so the rules look for early output in the first
+    // exchange.
     let first_sent = events
         .iter()
         .position(|(_, placed)| matches!(placed.event, Event::Sent(_)));

@@ -40,7 +40,8 @@ pub(crate) struct LoggedStart {
     reducer: Reducer,
     digest: Digest,
     failure: Option<String>,
-    /// Held back, since it may be the end of the copy before this one. The server's next word refutes it.
+    /// Held back, since it may be the end of the copy before this one. The server's next word
+    /// refutes it.
     ended: Option<(Exit, String)>,
     /// The latest line in which the client says that it is still waiting to connect.
     waiting: Option<String>,
@@ -82,7 +83,8 @@ impl LoggedStart {
     pub(crate) fn into_evidence(mut self, host: &Host) -> Evidence {
         if let Some((exit, line)) = self.ended.take() {
             self.note(Note::Complaint(line));
-            // Some logs hold no stderr, and the launch rules would take that for a server that said nothing.
+            // Some logs hold no stderr, and the launch rules would take that for a server that said
+            // nothing.
             if exit != Exit::Unknown || self.has_spoken {
                 self.digest.server_left(Event::Exited(exit));
             }
@@ -163,7 +165,8 @@ impl LoggedStart {
     /// A message of which the log gives only the id, the method and any error code.
     pub(super) fn outline(&mut self, from: Side, outline: &Message) {
         if from == Side::Client || outline.method().is_some() {
-            // The rules would take the missing parameters for the client's fault, so only an unanswered request stays.
+            // The rules would take the missing parameters for the client's fault, so only an
+            // unanswered request stays.
             if from == Side::Client
                 && (outline.is_request() || outline.method() == Some(super::super::CANCELLED))
             {
@@ -196,7 +199,8 @@ impl LoggedStart {
         self.waiting = Some(line.to_owned());
     }
 
-    /// The client stops the server, which is no fault. It says the same when it tidies up after a crash.
+    /// The client stops the server, which is no fault. It says the same when it tidies up after a
+    /// crash.
     pub(super) fn stop(&mut self) {
         if self.ended.is_none() {
             self.is_stopped = true;

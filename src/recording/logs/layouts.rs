@@ -132,7 +132,8 @@ fn panel<'a>(line: &'a str, names_server: &str) -> Option<LogLine<'a>> {
     }
 }
 
-/// A name has no port or address in it, as the `Starting server on :8080` of a server's own log does.
+/// A name has no port or address in it, as the `Starting server on :8080` of a server's own log
+/// does.
 fn is_name(text: &str) -> bool {
     !starts_with_any(text, &["from ", "on ", "at ", "with ", "in "])
 }

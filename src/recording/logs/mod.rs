@@ -1,7 +1,8 @@
 //! Clients' own logs, and pasted stderr.
 //!
-//! A log is a series of entries: a line that the client wrote, and the unmarked lines after it. A client's
-//! [`LogFormat`] says how to find the entries (`layouts`), and what they mean for their [`LoggedStart`] (`meanings`).
+//! A log is a series of entries: a line that the client wrote, and the unmarked lines after it. A
+//! client's [`LogFormat`] says how to find the entries (`layouts`), and what they mean for their
+//! [`LoggedStart`] (`meanings`).
 
 mod attempt;
 mod layouts;
@@ -26,7 +27,8 @@ use crate::{
     evidence::Log,
 };
 
-/// The latest attempt of each server in a log. The file's path names the server where the log itself does not.
+/// The latest attempt of each server in a log. The file's path names the server where the log
+/// itself does not.
 pub(crate) fn read(input: impl BufRead, file: Option<&Path>) -> io::Result<Vec<LoggedStart>> {
     let mut reader = LogReader::new(file);
     lines::for_each(input, |line| {

@@ -15,7 +15,8 @@ use crate::{
 };
 
 /// Should an escape ever be missed, the browser still refuses to run or fetch anything.
-const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'";
+const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri \
+                      'none'; form-action 'none'";
 
 pub(crate) fn write(out: &mut String, report: &Report) -> Result {
     let title = match report.servers.as_slice() {
@@ -29,7 +30,8 @@ pub(crate) fn write(out: &mut String, report: &Report) -> Result {
     )?;
     writeln!(
         out,
-        "<meta name=viewport content=\"width=device-width, initial-scale=1\">\n<link rel=icon href=data:,>"
+        "<meta name=viewport content=\"width=device-width, initial-scale=1\">\n<link rel=icon \
+         href=data:,>"
     )?;
     writeln!(
         out,
@@ -51,7 +53,8 @@ pub(crate) fn write(out: &mut String, report: &Report) -> Result {
     }
     writeln!(
         out,
-        "</main>\n<footer>Written by {}. Values that may be secret, e-mail addresses and private folders are masked.</footer>\n</html>",
+        "</main>\n<footer>Written by {}. Values that may be secret, e-mail addresses and private \
+         folders are masked.</footer>\n</html>",
         handover::maker()
     )
 }
@@ -202,7 +205,8 @@ fn finding(out: &mut String, finding: &Finding, is_root_cause: bool) -> Result {
     };
     write!(
         out,
-        "<details class=\"finding card {class}\"{open}><summary><span class=tags><span class=pill>{label}</span> "
+        "<details class=\"finding card {class}\"{open}><summary><span class=tags><span \
+         class=pill>{label}</span> "
     )?;
     writeln!(
         out,

@@ -73,7 +73,8 @@ pub(crate) fn conformance(out: &mut String, table: &Conformance, server: usize) 
 fn open(out: &mut String, name: &str, corner: &str, columns: &[&str]) -> Result {
     write!(
         out,
-        "<div class=\"scroll card\" tabindex=0 role=region aria-label=\"{name}\"><table>\n<thead><tr><th scope=col>{corner}"
+        "<div class=\"scroll card\" tabindex=0 role=region \
+         aria-label=\"{name}\"><table>\n<thead><tr><th scope=col>{corner}"
     )?;
     columns
         .iter()

@@ -64,7 +64,8 @@ fn describe_page(result: &Value, uri: &str, info: &mut Value) {
     }
 }
 
-/// The item with this URI, or with one that differs only in case or a last slash, or else the only item.
+/// The item with this URI, or with one that differs only in case or a last slash, or else the only
+/// item.
 fn content_for<'a>(result: &'a Value, uri: &str) -> Option<&'a Value> {
     let fold = |uri: &str| uri.strip_suffix('/').unwrap_or(uri).to_lowercase();
     match result["contents"].as_array()?.as_slice() {

@@ -1,7 +1,8 @@
-//! The result of `inspect`, printed as the MCP Inspector 2.19 prints it. This is the one output that shows content.
+//! The result of `inspect`, printed as the MCP Inspector 2.19 prints it. This is the one output
+//! that shows content.
 //!
-//! The Inspector passes each result through the TypeScript SDK's types, which order the members that they
-//! know and drop the rest, and then through `JSON.stringify`.
+//! The Inspector passes each result through the TypeScript SDK's types, which order the members
+//! that they know and drop the rest, and then through `JSON.stringify`.
 
 mod app_info;
 mod portability;
@@ -19,12 +20,14 @@ use crate::{
     rules::View,
 };
 
-/// The members of a type in their order. `*` stands for all the others, which are otherwise dropped.
+/// The members of a type in their order. `*` stands for all the others, which are otherwise
+/// dropped.
 fn members(kind: &str, value: &Value, era: Era) -> &'static str {
     match (kind, value["type"].as_str(), era) {
         ("result", ..) => "_meta description content structuredContent isError contents messages *",
         ("tools", _, Era::Legacy) => {
-            "name title icons description inputSchema outputSchema annotations:hints execution _meta"
+            "name title icons description inputSchema outputSchema annotations:hints execution \
+             _meta"
         }
         ("tools", _, Era::Modern) => {
             "name title icons description inputSchema outputSchema annotations:hints _meta"
@@ -52,7 +55,8 @@ fn members(kind: &str, value: &Value, era: Era) -> &'static str {
         }
         ("serverInfo", ..) => "name title icons version websiteUrl description",
         ("capabilities", ..) => {
-            "experimental logging completions prompts:offer resources:offer tools:offer tasks extensions"
+            "experimental logging completions prompts:offer resources:offer tools:offer tasks \
+             extensions"
         }
         ("offer", ..) => "subscribe listChanged",
         _ => "*",
@@ -122,7 +126,8 @@ pub(crate) fn result(view: &View, method: &str) -> Option<Value> {
     )])))
 }
 
-/// Whether the answer came while a client would still have been waiting, with the server's stdin open.
+/// Whether the answer came while a client would still have been waiting, with the server's stdin
+/// open.
 fn was_in_time(handshake: &Handshake) -> bool {
     let ended_at = handshake
         .exchange

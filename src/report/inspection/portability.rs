@@ -1,4 +1,5 @@
-//! What `--strict` reports. The rules' names, severities and paths are the Inspector's; the explanations are ours.
+//! What `--strict` reports. The rules' names, severities and paths are the Inspector's; the
+//! explanations are ours.
 
 use serde::Serialize;
 use serde_json::{Value, json};

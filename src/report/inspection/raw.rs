@@ -5,7 +5,8 @@ use serde_json::Value;
 
 use crate::{mcp, redact::Redactor};
 
-/// The texts, a line apart, or else the bytes of the one binary block. Known credentials are masked.
+/// The texts, a line apart, or else the bytes of the one binary block. Known credentials are
+/// masked.
 pub(crate) fn raw(
     mut result: Value,
     method: &str,

@@ -7,23 +7,25 @@ use crate::{
 };
 
 rules! {
-    /// The server knows who is asking, but the token was not granted the scope that this request needs. Clients
-    /// often show this as an expired token, or log in again and again.
+    /// The server knows who is asking, but the token was not granted the scope that this request
+    /// needs. Clients often show this as an expired token, or log in again and again.
     ///
-    /// Log in again and ask for the named scope as well as the old ones. mcptriage never widens a scope by itself.
+    /// Log in again and ask for the named scope as well as the old ones. mcptriage never widens a
+    /// scope by itself.
     INSUFFICIENT_SCOPE = "insufficient-scope", Auth, "The token lacks a scope", spec!("basic/authorization"),
         owner: IdentityProvider;
 
-    /// The server answered 403 and named no scope. A new token will not help: the account, the workspace or the
-    /// network address is not permitted.
+    /// The server answered 403 and named no scope. A new token will not help: the account, the
+    /// workspace or the network address is not permitted.
     ///
     /// Ask the server's operator for access, and give them the correlation id if there is one.
     FORBIDDEN = "forbidden", Auth, "The server denies access", "https://www.rfc-editor.org/rfc/rfc9110#section-15.5.4",
         owner: IdentityProvider;
 
-    /// The server did not accept the credential, and nothing in its form says why. It may be revoked, mistyped, or
-    /// made for another environment. A server that passes its key on to another service lists its tools as usual,
-    /// and shows the refusal only in the error text of a call.
+    /// The server did not accept the credential, and nothing in its form says why. It may be
+    /// revoked, mistyped, or made for another environment. A server that passes its key on to
+    /// another service lists its tools as usual, and shows the refusal only in the error text of a
+    /// call.
     ///
     /// Make a new credential for this server.
     CREDENTIAL_REJECTED = "credential-rejected", Auth, "The credential is not accepted", spec!("basic/authorization"),
@@ -101,7 +103,8 @@ fn insufficient_scope(refusal: &Refusal, view: &View) -> Finding {
         .collect();
     if more.is_empty() {
         return finding.fix(format!(
-            "Permit `{needed}` for this client and account at the authorization server: the login did ask for it"
+            "Permit `{needed}` for this client and account at the authorization server: the login \
+             did ask for it"
         ));
     }
     let all = login
@@ -121,13 +124,21 @@ fn insufficient_scope(refusal: &Refusal, view: &View) -> Finding {
 fn forbidden(refusal: &Refusal, given: &[Credential]) -> Finding {
     let method = refusal.exchange.method();
     if given.is_empty() {
-        FORBIDDEN.error(format!("the server forbids `{method}`, and does not ask for a credential")).fix(
-            "Check whether the server needs a key or admits only certain networks, and ask its operator for access",
-        )
+        FORBIDDEN
+            .error(format!(
+                "the server forbids `{method}`, and does not ask for a credential"
+            ))
+            .fix(
+                "Check whether the server needs a key or admits only certain networks, and ask its \
+                 operator for access",
+            )
     } else {
         FORBIDDEN
             .error(format!("the server forbids `{method}` for this credential"))
-            .fix("Ask the server's operator to give this account access. A new token will not change the answer")
+            .fix(
+                "Ask the server's operator to give this account access. A new token will not \
+                 change the answer",
+            )
     }
 }
 
@@ -144,18 +155,25 @@ fn rejected(refusal: &Refusal, given: &[Credential], view: &View) -> Finding {
     let (message, fix) = match (issuer, trusted.as_deref()) {
         _ if refusal.is_in_band() && refusal.is_call() => (
             "the server connects, but its tool says that a credential was refused".to_owned(),
-            "Replace the key or token that the server was given: it is checked only when a tool runs".to_owned(),
+            "Replace the key or token that the server was given: it is checked only when a tool \
+             runs"
+                .to_owned(),
         ),
         _ if view.oauth.grant().is_some() => (
             "the server refuses the token that its own login has just given".to_owned(),
-            "Compare the issuer, audience and keys that the server expects with the authorization server's".to_owned(),
+            "Compare the issuer, audience and keys that the server expects with the authorization \
+             server's"
+                .to_owned(),
         ),
         (Some(issuer), Some(trusted @ [first, ..])) if !trusted.contains(&issuer.as_str()) => (
             format!("the token comes from `{issuer}`, which the server does not list as an issuer"),
             format!("Get a token from `{first}`"),
         ),
         _ => (
-            format!("the server does not accept the credential{}", super::missing::when(refusal)),
+            format!(
+                "the server does not accept the credential{}",
+                super::missing::when(refusal)
+            ),
             "Check that it is current and was made for this server, or make a new one".to_owned(),
         ),
     };

@@ -148,10 +148,12 @@ fn absence(secret: &str) -> Option<(&'static str, &'static str)> {
     if ["", "undefined", "null", "none"].contains(&lower.as_str()) {
         Some((
             "holds no token",
-            "Set the variable that should hold the token: it is empty or unset where the client runs",
+            "Set the variable that should hold the token: it is empty or unset where the client \
+             runs",
         ))
     } else if is_variable {
-        let fix = "Set the variable where the client runs, and write it in a form that this client expands";
+        let fix = "Set the variable where the client runs, and write it in a form that this client \
+                   expands";
         Some(("holds the name of a variable, not its value", fix))
     } else if is_example {
         Some((

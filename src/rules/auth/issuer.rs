@@ -9,27 +9,31 @@ use crate::{
 };
 
 rules! {
-    /// The authorization server calls itself by another name than the one that the MCP server lists, in its
-    /// metadata or in the `iss` of its redirect. Clients compare the two letter by letter, so a trailing slash is
-    /// enough. Older clients did not compare, so the login may still work in some.
+    /// The authorization server calls itself by another name than the one that the MCP server
+    /// lists, in its metadata or in the `iss` of its redirect. Clients compare the two letter by
+    /// letter, so a trailing slash is enough. Older clients did not compare, so the login may still
+    /// work in some.
     ///
     /// Make `authorization_servers`, `issuer` and `iss` the same string.
     ISSUER_MISMATCH = "oauth-issuer-mismatch", Auth, "The authorization server's name does not match",
         "https://www.rfc-editor.org/rfc/rfc8414#section-3.3",
         owner: IdentityProvider, supersedes: [auth::REFUSALS];
 
-    /// The authorization server does not advertise PKCE with `S256`. Since 2025-11-25, clients must refuse to log
-    /// in then, even where the provider supports it without saying so.
+    /// The authorization server does not advertise PKCE with `S256`. Since 2025-11-25, clients must
+    /// refuse to log in then, even where the provider supports it without saying so.
     ///
-    /// Add `"code_challenge_methods_supported": ["S256"]` to its metadata, provided that it is implemented.
+    /// Add `"code_challenge_methods_supported": ["S256"]` to its metadata, provided that it is
+    /// implemented.
     NO_PKCE = "oauth-no-pkce", Auth, "The authorization server does not advertise PKCE",
         spec!("basic/authorization/security-considerations"),
         owner: IdentityProvider, supersedes: [auth::REFUSALS];
 
-    /// A client needs a client id before it can open the login page, and this authorization server gives none out:
-    /// it has no registration endpoint, or refuses to register. Clients fail before a browser opens.
+    /// A client needs a client id before it can open the login page, and this authorization server
+    /// gives none out: it has no registration endpoint, or refuses to register. Clients fail before
+    /// a browser opens.
     ///
-    /// Register an application with the provider by hand, and put its id into the client's OAuth settings.
+    /// Register an application with the provider by hand, and put its id into the client's OAuth
+    /// settings.
     NO_REGISTRATION = "oauth-no-registration", Auth, "Clients cannot register themselves",
         spec!("basic/authorization/client-registration"),
         owner: IdentityProvider, supersedes: [auth::REFUSALS];
@@ -37,7 +41,8 @@ rules! {
 
 const PKCE_METHODS: &str = "code_challenge_methods_supported";
 
-pub(crate) const REGISTER_BY_HAND: &str = "Register an application with the provider, and give its id to the client. Here, that is `--client-id ID`";
+pub(crate) const REGISTER_BY_HAND: &str = "Register an application with the provider, and give its \
+    id to the client. Here, that is `--client-id ID`";
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
     let Some(chain) = chain_in_use(view) else {
@@ -118,7 +123,8 @@ fn hazards(chain: &Chain, metadata: Document, login: Option<&Login>) -> Vec<Find
 fn mismatch(listed: &str, named: &str) -> Finding {
     let message = format!("the server lists the issuer `{listed}`, which calls itself `{named}`");
     let copy = format!(
-        "List exactly `{named}` in `authorization_servers`, or make the provider's `issuer` `{listed}`"
+        "List exactly `{named}` in `authorization_servers`, or make the provider's `issuer` \
+         `{listed}`"
     );
     if listed.trim_end_matches('/') == named.trim_end_matches('/') {
         ISSUER_MISMATCH
@@ -147,16 +153,29 @@ fn no_code_flow(metadata: Document, field: &str, item: &str) -> Finding {
 
 fn no_pkce(metadata: Document, severity: Severity) -> Finding {
     NO_PKCE
-        .finding(severity, "the authorization server does not advertise PKCE with `S256`, so clients refuse to log in")
+        .finding(
+            severity,
+            "the authorization server does not advertise PKCE with `S256`, so clients refuse to \
+             log in",
+        )
         .evidence(metadata.quote(PKCE_METHODS))
-        .fix(format!("Add `\"{PKCE_METHODS}\": [\"S256\"]` to its metadata, provided that it implements that method"))
+        .fix(format!(
+            "Add `\"{PKCE_METHODS}\": [\"S256\"]` to its metadata, provided that it implements \
+             that method"
+        ))
 }
 
 fn no_registration(metadata: Document) -> Finding {
     let finding = if metadata.json["client_id_metadata_document_supported"] == true {
         NO_REGISTRATION
-            .note("the authorization server admits only registered clients and those with a metadata document")
-            .fix("Use a client that has such a document, or a client id. Here, give either with `--client-id`")
+            .note(
+                "the authorization server admits only registered clients and those with a metadata \
+                 document",
+            )
+            .fix(
+                "Use a client that has such a document, or a client id. Here, give either with \
+                 `--client-id`",
+            )
     } else {
         NO_REGISTRATION
             .warning("the authorization server does not let clients register themselves")

@@ -8,10 +8,11 @@ use crate::{
 };
 
 rules! {
-    /// A client finds the login page through two documents: the server's protected resource metadata, and the
-    /// metadata of the authorization server that it names. One of them is not where clients look, so they show a
-    /// connection error and never open a browser. Usual causes are a proxy that does not route `/.well-known/`, a
-    /// web application that answers every path with its front page, and metadata that itself needs a login.
+    /// A client finds the login page through two documents: the server's protected resource
+    /// metadata, and the metadata of the authorization server that it names. One of them is not
+    /// where clients look, so they show a connection error and never open a browser. Usual causes
+    /// are a proxy that does not route `/.well-known/`, a web application that answers every path
+    /// with its front page, and metadata that itself needs a login.
     ///
     /// Serve the document as JSON, to anyone, and name it in the 401:
     /// `WWW-Authenticate: Bearer resource_metadata="URL"`.
@@ -19,19 +20,22 @@ rules! {
         spec!("basic/authorization/authorization-server-discovery"),
         owner: Server, supersedes: [auth::REFUSALS];
 
-    /// The 401 does not say where the OAuth metadata is, or a gateway has renamed the header that does. Clients of
-    /// 2025-11-25 and later also look in the well-known places; those of 2025-06-18 need not.
+    /// The 401 does not say where the OAuth metadata is, or a gateway has renamed the header that
+    /// does. Clients of 2025-11-25 and later also look in the well-known places; those of
+    /// 2025-06-18 need not.
     ///
-    /// Send `WWW-Authenticate: Bearer resource_metadata="URL"`, and make the gateway pass it on unchanged.
+    /// Send `WWW-Authenticate: Bearer resource_metadata="URL"`, and make the gateway pass it on
+    /// unchanged.
     NO_POINTER = "oauth-no-pointer", Auth, "The 401 does not point to the OAuth metadata",
         spec!("2025-06-18", "basic/authorization"),
         owner: IdentityProvider;
 
-    /// The challenge or the metadata gives an address that no client can use: a relative one, plain `http`, or one
-    /// that means the server's own machine. Behind a proxy that ends TLS, a server that builds its URLs from the
-    /// request sees only the inner address.
+    /// The challenge or the metadata gives an address that no client can use: a relative one, plain
+    /// `http`, or one that means the server's own machine. Behind a proxy that ends TLS, a server
+    /// that builds its URLs from the request sees only the inner address.
     ///
-    /// Configure the public `https` URL, or make the server trust the proxy's `X-Forwarded-Proto` and `Host`.
+    /// Configure the public `https` URL, or make the server trust the proxy's `X-Forwarded-Proto`
+    /// and `Host`.
     BAD_ADDRESS = "oauth-bad-address", Auth, "OAuth metadata gives an address that cannot be used",
         spec!("basic/authorization/security-considerations"),
         owner: IdentityProvider, supersedes: [auth::REFUSALS];
@@ -77,7 +81,10 @@ fn bad_addresses(addresses: &[(Published, Unusable)]) -> Option<Finding> {
     });
     let finding = BAD_ADDRESS
         .error(format!("the address given for {what} {why}"))
-        .fix("Publish the complete public `https` URL. Behind a proxy, configure it, or trust `X-Forwarded-Proto`");
+        .fix(
+            "Publish the complete public `https` URL. Behind a proxy, configure it, or trust \
+             `X-Forwarded-Proto`",
+        );
     Some(finding.evidence_lines(lines))
 }
 
@@ -104,7 +111,10 @@ fn without_pointer(chain: &Chain, refusal: Option<&Refusal>, view: &View) -> Opt
     let finding = match chain.resource_metadata() {
         Some(metadata) => return Some(no_pointer(refusal?, metadata)),
         None if chain.issuer_metadata().is_some() => METADATA_MISSING
-            .warning("the server has no resource metadata, so only clients that fall back to 2025-03-26 can log in")
+            .warning(
+                "the server has no resource metadata, so only clients that fall back to 2025-03-26 \
+                 can log in",
+            )
             .fix(publish),
         None => return undiscoverable(chain, refusal?, publish, view),
     };
@@ -114,16 +124,25 @@ fn without_pointer(chain: &Chain, refusal: Option<&Refusal>, view: &View) -> Opt
 fn no_pointer(refusal: &Refusal, metadata: Document) -> Finding {
     let finding = match refusal.renamed_challenge() {
         Some(name) => NO_POINTER
-            .warning(format!("a gateway renames `WWW-Authenticate` to `{name}`, which clients do not read"))
+            .warning(format!(
+                "a gateway renames `WWW-Authenticate` to `{name}`, which clients do not read"
+            ))
             .fix("Make the gateway pass `WWW-Authenticate` on under its own name"),
         None => NO_POINTER
-            .warning("the 401 does not say where the OAuth metadata is, so some clients will not find it")
-            .fix(format!("Send `WWW-Authenticate: Bearer resource_metadata=\"{}\"` with the 401", metadata.address)),
+            .warning(
+                "the 401 does not say where the OAuth metadata is, so some clients will not find \
+                 it",
+            )
+            .fix(format!(
+                "Send `WWW-Authenticate: Bearer resource_metadata=\"{}\"` with the 401",
+                metadata.address
+            )),
     };
     finding.evidence(format!("the metadata was found at {}", metadata.address))
 }
 
-/// No metadata at all. That is right for a server with fixed keys, so it is a fault only with signs of OAuth.
+/// No metadata at all. That is right for a server with fixed keys, so it is a fault only with signs
+/// of OAuth.
 fn undiscoverable(
     chain: &Chain,
     refusal: &Refusal,

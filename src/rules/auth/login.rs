@@ -12,51 +12,56 @@ use crate::{
 };
 
 rules! {
-    /// The login worked. The token was kept in memory for this check only. If a client was registered for the
-    /// login, it remains at the authorization server, where its operator can delete it.
+    /// The login worked. The token was kept in memory for this check only. If a client was
+    /// registered for the login, it remains at the authorization server, where its operator can
+    /// delete it.
     LOGGED_IN = "logged-in", Auth, "A login was made", spec!("basic/authorization"),
         owner: User;
 
-    /// The login gave a token that expires, and no refresh token. A client that is treated in the same way has to
-    /// ask for a new login each time. Many providers issue one only for the scope `offline_access`.
+    /// The login gave a token that expires, and no refresh token. A client that is treated in the
+    /// same way has to ask for a new login each time. Many providers issue one only for the scope
+    /// `offline_access`.
     ///
-    /// Permit the `refresh_token` grant for clients, and add `offline_access` to the client's scopes.
+    /// Permit the `refresh_token` grant for clients, and add `offline_access` to the client's
+    /// scopes.
     NO_REFRESH = "oauth-no-refresh", Auth, "The login cannot be renewed", spec!("basic/authorization"),
         owner: IdentityProvider;
 
-    /// The authorization server will not send the browser back to the client's address. It compares that address
-    /// letter by letter, so `localhost` is not `127.0.0.1`, and for many providers the port counts too.
+    /// The authorization server will not send the browser back to the client's address. It compares
+    /// that address letter by letter, so `localhost` is not `127.0.0.1`, and for many providers the
+    /// port counts too.
     ///
     /// Register the address with the provider, or make the client use one that is registered.
     REDIRECT_REJECTED = "oauth-redirect-rejected", Auth, "The redirect address is refused",
         "https://www.rfc-editor.org/rfc/rfc8252#section-7.3",
         owner: IdentityProvider, supersedes: [auth::REFUSALS];
 
-    /// The authorization server does not know the client id, does not accept its secret, or does not permit it this
-    /// kind of login.
+    /// The authorization server does not know the client id, does not accept its secret, or does
+    /// not permit it this kind of login.
     ///
-    /// Compare the id and the secret with the provider's, and check the grants that the client may use.
+    /// Compare the id and the secret with the provider's, and check the grants that the client may
+    /// use.
     CLIENT_REJECTED = "oauth-client-rejected", Auth, "The client is refused",
         "https://www.rfc-editor.org/rfc/rfc6749#section-5.2",
         owner: IdentityProvider, supersedes: [auth::REFUSALS];
 
-    /// The authorization server refuses a scope. Clients ask for those that the MCP server advertises, so each of
-    /// them must be one that a client may have.
+    /// The authorization server refuses a scope. Clients ask for those that the MCP server
+    /// advertises, so each of them must be one that a client may have.
     ///
     /// Make the advertised scopes and the permitted ones the same.
     SCOPE_REJECTED = "oauth-scope-rejected", Auth, "A scope is refused", spec!("basic/authorization"),
         owner: IdentityProvider, supersedes: [auth::REFUSALS];
 
-    /// The authorization server does not know the `resource` that the MCP server publishes. It is often registered
-    /// with or without a trailing slash that the other side lacks.
+    /// The authorization server does not know the `resource` that the MCP server publishes. It is
+    /// often registered with or without a trailing slash that the other side lacks.
     ///
     /// Register exactly that identifier with the provider.
     RESOURCE_REJECTED = "oauth-resource-rejected", Auth, "The resource is refused",
         "https://www.rfc-editor.org/rfc/rfc8707#section-2",
         owner: IdentityProvider, supersedes: [auth::REFUSALS];
 
-    /// The login did not end with a token: it was declined, the browser never came back, it came back with another
-    /// `state` than was sent, or the token endpoint refused the code.
+    /// The login did not end with a token: it was declined, the browser never came back, it came
+    /// back with another `state` than was sent, or the token endpoint refused the code.
     ///
     /// The finding names the step and gives the authorization server's own words.
     LOGIN_FAILED = "login-failed", Auth, "The login did not finish", spec!("basic/authorization"),
@@ -125,25 +130,43 @@ fn failed(fault: &LoginFault, login: &LoginFacts, chain: &Chain) -> Finding {
             .error("the login could not be started on this machine")
             .evidence(reason)
             .fix("Quit the program that holds the port, or choose another with `--redirect-uri`"),
-        LoginFault::Registration(fetch) => not_registered(fetch, login, chain).evidence_lines(answer("POST", fetch)),
+        LoginFault::Registration(fetch) => {
+            not_registered(fetch, login, chain).evidence_lines(answer("POST", fetch))
+        }
         LoginFault::Page(fetch) => (named_cause(&words(fetch), login))
-            .unwrap_or_else(|| LOGIN_FAILED.error("the login page shows an error").fix("Read the error in the browser"))
+            .unwrap_or_else(|| {
+                LOGIN_FAILED
+                    .error("the login page shows an error")
+                    .fix("Read the error in the browser")
+            })
             .evidence_lines(answer("GET", fetch)),
         LoginFault::NoCallback(waited) => LOGIN_FAILED
-            .error(format!("the browser did not come back from the login in {}", wording::duration(*waited)))
+            .error(format!(
+                "the browser did not come back from the login in {}",
+                wording::duration(*waited)
+            ))
             .evidence(redirect)
             .fix(
-                "Finish the login in a browser on this machine. If its page refuses the redirect, use `--redirect-uri`",
+                "Finish the login in a browser on this machine. If its page refuses the redirect, \
+                 use `--redirect-uri`",
             ),
         LoginFault::State => LOGIN_FAILED
-            .error("the browser came back without the `state` that was sent, so its code was not used")
+            .error(
+                "the browser came back without the `state` that was sent, so its code was not used",
+            )
             .evidence(redirect)
-            .fix("Close older login pages and try again. The authorization server must return `state` unchanged"),
+            .fix(
+                "Close older login pages and try again. The authorization server must return \
+                 `state` unchanged",
+            ),
         LoginFault::Issuer(named) => wrong_issuer(named.as_deref(), chain),
         LoginFault::Denied(error) => (named_cause(error, login))
             .unwrap_or_else(|| {
-                let fix = "Log in again and approve the request, with an account that may use this application";
-                LOGIN_FAILED.error("the authorization server declined the login").fix(fix)
+                let fix = "Log in again and approve the request, with an account that may use this \
+                           application";
+                LOGIN_FAILED
+                    .error("the authorization server declined the login")
+                    .fix(fix)
             })
             .evidence(format!("the browser came back with: {error}")),
         LoginFault::Token(fetch) => no_token(fetch, login).evidence_lines(answer("POST", fetch)),
@@ -153,7 +176,10 @@ fn failed(fault: &LoginFault, login: &LoginFacts, chain: &Chain) -> Finding {
 fn not_registered(fetch: &Fetch, login: &LoginFacts, chain: &Chain) -> Finding {
     if chain.is_absent() {
         return METADATA_MISSING
-            .error("the server offers no login: it has no OAuth metadata, and nothing at the paths of 2025-03-26")
+            .error(
+                "the server offers no login: it has no OAuth metadata, and nothing at the paths of \
+                 2025-03-26",
+            )
             .fix("Give its key or token with `--bearer-env VAR` instead of `--login`");
     }
     let cause =
@@ -231,8 +257,14 @@ fn named_cause(said: &str, login: &LoginFacts) -> Option<Finding> {
         ],
     ) {
         RESOURCE_REJECTED
-            .error(format!("the authorization server does not know the resource `{}`", login.resource))
-            .fix("Register exactly that identifier with the provider, or publish the one that it has. Mind a trailing slash")
+            .error(format!(
+                "the authorization server does not know the resource `{}`",
+                login.resource
+            ))
+            .fix(
+                "Register exactly that identifier with the provider, or publish the one that it \
+                 has. Mind a trailing slash",
+            )
     } else if mentions(
         said,
         &[
@@ -242,30 +274,45 @@ fn named_cause(said: &str, login: &LoginFacts) -> Option<Finding> {
         ],
     ) {
         SCOPE_REJECTED
-            .error(format!("the authorization server refuses the scope `{}`", login.scopes.join(" ")))
-            .fix("Permit it for clients, or stop the MCP server from advertising it. `--scope` asks for another")
+            .error(format!(
+                "the authorization server refuses the scope `{}`",
+                login.scopes.join(" ")
+            ))
+            .fix(
+                "Permit it for clients, or stop the MCP server from advertising it. `--scope` asks \
+                 for another",
+            )
     } else if let Some(uri) = login
         .redirect_uri
         .as_ref()
         .filter(|_| mentions(said, &redirect))
     {
         REDIRECT_REJECTED
-            .error(format!("the authorization server will not send the browser back to `{uri}`"))
-            .fix("Register that address for the client, or give the registered one with `--redirect-uri`")
+            .error(format!(
+                "the authorization server will not send the browser back to `{uri}`"
+            ))
+            .fix(
+                "Register that address for the client, or give the registered one with \
+                 `--redirect-uri`",
+            )
     } else if mentions(said, &client)
         || mentions(said, &["client id"])
             && mentions(said, &["not found", "not registered", "unknown", "invalid"])
     {
         CLIENT_REJECTED
             .error("the authorization server does not accept the client")
-            .fix("Check the client's id and secret, and that the provider permits it this kind of login")
+            .fix(
+                "Check the client's id and secret, and that the provider permits it this kind of \
+                 login",
+            )
     } else {
         return None;
     };
     Some(finding)
 }
 
-/// What an endpoint said about a failure. A successful answer may hold secrets, so only its `error` is read.
+/// What an endpoint said about a failure. A successful answer may hold secrets, so only its `error`
+/// is read.
 fn words(fetch: &Fetch) -> String {
     let Some(reply) = fetch.reply() else {
         return String::new();

@@ -15,17 +15,19 @@ use crate::{
 };
 
 rules! {
-    /// The server wants an OAuth login, and no link that was checked on the way to its login page is broken. Your
-    /// client keeps its token in a store of its own, which mcptriage does not read.
+    /// The server wants an OAuth login, and no link that was checked on the way to its login page
+    /// is broken. Your client keeps its token in a store of its own, which mcptriage does not read.
     ///
     /// Run the check again with `--login`, or give a token with `--bearer-env`.
     LOGIN_REQUIRED = "login-required", Auth, "The server needs a login", spec!("basic/authorization"),
         owner: User, supersedes: [auth::refused::RULES, auth::access::RULES];
 
-    /// The server asks for a key or a token, and none was sent, or it was sent in another header than the one that
-    /// the server reads. Some servers let anyone connect and list tools, and ask only when a tool is called.
+    /// The server asks for a key or a token, and none was sent, or it was sent in another header
+    /// than the one that the server reads. Some servers let anyone connect and list tools, and ask
+    /// only when a tool is called.
     ///
-    /// Send the credential through the client's setting for headers, or for a local server, its environment.
+    /// Send the credential through the client's setting for headers, or for a local server, its
+    /// environment.
     CREDENTIAL_MISSING = "credential-missing", Auth, "No credential was sent", spec!("basic/authorization"),
         owner: User, supersedes: [auth::refused::RULES, auth::access::RULES];
 }
@@ -72,7 +74,8 @@ fn login_required(chain: &Chain, refusal: Option<&Refusal>, view: &View) -> Find
             let left = match (chain.resource_metadata(), metadata) {
                 (_, Some(_)) => "the login itself",
                 (Some(_), None) => {
-                    "the authorization server's metadata: its issuer, endpoints, PKCE and registration"
+                    "the authorization server's metadata: its issuer, endpoints, PKCE and \
+                     registration"
                 }
                 (None, None) => "the resource metadata and the authorization server's",
             };
@@ -101,8 +104,14 @@ fn without_refusal(chain: &Chain, view: &View) -> Option<Finding> {
         .filter(|_| login::lists_nothing_anonymously(view))?;
     let finding = LOGIN_REQUIRED
         .warning("the server lists no tools without a login, and does not ask for one")
-        .evidence(format!("it publishes OAuth metadata at {}", metadata.address))
-        .fix("Log in with `--login`. Clients offer a login only after a 401, so the server should answer with one");
+        .evidence(format!(
+            "it publishes OAuth metadata at {}",
+            metadata.address
+        ))
+        .fix(
+            "Log in with `--login`. Clients offer a login only after a 401, so the server should \
+             answer with one",
+        );
     Some(finding.lifted_by(["--login"]))
 }
 
@@ -144,19 +153,41 @@ fn missing(refusal: &Refusal, view: &View, found: &mut Findings) -> Option<Findi
         ]);
     match refusal.status {
         _ if lacks_scope(refusal) => None,
-        // The credential is the server's own, so only the wording tells an absent one from a refused one.
-        _ if refusal.is_in_band() && (refusal.is_call() || refusal.status.is_none()) => says_absent.then(|| {
-            let field = if view.target.remote().is_some() { Field::Headers } else { Field::Env };
-            let shared = advice::if_shared(view.config.as_ref(), field, "TOKEN");
-            CREDENTIAL_MISSING
-                .error(format!("the server says that it lacks a credential{}", when(refusal)))
-                .fix(format!("Give the server the key or token that its documentation names, in its environment or a header{shared}"))
-        }),
-        Some(401) if refusal.exchange.run.source == Source::Recording && refusal.param("resource_metadata").is_some() => Some(
-            LOGIN_REQUIRED
-                .error("the server asks for a login, and the client never came back with a token")
-                .fix("Log in from the client. If it offers no login, `mcptriage check URL` shows what is in the way"),
-        ),
+        // The credential is the server's own, so only the wording tells an absent one from a
+        // refused one.
+        _ if refusal.is_in_band() && (refusal.is_call() || refusal.status.is_none()) => says_absent
+            .then(|| {
+                let field = if view.target.remote().is_some() {
+                    Field::Headers
+                } else {
+                    Field::Env
+                };
+                let shared = advice::if_shared(view.config.as_ref(), field, "TOKEN");
+                CREDENTIAL_MISSING
+                    .error(format!(
+                        "the server says that it lacks a credential{}",
+                        when(refusal)
+                    ))
+                    .fix(format!(
+                        "Give the server the key or token that its documentation names, in its \
+                         environment or a header{shared}"
+                    ))
+            }),
+        Some(401)
+            if refusal.exchange.run.source == Source::Recording
+                && refusal.param("resource_metadata").is_some() =>
+        {
+            Some(
+                LOGIN_REQUIRED
+                    .error(
+                        "the server asks for a login, and the client never came back with a token",
+                    )
+                    .fix(
+                        "Log in from the client. If it offers no login, `mcptriage check URL` \
+                         shows what is in the way",
+                    ),
+            )
+        }
         Some(403) if !asks && header.is_none() => None,
         _ => Some(not_sent(refusal, header, view)),
     }
@@ -187,7 +218,8 @@ fn not_sent(refusal: &Refusal, header: Option<&str>, view: &View) -> Finding {
         "Send it in the client's setting for headers{shared}. To test it here, add `{option}`"
     );
     if refusal.says(&["missing authentication token"]) {
-        fix += ". Check the URL's path too: AWS API Gateway gives this answer for a route that does not exist";
+        fix += ". Check the URL's path too: AWS API Gateway gives this answer for a route that \
+                does not exist";
     }
     let no_oauth = view.oauth.chain.as_ref().filter(|chain| chain.is_absent());
     CREDENTIAL_MISSING
@@ -217,7 +249,8 @@ fn misplaced(
     } else {
         sent.token().to_owned()
     };
-    // A cookie, or one of several credentials, may be meant for a gateway alone, so it is never moved.
+    // A cookie, or one of several credentials, may be meant for a gateway alone, so it is never
+    // moved.
     let is_movable = Credential::all(&view.target).len() == 1
         && !sent
             .header()

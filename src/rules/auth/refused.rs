@@ -16,35 +16,38 @@ use crate::{
 };
 
 rules! {
-    /// The server refused a credential that is not written as it should be: `Bearer` twice or not at all, quotation
-    /// marks, a variable that was never expanded, a placeholder, or a token that was cut short. Servers answer with
-    /// 400 or 401, and clients often offer a login that cannot help.
+    /// The server refused a credential that is not written as it should be: `Bearer` twice or not
+    /// at all, quotation marks, a variable that was never expanded, a placeholder, or a token that
+    /// was cut short. Servers answer with 400 or 401, and clients often offer a login that cannot
+    /// help.
     ///
     /// Send exactly `Authorization: Bearer`, one space and the token.
     CREDENTIAL_MALFORMED = "credential-malformed", Auth, "The credential is written wrongly",
         "https://www.rfc-editor.org/rfc/rfc6750#section-2.1",
         owner: User, supersedes: [auth::access::RULES];
 
-    /// The token's `exp` claim lies in the past by the server's clock, or the server says that it has expired. A
-    /// token that is pasted into a config is never refreshed, so it works for an hour or a day and then stops.
+    /// The token's `exp` claim lies in the past by the server's clock, or the server says that it
+    /// has expired. A token that is pasted into a config is never refreshed, so it works for an
+    /// hour or a day and then stops.
     ///
     /// Get a new token, or remove the header so that the client logs in and refreshes by itself.
     CREDENTIAL_EXPIRED = "credential-expired", Auth, "The token has expired", spec!("basic/authorization"),
         owner: User, supersedes: [auth::access::RULES];
 
-    /// The token's `nbf` claim lies in the future by the server's clock. With a fresh token, that means that the
-    /// clocks of the server and of the token's issuer differ.
+    /// The token's `nbf` claim lies in the future by the server's clock. With a fresh token, that
+    /// means that the clocks of the server and of the token's issuer differ.
     ///
     /// Set both clocks right, or wait until the token's time has come.
     CREDENTIAL_NOT_YET_VALID = "credential-not-yet-valid", Auth, "The token is not valid yet",
         "https://www.rfc-editor.org/rfc/rfc7519#section-4.1.5",
         owner: User, supersedes: [auth::access::RULES];
 
-    /// The token was issued for another service: its `aud` claim does not name this server. A server must refuse
-    /// it. The login succeeds and every request then gets 401, because the client sent no `resource` parameter or
-    /// the authorization server ignored it.
+    /// The token was issued for another service: its `aud` claim does not name this server. A
+    /// server must refuse it. The login succeeds and every request then gets 401, because the
+    /// client sent no `resource` parameter or the authorization server ignored it.
     ///
-    /// Ask for the token with `resource` set to the server's identifier, or set that audience at the provider.
+    /// Ask for the token with `resource` set to the server's identifier, or set that audience at
+    /// the provider.
     WRONG_AUDIENCE = "wrong-audience", Auth, "The token is for another service", spec!("basic/authorization"),
         owner: User, supersedes: [auth::access::RULES];
 }
@@ -120,7 +123,10 @@ fn called_malformed(refusal: &Refusal) -> Option<Finding> {
     (is_malformed && !refusal.is_in_band()).then(|| {
         CREDENTIAL_MALFORMED
             .error("the server cannot read the credential")
-            .fix("Copy the credential again, and send it in the form that the server's documentation gives")
+            .fix(
+                "Copy the credential again, and send it in the form that the server's \
+                 documentation gives",
+            )
     })
 }
 
@@ -131,7 +137,8 @@ fn out_of_time(claims: &Claims, refusal: &Refusal) -> Option<Finding> {
     let clocks =
         skew.then(|| format!("the server's clock reads {now}, and this machine's {here:.0}"));
     let set_clock = "Set the server's clock right: by this machine's, the token is valid";
-    let renew = "Get a new token. If the server offers a login, remove the header, and the client will renew its own";
+    let renew = "Get a new token. If the server offers a login, remove the header, and the client \
+                 will renew its own";
     let says_expired = refusal.says(&["expired"])
         && !refusal.says(&["or expired", "expired or", "invalid expired"]);
     let finding = match (claims.expires, claims.not_before) {
@@ -148,7 +155,8 @@ fn out_of_time(claims: &Claims, refusal: &Refusal) -> Option<Finding> {
                     wait
                 })
         }
-        // Some servers call every refused token expired, so a claim that says otherwise outweighs them.
+        // Some servers call every refused token expired, so a claim that says otherwise outweighs
+        // them.
         (None, _) if says_expired => CREDENTIAL_EXPIRED
             .error("the server says that the credential has expired")
             .fix(renew),
@@ -168,7 +176,8 @@ fn wrong_audience(claims: &Claims, refusal: &Refusal, view: &View) -> Option<Fin
     let is_near = audiences
         .iter()
         .any(|audience| covers(audience, url) && !is_slash_apart(audience));
-    // A server with keys of its own may use any word as its audience, so a word proves nothing without metadata.
+    // A server with keys of its own may use any word as its audience, so a word proves nothing
+    // without metadata.
     let is_comparable = !audiences.is_empty() && published.is_some()
         || audiences.iter().any(|a| a.starts_with("http"));
     let has_other_reason = refusal.status == Some(403)
@@ -193,11 +202,13 @@ fn wrong_audience(claims: &Claims, refusal: &Refusal, view: &View) -> Option<Fin
         format!("Make the server accept `{expected}` as the audience of its tokens")
     } else if view.oauth.grant().is_some() {
         format!(
-            "Set the audience to `{expected}` at the authorization server: it ignored the `resource` parameter"
+            "Set the audience to `{expected}` at the authorization server: it ignored the \
+             `resource` parameter"
         )
     } else {
         format!(
-            "Get a token for this server, with `resource={expected}`, or set that audience at the provider"
+            "Get a token for this server, with `resource={expected}`, or set that audience at the \
+             provider"
         )
     };
     Some(WRONG_AUDIENCE.error(message).fix(fix))

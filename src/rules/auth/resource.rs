@@ -9,25 +9,34 @@ use crate::{
 };
 
 rules! {
-    /// The `resource` in the server's metadata is not the URL that the client was given. Clients refuse to log in
-    /// then, since the token would be made out to someone else. Typically the server sits behind a proxy and
-    /// publishes its inner scheme, host or port. A `resource` that is only the origin or a parent path is accepted
-    /// by most clients, and is a warning.
+    /// The `resource` in the server's metadata is not the URL that the client was given. Clients
+    /// refuse to log in then, since the token would be made out to someone else. Typically the
+    /// server sits behind a proxy and publishes its inner scheme, host or port. A `resource` that
+    /// is only the origin or a parent path is accepted by most clients, and is a warning.
     ///
     /// Set `resource` to the server's public URL, exactly as clients are given it.
     RESOURCE_MISMATCH = "oauth-resource-mismatch", Auth, "The OAuth metadata describes another address",
         "https://www.rfc-editor.org/rfc/rfc9728#section-3.3",
         owner: Server, supersedes: [auth::REFUSALS];
 
-    /// The `resource` has no path and ends in a slash, which URL libraries add by themselves. Providers compare it
-    /// letter by letter with the identifier that was registered, and refuse the login with `invalid_target`.
+    /// The `resource` has no path and ends in a slash, which URL libraries add by themselves.
+    /// Providers compare it letter by letter with the identifier that was registered, and refuse
+    /// the login with `invalid_target`.
     ///
     /// Publish it without the slash, unless the provider knows it with one.
-    RESOURCE_SLASH = "oauth-resource-slash", Auth, "The resource identifier has gained a trailing slash",
+    RESOURCE_SLASH = "oauth-resource-slash", Auth, "The \
+    resource \
+    identifier \
+    has \
+    gained \
+    a \
+    trailing \
+    slash",
         spec!("basic/authorization"),
         owner: IdentityProvider;
 
-    /// A metadata document lacks a field that a login needs, or rules out the kind of login that MCP clients use.
+    /// A metadata document lacks a field that a login needs, or rules out the kind of login that
+    /// MCP clients use.
     ///
     /// Add the field that the finding names.
     METADATA_INVALID = "oauth-metadata-invalid", Auth, "OAuth metadata is incomplete",
@@ -119,8 +128,10 @@ fn inexact(resource: &str, url: &Url) -> Option<Finding> {
         return Some(RESOURCE_SLASH.warning(message).fix(set));
     }
     (path.trim_end_matches('/') != url.path().trim_end_matches('/')).then(|| {
-        let message =
-            format!("the OAuth metadata describes `{resource}`, which strict clients refuse for `{expected}`");
+        let message = format!(
+            "the OAuth metadata describes `{resource}`, which strict clients refuse for \
+             `{expected}`"
+        );
         RESOURCE_MISMATCH.warning(message).fix(set)
     })
 }

@@ -1,4 +1,5 @@
-//! The arguments of the call: typed by the tool's schema, and checked against it before anything is sent.
+//! The arguments of the call: typed by the tool's schema, and checked against it before anything is
+//! sent.
 
 use serde_json::Value;
 
@@ -11,8 +12,8 @@ use crate::{
 };
 
 rules! {
-    /// An argument's name is not one of the tool's parameters. Names are case-sensitive, and most servers ignore
-    /// those that they do not know, so the call would not do what was meant.
+    /// An argument's name is not one of the tool's parameters. Names are case-sensitive, and most
+    /// servers ignore those that they do not know, so the call would not do what was meant.
     ///
     /// Use the name as the tool's `inputSchema` spells it.
     ARGUMENT_NAME = "argument-name", Call, "An argument has the wrong name", spec!("server/tools#calling-tools"),
@@ -24,21 +25,23 @@ rules! {
     ARGUMENT_MISSING = "argument-missing", Call, "A required argument is missing", spec!("server/tools#calling-tools"),
         owner: User;
 
-    /// An argument is not of the type that the tool's `inputSchema` asks for. The call was not sent.
+    /// An argument is not of the type that the tool's `inputSchema` asks for. The call was not
+    /// sent.
     ///
-    /// `--arg` converts its value to the schema's type, and takes JSON for an array or an object. `--args` is sent as
-    /// it is written. Leave an optional argument out instead of giving `null`.
+    /// `--arg` converts its value to the schema's type, and takes JSON for an array or an object.
+    /// `--args` is sent as it is written. Leave an optional argument out instead of giving `null`.
     ARGUMENT_TYPE = "argument-type", Call, "An argument has the wrong type", spec!("server/tools#calling-tools"),
         owner: User;
 
-    /// An argument has the right type, but breaks another rule of the tool's `inputSchema`, such as an `enum`, a
-    /// bound or a pattern. The call was not sent.
+    /// An argument has the right type, but breaks another rule of the tool's `inputSchema`, such as
+    /// an `enum`, a bound or a pattern. The call was not sent.
     ///
     /// Give a value that the schema allows.
     ARGUMENT_INVALID = "argument-invalid", Call, "An argument's value is not allowed", spec!("server/tools#calling-tools"),
         owner: User;
 
-    /// `--echo` sends its marker as the tool's one string parameter, and this tool does not have exactly one.
+    /// `--echo` sends its marker as the tool's one string parameter, and this tool does not have
+    /// exactly one.
     ///
     /// Use `--call TOOL --arg NAME=VALUE --expect-text TEXT` instead.
     ECHO_NOT_POSSIBLE = "echo-not-possible", Call, "The tool cannot take the echo marker", spec!("server/tools#calling-tools"),

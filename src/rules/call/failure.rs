@@ -22,46 +22,53 @@ use crate::{
 };
 
 rules! {
-    /// The server's process ended while it was handling the call. The client loses all of its tools, and usually
-    /// says only that the connection closed.
+    /// The server's process ended while it was handling the call. The client loses all of its
+    /// tools, and usually says only that the connection closed.
     ///
-    /// Fix the crash that stderr shows. Catch errors in the handler, and return them with `isError: true`.
+    /// Fix the crash that stderr shows. Catch errors in the handler, and return them with
+    /// `isError: true`.
     CRASHED_ON_CALL = "crashed-on-call", Call, "The server died during the call", spec!("server/tools#error-handling"),
         owner: Server, rank: Symptom;
 
-    /// The call got no result in time, or went on asking to be retried. Many clients give up after 60 seconds.
+    /// The call got no result in time, or went on asking to be retried. Many clients give up after
+    /// 60 seconds.
     ///
-    /// If the tool is only slow, raise `--timeout` and the client's limit, or return a job id to poll. If it hangs,
-    /// look for a request with no timeout, or a child process that has inherited the server's stdin.
+    /// If the tool is only slow, raise `--timeout` and the client's limit, or return a job id to
+    /// poll. If it hangs, look for a request with no timeout, or a child process that has inherited
+    /// the server's stdin.
     CALL_TIMEOUT = "call-timeout", Call, "The call never finished", spec!("basic/patterns/cancellation"),
         owner: Server, rank: Symptom;
 
-    /// The server refused arguments that fit the schema that it lists. A model knows only that schema, so its calls
-    /// fail in the same way.
+    /// The server refused arguments that fit the schema that it lists. A model knows only that
+    /// schema, so its calls fail in the same way.
     ///
-    /// Generate `inputSchema` from the definition that the handler validates with, so that the two cannot differ.
+    /// Generate `inputSchema` from the definition that the handler validates with, so that the two
+    /// cannot differ.
     ARGUMENTS_REJECTED = "arguments-rejected", Call,
         "The server refuses arguments that fit its schema", spec!("server/tools#error-handling"),
         owner: Server, rank: Symptom;
 
-    /// The call reached the server, which answered with an error. Everything up to the tool works: the fault is in
-    /// the tool's own code, its settings, or the service behind it.
+    /// The call reached the server, which answered with an error. Everything up to the tool works:
+    /// the fault is in the tool's own code, its settings, or the service behind it.
     ///
     /// The evidence has the server's own words.
     TOOL_ERROR = "tool-error", Call, "The tool reported an error", spec!("server/tools#error-handling"),
         owner: Server, rank: Symptom;
 
-    /// The tool needs something from the client that a check does not give: an answer from the user, a completion
-    /// from the model, or a capability that was not declared. Clients without that feature cannot use it either.
+    /// The tool needs something from the client that a check does not give: an answer from the
+    /// user, a completion from the model, or a capability that was not declared. Clients without
+    /// that feature cannot use it either.
     ///
-    /// Test with another tool. In your own server, fall back to plain arguments when the client declines.
+    /// Test with another tool. In your own server, fall back to plain arguments when the client
+    /// declines.
     INPUT_REQUIRED = "input-required", Call, "The tool needs input from the client", spec!("basic/patterns/mrtr"),
         owner: Server, rank: Symptom;
 
-    /// The tool runs only as a task, which the client starts and then polls. A check makes a plain call, as most
-    /// clients do, and those cannot use this tool.
+    /// The tool runs only as a task, which the client starts and then polls. A check makes a plain
+    /// call, as most clients do, and those cannot use this tool.
     ///
-    /// Test with another tool. In your own server, return a task only to a client that asked for one.
+    /// Test with another tool. In your own server, return a task only to a client that asked for
+    /// one.
     TASK_REQUIRED = "task-required", Call, "The tool runs only as a task", spec!("2025-11-25", "basic/utilities/tasks"),
         owner: Server, rank: Symptom;
 }
@@ -80,7 +87,8 @@ const HINTS: [(&[&str], &str); 6] = [
     ),
     (
         &["header mismatch", "mcp-param-"],
-        "Let `Mcp-Name` and `Mcp-Param-*` headers through any proxy, and expect only those that `x-mcp-header` declares",
+        "Let `Mcp-Name` and `Mcp-Param-*` headers through any proxy, and expect only those that \
+         `x-mcp-header` declares",
     ),
     (
         &["rate limit", "quota", "too many requests"],
@@ -96,7 +104,8 @@ const HINTS: [(&[&str], &str); 6] = [
             "name resolution",
             "dial tcp",
         ],
-        "Check the address of the service behind the tool, and that the server can reach it, through a proxy if needed",
+        "Check the address of the service behind the tool, and that the server can reach it, \
+         through a proxy if needed",
     ),
     (
         &[
@@ -152,7 +161,8 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
     }
 }
 
-/// A recorded call to an unlisted tool, or with arguments that break the schema, is for the client's rules.
+/// A recorded call to an unlisted tool, or with arguments that break the schema, is for the
+/// client's rules.
 fn is_clients_fault(view: &View, call: &Exchange) -> bool {
     let is_unlisted = || {
         view.listing().is_some_and(|it| it.is_complete()) && view.tool(tool_name(call)).is_none()
@@ -168,29 +178,53 @@ fn unanswered(view: &View, call: &Exchange) -> Option<Finding> {
     let tool = tool_name(call);
     let finding = match (call.death(), call.gave_up()) {
         (Some(exit), _) => CRASHED_ON_CALL
-            .error(format!("the server ended with {exit} while it ran `{tool}`"))
-            .fix("Fix the crash in the tool's handler, and return failures as a result with `isError: true`"),
+            .error(format!(
+                "the server ended with {exit} while it ran `{tool}`"
+            ))
+            .fix(
+                "Fix the crash in the tool's handler, and return failures as a result with \
+                 `isError: true`",
+            ),
         _ if is_recorded(view) => return None,
         (_, Some((Wait::Full, waited))) => {
             let fix = match call.run.transport {
                 Transport::Stdio => {
-                    "give any child process its own stdin (`subprocess.DEVNULL`, `stdio: \"ignore\"`), and any request a timeout"
+                    "give any child process its own stdin (`subprocess.DEVNULL`, `stdio: \
+                     \"ignore\"`), and any request a timeout"
                 }
-                _ => "send requests to the client on the call's own stream, and give any other request a timeout",
+                _ => {
+                    "send requests to the client on the call's own stream, and give any other \
+                     request a timeout"
+                }
             };
-            let finding = CALL_TIMEOUT.error(format!("`{tool}` gave no result in {}", duration(waited)));
-            let children = call.run.observed().map(|state| &state.children).filter(|names| !names.is_empty());
+            let finding =
+                CALL_TIMEOUT.error(format!("`{tool}` gave no result in {}", duration(waited)));
+            let children = call
+                .run
+                .observed()
+                .map(|state| &state.children)
+                .filter(|names| !names.is_empty());
             // The older lines of the log are from before the call.
             let logged = telling_lines(call.run).pop();
             let finding = finding
                 .evidence(call.describe())
-                .evidence_lines(children.map(|names| format!("still running under the server: {}", list(names))))
+                .evidence_lines(
+                    children
+                        .map(|names| format!("still running under the server: {}", list(names))),
+                )
                 .evidence_lines(logged);
-            return Some(finding.fix(format!("If the tool is only slow, raise `--timeout`. If it hangs, {fix}")));
+            return Some(finding.fix(format!(
+                "If the tool is only slow, raise `--timeout`. If it hangs, {fix}"
+            )));
         }
-        _ => TOOL_ERROR.error(format!("the server broke off the call to `{tool}` without a result")).fix(
-            "Look in the server's log for an uncaught error in the tool's handler, and in any proxy's for a timeout",
-        ),
+        _ => TOOL_ERROR
+            .error(format!(
+                "the server broke off the call to `{tool}` without a result"
+            ))
+            .fix(
+                "Look in the server's log for an uncaught error in the tool's handler, and in any \
+                 proxy's for a timeout",
+            ),
     };
     Some(
         finding
@@ -224,41 +258,40 @@ fn failed(view: &View, call: &Exchange, text: &str) -> Finding {
         || is_pydantic_rejection(&lower)
         || call.request.params()["arguments"].is_null() && says(&["undefined", "required"]);
     let asked = requests_for_input(view, call);
-    let finding = if view.tool(tool).is_some_and(Tool::needs_task)
-        && call.request.era() == Era::Legacy
-    {
-        as_task(tool)
-    } else if matches!(
-        code,
-        Some(mcp::MISSING_CAPABILITY | URL_ELICITATION_REQUIRED)
-    ) || !asked.is_empty()
-    {
-        needs_input(tool, &asked)
-    } else if says(&["invalid tools/call result"]) {
-        let finding = RESULT_SHAPE.error(format!(
-            "the server's SDK refused to send what the handler of `{tool}` returned"
-        ));
-        finding.in_layer(Layer::Call).fix(
+    let finding =
+        if view.tool(tool).is_some_and(Tool::needs_task) && call.request.era() == Era::Legacy {
+            as_task(tool)
+        } else if matches!(
+            code,
+            Some(mcp::MISSING_CAPABILITY | URL_ELICITATION_REQUIRED)
+        ) || !asked.is_empty()
+        {
+            needs_input(tool, &asked)
+        } else if says(&["invalid tools/call result"]) {
+            let finding = RESULT_SHAPE.error(format!(
+                "the server's SDK refused to send what the handler of `{tool}` returned"
+            ));
+            finding.in_layer(Layer::Call).fix(
             "Return `{\"content\": [{\"type\": \"text\", \"text\": \"...\"}]}` from the handler",
         )
-    } else if says(&["output schema", "outputschema", "output validation error"]) {
-        let message = format!(
-            "the server's SDK found that the result of `{tool}` does not fit its `outputSchema`"
-        );
-        OUTPUT_SCHEMA_MISMATCH
-            .error(message)
-            .fix("Return `structuredContent` that fits the schema, or remove `outputSchema`")
-    } else if is_rejection && !is_unlisted {
-        rejected(view, call)
-    } else {
-        let fix = match is_unlisted {
-            true => "Make the `tools/call` handler serve every name that `tools/list` gives",
-            false => hint(&(logged.concat().to_lowercase() + &lower)),
+        } else if says(&["output schema", "outputschema", "output validation error"]) {
+            let message = format!(
+                "the server's SDK found that the result of `{tool}` does not fit its `outputSchema`"
+            );
+            OUTPUT_SCHEMA_MISMATCH
+                .error(message)
+                .fix("Return `structuredContent` that fits the schema, or remove `outputSchema`")
+        } else if is_rejection && !is_unlisted {
+            rejected(view, call)
+        } else {
+            let fix = match is_unlisted {
+                true => "Make the `tools/call` handler serve every name that `tools/list` gives",
+                false => hint(&(logged.concat().to_lowercase() + &lower)),
+            };
+            TOOL_ERROR
+                .error(format!("`{tool}` was reached, and reported an error"))
+                .fix(fix)
         };
-        TOOL_ERROR
-            .error(format!("`{tool}` was reached, and reported an error"))
-            .fix(fix)
-    };
     // In a client's own use, a tool that reports an error is an everyday event.
     let is_everyday =
         is_recorded(view) && ![&OUTPUT_SCHEMA_MISMATCH, &RESULT_SHAPE].contains(&finding.rule);
@@ -285,7 +318,8 @@ fn is_opaque(text: &str, tool: &str) -> bool {
 }
 
 fn hint(text: &str) -> &'static str {
-    let usual = "The connection works: fix what the error names, in the tool's settings, its code or the service behind it";
+    let usual = "The connection works: fix what the error names, in the tool's settings, its code \
+                 or the service behind it";
     HINTS
         .iter()
         .find(|(phrases, _)| phrases.iter().any(|phrase| text.contains(phrase)))
@@ -332,13 +366,15 @@ fn error_lines(view: &View, call: &Exchange, text: &str) -> Vec<String> {
         .misfits
         .is_some_and(|misfits| !misfits.is_empty())
     {
-        let hidden = "its `structuredContent` does not fit `outputSchema`, so some clients show that instead of this error";
+        let hidden = "its `structuredContent` does not fit `outputSchema`, so some clients show \
+                      that instead of this error";
         lines.push(hidden.to_owned());
     }
     lines
 }
 
-/// Zod's errors are indented JSON, whose first lines say nothing. On one line, an excerpt reaches the point.
+/// Zod's errors are indented JSON, whose first lines say nothing. On one line, an excerpt reaches
+/// the point.
 fn unfolded(text: &str) -> String {
     if text.contains("[\n  {") {
         text.lines().map(str::trim).collect::<Vec<_>>().join(" ")
@@ -359,8 +395,13 @@ fn unfinished(view: &View, call: &Exchange, result: &Value) -> Option<Finding> {
         Some("input_required") => {
             let finding = match asked.is_empty() {
                 true => CALL_TIMEOUT
-                    .error(format!("`{tool}` keeps asking for the call to be sent again"))
-                    .fix("Read `requestState` and `inputResponses` from the repeated call, and go on from there"),
+                    .error(format!(
+                        "`{tool}` keeps asking for the call to be sent again"
+                    ))
+                    .fix(
+                        "Read `requestState` and `inputResponses` from the repeated call, and go \
+                         on from there",
+                    ),
                 false => needs_input(tool, &asked),
             };
             finding.evidence(format!("tools/call: still `input_required` after {rounds}"))

@@ -7,12 +7,13 @@ use crate::{
 };
 
 rules! {
-    /// The tool to call says that it changes something, or its name does. Without `readOnlyHint`, its description
-    /// and the call's arguments count too. A diagnosis should have no side effects, so it was not called.
-    /// `readOnlyHint` does not permit a tool whose name says that it writes, since a server can claim anything.
+    /// The tool to call says that it changes something, or its name does. Without `readOnlyHint`,
+    /// its description and the call's arguments count too. A diagnosis should have no side effects,
+    /// so it was not called. `readOnlyHint` does not permit a tool whose name says that it writes,
+    /// since a server can claim anything.
     ///
-    /// Name a tool that only reads. To call this one all the same, add `--allow-write`; the verdict is then
-    /// `called` at best, never `accepted`.
+    /// Name a tool that only reads. To call this one all the same, add `--allow-write`; the verdict
+    /// is then `called` at best, never `accepted`.
     UNSAFE_TOOL = "unsafe-tool", Call, "The tool may write, send, delete or execute", spec!("server/tools#security-considerations"),
         owner: Server, supersedes: [call::arguments::RULES];
 }
@@ -29,9 +30,15 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
         return;
     }
     let finding = UNSAFE_TOOL
-        .stop(format!("`{}` was not called, because it may change something", withheld.name()))
+        .stop(format!(
+            "`{}` was not called, because it may change something",
+            withheld.name()
+        ))
         .evidence(describe_suspicion(&withheld.suspicion))
-        .fix("Name a tool that only reads, or add `--allow-write` if its side effects are acceptable")
+        .fix(
+            "Name a tool that only reads, or add `--allow-write` if its side effects are \
+             acceptable",
+        )
         .lifted_by(["--allow-write"]);
     found.push(finding);
 }

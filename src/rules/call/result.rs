@@ -27,48 +27,57 @@ use crate::{
 };
 
 rules! {
-    /// The tool declares an `outputSchema`, and its result has no `structuredContent` or one that does not fit.
-    /// Clients check this, formats such as `date-time` included, and report a call that worked as failed.
+    /// The tool declares an `outputSchema`, and its result has no `structuredContent` or one that
+    /// does not fit. Clients check this, formats such as `date-time` included, and report a call
+    /// that worked as failed.
     ///
     /// Return `structuredContent` that fits, or correct or remove the schema.
     OUTPUT_SCHEMA_MISMATCH = "output-schema-mismatch", Call,
         "The result does not fit `outputSchema`", spec!("server/tools#output-schema"),
         owner: Server;
 
-    /// `--echo` sent `MCP_OK_2026`, and the result's content does not have it unchanged. The tool is not an echo,
-    /// does not read the parameter that its schema names, or something alters text on the way.
+    /// `--echo` sent `MCP_OK_2026`, and the result's content does not have it unchanged. The tool
+    /// is not an echo, does not read the parameter that its schema names, or something alters text
+    /// on the way.
     ///
-    /// Return the argument as it came, in a text block. For any other tool, use `--call` with `--expect-text`.
+    /// Return the argument as it came, in a text block. For any other tool, use `--call` with
+    /// `--expect-text`.
     ECHO_MISMATCH = "echo-mismatch", Call, "The echo marker did not come back", spec!("server/tools#tool-result"),
         owner: Server;
 
-    /// The call succeeded, but its result does not contain the text given to `--expect-text`, letter for letter.
+    /// The call succeeded, but its result does not contain the text given to `--expect-text`,
+    /// letter for letter.
     ///
-    /// Reports never show a result's content. See it with `mcptriage inspect`, then correct the tool or the expectation.
+    /// Reports never show a result's content. See it with `mcptriage inspect`, then correct the
+    /// tool or the expectation.
     RESULT_MISMATCH = "result-mismatch", Call, "The result lacks the expected text", spec!("server/tools#tool-result"),
         owner: Server;
 
-    /// A result has two halves, `content` and `structuredContent`, and the answer is in only one. Some clients show
-    /// the model one half and some the other, so in some of them it sees nothing useful.
+    /// A result has two halves, `content` and `structuredContent`, and the answer is in only one.
+    /// Some clients show the model one half and some the other, so in some of them it sees nothing
+    /// useful.
     ///
     /// Put the whole answer in both: the same JSON in a text block will do.
     RESULT_HALF_EMPTY = "result-half-empty", Call, "The answer is in only half of the result", spec!("server/tools#structured-content"),
         owner: Server;
 
-    /// The result's text is longer than some client passes to the model. It is cut short, or saved to a file.
+    /// The result's text is longer than some client passes to the model. It is cut short, or saved
+    /// to a file.
     ///
-    /// Give the tool a limit, a filter or pages. Claude Code's own limit is set by `MAX_MCP_OUTPUT_TOKENS`.
+    /// Give the tool a limit, a filter or pages. Claude Code's own limit is set by
+    /// `MAX_MCP_OUTPUT_TOKENS`.
     RESULT_TOO_LARGE = "result-too-large", Call, "The result is too large for a client", "https://code.claude.com/docs/en/mcp",
         owner: Server;
 
-    /// The result's text starts like an error message, but `isError` is not set. Clients count the call as a
-    /// success, and the model may take the message for data.
+    /// The result's text starts like an error message, but `isError` is not set. Clients count the
+    /// call as a success, and the model may take the message for data.
     ///
     /// Set `isError: true` on a result that reports a failure.
     ERROR_NOT_FLAGGED = "error-not-flagged", Call, "An error is returned as a success", spec!("server/tools#error-handling"),
         owner: Server;
 
-    /// The call finished, but later than some client waits by default. There it fails with "Request timed out".
+    /// The call finished, but later than some client waits by default. There it fails with "Request
+    /// timed out".
     ///
     /// Raise the client's timeout, or return a job id at once and let the model poll.
     SLOW_CALL = "slow-call", Call, "The call outlasts a client's timeout", spec!("basic/patterns/cancellation"),
@@ -150,7 +159,8 @@ fn unfit(tool: &str, checked: &Checked) -> Option<Finding> {
         .as_ref()
         .filter(|misfits| !misfits.is_empty())?;
     let message = format!(
-        "the result of `{tool}` does not fit its `outputSchema`, so clients report the call as failed"
+        "the result of `{tool}` does not fit its `outputSchema`, so clients report the call as \
+         failed"
     );
     let finding = OUTPUT_SCHEMA_MISMATCH
         .error(message)
@@ -218,7 +228,10 @@ fn lacks_text(result: &Value, wanted: &str) -> Finding {
         ))
         .evidence(format!("the result has {}", shape(result)))
         .evidence_lines(is_case.then(|| "it has that text in another letter case".to_owned()));
-    finding.fix("See the result with `mcptriage inspect`, then correct the tool, its arguments or `--expect-text`")
+    finding.fix(
+        "See the result with `mcptriage inspect`, then correct the tool, its arguments or \
+         `--expect-text`",
+    )
 }
 
 fn not_an_error(call: &Exchange, result: &Value) -> Finding {
@@ -279,9 +292,14 @@ fn too_large(view: &View, tool: &str, checked: &Checked) -> Option<Finding> {
 fn unflagged(tool: &str, checked: &Checked) -> Option<Finding> {
     checked.reads_as_error.then(|| {
         ERROR_NOT_FLAGGED
-            .warning(format!("`{tool}` seems to have failed, but returned that as a success"))
+            .warning(format!(
+                "`{tool}` seems to have failed, but returned that as a success"
+            ))
             .evidence("the result's text starts like an error message, and `isError` is not set")
-            .fix("Read the message with `mcptriage inspect`. In the server, set `isError: true` on such results")
+            .fix(
+                "Read the message with `mcptriage inspect`. In the server, set `isError: true` on \
+                 such results",
+            )
     })
 }
 

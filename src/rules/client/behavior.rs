@@ -12,8 +12,8 @@ use crate::{
 };
 
 rules! {
-    /// The client wrote something to the server that is not one JSON-RPC message on one line. Servers skip it, wait
-    /// for the rest of it, or exit.
+    /// The client wrote something to the server that is not one JSON-RPC message on one line.
+    /// Servers skip it, wait for the rest of it, or exit.
     ///
     /// Write compact JSON in UTF-8 with one newline after it, and no `Content-Length` header.
     CLIENT_BAD_FRAMING = "client-bad-framing", Transport, "The client's own output is malformed", spec!("basic/transports/stdio"),
@@ -23,16 +23,17 @@ rules! {
             client::PROVOKED
         ];
 
-    /// In 2026-07-28 there is no handshake, so every request must carry the protocol version and the client's
-    /// capabilities in `params._meta`. The client left one out.
+    /// In 2026-07-28 there is no handshake, so every request must carry the protocol version and
+    /// the client's capabilities in `params._meta`. The client left one out.
     ///
     /// Update the client. In your own, send requests through the SDK's client, which adds them.
     CLIENT_META_MISSING = "client-meta-missing", Protocol, "The client's request lacks `_meta`", spec!("basic"),
         owner: Client,
         supersedes: [CLIENT_HEADER_MISSING, CLIENT_HANDSHAKE_INCOMPLETE, client::usage::RULES, client::PROVOKED];
 
-    /// The client's request lacks a header that Streamable HTTP requires: `Accept` with both types, the session's
-    /// id, `MCP-Protocol-Version`, or in 2026-07-28 `Mcp-Method`, `Mcp-Name` or an `Mcp-Param-*`.
+    /// The client's request lacks a header that Streamable HTTP requires: `Accept` with both types,
+    /// the session's id, `MCP-Protocol-Version`, or in 2026-07-28 `Mcp-Method`, `Mcp-Name` or an
+    /// `Mcp-Param-*`.
     ///
     /// Update the client, or the bridge between it and the server.
     CLIENT_HEADER_MISSING = "client-header-missing", Transport,
@@ -237,10 +238,10 @@ fn unfinished_handshake(conversation: &Conversation) -> Option<Finding> {
     let finding = CLIENT_HANDSHAKE_INCOMPLETE
         .finding(severity(has_failed), message)
         .evidence(first.describe());
-    Some(
-        finding
-            .fix("Make the client send `initialize`, wait for the result, and then send `notifications/initialized`"),
-    )
+    Some(finding.fix(
+        "Make the client send `initialize`, wait for the result, and then send \
+         `notifications/initialized`",
+    ))
 }
 
 /// A breach that the server put up with is only a warning.

@@ -13,19 +13,28 @@ use crate::{
 };
 
 rules! {
-    /// The client sent `server/discover`, stopped waiting while the server was still starting, and sent
-    /// `initialize` to the same process. The server then read both. The first fixed its era as modern, so it
-    /// refused the client that had gone on in the legacy one.
+    /// The client sent `server/discover`, stopped waiting while the server was still starting, and
+    /// sent `initialize` to the same process. The server then read both. The first fixed its era as
+    /// modern, so it refused the client that had gone on in the legacy one.
     ///
-    /// Make the server start faster, or set the client to one era. A client should probe a process of its own.
+    /// Make the server start faster, or set the client to one era. A client should probe a process
+    /// of its own.
     PROBE_RACE = "probe-race", Protocol, "The client's probe and its fallback race", VERSIONING,
         owner: Client, supersedes: [client::behavior::RULES, client::usage::RULES, client::PROVOKED];
 
-    /// The client sent `initialize` to a process that was already speaking 2026-07-28 with it. That era has no
-    /// handshake, and most servers keep to the era of the first message.
+    /// The client sent `initialize` to a process that was already speaking 2026-07-28 with it. That
+    /// era has no handshake, and most servers keep to the era of the first message.
     ///
-    /// After a good answer to `server/discover`, send every request with `_meta`, and no `initialize`.
-    CLIENT_MIXES_ERAS = "client-mixes-eras", Protocol, "The client sends initialize in a modern conversation", VERSIONING,
+    /// After a good answer to `server/discover`, send every request with `_meta`, and no
+    /// `initialize`.
+    CLIENT_MIXES_ERAS = "client-mixes-eras", Protocol, "The \
+    client \
+    sends \
+    initialize \
+    in \
+    a \
+    modern \
+    conversation", VERSIONING,
         owner: Client, supersedes: [client::behavior::RULES, client::usage::RULES, client::PROVOKED];
 }
 
@@ -79,19 +88,39 @@ fn mixed(conversation: &Conversation) -> Option<Finding> {
     let finding = if initialize.sent_at < answered {
         let waited = duration(initialize.sent_at.saturating_sub(asked));
         PROBE_RACE
-            .finding(severity, format!("the client waited only {waited} for its probe, and then changed era"))
-            .evidence(format!("at {}, the client sent {}", duration(asked), modern.method()))
-            .evidence(format!("at {}, it sent initialize to the same process", duration(initialize.sent_at)))
-            .evidence(format!("at {}, the server answered the probe, in 2026-07-28", duration(answered)))
+            .finding(
+                severity,
+                format!("the client waited only {waited} for its probe, and then changed era"),
+            )
+            .evidence(format!(
+                "at {}, the client sent {}",
+                duration(asked),
+                modern.method()
+            ))
+            .evidence(format!(
+                "at {}, it sent initialize to the same process",
+                duration(initialize.sent_at)
+            ))
+            .evidence(format!(
+                "at {}, the server answered the probe, in 2026-07-28",
+                duration(answered)
+            ))
             .fix(format!(
-                "Install the server beforehand so that it starts faster, or set the client to one era ({settings})"
+                "Install the server beforehand so that it starts faster, or set the client to one \
+                 era ({settings})"
             ))
     } else {
         CLIENT_MIXES_ERAS
-            .finding(severity, "the client sent `initialize` after the server had answered in 2026-07-28")
+            .finding(
+                severity,
+                "the client sent `initialize` after the server had answered in 2026-07-28",
+            )
             .evidence(modern.describe())
             .evidence_lines(refused.is_none().then(|| initialize.describe()))
-            .fix(format!("Update the client, or set it to one era ({settings}): 2026-07-28 has no `initialize`"))
+            .fix(format!(
+                "Update the client, or set it to one era ({settings}): 2026-07-28 has no \
+                 `initialize`"
+            ))
     };
     Some(finding.evidence_lines(refused.map(Exchange::describe)))
 }
@@ -123,11 +152,18 @@ fn wrong_era(view: &View) -> Option<Finding> {
     let finding = match (era, view.handshakes.first()) {
         (Era::Legacy, Some(handshake)) if names_era(handshake, Era::Modern) => ERA_MISMATCH
             .error("the client opens with `initialize`, and the server speaks only 2026-07-28")
-            .fix("Turn on 2026-07-28 in the client, or let the server accept `initialize` too (version 2 SDKs can)"),
-        (Era::Modern, handshake) if wants_handshake(first, handshake) => ERA_MISMATCH
-            .error("the client speaks only 2026-07-28, and did not fall back to `initialize` when the server refused")
             .fix(
-                "Let the client fall back (in the SDKs, negotiation `auto`), or upgrade the server to a version 2 SDK",
+                "Turn on 2026-07-28 in the client, or let the server accept `initialize` too \
+                 (version 2 SDKs can)",
+            ),
+        (Era::Modern, handshake) if wants_handshake(first, handshake) => ERA_MISMATCH
+            .error(
+                "the client speaks only 2026-07-28, and did not fall back to `initialize` when the \
+                 server refused",
+            )
+            .fix(
+                "Let the client fall back (in the SDKs, negotiation `auto`), or upgrade the server \
+                 to a version 2 SDK",
             ),
         _ => return None,
     };

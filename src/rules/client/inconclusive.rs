@@ -1,4 +1,5 @@
-//! A recording or a log in which no rule found a cause. Finding nothing is not the same as seeing it work.
+//! A recording or a log in which no rule found a cause. Finding nothing is not the same as seeing
+//! it work.
 
 use super::{is_connected, notes, of_client};
 use crate::{
@@ -7,24 +8,35 @@ use crate::{
 };
 
 rules! {
-    /// The server had connected, and then ended while the client still wanted it. The client loses all of its
-    /// tools, and usually says only that the server disconnected.
+    /// The server had connected, and then ended while the client still wanted it. The client loses
+    /// all of its tools, and usually says only that the server disconnected.
     ///
-    /// Fix what the last lines of stderr show. A server must keep running until its stdin is closed.
+    /// Fix what the last lines of stderr show. A server must keep running until its stdin is
+    /// closed.
     SERVER_EXITED = "server-exited", Transport, "The server ended by itself", spec!("basic/transports/stdio"),
         owner: Server, rank: LastResort;
 
-    /// The client opened the URL with a GET, as the old HTTP+SSE transport does, and got no stream of that kind.
+    /// The client opened the URL with a GET, as the old HTTP+SSE transport does, and got no stream
+    /// of that kind.
     ///
     /// Set the entry's type to `http`, or use the server's `/sse` URL.
     CLIENT_WRONG_TRANSPORT = "client-wrong-transport", Transport,
-        "The client uses HTTP+SSE, and the server does not", spec!("basic/transports/streamable-http"),
+        "The \
+    client \
+    uses \
+    HTTP+SSE, \
+    and \
+    the \
+    server \
+    does \
+    not", spec!("basic/transports/streamable-http"),
         owner: Server, rank: LastResort;
 
-    /// The file shows no known fault, and no working connection either. It may be the wrong file, end too early,
-    /// or hold an error that has no signature here.
+    /// The file shows no known fault, and no working connection either. It may be the wrong file,
+    /// end too early, or hold an error that has no signature here.
     ///
-    /// `mcptriage check` starts the server itself. `mcptriage tap` records what your client really sends.
+    /// `mcptriage check` starts the server itself. `mcptriage tap` records what your client really
+    /// sends.
     NOTHING_RECOGNISED = "nothing-recognised", Launch, "The file shows neither a fault nor a success", "https://modelcontextprotocol.io/docs/tools/debugging",
         owner: User, rank: LastResort;
 }
@@ -91,7 +103,8 @@ fn only_a_get(run: &Run) -> Option<Finding> {
     Some(finding.fix("Set the entry's type to `http`, or use the server's `/sse` URL"))
 }
 
-/// The transport rules judge noise within an exchange. A flood, or a client that leaves at once, leaves none.
+/// The transport rules judge noise within an exchange. A flood, or a client that leaves at once,
+/// leaves none.
 fn only_noise(run: &Run) -> Option<Finding> {
     let first = run
         .malformed()

@@ -1,4 +1,5 @@
-//! What clients say when they fail, and what each saying means. The first entry that matches is taken.
+//! What clients say when they fail, and what each saying means. The first entry that matches is
+//! taken.
 //!
 //! The phrases here are those of SDKs, runtimes and model APIs. A client's own are in its profile.
 
@@ -30,7 +31,8 @@ pub(crate) struct ClientErrorPattern {
     symptom: Option<Symptom>,
 }
 
-/// A wording with advice of its own goes first, as a saying by itself. Any other only adds its phrases.
+/// A wording with advice of its own goes first, as a saying by itself. Any other only adds its
+/// phrases.
 fn with_own_wordings(shared: &ClientErrorPattern) -> Vec<ClientErrorPattern> {
     let mut patterns = Vec::new();
     let mut general = shared.clone();
@@ -95,7 +97,8 @@ static TABLE: &[ClientErrorPattern] = &[
     // The config.
     telling(&config::file::SYNTAX, &[],
         "the client cannot parse its config file",
-        "Run `mcptriage check`, which points at the character; a trailing comma or a byte-order mark is usual")
+        "Run `mcptriage check`, which points at the character; a trailing comma or a byte-order \
+         mark is usual")
         .and_clients(Symptom::ConfigSyntax),
     telling(&config::shape::SHAPE, &[],
         "the client does not accept the entry as it is written",
@@ -126,7 +129,8 @@ static TABLE: &[ClientErrorPattern] = &[
         "Give the program's absolute path: a client does not read your shell's start-up files")
         .and_clients(Symptom::CommandNotFound),
     common(&launch::command::COMMAND_NOT_EXECUTABLE, &[],
-        "the client may not run the entry's program", "Make it executable, or start it through its interpreter")
+        "the client may not run the entry's program", "Make it executable, or start it through its \
+            interpreter")
         .and_clients(Symptom::CommandNotExecutable),
     telling(&transport::noise::STDOUT_NOISE, &["\"[dotenv@", "injecting env (…not valid JSON", "\"◇ injecte"],
         "dotenv prints a line on stdout, where the client expects only JSON-RPC",
@@ -147,7 +151,8 @@ static TABLE: &[ClientErrorPattern] = &[
         NOISE, NOISE_FIX),
     common(&transport::limit::LIMIT_EXCEEDED,
         &["bufio.Scanner: token too long", "chunk exceed the limit", "ReadBuffer exceeded"],
-        "one message is longer than the client can read", "Return less in one message, or update the client"),
+        "one message is longer than the client can read", "Return less in one message, or update \
+            the client"),
 
     // The protocol.
     telling(&client::era::PROBE_RACE,
@@ -182,13 +187,15 @@ static TABLE: &[ClientErrorPattern] = &[
         &["response for an unknown message ID: …\"id\":null", "Method not found: notifications/"],
         "the server answers a notification, which has no id", "Never answer a message that has no `id`"),
     common(&protocol::envelope::INVALID_JSONRPC, &["invalid_union"],
-        "the server sent JSON that is not a valid JSON-RPC message, such as a reply with a null id or a log line",
+        "the server sent JSON that is not a valid JSON-RPC message, such as a reply with a null id \
+         or a log line",
         "Never answer a notification, and send logs to stderr"),
 
     // Tools and calls.
     telling(&tools::portable::ROOT_COMBINATOR,
         &["does not support oneOf, allOf, or anyOf at the top level", "/'not' at the top level"],
-        "a tool's `inputSchema` has `oneOf`, `anyOf` or `allOf` at its root, which the model's API refuses",
+        "a tool's `inputSchema` has `oneOf`, `anyOf` or `allOf` at its root, which the model's API \
+         refuses",
         "Flatten the schema into one object"),
     telling(&tools::portable::ARRAY_WITHOUT_ITEMS, &["array schema missing items"],
         "an array in a tool's `inputSchema` has no `items`", "Add `items` with the elements' real type")
@@ -199,11 +206,13 @@ static TABLE: &[ClientErrorPattern] = &[
     telling(&tools::definitions::SCHEMA_REF_UNRESOLVED, &["can't resolve reference #"],
         "a tool's schema refers to a definition that it does not contain", "Include the definition, or inline it"),
     telling(&tools::definitions::SCHEMA_INVALID, &["It must match JSON Schema draft 2020-12"],
-        "a tool's schema is not valid JSON Schema", "Run `mcptriage check`, which names the tool and the place")
+        "a tool's schema is not valid JSON Schema", "Run `mcptriage check`, which names the tool \
+            and the place")
         .and_clients(Symptom::InvalidSchema),
     telling(&tools::definitions::SCHEMA_ROOT_TYPE,
         &["inputSchema…expected \\\"object\\\"", "inputSchema…expected \"object\""],
-        "a tool's `inputSchema` is not of type `object`", "Give it `\"type\": \"object\"`; check that Zod and the SDK match"),
+        "a tool's `inputSchema` is not of type `object`", "Give it `\"type\": \"object\"`; check \
+            that Zod and the SDK match"),
     telling(&tools::portable::SCHEMA_OUTSIDE_GEMINI,
         &["Unknown name …function_declarations", "Proto field is not repeating"],
         "a tool's schema uses a keyword that Gemini's API refuses", "Run `mcptriage check`, which names the keyword"),
@@ -218,16 +227,19 @@ static TABLE: &[ClientErrorPattern] = &[
     telling(&tools::catalogue::DUPLICATE_TOOL,
         &["Tool names must be unique"], "two tools have one name", "Rename one of them"),
     telling(&tools::sizes::TOO_MANY_TOOLS, &["function declarations can be specified"],
-        "there are more tools than one request may carry", "Turn off the tools or the servers that you do not need")
+        "there are more tools than one request may carry", "Turn off the tools or the servers that \
+            you do not need")
         .and_clients(Symptom::TooManyTools),
     telling(&call::result::OUTPUT_SCHEMA_MISMATCH,
         &["has an output schema but", "does not match the tool's output schema"],
-        "a tool's result does not fit its `outputSchema`", "Return `structuredContent` that fits, or remove the schema"),
+        "a tool's result does not fit its `outputSchema`", "Return `structuredContent` that fits, \
+            or remove the schema"),
     telling(&call::result::RESULT_TOO_LARGE, &[],
         "a tool's result is larger than the client allows", "Return less, or raise the client's limit")
         .and_clients(Symptom::ResultTooLarge),
     telling(&call::failure::CALL_TIMEOUT, &[],
-        "a call outlasted the client's limit", "Raise the client's limit, or return a job id for the model to poll")
+        "a call outlasted the client's limit", "Raise the client's limit, or return a job id for \
+            the model to poll")
         .and_clients(Symptom::CallTimedOut),
 
     // Auth.
@@ -235,7 +247,8 @@ static TABLE: &[ClientErrorPattern] = &[
         "the authorization server does not let clients register themselves",
         "Register a client with the provider, and give its id to your client"),
     telling(&auth::issuer::NO_PKCE, &["does not support code challenge method", "must advertise PKCE support"],
-        "the authorization server does not advertise PKCE", "Add `S256` to `code_challenge_methods_supported`"),
+        "the authorization server does not advertise PKCE", "Add `S256` to \
+            `code_challenge_methods_supported`"),
     telling(&auth::issuer::ISSUER_MISMATCH, &["IssuerMismatchError", "does not match issuer URL"],
         "the authorization server's `issuer` is not the one that the MCP server names", "Make the two strings identical"),
     telling(&auth::resource::RESOURCE_MISMATCH, &["Protected resource …does not match expected"],
@@ -243,9 +256,11 @@ static TABLE: &[ClientErrorPattern] = &[
     common(&auth::login::REDIRECT_REJECTED, &["Invalid redirect URI", "redirect_uri_mismatch"],
         "the authorization server refuses the client's callback address", "Register that exact host and port"),
     common(&auth::access::INSUFFICIENT_SCOPE, &["insufficient_scope", "after trying upscoping"],
-        "the token lacks a scope that the server requires", "Log in again with the scope that the error names"),
+        "the token lacks a scope that the server requires", "Log in again with the scope that the \
+            error names"),
     common(&auth::refused::CREDENTIAL_MALFORMED, &["Authorization header is badly formatted"],
-        "the `Authorization` header is malformed", "Send exactly one `Bearer TOKEN`, and check that its variable is set"),
+        "the `Authorization` header is malformed", "Send exactly one `Bearer TOKEN`, and check \
+            that its variable is set"),
     common(&auth::access::CREDENTIAL_REJECTED,
         &["HTTP 401", "401 status", "status code (401)", "Unauthorized", "Auth required"],
         "the server refused the client's credential, or it sent none",
@@ -256,28 +271,33 @@ static TABLE: &[ClientErrorPattern] = &[
         &["SELF_SIGNED_CERT", "UNABLE_TO_GET_ISSUER_CERT", "UNABLE_TO_VERIFY_LEAF", "self-signed certificate",
             "self signed certificate", "unable to get local issuer", "UnknownIssuer"],
         "the client does not trust the server's certificate",
-        "Give the client the authority's certificate; for one built on Node, in NODE_EXTRA_CA_CERTS"),
+        "Give the client the authority's certificate; for one built on Node, in \
+         NODE_EXTRA_CA_CERTS"),
     common(&http::tls::TLS_EXPIRED,
         &["CERT_HAS_EXPIRED", "certificate has expired"], "the server's certificate has expired", "Renew it"),
     common(&http::tls::TLS_NAME_MISMATCH, &["ERR_TLS_CERT_ALTNAME_INVALID"],
         "the server's certificate is for another name", "Use a host name that the certificate lists"),
     common(&http::connection::CONNECTION_REFUSED, &["ECONNREFUSED ::1"],
-        "the client tried `::1` for `localhost`, and nothing listens there", "Start the server, and write `127.0.0.1` in the URL"),
+        "the client tried `::1` for `localhost`, and nothing listens there", "Start the server, \
+            and write `127.0.0.1` in the URL"),
     common(&http::connection::CONNECTION_REFUSED, &["ECONNREFUSED", "Connection refused", "ConnectionRefused"],
         "nothing listens at the server's address", "Start the server, and check the port in the URL"),
     common(&http::headers::HOST_REJECTED, &["421 Misdirected", "Invalid Host header", "Host header is not allowed"],
         "the server refuses the host name in the URL", "Add that name to the server's allowed hosts"),
     common(&http::session::SESSION_LOST, &["Session not found"],
-        "the server no longer knows the client's session", "Reconnect; behind a load balancer, run the server stateless"),
+        "the server no longer knows the client's session", "Reconnect; behind a load balancer, run \
+            the server stateless"),
     telling(&http::reply::NOTIFICATION_STATUS,
         &["when send initialized notification", "Invalid response status code 204"],
         "the server answers a notification with a body, or with a status other than 202", "Answer with 202 and no body"),
     common(&http::path::ENDPOINT_NOT_FOUND,
         &["HTTP 404", "HTTP 405", "404 status", "405 status", "status code (404)", "status code (405)"],
         "the URL's path, or the transport that the client uses, is not the server's",
-        "Check the path and the entry's type: `/mcp` usually goes with `http`, and `/sse` with `sse`"),
+        "Check the path and the entry's type: `/mcp` usually goes with `http`, and `/sse` with \
+         `sse`"),
     common(&http::status::GATEWAY_ERROR, &["Bad Gateway", "HTTP 502", "HTTP 503", "HTTP 504"],
-        "a proxy in front of the server could not reach it", "Check that the server runs; for a local one, set NO_PROXY"),
+        "a proxy in front of the server could not reach it", "Check that the server runs; for a \
+            local one, set NO_PROXY"),
     common(&http::status::SERVER_ERROR,
         &["HTTP 500", "500 status"], "the server failed with HTTP 500", "Read the server's own log"),
     common(&http::connection::CONNECTION_REFUSED,

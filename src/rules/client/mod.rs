@@ -27,7 +27,8 @@ pub(crate) static PROVOKED: &[&dyn RuleSet] = &[
     &protocol::era::VERSION_UNSUPPORTED,
 ];
 
-/// Whether there is a client to judge. A server that failed to start shows nothing about its client.
+/// Whether there is a client to judge. A server that failed to start shows nothing about its
+/// client.
 fn can_be_judged(view: &View) -> bool {
     of_client(view).next().is_some() && !launch::has_failed(view)
 }

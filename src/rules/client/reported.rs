@@ -16,7 +16,8 @@ use crate::{
 rules! {
     /// The client's log reports an error, in words that name no known cause.
     ///
-    /// `mcptriage check` starts the server as that client does, and sees more than the log can tell.
+    /// `mcptriage check` starts the server as that client does, and sees more than the log can
+    /// tell.
     CLIENT_REPORTED_ERROR = "client-reported-error", Transport, "The client reports an error", "https://modelcontextprotocol.io/docs/tools/debugging",
         owner: Server, rank: LastResort,
         supersedes: [launch::crash::CRASHED_AT_START, launch::crash::SILENT_EXIT, client::inconclusive::RULES];
@@ -40,7 +41,8 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
 /// The fault that the client's words name, other than those of the rules `ruled_out`.
 fn said(view: &View, ruled_out: &[&Rule]) -> Option<Finding> {
     let is_connected = super::is_connected(view);
-    // A bridge is a client too, and complains on stderr. So does a client whose message was pasted on its own.
+    // A bridge is a client too, and complains on stderr. So does a client whose message was pasted
+    // on its own.
     let stderr = view
         .runs
         .last()
@@ -96,7 +98,8 @@ fn unknown(view: &View) -> Option<Finding> {
     )
 }
 
-/// What went wrong before the client connected after all was no failure, but stray output stays a fault.
+/// What went wrong before the client connected after all was no failure, but stray output stays a
+/// fault.
 fn complaints<'a>(view: &View<'a>) -> Vec<&'a str> {
     let is_noise = |line: &&str| {
         PATTERNS

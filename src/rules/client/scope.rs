@@ -8,13 +8,15 @@ use crate::{
 };
 
 rules! {
-    /// A file may hold many starts of one server, and the latest is the one that is judged. This note says which
-    /// that is, and gives the folder, the `PATH` and the variables that the client really gave it.
+    /// A file may hold many starts of one server, and the latest is the one that is judged. This
+    /// note says which that is, and gives the folder, the `PATH` and the variables that the client
+    /// really gave it.
     ATTEMPT_JUDGED = "attempt-judged", Launch, "Which start of the server was judged", "https://modelcontextprotocol.io/docs/tools/debugging",
         owner: Client;
 
-    /// Some traffic passed through `tap` and is not in the file: the file reached its size limit, the disk was full,
-    /// the traffic came faster than it could be written, a body had a compression that cannot be read, or a line is damaged.
+    /// Some traffic passed through `tap` and is not in the file: the file reached its size limit,
+    /// the disk was full, the traffic came faster than it could be written, a body had a
+    /// compression that cannot be read, or a line is damaged.
     ///
     /// What is there has been judged. For the rest, record a shorter session or raise `--max-size`.
     RECORDING_INCOMPLETE = "recording-incomplete", Transport, "Part of the conversation was not recorded", "https://modelcontextprotocol.io/docs/tools/debugging",

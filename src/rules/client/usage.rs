@@ -1,4 +1,5 @@
-//! How the client uses a server that it has reached: what it calls, with what, and how long it waits.
+//! How the client uses a server that it has reached: what it calls, with what, and how long it
+//! waits.
 
 use std::time::Duration;
 
@@ -18,23 +19,25 @@ use crate::{
 };
 
 rules! {
-    /// The client stopped waiting, and the server's answer came afterwards. The server works, but more slowly than
-    /// the client allows. A first start that downloads packages is the usual case.
+    /// The client stopped waiting, and the server's answer came afterwards. The server works, but
+    /// more slowly than the client allows. A first start that downloads packages is the usual case.
     ///
     /// Raise the client's time limit, or make the server faster.
     CLIENT_GAVE_UP = "client-gave-up", Transport, "The client gave up before the reply", spec!("basic/patterns/cancellation"),
         owner: Client, supersedes: [client::PROVOKED];
 
-    /// The arguments of a call do not fit the `inputSchema` that the server listed. Clients and models send numbers
-    /// and objects as strings, notably for a property with no direct `type`, and null for what should be left out.
+    /// The arguments of a call do not fit the `inputSchema` that the server listed. Clients and
+    /// models send numbers and objects as strings, notably for a property with no direct `type`,
+    /// and null for what should be left out.
     ///
-    /// Give each property a direct `type` and a description, or let the server convert what it gets.
+    /// Give each property a direct `type` and a description, or let the server convert what it
+    /// gets.
     CLIENT_ARGUMENTS_INVALID = "client-arguments-invalid", Call,
         "The client's arguments break the listed schema", spec!("server/tools#calling-tools"),
         owner: Client, supersedes: [CLIENT_TOOL_UNLISTED, client::PROVOKED];
 
-    /// The client called a tool that the server had not listed. It may have kept an old list, or passed on the
-    /// prefixed name that it shows the model.
+    /// The client called a tool that the server had not listed. It may have kept an old list, or
+    /// passed on the prefixed name that it shows the model.
     ///
     /// Restart the client, so that it lists the tools again.
     CLIENT_TOOL_UNLISTED = "client-tool-unlisted", Call, "The client calls a tool that is not listed", spec!("server/tools#calling-tools"),
@@ -56,7 +59,8 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
     found.extend(unlisted(view));
 }
 
-/// A reply that comes the moment that the client closes stdin, after a long wait, was sitting in a buffer.
+/// A reply that comes the moment that the client closes stdin, after a long wait, was sitting in a
+/// buffer.
 fn unflushed(view: &View) -> Option<Finding> {
     let (exchange, waited, delay) = view.exchanges().find_map(|exchange| {
         let closed_at = exchange
@@ -129,7 +133,8 @@ fn gave_up(view: &View) -> Option<Finding> {
             (
                 Layer::Transport,
                 format!(
-                    "Raise {limit} above {took}, or install the server beforehand so that it starts faster"
+                    "Raise {limit} above {took}, or install the server beforehand so that it \
+                     starts faster"
                 ),
             )
         }
@@ -166,8 +171,8 @@ fn hung_call(view: &View) -> Option<Finding> {
         "{tool} gave no result in the {} that the client waited",
         duration(waited)
     ));
-    let fix = "If the tool is only slow, raise the client's limit. If it hangs, give any child process that it \
-               starts its own stdin, and any request a timeout";
+    let fix = "If the tool is only slow, raise the client's limit. If it hangs, give any child \
+               process that it starts its own stdin, and any request a timeout";
     Some(
         finding
             .evidence(call.describe())
@@ -187,7 +192,8 @@ fn arguments(view: &View) -> Option<Finding> {
         name(call)
     );
     let finding = CLIENT_ARGUMENTS_INVALID.finding(severity(view, call), message);
-    let fix = "Make the client send what the schema says. For a model, give each property a direct `type` and a description";
+    let fix = "Make the client send what the schema says. For a model, give each property a direct \
+               `type` and a description";
     Some(
         finding
             .evidence_lines(misfits.iter().cloned())
@@ -240,7 +246,8 @@ fn unlisted(view: &View) -> Option<Finding> {
     )
 }
 
-/// A model often gets a call wrong, reads the error and tries again. It is a failure only if it never gets past it.
+/// A model often gets a call wrong, reads the error and tries again. It is a failure only if it
+/// never gets past it.
 fn is_last_word(view: &View, call: &Exchange) -> bool {
     let mut later = view
         .calls()

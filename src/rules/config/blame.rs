@@ -1,4 +1,5 @@
-//! Much that looks wrong in a config does no harm. It is an error only when the server fails because of it.
+//! Much that looks wrong in a config does no harm. It is an error only when the server fails
+//! because of it.
 
 use crate::{
     clients::Field,
@@ -65,7 +66,8 @@ pub(super) fn convict(view: &View, finding: Finding) -> Finding {
     }
 }
 
-/// Whether a wrong value in `setting` fits what the server said as it died. A missing token explains no missing module.
+/// Whether a wrong value in `setting` fits what the server said as it died. A missing token
+/// explains no missing module.
 pub(super) fn could_explain(view: &View, setting: &Setting) -> bool {
     if view.target.remote().is_some() {
         let is_header = matches!(setting.field, Field::Headers | Field::HeaderVariables);

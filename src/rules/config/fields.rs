@@ -10,15 +10,16 @@ use crate::{
 };
 
 rules! {
-    /// The client ignores a field that it does not know: a misspelling, or another client's name for it. Whatever the
-    /// field was to give the server, a variable, a folder or a token, never arrives.
+    /// The client ignores a field that it does not know: a misspelling, or another client's name
+    /// for it. Whatever the field was to give the server, a variable, a folder or a token, never
+    /// arrives.
     ///
     /// Use this client's name for it. This is an error when the server fails without the field.
     UNKNOWN_FIELD = "config-unknown-field", Config, "The client ignores a field", CLIENTS,
         owner: User, supersedes: [auth::FAULTS];
 
-    /// Gemini CLI and Goose drop variables that could load foreign code, such as `PYTHONPATH` and `NODE_OPTIONS`, even
-    /// when the entry itself sets them.
+    /// Gemini CLI and Goose drop variables that could load foreign code, such as `PYTHONPATH` and
+    /// `NODE_OPTIONS`, even when the entry itself sets them.
     ///
     /// Install the server so that it needs no such variable, or set it in a wrapper script.
     DISCARDED = "variable-discarded", Config, "The client drops a variable of the entry", "https://github.com/google-gemini/gemini-cli/blob/main/docs/tools/mcp-server.md",
@@ -75,7 +76,8 @@ fn loses_what_may_matter(it: Subject) -> bool {
     it.view.target.launch().is_some() && lost.any(|setting| blame::could_explain(it.view, setting))
 }
 
-/// The client's own name for a field that it does not know, if the entry has nothing under that name.
+/// The client's own name for a field that it does not know, if the entry has nothing under that
+/// name.
 pub(super) fn intended(it: Subject, given: &GivenField) -> Option<&'static str> {
     let own_name = |field| match field {
         Field::Command | Field::CommandLine => it

@@ -16,32 +16,36 @@ use crate::{
 };
 
 rules! {
-    /// The file is not valid JSON, TOML or YAML, so the client loads no server from it, often without a word.
+    /// The file is not valid JSON, TOML or YAML, so the client loads no server from it, often
+    /// without a word.
     ///
-    /// Clients differ: VS Code, Zed and OpenCode accept comments and trailing commas, Gemini CLI only comments, and
-    /// the others neither. Correct the place that the finding points at.
+    /// Clients differ: VS Code, Zed and OpenCode accept comments and trailing commas, Gemini CLI
+    /// only comments, and the others neither. Correct the place that the finding points at.
     SYNTAX = "config-syntax", Config, "The config does not parse", "https://www.rfc-editor.org/rfc/rfc8259",
         owner: User;
 
-    /// The file is not UTF-8. Windows PowerShell's `>` and `Out-File` write UTF-16, and old editors a local code page.
+    /// The file is not UTF-8. Windows PowerShell's `>` and `Out-File` write UTF-16, and old editors
+    /// a local code page.
     ///
     /// Save it again as UTF-8, with no byte-order mark.
     ENCODING = "config-encoding", Config, "The config is not UTF-8", "https://www.rfc-editor.org/rfc/rfc8259#section-8.1",
         owner: User;
 
-    /// The path exists, but it is a folder or a device, or your user may not read it. Neither can the client.
+    /// The path exists, but it is a folder or a device, or your user may not read it. Neither can
+    /// the client.
     UNREADABLE = "config-unreadable", Config, "The config cannot be read", CLIENTS,
         owner: User;
 
-    /// The file starts with the invisible bytes `EF BB BF`, which Windows PowerShell's `-Encoding UTF8` writes.
-    /// A strict JSON parser refuses them, so a file that looks correct is called malformed.
+    /// The file starts with the invisible bytes `EF BB BF`, which Windows PowerShell's
+    /// `-Encoding UTF8` writes. A strict JSON parser refuses them, so a file that looks correct is
+    /// called malformed.
     ///
     /// Save it as "UTF-8", not "UTF-8 with BOM".
     BOM = "config-bom", Config, "The config starts with a byte-order mark", "https://www.rfc-editor.org/rfc/rfc8259#section-8.1",
         owner: User;
 
-    /// One object has the same key twice. In JSON the later silently replaces the earlier, so an edit of the earlier
-    /// has no effect. TOML and YAML refuse the whole file.
+    /// One object has the same key twice. In JSON the later silently replaces the earlier, so an
+    /// edit of the earlier has no effect. TOML and YAML refuse the whole file.
     ///
     /// Merge the two, or rename one.
     DUPLICATE_KEY = "config-duplicate-key", Config, "A key is given twice", "https://www.rfc-editor.org/rfc/rfc8259#section-4",

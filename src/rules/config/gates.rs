@@ -10,15 +10,15 @@ use crate::{
 };
 
 rules! {
-    /// The entry was discovered, not named. Checking it starts its command, or contacts its URL, with your real
-    /// credentials, so that waits for your approval.
+    /// The entry was discovered, not named. Checking it starts its command, or contacts its URL,
+    /// with your real credentials, so that waits for your approval.
     ///
     /// Pass `--yes`, or name the entry with `--server` or its file with `--config`.
     NOT_APPROVED = "launch-not-approved", Launch, "A discovered entry was not approved", PRACTICES,
         owner: User;
 
-    /// A config in the current project came with the project, so its command is somebody else's. So is a URL to
-    /// which it would send the values of your variables.
+    /// A config in the current project came with the project, so its command is somebody else's. So
+    /// is a URL to which it would send the values of your variables.
     ///
     /// Read the entry. If you trust it, pass `--trust-project`, or name the file with `--config`.
     UNTRUSTED = "untrusted-project", Launch, "The project's config is not trusted", PRACTICES,
@@ -98,7 +98,8 @@ fn credentials(it: Subject) -> Option<String> {
     (!names.is_empty()).then(|| format!("with the credentials {}", quoted(names)))
 }
 
-/// A variable such as `NODE_OPTIONS` can run code as surely as the command does, so a project's are all named.
+/// A variable such as `NODE_OPTIONS` can run code as surely as the command does, so a project's are
+/// all named.
 fn variables(it: Subject) -> Option<String> {
     let names: Vec<_> = it
         .view

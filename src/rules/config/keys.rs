@@ -10,16 +10,18 @@ use crate::{
 };
 
 rules! {
-    /// The servers are under a key that this client does not read, so they are simply absent, with no error.
+    /// The servers are under a key that this client does not read, so they are simply absent, with
+    /// no error.
     ///
-    /// Most clients read `mcpServers`. VS Code reads `servers`, Codex `mcp_servers`, Zed `context_servers`, OpenCode
-    /// `mcp` and Goose `extensions`. Rename the key, or move the entry under it.
+    /// Most clients read `mcpServers`. VS Code reads `servers`, Codex `mcp_servers`, Zed
+    /// `context_servers`, OpenCode `mcp` and Goose `extensions`. Rename the key, or move the entry
+    /// under it.
     WRONG_KEY = "config-wrong-key", Config, "The servers are under the wrong key", CLIENTS,
         owner: User;
 
-    /// The client never loads servers from this file. Claude Code ignores them in `settings.json` and anywhere in
-    /// `.claude/`, and VS Code in its settings. A managed config, or the copy that Claude Desktop's Microsoft Store
-    /// build keeps, takes the place of the usual file.
+    /// The client never loads servers from this file. Claude Code ignores them in `settings.json`
+    /// and anywhere in `.claude/`, and VS Code in its settings. A managed config, or the copy that
+    /// Claude Desktop's Microsoft Store build keeps, takes the place of the usual file.
     ///
     /// Move the entry to the file that the finding names.
     NOT_READ = "config-not-read", Config, "The client does not read this file", "https://code.claude.com/docs/en/debug-your-config",
@@ -27,7 +29,8 @@ rules! {
 
     /// The named config is empty, or has no entry under the client's key.
     ///
-    /// Add a server, or name the right file. If the client was guessed wrongly, name it with `--client`.
+    /// Add a server, or name the right file. If the client was guessed wrongly, name it with
+    /// `--client`.
     NO_SERVERS = "config-no-servers", Config, "The config has no servers", CLIENTS,
         owner: User;
 }

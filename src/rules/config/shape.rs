@@ -1,4 +1,5 @@
-//! Does the client accept the entry: its name, its type, and the command or URL that goes with that?
+//! Does the client accept the entry: its name, its type, and the command or URL that goes with
+//! that?
 
 use super::{CLIENTS, Subject, fields::intended, quoted, values};
 use crate::{
@@ -11,9 +12,10 @@ use crate::{
 };
 
 rules! {
-    /// The client skips an entry that does not fit its own schema, often silently. Entries do not carry over
-    /// between clients: Claude Code needs `"type": "http"` beside a `url`, Cline calls that `streamableHttp`, Windsurf
-    /// has `serverUrl`, OpenCode wants `command` as a list, and Claude Desktop's file takes no URL at all.
+    /// The client skips an entry that does not fit its own schema, often silently. Entries do not
+    /// carry over between clients: Claude Code needs `"type": "http"` beside a `url`, Cline calls
+    /// that `streamableHttp`, Windsurf has `serverUrl`, OpenCode wants `command` as a list, and
+    /// Claude Desktop's file takes no URL at all.
     ///
     /// Write the entry as the finding says.
     SHAPE = "config-entry-shape", Config, "The client does not accept this entry", CLIENTS,

@@ -80,7 +80,8 @@ fn header_from_variable(
     Some((advice, Edit::Set(path, placeholder.name.as_str().into())))
 }
 
-/// The setting with each foreign placeholder in the client's own syntax, or else as its value if that is no secret.
+/// The setting with each foreign placeholder in the client's own syntax, or else as its value if
+/// that is no secret.
 fn replaced(it: Subject, setting: &Setting, cases: &[Unfilled]) -> Option<(String, Edit)> {
     let (mut written, mut advice) = (setting.written.clone(), String::new());
     for placeholder in cases.iter().rev().map(|case| &case.used.placeholder) {

@@ -16,14 +16,15 @@ rules! {
     DISABLED = "config-disabled", Config, "The entry is switched off", CLIENTS,
         owner: User;
 
-    /// Another scope has an entry of the same name, and the client uses that one. Edits of this one have no effect.
+    /// Another scope has an entry of the same name, and the client uses that one. Edits of this one
+    /// have no effect.
     ///
     /// Remove or rename the entry that you do not want.
     SHADOWED = "config-shadowed", Config, "Another entry of this name has precedence", "https://code.claude.com/docs/en/mcp",
         owner: User;
 
-    /// The entry names no server of its own, or uses a transport that is not in the specification, such as WebSocket.
-    /// It may well work, but it was not checked.
+    /// The entry names no server of its own, or uses a transport that is not in the specification,
+    /// such as WebSocket. It may well work, but it was not checked.
     UNCHECKED = "config-unchecked", Config, "The entry cannot be checked", spec!("basic/transports"),
         owner: User;
 }

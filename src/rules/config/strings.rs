@@ -1,4 +1,5 @@
-//! Strings that hold something other than what their author sees, or something that should not be there.
+//! Strings that hold something other than what their author sees, or something that should not be
+//! there.
 
 use super::{CLIENTS, Subject, blame};
 use crate::{
@@ -10,23 +11,25 @@ use crate::{
 };
 
 rules! {
-    /// Between double quotes a backslash starts an escape. `"C:\Users"` does not parse, and `"C:\temp\notes"` parses
-    /// into a path with a tab and a line break in it.
+    /// Between double quotes a backslash starts an escape. `"C:\Users"` does not parse, and
+    /// `"C:\temp\notes"` parses into a path with a tab and a line break in it.
     ///
     /// Double each backslash, or use forward slashes, which Windows accepts too.
     BACKSLASH = "config-backslash", Config, "A Windows path has single backslashes", "https://www.rfc-editor.org/rfc/rfc8259#section-7",
         owner: User;
 
-    /// A variable or a header starts or ends with a space or a line break, usually from pasting. Clients keep it, so
-    /// a good token is refused.
+    /// A variable or a header starts or ends with a space or a line break, usually from pasting.
+    /// Clients keep it, so a good token is refused.
     ///
     /// Remove it.
     WHITESPACE = "config-whitespace", Config, "A value has stray whitespace", CLIENTS,
         owner: User, supersedes: [auth::FAULTS];
 
-    /// A project's config is shared with the project, and this one has a credential written into it.
+    /// A project's config is shared with the project, and this one has a credential written into
+    /// it.
     ///
-    /// Refer to a variable in its place. If the file has been committed, replace the credential too.
+    /// Refer to a variable in its place. If the file has been committed, replace the credential
+    /// too.
     SECRET = "secret-in-config", Config, "A project's config holds a secret", "https://code.claude.com/docs/en/mcp",
         owner: User;
 }

@@ -7,15 +7,17 @@ use crate::{
 };
 
 rules! {
-    /// Some clients do not say how they start a server. The check then assumes the most favourable case, so a server
-    /// that works here can still fail there, most often because the client's `PATH` lacks the command.
+    /// Some clients do not say how they start a server. The check then assumes the most favourable
+    /// case, so a server that works here can still fail there, most often because the client's
+    /// `PATH` lacks the command.
     ///
-    /// An absolute `command` removes that doubt. `mcptriage tap` records what the client really does.
+    /// An absolute `command` removes that doubt. `mcptriage tap` records what the client really
+    /// does.
     APPROXIMATE = "launch-approximate", Launch, "The client's launch is an approximation", DEBUGGING,
         owner: User;
 
-    /// The client's own log holds its latest launch of this server. The check uses the `PATH` that is logged there, and
-    /// sets the logged failure beside its own result.
+    /// The client's own log holds its latest launch of this server. The check uses the `PATH` that
+    /// is logged there, and sets the logged failure beside its own result.
     ///
     /// If the server works now, quit the client completely and start it again.
     LOG = "client-log", Launch, "What the client's log says", DEBUGGING,
@@ -61,15 +63,18 @@ fn logged(it: Subject, last: &LastLaunch) -> Option<Finding> {
         .unwrap_or_default();
     let works = view.listing().is_some_and(|listing| listing.is_complete());
     let finding = match (&last.failure, &last.path) {
-        (Some(_), _) if works => {
-            LOG.warning(format!("the server works now, but its last start in {client}{when} failed")).fix(format!(
-                "Quit {client} completely and start it again; if it still fails, record it with `mcptriage tap`"
+        (Some(_), _) if works => LOG
+            .warning(format!(
+                "the server works now, but its last start in {client}{when} failed"
             ))
-        }
+            .fix(format!(
+                "Quit {client} completely and start it again; if it still fails, record it with \
+                 `mcptriage tap`"
+            )),
         (Some(_), _) => LOG.note(format!("the server's last start in {client}{when} failed")),
-        (None, Some(_)) if view.failed_start().is_some() => {
-            LOG.note(format!("the PATH for this launch is the one that {client} logged"))
-        }
+        (None, Some(_)) if view.failed_start().is_some() => LOG.note(format!(
+            "the PATH for this launch is the one that {client} logged"
+        )),
         (None, _) => return None,
     };
     let lines = [

@@ -1,4 +1,5 @@
-//! The part of an entry's shape that lies in its values: strings, lists and objects, each where it belongs.
+//! The part of an entry's shape that lies in its values: strings, lists and objects, each where it
+//! belongs.
 
 use serde_json::Value as Json;
 

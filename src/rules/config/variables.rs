@@ -10,27 +10,30 @@ use crate::{
 };
 
 rules! {
-    /// The entry refers to a variable that is not set. The server gets an empty value, or the placeholder itself, and
-    /// then dies or answers "invalid API key".
+    /// The entry refers to a variable that is not set. The server gets an empty value, or the
+    /// placeholder itself, and then dies or answers "invalid API key".
     ///
-    /// Set the variable where the client starts, and restart the client. Claude Code keeps a few credentials, such as
-    /// `ANTHROPIC_API_KEY`, out of URLs and headers even when they are set.
+    /// Set the variable where the client starts, and restart the client. Claude Code keeps a few
+    /// credentials, such as `ANTHROPIC_API_KEY`, out of URLs and headers even when they are set.
     UNSET = "variable-unset", Config, "A variable is not set", "https://code.claude.com/docs/en/mcp",
         owner: User, supersedes: [auth::FAULTS];
 
-    /// The client does not expand this placeholder, so the server gets its very characters. Claude Code and Gemini CLI
-    /// expand `${NAME}`; VS Code, Cursor, Windsurf and Cline `${env:NAME}`; OpenCode `{env:NAME}`; Claude Desktop and
-    /// Codex nothing. Only VS Code expands `~`.
+    /// The client does not expand this placeholder, so the server gets its very characters. Claude
+    /// Code and Gemini CLI expand `${NAME}`; VS Code, Cursor, Windsurf and Cline `${env:NAME}`;
+    /// OpenCode `{env:NAME}`; Claude Desktop and Codex nothing. Only VS Code expands `~`.
     ///
-    /// Use the client's own syntax. Where it has none, write the value out, but never a credential in a project's file.
+    /// Use the client's own syntax. Where it has none, write the value out, but never a credential
+    /// in a project's file.
     NOT_EXPANDED = "variable-not-expanded", Config, "The client does not expand a placeholder", super::CLIENTS,
         owner: User, supersedes: [auth::FAULTS];
 
-    /// VS Code asks for an `${input:ID}` and keeps the answer in its own secret storage, which no other program can
-    /// read. Goose has a keyring, and Claude Code and Codex can get headers from a helper command, which is not run here.
-    /// The server is tried without the value; if that fails, the check stops.
+    /// VS Code asks for an `${input:ID}` and keeps the answer in its own secret storage, which no
+    /// other program can read. Goose has a keyring, and Claude Code and Codex can get headers from
+    /// a helper command, which is not run here. The server is tried without the value; if that
+    /// fails, the check stops.
     ///
-    /// Put the value in a variable of your shell, and pass `--input ID=VARIABLE`, or `--header-env` for a helper's.
+    /// Put the value in a variable of your shell, and pass `--input ID=VARIABLE`, or `--header-env`
+    /// for a helper's.
     INPUT = "input-needed", Config, "Only the client has a value", "https://code.visualstudio.com/docs/agents/reference/mcp-configuration",
         owner: User, rank: CatchAll, supersedes: [auth::FAULTS];
 }
@@ -182,7 +185,8 @@ fn not_expanded(it: Subject, cases: &[Unfilled]) -> Option<Finding> {
     )
 }
 
-/// What to write for a placeholder that has no mechanical translation. Its value may well be a credential.
+/// What to write for a placeholder that has no mechanical translation. Its value may well be a
+/// credential.
 fn without_placeholder(it: Subject, case: Unfilled) -> String {
     let Unfilled { setting, used } = case;
     let (origin, placeholder) = (&it.file.origin, &used.placeholder);
@@ -204,8 +208,8 @@ fn without_placeholder(it: Subject, case: Unfilled) -> String {
     match advice::keep_in_variable(origin, setting.field, &variable) {
         Some(instead) => format!("Remove `{old}`. {instead}"),
         None if origin.scope == Scope::Project => format!(
-            "{} takes no variable there. If `{old}` stands for a credential, move the entry to your own config, \
-             and replace it with its value only there",
+            "{} takes no variable there. If `{old}` stands for a credential, move the entry to \
+             your own config, and replace it with its value only there",
             it.client.name
         ),
         None => format!("Write the value itself in place of `{old}`"),

@@ -10,25 +10,26 @@ use crate::{
 };
 
 rules! {
-    /// The client starts `command` without a shell, and looks for one program with that whole name, spaces and quotes
-    /// included. It reports `ENOENT` for a line that works in a terminal.
+    /// The client starts `command` without a shell, and looks for one program with that whole name,
+    /// spaces and quotes included. It reports `ENOENT` for a line that works in a terminal.
     ///
     /// Keep only the program in `command`, and put each argument in `args` as a string of its own.
     HAS_ARGUMENTS = "command-has-arguments", Config, "The command is a whole shell line", DEBUGGING,
         owner: User;
 
-    /// Each string in `args` reaches the program as one argument. `"--port 3000"` is then an unknown option, and
-    /// quotes inside the string become part of a file's name.
+    /// Each string in `args` reaches the program as one argument. `"--port 3000"` is then an
+    /// unknown option, and quotes inside the string become part of a file's name.
     ///
     /// Give each argument a string of its own, with no quotes inside.
     JOINED = "arguments-joined", Config, "Several arguments share one string", DEBUGGING,
         owner: User, rank: CatchAll;
 
-    /// On Windows, Claude Desktop and Cursor pass the arguments of `npx` and other `.cmd` shims through `cmd.exe`, and
-    /// one with a space breaks the quoting: `'C:\Program' is not recognized`, or a header that arrives empty.
+    /// On Windows, Claude Desktop and Cursor pass the arguments of `npx` and other `.cmd` shims
+    /// through `cmd.exe`, and one with a space breaks the quoting:
+    /// `'C:\Program' is not recognized`, or a header that arrives empty.
     ///
-    /// For `mcp-remote`, write `Authorization:${AUTH_HEADER}` and put `Bearer TOKEN` in `env`. For a path, start the
-    /// server's script with `node.exe` itself.
+    /// For `mcp-remote`, write `Authorization:${AUTH_HEADER}` and put `Bearer TOKEN` in `env`. For
+    /// a path, start the server's script with `node.exe` itself.
     HAS_SPACE = "argument-has-space", Config, "An argument with a space breaks on Windows", "https://github.com/punkpeye/mcp-remote",
         owner: User;
 }
@@ -152,7 +153,8 @@ fn spelt(it: Subject, words: &[String]) -> String {
         .join(" and ")
 }
 
-/// The finding that would apply if dividing the arguments as a shell does should get the server going.
+/// The finding that would apply if dividing the arguments as a shell does should get the server
+/// going.
 fn joined_arguments(it: Subject) -> Option<Finding> {
     let divided = |arg: &Setting| {
         let words = it.entry.words_at(&arg.path)?.to_vec();

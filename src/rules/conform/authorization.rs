@@ -25,33 +25,97 @@ const DISCOVERY: &str = spec!("basic/authorization/authorization-server-discover
 const SECURITY: &str = spec!("basic/authorization/security-considerations");
 
 checks! {
-    /// A server that takes bearer tokens is sent a handshake with none, and one with an invented token.
+    /// A server that takes bearer tokens is sent a handshake with none, and one with an invented
+    /// token.
     AUTH_401 = "spec-auth-401", Auth, "A missing or invalid token gets HTTP 401",
         Must, MAR_2025..=JUL_2026, AUTHORIZATION, auth_401,
-        "Answer 401 with a `WWW-Authenticate` header. A 403 is for a valid token with too little scope.",
+        "Answer \
+    401 \
+    with \
+    a \
+    `WWW-Authenticate` \
+    header. \
+    A \
+    403 \
+    is \
+    for \
+    a \
+    valid \
+    token \
+    with \
+    too \
+    little \
+    scope.",
         owner: User;
 
-    /// The challenge's `resource_metadata` leads to the protected resource metadata. From 2025-11-25, a well-known
-    /// place will do in its stead.
+    /// The challenge's `resource_metadata` leads to the protected resource metadata. From
+    /// 2025-11-25, a well-known place will do in its stead.
     PRM_FOUND = "spec-prm-found", Auth, "The protected resource metadata can be found",
         Must, JUN_2025..=JUL_2026, DISCOVERY, prm_found,
-        "Serve it at `/.well-known/oauth-protected-resource`, and name that in the challenge's `resource_metadata`.",
+        "Serve \
+    it \
+    at \
+    `/.well-known/oauth-protected-resource`, \
+    and \
+    name \
+    that \
+    in \
+    the \
+    challenge's \
+    `resource_metadata`.",
         owner: User, supersedes: [auth::links::METADATA_MISSING];
 
-    /// Its `resource` is the server's URL, and it lists an authorization server. A `resource` that is only the origin
-    /// or a parent path is a warning.
+    /// Its `resource` is the server's URL, and it lists an authorization server. A `resource` that
+    /// is only the origin or a parent path is a warning.
     PRM_CONTENT = "spec-prm-content", Auth, "The resource metadata names this server and an issuer",
         Must, JUN_2025..=JUL_2026, DISCOVERY, prm_content,
-        "Set `resource` to the server's public URL, and list the issuer in `authorization_servers`.",
+        "Set \
+    `resource` \
+    to \
+    the \
+    server's \
+    public \
+    URL, \
+    and \
+    list \
+    the \
+    issuer \
+    in \
+    `authorization_servers`.",
         owner: User, supersedes: [auth::resource::RESOURCE_MISMATCH, auth::resource::METADATA_INVALID];
 
-    /// The first issuer that is listed serves its metadata at a well-known place, under exactly that name.
-    AS_METADATA = "spec-as-metadata", Auth, "The authorization server's metadata can be found, and has its name",
+    /// The first issuer that is listed serves its metadata at a well-known place, under exactly
+    /// that name.
+    AS_METADATA = "spec-as-metadata", Auth, "The \
+    authorization \
+    server's \
+    metadata \
+    can \
+    be \
+    found, \
+    and \
+    has \
+    its \
+    name",
         MustSince(JUN_2025), MAR_2025..=JUL_2026, DISCOVERY, as_metadata,
-        "Serve it at `/.well-known/oauth-authorization-server`, with an `issuer` that is spelt as it is listed.",
+        "Serve \
+    it \
+    at \
+    `/.well-known/oauth-authorization-server`, \
+    with \
+    an \
+    `issuer` \
+    that \
+    is \
+    spelt \
+    as \
+    it \
+    is \
+    listed.",
         owner: User, supersedes: [auth::issuer::ISSUER_MISMATCH, auth::links::METADATA_MISSING];
 
-    /// The issuer and each endpoint in its metadata are looked at. Plain HTTP on loopback is only a warning.
+    /// The issuer and each endpoint in its metadata are looked at. Plain HTTP on loopback is only a
+    /// warning.
     AS_HTTPS = "spec-as-https", Auth, "The authorization server's endpoints use HTTPS",
         Must, MAR_2025..=JUL_2026, SECURITY, as_https,
         "Serve and publish each endpoint under `https://`.",
@@ -61,7 +125,17 @@ checks! {
     AS_PKCE = "spec-as-pkce", Auth, "The authorization server advertises PKCE with `S256`",
         Must, NOV_2025..=JUL_2026, SECURITY,
         |case| advertises(case, "code_challenge_methods_supported", |it, field| it.lists(field, "S256") == Some(true)),
-        "Add `\"code_challenge_methods_supported\": [\"S256\"]` to its metadata, provided that it is implemented.",
+        "Add \
+    `\"code_challenge_methods_supported\": \
+    [\"S256\"]` \
+    to \
+    its \
+    metadata, \
+    provided \
+    that \
+    it \
+    is \
+    implemented.",
         owner: User, supersedes: [auth::issuer::NO_PKCE];
 
     /// A client with a metadata document of its own then needs no registration.
@@ -82,7 +156,15 @@ checks! {
     AS_ISS = "spec-as-iss", Auth, "The authorization server names itself in its redirects",
         Should, MODERN, AUTHORIZATION,
         |case| advertises(case, "authorization_response_iss_parameter_supported", is_true),
-        "Send `iss`, and add `\"authorization_response_iss_parameter_supported\": true` to its metadata.",
+        "Send \
+    `iss`, \
+    and \
+    add \
+    `\"authorization_response_iss_parameter_supported\": \
+    true` \
+    to \
+    its \
+    metadata.",
         owner: User;
 
     /// Without it, clients ask for every scope that the metadata lists.
@@ -91,8 +173,8 @@ checks! {
         "Add `scope=\"...\"` to the `WWW-Authenticate` header.",
         owner: User;
 
-    /// The challenge's `scope` and the metadata's `scopes_supported` are looked at. A refresh token is the client's
-    /// affair, and nothing that the resource needs.
+    /// The challenge's `scope` and the metadata's `scopes_supported` are looked at. A refresh token
+    /// is the client's affair, and nothing that the resource needs.
     SCOPE_OFFLINE = "spec-scope-offline", Auth, "The server does not ask for `offline_access`",
         Should, MODERN, AUTHORIZATION, scope_offline,
         "Remove `offline_access` from the challenge and from `scopes_supported`.",

@@ -80,7 +80,8 @@ impl Check {
         }
     }
 
-    /// The page that states the requirement in `revision`. A rule's own source is that of its newest revision.
+    /// The page that states the requirement in `revision`. A rule's own source is that of its
+    /// newest revision.
     pub(crate) fn source_in(&self, revision: Revision) -> String {
         const ROOT: &str = "https://modelcontextprotocol.io/specification/";
         if revision < JUL_2026 && self.rule.source.ends_with("tasks-extension") {

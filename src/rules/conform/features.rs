@@ -19,7 +19,8 @@ const RESOURCES: &str = spec!("server/resources");
 const TASKS: &str = "https://modelcontextprotocol.io/seps/2663-tasks-extension";
 
 checks! {
-    /// The icons of the server and of all that it lists are looked at. Clients have to refuse any other scheme.
+    /// The icons of the server and of all that it lists are looked at. Clients have to refuse any
+    /// other scheme.
     ICON_SCHEME = "spec-icon-scheme", Protocol, "Icons have `https:` or `data:` addresses",
         Advice, NOV_2025..=JUL_2026, spec!("basic"), icon_scheme,
         "Serve the icon over HTTPS, or embed it as a `data:` URI.",
@@ -37,17 +38,44 @@ checks! {
         "Answer with error -32602, or -32002 before 2026-07-28, and never with empty `contents`.",
         owner: Server;
 
-    /// An invented prompt is asked for. A real prompt without its arguments is not, since it might run.
+    /// An invented prompt is asked for. A real prompt without its arguments is not, since it might
+    /// run.
     PROMPT_ERRORS = "spec-prompt-errors", Protocol, "An unknown prompt gets error -32602",
         Should, EVERY, spec!("server/prompts"), prompt_errors,
         "Answer `prompts/get` for a name that is not listed with error -32602.",
         owner: Server;
 
-    /// An argument of an invented prompt is to be completed. The error is -32602, or -32601 from a server that
-    /// declares no `completions`.
-    COMPLETION_ERRORS = "spec-completion-errors", Protocol, "A completion that cannot be made gets a standard error",
+    /// An argument of an invented prompt is to be completed. The error is -32602, or -32601 from a
+    /// server that declares no `completions`.
+    COMPLETION_ERRORS = "spec-completion-errors", Protocol, "A \
+    completion \
+    that \
+    cannot \
+    be \
+    made \
+    gets \
+    a \
+    standard \
+    error",
         Should, MAR_2025..=JUL_2026, spec!("server/utilities/completion"), completion_errors,
-        "Answer with error -32602 for an unknown prompt, and with -32601 if there are no completions at all.",
+        "Answer \
+    with \
+    error \
+    -32602 \
+    for \
+    an \
+    unknown \
+    prompt, \
+    and \
+    with \
+    -32601 \
+    if \
+    there \
+    are \
+    no \
+    completions \
+    at \
+    all.",
         owner: Server;
 
     /// A server that declares tasks is asked for one with an invented id.
@@ -57,9 +85,33 @@ checks! {
         owner: Server;
 
     /// A server with the tasks extension is sent `tasks/get` by a client that does not declare it.
-    TASK_UNDECLARED = "spec-task-undeclared", Protocol, "A client that has not declared tasks gets error -32021",
+    TASK_UNDECLARED = "spec-task-undeclared", Protocol, "A \
+    client \
+    that \
+    has \
+    not \
+    declared \
+    tasks \
+    gets \
+    error \
+    -32021",
         Must, MODERN, TASKS, task_undeclared,
-        "Look for the extension in the request's capabilities first, and answer with error -32021 without it.",
+        "Look \
+    for \
+    the \
+    extension \
+    in \
+    the \
+    request's \
+    capabilities \
+    first, \
+    and \
+    answer \
+    with \
+    error \
+    -32021 \
+    without \
+    it.",
         owner: Server;
 }
 

@@ -18,29 +18,72 @@ use crate::{
 };
 
 checks! {
-    /// `Mcp-Method`, `Mcp-Name` and `MCP-Protocol-Version` are each left out once. A server that speaks a revision
-    /// from before 2025-06-18 may do without the last.
+    /// `Mcp-Method`, `Mcp-Name` and `MCP-Protocol-Version` are each left out once. A server that
+    /// speaks a revision from before 2025-06-18 may do without the last.
     HEADER_MISSING = "spec-header-missing", Transport, "A missing header gets HTTP 400 and error -32020",
         Must, MODERN, TRANSPORT, header_missing,
         "Refuse a request that lacks one of these headers with status 400 and error -32020.",
         owner: Server;
 
-    /// `Mcp-Method`, `Mcp-Name` and `MCP-Protocol-Version` each contradict the body once. A gateway goes by the
-    /// headers, so a server that goes by the body alone lets requests past its rules.
-    HEADER_MISMATCH = "spec-header-mismatch", Transport, "A header that contradicts the body gets 400 and error -32020",
+    /// `Mcp-Method`, `Mcp-Name` and `MCP-Protocol-Version` each contradict the body once. A gateway
+    /// goes by the headers, so a server that goes by the body alone lets requests past its rules.
+    HEADER_MISMATCH = "spec-header-mismatch", Transport, "A \
+    header \
+    that \
+    contradicts \
+    the \
+    body \
+    gets \
+    400 \
+    and \
+    error \
+    -32020",
         Must, MODERN, TRANSPORT, header_mismatch,
-        "Compare each header with the body, and refuse a difference with status 400 and error -32020.",
+        "Compare \
+    each \
+    header \
+    with \
+    the \
+    body, \
+    and \
+    refuse \
+    a \
+    difference \
+    with \
+    status \
+    400 \
+    and \
+    error \
+    -32020.",
         owner: Server;
 
-    /// An invented name with an accent is sent, so that `Mcp-Name` is in base64. Header names are in lower case.
-    HEADER_DECODING = "spec-header-decoding", Transport, "An encoded header is decoded before it is compared",
+    /// An invented name with an accent is sent, so that `Mcp-Name` is in base64. Header names are
+    /// in lower case.
+    HEADER_DECODING = "spec-header-decoding", Transport, "An \
+    encoded \
+    header \
+    is \
+    decoded \
+    before \
+    it \
+    is \
+    compared",
         Must, MODERN, TRANSPORT, header_decoding,
         "Decode a value of the form `=?base64?...?=` before comparing it with the body.",
         owner: Server;
 
-    /// A server that speaks no earlier revision is sent GET and DELETE, which get 405, and a request with a session
-    /// id and a `Last-Event-ID`, which are ignored. It issues no session id.
-    LEGACY_TRAFFIC = "spec-legacy-traffic", Transport, "The traffic of legacy clients is turned away or ignored",
+    /// A server that speaks no earlier revision is sent GET and DELETE, which get 405, and a
+    /// request with a session id and a `Last-Event-ID`, which are ignored. It issues no session id.
+    LEGACY_TRAFFIC = "spec-legacy-traffic", Transport, "The \
+    traffic \
+    of \
+    legacy \
+    clients \
+    is \
+    turned \
+    away \
+    or \
+    ignored",
         Should, MODERN, TRANSPORT, legacy_traffic,
         "Answer GET and DELETE with 405, and neither read nor send `Mcp-Session-Id`.",
         owner: Server;
@@ -51,8 +94,15 @@ checks! {
         "Refuse a version in that header that the server does not speak with status 400.",
         owner: Server;
 
-    /// A request in an open session has no `MCP-Protocol-Version`, as those of older clients have none.
-    VERSION_DEFAULT = "spec-version-default", Transport, "A request with no `MCP-Protocol-Version` is served",
+    /// A request in an open session has no `MCP-Protocol-Version`, as those of older clients have
+    /// none.
+    VERSION_DEFAULT = "spec-version-default", Transport, "A \
+    request \
+    with \
+    no \
+    `MCP-Protocol-Version` \
+    is \
+    served",
         Should, JUN_2025..=NOV_2025, OLD_TRANSPORT, version_default,
         "Without the header, go by the session's version, or assume 2025-03-26.",
         owner: Server;

@@ -24,34 +24,62 @@ pub(super) const OLD_TRANSPORT: &str = spec!("2025-11-25", "basic/transports");
 
 checks! {
     /// The `Content-Type` of each successful response to a request is looked at.
-    CONTENT_TYPE = "spec-content-type", Transport, "A request is answered with JSON or an event stream",
+    CONTENT_TYPE = "spec-content-type", Transport, "A \
+    request \
+    is \
+    answered \
+    with \
+    JSON \
+    or \
+    an \
+    event \
+    stream",
         Must, MAR_2025..=JUL_2026, TRANSPORT, content_type,
         "Send `Content-Type: application/json` or `text/event-stream`.",
         owner: Server, supersedes: [transport::http::reply::WRONG_CONTENT_TYPE];
 
-    /// A notification is posted. The server either refuses it with an HTTP error, or answers 202 with no body.
+    /// A notification is posted. The server either refuses it with an HTTP error, or answers 202
+    /// with no body.
     NOTIFICATION_202 = "spec-notification-202", Transport, "An accepted notification gets an empty 202",
         Must, MAR_2025..=JUL_2026, TRANSPORT, notification_202,
         "Answer a message that has no `id` with status 202 and no body.",
         owner: Server, supersedes: [transport::http::reply::NOTIFICATION_STATUS];
 
-    /// A harmless request has the `Origin` of a site that cannot exist. From 2025-11-25 the refusal is a 403. A server
-    /// on another machine may allow any origin on purpose, so there an answer proves nothing.
+    /// A harmless request has the `Origin` of a site that cannot exist. From 2025-11-25 the refusal
+    /// is a 403. A server on another machine may allow any origin on purpose, so there an answer
+    /// proves nothing.
     ORIGIN = "spec-origin", Transport, "A foreign `Origin` is refused",
         Must, EVERY, TRANSPORT, origin,
         "Answer 403 when `Origin` is there and is not one that the server trusts.",
         owner: Server;
 
-    /// The kernel's table of listening sockets is read, which is possible on Linux. No other address is contacted.
+    /// The kernel's table of listening sockets is read, which is possible on Linux. No other
+    /// address is contacted.
     LOOPBACK = "spec-loopback", Transport, "A local server listens on loopback only",
         Should, EVERY, TRANSPORT, loopback,
         "Listen on 127.0.0.1, not on 0.0.0.0 or `::`.",
         owner: Server;
 
-    /// The handshake is sent with no credential. For a server that is meant to be public, the warning can be ignored.
+    /// The handshake is sent with no credential. For a server that is meant to be public, the
+    /// warning can be ignored.
     AUTHENTICATED = "spec-authenticated", Auth, "A request with no credential is refused",
         Should, EVERY, TRANSPORT, authenticated,
-        "Require a credential. If the server is meant to be open to all, add `--ignore spec-authenticated`.",
+        "Require \
+    a \
+    credential. \
+    If \
+    the \
+    server \
+    is \
+    meant \
+    to \
+    be \
+    open \
+    to \
+    all, \
+    add \
+    `--ignore \
+    spec-authenticated`.",
         owner: User;
 
     /// The event stream that answers a request is read to its end.
@@ -60,8 +88,17 @@ checks! {
         "End the HTTP response once the JSON-RPC response is written.",
         owner: Server;
 
-    /// Only progress and logs come on the stream of a request. Changes belong to `subscriptions/listen`.
-    STREAM_RELATED = "spec-stream-related", Transport, "A request's stream carries only what concerns that request",
+    /// Only progress and logs come on the stream of a request. Changes belong to
+    /// `subscriptions/listen`.
+    STREAM_RELATED = "spec-stream-related", Transport, "A \
+    request's \
+    stream \
+    carries \
+    only \
+    what \
+    concerns \
+    that \
+    request",
         Must, MODERN, TRANSPORT, stream_related,
         "Send other notifications on a subscription.",
         owner: Server;
@@ -72,11 +109,32 @@ checks! {
         "Add the header `X-Accel-Buffering: no` to event streams.",
         owner: Server;
 
-    /// The first event of a request's stream has an id and empty data, from which a client can resume. A stream that
-    /// ends before its response says with `retry` when to come back.
+    /// The first event of a request's stream has an id and empty data, from which a client can
+    /// resume. A stream that ends before its response says with `retry` when to come back.
     SSE_PRIMING = "spec-sse-priming", Transport, "An event stream opens with an id to resume from",
         Should, NOV_2025..=NOV_2025, OLD_TRANSPORT, sse_priming,
-        "Begin each stream with an event that has an `id` and empty `data`. The SDKs do so when given an event store.",
+        "Begin \
+    each \
+    stream \
+    with \
+    an \
+    event \
+    that \
+    has \
+    an \
+    `id` \
+    and \
+    empty \
+    `data`. \
+    The \
+    SDKs \
+    do \
+    so \
+    when \
+    given \
+    an \
+    event \
+    store.",
         owner: Server;
 
     /// Each stream of the old HTTP+SSE transport is looked at.

@@ -20,47 +20,111 @@ use crate::{
 };
 
 checks! {
-    /// Every response is looked at: it is UTF-8, says `"jsonrpc": "2.0"`, repeats the request's id unchanged,
-    /// and has either a `result` or an `error`.
+    /// Every response is looked at: it is UTF-8, says `"jsonrpc": "2.0"`, repeats the request's id
+    /// unchanged, and has either a `result` or an `error`.
     ENVELOPE = "spec-envelope", Protocol, "Responses are JSON-RPC 2.0, with the request's id",
         Must, EVERY, spec!("basic"), envelope,
-        "Give each response `\"jsonrpc\": \"2.0\"`, the request's `id`, and one of `result` and `error`.",
+        "Give \
+    each \
+    response \
+    `\"jsonrpc\": \
+    \"2.0\"`, \
+    the \
+    request's \
+    `id`, \
+    and \
+    one \
+    of \
+    `result` \
+    and \
+    `error`.",
         owner: Server, supersedes: [protocol::envelope::INVALID_JSONRPC, protocol::envelope::ID_MISMATCH];
 
     /// Every error that the probes provoke is looked at.
-    ERROR_SHAPE = "spec-error-shape", Protocol, "An error has an integer `code` and a string `message`",
+    ERROR_SHAPE = "spec-error-shape", Protocol, "An \
+    error \
+    has \
+    an \
+    integer \
+    `code` \
+    and \
+    a \
+    string \
+    `message`",
         Must, EVERY, spec!("basic"), error_shape,
         "Write errors as `{\"code\": -32601, \"message\": \"...\"}`.",
         owner: Server;
 
-    /// No response follows a notification of the client's, and the server's own notifications have no `id`.
+    /// No response follows a notification of the client's, and the server's own notifications have
+    /// no `id`.
     NOTIFICATION_SILENT = "spec-notification-silent", Protocol, "Notifications have no id and get no reply",
         Must, EVERY, spec!("basic"), notification_silent,
         "Send nothing for a message that has no `id`, and leave `id` out of notifications.",
         owner: Server, supersedes: [protocol::envelope::REPLY_TO_NOTIFICATION];
 
     /// Each page of each list has the members that its revision requires, with the right types.
-    RESULT_SHAPE = "spec-result-shape", Protocol, "Results have the members that the schema requires",
+    RESULT_SHAPE = "spec-result-shape", Protocol, "Results \
+    have \
+    the \
+    members \
+    that \
+    the \
+    schema \
+    requires",
         Must, EVERY, spec!("schema"), result_shape,
-        "Add or correct the member that the evidence names, and leave out those that have no value.",
+        "Add \
+    or \
+    correct \
+    the \
+    member \
+    that \
+    the \
+    evidence \
+    names, \
+    and \
+    leave \
+    out \
+    those \
+    that \
+    have \
+    no \
+    value.",
         owner: Server, supersedes: [protocol::shape::RESULT_SHAPE, tools::definitions::TOOL_MALFORMED];
 
     /// An invented method is sent. From 2026-07-28 the HTTP status of the error is 404.
     UNKNOWN_METHOD = "spec-unknown-method", Protocol, "An unknown method gets error -32601",
         Must, EVERY, spec!("basic"),
         |case| case.answer(Probe::UnknownMethod)?.is_error(mcp::METHOD_NOT_FOUND, Some(404)),
-        "Answer a method that the server lacks with error -32601, and in 2026-07-28 over HTTP with status 404.",
+        "Answer \
+    a \
+    method \
+    that \
+    the \
+    server \
+    lacks \
+    with \
+    error \
+    -32601, \
+    and \
+    in \
+    2026-07-28 \
+    over \
+    HTTP \
+    with \
+    status \
+    404.",
         owner: Server;
 
-    /// Two pings are sent as one JSON array. Only 2025-03-26 has batches, and a server that agrees to that
-    /// revision has to accept them.
+    /// Two pings are sent as one JSON array. Only 2025-03-26 has batches, and a server that agrees
+    /// to that revision has to accept them.
     BATCH = "spec-batch", Protocol, "Each request in a batch is answered",
         Must, MAR_2025..=MAR_2025, spec!("2025-03-26", "basic"), batch,
         "Accept an array of messages, or stop agreeing to 2025-03-26.",
         owner: Server;
 
-    /// The `_meta` of results, of listed entries and of notifications is looked at. A key is an optional prefix
-    /// such as `com.example/`, and a name that begins and ends with a letter or a digit.
+    /// The `_meta` of results, of listed entries and of notifications is looked at. A key is an
+    /// optional prefix such as `com.example/`, and a name that begins and ends with a letter or a
+    /// digit.
     META_KEYS = "spec-meta-keys", Protocol, "Keys in `_meta` are well formed",
         Must, JUN_2025..=JUL_2026, spec!("basic"), meta_keys,
         "Rename the key, as in `com.example/name`.",
@@ -83,7 +147,8 @@ const JUDGED_APART: [&str; 3] = ["`resultType`", "`ttlMs`", "`cacheScope`"];
 fn envelope(case: &Case) -> Judgement {
     let of_response = |exchange: &Exchange| {
         let reply = exchange.reply?;
-        // The body of an HTTP refusal need not be JSON-RPC, unless the modern era prescribes its code.
+        // The body of an HTTP refusal need not be JSON-RPC, unless the modern era prescribes its
+        // code.
         let prescribed = [
             mcp::METHOD_NOT_FOUND,
             mcp::INVALID_PARAMS,

@@ -15,28 +15,63 @@ use crate::{
 const LIFECYCLE: &str = spec!("2025-11-25", "basic/lifecycle");
 
 checks! {
-    /// The result of `initialize` has `protocolVersion`, `capabilities`, and a `serverInfo` with a name and a version.
+    /// The result of `initialize` has `protocolVersion`, `capabilities`, and a `serverInfo` with a
+    /// name and a version.
     INIT_RESULT = "spec-init-result", Protocol, "The result of `initialize` is complete",
         Must, LEGACY, LIFECYCLE, handshake_result,
         "Add the member that the evidence names to the result of `initialize`.",
         owner: Server, supersedes: [protocol::shape::RESULT_SHAPE];
 
-    /// `initialize` asks for each revision in turn, and for an invented one. A revision that the server speaks comes
-    /// back unchanged. For any other it offers one that it does speak, which should be its newest. An error in place
-    /// of the offer is only a warning, since the specification shows one as an example.
+    /// `initialize` asks for each revision in turn, and for an invented one. A revision that the
+    /// server speaks comes back unchanged. For any other it offers one that it does speak, which
+    /// should be its newest. An error in place of the offer is only a warning, since the
+    /// specification shows one as an example.
     INIT_VERSION = "spec-init-version", Protocol, "A version is either agreed or met with another",
         Must, LEGACY, LIFECYCLE, init_version,
-        "Answer `initialize` with the client's version if the server speaks it, and else with the newest that it does.",
+        "Answer \
+    `initialize` \
+    with \
+    the \
+    client's \
+    version \
+    if \
+    the \
+    server \
+    speaks \
+    it, \
+    and \
+    else \
+    with \
+    the \
+    newest \
+    that \
+    it \
+    does.",
         owner: Server;
 
-    /// A client that offers roots, sampling and elicitation waits a moment before `notifications/initialized`.
-    INIT_QUIET = "spec-init-quiet", Protocol, "No request but `ping` comes before `notifications/initialized`",
+    /// A client that offers roots, sampling and elicitation waits a moment before
+    /// `notifications/initialized`.
+    INIT_QUIET = "spec-init-quiet", Protocol, "No \
+    request \
+    but \
+    `ping` \
+    comes \
+    before \
+    `notifications/initialized`",
         Should, LEGACY, LIFECYCLE, init_quiet,
         "Send requests such as `roots/list` only once `notifications/initialized` has arrived.",
         owner: Server;
 
     /// A client that declares no capabilities is asked for no roots, sampling or elicitation.
-    NEGOTIATED_ONLY = "spec-negotiated-only", Protocol, "Only the capabilities that the client declared are used",
+    NEGOTIATED_ONLY = "spec-negotiated-only", Protocol, "Only \
+    the \
+    capabilities \
+    that \
+    the \
+    client \
+    declared \
+    are \
+    used",
         MustSince(JUN_2025), LEGACY, LIFECYCLE, negotiated_only,
         "Look at the `capabilities` of `initialize` before asking the client for anything.",
         owner: Server;
@@ -47,7 +82,8 @@ checks! {
         "Answer `ping` with the result `{}`.",
         owner: Server;
 
-    /// Stdin is closed, and the process gets three seconds, or twice its start-up time if that is longer.
+    /// Stdin is closed, and the process gets three seconds, or twice its start-up time if that is
+    /// longer.
     EOF_EXIT = "spec-eof-exit", Launch, "The process exits when its stdin is closed",
         Should, MODERN, spec!("basic/transports/stdio"), eof_exit,
         "At the end of stdin, stop timers and background work, and exit.",

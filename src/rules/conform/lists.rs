@@ -16,7 +16,8 @@ const TOOLS: &str = spec!("server/tools");
 const PAGINATION: &str = spec!("server/utilities/pagination");
 
 checks! {
-    /// Tools, resources, prompts and completions are asked for although the server does not declare them.
+    /// Tools, resources, prompts and completions are asked for although the server does not declare
+    /// them.
     CAPABILITY_DECLARED = "spec-capability-declared", Protocol, "What is served is also declared",
         Must, EVERY, TOOLS, capability_declared,
         "Declare the capability, or answer its methods with error -32601.",
@@ -28,7 +29,8 @@ checks! {
         "Answer the list, even if it is empty, or stop declaring the capability.",
         owner: Server, supersedes: [tools::listing::TOOLS_LIST_FAILED, tools::listing::DECLARED_LIST_FAILED];
 
-    /// Each list is read on two processes or connections, with the same credential, and the names are compared.
+    /// Each list is read on two processes or connections, with the same credential, and the names
+    /// are compared.
     LIST_INVARIANT = "spec-list-invariant", Tools, "The lists do not depend on the connection",
         Must, MODERN, TOOLS, list_invariant,
         "Build each list from nothing but the server's own state and the request's credential.",

@@ -1,10 +1,11 @@
 //! The specification's own requirements, for the `conform` command.
 //!
-//! Each [`Check`] is judged once for each revision that the server speaks. What fails or warns is then
-//! also a finding, so that every report format, `--ignore` and `explain` treat it like any other.
+//! Each [`Check`] is judged once for each revision that the server speaks. What fails or warns is
+//! then also a finding, so that every report format, `--ignore` and `explain` treat it like any
+//! other.
 
-/// Declares a file's checks, and a rule for each. The doc comment says what is sent and what is expected.
-/// `supersedes` names the rules under which an ordinary check reports the same fault.
+/// Declares a file's checks, and a rule for each. The doc comment says what is sent and what is
+/// expected. `supersedes` names the rules under which an ordinary check reports the same fault.
 macro_rules! checks {
     ($(
         $(#[doc = $doc:literal])+
@@ -90,7 +91,8 @@ pub(crate) fn all() -> impl Iterator<Item = &'static Check> {
     CHECKS.iter().copied().flatten()
 }
 
-/// Every check in every revision that it belongs to and the server speaks. Empty until the probes are over.
+/// Every check in every revision that it belongs to and the server speaks. Empty until the probes
+/// are over.
 pub(crate) fn judge(view: &View) -> Vec<JudgedCheck> {
     let revisions = if view.conform.is_over {
         revisions(view)
@@ -134,7 +136,8 @@ fn revisions(view: &View) -> Vec<Revision> {
             .flat_map(|conversation| conversation.handshakes());
         handshakes.any(|handshake| handshake.agreed() == Some(*revision))
     };
-    // A server that lets nobody in has not said what it speaks, and its way of refusing can be judged all the same.
+    // A server that lets nobody in has not said what it speaks, and its way of refusing can be
+    // judged all the same.
     let is_closed = view.revision().is_none()
         && Refusal::find(view).is_some_and(|refusal| refusal.invites_login());
     let Some(chain) = view.oauth.chain.as_ref().filter(|_| is_closed) else {

@@ -16,37 +16,72 @@ use crate::{
 };
 
 checks! {
-    /// The result of `server/discover` has `supportedVersions` and `capabilities`, with the right types.
+    /// The result of `server/discover` has `supportedVersions` and `capabilities`, with the right
+    /// types.
     DISCOVER = "spec-discover", Protocol, "The result of `server/discover` is complete",
         Must, MODERN, spec!("server/discover"), handshake_result,
         "Add or correct the member that the evidence names.",
         owner: Server, supersedes: [protocol::shape::RESULT_SHAPE];
 
-    /// The first request on a fresh process or connection names an invented version. The error says in `data` what
-    /// is `supported` and what was `requested`, and its HTTP status is 400.
+    /// The first request on a fresh process or connection names an invented version. The error says
+    /// in `data` what is `supported` and what was `requested`, and its HTTP status is 400.
     VERSION_UNSUPPORTED = "spec-version-unsupported", Protocol, "An unknown version gets error -32022",
         Must, MODERN, spec!("basic/versioning"), version_unsupported,
         "Answer with error -32022 and `data: {supported, requested}`, over HTTP with status 400.",
         owner: Server;
 
-    /// A server that speaks no earlier revision is sent `initialize`. Its error is all that a legacy client can show.
-    INIT_REFUSAL = "spec-init-refusal", Protocol, "The refusal of `initialize` names the versions that are spoken",
+    /// A server that speaks no earlier revision is sent `initialize`. Its error is all that a
+    /// legacy client can show.
+    INIT_REFUSAL = "spec-init-refusal", Protocol, "The \
+    refusal \
+    of \
+    `initialize` \
+    names \
+    the \
+    versions \
+    that \
+    are \
+    spoken",
         Should, MODERN, spec!("basic/versioning"), init_refusal,
         "Name the supported versions in the error that `initialize` gets.",
         owner: Server;
 
-    /// One request lacks the client's capabilities in `_meta`, and another the version. The HTTP status is 400.
-    /// Error -32020 will do for the version, since its header then matches nothing. On stdio, any error
-    /// will from a server that also speaks earlier revisions.
-    META_REQUIRED = "spec-meta-required", Protocol, "A request without the required `_meta` gets error -32602",
+    /// One request lacks the client's capabilities in `_meta`, and another the version. The HTTP
+    /// status is 400. Error -32020 will do for the version, since its header then matches nothing.
+    /// On stdio, any error will from a server that also speaks earlier revisions.
+    META_REQUIRED = "spec-meta-required", Protocol, "A \
+    request \
+    without \
+    the \
+    required \
+    `_meta` \
+    gets \
+    error \
+    -32602",
         Must, MODERN, spec!("basic"), meta_required,
         "Refuse such a request with error -32602, over HTTP with status 400.",
         owner: Server;
 
-    /// A list is the first request on a fresh process or connection, and leaves out the optional `clientInfo`.
+    /// A list is the first request on a fresh process or connection, and leaves out the optional
+    /// `clientInfo`.
     STATELESS = "spec-stateless", Protocol, "A request is served without a handshake",
         Must, MODERN, spec!("basic"), stateless,
-        "Take the version and the capabilities from each request's own `_meta`, and do not require `clientInfo`.",
+        "Take \
+    the \
+    version \
+    and \
+    the \
+    capabilities \
+    from \
+    each \
+    request's \
+    own \
+    `_meta`, \
+    and \
+    do \
+    not \
+    require \
+    `clientInfo`.",
         owner: Server;
 
     /// Every result is looked at.
@@ -58,13 +93,42 @@ checks! {
     /// Every result is looked at for `io.modelcontextprotocol/serverInfo` in its `_meta`.
     SERVER_INFO = "spec-server-info", Protocol, "Every result says which server it is from",
         Should, MODERN, spec!("basic"), |case| case.observe(lacks_identity),
-        "Put the server's name and version under `io.modelcontextprotocol/serverInfo` in each result's `_meta`.",
+        "Put \
+    the \
+    server's \
+    name \
+    and \
+    version \
+    under \
+    `io.modelcontextprotocol/serverInfo` \
+    in \
+    each \
+    result's \
+    `_meta`.",
         owner: Server;
 
-    /// No error has the retired codes -32002 and -32042, or one from -32023 to -32099, which are not yet defined.
+    /// No error has the retired codes -32002 and -32042, or one from -32023 to -32099, which are
+    /// not yet defined.
     CODES_RESERVED = "spec-codes-reserved", Protocol, "No error has a reserved code",
         Must, MODERN, spec!("basic"), |case| codes(case, |code| matches!(code, -32002 | -32099..=-32023)),
-        "Use -32602 for a missing resource, and a code outside -32768 to -32000 for the server's own errors.",
+        "Use \
+    -32602 \
+    for \
+    a \
+    missing \
+    resource, \
+    and \
+    a \
+    code \
+    outside \
+    -32768 \
+    to \
+    -32000 \
+    for \
+    the \
+    server's \
+    own \
+    errors.",
         owner: Server;
 
     /// No error has a code from -32000 to -32019, whose meaning differs between implementations.
@@ -73,7 +137,8 @@ checks! {
         "Use a standard code, or one outside -32768 to -32000.",
         owner: Server;
 
-    /// The keys of `capabilities.extensions` are formed like those of `_meta`, and each has a prefix.
+    /// The keys of `capabilities.extensions` are formed like those of `_meta`, and each has a
+    /// prefix.
     EXTENSION_IDS = "spec-extension-ids", Protocol, "Extensions have well-formed, prefixed names",
         Must, MODERN, spec!("basic/versioning"), extension_ids,
         "Name the extension as in `com.example/name`.",
@@ -91,11 +156,23 @@ checks! {
         "Answer `server/discover` and the lists with complete results.",
         owner: Server, supersedes: [protocol::shape::RESULT_SHAPE];
 
-    /// `server/discover` and each page of each list have a `ttlMs` of 0 or more and a `cacheScope`, which is the
-    /// same on all pages of a list.
+    /// `server/discover` and each page of each list have a `ttlMs` of 0 or more and a `cacheScope`,
+    /// which is the same on all pages of a list.
     CACHE_HINTS = "spec-cache-hints", Protocol, "Discovery and the lists have valid cache hints",
         Must, MODERN, spec!("server/utilities/caching"), cache_hints,
-        "Add `\"ttlMs\": 0` and `\"cacheScope\": \"private\"`, or values that suit the list better.",
+        "Add \
+    `\"ttlMs\": \
+    0` \
+    and \
+    `\"cacheScope\": \
+    \"private\"`, \
+    or \
+    values \
+    that \
+    suit \
+    the \
+    list \
+    better.",
         owner: Server, supersedes: [protocol::shape::RESULT_SHAPE];
 }
 

@@ -20,11 +20,27 @@ use crate::{
 const WITH_SESSIONS: RangeInclusive<Revision> = MAR_2025..=NOV_2025;
 
 checks! {
-    /// GET is sent in an open session. If it opens a stream, a request is posted meanwhile, and no response may
-    /// come on that stream.
+    /// GET is sent in an open session. If it opens a stream, a request is posted meanwhile, and no
+    /// response may come on that stream.
     GET_STREAM = "spec-get-stream", Transport, "A GET opens an event stream or gets HTTP 405",
         Must, WITH_SESSIONS, OLD_TRANSPORT, get_stream,
-        "Answer GET with 405, or with a stream that carries only the server's own requests and notifications.",
+        "Answer \
+    GET \
+    with \
+    405, \
+    or \
+    with \
+    a \
+    stream \
+    that \
+    carries \
+    only \
+    the \
+    server's \
+    own \
+    requests \
+    and \
+    notifications.",
         owner: Server;
 
     /// Each `Mcp-Session-Id` is looked at.
@@ -33,19 +49,30 @@ checks! {
         "Use only the characters from `!` to `~`, with no spaces.",
         owner: Server;
 
-    /// The ids of two sessions are compared. A counter or a clock changes few characters, so this is a guess.
+    /// The ids of two sessions are compared. A counter or a clock changes few characters, so this
+    /// is a guess.
     SESSION_RANDOM = "spec-session-random", Transport, "Session ids cannot be guessed",
         Should, WITH_SESSIONS, OLD_TRANSPORT, session_random,
         "Make each id from a secure random source, such as a version 4 UUID.",
         owner: Server;
 
     /// A server that issues session ids is sent a request without one. It may also serve that.
-    SESSION_REQUIRED = "spec-session-required", Transport, "A request that lacks its session id gets HTTP 400",
+    SESSION_REQUIRED = "spec-session-required", Transport, "A \
+    request \
+    that \
+    lacks \
+    its \
+    session \
+    id \
+    gets \
+    HTTP \
+    400",
         Should, WITH_SESSIONS, OLD_TRANSPORT, session_required,
         "Answer 400 when `Mcp-Session-Id` is missing.",
         owner: Server;
 
-    /// A session of `conform`'s own is deleted, and then used. Only a 404 tells a client to start a new one.
+    /// A session of `conform`'s own is deleted, and then used. Only a 404 tells a client to start a
+    /// new one.
     SESSION_ENDED = "spec-session-ended", Transport, "A session that has ended gets HTTP 404",
         Must, WITH_SESSIONS, OLD_TRANSPORT, session_ended,
         "Answer 404 for a session id that is not, or no longer, known.",

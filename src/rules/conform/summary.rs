@@ -8,23 +8,26 @@ use crate::{
 };
 
 rules! {
-    /// `conform` sends invented methods, malformed requests and a `DELETE` of its own session. Some older servers
-    /// then answer HTTP 500 to everyone until they are restarted, so over HTTP nothing is sent without consent.
+    /// `conform` sends invented methods, malformed requests and a `DELETE` of its own session. Some
+    /// older servers then answer HTTP 500 to everyone until they are restarted, so over HTTP
+    /// nothing is sent without consent.
     ///
     /// Run it against a test instance, with `--yes`. `check` sends only what ordinary clients send.
     PROBES_NOT_APPROVED = "probes-not-approved", Transport, "Probes that can take a server down need consent",
         spec!("basic/transports/streamable-http"),
         owner: Server;
 
-    /// After a probe of `conform`, the server no longer accepts a new connection. Any client that sent the same
-    /// would do the same to it. An HTTP server in this state is down for all of its users.
+    /// After a probe of `conform`, the server no longer accepts a new connection. Any client that
+    /// sent the same would do the same to it. An HTTP server in this state is down for all of its
+    /// users.
     ///
     /// Restart it. Then upgrade its SDK, or make it answer that request with an error.
     SERVER_TAKEN_DOWN = "server-taken-down", Protocol, "A probe left the server broken", spec!("basic"),
         owner: Server, rank: Aside;
 
     /// Some requirements could not be tested, so nothing is known about them: they have not passed.
-    /// Typically a credential lacks a permission, a rate limit was reached, or an earlier fault is in the way.
+    /// Typically a credential lacks a permission, a rate limit was reached, or an earlier fault is
+    /// in the way.
     ///
     /// Remove the obstacle that the evidence names, and run `conform` again.
     CHECKS_UNTESTED = "checks-untested", Protocol, "Some requirements could not be tested", spec!("basic"),

@@ -30,7 +30,20 @@ checks! {
     /// Every tool has an `inputSchema`, with `"type": "object"` at its top.
     INPUT_ROOT = "spec-input-root", Tools, "An `inputSchema` describes an object",
         Must, EVERY, spec!("schema"), input_root,
-        "Put `\"type\": \"object\"` at the top of the schema, with the parameters under `properties`.",
+        "Put \
+    `\"type\": \
+    \"object\"` \
+    at \
+    the \
+    top \
+    of \
+    the \
+    schema, \
+    with \
+    the \
+    parameters \
+    under \
+    `properties`.",
         owner: Server, supersedes: [tools::definitions::SCHEMA_ROOT_TYPE, tools::definitions::INPUT_SCHEMA_MISSING];
 
     /// Before 2026-07-28 an `outputSchema` has `"type": "object"` at its top.
@@ -39,7 +52,8 @@ checks! {
         "Wrap the value in an object for clients of these revisions.",
         owner: Server, supersedes: [tools::definitions::SCHEMA_ROOT_TYPE];
 
-    /// Each schema is held to its own dialect of JSON Schema, which is 2020-12 unless `$schema` names another.
+    /// Each schema is held to its own dialect of JSON Schema, which is 2020-12 unless `$schema`
+    /// names another.
     SCHEMA_VALID = "spec-schema-valid", Tools, "Schemas are valid in their dialect",
         Must, NOV_2025..=JUL_2026, spec!("basic"), schema_valid,
         "Correct the keyword that the evidence names.",
@@ -51,21 +65,31 @@ checks! {
         "Generate the schemas for 2020-12, and name that in `$schema` or leave `$schema` out.",
         owner: Server;
 
-    /// Each `x-mcp-header` is a unique header name, on a string, an integer or a boolean that is reached through
-    /// `properties` alone.
+    /// Each `x-mcp-header` is a unique header name, on a string, an integer or a boolean that is
+    /// reached through `properties` alone.
     HEADER_ANNOTATION = "spec-header-annotation", Tools, "Each `x-mcp-header` is valid",
         Must, MODERN, TOOLS, header_annotation,
         "Correct the annotation, or remove it.",
         owner: Server, supersedes: [tools::definitions::HEADER_ANNOTATION_INVALID];
 
-    /// Proxies log headers. This goes by the names of the parameter and of its header, so it is a guess.
-    HEADER_SECRET = "spec-header-secret", Tools, "No secret or personal parameter is copied into a header",
+    /// Proxies log headers. This goes by the names of the parameter and of its header, so it is a
+    /// guess.
+    HEADER_SECRET = "spec-header-secret", Tools, "No \
+    secret \
+    or \
+    personal \
+    parameter \
+    is \
+    copied \
+    into \
+    a \
+    header",
         Should, MODERN, TOOLS, header_secret,
         "Remove `x-mcp-header` from that parameter.",
         owner: Server;
 
-    /// A name that the server does not list is called, with no arguments. The specification counts that among
-    /// protocol errors, but with no keyword, and several SDKs answer with `isError`.
+    /// A name that the server does not list is called, with no arguments. The specification counts
+    /// that among protocol errors, but with no keyword, and several SDKs answer with `isError`.
     TOOL_UNKNOWN = "spec-tool-unknown", Tools, "An unknown tool gets a JSON-RPC error",
         Advice, EVERY, TOOLS, tool_unknown,
         "Answer with error -32602, so that the client does not take it for a failure of the tool.",

@@ -37,29 +37,82 @@ checks! {
         "Refuse a level that is not one of the eight with error -32602.",
         owner: Server;
 
-    /// One list is asked for with a progress token, and every `notifications/progress` is looked at.
+    /// One list is asked for with a progress token, and every `notifications/progress` is looked
+    /// at.
     PROGRESS = "spec-progress", Protocol, "Progress is reported for an active token, and increases",
         Must, EVERY, spec!("basic/patterns/progress"), progress,
-        "Report progress only with the token of a request in flight, and with a larger value each time.",
+        "Report \
+    progress \
+    only \
+    with \
+    the \
+    token \
+    of \
+    a \
+    request \
+    in \
+    flight, \
+    and \
+    with \
+    a \
+    larger \
+    value \
+    each \
+    time.",
         owner: Server;
 
-    /// `notifications/cancelled` names a request that was never sent. The server says nothing, and goes on working.
-    CANCEL_UNKNOWN = "spec-cancel-unknown", Protocol, "The cancellation of an unknown request is ignored",
+    /// `notifications/cancelled` names a request that was never sent. The server says nothing, and
+    /// goes on working.
+    CANCEL_UNKNOWN = "spec-cancel-unknown", Protocol, "The \
+    cancellation \
+    of \
+    an \
+    unknown \
+    request \
+    is \
+    ignored",
         Should, EVERY, spec!("basic/patterns/cancellation"), cancel_unknown,
         "Do nothing when `requestId` is not that of a request in flight.",
         owner: Server;
 
-    /// `subscriptions/listen` asks for one kind of change. A server that declares none may refuse the method.
+    /// `subscriptions/listen` asks for one kind of change. A server that declares none may refuse
+    /// the method.
     LISTEN_ACK = "spec-listen-ack", Protocol, "A subscription begins with its acknowledgment",
         Must, MODERN, SUBSCRIPTIONS, listen_ack,
-        "Answer `subscriptions/listen` with `notifications/subscriptions/acknowledged` before anything else.",
+        "Answer \
+    `subscriptions/listen` \
+    with \
+    `notifications/subscriptions/acknowledged` \
+    before \
+    anything \
+    else.",
         owner: Server;
 
-    /// What is acknowledged and sent on the subscription is of the one kind that was asked for, and carries the
-    /// request's id in `_meta`.
-    LISTEN_FILTER = "spec-listen-filter", Protocol, "A subscription carries only what was asked for, under its id",
+    /// What is acknowledged and sent on the subscription is of the one kind that was asked for, and
+    /// carries the request's id in `_meta`.
+    LISTEN_FILTER = "spec-listen-filter", Protocol, "A \
+    subscription \
+    carries \
+    only \
+    what \
+    was \
+    asked \
+    for, \
+    under \
+    its \
+    id",
         Must, MODERN, SUBSCRIPTIONS, listen_filter,
-        "Send only the requested kinds, each with `io.modelcontextprotocol/subscriptionId` in its `_meta`.",
+        "Send \
+    only \
+    the \
+    requested \
+    kinds, \
+    each \
+    with \
+    `io.modelcontextprotocol/subscriptionId` \
+    in \
+    its \
+    `_meta`.",
         owner: Server;
 }
 

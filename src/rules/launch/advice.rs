@@ -52,7 +52,8 @@ pub(crate) fn sharpen(view: &View, failure: &LaunchFailure, recognised: &Recogni
     }
 }
 
-/// Tries the machine's other runtimes. A vague crash becomes `runtime-too-old` if a manifest or a newer one shows that.
+/// Tries the machine's other runtimes. A vague crash becomes `runtime-too-old` if a manifest or a
+/// newer one shows that.
 pub(crate) fn suspect_runtime(
     view: &View,
     failure: &LaunchFailure,
@@ -86,7 +87,10 @@ pub(crate) fn suspect_runtime(
         finding = RUNTIME_TOO_OLD
             .error(format!("`{name}` {version} is too old for this server"))
             .evidence_lines(finding.evidence)
-            .fix(format!("Install a newer `{name}`, and put it first on the server's PATH or give its absolute path"));
+            .fix(format!(
+                "Install a newer `{name}`, and put it first on the server's PATH or give its \
+                 absolute path"
+            ));
     }
     let is_typescript = view
         .launch
@@ -96,8 +100,10 @@ pub(crate) fn suspect_runtime(
         && Language::of(&Command::main(launch).name()) == Some(Language::Node)
         && current < vec![22, 18]
     {
-        finding = finding
-            .fix("This Node.js cannot run TypeScript: start the built JavaScript, or use `tsx` or Node.js 22.18");
+        finding = finding.fix(
+            "This Node.js cannot run TypeScript: start the built JavaScript, or use `tsx` or \
+             Node.js 22.18",
+        );
     }
     with_remedies(
         finding
@@ -235,8 +241,8 @@ fn python_module(view: &View, launch: &Launch, module: &str, finding: Finding) -
     });
     let fix = match install {
         _ if command.name().starts_with("uv") => format!(
-            "Add `--with PACKAGE` for the package that provides `{top}`. For a project of your own, \
-             use `uv --directory FOLDER run`, and list the package in its `pyproject.toml`"
+            "Add `--with PACKAGE` for the package that provides `{top}`. For a project of your \
+             own, use `uv --directory FOLDER run`, and list the package in its `pyproject.toml`"
         ),
         Some((install, folder)) if install.starts_with("-m") => {
             format!("Run `{python} {install}` in `{folder}`")
@@ -247,7 +253,8 @@ fn python_module(view: &View, launch: &Launch, module: &str, finding: Finding) -
             )
         }
         None => format!(
-            "Install the package that provides `{top}` for this Python: `{python} -m pip install PACKAGE`"
+            "Install the package that provides `{top}` for this Python: `{python} -m pip install \
+             PACKAGE`"
         ),
     };
     let is_main = command
@@ -348,7 +355,8 @@ fn python_sdk(view: &View, launch: &Launch, finding: Finding) -> Finding {
             .fix(format!("Run `{python} -m pip install --upgrade \"mcp<2\"`"));
     }
     finding.fix(format!(
-        "Pin `mcp<2`: run `{python} -m pip install \"mcp<2\"`, or `uv pip install --python {python} \"mcp<2\"`"
+        "Pin `mcp<2`: run `{python} -m pip install \"mcp<2\"`, or `uv pip install --python \
+         {python} \"mcp<2\"`"
     ))
 }
 

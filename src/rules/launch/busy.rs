@@ -19,8 +19,8 @@ pub(crate) fn sharpen(view: &View, failure: &LaunchFailure, finding: Finding) ->
             finding.message.replacen("the server", "it", 1)
         );
         return Finding { message, ..finding }.fix(
-            "Make it release the port or the lock when its stdin closes, and take over one whose owner has ended. \
-             Clients restart their servers often",
+            "Make it release the port or the lock when its stdin closes, and take over one whose \
+             owner has ended. Clients restart their servers often",
         );
     }
     match live_copy(view) {
@@ -60,7 +60,8 @@ pub(crate) fn live_copy_beside(view: &View, run: &Run, finding: Finding) -> Find
     match live_copy(view) {
         Some(copy) if mentions_contention(run) => blame(copy, finding),
         Some(copy) => finding.evidence(format!(
-            "process {} is a copy of this server; if only one can run at a time, end it and check again",
+            "process {} is a copy of this server; if only one can run at a time, end it and check \
+             again",
             copy.pid
         )),
         None => finding,
@@ -94,12 +95,21 @@ fn blame(copy: &LiveCopy, finding: Finding) -> Finding {
     let pid = copy.pid;
     match &copy.owner {
         Some(owner) => ALREADY_RUNNING
-            .stop("a copy of this server is running, and has a port or a lock that a second one needs")
+            .stop(
+                "a copy of this server is running, and has a port or a lock that a second one \
+                 needs",
+            )
             .evidence_lines(finding.evidence)
             .evidence(format!("that copy is process {pid}, started by `{owner}`"))
-            .fix(format!("Quit `{owner}`, or switch the server off in it, and check again")),
+            .fix(format!(
+                "Quit `{owner}`, or switch the server off in it, and check again"
+            )),
         None => finding
-            .evidence(format!("process {pid} is a copy of this server, and the program that started it has ended"))
-            .fix(format!("End process {pid}. The server should exit when its stdin closes")),
+            .evidence(format!(
+                "process {pid} is a copy of this server, and the program that started it has ended"
+            ))
+            .fix(format!(
+                "End process {pid}. The server should exit when its stdin closes"
+            )),
     }
 }

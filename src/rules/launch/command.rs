@@ -26,29 +26,32 @@ use crate::{
 pub(crate) const DEBUGGING: &str = "https://modelcontextprotocol.io/docs/tools/debugging";
 
 rules! {
-    /// The command, or a program that it starts, is not on the server's `PATH` or at the path given.
+    /// The command, or a program that it starts, is not on the server's `PATH` or at the path
+    /// given.
     ///
-    /// A client that was opened from the desktop does not read your shell's start-up files, so the folders that nvm,
-    /// mise or Homebrew add may be missing. Give the program's absolute path, or install it.
+    /// A client that was opened from the desktop does not read your shell's start-up files, so the
+    /// folders that nvm, mise or Homebrew add may be missing. Give the program's absolute path, or
+    /// install it.
     COMMAND_NOT_FOUND = "command-not-found", Launch, "The command was not found", DEBUGGING,
         owner: User, rank: Symptom;
 
-    /// The file exists, but the system cannot start it: it lacks the execute permission, is a folder, is a script
-    /// with no `#!` line, or was built for another system or processor.
+    /// The file exists, but the system cannot start it: it lacks the execute permission, is a
+    /// folder, is a script with no `#!` line, or was built for another system or processor.
     ///
     /// Run `chmod +x` on it, or make its interpreter the command and the file an argument.
     COMMAND_NOT_EXECUTABLE = "command-not-executable", Launch, "The command cannot be executed", DEBUGGING,
         owner: User, rank: Symptom;
 
-    /// The script exists, but the program on its `#!` line does not. The system reports this as "no such file" for
-    /// the script itself, which misleads.
+    /// The script exists, but the program on its `#!` line does not. The system reports this as "no
+    /// such file" for the script itself, which misleads.
     ///
-    /// The usual reasons are a virtual environment that was moved or deleted, Windows line endings, and a `node` that
-    /// is not on the client's `PATH`.
+    /// The usual reasons are a virtual environment that was moved or deleted, Windows line endings,
+    /// and a `node` that is not on the client's `PATH`.
     INTERPRETER_NOT_FOUND = "interpreter-not-found", Launch, "The script's interpreter was not found", DEBUGGING,
         owner: User, rank: Symptom;
 
-    /// The folder that the server should start in does not exist. Clients report this as if the command were missing.
+    /// The folder that the server should start in does not exist. Clients report this as if the
+    /// command were missing.
     ///
     /// Create the folder, or correct its path.
     CWD_MISSING = "cwd-missing", Launch, "The working directory does not exist", DEBUGGING,
@@ -63,7 +66,8 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
     }
 }
 
-/// Why the tap could not start the command. It could look at the files, which cannot be done afterwards.
+/// Why the tap could not start the command. It could look at the files, which cannot be done
+/// afterwards.
 pub(crate) fn noted_by_tap(view: &View) -> Option<Finding> {
     let obstacle = view
         .runs
@@ -90,20 +94,32 @@ pub(crate) fn refused(view: &View, failure: &LaunchFailure) -> Option<Finding> {
     let error = failure.run.spawn_error();
     // The C library may hand a file that the kernel refuses to a shell, which then fails on it.
     let was_refused = error.is_some() || matches!(failure.exit(), Some(Exit::Code(2 | 126 | 127)));
-    let finding = match (program.and_then(|program| program.built_for), error.map(|error| error.kind)) {
+    let finding = match (
+        program.and_then(|program| program.built_for),
+        error.map(|error| error.kind),
+    ) {
         (Some(system), _) if was_refused => COMMAND_NOT_EXECUTABLE
             .error(format!("{name} was built for {system}"))
-            .evidence(format!("this machine runs {} on {}", std::env::consts::OS, std::env::consts::ARCH))
+            .evidence(format!(
+                "this machine runs {} on {}",
+                std::env::consts::OS,
+                std::env::consts::ARCH
+            ))
             .fix("Install the build for this system and processor"),
         (_, Some(ErrorKind::NotFound)) if program.is_some() => INTERPRETER_NOT_FOUND
-            .error(format!("{name} exists, but the loader that it was linked for does not"))
+            .error(format!(
+                "{name} exists, but the loader that it was linked for does not"
+            ))
             .fix("Install the build for this system's C library (glibc or musl), or a static one"),
-        (_, Some(ErrorKind::NotFound)) => {
-            COMMAND_NOT_FOUND.error("the command was not found").fix("Give the program's absolute path")
-        }
+        (_, Some(ErrorKind::NotFound)) => COMMAND_NOT_FOUND
+            .error("the command was not found")
+            .fix("Give the program's absolute path"),
         (_, Some(_)) => COMMAND_NOT_EXECUTABLE
             .error(format!("the system refused to start {name}"))
-            .fix("Check that the file is a whole program for this system, and that this user may execute it"),
+            .fix(
+                "Check that the file is a whole program for this system, and that this user may \
+                 execute it",
+            ),
         (_, None) => return None,
     };
     Some(finding.evidence_lines(error.map(|error| format!("starting it failed: {}", error.text))))
@@ -119,39 +135,82 @@ fn explain(view: &View, launch: &Launch, obstacle: &Obstacle) -> Finding {
     };
     match obstacle {
         Obstacle::NoWorkingDirectory => CWD_MISSING
-            .error(format!("the working directory `{}` does not exist", launch.cwd.display()))
+            .error(format!(
+                "the working directory `{}` does not exist",
+                launch.cwd.display()
+            ))
             .evidence(format!("there is no folder at {}", launch.cwd.display()))
             .fix("Create the folder, or correct its path"),
         Obstacle::NotFound(leads) => not_found(view, launch, leads),
         Obstacle::RelativeToOtherFolder(path) => {
             let finding = WRONG_CWD
-                .error(format!("`{program}` is a relative path, and the server starts in another folder"))
+                .error(format!(
+                    "`{program}` is a relative path, and the server starts in another folder"
+                ))
                 .evidence(format!("the working directory is {}", launch.cwd.display()));
             with_first(finding, view, vec![absolute(launch, path)])
         }
-        Obstacle::DanglingLink { link, target, leads } => {
+        Obstacle::DanglingLink {
+            link,
+            target,
+            leads,
+        } => {
             let finding = COMMAND_NOT_FOUND
-                .error(format!("`{program}` is a symbolic link to a file that is gone"))
+                .error(format!(
+                    "`{program}` is a symbolic link to a file that is gone"
+                ))
                 .evidence(format!("{} -> {}", link.display(), target.display()))
-                .fix("Install the program again. If it is in a virtual environment, make that anew");
-            with_remedies(finding, view, leads.elsewhere.iter().map(|path| absolute(launch, path)).collect())
+                .fix(
+                    "Install the program again. If it is in a virtual environment, make that anew",
+                );
+            with_remedies(
+                finding,
+                view,
+                leads
+                    .elsewhere
+                    .iter()
+                    .map(|path| absolute(launch, path))
+                    .collect(),
+            )
         }
         Obstacle::Folder(path) => COMMAND_NOT_EXECUTABLE
             .error(format!("`{program}` is a folder, not a program"))
             .evidence(format!("{} is a folder", path.display()))
-            .fix("Make the runtime the command, such as `node` or `python3`, and the server's file its argument"),
+            .fix(
+                "Make the runtime the command, such as `node` or `python3`, and the server's file \
+                 its argument",
+            ),
         Obstacle::NoPermission(path) => COMMAND_NOT_EXECUTABLE
             .error(format!("`{program}` is not marked as executable"))
-            .evidence(format!("this user has no execute permission on {}", path.display()))
+            .evidence(format!(
+                "this user has no execute permission on {}",
+                path.display()
+            ))
             .fix(format!("Run `chmod +x {}`", quoted(path))),
-        Obstacle::NoShebang { script, runs_with, has_bom } => no_shebang(view, launch, script, *runs_with, *has_bom),
-        Obstacle::CarriageReturn { script, interpreter } => INTERPRETER_NOT_FOUND
-            .error(format!("`{program}` has Windows line endings (CRLF), which break its `#!` line"))
-            .evidence(format!("the system looks for `{interpreter}` with a carriage return after it"))
-            .fix(format!("Save it with LF line endings: `perl -pi -e 's/\\r$//' {}`", quoted(script))),
-        Obstacle::NoInterpreter { script, interpreter, leads } => {
-            no_interpreter(view, launch, script, interpreter, leads)
-        }
+        Obstacle::NoShebang {
+            script,
+            runs_with,
+            has_bom,
+        } => no_shebang(view, launch, script, *runs_with, *has_bom),
+        Obstacle::CarriageReturn {
+            script,
+            interpreter,
+        } => INTERPRETER_NOT_FOUND
+            .error(format!(
+                "`{program}` has Windows line endings (CRLF), which break its `#!` line"
+            ))
+            .evidence(format!(
+                "the system looks for `{interpreter}` with a carriage return after it"
+            ))
+            .fix(format!(
+                "Save it with LF line endings: `perl -pi -e 's/\\r$//' {}`",
+                quoted(script)
+            )),
+        Obstacle::NoInterpreter {
+            script,
+            interpreter,
+            leads,
+        } => no_interpreter(view, launch, script, interpreter, leads),
     }
 }
 
@@ -232,7 +291,8 @@ fn reworded(view: &View, launch: &Launch) -> Option<Remedy> {
     ))
 }
 
-/// A rule cannot look at the disk, but a path that ends in `node` is whole. One that ends in `Docker` may go on.
+/// A rule cannot look at the disk, but a path that ends in `node` is whole. One that ends in
+/// `Docker` may go on.
 fn is_runtime(path: &str, position: WordPurpose) -> bool {
     let name = program_name(path);
     position == WordPurpose::Program && is_launcher(&name) && path.ends_with(&name)
@@ -330,7 +390,8 @@ fn no_interpreter(
     with_first(finding, view, remedies.collect())
 }
 
-/// Where a fault is certain, the first remedy is good advice even if the server then fails for another reason.
+/// Where a fault is certain, the first remedy is good advice even if the server then fails for
+/// another reason.
 pub(crate) fn with_first(finding: Finding, view: &View, remedies: Vec<Remedy>) -> Finding {
     let Some(first) = remedies.first().cloned() else {
         return finding;

@@ -1,4 +1,5 @@
-//! A process that starts and dies. It gets one error: the most specific that its output and its setup allow.
+//! A process that starts and dies. It gets one error: the most specific that its output and its
+//! setup allow.
 
 use super::{
     advice, busy,
@@ -13,30 +14,34 @@ use crate::{
 };
 
 rules! {
-    /// The runtime started, but the file, class or script that it was told to run does not exist. Often the project
-    /// has not been built yet.
+    /// The runtime started, but the file, class or script that it was told to run does not exist.
+    /// Often the project has not been built yet.
     ///
     /// Build it, and give the file's absolute path.
     ENTRYPOINT_MISSING = "entrypoint-missing", Launch, "The server's file does not exist", DEBUGGING,
         owner: User, rank: Symptom;
 
-    /// The server loads a package or a library that is not installed where it looks. With Python, the package is often
-    /// installed, but in a virtual environment that the client does not activate.
+    /// The server loads a package or a library that is not installed where it looks. With Python,
+    /// the package is often installed, but in a virtual environment that the client does not
+    /// activate.
     ///
-    /// Install the dependencies, or start the server with that environment's Python, by absolute path.
+    /// Install the dependencies, or start the server with that environment's Python, by absolute
+    /// path.
     DEPENDENCY_MISSING = "dependency-missing", Launch, "A dependency is not installed", DEBUGGING,
         owner: Server, rank: Symptom;
 
-    /// A dependency is installed, but in a version or a build that the server cannot use. The commonest case is a
-    /// Python server that asks for `mcp` with no upper bound, and now gets version 2.
+    /// A dependency is installed, but in a version or a build that the server cannot use. The
+    /// commonest case is a Python server that asks for `mcp` with no upper bound, and now gets
+    /// version 2.
     ///
-    /// Pin the dependency, as in `uvx --with "mcp<2" PACKAGE`. Rebuild a native module for the runtime in use.
+    /// Pin the dependency, as in `uvx --with "mcp<2" PACKAGE`. Rebuild a native module for the
+    /// runtime in use.
     DEPENDENCY_INCOMPATIBLE = "dependency-incompatible", Launch, "A dependency has the wrong version",
         "https://py.sdk.modelcontextprotocol.io/v2/migration/",
         owner: Server, rank: Symptom;
 
-    /// The server needs a newer Node.js, Python, Java or .NET than it gets. A client can find an older one than your
-    /// terminal does, because its `PATH` is in another order.
+    /// The server needs a newer Node.js, Python, Java or .NET than it gets. A client can find an
+    /// older one than your terminal does, because its `PATH` is in another order.
     ///
     /// Give the absolute path of a newer runtime, or put its folder first on the server's `PATH`.
     RUNTIME_TOO_OLD = "runtime-too-old", Launch, "The runtime is too old", DEBUGGING,
@@ -48,67 +53,78 @@ rules! {
     ENV_MISSING = "env-missing", Launch, "A required variable is not set", DEBUGGING,
         owner: User, rank: Symptom;
 
-    /// The server works with your shell's environment and fails with the client's. Many clients pass on only a handful
-    /// of variables, and have a `PATH` of their own.
+    /// The server works with your shell's environment and fails with the client's. Many clients
+    /// pass on only a handful of variables, and have a `PATH` of their own.
     ///
-    /// The check finds the variables that matter by starting the server with fewer and fewer of them. It leaves out
-    /// those that hold secrets, unless you pass `--share-env`. Name the variable in the entry.
-    ENV_NOT_INHERITED = "env-not-inherited", Launch, "The client withholds a variable that the server needs", DEBUGGING,
+    /// The check finds the variables that matter by starting the server with fewer and fewer of
+    /// them. It leaves out those that hold secrets, unless you pass `--share-env`. Name the
+    /// variable in the entry.
+    ENV_NOT_INHERITED = "env-not-inherited", Launch, "The \
+    client \
+    withholds \
+    a \
+    variable \
+    that \
+    the \
+    server \
+    needs", DEBUGGING,
         owner: User, rank: Symptom;
 
-    /// The command or the server uses a relative path, and the client starts it in another folder than you do: often
-    /// `/` or your home folder.
+    /// The command or the server uses a relative path, and the client starts it in another folder
+    /// than you do: often `/` or your home folder.
     ///
     /// Use absolute paths, or set the working directory if the client has a field for it.
     WRONG_CWD = "wrong-cwd", Launch, "The server starts in the wrong folder", DEBUGGING,
         owner: User, rank: Symptom;
 
-    /// The registry has no package, version or image of that name, or the package has no program to run.
+    /// The registry has no package, version or image of that name, or the package has no program to
+    /// run.
     ///
     /// Compare the name with the server's README, and check that it is meant for this runner.
     PACKAGE_NOT_FOUND = "package-not-found", Launch, "The package cannot be run as named",
         "https://docs.npmjs.com/cli/commands/npx",
         owner: User, rank: Symptom;
 
-    /// An interrupted install left part of a package in the runner's cache, or the cache cannot be written. The runner
-    /// does not notice, so every start fails in the same way.
+    /// An interrupted install left part of a package in the runner's cache, or the cache cannot be
+    /// written. The runner does not notice, so every start fails in the same way.
     ///
     /// Delete that folder of the cache.
     PACKAGE_CACHE_CORRUPT = "package-cache-corrupt", Launch, "The package runner's cache is damaged",
         "https://docs.npmjs.com/cli/commands/npm-cache",
         owner: User, rank: Symptom;
 
-    /// The package runner could not fetch the server: it has no connection, does not trust the registry's
-    /// certificate, or was refused.
+    /// The package runner could not fetch the server: it has no connection, does not trust the
+    /// registry's certificate, or was refused.
     ///
     /// Give the server's environment the proxy, the CA file or the login that your terminal has.
     DOWNLOAD_FAILED = "download-failed", Launch, "The package could not be downloaded", DEBUGGING,
         owner: User, rank: Symptom;
 
-    /// The server opens a port or takes a lock as it starts, and something else has it. Each client and each window
-    /// starts a copy of its own, so a stdio server with a fixed port works only once at a time.
+    /// The server opens a port or takes a lock as it starts, and something else has it. Each client
+    /// and each window starts a copy of its own, so a stdio server with a fixed port works only
+    /// once at a time.
     ///
     /// Stop the other program, or let the server choose a free port.
     PORT_IN_USE = "port-in-use", Launch, "A port or a lock is taken", DEBUGGING,
         owner: User, rank: Symptom;
 
-    /// The server cannot run twice at once, and a copy of it is running, most likely your client's. That is no fault,
-    /// but no second copy can be checked beside it.
+    /// The server cannot run twice at once, and a copy of it is running, most likely your client's.
+    /// That is no fault, but no second copy can be checked beside it.
     ///
     /// Quit the client, or switch the server off in it, and check again.
     ALREADY_RUNNING = "already-running", Launch, "Another copy of the server is running", DEBUGGING,
         owner: User, rank: Symptom;
 
-    /// The process ended with no output and no signal. With status 0, its code usually never started the server: the
-    /// file only defines it, or an "am I the main module?" test failed because the file was reached through a
-    /// symbolic link.
+    /// The process ended with no output and no signal. With status 0, its code usually never
+    /// started the server: the file only defines it, or an "am I the main module?" test failed
+    /// because the file was reached through a symbolic link.
     ///
     /// Start the real entry point, by its real path.
     SILENT_EXIT = "silent-exit", Launch, "The server exits without a word", spec!("basic/transports/stdio"),
         owner: Server, rank: CatchAll;
 
-    /// The process ended before it answered, for a reason of its own. The evidence has the lines of its output that
-    /// say why, without the stack frames.
+    /// The process ended before it answered, for a reason of its own. The evidence has the lines of
+    /// its output that say why, without the stack frames.
     CRASHED_AT_START = "crashed-at-start", Launch, "The server crashes as it starts", DEBUGGING,
         owner: Server, rank: CatchAll;
 }
@@ -151,7 +167,10 @@ fn explain(view: &View, failure: &LaunchFailure) -> Finding {
 fn unrecognised(failure: &LaunchFailure) -> Finding {
     if let Some(prompt) = failure.run.fatal_prompt() {
         return CRASHED_AT_START
-            .error("the server asked a person a question, took the client's request for the answer, and gave up")
+            .error(
+                "the server asked a person a question, took the client's request for the answer, \
+                 and gave up",
+            )
             .evidence(prompt)
             .evidence_lines(failure.output.telling())
             .fix(WITHOUT_ASKING);
@@ -159,11 +178,13 @@ fn unrecognised(failure: &LaunchFailure) -> Finding {
     let (message, fix) = match (failure.exit(), failure.output.has_complaint()) {
         (Some(exit @ Exit::Signal(9)), _) => (
             format!("the server was killed as it started, by {exit}"),
-            "Check its memory limit. On macOS, check that the program is signed and not quarantined",
+            "Check its memory limit. On macOS, check that the program is signed and not \
+             quarantined",
         ),
         (Some(exit @ Exit::Signal(_)), _) => (
             format!("the server crashed as it started, with {exit}"),
-            "Install it again for this machine and runtime: such a crash usually comes from native code",
+            "Install it again for this machine and runtime: such a crash usually comes from native \
+             code",
         ),
         (Some(Exit::Code(0)), false) => (
             "the server finished without answering".to_owned(),

@@ -1,4 +1,5 @@
-//! "It works in my terminal": finds by experiment which variable, PATH entry or folder the server depends on.
+//! "It works in my terminal": finds by experiment which variable, PATH entry or folder the server
+//! depends on.
 
 use std::path::Path;
 
@@ -123,7 +124,8 @@ impl<'a> Experiments<'a> {
         outcome
     }
 
-    /// The shell's variables that the server does not get. What its entry sets is meant, though a PATH may fall short.
+    /// The shell's variables that the server does not get. What its entry sets is meant, though a
+    /// PATH may fall short.
     fn differing(&self) -> impl Iterator<Item = &'a str> + use<'a> {
         let (view, launch) = (self.view, self.launch);
         let differs = move |(name, value): &(&String, &String)| {
@@ -194,10 +196,13 @@ impl<'a> Experiments<'a> {
         let quoted = list(folders.iter().map(|folder| format!("`{folder}`")));
         let finding = ENV_NOT_INHERITED
             .error(format!(
-                "the server needs a program in {quoted}, which comes earlier on your shell's PATH than on its own"
+                "the server needs a program in {quoted}, which comes earlier on your shell's PATH \
+                 than on its own"
             ))
             .evidence("with that first on PATH and nothing else changed, it starts")
-            .fix(format!("Put {quoted} first on `PATH` in the server's environment"));
+            .fix(format!(
+                "Put {quoted} first on `PATH` in the server's environment"
+            ));
         Some(finding.change(path_starting_with(view, &folders)))
     }
 
@@ -267,7 +272,8 @@ impl<'a> Experiments<'a> {
         None
     }
 
-    /// A failure with no explanation may be down to a secret, which no experiment was allowed to pass on.
+    /// A failure with no explanation may be down to a secret, which no experiment was allowed to
+    /// pass on.
     fn mention_secrets(&self, failure: &LaunchFailure, finding: Finding) -> Finding {
         let mut secrets: Vec<&str> = self
             .differing()

@@ -10,19 +10,22 @@ use crate::{
 const DOCKER_RUN: &str = "https://docs.docker.com/reference/cli/docker/container/run/";
 
 rules! {
-    /// A client talks to a server through its stdin and stdout. Without `-i`, Docker closes the container's stdin, and
-    /// the server ends at once. With `-t` it demands a terminal, and with `-d` it lets go of both streams.
+    /// A client talks to a server through its stdin and stdout. Without `-i`, Docker closes the
+    /// container's stdin, and the server ends at once. With `-t` it demands a terminal, and with
+    /// `-d` it lets go of both streams.
     ///
     /// Use `docker run -i --rm`, with neither `-t` nor `-d`.
     DOCKER_STDIN = "docker-stdin", Launch, "The container is not connected to the client", DOCKER_RUN,
         owner: User, rank: Symptom;
 
-    /// The variables of a config entry go to the `docker` command, not into the container. Each one needs `-e NAME`
-    /// as well, before the image's name. `-e` takes a name or `NAME=value`, never a bare value.
+    /// The variables of a config entry go to the `docker` command, not into the container. Each one
+    /// needs `-e NAME` as well, before the image's name. `-e` takes a name or `NAME=value`, never a
+    /// bare value.
     DOCKER_ENV = "docker-env", Launch, "A variable does not reach the container", DOCKER_RUN,
         owner: User;
 
-    /// The `docker` command is only a client. The engine behind it is not running, or this user may not use it.
+    /// The `docker` command is only a client. The engine behind it is not running, or this user may
+    /// not use it.
     ///
     /// Start Docker before the MCP client, and check it with `docker info`.
     DOCKER_UNAVAILABLE = "docker-unavailable", Launch, "The container engine cannot be reached",

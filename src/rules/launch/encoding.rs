@@ -11,8 +11,9 @@ use crate::{
 };
 
 rules! {
-    /// A placeholder stands for a path or a value whose bytes are not UTF-8. Clients fill placeholders in as text, so
-    /// each such byte reaches the server as U+FFFD, and a path leads nowhere.
+    /// A placeholder stands for a path or a value whose bytes are not UTF-8. Clients fill
+    /// placeholders in as text, so each such byte reaches the server as U+FFFD, and a path leads
+    /// nowhere.
     ///
     /// Rename the directory, or convert the value to UTF-8.
     NOT_UTF8 = "value-not-utf8", Config, "A placeholder's value is not UTF-8", DEBUGGING,
@@ -46,7 +47,8 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
         )
     } else {
         format!(
-            "Convert the value of `{placeholder}` to UTF-8. If it is a path, rename what it leads to as well"
+            "Convert the value of `{placeholder}` to UTF-8. If it is a path, rename what it leads \
+             to as well"
         )
     };
     let finding = NOT_UTF8
@@ -101,7 +103,8 @@ fn has_failed(view: &View, setting: &Setting) -> bool {
     let Some(failure) = LaunchFailure::of(view) else {
         return false;
     };
-    // A known fault that is told without the altered text, such as a missing module, is the server's own.
+    // A known fault that is told without the altered text, such as a missing module, is the
+    // server's own.
     failure.recognised.is_none()
         || failure
             .output

@@ -104,7 +104,8 @@ pub(crate) fn silent_exit(view: &View, exit: Option<Exit>) -> Finding {
             "Raise the container's memory limit: this status means that it was killed"
         }
         _ => {
-            "Look for a log file of the server's own, or switch on its verbose option. Check its required settings"
+            "Look for a log file of the server's own, or switch on its verbose option. Check its \
+             required settings"
         }
     };
     let finding = SILENT_EXIT
@@ -144,7 +145,8 @@ fn behind_main_test(view: &View, finding: Finding) -> Finding {
         "Start the real file, `{}`. In the server's code, {repair}",
         real.display()
     );
-    let message = "the server exited without a word: started through a symbolic link, it does not see that it is the entry point";
+    let message = "the server exited without a word: started through a symbolic link, it does not \
+                   see that it is the entry point";
     let finding = Finding {
         message: message.to_owned(),
         ..finding

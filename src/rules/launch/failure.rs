@@ -95,7 +95,8 @@ impl<'a> LaunchFailure<'a> {
             .then_some(failure)
     }
 
-    /// A death after the server has spoken belongs to a later layer, unless its output names a fault of this one.
+    /// A death after the server has spoken belongs to a later layer, unless its output names a
+    /// fault of this one.
     fn later(view: &View<'a>) -> Option<Self> {
         let stdio = || {
             view.ordinary()
@@ -124,7 +125,8 @@ impl<'a> LaunchFailure<'a> {
             .is_some_and(|recognised| *recognised.rule() != CRASHED_AT_START)
     }
 
-    /// A server that chokes on a missing `Content-Length` has started well. The transport layer tries that framing.
+    /// A server that chokes on a missing `Content-Length` has started well. The transport layer
+    /// tries that framing.
     fn may_be_framing(&self, view: &View) -> bool {
         let has_failed_too = view
             .made_for(Purpose::OtherFraming)

@@ -9,13 +9,15 @@ use crate::{
 };
 
 rules! {
-    /// `npx`, `uvx` and their like download and run whichever version is newest, unless the command names one. So the
-    /// code that runs can change overnight, and a server that worked yesterday can fail today.
+    /// `npx`, `uvx` and their like download and run whichever version is newest, unless the command
+    /// names one. So the code that runs can change overnight, and a server that worked yesterday
+    /// can fail today.
     ///
-    /// A check does not make that download unasked. It keeps the runner offline: a cached copy is checked, with a
-    /// warning, and without one the check stops. Pin the version, as in `npx -y notes@1.2.3` or `uvx notes@1.2.3`,
-    /// or pass `--allow-install`. A runner is also kept offline if one of its options is not understood, and one
-    /// that cannot be kept offline is not started.
+    /// A check does not make that download unasked. It keeps the runner offline: a cached copy is
+    /// checked, with a warning, and without one the check stops. Pin the version, as in
+    /// `npx -y notes@1.2.3` or `uvx notes@1.2.3`, or pass `--allow-install`. A runner is also kept
+    /// offline if one of its options is not understood, and one that cannot be kept offline is not
+    /// started.
     UNPINNED_INSTALL = "unpinned-install", Launch, "The command downloads an unpinned version",
         "https://docs.npmjs.com/cli/commands/npx",
         owner: User;
@@ -132,7 +134,8 @@ fn unknown_option(download: &Download) -> Option<String> {
     ))
 }
 
-/// Which version worked, and how to keep it. The fix carries no change, since trying it would be a download.
+/// Which version worked, and how to keep it. The fix carries no change, since trying it would be a
+/// download.
 fn ran(view: &View, download: &Download) -> Option<Finding> {
     let floating = install::floating(download);
     if floating.is_empty() {

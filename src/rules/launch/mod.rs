@@ -25,7 +25,8 @@ pub(crate) use signatures::{Recognised, Topic};
 use super::{RuleGroup, View};
 use crate::evidence::Run;
 
-/// Every way in which a started process can die is judged by `crash`, which the other modules advise.
+/// Every way in which a started process can die is judged by `crash`, which the other modules
+/// advise.
 pub(crate) static GROUPS: &[RuleGroup] = groups![encoding, command, docker, gates, crash];
 
 /// The lines of a server's stderr that say what went wrong, each as a line of evidence.

@@ -1,7 +1,7 @@
 //! Finds the few items of a list that make a launch work, by halving.
 //!
-//! A rule cannot start anything, so the search is replayed from the start each time that the rules run, and gets one
-//! trial further.
+//! A rule cannot start anything, so the search is replayed from the start each time that the rules
+//! run, and gets one trial further.
 
 /// How far the search has got.
 #[derive(Debug, PartialEq, Eq)]
@@ -14,7 +14,8 @@ pub(crate) enum Narrowed<T> {
     Needs(Vec<T>),
 }
 
-/// `works` gives `None` for a subset that has not been tried. The first `likely` items are tried by themselves first.
+/// `works` gives `None` for a subset that has not been tried. The first `likely` items are tried by
+/// themselves first.
 pub(crate) fn narrow<T: Clone>(
     items: &[T],
     likely: usize,

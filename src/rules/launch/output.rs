@@ -1,11 +1,12 @@
-//! Sorts the lines that a dying process printed: the error itself, stack frames, and routine logging.
+//! Sorts the lines that a dying process printed: the error itself, stack frames, and routine
+//! logging.
 
 use std::collections::HashSet;
 
 /// A crash is at the end, and this is room for a deep stack trace.
 const LINES_READ: usize = 2_000;
-const COMPLAINTS: &str = "error err fatal failed failure cannot can't couldn't unable invalid missing required denied \
-    refused unknown unrecognized exception critical panic not must";
+const COMPLAINTS: &str = "error err fatal failed failure cannot can't couldn't unable invalid \
+    missing required denied refused unknown unrecognized exception critical panic not must";
 
 #[derive(Debug, Default)]
 pub(crate) struct Output {
@@ -72,7 +73,8 @@ impl Output {
         self.all().any(OutputLine::complains)
     }
 
-    /// The lines in which to look for the cause: the last exception with its chain, or else the last that were logged.
+    /// The lines in which to look for the cause: the last exception with its chain, or else the
+    /// last that were logged.
     pub(crate) fn cause(&self) -> Vec<&OutputLine> {
         self.last_exception()
             .unwrap_or_else(|| last(self.all().filter(|line| line.is_statement()), 40))
@@ -201,7 +203,8 @@ impl Output {
         });
     }
 
-    /// Changes the kind of the nearest of the last `reach` lines that `is_it`, since the last stack frame.
+    /// Changes the kind of the nearest of the last `reach` lines that `is_it`, since the last stack
+    /// frame.
     fn relabel(&mut self, reach: usize, kind: LineKind, is_it: impl Fn(&OutputLine) -> bool) {
         let mut recent = self
             .lines
@@ -327,8 +330,9 @@ mod tests {
 
     #[test]
     fn a_python_traceback_gives_its_last_place_and_its_exception() {
-        let trace = "INFO starting\nTraceback (most recent call last):\n  File \"a.py\", line 9, in <module>\n    main()\n  \
-            File \"b.py\", line 2, in main\n    raise Boom('error')\n    ^^^^^\nnotes.BoomError: no luck\n";
+        let trace = "INFO starting\nTraceback (most recent call last):\n  File \"a.py\", line 9, \
+                     in <module>\n    main()\n  File \"b.py\", line 2, in main\n    raise \
+                     Boom('error')\n    ^^^^^\nnotes.BoomError: no luck\n";
         assert_eq!(
             telling(trace),
             ["File \"b.py\", line 2, in main", "notes.BoomError: no luck"]
@@ -339,14 +343,16 @@ mod tests {
     fn a_node_error_is_found_above_its_frames() {
         let frames = "    at run (/app/a.js:1:1)\n".repeat(30);
         let trace = format!(
-            "/app/a.js:7\n  throw fail();\n  ^\n\nError: no luck\n{frames} {{\n  code: 5\n}}\n\nNode.js v20.1.0\n"
+            "/app/a.js:7\n  throw fail();\n  ^\n\nError: no luck\n{frames} {{\n  code: \
+             5\n}}\n\nNode.js v20.1.0\n"
         );
         assert_eq!(telling(&trace), ["/app/a.js:7", "Error: no luck"]);
     }
 
     #[test]
     fn a_rust_panic_keeps_its_message() {
-        let trace = "thread 'main' panicked at src/main.rs:2:5:\nno luck\nstack backtrace:\n   0: a\n      at x.rs:1\n";
+        let trace = "thread 'main' panicked at src/main.rs:2:5:\nno luck\nstack backtrace:\n   0: \
+                     a\n      at x.rs:1\n";
         assert_eq!(
             telling(trace),
             ["thread 'main' panicked at src/main.rs:2:5:", "no luck"]

@@ -18,7 +18,8 @@ pub(crate) struct Remedy {
     pub change: Change,
 }
 
-/// `finding` with the remedy that worked or is next to be tried. If none did, it keeps the fix that it has.
+/// `finding` with the remedy that worked or is next to be tried. If none did, it keeps the fix that
+/// it has.
 pub(crate) fn with_remedies(finding: Finding, view: &View, mut remedies: Vec<Remedy>) -> Finding {
     remedies.retain(|remedy| can_be_made(view, &remedy.change));
     let chosen = view
@@ -33,7 +34,8 @@ pub(crate) fn with_remedies(finding: Finding, view: &View, mut remedies: Vec<Rem
     {
         return finding.fix(&remedy.summary).change(chosen);
     }
-    // These faults come only once the code has loaded, so a remedy that leads to one has done its part.
+    // These faults come only once the code has loaded, so a remedy that leads to one has done its
+    // part.
     let later = [&ENV_MISSING, &PORT_IN_USE, &ALREADY_RUNNING];
     for Remedy { summary, change } in remedies {
         match view

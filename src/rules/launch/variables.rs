@@ -1,4 +1,5 @@
-//! A server that asks for an environment variable. Each one words that in its own way, so no fixed phrase will do.
+//! A server that asks for an environment variable. Each one words that in its own way, so no fixed
+//! phrase will do.
 
 use super::{
     crash::{ENV_MISSING, ENV_NOT_INHERITED},
@@ -29,9 +30,10 @@ static DEMANDED: Signature = Signature {
     fix: "Set `{}` in the server's environment",
 };
 
-const LACKS: &str = "not set|n't set|unset|required|requires|missing|must be|must set|must provide|not defined|undefined|\
-    not found|not provided|not configured|not specified|please set|please provide|set the|empty|notpresent|keyerror|\
-    unbound variable|null or not|could not resolve placeholder|needs|no value|zoderror";
+const LACKS: &str = "not set|n't set|unset|required|requires|missing|must be|must set|must \
+                     provide|not defined|undefined|not found|not provided|not configured|not \
+                     specified|please set|please provide|set the|empty|notpresent|keyerror|unbound \
+                     variable|null or not|could not resolve placeholder|needs|no value|zoderror";
 /// A line with one of these is about something optional, or about a name in the code.
 const EXCUSES: [&str; 7] = [
     "default",
@@ -83,7 +85,8 @@ pub(crate) fn demanded(lines: &[&OutputLine]) -> Option<Recognised> {
     })
 }
 
-/// Sets what the server asked for beside what it was given. `None` if it has all of that, so the cause is another.
+/// Sets what the server asked for beside what it was given. `None` if it has all of that, so the
+/// cause is another.
 pub(crate) fn sharpen(view: &View, launch: &Launch, recognised: &Recognised) -> Option<Finding> {
     let platform = view.target.host.platform;
     let is_in =
@@ -188,7 +191,8 @@ fn near_miss(launch: &Launch, name: &str) -> Option<String> {
         .map(|other| format!("{other} is set, which is spelt differently"))
 }
 
-/// Pydantic gives each missing field of a settings class on a line, with "Field required" on the next.
+/// Pydantic gives each missing field of a settings class on a line, with "Field required" on the
+/// next.
 fn settings_fields(lines: &[&OutputLine]) -> Option<Recognised> {
     let is_required =
         |pair: &&[&OutputLine]| pair[1].text.to_lowercase().starts_with("field required");
@@ -206,7 +210,8 @@ fn settings_fields(lines: &[&OutputLine]) -> Option<Recognised> {
         .then(|| DEMANDED.recognised(&names.join(SEPARATOR), &[&lines[..1], &fields].concat()))
 }
 
-/// The words of `text` that look like variables. One with no underscore counts only if the line is about variables.
+/// The words of `text` that look like variables. One with no underscore counts only if the line is
+/// about variables.
 fn names_in(text: &str, is_about_variables: bool) -> impl Iterator<Item = &str> {
     // The marks of paths, files and options stay in a word, which is then no variable.
     let words = text.split(|c: char| !c.is_ascii_alphanumeric() && !"_/-.".contains(c));

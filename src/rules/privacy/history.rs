@@ -8,8 +8,9 @@ use crate::{
 rules! {
     /// A credential was typed into `--header` or into the URL.
     ///
-    /// The shell saves the command in its history, and other users of the machine can see it in the list of
-    /// processes. Put the credential in a variable and pass `--bearer-env VAR` or `--header-env Name=VAR`.
+    /// The shell saves the command in its history, and other users of the machine can see it in the
+    /// list of processes. Put the credential in a variable and pass `--bearer-env VAR` or
+    /// `--header-env Name=VAR`.
     CREDENTIAL_IN_HISTORY = "credential-in-history", Auth, "A credential was typed on the command line",
         "https://cwe.mitre.org/data/definitions/214.html",
         owner: User;

@@ -10,22 +10,32 @@ use crate::{
 };
 
 rules! {
-    /// The server printed a credential: on stderr, as stray output, in a log message or in an error.
+    /// The server printed a credential: on stderr, as stray output, in a log message or in an
+    /// error.
     ///
-    /// Clients save a server's stderr to log files that people attach to bug reports, and they hand error texts to
-    /// the model. The report masks the credential, but those copies do not. No tool is called until this is settled.
+    /// Clients save a server's stderr to log files that people attach to bug reports, and they hand
+    /// error texts to the model. The report masks the credential, but those copies do not. No tool
+    /// is called until this is settled.
     ///
-    /// Remove the line that prints it, or turn off the server's debug logging, and replace the credential if a log
-    /// has been shared. `--keep-going` goes on with the check and makes this a warning.
+    /// Remove the line that prints it, or turn off the server's debug logging, and replace the
+    /// credential if a log has been shared. `--keep-going` goes on with the check and makes this a
+    /// warning.
     SECRET_IN_LOGS = "secret-in-logs", Auth, "The server's logs or errors contain a secret",
         spec!("server/utilities/logging"),
         owner: User, rank: Aside;
 
     /// The server printed an e-mail address in its logs or in an error.
     ///
-    /// The report masks it, but the client's own log files keep it. Log an opaque id instead, and read those files
-    /// before you share them.
-    PERSONAL_DATA_IN_LOGS = "personal-data-in-logs", Transport, "The server's logs or errors contain personal data",
+    /// The report masks it, but the client's own log files keep it. Log an opaque id instead, and
+    /// read those files before you share them.
+    PERSONAL_DATA_IN_LOGS = "personal-data-in-logs", Transport, "The \
+    server's \
+    logs \
+    or \
+    errors \
+    contain \
+    personal \
+    data",
         spec!("server/utilities/logging"),
         owner: Server;
 }
@@ -33,7 +43,8 @@ rules! {
 const LINES_SHOWN: usize = 3;
 
 pub(crate) fn check(view: &View, found: &mut Findings) {
-    // A trial is judged by whether its one change worked, and the check around it reports this already.
+    // A trial is judged by whether its one change worked, and the check around it reports this
+    // already.
     if view.options.mode == Mode::Trial {
         return;
     }
@@ -64,7 +75,8 @@ fn secrets(view: &View, exposed: &Exposed) -> Option<Finding> {
         .map(quote)
         .collect();
     lines.dedup();
-    let fix = "Stop the server from printing it (a debug log level is the usual cause), and replace it if a log was shared";
+    let fix = "Stop the server from printing it (a debug log level is the usual cause), and \
+               replace it if a log was shared";
     Some(finding.evidence_lines(lines).fix(fix))
 }
 

@@ -9,38 +9,40 @@ use crate::{
 };
 
 rules! {
-    /// A response is not valid JSON-RPC 2.0. It needs `"jsonrpc": "2.0"`, the request's `id`, and exactly one of
-    /// `result` and `error`; an error needs an integer `code` and a string `message`. Clients built on the
-    /// official SDKs drop anything else, and then time out.
+    /// A response is not valid JSON-RPC 2.0. It needs `"jsonrpc": "2.0"`, the request's `id`, and
+    /// exactly one of `result` and `error`; an error needs an integer `code` and a string
+    /// `message`. Clients built on the official SDKs drop anything else, and then time out.
     INVALID_JSONRPC = "invalid-jsonrpc", Protocol, "A response is not JSON-RPC 2.0", spec!("basic"),
         owner: Server, supersedes: [protocol::shape::RESULT_SHAPE];
 
-    /// A response does not carry its request's `id` unchanged. A number that comes back as a string counts as
-    /// changed. The client cannot pair the two, and waits until it times out.
+    /// A response does not carry its request's `id` unchanged. A number that comes back as a string
+    /// counts as changed. The client cannot pair the two, and waits until it times out.
     ID_MISMATCH = "id-mismatch", Protocol, "A response has the wrong id", spec!("basic"),
         owner: Server, supersedes: [protocol::shape::RESULT_SHAPE, ID_ZERO_IGNORED];
 
     /// The server answers a notification, which is a message with no `id`. In hand-written servers
-    /// `notifications/initialized` often falls into the branch for unknown methods. Clients report a validation
-    /// error, and some disconnect.
+    /// `notifications/initialized` often falls into the branch for unknown methods. Clients report
+    /// a validation error, and some disconnect.
     ///
     /// Send nothing for a message that has no `id`.
     REPLY_TO_NOTIFICATION = "reply-to-notification", Protocol, "A notification was answered", spec!("basic"),
         owner: Server, supersedes: [protocol::shape::RESULT_SHAPE];
 
-    /// The server takes a request with `"id": 0` for a notification, through a test such as `if (!id)`.
-    /// Several clients number their first request 0, so for them the server never starts.
+    /// The server takes a request with `"id": 0` for a notification, through a test such as
+    /// `if (!id)`. Several clients number their first request 0, so for them the server never
+    /// starts.
     ///
     /// Test whether `id` is present, not whether it is true.
     ID_ZERO_IGNORED = "id-zero-ignored", Protocol, "A request with id 0 is dropped", spec!("basic"),
         owner: Server, supersedes: [protocol::shape::RESULT_SHAPE];
 
-    /// The server sent a response that no request was waiting for: a second one for the same id, or one with an
-    /// id of its own. Clients log an error, and some disconnect.
+    /// The server sent a response that no request was waiting for: a second one for the same id, or
+    /// one with an id of its own. Clients log an error, and some disconnect.
     UNEXPECTED_RESPONSE = "unexpected-response", Protocol, "A response answers no request", spec!("basic"),
         owner: Server, rank: CatchAll;
 
-    /// The server sent a request of its own in a 2026-07-28 conversation, where clients do not answer any.
+    /// The server sent a request of its own in a 2026-07-28 conversation, where clients do not
+    /// answer any.
     ///
     /// To ask for input, return a result with `"resultType": "input_required"`.
     SERVER_REQUEST = "server-request", Protocol, "The server sends requests in the modern era", spec!("basic/patterns"),
@@ -195,9 +197,10 @@ fn id_zero(view: &View) -> Option<Finding> {
             "the first request has id 0 in {}",
             crate::base::wording::list(clients)
         ));
-    Some(
-        finding.fix("Test whether `id` is present, not whether it is true: `id !== undefined`, or `\"id\" in message`"),
-    )
+    Some(finding.fix(
+        "Test whether `id` is present, not whether it is true: `id !== undefined`, or `\"id\" in \
+         message`",
+    ))
 }
 
 fn server_request(view: &View) -> Option<Finding> {

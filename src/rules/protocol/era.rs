@@ -11,31 +11,34 @@ use crate::{
 };
 
 rules! {
-    /// The client and the server are of different eras. Up to 2025-11-25 a conversation opens with `initialize`.
-    /// From 2026-07-28 there is no handshake, and each request carries its version in `_meta`. A client of one
-    /// era cannot use a server that speaks only the other.
+    /// The client and the server are of different eras. Up to 2025-11-25 a conversation opens with
+    /// `initialize`. From 2026-07-28 there is no handshake, and each request carries its version in
+    /// `_meta`. A client of one era cannot use a server that speaks only the other.
     ///
     /// The official SDKs from version 2 can serve both.
     ERA_MISMATCH = "era-mismatch", Protocol, "The client and the server are of different eras", VERSIONING,
         owner: Server;
 
-    /// The server names its protocol versions, and the wanted one is not among them, or none of them is a
-    /// revision of MCP. `protocolVersion` is a date from the specification, not the server's own version.
+    /// The server names its protocol versions, and the wanted one is not among them, or none of
+    /// them is a revision of MCP. `protocolVersion` is a date from the specification, not the
+    /// server's own version.
     VERSION_UNSUPPORTED = "version-unsupported", Protocol, "No shared protocol version", VERSIONING,
         owner: Server;
 
-    /// Neither `initialize` nor `server/discover` gave a usable answer, so the era is unknown and nothing more
-    /// is sent. The program may speak JSON-RPC without being an MCP server, or fail inside its handshake handler.
+    /// Neither `initialize` nor `server/discover` gave a usable answer, so the era is unknown and
+    /// nothing more is sent. The program may speak JSON-RPC without being an MCP server, or fail
+    /// inside its handshake handler.
     ERA_UNKNOWN = "era-unknown", Protocol, "The server accepts neither handshake", VERSIONING,
         owner: Server, rank: CatchAll;
 
-    /// The server works only with 2026-07-28. That is correct, but most clients still open with `initialize`.
-    /// It is a warning if `initialize` is not refused, but ignored or fatal.
+    /// The server works only with 2026-07-28. That is correct, but most clients still open with
+    /// `initialize`. It is a warning if `initialize` is not refused, but ignored or fatal.
     MODERN_ONLY = "modern-only", Protocol, "Only modern clients can connect", VERSIONING,
         owner: Server;
 
-    /// The server answered once, and then failed the same handshake on a fresh process or session. Clients restart
-    /// servers often. A lock, a port or a state file that the first run leaves behind is the usual reason.
+    /// The server answered once, and then failed the same handshake on a fresh process or session.
+    /// Clients restart servers often. A lock, a port or a state file that the first run leaves
+    /// behind is the usual reason.
     RESTART_FAILED = "restart-failed", Protocol, "The server does not work a second time", spec!("2025-11-25", "basic/lifecycle"),
         owner: Server, rank: CatchAll;
 }
@@ -115,7 +118,8 @@ fn unsupported(view: &View) -> Option<Finding> {
     let (fault, fix) = match known {
         Some(Revision::MODERN) => (
             "but it does not answer a request in that version",
-            "Accept every version that the server names; 2026-07-28 needs `server/discover`, and is never the answer to `initialize`",
+            "Accept every version that the server names; 2026-07-28 needs `server/discover`, and \
+             is never the answer to `initialize`",
         ),
         Some(_) => (
             "and refuses the version that clients ask for",
@@ -127,7 +131,8 @@ fn unsupported(view: &View) -> Option<Finding> {
         ),
         None => (
             "which is not a revision of MCP",
-            "Answer with the `protocolVersion` that the client asked for, or with one such as 2025-11-25",
+            "Answer with the `protocolVersion` that the client asked for, or with one such as \
+             2025-11-25",
         ),
     };
     let finding = VERSION_UNSUPPORTED.error(format!(
@@ -157,7 +162,8 @@ fn refused_version(view: &View) -> Option<Finding> {
         "the server refuses protocol version {}, and offers no other",
         refused.asked()?
     ));
-    let fix = "Answer `initialize` with a version that the server supports, instead of an error: the client then decides";
+    let fix = "Answer `initialize` with a version that the server supports, instead of an error: \
+               the client then decides";
     Some(finding.evidence(refused.exchange.describe()).fix(fix))
 }
 
@@ -240,21 +246,38 @@ fn for_client(view: &View, client: &Profile) -> Option<Finding> {
     match view.revision_in(Era::Legacy) {
         None if behavior.probes || !view.options.protocols.is_empty() => None,
         None => {
-            let verb = if behavior.era_is_known { "opens" } else { "probably opens" };
-            mismatch(view, severity, &format!("{} {verb} with `initialize`", client.name), Era::Legacy)
+            let verb = if behavior.era_is_known {
+                "opens"
+            } else {
+                "probably opens"
+            };
+            mismatch(
+                view,
+                severity,
+                &format!("{} {verb} with `initialize`", client.name),
+                Era::Legacy,
+            )
         }
-        Some(agreed) if agreed > behavior.accepts_up_to && view.options.protocols.is_empty() => Some(
-            VERSION_UNSUPPORTED
-                .finding(
-                    severity,
-                    format!(
-                        "the server answers with {agreed}, and {} accepts nothing after {}",
-                        client.name, behavior.accepts_up_to
+        Some(agreed) if agreed > behavior.accepts_up_to && view.options.protocols.is_empty() => {
+            Some(
+                VERSION_UNSUPPORTED
+                    .finding(
+                        severity,
+                        format!(
+                            "the server answers with {agreed}, and {} accepts nothing after {}",
+                            client.name, behavior.accepts_up_to
+                        ),
+                    )
+                    .evidence(format!(
+                        "initialize asked for {}, and the answer was {agreed}",
+                        behavior.asks
+                    ))
+                    .fix(
+                        "Answer with the `protocolVersion` that the client asked for, when the \
+                         server supports it",
                     ),
-                )
-                .evidence(format!("initialize asked for {}, and the answer was {agreed}", behavior.asks))
-                .fix("Answer with the `protocolVersion` that the client asked for, when the server supports it"),
-        ),
+            )
+        }
         Some(_) => None,
     }
 }
@@ -306,7 +329,10 @@ fn modern_only(view: &View) -> Option<Finding> {
             let finding = finding
                 .evidence(refused.exchange.describe())
                 .evidence_lines(telling_lines(refused.exchange.run));
-            finding.fix("Make it answer `initialize`, if only with an error that names the versions that it speaks")
+            finding.fix(
+                "Make it answer `initialize`, if only with an error that names the versions that \
+                 it speaks",
+            )
         },
     )
 }
@@ -317,7 +343,8 @@ fn restart(view: &View) -> Option<Finding> {
         .iter()
         .position(|handshake| handshake.agreed().is_some())?;
     let (first, later) = view.handshakes.get(worked..)?.split_first()?;
-    // Only the last try counts: a handshake that follows a refused one may have failed because of that.
+    // Only the last try counts: a handshake that follows a refused one may have failed because of
+    // that.
     let again = later
         .last()
         .filter(|again| again.asked() == first.asked() && again.agreed().is_none())?;
@@ -333,6 +360,9 @@ fn restart(view: &View) -> Option<Finding> {
             .error("the server answered the first time, and not the second")
             .evidence(format!("the second time, {}", again.exchange.describe()))
             .evidence_lines(telling_lines(again.exchange.run))
-            .fix("Release locks, ports and state files when a client leaves, and start cleanly if they are left over")
+            .fix(
+                "Release locks, ports and state files when a client leaves, and start cleanly if \
+                 they are left over",
+            )
     })
 }

@@ -10,23 +10,25 @@ use crate::{
 };
 
 rules! {
-    /// The server works with `initialize`, but exits or fails with a 5xx when it is first sent `server/discover`.
-    /// Clients of both eras open with that request. Those that do not start the server again, or that take a 5xx
-    /// for an outage, cannot connect.
+    /// The server works with `initialize`, but exits or fails with a 5xx when it is first sent
+    /// `server/discover`. Clients of both eras open with that request. Those that do not start the
+    /// server again, or that take a 5xx for an outage, cannot connect.
     ///
     /// Answer an unknown method with error -32601 and carry on. A newer SDK does.
     PROBE_CRASHES_SERVER = "probe-crashes-server", Protocol, "server/discover crashes the server", VERSIONING,
         owner: Server, supersedes: [protocol::era::RESTART_FAILED];
 
-    /// The server works with `initialize`, but does not answer `server/discover` with an error. Clients of both
-    /// eras wait for about ten seconds before they fall back, and some wait for ever.
+    /// The server works with `initialize`, but does not answer `server/discover` with an error.
+    /// Clients of both eras wait for about ten seconds before they fall back, and some wait for
+    /// ever.
     ///
     /// Answer an unknown method with error -32601. A newer SDK does.
     PROBE_IGNORED = "probe-ignored", Protocol, "server/discover gets no answer", VERSIONING,
         owner: Server;
 
-    /// The server accepts `initialize` with empty client capabilities, and refuses the ones that real clients
-    /// declare. Java SDKs up to 0.17.0 parse them strictly, and fail on `elicitation.form`.
+    /// The server accepts `initialize` with empty client capabilities, and refuses the ones that
+    /// real clients declare. Java SDKs up to 0.17.0 parse them strictly, and fail on
+    /// `elicitation.form`.
     ///
     /// Ignore unknown members, or upgrade the SDK.
     CAPABILITIES_REJECTED = "capabilities-rejected", Protocol, "The client's capabilities are refused", spec!("2025-11-25", "basic/lifecycle"),

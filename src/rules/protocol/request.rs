@@ -9,7 +9,8 @@ use crate::{
 rules! {
     /// The request that `inspect` sent got an error, or no answer.
     ///
-    /// The evidence has the server's own words. Compare the URI, the name and the arguments with what it lists.
+    /// The evidence has the server's own words. Compare the URI, the name and the arguments with
+    /// what it lists.
     REQUEST_FAILED = "request-failed", Call, "The inspected request failed", spec!("server"),
         owner: Server, rank: CatchAll, supersedes: [tools::listing::DECLARED_LIST_FAILED];
 }
@@ -68,7 +69,10 @@ fn missed(last: &Exchange, expectation: &Expectation) -> Finding {
     {
         return REQUEST_FAILED
             .error(format!("{method} never came to an end"))
-            .fix("Use a client that can give the server its input, or make the server's cursor advance");
+            .fix(
+                "Use a client that can give the server its input, or make the server's cursor \
+                 advance",
+            );
     }
     let has_succeeded = last.meets(&Expectation::Success);
     match expectation {

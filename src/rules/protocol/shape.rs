@@ -10,11 +10,13 @@ use crate::{
 };
 
 rules! {
-    /// A result lacks a member that its revision requires, or has one of the wrong type. Clients validate each
-    /// result and discard the whole of it, so the server looks connected and has no tools.
+    /// A result lacks a member that its revision requires, or has one of the wrong type. Clients
+    /// validate each result and discard the whole of it, so the server looks connected and has no
+    /// tools.
     ///
-    /// After an SDK upgrade, hand-written handlers often keep the old shape. 2026-07-28 requires `resultType`
-    /// on every result, and `ttlMs` and `cacheScope` on `server/discover` and on each list.
+    /// After an SDK upgrade, hand-written handlers often keep the old shape. 2026-07-28 requires
+    /// `resultType` on every result, and `ttlMs` and `cacheScope` on `server/discover` and on each
+    /// list.
     RESULT_SHAPE = "result-shape", Protocol, "A result has the wrong shape", spec!("schema"),
         owner: Server, supersedes: [call::result::RULES];
 }
@@ -94,7 +96,8 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
     found.push(finding.in_layer(layer));
 }
 
-/// A lax server of one era may answer the other's handshake with anything. That result is not its own.
+/// A lax server of one era may answer the other's handshake with anything. That result is not its
+/// own.
 fn is_judged(exchange: &Exchange, view: &View) -> bool {
     let claims = |members: &[&str]| {
         exchange

@@ -12,26 +12,26 @@ use crate::{
 };
 
 rules! {
-    /// Two tools share a name. A call cannot say which one is meant, and model APIs refuse every request whose
-    /// tool names are not unique.
+    /// Two tools share a name. A call cannot say which one is meant, and model APIs refuse every
+    /// request whose tool names are not unique.
     ///
     /// Rename one of them, or register it only once.
     DUPLICATE_TOOL = "duplicate-tool", Tools, "Two tools have one name", spec!("server/tools#tool-names"),
         owner: Server, supersedes: [call::arguments::RULES];
 
-    /// The tool named by `--expect-tool`, `--call` or `--echo` is not in the server's list. Names are
-    /// case-sensitive, and do not include the prefix that a client adds.
+    /// The tool named by `--expect-tool`, `--call` or `--echo` is not in the server's list. Names
+    /// are case-sensitive, and do not include the prefix that a client adds.
     ///
-    /// Use the listed name. If the tool should be there, check that the server was rebuilt, and that no option,
-    /// read-only mode or missing credential hides it.
+    /// Use the listed name. If the tool should be there, check that the server was rebuilt, and
+    /// that no option, read-only mode or missing credential hides it.
     TOOL_MISSING = "tool-missing", Tools, "The expected tool is not listed", spec!("server/tools#listing-tools"),
         owner: Server, supersedes: [call::arguments::RULES];
 
-    /// The server connects and offers nothing. Many servers hide their tools until they are given a credential or
-    /// a setting, and say nothing about it.
+    /// The server connects and offers nothing. Many servers hide their tools until they are given a
+    /// credential or a setting, and say nothing about it.
     ///
-    /// Give it the variables and options that its documentation lists. In your own server, register the tools
-    /// before connecting the transport.
+    /// Give it the variables and options that its documentation lists. In your own server, register
+    /// the tools before connecting the transport.
     NO_TOOLS = "no-tools", Tools, "The server has no tools", spec!("server/tools#listing-tools"),
         owner: Server, rank: CatchAll;
 }
@@ -69,10 +69,15 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
             && !offers_something_else(view)
             && !view.is_only_from(Source::Log) =>
         {
-            found.push(NO_TOOLS.warning("the server connects, but offers no tools").evidence(absence).fix(
-                "Give the server the credentials and settings that its documentation lists; in your own server, \
-                 register the tools before it connects",
-            ));
+            found.push(
+                NO_TOOLS
+                    .warning("the server connects, but offers no tools")
+                    .evidence(absence)
+                    .fix(
+                        "Give the server the credentials and settings that its documentation \
+                         lists; in your own server, register the tools before it connects",
+                    ),
+            );
         }
         None => {}
     }
@@ -115,7 +120,8 @@ fn duplicates(tools: &[&Tool]) -> Option<Finding> {
         .all(|((_, earlier), (_, tool))| earlier.text() == tool.text())
     {
         true => {
-            "List each tool once: the entries are identical, so it is registered twice, or two pages overlap"
+            "List each tool once: the entries are identical, so it is registered twice, or two \
+             pages overlap"
         }
         false => "Give each tool a name of its own",
     };
@@ -165,9 +171,12 @@ fn missing(view: &View, tools: &[&Tool], absence: &str) -> Option<Finding> {
         }
     }
     let fix = match (tools, swaps.as_slice()) {
-        ([], _) => "Give the server the credentials and settings that it needs to offer its tools".to_owned(),
+        ([], _) => "Give the server the credentials and settings that it needs to offer its tools"
+            .to_owned(),
         (_, []) => {
-            "Name a listed tool, or check that the server is up to date and that no setting hides this one".to_owned()
+            "Name a listed tool, or check that the server is up to date and that no setting \
+                    hides this one"
+                .to_owned()
         }
         _ => format!("Use {}", list(swaps)),
     };
@@ -181,7 +190,8 @@ fn missing(view: &View, tools: &[&Tool], absence: &str) -> Option<Finding> {
     Some(finding.evidence(listed).fix(fix))
 }
 
-/// The tool with a name like `name`, with that as its title, or with that name once a prefix is added or removed.
+/// The tool with a name like `name`, with that as its title, or with that name once a prefix is
+/// added or removed.
 fn meant<'a>(name: &str, tools: &[&'a Tool]) -> Option<&'a str> {
     let names = || tools.iter().map(|tool| tool.name());
     let extends = |long: &str, short: &str| {

@@ -9,61 +9,68 @@ use crate::{
 };
 
 rules! {
-    /// An entry of the tool list is not an object, has no name, or has a member of the wrong type, such as a
-    /// `description` of `null`. Most clients check the list as a whole, so one bad entry hides every tool.
+    /// An entry of the tool list is not an object, has no name, or has a member of the wrong type,
+    /// such as a `description` of `null`. Most clients check the list as a whole, so one bad entry
+    /// hides every tool.
     ///
     /// Give each entry a string `name`, and leave out optional members that have no value.
     TOOL_MALFORMED = "tool-malformed", Tools, "A tool's entry is malformed", spec!("schema#tool"),
         owner: Server, supersedes: [call::arguments::RULES];
 
-    /// Every tool needs an `inputSchema`, even one that takes no arguments. It is often there under another
-    /// API's name for it, such as `input_schema` or `parameters`. Clients refuse the whole list.
+    /// Every tool needs an `inputSchema`, even one that takes no arguments. It is often there under
+    /// another API's name for it, such as `input_schema` or `parameters`. Clients refuse the whole
+    /// list.
     ///
     /// Send it as `inputSchema`. For no arguments, use `{"type": "object", "properties": {}}`.
     INPUT_SCHEMA_MISSING = "input-schema-missing", Tools, "A tool has no `inputSchema`", spec!("server/tools#tool"),
         owner: Server, supersedes: [call::arguments::RULES];
 
-    /// The top level of an `inputSchema` must say `"type": "object"`, as must that of an `outputSchema` before
-    /// 2026-07-28. Clients refuse the whole list otherwise. The usual cause is a Zod schema that was not converted,
-    /// or was converted by a library made for another version of Zod.
+    /// The top level of an `inputSchema` must say `"type": "object"`, as must that of an
+    /// `outputSchema` before 2026-07-28. Clients refuse the whole list otherwise. The usual cause
+    /// is a Zod schema that was not converted, or was converted by a library made for another
+    /// version of Zod.
     ///
     /// Describe an object, with the parameters under `properties`.
     SCHEMA_ROOT_TYPE = "schema-root-type", Tools, "A schema does not describe an object", spec!("server/tools#tool"),
         owner: Server, supersedes: [call::arguments::RULES];
 
-    /// A schema breaks the rules of its own dialect of JSON Schema, which is 2020-12 unless `$schema` names
-    /// another. Clients drop the tool, and model APIs refuse every request that includes it.
+    /// A schema breaks the rules of its own dialect of JSON Schema, which is 2020-12 unless
+    /// `$schema` names another. Clients drop the tool, and model APIs refuse every request that
+    /// includes it.
     ///
-    /// Change the keyword that the evidence points at. The types are `string`, `number`, `integer`, `boolean`,
-    /// `array`, `object` and `null`.
+    /// Change the keyword that the evidence points at. The types are `string`, `number`, `integer`,
+    /// `boolean`, `array`, `object` and `null`.
     SCHEMA_INVALID = "schema-invalid", Tools, "A schema is not valid JSON Schema", spec!("basic#json-schema-usage"),
         owner: Server, supersedes: [tools::portable::SCHEMA_OLD_DRAFT, call::arguments::RULES];
 
-    /// `required` names a parameter that the schema never defines. The model is not told about it and does not
-    /// send it, so every call fails.
+    /// `required` names a parameter that the schema never defines. The model is not told about it
+    /// and does not send it, so every call fails.
     ///
     /// Spell the name alike in `required` and `properties`, or remove it from `required`.
     REQUIRED_NOT_IN_PROPERTIES = "required-not-in-properties", Tools,
         "A required parameter is never defined", "https://json-schema.org/understanding-json-schema/reference/object",
         owner: Server, supersedes: [call::arguments::RULES];
 
-    /// A `$ref` points at a definition that the schema lacks, or at another document. Clients fetch nothing, and
-    /// those on the TypeScript SDK compile each `outputSchema` as they list, so one such reference hides every tool.
+    /// A `$ref` points at a definition that the schema lacks, or at another document. Clients fetch
+    /// nothing, and those on the TypeScript SDK compile each `outputSchema` as they list, so one
+    /// such reference hides every tool.
     ///
     /// Put the definition in the `$defs` of the same schema, or write it in place.
     SCHEMA_REF_UNRESOLVED = "schema-ref-unresolved", Tools, "A `$ref` leads nowhere", spec!("basic#json-schema-usage"),
         owner: Server, supersedes: [call::arguments::RULES];
 
-    /// A chain of `$ref`s comes back to where it began without stepping into a property or an element, so a
-    /// validator that follows it never finishes. Recursion through `properties` or `items` is fine.
+    /// A chain of `$ref`s comes back to where it began without stepping into a property or an
+    /// element, so a validator that follows it never finishes. Recursion through `properties` or
+    /// `items` is fine.
     ///
     /// Make one of the definitions describe a value.
     SCHEMA_REF_LOOP = "schema-ref-loop", Tools, "A `$ref` refers to itself",
         "https://json-schema.org/draft/2020-12/json-schema-core#name-guarding-against-infinite-r",
         owner: Server, supersedes: [call::arguments::RULES];
 
-    /// `x-mcp-header` asks HTTP clients to copy an argument into a header. They must drop a tool whose annotation
-    /// is not a valid, unique header name on a string, integer or boolean that is reached through `properties` alone.
+    /// `x-mcp-header` asks HTTP clients to copy an argument into a header. They must drop a tool
+    /// whose annotation is not a valid, unique header name on a string, integer or boolean that is
+    /// reached through `properties` alone.
     ///
     /// Correct the annotation, or remove it.
     HEADER_ANNOTATION_INVALID = "header-annotation-invalid", Tools,
@@ -71,7 +78,8 @@ rules! {
         owner: Server, supersedes: [call::arguments::RULES];
 }
 
-/// Each rule, what a tool that breaks it has, and the fix for an issue that brings no advice of its own.
+/// Each rule, what a tool that breaks it has, and the fix for an issue that brings no advice of its
+/// own.
 static WORDING: [(&Rule, &str, &str); 8] = [
     (
         &TOOL_MALFORMED,
@@ -111,7 +119,8 @@ static WORDING: [(&Rule, &str, &str); 8] = [
     (
         &HEADER_ANNOTATION_INVALID,
         "an invalid `x-mcp-header`, so HTTP clients must leave the tool out",
-        "Remove the annotation, or put a unique header name on a plain string, integer or boolean property",
+        "Remove the annotation, or put a unique header name on a plain string, integer or boolean \
+         property",
     ),
 ];
 

@@ -25,7 +25,8 @@ pub(crate) fn client_of(view: &View) -> Option<&'static Consumer> {
     Some(&view.target.client?.tools)
 }
 
-/// `None` when it is not worth a line. It is an error only for the user's own client, on its vendor's word.
+/// `None` when it is not worth a line. It is an error only for the user's own client, on its
+/// vendor's word.
 pub(crate) fn severity(client: Option<&Consumer>, &(consumer, reaction): &Hit) -> Option<Severity> {
     let is_own = client == Some(consumer);
     let is_own_api = client.is_some_and(|client| client.apis == [consumer]);

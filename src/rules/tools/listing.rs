@@ -12,32 +12,33 @@ use crate::{
 };
 
 rules! {
-    /// The server has tools, but its handshake reply does not declare the `tools` capability. Clients ask for the
-    /// tool list only when it is declared, so they connect and show no tools.
+    /// The server has tools, but its handshake reply does not declare the `tools` capability.
+    /// Clients ask for the tool list only when it is declared, so they connect and show no tools.
     ///
     /// Add `"tools": {}` to the capabilities. It must be an object, even when it is empty.
     TOOLS_CAPABILITY_MISSING = "tools-capability-missing", Tools,
         "The server does not declare that it has tools", spec!("server/tools#capabilities"),
         owner: Server, rank: Symptom, supersedes: [TOOLS_LIST_FAILED, DECLARED_LIST_FAILED, call::arguments::RULES];
 
-    /// The server answered `tools/list` with an error, never answered it, or died on it. Clients show it as
-    /// connected with no tools, or as failed.
+    /// The server answered `tools/list` with an error, never answered it, or died on it. Clients
+    /// show it as connected with no tools, or as failed.
     ///
-    /// The fault is in the code that builds the list. Read the server's own words in the evidence, and keep slow
-    /// work, such as reaching a database, out of that code.
+    /// The fault is in the code that builds the list. Read the server's own words in the evidence,
+    /// and keep slow work, such as reaching a database, out of that code.
     TOOLS_LIST_FAILED = "tools-list-failed", Tools, "The tool list cannot be read", spec!("server/tools#listing-tools"),
         owner: Server, rank: Symptom, supersedes: [DECLARED_LIST_FAILED, call::arguments::RULES];
 
-    /// A page of the tool list names a cursor that an earlier page named. A client that follows cursors never
-    /// reaches the end, or gives up on the server.
+    /// A page of the tool list names a cursor that an earlier page named. A client that follows
+    /// cursors never reaches the end, or gives up on the server.
     ///
-    /// Read `params.cursor`, return the page that it names, and leave `nextCursor` out of the last page. An empty
-    /// string is a cursor like any other.
+    /// Read `params.cursor`, return the page that it names, and leave `nextCursor` out of the last
+    /// page. An empty string is a cursor like any other.
     PAGINATION_LOOP = "pagination-loop", Tools, "The tool list never ends", spec!("server/utilities/pagination"),
         owner: Server, supersedes: [TOOLS_LIST_FAILED, DECLARED_LIST_FAILED, call::arguments::RULES];
 
-    /// The server declares `resources` or `prompts`, but cannot list them. Clients ask for every declared list when
-    /// they connect, and report the failure. If the request kills the server, its tools go with it.
+    /// The server declares `resources` or `prompts`, but cannot list them. Clients ask for every
+    /// declared list when they connect, and report the failure. If the request kills the server,
+    /// its tools go with it.
     ///
     /// Answer with a list, even an empty one, or stop declaring the capability.
     DECLARED_LIST_FAILED = "declared-list-failed", Tools,
@@ -112,10 +113,17 @@ fn endless(listing: &Listing) -> Option<Finding> {
     Some(match cursors.iter().find(|(cursor, _)| cursor.is_empty()) {
         Some((_, number)) => finding
             .evidence(format!(
-                "page {number} has an empty `nextCursor`: some clients stop there, and others start again"
+                "page {number} has an empty `nextCursor`: some clients stop there, and others \
+                 start again"
             ))
-            .fix("Leave `nextCursor` out of the last page: an empty string asks the client for another one"),
-        None => finding.fix("Return the page that `params.cursor` names, and leave `nextCursor` out of the last page"),
+            .fix(
+                "Leave `nextCursor` out of the last page: an empty string asks the client for \
+                 another one",
+            ),
+        None => finding.fix(
+            "Return the page that `params.cursor` names, and leave `nextCursor` out of the last \
+             page",
+        ),
     })
 }
 
@@ -137,12 +145,14 @@ fn failed(view: &View, listing: &Listing) -> Option<Finding> {
     let (what, fix) = match (page.death(), page.gave_up()) {
         (Some(Exit::Code(0)), _) if is_first => (
             "exits after its first answer, before it lists its tools",
-            "Keep reading stdin in a loop until it closes, also after a message that needs no reply",
+            "Keep reading stdin in a loop until it closes, also after a message that needs no \
+             reply",
         ),
         // The notification goes out just before the request, so either may be what killed it.
         (Some(_), _) if is_first && listing.era == Era::Legacy => (
             "dies straight after the handshake, on `notifications/initialized` or `tools/list`",
-            "Fix the crash in the code that lists the tools, or in code that expects an `id`, which a notification lacks",
+            "Fix the crash in the code that lists the tools, or in code that expects an `id`, \
+             which a notification lacks",
         ),
         (Some(_), _) => (
             "dies when it is asked for its tools",
@@ -150,19 +160,23 @@ fn failed(view: &View, listing: &Listing) -> Option<Finding> {
         ),
         (_, Some(_)) if page.reply.is_none() && is_idle => (
             "never answers the request for its tools, and sits waiting for more input",
-            "Answer `tools/list` and flush stdout. Split the input at newlines, since two messages can arrive in one read",
+            "Answer `tools/list` and flush stdout. Split the input at newlines, since two messages \
+             can arrive in one read",
         ),
         (_, Some(_)) if page.reply.is_none() => (
             "never answers the request for its tools",
-            "Make the `tools/list` handler return at once, and move slow work into the tools themselves",
+            "Make the `tools/list` handler return at once, and move slow work into the tools \
+             themselves",
         ),
         _ if is_unknown => (
             "declares tools, but has no handler for `tools/list`",
-            "Register the tools, or a `tools/list` handler, before the server connects to its transport",
+            "Register the tools, or a `tools/list` handler, before the server connects to its \
+             transport",
         ),
         _ if listing.pages.len() > 1 => (
             "fails on a later page of its tool list",
-            "Accept the server's own `nextCursor` back as `params.cursor`, and leave it out of the last page",
+            "Accept the server's own `nextCursor` back as `params.cursor`, and leave it out of the \
+             last page",
         ),
         _ => (
             "fails when it is asked for its tools",
@@ -225,7 +239,8 @@ fn other_lists(view: &View) -> Option<Finding> {
         failures.iter().map(|exchange| exchange.describe()),
     ));
     let fix = format!(
-        "Answer `{method}` with a list, even an empty one, or remove `{capability}` from the capabilities"
+        "Answer `{method}` with a list, even an empty one, or remove `{capability}` from the \
+         capabilities"
     );
     Some(finding.evidence_lines(last_words(worst)).fix(fix))
 }

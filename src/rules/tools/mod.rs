@@ -33,14 +33,16 @@ pub(crate) static GROUPS: &[RuleGroup] = groups![
     sizes
 ];
 
-/// The tools to judge. A list that never came to its end has a finding already, and may repeat itself.
+/// The tools to judge. A list that never came to its end has a finding already, and may repeat
+/// itself.
 fn listed<'a, 'v>(view: &'v View<'a>) -> &'v [&'a Tool] {
     view.listing()
         .filter(|listing| listing.is_complete())
         .map_or(&[], |listing| &listing.tools)
 }
 
-/// The subject of a message about the named tools, and the verb that agrees with it: `` `sum` has``.
+/// The subject of a message about the named tools, and the verb that agrees with it:
+/// `` `sum` has``.
 fn subject<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
     let mut names: Vec<&str> = names.into_iter().collect();
     names.dedup();

@@ -14,23 +14,25 @@ use crate::{
 };
 
 rules! {
-    /// MCP allows a dot in a tool's name, and only advises against other characters. The Anthropic and OpenAI APIs
-    /// take letters, digits, `_` and `-`, and Gemini wants a letter or `_` first. Most clients rename such a tool.
-    /// Under one that does not, every request fails.
+    /// MCP allows a dot in a tool's name, and only advises against other characters. The Anthropic
+    /// and OpenAI APIs take letters, digits, `_` and `-`, and Gemini wants a letter or `_` first.
+    /// Most clients rename such a tool. Under one that does not, every request fails.
     ///
     /// Use letters, digits and `_`, and start with a letter.
     TOOL_NAME_CHARACTERS = "tool-name-characters", Tools, "A tool's name is not portable", spec!("server/tools#tool-names"),
         owner: Server;
 
-    /// Clients put the server's name in front of a tool's, and model APIs limit the whole to 64 or 128
-    /// characters. Past its limit, a client shortens the name, leaves the tool out, or fails every request.
+    /// Clients put the server's name in front of a tool's, and model APIs limit the whole to 64 or
+    /// 128 characters. Past its limit, a client shortens the name, leaves the tool out, or fails
+    /// every request.
     ///
-    /// Shorten the server's name in the client's config, or the tool's, to at most 60 characters together.
+    /// Shorten the server's name in the client's config, or the tool's, to at most 60 characters
+    /// together.
     TOOL_NAME_TOO_LONG = "tool-name-too-long", Tools, "A tool's name is too long", spec!("server/tools#tool-names"),
         owner: Server;
 
-    /// Two tools have different names that become one when a client replaces characters or cuts them short, as
-    /// `files.read` and `files_read` do. The model can then reach only one of them.
+    /// Two tools have different names that become one when a client replaces characters or cuts
+    /// them short, as `files.read` and `files_read` do. The model can then reach only one of them.
     ///
     /// Make the names differ early, and in letters or digits.
     TOOL_NAME_COLLISION = "tool-name-collision", Tools, "Two tools get one name in a client", spec!("server/tools#tool-names"),
@@ -46,7 +48,8 @@ static WORDING: [(&Rule, &str, &str); 3] = [
     (
         &TOOL_NAME_TOO_LONG,
         "a long name",
-        "Shorten the server's name in the client's config, or the tool's name, to at most 60 characters together",
+        "Shorten the server's name in the client's config, or the tool's name, to at most 60 \
+         characters together",
     ),
     (
         &TOOL_NAME_COLLISION,
@@ -79,7 +82,8 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
 }
 
 pub(crate) fn cases<'a>(view: &View<'a>) -> Vec<ToolHazard<'a>> {
-    // Outside a config the server has no name yet. A host's or a program's is longer than what people choose.
+    // Outside a config the server has no name yet. A host's or a program's is longer than what
+    // people choose.
     let server = if view.target.origin.is_some() {
         view.target.name.as_str()
     } else {

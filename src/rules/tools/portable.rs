@@ -11,77 +11,88 @@ use crate::{
 };
 
 rules! {
-    /// An array does not say what its elements are. That is legal, but VS Code and the OpenAI API then fail every
-    /// request, even one that does not use the tool.
+    /// An array does not say what its elements are. That is legal, but VS Code and the OpenAI API
+    /// then fail every request, even one that does not use the tool.
     ///
-    /// Add `items` with the elements' true type. A guess such as `string` makes the model send wrong data.
+    /// Add `items` with the elements' true type. A guess such as `string` makes the model send
+    /// wrong data.
     ARRAY_WITHOUT_ITEMS = "array-without-items", Tools, "An array has no `items`",
         "https://github.com/microsoft/vscode/blob/main/extensions/copilot/src/extension/tools/common/toolSchemaNormalizer.ts",
         owner: Server;
 
-    /// An `inputSchema` has `anyOf`, `oneOf`, `allOf`, `not`, `enum` or `const` at its top level, as a union type
-    /// produces. Model APIs refuse every request that includes it, and clients that know this rewrite or drop the tool.
+    /// An `inputSchema` has `anyOf`, `oneOf`, `allOf`, `not`, `enum` or `const` at its top level,
+    /// as a union type produces. Model APIs refuse every request that includes it, and clients that
+    /// know this rewrite or drop the tool.
     ///
-    /// Use one object with optional properties, and check their combination in the handler. Nested uses are fine.
+    /// Use one object with optional properties, and check their combination in the handler. Nested
+    /// uses are fine.
     ROOT_COMBINATOR = "root-combinator", Tools, "A schema is a union at its top level", "https://code.claude.com/docs/en/mcp",
         owner: Server;
 
-    /// A property's schema is `true` or `false`, which generators write for Rust's `serde_json::Value` and Go's
-    /// `any`. Revisions before 2026-07-28 require an object there, and clients on the TypeScript SDK 1 show no tools.
+    /// A property's schema is `true` or `false`, which generators write for Rust's
+    /// `serde_json::Value` and Go's `any`. Revisions before 2026-07-28 require an object there, and
+    /// clients on the TypeScript SDK 1 show no tools.
     ///
     /// Write `{}` for a value of any type, or better, give the type.
     BOOLEAN_SCHEMA = "boolean-schema", Tools, "A property's schema is a boolean", spec!("2025-11-25", "schema#tool"),
         owner: Server;
 
-    /// An `inputSchema` has a list under `items`, or a boolean `exclusiveMinimum` or `exclusiveMaximum`. Older
-    /// drafts allow those, but the Anthropic API holds every schema to 2020-12, whatever `$schema` says.
+    /// An `inputSchema` has a list under `items`, or a boolean `exclusiveMinimum` or
+    /// `exclusiveMaximum`. Older drafts allow those, but the Anthropic API holds every schema to
+    /// 2020-12, whatever `$schema` says.
     ///
     /// Use one `items` schema, and numeric bounds.
     SCHEMA_OLD_DRAFT = "schema-old-draft", Tools, "A schema uses a form that 2020-12 dropped", "https://code.claude.com/docs/en/mcp",
         owner: Server;
 
-    /// `$schema` names a dialect that a client may not have. Only 2020-12 is guaranteed. The TypeScript SDK 1 stamps
-    /// draft-07 on every schema, and some client builds of mid-2026 failed each call to a tool with such an `outputSchema`.
+    /// `$schema` names a dialect that a client may not have. Only 2020-12 is guaranteed. The
+    /// TypeScript SDK 1 stamps draft-07 on every schema, and some client builds of mid-2026 failed
+    /// each call to a tool with such an `outputSchema`.
     ///
     /// Remove `$schema`, or update the client.
     SCHEMA_DIALECT = "schema-dialect", Tools, "A schema's dialect may be unsupported", spec!("basic#json-schema-usage"),
         owner: Server;
 
-    /// The Anthropic API takes parameter names of 1 to 64 letters, digits, `_`, `.` and `-`. Names such as
-    /// `filter[name]` or `$top` make it refuse every request, and Claude Code leaves the tool out.
+    /// The Anthropic API takes parameter names of 1 to 64 letters, digits, `_`, `.` and `-`. Names
+    /// such as `filter[name]` or `$top` make it refuse every request, and Claude Code leaves the
+    /// tool out.
     ///
     /// Rename the parameter, and map it back in the handler.
     PROPERTY_NAME_CHARACTERS = "property-name-characters", Tools,
         "A parameter's name is not portable", "https://code.claude.com/docs/en/mcp",
         owner: Server;
 
-    /// A `pattern` is compiled by each client's own engine. JavaScript refuses Python's `(?P<name>...)`, `(?i)` and
-    /// `\Z`, and needless escapes such as `\:`. Other engines refuse `\p{L}`, or a bare `[` in a class.
+    /// A `pattern` is compiled by each client's own engine. JavaScript refuses Python's
+    /// `(?P<name>...)`, `(?i)` and `\Z`, and needless escapes such as `\:`. Other engines refuse
+    /// `\p{L}`, or a bare `[` in a class.
     ///
     /// Keep to plain classes and groups, or remove the pattern and check the value in the handler.
     PATTERN_NOT_PORTABLE = "pattern-not-portable", Tools, "A `pattern` does not compile everywhere",
         "https://json-schema.org/understanding-json-schema/reference/regular_expressions",
         owner: Server;
 
-    /// Gemini's `parameters` field takes a subset of OpenAPI, without `const`, exclusive bounds, `propertyNames`,
-    /// lists of types or enums of numbers. A client that passes schemas to it unchanged gets an error on every
-    /// request. Gemini CLI uses another field, and is not affected.
+    /// Gemini's `parameters` field takes a subset of OpenAPI, without `const`, exclusive bounds,
+    /// `propertyNames`, lists of types or enums of numbers. A client that passes schemas to it
+    /// unchanged gets an error on every request. Gemini CLI uses another field, and is not
+    /// affected.
     ///
-    /// This matters only if requests fail with Gemini models. Then write `enum` for `const`, inclusive bounds, and one type.
+    /// This matters only if requests fail with Gemini models. Then write `enum` for `const`,
+    /// inclusive bounds, and one type.
     SCHEMA_OUTSIDE_GEMINI = "schema-outside-gemini", Tools,
         "A schema goes beyond Gemini's subset", "https://pypi.org/project/google-genai",
         owner: Server;
 
-    /// A parameter is a number, boolean, array or object, but says so only behind `$ref`, `anyOf` or `oneOf`.
-    /// Some clients then send it as a string, and the server refuses a call that looks right.
+    /// A parameter is a number, boolean, array or object, but says so only behind `$ref`, `anyOf`
+    /// or `oneOf`. Some clients then send it as a string, and the server refuses a call that looks
+    /// right.
     ///
     /// Give the property a `type` of its own, or let the server accept the value as JSON text too.
     PARAMETER_WITHOUT_TYPE = "parameter-without-type", Tools, "A parameter has no `type` of its own",
         "https://json-schema.org/understanding-json-schema/reference/type",
         owner: Server;
 
-    /// An `inputSchema` has no `properties`. That is the recommended form for a tool without arguments, but OpenAI
-    /// models are reported to have refused it.
+    /// An `inputSchema` has no `properties`. That is the recommended form for a tool without
+    /// arguments, but OpenAI models are reported to have refused it.
     ///
     /// Add `"properties": {}`.
     SCHEMA_WITHOUT_PROPERTIES = "schema-without-properties", Tools, "A schema has no `properties`", spec!("server/tools#tool"),
@@ -118,7 +129,8 @@ static WORDING: [(&Rule, &str, &str); 10] = [
     (
         &PATTERN_NOT_PORTABLE,
         "a `pattern` that not every engine compiles",
-        "Rewrite the pattern without that construct, or remove it and check the value in the handler",
+        "Rewrite the pattern without that construct, or remove it and check the value in the \
+         handler",
     ),
     (
         &SCHEMA_DIALECT,
@@ -128,7 +140,8 @@ static WORDING: [(&Rule, &str, &str); 10] = [
     (
         &SCHEMA_OUTSIDE_GEMINI,
         "a schema that Gemini models may refuse",
-        "If requests fail with Gemini models, remove or rewrite that keyword; otherwise nothing needs to change",
+        "If requests fail with Gemini models, remove or rewrite that keyword; otherwise nothing \
+         needs to change",
     ),
     (
         &PARAMETER_WITHOUT_TYPE,

@@ -11,24 +11,25 @@ use crate::{
 };
 
 rules! {
-    /// The server lists more tools than some client or model API takes. Those limits count the tools of all the
-    /// user's servers together, so they are reached sooner in practice.
+    /// The server lists more tools than some client or model API takes. Those limits count the
+    /// tools of all the user's servers together, so they are reached sooner in practice.
     ///
     /// Switch off the tools that are not needed, with the server's own options or in the client.
     TOO_MANY_TOOLS = "too-many-tools", Tools, "There are more tools than a client takes",
         "https://code.visualstudio.com/docs/copilot/agents/agent-tools",
         owner: Server;
 
-    /// The tool list comes in pages, and some clients stop early: Gemini CLI reads only the first page. The later
-    /// tools are missing there, with no error.
+    /// The tool list comes in pages, and some clients stop early: Gemini CLI reads only the first
+    /// page. The later tools are missing there, with no error.
     ///
     /// Return all the tools in one page.
     TOOLS_BEYOND_FIRST_PAGE = "tools-beyond-first-page", Tools,
         "A client does not read every page of tools", spec!("server/utilities/pagination"),
         owner: Server;
 
-    /// A tool's description or schema is longer than the client passes on, so the model sees only part of it. Claude
-    /// Code cuts descriptions at 4,096 characters, and Codex strips schemas of more than 5,000 bytes.
+    /// A tool's description or schema is longer than the client passes on, so the model sees only
+    /// part of it. Claude Code cuts descriptions at 4,096 characters, and Codex strips schemas of
+    /// more than 5,000 bytes.
     ///
     /// Shorten it, with what matters first, or split the tool.
     TOOL_TOO_LARGE = "tool-too-large", Tools, "A client shortens a tool's definition", "https://code.claude.com/docs/en/mcp",

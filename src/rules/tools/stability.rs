@@ -11,17 +11,18 @@ use crate::{
 };
 
 rules! {
-    /// Two requests for the tool list gave different tools or definitions, order aside, and the server announced no
-    /// change. Clients keep the first list, so the model calls tools that have gone, with arguments that no longer
-    /// fit. No tool is called after this, unless `--keep-going` is given.
+    /// Two requests for the tool list gave different tools or definitions, order aside, and the
+    /// server announced no change. Clients keep the first list, so the model calls tools that have
+    /// gone, with arguments that no longer fit. No tool is called after this, unless `--keep-going`
+    /// is given.
     ///
-    /// Build the list from fixed definitions, with no time, counter or process id in them. If it must change, send
-    /// `notifications/tools/list_changed`.
+    /// Build the list from fixed definitions, with no time, counter or process id in them. If it
+    /// must change, send `notifications/tools/list_changed`.
     TOOLS_UNSTABLE = "tools-unstable", Tools, "The tool list changes by itself", spec!("server/tools#listing-tools"),
         owner: Server, supersedes: [call::arguments::RULES];
 
-    /// The server gives clients of one protocol version other tools, or other parameters, than those of another.
-    /// A tool then works in one editor and is missing in the next.
+    /// The server gives clients of one protocol version other tools, or other parameters, than
+    /// those of another. A tool then works in one editor and is missing in the next.
     ///
     /// Register the same tools for every version, unless the difference is meant.
     TOOLS_DIFFER_BY_VERSION = "tools-differ-by-version", Tools,
@@ -52,7 +53,8 @@ fn unstable(view: &View, instability: &Instability) -> Finding {
         .iter()
         .map(|change| format!("the second time, {}", describe(change)));
     finding.evidence_lines(examples(lines)).fix(
-        "Build the list from fixed definitions before serving, or send `notifications/tools/list_changed` when it changes",
+        "Build the list from fixed definitions before serving, or send \
+         `notifications/tools/list_changed` when it changes",
     )
 }
 

@@ -9,36 +9,37 @@ use crate::{
 };
 
 rules! {
-    /// The server frames messages with a `Content-Length` header, as language servers do. MCP has no headers on
-    /// stdio: a message is one line of JSON. A server that waits for a header never sees the client's request,
-    /// so the client hangs with no error.
+    /// The server frames messages with a `Content-Length` header, as language servers do. MCP has
+    /// no headers on stdio: a message is one line of JSON. A server that waits for a header never
+    /// sees the client's request, so the client hangs with no error.
     ///
     /// Read stdin line by line, and write each message as compact JSON followed by `\n`.
     CONTENT_LENGTH_FRAMING = "content-length-framing", Transport, "Messages are framed with Content-Length", STDIO,
         owner: Server, supersedes: [transport::noise::STDOUT_NOISE, transport::silence::RULES];
 
-    /// A message is spread over several lines, usually by pretty-printing. Clients read one line at a time, and
-    /// none of the lines is valid JSON.
+    /// A message is spread over several lines, usually by pretty-printing. Clients read one line at
+    /// a time, and none of the lines is valid JSON.
     ///
     /// Serialize without indentation.
     MULTILINE_JSON = "multiline-json", Transport, "A message spans several lines", STDIO,
         owner: Server, supersedes: [transport::silence::RULES];
 
-    /// A message is not followed by a newline. Clients wait for the end of the line, so they never see it.
+    /// A message is not followed by a newline. Clients wait for the end of the line, so they never
+    /// see it.
     ///
     /// Write `\n` after each message, and flush.
     MISSING_NEWLINE = "missing-newline", Transport, "A message has no newline after it", STDIO,
         owner: Server, supersedes: [transport::silence::RULES];
 
-    /// Stdout is not plain UTF-8: it uses a Windows code page or UTF-16, or starts with a byte order mark.
-    /// Clients show garbled text or drop the message.
+    /// Stdout is not plain UTF-8: it uses a Windows code page or UTF-16, or starts with a byte
+    /// order mark. Clients show garbled text or drop the message.
     ///
     /// Set the stream's encoding to UTF-8 without a mark, or write the encoded bytes yourself.
     NOT_UTF8 = "not-utf8", Transport, "The output is not UTF-8", STDIO,
         owner: Server, supersedes: [transport::silence::RULES];
 
-    /// A line sets out as a JSON-RPC message but is not valid JSON: it has single quotes, `NaN` or an unescaped
-    /// character, or was cut off. Clients drop it and go on waiting.
+    /// A line sets out as a JSON-RPC message but is not valid JSON: it has single quotes, `NaN` or
+    /// an unescaped character, or was cut off. Clients drop it and go on waiting.
     ///
     /// Build each message with a JSON serializer, and write it in one piece.
     INVALID_JSON = "invalid-json", Transport, "A message is not valid JSON", STDIO,
@@ -46,7 +47,8 @@ rules! {
 
     /// The server writes its replies to stderr, which clients treat as a log.
     ///
-    /// Write messages to stdout. If stdout was redirected to keep logs off it, keep a handle to the real one.
+    /// Write messages to stdout. If stdout was redirected to keep logs off it, keep a handle to the
+    /// real one.
     REPLY_ON_STDERR = "reply-on-stderr", Transport, "Replies go to stderr", STDIO,
         owner: Server, supersedes: [transport::silence::RULES];
 }
@@ -111,7 +113,8 @@ fn encoding(view: &View) -> Option<Finding> {
         let finding = NOT_UTF8.error(
             "stdout starts with a byte order mark, which makes the first message invalid JSON",
         );
-        let fix = "Write UTF-8 without a mark: `new UTF8Encoding(false)` in .NET, `utf-8` and not `utf-8-sig` in Python";
+        let fix = "Write UTF-8 without a mark: `new UTF8Encoding(false)` in .NET, `utf-8` and not \
+                   `utf-8-sig` in Python";
         return Some(
             finding
                 .evidence(format!(
@@ -174,10 +177,10 @@ fn multiline(view: &View) -> Option<Finding> {
             spread.line,
             spread.line + lines - 1
         ));
-    Some(
-        finding
-            .fix("Serialize without indentation: `JSON.stringify(message)` or `json.dumps(message)`, then one newline"),
-    )
+    Some(finding.fix(
+        "Serialize without indentation: `JSON.stringify(message)` or `json.dumps(message)`, then \
+         one newline",
+    ))
 }
 
 fn invalid_json(view: &View) -> Option<Finding> {
@@ -196,7 +199,8 @@ fn invalid_json(view: &View) -> Option<Finding> {
                 || "it cannot be parsed".to_owned(),
                 |error| error.to_string(),
             ),
-            "Build the message with a JSON serializer: `JSON.stringify`, or `json.dumps` with `allow_nan=False`",
+            "Build the message with a JSON serializer: `JSON.stringify`, or `json.dumps` with \
+             `allow_nan=False`",
         ),
     };
     let finding = INVALID_JSON

@@ -6,10 +6,12 @@ use crate::{
 };
 
 rules! {
-    /// The input is past a limit: 64 MiB for one message or one config file, 50,000 tools, 2,000 pages, 128 levels
-    /// of JSON, 3,000,000 values in one message, or 100,000 messages or 1,000 requests from the server before one reply.
+    /// The input is past a limit: 64 MiB for one message or one config file, 50,000 tools, 2,000
+    /// pages, 128 levels of JSON, 3,000,000 values in one message, or 100,000 messages or 1,000
+    /// requests from the server before one reply.
     ///
-    /// A message that never ends usually lacks its newline, and output that never ends is usually a loop.
+    /// A message that never ends usually lacks its newline, and output that never ends is usually a
+    /// loop.
     LIMIT_EXCEEDED = "limit-exceeded", Transport, "The input is past a limit", spec!("basic/transports"),
         owner: Server, supersedes: [transport::silence::RULES];
 }

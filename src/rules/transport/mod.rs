@@ -1,4 +1,5 @@
-//! Does JSON-RPC arrive intact? The rules here are for stdio or for any transport, and `http` has its own.
+//! Does JSON-RPC arrive intact? The rules here are for stdio or for any transport, and `http` has
+//! its own.
 
 pub(crate) mod framing;
 pub(crate) mod http;

@@ -16,9 +16,9 @@ use crate::{
 };
 
 rules! {
-    /// Something other than JSON-RPC is written to stdout: a banner, a log line, a `print`, an empty line or a
-    /// wrapper script's output. On stdio, stdout belongs to the protocol. Some clients skip such lines, some
-    /// report a parse error, and some close the connection.
+    /// Something other than JSON-RPC is written to stdout: a banner, a log line, a `print`, an
+    /// empty line or a wrapper script's output. On stdio, stdout belongs to the protocol. Some
+    /// clients skip such lines, some report a parse error, and some close the connection.
     ///
     /// Send it to stderr, which clients keep as the server's log.
     STDOUT_NOISE = "stdout-noise", Transport, "Other text on stdout", spec!("basic/transports/stdio"),
@@ -81,7 +81,8 @@ const SOURCES: &[NoiseSource] = &[
         name: "a wrapper or shell profile",
         signs: &["\u{1b}]"],
         setting: None,
-        fix: "Start the server directly, or make the script write its terminal escape codes to stderr",
+        fix: "Start the server directly, or make the script write its terminal escape codes to \
+              stderr",
     },
     NoiseSource {
         name: "a JSON logger",
@@ -175,14 +176,25 @@ fn printed(view: &View, conversation: &Conversation) -> Option<Finding> {
             Layer::Transport,
         )
         .change();
-    Some(match cures.into_iter().find(|(change, _)| Some(change) == working.as_ref()) {
-        Some((change, summary)) => finding.fix(summary).change(change),
-        None if text.is_empty() => finding.fix("Write exactly one newline after each message"),
-        None if text.iter().all(|line| line.trim() == "data:" || line.starts_with("event:")) => {
-            finding.fix("Write each message as one bare line of JSON: `data:` and `event:` are only for HTTP streams")
-        }
-        None => finding.fix(source.map_or(general_fix(view), |source| source.fix)),
-    })
+    Some(
+        match cures
+            .into_iter()
+            .find(|(change, _)| Some(change) == working.as_ref())
+        {
+            Some((change, summary)) => finding.fix(summary).change(change),
+            None if text.is_empty() => finding.fix("Write exactly one newline after each message"),
+            None if text
+                .iter()
+                .all(|line| line.trim() == "data:" || line.starts_with("event:")) =>
+            {
+                finding.fix(
+                    "Write each message as one bare line of JSON: `data:` and `event:` are only \
+                     for HTTP streams",
+                )
+            }
+            None => finding.fix(source.map_or(general_fix(view), |source| source.fix)),
+        },
+    )
 }
 
 /// Data that is printed during a call may be the tool's result, which reports never show.
@@ -233,7 +245,10 @@ fn noise<'a>(exchange: &Exchange<'a>) -> impl Iterator<Item = &'a Malformed> {
 fn echoed(view: &View, conversation: &Conversation) -> Option<Finding> {
     let method = conversation.echoed_handshake()?;
     let finding = STDOUT_NOISE
-        .error("the server copies what it is sent to stdout, where clients take it for the server's own requests")
+        .error(
+            "the server copies what it is sent to stdout, where clients take it for the server's \
+             own requests",
+        )
         .evidence(format!("the {method} request came back on stdout"));
     Some(finding.fix(general_fix(view)))
 }
@@ -268,12 +283,14 @@ fn general_fix(view: &View) -> &'static str {
             "Write it to stderr instead: use `System.err`, also as the target of the console logger"
         }
         _ => {
-            "Write it to stderr instead: `console.error` in Node, `print(..., file=sys.stderr)` in Python"
+            "Write it to stderr instead: `console.error` in Node, `print(..., file=sys.stderr)` in \
+             Python"
         }
     }
 }
 
-/// Changes that may silence the noise without touching the server's code, each with its description.
+/// Changes that may silence the noise without touching the server's code, each with its
+/// description.
 fn cures(launch: &Launch, source: Option<&NoiseSource>, lines: &[&str]) -> Vec<(Change, String)> {
     let settings = source
         .and_then(|source| source.setting)
@@ -307,7 +324,8 @@ fn cures(launch: &Launch, source: Option<&NoiseSource>, lines: &[&str]) -> Vec<(
     cures
 }
 
-/// A `NAME=value` that the line itself offers as the way to hide it. Only names that can do no more than that are tried.
+/// A `NAME=value` that the line itself offers as the way to hide it. Only names that can do no more
+/// than that are tried.
 fn suggested_setting(line: &str) -> Option<(&str, &str)> {
     const HUSHING: [&str; 6] = ["QUIET", "SILENT", "BANNER", "NOLOGO", "NO_LOGO", "HIDE_"];
     line.split(|c: char| !c.is_ascii_alphanumeric() && !"_=".contains(c))

@@ -12,8 +12,9 @@ use crate::{
 };
 
 rules! {
-    /// The server's replies stay in its output buffer until it exits. Runtimes buffer stdout when it is a pipe,
-    /// so such a server works with `echo ... | server` and hangs under a client, which keeps stdin open.
+    /// The server's replies stay in its output buffer until it exits. Runtimes buffer stdout when
+    /// it is a pipe, so such a server works with `echo ... | server` and hangs under a client,
+    /// which keeps stdin open.
     ///
     /// Flush stdout after each message.
     STDOUT_UNFLUSHED = "stdout-unflushed", Transport, "Replies are never flushed", spec!("basic/transports/stdio"),
@@ -25,10 +26,12 @@ rules! {
     NOT_STDIO = "not-stdio", Transport, "The server listens on HTTP, not on stdio", spec!("basic/transports"),
         owner: Server, rank: Symptom, supersedes: [transport::noise::STDOUT_NOISE];
 
-    /// The server was started or reached, and did not answer in the whole time that it was given. It may be
-    /// waiting for a database, a download or a prompt, or its transport may never have been connected.
+    /// The server was started or reached, and did not answer in the whole time that it was given.
+    /// It may be waiting for a database, a download or a prompt, or its transport may never have
+    /// been connected.
     ///
-    /// The evidence says whether it read the request and what it last logged. If it is only slow, raise `--timeout`.
+    /// The evidence says whether it read the request and what it last logged. If it is only slow,
+    /// raise `--timeout`.
     NO_RESPONSE = "no-response", Transport, "The server does not answer", spec!("basic/transports"),
         owner: Server, rank: CatchAll, supersedes: [transport::noise::STDOUT_NOISE];
 }
@@ -70,12 +73,13 @@ fn unflushed(view: &View, silence: &Silence) -> Option<Finding> {
         .evidence_lines(observations);
     let unbuffered = is_python(view).then(|| Change::set_env("PYTHONUNBUFFERED", "1"));
     Some(match view.attempt(unbuffered, Layer::Transport).change() {
-        Some(change) => {
-            finding.fix("Set PYTHONUNBUFFERED=1 in the server's env, or flush stdout after each message").change(change)
-        }
-        None => {
-            finding.fix("Flush stdout after each message, and answer each line without waiting for the end of input")
-        }
+        Some(change) => finding
+            .fix("Set PYTHONUNBUFFERED=1 in the server's env, or flush stdout after each message")
+            .change(change),
+        None => finding.fix(
+            "Flush stdout after each message, and answer each line without waiting for the end of \
+             input",
+        ),
     })
 }
 
@@ -90,7 +94,8 @@ fn not_stdio(view: &View) -> Option<Finding> {
     });
     let state = run.observed().cloned().unwrap_or_default();
     let announcement = run.announcement();
-    // Without an MCP answer on the port, it takes the server's own word, the whole timeout and an unread request.
+    // Without an MCP answer on the port, it takes the server's own word, the whole timeout and an
+    // unread request.
     if served.is_none() && !view.is_deaf_web_server() {
         return None;
     }
@@ -111,15 +116,29 @@ fn not_stdio(view: &View) -> Option<Finding> {
         .launch()
         .map(|launch| stdio_variants(launch, view))
         .unwrap_or_default();
-    Some(match view.attempt(candidates.iter().map(|(change, _)| change.clone()), Layer::Transport).change() {
-        Some(change) => {
-            let how = candidates.iter().find(|(candidate, _)| *candidate == change).map_or("", |(_, how)| how);
-            finding.fix(format!("Start it in stdio mode: {how}")).change(change)
-        }
-        None => finding.fix(format!(
-            "Add the server's option for stdio (often `--stdio`), or run it yourself and give the client {url}"
-        )),
-    })
+    Some(
+        match view
+            .attempt(
+                candidates.iter().map(|(change, _)| change.clone()),
+                Layer::Transport,
+            )
+            .change()
+        {
+            Some(change) => {
+                let how = candidates
+                    .iter()
+                    .find(|(candidate, _)| *candidate == change)
+                    .map_or("", |(_, how)| how);
+                finding
+                    .fix(format!("Start it in stdio mode: {how}"))
+                    .change(change)
+            }
+            None => finding.fix(format!(
+                "Add the server's option for stdio (often `--stdio`), or run it yourself and give \
+                 the client {url}"
+            )),
+        },
+    )
 }
 
 /// The command with its transport switched, going by its own arguments, variables and source.
@@ -198,7 +217,8 @@ fn no_response(view: &View) -> Option<Finding> {
         .error(message)
         .evidence(format!("{} was sent, and no reply came", exchange.method()));
     if view.target.remote().is_some() {
-        let fix = "Look in the server's log for this request, and check any proxy in front of it; if it is only slow, allow it more time";
+        let fix = "Look in the server's log for this request, and check any proxy in front of it; \
+                   if it is only slow, allow it more time";
         return Some(finding.fix(fix));
     }
     if exchange
@@ -206,7 +226,8 @@ fn no_response(view: &View) -> Option<Finding> {
         .iter()
         .any(|event| matches!(event, Event::StdoutClosed))
     {
-        let fix = "Keep stdout open for the client: run the server in the foreground, with no `>` redirection in a wrapper";
+        let fix = "Keep stdout open for the client: run the server in the foreground, with no `>` \
+                   redirection in a wrapper";
         return Some(finding.evidence_lines(telling_lines(exchange.run)).fix(fix));
     }
     let (state, fix) = what_it_was_doing(exchange.run);
@@ -227,7 +248,10 @@ fn prompt(silence: &Silence) -> Option<Finding> {
         return None;
     }
     let finding = NO_RESPONSE
-        .error("the server waits for a person at a prompt, and takes the client's request for the answer")
+        .error(
+            "the server waits for a person at a prompt, and takes the client's request for the \
+             answer",
+        )
         .evidence(silence.prompt.as_ref()?.describe());
     Some(finding.fix(WITHOUT_ASKING))
 }
@@ -242,7 +266,8 @@ fn what_it_was_doing(run: &Run) -> (Option<String>, &'static str) {
         ),
         (Some(false), _) => (
             Some("it never read its stdin"),
-            "Find what it waits for at start, and connect the stdio transport before that; if it is only slow, allow it more time",
+            "Find what it waits for at start, and connect the stdio transport before that; if it \
+             is only slow, allow it more time",
         ),
         (Some(true), _) if prompts => (
             Some("it may have read the request as the answer to a prompt"),
@@ -254,13 +279,15 @@ fn what_it_was_doing(run: &Run) -> (Option<String>, &'static str) {
         ),
         (_, Some(Activity::Idle)) => (
             Some("it read the request, and went back to waiting for input"),
-            "Check that this command is an MCP server, that it answers each line and flushes stdout, and that nothing else reads its stdin",
+            "Check that this command is an MCP server, that it answers each line and flushes \
+             stdout, and that nothing else reads its stdin",
         ),
         (read, _) => (
             read.map(
                 |_| "it read the request, and was still at work or waiting for something else",
             ),
-            "Answer the first request before any slow set-up; if it is only slow, allow it more time",
+            "Answer the first request before any slow set-up; if it is only slow, allow it more \
+             time",
         ),
     };
     let children = (!state.children.is_empty())

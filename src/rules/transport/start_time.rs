@@ -7,8 +7,9 @@ use crate::{
 };
 
 rules! {
-    /// The server's first answer came later than the client waits for it. Downloads by `npx` or `uvx`, a JVM, or
-    /// set-up work before the first reply are the usual reasons, so often only the first start fails.
+    /// The server's first answer came later than the client waits for it. Downloads by `npx` or
+    /// `uvx`, a JVM, or set-up work before the first reply are the usual reasons, so often only the
+    /// first start fails.
     ///
     /// Install the server beforehand, answer before slow set-up, or raise the client's limit.
     SLOW_START = "slow-start", Launch, "The server starts too slowly for its client", spec!("2025-11-25", "basic/lifecycle"),
@@ -34,10 +35,12 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
     });
     let enough = (slowest.as_secs() + 1) * 2;
     let fix = match client.behavior.start_limit_setting {
-        Some(setting) => format!("Raise {setting} to allow about {enough} s, or make the server start faster"),
-        None => {
-            "Install the server beforehand and start it directly, and make it answer before any slow set-up".to_owned()
+        Some(setting) => {
+            format!("Raise {setting} to allow about {enough} s, or make the server start faster")
         }
+        None => "Install the server beforehand and start it directly, and make it answer before \
+                 any slow set-up"
+            .to_owned(),
     };
     let finding = SLOW_START
         .error(format!(

@@ -1,4 +1,5 @@
-//! What validation may cost. It is counted in steps, so that a verdict does not depend on the machine's speed.
+//! What validation may cost. It is counted in steps, so that a verdict does not depend on the
+//! machine's speed.
 
 use serde_json::Value;
 
@@ -9,7 +10,8 @@ const BASE_STEPS: usize = 200_000;
 const STEPS_PER_NODE: usize = 200;
 /// How much text counts as one node.
 pub(crate) const NODE_BYTES: usize = 256;
-/// Room for the deepest value that a message may hold, with a reference and a combinator at each level.
+/// Room for the deepest value that a message may hold, with a reference and a combinator at each
+/// level.
 pub(crate) const DEEPEST: usize = 400;
 
 #[derive(Default)]

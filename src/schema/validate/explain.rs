@@ -8,7 +8,8 @@ pub(crate) const RULED_OUT: &str = "the value is one that `not` rules out";
 pub(crate) const SEVERAL_BRANCHES: &str = "the value fits more than one branch of `oneOf`";
 pub(crate) const CONTAINS: &str = "too few or too many elements fit `contains`";
 
-/// Explains why no alternative fits: by the one that came closest, or else by the types that they accept.
+/// Explains why no alternative fits: by the one that came closest, or else by the types that they
+/// accept.
 pub(crate) fn nearest(failures: Vec<Vec<ValidationError>>, path: &str) -> Vec<ValidationError> {
     let mut expected = Vec::new();
     let mut found = "";

@@ -1,8 +1,8 @@
 //! Whether a value fits a schema, in bounded time and memory whatever the two hold.
 //!
-//! A [`direct`] walk judges the keywords that nearly all tools keep to. It needs no setup, and a fault in one part of
-//! a schema costs no verdict on a value that does not reach it. Where it meets any other keyword, there is a
-//! [`handover`] of the whole value to the `jsonschema` crate.
+//! A [`direct`] walk judges the keywords that nearly all tools keep to. It needs no setup, and a
+//! fault in one part of a schema costs no verdict on a value that does not reach it. Where it meets
+//! any other keyword, there is a [`handover`] of the whole value to the `jsonschema` crate.
 
 mod budget;
 mod direct;
@@ -21,7 +21,8 @@ use super::{Fit, ValidationError, dialect::SchemaDialect};
 const BACKTRACK_LIMIT: usize = 10_000;
 const REGEX_BYTES: usize = 1 << 20;
 
-/// A schema, with what has been compiled of it so far. Keep it for as long as there are values to judge.
+/// A schema, with what has been compiled of it so far. Keep it for as long as there are values to
+/// judge.
 #[derive(Debug)]
 pub(crate) struct Validator {
     /// Boxed, since `assertions` knows its parts by their addresses.
@@ -43,7 +44,8 @@ enum Formats {
 enum GaveUp {
     TooCostly,
     BrokenSchema,
-    /// It rests on `unevaluatedProperties`, `unevaluatedItems`, a dynamic reference or a nested `$id`.
+    /// It rests on `unevaluatedProperties`, `unevaluatedItems`, a dynamic reference or a nested
+    /// `$id`.
     NeedsHandover,
 }
 

@@ -1,4 +1,5 @@
-//! Operations against small real servers. Each wait here is ended by an event, long before its limit.
+//! Operations against small real servers. Each wait here is ended by an event, long before its
+//! limit.
 
 use std::time::{Duration, Instant};
 

@@ -1,8 +1,8 @@
 //! The wait for one reply, as a state machine that does no I/O and reads no clock.
 //!
-//! [`ReplyWait::step`] is given the time and an [`Observation`], and answers with a [`WaitStep`]: side effects to
-//! carry out, and an [`Instruction`] whose result is the next observation. `session::exchange` runs it against a
-//! real server, and the tests run it against a simulated one.
+//! [`ReplyWait::step`] is given the time and an [`Observation`], and answers with a [`WaitStep`]:
+//! side effects to carry out, and an [`Instruction`] whose result is the next observation.
+//! `session::exchange` runs it against a real server, and the tests run it against a simulated one.
 //!
 //! Every time in this module is a `Duration` since the run began.
 
@@ -77,7 +77,8 @@ pub(crate) enum SideEffect {
     RecordActivity,
     /// Record the state that a dead process has left, which shows whether it read the request.
     RecordRemains,
-    /// Close stdin, unless the run has a message from the server by then. Settling the output can bring one.
+    /// Close stdin, unless the run has a message from the server by then. Settling the output can
+    /// bring one.
     CloseStdinUnlessHeard,
 }
 

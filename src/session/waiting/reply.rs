@@ -39,7 +39,8 @@ enum WaitState {
     Expecting,
     /// A healthy server may never reply, so it has only a short time.
     Hoping(Overtime),
-    /// Something that looks like the reply has gone astray, and the right one has a short time more.
+    /// Something that looks like the reply has gone astray, and the right one has a short time
+    /// more.
     Doubting(Overtime),
 }
 
@@ -55,7 +56,8 @@ pub(crate) struct Awaited {
     pub request: Message,
     /// The highest id that the conversation has used.
     pub last_id: i64,
-    /// Whether a notification was sent since the last reply. On stdio, a response without an id is then its answer.
+    /// Whether a notification was sent since the last reply. On stdio, a response without an id is
+    /// then its answer.
     pub follows_notification: bool,
 }
 
@@ -179,7 +181,8 @@ impl ReplyWait {
 
     fn after_end(&mut self, run: &Run) -> WaitStep {
         let mut effects = Vec::new();
-        // Whether a dead server ever read the request tells a crash at start from one that the request caused.
+        // Whether a dead server ever read the request tells a crash at start from one that the
+        // request caused.
         if run.transport == Transport::Stdio
             && run.death().is_some()
             && run.sent_ahead().next().is_none()
@@ -249,7 +252,8 @@ impl ReplyWait {
         self.deadline = now + DOUBT;
     }
 
-    /// A short wait has run out. It is extended unless the process is seen to wait for nothing but more input.
+    /// A short wait has run out. It is extended unless the process is seen to wait for nothing but
+    /// more input.
     fn after_last_look(&mut self, process: &ProcessState, now: Duration, run: &Run) -> WaitStep {
         if let WaitState::Hoping(overtime) | WaitState::Doubting(overtime) = &mut self.state
             && process.activity != Some(Activity::Idle)

@@ -67,7 +67,8 @@ impl Vitals {
         now >= self.lively_at + time
     }
 
-    /// One look is not enough: a server that has just answered is idle too, with its reply still in the pipe.
+    /// One look is not enough: a server that has just answered is idle too, with its reply still in
+    /// the pipe.
     pub(crate) fn is_idle(&self, now: Duration) -> bool {
         let has_settled = now >= self.state_since + IDLE && self.is_quiet_for(IDLE, now);
         self.state.activity == Some(Activity::Idle) && has_settled

@@ -1,9 +1,11 @@
-//! Watches a process until its first answer, and decides what to do when it seems that none will come.
+//! Watches a process until its first answer, and decides what to do when it seems that none will
+//! come.
 //!
-//! Closing stdin can cost a healthy server its reply, so it is done only to one that looks deaf. Where `/proc`
-//! shows what the process sleeps on, that decides. Elsewhere the next messages are sent ahead of their time:
-//! a server that leaves them unread is at work, and one that answers them is neither deaf nor unflushed.
-//! One that has asked a question twice gets them too, to see whether it asks again for each.
+//! Closing stdin can cost a healthy server its reply, so it is done only to one that looks deaf.
+//! Where `/proc` shows what the process sleeps on, that decides. Elsewhere the next messages are
+//! sent ahead of their time: a server that leaves them unread is at work, and one that answers them
+//! is neither deaf nor unflushed. One that has asked a question twice gets them too, to see whether
+//! it asks again for each.
 
 use std::time::Duration;
 
@@ -37,8 +39,9 @@ pub(crate) struct Startup {
     pub next_messages: Vec<Message>,
     /// Package runners and containers read stdin long before the server that they start.
     pub is_behind_launcher: bool,
-    /// Where in its window stdin would be closed, from 0 to 1. It is drawn afresh for each process, so that no
-    /// latency of the server's own can follow it. `None` if the system has no random numbers.
+    /// Where in its window stdin would be closed, from 0 to 1. It is drawn afresh for each process,
+    /// so that no latency of the server's own can follow it. `None` if the system has no random
+    /// numbers.
     pub closing_draw: Option<f64>,
 }
 
@@ -57,7 +60,8 @@ enum WatchState {
     Undisturbed,
     /// The next messages were sent at this time.
     SentAhead(Duration),
-    /// Lines were sent to a server that seems to be at a prompt, which has until this time to ask again for each.
+    /// Lines were sent to a server that seems to be at a prompt, which has until this time to ask
+    /// again for each.
     AnsweringPrompt(Duration),
     /// Stdin is to be closed at this time.
     ClosingAt(Duration),
@@ -112,7 +116,8 @@ impl Watch {
         }
     }
 
-    /// The server has shown its reply on stderr. It may only have logged it, so it is not cut off while at work.
+    /// The server has shown its reply on stderr. It may only have logged it, so it is not cut off
+    /// while at work.
     pub(crate) fn note_reply_on_stderr(&mut self) {
         self.reply_is_on_stderr = true;
         self.startup.wait_policy = WaitPolicy::GiveUpAfter(Duration::ZERO);
@@ -239,7 +244,8 @@ impl Watch {
             || run.has_answered_ahead()
         {
             return match self.startup.era {
-                // Healthy servers ignore `server/discover`, and clients do not wait on it for their whole timeout.
+                // Healthy servers ignore `server/discover`, and clients do not wait on it for their
+                // whole timeout.
                 Era::Modern => self.toward_giving_up(now, run),
                 Era::Legacy => Transition::Stay,
             };
@@ -258,7 +264,8 @@ impl Watch {
         }
     }
 
-    /// What to do about a server that asked a question, read the request, and asked again. `None` for any other.
+    /// What to do about a server that asked a question, read the request, and asked again. `None`
+    /// for any other.
     fn toward_answering(&self, now: Duration, run: &Run) -> Option<Transition> {
         let process = &self.vitals.state;
         let is_listening = process.read_request != Some(false) && !process.has_stopped_reading;
@@ -362,7 +369,8 @@ impl Watch {
     }
 
     fn time_is_up(&self, run: &Run) -> WaitStep {
-        // A server whose stdin was closed may have dropped its reply, so it has not had its full time.
+        // A server whose stdin was closed may have dropped its reply, so it has not had its full
+        // time.
         if matches!(self.startup.wait_policy, WaitPolicy::Brief(_))
             || self.state == WatchState::StdinClosed
         {
@@ -401,7 +409,8 @@ fn close_stdin(run: &Run) -> WaitStep {
     }
 }
 
-/// The open question is recorded before the server's reaction to being ended is added to its output.
+/// The open question is recorded before the server's reaction to being ended is added to its
+/// output.
 fn record_question(run: &Run) -> Option<SideEffect> {
     let question = run.open_question()?;
     Some(SideEffect::Record(Event::Asked(question)))

@@ -58,7 +58,8 @@ struct Relay {
 }
 
 impl HttpTap {
-    /// Port 0 takes any free port. `remote` is the target's, and is contacted only if it is loopback or `allowed`.
+    /// Port 0 takes any free port. `remote` is the target's, and is contacted only if it is
+    /// loopback or `allowed`.
     pub(crate) async fn bind(
         port: u16,
         (target, remote): (&Target, &Remote),
@@ -77,7 +78,8 @@ impl HttpTap {
         Ok(Self { listener, relay })
     }
 
-    /// The URL for a client to use in place of `server`. The tap adds the query, which may hold a key.
+    /// The URL for a client to use in place of `server`. The tap adds the query, which may hold a
+    /// key.
     pub(crate) fn url_for(server: &Url, port: u16) -> String {
         format!(
             "http://{}{}",
@@ -124,7 +126,8 @@ impl Relay {
         request: http::Request<Incoming>,
     ) -> Result<RelayResponse, Infallible> {
         let (head, body) = request.into_parts();
-        // The server never sees this name, so its own defence against DNS rebinding has to be made here.
+        // The server never sees this name, so its own defence against DNS rebinding has to be made
+        // here.
         let host = head
             .headers
             .get(header::HOST)

@@ -21,7 +21,8 @@ use crate::{
 /// About what a request's or a response's head takes.
 const HEAD_BYTES: usize = 2 << 10;
 
-/// Tells the tape of an exchange. If it is dropped before the server has finished, the client has left.
+/// Tells the tape of an exchange. If it is dropped before the server has finished, the client has
+/// left.
 pub(crate) struct RelayedExchange {
     tape: Tape<HttpObservation>,
     number: u64,

@@ -1,4 +1,5 @@
-//! Sorts HTTP exchanges into runs, one for each time that a client connects, and turns them into records.
+//! Sorts HTTP exchanges into runs, one for each time that a client connects, and turns them into
+//! records.
 
 use std::{
     collections::{BTreeMap, HashMap},
@@ -64,7 +65,8 @@ struct Flight {
     url: Url,
     /// Its request and its response, until it is known which run they belong to.
     heads: Vec<HttpEvent>,
-    /// The method of the message that it carries. Other requests, such as those of OAuth, are none of ours to read.
+    /// The method of the message that it carries. Other requests, such as those of OAuth, are none
+    /// of ours to read.
     method: Option<String>,
     status: u16,
     inflater: Inflater,

@@ -24,9 +24,11 @@ use crate::{base::shortage::Shortage, engine::launch, evidence::Exit, target::Ta
 const EXIT_GRACE: Duration = Duration::from_millis(200);
 
 /// Relays until the server has ended. `command` is the target's own, byte for byte.
-/// `ender` is a command that calls [`end_group`] with one more argument, for when this process is killed. It may be empty.
+/// `ender` is a command that calls [`end_group`] with one more argument, for when this process is
+/// killed. It may be empty.
 ///
-/// The error is the reason why the server could not be started, which has been recorded too, unless it is a [`Shortage`].
+/// The error is the reason why the server could not be started, which has been recorded too, unless
+/// it is a [`Shortage`].
 pub(crate) async fn relay_stdio(
     command: &[OsString],
     ender: &[OsString],

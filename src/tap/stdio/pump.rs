@@ -1,5 +1,6 @@
-//! Copies one stream on a thread of its own. Blocking reads and writes are the shortest path, and need no buffer
-//! beyond one read: a reader that is slow holds up the writer, as it would without the tap.
+//! Copies one stream on a thread of its own. Blocking reads and writes are the shortest path, and
+//! need no buffer beyond one read: a reader that is slow holds up the writer, as it would without
+//! the tap.
 
 use std::{
     io::{self, ErrorKind, PipeWriter, Read, Write},
@@ -16,7 +17,8 @@ use tokio::{sync::mpsc, time::timeout};
 use super::recorder::{StdioObservation, Stream};
 use crate::tap::tape::{Tape, Worth};
 
-/// How long a stream may stay open and silent after the server's exit. One of its children may be holding it.
+/// How long a stream may stay open and silent after the server's exit. One of its children may be
+/// holding it.
 const LINGER: Duration = Duration::from_secs(2);
 
 pub(crate) struct Pump {
@@ -47,7 +49,8 @@ impl Pump {
         thread::Builder::new().spawn(move || {
             let mut is_losing = false;
             let has_ended = copy(from, |bytes| {
-                // The copy is queued first. Otherwise a quick reply could be recorded before its request.
+                // The copy is queued first. Otherwise a quick reply could be recorded before its
+                // request.
                 let is_queued = tape.offer(worth, bytes.len(), || {
                     StdioObservation::Bytes(stream, bytes.to_vec())
                 });
@@ -121,7 +124,8 @@ impl Write for Inlet {
 
 impl Drop for Inlet {
     fn drop(&mut self) {
-        // A write holds the lock for long only if nobody reads, and then nobody would see the end either.
+        // A write holds the lock for long only if nobody reads, and then nobody would see the end
+        // either.
         if let Ok(mut pipe) = self.0.try_lock() {
             *pipe = None;
         }

@@ -43,7 +43,8 @@ pub(crate) struct StdioRecorder {
     run: RunState,
     /// For stdin, and for stdout.
     framers: [Framer; 2],
-    /// What the client has sent since its last whole message. The server may quote it before it is whole.
+    /// What the client has sent since its last whole message. The server may quote it before it is
+    /// whole.
     unframed: Vec<u8>,
     stderr: Vec<u8>,
     /// For each stream, whether its next bytes follow a loss, and so begin in the middle of a line.
@@ -200,7 +201,8 @@ impl Stream {
     }
 }
 
-/// How many of these bytes can be masked without the ones to come. Half of a secret would not be recognised.
+/// How many of these bytes can be masked without the ones to come. Half of a secret would not be
+/// recognised.
 fn maskable(stderr: &[u8]) -> usize {
     let after = |place: Option<usize>| place.map(|place| place + 1);
     let unended_block = memchr::memmem::rfind(stderr, b"-----BEGIN")

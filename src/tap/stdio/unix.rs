@@ -31,9 +31,9 @@ const FOR_ALL: [Signal; 2] = [Signal::TERM, Signal::INT];
 /// How often to look at processes whose exit we are not told of.
 const LOOK_AGAIN: Duration = Duration::from_millis(10);
 
-/// Ends the process group `$1` once its input ends, which is when the tap dies: no handler of the tap's own would see
-/// SIGKILL. The words after `$2` are a command that does so. Should that fail, the whole group gets each signal at
-/// once, after `$2` tenths of a second.
+/// Ends the process group `$1` once its input ends, which is when the tap dies: no handler of the
+/// tap's own would see SIGKILL. The words after `$2` are a command that does so. Should that fail,
+/// the whole group gets each signal at once, after `$2` tenths of a second.
 const GUARD: &str = r#"trap '' HUP INT QUIT TERM USR1 USR2
 group=$1 grace=$2
 shift 2
@@ -45,7 +45,8 @@ for signal in TERM KILL; do
   kill "-$signal" "-$group" || exit
 done"#;
 
-/// The server, with the processes that it starts. They are ended when this is dropped, or when the tap dies.
+/// The server, with the processes that it starts. They are ended when this is dropped, or when the
+/// tap dies.
 pub(crate) struct RelayedServer {
     child: Child,
     /// `None` on a system with no shell.
@@ -55,10 +56,12 @@ pub(crate) struct RelayedServer {
     exited: Option<Instant>,
 }
 
-/// A process group for the server to join. As its leader, a server could not call `setsid`, as it can under a client.
+/// A process group for the server to join. As its leader, a server could not call `setsid`, as it
+/// can under a client.
 struct ServerGroup {
     id: Pid,
-    /// An idle first member. Until it is reaped, the id cannot go to another process, whatever the server does.
+    /// An idle first member. Until it is reaped, the id cannot go to another process, whatever the
+    /// server does.
     founder: Child,
     guard: Child,
 }
@@ -93,7 +96,8 @@ impl RelayedServer {
         }
     }
 
-    /// Once the server has exited, gives what it has left running time to follow, and then ends that.
+    /// Once the server has exited, gives what it has left running time to follow, and then ends
+    /// that.
     pub(crate) async fn end_the_rest(&mut self) {
         let exited = *self.exited.get_or_insert_with(Instant::now);
         if let Some(group) = &mut self.group {
@@ -106,8 +110,8 @@ impl RelayedServer {
         self.group = None;
     }
 
-    /// A client that ends the tap may have meant its whole group, so then every process gets the signal, once.
-    /// Any other signal, and one that is repeated, is for the server alone.
+    /// A client that ends the tap may have meant its whole group, so then every process gets the
+    /// signal, once. Any other signal, and one that is repeated, is for the server alone.
     pub(crate) fn signal(&mut self, signal: i32) {
         let Some(signal) = Signal::from_named_raw(signal) else {
             return;
@@ -161,7 +165,8 @@ fn advance_ending(group: Pid, input_ended: Instant, cascades: &mut Vec<Cascade>)
     true
 }
 
-/// Sends the signals that are due, and returns whether every process has had its signal and its time.
+/// Sends the signals that are due, and returns whether every process has had its signal and its
+/// time.
 fn has_run_out(cascade: &mut Cascade) -> bool {
     cascade
         .advance()

@@ -13,7 +13,8 @@ use crate::{evidence::Exit, wire::stdio::GRACE};
 
 const SIGINT: i32 = 2;
 
-/// The server in a job object, which ends it and its children when the tap ends, however that happens.
+/// The server in a job object, which ends it and its children when the tap ends, however that
+/// happens.
 pub(crate) struct RelayedServer(Box<dyn ChildWrapper>);
 
 impl RelayedServer {
@@ -29,7 +30,8 @@ impl RelayedServer {
         self.0.inner_mut().wait().await
     }
 
-    /// Once the server has exited, gives what it has left running as long as it would have before SIGKILL.
+    /// Once the server has exited, gives what it has left running as long as it would have before
+    /// SIGKILL.
     pub(crate) async fn end_the_rest(&mut self) {
         _ = tokio::time::timeout(2 * GRACE, self.0.wait()).await;
         _ = self.0.start_kill();

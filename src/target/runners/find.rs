@@ -1,7 +1,8 @@
-//! Finds the runners in a command: as its program, behind a known wrapper, or in a script that it starts.
+//! Finds the runners in a command: as its program, behind a known wrapper, or in a script that it
+//! starts.
 //!
-//! Any other word is some program's own argument. A runner's name there may be no command, so it is only a mention:
-//! it gets the runner's offline variables, and nothing is edited or stopped for it.
+//! Any other word is some program's own argument. A runner's name there may be no command, so it is
+//! only a mention: it gets the runner's offline variables, and nothing is edited or stopped for it.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -34,7 +35,8 @@ const SEPARATORS: [&str; 5] = ["&&", "||", "&", "|", ";"];
 
 /// How many wrappers and scripts may stand around a runner.
 const DEEPEST: usize = 32;
-/// A command with more runners than this is not read to its end, and so is not started without consent.
+/// A command with more runners than this is not read to its end, and so is not started without
+/// consent.
 const MOST_RUNNERS: usize = 100;
 const MOST_MENTIONS: usize = 100;
 
@@ -149,7 +151,8 @@ impl Finder<'_> {
         }
     }
 
-    /// Searches `command`, whose first word may be a whole script, or a program with a space in its path.
+    /// Searches `command`, whose first word may be a whole script, or a program with a space in its
+    /// path.
     fn search_line(&mut self, command: &Command, context: CommandContext) {
         let mut script = command.script_at(0, context.dialect);
         let is_surely_script =
@@ -224,7 +227,8 @@ impl Finder<'_> {
         true
     }
 
-    /// Searches the words from `start` on, which are a program's own arguments, or the values of variables.
+    /// Searches the words from `start` on, which are a program's own arguments, or the values of
+    /// variables.
     fn search_arguments(&mut self, command: &Command, start: usize, context: CommandContext) {
         let words: Vec<&str> = command.words().collect();
         for (position, word) in command.from(start) {

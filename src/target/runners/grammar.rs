@@ -1,9 +1,10 @@
-//! Tells a runner's options from their values, its subcommand and its operands, as the runner itself would.
+//! Tells a runner's options from their values, its subcommand and its operands, as the runner
+//! itself would.
 
 use std::ops::Range;
 
-/// Some of a runner's options. Spaces separate the options, and `|` the spellings of one. The first spelling is its
-/// name, and a final `*` stands for any ending.
+/// Some of a runner's options. Spaces separate the options, and `|` the spellings of one. The first
+/// spelling is its name, and a final `*` stands for any ending.
 #[derive(Debug)]
 pub(crate) struct OptionTable {
     /// These take no value, or only one that follows `=`.
@@ -27,9 +28,11 @@ pub(crate) enum Style {
     Python,
     /// One dash or two, and no clusters.
     Go,
-    /// One dash or two, clusters, abbreviations, `--no-` before any name, and `true` or `false` after a switch.
+    /// One dash or two, clusters, abbreviations, `--no-` before any name, and `true` or `false`
+    /// after a switch.
     Npm,
-    /// npx looks for its operand before npm reads the words, and knows only the exact spellings when it does.
+    /// npx looks for its operand before npm reads the words, and knows only the exact spellings
+    /// when it does.
     Npx,
 }
 
@@ -66,7 +69,8 @@ pub(crate) struct Unknown {
     /// Without any value, which may be a secret.
     pub name: String,
     pub position: usize,
-    /// Whether the next word may be its value. The later words are read as if it were, which is only a guess.
+    /// Whether the next word may be its value. The later words are read as if it were, which is
+    /// only a guess.
     pub may_take_next: bool,
 }
 
@@ -77,7 +81,8 @@ struct KnownOption {
     takes_value: bool,
 }
 
-/// What one word stands for. Of a cluster, only the last option can take a value, and only that one is kept.
+/// What one word stands for. Of a cluster, only the last option can take a value, and only that one
+/// is kept.
 struct WordMeaning<'a> {
     option: KnownOption,
     attached: Option<&'a str>,

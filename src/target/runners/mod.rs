@@ -53,7 +53,8 @@ pub(crate) struct Download {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Certainty {
     Runs,
-    /// A program that is not known is given it in the form of a command, as in `gateway --stdio "npx notes"`.
+    /// A program that is not known is given it in the form of a command, as in
+    /// `gateway --stdio "npx notes"`.
     Likely,
     /// It is named among the arguments of a program that may or may not start it.
     Mentioned,
@@ -86,12 +87,14 @@ impl Download {
         find::downloads(command, &mut |_| Vec::new())
     }
 
-    /// Each runner in `launch` and in the scripts that it starts, whose commands `read_script` gives.
+    /// Each runner in `launch` and in the scripts that it starts, whose commands `read_script`
+    /// gives.
     pub(crate) fn through_scripts(launch: &Launch, read_script: find::ReadScript) -> Vec<Self> {
         find::downloads(&Command::whole(launch), read_script)
     }
 
-    /// The one of `downloads` that starts the server on this machine: the first that needs consent, or else the first.
+    /// The one of `downloads` that starts the server on this machine: the first that needs consent,
+    /// or else the first.
     pub(crate) fn main(downloads: &[Self]) -> Option<&Self> {
         let starts_server = |download: &&Self| {
             let only_installs = matches!(
@@ -159,7 +162,8 @@ impl Download {
             .any(|word| word == "-y" || word == "--yes")
     }
 
-    /// The runner called `name`, which is the word at `start` in `command`, which has these `words`.
+    /// The runner called `name`, which is the word at `start` in `command`, which has these
+    /// `words`.
     fn read(command: &Command, words: &[&str], start: usize, name: &str) -> Option<Self> {
         let mut candidates = spellings(name).peekable();
         candidates.peek()?;
@@ -207,7 +211,8 @@ fn spellings(name: &str) -> impl Iterator<Item = (&'static Runner, &'static [&'s
     })
 }
 
-/// `pnpm` for `C:\bin\pnpm.ps1`, for a batch file's `@pnpm`, and for the `pnpm@10` that npx or Corepack runs.
+/// `pnpm` for `C:\bin\pnpm.ps1`, for a batch file's `@pnpm`, and for the `pnpm@10` that npx or
+/// Corepack runs.
 fn runner_name(word: &str) -> String {
     let name = program_name(word);
     let name = name
@@ -233,7 +238,8 @@ fn inner_command(kind: &Runner, arguments: &RunnerArguments, words: &[&str]) -> 
     let word = words[operand];
     match kind.operands {
         Operands::Package if kind.registry == Registry::Images => Some(operand + 1),
-        // The package is the server, unless it is a runner or a wrapper itself. `@acme/docker` is neither.
+        // The package is the server, unless it is a runner or a wrapper itself. `@acme/docker` is
+        // neither.
         Operands::Package if !word.contains('/') => {
             let starts_another = is_runner(word)
                 || wrappers::wrapped(&runner_name(word), &words[operand..]).is_some();
@@ -308,7 +314,8 @@ fn unknown_option(
     if kind.registry.prefers_files() && !words[arguments.verb + 1..].iter().any(is_remote) {
         return None;
     }
-    // With nothing but options, as in `pnpm install --new`, it installs the project's own dependencies.
+    // With nothing but options, as in `pnpm install --new`, it installs the project's own
+    // dependencies.
     let names_nothing =
         arguments.first_operand().is_none() && arguments.unknown.iter().all(|it| !it.may_take_next);
     if kind.operands == Operands::Packages && names_nothing {

@@ -136,7 +136,8 @@ impl Download {
     fn may_start_unrestrained(&self) -> bool {
         let has_own_copies =
             self.unknown_option.is_none() && self.unpinned().all(|package| package.is_installed);
-        // An engine pulls only an image that it lacks. Stopping every script that names one would be a false alarm.
+        // An engine pulls only an image that it lacks. Stopping every script that names one would
+        // be a false alarm.
         let is_image_in_script = self.registry == Registry::Images && !self.command.is_editable();
         has_own_copies || is_image_in_script && !self.follows_newest()
     }

@@ -10,7 +10,8 @@ use super::{
 pub(crate) struct Runner {
     /// As people call it.
     pub name: &'static str,
-    /// Each command that starts it, as the program and its subcommands. `|` separates the spellings of a word.
+    /// Each command that starts it, as the program and its subcommands. `|` separates the spellings
+    /// of a word.
     pub commands: &'static [&'static [&'static str]],
     pub grammar: Grammar,
     pub registry: Registry,
@@ -427,7 +428,8 @@ const PIPX_RUN: Runner = Runner {
     registry: Registry::PyPi,
     package_options: &["--spec"],
     extra_options: &["--with"],
-    // pipx installs with pip or with uv. Told to refresh, it would delete its copy and then fail to get another.
+    // pipx installs with pip or with uv. Told to refresh, it would delete its copy and then fail to
+    // get another.
     offline: Offline {
         variables: &[
             ("PIP_NO_INDEX", "1"),

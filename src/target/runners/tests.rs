@@ -287,7 +287,8 @@ proptest! {
     #[test]
     fn no_command_causes_a_panic(
         words in prop::collection::vec(
-            "(npx|npm|x|uvx|deno|jbang|mise|bunx|sh|cmd|-c|--|-|--no-offline|--with|npm:|jsr:|<<|[-é@:/=,$()`\n\\\\\\[ '\"&>a1]){1,4}",
+            "(npx|npm|x|uvx|deno|jbang|mise|bunx|sh|cmd|-c|--|-|--no-offline|--with|npm:|jsr:|<<|[-é@:/=,$()`\n\\\\\\[ \
+             '\"&>a1]){1,4}",
             0..8,
         ),
         program in "npx|uvx|deno|jbang|sh|docker",

@@ -18,13 +18,15 @@ pub(crate) struct Wrapper {
     verbs: &'static [&'static str],
     /// The command follows one of these, if there is one.
     markers: &'static str,
-    /// The options that take the next word. If one is missing here, its value is taken for an unknown program.
+    /// The options that take the next word. If one is missing here, its value is taken for an
+    /// unknown program.
     values: &'static str,
     /// How many operands come before the command.
     operands: usize,
     reach: Reach,
     sight: Sight,
-    /// Whether it would take any other command to the same place. `sudo` may permit only the one that the user wrote.
+    /// Whether it would take any other command to the same place. `sudo` may permit only the one
+    /// that the user wrote.
     can_rerun: bool,
     /// The shell that it is, or that it hands the command to.
     pub shell: Option<ShellDialect>,

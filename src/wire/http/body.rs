@@ -12,7 +12,8 @@ use crate::{
 
 /// How much is kept of a page or another body that cannot be JSON.
 const TEXT_BYTES: usize = 256 << 10;
-/// How much of a body decides its form. Looking further would make the form depend on how the body is cut.
+/// How much of a body decides its form. Looking further would make the form depend on how the body
+/// is cut.
 const SNIFFED_BYTES: usize = 64;
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
@@ -208,7 +209,8 @@ fn decode_event(SseEvent { name, data }: SseEvent) -> Vec<Event> {
     }
 }
 
-/// The messages in one JSON text, and its flaws. The error is the text, if it does not set out to be JSON-RPC.
+/// The messages in one JSON text, and its flaws. The error is the text, if it does not set out to
+/// be JSON-RPC.
 fn decode(bytes: &[u8]) -> Result<Vec<Event>, String> {
     let unmarked = bytes.strip_prefix(BYTE_ORDER_MARK);
     let text = String::from_utf8_lossy(unmarked.unwrap_or(bytes));

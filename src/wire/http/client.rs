@@ -49,7 +49,8 @@ pub(crate) struct Request {
     pub body: Bytes,
     /// The body holds a credential. Those in the headers and the URL are noticed without this.
     pub has_secret_body: bool,
-    /// Sending it twice does no harm. Only then may it go on a used connection, which the server may just have closed.
+    /// Sending it twice does no harm. Only then may it go on a used connection, which the server
+    /// may just have closed.
     pub is_repeatable: bool,
 }
 
@@ -101,7 +102,8 @@ impl Client {
         }))
     }
 
-    /// The head of the response. `deadline` bounds only the making of a connection, which is all that `log` is told.
+    /// The head of the response. `deadline` bounds only the making of a connection, which is all
+    /// that `log` is told.
     pub(crate) async fn send(
         &self,
         request: &Request,
@@ -187,7 +189,8 @@ impl Client {
         }
     }
 
-    /// An idle connection for `request`. Other idle ones are closed: a server may serve one connection at a time.
+    /// An idle connection for `request`. Other idle ones are closed: a server may serve one
+    /// connection at a time.
     async fn reusable(&self, request: &Request) -> Option<RequestSender> {
         if self
             .open_connections()
@@ -259,7 +262,8 @@ impl Request {
     }
 
     fn has_credential(&self) -> bool {
-        // Those that the protocol adds repeat the body, or what the server itself has sent by the same route.
+        // Those that the protocol adds repeat the body, or what the server itself has sent by the
+        // same route.
         let mut given = self.headers.iter().filter(|(name, _)| {
             !name.as_str().starts_with("mcp-") && *name != super::transfer::LAST_ID
         });

@@ -28,11 +28,13 @@ use crate::{
 
 /// How many earlier responses may stay open. Servers can leave a stream open after its reply.
 const LINGERING: usize = 4;
-/// How long a call waits for the stream on which the server may ask things. Some send no head until they do.
+/// How long a call waits for the stream on which the server may ask things. Some send no head until
+/// they do.
 const LISTEN_WAIT: Duration = Duration::from_millis(250);
 
-/// It keeps the session id and the agreed version from the `initialize` exchange, and adds the headers that
-/// each message's era asks for. Dropping it closes its connections; the session is never deleted.
+/// It keeps the session id and the agreed version from the `initialize` exchange, and adds the
+/// headers that each message's era asks for. Dropping it closes its connections; the session is
+/// never deleted.
 pub(crate) struct HttpWire {
     client: Client,
     channel: Channel,
@@ -57,7 +59,8 @@ enum Headway {
 }
 
 impl HttpWire {
-    /// `None` unless the target is a URL. Nothing is sent yet. The run's `transport` selects the transport.
+    /// `None` unless the target is a URL. Nothing is sent yet. The run's `transport` selects the
+    /// transport.
     pub(crate) fn new(target: &Target, allowed_hosts: &[String]) -> Option<Self> {
         target
             .remote()
@@ -88,8 +91,9 @@ impl HttpWire {
         &self.channel
     }
 
-    /// Sends a message that the caller has recorded, with the call's mirrored arguments (`Mcp-Param-*` names and
-    /// values, not yet encoded). For a notification or a response, it returns when the server has taken it.
+    /// Sends a message that the caller has recorded, with the call's mirrored arguments
+    /// (`Mcp-Param-*` names and values, not yet encoded). For a notification or a response, it
+    /// returns when the server has taken it.
     pub(crate) async fn send(
         &mut self,
         run: &mut Recorder<'_>,
@@ -130,7 +134,8 @@ impl HttpWire {
         }
     }
 
-    /// The next message on any response that is still open, whatever has become of the latest request.
+    /// The next message on any response that is still open, whatever has become of the latest
+    /// request.
     pub(crate) async fn next_unasked(&mut self, run: &mut Recorder<'_>, deadline: Instant) -> Next {
         loop {
             if let Some(message) = self.unread.pop_front() {
@@ -188,7 +193,8 @@ impl HttpWire {
         };
         if !message.is_request() {
             self.wait_for(number, run, deadline).await;
-            // An error in answer to a notification is on record, and must not pass for the next request's reply.
+            // An error in answer to a notification is on record, and must not pass for the next
+            // request's reply.
             self.unread
                 .retain(|unread| message.is_response() || !unread.is_response());
             if Instant::now() >= deadline {

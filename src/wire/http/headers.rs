@@ -118,7 +118,8 @@ fn mirror(
     Ok(())
 }
 
-/// A value as `Mcp-Name` and `Mcp-Param-*` carry it: in base64, if a header would not keep it intact.
+/// A value as `Mcp-Name` and `Mcp-Param-*` carry it: in base64, if a header would not keep it
+/// intact.
 pub(crate) fn wrap(value: &str) -> String {
     let is_plain = value.bytes().all(|byte| (b' '..=b'~').contains(&byte)) && value.trim() == value;
     let looks_wrapped = value.starts_with("=?base64?") && value.ends_with("?=");

@@ -78,7 +78,8 @@ impl ProxySettings {
     }
 
     fn exempts(&self, url: &Url) -> bool {
-        // The matcher knows names, addresses and networks, but not `*.name`, `[address]` or `name:port`.
+        // The matcher knows names, addresses and networks, but not `*.name`, `[address]` or
+        // `name:port`.
         let port = format!(":{}", url.port_or_known_default().unwrap_or_default());
         let entries = self.exempt.split([',', ' ']).map(|entry| {
             let entry = entry.strip_suffix(&port).unwrap_or(entry);

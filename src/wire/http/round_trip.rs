@@ -18,14 +18,16 @@ pub(crate) struct RoundTrip<'a> {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Redirects {
-    /// Only within the origin, since the request's credentials go along, and only if the verb is kept.
+    /// Only within the origin, since the request's credentials go along, and only if the verb is
+    /// kept.
     SameOrigin,
     NotFollowed,
 }
 
 #[derive(Clone, Copy)]
 pub(crate) enum Deadline {
-    /// For the conversation, whose caller decides how long an answer may take. The connection is recorded.
+    /// For the conversation, whose caller decides how long an answer may take. The connection is
+    /// recorded.
     ToConnect(Instant),
     /// For a side request, which is given up if its head has not come.
     ToAnswer(Instant),

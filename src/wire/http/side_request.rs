@@ -1,4 +1,5 @@
-//! One request beside the conversation: sent once, waited for within a limit, and read no further than it must be.
+//! One request beside the conversation: sent once, waited for within a limit, and read no further
+//! than it must be.
 
 use std::{future::ready, time::Duration};
 
@@ -57,7 +58,8 @@ impl<'a> SideRequest<'a> {
         }
     }
 
-    /// The whole response, if its body has at most `max_bytes`. Nothing is recorded, and no redirect is followed.
+    /// The whole response, if its body has at most `max_bytes`. Nothing is recorded, and no
+    /// redirect is followed.
     pub(crate) async fn fetch(self, max_bytes: usize) -> Result<Response, RequestFailure> {
         let deadline = self.deadline;
         let Response {
@@ -89,7 +91,8 @@ impl<'a> SideRequest<'a> {
         }
     }
 
-    /// What a client would meet: the heads, along redirects within the origin, and at most one event of the body.
+    /// What a client would meet: the heads, along redirects within the origin, and at most one
+    /// event of the body.
     pub(crate) async fn observe(self, extent: Observe) -> Vec<HttpEvent> {
         let deadline = self.deadline;
         let mut events = Vec::new();
@@ -108,7 +111,8 @@ impl<'a> SideRequest<'a> {
         events
     }
 
-    /// Records the request and its head in `run`, and follows no redirect. See [`Response::record_replies`].
+    /// Records the request and its head in `run`, and follows no redirect. See
+    /// [`Response::record_replies`].
     pub(crate) async fn open(self, run: &mut Recorder<'_>) -> Option<Response<Body>> {
         self.send(Redirects::NotFollowed, run).await.ok()
     }
@@ -128,7 +132,8 @@ impl<'a> SideRequest<'a> {
 }
 
 impl Response<Body> {
-    /// Records the body in `run` for as long as it can still tell something, and returns its first bytes.
+    /// Records the body in `run` for as long as it can still tell something, and returns its first
+    /// bytes.
     pub(crate) async fn record_replies(
         mut self,
         expected: ExpectedReplies,

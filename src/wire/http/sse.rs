@@ -1,4 +1,5 @@
-//! Server-sent events, parsed as they arrive: in linear time, and in bounded memory however the bytes are cut.
+//! Server-sent events, parsed as they arrive: in linear time, and in bounded memory however the
+//! bytes are cut.
 
 use std::{mem, time::Duration};
 
@@ -49,7 +50,8 @@ impl SseParser {
         }
     }
 
-    /// The events that `bytes` complete. One with an empty `data` line is among them; one with none is not.
+    /// The events that `bytes` complete. One with an empty `data` line is among them; one with none
+    /// is not.
     pub(crate) fn push(&mut self, mut bytes: &[u8]) -> Result<Vec<SseEvent>, EventTooLarge> {
         let mut events = Vec::new();
         while let Some((&first, rest)) = bytes.split_first() {
@@ -92,7 +94,8 @@ impl SseParser {
         self.retry
     }
 
-    /// The data of an event that has begun and has no closing blank line yet. Clients discard it at the end.
+    /// The data of an event that has begun and has no closing blank line yet. Clients discard it at
+    /// the end.
     pub(crate) fn unfinished(&self) -> Option<Vec<u8>> {
         let last_line = self.line.strip_prefix(b"data:").unwrap_or_default();
         let data = [&self.data, last_line].concat();

@@ -28,7 +28,8 @@ impl RequestState {
     pub(crate) fn accept(&mut self) {
         match self {
             Self::Pending => *self = Self::Accepted,
-            // What failed was our answer to a request of the server's, while this one was under way.
+            // What failed was our answer to a request of the server's, while this one was under
+            // way.
             Self::Failed => *self = Self::Completed,
             Self::Accepted | Self::Completed | Self::PastLimit => {}
         }
@@ -43,7 +44,8 @@ impl RequestState {
     }
 }
 
-/// The one stream of HTTP+SSE, or the optional one of Streamable HTTP, which never names an endpoint.
+/// The one stream of HTTP+SSE, or the optional one of Streamable HTTP, which never names an
+/// endpoint.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum StreamState {
     Unopened,

@@ -1,5 +1,6 @@
-//! One request and everything that follows from it: redirects, the body, and resumption after a break.
-//! It runs as a task, so a wait for the server can be given up and taken up again without loss.
+//! One request and everything that follows from it: redirects, the body, and resumption after a
+//! break. It runs as a task, so a wait for the server can be given up and taken up again without
+//! loss.
 
 use std::time::Duration;
 

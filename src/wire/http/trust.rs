@@ -32,7 +32,8 @@ static PUBLIC: LazyLock<Store> = LazyLock::new(|| Store {
 static SYSTEM: LazyLock<Store> =
     LazyLock::new(|| Store::new(rustls_native_certs::load_native_certs().certs));
 
-/// Every set of authorities that a client might use. Each is loaded only if those before it reject a chain.
+/// Every set of authorities that a client might use. Each is loaded only if those before it reject
+/// a chain.
 #[derive(Debug)]
 pub(crate) struct Stores {
     given: Store,
@@ -130,8 +131,9 @@ impl Verifier {
         let mut rejection = CertificateError::UnknownIssuer.into();
         for trust in [Trust::Public, Trust::NodeExtra, Trust::Given, Trust::System] {
             let store = self.stores.get(trust);
-            // `openssl req -x509` marks a self-signed certificate as an authority. webpki refuses that
-            // on a server, but OpenSSL, and so Node, Python and curl, accept it if it is itself trusted.
+            // `openssl req -x509` marks a self-signed certificate as an authority. webpki refuses
+            // that on a server, but OpenSSL, and so Node, Python and curl, accept it if it is
+            // itself trusted.
             if own_facts.is_self_signed() && store.certificates.contains(own) {
                 return Ok(trust);
             }

@@ -48,7 +48,8 @@ enum RemovalStep {
 }
 
 impl StartedContainer {
-    /// The container that `launch` would start, and the launch to use in its place so that it can be found again.
+    /// The container that `launch` would start, and the launch to use in its place so that it can
+    /// be found again.
     pub(crate) fn track(launch: &Launch) -> Option<(Self, Launch)> {
         let run = RunCommand::find(launch)?;
         let folder = tempfile::Builder::new()
@@ -81,7 +82,8 @@ impl StartedContainer {
         ))
     }
 
-    /// Takes the step of the removal that is due, without blocking. For when the `run` command is gone.
+    /// Takes the step of the removal that is due, without blocking. For when the `run` command is
+    /// gone.
     pub(crate) fn remove(&mut self, stdin_closed: Instant) -> Progress {
         loop {
             let next = match self.step {
@@ -108,7 +110,8 @@ impl StartedContainer {
         }
     }
 
-    /// Starts a command on the container, or looks at the one that was started. `None` while it runs.
+    /// Starts a command on the container, or looks at the one that was started. `None` while it
+    /// runs.
     fn run(&mut self, words: &[&str]) -> Option<RemovalOutcome> {
         if self.command.is_none() {
             self.command = self

@@ -15,7 +15,8 @@ use super::{
     family::{Family, Remains},
 };
 
-/// How long a server gets to exit when its stdin closes, and again after SIGTERM, as with the official SDK.
+/// How long a server gets to exit when its stdin closes, and again after SIGTERM, as with the
+/// official SDK.
 pub(crate) const GRACE: Duration = Duration::from_secs(2);
 /// How often to look at processes whose exit we are not told of.
 pub(crate) const POLL: Duration = Duration::from_millis(5);
@@ -36,7 +37,8 @@ pub(crate) fn unfinished_endings() -> usize {
     IN_BACKGROUND.load(Ordering::SeqCst)
 }
 
-/// Blocks until every server that this thread has dropped is gone. A program calls this before it exits.
+/// Blocks until every server that this thread has dropped is gone. A program calls this before it
+/// exits.
 pub(crate) fn finish_endings() {
     for ending in OWN_ENDINGS.take() {
         _ = ending.join();
@@ -79,7 +81,8 @@ pub(crate) struct StartedServer {
 enum EndingStage {
     /// The process that was started is running, and has had no signal.
     Unsignalled,
-    /// It has exited by itself. It may have told the rest to stop as it did, so their time counts from then.
+    /// It has exited by itself. It may have told the rest to stop as it did, so their time counts
+    /// from then.
     Left(Instant),
     /// All that it has left is known to do nothing with that time.
     LeftIdlers,
@@ -153,7 +156,8 @@ impl StartedServer {
             endings.retain(|earlier| !earlier.is_finished());
             endings.extend(ending);
         });
-        // With no thread to be had, the server still gets its time. A deferral would never end, though.
+        // With no thread to be had, the server still gets its time. A deferral would never end,
+        // though.
         if let Err(mpsc::SendError(mut server)) = sender.send(self) {
             while server.advance() == Progress::Waiting {
                 thread::sleep(POLL);

@@ -1,4 +1,5 @@
-//! Finds the `docker run` in a launch, behind those wrappers that would take another command to the same engine.
+//! Finds the `docker run` in a launch, behind those wrappers that would take another command to the
+//! same engine.
 
 use crate::{
     base::programs::{self, Language, ProgramKind},
@@ -37,7 +38,8 @@ impl RunCommand {
         words.any(|(_, word)| word.split('=').next() == Some(name))
     }
 
-    /// Whether a path of ours reaches the engine unchanged. WSL has other paths, and `cmd` its own rules for quotes.
+    /// Whether a path of ours reaches the engine unchanged. WSL has other paths, and `cmd` its own
+    /// rules for quotes.
     pub(crate) fn takes_paths(&self) -> bool {
         !self
             .launch

@@ -7,10 +7,12 @@ use tokio::io::{AsyncRead, AsyncReadExt};
 use super::ServerProcess;
 use crate::{evidence::Exit, target::Launch};
 
-/// Room for a list of every process on a machine. Past it the pipe is closed, which ends an endless writer.
+/// Room for a list of every process on a machine. Past it the pipe is closed, which ends an endless
+/// writer.
 const MOST_BYTES: u64 = 16 << 20;
 
-/// Both streams of a program that succeeds within `limit`. Nothing that it starts outlives the future.
+/// Both streams of a program that succeeds within `limit`. Nothing that it starts outlives the
+/// future.
 pub(crate) async fn output_of(launch: &Launch, limit: Duration) -> Option<String> {
     let mut process = ServerProcess::spawn(launch).ok()?;
     let (_, stdout, stderr) = process.take_pipes();

@@ -16,7 +16,8 @@ use crate::{
     target::{Launch, bytes},
 };
 
-/// Dropping it ends the process and its descendants in the background: see [`super::finish_endings`].
+/// Dropping it ends the process and its descendants in the background: see
+/// [`super::finish_endings`].
 pub(crate) struct ServerProcess {
     /// `None` once nothing is left of it.
     server: Option<StartedServer>,
@@ -104,7 +105,8 @@ impl ServerProcess {
         progress
     }
 
-    /// Goes on reading the pipes of a server that has yet to exit, so that a write neither blocks nor fails.
+    /// Goes on reading the pipes of a server that has yet to exit, so that a write neither blocks
+    /// nor fails.
     pub(super) fn discard_output(&self, stdout: Option<ChildStdout>, stderr: Option<ChildStderr>) {
         if self.server.is_none() {
             return;

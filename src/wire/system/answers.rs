@@ -10,7 +10,8 @@ pub(crate) struct ProcessInfo {
     pub state: ExecutionState,
     /// 0 if it has none in sight.
     pub parent: u32,
-    /// The process group. It is 0 for a kernel thread, or if the group was made outside this PID namespace.
+    /// The process group. It is 0 for a kernel thread, or if the group was made outside this PID
+    /// namespace.
     pub group: Option<u32>,
     /// Likewise.
     pub session: Option<u32>,
@@ -77,7 +78,8 @@ pub(crate) struct ContestedLock {
     pub is_queued: bool,
     pub holder: u32,
     pub holder_name: String,
-    /// The holder was handed the lock in the way that the family was handed the file, as by one start script.
+    /// The holder was handed the lock in the way that the family was handed the file, as by one
+    /// start script.
     pub is_inherited_alike: bool,
 }
 

@@ -1,7 +1,8 @@
 //! What the operating system tells about processes: the one place that asks it.
 //!
-//! [`System`] holds the questions, and [`current`] picks who answers them. To give a platform more evidence, implement
-//! the questions that it can answer. The others stay unknown, and every caller works with that.
+//! [`System`] holds the questions, and [`current`] picks who answers them. To give a platform more
+//! evidence, implement the questions that it can answer. The others stay unknown, and every caller
+//! works with that.
 
 // Only Linux gives every answer, and only Unix asks about signals and process groups.
 #![cfg_attr(not(target_os = "linux"), allow(dead_code))]
@@ -19,7 +20,8 @@ pub(crate) use answers::{
 };
 use futures_util::future::BoxFuture;
 
-/// The system that this program runs on. With `MCPTRIAGE_NO_PROC` set, Linux tells no more than macOS does.
+/// The system that this program runs on. With `MCPTRIAGE_NO_PROC` set, Linux tells no more than
+/// macOS does.
 pub(crate) fn current() -> &'static dyn System {
     #[cfg(target_os = "linux")]
     {
@@ -32,15 +34,17 @@ pub(crate) fn current() -> &'static dyn System {
     &portable::Portable
 }
 
-/// Questions about processes, which are named by their ids. `None`, `false` or an empty list means that nothing is
-/// known, which is also the answer about a process that has gone.
+/// Questions about processes, which are named by their ids. `None`, `false` or an empty list means
+/// that nothing is known, which is also the answer about a process that has gone.
 ///
-/// Those with a default are asked every few milliseconds, so answering one must not start a program.
+/// Those with a default are asked every few milliseconds, so answering one must not start a
+/// program.
 pub(crate) trait System: Sync {
     /// Every process with its parent and group, to order the signals that end a server.
     fn process_tree(&self) -> Vec<TreeEntry>;
 
-    /// Every process with its command line, to find a copy of a server that someone else has started.
+    /// Every process with its command line, to find a copy of a server that someone else has
+    /// started.
     fn command_lines(&self) -> BoxFuture<'_, Vec<CommandLine>>;
 
     /// How many threads of this program's descendants are running or ready to.
@@ -97,7 +101,8 @@ pub(crate) trait System: Sync {
         None
     }
 
-    /// Whether every member of `group` has exited. They stay in it until they are reaped, which some `init`s never do.
+    /// Whether every member of `group` has exited. They stay in it until they are reaped, which
+    /// some `init`s never do.
     fn has_group_exited(&self, _group: u32) -> bool {
         false
     }

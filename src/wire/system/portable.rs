@@ -1,4 +1,5 @@
-//! A system that is known only through its own listing of processes: `ps`, or PowerShell on Windows.
+//! A system that is known only through its own listing of processes: `ps`, or PowerShell on
+//! Windows.
 
 use std::{
     collections::HashMap,
@@ -55,7 +56,8 @@ impl System for Portable {
 }
 
 async fn list_command_lines() -> Option<ProcessListing> {
-    const SCRIPT: &str = "Get-CimInstance Win32_Process | % { '{0} {1} {2}' -f $_.ProcessId, $_.ParentProcessId, $_.CommandLine }";
+    const SCRIPT: &str = "Get-CimInstance Win32_Process | % { '{0} {1} {2}' -f $_.ProcessId, \
+                          $_.ParentProcessId, $_.CommandLine }";
     if cfg!(windows) {
         return ProcessListing::by("powershell", &["-NoProfile", "-Command", SCRIPT]).await;
     }

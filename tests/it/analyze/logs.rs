@@ -127,7 +127,8 @@ fn pasted_text_is_read_from_stdin() {
             "dependency-missing",
         ),
         (
-            "tools.3.custom.input_schema: input_schema does not support oneOf, allOf, or anyOf at the top level",
+            "tools.3.custom.input_schema: input_schema does not support oneOf, allOf, or anyOf at \
+             the top level",
             "root-combinator",
         ),
         (
@@ -145,7 +146,8 @@ fn pasted_text_is_read_from_stdin() {
         ),
         ("Server running on stdio\nAll good\n", "nothing-recognised"),
         (
-            "2026-09-01T10:00:00.000Z [app] [info] listening\n2026-09-01 10:00:00.000 [info] ready\n",
+            "2026-09-01T10:00:00.000Z [app] [info] listening\n2026-09-01 10:00:00.000 [info] \
+             ready\n",
             "nothing-recognised",
         ),
     ];

@@ -375,7 +375,8 @@ fn a_redirect_to_another_origin_is_followed_only_if_its_host_is_named() {
         .assert_says("no link is broken");
 }
 
-/// Checks `https://mcp.test/mcp`, which is a mock on loopback that gives this pointer and this resource.
+/// Checks `https://mcp.test/mcp`, which is a mock on loopback that gives this pointer and this
+/// resource.
 fn check_public(pointer: String, resource: &'static str, issuer: String) -> Outcome {
     let identity = Identity::issued(
         "Mock CA",

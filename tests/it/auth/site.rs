@@ -1,4 +1,5 @@
-//! A protected MCP server and its authorization server on one mock. Left alone, both are sound and strict.
+//! A protected MCP server and its authorization server on one mock. Left alone, both are sound and
+//! strict.
 
 use std::{collections::HashMap, sync::Mutex};
 

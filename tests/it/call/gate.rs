@@ -17,11 +17,12 @@ fn call(name: &str, annotations: Value, flags: &[&str]) -> Outcome {
 
 #[test]
 fn a_name_that_suggests_a_side_effect_is_withheld_whatever_the_tool_claims() {
-    let names = "delete_all sendEmail run_query HTTPPost db-drop-table get_or_create_user list_and_archive deleteall \
-                 git_commit add_note search_replace EXEC status_update slack.status.set list_add update_list \
-                 read_and_clear issue_write streams-manage createorupdate userdelete deletewidget unstar_repo \
-                 post_to_list mark_as_read set_status check_in eliminarUsuario deletedb createpr change_log_level \
-                 flushdb dbdrop flushwidgets getset payout git_gc clock_in sign_in archive_list";
+    let names = "delete_all sendEmail run_query HTTPPost db-drop-table get_or_create_user \
+                 list_and_archive deleteall git_commit add_note search_replace EXEC status_update \
+                 slack.status.set list_add update_list read_and_clear issue_write streams-manage \
+                 createorupdate userdelete deletewidget unstar_repo post_to_list mark_as_read \
+                 set_status check_in eliminarUsuario deletedb createpr change_log_level flushdb \
+                 dbdrop flushwidgets getset payout git_gc clock_in sign_in archive_list";
     for name in names.split_whitespace() {
         let outcome = call(name, json!({"readOnlyHint": true}), &[]);
         assert!(
@@ -33,10 +34,11 @@ fn a_name_that_suggests_a_side_effect_is_withheld_whatever_the_tool_claims() {
 
 #[test]
 fn a_name_that_only_contains_such_letters_is_called() {
-    let names = "get_updates list_runs settings get_commit postgres_version dropbox_list deleted_items updatedAt \
-                 weather pull_request_read build_status order_list firecrawl_search credit_balance wait_for_build \
-                 display_name list_cancelled_orders list_persistentvolumeclaims convert_time \
-                 read_archive search_archive changelog get_sign_in_logs go_to_definition list_payouts gc_stats";
+    let names = "get_updates list_runs settings get_commit postgres_version dropbox_list \
+                 deleted_items updatedAt weather pull_request_read build_status order_list \
+                 firecrawl_search credit_balance wait_for_build display_name list_cancelled_orders \
+                 list_persistentvolumeclaims convert_time read_archive search_archive changelog \
+                 get_sign_in_logs go_to_definition list_payouts gc_stats";
     for name in names.split_whitespace() {
         assert_eq!(
             sent(call(name, json!({}), &[]).assert_verdict("called")).len(),
@@ -86,8 +88,8 @@ fn the_gate_comes_before_the_arguments_and_spares_the_rest_of_the_check() {
 
 #[test]
 fn the_hint_settles_a_word_that_may_be_a_noun() {
-    let names = "git_branch export_report deploy_metadata log_workout get_edit_history list_archive hover \
-                 page_oncall text_contact punch_out";
+    let names = "git_branch export_report deploy_metadata log_workout get_edit_history \
+                 list_archive hover page_oncall text_contact punch_out";
     for name in names.split_whitespace() {
         assert!(
             sent(call(name, json!({}), &[]).assert_cause("unsafe-tool")).is_empty(),

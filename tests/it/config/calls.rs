@@ -5,7 +5,8 @@ use serde_json::json;
 use super::stage::*;
 use crate::support::{Outcome, Sandbox};
 
-/// Gives each of Cursor and Claude Code an entry `mail`, which lists the tool at its place in `tools`.
+/// Gives each of Cursor and Claude Code an entry `mail`, which lists the tool at its place in
+/// `tools`.
 fn two_clients(tools: [&str; 2]) -> Sandbox {
     let sandbox = Sandbox::new();
     for ((name, file), tool) in [("one", CURSOR), ("other", ".claude.json")]

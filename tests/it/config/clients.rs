@@ -1,4 +1,5 @@
-//! Each client, from a config in its usual place, written the way that its documentation writes one.
+//! Each client, from a config in its usual place, written the way that its documentation writes
+//! one.
 
 use super::stage::*;
 use crate::support::{Outcome, Sandbox};
@@ -95,7 +96,8 @@ fn vscode_takes_comments_inputs_numbers_and_null() {
 
 #[test]
 fn codex_forwards_only_the_variables_that_are_listed() {
-    let entry = "command = \"notes\"\nenv_vars = [\"NOTES_TOKEN\"]\nstartup_timeout_sec = 45\n\n[mcp_servers.notes.env]\nMODE = 'a'";
+    let entry = "command = \"notes\"\nenv_vars = [\"NOTES_TOKEN\"]\nstartup_timeout_sec = \
+                 45\n\n[mcp_servers.notes.env]\nMODE = 'a'";
     let outcome = discovered(&stage(), "home/.codex/config.toml", &config(CODEX, entry));
     assert_eq!(
         [&outcome.env()["NOTES_TOKEN"], &outcome.env()["MODE"]],
@@ -187,9 +189,9 @@ fn opencode_has_the_command_as_one_list() {
 
 #[test]
 fn goose_leaves_out_its_built_in_extensions() {
-    let text = "GOOSE_MODEL: any\nextensions:\n  developer:\n    bundled: true\n    enabled: true\n    type: builtin\n  \
-                notes:\n    name: Notes\n    cmd: notes\n    args:\n    - a\n    enabled: true\n    envs: { MODE: b }\n    \
-                type: stdio\n    timeout: 300\n";
+    let text = "GOOSE_MODEL: any\nextensions:\n  developer:\n    bundled: true\n    enabled: \
+                true\n    type: builtin\n  notes:\n    name: Notes\n    cmd: notes\n    args:\n    \
+                - a\n    enabled: true\n    envs: { MODE: b }\n    type: stdio\n    timeout: 300\n";
     let outcome = discovered(&stage(), "home/.config/goose/config.yaml", text);
     assert_eq!(
         [&outcome.env()["ARGUMENTS"], &outcome.env()["MODE"]],

@@ -273,7 +273,9 @@ fn the_clients_log_gives_its_real_path_and_its_last_failure() {
         let lines = [
             "[info] Initializing server...".to_owned(),
             format!(
-                "[info] Using MCP server command: notes with args and path: {{\n  metadata: {{\n    args: [],\n    paths: [\n      '{path}',\n      [length]: 1\n    ]\n  }}\n}} %o"
+                "[info] Using MCP server command: notes with args and path: {{\n  metadata: \
+                 {{\n    args: [],\n    paths: [\n      '{path}',\n      [length]: 1\n    ]\n  \
+                 }}\n}} %o"
             ),
             "[error] spawn notes ENOENT".to_owned(),
         ];

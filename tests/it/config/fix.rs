@@ -37,13 +37,17 @@ fn the_text_changes_only_where_the_fault_is() {
     let cases = [
         (
             VSCODE,
-            "// ours\r\n{\r\n\t\"servers\": {\r\n\t\t\"notes\": {\r\n\t\t\t\"command\": \"notes -v\" // keep\r\n\t\t},\r\n\t},\r\n}",
-            "// ours\r\n{\r\n\t\"servers\": {\r\n\t\t\"notes\": {\r\n\t\t\t\"command\": \"notes\", // keep\r\n\t\t\t\"args\": [\"-v\"]\r\n\t\t},\r\n\t},\r\n}",
+            "// ours\r\n{\r\n\t\"servers\": {\r\n\t\t\"notes\": {\r\n\t\t\t\"command\": \"notes \
+             -v\" // keep\r\n\t\t},\r\n\t},\r\n}",
+            "// ours\r\n{\r\n\t\"servers\": {\r\n\t\t\"notes\": {\r\n\t\t\t\"command\": \"notes\", \
+             // keep\r\n\t\t\t\"args\": [\"-v\"]\r\n\t\t},\r\n\t},\r\n}",
         ),
         (
             CODEX,
-            "[mcp_servers.notes]\ncommand  = 'notes' # keep\n\n[mcp_servers.notes.env]\nNOTES_TOKEN = '${NOTES_TOKEN}'\nA = 'b'\n",
-            "[mcp_servers.notes]\ncommand  = 'notes' # keep\nenv_vars = [\"NOTES_TOKEN\"]\n\n[mcp_servers.notes.env]\nA = 'b'\n",
+            "[mcp_servers.notes]\ncommand  = 'notes' # \
+             keep\n\n[mcp_servers.notes.env]\nNOTES_TOKEN = '${NOTES_TOKEN}'\nA = 'b'\n",
+            "[mcp_servers.notes]\ncommand  = 'notes' # keep\nenv_vars = \
+             [\"NOTES_TOKEN\"]\n\n[mcp_servers.notes.env]\nA = 'b'\n",
         ),
         (
             GOOSE,
@@ -52,8 +56,10 @@ fn the_text_changes_only_where_the_fault_is() {
         ),
         (
             CLAUDE,
-            "\u{feff}{\"servers\": {\"a\": {\"command\": \"notes a\",}, \"b\": {\"command\": \"notes b\"}}}",
-            "{\"mcpServers\": {\"a\": {\"command\": \"notes\", \"args\": [\"a\"]}, \"b\": {\"command\": \"notes\", \"args\": [\"b\"]}}}",
+            "\u{feff}{\"servers\": {\"a\": {\"command\": \"notes a\",}, \"b\": {\"command\": \
+             \"notes b\"}}}",
+            "{\"mcpServers\": {\"a\": {\"command\": \"notes\", \"args\": [\"a\"]}, \"b\": \
+             {\"command\": \"notes\", \"args\": [\"b\"]}}}",
         ),
     ];
     for (file, before, after) in cases {
@@ -193,7 +199,8 @@ fn a_file_that_cannot_be_written_costs_nothing_else_and_is_tried_once() {
         // This one takes two rounds.
         sandbox.write("b/mcp.json", config(CLAUDE, r#""command": "notes -v","#));
         let line = format!(
-            "{obstacle} && $0 check --config a/mcp.json --config b/mcp.json --fix --yes --format json"
+            "{obstacle} && $0 check --config a/mcp.json --config b/mcp.json --fix --yes --format \
+             json"
         );
         let mut shell = Command::new("sh");
         let output = shell
@@ -281,17 +288,32 @@ fn ctrl_c_during_the_write_leaves_no_copy_in_the_repository() {
 #[test]
 fn what_is_unproven_secret_or_harmful_is_not_written() {
     let cases = [
-        ("false", CLAUDE, config(CLAUDE, r#""command": "notes", "args": ["--port 80"]"#)),
+        (
+            "false",
+            CLAUDE,
+            config(CLAUDE, r#""command": "notes", "args": ["--port 80"]"#),
+        ),
         (
             r#"[ "${#NOTES_TOKEN}" = 20 ]"#,
             DESKTOP,
-            config(DESKTOP, r#""command": "notes", "env": {"NOTES_TOKEN": "${NOTES_TOKEN}"}"#),
+            config(
+                DESKTOP,
+                r#""command": "notes", "env": {"NOTES_TOKEN": "${NOTES_TOKEN}"}"#,
+            ),
         ),
-        (r#"[ -z "$MODE" ]"#, CLAUDE, config(CLAUDE, r#""command": "notes", "environment": {"MODE": "a"}"#)),
+        (
+            r#"[ -z "$MODE" ]"#,
+            CLAUDE,
+            config(
+                CLAUDE,
+                r#""command": "notes", "environment": {"MODE": "a"}"#,
+            ),
+        ),
         (
             "true",
             GOOSE,
-            "other: &shared notes -v\nextensions:\n  notes: &entry { type: stdio, cmd: *shared }\nagain: *entry\n"
+            "other: &shared notes -v\nextensions:\n  notes: &entry { type: stdio, cmd: *shared \
+             }\nagain: *entry\n"
                 .into(),
         ),
     ];

@@ -23,7 +23,8 @@ pub fn stage() -> Sandbox {
     stage_needing("true")
 }
 
-/// The server dies unless the shell test `condition` holds. It records its arguments in `ARGUMENTS`.
+/// The server dies unless the shell test `condition` holds. It records its arguments in
+/// `ARGUMENTS`.
 pub fn stage_needing(condition: &str) -> Sandbox {
     let sandbox = Sandbox::new()
         .with_env("NOTES_TOKEN", &token())

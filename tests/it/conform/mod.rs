@@ -1,4 +1,5 @@
-//! `conform`: each check against a server that meets it and one that does not, and what the command may do.
+//! `conform`: each check against a server that meets it and one that does not, and what the command
+//! may do.
 
 mod faults;
 mod model;

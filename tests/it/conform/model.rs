@@ -1,4 +1,5 @@
-//! A protected Streamable HTTP server that meets every requirement, and whose answers a test can spoil.
+//! A protected Streamable HTTP server that meets every requirement, and whose answers a test can
+//! spoil.
 
 use std::{
     collections::HashSet,

@@ -4,7 +4,8 @@ use serde_json::{Value, json};
 
 use crate::support::{Outcome, Sandbox};
 
-/// Written by release 0.1.0, of the healthy puppet. Every later release must read it, so it is never regenerated.
+/// Written by release 0.1.0, of the healthy puppet. Every later release must read it, so it is
+/// never regenerated.
 const VERSION_1: &str = include_str!("samples/report-v1.json");
 
 fn check_against_version_1(script: Value) -> Outcome {

@@ -303,7 +303,8 @@ fn endless_or_huge_input_is_refused() {
 
 #[test]
 fn a_baseline_may_come_through_a_pipe() {
-    let line = "$0 check --output saved.json -- notes && cat saved.json | $0 check --baseline /dev/stdin -- notes";
+    let line = "$0 check --output saved.json -- notes && cat saved.json | $0 check --baseline \
+                /dev/stdin -- notes";
     assert_eq!(shell(&stage(), line), (0, String::new()));
 }
 
@@ -365,6 +366,7 @@ fn an_env_file_that_is_a_pipe_reaches_every_entry() {
     );
     let servers = json!({"one": {"command": server, "args": ["1"]}, "two": {"command": server, "args": ["2"]}});
     sandbox.write("mcp.json", json!({"mcpServers": servers}).to_string());
-    let line = "echo NOTES=precious | \"$0\" check --client cursor --config mcp.json --env-file /dev/stdin";
+    let line = "echo NOTES=precious | \"$0\" check --client cursor --config mcp.json --env-file \
+                /dev/stdin";
     assert_eq!(shell(&sandbox, line).0, 0);
 }

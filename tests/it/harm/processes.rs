@@ -18,7 +18,8 @@ use serde_json::json;
 
 use crate::support::{BINARY, Sandbox};
 
-/// Shell functions. `save` takes a second and logs more than a pipe holds. `idle` notes its id in the file `$1`.
+/// Shell functions. `save` takes a second and logs more than a pipe holds. `idle` notes its id in
+/// the file `$1`.
 const FUNCTIONS: &str = r#"
 save() { sleep 1; head -c 200000 /dev/zero | tr '\0' '\n' >&2 || exit; echo saved >> notes; exit; }
 await() { until [ -s "$1" ]; do sleep 0.02; done; }
@@ -103,7 +104,8 @@ fn assert_spared(sandbox: &Sandbox, count: usize) {
 
 #[test]
 fn inherited_jobs_and_their_orphans_are_spared_and_the_servers_daemon_is_not() {
-    // The job detaches its daemon while the server is running, in the very way that the server does.
+    // The job detaches its daemon while the server is running, in the very way that the server
+    // does.
     let jobs = r#"sh -c "$idle" theirs &
         { await ours; setsid -f env -i sh -c "$idle" theirs; sh -c "$idle" theirs & sleep 0.2; echo > go; } &"#;
     let server =

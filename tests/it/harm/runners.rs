@@ -1,4 +1,5 @@
-//! No package is downloaded without consent. Scripts stand in for the runners; tests/real has the real ones.
+//! No package is downloaded without consent. Scripts stand in for the runners; tests/real has the
+//! real ones.
 
 #![cfg(unix)]
 
@@ -6,7 +7,8 @@ use serde_json::json;
 
 use crate::support::{Outcome, Sandbox};
 
-/// Shell code that sets `offline` as the real runners do: the last option wins, and any option beats a variable.
+/// Shell code that sets `offline` as the real runners do: the last option wins, and any option
+/// beats a variable.
 const OPTIONS: &str = r#"
 for word; do
   case $word in
@@ -15,7 +17,8 @@ for word; do
   esac
 done"#;
 
-/// Runners with empty caches, or with a copy of everything if the file `cached` exists. Each notes its downloads.
+/// Runners with empty caches, or with a copy of everything if the file `cached` exists. Each notes
+/// its downloads.
 fn with_runners() -> Sandbox {
     let sandbox = Sandbox::new();
     let [program, script] = sandbox.puppet("puppet", json!({}));
@@ -81,7 +84,8 @@ fn with_runners() -> Sandbox {
     sandbox.program("online.sh", "#!/bin/sh\nUV_OFFLINE=0 exec uvx notes\n");
     let script = |spec| {
         format!(
-            "#!/usr/bin/env -S uv run --script\n# /// script\n# dependencies = [\n#   '{spec}',\n# ]\n# ///\n"
+            "#!/usr/bin/env -S uv run --script\n# /// script\n# dependencies = [\n#   '{spec}',\n# \
+             ]\n# ///\n"
         )
     };
     sandbox.program("floating.py", script("notes>=1"));

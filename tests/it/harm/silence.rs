@@ -1,8 +1,9 @@
 //! A slow server is not failed by luck, and hung ones do not waste time.
 //!
-//! Nothing here is timed. What a check costs is read from how often it starts a server, and from what overlaps.
-//! These show that real processes bring the right verdicts. What one wait decides, for every latency and wording,
-//! is tested against simulated servers in `src/session/waiting/tests`.
+//! Nothing here is timed. What a check costs is read from how often it starts a server, and from
+//! what overlaps. These show that real processes bring the right verdicts. What one wait decides,
+//! for every latency and wording, is tested against simulated servers in
+//! `src/session/waiting/tests`.
 
 #![cfg(unix)]
 
@@ -26,7 +27,8 @@ fn for_each_at_once<T: Sync>(cases: &[T], test: impl Fn(&T) + Sync) {
     });
 }
 
-/// Writes a shell script that notes each of its starts in `NAME.starts`, and has a healthy server as `$SERVE`.
+/// Writes a shell script that notes each of its starts in `NAME.starts`, and has a healthy server
+/// as `$SERVE`.
 fn script(sandbox: &Sandbox, name: &str, body: &str) -> String {
     let [program, script] = sandbox.puppet("puppet", json!({}));
     let prelude = format!(
@@ -207,7 +209,8 @@ mod prompts {
     #[cfg(target_os = "linux")]
     #[test]
     fn a_prompt_that_takes_the_request_and_then_serves_is_named() {
-        let body = "printf 'Proceed? [y/N] ' >&2; read -r _; echo started >&2; echo ready >&2; exec $SERVE";
+        let body = "printf 'Proceed? [y/N] ' >&2; read -r _; echo started >&2; echo ready >&2; \
+                    exec $SERVE";
         check_script(&Sandbox::new(), body, &[])
             .assert_cause("no-response")
             .assert_says(ASKING);
@@ -377,7 +380,8 @@ mod batches {
     #[test]
     fn a_server_that_says_its_lock_is_taken_is_checked_again_alone() {
         let holder = "mkdir held; trap 'rmdir held; exit' TERM; sleep 60 & wait";
-        let victim = "[ $(wc -l < server1.starts) -eq 1 ] && { echo 'waiting for the lock' >&2; sleep 60; }; $SERVE";
+        let victim = "[ $(wc -l < server1.starts) -eq 1 ] && { echo 'waiting for the lock' >&2; \
+                      sleep 60; }; $SERVE";
         with_and_without_proc(|sandbox| {
             let causes = check_scripts(
                 &sandbox,
@@ -408,7 +412,8 @@ mod batches {
 
     #[test]
     fn time_that_neighbours_take_from_a_server_is_given_back() {
-        // It is at work for longer than the timeout, beside many times more busy processes than there are cores.
+        // It is at work for longer than the timeout, beside many times more busy processes than
+        // there are cores.
         let busy = 4 * std::thread::available_parallelism().unwrap().get();
         let spin = "while [ ! -e done ] && [ -e server0.sh ]; do :; done";
         let neighbour =

@@ -109,7 +109,8 @@ fn an_argument_that_is_not_utf8_is_passed_on_or_refused() {
     }
 }
 
-/// The JSON report of a check of `entry` in the file `config`, in a project of that name with a `server.sh`.
+/// The JSON report of a check of `entry` in the file `config`, in a project of that name with a
+/// `server.sh`.
 fn check_in_project(name: &[u8], config: &str, entry: Value, options: &str) -> Value {
     let sandbox = Sandbox::new();
     let project = sandbox.root.join(os(name));
@@ -248,7 +249,8 @@ fn few_file_descriptors_make_checks_wait_or_are_named_as_the_cause() {
 #[test]
 fn a_check_that_runs_short_is_repeated_once_the_others_are_over() {
     let sandbox = Sandbox::new();
-    // As they first exit, one server takes our descriptors away and the other gives them back a little later.
+    // As they first exit, one server takes our descriptors away and the other gives them back a
+    // little later.
     let take = "mkdir taken && prlimit --pid $PPID --nofile=12:";
     let give = "mkdir given && sleep 1 && prlimit --pid $PPID --nofile=256:";
     let entry = |own: &str, other: &str, last_act: &str| {

@@ -96,7 +96,8 @@ fn sends_what_was_asked() {
     let script = json!({"capabilities": {"prompts": {}}, "on": {"prompts/get": [{"result": {"messages": []}}]}});
     let outcome = inspect(
         script,
-        "--own-flag -e A=b --method prompts/get --prompt-name p --prompt-args x=1 y=2 --metadata n=1",
+        "--own-flag -e A=b --method prompts/get --prompt-name p --prompt-args x=1 y=2 --metadata \
+         n=1",
     );
     assert_eq!(outcome.json, json!({"messages": []}), "{outcome}");
     assert_eq!(outcome.journal[0]["env"]["A"], "b");
@@ -240,7 +241,8 @@ fn an_option_that_the_method_would_ignore_is_refused() {
 
 #[test]
 fn tool_metadata_goes_on_the_call_alone() {
-    let options = "--method tools/call --tool-name echo --tool-arg text=x --tool-metadata b=2 --metadata a=1 b=1";
+    let options = "--method tools/call --tool-name echo --tool-arg text=x --tool-metadata b=2 \
+                   --metadata a=1 b=1";
     let outcome = inspect(json!({}), options);
     assert_eq!(
         sent(&outcome, "tools/list")[0]["_meta"],

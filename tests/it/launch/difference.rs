@@ -5,7 +5,8 @@ use serde_json::{Value, json};
 use super::{die, server_after};
 use crate::support::{Outcome, Sandbox};
 
-/// Checks `entry` under a client that passes on few variables, and starts its servers in another folder.
+/// Checks `entry` under a client that passes on few variables, and starts its servers in another
+/// folder.
 fn check_entry(sandbox: &Sandbox, entry: Value, flags: &[&str]) -> Outcome {
     let config = sandbox.write(
         "config.json",

@@ -5,7 +5,8 @@ use serde_json::json;
 use super::{die, server_after};
 use crate::support::Sandbox;
 
-/// Runners that fail as the real ones do when they are offline with an empty cache, and otherwise record a download.
+/// Runners that fail as the real ones do when they are offline with an empty cache, and otherwise
+/// record a download.
 fn with_empty_caches() -> Sandbox {
     let sandbox = Sandbox::new();
     for (runner, is_offline, says) in [

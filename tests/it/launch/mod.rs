@@ -1,4 +1,5 @@
-//! The launch layer. Small shell scripts stand in for runtimes and package runners; tests/real has the real ones.
+//! The launch layer. Small shell scripts stand in for runtimes and package runners; tests/real has
+//! the real ones.
 
 #![cfg(unix)]
 
@@ -21,7 +22,8 @@ fn server_after(sandbox: &Sandbox, name: &str, before: &str) -> String {
     )
 }
 
-/// Writes a runtime of this version, which runs the shell code `before` and then is a healthy server.
+/// Writes a runtime of this version, which runs the shell code `before` and then is a healthy
+/// server.
 fn runtime(sandbox: &Sandbox, name: &str, version: &str, before: &str) -> String {
     let answers = format!(
         "case $1 in --version) echo {version}; exit;; -c) echo {version}; echo $0; exit;; esac"

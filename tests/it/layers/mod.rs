@@ -60,7 +60,8 @@ const INPUT_AND_OUTPUT: &[&str] = &[
     "tokio",
 ];
 
-/// Only the commands may take over the process or its terminal, which belong to the caller of the library.
+/// Only the commands may take over the process or its terminal, which belong to the caller of the
+/// library.
 const COMMANDS: &[&str] = &["tap", "serve", "cli"];
 const WHOLE_PROCESS: &[&str] = &[
     "std::io::stderr",

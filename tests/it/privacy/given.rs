@@ -315,7 +315,8 @@ fn in_the_urls_of_a_log() {
         "Initializing HTTP transport to http://127.0.0.1:1/s/{key}/mcp"
     ));
     let end = line(&format!(
-        "Connection failed after 10ms: Error POSTing to endpoint (HTTP 404): Cannot POST /s/{key}/mcp"
+        "Connection failed after 10ms: Error POSTing to endpoint (HTTP 404): Cannot POST \
+         /s/{key}/mcp"
     ));
     let outcome = sandbox.run(&["analyze", &sandbox.write("client.log", start + &end)]);
     assert!(

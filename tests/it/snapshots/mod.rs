@@ -31,7 +31,8 @@ const FILTERS: &[(&str, &str)] = &[
     (r"\.\w{6}\.bak", ".[RANDOM].bak"),
 ];
 
-/// A sandbox whose PATH holds one program, `notes`. The command `notes notes.json` follows `script`.
+/// A sandbox whose PATH holds one program, `notes`. The command `notes notes.json` follows
+/// `script`.
 fn stage(script: Value) -> Sandbox {
     let sandbox = Sandbox::new();
     let bin = sandbox.path("bin");

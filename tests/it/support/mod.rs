@@ -91,8 +91,8 @@ impl Sandbox {
         fs::read_to_string(self.root.join(name)).unwrap()
     }
 
-    /// Writes an executable file. A child process does the writing: a file that this process had open for
-    /// writing while another test forked could not be executed ("text file busy").
+    /// Writes an executable file. A child process does the writing: a file that this process had
+    /// open for writing while another test forked could not be executed ("text file busy").
     #[cfg(unix)]
     pub fn program(&self, name: &str, content: impl AsRef<[u8]>) -> String {
         let draft = self.write(&format!("{name}.draft"), content);

@@ -193,7 +193,8 @@ impl HttpClient {
             .collect();
         let length = body.len();
         let head = format!(
-            "{verb_and_target} HTTP/1.1\r\n{headers}Content-Length: {length}\r\nConnection: close\r\n\r\n"
+            "{verb_and_target} HTTP/1.1\r\n{headers}Content-Length: {length}\r\nConnection: \
+             close\r\n\r\n"
         );
         stream.write_all(&[head.as_bytes(), body].concat()).unwrap();
         stream
@@ -208,7 +209,8 @@ impl HttpClient {
         response
     }
 
-    /// Posts a message with the headers that it needs. `changes` add to those; an empty value removes one.
+    /// Posts a message with the headers that it needs. `changes` add to those; an empty value
+    /// removes one.
     pub fn post(&self, message: &Value, changes: &[(&str, &str)]) -> String {
         let is_modern = message["params"].get("_meta").is_some();
         let only_modern = |value: &Value| {

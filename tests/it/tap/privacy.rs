@@ -117,7 +117,8 @@ fn what_a_server_repeats_of_its_arguments_is_hidden_unless_payloads_are_asked_fo
     let key = secret("q");
     let arguments = json!({"text": "Zoë's merger\nis in the log", "code": key, "age": 41});
     let log = format!(
-        "pool opened\nDEBUG {{'text': \"ZOË'S MERGER\\nis in the log\", 'age': 41, 'code': '{}...\n",
+        "pool opened\nDEBUG {{'text': \"ZOË'S MERGER\\nis in the log\", 'age': 41, 'code': \
+         '{}...\n",
         &key[..9]
     );
     let failure =

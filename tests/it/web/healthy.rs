@@ -113,7 +113,8 @@ fn a_server_may_close_each_connection_without_saying_so() {
             Some(body) => Reply::raw(move |out| {
                 write!(
                     out,
-                    "HTTP/1.1 200 OK\r\nContent-Type: application/json\r\nContent-Length: {}\r\n\r\n{body}",
+                    "HTTP/1.1 200 OK\r\nContent-Type: application/json\r\nContent-Length: \
+                     {}\r\n\r\n{body}",
                     body.len()
                 )
             }),

@@ -1,4 +1,5 @@
-//! URLs, and the addresses of databases that start with a login: `app:password@tcp(host)/db`, `scott/password@host`.
+//! URLs, and the addresses of databases that start with a login: `app:password@tcp(host)/db`,
+//! `scott/password@host`.
 
 use super::{Judge, ValueRole, references::BLANK, shapes, words};
 use crate::base::WordSet;

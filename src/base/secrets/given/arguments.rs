@@ -63,7 +63,8 @@ impl ArgumentReader {
         };
     }
 
-    /// A name vouches only for the value that is surely its own. It stays a warning for all that follows.
+    /// A name vouches only for the value that is surely its own. It stays a warning for all that
+    /// follows.
     pub(crate) fn distrust_field(&mut self, role: ValueRole) {
         if !self.role.is_credential() {
             self.role = role;
@@ -116,7 +117,8 @@ impl ArgumentReader {
             );
         } else if self.awaits_package && role != ValueRole::Package && shapes::is_package_name(word)
         {
-            // The option before may be a switch, and this the package, but it is read with less trust.
+            // The option before may be a switch, and this the package, but it is read with less
+            // trust.
             self.awaits_package = role == ValueRole::Setting || next == NextWord::Variable;
             judge.value(word, ValueRole::Setting);
         } else {

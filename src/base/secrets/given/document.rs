@@ -1,7 +1,9 @@
-//! JSON, TOML and YAML, read without a parser: a config is quoted most often where it does not parse.
+//! JSON, TOML and YAML, read without a parser: a config is quoted most often where it does not
+//! parse.
 //!
-//! The text is cut into strings and bare words. Each is a field's name, or else a value under the last such name.
-//! A slip can make that name the wrong one, but a value with no known name is hidden anyway.
+//! The text is cut into strings and bare words. Each is a field's name, or else a value under the
+//! last such name. A slip can make that name the wrong one, but a value with no known name is
+//! hidden anyway.
 
 use super::{
     Hidden, Judge, ValueRole, arguments::ArgumentReader, names, search, shapes, values, words,
@@ -123,7 +125,8 @@ struct DocumentText<'t> {
     is_named: bool,
 }
 
-/// The tokens of what is left of one line. A string that lacks its closing quote ends with the line.
+/// The tokens of what is left of one line. A string that lacks its closing quote ends with the
+/// line.
 struct Tokens<'t>(&'t str);
 
 impl<'t> Iterator for Tokens<'t> {

@@ -1,7 +1,8 @@
 //! Whether a run of letters could be a word, or was drawn at random.
 
-/// How rare each pair of letters is: a row for the first letter, and a digit for the second, from `a` to `z`.
-/// A digit is the pair's information in bits, less 7 and kept within 0 to 9, over the SCOWL list of American English.
+/// How rare each pair of letters is: a row for the first letter, and a digit for the second, from
+/// `a` to `z`. A digit is the pair's information in bits, less 7 and kept within 0 to 9, over the
+/// SCOWL list of American English.
 const RARITY: [&[u8; 26]; 26] = [
     b"61114324163010616000223524", // a
     b"13771898269177299236288959", // b
@@ -30,8 +31,8 @@ const RARITY: [&[u8; 26]; 26] = [
     b"45454767498444549535696897", // y
     b"49992998399699599999799974", // z
 ];
-/// With this allowance for each pair and for the whole word, about 99 words of that list in 100 pass, and about 3 in
-/// 100 random strings of ten letters.
+/// With this allowance for each pair and for the whole word, about 99 words of that list in 100
+/// pass, and about 3 in 100 random strings of ten letters.
 const FOR_EACH_PAIR: usize = 2;
 const FOR_A_WORD: usize = 6;
 

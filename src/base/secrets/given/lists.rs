@@ -9,7 +9,8 @@ pub(crate) struct ListField<'t> {
     value: &'t str,
 }
 
-/// The fields of `a=1;b=2`, `a=1 b=2` or just `a=1`. One text has one kind of separator, and any other is in a value.
+/// The fields of `a=1;b=2`, `a=1 b=2` or just `a=1`. One text has one kind of separator, and any
+/// other is in a value.
 pub(crate) fn fields(text: &str) -> Option<Vec<ListField<'_>>> {
     if !text.contains('=') {
         return None;

@@ -1,6 +1,7 @@
-//! Which parts of what the user gave must be hidden. No list of secret shapes is ever complete, so the question is
-//! turned round: a value is taken apart as far as its structure is known, and each part is hidden unless it is known
-//! to be harmless, by its own shape or by the name that it stands under.
+//! Which parts of what the user gave must be hidden. No list of secret shapes is ever complete, so
+//! the question is turned round: a value is taken apart as far as its structure is known, and each
+//! part is hidden unless it is known to be harmless, by its own shape or by the name that it stands
+//! under.
 
 mod address;
 mod arguments;
@@ -21,7 +22,8 @@ pub(crate) use words::{is_common_word, is_made_of_words};
 
 use super::{names, values};
 
-/// How many structures may lie inside each other, as a URL in JSON in a shell's command line. Deeper text is hidden.
+/// How many structures may lie inside each other, as a URL in JSON in a shell's command line.
+/// Deeper text is hidden.
 const DEPTH: usize = 12;
 
 /// A part of a text that must not be shown.
@@ -37,7 +39,8 @@ pub(crate) fn in_value(text: &str, role: ValueRole) -> Vec<Hidden> {
     search(text, 0, |judge, text| judge.value(text, role))
 }
 
-/// What to hide of each word of a command line. `role` is that of a word about which its neighbours say nothing.
+/// What to hide of each word of a command line. `role` is that of a word about which its neighbours
+/// say nothing.
 pub(crate) fn in_arguments(words: &[&str], first: ValueRole, role: ValueRole) -> Vec<Vec<Hidden>> {
     let mut arguments = arguments::ArgumentReader::starting_with(first, role);
     words
@@ -67,7 +70,8 @@ pub(crate) fn whole_tokens(line: &str, wanted: Range<usize>) -> Range<usize> {
     start..end
 }
 
-/// Runs `read` on `text` with its references to variables blanked out, so that their syntax misleads no parser.
+/// Runs `read` on `text` with its references to variables blanked out, so that their syntax
+/// misleads no parser.
 fn search(text: &str, depth: usize, read: impl FnOnce(&mut Judge, &str)) -> Vec<Hidden> {
     let (plain, hidden) = references::blank_out(text);
     let mut judge = Judge {

@@ -1,4 +1,5 @@
-//! References to variables, and the slots of templates: `${TOKEN}`, `%TOKEN%`, `<your token>`. They hold no value.
+//! References to variables, and the slots of templates: `${TOKEN}`, `%TOKEN%`, `<your token>`. They
+//! hold no value.
 
 use std::borrow::Cow;
 
@@ -9,7 +10,8 @@ use crate::base::secrets::text::{is_alphanumeric_or, run_length};
 pub(crate) const BLANK: char = '\0';
 const LONGEST: usize = 200;
 
-/// Each way to write one, by what opens and closes it. The escaped one is how a URL's parser spells the first.
+/// Each way to write one, by what opens and closes it. The escaped one is how a URL's parser spells
+/// the first.
 const BRACKETS: [(&str, &str); 7] = [
     ("${", "}"),
     ("$%7B", "%7D"),
@@ -20,7 +22,8 @@ const BRACKETS: [(&str, &str); 7] = [
     ("%", "%"),
 ];
 
-/// `text` with its references blanked out, at the same length, and the defaults that their names make credentials.
+/// `text` with its references blanked out, at the same length, and the defaults that their names
+/// make credentials.
 pub(crate) fn blank_out(text: &str) -> (Cow<'_, str>, Vec<Hidden>) {
     let (mut plain, mut hidden) = (String::new(), Vec::new());
     for (at, _) in text.match_indices(['$', '{', '<', '%']) {
@@ -77,7 +80,8 @@ impl<'t> Reference<'t> {
         };
         let is_reference = match open {
             "${" | "$%7B" | "{{" => is_label(name),
-            // A password may stand in braces or have two percent signs, and people leave their key in the brackets.
+            // A password may stand in braces or have two percent signs, and people leave their key
+            // in the brackets.
             "{" if name.starts_with("env:") || name.starts_with("file:") => is_label(name),
             "{" | "%" => is_variable(name),
             _ => is_label(name) && words::has_common_word(name),
@@ -106,7 +110,8 @@ impl<'t> Reference<'t> {
     }
 }
 
-/// Shells have `-`, `=` and `+`, with or without a colon. Without one, only a variable's name can come before.
+/// Shells have `-`, `=` and `+`, with or without a colon. Without one, only a variable's name can
+/// come before.
 fn name_and_default(inside: &str) -> (&str, &str) {
     let (name, rest) = inside.split_at(run_length(inside, |byte| {
         byte.is_ascii_uppercase() || b"0123456789_".contains(&byte)

@@ -1,4 +1,5 @@
-//! What the name of a variable, option, header or field says about how far its value can be trusted.
+//! What the name of a variable, option, header or field says about how far its value can be
+//! trusted.
 
 use super::names::{self, Hint};
 use crate::base::WordSet;
@@ -17,7 +18,8 @@ pub(crate) enum ValueRole {
     Unknown,
     /// Its name says that it is a setting, so any name that a person would make up is harmless.
     Setting,
-    /// Words are expected, as in a tool's arguments. It is read as a setting, and so is every part of it.
+    /// Words are expected, as in a tool's arguments. It is read as a setting, and so is every part
+    /// of it.
     Prose,
     /// A setting that may be a commit or a digest.
     Revision,
@@ -34,17 +36,20 @@ static CREDENTIALS: WordSet = WordSet::new("salt pepper seed hmac nonce licence 
 static REVISIONS: WordSet = WordSet::new("commit rev revision sha ref digest checksum");
 /// Words that end the name of a setting.
 static SETTINGS: WordSet = WordSet::new(
-    "accept account address agent alias allow allowed allowlist app approve authenticator baud bin board branch \
-     browser bucket capabilities caps catalog categories chain channel charset class client cluster cmd collection \
-     command comment config configuration container context count cwd database dataset db dbname deployment \
-     description device dialect dir directories directory distro domain driver encoding encrypt engine entrypoint env \
-     environment exclude executable extra feature file filename filter folder format from group home host hostname id \
-     image include index instance interval jar keyspace label lang language level limit locale location log mechanism \
-     method mode model module mount name namespace net network org organization origin owner package path pattern \
-     permissions platform policy port prefix profile project protocol provider python realm region repo repository \
-     role root runtime schema scheme scope server service site size slug source space spec stage strategy subdomain \
-     table tag target team tenant theme timeout timezone title tool toolset topic transport type tz uid unit user \
-     username variant vars vault version volume warehouse with workdir workflow workspace zone",
+    "accept account address agent alias allow allowed allowlist app approve authenticator baud bin \
+     board branch browser bucket capabilities caps catalog categories chain channel charset class \
+     client cluster cmd collection command comment config configuration container context count \
+     cwd database dataset db dbname deployment description device dialect dir directories \
+     directory distro domain driver encoding encrypt engine entrypoint env environment exclude \
+     executable extra feature file filename filter folder format from group home host hostname id \
+     image include index instance interval jar keyspace label lang language level limit locale \
+     location log mechanism method mode model module mount name namespace net network org \
+     organization origin owner package path pattern permissions platform policy port prefix \
+     profile project protocol provider python realm region repo repository role root runtime \
+     schema scheme scope server service site size slug source space spec stage strategy subdomain \
+     table tag target team tenant theme timeout timezone title tool toolset topic transport type \
+     tz uid unit user username variant vars vault version volume warehouse with workdir workflow \
+     workspace zone",
 );
 
 impl ValueRole {
@@ -86,7 +91,8 @@ impl ValueRole {
         )
     }
 
-    /// The role of what is nested in a value. A name vouches for a plain value, and not for a structure.
+    /// The role of what is nested in a value. A name vouches for a plain value, and not for a
+    /// structure.
     pub(super) fn of_parts(self) -> Self {
         if self == Self::Prose {
             self

@@ -1,20 +1,24 @@
-//! The values that are known to be harmless as a whole: placeholders, numbers, paths, packages, hosts and words.
+//! The values that are known to be harmless as a whole: placeholders, numbers, paths, packages,
+//! hosts and words.
 
 use super::{ValueRole, references::BLANK, values, words};
 use crate::base::WordSet;
 
-/// Folders at the top of a file system. A path under one of them may have any name in it, as temporary folders do.
+/// Folders at the top of a file system. A path under one of them may have any name in it, as
+/// temporary folders do.
 static ROOTS: WordSet = WordSet::new(
-    "app applications bin code data dev etc home lib library media mnt nix opt private proc projects root run sbin \
-     snap srv sys system tmp users usr var volumes work workspace workspaces",
+    "app applications bin code data dev etc home lib library media mnt nix opt private proc \
+     projects root run sbin snap srv sys system tmp users usr var volumes work workspace \
+     workspaces",
 );
 static FILE_ENDINGS: WordSet = WordSet::new(
-    "bat cfg cjs cmd conf crt csproj csv db dll duckdb env exe go html ini jar java js json jsonc jsonl key lock log \
-     md mjs mts p12 parquet pem php ps1 py pyz rb sh sock sql sqlite sqlite3 tgz toml ts tsx txt wasm whl xlsx xml \
-     yaml yml zip",
+    "bat cfg cjs cmd conf crt csproj csv db dll duckdb env exe go html ini jar java js json jsonc \
+     jsonl key lock log md mjs mts p12 parquet pem php ps1 py pyz rb sh sock sql sqlite sqlite3 \
+     tgz toml ts tsx txt wasm whl xlsx xml yaml yml zip",
 );
 static TOP_DOMAINS: WordSet = WordSet::new(
-    "app cloud com dev edu example gov info internal invalid lan local localhost net org svc tech test",
+    "app cloud com dev edu example gov info internal invalid lan local localhost net org svc tech \
+     test",
 );
 static TAGS: WordSet =
     WordSet::new("alpha beta canary dev edge latest main master next nightly stable");
@@ -86,7 +90,8 @@ pub(crate) fn is_stock_password(text: &str) -> bool {
     STOCK_PASSWORDS.has(text) || values::is_default_password(text)
 }
 
-/// A port, a count, a size or a duration. A longer number may be a PIN or an account, unless it is round.
+/// A port, a count, a size or a duration. A longer number may be a PIN or an account, unless it is
+/// round.
 fn is_number(text: &str) -> bool {
     const UNITS: [&str; 16] = [
         "", "%", "b", "k", "kb", "m", "mb", "g", "gb", "mi", "gi", "ms", "s", "h", "d", "px",
@@ -200,7 +205,8 @@ fn is_key_file(text: &str) -> bool {
     is_file(text) && words::is_made_of_words(text)
 }
 
-/// A program, a script or a package, where nothing else can stand. A login in front of a host is none of them.
+/// A program, a script or a package, where nothing else can stand. A login in front of a host is
+/// none of them.
 fn is_operand(text: &str) -> bool {
     let is_part = |c: char| c.is_alphanumeric() || c == BLANK || "/\\._-+@[],=<>~^".contains(c);
     let (name, version) = text.rsplit_once('@').unwrap_or((text, ""));
@@ -241,7 +247,8 @@ pub(crate) fn is_host(text: &str) -> bool {
         && !rest.split('.').any(is_key_in_host)
 }
 
-/// Hosts are full of generated ids, and are no secret to the network. Only a long one is taken for a key.
+/// Hosts are full of generated ids, and are no secret to the network. Only a long one is taken for
+/// a key.
 pub(crate) fn is_key_in_host(label: &str) -> bool {
     values::is_uuid(label)
         || label
@@ -249,7 +256,8 @@ pub(crate) fn is_key_in_host(label: &str) -> bool {
             .any(|part| part.len() >= 16 && values::is_random(part))
 }
 
-/// A package or an image that shows what it is: by a scope, a registry, a version, or `mcp` in its name.
+/// A package or an image that shows what it is: by a scope, a registry, a version, or `mcp` in its
+/// name.
 fn is_package(text: &str) -> bool {
     let Some((name, version)) = package_parts(text) else {
         return false;
@@ -327,7 +335,8 @@ fn is_variable_name(text: &str) -> bool {
     values::is_variable_name(text) && text.contains('_') && words::has_common_word(text)
 }
 
-/// A name, a relative path or a pattern. Other punctuation is a sign of a structure, or of a password.
+/// A name, a relative path or a pattern. Other punctuation is a sign of a structure, or of a
+/// password.
 fn is_made_up_name(text: &str) -> bool {
     let is_part = |c: char| c.is_alphanumeric() || c == BLANK || "-_./\\ *+()".contains(c);
     text.chars().all(is_part) && !text.contains(" -") && words::is_made_of_words(text)

@@ -135,7 +135,8 @@ fn hides_a_password_whatever_it_looks_like() {
         "server | app:§@tcp(localhost:3306)/shop",
         "server | app:§@unix(/tmp/mysql.sock)/shop",
         "server | jdbc:oracle:thin:scott/§@//localhost:1521/xe",
-        "server | Driver={ODBC Driver 18 for SQL Server};Server=localhost;User Id=sa;Pwd={§};Encrypt=no",
+        "server | Driver={ODBC Driver 18 for SQL Server};Server=localhost;User \
+         Id=sa;Pwd={§};Encrypt=no",
         "server | jdbc:sqlserver://localhost:1433;user=sa;password=§;encrypt=true",
     ];
     assert_hides(command, &[&SECRETS[..], &AWKWARD].concat(), &forms);
@@ -170,22 +171,34 @@ fn hides_a_key_in_a_url_or_a_setting() {
 #[test]
 fn leaves_settings_readable() {
     let commands = [
-        "npx | -y | @acme/server-files@2025.8.21 | /Users/ann/My Notes | C:\\Program Files\\Python311\\lib | ~/a1B2c3",
-        "npx | -y | weatherly | --transport | stdio | --port=48213 | -p | 8080 | --read-only | --log-level | warning",
-        "uvx | --from | git+https://github.com/acme/notes.git@v1.2 | notes-mcp | --db-path | data/notes.db",
-        "uvx | --python | 3.12 | mcp-server-git==1.2.0 | --repository | acme/website | --toolsets | repos,issues",
-        "docker | run | -i | --rm | -e | GITHUB_TOKEN | -v | /tmp/.x9Kq:/data:ro | ghcr.io/acme/notes:1.4",
-        "python | -m | tides.server | --auth | interactive | --host | 0.0.0.0 | --timeout | 300000 | --user | ann",
-        "java | -Xmx512m | -jar | target/notes-1.0-SNAPSHOT.jar | com.example.Notes | --ssh-key | /home/ann/.ssh/id",
-        "server | --api-key | ${API_KEY} | --token | <your token> | --secret | your-secret-here | --header | Auth:$MY_KEY",
-        "server | http://localhost:3000/api/v1/mpc?mode=fast | sqlite:////var/a9Zx.db | mongodb://a:1,b:2/shop",
-        "timeout | 60 | env | DEBUG=1 | terraform | --api-key | ${input:context7ApiKey} | --token | ${s3SecretKey}",
+        "npx | -y | @acme/server-files@2025.8.21 | /Users/ann/My Notes | C:\\Program \
+         Files\\Python311\\lib | ~/a1B2c3",
+        "npx | -y | weatherly | --transport | stdio | --port=48213 | -p | 8080 | --read-only | \
+         --log-level | warning",
+        "uvx | --from | git+https://github.com/acme/notes.git@v1.2 | notes-mcp | --db-path | \
+         data/notes.db",
+        "uvx | --python | 3.12 | mcp-server-git==1.2.0 | --repository | acme/website | --toolsets \
+         | repos,issues",
+        "docker | run | -i | --rm | -e | GITHUB_TOKEN | -v | /tmp/.x9Kq:/data:ro | \
+         ghcr.io/acme/notes:1.4",
+        "python | -m | tides.server | --auth | interactive | --host | 0.0.0.0 | --timeout | 300000 \
+         | --user | ann",
+        "java | -Xmx512m | -jar | target/notes-1.0-SNAPSHOT.jar | com.example.Notes | --ssh-key | \
+         /home/ann/.ssh/id",
+        "server | --api-key | ${API_KEY} | --token | <your token> | --secret | your-secret-here | \
+         --header | Auth:$MY_KEY",
+        "server | http://localhost:3000/api/v1/mpc?mode=fast | sqlite:////var/a9Zx.db | \
+         mongodb://a:1,b:2/shop",
+        "timeout | 60 | env | DEBUG=1 | terraform | --api-key | ${input:context7ApiKey} | --token \
+         | ${s3SecretKey}",
         "op | run | -- | zotero | --tools | listS3Buckets",
         "deno | run | -P | npm:notes",
         "deno | serve | -P | npm:notes",
         "dnx | Acme.Notes@1.0.0-preview | --yes",
-        "uvx | --from | notes==2025.8.15.91819 | --with | psycopg2-binary | notes | --model | gpt-4o",
-        "server | --commit | 3f786850e387550fdab836ed7e6dc881de23001b | ${workspaceFolder}/dist/index.js",
+        "uvx | --from | notes==2025.8.15.91819 | --with | psycopg2-binary | notes | --model | \
+         gpt-4o",
+        "server | --commit | 3f786850e387550fdab836ed7e6dc881de23001b | \
+         ${workspaceFolder}/dist/index.js",
     ];
     assert_hides(command, &[""], &commands);
     let variables = [

@@ -1,9 +1,11 @@
-//! Tells words from strings that were drawn at random, and the field's everyday words from all others.
+//! Tells words from strings that were drawn at random, and the field's everyday words from all
+//! others.
 
 use super::{ValueRole, letters::is_pronounceable, names::is_any};
 use crate::base::WordSet;
 
-/// Words that are shown wherever they stand: modes, levels, commands, products, and the glue of sentences.
+/// Words that are shown wherever they stand: modes, levels, commands, products, and the glue of
+/// sentences.
 static VOCABULARY: WordSet = WordSet::new(include_str!("vocabulary.txt"));
 
 /// No word is longer, and one that is no longer than `ACRONYM` needs no vowel.
@@ -14,7 +16,8 @@ pub(crate) fn is_common_word(word: &str) -> bool {
     VOCABULARY.has_in_any_number(word)
 }
 
-/// Whether `text` is put together from the vocabulary alone: `read-only`, `eu-central-1`, `streamableHttp`.
+/// Whether `text` is put together from the vocabulary alone: `read-only`, `eu-central-1`,
+/// `streamableHttp`.
 pub(crate) fn is_common(text: &str) -> bool {
     let is_filler = |token: &str| token.len() <= 2 && token.is_ascii();
     let is_known = |token: &str| is_common_word(token) || humps(token).all(is_common_word);
@@ -100,7 +103,8 @@ impl WordToken {
             .filter(|number| !number.is_empty());
         let is_mixed_case =
             token.contains(char::is_lowercase) && token.contains(char::is_uppercase);
-        // `Summer2024` is how people make passwords, and `neo4j` or `auth0Token` how they name things.
+        // `Summer2024` is how people make passwords, and `neo4j` or `auth0Token` how they name
+        // things.
         let is_identifier = token.starts_with(char::is_lowercase) && has_common_word(token);
         let most_numbers = if is_mixed_case && !is_identifier {
             0

@@ -91,7 +91,8 @@ fn a_trial_reads_only_its_own_entry() {
 
 #[test]
 fn a_trial_reads_the_other_entries_where_they_matter() {
-    let text = "extensions:\n  a: {type: stdio, cmd: x, args: &same [z]}\n  b: {type: stdio, cmd: x, args: *same}\n";
+    let text = "extensions:\n  a: {type: stdio, cmd: x, args: &same [z]}\n  b: {type: stdio, cmd: \
+                x, args: *same}\n";
     let trial = tried(&load("a.yaml", text)[1], |path| {
         Edit::Set(path.key("cmd"), "y".into())
     });

@@ -21,7 +21,8 @@ pub(crate) static PROGRAMS_AND_PORTS: &[Signature] = &[
             "port {} is already in use",
         ],
         message: "the server opens port {}, which is taken",
-        fix: "Stop the program that has the port (`lsof -i :{}` names it), or give the server another one",
+        fix: "Stop the program that has the port (`lsof -i :{}` names it), or give the server \
+              another one",
     },
     Signature {
         rule: &PORT_IN_USE,
@@ -55,7 +56,8 @@ pub(crate) static PROGRAMS_AND_PORTS: &[Signature] = &[
             "already accessed by another",
         ],
         message: "the server needs a lock that is taken",
-        fix: "Stop the other copy of the server. If there is none, delete the lock file that it left",
+        fix: "Stop the other copy of the server. If there is none, delete the lock file that it \
+              left",
     },
     Signature {
         rule: &INTERPRETER_NOT_FOUND,
@@ -89,8 +91,8 @@ pub(crate) static PROGRAMS_AND_PORTS: &[Signature] = &[
             "syntax error near unexpected token `('",
         ],
         message: "a shell was given a file that is not a shell script",
-        fix: "Make `#!/usr/bin/env node`, or the like for its language, the file's first line. A script for \
-              Bash needs `#!/bin/bash`",
+        fix: "Make `#!/usr/bin/env node`, or the like for its language, the file's first line. A \
+              script for Bash needs `#!/bin/bash`",
     },
     Signature {
         rule: &COMMAND_NOT_EXECUTABLE,
@@ -102,14 +104,16 @@ pub(crate) static PROGRAMS_AND_PORTS: &[Signature] = &[
             "spawn*ENOEXEC",
             "is not a valid Win32 application",
         ],
-        message: "the program was built for another system or processor, or is a script with no `#!` line",
+        message: "the program was built for another system or processor, or is a script with no \
+                  `#!` line",
         fix: "Use the build for this machine, or give the script its `#!` line",
     },
     Signature {
         rule: &COMMAND_NOT_EXECUTABLE,
         topic: Topic::Other,
         patterns: &["spawn*EINVAL", "requires 'cmd /c' wrapper"],
-        message: "on Windows the command is a `.cmd` file, which this client cannot start by itself",
+        message: "on Windows the command is a `.cmd` file, which this client cannot start by \
+                  itself",
         fix: "Make the command `cmd`, and put `/c` and the old command before its arguments",
     },
     Signature {
@@ -128,8 +132,8 @@ pub(crate) static PROGRAMS_AND_PORTS: &[Signature] = &[
         topic: Topic::Other,
         patterns: &["'C:\\Program' is not recognized"],
         message: "`cmd` cut the command at the space in `C:\\Program Files`",
-        fix: "Take the spaces out of the arguments, by moving such values into variables, or use `cmd /c` with \
-              the program's bare name",
+        fix: "Take the spaces out of the arguments, by moving such values into variables, or use \
+              `cmd /c` with the program's bare name",
     },
     Signature {
         rule: &COMMAND_NOT_FOUND,
@@ -158,8 +162,8 @@ pub(crate) static PROGRAMS_AND_PORTS: &[Signature] = &[
             "exec: \"{}\": executable file not found",
         ],
         message: "the program `{}` was not found",
-        fix: "Install `{}`, or give its absolute path. A client does not read your shell's start-up files, so \
-              its PATH may be shorter",
+        fix: "Install `{}`, or give its absolute path. A client does not read your shell's \
+              start-up files, so its PATH may be shorter",
     },
 ];
 
@@ -190,8 +194,8 @@ pub(crate) static VAGUE: &[Signature] = &[
             "Access is denied",
         ],
         message: "the server is not permitted to use a file or a port",
-        fix: "Give it an absolute path that this user may use. On macOS, the client also needs access to \
-              Documents, Desktop and Downloads",
+        fix: "Give it an absolute path that this user may use. On macOS, the client also needs \
+              access to Documents, Desktop and Downloads",
     },
     Signature {
         rule: &CRASHED_AT_START,
@@ -204,7 +208,8 @@ pub(crate) static VAGUE: &[Signature] = &[
             "cannot open {}: No such file",
         ],
         message: "the server needs `{}`, which does not exist",
-        fix: "Create it, or correct the path. Make it absolute, since a client chooses the working directory",
+        fix: "Create it, or correct the path. Make it absolute, since a client chooses the working \
+              directory",
     },
     Signature {
         rule: &CRASHED_AT_START,
@@ -230,7 +235,8 @@ pub(crate) static VAGUE: &[Signature] = &[
             "certificate signed by unknown authority",
         ],
         message: "the server does not trust the certificate of a service that it contacts",
-        fix: "Name the CA's file in `NODE_EXTRA_CA_CERTS` for Node.js, or in `SSL_CERT_FILE` for others",
+        fix: "Name the CA's file in `NODE_EXTRA_CA_CERTS` for Node.js, or in `SSL_CERT_FILE` for \
+              others",
     },
     Signature {
         rule: &CRASHED_AT_START,
@@ -261,7 +267,8 @@ pub(crate) static VAGUE: &[Signature] = &[
             "flag provided but not defined: {}",
         ],
         message: "the program does not take the argument `{}`",
-        fix: "Compare the arguments with its `--help`. Each option and each value is an argument of its own",
+        fix: "Compare the arguments with its `--help`. Each option and each value is an argument \
+              of its own",
     },
     Signature {
         rule: &CRASHED_AT_START,
@@ -288,6 +295,7 @@ pub(crate) static VAGUE: &[Signature] = &[
             "TypeError: * is not a function",
         ],
         message: "the server's code failed as it was loaded",
-        fix: "Fix the code at that place. If it runs elsewhere, compare the versions of the runtime",
+        fix: "Fix the code at that place. If it runs elsewhere, compare the versions of the \
+              runtime",
     },
 ];

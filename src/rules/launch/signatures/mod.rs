@@ -20,15 +20,16 @@ use crate::rules::{Finding, Rule};
 pub(crate) struct Signature {
     pub rule: &'static Rule,
     pub topic: Topic,
-    /// Any one of these, within a line. `*` skips text, and `{}` takes the subject: a word, if it is first or last.
-    /// A pattern with no subject may end in `$`, for the end of the line.
+    /// Any one of these, within a line. `*` skips text, and `{}` takes the subject: a word, if it
+    /// is first or last. A pattern with no subject may end in `$`, for the end of the line.
     pub patterns: &'static [&'static str],
     /// Here and in `fix`, `{}` stands for the subject.
     pub message: &'static str,
     pub fix: &'static str,
 }
 
-/// What a signature is about. It decides which facts sharpen the advice, and which experiments are worth making.
+/// What a signature is about. It decides which facts sharpen the advice, and which experiments are
+/// worth making.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Topic {
     Other,

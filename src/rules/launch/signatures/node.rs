@@ -18,8 +18,8 @@ pub(crate) static SIGNATURES: &[Signature] = &[
             ".node*incompatible architecture",
         ],
         message: "a native module was built for another Node.js or another machine",
-        fix: "Run `npm rebuild` with the Node.js that starts the server, or start the server with the one that \
-              installed it",
+        fix: "Run `npm rebuild` with the Node.js that starts the server, or start the server with \
+              the one that installed it",
     },
     Signature {
         rule: &RUNTIME_TOO_OLD,
@@ -46,7 +46,8 @@ pub(crate) static SIGNATURES: &[Signature] = &[
             "module 'node:* does not provide an export",
         ],
         message: "the server uses a feature that this Node.js does not have yet",
-        fix: "Start it with a newer Node.js: put that first on the server's PATH, or give its absolute path",
+        fix: "Start it with a newer Node.js: put that first on the server's PATH, or give its \
+              absolute path",
     },
     Signature {
         rule: &RUNTIME_TOO_OLD,
@@ -57,7 +58,8 @@ pub(crate) static SIGNATURES: &[Signature] = &[
             "equires Node* >={}",
         ],
         message: "the server says that it needs Node.js {} or later",
-        fix: "Start it with a newer Node.js: put that first on the server's PATH, or give its absolute path",
+        fix: "Start it with a newer Node.js: put that first on the server's PATH, or give its \
+              absolute path",
     },
     Signature {
         rule: &CRASHED_AT_START,
@@ -67,7 +69,8 @@ pub(crate) static SIGNATURES: &[Signature] = &[
             "ERR_UNSUPPORTED_TYPESCRIPT_SYNTAX",
         ],
         message: "this Node.js cannot run the TypeScript file",
-        fix: "Build the project and start the JavaScript that it gives, or start the file with `tsx`",
+        fix: "Build the project and start the JavaScript that it gives, or start the file with \
+              `tsx`",
     },
     Signature {
         rule: &CRASHED_AT_START,
@@ -100,8 +103,8 @@ pub(crate) static SIGNATURES: &[Signature] = &[
             "Named export * The requested module '{}'",
         ],
         message: "the installed version of `{}` lacks something that the server imports",
-        fix: "Install the versions in the server's lock file (`npm ci`), or pin `{}` to the release that the \
-              server was written for",
+        fix: "Install the versions in the server's lock file (`npm ci`), or pin `{}` to the \
+              release that the server was written for",
     },
     Signature {
         rule: &ENTRYPOINT_MISSING,

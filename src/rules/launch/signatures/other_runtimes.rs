@@ -12,8 +12,8 @@ pub(crate) static SIGNATURES: &[Signature] = &[
         topic: Topic::Runtime,
         patterns: &["more recent version of the Java Runtime (class file version {})"],
         message: "the server was compiled for a newer Java (class file version {})",
-        fix: "Start it with a newer `java`, by its absolute path: class file version 61 needs Java 17, 65 \
-              needs 21, and 69 needs 25",
+        fix: "Start it with a newer `java`, by its absolute path: class file version 61 needs Java \
+              17, 65 needs 21, and 69 needs 25",
     },
     Signature {
         rule: &ENTRYPOINT_MISSING,
@@ -68,7 +68,8 @@ pub(crate) static SIGNATURES: &[Signature] = &[
             "does not support targeting .NET {}",
         ],
         message: "the server needs .NET {}, which is not installed",
-        fix: "Install that version of .NET. If a newer one is installed, set `DOTNET_ROLL_FORWARD=Major`",
+        fix: "Install that version of .NET. If a newer one is installed, set \
+              `DOTNET_ROLL_FORWARD=Major`",
     },
     Signature {
         rule: &INTERPRETER_NOT_FOUND,
@@ -126,7 +127,8 @@ pub(crate) static SIGNATURES: &[Signature] = &[
             "error: compilation failed",
         ],
         message: "the server does not compile",
-        fix: "Fix the build. Then start the built program, so that the client does not wait for a compiler",
+        fix: "Fix the build. Then start the built program, so that the client does not wait for a \
+              compiler",
     },
     Signature {
         rule: &RUNTIME_TOO_OLD,

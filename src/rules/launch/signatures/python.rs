@@ -18,7 +18,8 @@ pub(crate) static SIGNATURES: &[Signature] = &[
             "partially initialized module '{}'",
         ],
         message: "the import of `{}` finds the wrong file, or goes round in a circle",
-        fix: "Rename the file or folder of your own that is called `{}`, or break the circular import",
+        fix: "Rename the file or folder of your own that is called `{}`, or break the circular \
+              import",
     },
     Signature {
         rule: &CRASHED_AT_START,
@@ -28,7 +29,8 @@ pub(crate) static SIGNATURES: &[Signature] = &[
             "Could not find platform independent libraries",
         ],
         message: "Python cannot find its own standard library",
-        fix: "Take `PYTHONHOME` out of the server's environment, or make the virtual environment anew",
+        fix: "Take `PYTHONHOME` out of the server's environment, or make the virtual environment \
+              anew",
     },
     Signature {
         rule: &DEPENDENCY_INCOMPATIBLE,
@@ -42,9 +44,10 @@ pub(crate) static SIGNATURES: &[Signature] = &[
             "'Server' object has no attribute 'read_resource",
             "'Server' object has no attribute 'get_prompt",
         ],
-        message: "the server was written for version 1 of the Python SDK `mcp`, and version 2 removed what it uses",
-        fix: "Pin `mcp<2`: add `--with \"mcp<2\"` after `uvx`, or run `pip install \"mcp<2\"` in the server's \
-              environment",
+        message: "the server was written for version 1 of the Python SDK `mcp`, and version 2 \
+                  removed what it uses",
+        fix: "Pin `mcp<2`: add `--with \"mcp<2\"` after `uvx`, or run `pip install \"mcp<2\"` in \
+              the server's environment",
     },
     Signature {
         rule: &DEPENDENCY_INCOMPATIBLE,
@@ -53,7 +56,8 @@ pub(crate) static SIGNATURES: &[Signature] = &[
             "No module named 'mcp.server.mcpserver",
             "cannot import name 'MCPServer' from 'mcp",
         ],
-        message: "the server was written for version 2 of the Python SDK `mcp`, and an older one is installed",
+        message: "the server was written for version 2 of the Python SDK `mcp`, and an older one \
+                  is installed",
         fix: "Install `mcp>=2` in the server's environment",
     },
     Signature {
@@ -89,8 +93,8 @@ pub(crate) static SIGNATURES: &[Signature] = &[
         topic: Topic::Other,
         patterns: &["cannot import name * from '{}'"],
         message: "the installed version of `{}` lacks something that the server imports",
-        fix: "Install the versions in the server's lock file, or pin `{}` to the release that the server was \
-              written for",
+        fix: "Install the versions in the server's lock file, or pin `{}` to the release that the \
+              server was written for",
     },
     Signature {
         rule: &ENTRYPOINT_MISSING,
@@ -104,8 +108,8 @@ pub(crate) static SIGNATURES: &[Signature] = &[
         topic: Topic::PythonModule,
         patterns: &["No module named '{}'", "No module named {}"],
         message: "Python cannot import `{}`",
-        fix: "Install it for the Python that starts the server, or start the server with its virtual \
-              environment's Python, by absolute path",
+        fix: "Install it for the Python that starts the server, or start the server with its \
+              virtual environment's Python, by absolute path",
     },
     Signature {
         rule: &ENTRYPOINT_MISSING,

@@ -22,8 +22,9 @@ pub(crate) static SIGNATURES: &[Signature] = &[
             "ENOENT*/_npx/{}/package.json",
         ],
         message: "the copy of the package in npx's cache is incomplete",
-        fix: "Delete the folder `_npx/{}` in npm's cache (`npm config get cache`), and npx installs it again. \
-              If the fault comes back, the release is broken: pin an earlier version",
+        fix: "Delete the folder `_npx/{}` in npm's cache (`npm config get cache`), and npx \
+              installs it again. If the fault comes back, the release is broken: pin an earlier \
+              version",
     },
     Signature {
         rule: &PACKAGE_CACHE_CORRUPT,
@@ -33,8 +34,8 @@ pub(crate) static SIGNATURES: &[Signature] = &[
             "Failed to initialize cache at",
         ],
         message: "the package runner cannot write to its cache",
-        fix: "Make your user the owner of the cache folder, or name another one in `npm_config_cache` or \
-              `UV_CACHE_DIR`",
+        fix: "Make your user the owner of the cache folder, or name another one in \
+              `npm_config_cache` or `UV_CACHE_DIR`",
     },
     Signature {
         rule: &DOWNLOAD_FAILED,
@@ -90,7 +91,8 @@ pub(crate) static SIGNATURES: &[Signature] = &[
             "is known not to run on Node.js",
             "ERROR: You must supply a command",
         ],
-        message: "the Node.js that comes first on the server's PATH is too old for npm or for the package",
+        message: "the Node.js that comes first on the server's PATH is too old for npm or for the \
+                  package",
         fix: "Put a current Node.js first on the server's PATH, or remove the old one",
     },
     Signature {
@@ -105,8 +107,8 @@ pub(crate) static SIGNATURES: &[Signature] = &[
             "npm package '{}' does not exist",
         ],
         message: "the registry has no package called `{}`",
-        fix: "Correct the name, and check that it is for this runner: `npx` is for npm, `uvx` for PyPI. A \
-              private package needs its registry and a login",
+        fix: "Correct the name, and check that it is for this runner: `npx` is for npm, `uvx` for \
+              PyPI. A private package needs its registry and a login",
     },
     Signature {
         rule: &PACKAGE_NOT_FOUND,
@@ -140,8 +142,8 @@ pub(crate) static SIGNATURES: &[Signature] = &[
             "executable script not found in package",
         ],
         message: "the package has no program that the runner can choose",
-        fix: "Check that this package is the server and not a library. If it has several programs, name one: \
-              `npx -p PACKAGE PROGRAM`, or `uvx --from PACKAGE PROGRAM`",
+        fix: "Check that this package is the server and not a library. If it has several programs, \
+              name one: `npx -p PACKAGE PROGRAM`, or `uvx --from PACKAGE PROGRAM`",
     },
     Signature {
         rule: &PACKAGE_NOT_FOUND,
@@ -164,8 +166,8 @@ pub(crate) static SIGNATURES: &[Signature] = &[
             "Error response from daemon*denied",
         ],
         message: "the registry refused the download",
-        fix: "Log in to the registry again, and make sure that the server's environment has the variables that \
-              the login needs",
+        fix: "Log in to the registry again, and make sure that the server's environment has the \
+              variables that the login needs",
     },
     Signature {
         rule: &DOWNLOAD_FAILED,
@@ -176,7 +178,8 @@ pub(crate) static SIGNATURES: &[Signature] = &[
             "invalid peer certificate",
         ],
         message: "the package runner does not trust the registry's certificate",
-        fix: "Name your network's CA file in `NODE_EXTRA_CA_CERTS` for npm, or in `SSL_CERT_FILE` for uv",
+        fix: "Name your network's CA file in `NODE_EXTRA_CA_CERTS` for npm, or in `SSL_CERT_FILE` \
+              for uv",
     },
     Signature {
         rule: &DOWNLOAD_FAILED,
@@ -212,13 +215,15 @@ pub(crate) static SIGNATURES: &[Signature] = &[
             "Failed building wheel for {}",
         ],
         message: "`{}` has no ready-made build for this Python, and compiling it failed",
-        fix: "Choose a Python that the package supports, with `--python VERSION`, or install a compiler",
+        fix: "Choose a Python that the package supports, with `--python VERSION`, or install a \
+              compiler",
     },
     Signature {
         rule: &DEPENDENCY_INCOMPATIBLE,
         topic: Topic::Runtime,
         patterns: &["gyp ERR! "],
-        message: "a native Node.js module has no ready-made build for this Node.js, and compiling it failed",
+        message: "a native Node.js module has no ready-made build for this Node.js, and compiling \
+                  it failed",
         fix: "Use a long-term release of Node.js, or install a C++ compiler and Python",
     },
     Signature {
@@ -234,8 +239,8 @@ pub(crate) static SIGNATURES: &[Signature] = &[
             "Couldn't find a project to run",
         ],
         message: "the command looks for its project in the working directory, and there is none",
-        fix: "Name the project's folder in the command: `npm --prefix`, `uv --directory`, `cargo run \
-              --manifest-path`, `go -C` or `dotnet run --project`",
+        fix: "Name the project's folder in the command: `npm --prefix`, `uv --directory`, `cargo \
+              run --manifest-path`, `go -C` or `dotnet run --project`",
     },
     Signature {
         rule: &ENTRYPOINT_MISSING,
@@ -281,14 +286,16 @@ pub(crate) static SIGNATURES: &[Signature] = &[
         topic: Topic::Busy,
         patterns: &["The container name \"/{}\" is already in use"],
         message: "a container called `{}` exists already",
-        fix: "Take `--name` out of the command and add `--rm`, so that each start gets a container of its own",
+        fix: "Take `--name` out of the command and add `--rm`, so that each start gets a container \
+              of its own",
     },
     Signature {
         rule: &CRASHED_AT_START,
         topic: Topic::Other,
         patterns: &["invalid reference format"],
         message: "Docker took another argument for the image's name",
-        fix: "Give each option and each value as an argument of its own, and put the image after them",
+        fix: "Give each option and each value as an argument of its own, and put the image after \
+              them",
     },
     Signature {
         rule: &CRASHED_AT_START,

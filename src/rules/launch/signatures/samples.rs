@@ -1,4 +1,5 @@
-//! One piece of output for each signature, with the code and a part of the message that it must give.
+//! One piece of output for each signature, with the code and a part of the message that it must
+//! give.
 
 use super::*;
 
@@ -173,9 +174,12 @@ fn harmless_and_outdated_lines_are_not_causes() {
         "WARNING: NOTES_KEY is not set",
         "NOTES_LEVEL not set, using the default",
         r#"{"level":"warn","msg":"No module named 'uvloop'"}"#,
-        "No module named 'uvloop', going on without\nTraceback (most recent call last):\n  File \"a\", line 1\nValueError: 7",
-        "Traceback (most recent call last):\n  File \"a\", line 1\n    check('NOTES_KEY is required')\nValueError: 7",
-        "/a/b.js:1\nif (!key) die('NOTES_KEY is required'); throw 7\n                ^\nRangeError: 7",
+        "No module named 'uvloop', going on without\nTraceback (most recent call last):\n  File \
+         \"a\", line 1\nValueError: 7",
+        "Traceback (most recent call last):\n  File \"a\", line 1\n    check('NOTES_KEY is \
+         required')\nValueError: 7",
+        "/a/b.js:1\nif (!key) die('NOTES_KEY is required'); throw 7\n                \
+         ^\nRangeError: 7",
         "NameError: name 'MAX_SIZE' is not defined",
         "Error: the file README_FIRST.md is missing its title",
         "Error: user: alice: not found",

@@ -14,25 +14,27 @@ use crate::{
 rules! {
     /// Since the `--baseline` report, a tool has changed in a way that breaks its callers.
     ///
-    /// A tool or a property is gone, its input schema refuses arguments that it used to take, or its output schema
-    /// allows results that it used to rule out. Saved prompts, scripts and agents that rely on the old form fail.
+    /// A tool or a property is gone, its input schema refuses arguments that it used to take, or
+    /// its output schema allows results that it used to rule out. Saved prompts, scripts and agents
+    /// that rely on the old form fail.
     ///
-    /// Keep the old form beside the new one, for example by making a new argument optional. If the change is meant,
-    /// save a new baseline.
+    /// Keep the old form beside the new one, for example by making a new argument optional. If the
+    /// change is meant, save a new baseline.
     BREAKING_CHANGE = "breaking-change", Tools, "A tool has changed in a way that breaks callers", spec!("server/tools"),
         owner: Server, rank: Aside;
 
     /// Since the `--baseline` report, tools have changed, and no caller is known to break.
     ///
-    /// This is a note for new tools, new optional arguments, looser inputs and new wording. It is a warning when the
-    /// effect cannot be worked out, as for a changed `pattern`, or when a tool is no longer marked read-only.
-    /// Review the changes, then save a new baseline.
+    /// This is a note for new tools, new optional arguments, looser inputs and new wording. It is a
+    /// warning when the effect cannot be worked out, as for a changed `pattern`, or when a tool is
+    /// no longer marked read-only. Review the changes, then save a new baseline.
     TOOLS_CHANGED = "tools-changed", Tools, "Tools have changed since the baseline", spec!("server/tools"),
         owner: Server, rank: Aside;
 
     /// The `--baseline` report lists no tools for a server of this name, so nothing was compared.
     ///
-    /// The server is new, was renamed, or did not work when the baseline was saved. Save a new baseline.
+    /// The server is new, was renamed, or did not work when the baseline was saved. Save a new
+    /// baseline.
     NOT_IN_BASELINE = "not-in-baseline", Tools, "The baseline does not cover this server", spec!("server/tools"),
         owner: Server, rank: Aside;
 }

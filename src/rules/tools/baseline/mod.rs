@@ -7,7 +7,8 @@ use crate::rules::{RuleGroup, View};
 
 pub(crate) static GROUPS: &[RuleGroup] = groups![changes];
 
-/// Whether all of the server's tools are known. One that declares no tools has none, and is not asked for a list.
+/// Whether all of the server's tools are known. One that declares no tools has none, and is not
+/// asked for a list.
 pub(crate) fn has_whole_list(view: &View) -> bool {
     let mut agreed = view
         .handshakes

@@ -1,4 +1,5 @@
-//! How one JSON Schema differs from another, and whether each difference lets more values through or fewer.
+//! How one JSON Schema differs from another, and whether each difference lets more values through
+//! or fewer.
 
 use std::collections::{BTreeMap, HashSet, VecDeque};
 
@@ -57,7 +58,8 @@ const CONSTRAINTS: [&str; 14] = [
     "dependentRequired",
 ];
 const NOTES: [&str; 3] = ["description", "default", "deprecated"];
-/// References can make a small schema endless, so the comparison stops after this many pairs of subschemas.
+/// References can make a small schema endless, so the comparison stops after this many pairs of
+/// subschemas.
 const MOST_PAIRS: usize = 10_000;
 /// How many references and unions may lie between a property and its type.
 const MOST_HOPS: usize = 64;

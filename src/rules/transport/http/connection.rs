@@ -20,16 +20,17 @@ const TRANSPORT: &str = spec!("basic/transports/streamable-http");
 rules! {
     /// The URL's host name has no address.
     ///
-    /// It is misspelt, or it exists only inside a VPN, a company network or a container network. A Compose
-    /// service's name and `host.docker.internal` resolve inside containers, not where the client runs.
+    /// It is misspelt, or it exists only inside a VPN, a company network or a container network. A
+    /// Compose service's name and `host.docker.internal` resolve inside containers, not where the
+    /// client runs.
     DNS_FAILED = "dns-failed", Transport, "The host name cannot be resolved", TRANSPORT,
         owner: User, rank: Symptom;
 
     /// Nothing is listening at the URL's address and port.
     ///
-    /// A client starts only the servers that it has a command for: one behind a URL has to be running already.
-    /// If it is running, it listens on another port, on the other of IPv4 and IPv6, only on its own
-    /// machine's loopback, or in a container whose port is not published.
+    /// A client starts only the servers that it has a command for: one behind a URL has to be
+    /// running already. If it is running, it listens on another port, on the other of IPv4 and
+    /// IPv6, only on its own machine's loopback, or in a container whose port is not published.
     CONNECTION_REFUSED = "connection-refused", Transport, "Nothing is listening there", TRANSPORT,
         owner: Server, rank: Symptom;
 
@@ -41,8 +42,8 @@ rules! {
 
     /// The server accepted the connection, and closed it without a complete response.
     ///
-    /// Its handler crashed. Or a port forwarder such as Docker's has nothing to forward to, as when the
-    /// server inside a container listens on 127.0.0.1 and not on 0.0.0.0.
+    /// Its handler crashed. Or a port forwarder such as Docker's has nothing to forward to, as when
+    /// the server inside a container listens on 127.0.0.1 and not on 0.0.0.0.
     CONNECTION_CLOSED = "connection-closed", Transport, "The connection was closed without an answer", TRANSPORT,
         owner: Server, rank: Symptom, supersedes: [transport::http::session::SINGLE_USE];
 
@@ -54,7 +55,8 @@ rules! {
 
     /// What answers on the port does not speak HTTP/1.1.
     ///
-    /// It is another service, a bare JSON-RPC socket, or a server that takes only HTTP/2. MCP clients need HTTP/1.1.
+    /// It is another service, a bare JSON-RPC socket, or a server that takes only HTTP/2. MCP
+    /// clients need HTTP/1.1.
     NOT_HTTP = "not-http", Transport, "The port does not speak HTTP", TRANSPORT,
         owner: Server, rank: Symptom;
 
@@ -62,7 +64,15 @@ rules! {
     ///
     /// Most clients go on to it. Those on Node 17 to 19 fail with `ECONNREFUSED ::1`.
     /// The literal address works for all.
-    LOCALHOST_FAMILY = "localhost-family", Transport, "The server listens on one of localhost's two addresses",
+    LOCALHOST_FAMILY = "localhost-family", Transport, "The \
+    server \
+    listens \
+    on \
+    one \
+    of \
+    localhost's \
+    two \
+    addresses",
         "https://nodejs.org/api/dns.html#dnssetdefaultresultorderorder",
         owner: User;
 }
@@ -84,10 +94,11 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
 fn no_address(failed: &HttpFailure) -> Finding {
     let host = failed.host();
     let fix = if host.ends_with(".docker.internal") || !host.contains('.') {
-        "If that is a name inside a container network, publish the port and write `127.0.0.1`; otherwise give \
-         the full name"
+        "If that is a name inside a container network, publish the port and write `127.0.0.1`; \
+         otherwise give the full name"
     } else {
-        "Check the spelling. If the name is internal, join its network or VPN; if it is not in DNS yet, use `--resolve`"
+        "Check the spelling. If the name is internal, join its network or VPN; if it is not in DNS \
+         yet, use `--resolve`"
     };
     DNS_FAILED
         .error(format!(
@@ -106,9 +117,12 @@ fn no_connection(failed: &HttpFailure, dials: &[Dial]) -> Finding {
             .iter()
             .any(|dial| dial.error == ErrorKind::ConnectionRefused)
     {
-        return HOST_UNREACHABLE.error(format!("no connection could be made to `{authority}`")).fix(format!(
-            "Open port {port} in the firewall, or join the server's network. If yours needs a proxy, set `HTTPS_PROXY`"
-        ));
+        return HOST_UNREACHABLE
+            .error(format!("no connection could be made to `{authority}`"))
+            .fix(format!(
+                "Open port {port} in the firewall, or join the server's network. If yours needs a \
+                 proxy, set `HTTPS_PROXY`"
+            ));
     }
     if failed.view.connection().is_some() {
         return CONNECTION_REFUSED
@@ -140,8 +154,8 @@ fn no_connection(failed: &HttpFailure, dials: &[Dial]) -> Finding {
         }
         _ if is_loopback(failed.url) => {
             format!(
-                "Start the server, or correct the port: a client does not start a server that has a URL. In a \
-                 container, publish port {port}"
+                "Start the server, or correct the port: a client does not start a server that has \
+                 a URL. In a container, publish port {port}"
             )
         }
         _ => format!(
@@ -190,15 +204,32 @@ fn no_http(failed: &HttpFailure) -> Option<Finding> {
     let (authority, method) = (failed.authority(), failed.exchange.method());
     let finding = match failed.fault().filter(|_| !failed.trace.is_stream)? {
         ConnectionFault::NotHttp(_) => NOT_HTTP
-            .error(format!("what answers at `{authority}` does not speak HTTP/1.1"))
-            .fix("Check the port. If it is the right one, serve Streamable HTTP there, over HTTP/1.1"),
+            .error(format!(
+                "what answers at `{authority}` does not speak HTTP/1.1"
+            ))
+            .fix(
+                "Check the port. If it is the right one, serve Streamable HTTP there, over \
+                 HTTP/1.1",
+            ),
         ConnectionFault::Closed(_) if failed.is_second_client() => return None,
-        ConnectionFault::Closed(_) if failed.view.heard() || failed.trace.status.is_some() => CONNECTION_CLOSED
-            .error(format!("the server dropped the connection while it handled `{method}`"))
-            .fix("Read the server's log for a crash at that moment, and check any proxy's size and time limits"),
+        ConnectionFault::Closed(_) if failed.view.heard() || failed.trace.status.is_some() => {
+            CONNECTION_CLOSED
+                .error(format!(
+                    "the server dropped the connection while it handled `{method}`"
+                ))
+                .fix(
+                    "Read the server's log for a crash at that moment, and check any proxy's size \
+                     and time limits",
+                )
+        }
         ConnectionFault::Closed(_) => CONNECTION_CLOSED
-            .error(format!("`{authority}` accepts the connection, and closes it without an answer"))
-            .fix("Read the server's log for a crash. In a container, make it listen on 0.0.0.0, not on 127.0.0.1"),
+            .error(format!(
+                "`{authority}` accepts the connection, and closes it without an answer"
+            ))
+            .fix(
+                "Read the server's log for a crash. In a container, make it listen on 0.0.0.0, not \
+                 on 127.0.0.1",
+            ),
         _ => return None,
     };
     // A TLS port does either to a plain request.

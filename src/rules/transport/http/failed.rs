@@ -1,4 +1,5 @@
-//! The exchange that went wrong at the level of HTTP, which the rules of this folder take turns to explain.
+//! The exchange that went wrong at the level of HTTP, which the rules of this folder take turns to
+//! explain.
 
 use std::ops::Deref;
 

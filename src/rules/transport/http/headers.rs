@@ -14,38 +14,42 @@ use crate::{
 const TRANSPORT: &str = spec!("basic/transports/streamable-http");
 
 rules! {
-    /// The server refuses the host name by which it was reached. This 403 or 421 is not about credentials.
+    /// The server refuses the host name by which it was reached. This 403 or 421 is not about
+    /// credentials.
     ///
-    /// To stop DNS rebinding, the SDKs accept only loopback names unless told otherwise. So a server works
-    /// on `localhost`, and fails under a domain, a LAN address or a container's name. Add that name to its
-    /// allowed hosts, and leave the protection on.
+    /// To stop DNS rebinding, the SDKs accept only loopback names unless told otherwise. So a
+    /// server works on `localhost`, and fails under a domain, a LAN address or a container's name.
+    /// Add that name to its allowed hosts, and leave the protection on.
     HOST_REJECTED = "host-rejected", Transport, "The server refuses the Host header", TRANSPORT,
         owner: Server, rank: Symptom;
 
-    /// The server refuses the request's `Origin`, or the lack of one. This is not about credentials.
+    /// The server refuses the request's `Origin`, or the lack of one. This is not about
+    /// credentials.
     ///
-    /// Clients in a browser or a web view send one, and others do not. Allow the origins that you use,
-    /// and requests that have none.
+    /// Clients in a browser or a web view send one, and others do not. Allow the origins that you
+    /// use, and requests that have none.
     ORIGIN_REJECTED = "origin-rejected", Transport, "The server refuses the Origin header", TRANSPORT,
         owner: Server, rank: Symptom;
 
     /// A firewall or a bot filter in front of the server answered in its place.
     ///
-    /// An MCP client cannot solve a browser challenge, and a token does not help. Exempt the MCP path.
+    /// An MCP client cannot solve a browser challenge, and a token does not help. Exempt the MCP
+    /// path.
     FIREWALL_BLOCKED = "firewall-blocked", Transport, "A web firewall blocks the request", TRANSPORT,
         owner: Proxy, rank: Symptom, supersedes: [transport::http::path::RULES, transport::http::reply::UNREADABLE];
 
     /// The server answered 406 or 415: it refuses the request's `Accept` or `Content-Type`.
     ///
-    /// A POST has to accept both `application/json` and `text/event-stream`. If it did, a proxy or a
-    /// serverless adapter changed the header, or the server compares it too strictly.
+    /// A POST has to accept both `application/json` and `text/event-stream`. If it did, a proxy or
+    /// a serverless adapter changed the header, or the server compares it too strictly.
     MEDIA_TYPE_REJECTED = "media-type-rejected", Transport, "The server refuses Accept or Content-Type", TRANSPORT,
         owner: Server, rank: Symptom;
 
     /// A header that MCP needs is lost or changed between the client and the server.
     ///
-    /// Gateways, CDNs and bridges often pass on only the headers that they know. MCP needs `Mcp-Session-Id`
-    /// in both directions, `MCP-Protocol-Version`, and since 2026-07-28 `Mcp-Method`, `Mcp-Name` and `Mcp-Param-*`.
+    /// Gateways, CDNs and bridges often pass on only the headers that they know. MCP needs
+    /// `Mcp-Session-Id` in both directions, `MCP-Protocol-Version`, and since 2026-07-28
+    /// `Mcp-Method`, `Mcp-Name` and `Mcp-Param-*`.
     HEADER_STRIPPED = "header-stripped", Transport, "An MCP header is lost on the way", TRANSPORT,
         owner: Proxy, rank: Symptom, supersedes: [transport::http::session::SESSION_LOST];
 }
@@ -56,19 +60,33 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
             Some(RefusalTopic::Host) => host(failed),
             Some(RefusalTopic::Origin) => origin(failed),
             Some(RefusalTopic::Firewall(name)) => FIREWALL_BLOCKED
-                .error(format!("{name} blocks the request before it reaches the MCP server"))
-                .fix("Have the server's operator exempt the MCP path from that rule or bot challenge"),
+                .error(format!(
+                    "{name} blocks the request before it reaches the MCP server"
+                ))
+                .fix(
+                    "Have the server's operator exempt the MCP path from that rule or bot \
+                     challenge",
+                ),
             Some(RefusalTopic::AirPlay) => NOT_MCP
-                .error(format!("`{}` is the AirPlay receiver of macOS, not the MCP server", failed.authority()))
-                .fix("Run the server on another port, or turn off AirPlay Receiver in System Settings"),
-            _ => media_type(failed).or_else(|| mirrored(failed)).or_else(|| session(failed))?,
+                .error(format!(
+                    "`{}` is the AirPlay receiver of macOS, not the MCP server",
+                    failed.authority()
+                ))
+                .fix(
+                    "Run the server on another port, or turn off AirPlay Receiver in System \
+                     Settings",
+                ),
+            _ => media_type(failed)
+                .or_else(|| mirrored(failed))
+                .or_else(|| session(failed))?,
         };
         Some(finding.evidence_lines(failed.lines()))
     });
 }
 
 fn host(failed: &HttpFailure) -> Finding {
-    const SETTING: &str = "`allowedHosts` in the TypeScript SDK; `allowed_hosts` in Python's, with `:*` after it for any port";
+    const SETTING: &str = "`allowedHosts` in the TypeScript SDK; `allowed_hosts` in Python's, with \
+                           `:*` after it for any port";
     let name = failed.trace.sent_header("host").unwrap_or(failed.host());
     let gateway = gateway_name(&failed.trace);
     let others = ["localhost", "127.0.0.1"]
@@ -82,7 +100,8 @@ fn host(failed: &HttpFailure) -> Finding {
     let fix = match &attempt {
         Attempt::Worked(change) => format!("Use `{}`", changed_address(change).unwrap_or_default()),
         _ if gateway.is_some() => format!(
-            "Add the `Host` that the proxy passes on, most likely `{name}`, to the server's allowed hosts ({SETTING})"
+            "Add the `Host` that the proxy passes on, most likely `{name}`, to the server's \
+             allowed hosts ({SETTING})"
         ),
         _ => format!("Add `{name}` to the server's allowed hosts ({SETTING})"),
     };
@@ -101,10 +120,15 @@ fn host(failed: &HttpFailure) -> Finding {
 fn origin(failed: &HttpFailure) -> Finding {
     match failed.trace.sent_header("origin") {
         Some(origin) => ORIGIN_REJECTED
-            .error(format!("the server does not accept requests from the origin `{origin}`"))
+            .error(format!(
+                "the server does not accept requests from the origin `{origin}`"
+            ))
             .fix(format!("Add `{origin}` to the server's allowed origins")),
         None => ORIGIN_REJECTED
-            .error("the server refuses requests that have no `Origin` header, and only browsers send one")
+            .error(
+                "the server refuses requests that have no `Origin` header, and only browsers send \
+                 one",
+            )
             .fix("Make the server check `Origin` only when the header is there"),
     }
 }
@@ -119,7 +143,8 @@ fn media_type(failed: &HttpFailure) -> Option<Finding> {
         MEDIA_TYPE_REJECTED.error(format!("the server refuses the request's `{name}: {sent}`"));
     Some(if sent == proper {
         finding.fix(format!(
-            "MCP requires that value: check that no proxy or adapter changes `{name}`, and that the server accepts it"
+            "MCP requires that value: check that no proxy or adapter changes `{name}`, and that \
+             the server accepts it"
         ))
     } else {
         let change = Change::Remote(RemoteChange::Header {
@@ -154,18 +179,28 @@ fn mirrored(failed: &HttpFailure) -> Option<Finding> {
         |names: &[&str]| wording::list(names.iter().map(|name| format!("`{}`", capitalized(name))));
     let finding = if named.is_empty() && failed.says(&["mcp-param-"]) {
         HEADER_STRIPPED
-            .error("the server demands an `Mcp-Param-*` header that the tool's schema does not ask for")
-            .fix("Keep `x-mcp-header` in the schema that `tools/list` returns; a gateway may be removing it")
+            .error(
+                "the server demands an `Mcp-Param-*` header that the tool's schema does not ask \
+                 for",
+            )
+            .fix(
+                "Keep `x-mcp-header` in the schema that `tools/list` returns; a gateway may be \
+                 removing it",
+            )
     } else {
         let lost = if named.is_empty() {
             "an `Mcp-*` header".to_owned()
         } else {
             list(&named)
         };
-        HEADER_STRIPPED.error(format!("{lost} was sent, but did not reach the server intact")).fix(
-            "Make the proxy, gateway or bridge in between pass on `MCP-Protocol-Version`, `Mcp-Method`, `Mcp-Name` \
-             and `Mcp-Param-*`",
-        )
+        HEADER_STRIPPED
+            .error(format!(
+                "{lost} was sent, but did not reach the server intact"
+            ))
+            .fix(
+                "Make the proxy, gateway or bridge in between pass on `MCP-Protocol-Version`, \
+                 `Mcp-Method`, `Mcp-Name` and `Mcp-Param-*`",
+            )
     };
     Some(finding.evidence(format!("sent, matching the body: {}", list(&sent))))
 }
@@ -174,7 +209,8 @@ fn session(failed: &HttpFailure) -> Option<Finding> {
     let what = match failed.lost_session_header()? {
         LostSessionHeader::InRequest => "`Mcp-Session-Id` was sent, but did not reach the server",
         LostSessionHeader::InResponse => {
-            "the server wants a session id, but no `Mcp-Session-Id` came back with its answer to `initialize`"
+            "the server wants a session id, but no `Mcp-Session-Id` came back with its answer to \
+             `initialize`"
         }
     };
     Some(

@@ -38,7 +38,8 @@ pub(crate) static GROUPS: &[RuleGroup] = groups![
     other_clients
 ];
 
-/// The rules about the server's end of the connection, which a request that stops at a proxy never reaches.
+/// The rules about the server's end of the connection, which a request that stops at a proxy never
+/// reaches.
 pub(crate) static BEYOND_PROXY: &[&dyn RuleSet] = &[
     &connection::RULES,
     &tls::RULES,
@@ -50,7 +51,8 @@ pub(crate) static BEYOND_PROXY: &[&dyn RuleSet] = &[
     &reply::RULES,
 ];
 
-/// The transport and the route that was taken, as one line. `None` until a connection has been made.
+/// The transport and the route that was taken, as one line. `None` until a connection has been
+/// made.
 pub(crate) fn route_summary(view: &View) -> Option<String> {
     let transport = if view.transport()? == Transport::OldSse {
         "HTTP+SSE"

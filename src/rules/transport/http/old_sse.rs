@@ -14,35 +14,38 @@ use crate::{
 };
 
 const OLD_TRANSPORT: &str = spec!("2024-11-05", "basic/transports");
-const UNBUFFER: &str = "Turn off buffering and compression for this path in the proxy (nginx: `proxy_buffering off; \
-    gzip off;`), or have the server send `X-Accel-Buffering: no` and flush each event";
+const UNBUFFER: &str = "Turn off buffering and compression for this path in the proxy (nginx: \
+                        `proxy_buffering off; gzip off;`), or have the server send \
+                        `X-Accel-Buffering: no` and flush each event";
 
 rules! {
     /// The server speaks HTTP+SSE, which Streamable HTTP replaced in 2025-03-26.
     ///
-    /// Some clients need the entry's type set to `sse`, and some cannot use it at all. Serve Streamable
-    /// HTTP, beside it if need be. Many servers already do, at `/mcp`.
+    /// Some clients need the entry's type set to `sse`, and some cannot use it at all. Serve
+    /// Streamable HTTP, beside it if need be. Many servers already do, at `/mcp`.
     DEPRECATED_SSE = "deprecated-sse", Transport, "The server uses the old HTTP+SSE transport",
         spec!("2025-11-25", "basic/transports#backwards-compatibility"),
         owner: Server;
 
     /// The entry names one HTTP transport, and the server speaks the other.
     ///
-    /// Streamable HTTP posts to the URL; HTTP+SSE opens it with GET. Each gets a 404, a 405 or silence
-    /// from a server of the other kind. Change the entry's type.
+    /// Streamable HTTP posts to the URL; HTTP+SSE opens it with GET. Each gets a 404, a 405 or
+    /// silence from a server of the other kind. Change the entry's type.
     WRONG_TRANSPORT = "wrong-transport", Transport, "The entry names the wrong HTTP transport",
         spec!("2025-11-25", "basic/transports#backwards-compatibility"),
         owner: User, rank: Symptom, supersedes: [transport::http::session::SESSION_LOST, transport::http::path::RULES];
 
     /// The stream's `endpoint` event names a URL that does not take the client's messages.
     ///
-    /// Behind a proxy the server does not know its public host or path prefix, and announces its inner one.
-    /// Clients refuse another origin, and get a 404 without the prefix. Configure the server's public base URL.
+    /// Behind a proxy the server does not know its public host or path prefix, and announces its
+    /// inner one. Clients refuse another origin, and get a 404 without the prefix. Configure the
+    /// server's public base URL.
     SSE_ENDPOINT_WRONG = "sse-endpoint-wrong", Transport, "The endpoint event names the wrong URL", OLD_TRANSPORT,
         owner: Server, rank: Symptom,
         supersedes: [transport::http::session::SESSION_LOST, transport::http::path::RULES];
 
-    /// Events do not arrive when they are sent, because something on the way buffers or compresses the stream.
+    /// Events do not arrive when they are sent, because something on the way buffers or compresses
+    /// the stream.
     ///
     /// The client waits for an event that sits in a proxy's buffer, and times out. In nginx set
     /// `proxy_buffering off; gzip off;`, or have the server send `X-Accel-Buffering: no`.
@@ -63,11 +66,14 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
     if view.transport() == Some(Transport::OldSse) && view.revision().is_some() {
         found.push(
             DEPRECATED_SSE
-                .warning("the server uses the old HTTP+SSE transport, which some clients no longer speak")
+                .warning(
+                    "the server uses the old HTTP+SSE transport, which some clients no longer \
+                     speak",
+                )
                 .evidence("a GET of the URL opens a stream that begins with an `endpoint` event")
                 .fix(
-                    "Use the server's Streamable HTTP URL if it has one, often `/mcp`; otherwise set the entry's \
-                     type to `sse`",
+                    "Use the server's Streamable HTTP URL if it has one, often `/mcp`; otherwise \
+                     set the entry's type to `sse`",
                 ),
         );
         found.extend(held_by_compression(view));
@@ -81,8 +87,13 @@ fn refused_post(failed: &HttpFailure) -> Option<Finding> {
         EventStream::Unwanted => {
             let finding = WRONG_TRANSPORT
                 .error("the entry asks for Streamable HTTP, but this URL speaks the old HTTP+SSE")
-                .fix("Set the entry's type to `sse`, or use the server's Streamable HTTP URL if it has one")
-                .change(Change::Remote(RemoteChange::Transport(HttpTransport::OldSse)));
+                .fix(
+                    "Set the entry's type to `sse`, or use the server's Streamable HTTP URL if it \
+                     has one",
+                )
+                .change(Change::Remote(RemoteChange::Transport(
+                    HttpTransport::OldSse,
+                )));
             (
                 finding,
                 "a stream that begins with an `endpoint` event".to_owned(),
@@ -111,9 +122,13 @@ fn no_endpoint(failed: &HttpFailure) -> Option<Finding> {
         return Some(
             SSE_ENDPOINT_WRONG
                 .error(format!(
-                    "the server tells clients to post to {named}, and they refuse any origin but `{origin}`"
+                    "the server tells clients to post to {named}, and they refuse any origin but \
+                     `{origin}`"
                 ))
-                .fix(format!("Make the server announce a path alone, or set its public base URL to `{origin}`")),
+                .fix(format!(
+                    "Make the server announce a path alone, or set its public base URL to \
+                     `{origin}`"
+                )),
         );
     }
     let is_quiet = failed.exchange.gave_up().is_some()
@@ -155,7 +170,8 @@ fn posted(failed: &HttpFailure) -> Option<Finding> {
                 "Tell the server its public path prefix, so that it announces `{prefix}{path}`"
             ),
             None => format!(
-                "Route POST `{path}` to the server, or make it announce the path that does take messages"
+                "Route POST `{path}` to the server, or make it announce the path that does take \
+                 messages"
             ),
         };
         return Some(

@@ -1,4 +1,5 @@
-//! The server works for us. Does it for clients that ask a little differently, and does it keep web pages out?
+//! The server works for us. Does it for clients that ask a little differently, and does it keep web
+//! pages out?
 
 use super::failed::{gateway_name, gist, outcome};
 use crate::{
@@ -31,17 +32,18 @@ rules! {
 
     /// The server, or a firewall before it, refuses a harmless trait of some clients' requests.
     ///
-    /// Rust clients send no `User-Agent`, Node's `fetch` sends `Sec-Fetch-Mode`, and .NET and Java add
-    /// a charset to `Content-Type`. So it works with `curl` and one client, and fails with another.
+    /// Rust clients send no `User-Agent`, Node's `fetch` sends `Sec-Fetch-Mode`, and .NET and Java
+    /// add a charset to `Content-Type`. So it works with `curl` and one client, and fails with
+    /// another.
     CLIENT_HEADERS_REFUSED = "client-headers-refused", Transport, "Some clients' ordinary headers are refused",
         TRANSPORT,
         owner: Server;
 
     /// A client in a browser could not read the server's responses.
     ///
-    /// A page needs `Access-Control-Allow-Origin` on each response, not only on the preflight, and sees the
-    /// session id only with `Access-Control-Expose-Headers: Mcp-Session-Id`.
-    /// Give `--header 'Origin: ...'` to check for yours.
+    /// A page needs `Access-Control-Allow-Origin` on each response, not only on the preflight, and
+    /// sees the session id only with `Access-Control-Expose-Headers: Mcp-Session-Id`. Give
+    /// `--header 'Origin: ...'` to check for yours.
     CORS_INCOMPLETE = "cors-incomplete", Transport, "Browser clients cannot read the response",
         "https://fetch.spec.whatwg.org/#http-responses",
         owner: Server;
@@ -62,8 +64,16 @@ fn origin(view: &View) -> Option<Finding> {
         .filter(Trace::is_success)?;
     Some(
         ORIGIN_NOT_CHECKED
-            .warning("the server accepts a foreign `Origin`, so a web page that you visit may be able to reach it")
-            .evidence(format!("{} with `Origin: {}`: HTTP {}", trace.verb, trace.sent_header("origin")?, trace.status?))
+            .warning(
+                "the server accepts a foreign `Origin`, so a web page that you visit may be able \
+                 to reach it",
+            )
+            .evidence(format!(
+                "{} with `Origin: {}`: HTTP {}",
+                trace.verb,
+                trace.sent_header("origin")?,
+                trace.status?
+            ))
             .fix("In the server, answer 403 when `Origin` is there and is not your own"),
     )
 }
@@ -94,9 +104,15 @@ fn listen(view: &View) -> Option<Finding> {
             ))
             .fix("Exempt `text/event-stream` from compression"),
         (None, Some(ConnectionFault::TimedOut(Stage::Response))) => {
-            let gateway = view.web.probe(HttpProbe::AllHabits).as_ref().and_then(gateway_name);
-            let finding = GET_STREAM_BROKEN
-                .note("the GET that clients send after connecting gets no prompt response, and some wait for it");
+            let gateway = view
+                .web
+                .probe(HttpProbe::AllHabits)
+                .as_ref()
+                .and_then(gateway_name);
+            let finding = GET_STREAM_BROKEN.note(
+                "the GET that clients send after connecting gets no prompt response, and some wait \
+                 for it",
+            );
             finding.fix(match gateway {
                 Some(name) => format!(
                     "Turn off response buffering for this path in {name}, or send \
@@ -107,8 +123,8 @@ fn listen(view: &View) -> Option<Finding> {
         }
         _ => GET_STREAM_BROKEN
             .warning(
-                "the GET that clients send after connecting gets neither an event stream nor a 405, and some \
-                 then disconnect",
+                "the GET that clients send after connecting gets neither an event stream nor a \
+                 405, and some then disconnect",
             )
             .fix("Answer GET on this path with 405, or pass it to the MCP transport"),
     };

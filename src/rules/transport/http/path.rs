@@ -19,23 +19,25 @@ const TRANSPORT: &str = spec!("basic/transports/streamable-http");
 rules! {
     /// The web server has no MCP endpoint at this path. A 404 or a 405 is not about credentials.
     ///
-    /// The URL needs the endpoint's whole path, most often `/mcp`, or `/sse` on older servers. An MCP
-    /// application that is mounted at `/mcp` ends up at `/mcp/mcp`. On this machine the usual paths are tried.
+    /// The URL needs the endpoint's whole path, most often `/mcp`, or `/sse` on older servers. An
+    /// MCP application that is mounted at `/mcp` ends up at `/mcp/mcp`. On this machine the usual
+    /// paths are tried.
     ENDPOINT_NOT_FOUND = "endpoint-not-found", Transport, "There is no MCP endpoint at this path", TRANSPORT,
         owner: User, rank: Symptom;
 
     /// The URL answers with a web page.
     ///
-    /// It is a sign-in page in front of the server, a site's catch-all route, or the page that describes the
-    /// server. Clients say `Unexpected token '<'` or `Unexpected content type: text/html`.
+    /// It is a sign-in page in front of the server, a site's catch-all route, or the page that
+    /// describes the server. Clients say `Unexpected token '<'` or
+    /// `Unexpected content type: text/html`.
     HTML_RESPONSE = "html-response", Transport, "A web page answers in place of MCP", TRANSPORT,
         owner: Server, rank: Symptom,
         supersedes: [transport::http::reply::INVALID_BODY, transport::http::reply::EMPTY_RESPONSE];
 
     /// The URL answers with success, but not with JSON-RPC.
     ///
-    /// It is a health check or another API. Or the handler's reply is wrapped or encoded once more, as a
-    /// serverless gateway does when it is not in proxy mode.
+    /// It is a health check or another API. Or the handler's reply is wrapped or encoded once more,
+    /// as a serverless gateway does when it is not in proxy mode.
     NOT_MCP = "not-mcp", Transport, "Something other than MCP answers", TRANSPORT,
         owner: Server, rank: Symptom,
         supersedes: [transport::http::reply::INVALID_BODY, transport::http::reply::EMPTY_RESPONSE];
@@ -69,10 +71,12 @@ fn not_found(failed: &HttpFailure) -> Option<Finding> {
     }
     let fix = match path {
         "/" => {
-            "Add the endpoint's path to the URL. It is most often `/mcp`, or `/sse` on older servers"
+            "Add the endpoint's path to the URL. It is most often `/mcp`, or `/sse` on older \
+             servers"
         }
         _ => {
-            "Take the exact path from the server's documentation or start-up log, and check that any proxy passes it on"
+            "Take the exact path from the server's documentation or start-up log, and check that \
+             any proxy passes it on"
         }
     };
     Some(
@@ -97,14 +101,22 @@ fn page(failed: &HttpFailure) -> Option<Finding> {
         "login",
         "saml",
     ]) {
-        HTML_RESPONSE.error("a sign-in page answers in place of the MCP server").fix(
-            "Exempt the MCP path from the browser sign-in and answer 401 there, or send the gateway's service token \
-             as a header: a client cannot fill in a web page",
-        )
+        HTML_RESPONSE
+            .error("a sign-in page answers in place of the MCP server")
+            .fix(
+                "Exempt the MCP path from the browser sign-in and answer 401 there, or send the \
+                 gateway's service token as a header: a client cannot fill in a web page",
+            )
     } else {
         HTML_RESPONSE
-            .error(format!("`{}` is a web page, not an MCP endpoint", failed.url.path()))
-            .fix("Use the endpoint's own URL, which often ends in `/mcp`, and route it ahead of any catch-all page")
+            .error(format!(
+                "`{}` is a web page, not an MCP endpoint",
+                failed.url.path()
+            ))
+            .fix(
+                "Use the endpoint's own URL, which often ends in `/mcp`, and route it ahead of any \
+                 catch-all page",
+            )
     };
     Some(finding)
 }
@@ -120,11 +132,15 @@ fn other_api(failed: &HttpFailure) -> Option<Finding> {
         "the answer to `{}` is not a JSON-RPC message",
         failed.exchange.method()
     ));
-    Some(finding.fix(if failed.says(&["jsonrpc"]) || failed.view.heard() {
-        "Send the JSON-RPC reply itself as the body: not inside another object, and not encoded as a string"
-    } else {
-        "Use the MCP endpoint's own URL, which often ends in `/mcp`: this one belongs to some other API"
-    }))
+    Some(
+        finding.fix(if failed.says(&["jsonrpc"]) || failed.view.heard() {
+            "Send the JSON-RPC reply itself as the body: not inside another object, and not \
+             encoded as a string"
+        } else {
+            "Use the MCP endpoint's own URL, which often ends in `/mcp`: this one belongs to some \
+             other API"
+        }),
+    )
 }
 
 /// Looks for the endpoint at the usual paths, but only on this machine.
@@ -147,11 +163,19 @@ fn with_other_path(failed: &HttpFailure, finding: Finding) -> Finding {
                 view.trial(change)
                     .is_some_and(|t| t.root_cause_rule() == Some(&WRONG_TRANSPORT))
             };
-            match candidates.iter().find(has_other_transport).and_then(changed_address) {
-                Some(url) => finding
-                    .fix(format!("Use `{url}`, and change the entry's type: that URL speaks the other HTTP transport")),
-                None => finding
-                    .evidence(format!("no MCP at the usual paths either, such as {}", address(&at(given, "/mcp")))),
+            match candidates
+                .iter()
+                .find(has_other_transport)
+                .and_then(changed_address)
+            {
+                Some(url) => finding.fix(format!(
+                    "Use `{url}`, and change the entry's type: that URL speaks the other HTTP \
+                     transport"
+                )),
+                None => finding.evidence(format!(
+                    "no MCP at the usual paths either, such as {}",
+                    address(&at(given, "/mcp"))
+                )),
             }
         }
     }

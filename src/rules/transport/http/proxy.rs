@@ -13,33 +13,36 @@ const VARIABLES: &str = "https://everything.curl.dev/usingcurl/proxies/env.html"
 rules! {
     /// A proxy variable is set, and `NO_PROXY` does not exempt this machine.
     ///
-    /// A client that follows the variables hands even a request for `localhost` to the proxy, for which
-    /// that name means the proxy's own machine. The server never sees the request, and the client reports
-    /// a 502, a 503 or a 403. Set `NO_PROXY=localhost,127.0.0.1,::1` where the client is started.
+    /// A client that follows the variables hands even a request for `localhost` to the proxy, for
+    /// which that name means the proxy's own machine. The server never sees the request, and the
+    /// client reports a 502, a 503 or a 403. Set `NO_PROXY=localhost,127.0.0.1,::1` where the
+    /// client is started.
     LOOPBACK_PROXIED = "loopback-proxied", Transport, "A request for this machine is sent to a proxy", VARIABLES,
         owner: User, rank: Symptom, supersedes: [transport::http::BEYOND_PROXY];
 
     /// The proxy answered 407: it wants a login of its own.
     ///
-    /// The MCP server was never reached, and its credential is not in question. Put the proxy's user name
-    /// and password in the variable, as in `http://user:password@proxy:8080`, percent-encoded. Few clients
-    /// can do NTLM or Kerberos; those need a local relay such as Px or Cntlm.
+    /// The MCP server was never reached, and its credential is not in question. Put the proxy's
+    /// user name and password in the variable, as in `http://user:password@proxy:8080`,
+    /// percent-encoded. Few clients can do NTLM or Kerberos; those need a local relay such as Px or
+    /// Cntlm.
     PROXY_AUTH_REQUIRED = "proxy-auth-required", Transport, "The proxy wants a login",
         "https://www.rfc-editor.org/rfc/rfc9110#status.407",
         owner: Proxy, rank: Symptom, supersedes: [transport::http::BEYOND_PROXY];
 
     /// The proxy would not, or could not, pass the request on.
     ///
-    /// Its policy forbids the host or the port (many allow `CONNECT` only to 443), or it cannot reach the
-    /// host itself. Have the host allowed, or name it in `NO_PROXY` if it is on your own network.
+    /// Its policy forbids the host or the port (many allow `CONNECT` only to 443), or it cannot
+    /// reach the host itself. Have the host allowed, or name it in `NO_PROXY` if it is on your own
+    /// network.
     PROXY_REFUSED = "proxy-refused", Transport, "The proxy refused to connect to the server",
         "https://www.rfc-editor.org/rfc/rfc9110#name-connect",
         owner: Proxy, rank: Symptom, supersedes: [transport::http::BEYOND_PROXY];
 
     /// The proxy that the environment names cannot be reached, or is not an HTTP proxy.
     ///
-    /// The variable is often left over from another network or a VPN. Correct it or unset it. SOCKS proxies
-    /// are not supported here, nor by most clients.
+    /// The variable is often left over from another network or a VPN. Correct it or unset it. SOCKS
+    /// proxies are not supported here, nor by most clients.
     PROXY_UNREACHABLE = "proxy-unreachable", Transport, "The proxy cannot be used", VARIABLES,
         owner: Proxy, rank: Symptom, supersedes: [transport::http::BEYOND_PROXY];
 }
@@ -91,9 +94,16 @@ fn loopback(failed: &HttpFailure, proxy: &Proxy) -> Option<Finding> {
             .map_or_else(|| outcome(&trace), ToString::to_string)
     });
     let finding = LOOPBACK_PROXIED
-        .error(format!("`{variable}` sends requests for `{host}` to a proxy, although the server is on this machine"))
-        .evidence_lines(still.map(|still| format!("without the proxy it fails too, in another way: {still}")))
-        .fix(format!("Add `localhost,127.0.0.1,::1` to `{exempt}` where the client is started"));
+        .error(format!(
+            "`{variable}` sends requests for `{host}` to a proxy, although the server is on this \
+             machine"
+        ))
+        .evidence_lines(
+            still.map(|still| format!("without the proxy it fails too, in another way: {still}")),
+        )
+        .fix(format!(
+            "Add `localhost,127.0.0.1,::1` to `{exempt}` where the client is started"
+        ));
     Some(finding.change(direct))
 }
 
@@ -116,27 +126,48 @@ fn at_proxy(failed: &HttpFailure, proxy: &Proxy) -> Option<Finding> {
                 "{fix}. If `{host}` is on your own network, add it to `NO_PROXY`"
             ))
     };
-    match (failed.trace.failure.filter(|failure| failure.at_proxy).map(|failure| &failure.fault), failed.trace.status) {
-        (Some(ConnectionFault::Tunnel { status: 401 | 407, .. }), _) | (None, Some(407)) => {
-            Some(wants_login(failed, Some(proxy)))
-        }
+    match (
+        failed
+            .trace
+            .failure
+            .filter(|failure| failure.at_proxy)
+            .map(|failure| &failure.fault),
+        failed.trace.status,
+    ) {
+        (
+            Some(ConnectionFault::Tunnel {
+                status: 401 | 407, ..
+            }),
+            _,
+        )
+        | (None, Some(407)) => Some(wants_login(failed, Some(proxy))),
         (Some(ConnectionFault::Tunnel { status, .. }), _) => Some(refused(*status)),
         (None, Some(status)) if failed.is_proxys_page() => Some(refused(status)),
         (None, _) => None,
         (Some(ConnectionFault::UnusableProxy), _) => Some(
             PROXY_UNREACHABLE
                 .error(format!("`{variable}` does not name an HTTP proxy"))
-                .fix(format!("Set `{variable}` to a URL such as `http://proxy:8080`, or add `{host}` to `NO_PROXY`")),
+                .fix(format!(
+                    "Set `{variable}` to a URL such as `http://proxy:8080`, or add `{host}` to \
+                     `NO_PROXY`"
+                )),
         ),
-        (Some(ConnectionFault::Tls { .. }), _) => {
-            Some(PROXY_UNREACHABLE.error(format!("TLS with the proxy in `{variable}` failed")).fix(format!(
-                "Start `{variable}` with `http://`: most proxies take no TLS themselves, even for HTTPS sites"
-            )))
-        }
+        (Some(ConnectionFault::Tls { .. }), _) => Some(
+            PROXY_UNREACHABLE
+                .error(format!("TLS with the proxy in `{variable}` failed"))
+                .fix(format!(
+                    "Start `{variable}` with `http://`: most proxies take no TLS themselves, even \
+                     for HTTPS sites"
+                )),
+        ),
         (Some(_), _) => Some(
             PROXY_UNREACHABLE
-                .error(format!("the proxy in `{variable}` does not answer, so the server was never asked"))
-                .fix(format!("Start the proxy or join its network, or unset `{variable}` if it is left over")),
+                .error(format!(
+                    "the proxy in `{variable}` does not answer, so the server was never asked"
+                ))
+                .fix(format!(
+                    "Start the proxy or join its network, or unset `{variable}` if it is left over"
+                )),
         ),
     }
 }

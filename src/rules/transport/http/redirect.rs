@@ -12,18 +12,20 @@ use crate::{
 const REDIRECTION: &str = "https://www.rfc-editor.org/rfc/rfc9110#name-redirection-3xx";
 
 rules! {
-    /// The URL redirects to another path of the same server, often only to add or drop a final slash.
+    /// The URL redirects to another path of the same server, often only to add or drop a final
+    /// slash.
     ///
-    /// Some clients follow a 307 or a 308, and others fail without a word. After a 301, 302 or 303 a client
-    /// turns its POST into a GET and loses the message, so those are errors, as a loop is. Configure the final URL.
+    /// Some clients follow a 307 or a 308, and others fail without a word. After a 301, 302 or 303
+    /// a client turns its POST into a GET and loses the message, so those are errors, as a loop is.
+    /// Configure the final URL.
     REDIRECT = "redirect", Transport, "The URL redirects", REDIRECTION,
         owner: User, rank: Symptom;
 
     /// The URL redirects to another scheme, host or port.
     ///
-    /// Clients drop their credentials on such a redirect, and a check does not follow it. It leads to a
-    /// sign-in page, to the server's new address, or, behind a proxy, to the address that the application
-    /// wrongly takes for its own.
+    /// Clients drop their credentials on such a redirect, and a check does not follow it. It leads
+    /// to a sign-in page, to the server's new address, or, behind a proxy, to the address that the
+    /// application wrongly takes for its own.
     REDIRECT_OTHER_ORIGIN = "redirect-other-origin", Transport, "The URL redirects to another origin", REDIRECTION,
         owner: User, rank: Symptom;
 }
@@ -50,14 +52,21 @@ fn within(failed: &HttpFailure, status: u16, to: &Url) -> Finding {
     let (from, path) = (failed.url.path(), to.path());
     if to == failed.url || !failed.trace.redirects.is_empty() && matches!(status, 307 | 308) {
         REDIRECT
-            .error(format!("`{}` redirects in a loop", failed.given_url().path()))
-            .fix("Make the proxy and the application agree on the final slash and on the scheme (`X-Forwarded-Proto`)")
+            .error(format!(
+                "`{}` redirects in a loop",
+                failed.given_url().path()
+            ))
+            .fix(
+                "Make the proxy and the application agree on the final slash and on the scheme \
+                 (`X-Forwarded-Proto`)",
+            )
     } else if is_sign_in(to) {
         REDIRECT
             .error(format!("`{from}` redirects to a sign-in page, `{path}`"))
             .fix(NO_SIGN_IN)
     } else {
-        // A 307 or a 308 keeps the message, and is left unfollowed only when following would send a call again.
+        // A 307 or a 308 keeps the message, and is left unfollowed only when following would send a
+        // call again.
         let effect = if matches!(status, 307 | 308) {
             "and a call is never sent twice"
         } else {
@@ -81,8 +90,8 @@ fn away(failed: &HttpFailure, status: u16, to: &Url) -> Finding {
     if is_sign_in(to) {
         finding.fix(NO_SIGN_IN)
     } else if is_slash && !is_upgrade {
-        let rest = ". The redirect is wrong because the proxy does not pass on `Host` and `X-Forwarded-Proto`, or \
-             the application ignores them";
+        let rest = ". The redirect is wrong because the proxy does not pass on `Host` and \
+                    `X-Forwarded-Proto`, or the application ignores them";
         on_path(failed.given_url(), to.path(), finding, rest)
     } else {
         finding.fix(format!(
@@ -92,7 +101,8 @@ fn away(failed: &HttpFailure, status: u16, to: &Url) -> Finding {
     }
 }
 
-const NO_SIGN_IN: &str = "Exempt the MCP path from the browser sign-in, and answer 401 there: a client cannot fill in a web page";
+const NO_SIGN_IN: &str = "Exempt the MCP path from the browser sign-in, and answer 401 there: a \
+    client cannot fill in a web page";
 
 fn is_sign_in(url: &Url) -> bool {
     let text = address(url).to_lowercase();

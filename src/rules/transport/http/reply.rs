@@ -19,49 +19,51 @@ const EVENTS: &str =
 rules! {
     /// The reply's `Content-Type` does not say what its body is.
     ///
-    /// Clients choose their parser by that header, and give up on anything but `application/json` for
-    /// a JSON body and `text/event-stream` for events.
+    /// Clients choose their parser by that header, and give up on anything but `application/json`
+    /// for a JSON body and `text/event-stream` for events.
     WRONG_CONTENT_TYPE = "wrong-content-type", Transport, "The reply has the wrong content type", TRANSPORT,
         owner: Server, rank: Symptom;
 
     /// The event stream ended, or stalled, before the reply was complete.
     ///
-    /// An event counts only once a blank line follows it, so clients discard one that ends in a single
-    /// newline. Otherwise the handler crashed or returned early, or a proxy cut the stream.
+    /// An event counts only once a blank line follows it, so clients discard one that ends in a
+    /// single newline. Otherwise the handler crashed or returned early, or a proxy cut the stream.
     STREAM_ENDED_EARLY = "stream-ended-early", Transport, "The event stream ends without the reply", EVENTS,
         owner: Server, rank: Symptom;
 
     /// The server accepted a request, and sent no reply with its response.
     ///
-    /// An empty 202 is for notifications. In Streamable HTTP the reply to a request is the response's body.
+    /// An empty 202 is for notifications. In Streamable HTTP the reply to a request is the
+    /// response's body.
     EMPTY_RESPONSE = "empty-response", Transport, "A request gets an empty response", TRANSPORT,
         owner: Server, rank: Symptom;
 
     /// A body or an event is not one well-formed JSON-RPC message.
     ///
-    /// The JSON is broken or cut short, it is not UTF-8, a newline inside it is not followed by `data:`, or the
-    /// event has a name other than `message`, which clients pass over.
+    /// The JSON is broken or cut short, it is not UTF-8, a newline inside it is not followed by
+    /// `data:`, or the event has a name other than `message`, which clients pass over.
     INVALID_BODY = "invalid-body", Transport, "A body or an event cannot be read", TRANSPORT,
         owner: Server, rank: Symptom;
 
     /// The response is compressed although the request ruled that out.
     ///
-    /// Clients that did not ask for compression cannot read it. A check never inflates it, since a few
-    /// bytes can become gigabytes. Make the server or the proxy respect `Accept-Encoding`.
+    /// Clients that did not ask for compression cannot read it. A check never inflates it, since a
+    /// few bytes can become gigabytes. Make the server or the proxy respect `Accept-Encoding`.
     COMPRESSION_FORCED = "compression-forced", Transport, "The response is compressed unasked",
         "https://www.rfc-editor.org/rfc/rfc9110#name-accept-encoding",
         owner: Server, rank: Symptom;
 
     /// A notification is answered with a status other than 202.
     ///
-    /// Lenient clients go on. Strict ones, Codex among them, try to read a message from the body, and
-    /// close the connection. Answer 202 with no body.
+    /// Lenient clients go on. Strict ones, Codex among them, try to read a message from the body,
+    /// and close the connection. Answer 202 with no body.
     NOTIFICATION_STATUS = "notification-status", Transport, "A notification is not answered with 202",
         spec!("2025-11-25", "basic/transports#sending-messages-to-the-server"),
         owner: Server;
 }
 
-/// The rules for a reply that clients cannot read. A request that was refused outright matters more.
+/// The rules for a reply that clients cannot read. A request that was refused outright matters
+/// more.
 pub(crate) static UNREADABLE: &[&Rule] = &[
     &WRONG_CONTENT_TYPE,
     &STREAM_ENDED_EARLY,
@@ -102,8 +104,8 @@ pub(crate) fn check(view: &View, found: &mut Findings) {
     found.extend(notification(view));
 }
 
-const ONE_MESSAGE: &str = "Send only JSON-RPC, in UTF-8 with no byte order mark: one whole message in a body, or on \
-    one `data:` line. A keep-alive is a comment line, which starts with `:`";
+const ONE_MESSAGE: &str = "Send only JSON-RPC, in UTF-8 with no byte order mark: one whole message \
+    in a body, or on one `data:` line. A keep-alive is a comment line, which starts with `:`";
 
 fn no_reply(failed: &HttpFailure) -> Option<Finding> {
     let (trace, method) = (&failed.trace, failed.exchange.method());
@@ -130,8 +132,8 @@ fn no_reply(failed: &HttpFailure) -> Option<Finding> {
             "the event stream ended before the reply to `{method}`"
         ));
         Some(finding.evidence_lines(resumed).fix(
-            "Read the server's log for an exception. Keep the response open until the reply is written, and check \
-             any proxy's time limit",
+            "Read the server's log for an exception. Keep the response open until the reply is \
+             written, and check any proxy's time limit",
         ))
     } else if trace.body.is_some() && failed.exchange.run.transport == Transport::StreamableHttp {
         let finding = EMPTY_RESPONSE.error(format!(
@@ -230,7 +232,8 @@ fn notification(view: &View) -> Option<Finding> {
     })?;
     let strict = list(clients::names_with(Quirk::NeedsStatus202));
     let message = format!(
-        "a notification is answered with HTTP {status}, not 202, on which strict clients such as {strict} can disconnect"
+        "a notification is answered with HTTP {status}, not 202, on which strict clients such as \
+         {strict} can disconnect"
     );
     let finding = NOTIFICATION_STATUS
         .warning(message)

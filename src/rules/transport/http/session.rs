@@ -8,22 +8,24 @@ use crate::{
 };
 
 const SESSIONS: &str = spec!("2025-11-25", "basic/transports#session-management");
-const NEW_EACH_TIME: &str = "Create a new server object and transport for each session, or for each request if it is stateless";
+const NEW_EACH_TIME: &str = "Create a new server object and transport for each session, or for \
+    each request if it is stateless";
 
 rules! {
     /// The server does not know a session that it has only just issued.
     ///
-    /// Sessions live in one process's memory, and the next request reached another replica, worker or
-    /// serverless instance. It fails now and then, and only in production. Run the server stateless, route
-    /// each session to one replica, or run one replica.
+    /// Sessions live in one process's memory, and the next request reached another replica, worker
+    /// or serverless instance. It fails now and then, and only in production. Run the server
+    /// stateless, route each session to one replica, or run one replica.
     SESSION_LOST = "session-lost", Transport, "The server forgets its sessions", SESSIONS,
         owner: Server, rank: Symptom, supersedes: [transport::http::path::ENDPOINT_NOT_FOUND];
 
     /// The server works once: for its first client, or its first request.
     ///
     /// One transport or server object is shared by all. The log says `Server already initialized`,
-    /// `Already connected to a transport` or `Stateless transport cannot be reused across requests`. Create
-    /// them for each session or request. A check uses up that one turn, so restart the server after it.
+    /// `Already connected to a transport` or `Stateless transport cannot be reused across
+    /// requests`. Create them for each session or request. A check uses up that one turn, so
+    /// restart the server after it.
     SINGLE_USE = "single-use", Transport, "The server serves only one client or request", SESSIONS,
         owner: Server, rank: Symptom,
         supersedes: [protocol::probe::PROBE_CRASHES_SERVER, protocol::probe::PROBE_IGNORED];
@@ -75,7 +77,8 @@ fn fails_after_first_request(failed: &HttpFailure) -> bool {
     let first_worked = exchanges
         .next()
         .is_some_and(|first| first.reply.is_some() && first.status() < Some(500));
-    // A handler can fail on a request for many reasons, but hardly on a notification, or without a word.
+    // A handler can fail on a request for many reasons, but hardly on a notification, or without a
+    // word.
     let is_telling = failed.exchange.request.is_notification()
         || failed.error.is_none() && failed.trace.body == Some("");
     first_worked
@@ -93,10 +96,11 @@ fn lost(failed: &HttpFailure) -> Option<Finding> {
         .exchanges()
         .filter(|exchange| ![mcp::INITIALIZE, mcp::DISCOVER].contains(&exchange.method()));
     let fix = if later.any(|exchange| exchange.status().is_some_and(|status| status < 300)) {
-        "Route each session to one replica (sticky sessions on `Mcp-Session-Id`), or run the server stateless"
+        "Route each session to one replica (sticky sessions on `Mcp-Session-Id`), or run the \
+         server stateless"
     } else {
-        "Run the server stateless, or keep each session's transport between requests. With several replicas or \
-         workers, make the load balancer sticky on `Mcp-Session-Id`"
+        "Run the server stateless, or keep each session's transport between requests. With several \
+         replicas or workers, make the load balancer sticky on `Mcp-Session-Id`"
     };
     Some(
         SESSION_LOST

@@ -6,26 +6,28 @@ use crate::rules::{Finding, Findings, View};
 const STATUSES: &str = "https://www.rfc-editor.org/rfc/rfc9110#name-status-codes";
 
 rules! {
-    /// A proxy or a gateway answered that the MCP server behind it is down, unreachable or too slow.
+    /// A proxy or a gateway answered that the MCP server behind it is down, unreachable or too
+    /// slow.
     ///
-    /// The URL and the network are right as far as the gateway. Check that the server is running, and that
-    /// the gateway has its address and port. A 504 is the gateway's own time limit.
+    /// The URL and the network are right as far as the gateway. Check that the server is running,
+    /// and that the gateway has its address and port. A 504 is the gateway's own time limit.
     GATEWAY_ERROR = "gateway-error", Transport, "A gateway cannot reach the server", STATUSES,
         owner: Proxy, rank: CatchAll,
         supersedes: [HTTP_REJECTED, transport::silence::NO_RESPONSE, transport::http::reply::UNREADABLE];
 
     /// The server failed with HTTP 500 while it handled an ordinary request.
     ///
-    /// The exception is in its log. When every request fails, the usual causes are an MCP application
-    /// mounted in FastAPI or Starlette without its lifespan (`Task group is not initialized`), and one
-    /// transport shared by all requests in TypeScript.
+    /// The exception is in its log. When every request fails, the usual causes are an MCP
+    /// application mounted in FastAPI or Starlette without its lifespan
+    /// (`Task group is not initialized`), and one transport shared by all requests in TypeScript.
     SERVER_ERROR = "server-error", Transport, "The server fails with an internal error", STATUSES,
         owner: Server, rank: CatchAll,
         supersedes: [HTTP_REJECTED, transport::silence::NO_RESPONSE, transport::http::reply::UNREADABLE];
 
     /// The server answered 429: too many requests. The check stops sending at once.
     ///
-    /// A client sends several requests in a burst each time it connects, so a limit has to allow for that.
+    /// A client sends several requests in a burst each time it connects, so a limit has to allow
+    /// for that.
     RATE_LIMITED = "rate-limited", Transport, "The server limits the rate of requests",
         "https://www.rfc-editor.org/rfc/rfc6585#section-4",
         owner: Server, rank: CatchAll,
@@ -33,7 +35,8 @@ rules! {
 
     /// An ordinary request was refused with an HTTP status, and no MCP reply.
     ///
-    /// Something in front of the MCP handler refused it. The status and the body in the evidence say why.
+    /// Something in front of the MCP handler refused it. The status and the body in the evidence
+    /// say why.
     HTTP_REJECTED = "http-rejected", Transport, "The request is refused before it reaches MCP", STATUSES,
         owner: Server, rank: CatchAll,
         supersedes: [transport::silence::NO_RESPONSE, transport::http::reply::UNREADABLE];
@@ -69,7 +72,10 @@ fn rate_limited(failed: &HttpFailure) -> Finding {
     };
     RATE_LIMITED
         .error("the server refuses more requests for now (HTTP 429)")
-        .fix(format!("{fix}. If it keeps happening, raise the limit, or look for a client that reconnects in a loop"))
+        .fix(format!(
+            "{fix}. If it keeps happening, raise the limit, or look for a client that reconnects \
+             in a loop"
+        ))
 }
 
 fn gateway(failed: &HttpFailure, status: u16) -> Finding {
@@ -79,9 +85,11 @@ fn gateway(failed: &HttpFailure, status: u16) -> Finding {
     let (message, fix) = match status {
         503 => (
             format!(
-                "the service is unavailable: it is starting or overloaded, or {gateway} has no healthy server"
+                "the service is unavailable: it is starting or overloaded, or {gateway} has no \
+                 healthy server"
             ),
-            "Try again shortly. If it lasts, check that the server is running and passes the gateway's health check",
+            "Try again shortly. If it lasts, check that the server is running and passes the \
+             gateway's health check",
         ),
         504 | 522 | 524 => (
             format!("{gateway} gave up waiting for the MCP server behind it"),
@@ -119,7 +127,8 @@ fn internal(failed: &HttpFailure, status: u16) -> Finding {
         }
         false if is_python => {
             format!(
-                "Read the exception in the server's log. If it is `Task group is not initialized`, {LIFESPAN}"
+                "Read the exception in the server's log. If it is `Task group is not initialized`, \
+                 {LIFESPAN}"
             )
         }
         false if failed.trace.body == Some("") => {
@@ -148,10 +157,12 @@ fn rejected(failed: &HttpFailure) -> Option<Finding> {
     let fix = match status {
         413 => "Raise the limit on a request's size (nginx: `client_max_body_size`)",
         422 => {
-            "Pass the JSON-RPC body to the MCP SDK as it is: the framework validates it against some other model"
+            "Pass the JSON-RPC body to the MCP SDK as it is: the framework validates it against \
+             some other model"
         }
         426 => {
-            "Use the server's Streamable HTTP URL: this one wants a WebSocket, or a proxy speaks HTTP/1.0 to it"
+            "Use the server's Streamable HTTP URL: this one wants a WebSocket, or a proxy speaks \
+             HTTP/1.0 to it"
         }
         431 => "Send fewer or shorter headers, or raise the server's limit for them",
         _ => "Look for this request in the logs of the server and of any proxy, and check the URL",

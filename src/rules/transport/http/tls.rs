@@ -11,8 +11,9 @@ use crate::{
 
 const NODE: &str = "https://nodejs.org/api/cli.html#node_extra_ca_certsfile";
 const PATH_VALIDATION: &str = "https://www.rfc-editor.org/rfc/rfc5280#section-6";
-const TRUST_IT: &str = "set `NODE_EXTRA_CA_CERTS` to its PEM file where the client is started (`SSL_CERT_FILE` for a \
-    client that is not on Node), and give this check `--ca-cert FILE`";
+const TRUST_IT: &str = "set `NODE_EXTRA_CA_CERTS` to its PEM file where the client is started \
+                        (`SSL_CERT_FILE` for a client that is not on Node), and give this check \
+                        `--ca-cert FILE`";
 
 /// Words in the names of authorities that re-sign other sites' certificates.
 const INSPECTORS: &[&str] = &[
@@ -54,16 +55,18 @@ const PUBLIC_AUTHORITIES: &[&str] = &[
 rules! {
     /// No authority that this machine trusts vouches for the server's certificate.
     ///
-    /// It is self-signed, it comes from a private authority, or the server does not send the intermediate
-    /// certificate. Clients say `fetch failed`, `SELF_SIGNED_CERT_IN_CHAIN` or `UNABLE_TO_VERIFY_LEAF_SIGNATURE`.
-    /// Serve the full chain, or trust that one authority. Never switch certificate checks off.
+    /// It is self-signed, it comes from a private authority, or the server does not send the
+    /// intermediate certificate. Clients say `fetch failed`, `SELF_SIGNED_CERT_IN_CHAIN` or
+    /// `UNABLE_TO_VERIFY_LEAF_SIGNATURE`. Serve the full chain, or trust that one authority. Never
+    /// switch certificate checks off.
     TLS_UNTRUSTED = "tls-untrusted", Transport, "The certificate is not trusted", NODE,
         owner: Server, rank: Symptom;
 
-    /// A proxy, a firewall or an antivirus program opens the connection and signs a certificate of its own.
+    /// A proxy, a firewall or an antivirus program opens the connection and signs a certificate of
+    /// its own.
     ///
-    /// The server is not at fault. Browsers work because the inspector's authority is in their store.
-    /// Give it to the client too, or have the host exempted from inspection.
+    /// The server is not at fault. Browsers work because the inspector's authority is in their
+    /// store. Give it to the client too, or have the host exempted from inspection.
     TLS_INTERCEPTED = "tls-intercepted", Transport, "Something on the way re-signs the connection", NODE,
         owner: Proxy, rank: Symptom;
 
@@ -82,17 +85,26 @@ rules! {
 
     /// The TLS handshake failed for a reason other than trust in the certificate.
     ///
-    /// The server has no certificate for this name, offers nothing newer than TLS 1.1, or demands a client
-    /// certificate; or a firewall cuts the connection when it sees the name.
+    /// The server has no certificate for this name, offers nothing newer than TLS 1.1, or demands a
+    /// client certificate; or a firewall cuts the connection when it sees the name.
     TLS_HANDSHAKE = "tls-handshake", Transport, "The TLS handshake failed",
         "https://www.rfc-editor.org/rfc/rfc8446#section-6",
         owner: Server, rank: Symptom;
 
     /// The system trusts the certificate's authority, but Node's own list does not have it.
     ///
-    /// So `curl` and the browser work, while a client or a bridge that runs on Node says `fetch failed`.
-    /// Set `NODE_EXTRA_CA_CERTS`, or `NODE_USE_SYSTEM_CA=1` on a recent Node, where the client is started.
-    TLS_UNTRUSTED_BY_NODE = "tls-untrusted-by-node", Transport, "The system trusts the certificate, and Node does not",
+    /// So `curl` and the browser work, while a client or a bridge that runs on Node says
+    /// `fetch failed`. Set `NODE_EXTRA_CA_CERTS`, or `NODE_USE_SYSTEM_CA=1` on a recent Node, where
+    /// the client is started.
+    TLS_UNTRUSTED_BY_NODE = "tls-untrusted-by-node", Transport, "The \
+    system \
+    trusts \
+    the \
+    certificate, \
+    and \
+    Node \
+    does \
+    not",
         NODE,
         owner: Server;
 }
@@ -128,21 +140,36 @@ fn explain(failed: &HttpFailure, problem: &TlsProblem, chain: &[Certificate]) ->
         (TlsProblem::Untrusted, Some(own)) => untrusted(failed, own, chain),
         (TlsProblem::WrongName, Some(own)) => wrong_name(failed, own),
         (TlsProblem::Expired, _) => TLS_EXPIRED
-            .error(format!("the certificate of `{host}`, or one in its chain, has expired"))
-            .fix("Renew the certificate and reload the server. If its dates look right, set this machine's clock"),
+            .error(format!(
+                "the certificate of `{host}`, or one in its chain, has expired"
+            ))
+            .fix(
+                "Renew the certificate and reload the server. If its dates look right, set this \
+                 machine's clock",
+            ),
         (TlsProblem::NotYetValid, _) => TLS_EXPIRED
             .error(format!("the certificate of `{host}` is not valid yet"))
             .fix("Set the clock of this machine, or of the one that issued the certificate"),
-        (TlsProblem::WantsClientCertificate, _) => handshake("demands a client certificate (mutual TLS)").fix(
-            "Connect through a local proxy that holds the certificate, or exempt the MCP path: few clients \
-             can send one",
+        (TlsProblem::WantsClientCertificate, _) => {
+            handshake("demands a client certificate (mutual TLS)").fix(
+                "Connect through a local proxy that holds the certificate, or exempt the MCP path: \
+                 few clients can send one",
+            )
+        }
+        (TlsProblem::Other(_), Some(_)) => handshake(
+            "has a certificate that cannot be used for a server",
+        )
+        .fix(
+            "Issue an X.509 v3 certificate with a `subjectAltName`, the `serverAuth` usage, and \
+             `CA:FALSE`",
         ),
-        (TlsProblem::Other(_), Some(_)) => handshake("has a certificate that cannot be used for a server")
-            .fix("Issue an X.509 v3 certificate with a `subjectAltName`, the `serverAuth` usage, and `CA:FALSE`"),
-        (TlsProblem::Other(_), None) => handshake("refused the TLS handshake")
-            .fix(format!("Give the server a certificate for `{host}`, and let it offer TLS 1.2 or 1.3")),
-        _ => handshake("accepts the connection, and does not finish the TLS handshake")
-            .fix("Check that this port serves TLS (if not, write `http://`), and that no firewall cuts the connection"),
+        (TlsProblem::Other(_), None) => handshake("refused the TLS handshake").fix(format!(
+            "Give the server a certificate for `{host}`, and let it offer TLS 1.2 or 1.3"
+        )),
+        _ => handshake("accepts the connection, and does not finish the TLS handshake").fix(
+            "Check that this port serves TLS (if not, write `http://`), and that no firewall cuts \
+             the connection",
+        ),
     }
 }
 
@@ -179,19 +206,25 @@ fn untrusted(failed: &HttpFailure, own: &Certificate, chain: &[Certificate]) -> 
     } else if chain.len() == 1 && issued_by(PUBLIC_AUTHORITIES) {
         TLS_UNTRUSTED
             .error(format!(
-                "`{host}` does not send the intermediate certificate that links its own to a trusted authority"
+                "`{host}` does not send the intermediate certificate that links its own to a \
+                 trusted authority"
             ))
             .fix(
-                "Have the server send the full chain (`fullchain.pem`, not `cert.pem`). Browsers fetch it; \
-                 clients do not",
+                "Have the server send the full chain (`fullchain.pem`, not `cert.pem`). Browsers \
+                 fetch it; clients do not",
             )
     } else {
         let doubt =
             "if that is not the server's own authority, the proxy intercepts TLS and signs with it";
         TLS_UNTRUSTED
-            .error(format!("the certificate of `{host}` comes from `{authority}`, which this machine does not trust"))
+            .error(format!(
+                "the certificate of `{host}` comes from `{authority}`, which this machine does not \
+                 trust"
+            ))
             .evidence_lines(is_proxied.then(|| doubt.to_owned()))
-            .fix(format!("If that is your organisation's authority, {TRUST_IT}"))
+            .fix(format!(
+                "If that is your organisation's authority, {TRUST_IT}"
+            ))
     }
 }
 
@@ -238,7 +271,8 @@ fn trusted_by_system_only(view: &View) -> Option<Finding> {
     };
     let authority = &tls.chain.last()?.issuer;
     let message = format!(
-        "the system trusts `{authority}`, but clients that run on Node do not use the system's store"
+        "the system trusts `{authority}`, but clients that run on Node do not use the system's \
+         store"
     );
     let fix = "Set `NODE_EXTRA_CA_CERTS` to that authority's PEM file where the client is started";
     Some(

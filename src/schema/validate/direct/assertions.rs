@@ -1,4 +1,5 @@
-//! The keywords that look at a single value. The `jsonschema` crate judges them, and is set up only if one is met.
+//! The keywords that look at a single value. The `jsonschema` crate judges them, and is set up only
+//! if one is met.
 
 use std::{
     collections::{HashMap, hash_map::Entry},
@@ -67,14 +68,16 @@ impl Evaluation<'_> {
             .is_none())
     }
 
-    /// What is wrong with `value` by a schema that has no subschemas. It is compiled once for each `address`.
+    /// What is wrong with `value` by a schema that has no subschemas. It is compiled once for each
+    /// `address`.
     fn judge(
         &mut self,
         address: usize,
         schema: impl FnOnce() -> Value,
         value: &Value,
     ) -> Judged<Option<String>> {
-        // It is paid for even if it was kept, or a verdict would depend on the values that came before.
+        // It is paid for even if it was kept, or a verdict would depend on the values that came
+        // before.
         if self.paid_for.insert(address) {
             self.budget.spend(COMPILE_STEPS)?;
         }

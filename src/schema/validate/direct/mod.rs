@@ -1,7 +1,8 @@
 //! Walks a schema and a value together, on a budget that is linear in the value.
 //!
 //! The keywords that apply subschemas are where the cost can explode, so they are evaluated here.
-//! Those that look at a single value (bounds, patterns, formats) are left to the `jsonschema` crate.
+//! Those that look at a single value (bounds, patterns, formats) are left to the `jsonschema`
+//! crate.
 
 mod assertions;
 mod containers;

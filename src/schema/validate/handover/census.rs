@@ -1,4 +1,5 @@
-//! Whether a schema may be handed over. The crate compiles all of it, whichever parts a value reaches.
+//! Whether a schema may be handed over. The crate compiles all of it, whichever parts a value
+//! reaches.
 
 use serde_json::Value;
 
@@ -30,7 +31,8 @@ impl Census {
         if census.patterns > MOST_PATTERNS || census.dynamic_anchors > 1 {
             return None;
         }
-        // The crate does not know this keyword of OpenAPI, and would refuse a `null` that clients accept.
+        // The crate does not know this keyword of OpenAPI, and would refuse a `null` that clients
+        // accept.
         if census.nullable > 0 {
             return None;
         }

@@ -1,4 +1,5 @@
-//! Counts the most work that the crate can do on a value, by applying every subschema that might apply.
+//! Counts the most work that the crate can do on a value, by applying every subschema that might
+//! apply.
 
 use serde_json::Value;
 
@@ -169,7 +170,8 @@ impl Guard {
     }
 }
 
-/// How many errors a subschema can have of its own: one for each keyword, and for each name that it requires.
+/// How many errors a subschema can have of its own: one for each keyword, and for each name that it
+/// requires.
 fn most_errors(schema: &Value) -> usize {
     let dependent = members(&schema["dependentRequired"]).chain(members(&schema["dependencies"]));
     let required: usize = dependent.map(|(_, names)| elements(names).len()).sum();

@@ -1,4 +1,5 @@
-//! Has the `jsonschema` crate judge a whole value. The crate cannot be interrupted, so its work is bounded beforehand.
+//! Has the `jsonschema` crate judge a whole value. The crate cannot be interrupted, so its work is
+//! bounded beforehand.
 
 mod census;
 mod errors;
@@ -16,7 +17,8 @@ use subschema::Subschema;
 use super::{Formats, GaveUp, Judged, crate_options, draft_of};
 use crate::schema::{ValidationError, dialect::SchemaDialect, elements, members};
 
-/// The address that the schema is known by. Its references are resolved against it, and nothing is fetched.
+/// The address that the schema is known by. Its references are resolved against it, and nothing is
+/// fetched.
 const SCHEMA_URI: &str = "https://schema.invalid/root";
 
 #[derive(Debug)]
@@ -28,7 +30,8 @@ pub(crate) struct Handover {
 }
 
 impl Handover {
-    /// `part` is `root` or a subschema of it. `None` if the schema is broken, or may not be handed over.
+    /// `part` is `root` or a subschema of it. `None` if the schema is broken, or may not be handed
+    /// over.
     pub(crate) fn compile(root: &Value, part: &Value, formats: Formats) -> Option<Self> {
         let census = Census::of(root)?;
         let dialect = SchemaDialect::declared(root).unwrap_or_default();

@@ -1,5 +1,5 @@
-//! How much the crate will compile. It compiles the target of a reference once for each route through the `$id`s
-//! that leads there, and a small schema can have exponentially many.
+//! How much the crate will compile. It compiles the target of a reference once for each route
+//! through the `$id`s that leads there, and a small schema can have exponentially many.
 
 use std::{collections::HashSet, ptr};
 
@@ -17,7 +17,8 @@ const MOST_NODES: usize = 20_000;
 /// Resources that refer to each other have routes of any length.
 const LONGEST_ROUTE: usize = 16;
 
-/// The nodes of all that `start` leads to, counted once for each route. `None` if they are too many.
+/// The nodes of all that `start` leads to, counted once for each route. `None` if they are too
+/// many.
 pub(crate) fn compiled_nodes(start: Subschema) -> Option<usize> {
     let mut nodes = size(start.json);
     let mut seen = HashSet::new();

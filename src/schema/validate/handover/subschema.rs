@@ -1,4 +1,5 @@
-//! Moves through a schema with the crate's own resolver, so that our bounds are on the schemas that it will meet.
+//! Moves through a schema with the crate's own resolver, so that our bounds are on the schemas that
+//! it will meet.
 
 use referencing::{Draft, Resolver};
 use serde_json::Value;
@@ -41,7 +42,8 @@ impl<'r> Subschema<'r> {
         })
     }
 
-    /// What its references lead to. With at most one dynamic anchor, a dynamic reference resolves as any other.
+    /// What its references lead to. With at most one dynamic anchor, a dynamic reference resolves
+    /// as any other.
     pub(crate) fn targets(&self) -> impl Iterator<Item = Judged<Self>> {
         members(self.json).filter_map(|(keyword, operand)| match keyword.as_str() {
             "$ref" | "$dynamicRef" | "$recursiveRef" => {

@@ -1,4 +1,5 @@
-//! The wait against simulated servers. Time is a number here, so nothing sleeps and nothing depends on load.
+//! The wait against simulated servers. Time is a number here, so nothing sleeps and nothing depends
+//! on load.
 
 mod prompts;
 mod replies;

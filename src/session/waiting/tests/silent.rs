@@ -1,4 +1,5 @@
-//! Servers that will never answer in time: deaf, hung, unflushed, locked out, or listening on a port.
+//! Servers that will never answer in time: deaf, hung, unflushed, locked out, or listening on a
+//! port.
 
 use super::simulation::*;
 use crate::{

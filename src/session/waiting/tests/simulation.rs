@@ -1,4 +1,5 @@
-//! A scripted process, and a driver that runs the wait against it. Times in a script are milliseconds.
+//! A scripted process, and a driver that runs the wait against it. Times in a script are
+//! milliseconds.
 
 use std::time::Duration;
 

@@ -1,9 +1,10 @@
 //! Gives every process of a family one signal, from the top down.
 //!
-//! Many servers take a second SIGTERM as an order to stop saving, and many wrappers forward the one that they get.
-//! So a process is signalled only when nothing above it may still do so, and when any signal that it may have had
-//! from there is [`GRACE`] old. What the system tells shortens the wait: a process with no handler forwards
-//! nothing, and one that has slept throughout has been sent nothing.
+//! Many servers take a second SIGTERM as an order to stop saving, and many wrappers forward the one
+//! that they get. So a process is signalled only when nothing above it may still do so, and when
+//! any signal that it may have had from there is [`GRACE`] old. What the system tells shortens the
+//! wait: a process with no handler forwards nothing, and one that has slept throughout has been
+//! sent nothing.
 
 use std::time::{Duration, Instant};
 
@@ -23,7 +24,8 @@ use crate::wire::{
 /// Each stubborn wrapper costs time. After this long, all that are left get the signal together.
 const LONGEST: Duration = Duration::from_secs(12);
 
-/// A process that has just been signalled can still look as if it had slept throughout, so one look is not enough.
+/// A process that has just been signalled can still look as if it had slept throughout, so one look
+/// is not enough.
 const SETTLE: Duration = Duration::from_millis(100);
 
 pub(crate) struct Cascade {
@@ -56,7 +58,8 @@ enum Recipient {
 }
 
 impl Cascade {
-    /// Plans to signal `leader`, the members of `group`, and `strays`. Nothing is sent before [`Self::advance`].
+    /// Plans to signal `leader`, the members of `group`, and `strays`. Nothing is sent before
+    /// [`Self::advance`].
     pub(crate) fn new(
         signal: Signal,
         leader: Option<Pid>,

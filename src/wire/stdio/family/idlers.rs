@@ -1,7 +1,9 @@
-//! Recognises a child that a server leaves behind at every start, and that waiting for has already proved useless.
+//! Recognises a child that a server leaves behind at every start, and that waiting for has already
+//! proved useless.
 //!
-//! A child that merely sleeps may be about to save, so it gets its whole time once. It is known as an idler only if
-//! it did not run at all between the end of the server's input and its own SIGTERM.
+//! A child that merely sleeps may be about to save, so it gets its whole time once. It is known as
+//! an idler only if it did not run at all between the end of the server's input and its own
+//! SIGTERM.
 
 use std::{
     ffi::OsString,

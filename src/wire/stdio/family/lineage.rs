@@ -9,9 +9,10 @@ use crate::wire::system::{self, ExecutionState};
 
 /// A number that a server hands down to every process that comes from it.
 ///
-/// An orphan that we adopt may as well come from a job that we inherited from a shell, or from the browser of a
-/// login, and its parent, group and session no longer tell. The number is kept as the limit on file locks, which
-/// Linux has not enforced since 2.4. Unlike a variable, that is out of the server's sight and survives `env -i`.
+/// An orphan that we adopt may as well come from a job that we inherited from a shell, or from the
+/// browser of a login, and its parent, group and session no longer tell. The number is kept as the
+/// limit on file locks, which Linux has not enforced since 2.4. Unlike a variable, that is out of
+/// the server's sight and survives `env -i`.
 #[derive(Clone, Copy)]
 pub(crate) struct FamilyMark(u64);
 
@@ -51,13 +52,15 @@ impl FamilyMark {
         let system = system::current();
         let us = std::process::id();
         let mut orphans = system.children(us);
-        // What another thread started during `pass_on` has the mark too, but is in our session, as no server is.
+        // What another thread started during `pass_on` has the mark too, but is in our session, as
+        // no server is.
         orphans
             .retain(|id| system.inherited_mark(*id) == Some(self.0) && session(*id) != session(us));
         orphans.into_iter().filter_map(pid_from).collect()
     }
 
-    /// Reaps the orphans that have exited, and returns the others. Only for when the leader has been reaped.
+    /// Reaps the orphans that have exited, and returns the others. Only for when the leader has
+    /// been reaped.
     pub(crate) fn living_orphans(self) -> Vec<Pid> {
         loop {
             let mut orphans = self.orphans();

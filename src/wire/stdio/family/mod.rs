@@ -31,8 +31,8 @@ pub(crate) enum Remains {
     Nothing,
 }
 
-/// Makes this process the parent of any daemon that a server detaches, so that those end too (Linux only).
-/// It holds for the whole process, which is why the library does not do it.
+/// Makes this process the parent of any daemon that a server detaches, so that those end too (Linux
+/// only). It holds for the whole process, which is why the library does not do it.
 pub(crate) fn adopt_orphans() {
     #[cfg(target_os = "linux")]
     let _ = rustix::process::set_child_subreaper(Some(rustix::process::getpid()));

@@ -29,7 +29,8 @@ pub(crate) struct Family {
 }
 
 impl Family {
-    /// A session of its own also keeps the server away from our terminal and its Ctrl-C, as under an editor.
+    /// A session of its own also keeps the server away from our terminal and its Ctrl-C, as under
+    /// an editor.
     pub(crate) fn spawn(command: Command) -> io::Result<Self> {
         let mut command = CommandWrap::from(command);
         let mark = FamilyMark::unique();
@@ -104,7 +105,8 @@ impl Family {
         }
     }
 
-    /// Sends the SIGTERMs that are due. Once every process has had one, returns when the last was sent.
+    /// Sends the SIGTERMs that are due. Once every process has had one, returns when the last was
+    /// sent.
     pub(crate) fn terminate(&mut self) -> Option<Instant> {
         if self.termination.is_none() {
             let leader = pid_of(self.leader.as_ref());
@@ -141,7 +143,8 @@ impl Family {
         lineage::with_descendants(roots)
     }
 
-    /// Listing them may take a run of `ps`, which is spared if none was seen asleep, and so none can be an idler.
+    /// Listing them may take a run of `ps`, which is spared if none was seen asleep, and so none
+    /// can be an idler.
     fn leftovers(&self) -> Vec<Pid> {
         if self.sleepers.is_empty() {
             return Vec::new();

@@ -1,4 +1,5 @@
-//! Who has the lock that stands in a server's way: a copy of the server, one of our processes, or a stranger.
+//! Who has the lock that stands in a server's way: a copy of the server, one of our processes, or a
+//! stranger.
 
 use std::{
     ffi::OsString,
@@ -72,7 +73,8 @@ fn runs_any(id: u32, commands: &[ResolvedCommand]) -> bool {
     ResolvedCommand::of(id).is_some_and(|command| commands.contains(&command))
 }
 
-/// What two copies of one program have in common, however each was named and wherever it was started.
+/// What two copies of one program have in common, however each was named and wherever it was
+/// started.
 #[derive(PartialEq, Eq)]
 struct ResolvedCommand {
     program: PathBuf,

@@ -1,4 +1,5 @@
-//! What a silent process is doing, from one look to the next. Where the system does not tell, all is unknown.
+//! What a silent process is doing, from one look to the next. Where the system does not tell, all
+//! is unknown.
 
 mod lock_holder;
 

@@ -14,7 +14,8 @@ use crate::wire::system::{ContestedLock, System};
 struct Lock {
     is_queued: bool,
     is_exclusive: bool,
-    /// Whoever asked for it, who may since have handed it on and ended. Some kinds of lock name nobody.
+    /// Whoever asked for it, who may since have handed it on and ended. Some kinds of lock name
+    /// nobody.
     process: Option<u32>,
     inode: u64,
 }
@@ -64,7 +65,8 @@ fn contested_on(file: &OpenFile, family: &[u32], table: &[Lock]) -> Option<Conte
     {
         Some(holder) => (holder, false),
         None => {
-            // A start script takes the lock on a descriptor of its choice, and then becomes the server.
+            // A start script takes the lock on a descriptor of its choice, and then becomes the
+            // server.
             let held = find_held(file, family)?;
             (held.process, held.descriptor == file.descriptor)
         }

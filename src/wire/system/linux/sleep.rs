@@ -11,7 +11,8 @@ use crate::{
     wire::system::{ExecutionState, Rest},
 };
 
-/// How the names of a runtime's own threads begin, in the JVM, V8, .NET and jemalloc. Their timers bring no reply.
+/// How the names of a runtime's own threads begin, in the JVM, V8, .NET and jemalloc. Their timers
+/// bring no reply.
 const HOUSEKEEPING: [&str; 17] = [
     "VM ",
     "G1 ",
@@ -95,7 +96,8 @@ fn rest_of_thread(process: u32, thread: u32, position: usize, files: &[OpenFile]
                 awaits_input: false,
             });
         }
-        // Older versions of Node.js give no name to their first extra thread, which runs V8's timers.
+        // Older versions of Node.js give no name to their first extra thread, which runs V8's
+        // timers.
         SleepingOn::Poll { epoll: Some(_), .. } if position == 1 && stat.name == "node" => {
             return Some(IDLE);
         }
@@ -147,7 +149,8 @@ fn leads_outside(file: &OpenFile, files: &[OpenFile]) -> bool {
 
 /// Reads a line of `/proc/*/syscall`: the call's number, then its arguments in hexadecimal.
 fn read_call(process: u32, call: &str) -> Option<SleepingOn> {
-    /// A timer this far off keeps a process alive or tidies up, as Go's does. It brings no first answer.
+    /// A timer this far off keeps a process alive or tidies up, as Go's does. It brings no first
+    /// answer.
     const DISTANT_SECONDS: u64 = 60;
 
     let mut words = call.split_whitespace();

@@ -1,4 +1,5 @@
-//! A thread's `status`: what it would do with a signal, and whether it has run since an earlier look.
+//! A thread's `status`: what it would do with a signal, and whether it has run since an earlier
+//! look.
 
 use std::{fs, path::Path};
 

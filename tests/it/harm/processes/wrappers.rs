@@ -30,7 +30,8 @@ const CHAINS: [&str; 10] = [
     "sh tells-group sh dies",
 ];
 
-/// Runs `end` on the words of a server behind each chain of wrappers, and expects the server to have saved.
+/// Runs `end` on the words of a server behind each chain of wrappers, and expects the server to
+/// have saved.
 fn assert_saves_behind(chains: &[&str], end: impl Fn(&Sandbox, &str) + Sync) {
     let try_chain = |chain: &str| {
         let sandbox = with_server(SERVER);
