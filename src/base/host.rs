@@ -1,6 +1,6 @@
 //! The machine and the shell that a check runs in.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, ffi::OsString};
 
 use super::Platform;
 
@@ -18,13 +18,12 @@ pub(crate) struct Host {
 
 impl Host {
     pub(crate) fn current() -> Self {
-        let text = |value: std::ffi::OsString| value.to_string_lossy().into_owned();
         Self {
             platform: Platform::default(),
             home: std::env::home_dir(),
             cwd: std::env::current_dir().unwrap_or_default(),
             env: std::env::vars_os()
-                .map(|(name, value)| (text(name), text(value)))
+                .map(|(name, value)| (lossy(name), lossy(value)))
                 .collect(),
         }
     }
@@ -41,10 +40,12 @@ pub(crate) fn variable<'a>(
     name: &str,
     platform: Platform,
 ) -> Option<(&'a str, &'a str)> {
-    let is_it = |other: &str| {
-        other == name || platform == Platform::Windows && other.eq_ignore_ascii_case(name)
-    };
+    let ignores_case = platform == Platform::Windows;
     env.iter()
         .map(|(name, value)| (name.as_str(), value.as_str()))
-        .find(|(other, _)| is_it(other))
+        .find(|&(other, _)| other == name || ignores_case && other.eq_ignore_ascii_case(name))
+}
+
+fn lossy(text: OsString) -> String {
+    text.to_string_lossy().into_owned()
 }

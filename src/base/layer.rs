@@ -1,10 +1,11 @@
 //! The layers that a check walks through.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// In the order in which one layer's fault makes the next fail.
 #[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, schemars::JsonSchema,
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
 )]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
@@ -35,14 +36,14 @@ impl Layer {
 
     /// As a report spells it.
     pub fn name(self) -> &'static str {
-        [
-            "config",
-            "launch",
-            "transport",
-            "auth",
-            "protocol",
-            "tools",
-            "call",
-        ][self as usize]
+        match self {
+            Self::Config => "config",
+            Self::Launch => "launch",
+            Self::Transport => "transport",
+            Self::Auth => "auth",
+            Self::Protocol => "protocol",
+            Self::Tools => "tools",
+            Self::Call => "call",
+        }
     }
 }

@@ -16,10 +16,9 @@ impl Location {
     pub(crate) fn position(&self) -> (usize, usize) {
         let (before, _, _) = self.line();
         let start = self.text.floor_char_boundary(self.span.start);
-        (
-            memchr::memchr_iter(b'\n', &self.text.as_bytes()[..start]).count() + 1,
-            before.chars().count() + 1,
-        )
+        let line = memchr::memchr_iter(b'\n', &self.text.as_bytes()[..start]).count() + 1;
+        let column = before.chars().count() + 1;
+        (line, column)
     }
 
     /// The line on which the span starts: the text before the span, inside it, and after it.

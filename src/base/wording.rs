@@ -40,23 +40,31 @@ pub(crate) fn closest<'a>(
     typed: &str,
     candidates: impl IntoIterator<Item = &'a str>,
 ) -> Option<&'a str> {
-    let fold = |name: &str| {
-        name.chars()
-            .filter(|c| c.is_alphanumeric())
-            .collect::<String>()
-            .to_lowercase()
-    };
+    let typed = fold(typed);
     // The distance takes quadratic time, and a server chooses its names.
-    let typed = Some(fold(typed)).filter(|typed| typed.len() <= 256)?;
+    if typed.len() > 256 {
+        return None;
+    }
     let allowed = (typed.len() / 3).clamp(1, 4);
-    let folded = candidates
-        .into_iter()
-        .map(|candidate| (fold(candidate), candidate));
-    // The distance is at least the difference in length, which spares most comparisons.
-    let near = folded.filter(|(name, _)| name.len().abs_diff(typed.len()) <= allowed);
-    let scored = near.map(|(name, candidate)| (strsim::osa_distance(&typed, &name), candidate));
-    scored
-        .filter(|(distance, _)| *distance <= allowed)
-        .min_by_key(|(distance, _)| *distance)
-        .map(|(_, name)| name)
+    let mut best = None;
+    let mut best_distance = allowed + 1;
+    for candidate in candidates {
+        let name = fold(candidate);
+        // The distance is at least the difference in length, which spares most comparisons.
+        if name.len().abs_diff(typed.len()) > allowed {
+            continue;
+        }
+        let distance = strsim::osa_distance(&typed, &name);
+        if distance < best_distance {
+            best = Some(candidate);
+            best_distance = distance;
+        }
+    }
+    best
+}
+
+/// The letters and digits of `name`, in lower case.
+fn fold(name: &str) -> String {
+    let kept: String = name.chars().filter(|c| c.is_alphanumeric()).collect();
+    kept.to_lowercase()
 }

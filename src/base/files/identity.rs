@@ -39,8 +39,10 @@ impl FileId {
     }
 
     fn of_stream(handle: Handle) -> Option<Self> {
-        let is_file = handle.as_file().metadata().ok()?.is_file();
-        is_file.then_some(Self::Open(handle))
+        if !handle.as_file().metadata().ok()?.is_file() {
+            return None;
+        }
+        Some(Self::Open(handle))
     }
 }
 
@@ -58,11 +60,12 @@ fn place(path: &Path) -> Option<PathBuf> {
         };
         path = path.parent()?.join(target);
     }
-    let (folder, name) = (path.parent()?.canonicalize().ok()?, path.file_name()?);
+    let folder = path.parent()?.canonicalize().ok()?;
+    let name = path.file_name()?;
     let ignores_case = cfg!(any(windows, target_os = "macos"));
-    Some(if ignores_case {
-        folder.join(name.to_ascii_lowercase())
+    if ignores_case {
+        Some(folder.join(name.to_ascii_lowercase()))
     } else {
-        folder.join(name)
-    })
+        Some(folder.join(name))
+    }
 }

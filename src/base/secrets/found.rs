@@ -43,17 +43,15 @@ pub(crate) fn merged(mut found: Vec<Found>) -> Vec<Found> {
         )
     });
     found.dedup_by(|next, joined| {
-        let overlaps = next.span.start < joined.span.end;
-        if overlaps {
-            joined.span.end = joined.span.end.max(next.span.end);
-            // A project inside the home folder keeps its own name.
-            joined.kind = if next.kind.is_folder() {
-                joined.kind
-            } else {
-                joined.kind.min(next.kind)
-            };
+        if next.span.start >= joined.span.end {
+            return false;
         }
-        overlaps
+        joined.span.end = joined.span.end.max(next.span.end);
+        // A project inside the home folder keeps its own name.
+        if !next.kind.is_folder() {
+            joined.kind = joined.kind.min(next.kind);
+        }
+        true
     });
     found
 }

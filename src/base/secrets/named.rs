@@ -32,11 +32,11 @@ pub(crate) fn is_surely_secret(name: &str, value: &str) -> bool {
 /// Whether all of a variable of the shell is known to be harmless, so that it may be passed on or
 /// written down.
 pub(crate) fn is_harmless(name: &str, value: &str) -> bool {
-    let is_plain = || {
-        is_system_variable(name)
-            || given::in_value(value, ValueRole::of(name, ValueRole::Prose)).is_empty()
-    };
-    !is_secret(name, value) && is_plain()
+    if is_secret(name, value) {
+        return false;
+    }
+    is_system_variable(name)
+        || given::in_value(value, ValueRole::of(name, ValueRole::Prose)).is_empty()
 }
 
 pub(crate) fn is_system_variable(name: &str) -> bool {
@@ -54,7 +54,7 @@ pub(crate) enum Secret {
 
 /// What is secret in a variable, header, option or field.
 pub(crate) fn secrets_in(name: &str, value: &str) -> Vec<Secret> {
-    let (value, hint) = (value.trim(), names::hint(name));
+    let value = value.trim();
     if names::is_cookie(name) && value.contains('=') {
         return cookies(name, value);
     }
@@ -63,12 +63,12 @@ pub(crate) fn secrets_in(name: &str, value: &str) -> Vec<Secret> {
         .map(|found| embedded(value, found))
         .collect();
     let bare = values::without_scheme(value.trim_matches(['"', '\'']));
-    secrets.extend(
-        value
-            .strip_prefix("Basic ")
-            .and_then(values::basic_password)
-            .map(Secret::Sure),
-    );
+    if let Some(password) = value
+        .strip_prefix("Basic ")
+        .and_then(values::basic_password)
+    {
+        secrets.push(Secret::Sure(password));
+    }
     if values::is_url(bare) {
         let segments = bare.split(['/', '?', '&', '=', '#']).skip(3);
         let keys =
@@ -80,22 +80,25 @@ pub(crate) fn secrets_in(name: &str, value: &str) -> Vec<Secret> {
     if is_document || values::is_harmless(bare) || values::is_scheme(bare) || bare == name {
         return secrets;
     }
-    let is_one_long_word = bare.len() >= 8 && !bare.contains(' ');
-    let is_key_like = is_one_long_word && values::is_unlike_a_word(bare);
-    let (sure, possible) = (
-        Secret::Sure(bare.to_owned()),
-        Secret::Possible(bare.to_owned()),
-    );
-    secrets.extend(match hint {
-        Hint::Password | Hint::Secret => Some(sure),
-        Hint::Maybe if is_key_like && values::is_random(bare) => Some(sure),
-        Hint::Maybe if is_one_long_word && !given::is_common_word(bare) => Some(possible),
-        Hint::Session if is_key_like => Some(possible),
-        Hint::Related if values::is_opaque(bare) => Some(sure),
-        Hint::Related if is_key_like && values::is_random(bare) => Some(possible),
-        _ => values::is_opaque(bare).then_some(possible),
-    });
+    secrets.extend(whole_value(bare, names::hint(name)));
     secrets
+}
+
+/// The value as one secret, if its looks and its name's `hint` make it one.
+fn whole_value(value: &str, hint: Hint) -> Option<Secret> {
+    let is_one_long_word = value.len() >= 8 && !value.contains(' ');
+    let is_key_like = is_one_long_word && values::is_unlike_a_word(value);
+    let secret = match hint {
+        Hint::Password | Hint::Secret => Secret::Sure,
+        Hint::Maybe if is_key_like && values::is_random(value) => Secret::Sure,
+        Hint::Maybe if is_one_long_word && !given::is_common_word(value) => Secret::Possible,
+        Hint::Session if is_key_like => Secret::Possible,
+        Hint::Related if values::is_opaque(value) => Secret::Sure,
+        Hint::Related if is_key_like && values::is_random(value) => Secret::Possible,
+        _ if values::is_opaque(value) => Secret::Possible,
+        _ => return None,
+    };
+    Some(secret(value.to_owned()))
 }
 
 /// A credential inside a longer value, such as a URL or a connection string.
@@ -109,21 +112,24 @@ fn embedded(value: &str, found: Found) -> Secret {
 }
 
 fn cookies(header: &str, value: &str) -> Vec<Secret> {
-    // What follows the first pair of a `Set-Cookie` is its attributes.
-    let is_set = header.eq_ignore_ascii_case("set-cookie");
-    let pairs = value
+    if header.eq_ignore_ascii_case("set-cookie") {
+        // What follows the first pair is its attributes.
+        let first = value.split(';').next().and_then(cookie_value);
+        return first.into_iter().map(Secret::Possible).collect();
+    }
+    value
         .split(';')
-        .take(if is_set { 1 } else { usize::MAX })
-        .filter_map(|pair| pair.split_once('='));
-    let telling = pairs
-        .map(|(_, value)| value.trim().trim_matches('"'))
-        .filter(|value| value.len() >= 8 && !values::is_stand_in(value));
-    telling
-        .map(str::to_owned)
-        .map(if is_set {
-            Secret::Possible
-        } else {
-            Secret::Sure
-        })
+        .filter_map(cookie_value)
+        .map(Secret::Sure)
         .collect()
+}
+
+/// The value of one `name=value`, if it could be a secret.
+fn cookie_value(pair: &str) -> Option<String> {
+    let (_, value) = pair.split_once('=')?;
+    let value = value.trim().trim_matches('"');
+    if value.len() < 8 || values::is_stand_in(value) {
+        return None;
+    }
+    Some(value.to_owned())
 }

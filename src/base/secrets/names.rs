@@ -133,40 +133,43 @@ const DESCRIPTIONS: &[&str] = &[
 
 pub(crate) fn hint(name: &str) -> Hint {
     let mut words = words_backwards(name);
-    let (last, before) = (
-        words.next().unwrap_or_default(),
-        words.next().unwrap_or_default(),
-    );
-    let is = |word: &str| last.eq_ignore_ascii_case(word);
+    let last = words.next().unwrap_or_default();
+    let before = words.next().unwrap_or_default();
+    if is_any(before, SWITCHES) || is_any(last, &["key", "token"]) && is_any(before, ORDINARY_KINDS)
+    {
+        return Hint::Ordinary;
+    }
     // A bare `PWD` is the working directory and a bare `pass` a test's result, so only their values
     // can tell.
-    let is_short_password = is("pass") || is("pwd") || is("pw");
-    let is_telling = |word| {
-        [PASSWORDS, SECRETS, MAYBE]
-            .iter()
-            .any(|list| is_any(word, list))
-    };
-    if is_any(before, SWITCHES) || (is("key") || is("token")) && is_any(before, ORDINARY_KINDS) {
-        Hint::Ordinary
-    } else if ends_with_any(last, PASSWORDS) || is_short_password && !before.is_empty() {
-        Hint::Password
-    } else if ends_with_any(last, SECRETS) || is("key") && is_any(before, SECRET_KEYS) {
-        Hint::Secret
-    } else if is_any(last, SESSIONS)
-        || is("id") && is_any(before, SESSIONS)
-        || is("code") && before.is_empty()
-    {
-        Hint::Session
-    } else if is_short_password || is_any(last, MAYBE) {
-        Hint::Maybe
-    } else if !before.is_empty()
-        && !is_any(last, DESCRIPTIONS)
-        && (is_telling(before) || words.any(is_telling))
-    {
-        Hint::Related
-    } else {
-        Hint::Ordinary
+    let is_short_password = is_any(last, &["pass", "pwd", "pw"]);
+    if ends_with_any(last, PASSWORDS) || is_short_password && !before.is_empty() {
+        return Hint::Password;
     }
+    if ends_with_any(last, SECRETS)
+        || last.eq_ignore_ascii_case("key") && is_any(before, SECRET_KEYS)
+    {
+        return Hint::Secret;
+    }
+    if is_any(last, SESSIONS)
+        || last.eq_ignore_ascii_case("id") && is_any(before, SESSIONS)
+        || last.eq_ignore_ascii_case("code") && before.is_empty()
+    {
+        return Hint::Session;
+    }
+    if is_short_password || is_any(last, MAYBE) {
+        return Hint::Maybe;
+    }
+    if !before.is_empty()
+        && !is_any(last, DESCRIPTIONS)
+        && (mentions_secret(before) || words.any(mentions_secret))
+    {
+        return Hint::Related;
+    }
+    Hint::Ordinary
+}
+
+fn mentions_secret(word: &str) -> bool {
+    is_any(word, PASSWORDS) || is_any(word, SECRETS) || is_any(word, MAYBE)
 }
 
 /// The last word of a name: `key` for `API_KEY_2`.
@@ -191,27 +194,38 @@ pub(crate) fn is_any(word: &str, list: &[&str]) -> bool {
 
 /// Names are often run together, as in `PGPASSWORD`.
 fn ends_with_any(word: &str, endings: &[&str]) -> bool {
-    let ending = |length: usize| word.get(word.len().checked_sub(length)?..);
     endings
         .iter()
-        .any(|other| ending(other.len()).is_some_and(|ending| ending.eq_ignore_ascii_case(other)))
+        .any(|ending| ends_with_ignoring_case(word, ending))
+}
+
+fn ends_with_ignoring_case(word: &str, ending: &str) -> bool {
+    let Some(start) = word.len().checked_sub(ending.len()) else {
+        return false;
+    };
+    word.get(start..)
+        .is_some_and(|own| own.eq_ignore_ascii_case(ending))
 }
 
 /// The words of `API_KEY_2`, `x-api-key` or `apiKey`, from the last to the first.
 fn words_backwards(name: &str) -> impl Iterator<Item = &str> {
     name.rsplit(|c: char| !c.is_ascii_alphabetic())
-        .flat_map(|mut rest| {
-            std::iter::from_fn(move || {
-                let is_hump =
-                    |pair: &[u8]| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase();
-                let word;
-                (rest, word) = rest.split_at(
-                    rest.as_bytes()
-                        .windows(2)
-                        .rposition(is_hump)
-                        .map_or(0, |at| at + 1),
-                );
-                (!word.is_empty()).then_some(word)
-            })
-        })
+        .flat_map(humps_backwards)
+}
+
+/// The words of `apiKey`, from the last to the first.
+fn humps_backwards(mut rest: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        if rest.is_empty() {
+            return None;
+        }
+        let start = rest
+            .as_bytes()
+            .windows(2)
+            .rposition(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase())
+            .map_or(0, |at| at + 1);
+        let (head, word) = rest.split_at(start);
+        rest = head;
+        Some(word)
+    })
 }

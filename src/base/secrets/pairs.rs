@@ -70,7 +70,10 @@ pub(crate) fn judge_field(
     if name.is_empty() {
         return None;
     }
-    let hint = Some(names::hint(name)).filter(|&hint| hint != Hint::Ordinary)?;
+    let hint = names::hint(name);
+    if hint == Hint::Ordinary {
+        return None;
+    }
     let pair = Pair {
         name,
         hint,
@@ -89,8 +92,8 @@ impl<'t> Pair<'t> {
         let bare = head
             .trim_end_matches([' ', '\t'])
             .trim_end_matches(['"', '\'']);
-        let (before, name) = bare
-            .split_at(bare.len() - run_length_back(bare, |byte| is_alphanumeric_or(byte, b"_-.")));
+        let name_length = run_length_back(bare, |byte| is_alphanumeric_or(byte, b"_-."));
+        let (before, name) = bare.split_at(bare.len() - name_length);
         // A bare `PWD` is the working directory, except among the fields of a connection string.
         let is_odbc_password = before.ends_with(';') && name.eq_ignore_ascii_case("pwd");
         let hint = if is_odbc_password {
@@ -110,10 +113,14 @@ impl<'t> Pair<'t> {
             .or_else(|| tail.strip_prefix(":-"))
             .unwrap_or(&tail[1..]);
         let rest = after.trim_start_matches([' ', '\t']);
-        let bond = match (tail.starts_with(':'), rest.len() < after.len()) {
-            (true, false) if bare.len() == head.len() => Bond::Faint,
-            (false, false) => Bond::Firm,
-            _ => Bond::Loose,
+        let bond = if rest.len() < after.len() {
+            Bond::Loose
+        } else if !tail.starts_with(':') {
+            Bond::Firm
+        } else if bare.len() == head.len() {
+            Bond::Faint
+        } else {
+            Bond::Loose
         };
         Some(Self {
             is_in_query: before.ends_with(['?', '&']),
@@ -132,7 +139,10 @@ impl<'t> Pair<'t> {
             return None;
         }
         let (name, after) = tail.split_at(run_length(tail, |byte| is_alphanumeric_or(byte, b"_-")));
-        let hint = Some(names::hint(name)).filter(|&hint| hint != Hint::Ordinary)?;
+        let hint = names::hint(name);
+        if hint == Hint::Ordinary {
+            return None;
+        }
         let rest = match after
             .strip_prefix("\",")
             .or_else(|| after.strip_prefix("',"))
@@ -140,7 +150,11 @@ impl<'t> Pair<'t> {
             Some(next_item) => next_item.trim_start(),
             None => after.strip_prefix(' ')?,
         };
-        Some(Self::new(name, hint, Bond::Loose, rest)).filter(|pair| !pair.rest.starts_with("--"))
+        let pair = Self::new(name, hint, Bond::Loose, rest);
+        if pair.rest.starts_with("--") {
+            return None;
+        }
+        Some(pair)
     }
 
     fn new(name: &'t str, hint: Hint, bond: Bond, rest: &'t str) -> Self {
@@ -189,8 +203,10 @@ impl<'t> Pair<'t> {
             return None;
         }
         if names::is_cookie(self.name) {
-            return (value.contains('=') || values::is_random(value))
-                .then_some(PrivateKind::Suspected);
+            if value.contains('=') || values::is_random(value) {
+                return Some(PrivateKind::Suspected);
+            }
+            return None;
         }
         let is_random = values::is_random(value) && !value.contains(' ');
         if is_random
@@ -201,22 +217,26 @@ impl<'t> Pair<'t> {
         {
             return Some(PrivateKind::Recognised("a credential"));
         }
-        let ends_line = after.is_empty() || after.starts_with(['\r', '\n']);
-        let is_secret = match (self.hint, self.bond) {
+        if is_random || self.is_secret_by_name(value, after) {
+            return Some(PrivateKind::Suspected);
+        }
+        None
+    }
+
+    /// Whether the name, and how firmly the value is bound to it, make up for a value that does not
+    /// look random.
+    fn is_secret_by_name(&self, value: &str, after: &str) -> bool {
+        match (self.hint, self.bond) {
             (Hint::Password, Bond::Firm) => !value.contains(' ') || value.len() < 40,
             (Hint::Password, Bond::Loose) => {
-                value.len() >= 6
-                    && (ends_line
-                        || !value
-                            .bytes()
-                            .all(|byte| byte.is_ascii_alphabetic() || b".-".contains(&byte)))
+                let ends_line = after.is_empty() || after.starts_with(['\r', '\n']);
+                value.len() >= 6 && (ends_line || !could_be_prose(value))
             }
             (Hint::Secret, Bond::Firm) => value.len() >= 4 && !value.contains(' '),
             (Hint::Secret, Bond::Loose) => values::is_unlike_a_word(value),
             (Hint::Maybe, Bond::Firm) => self.is_in_query && value.len() >= 4,
             _ => false,
-        };
-        (is_secret || is_random).then_some(PrivateKind::Suspected)
+        }
     }
 
     /// Whether this is a line of a traceback, such as `token=self.token` or `password = read()`.
@@ -262,15 +282,22 @@ impl<'t> Pair<'t> {
     }
 }
 
+fn could_be_prose(value: &str) -> bool {
+    value
+        .bytes()
+        .all(|byte| byte.is_ascii_alphabetic() || b".-".contains(&byte))
+}
+
 /// Whether the separator before `text` ends a value. If not, it is a character of a password.
 fn starts_next_field(text: &str) -> bool {
-    let name = text
+    let name_length = text
         .bytes()
         .take(LONGEST_NAME)
         .take_while(|&byte| is_alphanumeric_or(byte, b"_-.;"))
         .count();
-    text.as_bytes()
-        .get(name)
-        .is_none_or(|byte| name == 0 && b" \"'\r\n".contains(byte) || b"=:".contains(byte))
-        && (name == 0 || name < text.len())
+    match text.as_bytes().get(name_length) {
+        Some(b'=' | b':') => true,
+        Some(b' ' | b'"' | b'\'' | b'\r' | b'\n') | None => name_length == 0,
+        Some(_) => false,
+    }
 }

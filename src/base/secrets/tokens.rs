@@ -82,12 +82,15 @@ pub(crate) fn scan(text: &str, found: &mut Vec<Found>) {
             _ if word.starts_with("eyJ") => jwt(rest),
             _ => prefixed(rest, word),
         };
-        let length = token.as_ref().map_or(word.len(), |token| token.span.end);
-        found.extend(token.map(|Found { span, kind }| Found {
+        let Some(Found { span, kind }) = token else {
+            at += word.len();
+            continue;
+        };
+        found.push(Found {
             span: at + span.start..at + span.end,
             kind,
-        }));
-        at += length;
+        });
+        at += span.end;
     }
 }
 
@@ -96,12 +99,7 @@ fn prefixed(text: &str, word: &str) -> Option<Found<'static>> {
     if text.len() < SHORTEST || !is_joined && word.len() < SHORTEST {
         return None;
     }
-    let (what, prefix, least) = PREFIXES.iter().find_map(|(what, prefixes, least)| {
-        let starts = |prefix: &&&str| {
-            prefix.as_bytes()[0] == word.as_bytes()[0] && text.starts_with(**prefix)
-        };
-        Some((what, prefixes.iter().find(starts)?, least))
-    })?;
+    let (what, prefix, least) = known_prefix(text)?;
     let rest = &text[prefix.len()..];
     let punctuation: &[u8] = if prefix.ends_with('.') { b"_-." } else { b"_-" };
     let body = leading(
@@ -110,18 +108,42 @@ fn prefixed(text: &str, word: &str) -> Option<Found<'static>> {
     );
     // `npm_config_registry` and `sk-learn-examples` are words, and `ghp_xxxx` is an example.
     let is_aws = prefix.starts_with('A') && body.len() == 16 && !body.contains(char::is_lowercase);
-    let is_long_run = || body.split(['_', '-']).any(|run| run.len() >= 20);
-    let is_token = body.len() >= *least
-        && (values::is_random(body) || is_aws || is_long_run())
+    let is_token = body.len() >= least
+        && (values::is_random(body) || is_aws || has_long_run(body))
         && !values::is_stand_in(body);
-    is_token.then(|| recognised(what, 0..prefix.len() + leading(rest, punctuation).len()))
+    if !is_token {
+        return None;
+    }
+    let length = prefix.len() + leading(rest, punctuation).len();
+    Some(recognised(what, 0..length))
+}
+
+/// The entry of [`PREFIXES`] for `text`, with the one prefix that `text` starts with.
+fn known_prefix(text: &str) -> Option<(&'static str, &'static str, usize)> {
+    let first = *text.as_bytes().first()?;
+    for &(what, prefixes, least) in PREFIXES {
+        for &prefix in prefixes {
+            // The first byte spares most comparisons.
+            if prefix.as_bytes()[0] == first && text.starts_with(prefix) {
+                return Some((what, prefix, least));
+            }
+        }
+    }
+    None
+}
+
+fn has_long_run(body: &str) -> bool {
+    body.split(['_', '-']).any(|run| run.len() >= 20)
 }
 
 fn jwt(text: &str) -> Option<Found<'static>> {
     let start = leading(judged(text), b"_-.");
     let is_jwt = start.contains(".ey") || start.matches('.').count() == 4 || start.len() == JUDGED;
-    (is_jwt && start.len() >= SHORTEST)
-        .then(|| recognised("a JSON Web Token", 0..leading(text, b"_-.").len()))
+    if !is_jwt || start.len() < SHORTEST {
+        return None;
+    }
+    let length = leading(text, b"_-.").len();
+    Some(recognised("a JSON Web Token", 0..length))
 }
 
 fn after_scheme(text: &str, scheme: &str) -> Option<Found<'static>> {
@@ -147,11 +169,13 @@ fn after_scheme(text: &str, scheme: &str) -> Option<Found<'static>> {
         None
     } else if values::is_random(credential) {
         Some(recognised("a bearer token", span))
-    } else {
-        values::is_unlike_a_word(credential).then_some(Found {
+    } else if values::is_unlike_a_word(credential) {
+        Some(Found {
             span,
             kind: PrivateKind::Suspected,
         })
+    } else {
+        None
     }
 }
 
@@ -160,13 +184,11 @@ fn private_key(text: &str) -> Option<Found<'static>> {
     let label = run_length(judged(text), |byte| {
         byte.is_ascii_uppercase() || byte == b' '
     });
-    let label = Some(label).filter(|&length| text[length..].starts_with("-----"))?;
-    if !text[..label].contains("PRIVATE KEY") {
+    if !text[label..].starts_with("-----") || !text[..label].contains("PRIVATE KEY") {
         return None;
     }
     let start = label + 5 + run_length(&text[label + 5..], |byte| byte.is_ascii_whitespace());
-    let is_part = |byte: u8| is_alphanumeric_or(byte, b"+/=") || byte.is_ascii_whitespace();
-    let mut end = start + run_length(&text[start..], is_part);
+    let mut end = start + run_length(&text[start..], is_in_key_body);
     // An encrypted key has header lines, and a logger may put something before each line.
     let nearby = &text[start..text.floor_char_boundary(start + 16 * JUDGED)];
     if let Some(dashes) = nearby
@@ -176,7 +198,14 @@ fn private_key(text: &str) -> Option<Found<'static>> {
         end = start + dashes;
     }
     let body = text[start..end].trim_end();
-    values::is_random(body).then(|| recognised("a private key", start..start + body.len()))
+    if !values::is_random(body) {
+        return None;
+    }
+    Some(recognised("a private key", start..start + body.len()))
+}
+
+fn is_in_key_body(byte: u8) -> bool {
+    is_alphanumeric_or(byte, b"+/=") || byte.is_ascii_whitespace()
 }
 
 fn recognised(what: &'static str, span: Range<usize>) -> Found<'static> {

@@ -77,25 +77,35 @@ pub(crate) fn is_harmless(value: &str) -> bool {
 }
 
 pub(crate) fn is_stand_in(value: &str) -> bool {
-    let starts_with = |start: &str| {
-        value
-            .get(..start.len())
-            .is_some_and(|own| own.eq_ignore_ascii_case(start))
-    };
-    let is_filler = |c: char| "*xX.…•".contains(c);
-    let is_blanked = value.contains(['*', '•', '…'])
-        || value.contains("xxx")
-        || value.contains("XXX")
-        || value.contains("...");
     !value.contains(char::is_alphanumeric)
         || is_stand_in_word(value)
         || is_reference(value)
         || value.contains('%') && escapes::readings(value).any(|decoded| is_reference(&decoded))
-        || is_blanked && 2 * value.matches(is_filler).count() >= value.chars().count()
-        || is_phrase(value.as_bytes())
-            && ["your", "dummy", "replace", "not set"]
-                .into_iter()
-                .any(starts_with)
+        || is_blanked(value)
+        || is_stand_in_phrase(value)
+}
+
+/// Whether at least half of `value` has been crossed out, as in `sk-xxxxxxxx`.
+fn is_blanked(value: &str) -> bool {
+    let has_blank = value.contains(['*', '•', '…'])
+        || value.contains("xxx")
+        || value.contains("XXX")
+        || value.contains("...");
+    has_blank && 2 * value.matches(['*', 'x', 'X', '.', '…', '•']).count() >= value.chars().count()
+}
+
+/// `your-api-key`, `REPLACE_ME`.
+fn is_stand_in_phrase(value: &str) -> bool {
+    is_phrase(value.as_bytes())
+        && ["your", "dummy", "replace", "not set"]
+            .into_iter()
+            .any(|start| starts_with_ignoring_case(value, start))
+}
+
+fn starts_with_ignoring_case(value: &str, start: &str) -> bool {
+    value
+        .get(..start.len())
+        .is_some_and(|own| own.eq_ignore_ascii_case(start))
 }
 
 pub(crate) fn is_stand_in_word(value: &str) -> bool {
@@ -139,10 +149,15 @@ fn is_path(value: &str) -> bool {
         || ["~/", "./", "../", "<home>", "<project>"]
             .iter()
             .any(|start| value.starts_with(start))
-        || matches!(value.as_bytes(), [drive, b':', b'\\' | b'/', ..] if drive.is_ascii_alphabetic())
+        || starts_with_drive(value)
         || value
             .rsplit_once('.')
             .is_some_and(|(_, ending)| is_any(ending, FILE_ENDINGS))
+}
+
+/// `C:\` or `C:/`.
+pub(super) fn starts_with_drive(value: &str) -> bool {
+    matches!(value.as_bytes(), [drive, b':', b'\\' | b'/', ..] if drive.is_ascii_alphabetic())
 }
 
 fn is_base64_key(value: &str) -> bool {
@@ -170,14 +185,19 @@ pub(crate) fn is_word_or_number(value: &str) -> bool {
 
 /// Whether these are words in one case with separators between them, such as `weather-server`.
 pub(crate) fn is_phrase(bytes: &[u8]) -> bool {
-    let is_separator = |byte: &u8| b"-_./ ".contains(byte);
-    let is_all = |is_letter: fn(&u8) -> bool| {
-        bytes
-            .iter()
-            .all(|byte| is_letter(byte) || is_separator(byte))
-    };
-    (is_all(u8::is_ascii_lowercase) || is_all(u8::is_ascii_uppercase))
-        && bytes.split(is_separator).all(|word| word.len() < 12)
+    let is_one_case = is_spelt_with(bytes, u8::is_ascii_lowercase)
+        || is_spelt_with(bytes, u8::is_ascii_uppercase);
+    is_one_case && bytes.split(is_separator).all(|word| word.len() < 12)
+}
+
+fn is_spelt_with(phrase: &[u8], is_letter: fn(&u8) -> bool) -> bool {
+    phrase
+        .iter()
+        .all(|byte| is_letter(byte) || is_separator(byte))
+}
+
+fn is_separator(byte: &u8) -> bool {
+    b"-_./ ".contains(byte)
 }
 
 /// Whether `value` is unlike a word of a sentence: it mixes letters and digits, or is very long.
@@ -190,21 +210,27 @@ pub(crate) fn is_unlike_a_word(value: &str) -> bool {
 
 /// Whether some stretch of `value` looks drawn at random.
 pub(crate) fn is_random(value: &str) -> bool {
-    let is_random_run = |run: &[u8]| {
-        // A capital before a small letter does not count: that is how words start.
-        let is_jump = |pair: &&[u8]| {
-            pair[0].is_ascii_digit() != pair[1].is_ascii_digit()
-                || pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase()
-        };
-        let jumps = run.windows(2).filter(is_jump).count();
-        let is_long = run.len() >= 24 && run.iter().any(u8::is_ascii_digit);
-        is_long || run.len() >= 12 && 4 * jumps >= run.len()
-    };
     is_uuid(value)
         || value
             .as_bytes()
             .split(|byte| !byte.is_ascii_alphanumeric())
             .any(is_random_run)
+}
+
+fn is_random_run(run: &[u8]) -> bool {
+    let jumps = run
+        .windows(2)
+        .filter(|pair| is_jump(pair[0], pair[1]))
+        .count();
+    let is_long = run.len() >= 24 && run.iter().any(u8::is_ascii_digit);
+    is_long || run.len() >= 12 && 4 * jumps >= run.len()
+}
+
+/// A change between letters and digits, or to a capital. A capital before a small letter does not
+/// count: that is how words start.
+fn is_jump(from: u8, to: u8) -> bool {
+    from.is_ascii_digit() != to.is_ascii_digit()
+        || from.is_ascii_lowercase() && to.is_ascii_uppercase()
 }
 
 /// Whether `value` looks like a key with nothing to go by but itself. Hashes and ids do not.
@@ -245,8 +271,11 @@ pub(crate) fn is_scheme(word: &str) -> bool {
 /// is.
 pub(crate) fn basic_password(credential: &str) -> Option<String> {
     let decoded = String::from_utf8(STANDARD.decode(credential).ok()?).ok()?;
-    let (user, password) = decoded
-        .split_once(':')
-        .filter(|_| !decoded.contains(char::is_control))?;
-    Some(if password.is_empty() { user } else { password }.to_owned())
+    if decoded.contains(char::is_control) {
+        return None;
+    }
+    match decoded.split_once(':')? {
+        (user, "") => Some(user.to_owned()),
+        (_, password) => Some(password.to_owned()),
+    }
 }

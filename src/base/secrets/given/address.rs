@@ -63,18 +63,15 @@ impl<'t> UserInfo<'t> {
                 .find(|at| !rest[..*at].ends_with('/'))
                 .or(rest.rfind('@'))?,
         };
-        let (login, place) = (&rest[..at], &rest[at + 1..]);
-        Some(match login.split_once(':') {
-            Some((user, password)) => Self {
-                user,
-                password: Some(password),
-                place,
-            },
-            None => Self {
-                user: login,
-                password: None,
-                place,
-            },
+        let login = &rest[..at];
+        let (user, password) = match login.split_once(':') {
+            Some((user, password)) => (user, Some(password)),
+            None => (login, None),
+        };
+        Some(Self {
+            user,
+            password,
+            place: &rest[at + 1..],
         })
     }
 }
@@ -88,38 +85,30 @@ impl Judge<'_> {
         }
     }
 
-    pub(super) fn login(
-        &mut self,
-        UserInfo {
-            user,
-            password,
-            place,
-        }: UserInfo,
-    ) {
+    pub(super) fn login(&mut self, login: UserInfo) {
+        let password = login.password.unwrap_or_default();
         // A token often stands in the user's place, and then there is no password to speak of.
-        let has_password = password.is_some_and(|password| !password.is_empty());
-        self.value(
-            user,
-            if has_password {
-                ValueRole::Setting
-            } else {
-                ValueRole::Unknown
-            },
-        );
-        self.value(password.unwrap_or_default(), ValueRole::Password);
-        self.place(place.strip_prefix("//").unwrap_or(place));
+        let user_role = if password.is_empty() {
+            ValueRole::Unknown
+        } else {
+            ValueRole::Setting
+        };
+        self.value(login.user, user_role);
+        self.value(password, ValueRole::Password);
+        self.place(login.place.strip_prefix("//").unwrap_or(login.place));
     }
 
     /// A host, a path, and parameters.
     pub(super) fn place(&mut self, text: &str) {
         let (address, parameters) = text.split_at(text.find(['?', ';', '#']).unwrap_or(text.len()));
         let (hosts, path) = address.split_at(address.find('/').unwrap_or(address.len()));
-        hosts
-            .split([',', '(', ')'])
-            .for_each(|host| self.host(host));
-        let is_file = |path: &str| hosts.is_empty() && shapes::is_rooted_path(path);
+        for host in hosts.split([',', '(', ')']) {
+            self.host(host);
+        }
         // `sqlite:////var/a.db` and `file:///C:/a` have one slash more than their paths.
-        if !is_file(path) && !path.get(1..).is_some_and(is_file) {
+        let is_file = hosts.is_empty()
+            && (shapes::is_rooted_path(path) || path.get(1..).is_some_and(shapes::is_rooted_path));
+        if !is_file {
             self.path(path);
         }
         self.parameters(parameters);
@@ -153,7 +142,11 @@ impl Judge<'_> {
                     self.value(revision, ValueRole::Revision);
                 }
                 Some(("", scope)) => self.value(scope, role),
-                _ => segment.split("%20").for_each(|word| self.value(word, role)),
+                _ => {
+                    for word in segment.split("%20") {
+                        self.value(word, role);
+                    }
+                }
             }
             role = if ValueRole::of(segment, ValueRole::Unknown).is_credential() {
                 ValueRole::Unknown
@@ -165,33 +158,30 @@ impl Judge<'_> {
 
     fn parameters(&mut self, text: &str) {
         let Some(rest) = text.get(1..) else { return };
-        match super::lists::fields_between(
-            rest,
-            if text.starts_with(';') {
-                &[';']
-            } else {
-                &['&', '#', ';']
-            },
-        ) {
-            Some(fields) => fields
-                .into_iter()
-                .for_each(|field| self.field(field, ValueRole::Unknown)),
-            None => self.value(rest, ValueRole::Unknown),
+        let separators: &[char] = if text.starts_with(';') {
+            &[';']
+        } else {
+            &['&', '#', ';']
+        };
+        let Some(fields) = super::lists::fields_between(rest, separators) else {
+            return self.value(rest, ValueRole::Unknown);
+        };
+        for field in fields {
+            self.field(field, ValueRole::Unknown);
         }
     }
 }
 
 /// Whether no part of `authority` can be the start of a password.
 fn is_list_of_hosts(authority: &str) -> bool {
-    let has_port = |host: &str| {
-        let port = host
-            .rsplit(']')
-            .next()
-            .and_then(|rest| rest.split_once(':'))
-            .map(|(_, port)| port);
-        port.is_none_or(|port| {
-            !port.is_empty() && port.chars().all(|c| c.is_ascii_digit() || c == BLANK)
-        })
+    authority.split(',').all(has_port_or_no_colon)
+}
+
+/// The colons inside the brackets of an IPv6 address do not count.
+fn has_port_or_no_colon(host: &str) -> bool {
+    let after_brackets = host.rsplit(']').next().unwrap_or_default();
+    let Some((_, port)) = after_brackets.split_once(':') else {
+        return true;
     };
-    authority.split(',').all(has_port)
+    !port.is_empty() && port.chars().all(|c| c.is_ascii_digit() || c == BLANK)
 }

@@ -13,18 +13,21 @@ static SWITCHES: WordSet = WordSet::new("a i init interactive it q quiet rm t u 
 
 /// Whether `text` is a line for a shell, and not a phrase or a connection string.
 pub(crate) fn is_command_line(text: &str) -> bool {
-    let words = || text.split_whitespace();
-    let starts_command = words()
-        .next()
-        .is_some_and(|first| is_option(first) || shapes::is_rooted_path(first));
-    let has_option =
-        words().any(|word| is_option(word) && is_option_name(word)) && !text.contains(';');
-    words().nth(1).is_some()
-        && (starts_command
-            || has_option
-            || words().any(|word| {
-                is_starter(word) || matches!(word, "&&" | "exec" | "export" | "ssh" | "sudo")
-            }))
+    let mut words = text.split_whitespace();
+    let (Some(first), Some(_)) = (words.next(), words.next()) else {
+        return false;
+    };
+    if is_option(first) || shapes::is_rooted_path(first) {
+        return true;
+    }
+    let has_option = text
+        .split_whitespace()
+        .any(|word| is_option(word) && is_option_name(word));
+    has_option && !text.contains(';') || text.split_whitespace().any(is_sign_of_command)
+}
+
+fn is_sign_of_command(word: &str) -> bool {
+    is_starter(word) || matches!(word, "&&" | "exec" | "export" | "ssh" | "sudo")
 }
 
 /// Reads words in their order.
@@ -57,10 +60,13 @@ impl ArgumentReader {
 
     /// Goes on under another field of a config. A program's `args` follow its `command`.
     pub(crate) fn enter_field(&mut self, role: ValueRole) {
-        (self.role, self.next) = match role {
-            ValueRole::Program => (ValueRole::Unknown, NextWord::Value(role)),
-            _ => (role, NextWord::Operand),
-        };
+        if role == ValueRole::Program {
+            self.role = ValueRole::Unknown;
+            self.next = NextWord::Value(role);
+        } else {
+            self.role = role;
+            self.next = NextWord::Operand;
+        }
     }
 
     /// A name vouches only for the value that is surely its own. It stays a warning for all that
@@ -86,35 +92,33 @@ impl ArgumentReader {
             _ => !role.is_credential() || is_option_name(word),
         };
         if is_option(word) && may_be_option {
-            return self.option(judge, word);
+            self.option(judge, word);
+        } else if !role.is_credential() {
+            self.operand(judge, word, next, role);
+        } else if values::is_scheme(word) {
+            self.next = NextWord::Value(ValueRole::Password);
+        } else {
+            judge.value(word, role);
         }
-        if role.is_credential() {
-            if values::is_scheme(word) {
-                return self.next = NextWord::Value(ValueRole::Password);
-            }
-            return judge.value(word, role);
-        }
-        self.operand(judge, word, next, role);
     }
 
     fn operand(&mut self, judge: &mut Judge, word: &str, next: NextWord, role: ValueRole) {
         if matches!(word, "&&" | "||" | "|" | ";") {
-            (self.next, self.awaits_package) = (NextWord::Value(ValueRole::Program), false);
+            self.next = NextWord::Value(ValueRole::Program);
+            self.awaits_package = false;
         } else if word == "<<<" {
-            (self.next, self.awaits_package) = (NextWord::Value(ValueRole::Doubtful), false);
+            self.next = NextWord::Value(ValueRole::Doubtful);
+            self.awaits_package = false;
         } else if program_of(word).is_some() {
             self.awaits_package = true;
             judge.value(word, ValueRole::Program);
         } else if self.awaits_package && next == NextWord::Operand {
-            self.awaits_package = precedes_package(word);
-            judge.value(
-                word,
-                if self.awaits_package {
-                    role
-                } else {
-                    ValueRole::Package
-                },
-            );
+            if precedes_package(word) {
+                judge.value(word, role);
+            } else {
+                self.awaits_package = false;
+                judge.value(word, ValueRole::Package);
+            }
         } else if self.awaits_package && role != ValueRole::Package && shapes::is_package_name(word)
         {
             // The option before may be a switch, and this the package, but it is read with less
@@ -137,9 +141,10 @@ impl ArgumentReader {
     }
 
     fn option(&mut self, judge: &mut Judge, word: &str) {
-        let (name, value) = word
-            .split_once('=')
-            .map_or((word, None), |(name, value)| (name, Some(value)));
+        let (name, value) = match word.split_once('=') {
+            Some((name, value)) => (name, Some(value)),
+            None => (word, None),
+        };
         if !is_option_name(name) {
             return self.attached(judge, word);
         }
@@ -198,29 +203,40 @@ impl Judge<'_> {
             return self.hide(text, role);
         }
         self.depth += 1;
-        words
-            .into_iter()
-            .for_each(|word| arguments.word(self, word.trim_end_matches(';')));
+        for word in words {
+            arguments.word(self, word.trim_end_matches(';'));
+        }
         self.depth -= 1;
     }
 }
 
 /// The words of a line as they are written, quotes included.
 fn shell_words(text: &str) -> impl Iterator<Item = &str> {
-    let mut quote = None;
-    let mut is_escaped = false;
-    let ends_word = move |c: char| {
-        let is_plain = quote.is_none() && !is_escaped;
-        match (c, quote) {
-            _ if is_escaped => {}
-            ('"' | '\'', None) => quote = Some(c),
-            (_, Some(open)) if c == open => quote = None,
+    let mut quoting = ShellQuoting::default();
+    text.split(move |c| quoting.ends_word(c))
+        .filter(|word| !word.is_empty())
+}
+
+/// How the characters so far have quoted the next.
+#[derive(Default)]
+struct ShellQuoting {
+    open_quote: Option<char>,
+    is_escaped: bool,
+}
+
+impl ShellQuoting {
+    /// Takes the next character, and says whether it is a space between words.
+    fn ends_word(&mut self, c: char) -> bool {
+        let is_plain = self.open_quote.is_none() && !self.is_escaped;
+        match (c, self.open_quote) {
+            _ if self.is_escaped => {}
+            ('"' | '\'', None) => self.open_quote = Some(c),
+            (_, Some(open)) if c == open => self.open_quote = None,
             _ => {}
         }
-        is_escaped = c == '\\' && !is_escaped;
+        self.is_escaped = c == '\\' && !self.is_escaped;
         is_plain && c.is_whitespace()
-    };
-    text.split(ends_word).filter(|word| !word.is_empty())
+    }
 }
 
 /// A verb, or what a wrapper takes: `A=1`, a number of seconds, `/c`.

@@ -14,12 +14,13 @@ pub(crate) fn is_document(text: &str) -> bool {
     let is_json = text.starts_with(['{', '['])
         && text.contains(['"', '\'', ':'])
         && text.ends_with(['}', ']']);
-    is_json
-        || text
-            .lines()
-            .filter(|line| line.contains(": ") || line.ends_with(':'))
-            .count()
-            > 1
+    if is_json {
+        return true;
+    }
+    let yaml_lines = text
+        .lines()
+        .filter(|line| line.contains(": ") || line.ends_with(':'));
+    yaml_lines.count() > 1
 }
 
 /// Where each token of `line` ends.
@@ -41,30 +42,36 @@ impl Judge<'_> {
                 match token {
                     DocumentToken::Punctuation('}') => arguments.enter_field(role),
                     DocumentToken::Punctuation(mark @ ('{' | '[' | ']' | ',')) => {
-                        (may_be_name, awaits_value) = (true, false);
+                        may_be_name = true;
+                        awaits_value = false;
                         is_in_list = mark == '[' || mark == ',' && is_in_list;
                         if !is_in_list {
                             arguments.distrust_field(role);
                         }
                     }
                     DocumentToken::Punctuation(_) => {}
-                    DocumentToken::Text(it)
-                        if it.is_named && (may_be_name || it.is_quoted && !awaits_value) =>
+                    DocumentToken::Text(name)
+                        if name.is_named && (may_be_name || name.is_quoted && !awaits_value) =>
                     {
-                        self.name(it.text);
-                        arguments.enter_field(role_of_field(it.text, role));
-                        (may_be_name, awaits_value, is_in_list) = (false, true, false);
+                        self.name(name.text);
+                        arguments.enter_field(role_of_field(name.text, role));
+                        may_be_name = false;
+                        awaits_value = true;
+                        is_in_list = false;
                     }
-                    DocumentToken::Text(it) => {
-                        self.scalar(it, &mut arguments);
-                        (may_be_name, awaits_value) = (false, false);
+                    DocumentToken::Text(scalar) => {
+                        self.scalar(scalar, &mut arguments);
+                        may_be_name = false;
+                        awaits_value = false;
                         if !is_in_list {
                             arguments.distrust_field(role);
                         }
                     }
-                    DocumentToken::Heading(text) => text
-                        .split('.')
-                        .for_each(|name| self.name(name.trim_matches('"'))),
+                    DocumentToken::Heading(heading) => {
+                        for name in heading.split('.') {
+                            self.name(name.trim_matches('"'));
+                        }
+                    }
                 }
             }
         }
@@ -84,14 +91,17 @@ impl Judge<'_> {
 
     fn scalar(&mut self, scalar: DocumentText, arguments: &mut ArgumentReader) {
         // The single backslashes of a Windows path are no escapes, whatever a parser makes of them.
-        let is_escaped = scalar.is_quoted && !shapes::is_rooted_path(scalar.text);
-        let Some(decoded) = escapes::unescape(scalar.text).filter(|_| is_escaped) else {
+        if !scalar.is_quoted || shapes::is_rooted_path(scalar.text) {
+            return arguments.word(self, scalar.text);
+        }
+        let Some(decoded) = escapes::unescape(scalar.text) else {
             return arguments.word(self, scalar.text);
         };
         let start = self.span_of(scalar.text).start;
-        for hidden in search(decoded.text(), self.depth + 1, |judge, text| {
+        let in_decoded = search(decoded.text(), self.depth + 1, |judge, text| {
             arguments.word(judge, text)
-        }) {
+        });
+        for hidden in in_decoded {
             let span = decoded.origin_of(hidden.span);
             self.hidden.push(Hidden {
                 span: start + span.start..start + span.end,
@@ -172,55 +182,58 @@ fn is_heading(text: &str) -> bool {
 }
 
 fn quoted(text: &str, quote: char) -> (DocumentToken<'_>, &str) {
+    let (text, rest) =
+        split_at_closing_quote(text, quote).unwrap_or((text.trim_end().trim_end_matches(','), ""));
+    let token = DocumentToken::Text(DocumentText {
+        text,
+        is_quoted: true,
+        is_named: rest.trim_start().starts_with([':', '=']),
+    });
+    (token, rest)
+}
+
+/// What comes before and after the quote that closes a string which `quote` opened.
+fn split_at_closing_quote(text: &str, quote: char) -> Option<(&str, &str)> {
     let mut is_escaped = false;
-    let ends = |c: char| {
+    for (at, c) in text.char_indices() {
         let is_quote = if quote.is_ascii() {
             c == quote
         } else {
             "\"“”".contains(c)
         };
-        let is_end = is_quote && !is_escaped;
+        if is_quote && !is_escaped {
+            return Some((&text[..at], &text[at + c.len_utf8()..]));
+        }
         is_escaped = c == '\\' && !is_escaped && quote != '\'';
-        is_end
-    };
-    let (text, rest) = text
-        .split_once(ends)
-        .unwrap_or((text.trim_end().trim_end_matches(','), ""));
-    let is_named = rest.trim_start().starts_with([':', '=']);
-    (
-        DocumentToken::Text(DocumentText {
-            text,
-            is_quoted: true,
-            is_named,
-        }),
-        rest,
-    )
+    }
+    None
 }
 
 /// Text without quotes goes on over spaces, and over a `:` or `=` in the middle of a word.
 fn bare(text: &str) -> (DocumentToken<'_>, &str) {
-    let ends = |(at, c): &(usize, char)| match c {
+    let end = text
+        .char_indices()
+        .skip(1)
+        .find(|&(at, c)| ends_bare_text(text, at, c))
+        .map_or(text.len(), |(at, _)| at);
+    let (text, rest) = text.split_at(end);
+    let token = DocumentToken::Text(DocumentText {
+        text: text.trim_end(),
+        is_quoted: false,
+        is_named: rest.starts_with([':', '=']),
+    });
+    (token, rest)
+}
+
+/// `c` is the character of `text` that starts at `at`.
+fn ends_bare_text(text: &str, at: usize, c: char) -> bool {
+    match c {
         ',' | '"' | '“' | '”' | '}' | ']' => true,
         ':' => text[at + 1..]
             .chars()
             .next()
             .is_none_or(|next| " \t\"'[{".contains(next)),
-        '=' => text[..*at].ends_with(' ') || text[at + 1..].starts_with(['"', '\'', '[', '{']),
+        '=' => text[..at].ends_with(' ') || text[at + 1..].starts_with(['"', '\'', '[', '{']),
         _ => false,
-    };
-    let (text, rest) = text.split_at(
-        text.char_indices()
-            .skip(1)
-            .find(ends)
-            .map_or(text.len(), |(at, _)| at),
-    );
-    let is_named = rest.starts_with([':', '=']);
-    (
-        DocumentToken::Text(DocumentText {
-            text: text.trim_end(),
-            is_quoted: false,
-            is_named,
-        }),
-        rest,
-    )
+    }
 }

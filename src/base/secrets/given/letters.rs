@@ -37,7 +37,6 @@ const FOR_EACH_PAIR: usize = 2;
 const FOR_A_WORD: usize = 6;
 
 pub(crate) fn is_pronounceable(word: &str) -> bool {
-    let index = |letter: u8| usize::from(letter.to_ascii_lowercase() - b'a');
     let letters = word.as_bytes();
     if !letters.iter().all(u8::is_ascii_alphabetic)
         || !word.contains(|c| "aeiouyAEIOUY".contains(c))
@@ -46,7 +45,11 @@ pub(crate) fn is_pronounceable(word: &str) -> bool {
     }
     let rarity: usize = letters
         .windows(2)
-        .map(|pair| usize::from(RARITY[index(pair[0])][index(pair[1])] - b'0'))
+        .map(|pair| usize::from(RARITY[alphabet_index(pair[0])][alphabet_index(pair[1])] - b'0'))
         .sum();
     rarity <= FOR_EACH_PAIR * (letters.len() - 1) + FOR_A_WORD
+}
+
+fn alphabet_index(letter: u8) -> usize {
+    usize::from(letter.to_ascii_lowercase() - b'a')
 }

@@ -30,11 +30,16 @@ pub(crate) fn fields(text: &str) -> Option<Vec<ListField<'_>>> {
 pub(crate) fn fields_between<'t>(text: &'t str, separators: &[char]) -> Option<Vec<ListField<'t>>> {
     let text = text.trim_end_matches(separators);
     let mut fields: Vec<ListField> = Vec::new();
-    let (mut start, mut value_start) = (0, 0);
+    let mut start = 0;
+    let mut value_start = 0;
     let mut closer = None;
     for piece in text.split(separators) {
         let end = start + piece.len();
-        let next = ListField::read(piece).filter(|_| closer.is_none());
+        // Inside quotes or braces, no field starts.
+        let next = match closer {
+            None => ListField::read(piece),
+            Some(_) => None,
+        };
         match (next, fields.last_mut()) {
             (Some(next), last) if last.as_ref().is_none_or(|last| last.may_end_before(next)) => {
                 value_start = end - next.value.len();
@@ -52,10 +57,10 @@ pub(crate) fn fields_between<'t>(text: &'t str, separators: &[char]) -> Option<V
         }
         start = end + 1;
     }
-    fields
-        .iter()
-        .any(|field| field.name.is_some())
-        .then_some(fields)
+    if fields.iter().all(|field| field.name.is_none()) {
+        return None;
+    }
+    Some(fields)
 }
 
 impl<'t> ListField<'t> {
@@ -63,7 +68,10 @@ impl<'t> ListField<'t> {
         let (name, value) = text.split_once('=')?;
         // The padding of base64 is no assignment, and its data no name.
         let is_padding = value.bytes().all(|byte| byte == b'=') && !words::has_common_word(name);
-        (words::is_name(name.trim()) && !is_padding).then_some(Self {
+        if is_padding || !words::is_name(name.trim()) {
+            return None;
+        }
+        Some(Self {
             name: Some(name.trim()),
             value,
         })
@@ -85,7 +93,10 @@ fn opened_by(value: &str) -> Option<char> {
         quote @ ('"' | '\'') => quote,
         _ => return None,
     };
-    (!value[1..].ends_with(closer)).then_some(closer)
+    if value[1..].ends_with(closer) {
+        return None;
+    }
+    Some(closer)
 }
 
 /// `Name: value`. With no space after the colon, the name must look like a header's.
@@ -96,7 +107,10 @@ pub(crate) fn header(text: &str) -> Option<(&str, &str)> {
     let is_header =
         words::is_name(name) && !name.contains(' ') && (is_telling || value.starts_with(' '));
     // More lines than one are YAML, or several headers.
-    (is_header && !value.contains('\n')).then_some((name, value))
+    if !is_header || value.contains('\n') {
+        return None;
+    }
+    Some((name, value))
 }
 
 impl Judge<'_> {
@@ -106,12 +120,12 @@ impl Judge<'_> {
             .trim()
             .strip_prefix('{')
             .and_then(|rest| rest.strip_suffix('}'));
-        self.value(
-            braced
-                .filter(|inside| role.is_credential() || !inside.contains(':'))
-                .unwrap_or(value),
-            role,
-        );
+        match braced {
+            Some(inside) if role.is_credential() || !inside.contains(':') => {
+                self.value(inside, role)
+            }
+            _ => self.value(value, role),
+        }
     }
 
     /// `a,b,c`, `user:password`, `/here:/there`. Anything else is hidden whole.

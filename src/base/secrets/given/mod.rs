@@ -58,7 +58,8 @@ pub(crate) fn in_document(text: &str) -> Vec<Hidden> {
 
 /// The part of a config's `line` that has all of `wanted` in it, and that cuts no string in two.
 pub(crate) fn whole_tokens(line: &str, wanted: Range<usize>) -> Range<usize> {
-    let (mut start, mut end) = (0, line.len());
+    let mut start = 0;
+    let mut end = line.len();
     for boundary in document::boundaries(line) {
         if boundary <= wanted.start {
             start = boundary;
@@ -134,15 +135,14 @@ impl Judge<'_> {
         {
             self.command_line(text, ValueRole::Program, role.of_parts());
         } else if let Some(fields) = lists::fields(text) {
-            fields.into_iter().for_each(|field| self.field(field, role));
+            for field in fields {
+                self.field(field, role);
+            }
         } else if let Some((name, value)) = lists::header(text) {
             self.value(value, ValueRole::of(name, role.of_parts()));
         } else if let Some(login) = address::UserInfo::read(text) {
             self.login(login);
-        } else if text
-            .strip_prefix('/')
-            .is_some_and(|path| path.split('/').next().is_some_and(is_common_word))
-        {
+        } else if is_path_of_url(text) {
             self.place(text);
         } else if role.trusts_words()
             && text.contains(char::is_whitespace)
@@ -173,12 +173,23 @@ impl Judge<'_> {
     }
 }
 
+/// Whether `text` starts as a URL's path does, with a slash and a common word: `/api/...`.
+fn is_path_of_url(text: &str) -> bool {
+    let Some(path) = text.strip_prefix('/') else {
+        return false;
+    };
+    path.split('/').next().is_some_and(is_common_word)
+}
+
 /// `text` without a pair of quotes around it.
 fn unquoted(text: &str) -> &str {
-    let inside = |quote: char| {
-        text.strip_prefix(quote)?
-            .strip_suffix(quote)
-            .filter(|inside| !inside.contains(quote))
-    };
-    inside('"').or_else(|| inside('\'')).unwrap_or(text)
+    for quote in ['"', '\''] {
+        if let Some(rest) = text.strip_prefix(quote)
+            && let Some(inside) = rest.strip_suffix(quote)
+            && !inside.contains(quote)
+        {
+            return inside;
+        }
+    }
+    text
 }

@@ -25,7 +25,8 @@ const BRACKETS: [(&str, &str); 7] = [
 /// `text` with its references blanked out, at the same length, and the defaults that their names
 /// make credentials.
 pub(crate) fn blank_out(text: &str) -> (Cow<'_, str>, Vec<Hidden>) {
-    let (mut plain, mut hidden) = (String::new(), Vec::new());
+    let mut plain = String::new();
+    let mut hidden = Vec::new();
     for (at, _) in text.match_indices(['$', '{', '<', '%']) {
         if at < plain.len() {
             continue;
@@ -86,10 +87,12 @@ impl<'t> Reference<'t> {
             "{" | "%" => is_variable(name),
             _ => is_label(name) && words::has_common_word(name),
         };
-        let head = open.len() + inside.len() - default.len();
-        is_reference.then_some(Self {
+        if !is_reference {
+            return None;
+        }
+        Some(Self {
             name,
-            head,
+            head: open.len() + inside.len() - default.len(),
             default,
             tail: close.len(),
         })
@@ -101,8 +104,10 @@ impl<'t> Reference<'t> {
             .strip_prefix("$env:")
             .or_else(|| text.strip_prefix('$'))?;
         let name = &rest[..run_length(rest, |byte| is_alphanumeric_or(byte, b"_"))];
-        let is_reference = is_variable(name) && !before.ends_with(char::is_alphanumeric);
-        is_reference.then(|| Self {
+        if !is_variable(name) || before.ends_with(char::is_alphanumeric) {
+            return None;
+        }
+        Some(Self {
             name,
             head: text.len() - rest.len() + name.len(),
             ..Self::default()
@@ -128,10 +133,9 @@ fn name_and_default(inside: &str) -> (&str, &str) {
 
 /// `input:github-token`, `workspaceFolder`, `file:~/.keys/notes`, `your API key`.
 fn is_label(text: &str) -> bool {
-    let is_name = |part: &str| words::is_name(part) || is_identifier(part);
     text.split([':', '/', '~', '?'])
         .filter(|part| part.contains(char::is_alphanumeric))
-        .all(is_name)
+        .all(|part| words::is_name(part) || is_identifier(part))
         && text.contains(char::is_alphabetic)
 }
 
@@ -142,8 +146,8 @@ fn is_identifier(text: &str) -> bool {
 }
 
 fn is_variable(name: &str) -> bool {
-    let is_part = |byte: u8| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b'_';
-    name.bytes().all(is_part)
+    name.bytes()
+        .all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b'_')
         && words::is_name(name)
         && (name.contains('_') || words::is_common_word(name))
 }

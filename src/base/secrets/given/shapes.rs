@@ -58,16 +58,19 @@ fn is_harmless_anywhere(text: &str) -> bool {
     is_operator
         || is_number(text)
         || is_version(text)
-        || words::is_common(text)
-            && !text
-                .split_once('/')
-                .is_some_and(|(_, after)| is_stock_password(after))
+        || words::is_common(text) && !is_stock_login(text)
         || is_rooted_path(text)
         || is_file(text)
         || is_host(text)
         || is_package(text)
         || is_variable_name(text)
         || is_class(text)
+}
+
+/// `user/password`, with a password that is a common word.
+fn is_stock_login(text: &str) -> bool {
+    text.split_once('/')
+        .is_some_and(|(_, after)| is_stock_password(after))
 }
 
 /// What stands where a value would, when there is none.
@@ -97,10 +100,10 @@ fn is_number(text: &str) -> bool {
         "", "%", "b", "k", "kb", "m", "mb", "g", "gb", "mi", "gi", "ms", "s", "h", "d", "px",
     ];
     let text = text.strip_prefix('-').unwrap_or(text);
-    let (digits, unit) = text.split_at(
-        text.find(|c: char| !c.is_ascii_digit())
-            .unwrap_or(text.len()),
-    );
+    let digits_end = text
+        .find(|c: char| !c.is_ascii_digit())
+        .unwrap_or(text.len());
+    let (digits, unit) = text.split_at(digits_end);
     let is_round = digits.ends_with("000") || digits.parse::<u64>().is_ok_and(u64::is_power_of_two);
     let is_resolution = digits.len() <= 4
         && unit
@@ -121,16 +124,18 @@ fn is_version(text: &str) -> bool {
     let text = text.trim_start_matches(['v', '^', '~', '<', '>', '=']);
     let (release, label) =
         text.split_at(text.find(|c: char| c.is_alphabetic()).unwrap_or(text.len()));
-    let numbers = || release.trim_end_matches(['-', '.']).split(['.', '-']);
-    let is_label = label.split(['.', '-', '+']).all(|part| {
-        let word = part.trim_end_matches(|c: char| c.is_ascii_digit());
-        part.len() <= 10 && (word.len() <= 2 || words::is_common_word(word))
-    });
-    let is_date = numbers().map(str::len).eq([4, 2, 2]);
+    let numbers = release.trim_end_matches(['-', '.']).split(['.', '-']);
+    let is_date = numbers.clone().map(str::len).eq([4, 2, 2]);
     (is_date || release.contains('.'))
-        && numbers().count() <= 3
-        && numbers().all(|it| is_digits(it, 8))
-        && is_label
+        && numbers.clone().count() <= 3
+        && numbers.clone().all(|number| is_digits(number, 8))
+        && label.split(['.', '-', '+']).all(is_version_label)
+}
+
+/// `beta`, `rc1`, `2`.
+fn is_version_label(part: &str) -> bool {
+    let word = part.trim_end_matches(|c: char| c.is_ascii_digit());
+    part.len() <= 10 && (word.len() <= 2 || words::is_common_word(word))
 }
 
 fn is_digest(text: &str) -> bool {
@@ -140,9 +145,10 @@ fn is_digest(text: &str) -> bool {
 
 /// A path whose start shows that it is one.
 pub(crate) fn is_rooted_path(text: &str) -> bool {
-    let rest = match text.as_bytes() {
-        [drive, b':', b'/' | b'\\', ..] if drive.is_ascii_alphabetic() => &text[2..],
-        _ => text,
+    let rest = if values::starts_with_drive(text) {
+        &text[2..]
+    } else {
+        text
     };
     if rest.contains(|c: char| c.is_control() && c != BLANK || ":=?;&|,\"".contains(c)) {
         return false;
@@ -155,25 +161,23 @@ pub(crate) fn is_rooted_path(text: &str) -> bool {
     let is_anchored =
         rest.len() < text.len() || matches!(first, "." | ".." | "~") || first.ends_with(BLANK);
     let is_under_root = first.is_empty() && (ROOTS.has(second) || rest.starts_with('\\'));
-    // What follows a space may be an argument, so it must read as the rest of a folder's name.
-    let continues_name = |piece: &str| {
-        let name = piece.split(['/', '\\']).next().unwrap_or_default();
-        (name == "-" || !name.starts_with('-'))
-            && !piece.contains('@')
-            && words::is_made_of_words(name)
-    };
     (is_anchored || is_under_root || first.is_empty() && is_plain_path(rest))
-        && pieces.all(continues_name)
+        && pieces.all(continues_folder_name)
+}
+
+/// What follows a space in a path may be an argument, so it must read as the rest of a name.
+fn continues_folder_name(piece: &str) -> bool {
+    let name = piece.split(['/', '\\']).next().unwrap_or_default();
+    (name == "-" || !name.starts_with('-')) && !piece.contains('@') && words::is_made_of_words(name)
 }
 
 /// A path that could not be taken for a key with slashes in it, or for a password.
 fn is_plain_path(text: &str) -> bool {
-    let is_part = |c: char| c.is_alphanumeric() || c == BLANK || "/\\:~._-@ ()*".contains(c);
     let has_root = text
         .split(['/', '\\'])
         .nth(1)
         .is_some_and(|second| ROOTS.has(second));
-    text.chars().all(is_part)
+    has_only(text, "/\\:~._-@ ()*")
         && (has_root || is_file(text) || text.split(['/', '\\']).all(words::is_made_of_words))
 }
 
@@ -182,10 +186,9 @@ fn is_file(text: &str) -> bool {
     let Some((stem, ending)) = text.rsplit_once('.') else {
         return false;
     };
-    let is_part = |c: char| c.is_alphanumeric() || c == BLANK || "/\\._-@*".contains(c);
     let name = stem.rsplit(['/', '\\']).next().unwrap_or_default();
     FILE_ENDINGS.has(ending)
-        && stem.chars().all(is_part)
+        && has_only(stem, "/\\._-@*")
         && !stem
             .split(['/', '\\'])
             .any(|component| component.rfind('@') > Some(0))
@@ -208,7 +211,6 @@ fn is_key_file(text: &str) -> bool {
 /// A program, a script or a package, where nothing else can stand. A login in front of a host is
 /// none of them.
 fn is_operand(text: &str) -> bool {
-    let is_part = |c: char| c.is_alphanumeric() || c == BLANK || "/\\._-+@[],=<>~^".contains(c);
     let (name, version) = text.rsplit_once('@').unwrap_or((text, ""));
     let is_login = name.contains('/') && is_host(version.split('/').next().unwrap_or_default());
     let is_assignment = text.contains('=')
@@ -219,32 +221,32 @@ fn is_operand(text: &str) -> bool {
         .rsplit(['/', '\\'])
         .next()
         .is_some_and(values::is_random);
-    is_package_name(text) || text.chars().all(is_part) && !(is_login || is_assignment || is_key)
+    is_package_name(text)
+        || has_only(text, "/\\._-+@[],=<>~^") && !(is_login || is_assignment || is_key)
 }
 
 /// An IP address, or a name that ends in a top-level domain, with or without a port.
 pub(crate) fn is_host(text: &str) -> bool {
-    let name = text
-        .rsplit_once(':')
-        .filter(|(_, port)| is_digits(port, 5))
-        .map_or(text, |(name, _)| name);
-    let is_address = |text: &str| {
-        text.trim_matches(['[', ']'])
-            .parse::<std::net::IpAddr>()
-            .is_ok()
+    let name = match text.rsplit_once(':') {
+        Some((name, port)) if is_digits(port, 5) => name,
+        _ => text,
     };
-    if name == "localhost" || is_address(name) || is_address(text) {
+    if name == "localhost" || is_ip_address(name) || is_ip_address(text) {
         return true;
     }
     let Some((rest, top)) = name.rsplit_once('.') else {
         return false;
     };
-    let is_part =
-        |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || b"-.*".contains(&byte);
     let is_country = top.len() == 2 && top.bytes().all(|byte| byte.is_ascii_lowercase());
     (is_country || TOP_DOMAINS.has(top))
-        && name.bytes().all(is_part)
+        && is_lower_case_or(name, b"-.*")
         && !rest.split('.').any(is_key_in_host)
+}
+
+fn is_ip_address(text: &str) -> bool {
+    text.trim_matches(['[', ']'])
+        .parse::<std::net::IpAddr>()
+        .is_ok()
 }
 
 /// Hosts are full of generated ids, and are no secret to the network. Only a long one is taken for
@@ -262,15 +264,18 @@ fn is_package(text: &str) -> bool {
     let Some((name, version)) = package_parts(text) else {
         return false;
     };
-    let has_registry = name
-        .split_once('/')
-        .is_some_and(|(first, _)| is_host(first));
     let is_about_mcp = name
         .split(|c: char| !c.is_alphabetic())
         .any(|word| word.starts_with("mcp"));
     let is_surely_versioned =
         is_version(version) || TAGS.has(version) || version.starts_with("sha256:");
-    is_scoped_package(text) || has_registry || is_about_mcp || is_surely_versioned
+    is_scoped_package(text) || has_registry(name) || is_about_mcp || is_surely_versioned
+}
+
+/// `ghcr.io/owner/image`.
+fn has_registry(name: &str) -> bool {
+    name.split_once('/')
+        .is_some_and(|(first, _)| is_host(first))
 }
 
 /// `@scope/name`, or one in a registry that it names: `npm:name`.
@@ -297,27 +302,31 @@ fn package_parts(text: &str) -> Option<(&str, &str)> {
     let (name, version) = text.split_at(end);
     let is_pair = version.starts_with('=') && !version.starts_with("==");
     let version = version.trim_start_matches(['@', ':', '=', '<', '>', '~', '^']);
-    let is_part = |byte: u8| {
-        byte.is_ascii_lowercase() || byte.is_ascii_digit() || b"@/._-[],".contains(&byte)
-    };
-    let is_name =
-        name.contains(char::is_alphabetic) && name.bytes().all(is_part) && !values::is_random(name);
-    let is_tag = |part: &str| {
-        is_digits(part, 3) || is_version(part) || TAGS.has(part) || words::is_common(part)
-    };
-    let is_image = name
-        .split_once('/')
-        .is_some_and(|(registry, _)| is_host(registry))
-        && !values::is_random(version);
-    let is_image = is_image
-        && version
-            .chars()
-            .all(|c| c.is_ascii_alphanumeric() || "._-".contains(c));
+    let is_name = name.contains(char::is_alphabetic)
+        && is_lower_case_or(name, b"@/._-[],")
+        && !values::is_random(name);
+    if !is_name || is_pair || is_stock_password(version) {
+        return None;
+    }
     let is_release = version.is_empty()
-        || is_image
+        || has_registry(name) && is_image_tag(version)
         || is_digest(version)
-        || version.split([',', '/']).all(is_tag);
-    (is_name && is_release && !is_pair && !is_stock_password(version)).then_some((name, version))
+        || version.split([',', '/']).all(is_release_tag);
+    if !is_release {
+        return None;
+    }
+    Some((name, version))
+}
+
+fn is_image_tag(text: &str) -> bool {
+    !values::is_random(text)
+        && text
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "._-".contains(c))
+}
+
+fn is_release_tag(text: &str) -> bool {
+    is_digits(text, 3) || is_version(text) || TAGS.has(text) || words::is_common(text)
 }
 
 /// `com.example.notes.Server`, as `java` takes it.
@@ -338,8 +347,20 @@ fn is_variable_name(text: &str) -> bool {
 /// A name, a relative path or a pattern. Other punctuation is a sign of a structure, or of a
 /// password.
 fn is_made_up_name(text: &str) -> bool {
-    let is_part = |c: char| c.is_alphanumeric() || c == BLANK || "-_./\\ *+()".contains(c);
-    text.chars().all(is_part) && !text.contains(" -") && words::is_made_of_words(text)
+    has_only(text, "-_./\\ *+()") && !text.contains(" -") && words::is_made_of_words(text)
+}
+
+/// Whether `text` has only letters, digits, blanked references and `punctuation`.
+fn has_only(text: &str, punctuation: &str) -> bool {
+    text.chars()
+        .all(|c| c.is_alphanumeric() || c == BLANK || punctuation.contains(c))
+}
+
+/// Whether `text` has only small ASCII letters, digits and `punctuation`.
+fn is_lower_case_or(text: &str, punctuation: &[u8]) -> bool {
+    text.bytes().all(|byte| {
+        byte.is_ascii_lowercase() || byte.is_ascii_digit() || punctuation.contains(&byte)
+    })
 }
 
 fn is_digits(text: &str, most: usize) -> bool {

@@ -236,7 +236,12 @@ fn a_long_line_is_cut_between_its_strings() {
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 1000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(Config {
+        cases: 1000,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    })]
 
     #[test]
     fn a_key_is_hidden_among_any_punctuation(
@@ -244,7 +249,9 @@ proptest! {
         after in "(--|://|\\.com|[ -@\\[-`{-~é”\n]){0,12}",
     ) {
         let text = format!("{before} k3Jd9xQ2mVb7Lp0sZr {after}");
-        for shown in [command(&format!("server | {text}")), variable(&format!("A={text}")), document(&text)] {
+        let in_command = command(&format!("server | {text}"));
+        let in_variable = variable(&format!("A={text}"));
+        for shown in [in_command, in_variable, document(&text)] {
             prop_assert!(!shown.contains("9xQ2mVb7"), "{shown}");
         }
     }

@@ -19,18 +19,29 @@ pub(crate) fn is_common_word(word: &str) -> bool {
 /// Whether `text` is put together from the vocabulary alone: `read-only`, `eu-central-1`,
 /// `streamableHttp`.
 pub(crate) fn is_common(text: &str) -> bool {
-    let is_filler = |token: &str| token.len() <= 2 && token.is_ascii();
-    let is_known = |token: &str| is_common_word(token) || humps(token).all(is_common_word);
-    let tokens = || text.split(['-', '_', '.', ' ', '/', super::references::BLANK]);
-    tokens().all(|token| is_filler(token) && is_alphanumeric(token) || is_known(token))
-        && (text.len() <= 2
-            || is_locale(text)
-            || tokens().any(|token| !token.is_empty() && is_known(token)))
+    let mut tokens = text.split(['-', '_', '.', ' ', '/', super::references::BLANK]);
+    if !tokens
+        .clone()
+        .all(|token| is_filler(token) || is_known(token))
+    {
+        return false;
+    }
+    text.len() <= 2 || is_locale(text) || tokens.any(|token| !token.is_empty() && is_known(token))
+}
+
+/// `eu` and `1` in `eu-central-1`.
+fn is_filler(token: &str) -> bool {
+    token.len() <= 2 && token.bytes().all(|byte| byte.is_ascii_alphanumeric())
+}
+
+fn is_known(token: &str) -> bool {
+    is_common_word(token) || humps(token).all(is_common_word)
 }
 
 /// Whether `text` is a name that a person made up: `acme-prod`, `context7`, `WideWorldImporters`.
 pub(crate) fn is_made_of_words(text: &str) -> bool {
-    let (mut acronyms, mut words) = (0, 0);
+    let mut acronyms = 0;
+    let mut words = 0;
     for token in text
         .split(|c: char| !c.is_alphanumeric())
         .filter(|token| !token.is_empty())
@@ -47,8 +58,8 @@ pub(crate) fn is_made_of_words(text: &str) -> bool {
 
 /// Licence keys and app passwords are groups of four, each of which could be a word or an acronym.
 pub(crate) fn is_grouped(text: &str) -> bool {
-    let groups = || text.split(['-', ' ']);
-    groups().count() > 2 && groups().all(|group| group.len() == 4 && !is_common_word(group))
+    let mut groups = text.split(['-', ' ']);
+    groups.clone().count() > 2 && groups.all(|group| group.len() == 4 && !is_common_word(group))
 }
 
 /// Whether some word of `text` is in the vocabulary.
@@ -60,13 +71,13 @@ pub(crate) fn has_common_word(text: &str) -> bool {
 
 /// Whether `text` can be the name of a variable, an option, a header or a field.
 pub(crate) fn is_name(text: &str) -> bool {
-    let is_part = |c: char| c.is_alphanumeric() || "-_. ".contains(c);
-    let is_one_case = !(text.contains(char::is_lowercase) && text.contains(char::is_uppercase));
-    let is_abbreviated = is_one_case
+    let is_abbreviated = !is_mixed_case(text)
         && (has_common_word(text) || ValueRole::of(text, ValueRole::Unknown) != ValueRole::Unknown)
         && !super::values::is_random(text);
     text.contains(char::is_alphabetic)
-        && text.chars().all(is_part)
+        && text
+            .chars()
+            .all(|c| c.is_alphanumeric() || "-_. ".contains(c))
         && (is_abbreviated || is_made_of_words(text))
 }
 
@@ -98,30 +109,7 @@ impl WordToken {
                 Self::Acronym
             };
         }
-        let numbers = token
-            .split(|c: char| !c.is_ascii_digit())
-            .filter(|number| !number.is_empty());
-        let is_mixed_case =
-            token.contains(char::is_lowercase) && token.contains(char::is_uppercase);
-        // `Summer2024` is how people make passwords, and `neo4j` or `auth0Token` how they name
-        // things.
-        let is_identifier = token.starts_with(char::is_lowercase) && has_common_word(token);
-        let most_numbers = if is_mixed_case && !is_identifier {
-            0
-        } else {
-            1
-        };
-        if numbers.clone().count() > most_numbers || numbers.clone().any(|number| number.len() > 4)
-        {
-            return Self::Random;
-        }
-        let parts = || token.split(|c: char| c.is_ascii_digit()).flat_map(humps);
-        let is_word = |part: &str| part.len() > 1 && (is_common_word(part) || is_sayable(part));
-        let odd_parts = parts().filter(|part| !is_word(part));
-        let is_sound =
-            odd_parts.clone().count() <= 1 && odd_parts.clone().all(|part| part.len() < ACRONYM);
-        let is_choppy = parts().count() > 2 && token.len() < 3 * parts().count();
-        if is_sound && parts().any(is_word) && !is_choppy {
+        if !has_odd_numbers(token) && reads_as_words(token) {
             Self::Word
         } else {
             Self::Random
@@ -129,31 +117,67 @@ impl WordToken {
     }
 }
 
+/// Whether `token` has more numbers than a name would, or a longer one.
+fn has_odd_numbers(token: &str) -> bool {
+    let mut numbers = token
+        .split(|c: char| !c.is_ascii_digit())
+        .filter(|number| !number.is_empty());
+    // `Summer2024` is how people make passwords, and `neo4j` or `auth0Token` how they name things.
+    let is_identifier = token.starts_with(char::is_lowercase) && has_common_word(token);
+    let most_numbers = if is_mixed_case(token) && !is_identifier {
+        0
+    } else {
+        1
+    };
+    numbers.clone().count() > most_numbers || numbers.any(|number| number.len() > 4)
+}
+
+/// Whether the parts between the digits and the humps of `token` are words, but for one short part.
+fn reads_as_words(token: &str) -> bool {
+    let mut parts = token.split(|c: char| c.is_ascii_digit()).flat_map(humps);
+    let mut odd_parts = parts.clone().filter(|part| !is_word(part));
+    let is_sound = odd_parts.clone().count() <= 1 && odd_parts.all(|part| part.len() < ACRONYM);
+    let count = parts.clone().count();
+    let is_choppy = count > 2 && token.len() < 3 * count;
+    is_sound && parts.any(is_word) && !is_choppy
+}
+
+fn is_word(part: &str) -> bool {
+    part.len() > 1 && (is_common_word(part) || is_sayable(part))
+}
+
 /// Whether `word` could be said, by itself or as two words run together: `healthcheck`, `influxdb`.
 fn is_sayable(word: &str) -> bool {
     if word.len() > LONGEST || !word.is_ascii() {
         return false;
     }
-    let is_compound = |at: usize| {
-        let (head, tail) = word.split_at(at);
-        is_common_word(head) && is_common_word(tail)
-            || is_any(tail, &["db", "js"]) && is_pronounceable(head)
-    };
-    is_pronounceable(word) || (2..word.len()).any(is_compound)
+    is_pronounceable(word) || (2..word.len()).any(|at| is_compound(&word[..at], &word[at..]))
+}
+
+fn is_compound(head: &str, tail: &str) -> bool {
+    is_common_word(head) && is_common_word(tail)
+        || is_any(tail, &["db", "js"]) && is_pronounceable(head)
 }
 
 /// The words of `readOnly` or `HTTPServer`.
 fn humps(mut rest: &str) -> impl Iterator<Item = &str> + Clone {
     std::iter::from_fn(move || {
-        let bytes = rest.as_bytes();
-        let starts_word = |at: &usize| {
-            let ends_acronym = *at > 1 && bytes.get(at + 1).is_some_and(u8::is_ascii_lowercase);
-            bytes[*at].is_ascii_uppercase() && (bytes[at - 1].is_ascii_lowercase() || ends_acronym)
-        };
-        let word;
-        (word, rest) = rest.split_at((1..bytes.len()).find(starts_word).unwrap_or(bytes.len()));
-        Some(word).filter(|word| !word.is_empty())
+        if rest.is_empty() {
+            return None;
+        }
+        let end = (1..rest.len())
+            .find(|&at| starts_hump(rest.as_bytes(), at))
+            .unwrap_or(rest.len());
+        let (word, tail) = rest.split_at(end);
+        rest = tail;
+        Some(word)
     })
+}
+
+/// Whether a new word starts at `at`, which is not 0.
+fn starts_hump(bytes: &[u8], at: usize) -> bool {
+    let ends_acronym = at > 1 && bytes.get(at + 1).is_some_and(u8::is_ascii_lowercase);
+    bytes[at].is_ascii_uppercase() && (bytes[at - 1].is_ascii_lowercase() || ends_acronym)
 }
 
 /// `en-US`, `de_DE`.
@@ -164,6 +188,6 @@ fn is_locale(text: &str) -> bool {
             .all(|part| part.len() == 2 && part.chars().all(char::is_alphabetic))
 }
 
-fn is_alphanumeric(token: &str) -> bool {
-    token.bytes().all(|byte| byte.is_ascii_alphanumeric())
+fn is_mixed_case(text: &str) -> bool {
+    text.contains(char::is_lowercase) && text.contains(char::is_uppercase)
 }
