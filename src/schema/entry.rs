@@ -10,35 +10,38 @@ use super::{
 };
 use crate::base::wording::{closest, list};
 
+/// What people call `inputSchema` by mistake.
+const OTHER_NAMES: [&str; 6] = [
+    "parameters",
+    "params",
+    "schema",
+    "arguments",
+    "args",
+    "input",
+];
+
 pub(crate) fn lint(tool: &Value) -> ToolLint {
     let mut lint = ToolLint::default();
-    of_members(
-        tool,
-        &mut Notes {
-            lint: &mut lint,
-            side: SchemaSide::Entry,
-        },
-    );
+    let mut notes = Notes {
+        lint: &mut lint,
+        side: SchemaSide::Entry,
+    };
+    of_members(tool, &mut notes);
     for (side, key) in [
         (SchemaSide::Input, "inputSchema"),
         (SchemaSide::Output, "outputSchema"),
     ] {
         if let Some(schema) = tool.get(key).filter(|schema| !schema.is_null()) {
-            of_schema(
-                schema,
-                &Path::Root(key),
-                &mut Notes {
-                    lint: &mut lint,
-                    side,
-                },
-            );
+            notes.side = side;
+            of_schema(schema, &Path::Root(key), &mut notes);
         }
     }
     lint
 }
 
 fn of_members(tool: &Value, notes: &mut Notes) {
-    let (entry, top) = (Path::Root("the entry"), Path::Root(""));
+    let entry = Path::Root("the entry");
+    let top = Path::Root("");
     if !tool.is_object() {
         return notes.add(
             IssueKind::Malformed,
@@ -98,23 +101,7 @@ fn of_types(holder: &Value, path: &Path, notes: &mut Notes) {
 }
 
 fn missing_schema(tool: &Value, entry: &Path, notes: &mut Notes) {
-    let keys = || {
-        members(tool)
-            .map(|(key, _)| key.as_str())
-            .filter(|key| !["inputSchema", "outputSchema"].contains(key))
-    };
-    let is_usual_mistake = |key: &&str| {
-        [
-            "parameters",
-            "params",
-            "schema",
-            "arguments",
-            "args",
-            "input",
-        ]
-        .contains(key)
-    };
-    match closest("inputSchema", keys()).or_else(|| keys().find(is_usual_mistake)) {
+    match misnamed_schema(tool) {
         Some(key) => {
             let advice =
                 format!("Rename `{key}` to `inputSchema` in the JSON that the server sends");
@@ -127,6 +114,19 @@ fn missing_schema(tool: &Value, entry: &Path, notes: &mut Notes) {
         }
         None => notes.add(IssueKind::SchemaMissing, entry, "has no `inputSchema`"),
     }
+}
+
+/// The member of `tool` that was probably meant to be its `inputSchema`.
+fn misnamed_schema(tool: &Value) -> Option<&str> {
+    let keys = members(tool)
+        .map(|(key, _)| key.as_str())
+        .filter(|key| !["inputSchema", "outputSchema"].contains(key));
+    if let Some(misspelt) = closest("inputSchema", keys) {
+        return Some(misspelt);
+    }
+    members(tool)
+        .map(|(key, _)| key.as_str())
+        .find(|key| OTHER_NAMES.contains(key))
 }
 
 fn of_schema(schema: &Value, path: &Path, notes: &mut Notes) {
@@ -151,25 +151,21 @@ fn of_schema(schema: &Value, path: &Path, notes: &mut Notes) {
     }
 }
 
+/// What is wrong with the top level of `schema`, and the advice for it.
 fn root_fault(schema: &Value, side: SchemaSide) -> Option<(String, Option<&'static str>)> {
     const CONVERT: &str =
         "Convert it with `z.toJSONSchema(schema)`, or use the version of Zod that the SDK expects";
-    let is_zod = || {
-        members(schema)
-            .any(|(key, _)| matches!(key.as_str(), "_def" | "def" | "_zod" | "~standard"))
-    };
-    let is_blank = || members(schema).all(|(key, _)| key == "$schema" || key == "type");
     let (what, advice) = match (schema, &schema["type"]) {
         (Value::String(_), _) => (
             "is a string",
             Some("Send the schema as an object, not as JSON text in a string"),
         ),
-        (Value::Object(_), _) if is_zod() && schema.get("properties").is_none() => (
+        (Value::Object(_), _) if is_zod(schema) && schema.get("properties").is_none() => (
             "is a Zod object that was never converted to JSON Schema",
             Some(CONVERT),
         ),
         (Value::Object(_), name) if name == "object" || side == SchemaSide::Output => return None,
-        (Value::Object(_), _) if is_blank() && schema.get("$schema").is_some() => (
+        (Value::Object(_), _) if is_blank(schema) && schema.get("$schema").is_some() => (
             "is all but empty, as when a converter made for Zod 3 is given a Zod 4 schema",
             Some(CONVERT),
         ),
@@ -178,7 +174,7 @@ fn root_fault(schema: &Value, side: SchemaSide) -> Option<(String, Option<&'stat
             Some("Put the definition that it refers to at the top level"),
         ),
         (Value::Object(keys), _)
-            if !keys.is_empty() && keys.values().all(|its| its["type"].is_string()) =>
+            if !keys.is_empty() && keys.values().all(|member| member["type"].is_string()) =>
         {
             (
                 "lists its parameters at the top level",
@@ -192,6 +188,19 @@ fn root_fault(schema: &Value, side: SchemaSide) -> Option<(String, Option<&'stat
     Some((what.to_owned(), advice))
 }
 
+fn is_zod(schema: &Value) -> bool {
+    members(schema).any(|(key, _)| matches!(key.as_str(), "_def" | "def" | "_zod" | "~standard"))
+}
+
+fn is_blank(schema: &Value) -> bool {
+    members(schema).all(|(key, _)| key == "$schema" || key == "type")
+}
+
+/// Whether `schema` describes members that are not among its `properties`.
+fn describes_others(schema: &Value) -> bool {
+    schema.get("patternProperties").is_some() || schema["additionalProperties"].is_object()
+}
+
 fn of_required(schema: &Value, path: &Path, notes: &mut Notes) {
     let properties = &schema["properties"];
     let required = elements(&schema["required"])
@@ -200,10 +209,8 @@ fn of_required(schema: &Value, path: &Path, notes: &mut Notes) {
     let mut unlisted = required
         .filter(|name| properties.get(name).is_none())
         .peekable();
-    let describes_others =
-        || schema.get("patternProperties").is_some() || schema["additionalProperties"].is_object();
     let is_broken_already = !(properties.is_object() || properties.is_null());
-    if unlisted.peek().is_none() || describes_others() || is_broken_already {
+    if unlisted.peek().is_none() || describes_others(schema) || is_broken_already {
         return;
     }
     let names: Vec<&str> = parameters(schema)

@@ -13,7 +13,9 @@ pub(crate) fn of_keyword(keyword: &str, value: &Value, path: &Path, notes: &mut 
     match (keyword, value) {
         ("pattern", Value::String(pattern)) => of_pattern(pattern, &here, notes),
         ("patternProperties", _) => {
-            members(value).for_each(|(pattern, _)| of_pattern(pattern, &here, notes))
+            for (pattern, _) in members(value) {
+                of_pattern(pattern, &here, notes);
+            }
         }
         // Only inputSchema is sent to the model.
         _ if notes.side != SchemaSide::Input => {}
@@ -50,24 +52,19 @@ pub(crate) fn of_array(
     if notes.side != SchemaSide::Input || strings(types).all(|name| name != "array") {
         return;
     }
-    match (schema.get("items"), is_inline && types.is_string()) {
-        (None, true) => notes.add(
-            IssueKind::ArrayWithoutItems,
-            path,
-            "is an array with no `items`",
-        ),
-        (Some(Value::Bool(false)), true) => notes.add(
-            IssueKind::ArrayWithoutItems,
-            path,
-            "has `false` for its `items`",
-        ),
-        (None, false) => notes.add(
+    let is_in_plain_sight = is_inline && types.is_string();
+    let (kind, what) = match schema.get("items") {
+        None if is_in_plain_sight => (IssueKind::ArrayWithoutItems, "is an array with no `items`"),
+        None => (
             IssueKind::HiddenArrayWithoutItems,
-            path,
             "can be an array, and has no `items`",
         ),
-        _ => {}
-    }
+        Some(Value::Bool(false)) if is_in_plain_sight => {
+            (IssueKind::ArrayWithoutItems, "has `false` for its `items`")
+        }
+        Some(_) => return,
+    };
+    notes.add(kind, path, what);
 }
 
 pub(crate) fn of_root(refs: &Refs, path: &Path, notes: &mut Notes) {
@@ -81,7 +78,9 @@ pub(crate) fn of_root(refs: &Refs, path: &Path, notes: &mut Notes) {
                 Some(_) => notes.add(IssueKind::OutputDialect, &here, format_args!("is `{uri}`")),
             },
             ("properties", _) => {
-                members(value).for_each(|(name, its)| of_property(refs, name, its, &here, notes))
+                for (name, property) in members(value) {
+                    of_property(refs, name, property, &here, notes);
+                }
             }
             ("anyOf" | "oneOf" | "allOf", _) if is_input => {
                 notes.add(
@@ -123,8 +122,7 @@ fn of_property<'a>(
     if notes.side != SchemaSide::Input {
         return;
     }
-    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte);
-    if !(1..=64).contains(&name.len()) || !name.bytes().all(is_plain) {
+    if !is_portable_name(name) {
         notes.add(
             IssueKind::PropertyName,
             parent,
@@ -140,22 +138,29 @@ fn of_property<'a>(
     }
 }
 
+fn is_portable_name(name: &str) -> bool {
+    (1..=64).contains(&name.len())
+        && name
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte))
+}
+
 /// Looks one step deep only, which covers what generators write and keeps the lint linear.
 fn is_never_a_string<'a>(refs: &Refs<'a>, schema: &'a Value) -> bool {
     let branches = ["anyOf", "oneOf", "allOf"]
         .into_iter()
         .flat_map(|keyword| elements(&schema[keyword]));
-    let target = |part: &'a Value| {
-        part["$ref"]
-            .as_str()
-            .and_then(|to| refs.resolve(refs.root, to).ok())
-    };
     let mut parts = branches
-        .map(|part| target(part).unwrap_or(part))
-        .chain(target(schema))
+        .map(|part| referent(refs, part).unwrap_or(part))
+        .chain(referent(refs, schema))
         .peekable();
     parts.peek().is_some()
         && parts.all(|part| part["type"].as_str().is_some_and(|name| name != "string"))
+}
+
+/// What the `$ref` of `schema` leads to.
+fn referent<'a>(refs: &Refs<'a>, schema: &Value) -> Option<&'a Value> {
+    refs.resolve(refs.root, schema["$ref"].as_str()?).ok()
 }
 
 fn of_pattern(pattern: &str, path: &Path, notes: &mut Notes) {
@@ -194,7 +199,9 @@ enum PatternQuirk {
 
 /// A needless escape if there is one, since that breaks most, and else the first other quirk.
 fn first_quirk(pattern: &str) -> Option<PatternQuirk> {
-    let (mut chars, mut in_class, mut quirk) = (pattern.chars(), false, None);
+    let mut chars = pattern.chars();
+    let mut in_class = false;
+    let mut quirk = None;
     while let Some(current) = chars.next() {
         match current {
             '\\' => match chars.next()? {

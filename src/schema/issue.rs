@@ -81,12 +81,12 @@ impl Notes<'_> {
 
     /// Whether another issue of this kind would be kept. Ask before working out costly advice.
     pub(crate) fn wants(&self, kind: IssueKind) -> bool {
-        self.lint
+        let alike = self
+            .lint
             .issues
             .iter()
-            .filter(|issue| issue.kind == kind && issue.side == self.side)
-            .count()
-            < Self::PER_KIND
+            .filter(|issue| issue.kind == kind && issue.side == self.side);
+        alike.count() < Self::PER_KIND
     }
 
     pub(crate) fn add(&mut self, kind: IssueKind, path: &Path, what: impl std::fmt::Display) {

@@ -34,7 +34,7 @@ pub(crate) enum KeywordForm {
 /// anything.
 pub(crate) fn form(keyword: &str) -> Option<(KeywordForm, SchemaDialect)> {
     use {KeywordForm::*, SchemaDialect::*};
-    Some(match keyword {
+    let form = match keyword {
         "type" => (Type, Draft4),
         "description" | "title" | "format" | "pattern" | "$schema" => (Text, Draft4),
         "properties" | "patternProperties" | "definitions" => (SchemaMap, Draft4),
@@ -64,7 +64,8 @@ pub(crate) fn form(keyword: &str) -> Option<(KeywordForm, SchemaDialect)> {
         "prefixItems" => (SchemaList, Draft2020),
         "$dynamicRef" | "$dynamicAnchor" => (Text, Draft2020),
         _ => return None,
-    })
+    };
+    Some(form)
 }
 
 impl KeywordForm {
@@ -75,14 +76,14 @@ impl KeywordForm {
             Self::SchemaList => !elements(value).is_empty(),
             Self::SchemaMap => value.is_object(),
             Self::Dependencies => {
-                let is_sound = |(_, needs): (_, &Value)| {
-                    !needs.is_array() || Self::Names.admits(needs, dialect)
-                };
-                value.is_object() && members(value).all(is_sound)
+                value.is_object()
+                    && members(value)
+                        .all(|(_, needs)| !needs.is_array() || Self::Names.admits(needs, dialect))
             }
             Self::Type => {
-                let is_list = || !elements(value).is_empty() && Self::Names.admits(value, dialect);
-                (value.is_string() || is_list()) && strings(value).all(|name| TYPES.contains(&name))
+                let has_shape = value.is_string()
+                    || !elements(value).is_empty() && Self::Names.admits(value, dialect);
+                has_shape && strings(value).all(|name| TYPES.contains(&name))
             }
             Self::Names => value.as_array().is_some_and(|names| {
                 names.iter().all(Value::is_string)
@@ -106,20 +107,28 @@ impl KeywordForm {
 
     /// What is wrong with a `value` that this form does not admit, and the change that fixes it.
     pub(crate) fn explain(self, keyword: &str, value: &Value) -> (String, Option<String>) {
-        if let Some(name) = strings(value).find(|name| self == Self::Type && !TYPES.contains(name))
+        if self == Self::Type
+            && let Some(name) = strings(value).find(|name| !TYPES.contains(name))
         {
             return (
                 format!("is \"{name}\", which is not a JSON Schema type"),
                 Some(type_advice(name)),
             );
         }
-        if let Some(name) = repeated(value).filter(|_| matches!(self, Self::Type | Self::Names)) {
+        if matches!(self, Self::Type | Self::Names)
+            && let Some(name) = repeated(value)
+        {
             return (
                 format!("lists \"{name}\" twice"),
                 Some(format!("List \"{name}\" once")),
             );
         }
-        let advice = match (self, value) {
+        let what = format!("is {}, but must be {}", brief(value), self.wanted());
+        (what, self.advice(keyword, value))
+    }
+
+    fn advice(self, keyword: &str, value: &Value) -> Option<String> {
+        match (self, value) {
             (_, Value::Null) => Some(format!(
                 "Leave `{keyword}` out when it has no value, instead of writing `null`"
             )),
@@ -150,11 +159,7 @@ impl KeywordForm {
                 unquoted.map(|bare: Value| format!("Write `{bare}`, without quotes"))
             }
             _ => None,
-        };
-        (
-            format!("is {}, but must be {}", brief(value), self.wanted()),
-            advice,
-        )
+        }
     }
 
     fn wanted(self) -> &'static str {
@@ -177,8 +182,11 @@ impl KeywordForm {
 }
 
 fn repeated(names: &Value) -> Option<&str> {
+    if elements(names).len() < 2 {
+        return None;
+    }
     let mut seen = HashSet::new();
-    (elements(names).len() > 1).then(|| strings(names).find(|name| !seen.insert(*name)))?
+    strings(names).find(|name| !seen.insert(*name))
 }
 
 fn type_advice(name: &str) -> String {

@@ -6,7 +6,7 @@ use std::fmt;
 pub(crate) enum Fit {
     Fits,
     Errors(Vec<ValidationError>),
-    /// The schema is broken, too costly to evaluate, or uses a dynamic keyword.
+    /// The schema is broken, or too costly to evaluate.
     Unknown,
 }
 

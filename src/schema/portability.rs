@@ -7,7 +7,7 @@
 
 use std::collections::HashSet;
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::{elements, members};
 
@@ -57,27 +57,22 @@ pub(crate) enum Unportable {
 
 /// What is unportable in `schema`, each with its path, which is empty for the root.
 pub(crate) fn unportable(schema: &Value) -> Vec<(String, Unportable)> {
+    let root = Part {
+        schema,
+        keyword: "",
+        path: String::new(),
+    };
     let mut parts = Vec::new();
-    collect(
-        Part {
-            schema,
-            keyword: "",
-            path: String::new(),
-        },
-        0,
-        &mut parts,
-    );
+    collect(root, 0, &mut parts);
     // With an `$id`, a reference that looks remote may name a part of this very schema.
     let has_ids = parts
         .iter()
         .any(|part| part.schema["$id"].as_str().is_some_and(|id| !id.is_empty()));
     let mut found = Vec::new();
     for part in &parts {
-        found.extend(
-            part.faults(has_ids)
-                .into_iter()
-                .map(|fault| (part.path.clone(), fault)),
-        );
+        for fault in part.faults(has_ids) {
+            found.push((part.path.clone(), fault));
+        }
     }
     found
 }
@@ -153,15 +148,20 @@ impl<'a> Part<'a> {
         if !reference.is_empty() && !reference.starts_with('#') && !has_ids {
             faults.push(Unportable::RemoteRef);
         }
-        let has = |keyword| keywords.contains_key(keyword);
-        let is_constrained =
-            CONSTRAINTS.split(' ').any(has) || has("if") && (has("then") || has("else"));
         // `{"not": {}}` is the portable way to allow nothing.
-        if !is_constrained && self.keyword != "not" {
+        if !is_constrained(keywords) && self.keyword != "not" {
             faults.push(Unportable::Unconstrained);
         }
         faults
     }
+}
+
+fn is_constrained(keywords: &Map<String, Value>) -> bool {
+    let has_branch = keywords.contains_key("then") || keywords.contains_key("else");
+    CONSTRAINTS
+        .split(' ')
+        .any(|keyword| keywords.contains_key(keyword))
+        || keywords.contains_key("if") && has_branch
 }
 
 /// A list that repeats or misspells a type is invalid, which is another matter.

@@ -59,13 +59,15 @@ impl<'a> Refs<'a> {
 
     /// `schema`, and every schema that applies to the same value through it.
     pub(crate) fn family(&self, schema: &'a Value) -> Vec<&'a Value> {
-        let (mut family, mut seen) = (vec![schema], HashSet::from([ptr::from_ref(schema)]));
+        let mut family = vec![schema];
+        let mut seen = HashSet::from([ptr::from_ref(schema)]);
         let mut done = 0;
         while let Some(&member) = family.get(done) {
-            family.extend(
-                self.in_place(member)
-                    .filter(|next| seen.insert(ptr::from_ref(*next))),
-            );
+            for next in self.in_place(member) {
+                if seen.insert(ptr::from_ref(next)) {
+                    family.push(next);
+                }
+            }
             done += 1;
         }
         family
@@ -110,30 +112,31 @@ impl<'a> Refs<'a> {
     }
 
     fn named(&self, name: &str) -> Option<&'a Value> {
-        let index = || {
-            let (mut named, mut pending) = (HashMap::new(), vec![self.root]);
-            while let Some(value) = pending.pop() {
-                for (keyword, name) in
-                    members(value).filter_map(|(keyword, name)| Some((keyword, name.as_str()?)))
-                {
-                    match keyword.as_str() {
-                        "$id" | "id" => {
-                            named.insert(last_segment(name.trim_end_matches('#')).to_owned(), value)
-                        }
-                        "$anchor" | "$dynamicAnchor" => named.insert(format!("#{name}"), value),
-                        _ => None,
-                    };
-                }
-                pending.extend(
-                    members(value)
-                        .map(|(_, member)| member)
-                        .chain(elements(value)),
-                );
-            }
-            named
-        };
-        self.named.get_or_init(index).get(name).copied()
+        let named = self.named.get_or_init(|| index_names(self.root));
+        named.get(name).copied()
     }
+}
+
+/// Every subschema that has an `$id` or an anchor, by that name.
+fn index_names(root: &Value) -> HashMap<String, &Value> {
+    let mut named = HashMap::new();
+    let mut pending = vec![root];
+    while let Some(value) = pending.pop() {
+        for (keyword, member) in members(value) {
+            match (keyword.as_str(), member) {
+                ("$id" | "id", Value::String(id)) => {
+                    named.insert(last_segment(id.trim_end_matches('#')).to_owned(), value);
+                }
+                ("$anchor" | "$dynamicAnchor", Value::String(anchor)) => {
+                    named.insert(format!("#{anchor}"), value);
+                }
+                _ => {}
+            }
+            pending.push(member);
+        }
+        pending.extend(elements(value));
+    }
+    named
 }
 
 /// The named parameters of an `inputSchema` with their schemas, those behind a combinator or a
@@ -143,7 +146,7 @@ pub(crate) fn parameters(schema: &Value) -> Vec<(&str, &Value)> {
     family
         .into_iter()
         .flat_map(|part| members(&part["properties"]))
-        .map(|(name, its)| (name.as_str(), its))
+        .map(|(name, property)| (name.as_str(), property))
         .collect()
 }
 

@@ -85,8 +85,8 @@ fn any_keyword() -> BoxedStrategy<(String, Value)> {
          readOnly $defs unevaluatedProperties dependentRequired minContains deprecated prefixItems default unknown",
     );
     let values = one_of(json!([
-        null, true, 0, -1, 2, 1.5, "string", "int", [], ["a"], ["a", "a"], ["string", "null"], [1], [{}], {},
-        {"a": ["b"]}, {"a": 1}
+        null, true, 0, -1, 2, 1.5, "string", "int", [], ["a"], ["a", "a"], ["string", "null"],
+        [1], [{}], {}, {"a": ["b"]}, {"a": 1}
     ]));
     // Draft 4 asks for more than a form of `enum`: that its values differ. No client depends on
     // that.
@@ -143,10 +143,18 @@ fn values() -> impl Strategy<Value = Value> {
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 3000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(Config {
+        cases: 3000,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    })]
 
     #[test]
-    fn a_schema_is_invalid_when_its_metaschema_says_so(part in schemas(any_keyword()), dialect in select(&DIALECTS[..])) {
+    fn a_schema_is_invalid_when_its_metaschema_says_so(
+        part in schemas(any_keyword()),
+        dialect in select(&DIALECTS[..]),
+    ) {
         let schema = json!({"$schema": dialect.0, "type": "object", "properties": {"a": part}});
         let lint = lint(&json!({"name": "t", "inputSchema": schema}));
         let is_valid = lint.issues.iter().all(|issue| issue.kind != IssueKind::Invalid);
@@ -161,23 +169,32 @@ proptest! {
     ) {
         let list = json!({"type": ["array", "string"], "items": {"$ref": "#/definitions/list"}});
         let schema = json!({"$schema": dialect.0, "allOf": [part], "definitions": {"list": list}});
-        if let Ok(theirs) = jsonschema::options().with_draft(dialect.1).should_validate_formats(true).build(&schema) {
+        let options = jsonschema::options().with_draft(dialect.1).should_validate_formats(true);
+        if let Ok(theirs) = options.build(&schema) {
             let fit = validate_output(&schema, &value);
             prop_assert_ne!(&fit, &Fit::Unknown);
-            prop_assert_eq!(fit == Fit::Fits, theirs.is_valid(&value), "{} {} {:?}", schema, value, fit);
+            let is_valid = theirs.is_valid(&value);
+            prop_assert_eq!(fit == Fit::Fits, is_valid, "{} {} {:?}", schema, value, fit);
         }
     }
 
     #[test]
-    fn a_value_that_is_handed_over_gets_the_crates_verdict(part in schemas(sound_keyword()), value in values()) {
+    fn a_value_that_is_handed_over_gets_the_crates_verdict(
+        part in schemas(sound_keyword()),
+        value in values(),
+    ) {
         let list = json!({"type": ["array", "string"], "items": {"$ref": "#/definitions/list"}});
         let schema = json!({
-            "allOf": [part], "unevaluatedProperties": false, "unevaluatedItems": false, "definitions": {"list": list}
+            "allOf": [part],
+            "unevaluatedProperties": false,
+            "unevaluatedItems": false,
+            "definitions": {"list": list},
         });
         if let Ok(theirs) = jsonschema::options().should_validate_formats(true).build(&schema) {
             let fit = validate_output(&schema, &value);
             prop_assert_ne!(&fit, &Fit::Unknown, "{} {}", schema, value);
-            prop_assert_eq!(fit == Fit::Fits, theirs.is_valid(&value), "{} {} {:?}", schema, value, fit);
+            let is_valid = theirs.is_valid(&value);
+            prop_assert_eq!(fit == Fit::Fits, is_valid, "{} {} {:?}", schema, value, fit);
         }
     }
 }
@@ -292,7 +309,11 @@ fn what_no_subschema_has_evaluated_is_found() {
 #[test]
 fn a_reference_under_a_nested_id_is_resolved_there() {
     let inner = json!({"$id": "inner", "$ref": "#/$defs/n", "$defs": {"n": {"type": "integer"}}});
-    let schema = json!({"$id": "https://example.org/", "properties": {"a b/c": inner}, "$defs": {"n": {"type": "string"}}});
+    let schema = json!({
+        "$id": "https://example.org/",
+        "properties": {"a b/c": inner},
+        "$defs": {"n": {"type": "string"}},
+    });
     assert_eq!(validate(&schema, &json!({"a b/c": 5})), Fit::Fits);
     let said = messages(validate_part(
         &schema,

@@ -29,16 +29,13 @@ pub(crate) fn walk<'a>(refs: &Refs<'a>, path: &Path, notes: &mut Notes) {
     };
     // Nothing can be called invalid in a dialect that we do not know.
     let is_checked = declared.is_some() || !refs.root["$schema"].is_string();
-    walk.schema(
-        refs.root,
-        path,
-        SchemaPlace {
-            base: refs.root,
-            is_checked,
-            is_plain_property: true,
-            is_inline: true,
-        },
-    );
+    let place = SchemaPlace {
+        base: refs.root,
+        is_checked,
+        is_plain_property: true,
+        is_inline: true,
+    };
+    walk.schema(refs.root, path, place);
     if !walk.has_resources
         && let Some(reference) = refs.find_loop(&walk.referrers)
     {
@@ -72,22 +69,46 @@ struct SchemaPlace<'a> {
     is_inline: bool,
 }
 
+/// A way to write a keyword that only older drafts allow.
+struct OldForm {
+    /// The issue that it is where it is legal.
+    hazard: IssueKind,
+    /// The last dialect that allows it.
+    last: SchemaDialect,
+    what: &'static str,
+    advice: &'static str,
+}
+
+const TUPLE_ITEMS: OldForm = OldForm {
+    hazard: IssueKind::TupleItems,
+    last: SchemaDialect::Draft2019,
+    what: "is a list of schemas",
+    advice: "Give `items` one schema for all elements, and fix the length with `minItems` and \
+             `maxItems`",
+};
+
+const BOOLEAN_BOUND: OldForm = OldForm {
+    hazard: IssueKind::BooleanBound,
+    last: SchemaDialect::Draft4,
+    what: "is a boolean",
+    advice: "Write the bound itself there, as in `\"exclusiveMinimum\": 0`, and remove the other \
+             one",
+};
+
 impl<'a> Walk<'a, '_, '_> {
     fn schema(&mut self, schema: &'a Value, path: &Path, mut place: SchemaPlace<'a>) {
         let Value::Object(keywords) = schema else {
             let is_sound = schema.is_boolean() && self.dialect() > SchemaDialect::Draft4;
-            return self.invalid_unless(
-                is_sound || !place.is_checked,
-                KeywordForm::Schema,
-                "the schema",
-                schema,
-                path,
-            );
+            if place.is_checked && !is_sound {
+                self.invalid(KeywordForm::Schema, "the schema", schema, path);
+            }
+            return;
         };
         let is_root = ptr::eq(schema, self.refs.root);
         if !is_root && keywords.keys().any(|keyword| keyword == "$id") && refs::is_resource(schema)
         {
-            (place.base, self.has_resources) = (schema, true);
+            place.base = schema;
+            self.has_resources = true;
         }
         for (keyword, value) in keywords {
             let here = path.member(keyword);
@@ -96,11 +117,10 @@ impl<'a> Walk<'a, '_, '_> {
                     self.reference(schema, reference, &here, place.base)
                 }
                 (headers::KEYWORD, _) if self.notes.side == SchemaSide::Input => {
-                    if let Some(fault) = headers::fault(
-                        schema,
-                        place.is_plain_property && !is_root,
-                        &mut self.headers,
-                    ) {
+                    let is_plain_property = place.is_plain_property && !is_root;
+                    if let Some(fault) =
+                        headers::fault(schema, is_plain_property, &mut self.headers)
+                    {
                         self.notes.add(IssueKind::HeaderAnnotation, &here, fault);
                     }
                 }
@@ -130,27 +150,11 @@ impl<'a> Walk<'a, '_, '_> {
         place.is_inline &= since <= SchemaDialect::Draft7 && keyword != "definitions";
         match (keyword, value) {
             ("items", Value::Array(tuple)) if !tuple.is_empty() => {
-                let advice = "Give `items` one schema for all elements, and fix the length with \
-                              `minItems` and `maxItems`";
-                self.old_form(
-                    IssueKind::TupleItems,
-                    SchemaDialect::Draft2019,
-                    path,
-                    place,
-                    ("is a list of schemas", advice),
-                );
+                self.old_form(&TUPLE_ITEMS, path, place);
                 form = KeywordForm::SchemaList;
             }
             ("exclusiveMinimum" | "exclusiveMaximum", Value::Bool(_)) => {
-                let advice = "Write the bound itself there, as in `\"exclusiveMinimum\": 0`, and \
-                              remove the other one";
-                return self.old_form(
-                    IssueKind::BooleanBound,
-                    SchemaDialect::Draft4,
-                    path,
-                    place,
-                    ("is a boolean", advice),
-                );
+                return self.old_form(&BOOLEAN_BOUND, path, place);
             }
             ("exclusiveMinimum" | "exclusiveMaximum", _) if dialect == SchemaDialect::Draft4 => {
                 form = KeywordForm::Flag
@@ -158,57 +162,54 @@ impl<'a> Walk<'a, '_, '_> {
             ("additionalProperties" | "additionalItems", Value::Bool(_)) => return,
             _ => {}
         }
-        self.invalid_unless(
-            !place.is_checked || form.admits(value, dialect),
-            form,
-            keyword,
-            value,
-            path,
-        );
+        if place.is_checked && !form.admits(value, dialect) {
+            self.invalid(form, keyword, value, path);
+        }
+        self.subschemas(form, value, path, place);
+    }
+
+    /// Walks the schemas that a keyword of this `form` holds.
+    fn subschemas(
+        &mut self,
+        form: KeywordForm,
+        value: &'a Value,
+        path: &Path,
+        place: SchemaPlace<'a>,
+    ) {
         match form {
             KeywordForm::Schema => self.schema(value, path, place),
             KeywordForm::SchemaList => {
-                elements(value)
-                    .iter()
-                    .enumerate()
-                    .for_each(|(at, part)| self.schema(part, &path.element(at), place));
+                for (index, part) in elements(value).iter().enumerate() {
+                    self.schema(part, &path.element(index), place);
+                }
             }
             KeywordForm::SchemaMap | KeywordForm::Dependencies => {
-                let parts = members(value)
-                    .filter(|(_, part)| form == KeywordForm::SchemaMap || !part.is_array());
-                parts.for_each(|(name, part)| self.schema(part, &path.member(name), place));
+                for (name, part) in members(value) {
+                    if form == KeywordForm::SchemaMap || !part.is_array() {
+                        self.schema(part, &path.member(name), place);
+                    }
+                }
             }
             _ => {}
         }
     }
 
-    /// A form that was valid up to the dialect `last`, and is not in 2020-12.
-    fn old_form(
-        &mut self,
-        hazard: IssueKind,
-        last: SchemaDialect,
-        path: &Path,
-        place: SchemaPlace,
-        (what, advice): (&str, &str),
-    ) {
-        let what = format_args!("{what}, which only older drafts of JSON Schema allow");
+    fn old_form(&mut self, old: &OldForm, path: &Path, place: SchemaPlace) {
         match self.declared {
             _ if !place.is_checked => {}
-            None => self.notes.advise(
-                IssueKind::UndeclaredOldDraft,
-                path,
-                what,
-                Some(advice.to_owned()),
-            ),
-            Some(dialect) if dialect > last => {
-                return self
-                    .notes
-                    .advise(IssueKind::Invalid, path, what, Some(advice.to_owned()));
+            None => self.note_old_form(IssueKind::UndeclaredOldDraft, old, path),
+            Some(dialect) if dialect > old.last => {
+                return self.note_old_form(IssueKind::Invalid, old, path);
             }
             Some(_) => {}
         }
+        self.note_old_form(old.hazard, old, path);
+    }
+
+    fn note_old_form(&mut self, kind: IssueKind, old: &OldForm, path: &Path) {
+        let what = format_args!("{}, which only older drafts of JSON Schema allow", old.what);
         self.notes
-            .advise(hazard, path, what, Some(advice.to_owned()));
+            .advise(kind, path, what, Some(old.advice.to_owned()));
     }
 
     fn reference(&mut self, referrer: &'a Value, reference: &str, path: &Path, base: &'a Value) {
@@ -248,15 +249,8 @@ impl<'a> Walk<'a, '_, '_> {
         })
     }
 
-    fn invalid_unless(
-        &mut self,
-        is_sound: bool,
-        form: KeywordForm,
-        keyword: &str,
-        value: &Value,
-        path: &Path,
-    ) {
-        if !is_sound && self.notes.wants(IssueKind::Invalid) {
+    fn invalid(&mut self, form: KeywordForm, keyword: &str, value: &Value, path: &Path) {
+        if self.notes.wants(IssueKind::Invalid) {
             let (what, advice) = form.explain(keyword, value);
             self.notes.advise(IssueKind::Invalid, path, what, advice);
         }

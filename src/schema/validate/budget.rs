@@ -71,6 +71,6 @@ fn match_steps(pattern: &str) -> usize {
     let may_backtrack = refers_back
         || ["(?=", "(?!", "(?<"]
             .iter()
-            .any(|opening| pattern.contains(opening));
+            .any(|group_start| pattern.contains(group_start));
     pattern.len() / 64 + if may_backtrack { 400 } else { 10 }
 }

@@ -15,21 +15,17 @@ pub(crate) fn nearest(failures: Vec<Vec<ValidationError>>, path: &str) -> Vec<Va
     let mut found = "";
     let mut close = Vec::new();
     for errors in failures {
-        match errors.as_slice() {
-            [
-                ValidationError {
-                    path: at,
-                    problem:
-                        Problem::Type {
-                            expected: types,
-                            found: kind,
-                        },
-                },
-            ] if at == path => {
-                expected.extend_from_slice(types);
-                found = kind;
-            }
-            _ => close.push(errors),
+        if let [only] = errors.as_slice()
+            && only.path == path
+            && let Problem::Type {
+                expected: types,
+                found: kind,
+            } = &only.problem
+        {
+            expected.extend_from_slice(types);
+            found = kind;
+        } else {
+            close.push(errors);
         }
     }
     if let Some(closest) = close.into_iter().min_by_key(Vec::len) {

@@ -45,11 +45,11 @@ impl Evaluation<'_> {
         if own.is_empty() {
             return Ok(());
         }
-        self.budget.spend(
-            own.iter()
-                .map(|(keyword, operand)| assertion_steps(keyword, operand, value))
-                .sum(),
-        )?;
+        let steps = own
+            .iter()
+            .map(|(keyword, operand)| assertion_steps(keyword, operand, value))
+            .sum();
+        self.budget.spend(steps)?;
         let address = ptr::from_ref(schema).addr();
         match self.judge(address, || schema_of(&own), value)? {
             Some(what) => self.constraint(path, what),
@@ -59,13 +59,9 @@ impl Evaluation<'_> {
 
     pub(super) fn matches(&mut self, pattern: &str, name: &str) -> Judged<bool> {
         self.budget.spend(name_match_steps(pattern, name))?;
-        Ok(self
-            .judge(
-                pattern.as_ptr().addr(),
-                || json!({"pattern": pattern}),
-                &name.into(),
-            )?
-            .is_none())
+        let address = pattern.as_ptr().addr();
+        let fault = self.judge(address, || json!({"pattern": pattern}), &name.into())?;
+        Ok(fault.is_none())
     }
 
     /// What is wrong with `value` by a schema that has no subschemas. It is compiled once for each

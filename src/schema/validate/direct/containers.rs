@@ -1,5 +1,7 @@
 //! The keywords that step into an object or an array.
 
+use std::ops::RangeInclusive;
+
 use serde_json::{Map, Value};
 
 use super::Evaluation;
@@ -23,16 +25,14 @@ impl<'s> Evaluation<'s> {
         for (name, member) in object {
             self.member(schema, name, member, &path.member(name))?;
         }
-        let keywords = ["dependencies", "dependentRequired", "dependentSchemas"];
-        let known = if self.dialect <= SchemaDialect::Draft7 {
-            1
+        let keywords: &[&str] = if self.dialect <= SchemaDialect::Draft7 {
+            &["dependencies"]
         } else {
-            keywords.len()
+            &["dependencies", "dependentRequired", "dependentSchemas"]
         };
         for (name, needs) in keywords
-            .into_iter()
-            .take(known)
-            .flat_map(|keyword| members(&schema[keyword]))
+            .iter()
+            .flat_map(|&keyword| members(&schema[keyword]))
         {
             self.budget.spend(1)?;
             match needs {
@@ -46,11 +46,12 @@ impl<'s> Evaluation<'s> {
 
     fn required(&mut self, names: &Value, object: &Map<String, Value>, path: &Path) -> Judged {
         self.budget.spend(elements(names).len())?;
-        let mut missing = elements(names)
-            .iter()
-            .filter_map(Value::as_str)
-            .filter(|name| !object.contains_key(*name));
-        missing.try_for_each(|name| self.report(&path.member(name), Problem::Missing))
+        for name in elements(names).iter().filter_map(Value::as_str) {
+            if !object.contains_key(name) {
+                self.report(&path.member(name), Problem::Missing)?;
+            }
+        }
+        Ok(())
     }
 
     fn member(&mut self, schema: &'s Value, name: &str, member: &Value, path: &Path) -> Judged {
@@ -69,9 +70,10 @@ impl<'s> Evaluation<'s> {
         {
             self.report(path, Problem::Unexpected)?;
         }
-        parts
-            .into_iter()
-            .try_for_each(|part| self.check(part, member, path))
+        for part in parts {
+            self.check(part, member, path)?;
+        }
+        Ok(())
     }
 
     pub(super) fn array(&mut self, schema: &'s Value, array: &[Value], path: &Path) -> Judged {
@@ -93,16 +95,19 @@ impl<'s> Evaluation<'s> {
         for element in array {
             count += u64::from(self.fits(wanted, element)?);
         }
-        let bound = |keyword| {
-            schema[keyword]
-                .as_u64()
-                .filter(|_| self.dialect >= SchemaDialect::Draft2019)
-        };
-        if (bound("minContains").unwrap_or(1)..=bound("maxContains").unwrap_or(u64::MAX))
-            .contains(&count)
-        {
+        if self.contains_bounds(schema).contains(&count) {
             return Ok(());
         }
         self.constraint(path, explain::CONTAINS)
+    }
+
+    /// How many elements may fit `contains`.
+    fn contains_bounds(&self, schema: &Value) -> RangeInclusive<u64> {
+        if self.dialect < SchemaDialect::Draft2019 {
+            return 1..=u64::MAX;
+        }
+        let least = schema["minContains"].as_u64().unwrap_or(1);
+        let most = schema["maxContains"].as_u64().unwrap_or(u64::MAX);
+        least..=most
     }
 }

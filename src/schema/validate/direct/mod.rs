@@ -91,13 +91,11 @@ impl<'s> Evaluation<'s> {
         }
         if let Some(reference) = schema["$ref"].as_str() {
             self.budget.spend(reference.len() / 8)?;
-            self.check(
-                self.refs
-                    .resolve(self.refs.root, reference)
-                    .map_err(|_| GaveUp::BrokenSchema)?,
-                value,
-                path,
-            )?;
+            let target = self
+                .refs
+                .resolve(self.refs.root, reference)
+                .map_err(|_| GaveUp::BrokenSchema)?;
+            self.check(target, value, path)?;
             if self.dialect <= SchemaDialect::Draft7 {
                 return Ok(());
             }
@@ -105,13 +103,8 @@ impl<'s> Evaluation<'s> {
         self.budget.spend(elements(&schema["type"]).len())?;
         if !has_type(schema, value) {
             let expected = strings(&schema["type"]).map(str::to_owned).collect();
-            return self.report(
-                path,
-                Problem::Type {
-                    expected,
-                    found: kind_of(value),
-                },
-            );
+            let found = kind_of(value);
+            return self.report(path, Problem::Type { expected, found });
         }
         match value {
             Value::Object(object) => self.object(schema, value, object, path)?,
@@ -129,9 +122,11 @@ impl<'s> Evaluation<'s> {
     fn combinators(&mut self, schema: &'s Value, value: &Value, path: &Path) -> Judged {
         for (keyword, part) in members(schema) {
             match keyword.as_str() {
-                "allOf" => elements(part)
-                    .iter()
-                    .try_for_each(|part| self.check(part, value, path))?,
+                "allOf" => {
+                    for part in elements(part) {
+                        self.check(part, value, path)?;
+                    }
+                }
                 "anyOf" => self.alternatives(elements(part), usize::MAX, value, path)?,
                 "oneOf" => self.alternatives(elements(part), 1, value, path)?,
                 "not" if self.fits(part, value)? => self.constraint(path, explain::RULED_OUT)?,
@@ -141,9 +136,9 @@ impl<'s> Evaluation<'s> {
                     } else {
                         "else"
                     };
-                    schema
-                        .get(branch)
-                        .map_or(Ok(()), |branch| self.check(branch, value, path))?;
+                    if let Some(branch) = schema.get(branch) {
+                        self.check(branch, value, path)?;
+                    }
                 }
                 _ => {}
             }
@@ -161,10 +156,11 @@ impl<'s> Evaluation<'s> {
     ) -> Judged {
         let mut failures = Vec::new();
         for branch in branches {
-            match self.aside(branch, value, path)? {
-                errors if !errors.is_empty() => failures.push(errors),
-                _ if most >= branches.len() => return Ok(()),
-                _ => {}
+            let errors = self.aside(branch, value, path)?;
+            if !errors.is_empty() {
+                failures.push(errors);
+            } else if most >= branches.len() {
+                return Ok(());
             }
         }
         match branches.len() - failures.len() {
@@ -211,14 +207,17 @@ impl<'s> Evaluation<'s> {
 }
 
 fn has_type(schema: &Value, value: &Value) -> bool {
-    let is_it = |name| match (name, value) {
-        ("integer", _) => is_integer(value),
-        _ => kind_of(value).rsplit(' ').next() == Some(name),
-    };
     // `nullable` comes from OpenAPI, and the TypeScript SDK's validator honours it.
     schema["type"].is_null()
-        || strings(&schema["type"]).any(is_it)
+        || strings(&schema["type"]).any(|name| is_of_type(value, name))
         || value.is_null() && schema["nullable"] == true
+}
+
+fn is_of_type(value: &Value, name: &str) -> bool {
+    match name {
+        "integer" => is_integer(value),
+        _ => kind_of(value).rsplit(' ').next() == Some(name),
+    }
 }
 
 /// Whether the outcome rests on what other subschemas have evaluated, or on the way to this one.

@@ -21,16 +21,13 @@ pub(crate) fn bound_work(schema: &Subschema, value: &Value) -> Judged {
     let mut guard = Guard {
         budget: Budget::for_value(value, MOST_STEPS),
     };
-    guard.visit(
-        schema,
-        value,
-        Load {
-            depth: 0,
-            repeats: 1,
-            path_bytes: 0,
-            is_in_alternative: false,
-        },
-    )
+    let load = Load {
+        depth: 0,
+        repeats: 1,
+        path_bytes: 0,
+        is_in_alternative: false,
+    };
+    guard.visit(schema, value, load)
 }
 
 struct Guard {
@@ -65,15 +62,11 @@ impl Guard {
         }
         self.in_place(schema, value, load)?;
         for (name, member) in members(value) {
-            self.member(
-                schema,
-                name,
-                member,
-                Load {
-                    path_bytes: load.path_bytes + name.len(),
-                    ..load
-                },
-            )?;
+            let inner = Load {
+                path_bytes: load.path_bytes + name.len(),
+                ..load
+            };
+            self.member(schema, name, member, inner)?;
         }
         for (index, element) in elements(value).iter().enumerate() {
             self.element(schema, index, element, load)?;
@@ -96,15 +89,11 @@ impl Guard {
             match (keyword.as_str(), operand) {
                 ("allOf", Value::Array(parts)) => self.visit_each(parts, schema, value, load)?,
                 ("anyOf" | "oneOf", Value::Array(branches)) => {
-                    self.visit_each(
-                        branches,
-                        schema,
-                        value,
-                        Load {
-                            is_in_alternative: true,
-                            ..load
-                        },
-                    )?;
+                    let inner = Load {
+                        is_in_alternative: true,
+                        ..load
+                    };
+                    self.visit_each(branches, schema, value, inner)?;
                 }
                 ("not" | "if" | "then" | "else", _) => {
                     self.visit(&schema.nested(operand)?, value, load)?
@@ -160,9 +149,10 @@ impl Guard {
         value: &Value,
         load: Load,
     ) -> Judged {
-        subschemas
-            .into_iter()
-            .try_for_each(|subschema| self.visit(&outer.nested(subschema)?, value, load))
+        for subschema in subschemas {
+            self.visit(&outer.nested(subschema)?, value, load)?;
+        }
+        Ok(())
     }
 
     fn spend(&mut self, steps: usize, load: Load) -> Judged {
