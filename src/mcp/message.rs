@@ -46,9 +46,7 @@ impl Message {
             serde_json::from_str::<IgnoredAny>(text)?;
             return Err(ParseError::Exceeds(limit));
         }
-        let (envelope, tools) = match tools_span(text)
-            .and_then(|span| Some((Page::read(&text[span.clone()])?, span)))
-        {
+        let (envelope, tools) = match read_tools(text) {
             Some((page, span)) => (
                 [&text[..span.start], "[]", &text[span.end..]].concat(),
                 Some((span.start, page)),
@@ -56,21 +54,15 @@ impl Message {
             None => (text.to_owned(), None),
         };
         let json = parse_value(&envelope)?;
-        let has = |key| json.get(key).is_some();
-        // A structured log line may well have an `error` or a `method`, but it has no `id` beside a
-        // reply's members.
-        let is_rpc =
-            has("jsonrpc") || has("id") && (has("result") || json["error"].get("code").is_some());
-        if is_rpc {
-            Ok(Self(Arc::new(Parsed {
-                envelope,
-                json,
-                tools,
-                whole: OnceLock::new(),
-            })))
-        } else {
-            Err(ParseError::NotRpc)
+        if !is_rpc(&json) {
+            return Err(ParseError::NotRpc);
         }
+        Ok(Self(Arc::new(Parsed {
+            envelope,
+            json,
+            tools,
+            whole: OnceLock::new(),
+        })))
     }
 
     /// A message of our own making.
@@ -164,13 +156,14 @@ impl Message {
         let Some(message) = error["message"].as_str() else {
             return Some(error.to_string());
         };
-        Some(match &error["data"] {
+        let text = match &error["data"] {
             Value::Null => format!("{} {message}", error["code"]),
             Value::String(data) => format!("{} {message} {data}", error["code"])
                 .trim_end()
                 .to_owned(),
             data => format!("{} {message} {data}", error["code"]),
-        })
+        };
+        Some(text)
     }
 
     pub(crate) fn is_response(&self) -> bool {
@@ -213,20 +206,27 @@ impl Message {
     }
 }
 
-/// Where `result.tools` stands in a message.
-fn tools_span(text: &str) -> Option<Range<usize>> {
+/// A structured log line may well have an `error` or a `method`, but it has no `id` beside a
+/// reply's members.
+fn is_rpc(json: &Value) -> bool {
+    if json.get("jsonrpc").is_some() {
+        return true;
+    }
+    json.get("id").is_some()
+        && (json.get("result").is_some() || json["error"].get("code").is_some())
+}
+
+/// The page in `result.tools`, and where it stands in the message.
+fn read_tools(text: &str) -> Option<(Arc<Page>, Range<usize>)> {
     #[derive(Deserialize)]
     struct Reply<'a> {
         #[serde(borrow)]
         result: BTreeMap<Cow<'a, str>, &'a RawValue>,
     }
-    Some(span_in(
-        text,
-        serde_json::from_str::<Reply>(text)
-            .ok()?
-            .result
-            .remove("tools")?,
-    ))
+    let mut reply: Reply = serde_json::from_str(text).ok()?;
+    let span = span_in(text, reply.result.remove("tools")?);
+    let page = Page::read(&text[span.clone()])?;
+    Some((page, span))
 }
 
 /// Where `part`, which was parsed from `text`, stands in it.
@@ -253,7 +253,9 @@ fn count_values(value: &Value) -> usize {
 
 /// The limit that parsing `text` would pass, found without parsing it.
 fn exceeded(text: &str) -> Option<Limit> {
-    let (mut depth, mut values, mut in_string) = (0_usize, 0_usize, false);
+    let mut depth = 0_usize;
+    let mut values = 0_usize;
+    let mut in_string = false;
     let mut bytes = text.bytes();
     while let Some(byte) = bytes.next() {
         match byte {
@@ -262,11 +264,17 @@ fn exceeded(text: &str) -> Option<Limit> {
             b'{' | b'[' if !in_string && depth == limits::JSON_DEPTH => {
                 return Some(Limit::JsonDepth);
             }
-            b'{' | b'[' if !in_string => (depth, values) = (depth + 1, values + 1),
+            b'{' | b'[' if !in_string => {
+                depth += 1;
+                values += 1;
+            }
             b',' if !in_string => values += 1,
             b'}' | b']' if !in_string => depth = depth.saturating_sub(1),
             _ => {}
         }
     }
-    (values > limits::MESSAGE_VALUES).then_some(Limit::MessageValues)
+    if values > limits::MESSAGE_VALUES {
+        return Some(Limit::MessageValues);
+    }
+    None
 }

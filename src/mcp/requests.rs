@@ -20,9 +20,11 @@ pub(crate) enum Capabilities {
 impl Capabilities {
     pub(crate) fn json(self) -> Value {
         match self {
-            Self::Usual => {
-                json!({"roots": {"listChanged": true}, "sampling": {}, "elicitation": {"form": {}, "url": {}}})
-            }
+            Self::Usual => json!({
+                "roots": {"listChanged": true},
+                "sampling": {},
+                "elicitation": {"form": {}, "url": {}},
+            }),
             Self::Plain => json!({"roots": {"listChanged": true}}),
             Self::Apps => json!({
                 "roots": {"listChanged": true},
@@ -42,7 +44,11 @@ pub(crate) fn notification(method: &str) -> Message {
 }
 
 pub(crate) fn initialize_params(revision: Revision, capabilities: Capabilities) -> Value {
-    json!({"protocolVersion": revision, "capabilities": capabilities.json(), "clientInfo": identity()})
+    json!({
+        "protocolVersion": revision,
+        "capabilities": capabilities.json(),
+        "clientInfo": identity(),
+    })
 }
 
 /// The `_meta` that every modern request carries.
@@ -70,20 +76,21 @@ pub(crate) fn empty_handed(method: &str) -> Option<Value> {
 
 /// The reply to a request that the server sent to us.
 pub(crate) fn answer(request: &Message) -> Message {
-    let (member, value) = match request.method().unwrap_or_default() {
-        "sampling/createMessage" => (
-            "error",
-            json!({"code": -1, "message": "User rejected sampling request"}),
-        ),
-        method => match empty_handed(method) {
-            Some(result) => ("result", result),
-            None => (
-                "error",
-                json!({"code": super::METHOD_NOT_FOUND, "message": "Method not found"}),
-            ),
-        },
+    let method = request.method().unwrap_or_default();
+    let (member, value) = match empty_handed(method) {
+        Some(result) => ("result", result),
+        None => ("error", refusal(method)),
     };
     Message::from_json(json!({"jsonrpc": "2.0", "id": request.id(), member: value}))
+}
+
+fn refusal(method: &str) -> Value {
+    match method {
+        "sampling/createMessage" => {
+            json!({"code": -1, "message": "User rejected sampling request"})
+        }
+        _ => json!({"code": super::METHOD_NOT_FOUND, "message": "Method not found"}),
+    }
 }
 
 fn identity() -> Implementation {

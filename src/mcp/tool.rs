@@ -28,22 +28,27 @@ impl Page {
         }
         IN_MEMORY.with_borrow_mut(|pages| {
             pages.retain(|page| page.strong_count() > 0);
-            pages
+            let kept = pages
                 .iter()
                 .filter_map(Weak::upgrade)
-                .find(|page| &*page.text == array)
-                .or_else(|| {
-                    let entries: Vec<&RawValue> = serde_json::from_str(array).ok()?;
-                    let text: Arc<str> = array.into();
-                    let tools = entries
-                        .into_iter()
-                        .map(|entry| Tool::new(text.clone(), span_in(array, entry)))
-                        .collect();
-                    let page = Arc::new(Self { text, tools });
-                    pages.push(Arc::downgrade(&page));
-                    Some(page)
-                })
+                .find(|page| &*page.text == array);
+            if kept.is_some() {
+                return kept;
+            }
+            let page = Arc::new(Self::parse(array)?);
+            pages.push(Arc::downgrade(&page));
+            Some(page)
         })
+    }
+
+    fn parse(array: &str) -> Option<Self> {
+        let entries: Vec<&RawValue> = serde_json::from_str(array).ok()?;
+        let text: Arc<str> = array.into();
+        let tools = entries
+            .into_iter()
+            .map(|entry| Tool::new(text.clone(), span_in(array, entry)))
+            .collect();
+        Some(Self { text, tools })
     }
 }
 
@@ -53,11 +58,16 @@ pub(crate) struct Tool {
     list: Arc<str>,
     span: Range<usize>,
     json: OnceLock<Value>,
-    /// The name and the lint. They are all that most rules need, and far smaller than the parsed
-    /// entry.
-    summary: OnceLock<(String, schema::ToolLint)>,
+    summary: OnceLock<NameAndLint>,
     arguments_validator: OnceLock<Box<Validator>>,
     results_validator: OnceLock<Box<Validator>>,
+}
+
+/// All that most rules need of a tool, and far smaller than the parsed entry.
+#[derive(Debug)]
+struct NameAndLint {
+    name: String,
+    lint: schema::ToolLint,
 }
 
 impl Tool {
@@ -88,7 +98,7 @@ impl Tool {
 
     /// Empty when the entry has no name.
     pub(crate) fn name(&self) -> &str {
-        &self.summary().0
+        &self.summary().name
     }
 
     /// Whether it runs only as a task, which the client starts and then polls.
@@ -98,7 +108,7 @@ impl Tool {
 
     /// What is wrong with the tool's schemas, worked out once however often the rules run.
     pub(crate) fn lint(&self) -> &schema::ToolLint {
-        &self.summary().1
+        &self.summary().lint
     }
 
     /// Holds a call's arguments to the `inputSchema`, which is compiled once however many calls
@@ -119,13 +129,13 @@ impl Tool {
         validator.validate(structured)
     }
 
-    fn summary(&self) -> &(String, schema::ToolLint) {
+    fn summary(&self) -> &NameAndLint {
         self.summary.get_or_init(|| {
             let json = self.parsed();
-            (
-                json["name"].as_str().unwrap_or_default().to_owned(),
-                schema::lint(&json),
-            )
+            NameAndLint {
+                name: json["name"].as_str().unwrap_or_default().to_owned(),
+                lint: schema::lint(&json),
+            }
         })
     }
 }
