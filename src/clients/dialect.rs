@@ -196,17 +196,21 @@ impl Dialect {
 
     /// The `type` that selects `kind`, or else one that lets the client find the transport itself.
     pub(crate) fn type_for(&self, kind: EntryKind) -> Option<&'static str> {
-        let named = |wanted| {
-            self.types
-                .iter()
-                .find(|(_, known)| *known == wanted)
-                .map(|(name, _)| *name)
-        };
-        named(kind).or_else(|| match kind {
-            EntryKind::Http(None) => named(EntryKind::STREAMABLE),
-            EntryKind::Http(Some(_)) => named(EntryKind::Http(None)),
+        if let Some(name) = self.exact_type(kind) {
+            return Some(name);
+        }
+        match kind {
+            EntryKind::Http(None) => self.exact_type(EntryKind::STREAMABLE),
+            EntryKind::Http(Some(_)) => self.exact_type(EntryKind::Http(None)),
             _ => None,
-        })
+        }
+    }
+
+    fn exact_type(&self, kind: EntryKind) -> Option<&'static str> {
+        self.types
+            .iter()
+            .find(|(_, known)| *known == kind)
+            .map(|(name, _)| *name)
     }
 }
 

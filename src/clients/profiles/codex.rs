@@ -149,10 +149,10 @@ const ERRORS: &[ErrorWording] = &[
 
 #[rustfmt::skip]
 const OTHER_FIELDS: &[&str] = &[
-    "http_headers_helper", "http_headers_helper_env_vars", "auth", "oauth", "oauth_resource", "scopes", "required",
-    "tool_timeout_sec", "enabled_tools", "disabled_tools", "tools", "default_tools_approval_mode",
-    "supports_parallel_tool_calls", "tool_input_schema_max_bytes", "omit_tools_from", "startup_readiness",
-    "environment_id", "name",
+    "http_headers_helper", "http_headers_helper_env_vars", "auth", "oauth", "oauth_resource",
+    "scopes", "required", "tool_timeout_sec", "enabled_tools", "disabled_tools", "tools",
+    "default_tools_approval_mode", "supports_parallel_tool_calls", "tool_input_schema_max_bytes",
+    "omit_tools_from", "startup_readiness", "environment_id", "name",
 ];
 
 const UNIX: &[&str] = &[
@@ -171,7 +171,8 @@ const UNIX: &[&str] = &[
 
 #[rustfmt::skip]
 const WINDOWS: &[&str] = &[
-    "PATH", "PATHEXT", "COMSPEC", "SYSTEMROOT", "SYSTEMDRIVE", "USERNAME", "USERDOMAIN", "USERPROFILE", "HOMEDRIVE",
-    "HOMEPATH", "PROGRAMFILES", "PROGRAMFILES(X86)", "PROGRAMW6432", "PROGRAMDATA", "LOCALAPPDATA", "APPDATA", "TEMP",
-    "TMP", "POWERSHELL", "PWSH", "SHELL", "TMPDIR", "WINDIR",
+    "PATH", "PATHEXT", "COMSPEC", "SYSTEMROOT", "SYSTEMDRIVE", "USERNAME", "USERDOMAIN",
+    "USERPROFILE", "HOMEDRIVE", "HOMEPATH", "PROGRAMFILES", "PROGRAMFILES(X86)", "PROGRAMW6432",
+    "PROGRAMDATA", "LOCALAPPDATA", "APPDATA", "TEMP", "TMP", "POWERSHELL", "PWSH", "SHELL",
+    "TMPDIR", "WINDIR",
 ];
