@@ -40,11 +40,9 @@ impl Redactor {
         words: impl IntoIterator<Item = &'w str>,
         platform: Platform,
     ) -> Clean {
-        Clean::new(
-            platform
-                .command_line(self.mask_words(words).iter().map(String::as_str))
-                .into(),
-        )
+        let masked = self.mask_words(words);
+        let line = platform.command_line(masked.iter().map(String::as_str));
+        Clean::new(line.into())
     }
 
     /// A command to paste. The shell puts back the home folder, and each masked value from a
@@ -56,12 +54,11 @@ impl Redactor {
             numbers: HashMap::new(),
             unset: Vec::new(),
         };
-        let (mut line, mut before) = (Vec::new(), "");
+        let mut line = Vec::new();
+        let mut before = "";
         for (word, masks) in self.find_in_words(words.iter().map(String::as_str)) {
-            line.push(quoting::word(
-                platform,
-                &variables.pieces(before, word, &masks),
-            ));
+            let pieces = variables.pieces(before, word, &masks);
+            line.push(quoting::word(platform, &pieces));
             before = word;
         }
         Runnable {
@@ -77,30 +74,32 @@ impl Redactor {
     ) -> Vec<(&'w str, Vec<Found<'_>>)> {
         let words: Vec<&str> = words.into_iter().collect();
         let in_line = merged(self.find(&words.join(" ")));
+        let mut with_masks = Vec::with_capacity(words.len());
         let mut start = 0;
-        let with_masks = |word: &'w str| {
+        for word in words {
             let end = start + word.len();
-            let first = in_line.partition_point(|mask| mask.span.end <= start);
-            let touching = in_line[first..]
-                .iter()
-                .take_while(|mask| mask.span.start < end);
-            let clip =
-                |it: &Found<'_>| it.span.start.max(start) - start..it.span.end.min(end) - start;
-            let clipped = touching.map(|mask| Found {
-                span: clip(mask),
-                kind: mask.kind,
-            });
-            let masks = merged(
-                clipped
-                    .chain(self.find(word))
-                    .filter(|mask| !mask.span.is_empty())
-                    .collect(),
-            );
+            let mut masks = clipped(&in_line, start..end);
+            masks.extend(self.find(word));
+            masks.retain(|mask| !mask.span.is_empty());
+            with_masks.push((word, merged(masks)));
             start = end + 1;
-            (word, masks)
-        };
-        words.iter().copied().map(with_masks).collect()
+        }
+        with_masks
     }
+}
+
+/// What lies inside `word` of a line's ordered `masks`, with spans that count from its start.
+fn clipped<'a>(masks: &[Found<'a>], word: Range<usize>) -> Vec<Found<'a>> {
+    let Range { start, end } = word;
+    let first = masks.partition_point(|mask| mask.span.end <= start);
+    masks[first..]
+        .iter()
+        .take_while(|mask| mask.span.start < end)
+        .map(|mask| Found {
+            span: mask.span.start.max(start) - start..mask.span.end.min(end) - start,
+            kind: mask.kind,
+        })
+        .collect()
 }
 
 /// Chooses the variables of one command.
@@ -124,15 +123,15 @@ impl<'w> VariableChooser<'_, 'w> {
         let (label, value) = word.split_at(label_length(&word[..first_mask]));
         let mut pieces = Vec::new();
         push_text(&mut pieces, label);
-        pieces.push(WordPiece::Unset(
-            self.name_for(if label.is_empty() { before } else { label }, value),
-        ));
+        let named_after = if label.is_empty() { before } else { label };
+        pieces.push(WordPiece::Unset(self.name_for(named_after, value)));
         pieces
     }
 
     /// `None` if the shell lacks one of the values, or the word could not be printed as it is.
     fn filled_by_shell(&self, word: &str, masks: &[Found]) -> Option<Vec<WordPiece>> {
-        let (mut pieces, mut done) = (Vec::new(), 0);
+        let mut pieces = Vec::new();
+        let mut done = 0;
         for Found { span, kind } in masks {
             if span.end <= done {
                 continue;
@@ -151,7 +150,6 @@ impl<'w> VariableChooser<'_, 'w> {
             done = span.end;
         }
         push_text(&mut pieces, &word[done..]);
-        let is_unprintable = |piece: &WordPiece| matches!(piece, WordPiece::Text(text) if text.contains(char::is_control));
         if pieces.iter().any(is_unprintable) {
             None
         } else {
@@ -166,20 +164,18 @@ impl<'w> VariableChooser<'_, 'w> {
         span: &Range<usize>,
         earliest: usize,
     ) -> Option<(Range<usize>, WordPiece)> {
-        let is_nameable =
-            |name: &str| name != "_" && name.bytes().all(|byte| is_alphanumeric_or(byte, b"_"));
-        let mut candidates = self
-            .shell
-            .iter()
-            .filter(|(name, value)| is_nameable(name) && value.len() >= span.len());
-        candidates.find_map(|(name, value)| {
-            let places = word
-                .match_indices(value.as_str())
-                .map(|(start, _)| start..start + value.len());
-            let mut covering = places
-                .filter(|it| (earliest..=span.start).contains(&it.start) && span.end <= it.end);
-            Some((covering.next()?, WordPiece::Variable(name.clone())))
-        })
+        for (name, value) in self.shell {
+            if !is_nameable(name) || value.len() < span.len() {
+                continue;
+            }
+            for (start, _) in word.match_indices(value.as_str()) {
+                let end = start + value.len();
+                if (earliest..=span.start).contains(&start) && span.end <= end {
+                    return Some((start..end, WordPiece::Variable(name.clone())));
+                }
+            }
+        }
+        None
     }
 
     /// A name for `value`, after the option or the variable in `label`. It is none of the shell's
@@ -188,14 +184,11 @@ impl<'w> VariableChooser<'_, 'w> {
         if let Some(name) = self.made_up.get(value) {
             return name.clone();
         }
-        let stem = stem_of(label).unwrap_or_else(|| {
-            if value.contains("://") {
-                "MCP_URL"
-            } else {
-                "MCP_VALUE"
-            }
-            .into()
-        });
+        let stem = match stem_of(label) {
+            Some(stem) => stem,
+            None if value.contains("://") => "MCP_URL".to_owned(),
+            None => "MCP_VALUE".to_owned(),
+        };
         let number = self.numbers.entry(stem.clone()).or_default();
         let name = loop {
             *number += 1;
@@ -204,11 +197,11 @@ impl<'w> VariableChooser<'_, 'w> {
             } else {
                 format!("{stem}_{number}")
             };
-            if !self
+            let is_taken = self
                 .shell
                 .keys()
-                .any(|taken| taken.eq_ignore_ascii_case(&name))
-            {
+                .any(|taken| taken.eq_ignore_ascii_case(&name));
+            if !is_taken {
                 break name;
             }
         };
@@ -216,6 +209,15 @@ impl<'w> VariableChooser<'_, 'w> {
         self.unset.push(Clean::new(name.as_str().into()));
         name
     }
+}
+
+fn is_unprintable(piece: &WordPiece) -> bool {
+    matches!(piece, WordPiece::Text(text) if text.contains(char::is_control))
+}
+
+/// Whether a command can refer to the shell's variable `name`.
+fn is_nameable(name: &str) -> bool {
+    name != "_" && name.bytes().all(|byte| is_alphanumeric_or(byte, b"_"))
 }
 
 /// How much of a word's readable `start` only names its value: `--key=`, `KEY=`,
@@ -242,11 +244,11 @@ fn stem_of(label: &str) -> Option<String> {
         return None;
     }
     let name = name.to_ascii_uppercase().replace('-', "_");
-    Some(if name.contains('_') {
-        name
+    if name.contains('_') {
+        Some(name)
     } else {
-        format!("MCP_{name}")
-    })
+        Some(format!("MCP_{name}"))
+    }
 }
 
 fn push_text(pieces: &mut Vec<WordPiece>, text: &str) {

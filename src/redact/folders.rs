@@ -18,33 +18,35 @@ impl Folders {
             return;
         }
         // Programs on Windows also write paths with slashes, and the drive in lower case.
-        let small_drive = path
-            .split_once(":\\")
-            .map(|(drive, rest)| format!("{}:\\{rest}", drive.to_lowercase()));
-        for spelling in small_drive
-            .into_iter()
-            .chain([path.to_owned()])
-            .flat_map(|path| [path.replace('\\', "/"), path])
-        {
-            if self
+        if let Some((drive, rest)) = path.split_once(":\\") {
+            self.add_with_either_slash(&format!("{}:\\{rest}", drive.to_lowercase()), kind);
+        }
+        self.add_with_either_slash(path, kind);
+    }
+
+    fn add_with_either_slash(&mut self, path: &str, kind: PrivateKind<'static>) {
+        for spelling in [path.replace('\\', "/").as_str(), path] {
+            let is_known = self
                 .0
                 .iter()
-                .all(|(known, _)| known.needle() != spelling.as_bytes())
-            {
-                self.0.push((Finder::new(&spelling).into_owned(), kind));
+                .any(|(known, _)| known.needle() == spelling.as_bytes());
+            if !is_known {
+                self.0.push((Finder::new(spelling).into_owned(), kind));
             }
         }
     }
 
     pub(crate) fn scan(&self, text: &str, found: &mut Vec<Found>) {
         for (finder, kind) in &self.0 {
-            let spans = finder
-                .find_iter(text.as_bytes())
-                .map(|start| start..start + finder.needle().len());
-            let whole = spans.filter(|span| {
-                starts_path(&text[..span.start]) && ends_component(&text[span.end..])
-            });
-            found.extend(whole.map(|span| Found { span, kind: *kind }));
+            for start in finder.find_iter(text.as_bytes()) {
+                let end = start + finder.needle().len();
+                if starts_path(&text[..start]) && ends_component(&text[end..]) {
+                    found.push(Found {
+                        span: start..end,
+                        kind: *kind,
+                    });
+                }
+            }
         }
     }
 }

@@ -16,13 +16,9 @@ pub(crate) struct CleanJson(#[schemars(with = "Value")] Box<RawValue>);
 impl Redactor {
     /// For a tool's definition.
     pub(crate) fn clean_json(&self, json: &Value) -> CleanJson {
-        let place = JsonPlace {
-            name: "",
-            is_protocol: true,
-        };
         let masked = Masked {
             json,
-            place,
+            place: JsonPlace::PROTOCOL,
             mask: &|place, text| spelt_out(self.mask_field(place, text)),
         };
         CleanJson(serde_json::value::to_raw_value(&masked).unwrap_or_default())
@@ -30,22 +26,22 @@ impl Redactor {
 
     /// [`Self::mask`] for every string and name in `json`.
     pub(crate) fn mask_json(&self, json: &mut Value) {
-        *json = Masked {
+        let masked = Masked {
             json,
             place: JsonPlace::default(),
             mask: &|place, text| self.mask_field(place, text),
-        }
-        .to_value();
+        };
+        *json = masked.to_value();
     }
 
     /// [`Self::mask_known`] for every string and name in `json`.
     pub(crate) fn mask_known_json(&self, json: &mut Value) {
-        *json = Masked {
+        let masked = Masked {
             json,
             place: JsonPlace::default(),
             mask: &|_, text| self.mask_known(text),
-        }
-        .to_value();
+        };
+        *json = masked.to_value();
     }
 
     fn mask_field<'t>(&self, place: JsonPlace, text: &'t str) -> Cow<'t, str> {
@@ -90,6 +86,24 @@ struct JsonPlace<'a> {
     is_protocol: bool,
 }
 
+impl<'a> JsonPlace<'a> {
+    /// Part of the protocol, and under no name.
+    const PROTOCOL: Self = Self {
+        name: "",
+        is_protocol: true,
+    };
+
+    /// The place of the member `key` of the object that is here.
+    fn member(self, key: &'a str) -> Self {
+        // In a schema, these give a value of the property around them.
+        let is_sample = matches!(key, "default" | "const" | "examples");
+        Self {
+            name: if is_sample { self.name } else { key },
+            is_protocol: self.is_protocol || matches!(key, "tools" | "method"),
+        }
+    }
+}
+
 impl Masked<'_> {
     fn to_value(self) -> Value {
         serde_json::to_value(self).unwrap_or_default()
@@ -104,26 +118,13 @@ impl Serialize for Masked<'_> {
                 serializer.collect_seq(items.iter().map(|json| Self { json, ..*self }))
             }
             Value::Object(members) => serializer.collect_map(members.iter().map(|(key, json)| {
-                // In a schema, these give a value of the property around them.
-                let is_sample = matches!(key.as_str(), "default" | "const" | "examples");
-                let name = if is_sample { self.place.name } else { key };
-                let is_protocol =
-                    self.place.is_protocol || matches!(key.as_str(), "tools" | "method");
-                let place = JsonPlace { name, is_protocol };
-                (
-                    (self.mask)(
-                        JsonPlace {
-                            name: "",
-                            is_protocol: true,
-                        },
-                        key,
-                    ),
-                    Self {
-                        json,
-                        place,
-                        ..*self
-                    },
-                )
+                let masked_key = (self.mask)(JsonPlace::PROTOCOL, key);
+                let masked_value = Self {
+                    json,
+                    place: self.place.member(key),
+                    ..*self
+                };
+                (masked_key, masked_value)
             })),
             scalar => scalar.serialize(serializer),
         }

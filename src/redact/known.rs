@@ -9,13 +9,8 @@ use std::{
     ops::Range,
 };
 
-use base64::{Engine, engine::general_purpose as alphabets};
-
-use crate::base::secrets::{
-    Found, PrivateKind, escapes, given,
-    text::{is_alphanumeric_or, run_length, run_length_back},
-    values,
-};
+use super::spelling::{SecretEncoding, Spelling, base64_word, in_base64};
+use crate::base::secrets::{Found, PrivateKind, escapes, given, values};
 
 /// The length of a piece. A shorter secret would match all over, so it is masked only beside its
 /// name.
@@ -64,56 +59,25 @@ struct KnownSecret {
     certainty: SecretCertainty,
 }
 
-#[derive(Clone, Debug)]
-struct Spelling {
-    text: String,
-    form: SecretEncoding,
-    secret: usize,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum SecretEncoding {
-    Plain,
-    /// A short word or number, which may well be in a text for another reason.
-    Word,
-    Base64,
-    /// Too short or too common to be masked everywhere, and so spelt with this many bytes of what
-    /// comes before it.
-    After(usize),
-}
-
 impl KnownSecrets {
     pub(crate) fn add(&mut self, certainty: SecretCertainty, value: &str) {
         let (secret, is_new) = self.register(certainty, value);
         if !is_new || !is_distinctive(value) {
             return;
         }
-        let mut spellings = Vec::new();
-        let quoted = [r"'\''", "''", r#"'"'"'"#].map(|quote| value.replace('\'', quote));
-        for text in escapes::readings(value)
-            .chain([value.to_owned(), value.replace(' ', "+")])
-            .chain(quoted)
-        {
-            let is_word = text.len() < FRAGMENT && values::is_word_or_number(&text);
-            spellings.push((
-                text,
-                if is_word {
-                    SecretEncoding::Word
-                } else {
-                    SecretEncoding::Plain
-                },
-            ));
-        }
-        spellings.sort_unstable_by(|a, b| a.0.cmp(&b.0));
-        spellings.dedup();
-        for (text, form) in spellings {
-            in_base64(&text).for_each(|text| {
+        for text in plain_spellings(value) {
+            for encoded in in_base64(&text) {
                 self.index(Spelling {
-                    text,
+                    text: encoded,
                     form: SecretEncoding::Base64,
                     secret,
-                })
-            });
+                });
+            }
+            let form = if text.len() < FRAGMENT && values::is_word_or_number(&text) {
+                SecretEncoding::Word
+            } else {
+                SecretEncoding::Plain
+            };
             self.index(Spelling { text, form, secret });
         }
         // A URL's parser puts what it takes for a host in lower case.
@@ -210,20 +174,19 @@ impl KnownSecrets {
     }
 
     fn scan_short(&self, text: &str, found: &mut Vec<Found>) {
-        for KnownSecret { value, certainty } in
-            self.short.iter().map(|secret| &self.secrets[*secret])
-        {
+        for &secret in &self.short {
+            let KnownSecret { value, certainty } = &self.secrets[secret];
             let kind = if *certainty == SecretCertainty::Unknown {
                 PrivateKind::HiddenWord
             } else {
                 PrivateKind::Suspected
             };
-            let spans = text
-                .match_indices(value.as_str())
-                .map(|(at, _)| at..at + value.len());
-            let alone =
-                spans.filter(|span| stands_alone(text, span) && !self.public.contains(value));
-            found.extend(alone.map(|span| Found { span, kind }));
+            for (at, _) in text.match_indices(value.as_str()) {
+                let span = at..at + value.len();
+                if stands_alone(text, &span) && !self.public.contains(value) {
+                    found.push(Found { span, kind });
+                }
+            }
         }
     }
 
@@ -246,14 +209,14 @@ impl KnownSecrets {
     }
 
     fn is_indexed(&self, spelling: &Spelling) -> bool {
-        let places = spelling
-            .text
-            .as_bytes()
-            .last_chunk()
-            .and_then(|piece| self.pieces.get(piece));
+        let Some(piece) = spelling.text.as_bytes().last_chunk() else {
+            return false;
+        };
+        let Some(places) = self.pieces.get(piece) else {
+            return false;
+        };
         places
-            .into_iter()
-            .flatten()
+            .iter()
             .any(|&(index, _)| self.spellings[index].text == spelling.text)
     }
 
@@ -296,28 +259,15 @@ impl KnownSecrets {
         text: &str,
         span: &Range<usize>,
     ) -> Option<PrivateKind<'_>> {
-        let KnownSecret { value, certainty } = &self.secrets[spelling.secret];
-        let is_whole = span.len() == spelling.text.len();
-        let touches = |at: usize| {
-            text.as_bytes()
-                .get(at)
-                .is_some_and(u8::is_ascii_alphanumeric)
-        };
-        let is_match = match spelling.form {
-            SecretEncoding::After(_) => is_whole && !touches(span.end),
-            SecretEncoding::Word if is_whole => {
-                !touches(span.start.wrapping_sub(1)) && !touches(span.end)
-            }
-            _ if span.len() >= LONG_FRAGMENT => true,
-            // The words of a pass phrase, such as a project's name, are no secret by themselves.
-            _ => {
-                is_whole
-                    || span.len() >= FRAGMENT && !values::is_phrase(&text.as_bytes()[span.clone()])
-            }
-        };
-        if !is_match {
+        if !is_match(spelling, text, span) {
             return None;
         }
+        let KnownSecret { value, certainty } = &self.secrets[spelling.secret];
+        let is_whole = span.len() == spelling.text.len();
+        let is_unmistakable = matches!(
+            spelling.form,
+            SecretEncoding::Plain | SecretEncoding::Base64
+        );
         let is_public = self.public.contains(value);
         match certainty {
             SecretCertainty::Unknown if is_public => None,
@@ -325,14 +275,7 @@ impl KnownSecrets {
                 Some(PrivateKind::HiddenWord)
             }
             SecretCertainty::Unknown => judge_unknown(text, span, is_whole),
-            SecretCertainty::Named(name)
-                if is_whole
-                    && !is_public
-                    && matches!(
-                        spelling.form,
-                        SecretEncoding::Plain | SecretEncoding::Base64
-                    ) =>
-            {
+            SecretCertainty::Named(name) if is_whole && !is_public && is_unmistakable => {
                 Some(PrivateKind::Given(name))
             }
             _ => Some(PrivateKind::Suspected),
@@ -346,6 +289,40 @@ pub(crate) fn is_distinctive(value: &str) -> bool {
     value.len() >= PIECE && !values::is_default_password(value) && !given::is_common_word(value)
 }
 
+/// `value` itself, decoded, as in a form, and as shells quote it. Each spelling comes once.
+fn plain_spellings(value: &str) -> Vec<String> {
+    let mut spellings: Vec<String> = escapes::readings(value).collect();
+    spellings.push(value.to_owned());
+    spellings.push(value.replace(' ', "+"));
+    for quote in [r"'\''", "''", r#"'"'"'"#] {
+        spellings.push(value.replace('\'', quote));
+    }
+    spellings.sort_unstable();
+    spellings.dedup();
+    spellings
+}
+
+/// Whether `span`, where `text` equals all or a part of `spelling`, is more than a coincidence.
+fn is_match(spelling: &Spelling, text: &str, span: &Range<usize>) -> bool {
+    let is_whole = span.len() == spelling.text.len();
+    match spelling.form {
+        SecretEncoding::After(_) => is_whole && !is_alphanumeric_at(text, span.end),
+        SecretEncoding::Word if is_whole => {
+            !is_alphanumeric_at(text, span.start.wrapping_sub(1))
+                && !is_alphanumeric_at(text, span.end)
+        }
+        _ if is_whole || span.len() >= LONG_FRAGMENT => true,
+        // The words of a pass phrase, such as a project's name, are no secret by themselves.
+        _ => span.len() >= FRAGMENT && !values::is_phrase(&text.as_bytes()[span.clone()]),
+    }
+}
+
+fn is_alphanumeric_at(text: &str, at: usize) -> bool {
+    text.as_bytes()
+        .get(at)
+        .is_some_and(u8::is_ascii_alphanumeric)
+}
+
 /// A value that reads as words is hidden only where it stands whole and alone: `notes` is not in
 /// `list_notes`.
 fn judge_unknown(text: &str, span: &Range<usize>, is_whole: bool) -> Option<PrivateKind<'static>> {
@@ -353,34 +330,18 @@ fn judge_unknown(text: &str, span: &Range<usize>, is_whole: bool) -> Option<Priv
     if span.len() >= LONG_FRAGMENT || !given::is_made_of_words(&text[span.clone()]) {
         return Some(PrivateKind::Hidden);
     }
-    (is_whole && stands_alone(text, &span)).then_some(PrivateKind::HiddenWord)
+    if is_whole && stands_alone(text, &span) {
+        return Some(PrivateKind::HiddenWord);
+    }
+    None
 }
 
 fn stands_alone(text: &str, span: &Range<usize>) -> bool {
-    let joins = |c: char| c.is_alphanumeric() || c == '_';
-    !text[..span.start].ends_with(joins) && !text[span.end..].starts_with(joins)
+    !text[..span.start].ends_with(joins_word) && !text[span.end..].starts_with(joins_word)
 }
 
-impl Spelling {
-    /// The longest stretch of `text` around `at` that equals this spelling around `offset`.
-    fn matching(&self, offset: usize, text: &str, at: usize) -> Range<usize> {
-        let ((own_head, own_tail), (head, tail)) = (
-            self.text.as_bytes().split_at(offset),
-            text.as_bytes().split_at(at),
-        );
-        let before = own_head
-            .iter()
-            .rev()
-            .zip(head.iter().rev())
-            .take_while(|(a, b)| a == b)
-            .count();
-        let after = own_tail
-            .iter()
-            .zip(tail)
-            .take_while(|(a, b)| a == b)
-            .count();
-        at - before..at + after
-    }
+fn joins_word(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
 }
 
 fn filter_slot(piece: &[u8; PIECE]) -> (usize, u64) {
@@ -388,29 +349,4 @@ fn filter_slot(piece: &[u8; PIECE]) -> (usize, u64) {
     bytes[..PIECE].copy_from_slice(piece);
     let hash = u64::from_le_bytes(bytes).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - FILTER_BITS);
     ((hash / 64) as usize, 1 << (hash % 64))
-}
-
-/// The characters that depend on `secret` alone, at each of the three offsets that it can have in
-/// encoded data.
-fn in_base64(secret: &str) -> impl Iterator<Item = String> {
-    (0..3).flat_map(move |offset: usize| {
-        let data = [&[0; 2][..offset], secret.as_bytes()].concat();
-        let own = (offset * 4).div_ceil(3)..data.len() * 4 / 3;
-        [alphabets::STANDARD_NO_PAD, alphabets::URL_SAFE_NO_PAD].map(|alphabet| {
-            alphabet
-                .encode(&data)
-                .get(own.clone())
-                .unwrap_or_default()
-                .to_owned()
-        })
-    })
-}
-
-/// The whole encoded word around `span`: the characters at its edges hold a few bits of the secret
-/// too.
-fn base64_word(text: &str, span: Range<usize>) -> Range<usize> {
-    let is_part = |byte| is_alphanumeric_or(byte, b"+/-_");
-    let end = span.end + run_length(&text[span.end..], is_part);
-    span.start - run_length_back(&text[..span.start], is_part)
-        ..end + run_length(&text[end..], |byte| byte == b'=')
 }

@@ -13,6 +13,7 @@ mod known;
 mod learn;
 mod payloads;
 mod quoting;
+mod spelling;
 #[cfg(test)]
 mod tests;
 
@@ -78,16 +79,10 @@ impl Redactor {
             ""
         };
         let masks = merged([self.find(line), hide::in_config(earlier, line)].concat());
-        let straddled = |at: usize| {
-            masks
-                .iter()
-                .map(|mask| &mask.span)
-                .find(|span| span.start < at && at < span.end)
-        };
         let start = before.len() - near.start;
         let end = line.len().min(start + inside.len());
-        let start = straddled(start).map_or(start, |span| span.start);
-        let end = straddled(end).map_or(end, |span| span.end);
+        let start = straddling(&masks, start).map_or(start, |span| span.start);
+        let end = straddling(&masks, end).map_or(end, |span| span.end);
         [0..start, start..end, end..line.len()].map(|part| Clean::new(replace(line, part, &masks)))
     }
 
@@ -135,9 +130,18 @@ impl PrivateKind<'_> {
     }
 }
 
+/// The span of the mask that a cut at `at` would go through.
+fn straddling<'m>(masks: &'m [Found], at: usize) -> Option<&'m Range<usize>> {
+    masks
+        .iter()
+        .map(|mask| &mask.span)
+        .find(|span| span.start < at && at < span.end)
+}
+
 /// A part of `text`, with the masks that lie inside it put in.
 fn replace<'t>(text: &'t str, part: Range<usize>, masks: &[Found]) -> Cow<'t, str> {
-    let (mut masked, mut done) = (String::new(), part.start);
+    let mut masked = String::new();
+    let mut done = part.start;
     for mask in masks.iter().filter(|mask| part.contains(&mask.span.start)) {
         masked.push_str(&text[done..mask.span.start]);
         masked.push_str(mask.kind.mask());

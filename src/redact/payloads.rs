@@ -60,7 +60,9 @@ impl Payloads {
         let mut payloads = payloads.into_iter().peekable();
         if payloads.peek().is_some() {
             self.begin_message();
-            payloads.for_each(|payload| self.learn_json("", payload));
+            for payload in payloads {
+                self.learn_json("", payload);
+            }
         }
     }
 
@@ -75,21 +77,24 @@ impl Payloads {
         if self.generations[0].bits.is_empty() {
             return text.into();
         }
-        replace(
-            text,
-            0..text.len(),
-            &merged(escapes::search(text, &|text, found| self.scan(text, found))),
-        )
+        let found = escapes::search(text, &|text, found| self.scan(text, found));
+        replace(text, 0..text.len(), &merged(found))
     }
 
     /// [`Self::mask`] for every string in `json`. A number that was sent becomes 0.
     pub(crate) fn mask_json(&self, json: &mut Value) {
         match json {
             Value::String(text) => *text = self.mask(text).into_owned(),
-            Value::Array(items) => items.iter_mut().for_each(|item| self.mask_json(item)),
-            Value::Object(members) => members
-                .values_mut()
-                .for_each(|member| self.mask_json(member)),
+            Value::Array(items) => {
+                for item in items {
+                    self.mask_json(item);
+                }
+            }
+            Value::Object(members) => {
+                for member in members.values_mut() {
+                    self.mask_json(member);
+                }
+            }
             Value::Number(number) if matches!(self.mask(&number.to_string()), Cow::Owned(_)) => {
                 *json = 0.into()
             }
@@ -111,10 +116,16 @@ impl Payloads {
 
     fn learn_json(&mut self, name: &str, json: &Value) {
         match json {
-            Value::Object(members) => members
-                .iter()
-                .for_each(|(name, value)| self.learn_json(name, value)),
-            Value::Array(items) => items.iter().for_each(|item| self.learn_json(name, item)),
+            Value::Object(members) => {
+                for (name, value) in members {
+                    self.learn_json(name, value);
+                }
+            }
+            Value::Array(items) => {
+                for item in items {
+                    self.learn_json(name, item);
+                }
+            }
             Value::String(text) if text != ECHO_MARKER => self.learn_text(name, text),
             Value::Number(number) => self.learn_text(name, &number.to_string()),
             _ => {}
@@ -130,7 +141,9 @@ impl Payloads {
                 None => self.insert(&PayloadMark::Named(&name, &word)),
             }
             if is_rare(&word) {
-                marks_of(&word).for_each(|mark| self.insert(&mark));
+                for mark in marks_of(&word) {
+                    self.insert(&mark);
+                }
             }
             before = Some(word);
         }
@@ -144,21 +157,12 @@ impl Payloads {
                 // What is between them goes too, unless that would join two lines.
                 let is_one_line = !text[last_span.end..span.start].contains('\n');
                 let end = if is_one_line { span.end } else { last_span.end };
-                found.push(Found {
-                    span: last_span.start..end,
-                    kind: PrivateKind::Hidden,
-                });
-                found.push(Found {
-                    span: span.clone(),
-                    kind: PrivateKind::Hidden,
-                });
+                found.push(hidden(last_span.start..end));
+                found.push(hidden(span.clone()));
             } else if self.has(&PayloadMark::Named(&before, &word))
-                || is_rare(&word) && marks_of(&word).any(|it| self.has(&it))
+                || is_rare(&word) && marks_of(&word).any(|mark| self.has(&mark))
             {
-                found.push(Found {
-                    span: span.clone(),
-                    kind: PrivateKind::Hidden,
-                });
+                found.push(hidden(span.clone()));
             }
             last = Some((span, word));
         }
@@ -167,27 +171,38 @@ impl Payloads {
     fn insert(&mut self, mark: &PayloadMark) {
         let slots = self.slots(mark);
         let current = &mut self.generations[0];
-        slots
-            .into_iter()
-            .for_each(|slot| current.bits[slot / 64] |= 1 << (slot % 64));
+        for slot in slots {
+            current.bits[slot / 64] |= 1 << (slot % 64);
+        }
         current.marks += 1;
     }
 
     fn has(&self, mark: &PayloadMark) -> bool {
         let slots = self.slots(mark);
-        let is_set = |bits: &[u64], slot: usize| {
-            bits.get(slot / 64)
-                .is_some_and(|word| word & (1 << (slot % 64)) != 0)
-        };
         self.generations
             .iter()
-            .any(|generation| slots.iter().all(|slot| is_set(&generation.bits, *slot)))
+            .any(|generation| slots.iter().all(|&slot| generation.is_set(slot)))
     }
 
     fn slots(&self, mark: &PayloadMark) -> [usize; PROBES] {
         let hash = self.hasher.hash_one(mark);
         let step = (hash >> 32) | 1;
         std::array::from_fn(|probe| (hash.wrapping_add(probe as u64 * step) % BITS as u64) as usize)
+    }
+}
+
+impl Generation {
+    fn is_set(&self, slot: usize) -> bool {
+        self.bits
+            .get(slot / 64)
+            .is_some_and(|word| word & (1 << (slot % 64)) != 0)
+    }
+}
+
+fn hidden(span: Range<usize>) -> Found<'static> {
+    Found {
+        span,
+        kind: PrivateKind::Hidden,
     }
 }
 

@@ -18,13 +18,10 @@ pub(crate) fn word(platform: Platform, pieces: &[WordPiece]) -> String {
     match (pieces, platform) {
         ([], _) => platform.command_line([""]),
         ([WordPiece::Text(text)], _) => platform.command_line([text.as_str()]),
-        (_, Platform::Windows) => format!(
-            "\"{}\"",
-            pieces
-                .iter()
-                .map(WordPiece::for_powershell)
-                .collect::<String>()
-        ),
+        (_, Platform::Windows) => {
+            let inside: String = pieces.iter().map(WordPiece::for_powershell).collect();
+            format!("\"{inside}\"")
+        }
         _ => pieces.iter().map(WordPiece::for_posix).collect(),
     }
 }
@@ -43,12 +40,22 @@ impl WordPiece {
 
     /// For use between double quotes.
     fn for_powershell(&self) -> String {
-        // PowerShell takes typographic quotes for quotes too.
-        let escaped = |c: char| "`$\"“”„".contains(c).then_some('`').into_iter().chain([c]);
         match self {
-            Self::Text(text) => text.chars().flat_map(escaped).collect(),
+            Self::Text(text) => escape_for_powershell(text),
             Self::Home => "${HOME}".to_owned(),
             Self::Variable(name) | Self::Unset(name) => format!("${{env:{name}}}"),
         }
     }
+}
+
+fn escape_for_powershell(text: &str) -> String {
+    let mut escaped = String::new();
+    for c in text.chars() {
+        // PowerShell takes typographic quotes for quotes too.
+        if "`$\"“”„".contains(c) {
+            escaped.push('`');
+        }
+        escaped.push(c);
+    }
+    escaped
 }

@@ -307,8 +307,9 @@ fn learns_from_a_command_and_a_url() {
     for endpoint in [Endpoint::Command(launch), Endpoint::Url(remote.into())] {
         redactor.learn_target(&Target::new("a", endpoint, Host::default()));
     }
-    keys.iter()
-        .for_each(|key| assert_eq!(redactor.mask_known(key), "<secret>"));
+    for key in &keys {
+        assert_eq!(redactor.mask_known(key), "<secret>");
+    }
     assert_eq!(
         redactor.find(env)[0].kind,
         PrivateKind::Given("NOTES_TOKEN")
@@ -420,7 +421,8 @@ fn masks_inside_json() {
     let secret = key("json", 20);
     let original =
         json!({"password": "abc", &secret: [format!("a {secret}")], "token": {"type": "string"}});
-    let (mut all, mut known) = (original.clone(), original);
+    let mut all = original.clone();
+    let mut known = original;
     knowing(&secret).mask_json(&mut all);
     knowing(&secret).mask_known_json(&mut known);
     assert_eq!(
@@ -458,7 +460,12 @@ fn awkward_text() -> impl Strategy<Value = String> {
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 500, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(Config {
+        cases: 500,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    })]
 
     #[test]
     fn a_secret_is_masked_in_any_place_and_encoding(
@@ -467,13 +474,19 @@ proptest! {
         after in "[ -~]{0,20}",
         encode in prop::sample::select(&ENCODERS[..]),
     ) {
-        let masked = knowing(&secret).mask_known(&encode(&format!("{before}{secret}{after}"))).into_owned();
-        let expected = encode(&format!("{before}§{after}")).replace(encode("§").trim_matches(['"', '\\']), "<secret>");
+        let text = encode(&format!("{before}{secret}{after}"));
+        let masked = knowing(&secret).mask_known(&text);
+        let expected = encode(&format!("{before}§{after}"))
+            .replace(encode("§").trim_matches(['"', '\\']), "<secret>");
         prop_assert_eq!(masked.replace('\\', ""), expected.replace('\\', ""));
     }
 
     #[test]
-    fn a_secret_is_masked_in_base64_at_any_offset(secret in "[!-~]{8,40}", before in ".{0,5}", after in ".{0,5}") {
+    fn a_secret_is_masked_in_base64_at_any_offset(
+        secret in "[!-~]{8,40}",
+        before in ".{0,5}",
+        after in ".{0,5}",
+    ) {
         for alphabet in [alphabets::STANDARD, alphabets::URL_SAFE_NO_PAD] {
             let text = format!("a {} b", alphabet.encode(format!("{before}{secret}{after}")));
             prop_assert_eq!(knowing(&secret).mask(&text), "a <secret> b");
@@ -481,7 +494,11 @@ proptest! {
     }
 
     #[test]
-    fn a_secret_that_the_server_cut_is_masked(label: u32, start in 0..28_usize, length in 12..40_usize) {
+    fn a_secret_that_the_server_cut_is_masked(
+        label: u32,
+        start in 0..28_usize,
+        length in 12..40_usize,
+    ) {
         let secret = key(&label.to_string(), 40);
         let text = format!("a {}... b", &secret[start..(start + length).min(40)]);
         prop_assert_eq!(knowing(&secret).mask(&text), "a <secret>... b");
