@@ -2,9 +2,11 @@
 
 use std::{path::Path, time::Duration};
 
-use super::{Invocation, model::*, next, record, summary};
+use serde_json::Value;
+
+use super::{Invocation, conformance, model::*, next, record, summary};
 use crate::{
-    diagnosis::Diagnosis,
+    diagnosis::{Diagnosis, acceptance::AcceptanceCondition},
     evidence::{Transport, summary::shape},
     mcp::{Era, Revision},
     policy::Mode,
@@ -48,27 +50,13 @@ impl Report {
         // One server's error may quote another's secret, so all are learnt before any is written.
         let mut redactor = Investigation::redactor_for_all(checked);
         if reader == Audience::Stranger {
-            checked
-                .iter()
-                .for_each(|investigation| redactor.hide_folder(&investigation.target.host.cwd));
+            for investigation in checked {
+                redactor.hide_folder(&investigation.target.host.cwd);
+            }
         }
         let views: Vec<View> = checked.iter().map(View::new).collect();
         let diagnoses: Vec<Diagnosis> = views.iter().map(Diagnosis::of).collect();
-        views
-            .iter()
-            .flat_map(|view| view.tools())
-            .for_each(|tool| redactor.show(tool.name()));
-        diagnoses
-            .iter()
-            .flat_map(|diagnosis| &diagnosis.findings)
-            .for_each(|it| redactor.show(it.rule.code));
-        for location in diagnoses
-            .iter()
-            .flat_map(|diagnosis| &diagnosis.findings)
-            .flat_map(|finding| &finding.location)
-        {
-            redactor.learn_file(&location.text);
-        }
+        prepare_redactor(&mut redactor, &views, &diagnoses);
         let next = context
             .invocation
             .as_ref()
@@ -78,39 +66,44 @@ impl Report {
             .map(|investigation| investigation.target.host.platform)
             .unwrap_or_default();
         let next = next.map(|words| redactor.runnable(&words, platform));
-        let server = |(view, diagnosis)| Server {
-            reproduce: context.invocation.as_ref().map(|invocation| {
-                redactor
-                    .runnable(&record::reproduction(invocation, view), platform)
-                    .line
-            }),
-            tool_definitions: (reader == Audience::Program)
-                .then(|| record::definitions(view, &redactor))
-                .flatten(),
-            ..server(view, diagnosis, &redactor)
-        };
+
+        let mut servers = Vec::new();
+        for (view, diagnosis) in views.iter().zip(&diagnoses) {
+            let mut server = server(view, diagnosis, &redactor);
+            if let Some(invocation) = &context.invocation {
+                let words = record::reproduction(invocation, view);
+                server.reproduce = Some(redactor.runnable(&words, platform).line);
+            }
+            if reader == Audience::Program {
+                server.tool_definitions = record::definitions(view, &redactor);
+            }
+            servers.push(server);
+        }
         Self {
             schema_version: SCHEMA_VERSION,
             mcptriage: env!("CARGO_PKG_VERSION"),
-            servers: views.iter().zip(&diagnoses).map(server).collect(),
+            servers,
             next_variables: next.iter().flat_map(|next| next.unset.clone()).collect(),
             next: next.map(|next| next.line),
         }
     }
 }
 
+/// Tells the redactor which names to leave readable, and which files the report quotes.
+fn prepare_redactor(redactor: &mut Redactor, views: &[View], diagnoses: &[Diagnosis]) {
+    for tool in views.iter().flat_map(|view| view.tools()) {
+        redactor.show(tool.name());
+    }
+    let findings = diagnoses.iter().flat_map(|diagnosis| &diagnosis.findings);
+    for finding in findings.clone() {
+        redactor.show(finding.rule.code);
+    }
+    for location in findings.flat_map(|finding| &finding.location) {
+        redactor.learn_file(&location.text);
+    }
+}
+
 fn server(view: &View, diagnosis: &Diagnosis, redactor: &Redactor) -> Server {
-    let line = |text: &str| redactor.excerpt(text, LINE_CHARS);
-    let condition = |it: &crate::diagnosis::acceptance::AcceptanceCondition| Condition {
-        name: it.name,
-        met: it.met,
-        evidence: line(&it.evidence),
-    };
-    let runs = view.runs.iter().chain(
-        view.trials()
-            .iter()
-            .flat_map(|trial| &trial.investigation.runs),
-    );
     let is_only_listed =
         view.options.mode == Mode::Check && matches!(view.target.endpoint, Endpoint::Absent);
     Server {
@@ -131,19 +124,43 @@ fn server(view: &View, diagnosis: &Diagnosis, redactor: &Redactor) -> Server {
             .map(|found| finding(found, redactor))
             .collect(),
         checked: !is_only_listed || diagnosis.root_cause().is_some(),
-        summaries: PerLayer::from_fn(|layer| line(&summary::of(layer, view, diagnosis))),
-        acceptance: diagnosis.acceptance.iter().map(condition).collect(),
+        summaries: PerLayer::from_fn(|layer| {
+            redactor.excerpt(&summary::of(layer, view, diagnosis), LINE_CHARS)
+        }),
+        acceptance: diagnosis
+            .acceptance
+            .iter()
+            .map(|judged| condition(judged, redactor))
+            .collect(),
         target: target(view, redactor),
         portability: portability(view, redactor),
-        conformance: super::conformance::of(view, redactor),
-        seconds: milliseconds(runs.filter_map(|run| Some(run.events.last()?.at)).sum()).round()
-            / 1000.0,
+        conformance: conformance::of(view, redactor),
+        seconds: seconds(view),
         started: record::started(view),
         software: record::software(view, redactor),
         runs: record::runs(view, redactor),
         reproduce: None,
         tool_definitions: None,
     }
+}
+
+fn condition(judged: &AcceptanceCondition, redactor: &Redactor) -> Condition {
+    Condition {
+        name: judged.name,
+        met: judged.met,
+        evidence: redactor.excerpt(&judged.evidence, LINE_CHARS),
+    }
+}
+
+/// The time that all runs took, with those of trials, to the nearest millisecond.
+fn seconds(view: &View) -> f64 {
+    let trial_runs = view
+        .trials()
+        .iter()
+        .flat_map(|trial| &trial.investigation.runs);
+    let runs = view.runs.iter().chain(trial_runs);
+    let total = runs.filter_map(|run| Some(run.events.last()?.at)).sum();
+    milliseconds(total).round() / 1000.0
 }
 
 fn protocol(view: &View) -> Protocol {
@@ -160,12 +177,6 @@ fn protocol(view: &View) -> Protocol {
 }
 
 fn call(view: &View, redactor: &Redactor) -> Option<Call> {
-    let is_first_round = |params: &serde_json::Value| {
-        params
-            .get("requestState")
-            .or(params.get("inputResponses"))
-            .is_none()
-    };
     let first = view
         .calls()
         .rfind(|call| is_first_round(call.request.params()))?;
@@ -181,6 +192,10 @@ fn call(view: &View, redactor: &Redactor) -> Option<Call> {
     })
 }
 
+fn is_first_round(params: &Value) -> bool {
+    params.get("requestState").is_none() && params.get("inputResponses").is_none()
+}
+
 fn finding(found: &rules::Finding, redactor: &Redactor) -> Finding {
     let location = found
         .location
@@ -191,18 +206,10 @@ fn finding(found: &rules::Finding, redactor: &Redactor) -> Finding {
         .iter()
         .map(|line| redactor.excerpt(line, LINE_CHARS))
         .collect();
-    if let Some(Location {
-        file,
-        line,
-        column,
-        snippet,
-    }) = location.as_ref().filter(|_| evidence.is_empty())
+    if evidence.is_empty()
+        && let Some(location) = &location
     {
-        let text: String = snippet.iter().map(|part| &**part).collect();
-        evidence.push(redactor.excerpt(
-            &format!("{file}:{line}:{column}: {}", text.trim()),
-            LINE_CHARS,
-        ));
+        evidence.push(redactor.excerpt(&location.with_snippet(), LINE_CHARS));
     }
     let fix = found.fix.as_ref().filter(|fix| !fix.summary.is_empty());
     Finding {
@@ -227,10 +234,10 @@ fn location(place: &crate::base::Location, redactor: &Redactor) -> Location {
     let (line, column) = place.position();
     let [before, inside, after] = redactor.config_line(place);
     // A config may be one very long line, so only the neighbourhood of the place is kept.
-    let lead = before
-        .char_indices()
-        .nth_back(AROUND)
-        .map_or(before.to_string(), |(at, _)| format!("…{}", &before[at..]));
+    let lead = match before.char_indices().nth_back(AROUND) {
+        Some((at, _)) => format!("…{}", &before[at..]),
+        None => before.to_string(),
+    };
     let snippet = [
         redactor.clean(&lead),
         redactor.excerpt(&inside, 2 * AROUND),
@@ -252,40 +259,38 @@ fn target(view: &View, redactor: &Redactor) -> Target {
         Endpoint::Url(remote) => Some(redactor.clean(remote.url.as_str())),
         Endpoint::Absent => None,
     };
+    let transport = view.transport().map(|transport| match transport {
+        Transport::Stdio => "stdio",
+        Transport::StreamableHttp => "Streamable HTTP",
+        Transport::OldSse => "HTTP+SSE",
+    });
+    let origin = view.target.origin.as_ref();
     Target {
         address,
-        transport: view.transport().map(|transport| match transport {
-            Transport::Stdio => "stdio",
-            Transport::StreamableHttp => "Streamable HTTP",
-            Transport::OldSse => "HTTP+SSE",
-        }),
+        transport,
         client: view.target.client.map(|client| client.name),
-        config: view
-            .target
-            .origin
-            .as_ref()
-            .map(|origin| file_name(&origin.file, redactor)),
-        line: view
-            .target
-            .origin
-            .as_ref()
-            .map(|origin| origin.position().0),
+        config: origin.map(|origin| file_name(&origin.file, redactor)),
+        line: origin.map(|origin| origin.position().0),
     }
 }
 
 fn portability(view: &View, redactor: &Redactor) -> Portability {
     let table = rules::tools::portability(view);
-    let row = |row: &rules::tools::EffectRow| PortabilityRow {
-        tool: redactor.excerpt(&row.tool, NAME_CHARS),
-        effects: row
-            .cells
-            .iter()
-            .map(|cell| cell.map(|cell| cell.effect))
-            .collect(),
-    };
     Portability {
-        tools: table.rows.iter().map(row).collect(),
+        tools: table
+            .rows
+            .iter()
+            .map(|row| portability_row(row, redactor))
+            .collect(),
         clients: table.columns,
+    }
+}
+
+fn portability_row(row: &rules::tools::EffectRow, redactor: &Redactor) -> PortabilityRow {
+    let effects = row.cells.iter().map(|cell| cell.map(|cell| cell.effect));
+    PortabilityRow {
+        tool: redactor.excerpt(&row.tool, NAME_CHARS),
+        effects: effects.collect(),
     }
 }
 

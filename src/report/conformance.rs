@@ -53,47 +53,53 @@ pub(crate) struct Row<'a> {
 /// `None` unless this is the evidence of `conform`, and it got far enough to judge by some
 /// revision.
 pub(super) fn of(view: &View, redactor: &Redactor) -> Option<Conformance> {
-    let result = |JudgedCheck {
-                      check,
-                      revision,
-                      outcome,
-                      evidence,
-                  }| CheckResult {
-        code: check.rule.code,
-        requirement: check.rule.title,
-        revision: revision.as_str(),
-        level: check.level_in(revision).name(),
-        outcome,
-        ignored: view
-            .options
-            .ignore
-            .iter()
-            .any(|code| code == check.rule.code),
-        evidence: redactor.excerpt(&evidence, EVIDENCE_CHARS),
-        source: check.source_in(revision),
-    };
-    let results: Vec<CheckResult> = conform::judge(view).into_iter().map(result).collect();
+    let results: Vec<CheckResult> = conform::judge(view)
+        .into_iter()
+        .map(|judged| check_result(judged, view, redactor))
+        .collect();
+    if results.is_empty() {
+        return None;
+    }
     let revisions: BTreeSet<&str> = results.iter().map(|result| result.revision).collect();
-    let (revisions, assumed) = (revisions.into_iter().collect(), view.revision().is_none());
-    (!results.is_empty()).then_some(Conformance {
-        revisions,
-        assumed,
+    Some(Conformance {
+        revisions: revisions.into_iter().collect(),
+        assumed: view.revision().is_none(),
         results,
     })
+}
+
+fn check_result(judged: JudgedCheck, view: &View, redactor: &Redactor) -> CheckResult {
+    let check = judged.check;
+    let ignored_codes = &view.options.ignore;
+    CheckResult {
+        code: check.rule.code,
+        requirement: check.rule.title,
+        revision: judged.revision.as_str(),
+        level: check.level_in(judged.revision).name(),
+        outcome: judged.outcome,
+        ignored: ignored_codes.iter().any(|code| code == check.rule.code),
+        evidence: redactor.excerpt(&judged.evidence, EVIDENCE_CHARS),
+        source: check.source_in(judged.revision),
+    }
 }
 
 impl Conformance {
     pub(crate) fn rows(&self) -> impl Iterator<Item = Row<'_>> {
         self.results
             .chunk_by(|one, next| one.code == next.code)
-            .filter_map(|results| {
-                let cell =
-                    |revision: &&str| results.iter().find(|result| result.revision == *revision);
-                Some(Row {
-                    newest: results.last()?,
-                    cells: self.revisions.iter().map(cell).collect(),
-                })
-            })
+            .filter_map(|results| self.row(results))
+    }
+
+    /// `results` are all those of one check.
+    fn row<'a>(&self, results: &'a [CheckResult]) -> Option<Row<'a>> {
+        let cells = self
+            .revisions
+            .iter()
+            .map(|revision| results.iter().find(|result| result.revision == *revision));
+        Some(Row {
+            newest: results.last()?,
+            cells: cells.collect(),
+        })
     }
 }
 

@@ -8,15 +8,16 @@ use anstyle::Style;
 use super::{
     Server,
     conformance::{CheckOutcome, Conformance, Row},
+    join_present,
     text::{BOLD, DIM, GREEN, RED, YELLOW, finding, one_line},
 };
 use crate::{base::wording, diagnosis::Verdict, rules::Severity};
 
 pub(super) fn write(out: &mut String, server: &Server, conformance: &Conformance) -> fmt::Result {
-    let about = [server.target.transport, server.target.address.as_deref()]
-        .into_iter()
-        .flatten();
-    let about = one_line(&about.collect::<Vec<_>>().join(", "));
+    let about = one_line(&join_present([
+        server.target.transport,
+        server.target.address.as_deref(),
+    ]));
     writeln!(
         out,
         "{BOLD}{}{BOLD:#}  {DIM}{about}{DIM:#}\n",
@@ -39,12 +40,10 @@ pub(super) fn write(out: &mut String, server: &Server, conformance: &Conformance
 }
 
 fn table(out: &mut String, conformance: &Conformance) -> fmt::Result {
-    // Of a run that ended early, only what was learnt is worth a line each.
-    let is_shown = |row: &Row| {
-        row.outcome() != CheckOutcome::Inapplicable
-            && !(conformance.assumed && row.outcome() == CheckOutcome::Untested)
-    };
-    let rows: Vec<Row> = conformance.rows().filter(is_shown).collect();
+    let rows: Vec<Row> = conformance
+        .rows()
+        .filter(|row| is_shown(row, conformance))
+        .collect();
     let width = rows
         .iter()
         .map(|row| row.newest.code.len())
@@ -57,15 +56,14 @@ fn table(out: &mut String, conformance: &Conformance) -> fmt::Result {
     for row in rows {
         out.push_str("  ");
         for cell in &row.cells {
-            let (style, mark) = cell.map_or((DIM, ' '), |cell| {
-                (style(cell.outcome), cell.outcome.mark())
-            });
+            let (style, mark) = match cell {
+                Some(cell) => (style(cell.outcome), cell.outcome.mark()),
+                None => (DIM, ' '),
+            };
             write!(out, "{style}{mark}{style:#} ")?;
         }
-        let (check, ignored) = (
-            row.newest,
-            if row.newest.ignored { " (ignored)" } else { "" },
-        );
+        let check = row.newest;
+        let ignored = if check.ignored { " (ignored)" } else { "" };
         writeln!(
             out,
             " {:width$}  {DIM}{:6}{DIM:#}  {}{ignored}",
@@ -75,20 +73,18 @@ fn table(out: &mut String, conformance: &Conformance) -> fmt::Result {
     Ok(())
 }
 
+fn is_shown(row: &Row, conformance: &Conformance) -> bool {
+    match row.outcome() {
+        CheckOutcome::Inapplicable => false,
+        // Of a run that ended early, only what was learnt is worth a line each.
+        CheckOutcome::Untested => !conformance.assumed,
+        _ => true,
+    }
+}
+
 fn conclusion(out: &mut String, server: &Server, conformance: &Conformance) -> fmt::Result {
     let outcomes: Vec<CheckOutcome> = conformance.rows().map(|row| row.outcome()).collect();
-    let counts = CheckOutcome::ALL.map(|outcome| {
-        let (style, count) = (
-            style(outcome),
-            outcomes.iter().filter(|other| **other == outcome).count(),
-        );
-        let name = if outcome == CheckOutcome::Inapplicable && count != 1 {
-            "do not apply"
-        } else {
-            outcome.name()
-        };
-        format!("{style}{}{style:#} {count} {name}", outcome.mark())
-    });
+    let counts = CheckOutcome::ALL.map(|outcome| tally(outcome, &outcomes));
     let revisions = wording::list(&conformance.revisions);
     let has_failure = outcomes.contains(&CheckOutcome::Failed);
     let (style, label, reason) = match (server.verdict, server.root_cause) {
@@ -123,6 +119,18 @@ fn conclusion(out: &mut String, server: &Server, conformance: &Conformance) -> f
         counts.join("   ")
     )?;
     writeln!(out, "{style}{label}:{style:#} {reason}")
+}
+
+/// How many of `outcomes` are `outcome`, with its mark and its name.
+fn tally(outcome: CheckOutcome, outcomes: &[CheckOutcome]) -> String {
+    let style = style(outcome);
+    let count = outcomes.iter().filter(|other| **other == outcome).count();
+    let name = if outcome == CheckOutcome::Inapplicable && count != 1 {
+        "do not apply"
+    } else {
+        outcome.name()
+    };
+    format!("{style}{}{style:#} {count} {name}", outcome.mark())
 }
 
 fn style(outcome: CheckOutcome) -> Style {

@@ -31,18 +31,15 @@ pub(crate) enum Warnings {
 }
 
 impl Format {
-    /// The format that a file's ending asks for.
+    /// The format that a file's extension asks for.
     pub(crate) fn of_file(file: &Path) -> Self {
-        match file
-            .extension()
-            .map(|ending| ending.to_string_lossy().to_lowercase())
-            .as_deref()
-        {
-            Some("json") => Self::Json,
-            Some("md") => Self::Markdown,
-            Some("html" | "htm") => Self::Html,
-            Some("xml") => Self::Junit,
-            Some("sarif") => Self::Sarif,
+        let extension = file.extension().unwrap_or_default().to_string_lossy();
+        match extension.to_lowercase().as_str() {
+            "json" => Self::Json,
+            "md" => Self::Markdown,
+            "html" | "htm" => Self::Html,
+            "xml" => Self::Junit,
+            "sarif" => Self::Sarif,
             _ => Self::Text,
         }
     }
@@ -79,18 +76,20 @@ impl Format {
         report: &Report,
         warnings: Warnings,
     ) -> Result<String, Box<dyn std::error::Error>> {
-        Ok(match self {
+        let rendered = match self {
             Self::Text => text::render(report),
             Self::Json => serde_json::to_string_pretty(report)? + "\n",
             Self::Markdown => written(|out| markdown::write(out, report))?,
             Self::Html => written(|out| html::write(out, report))?,
             Self::Junit => junit::render(report, warnings).to_string()?,
             Self::Sarif => serde_json::to_string_pretty(&sarif::render(report))? + "\n",
-        })
+        };
+        Ok(rendered)
     }
 }
 
 fn written(write: impl FnOnce(&mut String) -> fmt::Result) -> Result<String, fmt::Error> {
     let mut out = String::new();
-    write(&mut out).map(|()| out)
+    write(&mut out)?;
+    Ok(out)
 }

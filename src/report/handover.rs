@@ -1,6 +1,6 @@
 //! What a reader who did not run the check needs to know first: how far it got, and who can fix it.
 
-use super::{Finding, Server, Step};
+use super::{Finding, Server, Step, join_present};
 use crate::{
     base::Layer,
     diagnosis::Verdict,
@@ -10,47 +10,39 @@ use crate::{
 /// Labelled facts, in the order in which a bug report needs them. The values are masked text.
 pub(crate) fn facts(server: &Server) -> Vec<(&'static str, String)> {
     let target = &server.target;
-    let cause = server.cause();
-    let protocol = server
-        .protocol
-        .version
-        .zip(server.protocol.era)
-        .map(|(version, era)| format!("{version} ({era})"));
-    let config = target.config.as_ref().map(|file| {
-        format!(
-            "{file}{}",
-            target.line.map_or(String::new(), |line| format!(":{line}"))
-        )
-    });
-    let software = server
-        .software
-        .iter()
-        .map(|it| (label(it.role), Some(format!("{} {}", it.name, it.version))));
-    let before = [
-        (
-            "Last good checkpoint",
-            cause.map(|cause| checkpoint(server, cause)),
-        ),
-        (
-            "Who can fix it",
-            cause
-                .filter(|cause| cause.severity == Severity::Error)
-                .map(|cause| describe(cause.owner).to_owned()),
-        ),
-        ("Checked as", target.client.map(str::to_owned)),
-        ("Config", config),
-    ];
-    let after = [
-        ("Transport", target.transport.map(str::to_owned)),
-        ("Protocol", protocol),
-        ("Time", server.started.clone()),
-    ];
-    before
-        .into_iter()
-        .chain(software)
-        .chain(after)
-        .filter_map(|(label, value)| Some((label, value?)))
-        .collect()
+    let mut facts = Vec::new();
+    if let Some(cause) = server.cause() {
+        facts.push(("Last good checkpoint", checkpoint(server, cause)));
+        if cause.severity == Severity::Error {
+            facts.push(("Who can fix it", describe(cause.owner).to_owned()));
+        }
+    }
+    if let Some(client) = target.client {
+        facts.push(("Checked as", client.to_owned()));
+    }
+    if let Some(file) = &target.config {
+        let place = match target.line {
+            Some(line) => format!("{file}:{line}"),
+            None => file.to_string(),
+        };
+        facts.push(("Config", place));
+    }
+    for software in &server.software {
+        let release = format!("{} {}", software.name, software.version);
+        facts.push((label(software.role), release));
+    }
+    if let Some(transport) = target.transport {
+        facts.push(("Transport", transport.to_owned()));
+    }
+    if let Some(version) = server.protocol.version
+        && let Some(era) = server.protocol.era
+    {
+        facts.push(("Protocol", format!("{version} ({era})")));
+    }
+    if let Some(started) = &server.started {
+        facts.push(("Time", started.clone()));
+    }
+    facts
 }
 
 /// The outcome in a sentence.
@@ -68,13 +60,12 @@ pub(crate) fn symptom(server: &Server) -> &str {
 /// What came of a step, with everything by which it can be found in the server's logs.
 pub(crate) fn outcome(step: &Step) -> String {
     let status = step.http_status.map(|status| format!("HTTP {status}"));
-    let parts = [
+    join_present([
         Some(step.outcome.name()),
         status.as_deref(),
         step.detail.as_deref(),
         step.correlation_id.as_deref(),
-    ];
-    parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+    ])
 }
 
 pub(crate) fn latency(milliseconds: f64) -> String {
@@ -127,9 +118,10 @@ fn checkpoint(server: &Server, cause: &Finding) -> String {
     let passed = Layer::ALL
         .into_iter()
         .rfind(|&layer| layer < cause.layer && server.layers.get(layer).is_passed());
-    passed.map_or("none: the first step fails".to_owned(), |layer| {
-        format!("{} ({})", layer.name(), server.summaries.get(layer))
-    })
+    match passed {
+        Some(layer) => format!("{} ({})", layer.name(), server.summaries.get(layer)),
+        None => "none: the first step fails".to_owned(),
+    }
 }
 
 fn describe(owner: Owner) -> &'static str {

@@ -19,12 +19,10 @@ pub(crate) fn render(report: &Report, warnings: Warnings) -> quick_junit::Report
 
 fn suite(server: &Server, warnings: Warnings) -> TestSuite {
     // One server is often in several clients' configs.
-    let name = server
-        .target
-        .client
-        .map_or(server.name.to_string(), |client| {
-            format!("{} ({client})", server.name)
-        });
+    let name = match server.target.client {
+        Some(client) => format!("{} ({client})", server.name),
+        None => server.name.to_string(),
+    };
     let mut suite = TestSuite::new(&name);
     suite.set_time(Duration::try_from_secs_f64(server.seconds).unwrap_or_default());
     suite.add_property(("verdict", server.verdict_name()));
@@ -61,45 +59,39 @@ fn layer_case(
         Status::Passed | Status::Warned => TestCaseStatus::success(),
         other => skipped(other.name(), server.summaries.get(layer)),
     });
-    case(
-        layer.name(),
-        status,
-        findings
-            .iter()
-            .map(|finding| describe(finding))
-            .collect::<Vec<_>>()
-            .join("\n\n"),
-    )
+    let descriptions: Vec<String> = findings.iter().map(|finding| describe(finding)).collect();
+    case(layer.name(), status, descriptions.join("\n\n"))
 }
 
 fn check_case(result: &CheckResult, warnings: Warnings) -> TestCase {
-    let unmet = |severity| failure(severity, result.code, result.requirement, warnings);
-    let status = match result.outcome {
-        CheckOutcome::Passed => None,
-        CheckOutcome::Untested | CheckOutcome::Inapplicable => {
-            Some(skipped(result.outcome.name(), &result.evidence))
-        }
-        _ if result.ignored => Some(skipped("ignored", &result.evidence)),
-        CheckOutcome::Failed => unmet(Severity::Error),
-        CheckOutcome::Warned => unmet(Severity::Warning),
-    };
-    let told = format!(
+    let text = format!(
         "{}: {}\n  | {}\n  source: {}",
         result.level, result.requirement, result.evidence, result.source
     );
-    case(
-        &format!("{} ({})", result.code, result.revision),
-        status.unwrap_or_else(TestCaseStatus::success),
-        told,
-    )
+    let name = format!("{} ({})", result.code, result.revision);
+    case(&name, check_status(result, warnings), text)
 }
 
-fn case(name: &str, status: TestCaseStatus, told: String) -> TestCase {
+fn check_status(result: &CheckResult, warnings: Warnings) -> TestCaseStatus {
+    let severity = match result.outcome {
+        CheckOutcome::Passed => return TestCaseStatus::success(),
+        CheckOutcome::Untested | CheckOutcome::Inapplicable => {
+            return skipped(result.outcome.name(), &result.evidence);
+        }
+        _ if result.ignored => return skipped("ignored", &result.evidence),
+        CheckOutcome::Failed => Severity::Error,
+        CheckOutcome::Warned => Severity::Warning,
+    };
+    failure(severity, result.code, result.requirement, warnings)
+        .unwrap_or_else(TestCaseStatus::success)
+}
+
+fn case(name: &str, status: TestCaseStatus, text: String) -> TestCase {
     let mut case = TestCase::new(name, status);
-    match case.status {
-        TestCaseStatus::NonSuccess { .. } => _ = case.status.set_description(told),
-        _ if !told.is_empty() => _ = case.set_system_out(told),
-        _ => {}
+    if matches!(case.status, TestCaseStatus::NonSuccess { .. }) {
+        case.status.set_description(text);
+    } else if !text.is_empty() {
+        case.set_system_out(text);
     }
     case
 }
@@ -111,14 +103,15 @@ fn failure(
     message: &str,
     warnings: Warnings,
 ) -> Option<TestCaseStatus> {
-    let mut status = TestCaseStatus::non_success(match severity {
+    let kind = match severity {
         Severity::Error => NonSuccessKind::Failure,
         // JUnit's "error" is a test that could not be carried out. A stopped check must not look
         // green.
         Severity::Stop => NonSuccessKind::Error,
         Severity::Warning if warnings == Warnings::Denied => NonSuccessKind::Failure,
         Severity::Warning | Severity::Note => return None,
-    });
+    };
+    let mut status = TestCaseStatus::non_success(kind);
     status.set_message(message).set_type(code);
     Some(status)
 }
@@ -136,22 +129,15 @@ fn describe(finding: &Finding) -> String {
         finding.code,
         finding.message
     );
-    let place = finding
-        .location
-        .as_ref()
-        .map(|place| format!("  at {place}"));
-    let evidence = handover::evidence(finding)
-        .flat_map(str::lines)
-        .map(|line| format!("  | {line}"));
-    let fix = finding
-        .fix
-        .as_ref()
-        .map(|fix| format!("  fix: {}", fix.summary));
-    [head]
-        .into_iter()
-        .chain(place)
-        .chain(evidence)
-        .chain(fix)
-        .collect::<Vec<_>>()
-        .join("\n")
+    let mut lines = vec![head];
+    if let Some(place) = &finding.location {
+        lines.push(format!("  at {place}"));
+    }
+    for line in handover::evidence(finding).flat_map(str::lines) {
+        lines.push(format!("  | {line}"));
+    }
+    if let Some(fix) = &finding.fix {
+        lines.push(format!("  fix: {}", fix.summary));
+    }
+    lines.join("\n")
 }

@@ -3,7 +3,7 @@
 use std::fmt::{Result, Write};
 
 use super::{
-    Finding, Portability, Report, Server,
+    Finding, Location, Portability, Report, Server,
     conformance::{CheckOutcome, Conformance},
     handover,
 };
@@ -21,43 +21,45 @@ const MOST_LINES: usize = 20;
 
 pub(crate) fn write(out: &mut String, report: &Report) -> Result {
     if report.servers.len() > 1 {
-        writeln!(
-            out,
-            "| Server | Client | Verdict | Root cause |\n|---|---|---|---|"
-        )?;
-        for server in &report.servers {
-            let (client, cause) = (
-                server.target.client.unwrap_or_default(),
-                server.root_cause.unwrap_or_default(),
-            );
-            writeln!(
-                out,
-                "| {} | {client} | {} | {} |",
-                cell(&server.name),
-                server.verdict_name(),
-                code(cause)
-            )?;
-        }
-        writeln!(out)?;
+        overview(out, &report.servers)?;
     }
-    let is_worth_telling = |server: &&Server| {
-        report.servers.len() == 1
-            || server
-                .findings
-                .iter()
-                .any(|it| it.severity != Severity::Note)
-    };
-    report
-        .servers
-        .iter()
-        .filter(is_worth_telling)
-        .try_for_each(|it| server(out, it))?;
+    for one in &report.servers {
+        if report.servers.len() == 1 || has_more_than_notes(one) {
+            server(out, one)?;
+        }
+    }
     writeln!(
         out,
         "Written by {}. Values that may be secret, e-mail addresses and private folders are \
          masked.",
         handover::maker()
     )
+}
+
+fn overview(out: &mut String, servers: &[Server]) -> Result {
+    writeln!(
+        out,
+        "| Server | Client | Verdict | Root cause |\n|---|---|---|---|"
+    )?;
+    for server in servers {
+        let client = server.target.client.unwrap_or_default();
+        let cause = server.root_cause.unwrap_or_default();
+        writeln!(
+            out,
+            "| {} | {client} | {} | {} |",
+            cell(&server.name),
+            server.verdict_name(),
+            code(cause)
+        )?;
+    }
+    writeln!(out)
+}
+
+fn has_more_than_notes(server: &Server) -> bool {
+    server
+        .findings
+        .iter()
+        .any(|finding| finding.severity != Severity::Note)
 }
 
 fn server(out: &mut String, server: &Server) -> Result {
@@ -67,58 +69,54 @@ fn server(out: &mut String, server: &Server) -> Result {
         code(&server.name),
         server.verdict_name()
     )?;
-    writeln!(
-        out,
-        "- **{}:** {}",
-        if server.cause().is_some() {
-            "Symptom"
-        } else {
-            "Outcome"
-        },
-        prose(handover::symptom(server))
-    )?;
-    handover::facts(server)
-        .iter()
-        .try_for_each(|(label, value)| writeln!(out, "- **{label}:** {}", prose(value)))?;
-    writeln!(out, "\n| Layer | Status | What was seen |\n|---|---|---|")?;
-    for layer in Layer::ALL {
-        let (status, seen) = (
-            server.layers.get(layer).name(),
-            cell(server.summaries.get(layer)),
-        );
-        let bold = if server.cause().is_some_and(|cause| cause.layer == layer) {
-            "**"
-        } else {
-            ""
-        };
-        writeln!(out, "| {} | {bold}{status}{bold} | {seen} |", layer.name())?;
+    let label = if server.cause().is_some() {
+        "Symptom"
+    } else {
+        "Outcome"
+    };
+    writeln!(out, "- **{label}:** {}", prose(handover::symptom(server)))?;
+    for (label, value) in handover::facts(server) {
+        writeln!(out, "- **{label}:** {}", prose(&value))?;
     }
-    writeln!(out)?;
-    server.findings.iter().try_for_each(|it| finding(out, it))?;
+    layers(out, server)?;
+    for found in &server.findings {
+        finding(out, found)?;
+    }
     if matches!(server.verdict, Verdict::Accepted | Verdict::Called) {
-        writeln!(out, "### Acceptance\n")?;
-        for condition in &server.acceptance {
-            writeln!(
-                out,
-                "- [{}] {}: {}",
-                if condition.met { 'x' } else { ' ' },
-                condition.name,
-                prose(&condition.evidence)
-            )?;
-        }
-        writeln!(out)?;
+        acceptance(out, server)?;
     }
     portability(out, &server.portability)?;
-    server
-        .conformance
-        .iter()
-        .try_for_each(|table| conformance(out, table))?;
+    if let Some(table) = &server.conformance {
+        conformance(out, table)?;
+    }
     exchange(out, server)?;
     if let Some(command) = &server.reproduce {
         writeln!(out, "### To reproduce\n")?;
         block(out, "sh", [&**command])?;
     }
     Ok(())
+}
+
+fn layers(out: &mut String, server: &Server) -> Result {
+    writeln!(out, "\n| Layer | Status | What was seen |\n|---|---|---|")?;
+    for layer in Layer::ALL {
+        let status = server.layers.get(layer).name();
+        let seen = cell(server.summaries.get(layer));
+        let has_cause = server.cause().is_some_and(|cause| cause.layer == layer);
+        let bold = if has_cause { "**" } else { "" };
+        writeln!(out, "| {} | {bold}{status}{bold} | {seen} |", layer.name())?;
+    }
+    writeln!(out)
+}
+
+fn acceptance(out: &mut String, server: &Server) -> Result {
+    writeln!(out, "### Acceptance\n")?;
+    for condition in &server.acceptance {
+        let tick = if condition.met { 'x' } else { ' ' };
+        let evidence = prose(&condition.evidence);
+        writeln!(out, "- [{tick}] {}: {evidence}", condition.name)?;
+    }
+    writeln!(out)
 }
 
 fn finding(out: &mut String, finding: &Finding) -> Result {
@@ -134,24 +132,16 @@ fn finding(out: &mut String, finding: &Finding) -> Result {
         finding.layer.name(),
         prose(&finding.message)
     )?;
-    let place = finding.location.as_ref().map(|at| {
-        format!(
-            "{at}: {}",
-            at.snippet
-                .iter()
-                .map(|part| &**part)
-                .collect::<String>()
-                .trim()
-        )
-    });
+    let place = finding.location.as_ref().map(Location::with_snippet);
     let mut lines = place
         .as_deref()
         .into_iter()
         .chain(handover::evidence(finding));
     let shown: Vec<_> = lines.by_ref().take(MOST_LINES).collect();
-    let more = Some(lines.count())
-        .filter(|&more| more > 0)
-        .map(|more| format!("and {more} more"));
+    let more = match lines.count() {
+        0 => None,
+        more => Some(format!("and {more} more")),
+    };
     if !shown.is_empty() {
         block(out, "text", shown.into_iter().chain(more.as_deref()))?;
     }
@@ -278,13 +268,12 @@ fn block<'a>(out: &mut String, language: &str, lines: impl IntoIterator<Item = &
 }
 
 fn code(text: &str) -> String {
+    if text.is_empty() {
+        return String::new();
+    }
     let fence = "`".repeat(longest_backticks(text) + 1);
     let space = if text.contains('`') { " " } else { "" };
-    if text.is_empty() {
-        String::new()
-    } else {
-        format!("{fence}{space}{}{space}{fence}", text.replace('\n', " "))
-    }
+    format!("{fence}{space}{}{space}{fence}", text.replace('\n', " "))
 }
 
 fn longest_backticks(text: &str) -> usize {
@@ -299,23 +288,27 @@ fn prose(text: &str) -> String {
     let mut out = String::new();
     for (piece, is_code) in handover::pieces(text) {
         for word in piece.split_inclusive(|c: char| !is_code && c.is_whitespace()) {
-            // Trackers make links, mentions and references of these, and a backslash does not stop
-            // them.
-            let is_live = word.contains(['@', '#'])
-                || word.contains("://")
-                || word.to_ascii_lowercase().contains("www.");
             let bare = if is_code { word } else { word.trim_end() };
-            if is_code || is_live {
+            if is_code || becomes_link(word) {
                 // Two code spans that touch would be read as one broken one.
-                out.extend(out.ends_with('`').then_some(' '));
+                if out.ends_with('`') {
+                    out.push(' ');
+                }
                 out += &code(bare);
             } else {
                 escape(&mut out, bare);
             }
-            out.extend((bare.len() < word.len()).then_some(' '));
+            if bare.len() < word.len() {
+                out.push(' ');
+            }
         }
     }
     out
+}
+
+/// Trackers make links, mentions and references of these, and a backslash does not stop them.
+fn becomes_link(word: &str) -> bool {
+    word.contains(['@', '#']) || word.contains("://") || word.to_ascii_lowercase().contains("www.")
 }
 
 fn escape(out: &mut String, word: &str) {
@@ -324,7 +317,9 @@ fn escape(out: &mut String, word: &str) {
         let is_in_name = character == '_'
             && out.ends_with(char::is_alphanumeric)
             && word[at + 1..].starts_with(char::is_alphanumeric);
-        out.extend(("\\`*_[]<>&~$".contains(character) && !is_in_name).then_some('\\'));
+        if "\\`*_[]<>&~$".contains(character) && !is_in_name {
+            out.push('\\');
+        }
         out.push(character);
     }
 }

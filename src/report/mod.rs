@@ -23,3 +23,8 @@ pub(crate) use format::Warnings;
 pub(crate) use marks::is_report;
 pub(crate) use model::*;
 pub(crate) use next::Invocation;
+
+/// Joins the parts that are present with commas.
+fn join_present<'a>(parts: impl IntoIterator<Item = Option<&'a str>>) -> String {
+    parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+}

@@ -215,24 +215,32 @@ impl Report {
         self.servers
             .iter()
             .flat_map(|server| &server.findings)
-            .filter(|it| it.severity == Severity::Warning)
+            .filter(|finding| finding.severity == Severity::Warning)
             .count()
     }
 
     /// 1 if any server failed, else 3 if any was stopped, else 0.
     pub(crate) fn exit_status(&self) -> u8 {
-        let any = |verdict| self.servers.iter().any(|server| server.verdict == verdict);
-        if any(Verdict::Failed) {
+        if self.has_verdict(Verdict::Failed) {
             1
+        } else if self.has_verdict(Verdict::Stopped) {
+            3
         } else {
-            u8::from(any(Verdict::Stopped)) * 3
+            0
         }
+    }
+
+    fn has_verdict(&self, verdict: Verdict) -> bool {
+        self.servers.iter().any(|server| server.verdict == verdict)
     }
 }
 
 impl Server {
     pub(crate) fn cause(&self) -> Option<&Finding> {
-        self.findings.first().filter(|_| self.root_cause.is_some())
+        match self.root_cause {
+            Some(_) => self.findings.first(),
+            None => None,
+        }
     }
 
     pub(crate) fn verdict_name(&self) -> &'static str {
@@ -246,13 +254,23 @@ impl Server {
 
 impl Finding {
     pub(crate) fn severity_name(&self) -> &'static str {
-        ["error", "stop", "warning", "note"][self.severity as usize]
+        match self.severity {
+            Severity::Error => "error",
+            Severity::Stop => "stop",
+            Severity::Warning => "warning",
+            Severity::Note => "note",
+        }
     }
 }
 
 impl Outcome {
     pub(crate) fn name(self) -> &'static str {
-        ["answered", "refused", "unanswered", "sent"][self as usize]
+        match self {
+            Self::Answered => "answered",
+            Self::Refused => "refused",
+            Self::Unanswered => "unanswered",
+            Self::Sent => "sent",
+        }
     }
 }
 
@@ -262,6 +280,14 @@ impl fmt::Display for Id {
             Self::Number(id) => id.fmt(f),
             Self::Text(id) => id.fmt(f),
         }
+    }
+}
+
+impl Location {
+    /// The place, followed by the text of its line.
+    pub(super) fn with_snippet(&self) -> String {
+        let text: String = self.snippet.iter().map(|part| &**part).collect();
+        format!("{self}: {}", text.trim())
     }
 }
 
@@ -286,14 +312,14 @@ impl<T> PerLayer<T> {
     }
 
     pub(crate) fn get(&self, layer: Layer) -> &T {
-        [
-            &self.config,
-            &self.launch,
-            &self.transport,
-            &self.auth,
-            &self.protocol,
-            &self.tools,
-            &self.call,
-        ][layer as usize]
+        match layer {
+            Layer::Config => &self.config,
+            Layer::Launch => &self.launch,
+            Layer::Transport => &self.transport,
+            Layer::Auth => &self.auth,
+            Layer::Protocol => &self.protocol,
+            Layer::Tools => &self.tools,
+            Layer::Call => &self.call,
+        }
     }
 }

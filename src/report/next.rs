@@ -39,18 +39,13 @@ pub(super) fn command(
 ) -> Option<Vec<String>> {
     let direct = views.first().filter(|view| view.config.is_none());
     let cause = diagnoses.iter().find_map(Diagnosis::root_cause);
-    let proven = |finding: &&Finding| finding.fix.as_ref().is_some_and(|fix| fix.proven);
-    let change = cause
-        .filter(proven)
-        .and_then(|cause| cause.fix.as_ref()?.change.as_ref())
-        .filter(|_| direct.is_some());
+    let change = match (direct, cause) {
+        (Some(_), Some(cause)) => proven_change(cause),
+        _ => None,
+    };
     let mut words = invocation.words.clone();
-    let mut added = lifting_flags(
-        diagnoses
-            .iter()
-            .flat_map(obstacles)
-            .flat_map(|finding| &finding.fix),
-    );
+    let obstacles = diagnoses.iter().flat_map(obstacles);
+    let mut added = lifting_flags(obstacles.flat_map(|finding| &finding.fix));
     added.extend(change.map(flags).unwrap_or_default());
     // `--yes` also answers the question of `--fix`, so approving a launch must not come with an
     // unseen edit.
@@ -63,11 +58,8 @@ pub(super) fn command(
     }
     match (cause, views, diagnoses) {
         (Some(cause), ..) if added.is_empty() && change.is_none() => {
-            return Some(
-                ["mcptriage", "explain", cause.rule.code]
-                    .map(String::from)
-                    .into(),
-            );
+            let explain = ["mcptriage", "explain", cause.rule.code];
+            return Some(explain.map(String::from).into());
         }
         (Some(_), ..) => {}
         (None, [view], [diagnosis])
@@ -82,6 +74,11 @@ pub(super) fn command(
         .map(|view| target_words(view, change))
         .unwrap_or_default();
     Some([words, added, target].concat())
+}
+
+fn proven_change(finding: &Finding) -> Option<&Change> {
+    let fix = finding.fix.as_ref().filter(|fix| fix.proven)?;
+    fix.change.as_ref()
 }
 
 /// The errors and stops that stand in the way. After an error, a stop that only withholds the call
@@ -100,14 +97,11 @@ fn only_withholds_call(finding: &Finding) -> bool {
 
 /// Whether `--fix` could write the proven fix of an error into the server's config.
 fn is_fixable((view, diagnosis): (&View, &Diagnosis)) -> bool {
-    let fixes = diagnosis
+    diagnosis
         .findings
         .iter()
         .filter(|finding| finding.is_cause())
-        .flat_map(|finding| &finding.fix);
-    fixes
-        .filter(|fix| fix.proven)
-        .flat_map(|fix| &fix.change)
+        .filter_map(proven_change)
         .any(|change| {
             view.trial(change)
                 .is_some_and(|trial| trial.config_edit.is_ok())
@@ -135,7 +129,7 @@ fn flags(change: &Change) -> Vec<String> {
             .iter()
             .flat_map(|name| ["--env".to_owned(), name.clone()])
             .collect(),
-        Change::Cwd(folder) => vec!["--cwd".to_owned(), folder.display().to_string()],
+        Change::Cwd(directory) => vec!["--cwd".to_owned(), directory.display().to_string()],
         Change::Remote(change) => change.flags(),
         Change::Command { .. } | Change::Config(_) => Vec::new(),
     }
@@ -145,7 +139,8 @@ fn call_flags(view: &View) -> Option<Vec<String>> {
     let offer = view
         .tools()
         .iter()
-        .find_map(|tool| offer::call_for(tool).filter(|_| !tool.name().starts_with('-')))?;
+        .filter(|tool| !tool.name().starts_with('-'))
+        .find_map(|tool| offer::call_for(tool))?;
     let option = if offer.arguments == crate::mcp::ToolArguments::Echo {
         "--echo"
     } else {
@@ -155,13 +150,15 @@ fn call_flags(view: &View) -> Option<Vec<String>> {
 }
 
 fn target_words(view: &View, change: Option<&Change>) -> Vec<String> {
-    let command =
-        |program: &String, args: &[String]| [&["--".to_owned(), program.clone()], args].concat();
     match (&view.target.endpoint, change) {
-        (_, Some(Change::Command { program, args })) => command(program, args),
+        (_, Some(Change::Command { program, args })) => command_words(program, args),
         (_, Some(Change::Remote(RemoteChange::Url(url)))) => vec![url.to_string()],
-        (Endpoint::Command(launch), _) => command(&launch.program, &launch.args),
+        (Endpoint::Command(launch), _) => command_words(&launch.program, &launch.args),
         (Endpoint::Url(remote), _) => vec![remote.url.to_string()],
         (Endpoint::Absent, _) => Vec::new(),
     }
+}
+
+fn command_words(program: &str, args: &[String]) -> Vec<String> {
+    [&["--".to_owned(), program.to_owned()], args].concat()
 }

@@ -24,54 +24,60 @@ pub(crate) fn started(view: &View) -> Option<String> {
     Some(format!("{time:.0}"))
 }
 
-pub(crate) fn software<'a>(view: &'a View, redactor: &Redactor) -> Vec<Software> {
-    let named = |info: &'a Value| {
-        Some((
-            info["name"].as_str()?,
-            info["version"].as_str().unwrap_or_default(),
-        ))
-    };
+pub(crate) fn software(view: &View, redactor: &Redactor) -> Vec<Software> {
     let client = view
         .exchanges()
         .filter(|exchange| exchange.run.sender == Sender::Client)
-        .find_map(|exchange| {
-            let params = exchange.request.params();
-            named(
-                params
-                    .get("clientInfo")
-                    .unwrap_or(&params["_meta"][mcp::META_CLIENT]),
-            )
-        });
+        .find_map(|exchange| name_and_version(client_info(exchange.request)));
     let server = view
         .handshakes
         .iter()
-        .find_map(|handshake| named(handshake.server_info()));
-    let [sdk, runtime] =
-        [view.launch.sdk(), view.launch.runtime()].map(|it| it.map(|it| (&*it.name, &*it.version)));
-    let software = [
+        .find_map(|handshake| name_and_version(handshake.server_info()));
+    let sdk = view.launch.sdk().map(|sdk| (&*sdk.name, &*sdk.version));
+    let runtime = view
+        .launch
+        .runtime()
+        .map(|runtime| (&*runtime.name, &*runtime.version));
+
+    let mut software = Vec::new();
+    for (role, known) in [
         ("client", client),
         ("server", server),
         ("SDK", sdk),
         ("runtime", runtime),
-    ]
-    .map(|(role, known)| {
-        let (name, version) = known?;
-        Some(Software {
-            role,
-            name: redactor.excerpt(name, NAME_CHARS),
-            version: redactor.excerpt(version, NAME_CHARS),
-        })
-    });
-    software.into_iter().flatten().collect()
+    ] {
+        if let Some((name, version)) = known {
+            software.push(Software {
+                role,
+                name: redactor.excerpt(name, NAME_CHARS),
+                version: redactor.excerpt(version, NAME_CHARS),
+            });
+        }
+    }
+    software
+}
+
+fn client_info(request: &Message) -> &Value {
+    let params = request.params();
+    params
+        .get("clientInfo")
+        .unwrap_or(&params["_meta"][mcp::META_CLIENT])
+}
+
+fn name_and_version(info: &Value) -> Option<(&str, &str)> {
+    let name = info["name"].as_str()?;
+    Some((name, info["version"].as_str().unwrap_or_default()))
 }
 
 pub(crate) fn definitions(view: &View, redactor: &Redactor) -> Option<Vec<CleanJson>> {
-    baseline::has_whole_list(view).then(|| {
-        view.tools()
-            .iter()
-            .map(|tool| redactor.clean_json(&tool.parsed()))
-            .collect()
-    })
+    if !baseline::has_whole_list(view) {
+        return None;
+    }
+    let definitions = view
+        .tools()
+        .iter()
+        .map(|tool| redactor.clean_json(&tool.parsed()));
+    Some(definitions.collect())
 }
 
 /// The words that check this one server again, and write no file.
@@ -79,10 +85,10 @@ pub(crate) fn reproduction(invocation: &Invocation, view: &View) -> Vec<String> 
     let mut words = Vec::new();
     let mut given = invocation.words.iter();
     while let Some(word) = given.next() {
-        match word
+        let option = word
             .split_once('=')
-            .map_or(word.as_str(), |(option, _)| option)
-        {
+            .map_or(word.as_str(), |(option, _)| option);
+        match option {
             "--format" | "--output" | "--server" if !word.contains('=') => _ = given.next(),
             "--format" | "--output" | "--server" | "--fix" => {}
             _ => words.push(word.clone()),
@@ -100,14 +106,12 @@ pub(crate) fn reproduction(invocation: &Invocation, view: &View) -> Vec<String> 
 }
 
 pub(crate) fn runs(view: &View, redactor: &Redactor) -> Vec<Run> {
-    // The many probes of `conform` are told by its own results.
-    let is_told = |conversation: &Conversation| {
-        view.options.mode == Mode::Conform && conversation.purpose != Purpose::Ordinary
-    };
     let conversations: Vec<_> = view
         .conversations
         .iter()
-        .filter(|conversation| !conversation.exchanges.is_empty() && !is_told(conversation))
+        .filter(|conversation| {
+            !conversation.exchanges.is_empty() && !is_conformance_probe(conversation, view)
+        })
         .collect();
     conversations[conversations.len().saturating_sub(MOST_RUNS)..]
         .iter()
@@ -115,22 +119,22 @@ pub(crate) fn runs(view: &View, redactor: &Redactor) -> Vec<Run> {
         .collect()
 }
 
+/// The many probes of `conform` are left to its own results.
+fn is_conformance_probe(conversation: &Conversation, view: &View) -> bool {
+    view.options.mode == Mode::Conform && conversation.purpose != Purpose::Ordinary
+}
+
 pub(crate) fn id(request: &Message, redactor: &Redactor) -> Id {
-    let text = || Id::Text(redactor.excerpt(&request.id_key().unwrap_or_default(), NAME_CHARS));
-    request
-        .id()
-        .and_then(Value::as_i64)
-        .map_or_else(text, Id::Number)
+    match request.id().and_then(Value::as_i64) {
+        Some(number) => Id::Number(number),
+        None => Id::Text(redactor.excerpt(&request.id_key().unwrap_or_default(), NAME_CHARS)),
+    }
 }
 
 fn run(conversation: &Conversation, redactor: &Redactor) -> Run {
-    let steps_left_out = conversation
-        .exchanges
-        .len()
-        .saturating_sub(2 * STEPS_AT_EACH_END);
-    let (first, rest) = conversation
-        .exchanges
-        .split_at(conversation.exchanges.len().min(STEPS_AT_EACH_END));
+    let exchanges = &conversation.exchanges;
+    let steps_left_out = exchanges.len().saturating_sub(2 * STEPS_AT_EACH_END);
+    let (first, rest) = exchanges.split_at(exchanges.len().min(STEPS_AT_EACH_END));
     Run {
         experiment: match conversation.purpose {
             Purpose::Ordinary => None,
@@ -159,6 +163,10 @@ fn step(exchange: &Exchange, redactor: &Redactor) -> Step {
         .reply
         .and_then(Message::error_text)
         .or_else(|| Some(format!("the process ended with {}", exchange.death()?)));
+    let time = match exchange.latency() {
+        None if outcome != Outcome::Sent => waited(exchange),
+        latency => latency,
+    };
     Step {
         method: redactor.excerpt(exchange.method(), NAME_CHARS),
         id: exchange
@@ -166,10 +174,7 @@ fn step(exchange: &Exchange, redactor: &Redactor) -> Step {
             .id()
             .map(|_| id(exchange.request, redactor)),
         sent_at: milliseconds(exchange.sent_at),
-        milliseconds: exchange
-            .latency()
-            .or_else(|| waited(exchange).filter(|_| outcome != Outcome::Sent))
-            .map(milliseconds),
+        milliseconds: time.map(milliseconds),
         outcome,
         detail: detail.map(|detail| redactor.excerpt(&detail, LINE_CHARS)),
         http_status: exchange.status(),
@@ -178,11 +183,10 @@ fn step(exchange: &Exchange, redactor: &Redactor) -> Step {
 }
 
 fn waited(exchange: &Exchange) -> Option<std::time::Duration> {
-    let until_last_event = || Some(exchange.events.last()?.at.saturating_sub(exchange.sent_at));
-    exchange
-        .gave_up()
-        .map(|(_, waited)| waited)
-        .or_else(until_last_event)
+    if let Some((_, waited)) = exchange.gave_up() {
+        return Some(waited);
+    }
+    Some(exchange.events.last()?.at.saturating_sub(exchange.sent_at))
 }
 
 fn correlation_id(exchange: &Exchange) -> Option<String> {

@@ -18,37 +18,41 @@ const ESCAPED_IN_PATHS: &AsciiSet = &NON_ALPHANUMERIC
 const MOST_EVIDENCE: usize = 20;
 
 pub(crate) fn render(report: &Report) -> Value {
-    let findings = || {
-        report
-            .servers
-            .iter()
-            .flat_map(|server| server.findings.iter().map(move |it| (server, it)))
-    };
-    let rules: BTreeMap<_, _> = findings()
-        .map(|(_, finding)| (finding.code, finding.rule))
-        .collect();
+    let mut rules = BTreeMap::new();
+    let mut results = Vec::new();
+    for server in &report.servers {
+        for finding in &server.findings {
+            rules.insert(finding.code, finding.rule);
+            results.push(result(server, finding));
+        }
+    }
     let described: Vec<_> = rules.into_values().map(rule).collect();
     json!({
         "$schema": SCHEMA,
         "version": "2.1.0",
         "runs": [{
-            "tool": {"driver": {"name": "mcptriage", "semanticVersion": report.mcptriage, "rules": described}},
+            "tool": {"driver": {
+                "name": "mcptriage",
+                "semanticVersion": report.mcptriage,
+                "rules": described,
+            }},
             "columnKind": "unicodeCodePoints",
             "originalUriBaseIds": {
                 "SRCROOT": {"description": {"text": "The folder in which the check ran."}},
                 "HOME": {"description": {"text": "The user's home folder."}},
             },
-            "results": findings().map(|(server, finding)| result(server, finding)).collect::<Vec<_>>(),
+            "results": results,
         }],
     })
 }
 
 fn rule(rule: &Rule) -> Value {
     let explanation = rule.explanation();
+    let first_paragraph = explanation.split("\n\n").next().unwrap_or_default();
     let mut described = json!({
         "id": rule.code,
         "shortDescription": {"text": literal(rule.title)},
-        "fullDescription": {"text": literal(&explanation.split("\n\n").next().unwrap_or_default().replace('\n', " "))},
+        "fullDescription": {"text": literal(&first_paragraph.replace('\n', " "))},
         "help": {"text": literal(&explanation), "markdown": literal(&explanation)},
         "properties": {"tags": [rule.layer.name()]},
     });
@@ -69,22 +73,8 @@ fn result(server: &Server, finding: &Finding) -> Value {
         .chain(handover::evidence(finding).take(MOST_EVIDENCE))
         .chain(fix.as_deref());
     let mut location = json!({"logicalLocations": [{"name": server.name, "kind": "module"}]});
-    // A finding with no place of its own belongs to the entry that names the server.
-    let own = finding.location.as_ref().map(|at| {
-        (
-            &at.file,
-            json!({"startLine": at.line, "startColumn": at.column}),
-        )
-    });
-    let entry = || {
-        Some((
-            server.target.config.as_ref()?,
-            json!({"startLine": server.target.line?}),
-        ))
-    };
-    if let Some((file, region)) = own.or_else(entry) {
-        location["physicalLocation"] =
-            json!({"artifactLocation": artifact(file), "region": region});
+    if let Some(physical) = physical_location(server, finding) {
+        location["physicalLocation"] = physical;
     }
     json!({
         "ruleId": finding.code,
@@ -94,23 +84,39 @@ fn result(server: &Server, finding: &Finding) -> Value {
     })
 }
 
+/// A finding with no place of its own belongs to the entry that names the server.
+fn physical_location(server: &Server, finding: &Finding) -> Option<Value> {
+    if let Some(place) = &finding.location {
+        let region = json!({"startLine": place.line, "startColumn": place.column});
+        return Some(json!({"artifactLocation": artifact(&place.file), "region": region}));
+    }
+    let file = server.target.config.as_ref()?;
+    let region = json!({"startLine": server.target.line?});
+    Some(json!({"artifactLocation": artifact(file), "region": region}))
+}
+
 /// A masked path as a URI. Code hosts match a file only by its path inside the project.
 fn artifact(file: &str) -> Value {
     let file = file.replace('\\', "/");
-    let encoded = |path| utf8_percent_encode(path, ESCAPED_IN_PATHS).to_string();
-    match (
-        file.strip_prefix("<home>/"),
-        file.split_once(":/").filter(|(drive, _)| drive.len() == 1),
-    ) {
-        (Some(path), _) => json!({"uri": encoded(path), "uriBaseId": "HOME"}),
-        (_, Some((drive, path))) => {
-            json!({"uri": format!("file:///{}:/{}", encoded(drive), encoded(path))})
-        }
-        _ if file.starts_with('/') => json!({"uri": format!("file://{}", encoded(&file))}),
-        _ => {
-            json!({"uri": encoded(file.trim_start_matches("<project>/").trim_start_matches("./")), "uriBaseId": "SRCROOT"})
-        }
+    if let Some(path) = file.strip_prefix("<home>/") {
+        return json!({"uri": encoded(path), "uriBaseId": "HOME"});
     }
+    if let Some((drive, path)) = file.split_once(":/")
+        && drive.len() == 1
+    {
+        return json!({"uri": format!("file:///{}:/{}", encoded(drive), encoded(path))});
+    }
+    if file.starts_with('/') {
+        return json!({"uri": format!("file://{}", encoded(&file))});
+    }
+    let path = file
+        .trim_start_matches("<project>/")
+        .trim_start_matches("./");
+    json!({"uri": encoded(path), "uriBaseId": "SRCROOT"})
+}
+
+fn encoded(path: &str) -> String {
+    utf8_percent_encode(path, ESCAPED_IN_PATHS).to_string()
 }
 
 /// In a SARIF message, braces mark a placeholder and `[text](target)` is a link.

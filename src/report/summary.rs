@@ -9,24 +9,27 @@ use crate::{
 };
 
 pub(super) fn of(layer: Layer, view: &View, diagnosis: &Diagnosis) -> String {
-    let codes = |severity| {
-        let here = diagnosis
-            .findings
-            .iter()
-            .filter(|finding| finding.layer == layer && finding.severity == severity);
-        let mut codes: Vec<&str> = here.map(|finding| finding.rule.code).collect();
-        codes.dedup();
-        wording::list(codes)
-    };
     match diagnosis.layers.get(layer) {
-        Status::Failed => codes(Severity::Error),
-        Status::Stopped => codes(Severity::Stop),
+        Status::Failed => codes(diagnosis, layer, Severity::Error),
+        Status::Stopped => codes(diagnosis, layer, Severity::Stop),
         Status::Blocked => "not reached".to_owned(),
         Status::Skipped => why_skipped(layer, view).to_owned(),
         Status::Passed | Status::Warned => {
-            seen(layer, view).unwrap_or_else(|| codes(Severity::Warning))
+            seen(layer, view).unwrap_or_else(|| codes(diagnosis, layer, Severity::Warning))
         }
     }
+}
+
+/// The codes of a layer's findings of one severity.
+fn codes(diagnosis: &Diagnosis, layer: Layer, severity: Severity) -> String {
+    let mut codes: Vec<&str> = diagnosis
+        .findings
+        .iter()
+        .filter(|finding| finding.layer == layer && finding.severity == severity)
+        .map(|finding| finding.rule.code)
+        .collect();
+    codes.dedup();
+    wording::list(codes)
 }
 
 fn why_skipped(layer: Layer, view: &View) -> &'static str {
@@ -42,59 +45,65 @@ fn why_skipped(layer: Layer, view: &View) -> &'static str {
 }
 
 fn seen(layer: Layer, view: &View) -> Option<String> {
-    Some(match layer {
+    match layer {
         Layer::Transport | Layer::Protocol if !view.heard() && view.is_logged_as_connected() => {
-            "the log says that the client connected".to_owned()
+            Some("the log says that the client connected".to_owned())
         }
-        Layer::Config => format!("read as {} reads it", view.target.client?.name),
-        Layer::Launch => match view
-            .ordinary()
-            .find_map(|conversation| conversation.exchanges.first()?.latency())
-        {
-            Some(time) => format!("started, and answered in {}", wording::duration(time)),
-            None => "started".to_owned(),
-        },
+        Layer::Config => Some(format!("read as {} reads it", view.target.client?.name)),
+        Layer::Launch => Some(launch(view)),
         Layer::Transport => match view.transport()? {
-            Transport::Stdio => "stdio, one JSON-RPC message a line".to_owned(),
-            _ => rules::transport::http::route_summary(view)?,
+            Transport::Stdio => Some("stdio, one JSON-RPC message a line".to_owned()),
+            _ => rules::transport::http::route_summary(view),
         },
-        Layer::Auth => view
-            .revision()
-            .map(|_| "the credential was accepted".to_owned())?,
-        Layer::Protocol => eras(view)?,
-        Layer::Tools => {
-            let names = view.listing()?.tools.iter().map(|tool| tool.name());
-            let count = wording::count(view.tools().len(), "tool");
-            if (1..=4).contains(&view.tools().len()) {
-                format!("{count}: {}", wording::list(names))
-            } else {
-                count
-            }
-        }
+        Layer::Auth if view.revision().is_some() => Some("the credential was accepted".to_owned()),
+        Layer::Auth => None,
+        Layer::Protocol => eras(view),
+        Layer::Tools => tools(view),
         Layer::Call => {
-            rules::call::verification(view).or_else(|| Some(shape(rules::call::outcome(view)?)))?
+            rules::call::verification(view).or_else(|| rules::call::outcome(view).map(shape))
         }
-    })
+    }
+}
+
+fn launch(view: &View) -> String {
+    let latency = view
+        .ordinary()
+        .find_map(|conversation| conversation.exchanges.first()?.latency());
+    match latency {
+        Some(time) => format!("started, and answered in {}", wording::duration(time)),
+        None => "started".to_owned(),
+    }
+}
+
+fn tools(view: &View) -> Option<String> {
+    let names = view.listing()?.tools.iter().map(|tool| tool.name());
+    let count = wording::count(view.tools().len(), "tool");
+    if (1..=4).contains(&view.tools().len()) {
+        return Some(format!("{count}: {}", wording::list(names)));
+    }
+    Some(count)
 }
 
 /// Which kinds of client can connect.
 fn eras(view: &View) -> Option<String> {
-    let was_tried = |era| view.handshakes.iter().any(|handshake| handshake.era == era);
-    Some(
-        match (view.revision_in(Era::Legacy), view.revision_in(Era::Modern)) {
-            (Some(legacy), Some(modern)) => {
-                format!("{modern} and {legacy}: modern and legacy clients can connect")
-            }
-            (Some(legacy), None) if was_tried(Era::Modern) => {
-                format!("{legacy}: legacy clients can connect, and those that fall back")
-            }
-            (None, Some(modern)) if was_tried(Era::Legacy) => {
-                format!("{modern}: only modern clients can connect")
-            }
-            (Some(only), None) | (None, Some(only)) => {
-                format!("{only}; the {} era was not tried", only.era().other())
-            }
-            (None, None) => return None,
-        },
-    )
+    let summary = match (view.revision_in(Era::Legacy), view.revision_in(Era::Modern)) {
+        (Some(legacy), Some(modern)) => {
+            format!("{modern} and {legacy}: modern and legacy clients can connect")
+        }
+        (Some(legacy), None) if was_tried(view, Era::Modern) => {
+            format!("{legacy}: legacy clients can connect, and those that fall back")
+        }
+        (None, Some(modern)) if was_tried(view, Era::Legacy) => {
+            format!("{modern}: only modern clients can connect")
+        }
+        (Some(only), None) | (None, Some(only)) => {
+            format!("{only}; the {} era was not tried", only.era().other())
+        }
+        (None, None) => return None,
+    };
+    Some(summary)
+}
+
+fn was_tried(view: &View, era: Era) -> bool {
+    view.handshakes.iter().any(|handshake| handshake.era == era)
 }

@@ -12,22 +12,29 @@ pub(crate) struct Prose<'a>(pub &'a str);
 
 impl Display for Text<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.chars().try_for_each(|character| match character {
-            '&' => f.write_str("&amp;"),
-            '<' => f.write_str("&lt;"),
-            '>' => f.write_str("&gt;"),
-            '"' => f.write_str("&quot;"),
-            '\'' => f.write_str("&#39;"),
-            other => f.write_char(other),
-        })
+        for character in self.0.chars() {
+            match character {
+                '&' => f.write_str("&amp;")?,
+                '<' => f.write_str("&lt;")?,
+                '>' => f.write_str("&gt;")?,
+                '"' => f.write_str("&quot;")?,
+                '\'' => f.write_str("&#39;")?,
+                other => f.write_char(other)?,
+            }
+        }
+        Ok(())
     }
 }
 
 impl Display for Prose<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        handover::pieces(self.0).try_for_each(|(piece, is_code)| match is_code {
-            true => write!(f, "<code>{}</code>", Text(piece)),
-            false => Text(piece).fmt(f),
-        })
+        for (piece, is_code) in handover::pieces(self.0) {
+            if is_code {
+                write!(f, "<code>{}</code>", Text(piece))?;
+            } else {
+                Text(piece).fmt(f)?;
+            }
+        }
+        Ok(())
     }
 }

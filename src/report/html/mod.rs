@@ -11,7 +11,7 @@ use super::{Finding, Report, Server, handover};
 use crate::{
     base::{Layer, wording::count},
     diagnosis::{Status, Verdict},
-    rules::Severity,
+    rules::{Rule, Severity},
 };
 
 /// Should an escape ever be missed, the browser still refuses to run or fetch anything.
@@ -46,10 +46,9 @@ pub(crate) fn write(out: &mut String, report: &Report) -> Result {
         let mut servers: Vec<_> = report.servers.iter().collect();
         servers.sort_by_key(|server| (server.root_cause.is_none(), !server.checked));
         overview(out, &title, &servers)?;
-        servers
-            .iter()
-            .enumerate()
-            .try_for_each(|(index, it)| server(out, it, index, 2))?;
+        for (index, one) in servers.iter().enumerate() {
+            server(out, one, index, 2)?;
+        }
     }
     writeln!(
         out,
@@ -73,16 +72,17 @@ fn overview(out: &mut String, title: &str, servers: &[&Server]) -> Result {
             Text(server.target.client.unwrap_or_default())
         )?;
         write!(out, "<span class=dots aria-hidden=true>")?;
-        Layer::ALL.iter().try_for_each(|&layer| {
-            write!(out, "<i class={}></i>", server.layers.get(layer).name())
-        })?;
-        let detail = server
-            .root_cause
-            .map_or_else(|| count(server.tools.len(), "tool"), str::to_owned);
+        for layer in Layer::ALL {
+            write!(out, "<i class={}></i>", server.layers.get(layer).name())?;
+        }
+        let detail = match server.root_cause {
+            _ if !server.checked => String::new(),
+            Some(code) => code.to_owned(),
+            None => count(server.tools.len(), "tool"),
+        };
         writeln!(
             out,
-            "</span><span class=detail>{}</span>{}",
-            if server.checked { &detail } else { "" },
+            "</span><span class=detail>{detail}</span>{}",
             verdict(server)
         )?;
     }
@@ -91,19 +91,15 @@ fn overview(out: &mut String, title: &str, servers: &[&Server]) -> Result {
 
 /// `level` is that of the server's own heading.
 fn server(out: &mut String, server: &Server, index: usize, level: usize) -> Result {
-    let heading =
-        |out: &mut String, title: &str| writeln!(out, "<h{0} class=part>{title}</h{0}>", level + 1);
     writeln!(
         out,
         "<article id=s{index}>\n<h{level} class=name><span>{}</span> {}</h{level}>",
         Text(&server.name),
         verdict(server)
     )?;
-    server
-        .target
-        .address
-        .iter()
-        .try_for_each(|address| writeln!(out, "<p class=address>{}</p>", Text(address)))?;
+    if let Some(address) = &server.target.address {
+        writeln!(out, "<p class=address>{}</p>", Text(address))?;
+    }
     writeln!(
         out,
         "<p class=symptom>{}</p>",
@@ -111,32 +107,42 @@ fn server(out: &mut String, server: &Server, index: usize, level: usize) -> Resu
     )?;
     layers(out, server)?;
     if !server.findings.is_empty() {
-        heading(out, "Findings")?;
-        server
-            .findings
-            .iter()
-            .enumerate()
-            .try_for_each(|(at, it)| finding(out, it, at == 0 && server.root_cause.is_some()))?;
+        heading(out, level, "Findings")?;
+        for (position, found) in server.findings.iter().enumerate() {
+            let is_root_cause =
+                position == 0 && server.root_cause.is_some() && found.severity == Severity::Error;
+            let label = if is_root_cause {
+                "root cause"
+            } else {
+                found.severity_name()
+            };
+            finding(out, found, label)?;
+        }
     }
     if matches!(server.verdict, Verdict::Accepted | Verdict::Called) {
-        heading(out, "Acceptance")?;
+        heading(out, level, "Acceptance")?;
         acceptance(out, server)?;
     }
     if !server.portability.tools.is_empty() {
-        heading(out, "Tools by client")?;
+        heading(out, level, "Tools by client")?;
         tables::portability(out, &server.portability, index + 1)?;
     }
     if let Some(table) = &server.conformance {
-        heading(out, "Conformance")?;
+        heading(out, level, "Conformance")?;
         tables::conformance(out, table, index + 1)?;
     }
     if !server.runs.is_empty() {
-        heading(out, "Timeline")?;
+        heading(out, level, "Timeline")?;
         timeline::write(out, &server.runs)?;
     }
-    heading(out, "Details")?;
+    heading(out, level, "Details")?;
     details(out, server)?;
     writeln!(out, "</article>")
+}
+
+/// The heading of a part, one level below that of its server.
+fn heading(out: &mut String, server_level: usize, title: &str) -> Result {
+    writeln!(out, "<h{0} class=part>{title}</h{0}>", server_level + 1)
 }
 
 fn verdict(server: &Server) -> String {
@@ -172,10 +178,8 @@ fn layers(out: &mut String, server: &Server) -> Result {
         "<ol class=\"layers card\" aria-label=\"The seven layers\">"
     )?;
     for layer in Layer::ALL {
-        let (status, seen) = (
-            *server.layers.get(layer),
-            Prose(server.summaries.get(layer)),
-        );
+        let status = *server.layers.get(layer);
+        let seen = Prose(server.summaries.get(layer));
         writeln!(
             out,
             "<li class={0}>{1}<b>{2}</b> <em>{0}</em> <small>{seen}</small>",
@@ -187,7 +191,7 @@ fn layers(out: &mut String, server: &Server) -> Result {
     writeln!(out, "</ol>")
 }
 
-fn finding(out: &mut String, finding: &Finding, is_root_cause: bool) -> Result {
+fn finding(out: &mut String, finding: &Finding, label: &str) -> Result {
     let class = match finding.severity {
         Severity::Error => "failed",
         Severity::Stop | Severity::Warning => "warned",
@@ -197,11 +201,6 @@ fn finding(out: &mut String, finding: &Finding, is_root_cause: bool) -> Result {
         " open"
     } else {
         ""
-    };
-    let label = if is_root_cause && finding.severity == Severity::Error {
-        "root cause"
-    } else {
-        finding.severity_name()
     };
     write!(
         out,
@@ -238,11 +237,15 @@ fn finding(out: &mut String, finding: &Finding, is_root_cause: bool) -> Result {
             Prose(&fix.summary)
         )?;
     }
-    let rule = finding.rule;
+    about_rule(out, finding.rule)?;
+    writeln!(out, "</details>")
+}
+
+fn about_rule(out: &mut String, rule: &Rule) -> Result {
     writeln!(out, "<details class=why><summary>About this rule</summary>")?;
-    rule.explanation()
-        .split("\n\n")
-        .try_for_each(|paragraph| writeln!(out, "<p>{}</p>", Prose(paragraph)))?;
+    for paragraph in rule.explanation().split("\n\n") {
+        writeln!(out, "<p>{}</p>", Prose(paragraph))?;
+    }
     if rule.source.starts_with("https://") {
         writeln!(
             out,
@@ -250,7 +253,6 @@ fn finding(out: &mut String, finding: &Finding, is_root_cause: bool) -> Result {
             Text(rule.source)
         )?;
     }
-    writeln!(out, "</details>")?;
     writeln!(out, "</details>")
 }
 
@@ -276,27 +278,26 @@ fn acceptance(out: &mut String, server: &Server) -> Result {
 
 fn details(out: &mut String, server: &Server) -> Result {
     writeln!(out, "<dl class=\"facts card\">")?;
-    handover::facts(server)
-        .iter()
-        .try_for_each(|(label, value)| writeln!(out, "<dt>{label}<dd>{}", Prose(value)))?;
+    for (label, value) in handover::facts(server) {
+        writeln!(out, "<dt>{label}<dd>{}", Prose(&value))?;
+    }
     if !server.tools.is_empty() {
         write!(
             out,
             "<dt>Tools<dd><details><summary>{}</summary><p>",
             count(server.tools.len(), "tool")
         )?;
-        server
-            .tools
-            .iter()
-            .try_for_each(|name| write!(out, "<code>{}</code> ", Text(name)))?;
+        for name in &server.tools {
+            write!(out, "<code>{}</code> ", Text(name))?;
+        }
         writeln!(out, "</details>")?;
     }
-    server.reproduce.iter().try_for_each(|command| {
+    if let Some(command) = &server.reproduce {
         writeln!(
             out,
             "<dt>To reproduce<dd><pre class=command>{}</pre>",
             Text(command)
-        )
-    })?;
+        )?;
+    }
     writeln!(out, "</dl>")
 }

@@ -8,6 +8,8 @@ use crate::report::{
     conformance::{CheckOutcome, Conformance},
 };
 
+const EMPTY_CELL: &str = "<td>·";
+
 pub(crate) fn portability(out: &mut String, table: &Portability, server: usize) -> Result {
     open(
         out,
@@ -17,9 +19,12 @@ pub(crate) fn portability(out: &mut String, table: &Portability, server: usize) 
     )?;
     for row in &table.tools {
         write!(out, "<tr><th scope=row class=method>{}", Text(&row.tool))?;
-        row.effects.iter().try_for_each(|effect| {
-            cell(out, effect.map(|effect| (effect.word(), effect.word())))
-        })?;
+        for effect in &row.effects {
+            match effect {
+                Some(effect) => cell(out, effect.word(), effect.word())?,
+                None => out.push_str(EMPTY_CELL),
+            }
+        }
         writeln!(out)?;
     }
     writeln!(out, "</table></div>")
@@ -47,22 +52,11 @@ pub(crate) fn conformance(out: &mut String, table: &Conformance, server: usize) 
             check.code
         )?;
         for result in &row.cells {
-            let outcome = result
-                .map(|result| result.outcome)
-                .filter(|&outcome| outcome != CheckOutcome::Inapplicable);
-            cell(
-                out,
-                outcome.map(|outcome| {
-                    (
-                        outcome.name(),
-                        if outcome == CheckOutcome::Untested {
-                            "blocked"
-                        } else {
-                            outcome.name()
-                        },
-                    )
-                }),
-            )?;
+            match result.map(|result| result.outcome) {
+                None | Some(CheckOutcome::Inapplicable) => out.push_str(EMPTY_CELL),
+                Some(outcome @ CheckOutcome::Untested) => cell(out, outcome.name(), "blocked")?,
+                Some(outcome) => cell(out, outcome.name(), outcome.name())?,
+            }
         }
         writeln!(out)?;
     }
@@ -76,15 +70,12 @@ fn open(out: &mut String, name: &str, corner: &str, columns: &[&str]) -> Result 
         "<div class=\"scroll card\" tabindex=0 role=region \
          aria-label=\"{name}\"><table>\n<thead><tr><th scope=col>{corner}"
     )?;
-    columns
-        .iter()
-        .try_for_each(|column| write!(out, "<th scope=col>{}", Text(column)))?;
+    for column in columns {
+        write!(out, "<th scope=col>{}", Text(column))?;
+    }
     writeln!(out, "\n<tbody>")
 }
 
-fn cell(out: &mut String, word_and_class: Option<(&str, &str)>) -> Result {
-    match word_and_class {
-        Some((word, class)) => write!(out, "<td><span class=\"pill {class}\">{word}</span>"),
-        None => write!(out, "<td>·"),
-    }
+fn cell(out: &mut String, word: &str, class: &str) -> Result {
+    write!(out, "<td><span class=\"pill {class}\">{word}</span>")
 }

@@ -21,7 +21,7 @@ pub(crate) fn write(out: &mut String, runs: &[Run]) -> Result {
             .map(|what| format!(" · experiment: {}", Text(what)))
             .unwrap_or_default();
         writeln!(out, "<p class=run>Run {number}{experiment}</p>\n<ol>")?;
-        for (index, it) in run.steps.iter().enumerate() {
+        for (index, step) in run.steps.iter().enumerate() {
             if run.steps_left_out > 0 && index == run.steps.len() / 2 {
                 writeln!(
                     out,
@@ -29,7 +29,7 @@ pub(crate) fn write(out: &mut String, runs: &[Run]) -> Result {
                     count(run.steps_left_out, "step")
                 )?;
             }
-            step(out, it, span)?;
+            bar(out, step, span)?;
         }
         writeln!(out, "</ol>")?;
     }
@@ -40,7 +40,7 @@ pub(crate) fn write(out: &mut String, runs: &[Run]) -> Result {
     )
 }
 
-fn step(out: &mut String, step: &Step, span: f64) -> Result {
+fn bar(out: &mut String, step: &Step, span: f64) -> Result {
     let id = step
         .id
         .as_ref()
@@ -53,8 +53,8 @@ fn step(out: &mut String, step: &Step, span: f64) -> Result {
         Text(&step.method),
         Text(&id)
     )?;
-    let [start, length] =
-        [step.sent_at, step.milliseconds.unwrap_or_default()].map(|time| 100.0 * time / span);
+    let start = 100.0 * step.sent_at / span;
+    let length = 100.0 * step.milliseconds.unwrap_or_default() / span;
     write!(
         out,
         "<span class=track><i style=\"left:{start:.2}%;width:{length:.2}%\"></i></span>"

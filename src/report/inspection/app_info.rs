@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::shape;
+use super::shape::shape;
 use crate::{
     mcp::{self, Era, Tool, apps::Link},
     rules::View,
@@ -30,9 +30,9 @@ pub(crate) fn app_info(view: &View, tool: &Tool) -> Value {
 
 /// The result of reading `uri`, or why there is none.
 fn page<'a>(view: &View<'a>, uri: &str) -> Result<&'a Value, String> {
-    let read = view
-        .exchanges()
-        .rfind(|it| it.method() == mcp::RESOURCES_READ && it.request.params()["uri"] == uri);
+    let read = view.exchanges().rfind(|exchange| {
+        exchange.method() == mcp::RESOURCES_READ && exchange.request.params()["uri"] == uri
+    });
     let read = read.ok_or("the server stopped answering before the page was read")?;
     if let Some(message) = read
         .reply
@@ -67,18 +67,21 @@ fn describe_page(result: &Value, uri: &str, info: &mut Value) {
 /// The item with this URI, or with one that differs only in case or a last slash, or else the only
 /// item.
 fn content_for<'a>(result: &'a Value, uri: &str) -> Option<&'a Value> {
-    let fold = |uri: &str| uri.strip_suffix('/').unwrap_or(uri).to_lowercase();
-    match result["contents"].as_array()?.as_slice() {
-        [only] => Some(only),
-        items => {
-            let exact = items.iter().find(|item| item["uri"] == uri);
-            exact.or_else(|| {
-                items
-                    .iter()
-                    .find(|item| item["uri"].as_str().map(fold) == Some(fold(uri)))
-            })
-        }
+    let items = result["contents"].as_array()?;
+    if let [only] = items.as_slice() {
+        return Some(only);
     }
+    if let Some(exact) = items.iter().find(|item| item["uri"] == uri) {
+        return Some(exact);
+    }
+    let wanted = Some(normalized(uri));
+    items
+        .iter()
+        .find(|item| item["uri"].as_str().map(normalized) == wanted)
+}
+
+fn normalized(uri: &str) -> String {
+    uri.strip_suffix('/').unwrap_or(uri).to_lowercase()
 }
 
 fn copy(from: &Value, names: &[&str], info: &mut Value) {

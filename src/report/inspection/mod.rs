@@ -1,67 +1,23 @@
 //! The result of `inspect`, printed as the MCP Inspector 2.19 prints it. This is the one output
 //! that shows content.
-//!
-//! The Inspector passes each result through the TypeScript SDK's types, which order the members
-//! that they know and drop the rest, and then through `JSON.stringify`.
 
 mod app_info;
 mod portability;
 mod raw;
+mod shape;
 
 pub(crate) use app_info::app_info;
 pub(crate) use portability::StrictReport;
 pub(crate) use raw::raw;
 use serde_json::{Map, Value, json};
 
+use self::shape::shape;
 use crate::{
     evidence::{Event, Exchange, Handshake},
     mcp::{self, Era},
     redact::Redactor,
     rules::View,
 };
-
-/// The members of a type in their order. `*` stands for all the others, which are otherwise
-/// dropped.
-fn members(kind: &str, value: &Value, era: Era) -> &'static str {
-    match (kind, value["type"].as_str(), era) {
-        ("result", ..) => "_meta description content structuredContent isError contents messages *",
-        ("tools", _, Era::Legacy) => {
-            "name title icons description inputSchema outputSchema annotations:hints execution \
-             _meta"
-        }
-        ("tools", _, Era::Modern) => {
-            "name title icons description inputSchema outputSchema annotations:hints _meta"
-        }
-        ("inputSchema" | "outputSchema", _, Era::Legacy) => "type properties:any required *",
-        ("inputSchema", _, Era::Modern) => "$schema type *",
-        ("outputSchema", _, Era::Modern) => "$schema *",
-        ("hints", ..) => "title readOnlyHint destructiveHint idempotentHint openWorldHint",
-        ("execution", ..) => "taskSupport",
-        ("icons", ..) => "src mimeType sizes theme",
-        ("annotations", ..) => "audience priority lastModified",
-        ("resources", ..) => "name title icons uri description mimeType size annotations _meta",
-        ("resourceTemplates", ..) => {
-            "name title icons uriTemplate description mimeType annotations _meta"
-        }
-        ("prompts", ..) => "name title icons description arguments _meta",
-        ("arguments", ..) => "name description required",
-        ("messages", ..) => "role content",
-        ("contents" | "resource", ..) => "uri mimeType _meta text blob",
-        ("content", Some("resource_link"), _) => {
-            "name title icons uri description mimeType size annotations _meta type"
-        }
-        ("content", Some("text" | "image" | "audio" | "resource"), _) => {
-            "type text data mimeType resource annotations _meta"
-        }
-        ("serverInfo", ..) => "name title icons version websiteUrl description",
-        ("capabilities", ..) => {
-            "experimental logging completions prompts:offer resources:offer tools:offer tasks \
-             extensions"
-        }
-        ("offer", ..) => "subscribe listChanged",
-        _ => "*",
-    }
-}
 
 /// What to print, if the request with this method was answered with a result.
 pub(crate) fn result(view: &View, method: &str) -> Option<Value> {
@@ -77,53 +33,64 @@ pub(crate) fn result(view: &View, method: &str) -> Option<Value> {
         return None;
     }
     let exchanges: Vec<&Exchange> = view.ordinary().next_back()?.of(method).collect();
-    let shaped = |kind, value: &Value| shape(kind, value, handshake.era);
     if method == mcp::INITIALIZE {
-        let (info, capabilities) = (
-            shaped("serverInfo", handshake.server_info()),
-            shaped("capabilities", handshake.capabilities()),
-        );
-        let mut result = json!({"serverInfo": info, "protocolVersion": handshake.agreed(), "capabilities": capabilities});
-        if let Some(instructions) = handshake.exchange.result()?.get("instructions") {
-            result["instructions"] = instructions.clone();
-        }
-        result.as_object_mut()?.retain(|_, value| !value.is_null());
-        return Some(result);
+        return handshake_result(handshake);
     }
     let Some(list) = mcp::List::of(method) else {
-        let mut result = shaped("result", exchanges.last()?.result()?);
-        let kind = result.as_object_mut()?.shift_remove("resultType");
-        return kind.is_none_or(|kind| kind == "complete").then_some(result);
+        return complete_result(exchanges.last()?, handshake.era);
     };
-    let entries: Vec<Value> = match exchanges.last() {
-        None if handshake.capabilities()[list.capability].is_null() => Vec::new(),
-        _ if method == mcp::TOOLS_LIST => {
-            let listing = view.listing().filter(|listing| listing.is_complete())?;
-            listing
-                .tools
-                .iter()
-                .map(|tool| shaped(list.member, &tool.parsed()))
-                .collect()
-        }
-        last => {
-            last?
-                .result()
-                .filter(|page| !page["nextCursor"].is_string())?;
-            let pages = exchanges
-                .iter()
-                .map(|page| page.result()?[list.member].as_array())
-                .collect::<Option<Vec<_>>>()?;
-            pages
-                .into_iter()
-                .flatten()
-                .map(|entry| shaped(list.member, entry))
-                .collect()
-        }
+    let is_undeclared = handshake.capabilities()[list.capability].is_null();
+    let entries = if exchanges.is_empty() && is_undeclared {
+        Vec::new()
+    } else if method == mcp::TOOLS_LIST {
+        let listing = view.listing().filter(|listing| listing.is_complete())?;
+        listing
+            .tools
+            .iter()
+            .map(|tool| shape(list.member, &tool.parsed(), handshake.era))
+            .collect()
+    } else {
+        entries_of_pages(&exchanges, list.member, handshake.era)?
     };
-    Some(Value::Object(Map::from_iter([(
-        list.member.to_owned(),
-        entries.into(),
-    )])))
+    let mut result = Map::new();
+    result.insert(list.member.to_owned(), entries.into());
+    Some(Value::Object(result))
+}
+
+fn handshake_result(handshake: &Handshake) -> Option<Value> {
+    let mut result = json!({
+        "serverInfo": shape("serverInfo", handshake.server_info(), handshake.era),
+        "protocolVersion": handshake.agreed(),
+        "capabilities": shape("capabilities", handshake.capabilities(), handshake.era),
+    });
+    if let Some(instructions) = handshake.exchange.result()?.get("instructions") {
+        result["instructions"] = instructions.clone();
+    }
+    result.as_object_mut()?.retain(|_, value| !value.is_null());
+    Some(result)
+}
+
+/// The result without its `resultType`, unless that says that it is not complete.
+fn complete_result(exchange: &Exchange, era: Era) -> Option<Value> {
+    let mut result = shape("result", exchange.result()?, era);
+    match result.as_object_mut()?.shift_remove("resultType") {
+        Some(kind) if kind != "complete" => None,
+        _ => Some(result),
+    }
+}
+
+/// The entries of a list, if all its pages arrived.
+fn entries_of_pages(pages: &[&Exchange], member: &str, era: Era) -> Option<Vec<Value>> {
+    if pages.last()?.result()?["nextCursor"].is_string() {
+        return None;
+    }
+    let mut entries = Vec::new();
+    for page in pages {
+        for entry in page.result()?[member].as_array()? {
+            entries.push(shape(member, entry, era));
+        }
+    }
+    Some(entries)
 }
 
 /// Whether the answer came while a client would still have been waiting, with the server's stdin
@@ -158,54 +125,4 @@ fn escape_controls(text: &str) -> String {
         }
     }
     escaped
-}
-
-fn shape(kind: &str, value: &Value, era: Era) -> Value {
-    const LARGEST_EXACT: f64 = 9_007_199_254_740_992.0;
-    match value {
-        Value::Array(items) => items.iter().map(|item| shape(kind, item, era)).collect(),
-        Value::Object(given) => {
-            let mut shaped = Map::new();
-            for member in members(kind, value, era).split(' ') {
-                let (name, kind) = member.split_once(':').unwrap_or((member, member));
-                if name == "*" {
-                    let others: Vec<_> = given
-                        .iter()
-                        .filter(|(name, _)| !shaped.contains_key(*name))
-                        .collect();
-                    shaped.extend(
-                        others
-                            .into_iter()
-                            .map(|(name, value)| (name.clone(), shape("any", value, era))),
-                    );
-                } else if let Some(value) = given.get(name) {
-                    shaped.insert(name.to_owned(), shape(kind, value, era));
-                }
-            }
-            in_javascript_order(shaped)
-        }
-        // JavaScript has one kind of number, and writes 2.0 as 2.
-        Value::Number(number) if number.is_f64() => {
-            let whole = number
-                .as_f64()
-                .filter(|number| number.fract() == 0.0 && number.abs() < LARGEST_EXACT);
-            whole.map_or(value.clone(), |whole| json!(whole as i64))
-        }
-        _ => value.clone(),
-    }
-}
-
-/// JavaScript puts the keys that are array indices first, in ascending order.
-fn in_javascript_order(members: Map<String, Value>) -> Value {
-    let index = |key: &str| {
-        key.parse::<u32>()
-            .ok()
-            .filter(|index| index.to_string() == key)
-    };
-    if members.keys().all(|key| index(key).is_none()) {
-        return Value::Object(members);
-    }
-    let mut members: Vec<_> = members.into_iter().collect();
-    members.sort_by_key(|(key, _)| index(key).map_or(u64::MAX, u64::from));
-    members.into_iter().collect()
 }

@@ -37,12 +37,9 @@ impl StrictReport {
         for tool in result["tools"].as_array().into_iter().flatten() {
             let mut findings = Vec::new();
             for side in ["inputSchema", "outputSchema"] {
-                let faults = schema::unportable(&tool[side]);
-                findings.extend(
-                    faults
-                        .into_iter()
-                        .map(|(path, fault)| StrictFinding::new(side, path, fault)),
-                );
+                for (path, fault) in schema::unportable(&tool[side]) {
+                    findings.push(StrictFinding::new(side, path, fault));
+                }
             }
             if !findings.is_empty() {
                 tools.push(ToolFindings {
@@ -71,27 +68,10 @@ impl StrictReport {
     /// The report for a person, not yet masked. It is empty if nothing was found.
     pub(crate) fn lines(&self) -> Vec<String> {
         let mut lines = Vec::new();
-        for ToolFindings {
-            tool_name,
-            findings,
-        } in &self.0
-        {
-            for StrictFinding {
-                rule,
-                severity,
-                schema,
-                path,
-                issue,
-                suggestion,
-            } in findings
-            {
-                let place = if path.is_empty() {
-                    schema.to_string()
-                } else {
-                    format!("{schema}.{path}")
-                };
-                lines.push(format!("{severity}[{rule}]: in {tool_name:?}, {place}"));
-                lines.push(format!("  {issue} {suggestion}"));
+        for tool in &self.0 {
+            for finding in &tool.findings {
+                lines.push(finding.heading(&tool.tool_name));
+                lines.push(format!("  {} {}", finding.issue, finding.suggestion));
             }
         }
         if !self.is_empty() {
@@ -152,5 +132,17 @@ impl StrictFinding {
             issue,
             suggestion,
         }
+    }
+
+    fn heading(&self, tool_name: &str) -> String {
+        let place = if self.path.is_empty() {
+            self.schema.to_string()
+        } else {
+            format!("{}.{}", self.schema, self.path)
+        };
+        format!(
+            "{}[{}]: in {tool_name:?}, {place}",
+            self.severity, self.rule
+        )
     }
 }
