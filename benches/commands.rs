@@ -29,10 +29,7 @@ fn main() {
         && mode == "--serve"
     {
         let server = Server::new(tools.parse().unwrap());
-        let lines = io::stdin().lines().map_while(Result::ok);
-        return lines
-            .filter_map(|line| server.answer(line.as_bytes()))
-            .for_each(|reply| println!("{reply}"));
+        return server.serve_stdio();
     }
     if let [me, mode, count, ..] = words.as_slice()
         && mode == "--operations"
@@ -89,7 +86,8 @@ impl Bench<'_> {
             let inspect = [BINARY, "inspect", &url, "--method", "tools/list"];
             for (ours, theirs) in [(&ours[..], &doctor[..]), (&inspect, &inspector)] {
                 if which::which(theirs[0]).is_ok() {
-                    let (our_time, their_time) = (self.median(ours), self.median(theirs));
+                    let our_time = self.median(ours);
+                    let their_time = self.median(theirs);
                     let ratio = their_time / our_time;
                     println!(
                         "{}, {tools} tools: {our_time:.1} ms, {} {their_time:.1} ms, {ratio:.1}x",
@@ -123,31 +121,23 @@ impl Bench<'_> {
     }
 
     fn configs(&self) {
-        let write = |servers: usize, entry: &dyn Fn(usize) -> Value| {
-            let entries: serde_json::Map<_, _> = (0..servers)
-                .map(|n| (format!("server{n}"), entry(n)))
-                .collect();
-            fs::create_dir_all(self.folder.join(".cursor")).unwrap();
-            fs::write(
-                self.folder.join(".cursor/mcp.json"),
-                format!("{:#}", json!({"mcpServers": entries})),
-            )
-            .unwrap();
-        };
-        let sound = |n: usize| json!({"command": self.me, "args": ["--serve", "1", n.to_string()]});
-        let unsplit = |n: usize| json!({"command": format!("{} --serve 1 {n}", self.me)});
-        let words = |line: &str| line.split(' ').map(String::from).collect();
         self.scale("discovery and check", "servers", &[20, 200], |servers| {
-            write(servers, &sound);
-            words("check --yes")
+            self.write_config(
+                servers,
+                |n| json!({"command": self.me, "args": ["--serve", "1", n.to_string()]}),
+            );
+            split("check --yes")
         });
         self.scale(
             "--fix, every entry faulty",
             "servers",
             &[20, 200],
             |servers| {
-                write(servers, &unsplit);
-                words("check --yes --fix")
+                self.write_config(
+                    servers,
+                    |n| json!({"command": format!("{} --serve 1 {n}", self.me)}),
+                );
+                split("check --yes --fix")
             },
         );
         self.scale(
@@ -155,13 +145,22 @@ impl Bench<'_> {
             "servers",
             &[100, 1_000],
             |servers| {
-                write(
+                self.write_config(
                     servers,
-                    &|n| json!({"command": format!("no-such-program-{n}")}),
+                    |n| json!({"command": format!("no-such-program-{n}")}),
                 );
-                words("check --yes --format sarif")
+                split("check --yes --format sarif")
             },
         );
+    }
+
+    fn write_config(&self, servers: usize, entry: impl Fn(usize) -> Value) {
+        let entries: serde_json::Map<_, _> = (0..servers)
+            .map(|n| (format!("server{n}"), entry(n)))
+            .collect();
+        let config = format!("{:#}", json!({"mcpServers": entries}));
+        fs::create_dir_all(self.folder.join(".cursor")).unwrap();
+        fs::write(self.folder.join(".cursor/mcp.json"), config).unwrap();
     }
 
     fn operations(&self) {
@@ -194,36 +193,29 @@ impl Bench<'_> {
         prepare: impl Fn(usize) -> Vec<String>,
     ) {
         let peak_file = self.folder.join("peak");
-        let measure = |size: &usize| {
-            let run = |_| {
-                let args = prepare(*size);
-                let timed = [
+        let peak_path = peak_file.to_str().unwrap();
+        let mut columns = Vec::new();
+        for &size in sizes {
+            let mut times = Vec::new();
+            for _ in 0..3 {
+                let args = prepare(size);
+                let mut words = vec![
                     "time",
                     "--quiet",
                     "--format=%M",
                     "--output",
-                    peak_file.to_str().unwrap(),
+                    peak_path,
                     program,
                 ];
-                self.milliseconds(
-                    &timed
-                        .into_iter()
-                        .chain(args.iter().map(String::as_str))
-                        .collect::<Vec<_>>(),
-                )
-            };
-            let time = median((0..3).map(run).collect());
-            let kilobytes: f64 = fs::read_to_string(&peak_file)
-                .unwrap()
-                .trim()
-                .parse()
-                .unwrap();
-            format!("{size} {unit}: {time:.0} ms, {:.0} MB", kilobytes / 1024.0)
-        };
-        println!(
-            "{title:32} {}",
-            sizes.iter().map(measure).collect::<Vec<_>>().join(" | ")
-        );
+                words.extend(args.iter().map(String::as_str));
+                times.push(self.milliseconds(&words));
+            }
+            let time = median(times);
+            let peak = fs::read_to_string(&peak_file).unwrap();
+            let megabytes = peak.trim().parse::<f64>().unwrap() / 1024.0;
+            columns.push(format!("{size} {unit}: {time:.0} ms, {megabytes:.0} MB"));
+        }
+        println!("{title:32} {}", columns.join(" | "));
     }
 
     fn median(&self, words: &[&str]) -> f64 {
@@ -258,6 +250,10 @@ impl Bench<'_> {
     }
 }
 
+fn split(line: &str) -> Vec<String> {
+    line.split(' ').map(String::from).collect()
+}
+
 fn median(mut times: Vec<f64>) -> f64 {
     times.sort_by(f64::total_cmp);
     times[times.len() / 2]
@@ -270,44 +266,32 @@ struct Server {
 
 impl Server {
     fn new(tools: usize) -> Self {
-        let tool = |n: usize| {
-            let property = |k: usize| {
-                (
-                    format!("field_{k}"),
-                    json!({"type": "string", "description": format!("Field {k} of record {n}")}),
-                )
-            };
-            let properties: serde_json::Map<_, _> = (1..8)
-                .map(property)
-                .chain([("text".into(), json!({"type": "string"}))])
-                .collect();
-            let name = if n == 0 {
-                "echo".to_owned()
-            } else {
-                format!("read_record_{n}")
-            };
-            json!({"name": name, "description": "Reads one record.", "inputSchema": {"type": "object", "properties": properties, "required": ["text"]}})
-        };
+        let tools: Vec<String> = (0..tools).map(|n| tool(n).to_string()).collect();
         Self {
-            tools: (0..tools)
-                .map(|n| tool(n).to_string())
-                .collect::<Vec<_>>()
-                .join(","),
+            tools: tools.join(","),
+        }
+    }
+
+    fn serve_stdio(&self) {
+        for line in io::stdin().lines().map_while(Result::ok) {
+            if let Some(reply) = self.answer(line.as_bytes()) {
+                println!("{reply}");
+            }
         }
     }
 
     fn answer(&self, request: &[u8]) -> Option<String> {
         let request: Value = serde_json::from_slice(request).ok()?;
-        let (id, params) = (request.get("id")?, &request["params"]);
-        let (capabilities, cache) = (
-            r#""capabilities":{"tools":{}}"#,
-            r#""ttlMs":0,"cacheScope":"private""#,
-        );
+        let id = request.get("id")?;
+        let params = &request["params"];
+        let capabilities = r#""capabilities":{"tools":{}}"#;
+        let cache = r#""ttlMs":0,"cacheScope":"private""#;
         let members = match request["method"].as_str()? {
-            "initialize" => format!(
-                r#""protocolVersion":{},{capabilities},"serverInfo":{{"name":"bench","version":"1"}}"#,
-                params["protocolVersion"]
-            ),
+            "initialize" => {
+                let version = &params["protocolVersion"];
+                let info = r#""serverInfo":{"name":"bench","version":"1"}"#;
+                format!(r#""protocolVersion":{version},{capabilities},{info}"#)
+            }
             "server/discover" => {
                 format!(r#""supportedVersions":["2026-07-28"],{capabilities},{cache}"#)
             }
@@ -319,9 +303,8 @@ impl Server {
                 )
             }
             _ => {
-                return Some(format!(
-                    r#"{{"jsonrpc":"2.0","id":{id},"error":{{"code":-32601,"message":"Method not found"}}}}"#
-                ));
+                let error = r#"{"code":-32601,"message":"Method not found"}"#;
+                return Some(format!(r#"{{"jsonrpc":"2.0","id":{id},"error":{error}}}"#));
             }
         };
         Some(format!(
@@ -334,15 +317,14 @@ impl Server {
         let url = format!("http://{}/mcp", listener.local_addr().unwrap());
         let server = &*Box::leak(Box::new(self));
         thread::spawn(move || {
-            listener
-                .incoming()
-                .flatten()
-                .for_each(|socket| drop(thread::spawn(move || server.serve(socket))))
+            for socket in listener.incoming().flatten() {
+                thread::spawn(move || server.serve_http(socket));
+            }
         });
         url
     }
 
-    fn serve(&self, mut socket: std::net::TcpStream) -> Option<()> {
+    fn serve_http(&self, mut socket: std::net::TcpStream) -> Option<()> {
         socket.set_nodelay(true).ok()?;
         let mut reader = BufReader::new(socket.try_clone().ok()?);
         loop {
@@ -361,11 +343,11 @@ impl Server {
             });
             let mut body = vec![0; length.unwrap_or(0)];
             reader.read_exact(&mut body).ok()?;
-            let (status, reply) = self
-                .answer(&body)
-                .map_or((if is_post { 202 } else { 405 }, String::new()), |reply| {
-                    (200, reply)
-                });
+            let (status, reply) = match self.answer(&body) {
+                Some(reply) => (200, reply),
+                None if is_post => (202, String::new()),
+                None => (405, String::new()),
+            };
             let response = format!(
                 "HTTP/1.1 {status} -\r\nContent-Type: application/json\r\nContent-Length: \
                  {}\r\n\r\n{reply}",
@@ -374,4 +356,24 @@ impl Server {
             socket.write_all(response.as_bytes()).ok()?;
         }
     }
+}
+
+/// The definition of the tool at position `n`. The first is the echo tool.
+fn tool(n: usize) -> Value {
+    let mut properties = serde_json::Map::new();
+    for k in 1..8 {
+        let field = json!({"type": "string", "description": format!("Field {k} of record {n}")});
+        properties.insert(format!("field_{k}"), field);
+    }
+    properties.insert("text".into(), json!({"type": "string"}));
+    let name = if n == 0 {
+        "echo".to_owned()
+    } else {
+        format!("read_record_{n}")
+    };
+    json!({
+        "name": name,
+        "description": "Reads one record.",
+        "inputSchema": {"type": "object", "properties": properties, "required": ["text"]},
+    })
 }

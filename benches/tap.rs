@@ -17,18 +17,33 @@ use std::{
 const BINARY: &str = env!("CARGO_BIN_EXE_mcptriage");
 const LOG: &str = include_str!("../tests/it/analyze/samples/claude-desktop.log");
 
-const INITIALIZE: (&str, &str) = (
-    r#""method":"initialize","params":{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"bench","version":"1"}}"#,
-    r#"{"protocolVersion":"2025-11-25","capabilities":{"tools":{}},"serverInfo":{"name":"bench","version":"1"}}"#,
-);
-const LIST: (&str, &str) = (
-    r#""method":"tools/list""#,
-    r#"{"tools":[{"name":"echo","description":"Echoes.","inputSchema":{"type":"object","properties":{"text":{"type":"string"}}}}]}"#,
-);
-const CALL: (&str, &str) = (
-    r#""method":"tools/call","params":{"name":"echo","arguments":{"text":"MCP_OK_2026"}}"#,
-    r#"{"content":[{"type":"text","text":"MCP_OK_2026"}]}"#,
-);
+/// A request's members after its id, and the result that answers it.
+struct Exchange {
+    request: &'static str,
+    result: &'static str,
+}
+
+const INITIALIZE: Exchange = Exchange {
+    request: concat!(
+        r#""method":"initialize","params":{"protocolVersion":"2025-11-25","capabilities":{},"#,
+        r#""clientInfo":{"name":"bench","version":"1"}}"#,
+    ),
+    result: concat!(
+        r#"{"protocolVersion":"2025-11-25","capabilities":{"tools":{}},"#,
+        r#""serverInfo":{"name":"bench","version":"1"}}"#,
+    ),
+};
+const LIST: Exchange = Exchange {
+    request: r#""method":"tools/list""#,
+    result: concat!(
+        r#"{"tools":[{"name":"echo","description":"Echoes.","#,
+        r#""inputSchema":{"type":"object","properties":{"text":{"type":"string"}}}}]}"#,
+    ),
+};
+const CALL: Exchange = Exchange {
+    request: r#""method":"tools/call","params":{"name":"echo","arguments":{"text":"MCP_OK_2026"}}"#,
+    result: r#"{"content":[{"type":"text","text":"MCP_OK_2026"}]}"#,
+};
 
 fn main() {
     if std::env::args().any(|word| word == "--serve") {
@@ -40,9 +55,12 @@ fn main() {
         recording(&folder.path().join(format!("{messages}.jsonl")), messages);
     }
     for megabytes in [10, 100] {
-        let copies = (0..(megabytes << 20) / LOG.len()).map(|_| LOG);
-        let (time, memory, _) =
-            analyze(|stdin| copies.for_each(|copy| stdin.write_all(copy.as_bytes()).unwrap()));
+        let copies = (megabytes << 20) / LOG.len();
+        let (time, memory, _) = analyze(|stdin| {
+            for _ in 0..copies {
+                stdin.write_all(LOG.as_bytes()).unwrap();
+            }
+        });
         println!("analyze, a log of {megabytes} MB: {time:.2?}, {memory:.1} MiB");
     }
 }
@@ -52,7 +70,7 @@ fn latency(file: &Path) {
     let mut sides = [Client::direct(), Client::tapped(file)].map(|client| (client, Vec::new()));
     for _ in 0..20 {
         for (client, times) in &mut sides {
-            times.extend((0..500).map(|_| client.ask(CALL.0)));
+            times.extend((0..500).map(|_| client.ask(CALL.request)));
         }
     }
     let [direct, tapped] = sides.map(|(client, mut times)| {
@@ -69,7 +87,9 @@ fn latency(file: &Path) {
 
 fn recording(file: &Path, messages: usize) {
     let mut client = Client::tapped(file);
-    (0..messages / 2).for_each(|_| _ = client.ask(CALL.0));
+    for _ in 0..messages / 2 {
+        client.ask(CALL.request);
+    }
     let memory = peak_memory(&client.process);
     client.close();
     let lines = BufReader::new(File::open(file).unwrap()).lines();
@@ -142,9 +162,9 @@ impl Client {
             process,
             asked: 0,
         };
-        client.ask(INITIALIZE.0);
+        client.ask(INITIALIZE.request);
         client.write("{\"jsonrpc\":\"2.0\",\"method\":\"notifications/initialized\"}\n");
-        client.ask(LIST.0);
+        client.ask(LIST.request);
         client
     }
 
@@ -181,10 +201,11 @@ fn serve() {
         else {
             continue;
         };
-        let (_, result) = [CALL, LIST, INITIALIZE]
+        let result = [CALL, LIST, INITIALIZE]
             .into_iter()
-            .find(|(asked, _)| asked.ends_with(&members[..members.len() - 1]))
-            .unwrap();
+            .find(|known| known.request.ends_with(&members[..members.len() - 1]))
+            .unwrap()
+            .result;
         io::stdout()
             .write_all(format!("{head},\"result\":{result}}}\n").as_bytes())
             .unwrap();
