@@ -6,11 +6,11 @@
 //! |---|---|
 //! | `eras` | a list of `"modern"` and `"legacy"` |
 //! | `tools`, `capabilities`, `version` | what it lists, declares and answers `initialize` with |
-//! | `start`, `start#2`, `end` | actions at every start, at the second start, and at the end of input |
+//! | `start`, `start#2`, `end` | actions at every start, at the second, and at the end of input |
 //! | `on` | actions by `METHOD`, by `METHOD#2` for its second time in this process, or by `*` |
 //! | `if_declared` | `[CAPABILITY, [actions]]`, for an `initialize` that declares it |
 //! | `framing` | `pretty`, `no-newline`, `unflushed`, `length`, `stderr` |
-//! | `delay` | milliseconds before each reply, spent on another thread as in an asynchronous server |
+//! | `delay` | milliseconds before each reply, spent on another thread as an async server does |
 //! | `chokes` | with `length`: `exit` or `refuse`, for a line that is no header |
 //! | `drops_id_zero` | whether id 0 is taken for no id |
 //!
@@ -34,6 +34,9 @@ use std::{
 use serde_json::{Value, json};
 
 const VERSION: &str = "io.modelcontextprotocol/protocolVersion";
+
+const REFUSAL: &str =
+    "{\"jsonrpc\":\"2.0\",\"id\":null,\"error\":{\"code\":-32700,\"message\":\"no\"}}\n";
 
 struct Puppet {
     script: Value,
@@ -66,7 +69,8 @@ fn main() {
         .count()
         + 1;
     let env: HashMap<_, _> = std::env::vars().collect();
-    puppet.record(json!({"start": starts, "pid": process::id(), "env": env, "cwd": std::env::current_dir().ok()}));
+    let cwd = std::env::current_dir().ok();
+    puppet.record(json!({"start": starts, "pid": process::id(), "env": env, "cwd": cwd}));
     for name in ["start".to_owned(), format!("start#{starts}")] {
         puppet.act(&puppet.script[name].clone());
     }
@@ -89,9 +93,7 @@ impl Puppet {
             let length = line.strip_prefix("Content-Length: ");
             match (length, self.script["chokes"].as_str()) {
                 (None, Some("exit")) => process::exit(1),
-                (None, Some(_)) => {
-                    write(b"{\"jsonrpc\":\"2.0\",\"id\":null,\"error\":{\"code\":-32700,\"message\":\"no\"}}\n")
-                }
+                (None, Some(_)) => write(REFUSAL.as_bytes()),
                 _ => {}
             }
             length?.parse().ok()
@@ -110,27 +112,13 @@ impl Puppet {
         let id = message
             .get("id")
             .filter(|id| **id != 0 || self.script["drops_id_zero"] != true);
-        let (member, value) = self
-            .usual_answer(method, &message["params"])
-            .map_or_else(|e| ("error", e), |r| ("result", r));
+        let (member, value) = match self.usual_answer(method, &message["params"]) {
+            Ok(result) => ("result", result),
+            Err(error) => ("error", error),
+        };
         self.reply = id.map(|id| json!({"jsonrpc": "2.0", "id": id, member: value}));
-        let times = *self
-            .seen
-            .entry(method.to_owned())
-            .and_modify(|times| *times += 1)
-            .or_insert(1);
-        let keys = [
-            format!("{method}#{times}"),
-            method.to_owned(),
-            "*".to_owned(),
-        ];
-        self.act(
-            &keys
-                .iter()
-                .find_map(|key| self.script["on"].get(key))
-                .cloned()
-                .unwrap_or_default(),
-        );
+        let actions = self.next_actions(method);
+        self.act(&actions);
         let condition = self.script["if_declared"].clone();
         if condition[0]
             .as_str()
@@ -143,12 +131,11 @@ impl Puppet {
         };
         if let Some(result) = reply.get_mut("result").and_then(Value::as_object_mut) {
             if message["params"]["_meta"].get(VERSION).is_some() {
-                let cache = [("ttlMs", json!(0)), ("cacheScope", json!("private"))]
-                    .into_iter()
-                    .filter(|_| method != "tools/call");
-                cache
-                    .chain([("resultType", json!("complete"))])
-                    .for_each(|(key, value)| _ = result.entry(key).or_insert(value));
+                if method != "tools/call" {
+                    result.entry("ttlMs").or_insert(json!(0));
+                    result.entry("cacheScope").or_insert(json!("private"));
+                }
+                result.entry("resultType").or_insert(json!("complete"));
             }
             result.retain(|_, value| value != "<absent>");
         }
@@ -159,40 +146,49 @@ impl Puppet {
         self.send(&reply);
     }
 
+    /// Counts a message with this method, and gives what the script says to do about it.
+    fn next_actions(&mut self, method: &str) -> Value {
+        let times = self.seen.entry(method.to_owned()).or_default();
+        *times += 1;
+        let keys = [&format!("{method}#{times}"), method, "*"];
+        let actions = keys.iter().find_map(|key| self.script["on"].get(key));
+        actions.cloned().unwrap_or_default()
+    }
+
     fn usual_answer(&self, method: &str, params: &Value) -> Result<Value, Value> {
-        let or = |name: &str, usual: Value| self.script.get(name).cloned().unwrap_or(usual);
         let era = if params["_meta"].get(VERSION).is_some() {
             "modern"
         } else {
             "legacy"
         };
-        let capabilities = or("capabilities", json!({"tools": {}}));
-        let schema = json!({"type": "object", "properties": {"text": {"type": "string"}}, "required": ["text"]});
+        let capabilities = self.setting("capabilities", json!({"tools": {}}));
         let unknown = json!({"code": -32601, "message": "Method not found"});
-        if !or("eras", json!([era]))
-            .as_array()
-            .unwrap()
-            .contains(&json!(era))
-        {
+        let eras = self.setting("eras", json!([era]));
+        if !eras.as_array().unwrap().contains(&json!(era)) {
             return Err(unknown);
         }
-        Ok(match method {
-            "server/discover" => {
-                json!({"supportedVersions": ["2026-07-28"], "capabilities": capabilities})
-            }
-            "initialize" => {
-                let version = or("version", params["protocolVersion"].clone());
-                json!({"protocolVersion": version, "capabilities": capabilities, "serverInfo": {"name": "puppet", "version": "1.0.0"}})
-            }
-            "ping" if era == "legacy" => json!({}),
-            "tools/list" => {
-                json!({"tools": or("tools", json!([{"name": "echo", "description": "Echoes.", "inputSchema": schema}]))})
-            }
+        match method {
+            "server/discover" => Ok(json!({
+                "supportedVersions": ["2026-07-28"],
+                "capabilities": capabilities,
+            })),
+            "initialize" => Ok(json!({
+                "protocolVersion": self.setting("version", params["protocolVersion"].clone()),
+                "capabilities": capabilities,
+                "serverInfo": {"name": "puppet", "version": "1.0.0"},
+            })),
+            "ping" if era == "legacy" => Ok(json!({})),
+            "tools/list" => Ok(json!({"tools": self.setting("tools", json!([echo_tool()]))})),
             "tools/call" => {
-                json!({"content": [{"type": "text", "text": params["arguments"]["text"].as_str().unwrap_or("done")}]})
+                let text = params["arguments"]["text"].as_str().unwrap_or("done");
+                Ok(json!({"content": [{"type": "text", "text": text}]}))
             }
-            _ => return Err(unknown),
-        })
+            _ => Err(unknown),
+        }
+    }
+
+    fn setting(&self, name: &str, usual: Value) -> Value {
+        self.script.get(name).cloned().unwrap_or(usual)
     }
 
     fn act(&mut self, actions: &Value) {
@@ -208,18 +204,13 @@ impl Puppet {
                     self.reply = Some(json!({"jsonrpc": "2.0", "id": id, name: filled(value)}))
                 }
                 "ignore" => self.reply = None,
-                "patch" | "patch_result" => {
-                    let target = self.reply.as_mut().and_then(|reply| {
-                        if name == "patch" {
-                            Some(reply)
-                        } else {
-                            reply.get_mut("result")
-                        }
-                    });
-                    target
-                        .and_then(Value::as_object_mut)
-                        .into_iter()
-                        .for_each(|it| it.extend(value.as_object().unwrap().clone()));
+                "patch" => patch(self.reply.as_mut(), value),
+                "patch_result" => {
+                    let result = self
+                        .reply
+                        .as_mut()
+                        .and_then(|reply| reply.get_mut("result"));
+                    patch(result, value);
                 }
                 "stdout" => write(filled(value).as_str().unwrap().as_bytes()),
                 "stderr" => stderr()
@@ -264,10 +255,8 @@ impl Puppet {
 
     fn send(&mut self, reply: &Value) {
         let line = format!("{reply}\n");
-        match (
-            self.script["framing"].as_str(),
-            self.hold.take().or(self.script["delay"].as_u64()),
-        ) {
+        let delay = self.hold.take().or(self.script["delay"].as_u64());
+        match (self.script["framing"].as_str(), delay) {
             (Some("pretty"), _) => write(format!("{reply:#}\n").as_bytes()),
             (Some("no-newline"), _) => write(line.trim_end().as_bytes()),
             (Some("unflushed"), _) => self.unflushed.extend(line.bytes()),
@@ -293,20 +282,27 @@ impl Puppet {
     }
 }
 
+fn echo_tool() -> Value {
+    let properties = json!({"text": {"type": "string"}});
+    let schema = json!({"type": "object", "properties": properties, "required": ["text"]});
+    json!({"name": "echo", "description": "Echoes.", "inputSchema": schema})
+}
+
+fn patch(target: Option<&mut Value>, members: &Value) {
+    if let Some(Value::Object(target)) = target {
+        target.extend(members.as_object().unwrap().clone());
+    }
+}
+
+/// `value` with `{pid}` and each `{$VARIABLE}` filled in.
 fn filled(value: &Value) -> Value {
-    let fill = |text: String, (name, value): (String, String)| {
-        let quoted = json!(value).to_string();
-        text.replace(&format!("{{${name}}}"), &quoted[1..quoted.len() - 1])
-    };
-    serde_json::from_str(
-        &std::env::vars().fold(
-            value
-                .to_string()
-                .replace("{pid}", &process::id().to_string()),
-            fill,
-        ),
-    )
-    .unwrap()
+    let pid = process::id().to_string();
+    let mut text = value.to_string().replace("{pid}", &pid);
+    for (name, content) in std::env::vars() {
+        let quoted = json!(content).to_string();
+        text = text.replace(&format!("{{${name}}}"), &quoted[1..quoted.len() - 1]);
+    }
+    serde_json::from_str(&text).unwrap()
 }
 
 fn write(bytes: &[u8]) {
