@@ -12,7 +12,9 @@ use crate::{
 fn recorded(script: Value, steps: &[&[Value]]) -> Outcome {
     let sandbox = Sandbox::new();
     let mut client = StdioClient::with_puppet(&sandbox, script);
-    steps.iter().for_each(|messages| _ = client.send(messages));
+    for messages in steps.iter() {
+        client.send(messages);
+    }
     client.close();
     analyze(&sandbox, &[])
 }
@@ -25,11 +27,21 @@ fn connected(script: Value, steps: &[&[Value]]) -> Outcome {
 }
 
 fn refusing(method: &str, code: i64, message: &str) -> Value {
-    json!({"on": {method: [{"error": {"code": code, "message": message, "data": {"supported": ["2026-07-28"]}}}]}})
+    json!({
+        "on": {
+            method: [{
+                "error": {"code": code, "message": message, "data": {"supported": ["2026-07-28"]}},
+            }],
+        },
+    })
 }
 
 fn cancelled(reason: &str) -> Value {
-    json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": 2, "reason": reason}})
+    json!({
+        "jsonrpc": "2.0",
+        "method": "notifications/cancelled",
+        "params": {"requestId": 2, "reason": reason},
+    })
 }
 
 #[track_caller]
@@ -60,13 +72,14 @@ fn the_wrong_era() {
 
 #[test]
 fn a_probe_on_a_process_of_its_own_is_part_of_the_same_attempt() {
-    let (sandbox, legacy) = (Sandbox::new(), json!({"eras": ["legacy"]}));
+    let sandbox = Sandbox::new();
+    let legacy = json!({"eras": ["legacy"]});
     for messages in [
         &[discover()][..],
         &[initialize(), initialized(), list(), echo()],
     ] {
         let mut client = StdioClient::with_puppet(&sandbox, legacy.clone());
-        client.conversation(messages);
+        client.send_each(messages);
         client.close();
     }
     analyze(&sandbox, &["--all"])
@@ -76,7 +89,7 @@ fn a_probe_on_a_process_of_its_own_is_part_of_the_same_attempt() {
     // With a modern server, the process after the probe may be asked nothing at all.
     for messages in [&[discover()][..], &[]] {
         let mut client = StdioClient::with_puppet(&sandbox, json!({}));
-        client.conversation(messages);
+        client.send_each(messages);
         client.close();
     }
     analyze(&sandbox, &[])
@@ -161,9 +174,22 @@ fn arguments_that_break_the_schema() {
 #[test]
 fn a_shape_is_never_taken_for_the_value() {
     let text = json!({"type": "string", "enum": ["tide"]});
-    let schema = json!({"type": "object", "properties": {"text": text, "n": {"type": "integer", "minimum": 1}}});
-    let tools = json!([{"name": "echo", "description": "Echoes.", "inputSchema": schema, "outputSchema": schema}]);
-    let giving = |n| json!({"tools": tools, "on": {"tools/call": [{"patch_result": {"structuredContent": {"n": n}}}]}});
+    let schema = json!({
+        "type": "object",
+        "properties": {"text": text, "n": {"type": "integer", "minimum": 1}},
+    });
+    let tools = json!([{
+        "name": "echo",
+        "description": "Echoes.",
+        "inputSchema": schema,
+        "outputSchema": schema,
+    }]);
+    let giving = |n| {
+        json!({
+            "tools": tools,
+            "on": {"tools/call": [{"patch_result": {"structuredContent": {"n": n}}}]},
+        })
+    };
     let right = [call(2, json!({"text": "tide", "n": 4}))];
     connected(giving(1), &[&right])
         .assert_clean()
@@ -215,7 +241,12 @@ fn the_servers_own_faults_get_the_codes_of_a_check() {
             "stdout-noise",
         ),
         (
-            json!({"start": [{"stderr": "ModuleNotFoundError: No module named 'httpx'\n"}, {"exit": 1}]}),
+            json!({
+                "start": [
+                    {"stderr": "ModuleNotFoundError: No module named 'httpx'\n"},
+                    {"exit": 1},
+                ],
+            }),
             "dependency-missing",
         ),
         (json!({"tools": bad_schema}), "schema-root-type"),
@@ -228,7 +259,11 @@ fn the_servers_own_faults_get_the_codes_of_a_check() {
             "crashed-on-call",
         ),
         (
-            json!({"on": {"tools/call": [{"patch_result": {"content": [{"type": "text", "text": "no"}]}}]}}),
+            json!({
+                "on": {
+                    "tools/call": [{"patch_result": {"content": [{"type": "text", "text": "no"}]}}],
+                },
+            }),
             "echo-mismatch",
         ),
     ];
@@ -240,7 +275,11 @@ fn the_servers_own_faults_get_the_codes_of_a_check() {
 #[test]
 fn a_client_that_times_out_on_the_handshake() {
     let ignoring = json!({"eras": ["legacy"], "drops_id_zero": true});
-    let timed_out = json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": 0, "reason": "timeout"}});
+    let timed_out = json!({
+        "jsonrpc": "2.0",
+        "method": "notifications/cancelled",
+        "params": {"requestId": 0, "reason": "timeout"},
+    });
     let cases = [
         (ignoring.clone(), &[discover()][..], "no-response", "id 0"),
         (ignoring, &[], "no-response", "did not answer"),
@@ -254,7 +293,7 @@ fn a_client_that_times_out_on_the_handshake() {
     for (script, first, code, says) in cases {
         let sandbox = Sandbox::new();
         let mut client = StdioClient::with_puppet(&sandbox, script);
-        client.conversation(first);
+        client.send_each(first);
         client.write(&format!("{}\n{timed_out}\n", initialize()));
         client.close();
         analyze(&sandbox, &[]).assert_cause(code).assert_says(says);
@@ -289,9 +328,7 @@ fn a_server_that_ends_by_itself() {
         &sandbox,
         json!({"on": {"ping": [{"stderr": "fatal: lost the database\n"}, {"exit": 1}]}}),
     );
-    client
-        .connect()
-        .conversation(&[request(5, "ping", json!({}))]);
+    client.connect().send_each(&[request(5, "ping", json!({}))]);
     client.close();
     analyze(&sandbox, &[])
         .assert_cause("server-exited")
@@ -341,9 +378,9 @@ fn a_session_id_that_is_not_sent_back() {
         _ => Reply::text(400, "Missing session ID"),
     });
     let client = HttpClient::start(&sandbox, &server.url("/mcp"));
-    [initialize(), initialized()]
-        .iter()
-        .for_each(|message| _ = client.post(message, &[]));
+    for message in [initialize(), initialized()] {
+        client.post(&message, &[]);
+    }
     client
         .analyze(&sandbox, 2)
         .assert_cause("client-header-missing")
@@ -369,16 +406,17 @@ fn a_refused_probe_needs_no_session() {
 
 #[test]
 fn a_get_is_the_wrong_transport_only_when_nothing_follows() {
-    let (sandbox, server) = (Sandbox::new(), Mock::start(mock::mcp));
+    let sandbox = Sandbox::new();
+    let server = Mock::start(mock::mcp);
     let client = HttpClient::start(&sandbox, &server.url("/mcp"));
     let get = || client.fetch("GET /mcp", &[("Accept", "text/event-stream")], b"");
     get();
     client
         .analyze(&sandbox, 1)
         .assert_cause("client-wrong-transport");
-    [initialize(), initialized()]
-        .iter()
-        .for_each(|message| _ = client.post(message, &[]));
+    for message in [initialize(), initialized()] {
+        client.post(&message, &[]);
+    }
     get();
     client.post(&list(), &[]);
     client

@@ -19,13 +19,9 @@ fn judged(outcome: &Outcome) -> Value {
     let servers = outcome.json["servers"]
         .as_array()
         .unwrap_or_else(|| panic!("{outcome}"));
-    let judge = |it: &Value| {
-        it[if it["root_cause"].is_null() {
-            "verdict"
-        } else {
-            "root_cause"
-        }]
-        .clone()
+    let judge = |server: &Value| match &server["root_cause"] {
+        Value::Null => server["verdict"].clone(),
+        cause => cause.clone(),
     };
     servers
         .iter()
@@ -39,8 +35,15 @@ fn each_clients_log_gives_each_servers_latest_attempt() {
         (
             "mcp.log",
             DESKTOP,
-            json!({"brief": "connected", "files": "command-not-found", "hung": "no-response", "mended": "accepted",
-                   "noisy": "stdout-noise", "slow": "client-gave-up", "tides": "dependency-incompatible"}),
+            json!({
+                "brief": "connected",
+                "files": "command-not-found",
+                "hung": "no-response",
+                "mended": "accepted",
+                "noisy": "stdout-noise",
+                "slow": "client-gave-up",
+                "tides": "dependency-incompatible",
+            }),
         ),
         (
             "debug.txt",
@@ -56,19 +59,33 @@ fn each_clients_log_gives_each_servers_latest_attempt() {
         (
             "output.txt",
             include_str!("samples/vscode.log"),
-            json!({"banner": "stdout-noise", "fine": "connected", "keys": "env-missing", "tides": "command-not-found",
-                   "waiting": "no-response", "web": "endpoint-not-found"}),
+            json!({
+                "banner": "stdout-noise",
+                "fine": "connected",
+                "keys": "env-missing",
+                "tides": "command-not-found",
+                "waiting": "no-response",
+                "web": "endpoint-not-found",
+            }),
         ),
         (
             "output.txt",
             include_str!("samples/cursor.log"),
-            json!({"user-files": "command-not-found", "user-fine": "connected", "user-tides": "dependency-missing"}),
+            json!({
+                "user-files": "command-not-found",
+                "user-fine": "connected",
+                "user-tides": "dependency-missing",
+            }),
         ),
         (
             "codex-tui.log",
             include_str!("samples/codex.log"),
-            json!({"absent": "command-not-found", "slow": "no-response", "tides": "dependency-missing",
-                   "web": "notification-status"}),
+            json!({
+                "absent": "command-not-found",
+                "slow": "no-response",
+                "tides": "dependency-missing",
+                "web": "notification-status",
+            }),
         ),
         (
             "gemini.txt",

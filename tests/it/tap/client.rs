@@ -133,14 +133,16 @@ impl StdioClient {
     }
 
     /// Sends each message when the one before has been answered.
-    pub fn conversation(&mut self, messages: &[Value]) -> Value {
-        messages.iter().fold(Value::Null, |_, message| {
-            self.send(std::slice::from_ref(message))
-        })
+    pub fn send_each(&mut self, messages: &[Value]) -> Value {
+        let mut last_reply = Value::Null;
+        for message in messages {
+            last_reply = self.send(std::slice::from_ref(message));
+        }
+        last_reply
     }
 
     pub fn connect(&mut self) -> &mut Self {
-        self.conversation(&[initialize(), initialized(), list()]);
+        self.send_each(&[initialize(), initialized(), list()]);
         self
     }
 
@@ -182,10 +184,12 @@ impl HttpClient {
     /// Writes a request, with the tap's own `Host` unless `headers` has one.
     pub fn open(&self, verb_and_target: &str, headers: &[(&str, &str)], body: &[u8]) -> TcpStream {
         let mut stream = TcpStream::connect(self.url.authority()).unwrap();
-        let host = headers
-            .iter()
-            .all(|(name, _)| *name != "Host")
-            .then_some(("Host", self.url.authority()));
+        let has_host = headers.iter().any(|(name, _)| *name == "Host");
+        let host = if has_host {
+            None
+        } else {
+            Some(("Host", self.url.authority()))
+        };
         let headers: String = headers
             .iter()
             .chain(&host)
@@ -213,17 +217,12 @@ impl HttpClient {
     /// removes one.
     pub fn post(&self, message: &Value, changes: &[(&str, &str)]) -> String {
         let is_modern = message["params"].get("_meta").is_some();
-        let only_modern = |value: &Value| {
-            value
-                .as_str()
-                .filter(|_| is_modern)
-                .unwrap_or_default()
-                .to_owned()
+        let only_modern = |value: &Value| match value.as_str() {
+            Some(text) if is_modern => text.to_owned(),
+            _ => String::new(),
         };
-        let (method, name) = (
-            only_modern(&message["method"]),
-            only_modern(&message["params"]["name"]),
-        );
+        let method = only_modern(&message["method"]);
+        let name = only_modern(&message["params"]["name"]);
         let usual = [
             ("Accept", "application/json, text/event-stream"),
             ("Content-Type", "application/json"),

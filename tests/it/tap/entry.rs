@@ -42,7 +42,7 @@ fn the_printed_entry_works_and_the_config_is_left_alone() {
     let mut client = StdioClient::of(
         std::process::Command::new(printed["command"].as_str().unwrap()).args(args),
     );
-    client.connect().conversation(&[echo()]);
+    client.connect().send_each(&[echo()]);
     client.close();
     assert_eq!(
         analyze(&sandbox, &[]).assert_verdict("accepted").server()["name"],

@@ -7,7 +7,7 @@ use crate::support::{BINARY, Sandbox};
 
 fn record_echo(sandbox: &Sandbox) {
     let mut client = StdioClient::with_puppet(sandbox, json!({}));
-    client.connect().conversation(&[echo()]);
+    client.connect().send_each(&[echo()]);
     client.close();
 }
 
@@ -28,7 +28,7 @@ fn the_echo_call_of_a_real_server_is_accepted_in_both_eras() {
         let sandbox = Sandbox::new();
         let mut client = StdioClient::start(&sandbox, &[], &[BINARY, "serve"]);
         assert_eq!(
-            client.conversation(&messages)["result"]["content"][0]["text"],
+            client.send_each(&messages)["result"]["content"][0]["text"],
             MARKER
         );
         client.close();
@@ -114,12 +114,15 @@ fn it_never_appends_to_another_kind_of_file() {
 fn two_copies_append_without_mixing() {
     let sandbox = Sandbox::new();
     let mut clients = [(); 2].map(|()| StdioClient::start(&sandbox, &[], &[BINARY, "serve"]));
-    clients.iter_mut().for_each(|client| _ = client.connect());
+    for client in &mut clients {
+        client.connect();
+    }
     std::thread::scope(|scope| {
         for mut client in clients {
             scope.spawn(move || {
-                (2..200)
-                    .for_each(|id| _ = client.conversation(&[call(id, json!({"text": MARKER}))]));
+                for id in 2..200 {
+                    client.send_each(&[call(id, json!({"text": MARKER}))]);
+                }
                 client.close();
             });
         }
@@ -178,10 +181,10 @@ fn a_full_file_is_set_aside_and_the_new_one_can_be_judged_alone() {
         &[BINARY, "serve"],
     );
     client.connect();
-    (3..400).for_each(|id| {
-        _ = client.conversation(&[call(id, json!({"text": "a word ".repeat(500)}))])
-    });
-    client.conversation(&[echo()]);
+    for id in 3..400 {
+        client.send_each(&[call(id, json!({"text": "a word ".repeat(500)}))]);
+    }
+    client.send_each(&[echo()]);
     client.close();
     for name in [FILE, "tap.jsonl.1"] {
         assert!(
@@ -206,9 +209,9 @@ fn a_full_file_is_set_aside_only_over_a_recording() {
         &[BINARY, "serve"],
     );
     client.connect();
-    (3..600).for_each(|id| {
-        _ = client.conversation(&[call(id, json!({"text": "a word ".repeat(500)}))])
-    });
+    for id in 3..600 {
+        client.send_each(&[call(id, json!({"text": "a word ".repeat(500)}))]);
+    }
     client.close();
     assert_eq!(
         [sandbox.read("tap.jsonl.1"), sandbox.read("tap.jsonl.2")],
@@ -222,7 +225,7 @@ fn a_full_file_is_set_aside_only_over_a_recording() {
 fn a_file_that_gets_other_content_meanwhile_is_left_alone() {
     let sandbox = Sandbox::new();
     let mut client = StdioClient::start(&sandbox, &[], &[BINARY, "serve"]);
-    client.connect().conversation(&[echo()]);
+    client.connect().send_each(&[echo()]);
     eventually("the call to be recorded", || {
         sandbox.read(FILE).contains("tools/call")
     });
@@ -233,7 +236,7 @@ fn a_file_that_gets_other_content_meanwhile_is_left_alone() {
     std::fs::rename(sandbox.path("draft"), sandbox.path(FILE)).unwrap();
     file.unlock().unwrap();
     assert_eq!(
-        client.conversation(&[echo()])["result"]["content"][0]["text"],
+        client.send_each(&[echo()])["result"]["content"][0]["text"],
         MARKER
     );
     client.close();
@@ -244,7 +247,7 @@ fn a_file_that_gets_other_content_meanwhile_is_left_alone() {
 fn a_tool_cannot_be_expected_of_a_recording_without_a_list() {
     let sandbox = Sandbox::new();
     let mut client = StdioClient::start(&sandbox, &[], &[BINARY, "serve"]);
-    client.conversation(&[initialize(), initialized(), request(1, "ping", json!({}))]);
+    client.send_each(&[initialize(), initialized(), request(1, "ping", json!({}))]);
     client.close();
     assert_eq!(analyze(&sandbox, &[]).status, 0);
     let outcome = analyze(&sandbox, &["--expect-tool", "echo"]);

@@ -168,9 +168,9 @@ fn the_old_transport_streams_each_event_at_once_and_is_accepted() {
             })
         }
         _ => {
-            mock::answer(&asked.json)
-                .into_iter()
-                .for_each(|reply| post.send(reply).unwrap());
+            if let Some(reply) = mock::answer(&asked.json) {
+                post.send(reply).unwrap();
+            }
             Reply::text(202, "Accepted")
         }
     });
@@ -231,7 +231,8 @@ fn the_servers_own_faults_get_the_codes_of_a_check() {
         (|| Reply::text(401, "Unauthorized"), "credential-rejected"),
     ];
     for (reply, code) in cases {
-        let (sandbox, server) = (Sandbox::new(), Mock::start(move |_| reply()));
+        let sandbox = Sandbox::new();
+        let server = Mock::start(move |_| reply());
         let client = HttpClient::start(&sandbox, &server.url("/mcp"));
         client.post(&initialize(), &[("Authorization", "Bearer stale")]);
         client.analyze(&sandbox, 1).assert_cause(code);
@@ -282,10 +283,8 @@ fn a_server_that_is_down_gives_a_502_that_says_why() {
 
 #[test]
 fn a_certificate_is_checked_and_its_fault_recorded() {
-    let (sandbox, server) = (
-        Sandbox::new(),
-        Mock::start_tls(&mock::Identity::local(), mock::mcp),
-    );
+    let sandbox = Sandbox::new();
+    let server = Mock::start_tls(&mock::Identity::local(), mock::mcp);
     let client = HttpClient::start(&sandbox, &server.url("/mcp"));
     assert!(client.post(&initialize(), &[]).starts_with("HTTP/1.1 502"));
     client.analyze(&sandbox, 1).assert_cause("tls-untrusted");
@@ -293,7 +292,8 @@ fn a_certificate_is_checked_and_its_fault_recorded() {
 
 #[test]
 fn it_serves_only_this_machine() {
-    let (sandbox, server) = (Sandbox::new(), Mock::start(mock::mcp));
+    let sandbox = Sandbox::new();
+    let server = Mock::start(mock::mcp);
     let client = HttpClient::start(&sandbox, &server.url("/mcp"));
     assert_eq!(client.url.host_str(), Some("127.0.0.1"));
     assert!(
@@ -306,11 +306,10 @@ fn it_serves_only_this_machine() {
 
 #[test]
 fn bad_usage_is_named_and_nothing_listens() {
-    let (sandbox, taken) = (Sandbox::new(), TcpListener::bind("127.0.0.1:0").unwrap());
-    let (port, url) = (
-        taken.local_addr().unwrap().port().to_string(),
-        format!("http://{}/", taken.local_addr().unwrap()),
-    );
+    let sandbox = Sandbox::new();
+    let taken = TcpListener::bind("127.0.0.1:0").unwrap();
+    let port = taken.local_addr().unwrap().port().to_string();
+    let url = format!("http://{}/", taken.local_addr().unwrap());
     let cases = [
         (
             json!(["--listen", port, "https://mcp.vendor.test/mcp"]),

@@ -17,7 +17,9 @@ fn secret(label: &str) -> String {
 #[test]
 fn payloads_are_shapes_unless_they_are_asked_for_and_secrets_are_always_masked() {
     for flags in [&[][..], &["--payloads"]] {
-        let (given, argument, password) = (secret("env"), secret("arg"), secret("pw"));
+        let given = secret("env");
+        let argument = secret("arg");
+        let password = secret("pw");
         let sandbox = Sandbox::new().with_env("SERVICE_TOKEN", &given);
         let (head, tail) = given.split_at(9);
         let stderr = [
@@ -36,7 +38,7 @@ fn payloads_are_shapes_unless_they_are_asked_for_and_secrets_are_always_masked()
         let mut client = StdioClient::start(&sandbox, flags, &command);
         let arguments =
             json!({"text": format!("{CONTENT} {given}"), "password": password, "name": CONTENT});
-        client.connect().conversation(&[call(2, arguments)]);
+        client.connect().send_each(&[call(2, arguments)]);
         assert!(
             String::from_utf8_lossy(&client.close().stderr).contains(&given),
             "the client's own copy is unmasked"
@@ -76,7 +78,9 @@ fn a_message_in_bad_framing_keeps_its_content_to_itself() {
 fn headers_queries_and_other_bodies_are_not_stored() {
     let [token, cookie, key, session, issued] =
         ["token", "cookie", "key", "session", "issued"].map(secret);
-    let (sandbox, set, answer) = (Sandbox::new(), session.clone(), issued.clone());
+    let sandbox = Sandbox::new();
+    let set = session.clone();
+    let answer = issued.clone();
     let server = Mock::start(move |asked| match asked.path.as_str() {
         "/mcp" => mock::mcp(asked).header("Mcp-Session-Id", &set),
         _ => mock::Reply::json(200, &json!({"grant": answer})),
@@ -123,7 +127,9 @@ fn what_a_server_repeats_of_its_arguments_is_hidden_unless_payloads_are_asked_fo
     );
     let failure =
         json!({"isError": true, "content": [{"type": "text", "text": "cannot find the merger"}]});
-    let script = json!({"on": {"tools/call": [{"stderr": log}, {"stdout": "got merger\n"}, {"result": failure}]}});
+    let script = json!({
+        "on": {"tools/call": [{"stderr": log}, {"stdout": "got merger\n"}, {"result": failure}]},
+    });
     for flags in [&[][..], &["--payloads"]] {
         let sandbox = Sandbox::new();
         let mut client =
@@ -155,7 +161,11 @@ fn what_a_server_repeats_of_its_arguments_is_hidden_unless_payloads_are_asked_fo
 #[test]
 fn arguments_are_hidden_in_an_errors_data_in_a_cancellation_and_in_half_a_message() {
     let error = json!({"code": -32602, "message": "bad", "data": {"card": 41_112_222}});
-    let cancelled = json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": 9, "reason": "no Kowalski"}});
+    let cancelled = json!({
+        "jsonrpc": "2.0",
+        "method": "notifications/cancelled",
+        "params": {"requestId": 9, "reason": "no Kowalski"},
+    });
     let script =
         json!({"on": {"tools/call": [{"stdout": format!("{cancelled}\n")}, {"error": error}]}});
     let sandbox = Sandbox::new();

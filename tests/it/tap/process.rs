@@ -30,7 +30,12 @@ const PIECES: [&[u8]; 12] = [
 ];
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 48, rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(ProptestConfig {
+        cases: 48,
+        rng_seed: RngSeed::Fixed(5),
+        failure_persistence: None,
+        ..Default::default()
+    })]
 
     #[test]
     fn bytes_out_equal_bytes_in_under_any_chunking(
@@ -44,22 +49,29 @@ proptest! {
         ),
         sizes in prop::collection::vec(prop_oneof![1..8_usize, 1..100_000_usize], 1..8),
     ) {
-        let (sandbox, input) = (Sandbox::new(), pieces.concat());
+        let sandbox = Sandbox::new();
+        let input = pieces.concat();
         let mut tap = sandbox.command();
         tap.args(["tap", "--record", FILE, "--", "tee", "/dev/stderr"]);
-        let mut tap = tap.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-        let (mut stdin, mut rest) = (tap.stdin.take().unwrap(), input.as_slice());
+        tap.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut tap = tap.spawn().unwrap();
+        let mut stdin = tap.stdin.take().unwrap();
+        let mut rest = input.as_slice();
         let output = std::thread::scope(|scope| {
             scope.spawn(move || {
                 for size in sizes.iter().cycle() {
-                    let Some(chunk) = rest.split_off(..rest.len().min(*size)).filter(|it| !it.is_empty()) else { break };
+                    if rest.is_empty() {
+                        break;
+                    }
+                    let chunk = rest.split_off(..rest.len().min(*size)).unwrap();
                     stdin.write_all(chunk).unwrap();
                 }
             });
             tap.wait_with_output().unwrap()
         });
         prop_assert!(output.stdout == input && output.stderr == input && output.status.success());
-        prop_assert!(sandbox.read(FILE).ends_with("{\"exit\":{\"code\":0}}}\n"), "the recorder did not finish");
+        let has_finished = sandbox.read(FILE).ends_with("{\"exit\":{\"code\":0}}}\n");
+        prop_assert!(has_finished, "the recorder did not finish");
     }
 }
 
@@ -211,12 +223,10 @@ fn a_disk_that_fills_up_costs_neither_the_conversation_nor_the_earlier_records()
         .env_clear()
         .envs(&sandbox.env);
     let mut client = StdioClient::of(&mut tap);
-    client.connect().conversation(&[echo()]);
+    client.connect().send_each(&[echo()]);
     for id in 3..100 {
-        assert_eq!(
-            client.conversation(&[call(id, json!({"text": "more"}))])["result"]["content"][0]["text"],
-            "more"
-        );
+        let reply = client.send_each(&[call(id, json!({"text": "more"}))]);
+        assert_eq!(reply["result"]["content"][0]["text"], "more");
     }
     let output = client.close();
     assert!(output.status.success());
