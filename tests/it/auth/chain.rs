@@ -14,17 +14,19 @@ use crate::{
 /// Checks a site in which one document has these changes. `ORIGIN` in them stands for the site's.
 fn check_changed(document: &'static str, changes: Value, flags: &[&str]) -> Outcome {
     let site = site::start(move |asked| {
+        if asked.path != document {
+            return None;
+        }
         let changes = changes
             .to_string()
             .replace("ORIGIN", &asked.origin)
             .parse()
             .unwrap();
-        let serve = if document == RESOURCE_METADATA {
-            resource_metadata
+        if document == RESOURCE_METADATA {
+            Some(resource_metadata(asked, changes))
         } else {
-            issuer_metadata
-        };
-        (asked.path == document).then(|| serve(asked, changes))
+            Some(issuer_metadata(asked, changes))
+        }
     });
     let outcome = check(&site, "", flags);
     assert!(
@@ -37,8 +39,11 @@ fn check_changed(document: &'static str, changes: Value, flags: &[&str]) -> Outc
 }
 
 fn refuse(asked: &Asked, header: &str, value: &str) -> Option<Reply> {
-    (asked.path == "/mcp")
-        .then(|| Reply::text(401, "").header(header, &value.replace("ORIGIN", &asked.origin)))
+    if asked.path != "/mcp" {
+        return None;
+    }
+    let value = value.replace("ORIGIN", &asked.origin);
+    Some(Reply::text(401, "").header(header, &value))
 }
 
 #[test]
@@ -122,10 +127,8 @@ fn a_document_that_cannot_be_found_is_an_error() {
 
 #[test]
 fn a_challenge_that_points_nowhere_is_as_bad_as_what_remains() {
-    let (renamed, pointer) = (
-        "X-Amzn-Remapped-WWW-Authenticate",
-        "Bearer resource_metadata=\"ORIGIN/meta\"",
-    );
+    let renamed = "X-Amzn-Remapped-WWW-Authenticate";
+    let pointer = "Bearer resource_metadata=\"ORIGIN/meta\"";
     for (header, value, has_well_known, codes) in [
         (
             renamed,
@@ -153,8 +156,9 @@ fn a_challenge_that_points_nowhere_is_as_bad_as_what_remains() {
             &["credential-missing", "oauth-metadata-missing"],
         ),
     ] {
-        let site = site::start(move |asked| {
-            refuse(asked, header, value).or((!has_well_known).then(|| Reply::text(404, "")))
+        let site = site::start(move |asked| match refuse(asked, header, value) {
+            None if !has_well_known => Some(Reply::text(404, "")),
+            refusal => refusal,
         });
         assert_eq!(check(&site, "", &[]).assert_cause(codes[0]).codes(), codes);
     }
@@ -363,8 +367,10 @@ fn a_redirect_to_another_origin_is_followed_only_if_its_host_is_named() {
     });
     let to = other.url("/meta?for=");
     let site = site::start(move |asked| {
-        (asked.path == ISSUER_METADATA)
-            .then(|| Reply::text(302, "").header("Location", &format!("{to}{}", asked.origin)))
+        if asked.path != ISSUER_METADATA {
+            return None;
+        }
+        Some(Reply::text(302, "").header("Location", &format!("{to}{}", asked.origin)))
     });
     check(&site, "", &[])
         .assert_cause("login-required")
@@ -393,11 +399,10 @@ fn check_public(pointer: String, resource: &'static str, issuer: String) -> Outc
         );
         challenge.unwrap_or_else(|| Reply::json(200, &metadata))
     });
-    let (sandbox, port) = (Sandbox::new(), server.address.port());
-    let (authority, pin) = (
-        sandbox.write("ca.pem", &identity.authority_pem),
-        format!("mcp.test:{port}:127.0.0.1"),
-    );
+    let sandbox = Sandbox::new();
+    let port = server.address.port();
+    let authority = sandbox.write("ca.pem", &identity.authority_pem);
+    let pin = format!("mcp.test:{port}:127.0.0.1");
     let url = format!("https://mcp.test:{port}/mcp");
     sandbox.check(&[
         "--allow-host",
@@ -449,16 +454,17 @@ fn a_key_in_the_url_reaches_no_metadata_address() {
 
 #[test]
 fn an_empty_list_for_strangers_points_to_the_login() {
-    let empty = |asked: &Asked| {
-        let mut reply = answer(&asked.json).filter(|_| !site::has_token(asked))?;
-        if asked.method() == "tools/list" {
-            reply["result"]["tools"] = json!([]);
+    let site = site::start(|asked| {
+        if let Some(mut reply) = answer(&asked.json)
+            && !site::has_token(asked)
+        {
+            if asked.method() == "tools/list" {
+                reply["result"]["tools"] = json!([]);
+            }
+            return Some(Reply::json(200, &reply));
         }
-        Some(Reply::json(200, &reply))
-    };
-    let site = site::start(move |asked| {
-        let is_notice = asked.path == "/mcp" && asked.json.get("id").is_none();
-        empty(asked).or_else(|| is_notice.then(|| crate::web::mock::mcp(asked)))
+        let is_notification = asked.path == "/mcp" && asked.json.get("id").is_none();
+        is_notification.then(|| crate::web::mock::mcp(asked))
     });
     assert_eq!(
         check(&site, "", &[]).finding("login-required")["severity"],

@@ -24,7 +24,11 @@ fn refusing(status: u16, body: &'static str) -> Mock {
 }
 
 fn tool_error(asked: &Asked, text: &str) -> Reply {
-    let result = json!({"resultType": "complete", "isError": true, "content": [{"type": "text", "text": text}]});
+    let result = json!({
+        "resultType": "complete",
+        "isError": true,
+        "content": [{"type": "text", "text": text}],
+    });
     Reply::json(
         200,
         &json!({"jsonrpc": "2.0", "id": asked.json["id"], "result": result}),
@@ -176,7 +180,8 @@ fn a_form_that_some_servers_want_is_not_blamed_without_proof() {
 #[test]
 fn a_tokens_claims_explain_its_refusal() {
     let site = site::start(|_| None);
-    let (own, issuer) = (site.url("/mcp"), site.url("/id"));
+    let own = site.url("/mcp");
+    let issuer = site.url("/id");
     let cases: [(Value, &str, &str); 7] = [
         (
             json!({"exp": 1_600_000_000, "aud": "elsewhere"}),
@@ -343,7 +348,13 @@ fn a_refusal_behind_a_200_is_found_in_the_tools_error() {
         });
         check(&server, "", &["--echo"]).assert_cause(code);
     }
-    let error = |id| json!({"jsonrpc": "2.0", "id": id, "error": {"code": -32001, "message": "Unauthorized"}});
+    let error = |id| {
+        json!({
+            "jsonrpc": "2.0",
+            "id": id,
+            "error": {"code": -32001, "message": "Unauthorized"},
+        })
+    };
     let server = Mock::start(move |asked| Reply::json(200, &error(asked.json["id"].clone())));
     check(&server, "", &[]).assert_cause("credential-missing");
 }
@@ -410,7 +421,8 @@ fn a_refusal_of_something_that_tools_do_not_need_is_no_error() {
 
 #[test]
 fn a_refusal_that_the_config_explains_is_not_reported_twice() {
-    let (site, sandbox) = (site::start(|_| None), Sandbox::new());
+    let site = site::start(|_| None);
+    let sandbox = Sandbox::new();
     let entry =
         json!({"url": site.url("/mcp"), "headers": {"Authorization": "Bearer ${env:NOT_SET}"}});
     let config = sandbox.write(

@@ -46,12 +46,12 @@ fn log_in_at(url: &str, flags: &[&str]) -> (Outcome, String) {
         .unwrap();
     let printed = child.stderr.take().unwrap();
     let browser = std::thread::spawn(move || {
-        let (mut stderr, mut page) = (String::new(), String::new());
+        let mut stderr = String::new();
+        let mut page = String::new();
         for line in BufReader::new(printed).lines().map(Result::unwrap) {
-            page.extend(
-                line.starts_with("http://127.0.0.1:")
-                    .then(|| visit(&line.parse().unwrap())),
-            );
+            if line.starts_with("http://127.0.0.1:") {
+                page += &visit(&line.parse().unwrap());
+            }
             stderr += &line;
         }
         (stderr, page)
@@ -61,10 +61,8 @@ fn log_in_at(url: &str, flags: &[&str]) -> (Outcome, String) {
         browser.join().unwrap(),
         String::from_utf8(output.stdout).unwrap(),
     );
-    let (status, json) = (
-        output.status.code().unwrap(),
-        stdout.parse().unwrap_or_default(),
-    );
+    let status = output.status.code().unwrap();
+    let json = stdout.parse().unwrap_or_default();
     (
         Outcome {
             status,
@@ -125,12 +123,12 @@ fn at(asked: &Asked, path: &str, status: u16, error: &str) -> Option<Reply> {
 
 /// Ends the authorization request with the right `state`, and these parameters.
 fn callback(asked: &Asked, parameters: &[(&str, &str)]) -> Option<Reply> {
-    (asked.path == "/id/authorize").then(|| {
-        come_back(
-            asked,
-            &[&[("state", &*query(asked)["state"])], parameters].concat(),
-        )
-    })
+    if asked.path != "/id/authorize" {
+        return None;
+    }
+    let query = query(asked);
+    let state = ("state", query["state"].as_str());
+    Some(come_back(asked, &[&[state], parameters].concat()))
 }
 
 #[test]
@@ -146,10 +144,8 @@ fn a_registered_client_logs_in_and_shows_no_secret() {
         page.contains("text/plain") && page.contains("close this page"),
         "{page}"
     );
-    let (asked, redeemed) = (
-        query(&requests(&site, "/id/authorize")[0]),
-        form(&requests(&site, "/id/token")[0].body),
-    );
+    let asked = query(&requests(&site, "/id/authorize")[0]);
+    let redeemed = form(&requests(&site, "/id/token")[0].body);
     assert_eq!(
         [
             &*asked["scope"],
@@ -181,7 +177,10 @@ fn a_known_client_is_not_registered_and_keeps_its_redirect() {
         .port();
     let redirect = format!("http://localhost:{port}");
     let site = site::start(|asked| {
-        let changes = json!({"registration_endpoint": null, "token_endpoint_auth_methods_supported": ["client_secret_post"]});
+        let changes = json!({
+            "registration_endpoint": null,
+            "token_endpoint_auth_methods_supported": ["client_secret_post"],
+        });
         (asked.path == ISSUER_METADATA).then(|| issuer_metadata(asked, changes))
     });
     let flags = [
@@ -220,7 +219,8 @@ fn client_credentials_need_no_browser() {
 fn a_call_that_is_refused_is_made_once_more_with_the_challenges_scope() {
     let site = site::start(|asked| match asked.method() {
         "tools/call" if !has_token(asked) => Some(challenge(asked, 401, "scope=\"echo:run\", ")),
-        _ => (asked.path == "/mcp").then(|| mcp(asked)),
+        _ if asked.path == "/mcp" => Some(mcp(asked)),
+        _ => None,
     });
     log_in(&site, &["--echo"]).0.assert_verdict("accepted");
     assert_eq!(
@@ -240,13 +240,11 @@ fn a_call_that_is_refused_is_made_once_more_with_the_challenges_scope() {
 #[test]
 fn a_login_never_steps_up_or_repeats() {
     let site = site::start(|asked| {
-        (asked.method() == "tools/call").then(|| {
-            challenge(
-                asked,
-                403,
-                "error=\"insufficient_scope\", scope=\"admin\", ",
-            )
-        })
+        if asked.method() != "tools/call" {
+            return None;
+        }
+        let parameters = "error=\"insufficient_scope\", scope=\"admin\", ";
+        Some(challenge(asked, 403, parameters))
     });
     log_in(&site, &["--echo"])
         .0
@@ -267,13 +265,11 @@ fn a_key_in_the_url_is_not_printed_with_the_login_page() {
     let path = format!("/mcp?k={}", secret("key"));
     let resource = path.clone();
     let site = site::start(move |asked| {
-        let metadata = || {
-            site::resource_metadata(
-                asked,
-                json!({"resource": format!("{}{resource}", asked.origin)}),
-            )
-        };
-        (asked.path == RESOURCE_METADATA).then(metadata)
+        if asked.path != RESOURCE_METADATA {
+            return None;
+        }
+        let changes = json!({"resource": format!("{}{resource}", asked.origin)});
+        Some(site::resource_metadata(asked, changes))
     });
     log_in_at(&site.url(&path), &[])
         .0
@@ -515,7 +511,8 @@ fn a_busy_port_is_reported_before_anything_is_registered() {
 
 #[test]
 fn wrong_options_are_usage_errors() {
-    let (site, mistaken) = (site::start(|_| None), secret("typed"));
+    let site = site::start(|_| None);
+    let mistaken = secret("typed");
     for flags in [
         &["--client-id", "editor"][..],
         &["--login", "--client-credentials"],

@@ -164,6 +164,11 @@ fn token(asked: &Asked, authorized: &HashMap<String, String>) -> Reply {
     if !is_valid {
         return Reply::json(401, &json!({"error": "invalid_client"}));
     }
-    let grant = json!({"access_token": secret("token"), "refresh_token": secret("refresh"), "token_type": "bearer", "expires_in": 600});
+    let grant = json!({
+        "access_token": secret("token"),
+        "refresh_token": secret("refresh"),
+        "token_type": "bearer",
+        "expires_in": 600,
+    });
     Reply::json(200, &grant)
 }
