@@ -15,8 +15,18 @@ fn call(flags: &[&str]) -> Outcome {
         "depth": {"enum": [10, 20]},
         "near": {"$ref": "#/$defs/place"},
     });
-    let place = json!({"type": "object", "required": ["lat"], "additionalProperties": false, "properties": {"lat": {}}});
-    let schema = json!({"type": "object", "properties": properties, "required": ["port"], "$defs": {"place": place}});
+    let place = json!({
+        "type": "object",
+        "required": ["lat"],
+        "additionalProperties": false,
+        "properties": {"lat": {}},
+    });
+    let schema = json!({
+        "type": "object",
+        "properties": properties,
+        "required": ["port"],
+        "$defs": {"place": place},
+    });
     check_puppet(
         json!({"tools": [tide(json!({"inputSchema": schema}))]}),
         &[&["--call", "tide"], flags].concat(),
@@ -34,7 +44,14 @@ fn each_pair_is_typed_by_the_schema() {
         "near={\"lat\": 60}",
     ];
     let outcome = call(&pairs.map(|pair| ["--arg", pair]).concat());
-    let expected = json!({"port": "true", "days": 3, "metric": true, "note": "12", "depth": 20, "near": {"lat": 60}});
+    let expected = json!({
+        "port": "true",
+        "days": 3,
+        "metric": true,
+        "note": "12",
+        "depth": 20,
+        "near": {"lat": 60},
+    });
     assert_eq!(
         sent(outcome.assert_clean().assert_verdict("called")),
         [&expected]

@@ -34,7 +34,12 @@ fn returning(members: Value, result: Value, flags: &[&str]) -> Outcome {
 
 #[test]
 fn each_way_to_fail_has_its_own_cause() {
-    let ask = json!({"a": {"method": "elicitation/create", "params": {"message": "Which?", "requestedSchema": {}}}});
+    let ask = json!({
+        "a": {
+            "method": "elicitation/create",
+            "params": {"message": "Which?", "requestedSchema": {}},
+        },
+    });
     for (code, says, actions) in [
         (
             "crashed-on-call",
@@ -139,14 +144,23 @@ fn a_refused_credential_inside_a_tool_error_is_blamed_on_auth_alone() {
 #[test]
 fn a_legacy_tool_that_demands_a_task_is_told_from_an_unknown_method() {
     let tools = [tide(json!({"execution": {"taskSupport": "required"}}))];
-    let script = json!({"eras": ["legacy"], "tools": tools, "on": {"tools/call": error(-32601, "Method not found")}});
+    let script = json!({
+        "eras": ["legacy"],
+        "tools": tools,
+        "on": {"tools/call": error(-32601, "Method not found")},
+    });
     check_puppet(script, &["--call", "tide"]).assert_cause("task-required");
 }
 
 #[test]
 fn structured_content_is_held_to_its_schema_and_never_shown() {
     let at = json!({"type": "string", "format": "date-time"});
-    let schema = json!({"type": "object", "properties": {"at": at}, "required": ["at"], "additionalProperties": false});
+    let schema = json!({
+        "type": "object",
+        "properties": {"at": at},
+        "required": ["at"],
+        "additionalProperties": false,
+    });
     let check = |structured: Value| {
         returning(
             json!({"outputSchema": schema}),
