@@ -207,9 +207,9 @@ fn an_entry_that_is_switched_off_is_listed_and_not_started() {
     ];
     for files in cases {
         let sandbox = stage();
-        files
-            .iter()
-            .for_each(|(file, text)| drop(sandbox.write(file, text)));
+        for (file, text) in files.iter() {
+            sandbox.write(file, text);
+        }
         assert_eq!(
             sandbox
                 .check(&["--yes", "--trust-project"])

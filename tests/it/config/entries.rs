@@ -133,11 +133,9 @@ fn a_name_that_the_client_refuses_is_renamed() {
 
 #[test]
 fn a_fault_that_kills_the_server_is_the_cause_and_its_fix_is_proven() {
-    let (two_words, folder, secret) = (
-        "[ $# = 2 ]",
-        r#"[ "$DIR" = /srv/notes ]"#,
-        &format!(r#"[ "$API_KEY" = {} ]"#, token()),
-    );
+    let two_words = "[ $# = 2 ]";
+    let folder = r#"[ "$DIR" = /srv/notes ]"#;
+    let secret = &format!(r#"[ "$API_KEY" = {} ]"#, token());
     let cases = [
         (
             two_words,

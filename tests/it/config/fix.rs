@@ -106,7 +106,8 @@ fn without_consent_the_masked_diff_is_shown_and_nothing_is_written() {
 
 #[test]
 fn a_link_and_a_mode_survive_and_the_old_text_is_kept() {
-    let (sandbox, text) = (stage(), config(DESKTOP, r#""command": "notes -v""#));
+    let sandbox = stage();
+    let text = config(DESKTOP, r#""command": "notes -v""#);
     let real = sandbox.write("dotfiles/claude.json", &text);
     fs::set_permissions(&real, fs::Permissions::from_mode(0o640)).unwrap();
     std::os::unix::fs::symlink(&real, sandbox.path(DESKTOP)).unwrap();
@@ -126,7 +127,8 @@ fn a_link_and_a_mode_survive_and_the_old_text_is_kept() {
 
 #[test]
 fn no_backup_is_left_in_a_repository() {
-    let (sandbox, text) = (stage(), config(CLAUDE, r#""command": "notes -v""#));
+    let sandbox = stage();
+    let text = config(CLAUDE, r#""command": "notes -v""#);
     sandbox.write(".git/HEAD", "");
     sandbox.write(CLAUDE, &text);
     assert_eq!(fix(&sandbox, CLAUDE).status, 0);
@@ -141,10 +143,8 @@ fn no_backup_is_left_in_a_repository() {
 
 #[test]
 fn a_file_that_changed_during_the_check_is_left_alone() {
-    let (sandbox, text) = (
-        stage_needing("echo >> .mcp.json"),
-        config(CLAUDE, r#""command": "notes -v""#),
-    );
+    let sandbox = stage_needing("echo >> .mcp.json");
+    let text = config(CLAUDE, r#""command": "notes -v""#);
     sandbox.write(CLAUDE, &text);
     let outcome = fix(&sandbox, CLAUDE);
     assert!(
@@ -158,7 +158,8 @@ fn a_file_that_changed_during_the_check_is_left_alone() {
 #[test]
 fn a_hard_link_survives_whether_the_text_grows_or_shrinks() {
     for entry in [r#""command": "notes -v""#, r#""command": "notes     ""#] {
-        let (sandbox, text) = (stage(), config(DESKTOP, entry));
+        let sandbox = stage();
+        let text = config(DESKTOP, entry);
         fs::hard_link(sandbox.write(DESKTOP, &text), sandbox.path("twin.json")).unwrap();
         let outcome = sandbox.check(&[
             "--config",
@@ -210,10 +211,8 @@ fn a_file_that_cannot_be_written_costs_nothing_else_and_is_tried_once() {
             .envs(&sandbox.env)
             .output()
             .unwrap();
-        let (report, stderr): (serde_json::Value, _) = (
-            serde_json::from_slice(&output.stdout).unwrap(),
-            String::from_utf8(output.stderr).unwrap(),
-        );
+        let report: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+        let stderr = String::from_utf8(output.stderr).unwrap();
         assert_eq!(
             [
                 &report["servers"][0]["verdict"],
