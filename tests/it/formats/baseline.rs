@@ -17,8 +17,16 @@ fn compare(before: Value, after: Value) -> Outcome {
 fn server<'a>(side: &str, properties: impl Iterator<Item = (&'a str, &'a Value)>) -> Value {
     let tool = |(name, property): (&str, &Value)| {
         let node = json!({"type": "object", "properties": {"next": {"$ref": "#/$defs/node"}}});
-        let mut tool = json!({"name": name, "description": "A tool.", "inputSchema": {"type": "object", "properties": {}}});
-        tool[side] = json!({"type": "object", "properties": {"p": property}, "$defs": {"node": node, "text": {"type": "string"}}});
+        let mut tool = json!({
+            "name": name,
+            "description": "A tool.",
+            "inputSchema": {"type": "object", "properties": {}},
+        });
+        tool[side] = json!({
+            "type": "object",
+            "properties": {"p": property},
+            "$defs": {"node": node, "text": {"type": "string"}},
+        });
         tool
     };
     json!({"tools": properties.map(tool).collect::<Vec<_>>()})
@@ -26,10 +34,8 @@ fn server<'a>(side: &str, properties: impl Iterator<Item = (&'a str, &'a Value)>
 
 #[test]
 fn what_narrows_an_input_or_widens_an_output_breaks_callers() {
-    let (text, object) = (
-        json!({"type": "string"}),
-        json!({"type": "object", "properties": {"a": {"type": "string"}}}),
-    );
+    let text = json!({"type": "string"});
+    let object = json!({"type": "object", "properties": {"a": {"type": "string"}}});
     let strict =
         json!({"type": "object", "properties": {"a": {"type": "string"}}, "required": ["a"]});
     // Each has a wide form and a narrow one.
@@ -177,7 +183,10 @@ fn a_change_of_unknown_effect_is_a_warning() {
 
 #[test]
 fn masking_is_no_change() {
-    let property = json!({"type": "string", "enum": ["ann@example.org", format!("token={}", secret("sample"))]});
+    let property = json!({
+        "type": "string",
+        "enum": ["ann@example.org", format!("token={}", secret("sample"))],
+    });
     let script = server("inputSchema", [("a", &property)].into_iter());
     assert_eq!(compare(script.clone(), script).codes(), [""; 0]);
 }

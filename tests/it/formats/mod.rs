@@ -51,7 +51,12 @@ fn no_format_leaks_a_planted_secret() {
     let text =
         format!("{password} {encoded} {in_url} {argument} token={stranger} ann@example.org {home}");
     let [program, script] = sandbox.puppet("puppet", says_everywhere(&text));
-    let entry = json!({"command": program, "args": [script, "--api-key", argument], "env": {"DB_PASSWORD": password}, "tpye": 1});
+    let entry = json!({
+        "command": program,
+        "args": [script, "--api-key", argument],
+        "env": {"DB_PASSWORD": password},
+        "tpye": 1,
+    });
     let config = sandbox.write(
         "mcp.json",
         json!({"mcpServers": {"notes": entry}}).to_string(),
@@ -132,7 +137,9 @@ fn a_servers_markup_stays_text() {
 
 #[test]
 fn the_hand_over_has_what_a_bug_report_needs() {
-    let script = json!({"on": {"tools/call": [{"error": {"code": -32603, "message": "the database is down"}}]}});
+    let script = json!({
+        "on": {"tools/call": [{"error": {"code": -32603, "message": "the database is down"}}]},
+    });
     let shown = report(&Sandbox::new(), "markdown", script, &["--echo"]).stdout;
     for part in [
         "- **Symptom:** ",
@@ -163,7 +170,9 @@ fn junit_never_shows_an_untested_layer_as_passed() {
         failed.contains(r#"tests="7" skipped="6" errors="0" failures="1""#),
         "{failed}"
     );
-    let writer = json!({"tools": [{"name": "delete_all", "inputSchema": {"type": "object", "properties": {}}}]});
+    let writer = json!({
+        "tools": [{"name": "delete_all", "inputSchema": {"type": "object", "properties": {}}}],
+    });
     let stopped = report(&Sandbox::new(), "junit", writer, &["--call", "delete_all"]).stdout;
     assert!(
         stopped.contains("<error ") && stopped.contains(r#"type="unsafe-tool""#),
@@ -182,7 +191,8 @@ fn sarif_points_at_the_configs_entry() {
     let sarif = sandbox
         .run(&["check", "--format", "sarif", "--config", &config])
         .json;
-    let (run, result) = (&sarif["runs"][0], &sarif["runs"][0]["results"][0]);
+    let run = &sarif["runs"][0];
+    let result = &sarif["runs"][0]["results"][0];
     assert_eq!(
         (&result["ruleId"], &result["level"]),
         (&json!("schema-invalid"), &json!("error"))
@@ -212,9 +222,9 @@ fn json_reports_fit_the_printed_schema() {
         sandbox.check_puppet(says_everywhere("a b"), &[]).json,
         sandbox.check(&["--config", &broken]).json,
     ];
-    reports
-        .iter()
-        .for_each(|report| validator.validate(report).unwrap());
+    for report in &reports {
+        validator.validate(report).unwrap();
+    }
     reports[0]["servers"][0]["verdict"] = json!("fine");
     assert!(!validator.is_valid(&reports[0]));
 }

@@ -99,7 +99,11 @@ fn a_warning_fails_the_run_only_if_denied_and_not_ignored() {
 #[test]
 fn an_option_that_could_have_no_effect_is_refused() {
     let sandbox = Sandbox::new();
-    let entries = json!({"on": {"command": "notes"}, "off": {"command": "notes", "disabled": true}, "web": {"url": "http://localhost:1"}});
+    let entries = json!({
+        "on": {"command": "notes"},
+        "off": {"command": "notes", "disabled": true},
+        "web": {"url": "http://localhost:1"},
+    });
     sandbox.write(
         "cline_mcp_settings.json",
         json!({"mcpServers": entries}).to_string(),
