@@ -119,7 +119,11 @@ fn no_report_replaces_a_file_that_a_config_leads_to() {
         sandbox.write(file, PRECIOUS);
     }
     let entry = |env_file| json!({"command": "notes", "envFile": env_file});
-    let servers = json!({"mine": entry("mine.env"), "theirs": entry("theirs.env"), "line": {"command": "notes line.js"}});
+    let servers = json!({
+        "mine": entry("mine.env"),
+        "theirs": entry("theirs.env"),
+        "line": {"command": "notes line.js"},
+    });
     sandbox.write(".vscode/mcp.json", json!({"servers": servers}).to_string());
     sandbox.write("home/.claude.json", "{}");
     let reads_key =
@@ -364,7 +368,10 @@ fn an_env_file_that_is_a_pipe_reaches_every_entry() {
         "needy",
         "#!/bin/sh\n[ \"$NOTES\" = precious ] && exec notes\n",
     );
-    let servers = json!({"one": {"command": server, "args": ["1"]}, "two": {"command": server, "args": ["2"]}});
+    let servers = json!({
+        "one": {"command": server, "args": ["1"]},
+        "two": {"command": server, "args": ["2"]},
+    });
     sandbox.write("mcp.json", json!({"mcpServers": servers}).to_string());
     let line = "echo NOTES=precious | \"$0\" check --client cursor --config mcp.json --env-file \
                 /dev/stdin";

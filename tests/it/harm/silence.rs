@@ -292,7 +292,8 @@ mod batches {
     fn identical_entries_of_a_hung_url_share_its_timeout() {
         let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
         listener.set_nonblocking(true).unwrap();
-        let entry = json!({"type": "http", "url": format!("http://{}/mcp", listener.local_addr().unwrap())});
+        let address = listener.local_addr().unwrap();
+        let entry = json!({"type": "http", "url": format!("http://{address}/mcp")});
         let connections = |entries: Value| {
             let causes = root_causes(&Sandbox::new(), entries, &["--timeout", "1"]);
             assert!(

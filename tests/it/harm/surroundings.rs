@@ -257,7 +257,8 @@ fn a_check_that_runs_short_is_repeated_once_the_others_are_over() {
         let script = format!(
             "{BINARY} serve; touch {own}; until [ -e {other} ]; do sleep 0.02; done; {last_act}"
         );
-        json!({"command": "sh", "args": [sandbox.write(&format!("{own}.sh"), format!("trap '' TERM; {script}"))]})
+        let file = sandbox.write(&format!("{own}.sh"), format!("trap '' TERM; {script}"));
+        json!({"command": "sh", "args": [file]})
     };
     let servers = json!({"a": entry("a", "b", take), "b": entry("b", "taken", give)});
     sandbox.write(".mcp.json", json!({"mcpServers": servers}).to_string());
