@@ -100,7 +100,12 @@ fn inspect_entry(sandbox: &Sandbox, entry: Value, options: &str) -> Outcome {
 fn an_entry_gives_the_defaults_that_options_override() {
     let sandbox = Sandbox::new();
     let [command, script] = sandbox.puppet("puppet", json!({"eras": ["legacy"]}));
-    let entry = json!({"command": command, "args": [script], "protocolEra": "modern", "metadata": {"a": 1, "b": 1}});
+    let entry = json!({
+        "command": command,
+        "args": [script],
+        "protocolEra": "modern",
+        "metadata": {"a": 1, "b": 1},
+    });
     let overridden = inspect_entry(
         &sandbox,
         entry.clone(),

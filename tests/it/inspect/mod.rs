@@ -93,7 +93,10 @@ fn prints_as_the_inspector_does() {
 
 #[test]
 fn sends_what_was_asked() {
-    let script = json!({"capabilities": {"prompts": {}}, "on": {"prompts/get": [{"result": {"messages": []}}]}});
+    let script = json!({
+        "capabilities": {"prompts": {}},
+        "on": {"prompts/get": [{"result": {"messages": []}}]},
+    });
     let outcome = inspect(
         script,
         "--own-flag -e A=b --method prompts/get --prompt-name p --prompt-args x=1 y=2 --metadata \
@@ -195,7 +198,11 @@ fn the_gates_apply_and_credentials_stay_masked() {
     );
 
     let key = "k3y".repeat(8) + "Zq";
-    let leak = json!({"on": {"tools/call": [{"result": {"content": [{"type": "text", "text": "it is {$API_KEY}"}]}}]}});
+    let leak = json!({
+        "on": {
+            "tools/call": [{"result": {"content": [{"type": "text", "text": "it is {$API_KEY}"}]}}],
+        },
+    });
     let outcome = inspect(
         leak,
         &format!("-e API_KEY={key} --method tools/call --tool-name echo --tool-arg text=x"),
@@ -257,10 +264,8 @@ fn tool_metadata_goes_on_the_call_alone() {
 
 #[test]
 fn arguments_are_json_where_the_schema_takes_that() {
-    let (text, nullable) = (
-        json!({"type": "string"}),
-        json!({"type": ["string", "null"]}),
-    );
+    let text = json!({"type": "string"});
+    let nullable = json!({"type": ["string", "null"]});
     let properties =
         json!({"any": {}, "zip": text, "quoted": text, "none": nullable, "id": nullable});
     let tools =
@@ -277,7 +282,11 @@ fn arguments_are_json_where_the_schema_takes_that() {
 
 #[test]
 fn a_result_that_breaks_its_schema_fails() {
-    let schema = json!({"type": "object", "required": ["total"], "properties": {"total": {"type": "number"}}});
+    let schema = json!({
+        "type": "object",
+        "required": ["total"],
+        "properties": {"total": {"type": "number"}},
+    });
     let tools =
         json!([{"name": "get_total", "inputSchema": {"type": "object"}, "outputSchema": schema}]);
     for (total, status) in [(json!(1), 0), (json!("one"), 1)] {

@@ -109,7 +109,12 @@ fn a_failed_request_writes_no_file() {
 }
 
 fn with_property(schema: Value) -> Value {
-    json!({"tools": [{"name": "find", "inputSchema": {"type": "object", "properties": {"a-b": schema}}}]})
+    json!({
+        "tools": [{
+            "name": "find",
+            "inputSchema": {"type": "object", "properties": {"a-b": schema}},
+        }],
+    })
 }
 
 #[test]
