@@ -126,7 +126,10 @@ fn a_fault_of_the_first_start_alone_is_not_taken_for_a_missing_era() {
 
 #[test]
 fn a_line_that_a_working_process_printed_too_explains_no_later_death() {
-    let script = json!({"start": [{"stderr": "NOTES_KEY is not set\n"}], "on": {"server/discover": [{"exit": 1}]}});
+    let script = json!({
+        "start": [{"stderr": "NOTES_KEY is not set\n"}],
+        "on": {"server/discover": [{"exit": 1}]},
+    });
     let outcome = check_puppet(script, &[]);
     assert!(
         outcome.status == 0 && !outcome.codes().contains(&"env-missing"),
@@ -137,7 +140,9 @@ fn a_line_that_a_working_process_printed_too_explains_no_later_death() {
 #[test]
 fn a_live_copy_stops_the_check_and_is_no_fault() {
     let sandbox = Sandbox::new();
-    let script = json!({"start": [{"unless_env": ["IS_FIRST", [{"stderr": "database is locked\n"}, {"exit": 1}]]}]});
+    let script = json!({
+        "start": [{"unless_env": ["IS_FIRST", [{"stderr": "database is locked\n"}, {"exit": 1}]]}],
+    });
     let [program, script] = sandbox.puppet("puppet", script);
     let mut copy = Command::new(&program)
         .arg(&script)
