@@ -75,10 +75,11 @@ impl SourceFile {
                 prefix.push(step.ident.to_string());
                 self.import(prefix, &step.tree);
             }
-            UseTree::Group(group) => group
-                .items
-                .iter()
-                .for_each(|item| self.import(prefix.clone(), item)),
+            UseTree::Group(group) => {
+                for item in &group.items {
+                    self.import(prefix.clone(), item);
+                }
+            }
             UseTree::Glob(_) => _ = self.mention(&prefix),
             UseTree::Name(leaf) => {
                 prefix.push(leaf.ident.to_string());
