@@ -6,7 +6,9 @@ use super::*;
 
 fn library_server(sandbox: &Sandbox) -> McpServer {
     let note = json!({"contents": [{"uri": "note://1", "text": "high tide"}]});
-    let prompt = json!({"messages": [{"role": "user", "content": {"type": "text", "text": "Sum up the tides"}}]});
+    let prompt = json!({
+        "messages": [{"role": "user", "content": {"type": "text", "text": "Sum up the tides"}}],
+    });
     let script = json!({
         "eras": ["legacy"],
         "capabilities": {"tools": {}, "resources": {}, "prompts": {}},
@@ -105,7 +107,11 @@ fn a_call_that_outlasts_the_timeout_fails() {
 
 #[test]
 fn a_tool_that_writes_is_called_only_with_permission() {
-    let tools = json!([{"name": "delete_note", "description": "Deletes.", "inputSchema": {"type": "object"}}]);
+    let tools = json!([{
+        "name": "delete_note",
+        "description": "Deletes.",
+        "inputSchema": {"type": "object"},
+    }]);
     for operation in [
         McpOperation::call("delete_note", json!({})),
         McpOperation::raw(
