@@ -163,7 +163,8 @@ fn in_a_recording() {
 
 #[test]
 fn in_a_usage_error() {
-    let (sandbox, key) = (Sandbox::new(), &secret("slip")[..20]);
+    let sandbox = Sandbox::new();
+    let key = &secret("slip")[..20];
     let slips: [&[&str]; 8] = [
         &[key],
         &["check", "--timeout", key],
@@ -194,7 +195,8 @@ fn in_a_usage_error() {
 
 #[test]
 fn a_command_to_paste_names_variables() {
-    let (known, typed) = (secret("in the shell"), "Walrus77");
+    let known = secret("in the shell");
+    let typed = "Walrus77";
     let sandbox = Sandbox::new()
         .with_env("NOTES", &known)
         .with_env("API_KEY", "another-key");
@@ -261,8 +263,14 @@ fn a_hidden_value_is_not_taken_for_a_credential() {
 
 #[test]
 fn a_hidden_word_stays_in_the_tools_and_in_what_inspect_prints() {
-    let schema = json!({"type": "object", "properties": {"marmalade": {"type": "string"}}, "required": ["marmalade"]});
-    let script = json!({"tools": [{"name": "marmalade", "description": "Reads it.", "inputSchema": schema}]});
+    let schema = json!({
+        "type": "object",
+        "properties": {"marmalade": {"type": "string"}},
+        "required": ["marmalade"],
+    });
+    let script = json!({
+        "tools": [{"name": "marmalade", "description": "Reads it.", "inputSchema": schema}],
+    });
     let sandbox = Sandbox::new().with_env("FLAVOUR", "marmalade");
     let outcome = sandbox.check_puppet(script.clone(), &[]);
     assert_eq!(outcome.server()["tools"], json!(["marmalade"]));
@@ -278,8 +286,13 @@ fn a_hidden_word_stays_in_the_tools_and_in_what_inspect_prints() {
 
 #[test]
 fn a_baseline_that_shows_a_value_that_is_hidden_now_has_not_changed() {
-    let tool = json!({"name": "read", "description": "Reads Sprint42.", "inputSchema": {"type": "object"}});
-    let (sandbox, script) = (Sandbox::new(), json!({"tools": [tool]}));
+    let tool = json!({
+        "name": "read",
+        "description": "Reads Sprint42.",
+        "inputSchema": {"type": "object"},
+    });
+    let sandbox = Sandbox::new();
+    let script = json!({"tools": [tool]});
     let baseline = sandbox.write("old.json", sandbox.check_puppet(script.clone(), &[]).stdout);
     let outcome = sandbox.check_puppet(
         script,
@@ -297,7 +310,10 @@ fn a_baseline_that_shows_a_value_that_is_hidden_now_has_not_changed() {
 
 #[test]
 fn a_calls_arguments_are_hidden_unless_they_are_words() {
-    let failure = json!({"isError": true, "content": [{"type": "text", "text": "no user Walrus77 in Lisbon"}]});
+    let failure = json!({
+        "isError": true,
+        "content": [{"type": "text", "text": "no user Walrus77 in Lisbon"}],
+    });
     let script = json!({"on": {"tools/call": [{"result": failure}]}});
     let outcome = Sandbox::new().check_puppet(
         script,
@@ -308,7 +324,8 @@ fn a_calls_arguments_are_hidden_unless_they_are_words() {
 
 #[test]
 fn in_the_urls_of_a_log() {
-    let (sandbox, key) = (Sandbox::new(), &secret("logged")[..14]);
+    let sandbox = Sandbox::new();
+    let key = &secret("logged")[..14];
     let line =
         |text: &str| format!("2026-11-02T10:00:00.000Z [DEBUG] MCP server \"notes\": {text}\n");
     let start = line(&format!(
@@ -327,7 +344,9 @@ fn in_the_urls_of_a_log() {
 
 #[test]
 fn in_another_case_or_as_bytes() {
-    let script = json!({"start": [{"stderr": "ENOTFOUND zq7ähbb9kk, b'Zq7\\xc3\\xa4Hbb9Kk'\n"}, {"exit": 1}]});
+    let script = json!({
+        "start": [{"stderr": "ENOTFOUND zq7ähbb9kk, b'Zq7\\xc3\\xa4Hbb9Kk'\n"}, {"exit": 1}],
+    });
     let outcome = Sandbox::new().check_puppet(script, &["--env", "GATE=Zq7äHbb9Kk"]);
     outcome.assert_says("ENOTFOUND <hidden>, b'<hidden>'");
 }

@@ -77,7 +77,9 @@ fn an_error_outranks_the_stop_wherever_the_key_was_printed() {
             "stderr: sent <secret>",
         ),
         (
-            json!({"on": {"tools/list": [{"error": {"code": -32603, "message": "bad {$NOTES_KEY}"}}]}}),
+            json!({
+                "on": {"tools/list": [{"error": {"code": -32603, "message": "bad {$NOTES_KEY}"}}]},
+            }),
             "error: -32603",
         ),
         (
@@ -137,10 +139,8 @@ fn a_persons_address_is_a_masked_warning() {
 fn only_a_typed_credential_brings_the_note_about_history() {
     let sandbox = Sandbox::new().with_env("TOKEN", &secret("variable"));
     let server = sandbox.serve(&[]);
-    let (typed, expanded) = (
-        secret("typed"),
-        format!("Authorization: Bearer {}", secret("variable")),
-    );
+    let typed = secret("typed");
+    let expanded = format!("Authorization: Bearer {}", secret("variable"));
     for (args, is_noted) in [
         (
             vec!["--header", &format!("X-Api-Key: {typed}"), &server.url],
