@@ -67,7 +67,9 @@ fn protocol() {
 
 #[test]
 fn tools() {
-    let script = json!({"tools": [{"name": "search", "description": "Searches.", "inputSchema": {"type": "array"}}]});
+    let script = json!({
+        "tools": [{"name": "search", "description": "Searches.", "inputSchema": {"type": "array"}}],
+    });
     assert_snapshot("layer-tools", &stage(script), CHECK);
 }
 
@@ -85,7 +87,11 @@ fn call() {
 
 #[test]
 fn a_stop_at_a_gate() {
-    let tool = json!({"name": "delete_note", "description": "Deletes a note.", "inputSchema": {"type": "object"}});
+    let tool = json!({
+        "name": "delete_note",
+        "description": "Deletes a note.",
+        "inputSchema": {"type": "object"},
+    });
     assert_snapshot(
         "gate",
         &stage(json!({"tools": [tool]})),

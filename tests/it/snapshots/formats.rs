@@ -16,7 +16,9 @@ fn a_healthy_server() {
 
 #[test]
 fn a_broken_server() {
-    let script = json!({"on": {"tools/list": [{"error": {"code": -32603, "message": "no <notebook> is open"}}]}});
+    let script = json!({
+        "on": {"tools/list": [{"error": {"code": -32603, "message": "no <notebook> is open"}}]},
+    });
     for format in FORMATS {
         let arguments = format!("check --format {format} -- notes notes.json");
         assert_snapshot(
