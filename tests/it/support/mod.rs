@@ -45,24 +45,16 @@ impl Sandbox {
         };
         fs::create_dir(root.join("home")).unwrap();
         let inherited = std::env::var_os("PATH").unwrap_or_default();
-        let path = std::env::join_paths(
-            [root.join("bin")]
-                .into_iter()
-                .chain(std::env::split_paths(&inherited)),
-        )
-        .unwrap();
+        let mut folders = vec![root.join("bin")];
+        folders.extend(std::env::split_paths(&inherited));
+        let path = std::env::join_paths(folders).unwrap();
         let home = root.join("home").display().to_string();
-        let own = [
-            ("HOME", home.clone()),
-            ("USERPROFILE", home),
-            ("PATH", path.into_string().unwrap()),
-        ];
-        let system = std::env::vars().filter(|(name, _)| name.eq_ignore_ascii_case("SystemRoot"));
-        let env = own
-            .into_iter()
-            .map(|(name, value)| (name.to_owned(), value))
-            .chain(system)
-            .collect();
+        let mut env = BTreeMap::from([
+            ("HOME".to_owned(), home.clone()),
+            ("USERPROFILE".to_owned(), home),
+            ("PATH".to_owned(), path.into_string().unwrap()),
+        ]);
+        env.extend(std::env::vars().filter(|(name, _)| name.eq_ignore_ascii_case("SystemRoot")));
         Self {
             _folder: folder,
             root,
@@ -96,13 +88,10 @@ impl Sandbox {
     #[cfg(unix)]
     pub fn program(&self, name: &str, content: impl AsRef<[u8]>) -> String {
         let draft = self.write(&format!("{name}.draft"), content);
-        assert!(
-            Command::new("install")
-                .args(["-m", "755", &draft, &self.path(name)])
-                .status()
-                .unwrap()
-                .success()
-        );
+        let installed = Command::new("install")
+            .args(["-m", "755", &draft, &self.path(name)])
+            .status();
+        assert!(installed.unwrap().success());
         fs::remove_file(draft).unwrap();
         self.path(name)
     }
@@ -141,24 +130,21 @@ impl Sandbox {
             .args(args.iter().map(AsRef::as_ref))
             .output()
             .unwrap();
-        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+
         Outcome {
             status: output.status.code().unwrap_or(-1),
             json: serde_json::from_slice(&output.stdout).unwrap_or_default(),
-            stdout: text(&output.stdout),
-            stderr: text(&output.stderr),
+            stdout: String::from_utf8_lossy(&output.stdout).into_owned(),
+            stderr: String::from_utf8_lossy(&output.stderr).into_owned(),
             journal: self.journal("puppet"),
         }
     }
 
     /// Runs `mcptriage check --format json ARGS`.
     pub fn check(&self, args: &[impl AsRef<str>]) -> Outcome {
-        self.run(
-            &["check", "--format", "json"]
-                .into_iter()
-                .chain(args.iter().map(AsRef::as_ref))
-                .collect::<Vec<_>>(),
-        )
+        let mut words = vec!["check", "--format", "json"];
+        words.extend(args.iter().map(AsRef::as_ref));
+        self.run(&words)
     }
 
     pub fn check_puppet(&self, script: Value, flags: &[&str]) -> Outcome {
@@ -247,22 +233,16 @@ impl Outcome {
     pub fn assert_cause(&self, code: &str) -> &Self {
         assert_eq!(self.server()["root_cause"], code, "{self}");
         let finding = self.finding(code);
-        assert!(
-            self.findings()
-                .filter(|finding| finding["severity"] == "error")
-                .count()
-                <= 1,
-            "more than one error in {self}"
-        );
+        let errors = self
+            .findings()
+            .filter(|finding| finding["severity"] == "error");
+        assert!(errors.count() <= 1, "more than one error in {self}");
         assert!(
             finding["evidence"][0].is_string() && finding["fix"]["summary"].is_string(),
             "no evidence or no fix in {self}"
         );
-        assert_eq!(
-            self.status,
-            if finding["severity"] == "stop" { 3 } else { 1 },
-            "{self}"
-        );
+        let status = if finding["severity"] == "stop" { 3 } else { 1 };
+        assert_eq!(self.status, status, "{self}");
         self
     }
 
@@ -286,13 +266,10 @@ impl Outcome {
     /// The findings' messages, evidence or fixes contain `text`.
     #[track_caller]
     pub fn assert_says(&self, text: &str) -> &Self {
-        let says = |finding: &Value| {
-            let evidence = finding["evidence"].as_array().into_iter().flatten();
-            evidence
-                .chain([&finding["message"], &finding["fix"]["summary"]])
-                .any(|said| said.as_str().is_some_and(|said| said.contains(text)))
-        };
-        assert!(self.findings().any(says), "nothing says {text:?} in {self}");
+        assert!(
+            self.findings().any(|finding| says(finding, text)),
+            "nothing says {text:?} in {self}"
+        );
         self
     }
 
@@ -314,6 +291,14 @@ impl Outcome {
     fn findings(&self) -> impl Iterator<Item = &Value> {
         self.server()["findings"].as_array().into_iter().flatten()
     }
+}
+
+fn says(finding: &Value, text: &str) -> bool {
+    let evidence = finding["evidence"].as_array().into_iter().flatten();
+    evidence
+        .chain([&finding["message"], &finding["fix"]["summary"]])
+        .filter_map(Value::as_str)
+        .any(|said| said.contains(text))
 }
 
 impl std::fmt::Display for Outcome {
