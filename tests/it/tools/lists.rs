@@ -117,7 +117,10 @@ fn a_missing_tool_gets_a_suggestion() {
 #[test]
 fn an_unstable_list_stops_the_call_unless_told_to_go_on() {
     let changed = with_port(json!({"type": "integer"}));
-    let script = json!({"tools": [with_port(json!({"type": "string"}))], "on": {"tools/list#2": page([changed])}});
+    let script = json!({
+        "tools": [with_port(json!({"type": "string"}))],
+        "on": {"tools/list#2": page([changed])},
+    });
     let stopped = check_puppet(script.clone(), &["--call", "tide"]);
     stopped
         .assert_cause("tools-unstable")
@@ -145,10 +148,8 @@ fn a_list_that_changes_with_each_process_is_unstable() {
 #[test]
 fn order_and_announced_changes_are_not_instability() {
     let choice = |values| with_port(json!({"type": "string", "enum": values}));
-    let (first, second) = (
-        [choice(json!(["a", "b"])), tool("moon", json!({}))],
-        [tool("moon", json!({})), choice(json!(["b", "a"]))],
-    );
+    let first = [choice(json!(["a", "b"])), tool("moon", json!({}))];
+    let second = [tool("moon", json!({})), choice(json!(["b", "a"]))];
     assert_silent(&check_puppet(
         json!({"tools": first, "on": {"tools/list#2": page(second)}}),
         &[],

@@ -35,15 +35,12 @@ fn check_tools(tools: impl IntoIterator<Item = Value>, flags: &[&str]) -> Outcom
 
 /// An HTTP server of both eras. `tools` is told whether a modern client is asking.
 pub fn serve_tools(tools: fn(bool) -> Vec<Value>) -> Mock {
-    Mock::start(move |asked| {
-        match mock::answer(&asked.json).filter(|_| asked.method() == "tools/list") {
-            Some(mut reply) => {
-                reply["result"]["tools"] =
-                    tools(reply["result"].get("resultType").is_some()).into();
-                Reply::json(200, &reply)
-            }
-            None => mock::mcp(asked),
+    Mock::start(move |asked| match mock::answer(&asked.json) {
+        Some(mut reply) if asked.method() == "tools/list" => {
+            reply["result"]["tools"] = tools(reply["result"].get("resultType").is_some()).into();
+            Reply::json(200, &reply)
         }
+        _ => mock::mcp(asked),
     })
 }
 

@@ -13,7 +13,11 @@ fn input(schema: Value) -> Value {
 fn each_fault_is_named_with_its_place_and_its_fix() {
     let looping =
         json!({"type": "object", "allOf": [{"$ref": "#/$defs/a"}], "$defs": {"a": {"$ref": "#"}}});
-    let defined = json!({"type": "object", "properties": {"p": {"$ref": "#/definitions/Port"}}, "$defs": {"Port": {}}});
+    let defined = json!({
+        "type": "object",
+        "properties": {"p": {"$ref": "#/definitions/Port"}},
+        "$defs": {"Port": {}},
+    });
     for (code, says, entry) in [
         ("tool-malformed", "not an object", json!("tide")),
         (
@@ -130,16 +134,40 @@ fn each_fault_is_named_with_its_place_and_its_fix() {
 fn unusual_but_sound_schemas_are_left_alone() {
     let port = json!({"type": "string"});
     let sound = [
-        json!({"properties": {"type": port, "required": port, "properties": port, "x-mcp-header": port}}),
-        json!({"properties": {"a": {"type": "object", "default": {"type": "int", "$ref": "nowhere"}}}}),
+        json!({
+            "properties": {
+                "type": port,
+                "required": port,
+                "properties": port,
+                "x-mcp-header": port,
+            },
+        }),
+        json!({
+            "properties": {"a": {"type": "object", "default": {"type": "int", "$ref": "nowhere"}}},
+        }),
         json!({"properties": {"a": {"type": "array", "items": {"$ref": "#"}}}}),
         json!({"properties": {"a": {"$ref": "#/$defs/a~1b%20c"}}, "$defs": {"a/b c": port}}),
         json!({"properties": {"a": {"$ref": "#here"}, "b": {"$anchor": "here", "type": "string"}}}),
-        json!({"properties": {"a": {"$ref": "port"}}, "$defs": {"b": {"$id": "https://example.org/port", "type": "string"}}}),
+        json!({
+            "properties": {"a": {"$ref": "port"}},
+            "$defs": {"b": {"$id": "https://example.org/port", "type": "string"}},
+        }),
         json!({"properties": {"a": port, "b": {"$ref": "#/properties/a"}}, "$schema": DRAFT_7}),
-        json!({"required": ["a"], "$ref": "#/$defs/base", "$defs": {"base": {"properties": {"a": port}}}}),
+        json!({
+            "required": ["a"],
+            "$ref": "#/$defs/base",
+            "$defs": {"base": {"properties": {"a": port}}},
+        }),
         json!({"required": ["a"], "additionalProperties": port}),
-        json!({"properties": {"a": {"type": "string", "pattern": "^(?!\\.)[\\w\\-.]+\\/\\d{2}$", "x-mcp-header": "A"}}}),
+        json!({
+            "properties": {
+                "a": {
+                    "type": "string",
+                    "pattern": "^(?!\\.)[\\w\\-.]+\\/\\d{2}$",
+                    "x-mcp-header": "A",
+                },
+            },
+        }),
     ];
     let tools = sound.into_iter().enumerate().map(|(at, mut schema)| {
         schema["type"] = "object".into();
