@@ -127,8 +127,13 @@ fn a_call_whose_connection_drops_is_not_sent_again() {
 
 #[test]
 fn a_header_from_a_config_cannot_add_another() {
-    let (mock, sandbox) = (Mock::start(mcp), Sandbox::new());
-    let entry = json!({"type": "http", "url": mock.url("/mcp"), "headers": {"X-Team": "blue\r\nX-Role: admin"}});
+    let mock = Mock::start(mcp);
+    let sandbox = Sandbox::new();
+    let entry = json!({
+        "type": "http",
+        "url": mock.url("/mcp"),
+        "headers": {"X-Team": "blue\r\nX-Role: admin"},
+    });
     let config = sandbox.write(
         ".mcp.json",
         json!({"mcpServers": {"web": entry}}).to_string(),

@@ -158,8 +158,8 @@ fn a_broken_stream_is_resumed_and_the_call_is_not_repeated() {
 fn a_request_on_the_get_stream_is_answered_during_a_call() {
     let (call_began, wait_for_call) = mpsc::channel();
     let (answered, wait_for_answer) = mpsc::channel();
-    let (wait_for_call, wait_for_answer) =
-        (Mutex::new(Some(wait_for_call)), Mutex::new(wait_for_answer));
+    let wait_for_call = Mutex::new(Some(wait_for_call));
+    let wait_for_answer = Mutex::new(wait_for_answer);
     let outcome = check(&["--echo", "--quick"], move |asked| {
         if asked.verb == "GET" {
             let wait_for_call = wait_for_call.lock().unwrap().take().unwrap();
@@ -181,7 +181,8 @@ fn a_request_on_the_get_stream_is_answered_during_a_call() {
 
 #[test]
 fn credentials_are_sent_as_given_and_never_with_a_foreign_origin() {
-    let (mock, token) = (Mock::start(mcp), token());
+    let mock = Mock::start(mcp);
+    let token = token();
     let flags = [
         "--bearer-env",
         "TOKEN",
@@ -209,7 +210,8 @@ fn credentials_are_sent_as_given_and_never_with_a_foreign_origin() {
 
 #[test]
 fn bad_options_name_the_cause_and_never_the_secret() {
-    let (mock, token) = (Mock::start(mcp), token());
+    let mock = Mock::start(mcp);
+    let token = token();
     let sandbox = Sandbox::new()
         .with_env("EMPTY", "")
         .with_env("TWO_LINES", &format!("{token}\nmore"));

@@ -85,30 +85,27 @@ impl Mock {
 
     fn listen(tls: Option<Arc<ServerConfig>>, handler: Arc<Handler>) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let (address, scheme) = (
-            listener.local_addr().unwrap(),
-            if tls.is_some() { "https" } else { "http" },
-        );
+        let address = listener.local_addr().unwrap();
+        let scheme = if tls.is_some() { "https" } else { "http" };
         let mock = Self {
             address,
             scheme,
             journal: Arc::default(),
             is_stopped: Arc::default(),
         };
-        let (journal, is_stopped, origin) =
-            (mock.journal.clone(), mock.is_stopped.clone(), mock.url(""));
+        let journal = mock.journal.clone();
+        let is_stopped = mock.is_stopped.clone();
+        let origin = mock.url("");
         thread::spawn(move || {
             let accepted = listener
                 .incoming()
                 .flatten()
                 .take_while(|_| !is_stopped.load(Ordering::SeqCst));
             for (number, mut tcp) in accepted.enumerate() {
-                let (tls, handler, journal, origin) = (
-                    tls.clone(),
-                    handler.clone(),
-                    journal.clone(),
-                    origin.clone(),
-                );
+                let tls = tls.clone();
+                let handler = handler.clone();
+                let journal = journal.clone();
+                let origin = origin.clone();
                 thread::spawn(move || {
                     tcp.set_nodelay(true)?;
                     let answer = |asked: Asked| {
@@ -189,10 +186,8 @@ fn read_request(reader: &mut impl BufRead) -> io::Result<Asked> {
         .ok_or(io::ErrorKind::UnexpectedEof)?
         .split(' ')
         .map(str::to_owned);
-    let (verb, target) = (
-        words.next().unwrap_or_default(),
-        words.next().unwrap_or_default(),
-    );
+    let verb = words.next().unwrap_or_default();
+    let target = words.next().unwrap_or_default();
     let headers = head[1..].iter().filter_map(|line| line.split_once(':'));
     let headers: Vec<_> = headers
         .map(|(name, value)| (name.to_lowercase(), value.trim().to_owned()))
@@ -202,10 +197,8 @@ fn read_request(reader: &mut impl BufRead) -> io::Result<Asked> {
         .find(|(name, _)| name == "content-length")
         .map_or(0, |(_, n)| n.parse().unwrap());
     let body = io::read_to_string(reader.take(length))?;
-    let (path, json) = (
-        target.split('?').next().unwrap().to_owned(),
-        body.parse().unwrap_or_default(),
-    );
+    let path = target.split('?').next().unwrap().to_owned();
+    let json = body.parse().unwrap_or_default();
     Ok(Asked {
         verb,
         target,
@@ -300,14 +293,17 @@ pub fn mcp(asked: &Asked) -> Reply {
 
 /// That server's reply to a message, if one is due.
 pub fn answer(message: &Value) -> Option<Value> {
-    let (id, params) = (message.get("id")?, &message["params"]);
-    let (capabilities, info) = (
-        json!({"tools": {}}),
-        json!({"name": "mock", "version": "1.0.0"}),
-    );
+    let id = message.get("id")?;
+    let params = &message["params"];
+    let capabilities = json!({"tools": {}});
+    let info = json!({"name": "mock", "version": "1.0.0"});
     let mut result = match message["method"].as_str()? {
         "initialize" => {
-            json!({"protocolVersion": params["protocolVersion"], "capabilities": capabilities, "serverInfo": info})
+            json!({
+                "protocolVersion": params["protocolVersion"],
+                "capabilities": capabilities,
+                "serverInfo": info,
+            })
         }
         "server/discover" => {
             json!({"supportedVersions": ["2026-07-28"], "capabilities": capabilities})
@@ -315,15 +311,21 @@ pub fn answer(message: &Value) -> Option<Value> {
         "tools/list" => json!({"tools": [{
             "name": "echo",
             "description": "Returns its text.",
-            "inputSchema": {"type": "object", "properties": {"text": {"type": "string"}}, "required": ["text"]},
+            "inputSchema": {
+                "type": "object",
+                "properties": {"text": {"type": "string"}},
+                "required": ["text"],
+            },
             "annotations": {"readOnlyHint": true},
         }]}),
         "tools/call" => json!({"content": [{"type": "text", "text": params["arguments"]["text"]}]}),
         "ping" => json!({}),
         _ => {
-            return Some(
-                json!({"jsonrpc": "2.0", "id": id, "error": {"code": -32601, "message": "Method not found"}}),
-            );
+            return Some(json!({
+                "jsonrpc": "2.0",
+                "id": id,
+                "error": {"code": -32601, "message": "Method not found"},
+            }));
         }
     };
     if params["_meta"]
@@ -347,7 +349,8 @@ impl Identity {
     }
 
     pub fn issued(authority_name: &str, params: CertificateParams) -> Self {
-        let (authority_key, key) = (KeyPair::generate().unwrap(), KeyPair::generate().unwrap());
+        let authority_key = KeyPair::generate().unwrap();
+        let key = KeyPair::generate().unwrap();
         let mut authority = CertificateParams::default();
         authority.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
         authority
@@ -365,10 +368,8 @@ impl Identity {
 
     /// As `openssl req -x509` makes it: marked as an authority.
     pub fn self_signed() -> Self {
-        let (mut params, key) = (
-            CertificateParams::new(["127.0.0.1".to_owned()]).unwrap(),
-            KeyPair::generate().unwrap(),
-        );
+        let mut params = CertificateParams::new(["127.0.0.1".to_owned()]).unwrap();
+        let key = KeyPair::generate().unwrap();
         params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
         let certificate = params.self_signed(&key).unwrap();
         Self::new(certificate.pem(), &certificate, &key)

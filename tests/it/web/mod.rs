@@ -61,8 +61,10 @@ fn legacy(asked: &Asked) -> Reply {
 
 /// The healthy server, with each reply written into a stream by `frame`.
 fn streamed(asked: &Asked, frame: impl Fn(String) -> String) -> Reply {
-    match answer(&asked.json).filter(|_| asked.header("origin").is_none()) {
-        Some(reply) => Reply::bytes(200, "text/event-stream", frame(reply.to_string())),
-        None => mcp(asked),
+    match answer(&asked.json) {
+        Some(reply) if asked.header("origin").is_none() => {
+            Reply::bytes(200, "text/event-stream", frame(reply.to_string()))
+        }
+        _ => mcp(asked),
     }
 }

@@ -6,10 +6,8 @@ use super::{mock::hold, *};
 
 /// A server whose stream is at `/sse`, which announces `endpoint` and takes messages at `/inbox`.
 fn old_server(endpoint: &str) -> impl Fn(&Asked) -> Reply + Send + Sync + use<> {
-    let (endpoint, outboxes) = (
-        endpoint.to_owned(),
-        Mutex::new(Vec::<mpsc::Sender<String>>::new()),
-    );
+    let endpoint = endpoint.to_owned();
+    let outboxes = Mutex::new(Vec::<mpsc::Sender<String>>::new());
     move |asked| match (asked.verb.as_str(), asked.path.as_str()) {
         _ if asked.header("origin").is_some() => mcp(asked),
         ("GET", "/sse") => {
@@ -29,7 +27,8 @@ fn old_server(endpoint: &str) -> impl Fn(&Asked) -> Reply + Send + Sync + use<> 
         }
         ("POST", "/inbox") => {
             let stream: usize = asked.target.rsplit('?').next().unwrap().parse().unwrap();
-            if let Some(reply) = answer(&asked.json).filter(|_| asked.method() != "server/discover")
+            if let Some(reply) = answer(&asked.json)
+                && asked.method() != "server/discover"
             {
                 _ = outboxes.lock().unwrap()[stream]
                     .send(format!("event: message\ndata: {reply}\n\n"));
@@ -79,7 +78,8 @@ fn it_may_open_its_stream_for_a_post_too() {
 
 #[test]
 fn an_entry_of_the_wrong_type() {
-    let (old, new) = (Mock::start(old_server("/inbox")), Mock::start(mcp));
+    let old = Mock::start(old_server("/inbox"));
+    let new = Mock::start(mcp);
     for (kind, url) in [("http", old.url("/sse")), ("sse", new.url("/mcp"))] {
         check_as(kind, &url)
             .assert_cause("wrong-transport")

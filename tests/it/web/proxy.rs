@@ -17,10 +17,8 @@ fn far(scheme: &str) -> String {
 
 /// A proxy that answers every CONNECT with a tunnel to `server`.
 fn tunnel_to(server: &Mock) -> String {
-    let (listener, to) = (
-        std::net::TcpListener::bind("127.0.0.1:0").unwrap(),
-        server.address,
-    );
+    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let to = server.address;
     let url = format!("http://{}", listener.local_addr().unwrap());
     thread::spawn(move || {
         for mut near in listener.incoming().flatten() {
@@ -148,14 +146,16 @@ fn loopback_goes_to_the_proxy_unless_it_is_exempt() {
 #[test]
 fn a_proxy_that_passes_on_the_servers_fault_is_not_blamed() {
     let broken = |_: &Asked| Reply::text(500, "Oops");
-    let (proxy, server) = (Mock::start(broken), Mock::start(broken));
+    let proxy = Mock::start(broken);
+    let server = Mock::start(broken);
     check_through("HTTP_PROXY", &proxy.url(""), &server.url("/mcp"), &[])
         .assert_cause("server-error");
 }
 
 #[test]
 fn a_proxy_never_sees_a_credential() {
-    let (proxy, server) = (Mock::start(mcp), Mock::start(mcp));
+    let proxy = Mock::start(mcp);
+    let server = Mock::start(mcp);
     for (url, code) in [
         (far("http"), "cleartext-credential"),
         (server.url("/mcp"), "loopback-proxied"),

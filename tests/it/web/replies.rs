@@ -10,7 +10,8 @@ fn each_flaw_of_a_body_gets_its_own_cause() {
         &'static str,
         &'static str,
     );
-    let (json, stream) = ("application/json", "text/event-stream");
+    let json = "application/json";
+    let stream = "text/event-stream";
     let cases: [Case; 10] = [
         (
             "text/html",

@@ -131,7 +131,11 @@ fn a_tools_complaint_about_its_arguments_is_no_http_fault() {
         let outcome = check(&["--echo"], move |asked| match asked.method() {
             "tools/call" => Reply::json(
                 400,
-                &json!({"jsonrpc": "2.0", "id": asked.json["id"], "error": {"code": -32602, "message": text}}),
+                &json!({
+                    "jsonrpc": "2.0",
+                    "id": asked.json["id"],
+                    "error": {"code": -32602, "message": text},
+                }),
             ),
             _ => legacy(asked),
         });
@@ -273,11 +277,9 @@ fn what_other_clients_would_meet_is_a_warning() {
             "text/html",
         ),
         (
-            |asked| {
-                asked
-                    .header("user-agent")
-                    .is_none()
-                    .then(|| Reply::html(403, ""))
+            |asked| match asked.header("user-agent") {
+                Some(_) => None,
+                None => Some(Reply::html(403, "")),
             },
             "client-headers-refused",
             "Codex",
@@ -289,10 +291,8 @@ fn what_other_clients_would_meet_is_a_warning() {
         ),
         (
             |asked| {
-                asked
-                    .method()
-                    .starts_with("notif")
-                    .then(|| Reply::text(204, ""))
+                let is_notification = asked.method().starts_with("notif");
+                is_notification.then(|| Reply::text(204, ""))
             },
             "notification-status",
             "204",

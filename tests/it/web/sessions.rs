@@ -60,7 +60,8 @@ fn one_client_only() {
 #[test]
 fn a_shared_server_object_is_told_from_a_crash() {
     for (has_crashed, code) in [(false, "single-use"), (true, "probe-crashes-server")] {
-        let (clients, is_down) = (AtomicUsize::new(0), AtomicBool::new(false));
+        let clients = AtomicUsize::new(0);
+        let is_down = AtomicBool::new(false);
         let outcome = check(&[], move |asked| {
             let is_second = asked.header("mcp-session-id").is_none()
                 && clients.fetch_add(1, Ordering::SeqCst) > 0;

@@ -9,7 +9,8 @@ fn params(names: &[&str]) -> CertificateParams {
 }
 
 fn check_trusting(identity: &Identity) -> Outcome {
-    let (sandbox, mock) = (Sandbox::new(), Mock::start_tls(identity, mcp));
+    let sandbox = Sandbox::new();
+    let mock = Mock::start_tls(identity, mcp);
     sandbox.check(&[
         "--ca-cert",
         &sandbox.write("ca.pem", &identity.authority_pem),
@@ -56,7 +57,8 @@ fn a_missing_intermediate_is_told_from_a_private_authority() {
 fn dates_are_checked_and_shown() {
     for (from, to, words) in [(2020, 2021, "2021-03-04"), (2990, 2991, "not valid yet")] {
         let mut dated = params(&["127.0.0.1"]);
-        (dated.not_before, dated.not_after) = (date_time_ymd(from, 3, 4), date_time_ymd(to, 3, 4));
+        dated.not_before = date_time_ymd(from, 3, 4);
+        dated.not_after = date_time_ymd(to, 3, 4);
         check_trusting(&Identity::issued("Mock CA", dated))
             .assert_cause("tls-expired")
             .assert_says(words);
@@ -88,12 +90,12 @@ fn a_certificate_for_clients_cannot_serve() {
 
 #[test]
 fn the_system_trusts_what_node_does_not() {
-    let (identity, sandbox) = (Identity::local(), Sandbox::new());
-    let (mock, file) = (
-        Mock::start_tls(&identity, mcp),
-        sandbox.write("ca.pem", &identity.authority_pem),
-    );
-    let (url, sandbox) = (mock.url("/mcp"), sandbox.with_env("SSL_CERT_FILE", &file));
+    let identity = Identity::local();
+    let sandbox = Sandbox::new();
+    let mock = Mock::start_tls(&identity, mcp);
+    let file = sandbox.write("ca.pem", &identity.authority_pem);
+    let url = mock.url("/mcp");
+    let sandbox = sandbox.with_env("SSL_CERT_FILE", &file);
     assert_eq!(
         sandbox.check(&[&url]).assert_verdict("connected").codes(),
         ["tls-untrusted-by-node"]
