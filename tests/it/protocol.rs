@@ -43,7 +43,8 @@ fn the_eras_never_share_a_conversation() {
 
 #[test]
 fn a_missing_era_is_an_error_only_when_it_is_wanted() {
-    let (old, new) = (json!({"eras": ["legacy"]}), json!({"eras": ["modern"]}));
+    let old = json!({"eras": ["legacy"]});
+    let new = json!({"eras": ["modern"]});
     check_puppet(old.clone(), &["--protocol", "2026-07-28"])
         .assert_cause("era-mismatch")
         .assert_says("2025-11-25");
@@ -70,7 +71,9 @@ fn versions_are_held_to_the_known_and_the_wanted() {
     check_puppet(fixed("2024-11-05"), &[]).assert_clean();
     let refusal = json!([{"error": {"code": -32602, "message": "Unsupported protocol version"}}]);
     check_puppet(legacy(json!({"initialize": refusal})), &[]).assert_cause("version-unsupported");
-    let circular = json!([{"error": {"code": -32022, "message": "no", "data": {"supported": ["2026-07-28"]}}}]);
+    let circular = json!([{
+        "error": {"code": -32022, "message": "no", "data": {"supported": ["2026-07-28"]}},
+    }]);
     let looping = check_puppet(legacy(json!({"server/discover": circular})), &[]);
     assert_eq!(
         looping.assert_verdict("connected").codes(),

@@ -103,7 +103,10 @@ fn several_servers_get_a_table_and_the_failures_their_details() {
 fn a_tool_is_called_once_however_many_fixes_come_first() {
     let sandbox = Sandbox::new();
     let [program, script] = sandbox.puppet("puppet", json!({}));
-    let entries = json!({"sound": {"command": program, "args": [script]}, "unsplit": {"command": format!("{BINARY} serve")}});
+    let entries = json!({
+        "sound": {"command": program, "args": [script]},
+        "unsplit": {"command": format!("{BINARY} serve")},
+    });
     let config = sandbox.write(".mcp.json", json!({"mcpServers": entries}).to_string());
     let outcome = sandbox.check(&["--config", &config, "--fix", "--yes", "--echo"]);
     assert_eq!(

@@ -107,7 +107,13 @@ fn a_slow_server_is_never_cut_short() {
 fn a_newline_that_is_only_late_is_no_fault() {
     let reply =
         json!({"jsonrpc": "2.0", "id": 1, "error": {"code": -32601, "message": "no"}}).to_string();
-    let slow_ending = json!([{"stdout": reply}, {"sleep": 500}, {"stdout": "\n"}, {"sleep": 100}, {"ignore": true}]);
+    let slow_ending = json!([
+        {"stdout": reply},
+        {"sleep": 500},
+        {"stdout": "\n"},
+        {"sleep": 100},
+        {"ignore": true},
+    ]);
     check_puppet(json!({"on": {"server/discover": slow_ending}}), &[]).assert_clean();
 }
 
@@ -187,13 +193,19 @@ fn a_server_that_chokes_on_a_plain_line_gets_the_other_framing() {
         check_puppet(json!({"framing": "length", "chokes": chokes}), &[])
             .assert_cause("content-length-framing");
     }
-    let two_headers = json!({"on": {"*": [{"stdout": "Content-Type: application/json\r\n"}]}, "framing": "length"});
+    let two_headers = json!({
+        "on": {"*": [{"stdout": "Content-Type: application/json\r\n"}]},
+        "framing": "length",
+    });
     check_puppet(two_headers, &[]).assert_cause("content-length-framing");
 }
 
 #[test]
 fn a_character_outside_the_code_page_is_an_encoding_fault() {
-    let crash = json!([{"stderr": "UnicodeEncodeError: 'charmap' codec can't encode character\n"}, {"exit": 1}]);
+    let crash = json!([
+        {"stderr": "UnicodeEncodeError: 'charmap' codec can't encode character\n"},
+        {"exit": 1},
+    ]);
     for method in ["tools/list", "tools/call"] {
         check_puppet(json!({"on": {method: crash}}), &["--echo"])
             .assert_cause("not-utf8")
@@ -243,7 +255,12 @@ fn a_prompt_is_named() {
 fn tools_that_come_late_are_waited_for() {
     let notice = "{\"jsonrpc\":\"2.0\",\"method\":\"notifications/tools/list_changed\"}\n";
     let empty = json!({"jsonrpc": "2.0", "id": 2, "result": {"tools": []}});
-    let first = json!([{"stdout": format!("{empty}\n")}, {"sleep": 200}, {"stdout": notice}, {"ignore": true}]);
+    let first = json!([
+        {"stdout": format!("{empty}\n")},
+        {"sleep": 200},
+        {"stdout": notice},
+        {"ignore": true},
+    ]);
     let script =
         json!({"capabilities": {"tools": {"listChanged": true}}, "on": {"tools/list#1": first}});
     let late = check_puppet(script, &["--echo", "--protocol", "2025-11-25"]);
@@ -253,8 +270,15 @@ fn tools_that_come_late_are_waited_for() {
 #[test]
 fn a_default_joined_from_a_set_is_no_change() {
     let listing = |default: &str| {
-        let schema = json!({"type": "object", "properties": {"fields": {"type": "string", "default": default}}});
-        json!([{"patch_result": {"tools": [{"name": "find", "description": "Finds.", "inputSchema": schema}]}}])
+        let schema = json!({
+            "type": "object",
+            "properties": {"fields": {"type": "string", "default": default}},
+        });
+        json!([{
+            "patch_result": {
+                "tools": [{"name": "find", "description": "Finds.", "inputSchema": schema}],
+            },
+        }])
     };
     let check = |second| {
         check_puppet(
@@ -268,7 +292,10 @@ fn a_default_joined_from_a_set_is_no_change() {
 
 #[test]
 fn logs_on_stderr_and_a_goodbye_are_not_noise() {
-    let script = json!({"start": [{"stderr": "ERROR: no cache\n".repeat(50_000)}], "end": [{"stdout": "bye\n"}]});
+    let script = json!({
+        "start": [{"stderr": "ERROR: no cache\n".repeat(50_000)}],
+        "end": [{"stdout": "bye\n"}],
+    });
     check_puppet(script, &["--echo"]).assert_clean();
 }
 
@@ -371,22 +398,24 @@ mod cleanup {
     use super::*;
 
     fn survivors(sandbox: &Sandbox) -> Vec<Value> {
-        let is_running = |entry: &Value| {
-            let stat =
-                std::fs::read_to_string(format!("/proc/{}/stat", entry["pid"])).unwrap_or_default();
-            !stat.is_empty() && !stat.contains(") Z")
-        };
-        let running = || {
-            sandbox
-                .journal("puppet")
-                .into_iter()
-                .filter(is_running)
-                .collect::<Vec<_>>()
-        };
-        (0..100)
-            .take_while(|_| !running().is_empty())
-            .for_each(|_| sleep(Duration::from_millis(20)));
-        running()
+        for _ in 0..100 {
+            if running(sandbox).is_empty() {
+                break;
+            }
+            sleep(Duration::from_millis(20));
+        }
+        running(sandbox)
+    }
+
+    fn running(sandbox: &Sandbox) -> Vec<Value> {
+        let journal = sandbox.journal("puppet");
+        journal.into_iter().filter(is_running).collect()
+    }
+
+    fn is_running(entry: &Value) -> bool {
+        let stat =
+            std::fs::read_to_string(format!("/proc/{}/stat", entry["pid"])).unwrap_or_default();
+        !stat.is_empty() && !stat.contains(") Z")
     }
 
     #[test]
