@@ -34,7 +34,8 @@ impl Stage {
         about: &'static str,
         spoil: impl Fn(&mut Draft) + Send + Sync + 'static,
     ) -> Self {
-        let (identity, counts) = (Identity::local(), Mutex::new(HashMap::new()));
+        let identity = Identity::local();
+        let counts = Mutex::new(HashMap::new());
         let mock = Mock::start_tls(&identity, move |asked| {
             let earlier = *counts
                 .lock()

@@ -99,7 +99,8 @@ impl Model {
 
     fn modern(&self, draft: &mut Draft) {
         let asked = draft.asked.clone();
-        let (params, meta) = (&asked.json["params"], &asked.json["params"]["_meta"]);
+        let params = &asked.json["params"];
+        let meta = &params["_meta"];
         let name = [&params["name"], &params["uri"], &params["taskId"]]
             .into_iter()
             .find_map(Value::as_str);
@@ -138,14 +139,16 @@ impl Model {
                 "notifications/subscriptions/acknowledged",
                 json!({"notifications": params["notifications"], "_meta": meta}),
             );
-            (draft.is_stream, draft.stays_open) = (true, true);
+            draft.is_stream = true;
+            draft.stays_open = true;
         } else {
             self.dispatch(draft);
         }
     }
 
     fn legacy(&self, draft: &mut Draft) {
-        let (asked, mut ended) = (draft.asked.clone(), self.ended_sessions.lock().unwrap());
+        let asked = draft.asked.clone();
+        let mut ended = self.ended_sessions.lock().unwrap();
         let has_known_version = asked
             .header("mcp-protocol-version")
             .is_none_or(|version| LEGACY.contains(&version));
@@ -171,9 +174,16 @@ impl Model {
 
     /// Answers a request that the transport has let through.
     pub fn dispatch(&self, draft: &mut Draft) {
-        let (asked, is_modern) = (draft.asked.clone(), draft.is_modern());
-        let (params, meta) = (&asked.json["params"], &asked.json["params"]["_meta"]);
-        let mut capabilities = json!({"tools": {"listChanged": true}, "resources": {}, "logging": {}, "completions": {}});
+        let asked = draft.asked.clone();
+        let is_modern = draft.is_modern();
+        let params = &asked.json["params"];
+        let meta = &params["_meta"];
+        let mut capabilities = json!({
+            "tools": {"listChanged": true},
+            "resources": {},
+            "logging": {},
+            "completions": {},
+        });
         if !self.is_modern_only {
             (capabilities["prompts"], capabilities["tasks"]) = (json!({}), json!({}));
         }
@@ -185,9 +195,11 @@ impl Model {
                     .into_iter()
                     .find(|version| params["protocolVersion"] == *version)
                     .unwrap_or(LEGACY[3]);
-                Ok(
-                    json!({"protocolVersion": version, "capabilities": capabilities, "serverInfo": identity()}),
-                )
+                Ok(json!({
+                    "protocolVersion": version,
+                    "capabilities": capabilities,
+                    "serverInfo": identity(),
+                }))
             }
             ("server/discover", _) => {
                 Ok(json!({"supportedVersions": [MODERN], "capabilities": capabilities}))
@@ -216,11 +228,13 @@ impl Model {
             ("completion/complete" | "logging/setLevel", _) => Err(-32602),
             _ => Err(-32601),
         };
-        for step in (1..=2).filter(|_| meta.get("progressToken").is_some()) {
-            draft.notify(
-                "notifications/progress",
-                json!({"progressToken": meta["progressToken"], "progress": step}),
-            );
+        if let Some(token) = meta.get("progressToken") {
+            for step in 1..=2 {
+                draft.notify(
+                    "notifications/progress",
+                    json!({"progressToken": token, "progress": step}),
+                );
+            }
         }
         match outcome {
             Ok(result) => draft.serve(result),
@@ -270,21 +284,26 @@ impl Draft {
                 (json!("complete"), json!(0), json!("private"));
             result["_meta"] = json!({"io.modelcontextprotocol/serverInfo": identity()});
         }
-        (self.status, self.is_stream) = (200, true);
+        self.status = 200;
+        self.is_stream = true;
         self.reply = json!({"jsonrpc": "2.0", "id": self.asked.json["id"], "result": result});
     }
 
     pub fn refuse(&mut self, status: u16, code: i64) -> &mut Self {
-        (self.status, self.is_stream, self.stays_open) = (status, false, false);
-        self.reply = json!({"jsonrpc": "2.0", "id": self.asked.json["id"], "error": {"code": code, "message": "No"}});
+        self.status = status;
+        self.is_stream = false;
+        self.stays_open = false;
+        self.reply = json!({
+            "jsonrpc": "2.0",
+            "id": self.asked.json["id"],
+            "error": {"code": code, "message": "No"},
+        });
         self
     }
 
     pub fn challenge(&mut self, parameters: &str) {
-        (self.status, self.headers) = (
-            401,
-            vec![("WWW-Authenticate", format!("Bearer {parameters}"))],
-        );
+        self.status = 401;
+        self.headers = vec![("WWW-Authenticate", format!("Bearer {parameters}"))];
     }
 
     pub fn notify(&mut self, method: &str, params: Value) {
@@ -297,21 +316,25 @@ impl Draft {
             .push(json!({"jsonrpc": "2.0", "id": "own", "method": method}));
     }
 
+    fn event(&self, data: &str) -> String {
+        if self.is_modern() {
+            format!("data: {data}\n\n")
+        } else {
+            format!("id: {}\ndata: {data}\n\n", (self.event_ids)())
+        }
+    }
+
     pub fn write(self) -> Reply {
-        let messages = self
-            .before
-            .iter()
-            .chain(Some(&self.reply).filter(|reply| !reply.is_null()));
-        let primer = (self.is_primed && !self.is_modern()).then(String::new);
-        let event = |data: String| match self.is_modern() {
-            true => format!("data: {data}\n\n"),
-            false => format!("id: {}\ndata: {data}\n\n", (self.event_ids)()),
-        };
-        let events: String = primer
-            .into_iter()
-            .chain(messages.map(Value::to_string))
-            .map(event)
-            .collect();
+        let mut events = String::new();
+        if self.is_primed && !self.is_modern() {
+            events += &self.event("");
+        }
+        for message in &self.before {
+            events += &self.event(&message.to_string());
+        }
+        if !self.reply.is_null() {
+            events += &self.event(&self.reply.to_string());
+        }
         let reply = match &self.reply {
             _ if self.stays_open => Reply::stream(move |socket| {
                 socket

@@ -34,12 +34,12 @@ pub fn conform(working: usize) -> Outcome {
                 })
             }
             ("POST", Some(number)) => {
-                let replies = Some(&asked.json)
-                    .filter(|json| json.get("method").is_some())
-                    .and_then(answer);
-                replies.into_iter().for_each(|reply| {
-                    _ = streams[number.parse::<usize>().unwrap()].send(format!("data: {reply}\n\n"))
-                });
+                if asked.json.get("method").is_some()
+                    && let Some(reply) = answer(&asked.json)
+                {
+                    _ = streams[number.parse::<usize>().unwrap()]
+                        .send(format!("data: {reply}\n\n"));
+                }
                 Reply::text(202, "")
             }
             _ => Reply::text(405, "Method Not Allowed"),

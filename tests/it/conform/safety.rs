@@ -34,7 +34,8 @@ fn ignoring_the_stop_is_no_consent() {
 
 #[test]
 fn a_bridge_to_a_url_needs_consent_too() {
-    let (stage, sandbox) = (Stage::healthy(), Sandbox::new());
+    let stage = Stage::healthy();
+    let sandbox = Sandbox::new();
     let [program, script] = sandbox.puppet("puppet", json!({}));
     let outcome = sandbox.run(&[
         "conform",
@@ -128,7 +129,9 @@ fn a_server_that_goes_down_is_reported_and_the_rest_does_not_pass() {
     let stage = Stage::new(Model::default(), "*", move |draft| {
         let is_fatal = subject(&draft.asked) == "completion/complete";
         if is_down.fetch_or(is_fatal, Ordering::SeqCst) {
-            (draft.status, draft.is_stream, draft.reply) = (500, false, json!(null));
+            draft.status = 500;
+            draft.is_stream = false;
+            draft.reply = json!(null);
         }
     });
     let outcome = stage.conform(&[]);
@@ -198,13 +201,12 @@ fn a_port_that_is_open_on_every_interface_warns() {
 
     use crate::web::mock::{Mock, mcp};
 
-    let (mock, listener) = (Mock::start(mcp), TcpListener::bind("0.0.0.0:0").unwrap());
-    let (inner, url) = (
-        mock.address,
-        format!(
-            "http://127.0.0.1:{}/mcp",
-            listener.local_addr().unwrap().port()
-        ),
+    let mock = Mock::start(mcp);
+    let listener = TcpListener::bind("0.0.0.0:0").unwrap();
+    let inner = mock.address;
+    let url = format!(
+        "http://127.0.0.1:{}/mcp",
+        listener.local_addr().unwrap().port()
     );
     thread::spawn(move || {
         for outer in listener
@@ -214,7 +216,8 @@ fn a_port_that_is_open_on_every_interface_warns() {
         {
             let inner = TcpStream::connect(inner).unwrap();
             for (from, to) in [(&outer, &inner), (&inner, &outer)] {
-                let (mut from, mut to) = (from.try_clone().unwrap(), to.try_clone().unwrap());
+                let mut from = from.try_clone().unwrap();
+                let mut to = to.try_clone().unwrap();
                 thread::spawn(move || io::copy(&mut from, &mut to));
             }
         }

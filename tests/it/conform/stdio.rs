@@ -74,10 +74,8 @@ fn each_fault_upsets_its_check() {
     std::thread::scope(|scope| {
         for (code, expected, revision, script) in faults() {
             scope.spawn(move || {
-                let (healthy, faulty) = (
-                    conform(json!({}), &["--protocol", revision]),
-                    conform(script, &["--protocol", revision]),
-                );
+                let healthy = conform(json!({}), &["--protocol", revision]);
+                let faulty = conform(script, &["--protocol", revision]);
                 assert!(
                     with(&healthy, "passed").contains(code),
                     "{code} in {healthy}"
