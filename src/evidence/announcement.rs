@@ -23,35 +23,33 @@ impl Run {
 }
 
 fn listening_address(line: &str) -> Option<Url> {
-    const LOCAL_HOSTS: [&str; 6] = [
+    const VERBS: [&str; 5] = ["listening", "running", "serving", "start", "available"];
+    const BEFORE_PORT: [&str; 7] = [
         "localhost:",
         "127.0.0.1:",
         "0.0.0.0:",
         "[::]:",
         "[::1]:",
         " :",
+        " port ",
     ];
     let lower = line.to_ascii_lowercase();
-    ["listening", "running", "serving", "start", "available"]
+    if !VERBS.iter().any(|verb| lower.contains(verb)) {
+        return None;
+    }
+    let port_start = BEFORE_PORT
         .iter()
-        .find(|verb| lower.contains(*verb))?;
-    let marker = LOCAL_HOSTS
-        .iter()
-        .chain(&[" port "])
         .find_map(|marker| Some(lower.find(marker)? + marker.len()))?;
-    let rest = line.get(marker..)?;
-    let (port, rest) = rest.split_at(
-        rest.find(|c: char| !c.is_ascii_digit())
-            .unwrap_or(rest.len()),
-    );
+    let rest = line.get(port_start..)?;
+    let port_length = rest
+        .find(|c: char| !c.is_ascii_digit())
+        .unwrap_or(rest.len());
+    let (port, rest) = rest.split_at(port_length);
+    let port: u16 = port.parse().ok()?;
     let path = rest
         .split(|c: char| !c.is_ascii_alphanumeric() && !"/-_".contains(c))
         .next()
-        .filter(|path| path.starts_with('/'));
-    Url::parse(&format!(
-        "http://localhost:{}{}",
-        port.parse::<u16>().ok()?,
-        path.unwrap_or_default()
-    ))
-    .ok()
+        .filter(|path| path.starts_with('/'))
+        .unwrap_or_default();
+    Url::parse(&format!("http://localhost:{port}{path}")).ok()
 }

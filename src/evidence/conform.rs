@@ -109,24 +109,20 @@ pub(crate) const ACKNOWLEDGED: &str = "notifications/subscriptions/acknowledged"
 pub(crate) const META_SUBSCRIPTION: &str = "io.modelcontextprotocol/subscriptionId";
 
 pub(crate) fn http_events(events: &[Timed]) -> impl Iterator<Item = &HttpEvent> {
-    events.iter().filter_map(|timed| {
-        if let Event::Http(event) = &timed.event {
-            Some(event)
-        } else {
-            None
-        }
+    events.iter().filter_map(|timed| match &timed.event {
+        Event::Http(event) => Some(event),
+        _ => None,
     })
 }
 
 impl Observations<'_> {
     /// Where an HTTP server was reached, if that is on this machine and no proxy stood between.
     pub(crate) fn local_address(&self) -> Option<SocketAddr> {
-        let direct = self
-            .connection()
-            .filter(|connection| connection.proxy.is_none());
-        direct
-            .map(|connection| connection.address)
-            .filter(|address| address.ip().to_canonical().is_loopback())
+        let connection = self.connection()?;
+        if connection.proxy.is_some() || !connection.address.ip().to_canonical().is_loopback() {
+            return None;
+        }
+        Some(connection.address)
     }
 }
 
@@ -200,22 +196,31 @@ impl ProbedList {
 
     /// The member of an entry that tells it from the others.
     pub(crate) fn key(self) -> &'static str {
-        ["name", "uri", "uriTemplate", "name"][self as usize]
+        match self {
+            Self::Tools | Self::Prompts => "name",
+            Self::Resources => "uri",
+            Self::Templates => "uriTemplate",
+        }
     }
 
     fn described(self) -> mcp::List {
         let [resources, templates, prompts] = mcp::List::OTHERS;
-        [mcp::List::TOOLS, resources, templates, prompts][self as usize]
+        match self {
+            Self::Tools => mcp::List::TOOLS,
+            Self::Resources => resources,
+            Self::Templates => templates,
+            Self::Prompts => prompts,
+        }
     }
 }
 
 impl Header {
     pub(crate) fn name(self) -> &'static str {
-        [
-            super::http::VERSION_HEADER,
-            "mcp-method",
-            "mcp-name",
-            super::http::SESSION_HEADER,
-        ][self as usize]
+        match self {
+            Self::Version => super::http::VERSION_HEADER,
+            Self::Method => "mcp-method",
+            Self::Name => "mcp-name",
+            Self::Session => super::http::SESSION_HEADER,
+        }
     }
 }

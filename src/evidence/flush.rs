@@ -50,11 +50,8 @@ pub(crate) enum Flush<'a> {
 
 impl LateReplies {
     pub(crate) fn read(runs: &[&Conversation]) -> Self {
-        Self(
-            runs.iter()
-                .filter_map(|conversation| LateReply::read(conversation))
-                .collect(),
-        )
+        let replies = runs.iter().copied().filter_map(LateReply::read);
+        Self(replies.collect())
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = &LateReply> {
@@ -70,7 +67,7 @@ impl LateReplies {
             .0
             .iter()
             .position(|late| late.closing == Closing::AtTimeout);
-        let (_, replies) = self.0.split_at(timeout.unwrap_or(0));
+        let replies = &self.0[timeout.unwrap_or(0)..];
         let woken = replies.iter().filter(|late| late.was_woken()).count();
         let luck: f64 = replies
             .iter()
@@ -81,7 +78,7 @@ impl LateReplies {
         } else {
             BEYOND_LUCK
         };
-        if woken >= 2 || replies.len() >= 2 && luck <= beyond_luck {
+        if woken >= 2 || (replies.len() >= 2 && luck <= beyond_luck) {
             return Flush::Missing;
         }
         let suspicious: f64 = replies.iter().map(|_| SUSPICIOUS).product();
@@ -147,13 +144,13 @@ mod tests {
 
     fn replies(delays: &[(Closing, u64)]) -> LateReplies {
         let closed_at = Duration::from_secs(30);
-        let reply = |&(closing, delay): &(Closing, u64)| LateReply {
+        let replies = delays.iter().map(|&(closing, delay)| LateReply {
             revision: Revision::NEWEST_LEGACY,
             closing,
             closed_at,
             replied_at: closed_at + Duration::from_millis(delay),
-        };
-        LateReplies(delays.iter().map(reply).collect())
+        });
+        LateReplies(replies.collect())
     }
 
     #[test]

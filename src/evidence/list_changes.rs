@@ -44,36 +44,38 @@ impl Listing<'_> {
     /// What is different in `later`. Only entries whose text differs are parsed, and one pair at a
     /// time.
     pub(crate) fn changes_in(&self, later: &Listing, compared: Compared) -> Vec<ToolChange> {
-        if self
-            .tools
-            .iter()
-            .map(|tool| tool.text())
-            .eq(later.tools.iter().map(|tool| tool.text()))
-        {
+        if self.texts().eq(later.texts()) {
             return Vec::new();
         }
-        let mut after = peculiar(later, self, compared);
+        let mut after = unshared_tools(later, self, compared);
         let mut changes = Vec::new();
-        for (name, old) in peculiar(self, later, compared) {
+        for (name, old) in unshared_tools(self, later, compared) {
             match after.remove(&name) {
-                Some(new) => changes
-                    .extend(alteration(old, new, compared).map(|it| ToolChange::Altered(name, it))),
+                Some(new) => {
+                    if let Some(alteration) = alteration(old, new, compared) {
+                        changes.push(ToolChange::Altered(name, alteration));
+                    }
+                }
                 None => changes.push(ToolChange::Removed(name)),
             }
         }
         changes.extend(after.into_keys().map(ToolChange::Added));
         changes
     }
+
+    fn texts(&self) -> impl Iterator<Item = &str> {
+        self.tools.iter().map(|tool| tool.text())
+    }
 }
 
 /// The entries of `listing` that `other` does not have word for word: each name, with the text to
 /// compare.
-fn peculiar<'a>(
+fn unshared_tools<'a>(
     listing: &Listing<'a>,
     other: &Listing,
     compared: Compared,
 ) -> BTreeMap<String, &'a str> {
-    let shared: HashSet<&str> = other.tools.iter().map(|tool| tool.text()).collect();
+    let shared: HashSet<&str> = other.texts().collect();
     let own = listing
         .tools
         .iter()
@@ -121,15 +123,27 @@ fn canonical(text: &str, compared: Compared) -> Value {
 /// nothing.
 fn sort_sets(value: &mut Value) {
     match value {
-        Value::Array(elements) => elements.iter_mut().for_each(sort_sets),
-        Value::Object(members) => members.iter_mut().for_each(|(key, member)| match member {
-            Value::Array(set) if matches!(key.as_str(), "required" | "enum" | "type" | "tags") => {
-                set.sort_by_cached_key(Value::to_string);
+        Value::Array(elements) => {
+            for element in elements {
+                sort_sets(element);
             }
-            _ => sort_sets(member),
-        }),
+        }
+        Value::Object(members) => {
+            for (key, member) in members {
+                match member {
+                    Value::Array(set) if names_a_set(key) => {
+                        set.sort_by_cached_key(Value::to_string)
+                    }
+                    _ => sort_sets(member),
+                }
+            }
+        }
         _ => {}
     }
+}
+
+fn names_a_set(key: &str) -> bool {
+    matches!(key, "required" | "enum" | "type" | "tags")
 }
 
 fn first_difference(old: &Value, new: &Value, path: &str) -> Option<Alteration> {

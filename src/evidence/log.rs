@@ -37,16 +37,10 @@ impl Log {
         // A word that the gap cuts in two goes too: half of a secret would not be recognised and
         // masked.
         let tail = [front, back].concat();
-        let head = &self.head[..self
-            .head
-            .iter()
-            .rposition(u8::is_ascii_whitespace)
-            .unwrap_or(0)];
-        let tail = &tail[tail
-            .iter()
-            .position(u8::is_ascii_whitespace)
-            .unwrap_or(tail.len())..];
-        let (head, tail) = (String::from_utf8_lossy(head), String::from_utf8_lossy(tail));
+        let last_space = self.head.iter().rposition(u8::is_ascii_whitespace);
+        let first_space = tail.iter().position(u8::is_ascii_whitespace);
+        let head = String::from_utf8_lossy(&self.head[..last_space.unwrap_or(0)]);
+        let tail = String::from_utf8_lossy(&tail[first_space.unwrap_or(tail.len())..]);
         format!(
             "{head}\n[about {} bytes left out]\n{}",
             self.dropped,

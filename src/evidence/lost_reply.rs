@@ -12,11 +12,11 @@ impl<'a> Observations<'a> {
             .filter(|conversation| conversation.run.transport == Transport::Stdio)
     }
 
-    /// The output on stdout that has `flaw`.
-    pub(crate) fn output_with(&self, flaw: FramingError) -> impl Iterator<Item = &'a Malformed> {
+    /// The output on stdout that has this `error`.
+    pub(crate) fn output_with(&self, error: FramingError) -> impl Iterator<Item = &'a Malformed> {
         self.stdio_runs()
             .flat_map(|conversation| conversation.run.malformed())
-            .filter(move |line| line.flaw == flaw)
+            .filter(move |line| line.flaw == error)
     }
 
     /// The `Content-Length` header that stands before one of the server's messages.
@@ -55,22 +55,18 @@ impl<'a> Observations<'a> {
             .unanswered()
             .filter(|exchange| exchange.death().is_none());
         survived.find_map(|exchange| {
-            Some((
-                exchange,
-                exchange
-                    .stray()
-                    .rfind(|line| line.flaw == FramingError::BrokenJson)?,
-            ))
+            let line = exchange
+                .stray()
+                .rfind(|line| line.flaw == FramingError::BrokenJson)?;
+            Some((exchange, line))
         })
     }
 
     /// The request that got its result with no JSON-RPC envelope around it.
     pub(crate) fn bare_reply(&self) -> Option<(&Exchange<'a>, &'a Malformed)> {
         self.unanswered().find_map(|exchange| {
-            Some((
-                exchange,
-                exchange.stray().find(|line| line.is_bare_result())?,
-            ))
+            let line = exchange.stray().find(|line| line.is_bare_result())?;
+            Some((exchange, line))
         })
     }
 
@@ -106,12 +102,9 @@ impl Conversation<'_> {
 impl<'a> Exchange<'a> {
     /// The output during this exchange that is not a well-framed message.
     pub(crate) fn stray(&self) -> impl DoubleEndedIterator<Item = &'a Malformed> {
-        self.iter().filter_map(|event| {
-            if let Event::Malformed(line) = event {
-                Some(line)
-            } else {
-                None
-            }
+        self.iter().filter_map(|event| match event {
+            Event::Malformed(line) => Some(line),
+            _ => None,
         })
     }
 
@@ -135,7 +128,7 @@ impl<'a> Exchange<'a> {
     pub(crate) fn is_refused_outside_json_rpc(&self) -> bool {
         let is_handshake = matches!(self.method(), mcp::DISCOVER | mcp::INITIALIZE);
         self.status().is_some_and(|status| status >= 400)
-            || is_handshake && self.reply.is_some_and(|reply| reply.error().is_some())
+            || (is_handshake && self.reply.is_some_and(|reply| reply.error().is_some()))
     }
 
     fn is_unanswered(&self) -> bool {
@@ -143,7 +136,10 @@ impl<'a> Exchange<'a> {
     }
 
     fn has_reply_on_stderr(&self) -> bool {
-        self.iter().any(|event| matches!(event, Event::ReplyOnStderr(reply) if reply.id_key() == self.request.id_key()))
+        self.iter().any(|event| match event {
+            Event::ReplyOnStderr(reply) => reply.id_key() == self.request.id_key(),
+            _ => false,
+        })
     }
 }
 

@@ -28,13 +28,14 @@ impl<'a> Observations<'a> {
                 ..Conversation::new(run)
             })
             .collect();
-        let ordinary = || {
-            conversations
-                .iter()
-                .filter(|conversation| conversation.purpose == Purpose::Ordinary)
-        };
-        let handshakes = ordinary().flat_map(Conversation::handshakes).collect();
-        let listings = ordinary().flat_map(Conversation::listings).collect();
+        let ordinary = conversations
+            .iter()
+            .filter(|conversation| conversation.purpose == Purpose::Ordinary);
+        let handshakes = ordinary
+            .clone()
+            .flat_map(Conversation::handshakes)
+            .collect();
+        let listings = ordinary.flat_map(Conversation::listings).collect();
         Self {
             evidence,
             conversations,
@@ -105,11 +106,12 @@ impl<'a> Observations<'a> {
     /// The first ordinary run that failed to spawn or died, if the server never sent a message at
     /// all.
     pub(crate) fn failed_start(&self) -> Option<&'a Run> {
-        let mut runs = self
-            .ordinary()
+        if self.heard() {
+            return None;
+        }
+        self.ordinary()
             .map(|conversation| conversation.run)
-            .filter(|_| !self.heard());
-        runs.find(|run| run.spawn_error().is_some() || run.death().is_some())
+            .find(|run| run.spawn_error().is_some() || run.death().is_some())
     }
 
     /// The handshake that agreed the newest revision of `era`.
@@ -117,25 +119,19 @@ impl<'a> Observations<'a> {
         self.handshakes
             .iter()
             .filter(|handshake| handshake.era == era && handshake.agreed().is_some())
-            .max_by_key(|o| o.agreed())
+            .max_by_key(|handshake| handshake.agreed())
     }
 
-    /// The newest revision in which the server spoke. A modern client need not open, so its
+    /// The newest revision in which the server spoke. A modern client needs no handshake, so its
     /// answered requests count.
     pub(crate) fn revision_in(&self, era: Era) -> Option<Revision> {
-        let is_modern_result = |exchange: &Exchange| {
-            let has_type = exchange
-                .result()
-                .is_some_and(|result| result.get("resultType").is_some());
-            exchange.request.era() == Era::Modern && exchange.method() != mcp::DISCOVER && has_type
-        };
-        let unopened = || {
-            (era == Era::Modern && self.exchanges().any(is_modern_result))
-                .then_some(Revision::MODERN)
-        };
-        self.agreed_in(era)
-            .and_then(Handshake::agreed)
-            .or_else(unopened)
+        if let Some(revision) = self.agreed_in(era).and_then(Handshake::agreed) {
+            return Some(revision);
+        }
+        if era == Era::Modern && self.exchanges().any(has_modern_result) {
+            return Some(Revision::MODERN);
+        }
+        None
     }
 
     /// The newest revision agreed in either era.
@@ -146,12 +142,12 @@ impl<'a> Observations<'a> {
 
     /// The listing to judge: the latest complete one, or else the longest.
     pub(crate) fn listing(&self) -> Option<&Listing<'a>> {
-        let complete = self.listings.iter().rfind(|listing| listing.is_complete());
-        complete.or_else(|| {
-            self.listings
-                .iter()
-                .max_by_key(|listing| listing.tools.len())
-        })
+        if let Some(complete) = self.listings.iter().rfind(|listing| listing.is_complete()) {
+            return Some(complete);
+        }
+        self.listings
+            .iter()
+            .max_by_key(|listing| listing.tools.len())
     }
 
     pub(crate) fn tools(&self) -> &[&'a Tool] {
@@ -172,4 +168,11 @@ impl Deref for Observations<'_> {
     fn deref(&self) -> &Evidence {
         self.evidence
     }
+}
+
+fn has_modern_result(exchange: &Exchange) -> bool {
+    let has_type = exchange
+        .result()
+        .is_some_and(|result| result.get("resultType").is_some());
+    exchange.request.era() == Era::Modern && exchange.method() != mcp::DISCOVER && has_type
 }

@@ -15,7 +15,7 @@ impl<'a> Observations<'a> {
         }
         handshakes
             .rev()
-            .find(|exchange| exchange.iter().any(ends_all_hope))
+            .find(|exchange| exchange.iter().any(ends_the_wait))
     }
 
     /// Whether the server says that it listens on HTTP, and left its stdin unread for the whole
@@ -55,7 +55,7 @@ impl<'a> Observations<'a> {
     }
 }
 
-fn ends_all_hope(event: &Event) -> bool {
+fn ends_the_wait(event: &Event) -> bool {
     matches!(event, Event::GaveUp(Wait::Full) | Event::StdoutClosed)
 }
 

@@ -33,13 +33,11 @@ impl Question {
         } else {
             PromptPosition::Unfinished
         };
-        let line = find_question(
-            output
-                .trim_end()
-                .lines()
-                .filter(|line| !line.starts_with('{')),
-            last,
-        )?;
+        let lines = output
+            .trim_end()
+            .lines()
+            .filter(|line| !line.starts_with('{'));
+        let line = find_question(lines, last)?;
         let text = without_repeats(&line).to_owned();
         Some(Self {
             stream,
@@ -100,9 +98,10 @@ impl Run {
         let asked_for_each_line = self
             .iter()
             .any(|event| matches!(event, Event::AskedForEachLine));
-        let has_waited =
-            self.went_idle() || asked_for_each_line || self.asked_again_after_pause(&question);
-        has_waited.then_some(question)
+        if self.went_idle() || asked_for_each_line || self.asked_again_after_pause(&question) {
+            return Some(question);
+        }
+        None
     }
 
     /// Whether it stopped reading to look at an answer, as `sudo` does, and then came back to ask
@@ -136,17 +135,13 @@ impl Run {
             return None;
         }
         // Its complaint about the answer comes last, so only unmistakable wording counts.
-        if let Some(text) = find_question(
-            self.stderr.text().trim_end().lines(),
-            PromptPosition::Earlier,
-        ) {
+        let stderr = self.stderr.text();
+        if let Some(text) = find_question(stderr.trim_end().lines(), PromptPosition::Earlier) {
             return Some(format!("stderr: {text}"));
         }
         let lines: Vec<&str> = self.malformed().map(|line| line.text.as_str()).collect();
-        Some(format!(
-            "stdout: {}",
-            find_question(lines.into_iter(), PromptPosition::Earlier)?
-        ))
+        let text = find_question(lines.into_iter(), PromptPosition::Earlier)?;
+        Some(format!("stdout: {text}"))
     }
 }
 
@@ -186,7 +181,7 @@ fn is_question(line: &str, position: PromptPosition) -> bool {
         "press return",
         "press any key",
     ];
-    const OPENINGS: [&str; 5] = [
+    const BEGINNINGS: [&str; 5] = [
         "password",
         "passphrase",
         "enter ",
@@ -197,7 +192,11 @@ fn is_question(line: &str, position: PromptPosition) -> bool {
     if CHOICES.iter().any(|choice| line.contains(choice)) {
         return true;
     }
-    if line.contains(':') && OPENINGS.iter().any(|opening| line.starts_with(opening)) {
+    if line.contains(':')
+        && BEGINNINGS
+            .iter()
+            .any(|beginning| line.starts_with(beginning))
+    {
         return true;
     }
     let is_request = words(line).take(3).any(|word| VERBS.contains(&word));

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde_json::Value;
 
 use super::{
-    Conversation, Event, FramingError, Malformed, Observations, Purpose, Run, Transport, Wait,
+    Conversation, Event, Exchange, FramingError, Malformed, Observations, Purpose, Run, Wait,
     flush::LateReplies, prompt::Question,
 };
 use crate::mcp::Era;
@@ -37,17 +37,13 @@ pub(crate) struct Silence {
 
 impl Silence {
     /// `None` if the server answered in time, died, or has not been started.
-    pub(crate) fn read(view: &Observations) -> Option<Self> {
-        let runs: Vec<&Conversation> = view
-            .ordinary()
-            .filter(|conversation| conversation.run.transport == Transport::Stdio)
-            .collect();
+    pub(crate) fn read(seen: &Observations) -> Option<Self> {
+        let runs: Vec<&Conversation> = seen.stdio_runs().collect();
         if !runs.iter().all(|conversation| is_silent(conversation)) {
             return None;
         }
         let first = runs.first()?.run;
-        let has_read = |event: &Event| matches!(event, Event::Observed(state) if state.read_request == Some(true));
-        let timed_out = view.handshakes.iter().filter(|handshake| {
+        let timed_out = seen.handshakes.iter().filter(|handshake| {
             handshake
                 .exchange
                 .iter()
@@ -71,7 +67,7 @@ impl Silence {
             went_idle: runs.iter().all(|conversation| conversation.run.went_idle()),
             timed_out: timed_out.map(|handshake| handshake.era).collect(),
             read_at: first
-                .time_of(has_read)
+                .time_of(shows_request_read)
                 .or(first.stopped_waiting_at())
                 .unwrap_or_default(),
         })
@@ -96,8 +92,16 @@ fn is_silent(conversation: &Conversation) -> bool {
         .is_none_or(|replied| replied > waited)
 }
 
+fn shows_request_read(event: &Event) -> bool {
+    matches!(event, Event::Observed(state) if state.read_request == Some(true))
+}
+
 fn is_explained(run: &Run) -> bool {
-    let explains = |event: &Event| match event {
+    run.iter().any(explains_silence) || run.observed().is_some_and(|state| state.is_deadlocked())
+}
+
+fn explains_silence(event: &Event) -> bool {
+    match event {
         Event::ReplyOnStderr(_) | Event::ServesHttp(_) | Event::LimitExceeded(_) => true,
         Event::Malformed(line) => {
             matches!(
@@ -106,8 +110,7 @@ fn is_explained(run: &Run) -> bool {
             ) || line.is_bare_result()
         }
         _ => false,
-    };
-    run.iter().any(explains) || run.observed().is_some_and(|state| state.is_deadlocked())
+    }
 }
 
 impl Observations<'_> {
@@ -115,21 +118,10 @@ impl Observations<'_> {
     /// that reads lines may complain about the header, or take the body for its last line once
     /// stdin has closed, and neither counts.
     pub(crate) fn answers_framed(&self) -> bool {
-        let mut tries = self
+        let is_answered = self
             .made_for(Purpose::OtherFraming)
-            .flat_map(|conversation| conversation.exchanges.first());
-        let is_answered = tries.any(|exchange| {
-            let left = exchange
-                .run
-                .time_of(|event| matches!(event, Event::Finished));
-            let is_in_time = exchange
-                .replied_at
-                .is_some_and(|at| left.is_none_or(|left| at < left));
-            is_in_time
-                && exchange
-                    .reply
-                    .is_some_and(|reply| reply.id_key() == exchange.request.id_key())
-        });
+            .filter_map(|conversation| conversation.exchanges.first())
+            .any(is_answered_before_finish);
         is_answered && !self.answers_lines()
     }
 
@@ -149,15 +141,31 @@ impl Run {
 impl Malformed {
     /// Whether it is the answer to a handshake or a call, with no JSON-RPC envelope around it.
     pub(crate) fn is_bare_result(&self) -> bool {
-        let is_answer = |json: &Value| {
-            json["content"].is_array()
-                || ["serverInfo", "supportedVersions"]
-                    .iter()
-                    .any(|key| json.get(key).is_some())
+        if self.flaw != FramingError::Noise || !self.text.starts_with('{') {
+            return false;
+        }
+        let Ok(json) = serde_json::from_str::<Value>(&self.text) else {
+            return false;
         };
-        self.flaw == FramingError::Noise
-            && self.text.starts_with('{')
-            && serde_json::from_str(&self.text)
-                .is_ok_and(|json: Value| is_answer(&json) || is_answer(&json["result"]))
+        looks_like_result(&json) || looks_like_result(&json["result"])
     }
+}
+
+fn is_answered_before_finish(exchange: &Exchange) -> bool {
+    let finished_at = exchange
+        .run
+        .time_of(|event| matches!(event, Event::Finished));
+    let is_in_time = exchange
+        .replied_at
+        .is_some_and(|at| finished_at.is_none_or(|finished_at| at < finished_at));
+    is_in_time
+        && exchange
+            .reply
+            .is_some_and(|reply| reply.id_key() == exchange.request.id_key())
+}
+
+fn looks_like_result(json: &Value) -> bool {
+    json["content"].is_array()
+        || json.get("serverInfo").is_some()
+        || json.get("supportedVersions").is_some()
 }

@@ -221,7 +221,7 @@ mod tests {
         let purposes: Vec<_> = Observations::new(&evidence)
             .conversations
             .iter()
-            .map(|it| it.purpose)
+            .map(|conversation| conversation.purpose)
             .collect();
         assert_eq!(purposes, [BEFORE_LOGIN, Purpose::Ordinary]);
         assert_eq!(evidence.runs[0].purpose, Purpose::Ordinary);

@@ -34,30 +34,18 @@ pub(crate) struct Checked {
 
 impl Checked {
     pub(crate) fn of(tool: Option<&Tool>, result: &Value) -> Self {
-        let with_schema = tool.filter(|tool| tool.json()["outputSchema"].is_object());
-        let text_chars = texts(result).map(|text| text.chars().count()).sum();
-        let opening: String = texts(result)
-            .next()
-            .unwrap_or_default()
-            .trim_start()
-            .chars()
-            .take(40)
-            .collect();
+        let text_chars = count_text_chars(result);
+        let misfits = match tool {
+            Some(tool) if tool.json()["outputSchema"].is_object() && is_final(result) => {
+                validation_errors(tool, result)
+            }
+            _ => None,
+        };
         Self {
-            misfits: with_schema
-                .filter(|_| is_final(result))
-                .and_then(|tool| misfits(tool, result)),
+            misfits,
             text_chars,
             lacking: lacking(result, text_chars),
-            reads_as_error: [
-                "error:",
-                "error executing ",
-                "error calling ",
-                "exception:",
-                "traceback (most recent call",
-            ]
-            .iter()
-            .any(|start| opening.to_lowercase().starts_with(start)),
+            reads_as_error: reads_as_error(result),
         }
     }
 }
@@ -66,15 +54,7 @@ impl Checked {
 pub(crate) fn shape(result: &Value) -> String {
     let mut blocks = BTreeMap::new();
     for block in result["content"].as_array().into_iter().flatten() {
-        let kinds = ["text", "image", "audio", "resource", "resource_link"];
-        *blocks
-            .entry(
-                kinds
-                    .into_iter()
-                    .find(|kind| block["type"] == *kind)
-                    .unwrap_or("unknown"),
-            )
-            .or_insert(0) += 1;
+        *blocks.entry(block_kind(block)).or_insert(0) += 1;
     }
     let mut parts: Vec<String> = blocks
         .into_iter()
@@ -87,41 +67,74 @@ pub(crate) fn shape(result: &Value) -> String {
     let recorded = result["_meta"][CHECKED]["text_chars"]
         .as_u64()
         .and_then(|chars| chars.try_into().ok());
-    let chars = recorded.unwrap_or_else(|| texts(result).map(|text| text.chars().count()).sum());
-    parts.extend((chars > 0).then(|| count(chars, "character")));
-    parts.extend(
-        result
-            .get("structuredContent")
-            .map(|structured| match structured {
-                Value::Object(members) => {
-                    format!("structuredContent with {}", count(members.len(), "member"))
-                }
-                Value::Array(elements) => format!(
-                    "structuredContent with {}",
-                    count(elements.len(), "element")
-                ),
-                other => format!("structuredContent that is {}", schema::kind_of(other)),
-            }),
-    );
-    parts.extend((result["isError"] == true).then(|| "marked as an error".to_owned()));
+    let chars = recorded.unwrap_or_else(|| count_text_chars(result));
+    if chars > 0 {
+        parts.push(count(chars, "character"));
+    }
+    if let Some(structured) = result.get("structuredContent") {
+        parts.push(structured_shape(structured));
+    }
+    if result["isError"] == true {
+        parts.push("marked as an error".to_owned());
+    }
     parts.join(", ")
 }
 
-fn misfits(tool: &Tool, result: &Value) -> Option<Vec<String>> {
-    match result
-        .get("structuredContent")
-        .map(|structured| tool.validate_output(structured))
-    {
-        None if result["isError"] == true => None,
-        None => Some(vec!["the result has no `structuredContent`".to_owned()]),
-        Some(Fit::Fits) => Some(Vec::new()),
-        Some(Fit::Errors(errors)) => Some(
-            errors
-                .iter()
-                .map(|it| format!("in structuredContent, {it}"))
-                .collect(),
+fn block_kind(block: &Value) -> &'static str {
+    const KINDS: [&str; 5] = ["text", "image", "audio", "resource", "resource_link"];
+    KINDS
+        .into_iter()
+        .find(|kind| block["type"] == *kind)
+        .unwrap_or("unknown")
+}
+
+fn structured_shape(structured: &Value) -> String {
+    match structured {
+        Value::Object(members) => {
+            format!("structuredContent with {}", count(members.len(), "member"))
+        }
+        Value::Array(elements) => format!(
+            "structuredContent with {}",
+            count(elements.len(), "element")
         ),
-        Some(Fit::Unknown) => None,
+        other => format!("structuredContent that is {}", schema::kind_of(other)),
+    }
+}
+
+fn count_text_chars(result: &Value) -> usize {
+    texts(result).map(|text| text.chars().count()).sum()
+}
+
+fn reads_as_error(result: &Value) -> bool {
+    const PREFIXES: [&str; 5] = [
+        "error:",
+        "error executing ",
+        "error calling ",
+        "exception:",
+        "traceback (most recent call",
+    ];
+    let first_text = texts(result).next().unwrap_or_default();
+    let start: String = first_text.trim_start().chars().take(40).collect();
+    let start = start.to_lowercase();
+    PREFIXES.iter().any(|prefix| start.starts_with(prefix))
+}
+
+fn validation_errors(tool: &Tool, result: &Value) -> Option<Vec<String>> {
+    let Some(structured) = result.get("structuredContent") else {
+        if result["isError"] == true {
+            return None;
+        }
+        return Some(vec!["the result has no `structuredContent`".to_owned()]);
+    };
+    match tool.validate_output(structured) {
+        Fit::Fits => Some(Vec::new()),
+        Fit::Errors(errors) => {
+            let lines = errors
+                .iter()
+                .map(|error| format!("in structuredContent, {error}"));
+            Some(lines.collect())
+        }
+        Fit::Unknown => None,
     }
 }
 
@@ -138,11 +151,15 @@ fn lacking(result: &Value, text_chars: usize) -> Option<Half> {
     if text_chars == 0 && !has_other_blocks {
         return has_data(structured).then_some(Half::Content);
     }
-    let is_json =
-        || texts(result).all(|text| serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok());
-    let is_dwarfed =
-        text_chars > 200 && text_chars > 5 * structured.to_string().len() && !is_json();
-    is_dwarfed.then_some(Half::StructuredContent)
+    let is_dwarfed = text_chars > 200 && text_chars > 5 * structured.to_string().len();
+    if is_dwarfed && !texts(result).all(is_json) {
+        return Some(Half::StructuredContent);
+    }
+    None
+}
+
+fn is_json(text: &str) -> bool {
+    serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok()
 }
 
 fn has_data(value: &Value) -> bool {

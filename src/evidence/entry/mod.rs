@@ -40,7 +40,11 @@ impl<'a> LiveEntry<'a> {
         let is_socket = self.entry.url().is_some_and(|url| {
             url.value.starts_with("unix://") || url.value.starts_with("pipe://")
         });
-        let has_address = self.entry.fields.iter().any(|it| it.member.key == "tcp")
+        let has_address = self
+            .entry
+            .fields
+            .iter()
+            .any(|given| given.member.key == "tcp")
             && self.dialect.other_fields.contains(&"tcp");
         is_socket || has_address || self.entry.kind(self.dialect) == Some(EntryKind::Custom)
     }

@@ -8,7 +8,7 @@ use crate::{
 };
 
 /// No more of an entry's placeholders are looked at.
-const MOST: usize = 100;
+const MOST_PLACEHOLDERS: usize = 100;
 
 /// One placeholder, and the string that it is in.
 #[derive(Clone, Copy, Debug)]
@@ -61,7 +61,8 @@ impl<'a> LiveEntry<'a> {
         };
         // An address with a gap in it leaves nothing to contact, whatever is known of the client.
         let is_address = matches!(first.setting.field, Field::Url | Field::StreamableUrl);
-        self.is_surely_fatal(first) || is_address && url::Url::parse(&first.setting.value).is_err()
+        self.is_surely_fatal(first)
+            || (is_address && url::Url::parse(&first.setting.value).is_err())
     }
 
     /// Whether an argument is a script, or is handed to a shell, which does its own dividing and
@@ -75,12 +76,8 @@ impl<'a> LiveEntry<'a> {
             .settings_of(Field::Command)
             .chain(self.entry.settings_of(Field::Args));
         words.take_while(|word| word.path != arg.path).any(|word| {
-            let name = word
-                .value
-                .rsplit(['/', '\\'])
-                .next()
-                .unwrap_or_default()
-                .to_ascii_lowercase();
+            let file_name = word.value.rsplit(['/', '\\']).next().unwrap_or_default();
+            let name = file_name.to_ascii_lowercase();
             SHELL_WORDS.contains(&name.trim_end_matches(".exe"))
         })
     }
@@ -90,22 +87,25 @@ impl<'a> LiveEntry<'a> {
             .entry
             .uses()
             .filter(|(_, used)| fates.contains(&used.fate))
-            .take(MOST);
+            .take(MOST_PLACEHOLDERS);
         let mut unfilled: Vec<_> = uses
             .map(|(setting, used)| Unfilled { setting, used })
             .collect();
-        unfilled.retain(|it| self.matters(*it));
-        unfilled.sort_by_key(|it| !self.is_surely_fatal(*it));
+        unfilled.retain(|&each| self.matters(each));
+        unfilled.sort_by_key(|&each| !self.is_surely_fatal(each));
         unfilled
     }
 
-    fn matters(self, it: Unfilled) -> bool {
-        let is_unused =
-            self.target.remote().is_some() && matches!(it.setting.field, Field::Env | Field::Args);
-        if is_unused || self.is_overridden(it.setting) {
+    fn matters(self, unfilled: Unfilled) -> bool {
+        let is_unused = self.target.remote().is_some()
+            && matches!(unfilled.setting.field, Field::Env | Field::Args);
+        if is_unused || self.is_overridden(unfilled.setting) {
             return false;
         }
-        !it.is_kept() || it.used.placeholder.is_deliberate && !self.is_expanded_later(it)
+        if !unfilled.is_kept() {
+            return true;
+        }
+        unfilled.used.placeholder.is_deliberate && !self.is_expanded_later(unfilled)
     }
 
     /// Whether an option such as `--env` has replaced the setting.
@@ -128,9 +128,9 @@ impl<'a> LiveEntry<'a> {
         actual.is_some_and(|actual| actual != setting.value)
     }
 
-    fn is_expanded_later(self, it: Unfilled) -> bool {
-        let form = it.used.placeholder.form;
-        match it.setting.field {
+    fn is_expanded_later(self, unfilled: Unfilled) -> bool {
+        let form = unfilled.used.placeholder.form;
+        match unfilled.setting.field {
             Field::Args => {
                 let is_shell_syntax = matches!(
                     form,
@@ -139,7 +139,8 @@ impl<'a> LiveEntry<'a> {
                         | PlaceholderForm::Percent
                         | PlaceholderForm::Tilde
                 );
-                is_shell_syntax && self.is_for_a_shell(it.setting) || self.is_for_a_bridge(it)
+                (is_shell_syntax && self.is_for_a_shell(unfilled.setting))
+                    || self.is_for_a_bridge(unfilled)
             }
             Field::Url | Field::StreamableUrl | Field::Headers => form == PlaceholderForm::Tilde,
             _ => false,
@@ -147,8 +148,8 @@ impl<'a> LiveEntry<'a> {
     }
 
     /// `mcp-remote` fills in the entry's own variables.
-    fn is_for_a_bridge(self, it: Unfilled) -> bool {
-        let placeholder = &it.used.placeholder;
+    fn is_for_a_bridge(self, unfilled: Unfilled) -> bool {
+        let placeholder = &unfilled.used.placeholder;
         placeholder.form == PlaceholderForm::Braced
             && self
                 .entry
@@ -161,15 +162,15 @@ impl<'a> LiveEntry<'a> {
                 .any(|word| word.value.contains("mcp-remote"))
     }
 
-    fn is_surely_fatal(self, it: Unfilled) -> bool {
-        match it.setting.field {
+    fn is_surely_fatal(self, unfilled: Unfilled) -> bool {
+        match unfilled.setting.field {
             Field::Command => !self.client.launcher.through_shell,
             _ if !self.dialect.variables.confirmed => false,
             Field::Url | Field::StreamableUrl | Field::Cwd | Field::BearerVariable => true,
             Field::Env | Field::Headers => {
-                it.is_kept()
-                    && is_credential(&it.setting.name)
-                    && it.used.placeholder.form != PlaceholderForm::Tilde
+                unfilled.is_kept()
+                    && is_credential(&unfilled.setting.name)
+                    && unfilled.used.placeholder.form != PlaceholderForm::Tilde
             }
             _ => false,
         }

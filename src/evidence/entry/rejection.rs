@@ -52,7 +52,7 @@ impl<'a> LiveEntry<'a> {
         if self.has_custom_transport() {
             return None;
         }
-        let parts = [
+        let checks = [
             outline,
             name,
             values,
@@ -63,7 +63,7 @@ impl<'a> LiveEntry<'a> {
             address,
             quoting,
         ];
-        parts.into_iter().find_map(|part| part(self))
+        checks.into_iter().find_map(|check| check(self))
     }
 
     pub(crate) fn is_allowed_in_name(self, character: char) -> bool {
@@ -71,7 +71,7 @@ impl<'a> LiveEntry<'a> {
             || self
                 .dialect
                 .name_punctuation
-                .is_none_or(|it| it.contains(character))
+                .is_none_or(|allowed| allowed.contains(character))
     }
 
     /// Numbers and booleans among the arguments, variables or headers.
@@ -112,34 +112,38 @@ impl ValueKind {
     }
 }
 
-fn outline(it: LiveEntry<'_>) -> Option<Rejection<'_>> {
-    let node = &it.entry.member.node;
+fn outline(live: LiveEntry<'_>) -> Option<Rejection<'_>> {
+    let node = &live.entry.member.node;
     if !node.is_map() {
         return Some(Rejection::NotAnObject);
     }
-    let has_no_known_field = it.entry.fields.iter().all(|given| given.meaning.is_none());
+    let has_no_known_field = live
+        .entry
+        .fields
+        .iter()
+        .all(|given| given.meaning.is_none());
     if has_no_known_field && node.members().iter().any(|member| is_server(&member.node)) {
         return Some(Rejection::HoldsServers);
     }
     None
 }
 
-fn name(it: LiveEntry<'_>) -> Option<Rejection<'_>> {
-    let name = it.entry.name();
-    if it.dialect.reserved_names.contains(&name) {
+fn name(live: LiveEntry<'_>) -> Option<Rejection<'_>> {
+    let name = live.entry.name();
+    if live.dialect.reserved_names.contains(&name) {
         return Some(Rejection::ReservedName);
     }
     if !name
         .chars()
-        .all(|character| it.is_allowed_in_name(character))
+        .all(|character| live.is_allowed_in_name(character))
     {
         return Some(Rejection::ForbiddenCharacterInName);
     }
     None
 }
 
-fn values(it: LiveEntry<'_>) -> Option<Rejection<'_>> {
-    it.entry.fields.iter().find_map(value)
+fn values(live: LiveEntry<'_>) -> Option<Rejection<'_>> {
+    live.entry.fields.iter().find_map(value)
 }
 
 fn value(given: &GivenField) -> Option<Rejection<'_>> {
@@ -166,53 +170,54 @@ fn value(given: &GivenField) -> Option<Rejection<'_>> {
     Some(Rejection::NestedValue(given, nested))
 }
 
-fn unknown_type(it: LiveEntry<'_>) -> Option<Rejection<'_>> {
-    let given = it.entry.given(Field::Type)?;
-    if given.member.node.text().is_none() || it.entry.kind(it.dialect).is_some() {
+fn unknown_type(live: LiveEntry<'_>) -> Option<Rejection<'_>> {
+    let given = live.entry.given(Field::Type)?;
+    if given.member.node.text().is_none() || live.entry.kind(live.dialect).is_some() {
         return None;
     }
     Some(Rejection::UnknownType(given))
 }
 
-fn endpoint(it: LiveEntry<'_>) -> Option<Rejection<'_>> {
-    let command = it
+fn endpoint(live: LiveEntry<'_>) -> Option<Rejection<'_>> {
+    let command = live
         .entry
         .setting(Field::Command)
         .filter(|command| !command.written.trim().is_empty());
-    match (it.entry.kind(it.dialect), command, it.entry.url()) {
+    match (live.entry.kind(live.dialect), command, live.entry.url()) {
         (_, Some(command), _)
             if command.value.starts_with("http://") || command.value.starts_with("https://") =>
         {
             Some(Rejection::CommandIsUrl(command))
         }
         (_, None, None) => Some(Rejection::NoEndpoint),
-        (Some(EntryKind::Stdio), None, Some(_)) => {
-            it.entry.given(Field::Type).map(Rejection::TypeNeedsCommand)
-        }
+        (Some(EntryKind::Stdio), None, Some(_)) => live
+            .entry
+            .given(Field::Type)
+            .map(Rejection::TypeNeedsCommand),
         (Some(EntryKind::Http(_)), Some(_), None) => {
-            it.entry.given(Field::Type).map(Rejection::TypeNeedsUrl)
+            live.entry.given(Field::Type).map(Rejection::TypeNeedsUrl)
         }
         _ => None,
     }
 }
 
-fn missing_type(it: LiveEntry<'_>) -> Option<Rejection<'_>> {
-    if it.entry.given(Field::Type).is_some() {
+fn missing_type(live: LiveEntry<'_>) -> Option<Rejection<'_>> {
+    if live.entry.given(Field::Type).is_some() {
         return None;
     }
-    match (it.dialect.untyped, it.implied_kind()) {
+    match (live.dialect.untyped, live.implied_kind()) {
         (Untyped::Refused, _) => Some(Rejection::NoType),
         (Untyped::CommandOnly, EntryKind::Http(_)) => Some(Rejection::UrlWithoutType),
         _ => None,
     }
 }
 
-fn mixed_fields(it: LiveEntry<'_>) -> Option<Rejection<'_>> {
-    if !it.dialect.refuses_mixing {
+fn mixed_fields(live: LiveEntry<'_>) -> Option<Rejection<'_>> {
+    if !live.dialect.refuses_mixing {
         return None;
     }
-    let kind = it.implied_kind();
-    it.entry
+    let kind = live.implied_kind();
+    live.entry
         .fields
         .iter()
         .find(|given| is_misplaced(given, kind))
@@ -231,14 +236,14 @@ fn is_misplaced(given: &GivenField, kind: EntryKind) -> bool {
     }
 }
 
-fn address(it: LiveEntry<'_>) -> Option<Rejection<'_>> {
-    let url = it.entry.url()?;
+fn address(live: LiveEntry<'_>) -> Option<Rejection<'_>> {
+    let url = live.entry.url()?;
     // A placeholder that was not filled in is the better explanation.
     let has_gap = url
         .uses
         .iter()
-        .any(|it| it.placeholder.is_deliberate && !matches!(it.fate, Fate::Expanded(_)));
-    if it.implied_kind() == EntryKind::Stdio || has_gap {
+        .any(|used| used.placeholder.is_deliberate && !matches!(used.fate, Fate::Expanded(_)));
+    if live.implied_kind() == EntryKind::Stdio || has_gap {
         return None;
     }
     match url::Url::parse(&url.value) {
@@ -248,9 +253,9 @@ fn address(it: LiveEntry<'_>) -> Option<Rejection<'_>> {
     }
 }
 
-fn quoting(it: LiveEntry<'_>) -> Option<Rejection<'_>> {
-    match it.dialect.unquoted_values {
-        Tolerance::Refuses if !it.unquoted_values().is_empty() => Some(Rejection::UnquotedValues),
+fn quoting(live: LiveEntry<'_>) -> Option<Rejection<'_>> {
+    match live.dialect.unquoted_values {
+        Tolerance::Refuses if !live.unquoted_values().is_empty() => Some(Rejection::UnquotedValues),
         _ => None,
     }
 }

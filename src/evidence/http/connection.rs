@@ -154,15 +154,10 @@ impl fmt::Display for ConnectionFault {
             Self::Unsendable(reason) => f.write_str(reason),
             Self::UnusableProxy => f.write_str("not an `http://` or `https://` proxy URL"),
             Self::Dns(error) => write!(f, "DNS: {error}"),
-            Self::Tcp(dials) => write!(
-                f,
-                "TCP: {}",
-                dials
-                    .iter()
-                    .map(Dial::to_string)
-                    .collect::<Vec<_>>()
-                    .join("; ")
-            ),
+            Self::Tcp(dials) => {
+                let dials: Vec<String> = dials.iter().map(Dial::to_string).collect();
+                write!(f, "TCP: {}", dials.join("; "))
+            }
             Self::Tunnel { status, .. } => write!(f, "CONNECT was answered with HTTP {status}"),
             Self::Tls { problem, .. } => write!(f, "TLS: {problem}"),
             Self::TimedOut(Stage::Dns) => f.write_str("DNS: no answer in time"),
@@ -221,17 +216,16 @@ impl fmt::Display for Trust {
 
 impl fmt::Display for Certificate {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let day = |time: Timestamp| {
-            time.to_string()
-                .chars()
-                .take_while(|c| *c != 'T')
-                .collect::<String>()
-        };
-        let (from, to) = (day(self.not_before), day(self.not_after));
+        let from = day(self.not_before);
+        let to = day(self.not_after);
         write!(
             f,
             "{}, issued by {}, valid from {from} to {to}",
             self.subject, self.issuer
         )
     }
+}
+
+fn day(time: Timestamp) -> String {
+    time.to_string().chars().take_while(|c| *c != 'T').collect()
 }

@@ -2,9 +2,9 @@
 
 use url::Url;
 
-use super::{ConnectionFault, HttpProbe, RequestFailure, Trace};
+use super::{ConnectionFault, HttpProbe, Trace};
 use crate::{
-    evidence::{Conversation, Event, Exchange, Handshake, Observations, Purpose, Sender},
+    evidence::{Conversation, Event, Exchange, Observations, Purpose, Sender},
     mcp::{self, Era, Message},
 };
 
@@ -24,13 +24,22 @@ impl<'a> FailedExchange<'a> {
     /// rest follow from it.
     pub(crate) fn all(seen: &'a Observations<'a>) -> Vec<Self> {
         // If the handshake works once it declares less, HTTP is not at fault.
-        if seen
+        let works_without_capabilities = seen
             .made_for(Purpose::EmptyCapabilities)
             .flat_map(Conversation::handshakes)
-            .any(|it| it.agreed().is_some())
-        {
+            .any(|handshake| handshake.agreed().is_some());
+        if works_without_capabilities {
             return Vec::new();
         }
+        let mut failures = Self::in_order(seen);
+        if seen.revision().is_some() {
+            failures.truncate(1);
+        }
+        failures
+    }
+
+    /// The failures on the transport that was used last.
+    fn in_order(seen: &'a Observations<'a>) -> Vec<Self> {
         let conversations = seen
             .ordinary()
             .filter(|conversation| Some(conversation.run.transport) == seen.transport());
@@ -39,33 +48,23 @@ impl<'a> FailedExchange<'a> {
             .probe(HttpProbe::FirstSession)
             .is_some_and(|ping| ping.is_success());
         let mut failures = Vec::new();
-        for (conversation, exchange) in conversations.flat_map(|conversation| {
-            conversation
-                .exchanges
-                .iter()
-                .map(move |exchange| (conversation, exchange))
-        }) {
-            match Self::read(seen, conversation, exchange) {
-                // The user's own client may have met a passing fault, and recovered.
-                None if conversation.run.sender == Sender::Client && is_handshake(exchange) => {
-                    failures.clear()
+        for conversation in conversations {
+            for exchange in &conversation.exchanges {
+                let Some(failed) = Self::read(seen, conversation, exchange) else {
+                    // The user's own client may have met a passing fault, and recovered.
+                    if conversation.run.sender == Sender::Client && is_handshake(exchange) {
+                        failures.clear();
+                    }
+                    continue;
+                };
+                if !failed.is_other_era() {
+                    failures.push(failed);
+                } else if failed.has_crashed() && !failed.is_first() && !survived {
+                    // What follows a crash on the other era's handshake is for the protocol rules
+                    // to explain.
+                    return failures;
                 }
-                // What follows a crash on the other era's handshake is for the protocol rules to
-                // explain.
-                Some(failed)
-                    if failed.is_other_era()
-                        && failed.has_crashed()
-                        && !failed.is_first()
-                        && !survived =>
-                {
-                    break;
-                }
-                Some(failed) if !failed.is_other_era() => failures.push(failed),
-                _ => {}
             }
-        }
-        if seen.revision().is_some() {
-            failures.truncate(1);
         }
         failures
     }
@@ -81,29 +80,10 @@ impl<'a> FailedExchange<'a> {
             return None;
         }
         let trace = Trace::new(exchange.http());
-        let is_fine = match exchange.reply {
-            None if exchange.request.is_notification() => trace.is_success(),
-            _ if exchange.is_dropped_id_zero() => {
-                trace.failure.is_none() && trace.status.is_none_or(|s| s <= 400)
-            }
-            Some(_) => trace.is_success() && exchange.method() != mcp::INITIALIZE,
-            None => exchange
-                .iter()
-                .any(|event| matches!(event, Event::LimitExceeded(_))),
-        };
-        if is_fine {
+        if is_fine(exchange, &trace) {
             return None;
         }
-        let stray = || {
-            conversation
-                .unmatched
-                .iter()
-                .find(|(timed, _)| timed.at >= exchange.sent_at)
-                .map(|(_, reply)| *reply)
-        };
-        let error = exchange
-            .reply
-            .or_else(|| stray().filter(|_| exchange.request.is_notification()));
+        let error = error_of(conversation, exchange);
         let said = error
             .and_then(Message::error_text)
             .or(trace.body.map(str::to_owned))
@@ -149,17 +129,18 @@ impl<'a> FailedExchange<'a> {
 
     /// Whether this is an `initialize` like one that has worked before.
     pub(crate) fn is_second_client(&self) -> bool {
-        let worked =
-            |handshake: &Handshake| handshake.era == Era::Legacy && handshake.agreed().is_some();
+        if self.exchange.method() != mcp::INITIALIZE {
+            return false;
+        }
         let asked = &self.exchange.request.params()["protocolVersion"];
-        let mut earlier = self
-            .seen
+        self.seen
             .handshakes
             .iter()
-            .take_while(|it| !std::ptr::eq(it.exchange.request, self.exchange.request));
-        self.exchange.method() == mcp::INITIALIZE
-            && earlier
-                .any(|it| worked(it) && it.exchange.request.params()["protocolVersion"] == *asked)
+            .take_while(|handshake| {
+                !std::ptr::eq(handshake.exchange.request, self.exchange.request)
+            })
+            .filter(|earlier| earlier.era == Era::Legacy && earlier.agreed().is_some())
+            .any(|earlier| earlier.exchange.request.params()["protocolVersion"] == *asked)
     }
 
     /// Whether MCP itself answered this very request.
@@ -170,9 +151,7 @@ impl<'a> FailedExchange<'a> {
     }
 
     pub(crate) fn fault(&self) -> Option<&'a ConnectionFault> {
-        self.trace
-            .failure
-            .map(|failure: &RequestFailure| &failure.fault)
+        Some(&self.trace.failure?.fault)
     }
 
     pub(crate) fn code(&self) -> Option<i64> {
@@ -208,4 +187,32 @@ impl<'a> FailedExchange<'a> {
 
 fn is_handshake(exchange: &Exchange) -> bool {
     [mcp::INITIALIZE, mcp::DISCOVER].contains(&exchange.method())
+}
+
+/// Whether HTTP is not to blame for an exchange that brought no result.
+fn is_fine(exchange: &Exchange, trace: &Trace) -> bool {
+    if exchange.reply.is_none() && exchange.request.is_notification() {
+        return trace.is_success();
+    }
+    if exchange.is_dropped_id_zero() {
+        return trace.failure.is_none() && trace.status.is_none_or(|status| status <= 400);
+    }
+    if exchange.reply.is_some() {
+        return trace.is_success() && exchange.method() != mcp::INITIALIZE;
+    }
+    exchange
+        .iter()
+        .any(|event| matches!(event, Event::LimitExceeded(_)))
+}
+
+/// The reply. A notification has none, so there it is the next response that answers no request.
+fn error_of<'a>(conversation: &Conversation<'a>, exchange: &Exchange<'a>) -> Option<&'a Message> {
+    if exchange.reply.is_some() || !exchange.request.is_notification() {
+        return exchange.reply;
+    }
+    let (_, response) = conversation
+        .unmatched
+        .iter()
+        .find(|(timed, _)| timed.at >= exchange.sent_at)?;
+    Some(response)
 }

@@ -108,12 +108,9 @@ impl<'a> super::Observations<'a> {
     /// The first connection of the conversation. Every later one takes the same route.
     pub(crate) fn connection(&self) -> Option<&'a Connection> {
         let mut events = self.exchanges().flat_map(super::Exchange::http);
-        events.find_map(|event| {
-            if let HttpEvent::Connected(connection) = event {
-                Some(&**connection)
-            } else {
-                None
-            }
+        events.find_map(|event| match event {
+            HttpEvent::Connected(connection) => Some(&**connection),
+            _ => None,
         })
     }
 }

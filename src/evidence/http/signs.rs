@@ -111,7 +111,7 @@ impl FailedExchange<'_> {
     pub(crate) fn lacks_mirrored_header(&self) -> bool {
         // Servers from before the revision was final use -32001.
         let is_mismatch = self.code() == Some(mcp::HEADER_MISMATCH)
-            || self.code() == Some(-32001) && self.says(&["header"]);
+            || (self.code() == Some(-32001) && self.says(&["header"]));
         is_mismatch && self.exchange.request.era() == Era::Modern
     }
 
@@ -131,7 +131,7 @@ impl FailedExchange<'_> {
             .seen
             .handshakes
             .iter()
-            .map(|it| Trace::new(it.exchange.http()));
+            .map(|handshake| Trace::new(handshake.exchange.http()));
         let was_issued = handshakes.any(|trace| trace.header(SESSION_HEADER).is_some());
         match self.trace.sent_header(SESSION_HEADER) {
             Some(_) if is_missed => Some(LostSessionHeader::InRequest),

@@ -33,33 +33,13 @@ impl<'a> Trace<'a> {
         for event in events {
             match event {
                 HttpEvent::Request { verb, url, headers } => {
-                    trace.redirects.extend(
-                        trace
-                            .status
-                            .filter(|status| (300..400).contains(status))
-                            .zip(trace.url),
-                    );
-                    let Self {
-                        redirects,
-                        connection,
-                        endpoint,
-                        ..
-                    } = trace;
-                    let (url, sent) = (Some(url), Some(headers));
-                    trace = Self {
-                        verb,
-                        url,
-                        sent,
-                        redirects,
-                        connection,
-                        endpoint,
-                        ..Self::default()
-                    };
+                    trace = trace.followed_by(verb, url, headers);
                 }
                 HttpEvent::Connected(connection) => trace.connection = Some(connection),
                 HttpEvent::Failed(failure) => trace.failure = Some(failure),
                 HttpEvent::Response { status, headers } => {
-                    (trace.status, trace.headers) = (Some(*status), Some(headers))
+                    trace.status = Some(*status);
+                    trace.headers = Some(headers);
                 }
                 HttpEvent::Body(body) => trace.body = Some(body),
                 HttpEvent::StreamBegan => trace.is_stream = true,
@@ -72,6 +52,24 @@ impl<'a> Trace<'a> {
             }
         }
         trace
+    }
+
+    /// The trace of the next request, which keeps only how it was reached.
+    fn followed_by(mut self, verb: &'a str, url: &'a Url, sent: &'a HeaderMap) -> Self {
+        if let Some(status @ 300..400) = self.status
+            && let Some(from) = self.url
+        {
+            self.redirects.push((status, from));
+        }
+        Self {
+            verb,
+            url: Some(url),
+            sent: Some(sent),
+            redirects: self.redirects,
+            connection: self.connection,
+            endpoint: self.endpoint,
+            ..Self::default()
+        }
     }
 
     /// A header of the response.
@@ -102,12 +100,11 @@ impl<'a> Trace<'a> {
 
     /// Where the response redirects to, if it does.
     pub(crate) fn location(&self) -> Option<Url> {
-        self.url?
-            .join(
-                self.header("location")
-                    .filter(|_| matches!(self.status, Some(300..400)))?,
-            )
-            .ok()
+        if !matches!(self.status, Some(300..400)) {
+            return None;
+        }
+        let location = self.header("location")?;
+        self.url?.join(location).ok()
     }
 }
 

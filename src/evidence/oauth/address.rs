@@ -27,7 +27,8 @@ pub(crate) fn resource_places(url: &Url) -> Vec<String> {
 
 /// The places of an authorization server's metadata, in the order in which clients try them.
 pub(crate) fn issuer_places(issuer: &Url) -> Vec<String> {
-    let (origin, path) = (origin(issuer), issuer.path().trim_end_matches('/'));
+    let origin = origin(issuer);
+    let path = issuer.path().trim_end_matches('/');
     let mut places = vec![
         format!("{origin}/.well-known/oauth-authorization-server{path}"),
         format!("{origin}/.well-known/openid-configuration{path}"),

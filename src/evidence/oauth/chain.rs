@@ -70,12 +70,12 @@ impl Chain {
     }
 
     pub(crate) fn resource_metadata(&self) -> Option<Document<'_>> {
-        let pointed = self.pointer.as_ref().and_then(Fetch::document);
-        pointed.or_else(|| {
-            self.well_known
-                .iter()
-                .find_map(|fetch| fetch.document_with(Self::RESOURCE_FIELDS))
-        })
+        if let Some(document) = self.pointer.as_ref().and_then(Fetch::document) {
+            return Some(document);
+        }
+        self.well_known
+            .iter()
+            .find_map(|fetch| fetch.document_with(Self::RESOURCE_FIELDS))
     }
 
     pub(crate) fn issuer_metadata(&self) -> Option<Document<'_>> {
@@ -144,13 +144,8 @@ impl<'a> Document<'a> {
 
     /// `None` unless the field is a list.
     pub(crate) fn list(self, field: &str) -> Option<Vec<&'a str>> {
-        Some(
-            self.json[field]
-                .as_array()?
-                .iter()
-                .filter_map(Value::as_str)
-                .collect(),
-        )
+        let items = self.json[field].as_array()?;
+        Some(items.iter().filter_map(Value::as_str).collect())
     }
 
     /// Whether the list in `field` has `item`. `None` if there is no list.

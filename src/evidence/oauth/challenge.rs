@@ -32,15 +32,17 @@ impl Challenge {
         });
         let mut challenges: Vec<Self> = Vec::new();
         for item in ITEM.iter().flat_map(|pattern| pattern.captures_iter(text)) {
-            match (item.get(2).or(item.get(3)), challenges.last_mut()) {
-                (None, _) => challenges.push(Self {
-                    scheme: item[1].to_owned(),
+            let name = item[1].to_owned();
+            // A name with no value, quoted or bare, is a scheme and begins a challenge.
+            let Some(value) = item.get(2).or(item.get(3)) else {
+                challenges.push(Self {
+                    scheme: name,
                     params: Vec::new(),
-                }),
-                (Some(value), Some(last)) => last
-                    .params
-                    .push((item[1].to_owned(), unescape(value.as_str()))),
-                (Some(_), None) => {}
+                });
+                continue;
+            };
+            if let Some(challenge) = challenges.last_mut() {
+                challenge.params.push((name, unescape(value.as_str())));
             }
         }
         challenges
@@ -60,13 +62,16 @@ impl Challenge {
 }
 
 fn unescape(quoted: &str) -> String {
+    let mut text = String::new();
     let mut chars = quoted.chars();
-    std::iter::from_fn(|| {
-        chars
-            .next()
-            .and_then(|c| if c == '\\' { chars.next() } else { Some(c) })
-    })
-    .collect()
+    while let Some(character) = chars.next() {
+        if character == '\\' {
+            text.extend(chars.next());
+        } else {
+            text.push(character);
+        }
+    }
+    text
 }
 
 #[cfg(test)]

@@ -17,43 +17,51 @@ pub(crate) struct Claims {
 impl Claims {
     /// `None` unless `token` is a JWT.
     pub(crate) fn read(token: &str) -> Option<Self> {
-        let [_, payload, _] = token.splitn(4, '.').collect::<Vec<_>>()[..] else {
+        let parts: Vec<&str> = token.splitn(4, '.').collect();
+        let [_header, payload, _signature] = parts[..] else {
             return None;
         };
-        let claims: Value =
-            serde_json::from_slice(&URL_SAFE_NO_PAD.decode(payload.trim_end_matches('=')).ok()?)
-                .ok()?;
-        let time = |name: &str| Timestamp::from_second(claims[name].as_f64()? as i64).ok();
+        let payload = URL_SAFE_NO_PAD.decode(payload.trim_end_matches('=')).ok()?;
+        let claims: Value = serde_json::from_slice(&payload).ok()?;
+        if !claims.is_object() {
+            return None;
+        }
         let scopes = ["scope", "scp", "scopes"]
             .into_iter()
-            .flat_map(|name| strings(&claims[name]));
-        claims.is_object().then(|| Self {
-            expires: time("exp"),
-            not_before: time("nbf"),
+            .flat_map(|name| strings(&claims[name]))
+            .flat_map(str::split_whitespace);
+        Some(Self {
+            expires: time(&claims["exp"]),
+            not_before: time(&claims["nbf"]),
             audiences: strings(&claims["aud"]).map(str::to_owned).collect(),
             issuer: claims["iss"].as_str().map(str::to_owned),
-            scopes: scopes
-                .flat_map(str::split_whitespace)
-                .map(str::to_owned)
-                .collect(),
+            scopes: scopes.map(str::to_owned).collect(),
         })
     }
 
     /// The claims as a line of evidence.
     pub(crate) fn describe(&self) -> Option<String> {
-        let words = |name: &str, list: &[String]| {
-            (!list.is_empty()).then(|| format!("{name} {}", list.join(" ")))
-        };
-        let parts = [
-            self.expires.map(|time| format!("exp {time}")),
-            self.not_before.map(|time| format!("nbf {time}")),
-            words("aud", &self.audiences),
-            words("iss", self.issuer.as_slice()),
-            words("scope", &self.scopes),
-        ];
-        let parts: Vec<String> = parts.into_iter().flatten().collect();
-        (!parts.is_empty())
-            .then(|| format!("the token's claims (unverified): {}", parts.join(", ")))
+        let mut parts = Vec::new();
+        if let Some(time) = self.expires {
+            parts.push(format!("exp {time}"));
+        }
+        if let Some(time) = self.not_before {
+            parts.push(format!("nbf {time}"));
+        }
+        if !self.audiences.is_empty() {
+            parts.push(format!("aud {}", self.audiences.join(" ")));
+        }
+        if let Some(issuer) = &self.issuer {
+            parts.push(format!("iss {issuer}"));
+        }
+        if !self.scopes.is_empty() {
+            parts.push(format!("scope {}", self.scopes.join(" ")));
+        }
+        if parts.is_empty() {
+            return None;
+        }
+        let parts = parts.join(", ");
+        Some(format!("the token's claims (unverified): {parts}"))
     }
 }
 
@@ -64,4 +72,8 @@ fn strings(claim: &Value) -> impl Iterator<Item = &str> {
         .map_or(std::slice::from_ref(claim), Vec::as_slice)
         .iter()
         .filter_map(Value::as_str)
+}
+
+fn time(claim: &Value) -> Option<Timestamp> {
+    Timestamp::from_second(claim.as_f64()? as i64).ok()
 }

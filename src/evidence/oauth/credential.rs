@@ -24,25 +24,29 @@ impl Credential {
         let Some(remote) = target.remote() else {
             return Vec::new();
         };
-        let headers = remote
-            .headers
-            .iter()
-            .filter(|(name, value)| is_credential(name, value));
-        let query = remote
-            .url
-            .query_pairs()
-            .filter(|(name, value)| is_credential(name, value));
-        let mut all: Vec<Self> = (headers
-            .map(|(name, value)| (CredentialPlace::Header(name.clone()), value.clone())))
-        .chain(query.map(|(name, value)| (CredentialPlace::Query(name.into()), value.into())))
-        .chain(
-            remote
-                .url
-                .password()
-                .map(|password| (CredentialPlace::UrlPassword, password.into())),
-        )
-        .map(|(place, value)| Self { place, value })
-        .collect();
+        let mut all = Vec::new();
+        for (name, value) in &remote.headers {
+            if is_credential(name, value) {
+                all.push(Self {
+                    place: CredentialPlace::Header(name.clone()),
+                    value: value.clone(),
+                });
+            }
+        }
+        for (name, value) in remote.url.query_pairs() {
+            if is_credential(&name, &value) {
+                all.push(Self {
+                    place: CredentialPlace::Query(name.into()),
+                    value: value.into(),
+                });
+            }
+        }
+        if let Some(password) = remote.url.password() {
+            all.push(Self {
+                place: CredentialPlace::UrlPassword,
+                value: password.into(),
+            });
+        }
         all.sort_by_key(|credential| !credential.is_authorization());
         all
     }
@@ -87,8 +91,9 @@ fn is_credential(name: &str, value: &str) -> bool {
         "jwt",
         "bearer",
     ];
-    parts.iter().any(|part| lower.contains(part)) && !lower.contains("idempotency")
-        || crate::base::secrets::is_secret(name, value)
+    let has_telling_name =
+        parts.iter().any(|part| lower.contains(part)) && !lower.contains("idempotency");
+    has_telling_name || crate::base::secrets::is_secret(name, value)
 }
 
 impl fmt::Display for CredentialPlace {

@@ -70,7 +70,7 @@ const REFUSAL_PHRASES: &[&str] = &[
 
 impl<'a> Refusal<'a> {
     /// The first refusal that keeps a client from the server's tools.
-    pub(crate) fn find(view: &Observations<'a>) -> Option<Self> {
+    pub(crate) fn find(seen: &Observations<'a>) -> Option<Self> {
         const NEEDED: [&str; 5] = [
             mcp::INITIALIZE,
             mcp::INITIALIZED,
@@ -78,29 +78,20 @@ impl<'a> Refusal<'a> {
             mcp::TOOLS_LIST,
             mcp::TOOLS_CALL,
         ];
-        // A gateway that knows only one era's methods refuses the other's handshake, whoever asks.
-        let is_other_era = |exchange: &Exchange| {
-            let is_handshake = [mcp::DISCOVER, mcp::INITIALIZE].contains(&exchange.method());
-            is_handshake
-                && view
-                    .handshakes
-                    .iter()
-                    .any(|o| o.era != exchange.request.era() && o.agreed().is_some())
-        };
         // A recorded client meets a 401, logs in and asks again, so only what it never got past
         // counts.
         let mut overcome = HashSet::new();
         let mut first = None;
-        for exchange in view
-            .exchanges()
-            .rev()
-            .filter(|exchange| NEEDED.contains(&exchange.method()))
-        {
+        for exchange in seen.exchanges().rev() {
+            let method = exchange.method();
+            if !NEEDED.contains(&method) {
+                continue;
+            }
             match Self::read(exchange) {
-                Some(_) if overcome.contains(exchange.method()) || is_other_era(exchange) => {}
+                Some(_) if overcome.contains(method) || is_other_era(exchange, seen) => {}
                 Some(refusal) => first = Some(refusal),
                 None if exchange.run.sender == Sender::Client => {
-                    _ = overcome.insert(exchange.method())
+                    overcome.insert(method);
                 }
                 None => {}
             }
@@ -130,7 +121,10 @@ impl<'a> Refusal<'a> {
             challenge,
             reason,
         };
-        refusal.is_about_credentials().then_some(refusal)
+        if !refusal.is_about_credentials() {
+            return None;
+        }
+        Some(refusal)
     }
 
     fn is_about_credentials(&self) -> bool {
@@ -156,10 +150,11 @@ impl<'a> Refusal<'a> {
             .to_lowercase()
             .trim_end_matches(['.', '"', '}'])
             .ends_with("unauthorized");
-        let is_alone = is_last_word && self.reason.split_whitespace().count() <= 4;
-        is_alone
-            || self.says(&["unauthorized"])
-                && (self.says(&["401", "token"]) || self.says(CREDENTIAL_WORDS))
+        if is_last_word && self.reason.split_whitespace().count() <= 4 {
+            return true;
+        }
+        self.says(&["unauthorized"])
+            && (self.says(&["401", "token"]) || self.says(CREDENTIAL_WORDS))
     }
 
     pub(crate) fn is_call(&self) -> bool {
@@ -175,7 +170,7 @@ impl<'a> Refusal<'a> {
     /// has not run.
     pub(crate) fn invites_login(&self) -> bool {
         let is_bearer = self.challenge.as_ref().is_some_and(Challenge::is_bearer);
-        self.status == Some(401) || is_bearer && !self.is_call() && !self.is_in_band()
+        self.status == Some(401) || (is_bearer && !self.is_call() && !self.is_in_band())
     }
 
     /// A parameter of the challenge.
@@ -236,21 +231,32 @@ pub(crate) fn mentions(text: &str, phrases: &[&str]) -> bool {
         .any(|phrase| spaced.contains(&format!(" {phrase} ")))
 }
 
+/// A gateway that knows only one era's methods refuses the other's handshake, whoever asks.
+fn is_other_era(exchange: &Exchange, seen: &Observations) -> bool {
+    if ![mcp::DISCOVER, mcp::INITIALIZE].contains(&exchange.method()) {
+        return false;
+    }
+    seen.handshakes
+        .iter()
+        .any(|other| other.era != exchange.request.era() && other.agreed().is_some())
+}
+
+/// The JSON-RPC error, or else the text of a tool's own error.
 fn error_text(exchange: &Exchange) -> Option<String> {
-    let reply = exchange.reply?;
-    reply.error_text().or_else(|| {
-        let failed = Some(exchange)
-            .filter(|_| exchange.method() == mcp::TOOLS_CALL)?
-            .result()?;
-        let blocks = failed["content"]
-            .as_array()
-            .filter(|_| failed["isError"] == Value::Bool(true))?;
-        Some(
-            blocks
-                .iter()
-                .filter_map(|block| block["text"].as_str())
-                .collect::<Vec<_>>()
-                .join(" "),
-        )
-    })
+    if let Some(text) = exchange.reply?.error_text() {
+        return Some(text);
+    }
+    if exchange.method() != mcp::TOOLS_CALL {
+        return None;
+    }
+    let result = exchange.result()?;
+    if result["isError"] != Value::Bool(true) {
+        return None;
+    }
+    let blocks = result["content"].as_array()?;
+    let texts: Vec<&str> = blocks
+        .iter()
+        .filter_map(|block| block["text"].as_str())
+        .collect();
+    Some(texts.join(" "))
 }

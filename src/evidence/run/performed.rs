@@ -83,11 +83,8 @@ impl Run {
     /// How many of the user's operations were carried out, kept or not. The last one is always
     /// kept.
     pub(crate) fn operation_count(&self) -> u64 {
-        match self
-            .listed_operations()
-            .next_back()
-            .map(|performed| performed.occasion)
-        {
+        let last = self.listed_operations().next_back();
+        match last.map(|performed| performed.occasion) {
             Some(Occasion::Listed { earlier }) => earlier + 1,
             Some(Occasion::AppPage | Occasion::Probe) | None => 0,
         }
