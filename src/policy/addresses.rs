@@ -10,44 +10,44 @@ use crate::{
 
 /// A metadata address that may be read. The server's own origin has already passed the gates.
 pub(crate) fn vet_metadata(address: &str, situation: &Situation) -> Result<Url, FetchOutcome> {
-    let is_own = |url: &Url| {
-        situation
-            .target
-            .remote()
-            .is_some_and(|remote| remote.url.origin() == url.origin())
-    };
-    Url::parse(address)
-        .ok()
-        .filter(is_own)
-        .map_or_else(|| vet_endpoint(address, situation), Ok)
+    if let Ok(url) = Url::parse(address)
+        && let Some(remote) = situation.target.remote()
+        && remote.url.origin() == url.origin()
+    {
+        return Ok(url);
+    }
+    vet_endpoint(address, situation)
 }
 
 /// An address to which a secret, or the user's browser, may be sent.
 pub(crate) fn vet_endpoint(address: &str, situation: &Situation) -> Result<Url, FetchOutcome> {
-    let url = Url::parse(address)
-        .ok()
-        .filter(|url| matches!(url.scheme(), "http" | "https"));
-    let url = url.ok_or(FetchOutcome::Unusable(Unusable::NotUrl))?;
+    let url = match Url::parse(address) {
+        Ok(url) if matches!(url.scheme(), "http" | "https") => url,
+        _ => return Err(FetchOutcome::Unusable(Unusable::NotUrl)),
+    };
     let host = url.host_str().unwrap_or_default();
-    // Loopback needs no permission when the user names it. A distant server must not reach it
-    // through us.
-    let is_distant = !situation
-        .target
-        .remote()
-        .is_some_and(|remote| is_loopback(&remote.url));
-    if ["0.0.0.0", "[::]"].contains(&host)
-        || is_loopback(&url) && is_distant && !is_named(&url, situation)
-    {
-        Err(FetchOutcome::Unusable(Unusable::Local))
-    } else if is_loopback(&url) {
-        Ok(url)
-    } else if url.scheme() == "http" {
-        Err(FetchOutcome::Unusable(Unusable::ClearText))
-    } else if is_named(&url, situation) {
-        Ok(url)
-    } else {
-        Err(FetchOutcome::NotAllowed(host.to_owned()))
+    if ["0.0.0.0", "[::]"].contains(&host) {
+        return Err(FetchOutcome::Unusable(Unusable::Local));
     }
+    if is_loopback(&url) {
+        // Loopback needs no permission when the user names it. A distant server must not reach it
+        // through us.
+        let is_server_local = situation
+            .target
+            .remote()
+            .is_some_and(|remote| is_loopback(&remote.url));
+        if is_server_local || is_named(&url, situation) {
+            return Ok(url);
+        }
+        return Err(FetchOutcome::Unusable(Unusable::Local));
+    }
+    if url.scheme() == "http" {
+        return Err(FetchOutcome::Unusable(Unusable::ClearText));
+    }
+    if !is_named(&url, situation) {
+        return Err(FetchOutcome::NotAllowed(host.to_owned()));
+    }
+    Ok(url)
 }
 
 /// Whether the user named this URL's host with `--allow-host`.

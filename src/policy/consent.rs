@@ -40,13 +40,11 @@ pub(crate) enum EntryAction {
 pub(crate) fn foresee(situation: &Situation) -> Vec<Consent> {
     let mut needed = Vec::from_iter(for_entry(situation));
     needed.extend(for_downloads(situation));
-    let forbidden = host::forbidden(situation);
-    needed.extend(
-        forbidden
-            .iter()
-            .filter_map(Url::host_str)
-            .map(|host| Consent::Host(host.to_owned())),
-    );
+    for url in host::forbidden(situation) {
+        if let Some(host) = url.host_str() {
+            needed.push(Consent::Host(host.to_owned()));
+        }
+    }
     needed
 }
 
@@ -73,18 +71,14 @@ fn for_entry(situation: &Situation) -> Option<Consent> {
         Unapproved::Discovered => None,
     };
     let (action, credentials) = match &target.endpoint {
-        Endpoint::Command(launch) => (
-            EntryAction::Run(target.host.platform.command_line(launch.words())),
-            secret_variables(launch),
-        ),
-        Endpoint::Url(remote) => (
-            EntryAction::Contact(remote.url.clone()),
-            remote
-                .headers
-                .iter()
-                .map(|(name, _)| name.clone())
-                .collect(),
-        ),
+        Endpoint::Command(launch) => {
+            let line = target.host.platform.command_line(launch.words());
+            (EntryAction::Run(line), secret_variables(launch))
+        }
+        Endpoint::Url(remote) => {
+            let names = remote.headers.iter().map(|(name, _)| name.clone());
+            (EntryAction::Contact(remote.url.clone()), names.collect())
+        }
         Endpoint::Absent => return None,
     };
     Some(Consent::Entry {
@@ -152,15 +146,10 @@ mod tests {
             hosts: vec!["mcp.test".to_owned()],
             ..Permissions::default()
         };
-        assert_eq!(
-            foresee(&Situation::new(
-                &evidence,
-                &Options {
-                    allow: lifted,
-                    ..Options::default()
-                }
-            )),
-            []
-        );
+        let options = Options {
+            allow: lifted,
+            ..Options::default()
+        };
+        assert_eq!(foresee(&Situation::new(&evidence, &options)), []);
     }
 }

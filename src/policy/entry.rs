@@ -13,11 +13,14 @@ pub(crate) enum Unapproved {
 
 /// Why the entry waits for approval. Until then it gets no `--version` and no DNS look-up either.
 pub(crate) fn unapproved(situation: &Situation) -> Option<Unapproved> {
-    let it = LiveEntry::of(situation)?;
-    if matches!(it.target.endpoint, Endpoint::Absent) {
+    let live = LiveEntry::of(situation)?;
+    if matches!(live.target.endpoint, Endpoint::Absent) {
         return None;
     }
-    if it.file.origin.scope == Scope::Project && is_risky(it) && !situation.options.allow.project {
+    if live.file.origin.scope == Scope::Project
+        && is_risky(live)
+        && !situation.options.allow.project
+    {
         return Some(Unapproved::Project);
     }
     if situation.options.allow.discovered {
@@ -27,9 +30,9 @@ pub(crate) fn unapproved(situation: &Situation) -> Option<Unapproved> {
     }
 }
 
-fn is_risky(it: LiveEntry) -> bool {
-    it.target.launch().is_some()
-        || it
+fn is_risky(live: LiveEntry) -> bool {
+    live.target.launch().is_some()
+        || live
             .entry
             .uses()
             .any(|(_, used)| matches!(used.fate, Fate::Expanded(_)))

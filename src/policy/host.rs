@@ -19,13 +19,9 @@ pub(crate) fn forbidden(situation: &Situation) -> Vec<Url> {
     }
     if let Some(launch) = situation.target.launch() {
         urls.extend(bridged_urls(launch));
-        urls.extend(
-            situation
-                .launch
-                .wrapped
-                .iter()
-                .flat_map(Command::bridged_urls),
-        );
+        for command in &situation.launch.wrapped {
+            urls.extend(command.bridged_urls());
+        }
     }
     urls.retain(|url| !may_contact(url, &situation.options.allow.hosts));
     urls

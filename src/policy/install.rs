@@ -26,11 +26,13 @@ pub(crate) fn held<'a>(
 
 /// The first held download whose runner cannot be kept offline, and why.
 pub(crate) fn unstoppable<'a>(situation: &Situation<'a>) -> Option<(&'a Download, Leak)> {
-    held(
-        &situation.evidence.launch.downloads,
-        &situation.options.allow,
-    )
-    .find_map(|download| Some((download, download.restraint().err()?)))
+    let downloads = &situation.evidence.launch.downloads;
+    for download in held(downloads, &situation.options.allow) {
+        if let Err(leak) = download.restraint() {
+            return Some((download, leak));
+        }
+    }
+    None
 }
 
 pub(crate) fn unpinned(download: &Download) -> Vec<Unpinned> {

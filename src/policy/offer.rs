@@ -19,13 +19,11 @@ pub(crate) fn call_for(tool: &Tool) -> Option<ToolCall> {
     {
         return Some(echo);
     }
-    fitting_call(
-        tool,
-        ToolArguments::Given {
-            json: Map::new(),
-            pairs: Vec::new(),
-        },
-    )
+    let no_arguments = ToolArguments::Given {
+        json: Map::new(),
+        pairs: Vec::new(),
+    };
+    fitting_call(tool, no_arguments)
 }
 
 fn fitting_call(tool: &Tool, arguments: ToolArguments) -> Option<ToolCall> {

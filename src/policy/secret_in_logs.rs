@@ -144,19 +144,16 @@ impl Exposed {
 
 fn line_at(outlet: Outlet, text: &str, at: usize) -> PrintedLine {
     let start = text[..at].rfind('\n').map_or(0, |newline| newline + 1);
+    let line = text[start..].lines().next().unwrap_or_default();
     PrintedLine {
         outlet,
-        text: text[start..]
-            .lines()
-            .next()
-            .unwrap_or_default()
-            .trim()
-            .to_owned(),
+        text: line.trim().to_owned(),
     }
 }
 
 fn is_personal(address: &str) -> bool {
-    address
-        .split_once('@')
-        .is_none_or(|(local, _)| !ROLES.iter().any(|role| local.eq_ignore_ascii_case(role)))
+    let Some((local, _)) = address.split_once('@') else {
+        return true;
+    };
+    !ROLES.iter().any(|role| local.eq_ignore_ascii_case(role))
 }

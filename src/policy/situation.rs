@@ -4,7 +4,7 @@ use std::{ops::Deref, time::Duration};
 
 use super::Options;
 use crate::{
-    evidence::{Event, Evidence, Handshake, Observations, Wait},
+    evidence::{Event, Evidence, Observations, Wait},
     redact::Redactor,
 };
 
@@ -30,13 +30,13 @@ impl<'a> Situation<'a> {
 
     /// Whether a handshake has used up the limit that the user gave it.
     pub(crate) fn missed_connect_timeout(&self) -> bool {
-        let gave_up = |handshake: &Handshake| {
-            handshake
-                .exchange
-                .iter()
-                .any(|it| matches!(it, Event::GaveUp(Wait::Full)))
-        };
-        self.options.connect_timeout.is_some() && self.handshakes.iter().any(gave_up)
+        if self.options.connect_timeout.is_none() {
+            return false;
+        }
+        self.handshakes
+            .iter()
+            .flat_map(|handshake| handshake.exchange.iter())
+            .any(|event| matches!(event, Event::GaveUp(Wait::Full)))
     }
 
     /// A redactor that knows only what came from the user's side.

@@ -71,7 +71,7 @@ fn is_garbled(failed: &FailedExchange) -> bool {
     let trace = &failed.trace;
     trace.is_success()
         && failed.exchange.reply.is_none()
-        && (trace.encoding().or(trace.unfinished_event)).is_some()
+        && (trace.encoding().is_some() || trace.unfinished_event.is_some())
 }
 
 fn has_broken_sessions(failed: &FailedExchange) -> bool {
@@ -84,11 +84,11 @@ fn has_broken_sessions(failed: &FailedExchange) -> bool {
 /// Whether a server that has agreed on a revision failed to answer in MCP.
 fn breaks_conversation(failed: &FailedExchange) -> bool {
     let trace = &failed.trace;
-    if matches!(
+    let broke_off = matches!(
         failed.fault(),
         Some(ConnectionFault::Closed(_) | ConnectionFault::NotHttp(_))
-    ) && !trace.is_stream
-    {
+    );
+    if broke_off && !trace.is_stream {
         return true;
     }
     match trace.status {

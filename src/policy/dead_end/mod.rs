@@ -66,15 +66,15 @@ pub(crate) fn is_entry_unusable(seen: &Observations) -> bool {
     if matches!(seen.target.endpoint, Endpoint::Absent) && seen.config.is_some() {
         return true;
     }
-    let Some(it) = LiveEntry::of(seen) else {
+    let Some(live) = LiveEntry::of(seen) else {
         return false;
     };
-    it.is_misread()
-        || it.has_line_for_program()
-        || it.lacks_required_env_file()
-        || it.is_defeated_by(&it.unexpanded())
-        || it.is_defeated_by(&it.unset())
-        || it
+    live.is_misread()
+        || live.has_line_for_program()
+        || live.lacks_required_env_file()
+        || live.is_defeated_by(&live.unexpanded())
+        || live.is_defeated_by(&live.unset())
+        || live
             .known_to_client_only()
             .into_iter()
             .any(Unfilled::is_essential)
@@ -102,7 +102,7 @@ pub(super) fn of_runs(seen: &Observations) -> Option<DeadEnd> {
         return Some(DeadEnd::RepliesUnreadable);
     }
     if seen.is_deaf_web_server()
-        || seen.target.remote().is_some() && seen.timed_out_handshake().is_some()
+        || (seen.target.remote().is_some() && seen.timed_out_handshake().is_some())
     {
         return Some(DeadEnd::NoAnswer);
     }
@@ -125,7 +125,7 @@ pub(super) fn is_refused(seen: &Observations) -> bool {
     let is_modern_only = seen
         .handshakes
         .iter()
-        .all(|it| it.era == Era::Modern && it.agreed().is_none());
+        .all(|handshake| handshake.era == Era::Modern && handshake.agreed().is_none());
     refusal.status != Some(403) || !is_modern_only
 }
 

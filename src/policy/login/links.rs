@@ -64,13 +64,11 @@ pub(crate) fn broken_links<'a>(chain: &'a Chain, situation: &Situation) -> Vec<B
     // An inner address shows in every link, and is one fault: that of the resource.
     if !is_foreign(chain, remote) {
         broken.extend(bad_addresses(chain, situation));
-        broken.extend(
-            chain
-                .pointer
-                .as_ref()
-                .filter(|it| is_missing(it))
-                .map(BrokenLink::NoResourceMetadata),
-        );
+        if let Some(pointer) = &chain.pointer
+            && is_missing(pointer)
+        {
+            broken.push(BrokenLink::NoResourceMetadata(pointer));
+        }
         broken.extend(missing_issuer_metadata(chain));
     }
     broken.extend(of_resource(chain, remote));
@@ -91,15 +89,12 @@ pub(crate) fn unchecked_hosts(chain: &Chain, situation: &Situation) -> Vec<Strin
     let planned = refused_endpoints(chain, situation)
         .into_iter()
         .map(|(_, outcome)| outcome);
-    let mut hosts: Vec<String> = (fetched.chain(planned))
-        .filter_map(|outcome| {
-            if let FetchOutcome::NotAllowed(host) = outcome {
-                Some(host)
-            } else {
-                None
-            }
-        })
-        .collect();
+    let mut hosts = Vec::new();
+    for outcome in fetched.chain(planned) {
+        if let FetchOutcome::NotAllowed(host) = outcome {
+            hosts.push(host);
+        }
+    }
     hosts.sort();
     hosts.dedup();
     hosts
@@ -134,19 +129,18 @@ fn bad_addresses<'a>(chain: &'a Chain, situation: &Situation) -> Option<BrokenLi
             pointer.outcome.clone(),
         ));
     }
-    if let Some((fetch, metadata)) = chain.issuer_places.first().zip(chain.resource_metadata()) {
+    if let Some(fetch) = chain.issuer_places.first()
+        && let Some(metadata) = chain.resource_metadata()
+    {
         outcomes.push((Published::AsIssuer(metadata), fetch.outcome.clone()));
     }
     outcomes.extend(refused_endpoints(chain, situation));
-    let bad: Vec<_> = (outcomes.into_iter())
-        .filter_map(|(place, outcome)| {
-            if let FetchOutcome::Unusable(why) = outcome {
-                Some((place, why))
-            } else {
-                None
-            }
-        })
-        .collect();
+    let mut bad = Vec::new();
+    for (place, outcome) in outcomes {
+        if let FetchOutcome::Unusable(why) = outcome {
+            bad.push((place, why));
+        }
+    }
     if bad.is_empty() {
         None
     } else {
@@ -162,11 +156,15 @@ fn refused_endpoints<'a>(
     let Some(metadata) = chain.issuer_metadata() else {
         return Vec::new();
     };
-    let refused = ENDPOINTS.into_iter().filter_map(|field| {
-        let reason = vet_endpoint(metadata.text(field)?, situation).err()?;
-        Some((Published::AsEndpoint(metadata, field), reason))
-    });
-    refused.collect()
+    let mut refused = Vec::new();
+    for field in ENDPOINTS {
+        if let Some(address) = metadata.text(field)
+            && let Err(reason) = vet_endpoint(address, situation)
+        {
+            refused.push((Published::AsEndpoint(metadata, field), reason));
+        }
+    }
+    refused
 }
 
 /// Whether the document was asked for, and did not come.

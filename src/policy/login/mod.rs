@@ -14,7 +14,7 @@ pub(crate) fn required<'a>(situation: &Situation<'a>) -> Option<&'a Chain> {
     let chain = situation.evidence.oauth.chain.as_ref()?;
     let is_asked_for = situation.target.remote()?.login.is_some();
     // With no metadata at all, a login can still try the fixed paths of 2025-03-26.
-    let has_way_in = !chain.is_absent() || is_asked_for && Refusal::find(situation).is_some();
+    let has_way_in = !chain.is_absent() || (is_asked_for && Refusal::find(situation).is_some());
     if has_way_in && is_the_way_forward(situation) {
         Some(chain)
     } else {
@@ -68,11 +68,16 @@ pub(crate) fn is_the_way_forward(situation: &Situation) -> bool {
                 && situation.calls().next().is_none()
         }
     };
+    if !is_due {
+        return false;
+    }
     // A token that was given is what the user's client sends, so a login would hide its fault.
-    is_due
-        && !Credential::all(&situation.target)
-            .iter()
-            .any(|given| remote.login.is_none() || given.is_authorization())
+    let given = Credential::all(&situation.target);
+    if remote.login.is_some() {
+        !given.iter().any(Credential::is_authorization)
+    } else {
+        given.is_empty()
+    }
 }
 
 /// Whether a server that was given no credential lists no tools, as one does that hides them from

@@ -10,7 +10,7 @@ const PREAMBLE: &str = "a action allow allows an can endpoint function helps it 
                         the this to tool use used user will you";
 const DETERMINERS: &str = "a all an any its multiple one the this your";
 /// How much of a description is read.
-const OPENING_CHARS: usize = 200;
+const CHARS_READ: usize = 200;
 
 /// A verb with a side effect that the first sentence starts with, or has in a row such as "List,
 /// create or close".
@@ -19,41 +19,42 @@ pub(crate) fn writing_verb(description: &str) -> Option<String> {
         .replace(" and ", ",")
         .replace(" or ", ",");
     let mut phrases = sentence.split([',', '/', ':', ';']);
-    let first = phrases.next().and_then(opening_verb);
+    if let Some(verb) = phrases.next().and_then(leading_verb) {
+        return Some(verb);
+    }
     // Further on, "start date" and "end of the range" are more likely than verbs.
-    let is_surely_verb = |verb: &String| !is_among(verb, "change complete end new set start");
-    first.or_else(|| phrases.filter_map(opening_verb).find(is_surely_verb))
+    phrases
+        .filter_map(leading_verb)
+        .find(|verb| !is_among(verb, "change complete end new set start"))
 }
 
 /// Like [`writing_verb`], but only for the very first verb, and only if that leaves no doubt.
 pub(crate) fn certain_verb(description: &str) -> Option<String> {
     // A reader may well "execute a query" or "send a request".
     const MEANS: &str = "apply execute invoke make send submit";
-    let verb = opening_verb(&first_sentence(description))?;
-    (words::listed(&verb) == Some(WordKind::Writes) && !is_among(&verb, MEANS)).then_some(verb)
+    let verb = leading_verb(&first_sentence(description))?;
+    if words::listed(&verb) == Some(WordKind::Writes) && !is_among(&verb, MEANS) {
+        return Some(verb);
+    }
+    None
 }
 
 /// In lower case, and without a tag such as `[beta]` before it.
 fn first_sentence(description: &str) -> String {
-    let opening: String = description
-        .trim_start()
-        .chars()
-        .take(OPENING_CHARS)
-        .collect();
-    let untagged = match opening.split_once(']') {
+    let beginning: String = description.trim_start().chars().take(CHARS_READ).collect();
+    let untagged = match beginning.split_once(']') {
         Some((tag, rest)) if tag.starts_with('[') => rest.trim_start(),
-        _ => &opening,
+        _ => &beginning,
     };
     let line = untagged.lines().next().unwrap_or_default();
     line.split(". ").next().unwrap_or_default().to_lowercase()
 }
 
-fn opening_verb(phrase: &str) -> Option<String> {
-    let words = without_invitation(phrase)
+fn leading_verb(phrase: &str) -> Option<String> {
+    let mut words = without_invitation(phrase)
         .split_whitespace()
-        .map(|word| word.trim_matches(|c: char| !c.is_alphabetic()));
-    let is_preamble = |word: &&str| word.is_empty() || is_among(word, PREAMBLE) || is_adverb(word);
-    let mut words = words.skip_while(is_preamble);
+        .map(|word| word.trim_matches(|c: char| !c.is_alphabetic()))
+        .skip_while(|word| is_preamble(word));
     let verb = base_form(words.next()?);
     let has_object = words.next().is_some_and(|word| is_among(word, DETERMINERS));
     // "The update tool" has no verb.
@@ -61,9 +62,10 @@ fn opening_verb(phrase: &str) -> Option<String> {
         .split_whitespace()
         .next()
         .is_some_and(|first| is_among(first, "a an the"));
+    if (is_noun && !has_object) || is_among(&verb, "answer give") {
+        return None;
+    }
     match words::kind_of(&verb) {
-        _ if is_noun && !has_object => None,
-        _ if is_among(&verb, "answer give") => None,
         WordKind::Writes | WordKind::MostlyWrites => Some(verb),
         WordKind::ActOrThing | WordKind::MostlyThing | WordKind::VerbWithObject if has_object => {
             Some(verb)
@@ -92,6 +94,10 @@ fn without_invitation(phrase: &str) -> &str {
         return phrase;
     }
     phrase.split_once(" to ").map_or("", |(_, purpose)| purpose)
+}
+
+fn is_preamble(word: &str) -> bool {
+    word.is_empty() || is_among(word, PREAMBLE) || is_adverb(word)
 }
 
 fn is_adverb(word: &str) -> bool {

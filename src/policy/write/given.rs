@@ -33,12 +33,10 @@ impl<'a> GivenArguments<'a> {
         let mut pending = vec![arguments];
         while let Some(value) = pending.pop() {
             pending.extend(value.as_array().into_iter().flatten());
-            for (name, member) in value
-                .as_object()
-                .into_iter()
-                .flatten()
-                .filter(|(name, _)| !is_named(name, FILTERS))
-            {
+            for (name, member) in value.as_object().into_iter().flatten() {
+                if is_named(name, FILTERS) {
+                    continue;
+                }
                 members.push((name.as_str(), member));
                 pending.push(member);
             }
@@ -70,17 +68,21 @@ impl<'a> GivenArguments<'a> {
 
     /// `method=DELETE`
     pub(crate) fn http_method(&self) -> Option<Suspicion> {
-        self.texts("method verb").find_map(|(name, text)| {
+        for (name, text) in self.texts("method verb") {
             let method = text.to_ascii_lowercase();
-            is_among(&method, "delete patch post put").then(|| tells(name, &method))
-        })
+            if is_among(&method, "delete patch post put") {
+                return Some(tells(name, &method));
+            }
+        }
+        None
     }
 
     /// `delete=true`
     pub(crate) fn switch(&self) -> Option<Suspicion> {
-        self.0
-            .iter()
-            .find_map(|(name, value)| Some(tells(name, &switched_on(name, value)?)))
+        self.0.iter().find_map(|(name, value)| {
+            let verb = switched_on(name, value)?;
+            Some(tells(name, &verb))
+        })
     }
 
     /// `sql=DROP TABLE notes`
@@ -117,15 +119,14 @@ fn tells(name: &str, verb: &str) -> Suspicion {
 /// The verb of one command. Operands that are paths are left out, and so are options, unless they
 /// are verbs as `--delete` is.
 fn command_verb(command: &str) -> Option<String> {
-    let counts = |word: &&str| match word.strip_prefix('-') {
-        Some(option) => is_among(option.trim_start_matches('-'), ACTS),
-        None => !word.contains(['/', '.', '=']),
-    };
     // `describe pod kill-switch` has one verb.
     let mut said = Vec::new();
     let mut all = command.split_whitespace();
     let program = all.next()?.rsplit('/').next()?;
-    for word in [program].into_iter().chain(all).filter(counts) {
+    for word in [program].into_iter().chain(all) {
+        if !may_be_verb(word) {
+            continue;
+        }
         let follows_reader = said
             .iter()
             .any(|earlier: &&str| words::listed(earlier) == Some(WordKind::Reads));
@@ -134,6 +135,13 @@ fn command_verb(command: &str) -> Option<String> {
         }
     }
     writing_verb(&said.join(" "))
+}
+
+fn may_be_verb(word: &str) -> bool {
+    match word.strip_prefix('-') {
+        Some(option) => is_among(option.trim_start_matches('-'), ACTS),
+        None => !word.contains(['/', '.', '=']),
+    }
 }
 
 /// The verb of a switch that is on, or that is given something to act on.

@@ -94,16 +94,20 @@ pub(crate) fn may_suggest(tool: &Tool) -> bool {
 /// Whether a tool may be suggested unasked. Its name must also say that it reports something,
 /// without being told what to look for, and no secret.
 pub(crate) fn may_offer(tool: &Tool) -> bool {
-    const PRIVATE: &str = "cookie credential env environment key password secret token";
-    const SEARCHES: &str = "browse diff fetch find lookup preview query search validate";
-    let is_unfit =
-        |word: &String| is_among(word.trim_end_matches('s'), PRIVATE) || is_among(word, SEARCHES);
     // Searching the text first spares a long list from being parsed.
     tool.text().contains("readOnlyHint")
         && name::meaning(tool.name()) == NameMeaning::Reads
-        && !words::split(tool.name()).iter().any(is_unfit)
+        && !names_secret_or_search(tool.name())
         && may_suggest(tool)
         && despite_name(tool.json()).is_none()
+}
+
+fn names_secret_or_search(name: &str) -> bool {
+    const PRIVATE: &str = "cookie credential env environment key password secret token";
+    const SEARCHES: &str = "browse diff fetch find lookup preview query search validate";
+    words::split(name)
+        .iter()
+        .any(|word| is_among(word.trim_end_matches('s'), PRIVATE) || is_among(word, SEARCHES))
 }
 
 fn claims_to_read(tool: &Tool) -> bool {
@@ -120,7 +124,7 @@ fn meaning(tool: &Tool) -> NameMeaning {
 
 /// What gives away a tool whose name says that it reads.
 fn despite_name(tool: &Value) -> Option<Suspicion> {
-    if let Some(verb) = handshake_verb(tool, &tool["description"], description::certain_verb) {
+    if let Some(verb) = verb_in_text(tool, &tool["description"], description::certain_verb) {
         return Some(Suspicion::DescriptionStartsWith(verb));
     }
     // Choices that all write, as in an audit log's `action`, are only a filter.
@@ -139,7 +143,7 @@ fn beyond_name(tool: &Value) -> Option<Suspicion> {
         ("title", &tool["annotations"]["title"]),
     ];
     for (member, text) in texts {
-        if let Some(verb) = handshake_verb(tool, text, description::writing_verb) {
+        if let Some(verb) = verb_in_text(tool, text, description::writing_verb) {
             return Some(Suspicion::TextHasVerb { member, verb });
         }
     }
@@ -149,7 +153,7 @@ fn beyond_name(tool: &Value) -> Option<Suspicion> {
 }
 
 /// The verb that `find` finds in a text of the tool's, unless it is the verb of "Add two numbers".
-fn handshake_verb(tool: &Value, text: &Value, find: fn(&str) -> Option<String>) -> Option<String> {
+fn verb_in_text(tool: &Value, text: &Value, find: fn(&str) -> Option<String>) -> Option<String> {
     let verb = find(text.as_str()?)?;
     let is_sum = verb == "add" && has_only_numbers(tool);
     if is_sum { None } else { Some(verb) }
@@ -171,17 +175,20 @@ fn writing_argument(tool: &Tool, arguments: &Value) -> Option<Suspicion> {
             .or_else(|| arguments.statement());
     }
     let name = words::split(tool.name());
-    let name_has = |wanted| name.iter().any(|word| is_among(word, wanted));
     // What is searched for may be any text.
-    if name_has("docs explain find help search validate") {
+    if has_any(&name, "docs explain find help search validate") {
         return None;
     }
     // To a reader of logs, a method is only something to filter by.
-    let sends_requests = name_has("browse fetch") || arguments.has_url();
+    let sends_requests = has_any(&name, "browse fetch") || arguments.has_url();
     if sends_requests && let Some(reason) = arguments.http_method() {
         return Some(reason);
     }
     arguments.statement()
+}
+
+fn has_any(words: &[String], wanted: &str) -> bool {
+    words.iter().any(|word| is_among(word, wanted))
 }
 
 /// The `add(a, b)` of every tutorial.

@@ -38,16 +38,10 @@ pub(crate) fn meaning(name: &str) -> NameMeaning {
     // Each part of `read_and_clear` has a verb of its own.
     let clauses = words.split(|word| word.kind == WordKind::Conjunction);
     let roles: Vec<(&NameWord, WordRole)> = clauses.flat_map(roles).collect();
-    let first_used_as = |wanted| {
-        roles
-            .iter()
-            .find(|(_, role)| *role == wanted)
-            .map(|(word, _)| word.text.clone())
-    };
-    if let Some(verb) = first_used_as(WordRole::Verb) {
+    if let Some(verb) = first_used_as(WordRole::Verb, &roles) {
         return NameMeaning::Writes(verb);
     }
-    if let Some(word) = first_used_as(WordRole::Unclear) {
+    if let Some(word) = first_used_as(WordRole::Unclear, &roles) {
         return NameMeaning::MayWrite(word);
     }
     if let Some(word) = verb_by_position(&words) {
@@ -61,6 +55,11 @@ pub(crate) fn meaning(name: &str) -> NameMeaning {
     } else {
         NameMeaning::Silent
     }
+}
+
+fn first_used_as(wanted: WordRole, roles: &[(&NameWord, WordRole)]) -> Option<String> {
+    let (word, _) = roles.iter().find(|(_, role)| *role == wanted)?;
+    Some(word.text.clone())
 }
 
 /// `go_to_definition` moves nothing.
@@ -83,24 +82,26 @@ fn verb_by_position(words: &[NameWord]) -> Option<&NameWord> {
     }
     let is_person = is_among(last.text.replace(' ', "").trim_end_matches('s'), PEOPLE);
     let is_state = verb.text.ends_with("ed") || is_among(&verb.text, "is whats");
-    let is_verb =
-        is_person && is_among(&verb.text, CHANNELS) || is_among(&last.text, PARTICLES) && !is_state;
-    is_verb.then_some(verb)
+    let contacts_person = is_person && is_among(&verb.text, CHANNELS);
+    let is_phrasal_verb = is_among(&last.text, PARTICLES) && !is_state;
+    if contacts_person || is_phrasal_verb {
+        return Some(verb);
+    }
+    None
 }
 
 /// The role of each word of the clause that can write.
 fn roles(clause: &[NameWord]) -> Vec<(&NameWord, WordRole)> {
     // `get` is surely the verb, and `list` only may be.
-    let position_of = |kind| clause.iter().position(|word| word.kind == kind);
-    let reader = position_of(WordKind::Reads).or_else(|| position_of(WordKind::ReadsOrThing));
+    let reader = position_of(WordKind::Reads, clause)
+        .or_else(|| position_of(WordKind::ReadsOrThing, clause));
     let mut roles = Vec::new();
     let mut start = 0;
     for phrase in clause.split(|word| word.kind == WordKind::Preposition) {
-        for (at, word) in phrase
-            .iter()
-            .enumerate()
-            .filter(|(_, word)| word.kind.can_write())
-        {
+        for (at, word) in phrase.iter().enumerate() {
+            if !word.kind.can_write() {
+                continue;
+            }
             let place = VerbPhrase {
                 word,
                 rest: &phrase[at + 1..],
@@ -118,6 +119,10 @@ fn roles(clause: &[NameWord]) -> Vec<(&NameWord, WordRole)> {
         start += phrase.len() + 1;
     }
     roles
+}
+
+fn position_of(kind: WordKind, clause: &[NameWord]) -> Option<usize> {
+    clause.iter().position(|word| word.kind == kind)
 }
 
 /// A word that can write, with the words that follow it up to a preposition.
@@ -179,21 +184,16 @@ impl VerbPhrase<'_> {
     /// `set_status`.
     fn alone(&self) -> WordRole {
         let is_report = self.rest.last().is_some_and(NameWord::is_report);
-        let precedes = |words| {
-            is_report
-                && self
-                    .rest
-                    .first()
-                    .is_some_and(|next| is_among(&next.text, words))
-        };
         match self.word.kind {
             WordKind::Writes => WordRole::Verb,
             _ if self.is_setter() => WordRole::Verb,
             WordKind::VerbWithObject if self.rest.is_empty() => WordRole::Noun,
             _ if is_report && is_among(&self.word.text, KEEPERS) => WordRole::Unclear,
-            _ if precedes("info progress status") => WordRole::Noun,
+            _ if is_report && self.precedes("info progress status") => WordRole::Noun,
             WordKind::MostlyWrites => WordRole::Verb,
-            WordKind::ActOrThing if precedes("details history log logs number stats") => {
+            WordKind::ActOrThing
+                if is_report && self.precedes("details history log logs number stats") =>
+            {
                 WordRole::Noun
             }
             // `deploy_metadata`
@@ -206,6 +206,13 @@ impl VerbPhrase<'_> {
             }
             _ => WordRole::Unclear,
         }
+    }
+
+    /// Whether the very next word is one of `words`.
+    fn precedes(&self, words: &str) -> bool {
+        self.rest
+            .first()
+            .is_some_and(|next| is_among(&next.text, words))
     }
 
     fn is_setter(&self) -> bool {

@@ -17,14 +17,16 @@ static WRITING_STATEMENT: LazyLock<Option<Regex>> = LazyLock::new(|| {
         | (delete) \s+ from \b
         | (update) \s+ (?:\S+\s+){1,3} set \b
         | (create|alter|drop) \s+ (?:\w+\s+){0,3}
-            (?:table|index|view|database|schema|user|role|function|procedure|trigger|sequence|extension) \b
+            (?:table|index|view|database|schema|user|role
+                |function|procedure|trigger|sequence|extension) \b
         | (truncate|vacuum) (?: \s+ [^\s(] | \s* (?:;|$) )
         | (grant|revoke) \s [^;]* \s (?:to|from) \s
         | (mutation) \s* \w* \s* [({]
         | (create|merge) \s* \(
         | (detach) \s+ delete \b
     ) | [\w)\]] \s* \. (
-        (?:insert|update|delete) (?:one|many)? | replaceone | remove | save | bulkwrite | find (?:one)? and \w+
+        (?:insert|update|delete) (?:one|many)? | replaceone | remove | save | bulkwrite
+        | find (?:one)? and \w+
         | (?:create|drop|rename) (?:collection|database|index|indexes|user|view) | drop
     ) \( | (\$out|\$merge) [\x22']? \s* :";
     Regex::new(pattern).ok()
@@ -48,5 +50,8 @@ fn leading_command(line: &str) -> Option<&str> {
     let word = first.to_ascii_lowercase();
     let is_command = first.bytes().all(|byte| byte.is_ascii_uppercase()) && !operands.is_empty();
     let is_verb = word == "set" || words::listed(&word) == Some(WordKind::Writes);
-    (is_among(&word, REDIS) || is_command && is_verb).then_some(first)
+    if is_among(&word, REDIS) || (is_command && is_verb) {
+        return Some(first);
+    }
+    None
 }

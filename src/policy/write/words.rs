@@ -126,14 +126,21 @@ fn initial(word: &str) -> usize {
 /// The two words as one, if they are a fixed pair. `pull requests` is one because `pull request`
 /// is.
 fn pair(first: &str, second: &str) -> Option<NameWord> {
-    let kind = listed(&format!("{first}+{second}")).or_else(|| {
-        let singular = second.strip_suffix('s')?;
-        listed(&format!("{first}+{singular}")).and(Some(WordKind::Noun))
-    })?;
+    let kind = match listed(&format!("{first}+{second}")) {
+        Some(kind) => kind,
+        None if is_plural_pair(first, second) => WordKind::Noun,
+        None => return None,
+    };
     Some(NameWord {
         text: format!("{first} {second}"),
         kind,
     })
+}
+
+fn is_plural_pair(first: &str, second: &str) -> bool {
+    second
+        .strip_suffix('s')
+        .is_some_and(|singular| listed(&format!("{first}+{singular}")).is_some())
 }
 
 /// `unstar`, `redeploy` and `deregister` undo or repeat an act, so they are acts too.
@@ -183,34 +190,46 @@ fn is_reading_verb(word: &str) -> bool {
 
 /// `run` as a row of listed words, as in `createorupdate`.
 fn listed_words(run: &str) -> Option<Vec<&str>> {
-    // Of the shortest words, only these are looked for: the others are in everything.
-    let is_word = |part: &str| part == "db" || part.len() > 2 && listed(part).is_some();
-    if is_word(run) {
+    if is_sought_in_runs(run) {
         return Some(vec![run]);
     }
-    let mut starts = halves(run)
-        .rev()
-        .filter(|(first, _)| *first == "or" || is_word(first));
-    starts.find_map(|(first, rest)| Some([vec![first], listed_words(rest)?].concat()))
+    for (first, rest) in halves(run).rev() {
+        if (first == "or" || is_sought_in_runs(first))
+            && let Some(mut words) = listed_words(rest)
+        {
+            words.insert(0, first);
+            return Some(words);
+        }
+    }
+    None
+}
+
+/// Of the shortest words, only `db` is looked for: the others are in everything.
+fn is_sought_in_runs(word: &str) -> bool {
+    word == "db" || (word.len() > 2 && listed(word).is_some())
 }
 
 /// `run` as a verb with an unknown word after or before it, as in `deletewidget`.
 fn around_verb(run: &str) -> Option<[&str; 2]> {
     const SHORT_VERBS: &str =
         "get list send write edit save kill drop clear reset purge wipe exec set add flush";
-    let is_distinct = |word: &str| {
-        word.len() >= DISTINCT_VERB
-            && matches!(
-                listed(word),
-                Some(WordKind::Writes | WordKind::MostlyWrites)
-            )
-    };
-    halves(run).find_map(|(first, second)| {
+    for (first, second) in halves(run) {
         let starts_with_verb =
-            (is_distinct(first) || is_among(first, SHORT_VERBS)) && !is_ending(first, second);
-        let ends_with_verb = is_distinct(second) && first.len() > 2;
-        (starts_with_verb || ends_with_verb).then_some([first, second])
-    })
+            (is_distinct_verb(first) || is_among(first, SHORT_VERBS)) && !is_ending(first, second);
+        let ends_with_verb = is_distinct_verb(second) && first.len() > 2;
+        if starts_with_verb || ends_with_verb {
+            return Some([first, second]);
+        }
+    }
+    None
+}
+
+fn is_distinct_verb(word: &str) -> bool {
+    word.len() >= DISTINCT_VERB
+        && matches!(
+            listed(word),
+            Some(WordKind::Writes | WordKind::MostlyWrites)
+        )
 }
 
 /// Whether `rest` only ends `verb`, perhaps after doubling its last letter as in `cancelled`.

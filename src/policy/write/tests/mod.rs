@@ -30,11 +30,17 @@ fn labelled(table: &'static str, label: &str) -> BTreeSet<Published> {
 }
 
 fn stopped(tools: &BTreeSet<Published>, annotations: &Value) -> BTreeSet<Published> {
-    let is_stopped = |(_, name): &Published| {
-        let list = json!({"jsonrpc": "2.0", "id": 1, "result": {"tools": [{"name": name, "annotations": annotations}]}});
-        suspicion(&Message::parse(&list.to_string()).unwrap().tools()[0]).is_some()
-    };
-    tools.iter().copied().filter(is_stopped).collect()
+    tools
+        .iter()
+        .copied()
+        .filter(|(_, name)| is_stopped(name, annotations))
+        .collect()
+}
+
+fn is_stopped(name: &str, annotations: &Value) -> bool {
+    let tool = json!({"name": name, "annotations": annotations});
+    let list = json!({"jsonrpc": "2.0", "id": 1, "result": {"tools": [tool]}});
+    suspicion(&Message::parse(&list.to_string()).unwrap().tools()[0]).is_some()
 }
 
 #[test]
