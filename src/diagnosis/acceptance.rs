@@ -23,73 +23,85 @@ pub(crate) fn conditions(
     layers: &Layers,
     ignored: &[Finding],
 ) -> [AcceptanceCondition; 5] {
-    let condition = |name, layer: Option<Layer>, outcome: Result<String, String>| {
-        let error = ignored.iter().find(|error| Some(error.layer) == layer);
-        let outcome = error.map_or(outcome, |error| {
-            Err(format!("{} was found, and ignored", error.rule.code))
-        });
-        let layer = layer.filter(|layer| !layers.get(*layer).is_passed());
-        let outcome = match layer {
-            Some(layer) if outcome.is_ok() => Err(format!(
-                "the {} layer is {}",
-                layer.name(),
-                layers.get(layer).name()
-            )),
-            _ => outcome,
-        };
-        AcceptanceCondition {
-            name,
-            met: outcome.is_ok(),
-            evidence: outcome.unwrap_or_else(|why| why),
-        }
-    };
+    let version = held_to_layer(version(view), Layer::Protocol, layers, ignored);
+    let framing = held_to_layer(framing(view), Layer::Transport, layers, ignored);
+    let tool = held_to_layer(tool(view), Layer::Tools, layers, ignored);
+    let result = held_to_layer(result(view), Layer::Call, layers, ignored);
     [
-        condition("version", Some(Layer::Protocol), version(view)),
-        condition("framing", Some(Layer::Transport), framing(view)),
-        condition("tool", Some(Layer::Tools), tool(view)),
-        condition("result", Some(Layer::Call), result(view)),
-        condition("safety", None, safety(view)),
+        AcceptanceCondition::new("version", version),
+        AcceptanceCondition::new("framing", framing),
+        AcceptanceCondition::new("tool", tool),
+        AcceptanceCondition::new("result", result),
+        AcceptanceCondition::new("safety", safety(view)),
     ]
+}
+
+impl AcceptanceCondition {
+    /// `outcome` has the evidence either way, and is `Ok` if the condition is met.
+    fn new(name: &'static str, outcome: Result<String, String>) -> Self {
+        let met = outcome.is_ok();
+        let (Ok(evidence) | Err(evidence)) = outcome;
+        Self {
+            name,
+            met,
+            evidence,
+        }
+    }
+}
+
+/// A condition is met only if its layer has passed, with no error in it ignored.
+fn held_to_layer(
+    outcome: Result<String, String>,
+    layer: Layer,
+    layers: &Layers,
+    ignored: &[Finding],
+) -> Result<String, String> {
+    if let Some(error) = ignored.iter().find(|error| error.layer == layer) {
+        return Err(format!("{} was found, and ignored", error.rule.code));
+    }
+    let evidence = outcome?;
+    let status = layers.get(layer);
+    if !status.is_passed() {
+        return Err(format!("the {} layer is {}", layer.name(), status.name()));
+    }
+    Ok(evidence)
 }
 
 fn version(view: &View) -> Result<String, String> {
     let revision = view.revision().ok_or("no version was agreed")?;
+    let required = &view.options.protocols;
+    if !required.is_empty() {
+        let required = wording::list(required.iter().copied().map(Revision::as_str));
+        return Ok(format!("agreed as required: {required}"));
+    }
     let is_users_client = view
         .ordinary()
         .any(|conversation| conversation.run.sender == Sender::Client);
-    Ok(
-        match (view.options.protocols.as_slice(), view.target.client) {
-            ([], _) if is_users_client => format!("the client and the server agreed on {revision}"),
-            ([], Some(client)) => format!(
-                "{revision} was agreed, with the handshake that {} uses",
-                client.name
-            ),
-            ([], None) => format!(
-                "{revision} was agreed; your client's era was not checked (see --client and \
-                 --protocol)"
-            ),
-            (required, _) => {
-                format!(
-                    "agreed as required: {}",
-                    wording::list(required.iter().copied().map(Revision::as_str))
-                )
-            }
-        },
-    )
+    if is_users_client {
+        return Ok(format!("the client and the server agreed on {revision}"));
+    }
+    match view.target.client {
+        Some(client) => Ok(format!(
+            "{revision} was agreed, with the handshake that {} uses",
+            client.name
+        )),
+        None => Ok(format!(
+            "{revision} was agreed; your client's era was not checked (see --client and --protocol)"
+        )),
+    }
 }
 
 fn framing(view: &View) -> Result<String, String> {
-    let messages = wording::count(
-        view.ordinary()
-            .map(|conversation| conversation.run.received().count())
-            .sum(),
-        "message",
-    );
-    match view
-        .transport()
-        .filter(|_| view.heard())
-        .ok_or("no message arrived")?
-    {
+    let transport = match view.transport() {
+        Some(transport) if view.heard() => transport,
+        _ => return Err("no message arrived".to_owned()),
+    };
+    let received = view
+        .ordinary()
+        .map(|conversation| conversation.run.received().count())
+        .sum();
+    let messages = wording::count(received, "message");
+    match transport {
         Transport::Stdio => Ok(format!("stdout held {messages} and nothing else")),
         _ => Ok(format!("the MCP endpoint itself sent {messages}")),
     }
@@ -101,24 +113,22 @@ fn tool(view: &View) -> Result<String, String> {
         .calls()
         .map(|call| call.tool.as_str())
         .collect();
-    if names.is_empty() {
-        names.extend(
-            view.calls()
-                .next_back()
-                .and_then(|call| call.request.params()["name"].as_str()),
-        );
+    if names.is_empty()
+        && let Some(last_call) = view.calls().next_back()
+    {
+        names.extend(last_call.request.params()["name"].as_str());
     }
     names.extend(view.options.expect_tools.iter().map(String::as_str));
     let mut seen = HashSet::new();
     names.retain(|name| seen.insert(*name));
-    match names.iter().find(|name| view.tool(name).is_none()) {
-        _ if names.is_empty() => Err("no tool was named".to_owned()),
-        Some(name) => Err(format!("`{name}` was not listed")),
-        None => Ok(format!(
-            "tools/list gave {} with a valid inputSchema",
-            wording::list(names.iter().map(|name| format!("`{name}`")))
-        )),
+    if names.is_empty() {
+        return Err("no tool was named".to_owned());
     }
+    if let Some(name) = names.iter().find(|name| view.tool(name).is_none()) {
+        return Err(format!("`{name}` was not listed"));
+    }
+    let names = wording::list(names.iter().map(|name| format!("`{name}`")));
+    Ok(format!("tools/list gave {names} with a valid inputSchema"))
 }
 
 fn result(view: &View) -> Result<String, String> {
@@ -166,7 +176,7 @@ fn safety(view: &View) -> Result<String, String> {
         )),
         None => Ok(
             "no name or annotation says that the tool writes; from outside, side effects \
-                    cannot be ruled out"
+             cannot be ruled out"
                 .to_owned(),
         ),
     }

@@ -27,7 +27,7 @@ pub(crate) fn apply(view: &View, findings: &mut Vec<Finding>) {
     });
 }
 
-fn is_named(view: &View, finding: &Finding) -> bool {
+pub(super) fn is_named(view: &View, finding: &Finding) -> bool {
     view.options
         .ignore
         .iter()

@@ -115,15 +115,11 @@ fn resolve(view: &View) -> Resolution {
 /// `--ignore` keeps an error from failing the check, but cannot make a condition of acceptance
 /// true.
 fn ignored_errors(view: &View) -> Vec<Finding> {
-    let ignored = &view.options.ignore;
-    let mut errors = if ignored.is_empty() {
-        Vec::new()
-    } else {
-        resolve(view).findings
-    };
-    errors.retain(|it| {
-        it.severity == Severity::Error && ignored.iter().any(|code| code == it.rule.code)
-    });
+    if view.options.ignore.is_empty() {
+        return Vec::new();
+    }
+    let mut errors = resolve(view).findings;
+    errors.retain(|finding| finding.severity == Severity::Error && ignore::is_named(view, finding));
     errors
 }
 
@@ -157,16 +153,17 @@ fn is_reached(layer: Layer, view: &View, findings: &[Finding]) -> bool {
             .any(|run| run.iter().any(|event| matches!(event, Event::Spawned))),
         // A server that asks for a credential has been reached.
         Layer::Transport => {
-            let is_demand = |it: &Finding| {
-                it.layer == Layer::Auth && it.is_cause() && it.rule != &SECRET_IN_LOGS
-            };
-            view.heard() || !view.runs.is_empty() && findings.iter().any(is_demand)
+            view.heard() || (!view.runs.is_empty() && findings.iter().any(demands_credential))
         }
         Layer::Auth => applies(layer, view) && view.revision().is_some(),
         Layer::Protocol => view.revision().is_some(),
         Layer::Tools => view.listing().is_some_and(|listing| listing.is_complete()),
         Layer::Call => view.calls().any(|call| call.result().is_some()),
     }
+}
+
+fn demands_credential(finding: &Finding) -> bool {
+    finding.layer == Layer::Auth && finding.is_cause() && finding.rule != &SECRET_IN_LOGS
 }
 
 fn applies(layer: Layer, view: &View) -> bool {
@@ -186,16 +183,27 @@ impl Status {
 
     /// As a report spells it.
     pub fn name(self) -> &'static str {
-        [
-            "passed", "warned", "failed", "stopped", "blocked", "skipped",
-        ][self as usize]
+        match self {
+            Self::Passed => "passed",
+            Self::Warned => "warned",
+            Self::Failed => "failed",
+            Self::Stopped => "stopped",
+            Self::Blocked => "blocked",
+            Self::Skipped => "skipped",
+        }
     }
 }
 
 impl Verdict {
     /// As a report spells it.
     pub fn name(self) -> &'static str {
-        ["accepted", "called", "connected", "failed", "stopped"][self as usize]
+        match self {
+            Self::Accepted => "accepted",
+            Self::Called => "called",
+            Self::Connected => "connected",
+            Self::Failed => "failed",
+            Self::Stopped => "stopped",
+        }
     }
 }
 

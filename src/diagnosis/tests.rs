@@ -23,7 +23,8 @@ use crate::{
 /// What the rules make of a call without `arguments` that got `reply` after `seconds`. A check
 /// never makes such a call.
 fn judge(mut reply: Value, seconds: u64) -> Vec<Finding> {
-    (reply["jsonrpc"], reply["id"]) = (json!("2.0"), json!(1));
+    reply["jsonrpc"] = json!("2.0");
+    reply["id"] = json!(1);
     let mut run = Run::new(Purpose::Ordinary, Transport::Stdio, SystemTime::UNIX_EPOCH);
     run.record(
         Duration::ZERO,
@@ -47,14 +48,9 @@ fn judge(mut reply: Value, seconds: u64) -> Vec<Finding> {
 
 #[test]
 fn a_call_that_outlasts_a_clients_limit_gets_a_warning() {
-    let after = |seconds| {
-        judge(
-            json!({"result": {"content": [{"type": "text", "text": "done"}]}}),
-            seconds,
-        )
-    };
-    assert!(after(59).is_empty());
-    assert_eq!(after(61)[0].rule.code, "slow-call");
+    let reply = json!({"result": {"content": [{"type": "text", "text": "done"}]}});
+    assert!(judge(reply.clone(), 59).is_empty());
+    assert_eq!(judge(reply, 61)[0].rule.code, "slow-call");
 }
 
 #[test]

@@ -13,16 +13,15 @@ use crate::{
 const LONGEST: usize = 6;
 
 pub(crate) fn extend(view: &View, findings: &mut [Finding]) {
-    if view.options.mode != Mode::Check
-        || view
-            .config
-            .as_ref()
-            .is_none_or(|facts| facts.file.is_edited)
-    {
+    let has_original_config = view
+        .config
+        .as_ref()
+        .is_some_and(|facts| !facts.file.is_edited);
+    if view.options.mode != Mode::Check || !has_original_config {
         return;
     }
     let is_gated = entry::unapproved(view).is_some();
-    let Some(finding) = findings.iter_mut().find(|it| is_config_error(it)) else {
+    let Some(finding) = findings.iter_mut().find(|finding| is_config_error(finding)) else {
         return;
     };
     let Some(mut fix) = finding.fix.clone() else {
@@ -43,7 +42,10 @@ pub(crate) fn extend(view: &View, findings: &mut [Finding]) {
     }
     let trial = fix.change.as_ref().and_then(|change| view.trial(change));
     finding.fix = Some(fix);
-    if let Some(trial) = trial.filter(|trial| !is_gated && !trial.is_conclusive(view)) {
+    if let Some(trial) = trial
+        && !is_gated
+        && !trial.is_conclusive(view)
+    {
         *finding = with_obstacle(finding.clone(), view, trial);
     }
 }
@@ -75,11 +77,8 @@ fn extended(view: &View, fix: &Fix) -> Option<Fix> {
 
 /// `finding`, with why the trial of its fix did not get the server started.
 fn with_obstacle(finding: Finding, view: &View, trial: &Trial) -> Finding {
-    if trial
-        .investigation
-        .config
-        .as_ref()
-        .is_some_and(|edited| share::withholds_edit(view, edited))
+    if let Some(edited) = &trial.investigation.config
+        && share::withholds_edit(view, edited)
     {
         let finding = finding
             .evidence("the fix gives the server a secret from your shell, so it was not tried");
@@ -88,7 +87,8 @@ fn with_obstacle(finding: Finding, view: &View, trial: &Trial) -> Finding {
     let Some(cause) = trial.root_cause.clone() else {
         return finding;
     };
-    let (code, message) = (cause.rule.code, &cause.message);
+    let code = cause.rule.code;
+    let message = &cause.message;
     if cause.severity != Severity::Stop {
         return finding.evidence(format!(
             "with the fix, the next fault is `{code}`: {message}"

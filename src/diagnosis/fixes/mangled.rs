@@ -8,11 +8,10 @@ use crate::{
 
 /// Keeps a fix from naming, trying or writing a path that has lost bytes on its way into text.
 pub(crate) fn withdraw(finding: &mut Finding) {
-    let Some(fix) = finding
-        .fix
-        .as_mut()
-        .filter(|_| matches!(finding.layer, Layer::Config | Layer::Launch))
-    else {
+    if !matches!(finding.layer, Layer::Config | Layer::Launch) {
+        return;
+    }
+    let Some(fix) = &mut finding.fix else {
         return;
     };
     if !is_mangled(&fix.summary) && !fix.change.as_ref().is_some_and(writes_mangled_text) {

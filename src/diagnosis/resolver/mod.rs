@@ -25,20 +25,23 @@ pub(crate) struct Resolution {
 }
 
 pub(crate) fn resolve(reports: Vec<Reported>) -> Resolution {
-    let (entries, proposals) = flatten(reports);
-    let (asides, entries) = split_off_rank(entries, Rank::Aside);
-    let (last_resorts, entries) = split_off_rank(entries, Rank::LastResort);
+    let (candidates, proposals) = flatten(reports);
+    let (asides, candidates) = split_off_rank(candidates, Rank::Aside);
+    let (last_resorts, candidates) = split_off_rank(candidates, Rank::LastResort);
 
-    let mut standing = without_superseded(entries);
-    let proposals = still_wanted(proposals, &standing);
-    for entry in last_resorts {
-        add_last_resort(&mut standing, entry);
+    let mut kept = without_superseded(candidates);
+    let proposals = still_wanted(proposals, &kept);
+    for candidate in last_resorts {
+        add_last_resort(&mut kept, candidate);
     }
-    for entry in asides {
-        add_aside(&mut standing, entry);
+    for candidate in asides {
+        add_aside(&mut kept, candidate);
     }
-    standing.sort_by_key(|entry| entry.position);
-    let findings = standing.into_iter().map(|entry| entry.finding).collect();
+    kept.sort_by_key(|candidate| candidate.position);
+    let findings = kept
+        .into_iter()
+        .map(|candidate| candidate.finding)
+        .collect();
     Resolution {
         findings: without_warnings_of_causes(findings),
         proposals,
@@ -122,63 +125,61 @@ impl Candidate {
 
 /// Every finding, and every proposal with the index of the `check` that made it.
 fn flatten(reports: Vec<Reported>) -> (Vec<Candidate>, Vec<(usize, Proposal)>) {
-    let mut entries = Vec::new();
+    let mut candidates = Vec::new();
     let mut proposals = Vec::new();
     for (check, report) in reports.into_iter().enumerate() {
         for (index, finding) in report.findings.into_iter().enumerate() {
-            entries.push(Candidate {
+            candidates.push(Candidate {
                 finding,
                 position: ReportOrder { check, index },
             });
         }
-        proposals.extend(
-            report
-                .proposals
-                .into_iter()
-                .map(|proposal| (check, proposal)),
-        );
+        for proposal in report.proposals {
+            proposals.push((check, proposal));
+        }
     }
-    (entries, proposals)
+    (candidates, proposals)
 }
 
-fn split_off_rank(entries: Vec<Candidate>, rank: Rank) -> (Vec<Candidate>, Vec<Candidate>) {
-    entries.into_iter().partition(|entry| entry.rank() == rank)
+fn split_off_rank(candidates: Vec<Candidate>, rank: Rank) -> (Vec<Candidate>, Vec<Candidate>) {
+    candidates
+        .into_iter()
+        .partition(|candidate| candidate.rank() == rank)
 }
 
 /// A symptom that another cause explains counts for nothing, so what it names is looked at again
 /// without it.
-fn without_superseded(mut entries: Vec<Candidate>) -> Vec<Candidate> {
-    entries.sort_by_key(Candidate::order);
+fn without_superseded(mut candidates: Vec<Candidate>) -> Vec<Candidate> {
+    candidates.sort_by_key(Candidate::order);
     loop {
-        let named = named(&entries);
-        let explained = explained(
-            entries
-                .iter()
-                .filter(|entry| !named.contains(&entry.position)),
-        );
+        let named = named(&candidates);
+        let unnamed = candidates
+            .iter()
+            .filter(|candidate| !named.contains(&candidate.position));
+        let explained = explained(unnamed);
         if explained.is_empty() {
-            entries.retain(|entry| !named.contains(&entry.position));
-            return entries;
+            candidates.retain(|candidate| !named.contains(&candidate.position));
+            return candidates;
         }
-        entries.retain(|entry| !explained.contains(&entry.position));
+        candidates.retain(|candidate| !explained.contains(&candidate.position));
     }
 }
 
-fn named(entries: &[Candidate]) -> Vec<ReportOrder> {
-    let named = entries
+fn named(candidates: &[Candidate]) -> Vec<ReportOrder> {
+    let named = candidates
         .iter()
-        .filter(|entry| entries.iter().any(|other| other.names(entry)));
-    named.map(|entry| entry.position).collect()
+        .filter(|candidate| candidates.iter().any(|other| other.names(candidate)));
+    named.map(|candidate| candidate.position).collect()
 }
 
 fn explained<'a>(in_order: impl Iterator<Item = &'a Candidate>) -> Vec<ReportOrder> {
-    let mut standing: Vec<&Candidate> = Vec::new();
+    let mut kept: Vec<&Candidate> = Vec::new();
     let mut explained = Vec::new();
-    for entry in in_order {
-        if standing.iter().any(|cause| cause.explains(entry)) {
-            explained.push(entry.position);
+    for candidate in in_order {
+        if kept.iter().any(|cause| cause.explains(candidate)) {
+            explained.push(candidate.position);
         } else {
-            standing.push(entry);
+            kept.push(candidate);
         }
     }
     explained
@@ -186,16 +187,16 @@ fn explained<'a>(in_order: impl Iterator<Item = &'a Candidate>) -> Vec<ReportOrd
 
 /// The proposals whose fault, if the trial showed it, would not be superseded by another `check`'s
 /// finding.
-fn still_wanted(proposals: Vec<(usize, Proposal)>, standing: &[Candidate]) -> Vec<Change> {
+fn still_wanted(proposals: Vec<(usize, Proposal)>, kept: &[Candidate]) -> Vec<Change> {
     let mut wanted = Vec::new();
     for (check, Proposal { rule, change }) in proposals {
         let suspected = Candidate {
             finding: rule.error(rule.title),
             position: ReportOrder { check, index: 0 },
         };
-        let mut others = standing
+        let mut others = kept
             .iter()
-            .filter(|entry| entry.position.check != check);
+            .filter(|candidate| candidate.position.check != check);
         if !others.any(|other| other.names(&suspected) || other.explains(&suspected)) {
             wanted.push(change);
         }
@@ -203,29 +204,28 @@ fn still_wanted(proposals: Vec<(usize, Proposal)>, standing: &[Candidate]) -> Ve
     wanted
 }
 
-fn add_last_resort(standing: &mut Vec<Candidate>, last_resort: Candidate) {
-    if standing
+fn add_last_resort(kept: &mut Vec<Candidate>, last_resort: Candidate) {
+    let has_better_cause = kept
         .iter()
-        .any(|entry| entry.finding.is_cause() && !last_resort.names(entry))
-    {
+        .any(|candidate| candidate.finding.is_cause() && !last_resort.names(candidate));
+    if has_better_cause {
         return;
     }
-    standing.retain(|entry| !last_resort.names(entry));
-    standing.push(last_resort);
+    kept.retain(|candidate| !last_resort.names(candidate));
+    kept.push(last_resort);
 }
 
-fn add_aside(standing: &mut Vec<Candidate>, mut aside: Candidate) {
-    let named = standing
+fn add_aside(kept: &mut Vec<Candidate>, mut aside: Candidate) {
+    let named = kept
         .iter()
-        .filter(|entry| aside.names(entry) && entry.finding.is_cause());
-    if let Some(fix) = named
-        .min_by_key(|entry| entry.position)
-        .and_then(|entry| entry.finding.fix.clone())
+        .filter(|candidate| aside.names(candidate) && candidate.finding.is_cause());
+    if let Some(first) = named.min_by_key(|candidate| candidate.position)
+        && let Some(fix) = &first.finding.fix
     {
-        aside.finding.fix = Some(fix);
+        aside.finding.fix = Some(fix.clone());
     }
-    standing.retain(|entry| !aside.names(entry));
-    standing.push(aside);
+    kept.retain(|candidate| !aside.names(candidate));
+    kept.push(aside);
 }
 
 /// A rule may report a hazard as a warning, and as an error that the server failed because of it.

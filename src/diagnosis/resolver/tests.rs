@@ -1,3 +1,5 @@
+//! Which findings stay, and that the order of the rules decides only ties.
+
 use std::collections::BTreeSet;
 
 use proptest::{prelude::*, sample::subsequence};
@@ -162,15 +164,18 @@ fn a_hazard_stays_a_warning_when_the_blame_is_superseded() {
     );
 }
 
-#[test]
-fn nothing_is_tried_for_a_superseded_finding() {
-    let crash = || Reported {
+fn crash() -> Reported {
+    Reported {
         findings: vec![error(&CRASHED_AT_START).change(Change::set_env("FIX", "1"))],
         proposals: vec![Proposal {
             rule: &ENV_NOT_INHERITED,
             change: Change::set_env("PROPOSED", "1"),
         }],
-    };
+    }
+}
+
+#[test]
+fn nothing_is_tried_for_a_superseded_finding() {
     assert_eq!(resolve(vec![crash()]).trials().count(), 2);
     assert_eq!(
         resolve(vec![crash(), from_own_check(error(&JOINED))])
